@@ -1,0 +1,50 @@
+package domain
+
+import (
+	"errors"
+	"time"
+
+	"github.com/shopspring/decimal"
+)
+
+// Money is an amount in billionths of the currency of the configured prices.
+// It is an integer so that both databases add it up exactly.
+type Money int64
+
+const (
+	moneyDigits    = 9
+	maxMoneyUnits  = 1_000_000
+	maxMoneyLength = 40
+)
+
+// ParseMoney reads a decimal such as "12.50". It rounds up, so that no spending goes uncounted.
+func ParseMoney(text string) (Money, error) {
+	amount, err := decimal.NewFromString(text)
+	if err != nil || len(text) > maxMoneyLength || max(amount.Exponent(), -amount.Exponent()) > maxMoneyLength {
+		return 0, errors.New(`must be a decimal such as "12.50"`)
+	}
+	if amount.IsNegative() || amount.GreaterThan(decimal.NewFromInt(maxMoneyUnits)) {
+		return 0, errors.New("must be between 0 and 1000000")
+	}
+	return Money(amount.Shift(moneyDigits).Ceil().IntPart()), nil
+}
+
+func (m Money) String() string { return decimal.New(int64(m), -moneyDigits).String() }
+
+// Budget caps what a work order or a run may use. A nil field sets no cap.
+type Budget struct {
+	Runs   *int           `json:"runs,omitempty"`
+	Steps  *int           `json:"steps,omitempty"`
+	Tokens *int64         `json:"tokens,omitempty"`
+	Cost   *Money         `json:"cost,omitempty"`
+	Time   *time.Duration `json:"time,omitempty"`
+}
+
+// Usage is what was used. A nil field is unknown, which is not zero.
+type Usage struct {
+	Steps             int    `json:"steps,omitempty"`
+	InputTokens       *int64 `json:"inputTokens,omitempty"`
+	CachedInputTokens *int64 `json:"cachedInputTokens,omitempty"`
+	OutputTokens      *int64 `json:"outputTokens,omitempty"`
+	Cost              *Money `json:"cost,omitempty"`
+}
