@@ -1,0 +1,42 @@
+package client
+
+import (
+	"context"
+	"iter"
+	"time"
+)
+
+// TokenCreateInput is a token to make.
+type TokenCreateInput struct {
+	Name string    `json:"name"`
+	Role TokenRole `json:"role"`
+	// Factories limits the token to some factories. Nil means all.
+	Factories []string  `json:"factories,omitzero"`
+	ExpiresAt time.Time `json:"expiresAt,omitzero"`
+}
+
+// Me says who the caller is.
+func (c *Client) Me(ctx context.Context) (Caller, error) {
+	reply, err := getCaller(ctx, c.api)
+	return reply.Me, err
+}
+
+// Tokens lists the tokens that the caller may manage, revoked ones included.
+func (c *Client) Tokens(ctx context.Context) iter.Seq2[Token, error] {
+	return pages(func(after string) ([]Token, pagePlace, error) {
+		reply, err := listTokens(ctx, c.api, after)
+		return reply.Tokens.Nodes, reply.Tokens.PageInfo, err
+	})
+}
+
+// CreateToken makes a token. Its secret cannot be read again.
+func (c *Client) CreateToken(ctx context.Context, input TokenCreateInput) (NewToken, error) {
+	reply, err := tokenCreate(ctx, c.api, input)
+	return reply.TokenCreate, err
+}
+
+// RevokeToken ends a token, and its subscriptions with it.
+func (c *Client) RevokeToken(ctx context.Context, id string) (Token, error) {
+	reply, err := tokenRevoke(ctx, c.api, id)
+	return reply.TokenRevoke.Token, err
+}

@@ -1,0 +1,87 @@
+package client
+
+import (
+	"context"
+	"encoding/json"
+	"iter"
+)
+
+// CardFilter narrows cards. Its zero value matches all.
+type CardFilter struct {
+	Factory     string       `json:"factory,omitzero"`
+	WorkOrderID string       `json:"workOrderId,omitzero"`
+	Status      []CardStatus `json:"status,omitzero"`
+}
+
+// CardEditInput is a card's new requirements. What is unset stays as it is.
+type CardEditInput struct {
+	CardID string          `json:"cardId"`
+	Title  string          `json:"title,omitzero"`
+	Input  json.RawMessage `json:"input,omitzero"`
+}
+
+// CardSignalInput is a signal for a card.
+type CardSignalInput struct {
+	CardID string `json:"cardId"`
+	Signal string `json:"signal"`
+	// Data becomes an artifact, under the signal's name.
+	Data json.RawMessage `json:"data,omitzero"`
+	// IdempotencyKey makes the request safe to send again.
+	IdempotencyKey string `json:"idempotencyKey,omitzero"`
+}
+
+// Card returns a card by its ID.
+func (c *Client) Card(ctx context.Context, id string) (Card, error) {
+	reply, err := getCard(ctx, c.api, id)
+	node, _ := reply.Node.(*getCardNodeCard)
+	wrapper, err := found(node, err, "card", id)
+	return wrapper.Card, err
+}
+
+// Cards lists cards, oldest first, except deleted ones.
+func (c *Client) Cards(ctx context.Context, filter CardFilter) iter.Seq2[Card, error] {
+	return pages(func(after string) ([]Card, pagePlace, error) {
+		reply, err := listCards(ctx, c.api, filter, after)
+		return reply.Cards.Nodes, reply.Cards.PageInfo, err
+	})
+}
+
+// CardRuns lists the runs of a card's workers, oldest first.
+func (c *Client) CardRuns(ctx context.Context, id string) iter.Seq2[Run, error] {
+	return pages(func(after string) ([]Run, pagePlace, error) {
+		reply, err := listCardRuns(ctx, c.api, id, after)
+		node, _ := reply.Node.(*listCardRunsNodeCard)
+		card, err := found(node, err, "card", id)
+		return card.Runs.Nodes, card.Runs.PageInfo, err
+	})
+}
+
+// EditCard changes a live card's title or input, superseding its run.
+func (c *Client) EditCard(ctx context.Context, input CardEditInput) (Card, error) {
+	reply, err := cardEdit(ctx, c.api, input)
+	return reply.CardEdit.Card, err
+}
+
+// SignalCard sends a signal to a card. One that comes early is kept.
+func (c *Client) SignalCard(ctx context.Context, input CardSignalInput) (Card, error) {
+	reply, err := cardSignal(ctx, c.api, input)
+	return reply.CardSignal.Card, err
+}
+
+// RestartCards starts live cards again at their stations, all or none.
+func (c *Client) RestartCards(ctx context.Context, ids ...string) ([]Card, error) {
+	reply, err := cardRestart(ctx, c.api, ids)
+	return reply.CardRestart.Cards, err
+}
+
+// DropCards gives up live cards and their descendants, all or none.
+func (c *Client) DropCards(ctx context.Context, ids ...string) ([]Card, error) {
+	reply, err := cardDrop(ctx, c.api, ids)
+	return reply.CardDrop.Cards, err
+}
+
+// DeleteCards hides cards and their descendants, dropping the live ones.
+func (c *Client) DeleteCards(ctx context.Context, ids ...string) ([]Card, error) {
+	reply, err := cardDelete(ctx, c.api, ids)
+	return reply.CardDelete.Cards, err
+}

@@ -1,0 +1,67 @@
+// Package client is the typed Go client of an Andon server.
+//
+//	andon, err := client.New("http://127.0.0.1:7700", token)
+//	...
+//	for entry, err := range andon.Inbox(ctx, client.InboxFilter{}) {
+//		...
+//	}
+//
+// A refusal is an [*Error]. Lists are iterators that fetch a page at a time, and
+// [Client.Watch] follows the live feeds. In results, a null text or enum is the empty
+// string and any other null is nil. In inputs, an optional field at its zero value is not sent.
+package client
+
+//go:generate go tool genqlient
+
+import (
+	"errors"
+	"net/http"
+	"net/url"
+	"time"
+)
+
+// requestTimeout outlasts the server's longest poll, which is a minute.
+const requestTimeout = 90 * time.Second
+
+// Client talks to one server with one token. It is safe for concurrent use.
+type Client struct {
+	api transport
+}
+
+// Option changes how a [Client] is made.
+type Option func(*Client)
+
+// WithHTTPClient sends requests through httpClient. If its transport is an
+// [*http.Transport], the feeds use its proxy, dialer and TLS settings too.
+func WithHTTPClient(httpClient *http.Client) Option {
+	return func(c *Client) { c.api.http = httpClient }
+}
+
+// New returns a client of the server at serverURL, such as "http://127.0.0.1:7700".
+// The token may be a run credential. New sends no request.
+func New(serverURL, token string, options ...Option) (*Client, error) {
+	base, err := url.Parse(serverURL)
+	if err != nil || base.Host == "" || base.Scheme != "http" && base.Scheme != "https" || base.User != nil {
+		return nil, errors.New("the server's address must look like http://HOST:PORT or https://HOST")
+	}
+	c := &Client{api: transport{base: base, token: token, http: &http.Client{
+		Timeout: requestTimeout,
+		// A token goes to the address that it was given for, and nowhere else.
+		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+	}}}
+	for _, option := range options {
+		option(c)
+	}
+	return c, nil
+}
+
+// WithToken returns a client of the same server that sends another token, such as the
+// credential of a [Lease]. The two share their connections.
+func (c *Client) WithToken(token string) *Client {
+	other := *c
+	other.api.token = token
+	return &other
+}
+
+// URL returns the server's address.
+func (c *Client) URL() string { return c.api.base.String() }

@@ -1,0 +1,70 @@
+package client
+
+import (
+	"context"
+	"iter"
+)
+
+// FactoryApplyInput is a definition to apply.
+type FactoryApplyInput struct {
+	// Definition is the file, in YAML or JSON.
+	Definition string `json:"definition"`
+	// Name applies it under another name than its own, as a blueprint.
+	Name string `json:"name,omitzero"`
+	// ExpectedVersion must be the current version, if it is set. 0 expects no such factory.
+	ExpectedVersion *int `json:"expectedVersion,omitzero"`
+}
+
+// Factory returns a factory with its definition and settings.
+func (c *Client) Factory(ctx context.Context, name string) (FactoryDetail, error) {
+	reply, err := getFactory(ctx, c.api, name)
+	return found(reply.Factory, err, "factory", name)
+}
+
+// Factories lists every factory.
+func (c *Client) Factories(ctx context.Context) iter.Seq2[Factory, error] {
+	return pages(func(after string) ([]Factory, pagePlace, error) {
+		reply, err := listFactories(ctx, c.api, after)
+		return reply.Factories.Nodes, reply.Factories.PageInfo, err
+	})
+}
+
+// FactoryVersions lists a factory's versions, oldest first.
+func (c *Client) FactoryVersions(ctx context.Context, name string) iter.Seq2[FactoryVersion, error] {
+	return pages(func(after string) ([]FactoryVersion, pagePlace, error) {
+		reply, err := listVersions(ctx, c.api, name, after)
+		owner, err := found(reply.Factory, err, "factory", name)
+		return owner.Versions.Nodes, owner.Versions.PageInfo, err
+	})
+}
+
+// DiffFactory checks a definition and lists what applying it would change.
+// An empty name means the definition's own.
+func (c *Client) DiffFactory(ctx context.Context, definition, name string) ([]DefinitionChange, error) {
+	reply, err := factoryDiff(ctx, c.api, definition, name)
+	return reply.FactoryDiff, err
+}
+
+// ApplyFactory makes a definition the current version, unless it means the same.
+func (c *Client) ApplyFactory(ctx context.Context, input FactoryApplyInput) (Factory, error) {
+	reply, err := factoryApply(ctx, c.api, input)
+	return reply.FactoryApply.Factory, err
+}
+
+// RollbackFactory makes a new version that equals an old one.
+func (c *Client) RollbackFactory(ctx context.Context, name string, version int) (Factory, error) {
+	reply, err := factoryRollback(ctx, c.api, name, version)
+	return reply.FactoryRollback.Factory, err
+}
+
+// PauseFactory stops all of a factory's work.
+func (c *Client) PauseFactory(ctx context.Context, name string) (Factory, error) {
+	reply, err := factoryPause(ctx, c.api, name)
+	return reply.FactoryPause.Factory, err
+}
+
+// ResumeFactory ends a factory's pause.
+func (c *Client) ResumeFactory(ctx context.Context, name string) (Factory, error) {
+	reply, err := factoryResume(ctx, c.api, name)
+	return reply.FactoryResume.Factory, err
+}

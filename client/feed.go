@@ -1,0 +1,180 @@
+package client
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"iter"
+	"math/rand/v2"
+	"time"
+)
+
+// Feed names one of the live feeds.
+type Feed string
+
+// The five feeds.
+const (
+	FeedDecisions Feed = "decision"
+	FeedStops     Feed = "stop"
+	FeedAlerts    Feed = "alert"
+	FeedCards     Feed = "card"
+	FeedInbox     Feed = "inbox"
+)
+
+const (
+	firstReconnectDelay = 100 * time.Millisecond
+	maxReconnectDelay   = 5 * time.Second
+)
+
+// Event is one change. Its Feed says which object is set; a stop has both Run and
+// StopContext. The object is never older than the event, but it may be newer.
+type Event struct {
+	Feed Feed `json:"feed"`
+	// Cursor resumes a feed from just after this event.
+	Cursor string     `json:"cursor"`
+	Change FeedChange `json:"change"`
+
+	Decision    *Decision    `json:"decision,omitempty"`
+	Run         *Run         `json:"run,omitempty"`
+	StopContext *StopContext `json:"stopContext,omitempty"`
+	Alert       *ScanAlert   `json:"alert,omitempty"`
+	Card        *Card        `json:"card,omitempty"`
+	Entry       *InboxEntry  `json:"entry,omitempty"`
+}
+
+// WatchOptions picks what to watch. Its zero value watches everything, from now.
+type WatchOptions struct {
+	// Feeds is empty for all five.
+	Feeds   []Feed
+	Factory string
+	// After is the cursor of an event, or one from [Client.FeedCursor].
+	After string
+	// OnDisconnect is told why a connection was lost, before the next is tried.
+	OnDisconnect func(error)
+}
+
+// FeedCursor returns the present place in the feeds. Read it, then query, then watch
+// after it, and nothing is missed.
+func (c *Client) FeedCursor(ctx context.Context) (string, error) {
+	reply, err := getFeedCursor(ctx, c.api)
+	return reply.FeedCursor, err
+}
+
+// Watch follows feeds over one WebSocket, which it opens when the loop starts and closes
+// when the loop ends. Each feed comes in order, without gaps or repeats; events of
+// different feeds may overtake each other.
+//
+// A connection that is lost is made again, and each feed resumes from its own cursor.
+// The sequence ends with an error: the context's, a refusal, or that of a first
+// connection that could not be made.
+func (c *Client) Watch(ctx context.Context, options WatchOptions) iter.Seq2[Event, error] {
+	return func(yield func(Event, error) bool) {
+		err := c.watch(ctx, options, func(event Event) bool { return yield(event, nil) })
+		if !errors.Is(err, errLoopEnded) {
+			yield(Event{}, cmp.Or(ctx.Err(), err))
+		}
+	}
+}
+
+var errLoopEnded = errors.New("the caller stopped watching")
+
+func (c *Client) watch(ctx context.Context, options WatchOptions, deliver func(Event) bool) error {
+	subscriptions, err := c.subscriptions(ctx, options)
+	if err != nil {
+		return err
+	}
+	conn, err := c.api.dial(ctx)
+	if err != nil {
+		return err
+	}
+	for {
+		err = follow(conn, subscriptions, deliver)
+		conn.close()
+		if ctx.Err() != nil || !Temporary(err) {
+			return err
+		}
+		if options.OnDisconnect != nil {
+			options.OnDisconnect(err)
+		}
+		if conn, err = c.api.redial(ctx); err != nil {
+			return err
+		}
+	}
+}
+
+// subscription is the request for a feed, from the last event that was delivered.
+type subscription struct {
+	Query     string `json:"query"`
+	Variables struct {
+		Factory string `json:"factory,omitempty"`
+		After   string `json:"after"`
+	} `json:"variables"`
+}
+
+func (c *Client) subscriptions(ctx context.Context, options WatchOptions) (map[Feed]*subscription, error) {
+	// Without a cursor, what happened during a disconnect before the first event would be lost.
+	if options.After == "" {
+		var err error
+		if options.After, err = c.FeedCursor(ctx); err != nil {
+			return nil, err
+		}
+	}
+	all := map[Feed]*subscription{
+		FeedDecisions: {Query: decisionFeed_Operation},
+		FeedStops:     {Query: stopContextFeed_Operation},
+		FeedAlerts:    {Query: scanAlertFeed_Operation},
+		FeedCards:     {Query: cardFeed_Operation},
+		FeedInbox:     {Query: inboxFeed_Operation},
+	}
+	for _, s := range all {
+		s.Variables.Factory, s.Variables.After = options.Factory, options.After
+	}
+	if len(options.Feeds) == 0 {
+		return all, nil
+	}
+	chosen := map[Feed]*subscription{}
+	for _, feed := range options.Feeds {
+		if chosen[feed] = all[feed]; chosen[feed] == nil {
+			return nil, fmt.Errorf("there is no feed %q", feed)
+		}
+	}
+	return chosen, nil
+}
+
+// follow delivers one connection's events, and returns why they ended.
+func follow(conn *socket, subscriptions map[Feed]*subscription, deliver func(Event) bool) error {
+	for feed, s := range subscriptions {
+		if err := conn.send(string(feed), "subscribe", s); err != nil {
+			return err
+		}
+	}
+	for {
+		event, err := conn.nextEvent()
+		if err != nil {
+			return err
+		}
+		s := subscriptions[event.Feed]
+		if s == nil {
+			return fmt.Errorf("the server sent an event of %q, which was not asked for", event.Feed)
+		}
+		s.Variables.After = event.Cursor
+		if !deliver(event) {
+			return errLoopEnded
+		}
+	}
+}
+
+// redial connects again, backing off with jitter so that a restarted server is not rushed.
+func (t transport) redial(ctx context.Context) (*socket, error) {
+	for delay := firstReconnectDelay; ; delay = min(2*delay, maxReconnectDelay) {
+		select {
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		case <-time.After(delay/2 + rand.N(delay/2)):
+		}
+		if conn, err := t.dial(ctx); !Temporary(err) {
+			return conn, err
+		}
+	}
+}

@@ -1,0 +1,37 @@
+schema: ../graph/schema/*.graphql
+operations: operations/*.graphql
+generated: generated.go
+package: client
+
+bindings:
+  Cursor: {type: string}
+  FeedCursor: {type: string}
+  JSON: {type: encoding/json.RawMessage}
+  Long: {type: int64}
+  Time: {type: time.Time}
+
+  # Inputs are written by hand, so that what is unset is left out. A test holds them to the schema.
+  AgentSetInput: {type: github.com/andon/andon/client.AgentSetInput}
+  BudgetInput: {type: github.com/andon/andon/client.BudgetInput}
+  CardEditInput: {type: github.com/andon/andon/client.CardEditInput}
+  CardFilter: {type: github.com/andon/andon/client.CardFilter}
+  CardSignalInput: {type: github.com/andon/andon/client.CardSignalInput}
+  DecisionFilter: {type: github.com/andon/andon/client.DecisionFilter}
+  DecisionResolveInput: {type: github.com/andon/andon/client.DecisionResolveInput}
+  FactoryApplyInput: {type: github.com/andon/andon/client.FactoryApplyInput}
+  InboxFilter: {type: github.com/andon/andon/client.InboxFilter}
+  PlannerSetInput: {type: github.com/andon/andon/client.PlannerSetInput}
+  RunAttachInput: {type: github.com/andon/andon/client.RunAttachInput}
+  RunClaimInput: {type: github.com/andon/andon/client.RunClaimInput}
+  RunCompleteInput: {type: github.com/andon/andon/client.RunCompleteInput}
+  RunFailInput: {type: github.com/andon/andon/client.RunFailInput}
+  RunFilter: {type: github.com/andon/andon/client.RunFilter}
+  RunHeartbeatInput: {type: github.com/andon/andon/client.RunHeartbeatInput}
+  RunMessageInput: {type: github.com/andon/andon/client.RunMessageInput}
+  RunRetryInput: {type: github.com/andon/andon/client.RunRetryInput}
+  ScanAlertFilter: {type: github.com/andon/andon/client.ScanAlertFilter}
+  SpecialistSetInput: {type: github.com/andon/andon/client.SpecialistSetInput}
+  SupervisorSetInput: {type: github.com/andon/andon/client.SupervisorSetInput}
+  TokenCreateInput: {type: github.com/andon/andon/client.TokenCreateInput}
+  WorkOrderCreateInput: {type: github.com/andon/andon/client.WorkOrderCreateInput}
+  WorkOrderFilter: {type: github.com/andon/andon/client.WorkOrderFilter}

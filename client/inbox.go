@@ -1,0 +1,20 @@
+package client
+
+import (
+	"context"
+	"iter"
+)
+
+// InboxFilter narrows the inbox. Its zero value matches all.
+type InboxFilter struct {
+	Factory string      `json:"factory,omitzero"`
+	Kind    []InboxKind `json:"kind,omitzero"`
+}
+
+// Inbox lists everything that waits for a person, oldest first.
+func (c *Client) Inbox(ctx context.Context, filter InboxFilter) iter.Seq2[InboxEntry, error] {
+	return pages(func(after string) ([]InboxEntry, pagePlace, error) {
+		reply, err := listInbox(ctx, c.api, filter, after)
+		return reply.Inbox.Nodes, reply.Inbox.PageInfo, err
+	})
+}

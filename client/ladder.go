@@ -1,0 +1,62 @@
+package client
+
+import (
+	"context"
+	"iter"
+	"time"
+)
+
+// DecisionFilter narrows decisions. Its zero value matches all.
+type DecisionFilter struct {
+	Factory     string           `json:"factory,omitzero"`
+	WorkOrderID string           `json:"workOrderId,omitzero"`
+	CardID      string           `json:"cardId,omitzero"`
+	Tier        []Tier           `json:"tier,omitzero"`
+	Status      []DecisionStatus `json:"status,omitzero"`
+	Since       time.Time        `json:"since,omitzero"`
+}
+
+// DecisionResolveInput is a person's choice.
+type DecisionResolveInput struct {
+	DecisionID string         `json:"decisionId"`
+	Action     DecisionAction `json:"action"`
+	// Destination is "workflow/station", for an action that moves the card.
+	Destination string `json:"destination,omitzero"`
+	// Guidance is what the next run is told.
+	Guidance string `json:"guidance,omitzero"`
+	Reason   string `json:"reason,omitzero"`
+}
+
+// Decision returns a decision by its ID.
+func (c *Client) Decision(ctx context.Context, id string) (Decision, error) {
+	reply, err := getDecision(ctx, c.api, id)
+	node, _ := reply.Node.(*getDecisionNodeDecision)
+	wrapper, err := found(node, err, "decision", id)
+	return wrapper.Decision, err
+}
+
+// Decisions lists decisions at every rung, oldest first.
+func (c *Client) Decisions(ctx context.Context, filter DecisionFilter) iter.Seq2[Decision, error] {
+	return pages(func(after string) ([]Decision, pagePlace, error) {
+		reply, err := listDecisions(ctx, c.api, filter, after)
+		return reply.Decisions.Nodes, reply.Decisions.PageInfo, err
+	})
+}
+
+// EscalateCard raises a live card by hand, and returns the decision that this opens.
+func (c *Client) EscalateCard(ctx context.Context, id, reason string) (Decision, error) {
+	reply, err := cardEscalate(ctx, c.api, id, reason)
+	return reply.CardEscalate.Decision, err
+}
+
+// ResolveDecision settles an open decision with one of its options.
+func (c *Client) ResolveDecision(ctx context.Context, input DecisionResolveInput) (Decision, error) {
+	reply, err := decisionResolve(ctx, c.api, input)
+	return reply.DecisionResolve.Decision, err
+}
+
+// RefreshDecision cancels a stale decision and returns the one that asks again.
+func (c *Client) RefreshDecision(ctx context.Context, id string) (Decision, error) {
+	reply, err := decisionRefresh(ctx, c.api, id)
+	return reply.DecisionRefresh.Decision, err
+}

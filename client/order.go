@@ -1,0 +1,121 @@
+package client
+
+import (
+	"context"
+	"encoding/json"
+	"iter"
+	"time"
+)
+
+// WorkOrderCreateInput is a new work order.
+type WorkOrderCreateInput struct {
+	Factory string               `json:"factory"`
+	Goal    string               `json:"goal"`
+	Items   []WorkOrderItemInput `json:"items"`
+	Budget  *BudgetInput         `json:"budget,omitzero"`
+	// Autonomy is the order's own cap on the planner.
+	Autonomy Autonomy `json:"autonomy,omitzero"`
+	// IdempotencyKey makes the request safe to send again.
+	IdempotencyKey string `json:"idempotencyKey,omitzero"`
+}
+
+// WorkOrderItemInput is one part of a new work order.
+type WorkOrderItemInput struct {
+	// Key is unique within the order.
+	Key   string `json:"key"`
+	Title string `json:"title"`
+	// Intake is where its card starts, as "workflow/station".
+	Intake string          `json:"intake"`
+	Input  json.RawMessage `json:"input,omitzero"`
+	// DependsOn holds the keys of the items that must be met first.
+	DependsOn []string `json:"dependsOn,omitzero"`
+}
+
+// BudgetInput caps what an order may use. What is unset has no cap.
+type BudgetInput struct {
+	Runs   *int   `json:"runs,omitzero"`
+	Steps  *int   `json:"steps,omitzero"`
+	Tokens *int64 `json:"tokens,omitzero"`
+	// Cost is a decimal, such as "12.50".
+	Cost string `json:"cost,omitzero"`
+	// Time is a duration, such as "90m" or "1d".
+	Time string `json:"time,omitzero"`
+}
+
+// WorkOrderFilter narrows work orders. Its zero value matches all.
+type WorkOrderFilter struct {
+	Factory string            `json:"factory,omitzero"`
+	Status  []WorkOrderStatus `json:"status,omitzero"`
+	Since   time.Time         `json:"since,omitzero"`
+}
+
+// Order returns a work order by its ID. [Client.OrderItems] lists its items.
+func (c *Client) Order(ctx context.Context, id string) (WorkOrder, error) {
+	reply, err := getOrder(ctx, c.api, id)
+	return found(reply.WorkOrder, err, "work order", id)
+}
+
+// Orders lists work orders, oldest first.
+func (c *Client) Orders(ctx context.Context, filter WorkOrderFilter) iter.Seq2[WorkOrder, error] {
+	return pages(func(after string) ([]WorkOrder, pagePlace, error) {
+		reply, err := listOrders(ctx, c.api, filter, after)
+		return reply.WorkOrders.Nodes, reply.WorkOrders.PageInfo, err
+	})
+}
+
+// OrderItems lists an order's items, each with its root card.
+func (c *Client) OrderItems(ctx context.Context, id string) iter.Seq2[Item, error] {
+	return pages(func(after string) ([]Item, pagePlace, error) {
+		reply, err := listItems(ctx, c.api, id, after)
+		owner, err := found(reply.WorkOrder, err, "work order", id)
+		return owner.Items.Nodes, owner.Items.PageInfo, err
+	})
+}
+
+// CreateOrder orders work. A faulty order is refused whole, with [Error.Faults].
+func (c *Client) CreateOrder(ctx context.Context, input WorkOrderCreateInput) (WorkOrder, error) {
+	reply, err := workOrderCreate(ctx, c.api, input)
+	return reply.WorkOrderCreate.WorkOrder, err
+}
+
+// PauseOrder stops an order's work for now.
+func (c *Client) PauseOrder(ctx context.Context, id string) (WorkOrder, error) {
+	reply, err := workOrderPause(ctx, c.api, id)
+	return reply.WorkOrderPause.WorkOrder, err
+}
+
+// ResumeOrder ends an order's pause.
+func (c *Client) ResumeOrder(ctx context.Context, id string) (WorkOrder, error) {
+	reply, err := workOrderResume(ctx, c.api, id)
+	return reply.WorkOrderResume.WorkOrder, err
+}
+
+// CancelOrder ends an order for good.
+func (c *Client) CancelOrder(ctx context.Context, id string) (WorkOrder, error) {
+	reply, err := workOrderCancel(ctx, c.api, id)
+	return reply.WorkOrderCancel.WorkOrder, err
+}
+
+// ReplanOrder asks the planner to cover what is unmet in a partially met order.
+func (c *Client) ReplanOrder(ctx context.Context, id string) (WorkOrder, error) {
+	reply, err := workOrderReplan(ctx, c.api, id)
+	return reply.WorkOrderReplan.WorkOrder, err
+}
+
+// SetOrderBudget replaces an order's budget. Nil removes it.
+func (c *Client) SetOrderBudget(ctx context.Context, id string, budget *BudgetInput) (WorkOrder, error) {
+	reply, err := workOrderBudgetSet(ctx, c.api, id, budget)
+	return reply.WorkOrderBudgetSet.WorkOrder, err
+}
+
+// AcceptItems accepts items that the planner proposed.
+func (c *Client) AcceptItems(ctx context.Context, orderID string, itemIDs ...string) (WorkOrder, error) {
+	reply, err := itemAccept(ctx, c.api, orderID, itemIDs)
+	return reply.ItemAccept.WorkOrder, err
+}
+
+// RejectItems rejects items that the planner proposed.
+func (c *Client) RejectItems(ctx context.Context, orderID string, itemIDs ...string) (WorkOrder, error) {
+	reply, err := itemReject(ctx, c.api, orderID, itemIDs)
+	return reply.ItemReject.WorkOrder, err
+}

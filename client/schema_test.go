@@ -1,0 +1,96 @@
+package client_test
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"reflect"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+	"github.com/vektah/gqlparser/v2"
+	"github.com/vektah/gqlparser/v2/ast"
+
+	"github.com/andon/andon/client"
+)
+
+func readAll(t *testing.T, pattern string) string {
+	t.Helper()
+	paths, err := filepath.Glob(pattern)
+	require.NoError(t, err)
+	var all strings.Builder
+	for _, path := range paths {
+		text, err := os.ReadFile(path)
+		require.NoError(t, err)
+		all.Write(text)
+	}
+	return all.String()
+}
+
+func loadSchema(t *testing.T) *ast.Schema {
+	t.Helper()
+	schema, err := gqlparser.LoadSchema(&ast.Source{Input: readAll(t, "../graph/schema/*.graphql")})
+	require.NoError(t, err)
+	return schema
+}
+
+func TestEveryMutationAndFeedHasAnOperation(t *testing.T) {
+	t.Parallel()
+	schema, operations := loadSchema(t), readAll(t, "operations/*.graphql")
+	for _, field := range schema.Mutation.Fields {
+		require.Contains(t, operations, "mutation "+field.Name+"(")
+	}
+	for _, field := range schema.Subscription.Fields {
+		require.Contains(t, operations, "subscription "+field.Name+"(")
+	}
+}
+
+func TestInputsMatchTheSchemaAndLeaveOutWhatIsUnset(t *testing.T) {
+	t.Parallel()
+	schema := loadSchema(t)
+	nullMeansRemove := map[string]bool{"SupervisorSetInput.agent": true, "SpecialistSetInput.agent": true}
+
+	inputs := map[reflect.Type]bool{}
+	var collect func(reflect.Type)
+	collect = func(typ reflect.Type) {
+		switch kind := typ.Kind(); {
+		case kind == reflect.Pointer || kind == reflect.Slice:
+			collect(typ.Elem())
+		case strings.HasSuffix(typ.Name(), "Input") || strings.HasSuffix(typ.Name(), "Filter"):
+			inputs[typ] = true
+			for field := range typ.Fields() {
+				collect(field.Type)
+			}
+		}
+	}
+	for method := range reflect.TypeFor[*client.Client]().Methods() {
+		for parameter := range method.Type.Ins() {
+			collect(parameter)
+		}
+	}
+	require.Contains(t, inputs, reflect.TypeFor[client.WorkOrderItemInput]())
+
+	for typ := range inputs {
+		var declared, required, named, sent []string
+		for _, field := range schema.Types[typ.Name()].Fields {
+			declared = append(declared, field.Name)
+			if field.Type.NonNull || nullMeansRemove[typ.Name()+"."+field.Name] {
+				required = append(required, field.Name)
+			}
+		}
+		for field := range typ.Fields() {
+			name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+			named = append(named, name)
+		}
+		encoded, err := json.Marshal(reflect.Zero(typ).Interface())
+		require.NoError(t, err)
+		var zero map[string]json.RawMessage
+		require.NoError(t, json.Unmarshal(encoded, &zero))
+		for name := range zero {
+			sent = append(sent, name)
+		}
+		require.ElementsMatch(t, declared, named, typ.Name())
+		require.ElementsMatch(t, required, sent, typ.Name())
+	}
+}

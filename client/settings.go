@@ -1,0 +1,81 @@
+package client
+
+import (
+	"context"
+)
+
+// SupervisorSetInput is a supervisor's settings. A nil limit stays as it is.
+type SupervisorSetInput struct {
+	Factory string `json:"factory"`
+	// ExpectedVersion must be the current version.
+	ExpectedVersion int `json:"expectedVersion"`
+	// Workflow is empty for the factory's supervisor.
+	Workflow string `json:"workflow,omitzero"`
+	// Agent is always sent: nil removes the supervisor.
+	Agent         *string `json:"agent"`
+	LimitPerPiece *int    `json:"limitPerPiece,omitzero"`
+	LimitPerOrder *int    `json:"limitPerOrder,omitzero"`
+}
+
+// SpecialistSetInput is a workflow's specialist for one class of failure.
+type SpecialistSetInput struct {
+	Factory string `json:"factory"`
+	// ExpectedVersion must be the current version.
+	ExpectedVersion int          `json:"expectedVersion"`
+	Workflow        string       `json:"workflow"`
+	FailureClass    FailureClass `json:"failureClass"`
+	// Agent is always sent: nil removes the specialist.
+	Agent *string `json:"agent"`
+}
+
+// PlannerSetInput is the planner's settings. What is unset stays as it is.
+type PlannerSetInput struct {
+	Factory string `json:"factory"`
+	// ExpectedVersion must be the current version.
+	ExpectedVersion int      `json:"expectedVersion"`
+	Agent           string   `json:"agent,omitzero"`
+	Autonomy        Autonomy `json:"autonomy,omitzero"`
+}
+
+// AgentSetInput is an agent's settings. What is nil stays as it is; an empty list clears one.
+type AgentSetInput struct {
+	Factory string `json:"factory"`
+	// ExpectedVersion must be the current version.
+	ExpectedVersion int              `json:"expectedVersion"`
+	Name            string           `json:"name"`
+	Instructions    *string          `json:"instructions,omitzero"`
+	Models          []string         `json:"models,omitzero"`
+	Memory          []string         `json:"memory,omitzero"`
+	Prefer          []DecisionAction `json:"prefer,omitzero"`
+	Enabled         *bool            `json:"enabled,omitzero"`
+}
+
+// SetSupervisor changes the factory's or a workflow's supervisor, making a version.
+func (c *Client) SetSupervisor(ctx context.Context, input SupervisorSetInput) (Factory, error) {
+	reply, err := supervisorSet(ctx, c.api, input)
+	return reply.SupervisorSet.Factory, err
+}
+
+// SetSpecialist names or removes a workflow's specialist, making a version.
+func (c *Client) SetSpecialist(ctx context.Context, input SpecialistSetInput) (Factory, error) {
+	reply, err := specialistSet(ctx, c.api, input)
+	return reply.SpecialistSet.Factory, err
+}
+
+// SetPlanner changes the planner, making a version.
+func (c *Client) SetPlanner(ctx context.Context, input PlannerSetInput) (Factory, error) {
+	reply, err := plannerSet(ctx, c.api, input)
+	return reply.PlannerSet.Factory, err
+}
+
+// SetAgent adds or changes an agent, making a version.
+func (c *Client) SetAgent(ctx context.Context, input AgentSetInput) (Factory, error) {
+	reply, err := agentSet(ctx, c.api, input)
+	return reply.AgentSet.Factory, err
+}
+
+// SetMemory sets a memory note. Running cards whose station reads it are superseded.
+func (c *Client) SetMemory(ctx context.Context, factory, name, text string) (Memory, error) {
+	reply, err := memorySet(ctx, c.api, factory, name, text)
+	return reply.MemorySet.Memory, err
+}
