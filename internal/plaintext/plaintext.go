@@ -1,0 +1,60 @@
+// Package plaintext makes text from workers and users harmless to a terminal.
+package plaintext
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+	"sync"
+	"unicode"
+)
+
+// styling matches the colour and cursor sequences that programs put in their output. They are
+// removed whole for the reader's sake; safety comes from replacing every control character.
+var styling = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\x1b\[[0-?]*[ -/]*[@-~]`) })
+
+// Block returns text as valid UTF-8 with no control characters but line feeds and tabs.
+func Block(text string) string {
+	text = strings.ReplaceAll(styling().ReplaceAllString(text, ""), "\r\n", "\n")
+	return strings.Map(func(r rune) rune {
+		switch {
+		case r == '\r':
+			return '\n'
+		case harmful(r):
+			return unicode.ReplacementChar
+		default:
+			return r
+		}
+	}, text)
+}
+
+// Line is [Block] on one line, so that the text cannot pass for a line of Andon's own.
+func Line(text string) string {
+	return strings.Join(strings.Fields(Block(text)), " ")
+}
+
+// Clip is [Line] cut to at most limit characters.
+func Clip(text string, limit int) string {
+	runes := []rune(Line(text))
+	if len(runes) <= limit {
+		return string(runes)
+	}
+	return string(runes[:limit-1]) + "…"
+}
+
+// JSON escapes the control characters that JSON allows inside strings. The value is unchanged.
+func JSON(encoded string) string {
+	var safe strings.Builder
+	for _, r := range encoded {
+		if harmful(r) {
+			fmt.Fprintf(&safe, `\u%04x`, r)
+		} else {
+			safe.WriteRune(r)
+		}
+	}
+	return safe.String()
+}
+
+func harmful(r rune) bool {
+	return r != '\n' && r != '\t' && unicode.In(r, unicode.Cc, unicode.Bidi_Control)
+}

@@ -1,0 +1,43 @@
+package plaintext_test
+
+import (
+	"encoding/json"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/andon/andon/internal/plaintext"
+)
+
+func TestControlCharactersNeverReachTheTerminal(t *testing.T) {
+	t.Parallel()
+	for text, want := range map[string]string{
+		"café 日本\n\tok":         "café 日本\n\tok",
+		"\x1b[31mred\x1b[0m":    "red",
+		"\x1b]0;title\x07":      "\ufffd]0;title\ufffd",
+		"\x1b\x1b[0m[2J":        "\ufffd[2J",
+		"fail\rpass\r\n":        "fail\npass\n",
+		"\x00\u009b\u202e\xff!": "\ufffd\ufffd\ufffd\ufffd!",
+	} {
+		require.Equal(t, want, plaintext.Block(text))
+	}
+}
+
+func TestALineStaysOneLine(t *testing.T) {
+	t.Parallel()
+	require.Equal(t, "a b c", plaintext.Line(" a\n\tb\u2028c\n"))
+	require.Equal(t, "日本…", plaintext.Clip("日本語です", 3))
+	require.Equal(t, "日本語", plaintext.Clip("日本語", 3))
+}
+
+func TestEscapedJSONKeepsItsValue(t *testing.T) {
+	t.Parallel()
+	const text = "a\u009b\u202e\x7f"
+	encoded, err := json.Marshal(text)
+	require.NoError(t, err)
+	safe := plaintext.JSON(string(encoded))
+	require.Equal(t, plaintext.Block(safe), safe)
+	var decoded string
+	require.NoError(t, json.Unmarshal([]byte(safe), &decoded))
+	require.Equal(t, text, decoded)
+}

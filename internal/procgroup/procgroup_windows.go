@@ -1,0 +1,22 @@
+package procgroup
+
+import (
+	"os/exec"
+	"strconv"
+	"syscall"
+)
+
+func attributes() *syscall.SysProcAttr {
+	return &syscall.SysProcAttr{CreationFlags: syscall.CREATE_NEW_PROCESS_GROUP}
+}
+
+// Windows has no signal that asks a tree of console programs to exit.
+func (g *Group) terminate() { g.kill() }
+
+func (g *Group) kill() {
+	select {
+	case <-g.exited: // Its ID may already be another process's.
+	default:
+		_ = exec.Command("taskkill", "/T", "/F", "/PID", strconv.Itoa(g.pid)).Run()
+	}
+}

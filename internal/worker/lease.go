@@ -1,0 +1,116 @@
+package worker
+
+import (
+	"context"
+	"errors"
+	"os"
+	"time"
+
+	"github.com/andon/andon/client"
+)
+
+const (
+	// maxBeatInterval bounds how late a program learns of a recovery or is ended after a revocation.
+	maxBeatInterval = 2 * time.Second
+	beatsPerLease   = 3
+	beatTimeout     = 10 * time.Second
+)
+
+var errLeaseLost = errors.New("the lease was lost")
+
+// leaseState is what a heartbeat found, worded for the log.
+type leaseState string
+
+const (
+	leaseHeld    leaseState = "goes on"
+	leasePaused  leaseState = "is paused, and waits for a person"
+	leaseUnknown leaseState = "cannot reach the server; trying until it answers"
+	leaseLost    leaseState = "is lost"
+)
+
+func (j *job) beatInterval() time.Duration {
+	if lease := time.Duration(j.run.LeaseSeconds * float64(time.Second)); lease >= beatsPerLease {
+		return min(lease/beatsPerLease, maxBeatInterval)
+	}
+	return maxBeatInterval
+}
+
+// keepLease heartbeats until done is closed. A server that does not answer never costs the
+// program its life: only the server knows whether the lease outlived the outage.
+func (j *job) keepLease(ctx context.Context, done <-chan struct{}) error {
+	ticker := time.NewTicker(j.beatInterval())
+	defer ticker.Stop()
+	for {
+		select {
+		case <-done:
+			return nil
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-ticker.C:
+			if j.renew(ctx) == leaseLost {
+				return errLeaseLost
+			}
+		}
+	}
+}
+
+// renew sends a heartbeat, and logs what it finds if that is news.
+func (j *job) renew(ctx context.Context) leaseState {
+	state := j.beat(ctx)
+	if state != j.state && state != leaseLost && ctx.Err() == nil {
+		j.notef("%s", state)
+	}
+	j.state = state
+	return state
+}
+
+func (j *job) beat(ctx context.Context) leaseState {
+	ctx, cancel := context.WithTimeout(ctx, beatTimeout)
+	defer cancel()
+	pulse, err := j.asRun().Heartbeat(ctx, client.RunHeartbeatInput{RunID: j.run.ID})
+	switch {
+	case client.CodeOf(err) == client.CodeUnauthenticated:
+		return j.attach(ctx)
+	case err != nil:
+		return stateAfter(err)
+	case pulse.Status == client.RunStatusPaused:
+		return leasePaused
+	default:
+		return leaseHeld
+	}
+}
+
+// attach replaces a dead credential, as is needed after a recovery.
+func (j *job) attach(ctx context.Context) leaseState {
+	attached, err := j.api.AttachRun(ctx, client.RunAttachInput{RunID: j.run.ID, ClaimNumber: j.run.ClaimNumber})
+	if err != nil {
+		return stateAfter(err)
+	}
+	if attached.Credential == "" {
+		return leasePaused
+	}
+	j.credential = attached.Credential
+	if err := j.writeCredential(); err != nil {
+		j.notef("could not give its program the new credential: %v", err)
+	}
+	return leaseHeld
+}
+
+// stateAfter takes only Andon's own refusal for a lost lease.
+func stateAfter(err error) leaseState {
+	if client.CodeOf(err) == "" || client.Temporary(err) {
+		return leaseUnknown
+	}
+	return leaseLost
+}
+
+func (j *job) asRun() *client.Client { return j.api.WithToken(j.credential) }
+
+// writeCredential renames the file into place, so that the program never reads half of it.
+func (j *job) writeCredential() error {
+	next := j.tokenFile() + ".next"
+	if err := os.WriteFile(next, []byte(j.credential), 0o600); err != nil {
+		return err
+	}
+	return os.Rename(next, j.tokenFile())
+}

@@ -1,0 +1,108 @@
+package worker
+
+import (
+	"bufio"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/andon/andon/internal/plaintext"
+	"github.com/andon/andon/internal/procgroup"
+)
+
+// The variables that a program is given.
+const (
+	EnvServer       = "ANDON_SERVER"
+	EnvRunID        = "ANDON_RUN_ID"
+	EnvRunTokenFile = "ANDON_RUN_TOKEN_FILE"
+	EnvResult       = "ANDON_RESULT"
+)
+
+const (
+	// exitGrace is how long a program has between being asked to exit and being killed.
+	exitGrace = 3 * time.Second
+	// drainGrace is the same for what a program leaves behind, holding its output open.
+	drainGrace = time.Second
+	// tailBytes is how much of the output a failure keeps.
+	tailBytes = 2048
+)
+
+// program is a running command and the reader of its output.
+type program struct {
+	*procgroup.Group
+	output *os.File
+	// tail belongs to the reader until drained is closed.
+	tail    []byte
+	drained chan struct{}
+}
+
+func (j *job) start() (*program, error) {
+	input, err := os.Open(j.inputFile())
+	if err != nil {
+		return nil, err
+	}
+	defer input.Close()
+	output, sink, err := os.Pipe()
+	if err != nil {
+		return nil, err
+	}
+	defer sink.Close()
+
+	cmd := exec.Command(j.Command[0], j.Command[1:]...)
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = input, sink, sink
+	cmd.Env = append(slices.DeleteFunc(slices.Clone(j.Environ), j.isSecret),
+		EnvServer+"="+j.ServerURL,
+		EnvRunID+"="+j.run.ID,
+		EnvRunTokenFile+"="+j.tokenFile(),
+		EnvResult+"="+j.resultFile(),
+	)
+	group, err := procgroup.Start(cmd)
+	if err != nil {
+		output.Close()
+		return nil, err
+	}
+	p := &program{Group: group, output: output, drained: make(chan struct{})}
+	go p.read(func(line string) { j.Log.Printf("%s | %s", j.run.ID, line) })
+	return p, nil
+}
+
+// isSecret picks out Andon's tokens and URLs, and the worker's own token under any name.
+func (w *worker) isSecret(variable string) bool {
+	name, value, _ := strings.Cut(variable, "=")
+	name = strings.ToUpper(name)
+	return strings.Contains(value, w.Token) ||
+		strings.HasPrefix(name, "ANDON_") && (strings.Contains(name, "TOKEN") || strings.HasSuffix(name, "_URL"))
+}
+
+// read passes the output on line by line, splitting long ones, and keeps its tail.
+func (p *program) read(echo func(line string)) {
+	defer close(p.drained)
+	reader := bufio.NewReader(p.output)
+	for {
+		line, continues, err := reader.ReadLine()
+		if err != nil {
+			return
+		}
+		echo(strings.ReplaceAll(plaintext.Block(string(line)), "\n", " "))
+		p.tail = append(p.tail, line...)
+		if !continues {
+			p.tail = append(p.tail, '\n')
+		}
+		p.tail = p.tail[max(0, len(p.tail)-tailBytes):]
+	}
+}
+
+// end ends whatever is left of the program's group, and returns the tail of its output.
+func (p *program) end() string {
+	p.Terminate(exitGrace)
+	select {
+	case <-p.drained:
+	case <-time.After(drainGrace):
+	}
+	p.Kill()
+	p.output.Close() // A process that left the group may still hold the other end.
+	<-p.drained
+	return strings.TrimSpace(plaintext.Block(string(p.tail)))
+}

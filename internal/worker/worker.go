@@ -1,0 +1,118 @@
+// Package worker makes any program a worker: it claims runs, starts the program for each,
+// keeps the lease, and reports the result. It uses only the public client.
+package worker
+
+import (
+	"context"
+	"crypto/rand"
+	"fmt"
+	"log"
+	"os/exec"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/andon/andon/client"
+	"github.com/andon/andon/internal/plaintext"
+)
+
+// DefaultMaxResultBytes matches the server's default limit on a request.
+const DefaultMaxResultBytes = 2 << 20
+
+const (
+	claimWaitSeconds = 30
+	claimRetryDelay  = 500 * time.Millisecond
+)
+
+// Config says where a worker gets its runs and what it runs for them. Every field is needed.
+type Config struct {
+	ServerURL string
+	// Token claims and attaches to runs. The program never sees it.
+	Token   string
+	Factory string
+	Queue   string
+	// Concurrency is how many programs may run at once.
+	Concurrency int
+	// Command is the program and its arguments.
+	Command []string
+	// Environ is what the program inherits, once Andon's secrets are taken out.
+	Environ        []string
+	MaxResultBytes int64
+	// Log gets the worker's progress and the program's output.
+	Log *log.Logger
+}
+
+type worker struct {
+	Config
+	api *client.Client
+}
+
+// Run works until ctx ends, when it ends its programs, fails their runs as WORKER_LOST and
+// returns nil. It outlasts a server that is down, and returns early only for a refusal that
+// waiting cannot mend, such as a revoked token.
+func Run(ctx context.Context, config Config) error {
+	if _, err := exec.LookPath(config.Command[0]); err != nil {
+		return fmt.Errorf("cannot run the worker's program: %w", err)
+	}
+	api, err := client.New(config.ServerURL, config.Token)
+	if err != nil {
+		return err
+	}
+	w := &worker{Config: config, api: api}
+	w.logf("taking work from queue %s of factory %s", w.Queue, w.Factory)
+
+	slots, ctx := errgroup.WithContext(ctx)
+	for range w.Concurrency {
+		slots.Go(func() error { return w.claimLoop(ctx) })
+	}
+	return slots.Wait()
+}
+
+func (w *worker) claimLoop(ctx context.Context) error {
+	for ctx.Err() == nil {
+		claimed, err := w.claim(ctx)
+		switch code := client.CodeOf(err); {
+		case err == nil && claimed.Run != nil:
+			w.work(ctx, claimed)
+		case err == nil || ctx.Err() != nil:
+		case code == client.CodeRunNotActive || code == client.CodeConflict:
+			// A resent claim had landed, and its lease has lapsed since.
+			pause(ctx, claimRetryDelay)
+		default:
+			return fmt.Errorf("cannot claim work: %w", err)
+		}
+	}
+	return nil
+}
+
+// claim sends one claim until it is answered. The key stays the same, so a claim whose
+// reply was lost yields that very run instead of abandoning it.
+func (w *worker) claim(ctx context.Context) (client.Lease, error) {
+	input := client.RunClaimInput{Factory: w.Factory, Queue: w.Queue, WaitSeconds: claimWaitSeconds, IdempotencyKey: rand.Text()}
+	for first := true; ; first = false {
+		claimed, err := w.api.ClaimRun(ctx, input)
+		if !client.Temporary(err) {
+			return claimed, err
+		}
+		if first {
+			w.logf("%v; trying until it answers", err)
+		}
+		if !pause(ctx, claimRetryDelay) {
+			return client.Lease{}, ctx.Err()
+		}
+	}
+}
+
+func (w *worker) logf(format string, args ...any) {
+	w.Log.Print(plaintext.Line(fmt.Sprintf(format, args...)))
+}
+
+// pause waits for delay, and reports false if ctx ended first.
+func pause(ctx context.Context, delay time.Duration) bool {
+	select {
+	case <-ctx.Done():
+		return false
+	case <-time.After(delay):
+		return true
+	}
+}
