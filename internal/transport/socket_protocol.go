@@ -1,0 +1,156 @@
+package transport
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+
+	"github.com/99designs/gqlgen/graphql"
+	"github.com/vektah/gqlparser/v2/ast"
+
+	"github.com/andon/andon/internal/fault"
+)
+
+// converse follows the protocol, and returns the reason to close the connection.
+func (s *socket) converse(ctx context.Context) (err error) {
+	defer recoverInto(&err)
+	if s.conn.Subprotocol() != subprotocol {
+		return closeWith(closeWrongSubprotocol, "ask for the subprotocol %s", subprotocol)
+	}
+	authorization, err := s.awaitInit(ctx)
+	if err != nil {
+		return err
+	}
+	caller, err := s.handler.authenticate(ctx, s.request, cmp.Or(authorization, s.request.Header.Get("Authorization")))
+	if err != nil {
+		return err
+	}
+	caller, unwatch, err := s.handler.watch(caller)
+	if err != nil {
+		return err
+	}
+	defer unwatch()
+	stop := context.AfterFunc(caller, func() { s.end(context.Cause(caller)) })
+	defer stop()
+
+	s.send(caller, message{Type: typeAck})
+	return s.serveOperations(caller)
+}
+
+// awaitInit returns the authorization in the client's connection_init.
+func (s *socket) awaitInit(ctx context.Context) (string, error) {
+	s.expectWithin(initTimeout)
+	for ctx.Err() == nil {
+		m, err := s.read(min(maxInitBytes, s.handler.config.MaxBodyBytes))
+		if errors.Is(err, errReadTimeout) {
+			return "", closeWith(closeInitTimeout, "send connection_init within %s", initTimeout)
+		}
+		if err != nil {
+			return "", err
+		}
+		switch m.Type {
+		case typePing:
+			s.send(ctx, message{Type: typePong, Payload: m.Payload})
+		case typeSubscribe:
+			return "", closeWith(closeUnauthorized, "send connection_init and wait for connection_ack first")
+		case typeInit:
+			var payload struct {
+				Authorization string `json:"authorization"`
+			}
+			if m.Payload != nil && json.Unmarshal(m.Payload, &payload) != nil {
+				return "", closeWith(closeBadRequest, `"authorization" must be a string, as in "Bearer TOKEN"`)
+			}
+			return payload.Authorization, nil
+		}
+	}
+	return "", context.Cause(ctx)
+}
+
+// serveOperations takes messages in order, so a subscription is in place before whatever
+// the client sent after it.
+func (s *socket) serveOperations(ctx context.Context) error {
+	s.conn.SetPongHandler(func(string) error {
+		s.expectWithin(silenceTimeout)
+		return nil
+	})
+	for {
+		s.expectWithin(silenceTimeout)
+		m, err := s.read(s.handler.config.MaxBodyBytes)
+		if ctx.Err() != nil {
+			return context.Cause(ctx)
+		}
+		if errors.Is(err, errReadTimeout) {
+			return errConnectionLost
+		}
+		if err != nil {
+			return err
+		}
+		switch m.Type {
+		case typePing:
+			s.send(ctx, message{Type: typePong, Payload: m.Payload})
+		case typeInit:
+			return closeWith(closeRepeatedInit, "send connection_init only once")
+		case typeComplete:
+			s.operations.cancel(m.ID)
+		case typeSubscribe:
+			if err := s.subscribe(ctx, m); err != nil {
+				return err
+			}
+		}
+	}
+}
+
+// subscribe starts an operation, or answers with an error message. It returns an error
+// only for a breach of the protocol.
+func (s *socket) subscribe(ctx context.Context, m message) error {
+	if s.operations.has(m.ID) {
+		return closeWith(closeDuplicateID, "Subscriber for %s already exists", m.ID)
+	}
+	params, err := s.handler.paramsFromJSON(m.Payload)
+	if fault.Is(err, fault.InvalidInput) {
+		return closeWith(closeBadRequest, "%v", err)
+	}
+	if err == nil {
+		err = s.launch(ctx, m.ID, params)
+	}
+	if err != nil {
+		s.conclude(ctx, m.ID, err)
+	}
+	return nil
+}
+
+func (s *socket) launch(ctx context.Context, id string, params *graphql.RawParams) error {
+	op, err := s.handler.prepare(ctx, s.request, params)
+	if err != nil {
+		return err
+	}
+	ctx, slot, err := s.operations.add(ctx, id, op.kind() == ast.Subscription, s.handler.config.MaxSubscriptions)
+	if err != nil {
+		return err
+	}
+	results, err := op.start(ctx)
+	if err != nil {
+		s.operations.cancel(id)
+		return err
+	}
+	s.operations.running.Go(func() {
+		defer slot.cancel()
+		failure := results.forward(ctx, func(response []byte) {
+			s.send(ctx, message{Type: typeNext, ID: id, Payload: response})
+		})
+		// The client may use the ID again as soon as it hears of the end.
+		s.operations.release(id, slot)
+		s.conclude(ctx, id, failure)
+	})
+	return nil
+}
+
+// conclude sends an operation's last message: complete, or else error.
+func (s *socket) conclude(ctx context.Context, id string, failure error) {
+	last := message{Type: typeComplete, ID: id}
+	if failure != nil {
+		last.Type, last.Payload = typeError, encodeErrors(s.handler.present(ctx, failure))
+	}
+	s.send(ctx, last)
+}
