@@ -46,6 +46,8 @@ type Document struct {
 	faults []fault.Fault
 	// reported holds faults without their paths, since aliases reach one place by many.
 	reported map[fault.Fault]bool
+	// found counts every fault, the repeated and the dropped too.
+	found int
 }
 
 // Read parses source, which is UTF-8 or, with a byte order mark, UTF-16. Errors call the

@@ -12,7 +12,11 @@ import (
 	"github.com/shopspring/decimal"
 )
 
-const day = 24 * time.Hour
+const (
+	day = 24 * time.Hour
+	// MaxDuration is a bound for durations that need no tighter one. Deadlines this far off cannot overflow.
+	MaxDuration = 365 * day
+)
 
 var durationPart = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`^(\d{1,20}(?:\.\d{1,20})?|\.\d{1,20})[\s\p{Zs}]*(\pL*)[\s\p{Zs}]*`)

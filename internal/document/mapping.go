@@ -108,6 +108,8 @@ func (v *Value) entries(fold func(string) string) []*Value {
 type Fields struct {
 	owner  *Value
 	values map[string]*Value
+	// written holds the known keys that are in the file, in its order.
+	written []*Value
 }
 
 // Fields reads a mapping that may have only the given keys, written in any letter case.
@@ -122,6 +124,7 @@ func (v *Value) Fields(keys ...string) Fields {
 		if key, ok := matchFold(entry.key, keys); ok {
 			entry.key = key
 			fields.values[key] = entry
+			fields.written = append(fields.written, entry)
 		} else {
 			unknown = append(unknown, entry)
 		}
@@ -136,6 +139,17 @@ func (v *Value) Fields(keys ...string) Fields {
 		}
 	}
 	return fields
+}
+
+// Written returns the values of the known keys that are in the file, nulls included.
+func (f Fields) Written() []*Value { return f.written }
+
+// Refusef records a fault at a key, if it is set, and keeps its value from adding more.
+func (f Fields) Refusef(key, format string, args ...any) {
+	if value := f.Get(key); value.Present() {
+		value.KeyFaultf(format, args...)
+		value.node, value.faulty = nil, true
+	}
 }
 
 // Get returns the value of a key, which may be absent.
@@ -172,6 +186,7 @@ func (f Fields) OneOf(keys ...string) string {
 	}
 	written := slices.DeleteFunc(slices.Clone(set), func(key string) bool { return !f.Get(key).Present() })
 	switch {
+	case f.owner.faulty:
 	case len(set) == 0:
 		f.owner.KeyFaultf("needs one of %s", series(keys, "or"))
 	case len(written) > 1:

@@ -2,6 +2,7 @@ package document
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -41,6 +42,23 @@ func (d *Document) Position(path string) (line, column int) {
 		}
 	}
 	return at.Line, at.Column
+}
+
+// Child returns the value under a key, or at an index, for placing a fault that is known only
+// by its path. It returns v itself if there is none.
+func (v *Value) Child(step string) *Value {
+	if !v.Present() {
+		return v
+	}
+	key, node, rest := descend(v.node, step)
+	if node == nil || rest != "" {
+		return v
+	}
+	child := &Value{doc: v.doc, parent: v, key: step, keyNode: key, written: node, node: resolve(node), inList: key == nil}
+	if child.inList {
+		child.index = slices.Index(v.node.Content, node)
+	}
+	return child
 }
 
 // descend takes the first step of a path. The child is nil if there is none.

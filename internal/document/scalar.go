@@ -37,6 +37,9 @@ func (v *Value) Text() string {
 	return text
 }
 
+// Prose is [Value.Text] without white space at its ends, where the styles of YAML differ.
+func (v *Value) Prose() string { return strings.TrimSpace(strings.ReplaceAll(v.Text(), "\r\n", "\n")) }
+
 // Texts returns the text of each of [Value.Items].
 func (v *Value) Texts() []string {
 	var texts []string

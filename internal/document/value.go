@@ -75,6 +75,13 @@ func (v *Value) is(kind yaml.Kind) bool { return v.Present() && v.node.Kind == k
 // or the wrong shape of its parent. Checks that depend on it would only add noise.
 func (v *Value) Faulty() bool { return v.faulty }
 
+// Clean calls read, and reports whether it found no fault in the value or beneath it.
+func (v *Value) Clean(read func()) bool {
+	before := v.doc.found
+	read()
+	return v.doc.found == before && !v.faulty && !v.doc.full()
+}
+
 // Key returns the value's key in its mapping, or "".
 func (v *Value) Key() string { return v.key }
 
@@ -103,6 +110,7 @@ func (v *Value) Unknown(kind, name string, valid iter.Seq[string]) {
 }
 
 func (v *Value) report(at *yaml.Node, format string, args ...any) {
+	v.doc.found++
 	if !v.doc.full() {
 		v.doc.record(at, v.Path(), fmt.Sprintf(format, args...))
 	}

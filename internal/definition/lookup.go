@@ -1,0 +1,82 @@
+package definition
+
+import "slices"
+
+// Workflow returns the workflow of that name, or nil.
+func (f *Factory) Workflow(name string) *Workflow {
+	for _, workflow := range f.Workflows {
+		if workflow.Name == name {
+			return workflow
+		}
+	}
+	return nil
+}
+
+// Station returns the station of this factory that the route names, or nil.
+func (f *Factory) Station(route Route) *Station {
+	if workflow := f.Workflow(route.Workflow); workflow != nil {
+		for _, station := range workflow.Stations {
+			if station.Name == route.Station {
+				return station
+			}
+		}
+	}
+	return nil
+}
+
+// Intakes lists the intakes of every workflow, as declared.
+func (f *Factory) Intakes() []Route {
+	var intakes []Route
+	for _, workflow := range f.Workflows {
+		intakes = append(intakes, workflow.Intakes...)
+	}
+	return intakes
+}
+
+// Neighbours lists the factories that this one has doors into, sorted.
+func (f *Factory) Neighbours() []string {
+	var names []string
+	for _, workflow := range f.Workflows {
+		for _, station := range workflow.Stations {
+			for _, route := range station.WaysOut() {
+				if route.IsDoor() {
+					names = append(names, route.Factory)
+				}
+			}
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// Exits lists the routes of the workflow's stations that leave it but stay in the factory, as declared.
+func (w *Workflow) Exits() []Route {
+	var exits []Route
+	for _, station := range w.Stations {
+		for _, route := range station.Routes {
+			if route.IsStation() && route.Workflow != w.Name && !slices.Contains(exits, route) {
+				exits = append(exits, route)
+			}
+		}
+	}
+	return exits
+}
+
+// Route returns the route that leads to this station.
+func (s *Station) Route() Route { return Route{Workflow: s.Workflow, Station: s.Name} }
+
+// WaysOut lists Next, if there is one, and then Routes.
+func (s *Station) WaysOut() []Route {
+	if s.Next.IsZero() {
+		return s.Routes
+	}
+	return append([]Route{s.Next}, s.Routes...)
+}
+
+// Roster lists the queues that take a turn in one run. It is empty for a wait or a call.
+func (s *Station) Roster() []string {
+	if s.Queue != "" {
+		return []string{s.Queue}
+	}
+	return s.Crew
+}
