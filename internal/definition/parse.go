@@ -3,8 +3,8 @@ package definition
 import (
 	"fmt"
 	"maps"
+	"math"
 	"slices"
-	"strconv"
 	"sync"
 
 	"github.com/andon/andon/internal/document"
@@ -45,12 +45,14 @@ func Parse(source []byte, maxBytes int) (*Factory, error) {
 
 // checkFormat returns an error for a newer format, whose other faults would be no faults at all.
 func checkFormat(doc *document.Document, v *document.Value) error {
-	if format, err := strconv.ParseFloat(v.Text(), 64); err == nil && format > Format {
+	format := v.Int(Format, math.MinInt32, math.MaxInt32)
+	if format < Format {
+		v.Faultf("must be %d", Format)
+	}
+	if format > Format {
 		line, column := doc.Position(v.Path())
 		return fault.Invalid(documentName, []fault.Fault{{Line: line, Column: column, Path: v.Path(),
-			Message: fmt.Sprintf("format %v is newer than this version of Andon, which reads format %d; upgrade Andon", format, Format)}})
-	} else if v.Present() && format != Format {
-		v.Faultf("must be %d", Format)
+			Message: fmt.Sprintf("format %d is newer than this version of Andon, which reads format %d; upgrade Andon", format, Format)}})
 	}
 	return nil
 }
@@ -62,6 +64,8 @@ type parser struct {
 	// said to be missing from a section that could not be read.
 	agents, policies, workflows *document.Value
 	layouts                     map[string]*layout
+	// homes gives, for an intake's name, a workflow that has it.
+	homes map[string]string
 }
 
 func readFactory(fields document.Fields) *Factory {

@@ -3,7 +3,6 @@ package definition
 import (
 	"iter"
 	"maps"
-	"slices"
 	"strings"
 
 	"github.com/andon/andon/internal/document"
@@ -59,26 +58,20 @@ func (p *parser) checkStation(v *document.Value, route Route) bool {
 	case !target.stationsKnown:
 	case strings.Contains(v.Text(), "/"):
 		v.Unknown("station", route.Station, maps.Keys(target.stations))
+	case p.homes[route.Station] != "":
+		v.Faultf("unknown station %.80q; did you mean %.160q?", route.Station, p.homes[route.Station]+"/"+route.Station)
 	default:
-		v.Unknown("station", route.Station, p.spellings(target, route.Station))
+		v.Unknown("station", route.Station, target.bareRoutes())
 	}
 	return false
 }
 
-// spellings lists what the author of a bare name that is no station may have meant: an
-// intake of that name elsewhere, or else a station of this workflow, or done.
-func (p *parser) spellings(here *layout, name string) iter.Seq[string] {
+// bareRoutes lists the routes that need no workflow in front of them.
+func (l *layout) bareRoutes() iter.Seq[string] {
 	return func(yield func(string) bool) {
-		var meant []string
-		for workflow, other := range p.layouts {
-			if other != here && other.intakes[name] && other.stations[name] {
-				meant = append(meant, workflow+"/"+name)
-			}
+		if yield("done") {
+			maps.Keys(l.stations)(yield)
 		}
-		if meant == nil {
-			meant = append(slices.Collect(maps.Keys(here.stations)), "done")
-		}
-		slices.Values(meant)(yield)
 	}
 }
 

@@ -21,7 +21,7 @@ type layout struct {
 
 func (p *parser) readWorkflows() []*Workflow {
 	var workflows []*Workflow
-	p.layouts = map[string]*layout{}
+	p.layouts, p.homes = map[string]*layout{}, map[string]string{}
 	for _, entry := range p.workflows.Entries() {
 		p.layouts[entry.Key()] = p.readLayout(entry)
 		workflows = append(workflows, p.layouts[entry.Key()].workflow)
@@ -57,6 +57,9 @@ func (p *parser) readLayout(v *document.Value) *layout {
 	}
 	l.intakesKnown = !intakes.Faulty()
 	l.workflow.Intakes = readDistinct(intakes, l.readIntake)
+	for _, intake := range l.workflow.Intakes {
+		p.homes[intake.Station] = intake.Workflow
+	}
 	return l
 }
 

@@ -31,6 +31,8 @@ const (
 	MaxDepth = 64
 	// maxFaults keeps the answer to a file of nothing but mistakes small and quick.
 	maxFaults = 1000
+	// maxCompared does the same for the search for names that were meant.
+	maxCompared = 500_000
 )
 
 // Document is a well-formed file and the faults found in it so far.
@@ -48,6 +50,8 @@ type Document struct {
 	reported map[fault.Fault]bool
 	// found counts every fault, the repeated and the dropped too.
 	found int
+	// compared counts the names that were weighed as suggestions.
+	compared int
 }
 
 // Read parses source, which is UTF-8 or, with a byte order mark, UTF-16. Errors call the

@@ -153,7 +153,7 @@ func nodeFor(value any) (*yaml.Node, error) {
 
 func textNode(text string) *yaml.Node {
 	node := &yaml.Node{Kind: yaml.ScalarNode, Tag: stringTag, Value: strings.ToValidUTF8(text, "\uFFFD")}
-	if text == "<<" {
+	if text == "<<" || isNumber(node) { // The writer would leave some of these bare.
 		node.Style = yaml.DoubleQuotedStyle
 	}
 	return node

@@ -115,6 +115,11 @@ type Fields struct {
 // Fields reads a mapping that may have only the given keys, written in any letter case.
 // An absent value reads as an empty mapping.
 func (v *Value) Fields(keys ...string) Fields {
+	return v.FieldsIgnoring(func(string) bool { return false }, keys...)
+}
+
+// FieldsIgnoring is [Value.Fields] for a mapping that may also have keys of no meaning.
+func (v *Value) FieldsIgnoring(ignored func(key string) bool, keys ...string) Fields {
 	if v.Present() && !v.IsMapping() {
 		v.Faultf("must be a mapping with keys such as %q, not %s", keys[0], v.describe())
 	}
@@ -125,7 +130,7 @@ func (v *Value) Fields(keys ...string) Fields {
 			entry.key = key
 			fields.values[key] = entry
 			fields.written = append(fields.written, entry)
-		} else {
+		} else if !ignored(entry.key) {
 			unknown = append(unknown, entry)
 		}
 	}

@@ -45,7 +45,8 @@ func (d *Document) parse() error {
 	if d.isJSON = json.Valid([]byte(d.text)); d.isJSON {
 		return d.parseJSON()
 	}
-	text := d.text
+	// The parser misplaces comments in a file with CRLF line ends.
+	text := strings.ReplaceAll(d.text, "\r\n", "\n")
 	// The parser refuses to be told of the version that it reads.
 	if rest, ok := strings.CutPrefix(text, "%YAML 1.2"); ok {
 		text = "%YAML 1.1" + rest
@@ -97,6 +98,10 @@ func (d *Document) syntaxHint(syntax *yaml.LoadError) string {
 	switch {
 	case strings.Trim(indent, " ") != "":
 		return "; indent with plain spaces, not tabs"
+	case strings.HasPrefix(line, "```"):
+		return "; remove the Markdown fence around the text"
+	case strings.Contains(line, ":\u00a0"), strings.Contains(d.line(syntax.Mark.Line-1), ":\u00a0"):
+		return "; replace the no-break space (U+00A0) after the colon with a plain one"
 	case strings.HasPrefix(syntax.Message, "mapping values are not allowed"):
 		return `; check the indentation, and put text that holds ": " in quotes`
 	case strings.Contains(line, ": !"):

@@ -84,6 +84,8 @@ func TestRefusesMalformedFiles(t *testing.T) {
 		"a:\n\tb: 1":               `2:1: not valid YAML: found character that cannot start any token; indent with plain spaces, not tabs`,
 		"a: b: c":                  `1:5: not valid YAML: mapping values are not allowed in this context; check the indentation, and put text that holds ": " in quotes`,
 		"a: [1\nb: 2":              `2:2: not valid YAML: did not find expected ',' or ']' (while parsing a flow sequence that starts on line 1)`,
+		"```yaml\na: 1\n```":       `1:1: not valid YAML: found character that cannot start any token; remove the Markdown fence around the text`,
+		"a:\u00a01\nb: 2":          `2:2: not valid YAML: mapping values are not allowed in this context; replace the no-break space (U+00A0) after the colon with a plain one`,
 		"a: *x":                    `1:4: not valid YAML: unknown anchor 'x' referenced`,
 		"a: &x [*x]":               `1:8: the alias *x is inside the value that it stands for`,
 		"<<: 1":                    `1:1: <<: only a mapping, or a list of mappings, can be merged`,

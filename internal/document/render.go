@@ -26,7 +26,8 @@ func (d *Document) renderJSON(root *yaml.Node) (string, error) {
 func (d *Document) renderYAML(root *yaml.Node) (string, error) {
 	tree := *d.tree
 	tree.Content = []*yaml.Node{anchors{}.relink(root, false)}
-	out, err := yaml.Dump(&tree, yaml.WithIndent(2), yaml.WithCompactSeqIndent(false), yaml.WithLineWidth(-1))
+	out, err := yaml.Dump(&tree, yaml.WithIndent(2), yaml.WithCompactSeqIndent(false), yaml.WithLineWidth(-1),
+		yaml.WithQuotePreference(yaml.QuoteDouble))
 	if err != nil {
 		return "", fmt.Errorf("write %s: %w", d.name, err)
 	}
@@ -55,20 +56,12 @@ func (d *Document) keepBlankLines() {
 			if child.HeadComment != "" {
 				above -= strings.Count(child.HeadComment, "\n") + 1
 			}
-			if above >= 0 && above < len(lines) && strings.TrimSpace(lines[above]) == "" && !endsInBlock(node.Content[i-1]) {
+			if above >= 0 && above < len(lines) && strings.TrimSpace(lines[above]) == "" {
 				child.HeadComment = "\n" + child.HeadComment
 			}
 		}
 	}
 	visit(d.tree)
-}
-
-// endsInBlock reports whether a node ends in text that keeps the blank lines after it as its own.
-func endsInBlock(node *yaml.Node) bool {
-	for len(node.Content) > 0 {
-		node = node.Content[len(node.Content)-1]
-	}
-	return strings.HasSuffix(node.Value, "\n\n")
 }
 
 // anchors is what each anchor stands for at some point in writing a document.
@@ -84,15 +77,43 @@ func (a anchors) relink(node *yaml.Node, inFlow bool) *yaml.Node {
 		return inPlaceOf(node, &yaml.Node{Kind: yaml.AliasNode, Value: target.Anchor, Alias: target})
 	case target.Anchor != "":
 		a[target.Anchor] = target
-	case isMergeKey(target):
-		result.Tag = "" // Or it is written out as "!!merge <<".
-	}
-	if isNull(target) && inFlow {
-		result.Value = "null" // Or it is written as empty text.
 	}
 	result.Content = make([]*yaml.Node, len(target.Content))
+	inFlow = inFlow || target.Style&yaml.FlowStyle != 0
 	for i, child := range target.Content {
-		result.Content[i] = a.relink(child, inFlow || target.Style&yaml.FlowStyle != 0)
+		result.Content[i] = a.relink(child, inFlow)
 	}
+	prepareForWriting(&result, inFlow)
 	return inPlaceOf(node, &result)
+}
+
+// prepareForWriting steers a node around the cases in which the writer would change its meaning or lose a comment.
+func prepareForWriting(node *yaml.Node, inFlow bool) {
+	switch {
+	case isMergeKey(node):
+		node.Tag = "" // Or it is written as "!!merge <<".
+	case node.Kind == yaml.ScalarNode && !fitsInBlock(node.Value):
+		node.Style = yaml.DoubleQuotedStyle
+	case inFlow:
+		for i, child := range node.Content {
+			if isKey := node.Kind == yaml.MappingNode && i%2 == 0; isNull(child) && !isKey {
+				child.Value = "null" // Or it is written as empty text.
+			}
+		}
+	case node.Kind == yaml.MappingNode:
+		for _, p := range ownPairs(node) {
+			// The comment at the end of a key's line belongs to whatever is last on that line.
+			last, other := p.value, p.key
+			if len(p.value.Content) > 0 && p.value.Style&yaml.FlowStyle == 0 {
+				last, other = other, last
+			}
+			last.LineComment, other.LineComment = strings.TrimSpace(other.LineComment+" "+last.LineComment), ""
+		}
+	}
+}
+
+// fitsInBlock reports false for several lines of text that start or end with blank space,
+// which a block cannot tell from the layout around it.
+func fitsInBlock(text string) bool {
+	return !strings.Contains(text, "\n") || text != "\n" && strings.TrimSpace(text) == strings.TrimSuffix(text, "\n")
 }

@@ -104,9 +104,12 @@ func (v *Value) KeyFaultf(format string, args ...any) { v.report(v.heading(), fo
 // Unknown records that the value names something, such as an "agent", that is not among
 // the valid names, and suggests the nearest.
 func (v *Value) Unknown(kind, name string, valid iter.Seq[string]) {
-	if !v.faulty && !v.doc.full() {
-		v.Faultf("unknown %s %.80q%s", kind, name, Suggest(name, slices.Sorted(valid)))
+	var candidates []string
+	if !v.doc.full() && v.doc.compared < maxCompared {
+		candidates = slices.Sorted(valid)
+		v.doc.compared += len(candidates)
 	}
+	v.Faultf("unknown %s %.80q%s", kind, name, Suggest(name, candidates))
 }
 
 func (v *Value) report(at *yaml.Node, format string, args ...any) {

@@ -38,13 +38,9 @@ func normalSchema(v *document.Value) jsonValue {
 		return v.Bool(false)
 	}
 	keywords := strings.Fields(dataKeywords + " " + namedSchemaKeywords + " " + schemaKeywords)
-	for _, entry := range v.Entries() {
-		if strings.HasPrefix(entry.Key(), "x-") {
-			keywords = append(keywords, entry.Key())
-		}
-	}
+	isExtension := func(key string) bool { return strings.HasPrefix(key, "x-") }
 	schema := map[string]jsonValue{}
-	for _, value := range v.Fields(keywords...).Written() {
+	for _, value := range v.FieldsIgnoring(isExtension, keywords...).Written() {
 		schema[value.Key()] = normalKeyword(value)
 	}
 	return schema
