@@ -1,0 +1,91 @@
+// Package overview gathers, through the public client, what a person sees at a glance.
+package overview
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/andon/andon/client"
+)
+
+// Order is a work order with its items and the cards that are still live.
+type Order struct {
+	client.WorkOrder
+	Items     []client.Item `json:"items"`
+	LiveCards []client.Card `json:"liveCards"`
+}
+
+// Status is the work that goes on now, and what happened since a time.
+type Status struct {
+	Since     time.Time        `json:"since"`
+	Factories []client.Factory `json:"factories"`
+	// Orders are those that are open or paused, however old.
+	Orders []Order `json:"orders"`
+	// EndedOrders were placed since then, and are completed or cancelled.
+	EndedOrders []client.WorkOrder  `json:"endedOrders"`
+	Decisions   []client.Decision   `json:"decisions"`
+	Alerts      []client.ScanAlert  `json:"alerts"`
+	Inbox       []client.InboxEntry `json:"inbox"`
+}
+
+// ReadOrder returns one order in full.
+func ReadOrder(ctx context.Context, api *client.Client, id string) (Order, error) {
+	order, err := api.Order(ctx, id)
+	if err != nil {
+		return Order{}, err
+	}
+	return expand(ctx, api, order)
+}
+
+func expand(ctx context.Context, api *client.Client, order client.WorkOrder) (Order, error) {
+	items, err := client.Collect(api.OrderItems(ctx, order.ID))
+	if err != nil {
+		return Order{}, err
+	}
+	live := slices.DeleteFunc(slices.Clone(client.AllCardStatus), func(status client.CardStatus) bool {
+		return status == client.CardStatusDone || status == client.CardStatusDropped
+	})
+	cards, err := client.Collect(api.Cards(ctx, client.CardFilter{WorkOrderID: order.ID, Status: live}))
+	return Order{WorkOrder: order, Items: items, LiveCards: cards}, err
+}
+
+// ReadStatus covers one factory or, given no name, all of them.
+func ReadStatus(ctx context.Context, api *client.Client, factory string, since time.Time) (Status, error) {
+	status := Status{Since: since, Orders: []Order{}}
+	var err error
+	if status.Factories, err = readFactories(ctx, api, factory); err != nil {
+		return status, err
+	}
+	going := []client.WorkOrderStatus{client.WorkOrderStatusOpen, client.WorkOrderStatusPaused}
+	for order, err := range api.Orders(ctx, client.WorkOrderFilter{Factory: factory, Status: going}) {
+		if err != nil {
+			return status, err
+		}
+		expanded, err := expand(ctx, api, order)
+		if err != nil {
+			return status, err
+		}
+		status.Orders = append(status.Orders, expanded)
+	}
+	ended := []client.WorkOrderStatus{client.WorkOrderStatusCompleted, client.WorkOrderStatusCancelled}
+	if status.EndedOrders, err = client.Collect(api.Orders(ctx, client.WorkOrderFilter{Factory: factory, Status: ended, Since: since})); err != nil {
+		return status, err
+	}
+	if status.Decisions, err = client.Collect(api.Decisions(ctx, client.DecisionFilter{Factory: factory, Since: since})); err != nil {
+		return status, err
+	}
+	if status.Alerts, err = client.Collect(api.Alerts(ctx, client.ScanAlertFilter{Factory: factory, Since: since})); err != nil {
+		return status, err
+	}
+	status.Inbox, err = client.Collect(api.Inbox(ctx, client.InboxFilter{Factory: factory}))
+	return status, err
+}
+
+func readFactories(ctx context.Context, api *client.Client, name string) ([]client.Factory, error) {
+	if name == "" {
+		return client.Collect(api.Factories(ctx))
+	}
+	factory, err := api.Factory(ctx, name)
+	return []client.Factory{factory.Factory}, err
+}

@@ -1,0 +1,51 @@
+package view
+
+import (
+	"cmp"
+	"time"
+
+	"github.com/andon/andon/client"
+)
+
+// Changes lists the differences between two definitions.
+func Changes(changes []client.DefinitionChange) string {
+	if len(changes) == 0 {
+		return "No change.\n"
+	}
+	var p page
+	for _, change := range changes {
+		switch change.Kind {
+		case client.DefinitionChangeKindAdded:
+			p.linef("+ %s", joined(": ", change.Path, change.After))
+		case client.DefinitionChangeKindRemoved:
+			p.linef("- %s", joined(": ", change.Path, change.Before))
+		default:
+			p.linef("~ %s: %s -> %s", change.Path, change.Before, change.After)
+		}
+	}
+	return p.String()
+}
+
+// Tokens lists tokens, each with whether it works now.
+func Tokens(tokens []client.Token, now time.Time) string {
+	var p page
+	p.linef("ID\tNAME\tROLE\tFACTORIES\tSTATE")
+	for _, token := range tokens {
+		factories := cmp.Or(joined(",", token.Factories...), "all")
+		p.linef("%s\t%s\t%s\t%s\t%s", token.ID, token.Name, words(token.Role), factories, tokenState(token, now))
+	}
+	return p.String()
+}
+
+func tokenState(token client.Token, now time.Time) string {
+	switch {
+	case token.RevokedAt != nil:
+		return "revoked " + stamp(*token.RevokedAt)
+	case token.ExpiresAt == nil:
+		return "valid"
+	case token.ExpiresAt.After(now):
+		return "valid until " + stamp(*token.ExpiresAt)
+	default:
+		return "expired " + stamp(*token.ExpiresAt)
+	}
+}
