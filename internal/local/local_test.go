@@ -23,6 +23,7 @@ func publish(t *testing.T, dir string, kind local.Kind, url string) *local.Publi
 	t.Helper()
 	publication, err := local.Publish(t.Context(), dir, kind, url)
 	require.NoError(t, err)
+	t.Cleanup(func() { require.NoError(t, publication.Close()) })
 	return publication
 }
 
@@ -37,7 +38,6 @@ func TestOnlyALiveServerIsFoundAndItKeepsItsToken(t *testing.T) {
 	require.Zero(t, find(t, dir, ""))
 
 	second := publish(t, dir, local.Server, "http://second.test")
-	defer second.Close()
 	require.Equal(t, local.Endpoint{URL: "http://second.test", Token: first.Token}, find(t, dir, ""))
 	if runtime.GOOS != "windows" {
 		info, err := os.Stat(filepath.Join(dir, "local-server.json"))
@@ -50,9 +50,7 @@ func TestATokenIsFoundForItsOwnAddressOnly(t *testing.T) {
 	t.Parallel()
 	dir := t.TempDir()
 	server := publish(t, dir, local.Server, "http://server.test")
-	defer server.Close()
 	demo := publish(t, dir, local.Demo, "http://demo.test")
-	defer demo.Close()
 
 	require.Equal(t, server.Endpoint, find(t, dir, ""))
 	require.Equal(t, demo.Endpoint, find(t, dir, "http://demo.test/"))
@@ -75,7 +73,7 @@ func TestOneOfRacingServersIsPublished(t *testing.T) {
 			require.ErrorIs(t, errs[i], local.ErrTaken)
 			continue
 		}
-		t.Cleanup(func() { publication.Close() })
+		t.Cleanup(func() { require.NoError(t, publication.Close()) })
 		winners = append(winners, publication.Endpoint)
 	}
 	require.Equal(t, []local.Endpoint{find(t, dir, "")}, winners)
