@@ -93,6 +93,11 @@ func New(code Code, format string, args ...any) error {
 	return &Error{Code: code, Message: fmt.Sprintf(format, args...)}
 }
 
+// Missing refuses an ID or name that leads to nothing which the caller may see.
+func Missing(kind, id string) error {
+	return New(NotFound, "there is no %s %.80q", kind, id)
+}
+
 // Invalid refuses a whole document, such as "the definition", for its faults.
 // It returns nil when there are none.
 func Invalid(document string, faults []Fault) error {

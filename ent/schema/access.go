@@ -1,0 +1,41 @@
+package schema
+
+import (
+	"entgo.io/ent"
+	"entgo.io/ent/schema/index"
+
+	"github.com/andon/andon/internal/domain"
+)
+
+// Token is a named secret with a role.
+type Token struct{ ent.Schema }
+
+// Fields of the Token.
+func (Token) Fields() []ent.Field {
+	return []ent.Field{
+		key("id"),
+		text("name"),
+		enum[domain.Role]("role"),
+		text("hash"),
+		document[[]string]("factories"),
+		optionalInstant("expires_at"),
+		optionalInstant("revoked_at"),
+		instant("created_at"),
+	}
+}
+
+// Indexes of the Token.
+func (Token) Indexes() []ent.Index { return []ent.Index{index.Fields("hash").Unique()} }
+
+// IdempotencyKey remembers what a request made, so that sending it again makes nothing.
+type IdempotencyKey struct{ ent.Schema }
+
+// Fields of the IdempotencyKey.
+func (IdempotencyKey) Fields() []ent.Field {
+	return []ent.Field{
+		key("id"), // a digest of the caller, the operation and the key
+		text("request_digest"),
+		text("result"),
+		instant("created_at"),
+	}
+}

@@ -1,0 +1,69 @@
+package schema
+
+import (
+	"entgo.io/ent"
+	"entgo.io/ent/schema/index"
+)
+
+// Factory is the changing part of a factory. Its definition is in its versions.
+type Factory struct{ ent.Schema }
+
+// Fields of the Factory.
+func (Factory) Fields() []ent.Field {
+	return []ent.Field{
+		key("id"),
+		text("name"),
+		count("version"),
+		key("version_id"),
+		flag("paused"),
+		instant("scan_due_at"),
+		instant("created_at"),
+	}
+}
+
+// Indexes of the Factory.
+func (Factory) Indexes() []ent.Index {
+	return []ent.Index{index.Fields("name").Unique()}
+}
+
+// FactoryVersion is one immutable version of a definition.
+type FactoryVersion struct{ ent.Schema }
+
+// Fields of the FactoryVersion.
+func (FactoryVersion) Fields() []ent.Field {
+	return []ent.Field{
+		key("id"),
+		text("factory"),
+		count("version"),
+		text("definition"),
+		document[map[string]int]("instruction_versions"), // by agent
+		text("author"),
+		instant("created_at"),
+	}
+}
+
+// Indexes of the FactoryVersion.
+func (FactoryVersion) Indexes() []ent.Index {
+	return []ent.Index{index.Fields("factory", "version").Unique()}
+}
+
+// Note is one immutable version of a memory note.
+type Note struct{ ent.Schema }
+
+// Fields of the Note.
+func (Note) Fields() []ent.Field {
+	return []ent.Field{
+		key("id"),
+		text("factory"),
+		text("name"),
+		count("version"),
+		text("text"),
+		text("author"),
+		instant("created_at"),
+	}
+}
+
+// Indexes of the Note.
+func (Note) Indexes() []ent.Index {
+	return []ent.Index{index.Fields("factory", "name", "version").Unique()}
+}

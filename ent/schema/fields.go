@@ -1,0 +1,46 @@
+// Package schema declares the tables.
+//
+// Rows name their factory by its name, which never changes. An optional text or reference
+// is empty rather than NULL. A foreign key ties a row to its owner; pointers the other way
+// are plain columns, so that a transaction can write each row once.
+package schema
+
+import (
+	"time"
+
+	"entgo.io/ent"
+	"entgo.io/ent/dialect"
+	"entgo.io/ent/dialect/entsql"
+	"entgo.io/ent/schema/edge"
+	"entgo.io/ent/schema/field"
+)
+
+// key is an identifier. It sorts by bytes, whatever the database's locale.
+func key(name string) ent.Field {
+	return field.Text(name).Annotations(entsql.Annotation{Collation: "C"})
+}
+
+func text(name string) ent.Field { return field.Text(name) }
+
+func enum[T ~string](name string) ent.Field { return field.Text(name).GoType(T("")) }
+
+func count(name string) ent.Field { return field.Int(name) }
+
+func flag(name string) ent.Field { return field.Bool(name) }
+
+func duration(name string) ent.Field { return field.Int64(name).GoType(time.Duration(0)) }
+
+func instant(name string) ent.Field { return field.Time(name) }
+
+func optionalInstant(name string) ent.Field { return field.Time(name).Optional().Nillable() }
+
+// document is a JSON column. It is not jsonb, which refuses \u0000 and rewrites numbers.
+func document[T any](name string) ent.Field {
+	var zero T
+	return field.JSON(name, zero).Optional().SchemaType(map[string]string{dialect.Postgres: "json"})
+}
+
+// owner is the foreign key held in the column name+"_id".
+func owner[T any](name string, table func(T)) ent.Edge {
+	return edge.To(name, table).Field(name + "_id").Unique().Required()
+}

@@ -1,0 +1,78 @@
+package schema
+
+import (
+	"encoding/json"
+
+	"entgo.io/ent"
+	"entgo.io/ent/schema/index"
+
+	"github.com/andon/andon/internal/domain"
+)
+
+// WorkOrder is a goal. Work on its cards does not write to this row.
+type WorkOrder struct{ ent.Schema }
+
+// Fields of the WorkOrder.
+func (WorkOrder) Fields() []ent.Field {
+	return []ent.Field{
+		key("id"),
+		text("factory"),
+		text("goal"),
+		enum[domain.OrderStatus]("status"),
+		key("pause_decision_id"), // set while a supervisor has it paused
+		enum[domain.Autonomy]("autonomy"),
+		document[*domain.Budget]("budget"),
+		optionalInstant("held_since"), // set while it or its factory is paused
+		duration("held_for"),
+		count("asks"), // how often the factory's supervisor was asked
+		count("replans_used"),
+		key("open_replan_id"), // running, or with items still proposed
+		key("seen_cause_id"),  // only a later cause raises the order again
+		instant("created_at"),
+		optionalInstant("ended_at"),
+	}
+}
+
+// Indexes of the WorkOrder.
+func (WorkOrder) Indexes() []ent.Index {
+	return []ent.Index{index.Fields("factory", "status", "id")}
+}
+
+// Item is one part of a work order.
+type Item struct{ ent.Schema }
+
+// Fields of the Item.
+func (Item) Fields() []ent.Field {
+	return []ent.Field{
+		key("id"),
+		text("factory"),
+		key("order_id"),
+		key("replan_id"),
+		text("key"),
+		text("title"),
+		text("intake"),
+		document[json.RawMessage]("input"),
+		text("guidance"),
+		enum[domain.ItemStatus]("status"),
+		flag("met"),
+		text("unmet_reason"),
+		key("card_id"),
+		document[[]string]("depends_on"), // keys, as ordered
+		// The rest hold IDs, both ways, so that finishing an item reads only its neighbours.
+		document[[]string]("blocked_by"), // the dependencies that are not met yet
+		document[[]string]("dependents"),
+		document[[]string]("covers"),
+		document[[]string]("covered_by"), // proposed or accepted
+	}
+}
+
+// Edges of the Item.
+func (Item) Edges() []ent.Edge { return []ent.Edge{owner("order", WorkOrder.Type)} }
+
+// Indexes of the Item.
+func (Item) Indexes() []ent.Index {
+	return []ent.Index{
+		index.Fields("order_id", "key").Unique(),
+		index.Fields("order_id", "met", "status"),
+	}
+}

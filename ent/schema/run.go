@@ -1,0 +1,131 @@
+package schema
+
+import (
+	"encoding/json"
+
+	"entgo.io/ent"
+	"entgo.io/ent/dialect/entsql"
+	"entgo.io/ent/schema/field"
+	"entgo.io/ent/schema/index"
+
+	"github.com/andon/andon/internal/domain"
+)
+
+// Run is one go at a card or a task, or one job of a supervisor or planner.
+type Run struct{ ent.Schema }
+
+// Fields of the Run.
+func (Run) Fields() []ent.Field {
+	return []ent.Field{
+		key("id"),
+		text("factory"),
+		key("order_id"),
+		key("piece_id"),
+		key("card_id"),
+		key("job_id"), // the decision or replan that it serves
+		enum[domain.RunKind]("kind"),
+		enum[domain.RunStatus]("status"),
+		text("task"),
+		text("station"),
+		text("policy"),
+		count("definition_version"), // when it started
+		text("workspace"),
+		text("guidance"),
+		document[[]domain.NoteRef]("notes"),
+		document[[]domain.RunMessage]("messages"),
+		count("earlier_messages"), // those from before its latest stop
+		document[*domain.Failure]("last_failure"),
+		key("observation_id"),
+
+		text("queue"),
+		document[[]string]("served"), // the queues of its crew that have had their turn
+		text("route"),                // named by an earlier member of its crew
+		instant("available_at"),
+		flag("held"), // its order or factory is paused
+		key("holder_id"),
+		text("credential_hash"),
+		count("claim_number"),
+		duration("lease_term"),
+		optionalInstant("lease_expires_at"),
+		optionalInstant("due_at"), // to be claimed while queued, to finish while running
+		duration("time_left"),     // until due_at, while its clock is stopped
+		text("last_queue"),        // with released_at, shows that a queue has workers
+		optionalInstant("released_at"),
+
+		document[domain.Artifacts]("artifacts"),
+		text("failure_code"),
+		optionalInstant("retry_after"),
+		document[*domain.Stop]("stop"),
+
+		flag("metered"), // it counts against a budget of runs
+		count("steps"),
+		field.Int64("input_tokens").Optional().Nillable(),
+		field.Int64("cached_input_tokens").Optional().Nillable(),
+		field.Int64("output_tokens").Optional().Nillable(),
+		field.Int64("cost").GoType(domain.Money(0)).Optional().Nillable(),
+		document[*domain.Usage]("earlier_usage"), // of those who held it before
+		duration("worked"),
+		optionalInstant("working_since"),
+
+		instant("created_at"),
+		optionalInstant("ended_at"),
+	}
+}
+
+// Indexes of the Run.
+func (Run) Indexes() []ent.Index {
+	return []ent.Index{
+		// The condition is spelled as PostgreSQL prints it, or the check for drift would not know it.
+		index.Fields("card_id").Unique().StorageKey("one_live_run_per_card").
+			Annotations(entsql.IndexWhere("((length(card_id) > 0) AND (ended_at IS NULL))")),
+		index.Fields("card_id", "id"),
+		index.Fields("order_id", "id"),
+		index.Fields("factory", "status", "queue", "id"),
+		index.Fields("factory", "last_queue", "released_at"),
+		index.Fields("lease_expires_at").Annotations(entsql.IndexWhere("lease_expires_at IS NOT NULL")),
+		index.Fields("due_at").Annotations(entsql.IndexWhere("due_at IS NOT NULL")),
+	}
+}
+
+// Attempt is one outcome that an agent submitted, with the gate's answer.
+type Attempt struct{ ent.Schema }
+
+// Fields of the Attempt.
+func (Attempt) Fields() []ent.Field {
+	return []ent.Field{
+		key("id"),
+		key("run_id"),
+		key("observation_id"),
+		text("outcome"),
+		text("message"), // or a proposal's rationale
+		text("action"),
+		document[json.RawMessage]("arguments"),
+		enum[domain.Verdict]("verdict"),
+		text("reason"),
+		document[*domain.Stop]("stop"),
+		instant("created_at"),
+	}
+}
+
+// Edges of the Attempt.
+func (Attempt) Edges() []ent.Edge { return []ent.Edge{owner("run", Run.Type)} }
+
+// Indexes of the Attempt.
+func (Attempt) Indexes() []ent.Index { return []ent.Index{index.Fields("run_id", "id")} }
+
+// Observation is what an agent saw.
+type Observation struct{ ent.Schema }
+
+// Fields of the Observation.
+func (Observation) Fields() []ent.Field {
+	return []ent.Field{
+		key("id"),
+		key("run_id"),
+		document[json.RawMessage]("content"),
+		text("digest"),
+		instant("created_at"),
+	}
+}
+
+// Edges of the Observation.
+func (Observation) Edges() []ent.Edge { return []ent.Edge{owner("run", Run.Type)} }

@@ -1,0 +1,95 @@
+package access
+
+import (
+	"context"
+	"time"
+
+	"github.com/andon/andon/ent"
+	"github.com/andon/andon/ent/run"
+	"github.com/andon/andon/ent/token"
+	"github.com/andon/andon/internal/domain"
+	"github.com/andon/andon/internal/fault"
+	"github.com/andon/andon/internal/ids"
+)
+
+// recheckEvery is how long a revocation can take to end a stream when its ring was lost.
+const recheckEvery = 5 * time.Second
+
+// Authenticate returns the holder of a secret.
+func (t *Tokens) Authenticate(ctx context.Context, secret string) (Caller, error) {
+	hash := hashOf(secret)
+	if t.local.Holds(hash) {
+		return t.local, nil
+	}
+	if runID := credentialRun(secret); runID != "" {
+		return t.authenticateRun(ctx, runID, hash)
+	}
+	row, err := t.usable(ctx, hash)
+	if err != nil {
+		return Caller{}, err
+	}
+	return Caller{TokenID: row.ID, Name: row.Name, Role: row.Role, Factories: row.Factories, hash: hash}, nil
+}
+
+func (t *Tokens) usable(ctx context.Context, hash string) (*ent.Token, error) {
+	row, err := t.db.Read.Token.Query().Where(token.Hash(hash)).Only(ctx)
+	switch {
+	case ent.IsNotFound(err):
+		return nil, fault.New(fault.Unauthenticated, "this server does not know the token; check it, or ask an owner for one")
+	case err != nil:
+		return nil, err
+	case row.RevokedAt != nil:
+		return nil, fault.New(fault.Unauthenticated, "the token was revoked; ask an owner for another")
+	case domain.Due(row.ExpiresAt, t.db.Now()):
+		return nil, fault.New(fault.Unauthenticated, "the token has expired; ask an owner for another")
+	}
+	return row, nil
+}
+
+func (t *Tokens) authenticateRun(ctx context.Context, runID, hash string) (Caller, error) {
+	row, err := t.db.Read.Run.Query().Where(run.ID(runID), run.CredentialHash(hash)).
+		Select(run.FieldFactory, run.FieldHolderID).Only(ctx)
+	if ent.IsNotFound(err) {
+		return Caller{}, ErrCredentialReplaced()
+	} else if err != nil {
+		return Caller{}, err
+	}
+	return Caller{TokenID: row.HolderID, Name: runID, Factories: []string{row.Factory}, RunID: runID, hash: hash}, nil
+}
+
+// ErrCredentialReplaced refuses a run credential that is not the run's current one.
+func ErrCredentialReplaced() error {
+	return fault.New(fault.Unauthenticated, "this is not the run's current credential; attach with the worker's token to get a new one")
+}
+
+// Watch returns a context that ends when the caller's token is revoked or expires, with that
+// refusal as its cause. Use it for anything that outlasts the check at a request's start.
+func (t *Tokens) Watch(ctx context.Context) (context.Context, context.CancelFunc) {
+	caller := From(ctx)
+	if caller.RunID != "" || ids.KindOf(caller.TokenID) != ids.Token {
+		return context.WithCancel(ctx)
+	}
+	ctx, cancel := context.WithCancelCause(ctx)
+	revoked, stop := t.bells.Listen(caller.TokenID)
+	go func() {
+		defer stop()
+		for {
+			wait := recheckEvery
+			row, err := t.usable(ctx, caller.hash)
+			if fault.As(err) != nil {
+				cancel(err)
+				return
+			}
+			if err == nil && row.ExpiresAt != nil {
+				wait = min(wait, row.ExpiresAt.Sub(t.db.Now()))
+			}
+			select {
+			case <-revoked:
+			case <-time.After(wait):
+			case <-ctx.Done():
+				return
+			}
+		}
+	}()
+	return ctx, func() { cancel(nil) }
+}

@@ -1,0 +1,36 @@
+package access
+
+import (
+	"crypto/rand"
+	"crypto/sha256"
+	"encoding/hex"
+	"strings"
+
+	"github.com/andon/andon/internal/ids"
+)
+
+// secretPrefix lets secret scanners recognise a leak.
+const secretPrefix = "andon_"
+
+func newSecret() string { return secretPrefix + rand.Text() + rand.Text() }
+
+// hashOf needs no salt or stretching: secrets are long and random.
+func hashOf(secret string) string {
+	sum := sha256.Sum256([]byte(secret))
+	return hex.EncodeToString(sum[:])
+}
+
+// NewCredential returns a credential for a run, and the hash to store on it.
+func NewCredential(runID string) (secret, hash string) {
+	secret = secretPrefix + runID + "." + rand.Text()
+	return secret, hashOf(secret)
+}
+
+// credentialRun returns the run that a secret claims to be for, or "" if it is no run credential.
+func credentialRun(secret string) string {
+	runID, _, _ := strings.Cut(strings.TrimPrefix(secret, secretPrefix), ".")
+	if ids.KindOf(runID) != ids.Run {
+		return ""
+	}
+	return runID
+}

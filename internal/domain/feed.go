@@ -1,0 +1,23 @@
+package domain
+
+// Topic is one of the feeds.
+type Topic string
+
+// The feeds.
+const (
+	TopicDecisions Topic = "DECISIONS"
+	TopicStops     Topic = "STOPS"
+	TopicAlerts    Topic = "ALERTS"
+	TopicCards     Topic = "CARDS"
+	TopicInbox     Topic = "INBOX"
+)
+
+// Change is what a feed entry reports.
+type Change string
+
+// The changes.
+const (
+	Opened  Change = "OPENED"
+	Updated Change = "UPDATED"
+	Settled Change = "SETTLED"
+)

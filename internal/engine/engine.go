@@ -1,0 +1,109 @@
+// Package engine wires the services together. It has no network in it, so a server and a
+// test with a fake clock run the very same rules.
+package engine
+
+import (
+	"context"
+	"crypto/ed25519"
+	"errors"
+	"log/slog"
+	"time"
+
+	"github.com/andon/andon/internal/access"
+	"github.com/andon/andon/internal/domain"
+	"github.com/andon/andon/internal/evidence"
+	"github.com/andon/andon/internal/factory"
+	"github.com/andon/andon/internal/feed"
+	"github.com/andon/andon/internal/gate"
+	"github.com/andon/andon/internal/store"
+	"github.com/andon/andon/internal/work"
+	"github.com/andon/andon/recovery"
+	"github.com/andon/andon/supervisor"
+)
+
+// Config is what one replica needs. Only RedisURL and LocalToken may be left out.
+type Config struct {
+	Store      store.Config
+	RedisURL   string
+	SigningKey ed25519.PrivateKey
+	LocalToken string
+
+	Advisor      supervisor.Advisor
+	DefaultModel string
+	Autonomy     domain.Autonomy
+
+	MaxDefinitionBytes int
+	MaxItems           int
+	FeedRetention      time.Duration
+	Logger             *slog.Logger
+}
+
+// Engine is one replica's services.
+type Engine struct {
+	Store      *store.Store
+	Hub        *feed.Hub
+	Tokens     *access.Tokens
+	Factories  *factory.Registry
+	Work       *work.Service
+	Gate       *gate.Service
+	Recovery   *recovery.Service
+	Supervisor *supervisor.Service
+
+	config Config
+	relay  *feed.Relay
+}
+
+// Open migrates the database and wires the services. Nothing runs until [Engine.Run].
+func Open(ctx context.Context, config Config) (*Engine, error) {
+	config.Store.Logger = config.Logger
+	db, err := store.Open(ctx, config.Store)
+	if err != nil {
+		return nil, err
+	}
+	e := &Engine{Store: db, config: config}
+	if err := e.wire(ctx); err != nil {
+		return nil, errors.Join(err, e.Close())
+	}
+	return e, nil
+}
+
+func (e *Engine) wire(ctx context.Context) (err error) {
+	db, bells := e.Store, &feed.Bells{}
+	db.Ringer = bells
+	if e.config.RedisURL != "" {
+		if e.relay, err = feed.NewRelay(bells, e.config.RedisURL, e.config.Logger); err != nil {
+			return err
+		}
+	}
+	if db.Notary, err = evidence.NewNotary(ctx, db, e.config.SigningKey, access.Actor); err != nil {
+		return err
+	}
+	if e.Hub, err = feed.NewHub(ctx, db, bells, e.config.Logger); err != nil {
+		return err
+	}
+
+	e.Tokens = access.NewTokens(db, bells, e.config.LocalToken)
+	e.Factories = factory.NewRegistry(db, e.config.MaxDefinitionBytes)
+	e.Work = &work.Service{Store: db, Factories: e.Factories, Bells: bells, Classify: supervisor.Classify, MaxItems: e.config.MaxItems}
+	e.Gate = &gate.Service{Store: db, Factories: e.Factories, Follower: e.Work}
+	e.Recovery = &recovery.Service{Store: db, Bells: bells, Follower: e.Work}
+	e.Supervisor = &supervisor.Service{
+		Store: db, Factories: e.Factories, Work: e.Work,
+		Advisor: e.config.Advisor, DefaultModel: e.config.DefaultModel, Autonomy: e.config.Autonomy,
+	}
+	e.Factories.Follower, e.Work.Ladder = e.Work, e.Supervisor
+
+	for name, job := range e.Supervisor.Jobs() {
+		db.Handle(name, func(ctx context.Context, subject string) error { return job(access.AsSystem(ctx), subject) })
+	}
+	return nil
+}
+
+// Close ends every connection. Call it after Run has returned.
+func (e *Engine) Close() error {
+	var relayErr error
+	if e.relay != nil {
+		relayErr = e.relay.Close()
+	}
+	return errors.Join(relayErr, e.Store.Close())
+}

@@ -1,0 +1,75 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/andon/andon/internal/access"
+	"github.com/andon/andon/internal/lease"
+)
+
+const (
+	sweepEvery = 250 * time.Millisecond
+	pruneEvery = time.Hour
+)
+
+// Run does the replica's background work until ctx ends. With manual jobs only the feeds run,
+// and the caller moves everything else with [Engine.Sweep] and the store's DrainJobs.
+func (e *Engine) Run(ctx context.Context) error {
+	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() error { return e.Hub.Run(ctx) })
+	if e.relay != nil {
+		group.Go(func() error { return e.relay.Run(ctx) })
+	}
+	if e.config.Store.ManualJobs {
+		return group.Wait()
+	}
+	group.Go(func() error { return e.Store.RunJobs(ctx) })
+	for _, chore := range []chore{
+		{"keep leases through an outage", lease.BeatEvery, func(ctx context.Context) error { return lease.Beat(ctx, e.Store) }},
+		{"sweep deadlines", sweepEvery, e.Sweep},
+		{"prune the feeds", pruneEvery, func(ctx context.Context) error { return e.Hub.Prune(ctx, e.config.FeedRetention) }},
+	} {
+		group.Go(func() error {
+			e.repeat(ctx, chore)
+			return nil
+		})
+	}
+	return group.Wait()
+}
+
+// Sweep acts once on the deadlines that have passed.
+func (e *Engine) Sweep(ctx context.Context) error {
+	ctx = access.AsSystem(ctx)
+	return errors.Join(e.Work.Sweep(ctx), e.Supervisor.Sweep(ctx))
+}
+
+type chore struct {
+	name  string
+	every time.Duration
+	do    func(ctx context.Context) error
+}
+
+// repeat logs a chore's first failure and its recovery, and not each try between.
+func (e *Engine) repeat(ctx context.Context, chore chore) {
+	ticker := time.NewTicker(chore.every)
+	defer ticker.Stop()
+	for failing := false; ctx.Err() == nil; {
+		err := chore.do(ctx)
+		switch {
+		case ctx.Err() != nil:
+		case err != nil && !failing:
+			e.config.Logger.ErrorContext(ctx, "cannot "+chore.name, "error", err)
+		case err == nil && failing:
+			e.config.Logger.InfoContext(ctx, "can "+chore.name+" again")
+		}
+		failing = err != nil
+		select {
+		case <-ticker.C:
+		case <-ctx.Done():
+		}
+	}
+}

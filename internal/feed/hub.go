@@ -1,0 +1,132 @@
+package feed
+
+import (
+	"context"
+	"log/slog"
+	"sync"
+	"time"
+
+	"github.com/andon/andon/ent"
+	"github.com/andon/andon/ent/feedentry"
+	"github.com/andon/andon/internal/store"
+)
+
+const (
+	// recentEntries is how far a subscriber can fall behind before it reads the database.
+	recentEntries = 4096
+	readBatch     = 500
+)
+
+// Hub follows the feed for one replica, so that its subscribers share one read of each entry.
+type Hub struct {
+	db     *store.Store
+	bells  *Bells
+	logger *slog.Logger
+
+	mu sync.Mutex
+	// recent has consecutive positions, ending at head.
+	recent []*ent.FeedEntry
+	head   Cursor
+	// advanced is closed, and replaced, when head moves.
+	advanced    chan struct{}
+	subscribers int
+}
+
+// NewHub returns a hub that starts from the present.
+func NewHub(ctx context.Context, db *store.Store, bells *Bells, logger *slog.Logger) (*Hub, error) {
+	head, err := headGauge.Read(ctx, db.Read)
+	return &Hub{db: db, bells: bells, logger: logger, head: Cursor(head), advanced: make(chan struct{})}, err
+}
+
+// Run sequences and follows the feed until ctx ends.
+func (h *Hub) Run(ctx context.Context) error {
+	written, stopWritten := h.bells.Listen(outboxBell)
+	defer stopWritten()
+	sequenced, stopSequenced := h.bells.Listen(sequencedBell)
+	defer stopSequenced()
+	poll := time.NewTicker(pollEvery)
+	defer poll.Stop()
+
+	for {
+		err := h.sequence(ctx)
+		if err == nil {
+			err = h.follow(ctx)
+		}
+		if err != nil && ctx.Err() == nil {
+			h.logger.ErrorContext(ctx, "the feeds are held up", "error", err)
+		}
+		select {
+		case <-written:
+		case <-sequenced:
+		case <-poll.C:
+		case <-ctx.Done():
+			return nil
+		}
+	}
+}
+
+// follow reads what has been sequenced since head. Only Run calls it, so only it moves head.
+func (h *Hub) follow(ctx context.Context) error {
+	for {
+		entries, err := h.read(ctx, h.head)
+		if err != nil || len(entries) == 0 {
+			return err
+		}
+		h.mu.Lock()
+		if CursorOf(entries[0]) != h.head+1 {
+			h.recent = nil // The entries between were pruned.
+		}
+		h.recent = append(h.recent, entries...)
+		h.recent = h.recent[max(0, len(h.recent)-recentEntries):]
+		h.head = CursorOf(entries[len(entries)-1])
+		close(h.advanced)
+		h.advanced = make(chan struct{})
+		h.mu.Unlock()
+		if len(entries) < readBatch {
+			return nil
+		}
+	}
+}
+
+func (h *Hub) read(ctx context.Context, after Cursor) ([]*ent.FeedEntry, error) {
+	return h.db.Read.FeedEntry.Query().Where(feedentry.PositionGT(int64(after))).
+		Order(ent.Asc(feedentry.FieldPosition)).Limit(readBatch).All(ctx)
+}
+
+// next waits for the entries that directly follow after.
+func (h *Hub) next(ctx context.Context, after Cursor) ([]*ent.FeedEntry, error) {
+	for {
+		h.mu.Lock()
+		recent, behind, advanced := h.recent, int(h.head-after), h.advanced
+		h.mu.Unlock()
+
+		switch {
+		case behind > len(recent):
+			entries, err := h.read(ctx, after)
+			if err == nil && (len(entries) == 0 || CursorOf(entries[0]) != after+1) {
+				return nil, errExpired()
+			}
+			return entries, err
+		case behind > 0:
+			return recent[len(recent)-behind:], nil
+		}
+		select {
+		case <-advanced:
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		}
+	}
+}
+
+// Subscribers counts this replica's open subscriptions.
+func (h *Hub) Subscribers() int {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return h.subscribers
+}
+
+func (h *Hub) countSubscribers(change int) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.subscribers += change
+}

@@ -1,0 +1,89 @@
+package feed
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"log/slog"
+	"strings"
+	"sync"
+
+	"github.com/redis/go-redis/v9"
+)
+
+const (
+	relayChannel = "andon:bells"
+	relayBacklog = 4096
+)
+
+// Relay carries rings between replicas through Redis. Losing Redis costs latency and nothing else.
+type Relay struct {
+	bells    *Bells
+	client   *redis.Client
+	logger   *slog.Logger
+	replica  string
+	outgoing chan string
+}
+
+// NewRelay joins bells to the Redis at url. It connects only in [Relay.Run].
+func NewRelay(bells *Bells, url string, logger *slog.Logger) (*Relay, error) {
+	options, err := redis.ParseURL(url)
+	if err != nil {
+		// The parser's words may quote the password.
+		return nil, errors.New("the Redis URL is not valid; write it as redis://:PASSWORD@HOST:PORT/DB")
+	}
+	bells.relay = &Relay{
+		bells:    bells,
+		client:   redis.NewClient(options),
+		logger:   logger,
+		replica:  rand.Text(),
+		outgoing: make(chan string, relayBacklog),
+	}
+	return bells.relay, nil
+}
+
+func (r *Relay) send(bell string) {
+	select {
+	case r.outgoing <- bell:
+	default: // Waiters poll.
+	}
+}
+
+// Run relays until ctx ends, reconnecting as needed.
+func (r *Relay) Run(ctx context.Context) error {
+	var sending sync.WaitGroup
+	sending.Go(func() { r.publish(ctx) })
+	defer sending.Wait()
+
+	subscription := r.client.Subscribe(ctx, relayChannel)
+	messages := subscription.Channel()
+	for {
+		select {
+		case message := <-messages:
+			if from, bell, _ := strings.Cut(message.Payload, " "); from != r.replica {
+				r.bells.wake(bell)
+			}
+		case <-ctx.Done():
+			return subscription.Close()
+		}
+	}
+}
+
+func (r *Relay) publish(ctx context.Context) {
+	healthy := true
+	for {
+		select {
+		case bell := <-r.outgoing:
+			err := r.client.Publish(ctx, relayChannel, r.replica+" "+bell).Err()
+			if err != nil && healthy && ctx.Err() == nil {
+				r.logger.WarnContext(ctx, "Redis is unreachable; other replicas hear of changes up to a second late", "error", err)
+			}
+			healthy = err == nil
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
+// Close ends the connections to Redis.
+func (r *Relay) Close() error { return r.client.Close() }

@@ -1,0 +1,35 @@
+package store
+
+import (
+	"context"
+	"database/sql/driver"
+	"errors"
+	"io"
+	"net"
+
+	"github.com/lib/pq"
+
+	"github.com/andon/andon/ent"
+)
+
+// lostRace reports whether a transaction failed only because another got there first.
+func lostRace(err error) bool {
+	const deadlock, uniqueViolation = "40P01", "23505"
+	if pqErr, ok := errors.AsType[*pq.Error](err); ok {
+		return pqErr.Code == deadlock || pqErr.Code == uniqueViolation
+	}
+	return errors.Is(err, ent.ErrRowChanged)
+}
+
+// Unreachable reports whether err means that the database is down or overloaded, so that
+// the same request may succeed later. A write that failed so may still have landed.
+func Unreachable(err error) bool {
+	const connection, resources, operator = "08", "53", "57"
+	if pqErr, ok := errors.AsType[*pq.Error](err); ok {
+		class := pqErr.Code.Class()
+		return class == connection || class == resources || class == operator
+	}
+	_, network := errors.AsType[*net.OpError](err)
+	return network || errors.Is(err, driver.ErrBadConn) || errors.Is(err, io.ErrUnexpectedEOF) ||
+		errors.Is(err, context.DeadlineExceeded)
+}

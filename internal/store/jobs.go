@@ -1,0 +1,152 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"fmt"
+	"log/slog"
+	"sync"
+	"time"
+
+	"github.com/riverqueue/river"
+	"github.com/riverqueue/river/riverdriver"
+)
+
+// Job is slow work on one subject. It may run twice or be lost with its process, so its
+// subject has a deadline after which it is enqueued again.
+type Job struct {
+	Name    string `json:"name"`
+	Subject string `json:"subject"`
+}
+
+// Kind implements river.JobArgs.
+func (Job) Kind() string { return "andon" }
+
+// Handler does one job.
+type Handler func(ctx context.Context, subject string) error
+
+// Handle names the function that does the jobs of one name. Call it before any job runs.
+func (s *Store) Handle(name string, handler Handler) { s.jobs.handlers[name] = handler }
+
+// RunJobs works jobs until ctx ends, and then waits for those under way.
+func (s *Store) RunJobs(ctx context.Context) error {
+	if err := s.jobs.river.Start(ctx); err != nil {
+		if ctx.Err() != nil {
+			return nil //nolint:nilerr // It was asked to stop while starting.
+		}
+		return fmt.Errorf("start jobs: %w", err)
+	}
+	<-s.jobs.river.Stopped()
+	return nil
+}
+
+// DrainJobs runs manual jobs, and the jobs that they add, until none is left.
+func (s *Store) DrainJobs(ctx context.Context) error {
+	for {
+		job, ok := s.jobs.next()
+		if !ok {
+			return nil
+		}
+		if err := s.jobs.do(ctx, job); err != nil {
+			return err
+		}
+	}
+}
+
+const (
+	maxJobsAtOnce = 32
+	jobCooldown   = time.Millisecond
+	jobStopGrace  = 5 * time.Second
+)
+
+type riverDriver = riverdriver.Driver[*sql.Tx]
+
+type jobs struct {
+	handlers map[string]Handler
+	river    *river.Client[*sql.Tx] // nil for manual jobs
+	logger   *slog.Logger
+
+	mu     sync.Mutex
+	manual []Job
+}
+
+func newJobs(b *backend, config Config) (*jobs, error) {
+	j := &jobs{handlers: map[string]Handler{}, logger: config.Logger}
+	if config.ManualJobs {
+		return j, nil
+	}
+	workers := river.NewWorkers()
+	river.AddWorker(workers, river.WorkFunc(j.work))
+	var err error
+	j.river, err = river.NewClient(b.river, &river.Config{
+		Queues:          map[string]river.QueueConfig{river.QueueDefault: {MaxWorkers: maxJobsAtOnce}},
+		Workers:         workers,
+		FetchCooldown:   jobCooldown,
+		JobTimeout:      -1, // A job's own lease bounds it.
+		MaxAttempts:     1,  // Its subject's deadline retries it.
+		SoftStopTimeout: jobStopGrace,
+		Logger:          warningsOnly(config.Logger),
+	})
+	return j, err
+}
+
+func (j *jobs) work(ctx context.Context, job *river.Job[Job]) error {
+	err := j.do(ctx, job.Args)
+	if err != nil && ctx.Err() == nil {
+		j.logger.ErrorContext(ctx, "job failed", "error", err)
+	}
+	return err
+}
+
+func (j *jobs) do(ctx context.Context, job Job) error {
+	handler, ok := j.handlers[job.Name]
+	if !ok {
+		return fmt.Errorf("no handler for the job %q", job.Name)
+	}
+	if err := handler(ctx, job.Subject); err != nil {
+		return fmt.Errorf("%s %s: %w", job.Name, job.Subject, err)
+	}
+	return nil
+}
+
+func (j *jobs) insert(ctx context.Context, tx *sql.Tx, added []Job) error {
+	if j.river == nil || len(added) == 0 {
+		return nil
+	}
+	params := make([]river.InsertManyParams, len(added))
+	for i, job := range added {
+		params[i].Args = job
+	}
+	_, err := j.river.InsertManyTx(ctx, tx, params)
+	return err
+}
+
+func (j *jobs) committed(added []Job) {
+	if j.river == nil {
+		j.mu.Lock()
+		defer j.mu.Unlock()
+		j.manual = append(j.manual, added...)
+	}
+}
+
+func (j *jobs) next() (Job, bool) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	if len(j.manual) == 0 {
+		return Job{}, false
+	}
+	job := j.manual[0]
+	j.manual = j.manual[1:]
+	return job, true
+}
+
+// warningsOnly keeps a library's routine chatter out of the log.
+func warningsOnly(logger *slog.Logger) *slog.Logger {
+	return slog.New(warningHandler{logger.Handler()})
+}
+
+type warningHandler struct{ slog.Handler }
+
+func (h warningHandler) Enabled(ctx context.Context, level slog.Level) bool {
+	return level >= slog.LevelWarn && h.Handler.Enabled(ctx, level)
+}

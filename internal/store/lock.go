@@ -1,0 +1,88 @@
+package store
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/binary"
+	"fmt"
+	"strings"
+)
+
+type lockMode int
+
+const (
+	shared lockMode = iota + 1
+	exclusive
+)
+
+// Scope is a place in the one order of locks: factory, work order, then a piece or a run
+// that stands alone. Its narrowest part is locked exclusively and the rest are shared, so a
+// thousand pieces of one order change side by side, and a change to the order excludes them all.
+type Scope struct {
+	Factory string
+	Order   string
+	Piece   string
+}
+
+// Lock takes the scope until the transaction ends. SQLite has one writer, and needs no locks.
+func (tx *Tx) Lock(ctx context.Context, scope Scope) error {
+	path := []string{factoryLock(scope.Factory)}
+	for _, name := range []string{scope.Order, scope.Piece} {
+		if name != "" {
+			path = append(path, name)
+		}
+	}
+	return tx.lock(ctx, path, exclusive)
+}
+
+// ShareFactory keeps a factory's definition and pause from changing until the transaction ends.
+func (tx *Tx) ShareFactory(ctx context.Context, name string) error {
+	return tx.lock(ctx, []string{factoryLock(name)}, shared)
+}
+
+// LockTally serialises the few steps in which pieces of one order must see each other: an
+// item ending, and spending from the order's budget. It is taken last, and held briefly.
+func (tx *Tx) LockTally(ctx context.Context, factory, orderID string) error {
+	return tx.lock(ctx, []string{factoryLock(factory), orderID, orderID + "/tally"}, exclusive)
+}
+
+// LockName takes a lock outside the order of scopes. Take it before any scope.
+func (tx *Tx) LockName(ctx context.Context, name string) error {
+	return tx.lock(ctx, []string{"name/" + name}, exclusive)
+}
+
+func factoryLock(name string) string { return "factory/" + name }
+
+// lock uses advisory locks: they queue fairly, and sharing one writes nothing to a row.
+func (tx *Tx) lock(ctx context.Context, path []string, last lockMode) error {
+	if !tx.needsLocks {
+		return nil
+	}
+	var calls []string
+	for i, name := range path {
+		if tx.locks[name] == exclusive {
+			break
+		}
+		mode, function := shared, "pg_advisory_xact_lock_shared"
+		if i == len(path)-1 && last == exclusive {
+			mode, function = exclusive, "pg_advisory_xact_lock"
+		}
+		if tx.locks[name] < mode {
+			tx.locks[name] = mode
+			calls = append(calls, fmt.Sprintf("%s(%d)", function, lockKey(name)))
+		}
+	}
+	if len(calls) == 0 {
+		return nil
+	}
+	if _, err := tx.ExecContext(ctx, "SELECT "+strings.Join(calls, ", ")); err != nil {
+		return fmt.Errorf("lock %s: %w", path[len(path)-1], err)
+	}
+	tx.Now = tx.store.Now()
+	return nil
+}
+
+func lockKey(name string) uint64 {
+	sum := sha256.Sum256([]byte(name))
+	return binary.BigEndian.Uint64(sum[:]) >> 1
+}

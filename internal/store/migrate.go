@@ -1,0 +1,45 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"fmt"
+	"io/fs"
+	"log/slog"
+
+	"github.com/pressly/goose/v3"
+	"github.com/riverqueue/river/rivermigrate"
+
+	"github.com/andon/andon/ent/migrations"
+)
+
+// migrate applies our migrations and then River's, and reports whether any of ours ran.
+func migrate(ctx context.Context, db *sql.DB, dialect goose.Dialect, folder string, driver riverDriver, logger *slog.Logger) (bool, error) {
+	files, err := fs.Sub(migrations.Files, folder)
+	if err != nil {
+		return false, err
+	}
+	provider, err := goose.NewProvider(dialect, db, files, goose.WithDisableGlobalRegistry(true))
+	if err != nil {
+		return false, err
+	}
+	stored, known, err := provider.GetVersions(ctx)
+	if err != nil {
+		return false, fmt.Errorf("read the schema's version: %w", err)
+	}
+	if stored > known {
+		return false, fmt.Errorf("the database has schema version %d and this build knows only %d; run a newer release", stored, known)
+	}
+	applied, err := provider.Up(ctx)
+	if err != nil {
+		return false, fmt.Errorf("migrate: %w", err)
+	}
+	migrator, err := rivermigrate.New(driver, &rivermigrate.Config{Logger: warningsOnly(logger)})
+	if err != nil {
+		return false, err
+	}
+	if _, err := migrator.Migrate(ctx, rivermigrate.DirectionUp, nil); err != nil {
+		return false, fmt.Errorf("migrate the job tables: %w", err)
+	}
+	return len(applied) > 0, nil
+}

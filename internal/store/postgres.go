@@ -1,0 +1,77 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+
+	"entgo.io/ent/dialect"
+	"github.com/jackc/pgx/v5/pgxpool"
+	"github.com/lib/pq"
+	"github.com/pressly/goose/v3"
+	"github.com/pressly/goose/v3/lock"
+	"github.com/riverqueue/river/riverdriver/riverdatabasesql"
+)
+
+// Reads have a pool of their own, so that writers waiting for a lock cannot starve them.
+const (
+	postgresWriters = 16
+	postgresReaders = 8
+)
+
+// errPostgresURL leaves out the parser's words, which may quote the password.
+var errPostgresURL = errors.New("the database URL is not valid; write it as postgres://USER:PASSWORD@HOST:PORT/NAME?sslmode=MODE")
+
+func openPostgres(ctx context.Context, config Config) (*backend, error) {
+	connector, err := pq.NewConnector(config.PostgresURL)
+	if err != nil {
+		return nil, errPostgresURL
+	}
+	// River hears of new jobs through pgx; polling for them would add half a second to each rung.
+	listener, err := pgxpool.New(ctx, config.PostgresURL)
+	if err != nil {
+		return nil, errPostgresURL
+	}
+	pool := func(size int) *sql.DB {
+		db := sql.OpenDB(connector)
+		db.SetMaxOpenConns(size)
+		db.SetMaxIdleConns(size)
+		return db
+	}
+	writer, reader := pool(postgresWriters), pool(postgresReaders)
+	b := &backend{
+		dialect:  dialect.Postgres,
+		writer:   writer,
+		reader:   reader,
+		snapshot: &sql.TxOptions{Isolation: sql.LevelRepeatableRead, ReadOnly: true},
+		river:    riverdatabasesql.NewWithPgxListener(writer, listener),
+		close: func() error {
+			listener.Close()
+			return errors.Join(reader.Close(), writer.Close())
+		},
+	}
+	if err := migratePostgres(ctx, b, config); err != nil {
+		return nil, errors.Join(fmt.Errorf("open PostgreSQL: %w", err), b.close())
+	}
+	return b, nil
+}
+
+// migratePostgres holds one lock over both our migrations and River's, so that replicas can start together.
+func migratePostgres(ctx context.Context, b *backend, config Config) (err error) {
+	const retrySeconds, tries = 1, 600
+	locker, err := lock.NewPostgresSessionLocker(lock.WithLockTimeout(retrySeconds, tries))
+	if err != nil {
+		return err
+	}
+	conn, err := b.writer.Conn(ctx)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, conn.Close()) }()
+	if err := locker.SessionLock(ctx, conn); err != nil {
+		return err
+	}
+	_, err = migrate(ctx, b.writer, goose.DialectPostgres, "postgres", b.river, config.Logger)
+	return errors.Join(err, locker.SessionUnlock(ctx, conn))
+}

@@ -1,0 +1,141 @@
+package store
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/andon/andon/ent"
+	"github.com/andon/andon/ent/item"
+	"github.com/andon/andon/ent/piece"
+	"github.com/andon/andon/ent/run"
+	"github.com/andon/andon/ent/workorder"
+)
+
+// Query is any of ent's queries.
+type Query[R ent.Row] interface {
+	All(ctx context.Context) ([]R, error)
+}
+
+// All loads rows whose changes tx will write. A row that tx already holds is returned as it
+// is held, so that each row has one copy. Load a row only after locking it.
+func All[R ent.Row](ctx context.Context, tx *Tx, query Query[R]) ([]R, error) {
+	rows, err := query.All(ctx)
+	if err != nil {
+		return nil, err
+	}
+	for i, row := range rows {
+		rows[i] = tx.rows.hold(row).(R) //nolint:errcheck,forcetypeassert // A table has one type.
+	}
+	return rows, nil
+}
+
+// One is [All] for a query of at most one row. It returns nil if there is none.
+func One[R ent.Row](ctx context.Context, tx *Tx, query Query[R]) (R, error) {
+	rows, err := All(ctx, tx, query)
+	if err != nil || len(rows) == 0 {
+		var none R
+		return none, err
+	}
+	return rows[0], nil
+}
+
+// Each is [All] for a query by a list of keys of any length.
+func Each[R ent.Row, Q Query[R]](ctx context.Context, tx *Tx, keys []string, query func(keys ...string) Q) ([]R, error) {
+	var rows []R
+	for batch := range slices.Chunk(keys, keyBatch) {
+		found, err := All[R](ctx, tx, query(batch...))
+		if err != nil {
+			return nil, err
+		}
+		rows = append(rows, found...)
+	}
+	return rows, nil
+}
+
+// Held lists the rows of one type that tx has loaded or added, in that order.
+func Held[R ent.Row](tx *Tx) []R {
+	var table R
+	held := tx.rows.byTable[table.Table()]
+	rows := make([]R, len(held))
+	for i, entry := range held {
+		rows[i] = entry.row.(R) //nolint:errcheck,forcetypeassert // A table has one type.
+	}
+	return rows
+}
+
+// Add makes tx insert the row, as it stands at the next flush.
+func (tx *Tx) Add(row ent.Row) { tx.rows.add(&heldRow{row: row}) }
+
+// Release flushes and then lets go of every row, so that a long transaction's flushes stay short.
+func (tx *Tx) Release(ctx context.Context) error {
+	err := tx.Flush(ctx)
+	tx.rows = rowSet{}
+	return err
+}
+
+// These keep a statement under both databases' caps on parameters.
+const (
+	insertBatch = 400
+	keyBatch    = 5000
+)
+
+type heldRow struct {
+	row ent.Row
+	// stored is the row as the database has it, or nil before it is inserted.
+	stored ent.Row
+}
+
+type rowKey struct{ table, id string }
+
+type rowSet struct {
+	byKey   map[rowKey]*heldRow
+	byTable map[string][]*heldRow
+	tables  []string
+}
+
+func (s *rowSet) hold(row ent.Row) ent.Row {
+	if held, ok := s.byKey[rowKey{row.Table(), row.RowID()}]; ok {
+		return held.row
+	}
+	s.add(&heldRow{row: row, stored: row.Snapshot()})
+	return row
+}
+
+func (s *rowSet) add(held *heldRow) {
+	if s.byKey == nil {
+		s.byKey, s.byTable = map[rowKey]*heldRow{}, map[string][]*heldRow{}
+		// Owners come first, for the sake of the foreign keys.
+		s.tables = []string{workorder.Table, item.Table, piece.Table, run.Table}
+	}
+	table := held.row.Table()
+	if !slices.Contains(s.tables, table) {
+		s.tables = append(s.tables, table)
+	}
+	s.byTable[table] = append(s.byTable[table], held)
+	if id := held.row.RowID(); id != "" {
+		s.byKey[rowKey{table, id}] = held
+	}
+}
+
+// write updates each table before it inserts into it, so that a row can leave a unique
+// index before its successor enters it.
+func (s *rowSet) write(ctx context.Context, client *ent.Client) error {
+	for _, table := range s.tables {
+		var added []ent.Row
+		for _, held := range s.byTable[table] {
+			if held.stored == nil {
+				added = append(added, held.row)
+			} else if err := held.row.WriteChanges(ctx, client, held.stored); err != nil {
+				return fmt.Errorf("update %s: %w", held.row.RowID(), err)
+			}
+			held.stored = held.row.Snapshot()
+		}
+		for batch := range slices.Chunk(added, insertBatch) {
+			if err := batch[0].InsertAll(ctx, client, batch); err != nil {
+				return fmt.Errorf("insert into %s: %w", table, err)
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,156 @@
+// Package store runs transactions and jobs on SQLite or PostgreSQL.
+//
+// Every change has one shape: lock, load, decide, write. Code inside [Store.Update] locks
+// what it will touch, loads rows with [All] or [One], and changes them as plain structs.
+// The rows, their signed events, their feed entries and their jobs then commit together.
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"log/slog"
+	"time"
+
+	"github.com/andon/andon/ent"
+)
+
+// Config says where the data is. Only one of SQLitePath and PostgresURL is used.
+type Config struct {
+	SQLitePath  string
+	PostgresURL string
+	// Now is the only clock that the engine reads. It defaults to the system's.
+	Now func() time.Time
+	// ManualJobs keeps jobs in memory until [Store.DrainJobs] runs them, in order.
+	ManualJobs bool
+	// OnStatement, if set, sees the SQL of every statement on Andon's own tables.
+	OnStatement func(query string)
+	Logger      *slog.Logger
+}
+
+// Notary signs a transaction's facts into it, just before it commits.
+type Notary interface {
+	Seal(ctx context.Context, tx *Tx, facts []Fact) error
+}
+
+// Ringer wakes whoever waits for a bell. A ring is a hint, and may be lost.
+type Ringer interface {
+	Ring(bell string)
+}
+
+// Store is an open, migrated database.
+type Store struct {
+	// Read queries committed data, outside any transaction.
+	Read *ent.Client
+	// Notary and Ringer are wired once, before the first change.
+	Notary Notary
+	Ringer Ringer
+
+	config  Config
+	backend *backend
+	jobs    *jobs
+}
+
+// Open connects to the database and brings its schema up to date.
+func Open(ctx context.Context, config Config) (*Store, error) {
+	if config.Now == nil {
+		config.Now = time.Now
+	}
+	if config.Logger == nil {
+		config.Logger = slog.New(slog.DiscardHandler)
+	}
+	open := openSQLite
+	if config.PostgresURL != "" {
+		open = openPostgres
+	}
+	backend, err := open(ctx, config)
+	if err != nil {
+		return nil, err
+	}
+	s := &Store{config: config, backend: backend}
+	s.Read = s.client(backend.reader)
+	if s.jobs, err = newJobs(backend, config); err != nil {
+		return nil, errors.Join(fmt.Errorf("set up jobs: %w", err), backend.close())
+	}
+	return s, nil
+}
+
+// Now returns the time at the precision that both databases keep.
+func (s *Store) Now() time.Time { return s.config.Now().UTC().Truncate(time.Microsecond) }
+
+// Ping reports whether the database answers.
+func (s *Store) Ping(ctx context.Context) error { return s.backend.reader.PingContext(ctx) }
+
+// Close ends every connection.
+func (s *Store) Close() error { return s.backend.close() }
+
+const (
+	// txTimeout bounds a transaction, which its caller's departure does not interrupt.
+	txTimeout = 2 * time.Minute
+	// maxTries bounds the reruns of a transaction that lost a race.
+	maxTries = 5
+)
+
+// Update runs change in a transaction and commits it, unless change returns an error that
+// [Keep] did not wrap. It runs change again if the transaction lost a race, so change must
+// have no effect outside tx.
+func (s *Store) Update(ctx context.Context, change func(ctx context.Context, tx *Tx) error) error {
+	for try := 1; ; try++ {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		err := s.update(ctx, change)
+		if try == maxTries || !lostRace(err) {
+			return err
+		}
+	}
+}
+
+func (s *Store) update(ctx context.Context, change func(ctx context.Context, tx *Tx) error) error {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), txTimeout)
+	defer cancel()
+	sqlTx, err := s.backend.writer.BeginTx(ctx, nil)
+	if err != nil {
+		return fmt.Errorf("begin: %w", err)
+	}
+	defer sqlTx.Rollback() //nolint:errcheck // It does nothing after a commit.
+
+	tx := s.newTx(sqlTx)
+	err = change(ctx, tx)
+	if kept, ok := errors.AsType[keptError](err); ok {
+		err = kept.error
+	} else if err != nil {
+		return err
+	}
+	if err := tx.commit(ctx); err != nil {
+		return err
+	}
+	return err
+}
+
+// View runs read on one consistent snapshot. What it changes in memory is never written.
+func (s *Store) View(ctx context.Context, read func(ctx context.Context, tx *Tx) error) error {
+	sqlTx, err := s.backend.reader.BeginTx(ctx, s.backend.snapshot)
+	if err != nil {
+		return fmt.Errorf("begin: %w", err)
+	}
+	defer sqlTx.Rollback() //nolint:errcheck // There is nothing to keep.
+	tx := s.newTx(sqlTx)
+	tx.needsLocks = false
+	return read(ctx, tx)
+}
+
+type keptError struct{ error }
+
+// Keep marks a refusal whose transaction must commit all the same, so that its record stays.
+func Keep(refusal error) error { return keptError{refusal} }
+
+// backend is what differs between the two databases.
+type backend struct {
+	dialect        string
+	writer, reader *sql.DB
+	snapshot       *sql.TxOptions
+	river          riverDriver
+	close          func() error
+}

@@ -1,0 +1,113 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"fmt"
+	"slices"
+	"time"
+
+	"entgo.io/ent/dialect"
+
+	"github.com/andon/andon/ent"
+)
+
+// Tx is one transaction. Its queries see what it changed in memory only after [Tx.Flush].
+type Tx struct {
+	*ent.Client
+	// Now is when the transaction last took a lock.
+	Now time.Time
+
+	store      *Store
+	sql        *sql.Tx
+	needsLocks bool
+	locks      map[string]lockMode
+	rows       rowSet
+	deferred   []func(ctx context.Context) error
+	facts      []Fact
+	jobs       []Job
+	bells      []string
+}
+
+func (s *Store) newTx(sqlTx *sql.Tx) *Tx {
+	return &Tx{
+		Client:     s.client(sqlTx),
+		Now:        s.Now(),
+		store:      s,
+		sql:        sqlTx,
+		needsLocks: s.backend.dialect == dialect.Postgres,
+		locks:      map[string]lockMode{},
+	}
+}
+
+// Fact is something that happened to a subject, to be signed into the subject's chain.
+type Fact struct {
+	Subject string
+	Type    string
+	Data    Data
+}
+
+// Data is the JSON object that a fact reports. It holds digests of text, never the text.
+type Data map[string]any
+
+// Record adds a fact to the chain of a subject that the transaction has locked.
+func (tx *Tx) Record(subject, factType string, data Data) {
+	tx.facts = append(tx.facts, Fact{Subject: subject, Type: factType, Data: data})
+}
+
+// Enqueue adds a job that starts once the transaction has committed.
+func (tx *Tx) Enqueue(job Job) { tx.jobs = append(tx.jobs, job) }
+
+// Ring rings a bell once the transaction has committed.
+func (tx *Tx) Ring(bell string) {
+	if !slices.Contains(tx.bells, bell) {
+		tx.bells = append(tx.bells, bell)
+	}
+}
+
+// Defer runs step at the start of the next flush. It lets code that does no I/O ask for some.
+func (tx *Tx) Defer(step func(ctx context.Context) error) { tx.deferred = append(tx.deferred, step) }
+
+// Flush writes what has changed in memory.
+func (tx *Tx) Flush(ctx context.Context) error {
+	if err := tx.runDeferred(ctx); err != nil {
+		return err
+	}
+	return tx.rows.write(ctx, tx.Client)
+}
+
+func (tx *Tx) runDeferred(ctx context.Context) error {
+	for len(tx.deferred) > 0 {
+		step := tx.deferred[0]
+		tx.deferred = tx.deferred[1:]
+		if err := step(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (tx *Tx) commit(ctx context.Context) error {
+	if err := tx.runDeferred(ctx); err != nil {
+		return err
+	}
+	if len(tx.facts) > 0 {
+		if err := tx.store.Notary.Seal(ctx, tx, tx.facts); err != nil {
+			return fmt.Errorf("sign events: %w", err)
+		}
+	}
+	if err := tx.Flush(ctx); err != nil {
+		return err
+	}
+	if err := tx.store.jobs.insert(ctx, tx.sql, tx.jobs); err != nil {
+		return fmt.Errorf("enqueue jobs: %w", err)
+	}
+	if err := tx.sql.Commit(); err != nil {
+		return fmt.Errorf("commit: %w", err)
+	}
+	tx.store.jobs.committed(tx.jobs)
+	for _, bell := range tx.bells {
+		tx.store.Ringer.Ring(bell)
+	}
+	return nil
+}

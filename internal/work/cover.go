@@ -1,0 +1,132 @@
+package work
+
+import (
+	"context"
+	"slices"
+
+	"github.com/andon/andon/ent"
+	entitem "github.com/andon/andon/ent/item"
+	"github.com/andon/andon/internal/domain"
+	"github.com/andon/andon/internal/fault"
+	"github.com/andon/andon/internal/store"
+)
+
+// Items is all the items of an order that is locked whole.
+type Items struct {
+	All   []*ent.Item
+	order *Order
+	byID  map[string]*ent.Item
+}
+
+// LoadItems loads every item, and every live piece, since covering an item changes its piece.
+func (o *Order) LoadItems(ctx context.Context) (*Items, error) {
+	all, err := store.All(ctx, o.Tx, o.Tx.Item.Query().Where(entitem.OrderID(o.ID)).Order(ent.Asc(entitem.FieldID)))
+	if err != nil {
+		return nil, err
+	}
+	items := &Items{order: o, byID: map[string]*ent.Item{}}
+	items.hold(all)
+	return items, o.LoadLivePieces(ctx)
+}
+
+func (s *Items) hold(items []*ent.Item) {
+	s.All = append(s.All, items...)
+	for _, item := range items {
+		s.byID[item.ID] = item
+	}
+}
+
+// WithStatus lists the items that have the status.
+func (s *Items) WithStatus(status domain.ItemStatus) []*ent.Item {
+	return slices.DeleteFunc(slices.Clone(s.All), func(item *ent.Item) bool { return item.Status != status })
+}
+
+// Propose adds items that passed [CheckItems], and returns their IDs.
+func (s *Items) Propose(specs []ItemSpec, replanID string) []string {
+	added := s.order.addItems(specs, domain.ItemProposed, s.All)
+	for _, item := range added {
+		item.ReplanID = replanID
+	}
+	s.hold(added)
+	return pluck(added, func(item *ent.Item) string { return item.ID })
+}
+
+// Accept starts proposed items, and freezes what they cover, so that an item and its
+// replacement never both run.
+func (s *Items) Accept(ids []string) error {
+	accepted, err := s.proposed(ids)
+	if err != nil {
+		return err
+	}
+	for _, item := range accepted {
+		item.Status = domain.ItemWaiting
+	}
+	for _, item := range accepted {
+		for _, id := range item.BlockedBy {
+			if dependency := s.byID[id]; dependency.Status == domain.ItemProposed {
+				return fault.New(fault.InvalidInput, "%q depends on %q; accept them together", item.Key, dependency.Key)
+			}
+		}
+		for _, id := range item.Covers {
+			if err := s.cover(s.byID[id], item); err != nil {
+				return err
+			}
+		}
+		s.order.startIfReady(item)
+	}
+	s.order.Tx.Record(s.order.ID, "items.accepted", store.Data{"itemIds": ids})
+	return nil
+}
+
+func (s *Items) cover(original, cover *ent.Item) error {
+	// An item may be covered already, by another item of the same replan.
+	if original.Met || (original.Status != domain.ItemUnmet && original.Status != domain.ItemCovered) {
+		return fault.New(fault.ReplanNotAllowed, "%q covers %q, which is no longer unmet; reject it instead", cover.Key, original.Key)
+	}
+	original.Status, original.UnmetReason = domain.ItemCovered, ""
+	if piece := s.order.Piece(original.CardID); piece != nil {
+		piece.Covered = true
+	}
+	return nil
+}
+
+// Reject discards proposed items.
+func (s *Items) Reject(ids []string) error {
+	rejected, err := s.proposed(ids)
+	if err != nil {
+		return err
+	}
+	for _, item := range rejected {
+		item.Status = domain.ItemRejected
+	}
+	for _, item := range rejected {
+		for _, id := range item.Dependents {
+			if dependent := s.byID[id]; dependent.Status != domain.ItemRejected {
+				return fault.New(fault.InvalidInput, "%q depends on %q; reject them together", dependent.Key, item.Key)
+			}
+		}
+		for _, id := range item.Covers {
+			s.byID[id].CoveredBy = without(s.byID[id].CoveredBy, item.ID)
+		}
+	}
+	s.order.Tx.Record(s.order.ID, "items.rejected", store.Data{"itemIds": ids})
+	return nil
+}
+
+func (s *Items) proposed(ids []string) ([]*ent.Item, error) {
+	if len(ids) == 0 {
+		return nil, fault.New(fault.InvalidInput, "itemIds is empty; name at least one proposed item")
+	}
+	var items []*ent.Item
+	for _, id := range distinct(ids) {
+		item := s.byID[id]
+		if item == nil {
+			return nil, fault.Missing("item in this work order with the ID", id)
+		}
+		if item.Status != domain.ItemProposed {
+			return nil, fault.New(fault.Conflict, "%q is %s; only a proposed item can be accepted or rejected", item.Key, item.Status)
+		}
+		items = append(items, item)
+	}
+	return items, nil
+}

@@ -1,0 +1,148 @@
+package work
+
+import (
+	"context"
+	"slices"
+
+	"github.com/andon/andon/ent"
+	entitem "github.com/andon/andon/ent/item"
+	entpiece "github.com/andon/andon/ent/piece"
+	"github.com/andon/andon/internal/definition"
+	"github.com/andon/andon/internal/domain"
+	"github.com/andon/andon/internal/ids"
+)
+
+// startIfReady opens the root card of an accepted item whose dependencies are met.
+func (o *Order) startIfReady(item *ent.Item) *Piece {
+	if item.Status != domain.ItemWaiting || len(item.BlockedBy) > 0 {
+		return nil
+	}
+	item.Status, item.CardID = domain.ItemActive, ids.Card.New()
+	row := &ent.Piece{ID: item.CardID, Factory: o.Factory, OrderID: o.ID, ItemID: item.ID, Entries: map[string]int{}}
+	o.Tx.Add(row)
+	piece := o.adopt(row, item)
+	intake := definition.ParseRoute(item.Intake, "")
+	// The card is admitted when it settles, by when a door has given it its artifacts.
+	piece.open(&ent.Card{ID: item.CardID, Title: item.Title, Input: item.Input, Guidance: item.Guidance}, intake)
+	return piece
+}
+
+// closePiece takes note that a piece's root card has ended.
+func (o *Order) closePiece(ctx context.Context, piece *Piece) error {
+	piece.Ended, piece.Refusals = true, 0
+	// Pieces that end side by side must see each other, or none would see that the order is met.
+	if err := o.Tx.LockTally(ctx, o.Factory, o.ID); err != nil {
+		return err
+	}
+	if piece.Root().Status != domain.CardDone {
+		return nil
+	}
+	piece.Item.Status, piece.Item.UnmetReason = domain.ItemFinished, ""
+	return o.meet(ctx, piece.Item)
+}
+
+// meet marks an item met, starts what waited only for it, and meets what it was the last cover of.
+func (o *Order) meet(ctx context.Context, item *ent.Item) error {
+	item.Met = true
+	dependents, err := loadItems(ctx, o.Tx, item.Dependents)
+	if err != nil {
+		return err
+	}
+	for _, dependent := range dependents {
+		dependent.BlockedBy = without(dependent.BlockedBy, item.ID)
+		o.startIfReady(dependent)
+	}
+	covered, err := loadItems(ctx, o.Tx, item.Covers)
+	if err != nil {
+		return err
+	}
+	for _, original := range covered {
+		covers, err := loadItems(ctx, o.Tx, original.CoveredBy)
+		if err != nil {
+			return err
+		}
+		outstanding := func(cover *ent.Item) bool { return cover.Status != domain.ItemProposed && !cover.Met }
+		if !original.Met && !slices.ContainsFunc(covers, outstanding) {
+			if err := o.meet(ctx, original); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// takeStock completes the order if every item that was not rejected is met, and otherwise
+// sees to it that an order with nothing going on is in the inbox.
+func (o *Order) takeStock(ctx context.Context) error {
+	if !o.Status.Live() {
+		o.reviewInbox(false)
+		return nil
+	}
+	if err := o.Tx.Flush(ctx); err != nil {
+		return err
+	}
+	busy, err := o.Tx.Piece.Query().Where(entpiece.OrderID(o.ID), entpiece.Ended(false), entpiece.Covered(false)).Exist(ctx)
+	if err != nil {
+		return err
+	}
+	if busy {
+		if o.Whole { // A piece's own change cannot end the order's wait for a person.
+			o.reviewInbox(false)
+		}
+		return nil
+	}
+	unmet, err := o.Tx.Item.Query().Where(entitem.OrderID(o.ID), entitem.Met(false), entitem.StatusNEQ(domain.ItemRejected)).Exist(ctx)
+	if err == nil && !unmet {
+		err = o.end(ctx, domain.OrderCompleted, "order.completed", "Other items met its part of the order.")
+	}
+	o.reviewInbox(true)
+	return err
+}
+
+// unmetReason says why the piece's item is unmet, or "" if it is not.
+func (p *Piece) unmetReason() string {
+	if root := p.Root(); root.Status == domain.CardDropped {
+		if root.LastFailure != nil {
+			return root.StatusReason + " Before that: " + root.LastFailure.String()
+		}
+		return root.StatusReason
+	}
+	reason := ""
+	for _, card := range p.Live() {
+		switch {
+		case p.Run(card) != nil || card.Awaits == domain.AwaitResume:
+			return ""
+		case reason != "":
+		case card.Cause != nil:
+			reason = "Stuck at " + p.Station(card).Route().String() + ". " + card.Cause.Failure.String()
+		case card.Awaits == domain.AwaitRestart:
+			reason = "Superseded at " + p.Station(card).Route().String() + "."
+		}
+	}
+	return reason
+}
+
+// judgeItem keeps the item's status in step with its piece.
+func (p *Piece) judgeItem() {
+	if item := p.Item; item.Status == domain.ItemActive || item.Status == domain.ItemUnmet {
+		item.Status, item.UnmetReason = domain.ItemActive, p.unmetReason()
+		if item.UnmetReason != "" {
+			item.Status = domain.ItemUnmet
+		}
+	}
+}
+
+// PartiallyMet returns those of the orders that have both a finished and an unmet item.
+func PartiallyMet(ctx context.Context, client *ent.Client, orderIDs ...string) (map[string]bool, error) {
+	var found []struct {
+		OrderID string            `sql:"order_id"`
+		Status  domain.ItemStatus `sql:"status"`
+	}
+	err := client.Item.Query().Where(entitem.OrderIDIn(orderIDs...), entitem.StatusIn(domain.ItemFinished, domain.ItemUnmet)).
+		GroupBy(entitem.FieldOrderID, entitem.FieldStatus).Scan(ctx, &found)
+	hasOne, hasBoth := map[string]bool{}, map[string]bool{}
+	for _, row := range found {
+		hasBoth[row.OrderID], hasOne[row.OrderID] = hasOne[row.OrderID], true
+	}
+	return hasBoth, err
+}

@@ -1,0 +1,79 @@
+package recovery
+
+import (
+	"context"
+	"time"
+
+	"github.com/andon/andon/ent"
+	"github.com/andon/andon/internal/access"
+	"github.com/andon/andon/internal/domain"
+	"github.com/andon/andon/internal/fault"
+	"github.com/andon/andon/internal/lease"
+	"github.com/andon/andon/internal/store"
+)
+
+// maxWait keeps a long poll within what proxies allow.
+const maxWait = time.Minute
+
+// Lease is a run and the credential to act in it. Either may be absent when a wait runs out.
+type Lease struct {
+	Run        *ent.Run
+	Credential string
+}
+
+// Messages lists what people have told the run since it last stopped.
+func (l Lease) Messages() []domain.RunMessage {
+	return append([]domain.RunMessage{}, l.Run.Messages[l.Run.EarlierMessages:]...)
+}
+
+// Wait turns a caller's waitSeconds into the length of a long poll.
+func Wait(seconds int) (time.Duration, error) {
+	if seconds < 0 {
+		return 0, fault.New(fault.InvalidInput, "waitSeconds must not be negative")
+	}
+	return time.Duration(min(seconds, int(maxWait.Seconds()))) * time.Second, nil
+}
+
+// AttachRequest asks for a new credential.
+type AttachRequest struct {
+	RunID       string `json:"-"`
+	WaitSeconds int    `json:"waitSeconds"`
+	// ClaimNumber, if set, must be the run's: workers that share a token are told apart by it.
+	ClaimNumber int `json:"claimNumber"`
+}
+
+// Attach gives the holder of a run a credential that replaces the last, waiting out a pause if asked.
+func (s *Service) Attach(ctx context.Context, request AttachRequest) (held Lease, err error) {
+	wait, err := Wait(request.WaitSeconds)
+	if err != nil {
+		return held, err
+	}
+	err = s.Bells.Await(ctx, request.RunID, wait, func() (bool, error) {
+		err := s.Store.Update(ctx, func(ctx context.Context, tx *store.Tx) error {
+			held, err = Reissue(ctx, tx, request.RunID, request.ClaimNumber)
+			return err
+		})
+		return held.Credential != "", err
+	})
+	return held, err
+}
+
+// Reissue is one try at attaching, within a transaction. A paused run gets no credential.
+func Reissue(ctx context.Context, tx *store.Tx, runID string, claimNumber int) (Lease, error) {
+	run, err := Lock(ctx, tx, runID)
+	switch {
+	case err != nil:
+		return Lease{}, err
+	case run.HolderID != access.From(ctx).TokenID:
+		return Lease{}, fault.New(fault.Forbidden, "only the token that claimed or started the run can attach to it")
+	case claimNumber != 0 && claimNumber != run.ClaimNumber:
+		return Lease{}, fault.New(fault.RunNotActive, "another worker has claimed the run since; stop working on it")
+	case run.Status == domain.RunPaused:
+		return Lease{Run: run}, nil
+	}
+	if err := RequireRunning(ctx, tx, run); err != nil {
+		return Lease{}, err
+	}
+	tx.Record(run.ID, "run.attached", nil)
+	return Lease{Run: run, Credential: lease.Issue(run, tx.Now)}, nil
+}

@@ -1,0 +1,52 @@
+package recovery
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/andon/andon/ent"
+	"github.com/andon/andon/internal/access"
+	"github.com/andon/andon/internal/domain"
+	"github.com/andon/andon/internal/fault"
+)
+
+var advice = map[Action]string{
+	Retry:            "retry it",
+	FixConfiguration: "mend the configuration, then retry it",
+	Clarify:          "clarify it with a message",
+	Approve:          "approve or decline its action",
+	Reconcile:        "reconcile its action, then retry it",
+	NewTask:          "it cannot go on, so revoke it or settle its decision",
+}
+
+// Check refuses a recovery that is not open on the run. An empty stopID matches any stop.
+func Check(run *ent.Run, recovery domain.Recovery, stopID string) error {
+	refuse := func(format string, args ...any) error { return fault.New(fault.RecoveryNotAllowed, format, args...) }
+	stop := ContextOf(run)
+	switch {
+	case run.Status != domain.RunPaused:
+		return refuse("the run is %s; only a paused run can be recovered", run.Status)
+	case run.Held:
+		return refuse("the run's work order or factory is paused; resume that first")
+	case stop.Category == CategoryUnknown:
+		return refuse("this build does not know the run's stop (%s, version %d); inspect the run, or revoke it", stop.ReasonCode, stop.Version)
+	case !slices.Contains(recoveriesFor[stop.RecoveryAction], recovery):
+		return refuse("%s does not lift %s; %s", strings.ToLower(string(recovery)), stop.ReasonCode, advice[stop.RecoveryAction])
+	case stopID != "" && stopID != stop.ID:
+		return refuse("the run has stopped again since %.80q; read it again", stopID)
+	}
+	return nil
+}
+
+// Open lists the recoveries that the caller may use on the run now.
+func Open(caller access.Caller, run *ent.Run) []domain.Recovery {
+	open := []domain.Recovery{}
+	if stop := ContextOf(run); stop != nil && caller.Can(access.Operate) {
+		for _, recovery := range recoveriesFor[stop.RecoveryAction] {
+			if Check(run, recovery, "") == nil {
+				open = append(open, recovery)
+			}
+		}
+	}
+	return open
+}

@@ -1,0 +1,67 @@
+package recovery
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/andon/andon/ent"
+	entrun "github.com/andon/andon/ent/run"
+	"github.com/andon/andon/internal/access"
+	"github.com/andon/andon/internal/domain"
+	"github.com/andon/andon/internal/fault"
+	"github.com/andon/andon/internal/lease"
+	"github.com/andon/andon/internal/store"
+)
+
+// ScopeOf returns what must be locked to change the run.
+func ScopeOf(run *ent.Run) store.Scope {
+	if run.OrderID == "" {
+		return store.Scope{Factory: run.Factory, Piece: run.ID}
+	}
+	return store.Scope{Factory: run.Factory, Order: run.OrderID, Piece: run.PieceID}
+}
+
+// Lock locks and loads a run that the caller may see.
+func Lock(ctx context.Context, tx *store.Tx, id string) (*ent.Run, error) {
+	located, err := tx.Run.Query().Where(entrun.ID(id)).Select(entrun.FieldFactory, entrun.FieldOrderID, entrun.FieldPieceID).Only(ctx)
+	if ent.IsNotFound(err) || (err == nil && !access.From(ctx).Reaches(located.Factory)) {
+		return nil, fault.Missing("run", id)
+	} else if err != nil {
+		return nil, err
+	}
+	if err := tx.Lock(ctx, ScopeOf(located)); err != nil {
+		return nil, err
+	}
+	return store.One(ctx, tx, tx.Run.Query().Where(entrun.ID(id)))
+}
+
+// LockOwn locks and loads the run whose current credential the caller holds.
+func LockOwn(ctx context.Context, tx *store.Tx, id string) (*ent.Run, error) {
+	caller := access.From(ctx)
+	if caller.RunID != id {
+		return nil, fault.New(fault.Forbidden, "this credential is for another run; use the one that came with %.80q", id)
+	}
+	run, err := Lock(ctx, tx, id)
+	if err == nil && !caller.Holds(run.CredentialHash) {
+		return nil, access.ErrCredentialReplaced()
+	}
+	return run, err
+}
+
+// RequireRunning refuses a run that its holder may not change now.
+func RequireRunning(ctx context.Context, tx *store.Tx, run *ent.Run) error {
+	switch run.Status {
+	case domain.RunRunning:
+	case domain.RunPaused:
+		return fault.New(fault.RunNotActive, "the run is paused (%s); attach to it once a person has recovered it", ContextOf(run).ReasonCode)
+	case domain.RunQueued:
+		return fault.New(fault.RunNotActive, "the run is back in its queue; claim work again")
+	default:
+		return fault.New(fault.RunNotActive, "the run has ended (%s); stop working on it", cmp.Or(run.FailureCode, string(run.Status)))
+	}
+	lapsed, err := lease.Lapsed(ctx, tx, run)
+	if lapsed {
+		return fault.New(fault.RunNotActive, "the run's lease has lapsed; stop working on it")
+	}
+	return err
+}

@@ -1,0 +1,116 @@
+package recovery
+
+import (
+	"context"
+	"encoding/json"
+
+	"github.com/andon/andon/ent"
+	"github.com/andon/andon/internal/access"
+	"github.com/andon/andon/internal/domain"
+	"github.com/andon/andon/internal/evidence"
+	"github.com/andon/andon/internal/fault"
+	"github.com/andon/andon/internal/feed"
+	"github.com/andon/andon/internal/ids"
+	"github.com/andon/andon/internal/store"
+)
+
+// Follower moves a card after its run has stopped or resumed, in the same transaction.
+type Follower interface {
+	RunChanged(ctx context.Context, tx *store.Tx, run *ent.Run) error
+}
+
+// Service is what people and holders can do to a stopped run. REST and GraphQL both call it.
+type Service struct {
+	Store    *store.Store
+	Bells    *feed.Bells
+	Follower Follower
+}
+
+// Retry resumes a run as it was.
+func (s *Service) Retry(ctx context.Context, runID, stopID string) (*ent.Run, error) {
+	return s.change(ctx, runID, func(_ context.Context, tx *store.Tx, run *ent.Run) error {
+		if err := Check(run, domain.RecoverRetry, stopID); err != nil {
+			return err
+		}
+		resume(tx, run, domain.RecoverRetry, "")
+		return nil
+	})
+}
+
+// Clarify resumes a run with a person's message and a fresh observation. It approves nothing.
+func (s *Service) Clarify(ctx context.Context, runID, message, stopID string) (*ent.Run, error) {
+	if domain.Blank(message) {
+		return nil, fault.New(fault.InvalidInput, "the message is empty; say what the run needs to know")
+	}
+	return s.change(ctx, runID, func(ctx context.Context, tx *store.Tx, run *ent.Run) error {
+		if err := Check(run, domain.RecoverClarify, stopID); err != nil {
+			return err
+		}
+		run.Messages = append(run.Messages, domain.RunMessage{
+			Kind: domain.RecoverClarify, Text: message, Author: access.From(ctx).Name, CreatedAt: tx.Now,
+		})
+		if err := Observe(tx, run, Observation{Text: message}); err != nil {
+			return err
+		}
+		resume(tx, run, domain.RecoverClarify, message)
+		return nil
+	})
+}
+
+// resume executes no step. It kills the credential, so whoever holds the run must attach, and
+// hears what changed. The task, the grants and all usage stay.
+func resume(tx *store.Tx, run *ent.Run, recovery domain.Recovery, message string) {
+	tx.Record(run.ID, "run.recovered", store.Data{
+		"recovery": recovery, "stopId": run.Stop.ID, "observationId": run.ObservationID, "messageDigest": evidence.Digest(message),
+	})
+	endPause(tx, run)
+	run.CredentialHash = ""
+	SetStatus(run, domain.RunRunning, tx.Now)
+	tx.Ring(run.ID)
+}
+
+// Revoke ends a worker's run for good.
+func (s *Service) Revoke(ctx context.Context, runID string) (*ent.Run, error) {
+	return s.change(ctx, runID, func(ctx context.Context, tx *store.Tx, run *ent.Run) error {
+		switch {
+		case !run.Status.Live():
+			return fault.New(fault.RunNotActive, "the run has already ended (%s)", run.Status)
+		case run.Kind != domain.WorkerRun:
+			return fault.New(fault.RecoveryNotAllowed, "only a worker's run can be revoked; settle the decision instead")
+		}
+		Stop(tx, run, Reason{Code: Revoked, Source: domain.SourceOwner, Message: "Revoked by " + access.From(ctx).Name + "."})
+		return nil
+	})
+}
+
+func (s *Service) change(ctx context.Context, runID string, edit func(ctx context.Context, tx *store.Tx, run *ent.Run) error) (run *ent.Run, err error) {
+	err = s.Store.Update(ctx, func(ctx context.Context, tx *store.Tx) error {
+		if run, err = Lock(ctx, tx, runID); err != nil {
+			return err
+		}
+		if err := edit(ctx, tx, run); err != nil {
+			return err
+		}
+		return s.Follower.RunChanged(ctx, tx, run)
+	})
+	return run, err
+}
+
+// Observation is what an agent saw.
+type Observation struct {
+	URL   string          `json:"url,omitempty"`
+	Text  string          `json:"text,omitempty"`
+	Data  json.RawMessage `json:"data,omitempty"`
+	Image string          `json:"image,omitempty"`
+}
+
+// Observe makes an observation the run's current one.
+func Observe(tx *store.Tx, run *ent.Run, seen Observation) error {
+	content, err := json.Marshal(seen)
+	if err != nil {
+		return err
+	}
+	run.ObservationID = ids.Observation.New()
+	tx.Add(&ent.Observation{ID: run.ObservationID, RunID: run.ID, Content: content, Digest: evidence.Digest(string(content)), CreatedAt: tx.Now})
+	return nil
+}

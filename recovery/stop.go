@@ -1,0 +1,104 @@
+package recovery
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/andon/andon/ent"
+	"github.com/andon/andon/internal/domain"
+	"github.com/andon/andon/internal/evidence"
+	"github.com/andon/andon/internal/feed"
+	"github.com/andon/andon/internal/ids"
+	"github.com/andon/andon/internal/inbox"
+	"github.com/andon/andon/internal/store"
+)
+
+// Reason is why a run is being stopped.
+type Reason struct {
+	Code    Code
+	Source  domain.StopSource
+	Message string
+	// AttemptID is the attempt that stops the run, if one does.
+	AttemptID string
+	// FailureCode goes with RunFailed.
+	FailureCode string
+}
+
+// Failed is the reason for a failure that Andon itself has found.
+func Failed(code, format string, args ...any) Reason {
+	return Reason{Code: RunFailed, Source: domain.SourceRuntime, FailureCode: code, Message: fmt.Sprintf(format, args...)}
+}
+
+// OverBudget is the reason for a stop that a budget calls for.
+func OverBudget(message string) Reason {
+	return Reason{Code: BudgetExhausted, Source: domain.SourceRuntime, Message: message}
+}
+
+// Stop stops a live run that tx has locked: its context, its signed event, its feed entry and
+// its inbox entry commit together. If the run has a card, the card must follow in the same transaction.
+func Stop(tx *store.Tx, run *ent.Run, reason Reason) {
+	endPause(tx, run)
+	row := stopTable[reason.Code]
+	status := row.status
+	// Nobody recovers a supervisor's run, and a card's retries belong to its station.
+	if run.Kind != domain.WorkerRun || (run.CardID != "" && row.action == Retry) {
+		status = domain.RunFailed
+	}
+	if status == domain.RunFailed {
+		run.FailureCode = cmp.Or(reason.FailureCode, failureCodes[row.category], string(reason.Code))
+	}
+	run.Stop = &domain.Stop{
+		ID: ids.Stop.New(), Version: contextVersion, Source: reason.Source, ReasonCode: string(reason.Code),
+		Message: reason.Message, AttemptID: reason.AttemptID, ObservationID: run.ObservationID,
+		DispatchCertainty: certainty(run), CreatedAt: tx.Now,
+	}
+	run.EarlierMessages = len(run.Messages)
+	SetStatus(run, status, tx.Now)
+
+	tx.Record(run.ID, "run.stopped", store.Data{
+		"stopId": run.Stop.ID, "status": status, "category": row.category, "source": reason.Source,
+		"reasonCode": reason.Code, "failureCode": run.FailureCode, "attemptId": reason.AttemptID,
+		"dispatchCertainty": run.Stop.DispatchCertainty, "messageDigest": evidence.Digest(reason.Message),
+	})
+	feed.PublishStop(tx, domain.Opened, run)
+	tx.Ring(run.ID)
+	if status == domain.RunPaused && !NeedsDecision(run) {
+		inbox.Open(tx, &ent.InboxEntry{
+			Factory: run.Factory, Kind: domain.InboxPausedRun, SubjectID: run.ID,
+			Summary: fmt.Sprintf("%q is paused. %s", domain.Excerpt(run.Task), FailureOf(run)),
+			OrderID: run.OrderID, PieceID: run.PieceID, CardID: run.CardID, RunID: run.ID,
+		})
+	}
+}
+
+// NeedsDecision reports whether a card's run is paused for good, so that a person must decide
+// about the card rather than recover the run.
+func NeedsDecision(run *ent.Run) bool {
+	return run.CardID != "" && run.Status == domain.RunPaused && ContextOf(run).RecoveryAction == NewTask
+}
+
+// FailureOf describes a stopped run as a failure.
+func FailureOf(run *ent.Run) domain.Failure {
+	stop := ContextOf(run)
+	return domain.Failure{Code: cmp.Or(run.FailureCode, stop.ReasonCode), Message: stop.Message, RetryAfter: run.RetryAfter}
+}
+
+// certainty rests on permits, which a worker without a policy never asks for: it may have done anything.
+func certainty(run *ent.Run) domain.Certainty {
+	if run.Kind == domain.WorkerRun && run.Policy == "" && run.ClaimNumber > 0 {
+		return domain.Unconfirmed
+	}
+	return domain.NotDispatched
+}
+
+// endPause withdraws a paused run's stop from the feed and the inbox.
+func endPause(tx *store.Tx, run *ent.Run) {
+	if run.Status != domain.RunPaused {
+		return
+	}
+	if run.Stop != nil {
+		feed.PublishStop(tx, domain.Settled, run)
+	}
+	inbox.Settle(tx, run.ID)
+	run.Stop = nil
+}

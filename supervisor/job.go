@@ -1,0 +1,181 @@
+package supervisor
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/andon/andon/ent"
+	entdecision "github.com/andon/andon/ent/decision"
+	entreplan "github.com/andon/andon/ent/replan"
+	entrun "github.com/andon/andon/ent/run"
+	"github.com/andon/andon/internal/budget"
+	"github.com/andon/andon/internal/domain"
+	"github.com/andon/andon/internal/factory"
+	"github.com/andon/andon/internal/ids"
+	"github.com/andon/andon/internal/lease"
+	"github.com/andon/andon/internal/store"
+	"github.com/andon/andon/recovery"
+)
+
+// Jobs are recovered through these deadlines, since the queue takes far longer to notice a dead process.
+const (
+	jobStartWithin = 20 * time.Second
+	jobLease       = 20 * time.Second
+	jobHeartbeat   = jobLease / 4
+	jobTimeout     = 10 * time.Minute
+
+	sweepBatch = 200
+)
+
+// enqueue adds a job, and returns when to presume it lost if it has not started.
+func (l *ladder) enqueue(name, subject string) *time.Time {
+	l.tx.Enqueue(store.Job{Name: name, Subject: subject})
+	return new(l.tx.Now.Add(jobStartWithin))
+}
+
+// startRun begins a supervisor's or the planner's run. Only one that calls a model counts against a budget.
+func (l *ladder) startRun(kind domain.RunKind, agent Persona, pieceID, jobID, task string) *ent.Run {
+	run := &ent.Run{
+		ID: ids.Run.New(), Factory: l.order.Factory, OrderID: l.order.ID, PieceID: pieceID, JobID: jobID, Kind: kind, Task: task,
+		DefinitionVersion: l.order.DefinitionVersion(), Notes: factory.Refs(agent.Notes), Metered: !agent.followsRules(),
+		LeaseTerm: jobLease, DueAt: new(l.tx.Now.Add(jobTimeout)), AvailableAt: l.tx.Now, CreatedAt: l.tx.Now,
+	}
+	l.tx.Add(run)
+	recovery.Start(l.tx, run)
+	return run
+}
+
+// reply is what came of asking a model.
+type reply[T any] struct {
+	value T
+	usage domain.Usage
+	err   error
+}
+
+// consult keeps a run's lease while a model thinks, and gives up on the model if the lease is lost.
+// It fails only when the server is stopping: the lease then lapses, and the job is built afresh.
+func consult[Brief, T any](ctx context.Context, s *Service, runID string, brief Brief, ask func(context.Context, Brief) (T, domain.Usage, error)) (reply[T], error) {
+	asking, stop := context.WithCancel(ctx)
+	keeping := make(chan struct{})
+	go func() {
+		defer close(keeping)
+		defer stop()
+		s.keepLease(asking, runID)
+	}()
+	var answer reply[T]
+	answer.value, answer.usage, answer.err = ask(asking, brief)
+	stop()
+	<-keeping
+	return answer, ctx.Err()
+}
+
+// keepLease returns when ctx ends or the run has.
+func (s *Service) keepLease(ctx context.Context, runID string) {
+	for renewed := 1; renewed > 0; {
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(jobHeartbeat):
+		}
+		// A failed renewal is tried again; if the lease lapses meanwhile, the next finds the run ended.
+		_ = s.Store.Update(ctx, func(ctx context.Context, tx *store.Tx) error {
+			count, err := tx.Run.Update().Where(entrun.ID(runID), entrun.StatusEQ(domain.RunRunning)).SetLeaseExpiresAt(tx.Now.Add(jobLease)).Save(ctx)
+			if err == nil {
+				renewed = count
+			}
+			return err
+		})
+	}
+}
+
+// endRun records a reply's usage, and reports whether the reply may act: it is still wanted,
+// and its lease is current.
+func (l *ladder) endRun(ctx context.Context, runID string, usage domain.Usage, failure error, wanted bool) (bool, error) {
+	run, err := store.One(ctx, l.tx, l.tx.Run.Query().Where(entrun.ID(runID)))
+	if err != nil {
+		return false, err
+	}
+	budget.Report(run, usage)
+	lapsed, err := lease.Lapsed(ctx, l.tx, run)
+	current := run.Status == domain.RunRunning && !lapsed
+	if !current || !wanted {
+		l.tx.Record(run.ID, "attempt.discarded", store.Data{"status": run.Status})
+	}
+	switch {
+	case !current:
+	case failure != nil:
+		recovery.Stop(l.tx, run, recovery.Reason{Code: recovery.ProviderUnavailable, Source: domain.SourceProvider, Message: failure.Error()})
+	default:
+		recovery.Complete(l.tx, run)
+	}
+	return current && wanted, err
+}
+
+// sweepJobRuns ends the runs whose process died or whose model hangs.
+func (s *Service) sweepJobRuns(ctx context.Context) error {
+	runs, err := lease.Overdue(ctx, s.Store, entrun.KindNEQ(domain.WorkerRun))
+	errs := []error{err}
+	for _, run := range runs {
+		if run.Kind == domain.SupervisorRun {
+			errs = append(errs, s.changeDecision(ctx, run.JobID, false, func(ctx context.Context, l *ladder, d *ent.Decision) error {
+				wanted := d.Status == domain.DecisionPending && d.RunID == run.ID
+				return l.expireRun(ctx, run.ID, wanted, &d.RunID, &d.Deaths, func(why string) error { return l.supervisorFailed(ctx, d, why) })
+			}))
+			continue
+		}
+		errs = append(errs, s.changeReplan(ctx, run.JobID, func(ctx context.Context, l *ladder, r *ent.Replan) error {
+			wanted := r.Status == domain.ReplanRunning && r.RunID == run.ID
+			return l.expireRun(ctx, run.ID, wanted, &r.RunID, &r.Deaths, func(why string) error { return l.endReplan(ctx, r, domain.ReplanRefunded, why) })
+		}))
+	}
+	return errors.Join(errs...)
+}
+
+// expireRun fails an overdue run. After a first death it clears the job's run, so that the job
+// is built afresh. After a second, or a time-out, it gives up.
+func (l *ladder) expireRun(ctx context.Context, runID string, wanted bool, jobRunID *string, deaths *int, giveUp func(why string) error) error {
+	run, err := store.One(ctx, l.tx, l.tx.Run.Query().Where(entrun.ID(runID)))
+	if err != nil {
+		return err
+	}
+	died, err := lease.Lapsed(ctx, l.tx, run)
+	timedOut := domain.Due(run.DueAt, l.tx.Now)
+	if err != nil || (!died && !timedOut) {
+		return err
+	}
+	reason := recovery.Failed(domain.CodeWorkerLost, "The server that was asking the model stopped.")
+	if timedOut {
+		reason = recovery.Failed(domain.CodeTimeout, "The model did not answer within %s.", jobTimeout)
+	}
+	recovery.Stop(l.tx, run, reason)
+	switch {
+	case !wanted:
+	case timedOut || *deaths > 0:
+		return giveUp(reason.Message)
+	default:
+		*jobRunID, *deaths = "", 1
+	}
+	return nil
+}
+
+// sweepUnstartedJobs clears the deadline of each job that should have started, so that the review enqueues it again.
+func (s *Service) sweepUnstartedJobs(ctx context.Context) error {
+	decisions, err := s.Store.Read.Decision.Query().Where(entdecision.DueAtLTE(s.Store.Now())).Limit(sweepBatch).IDs(ctx)
+	errs := []error{err}
+	for _, id := range decisions {
+		errs = append(errs, s.changeDecision(ctx, id, false, func(_ context.Context, _ *ladder, d *ent.Decision) error {
+			d.DueAt = nil
+			return nil
+		}))
+	}
+	replans, err := s.Store.Read.Replan.Query().Where(entreplan.DueAtLTE(s.Store.Now())).Limit(sweepBatch).IDs(ctx)
+	errs = append(errs, err)
+	for _, id := range replans {
+		errs = append(errs, s.changeReplan(ctx, id, func(_ context.Context, _ *ladder, r *ent.Replan) error {
+			r.DueAt = nil
+			return nil
+		}))
+	}
+	return errors.Join(errs...)
+}

@@ -1,0 +1,200 @@
+package supervisor
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"github.com/andon/andon/ent"
+	entalert "github.com/andon/andon/ent/alert"
+	entdecision "github.com/andon/andon/ent/decision"
+	"github.com/andon/andon/internal/domain"
+	"github.com/andon/andon/internal/evidence"
+	"github.com/andon/andon/internal/feed"
+	"github.com/andon/andon/internal/ids"
+	"github.com/andon/andon/internal/inbox"
+	"github.com/andon/andon/internal/store"
+	"github.com/andon/andon/internal/work"
+)
+
+// wholeOrder stands where a piece's ID would, for what is about the order itself.
+const wholeOrder = ""
+
+// ladder is one order's decisions and alerts within a transaction, by piece.
+type ladder struct {
+	*Service
+	order *work.Order
+	tx    *store.Tx
+
+	open map[string]*ent.Decision
+	// unjudged decisions were made, and have no outcome yet.
+	unjudged map[string][]*ent.Decision
+	alerts   map[string][]*ent.Alert
+	// partiallyMet is read at most once.
+	partiallyMet *bool
+}
+
+// load reads the ladder of the order's loaded pieces, and of the order itself if that is locked or ending.
+func (s *Service) load(ctx context.Context, order *work.Order) (*ladder, error) {
+	tx := order.Tx
+	l := &ladder{
+		Service: s, order: order, tx: tx,
+		open: map[string]*ent.Decision{}, unjudged: map[string][]*ent.Decision{}, alerts: map[string][]*ent.Alert{},
+	}
+	var pieceIDs []string
+	if l.holdsOrder() {
+		pieceIDs = append(pieceIDs, wholeOrder)
+	}
+	for _, piece := range order.Pieces() {
+		if piece.Supervised {
+			pieceIDs = append(pieceIDs, piece.ID)
+		}
+	}
+	if len(pieceIDs) == 0 {
+		return l, nil
+	}
+	_, err := store.All(ctx, tx, tx.Decision.Query().Where(
+		entdecision.OrderID(order.ID), entdecision.PieceIDIn(pieceIDs...), entdecision.OutcomeEQ(""),
+		entdecision.StatusIn(domain.DecisionPending, domain.DecisionStale, domain.DecisionDecided)))
+	if err != nil {
+		return nil, err
+	}
+	_, err = store.All(ctx, tx, tx.Alert.Query().Where(
+		entalert.OrderID(order.ID), entalert.PieceIDIn(pieceIDs...), entalert.ResolvedAtIsNil(), entalert.KindNEQ(domain.AlertPersonOverdue)))
+	if err != nil {
+		return nil, err
+	}
+
+	// What the transaction holds includes what it has changed and not yet written.
+	for _, d := range store.Held[*ent.Decision](tx) {
+		switch {
+		case d.OrderID != order.ID:
+		case d.Status.Open():
+			l.open[d.PieceID] = d
+		case d.Status == domain.DecisionDecided && d.Outcome == "":
+			l.unjudged[d.PieceID] = append(l.unjudged[d.PieceID], d)
+		}
+	}
+	for _, alert := range store.Held[*ent.Alert](tx) {
+		if alert.OrderID == order.ID && alert.ResolvedAt == nil && alert.Kind != domain.AlertPersonOverdue {
+			l.alerts[alert.PieceID] = append(l.alerts[alert.PieceID], alert)
+		}
+	}
+	return l, nil
+}
+
+// holdsOrder reports whether the transaction may change what is about the whole order.
+func (l *ladder) holdsOrder() bool { return l.order.Whole || !l.order.Status.Live() }
+
+// situation returns the snapshot for a decision whose piece is loaded.
+func (l *ladder) situation(ctx context.Context, d *ent.Decision) (situation, error) {
+	if l.partiallyMet == nil {
+		if err := l.tx.Flush(ctx); err != nil {
+			return situation{}, err
+		}
+		found, err := work.PartiallyMet(ctx, l.tx.Client, l.order.ID)
+		if err != nil {
+			return situation{}, err
+		}
+		l.partiallyMet = new(found[l.order.ID])
+	}
+	return l.situationOf(l.order, d, *l.partiallyMet), nil
+}
+
+func (s *Service) situationOf(order *work.Order, d *ent.Decision, partiallyMet bool) situation {
+	snapshot := situation{decision: d, order: order, partiallyMet: partiallyMet, autonomy: s.autonomyOf(order.Definition, order.Autonomy)}
+	if snapshot.piece = order.Piece(d.PieceID); snapshot.piece != nil {
+		snapshot.card = snapshot.piece.Card(d.CardID)
+	}
+	return snapshot
+}
+
+// raise opens a decision, of which the caller gives the piece, card, tier, trigger and situation.
+// Its piece must have none open. The unique index on open decisions stands behind that.
+func (l *ladder) raise(ctx context.Context, d *ent.Decision) error {
+	d.ID, d.Factory, d.OrderID = ids.Decision.New(), l.order.Factory, l.order.ID
+	d.Status, d.Origin, d.CreatedAt = domain.DecisionPending, cmp.Or(d.Origin, d.Trigger), l.tx.Now
+	s, err := l.situation(ctx, d)
+	if err != nil {
+		return err
+	}
+	if s.card != nil {
+		if cause := s.card.Cause; cause != nil {
+			d.Tier = higher(d.Tier, cause.Rung)
+			cause.Rung, d.FailureCode, d.FailureClass = d.Tier, cause.Failure.Code, cause.Class
+		}
+		d.CardMoves, s.piece.Supervised = s.card.Moves, true
+		s.piece.Claim = &domain.Claim{DecisionID: d.ID, CardID: d.CardID, Tier: d.Tier, Open: true}
+	}
+	d.Supervisor, d.Offered = s.supervisor(), s.options(d.Tier)
+	l.open[d.PieceID] = d
+	l.tx.Add(d)
+
+	l.record(d, "decision.opened", store.Data{
+		"trigger": d.Trigger, "failureClass": d.FailureClass, "parentId": d.ParentID, "situationDigest": evidence.Digest(d.Situation),
+	})
+	feed.Publish(l.tx, domain.TopicDecisions, domain.Opened, d.Factory, d.ID)
+	if d.Tier == domain.TierPerson {
+		l.putInInbox(d, domain.InboxDecision, d.Situation)
+	}
+	return nil
+}
+
+// childOf describes the decision that takes over from d.
+func childOf(d *ent.Decision, tier domain.Tier, trigger domain.Trigger) *ent.Decision {
+	return &ent.Decision{
+		PieceID: d.PieceID, CardID: d.CardID, ParentID: d.ID, Tier: tier, Trigger: trigger, Origin: d.Origin, Situation: d.Situation,
+	}
+}
+
+// passUp settles a decision by handing it, and its piece's claim, to a higher rung.
+func (l *ladder) passUp(ctx context.Context, d *ent.Decision, how pass) error {
+	return l.carryUp(ctx, d, how, domain.TriggerEscalation)
+}
+
+func (l *ladder) carryUp(ctx context.Context, d *ent.Decision, how pass, trigger domain.Trigger) error {
+	status := domain.DecisionFailed
+	if how.why != domain.EscalationSupervisorFailed {
+		status, d.Action = domain.DecisionDecided, cmp.Or(d.Action, domain.ActionEscalate)
+	}
+	d.Escalation = how.why
+	l.settle(d, status, how.by, how.reason)
+	return l.raise(ctx, childOf(d, nextRung(d.Tier, how.why), trigger))
+}
+
+// settle closes an open decision. Its piece keeps the claim until it is idle.
+func (l *ladder) settle(d *ent.Decision, status domain.DecisionStatus, by domain.Decider, reason string) {
+	if d.Tier == domain.TierPerson || d.Status == domain.DecisionStale {
+		inbox.Settle(l.tx, d.ID)
+	}
+	d.Status, d.DecidedBy, d.Reason, d.DueAt, d.SettledAt = status, by, reason, nil, new(l.tx.Now)
+	delete(l.open, d.PieceID)
+	if piece := l.order.Piece(d.PieceID); piece != nil {
+		piece.Claim.Open = false
+	}
+	l.record(d, "decision.settled", store.Data{
+		"status": status, "decidedBy": by, "supervisor": d.Supervisor, "options": d.Offered, "action": d.Action,
+		"destination": d.Destination, "escalation": d.Escalation, "runId": d.RunID,
+		"reasonDigest": evidence.Digest(reason), "guidanceDigest": evidence.Digest(d.Guidance),
+	})
+	feed.Publish(l.tx, domain.TopicDecisions, domain.Settled, d.Factory, d.ID)
+}
+
+func (l *ladder) cancel(d *ent.Decision, reason string) { l.settle(d, domain.DecisionCancelled, "", reason) }
+
+func (l *ladder) record(d *ent.Decision, fact string, data store.Data) {
+	data["decisionId"], data["tier"], data["cardId"] = d.ID, d.Tier, d.CardID
+	l.tx.Record(cmp.Or(d.PieceID, d.OrderID), fact, data)
+}
+
+func (l *ladder) putInInbox(d *ent.Decision, kind domain.InboxKind, summary string) {
+	inbox.Open(l.tx, &ent.InboxEntry{
+		Factory: d.Factory, Kind: kind, SubjectID: d.ID, Summary: summary,
+		OrderID: d.OrderID, PieceID: d.PieceID, CardID: d.CardID, DecisionID: d.ID,
+	})
+}
+
+// describeCard names a card at the start of a sentence.
+func describeCard(card *ent.Card) string {
+	return fmt.Sprintf("%q at %s/%s", domain.Excerpt(card.Title), card.Workflow, card.Station)
+}

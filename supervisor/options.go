@@ -1,0 +1,134 @@
+package supervisor
+
+import (
+	"context"
+	"slices"
+
+	"github.com/andon/andon/ent"
+	"github.com/andon/andon/internal/definition"
+	"github.com/andon/andon/internal/domain"
+	"github.com/andon/andon/internal/work"
+)
+
+// situation is the snapshot that the rules read. For a decision about a whole order, piece and card are nil.
+type situation struct {
+	decision *ent.Decision
+	order    *work.Order
+	piece    *work.Piece
+	card     *ent.Card
+
+	partiallyMet bool
+	autonomy     domain.Autonomy
+}
+
+func (s situation) workflow() *definition.Workflow { return s.order.Definition.Workflow(s.card.Workflow) }
+
+// move is one action: who may choose it, when, and what it does.
+type move struct {
+	action domain.Action
+	// rung is the supervisor's that may choose it, or "" for both. A person may choose any.
+	rung domain.Tier
+	// destinations is nil for an action that takes none.
+	destinations func(s situation) []definition.Route
+	// allowed decides both whether the option is offered and whether it is carried out.
+	allowed  func(s situation, chooser domain.Tier, to definition.Route) bool
+	carryOut func(ctx context.Context, l *ladder, s situation, c chosen) error
+}
+
+func moves() []move {
+	return []move{
+		{domain.ActionRetry, domain.TierWorkflow, nil, mayRestart, restart},
+		{domain.ActionHandoff, domain.TierWorkflow, stationRoutes, mayHandOff, moveCard},
+		{domain.ActionWait, domain.TierWorkflow, nil, mayWait, wait},
+		{domain.ActionReroute, domain.TierFactory, workflowExits, mayMove, moveCard},
+		{domain.ActionReassign, domain.TierFactory, otherIntakes, mayMove, moveCard},
+		{domain.ActionPauseOrder, domain.TierFactory, nil, mayPause, pauseOrder},
+		{domain.ActionReplan, domain.TierFactory, nil, mayReplan, replan},
+		{domain.ActionDrop, domain.TierPerson, nil, mayDrop, drop},
+		{domain.ActionEscalate, "", nil, mayEscalate, nil},
+	}
+}
+
+// options lists what the chooser may do now.
+func (s situation) options(chooser domain.Tier) []domain.Option {
+	options := []domain.Option{}
+	for _, move := range moves() {
+		if chooser != domain.TierPerson && move.rung != "" && move.rung != chooser {
+			continue
+		}
+		destinations := []definition.Route{{}}
+		if move.destinations != nil {
+			if s.card == nil {
+				continue
+			}
+			destinations = move.destinations(s)
+		}
+		for _, to := range destinations {
+			if move.allowed(s, chooser, to) {
+				options = append(options, domain.Option{Action: move.action, Destination: to.String()})
+			}
+		}
+	}
+	return options
+}
+
+// stationRoutes leaves out `next`, so that failed work is never waved past its checks, and it
+// leaves out doors and `done`.
+func stationRoutes(s situation) []definition.Route {
+	return slices.DeleteFunc(slices.Clone(s.piece.Station(s.card).Routes), func(to definition.Route) bool { return !to.IsStation() })
+}
+
+func workflowExits(s situation) []definition.Route { return s.workflow().Exits() }
+
+func otherIntakes(s situation) []definition.Route {
+	if s.card.ParentID != "" {
+		return nil
+	}
+	return slices.DeleteFunc(s.order.Definition.Intakes(), func(intake definition.Route) bool {
+		return intake.Workflow == s.card.Workflow || slices.Contains(s.piece.Called, intake.String())
+	})
+}
+
+func mayRestart(s situation, chooser domain.Tier, _ definition.Route) bool {
+	return s.card != nil && s.piece.RequireMovable(s.card) == nil && (chooser == domain.TierPerson || !s.piece.NeedsPerson(s.card))
+}
+
+func mayMove(s situation, chooser domain.Tier, to definition.Route) bool {
+	return mayRestart(s, chooser, to) && s.piece.Refusal(s.card, to, moverOf(chooser)) == ""
+}
+
+// mayHandOff does not ask the destination on a workflow's behalf: its refusal is what sends
+// the decision to the factory rung.
+func mayHandOff(s situation, chooser domain.Tier, to definition.Route) bool {
+	if chooser == domain.TierWorkflow {
+		return mayRestart(s, chooser, to)
+	}
+	return mayMove(s, chooser, to)
+}
+
+func mayWait(s situation, chooser domain.Tier, _ definition.Route) bool {
+	if s.card != nil && s.piece.WaitExpired(s.card) {
+		return true
+	}
+	// A person may also leave be what is not stuck, or what only an alert brought up.
+	return chooser == domain.TierPerson && (s.card == nil || s.card.Cause == nil || s.decision.Origin == domain.TriggerAlert)
+}
+
+func mayPause(s situation, _ domain.Tier, _ definition.Route) bool { return s.order.CheckPause() == nil }
+
+func mayReplan(s situation, chooser domain.Tier, _ definition.Route) bool {
+	return s.replanRefusal(chooser) == ""
+}
+
+func mayDrop(s situation, _ domain.Tier, _ definition.Route) bool { return s.card != nil }
+
+func mayEscalate(s situation, _ domain.Tier, _ definition.Route) bool {
+	return s.decision.Tier != domain.TierPerson
+}
+
+func moverOf(chooser domain.Tier) work.Mover {
+	if chooser == domain.TierPerson {
+		return work.ByPerson
+	}
+	return work.BySupervisor
+}

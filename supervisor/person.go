@@ -1,0 +1,119 @@
+package supervisor
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/andon/andon/ent"
+	entdecision "github.com/andon/andon/ent/decision"
+	"github.com/andon/andon/internal/access"
+	"github.com/andon/andon/internal/definition"
+	"github.com/andon/andon/internal/domain"
+	"github.com/andon/andon/internal/fault"
+	"github.com/andon/andon/internal/store"
+	"github.com/andon/andon/internal/work"
+)
+
+// Resolve settles an open decision, at any rung, with a person's choice. Of people deciding at once, one wins.
+func (s *Service) Resolve(ctx context.Context, decisionID string, choice Choice) error {
+	return s.changeDecision(ctx, decisionID, true, func(ctx context.Context, l *ladder, d *ent.Decision) error {
+		if !d.Status.Open() {
+			return fault.New(fault.Conflict, "the decision is already %s; read it to see what came of it", strings.ToLower(string(d.Status)))
+		}
+		situation, err := l.situation(ctx, d)
+		if err != nil {
+			return err
+		}
+		if choice.Destination != "" && situation.card != nil {
+			choice.Destination = definition.ParseRoute(choice.Destination, situation.card.Workflow).String()
+		}
+		if options := situation.options(domain.TierPerson); !slices.Contains(options, choice.Option) {
+			return fault.New(fault.NotOffered, "%s is not on offer; choose one of: %s", domain.Excerpt(choice.String()), listOptions(options))
+		}
+		return l.choose(ctx, situation, choice, domain.ByPerson)
+	})
+}
+
+// Refresh asks a stale decision's question again, and returns the new decision's ID.
+func (s *Service) Refresh(ctx context.Context, decisionID string) (id string, err error) {
+	err = s.changeDecision(ctx, decisionID, true, func(ctx context.Context, l *ladder, d *ent.Decision) error {
+		if d.Status != domain.DecisionStale {
+			return fault.New(fault.Conflict, "the decision is %s; only a stale one can be refreshed", strings.ToLower(string(d.Status)))
+		}
+		if err := l.refresh(ctx, d); err != nil {
+			return err
+		}
+		id = l.open[d.PieceID].ID
+		return nil
+	})
+	return id, err
+}
+
+// Escalate raises a live card by hand, and returns the ID of the decision that then has it.
+func (s *Service) Escalate(ctx context.Context, cardID, reason string) (id string, err error) {
+	if domain.Blank(reason) {
+		return "", fault.New(fault.InvalidInput, "the reason is empty; say why the card needs attention")
+	}
+	scope, err := s.Work.LocateCard(ctx, cardID)
+	if err != nil {
+		return "", err
+	}
+	err = s.change(ctx, scope, func(ctx context.Context, l *ladder) error {
+		piece := l.order.Piece(scope.Piece)
+		if err := l.escalate(ctx, piece, piece.Card(cardID), reason); err != nil {
+			return err
+		}
+		id = l.open[piece.ID].ID
+		return nil
+	})
+	return id, err
+}
+
+func (l *ladder) escalate(ctx context.Context, piece *work.Piece, card *ent.Card, reason string) error {
+	if err := piece.RequireWorkable(card); err != nil {
+		return err
+	}
+	person := access.From(ctx).Name
+	switch d := l.open[piece.ID]; {
+	case d == nil:
+		situation := describeCard(card) + " was raised by " + person + ": " + reason
+		return l.raise(ctx, &ent.Decision{PieceID: piece.ID, CardID: card.ID, Tier: domain.TierWorkflow, Trigger: domain.TriggerManual, Situation: situation})
+	case d.CardID != card.ID:
+		return fault.New(fault.Conflict, "%s is open about another card of this piece of work; settle that first", d.ID)
+	case d.Tier == domain.TierPerson || d.Status == domain.DecisionStale:
+		return fault.New(fault.Conflict, "%s already waits for a person; settle it", d.ID)
+	default:
+		d.Person = person
+		return l.carryUp(ctx, d, pass{domain.EscalationRaised, domain.ByPerson, reason}, domain.TriggerManual)
+	}
+}
+
+// OptionsNow returns what is on offer at this moment for each decision that is still open, in a
+// fixed number of statements. Options are derived when read, since most of an order can change them.
+func (s *Service) OptionsNow(ctx context.Context, decisionIDs []string) (map[string][]domain.Option, error) {
+	options := map[string][]domain.Option{}
+	return options, s.Store.View(ctx, func(ctx context.Context, tx *store.Tx) error {
+		open, err := tx.Decision.Query().Where(entdecision.IDIn(decisionIDs...), entdecision.SettledAtIsNil()).All(ctx)
+		if err != nil {
+			return err
+		}
+		scopes, orderIDs := make([]store.Scope, len(open)), make([]string, len(open))
+		for i, d := range open {
+			scopes[i], orderIDs[i] = store.Scope{Factory: d.Factory, Order: d.OrderID, Piece: d.PieceID}, d.OrderID
+		}
+		orders, err := s.Work.Load(ctx, tx, scopes)
+		if err != nil {
+			return err
+		}
+		partiallyMet, err := work.PartiallyMet(ctx, tx.Client, orderIDs...)
+		for _, d := range open {
+			chooser := d.Tier
+			if d.Status == domain.DecisionStale {
+				chooser = domain.TierPerson
+			}
+			options[d.ID] = s.situationOf(orders[d.OrderID], d, partiallyMet[d.OrderID]).options(chooser)
+		}
+		return err
+	})
+}

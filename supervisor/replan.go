@@ -1,0 +1,185 @@
+package supervisor
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/andon/andon/ent"
+	entitem "github.com/andon/andon/ent/item"
+	entreplan "github.com/andon/andon/ent/replan"
+	"github.com/andon/andon/internal/domain"
+	"github.com/andon/andon/internal/evidence"
+	"github.com/andon/andon/internal/fault"
+	"github.com/andon/andon/internal/ids"
+	"github.com/andon/andon/internal/inbox"
+	"github.com/andon/andon/internal/store"
+	"github.com/andon/andon/internal/work"
+)
+
+// ReplanSlots is how many replans an order may have.
+const ReplanSlots = 3
+
+// replanRefusal says why the chooser may not replan the order now, or "" if it may.
+func (s situation) replanRefusal(chooser domain.Tier) string {
+	switch {
+	case s.order.Status != domain.OrderOpen || s.order.Held():
+		return "only an open order in a factory that is not paused can be replanned"
+	case s.autonomy == domain.AutonomyOff:
+		return "the planner's autonomy is off for this order"
+	case s.autonomy == domain.AutonomySuggest && chooser != domain.TierPerson:
+		return "under the autonomy suggest, only a person may ask for a replan"
+	case s.order.OpenReplanID != "":
+		return "a replan is still running, or its items wait to be accepted or rejected"
+	case s.order.ReplansUsed >= ReplanSlots:
+		return fmt.Sprintf("the order has had its %d replans; order the rest as new work", ReplanSlots)
+	case !s.partiallyMet:
+		return "the order is not partially met: it needs both a finished item and an unmet one"
+	}
+	return ""
+}
+
+// Replan asks the planner, on a person's behalf, to cover what is unmet.
+func (s *Service) Replan(ctx context.Context, orderID string) error {
+	return s.Work.ChangeOrder(ctx, orderID, func(ctx context.Context, order *work.Order) error {
+		l := &ladder{Service: s, order: order, tx: order.Tx}
+		situation, err := l.situation(ctx, &ent.Decision{})
+		if err != nil {
+			return err
+		}
+		if why := situation.replanRefusal(domain.TierPerson); why != "" {
+			return fault.New(fault.ReplanNotAllowed, "%s", why)
+		}
+		l.reserveReplan("")
+		return nil
+	})
+}
+
+// reserveReplan takes the order's next slot. The unique index on slots stands behind its lock.
+func (l *ladder) reserveReplan(decisionID string) string {
+	l.order.ReplansUsed++
+	r := &ent.Replan{
+		ID: ids.Replan.New(), Factory: l.order.Factory, OrderID: l.order.ID, DecisionID: decisionID,
+		Slot: l.order.ReplansUsed, Status: domain.ReplanRunning, CreatedAt: l.tx.Now,
+	}
+	r.DueAt, l.order.OpenReplanID = l.enqueue(replanJob, r.ID), r.ID
+	l.tx.Add(r)
+	l.tx.Record(l.order.ID, "replan.started", store.Data{"replanId": r.ID, "slot": r.Slot, "decisionId": decisionID})
+	return r.ID
+}
+
+func (s *Service) changeReplan(ctx context.Context, id string, change func(ctx context.Context, l *ladder, r *ent.Replan) error) error {
+	located, err := s.Store.Read.Replan.Get(ctx, id)
+	if err != nil {
+		return err
+	}
+	return s.Work.Change(ctx, store.Scope{Factory: located.Factory, Order: located.OrderID}, func(ctx context.Context, order *work.Order) error {
+		if err := order.LoadLivePieces(ctx); err != nil {
+			return err
+		}
+		r, err := store.One(ctx, order.Tx, order.Tx.Replan.Query().Where(entreplan.ID(id)))
+		if err != nil {
+			return err
+		}
+		l, err := s.load(ctx, order)
+		if err != nil {
+			return err
+		}
+		return change(ctx, l, r)
+	})
+}
+
+// finishReplan records how planning ended, and frees the claim that waited for it.
+func (l *ladder) finishReplan(r *ent.Replan, status domain.ReplanStatus, reason string, added []string) {
+	r.Status, r.Reason, r.DueAt = status, reason, nil
+	if status == domain.ReplanRefunded {
+		r.Slot = 0
+		l.order.ReplansUsed--
+	}
+	for _, piece := range l.order.Pieces() {
+		if piece.Claim != nil && piece.Claim.ReplanID == r.ID {
+			piece.Claim.ReplanID = ""
+		}
+	}
+	l.tx.Record(r.OrderID, "replan.ended", store.Data{"replanId": r.ID, "status": status, "itemIds": added, "reasonDigest": evidence.Digest(reason)})
+}
+
+// endReplan finishes a replan that added nothing. If the factory's supervisor chose it, a person is asked.
+func (l *ladder) endReplan(ctx context.Context, r *ent.Replan, status domain.ReplanStatus, reason string) error {
+	l.finishReplan(r, status, reason, nil)
+	if r.DecisionID == "" {
+		return nil
+	}
+	d, err := l.tx.Decision.Get(ctx, r.DecisionID)
+	if err != nil || d.DecidedBy == domain.ByPerson {
+		return err
+	}
+	if d.PieceID != wholeOrder {
+		piece := l.order.Piece(d.PieceID)
+		if piece == nil || !piece.Card(d.CardID).Status.Live() || piece.Card(d.CardID).Moves != d.CardMoves {
+			return nil // The work has moved on without it.
+		}
+	}
+	if open := l.open[d.PieceID]; open != nil {
+		if open.Tier == domain.TierPerson {
+			return nil
+		}
+		l.cancel(open, "A replan added nothing, so a person is asked instead.")
+	}
+	child := childOf(d, domain.TierPerson, domain.TriggerEscalation)
+	child.Origin, child.Situation = domain.TriggerEscalation, d.Situation+" A replan added nothing. "+reason
+	return l.raise(ctx, child)
+}
+
+// reviewReplan keeps a running replan some job's, and a finished one open for as long as its items are proposed.
+func (l *ladder) reviewReplan(ctx context.Context) error {
+	if l.order.OpenReplanID == "" {
+		return nil
+	}
+	if err := l.tx.Flush(ctx); err != nil {
+		return err
+	}
+	r, err := store.One(ctx, l.tx, l.tx.Replan.Query().Where(entreplan.ID(l.order.OpenReplanID)))
+	if err != nil {
+		return err
+	}
+	if r.Status == domain.ReplanRunning {
+		if l.order.Status.Live() {
+			if r.RunID == "" && r.DueAt == nil && !l.order.Held() {
+				r.DueAt = l.enqueue(replanJob, r.ID)
+			}
+			return nil
+		}
+		l.finishReplan(r, domain.ReplanRefunded, "The work order ended first.", nil)
+	}
+	proposed, err := l.tx.Item.Query().Where(entitem.OrderID(r.OrderID), entitem.Met(false), entitem.StatusEQ(domain.ItemProposed)).Count(ctx)
+	if proposed == 0 {
+		l.order.OpenReplanID = ""
+		inbox.Settle(l.tx, r.ID)
+		return err
+	}
+	inbox.Open(l.tx, &ent.InboxEntry{
+		Factory: r.Factory, Kind: domain.InboxProposedItems, SubjectID: r.ID, OrderID: r.OrderID, RunID: r.RunID,
+		Summary: fmt.Sprintf("The planner proposes new items for %q (%d to accept or reject).", domain.Excerpt(l.order.Goal), proposed),
+	})
+	return nil
+}
+
+// Accept starts proposed items.
+func (s *Service) Accept(ctx context.Context, orderID string, itemIDs []string) error {
+	return s.changeItems(ctx, orderID, itemIDs, (*work.Items).Accept)
+}
+
+// Reject discards proposed items. The cards that they would have covered are raised again.
+func (s *Service) Reject(ctx context.Context, orderID string, itemIDs []string) error {
+	return s.changeItems(ctx, orderID, itemIDs, (*work.Items).Reject)
+}
+
+func (s *Service) changeItems(ctx context.Context, orderID string, itemIDs []string, change func(*work.Items, []string) error) error {
+	return s.Work.ChangeOrder(ctx, orderID, func(ctx context.Context, order *work.Order) error {
+		items, err := order.LoadItems(ctx)
+		if err != nil {
+			return err
+		}
+		return change(items, itemIDs)
+	})
+}

@@ -1,0 +1,128 @@
+package supervisor
+
+import (
+	"context"
+	"slices"
+
+	"github.com/andon/andon/ent"
+	"github.com/andon/andon/internal/domain"
+	"github.com/andon/andon/internal/work"
+)
+
+// OrderChanged implements [work.Ladder]. It looks only at how things stand: it closes what has
+// lost its cause, and raises what is stuck. That is why no work stays quietly stuck.
+func (s *Service) OrderChanged(ctx context.Context, order *work.Order) error {
+	l, err := s.load(ctx, order)
+	if err != nil {
+		return err
+	}
+	for _, piece := range order.Pieces() {
+		if err := l.reviewPiece(ctx, piece); err != nil {
+			return err
+		}
+	}
+	if l.holdsOrder() {
+		return l.reviewOrder(ctx)
+	}
+	return nil
+}
+
+func (l *ladder) reviewPiece(ctx context.Context, piece *work.Piece) error {
+	l.resolveAlerts(piece.ID, func(alert *ent.Alert) bool { return !stillHolds(alert, piece) })
+	if d := l.open[piece.ID]; d != nil {
+		if why := l.outdated(d, piece); why != "" {
+			l.cancel(d, why)
+			// An alert that only joined the decision is found afresh by the next scan.
+			l.resolveAlerts(piece.ID, func(*ent.Alert) bool { return true })
+		}
+	}
+	l.judgeOutcomes(piece)
+	if idle(piece) {
+		piece.Claim = nil
+	}
+	if card := nextStuck(piece); card != nil {
+		l.judgeStuckAgain(card)
+		d := &ent.Decision{
+			PieceID: piece.ID, CardID: card.ID, Trigger: card.Cause.Trigger,
+			Situation: describeCard(card) + " is stuck. " + card.Cause.Failure.String(),
+		}
+		if err := l.raise(ctx, d); err != nil {
+			return err
+		}
+	}
+	return l.keepMoving(ctx, piece.ID)
+}
+
+// outdated says why an open decision no longer needs an answer, or "" if it does.
+func (l *ladder) outdated(d *ent.Decision, piece *work.Piece) string {
+	switch card := piece.Card(d.CardID); {
+	case card.Status == domain.CardDropped:
+		return card.StatusReason
+	case piece.Covered:
+		return "Another item now covers its item."
+	case card.Moves != d.CardMoves:
+		return "Its card moved on."
+	case card.Cause != nil && higher(card.Cause.Rung, d.Tier) != d.Tier:
+		return "Its card now needs a person."
+	case card.Cause == nil && d.Origin == domain.TriggerAlert && len(l.alerts[piece.ID]) == 0:
+		return "What the scan found is over."
+	}
+	return ""
+}
+
+// idle reports whether the piece's claim is spent: no decision is open, and what the last one
+// started has ended or paused.
+func idle(piece *work.Piece) bool {
+	claim := piece.Claim
+	if claim == nil || claim.Open || claim.ReplanID != "" {
+		return false
+	}
+	run := piece.Run(piece.Card(claim.CardID))
+	return run == nil || run.ID != claim.RunID || run.Status == domain.RunPaused
+}
+
+// nextStuck returns the card to raise now, or nil.
+func nextStuck(piece *work.Piece) *ent.Card {
+	if piece.Claim != nil || piece.Held || len(piece.Item.CoveredBy) > 0 {
+		return nil
+	}
+	live := piece.Live()
+	if i := slices.IndexFunc(live, func(card *ent.Card) bool { return card.Cause != nil }); i >= 0 {
+		return live[i]
+	}
+	return nil
+}
+
+// keepMoving sees to it that an open decision which no person has is some job's. Nobody is asked during a pause.
+func (l *ladder) keepMoving(ctx context.Context, pieceID string) error {
+	if l.open[pieceID] == nil || l.order.Held() {
+		return nil
+	}
+	if d := l.open[pieceID]; d.Status == domain.DecisionStale && d.StaleByPause {
+		if err := l.refresh(ctx, d); err != nil {
+			return err
+		}
+	}
+	if d := l.open[pieceID]; d.Status == domain.DecisionPending && d.Tier != domain.TierPerson && d.RunID == "" && d.DueAt == nil {
+		d.DueAt = l.enqueue(turnJob, d.ID)
+	}
+	return nil
+}
+
+func (l *ladder) reviewOrder(ctx context.Context) error {
+	if d := l.open[wholeOrder]; d != nil {
+		stuck, err := l.stuckWorkflows(ctx)
+		if err != nil {
+			return err
+		}
+		if len(stuck.workflows) < 2 {
+			l.cancel(d, "The order is no longer stuck in several workflows.")
+			l.resolveAlerts(wholeOrder, func(*ent.Alert) bool { return true })
+		}
+	}
+	l.judgeOrderOutcomes()
+	if err := l.reviewReplan(ctx); err != nil {
+		return err
+	}
+	return l.keepMoving(ctx, wholeOrder)
+}

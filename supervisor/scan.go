@@ -1,0 +1,170 @@
+package supervisor
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"entgo.io/ent/dialect/sql"
+
+	"github.com/andon/andon/ent"
+	entcard "github.com/andon/andon/ent/card"
+	entdecision "github.com/andon/andon/ent/decision"
+	entfactory "github.com/andon/andon/ent/factory"
+	entpiece "github.com/andon/andon/ent/piece"
+	"github.com/andon/andon/internal/domain"
+	"github.com/andon/andon/internal/factory"
+	"github.com/andon/andon/internal/inbox"
+	"github.com/andon/andon/internal/store"
+	"github.com/andon/andon/internal/work"
+)
+
+// Scan looks for trouble that no failure announces. It finds suspects through indexes, so it
+// costs what is overdue, and then checks each under its lock.
+func (s *Service) Scan(ctx context.Context, name string) error {
+	current, err := s.Factories.Get(ctx, s.Store.Read, name)
+	if err != nil {
+		return err
+	}
+	return errors.Join(
+		s.scanCalls(ctx, current), s.scanRefusals(ctx, current), s.scanOrders(ctx, current),
+		inbox.Remind(ctx, s.Store, name, current.Definition.Scan.RemindAfter),
+	)
+}
+
+// sweepScans enqueues each scan that is due, once across all replicas.
+func (s *Service) sweepScans(ctx context.Context) error {
+	due, err := s.Store.Read.Factory.Query().Where(entfactory.ScanDueAtLTE(s.Store.Now())).All(ctx)
+	errs := []error{err}
+	for _, row := range due {
+		errs = append(errs, s.Store.Update(ctx, func(ctx context.Context, tx *store.Tx) error {
+			current, err := s.Factories.Resolve(ctx, tx.Client, row)
+			if err != nil {
+				return err
+			}
+			won, err := tx.Factory.Update().Where(entfactory.ID(row.ID), entfactory.ScanDueAtLTE(tx.Now)).
+				SetScanDueAt(tx.Now.Add(current.Definition.Scan.Every)).Save(ctx)
+			if won > 0 {
+				tx.Enqueue(store.Job{Name: scanJob, Subject: row.Name})
+			}
+			return err
+		}))
+	}
+	return errors.Join(errs...)
+}
+
+func (s *Service) scanCalls(ctx context.Context, current *factory.Current) error {
+	overdue, err := s.Store.Read.Card.Query().
+		Where(entcard.Factory(current.Name), entcard.AwaitsEQ(domain.AwaitChildren), entcard.DueAtLTE(s.Store.Now())).
+		Order(ent.Asc(entcard.FieldID)).Select(entcard.FieldFactory, entcard.FieldOrderID, entcard.FieldPieceID).All(ctx)
+	errs := []error{err}
+	for _, suspect := range overdue {
+		errs = append(errs, s.change(ctx, work.ScopeOf(suspect), func(ctx context.Context, l *ladder) error {
+			piece := l.order.Piece(suspect.PieceID)
+			card := piece.Card(suspect.ID)
+			if resting(piece) || card.Awaits != domain.AwaitChildren || !domain.Due(card.DueAt, l.tx.Now) {
+				return nil
+			}
+			return l.alert(ctx, &ent.Alert{
+				Kind: domain.AlertCallOverdue, SubjectID: card.ID, PieceID: piece.ID, CardID: card.ID,
+				Message: fmt.Sprintf("%s has waited more than %s for the cards that it called.", describeCard(card), piece.Station(card).Call.Within),
+			})
+		}))
+	}
+	return errors.Join(errs...)
+}
+
+func (s *Service) scanRefusals(ctx context.Context, current *factory.Current) error {
+	refused, err := s.Store.Read.Piece.Query().Where(
+		entpiece.Factory(current.Name), entpiece.Ended(false), entpiece.RefusalsGTE(current.Definition.Scan.Refusals),
+		entpiece.Held(false), entpiece.Covered(false),
+	).Order(ent.Asc(entpiece.FieldID)).Select(entpiece.FieldOrderID).All(ctx)
+	errs := []error{err}
+	for _, suspect := range refused {
+		scope := store.Scope{Factory: current.Name, Order: suspect.OrderID, Piece: suspect.ID}
+		errs = append(errs, s.change(ctx, scope, func(ctx context.Context, l *ladder) error {
+			piece := l.order.Piece(suspect.ID)
+			if resting(piece) || piece.Refusals < l.order.Definition.Scan.Refusals {
+				return nil
+			}
+			card := lastRefused(piece)
+			return l.alert(ctx, &ent.Alert{
+				Kind: domain.AlertHandoffsRefused, SubjectID: piece.ID, PieceID: piece.ID, CardID: card.ID,
+				Message: fmt.Sprintf("The work on %s has been refused %d handoffs.", describeCard(card), piece.Refusals),
+			})
+		}))
+	}
+	return errors.Join(errs...)
+}
+
+// resting reports whether a piece is finished, paused or superseded: what is left of it, if
+// anything, waits for a person already.
+func resting(piece *work.Piece) bool {
+	active := func(card *ent.Card) bool { return card.Awaits != domain.AwaitChildren && !piece.NeedsPerson(card) }
+	return piece.Held || piece.Covered || !slices.ContainsFunc(piece.Live(), active)
+}
+
+// lastRefused returns the live card that was refused most recently, or else the root card.
+func lastRefused(piece *work.Piece) *ent.Card {
+	last, at := piece.Root(), time.Time{}
+	for _, card := range piece.Live() {
+		if n := len(card.Refusals); n > 0 && !card.Refusals[n-1].At.Before(at) {
+			last, at = card, card.Refusals[n-1].At
+		}
+	}
+	return last
+}
+
+// scanOrders looks at each order that is stuck in several workflows, or was when it was last raised.
+func (s *Service) scanOrders(ctx context.Context, current *factory.Current) error {
+	stuck, err := s.Store.Read.Card.Query().Where(entcard.Factory(current.Name), entcard.StatusEQ(domain.CardStuck)).
+		Modify(func(query *sql.Selector) {
+			query.Select(entcard.FieldOrderID).GroupBy(entcard.FieldOrderID).Having(sql.ExprP("count(DISTINCT " + entcard.FieldWorkflow + ") > 1"))
+		}).Strings(ctx)
+	if err != nil {
+		return err
+	}
+	raised, err := s.Store.Read.Decision.Query().Where(
+		entdecision.Factory(current.Name), entdecision.StatusIn(domain.DecisionPending, domain.DecisionStale), entdecision.PieceID(wholeOrder),
+	).Select(entdecision.FieldOrderID).Strings(ctx)
+	errs := []error{err}
+	for _, id := range slices.Compact(slices.Sorted(slices.Values(slices.Concat(stuck, raised)))) {
+		errs = append(errs, s.change(ctx, store.Scope{Factory: current.Name, Order: id}, func(ctx context.Context, l *ladder) error {
+			found, err := l.stuckWorkflows(ctx)
+			if err != nil || l.order.Held() || len(found.workflows) < 2 || found.newestCauseID <= l.order.SeenCauseID {
+				return err
+			}
+			l.judgeOrder(domain.OutcomeStuckAgain)
+			return l.alert(ctx, &ent.Alert{
+				Kind: domain.AlertOrderStuck, SubjectID: id,
+				Message: fmt.Sprintf("%q has stuck cards in %s.", domain.Excerpt(l.order.Goal), strings.Join(found.workflows, " and ")),
+			})
+		}))
+	}
+	return errors.Join(errs...)
+}
+
+type stuckCards struct {
+	workflows     []string
+	newestCauseID string
+}
+
+// stuckWorkflows finds where the order has stuck cards that nothing covers.
+func (l *ladder) stuckWorkflows(ctx context.Context) (found stuckCards, err error) {
+	if err := l.tx.Flush(ctx); err != nil {
+		return found, err
+	}
+	// A card that this transaction has moved on keeps its status until the order has settled, but not its cause.
+	cards, err := l.tx.Card.Query().Where(
+		entcard.OrderID(l.order.ID), entcard.CauseIDNEQ(""), entcard.RunID(""), entcard.HasPieceWith(entpiece.Covered(false)),
+	).Select(entcard.FieldWorkflow, entcard.FieldCauseID).All(ctx)
+	for _, card := range cards {
+		found.workflows, found.newestCauseID = append(found.workflows, card.Workflow), max(found.newestCauseID, card.CauseID)
+	}
+	slices.Sort(found.workflows)
+	found.workflows = slices.Compact(found.workflows)
+	return found, err
+}
