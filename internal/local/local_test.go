@@ -37,7 +37,7 @@ func TestOnlyALiveServerIsFoundAndItKeepsItsToken(t *testing.T) {
 	require.NoError(t, first.Close())
 	require.Zero(t, find(t, dir, ""))
 
-	second := publish(t, dir, local.Server, "http://second.test")
+	publish(t, dir, local.Server, "http://second.test")
 	require.Equal(t, local.Endpoint{URL: "http://second.test", Token: first.Token}, find(t, dir, ""))
 	if runtime.GOOS != "windows" {
 		info, err := os.Stat(filepath.Join(dir, "local-server.json"))
