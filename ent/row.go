@@ -62,6 +62,9 @@ func (*Alert) Table() string { return alert.Table }
 // RowID implements Row.
 func (r *Alert) RowID() string { return r.ID }
 
+// FactoryName names the factory that the row belongs to.
+func (r *Alert) FactoryName() string { return r.Factory }
+
 // Snapshot implements Row.
 func (r *Alert) Snapshot() Row {
 	snapshot := *r
@@ -224,6 +227,9 @@ func (*Card) Table() string { return card.Table }
 
 // RowID implements Row.
 func (r *Card) RowID() string { return r.ID }
+
+// FactoryName names the factory that the row belongs to.
+func (r *Card) FactoryName() string { return r.Factory }
 
 // Snapshot implements Row.
 func (r *Card) Snapshot() Row {
@@ -432,6 +438,9 @@ func (*Decision) Table() string { return decision.Table }
 
 // RowID implements Row.
 func (r *Decision) RowID() string { return r.ID }
+
+// FactoryName names the factory that the row belongs to.
+func (r *Decision) FactoryName() string { return r.Factory }
 
 // Snapshot implements Row.
 func (r *Decision) Snapshot() Row {
@@ -711,6 +720,9 @@ func (*FactoryVersion) Table() string { return factoryversion.Table }
 // RowID implements Row.
 func (r *FactoryVersion) RowID() string { return r.ID }
 
+// FactoryName names the factory that the row belongs to.
+func (r *FactoryVersion) FactoryName() string { return r.Factory }
+
 // Snapshot implements Row.
 func (r *FactoryVersion) Snapshot() Row {
 	snapshot := *r
@@ -773,6 +785,9 @@ func (*FeedEntry) Table() string { return feedentry.Table }
 
 // RowID implements Row.
 func (r *FeedEntry) RowID() string { return "" }
+
+// FactoryName names the factory that the row belongs to.
+func (r *FeedEntry) FactoryName() string { return r.Factory }
 
 // Snapshot implements Row.
 func (r *FeedEntry) Snapshot() Row {
@@ -929,6 +944,9 @@ func (*InboxEntry) Table() string { return inboxentry.Table }
 // RowID implements Row.
 func (r *InboxEntry) RowID() string { return r.ID }
 
+// FactoryName names the factory that the row belongs to.
+func (r *InboxEntry) FactoryName() string { return r.Factory }
+
 // Snapshot implements Row.
 func (r *InboxEntry) Snapshot() Row {
 	snapshot := *r
@@ -1015,6 +1033,9 @@ func (*Item) Table() string { return item.Table }
 
 // RowID implements Row.
 func (r *Item) RowID() string { return r.ID }
+
+// FactoryName names the factory that the row belongs to.
+func (r *Item) FactoryName() string { return r.Factory }
 
 // Snapshot implements Row.
 func (r *Item) Snapshot() Row {
@@ -1149,6 +1170,9 @@ func (*Note) Table() string { return note.Table }
 // RowID implements Row.
 func (r *Note) RowID() string { return r.ID }
 
+// FactoryName names the factory that the row belongs to.
+func (r *Note) FactoryName() string { return r.Factory }
+
 // Snapshot implements Row.
 func (r *Note) Snapshot() Row {
 	snapshot := *r
@@ -1261,6 +1285,9 @@ func (*Piece) Table() string { return piece.Table }
 
 // RowID implements Row.
 func (r *Piece) RowID() string { return r.ID }
+
+// FactoryName names the factory that the row belongs to.
+func (r *Piece) FactoryName() string { return r.Factory }
 
 // Snapshot implements Row.
 func (r *Piece) Snapshot() Row {
@@ -1420,6 +1447,9 @@ func (*Replan) Table() string { return replan.Table }
 // RowID implements Row.
 func (r *Replan) RowID() string { return r.ID }
 
+// FactoryName names the factory that the row belongs to.
+func (r *Replan) FactoryName() string { return r.Factory }
+
 // Snapshot implements Row.
 func (r *Replan) Snapshot() Row {
 	snapshot := *r
@@ -1499,6 +1529,9 @@ func (*Run) Table() string { return run.Table }
 
 // RowID implements Row.
 func (r *Run) RowID() string { return r.ID }
+
+// FactoryName names the factory that the row belongs to.
+func (r *Run) FactoryName() string { return r.Factory }
 
 // Snapshot implements Row.
 func (r *Run) Snapshot() Row {
@@ -1884,6 +1917,9 @@ func (*WorkOrder) Table() string { return workorder.Table }
 
 // RowID implements Row.
 func (r *WorkOrder) RowID() string { return r.ID }
+
+// FactoryName names the factory that the row belongs to.
+func (r *WorkOrder) FactoryName() string { return r.Factory }
 
 // Snapshot implements Row.
 func (r *WorkOrder) Snapshot() Row {

@@ -180,7 +180,9 @@ func (l *ladder) settle(d *ent.Decision, status domain.DecisionStatus, by domain
 	feed.Publish(l.tx, domain.TopicDecisions, domain.Settled, d.Factory, d.ID)
 }
 
-func (l *ladder) cancel(d *ent.Decision, reason string) { l.settle(d, domain.DecisionCancelled, "", reason) }
+func (l *ladder) cancel(d *ent.Decision, reason string) {
+	l.settle(d, domain.DecisionCancelled, "", reason)
+}
 
 func (l *ladder) record(d *ent.Decision, fact string, data store.Data) {
 	data["decisionId"], data["tier"], data["cardId"] = d.ID, d.Tier, d.CardID

@@ -21,7 +21,9 @@ type situation struct {
 	autonomy     domain.Autonomy
 }
 
-func (s situation) workflow() *definition.Workflow { return s.order.Definition.Workflow(s.card.Workflow) }
+func (s situation) workflow() *definition.Workflow {
+	return s.order.Definition.Workflow(s.card.Workflow)
+}
 
 // move is one action: who may choose it, when, and what it does.
 type move struct {
@@ -114,7 +116,9 @@ func mayWait(s situation, chooser domain.Tier, _ definition.Route) bool {
 	return chooser == domain.TierPerson && (s.card == nil || s.card.Cause == nil || s.decision.Origin == domain.TriggerAlert)
 }
 
-func mayPause(s situation, _ domain.Tier, _ definition.Route) bool { return s.order.CheckPause() == nil }
+func mayPause(s situation, _ domain.Tier, _ definition.Route) bool {
+	return s.order.CheckPause() == nil
+}
 
 func mayReplan(s situation, chooser domain.Tier, _ definition.Route) bool {
 	return s.replanRefusal(chooser) == ""

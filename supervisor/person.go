@@ -91,7 +91,7 @@ func (l *ladder) escalate(ctx context.Context, piece *work.Piece, card *ent.Card
 
 // OptionsNow returns what is on offer at this moment for each decision that is still open, in a
 // fixed number of statements. Options are derived when read, since most of an order can change them.
-func (s *Service) OptionsNow(ctx context.Context, decisionIDs []string) (map[string][]domain.Option, error) {
+func (s *Service) OptionsNow(ctx context.Context, decisionIDs ...string) (map[string][]domain.Option, error) {
 	options := map[string][]domain.Option{}
 	return options, s.Store.View(ctx, func(ctx context.Context, tx *store.Tx) error {
 		open, err := tx.Decision.Query().Where(entdecision.IDIn(decisionIDs...), entdecision.SettledAtIsNil()).All(ctx)

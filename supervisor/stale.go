@@ -29,7 +29,9 @@ const (
 // facts holds the digests of each thing's parts.
 type facts map[string][]string
 
-func addFact[T any](f facts, thing string, part T) { f[thing] = append(f[thing], evidence.DigestJSON(part)) }
+func addFact[T any](f facts, thing string, part T) {
+	f[thing] = append(f[thing], evidence.DigestJSON(part))
+}
 
 // changedIn lists the things that differ in a later reading.
 func (f facts) changedIn(later facts) []string {

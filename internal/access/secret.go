@@ -26,6 +26,9 @@ func NewCredential(runID string) (secret, hash string) {
 	return secret, hashOf(secret)
 }
 
+// IsCredential reports whether a secret has the form of a run credential.
+func IsCredential(secret string) bool { return credentialRun(secret) != "" }
+
 // credentialRun returns the run that a secret claims to be for, or "" if it is no run credential.
 func credentialRun(secret string) string {
 	runID, _, _ := strings.Cut(strings.TrimPrefix(secret, secretPrefix), ".")

@@ -150,3 +150,19 @@ func (t *Tokens) EnsureOwner(ctx context.Context, given string) (made string, er
 	})
 	return made, err
 }
+
+// Managed lists the IDs of the tokens that reach no further than the caller. Nil means all of them.
+func (t *Tokens) Managed(ctx context.Context) ([]string, error) {
+	caller := From(ctx)
+	if caller.Encloses(nil) {
+		return nil, nil
+	}
+	limited, err := t.db.Read.Token.Query().Where(token.FactoriesNotNil()).All(ctx)
+	managed := []string{}
+	for _, row := range limited {
+		if caller.Encloses(row.Factories) {
+			managed = append(managed, row.ID)
+		}
+	}
+	return managed, err
+}

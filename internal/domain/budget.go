@@ -31,6 +31,14 @@ func ParseMoney(text string) (Money, error) {
 
 func (m Money) String() string { return decimal.New(int64(m), -moneyDigits).String() }
 
+// Decimal returns an amount as the API shows it: nil where it is unknown.
+func (m *Money) Decimal() *string {
+	if m == nil {
+		return nil
+	}
+	return new(m.String())
+}
+
 // Budget caps what a work order or a run may use. A nil field sets no cap.
 type Budget struct {
 	Runs   *int           `json:"runs,omitempty"`

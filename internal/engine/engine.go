@@ -13,6 +13,7 @@ import (
 	"github.com/andon/andon/internal/domain"
 	"github.com/andon/andon/internal/evidence"
 	"github.com/andon/andon/internal/factory"
+	"github.com/andon/andon/internal/fault"
 	"github.com/andon/andon/internal/feed"
 	"github.com/andon/andon/internal/gate"
 	"github.com/andon/andon/internal/store"
@@ -41,6 +42,7 @@ type Config struct {
 // Engine is one replica's services.
 type Engine struct {
 	Store      *store.Store
+	Bells      *feed.Bells
 	Hub        *feed.Hub
 	Tokens     *access.Tokens
 	Factories  *factory.Registry
@@ -69,7 +71,7 @@ func Open(ctx context.Context, config Config) (*Engine, error) {
 
 func (e *Engine) wire(ctx context.Context) (err error) {
 	db, bells := e.Store, &feed.Bells{}
-	db.Ringer = bells
+	e.Bells, db.Ringer = bells, bells
 	if e.config.RedisURL != "" {
 		if e.relay, err = feed.NewRelay(bells, e.config.RedisURL, e.config.Logger); err != nil {
 			return err
@@ -97,6 +99,21 @@ func (e *Engine) wire(ctx context.Context) (err error) {
 		db.Handle(name, func(ctx context.Context, subject string) error { return job(access.AsSystem(ctx), subject) })
 	}
 	return nil
+}
+
+// Public returns what a caller may be told of an error. An internal cause goes to the log only.
+func (e *Engine) Public(ctx context.Context, err error) *fault.Error {
+	if refusal := fault.As(err); refusal != nil {
+		return refusal
+	}
+	if ctx.Err() != nil {
+		return &fault.Error{Code: fault.Unavailable, Message: "the request was interrupted; send it again"}
+	}
+	e.config.Logger.ErrorContext(ctx, "request failed", "error", err)
+	if store.Unreachable(err) {
+		return &fault.Error{Code: fault.Unavailable, Message: "the database is not answering; try again shortly"}
+	}
+	return &fault.Error{Code: fault.Internal, Message: "something went wrong in the server; its log has the cause"}
 }
 
 // Close ends every connection. Call it after Run has returned.

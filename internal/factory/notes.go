@@ -78,3 +78,19 @@ func (c *Current) NoteNames() []string {
 	slices.Sort(names)
 	return slices.Compact(names)
 }
+
+// NotesAt returns notes as they were at the versions named.
+func NotesAt(ctx context.Context, client *ent.Client, factory string, refs []domain.NoteRef) ([]*ent.Note, error) {
+	notes := make([]*ent.Note, len(refs))
+	for i, ref := range refs {
+		notes[i] = &ent.Note{Factory: factory, Name: ref.Name}
+		if ref.Version == 0 {
+			continue
+		}
+		var err error
+		if notes[i], err = client.Note.Query().Where(note.Factory(factory), note.Name(ref.Name), note.Version(ref.Version)).Only(ctx); err != nil {
+			return nil, err
+		}
+	}
+	return notes, nil
+}

@@ -23,6 +23,9 @@ type Current struct {
 	InstructionVersions map[string]int
 }
 
+// FactoryName lets a factory stand wherever a row that belongs to one can.
+func (c *Current) FactoryName() string { return c.Name }
+
 // Change is something that the factory's live work must follow.
 type Change struct {
 	Before, After *Current

@@ -2,7 +2,10 @@ package feed
 
 import (
 	"context"
+	"maps"
+	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -21,6 +24,8 @@ type Bells struct {
 	mu      sync.Mutex
 	waiting map[string]map[chan struct{}]struct{}
 	relay   *Relay
+	// draining ends every Await, present and future.
+	draining atomic.Bool
 }
 
 // Ring implements store.Ringer. It never blocks.
@@ -74,7 +79,7 @@ func (b *Bells) Await(ctx context.Context, bell string, wait time.Duration, try 
 	for {
 		done, err := try()
 		left := time.Until(deadline)
-		if done || err != nil || left <= 0 {
+		if done || err != nil || left <= 0 || b.draining.Load() {
 			return err
 		}
 		select {
@@ -83,5 +88,16 @@ func (b *Bells) Await(ctx context.Context, bell string, wait time.Duration, try 
 		case <-ctx.Done():
 			return context.Cause(ctx)
 		}
+	}
+}
+
+// Drain makes every [Bells.Await] run out of time, so that a server can stop without waiting for long polls.
+func (b *Bells) Drain() {
+	b.draining.Store(true)
+	b.mu.Lock()
+	bells := slices.Collect(maps.Keys(b.waiting))
+	b.mu.Unlock()
+	for _, bell := range bells {
+		b.wake(bell)
 	}
 }

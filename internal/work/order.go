@@ -48,7 +48,9 @@ func (o *Order) Held() bool { return o.Status == domain.OrderPaused || o.site.cu
 func (o *Order) DefinitionVersion() int { return o.site.current.Version }
 
 // InstructionVersion counts the changes to an agent's instructions.
-func (o *Order) InstructionVersion(agent string) int { return o.site.current.InstructionVersions[agent] }
+func (o *Order) InstructionVersion(agent string) int {
+	return o.site.current.InstructionVersions[agent]
+}
 
 // RequireLive refuses an order that has ended.
 func (o *Order) RequireLive() error {

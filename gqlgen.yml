@@ -1,0 +1,139 @@
+schema:
+  - graph/schema/*.graphql
+
+exec:
+  layout: single-file
+  filename: graph/generated/generated.go
+  package: generated
+
+model:
+  filename: graph/model/generated.go
+  package: model
+
+# Resolvers are written by hand, in files by topic.
+
+omit_gqlgen_version_in_file_notice: true
+omit_complexity: true
+omit_root_models: true
+omit_getters: true
+skip_mod_tidy: true
+skip_validation: true
+resolvers_always_return_pointers: true
+struct_fields_always_pointers: true
+
+directives:
+  needs: {skip_runtime: true} # checked once, for the whole operation
+
+autobind:
+  - github.com/andon/andon/graph/model
+
+models:
+  # Scalars
+  ID: {model: github.com/99designs/gqlgen/graphql.ID}
+  Int: {model: github.com/99designs/gqlgen/graphql.Int}
+  Long: {model: github.com/99designs/gqlgen/graphql.Int64}
+  Time: {model: github.com/andon/andon/graph/model.Time}
+  JSON:
+    model:
+      - github.com/andon/andon/graph/model.JSON
+      - github.com/andon/andon/graph/model.Artifacts
+  Cursor: {model: github.com/andon/andon/graph/model.Cursor}
+  FeedCursor: {model: github.com/andon/andon/graph/model.FeedCursor}
+
+  # Enums
+  Ability: {model: github.com/andon/andon/internal/access.Ability}
+  TokenRole: {model: github.com/andon/andon/internal/domain.Role}
+  Autonomy: {model: github.com/andon/andon/internal/domain.Autonomy}
+  WorkOrderStatus: {model: github.com/andon/andon/internal/domain.OrderStatus}
+  ReplanStatus: {model: github.com/andon/andon/internal/domain.ReplanStatus}
+  WorkOrderItemStatus: {model: github.com/andon/andon/internal/domain.ItemStatus}
+  CardStatus: {model: github.com/andon/andon/internal/domain.CardStatus}
+  RunStatus: {model: github.com/andon/andon/internal/domain.RunStatus}
+  RunKind: {model: github.com/andon/andon/internal/domain.RunKind}
+  Recovery: {model: github.com/andon/andon/internal/domain.Recovery}
+  StopCategory: {model: github.com/andon/andon/recovery.Category}
+  StopSource: {model: github.com/andon/andon/internal/domain.StopSource}
+  RecoveryAction: {model: github.com/andon/andon/recovery.Action}
+  DispatchCertainty: {model: github.com/andon/andon/internal/domain.Certainty}
+  Tier: {model: github.com/andon/andon/internal/domain.Tier}
+  FailureClass: {model: github.com/andon/andon/internal/domain.FailureClass}
+  DecisionTrigger: {model: github.com/andon/andon/internal/domain.Trigger}
+  DecisionStatus: {model: github.com/andon/andon/internal/domain.DecisionStatus}
+  Decider: {model: github.com/andon/andon/internal/domain.Decider}
+  DecisionAction: {model: github.com/andon/andon/internal/domain.Action}
+  EscalationReason: {model: github.com/andon/andon/internal/domain.Escalation}
+  DecisionOutcome: {model: github.com/andon/andon/internal/domain.Outcome}
+  ScanAlertKind: {model: github.com/andon/andon/internal/domain.AlertKind}
+  InboxKind: {model: github.com/andon/andon/internal/domain.InboxKind}
+  FeedChange: {model: github.com/andon/andon/internal/domain.Change}
+  DefinitionChangeKind: {model: github.com/andon/andon/internal/definition.ChangeKind}
+
+  # Objects
+  Node: {model: github.com/andon/andon/ent.Row}
+  Caller: {model: github.com/andon/andon/internal/access.Caller}
+  Token: {model: github.com/andon/andon/ent.Token}
+  Factory:
+    model: github.com/andon/andon/internal/factory.Current
+    fields: {definition: {resolver: true}}
+  FactoryVersion: {model: github.com/andon/andon/ent.FactoryVersion}
+  DefinitionChange: {model: github.com/andon/andon/internal/definition.Change}
+  Workflow:
+    model: github.com/andon/andon/internal/definition.Workflow
+    fields: {intakes: {resolver: true}, specialists: {resolver: true}, supervisor: {resolver: true}}
+  Station:
+    model: github.com/andon/andon/internal/definition.Station
+    fields: {next: {resolver: true}, routes: {resolver: true}}
+  Planner: {model: github.com/andon/andon/internal/definition.Planner}
+  Memory: {model: github.com/andon/andon/ent.Note}
+  WorkOrder:
+    model: github.com/andon/andon/ent.WorkOrder
+    fields: {factory: {resolver: true}}
+  Budget:
+    model: github.com/andon/andon/internal/domain.Budget
+    fields: {cost: {resolver: true}, time: {resolver: true}}
+  Usage:
+    model: github.com/andon/andon/internal/domain.Usage
+    fields: {cost: {resolver: true}}
+  Replan: {model: github.com/andon/andon/ent.Replan}
+  WorkOrderItem:
+    model: github.com/andon/andon/ent.Item
+    fields: {covers: {resolver: true}}
+  Card:
+    model: github.com/andon/andon/ent.Card
+    fields: {factory: {resolver: true}}
+  HandoffRefusal: {model: github.com/andon/andon/internal/domain.HandoffRefusal}
+  Run:
+    model: github.com/andon/andon/ent.Run
+    fields: {factory: {resolver: true}}
+  Failure: {model: github.com/andon/andon/internal/domain.Failure}
+  RunMessage: {model: github.com/andon/andon/internal/domain.RunMessage}
+  RunLeasePayload: {model: github.com/andon/andon/recovery.Lease}
+  StopContext: {model: github.com/andon/andon/recovery.Context}
+  Decision:
+    model: github.com/andon/andon/ent.Decision
+    fields: {factory: {resolver: true}}
+  DecisionOption: {model: github.com/andon/andon/internal/domain.Option}
+  OutcomeSum: {model: github.com/andon/andon/supervisor.OutcomeSum}
+  ScanAlert:
+    model: github.com/andon/andon/ent.Alert
+    fields: {factory: {resolver: true}}
+  InboxEntry:
+    model: github.com/andon/andon/ent.InboxEntry
+    fields: {factory: {resolver: true}}
+
+  SupervisorSetInput:
+    fields: {agent: {omittable: true}}
+
+  # Inputs that the services take as they are
+  TokenCreateInput: {model: github.com/andon/andon/internal/access.Grant}
+  BudgetInput: {model: github.com/andon/andon/internal/budget.Input}
+  UsageInput: {model: github.com/andon/andon/internal/budget.UsageInput}
+  WorkOrderCreateInput: {model: github.com/andon/andon/internal/work.OrderRequest}
+  WorkOrderItemInput: {model: github.com/andon/andon/internal/work.ItemSpec}
+  CardEditInput: {model: github.com/andon/andon/internal/work.CardEdit}
+  CardSignalInput: {model: github.com/andon/andon/internal/work.SignalRequest}
+  RunClaimInput: {model: github.com/andon/andon/internal/work.ClaimRequest}
+  RunAttachInput: {model: github.com/andon/andon/recovery.AttachRequest}
+  RunHeartbeatInput: {model: github.com/andon/andon/internal/work.Heartbeat}
+  RunCompleteInput: {model: github.com/andon/andon/internal/work.Result}
+  RunFailInput: {model: github.com/andon/andon/internal/work.FailureReport}

@@ -1,0 +1,80 @@
+package graph
+
+import (
+	"context"
+
+	"github.com/andon/andon/ent"
+	entcard "github.com/andon/andon/ent/card"
+	entrun "github.com/andon/andon/ent/run"
+	"github.com/andon/andon/graph/model"
+	"github.com/andon/andon/internal/factory"
+	"github.com/andon/andon/internal/work"
+)
+
+func (r queryResolver) Cards(ctx context.Context, given *model.CardFilter, first *int, after *string, last *int, before *string) (*model.CardConnection, error) {
+	f := orZero(given)
+	where := reachable(ctx, factoryColumn, f.Factory).is(entcard.FieldOrderID, f.WorkOrderID).and(entcard.Deleted(false))
+	return page(ctx, r.limits, r.Store.Read.Card.Query(), oneOf(where, entcard.FieldStatus, f.Status), window{first, after, last, before})
+}
+
+// cardAfter is the answer to a mutation that changed a card, or failed with err.
+func cardAfter(ctx context.Context, id string, err error) (*model.CardPayload, error) {
+	if err != nil {
+		return nil, err
+	}
+	card, err := loadersOf(ctx).cards.load(ctx, id)
+	return &model.CardPayload{Card: card}, err
+}
+
+func cardsAfter(ctx context.Context, ids []string, err error) (*model.CardsPayload, error) {
+	if err != nil {
+		return nil, err
+	}
+	cards, err := loadersOf(ctx).cards.loadAll(ctx, ids)
+	return &model.CardsPayload{Cards: cards}, err
+}
+
+func (r mutationResolver) CardEdit(ctx context.Context, input work.CardEdit) (*model.CardPayload, error) {
+	return cardAfter(ctx, input.CardID, r.Work.Edit(ctx, input))
+}
+
+func (r mutationResolver) CardSignal(ctx context.Context, input work.SignalRequest) (*model.CardPayload, error) {
+	return cardAfter(ctx, input.CardID, r.Work.Signal(ctx, input))
+}
+
+func (r mutationResolver) CardRestart(ctx context.Context, input model.CardsInput) (*model.CardsPayload, error) {
+	return cardsAfter(ctx, input.CardIds, r.Work.Restart(ctx, input.CardIds))
+}
+
+func (r mutationResolver) CardDrop(ctx context.Context, input model.CardsInput) (*model.CardsPayload, error) {
+	return cardsAfter(ctx, input.CardIds, r.Work.Drop(ctx, input.CardIds))
+}
+
+func (r mutationResolver) CardDelete(ctx context.Context, input model.CardsInput) (*model.CardsPayload, error) {
+	return cardsAfter(ctx, input.CardIds, r.Work.Delete(ctx, input.CardIds))
+}
+
+func (cardResolver) Factory(ctx context.Context, card *ent.Card) (*factory.Current, error) {
+	return loadersOf(ctx).factories.load(ctx, card.Factory)
+}
+
+func (cardResolver) WorkOrder(ctx context.Context, card *ent.Card) (*ent.WorkOrder, error) {
+	return loadersOf(ctx).orders.load(ctx, card.OrderID)
+}
+
+func (cardResolver) RootCard(ctx context.Context, card *ent.Card) (*ent.Card, error) {
+	return loadersOf(ctx).cards.load(ctx, card.PieceID)
+}
+
+func (cardResolver) Parent(ctx context.Context, card *ent.Card) (*ent.Card, error) {
+	return loadersOf(ctx).cards.load(ctx, card.ParentID)
+}
+
+// ContinuedAs is the one link that leaves its factory.
+func (cardResolver) ContinuedAs(ctx context.Context, card *ent.Card) (*ent.WorkOrder, error) {
+	return visible(ctx, &loadersOf(ctx).orders, card.ContinuedAsID)
+}
+
+func (r cardResolver) Runs(ctx context.Context, card *ent.Card, first *int, after *string, last *int, before *string) (*model.RunConnection, error) {
+	return page(ctx, r.limits, r.Store.Read.Run.Query(), filter{}.and(entrun.CardID(card.ID)), window{first, after, last, before})
+}

@@ -1,0 +1,88 @@
+package graph
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/andon/andon/graph/model"
+	"github.com/andon/andon/internal/definition"
+	"github.com/andon/andon/internal/domain"
+	"github.com/andon/andon/internal/factory"
+)
+
+func (factoryResolver) Definition(_ context.Context, f *factory.Current) (string, error) {
+	return f.Definition.Source, nil
+}
+
+func (factoryResolver) Workflows(_ context.Context, f *factory.Current) ([]*definition.Workflow, error) {
+	return f.Definition.Workflows, nil
+}
+
+func (factoryResolver) Agents(_ context.Context, f *factory.Current) ([]*model.Agent, error) {
+	var agents []*model.Agent
+	for _, name := range slices.Sorted(maps.Keys(f.Definition.Agents)) {
+		agent := f.Definition.Agents[name]
+		agents = append(agents, &model.Agent{
+			Name: name, Instructions: agent.Instructions, InstructionVersion: f.InstructionVersions[name],
+			Models: agent.Models, Memory: agent.Memory, Enabled: agent.Enabled,
+		})
+	}
+	return agents, nil
+}
+
+func (factoryResolver) Supervisor(_ context.Context, f *factory.Current) (*model.Supervisor, error) {
+	s := f.Definition.Supervisor
+	return &model.Supervisor{Agent: orNull(s.Agent), LimitPerPiece: s.LimitPerPiece, LimitPerOrder: &s.LimitPerOrder}, nil
+}
+
+func (factoryResolver) Planner(_ context.Context, f *factory.Current) (*definition.Planner, error) {
+	return &f.Definition.Planner, nil
+}
+
+func (workflowResolver) Intakes(_ context.Context, w *definition.Workflow) ([]string, error) {
+	return routeNames(w.Intakes), nil
+}
+
+func (workflowResolver) Supervisor(_ context.Context, w *definition.Workflow) (*model.Supervisor, error) {
+	return &model.Supervisor{Agent: orNull(w.Supervisor.Agent), LimitPerPiece: w.Supervisor.LimitPerPiece}, nil
+}
+
+func (workflowResolver) Specialists(_ context.Context, w *definition.Workflow) ([]*model.Specialist, error) {
+	var specialists []*model.Specialist
+	for _, class := range domain.FailureClasses() {
+		if agent := w.Specialists[class]; agent != "" {
+			specialists = append(specialists, &model.Specialist{FailureClass: class, Agent: agent})
+		}
+	}
+	return specialists, nil
+}
+
+func (stationResolver) Kind(_ context.Context, s *definition.Station) (model.StationKind, error) {
+	switch {
+	case s.Wait != nil:
+		return model.StationKindWait, nil
+	case s.Call != nil:
+		return model.StationKindCall, nil
+	case len(s.Crew) > 0:
+		return model.StationKindCrew, nil
+	default:
+		return model.StationKindWorker, nil
+	}
+}
+
+func (stationResolver) Next(_ context.Context, s *definition.Station) (*string, error) {
+	return orNull(s.Next.String()), nil
+}
+
+func (stationResolver) Routes(_ context.Context, s *definition.Station) ([]string, error) {
+	return routeNames(s.Routes), nil
+}
+
+func routeNames(routes []definition.Route) []string {
+	names := make([]string, len(routes))
+	for i, route := range routes {
+		names[i] = route.String()
+	}
+	return names
+}

@@ -1,0 +1,78 @@
+// Package graph is the GraphQL API: the schema in ./schema, and thin resolvers over the engine.
+package graph
+
+import (
+	"context"
+	"fmt"
+	"reflect"
+	"runtime/debug"
+	"strings"
+
+	"github.com/99designs/gqlgen/graphql"
+	"github.com/99designs/gqlgen/graphql/executor"
+	"github.com/99designs/gqlgen/graphql/handler/extension"
+	"github.com/99designs/gqlgen/graphql/handler/lru"
+	"github.com/vektah/gqlparser/v2/ast"
+	"github.com/vektah/gqlparser/v2/formatter"
+
+	"github.com/andon/andon/graph/generated"
+	"github.com/andon/andon/internal/engine"
+)
+
+const cachedQueries = 256
+
+// Limits bound what one operation may ask for.
+type Limits struct {
+	QueryDepth int
+	// QueryTokens bounds the text, since validating it costs more than its length.
+	QueryTokens int
+	// QueryCost is counted in scalar fields. See [guard].
+	QueryCost   int
+	PageSize    int
+	MaxPageSize int
+}
+
+// NewExecutor returns the executor of the whole API. It expects the caller in each context.
+func NewExecutor(e *engine.Engine, limits Limits) graphql.GraphExecutor {
+	r := &resolver{Engine: e, limits: limits}
+	schema := generated.NewExecutableSchema(generated.Config{Resolvers: r})
+	exec := executor.New(schema)
+	exec.SetQueryCache(lru.New[*ast.QueryDocument](cachedQueries))
+	exec.SetParserTokenLimit(limits.QueryTokens)
+	exec.SetErrorPresenter(r.present)
+	exec.SetRecoverFunc(func(_ context.Context, cause any) error { return fmt.Errorf("panic: %v\n%s", cause, debug.Stack()) })
+	exec.Use(extension.Introspection{})
+	exec.Use(guard{schema: schema.Schema(), limits: limits})
+	exec.AroundOperations(reportBrokenFeeds)
+	exec.AroundFields(emptyIsNull)
+
+	// Loaders last for one response or one mutation, so that nothing is read from before a change.
+	exec.AroundResponses(func(ctx context.Context, next graphql.ResponseHandler) *graphql.Response {
+		return next(r.withLoaders(ctx))
+	})
+	exec.AroundRootFields(func(ctx context.Context, next graphql.RootResolver) graphql.Marshaler {
+		if graphql.GetOperationContext(ctx).Operation.Operation == ast.Mutation {
+			ctx = r.withLoaders(ctx)
+		}
+		return next(ctx)
+	})
+	return exec
+}
+
+// emptyIsNull bridges two ways of saying "none": Go's empty string, and a nullable field's null.
+func emptyIsNull(ctx context.Context, next graphql.Resolver) (any, error) {
+	result, err := next(ctx)
+	if value := reflect.ValueOf(result); value.Kind() == reflect.String && value.Len() == 0 {
+		if !graphql.GetFieldContext(ctx).Field.Definition.Type.NonNull {
+			return nil, err
+		}
+	}
+	return result, err
+}
+
+// SDL returns the schema as one document.
+func SDL() string {
+	var sdl strings.Builder
+	formatter.NewFormatter(&sdl, formatter.WithIndent("  ")).FormatSchema(generated.NewExecutableSchema(generated.Config{}).Schema())
+	return sdl.String()
+}

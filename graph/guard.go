@@ -1,0 +1,162 @@
+package graph
+
+import (
+	"context"
+	"strings"
+
+	"github.com/99designs/gqlgen/graphql"
+	"github.com/vektah/gqlparser/v2/ast"
+	"github.com/vektah/gqlparser/v2/gqlerror"
+
+	"github.com/andon/andon/internal/access"
+	"github.com/andon/andon/internal/fault"
+)
+
+// What a field costs each time that it could be resolved.
+const (
+	scalarCost     = 1
+	objectCost     = 10
+	connectionCost = 100
+)
+
+// guard refuses a whole operation, before any of it runs, if it selects a field that the
+// caller may not, or is too deep or too costly. Aliases count, and so do page sizes.
+type guard struct {
+	schema *ast.Schema
+	limits Limits
+}
+
+func (guard) ExtensionName() string { return "Guard" }
+
+func (guard) Validate(graphql.ExecutableSchema) error { return nil }
+
+func (g guard) MutateOperationContext(ctx context.Context, operation *graphql.OperationContext) *gqlerror.Error {
+	for _, variable := range operation.Operation.VariableDefinitions {
+		if value, given := operation.Variables[variable.Variable]; given {
+			operation.Variables[variable.Variable] = g.withEnumsInUpperCase(variable.Type, value)
+		}
+	}
+	walk := inspection{guard: g, caller: access.From(ctx), variables: operation.Variables}
+	if err := walk.selections(operation.Operation.SelectionSet, place{depth: 1, times: 1}); err != nil {
+		return asGraphQL(fault.As(err))
+	}
+	return nil
+}
+
+// withEnumsInUpperCase finishes what the validator began: it accepts a variable's enum values
+// in any letter case, and passes them on as they came.
+func (g guard) withEnumsInUpperCase(of *ast.Type, value any) any {
+	declared := g.schema.Types[of.Name()]
+	switch value := value.(type) {
+	case string:
+		if declared.Kind == ast.Enum {
+			return strings.ToUpper(value)
+		}
+	case []any:
+		for i, element := range value {
+			value[i] = g.withEnumsInUpperCase(of, element)
+		}
+	case map[string]any:
+		for _, field := range declared.Fields {
+			if inner, given := value[field.Name]; given {
+				value[field.Name] = g.withEnumsInUpperCase(field.Type, inner)
+			}
+		}
+	}
+	return value
+}
+
+type inspection struct {
+	guard
+	caller    access.Caller
+	variables map[string]any
+	cost      int
+}
+
+// place is where a selection stands in an operation.
+type place struct {
+	depth int
+	// times is how often it could be resolved, and page how many nodes its connection could have.
+	times, page   int
+	introspecting bool
+}
+
+func (in *inspection) selections(set ast.SelectionSet, at place) error {
+	for _, selection := range set {
+		// Every step costs something, which also bounds this walk through fragments.
+		if in.cost += at.times * scalarCost; in.cost > in.limits.QueryCost {
+			return fault.New(fault.LimitExceeded, "the query could cost more than the limit of %d; ask for smaller pages or fewer nested lists", in.limits.QueryCost)
+		}
+		var err error
+		switch selection := selection.(type) {
+		case *ast.Field:
+			err = in.field(selection, at)
+		case *ast.InlineFragment:
+			err = in.selections(selection.SelectionSet, at)
+		case *ast.FragmentSpread:
+			err = in.selections(selection.Definition.SelectionSet, at)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (in *inspection) field(field *ast.Field, at place) error {
+	at.introspecting = at.introspecting || strings.HasPrefix(field.Name, "__")
+	if !at.introspecting {
+		if at.depth > in.limits.QueryDepth {
+			return fault.New(fault.LimitExceeded, "the query is nested deeper than the limit of %d; split it", in.limits.QueryDepth)
+		}
+		if err := in.caller.Require(field.ObjectDefinition.Name+"."+field.Name, needs(field.ObjectDefinition, field.Definition)...); err != nil {
+			return err
+		}
+	}
+	if len(field.SelectionSet) == 0 {
+		return nil
+	}
+	if at.page > 0 && field.Definition.Type.Elem != nil {
+		at.times *= at.page
+	}
+	at.depth, at.page = at.depth+1, 0
+	in.cost += at.times * objectCost
+	if field.Definition.Arguments.ForName("first") != nil {
+		at.page = in.pageSize(field)
+		in.cost += at.times * connectionCost
+	}
+	return in.selections(field.SelectionSet, at)
+}
+
+// pageSize leaves it to the pager to refuse a size that is out of range.
+func (in *inspection) pageSize(field *ast.Field) int {
+	for _, name := range []string{"first", "last"} {
+		if argument := field.Arguments.ForName(name); argument != nil {
+			if value, err := argument.Value.Value(in.variables); err == nil && value != nil {
+				size, _ := graphql.UnmarshalInt(value)
+				return min(max(size, 1), in.limits.MaxPageSize)
+			}
+		}
+	}
+	return in.limits.PageSize
+}
+
+// needs returns the abilities of which a field needs one. A field follows its type unless it
+// says otherwise, and a root field that says nothing is closed to everyone.
+func needs(object *ast.Definition, field *ast.FieldDefinition) []access.Ability {
+	rule := field.Directives.ForName("needs")
+	if rule == nil {
+		rule = object.Directives.ForName("needs")
+	}
+	if rule == nil {
+		if object.Name == "Query" || object.Name == "Mutation" || object.Name == "Subscription" {
+			return nil
+		}
+		return []access.Ability{access.Read}
+	}
+	var abilities []access.Ability
+	for _, child := range rule.Arguments.ForName("anyOf").Value.Children {
+		abilities = append(abilities, access.Ability(child.Value.Raw))
+	}
+	return abilities
+}

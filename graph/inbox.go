@@ -1,0 +1,36 @@
+package graph
+
+import (
+	"context"
+
+	"github.com/andon/andon/ent"
+	"github.com/andon/andon/ent/inboxentry"
+	"github.com/andon/andon/graph/model"
+	"github.com/andon/andon/internal/factory"
+)
+
+func (r queryResolver) Inbox(ctx context.Context, given *model.InboxFilter, first *int, after *string, last *int, before *string) (*model.InboxEntryConnection, error) {
+	f := orZero(given)
+	where := oneOf(reachable(ctx, factoryColumn, f.Factory).and(inboxentry.SettledAtIsNil()), inboxentry.FieldKind, f.Kind)
+	return page(ctx, r.limits, r.Store.Read.InboxEntry.Query(), where, window{first, after, last, before})
+}
+
+func (inboxEntryResolver) Factory(ctx context.Context, entry *ent.InboxEntry) (*factory.Current, error) {
+	return loadersOf(ctx).factories.load(ctx, entry.Factory)
+}
+
+func (inboxEntryResolver) WorkOrder(ctx context.Context, entry *ent.InboxEntry) (*ent.WorkOrder, error) {
+	return loadersOf(ctx).orders.load(ctx, entry.OrderID)
+}
+
+func (inboxEntryResolver) Card(ctx context.Context, entry *ent.InboxEntry) (*ent.Card, error) {
+	return loadersOf(ctx).cards.load(ctx, entry.CardID)
+}
+
+func (inboxEntryResolver) Run(ctx context.Context, entry *ent.InboxEntry) (*ent.Run, error) {
+	return loadersOf(ctx).runs.load(ctx, entry.RunID)
+}
+
+func (inboxEntryResolver) Decision(ctx context.Context, entry *ent.InboxEntry) (*ent.Decision, error) {
+	return loadersOf(ctx).decisions.load(ctx, entry.DecisionID)
+}

@@ -1,0 +1,110 @@
+package graph
+
+import (
+	"context"
+
+	"github.com/andon/andon/ent"
+	entreplan "github.com/andon/andon/ent/replan"
+	"github.com/andon/andon/internal/budget"
+	"github.com/andon/andon/internal/domain"
+	"github.com/andon/andon/internal/factory"
+	"github.com/andon/andon/internal/work"
+)
+
+// loaders follow the links between objects. A link never leaves its factory, so they check no
+// access: that is done where an operation enters the graph.
+type loaders struct {
+	factories batch[*factory.Current] // by name
+	orders    batch[*ent.WorkOrder]
+	items     batch[*ent.Item]
+	cards     batch[*ent.Card]
+	runs      batch[*ent.Run]
+	decisions batch[*ent.Decision]
+	alerts    batch[*ent.Alert]
+	entries   batch[*ent.InboxEntry]
+	replans   batch[*ent.Replan]
+
+	options      batch[[]domain.Option] // by open decision
+	orderReplans batch[[]*ent.Replan]
+	orderUsage   batch[budget.Spent]
+	partiallyMet batch[bool]
+}
+
+type loadersKey struct{}
+
+func loadersOf(ctx context.Context) *loaders {
+	l, _ := ctx.Value(loadersKey{}).(*loaders)
+	return l
+}
+
+func (r *resolver) withLoaders(ctx context.Context) context.Context {
+	l, db := &loaders{}, r.Store.Read
+	l.factories.fetch = func(ctx context.Context, names ...string) (map[string]*factory.Current, error) {
+		return r.Factories.Find(ctx, db, names...)
+	}
+	l.orders.fetch = byID(l, db.WorkOrder.Query)
+	l.items.fetch = byID(l, db.Item.Query)
+	l.cards.fetch = byID(l, db.Card.Query)
+	l.runs.fetch = byID(l, db.Run.Query)
+	l.decisions.fetch = byID(l, db.Decision.Query)
+	l.alerts.fetch = byID(l, db.Alert.Query)
+	l.entries.fetch = byID(l, db.InboxEntry.Query)
+	l.replans.fetch = byID(l, db.Replan.Query)
+
+	l.options.fetch = r.Supervisor.OptionsNow
+	l.orderUsage.fetch = func(ctx context.Context, ids ...string) (map[string]budget.Spent, error) {
+		return budget.ByOrder(ctx, db, ids...)
+	}
+	l.partiallyMet.fetch = func(ctx context.Context, ids ...string) (map[string]bool, error) {
+		return work.PartiallyMet(ctx, db, ids...)
+	}
+	l.orderReplans.fetch = func(ctx context.Context, ids ...string) (map[string][]*ent.Replan, error) {
+		replans, err := db.Replan.Query().Where(entreplan.OrderIDIn(ids...)).Order(ent.Asc(entreplan.FieldID)).All(ctx)
+		byOrder := map[string][]*ent.Replan{}
+		for _, replan := range replans {
+			byOrder[replan.OrderID] = append(byOrder[replan.OrderID], replan)
+			l.expectLinks(replan)
+		}
+		return byOrder, err
+	}
+	return context.WithValue(ctx, loadersKey{}, l)
+}
+
+// expectLinks announces what a row's fields could go on to load. Nothing is fetched unless one does.
+func (l *loaders) expectLinks(row ent.Row) {
+	l.factories.expect(factoryOf(row))
+	switch row := row.(type) {
+	case *ent.WorkOrder:
+		l.orderReplans.expect(row.ID)
+		l.orderUsage.expect(row.ID)
+		l.partiallyMet.expect(row.ID)
+	case *ent.Item:
+		l.cards.expect(row.CardID)
+		l.items.expect(row.Covers...)
+	case *ent.Card:
+		l.orders.expect(row.OrderID, row.ContinuedAsID)
+		l.cards.expect(row.PieceID, row.ParentID)
+	case *ent.Run:
+		l.cards.expect(row.CardID)
+	case *ent.Decision:
+		l.orders.expect(row.OrderID)
+		l.cards.expect(row.CardID, row.PieceID)
+		l.decisions.expect(row.ParentID)
+		l.runs.expect(row.RunID)
+		if row.Status.Open() {
+			l.options.expect(row.ID)
+		}
+	case *ent.Alert:
+		l.orders.expect(row.OrderID)
+		l.cards.expect(row.CardID)
+		l.decisions.expect(row.DecisionID)
+	case *ent.InboxEntry:
+		l.orders.expect(row.OrderID)
+		l.cards.expect(row.CardID)
+		l.runs.expect(row.RunID)
+		l.decisions.expect(row.DecisionID)
+	case *ent.Replan:
+		l.runs.expect(row.RunID)
+		l.decisions.expect(row.DecisionID)
+	}
+}

@@ -1,0 +1,81 @@
+package graph
+
+import (
+	"context"
+
+	"github.com/andon/andon/ent"
+	"github.com/andon/andon/internal/access"
+	"github.com/andon/andon/internal/ids"
+)
+
+func (r queryResolver) Node(ctx context.Context, id string) (ent.Row, error) {
+	l := loadersOf(ctx)
+	switch ids.KindOf(id) {
+	case ids.Order:
+		return asNode(visible(ctx, &l.orders, id))
+	case ids.Item:
+		return asNode(visible(ctx, &l.items, id))
+	case ids.Card:
+		return asNode(visible(ctx, &l.cards, id))
+	case ids.Run:
+		return asNode(visible(ctx, &l.runs, id))
+	case ids.Decision:
+		return asNode(visible(ctx, &l.decisions, id))
+	case ids.Alert:
+		return asNode(visible(ctx, &l.alerts, id))
+	case ids.InboxEntry:
+		return asNode(visible(ctx, &l.entries, id))
+	case ids.Replan:
+		return asNode(visible(ctx, &l.replans, id))
+	case ids.Factory:
+		row, err := r.Store.Read.Factory.Get(ctx, id)
+		if err != nil {
+			return nil, ent.MaskNotFound(err)
+		}
+		return asNode(r.Factory(ctx, row.Name))
+	case ids.Token:
+		row, err := r.Store.Read.Token.Get(ctx, id)
+		if caller := access.From(ctx); err != nil || !caller.Can(access.Administer) || !caller.Encloses(row.Factories) {
+			return nil, ent.MaskNotFound(err)
+		}
+		return row, nil
+	default:
+		return nil, nil
+	}
+}
+
+// row is a pointer to an entity.
+type row interface {
+	comparable
+	ent.Row
+}
+
+// visible loads an object that the caller named. What it may not see is as if it were not there.
+func visible[R row](ctx context.Context, table *batch[R], key string) (none R, err error) {
+	found, err := table.load(ctx, key)
+	if found == none || err != nil {
+		return none, err
+	}
+	caller := access.From(ctx)
+	if !caller.Reaches(factoryOf(found)) || (caller.RunID != "" && caller.RunID != found.RowID()) {
+		return none, nil
+	}
+	return found, nil
+}
+
+// asNode keeps a nil pointer from becoming an interface that is not nil.
+func asNode[R row](found R, err error) (ent.Row, error) {
+	var none R
+	if found == none {
+		return nil, err
+	}
+	return found, err
+}
+
+// factoryOf names the factory that an object belongs to, or "" if it belongs to none.
+func factoryOf(row ent.Row) string {
+	if owned, ok := row.(interface{ FactoryName() string }); ok {
+		return owned.FactoryName()
+	}
+	return ""
+}

@@ -1,0 +1,142 @@
+package graph
+
+import (
+	"context"
+
+	"github.com/andon/andon/ent"
+	entitem "github.com/andon/andon/ent/item"
+	"github.com/andon/andon/ent/workorder"
+	"github.com/andon/andon/graph/model"
+	"github.com/andon/andon/internal/document"
+	"github.com/andon/andon/internal/domain"
+	"github.com/andon/andon/internal/factory"
+	"github.com/andon/andon/internal/work"
+	"github.com/andon/andon/supervisor"
+)
+
+func (queryResolver) WorkOrder(ctx context.Context, id string) (*ent.WorkOrder, error) {
+	return visible(ctx, &loadersOf(ctx).orders, id)
+}
+
+func (r queryResolver) WorkOrders(ctx context.Context, given *model.WorkOrderFilter, first *int, after *string, last *int, before *string) (*model.WorkOrderConnection, error) {
+	f := orZero(given)
+	where := oneOf(reachable(ctx, factoryColumn, f.Factory).since(f.Since), workorder.FieldStatus, f.Status)
+	return page(ctx, r.limits, r.Store.Read.WorkOrder.Query(), where, window{first, after, last, before})
+}
+
+// orderAfter is the answer to a mutation that changed an order, or failed with err.
+func orderAfter(ctx context.Context, id string, err error) (*model.WorkOrderPayload, error) {
+	if err != nil {
+		return nil, err
+	}
+	order, err := loadersOf(ctx).orders.load(ctx, id)
+	return &model.WorkOrderPayload{WorkOrder: order}, err
+}
+
+func (r mutationResolver) WorkOrderCreate(ctx context.Context, input work.OrderRequest) (*model.WorkOrderPayload, error) {
+	id, err := r.Work.Create(ctx, input)
+	return orderAfter(ctx, id, err)
+}
+
+func (r mutationResolver) WorkOrderPause(ctx context.Context, input model.WorkOrderInput) (*model.WorkOrderPayload, error) {
+	return orderAfter(ctx, input.WorkOrderID, r.Work.Pause(ctx, input.WorkOrderID))
+}
+
+func (r mutationResolver) WorkOrderResume(ctx context.Context, input model.WorkOrderInput) (*model.WorkOrderPayload, error) {
+	return orderAfter(ctx, input.WorkOrderID, r.Work.Resume(ctx, input.WorkOrderID))
+}
+
+func (r mutationResolver) WorkOrderCancel(ctx context.Context, input model.WorkOrderInput) (*model.WorkOrderPayload, error) {
+	return orderAfter(ctx, input.WorkOrderID, r.Work.Cancel(ctx, input.WorkOrderID))
+}
+
+func (r mutationResolver) WorkOrderBudgetSet(ctx context.Context, input model.WorkOrderBudgetSetInput) (*model.WorkOrderPayload, error) {
+	return orderAfter(ctx, input.WorkOrderID, r.Work.SetBudget(ctx, input.WorkOrderID, input.Budget))
+}
+
+func (r mutationResolver) WorkOrderReplan(ctx context.Context, input model.WorkOrderInput) (*model.WorkOrderPayload, error) {
+	return orderAfter(ctx, input.WorkOrderID, r.Supervisor.Replan(ctx, input.WorkOrderID))
+}
+
+func (r mutationResolver) ItemAccept(ctx context.Context, input model.ItemsInput) (*model.WorkOrderPayload, error) {
+	return orderAfter(ctx, input.WorkOrderID, r.Supervisor.Accept(ctx, input.WorkOrderID, input.ItemIds))
+}
+
+func (r mutationResolver) ItemReject(ctx context.Context, input model.ItemsInput) (*model.WorkOrderPayload, error) {
+	return orderAfter(ctx, input.WorkOrderID, r.Supervisor.Reject(ctx, input.WorkOrderID, input.ItemIds))
+}
+
+func (workOrderResolver) Factory(ctx context.Context, order *ent.WorkOrder) (*factory.Current, error) {
+	return loadersOf(ctx).factories.load(ctx, order.Factory)
+}
+
+func (workOrderResolver) PartiallyMet(ctx context.Context, order *ent.WorkOrder) (bool, error) {
+	if order.Status != domain.OrderOpen {
+		return false, nil
+	}
+	return loadersOf(ctx).partiallyMet.load(ctx, order.ID)
+}
+
+func (workOrderResolver) ReplansLeft(_ context.Context, order *ent.WorkOrder) (int, error) {
+	return supervisor.ReplanSlots - order.ReplansUsed, nil
+}
+
+func (workOrderResolver) Replans(ctx context.Context, order *ent.WorkOrder) ([]*ent.Replan, error) {
+	return loadersOf(ctx).orderReplans.load(ctx, order.ID)
+}
+
+func (workOrderResolver) Usage(ctx context.Context, order *ent.WorkOrder) (*domain.Usage, error) {
+	spent, err := loadersOf(ctx).orderUsage.load(ctx, order.ID)
+	return &spent.Usage, err
+}
+
+func (r workOrderResolver) items(ctx context.Context, order *ent.WorkOrder, where filter, w window) (*model.WorkOrderItemConnection, error) {
+	return page(ctx, r.limits, r.Store.Read.Item.Query(), where.and(entitem.OrderID(order.ID)), w)
+}
+
+func (r workOrderResolver) Items(ctx context.Context, order *ent.WorkOrder, first *int, after *string, last *int, before *string) (*model.WorkOrderItemConnection, error) {
+	return r.items(ctx, order, filter{}, window{first, after, last, before})
+}
+
+func (r workOrderResolver) Met(ctx context.Context, order *ent.WorkOrder, first *int, after *string, last *int, before *string) (*model.WorkOrderItemConnection, error) {
+	return r.items(ctx, order, filter{}.and(entitem.Met(true)), window{first, after, last, before})
+}
+
+func (r workOrderResolver) Unmet(ctx context.Context, order *ent.WorkOrder, first *int, after *string, last *int, before *string) (*model.WorkOrderItemConnection, error) {
+	return r.items(ctx, order, filter{}.and(entitem.StatusEQ(domain.ItemUnmet)), window{first, after, last, before})
+}
+
+func (r workOrderResolver) Proposed(ctx context.Context, order *ent.WorkOrder, first *int, after *string, last *int, before *string) (*model.WorkOrderItemConnection, error) {
+	return r.items(ctx, order, filter{}.and(entitem.StatusEQ(domain.ItemProposed)), window{first, after, last, before})
+}
+
+func (workOrderItemResolver) Card(ctx context.Context, item *ent.Item) (*ent.Card, error) {
+	return loadersOf(ctx).cards.load(ctx, item.CardID)
+}
+
+func (workOrderItemResolver) Covers(ctx context.Context, item *ent.Item) ([]*ent.Item, error) {
+	return loadersOf(ctx).items.loadAll(ctx, item.Covers)
+}
+
+func (replanResolver) Decision(ctx context.Context, replan *ent.Replan) (*ent.Decision, error) {
+	return loadersOf(ctx).decisions.load(ctx, replan.DecisionID)
+}
+
+func (replanResolver) Run(ctx context.Context, replan *ent.Replan) (*ent.Run, error) {
+	return loadersOf(ctx).runs.load(ctx, replan.RunID)
+}
+
+func (budgetResolver) Cost(_ context.Context, budget *domain.Budget) (*string, error) {
+	return budget.Cost.Decimal(), nil
+}
+
+func (budgetResolver) Time(_ context.Context, budget *domain.Budget) (*string, error) {
+	if budget.Time == nil {
+		return nil, nil
+	}
+	return new(document.FormatDuration(*budget.Time)), nil
+}
+
+func (usageResolver) Cost(_ context.Context, usage *domain.Usage) (*string, error) {
+	return usage.Cost.Decimal(), nil
+}

@@ -1,0 +1,149 @@
+package graph
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"entgo.io/ent/dialect/sql"
+
+	"github.com/andon/andon/ent"
+	"github.com/andon/andon/graph/model"
+	"github.com/andon/andon/internal/access"
+	"github.com/andon/andon/internal/fault"
+)
+
+// Every table has these columns.
+const (
+	idColumn      = "id"
+	factoryColumn = "factory"
+	createdColumn = "created_at"
+)
+
+// window is the part of a list that a caller asked for.
+type window struct {
+	first  *int
+	after  *string
+	last   *int
+	before *string
+}
+
+func (w window) size(limits Limits) (int, error) {
+	size := limits.PageSize
+	if w.first != nil || w.last != nil {
+		size = orZero(w.first) + orZero(w.last)
+	}
+	switch {
+	case w.first != nil && w.last != nil:
+		return 0, fault.New(fault.InvalidInput, "give first or last, not both")
+	case size < 0:
+		return 0, fault.New(fault.InvalidInput, "a page cannot have %d nodes", size)
+	case size > limits.MaxPageSize:
+		return 0, fault.New(fault.LimitExceeded, "a page has at most %d nodes; ask for more with after", limits.MaxPageSize)
+	}
+	return size, nil
+}
+
+type clause = func(*sql.Selector)
+
+// listQuery is any of ent's queries.
+type listQuery[Row ent.Row, Query any, Predicate, Order ~clause] interface {
+	Where(...Predicate) Query
+	Order(...Order) Query
+	Limit(int) Query
+	Clone() Query
+	All(context.Context) ([]Row, error)
+	Count(context.Context) (int, error)
+}
+
+// page reads one page by key, so its cost does not grow with its distance from the start.
+// IDs sort in order of creation.
+func page[Row ent.Row, Predicate, Order ~clause, Query listQuery[Row, Query, Predicate, Order]](
+	ctx context.Context, limits Limits, query Query, where filter, w window,
+) (*model.Connection[Row], error) {
+	size, err := w.size(limits)
+	if err != nil {
+		return nil, err
+	}
+	if where.err != nil {
+		return nil, where.err
+	}
+	for _, clause := range where.clauses {
+		query.Where(clause)
+	}
+	connection := &model.Connection[Row]{Count: query.Clone().Count}
+
+	if w.after != nil {
+		query.Where(sql.FieldGT(idColumn, *w.after))
+	}
+	if w.before != nil {
+		query.Where(sql.FieldLT(idColumn, *w.before))
+	}
+	backward, order := w.last != nil || (w.first == nil && w.before != nil && w.after == nil), ent.Asc(idColumn)
+	if backward {
+		order = ent.Desc(idColumn)
+	}
+	rows, err := query.Order(order).Limit(size + 1).All(ctx)
+	if err != nil {
+		return nil, err
+	}
+	more := len(rows) > size
+	rows = rows[:min(size, len(rows))]
+	if backward {
+		slices.Reverse(rows)
+	}
+
+	connection.Nodes = rows
+	connection.PageInfo.HasNextPage = (more && !backward) || w.before != nil
+	connection.PageInfo.HasPreviousPage = (more && backward) || w.after != nil
+	if len(rows) > 0 {
+		connection.PageInfo.StartCursor, connection.PageInfo.EndCursor = rows[0].RowID(), rows[len(rows)-1].RowID()
+	}
+	for _, row := range rows {
+		loadersOf(ctx).expectLinks(row)
+	}
+	return connection, nil
+}
+
+// filter narrows a list.
+type filter struct {
+	clauses []clause
+	err     error
+}
+
+// reachable starts the filter of every root list: only the caller's factories, and of those
+// only the one that it named, if it did.
+func reachable(ctx context.Context, column string, named *string) filter {
+	caller := access.From(ctx)
+	if named != nil {
+		return filter{err: caller.RequireFactory(*named)}.is(column, named)
+	}
+	return oneOf(filter{}, column, caller.Factories)
+}
+
+func (f filter) and(c clause) filter {
+	f.clauses = append(f.clauses, c)
+	return f
+}
+
+func (f filter) is(column string, value *string) filter {
+	if value == nil {
+		return f
+	}
+	return f.and(sql.FieldEQ(column, *value))
+}
+
+func (f filter) since(instant *time.Time) filter {
+	if instant == nil {
+		return f
+	}
+	return f.and(sql.FieldGTE(createdColumn, *instant))
+}
+
+// oneOf does not narrow for a nil list, and matches nothing for an empty one.
+func oneOf[T ~string](f filter, column string, values []T) filter {
+	if values == nil {
+		return f
+	}
+	return f.and(sql.FieldIn(column, values...))
+}

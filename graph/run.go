@@ -1,0 +1,96 @@
+package graph
+
+import (
+	"context"
+
+	"github.com/andon/andon/ent"
+	entrun "github.com/andon/andon/ent/run"
+	"github.com/andon/andon/graph/model"
+	"github.com/andon/andon/internal/access"
+	"github.com/andon/andon/internal/budget"
+	"github.com/andon/andon/internal/domain"
+	"github.com/andon/andon/internal/factory"
+	"github.com/andon/andon/internal/work"
+	"github.com/andon/andon/recovery"
+)
+
+func (queryResolver) Run(ctx context.Context, id string) (*ent.Run, error) {
+	return visible(ctx, &loadersOf(ctx).runs, id)
+}
+
+func (r queryResolver) Runs(ctx context.Context, given *model.RunFilter, first *int, after *string, last *int, before *string) (*model.RunConnection, error) {
+	f := orZero(given)
+	where := reachable(ctx, factoryColumn, f.Factory).is(entrun.FieldOrderID, f.WorkOrderID)
+	where = oneOf(oneOf(where, entrun.FieldKind, f.Kind), entrun.FieldStatus, f.Status)
+	return page(ctx, r.limits, r.Store.Read.Run.Query(), where, window{first, after, last, before})
+}
+
+func (r mutationResolver) RunClaim(ctx context.Context, input work.ClaimRequest) (*recovery.Lease, error) {
+	ctx, stop := r.Tokens.Watch(ctx)
+	defer stop()
+	held, err := r.Work.Claim(ctx, input)
+	return &held, err
+}
+
+func (r mutationResolver) RunAttach(ctx context.Context, input recovery.AttachRequest) (*recovery.Lease, error) {
+	ctx, stop := r.Tokens.Watch(ctx)
+	defer stop()
+	held, err := r.Recovery.Attach(ctx, input)
+	return &held, err
+}
+
+func runPayload(run *ent.Run, err error) (*model.RunPayload, error) {
+	return &model.RunPayload{Run: run}, err
+}
+
+func (r mutationResolver) RunHeartbeat(ctx context.Context, input work.Heartbeat) (*model.RunPayload, error) {
+	return runPayload(r.Work.Heartbeat(ctx, input))
+}
+
+func (r mutationResolver) RunComplete(ctx context.Context, input work.Result) (*model.RunPayload, error) {
+	return runPayload(r.Work.Complete(ctx, input))
+}
+
+func (r mutationResolver) RunFail(ctx context.Context, input work.FailureReport) (*model.RunPayload, error) {
+	return runPayload(r.Work.Fail(ctx, input))
+}
+
+func (r mutationResolver) RunRetry(ctx context.Context, input model.RunRetryInput) (*model.RunPayload, error) {
+	return runPayload(r.Recovery.Retry(ctx, input.RunID, orZero(input.StopID)))
+}
+
+func (r mutationResolver) RunClarify(ctx context.Context, input model.RunMessageInput) (*model.RunPayload, error) {
+	return runPayload(r.Recovery.Clarify(ctx, input.RunID, input.Message, orZero(input.StopID)))
+}
+
+func (r mutationResolver) RunRevoke(ctx context.Context, input model.RunInput) (*model.RunPayload, error) {
+	return runPayload(r.Recovery.Revoke(ctx, input.RunID))
+}
+
+func (runResolver) Factory(ctx context.Context, run *ent.Run) (*factory.Current, error) {
+	return loadersOf(ctx).factories.load(ctx, run.Factory)
+}
+
+func (runResolver) Card(ctx context.Context, run *ent.Run) (*ent.Card, error) {
+	return loadersOf(ctx).cards.load(ctx, run.CardID)
+}
+
+func (r runResolver) Memory(ctx context.Context, run *ent.Run) ([]*ent.Note, error) {
+	return factory.NotesAt(ctx, r.Store.Read, run.Factory, run.Notes)
+}
+
+func (runResolver) LeaseSeconds(_ context.Context, run *ent.Run) (*float64, error) {
+	return orNull(run.LeaseTerm.Seconds()), nil
+}
+
+func (runResolver) StopContext(_ context.Context, run *ent.Run) (*recovery.Context, error) {
+	return recovery.ContextOf(run), nil
+}
+
+func (runResolver) OpenRecoveries(ctx context.Context, run *ent.Run) ([]domain.Recovery, error) {
+	return recovery.Open(access.From(ctx), run), nil
+}
+
+func (runResolver) Usage(_ context.Context, run *ent.Run) (*domain.Usage, error) {
+	return new(budget.Of(run)), nil
+}

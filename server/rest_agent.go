@@ -1,0 +1,57 @@
+package server
+
+import (
+	"context"
+
+	"github.com/andon/andon/internal/domain"
+	"github.com/andon/andon/internal/gate"
+	"github.com/andon/andon/internal/work"
+	"github.com/andon/andon/recovery"
+)
+
+type leaseReply struct {
+	Run        runView             `json:"run"`
+	Credential *string             `json:"credential"`
+	Messages   []domain.RunMessage `json:"messages"`
+}
+
+func replyWithLease(ctx context.Context, held recovery.Lease, err error) (*leaseReply, error) {
+	if err != nil {
+		return nil, err
+	}
+	return &leaseReply{Run: viewRun(ctx, held.Run), Credential: orNull(held.Credential), Messages: held.Messages()}, nil
+}
+
+func (s *Server) startRun(ctx context.Context, r request[gate.StartRequest]) (*leaseReply, error) {
+	held, err := s.engine.Gate.Start(ctx, r.body, r.idempotencyKey)
+	return replyWithLease(ctx, held, err)
+}
+
+func (s *Server) attach(ctx context.Context, r request[recovery.AttachRequest]) (*leaseReply, error) {
+	ctx, stop := s.engine.Tokens.Watch(ctx)
+	defer stop()
+	r.body.RunID = r.id
+	held, err := s.engine.Recovery.Attach(ctx, r.body)
+	return replyWithLease(ctx, held, err)
+}
+
+type attemptReply struct {
+	AttemptID   string         `json:"attemptId"`
+	Verdict     domain.Verdict `json:"verdict"`
+	StopContext *stopView      `json:"stopContext,omitempty"`
+	Reason      string         `json:"reason,omitempty"`
+}
+
+func (s *Server) attempt(ctx context.Context, r request[gate.Attempt]) (*attemptReply, error) {
+	attempt, err := s.engine.Gate.Submit(ctx, r.body, r.idempotencyKey)
+	if err != nil {
+		return nil, err
+	}
+	return &attemptReply{AttemptID: attempt.ID, Verdict: attempt.Verdict, StopContext: viewStop(recovery.Explain(attempt.Stop)), Reason: attempt.Reason}, nil
+}
+
+func (s *Server) complete(ctx context.Context, r request[work.Result]) (*runReply, error) {
+	r.body.RunID = r.id
+	run, err := s.engine.Work.Complete(ctx, r.body)
+	return replyWithRun(ctx, run, err)
+}

@@ -1,0 +1,97 @@
+package server
+
+import (
+	"context"
+	"net/http"
+	"time"
+
+	"github.com/andon/andon/graph"
+	"github.com/andon/andon/internal/access"
+	"github.com/andon/andon/internal/evidence"
+	"github.com/andon/andon/internal/fault"
+	"github.com/andon/andon/internal/transport"
+)
+
+const readyTimeout = 2 * time.Second
+
+func (s *Server) routes() http.Handler {
+	mux := http.NewServeMux()
+
+	// Only these are open.
+	mux.HandleFunc("GET /healthz", s.healthy)
+	mux.HandleFunc("GET /readyz", s.ready)
+	mux.HandleFunc("GET /.well-known/jwks.json", s.keySet)
+
+	mux.Handle("/graphql", s.graphql)
+
+	mux.Handle("POST /api/v1/agent/runs", endpoint(s, access.Claim, s.startRun))
+	mux.Handle("POST /api/v1/agent/runs/{id}/attach", endpoint(s, access.Claim, s.attach))
+	mux.Handle("POST /api/v1/agent/attempts", endpoint(s, access.Act, s.attempt))
+	mux.Handle("POST /api/v1/agent/runs/{id}/complete", endpoint(s, access.Act, s.complete))
+
+	mux.Handle("GET /api/v1/owner/runs/{id}", endpoint(s, access.Operate, s.showRun))
+	mux.Handle("POST /api/v1/owner/runs/{id}/retry", endpoint(s, access.Operate, s.retry))
+	mux.Handle("POST /api/v1/owner/runs/{id}/clarify", endpoint(s, access.Operate, s.clarify))
+	mux.Handle("POST /api/v1/owner/runs/{id}/revoke", endpoint(s, access.Operate, s.revoke))
+
+	mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
+		s.refuse(w, r, fault.New(fault.NotFound, "there is no route %s %.200q; the API is at /graphql and under /api/v1", r.Method, r.URL.Path))
+	})
+	return s.checkOrigin(s.capBody(mux))
+}
+
+func (s *Server) newGraphQL() *transport.Handler {
+	limits := s.settings.Limits
+	return transport.New(transport.Config{
+		Executor: graph.NewExecutor(s.engine, graph.Limits{
+			QueryDepth: limits.QueryDepth, QueryTokens: limits.QueryTokens, QueryCost: limits.QueryCost,
+			PageSize: limits.PageSize, MaxPageSize: limits.MaxPageSize,
+		}),
+		Authenticate:     s.authenticate,
+		Watch:            s.engine.Tokens.Watch,
+		MaxBodyBytes:     int64(limits.BodyBytes),
+		MaxJSONDepth:     limits.JSONDepth,
+		MaxSubscriptions: limits.SubscriptionsPerConnection,
+		Logger:           s.logger,
+	})
+}
+
+// capBody refuses a body that says it is too large before anything reads it. The GraphQL
+// transport does that itself, in its own format.
+func (s *Server) capBody(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.ContentLength > int64(s.settings.Limits.BodyBytes) && r.URL.Path != "/graphql" {
+			s.refuse(w, r, s.errBodyTooLarge())
+			return
+		}
+		next.ServeHTTP(w, r)
+	})
+}
+
+type health struct {
+	Status string `json:"status"`
+}
+
+func (*Server) healthy(w http.ResponseWriter, _ *http.Request) {
+	respond(w, http.StatusOK, jsonType, health{"ok"})
+}
+
+// ready does not ask Redis: without it a replica is slower to hear of changes, and no less correct.
+func (s *Server) ready(w http.ResponseWriter, r *http.Request) {
+	ctx, cancel := context.WithTimeout(r.Context(), readyTimeout)
+	defer cancel()
+	if err := s.engine.Store.Ping(ctx); err != nil {
+		s.refuse(w, r, fault.New(fault.Unavailable, "the database is not answering"))
+		return
+	}
+	respond(w, http.StatusOK, jsonType, health{"ready"})
+}
+
+func (s *Server) keySet(w http.ResponseWriter, r *http.Request) {
+	keys, err := evidence.KeySet(r.Context(), s.engine.Store)
+	if err != nil {
+		s.refuse(w, r, err)
+		return
+	}
+	respond(w, http.StatusOK, jsonType, keys)
+}

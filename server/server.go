@@ -1,0 +1,160 @@
+// Package server puts the engine on the network: configuration, sign-in, origins, REST and GraphQL.
+package server
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"os"
+	"path/filepath"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/andon/andon/internal/access"
+	"github.com/andon/andon/internal/definition"
+	"github.com/andon/andon/internal/engine"
+	"github.com/andon/andon/internal/evidence"
+	"github.com/andon/andon/internal/store"
+	"github.com/andon/andon/internal/transport"
+	"github.com/andon/andon/supervisor"
+)
+
+const (
+	databaseFile   = "andon.db"
+	signingKeyFile = "signing-key.pem"
+
+	headerTimeout = 10 * time.Second
+	idleTimeout   = 2 * time.Minute
+	drainTimeout  = 15 * time.Second
+)
+
+// Config is what one replica starts from.
+type Config struct {
+	// DataDir holds the signing key and, without a DatabaseURL, the SQLite database.
+	DataDir     string
+	DatabaseURL string
+	RedisURL    string
+	// OwnerToken is made an owner's, unless it has been revoked.
+	OwnerToken string
+	// LocalToken is an owner's secret that only this process accepts.
+	LocalToken string
+	// Model, if set, replaces Settings.DefaultModel.
+	Model    string
+	Settings Settings
+	Logger   *slog.Logger
+	// AdjustEngine, if set, has the last word on the engine. It is how a fake clock gets in.
+	AdjustEngine func(*engine.Config)
+}
+
+// Server is one replica.
+type Server struct {
+	engine     *engine.Engine
+	settings   Settings
+	logger     *slog.Logger
+	graphql    *transport.Handler
+	failures   *throttle
+	requests   *throttle
+	firstToken string
+}
+
+// Open prepares the data folder and migrates the database.
+func Open(ctx context.Context, config Config) (*Server, error) {
+	s := &Server{settings: config.Settings.withDefaults(), logger: cmp.Or(config.Logger, slog.New(slog.DiscardHandler))}
+	engineConfig, err := s.engineConfig(config)
+	if err != nil {
+		return nil, err
+	}
+	if s.engine, err = engine.Open(ctx, engineConfig); err != nil {
+		return nil, err
+	}
+	if s.firstToken, err = s.engine.Tokens.EnsureOwner(access.AsSystem(ctx), config.OwnerToken); err != nil {
+		return nil, errors.Join(err, s.Close())
+	}
+	s.failures, s.requests = newThrottle(s.settings.Limits.FailedSignInsPerMinute), newThrottle(s.settings.Limits.RequestsPerMinute)
+	s.graphql = s.newGraphQL()
+	return s, nil
+}
+
+func (s *Server) engineConfig(config Config) (engine.Config, error) {
+	model := cmp.Or(config.Model, s.settings.DefaultModel, definition.RulesModel)
+	if model != definition.RulesModel {
+		return engine.Config{}, fmt.Errorf("this server has no provider for the model %q; use %s", model, definition.RulesModel)
+	}
+	if err := os.MkdirAll(config.DataDir, 0o700); err != nil {
+		return engine.Config{}, fmt.Errorf("create the data folder: %w", err)
+	}
+	key, err := evidence.LoadKey(filepath.Join(config.DataDir, signingKeyFile))
+	if err != nil {
+		return engine.Config{}, err
+	}
+	engineConfig := engine.Config{
+		Store:      store.Config{SQLitePath: filepath.Join(config.DataDir, databaseFile), PostgresURL: config.DatabaseURL},
+		RedisURL:   config.RedisURL,
+		SigningKey: key,
+		LocalToken: config.LocalToken,
+
+		Advisor:      supervisor.NoProviders{},
+		DefaultModel: model,
+		Autonomy:     s.settings.PlannerAutonomy,
+
+		MaxDefinitionBytes: s.settings.Limits.BodyBytes,
+		MaxItems:           s.settings.Limits.OrderItems,
+		FeedRetention:      s.settings.FeedRetention,
+		Logger:             s.logger,
+	}
+	if config.AdjustEngine != nil {
+		config.AdjustEngine(&engineConfig)
+	}
+	return engineConfig, nil
+}
+
+// FirstOwnerToken returns the token that this start made, or "" if it made none. It cannot be read again.
+func (s *Server) FirstOwnerToken() string { return s.firstToken }
+
+// Engine returns the services behind the server.
+func (s *Server) Engine() *engine.Engine { return s.engine }
+
+// Serve answers requests and does background work until ctx ends, and then lets the requests
+// under way finish.
+func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
+	web := &http.Server{
+		Handler:           s.routes(),
+		ReadHeaderTimeout: headerTimeout,
+		IdleTimeout:       idleTimeout,
+		ErrorLog:          slog.NewLogLogger(s.logger.Handler(), slog.LevelWarn),
+	}
+	// The engine outlives the last request, so that what that request changed reaches the feeds.
+	engineCtx, stopEngine := context.WithCancel(context.WithoutCancel(ctx))
+	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() error { return s.engine.Run(engineCtx) })
+	group.Go(func() error {
+		if err := web.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
+			return err
+		}
+		return nil
+	})
+	group.Go(func() error {
+		<-ctx.Done()
+		defer stopEngine()
+		s.drain(context.WithoutCancel(ctx), web)
+		return nil
+	})
+	return group.Wait()
+}
+
+func (s *Server) drain(ctx context.Context, web *http.Server) {
+	ctx, cancel := context.WithTimeout(ctx, drainTimeout)
+	defer cancel()
+	s.engine.Bells.Drain()
+	if err := errors.Join(s.graphql.Shutdown(ctx), web.Shutdown(ctx)); err != nil {
+		s.logger.WarnContext(ctx, "cutting off requests that did not finish in time", "error", errors.Join(err, web.Close()))
+	}
+}
+
+// Close ends the connections to the database and to Redis. Call it after Serve has returned.
+func (s *Server) Close() error { return s.engine.Close() }

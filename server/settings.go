@@ -1,0 +1,124 @@
+package server
+
+import (
+	"cmp"
+	"math"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/andon/andon/internal/document"
+	"github.com/andon/andon/internal/domain"
+)
+
+// Settings are what only the server's operator may set. A zero field has its default.
+type Settings struct {
+	DefaultModel string
+	// PlannerAutonomy is the organization's cap.
+	PlannerAutonomy domain.Autonomy
+	// PublicURL is where browsers reach the server, if a proxy stands in front of it.
+	PublicURL      string
+	AllowedOrigins []string
+	FeedRetention  time.Duration
+	Limits         Limits
+}
+
+// Limits bound what a caller may ask for.
+type Limits struct {
+	// BodyBytes caps a request body, a WebSocket message and a definition with its aliases expanded.
+	BodyBytes                  int
+	JSONDepth                  int
+	QueryDepth                 int
+	QueryTokens                int
+	QueryCost                  int
+	PageSize                   int
+	MaxPageSize                int
+	OrderItems                 int
+	SubscriptionsPerConnection int
+	FailedSignInsPerMinute     int
+	// RequestsPerMinute caps each valid token. By default there is no cap.
+	RequestsPerMinute int
+}
+
+type limit struct {
+	key      string
+	value    *int
+	fallback int
+}
+
+func (l *Limits) table() []limit {
+	return []limit{
+		{"bodyBytes", &l.BodyBytes, 2 << 20},
+		{"jsonDepth", &l.JSONDepth, 64},
+		{"queryDepth", &l.QueryDepth, 15},
+		{"queryTokens", &l.QueryTokens, 50_000},
+		{"queryCost", &l.QueryCost, 2_000_000},
+		{"pageSize", &l.PageSize, 50},
+		{"maxPageSize", &l.MaxPageSize, 500},
+		{"orderItems", &l.OrderItems, 1000},
+		{"subscriptionsPerConnection", &l.SubscriptionsPerConnection, 100},
+		{"failedSignInsPerMinute", &l.FailedSignInsPerMinute, 30},
+		{"requestsPerMinute", &l.RequestsPerMinute, 0},
+	}
+}
+
+const defaultFeedRetention = 30 * 24 * time.Hour
+
+func (s Settings) withDefaults() Settings {
+	s.PlannerAutonomy = cmp.Or(s.PlannerAutonomy, domain.AutonomyAct)
+	s.FeedRetention = cmp.Or(s.FeedRetention, defaultFeedRetention)
+	for _, limit := range s.Limits.table() {
+		*limit.value = cmp.Or(*limit.value, limit.fallback)
+	}
+	s.Limits.PageSize = min(s.Limits.PageSize, s.Limits.MaxPageSize)
+	return s
+}
+
+// ReadSettings reads a configuration file, and reports every fault in it.
+func ReadSettings(source []byte) (Settings, error) {
+	doc, err := document.Read("the configuration", source, 0)
+	if err != nil {
+		return Settings{}, err
+	}
+	root := doc.Root().Fields("defaultModel", "plannerAutonomy", "publicUrl", "allowedOrigins", "feedRetention", "limits")
+	s := Settings{
+		DefaultModel:    root.Get("defaultModel").Text(),
+		PlannerAutonomy: document.Keyword(root.Get("plannerAutonomy"), "", domain.Autonomies()...),
+		FeedRetention:   root.Get("feedRetention").Duration(0, time.Second, document.MaxDuration),
+	}
+	if public := root.Get("publicUrl"); public.Present() {
+		if s.PublicURL = strings.TrimSuffix(public.Text(), "/"); originOf(s.PublicURL) == "" {
+			public.Faultf("must be a URL such as https://andon.example.com")
+		}
+	}
+	for _, allowed := range root.Get("allowedOrigins").Items() {
+		origin := originOf(allowed.Text())
+		if origin == "" || strings.Count(strings.TrimSuffix(allowed.Text(), "/"), "/") != 2 {
+			allowed.Faultf("must be one exact origin, such as https://ops.example.com, with no path or wildcard")
+		}
+		s.AllowedOrigins = append(s.AllowedOrigins, origin)
+	}
+
+	var keys []string
+	for _, limit := range s.Limits.table() {
+		keys = append(keys, limit.key)
+	}
+	limits := root.Get("limits").Fields(keys...)
+	for _, limit := range s.Limits.table() {
+		*limit.value = limits.Get(limit.key).Int(0, 1, math.MaxInt32)
+	}
+	return s, doc.Err()
+}
+
+// originOf returns a URL's origin as a browser writes it, or "" if it has none.
+func originOf(address string) string {
+	parsed, err := url.Parse(strings.ToLower(address))
+	if err != nil || parsed.Host == "" || parsed.User != nil || strings.Contains(parsed.Host, "*") {
+		return ""
+	}
+	defaultPort, ok := map[string]string{"http": ":80", "https": ":443"}[parsed.Scheme]
+	if !ok {
+		return ""
+	}
+	return parsed.Scheme + "://" + strings.TrimSuffix(parsed.Host, defaultPort)
+}
