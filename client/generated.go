@@ -110,7 +110,7 @@ type Budget struct {
 	Tokens *int64 `json:"tokens"`
 	// A decimal, in the currency of the configured prices.
 	Cost string `json:"cost"`
-	// A duration, such as `30m0s`. Paused time is left out.
+	// A duration, such as `1h30m`. Paused time is left out.
 	Time string `json:"time"`
 }
 

@@ -1,0 +1,152 @@
+package client_test
+
+import (
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"sync/atomic"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/andon/andon/client"
+	"github.com/andon/andon/internal/testenv"
+	"github.com/andon/andon/server/servertest"
+)
+
+func TestMain(m *testing.M) { os.Exit(testenv.Main(m)) }
+
+const shop = `
+format: 1
+name: shop
+workflows:
+  build:
+    intakes: [make]
+    stations:
+      make: {queue: maker, next: done}
+`
+
+// startShop returns the owner of a new server that has the factory "shop".
+func startShop(t *testing.T, backend servertest.Backend) (owner *client.Client, token string) {
+	t.Helper()
+	server := servertest.Start(t, backend)
+	owner, err := client.New(server.URL, server.OwnerToken)
+	require.NoError(t, err)
+	_, err = owner.ApplyFactory(t.Context(), client.FactoryApplyInput{Definition: shop})
+	require.NoError(t, err)
+	return owner, server.OwnerToken
+}
+
+func placeOrder(t *testing.T, api *client.Client, titles ...string) client.WorkOrder {
+	t.Helper()
+	input := client.WorkOrderCreateInput{Factory: "shop", Goal: "Stock the shelves"}
+	for _, title := range titles {
+		input.Items = append(input.Items, client.WorkOrderItemInput{Key: title, Title: title, Intake: "build/make"})
+	}
+	order, err := api.CreateOrder(t.Context(), input)
+	require.NoError(t, err)
+	return order
+}
+
+func TestListsRunAcrossPages(t *testing.T) {
+	t.Parallel()
+	servertest.Each(t, func(t *testing.T, backend servertest.Backend) {
+		api, _ := startShop(t, backend)
+		var keys, listed []string
+		for i := range 120 {
+			keys = append(keys, fmt.Sprintf("item-%03d", i))
+		}
+		order := placeOrder(t, api, keys...)
+		for item, err := range api.OrderItems(t.Context(), order.ID) {
+			require.NoError(t, err)
+			listed = append(listed, item.Key)
+		}
+		require.Equal(t, keys, listed)
+	})
+}
+
+func TestAFailedRunCanBeTracedToAPersonsDecision(t *testing.T) {
+	t.Parallel()
+	servertest.Each(t, func(t *testing.T, backend servertest.Backend) {
+		ctx := t.Context()
+		api, _ := startShop(t, backend)
+		cursor, err := api.FeedCursor(ctx)
+		require.NoError(t, err)
+		placeOrder(t, api, "kettle")
+		lease, err := api.ClaimRun(ctx, client.RunClaimInput{Factory: "shop", Queue: "maker"})
+		require.NoError(t, err)
+		_, err = api.WithToken(lease.Credential).FailRun(ctx, client.RunFailInput{RunID: lease.Run.ID, Code: "CHECK_FAILED"})
+		require.NoError(t, err)
+
+		next := watch(t, api, client.WatchOptions{Feeds: []client.Feed{client.FeedInbox}, After: cursor})
+		event, err := next()
+		require.NoError(t, err)
+		decision, err := api.Decision(ctx, event.Entry.Decision.ID)
+		require.NoError(t, err)
+		require.Equal(t, client.TierPerson, decision.Tier)
+		require.Equal(t, client.TierFactory, decision.Parent.Tier)
+
+		card, err := api.Card(ctx, decision.Card.ID)
+		require.NoError(t, err)
+		require.Equal(t, client.CardStatusStuck, card.Status)
+		runs, err := client.Collect(api.CardRuns(ctx, card.ID))
+		require.NoError(t, err)
+		require.Len(t, runs, 1)
+		require.Equal(t, "CHECK_FAILED", runs[0].FailureCode)
+	})
+}
+
+func TestRefusalsCarryTheirCodeAndFaults(t *testing.T) {
+	t.Parallel()
+	servertest.Each(t, func(t *testing.T, backend servertest.Backend) {
+		ctx := t.Context()
+		api, _ := startShop(t, backend)
+
+		_, err := api.ApplyFactory(ctx, client.FactoryApplyInput{Definition: shop + "loopLimit: never\n"})
+		var refusal *client.Error
+		require.ErrorAs(t, err, &refusal)
+		require.Equal(t, client.CodeInvalidInput, refusal.Code)
+		require.Len(t, refusal.Faults, 1)
+		require.Equal(t, 9, refusal.Faults[0].Line)
+		require.False(t, client.Temporary(err))
+
+		_, err = api.ApplyFactory(ctx, client.FactoryApplyInput{Definition: shop, ExpectedVersion: new(0)})
+		require.Equal(t, client.CodeConflict, client.CodeOf(err), "a zero that was set is sent")
+		_, err = api.Card(ctx, placeOrder(t, api, "kettle").ID)
+		require.Equal(t, client.CodeNotFound, client.CodeOf(err))
+		_, err = api.WithToken("wrong").Me(ctx)
+		require.Equal(t, client.CodeUnauthenticated, client.CodeOf(err))
+
+		_, err = api.AskForClarification(ctx, "Am I a run?")
+		require.Equal(t, client.CodeForbidden, client.CodeOf(err))
+		require.NotEmpty(t, err.Error())
+	})
+}
+
+func TestATokenDoesNotFollowARedirect(t *testing.T) {
+	t.Parallel()
+	var followed atomic.Bool
+	elsewhere := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { followed.Store(true) }))
+	defer elsewhere.Close()
+	redirector := httptest.NewServer(http.RedirectHandler(elsewhere.URL, http.StatusTemporaryRedirect))
+	defer redirector.Close()
+
+	api, err := client.New(redirector.URL, "secret")
+	require.NoError(t, err)
+	_, err = api.Me(t.Context())
+	require.ErrorContains(t, err, "answered 307")
+	require.False(t, followed.Load())
+}
+
+func TestAProxysFailureIsTemporary(t *testing.T) {
+	t.Parallel()
+	proxy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		http.Error(w, "<html>no upstream</html>", http.StatusBadGateway)
+	}))
+	defer proxy.Close()
+	api, err := client.New(proxy.URL, "secret")
+	require.NoError(t, err)
+	_, err = api.Me(t.Context())
+	require.True(t, client.Temporary(err))
+}

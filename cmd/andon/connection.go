@@ -1,0 +1,81 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/andon/andon/client"
+	"github.com/andon/andon/internal/local"
+	"github.com/andon/andon/internal/worker"
+)
+
+const defaultListen = "127.0.0.1:7700"
+
+// connection holds the flags that say which server to talk to, and as whom.
+type connection struct{ server, token string }
+
+func newConnection(cmd *cobra.Command) *connection {
+	c := &connection{}
+	cmd.Flags().StringVar(&c.server, "server", "", "the server's `URL`, if it is not the local one")
+	cmd.Flags().StringVar(&c.token, "token", "", "your token's `SECRET`, which the local server does not need")
+	return c
+}
+
+// endpoint fills in what the flags leave out from the local server or demo. That server's
+// token goes to no other address, and to no program that runs under a worker.
+func (c *connection) endpoint() (local.Endpoint, error) {
+	token := strings.TrimSpace(c.token)
+	if _, err := client.New(c.server, token); c.server != "" && err != nil {
+		return local.Endpoint{}, usagef("--server: %w", err)
+	}
+	underWorker := os.Getenv(worker.EnvRunID) != "" || os.Getenv(worker.EnvRunTokenFile) != ""
+
+	var found local.Endpoint
+	if dir, err := local.DefaultDir(); err == nil && !underWorker && (c.server == "" || token == "") {
+		if found, err = local.Find(dir, c.server); err != nil {
+			return found, fmt.Errorf("cannot look for a local server: %w", err)
+		}
+	}
+	endpoint := local.Endpoint{URL: cmp.Or(c.server, found.URL, "http://"+defaultListen), Token: cmp.Or(token, found.Token)}
+	switch {
+	case endpoint.Token != "":
+		return endpoint, nil
+	case underWorker:
+		return endpoint, errors.New("a worker's program is not given a person's token; pass --token")
+	case c.server != "":
+		return endpoint, errors.New("this server needs a token; pass --token or set ANDON_TOKEN")
+	default:
+		return endpoint, errors.New("no local server is running; start `andon serve` or `andon demo`, or pass --server and --token")
+	}
+}
+
+// call is one use of a command that talks to a server.
+type call struct {
+	*output
+	api  *client.Client
+	args []string
+}
+
+// clientCommand gives cmd its work and the flags --server, --token and --json. Arguments are
+// best checked in cmd.PreRunE, which reports wrong usage even when no server runs.
+func clientCommand(cmd *cobra.Command, work func(context.Context, call) error) *cobra.Command {
+	conn, out := newConnection(cmd), newOutput(cmd)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		endpoint, err := conn.endpoint()
+		if err != nil {
+			return err
+		}
+		api, err := client.New(endpoint.URL, endpoint.Token)
+		if err != nil {
+			return err
+		}
+		return work(cmd.Context(), call{output: out, api: api, args: args})
+	}
+	return cmd
+}

@@ -1,0 +1,148 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"github.com/andon/andon/client"
+	"github.com/andon/andon/internal/definition"
+	"github.com/andon/andon/internal/document"
+	"github.com/andon/andon/internal/plaintext"
+	"github.com/andon/andon/internal/view"
+)
+
+// maxSentDefinition is a bound for this process's sake. The server's own limit is what counts.
+const maxSentDefinition = 16 * document.DefaultMaxBytes
+
+func validateCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "validate FILE",
+		Short:   "Check a definition and list every fault, without a server",
+		Example: "  andon validate factory.yaml",
+	}
+	out := newOutput(cmd)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		source, err := readFile(cmd, args[0])
+		if err != nil {
+			return err
+		}
+		factory, err := definition.Parse(source, document.DefaultMaxBytes)
+		if err != nil {
+			return out.refuse(args[0], err)
+		}
+		return out.print(map[string]string{"name": factory.Name},
+			view.Line("%s is valid: factory %s, with %s.", args[0], factory.Name, view.Count(len(factory.Workflows), "workflow")))
+	}
+	return cmd
+}
+
+// readDefinition returns a file's text, which may have been saved as UTF-16, for the server to judge.
+func readDefinition(c call) (string, error) {
+	source, err := readFile(c.cmd, c.args[0])
+	if err != nil {
+		return "", err
+	}
+	doc, err := document.Read("the definition", source, maxSentDefinition)
+	if err != nil {
+		return "", c.refuse(c.args[0], err)
+	}
+	return doc.Text(), nil
+}
+
+func diffCommand() *cobra.Command {
+	var name string
+	cmd := clientCommand(&cobra.Command{
+		Use:     "diff FILE",
+		Short:   "List what applying a definition would change",
+		Example: "  andon diff factory.yaml",
+	}, func(ctx context.Context, c call) error {
+		text, err := readDefinition(c)
+		if err != nil {
+			return err
+		}
+		changes, err := c.api.DiffFactory(ctx, text, name)
+		if err != nil {
+			return c.refuse(c.args[0], err)
+		}
+		return c.print(changes, view.Changes(changes))
+	})
+	cmd.Flags().StringVar(&name, "name", "", "compare with the factory of this `NAME` instead of the file's own")
+	return cmd
+}
+
+func applyCommand() *cobra.Command {
+	var (
+		input    client.FactoryApplyInput
+		expected int
+	)
+	cmd := clientCommand(&cobra.Command{
+		Use:   "apply FILE",
+		Short: "Make a definition the factory's current version",
+		Example: `  andon apply factory.yaml
+  andon export acme | andon apply - --name acme-staging`,
+	}, func(ctx context.Context, c call) (err error) {
+		if input.Definition, err = readDefinition(c); err != nil {
+			return err
+		}
+		if c.cmd.Flags().Changed("expected-version") {
+			input.ExpectedVersion = &expected
+		}
+		// This only words the answer. Whatever makes it fail is for the apply to report.
+		changes, diffErr := c.api.DiffFactory(ctx, input.Definition, input.Name)
+		factory, err := c.api.ApplyFactory(ctx, input)
+		if err != nil {
+			return c.refuse(c.args[0], err)
+		}
+		if diffErr == nil && len(changes) == 0 {
+			return c.print(factory, view.Line("Factory %s is unchanged, at version %d.", factory.Name, factory.Version))
+		}
+		return c.print(factory, view.Line("Factory %s is now at version %d.", factory.Name, factory.Version))
+	})
+	cmd.Flags().StringVar(&input.Name, "name", "", "apply it under this `NAME`, as a blueprint")
+	cmd.Flags().IntVar(&expected, "expected-version", 0, "fail unless `N` is the current version; 0 expects no such factory")
+	return cmd
+}
+
+func exportCommand() *cobra.Command {
+	return clientCommand(&cobra.Command{
+		Use:     "export NAME",
+		Short:   "Print a factory's definition, which applies back unchanged",
+		Example: "  andon export acme > factory.yaml",
+	}, func(ctx context.Context, c call) error {
+		factory, err := c.api.Factory(ctx, c.args[0])
+		if err != nil {
+			return err
+		}
+		if term.IsTerminal(int(os.Stdout.Fd())) {
+			return c.print(factory, plaintext.Block(factory.Definition))
+		}
+		return c.print(factory, factory.Definition)
+	})
+}
+
+func rollbackCommand() *cobra.Command {
+	var version int
+	return clientCommand(&cobra.Command{
+		Use:     "rollback NAME VERSION",
+		Short:   "Make a new version that equals an old one",
+		Example: "  andon rollback acme 3",
+		PreRunE: func(_ *cobra.Command, args []string) (err error) {
+			if version, err = strconv.Atoi(strings.TrimPrefix(args[1], "v")); err != nil || version < 1 {
+				return fmt.Errorf("VERSION must be a number from 1, not %q", args[1])
+			}
+			return nil
+		},
+	}, func(ctx context.Context, c call) error {
+		factory, err := c.api.RollbackFactory(ctx, c.args[0], version)
+		if err != nil {
+			return err
+		}
+		return c.print(factory, view.Line("Factory %s is at version %d, which equals version %d.", factory.Name, factory.Version, version))
+	})
+}

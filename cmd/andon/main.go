@@ -1,0 +1,67 @@
+// Command andon is the server, the worker and a person's tools, in one binary.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/andon/andon/internal/plaintext"
+)
+
+const (
+	exitFailure = 1
+	exitUsage   = 2
+)
+
+func main() { os.Exit(run()) }
+
+func run() int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	// A second signal ends the process without waiting for the first to be honoured.
+	context.AfterFunc(ctx, stop)
+
+	cmd, err := rootCommand().ExecuteContextC(ctx)
+	if err == nil {
+		return 0
+	}
+	if failed, ok := errors.AsType[failure](err); ok {
+		fmt.Fprint(os.Stderr, explain(ctx, failed.error))
+		return exitFailure
+	}
+	fmt.Fprintf(os.Stderr, "andon: %s\nUsage: %s\nSee `%s --help`.\n", plaintext.Line(err.Error()), cmd.UseLine(), cmd.CommandPath())
+	return exitUsage
+}
+
+func rootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "andon COMMAND",
+		Short: "Andon supervises the work of AI agents: what gets stuck climbs a ladder that ends with a person.",
+		Example: `  andon demo    # see it work
+  andon init    # start a factory of your own`,
+		SilenceErrors:     true,
+		SilenceUsage:      true,
+		PersistentPreRunE: flagsFromEnvironment,
+	}
+	addGroup(root, "Running Andon:", demoCommand(), initCommand(), serveCommand(), workerCommand(), tokenCommand())
+	addGroup(root, "Defining factories:", validateCommand(), diffCommand(), applyCommand(), exportCommand(), rollbackCommand())
+	addGroup(root, "A person's day:", orderCommand(), statusCommand(), inboxCommand(), watchCommand(),
+		decideCommand(), replanCommand(), runCommand(), cardCommand())
+	root.AddCommand(schemaCommand(), versionCommand(), demoProgramCommand())
+	applyConventions(root)
+	return root
+}
+
+func addGroup(root *cobra.Command, title string, commands ...*cobra.Command) {
+	root.AddGroup(&cobra.Group{ID: title, Title: title})
+	for _, cmd := range commands {
+		cmd.GroupID = title
+		root.AddCommand(cmd)
+	}
+}

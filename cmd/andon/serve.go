@@ -1,0 +1,105 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"os"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"github.com/andon/andon/internal/local"
+	"github.com/andon/andon/server"
+)
+
+func serveCommand() *cobra.Command {
+	var (
+		config             server.Config
+		listen, configFile string
+	)
+	cmd := &cobra.Command{
+		Use:   "serve",
+		Short: "Run the server",
+		Long: `Run the server. It keeps its data in SQLite and its feeds in process unless URLs are given,
+and migrates the database on start.
+
+The first start shows an owner token once, unless ANDON_OWNER_TOKEN gives one of 32 or more
+characters. While it runs from the default data folder, your own commands need no token.`,
+		Example: `  andon serve
+  andon serve --listen :7700 --database-url postgres://andon@db/andon --redis-url redis://cache`,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if configFile != "" {
+				source, err := readFile(cmd, configFile)
+				if err != nil {
+					return err
+				}
+				if config.Settings, err = server.ReadSettings(source); err != nil {
+					return inFile(configFile, err)
+				}
+			}
+			config.OwnerToken = os.Getenv("ANDON_OWNER_TOKEN")
+			config.Logger = slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil))
+			return serve(cmd, listen, config)
+		},
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&listen, "listen", defaultListen, "the `ADDRESS` to listen on; port 0 picks a free one")
+	flags.StringVar(&config.DataDir, "data", "", "the data `FOLDER` (default ~/.andon)")
+	flags.StringVar(&config.DatabaseURL, "database-url", "", "a PostgreSQL `URL`, instead of SQLite")
+	flags.StringVar(&config.RedisURL, "redis-url", "", "a Redis `URL`, which speeds the feeds between replicas")
+	flags.StringVar(&configFile, "config", "", "a `FILE` of the operator's settings")
+	flags.StringVar(&config.Model, "model", "", "the organization's default `MODEL` (default rules)")
+	return cmd
+}
+
+func serve(cmd *cobra.Command, address string, config server.Config) (err error) {
+	ctx := cmd.Context()
+	defaultDir, noHome := local.DefaultDir()
+	if config.DataDir = cmp.Or(config.DataDir, defaultDir); config.DataDir == "" {
+		return fmt.Errorf("%w; pass --data", noHome)
+	}
+	listener, err := listen(ctx, address)
+	if err != nil {
+		return err
+	}
+	defer listener.Close()
+	url := local.URL(listener)
+
+	if dir, _ := filepath.Abs(config.DataDir); noHome == nil && dir == defaultDir {
+		switch published, err := local.Publish(ctx, defaultDir, local.Server, url); {
+		case errors.Is(err, local.ErrTaken):
+			config.Logger.Warn("another server runs from the default data folder, so commands reach this one only with --server and --token")
+		case err != nil:
+			return err
+		default:
+			defer published.Close()
+			config.LocalToken = published.Token
+		}
+	}
+
+	andon, err := server.Open(ctx, config)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, andon.Close()) }()
+	if token := andon.FirstOwnerToken(); token != "" {
+		fmt.Fprintf(cmd.OutOrStdout(), "Owner token, shown this once: %s\n", token)
+	}
+	fmt.Fprintf(cmd.OutOrStdout(), "Andon is listening on %s\n", url)
+	return andon.Serve(ctx, listener)
+}
+
+func listen(ctx context.Context, address string) (net.Listener, error) {
+	if _, _, err := net.SplitHostPort(address); err != nil {
+		return nil, usagef("--listen must be HOST:PORT, such as %s", defaultListen)
+	}
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", address)
+	if err != nil {
+		return nil, fmt.Errorf("%w; choose another address with --listen", err)
+	}
+	return listener, nil
+}

@@ -1,0 +1,123 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/andon/andon/client"
+	"github.com/andon/andon/internal/document"
+	"github.com/andon/andon/internal/overview"
+	"github.com/andon/andon/internal/view"
+)
+
+// duration is a flag that reads lengths of time as definitions do, days included.
+type duration struct{ time.Duration }
+
+func (d *duration) Type() string { return "DURATION" }
+
+func (d *duration) String() string {
+	if d.Duration == 0 {
+		return ""
+	}
+	return document.FormatDuration(d.Duration)
+}
+
+func (d *duration) Set(text string) (err error) {
+	if d.Duration, err = document.ParseDuration(text); err == nil && d.Duration == 0 {
+		return errors.New("must be longer than nothing")
+	}
+	return err
+}
+
+func factoryFlag(cmd *cobra.Command, factory *string) {
+	cmd.Flags().StringVar(factory, "factory", "", "only the factory of this `NAME`")
+}
+
+// requireFactory keeps a misspelt name from passing for a factory in which nothing happens.
+func requireFactory(ctx context.Context, c call, name string) error {
+	if name == "" {
+		return nil
+	}
+	_, err := c.api.Factory(ctx, name)
+	return err
+}
+
+func statusCommand() *cobra.Command {
+	var factory string
+	since := duration{24 * time.Hour}
+	cmd := clientCommand(&cobra.Command{
+		Use:     "status",
+		Short:   "Show the open orders, what each card is doing, and recent decisions",
+		Example: "  andon status --since 12h",
+	}, func(ctx context.Context, c call) error {
+		status, err := overview.ReadStatus(ctx, c.api, factory, time.Now().Add(-since.Duration))
+		if err != nil {
+			return err
+		}
+		return c.print(status, view.Status(status))
+	})
+	cmd.Flags().Var(&since, "since", "how far to look back, such as 12h or 7d")
+	factoryFlag(cmd, &factory)
+	return cmd
+}
+
+func inboxCommand() *cobra.Command {
+	var filter client.InboxFilter
+	cmd := clientCommand(&cobra.Command{
+		Use:     "inbox",
+		Short:   "List what waits for a person, with the commands that settle it",
+		Example: "  andon inbox --factory acme",
+	}, func(ctx context.Context, c call) error {
+		if err := requireFactory(ctx, c, filter.Factory); err != nil {
+			return err
+		}
+		entries, err := client.Collect(c.api.Inbox(ctx, filter))
+		if err != nil {
+			return err
+		}
+		return c.print(entries, view.Inbox(entries))
+	})
+	factoryFlag(cmd, &filter.Factory)
+	return cmd
+}
+
+func watchCommand() *cobra.Command {
+	var options client.WatchOptions
+	cmd := clientCommand(&cobra.Command{
+		Use:   "watch",
+		Short: "Follow decisions, stops, alerts, cards and the inbox, live",
+		Long: `Follow all five feeds until interrupted, reconnecting without a gap if the server goes away.
+With --json each event is one line, and holds the cursor that --after takes.`,
+		Example: `  andon watch --factory acme
+  andon watch --json --after "$CURSOR"`,
+	}, func(ctx context.Context, c call) (err error) {
+		if err := requireFactory(ctx, c, options.Factory); err != nil {
+			return err
+		}
+		if options.After == "" {
+			if options.After, err = c.api.FeedCursor(ctx); err != nil {
+				return err
+			}
+		}
+		c.progress(view.Line("Watching %s after cursor %s", c.api.URL(), options.After))
+		options.OnDisconnect = c.reconnecting
+		for event, err := range c.api.Watch(ctx, options) {
+			if err == nil {
+				err = c.print(event, view.Event(event, time.Now()))
+			}
+			if err != nil && ctx.Err() == nil {
+				return fmt.Errorf("stopped watching: %w", err)
+			}
+		}
+		return nil
+	})
+	factoryFlag(cmd, &options.Factory)
+	cmd.Flags().StringVar(&options.After, "after", "", "start after this `CURSOR` instead of now")
+	return cmd
+}
+
+func (c call) reconnecting(cause error) { c.progress(view.Line("%s; reconnecting", cause)) }

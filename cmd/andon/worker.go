@@ -1,0 +1,56 @@
+package main
+
+import (
+	"errors"
+	"log"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/andon/andon/internal/worker"
+)
+
+func workerCommand() *cobra.Command {
+	var config worker.Config
+	cmd := &cobra.Command{
+		Use:   "worker --factory NAME --queue NAME [flags] -- PROGRAM [ARG...]",
+		Short: "Make any program a worker",
+		Long: `Claim runs from a queue and start PROGRAM for each.
+
+The program reads {run, card, rootCard, goal, artifacts, memory, guidance, lastFailure} as JSON on
+standard input. Exit 0 completes the run, and anything else fails it. JSON that it writes to the
+file $ANDON_RESULT gives artifacts, route and usage, or a failure's code, message and retryAfter.`,
+		Example: "  andon worker --factory acme --queue coder --concurrency 4 -- ./implement.sh",
+		Args:    cobra.ArbitraryArgs,
+		PreRunE: func(_ *cobra.Command, args []string) error {
+			switch {
+			case config.Factory == "" || config.Queue == "":
+				return errors.New("--factory and --queue are both needed")
+			case len(args) == 0:
+				return errors.New("missing PROGRAM")
+			case config.Concurrency < 1 || config.MaxResultBytes < 1:
+				return errors.New("--concurrency and --max-result-bytes must be at least 1")
+			default:
+				return nil
+			}
+		},
+	}
+	conn := newConnection(cmd)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		endpoint, err := conn.endpoint()
+		if err != nil {
+			return err
+		}
+		config.ServerURL, config.Token = endpoint.URL, endpoint.Token
+		config.Command, config.Environ = args, os.Environ()
+		config.Log = log.New(cmd.ErrOrStderr(), "", log.Ltime)
+		return worker.Run(cmd.Context(), config)
+	}
+	flags := cmd.Flags()
+	flags.SetInterspersed(false) // What follows the program's name is the program's.
+	flags.StringVar(&config.Factory, "factory", "", "the factory's `NAME`")
+	flags.StringVar(&config.Queue, "queue", "", "the queue's `NAME`")
+	flags.IntVar(&config.Concurrency, "concurrency", 1, "run up to `N` programs at once")
+	flags.Int64Var(&config.MaxResultBytes, "max-result-bytes", worker.DefaultMaxResultBytes, "refuse a result file of more than `N` bytes")
+	return cmd
+}

@@ -1,0 +1,58 @@
+# The demo's factory. Its short deadlines are there to keep the story short.
+format: 1
+name: demo
+model: rules
+
+agents:
+  lead:
+    instructions: Keep the ledgers moving.
+  checker:
+    instructions: Read the failed check and say what to fix.
+    prefer: [RETRY, ESCALATE]
+  chief:
+    instructions: Find another way to finish the work, or ask a person.
+    prefer: [REROUTE, REPLAN, ESCALATE]
+  planner:
+    instructions: Cover what is unmet with as few new items as you can.
+
+supervisor: {agent: chief, limitPerPiece: 3, limitPerOrder: 10}
+planner: {agent: planner, autonomy: act}
+scan: {every: 1s}
+
+workflows:
+  ledgers:
+    supervisor: {agent: lead, limitPerPiece: 1}
+    specialists: {checks: checker}
+    intakes: [total]
+    stations:
+      total:
+        queue: clerk
+        produces: [total, unread]
+        checks: {every-row-read: artifacts.unread == 0}
+        next: done
+        routes: [repair/clean]
+  repair:
+    intakes: [clean]
+    stations:
+      clean:
+        queue: clerk
+        produces: [total, unread]
+        checks: {every-row-read: artifacts.unread == 0}
+        next: done
+  report:
+    intakes: [write]
+    stations:
+      write: {queue: clerk, produces: [report], next: release}
+      release:
+        call: {intakes: [signoff/editor], within: 2s}
+        next: done
+  signoff:
+    intakes: [editor]
+    stations:
+      editor:
+        wait: {signal: approved, within: 1h}
+        next: done
+  archive:
+    intakes: [pack]
+    stations:
+      pack: {queue: archivist, lease: 3s, produces: [archive], next: done}

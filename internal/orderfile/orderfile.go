@@ -1,0 +1,105 @@
+// Package orderfile reads a work order from YAML or JSON, and places faults at their lines.
+package orderfile
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/andon/andon/client"
+	"github.com/andon/andon/internal/document"
+	"github.com/andon/andon/internal/fault"
+)
+
+const name = "the order"
+
+// file is an order as far as it could be understood.
+type file struct {
+	input client.WorkOrderCreateInput
+	doc   *document.Document
+	// unread holds the paths of values that could not be read. That they make no sense is no news.
+	unread map[string]bool
+}
+
+// read refuses only what is not a well-formed document. The other faults stay in the file.
+func read(source []byte) (*file, error) {
+	doc, err := document.Read(name, source, 0)
+	if err != nil {
+		return nil, err
+	}
+	f := &file{doc: doc, unread: map[string]bool{}}
+	order := doc.Root().Fields("factory", "goal", "items", "budget", "autonomy", "idempotencyKey")
+	f.input = client.WorkOrderCreateInput{
+		Factory:        f.text(order.Require("factory")),
+		Goal:           f.text(order.Require("goal")),
+		Items:          f.items(order.Require("items")),
+		Budget:         f.budget(order.Get("budget")),
+		Autonomy:       document.Keyword(order.Get("autonomy"), "", client.AllAutonomy...),
+		IdempotencyKey: f.text(order.Get("idempotencyKey")),
+	}
+	return f, nil
+}
+
+func (f *file) text(value *document.Value) string {
+	text := value.Text()
+	f.unread[value.Path()] = value.Faulty()
+	return text
+}
+
+func (f *file) items(list *document.Value) []client.WorkOrderItemInput {
+	if list.Present() && !list.IsList() {
+		list.Faultf(`must be a list; start each item with "- "`)
+	}
+	// Empty elements are kept, so that an index in a fault's path is the same as in the file.
+	items := []client.WorkOrderItemInput{}
+	for _, value := range list.Elements() {
+		item := value.Fields("key", "title", "intake", "input", "dependsOn")
+		items = append(items, client.WorkOrderItemInput{
+			Key:       f.text(item.Require("key")),
+			Title:     f.text(item.Require("title")),
+			Intake:    f.text(item.Require("intake")),
+			Input:     item.Get("input").JSON(),
+			DependsOn: item.Get("dependsOn").Texts(),
+		})
+	}
+	f.unread[list.Path()] = list.Faulty()
+	return items
+}
+
+func (f *file) budget(value *document.Value) *client.BudgetInput {
+	if !value.Present() {
+		return nil
+	}
+	budget := value.Fields("runs", "steps", "tokens", "cost", "time")
+	return &client.BudgetInput{
+		Runs:   readCap[int](budget.Get("runs"), math.MaxInt32),
+		Steps:  readCap[int](budget.Get("steps"), math.MaxInt32),
+		Tokens: readCap[int64](budget.Get("tokens"), math.MaxInt64),
+		Cost:   f.text(budget.Get("cost")),
+		Time:   f.text(budget.Get("time")),
+	}
+}
+
+func readCap[T int | int64](value *document.Value, most int64) *T {
+	if limit := value.Int64(-1, 0, most); limit >= 0 {
+		return new(T(limit))
+	}
+	return nil
+}
+
+// refuse returns the file's own faults together with others, which name a path but no line,
+// all in the order of the file.
+func (f *file) refuse(others []fault.Fault) error {
+	var all []fault.Fault
+	if own := fault.As(f.doc.Err()); own != nil {
+		all = own.Faults
+	}
+	for _, other := range others {
+		if !f.unread[other.Path] {
+			other.Line, other.Column = f.doc.Position(other.Path)
+			all = append(all, other)
+		}
+	}
+	slices.SortStableFunc(all, func(a, b fault.Fault) int { return cmp.Or(a.Line-b.Line, a.Column-b.Column) })
+	return fault.Invalid(name, all)
+}

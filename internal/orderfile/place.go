@@ -1,0 +1,74 @@
+package orderfile
+
+import (
+	"cmp"
+	"context"
+	"errors"
+
+	"github.com/andon/andon/client"
+	"github.com/andon/andon/internal/budget"
+	"github.com/andon/andon/internal/definition"
+	"github.com/andon/andon/internal/fault"
+	"github.com/andon/andon/internal/work"
+)
+
+// Place orders the work in a file. A faulty file is refused whole, with each fault at its line.
+func Place(ctx context.Context, api *client.Client, source []byte) (client.WorkOrder, error) {
+	f, err := read(source)
+	if err != nil {
+		return client.WorkOrder{}, err
+	}
+	if f.doc.Err() != nil {
+		return client.WorkOrder{}, f.refuse(foresee(ctx, api, f.input))
+	}
+	order, err := api.CreateOrder(ctx, f.input)
+	if client.CodeOf(err) == client.CodeNotFound {
+		return order, f.refuse([]fault.Fault{{Path: "factory", Message: err.Error()}})
+	}
+	if faults := ServerFaults(err); len(faults) > 0 {
+		return order, cmp.Or(f.refuse(faults), err)
+	}
+	return order, err
+}
+
+// ServerFaults returns the faults for which a server refused a document.
+func ServerFaults(err error) []fault.Fault {
+	var faults []fault.Fault
+	if refusal, ok := errors.AsType[*client.Error](err); ok {
+		for _, each := range refusal.Faults {
+			faults = append(faults, fault.Fault(each))
+		}
+	}
+	return faults
+}
+
+// foresee runs the server's own checks on an order that is too malformed to send, so that its
+// author need not mend it twice. What it cannot check is found on the next try.
+func foresee(ctx context.Context, api *client.Client, order client.WorkOrderCreateInput) []fault.Fault {
+	var faults []fault.Fault
+	if caps := order.Budget; caps != nil {
+		_, faults = (&budget.Input{Cost: optional(caps.Cost), Time: optional(caps.Time)}).Parse()
+	}
+	current, err := api.Factory(ctx, order.Factory)
+	if client.CodeOf(err) == client.CodeNotFound {
+		return append(faults, fault.Fault{Path: "factory", Message: err.Error()})
+	} else if err != nil {
+		return faults
+	}
+	factory, err := definition.Parse([]byte(current.Definition), 0)
+	if err != nil {
+		return faults
+	}
+	var items []work.ItemSpec
+	for _, item := range order.Items {
+		items = append(items, work.ItemSpec{Key: item.Key, Title: item.Title, Intake: item.Intake, DependsOn: item.DependsOn})
+	}
+	return append(faults, work.CheckItems(factory, items, nil)...)
+}
+
+func optional(text string) *string {
+	if text == "" {
+		return nil
+	}
+	return &text
+}
