@@ -1,0 +1,75 @@
+package supervisor_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/andon/andon/client"
+	. "github.com/andon/andon/server/servertest"
+)
+
+// fanOut has a station that calls n intakes, all served by one queue.
+func fanOut(n int) string {
+	var intakes, called, stations []string
+	for i := range n {
+		intakes, called = append(intakes, fmt.Sprintf("s%d", i)), append(called, fmt.Sprintf("part/s%d", i))
+		stations = append(stations, fmt.Sprintf("s%d: {queue: part, next: done}", i))
+	}
+	return fmt.Sprintf(`{format: 1, name: fan, workflows: {
+  whole: {intakes: [split], stations: {split: {call: {intakes: [%s]}, next: done}}},
+  part: {intakes: [%s], stations: {%s}}}}`, strings.Join(called, ", "), strings.Join(intakes, ", "), strings.Join(stations, ", "))
+}
+
+func TestCardsOfOnePieceThatFailAtOnceHaveOneOpenDecision(t *testing.T) {
+	t.Parallel()
+	const children = 12
+	EachWorld(t, fanOut(children), func(t *testing.T, w *World) {
+		w.Place("a whole/split")
+		var runs []*Held
+		for range children {
+			runs = append(runs, w.Claim("part"))
+		}
+		servers := replicas(w)
+
+		results := Race(children, func(i int) string {
+			return Code(servers[i%2].WithToken(runs[i].Credential).FailRun(t.Context(), client.RunFailInput{RunID: runs[i].ID, Code: "RUNTIME_ERROR"}))
+		})
+
+		require.Equal(t, map[string]int{"": children}, results)
+		requireLadder(t, w, "WORKFLOW PENDING")
+		raised := map[string]bool{}
+		for range children {
+			raised[w.Decide("DROP").Card.ID] = true
+		}
+		require.Len(t, raised, children, "each is raised in its turn")
+		require.Equal(t, "CALL_FAILED", w.OpenDecision().FailureCode)
+	})
+}
+
+func TestTheClaimLastsUntilWhatTheDecisionStartedRests(t *testing.T) {
+	t.Parallel()
+	for name, rest := range map[string]func(t *testing.T, retry *Held){
+		"it ends":   func(_ *testing.T, retry *Held) { retry.Complete("") },
+		"it pauses": func(t *testing.T, retry *Held) { Must(retry.As.AskForClarification(t.Context(), "Which one?"))(t) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			EachWorld(t, shop, func(t *testing.T, w *World) {
+				w.Place("a release/publish")
+				w.Claim("coder").Fail("RUNTIME_ERROR")
+				w.Claim("writer").Fail("CHECK_FAILED")
+				retry := w.Claim("coder")
+				requireLadder(t, w, "WORKFLOW lead RULES RETRY")
+				require.Contains(t, w.CardAt("docs/write").StatusReason, "waits behind the claim")
+
+				w.HoldJobs = true
+				rest(t, retry)
+				open := w.OpenDecision()
+				require.Equal(t, []string{"write", "CHECK_FAILED"}, []string{open.Card.Station, open.FailureCode})
+			})
+		})
+	}
+}

@@ -1,0 +1,190 @@
+package supervisor_test
+
+import (
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/andon/andon/client"
+	. "github.com/andon/andon/server/servertest"
+)
+
+func TestRacingScansRaiseOneAlertForOneOverdueCall(t *testing.T) {
+	t.Parallel()
+	EachWorld(t, shop, func(t *testing.T, w *World) {
+		w.Place("finished release/publish")
+		w.Claim("writer").Complete("")
+		w.Claim("coder").Complete("")
+		w.Place("overdue release/publish")
+		w.Advance(time.Hour)
+		servers := replicas(w)
+
+		require.Equal(t, map[string]int{"": 50}, Race(50, func(i int) string { return Code(servers[i%2].ScanFactory(t.Context(), w.Factory)) }))
+
+		require.Equal(t, []string{"CALL_OVERDUE open"}, w.Findings())
+		requireLadder(t, w, "FACTORY chief PENDING")
+		require.Equal(t, client.DecisionTriggerAlert, w.OpenDecision().Trigger)
+	})
+}
+
+func TestTheScanRunsByItself(t *testing.T) {
+	t.Parallel()
+	EachWorld(t, shopWith("every: 100d", "every: 90m"), func(t *testing.T, w *World) {
+		w.Place("a release/publish")
+		w.Advance(89 * time.Minute)
+		require.Empty(t, w.Findings())
+		w.Advance(time.Minute)
+		require.Equal(t, []string{"CALL_OVERDUE open"}, w.Findings())
+	})
+}
+
+func TestSettlingAnOverdueCallGivesItAFreshLimit(t *testing.T) {
+	t.Parallel()
+	EachWorld(t, shop, func(t *testing.T, w *World) {
+		w.Place("a release/publish")
+		w.Advance(time.Hour)
+		w.Scan()
+		require.Equal(t, []string{"CALL_OVERDUE open"}, w.Findings(), "passing it up resolves nothing")
+		w.Decide("WAIT")
+		w.Advance(59 * time.Minute)
+		w.Scan()
+		require.Equal(t, []string{"CALL_OVERDUE resolved"}, w.Findings())
+
+		w.Advance(time.Minute)
+		w.Scan()
+		require.Equal(t, []string{"CALL_OVERDUE resolved", "CALL_OVERDUE open"}, w.Findings())
+
+		w.Claim("writer").Complete("")
+		w.Claim("coder").Complete("")
+		require.Equal(t, []string{"CALL_OVERDUE resolved", "CALL_OVERDUE resolved"}, w.Findings(), "its cause is gone")
+		require.Equal(t, "PERSON CANCELLED", w.Ladder()[3])
+	})
+}
+
+func TestAnAlertCarriesUpAWorkflowsDecisionAndJoinsAHigherOne(t *testing.T) {
+	t.Parallel()
+	EachWorld(t, shopWith("refusals: 3", "refusals: 1"), func(t *testing.T, w *World) {
+		w.HoldJobs = true
+		w.Place("a release/publish")
+		w.Claim("coder").CompleteTo("review", "")
+		w.Scan()
+		requireLadder(t, w, "WORKFLOW lead SYSTEM ESCALATE RAISED", "FACTORY chief PENDING")
+
+		w.Advance(time.Hour)
+		w.Scan()
+		requireLadder(t, w, "WORKFLOW lead SYSTEM ESCALATE RAISED", "FACTORY chief PENDING")
+		alerts := Must(client.Collect(w.Alerts(t.Context(), client.ScanAlertFilter{})))(t)
+		require.Len(t, alerts, 2)
+		for _, alert := range alerts {
+			require.Equal(t, w.OpenDecision().ID, alert.Decision.ID)
+		}
+
+		w.Settle()
+		w.Scan()
+		require.Equal(t, []string{"HANDOFFS_REFUSED resolved", "CALL_OVERDUE resolved"}, w.Findings())
+	})
+}
+
+func TestRefusalsCountFromWhenTheirAlertWasSettled(t *testing.T) {
+	t.Parallel()
+	EachWorld(t, unsupervised("refusals: 3", "refusals: 2"), func(t *testing.T, w *World) {
+		w.Place("a build/implement")
+		var findings [][]string
+		for range 4 {
+			w.Claim("coder").CompleteTo("review", "")
+			w.Scan()
+			findings = append(findings, w.Findings())
+			w.Decide("RETRY")
+		}
+		const open, resolved = "HANDOFFS_REFUSED open", "HANDOFFS_REFUSED resolved"
+		require.Equal(t, [][]string{{}, {open}, {resolved}, {resolved, open}}, findings)
+	})
+}
+
+func TestAnOrderStuckInSeveralWorkflowsIsRaisedOnceForEachNewCard(t *testing.T) {
+	t.Parallel()
+	EachWorld(t, unsupervised(), func(t *testing.T, w *World) {
+		w.Place("a docs/write", "b docs/write", "c hotfix/triage", "d build/implement")
+		aboutOrder := func() (found client.Decision) {
+			for _, d := range w.OpenDecisions() {
+				if d.Card == nil {
+					found = d
+				}
+			}
+			return found
+		}
+		w.Claim("writer").Fail("RUNTIME_ERROR")
+		w.Claim("writer").Fail("RUNTIME_ERROR")
+		w.Scan()
+		require.Empty(t, w.Findings(), "one workflow is not several")
+
+		w.Claim("senior").Fail("RUNTIME_ERROR")
+		w.HoldJobs = true
+		require.Equal(t, map[string]int{"": 10}, Race(10, func(int) string { return Code(w.ScanFactory(t.Context(), w.Factory)) }))
+		require.Equal(t, []string{"PAUSE_WORK_ORDER", "ESCALATE"}, Options(aboutOrder()))
+		w.HoldJobs = false
+		w.Settle()
+		Must(w.ResolveDecision(t.Context(), client.DecisionResolveInput{DecisionID: aboutOrder().ID, Action: "WAIT"}))(t)
+		w.Scan()
+		require.Equal(t, []string{"ORDER_STUCK resolved"}, w.Findings())
+
+		w.Claim("coder").Fail("RUNTIME_ERROR")
+		w.Scan()
+		require.Equal(t, []string{"ORDER_STUCK resolved", "ORDER_STUCK open"}, w.Findings())
+
+		Must(w.RestartCards(t.Context(), w.CardAt("hotfix/triage").ID, w.CardAt("build/implement").ID))(t)
+		require.Equal(t, []string{"ORDER_STUCK resolved", "ORDER_STUCK resolved"}, w.Findings())
+		require.Empty(t, aboutOrder().ID)
+	})
+}
+
+func TestWorkAtRestRaisesNothing(t *testing.T) {
+	t.Parallel()
+	for name, rest := range map[string]func(t *testing.T, w *World, orderID string){
+		"a paused order":   func(t *testing.T, w *World, id string) { Must(w.PauseOrder(t.Context(), id))(t) },
+		"a paused factory": func(t *testing.T, w *World, _ string) { Must(w.PauseFactory(t.Context(), w.Factory))(t) },
+		"a paused run": func(t *testing.T, w *World, _ string) {
+			Must(w.Claim("coder").As.AskForClarification(t.Context(), "Which one?"))(t)
+		},
+		"a superseded card": func(t *testing.T, w *World, _ string) {
+			Must(w.EditCard(t.Context(), client.CardEditInput{CardID: w.Claim("coder").Card.ID, Title: "Something else"}))(t)
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			EachWorld(t, shop, func(t *testing.T, w *World) {
+				id := w.Place("a release/publish")
+				w.Claim("writer").Complete("")
+				w.Advance(2 * time.Hour)
+				rest(t, w, id)
+				w.Scan()
+				require.Empty(t, w.Findings())
+				requireLadder(t, w)
+			})
+		})
+	}
+}
+
+func TestAnInboxEntryThatWaitsTooLongGetsOneReminder(t *testing.T) {
+	t.Parallel()
+	EachWorld(t, shopWith("remindAfter: 10d", "remindAfter: 1h"), func(t *testing.T, w *World) {
+		w.Place("a build/implement")
+		run := w.Claim("coder")
+		Must(run.As.AskForAuthorization(t.Context(), "May I deploy?"))(t)
+		w.Advance(59 * time.Minute)
+		w.Scan()
+		require.Empty(t, w.Findings())
+
+		w.Advance(time.Minute)
+		servers := replicas(w)
+		require.Equal(t, map[string]int{"": 20}, Race(20, func(i int) string { return Code(servers[i%2].ScanFactory(t.Context(), w.Factory)) }))
+		w.Advance(5 * time.Hour)
+		w.Scan()
+		require.Equal(t, []string{"PERSON_OVERDUE open"}, w.Findings())
+		requireLadder(t, w)
+
+		Must(w.ClarifyRun(t.Context(), client.RunMessageInput{RunID: run.ID, Message: "Not today."}))(t)
+		require.Equal(t, []string{"PERSON_OVERDUE resolved"}, w.Findings())
+	})
+}
