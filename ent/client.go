@@ -27,6 +27,7 @@ import (
 	"github.com/andon/andon/ent/idempotencykey"
 	"github.com/andon/andon/ent/inboxentry"
 	"github.com/andon/andon/ent/item"
+	"github.com/andon/andon/ent/modelcall"
 	"github.com/andon/andon/ent/note"
 	"github.com/andon/andon/ent/observation"
 	"github.com/andon/andon/ent/piece"
@@ -68,6 +69,8 @@ type Client struct {
 	InboxEntry *InboxEntryClient
 	// Item is the client for interacting with the Item builders.
 	Item *ItemClient
+	// ModelCall is the client for interacting with the ModelCall builders.
+	ModelCall *ModelCallClient
 	// Note is the client for interacting with the Note builders.
 	Note *NoteClient
 	// Observation is the client for interacting with the Observation builders.
@@ -107,6 +110,7 @@ func (c *Client) init() {
 	c.IdempotencyKey = NewIdempotencyKeyClient(c.config)
 	c.InboxEntry = NewInboxEntryClient(c.config)
 	c.Item = NewItemClient(c.config)
+	c.ModelCall = NewModelCallClient(c.config)
 	c.Note = NewNoteClient(c.config)
 	c.Observation = NewObservationClient(c.config)
 	c.Piece = NewPieceClient(c.config)
@@ -219,6 +223,7 @@ func (c *Client) Tx(ctx context.Context) (*Tx, error) {
 		IdempotencyKey: NewIdempotencyKeyClient(cfg),
 		InboxEntry:     NewInboxEntryClient(cfg),
 		Item:           NewItemClient(cfg),
+		ModelCall:      NewModelCallClient(cfg),
 		Note:           NewNoteClient(cfg),
 		Observation:    NewObservationClient(cfg),
 		Piece:          NewPieceClient(cfg),
@@ -258,6 +263,7 @@ func (c *Client) BeginTx(ctx context.Context, opts *sql.TxOptions) (*Tx, error) 
 		IdempotencyKey: NewIdempotencyKeyClient(cfg),
 		InboxEntry:     NewInboxEntryClient(cfg),
 		Item:           NewItemClient(cfg),
+		ModelCall:      NewModelCallClient(cfg),
 		Note:           NewNoteClient(cfg),
 		Observation:    NewObservationClient(cfg),
 		Piece:          NewPieceClient(cfg),
@@ -296,8 +302,9 @@ func (c *Client) Close() error {
 func (c *Client) Use(hooks ...Hook) {
 	for _, n := range []interface{ Use(...Hook) }{
 		c.Alert, c.Attempt, c.Card, c.Decision, c.Event, c.Factory, c.FactoryVersion,
-		c.FeedEntry, c.Gauge, c.IdempotencyKey, c.InboxEntry, c.Item, c.Note,
-		c.Observation, c.Piece, c.PublicKey, c.Replan, c.Run, c.Token, c.WorkOrder,
+		c.FeedEntry, c.Gauge, c.IdempotencyKey, c.InboxEntry, c.Item, c.ModelCall,
+		c.Note, c.Observation, c.Piece, c.PublicKey, c.Replan, c.Run, c.Token,
+		c.WorkOrder,
 	} {
 		n.Use(hooks...)
 	}
@@ -308,8 +315,9 @@ func (c *Client) Use(hooks ...Hook) {
 func (c *Client) Intercept(interceptors ...Interceptor) {
 	for _, n := range []interface{ Intercept(...Interceptor) }{
 		c.Alert, c.Attempt, c.Card, c.Decision, c.Event, c.Factory, c.FactoryVersion,
-		c.FeedEntry, c.Gauge, c.IdempotencyKey, c.InboxEntry, c.Item, c.Note,
-		c.Observation, c.Piece, c.PublicKey, c.Replan, c.Run, c.Token, c.WorkOrder,
+		c.FeedEntry, c.Gauge, c.IdempotencyKey, c.InboxEntry, c.Item, c.ModelCall,
+		c.Note, c.Observation, c.Piece, c.PublicKey, c.Replan, c.Run, c.Token,
+		c.WorkOrder,
 	} {
 		n.Intercept(interceptors...)
 	}
@@ -342,6 +350,8 @@ func (c *Client) Mutate(ctx context.Context, m Mutation) (Value, error) {
 		return c.InboxEntry.mutate(ctx, m)
 	case *ItemMutation:
 		return c.Item.mutate(ctx, m)
+	case *ModelCallMutation:
+		return c.ModelCall.mutate(ctx, m)
 	case *NoteMutation:
 		return c.Note.mutate(ctx, m)
 	case *ObservationMutation:
@@ -2023,6 +2033,155 @@ func (c *ItemClient) mutate(ctx context.Context, m *ItemMutation) (Value, error)
 	}
 }
 
+// ModelCallClient is a client for the ModelCall schema.
+type ModelCallClient struct {
+	config
+}
+
+// NewModelCallClient returns a client for the ModelCall from the given config.
+func NewModelCallClient(c config) *ModelCallClient {
+	return &ModelCallClient{config: c}
+}
+
+// Use adds a list of mutation hooks to the hooks stack.
+// A call to `Use(f, g, h)` equals to `modelcall.Hooks(f(g(h())))`.
+func (c *ModelCallClient) Use(hooks ...Hook) {
+	c.hooks.ModelCall = append(c.hooks.ModelCall, hooks...)
+}
+
+// Intercept adds a list of query interceptors to the interceptors stack.
+// A call to `Intercept(f, g, h)` equals to `modelcall.Intercept(f(g(h())))`.
+func (c *ModelCallClient) Intercept(interceptors ...Interceptor) {
+	c.inters.ModelCall = append(c.inters.ModelCall, interceptors...)
+}
+
+// Create returns a builder for creating a ModelCall entity.
+func (c *ModelCallClient) Create() *ModelCallCreate {
+	mutation := newModelCallMutation(c.config, OpCreate)
+	return &ModelCallCreate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// CreateBulk returns a builder for creating a bulk of ModelCall entities.
+func (c *ModelCallClient) CreateBulk(builders ...*ModelCallCreate) *ModelCallCreateBulk {
+	return &ModelCallCreateBulk{config: c.config, builders: builders}
+}
+
+// MapCreateBulk creates a bulk creation builder from the given slice. For each item in the slice, the function creates
+// a builder and applies setFunc on it.
+func (c *ModelCallClient) MapCreateBulk(slice any, setFunc func(*ModelCallCreate, int)) *ModelCallCreateBulk {
+	rv := reflect.ValueOf(slice)
+	if rv.Kind() != reflect.Slice {
+		return &ModelCallCreateBulk{err: fmt.Errorf("calling to ModelCallClient.MapCreateBulk with wrong type %T, need slice", slice)}
+	}
+	builders := make([]*ModelCallCreate, rv.Len())
+	for i := 0; i < rv.Len(); i++ {
+		builders[i] = c.Create()
+		setFunc(builders[i], i)
+	}
+	return &ModelCallCreateBulk{config: c.config, builders: builders}
+}
+
+// Update returns an update builder for ModelCall.
+func (c *ModelCallClient) Update() *ModelCallUpdate {
+	mutation := newModelCallMutation(c.config, OpUpdate)
+	return &ModelCallUpdate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOne returns an update builder for the given entity.
+func (c *ModelCallClient) UpdateOne(_m *ModelCall) *ModelCallUpdateOne {
+	mutation := newModelCallMutation(c.config, OpUpdateOne, withModelCall(_m))
+	return &ModelCallUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOneID returns an update builder for the given id.
+func (c *ModelCallClient) UpdateOneID(id string) *ModelCallUpdateOne {
+	mutation := newModelCallMutation(c.config, OpUpdateOne, withModelCallID(id))
+	return &ModelCallUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// Delete returns a delete builder for ModelCall.
+func (c *ModelCallClient) Delete() *ModelCallDelete {
+	mutation := newModelCallMutation(c.config, OpDelete)
+	return &ModelCallDelete{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// DeleteOne returns a builder for deleting the given entity.
+func (c *ModelCallClient) DeleteOne(_m *ModelCall) *ModelCallDeleteOne {
+	return c.DeleteOneID(_m.ID)
+}
+
+// DeleteOneID returns a builder for deleting the given entity by its id.
+func (c *ModelCallClient) DeleteOneID(id string) *ModelCallDeleteOne {
+	builder := c.Delete().Where(modelcall.ID(id))
+	builder.mutation.id = &id
+	builder.mutation.op = OpDeleteOne
+	return &ModelCallDeleteOne{builder}
+}
+
+// Query returns a query builder for ModelCall.
+func (c *ModelCallClient) Query() *ModelCallQuery {
+	return &ModelCallQuery{
+		config: c.config,
+		ctx:    &QueryContext{Type: TypeModelCall},
+		inters: c.Interceptors(),
+	}
+}
+
+// Get returns a ModelCall entity by its id.
+func (c *ModelCallClient) Get(ctx context.Context, id string) (*ModelCall, error) {
+	return c.Query().Where(modelcall.ID(id)).Only(ctx)
+}
+
+// GetX is like Get, but panics if an error occurs.
+func (c *ModelCallClient) GetX(ctx context.Context, id string) *ModelCall {
+	obj, err := c.Get(ctx, id)
+	if err != nil {
+		panic(err)
+	}
+	return obj
+}
+
+// QueryRun queries the run edge of a ModelCall.
+func (c *ModelCallClient) QueryRun(_m *ModelCall) *RunQuery {
+	query := (&RunClient{config: c.config}).Query()
+	query.path = func(context.Context) (fromV *sql.Selector, _ error) {
+		id := _m.ID
+		step := sqlgraph.NewStep(
+			sqlgraph.From(modelcall.Table, modelcall.FieldID, id),
+			sqlgraph.To(run.Table, run.FieldID),
+			sqlgraph.Edge(sqlgraph.M2O, false, modelcall.RunTable, modelcall.RunColumn),
+		)
+		fromV = sqlgraph.Neighbors(_m.driver.Dialect(), step)
+		return fromV, nil
+	}
+	return query
+}
+
+// Hooks returns the client hooks.
+func (c *ModelCallClient) Hooks() []Hook {
+	return c.hooks.ModelCall
+}
+
+// Interceptors returns the client interceptors.
+func (c *ModelCallClient) Interceptors() []Interceptor {
+	return c.inters.ModelCall
+}
+
+func (c *ModelCallClient) mutate(ctx context.Context, m *ModelCallMutation) (Value, error) {
+	switch m.Op() {
+	case OpCreate:
+		return (&ModelCallCreate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdate:
+		return (&ModelCallUpdate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdateOne:
+		return (&ModelCallUpdateOne{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpDelete, OpDeleteOne:
+		return (&ModelCallDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
+	default:
+		return nil, fmt.Errorf("ent: unknown ModelCall mutation op: %q", m.Op())
+	}
+}
+
 // NoteClient is a client for the Note schema.
 type NoteClient struct {
 	config
@@ -3139,13 +3298,13 @@ func (c *WorkOrderClient) mutate(ctx context.Context, m *WorkOrderMutation) (Val
 type (
 	hooks struct {
 		Alert, Attempt, Card, Decision, Event, Factory, FactoryVersion, FeedEntry,
-		Gauge, IdempotencyKey, InboxEntry, Item, Note, Observation, Piece, PublicKey,
-		Replan, Run, Token, WorkOrder []ent.Hook
+		Gauge, IdempotencyKey, InboxEntry, Item, ModelCall, Note, Observation, Piece,
+		PublicKey, Replan, Run, Token, WorkOrder []ent.Hook
 	}
 	inters struct {
 		Alert, Attempt, Card, Decision, Event, Factory, FactoryVersion, FeedEntry,
-		Gauge, IdempotencyKey, InboxEntry, Item, Note, Observation, Piece, PublicKey,
-		Replan, Run, Token, WorkOrder []ent.Interceptor
+		Gauge, IdempotencyKey, InboxEntry, Item, ModelCall, Note, Observation, Piece,
+		PublicKey, Replan, Run, Token, WorkOrder []ent.Interceptor
 	}
 )
 

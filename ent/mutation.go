@@ -24,6 +24,7 @@ import (
 	"github.com/andon/andon/ent/idempotencykey"
 	"github.com/andon/andon/ent/inboxentry"
 	"github.com/andon/andon/ent/item"
+	"github.com/andon/andon/ent/modelcall"
 	"github.com/andon/andon/ent/note"
 	"github.com/andon/andon/ent/observation"
 	"github.com/andon/andon/ent/piece"
@@ -57,6 +58,7 @@ const (
 	TypeIdempotencyKey = "IdempotencyKey"
 	TypeInboxEntry     = "InboxEntry"
 	TypeItem           = "Item"
+	TypeModelCall      = "ModelCall"
 	TypeNote           = "Note"
 	TypeObservation    = "Observation"
 	TypePiece          = "Piece"
@@ -12126,6 +12128,1986 @@ func (m *ItemMutation) ResetEdge(name string) error {
 	return fmt.Errorf("unknown Item edge %s", name)
 }
 
+// ModelCallMutation represents an operation that mutates the ModelCall nodes in the graph.
+type ModelCallMutation struct {
+	config
+	op                     Op
+	typ                    string
+	id                     *string
+	factory                *string
+	attempt_id             *string
+	decision_id            *string
+	tier                   *domain.Tier
+	model                  *string
+	repair                 *bool
+	prompt                 *string
+	prompt_version         *int
+	addprompt_version      *int
+	instruction_version    *int
+	addinstruction_version *int
+	notes                  *[]domain.NoteRef
+	appendnotes            []domain.NoteRef
+	input_hash             *string
+	estimated_tokens       *int
+	addestimated_tokens    *int
+	max_input_tokens       *int
+	addmax_input_tokens    *int
+	cuts                   *[]string
+	appendcuts             []string
+	result                 *domain.CallResult
+	detail                 *string
+	response_id            *string
+	settings               *json.RawMessage
+	appendsettings         json.RawMessage
+	usage                  **domain.Usage
+	latency                *time.Duration
+	addlatency             *time.Duration
+	input                  *string
+	reply                  *string
+	reasoning              *string
+	created_at             *time.Time
+	clearedFields          map[string]struct{}
+	run                    *string
+	clearedrun             bool
+	done                   bool
+	oldValue               func(context.Context) (*ModelCall, error)
+	predicates             []predicate.ModelCall
+}
+
+var _ ent.Mutation = (*ModelCallMutation)(nil)
+
+// modelcallOption allows management of the mutation configuration using functional options.
+type modelcallOption func(*ModelCallMutation)
+
+// newModelCallMutation creates new mutation for the ModelCall entity.
+func newModelCallMutation(c config, op Op, opts ...modelcallOption) *ModelCallMutation {
+	m := &ModelCallMutation{
+		config:        c,
+		op:            op,
+		typ:           TypeModelCall,
+		clearedFields: make(map[string]struct{}),
+	}
+	for _, opt := range opts {
+		opt(m)
+	}
+	return m
+}
+
+// withModelCallID sets the ID field of the mutation.
+func withModelCallID(id string) modelcallOption {
+	return func(m *ModelCallMutation) {
+		var (
+			err   error
+			once  sync.Once
+			value *ModelCall
+		)
+		m.oldValue = func(ctx context.Context) (*ModelCall, error) {
+			once.Do(func() {
+				if m.done {
+					err = errors.New("querying old values post mutation is not allowed")
+				} else {
+					value, err = m.Client().ModelCall.Get(ctx, id)
+				}
+			})
+			return value, err
+		}
+		m.id = &id
+	}
+}
+
+// withModelCall sets the old ModelCall of the mutation.
+func withModelCall(node *ModelCall) modelcallOption {
+	return func(m *ModelCallMutation) {
+		m.oldValue = func(context.Context) (*ModelCall, error) {
+			return node, nil
+		}
+		m.id = &node.ID
+	}
+}
+
+// Client returns a new `ent.Client` from the mutation. If the mutation was
+// executed in a transaction (ent.Tx), a transactional client is returned.
+func (m ModelCallMutation) Client() *Client {
+	client := &Client{config: m.config}
+	client.init()
+	return client
+}
+
+// Tx returns an `ent.Tx` for mutations that were executed in transactions;
+// it returns an error otherwise.
+func (m ModelCallMutation) Tx() (*Tx, error) {
+	if _, ok := m.driver.(*txDriver); !ok {
+		return nil, errors.New("ent: mutation is not running in a transaction")
+	}
+	tx := &Tx{config: m.config}
+	tx.init()
+	return tx, nil
+}
+
+// SetID sets the value of the id field. Note that this
+// operation is only accepted on creation of ModelCall entities.
+func (m *ModelCallMutation) SetID(id string) {
+	m.id = &id
+}
+
+// ID returns the ID value in the mutation. Note that the ID is only available
+// if it was provided to the builder or after it was returned from the database.
+func (m *ModelCallMutation) ID() (id string, exists bool) {
+	if m.id == nil {
+		return
+	}
+	return *m.id, true
+}
+
+// IDs queries the database and returns the entity ids that match the mutation's predicate.
+// That means, if the mutation is applied within a transaction with an isolation level such
+// as sql.LevelSerializable, the returned ids match the ids of the rows that will be updated
+// or updated by the mutation.
+func (m *ModelCallMutation) IDs(ctx context.Context) ([]string, error) {
+	switch {
+	case m.op.Is(OpUpdateOne | OpDeleteOne):
+		id, exists := m.ID()
+		if exists {
+			return []string{id}, nil
+		}
+		fallthrough
+	case m.op.Is(OpUpdate | OpDelete):
+		return m.Client().ModelCall.Query().Where(m.predicates...).IDs(ctx)
+	default:
+		return nil, fmt.Errorf("IDs is not allowed on %s operations", m.op)
+	}
+}
+
+// SetFactory sets the "factory" field.
+func (m *ModelCallMutation) SetFactory(s string) {
+	m.factory = &s
+}
+
+// Factory returns the value of the "factory" field in the mutation.
+func (m *ModelCallMutation) Factory() (r string, exists bool) {
+	v := m.factory
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldFactory returns the old "factory" field's value of the ModelCall entity.
+// If the ModelCall object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *ModelCallMutation) OldFactory(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldFactory is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldFactory requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldFactory: %w", err)
+	}
+	return oldValue.Factory, nil
+}
+
+// ResetFactory resets all changes to the "factory" field.
+func (m *ModelCallMutation) ResetFactory() {
+	m.factory = nil
+}
+
+// SetRunID sets the "run_id" field.
+func (m *ModelCallMutation) SetRunID(s string) {
+	m.run = &s
+}
+
+// RunID returns the value of the "run_id" field in the mutation.
+func (m *ModelCallMutation) RunID() (r string, exists bool) {
+	v := m.run
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldRunID returns the old "run_id" field's value of the ModelCall entity.
+// If the ModelCall object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *ModelCallMutation) OldRunID(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldRunID is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldRunID requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldRunID: %w", err)
+	}
+	return oldValue.RunID, nil
+}
+
+// ResetRunID resets all changes to the "run_id" field.
+func (m *ModelCallMutation) ResetRunID() {
+	m.run = nil
+}
+
+// SetAttemptID sets the "attempt_id" field.
+func (m *ModelCallMutation) SetAttemptID(s string) {
+	m.attempt_id = &s
+}
+
+// AttemptID returns the value of the "attempt_id" field in the mutation.
+func (m *ModelCallMutation) AttemptID() (r string, exists bool) {
+	v := m.attempt_id
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldAttemptID returns the old "attempt_id" field's value of the ModelCall entity.
+// If the ModelCall object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *ModelCallMutation) OldAttemptID(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldAttemptID is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldAttemptID requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldAttemptID: %w", err)
+	}
+	return oldValue.AttemptID, nil
+}
+
+// ResetAttemptID resets all changes to the "attempt_id" field.
+func (m *ModelCallMutation) ResetAttemptID() {
+	m.attempt_id = nil
+}
+
+// SetDecisionID sets the "decision_id" field.
+func (m *ModelCallMutation) SetDecisionID(s string) {
+	m.decision_id = &s
+}
+
+// DecisionID returns the value of the "decision_id" field in the mutation.
+func (m *ModelCallMutation) DecisionID() (r string, exists bool) {
+	v := m.decision_id
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldDecisionID returns the old "decision_id" field's value of the ModelCall entity.
+// If the ModelCall object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *ModelCallMutation) OldDecisionID(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldDecisionID is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldDecisionID requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldDecisionID: %w", err)
+	}
+	return oldValue.DecisionID, nil
+}
+
+// ResetDecisionID resets all changes to the "decision_id" field.
+func (m *ModelCallMutation) ResetDecisionID() {
+	m.decision_id = nil
+}
+
+// SetTier sets the "tier" field.
+func (m *ModelCallMutation) SetTier(d domain.Tier) {
+	m.tier = &d
+}
+
+// Tier returns the value of the "tier" field in the mutation.
+func (m *ModelCallMutation) Tier() (r domain.Tier, exists bool) {
+	v := m.tier
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldTier returns the old "tier" field's value of the ModelCall entity.
+// If the ModelCall object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *ModelCallMutation) OldTier(ctx context.Context) (v domain.Tier, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldTier is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldTier requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldTier: %w", err)
+	}
+	return oldValue.Tier, nil
+}
+
+// ResetTier resets all changes to the "tier" field.
+func (m *ModelCallMutation) ResetTier() {
+	m.tier = nil
+}
+
+// SetModel sets the "model" field.
+func (m *ModelCallMutation) SetModel(s string) {
+	m.model = &s
+}
+
+// Model returns the value of the "model" field in the mutation.
+func (m *ModelCallMutation) Model() (r string, exists bool) {
+	v := m.model
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldModel returns the old "model" field's value of the ModelCall entity.
+// If the ModelCall object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *ModelCallMutation) OldModel(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldModel is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldModel requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldModel: %w", err)
+	}
+	return oldValue.Model, nil
+}
+
+// ResetModel resets all changes to the "model" field.
+func (m *ModelCallMutation) ResetModel() {
+	m.model = nil
+}
+
+// SetRepair sets the "repair" field.
+func (m *ModelCallMutation) SetRepair(b bool) {
+	m.repair = &b
+}
+
+// Repair returns the value of the "repair" field in the mutation.
+func (m *ModelCallMutation) Repair() (r bool, exists bool) {
+	v := m.repair
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldRepair returns the old "repair" field's value of the ModelCall entity.
+// If the ModelCall object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *ModelCallMutation) OldRepair(ctx context.Context) (v bool, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldRepair is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldRepair requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldRepair: %w", err)
+	}
+	return oldValue.Repair, nil
+}
+
+// ResetRepair resets all changes to the "repair" field.
+func (m *ModelCallMutation) ResetRepair() {
+	m.repair = nil
+}
+
+// SetPrompt sets the "prompt" field.
+func (m *ModelCallMutation) SetPrompt(s string) {
+	m.prompt = &s
+}
+
+// Prompt returns the value of the "prompt" field in the mutation.
+func (m *ModelCallMutation) Prompt() (r string, exists bool) {
+	v := m.prompt
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldPrompt returns the old "prompt" field's value of the ModelCall entity.
+// If the ModelCall object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *ModelCallMutation) OldPrompt(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldPrompt is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldPrompt requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldPrompt: %w", err)
+	}
+	return oldValue.Prompt, nil
+}
+
+// ResetPrompt resets all changes to the "prompt" field.
+func (m *ModelCallMutation) ResetPrompt() {
+	m.prompt = nil
+}
+
+// SetPromptVersion sets the "prompt_version" field.
+func (m *ModelCallMutation) SetPromptVersion(i int) {
+	m.prompt_version = &i
+	m.addprompt_version = nil
+}
+
+// PromptVersion returns the value of the "prompt_version" field in the mutation.
+func (m *ModelCallMutation) PromptVersion() (r int, exists bool) {
+	v := m.prompt_version
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldPromptVersion returns the old "prompt_version" field's value of the ModelCall entity.
+// If the ModelCall object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *ModelCallMutation) OldPromptVersion(ctx context.Context) (v int, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldPromptVersion is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldPromptVersion requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldPromptVersion: %w", err)
+	}
+	return oldValue.PromptVersion, nil
+}
+
+// AddPromptVersion adds i to the "prompt_version" field.
+func (m *ModelCallMutation) AddPromptVersion(i int) {
+	if m.addprompt_version != nil {
+		*m.addprompt_version += i
+	} else {
+		m.addprompt_version = &i
+	}
+}
+
+// AddedPromptVersion returns the value that was added to the "prompt_version" field in this mutation.
+func (m *ModelCallMutation) AddedPromptVersion() (r int, exists bool) {
+	v := m.addprompt_version
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetPromptVersion resets all changes to the "prompt_version" field.
+func (m *ModelCallMutation) ResetPromptVersion() {
+	m.prompt_version = nil
+	m.addprompt_version = nil
+}
+
+// SetInstructionVersion sets the "instruction_version" field.
+func (m *ModelCallMutation) SetInstructionVersion(i int) {
+	m.instruction_version = &i
+	m.addinstruction_version = nil
+}
+
+// InstructionVersion returns the value of the "instruction_version" field in the mutation.
+func (m *ModelCallMutation) InstructionVersion() (r int, exists bool) {
+	v := m.instruction_version
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldInstructionVersion returns the old "instruction_version" field's value of the ModelCall entity.
+// If the ModelCall object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *ModelCallMutation) OldInstructionVersion(ctx context.Context) (v int, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldInstructionVersion is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldInstructionVersion requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldInstructionVersion: %w", err)
+	}
+	return oldValue.InstructionVersion, nil
+}
+
+// AddInstructionVersion adds i to the "instruction_version" field.
+func (m *ModelCallMutation) AddInstructionVersion(i int) {
+	if m.addinstruction_version != nil {
+		*m.addinstruction_version += i
+	} else {
+		m.addinstruction_version = &i
+	}
+}
+
+// AddedInstructionVersion returns the value that was added to the "instruction_version" field in this mutation.
+func (m *ModelCallMutation) AddedInstructionVersion() (r int, exists bool) {
+	v := m.addinstruction_version
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetInstructionVersion resets all changes to the "instruction_version" field.
+func (m *ModelCallMutation) ResetInstructionVersion() {
+	m.instruction_version = nil
+	m.addinstruction_version = nil
+}
+
+// SetNotes sets the "notes" field.
+func (m *ModelCallMutation) SetNotes(dr []domain.NoteRef) {
+	m.notes = &dr
+	m.appendnotes = nil
+}
+
+// Notes returns the value of the "notes" field in the mutation.
+func (m *ModelCallMutation) Notes() (r []domain.NoteRef, exists bool) {
+	v := m.notes
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldNotes returns the old "notes" field's value of the ModelCall entity.
+// If the ModelCall object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *ModelCallMutation) OldNotes(ctx context.Context) (v []domain.NoteRef, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldNotes is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldNotes requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldNotes: %w", err)
+	}
+	return oldValue.Notes, nil
+}
+
+// AppendNotes adds dr to the "notes" field.
+func (m *ModelCallMutation) AppendNotes(dr []domain.NoteRef) {
+	m.appendnotes = append(m.appendnotes, dr...)
+}
+
+// AppendedNotes returns the list of values that were appended to the "notes" field in this mutation.
+func (m *ModelCallMutation) AppendedNotes() ([]domain.NoteRef, bool) {
+	if len(m.appendnotes) == 0 {
+		return nil, false
+	}
+	return m.appendnotes, true
+}
+
+// ClearNotes clears the value of the "notes" field.
+func (m *ModelCallMutation) ClearNotes() {
+	m.notes = nil
+	m.appendnotes = nil
+	m.clearedFields[modelcall.FieldNotes] = struct{}{}
+}
+
+// NotesCleared returns if the "notes" field was cleared in this mutation.
+func (m *ModelCallMutation) NotesCleared() bool {
+	_, ok := m.clearedFields[modelcall.FieldNotes]
+	return ok
+}
+
+// ResetNotes resets all changes to the "notes" field.
+func (m *ModelCallMutation) ResetNotes() {
+	m.notes = nil
+	m.appendnotes = nil
+	delete(m.clearedFields, modelcall.FieldNotes)
+}
+
+// SetInputHash sets the "input_hash" field.
+func (m *ModelCallMutation) SetInputHash(s string) {
+	m.input_hash = &s
+}
+
+// InputHash returns the value of the "input_hash" field in the mutation.
+func (m *ModelCallMutation) InputHash() (r string, exists bool) {
+	v := m.input_hash
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldInputHash returns the old "input_hash" field's value of the ModelCall entity.
+// If the ModelCall object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *ModelCallMutation) OldInputHash(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldInputHash is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldInputHash requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldInputHash: %w", err)
+	}
+	return oldValue.InputHash, nil
+}
+
+// ResetInputHash resets all changes to the "input_hash" field.
+func (m *ModelCallMutation) ResetInputHash() {
+	m.input_hash = nil
+}
+
+// SetEstimatedTokens sets the "estimated_tokens" field.
+func (m *ModelCallMutation) SetEstimatedTokens(i int) {
+	m.estimated_tokens = &i
+	m.addestimated_tokens = nil
+}
+
+// EstimatedTokens returns the value of the "estimated_tokens" field in the mutation.
+func (m *ModelCallMutation) EstimatedTokens() (r int, exists bool) {
+	v := m.estimated_tokens
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldEstimatedTokens returns the old "estimated_tokens" field's value of the ModelCall entity.
+// If the ModelCall object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *ModelCallMutation) OldEstimatedTokens(ctx context.Context) (v int, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldEstimatedTokens is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldEstimatedTokens requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldEstimatedTokens: %w", err)
+	}
+	return oldValue.EstimatedTokens, nil
+}
+
+// AddEstimatedTokens adds i to the "estimated_tokens" field.
+func (m *ModelCallMutation) AddEstimatedTokens(i int) {
+	if m.addestimated_tokens != nil {
+		*m.addestimated_tokens += i
+	} else {
+		m.addestimated_tokens = &i
+	}
+}
+
+// AddedEstimatedTokens returns the value that was added to the "estimated_tokens" field in this mutation.
+func (m *ModelCallMutation) AddedEstimatedTokens() (r int, exists bool) {
+	v := m.addestimated_tokens
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetEstimatedTokens resets all changes to the "estimated_tokens" field.
+func (m *ModelCallMutation) ResetEstimatedTokens() {
+	m.estimated_tokens = nil
+	m.addestimated_tokens = nil
+}
+
+// SetMaxInputTokens sets the "max_input_tokens" field.
+func (m *ModelCallMutation) SetMaxInputTokens(i int) {
+	m.max_input_tokens = &i
+	m.addmax_input_tokens = nil
+}
+
+// MaxInputTokens returns the value of the "max_input_tokens" field in the mutation.
+func (m *ModelCallMutation) MaxInputTokens() (r int, exists bool) {
+	v := m.max_input_tokens
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldMaxInputTokens returns the old "max_input_tokens" field's value of the ModelCall entity.
+// If the ModelCall object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *ModelCallMutation) OldMaxInputTokens(ctx context.Context) (v int, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldMaxInputTokens is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldMaxInputTokens requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldMaxInputTokens: %w", err)
+	}
+	return oldValue.MaxInputTokens, nil
+}
+
+// AddMaxInputTokens adds i to the "max_input_tokens" field.
+func (m *ModelCallMutation) AddMaxInputTokens(i int) {
+	if m.addmax_input_tokens != nil {
+		*m.addmax_input_tokens += i
+	} else {
+		m.addmax_input_tokens = &i
+	}
+}
+
+// AddedMaxInputTokens returns the value that was added to the "max_input_tokens" field in this mutation.
+func (m *ModelCallMutation) AddedMaxInputTokens() (r int, exists bool) {
+	v := m.addmax_input_tokens
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetMaxInputTokens resets all changes to the "max_input_tokens" field.
+func (m *ModelCallMutation) ResetMaxInputTokens() {
+	m.max_input_tokens = nil
+	m.addmax_input_tokens = nil
+}
+
+// SetCuts sets the "cuts" field.
+func (m *ModelCallMutation) SetCuts(s []string) {
+	m.cuts = &s
+	m.appendcuts = nil
+}
+
+// Cuts returns the value of the "cuts" field in the mutation.
+func (m *ModelCallMutation) Cuts() (r []string, exists bool) {
+	v := m.cuts
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldCuts returns the old "cuts" field's value of the ModelCall entity.
+// If the ModelCall object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *ModelCallMutation) OldCuts(ctx context.Context) (v []string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldCuts is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldCuts requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldCuts: %w", err)
+	}
+	return oldValue.Cuts, nil
+}
+
+// AppendCuts adds s to the "cuts" field.
+func (m *ModelCallMutation) AppendCuts(s []string) {
+	m.appendcuts = append(m.appendcuts, s...)
+}
+
+// AppendedCuts returns the list of values that were appended to the "cuts" field in this mutation.
+func (m *ModelCallMutation) AppendedCuts() ([]string, bool) {
+	if len(m.appendcuts) == 0 {
+		return nil, false
+	}
+	return m.appendcuts, true
+}
+
+// ClearCuts clears the value of the "cuts" field.
+func (m *ModelCallMutation) ClearCuts() {
+	m.cuts = nil
+	m.appendcuts = nil
+	m.clearedFields[modelcall.FieldCuts] = struct{}{}
+}
+
+// CutsCleared returns if the "cuts" field was cleared in this mutation.
+func (m *ModelCallMutation) CutsCleared() bool {
+	_, ok := m.clearedFields[modelcall.FieldCuts]
+	return ok
+}
+
+// ResetCuts resets all changes to the "cuts" field.
+func (m *ModelCallMutation) ResetCuts() {
+	m.cuts = nil
+	m.appendcuts = nil
+	delete(m.clearedFields, modelcall.FieldCuts)
+}
+
+// SetResult sets the "result" field.
+func (m *ModelCallMutation) SetResult(dr domain.CallResult) {
+	m.result = &dr
+}
+
+// Result returns the value of the "result" field in the mutation.
+func (m *ModelCallMutation) Result() (r domain.CallResult, exists bool) {
+	v := m.result
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldResult returns the old "result" field's value of the ModelCall entity.
+// If the ModelCall object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *ModelCallMutation) OldResult(ctx context.Context) (v domain.CallResult, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldResult is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldResult requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldResult: %w", err)
+	}
+	return oldValue.Result, nil
+}
+
+// ResetResult resets all changes to the "result" field.
+func (m *ModelCallMutation) ResetResult() {
+	m.result = nil
+}
+
+// SetDetail sets the "detail" field.
+func (m *ModelCallMutation) SetDetail(s string) {
+	m.detail = &s
+}
+
+// Detail returns the value of the "detail" field in the mutation.
+func (m *ModelCallMutation) Detail() (r string, exists bool) {
+	v := m.detail
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldDetail returns the old "detail" field's value of the ModelCall entity.
+// If the ModelCall object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *ModelCallMutation) OldDetail(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldDetail is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldDetail requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldDetail: %w", err)
+	}
+	return oldValue.Detail, nil
+}
+
+// ResetDetail resets all changes to the "detail" field.
+func (m *ModelCallMutation) ResetDetail() {
+	m.detail = nil
+}
+
+// SetResponseID sets the "response_id" field.
+func (m *ModelCallMutation) SetResponseID(s string) {
+	m.response_id = &s
+}
+
+// ResponseID returns the value of the "response_id" field in the mutation.
+func (m *ModelCallMutation) ResponseID() (r string, exists bool) {
+	v := m.response_id
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldResponseID returns the old "response_id" field's value of the ModelCall entity.
+// If the ModelCall object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *ModelCallMutation) OldResponseID(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldResponseID is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldResponseID requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldResponseID: %w", err)
+	}
+	return oldValue.ResponseID, nil
+}
+
+// ResetResponseID resets all changes to the "response_id" field.
+func (m *ModelCallMutation) ResetResponseID() {
+	m.response_id = nil
+}
+
+// SetSettings sets the "settings" field.
+func (m *ModelCallMutation) SetSettings(jm json.RawMessage) {
+	m.settings = &jm
+	m.appendsettings = nil
+}
+
+// Settings returns the value of the "settings" field in the mutation.
+func (m *ModelCallMutation) Settings() (r json.RawMessage, exists bool) {
+	v := m.settings
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldSettings returns the old "settings" field's value of the ModelCall entity.
+// If the ModelCall object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *ModelCallMutation) OldSettings(ctx context.Context) (v json.RawMessage, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldSettings is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldSettings requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldSettings: %w", err)
+	}
+	return oldValue.Settings, nil
+}
+
+// AppendSettings adds jm to the "settings" field.
+func (m *ModelCallMutation) AppendSettings(jm json.RawMessage) {
+	m.appendsettings = append(m.appendsettings, jm...)
+}
+
+// AppendedSettings returns the list of values that were appended to the "settings" field in this mutation.
+func (m *ModelCallMutation) AppendedSettings() (json.RawMessage, bool) {
+	if len(m.appendsettings) == 0 {
+		return nil, false
+	}
+	return m.appendsettings, true
+}
+
+// ClearSettings clears the value of the "settings" field.
+func (m *ModelCallMutation) ClearSettings() {
+	m.settings = nil
+	m.appendsettings = nil
+	m.clearedFields[modelcall.FieldSettings] = struct{}{}
+}
+
+// SettingsCleared returns if the "settings" field was cleared in this mutation.
+func (m *ModelCallMutation) SettingsCleared() bool {
+	_, ok := m.clearedFields[modelcall.FieldSettings]
+	return ok
+}
+
+// ResetSettings resets all changes to the "settings" field.
+func (m *ModelCallMutation) ResetSettings() {
+	m.settings = nil
+	m.appendsettings = nil
+	delete(m.clearedFields, modelcall.FieldSettings)
+}
+
+// SetUsage sets the "usage" field.
+func (m *ModelCallMutation) SetUsage(d *domain.Usage) {
+	m.usage = &d
+}
+
+// Usage returns the value of the "usage" field in the mutation.
+func (m *ModelCallMutation) Usage() (r *domain.Usage, exists bool) {
+	v := m.usage
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldUsage returns the old "usage" field's value of the ModelCall entity.
+// If the ModelCall object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *ModelCallMutation) OldUsage(ctx context.Context) (v *domain.Usage, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldUsage is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldUsage requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldUsage: %w", err)
+	}
+	return oldValue.Usage, nil
+}
+
+// ClearUsage clears the value of the "usage" field.
+func (m *ModelCallMutation) ClearUsage() {
+	m.usage = nil
+	m.clearedFields[modelcall.FieldUsage] = struct{}{}
+}
+
+// UsageCleared returns if the "usage" field was cleared in this mutation.
+func (m *ModelCallMutation) UsageCleared() bool {
+	_, ok := m.clearedFields[modelcall.FieldUsage]
+	return ok
+}
+
+// ResetUsage resets all changes to the "usage" field.
+func (m *ModelCallMutation) ResetUsage() {
+	m.usage = nil
+	delete(m.clearedFields, modelcall.FieldUsage)
+}
+
+// SetLatency sets the "latency" field.
+func (m *ModelCallMutation) SetLatency(t time.Duration) {
+	m.latency = &t
+	m.addlatency = nil
+}
+
+// Latency returns the value of the "latency" field in the mutation.
+func (m *ModelCallMutation) Latency() (r time.Duration, exists bool) {
+	v := m.latency
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldLatency returns the old "latency" field's value of the ModelCall entity.
+// If the ModelCall object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *ModelCallMutation) OldLatency(ctx context.Context) (v time.Duration, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldLatency is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldLatency requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldLatency: %w", err)
+	}
+	return oldValue.Latency, nil
+}
+
+// AddLatency adds t to the "latency" field.
+func (m *ModelCallMutation) AddLatency(t time.Duration) {
+	if m.addlatency != nil {
+		*m.addlatency += t
+	} else {
+		m.addlatency = &t
+	}
+}
+
+// AddedLatency returns the value that was added to the "latency" field in this mutation.
+func (m *ModelCallMutation) AddedLatency() (r time.Duration, exists bool) {
+	v := m.addlatency
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetLatency resets all changes to the "latency" field.
+func (m *ModelCallMutation) ResetLatency() {
+	m.latency = nil
+	m.addlatency = nil
+}
+
+// SetInput sets the "input" field.
+func (m *ModelCallMutation) SetInput(s string) {
+	m.input = &s
+}
+
+// Input returns the value of the "input" field in the mutation.
+func (m *ModelCallMutation) Input() (r string, exists bool) {
+	v := m.input
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldInput returns the old "input" field's value of the ModelCall entity.
+// If the ModelCall object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *ModelCallMutation) OldInput(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldInput is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldInput requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldInput: %w", err)
+	}
+	return oldValue.Input, nil
+}
+
+// ResetInput resets all changes to the "input" field.
+func (m *ModelCallMutation) ResetInput() {
+	m.input = nil
+}
+
+// SetReply sets the "reply" field.
+func (m *ModelCallMutation) SetReply(s string) {
+	m.reply = &s
+}
+
+// Reply returns the value of the "reply" field in the mutation.
+func (m *ModelCallMutation) Reply() (r string, exists bool) {
+	v := m.reply
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldReply returns the old "reply" field's value of the ModelCall entity.
+// If the ModelCall object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *ModelCallMutation) OldReply(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldReply is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldReply requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldReply: %w", err)
+	}
+	return oldValue.Reply, nil
+}
+
+// ResetReply resets all changes to the "reply" field.
+func (m *ModelCallMutation) ResetReply() {
+	m.reply = nil
+}
+
+// SetReasoning sets the "reasoning" field.
+func (m *ModelCallMutation) SetReasoning(s string) {
+	m.reasoning = &s
+}
+
+// Reasoning returns the value of the "reasoning" field in the mutation.
+func (m *ModelCallMutation) Reasoning() (r string, exists bool) {
+	v := m.reasoning
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldReasoning returns the old "reasoning" field's value of the ModelCall entity.
+// If the ModelCall object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *ModelCallMutation) OldReasoning(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldReasoning is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldReasoning requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldReasoning: %w", err)
+	}
+	return oldValue.Reasoning, nil
+}
+
+// ResetReasoning resets all changes to the "reasoning" field.
+func (m *ModelCallMutation) ResetReasoning() {
+	m.reasoning = nil
+}
+
+// SetCreatedAt sets the "created_at" field.
+func (m *ModelCallMutation) SetCreatedAt(t time.Time) {
+	m.created_at = &t
+}
+
+// CreatedAt returns the value of the "created_at" field in the mutation.
+func (m *ModelCallMutation) CreatedAt() (r time.Time, exists bool) {
+	v := m.created_at
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldCreatedAt returns the old "created_at" field's value of the ModelCall entity.
+// If the ModelCall object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *ModelCallMutation) OldCreatedAt(ctx context.Context) (v time.Time, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldCreatedAt is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldCreatedAt requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldCreatedAt: %w", err)
+	}
+	return oldValue.CreatedAt, nil
+}
+
+// ResetCreatedAt resets all changes to the "created_at" field.
+func (m *ModelCallMutation) ResetCreatedAt() {
+	m.created_at = nil
+}
+
+// ClearRun clears the "run" edge to the Run entity.
+func (m *ModelCallMutation) ClearRun() {
+	m.clearedrun = true
+	m.clearedFields[modelcall.FieldRunID] = struct{}{}
+}
+
+// RunCleared reports if the "run" edge to the Run entity was cleared.
+func (m *ModelCallMutation) RunCleared() bool {
+	return m.clearedrun
+}
+
+// RunIDs returns the "run" edge IDs in the mutation.
+// Note that IDs always returns len(IDs) <= 1 for unique edges, and you should use
+// RunID instead. It exists only for internal usage by the builders.
+func (m *ModelCallMutation) RunIDs() (ids []string) {
+	if id := m.run; id != nil {
+		ids = append(ids, *id)
+	}
+	return
+}
+
+// ResetRun resets all changes to the "run" edge.
+func (m *ModelCallMutation) ResetRun() {
+	m.run = nil
+	m.clearedrun = false
+}
+
+// Where appends a list predicates to the ModelCallMutation builder.
+func (m *ModelCallMutation) Where(ps ...predicate.ModelCall) {
+	m.predicates = append(m.predicates, ps...)
+}
+
+// WhereP appends storage-level predicates to the ModelCallMutation builder. Using this method,
+// users can use type-assertion to append predicates that do not depend on any generated package.
+func (m *ModelCallMutation) WhereP(ps ...func(*sql.Selector)) {
+	p := make([]predicate.ModelCall, len(ps))
+	for i := range ps {
+		p[i] = ps[i]
+	}
+	m.Where(p...)
+}
+
+// Op returns the operation name.
+func (m *ModelCallMutation) Op() Op {
+	return m.op
+}
+
+// SetOp allows setting the mutation operation.
+func (m *ModelCallMutation) SetOp(op Op) {
+	m.op = op
+}
+
+// Type returns the node type of this mutation (ModelCall).
+func (m *ModelCallMutation) Type() string {
+	return m.typ
+}
+
+// Fields returns all fields that were changed during this mutation. Note that in
+// order to get all numeric fields that were incremented/decremented, call
+// AddedFields().
+func (m *ModelCallMutation) Fields() []string {
+	fields := make([]string, 0, 25)
+	if m.factory != nil {
+		fields = append(fields, modelcall.FieldFactory)
+	}
+	if m.run != nil {
+		fields = append(fields, modelcall.FieldRunID)
+	}
+	if m.attempt_id != nil {
+		fields = append(fields, modelcall.FieldAttemptID)
+	}
+	if m.decision_id != nil {
+		fields = append(fields, modelcall.FieldDecisionID)
+	}
+	if m.tier != nil {
+		fields = append(fields, modelcall.FieldTier)
+	}
+	if m.model != nil {
+		fields = append(fields, modelcall.FieldModel)
+	}
+	if m.repair != nil {
+		fields = append(fields, modelcall.FieldRepair)
+	}
+	if m.prompt != nil {
+		fields = append(fields, modelcall.FieldPrompt)
+	}
+	if m.prompt_version != nil {
+		fields = append(fields, modelcall.FieldPromptVersion)
+	}
+	if m.instruction_version != nil {
+		fields = append(fields, modelcall.FieldInstructionVersion)
+	}
+	if m.notes != nil {
+		fields = append(fields, modelcall.FieldNotes)
+	}
+	if m.input_hash != nil {
+		fields = append(fields, modelcall.FieldInputHash)
+	}
+	if m.estimated_tokens != nil {
+		fields = append(fields, modelcall.FieldEstimatedTokens)
+	}
+	if m.max_input_tokens != nil {
+		fields = append(fields, modelcall.FieldMaxInputTokens)
+	}
+	if m.cuts != nil {
+		fields = append(fields, modelcall.FieldCuts)
+	}
+	if m.result != nil {
+		fields = append(fields, modelcall.FieldResult)
+	}
+	if m.detail != nil {
+		fields = append(fields, modelcall.FieldDetail)
+	}
+	if m.response_id != nil {
+		fields = append(fields, modelcall.FieldResponseID)
+	}
+	if m.settings != nil {
+		fields = append(fields, modelcall.FieldSettings)
+	}
+	if m.usage != nil {
+		fields = append(fields, modelcall.FieldUsage)
+	}
+	if m.latency != nil {
+		fields = append(fields, modelcall.FieldLatency)
+	}
+	if m.input != nil {
+		fields = append(fields, modelcall.FieldInput)
+	}
+	if m.reply != nil {
+		fields = append(fields, modelcall.FieldReply)
+	}
+	if m.reasoning != nil {
+		fields = append(fields, modelcall.FieldReasoning)
+	}
+	if m.created_at != nil {
+		fields = append(fields, modelcall.FieldCreatedAt)
+	}
+	return fields
+}
+
+// Field returns the value of a field with the given name. The second boolean
+// return value indicates that this field was not set, or was not defined in the
+// schema.
+func (m *ModelCallMutation) Field(name string) (ent.Value, bool) {
+	switch name {
+	case modelcall.FieldFactory:
+		return m.Factory()
+	case modelcall.FieldRunID:
+		return m.RunID()
+	case modelcall.FieldAttemptID:
+		return m.AttemptID()
+	case modelcall.FieldDecisionID:
+		return m.DecisionID()
+	case modelcall.FieldTier:
+		return m.Tier()
+	case modelcall.FieldModel:
+		return m.Model()
+	case modelcall.FieldRepair:
+		return m.Repair()
+	case modelcall.FieldPrompt:
+		return m.Prompt()
+	case modelcall.FieldPromptVersion:
+		return m.PromptVersion()
+	case modelcall.FieldInstructionVersion:
+		return m.InstructionVersion()
+	case modelcall.FieldNotes:
+		return m.Notes()
+	case modelcall.FieldInputHash:
+		return m.InputHash()
+	case modelcall.FieldEstimatedTokens:
+		return m.EstimatedTokens()
+	case modelcall.FieldMaxInputTokens:
+		return m.MaxInputTokens()
+	case modelcall.FieldCuts:
+		return m.Cuts()
+	case modelcall.FieldResult:
+		return m.Result()
+	case modelcall.FieldDetail:
+		return m.Detail()
+	case modelcall.FieldResponseID:
+		return m.ResponseID()
+	case modelcall.FieldSettings:
+		return m.Settings()
+	case modelcall.FieldUsage:
+		return m.Usage()
+	case modelcall.FieldLatency:
+		return m.Latency()
+	case modelcall.FieldInput:
+		return m.Input()
+	case modelcall.FieldReply:
+		return m.Reply()
+	case modelcall.FieldReasoning:
+		return m.Reasoning()
+	case modelcall.FieldCreatedAt:
+		return m.CreatedAt()
+	}
+	return nil, false
+}
+
+// OldField returns the old value of the field from the database. An error is
+// returned if the mutation operation is not UpdateOne, or the query to the
+// database failed.
+func (m *ModelCallMutation) OldField(ctx context.Context, name string) (ent.Value, error) {
+	switch name {
+	case modelcall.FieldFactory:
+		return m.OldFactory(ctx)
+	case modelcall.FieldRunID:
+		return m.OldRunID(ctx)
+	case modelcall.FieldAttemptID:
+		return m.OldAttemptID(ctx)
+	case modelcall.FieldDecisionID:
+		return m.OldDecisionID(ctx)
+	case modelcall.FieldTier:
+		return m.OldTier(ctx)
+	case modelcall.FieldModel:
+		return m.OldModel(ctx)
+	case modelcall.FieldRepair:
+		return m.OldRepair(ctx)
+	case modelcall.FieldPrompt:
+		return m.OldPrompt(ctx)
+	case modelcall.FieldPromptVersion:
+		return m.OldPromptVersion(ctx)
+	case modelcall.FieldInstructionVersion:
+		return m.OldInstructionVersion(ctx)
+	case modelcall.FieldNotes:
+		return m.OldNotes(ctx)
+	case modelcall.FieldInputHash:
+		return m.OldInputHash(ctx)
+	case modelcall.FieldEstimatedTokens:
+		return m.OldEstimatedTokens(ctx)
+	case modelcall.FieldMaxInputTokens:
+		return m.OldMaxInputTokens(ctx)
+	case modelcall.FieldCuts:
+		return m.OldCuts(ctx)
+	case modelcall.FieldResult:
+		return m.OldResult(ctx)
+	case modelcall.FieldDetail:
+		return m.OldDetail(ctx)
+	case modelcall.FieldResponseID:
+		return m.OldResponseID(ctx)
+	case modelcall.FieldSettings:
+		return m.OldSettings(ctx)
+	case modelcall.FieldUsage:
+		return m.OldUsage(ctx)
+	case modelcall.FieldLatency:
+		return m.OldLatency(ctx)
+	case modelcall.FieldInput:
+		return m.OldInput(ctx)
+	case modelcall.FieldReply:
+		return m.OldReply(ctx)
+	case modelcall.FieldReasoning:
+		return m.OldReasoning(ctx)
+	case modelcall.FieldCreatedAt:
+		return m.OldCreatedAt(ctx)
+	}
+	return nil, fmt.Errorf("unknown ModelCall field %s", name)
+}
+
+// SetField sets the value of a field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *ModelCallMutation) SetField(name string, value ent.Value) error {
+	switch name {
+	case modelcall.FieldFactory:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetFactory(v)
+		return nil
+	case modelcall.FieldRunID:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetRunID(v)
+		return nil
+	case modelcall.FieldAttemptID:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetAttemptID(v)
+		return nil
+	case modelcall.FieldDecisionID:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetDecisionID(v)
+		return nil
+	case modelcall.FieldTier:
+		v, ok := value.(domain.Tier)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetTier(v)
+		return nil
+	case modelcall.FieldModel:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetModel(v)
+		return nil
+	case modelcall.FieldRepair:
+		v, ok := value.(bool)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetRepair(v)
+		return nil
+	case modelcall.FieldPrompt:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetPrompt(v)
+		return nil
+	case modelcall.FieldPromptVersion:
+		v, ok := value.(int)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetPromptVersion(v)
+		return nil
+	case modelcall.FieldInstructionVersion:
+		v, ok := value.(int)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetInstructionVersion(v)
+		return nil
+	case modelcall.FieldNotes:
+		v, ok := value.([]domain.NoteRef)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetNotes(v)
+		return nil
+	case modelcall.FieldInputHash:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetInputHash(v)
+		return nil
+	case modelcall.FieldEstimatedTokens:
+		v, ok := value.(int)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetEstimatedTokens(v)
+		return nil
+	case modelcall.FieldMaxInputTokens:
+		v, ok := value.(int)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetMaxInputTokens(v)
+		return nil
+	case modelcall.FieldCuts:
+		v, ok := value.([]string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetCuts(v)
+		return nil
+	case modelcall.FieldResult:
+		v, ok := value.(domain.CallResult)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetResult(v)
+		return nil
+	case modelcall.FieldDetail:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetDetail(v)
+		return nil
+	case modelcall.FieldResponseID:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetResponseID(v)
+		return nil
+	case modelcall.FieldSettings:
+		v, ok := value.(json.RawMessage)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetSettings(v)
+		return nil
+	case modelcall.FieldUsage:
+		v, ok := value.(*domain.Usage)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetUsage(v)
+		return nil
+	case modelcall.FieldLatency:
+		v, ok := value.(time.Duration)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetLatency(v)
+		return nil
+	case modelcall.FieldInput:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetInput(v)
+		return nil
+	case modelcall.FieldReply:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetReply(v)
+		return nil
+	case modelcall.FieldReasoning:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetReasoning(v)
+		return nil
+	case modelcall.FieldCreatedAt:
+		v, ok := value.(time.Time)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetCreatedAt(v)
+		return nil
+	}
+	return fmt.Errorf("unknown ModelCall field %s", name)
+}
+
+// AddedFields returns all numeric fields that were incremented/decremented during
+// this mutation.
+func (m *ModelCallMutation) AddedFields() []string {
+	var fields []string
+	if m.addprompt_version != nil {
+		fields = append(fields, modelcall.FieldPromptVersion)
+	}
+	if m.addinstruction_version != nil {
+		fields = append(fields, modelcall.FieldInstructionVersion)
+	}
+	if m.addestimated_tokens != nil {
+		fields = append(fields, modelcall.FieldEstimatedTokens)
+	}
+	if m.addmax_input_tokens != nil {
+		fields = append(fields, modelcall.FieldMaxInputTokens)
+	}
+	if m.addlatency != nil {
+		fields = append(fields, modelcall.FieldLatency)
+	}
+	return fields
+}
+
+// AddedField returns the numeric value that was incremented/decremented on a field
+// with the given name. The second boolean return value indicates that this field
+// was not set, or was not defined in the schema.
+func (m *ModelCallMutation) AddedField(name string) (ent.Value, bool) {
+	switch name {
+	case modelcall.FieldPromptVersion:
+		return m.AddedPromptVersion()
+	case modelcall.FieldInstructionVersion:
+		return m.AddedInstructionVersion()
+	case modelcall.FieldEstimatedTokens:
+		return m.AddedEstimatedTokens()
+	case modelcall.FieldMaxInputTokens:
+		return m.AddedMaxInputTokens()
+	case modelcall.FieldLatency:
+		return m.AddedLatency()
+	}
+	return nil, false
+}
+
+// AddField adds the value to the field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *ModelCallMutation) AddField(name string, value ent.Value) error {
+	switch name {
+	case modelcall.FieldPromptVersion:
+		v, ok := value.(int)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddPromptVersion(v)
+		return nil
+	case modelcall.FieldInstructionVersion:
+		v, ok := value.(int)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddInstructionVersion(v)
+		return nil
+	case modelcall.FieldEstimatedTokens:
+		v, ok := value.(int)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddEstimatedTokens(v)
+		return nil
+	case modelcall.FieldMaxInputTokens:
+		v, ok := value.(int)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddMaxInputTokens(v)
+		return nil
+	case modelcall.FieldLatency:
+		v, ok := value.(time.Duration)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddLatency(v)
+		return nil
+	}
+	return fmt.Errorf("unknown ModelCall numeric field %s", name)
+}
+
+// ClearedFields returns all nullable fields that were cleared during this
+// mutation.
+func (m *ModelCallMutation) ClearedFields() []string {
+	var fields []string
+	if m.FieldCleared(modelcall.FieldNotes) {
+		fields = append(fields, modelcall.FieldNotes)
+	}
+	if m.FieldCleared(modelcall.FieldCuts) {
+		fields = append(fields, modelcall.FieldCuts)
+	}
+	if m.FieldCleared(modelcall.FieldSettings) {
+		fields = append(fields, modelcall.FieldSettings)
+	}
+	if m.FieldCleared(modelcall.FieldUsage) {
+		fields = append(fields, modelcall.FieldUsage)
+	}
+	return fields
+}
+
+// FieldCleared returns a boolean indicating if a field with the given name was
+// cleared in this mutation.
+func (m *ModelCallMutation) FieldCleared(name string) bool {
+	_, ok := m.clearedFields[name]
+	return ok
+}
+
+// ClearField clears the value of the field with the given name. It returns an
+// error if the field is not defined in the schema.
+func (m *ModelCallMutation) ClearField(name string) error {
+	switch name {
+	case modelcall.FieldNotes:
+		m.ClearNotes()
+		return nil
+	case modelcall.FieldCuts:
+		m.ClearCuts()
+		return nil
+	case modelcall.FieldSettings:
+		m.ClearSettings()
+		return nil
+	case modelcall.FieldUsage:
+		m.ClearUsage()
+		return nil
+	}
+	return fmt.Errorf("unknown ModelCall nullable field %s", name)
+}
+
+// ResetField resets all changes in the mutation for the field with the given name.
+// It returns an error if the field is not defined in the schema.
+func (m *ModelCallMutation) ResetField(name string) error {
+	switch name {
+	case modelcall.FieldFactory:
+		m.ResetFactory()
+		return nil
+	case modelcall.FieldRunID:
+		m.ResetRunID()
+		return nil
+	case modelcall.FieldAttemptID:
+		m.ResetAttemptID()
+		return nil
+	case modelcall.FieldDecisionID:
+		m.ResetDecisionID()
+		return nil
+	case modelcall.FieldTier:
+		m.ResetTier()
+		return nil
+	case modelcall.FieldModel:
+		m.ResetModel()
+		return nil
+	case modelcall.FieldRepair:
+		m.ResetRepair()
+		return nil
+	case modelcall.FieldPrompt:
+		m.ResetPrompt()
+		return nil
+	case modelcall.FieldPromptVersion:
+		m.ResetPromptVersion()
+		return nil
+	case modelcall.FieldInstructionVersion:
+		m.ResetInstructionVersion()
+		return nil
+	case modelcall.FieldNotes:
+		m.ResetNotes()
+		return nil
+	case modelcall.FieldInputHash:
+		m.ResetInputHash()
+		return nil
+	case modelcall.FieldEstimatedTokens:
+		m.ResetEstimatedTokens()
+		return nil
+	case modelcall.FieldMaxInputTokens:
+		m.ResetMaxInputTokens()
+		return nil
+	case modelcall.FieldCuts:
+		m.ResetCuts()
+		return nil
+	case modelcall.FieldResult:
+		m.ResetResult()
+		return nil
+	case modelcall.FieldDetail:
+		m.ResetDetail()
+		return nil
+	case modelcall.FieldResponseID:
+		m.ResetResponseID()
+		return nil
+	case modelcall.FieldSettings:
+		m.ResetSettings()
+		return nil
+	case modelcall.FieldUsage:
+		m.ResetUsage()
+		return nil
+	case modelcall.FieldLatency:
+		m.ResetLatency()
+		return nil
+	case modelcall.FieldInput:
+		m.ResetInput()
+		return nil
+	case modelcall.FieldReply:
+		m.ResetReply()
+		return nil
+	case modelcall.FieldReasoning:
+		m.ResetReasoning()
+		return nil
+	case modelcall.FieldCreatedAt:
+		m.ResetCreatedAt()
+		return nil
+	}
+	return fmt.Errorf("unknown ModelCall field %s", name)
+}
+
+// AddedEdges returns all edge names that were set/added in this mutation.
+func (m *ModelCallMutation) AddedEdges() []string {
+	edges := make([]string, 0, 1)
+	if m.run != nil {
+		edges = append(edges, modelcall.EdgeRun)
+	}
+	return edges
+}
+
+// AddedIDs returns all IDs (to other nodes) that were added for the given edge
+// name in this mutation.
+func (m *ModelCallMutation) AddedIDs(name string) []ent.Value {
+	switch name {
+	case modelcall.EdgeRun:
+		if id := m.run; id != nil {
+			return []ent.Value{*id}
+		}
+	}
+	return nil
+}
+
+// RemovedEdges returns all edge names that were removed in this mutation.
+func (m *ModelCallMutation) RemovedEdges() []string {
+	edges := make([]string, 0, 1)
+	return edges
+}
+
+// RemovedIDs returns all IDs (to other nodes) that were removed for the edge with
+// the given name in this mutation.
+func (m *ModelCallMutation) RemovedIDs(name string) []ent.Value {
+	return nil
+}
+
+// ClearedEdges returns all edge names that were cleared in this mutation.
+func (m *ModelCallMutation) ClearedEdges() []string {
+	edges := make([]string, 0, 1)
+	if m.clearedrun {
+		edges = append(edges, modelcall.EdgeRun)
+	}
+	return edges
+}
+
+// EdgeCleared returns a boolean which indicates if the edge with the given name
+// was cleared in this mutation.
+func (m *ModelCallMutation) EdgeCleared(name string) bool {
+	switch name {
+	case modelcall.EdgeRun:
+		return m.clearedrun
+	}
+	return false
+}
+
+// ClearEdge clears the value of the edge with the given name. It returns an error
+// if that edge is not defined in the schema.
+func (m *ModelCallMutation) ClearEdge(name string) error {
+	switch name {
+	case modelcall.EdgeRun:
+		m.ClearRun()
+		return nil
+	}
+	return fmt.Errorf("unknown ModelCall unique edge %s", name)
+}
+
+// ResetEdge resets all changes to the edge with the given name in this mutation.
+// It returns an error if the edge is not defined in the schema.
+func (m *ModelCallMutation) ResetEdge(name string) error {
+	switch name {
+	case modelcall.EdgeRun:
+		m.ResetRun()
+		return nil
+	}
+	return fmt.Errorf("unknown ModelCall edge %s", name)
+}
+
 // NoteMutation represents an operation that mutates the Note nodes in the graph.
 type NoteMutation struct {
 	config
@@ -16050,6 +18032,12 @@ type RunMutation struct {
 	addoutput_tokens       *int64
 	cost                   *domain.Money
 	addcost                *domain.Money
+	unpriced_steps         *int
+	addunpriced_steps      *int
+	reserved_tokens        *int64
+	addreserved_tokens     *int64
+	reserved_cost          *domain.Money
+	addreserved_cost       *domain.Money
 	earlier_usage          **domain.Usage
 	worked                 *time.Duration
 	addworked              *time.Duration
@@ -18112,6 +20100,174 @@ func (m *RunMutation) ResetCost() {
 	delete(m.clearedFields, run.FieldCost)
 }
 
+// SetUnpricedSteps sets the "unpriced_steps" field.
+func (m *RunMutation) SetUnpricedSteps(i int) {
+	m.unpriced_steps = &i
+	m.addunpriced_steps = nil
+}
+
+// UnpricedSteps returns the value of the "unpriced_steps" field in the mutation.
+func (m *RunMutation) UnpricedSteps() (r int, exists bool) {
+	v := m.unpriced_steps
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldUnpricedSteps returns the old "unpriced_steps" field's value of the Run entity.
+// If the Run object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *RunMutation) OldUnpricedSteps(ctx context.Context) (v int, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldUnpricedSteps is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldUnpricedSteps requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldUnpricedSteps: %w", err)
+	}
+	return oldValue.UnpricedSteps, nil
+}
+
+// AddUnpricedSteps adds i to the "unpriced_steps" field.
+func (m *RunMutation) AddUnpricedSteps(i int) {
+	if m.addunpriced_steps != nil {
+		*m.addunpriced_steps += i
+	} else {
+		m.addunpriced_steps = &i
+	}
+}
+
+// AddedUnpricedSteps returns the value that was added to the "unpriced_steps" field in this mutation.
+func (m *RunMutation) AddedUnpricedSteps() (r int, exists bool) {
+	v := m.addunpriced_steps
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetUnpricedSteps resets all changes to the "unpriced_steps" field.
+func (m *RunMutation) ResetUnpricedSteps() {
+	m.unpriced_steps = nil
+	m.addunpriced_steps = nil
+}
+
+// SetReservedTokens sets the "reserved_tokens" field.
+func (m *RunMutation) SetReservedTokens(i int64) {
+	m.reserved_tokens = &i
+	m.addreserved_tokens = nil
+}
+
+// ReservedTokens returns the value of the "reserved_tokens" field in the mutation.
+func (m *RunMutation) ReservedTokens() (r int64, exists bool) {
+	v := m.reserved_tokens
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldReservedTokens returns the old "reserved_tokens" field's value of the Run entity.
+// If the Run object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *RunMutation) OldReservedTokens(ctx context.Context) (v int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldReservedTokens is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldReservedTokens requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldReservedTokens: %w", err)
+	}
+	return oldValue.ReservedTokens, nil
+}
+
+// AddReservedTokens adds i to the "reserved_tokens" field.
+func (m *RunMutation) AddReservedTokens(i int64) {
+	if m.addreserved_tokens != nil {
+		*m.addreserved_tokens += i
+	} else {
+		m.addreserved_tokens = &i
+	}
+}
+
+// AddedReservedTokens returns the value that was added to the "reserved_tokens" field in this mutation.
+func (m *RunMutation) AddedReservedTokens() (r int64, exists bool) {
+	v := m.addreserved_tokens
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetReservedTokens resets all changes to the "reserved_tokens" field.
+func (m *RunMutation) ResetReservedTokens() {
+	m.reserved_tokens = nil
+	m.addreserved_tokens = nil
+}
+
+// SetReservedCost sets the "reserved_cost" field.
+func (m *RunMutation) SetReservedCost(d domain.Money) {
+	m.reserved_cost = &d
+	m.addreserved_cost = nil
+}
+
+// ReservedCost returns the value of the "reserved_cost" field in the mutation.
+func (m *RunMutation) ReservedCost() (r domain.Money, exists bool) {
+	v := m.reserved_cost
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldReservedCost returns the old "reserved_cost" field's value of the Run entity.
+// If the Run object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *RunMutation) OldReservedCost(ctx context.Context) (v domain.Money, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldReservedCost is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldReservedCost requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldReservedCost: %w", err)
+	}
+	return oldValue.ReservedCost, nil
+}
+
+// AddReservedCost adds d to the "reserved_cost" field.
+func (m *RunMutation) AddReservedCost(d domain.Money) {
+	if m.addreserved_cost != nil {
+		*m.addreserved_cost += d
+	} else {
+		m.addreserved_cost = &d
+	}
+}
+
+// AddedReservedCost returns the value that was added to the "reserved_cost" field in this mutation.
+func (m *RunMutation) AddedReservedCost() (r domain.Money, exists bool) {
+	v := m.addreserved_cost
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetReservedCost resets all changes to the "reserved_cost" field.
+func (m *RunMutation) ResetReservedCost() {
+	m.reserved_cost = nil
+	m.addreserved_cost = nil
+}
+
 // SetEarlierUsage sets the "earlier_usage" field.
 func (m *RunMutation) SetEarlierUsage(d *domain.Usage) {
 	m.earlier_usage = &d
@@ -18385,7 +20541,7 @@ func (m *RunMutation) Type() string {
 // order to get all numeric fields that were incremented/decremented, call
 // AddedFields().
 func (m *RunMutation) Fields() []string {
-	fields := make([]string, 0, 47)
+	fields := make([]string, 0, 50)
 	if m.factory != nil {
 		fields = append(fields, run.FieldFactory)
 	}
@@ -18512,6 +20668,15 @@ func (m *RunMutation) Fields() []string {
 	if m.cost != nil {
 		fields = append(fields, run.FieldCost)
 	}
+	if m.unpriced_steps != nil {
+		fields = append(fields, run.FieldUnpricedSteps)
+	}
+	if m.reserved_tokens != nil {
+		fields = append(fields, run.FieldReservedTokens)
+	}
+	if m.reserved_cost != nil {
+		fields = append(fields, run.FieldReservedCost)
+	}
 	if m.earlier_usage != nil {
 		fields = append(fields, run.FieldEarlierUsage)
 	}
@@ -18619,6 +20784,12 @@ func (m *RunMutation) Field(name string) (ent.Value, bool) {
 		return m.OutputTokens()
 	case run.FieldCost:
 		return m.Cost()
+	case run.FieldUnpricedSteps:
+		return m.UnpricedSteps()
+	case run.FieldReservedTokens:
+		return m.ReservedTokens()
+	case run.FieldReservedCost:
+		return m.ReservedCost()
 	case run.FieldEarlierUsage:
 		return m.EarlierUsage()
 	case run.FieldWorked:
@@ -18722,6 +20893,12 @@ func (m *RunMutation) OldField(ctx context.Context, name string) (ent.Value, err
 		return m.OldOutputTokens(ctx)
 	case run.FieldCost:
 		return m.OldCost(ctx)
+	case run.FieldUnpricedSteps:
+		return m.OldUnpricedSteps(ctx)
+	case run.FieldReservedTokens:
+		return m.OldReservedTokens(ctx)
+	case run.FieldReservedCost:
+		return m.OldReservedCost(ctx)
 	case run.FieldEarlierUsage:
 		return m.OldEarlierUsage(ctx)
 	case run.FieldWorked:
@@ -19035,6 +21212,27 @@ func (m *RunMutation) SetField(name string, value ent.Value) error {
 		}
 		m.SetCost(v)
 		return nil
+	case run.FieldUnpricedSteps:
+		v, ok := value.(int)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetUnpricedSteps(v)
+		return nil
+	case run.FieldReservedTokens:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetReservedTokens(v)
+		return nil
+	case run.FieldReservedCost:
+		v, ok := value.(domain.Money)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetReservedCost(v)
+		return nil
 	case run.FieldEarlierUsage:
 		v, ok := value.(*domain.Usage)
 		if !ok {
@@ -19108,6 +21306,15 @@ func (m *RunMutation) AddedFields() []string {
 	if m.addcost != nil {
 		fields = append(fields, run.FieldCost)
 	}
+	if m.addunpriced_steps != nil {
+		fields = append(fields, run.FieldUnpricedSteps)
+	}
+	if m.addreserved_tokens != nil {
+		fields = append(fields, run.FieldReservedTokens)
+	}
+	if m.addreserved_cost != nil {
+		fields = append(fields, run.FieldReservedCost)
+	}
 	if m.addworked != nil {
 		fields = append(fields, run.FieldWorked)
 	}
@@ -19139,6 +21346,12 @@ func (m *RunMutation) AddedField(name string) (ent.Value, bool) {
 		return m.AddedOutputTokens()
 	case run.FieldCost:
 		return m.AddedCost()
+	case run.FieldUnpricedSteps:
+		return m.AddedUnpricedSteps()
+	case run.FieldReservedTokens:
+		return m.AddedReservedTokens()
+	case run.FieldReservedCost:
+		return m.AddedReservedCost()
 	case run.FieldWorked:
 		return m.AddedWorked()
 	}
@@ -19219,6 +21432,27 @@ func (m *RunMutation) AddField(name string, value ent.Value) error {
 			return fmt.Errorf("unexpected type %T for field %s", value, name)
 		}
 		m.AddCost(v)
+		return nil
+	case run.FieldUnpricedSteps:
+		v, ok := value.(int)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddUnpricedSteps(v)
+		return nil
+	case run.FieldReservedTokens:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddReservedTokens(v)
+		return nil
+	case run.FieldReservedCost:
+		v, ok := value.(domain.Money)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddReservedCost(v)
 		return nil
 	case run.FieldWorked:
 		v, ok := value.(time.Duration)
@@ -19484,6 +21718,15 @@ func (m *RunMutation) ResetField(name string) error {
 		return nil
 	case run.FieldCost:
 		m.ResetCost()
+		return nil
+	case run.FieldUnpricedSteps:
+		m.ResetUnpricedSteps()
+		return nil
+	case run.FieldReservedTokens:
+		m.ResetReservedTokens()
+		return nil
+	case run.FieldReservedCost:
+		m.ResetReservedCost()
 		return nil
 	case run.FieldEarlierUsage:
 		m.ResetEarlierUsage()

@@ -21,6 +21,7 @@ import (
 	"github.com/andon/andon/ent/idempotencykey"
 	"github.com/andon/andon/ent/inboxentry"
 	"github.com/andon/andon/ent/item"
+	"github.com/andon/andon/ent/modelcall"
 	"github.com/andon/andon/ent/note"
 	"github.com/andon/andon/ent/observation"
 	"github.com/andon/andon/ent/piece"
@@ -1165,6 +1166,163 @@ func (*Item) InsertAll(ctx context.Context, client *Client, rows []Row) error {
 }
 
 // Table implements Row.
+func (*ModelCall) Table() string { return modelcall.Table }
+
+// RowID implements Row.
+func (r *ModelCall) RowID() string { return r.ID }
+
+// FactoryName names the factory that the row belongs to.
+func (r *ModelCall) FactoryName() string { return r.Factory }
+
+// Snapshot implements Row.
+func (r *ModelCall) Snapshot() Row {
+	snapshot := *r
+	snapshot.Notes = slices.Clone(r.Notes)
+	snapshot.Cuts = slices.Clone(r.Cuts)
+	snapshot.Settings = slices.Clone(r.Settings)
+	snapshot.Usage = clonePointer(r.Usage)
+	return &snapshot
+}
+
+// WriteChanges implements Row.
+func (r *ModelCall) WriteChanges(ctx context.Context, client *Client, snapshot Row) error {
+	before := snapshot.(*ModelCall)
+	update := client.ModelCall.Update().Where(modelcall.ID(r.ID))
+	if r.Factory != before.Factory {
+		update.SetFactory(r.Factory)
+	}
+	if r.RunID != before.RunID {
+		update.SetRunID(r.RunID)
+	}
+	if r.AttemptID != before.AttemptID {
+		update.SetAttemptID(r.AttemptID)
+	}
+	if r.DecisionID != before.DecisionID {
+		update.SetDecisionID(r.DecisionID)
+	}
+	if r.Tier != before.Tier {
+		update.SetTier(r.Tier)
+	}
+	if r.Model != before.Model {
+		update.SetModel(r.Model)
+	}
+	if r.Repair != before.Repair {
+		update.SetRepair(r.Repair)
+	}
+	if r.Prompt != before.Prompt {
+		update.SetPrompt(r.Prompt)
+	}
+	if r.PromptVersion != before.PromptVersion {
+		update.SetPromptVersion(r.PromptVersion)
+	}
+	if r.InstructionVersion != before.InstructionVersion {
+		update.SetInstructionVersion(r.InstructionVersion)
+	}
+	if r.Notes == nil && before.Notes != nil {
+		update.ClearNotes()
+	} else if !reflect.DeepEqual(r.Notes, before.Notes) {
+		update.SetNotes(r.Notes)
+	}
+	if r.InputHash != before.InputHash {
+		update.SetInputHash(r.InputHash)
+	}
+	if r.EstimatedTokens != before.EstimatedTokens {
+		update.SetEstimatedTokens(r.EstimatedTokens)
+	}
+	if r.MaxInputTokens != before.MaxInputTokens {
+		update.SetMaxInputTokens(r.MaxInputTokens)
+	}
+	if r.Cuts == nil && before.Cuts != nil {
+		update.ClearCuts()
+	} else if !reflect.DeepEqual(r.Cuts, before.Cuts) {
+		update.SetCuts(r.Cuts)
+	}
+	if r.Result != before.Result {
+		update.SetResult(r.Result)
+	}
+	if r.Detail != before.Detail {
+		update.SetDetail(r.Detail)
+	}
+	if r.ResponseID != before.ResponseID {
+		update.SetResponseID(r.ResponseID)
+	}
+	if r.Settings == nil && before.Settings != nil {
+		update.ClearSettings()
+	} else if !reflect.DeepEqual(r.Settings, before.Settings) {
+		update.SetSettings(r.Settings)
+	}
+	if r.Usage == nil && before.Usage != nil {
+		update.ClearUsage()
+	} else if !reflect.DeepEqual(r.Usage, before.Usage) {
+		update.SetUsage(r.Usage)
+	}
+	if r.Latency != before.Latency {
+		update.SetLatency(r.Latency)
+	}
+	if r.Input != before.Input {
+		update.SetInput(r.Input)
+	}
+	if r.Reply != before.Reply {
+		update.SetReply(r.Reply)
+	}
+	if r.Reasoning != before.Reasoning {
+		update.SetReasoning(r.Reasoning)
+	}
+	if r.CreatedAt != before.CreatedAt {
+		update.SetCreatedAt(r.CreatedAt)
+	}
+	if len(update.mutation.Fields())+len(update.mutation.ClearedFields()) == 0 {
+		return nil
+	}
+	updated, err := update.Save(ctx)
+	if err == nil && updated == 0 {
+		return ErrRowChanged
+	}
+	return err
+}
+
+// InsertAll implements Row.
+func (*ModelCall) InsertAll(ctx context.Context, client *Client, rows []Row) error {
+	return client.ModelCall.MapCreateBulk(rows, func(create *ModelCallCreate, i int) {
+		r := rows[i].(*ModelCall)
+		create.SetID(r.ID)
+		create.SetFactory(r.Factory)
+		create.SetRunID(r.RunID)
+		create.SetAttemptID(r.AttemptID)
+		create.SetDecisionID(r.DecisionID)
+		create.SetTier(r.Tier)
+		create.SetModel(r.Model)
+		create.SetRepair(r.Repair)
+		create.SetPrompt(r.Prompt)
+		create.SetPromptVersion(r.PromptVersion)
+		create.SetInstructionVersion(r.InstructionVersion)
+		if r.Notes != nil {
+			create.SetNotes(r.Notes)
+		}
+		create.SetInputHash(r.InputHash)
+		create.SetEstimatedTokens(r.EstimatedTokens)
+		create.SetMaxInputTokens(r.MaxInputTokens)
+		if r.Cuts != nil {
+			create.SetCuts(r.Cuts)
+		}
+		create.SetResult(r.Result)
+		create.SetDetail(r.Detail)
+		create.SetResponseID(r.ResponseID)
+		if r.Settings != nil {
+			create.SetSettings(r.Settings)
+		}
+		if r.Usage != nil {
+			create.SetUsage(r.Usage)
+		}
+		create.SetLatency(r.Latency)
+		create.SetInput(r.Input)
+		create.SetReply(r.Reply)
+		create.SetReasoning(r.Reasoning)
+		create.SetCreatedAt(r.CreatedAt)
+	}).Exec(ctx)
+}
+
+// Table implements Row.
 func (*Note) Table() string { return note.Table }
 
 // RowID implements Row.
@@ -1715,6 +1873,15 @@ func (r *Run) WriteChanges(ctx context.Context, client *Client, snapshot Row) er
 	} else if !reflect.DeepEqual(r.Cost, before.Cost) {
 		update.SetCost(*r.Cost)
 	}
+	if r.UnpricedSteps != before.UnpricedSteps {
+		update.SetUnpricedSteps(r.UnpricedSteps)
+	}
+	if r.ReservedTokens != before.ReservedTokens {
+		update.SetReservedTokens(r.ReservedTokens)
+	}
+	if r.ReservedCost != before.ReservedCost {
+		update.SetReservedCost(r.ReservedCost)
+	}
 	if r.EarlierUsage == nil && before.EarlierUsage != nil {
 		update.ClearEarlierUsage()
 	} else if !reflect.DeepEqual(r.EarlierUsage, before.EarlierUsage) {
@@ -1821,6 +1988,9 @@ func (*Run) InsertAll(ctx context.Context, client *Client, rows []Row) error {
 		if r.Cost != nil {
 			create.SetCost(*r.Cost)
 		}
+		create.SetUnpricedSteps(r.UnpricedSteps)
+		create.SetReservedTokens(r.ReservedTokens)
+		create.SetReservedCost(r.ReservedCost)
 		if r.EarlierUsage != nil {
 			create.SetEarlierUsage(r.EarlierUsage)
 		}

@@ -103,6 +103,12 @@ type Run struct {
 	OutputTokens *int64 `json:"output_tokens,omitempty"`
 	// Cost holds the value of the "cost" field.
 	Cost *domain.Money `json:"cost,omitempty"`
+	// UnpricedSteps holds the value of the "unpriced_steps" field.
+	UnpricedSteps int `json:"unpriced_steps,omitempty"`
+	// ReservedTokens holds the value of the "reserved_tokens" field.
+	ReservedTokens int64 `json:"reserved_tokens,omitempty"`
+	// ReservedCost holds the value of the "reserved_cost" field.
+	ReservedCost domain.Money `json:"reserved_cost,omitempty"`
 	// EarlierUsage holds the value of the "earlier_usage" field.
 	EarlierUsage *domain.Usage `json:"earlier_usage,omitempty"`
 	// Worked holds the value of the "worked" field.
@@ -125,7 +131,7 @@ func (*Run) scanValues(columns []string) ([]any, error) {
 			values[i] = new([]byte)
 		case run.FieldHeld, run.FieldMetered:
 			values[i] = new(sql.NullBool)
-		case run.FieldDefinitionVersion, run.FieldEarlierMessages, run.FieldClaimNumber, run.FieldLeaseTerm, run.FieldTimeLeft, run.FieldSteps, run.FieldInputTokens, run.FieldCachedInputTokens, run.FieldOutputTokens, run.FieldCost, run.FieldWorked:
+		case run.FieldDefinitionVersion, run.FieldEarlierMessages, run.FieldClaimNumber, run.FieldLeaseTerm, run.FieldTimeLeft, run.FieldSteps, run.FieldInputTokens, run.FieldCachedInputTokens, run.FieldOutputTokens, run.FieldCost, run.FieldUnpricedSteps, run.FieldReservedTokens, run.FieldReservedCost, run.FieldWorked:
 			values[i] = new(sql.NullInt64)
 		case run.FieldID, run.FieldFactory, run.FieldOrderID, run.FieldPieceID, run.FieldCardID, run.FieldJobID, run.FieldKind, run.FieldStatus, run.FieldTask, run.FieldStation, run.FieldPolicy, run.FieldWorkspace, run.FieldGuidance, run.FieldObservationID, run.FieldQueue, run.FieldRoute, run.FieldHolderID, run.FieldCredentialHash, run.FieldLastQueue, run.FieldFailureCode:
 			values[i] = new(sql.NullString)
@@ -424,6 +430,24 @@ func (_m *Run) assignValues(columns []string, values []any) error {
 				_m.Cost = new(domain.Money)
 				*_m.Cost = domain.Money(value.Int64)
 			}
+		case run.FieldUnpricedSteps:
+			if value, ok := values[i].(*sql.NullInt64); !ok {
+				return fmt.Errorf("unexpected type %T for field unpriced_steps", values[i])
+			} else if value.Valid {
+				_m.UnpricedSteps = int(value.Int64)
+			}
+		case run.FieldReservedTokens:
+			if value, ok := values[i].(*sql.NullInt64); !ok {
+				return fmt.Errorf("unexpected type %T for field reserved_tokens", values[i])
+			} else if value.Valid {
+				_m.ReservedTokens = value.Int64
+			}
+		case run.FieldReservedCost:
+			if value, ok := values[i].(*sql.NullInt64); !ok {
+				return fmt.Errorf("unexpected type %T for field reserved_cost", values[i])
+			} else if value.Valid {
+				_m.ReservedCost = domain.Money(value.Int64)
+			}
 		case run.FieldEarlierUsage:
 			if value, ok := values[i].(*[]byte); !ok {
 				return fmt.Errorf("unexpected type %T for field earlier_usage", values[i])
@@ -635,6 +659,15 @@ func (_m *Run) String() string {
 		builder.WriteString("cost=")
 		builder.WriteString(fmt.Sprintf("%v", *v))
 	}
+	builder.WriteString(", ")
+	builder.WriteString("unpriced_steps=")
+	builder.WriteString(fmt.Sprintf("%v", _m.UnpricedSteps))
+	builder.WriteString(", ")
+	builder.WriteString("reserved_tokens=")
+	builder.WriteString(fmt.Sprintf("%v", _m.ReservedTokens))
+	builder.WriteString(", ")
+	builder.WriteString("reserved_cost=")
+	builder.WriteString(fmt.Sprintf("%v", _m.ReservedCost))
 	builder.WriteString(", ")
 	builder.WriteString("earlier_usage=")
 	builder.WriteString(fmt.Sprintf("%v", _m.EarlierUsage))

@@ -337,6 +337,24 @@ func (_c *RunCreate) SetNillableCost(v *domain.Money) *RunCreate {
 	return _c
 }
 
+// SetUnpricedSteps sets the "unpriced_steps" field.
+func (_c *RunCreate) SetUnpricedSteps(v int) *RunCreate {
+	_c.mutation.SetUnpricedSteps(v)
+	return _c
+}
+
+// SetReservedTokens sets the "reserved_tokens" field.
+func (_c *RunCreate) SetReservedTokens(v int64) *RunCreate {
+	_c.mutation.SetReservedTokens(v)
+	return _c
+}
+
+// SetReservedCost sets the "reserved_cost" field.
+func (_c *RunCreate) SetReservedCost(v domain.Money) *RunCreate {
+	_c.mutation.SetReservedCost(v)
+	return _c
+}
+
 // SetEarlierUsage sets the "earlier_usage" field.
 func (_c *RunCreate) SetEarlierUsage(v *domain.Usage) *RunCreate {
 	_c.mutation.SetEarlierUsage(v)
@@ -506,6 +524,15 @@ func (_c *RunCreate) check() error {
 	}
 	if _, ok := _c.mutation.Steps(); !ok {
 		return &ValidationError{Name: "steps", err: errors.New(`ent: missing required field "Run.steps"`)}
+	}
+	if _, ok := _c.mutation.UnpricedSteps(); !ok {
+		return &ValidationError{Name: "unpriced_steps", err: errors.New(`ent: missing required field "Run.unpriced_steps"`)}
+	}
+	if _, ok := _c.mutation.ReservedTokens(); !ok {
+		return &ValidationError{Name: "reserved_tokens", err: errors.New(`ent: missing required field "Run.reserved_tokens"`)}
+	}
+	if _, ok := _c.mutation.ReservedCost(); !ok {
+		return &ValidationError{Name: "reserved_cost", err: errors.New(`ent: missing required field "Run.reserved_cost"`)}
 	}
 	if _, ok := _c.mutation.Worked(); !ok {
 		return &ValidationError{Name: "worked", err: errors.New(`ent: missing required field "Run.worked"`)}
@@ -715,6 +742,18 @@ func (_c *RunCreate) createSpec() (*Run, *sqlgraph.CreateSpec) {
 	if value, ok := _c.mutation.Cost(); ok {
 		_spec.SetField(run.FieldCost, field.TypeInt64, value)
 		_node.Cost = &value
+	}
+	if value, ok := _c.mutation.UnpricedSteps(); ok {
+		_spec.SetField(run.FieldUnpricedSteps, field.TypeInt, value)
+		_node.UnpricedSteps = value
+	}
+	if value, ok := _c.mutation.ReservedTokens(); ok {
+		_spec.SetField(run.FieldReservedTokens, field.TypeInt64, value)
+		_node.ReservedTokens = value
+	}
+	if value, ok := _c.mutation.ReservedCost(); ok {
+		_spec.SetField(run.FieldReservedCost, field.TypeInt64, value)
+		_node.ReservedCost = value
 	}
 	if value, ok := _c.mutation.EarlierUsage(); ok {
 		_spec.SetField(run.FieldEarlierUsage, field.TypeJSON, value)

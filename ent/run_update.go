@@ -743,6 +743,69 @@ func (_u *RunUpdate) ClearCost() *RunUpdate {
 	return _u
 }
 
+// SetUnpricedSteps sets the "unpriced_steps" field.
+func (_u *RunUpdate) SetUnpricedSteps(v int) *RunUpdate {
+	_u.mutation.ResetUnpricedSteps()
+	_u.mutation.SetUnpricedSteps(v)
+	return _u
+}
+
+// SetNillableUnpricedSteps sets the "unpriced_steps" field if the given value is not nil.
+func (_u *RunUpdate) SetNillableUnpricedSteps(v *int) *RunUpdate {
+	if v != nil {
+		_u.SetUnpricedSteps(*v)
+	}
+	return _u
+}
+
+// AddUnpricedSteps adds value to the "unpriced_steps" field.
+func (_u *RunUpdate) AddUnpricedSteps(v int) *RunUpdate {
+	_u.mutation.AddUnpricedSteps(v)
+	return _u
+}
+
+// SetReservedTokens sets the "reserved_tokens" field.
+func (_u *RunUpdate) SetReservedTokens(v int64) *RunUpdate {
+	_u.mutation.ResetReservedTokens()
+	_u.mutation.SetReservedTokens(v)
+	return _u
+}
+
+// SetNillableReservedTokens sets the "reserved_tokens" field if the given value is not nil.
+func (_u *RunUpdate) SetNillableReservedTokens(v *int64) *RunUpdate {
+	if v != nil {
+		_u.SetReservedTokens(*v)
+	}
+	return _u
+}
+
+// AddReservedTokens adds value to the "reserved_tokens" field.
+func (_u *RunUpdate) AddReservedTokens(v int64) *RunUpdate {
+	_u.mutation.AddReservedTokens(v)
+	return _u
+}
+
+// SetReservedCost sets the "reserved_cost" field.
+func (_u *RunUpdate) SetReservedCost(v domain.Money) *RunUpdate {
+	_u.mutation.ResetReservedCost()
+	_u.mutation.SetReservedCost(v)
+	return _u
+}
+
+// SetNillableReservedCost sets the "reserved_cost" field if the given value is not nil.
+func (_u *RunUpdate) SetNillableReservedCost(v *domain.Money) *RunUpdate {
+	if v != nil {
+		_u.SetReservedCost(*v)
+	}
+	return _u
+}
+
+// AddReservedCost adds value to the "reserved_cost" field.
+func (_u *RunUpdate) AddReservedCost(v domain.Money) *RunUpdate {
+	_u.mutation.AddReservedCost(v)
+	return _u
+}
+
 // SetEarlierUsage sets the "earlier_usage" field.
 func (_u *RunUpdate) SetEarlierUsage(v *domain.Usage) *RunUpdate {
 	_u.mutation.SetEarlierUsage(v)
@@ -1089,6 +1152,24 @@ func (_u *RunUpdate) sqlSave(ctx context.Context) (_node int, err error) {
 	}
 	if _u.mutation.CostCleared() {
 		_spec.ClearField(run.FieldCost, field.TypeInt64)
+	}
+	if value, ok := _u.mutation.UnpricedSteps(); ok {
+		_spec.SetField(run.FieldUnpricedSteps, field.TypeInt, value)
+	}
+	if value, ok := _u.mutation.AddedUnpricedSteps(); ok {
+		_spec.AddField(run.FieldUnpricedSteps, field.TypeInt, value)
+	}
+	if value, ok := _u.mutation.ReservedTokens(); ok {
+		_spec.SetField(run.FieldReservedTokens, field.TypeInt64, value)
+	}
+	if value, ok := _u.mutation.AddedReservedTokens(); ok {
+		_spec.AddField(run.FieldReservedTokens, field.TypeInt64, value)
+	}
+	if value, ok := _u.mutation.ReservedCost(); ok {
+		_spec.SetField(run.FieldReservedCost, field.TypeInt64, value)
+	}
+	if value, ok := _u.mutation.AddedReservedCost(); ok {
+		_spec.AddField(run.FieldReservedCost, field.TypeInt64, value)
 	}
 	if value, ok := _u.mutation.EarlierUsage(); ok {
 		_spec.SetField(run.FieldEarlierUsage, field.TypeJSON, value)
@@ -1851,6 +1932,69 @@ func (_u *RunUpdateOne) ClearCost() *RunUpdateOne {
 	return _u
 }
 
+// SetUnpricedSteps sets the "unpriced_steps" field.
+func (_u *RunUpdateOne) SetUnpricedSteps(v int) *RunUpdateOne {
+	_u.mutation.ResetUnpricedSteps()
+	_u.mutation.SetUnpricedSteps(v)
+	return _u
+}
+
+// SetNillableUnpricedSteps sets the "unpriced_steps" field if the given value is not nil.
+func (_u *RunUpdateOne) SetNillableUnpricedSteps(v *int) *RunUpdateOne {
+	if v != nil {
+		_u.SetUnpricedSteps(*v)
+	}
+	return _u
+}
+
+// AddUnpricedSteps adds value to the "unpriced_steps" field.
+func (_u *RunUpdateOne) AddUnpricedSteps(v int) *RunUpdateOne {
+	_u.mutation.AddUnpricedSteps(v)
+	return _u
+}
+
+// SetReservedTokens sets the "reserved_tokens" field.
+func (_u *RunUpdateOne) SetReservedTokens(v int64) *RunUpdateOne {
+	_u.mutation.ResetReservedTokens()
+	_u.mutation.SetReservedTokens(v)
+	return _u
+}
+
+// SetNillableReservedTokens sets the "reserved_tokens" field if the given value is not nil.
+func (_u *RunUpdateOne) SetNillableReservedTokens(v *int64) *RunUpdateOne {
+	if v != nil {
+		_u.SetReservedTokens(*v)
+	}
+	return _u
+}
+
+// AddReservedTokens adds value to the "reserved_tokens" field.
+func (_u *RunUpdateOne) AddReservedTokens(v int64) *RunUpdateOne {
+	_u.mutation.AddReservedTokens(v)
+	return _u
+}
+
+// SetReservedCost sets the "reserved_cost" field.
+func (_u *RunUpdateOne) SetReservedCost(v domain.Money) *RunUpdateOne {
+	_u.mutation.ResetReservedCost()
+	_u.mutation.SetReservedCost(v)
+	return _u
+}
+
+// SetNillableReservedCost sets the "reserved_cost" field if the given value is not nil.
+func (_u *RunUpdateOne) SetNillableReservedCost(v *domain.Money) *RunUpdateOne {
+	if v != nil {
+		_u.SetReservedCost(*v)
+	}
+	return _u
+}
+
+// AddReservedCost adds value to the "reserved_cost" field.
+func (_u *RunUpdateOne) AddReservedCost(v domain.Money) *RunUpdateOne {
+	_u.mutation.AddReservedCost(v)
+	return _u
+}
+
 // SetEarlierUsage sets the "earlier_usage" field.
 func (_u *RunUpdateOne) SetEarlierUsage(v *domain.Usage) *RunUpdateOne {
 	_u.mutation.SetEarlierUsage(v)
@@ -2227,6 +2371,24 @@ func (_u *RunUpdateOne) sqlSave(ctx context.Context) (_node *Run, err error) {
 	}
 	if _u.mutation.CostCleared() {
 		_spec.ClearField(run.FieldCost, field.TypeInt64)
+	}
+	if value, ok := _u.mutation.UnpricedSteps(); ok {
+		_spec.SetField(run.FieldUnpricedSteps, field.TypeInt, value)
+	}
+	if value, ok := _u.mutation.AddedUnpricedSteps(); ok {
+		_spec.AddField(run.FieldUnpricedSteps, field.TypeInt, value)
+	}
+	if value, ok := _u.mutation.ReservedTokens(); ok {
+		_spec.SetField(run.FieldReservedTokens, field.TypeInt64, value)
+	}
+	if value, ok := _u.mutation.AddedReservedTokens(); ok {
+		_spec.AddField(run.FieldReservedTokens, field.TypeInt64, value)
+	}
+	if value, ok := _u.mutation.ReservedCost(); ok {
+		_spec.SetField(run.FieldReservedCost, field.TypeInt64, value)
+	}
+	if value, ok := _u.mutation.AddedReservedCost(); ok {
+		_spec.AddField(run.FieldReservedCost, field.TypeInt64, value)
 	}
 	if value, ok := _u.mutation.EarlierUsage(); ok {
 		_spec.SetField(run.FieldEarlierUsage, field.TypeJSON, value)

@@ -38,6 +38,8 @@ type Tx struct {
 	InboxEntry *InboxEntryClient
 	// Item is the client for interacting with the Item builders.
 	Item *ItemClient
+	// ModelCall is the client for interacting with the ModelCall builders.
+	ModelCall *ModelCallClient
 	// Note is the client for interacting with the Note builders.
 	Note *NoteClient
 	// Observation is the client for interacting with the Observation builders.
@@ -197,6 +199,7 @@ func (tx *Tx) init() {
 	tx.IdempotencyKey = NewIdempotencyKeyClient(tx.config)
 	tx.InboxEntry = NewInboxEntryClient(tx.config)
 	tx.Item = NewItemClient(tx.config)
+	tx.ModelCall = NewModelCallClient(tx.config)
 	tx.Note = NewNoteClient(tx.config)
 	tx.Observation = NewObservationClient(tx.config)
 	tx.Piece = NewPieceClient(tx.config)

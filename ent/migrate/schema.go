@@ -442,6 +442,56 @@ var (
 			},
 		},
 	}
+	// ModelCallsColumns holds the columns for the "model_calls" table.
+	ModelCallsColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeString, Size: 2147483647, Collation: "C"},
+		{Name: "factory", Type: field.TypeString, Size: 2147483647},
+		{Name: "attempt_id", Type: field.TypeString, Size: 2147483647, Collation: "C"},
+		{Name: "decision_id", Type: field.TypeString, Size: 2147483647, Collation: "C"},
+		{Name: "tier", Type: field.TypeString, Size: 2147483647},
+		{Name: "model", Type: field.TypeString, Size: 2147483647},
+		{Name: "repair", Type: field.TypeBool},
+		{Name: "prompt", Type: field.TypeString, Size: 2147483647},
+		{Name: "prompt_version", Type: field.TypeInt},
+		{Name: "instruction_version", Type: field.TypeInt},
+		{Name: "notes", Type: field.TypeJSON, Nullable: true, SchemaType: map[string]string{"postgres": "json"}},
+		{Name: "input_hash", Type: field.TypeString, Size: 2147483647},
+		{Name: "estimated_tokens", Type: field.TypeInt},
+		{Name: "max_input_tokens", Type: field.TypeInt},
+		{Name: "cuts", Type: field.TypeJSON, Nullable: true, SchemaType: map[string]string{"postgres": "json"}},
+		{Name: "result", Type: field.TypeString, Size: 2147483647},
+		{Name: "detail", Type: field.TypeString, Size: 2147483647},
+		{Name: "response_id", Type: field.TypeString, Size: 2147483647},
+		{Name: "settings", Type: field.TypeJSON, Nullable: true, SchemaType: map[string]string{"postgres": "json"}},
+		{Name: "usage", Type: field.TypeJSON, Nullable: true, SchemaType: map[string]string{"postgres": "json"}},
+		{Name: "latency", Type: field.TypeInt64},
+		{Name: "input", Type: field.TypeString, Size: 2147483647},
+		{Name: "reply", Type: field.TypeString, Size: 2147483647},
+		{Name: "reasoning", Type: field.TypeString, Size: 2147483647},
+		{Name: "created_at", Type: field.TypeTime},
+		{Name: "run_id", Type: field.TypeString, Size: 2147483647, Collation: "C"},
+	}
+	// ModelCallsTable holds the schema information for the "model_calls" table.
+	ModelCallsTable = &schema.Table{
+		Name:       "model_calls",
+		Columns:    ModelCallsColumns,
+		PrimaryKey: []*schema.Column{ModelCallsColumns[0]},
+		ForeignKeys: []*schema.ForeignKey{
+			{
+				Symbol:     "model_calls_runs_run",
+				Columns:    []*schema.Column{ModelCallsColumns[25]},
+				RefColumns: []*schema.Column{RunsColumns[0]},
+				OnDelete:   schema.NoAction,
+			},
+		},
+		Indexes: []*schema.Index{
+			{
+				Name:    "modelcall_run_id_id",
+				Unique:  false,
+				Columns: []*schema.Column{ModelCallsColumns[25], ModelCallsColumns[0]},
+			},
+		},
+	}
 	// NotesColumns holds the columns for the "notes" table.
 	NotesColumns = []*schema.Column{
 		{Name: "id", Type: field.TypeString, Size: 2147483647, Collation: "C"},
@@ -644,6 +694,9 @@ var (
 		{Name: "cached_input_tokens", Type: field.TypeInt64, Nullable: true},
 		{Name: "output_tokens", Type: field.TypeInt64, Nullable: true},
 		{Name: "cost", Type: field.TypeInt64, Nullable: true},
+		{Name: "unpriced_steps", Type: field.TypeInt},
+		{Name: "reserved_tokens", Type: field.TypeInt64},
+		{Name: "reserved_cost", Type: field.TypeInt64},
 		{Name: "earlier_usage", Type: field.TypeJSON, Nullable: true, SchemaType: map[string]string{"postgres": "json"}},
 		{Name: "worked", Type: field.TypeInt64},
 		{Name: "working_since", Type: field.TypeTime, Nullable: true},
@@ -771,6 +824,7 @@ var (
 		IdempotencyKeysTable,
 		InboxEntriesTable,
 		ItemsTable,
+		ModelCallsTable,
 		NotesTable,
 		ObservationsTable,
 		PiecesTable,
@@ -787,6 +841,7 @@ func init() {
 	CardsTable.ForeignKeys[0].RefTable = PiecesTable
 	DecisionsTable.ForeignKeys[0].RefTable = WorkOrdersTable
 	ItemsTable.ForeignKeys[0].RefTable = WorkOrdersTable
+	ModelCallsTable.ForeignKeys[0].RefTable = RunsTable
 	ObservationsTable.ForeignKeys[0].RefTable = RunsTable
 	PiecesTable.ForeignKeys[0].RefTable = WorkOrdersTable
 	ReplansTable.ForeignKeys[0].RefTable = WorkOrdersTable

@@ -95,6 +95,12 @@ const (
 	FieldOutputTokens = "output_tokens"
 	// FieldCost holds the string denoting the cost field in the database.
 	FieldCost = "cost"
+	// FieldUnpricedSteps holds the string denoting the unpriced_steps field in the database.
+	FieldUnpricedSteps = "unpriced_steps"
+	// FieldReservedTokens holds the string denoting the reserved_tokens field in the database.
+	FieldReservedTokens = "reserved_tokens"
+	// FieldReservedCost holds the string denoting the reserved_cost field in the database.
+	FieldReservedCost = "reserved_cost"
 	// FieldEarlierUsage holds the string denoting the earlier_usage field in the database.
 	FieldEarlierUsage = "earlier_usage"
 	// FieldWorked holds the string denoting the worked field in the database.
@@ -154,6 +160,9 @@ var Columns = []string{
 	FieldCachedInputTokens,
 	FieldOutputTokens,
 	FieldCost,
+	FieldUnpricedSteps,
+	FieldReservedTokens,
+	FieldReservedCost,
 	FieldEarlierUsage,
 	FieldWorked,
 	FieldWorkingSince,
@@ -357,6 +366,21 @@ func ByOutputTokens(opts ...sql.OrderTermOption) OrderOption {
 // ByCost orders the results by the cost field.
 func ByCost(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldCost, opts...).ToFunc()
+}
+
+// ByUnpricedSteps orders the results by the unpriced_steps field.
+func ByUnpricedSteps(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldUnpricedSteps, opts...).ToFunc()
+}
+
+// ByReservedTokens orders the results by the reserved_tokens field.
+func ByReservedTokens(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldReservedTokens, opts...).ToFunc()
+}
+
+// ByReservedCost orders the results by the reserved_cost field.
+func ByReservedCost(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldReservedCost, opts...).ToFunc()
 }
 
 // ByWorked orders the results by the worked field.

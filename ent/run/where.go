@@ -245,6 +245,22 @@ func Cost(v domain.Money) predicate.Run {
 	return predicate.Run(sql.FieldEQ(FieldCost, vc))
 }
 
+// UnpricedSteps applies equality check predicate on the "unpriced_steps" field. It's identical to UnpricedStepsEQ.
+func UnpricedSteps(v int) predicate.Run {
+	return predicate.Run(sql.FieldEQ(FieldUnpricedSteps, v))
+}
+
+// ReservedTokens applies equality check predicate on the "reserved_tokens" field. It's identical to ReservedTokensEQ.
+func ReservedTokens(v int64) predicate.Run {
+	return predicate.Run(sql.FieldEQ(FieldReservedTokens, v))
+}
+
+// ReservedCost applies equality check predicate on the "reserved_cost" field. It's identical to ReservedCostEQ.
+func ReservedCost(v domain.Money) predicate.Run {
+	vc := int64(v)
+	return predicate.Run(sql.FieldEQ(FieldReservedCost, vc))
+}
+
 // Worked applies equality check predicate on the "worked" field. It's identical to WorkedEQ.
 func Worked(v time.Duration) predicate.Run {
 	vc := int64(v)
@@ -2339,6 +2355,140 @@ func CostIsNil() predicate.Run {
 // CostNotNil applies the NotNil predicate on the "cost" field.
 func CostNotNil() predicate.Run {
 	return predicate.Run(sql.FieldNotNull(FieldCost))
+}
+
+// UnpricedStepsEQ applies the EQ predicate on the "unpriced_steps" field.
+func UnpricedStepsEQ(v int) predicate.Run {
+	return predicate.Run(sql.FieldEQ(FieldUnpricedSteps, v))
+}
+
+// UnpricedStepsNEQ applies the NEQ predicate on the "unpriced_steps" field.
+func UnpricedStepsNEQ(v int) predicate.Run {
+	return predicate.Run(sql.FieldNEQ(FieldUnpricedSteps, v))
+}
+
+// UnpricedStepsIn applies the In predicate on the "unpriced_steps" field.
+func UnpricedStepsIn(vs ...int) predicate.Run {
+	return predicate.Run(sql.FieldIn(FieldUnpricedSteps, vs...))
+}
+
+// UnpricedStepsNotIn applies the NotIn predicate on the "unpriced_steps" field.
+func UnpricedStepsNotIn(vs ...int) predicate.Run {
+	return predicate.Run(sql.FieldNotIn(FieldUnpricedSteps, vs...))
+}
+
+// UnpricedStepsGT applies the GT predicate on the "unpriced_steps" field.
+func UnpricedStepsGT(v int) predicate.Run {
+	return predicate.Run(sql.FieldGT(FieldUnpricedSteps, v))
+}
+
+// UnpricedStepsGTE applies the GTE predicate on the "unpriced_steps" field.
+func UnpricedStepsGTE(v int) predicate.Run {
+	return predicate.Run(sql.FieldGTE(FieldUnpricedSteps, v))
+}
+
+// UnpricedStepsLT applies the LT predicate on the "unpriced_steps" field.
+func UnpricedStepsLT(v int) predicate.Run {
+	return predicate.Run(sql.FieldLT(FieldUnpricedSteps, v))
+}
+
+// UnpricedStepsLTE applies the LTE predicate on the "unpriced_steps" field.
+func UnpricedStepsLTE(v int) predicate.Run {
+	return predicate.Run(sql.FieldLTE(FieldUnpricedSteps, v))
+}
+
+// ReservedTokensEQ applies the EQ predicate on the "reserved_tokens" field.
+func ReservedTokensEQ(v int64) predicate.Run {
+	return predicate.Run(sql.FieldEQ(FieldReservedTokens, v))
+}
+
+// ReservedTokensNEQ applies the NEQ predicate on the "reserved_tokens" field.
+func ReservedTokensNEQ(v int64) predicate.Run {
+	return predicate.Run(sql.FieldNEQ(FieldReservedTokens, v))
+}
+
+// ReservedTokensIn applies the In predicate on the "reserved_tokens" field.
+func ReservedTokensIn(vs ...int64) predicate.Run {
+	return predicate.Run(sql.FieldIn(FieldReservedTokens, vs...))
+}
+
+// ReservedTokensNotIn applies the NotIn predicate on the "reserved_tokens" field.
+func ReservedTokensNotIn(vs ...int64) predicate.Run {
+	return predicate.Run(sql.FieldNotIn(FieldReservedTokens, vs...))
+}
+
+// ReservedTokensGT applies the GT predicate on the "reserved_tokens" field.
+func ReservedTokensGT(v int64) predicate.Run {
+	return predicate.Run(sql.FieldGT(FieldReservedTokens, v))
+}
+
+// ReservedTokensGTE applies the GTE predicate on the "reserved_tokens" field.
+func ReservedTokensGTE(v int64) predicate.Run {
+	return predicate.Run(sql.FieldGTE(FieldReservedTokens, v))
+}
+
+// ReservedTokensLT applies the LT predicate on the "reserved_tokens" field.
+func ReservedTokensLT(v int64) predicate.Run {
+	return predicate.Run(sql.FieldLT(FieldReservedTokens, v))
+}
+
+// ReservedTokensLTE applies the LTE predicate on the "reserved_tokens" field.
+func ReservedTokensLTE(v int64) predicate.Run {
+	return predicate.Run(sql.FieldLTE(FieldReservedTokens, v))
+}
+
+// ReservedCostEQ applies the EQ predicate on the "reserved_cost" field.
+func ReservedCostEQ(v domain.Money) predicate.Run {
+	vc := int64(v)
+	return predicate.Run(sql.FieldEQ(FieldReservedCost, vc))
+}
+
+// ReservedCostNEQ applies the NEQ predicate on the "reserved_cost" field.
+func ReservedCostNEQ(v domain.Money) predicate.Run {
+	vc := int64(v)
+	return predicate.Run(sql.FieldNEQ(FieldReservedCost, vc))
+}
+
+// ReservedCostIn applies the In predicate on the "reserved_cost" field.
+func ReservedCostIn(vs ...domain.Money) predicate.Run {
+	v := make([]any, len(vs))
+	for i := range v {
+		v[i] = int64(vs[i])
+	}
+	return predicate.Run(sql.FieldIn(FieldReservedCost, v...))
+}
+
+// ReservedCostNotIn applies the NotIn predicate on the "reserved_cost" field.
+func ReservedCostNotIn(vs ...domain.Money) predicate.Run {
+	v := make([]any, len(vs))
+	for i := range v {
+		v[i] = int64(vs[i])
+	}
+	return predicate.Run(sql.FieldNotIn(FieldReservedCost, v...))
+}
+
+// ReservedCostGT applies the GT predicate on the "reserved_cost" field.
+func ReservedCostGT(v domain.Money) predicate.Run {
+	vc := int64(v)
+	return predicate.Run(sql.FieldGT(FieldReservedCost, vc))
+}
+
+// ReservedCostGTE applies the GTE predicate on the "reserved_cost" field.
+func ReservedCostGTE(v domain.Money) predicate.Run {
+	vc := int64(v)
+	return predicate.Run(sql.FieldGTE(FieldReservedCost, vc))
+}
+
+// ReservedCostLT applies the LT predicate on the "reserved_cost" field.
+func ReservedCostLT(v domain.Money) predicate.Run {
+	vc := int64(v)
+	return predicate.Run(sql.FieldLT(FieldReservedCost, vc))
+}
+
+// ReservedCostLTE applies the LTE predicate on the "reserved_cost" field.
+func ReservedCostLTE(v domain.Money) predicate.Run {
+	vc := int64(v)
+	return predicate.Run(sql.FieldLTE(FieldReservedCost, vc))
 }
 
 // EarlierUsageIsNil applies the IsNil predicate on the "earlier_usage" field.

@@ -63,6 +63,10 @@ func (Run) Fields() []ent.Field {
 		field.Int64("cached_input_tokens").Optional().Nillable(),
 		field.Int64("output_tokens").Optional().Nillable(),
 		field.Int64("cost").GoType(domain.Money(0)).Optional().Nillable(),
+		count("unpriced_steps"),
+		// What model calls may use that are under way, or that never said what they used.
+		field.Int64("reserved_tokens"),
+		field.Int64("reserved_cost").GoType(domain.Money(0)),
 		document[*domain.Usage]("earlier_usage"), // of those who held it before
 		duration("worked"),
 		optionalInstant("working_since"),

@@ -50,7 +50,9 @@ type Budget struct {
 
 // Usage is what was used. A nil field is unknown, which is not zero.
 type Usage struct {
-	Steps             int    `json:"steps,omitempty"`
+	Steps int `json:"steps,omitempty"`
+	// UnpricedSteps counts the model calls that Cost leaves out.
+	UnpricedSteps     int    `json:"unpricedSteps,omitempty"`
 	InputTokens       *int64 `json:"inputTokens,omitempty"`
 	CachedInputTokens *int64 `json:"cachedInputTokens,omitempty"`
 	OutputTokens      *int64 `json:"outputTokens,omitempty"`

@@ -100,3 +100,14 @@ const (
 	VerdictRejected Verdict = "REJECTED"
 	VerdictStopped  Verdict = "STOPPED"
 )
+
+// CallResult is what came of one call to a model.
+type CallResult string
+
+// The results of a call.
+const (
+	CallOutput        CallResult = "OUTPUT"
+	CallInvalidOutput CallResult = "INVALID_OUTPUT"
+	CallRefusal       CallResult = "REFUSAL"
+	CallFailed        CallResult = "PROVIDER_FAILURE"
+)

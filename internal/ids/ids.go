@@ -22,6 +22,7 @@ const (
 	Factory     Kind = "factory"
 	InboxEntry  Kind = "inbox"
 	Item        Kind = "item"
+	ModelCall   Kind = "call"
 	Note        Kind = "note"
 	Observation Kind = "observation"
 	Order       Kind = "order"

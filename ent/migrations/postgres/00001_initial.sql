@@ -7,20 +7,14 @@ CREATE UNIQUE INDEX "one_open_entry_per_subject" ON "inbox_entries" ("subject_id
 CREATE INDEX "inboxentry_id_factory" ON "inbox_entries" ("id", "factory") WHERE settled_at IS NULL;
 -- create index "inboxentry_factory_reminded_created_at" to table: "inbox_entries"
 CREATE INDEX "inboxentry_factory_reminded_created_at" ON "inbox_entries" ("factory", "reminded", "created_at") WHERE settled_at IS NULL;
--- create "alerts" table
-CREATE TABLE "alerts" ("id" text NOT NULL COLLATE "C", "factory" text NOT NULL, "kind" text NOT NULL, "subject_id" text NOT NULL COLLATE "C", "message" text NOT NULL, "order_id" text NOT NULL COLLATE "C", "piece_id" text NOT NULL COLLATE "C", "card_id" text NOT NULL COLLATE "C", "decision_id" text NOT NULL COLLATE "C", "created_at" timestamptz NOT NULL, "resolved_at" timestamptz NULL, PRIMARY KEY ("id"));
--- create index "one_open_alert_per_finding" to table: "alerts"
-CREATE UNIQUE INDEX "one_open_alert_per_finding" ON "alerts" ("subject_id", "kind") WHERE resolved_at IS NULL;
--- create index "alert_order_id_piece_id" to table: "alerts"
-CREATE INDEX "alert_order_id_piece_id" ON "alerts" ("order_id", "piece_id");
--- create index "alert_factory_resolved_at_id" to table: "alerts"
-CREATE INDEX "alert_factory_resolved_at_id" ON "alerts" ("factory", "resolved_at", "id");
+-- create "public_keys" table
+CREATE TABLE "public_keys" ("id" text NOT NULL COLLATE "C", "ed25519" bytea NOT NULL, "created_at" timestamptz NOT NULL, PRIMARY KEY ("id"));
 -- create "tokens" table
 CREATE TABLE "tokens" ("id" text NOT NULL COLLATE "C", "name" text NOT NULL, "role" text NOT NULL, "hash" text NOT NULL, "factories" json NULL, "expires_at" timestamptz NULL, "revoked_at" timestamptz NULL, "created_at" timestamptz NOT NULL, PRIMARY KEY ("id"));
 -- create index "token_hash" to table: "tokens"
 CREATE UNIQUE INDEX "token_hash" ON "tokens" ("hash");
 -- create "runs" table
-CREATE TABLE "runs" ("id" text NOT NULL COLLATE "C", "factory" text NOT NULL, "order_id" text NOT NULL COLLATE "C", "piece_id" text NOT NULL COLLATE "C", "card_id" text NOT NULL COLLATE "C", "job_id" text NOT NULL COLLATE "C", "kind" text NOT NULL, "status" text NOT NULL, "task" text NOT NULL, "station" text NOT NULL, "policy" text NOT NULL, "definition_version" bigint NOT NULL, "workspace" text NOT NULL, "guidance" text NOT NULL, "notes" json NULL, "messages" json NULL, "earlier_messages" bigint NOT NULL, "last_failure" json NULL, "observation_id" text NOT NULL COLLATE "C", "queue" text NOT NULL, "served" json NULL, "route" text NOT NULL, "available_at" timestamptz NOT NULL, "held" boolean NOT NULL, "holder_id" text NOT NULL COLLATE "C", "credential_hash" text NOT NULL, "claim_number" bigint NOT NULL, "lease_term" bigint NOT NULL, "lease_expires_at" timestamptz NULL, "due_at" timestamptz NULL, "time_left" bigint NOT NULL, "last_queue" text NOT NULL, "released_at" timestamptz NULL, "artifacts" json NULL, "failure_code" text NOT NULL, "retry_after" timestamptz NULL, "stop" json NULL, "metered" boolean NOT NULL, "steps" bigint NOT NULL, "input_tokens" bigint NULL, "cached_input_tokens" bigint NULL, "output_tokens" bigint NULL, "cost" bigint NULL, "earlier_usage" json NULL, "worked" bigint NOT NULL, "working_since" timestamptz NULL, "created_at" timestamptz NOT NULL, "ended_at" timestamptz NULL, PRIMARY KEY ("id"));
+CREATE TABLE "runs" ("id" text NOT NULL COLLATE "C", "factory" text NOT NULL, "order_id" text NOT NULL COLLATE "C", "piece_id" text NOT NULL COLLATE "C", "card_id" text NOT NULL COLLATE "C", "job_id" text NOT NULL COLLATE "C", "kind" text NOT NULL, "status" text NOT NULL, "task" text NOT NULL, "station" text NOT NULL, "policy" text NOT NULL, "definition_version" bigint NOT NULL, "workspace" text NOT NULL, "guidance" text NOT NULL, "notes" json NULL, "messages" json NULL, "earlier_messages" bigint NOT NULL, "last_failure" json NULL, "observation_id" text NOT NULL COLLATE "C", "queue" text NOT NULL, "served" json NULL, "route" text NOT NULL, "available_at" timestamptz NOT NULL, "held" boolean NOT NULL, "holder_id" text NOT NULL COLLATE "C", "credential_hash" text NOT NULL, "claim_number" bigint NOT NULL, "lease_term" bigint NOT NULL, "lease_expires_at" timestamptz NULL, "due_at" timestamptz NULL, "time_left" bigint NOT NULL, "last_queue" text NOT NULL, "released_at" timestamptz NULL, "artifacts" json NULL, "failure_code" text NOT NULL, "retry_after" timestamptz NULL, "stop" json NULL, "metered" boolean NOT NULL, "steps" bigint NOT NULL, "input_tokens" bigint NULL, "cached_input_tokens" bigint NULL, "output_tokens" bigint NULL, "cost" bigint NULL, "unpriced_steps" bigint NOT NULL, "reserved_tokens" bigint NOT NULL, "reserved_cost" bigint NOT NULL, "earlier_usage" json NULL, "worked" bigint NOT NULL, "working_since" timestamptz NULL, "created_at" timestamptz NOT NULL, "ended_at" timestamptz NULL, PRIMARY KEY ("id"));
 -- create index "one_live_run_per_card" to table: "runs"
 CREATE UNIQUE INDEX "one_live_run_per_card" ON "runs" ("card_id") WHERE ((length(card_id) > 0) AND (ended_at IS NULL));
 -- create index "run_card_id_id" to table: "runs"
@@ -51,16 +45,22 @@ CREATE UNIQUE INDEX "factoryversion_factory_version" ON "factory_versions" ("fac
 CREATE TABLE "feed_entries" ("id" bigint NOT NULL GENERATED BY DEFAULT AS IDENTITY, "position" bigint NULL, "topic" text NOT NULL, "change" text NOT NULL, "factory" text NOT NULL, "object_id" text NOT NULL COLLATE "C", "stop" json NULL, "created_at" timestamptz NOT NULL, PRIMARY KEY ("id"));
 -- create index "feedentry_position" to table: "feed_entries"
 CREATE UNIQUE INDEX "feedentry_position" ON "feed_entries" ("position");
--- create "idempotency_keys" table
-CREATE TABLE "idempotency_keys" ("id" text NOT NULL COLLATE "C", "request_digest" text NOT NULL, "result" text NOT NULL, "created_at" timestamptz NOT NULL, PRIMARY KEY ("id"));
 -- create "gauges" table
 CREATE TABLE "gauges" ("id" text NOT NULL COLLATE "C", "reading" bigint NOT NULL, PRIMARY KEY ("id"));
+-- create "idempotency_keys" table
+CREATE TABLE "idempotency_keys" ("id" text NOT NULL COLLATE "C", "request_digest" text NOT NULL, "result" text NOT NULL, "created_at" timestamptz NOT NULL, PRIMARY KEY ("id"));
 -- create "notes" table
 CREATE TABLE "notes" ("id" text NOT NULL COLLATE "C", "factory" text NOT NULL, "name" text NOT NULL, "version" bigint NOT NULL, "text" text NOT NULL, "author" text NOT NULL, "created_at" timestamptz NOT NULL, PRIMARY KEY ("id"));
 -- create index "note_factory_name_version" to table: "notes"
 CREATE UNIQUE INDEX "note_factory_name_version" ON "notes" ("factory", "name", "version");
--- create "public_keys" table
-CREATE TABLE "public_keys" ("id" text NOT NULL COLLATE "C", "ed25519" bytea NOT NULL, "created_at" timestamptz NOT NULL, PRIMARY KEY ("id"));
+-- create "alerts" table
+CREATE TABLE "alerts" ("id" text NOT NULL COLLATE "C", "factory" text NOT NULL, "kind" text NOT NULL, "subject_id" text NOT NULL COLLATE "C", "message" text NOT NULL, "order_id" text NOT NULL COLLATE "C", "piece_id" text NOT NULL COLLATE "C", "card_id" text NOT NULL COLLATE "C", "decision_id" text NOT NULL COLLATE "C", "created_at" timestamptz NOT NULL, "resolved_at" timestamptz NULL, PRIMARY KEY ("id"));
+-- create index "one_open_alert_per_finding" to table: "alerts"
+CREATE UNIQUE INDEX "one_open_alert_per_finding" ON "alerts" ("subject_id", "kind") WHERE resolved_at IS NULL;
+-- create index "alert_order_id_piece_id" to table: "alerts"
+CREATE INDEX "alert_order_id_piece_id" ON "alerts" ("order_id", "piece_id");
+-- create index "alert_factory_resolved_at_id" to table: "alerts"
+CREATE INDEX "alert_factory_resolved_at_id" ON "alerts" ("factory", "resolved_at", "id");
 -- create "attempts" table
 CREATE TABLE "attempts" ("id" text NOT NULL COLLATE "C", "observation_id" text NOT NULL COLLATE "C", "outcome" text NOT NULL, "message" text NOT NULL, "action" text NOT NULL, "arguments" json NULL, "verdict" text NOT NULL, "reason" text NOT NULL, "stop" json NULL, "created_at" timestamptz NOT NULL, "run_id" text NOT NULL COLLATE "C", PRIMARY KEY ("id"), CONSTRAINT "attempts_runs_run" FOREIGN KEY ("run_id") REFERENCES "runs" ("id") ON DELETE NO ACTION);
 -- create index "attempt_run_id_id" to table: "attempts"
@@ -103,6 +103,10 @@ CREATE TABLE "items" ("id" text NOT NULL COLLATE "C", "factory" text NOT NULL, "
 CREATE UNIQUE INDEX "item_order_id_key" ON "items" ("order_id", "key");
 -- create index "item_order_id_met_status" to table: "items"
 CREATE INDEX "item_order_id_met_status" ON "items" ("order_id", "met", "status");
+-- create "model_calls" table
+CREATE TABLE "model_calls" ("id" text NOT NULL COLLATE "C", "factory" text NOT NULL, "attempt_id" text NOT NULL COLLATE "C", "decision_id" text NOT NULL COLLATE "C", "tier" text NOT NULL, "model" text NOT NULL, "repair" boolean NOT NULL, "prompt" text NOT NULL, "prompt_version" bigint NOT NULL, "instruction_version" bigint NOT NULL, "notes" json NULL, "input_hash" text NOT NULL, "estimated_tokens" bigint NOT NULL, "max_input_tokens" bigint NOT NULL, "cuts" json NULL, "result" text NOT NULL, "detail" text NOT NULL, "response_id" text NOT NULL, "settings" json NULL, "usage" json NULL, "latency" bigint NOT NULL, "input" text NOT NULL, "reply" text NOT NULL, "reasoning" text NOT NULL, "created_at" timestamptz NOT NULL, "run_id" text NOT NULL COLLATE "C", PRIMARY KEY ("id"), CONSTRAINT "model_calls_runs_run" FOREIGN KEY ("run_id") REFERENCES "runs" ("id") ON DELETE NO ACTION);
+-- create index "modelcall_run_id_id" to table: "model_calls"
+CREATE INDEX "modelcall_run_id_id" ON "model_calls" ("run_id", "id");
 -- create "observations" table
 CREATE TABLE "observations" ("id" text NOT NULL COLLATE "C", "content" json NULL, "digest" text NOT NULL, "created_at" timestamptz NOT NULL, "run_id" text NOT NULL COLLATE "C", PRIMARY KEY ("id"), CONSTRAINT "observations_runs_run" FOREIGN KEY ("run_id") REFERENCES "runs" ("id") ON DELETE NO ACTION);
 -- create "replans" table
