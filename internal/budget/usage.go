@@ -13,7 +13,7 @@ import (
 // Of returns what a run has used.
 func Of(run *ent.Run) domain.Usage {
 	return domain.Usage{
-		Steps: run.Steps, InputTokens: run.InputTokens, CachedInputTokens: run.CachedInputTokens,
+		Steps: run.Steps, UnpricedSteps: run.UnpricedSteps, InputTokens: run.InputTokens, CachedInputTokens: run.CachedInputTokens,
 		OutputTokens: run.OutputTokens, Cost: run.Cost,
 	}
 }
@@ -40,27 +40,43 @@ func raised[T ~int64](current, earlier, reported *T) *T {
 
 // ByOrder adds up the runs of each order. It leaves Time at zero.
 func ByOrder(ctx context.Context, client *ent.Client, orderIDs ...string) (map[string]Spent, error) {
+	return sumBy(ctx, client.Run.Query().Where(entrun.OrderIDIn(orderIDs...)), entrun.FieldOrderID)
+}
+
+// ByFactory adds up the runs of each factory. It leaves Time at zero.
+func ByFactory(ctx context.Context, client *ent.Client, names ...string) (map[string]Spent, error) {
+	return sumBy(ctx, client.Run.Query().Where(entrun.FactoryIn(names...)), entrun.FieldFactory)
+}
+
+func sumBy(ctx context.Context, runs *ent.RunQuery, group string) (map[string]Spent, error) {
 	var sums []struct {
-		OrderID           string        `sql:"order_id"`
+		Key               string        `sql:"key"`
 		Runs              int           `sql:"runs"`
 		Steps             int           `sql:"steps"`
+		UnpricedSteps     int           `sql:"unpriced_steps"`
 		InputTokens       *int64        `sql:"input_tokens"`
 		CachedInputTokens *int64        `sql:"cached_input_tokens"`
 		OutputTokens      *int64        `sql:"output_tokens"`
 		Cost              *domain.Money `sql:"cost"`
+		ReservedTokens    int64         `sql:"reserved_tokens"`
+		ReservedCost      domain.Money  `sql:"reserved_cost"`
 	}
-	sum := func(column string) ent.AggregateFunc { return ent.As(ent.Sum(column), column) }
-	metered := func(*sql.Selector) string { return "count(*) FILTER (WHERE " + entrun.FieldMetered + ")" }
-	err := client.Run.Query().Where(entrun.OrderIDIn(orderIDs...)).GroupBy(entrun.FieldOrderID).Aggregate(
-		ent.As(metered, "runs"), sum(entrun.FieldSteps), sum(entrun.FieldInputTokens),
-		sum(entrun.FieldCachedInputTokens), sum(entrun.FieldOutputTokens), sum(entrun.FieldCost),
-	).Scan(ctx, &sums)
+	err := runs.Modify(func(query *sql.Selector) {
+		query.Select(sql.As(group, "key"), sql.As("count(*) FILTER (WHERE "+entrun.FieldMetered+")", "runs")).GroupBy(group)
+		for _, column := range []string{
+			entrun.FieldSteps, entrun.FieldUnpricedSteps, entrun.FieldInputTokens, entrun.FieldCachedInputTokens,
+			entrun.FieldOutputTokens, entrun.FieldCost, entrun.FieldReservedTokens, entrun.FieldReservedCost,
+		} {
+			query.AppendSelect(sql.As(sql.Sum(column), column))
+		}
+	}).Scan(ctx, &sums)
 
-	byOrder := make(map[string]Spent, len(sums))
+	byGroup := make(map[string]Spent, len(sums))
 	for _, s := range sums {
-		byOrder[s.OrderID] = Spent{Runs: s.Runs, Usage: domain.Usage{
-			Steps: s.Steps, InputTokens: s.InputTokens, CachedInputTokens: s.CachedInputTokens, OutputTokens: s.OutputTokens, Cost: s.Cost,
+		byGroup[s.Key] = Spent{Runs: s.Runs, Reserved: Reservation{Tokens: s.ReservedTokens, Cost: s.ReservedCost}, Usage: domain.Usage{
+			Steps: s.Steps, UnpricedSteps: s.UnpricedSteps,
+			InputTokens: s.InputTokens, CachedInputTokens: s.CachedInputTokens, OutputTokens: s.OutputTokens, Cost: s.Cost,
 		}}
 	}
-	return byOrder, err
+	return byGroup, err
 }

@@ -33,6 +33,15 @@ func (f *Factory) Intakes() []Route {
 	return intakes
 }
 
+// IntakeNames is [Factory.Intakes] as "workflow/station".
+func (f *Factory) IntakeNames() []string {
+	var names []string
+	for _, intake := range f.Intakes() {
+		names = append(names, intake.String())
+	}
+	return names
+}
+
 // Neighbours lists the factories that this one has doors into, sorted.
 func (f *Factory) Neighbours() []string {
 	var names []string

@@ -1,0 +1,99 @@
+// Package prompt builds what a model is told, and fits it to the model. It does no I/O.
+//
+// The fixed words are in ./files. To change them, add the next version's file: the evidence
+// of each call names the version and its digest.
+package prompt
+
+import (
+	"bytes"
+	"embed"
+	"encoding/json"
+	"fmt"
+	"strings"
+)
+
+//go:embed files/*.md
+var files embed.FS
+
+// Role is one version of the fixed words for one job.
+type Role struct {
+	Name    string
+	Version int
+}
+
+// The roles in use.
+var (
+	Supervisor = Role{"supervisor", 1}
+	Planner    = Role{"planner", 1}
+
+	repair = Role{"repair", 1}
+)
+
+// Text returns the role's file.
+func (r Role) Text() string {
+	text, err := files.ReadFile(fmt.Sprintf("files/%s.v%d.md", r.Name, r.Version))
+	if err != nil {
+		panic(err) // The files are compiled in.
+	}
+	return strings.TrimSpace(string(text))
+}
+
+// Repair asks for another answer, after one that had this flaw.
+func Repair(flaw string) string { return repair.Text() + " " + encode(flaw) }
+
+// Prompt is a question before it is fitted to a model.
+type Prompt struct {
+	Role Role
+	// Instructions are the agent's own.
+	Instructions string
+	Brief        []Line
+	// Schema constrains the reply.
+	Schema Schema
+}
+
+// Keep is how much of a line must survive fitting.
+type Keep int
+
+// From the first to be given up.
+const (
+	// History may be shortened, and is dropped oldest first.
+	History Keep = iota
+	// Detail may be shortened, and is dropped bulkiest first.
+	Detail
+	// Gist may be shortened, and is never dropped.
+	Gist
+	// Whole is never cut.
+	Whole
+)
+
+// Line is one fact of a brief. Its value is always written as JSON, on one line, so that no
+// text in it can pass for a part of the prompt.
+type Line struct {
+	label string
+	value string
+	keep  Keep
+}
+
+// Fact makes a line. Names from outside that go into its label are quoted.
+func Fact[T any](keep Keep, value T, label string, names ...string) Line {
+	for _, name := range names {
+		label += " " + encode(shortened(name, maxNameBytes))
+	}
+	return Line{label: label, value: encode(value), keep: keep}
+}
+
+const maxNameBytes = 200
+
+func encode[T any](value T) string {
+	var text bytes.Buffer
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(value); err != nil {
+		panic(fmt.Sprintf("prompt: %T does not encode: %v", value, err))
+	}
+	return strings.TrimSuffix(text.String(), "\n")
+}
+
+func shortened(text string, most int) string {
+	return strings.ToValidUTF8(text[:min(len(text), most)], "")
+}
