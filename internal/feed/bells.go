@@ -78,6 +78,9 @@ func (b *Bells) Await(ctx context.Context, bell string, wait time.Duration, try 
 	deadline := time.Now().Add(wait)
 	for {
 		done, err := try()
+		if err != nil && ctx.Err() != nil {
+			return context.Cause(ctx) // An interrupted query does not say why.
+		}
 		left := time.Until(deadline)
 		if done || err != nil || left <= 0 || b.draining.Load() {
 			return err
