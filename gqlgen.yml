@@ -30,8 +30,8 @@ autobind:
 models:
   # Scalars
   ID: {model: github.com/99designs/gqlgen/graphql.ID}
-  Int: {model: github.com/99designs/gqlgen/graphql.Int}
-  Long: {model: github.com/99designs/gqlgen/graphql.Int64}
+  Int: {model: github.com/andon/andon/graph/model.Int}
+  Long: {model: github.com/andon/andon/graph/model.Long}
   Time: {model: github.com/andon/andon/graph/model.Time}
   JSON:
     model:

@@ -5,6 +5,7 @@ import (
 
 	"github.com/andon/andon/graph/model"
 	"github.com/andon/andon/internal/access"
+	"github.com/andon/andon/internal/ids"
 )
 
 func (queryResolver) Me(ctx context.Context) (*access.Caller, error) {
@@ -16,7 +17,7 @@ func (r queryResolver) Tokens(ctx context.Context, first *int, after *string, la
 	if err != nil {
 		return nil, err
 	}
-	return page(ctx, r.limits, r.Store.Read.Token.Query(), oneOf(filter{}, idColumn, managed), window{first, after, last, before})
+	return page(ctx, r.limits, r.Store.Read.Token.Query(), oneOf(filter{}, idColumn, managed), window{ids.Token, first, after, last, before})
 }
 
 func (r mutationResolver) TokenCreate(ctx context.Context, input access.Grant) (*model.TokenCreatePayload, error) {

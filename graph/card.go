@@ -8,13 +8,14 @@ import (
 	entrun "github.com/andon/andon/ent/run"
 	"github.com/andon/andon/graph/model"
 	"github.com/andon/andon/internal/factory"
+	"github.com/andon/andon/internal/ids"
 	"github.com/andon/andon/internal/work"
 )
 
 func (r queryResolver) Cards(ctx context.Context, given *model.CardFilter, first *int, after *string, last *int, before *string) (*model.CardConnection, error) {
 	f := orZero(given)
 	where := reachable(ctx, factoryColumn, f.Factory).is(entcard.FieldOrderID, f.WorkOrderID).and(entcard.Deleted(false))
-	return page(ctx, r.limits, r.Store.Read.Card.Query(), oneOf(where, entcard.FieldStatus, f.Status), window{first, after, last, before})
+	return page(ctx, r.limits, r.Store.Read.Card.Query(), oneOf(where, entcard.FieldStatus, f.Status), window{ids.Card, first, after, last, before})
 }
 
 // cardAfter is the answer to a mutation that changed a card, or failed with err.
@@ -76,5 +77,5 @@ func (cardResolver) ContinuedAs(ctx context.Context, card *ent.Card) (*ent.WorkO
 }
 
 func (r cardResolver) Runs(ctx context.Context, card *ent.Card, first *int, after *string, last *int, before *string) (*model.RunConnection, error) {
-	return page(ctx, r.limits, r.Store.Read.Run.Query(), filter{}.and(entrun.CardID(card.ID)), window{first, after, last, before})
+	return page(ctx, r.limits, r.Store.Read.Run.Query(), filter{}.and(entrun.CardID(card.ID)), window{ids.Run, first, after, last, before})
 }

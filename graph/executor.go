@@ -24,6 +24,8 @@ const cachedQueries = 256
 // Limits bound what one operation may ask for.
 type Limits struct {
 	QueryDepth int
+	// JSONDepth bounds the nesting of a literal, as the transport bounds that of a variable.
+	JSONDepth int
 	// QueryTokens bounds the text, since validating it costs more than its length.
 	QueryTokens int
 	// QueryCost is counted in scalar fields. See [guard].
@@ -38,7 +40,6 @@ func NewExecutor(e *engine.Engine, limits Limits) graphql.GraphExecutor {
 	schema := generated.NewExecutableSchema(generated.Config{Resolvers: r})
 	exec := executor.New(schema)
 	exec.SetQueryCache(lru.New[*ast.QueryDocument](cachedQueries))
-	exec.SetParserTokenLimit(limits.QueryTokens)
 	exec.SetErrorPresenter(r.present)
 	exec.SetRecoverFunc(func(_ context.Context, cause any) error { return fmt.Errorf("panic: %v\n%s", cause, debug.Stack()) })
 	exec.Use(extension.Introspection{})
@@ -50,13 +51,27 @@ func NewExecutor(e *engine.Engine, limits Limits) graphql.GraphExecutor {
 	exec.AroundResponses(func(ctx context.Context, next graphql.ResponseHandler) *graphql.Response {
 		return next(r.withLoaders(ctx))
 	})
-	exec.AroundRootFields(func(ctx context.Context, next graphql.RootResolver) graphql.Marshaler {
-		if graphql.GetOperationContext(ctx).Operation.Operation == ast.Mutation {
-			ctx = r.withLoaders(ctx)
-		}
-		return next(ctx)
-	})
+	exec.AroundOperations(r.mutateInTurn)
 	return exec
+}
+
+// mutateInTurn gives each mutation of a document its own loaders, and runs none after one that
+// failed: the response will have no data, so the caller could not learn what they had done.
+func (r *resolver) mutateInTurn(ctx context.Context, next graphql.OperationHandler) graphql.ResponseHandler {
+	operation := graphql.GetOperationContext(ctx)
+	if operation.Operation.Operation != ast.Mutation {
+		return next(ctx)
+	}
+	around, failed := operation.RootResolverMiddleware, false
+	operation.RootResolverMiddleware = func(ctx context.Context, mutate graphql.RootResolver) graphql.Marshaler {
+		if failed {
+			return graphql.Null
+		}
+		result := around(r.withLoaders(ctx), mutate)
+		failed = result == graphql.Null
+		return result
+	}
+	return next(ctx)
 }
 
 // emptyIsNull bridges two ways of saying "none": Go's empty string, and a nullable field's null.

@@ -8,6 +8,7 @@ import (
 	"github.com/andon/andon/graph/model"
 	"github.com/andon/andon/internal/definition"
 	"github.com/andon/andon/internal/factory"
+	"github.com/andon/andon/internal/ids"
 	"github.com/andon/andon/supervisor"
 )
 
@@ -16,7 +17,7 @@ func (queryResolver) Factory(ctx context.Context, name string) (*factory.Current
 }
 
 func (r queryResolver) Factories(ctx context.Context, first *int, after *string, last *int, before *string) (*model.FactoryConnection, error) {
-	rows, err := page(ctx, r.limits, r.Store.Read.Factory.Query(), reachable(ctx, entfactory.FieldName, nil), window{first, after, last, before})
+	rows, err := page(ctx, r.limits, r.Store.Read.Factory.Query(), reachable(ctx, entfactory.FieldName, nil), window{ids.Factory, first, after, last, before})
 	if err != nil {
 		return nil, err
 	}
@@ -66,7 +67,7 @@ func (r mutationResolver) MemorySet(ctx context.Context, input model.MemorySetIn
 }
 
 func (r factoryResolver) Versions(ctx context.Context, f *factory.Current, first *int, after *string, last *int, before *string) (*model.FactoryVersionConnection, error) {
-	return page(ctx, r.limits, r.Store.Read.FactoryVersion.Query(), filter{}.is(factoryColumn, &f.Name), window{first, after, last, before})
+	return page(ctx, r.limits, r.Store.Read.FactoryVersion.Query(), filter{}.is(factoryColumn, &f.Name), window{ids.Version, first, after, last, before})
 }
 
 func (r factoryResolver) Memory(ctx context.Context, f *factory.Current) ([]*ent.Note, error) {

@@ -1,6 +1,7 @@
 package graph
 
 import (
+	"cmp"
 	"context"
 	"strings"
 
@@ -18,6 +19,9 @@ const (
 	objectCost     = 10
 	connectionCost = 100
 )
+
+// unpagedLength is how long a list with no page size is taken to be.
+const unpagedLength = 10
 
 // guard refuses a whole operation, before any of it runs, if it selects a field that the
 // caller may not, or is too deep or too costly. Aliases count, and so do page sizes.
@@ -92,15 +96,24 @@ func (in *inspection) selections(set ast.SelectionSet, at place) error {
 		case *ast.Field:
 			err = in.field(selection, at)
 		case *ast.InlineFragment:
-			err = in.selections(selection.SelectionSet, at)
+			err = in.fragment(selection.Directives, selection.SelectionSet, at)
 		case *ast.FragmentSpread:
-			err = in.selections(selection.Definition.SelectionSet, at)
+			err = in.fragment(selection.Directives, selection.Definition.SelectionSet, at)
 		}
 		if err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// fragment refuses @defer, which gqlgen always declares: only a stream could carry the deferred
+// part, and a mutation would have run by the time that was found out.
+func (in *inspection) fragment(directives ast.DirectiveList, set ast.SelectionSet, at place) error {
+	if directives.ForName("defer") != nil {
+		return fault.New(fault.InvalidInput, "this server does not support @defer; leave it out")
+	}
+	return in.selections(set, at)
 }
 
 func (in *inspection) field(field *ast.Field, at place) error {
@@ -116,8 +129,8 @@ func (in *inspection) field(field *ast.Field, at place) error {
 	if len(field.SelectionSet) == 0 {
 		return nil
 	}
-	if at.page > 0 && field.Definition.Type.Elem != nil {
-		at.times *= at.page
+	if field.Definition.Type.Elem != nil {
+		at.times *= cmp.Or(at.page, unpagedLength)
 	}
 	at.depth, at.page = at.depth+1, 0
 	in.cost += at.times * objectCost

@@ -8,6 +8,7 @@ import (
 	"github.com/andon/andon/graph/model"
 	"github.com/andon/andon/internal/domain"
 	"github.com/andon/andon/internal/factory"
+	"github.com/andon/andon/internal/ids"
 	"github.com/andon/andon/supervisor"
 )
 
@@ -15,7 +16,7 @@ func (r queryResolver) Decisions(ctx context.Context, given *model.DecisionFilte
 	f := orZero(given)
 	where := reachable(ctx, factoryColumn, f.Factory).is(entdecision.FieldOrderID, f.WorkOrderID).is(entdecision.FieldCardID, f.CardID).since(f.Since)
 	where = oneOf(oneOf(where, entdecision.FieldTier, f.Tier), entdecision.FieldStatus, f.Status)
-	return page(ctx, r.limits, r.Store.Read.Decision.Query(), where, window{first, after, last, before})
+	return page(ctx, r.limits, r.Store.Read.Decision.Query(), where, window{ids.Decision, first, after, last, before})
 }
 
 // decisionAfter is the answer to a mutation that changed a decision, or failed with err.

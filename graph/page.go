@@ -11,6 +11,7 @@ import (
 	"github.com/andon/andon/graph/model"
 	"github.com/andon/andon/internal/access"
 	"github.com/andon/andon/internal/fault"
+	"github.com/andon/andon/internal/ids"
 )
 
 // Every table has these columns.
@@ -22,6 +23,8 @@ const (
 
 // window is the part of a list that a caller asked for.
 type window struct {
+	// of is the kind of the list's nodes, and so of its cursors.
+	of     ids.Kind
 	first  *int
 	after  *string
 	last   *int
@@ -36,6 +39,8 @@ func (w window) size(limits Limits) (int, error) {
 	switch {
 	case w.first != nil && w.last != nil:
 		return 0, fault.New(fault.InvalidInput, "give first or last, not both")
+	case !w.fits(w.after) || !w.fits(w.before):
+		return 0, fault.New(fault.InvalidInput, "the cursor is from another kind of list; use one from this list's pageInfo or edges")
 	case size < 0:
 		return 0, fault.New(fault.InvalidInput, "a page cannot have %d nodes", size)
 	case size > limits.MaxPageSize:
@@ -43,6 +48,8 @@ func (w window) size(limits Limits) (int, error) {
 	}
 	return size, nil
 }
+
+func (w window) fits(cursor *string) bool { return cursor == nil || ids.KindOf(*cursor) == w.of }
 
 type clause = func(*sql.Selector)
 

@@ -10,6 +10,7 @@ import (
 	"github.com/andon/andon/internal/budget"
 	"github.com/andon/andon/internal/domain"
 	"github.com/andon/andon/internal/factory"
+	"github.com/andon/andon/internal/ids"
 	"github.com/andon/andon/internal/work"
 	"github.com/andon/andon/recovery"
 )
@@ -22,7 +23,7 @@ func (r queryResolver) Runs(ctx context.Context, given *model.RunFilter, first *
 	f := orZero(given)
 	where := reachable(ctx, factoryColumn, f.Factory).is(entrun.FieldOrderID, f.WorkOrderID)
 	where = oneOf(oneOf(where, entrun.FieldKind, f.Kind), entrun.FieldStatus, f.Status)
-	return page(ctx, r.limits, r.Store.Read.Run.Query(), where, window{first, after, last, before})
+	return page(ctx, r.limits, r.Store.Read.Run.Query(), where, window{ids.Run, first, after, last, before})
 }
 
 func (r mutationResolver) RunClaim(ctx context.Context, input work.ClaimRequest) (*recovery.Lease, error) {

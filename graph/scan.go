@@ -7,6 +7,7 @@ import (
 	entalert "github.com/andon/andon/ent/alert"
 	"github.com/andon/andon/graph/model"
 	"github.com/andon/andon/internal/factory"
+	"github.com/andon/andon/internal/ids"
 )
 
 func (r queryResolver) ScanAlerts(ctx context.Context, given *model.ScanAlertFilter, first *int, after *string, last *int, before *string) (*model.ScanAlertConnection, error) {
@@ -19,7 +20,7 @@ func (r queryResolver) ScanAlerts(ctx context.Context, given *model.ScanAlertFil
 	default:
 		where = where.and(entalert.ResolvedAtNotNil())
 	}
-	return page(ctx, r.limits, r.Store.Read.Alert.Query(), where, window{first, after, last, before})
+	return page(ctx, r.limits, r.Store.Read.Alert.Query(), where, window{ids.Alert, first, after, last, before})
 }
 
 func (r mutationResolver) FactoryScan(ctx context.Context, input model.FactoryInput) (*model.FactoryPayload, error) {

@@ -44,7 +44,7 @@ func (s *Server) newGraphQL() *transport.Handler {
 	limits := s.settings.Limits
 	return transport.New(transport.Config{
 		Executor: graph.NewExecutor(s.engine, graph.Limits{
-			QueryDepth: limits.QueryDepth, QueryTokens: limits.QueryTokens, QueryCost: limits.QueryCost,
+			QueryDepth: limits.QueryDepth, JSONDepth: limits.JSONDepth, QueryTokens: limits.QueryTokens, QueryCost: limits.QueryCost,
 			PageSize: limits.PageSize, MaxPageSize: limits.MaxPageSize,
 		}),
 		Authenticate:     s.authenticate,

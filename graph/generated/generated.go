@@ -548,7 +548,7 @@ interface Node @needs(anyOf: [READ, CLAIM, ACT]) {
 }
 
 "Where a page lies in its connection. A page has 50 nodes unless ` + "`" + `first` + "`" + ` or ` + "`" + `last` + "`" + ` says otherwise."
-type PageInfo @needs(anyOf: [READ, CLAIM, ACT]) {
+type PageInfo {
   "Whether there are nodes after this page."
   hasNextPage: Boolean!
   "Whether there are nodes before this page."
@@ -644,7 +644,7 @@ type Card implements Node @needs(anyOf: [READ, CLAIM, ACT]) {
   "Whether a person has hidden it."
   deleted: Boolean!
   "Its workers' runs."
-  runs(first: Int, after: Cursor, last: Int, before: Cursor): RunConnection!
+  runs(first: Int, after: Cursor, last: Int, before: Cursor): RunConnection! @needs(anyOf: [READ])
   "When it was opened."
   createdAt: Time!
   "When it last changed."
@@ -1994,7 +1994,7 @@ type Run implements Node @needs(anyOf: [READ, CLAIM, ACT]) {
 }
 
 "A page of runs, in order of creation."
-type RunConnection @needs(anyOf: [READ, CLAIM, ACT]) {
+type RunConnection {
   "The page's runs, each with its cursor."
   edges: [RunEdge!]!
   "The page's runs."
@@ -2006,7 +2006,7 @@ type RunConnection @needs(anyOf: [READ, CLAIM, ACT]) {
 }
 
 "A place in a page of runs."
-type RunEdge @needs(anyOf: [READ, CLAIM, ACT]) {
+type RunEdge {
   "Pass this as ` + "`" + `after` + "`" + ` or ` + "`" + `before` + "`" + ` to page from here."
   cursor: Cursor!
   "What is at this place."
@@ -23730,13 +23730,13 @@ func (ec *executionContext) marshalNInboxKind2githubᚗcomᚋandonᚋa
 }
 
 func (ec *executionContext) unmarshalNInt2int(ctx context.Context, v any) (int, error) {
-	res, err := graphql.UnmarshalInt(v)
+	res, err := model.UnmarshalInt(v)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
 func (ec *executionContext) marshalNInt2int(ctx context.Context, sel ast.SelectionSet, v int) graphql.Marshaler {
 	_ = sel
-	res := graphql.MarshalInt(v)
+	res := model.MarshalInt(v)
 	if res == graphql.Null {
 		graphql.AddInvalidNullFromMarshaler(ctx, "Int!")
 	}
@@ -25229,14 +25229,14 @@ func (ec *executionContext) marshalOInboxKind2ᚕgithubᚗcomᚋandon�
 }
 
 func (ec *executionContext) unmarshalOInt2int(ctx context.Context, v any) (int, error) {
-	res, err := graphql.UnmarshalInt(v)
+	res, err := model.UnmarshalInt(v)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
 func (ec *executionContext) marshalOInt2int(ctx context.Context, sel ast.SelectionSet, v int) graphql.Marshaler {
 	_ = sel
 	_ = ctx
-	res := graphql.MarshalInt(v)
+	res := model.MarshalInt(v)
 	return res
 }
 
@@ -25244,7 +25244,7 @@ func (ec *executionContext) unmarshalOInt2ᚖint(ctx context.Context, v any) (*i
 	if v == nil {
 		return nil, nil
 	}
-	res, err := graphql.UnmarshalInt(v)
+	res, err := model.UnmarshalInt(v)
 	return &res, graphql.ErrorOnPath(ctx, err)
 }
 
@@ -25254,7 +25254,7 @@ func (ec *executionContext) marshalOInt2ᚖint(ctx context.Context, sel ast.Sele
 	}
 	_ = sel
 	_ = ctx
-	res := graphql.MarshalInt(*v)
+	res := model.MarshalInt(*v)
 	return res
 }
 
@@ -25298,7 +25298,7 @@ func (ec *executionContext) unmarshalOLong2ᚖint64(ctx context.Context, v any) 
 	if v == nil {
 		return nil, nil
 	}
-	res, err := graphql.UnmarshalInt64(v)
+	res, err := model.UnmarshalLong(v)
 	return &res, graphql.ErrorOnPath(ctx, err)
 }
 
@@ -25308,7 +25308,7 @@ func (ec *executionContext) marshalOLong2ᚖint64(ctx context.Context, sel ast.S
 	}
 	_ = sel
 	_ = ctx
-	res := graphql.MarshalInt64(*v)
+	res := model.MarshalLong(*v)
 	return res
 }
 

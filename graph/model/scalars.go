@@ -15,6 +15,33 @@ import (
 	"github.com/andon/andon/internal/ids"
 )
 
+// MarshalInt writes an Int.
+func MarshalInt(number int) graphql.Marshaler { return graphql.MarshalInt(number) }
+
+// UnmarshalInt keeps to GraphQL's 32 bits, so that what is stored is an Int to every client.
+func UnmarshalInt(value any) (int, error) {
+	number, err := graphql.UnmarshalInt32(value)
+	if err != nil {
+		return 0, fault.New(fault.InvalidInput, "an Int must be a whole number that fits in 32 bits")
+	}
+	return int(number), nil
+}
+
+// MarshalLong writes a Long.
+func MarshalLong(number int64) graphql.Marshaler { return graphql.MarshalInt64(number) }
+
+// UnmarshalLong reads a Long.
+func UnmarshalLong(value any) (int64, error) {
+	number, err := graphql.UnmarshalInt64(value)
+	if err != nil {
+		return 0, fault.New(fault.InvalidInput, "a Long must be a whole number that fits in 64 bits")
+	}
+	return number, nil
+}
+
+// lastYear is the last that RFC 3339 can write. An offset can carry a time past it in UTC.
+const lastYear = 9999
+
 // MarshalTime writes an instant in UTC, whatever zone the database gave it.
 func MarshalTime(instant time.Time) graphql.Marshaler { return graphql.MarshalTime(instant.UTC()) }
 
@@ -22,7 +49,7 @@ func MarshalTime(instant time.Time) graphql.Marshaler { return graphql.MarshalTi
 func UnmarshalTime(value any) (time.Time, error) {
 	text, _ := value.(string)
 	instant, err := time.Parse(time.RFC3339Nano, text)
-	if err != nil {
+	if year := instant.UTC().Year(); err != nil || year < 0 || year > lastYear {
 		return instant, fault.New(fault.InvalidInput, `a time must be in RFC 3339 form, such as "2030-01-31T09:00:00Z"`)
 	}
 	return instant.UTC().Truncate(time.Microsecond), nil
@@ -37,7 +64,26 @@ func MarshalJSON(raw json.RawMessage) graphql.Marshaler {
 }
 
 // UnmarshalJSON keeps a value as JSON.
-func UnmarshalJSON(value any) (json.RawMessage, error) { return json.Marshal(value) }
+func UnmarshalJSON(value any) (json.RawMessage, error) { return json.Marshal(withEmptyLists(value)) }
+
+// withEmptyLists keeps the literal [], which the parser gives as a nil slice, from becoming null.
+func withEmptyLists(value any) any {
+	switch value := value.(type) {
+	case []any:
+		list := make([]any, len(value))
+		for i, element := range value {
+			list[i] = withEmptyLists(element)
+		}
+		return list
+	case map[string]any:
+		object := make(map[string]any, len(value))
+		for key, member := range value {
+			object[key] = withEmptyLists(member)
+		}
+		return object
+	}
+	return value
+}
 
 // MarshalArtifacts writes artifacts as one object.
 func MarshalArtifacts(artifacts domain.Artifacts) graphql.Marshaler {
