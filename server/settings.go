@@ -93,7 +93,8 @@ func ReadSettings(source []byte) (Settings, error) {
 	}
 	for _, allowed := range root.Get("allowedOrigins").Items() {
 		origin := originOf(allowed.Text())
-		if origin == "" || strings.Count(strings.TrimSuffix(allowed.Text(), "/"), "/") != 2 {
+		_, host, _ := strings.Cut(strings.TrimSuffix(allowed.Text(), "/"), "://")
+		if origin == "" || strings.ContainsAny(host, "/?#") {
 			allowed.Faultf("must be one exact origin, such as https://ops.example.com, with no path or wildcard")
 		}
 		s.AllowedOrigins = append(s.AllowedOrigins, origin)

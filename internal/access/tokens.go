@@ -4,7 +4,9 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/andon/andon/ent"
 	"github.com/andon/andon/ent/token"
@@ -125,9 +127,12 @@ func (t *Tokens) Revoke(ctx context.Context, id string) (row *ent.Token, err err
 // EnsureOwner sees to it that someone can sign in. It makes a given secret an owner's, unless
 // it was revoked. Without one, on a database that has no tokens, it makes one and returns it.
 func (t *Tokens) EnsureOwner(ctx context.Context, given string) (made string, err error) {
-	if given != "" && len(given) < minSecretLength {
-		return "", fmt.Errorf("the owner token has %d characters; give it at least %d", len(given), minSecretLength)
+	// A header cannot carry the white space around a secret, such as a file's last line end.
+	trimmed := strings.TrimSpace(given)
+	if length := utf8.RuneCountInString(trimmed); given != "" && length < minSecretLength {
+		return "", fmt.Errorf("the owner token has %d characters; give it at least %d", length, minSecretLength)
 	}
+	given = trimmed
 	err = t.db.Update(ctx, func(ctx context.Context, tx *store.Tx) error {
 		made = ""
 		if err := tx.LockName(ctx, "owner"); err != nil {

@@ -1,0 +1,53 @@
+package server_test
+
+import (
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/andon/andon/internal/domain"
+	"github.com/andon/andon/internal/fault"
+	"github.com/andon/andon/server"
+	. "github.com/andon/andon/server/servertest"
+)
+
+func TestSettingsAreReadAsABrowserWritesOrigins(t *testing.T) {
+	t.Parallel()
+	require.Equal(t, server.Settings{
+		DefaultModel: "rules", PlannerAutonomy: domain.AutonomySuggest, PublicURL: "https://andon.example.com", FeedRetention: 7 * 24 * time.Hour,
+		AllowedOrigins: []string{"https://ops.example.com", "http://localhost:5173"},
+		Limits:         server.Limits{BodyBytes: 4096, QueryDepth: 20},
+	}, Must(server.ReadSettings([]byte(`
+defaultModel: rules
+plannerAutonomy: Suggest
+publicUrl: https://andon.example.com/
+allowedOrigins: ["https://OPS.example.com:443/", "http://localhost:5173"]
+feedRetention: 7d
+limits: {bodyBytes: 4096, queryDepth: 20}
+`)))(t))
+}
+
+func TestEveryFaultInTheSettingsIsReportedWithItsPlace(t *testing.T) {
+	t.Parallel()
+	_, err := server.ReadSettings([]byte(`plannerAutonomy: always
+publicUrl: andon.example.com
+allowedOrigins:
+  - "*"
+  - https://*.example.com
+  - https://ops.example.com/app
+  - https://ops.example.com?app
+  - https://me@ops.example.com
+feedRetention: soon
+limits:
+  pageSize: 0
+  queryDept: 3
+`))
+	require.True(t, fault.Is(err, fault.InvalidInput), err)
+	var lines []int
+	for _, found := range fault.As(err).Faults {
+		lines = append(lines, found.Line)
+	}
+	require.Equal(t, []int{1, 2, 4, 5, 6, 7, 8, 9, 11, 12}, lines)
+	require.Contains(t, fault.As(err).Faults[9].Message, "queryDepth")
+}
