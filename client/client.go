@@ -17,7 +17,9 @@ import (
 	"errors"
 	"net/http"
 	"net/url"
+	"strings"
 	"time"
+	"unicode"
 )
 
 // requestTimeout outlasts the server's longest poll, which is a minute.
@@ -43,6 +45,9 @@ func New(serverURL, token string, options ...Option) (*Client, error) {
 	base, err := url.Parse(serverURL)
 	if err != nil || base.Host == "" || base.Scheme != "http" && base.Scheme != "https" || base.User != nil {
 		return nil, errors.New("the server's address must look like http://HOST:PORT or https://HOST")
+	}
+	if strings.ContainsFunc(token, unicode.IsControl) {
+		return nil, errors.New("the token holds a line break or another control character; copy it again")
 	}
 	c := &Client{api: transport{base: base, token: token, http: &http.Client{
 		Timeout: requestTimeout,

@@ -51,7 +51,7 @@ func (t transport) dial(ctx context.Context) (*socket, error) {
 	address.Scheme = strings.Replace(address.Scheme, "http", "ws", 1)
 	conn, response, err := dialer.DialContext(ctx, address.String(), nil)
 	if response != nil {
-		defer response.Body.Close()
+		defer func() { _ = response.Body.Close() }()
 	}
 	if errors.Is(err, websocket.ErrBadHandshake) {
 		body, _ := io.ReadAll(response.Body) // The dialer has already buffered it.
@@ -85,7 +85,7 @@ func (s *socket) signIn() error {
 // keepAlive pings until ctx ends, and then closes the connection, which ends any read.
 func (s *socket) keepAlive(ctx context.Context) {
 	defer close(s.closed)
-	defer s.conn.Close()
+	defer func() { _ = s.conn.Close() }()
 	ticker := time.NewTicker(pingInterval)
 	defer ticker.Stop()
 	for {

@@ -77,7 +77,7 @@ func (t transport) post(ctx context.Context, path string, body, reply any) error
 	if err != nil {
 		return t.unreachable(ctx, err)
 	}
-	defer response.Body.Close()
+	defer func() { _ = response.Body.Close() }()
 	received, err := io.ReadAll(response.Body)
 	if err != nil {
 		return t.unreachable(ctx, err)

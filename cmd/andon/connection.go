@@ -31,7 +31,7 @@ func newConnection(cmd *cobra.Command) *connection {
 // token goes to no other address, and to no program that runs under a worker.
 func (c *connection) endpoint() (local.Endpoint, error) {
 	token := strings.TrimSpace(c.token)
-	if _, err := client.New(c.server, token); c.server != "" && err != nil {
+	if _, err := client.New(c.server, ""); c.server != "" && err != nil {
 		return local.Endpoint{}, usagef("--server: %w", err)
 	}
 	underWorker := os.Getenv(worker.EnvRunID) != "" || os.Getenv(worker.EnvRunTokenFile) != ""

@@ -79,7 +79,7 @@ func TestAProgramDiesWithItsKilledWorker(t *testing.T) {
 	worker := u.start("worker", "--factory", "starter", "--queue", "writer", "--", "sh", "-c", "exec sleep 3600 >lifeline")
 	lifeline, err := os.Open(path)
 	require.NoError(t, err)
-	defer lifeline.Close()
+	defer func() { _ = lifeline.Close() }()
 
 	worker.Kill()
 	_, err = lifeline.Read(make([]byte, 1))

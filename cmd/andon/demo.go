@@ -31,7 +31,7 @@ about each piece of stuck work, and why. Then leave some work in the inbox for y
 			if err != nil {
 				return err
 			}
-			defer listener.Close()
+			defer func() { _ = listener.Close() }()
 			return demo.Run(cmd.Context(), demo.Config{
 				Once: once, Listener: listener, Executable: executable, ProgramCommand: demoProgramName,
 				Story: cmd.OutOrStdout(), Errors: cmd.ErrOrStderr(),

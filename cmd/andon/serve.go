@@ -66,7 +66,7 @@ func serve(cmd *cobra.Command, address string, config server.Config) (err error)
 	if err != nil {
 		return err
 	}
-	defer listener.Close()
+	defer func() { _ = listener.Close() }()
 	url := local.URL(listener)
 
 	if dir, _ := filepath.Abs(config.DataDir); noHome == nil && dir == defaultDir {
@@ -76,7 +76,7 @@ func serve(cmd *cobra.Command, address string, config server.Config) (err error)
 		case err != nil:
 			return err
 		default:
-			defer published.Close()
+			defer func() { _ = published.Close() }()
 			config.LocalToken = published.Token
 		}
 	}

@@ -31,7 +31,7 @@ func (d *demo) play(ctx context.Context) error {
 	if err := archive.Lock(); err != nil {
 		return err
 	}
-	defer archive.Close()
+	defer func() { _ = archive.Close() }()
 	if _, err := d.workers.start(clerkQueue); err != nil {
 		return err
 	}
@@ -73,7 +73,7 @@ type player struct {
 	story     *story
 	archive   *flock.Flock
 	archivist *process
-	signedOff bool
+	decided   bool
 }
 
 func (p *player) react(ctx context.Context, event client.Event) error {
@@ -84,6 +84,8 @@ func (p *player) react(ctx context.Context, event client.Event) error {
 		return err
 	case opened && event.Decision != nil && event.Decision.Tier == client.TierPerson:
 		return p.decide(ctx, *event.Decision)
+	case event.Change == client.FeedChangeSettled && event.Decision != nil && event.Decision.DecidedBy == client.DeciderPerson:
+		return p.signOff(ctx, event.Decision.WorkOrder.ID)
 	case event.Card != nil && event.Card.Workflow == "archive" && event.Card.Status == client.CardStatusRunning && p.archive.Locked():
 		return p.killArchivist()
 	default:
@@ -91,22 +93,23 @@ func (p *player) react(ctx context.Context, event client.Event) error {
 	}
 }
 
-// decide gives the overdue sign-off more time, and then signs off.
+// decide gives the overdue sign-off more time.
 func (p *player) decide(ctx context.Context, decision client.Decision) error {
 	if decision.Card == nil || decision.Card.Workflow != "report" {
 		return fmt.Errorf("the demo has no answer for this decision: %s", decision.Situation)
 	}
-	if p.signedOff {
-		return nil // A slow machine let the call fall overdue again. The signal has ended that.
+	if p.decided {
+		return nil // A slow machine let the call fall overdue again. The sign-off ends that.
 	}
-	p.signedOff = true
+	p.decided = true
 	_, err := p.api.ResolveDecision(ctx, client.DecisionResolveInput{
 		DecisionID: decision.ID, Action: client.DecisionActionWait, Reason: "I will chase the editor's sign-off.",
 	})
-	if err != nil {
-		return err
-	}
-	for card, err := range p.api.Cards(ctx, client.CardFilter{WorkOrderID: decision.WorkOrder.ID}) {
+	return err
+}
+
+func (p *player) signOff(ctx context.Context, orderID string) error {
+	for card, err := range p.api.Cards(ctx, client.CardFilter{WorkOrderID: orderID}) {
 		if err == nil && card.Workflow == "signoff" {
 			_, err = p.api.SignalCard(ctx, client.CardSignalInput{CardID: card.ID, Signal: "approved"})
 		}

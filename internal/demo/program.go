@@ -93,7 +93,7 @@ func packLedgers(ctx context.Context) error {
 	if _, err := lock.TryLockContext(ctx, pollInterval); err != nil {
 		return err
 	}
-	defer lock.Close()
+	defer func() { _ = lock.Close() }()
 	file, err := os.Create(archiveFile)
 	if err != nil {
 		return err

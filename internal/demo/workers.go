@@ -44,7 +44,7 @@ func (w *workers) start(queue string) (*process, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer log.Close()
+	defer func() { _ = log.Close() }()
 
 	andon := w.demo.Executable
 	// A program that waits for an answer keeps its slot, so there are two.

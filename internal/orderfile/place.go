@@ -4,10 +4,12 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 
 	"github.com/andon/andon/client"
 	"github.com/andon/andon/internal/budget"
 	"github.com/andon/andon/internal/definition"
+	"github.com/andon/andon/internal/document"
 	"github.com/andon/andon/internal/fault"
 	"github.com/andon/andon/internal/work"
 )
@@ -23,7 +25,7 @@ func Place(ctx context.Context, api *client.Client, source []byte) (client.WorkO
 	}
 	order, err := api.CreateOrder(ctx, f.input)
 	if client.CodeOf(err) == client.CodeNotFound {
-		return order, f.refuse([]fault.Fault{{Path: "factory", Message: err.Error()}})
+		return order, f.refuse([]fault.Fault{unknownFactory(ctx, api, f.input.Factory)})
 	}
 	if faults := ServerFaults(err); len(faults) > 0 {
 		return order, cmp.Or(f.refuse(faults), err)
@@ -51,7 +53,7 @@ func foresee(ctx context.Context, api *client.Client, order client.WorkOrderCrea
 	}
 	current, err := api.Factory(ctx, order.Factory)
 	if client.CodeOf(err) == client.CodeNotFound {
-		return append(faults, fault.Fault{Path: "factory", Message: err.Error()})
+		return append(faults, unknownFactory(ctx, api, order.Factory))
 	} else if err != nil {
 		return faults
 	}
@@ -64,6 +66,17 @@ func foresee(ctx context.Context, api *client.Client, order client.WorkOrderCrea
 		items = append(items, work.ItemSpec{Key: item.Key, Title: item.Title, Intake: item.Intake, DependsOn: item.DependsOn})
 	}
 	return append(faults, work.CheckItems(factory, items, nil)...)
+}
+
+func unknownFactory(ctx context.Context, api *client.Client, name string) fault.Fault {
+	var names []string
+	for factory, err := range api.Factories(ctx) {
+		if err == nil { // The fault stands without a suggestion.
+			names = append(names, factory.Name)
+		}
+	}
+	advice := cmp.Or(document.Suggest(name, names), "; apply its definition first")
+	return fault.Fault{Path: "factory", Message: fmt.Sprintf("there is no factory %q%s", name, advice)}
 }
 
 func optional(text string) *string {

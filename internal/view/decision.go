@@ -12,7 +12,7 @@ import (
 func Decision(d client.Decision) string {
 	var p page
 	p.linef("%s  %s at the %s rung", d.ID, d.Status, words(d.Tier))
-	p.field("order", d.WorkOrder.ID+" "+title(d.WorkOrder.Goal))
+	p.field("order", d.WorkOrder.ID+" "+quoted(d.WorkOrder.Goal))
 	if d.Card != nil {
 		p.field("card", cardLabel(*d.Card))
 	}

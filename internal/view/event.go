@@ -19,11 +19,10 @@ func describe(event client.Event) (id, text string) {
 	case event.Decision != nil:
 		d := *event.Decision
 		// The decision may be newer than the event, so an opening does not tell how it ended.
-		what := detail(d.Situation)
-		if event.Change != client.FeedChangeOpened {
-			what = Verdict(d)
+		if event.Change == client.FeedChangeOpened {
+			return d.ID, fmt.Sprintf("%s rung: %s", words(d.Tier), detail(d.Situation))
 		}
-		return d.ID, fmt.Sprintf("%s at the %s rung: %s", subject(d.Card, &d.WorkOrder), words(d.Tier), what)
+		return d.ID, fmt.Sprintf("%s rung: %s: %s", words(d.Tier), subject(d.Card, &d.WorkOrder), Verdict(d))
 	case event.Run != nil && event.StopContext != nil:
 		stop := event.StopContext
 		code := stop.ReasonCode

@@ -1,7 +1,7 @@
 package view
 
 import (
-	"cmp"
+	"strings"
 
 	"github.com/andon/andon/client"
 )
@@ -13,7 +13,7 @@ func Inbox(entries []client.InboxEntry) string {
 	}
 	var p page
 	for _, entry := range entries {
-		p.section("%s  %s, since %s", cmp.Or(subject(entry.Card, entry.WorkOrder), entry.Factory.Name), words(entry.Kind), stamp(entry.CreatedAt))
+		p.section("%s in %s, since %s", strings.ToUpper(words(entry.Kind)), entry.Factory.Name, stamp(entry.CreatedAt))
 		p.linef("  %s", entry.Summary)
 		p.commands(settleCommands(entry))
 	}

@@ -127,7 +127,7 @@ func (f *fixture) lifeline() (awaitDeath func()) {
 	go func() {
 		pipe, err := os.Open(path)
 		if err == nil {
-			defer pipe.Close()
+			defer func() { _ = pipe.Close() }()
 			_, err = io.Copy(io.Discard, pipe)
 		}
 		released <- err

@@ -38,7 +38,7 @@ func (w *worker) work(ctx context.Context, claimed client.Lease) {
 
 	result, err := j.execute(ctx)
 	if j.dir != "" {
-		defer os.RemoveAll(j.dir)
+		defer func() { _ = os.RemoveAll(j.dir) }()
 	}
 	switch {
 	case errors.Is(err, errLeaseLost):
@@ -67,6 +67,9 @@ func (w *worker) work(ctx context.Context, claimed client.Lease) {
 func (j *job) execute(ctx context.Context) (Result, error) {
 	if err := j.prepare(ctx); err != nil {
 		return Result{}, fmt.Errorf("the worker could not prepare the run: %w", err)
+	}
+	if err := ctx.Err(); err != nil {
+		return Result{}, err
 	}
 	program, err := j.start()
 	if err != nil {

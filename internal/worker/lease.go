@@ -96,9 +96,11 @@ func (j *job) attach(ctx context.Context) leaseState {
 	return leaseHeld
 }
 
-// stateAfter takes only Andon's own refusal for a lost lease.
+// unanswered reports whether err is anything but Andon's own, final refusal.
+func unanswered(err error) bool { return client.CodeOf(err) == "" || client.Temporary(err) }
+
 func stateAfter(err error) leaseState {
-	if client.CodeOf(err) == "" || client.Temporary(err) {
+	if unanswered(err) {
 		return leaseUnknown
 	}
 	return leaseLost

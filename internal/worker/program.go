@@ -43,14 +43,14 @@ func (j *job) start() (*program, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer input.Close()
+	defer func() { _ = input.Close() }()
 	output, sink, err := os.Pipe()
 	if err != nil {
 		return nil, err
 	}
-	defer sink.Close()
+	defer func() { _ = sink.Close() }()
 
-	cmd := exec.Command(j.Command[0], j.Command[1:]...)
+	cmd := exec.Command(j.Command[0], j.Command[1:]...) //nolint:noctx // It is ended through its group.
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = input, sink, sink
 	cmd.Env = append(slices.DeleteFunc(slices.Clone(j.Environ), j.isSecret),
 		EnvServer+"="+j.ServerURL,
@@ -60,7 +60,7 @@ func (j *job) start() (*program, error) {
 	)
 	group, err := procgroup.Start(cmd)
 	if err != nil {
-		output.Close()
+		_ = output.Close()
 		return nil, err
 	}
 	p := &program{Group: group, output: output, drained: make(chan struct{})}
@@ -102,7 +102,7 @@ func (p *program) end() string {
 	case <-time.After(drainGrace):
 	}
 	p.Kill()
-	p.output.Close() // A process that left the group may still hold the other end.
+	_ = p.output.Close() // A process that left the group may still hold the other end.
 	<-p.drained
 	return strings.TrimSpace(plaintext.Block(string(p.tail)))
 }

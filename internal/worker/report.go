@@ -20,26 +20,27 @@ func (j *job) report(working context.Context, result Result) (client.Run, error)
 	var mayHaveLanded, replaced bool
 	for {
 		run, err := j.send(ctx, result)
-		code := client.CodeOf(err)
-		switch {
+		switch code := client.CodeOf(err); {
 		case err == nil:
 			return run, nil
-		case code == "" || client.Temporary(err):
+		case unanswered(err):
 			mayHaveLanded = true
 		case code == client.CodeRunNotActive || code == client.CodeUnauthenticated:
-			switch state := j.awaitResume(ctx, working); {
-			case state == leaseLost && mayHaveLanded:
-				return run, errors.New("has moved on since its result was first sent")
-			case state == leaseLost:
-				return run, errors.New("is no longer this worker's; its result was discarded")
-			case state == leasePaused:
-				return run, errors.New("is left paused; it returns to its queue once it is recovered")
-			}
+			// A pause or a recovery answers so too. A heartbeat tells them from the run's end.
 		case !replaced:
 			result, replaced = Result{Code: codeInvalidOutput, Message: "the server refused the program's result: " + err.Error()}, true
 			continue
 		default:
 			return run, fmt.Errorf("could not be reported: %w", err)
+		}
+
+		switch state := j.awaitResume(ctx, working); {
+		case state == leaseLost && mayHaveLanded:
+			return run, errors.New("has moved on since its result was first sent")
+		case state == leaseLost:
+			return run, errors.New("is no longer this worker's; its result was discarded")
+		case state == leasePaused:
+			return run, errors.New("is left paused; it returns to its queue once it is recovered")
 		}
 		if !pause(ctx, min(j.beatInterval(), maxResendDelay)) {
 			return run, fmt.Errorf("could not be reported before shutdown, so its lease will lapse: %w", err)
