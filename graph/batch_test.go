@@ -22,7 +22,7 @@ type statementLog struct {
 func (l *statementLog) add(query string) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if !strings.Contains(query, "feed_entries") && !strings.Contains(query, "gauges") {
+	if !strings.Contains(query, "feed_entries") && !strings.Contains(query, "gauges") && !strings.Contains(query, "pg_advisory") {
 		l.statements = append(l.statements, query)
 	}
 }

@@ -53,6 +53,20 @@ func TestAnAlertIsOpenedAndSettled(t *testing.T) {
 	})
 }
 
+func TestAnInboxEntryIsUpdatedWhenItsSummaryChanges(t *testing.T) {
+	t.Parallel()
+	EachWorld(t, shop, func(t *testing.T, w *World) {
+		inbox := subscribe(t, w.Client, client.FeedInbox, now(t, w.Client))
+		w.Place("a docs/write")
+		card := w.Claim("writer").Card.ID
+		for _, title := range []string{"b", "c"} {
+			Must(w.EditCard(t.Context(), client.CardEditInput{CardID: card, Title: title}))(t)
+		}
+		Must(w.RestartCards(t.Context(), card))(t)
+		inbox.expect("OPENED SUPERSEDED_CARD", "UPDATED SUPERSEDED_CARD", "SETTLED SUPERSEDED_CARD")
+	})
+}
+
 func TestTheObjectInAnEventIsNeverOlderThanTheEvent(t *testing.T) {
 	t.Parallel()
 	EachWorld(t, shop, func(t *testing.T, w *World) {
