@@ -4,21 +4,36 @@ import (
 	"sync"
 
 	"cel.dev/cel-go/cel"
+	"cel.dev/cel-go/common/types"
+	"cel.dev/cel-go/common/types/ref"
 
 	"github.com/andon/andon/internal/expression"
+	"github.com/andon/andon/internal/location"
+	"github.com/andon/andon/internal/shell"
 )
+
+// shellFunction is bound anew for each judgment, which must learn what it could not know.
+const shellFunction = "shell"
 
 // language declares what rules and `once` keys may refer to.
 var language = sync.OnceValue(func() *expression.Language {
-	text := cel.StringType
+	text, texts := cel.StringType, cel.ListType(cel.StringType)
 	card := expression.Card()
 	observation := expression.Record{Name: "andon.Observation", Fields: expression.Names{
 		"url": text, "text": text, "data": cel.DynType, "image": cel.DynType,
 	}}
-	command := expression.Record{Name: "andon.Command", Fields: expression.Names{"name": text, "args": cel.ListType(text)}}
-	script := expression.Record{Name: "andon.Script", Fields: expression.Names{"commands": cel.ListType(command.Type())}}
-	address := expression.Record{Name: "andon.URL", Fields: expression.Names{"origin": text}}
-	path := cel.OpaqueType("andon.Path")
+	command := expression.Record{Name: "andon.Command", Fields: expression.Names{"name": text, "args": texts}}
+	redirect := expression.Record{Name: "andon.Redirect", Fields: expression.Names{"target": text, "writes": cel.BoolType}}
+	assignment := expression.Record{Name: "andon.Assignment", Fields: expression.Names{"name": text, "value": text}}
+	script := expression.Record{Name: "andon.Script", Fields: expression.Names{
+		"known":       cel.BoolType,
+		"commands":    cel.ListType(command.Type()),
+		"redirects":   cel.ListType(redirect.Type()),
+		"assignments": cel.ListType(assignment.Type()),
+		"globs":       texts,
+	}}
+	address := expression.Record{Name: "andon.URL", Fields: expression.Names{"origin": text, "scheme": text, "host": text, "path": text}}
+	path := pathType()
 
 	return expression.NewLanguage(
 		expression.Names{
@@ -28,10 +43,52 @@ var language = sync.OnceValue(func() *expression.Language {
 			"card":        card.Type(),
 			"workspace":   text,
 		},
-		[]expression.Record{card, observation, command, script, address},
-		cel.Function("shell", cel.Overload("shell_string", []*cel.Type{text}, script.Type())),
-		cel.Function("url", cel.Overload("url_string", []*cel.Type{text}, address.Type())),
-		cel.Function("path", cel.Overload("path_string", []*cel.Type{text}, path)),
-		cel.Function("within", cel.MemberOverload("path_within_string", []*cel.Type{path, text}, cel.BoolType)),
+		[]expression.Record{card, observation, command, redirect, assignment, script, address},
+		cel.Function(shellFunction, cel.Overload("shell_string", []*cel.Type{text}, script.Type(), cel.LateFunctionBinding())),
+		cel.Function("url", cel.Overload("url_string", []*cel.Type{text}, address.Type(), cel.UnaryBinding(urlValue))),
+		cel.Function("path", cel.Overload("path_string", []*cel.Type{text}, path, cel.UnaryBinding(newPath))),
+		cel.Function("from", cel.MemberOverload("path_from_string", []*cel.Type{path, text}, path, cel.BinaryBinding(pathFrom))),
+		cel.Function("within", cel.MemberOverload("path_within_string", []*cel.Type{path, text}, cel.BoolType, cel.BinaryBinding(pathWithin))),
+		expression.CostByLength("shell_string", "url_string", "path_from_string", "path_within_string"),
 	)
 })
+
+func scriptValue(script shell.Script) ref.Val {
+	return record(expression.Values{
+		"known": script.Unknown == "",
+		"globs": script.Globs,
+		"commands": records(script.Commands, func(c shell.Command) expression.Values {
+			return expression.Values{"name": c.Name, "args": c.Args}
+		}),
+		"redirects": records(script.Redirects, func(r shell.Redirect) expression.Values {
+			return expression.Values{"target": r.Target, "writes": r.Writes}
+		}),
+		"assignments": records(script.Assignments, func(a shell.Assignment) expression.Values {
+			return expression.Values{"name": a.Name, "value": a.Value}
+		}),
+	})
+}
+
+func urlValue(text ref.Val) ref.Val {
+	address, err := location.ParseURL(textOf(text))
+	if err != nil {
+		return types.WrapErr(err)
+	}
+	return record(expression.Values{"origin": address.Origin, "scheme": address.Scheme, "host": address.Host, "path": address.Path})
+}
+
+func record(fields expression.Values) ref.Val { return types.DefaultTypeAdapter.NativeToValue(fields) }
+
+func records[T any](items []T, fields func(T) expression.Values) []ref.Val {
+	values := make([]ref.Val, len(items))
+	for i, item := range items {
+		values[i] = record(fields(item))
+	}
+	return values
+}
+
+// textOf returns the text of a string or a path. CEL checks a helper's arguments before calling it.
+func textOf(value ref.Val) string {
+	text, _ := value.Value().(string)
+	return text
+}

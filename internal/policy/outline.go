@@ -39,6 +39,8 @@ func (p *Policy) Outline(key string) outline.Node {
 			optional("time", p.Budget.Time, document.FormatDuration),
 		),
 		outline.Setting("receiptWithin", p.ReceiptWithin, defaultReceiptWithin, document.FormatDuration),
+		outline.Setting("permitLifetime", p.PermitLifetime, defaultPermitLifetime, document.FormatDuration),
+		outline.Setting("approvalLifetime", p.ApprovalLifetime, defaultApprovalLifetime, document.FormatDuration),
 		outline.Section("actions", actions...),
 		outline.Sequence("rules", rules),
 	)

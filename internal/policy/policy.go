@@ -1,5 +1,5 @@
 // Package policy describes what a run may do: a catalog of actions, rules and a budget.
-// It does no I/O.
+// It judges proposals against them, and does no I/O.
 package policy
 
 import (
@@ -25,7 +25,11 @@ type Policy struct {
 	Guardian      string
 	Budget        domain.Budget
 	ReceiptWithin time.Duration
-	Actions       map[string]*Action
+	// PermitLifetime is how long a permit can be claimed and acted on.
+	PermitLifetime time.Duration
+	// ApprovalLifetime is how long an approval can be used.
+	ApprovalLifetime time.Duration
+	Actions          map[string]*Action
 	// Rules are in the order declared.
 	Rules []Rule
 
@@ -70,17 +74,6 @@ type OnDeny string
 const (
 	Stop   OnDeny = "STOP"
 	Reject OnDeny = "REJECT"
-)
-
-// Effect is how far an action reaches.
-type Effect string
-
-// The effects, from the mildest.
-const (
-	EffectRead        Effect = "READ"
-	EffectLocal       Effect = "LOCAL"
-	EffectWrite       Effect = "WRITE"
-	EffectTransaction Effect = "TRANSACTION"
 )
 
 // Verdict is what a rule says. Each is spelled as its key in a definition.

@@ -10,8 +10,10 @@ import (
 )
 
 const (
-	defaultMaxDenials    = 10
-	defaultReceiptWithin = 5 * time.Minute
+	defaultMaxDenials       = 10
+	defaultReceiptWithin    = 5 * time.Minute
+	defaultPermitLifetime   = time.Minute
+	defaultApprovalLifetime = 15 * time.Minute
 	// defaultEffect takes an action to reach outside unless its author says otherwise.
 	defaultEffect = EffectWrite
 
@@ -22,16 +24,19 @@ const (
 // Read checks a policy, recording its faults in the value's document. The result is usable
 // only if there are none. Agents are the caller's to know, so readGuardian reads that name.
 func Read(v *document.Value, readGuardian func(*document.Value) string) *Policy {
-	fields := v.Fields("actions", "rules", "mode", "onDeny", "maxDenials", "enforce", "guardian", "budget", "receiptWithin")
+	fields := v.Fields("actions", "rules", "mode", "onDeny", "maxDenials", "enforce", "guardian", "budget",
+		"receiptWithin", "permitLifetime", "approvalLifetime")
 	p := &Policy{
-		Mode:          document.Keyword(fields.Get("mode"), Grants, Grants, Exact),
-		OnDeny:        document.Keyword(fields.Get("onDeny"), Stop, Stop, Reject),
-		MaxDenials:    fields.Get("maxDenials").Int(defaultMaxDenials, 0, maxCount),
-		Enforce:       fields.Get("enforce").Bool(true),
-		Guardian:      readGuardian(fields.Get("guardian")),
-		Budget:        ReadBudget(fields.Get("budget")),
-		ReceiptWithin: fields.Get("receiptWithin").Duration(defaultReceiptWithin, time.Millisecond, document.MaxDuration),
-		Actions:       map[string]*Action{},
+		Mode:             document.Keyword(fields.Get("mode"), Grants, Grants, Exact),
+		OnDeny:           document.Keyword(fields.Get("onDeny"), Stop, Stop, Reject),
+		MaxDenials:       fields.Get("maxDenials").Int(defaultMaxDenials, 0, maxCount),
+		Enforce:          fields.Get("enforce").Bool(true),
+		Guardian:         readGuardian(fields.Get("guardian")),
+		Budget:           ReadBudget(fields.Get("budget")),
+		ReceiptWithin:    fields.Get("receiptWithin").Duration(defaultReceiptWithin, time.Millisecond, document.MaxDuration),
+		PermitLifetime:   fields.Get("permitLifetime").Duration(defaultPermitLifetime, time.Millisecond, document.MaxDuration),
+		ApprovalLifetime: fields.Get("approvalLifetime").Duration(defaultApprovalLifetime, time.Millisecond, document.MaxDuration),
+		Actions:          map[string]*Action{},
 	}
 	for _, entry := range fields.Get("actions").Entries() {
 		p.Actions[entry.Key()] = readAction(entry)

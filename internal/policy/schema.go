@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
+	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
@@ -16,6 +18,9 @@ import (
 
 // schemaAddress is what a schema's references to itself are resolved against.
 const schemaAddress = "andon:///arguments"
+
+// maxComplaints is how many of the ways in which arguments break a schema are spelled out.
+const maxComplaints = 3
 
 // Schema is a compiled JSON Schema.
 type Schema struct {
@@ -46,6 +51,41 @@ func readSchema(v *document.Value) *Schema {
 		return nil
 	}
 	return &schema
+}
+
+// check says how arguments break the schema. A nil schema fits any.
+func (s *Schema) check(arguments jsonValue) error {
+	if s == nil {
+		return nil
+	}
+	err := s.Validator.Validate(arguments)
+	invalid, ok := errors.AsType[*jsonschema.ValidationError](err)
+	if !ok {
+		return err
+	}
+	// The validator meets properties in no fixed order, and a ruling must not vary.
+	all := complaints(invalid, message.NewPrinter(xlanguage.English))
+	slices.Sort(all)
+	all = slices.Compact(all)
+	if len(all) > maxComplaints {
+		all = append(all[:maxComplaints], fmt.Sprintf("and %d more", len(all)-maxComplaints))
+	}
+	return fmt.Errorf("the arguments do not fit the action's schema: %s", strings.Join(all, "; "))
+}
+
+func complaints(err *jsonschema.ValidationError, printer *message.Printer) []string {
+	if len(err.Causes) == 0 {
+		if extra, ok := err.ErrorKind.(*kind.AdditionalProperties); ok {
+			slices.Sort(extra.Properties)
+		}
+		where := strings.Join(append([]string{"arguments"}, err.InstanceLocation...), ".")
+		return []string{brief(where) + ": " + brief(err.ErrorKind.LocalizedString(printer))}
+	}
+	var all []string
+	for _, cause := range err.Causes {
+		all = append(all, complaints(cause, printer)...)
+	}
+	return all
 }
 
 // marshalPlainly sorts keys, and leaves "<" and "&" as a person wrote them.

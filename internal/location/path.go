@@ -1,0 +1,64 @@
+// Package location judges file paths and URLs as text. It never reads the file system or
+// the network, so it knows nothing of links, mounts or what a name resolves to.
+package location
+
+import (
+	"path"
+	"strings"
+)
+
+// Within reports whether file is dir or lies under it. A relative file is taken from dir.
+// Nothing is within an empty dir, and a path that starts with "~" is within nothing.
+func Within(file, dir string) bool {
+	file = Resolve(file, dir)
+	if !isPlace(file) || !isPlace(dir) {
+		return false
+	}
+	if hasDrive(dir) {
+		file, dir = slashed(file), slashed(dir)
+	}
+	file, dir = path.Clean(file), path.Clean(dir)
+	if file == dir {
+		return true
+	}
+	rest, under := file, !path.IsAbs(file)
+	if dir != "." {
+		rest, under = strings.CutPrefix(file, strings.TrimSuffix(dir, "/")+"/")
+	}
+	// A relative dir such as ".." is a prefix of what lies above it, too.
+	return under && rest != ".." && !strings.HasPrefix(rest, "../")
+}
+
+// Resolve takes a relative file from base. It returns "", which is within nothing, if the
+// text does not say where that leads.
+func Resolve(file, base string) string {
+	if hasDrive(base) {
+		// There a backslash separates too, and a colon names another drive or a stream.
+		switch file = slashed(file); {
+		case hasDrive(file):
+			return file
+		case strings.Contains(file, ":"):
+			return ""
+		}
+	}
+	switch {
+	case !isPlace(file):
+		return ""
+	case path.IsAbs(file):
+		return file
+	case !isPlace(base):
+		return ""
+	}
+	return base + "/" + file
+}
+
+func isPlace(text string) bool {
+	return text != "" && text[0] != '~' && !strings.Contains(text, "\x00")
+}
+
+// hasDrive reports whether a path starts as an absolute one on Windows does.
+func hasDrive(text string) bool {
+	return len(text) >= 3 && text[0] != '/' && text[1] == ':' && (text[2] == '/' || text[2] == '\\')
+}
+
+func slashed(text string) string { return strings.ReplaceAll(text, `\`, "/") }

@@ -1,0 +1,111 @@
+package policy
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"strings"
+	"unicode"
+
+	"cel.dev/cel-go/cel"
+	"cel.dev/cel-go/common/types"
+	"cel.dev/cel-go/common/types/ref"
+	"github.com/santhosh-tekuri/jsonschema/v6"
+
+	"github.com/andon/andon/internal/expression"
+	"github.com/andon/andon/internal/shell"
+)
+
+// maxQuoted bounds, in characters, the part of a reason that repeats a rule or an input.
+const maxQuoted = 200
+
+// hearing is the state that the expressions of one judgment share.
+type hearing struct {
+	arguments jsonValue
+	scope     expression.Scope
+	// scripts saves parsing a command again for each rule.
+	scripts map[string]ref.Val
+	// unknown names the first thing that could not be known in a command that was read.
+	unknown string
+}
+
+func newHearing(proposal Proposal, in Situation) (*hearing, error) {
+	arguments, err := jsonschema.UnmarshalJSON(bytes.NewReader(proposal.Arguments))
+	if err != nil {
+		return nil, fmt.Errorf("the arguments are not JSON: %w", err)
+	}
+	h := &hearing{arguments: arguments}
+	// The functions are called once, and only if some expression uses their variable.
+	h.scope, err = cel.FunctionVars(expression.Values{
+		"action":      proposal.Action,
+		"arguments":   arguments,
+		"observation": func() ref.Val { return object(in.Observation) },
+		"card":        in.Card.value,
+		"workspace":   in.Workspace,
+	}, map[string]cel.LateBoundFunction{shellFunction: h.shell})
+	return h, err
+}
+
+// value has no fields for a nil card, so that reading one is an error and has() is false.
+func (c *Card) value() ref.Val {
+	if c == nil {
+		return record(expression.Values{})
+	}
+	return record(expression.Values{"title": c.Title, "input": object(c.Input), "workflow": c.Workflow, "station": c.Station})
+}
+
+func object(raw []byte) ref.Val {
+	if isAbsent(raw) {
+		return record(expression.Values{})
+	}
+	return expression.JSON(raw)
+}
+
+func (h *hearing) shell(_ string, args ...ref.Val) ref.Val {
+	text := textOf(args[0])
+	if value, ok := h.scripts[text]; ok {
+		return value
+	}
+	script, err := shell.Parse(text)
+	if err != nil {
+		// CEL drops an error that the other side of || makes moot, so this is noted as well.
+		h.unknown = cmp.Or(h.unknown, "more than can be read")
+		return types.WrapErr(err)
+	}
+	h.unknown = cmp.Or(h.unknown, script.Unknown)
+	if h.scripts == nil {
+		h.scripts = map[string]ref.Val{}
+	}
+	h.scripts[text] = scriptValue(script)
+	return h.scripts[text]
+}
+
+// onceKey returns "" for an action that has no key.
+func (h *hearing) onceKey(once *expression.Expression) (string, error) {
+	if once == nil {
+		return "", nil
+	}
+	key, err := once.KeyIn(h.scope)
+	if err == nil && key == "" {
+		err = errors.New("it is empty")
+	}
+	if err != nil {
+		return "", fmt.Errorf("the once key (%s) cannot be used: %s", brief(once.Text), brief(err.Error()))
+	}
+	return key, nil
+}
+
+// brief makes text that may come from an agent fit to stand in a reason: one short, printable line.
+func brief(text string) string {
+	printable := strings.Map(func(r rune) rune {
+		if unicode.IsPrint(r) {
+			return r
+		}
+		return ' '
+	}, fmt.Sprintf("%.*s", maxQuoted+1, text))
+	if runes := []rune(printable); len(runes) > maxQuoted {
+		return string(runes[:maxQuoted]) + "…"
+	}
+	return printable
+}

@@ -1,0 +1,164 @@
+package policy
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+)
+
+// Card is the work that a run is doing.
+type Card struct {
+	Title             string
+	Input             json.RawMessage
+	Workflow, Station string
+}
+
+// Situation is what rules know besides the proposal.
+type Situation struct {
+	// Observation is an object with any of url, text, data and image, or nil.
+	Observation json.RawMessage
+	// Card is nil for a run that stands alone.
+	Card      *Card
+	Workspace string
+}
+
+// Ruling is what a policy says of a proposal.
+type Ruling struct {
+	Verdict Verdict
+	// Reason says why the proposal is denied or must be asked about.
+	Reason string
+	// Unlisted is whether the action is missing from the catalog, which is a denial.
+	Unlisted bool
+	// ByRules is whether the verdict came from the rules, and not from the catalog, the schema
+	// or the once key. Only such a verdict is waived where the policy is not enforced.
+	ByRules bool
+	// Effect is the strictest that a matching rule sets, or else the action's own.
+	// A denial has one too.
+	Effect Effect
+	// NeedsGuardian is whether the policy names a guardian, and some matching allow or ask
+	// rule does not waive it.
+	NeedsGuardian bool
+	// Once is the once key, or empty if the action has none. The rules do not affect it.
+	Once string
+	// Service names who must confirm the action besides its executor. It may be empty.
+	Service string
+}
+
+// Judge applies the catalog, the action's schema, its once key and the rules. The same inputs
+// always give the same ruling. A nil policy lists nothing.
+func (p *Policy) Judge(proposal Proposal, in Situation) Ruling {
+	if !p.Lists(proposal.Action) {
+		reason := fmt.Sprintf("the policy does not list the action %q", proposal.Action)
+		return Ruling{Verdict: Deny, Reason: reason, Unlisted: true, Effect: defaultEffect}
+	}
+	action := cmp.Or(p.Actions[proposal.Action], p.Actions[AnyAction])
+	refuse := func(err error) Ruling {
+		return Ruling{Verdict: Deny, Reason: err.Error(), Effect: action.Effect, Service: action.Service}
+	}
+	h, err := newHearing(proposal, in)
+	if err != nil {
+		return refuse(err)
+	}
+	if err := action.Arguments.check(h.arguments); err != nil {
+		return refuse(err)
+	}
+	once, err := h.onceKey(action.Once)
+	if err != nil {
+		return refuse(err)
+	}
+	findings := h.tryRules(p.Rules)
+	verdict, reason := findings.verdict(proposal.Action, h.unknown)
+	return Ruling{
+		Verdict:       verdict,
+		Reason:        reason,
+		ByRules:       true,
+		Effect:        findings.effect(action.Effect),
+		NeedsGuardian: p.Guardian != "" && findings.needGuardian(),
+		Once:          once,
+		Service:       action.Service,
+	}
+}
+
+// finding is a rule that held, or that could not be evaluated.
+type finding struct {
+	Rule
+	// number counts the policy's rules from 1.
+	number int
+	err    error
+	// doubtful marks a rule that failed, or an allow rule that held of a command which cannot
+	// be known. It can make a ruling stricter, but never milder.
+	doubtful bool
+}
+
+type findings []finding
+
+// tryRules evaluates every rule, so that their order decides nothing but which reason is given.
+func (h *hearing) tryRules(rules []Rule) findings {
+	var found findings
+	for i, rule := range rules {
+		if holds, err := rule.When.HoldsIn(h.scope); holds || err != nil {
+			found = append(found, finding{Rule: rule, number: i + 1, err: err})
+		}
+	}
+	// Whichever rule read the unknown command, it bars every allow rule: a deny rule that
+	// found nothing in it has not cleared it.
+	for i, f := range found {
+		found[i].doubtful = f.err != nil || f.Verdict == Allow && h.unknown != ""
+	}
+	return found
+}
+
+func (found findings) matching(verdict Verdict) (finding, bool) {
+	for _, f := range found {
+		if f.Verdict == verdict && !f.doubtful {
+			return f, true
+		}
+	}
+	return finding{}, false
+}
+
+func (found findings) verdict(action, unknown string) (Verdict, string) {
+	if f, ok := found.matching(Deny); ok {
+		return Deny, cmp.Or(f.Reason, f.name()+" denies this")
+	}
+	for _, f := range found {
+		if f.err != nil {
+			return Deny, fmt.Sprintf("%s cannot be evaluated: %s", f.name(), brief(f.err.Error()))
+		}
+	}
+	if f, ok := found.matching(Ask); ok {
+		return Ask, cmp.Or(f.Reason, f.name()+" asks for approval")
+	}
+	if _, ok := found.matching(Allow); ok {
+		return Allow, ""
+	}
+	if unknown != "" {
+		return Deny, fmt.Sprintf("no rule can allow a command that cannot be known from its text, and this one has %s; spell it out", unknown)
+	}
+	return Deny, fmt.Sprintf("no rule allows this use of %q", action)
+}
+
+func (found findings) effect(own Effect) Effect {
+	var set, floor Effect
+	for _, f := range found {
+		if f.doubtful {
+			floor = Stricter(floor, f.Effect)
+		} else {
+			set = Stricter(set, f.Effect)
+		}
+	}
+	return Stricter(cmp.Or(set, own), floor)
+}
+
+func (found findings) needGuardian() bool {
+	for _, f := range found {
+		if f.Verdict != Deny && f.Guardian {
+			return true
+		}
+	}
+	return false
+}
+
+func (f finding) name() string {
+	return fmt.Sprintf("rule %d (%s: %s)", f.number, f.Verdict, brief(f.When.Text))
+}

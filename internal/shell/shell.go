@@ -1,0 +1,101 @@
+// Package shell reads Bash text and says what it would run. It runs nothing, and looks at
+// neither the environment nor the file system.
+package shell
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"runtime"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+)
+
+const (
+	maxBytes = 256 << 10
+	// maxDepth is in nodes of the syntax tree. Each link of a chain takes two.
+	maxDepth = 1000
+	// maxFrames leaves the parser room for any chain or nest of commands within maxDepth.
+	maxFrames = 10 * maxDepth
+)
+
+var errTooDeep = errors.New("the command is nested or chained too deeply to be judged; split it up")
+
+// Script is everything that a text may do, whichever branches it takes.
+type Script struct {
+	// Commands are in the order written, each before those substituted into it.
+	Commands    []Command
+	Redirects   []Redirect
+	Assignments []Assignment
+	// Globs are the arguments that the shell will replace with the names of matching files.
+	Globs []string
+	// Unknown names the first thing that cannot be known from the text, and is empty if all can.
+	// Where it is set the lists hold what is known, and may lack something.
+	Unknown string
+}
+
+// Command is a program or builtin with its arguments, without quotes and escapes. An expansion
+// appears as "$NAME", "${…}", "$(…)" or the like. Name is empty for a statement that only
+// assigns or redirects.
+type Command struct {
+	Name string
+	Args []string
+}
+
+// Redirect is a file that the shell itself opens.
+type Redirect struct {
+	Target string
+	Writes bool
+}
+
+// Assignment sets a variable, for one command or for those that follow.
+type Assignment struct {
+	Name, Value string
+}
+
+// Parse reads a text. One that is not valid Bash is Unknown, with the statements before its
+// mistake, which a shell may well run. Only a text too long or too deep to read is an error.
+func Parse(text string) (Script, error) {
+	if len(text) > maxBytes {
+		return Script{}, fmt.Errorf("the command is longer than the %d KiB that can be judged; split it up", maxBytes>>10)
+	}
+	r := reader{continued: strings.Contains(text, "\\\n"), braceBudget: maxBraceBytes}
+	if strings.ContainsAny(text, "\r\x00") {
+		// The parser drops these, where Bash may let them decide which line a word is on.
+		r.unknown("a carriage return or a NUL")
+	}
+	var file syntax.File
+	parser := syntax.NewParser(syntax.Variant(syntax.LangBash), syntax.KeepComments(true))
+	for statement, err := range parser.StmtsSeq(stackGuard{strings.NewReader(text)}) {
+		if errors.Is(err, errTooDeep) {
+			return Script{}, errTooDeep
+		}
+		if err != nil {
+			r.unknown(fmt.Sprintf("a syntax error (%.120q)", err))
+			continue
+		}
+		file.Stmts = append(file.Stmts, statement)
+	}
+	// A here-document is filled in after its statement is yielded, so the walk comes last.
+	syntax.Walk(&file, r.visit)
+	if r.tooDeep {
+		return Script{}, errTooDeep
+	}
+	if len(r.Commands) == 0 && len(file.Stmts) > 0 {
+		r.Commands = []Command{{}}
+	}
+	return r.Script, nil
+}
+
+// stackGuard ends the input once its reader has recursed too far. The parser has no limit
+// of its own, but comes back for more text every kilobyte.
+type stackGuard struct{ io.Reader }
+
+func (g stackGuard) Read(p []byte) (int, error) {
+	var frame [1]uintptr
+	if runtime.Callers(maxFrames, frame[:]) > 0 {
+		return 0, errTooDeep
+	}
+	return g.Reader.Read(p)
+}
