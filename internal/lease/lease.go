@@ -59,8 +59,14 @@ func silent(last int64, now time.Time) bool {
 // Beat records that a replica is serving. If none has been, it gives every lease one fresh term.
 func Beat(ctx context.Context, db *store.Store) error {
 	leased, err := db.Read.Run.Query().Where(entrun.LeaseExpiresAtNotNil()).Exist(ctx)
-	if err != nil || !leased {
-		return err // An idle server writes nothing.
+	if err != nil {
+		return err
+	}
+	if !leased {
+		// An idle server writes only the first beat ever, without which no silence could be told.
+		if last, err := pulse.Read(ctx, db.Read); err != nil || last != 0 {
+			return err
+		}
 	}
 	return db.Update(ctx, func(ctx context.Context, tx *store.Tx) error {
 		last, err := pulse.Lock(ctx, tx)

@@ -31,6 +31,11 @@ func (p *Piece) call(card *ent.Card, call *definition.Call) {
 		}
 		outstanding = append(outstanding, intake)
 	}
+	if len(outstanding) == 0 && p.gathered(card) {
+		// Only its handoff failed. Gathering again would take what a child inherited for new work.
+		p.handOn(card)
+		return
+	}
 
 	card.Awaits = domain.AwaitChildren
 	p.ExtendCall(card)
@@ -52,6 +57,16 @@ func (p *Piece) call(card *ent.Card, call *definition.Call) {
 	for _, intake := range outstanding {
 		p.enter(p.Card(card.Children[intake.String()]), intake)
 	}
+}
+
+// gathered reports whether all the card's children have finished, so that it has their results.
+func (p *Piece) gathered(card *ent.Card) bool {
+	for _, id := range card.Children {
+		if p.Card(id).Status != domain.CardDone {
+			return false
+		}
+	}
+	return true
 }
 
 // ExtendCall gives a calling card a fresh limit, after which the scan finds it overdue.
@@ -88,6 +103,8 @@ func (p *Piece) finishCall(card *ent.Card) bool {
 		return true
 	}
 	card.Artifacts = merged(card.Artifacts, results)
+	// Any dropped child is of an intake that the station no longer calls.
+	maps.DeleteFunc(card.Children, func(_, id string) bool { return p.Card(id).Status == domain.CardDropped })
 	p.handOn(card)
 	return true
 }

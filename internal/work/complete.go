@@ -20,7 +20,7 @@ func (p *Piece) complete(card *ent.Card, run *ent.Run, route string) {
 	if route != "" && definition.ParseRoute(route, card.Workflow) != station.Next {
 		run.Route = route
 	}
-	if len(station.Crew) > 0 && !card.OnFallback {
+	if len(station.Crew) > 0 && !p.onFallback(card) {
 		run.Served = append(run.Served, run.Queue)
 		if p.nextQueue(card, run) != "" {
 			tx.Record(run.ID, "turn.completed", store.Data{"queue": run.Queue})

@@ -37,10 +37,15 @@ func (p *Piece) start(card *ent.Card, notBefore time.Time) {
 	}
 }
 
+// onFallback reports whether the card's present go is its fallback's. A version may have removed that since.
+func (p *Piece) onFallback(card *ent.Card) bool {
+	return card.OnFallback && p.Station(card).Fallback != ""
+}
+
 // roster lists the queues that take a turn in the card's present go.
 func (p *Piece) roster(card *ent.Card) []string {
 	station := p.Station(card)
-	if card.OnFallback && station.Fallback != "" {
+	if p.onFallback(card) {
 		return []string{station.Fallback}
 	}
 	return station.Roster()
