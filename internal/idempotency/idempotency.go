@@ -2,7 +2,6 @@
 package idempotency
 
 import (
-	"cmp"
 	"context"
 
 	"github.com/andon/andon/ent"
@@ -24,7 +23,7 @@ func NewKey[T any](ctx context.Context, operation, key string, request T) Key {
 	}
 	caller := access.From(ctx)
 	return Key{
-		id:      evidence.DigestJSON([]string{cmp.Or(caller.RunID, caller.TokenID), operation, key}),
+		id:      evidence.DigestJSON([]string{caller.TokenID, caller.RunID, operation, key}),
 		request: evidence.DigestJSON(request),
 	}
 }

@@ -56,5 +56,5 @@ func find(ctx context.Context, tx *store.Tx, subjectID string) (*ent.InboxEntry,
 			return entry, nil
 		}
 	}
-	return nil, nil //nolint:nilnil // Most subjects are not in the inbox.
+	return nil, nil
 }
