@@ -20,8 +20,9 @@ func (r *Registry) SetNote(ctx context.Context, factory, name, text string) (set
 	if err := definition.CheckName(name); err != nil {
 		return nil, fault.New(fault.InvalidInput, "name: %v", err)
 	}
+	text = store.Storable(text)
 	err = r.changeExisting(ctx, factory, func(ctx context.Context, tx *store.Tx, current *Current) error {
-		if set, err = latestNote(ctx, tx.Client, factory, name); err != nil || set.Text == store.Storable(text) {
+		if set, err = latestNote(ctx, tx.Client, factory, name); err != nil || set.Text == text {
 			return err
 		}
 		set = &ent.Note{
