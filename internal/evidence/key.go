@@ -17,12 +17,12 @@ import (
 
 // LoadKey reads the PKCS #8 signing key at path, and makes one if there is none.
 func LoadKey(path string) (ed25519.PrivateKey, error) {
-	text, err := os.ReadFile(path) //nolint:gosec // The operator chooses the data folder.
+	text, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		if err := createKey(path); err != nil {
 			return nil, fmt.Errorf("create the signing key: %w", err)
 		}
-		text, err = os.ReadFile(path) //nolint:gosec // As above.
+		text, err = os.ReadFile(path)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("read the signing key: %w", err)
