@@ -40,118 +40,108 @@ linters:
     # Imports point one way, and a package may not import from a line above its own:
     #
     #   cmd
-    #   internal/demo, internal/worker
+    #   internal/{demo,worker,orderfile,overview,view,starter,local}
     #   server
     #   graph, internal/transport
     #   internal/engine
+    #   internal/advisor
     #   supervisor
-    #   internal/work, internal/gate
+    #   internal/work, internal/gate, internal/inference
     #   recovery, internal/budget
-    #   internal/factory, internal/inbox, internal/access
-    #   internal/evidence, internal/feed
+    #   internal/lease, internal/idempotency
+    #   internal/{factory,inbox,access,agenttemplate}
+    #   internal/evidence, internal/feed, internal/model
     #   internal/store
     #   ent
     #   internal/definition
     #   internal/policy
+    #   internal/expression, internal/outline
     #   internal/document
-    #   internal/domain, internal/fault, internal/ids
+    #   internal/{domain,fault,ids,plaintext,procgroup,prompt}
     #
-    # Each "below" rule closes one line to the packages under it.
+    # Each rule is named for a line, and closes it. Down to work and gate, it lists the only packages
+    # that may import that line, so a new package starts out below. Further down, it lists those that may not.
     depguard:
       rules:
-        below-command:
-          files:
-            - "${config-path}/{server,graph,supervisor,recovery,ent}/**"
-            - "${config-path}/internal/{demo,worker,transport,engine,work,gate,budget,factory,inbox,access,evidence,feed,store,definition,policy,document,domain,fault,ids}/**"
-          deny:
-            - {pkg: github.com/andon/andon/cmd, desc: &upward it belongs to a higher layer}
-        below-programs:
-          files:
-            - "${config-path}/{server,graph,supervisor,recovery,ent}/**"
-            - "${config-path}/internal/{transport,engine,work,gate,budget,factory,inbox,access,evidence,feed,store,definition,policy,document,domain,fault,ids}/**"
+        command:
+          files: [$all, "!${config-path}/cmd/**"]
+          deny: [{pkg: github.com/andon/andon/cmd, desc: &upward it belongs to a higher layer}]
+        programs:
+          files: [$all, "!${config-path}/cmd/**", "!${config-path}/internal/{demo,worker,orderfile,overview,view,starter,local}/**"]
           deny:
             - {pkg: github.com/andon/andon/internal/demo, desc: *upward}
             - {pkg: github.com/andon/andon/internal/worker, desc: *upward}
-        below-server:
-          files:
-            - "${config-path}/{graph,supervisor,recovery,ent}/**"
-            - "${config-path}/internal/{transport,engine,work,gate,budget,factory,inbox,access,evidence,feed,store,definition,policy,document,domain,fault,ids}/**"
-          deny:
-            - {pkg: github.com/andon/andon/server, desc: *upward}
-        below-api:
-          files:
-            - "${config-path}/{supervisor,recovery,ent}/**"
-            - "${config-path}/internal/{engine,work,gate,budget,factory,inbox,access,evidence,feed,store,definition,policy,document,domain,fault,ids}/**"
+            - {pkg: github.com/andon/andon/internal/orderfile, desc: *upward}
+            - {pkg: github.com/andon/andon/internal/overview, desc: *upward}
+            - {pkg: github.com/andon/andon/internal/view, desc: *upward}
+            - {pkg: github.com/andon/andon/internal/starter, desc: *upward}
+            - {pkg: github.com/andon/andon/internal/local, desc: *upward}
+        server:
+          files: [$all, "!${config-path}/{cmd,server}/**", "!${config-path}/internal/{demo,worker,orderfile,overview,view,starter,local}/**"]
+          deny: [{pkg: github.com/andon/andon/server, desc: *upward}]
+        api:
+          files: [$all, "!${config-path}/{cmd,server,graph}/**", "!${config-path}/internal/{demo,worker,orderfile,overview,view,starter,local,transport}/**"]
           deny:
             - {pkg: github.com/andon/andon/graph, desc: *upward}
             - {pkg: github.com/andon/andon/internal/transport, desc: *upward}
-        below-engine:
-          files:
-            - "${config-path}/{supervisor,recovery,ent}/**"
-            - "${config-path}/internal/{work,gate,budget,factory,inbox,access,evidence,feed,store,definition,policy,document,domain,fault,ids}/**"
-          deny:
-            - {pkg: github.com/andon/andon/internal/engine, desc: *upward}
-        below-supervisor:
-          files:
-            - "${config-path}/{recovery,ent}/**"
-            - "${config-path}/internal/{work,gate,budget,factory,inbox,access,evidence,feed,store,definition,policy,document,domain,fault,ids}/**"
-          deny:
-            - {pkg: github.com/andon/andon/supervisor, desc: *upward}
-        below-work-and-gate:
-          files:
-            - "${config-path}/{recovery,ent}/**"
-            - "${config-path}/internal/{budget,factory,inbox,access,evidence,feed,store,definition,policy,document,domain,fault,ids}/**"
+        engine:
+          files: [$all, "!${config-path}/{cmd,server,graph}/**", "!${config-path}/internal/{demo,worker,orderfile,overview,view,starter,local,transport,engine}/**"]
+          deny: [{pkg: github.com/andon/andon/internal/engine, desc: *upward}]
+        advisor:
+          files: [$all, "!${config-path}/{cmd,server,graph}/**", "!${config-path}/internal/{demo,worker,orderfile,overview,view,starter,local,transport,engine,advisor}/**"]
+          deny: [{pkg: github.com/andon/andon/internal/advisor, desc: *upward}]
+        supervisor:
+          files: [$all, "!${config-path}/{cmd,server,graph,supervisor}/**", "!${config-path}/internal/{demo,worker,orderfile,overview,view,starter,local,transport,engine,advisor}/**"]
+          deny: [{pkg: github.com/andon/andon/supervisor, desc: *upward}]
+        work-and-gate:
+          files: [$all, "!${config-path}/{cmd,server,graph,supervisor}/**", "!${config-path}/internal/{demo,worker,orderfile,overview,view,starter,local,transport,engine,advisor,work,gate,inference}/**"]
           deny:
             - {pkg: github.com/andon/andon/internal/work$, desc: *upward}
             - {pkg: github.com/andon/andon/internal/gate, desc: *upward}
-        below-recovery:
-          files:
-            - "${config-path}/ent/**"
-            - "${config-path}/internal/{factory,inbox,access,evidence,feed,store,definition,policy,document,domain,fault,ids}/**"
+            - {pkg: github.com/andon/andon/internal/inference, desc: *upward}
+        recovery:
+          files: ["${config-path}/ent/**", "${config-path}/internal/{lease,idempotency,factory,inbox,access,agenttemplate,evidence,feed,model,store,definition,policy,expression,outline,document,domain,fault,ids,plaintext,procgroup,prompt}/**"]
           deny:
             - {pkg: github.com/andon/andon/recovery, desc: *upward}
             - {pkg: github.com/andon/andon/internal/budget, desc: *upward}
-        below-factory:
-          files:
-            - "${config-path}/ent/**"
-            - "${config-path}/internal/{evidence,feed,store,definition,policy,document,domain,fault,ids}/**"
+        lease:
+          files: ["${config-path}/ent/**", "${config-path}/internal/{factory,inbox,access,agenttemplate,evidence,feed,model,store,definition,policy,expression,outline,document,domain,fault,ids,plaintext,procgroup,prompt}/**"]
+          deny:
+            - {pkg: github.com/andon/andon/internal/lease, desc: *upward}
+            - {pkg: github.com/andon/andon/internal/idempotency, desc: *upward}
+        factory:
+          files: ["${config-path}/ent/**", "${config-path}/internal/{evidence,feed,model,store,definition,policy,expression,outline,document,domain,fault,ids,plaintext,procgroup,prompt}/**"]
           deny:
             - {pkg: github.com/andon/andon/internal/factory, desc: *upward}
             - {pkg: github.com/andon/andon/internal/inbox, desc: *upward}
             - {pkg: github.com/andon/andon/internal/access, desc: *upward}
-        below-records:
-          files:
-            - "${config-path}/ent/**"
-            - "${config-path}/internal/{store,definition,policy,document,domain,fault,ids}/**"
+            - {pkg: github.com/andon/andon/internal/agenttemplate, desc: *upward}
+        records:
+          files: ["${config-path}/ent/**", "${config-path}/internal/{store,definition,policy,expression,outline,document,domain,fault,ids,plaintext,procgroup,prompt}/**"]
           deny:
             - {pkg: github.com/andon/andon/internal/evidence, desc: *upward}
             - {pkg: github.com/andon/andon/internal/feed, desc: *upward}
-        below-store:
-          files:
-            - "${config-path}/ent/**"
-            - "${config-path}/internal/{definition,policy,document,domain,fault,ids}/**"
+            - {pkg: github.com/andon/andon/internal/model, desc: *upward}
+        store:
+          files: ["${config-path}/ent/**", "${config-path}/internal/{definition,policy,expression,outline,document,domain,fault,ids,plaintext,procgroup,prompt}/**"]
+          deny: [{pkg: github.com/andon/andon/internal/store, desc: *upward}]
+        ent:
+          files: ["${config-path}/internal/{definition,policy,expression,outline,document,domain,fault,ids,plaintext,procgroup,prompt}/**"]
+          deny: [{pkg: github.com/andon/andon/ent, desc: *upward}]
+        definition:
+          files: ["${config-path}/internal/{policy,expression,outline,document,domain,fault,ids,plaintext,procgroup,prompt}/**"]
+          deny: [{pkg: github.com/andon/andon/internal/definition, desc: *upward}]
+        policy:
+          files: ["${config-path}/internal/{expression,outline,document,domain,fault,ids,plaintext,procgroup,prompt}/**"]
+          deny: [{pkg: github.com/andon/andon/internal/policy, desc: *upward}]
+        expression:
+          files: ["${config-path}/internal/{document,domain,fault,ids,plaintext,procgroup,prompt}/**"]
           deny:
-            - {pkg: github.com/andon/andon/internal/store, desc: *upward}
-        below-ent:
-          files:
-            - "${config-path}/internal/{definition,policy,document,domain,fault,ids}/**"
-          deny:
-            - {pkg: github.com/andon/andon/ent, desc: *upward}
-        below-definition:
-          files:
-            - "${config-path}/internal/{policy,document,domain,fault,ids}/**"
-          deny:
-            - {pkg: github.com/andon/andon/internal/definition, desc: *upward}
-        below-policy:
-          files:
-            - "${config-path}/internal/{document,domain,fault,ids}/**"
-          deny:
-            - {pkg: github.com/andon/andon/internal/policy, desc: *upward}
-        below-document:
-          files:
-            - "${config-path}/internal/{domain,fault,ids}/**"
-          deny:
-            - {pkg: github.com/andon/andon/internal/document, desc: *upward}
+            - {pkg: github.com/andon/andon/internal/expression, desc: *upward}
+            - {pkg: github.com/andon/andon/internal/outline, desc: *upward}
+        document:
+          files: ["${config-path}/internal/{domain,fault,ids,plaintext,procgroup,prompt}/**"]
+          deny: [{pkg: github.com/andon/andon/internal/document, desc: *upward}]
         work:
           files: ["${config-path}/internal/work/**"]
           deny:
@@ -174,11 +164,13 @@ linters:
             - github.com/andon/andon/internal/domain
             - github.com/andon/andon/internal/fault
             - github.com/andon/andon/internal/ids
+            - github.com/andon/andon/internal/plaintext
+            - github.com/andon/andon/internal/procgroup
             - github.com/andon/andon/internal/worker
           deny:
             - {pkg: github.com/andon/andon, desc: a worker reaches the server only through the client}
         pure:
-          files: ["${config-path}/internal/{definition,policy,document}/**"]
+          files: ["${config-path}/internal/{definition,policy,expression,outline,document}/**"]
           deny:
             - {pkg: database, desc: &pure this package does no I/O}
             - {pkg: net, desc: *pure}
@@ -190,6 +182,10 @@ linters:
       # Tests, and the packages that support them, may import anything.
       - path: (_test\.go$|^internal/testenv/|test/[^/]+\.go$)
         linters: [depguard]
+      # The harness is the vocabulary in which tests are written.
+      - path: _test\.go$
+        source: server/servertest
+        text: dot.imports
 
 formatters:
   enable: [gofmt, goimports]
