@@ -1,0 +1,84 @@
+package model_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/andon/andon/internal/model"
+	"github.com/andon/andon/internal/model/modeltest"
+)
+
+const (
+	key    = "sk-test/0123456789abcdef"
+	name   = "acme/team/judge:7b"
+	answer = `{"action":"RETRY"}`
+	// schema has its keys out of alphabetical order, to show that the order is kept.
+	schema = `{"type":"object","properties":{"reason":{"type":"string"},"action":{"type":"string"}},"additionalProperties":false}`
+)
+
+// fixture is the provider "acme", whose key is in ACME_KEY.
+type fixture struct {
+	*modeltest.Server
+	t        *testing.T
+	provider model.Provider
+	spec     model.Spec
+	env      map[string]string
+}
+
+func setup(t *testing.T, api model.API, stream bool) *fixture {
+	t.Helper()
+	f := &fixture{Server: modeltest.Start(t, api), t: t, env: map[string]string{"ACME_KEY": key}}
+	f.provider = f.Provider()
+	f.provider.Stream, f.provider.APIKeyEnv = stream, "ACME_KEY"
+	return f
+}
+
+func eachFormat(t *testing.T, test func(t *testing.T, f *fixture)) {
+	t.Helper()
+	for _, api := range modeltest.APIs {
+		for _, stream := range []bool{false, true} {
+			t.Run(fmt.Sprintf("%s stream=%t", api, stream), func(t *testing.T) { test(t, setup(t, api, stream)) })
+		}
+	}
+}
+
+func (f *fixture) catalog() *model.Catalog {
+	config := model.Config{Providers: map[string]model.Provider{"acme": f.provider}, Models: map[string]model.Spec{name: f.spec}}
+	return model.NewCatalog(config, func(variable string) string { return f.env[variable] })
+}
+
+func request() model.Request {
+	return model.Request{
+		Model: name, System: "Choose.", SchemaName: "decision", Schema: json.RawMessage(schema),
+		Messages: []model.Message{{Role: model.User, Text: "A card is stuck."}},
+	}
+}
+
+// ask makes one call, and requires that it was one request.
+func (f *fixture) ask(a modeltest.Answer) model.Reply {
+	f.t.Helper()
+	before := len(f.Calls())
+	f.Reply(a)
+	reply := f.catalog().Call(f.t.Context(), request())
+	require.Len(f.t, f.Calls(), before+1, "%v", reply.Failure)
+	return reply
+}
+
+func requireFailure(t *testing.T, reply model.Reply, class model.FailureClass, says string) {
+	t.Helper()
+	require.Equal(t, model.Failed, reply.Kind, reply.Text)
+	require.Equal(t, class, reply.Failure.Class, reply.Failure.Message)
+	require.Contains(t, reply.Failure.Message, says)
+	require.Less(t, len(reply.Failure.Message), 1200)
+	require.Empty(t, reply.Text)
+}
+
+func whole(body string) modeltest.Answer { return modeltest.Raw("application/json", body) }
+
+func events(data ...string) modeltest.Answer {
+	return modeltest.Raw("text/event-stream", "data: "+strings.Join(data, "\n\ndata: ")+"\n\n")
+}
