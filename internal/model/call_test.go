@@ -144,11 +144,10 @@ func TestSilenceEndsAtTheTimeout(t *testing.T) {
 }
 
 // serve points the fixture at a server that can misbehave in the middle of a body.
-func (f *fixture) serve(handler http.HandlerFunc) *httptest.Server {
+func (f *fixture) serve(handler http.HandlerFunc) {
 	server := httptest.NewServer(handler)
 	f.t.Cleanup(server.Close)
 	f.provider.BaseURL = server.URL
-	return server
 }
 
 func TestAReplyThatStallsOrDropsFails(t *testing.T) {
