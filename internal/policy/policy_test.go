@@ -14,14 +14,14 @@ import (
 	"github.com/andon/andon/internal/policy"
 )
 
-func read(t *testing.T, source string) (*policy.Policy, error) {
+func read(t testing.TB, source string) (*policy.Policy, error) {
 	t.Helper()
 	doc, err := document.Read("the policy", []byte(source), 0)
 	require.NoError(t, err)
 	return policy.Read(doc.Root(), (*document.Value).Text), doc.Err()
 }
 
-func valid(t *testing.T, source string) *policy.Policy {
+func valid(t testing.TB, source string) *policy.Policy {
 	t.Helper()
 	p, err := read(t, source)
 	require.NoError(t, err)
@@ -69,6 +69,7 @@ func TestDigestIgnoresSpelling(t *testing.T) {
 	t.Parallel()
 	for one, other := range map[string]string{
 		"":                                  "{mode: Grants, onDeny: stop, maxDenials: 10, enforce: true, receiptWithin: 300s, budget: {}, rules: []}",
+		"permitLifetime: 60s":               "approvalLifetime: 15m",
 		"budget: {cost: 1.50}":              "budget: {cost: '1.5'}",
 		"rules: [allow: action=='a']":       `rules: [{guardian: true, allow: ' action == "a"'}]`,
 		withSchema("{maximum: 1e3}"):        withSchema("{Maximum: 1000.0}"),
@@ -84,6 +85,7 @@ func TestDigestTellsMeaningsApart(t *testing.T) {
 	seen := map[string]string{}
 	for _, source := range []string{
 		"{}", "mode: exact", "onDeny: reject", "maxDenials: 1", "enforce: false", "guardian: g", "receiptWithin: 1s",
+		"permitLifetime: 1s", "approvalLifetime: 1s",
 		"budget: {runs: 0}", "budget: {steps: 0}", "budget: {tokens: 0}", "budget: {cost: 0}", "budget: {time: 0s}",
 		"actions: {a: }", "actions: {A: }", "actions: {a: {effect: read}}", "actions: {a: {once: action}}", "actions: {a: {service: s}}",
 		withSchema("false"), withSchema("{const: null}"), withSchema("{const: 1}"), withSchema("{const: '1'}"),
@@ -102,6 +104,7 @@ func TestFaults(t *testing.T) {
 	for source, want := range map[string]string{
 		"mode: exakt":                         `1:7: mode: unknown value "exakt"; did you mean "exact"?`,
 		"budget: {cost: $5}":                  `1:16: budget.cost: must be a decimal such as "12.50"`,
+		"permitLifetime: 0s":                  `1:17: permitLifetime: must be from 1ms to 365d, not 0s`,
 		"budget: {steps: -1}":                 `1:17: budget.steps: must be from 0 to 1000000000, not -1`,
 		"actions: {git_*: }":                  `1:11: actions.git_*: a name is not a pattern; list "*" alone, and match names in a rule`,
 		"actions: {a: {once: argument.id}}":   `1:21: actions.a.once: not a valid expression: unknown name "argument"; did you mean "arguments"?`,

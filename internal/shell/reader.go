@@ -1,7 +1,6 @@
 package shell
 
 import (
-	"cmp"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -17,8 +16,6 @@ type reader struct {
 	tooDeep     bool
 }
 
-func (r *reader) unknown(what string) { r.Unknown = cmp.Or(r.Unknown, what) }
-
 // visit is called on entering each node, and with nil on leaving one.
 func (r *reader) visit(node syntax.Node) bool {
 	switch {
@@ -31,9 +28,7 @@ func (r *reader) visit(node syntax.Node) bool {
 	}
 	r.depth++
 	r.record(node)
-	if what := unknowable(node); what != "" {
-		r.unknown(what)
-	}
+	r.unknown(unknowable(node))
 	return true
 }
 
@@ -67,48 +62,17 @@ func (r *reader) record(node syntax.Node) {
 	}
 }
 
-// unknowable names a construct whose meaning the text does not fix, and is empty for any other.
-func unknowable(node syntax.Node) string {
-	switch node := node.(type) {
-	case *syntax.ParamExp:
-		return "a variable"
-	case *syntax.CmdSubst:
-		return "a command substitution"
-	case *syntax.ProcSubst:
-		return "a process substitution"
-	case *syntax.ExtGlob:
-		return "an extended glob"
-	case *syntax.CoprocClause:
-		return "a coprocess"
-	case *syntax.ArithmExp, *syntax.ArithmCmd, *syntax.LetClause, *syntax.CStyleLoop:
-		// Bash evaluates the contents of the variables named there, commands included.
-		return "arithmetic"
-	case *syntax.BinaryTest:
-		if node.Op >= syntax.TsEql && node.Op <= syntax.TsGtr && !(isNumber(node.X) && isNumber(node.Y)) {
-			return "arithmetic"
-		}
-	case *syntax.UnaryTest:
-		if node.Op == syntax.TsVarSet || node.Op == syntax.TsRefVar {
-			return "a variable"
-		}
-	case *syntax.Assign:
-		if node.Index != nil || node.Array != nil {
-			return "an array"
-		}
-	case *syntax.Comment:
-		// The parser joins the next line to this one, and Bash does not.
-		if strings.HasSuffix(node.Text, "\\\n") {
-			return "a comment that ends in a backslash"
-		}
-	}
-	return ""
-}
-
 func (r *reader) command(name string, args ...string) {
+	if namesArray(name, args) {
+		r.unknown("an array")
+	}
 	r.Commands = append(r.Commands, Command{Name: name, Args: args})
 }
 
 func (r *reader) assign(name, value string) {
+	if runningSubscript().MatchString(value) {
+		r.unknown("an array")
+	}
 	r.Assignments = append(r.Assignments, Assignment{Name: name, Value: value})
 }
 
@@ -177,50 +141,3 @@ func (r *reader) operands(test syntax.TestExpr, words []string) []string {
 	}
 	return words
 }
-
-func (r *reader) redirect(redirect *syntax.Redirect) {
-	if redirect.N != nil && !isDigits(redirect.N.Value) {
-		r.unknown("a descriptor kept in a variable")
-	}
-	target := r.spell(redirect.Word)
-	switch redirect.Op {
-	case syntax.WordHdoc:
-		return
-	case syntax.Hdoc, syntax.DashHdoc:
-		r.hereDocument(redirect, target)
-		return
-	case syntax.DplIn, syntax.DplOut:
-		if target.text == "-" || isDigits(strings.TrimSuffix(target.text, "-")) {
-			return
-		}
-		// Bash expands the target of ">&" a second time.
-		if strings.ContainsAny(target.text, "$`~*?[{\\'\"(") {
-			r.unknown("an expansion in a redirection")
-		}
-	}
-	if target.isPattern() {
-		r.unknown("a glob or braces in a redirection")
-	}
-	reads := redirect.Op == syntax.RdrIn || redirect.Op == syntax.DplIn
-	r.Redirects = append(r.Redirects, Redirect{Target: target.text, Writes: !reads})
-}
-
-// hereDocument doubts the documents whose last line the parser and Bash may disagree about.
-func (r *reader) hereDocument(redirect *syntax.Redirect, delimiter spelling) {
-	if !plainDelimiter().MatchString(delimiter.text) || len(redirect.Word.Parts) > 1 {
-		r.unknown("a here-document with an unusual delimiter")
-	}
-	if quote, ok := redirect.Word.Parts[0].(*syntax.SglQuoted); ok && quote.Dollar {
-		r.unknown("a here-document with an unusual delimiter")
-	}
-	if quoted := delimiter.bare != delimiter.text; !quoted && r.continued {
-		r.unknown("an unquoted here-document beside a continued line")
-	}
-}
-
-func isNumber(test syntax.TestExpr) bool {
-	word, ok := test.(*syntax.Word)
-	return ok && isDigits(word.Lit())
-}
-
-func isDigits(text string) bool { return text != "" && strings.Trim(text, "0123456789") == "" }

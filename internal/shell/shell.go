@@ -61,12 +61,9 @@ func Parse(text string) (Script, error) {
 		return Script{}, fmt.Errorf("the command is longer than the %d KiB that can be judged; split it up", maxBytes>>10)
 	}
 	r := reader{continued: strings.Contains(text, "\\\n"), braceBudget: maxBraceBytes}
-	if strings.ContainsAny(text, "\r\x00") {
-		// The parser drops these, where Bash may let them decide which line a word is on.
-		r.unknown("a carriage return or a NUL")
-	}
+	r.unknown(misread(text))
 	var file syntax.File
-	parser := syntax.NewParser(syntax.Variant(syntax.LangBash), syntax.KeepComments(true))
+	parser := syntax.NewParser(syntax.Variant(syntax.LangBash))
 	for statement, err := range parser.StmtsSeq(stackGuard{strings.NewReader(text)}) {
 		if errors.Is(err, errTooDeep) {
 			return Script{}, errTooDeep

@@ -1,0 +1,49 @@
+package shell
+
+import (
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+)
+
+func (r *reader) redirect(redirect *syntax.Redirect) {
+	if redirect.N != nil && !isDigits(redirect.N.Value) {
+		r.unknown("a descriptor kept in a variable")
+	}
+	target := r.spell(redirect.Word)
+	switch redirect.Op {
+	case syntax.WordHdoc:
+		return
+	case syntax.Hdoc, syntax.DashHdoc:
+		r.hereDocument(redirect, target)
+		return
+	case syntax.DplIn, syntax.DplOut:
+		if target.text == "-" || isDigits(strings.TrimSuffix(target.text, "-")) {
+			return
+		}
+		// Bash expands the target of ">&" a second time.
+		if strings.ContainsAny(target.text, "$`~*?[{\\'\"(") {
+			r.unknown("an expansion in a redirection")
+		}
+	}
+	if target.isPattern() {
+		r.unknown("a glob or braces in a redirection")
+	}
+	reads := redirect.Op == syntax.RdrIn || redirect.Op == syntax.DplIn
+	r.Redirects = append(r.Redirects, Redirect{Target: target.text, Writes: !reads})
+}
+
+// hereDocument doubts the documents whose last line the parser and Bash may disagree about.
+func (r *reader) hereDocument(redirect *syntax.Redirect, delimiter spelling) {
+	if !plainDelimiter().MatchString(delimiter.text) || len(redirect.Word.Parts) > 1 {
+		r.unknown("a here-document with an unusual delimiter")
+	}
+	if quote, ok := redirect.Word.Parts[0].(*syntax.SglQuoted); ok && quote.Dollar {
+		r.unknown("a here-document with an unusual delimiter")
+	}
+	if quoted := delimiter.bare != delimiter.text; !quoted && r.continued {
+		r.unknown("an unquoted here-document beside a continued line")
+	}
+}
+
+func isDigits(text string) bool { return text != "" && strings.Trim(text, "0123456789") == "" }
