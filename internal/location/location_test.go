@@ -48,7 +48,7 @@ func TestOrigins(t *testing.T) {
 	t.Parallel()
 	for text, want := range map[string]string{
 		"https://a.example":                       "https://a.example",
-		" HTTPS://A.Example:443/x?y#z\n":          "https://a.example",
+		"\tHTTPS://A.Example:443/x?y#z\n":         "https://a.example",
 		"http://a.example:080":                    "http://a.example",
 		"http://a.example:":                       "http://a.example",
 		"http://a.example:443":                    "http://a.example:443",

@@ -2,6 +2,8 @@ package policy_test
 
 import (
 	"encoding/json"
+	"os"
+	"regexp"
 	"strconv"
 	"strings"
 	"testing"
@@ -145,5 +147,23 @@ func BenchmarkJudgeCommand(b *testing.B) {
 	b.ReportAllocs()
 	for b.Loop() {
 		p.Judge(proposal, policy.Situation{})
+	}
+}
+
+func TestTheManualsExample(t *testing.T) {
+	t.Parallel()
+	manual, err := os.ReadFile("../../docs/factory-file.md")
+	require.NoError(t, err)
+	_, section, _ := strings.Cut(string(manual), "### What cannot be known")
+	_, example, _ := strings.Cut(section, "```yaml\n")
+	rules, table, _ := strings.Cut(example, "```")
+	table, _, _ = strings.Cut(table, "\n#")
+	p := valid(t, "actions: {Bash: }\n"+rules)
+
+	rows := regexp.MustCompile("`(.+)` \\| (\\w+)").FindAllStringSubmatch(table, -1)
+	require.NotEmpty(t, rows)
+	for _, row := range rows {
+		proposal := propose(t, "Bash", `{"command":`+strconv.Quote(row[1])+"}")
+		require.Equal(t, policy.Verdict(row[2]), p.Judge(proposal, policy.Situation{Workspace: "/repo"}).Verdict, row[1])
 	}
 }

@@ -31,7 +31,7 @@ func TestDigestIsOfTheCanonicalForm(t *testing.T) {
 	require.NoError(t, err)
 	require.Equal(t, `{"action":"pay","arguments":{"amount":10,"to":"<a&b>"}}`, proposal.Canonical()) //nolint:testifylint // The spelling is the point.
 	require.Equal(t, "8f189fcb3677c46b0831497475dadf7829c5a73c7c356cd195984b5ea8ab6789", proposal.Digest)
-	require.Equal(t, written, string(arguments), "the caller's bytes are left alone")
+	require.True(t, bytes.Equal([]byte(written), arguments), "the caller's bytes are left alone")
 }
 
 func TestAbsentArgumentsAreAnEmptyObject(t *testing.T) {
