@@ -6,6 +6,7 @@ import (
 	"os/exec"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/andon/andon/internal/plaintext"
@@ -36,6 +37,8 @@ type program struct {
 	// tail belongs to the reader until drained is closed.
 	tail    []byte
 	drained chan struct{}
+	// hurried stops the echo, so that a slow log cannot cost a failure the end of its output.
+	hurried atomic.Bool
 }
 
 func (j *job) start() (*program, error) {
@@ -85,7 +88,9 @@ func (p *program) read(echo func(line string)) {
 		if err != nil {
 			return
 		}
-		echo(strings.ReplaceAll(plaintext.Block(string(line)), "\n", " "))
+		if !p.hurried.Load() {
+			echo(strings.ReplaceAll(plaintext.Block(string(line)), "\n", " "))
+		}
 		p.tail = append(p.tail, line...)
 		if !continues {
 			p.tail = append(p.tail, '\n')
@@ -97,12 +102,18 @@ func (p *program) read(echo func(line string)) {
 // end ends whatever is left of the program's group, and returns the tail of its output.
 func (p *program) end() string {
 	p.Terminate(exitGrace)
+	p.awaitDrain()
+	p.Kill()
+	p.hurried.Store(true)
+	p.awaitDrain()
+	_ = p.output.Close() // A process that left the group may still hold the other end.
+	<-p.drained
+	return strings.TrimSpace(plaintext.Block(string(p.tail)))
+}
+
+func (p *program) awaitDrain() {
 	select {
 	case <-p.drained:
 	case <-time.After(drainGrace):
 	}
-	p.Kill()
-	_ = p.output.Close() // A process that left the group may still hold the other end.
-	<-p.drained
-	return strings.TrimSpace(plaintext.Block(string(p.tail)))
 }
