@@ -25,7 +25,7 @@ func All[R ent.Row](ctx context.Context, tx *Tx, query Query[R]) ([]R, error) {
 		return nil, err
 	}
 	for i, row := range rows {
-		rows[i] = tx.rows.hold(row).(R) //nolint:errcheck // A table has one type.
+		rows[i] = tx.rows.hold(row).(R) // A table has one type.
 	}
 	return rows, nil
 }
@@ -59,7 +59,7 @@ func Held[R ent.Row](tx *Tx) []R {
 	held := tx.rows.byTable[table.Table()]
 	rows := make([]R, len(held))
 	for i, entry := range held {
-		rows[i] = entry.row.(R) //nolint:errcheck // A table has one type.
+		rows[i] = entry.row.(R) // A table has one type.
 	}
 	return rows
 }

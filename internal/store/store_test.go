@@ -50,7 +50,7 @@ func TestAChangeCommitsWithItsEventFeedEntryAndJobOrNotAtAll(t *testing.T) {
 			})
 			require.Equal(t, c.want, err)
 			require.NoError(t, db.DrainJobs(t.Context()))
-			require.Equal(t, slices.Repeat([]int{c.commits}, 4), []int{
+			require.Equal(t, []int{c.commits, c.commits, c.commits, c.commits}, []int{
 				int(Must(count.Read(t.Context(), db.Read))(t)), jobs,
 				Must(db.Read.Event.Query().Where(event.Subject("subject")).Count(t.Context()))(t),
 				Must(db.Read.FeedEntry.Query().Count(t.Context()))(t),

@@ -15,7 +15,7 @@ import (
 func placeWithin(t *testing.T, w *World, budget client.BudgetInput, n int) string {
 	t.Helper()
 	input := client.WorkOrderCreateInput{Factory: w.Factory, Goal: "Ship it", Budget: &budget}
-	_, keys := many(n, "w/code")
+	_, keys := many(n)
 	for _, key := range keys {
 		input.Items = append(input.Items, client.WorkOrderItemInput{Key: key, Title: key, Intake: "w/code"})
 	}

@@ -73,7 +73,7 @@ func TestALongPollGetsWorkThatAnotherReplicaQueues(t *testing.T) {
 func TestRacingClaimsGetEachRunOnce(t *testing.T) {
 	t.Parallel()
 	EachWorld(t, line(plain), func(t *testing.T, w *World) {
-		items, _ := many(8, "w/code")
+		items, _ := many(8)
 		w.Place(items...)
 		won := claimAtOnce(t, w, 20, client.RunClaimInput{Queue: "coder"})
 		require.Len(t, won, 8)

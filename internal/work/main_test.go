@@ -96,11 +96,11 @@ func drop(t *testing.T, w *World, cardID string) {
 	w.Settle()
 }
 
-// many writes n items for Place, and returns their keys too.
-func many(n int, intake string) (items, keys []string) {
+// many writes n items at w/code for Place, and returns their keys too.
+func many(n int) (items, keys []string) {
 	for i := range n {
 		key := "item-" + strconv.Itoa(i)
-		items, keys = append(items, key+" "+intake), append(keys, key)
+		items, keys = append(items, key+" w/code"), append(keys, key)
 	}
 	return items, keys
 }

@@ -106,7 +106,7 @@ func TestItemsThatFinishAtOnceStartTheirDependentAndCompleteTheirOrderOnce(t *te
 			}
 			require.Equal(t, map[string]int{"": n}, Race(n, func(i int) string { return Code(finish(t, runs[i])) }))
 		}
-		items, keys := many(n, "w/code")
+		items, keys := many(n)
 
 		id := w.Place(items...)
 		finishAtOnce()
@@ -147,7 +147,7 @@ func TestACancelledOrderStaysCancelledAndKeepsLateUsage(t *testing.T) {
 func TestACancellationThatRacesResultsLeavesNothingLive(t *testing.T) {
 	t.Parallel()
 	EachWorld(t, line("code: {queue: coder, next: write}", writing), func(t *testing.T, w *World) {
-		items, _ := many(6, "w/code")
+		items, _ := many(6)
 		id, other := w.Place(items...), twoReplicas(w)[1]
 		var runs []*Held
 		for range items {
