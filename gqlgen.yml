@@ -66,6 +66,7 @@ models:
   ScanAlertKind: {model: github.com/andon/andon/internal/domain.AlertKind}
   InboxKind: {model: github.com/andon/andon/internal/domain.InboxKind}
   FeedChange: {model: github.com/andon/andon/internal/domain.Change}
+  CallResult: {model: github.com/andon/andon/internal/domain.CallResult}
   DefinitionChangeKind: {model: github.com/andon/andon/internal/definition.ChangeKind}
 
   # Objects
@@ -121,10 +122,13 @@ models:
     model: github.com/andon/andon/ent.InboxEntry
     fields: {factory: {resolver: true}}
 
+  AgentTemplate: {model: github.com/andon/andon/internal/agenttemplate.Template}
+  PreparedInput: {model: github.com/andon/andon/ent.ModelCall}
   SupervisorSetInput:
     fields: {agent: {omittable: true}}
 
   # Inputs that the services take as they are
+  AgentInstallInput: {model: github.com/andon/andon/internal/agenttemplate.Installation}
   TokenCreateInput: {model: github.com/andon/andon/internal/access.Grant}
   BudgetInput: {model: github.com/andon/andon/internal/budget.Input}
   UsageInput: {model: github.com/andon/andon/internal/budget.UsageInput}

@@ -79,6 +79,33 @@ func (v *Agent) GetMemory() []string { return v.Memory }
 // GetEnabled returns Agent.Enabled, and is useful for accessing the field via an interface.
 func (v *Agent) GetEnabled() bool { return v.Enabled }
 
+// AgentTemplate includes the GraphQL fields of AgentTemplate requested by the fragment AgentTemplate.
+// The GraphQL type's documentation follows.
+//
+// An agent that is ready to install.
+type AgentTemplate struct {
+	// Its name.
+	Name string `json:"name"`
+	// What it is for.
+	Description string `json:"description"`
+	// What it is told.
+	Instructions string `json:"instructions"`
+	// The class of failure that it handles, if it is a specialist.
+	FailureClass FailureClass `json:"failureClass"`
+}
+
+// GetName returns AgentTemplate.Name, and is useful for accessing the field via an interface.
+func (v *AgentTemplate) GetName() string { return v.Name }
+
+// GetDescription returns AgentTemplate.Description, and is useful for accessing the field via an interface.
+func (v *AgentTemplate) GetDescription() string { return v.Description }
+
+// GetInstructions returns AgentTemplate.Instructions, and is useful for accessing the field via an interface.
+func (v *AgentTemplate) GetInstructions() string { return v.Instructions }
+
+// GetFailureClass returns AgentTemplate.FailureClass, and is useful for accessing the field via an interface.
+func (v *AgentTemplate) GetFailureClass() FailureClass { return v.FailureClass }
+
 // How far the planner may go without a person.
 type Autonomy string
 
@@ -2072,7 +2099,7 @@ var AllTokenRole = []TokenRole{
 //
 // What was used. Null means unknown or unpriced.
 type Usage struct {
-	// Attempts.
+	// Attempts, and the model calls of supervisors and planners.
 	Steps int `json:"steps"`
 	// Tokens read, cached ones included.
 	InputTokens *int64 `json:"inputTokens"`
@@ -2273,6 +2300,14 @@ func (v *Workflow) GetSupervisor() Supervisor { return v.Supervisor }
 
 // GetSpecialists returns Workflow.Specialists, and is useful for accessing the field via an interface.
 func (v *Workflow) GetSpecialists() []Specialist { return v.Specialists }
+
+// __agentInstallInput is used internally by genqlient
+type __agentInstallInput struct {
+	Input AgentInstallInput `json:"input"`
+}
+
+// GetInput returns __agentInstallInput.Input, and is useful for accessing the field via an interface.
+func (v *__agentInstallInput) GetInput() AgentInstallInput { return v.Input }
 
 // __agentSetInput is used internally by genqlient
 type __agentSetInput struct {
@@ -2834,6 +2869,29 @@ type __workOrderResumeInput struct {
 // GetId returns __workOrderResumeInput.Id, and is useful for accessing the field via an interface.
 func (v *__workOrderResumeInput) GetId() string { return v.Id }
 
+// agentInstallAgentInstallFactoryPayload includes the requested fields of the GraphQL type FactoryPayload.
+// The GraphQL type's documentation follows.
+//
+// A factory after a change.
+type agentInstallAgentInstallFactoryPayload struct {
+	// The factory.
+	Factory Factory `json:"factory"`
+}
+
+// GetFactory returns agentInstallAgentInstallFactoryPayload.Factory, and is useful for accessing the field via an interface.
+func (v *agentInstallAgentInstallFactoryPayload) GetFactory() Factory { return v.Factory }
+
+// agentInstallResponse is returned by agentInstall on success.
+type agentInstallResponse struct {
+	// Adds a built-in agent to a definition, making a version.
+	AgentInstall agentInstallAgentInstallFactoryPayload `json:"agentInstall"`
+}
+
+// GetAgentInstall returns agentInstallResponse.AgentInstall, and is useful for accessing the field via an interface.
+func (v *agentInstallResponse) GetAgentInstall() agentInstallAgentInstallFactoryPayload {
+	return v.AgentInstall
+}
+
 // agentSetAgentSetFactoryPayload includes the requested fields of the GraphQL type FactoryPayload.
 // The GraphQL type's documentation follows.
 //
@@ -2854,6 +2912,15 @@ type agentSetResponse struct {
 
 // GetAgentSet returns agentSetResponse.AgentSet, and is useful for accessing the field via an interface.
 func (v *agentSetResponse) GetAgentSet() agentSetAgentSetFactoryPayload { return v.AgentSet }
+
+// agentTemplatesResponse is returned by agentTemplates on success.
+type agentTemplatesResponse struct {
+	// The built-in agents.
+	AgentTemplates []AgentTemplate `json:"agentTemplates"`
+}
+
+// GetAgentTemplates returns agentTemplatesResponse.AgentTemplates, and is useful for accessing the field via an interface.
+func (v *agentTemplatesResponse) GetAgentTemplates() []AgentTemplate { return v.AgentTemplates }
 
 // cardDeleteCardDeleteCardsPayload includes the requested fields of the GraphQL type CardsPayload.
 // The GraphQL type's documentation follows.
@@ -5676,6 +5743,49 @@ type workOrderResumeWorkOrderResumeWorkOrderPayload struct {
 // GetWorkOrder returns workOrderResumeWorkOrderResumeWorkOrderPayload.WorkOrder, and is useful for accessing the field via an interface.
 func (v *workOrderResumeWorkOrderResumeWorkOrderPayload) GetWorkOrder() WorkOrder { return v.WorkOrder }
 
+// The mutation executed by agentInstall.
+const agentInstall_Operation = `
+mutation agentInstall ($input: AgentInstallInput!) {
+	agentInstall(input: $input) {
+		factory {
+			... Factory
+		}
+	}
+}
+fragment Factory on Factory {
+	id
+	name
+	version
+	paused
+	createdAt
+}
+`
+
+func agentInstall(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	input AgentInstallInput,
+) (data_ *agentInstallResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "agentInstall",
+		Query:  agentInstall_Operation,
+		Variables: &__agentInstallInput{
+			Input: input,
+		},
+	}
+
+	data_ = &agentInstallResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
 // The mutation executed by agentSet.
 const agentSet_Operation = `
 mutation agentSet ($input: AgentSetInput!) {
@@ -5708,6 +5818,42 @@ func agentSet(
 	}
 
 	data_ = &agentSetResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The query executed by agentTemplates.
+const agentTemplates_Operation = `
+query agentTemplates {
+	agentTemplates {
+		... AgentTemplate
+	}
+}
+fragment AgentTemplate on AgentTemplate {
+	name
+	description
+	instructions
+	failureClass
+}
+`
+
+func agentTemplates(
+	ctx_ context.Context,
+	client_ graphql.Client,
+) (data_ *agentTemplatesResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "agentTemplates",
+		Query:  agentTemplates_Operation,
+	}
+
+	data_ = &agentTemplatesResponse{}
 	resp_ := &graphql.Response{Data: data_}
 
 	err_ = client_.MakeRequest(

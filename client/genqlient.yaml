@@ -11,6 +11,7 @@ bindings:
   Time: {type: time.Time}
 
   # Inputs are written by hand, so that what is unset is left out. A test holds them to the schema.
+  AgentInstallInput: {type: github.com/andon/andon/client.AgentInstallInput}
   AgentSetInput: {type: github.com/andon/andon/client.AgentSetInput}
   BudgetInput: {type: github.com/andon/andon/client.BudgetInput}
   CardEditInput: {type: github.com/andon/andon/client.CardEditInput}

@@ -79,3 +79,27 @@ func (c *Client) SetMemory(ctx context.Context, factory, name, text string) (Mem
 	reply, err := memorySet(ctx, c.api, factory, name, text)
 	return reply.MemorySet.Memory, err
 }
+
+// AgentInstallInput is a built-in agent to add.
+type AgentInstallInput struct {
+	Factory string `json:"factory"`
+	// ExpectedVersion must be the current version.
+	ExpectedVersion int    `json:"expectedVersion"`
+	Template        string `json:"template"`
+	// Name defaults to the template's.
+	Name string `json:"name,omitzero"`
+	// Workflow, if set, gets the agent as its supervisor or specialist.
+	Workflow string `json:"workflow,omitzero"`
+}
+
+// AgentTemplates lists the built-in agents.
+func (c *Client) AgentTemplates(ctx context.Context) ([]AgentTemplate, error) {
+	reply, err := agentTemplates(ctx, c.api)
+	return reply.AgentTemplates, err
+}
+
+// InstallAgent adds a built-in agent to a definition, making a version.
+func (c *Client) InstallAgent(ctx context.Context, input AgentInstallInput) (Factory, error) {
+	reply, err := agentInstall(ctx, c.api, input)
+	return reply.AgentInstall.Factory, err
+}

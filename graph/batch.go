@@ -98,3 +98,18 @@ func byID[Row ent.Row, Predicate, Order ~clause, Query listQuery[Row, Query, Pre
 		return found, err
 	}
 }
+
+// byOwner fetches the rows that belong to each key, oldest first, and announces what they link to.
+func byOwner[Row ent.Row, Predicate, Order ~clause, Query listQuery[Row, Query, Predicate, Order]](
+	l *loaders, query func() Query, column string, owner func(Row) string,
+) func(ctx context.Context, keys ...string) (map[string][]Row, error) {
+	return func(ctx context.Context, keys ...string) (map[string][]Row, error) {
+		rows, err := query().Where(sql.FieldIn(column, keys...)).Order(ent.Asc(idColumn)).All(ctx)
+		found := map[string][]Row{}
+		for _, row := range rows {
+			found[owner(row)] = append(found[owner(row)], row)
+			l.expectLinks(row)
+		}
+		return found, err
+	}
+}

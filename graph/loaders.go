@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/andon/andon/ent"
+	"github.com/andon/andon/ent/modelcall"
 	entreplan "github.com/andon/andon/ent/replan"
 	"github.com/andon/andon/internal/budget"
 	"github.com/andon/andon/internal/domain"
@@ -28,6 +29,8 @@ type loaders struct {
 	orderReplans batch[[]*ent.Replan]
 	orderUsage   batch[budget.Spent]
 	partiallyMet batch[bool]
+	factoryUsage batch[budget.Spent]
+	runCalls     batch[[]*ent.ModelCall]
 }
 
 type loadersKey struct{}
@@ -58,15 +61,11 @@ func (r *resolver) withLoaders(ctx context.Context) context.Context {
 	l.partiallyMet.fetch = func(ctx context.Context, ids ...string) (map[string]bool, error) {
 		return work.PartiallyMet(ctx, db, ids...)
 	}
-	l.orderReplans.fetch = func(ctx context.Context, ids ...string) (map[string][]*ent.Replan, error) {
-		replans, err := db.Replan.Query().Where(entreplan.OrderIDIn(ids...)).Order(ent.Asc(entreplan.FieldID)).All(ctx)
-		byOrder := map[string][]*ent.Replan{}
-		for _, replan := range replans {
-			byOrder[replan.OrderID] = append(byOrder[replan.OrderID], replan)
-			l.expectLinks(replan)
-		}
-		return byOrder, err
+	l.factoryUsage.fetch = func(ctx context.Context, names ...string) (map[string]budget.Spent, error) {
+		return budget.ByFactory(ctx, db, names...)
 	}
+	l.orderReplans.fetch = byOwner(l, db.Replan.Query, entreplan.FieldOrderID, func(r *ent.Replan) string { return r.OrderID })
+	l.runCalls.fetch = byOwner(l, db.ModelCall.Query, modelcall.FieldRunID, func(c *ent.ModelCall) string { return c.RunID })
 	return context.WithValue(ctx, loadersKey{}, l)
 }
 
@@ -84,7 +83,10 @@ func (l *loaders) expectLinks(row ent.Row) {
 	case *ent.Card:
 		l.orders.expect(row.OrderID, row.ContinuedAsID)
 		l.cards.expect(row.PieceID, row.ParentID)
+	case *ent.ModelCall:
+		l.decisions.expect(row.DecisionID)
 	case *ent.Run:
+		l.runCalls.expect(row.ID)
 		l.cards.expect(row.CardID)
 	case *ent.Decision:
 		l.orders.expect(row.OrderID)

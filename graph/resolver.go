@@ -19,6 +19,7 @@ type (
 	factoryVersionResolver struct{ *resolver }
 	inboxEntryResolver     struct{ *resolver }
 	mutationResolver       struct{ *resolver }
+	preparedInputResolver  struct{ *resolver }
 	queryResolver          struct{ *resolver }
 	replanResolver         struct{ *resolver }
 	runResolver            struct{ *resolver }
@@ -40,6 +41,7 @@ func (r *resolver) FactoryVersion() generated.FactoryVersionResolver {
 }
 func (r *resolver) InboxEntry() generated.InboxEntryResolver       { return inboxEntryResolver{r} }
 func (r *resolver) Mutation() generated.MutationResolver           { return mutationResolver{r} }
+func (r *resolver) PreparedInput() generated.PreparedInputResolver { return preparedInputResolver{r} }
 func (r *resolver) Query() generated.QueryResolver                 { return queryResolver{r} }
 func (r *resolver) Replan() generated.ReplanResolver               { return replanResolver{r} }
 func (r *resolver) Run() generated.RunResolver                     { return runResolver{r} }

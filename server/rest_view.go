@@ -28,6 +28,7 @@ type runView struct {
 
 type usageView struct {
 	Steps             int     `json:"steps"`
+	UnpricedSteps     int     `json:"unpricedSteps"`
 	InputTokens       *int64  `json:"inputTokens"`
 	CachedInputTokens *int64  `json:"cachedInputTokens"`
 	OutputTokens      *int64  `json:"outputTokens"`
@@ -57,7 +58,7 @@ func viewRun(ctx context.Context, run *ent.Run) runView {
 		ID: run.ID, Status: run.Status, Task: run.Task, Policy: orNull(run.Policy), Artifacts: run.Artifacts,
 		LeaseExpiresAt: run.LeaseExpiresAt, FailureCode: orNull(run.FailureCode),
 		StopContext: viewStop(recovery.ContextOf(run)), OpenRecoveries: recovery.Open(access.From(ctx), run),
-		Usage:     usageView{run.Steps, run.InputTokens, run.CachedInputTokens, run.OutputTokens, run.Cost.Decimal()},
+		Usage:     usageView{run.Steps, run.UnpricedSteps, run.InputTokens, run.CachedInputTokens, run.OutputTokens, run.Cost.Decimal()},
 		CreatedAt: run.CreatedAt.UTC(),
 	}
 }

@@ -5,51 +5,23 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"log/slog"
 	"net"
 	"net/http"
-	"os"
-	"path/filepath"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/andon/andon/internal/access"
-	"github.com/andon/andon/internal/definition"
 	"github.com/andon/andon/internal/engine"
-	"github.com/andon/andon/internal/evidence"
-	"github.com/andon/andon/internal/store"
 	"github.com/andon/andon/internal/transport"
-	"github.com/andon/andon/supervisor"
 )
 
 const (
-	databaseFile   = "andon.db"
-	signingKeyFile = "signing-key.pem"
-
 	headerTimeout = 10 * time.Second
 	idleTimeout   = 2 * time.Minute
 	drainTimeout  = 15 * time.Second
 )
-
-// Config is what one replica starts from.
-type Config struct {
-	// DataDir holds the signing key and, without a DatabaseURL, the SQLite database.
-	DataDir     string
-	DatabaseURL string
-	RedisURL    string
-	// OwnerToken is made an owner's, unless it has been revoked.
-	OwnerToken string
-	// LocalToken is an owner's secret that only this process accepts.
-	LocalToken string
-	// Model, if set, replaces Settings.DefaultModel.
-	Model    string
-	Settings Settings
-	Logger   *slog.Logger
-	// AdjustEngine, if set, has the last word on the engine. It is how a fake clock gets in.
-	AdjustEngine func(*engine.Config)
-}
 
 // Server is one replica.
 type Server struct {
@@ -65,7 +37,7 @@ type Server struct {
 // Open prepares the data folder and migrates the database.
 func Open(ctx context.Context, config Config) (*Server, error) {
 	s := &Server{settings: config.Settings.withDefaults(), logger: cmp.Or(config.Logger, slog.New(slog.DiscardHandler))}
-	engineConfig, err := s.engineConfig(config)
+	engineConfig, err := config.engine(s.settings, s.logger)
 	if err != nil {
 		return nil, err
 	}
@@ -78,39 +50,6 @@ func Open(ctx context.Context, config Config) (*Server, error) {
 	s.failures, s.requests = newThrottle(s.settings.Limits.FailedSignInsPerMinute), newThrottle(s.settings.Limits.RequestsPerMinute)
 	s.graphql = s.newGraphQL()
 	return s, nil
-}
-
-func (s *Server) engineConfig(config Config) (engine.Config, error) {
-	model := cmp.Or(config.Model, s.settings.DefaultModel, definition.RulesModel)
-	if model != definition.RulesModel {
-		return engine.Config{}, fmt.Errorf("this server has no provider for the model %q; use %s", model, definition.RulesModel)
-	}
-	if err := os.MkdirAll(config.DataDir, 0o700); err != nil {
-		return engine.Config{}, fmt.Errorf("create the data folder: %w", err)
-	}
-	key, err := evidence.LoadKey(filepath.Join(config.DataDir, signingKeyFile))
-	if err != nil {
-		return engine.Config{}, err
-	}
-	engineConfig := engine.Config{
-		Store:      store.Config{SQLitePath: filepath.Join(config.DataDir, databaseFile), PostgresURL: config.DatabaseURL},
-		RedisURL:   config.RedisURL,
-		SigningKey: key,
-		LocalToken: config.LocalToken,
-
-		Advisor:      supervisor.NoProviders{},
-		DefaultModel: model,
-		Autonomy:     s.settings.PlannerAutonomy,
-
-		MaxDefinitionBytes: s.settings.Limits.BodyBytes,
-		MaxItems:           s.settings.Limits.OrderItems,
-		FeedRetention:      s.settings.FeedRetention,
-		Logger:             s.logger,
-	}
-	if config.AdjustEngine != nil {
-		config.AdjustEngine(&engineConfig)
-	}
-	return engineConfig, nil
 }
 
 // FirstOwnerToken returns the token that this start made, or "" if it made none. It cannot be read again.

@@ -9,11 +9,15 @@ import (
 
 	"github.com/andon/andon/internal/document"
 	"github.com/andon/andon/internal/domain"
+	"github.com/andon/andon/internal/model"
 )
 
 // Settings are what only the server's operator may set. A zero field has its default.
 type Settings struct {
+	Models       model.Config
 	DefaultModel string
+	// ReadableEvidence keeps each prompt, reply and summary of reasoning.
+	ReadableEvidence bool
 	// PlannerAutonomy is the organization's cap.
 	PlannerAutonomy domain.Autonomy
 	// PublicURL is where browsers reach the server, if a proxy stands in front of it.
@@ -80,11 +84,14 @@ func ReadSettings(source []byte) (Settings, error) {
 	if err != nil {
 		return Settings{}, err
 	}
-	root := doc.Root().Fields("defaultModel", "plannerAutonomy", "publicUrl", "allowedOrigins", "feedRetention", "limits")
+	root := doc.Root().Fields(
+		"providers", "models", "defaultModel", "readableEvidence", "plannerAutonomy", "publicUrl", "allowedOrigins", "feedRetention", "limits")
 	s := Settings{
-		DefaultModel:    root.Get("defaultModel").Text(),
-		PlannerAutonomy: document.Keyword(root.Get("plannerAutonomy"), "", domain.Autonomies()...),
-		FeedRetention:   root.Get("feedRetention").Duration(0, time.Second, document.MaxDuration),
+		Models:           model.ReadConfig(root.Get("providers"), root.Get("models")),
+		ReadableEvidence: root.Get("readableEvidence").Bool(false),
+		DefaultModel:     root.Get("defaultModel").Text(),
+		PlannerAutonomy:  document.Keyword(root.Get("plannerAutonomy"), "", domain.Autonomies()...),
+		FeedRetention:    root.Get("feedRetention").Duration(0, time.Second, document.MaxDuration),
 	}
 	if public := root.Get("publicUrl"); public.Present() {
 		if s.PublicURL = strings.TrimSuffix(public.Text(), "/"); originOf(s.PublicURL) == "" {

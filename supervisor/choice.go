@@ -36,7 +36,11 @@ func (l *ladder) choose(ctx context.Context, s situation, choice Choice, by doma
 		c.chooser, escalation, d.Person = domain.TierPerson, domain.EscalationRaised, access.From(ctx).Name
 	}
 	d.Offered = s.options(c.chooser)
-	d.Action, d.Destination, d.Guidance = choice.Action, choice.Destination, choice.Guidance
+	all := moves()
+	i := slices.IndexFunc(all, func(m move) bool { return m.action == choice.Action })
+	if i >= 0 { // Otherwise only the reason can say what was asked for.
+		d.Action, d.Destination, d.Guidance = choice.Action, choice.Destination, choice.Guidance
+	}
 
 	if !slices.Contains(d.Offered, choice.Option) {
 		return l.passUp(ctx, d, pass{domain.EscalationNotOffered, by, fmt.Sprintf("%s is not on offer. %s", choice.Option, choice.Reason)})
@@ -55,8 +59,7 @@ func (l *ladder) choose(ctx context.Context, s situation, choice Choice, by doma
 		s.piece.RevokePausedRun(s.card, "The decision about its card was settled.")
 	}
 	l.rearmAlerts(s)
-	all := moves()
-	return all[slices.IndexFunc(all, func(m move) bool { return m.action == choice.Action })].carryOut(ctx, l, s, c)
+	return all[i].carryOut(ctx, l, s, c)
 }
 
 func restart(_ context.Context, _ *ladder, s situation, c chosen) error {

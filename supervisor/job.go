@@ -3,16 +3,18 @@ package supervisor
 import (
 	"context"
 	"errors"
+	"sync"
 	"time"
 
 	"github.com/andon/andon/ent"
 	entdecision "github.com/andon/andon/ent/decision"
 	entreplan "github.com/andon/andon/ent/replan"
 	entrun "github.com/andon/andon/ent/run"
-	"github.com/andon/andon/internal/budget"
+	"github.com/andon/andon/internal/definition"
 	"github.com/andon/andon/internal/domain"
 	"github.com/andon/andon/internal/factory"
 	"github.com/andon/andon/internal/ids"
+	"github.com/andon/andon/internal/inference"
 	"github.com/andon/andon/internal/lease"
 	"github.com/andon/andon/internal/store"
 	"github.com/andon/andon/recovery"
@@ -28,17 +30,20 @@ const (
 	sweepBatch = 200
 )
 
-// enqueue adds a job, and returns when to presume it lost if it has not started.
-func (l *ladder) enqueue(name, subject string) *time.Time {
-	l.tx.Enqueue(store.Job{Name: name, Subject: subject})
-	return new(l.tx.Now.Add(jobStartWithin))
+// enqueue adds a job for an agent, and returns when to presume it lost if it has not started.
+// Patience grows with the subject's age, so that a long backlog is not enqueued over and over.
+func (l *ladder) enqueue(name, subject, agentName string, since time.Time) *time.Time {
+	agent := l.order.Definition.Agents[agentName]
+	callsModel := agent != nil && l.Inference.ModelsOf(l.order.Definition, agent)[0] != definition.RulesModel
+	l.tx.Enqueue(store.Job{Name: name, Subject: subject, Slow: callsModel})
+	return new(l.tx.Now.Add(min(max(l.tx.Now.Sub(since), jobStartWithin), jobTimeout)))
 }
 
 // startRun begins a supervisor's or the planner's run. Only one that calls a model counts against a budget.
-func (l *ladder) startRun(kind domain.RunKind, agent Persona, pieceID, jobID, task string) *ent.Run {
+func (l *ladder) startRun(kind domain.RunKind, agent inference.Persona, pieceID, jobID, task string) *ent.Run {
 	run := &ent.Run{
 		ID: ids.Run.New(), Factory: l.order.Factory, OrderID: l.order.ID, PieceID: pieceID, JobID: jobID, Kind: kind, Task: task,
-		DefinitionVersion: l.order.DefinitionVersion(), Notes: factory.Refs(agent.Notes), Metered: !agent.followsRules(),
+		DefinitionVersion: agent.DefinitionVersion, Notes: factory.Refs(agent.Notes), Metered: !agent.FollowsRules(),
 		LeaseTerm: jobLease, DueAt: new(l.tx.Now.Add(jobTimeout)), AvailableAt: l.tx.Now, CreatedAt: l.tx.Now,
 	}
 	l.tx.Add(run)
@@ -46,28 +51,23 @@ func (l *ladder) startRun(kind domain.RunKind, agent Persona, pieceID, jobID, ta
 	return run
 }
 
-// reply is what came of asking a model.
-type reply[T any] struct {
-	value T
-	usage domain.Usage
-	err   error
-}
-
-// consult keeps a run's lease while a model thinks, and gives up on the model if the lease is lost.
-// It fails only when the server is stopping: the lease then lapses, and the job is built afresh.
-func consult[Brief, T any](ctx context.Context, s *Service, runID string, brief Brief, ask func(context.Context, Brief) (T, domain.Usage, error)) (reply[T], error) {
+// consult keeps a run's lease while a model thinks, and gives up on the model if the run ends.
+// It fails when the server is stopping: the lease then lapses, and the job is built afresh.
+func (s *Service) consult(ctx context.Context, q inference.Question) (inference.Answer, error) {
 	asking, stop := context.WithCancel(ctx)
-	keeping := make(chan struct{})
-	go func() {
-		defer close(keeping)
+	var keeping sync.WaitGroup
+	keeping.Go(func() {
 		defer stop()
-		s.keepLease(asking, runID)
-	}()
-	var answer reply[T]
-	answer.value, answer.usage, answer.err = ask(asking, brief)
+		s.keepLease(asking, q.RunID)
+	})
+	answer, err := s.Inference.Ask(asking, q)
+	abandoned := asking.Err() != nil && ctx.Err() == nil
 	stop()
-	<-keeping
-	return answer, ctx.Err()
+	keeping.Wait()
+	if abandoned {
+		return inference.Answer{Stop: new(recovery.Failed(domain.CodeTimeout, "The run ended before the model answered."))}, nil
+	}
+	return answer, err
 }
 
 // keepLease returns when ctx ends or the run has.
@@ -89,14 +89,12 @@ func (s *Service) keepLease(ctx context.Context, runID string) {
 	}
 }
 
-// endRun records a reply's usage, and reports whether the reply may act: it is still wanted,
-// and its lease is current.
-func (l *ladder) endRun(ctx context.Context, runID string, usage domain.Usage, failure error, wanted bool) (bool, error) {
+// endRun ends a job's run, and reports whether its answer may act: it is still wanted, and its lease is current.
+func (l *ladder) endRun(ctx context.Context, runID string, answer inference.Answer, wanted bool) (bool, error) {
 	run, err := store.One(ctx, l.tx, l.tx.Run.Query().Where(entrun.ID(runID)))
 	if err != nil {
 		return false, err
 	}
-	budget.Report(run, usage)
 	lapsed, err := lease.Lapsed(ctx, l.tx, run)
 	current := run.Status == domain.RunRunning && !lapsed
 	if !current || !wanted {
@@ -104,8 +102,8 @@ func (l *ladder) endRun(ctx context.Context, runID string, usage domain.Usage, f
 	}
 	switch {
 	case !current:
-	case failure != nil:
-		recovery.Stop(l.tx, run, recovery.Reason{Code: recovery.ProviderUnavailable, Source: domain.SourceProvider, Message: failure.Error()})
+	case answer.Stop != nil:
+		recovery.Stop(l.tx, run, *answer.Stop)
 	default:
 		recovery.Complete(l.tx, run)
 	}

@@ -6,55 +6,47 @@ import (
 	"slices"
 
 	"github.com/andon/andon/ent"
-	entcard "github.com/andon/andon/ent/card"
 	"github.com/andon/andon/internal/budget"
 	"github.com/andon/andon/internal/domain"
 	"github.com/andon/andon/internal/fault"
+	"github.com/andon/andon/internal/inference"
+	"github.com/andon/andon/internal/store"
 	"github.com/andon/andon/internal/work"
 	"github.com/andon/andon/recovery"
 )
 
+// planQuestion is a replan that is being put to a model.
+type planQuestion struct {
+	inference.Question
+	plan []work.ItemSpec
+}
+
 // plan is the job that asks the planner. It has the same three steps as [Service.takeTurn].
 func (s *Service) plan(ctx context.Context, replanID string) error {
-	var (
-		brief *PlanBrief
-		runID string
-	)
+	var asked *planQuestion
 	err := s.changeReplan(ctx, replanID, func(ctx context.Context, l *ladder, r *ent.Replan) (err error) {
-		brief, err = l.askPlanner(ctx, r)
-		runID = r.RunID
+		asked, err = l.askPlanner(ctx, r)
 		return err
 	})
-	if brief == nil || err != nil {
+	if asked == nil || err != nil {
 		return err
 	}
-	answer, err := consult(ctx, s, runID, *brief, s.Advisor.Plan)
+	answer, err := s.consult(ctx, asked.Question)
 	if err != nil {
 		return err
 	}
 	return s.changeReplan(ctx, replanID, func(ctx context.Context, l *ladder, r *ent.Replan) error {
-		wanted := r.Status == domain.ReplanRunning && r.RunID == runID
-		if acts, err := l.endRun(ctx, runID, answer.usage, answer.err, wanted); !acts || err != nil {
-			return err
-		}
-		if answer.err != nil {
-			return l.endReplan(ctx, r, domain.ReplanRefunded, "The planner failed: "+answer.err.Error())
-		}
-		items, err := l.order.LoadItems(ctx)
-		if err != nil {
-			return err
-		}
-		return l.adopt(ctx, r, items, answer.value)
+		return l.hearPlanner(ctx, r, asked, answer)
 	})
 }
 
-// askPlanner returns a brief if a model must plan, and otherwise finishes the replan itself.
-func (l *ladder) askPlanner(ctx context.Context, r *ent.Replan) (*PlanBrief, error) {
+// askPlanner returns a question if a model must answer it, and otherwise nil.
+func (l *ladder) askPlanner(ctx context.Context, r *ent.Replan) (*planQuestion, error) {
 	if r.Status != domain.ReplanRunning || r.RunID != "" {
-		return nil, nil //nolint:nilnil // Another copy of the job was first.
+		return nil, nil // Another copy of the job was first.
 	}
 	if r.DueAt = nil; l.order.Held() {
-		return nil, nil //nolint:nilnil // Resuming enqueues it again.
+		return nil, nil // Resuming enqueues it again.
 	}
 	name := l.order.Definition.Planner.Agent
 	if missing := missingAgent(l.order.Definition, name, "The factory has no planner."); missing != "" {
@@ -72,34 +64,59 @@ func (l *ladder) askPlanner(ctx context.Context, r *ent.Replan) (*PlanBrief, err
 	} else if spent != "" {
 		return nil, l.endReplan(ctx, r, domain.ReplanRefunded, spent)
 	}
-	agent, err := l.persona(ctx, name)
+	agent, err := l.Inference.PersonaOf(ctx, l.tx.Client, l.order.Current(), name)
 	if err != nil {
 		return nil, err
 	}
 
 	run := l.startRun(domain.PlannerRun, agent, wholeOrder, r.ID, "Replan: "+l.order.Goal)
 	r.RunID = run.ID
-	if !agent.followsRules() {
-		return l.planBrief(ctx, agent, items)
+	if !agent.FollowsRules() {
+		return l.planQuestion(ctx, r, agent, items)
 	}
 	recovery.Complete(l.tx, run)
 	return nil, l.adopt(ctx, r, items, planByRules(items.All))
 }
 
-func (l *ladder) planBrief(ctx context.Context, agent Persona, items *work.Items) (*PlanBrief, error) {
-	done, err := l.tx.Card.Query().Where(entcard.OrderID(l.order.ID), entcard.ParentID(""), entcard.StatusEQ(domain.CardDone)).
-		Select(entcard.FieldArtifacts).All(ctx)
-	artifacts := make(map[string]domain.Artifacts, len(done))
-	for _, card := range done {
-		artifacts[card.ID] = card.Artifacts
+func (l *ladder) planQuestion(ctx context.Context, r *ent.Replan, agent inference.Persona, items *work.Items) (asked *planQuestion, err error) {
+	asked = &planQuestion{Question: inference.Question{RunID: r.RunID, Agent: agent}}
+	asked.Read = func(output string) (err error) {
+		asked.plan, err = readPlan(output)
+		return err
 	}
-	brief := &PlanBrief{Agent: agent, Goal: l.order.Goal, Intakes: l.order.Definition.Intakes(), Unmet: items.WithStatus(domain.ItemUnmet)}
-	for _, item := range items.All {
-		if item.Met {
-			brief.Met = append(brief.Met, MetItem{Item: item, Artifacts: artifacts[item.CardID]})
+	asked.Wanted = func(ctx context.Context, tx *store.Tx) (bool, error) {
+		now, err := tx.Replan.Get(ctx, r.ID)
+		return err == nil && now.Status == domain.ReplanRunning, err
+	}
+	asked.Prompt, err = l.planPrompt(ctx, agent, items)
+	return asked, err
+}
+
+// hearPlanner checks a model's plan against the order as it is now.
+func (l *ladder) hearPlanner(ctx context.Context, r *ent.Replan, asked *planQuestion, answer inference.Answer) error {
+	wanted := r.Status == domain.ReplanRunning && r.RunID == asked.RunID
+	if acts, err := l.endRun(ctx, asked.RunID, answer, wanted); !acts || err != nil {
+		return err
+	}
+	if stop := answer.Stop; stop != nil {
+		// A planner that answered has had its slot, however poor the answer.
+		if stop.Code == recovery.ExecutorRefused || stop.Code == recovery.InvalidOutput {
+			return l.endReplan(ctx, r, domain.ReplanInvalid, stop.Message)
 		}
+		return l.endReplan(ctx, r, domain.ReplanRefunded, stop.Message)
 	}
-	return brief, err
+	items, err := l.order.LoadItems(ctx)
+	if err != nil {
+		return err
+	}
+	if answer.UseRules {
+		return l.adopt(ctx, r, items, planByRules(items.All))
+	}
+	plan := slices.Clone(asked.plan)
+	for i := range plan {
+		plan[i].Intake = asSpelled(plan[i].Intake, l.order.Definition.IntakeNames())
+	}
+	return l.adopt(ctx, r, items, plan)
 }
 
 // adopt adds a plan's items, or nothing if it breaks a rule.

@@ -61,7 +61,7 @@ func (l *ladder) reserveReplan(decisionID string) string {
 		ID: ids.Replan.New(), Factory: l.order.Factory, OrderID: l.order.ID, DecisionID: decisionID,
 		Slot: l.order.ReplansUsed, Status: domain.ReplanRunning, CreatedAt: l.tx.Now,
 	}
-	r.DueAt, l.order.OpenReplanID = l.enqueue(replanJob, r.ID), r.ID
+	r.DueAt, l.order.OpenReplanID = l.enqueue(replanJob, r.ID, l.order.Definition.Planner.Agent, r.CreatedAt), r.ID
 	l.tx.Add(r)
 	l.tx.Record(l.order.ID, "replan.started", store.Data{"replanId": r.ID, "slot": r.Slot, "decisionId": decisionID})
 	return r.ID
@@ -145,7 +145,7 @@ func (l *ladder) reviewReplan(ctx context.Context) error {
 	if r.Status == domain.ReplanRunning {
 		if l.order.Status.Live() {
 			if r.RunID == "" && r.DueAt == nil && !l.order.Held() {
-				r.DueAt = l.enqueue(replanJob, r.ID)
+				r.DueAt = l.enqueue(replanJob, r.ID, l.order.Definition.Planner.Agent, r.CreatedAt)
 			}
 			return nil
 		}

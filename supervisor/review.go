@@ -104,7 +104,7 @@ func (l *ladder) keepMoving(ctx context.Context, pieceID string) error {
 		}
 	}
 	if d := l.open[pieceID]; d.Status == domain.DecisionPending && d.Tier != domain.TierPerson && d.RunID == "" && d.DueAt == nil {
-		d.DueAt = l.enqueue(turnJob, d.ID)
+		d.DueAt = l.enqueue(turnJob, d.ID, d.Supervisor, d.CreatedAt)
 	}
 	return nil
 }

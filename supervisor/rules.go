@@ -11,15 +11,15 @@ import (
 
 // decideByRules takes the first preferred action that is on offer, at its first destination.
 // With none on offer it escalates.
-func decideByRules(prefer []domain.Action, d *ent.Decision, cause *domain.Cause) Choice {
+func (s situation) decideByRules(prefer []domain.Action) Choice {
 	for _, action := range prefer {
-		for _, option := range d.Offered {
+		for _, option := range s.decision.Offered {
 			if option.Action != action {
 				continue
 			}
 			choice := Choice{Option: option, Reason: fmt.Sprintf("%s is the first of its preferences that is on offer.", action)}
-			if cause != nil && (action == domain.ActionRetry || option.Destination != "") {
-				choice.Guidance = "The last run failed. " + cause.Failure.String()
+			if s.card != nil && s.card.Cause != nil && (action == domain.ActionRetry || option.Destination != "") {
+				choice.Guidance = "The last run failed. " + s.card.Cause.Failure.String()
 			}
 			return choice
 		}

@@ -110,16 +110,6 @@ func missingAgent(factory *definition.Factory, name, ifUnnamed string) string {
 	return ""
 }
 
-// modelsOf returns an agent's model and its fallbacks: its own, else the factory's, else the organization's.
-func (s *Service) modelsOf(factory *definition.Factory, agent *definition.Agent) []string {
-	for _, models := range [][]string{agent.Models, factory.Models} {
-		if len(models) > 0 {
-			return models
-		}
-	}
-	return []string{s.DefaultModel}
-}
-
 // autonomyOf returns the lowest that the organization, the factory and the order have set.
 func (s *Service) autonomyOf(factory *definition.Factory, order domain.Autonomy) domain.Autonomy {
 	for _, level := range domain.Autonomies() {

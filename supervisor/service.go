@@ -15,6 +15,7 @@ import (
 	"github.com/andon/andon/internal/domain"
 	"github.com/andon/andon/internal/factory"
 	"github.com/andon/andon/internal/fault"
+	"github.com/andon/andon/internal/inference"
 	"github.com/andon/andon/internal/store"
 	"github.com/andon/andon/internal/work"
 )
@@ -31,11 +32,9 @@ type Service struct {
 	Store     *store.Store
 	Factories *factory.Registry
 	Work      *work.Service
-	// Advisor answers for every model but `rules`.
-	Advisor Advisor
-	// DefaultModel and Autonomy are the organization's model and its cap on the planner.
-	DefaultModel string
-	Autonomy     domain.Autonomy
+	Inference *inference.Service
+	// Autonomy is the organization's cap on the planner.
+	Autonomy domain.Autonomy
 }
 
 // Jobs returns the function that does each of the ladder's jobs, by name.

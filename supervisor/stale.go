@@ -49,7 +49,7 @@ func (l *ladder) factsOf(ctx context.Context, s situation) (facts, error) {
 	var notes []string
 	if agent := factoryDefinition.Agents[s.supervisor()]; agent != nil && agent.Enabled {
 		addFact(f, assignments, []string{agent.Name, agent.Instructions})
-		addFact(f, policy, l.modelsOf(factoryDefinition, agent))
+		addFact(f, policy, l.Inference.ModelsOf(factoryDefinition, agent))
 		notes = agent.Memory
 	}
 	if s.card != nil {
@@ -82,14 +82,24 @@ func addDestinationFacts(f facts, s situation) {
 			continue
 		}
 		addFact(f, destinations, option)
-		station := s.order.Definition.Station(definition.ParseRoute(option.Destination, ""))
-		if len(station.Requires) > 0 {
-			addFact(f, prerequisites, append([]string{option.Destination}, slices.Sorted(slices.Values(station.Requires))...))
-		}
-		if station.Accepts != nil {
-			addFact(f, prerequisites, []string{option.Destination, station.Accepts.Text})
+		if to := s.order.Definition.Station(definition.ParseRoute(option.Destination, "")); to.Accepts != nil || len(to.Requires) > 0 {
+			addFact(f, prerequisites, option.Destination)
+			addFact(f, prerequisites, prerequisitesOf(to))
 		}
 	}
+}
+
+type stationPrerequisites struct {
+	Requires []string `json:"requires,omitempty"`
+	Accepts  string   `json:"accepts,omitempty"`
+}
+
+func prerequisitesOf(station *definition.Station) stationPrerequisites {
+	of := stationPrerequisites{Requires: slices.Sorted(slices.Values(station.Requires))}
+	if station.Accepts != nil {
+		of.Accepts = station.Accepts.Text
+	}
+	return of
 }
 
 // markStale leaves a decision open, with its claim, for a person to settle or refresh.

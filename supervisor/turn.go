@@ -5,17 +5,18 @@ import (
 	"slices"
 
 	"github.com/andon/andon/ent"
-	entdecision "github.com/andon/andon/ent/decision"
 	"github.com/andon/andon/internal/budget"
 	"github.com/andon/andon/internal/domain"
+	"github.com/andon/andon/internal/inference"
+	"github.com/andon/andon/internal/store"
 	"github.com/andon/andon/recovery"
 )
 
-// question is a decision that has been put to a model.
+// question is a decision that is being put to a model, with the facts that its brief rests on.
 type question struct {
-	runID string
-	brief DecisionBrief
-	facts facts
+	inference.Question
+	facts  facts
+	choice Choice
 }
 
 // takeTurn is the job that asks a decision's supervisor: ask in one transaction, wait for the
@@ -29,7 +30,7 @@ func (s *Service) takeTurn(ctx context.Context, decisionID string) error {
 	if asked == nil || err != nil {
 		return err
 	}
-	answer, err := consult(ctx, s, asked.runID, asked.brief, s.Advisor.Decide)
+	answer, err := s.consult(ctx, asked.Question)
 	if err != nil {
 		return err
 	}
@@ -38,13 +39,13 @@ func (s *Service) takeTurn(ctx context.Context, decisionID string) error {
 	})
 }
 
-// ask returns a question if a model must answer it, and otherwise settles the decision itself.
+// ask returns a question if a model must answer it, and otherwise nil.
 func (l *ladder) ask(ctx context.Context, d *ent.Decision) (*question, error) {
 	if d.Status != domain.DecisionPending || d.RunID != "" {
-		return nil, nil //nolint:nilnil // A person or another copy of the job was first.
+		return nil, nil // A person or another copy of the job was first.
 	}
 	if d.DueAt = nil; l.order.Held() {
-		return nil, nil //nolint:nilnil // Resuming enqueues it again.
+		return nil, nil // Resuming enqueues it again.
 	}
 	s, err := l.situation(ctx, d)
 	if err != nil {
@@ -54,11 +55,11 @@ func (l *ladder) ask(ctx context.Context, d *ent.Decision) (*question, error) {
 	if how := s.reasonNotToAsk(); how != nil {
 		return nil, l.passUp(ctx, d, *how)
 	}
-	agent, err := l.persona(ctx, d.Supervisor)
+	agent, err := l.Inference.PersonaOf(ctx, l.tx.Client, l.order.Current(), d.Supervisor)
 	if err != nil {
 		return nil, err
 	}
-	if !agent.followsRules() {
+	if !agent.FollowsRules() {
 		if spent, err := budget.CheckOrder(ctx, l.tx, l.order.WorkOrder, budget.ToStartRun); err != nil {
 			return nil, err
 		} else if spent != "" {
@@ -71,36 +72,39 @@ func (l *ladder) ask(ctx context.Context, d *ent.Decision) (*question, error) {
 	}
 	run := l.startRun(domain.SupervisorRun, agent, d.PieceID, d.ID, "Decide: "+d.Situation)
 	d.RunID = run.ID
-	if !agent.followsRules() {
+	if !agent.FollowsRules() {
 		return l.question(ctx, s, agent)
 	}
 	recovery.Complete(l.tx, run)
-	var cause *domain.Cause
-	if s.card != nil {
-		cause = s.card.Cause
-	}
-	return nil, l.choose(ctx, s, decideByRules(agent.Prefer, d, cause), domain.ByRules)
+	return nil, l.choose(ctx, s, s.decideByRules(agent.Prefer), domain.ByRules)
 }
 
-func (l *ladder) question(ctx context.Context, s situation, agent Persona) (*question, error) {
+func (l *ladder) question(ctx context.Context, s situation, agent inference.Persona) (asked *question, err error) {
 	d := s.decision
-	earlier, err := l.tx.Decision.Query().Where(entdecision.OrderID(d.OrderID), entdecision.PieceID(d.PieceID), entdecision.IDNEQ(d.ID)).
-		Order(ent.Asc(entdecision.FieldID)).All(ctx)
-	if err != nil {
+	asked = &question{Question: inference.Question{RunID: d.RunID, Agent: agent, Serves: inference.Purpose{DecisionID: d.ID, Tier: d.Tier}}}
+	asked.Read = func(output string) (err error) {
+		asked.choice, err = readChoice(output)
+		return err
+	}
+	asked.Wanted = func(ctx context.Context, tx *store.Tx) (bool, error) {
+		now, err := tx.Decision.Get(ctx, d.ID)
+		return err == nil && now.Status == domain.DecisionPending, err
+	}
+	if asked.Prompt, err = l.decisionPrompt(ctx, s, agent); err != nil {
 		return nil, err
 	}
-	facts, err := l.factsOf(ctx, s)
-	return &question{runID: d.RunID, facts: facts, brief: DecisionBrief{Agent: agent, Goal: l.order.Goal, Decision: d, Card: s.card, Earlier: earlier}}, err
+	asked.facts, err = l.factsOf(ctx, s)
+	return asked, err
 }
 
 // hear acts on a model's answer, if it is still the answer to this question.
-func (l *ladder) hear(ctx context.Context, d *ent.Decision, asked *question, answer reply[Choice]) error {
-	wanted := d.Status == domain.DecisionPending && d.RunID == asked.runID
-	if acts, err := l.endRun(ctx, asked.runID, answer.usage, answer.err, wanted); !acts || err != nil {
+func (l *ladder) hear(ctx context.Context, d *ent.Decision, asked *question, answer inference.Answer) error {
+	wanted := d.Status == domain.DecisionPending && d.RunID == asked.RunID
+	if acts, err := l.endRun(ctx, asked.RunID, answer, wanted); !acts || err != nil {
 		return err
 	}
-	if answer.err != nil {
-		return l.supervisorFailed(ctx, d, "The supervisor failed: "+answer.err.Error())
+	if answer.Stop != nil {
+		return l.supervisorFailed(ctx, d, answer.Stop.Message)
 	}
 	s, err := l.situation(ctx, d)
 	if err != nil {
@@ -110,15 +114,20 @@ func (l *ladder) hear(ctx context.Context, d *ent.Decision, asked *question, ans
 	if err != nil {
 		return err
 	}
+	choice, by := asked.choice, domain.ByModel
+	choice.Destination = asSpelled(choice.Destination, destinationsOf(d.Offered))
+	if answer.UseRules {
+		choice, by = s.decideByRules(asked.Agent.Prefer), domain.ByRules
+	}
 	changed := asked.facts.changedIn(now)
-	if choice := answer.value.Option; len(changed) == 0 && slices.Contains(d.Offered, choice) && !slices.Contains(s.options(d.Tier), choice) {
+	if len(changed) == 0 && slices.Contains(d.Offered, choice.Option) && !slices.Contains(s.options(d.Tier), choice.Option) {
 		changed = []string{orderState} // Another piece took the replan, say.
 	}
 	if len(changed) > 0 {
 		l.markStale(s, changed)
 		return nil
 	}
-	return l.choose(ctx, s, answer.value, domain.ByModel)
+	return l.choose(ctx, s, choice, by)
 }
 
 func (l *ladder) supervisorFailed(ctx context.Context, d *ent.Decision, reason string) error {

@@ -49,8 +49,8 @@ func rootCommand() *cobra.Command {
 		SilenceUsage:      true,
 		PersistentPreRunE: flagsFromEnvironment,
 	}
-	addGroup(root, "Running Andon:", demoCommand(), initCommand(), serveCommand(), workerCommand(), tokenCommand())
-	addGroup(root, "Defining factories:", validateCommand(), diffCommand(), applyCommand(), exportCommand(), rollbackCommand())
+	addGroup(root, "Running Andon:", demoCommand(), initCommand(), serveCommand(), workerCommand(), tokenCommand(), doctorCommand())
+	addGroup(root, "Defining factories:", validateCommand(), diffCommand(), applyCommand(), exportCommand(), rollbackCommand(), templateCommand())
 	addGroup(root, "A person's day:", orderCommand(), statusCommand(), inboxCommand(), watchCommand(),
 		decideCommand(), replanCommand(), runCommand(), cardCommand())
 	root.AddCommand(schemaCommand(), versionCommand(), demoProgramCommand())

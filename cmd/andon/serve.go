@@ -1,11 +1,9 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"log/slog"
 	"net"
 	"os"
 	"path/filepath"
@@ -17,10 +15,7 @@ import (
 )
 
 func serveCommand() *cobra.Command {
-	var (
-		config             server.Config
-		listen, configFile string
-	)
+	var listen string
 	cmd := &cobra.Command{
 		Use:   "serve",
 		Short: "Run the server",
@@ -31,37 +26,23 @@ The first start shows an owner token once, unless ANDON_OWNER_TOKEN gives one of
 characters. While it runs from the default data folder, your own commands need no token.`,
 		Example: `  andon serve
   andon serve --listen :7700 --database-url postgres://andon@db/andon --redis-url redis://cache`,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			if configFile != "" {
-				source, err := readFile(cmd, configFile)
-				if err != nil {
-					return err
-				}
-				if config.Settings, err = server.ReadSettings(source); err != nil {
-					return inFile(configFile, err)
-				}
-			}
-			config.OwnerToken = os.Getenv("ANDON_OWNER_TOKEN")
-			config.Logger = slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil))
-			return serve(cmd, listen, config)
-		},
 	}
-	flags := cmd.Flags()
-	flags.StringVar(&listen, "listen", defaultListen, "the `ADDRESS` to listen on; port 0 picks a free one")
-	flags.StringVar(&config.DataDir, "data", "", "the data `FOLDER` (default ~/.andon)")
-	flags.StringVar(&config.DatabaseURL, "database-url", "", "a PostgreSQL `URL`, instead of SQLite")
-	flags.StringVar(&config.RedisURL, "redis-url", "", "a Redis `URL`, which speeds the feeds between replicas")
-	flags.StringVar(&configFile, "config", "", "a `FILE` of the operator's settings")
-	flags.StringVar(&config.Model, "model", "", "the organization's default `MODEL` (default rules)")
+	cmd.Flags().StringVar(&listen, "listen", defaultListen, "the `ADDRESS` to listen on; port 0 picks a free one")
+	deployment := newDeployment(cmd)
+	cmd.RunE = func(*cobra.Command, []string) error {
+		config, err := deployment.config()
+		if err != nil {
+			return err
+		}
+		config.OwnerToken = os.Getenv("ANDON_OWNER_TOKEN")
+		return serve(cmd, listen, config)
+	}
 	return cmd
 }
 
 func serve(cmd *cobra.Command, address string, config server.Config) (err error) {
 	ctx := cmd.Context()
 	defaultDir, noHome := local.DefaultDir()
-	if config.DataDir = cmp.Or(config.DataDir, defaultDir); config.DataDir == "" {
-		return fmt.Errorf("%w; pass --data", noHome)
-	}
 	listener, err := listen(ctx, address)
 	if err != nil {
 		return err

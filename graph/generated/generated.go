@@ -18,6 +18,7 @@ import (
 	"github.com/andon/andon/ent"
 	"github.com/andon/andon/graph/model"
 	"github.com/andon/andon/internal/access"
+	"github.com/andon/andon/internal/agenttemplate"
 	"github.com/andon/andon/internal/budget"
 	"github.com/andon/andon/internal/definition"
 	"github.com/andon/andon/internal/domain"
@@ -47,6 +48,7 @@ type ResolverRoot interface {
 	FactoryVersion() FactoryVersionResolver
 	InboxEntry() InboxEntryResolver
 	Mutation() MutationResolver
+	PreparedInput() PreparedInputResolver
 	Query() QueryResolver
 	Replan() ReplanResolver
 	Run() RunResolver
@@ -103,6 +105,7 @@ type FactoryResolver interface {
 	Planner(ctx context.Context, obj *factory.Current) (*definition.Planner, error)
 	Memory(ctx context.Context, obj *factory.Current) ([]*ent.Note, error)
 	Outcomes(ctx context.Context, obj *factory.Current) ([]*supervisor.OutcomeSum, error)
+	Usage(ctx context.Context, obj *factory.Current) (*domain.Usage, error)
 }
 type FactoryVersionResolver interface {
 	Changes(ctx context.Context, obj *ent.FactoryVersion) ([]*definition.Change, error)
@@ -131,6 +134,7 @@ type MutationResolver interface {
 	CardEscalate(ctx context.Context, input model.CardEscalateInput) (*model.DecisionPayload, error)
 	DecisionResolve(ctx context.Context, input model.DecisionResolveInput) (*model.DecisionPayload, error)
 	DecisionRefresh(ctx context.Context, input model.DecisionInput) (*model.DecisionPayload, error)
+	AgentInstall(ctx context.Context, input agenttemplate.Installation) (*model.FactoryPayload, error)
 	WorkOrderCreate(ctx context.Context, input work.OrderRequest) (*model.WorkOrderPayload, error)
 	WorkOrderPause(ctx context.Context, input model.WorkOrderInput) (*model.WorkOrderPayload, error)
 	WorkOrderResume(ctx context.Context, input model.WorkOrderInput) (*model.WorkOrderPayload, error)
@@ -153,6 +157,13 @@ type MutationResolver interface {
 	PlannerSet(ctx context.Context, input model.PlannerSetInput) (*model.FactoryPayload, error)
 	AgentSet(ctx context.Context, input model.AgentSetInput) (*model.FactoryPayload, error)
 }
+type PreparedInputResolver interface {
+	Memory(ctx context.Context, obj *ent.ModelCall) ([]*ent.Note, error)
+
+	Decision(ctx context.Context, obj *ent.ModelCall) (*ent.Decision, error)
+
+	LatencySeconds(ctx context.Context, obj *ent.ModelCall) (*float64, error)
+}
 type QueryResolver interface {
 	Node(ctx context.Context, id string) (ent.Row, error)
 	Me(ctx context.Context) (*access.Caller, error)
@@ -164,6 +175,7 @@ type QueryResolver interface {
 	FeedCursor(ctx context.Context) (feed.Cursor, error)
 	Inbox(ctx context.Context, filter *model.InboxFilter, first *int, after *string, last *int, before *string) (*model.Connection[*ent.InboxEntry], error)
 	Decisions(ctx context.Context, filter *model.DecisionFilter, first *int, after *string, last *int, before *string) (*model.Connection[*ent.Decision], error)
+	AgentTemplates(ctx context.Context) ([]*agenttemplate.Template, error)
 	WorkOrder(ctx context.Context, id string) (*ent.WorkOrder, error)
 	WorkOrders(ctx context.Context, filter *model.WorkOrderFilter, first *int, after *string, last *int, before *string) (*model.Connection[*ent.WorkOrder], error)
 	Run(ctx context.Context, id string) (*ent.Run, error)
@@ -186,6 +198,8 @@ type RunResolver interface {
 	StopContext(ctx context.Context, obj *ent.Run) (*recovery.Context, error)
 	OpenRecoveries(ctx context.Context, obj *ent.Run) ([]domain.Recovery, error)
 	Usage(ctx context.Context, obj *ent.Run) (*domain.Usage, error)
+
+	PreparedInputs(ctx context.Context, obj *ent.Run) ([]*ent.ModelCall, error)
 }
 type ScanAlertResolver interface {
 	Factory(ctx context.Context, obj *ent.Alert) (*factory.Current, error)
@@ -258,6 +272,7 @@ func (e *executableSchema) Exec(ctx context.Context) graphql.ResponseHandler {
 	ec := newExecutionContext(opCtx, e, make(chan graphql.DeferredResult))
 	inputUnmarshalers := func() *graphql.InputUnmarshalerIndex {
 		return graphql.NewInputUnmarshalerIndex(
+			graphql.NewInputUnmarshaler("AgentInstallInput", ec.unmarshalInputAgentInstallInput),
 			graphql.NewInputUnmarshaler("AgentSetInput", ec.unmarshalInputAgentSetInput),
 			graphql.NewInputUnmarshaler("BudgetInput", ec.unmarshalInputBudgetInput),
 			graphql.NewInputUnmarshaler("CardEditInput", ec.unmarshalInputCardEditInput),
@@ -777,6 +792,8 @@ type Factory implements Node {
   memory: [Memory!]!
   "What became of its decisions, summed by supervisor, failure class and action."
   outcomes: [OutcomeSum!]!
+  "What all of its runs have used."
+  usage: Usage!
   "When it was first applied."
   createdAt: Time!
 }
@@ -1444,6 +1461,107 @@ type DecisionPayload {
   decision: Decision!
 }
 `, BuiltIn: false},
+	{Name: "../schema/model.graphql", Input: `extend type Query {
+  "The built-in agents."
+  agentTemplates: [AgentTemplate!]! @needs(anyOf: [READ])
+}
+
+extend type Mutation {
+  "Adds a built-in agent to a definition, making a version."
+  agentInstall(input: AgentInstallInput!): FactoryPayload! @needs(anyOf: [ADMINISTER])
+}
+
+extend type Run {
+  "What was prepared for each model that was tried, oldest first. A repair has its own."
+  preparedInputs: [PreparedInput!]! @needs(anyOf: [READ])
+}
+
+"An agent that is ready to install."
+type AgentTemplate {
+  "Its name."
+  name: String!
+  "What it is for."
+  description: String!
+  "What it is told."
+  instructions: String!
+  "The class of failure that it handles, if it is a specialist."
+  failureClass: FailureClass
+}
+
+"A built-in agent to add. A factory supervisor or a planner takes its place if that is vacant."
+input AgentInstallInput {
+  "The factory's name."
+  factory: String!
+  "Fails with ` + "`" + `CONFLICT` + "`" + ` unless this is the current version."
+  expectedVersion: Int!
+  "The template's name."
+  template: String!
+  "The agent's name. It defaults to the template's."
+  name: String
+  "Makes it this workflow's supervisor or specialist."
+  workflow: String
+}
+
+"What came of one call to a model."
+enum CallResult {
+  "A reply of the right shape."
+  OUTPUT
+  "A complete reply of the wrong shape."
+  INVALID_OUTPUT
+  "The provider's own signal of refusal."
+  REFUSAL
+  "Anything else, including an input that could not be sent."
+  PROVIDER_FAILURE
+}
+
+"An input as it was fitted to one model, and what came of it."
+type PreparedInput {
+  "The model, as ` + "`" + `PROVIDER/MODEL` + "`" + `."
+  model: String!
+  "The hex SHA-256 of the input."
+  inputHash: String!
+  "The name of the built-in prompt."
+  prompt: String!
+  "That prompt's version."
+  promptVersion: Int!
+  "The version of the agent's own instructions."
+  instructionVersion: Int!
+  "The notes that it drew on, as they were."
+  memory: [Memory!]!
+  "What was shortened or left out to fit the model."
+  cuts: [String!]!
+  "Its size, estimated before the call."
+  estimatedTokens: Int!
+  "The size that it was fitted to."
+  maxInputTokens: Int!
+  "Whether it asked for a reply of the wrong shape to be mended."
+  repair: Boolean!
+  "The decision that it served."
+  decision: Decision
+  "That decision's rung."
+  tier: Tier
+  "What came of it. Null while the call is under way, or if its server died."
+  result: CallResult
+  "Why it failed, or what was wrong with the reply."
+  detail: String
+  "The provider's ID for its response."
+  responseId: String
+  "The settings that took effect."
+  settings: JSON
+  "What the call used."
+  usage: Usage
+  "How long the call took."
+  latencySeconds: Float
+  "The input itself. It is kept only under ` + "`" + `readableEvidence` + "`" + `."
+  input: String
+  "The reply itself. It is kept only under ` + "`" + `readableEvidence` + "`" + `."
+  reply: String
+  "The model's summary of its reasoning. It is kept only under ` + "`" + `readableEvidence` + "`" + `."
+  reasoning: String
+  "When it was prepared."
+  createdAt: Time!
+}
+`, BuiltIn: false},
 	{Name: "../schema/order.graphql", Input: `extend type Query {
   "A work order by its ID, or null."
   workOrder(id: ID!): WorkOrder @needs(anyOf: [READ])
@@ -1564,8 +1682,10 @@ type Budget {
 
 "What was used. Null means unknown or unpriced."
 type Usage @needs(anyOf: [READ, CLAIM, ACT]) {
-  "Attempts."
+  "Attempts, and the model calls of supervisors and planners."
   steps: Int!
+  "The model calls that ` + "`" + `cost` + "`" + ` leaves out, for want of a price or of reported usage."
+  unpricedSteps: Int!
   "Tokens read, cached ones included."
   inputTokens: Long
   "Tokens read from a cache."
@@ -2299,6 +2419,20 @@ func (ec *executionContext) childFields_Agent(ctx context.Context, field graphql
 	return nil, fmt.Errorf("no field named %q was found under type Agent", field.Name)
 }
 
+func (ec *executionContext) childFields_AgentTemplate(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "name":
+		return ec.fieldContext_AgentTemplate_name(ctx, field)
+	case "description":
+		return ec.fieldContext_AgentTemplate_description(ctx, field)
+	case "instructions":
+		return ec.fieldContext_AgentTemplate_instructions(ctx, field)
+	case "failureClass":
+		return ec.fieldContext_AgentTemplate_failureClass(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type AgentTemplate", field.Name)
+}
+
 func (ec *executionContext) childFields_Budget(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "runs":
@@ -2577,6 +2711,8 @@ func (ec *executionContext) childFields_Factory(ctx context.Context, field graph
 		return ec.fieldContext_Factory_memory(ctx, field)
 	case "outcomes":
 		return ec.fieldContext_Factory_outcomes(ctx, field)
+	case "usage":
+		return ec.fieldContext_Factory_usage(ctx, field)
 	case "createdAt":
 		return ec.fieldContext_Factory_createdAt(ctx, field)
 	}
@@ -2803,6 +2939,56 @@ func (ec *executionContext) childFields_Planner(ctx context.Context, field graph
 	return nil, fmt.Errorf("no field named %q was found under type Planner", field.Name)
 }
 
+func (ec *executionContext) childFields_PreparedInput(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "model":
+		return ec.fieldContext_PreparedInput_model(ctx, field)
+	case "inputHash":
+		return ec.fieldContext_PreparedInput_inputHash(ctx, field)
+	case "prompt":
+		return ec.fieldContext_PreparedInput_prompt(ctx, field)
+	case "promptVersion":
+		return ec.fieldContext_PreparedInput_promptVersion(ctx, field)
+	case "instructionVersion":
+		return ec.fieldContext_PreparedInput_instructionVersion(ctx, field)
+	case "memory":
+		return ec.fieldContext_PreparedInput_memory(ctx, field)
+	case "cuts":
+		return ec.fieldContext_PreparedInput_cuts(ctx, field)
+	case "estimatedTokens":
+		return ec.fieldContext_PreparedInput_estimatedTokens(ctx, field)
+	case "maxInputTokens":
+		return ec.fieldContext_PreparedInput_maxInputTokens(ctx, field)
+	case "repair":
+		return ec.fieldContext_PreparedInput_repair(ctx, field)
+	case "decision":
+		return ec.fieldContext_PreparedInput_decision(ctx, field)
+	case "tier":
+		return ec.fieldContext_PreparedInput_tier(ctx, field)
+	case "result":
+		return ec.fieldContext_PreparedInput_result(ctx, field)
+	case "detail":
+		return ec.fieldContext_PreparedInput_detail(ctx, field)
+	case "responseId":
+		return ec.fieldContext_PreparedInput_responseId(ctx, field)
+	case "settings":
+		return ec.fieldContext_PreparedInput_settings(ctx, field)
+	case "usage":
+		return ec.fieldContext_PreparedInput_usage(ctx, field)
+	case "latencySeconds":
+		return ec.fieldContext_PreparedInput_latencySeconds(ctx, field)
+	case "input":
+		return ec.fieldContext_PreparedInput_input(ctx, field)
+	case "reply":
+		return ec.fieldContext_PreparedInput_reply(ctx, field)
+	case "reasoning":
+		return ec.fieldContext_PreparedInput_reasoning(ctx, field)
+	case "createdAt":
+		return ec.fieldContext_PreparedInput_createdAt(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type PreparedInput", field.Name)
+}
+
 func (ec *executionContext) childFields_Replan(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "id":
@@ -2871,6 +3057,8 @@ func (ec *executionContext) childFields_Run(ctx context.Context, field graphql.C
 		return ec.fieldContext_Run_createdAt(ctx, field)
 	case "endedAt":
 		return ec.fieldContext_Run_endedAt(ctx, field)
+	case "preparedInputs":
+		return ec.fieldContext_Run_preparedInputs(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Run", field.Name)
 }
@@ -3137,6 +3325,8 @@ func (ec *executionContext) childFields_Usage(ctx context.Context, field graphql
 	switch field.Name {
 	case "steps":
 		return ec.fieldContext_Usage_steps(ctx, field)
+	case "unpricedSteps":
+		return ec.fieldContext_Usage_unpricedSteps(ctx, field)
 	case "inputTokens":
 		return ec.fieldContext_Usage_inputTokens(ctx, field)
 	case "cachedInputTokens":
@@ -3474,6 +3664,20 @@ func (ec *executionContext) field_Factory_versions_args(ctx context.Context, raw
 		return nil, err
 	}
 	args["before"] = arg3
+	return args, nil
+}
+
+func (ec *executionContext) field_Mutation_agentInstall_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "input",
+		func(ctx context.Context, v any) (agenttemplate.Installation, error) {
+			return ec.unmarshalNAgentInstallInput2githubᚗcomᚋandonᚋandonᚋinternalᚋagenttemplateᚐInstallation(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["input"] = arg0
 	return args, nil
 }
 
@@ -4897,6 +5101,98 @@ func (ec *executionContext) _Agent_enabled(ctx context.Context, field graphql.Co
 }
 func (ec *executionContext) fieldContext_Agent_enabled(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("Agent", field, false, false, "Boolean")
+}
+
+func (ec *executionContext) _AgentTemplate_name(ctx context.Context, field graphql.CollectedField, obj *agenttemplate.Template) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_AgentTemplate_name(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Name, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_AgentTemplate_name(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("AgentTemplate", field, false, false, "String")
+}
+
+func (ec *executionContext) _AgentTemplate_description(ctx context.Context, field graphql.CollectedField, obj *agenttemplate.Template) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_AgentTemplate_description(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Description, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_AgentTemplate_description(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("AgentTemplate", field, false, false, "String")
+}
+
+func (ec *executionContext) _AgentTemplate_instructions(ctx context.Context, field graphql.CollectedField, obj *agenttemplate.Template) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_AgentTemplate_instructions(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Instructions, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_AgentTemplate_instructions(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("AgentTemplate", field, false, false, "String")
+}
+
+func (ec *executionContext) _AgentTemplate_failureClass(ctx context.Context, field graphql.CollectedField, obj *agenttemplate.Template) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_AgentTemplate_failureClass(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.FailureClass, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v domain.FailureClass) graphql.Marshaler {
+			return ec.marshalOFailureClass2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐFailureClass(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_AgentTemplate_failureClass(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("AgentTemplate", field, false, false, "FailureClass")
 }
 
 func (ec *executionContext) _Budget_runs(ctx context.Context, field graphql.CollectedField, obj *domain.Budget) (ret graphql.Marshaler) {
@@ -7368,6 +7664,38 @@ func (ec *executionContext) fieldContext_Factory_outcomes(_ context.Context, fie
 	return fc, nil
 }
 
+func (ec *executionContext) _Factory_usage(ctx context.Context, field graphql.CollectedField, obj *factory.Current) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Factory_usage(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Factory().Usage(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *domain.Usage) graphql.Marshaler {
+			return ec.marshalNUsage2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐUsage(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Factory_usage(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Factory",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Usage(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _Factory_createdAt(ctx context.Context, field graphql.CollectedField, obj *factory.Current) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -9298,6 +9626,50 @@ func (ec *executionContext) fieldContext_Mutation_decisionRefresh(ctx context.Co
 	return fc, nil
 }
 
+func (ec *executionContext) _Mutation_agentInstall(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_agentInstall(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().AgentInstall(ctx, fc.Args["input"].(agenttemplate.Installation))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *model.FactoryPayload) graphql.Marshaler {
+			return ec.marshalNFactoryPayload2ᚖgithubᚗcomᚋandonᚋandonᚋgraphᚋmodelᚐFactoryPayload(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_agentInstall(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_FactoryPayload(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_agentInstall_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _Mutation_workOrderCreate(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -10521,6 +10893,539 @@ func (ec *executionContext) fieldContext_Planner_autonomy(_ context.Context, fie
 	return graphql.NewScalarFieldContext("Planner", field, false, false, "Autonomy")
 }
 
+func (ec *executionContext) _PreparedInput_model(ctx context.Context, field graphql.CollectedField, obj *ent.ModelCall) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_PreparedInput_model(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Model, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_PreparedInput_model(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("PreparedInput", field, false, false, "String")
+}
+
+func (ec *executionContext) _PreparedInput_inputHash(ctx context.Context, field graphql.CollectedField, obj *ent.ModelCall) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_PreparedInput_inputHash(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.InputHash, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_PreparedInput_inputHash(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("PreparedInput", field, false, false, "String")
+}
+
+func (ec *executionContext) _PreparedInput_prompt(ctx context.Context, field graphql.CollectedField, obj *ent.ModelCall) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_PreparedInput_prompt(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Prompt, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_PreparedInput_prompt(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("PreparedInput", field, false, false, "String")
+}
+
+func (ec *executionContext) _PreparedInput_promptVersion(ctx context.Context, field graphql.CollectedField, obj *ent.ModelCall) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_PreparedInput_promptVersion(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.PromptVersion, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_PreparedInput_promptVersion(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("PreparedInput", field, false, false, "Int")
+}
+
+func (ec *executionContext) _PreparedInput_instructionVersion(ctx context.Context, field graphql.CollectedField, obj *ent.ModelCall) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_PreparedInput_instructionVersion(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.InstructionVersion, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_PreparedInput_instructionVersion(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("PreparedInput", field, false, false, "Int")
+}
+
+func (ec *executionContext) _PreparedInput_memory(ctx context.Context, field graphql.CollectedField, obj *ent.ModelCall) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_PreparedInput_memory(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.PreparedInput().Memory(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*ent.Note) graphql.Marshaler {
+			return ec.marshalNMemory2ᚕᚖgithubᚗcomᚋandonᚋandonᚋentᚐNoteᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_PreparedInput_memory(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "PreparedInput",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Memory(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _PreparedInput_cuts(ctx context.Context, field graphql.CollectedField, obj *ent.ModelCall) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_PreparedInput_cuts(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Cuts, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []string) graphql.Marshaler {
+			return ec.marshalNString2ᚕstringᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_PreparedInput_cuts(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("PreparedInput", field, false, false, "String")
+}
+
+func (ec *executionContext) _PreparedInput_estimatedTokens(ctx context.Context, field graphql.CollectedField, obj *ent.ModelCall) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_PreparedInput_estimatedTokens(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.EstimatedTokens, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_PreparedInput_estimatedTokens(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("PreparedInput", field, false, false, "Int")
+}
+
+func (ec *executionContext) _PreparedInput_maxInputTokens(ctx context.Context, field graphql.CollectedField, obj *ent.ModelCall) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_PreparedInput_maxInputTokens(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.MaxInputTokens, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_PreparedInput_maxInputTokens(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("PreparedInput", field, false, false, "Int")
+}
+
+func (ec *executionContext) _PreparedInput_repair(ctx context.Context, field graphql.CollectedField, obj *ent.ModelCall) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_PreparedInput_repair(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Repair, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_PreparedInput_repair(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("PreparedInput", field, false, false, "Boolean")
+}
+
+func (ec *executionContext) _PreparedInput_decision(ctx context.Context, field graphql.CollectedField, obj *ent.ModelCall) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_PreparedInput_decision(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.PreparedInput().Decision(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *ent.Decision) graphql.Marshaler {
+			return ec.marshalODecision2ᚖgithubᚗcomᚋandonᚋandonᚋentᚐDecision(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_PreparedInput_decision(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "PreparedInput",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Decision(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _PreparedInput_tier(ctx context.Context, field graphql.CollectedField, obj *ent.ModelCall) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_PreparedInput_tier(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Tier, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v domain.Tier) graphql.Marshaler {
+			return ec.marshalOTier2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐTier(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_PreparedInput_tier(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("PreparedInput", field, false, false, "Tier")
+}
+
+func (ec *executionContext) _PreparedInput_result(ctx context.Context, field graphql.CollectedField, obj *ent.ModelCall) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_PreparedInput_result(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Result, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v domain.CallResult) graphql.Marshaler {
+			return ec.marshalOCallResult2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐCallResult(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_PreparedInput_result(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("PreparedInput", field, false, false, "CallResult")
+}
+
+func (ec *executionContext) _PreparedInput_detail(ctx context.Context, field graphql.CollectedField, obj *ent.ModelCall) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_PreparedInput_detail(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Detail, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalOString2string(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_PreparedInput_detail(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("PreparedInput", field, false, false, "String")
+}
+
+func (ec *executionContext) _PreparedInput_responseId(ctx context.Context, field graphql.CollectedField, obj *ent.ModelCall) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_PreparedInput_responseId(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.ResponseID, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalOString2string(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_PreparedInput_responseId(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("PreparedInput", field, false, false, "String")
+}
+
+func (ec *executionContext) _PreparedInput_settings(ctx context.Context, field graphql.CollectedField, obj *ent.ModelCall) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_PreparedInput_settings(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Settings, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v json.RawMessage) graphql.Marshaler {
+			return ec.marshalOJSON2encodingᚋjsonᚐRawMessage(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_PreparedInput_settings(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("PreparedInput", field, false, false, "JSON")
+}
+
+func (ec *executionContext) _PreparedInput_usage(ctx context.Context, field graphql.CollectedField, obj *ent.ModelCall) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_PreparedInput_usage(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Usage, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *domain.Usage) graphql.Marshaler {
+			return ec.marshalOUsage2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐUsage(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_PreparedInput_usage(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "PreparedInput",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Usage(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _PreparedInput_latencySeconds(ctx context.Context, field graphql.CollectedField, obj *ent.ModelCall) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_PreparedInput_latencySeconds(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.PreparedInput().LatencySeconds(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *float64) graphql.Marshaler {
+			return ec.marshalOFloat2ᚖfloat64(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_PreparedInput_latencySeconds(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("PreparedInput", field, true, true, "Float")
+}
+
+func (ec *executionContext) _PreparedInput_input(ctx context.Context, field graphql.CollectedField, obj *ent.ModelCall) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_PreparedInput_input(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Input, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalOString2string(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_PreparedInput_input(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("PreparedInput", field, false, false, "String")
+}
+
+func (ec *executionContext) _PreparedInput_reply(ctx context.Context, field graphql.CollectedField, obj *ent.ModelCall) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_PreparedInput_reply(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Reply, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalOString2string(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_PreparedInput_reply(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("PreparedInput", field, false, false, "String")
+}
+
+func (ec *executionContext) _PreparedInput_reasoning(ctx context.Context, field graphql.CollectedField, obj *ent.ModelCall) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_PreparedInput_reasoning(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Reasoning, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalOString2string(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_PreparedInput_reasoning(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("PreparedInput", field, false, false, "String")
+}
+
+func (ec *executionContext) _PreparedInput_createdAt(ctx context.Context, field graphql.CollectedField, obj *ent.ModelCall) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_PreparedInput_createdAt(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.CreatedAt, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v time.Time) graphql.Marshaler {
+			return ec.marshalNTime2timeᚐTime(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_PreparedInput_createdAt(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("PreparedInput", field, false, false, "Time")
+}
+
 func (ec *executionContext) _Query_node(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -10924,6 +11829,38 @@ func (ec *executionContext) fieldContext_Query_decisions(ctx context.Context, fi
 	if fc.Args, err = ec.field_Query_decisions_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
 		ec.Error(ctx, err)
 		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Query_agentTemplates(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Query_agentTemplates(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Query().AgentTemplates(ctx)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*agenttemplate.Template) graphql.Marshaler {
+			return ec.marshalNAgentTemplate2ᚕᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋagenttemplateᚐTemplateᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Query_agentTemplates(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Query",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_AgentTemplate(ctx, field)
+		},
 	}
 	return fc, nil
 }
@@ -11993,6 +12930,38 @@ func (ec *executionContext) _Run_endedAt(ctx context.Context, field graphql.Coll
 }
 func (ec *executionContext) fieldContext_Run_endedAt(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("Run", field, false, false, "Time")
+}
+
+func (ec *executionContext) _Run_preparedInputs(ctx context.Context, field graphql.CollectedField, obj *ent.Run) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Run_preparedInputs(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Run().PreparedInputs(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*ent.ModelCall) graphql.Marshaler {
+			return ec.marshalNPreparedInput2ᚕᚖgithubᚗcomᚋandonᚋandonᚋentᚐModelCallᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Run_preparedInputs(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Run",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_PreparedInput(ctx, field)
+		},
+	}
+	return fc, nil
 }
 
 func (ec *executionContext) _RunConnection_edges(ctx context.Context, field graphql.CollectedField, obj *model.Connection[*ent.Run]) (ret graphql.Marshaler) {
@@ -14098,6 +15067,29 @@ func (ec *executionContext) _Usage_steps(ctx context.Context, field graphql.Coll
 	)
 }
 func (ec *executionContext) fieldContext_Usage_steps(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Usage", field, false, false, "Int")
+}
+
+func (ec *executionContext) _Usage_unpricedSteps(ctx context.Context, field graphql.CollectedField, obj *domain.Usage) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Usage_unpricedSteps(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.UnpricedSteps, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Usage_unpricedSteps(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("Usage", field, false, false, "Int")
 }
 
@@ -16524,6 +17516,76 @@ func (ec *executionContext) fieldContext___Type_isOneOf(_ context.Context, field
 
 // region    **************************** input.gotpl *****************************
 
+func (ec *executionContext) unmarshalInputAgentInstallInput(ctx context.Context, obj any) (agenttemplate.Installation, error) {
+	var it agenttemplate.Installation
+	if obj == nil {
+		return it, nil
+	}
+
+	asMap := map[string]any{}
+	for k, v := range obj.(map[string]any) {
+		asMap[k] = v
+	}
+
+	fieldsInOrder := [...]string{"factory", "expectedVersion", "template", "name", "workflow"}
+	for _, k := range fieldsInOrder {
+		v, ok := asMap[k]
+		if !ok {
+			continue
+		}
+		switch k {
+		case "factory":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("factory"))
+			data, err := ec.unmarshalNString2string(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Factory = data
+		case "expectedVersion":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("expectedVersion"))
+			data, err := ec.unmarshalNInt2int(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.ExpectedVersion = data
+		case "template":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("template"))
+			data, err := ec.unmarshalNString2string(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Template = data
+		case "name":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("name"))
+			data, err := ec.unmarshalOString2string(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Name = data
+		case "workflow":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("workflow"))
+			data, err := ec.unmarshalOString2string(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Workflow = data
+		}
+	}
+	return it, nil
+}
+
+// UnmarshalAgentInstallInput unmarshals raw into the AgentInstallInput input type, using the
+// unmarshaler bound to ctx's request. Call it from a resolver to decode an input
+// object that was not passed as a field argument.
+//
+// ctx must come from a gqlgen request; outside one there is no unmarshaler to use
+// and the returned error says so.
+func UnmarshalAgentInstallInput(ctx context.Context, raw any) (agenttemplate.Installation, error) {
+	var out agenttemplate.Installation
+	err := graphql.UnmarshalNamedInputFromContext(ctx, "AgentInstallInput", raw, &out)
+	return out, err
+}
+
 func (ec *executionContext) unmarshalInputAgentSetInput(ctx context.Context, obj any) (model.AgentSetInput, error) {
 	var it model.AgentSetInput
 	if obj == nil {
@@ -18811,6 +19873,54 @@ func (ec *executionContext) _Agent(ctx context.Context, sel ast.SelectionSet, ob
 	return out
 }
 
+var agentTemplateImplementors = []string{"AgentTemplate"}
+
+func (ec *executionContext) _AgentTemplate(ctx context.Context, sel ast.SelectionSet, obj *agenttemplate.Template) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, agentTemplateImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("AgentTemplate")
+		case "name":
+			out.Values[i] = ec._AgentTemplate_name(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "description":
+			out.Values[i] = ec._AgentTemplate_description(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "instructions":
+			out.Values[i] = ec._AgentTemplate_instructions(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "failureClass":
+			out.Values[i] = ec._AgentTemplate_failureClass(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
 var budgetImplementors = []string{"Budget"}
 
 func (ec *executionContext) _Budget(ctx context.Context, sel ast.SelectionSet, obj *domain.Budget) graphql.Marshaler {
@@ -19732,6 +20842,12 @@ func (ec *executionContext) _Factory(ctx context.Context, sel ast.SelectionSet, 
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Factory_outcomes(ctx, field, obj)
 				})
+		case "usage":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Factory_usage(ctx, field, obj)
+				})
 		case "createdAt":
 			out.Values[i] = ec._Factory_createdAt(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -20509,6 +21625,13 @@ func (ec *executionContext) _Mutation(ctx context.Context, sel ast.SelectionSet)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
+		case "agentInstall":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_agentInstall(ctx, field)
+			})
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
 		case "workOrderCreate":
 			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
 				return ec._Mutation_workOrderCreate(ctx, field)
@@ -20822,6 +21945,147 @@ func (ec *executionContext) _Planner(ctx context.Context, sel ast.SelectionSet, 
 	return out
 }
 
+var preparedInputImplementors = []string{"PreparedInput"}
+
+func (ec *executionContext) _PreparedInput(ctx context.Context, sel ast.SelectionSet, obj *ent.ModelCall) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, preparedInputImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("PreparedInput")
+		case "model":
+			out.Values[i] = ec._PreparedInput_model(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "inputHash":
+			out.Values[i] = ec._PreparedInput_inputHash(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "prompt":
+			out.Values[i] = ec._PreparedInput_prompt(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "promptVersion":
+			out.Values[i] = ec._PreparedInput_promptVersion(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "instructionVersion":
+			out.Values[i] = ec._PreparedInput_instructionVersion(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "memory":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._PreparedInput_memory(ctx, field, obj)
+				})
+		case "cuts":
+			out.Values[i] = ec._PreparedInput_cuts(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "estimatedTokens":
+			out.Values[i] = ec._PreparedInput_estimatedTokens(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "maxInputTokens":
+			out.Values[i] = ec._PreparedInput_maxInputTokens(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "repair":
+			out.Values[i] = ec._PreparedInput_repair(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "decision":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._PreparedInput_decision(ctx, field, obj)
+				})
+		case "tier":
+			out.Values[i] = ec._PreparedInput_tier(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "result":
+			out.Values[i] = ec._PreparedInput_result(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "detail":
+			out.Values[i] = ec._PreparedInput_detail(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "responseId":
+			out.Values[i] = ec._PreparedInput_responseId(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "settings":
+			out.Values[i] = ec._PreparedInput_settings(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "usage":
+			out.Values[i] = ec._PreparedInput_usage(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "latencySeconds":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._PreparedInput_latencySeconds(ctx, field, obj)
+				})
+		case "input":
+			out.Values[i] = ec._PreparedInput_input(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "reply":
+			out.Values[i] = ec._PreparedInput_reply(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "reasoning":
+			out.Values[i] = ec._PreparedInput_reasoning(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "createdAt":
+			out.Values[i] = ec._PreparedInput_createdAt(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
 var queryImplementors = []string{"Query"}
 
 func (ec *executionContext) _Query(ctx context.Context, sel ast.SelectionSet) graphql.Marshaler {
@@ -20900,6 +22164,12 @@ func (ec *executionContext) _Query(ctx context.Context, sel ast.SelectionSet) gr
 				true, true,
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Query_decisions(ctx, field)
+				})
+		case "agentTemplates":
+			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Query_agentTemplates(ctx, field)
 				})
 		case "workOrder":
 			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
@@ -21160,6 +22430,12 @@ func (ec *executionContext) _Run(ctx context.Context, sel ast.SelectionSet, obj 
 			if out.Values[i] == graphql.RequiredNull {
 				atomic.AddUint32(&out.Invalids, 1)
 			}
+		case "preparedInputs":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Run_preparedInputs(ctx, field, obj)
+				})
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
 		}
@@ -22123,6 +23399,11 @@ func (ec *executionContext) _Usage(ctx context.Context, sel ast.SelectionSet, ob
 			if out.Values[i] == graphql.Null {
 				atomic.AddUint32(&out.Invalids, 1)
 			}
+		case "unpricedSteps":
+			out.Values[i] = ec._Usage_unpricedSteps(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
 		case "inputTokens":
 			out.Values[i] = ec._Usage_inputTokens(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {
@@ -23052,9 +24333,38 @@ func (ec *executionContext) marshalNAgent2ᚖgithubᚗcomᚋandonᚋan
 	return ec._Agent(ctx, sel, v)
 }
 
+func (ec *executionContext) unmarshalNAgentInstallInput2githubᚗcomᚋandonᚋandonᚋinternalᚋagenttemplateᚐInstallation(ctx context.Context, v any) (agenttemplate.Installation, error) {
+	res, err := ec.unmarshalInputAgentInstallInput(ctx, v)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
 func (ec *executionContext) unmarshalNAgentSetInput2githubᚗcomᚋandonᚋandonᚋgraphᚋmodelᚐAgentSetInput(ctx context.Context, v any) (model.AgentSetInput, error) {
 	res, err := ec.unmarshalInputAgentSetInput(ctx, v)
 	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalNAgentTemplate2ᚕᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋagenttemplateᚐTemplateᚄ(ctx context.Context, sel ast.SelectionSet, v []*agenttemplate.Template) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNAgentTemplate2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋagenttemplateᚐTemplate(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalNAgentTemplate2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋagenttemplateᚐTemplate(ctx context.Context, sel ast.SelectionSet, v *agenttemplate.Template) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "AgentTemplate!")
+		return graphql.Null
+	}
+	return ec._AgentTemplate(ctx, sel, v)
 }
 
 func (ec *executionContext) unmarshalNAutonomy2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐAutonomy(ctx context.Context, v any) (domain.Autonomy, error) {
@@ -23824,6 +25134,30 @@ func (ec *executionContext) marshalNPlanner2ᚖgithubᚗcomᚋandonᚋ
 func (ec *executionContext) unmarshalNPlannerSetInput2githubᚗcomᚋandonᚋandonᚋgraphᚋmodelᚐPlannerSetInput(ctx context.Context, v any) (model.PlannerSetInput, error) {
 	res, err := ec.unmarshalInputPlannerSetInput(ctx, v)
 	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalNPreparedInput2ᚕᚖgithubᚗcomᚋandonᚋandonᚋentᚐModelCallᚄ(ctx context.Context, sel ast.SelectionSet, v []*ent.ModelCall) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNPreparedInput2ᚖgithubᚗcomᚋandonᚋandonᚋentᚐModelCall(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalNPreparedInput2ᚖgithubᚗcomᚋandonᚋandonᚋentᚐModelCall(ctx context.Context, sel ast.SelectionSet, v *ent.ModelCall) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "PreparedInput!")
+		return graphql.Null
+	}
+	return ec._PreparedInput(ctx, sel, v)
 }
 
 func (ec *executionContext) unmarshalNRecovery2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐRecovery(ctx context.Context, v any) (domain.Recovery, error) {
@@ -24872,6 +26206,19 @@ func (ec *executionContext) unmarshalOBudgetInput2ᚖgithubᚗcomᚋseedᚑ2a761
 	return &res, graphql.ErrorOnPath(ctx, err)
 }
 
+func (ec *executionContext) unmarshalOCallResult2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐCallResult(ctx context.Context, v any) (domain.CallResult, error) {
+	tmp, err := graphql.UnmarshalString(v)
+	res := domain.CallResult(tmp)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalOCallResult2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐCallResult(ctx context.Context, sel ast.SelectionSet, v domain.CallResult) graphql.Marshaler {
+	_ = sel
+	_ = ctx
+	res := graphql.MarshalString(string(v))
+	return res
+}
+
 func (ec *executionContext) marshalOCard2ᚖgithubᚗcomᚋandonᚋandonᚋentᚐCard(ctx context.Context, sel ast.SelectionSet, v *ent.Card) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
@@ -25486,6 +26833,19 @@ func (ec *executionContext) marshalOString2ᚖstring(ctx context.Context, sel as
 	return res
 }
 
+func (ec *executionContext) unmarshalOTier2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐTier(ctx context.Context, v any) (domain.Tier, error) {
+	tmp, err := graphql.UnmarshalString(v)
+	res := domain.Tier(tmp)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalOTier2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐTier(ctx context.Context, sel ast.SelectionSet, v domain.Tier) graphql.Marshaler {
+	_ = sel
+	_ = ctx
+	res := graphql.MarshalString(string(v))
+	return res
+}
+
 func (ec *executionContext) unmarshalOTier2ᚕgithubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐTierᚄ(ctx context.Context, v any) ([]domain.Tier, error) {
 	if v == nil {
 		return nil, nil
@@ -25551,6 +26911,13 @@ func (ec *executionContext) marshalOTokenRole2githubᚗcomᚋandonᚋa
 	_ = ctx
 	res := graphql.MarshalString(string(v))
 	return res
+}
+
+func (ec *executionContext) marshalOUsage2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐUsage(ctx context.Context, sel ast.SelectionSet, v *domain.Usage) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	return ec._Usage(ctx, sel, v)
 }
 
 func (ec *executionContext) unmarshalOUsageInput2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋbudgetᚐUsageInput(ctx context.Context, v any) (*budget.UsageInput, error) {

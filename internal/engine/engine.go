@@ -16,6 +16,8 @@ import (
 	"github.com/andon/andon/internal/fault"
 	"github.com/andon/andon/internal/feed"
 	"github.com/andon/andon/internal/gate"
+	"github.com/andon/andon/internal/inference"
+	"github.com/andon/andon/internal/model"
 	"github.com/andon/andon/internal/store"
 	"github.com/andon/andon/internal/work"
 	"github.com/andon/andon/recovery"
@@ -29,9 +31,10 @@ type Config struct {
 	SigningKey ed25519.PrivateKey
 	LocalToken string
 
-	Advisor      supervisor.Advisor
-	DefaultModel string
-	Autonomy     domain.Autonomy
+	Models           *model.Catalog
+	ReadableEvidence bool
+	DefaultModel     string
+	Autonomy         domain.Autonomy
 
 	MaxDefinitionBytes int
 	MaxItems           int
@@ -86,12 +89,15 @@ func (e *Engine) wire(ctx context.Context) (err error) {
 
 	e.Tokens = access.NewTokens(db, bells, e.config.LocalToken)
 	e.Factories = factory.NewRegistry(db, e.config.MaxDefinitionBytes)
+	models := &inference.Service{
+		Store: db, Factories: e.Factories, Catalog: e.config.Models, DefaultModel: e.config.DefaultModel, ReadableEvidence: e.config.ReadableEvidence,
+	}
 	e.Work = &work.Service{Store: db, Factories: e.Factories, Bells: bells, Classify: supervisor.Classify, MaxItems: e.config.MaxItems}
 	e.Gate = &gate.Service{Store: db, Factories: e.Factories, Follower: e.Work}
 	e.Recovery = &recovery.Service{Store: db, Bells: bells, Follower: e.Work}
 	e.Supervisor = &supervisor.Service{
 		Store: db, Factories: e.Factories, Work: e.Work,
-		Advisor: e.config.Advisor, DefaultModel: e.config.DefaultModel, Autonomy: e.config.Autonomy,
+		Inference: models, Autonomy: e.config.Autonomy,
 	}
 	e.Factories.Follower, e.Work.Ladder = e.Work, e.Supervisor
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"fmt"
 	"log/slog"
 	"strings"
 	"sync"
@@ -27,19 +28,40 @@ type Relay struct {
 
 // NewRelay joins bells to the Redis at url. It connects only in [Relay.Run].
 func NewRelay(bells *Bells, url string, logger *slog.Logger) (*Relay, error) {
-	options, err := redis.ParseURL(url)
+	client, err := newRedis(url)
 	if err != nil {
-		// The parser's words may quote the password.
-		return nil, errors.New("the Redis URL is not valid; write it as redis://:PASSWORD@HOST:PORT/DB")
+		return nil, err
 	}
 	bells.relay = &Relay{
 		bells:    bells,
-		client:   redis.NewClient(options),
+		client:   client,
 		logger:   logger,
 		replica:  rand.Text(),
 		outgoing: make(chan string, relayBacklog),
 	}
 	return bells.relay, nil
+}
+
+func newRedis(url string) (*redis.Client, error) {
+	options, err := redis.ParseURL(url)
+	if err != nil {
+		// The parser's words may quote the password.
+		return nil, errors.New("the Redis URL is not valid; write it as redis://:PASSWORD@HOST:PORT/DB")
+	}
+	return redis.NewClient(options), nil
+}
+
+// CheckRedis says how to mend a Redis that a relay could not use.
+func CheckRedis(ctx context.Context, url string) (err error) {
+	client, err := newRedis(url)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, client.Close()) }()
+	if err := client.Publish(ctx, relayChannel, "").Err(); err != nil {
+		return fmt.Errorf("%w; check that Redis is running, the URL's host and password, and that its user may publish", err)
+	}
+	return nil
 }
 
 func (r *Relay) send(bell string) {

@@ -17,6 +17,8 @@ import (
 type Job struct {
 	Name    string `json:"name"`
 	Subject string `json:"subject"`
+	// Slow jobs wait on something outside. They have workers of their own, so that they hold up no others.
+	Slow bool `json:"-"`
 }
 
 // Kind implements river.JobArgs.
@@ -53,10 +55,20 @@ func (s *Store) DrainJobs(ctx context.Context) error {
 	}
 }
 
+// DoJob runs the next manual job, if there is one.
+func (s *Store) DoJob(ctx context.Context) error {
+	if job, ok := s.jobs.next(); ok {
+		return s.jobs.do(ctx, job)
+	}
+	return nil
+}
+
 const (
-	maxJobsAtOnce = 32
-	jobCooldown   = time.Millisecond
-	jobStopGrace  = 5 * time.Second
+	slowQueue         = "slow"
+	maxJobsAtOnce     = 16
+	maxSlowJobsAtOnce = 64
+	jobCooldown       = time.Millisecond
+	jobStopGrace      = 5 * time.Second
 )
 
 type riverDriver = riverdriver.Driver[*sql.Tx]
@@ -79,7 +91,7 @@ func newJobs(b *backend, config Config) (*jobs, error) {
 	river.AddWorker(workers, river.WorkFunc(j.work))
 	var err error
 	j.river, err = river.NewClient(b.river, &river.Config{
-		Queues:          map[string]river.QueueConfig{river.QueueDefault: {MaxWorkers: maxJobsAtOnce}},
+		Queues:          map[string]river.QueueConfig{river.QueueDefault: {MaxWorkers: maxJobsAtOnce}, slowQueue: {MaxWorkers: maxSlowJobsAtOnce}},
 		Workers:         workers,
 		FetchCooldown:   jobCooldown,
 		JobTimeout:      -1, // A job's own lease bounds it.
@@ -116,6 +128,9 @@ func (j *jobs) insert(ctx context.Context, tx *sql.Tx, added []Job) error {
 	params := make([]river.InsertManyParams, len(added))
 	for i, job := range added {
 		params[i].Args = job
+		if job.Slow {
+			params[i].InsertOpts = &river.InsertOpts{Queue: slowQueue}
+		}
 	}
 	_, err := j.river.InsertManyTx(ctx, tx, params)
 	return err

@@ -28,7 +28,7 @@ func migrate(ctx context.Context, db *sql.DB, dialect goose.Dialect, folder stri
 		return false, fmt.Errorf("read the schema's version: %w", err)
 	}
 	if stored > known {
-		return false, fmt.Errorf("the database has schema version %d and this build knows only %d; run a newer release", stored, known)
+		return false, errNewerSchema(stored, known)
 	}
 	applied, err := provider.Up(ctx)
 	if err != nil {
@@ -42,4 +42,8 @@ func migrate(ctx context.Context, db *sql.DB, dialect goose.Dialect, folder stri
 		return false, fmt.Errorf("migrate the job tables: %w", err)
 	}
 	return len(applied) > 0, nil
+}
+
+func errNewerSchema(stored, known int64) error {
+	return fmt.Errorf("the database has schema version %d and this build knows only %d; run a newer release", stored, known)
 }

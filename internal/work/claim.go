@@ -135,7 +135,7 @@ func (p *Piece) grant(ctx context.Context, card *ent.Card, run *ent.Run) (recove
 	}
 
 	if run.ClaimNumber == 0 {
-		run.DefinitionVersion = p.Order.DefinitionVersion()
+		run.DefinitionVersion = p.Order.Current().Version
 	} else {
 		run.EarlierUsage = new(budget.Of(run))
 	}

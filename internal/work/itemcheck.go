@@ -33,10 +33,7 @@ func CheckItems(factory *definition.Factory, specs []ItemSpec, existing []*ent.I
 		}
 		return document.Suggest(word, valid)
 	}
-	var intakes []string
-	for _, intake := range factory.Intakes() {
-		intakes = append(intakes, intake.String())
-	}
+	intakes := factory.IntakeNames()
 
 	needs := needsOf(existing)
 	for i, spec := range specs {

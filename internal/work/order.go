@@ -9,6 +9,7 @@ import (
 	"github.com/andon/andon/internal/budget"
 	"github.com/andon/andon/internal/definition"
 	"github.com/andon/andon/internal/domain"
+	"github.com/andon/andon/internal/factory"
 	"github.com/andon/andon/internal/fault"
 	"github.com/andon/andon/internal/inbox"
 	"github.com/andon/andon/internal/store"
@@ -44,13 +45,8 @@ func (o *Order) adopt(row *ent.Piece, item *ent.Item) *Piece {
 // Held reports whether the order or its factory is paused.
 func (o *Order) Held() bool { return o.Status == domain.OrderPaused || o.site.current.Paused }
 
-// DefinitionVersion is the number of Definition.
-func (o *Order) DefinitionVersion() int { return o.site.current.Version }
-
-// InstructionVersion counts the changes to an agent's instructions.
-func (o *Order) InstructionVersion(agent string) int {
-	return o.site.current.InstructionVersions[agent]
-}
+// Current returns the order's factory.
+func (o *Order) Current() *factory.Current { return o.site.current }
 
 // RequireLive refuses an order that has ended.
 func (o *Order) RequireLive() error {

@@ -1,0 +1,89 @@
+package inference
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/andon/andon/internal/model"
+	"github.com/andon/andon/internal/prompt"
+	"github.com/andon/andon/recovery"
+)
+
+// echoedBytes is how much of a flawed reply its repair shows the model.
+const echoedBytes = 1000
+
+// result is what came of one call.
+type result struct {
+	reply model.Reply
+	// flaw is what is wrong with the shape of its output.
+	flaw error
+	// stop is why it was never made.
+	stop *recovery.Reason
+}
+
+// prepared is an input as it was fitted to one model.
+type prepared struct {
+	model.Request
+	spec   model.Spec
+	cuts   []string
+	tokens int
+}
+
+func (s *Service) prepare(q Question, name string, flawed *result) prepared {
+	var followUp []model.Message
+	extra := 0
+	if flawed != nil {
+		echo := "(nothing)"
+		if text := strings.TrimSpace(flawed.reply.Text); text != "" {
+			echo = strings.ToValidUTF8(text[:min(len(text), echoedBytes)], "")
+		}
+		followUp = []model.Message{{Role: model.Assistant, Text: echo}, {Role: model.User, Text: prompt.Repair(flawed.flaw.Error())}}
+		extra = prompt.Tokens(followUp[0].Text, followUp[1].Text)
+	}
+	spec := s.Catalog.Spec(name)
+	fitted := q.Prompt.Fit(spec.MaxInputTokens - extra)
+	return prepared{spec: spec, cuts: fitted.Cuts, tokens: fitted.Tokens + extra, Request: model.Request{
+		Model: name, System: fitted.System, Messages: append([]model.Message{{Role: model.User, Text: fitted.Brief}}, followUp...),
+		SchemaName: q.Prompt.Role.Name, Schema: q.Prompt.Schema.JSON(),
+	}}
+}
+
+// call asks one model once, or asks it to repair a flawed result.
+func (s *Service) call(ctx context.Context, q Question, name string, flawed *result) (result, error) {
+	input := s.prepare(q, name, flawed)
+	release, err := s.admit(ctx, input)
+	failure, unsendable := errors.AsType[*model.Failure](err)
+	if err != nil && !unsendable {
+		return result{}, err
+	}
+	defer release()
+
+	record, stop, err := s.begin(ctx, q, input, !unsendable)
+	if stop != nil || err != nil {
+		return result{stop: stop}, err
+	}
+	made := result{reply: model.Reply{Kind: model.Failed, Failure: failure, Unbilled: true}}
+	if !unsendable {
+		input.MaxOutputTokens = record.reservation.OutputTokens
+		made.reply = s.Catalog.Call(ctx, input.Request)
+	}
+	if made.reply.Kind == model.Output {
+		made.flaw = q.Read(made.reply.Text)
+	}
+	// What was spent is recorded even if the caller has given up.
+	return made, errors.Join(s.end(context.WithoutCancel(ctx), q, record, made), ctx.Err())
+}
+
+// admit waits for the provider to have room. It returns a *model.Failure for an input that must not be sent.
+func (s *Service) admit(ctx context.Context, input prepared) (release func(), err error) {
+	if input.tokens > input.spec.MaxInputTokens {
+		message := fmt.Sprintf("the brief cannot be cut below about %d tokens, and maxInputTokens is %d", input.tokens, input.spec.MaxInputTokens)
+		return func() {}, &model.Failure{Class: model.Capability, Message: message}
+	}
+	if release, err = s.Catalog.Acquire(ctx, input.Model); err != nil {
+		return func() {}, err
+	}
+	return release, nil
+}

@@ -1,0 +1,82 @@
+package server
+
+import (
+	"cmp"
+	"fmt"
+	"log/slog"
+	"os"
+	"path/filepath"
+
+	"github.com/andon/andon/internal/definition"
+	"github.com/andon/andon/internal/engine"
+	"github.com/andon/andon/internal/evidence"
+	"github.com/andon/andon/internal/model"
+	"github.com/andon/andon/internal/store"
+)
+
+const (
+	databaseFile   = "andon.db"
+	signingKeyFile = "signing-key.pem"
+)
+
+// Config is what one replica starts from.
+type Config struct {
+	// DataDir holds the signing key and, without a DatabaseURL, the SQLite database.
+	DataDir     string
+	DatabaseURL string
+	RedisURL    string
+	// OwnerToken is made an owner's, unless it has been revoked.
+	OwnerToken string
+	// LocalToken is an owner's secret that only this process accepts.
+	LocalToken string
+	// Model, if set, replaces Settings.DefaultModel.
+	Model    string
+	Settings Settings
+	// Getenv finds providers' keys. Without it there are none.
+	Getenv func(name string) string
+	Logger *slog.Logger
+	// AdjustEngine, if set, has the last word on the engine. It is how a fake clock gets in.
+	AdjustEngine func(*engine.Config)
+}
+
+func (c Config) store() store.Config {
+	return store.Config{SQLitePath: filepath.Join(c.DataDir, databaseFile), PostgresURL: c.DatabaseURL}
+}
+
+func (c Config) defaultModel() string {
+	return cmp.Or(c.Model, c.Settings.DefaultModel, definition.RulesModel)
+}
+
+func (c Config) catalog() *model.Catalog {
+	if c.Getenv == nil {
+		c.Getenv = func(string) string { return "" }
+	}
+	return model.NewCatalog(c.Settings.Models, c.Getenv)
+}
+
+// engine refuses a default model that could never answer, and prepares the data folder.
+func (c Config) engine(settings Settings, logger *slog.Logger) (engine.Config, error) {
+	catalog := c.catalog()
+	if name := c.defaultModel(); name != definition.RulesModel {
+		if err := catalog.CheckModel(name); err != nil {
+			return engine.Config{}, fmt.Errorf("the default model cannot be used: %w", err)
+		}
+	}
+	if err := os.MkdirAll(c.DataDir, 0o700); err != nil {
+		return engine.Config{}, fmt.Errorf("create the data folder: %w", err)
+	}
+	key, err := evidence.LoadKey(filepath.Join(c.DataDir, signingKeyFile))
+	if err != nil {
+		return engine.Config{}, err
+	}
+	config := engine.Config{
+		Store: c.store(), RedisURL: c.RedisURL, SigningKey: key, LocalToken: c.LocalToken,
+		Models: catalog, DefaultModel: c.defaultModel(), ReadableEvidence: settings.ReadableEvidence, Autonomy: settings.PlannerAutonomy,
+		MaxDefinitionBytes: settings.Limits.BodyBytes, MaxItems: settings.Limits.OrderItems, FeedRetention: settings.FeedRetention,
+		Logger: logger,
+	}
+	if c.AdjustEngine != nil {
+		c.AdjustEngine(&config)
+	}
+	return config, nil
+}

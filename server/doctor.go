@@ -1,0 +1,68 @@
+package server
+
+import (
+	"context"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/andon/andon/internal/definition"
+	"github.com/andon/andon/internal/feed"
+	"github.com/andon/andon/internal/store"
+)
+
+const checkTimeout = 15 * time.Second
+
+// Finding is the result of one check.
+type Finding struct {
+	Subject string `json:"subject"`
+	OK      bool   `json:"ok"`
+	// Detail says what was found and, if that is wrong, how to mend it.
+	Detail string `json:"detail"`
+}
+
+type check struct {
+	subject string
+	run     func(ctx context.Context) (string, error)
+}
+
+// Diagnose checks what a server would need to run from config. It changes nothing, and spends no tokens.
+func Diagnose(ctx context.Context, config Config) []Finding {
+	catalog := config.catalog()
+	checks := []check{
+		{"store", func(ctx context.Context) (string, error) { return store.Check(ctx, config.store()) }},
+		{"redis", func(ctx context.Context) (string, error) {
+			if config.RedisURL == "" {
+				return "not used; one replica needs none, and several poll each other once a second", nil
+			}
+			return "answers", feed.CheckRedis(ctx, config.RedisURL)
+		}},
+		{"default model", func(context.Context) (string, error) {
+			if config.defaultModel() == definition.RulesModel {
+				return "rules, which needs no provider", nil
+			}
+			return config.defaultModel(), catalog.CheckModel(config.defaultModel())
+		}},
+	}
+	for _, provider := range slices.Sorted(slices.Values(catalog.Providers())) {
+		checks = append(checks, check{"provider " + provider, func(ctx context.Context) (string, error) {
+			return "lists its models", catalog.Probe(ctx, provider)
+		}})
+	}
+
+	ctx, cancel := context.WithTimeout(ctx, checkTimeout)
+	defer cancel()
+	findings := make([]Finding, len(checks))
+	var running sync.WaitGroup
+	for i, check := range checks {
+		running.Go(func() {
+			detail, err := check.run(ctx)
+			if err != nil {
+				detail = err.Error()
+			}
+			findings[i] = Finding{Subject: check.subject, OK: err == nil, Detail: detail}
+		})
+	}
+	running.Wait()
+	return findings
+}

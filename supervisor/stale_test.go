@@ -1,0 +1,131 @@
+package supervisor_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/andon/andon/client"
+	"github.com/andon/andon/internal/model/modeltest"
+	. "github.com/andon/andon/server/servertest"
+)
+
+type change func(t *testing.T, w *World, d client.Decision)
+
+func redefine(oldNew ...string) change {
+	return func(_ *testing.T, w *World, _ client.Decision) { w.Apply(modelled(oldNew...)) }
+}
+
+func pause(t *testing.T, w *World, d client.Decision) {
+	Must(w.PauseOrder(t.Context(), d.WorkOrder.ID))(t)
+}
+
+func TestAReplyIsStaleIfWhatItRestedOnChanged(t *testing.T) {
+	t.Parallel()
+	for cause, changes := range map[string][]change{
+		"the requirements": {
+			func(t *testing.T, w *World, d client.Decision) {
+				Must(w.EditCard(t.Context(), client.CardEditInput{CardID: d.Card.ID, Input: []byte(`{"scope":"wider"}`)}))(t)
+			},
+			redefine("queue: coder,", "queue: coder, produces: [patch],"),
+			redefine("queue: coder,", "queue: coder, checks: {green: 'artifacts.green == true'},"),
+		},
+		"the offered destinations":        {redefine("routes: [review, hotfix/triage,", "routes: [review, docs/write, hotfix/triage,")},
+		"the destinations' prerequisites": {redefine("requires: [patch]", "requires: [patch, tests]"), redefine("queue: senior,", `queue: senior, accepts: 'card.title != ""',`)},
+		"the work order's state":          {pause},
+		"the assignments": {
+			redefine("queue: coder,", "queue: contractor,"),
+			redefine("Keep the build moving.", "Escalate early."),
+		},
+		"the memory": {func(t *testing.T, w *World, _ client.Decision) {
+			Must(w.SetMemory(t.Context(), w.Factory, "house-rules", "Never retry."))(t)
+		}},
+		"the policy": {
+			redefine("  lead: {", "  lead: {model: stand-in/small, "),
+			redefine("lead, limitPerPiece: 2", "lead, limitPerPiece: 3"),
+			redefine("queue: coder,", "queue: coder, policy: safe,", "workflows:", "policies: {safe: {actions: {look: {effect: read}}}}\nworkflows:"),
+		},
+	} {
+		t.Run(cause, func(t *testing.T) {
+			t.Parallel()
+			eachModelWorld(t, modelled(), nil, func(t *testing.T, w *World, m *modeltest.Server) {
+				w.HoldJobs = true
+				for i, change := range changes {
+					w.Apply(modelled())
+					failOne(w)
+					release := thinking(t, w, m, chooses("HANDOFF hotfix/triage"))
+					change(t, w, decisions(t, w)[i])
+					release()
+
+					require.Equal(t, []string{"WORKFLOW lead STALE"}, w.Ladder()[i:])
+					require.Equal(t, "This changed while lead was deciding: "+cause+".", decisions(t, w)[i].Reason)
+					require.Equal(t, "a build/implement STUCK", w.Board()[i])
+					require.Equal(t, "STALE_DECISION", w.Waiting()[i])
+					require.EqualValues(t, 100, *supervisorRun(t, w, i).Usage.InputTokens)
+					require.Len(t, m.Calls(), i+1)
+				}
+			})
+		})
+	}
+}
+
+func TestChangesThatDoNotBearOnADecisionLeaveItGood(t *testing.T) {
+	t.Parallel()
+	eachModelWorld(t, modelled(), nil, func(t *testing.T, w *World, m *modeltest.Server) {
+		w.HoldJobs = true
+		w.Place("a build/implement", "sibling docs/write")
+		w.Claim("coder").Fail("RUNTIME_ERROR")
+		w.Decide("ESCALATE")
+		release := thinking(t, w, m, chooses("REROUTE hotfix/triage"))
+
+		w.Claim("writer").Complete("")
+		w.Apply(modelled("queue: writer,", "queue: writer, checks: {spelled: 'artifacts.typos == 0'},", "Mend the check.", "Mend it well."))
+		Must(w.SetMemory(t.Context(), w.Factory, "house-rules", "The chief does not read this."))(t)
+		release()
+
+		require.Equal(t, "FACTORY chief MODEL REROUTE hotfix/triage", w.Ladder()[1])
+	})
+}
+
+func TestAStaleDecisionIsAskedAfreshAndDoesNotCount(t *testing.T) {
+	t.Parallel()
+	eachModelWorld(t, modelled("lead, limitPerPiece: 2", "lead, limitPerPiece: 1", "refusals: 3", "refusals: 1"), nil, func(t *testing.T, w *World, m *modeltest.Server) {
+		w.HoldJobs = true
+		w.Place("a build/implement")
+		w.Claim("coder").CompleteTo("review", "")
+		release := thinking(t, w, m, chooses("ESCALATE"))
+		Must(w.SetMemory(t.Context(), w.Factory, "house-rules", "Always retry."))(t)
+		release()
+		stale := w.OpenDecision()
+		require.Contains(t, Options(stale), "DROP", "it is a person's now")
+
+		w.Scan()
+		requireLadder(t, w, "WORKFLOW lead STALE")
+		require.Equal(t, []string{"HANDOFFS_REFUSED open"}, w.Findings(), "an alert joins it, and does not move it")
+
+		m.Reply(chooses("RETRY"))
+		fresh := Must(w.RefreshDecision(t.Context(), stale.ID))(t)
+		w.Settle()
+		require.Equal(t, []string{stale.ID, "REFRESH"}, []string{fresh.Parent.ID, string(fresh.Trigger)})
+		requireLadder(t, w, "WORKFLOW lead CANCELLED", "WORKFLOW lead MODEL RETRY")
+		require.Contains(t, m.Calls()[1].Messages[0].Text, "Always retry.", "the old prompt is not replayed")
+		require.Empty(t, w.Waiting())
+		require.Equal(t, "CONFLICT", Code(w.RefreshDecision(t.Context(), stale.ID)))
+	})
+}
+
+func TestResumingRefreshesWhatOnlyThePauseMadeStale(t *testing.T) {
+	t.Parallel()
+	eachModelWorld(t, modelled(), nil, func(t *testing.T, w *World, m *modeltest.Server) {
+		w.HoldJobs = true
+		for i, also := range []change{redefine("Keep the build moving.", "Hurry."), func(*testing.T, *World, client.Decision) {}} {
+			id := failOne(w)
+			release := thinking(t, w, m, chooses("RETRY"))
+			pause(t, w, decisions(t, w)[i])
+			also(t, w, client.Decision{})
+			release()
+			Must(w.ResumeOrder(t.Context(), id))(t)
+		}
+		requireLadder(t, w, "WORKFLOW lead STALE", "WORKFLOW lead CANCELLED", "WORKFLOW lead PENDING")
+	})
+}
