@@ -14,11 +14,11 @@ import (
 	. "github.com/andon/andon/server/servertest"
 )
 
-// notServed is the part of the core schema that is about models and permits.
+// notServed is the part of the core schema that is about permits.
 var notServed = []string{
-	"Permit", "PreparedInput", "Proposal", "RunApproveInput", "RunReconcileInput",
+	"Permit", "Proposal", "RunApproveInput", "RunReconcileInput",
 	"Mutation.runApprove", "Mutation.runDecline", "Mutation.runReconcile",
-	"Run.heldProposal", "Run.preparedInputs", "Run.unresolvedDispatches",
+	"Run.heldProposal", "Run.unresolvedDispatches",
 }
 
 func load(t *testing.T, sdl string) *ast.Schema {

@@ -28,12 +28,12 @@ const (
 var rootFields = map[string]string{
 	readers + " WORKER SERVICE CREDENTIAL": "me",
 	readers + " CREDENTIAL":                "node run",
-	readers: `factory factories factoryDiff workOrder workOrders cards runs decisions scanAlerts inbox
+	readers: `factory factories factoryDiff agentTemplates workOrder workOrders cards runs decisions scanAlerts inbox
 		feedCursor decisionFeed stopContextFeed scanAlertFeed cardFeed inboxFeed`,
 	persons + " INTAKE": "workOrderCreate cardSignal",
 	persons: `factoryScan factoryPause factoryResume workOrderPause workOrderResume workOrderCancel workOrderReplan workOrderBudgetSet
 		itemAccept itemReject cardEdit cardEscalate cardRestart cardDrop cardDelete decisionResolve decisionRefresh runRetry runClarify runRevoke`,
-	"OWNER": "tokens tokenCreate tokenRevoke factoryApply factoryRollback memorySet supervisorSet specialistSet plannerSet agentSet",
+	"OWNER": "tokens tokenCreate tokenRevoke factoryApply factoryRollback memorySet supervisorSet specialistSet plannerSet agentSet agentInstall",
 	workers: "runClaim runAttach",
 	agents:  "runHeartbeat runComplete runFail",
 }
