@@ -66,6 +66,13 @@ models:
   ScanAlertKind: {model: github.com/andon/andon/internal/domain.AlertKind}
   InboxKind: {model: github.com/andon/andon/internal/domain.InboxKind}
   FeedChange: {model: github.com/andon/andon/internal/domain.Change}
+  AttemptOutcome: {model: github.com/andon/andon/internal/domain.AttemptOutcome}
+  Verdict: {model: github.com/andon/andon/internal/domain.Verdict}
+  Ruling: {model: github.com/andon/andon/internal/domain.Ruling}
+  Judgment: {model: github.com/andon/andon/internal/domain.Judgment}
+  Effect: {model: github.com/andon/andon/internal/policy.Effect}
+  ReceiptStatus: {model: github.com/andon/andon/internal/domain.ReceiptStatus}
+  ReceiptSource: {model: github.com/andon/andon/internal/domain.ReceiptSource}
   CallResult: {model: github.com/andon/andon/internal/domain.CallResult}
   DefinitionChangeKind: {model: github.com/andon/andon/internal/definition.ChangeKind}
 
@@ -122,12 +129,24 @@ models:
     model: github.com/andon/andon/ent.InboxEntry
     fields: {factory: {resolver: true}}
 
+  Attempt:
+    model: github.com/andon/andon/ent.Attempt
+    fields: {guardian: {resolver: true}}
+  Observation: {model: github.com/andon/andon/recovery.Observation}
+  Proposal: {model: github.com/andon/andon/internal/domain.Proposal}
+  Permit: {model: github.com/andon/andon/ent.Permit}
+  Receipt: {model: github.com/andon/andon/ent.Receipt}
+  Event: {model: github.com/andon/andon/ent.Event}
+  PolicyReplay: {model: github.com/andon/andon/internal/gate.Replay}
+  RulingChange: {model: github.com/andon/andon/internal/gate.RulingChange}
   AgentTemplate: {model: github.com/andon/andon/internal/agenttemplate.Template}
   PreparedInput: {model: github.com/andon/andon/ent.ModelCall}
   SupervisorSetInput:
     fields: {agent: {omittable: true}}
 
   # Inputs that the services take as they are
+  RunReconcileInput: {model: github.com/andon/andon/recovery.Reconciliation}
+  PolicyReplayInput: {model: github.com/andon/andon/internal/gate.ReplayRequest}
   AgentInstallInput: {model: github.com/andon/andon/internal/agenttemplate.Installation}
   TokenCreateInput: {model: github.com/andon/andon/internal/access.Grant}
   BudgetInput: {model: github.com/andon/andon/internal/budget.Input}

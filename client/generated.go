@@ -30,6 +30,8 @@ const (
 	AbilityClaim Ability = "CLAIM"
 	// Act in one run, and read it.
 	AbilityAct Ability = "ACT"
+	// List and send one service's receipts.
+	AbilityConfirm Ability = "CONFIRM"
 )
 
 var AllAbility = []Ability{
@@ -40,6 +42,7 @@ var AllAbility = []Ability{
 	AbilityAdminister,
 	AbilityClaim,
 	AbilityAct,
+	AbilityConfirm,
 }
 
 // Agent includes the GraphQL fields of Agent requested by the fragment Agent.
@@ -1143,7 +1146,7 @@ const (
 	InboxKindSupersededCard InboxKind = "SUPERSEDED_CARD"
 	// Items to accept or reject.
 	InboxKindProposedItems InboxKind = "PROPOSED_ITEMS"
-	// An action whose outcome is overdue.
+	// An action whose receipt is overdue, or whose receipts contradict each other.
 	InboxKindDispatch InboxKind = "DISPATCH"
 	// An order that a supervisor paused, or that is open with no live card.
 	InboxKindWorkOrder InboxKind = "WORK_ORDER"
@@ -3325,10 +3328,12 @@ func (v *getCallerResponse) GetMe() Caller { return v.Me }
 // getCardNode includes the requested fields of the GraphQL interface Node.
 //
 // getCardNode is implemented by the following types:
+// getCardNodeAttempt
 // getCardNodeCard
 // getCardNodeDecision
 // getCardNodeFactory
 // getCardNodeInboxEntry
+// getCardNodePermit
 // getCardNodeReplan
 // getCardNodeRun
 // getCardNodeScanAlert
@@ -3344,10 +3349,12 @@ type getCardNode interface {
 	GetTypename() string
 }
 
+func (v *getCardNodeAttempt) implementsGraphQLInterfacegetCardNode()       {}
 func (v *getCardNodeCard) implementsGraphQLInterfacegetCardNode()          {}
 func (v *getCardNodeDecision) implementsGraphQLInterfacegetCardNode()      {}
 func (v *getCardNodeFactory) implementsGraphQLInterfacegetCardNode()       {}
 func (v *getCardNodeInboxEntry) implementsGraphQLInterfacegetCardNode()    {}
+func (v *getCardNodePermit) implementsGraphQLInterfacegetCardNode()        {}
 func (v *getCardNodeReplan) implementsGraphQLInterfacegetCardNode()        {}
 func (v *getCardNodeRun) implementsGraphQLInterfacegetCardNode()           {}
 func (v *getCardNodeScanAlert) implementsGraphQLInterfacegetCardNode()     {}
@@ -3369,6 +3376,9 @@ func __unmarshalgetCardNode(b []byte, v *getCardNode) error {
 	}
 
 	switch tn.TypeName {
+	case "Attempt":
+		*v = new(getCardNodeAttempt)
+		return json.Unmarshal(b, *v)
 	case "Card":
 		*v = new(getCardNodeCard)
 		return json.Unmarshal(b, *v)
@@ -3380,6 +3390,9 @@ func __unmarshalgetCardNode(b []byte, v *getCardNode) error {
 		return json.Unmarshal(b, *v)
 	case "InboxEntry":
 		*v = new(getCardNodeInboxEntry)
+		return json.Unmarshal(b, *v)
+	case "Permit":
+		*v = new(getCardNodePermit)
 		return json.Unmarshal(b, *v)
 	case "Replan":
 		*v = new(getCardNodeReplan)
@@ -3412,6 +3425,14 @@ func __marshalgetCardNode(v *getCardNode) ([]byte, error) {
 
 	var typename string
 	switch v := (*v).(type) {
+	case *getCardNodeAttempt:
+		typename = "Attempt"
+
+		result := struct {
+			TypeName string `json:"__typename"`
+			*getCardNodeAttempt
+		}{typename, v}
+		return json.Marshal(result)
 	case *getCardNodeCard:
 		typename = "Card"
 
@@ -3446,6 +3467,14 @@ func __marshalgetCardNode(v *getCardNode) ([]byte, error) {
 		result := struct {
 			TypeName string `json:"__typename"`
 			*getCardNodeInboxEntry
+		}{typename, v}
+		return json.Marshal(result)
+	case *getCardNodePermit:
+		typename = "Permit"
+
+		result := struct {
+			TypeName string `json:"__typename"`
+			*getCardNodePermit
 		}{typename, v}
 		return json.Marshal(result)
 	case *getCardNodeReplan:
@@ -3503,6 +3532,17 @@ func __marshalgetCardNode(v *getCardNode) ([]byte, error) {
 			`unexpected concrete type for getCardNode: "%T"`, v)
 	}
 }
+
+// getCardNodeAttempt includes the requested fields of the GraphQL type Attempt.
+// The GraphQL type's documentation follows.
+//
+// One step of an agent. What the agent said, what the guardian said, what Andon ruled and what happened are kept apart.
+type getCardNodeAttempt struct {
+	Typename string `json:"__typename"`
+}
+
+// GetTypename returns getCardNodeAttempt.Typename, and is useful for accessing the field via an interface.
+func (v *getCardNodeAttempt) GetTypename() string { return v.Typename }
 
 // getCardNodeCard includes the requested fields of the GraphQL type Card.
 // The GraphQL type's documentation follows.
@@ -3695,6 +3735,17 @@ type getCardNodeInboxEntry struct {
 // GetTypename returns getCardNodeInboxEntry.Typename, and is useful for accessing the field via an interface.
 func (v *getCardNodeInboxEntry) GetTypename() string { return v.Typename }
 
+// getCardNodePermit includes the requested fields of the GraphQL type Permit.
+// The GraphQL type's documentation follows.
+//
+// Leave to carry out one exact action, once.
+type getCardNodePermit struct {
+	Typename string `json:"__typename"`
+}
+
+// GetTypename returns getCardNodePermit.Typename, and is useful for accessing the field via an interface.
+func (v *getCardNodePermit) GetTypename() string { return v.Typename }
+
 // getCardNodeReplan includes the requested fields of the GraphQL type Replan.
 // The GraphQL type's documentation follows.
 //
@@ -3836,10 +3887,12 @@ func (v *getCardResponse) __premarshalJSON() (*__premarshalgetCardResponse, erro
 // getDecisionNode includes the requested fields of the GraphQL interface Node.
 //
 // getDecisionNode is implemented by the following types:
+// getDecisionNodeAttempt
 // getDecisionNodeCard
 // getDecisionNodeDecision
 // getDecisionNodeFactory
 // getDecisionNodeInboxEntry
+// getDecisionNodePermit
 // getDecisionNodeReplan
 // getDecisionNodeRun
 // getDecisionNodeScanAlert
@@ -3855,10 +3908,12 @@ type getDecisionNode interface {
 	GetTypename() string
 }
 
+func (v *getDecisionNodeAttempt) implementsGraphQLInterfacegetDecisionNode()       {}
 func (v *getDecisionNodeCard) implementsGraphQLInterfacegetDecisionNode()          {}
 func (v *getDecisionNodeDecision) implementsGraphQLInterfacegetDecisionNode()      {}
 func (v *getDecisionNodeFactory) implementsGraphQLInterfacegetDecisionNode()       {}
 func (v *getDecisionNodeInboxEntry) implementsGraphQLInterfacegetDecisionNode()    {}
+func (v *getDecisionNodePermit) implementsGraphQLInterfacegetDecisionNode()        {}
 func (v *getDecisionNodeReplan) implementsGraphQLInterfacegetDecisionNode()        {}
 func (v *getDecisionNodeRun) implementsGraphQLInterfacegetDecisionNode()           {}
 func (v *getDecisionNodeScanAlert) implementsGraphQLInterfacegetDecisionNode()     {}
@@ -3880,6 +3935,9 @@ func __unmarshalgetDecisionNode(b []byte, v *getDecisionNode) error {
 	}
 
 	switch tn.TypeName {
+	case "Attempt":
+		*v = new(getDecisionNodeAttempt)
+		return json.Unmarshal(b, *v)
 	case "Card":
 		*v = new(getDecisionNodeCard)
 		return json.Unmarshal(b, *v)
@@ -3891,6 +3949,9 @@ func __unmarshalgetDecisionNode(b []byte, v *getDecisionNode) error {
 		return json.Unmarshal(b, *v)
 	case "InboxEntry":
 		*v = new(getDecisionNodeInboxEntry)
+		return json.Unmarshal(b, *v)
+	case "Permit":
+		*v = new(getDecisionNodePermit)
 		return json.Unmarshal(b, *v)
 	case "Replan":
 		*v = new(getDecisionNodeReplan)
@@ -3923,6 +3984,14 @@ func __marshalgetDecisionNode(v *getDecisionNode) ([]byte, error) {
 
 	var typename string
 	switch v := (*v).(type) {
+	case *getDecisionNodeAttempt:
+		typename = "Attempt"
+
+		result := struct {
+			TypeName string `json:"__typename"`
+			*getDecisionNodeAttempt
+		}{typename, v}
+		return json.Marshal(result)
 	case *getDecisionNodeCard:
 		typename = "Card"
 
@@ -3957,6 +4026,14 @@ func __marshalgetDecisionNode(v *getDecisionNode) ([]byte, error) {
 		result := struct {
 			TypeName string `json:"__typename"`
 			*getDecisionNodeInboxEntry
+		}{typename, v}
+		return json.Marshal(result)
+	case *getDecisionNodePermit:
+		typename = "Permit"
+
+		result := struct {
+			TypeName string `json:"__typename"`
+			*getDecisionNodePermit
 		}{typename, v}
 		return json.Marshal(result)
 	case *getDecisionNodeReplan:
@@ -4014,6 +4091,17 @@ func __marshalgetDecisionNode(v *getDecisionNode) ([]byte, error) {
 			`unexpected concrete type for getDecisionNode: "%T"`, v)
 	}
 }
+
+// getDecisionNodeAttempt includes the requested fields of the GraphQL type Attempt.
+// The GraphQL type's documentation follows.
+//
+// One step of an agent. What the agent said, what the guardian said, what Andon ruled and what happened are kept apart.
+type getDecisionNodeAttempt struct {
+	Typename string `json:"__typename"`
+}
+
+// GetTypename returns getDecisionNodeAttempt.Typename, and is useful for accessing the field via an interface.
+func (v *getDecisionNodeAttempt) GetTypename() string { return v.Typename }
 
 // getDecisionNodeCard includes the requested fields of the GraphQL type Card.
 // The GraphQL type's documentation follows.
@@ -4253,6 +4341,17 @@ type getDecisionNodeInboxEntry struct {
 
 // GetTypename returns getDecisionNodeInboxEntry.Typename, and is useful for accessing the field via an interface.
 func (v *getDecisionNodeInboxEntry) GetTypename() string { return v.Typename }
+
+// getDecisionNodePermit includes the requested fields of the GraphQL type Permit.
+// The GraphQL type's documentation follows.
+//
+// Leave to carry out one exact action, once.
+type getDecisionNodePermit struct {
+	Typename string `json:"__typename"`
+}
+
+// GetTypename returns getDecisionNodePermit.Typename, and is useful for accessing the field via an interface.
+func (v *getDecisionNodePermit) GetTypename() string { return v.Typename }
 
 // getDecisionNodeReplan includes the requested fields of the GraphQL type Replan.
 // The GraphQL type's documentation follows.
@@ -4569,10 +4668,12 @@ func (v *listAlertsScanAlertsScanAlertConnection) GetPageInfo() pagePlace { retu
 // listCardRunsNode includes the requested fields of the GraphQL interface Node.
 //
 // listCardRunsNode is implemented by the following types:
+// listCardRunsNodeAttempt
 // listCardRunsNodeCard
 // listCardRunsNodeDecision
 // listCardRunsNodeFactory
 // listCardRunsNodeInboxEntry
+// listCardRunsNodePermit
 // listCardRunsNodeReplan
 // listCardRunsNodeRun
 // listCardRunsNodeScanAlert
@@ -4588,10 +4689,12 @@ type listCardRunsNode interface {
 	GetTypename() string
 }
 
+func (v *listCardRunsNodeAttempt) implementsGraphQLInterfacelistCardRunsNode()       {}
 func (v *listCardRunsNodeCard) implementsGraphQLInterfacelistCardRunsNode()          {}
 func (v *listCardRunsNodeDecision) implementsGraphQLInterfacelistCardRunsNode()      {}
 func (v *listCardRunsNodeFactory) implementsGraphQLInterfacelistCardRunsNode()       {}
 func (v *listCardRunsNodeInboxEntry) implementsGraphQLInterfacelistCardRunsNode()    {}
+func (v *listCardRunsNodePermit) implementsGraphQLInterfacelistCardRunsNode()        {}
 func (v *listCardRunsNodeReplan) implementsGraphQLInterfacelistCardRunsNode()        {}
 func (v *listCardRunsNodeRun) implementsGraphQLInterfacelistCardRunsNode()           {}
 func (v *listCardRunsNodeScanAlert) implementsGraphQLInterfacelistCardRunsNode()     {}
@@ -4613,6 +4716,9 @@ func __unmarshallistCardRunsNode(b []byte, v *listCardRunsNode) error {
 	}
 
 	switch tn.TypeName {
+	case "Attempt":
+		*v = new(listCardRunsNodeAttempt)
+		return json.Unmarshal(b, *v)
 	case "Card":
 		*v = new(listCardRunsNodeCard)
 		return json.Unmarshal(b, *v)
@@ -4624,6 +4730,9 @@ func __unmarshallistCardRunsNode(b []byte, v *listCardRunsNode) error {
 		return json.Unmarshal(b, *v)
 	case "InboxEntry":
 		*v = new(listCardRunsNodeInboxEntry)
+		return json.Unmarshal(b, *v)
+	case "Permit":
+		*v = new(listCardRunsNodePermit)
 		return json.Unmarshal(b, *v)
 	case "Replan":
 		*v = new(listCardRunsNodeReplan)
@@ -4656,6 +4765,14 @@ func __marshallistCardRunsNode(v *listCardRunsNode) ([]byte, error) {
 
 	var typename string
 	switch v := (*v).(type) {
+	case *listCardRunsNodeAttempt:
+		typename = "Attempt"
+
+		result := struct {
+			TypeName string `json:"__typename"`
+			*listCardRunsNodeAttempt
+		}{typename, v}
+		return json.Marshal(result)
 	case *listCardRunsNodeCard:
 		typename = "Card"
 
@@ -4690,6 +4807,14 @@ func __marshallistCardRunsNode(v *listCardRunsNode) ([]byte, error) {
 		result := struct {
 			TypeName string `json:"__typename"`
 			*listCardRunsNodeInboxEntry
+		}{typename, v}
+		return json.Marshal(result)
+	case *listCardRunsNodePermit:
+		typename = "Permit"
+
+		result := struct {
+			TypeName string `json:"__typename"`
+			*listCardRunsNodePermit
 		}{typename, v}
 		return json.Marshal(result)
 	case *listCardRunsNodeReplan:
@@ -4747,6 +4872,17 @@ func __marshallistCardRunsNode(v *listCardRunsNode) ([]byte, error) {
 			`unexpected concrete type for listCardRunsNode: "%T"`, v)
 	}
 }
+
+// listCardRunsNodeAttempt includes the requested fields of the GraphQL type Attempt.
+// The GraphQL type's documentation follows.
+//
+// One step of an agent. What the agent said, what the guardian said, what Andon ruled and what happened are kept apart.
+type listCardRunsNodeAttempt struct {
+	Typename string `json:"__typename"`
+}
+
+// GetTypename returns listCardRunsNodeAttempt.Typename, and is useful for accessing the field via an interface.
+func (v *listCardRunsNodeAttempt) GetTypename() string { return v.Typename }
 
 // listCardRunsNodeCard includes the requested fields of the GraphQL type Card.
 // The GraphQL type's documentation follows.
@@ -4842,6 +4978,17 @@ type listCardRunsNodeInboxEntry struct {
 
 // GetTypename returns listCardRunsNodeInboxEntry.Typename, and is useful for accessing the field via an interface.
 func (v *listCardRunsNodeInboxEntry) GetTypename() string { return v.Typename }
+
+// listCardRunsNodePermit includes the requested fields of the GraphQL type Permit.
+// The GraphQL type's documentation follows.
+//
+// Leave to carry out one exact action, once.
+type listCardRunsNodePermit struct {
+	Typename string `json:"__typename"`
+}
+
+// GetTypename returns listCardRunsNodePermit.Typename, and is useful for accessing the field via an interface.
+func (v *listCardRunsNodePermit) GetTypename() string { return v.Typename }
 
 // listCardRunsNodeReplan includes the requested fields of the GraphQL type Replan.
 // The GraphQL type's documentation follows.

@@ -13,6 +13,7 @@ import (
 	"github.com/andon/andon/ent/attempt"
 	"github.com/andon/andon/ent/run"
 	"github.com/andon/andon/internal/domain"
+	"github.com/andon/andon/internal/policy"
 )
 
 // Attempt is the model entity for the Attempt schema.
@@ -20,22 +21,40 @@ type Attempt struct {
 	config `json:"-"`
 	// ID of the ent.
 	ID string `json:"id,omitempty"`
+	// Factory holds the value of the "factory" field.
+	Factory string `json:"factory,omitempty"`
 	// RunID holds the value of the "run_id" field.
 	RunID string `json:"run_id,omitempty"`
+	// RunEpoch holds the value of the "run_epoch" field.
+	RunEpoch int `json:"run_epoch,omitempty"`
 	// ObservationID holds the value of the "observation_id" field.
 	ObservationID string `json:"observation_id,omitempty"`
 	// Outcome holds the value of the "outcome" field.
-	Outcome string `json:"outcome,omitempty"`
+	Outcome domain.AttemptOutcome `json:"outcome,omitempty"`
 	// Message holds the value of the "message" field.
 	Message string `json:"message,omitempty"`
-	// Action holds the value of the "action" field.
-	Action string `json:"action,omitempty"`
-	// Arguments holds the value of the "arguments" field.
-	Arguments json.RawMessage `json:"arguments,omitempty"`
+	// Proposal holds the value of the "proposal" field.
+	Proposal *domain.Proposal `json:"proposal,omitempty"`
+	// Ruling holds the value of the "ruling" field.
+	Ruling domain.Ruling `json:"ruling,omitempty"`
+	// RulingReason holds the value of the "ruling_reason" field.
+	RulingReason string `json:"ruling_reason,omitempty"`
+	// Effect holds the value of the "effect" field.
+	Effect policy.Effect `json:"effect,omitempty"`
+	// Guardian holds the value of the "guardian" field.
+	Guardian string `json:"guardian,omitempty"`
+	// Judgment holds the value of the "judgment" field.
+	Judgment domain.Judgment `json:"judgment,omitempty"`
+	// JudgmentReason holds the value of the "judgment_reason" field.
+	JudgmentReason string `json:"judgment_reason,omitempty"`
+	// Waived holds the value of the "waived" field.
+	Waived string `json:"waived,omitempty"`
 	// Verdict holds the value of the "verdict" field.
 	Verdict domain.Verdict `json:"verdict,omitempty"`
 	// Reason holds the value of the "reason" field.
 	Reason string `json:"reason,omitempty"`
+	// PermitID holds the value of the "permit_id" field.
+	PermitID string `json:"permit_id,omitempty"`
 	// Stop holds the value of the "stop" field.
 	Stop *domain.Stop `json:"stop,omitempty"`
 	// CreatedAt holds the value of the "created_at" field.
@@ -71,9 +90,11 @@ func (*Attempt) scanValues(columns []string) ([]any, error) {
 	values := make([]any, len(columns))
 	for i := range columns {
 		switch columns[i] {
-		case attempt.FieldArguments, attempt.FieldStop:
+		case attempt.FieldProposal, attempt.FieldStop:
 			values[i] = new([]byte)
-		case attempt.FieldID, attempt.FieldRunID, attempt.FieldObservationID, attempt.FieldOutcome, attempt.FieldMessage, attempt.FieldAction, attempt.FieldVerdict, attempt.FieldReason:
+		case attempt.FieldRunEpoch:
+			values[i] = new(sql.NullInt64)
+		case attempt.FieldID, attempt.FieldFactory, attempt.FieldRunID, attempt.FieldObservationID, attempt.FieldOutcome, attempt.FieldMessage, attempt.FieldRuling, attempt.FieldRulingReason, attempt.FieldEffect, attempt.FieldGuardian, attempt.FieldJudgment, attempt.FieldJudgmentReason, attempt.FieldWaived, attempt.FieldVerdict, attempt.FieldReason, attempt.FieldPermitID:
 			values[i] = new(sql.NullString)
 		case attempt.FieldCreatedAt:
 			values[i] = new(sql.NullTime)
@@ -98,11 +119,23 @@ func (_m *Attempt) assignValues(columns []string, values []any) error {
 			} else if value.Valid {
 				_m.ID = value.String
 			}
+		case attempt.FieldFactory:
+			if value, ok := values[i].(*sql.NullString); !ok {
+				return fmt.Errorf("unexpected type %T for field factory", values[i])
+			} else if value.Valid {
+				_m.Factory = value.String
+			}
 		case attempt.FieldRunID:
 			if value, ok := values[i].(*sql.NullString); !ok {
 				return fmt.Errorf("unexpected type %T for field run_id", values[i])
 			} else if value.Valid {
 				_m.RunID = value.String
+			}
+		case attempt.FieldRunEpoch:
+			if value, ok := values[i].(*sql.NullInt64); !ok {
+				return fmt.Errorf("unexpected type %T for field run_epoch", values[i])
+			} else if value.Valid {
+				_m.RunEpoch = int(value.Int64)
 			}
 		case attempt.FieldObservationID:
 			if value, ok := values[i].(*sql.NullString); !ok {
@@ -114,7 +147,7 @@ func (_m *Attempt) assignValues(columns []string, values []any) error {
 			if value, ok := values[i].(*sql.NullString); !ok {
 				return fmt.Errorf("unexpected type %T for field outcome", values[i])
 			} else if value.Valid {
-				_m.Outcome = value.String
+				_m.Outcome = domain.AttemptOutcome(value.String)
 			}
 		case attempt.FieldMessage:
 			if value, ok := values[i].(*sql.NullString); !ok {
@@ -122,19 +155,55 @@ func (_m *Attempt) assignValues(columns []string, values []any) error {
 			} else if value.Valid {
 				_m.Message = value.String
 			}
-		case attempt.FieldAction:
-			if value, ok := values[i].(*sql.NullString); !ok {
-				return fmt.Errorf("unexpected type %T for field action", values[i])
-			} else if value.Valid {
-				_m.Action = value.String
-			}
-		case attempt.FieldArguments:
+		case attempt.FieldProposal:
 			if value, ok := values[i].(*[]byte); !ok {
-				return fmt.Errorf("unexpected type %T for field arguments", values[i])
+				return fmt.Errorf("unexpected type %T for field proposal", values[i])
 			} else if value != nil && len(*value) > 0 {
-				if err := json.Unmarshal(*value, &_m.Arguments); err != nil {
-					return fmt.Errorf("unmarshal field arguments: %w", err)
+				if err := json.Unmarshal(*value, &_m.Proposal); err != nil {
+					return fmt.Errorf("unmarshal field proposal: %w", err)
 				}
+			}
+		case attempt.FieldRuling:
+			if value, ok := values[i].(*sql.NullString); !ok {
+				return fmt.Errorf("unexpected type %T for field ruling", values[i])
+			} else if value.Valid {
+				_m.Ruling = domain.Ruling(value.String)
+			}
+		case attempt.FieldRulingReason:
+			if value, ok := values[i].(*sql.NullString); !ok {
+				return fmt.Errorf("unexpected type %T for field ruling_reason", values[i])
+			} else if value.Valid {
+				_m.RulingReason = value.String
+			}
+		case attempt.FieldEffect:
+			if value, ok := values[i].(*sql.NullString); !ok {
+				return fmt.Errorf("unexpected type %T for field effect", values[i])
+			} else if value.Valid {
+				_m.Effect = policy.Effect(value.String)
+			}
+		case attempt.FieldGuardian:
+			if value, ok := values[i].(*sql.NullString); !ok {
+				return fmt.Errorf("unexpected type %T for field guardian", values[i])
+			} else if value.Valid {
+				_m.Guardian = value.String
+			}
+		case attempt.FieldJudgment:
+			if value, ok := values[i].(*sql.NullString); !ok {
+				return fmt.Errorf("unexpected type %T for field judgment", values[i])
+			} else if value.Valid {
+				_m.Judgment = domain.Judgment(value.String)
+			}
+		case attempt.FieldJudgmentReason:
+			if value, ok := values[i].(*sql.NullString); !ok {
+				return fmt.Errorf("unexpected type %T for field judgment_reason", values[i])
+			} else if value.Valid {
+				_m.JudgmentReason = value.String
+			}
+		case attempt.FieldWaived:
+			if value, ok := values[i].(*sql.NullString); !ok {
+				return fmt.Errorf("unexpected type %T for field waived", values[i])
+			} else if value.Valid {
+				_m.Waived = value.String
 			}
 		case attempt.FieldVerdict:
 			if value, ok := values[i].(*sql.NullString); !ok {
@@ -147,6 +216,12 @@ func (_m *Attempt) assignValues(columns []string, values []any) error {
 				return fmt.Errorf("unexpected type %T for field reason", values[i])
 			} else if value.Valid {
 				_m.Reason = value.String
+			}
+		case attempt.FieldPermitID:
+			if value, ok := values[i].(*sql.NullString); !ok {
+				return fmt.Errorf("unexpected type %T for field permit_id", values[i])
+			} else if value.Valid {
+				_m.PermitID = value.String
 			}
 		case attempt.FieldStop:
 			if value, ok := values[i].(*[]byte); !ok {
@@ -203,29 +278,56 @@ func (_m *Attempt) String() string {
 	var builder strings.Builder
 	builder.WriteString("Attempt(")
 	builder.WriteString(fmt.Sprintf("id=%v, ", _m.ID))
+	builder.WriteString("factory=")
+	builder.WriteString(_m.Factory)
+	builder.WriteString(", ")
 	builder.WriteString("run_id=")
 	builder.WriteString(_m.RunID)
+	builder.WriteString(", ")
+	builder.WriteString("run_epoch=")
+	builder.WriteString(fmt.Sprintf("%v", _m.RunEpoch))
 	builder.WriteString(", ")
 	builder.WriteString("observation_id=")
 	builder.WriteString(_m.ObservationID)
 	builder.WriteString(", ")
 	builder.WriteString("outcome=")
-	builder.WriteString(_m.Outcome)
+	builder.WriteString(fmt.Sprintf("%v", _m.Outcome))
 	builder.WriteString(", ")
 	builder.WriteString("message=")
 	builder.WriteString(_m.Message)
 	builder.WriteString(", ")
-	builder.WriteString("action=")
-	builder.WriteString(_m.Action)
+	builder.WriteString("proposal=")
+	builder.WriteString(fmt.Sprintf("%v", _m.Proposal))
 	builder.WriteString(", ")
-	builder.WriteString("arguments=")
-	builder.WriteString(fmt.Sprintf("%v", _m.Arguments))
+	builder.WriteString("ruling=")
+	builder.WriteString(fmt.Sprintf("%v", _m.Ruling))
+	builder.WriteString(", ")
+	builder.WriteString("ruling_reason=")
+	builder.WriteString(_m.RulingReason)
+	builder.WriteString(", ")
+	builder.WriteString("effect=")
+	builder.WriteString(fmt.Sprintf("%v", _m.Effect))
+	builder.WriteString(", ")
+	builder.WriteString("guardian=")
+	builder.WriteString(_m.Guardian)
+	builder.WriteString(", ")
+	builder.WriteString("judgment=")
+	builder.WriteString(fmt.Sprintf("%v", _m.Judgment))
+	builder.WriteString(", ")
+	builder.WriteString("judgment_reason=")
+	builder.WriteString(_m.JudgmentReason)
+	builder.WriteString(", ")
+	builder.WriteString("waived=")
+	builder.WriteString(_m.Waived)
 	builder.WriteString(", ")
 	builder.WriteString("verdict=")
 	builder.WriteString(fmt.Sprintf("%v", _m.Verdict))
 	builder.WriteString(", ")
 	builder.WriteString("reason=")
 	builder.WriteString(_m.Reason)
+	builder.WriteString(", ")
+	builder.WriteString("permit_id=")
+	builder.WriteString(_m.PermitID)
 	builder.WriteString(", ")
 	builder.WriteString("stop=")
 	builder.WriteString(fmt.Sprintf("%v", _m.Stop))

@@ -4,7 +4,6 @@ package ent
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"time"
@@ -14,6 +13,7 @@ import (
 	"github.com/andon/andon/ent/attempt"
 	"github.com/andon/andon/ent/run"
 	"github.com/andon/andon/internal/domain"
+	"github.com/andon/andon/internal/policy"
 )
 
 // AttemptCreate is the builder for creating a Attempt entity.
@@ -23,9 +23,21 @@ type AttemptCreate struct {
 	hooks    []Hook
 }
 
+// SetFactory sets the "factory" field.
+func (_c *AttemptCreate) SetFactory(v string) *AttemptCreate {
+	_c.mutation.SetFactory(v)
+	return _c
+}
+
 // SetRunID sets the "run_id" field.
 func (_c *AttemptCreate) SetRunID(v string) *AttemptCreate {
 	_c.mutation.SetRunID(v)
+	return _c
+}
+
+// SetRunEpoch sets the "run_epoch" field.
+func (_c *AttemptCreate) SetRunEpoch(v int) *AttemptCreate {
+	_c.mutation.SetRunEpoch(v)
 	return _c
 }
 
@@ -36,7 +48,7 @@ func (_c *AttemptCreate) SetObservationID(v string) *AttemptCreate {
 }
 
 // SetOutcome sets the "outcome" field.
-func (_c *AttemptCreate) SetOutcome(v string) *AttemptCreate {
+func (_c *AttemptCreate) SetOutcome(v domain.AttemptOutcome) *AttemptCreate {
 	_c.mutation.SetOutcome(v)
 	return _c
 }
@@ -47,15 +59,51 @@ func (_c *AttemptCreate) SetMessage(v string) *AttemptCreate {
 	return _c
 }
 
-// SetAction sets the "action" field.
-func (_c *AttemptCreate) SetAction(v string) *AttemptCreate {
-	_c.mutation.SetAction(v)
+// SetProposal sets the "proposal" field.
+func (_c *AttemptCreate) SetProposal(v *domain.Proposal) *AttemptCreate {
+	_c.mutation.SetProposal(v)
 	return _c
 }
 
-// SetArguments sets the "arguments" field.
-func (_c *AttemptCreate) SetArguments(v json.RawMessage) *AttemptCreate {
-	_c.mutation.SetArguments(v)
+// SetRuling sets the "ruling" field.
+func (_c *AttemptCreate) SetRuling(v domain.Ruling) *AttemptCreate {
+	_c.mutation.SetRuling(v)
+	return _c
+}
+
+// SetRulingReason sets the "ruling_reason" field.
+func (_c *AttemptCreate) SetRulingReason(v string) *AttemptCreate {
+	_c.mutation.SetRulingReason(v)
+	return _c
+}
+
+// SetEffect sets the "effect" field.
+func (_c *AttemptCreate) SetEffect(v policy.Effect) *AttemptCreate {
+	_c.mutation.SetEffect(v)
+	return _c
+}
+
+// SetGuardian sets the "guardian" field.
+func (_c *AttemptCreate) SetGuardian(v string) *AttemptCreate {
+	_c.mutation.SetGuardian(v)
+	return _c
+}
+
+// SetJudgment sets the "judgment" field.
+func (_c *AttemptCreate) SetJudgment(v domain.Judgment) *AttemptCreate {
+	_c.mutation.SetJudgment(v)
+	return _c
+}
+
+// SetJudgmentReason sets the "judgment_reason" field.
+func (_c *AttemptCreate) SetJudgmentReason(v string) *AttemptCreate {
+	_c.mutation.SetJudgmentReason(v)
+	return _c
+}
+
+// SetWaived sets the "waived" field.
+func (_c *AttemptCreate) SetWaived(v string) *AttemptCreate {
+	_c.mutation.SetWaived(v)
 	return _c
 }
 
@@ -68,6 +116,12 @@ func (_c *AttemptCreate) SetVerdict(v domain.Verdict) *AttemptCreate {
 // SetReason sets the "reason" field.
 func (_c *AttemptCreate) SetReason(v string) *AttemptCreate {
 	_c.mutation.SetReason(v)
+	return _c
+}
+
+// SetPermitID sets the "permit_id" field.
+func (_c *AttemptCreate) SetPermitID(v string) *AttemptCreate {
+	_c.mutation.SetPermitID(v)
 	return _c
 }
 
@@ -128,8 +182,14 @@ func (_c *AttemptCreate) ExecX(ctx context.Context) {
 
 // check runs all checks and user-defined validators on the builder.
 func (_c *AttemptCreate) check() error {
+	if _, ok := _c.mutation.Factory(); !ok {
+		return &ValidationError{Name: "factory", err: errors.New(`ent: missing required field "Attempt.factory"`)}
+	}
 	if _, ok := _c.mutation.RunID(); !ok {
 		return &ValidationError{Name: "run_id", err: errors.New(`ent: missing required field "Attempt.run_id"`)}
+	}
+	if _, ok := _c.mutation.RunEpoch(); !ok {
+		return &ValidationError{Name: "run_epoch", err: errors.New(`ent: missing required field "Attempt.run_epoch"`)}
 	}
 	if _, ok := _c.mutation.ObservationID(); !ok {
 		return &ValidationError{Name: "observation_id", err: errors.New(`ent: missing required field "Attempt.observation_id"`)}
@@ -140,14 +200,35 @@ func (_c *AttemptCreate) check() error {
 	if _, ok := _c.mutation.Message(); !ok {
 		return &ValidationError{Name: "message", err: errors.New(`ent: missing required field "Attempt.message"`)}
 	}
-	if _, ok := _c.mutation.Action(); !ok {
-		return &ValidationError{Name: "action", err: errors.New(`ent: missing required field "Attempt.action"`)}
+	if _, ok := _c.mutation.Ruling(); !ok {
+		return &ValidationError{Name: "ruling", err: errors.New(`ent: missing required field "Attempt.ruling"`)}
+	}
+	if _, ok := _c.mutation.RulingReason(); !ok {
+		return &ValidationError{Name: "ruling_reason", err: errors.New(`ent: missing required field "Attempt.ruling_reason"`)}
+	}
+	if _, ok := _c.mutation.Effect(); !ok {
+		return &ValidationError{Name: "effect", err: errors.New(`ent: missing required field "Attempt.effect"`)}
+	}
+	if _, ok := _c.mutation.Guardian(); !ok {
+		return &ValidationError{Name: "guardian", err: errors.New(`ent: missing required field "Attempt.guardian"`)}
+	}
+	if _, ok := _c.mutation.Judgment(); !ok {
+		return &ValidationError{Name: "judgment", err: errors.New(`ent: missing required field "Attempt.judgment"`)}
+	}
+	if _, ok := _c.mutation.JudgmentReason(); !ok {
+		return &ValidationError{Name: "judgment_reason", err: errors.New(`ent: missing required field "Attempt.judgment_reason"`)}
+	}
+	if _, ok := _c.mutation.Waived(); !ok {
+		return &ValidationError{Name: "waived", err: errors.New(`ent: missing required field "Attempt.waived"`)}
 	}
 	if _, ok := _c.mutation.Verdict(); !ok {
 		return &ValidationError{Name: "verdict", err: errors.New(`ent: missing required field "Attempt.verdict"`)}
 	}
 	if _, ok := _c.mutation.Reason(); !ok {
 		return &ValidationError{Name: "reason", err: errors.New(`ent: missing required field "Attempt.reason"`)}
+	}
+	if _, ok := _c.mutation.PermitID(); !ok {
+		return &ValidationError{Name: "permit_id", err: errors.New(`ent: missing required field "Attempt.permit_id"`)}
 	}
 	if _, ok := _c.mutation.CreatedAt(); !ok {
 		return &ValidationError{Name: "created_at", err: errors.New(`ent: missing required field "Attempt.created_at"`)}
@@ -190,6 +271,14 @@ func (_c *AttemptCreate) createSpec() (*Attempt, *sqlgraph.CreateSpec) {
 		_node.ID = id
 		_spec.ID.Value = id
 	}
+	if value, ok := _c.mutation.Factory(); ok {
+		_spec.SetField(attempt.FieldFactory, field.TypeString, value)
+		_node.Factory = value
+	}
+	if value, ok := _c.mutation.RunEpoch(); ok {
+		_spec.SetField(attempt.FieldRunEpoch, field.TypeInt, value)
+		_node.RunEpoch = value
+	}
 	if value, ok := _c.mutation.ObservationID(); ok {
 		_spec.SetField(attempt.FieldObservationID, field.TypeString, value)
 		_node.ObservationID = value
@@ -202,13 +291,37 @@ func (_c *AttemptCreate) createSpec() (*Attempt, *sqlgraph.CreateSpec) {
 		_spec.SetField(attempt.FieldMessage, field.TypeString, value)
 		_node.Message = value
 	}
-	if value, ok := _c.mutation.Action(); ok {
-		_spec.SetField(attempt.FieldAction, field.TypeString, value)
-		_node.Action = value
+	if value, ok := _c.mutation.Proposal(); ok {
+		_spec.SetField(attempt.FieldProposal, field.TypeJSON, value)
+		_node.Proposal = value
 	}
-	if value, ok := _c.mutation.Arguments(); ok {
-		_spec.SetField(attempt.FieldArguments, field.TypeJSON, value)
-		_node.Arguments = value
+	if value, ok := _c.mutation.Ruling(); ok {
+		_spec.SetField(attempt.FieldRuling, field.TypeString, value)
+		_node.Ruling = value
+	}
+	if value, ok := _c.mutation.RulingReason(); ok {
+		_spec.SetField(attempt.FieldRulingReason, field.TypeString, value)
+		_node.RulingReason = value
+	}
+	if value, ok := _c.mutation.Effect(); ok {
+		_spec.SetField(attempt.FieldEffect, field.TypeString, value)
+		_node.Effect = value
+	}
+	if value, ok := _c.mutation.Guardian(); ok {
+		_spec.SetField(attempt.FieldGuardian, field.TypeString, value)
+		_node.Guardian = value
+	}
+	if value, ok := _c.mutation.Judgment(); ok {
+		_spec.SetField(attempt.FieldJudgment, field.TypeString, value)
+		_node.Judgment = value
+	}
+	if value, ok := _c.mutation.JudgmentReason(); ok {
+		_spec.SetField(attempt.FieldJudgmentReason, field.TypeString, value)
+		_node.JudgmentReason = value
+	}
+	if value, ok := _c.mutation.Waived(); ok {
+		_spec.SetField(attempt.FieldWaived, field.TypeString, value)
+		_node.Waived = value
 	}
 	if value, ok := _c.mutation.Verdict(); ok {
 		_spec.SetField(attempt.FieldVerdict, field.TypeString, value)
@@ -217,6 +330,10 @@ func (_c *AttemptCreate) createSpec() (*Attempt, *sqlgraph.CreateSpec) {
 	if value, ok := _c.mutation.Reason(); ok {
 		_spec.SetField(attempt.FieldReason, field.TypeString, value)
 		_node.Reason = value
+	}
+	if value, ok := _c.mutation.PermitID(); ok {
+		_spec.SetField(attempt.FieldPermitID, field.TypeString, value)
+		_node.PermitID = value
 	}
 	if value, ok := _c.mutation.Stop(); ok {
 		_spec.SetField(attempt.FieldStop, field.TypeJSON, value)

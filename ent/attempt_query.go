@@ -300,12 +300,12 @@ func (_q *AttemptQuery) WithRun(opts ...func(*RunQuery)) *AttemptQuery {
 // Example:
 //
 //	var v []struct {
-//		RunID string `json:"run_id,omitempty"`
+//		Factory string `json:"factory,omitempty"`
 //		Count int `json:"count,omitempty"`
 //	}
 //
 //	client.Attempt.Query().
-//		GroupBy(attempt.FieldRunID).
+//		GroupBy(attempt.FieldFactory).
 //		Aggregate(ent.Count()).
 //		Scan(ctx, &v)
 func (_q *AttemptQuery) GroupBy(field string, fields ...string) *AttemptGroupBy {
@@ -323,11 +323,11 @@ func (_q *AttemptQuery) GroupBy(field string, fields ...string) *AttemptGroupBy 
 // Example:
 //
 //	var v []struct {
-//		RunID string `json:"run_id,omitempty"`
+//		Factory string `json:"factory,omitempty"`
 //	}
 //
 //	client.Attempt.Query().
-//		Select(attempt.FieldRunID).
+//		Select(attempt.FieldFactory).
 //		Scan(ctx, &v)
 func (_q *AttemptQuery) Select(fields ...string) *AttemptSelect {
 	_q.ctx.Fields = append(_q.ctx.Fields, fields...)

@@ -4,19 +4,18 @@ package ent
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"time"
 
 	"entgo.io/ent/dialect/sql"
 	"entgo.io/ent/dialect/sql/sqlgraph"
-	"entgo.io/ent/dialect/sql/sqljson"
 	"entgo.io/ent/schema/field"
 	"github.com/andon/andon/ent/attempt"
 	"github.com/andon/andon/ent/predicate"
 	"github.com/andon/andon/ent/run"
 	"github.com/andon/andon/internal/domain"
+	"github.com/andon/andon/internal/policy"
 )
 
 // AttemptUpdate is the builder for updating Attempt entities.
@@ -33,6 +32,20 @@ func (_u *AttemptUpdate) Where(ps ...predicate.Attempt) *AttemptUpdate {
 	return _u
 }
 
+// SetFactory sets the "factory" field.
+func (_u *AttemptUpdate) SetFactory(v string) *AttemptUpdate {
+	_u.mutation.SetFactory(v)
+	return _u
+}
+
+// SetNillableFactory sets the "factory" field if the given value is not nil.
+func (_u *AttemptUpdate) SetNillableFactory(v *string) *AttemptUpdate {
+	if v != nil {
+		_u.SetFactory(*v)
+	}
+	return _u
+}
+
 // SetRunID sets the "run_id" field.
 func (_u *AttemptUpdate) SetRunID(v string) *AttemptUpdate {
 	_u.mutation.SetRunID(v)
@@ -44,6 +57,27 @@ func (_u *AttemptUpdate) SetNillableRunID(v *string) *AttemptUpdate {
 	if v != nil {
 		_u.SetRunID(*v)
 	}
+	return _u
+}
+
+// SetRunEpoch sets the "run_epoch" field.
+func (_u *AttemptUpdate) SetRunEpoch(v int) *AttemptUpdate {
+	_u.mutation.ResetRunEpoch()
+	_u.mutation.SetRunEpoch(v)
+	return _u
+}
+
+// SetNillableRunEpoch sets the "run_epoch" field if the given value is not nil.
+func (_u *AttemptUpdate) SetNillableRunEpoch(v *int) *AttemptUpdate {
+	if v != nil {
+		_u.SetRunEpoch(*v)
+	}
+	return _u
+}
+
+// AddRunEpoch adds value to the "run_epoch" field.
+func (_u *AttemptUpdate) AddRunEpoch(v int) *AttemptUpdate {
+	_u.mutation.AddRunEpoch(v)
 	return _u
 }
 
@@ -62,13 +96,13 @@ func (_u *AttemptUpdate) SetNillableObservationID(v *string) *AttemptUpdate {
 }
 
 // SetOutcome sets the "outcome" field.
-func (_u *AttemptUpdate) SetOutcome(v string) *AttemptUpdate {
+func (_u *AttemptUpdate) SetOutcome(v domain.AttemptOutcome) *AttemptUpdate {
 	_u.mutation.SetOutcome(v)
 	return _u
 }
 
 // SetNillableOutcome sets the "outcome" field if the given value is not nil.
-func (_u *AttemptUpdate) SetNillableOutcome(v *string) *AttemptUpdate {
+func (_u *AttemptUpdate) SetNillableOutcome(v *domain.AttemptOutcome) *AttemptUpdate {
 	if v != nil {
 		_u.SetOutcome(*v)
 	}
@@ -89,35 +123,113 @@ func (_u *AttemptUpdate) SetNillableMessage(v *string) *AttemptUpdate {
 	return _u
 }
 
-// SetAction sets the "action" field.
-func (_u *AttemptUpdate) SetAction(v string) *AttemptUpdate {
-	_u.mutation.SetAction(v)
+// SetProposal sets the "proposal" field.
+func (_u *AttemptUpdate) SetProposal(v *domain.Proposal) *AttemptUpdate {
+	_u.mutation.SetProposal(v)
 	return _u
 }
 
-// SetNillableAction sets the "action" field if the given value is not nil.
-func (_u *AttemptUpdate) SetNillableAction(v *string) *AttemptUpdate {
+// ClearProposal clears the value of the "proposal" field.
+func (_u *AttemptUpdate) ClearProposal() *AttemptUpdate {
+	_u.mutation.ClearProposal()
+	return _u
+}
+
+// SetRuling sets the "ruling" field.
+func (_u *AttemptUpdate) SetRuling(v domain.Ruling) *AttemptUpdate {
+	_u.mutation.SetRuling(v)
+	return _u
+}
+
+// SetNillableRuling sets the "ruling" field if the given value is not nil.
+func (_u *AttemptUpdate) SetNillableRuling(v *domain.Ruling) *AttemptUpdate {
 	if v != nil {
-		_u.SetAction(*v)
+		_u.SetRuling(*v)
 	}
 	return _u
 }
 
-// SetArguments sets the "arguments" field.
-func (_u *AttemptUpdate) SetArguments(v json.RawMessage) *AttemptUpdate {
-	_u.mutation.SetArguments(v)
+// SetRulingReason sets the "ruling_reason" field.
+func (_u *AttemptUpdate) SetRulingReason(v string) *AttemptUpdate {
+	_u.mutation.SetRulingReason(v)
 	return _u
 }
 
-// AppendArguments appends value to the "arguments" field.
-func (_u *AttemptUpdate) AppendArguments(v json.RawMessage) *AttemptUpdate {
-	_u.mutation.AppendArguments(v)
+// SetNillableRulingReason sets the "ruling_reason" field if the given value is not nil.
+func (_u *AttemptUpdate) SetNillableRulingReason(v *string) *AttemptUpdate {
+	if v != nil {
+		_u.SetRulingReason(*v)
+	}
 	return _u
 }
 
-// ClearArguments clears the value of the "arguments" field.
-func (_u *AttemptUpdate) ClearArguments() *AttemptUpdate {
-	_u.mutation.ClearArguments()
+// SetEffect sets the "effect" field.
+func (_u *AttemptUpdate) SetEffect(v policy.Effect) *AttemptUpdate {
+	_u.mutation.SetEffect(v)
+	return _u
+}
+
+// SetNillableEffect sets the "effect" field if the given value is not nil.
+func (_u *AttemptUpdate) SetNillableEffect(v *policy.Effect) *AttemptUpdate {
+	if v != nil {
+		_u.SetEffect(*v)
+	}
+	return _u
+}
+
+// SetGuardian sets the "guardian" field.
+func (_u *AttemptUpdate) SetGuardian(v string) *AttemptUpdate {
+	_u.mutation.SetGuardian(v)
+	return _u
+}
+
+// SetNillableGuardian sets the "guardian" field if the given value is not nil.
+func (_u *AttemptUpdate) SetNillableGuardian(v *string) *AttemptUpdate {
+	if v != nil {
+		_u.SetGuardian(*v)
+	}
+	return _u
+}
+
+// SetJudgment sets the "judgment" field.
+func (_u *AttemptUpdate) SetJudgment(v domain.Judgment) *AttemptUpdate {
+	_u.mutation.SetJudgment(v)
+	return _u
+}
+
+// SetNillableJudgment sets the "judgment" field if the given value is not nil.
+func (_u *AttemptUpdate) SetNillableJudgment(v *domain.Judgment) *AttemptUpdate {
+	if v != nil {
+		_u.SetJudgment(*v)
+	}
+	return _u
+}
+
+// SetJudgmentReason sets the "judgment_reason" field.
+func (_u *AttemptUpdate) SetJudgmentReason(v string) *AttemptUpdate {
+	_u.mutation.SetJudgmentReason(v)
+	return _u
+}
+
+// SetNillableJudgmentReason sets the "judgment_reason" field if the given value is not nil.
+func (_u *AttemptUpdate) SetNillableJudgmentReason(v *string) *AttemptUpdate {
+	if v != nil {
+		_u.SetJudgmentReason(*v)
+	}
+	return _u
+}
+
+// SetWaived sets the "waived" field.
+func (_u *AttemptUpdate) SetWaived(v string) *AttemptUpdate {
+	_u.mutation.SetWaived(v)
+	return _u
+}
+
+// SetNillableWaived sets the "waived" field if the given value is not nil.
+func (_u *AttemptUpdate) SetNillableWaived(v *string) *AttemptUpdate {
+	if v != nil {
+		_u.SetWaived(*v)
+	}
 	return _u
 }
 
@@ -145,6 +257,20 @@ func (_u *AttemptUpdate) SetReason(v string) *AttemptUpdate {
 func (_u *AttemptUpdate) SetNillableReason(v *string) *AttemptUpdate {
 	if v != nil {
 		_u.SetReason(*v)
+	}
+	return _u
+}
+
+// SetPermitID sets the "permit_id" field.
+func (_u *AttemptUpdate) SetPermitID(v string) *AttemptUpdate {
+	_u.mutation.SetPermitID(v)
+	return _u
+}
+
+// SetNillablePermitID sets the "permit_id" field if the given value is not nil.
+func (_u *AttemptUpdate) SetNillablePermitID(v *string) *AttemptUpdate {
+	if v != nil {
+		_u.SetPermitID(*v)
 	}
 	return _u
 }
@@ -244,6 +370,15 @@ func (_u *AttemptUpdate) sqlSave(ctx context.Context) (_node int, err error) {
 			}
 		}
 	}
+	if value, ok := _u.mutation.Factory(); ok {
+		_spec.SetField(attempt.FieldFactory, field.TypeString, value)
+	}
+	if value, ok := _u.mutation.RunEpoch(); ok {
+		_spec.SetField(attempt.FieldRunEpoch, field.TypeInt, value)
+	}
+	if value, ok := _u.mutation.AddedRunEpoch(); ok {
+		_spec.AddField(attempt.FieldRunEpoch, field.TypeInt, value)
+	}
 	if value, ok := _u.mutation.ObservationID(); ok {
 		_spec.SetField(attempt.FieldObservationID, field.TypeString, value)
 	}
@@ -253,25 +388,41 @@ func (_u *AttemptUpdate) sqlSave(ctx context.Context) (_node int, err error) {
 	if value, ok := _u.mutation.Message(); ok {
 		_spec.SetField(attempt.FieldMessage, field.TypeString, value)
 	}
-	if value, ok := _u.mutation.Action(); ok {
-		_spec.SetField(attempt.FieldAction, field.TypeString, value)
+	if value, ok := _u.mutation.Proposal(); ok {
+		_spec.SetField(attempt.FieldProposal, field.TypeJSON, value)
 	}
-	if value, ok := _u.mutation.Arguments(); ok {
-		_spec.SetField(attempt.FieldArguments, field.TypeJSON, value)
+	if _u.mutation.ProposalCleared() {
+		_spec.ClearField(attempt.FieldProposal, field.TypeJSON)
 	}
-	if value, ok := _u.mutation.AppendedArguments(); ok {
-		_spec.AddModifier(func(u *sql.UpdateBuilder) {
-			sqljson.Append(u, attempt.FieldArguments, value)
-		})
+	if value, ok := _u.mutation.Ruling(); ok {
+		_spec.SetField(attempt.FieldRuling, field.TypeString, value)
 	}
-	if _u.mutation.ArgumentsCleared() {
-		_spec.ClearField(attempt.FieldArguments, field.TypeJSON)
+	if value, ok := _u.mutation.RulingReason(); ok {
+		_spec.SetField(attempt.FieldRulingReason, field.TypeString, value)
+	}
+	if value, ok := _u.mutation.Effect(); ok {
+		_spec.SetField(attempt.FieldEffect, field.TypeString, value)
+	}
+	if value, ok := _u.mutation.Guardian(); ok {
+		_spec.SetField(attempt.FieldGuardian, field.TypeString, value)
+	}
+	if value, ok := _u.mutation.Judgment(); ok {
+		_spec.SetField(attempt.FieldJudgment, field.TypeString, value)
+	}
+	if value, ok := _u.mutation.JudgmentReason(); ok {
+		_spec.SetField(attempt.FieldJudgmentReason, field.TypeString, value)
+	}
+	if value, ok := _u.mutation.Waived(); ok {
+		_spec.SetField(attempt.FieldWaived, field.TypeString, value)
 	}
 	if value, ok := _u.mutation.Verdict(); ok {
 		_spec.SetField(attempt.FieldVerdict, field.TypeString, value)
 	}
 	if value, ok := _u.mutation.Reason(); ok {
 		_spec.SetField(attempt.FieldReason, field.TypeString, value)
+	}
+	if value, ok := _u.mutation.PermitID(); ok {
+		_spec.SetField(attempt.FieldPermitID, field.TypeString, value)
 	}
 	if value, ok := _u.mutation.Stop(); ok {
 		_spec.SetField(attempt.FieldStop, field.TypeJSON, value)
@@ -333,6 +484,20 @@ type AttemptUpdateOne struct {
 	modifiers []func(*sql.UpdateBuilder)
 }
 
+// SetFactory sets the "factory" field.
+func (_u *AttemptUpdateOne) SetFactory(v string) *AttemptUpdateOne {
+	_u.mutation.SetFactory(v)
+	return _u
+}
+
+// SetNillableFactory sets the "factory" field if the given value is not nil.
+func (_u *AttemptUpdateOne) SetNillableFactory(v *string) *AttemptUpdateOne {
+	if v != nil {
+		_u.SetFactory(*v)
+	}
+	return _u
+}
+
 // SetRunID sets the "run_id" field.
 func (_u *AttemptUpdateOne) SetRunID(v string) *AttemptUpdateOne {
 	_u.mutation.SetRunID(v)
@@ -344,6 +509,27 @@ func (_u *AttemptUpdateOne) SetNillableRunID(v *string) *AttemptUpdateOne {
 	if v != nil {
 		_u.SetRunID(*v)
 	}
+	return _u
+}
+
+// SetRunEpoch sets the "run_epoch" field.
+func (_u *AttemptUpdateOne) SetRunEpoch(v int) *AttemptUpdateOne {
+	_u.mutation.ResetRunEpoch()
+	_u.mutation.SetRunEpoch(v)
+	return _u
+}
+
+// SetNillableRunEpoch sets the "run_epoch" field if the given value is not nil.
+func (_u *AttemptUpdateOne) SetNillableRunEpoch(v *int) *AttemptUpdateOne {
+	if v != nil {
+		_u.SetRunEpoch(*v)
+	}
+	return _u
+}
+
+// AddRunEpoch adds value to the "run_epoch" field.
+func (_u *AttemptUpdateOne) AddRunEpoch(v int) *AttemptUpdateOne {
+	_u.mutation.AddRunEpoch(v)
 	return _u
 }
 
@@ -362,13 +548,13 @@ func (_u *AttemptUpdateOne) SetNillableObservationID(v *string) *AttemptUpdateOn
 }
 
 // SetOutcome sets the "outcome" field.
-func (_u *AttemptUpdateOne) SetOutcome(v string) *AttemptUpdateOne {
+func (_u *AttemptUpdateOne) SetOutcome(v domain.AttemptOutcome) *AttemptUpdateOne {
 	_u.mutation.SetOutcome(v)
 	return _u
 }
 
 // SetNillableOutcome sets the "outcome" field if the given value is not nil.
-func (_u *AttemptUpdateOne) SetNillableOutcome(v *string) *AttemptUpdateOne {
+func (_u *AttemptUpdateOne) SetNillableOutcome(v *domain.AttemptOutcome) *AttemptUpdateOne {
 	if v != nil {
 		_u.SetOutcome(*v)
 	}
@@ -389,35 +575,113 @@ func (_u *AttemptUpdateOne) SetNillableMessage(v *string) *AttemptUpdateOne {
 	return _u
 }
 
-// SetAction sets the "action" field.
-func (_u *AttemptUpdateOne) SetAction(v string) *AttemptUpdateOne {
-	_u.mutation.SetAction(v)
+// SetProposal sets the "proposal" field.
+func (_u *AttemptUpdateOne) SetProposal(v *domain.Proposal) *AttemptUpdateOne {
+	_u.mutation.SetProposal(v)
 	return _u
 }
 
-// SetNillableAction sets the "action" field if the given value is not nil.
-func (_u *AttemptUpdateOne) SetNillableAction(v *string) *AttemptUpdateOne {
+// ClearProposal clears the value of the "proposal" field.
+func (_u *AttemptUpdateOne) ClearProposal() *AttemptUpdateOne {
+	_u.mutation.ClearProposal()
+	return _u
+}
+
+// SetRuling sets the "ruling" field.
+func (_u *AttemptUpdateOne) SetRuling(v domain.Ruling) *AttemptUpdateOne {
+	_u.mutation.SetRuling(v)
+	return _u
+}
+
+// SetNillableRuling sets the "ruling" field if the given value is not nil.
+func (_u *AttemptUpdateOne) SetNillableRuling(v *domain.Ruling) *AttemptUpdateOne {
 	if v != nil {
-		_u.SetAction(*v)
+		_u.SetRuling(*v)
 	}
 	return _u
 }
 
-// SetArguments sets the "arguments" field.
-func (_u *AttemptUpdateOne) SetArguments(v json.RawMessage) *AttemptUpdateOne {
-	_u.mutation.SetArguments(v)
+// SetRulingReason sets the "ruling_reason" field.
+func (_u *AttemptUpdateOne) SetRulingReason(v string) *AttemptUpdateOne {
+	_u.mutation.SetRulingReason(v)
 	return _u
 }
 
-// AppendArguments appends value to the "arguments" field.
-func (_u *AttemptUpdateOne) AppendArguments(v json.RawMessage) *AttemptUpdateOne {
-	_u.mutation.AppendArguments(v)
+// SetNillableRulingReason sets the "ruling_reason" field if the given value is not nil.
+func (_u *AttemptUpdateOne) SetNillableRulingReason(v *string) *AttemptUpdateOne {
+	if v != nil {
+		_u.SetRulingReason(*v)
+	}
 	return _u
 }
 
-// ClearArguments clears the value of the "arguments" field.
-func (_u *AttemptUpdateOne) ClearArguments() *AttemptUpdateOne {
-	_u.mutation.ClearArguments()
+// SetEffect sets the "effect" field.
+func (_u *AttemptUpdateOne) SetEffect(v policy.Effect) *AttemptUpdateOne {
+	_u.mutation.SetEffect(v)
+	return _u
+}
+
+// SetNillableEffect sets the "effect" field if the given value is not nil.
+func (_u *AttemptUpdateOne) SetNillableEffect(v *policy.Effect) *AttemptUpdateOne {
+	if v != nil {
+		_u.SetEffect(*v)
+	}
+	return _u
+}
+
+// SetGuardian sets the "guardian" field.
+func (_u *AttemptUpdateOne) SetGuardian(v string) *AttemptUpdateOne {
+	_u.mutation.SetGuardian(v)
+	return _u
+}
+
+// SetNillableGuardian sets the "guardian" field if the given value is not nil.
+func (_u *AttemptUpdateOne) SetNillableGuardian(v *string) *AttemptUpdateOne {
+	if v != nil {
+		_u.SetGuardian(*v)
+	}
+	return _u
+}
+
+// SetJudgment sets the "judgment" field.
+func (_u *AttemptUpdateOne) SetJudgment(v domain.Judgment) *AttemptUpdateOne {
+	_u.mutation.SetJudgment(v)
+	return _u
+}
+
+// SetNillableJudgment sets the "judgment" field if the given value is not nil.
+func (_u *AttemptUpdateOne) SetNillableJudgment(v *domain.Judgment) *AttemptUpdateOne {
+	if v != nil {
+		_u.SetJudgment(*v)
+	}
+	return _u
+}
+
+// SetJudgmentReason sets the "judgment_reason" field.
+func (_u *AttemptUpdateOne) SetJudgmentReason(v string) *AttemptUpdateOne {
+	_u.mutation.SetJudgmentReason(v)
+	return _u
+}
+
+// SetNillableJudgmentReason sets the "judgment_reason" field if the given value is not nil.
+func (_u *AttemptUpdateOne) SetNillableJudgmentReason(v *string) *AttemptUpdateOne {
+	if v != nil {
+		_u.SetJudgmentReason(*v)
+	}
+	return _u
+}
+
+// SetWaived sets the "waived" field.
+func (_u *AttemptUpdateOne) SetWaived(v string) *AttemptUpdateOne {
+	_u.mutation.SetWaived(v)
+	return _u
+}
+
+// SetNillableWaived sets the "waived" field if the given value is not nil.
+func (_u *AttemptUpdateOne) SetNillableWaived(v *string) *AttemptUpdateOne {
+	if v != nil {
+		_u.SetWaived(*v)
+	}
 	return _u
 }
 
@@ -445,6 +709,20 @@ func (_u *AttemptUpdateOne) SetReason(v string) *AttemptUpdateOne {
 func (_u *AttemptUpdateOne) SetNillableReason(v *string) *AttemptUpdateOne {
 	if v != nil {
 		_u.SetReason(*v)
+	}
+	return _u
+}
+
+// SetPermitID sets the "permit_id" field.
+func (_u *AttemptUpdateOne) SetPermitID(v string) *AttemptUpdateOne {
+	_u.mutation.SetPermitID(v)
+	return _u
+}
+
+// SetNillablePermitID sets the "permit_id" field if the given value is not nil.
+func (_u *AttemptUpdateOne) SetNillablePermitID(v *string) *AttemptUpdateOne {
+	if v != nil {
+		_u.SetPermitID(*v)
 	}
 	return _u
 }
@@ -574,6 +852,15 @@ func (_u *AttemptUpdateOne) sqlSave(ctx context.Context) (_node *Attempt, err er
 			}
 		}
 	}
+	if value, ok := _u.mutation.Factory(); ok {
+		_spec.SetField(attempt.FieldFactory, field.TypeString, value)
+	}
+	if value, ok := _u.mutation.RunEpoch(); ok {
+		_spec.SetField(attempt.FieldRunEpoch, field.TypeInt, value)
+	}
+	if value, ok := _u.mutation.AddedRunEpoch(); ok {
+		_spec.AddField(attempt.FieldRunEpoch, field.TypeInt, value)
+	}
 	if value, ok := _u.mutation.ObservationID(); ok {
 		_spec.SetField(attempt.FieldObservationID, field.TypeString, value)
 	}
@@ -583,25 +870,41 @@ func (_u *AttemptUpdateOne) sqlSave(ctx context.Context) (_node *Attempt, err er
 	if value, ok := _u.mutation.Message(); ok {
 		_spec.SetField(attempt.FieldMessage, field.TypeString, value)
 	}
-	if value, ok := _u.mutation.Action(); ok {
-		_spec.SetField(attempt.FieldAction, field.TypeString, value)
+	if value, ok := _u.mutation.Proposal(); ok {
+		_spec.SetField(attempt.FieldProposal, field.TypeJSON, value)
 	}
-	if value, ok := _u.mutation.Arguments(); ok {
-		_spec.SetField(attempt.FieldArguments, field.TypeJSON, value)
+	if _u.mutation.ProposalCleared() {
+		_spec.ClearField(attempt.FieldProposal, field.TypeJSON)
 	}
-	if value, ok := _u.mutation.AppendedArguments(); ok {
-		_spec.AddModifier(func(u *sql.UpdateBuilder) {
-			sqljson.Append(u, attempt.FieldArguments, value)
-		})
+	if value, ok := _u.mutation.Ruling(); ok {
+		_spec.SetField(attempt.FieldRuling, field.TypeString, value)
 	}
-	if _u.mutation.ArgumentsCleared() {
-		_spec.ClearField(attempt.FieldArguments, field.TypeJSON)
+	if value, ok := _u.mutation.RulingReason(); ok {
+		_spec.SetField(attempt.FieldRulingReason, field.TypeString, value)
+	}
+	if value, ok := _u.mutation.Effect(); ok {
+		_spec.SetField(attempt.FieldEffect, field.TypeString, value)
+	}
+	if value, ok := _u.mutation.Guardian(); ok {
+		_spec.SetField(attempt.FieldGuardian, field.TypeString, value)
+	}
+	if value, ok := _u.mutation.Judgment(); ok {
+		_spec.SetField(attempt.FieldJudgment, field.TypeString, value)
+	}
+	if value, ok := _u.mutation.JudgmentReason(); ok {
+		_spec.SetField(attempt.FieldJudgmentReason, field.TypeString, value)
+	}
+	if value, ok := _u.mutation.Waived(); ok {
+		_spec.SetField(attempt.FieldWaived, field.TypeString, value)
 	}
 	if value, ok := _u.mutation.Verdict(); ok {
 		_spec.SetField(attempt.FieldVerdict, field.TypeString, value)
 	}
 	if value, ok := _u.mutation.Reason(); ok {
 		_spec.SetField(attempt.FieldReason, field.TypeString, value)
+	}
+	if value, ok := _u.mutation.PermitID(); ok {
+		_spec.SetField(attempt.FieldPermitID, field.TypeString, value)
 	}
 	if value, ok := _u.mutation.Stop(); ok {
 		_spec.SetField(attempt.FieldStop, field.TypeJSON, value)

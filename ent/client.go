@@ -30,8 +30,10 @@ import (
 	"github.com/andon/andon/ent/modelcall"
 	"github.com/andon/andon/ent/note"
 	"github.com/andon/andon/ent/observation"
+	"github.com/andon/andon/ent/permit"
 	"github.com/andon/andon/ent/piece"
 	"github.com/andon/andon/ent/publickey"
+	"github.com/andon/andon/ent/receipt"
 	"github.com/andon/andon/ent/replan"
 	"github.com/andon/andon/ent/run"
 	"github.com/andon/andon/ent/token"
@@ -75,10 +77,14 @@ type Client struct {
 	Note *NoteClient
 	// Observation is the client for interacting with the Observation builders.
 	Observation *ObservationClient
+	// Permit is the client for interacting with the Permit builders.
+	Permit *PermitClient
 	// Piece is the client for interacting with the Piece builders.
 	Piece *PieceClient
 	// PublicKey is the client for interacting with the PublicKey builders.
 	PublicKey *PublicKeyClient
+	// Receipt is the client for interacting with the Receipt builders.
+	Receipt *ReceiptClient
 	// Replan is the client for interacting with the Replan builders.
 	Replan *ReplanClient
 	// Run is the client for interacting with the Run builders.
@@ -113,8 +119,10 @@ func (c *Client) init() {
 	c.ModelCall = NewModelCallClient(c.config)
 	c.Note = NewNoteClient(c.config)
 	c.Observation = NewObservationClient(c.config)
+	c.Permit = NewPermitClient(c.config)
 	c.Piece = NewPieceClient(c.config)
 	c.PublicKey = NewPublicKeyClient(c.config)
+	c.Receipt = NewReceiptClient(c.config)
 	c.Replan = NewReplanClient(c.config)
 	c.Run = NewRunClient(c.config)
 	c.Token = NewTokenClient(c.config)
@@ -226,8 +234,10 @@ func (c *Client) Tx(ctx context.Context) (*Tx, error) {
 		ModelCall:      NewModelCallClient(cfg),
 		Note:           NewNoteClient(cfg),
 		Observation:    NewObservationClient(cfg),
+		Permit:         NewPermitClient(cfg),
 		Piece:          NewPieceClient(cfg),
 		PublicKey:      NewPublicKeyClient(cfg),
+		Receipt:        NewReceiptClient(cfg),
 		Replan:         NewReplanClient(cfg),
 		Run:            NewRunClient(cfg),
 		Token:          NewTokenClient(cfg),
@@ -266,8 +276,10 @@ func (c *Client) BeginTx(ctx context.Context, opts *sql.TxOptions) (*Tx, error) 
 		ModelCall:      NewModelCallClient(cfg),
 		Note:           NewNoteClient(cfg),
 		Observation:    NewObservationClient(cfg),
+		Permit:         NewPermitClient(cfg),
 		Piece:          NewPieceClient(cfg),
 		PublicKey:      NewPublicKeyClient(cfg),
+		Receipt:        NewReceiptClient(cfg),
 		Replan:         NewReplanClient(cfg),
 		Run:            NewRunClient(cfg),
 		Token:          NewTokenClient(cfg),
@@ -303,8 +315,8 @@ func (c *Client) Use(hooks ...Hook) {
 	for _, n := range []interface{ Use(...Hook) }{
 		c.Alert, c.Attempt, c.Card, c.Decision, c.Event, c.Factory, c.FactoryVersion,
 		c.FeedEntry, c.Gauge, c.IdempotencyKey, c.InboxEntry, c.Item, c.ModelCall,
-		c.Note, c.Observation, c.Piece, c.PublicKey, c.Replan, c.Run, c.Token,
-		c.WorkOrder,
+		c.Note, c.Observation, c.Permit, c.Piece, c.PublicKey, c.Receipt, c.Replan,
+		c.Run, c.Token, c.WorkOrder,
 	} {
 		n.Use(hooks...)
 	}
@@ -316,8 +328,8 @@ func (c *Client) Intercept(interceptors ...Interceptor) {
 	for _, n := range []interface{ Intercept(...Interceptor) }{
 		c.Alert, c.Attempt, c.Card, c.Decision, c.Event, c.Factory, c.FactoryVersion,
 		c.FeedEntry, c.Gauge, c.IdempotencyKey, c.InboxEntry, c.Item, c.ModelCall,
-		c.Note, c.Observation, c.Piece, c.PublicKey, c.Replan, c.Run, c.Token,
-		c.WorkOrder,
+		c.Note, c.Observation, c.Permit, c.Piece, c.PublicKey, c.Receipt, c.Replan,
+		c.Run, c.Token, c.WorkOrder,
 	} {
 		n.Intercept(interceptors...)
 	}
@@ -356,10 +368,14 @@ func (c *Client) Mutate(ctx context.Context, m Mutation) (Value, error) {
 		return c.Note.mutate(ctx, m)
 	case *ObservationMutation:
 		return c.Observation.mutate(ctx, m)
+	case *PermitMutation:
+		return c.Permit.mutate(ctx, m)
 	case *PieceMutation:
 		return c.Piece.mutate(ctx, m)
 	case *PublicKeyMutation:
 		return c.PublicKey.mutate(ctx, m)
+	case *ReceiptMutation:
+		return c.Receipt.mutate(ctx, m)
 	case *ReplanMutation:
 		return c.Replan.mutate(ctx, m)
 	case *RunMutation:
@@ -2464,6 +2480,155 @@ func (c *ObservationClient) mutate(ctx context.Context, m *ObservationMutation) 
 	}
 }
 
+// PermitClient is a client for the Permit schema.
+type PermitClient struct {
+	config
+}
+
+// NewPermitClient returns a client for the Permit from the given config.
+func NewPermitClient(c config) *PermitClient {
+	return &PermitClient{config: c}
+}
+
+// Use adds a list of mutation hooks to the hooks stack.
+// A call to `Use(f, g, h)` equals to `permit.Hooks(f(g(h())))`.
+func (c *PermitClient) Use(hooks ...Hook) {
+	c.hooks.Permit = append(c.hooks.Permit, hooks...)
+}
+
+// Intercept adds a list of query interceptors to the interceptors stack.
+// A call to `Intercept(f, g, h)` equals to `permit.Intercept(f(g(h())))`.
+func (c *PermitClient) Intercept(interceptors ...Interceptor) {
+	c.inters.Permit = append(c.inters.Permit, interceptors...)
+}
+
+// Create returns a builder for creating a Permit entity.
+func (c *PermitClient) Create() *PermitCreate {
+	mutation := newPermitMutation(c.config, OpCreate)
+	return &PermitCreate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// CreateBulk returns a builder for creating a bulk of Permit entities.
+func (c *PermitClient) CreateBulk(builders ...*PermitCreate) *PermitCreateBulk {
+	return &PermitCreateBulk{config: c.config, builders: builders}
+}
+
+// MapCreateBulk creates a bulk creation builder from the given slice. For each item in the slice, the function creates
+// a builder and applies setFunc on it.
+func (c *PermitClient) MapCreateBulk(slice any, setFunc func(*PermitCreate, int)) *PermitCreateBulk {
+	rv := reflect.ValueOf(slice)
+	if rv.Kind() != reflect.Slice {
+		return &PermitCreateBulk{err: fmt.Errorf("calling to PermitClient.MapCreateBulk with wrong type %T, need slice", slice)}
+	}
+	builders := make([]*PermitCreate, rv.Len())
+	for i := 0; i < rv.Len(); i++ {
+		builders[i] = c.Create()
+		setFunc(builders[i], i)
+	}
+	return &PermitCreateBulk{config: c.config, builders: builders}
+}
+
+// Update returns an update builder for Permit.
+func (c *PermitClient) Update() *PermitUpdate {
+	mutation := newPermitMutation(c.config, OpUpdate)
+	return &PermitUpdate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOne returns an update builder for the given entity.
+func (c *PermitClient) UpdateOne(_m *Permit) *PermitUpdateOne {
+	mutation := newPermitMutation(c.config, OpUpdateOne, withPermit(_m))
+	return &PermitUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOneID returns an update builder for the given id.
+func (c *PermitClient) UpdateOneID(id string) *PermitUpdateOne {
+	mutation := newPermitMutation(c.config, OpUpdateOne, withPermitID(id))
+	return &PermitUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// Delete returns a delete builder for Permit.
+func (c *PermitClient) Delete() *PermitDelete {
+	mutation := newPermitMutation(c.config, OpDelete)
+	return &PermitDelete{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// DeleteOne returns a builder for deleting the given entity.
+func (c *PermitClient) DeleteOne(_m *Permit) *PermitDeleteOne {
+	return c.DeleteOneID(_m.ID)
+}
+
+// DeleteOneID returns a builder for deleting the given entity by its id.
+func (c *PermitClient) DeleteOneID(id string) *PermitDeleteOne {
+	builder := c.Delete().Where(permit.ID(id))
+	builder.mutation.id = &id
+	builder.mutation.op = OpDeleteOne
+	return &PermitDeleteOne{builder}
+}
+
+// Query returns a query builder for Permit.
+func (c *PermitClient) Query() *PermitQuery {
+	return &PermitQuery{
+		config: c.config,
+		ctx:    &QueryContext{Type: TypePermit},
+		inters: c.Interceptors(),
+	}
+}
+
+// Get returns a Permit entity by its id.
+func (c *PermitClient) Get(ctx context.Context, id string) (*Permit, error) {
+	return c.Query().Where(permit.ID(id)).Only(ctx)
+}
+
+// GetX is like Get, but panics if an error occurs.
+func (c *PermitClient) GetX(ctx context.Context, id string) *Permit {
+	obj, err := c.Get(ctx, id)
+	if err != nil {
+		panic(err)
+	}
+	return obj
+}
+
+// QueryRun queries the run edge of a Permit.
+func (c *PermitClient) QueryRun(_m *Permit) *RunQuery {
+	query := (&RunClient{config: c.config}).Query()
+	query.path = func(context.Context) (fromV *sql.Selector, _ error) {
+		id := _m.ID
+		step := sqlgraph.NewStep(
+			sqlgraph.From(permit.Table, permit.FieldID, id),
+			sqlgraph.To(run.Table, run.FieldID),
+			sqlgraph.Edge(sqlgraph.M2O, false, permit.RunTable, permit.RunColumn),
+		)
+		fromV = sqlgraph.Neighbors(_m.driver.Dialect(), step)
+		return fromV, nil
+	}
+	return query
+}
+
+// Hooks returns the client hooks.
+func (c *PermitClient) Hooks() []Hook {
+	return c.hooks.Permit
+}
+
+// Interceptors returns the client interceptors.
+func (c *PermitClient) Interceptors() []Interceptor {
+	return c.inters.Permit
+}
+
+func (c *PermitClient) mutate(ctx context.Context, m *PermitMutation) (Value, error) {
+	switch m.Op() {
+	case OpCreate:
+		return (&PermitCreate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdate:
+		return (&PermitUpdate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdateOne:
+		return (&PermitUpdateOne{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpDelete, OpDeleteOne:
+		return (&PermitDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
+	default:
+		return nil, fmt.Errorf("ent: unknown Permit mutation op: %q", m.Op())
+	}
+}
+
 // PieceClient is a client for the Piece schema.
 type PieceClient struct {
 	config
@@ -2743,6 +2908,155 @@ func (c *PublicKeyClient) mutate(ctx context.Context, m *PublicKeyMutation) (Val
 		return (&PublicKeyDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
 	default:
 		return nil, fmt.Errorf("ent: unknown PublicKey mutation op: %q", m.Op())
+	}
+}
+
+// ReceiptClient is a client for the Receipt schema.
+type ReceiptClient struct {
+	config
+}
+
+// NewReceiptClient returns a client for the Receipt from the given config.
+func NewReceiptClient(c config) *ReceiptClient {
+	return &ReceiptClient{config: c}
+}
+
+// Use adds a list of mutation hooks to the hooks stack.
+// A call to `Use(f, g, h)` equals to `receipt.Hooks(f(g(h())))`.
+func (c *ReceiptClient) Use(hooks ...Hook) {
+	c.hooks.Receipt = append(c.hooks.Receipt, hooks...)
+}
+
+// Intercept adds a list of query interceptors to the interceptors stack.
+// A call to `Intercept(f, g, h)` equals to `receipt.Intercept(f(g(h())))`.
+func (c *ReceiptClient) Intercept(interceptors ...Interceptor) {
+	c.inters.Receipt = append(c.inters.Receipt, interceptors...)
+}
+
+// Create returns a builder for creating a Receipt entity.
+func (c *ReceiptClient) Create() *ReceiptCreate {
+	mutation := newReceiptMutation(c.config, OpCreate)
+	return &ReceiptCreate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// CreateBulk returns a builder for creating a bulk of Receipt entities.
+func (c *ReceiptClient) CreateBulk(builders ...*ReceiptCreate) *ReceiptCreateBulk {
+	return &ReceiptCreateBulk{config: c.config, builders: builders}
+}
+
+// MapCreateBulk creates a bulk creation builder from the given slice. For each item in the slice, the function creates
+// a builder and applies setFunc on it.
+func (c *ReceiptClient) MapCreateBulk(slice any, setFunc func(*ReceiptCreate, int)) *ReceiptCreateBulk {
+	rv := reflect.ValueOf(slice)
+	if rv.Kind() != reflect.Slice {
+		return &ReceiptCreateBulk{err: fmt.Errorf("calling to ReceiptClient.MapCreateBulk with wrong type %T, need slice", slice)}
+	}
+	builders := make([]*ReceiptCreate, rv.Len())
+	for i := 0; i < rv.Len(); i++ {
+		builders[i] = c.Create()
+		setFunc(builders[i], i)
+	}
+	return &ReceiptCreateBulk{config: c.config, builders: builders}
+}
+
+// Update returns an update builder for Receipt.
+func (c *ReceiptClient) Update() *ReceiptUpdate {
+	mutation := newReceiptMutation(c.config, OpUpdate)
+	return &ReceiptUpdate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOne returns an update builder for the given entity.
+func (c *ReceiptClient) UpdateOne(_m *Receipt) *ReceiptUpdateOne {
+	mutation := newReceiptMutation(c.config, OpUpdateOne, withReceipt(_m))
+	return &ReceiptUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOneID returns an update builder for the given id.
+func (c *ReceiptClient) UpdateOneID(id string) *ReceiptUpdateOne {
+	mutation := newReceiptMutation(c.config, OpUpdateOne, withReceiptID(id))
+	return &ReceiptUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// Delete returns a delete builder for Receipt.
+func (c *ReceiptClient) Delete() *ReceiptDelete {
+	mutation := newReceiptMutation(c.config, OpDelete)
+	return &ReceiptDelete{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// DeleteOne returns a builder for deleting the given entity.
+func (c *ReceiptClient) DeleteOne(_m *Receipt) *ReceiptDeleteOne {
+	return c.DeleteOneID(_m.ID)
+}
+
+// DeleteOneID returns a builder for deleting the given entity by its id.
+func (c *ReceiptClient) DeleteOneID(id string) *ReceiptDeleteOne {
+	builder := c.Delete().Where(receipt.ID(id))
+	builder.mutation.id = &id
+	builder.mutation.op = OpDeleteOne
+	return &ReceiptDeleteOne{builder}
+}
+
+// Query returns a query builder for Receipt.
+func (c *ReceiptClient) Query() *ReceiptQuery {
+	return &ReceiptQuery{
+		config: c.config,
+		ctx:    &QueryContext{Type: TypeReceipt},
+		inters: c.Interceptors(),
+	}
+}
+
+// Get returns a Receipt entity by its id.
+func (c *ReceiptClient) Get(ctx context.Context, id string) (*Receipt, error) {
+	return c.Query().Where(receipt.ID(id)).Only(ctx)
+}
+
+// GetX is like Get, but panics if an error occurs.
+func (c *ReceiptClient) GetX(ctx context.Context, id string) *Receipt {
+	obj, err := c.Get(ctx, id)
+	if err != nil {
+		panic(err)
+	}
+	return obj
+}
+
+// QueryPermit queries the permit edge of a Receipt.
+func (c *ReceiptClient) QueryPermit(_m *Receipt) *PermitQuery {
+	query := (&PermitClient{config: c.config}).Query()
+	query.path = func(context.Context) (fromV *sql.Selector, _ error) {
+		id := _m.ID
+		step := sqlgraph.NewStep(
+			sqlgraph.From(receipt.Table, receipt.FieldID, id),
+			sqlgraph.To(permit.Table, permit.FieldID),
+			sqlgraph.Edge(sqlgraph.M2O, false, receipt.PermitTable, receipt.PermitColumn),
+		)
+		fromV = sqlgraph.Neighbors(_m.driver.Dialect(), step)
+		return fromV, nil
+	}
+	return query
+}
+
+// Hooks returns the client hooks.
+func (c *ReceiptClient) Hooks() []Hook {
+	return c.hooks.Receipt
+}
+
+// Interceptors returns the client interceptors.
+func (c *ReceiptClient) Interceptors() []Interceptor {
+	return c.inters.Receipt
+}
+
+func (c *ReceiptClient) mutate(ctx context.Context, m *ReceiptMutation) (Value, error) {
+	switch m.Op() {
+	case OpCreate:
+		return (&ReceiptCreate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdate:
+		return (&ReceiptUpdate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdateOne:
+		return (&ReceiptUpdateOne{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpDelete, OpDeleteOne:
+		return (&ReceiptDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
+	default:
+		return nil, fmt.Errorf("ent: unknown Receipt mutation op: %q", m.Op())
 	}
 }
 
@@ -3298,13 +3612,13 @@ func (c *WorkOrderClient) mutate(ctx context.Context, m *WorkOrderMutation) (Val
 type (
 	hooks struct {
 		Alert, Attempt, Card, Decision, Event, Factory, FactoryVersion, FeedEntry,
-		Gauge, IdempotencyKey, InboxEntry, Item, ModelCall, Note, Observation, Piece,
-		PublicKey, Replan, Run, Token, WorkOrder []ent.Hook
+		Gauge, IdempotencyKey, InboxEntry, Item, ModelCall, Note, Observation, Permit,
+		Piece, PublicKey, Receipt, Replan, Run, Token, WorkOrder []ent.Hook
 	}
 	inters struct {
 		Alert, Attempt, Card, Decision, Event, Factory, FactoryVersion, FeedEntry,
-		Gauge, IdempotencyKey, InboxEntry, Item, ModelCall, Note, Observation, Piece,
-		PublicKey, Replan, Run, Token, WorkOrder []ent.Interceptor
+		Gauge, IdempotencyKey, InboxEntry, Item, ModelCall, Note, Observation, Permit,
+		Piece, PublicKey, Receipt, Replan, Run, Token, WorkOrder []ent.Interceptor
 	}
 )
 

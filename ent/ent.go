@@ -27,8 +27,10 @@ import (
 	"github.com/andon/andon/ent/modelcall"
 	"github.com/andon/andon/ent/note"
 	"github.com/andon/andon/ent/observation"
+	"github.com/andon/andon/ent/permit"
 	"github.com/andon/andon/ent/piece"
 	"github.com/andon/andon/ent/publickey"
+	"github.com/andon/andon/ent/receipt"
 	"github.com/andon/andon/ent/replan"
 	"github.com/andon/andon/ent/run"
 	"github.com/andon/andon/ent/token"
@@ -108,8 +110,10 @@ func checkColumn(t, c string) error {
 			modelcall.Table:      modelcall.ValidColumn,
 			note.Table:           note.ValidColumn,
 			observation.Table:    observation.ValidColumn,
+			permit.Table:         permit.ValidColumn,
 			piece.Table:          piece.ValidColumn,
 			publickey.Table:      publickey.ValidColumn,
+			receipt.Table:        receipt.ValidColumn,
 			replan.Table:         replan.ValidColumn,
 			run.Table:            run.ValidColumn,
 			token.Table:          token.ValidColumn,

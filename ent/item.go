@@ -53,6 +53,8 @@ type Item struct {
 	Covers []string `json:"covers,omitempty"`
 	// CoveredBy holds the value of the "covered_by" field.
 	CoveredBy []string `json:"covered_by,omitempty"`
+	// Lineage holds the value of the "lineage" field.
+	Lineage []string `json:"lineage,omitempty"`
 	// Edges holds the relations/edges for other nodes in the graph.
 	// The values are being populated by the ItemQuery when eager-loading is set.
 	Edges        ItemEdges `json:"edges"`
@@ -84,7 +86,7 @@ func (*Item) scanValues(columns []string) ([]any, error) {
 	values := make([]any, len(columns))
 	for i := range columns {
 		switch columns[i] {
-		case item.FieldInput, item.FieldDependsOn, item.FieldBlockedBy, item.FieldDependents, item.FieldCovers, item.FieldCoveredBy:
+		case item.FieldInput, item.FieldDependsOn, item.FieldBlockedBy, item.FieldDependents, item.FieldCovers, item.FieldCoveredBy, item.FieldLineage:
 			values[i] = new([]byte)
 		case item.FieldMet:
 			values[i] = new(sql.NullBool)
@@ -225,6 +227,14 @@ func (_m *Item) assignValues(columns []string, values []any) error {
 					return fmt.Errorf("unmarshal field covered_by: %w", err)
 				}
 			}
+		case item.FieldLineage:
+			if value, ok := values[i].(*[]byte); !ok {
+				return fmt.Errorf("unexpected type %T for field lineage", values[i])
+			} else if value != nil && len(*value) > 0 {
+				if err := json.Unmarshal(*value, &_m.Lineage); err != nil {
+					return fmt.Errorf("unmarshal field lineage: %w", err)
+				}
+			}
 		default:
 			_m.selectValues.Set(columns[i], values[i])
 		}
@@ -316,6 +326,9 @@ func (_m *Item) String() string {
 	builder.WriteString(", ")
 	builder.WriteString("covered_by=")
 	builder.WriteString(fmt.Sprintf("%v", _m.CoveredBy))
+	builder.WriteString(", ")
+	builder.WriteString("lineage=")
+	builder.WriteString(fmt.Sprintf("%v", _m.Lineage))
 	builder.WriteByte(')')
 	return builder.String()
 }

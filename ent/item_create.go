@@ -124,6 +124,12 @@ func (_c *ItemCreate) SetCoveredBy(v []string) *ItemCreate {
 	return _c
 }
 
+// SetLineage sets the "lineage" field.
+func (_c *ItemCreate) SetLineage(v []string) *ItemCreate {
+	_c.mutation.SetLineage(v)
+	return _c
+}
+
 // SetID sets the "id" field.
 func (_c *ItemCreate) SetID(v string) *ItemCreate {
 	_c.mutation.SetID(v)
@@ -303,6 +309,10 @@ func (_c *ItemCreate) createSpec() (*Item, *sqlgraph.CreateSpec) {
 	if value, ok := _c.mutation.CoveredBy(); ok {
 		_spec.SetField(item.FieldCoveredBy, field.TypeJSON, value)
 		_node.CoveredBy = value
+	}
+	if value, ok := _c.mutation.Lineage(); ok {
+		_spec.SetField(item.FieldLineage, field.TypeJSON, value)
+		_node.Lineage = value
 	}
 	if nodes := _c.mutation.OrderIDs(); len(nodes) > 0 {
 		edge := &sqlgraph.EdgeSpec{

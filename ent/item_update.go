@@ -294,6 +294,24 @@ func (_u *ItemUpdate) ClearCoveredBy() *ItemUpdate {
 	return _u
 }
 
+// SetLineage sets the "lineage" field.
+func (_u *ItemUpdate) SetLineage(v []string) *ItemUpdate {
+	_u.mutation.SetLineage(v)
+	return _u
+}
+
+// AppendLineage appends value to the "lineage" field.
+func (_u *ItemUpdate) AppendLineage(v []string) *ItemUpdate {
+	_u.mutation.AppendLineage(v)
+	return _u
+}
+
+// ClearLineage clears the value of the "lineage" field.
+func (_u *ItemUpdate) ClearLineage() *ItemUpdate {
+	_u.mutation.ClearLineage()
+	return _u
+}
+
 // SetOrder sets the "order" edge to the WorkOrder entity.
 func (_u *ItemUpdate) SetOrder(v *WorkOrder) *ItemUpdate {
 	return _u.SetOrderID(v.ID)
@@ -458,6 +476,17 @@ func (_u *ItemUpdate) sqlSave(ctx context.Context) (_node int, err error) {
 	}
 	if _u.mutation.CoveredByCleared() {
 		_spec.ClearField(item.FieldCoveredBy, field.TypeJSON)
+	}
+	if value, ok := _u.mutation.Lineage(); ok {
+		_spec.SetField(item.FieldLineage, field.TypeJSON, value)
+	}
+	if value, ok := _u.mutation.AppendedLineage(); ok {
+		_spec.AddModifier(func(u *sql.UpdateBuilder) {
+			sqljson.Append(u, item.FieldLineage, value)
+		})
+	}
+	if _u.mutation.LineageCleared() {
+		_spec.ClearField(item.FieldLineage, field.TypeJSON)
 	}
 	if _u.mutation.OrderCleared() {
 		edge := &sqlgraph.EdgeSpec{
@@ -772,6 +801,24 @@ func (_u *ItemUpdateOne) ClearCoveredBy() *ItemUpdateOne {
 	return _u
 }
 
+// SetLineage sets the "lineage" field.
+func (_u *ItemUpdateOne) SetLineage(v []string) *ItemUpdateOne {
+	_u.mutation.SetLineage(v)
+	return _u
+}
+
+// AppendLineage appends value to the "lineage" field.
+func (_u *ItemUpdateOne) AppendLineage(v []string) *ItemUpdateOne {
+	_u.mutation.AppendLineage(v)
+	return _u
+}
+
+// ClearLineage clears the value of the "lineage" field.
+func (_u *ItemUpdateOne) ClearLineage() *ItemUpdateOne {
+	_u.mutation.ClearLineage()
+	return _u
+}
+
 // SetOrder sets the "order" edge to the WorkOrder entity.
 func (_u *ItemUpdateOne) SetOrder(v *WorkOrder) *ItemUpdateOne {
 	return _u.SetOrderID(v.ID)
@@ -966,6 +1013,17 @@ func (_u *ItemUpdateOne) sqlSave(ctx context.Context) (_node *Item, err error) {
 	}
 	if _u.mutation.CoveredByCleared() {
 		_spec.ClearField(item.FieldCoveredBy, field.TypeJSON)
+	}
+	if value, ok := _u.mutation.Lineage(); ok {
+		_spec.SetField(item.FieldLineage, field.TypeJSON, value)
+	}
+	if value, ok := _u.mutation.AppendedLineage(); ok {
+		_spec.AddModifier(func(u *sql.UpdateBuilder) {
+			sqljson.Append(u, item.FieldLineage, value)
+		})
+	}
+	if _u.mutation.LineageCleared() {
+		_spec.ClearField(item.FieldLineage, field.TypeJSON)
 	}
 	if _u.mutation.OrderCleared() {
 		edge := &sqlgraph.EdgeSpec{

@@ -27,14 +27,17 @@ import (
 	"github.com/andon/andon/ent/modelcall"
 	"github.com/andon/andon/ent/note"
 	"github.com/andon/andon/ent/observation"
+	"github.com/andon/andon/ent/permit"
 	"github.com/andon/andon/ent/piece"
 	"github.com/andon/andon/ent/predicate"
 	"github.com/andon/andon/ent/publickey"
+	"github.com/andon/andon/ent/receipt"
 	"github.com/andon/andon/ent/replan"
 	"github.com/andon/andon/ent/run"
 	"github.com/andon/andon/ent/token"
 	"github.com/andon/andon/ent/workorder"
 	"github.com/andon/andon/internal/domain"
+	"github.com/andon/andon/internal/policy"
 )
 
 const (
@@ -61,8 +64,10 @@ const (
 	TypeModelCall      = "ModelCall"
 	TypeNote           = "Note"
 	TypeObservation    = "Observation"
+	TypePermit         = "Permit"
 	TypePiece          = "Piece"
 	TypePublicKey      = "PublicKey"
+	TypeReceipt        = "Receipt"
 	TypeReplan         = "Replan"
 	TypeRun            = "Run"
 	TypeToken          = "Token"
@@ -915,14 +920,23 @@ type AttemptMutation struct {
 	op              Op
 	typ             string
 	id              *string
+	factory         *string
+	run_epoch       *int
+	addrun_epoch    *int
 	observation_id  *string
-	outcome         *string
+	outcome         *domain.AttemptOutcome
 	message         *string
-	action          *string
-	arguments       *json.RawMessage
-	appendarguments json.RawMessage
+	proposal        **domain.Proposal
+	ruling          *domain.Ruling
+	ruling_reason   *string
+	effect          *policy.Effect
+	guardian        *string
+	judgment        *domain.Judgment
+	judgment_reason *string
+	waived          *string
 	verdict         *domain.Verdict
 	reason          *string
+	permit_id       *string
 	stop            **domain.Stop
 	created_at      *time.Time
 	clearedFields   map[string]struct{}
@@ -1037,6 +1051,42 @@ func (m *AttemptMutation) IDs(ctx context.Context) ([]string, error) {
 	}
 }
 
+// SetFactory sets the "factory" field.
+func (m *AttemptMutation) SetFactory(s string) {
+	m.factory = &s
+}
+
+// Factory returns the value of the "factory" field in the mutation.
+func (m *AttemptMutation) Factory() (r string, exists bool) {
+	v := m.factory
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldFactory returns the old "factory" field's value of the Attempt entity.
+// If the Attempt object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *AttemptMutation) OldFactory(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldFactory is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldFactory requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldFactory: %w", err)
+	}
+	return oldValue.Factory, nil
+}
+
+// ResetFactory resets all changes to the "factory" field.
+func (m *AttemptMutation) ResetFactory() {
+	m.factory = nil
+}
+
 // SetRunID sets the "run_id" field.
 func (m *AttemptMutation) SetRunID(s string) {
 	m.run = &s
@@ -1071,6 +1121,62 @@ func (m *AttemptMutation) OldRunID(ctx context.Context) (v string, err error) {
 // ResetRunID resets all changes to the "run_id" field.
 func (m *AttemptMutation) ResetRunID() {
 	m.run = nil
+}
+
+// SetRunEpoch sets the "run_epoch" field.
+func (m *AttemptMutation) SetRunEpoch(i int) {
+	m.run_epoch = &i
+	m.addrun_epoch = nil
+}
+
+// RunEpoch returns the value of the "run_epoch" field in the mutation.
+func (m *AttemptMutation) RunEpoch() (r int, exists bool) {
+	v := m.run_epoch
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldRunEpoch returns the old "run_epoch" field's value of the Attempt entity.
+// If the Attempt object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *AttemptMutation) OldRunEpoch(ctx context.Context) (v int, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldRunEpoch is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldRunEpoch requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldRunEpoch: %w", err)
+	}
+	return oldValue.RunEpoch, nil
+}
+
+// AddRunEpoch adds i to the "run_epoch" field.
+func (m *AttemptMutation) AddRunEpoch(i int) {
+	if m.addrun_epoch != nil {
+		*m.addrun_epoch += i
+	} else {
+		m.addrun_epoch = &i
+	}
+}
+
+// AddedRunEpoch returns the value that was added to the "run_epoch" field in this mutation.
+func (m *AttemptMutation) AddedRunEpoch() (r int, exists bool) {
+	v := m.addrun_epoch
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetRunEpoch resets all changes to the "run_epoch" field.
+func (m *AttemptMutation) ResetRunEpoch() {
+	m.run_epoch = nil
+	m.addrun_epoch = nil
 }
 
 // SetObservationID sets the "observation_id" field.
@@ -1110,12 +1216,12 @@ func (m *AttemptMutation) ResetObservationID() {
 }
 
 // SetOutcome sets the "outcome" field.
-func (m *AttemptMutation) SetOutcome(s string) {
-	m.outcome = &s
+func (m *AttemptMutation) SetOutcome(do domain.AttemptOutcome) {
+	m.outcome = &do
 }
 
 // Outcome returns the value of the "outcome" field in the mutation.
-func (m *AttemptMutation) Outcome() (r string, exists bool) {
+func (m *AttemptMutation) Outcome() (r domain.AttemptOutcome, exists bool) {
 	v := m.outcome
 	if v == nil {
 		return
@@ -1126,7 +1232,7 @@ func (m *AttemptMutation) Outcome() (r string, exists bool) {
 // OldOutcome returns the old "outcome" field's value of the Attempt entity.
 // If the Attempt object wasn't provided to the builder, the object is fetched from the database.
 // An error is returned if the mutation operation is not UpdateOne, or the database query fails.
-func (m *AttemptMutation) OldOutcome(ctx context.Context) (v string, err error) {
+func (m *AttemptMutation) OldOutcome(ctx context.Context) (v domain.AttemptOutcome, err error) {
 	if !m.op.Is(OpUpdateOne) {
 		return v, errors.New("OldOutcome is only allowed on UpdateOne operations")
 	}
@@ -1181,105 +1287,305 @@ func (m *AttemptMutation) ResetMessage() {
 	m.message = nil
 }
 
-// SetAction sets the "action" field.
-func (m *AttemptMutation) SetAction(s string) {
-	m.action = &s
+// SetProposal sets the "proposal" field.
+func (m *AttemptMutation) SetProposal(d *domain.Proposal) {
+	m.proposal = &d
 }
 
-// Action returns the value of the "action" field in the mutation.
-func (m *AttemptMutation) Action() (r string, exists bool) {
-	v := m.action
+// Proposal returns the value of the "proposal" field in the mutation.
+func (m *AttemptMutation) Proposal() (r *domain.Proposal, exists bool) {
+	v := m.proposal
 	if v == nil {
 		return
 	}
 	return *v, true
 }
 
-// OldAction returns the old "action" field's value of the Attempt entity.
+// OldProposal returns the old "proposal" field's value of the Attempt entity.
 // If the Attempt object wasn't provided to the builder, the object is fetched from the database.
 // An error is returned if the mutation operation is not UpdateOne, or the database query fails.
-func (m *AttemptMutation) OldAction(ctx context.Context) (v string, err error) {
+func (m *AttemptMutation) OldProposal(ctx context.Context) (v *domain.Proposal, err error) {
 	if !m.op.Is(OpUpdateOne) {
-		return v, errors.New("OldAction is only allowed on UpdateOne operations")
+		return v, errors.New("OldProposal is only allowed on UpdateOne operations")
 	}
 	if m.id == nil || m.oldValue == nil {
-		return v, errors.New("OldAction requires an ID field in the mutation")
+		return v, errors.New("OldProposal requires an ID field in the mutation")
 	}
 	oldValue, err := m.oldValue(ctx)
 	if err != nil {
-		return v, fmt.Errorf("querying old value for OldAction: %w", err)
+		return v, fmt.Errorf("querying old value for OldProposal: %w", err)
 	}
-	return oldValue.Action, nil
+	return oldValue.Proposal, nil
 }
 
-// ResetAction resets all changes to the "action" field.
-func (m *AttemptMutation) ResetAction() {
-	m.action = nil
+// ClearProposal clears the value of the "proposal" field.
+func (m *AttemptMutation) ClearProposal() {
+	m.proposal = nil
+	m.clearedFields[attempt.FieldProposal] = struct{}{}
 }
 
-// SetArguments sets the "arguments" field.
-func (m *AttemptMutation) SetArguments(jm json.RawMessage) {
-	m.arguments = &jm
-	m.appendarguments = nil
-}
-
-// Arguments returns the value of the "arguments" field in the mutation.
-func (m *AttemptMutation) Arguments() (r json.RawMessage, exists bool) {
-	v := m.arguments
-	if v == nil {
-		return
-	}
-	return *v, true
-}
-
-// OldArguments returns the old "arguments" field's value of the Attempt entity.
-// If the Attempt object wasn't provided to the builder, the object is fetched from the database.
-// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
-func (m *AttemptMutation) OldArguments(ctx context.Context) (v json.RawMessage, err error) {
-	if !m.op.Is(OpUpdateOne) {
-		return v, errors.New("OldArguments is only allowed on UpdateOne operations")
-	}
-	if m.id == nil || m.oldValue == nil {
-		return v, errors.New("OldArguments requires an ID field in the mutation")
-	}
-	oldValue, err := m.oldValue(ctx)
-	if err != nil {
-		return v, fmt.Errorf("querying old value for OldArguments: %w", err)
-	}
-	return oldValue.Arguments, nil
-}
-
-// AppendArguments adds jm to the "arguments" field.
-func (m *AttemptMutation) AppendArguments(jm json.RawMessage) {
-	m.appendarguments = append(m.appendarguments, jm...)
-}
-
-// AppendedArguments returns the list of values that were appended to the "arguments" field in this mutation.
-func (m *AttemptMutation) AppendedArguments() (json.RawMessage, bool) {
-	if len(m.appendarguments) == 0 {
-		return nil, false
-	}
-	return m.appendarguments, true
-}
-
-// ClearArguments clears the value of the "arguments" field.
-func (m *AttemptMutation) ClearArguments() {
-	m.arguments = nil
-	m.appendarguments = nil
-	m.clearedFields[attempt.FieldArguments] = struct{}{}
-}
-
-// ArgumentsCleared returns if the "arguments" field was cleared in this mutation.
-func (m *AttemptMutation) ArgumentsCleared() bool {
-	_, ok := m.clearedFields[attempt.FieldArguments]
+// ProposalCleared returns if the "proposal" field was cleared in this mutation.
+func (m *AttemptMutation) ProposalCleared() bool {
+	_, ok := m.clearedFields[attempt.FieldProposal]
 	return ok
 }
 
-// ResetArguments resets all changes to the "arguments" field.
-func (m *AttemptMutation) ResetArguments() {
-	m.arguments = nil
-	m.appendarguments = nil
-	delete(m.clearedFields, attempt.FieldArguments)
+// ResetProposal resets all changes to the "proposal" field.
+func (m *AttemptMutation) ResetProposal() {
+	m.proposal = nil
+	delete(m.clearedFields, attempt.FieldProposal)
+}
+
+// SetRuling sets the "ruling" field.
+func (m *AttemptMutation) SetRuling(d domain.Ruling) {
+	m.ruling = &d
+}
+
+// Ruling returns the value of the "ruling" field in the mutation.
+func (m *AttemptMutation) Ruling() (r domain.Ruling, exists bool) {
+	v := m.ruling
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldRuling returns the old "ruling" field's value of the Attempt entity.
+// If the Attempt object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *AttemptMutation) OldRuling(ctx context.Context) (v domain.Ruling, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldRuling is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldRuling requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldRuling: %w", err)
+	}
+	return oldValue.Ruling, nil
+}
+
+// ResetRuling resets all changes to the "ruling" field.
+func (m *AttemptMutation) ResetRuling() {
+	m.ruling = nil
+}
+
+// SetRulingReason sets the "ruling_reason" field.
+func (m *AttemptMutation) SetRulingReason(s string) {
+	m.ruling_reason = &s
+}
+
+// RulingReason returns the value of the "ruling_reason" field in the mutation.
+func (m *AttemptMutation) RulingReason() (r string, exists bool) {
+	v := m.ruling_reason
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldRulingReason returns the old "ruling_reason" field's value of the Attempt entity.
+// If the Attempt object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *AttemptMutation) OldRulingReason(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldRulingReason is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldRulingReason requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldRulingReason: %w", err)
+	}
+	return oldValue.RulingReason, nil
+}
+
+// ResetRulingReason resets all changes to the "ruling_reason" field.
+func (m *AttemptMutation) ResetRulingReason() {
+	m.ruling_reason = nil
+}
+
+// SetEffect sets the "effect" field.
+func (m *AttemptMutation) SetEffect(po policy.Effect) {
+	m.effect = &po
+}
+
+// Effect returns the value of the "effect" field in the mutation.
+func (m *AttemptMutation) Effect() (r policy.Effect, exists bool) {
+	v := m.effect
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldEffect returns the old "effect" field's value of the Attempt entity.
+// If the Attempt object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *AttemptMutation) OldEffect(ctx context.Context) (v policy.Effect, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldEffect is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldEffect requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldEffect: %w", err)
+	}
+	return oldValue.Effect, nil
+}
+
+// ResetEffect resets all changes to the "effect" field.
+func (m *AttemptMutation) ResetEffect() {
+	m.effect = nil
+}
+
+// SetGuardian sets the "guardian" field.
+func (m *AttemptMutation) SetGuardian(s string) {
+	m.guardian = &s
+}
+
+// Guardian returns the value of the "guardian" field in the mutation.
+func (m *AttemptMutation) Guardian() (r string, exists bool) {
+	v := m.guardian
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldGuardian returns the old "guardian" field's value of the Attempt entity.
+// If the Attempt object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *AttemptMutation) OldGuardian(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldGuardian is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldGuardian requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldGuardian: %w", err)
+	}
+	return oldValue.Guardian, nil
+}
+
+// ResetGuardian resets all changes to the "guardian" field.
+func (m *AttemptMutation) ResetGuardian() {
+	m.guardian = nil
+}
+
+// SetJudgment sets the "judgment" field.
+func (m *AttemptMutation) SetJudgment(d domain.Judgment) {
+	m.judgment = &d
+}
+
+// Judgment returns the value of the "judgment" field in the mutation.
+func (m *AttemptMutation) Judgment() (r domain.Judgment, exists bool) {
+	v := m.judgment
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldJudgment returns the old "judgment" field's value of the Attempt entity.
+// If the Attempt object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *AttemptMutation) OldJudgment(ctx context.Context) (v domain.Judgment, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldJudgment is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldJudgment requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldJudgment: %w", err)
+	}
+	return oldValue.Judgment, nil
+}
+
+// ResetJudgment resets all changes to the "judgment" field.
+func (m *AttemptMutation) ResetJudgment() {
+	m.judgment = nil
+}
+
+// SetJudgmentReason sets the "judgment_reason" field.
+func (m *AttemptMutation) SetJudgmentReason(s string) {
+	m.judgment_reason = &s
+}
+
+// JudgmentReason returns the value of the "judgment_reason" field in the mutation.
+func (m *AttemptMutation) JudgmentReason() (r string, exists bool) {
+	v := m.judgment_reason
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldJudgmentReason returns the old "judgment_reason" field's value of the Attempt entity.
+// If the Attempt object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *AttemptMutation) OldJudgmentReason(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldJudgmentReason is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldJudgmentReason requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldJudgmentReason: %w", err)
+	}
+	return oldValue.JudgmentReason, nil
+}
+
+// ResetJudgmentReason resets all changes to the "judgment_reason" field.
+func (m *AttemptMutation) ResetJudgmentReason() {
+	m.judgment_reason = nil
+}
+
+// SetWaived sets the "waived" field.
+func (m *AttemptMutation) SetWaived(s string) {
+	m.waived = &s
+}
+
+// Waived returns the value of the "waived" field in the mutation.
+func (m *AttemptMutation) Waived() (r string, exists bool) {
+	v := m.waived
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldWaived returns the old "waived" field's value of the Attempt entity.
+// If the Attempt object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *AttemptMutation) OldWaived(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldWaived is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldWaived requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldWaived: %w", err)
+	}
+	return oldValue.Waived, nil
+}
+
+// ResetWaived resets all changes to the "waived" field.
+func (m *AttemptMutation) ResetWaived() {
+	m.waived = nil
 }
 
 // SetVerdict sets the "verdict" field.
@@ -1352,6 +1658,42 @@ func (m *AttemptMutation) OldReason(ctx context.Context) (v string, err error) {
 // ResetReason resets all changes to the "reason" field.
 func (m *AttemptMutation) ResetReason() {
 	m.reason = nil
+}
+
+// SetPermitID sets the "permit_id" field.
+func (m *AttemptMutation) SetPermitID(s string) {
+	m.permit_id = &s
+}
+
+// PermitID returns the value of the "permit_id" field in the mutation.
+func (m *AttemptMutation) PermitID() (r string, exists bool) {
+	v := m.permit_id
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldPermitID returns the old "permit_id" field's value of the Attempt entity.
+// If the Attempt object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *AttemptMutation) OldPermitID(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldPermitID is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldPermitID requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldPermitID: %w", err)
+	}
+	return oldValue.PermitID, nil
+}
+
+// ResetPermitID resets all changes to the "permit_id" field.
+func (m *AttemptMutation) ResetPermitID() {
+	m.permit_id = nil
 }
 
 // SetStop sets the "stop" field.
@@ -1500,9 +1842,15 @@ func (m *AttemptMutation) Type() string {
 // order to get all numeric fields that were incremented/decremented, call
 // AddedFields().
 func (m *AttemptMutation) Fields() []string {
-	fields := make([]string, 0, 10)
+	fields := make([]string, 0, 19)
+	if m.factory != nil {
+		fields = append(fields, attempt.FieldFactory)
+	}
 	if m.run != nil {
 		fields = append(fields, attempt.FieldRunID)
+	}
+	if m.run_epoch != nil {
+		fields = append(fields, attempt.FieldRunEpoch)
 	}
 	if m.observation_id != nil {
 		fields = append(fields, attempt.FieldObservationID)
@@ -1513,17 +1861,38 @@ func (m *AttemptMutation) Fields() []string {
 	if m.message != nil {
 		fields = append(fields, attempt.FieldMessage)
 	}
-	if m.action != nil {
-		fields = append(fields, attempt.FieldAction)
+	if m.proposal != nil {
+		fields = append(fields, attempt.FieldProposal)
 	}
-	if m.arguments != nil {
-		fields = append(fields, attempt.FieldArguments)
+	if m.ruling != nil {
+		fields = append(fields, attempt.FieldRuling)
+	}
+	if m.ruling_reason != nil {
+		fields = append(fields, attempt.FieldRulingReason)
+	}
+	if m.effect != nil {
+		fields = append(fields, attempt.FieldEffect)
+	}
+	if m.guardian != nil {
+		fields = append(fields, attempt.FieldGuardian)
+	}
+	if m.judgment != nil {
+		fields = append(fields, attempt.FieldJudgment)
+	}
+	if m.judgment_reason != nil {
+		fields = append(fields, attempt.FieldJudgmentReason)
+	}
+	if m.waived != nil {
+		fields = append(fields, attempt.FieldWaived)
 	}
 	if m.verdict != nil {
 		fields = append(fields, attempt.FieldVerdict)
 	}
 	if m.reason != nil {
 		fields = append(fields, attempt.FieldReason)
+	}
+	if m.permit_id != nil {
+		fields = append(fields, attempt.FieldPermitID)
 	}
 	if m.stop != nil {
 		fields = append(fields, attempt.FieldStop)
@@ -1539,22 +1908,40 @@ func (m *AttemptMutation) Fields() []string {
 // schema.
 func (m *AttemptMutation) Field(name string) (ent.Value, bool) {
 	switch name {
+	case attempt.FieldFactory:
+		return m.Factory()
 	case attempt.FieldRunID:
 		return m.RunID()
+	case attempt.FieldRunEpoch:
+		return m.RunEpoch()
 	case attempt.FieldObservationID:
 		return m.ObservationID()
 	case attempt.FieldOutcome:
 		return m.Outcome()
 	case attempt.FieldMessage:
 		return m.Message()
-	case attempt.FieldAction:
-		return m.Action()
-	case attempt.FieldArguments:
-		return m.Arguments()
+	case attempt.FieldProposal:
+		return m.Proposal()
+	case attempt.FieldRuling:
+		return m.Ruling()
+	case attempt.FieldRulingReason:
+		return m.RulingReason()
+	case attempt.FieldEffect:
+		return m.Effect()
+	case attempt.FieldGuardian:
+		return m.Guardian()
+	case attempt.FieldJudgment:
+		return m.Judgment()
+	case attempt.FieldJudgmentReason:
+		return m.JudgmentReason()
+	case attempt.FieldWaived:
+		return m.Waived()
 	case attempt.FieldVerdict:
 		return m.Verdict()
 	case attempt.FieldReason:
 		return m.Reason()
+	case attempt.FieldPermitID:
+		return m.PermitID()
 	case attempt.FieldStop:
 		return m.Stop()
 	case attempt.FieldCreatedAt:
@@ -1568,22 +1955,40 @@ func (m *AttemptMutation) Field(name string) (ent.Value, bool) {
 // database failed.
 func (m *AttemptMutation) OldField(ctx context.Context, name string) (ent.Value, error) {
 	switch name {
+	case attempt.FieldFactory:
+		return m.OldFactory(ctx)
 	case attempt.FieldRunID:
 		return m.OldRunID(ctx)
+	case attempt.FieldRunEpoch:
+		return m.OldRunEpoch(ctx)
 	case attempt.FieldObservationID:
 		return m.OldObservationID(ctx)
 	case attempt.FieldOutcome:
 		return m.OldOutcome(ctx)
 	case attempt.FieldMessage:
 		return m.OldMessage(ctx)
-	case attempt.FieldAction:
-		return m.OldAction(ctx)
-	case attempt.FieldArguments:
-		return m.OldArguments(ctx)
+	case attempt.FieldProposal:
+		return m.OldProposal(ctx)
+	case attempt.FieldRuling:
+		return m.OldRuling(ctx)
+	case attempt.FieldRulingReason:
+		return m.OldRulingReason(ctx)
+	case attempt.FieldEffect:
+		return m.OldEffect(ctx)
+	case attempt.FieldGuardian:
+		return m.OldGuardian(ctx)
+	case attempt.FieldJudgment:
+		return m.OldJudgment(ctx)
+	case attempt.FieldJudgmentReason:
+		return m.OldJudgmentReason(ctx)
+	case attempt.FieldWaived:
+		return m.OldWaived(ctx)
 	case attempt.FieldVerdict:
 		return m.OldVerdict(ctx)
 	case attempt.FieldReason:
 		return m.OldReason(ctx)
+	case attempt.FieldPermitID:
+		return m.OldPermitID(ctx)
 	case attempt.FieldStop:
 		return m.OldStop(ctx)
 	case attempt.FieldCreatedAt:
@@ -1597,12 +2002,26 @@ func (m *AttemptMutation) OldField(ctx context.Context, name string) (ent.Value,
 // type.
 func (m *AttemptMutation) SetField(name string, value ent.Value) error {
 	switch name {
+	case attempt.FieldFactory:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetFactory(v)
+		return nil
 	case attempt.FieldRunID:
 		v, ok := value.(string)
 		if !ok {
 			return fmt.Errorf("unexpected type %T for field %s", value, name)
 		}
 		m.SetRunID(v)
+		return nil
+	case attempt.FieldRunEpoch:
+		v, ok := value.(int)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetRunEpoch(v)
 		return nil
 	case attempt.FieldObservationID:
 		v, ok := value.(string)
@@ -1612,7 +2031,7 @@ func (m *AttemptMutation) SetField(name string, value ent.Value) error {
 		m.SetObservationID(v)
 		return nil
 	case attempt.FieldOutcome:
-		v, ok := value.(string)
+		v, ok := value.(domain.AttemptOutcome)
 		if !ok {
 			return fmt.Errorf("unexpected type %T for field %s", value, name)
 		}
@@ -1625,19 +2044,61 @@ func (m *AttemptMutation) SetField(name string, value ent.Value) error {
 		}
 		m.SetMessage(v)
 		return nil
-	case attempt.FieldAction:
+	case attempt.FieldProposal:
+		v, ok := value.(*domain.Proposal)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetProposal(v)
+		return nil
+	case attempt.FieldRuling:
+		v, ok := value.(domain.Ruling)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetRuling(v)
+		return nil
+	case attempt.FieldRulingReason:
 		v, ok := value.(string)
 		if !ok {
 			return fmt.Errorf("unexpected type %T for field %s", value, name)
 		}
-		m.SetAction(v)
+		m.SetRulingReason(v)
 		return nil
-	case attempt.FieldArguments:
-		v, ok := value.(json.RawMessage)
+	case attempt.FieldEffect:
+		v, ok := value.(policy.Effect)
 		if !ok {
 			return fmt.Errorf("unexpected type %T for field %s", value, name)
 		}
-		m.SetArguments(v)
+		m.SetEffect(v)
+		return nil
+	case attempt.FieldGuardian:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetGuardian(v)
+		return nil
+	case attempt.FieldJudgment:
+		v, ok := value.(domain.Judgment)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetJudgment(v)
+		return nil
+	case attempt.FieldJudgmentReason:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetJudgmentReason(v)
+		return nil
+	case attempt.FieldWaived:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetWaived(v)
 		return nil
 	case attempt.FieldVerdict:
 		v, ok := value.(domain.Verdict)
@@ -1652,6 +2113,13 @@ func (m *AttemptMutation) SetField(name string, value ent.Value) error {
 			return fmt.Errorf("unexpected type %T for field %s", value, name)
 		}
 		m.SetReason(v)
+		return nil
+	case attempt.FieldPermitID:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetPermitID(v)
 		return nil
 	case attempt.FieldStop:
 		v, ok := value.(*domain.Stop)
@@ -1674,13 +2142,21 @@ func (m *AttemptMutation) SetField(name string, value ent.Value) error {
 // AddedFields returns all numeric fields that were incremented/decremented during
 // this mutation.
 func (m *AttemptMutation) AddedFields() []string {
-	return nil
+	var fields []string
+	if m.addrun_epoch != nil {
+		fields = append(fields, attempt.FieldRunEpoch)
+	}
+	return fields
 }
 
 // AddedField returns the numeric value that was incremented/decremented on a field
 // with the given name. The second boolean return value indicates that this field
 // was not set, or was not defined in the schema.
 func (m *AttemptMutation) AddedField(name string) (ent.Value, bool) {
+	switch name {
+	case attempt.FieldRunEpoch:
+		return m.AddedRunEpoch()
+	}
 	return nil, false
 }
 
@@ -1689,6 +2165,13 @@ func (m *AttemptMutation) AddedField(name string) (ent.Value, bool) {
 // type.
 func (m *AttemptMutation) AddField(name string, value ent.Value) error {
 	switch name {
+	case attempt.FieldRunEpoch:
+		v, ok := value.(int)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddRunEpoch(v)
+		return nil
 	}
 	return fmt.Errorf("unknown Attempt numeric field %s", name)
 }
@@ -1697,8 +2180,8 @@ func (m *AttemptMutation) AddField(name string, value ent.Value) error {
 // mutation.
 func (m *AttemptMutation) ClearedFields() []string {
 	var fields []string
-	if m.FieldCleared(attempt.FieldArguments) {
-		fields = append(fields, attempt.FieldArguments)
+	if m.FieldCleared(attempt.FieldProposal) {
+		fields = append(fields, attempt.FieldProposal)
 	}
 	if m.FieldCleared(attempt.FieldStop) {
 		fields = append(fields, attempt.FieldStop)
@@ -1717,8 +2200,8 @@ func (m *AttemptMutation) FieldCleared(name string) bool {
 // error if the field is not defined in the schema.
 func (m *AttemptMutation) ClearField(name string) error {
 	switch name {
-	case attempt.FieldArguments:
-		m.ClearArguments()
+	case attempt.FieldProposal:
+		m.ClearProposal()
 		return nil
 	case attempt.FieldStop:
 		m.ClearStop()
@@ -1731,8 +2214,14 @@ func (m *AttemptMutation) ClearField(name string) error {
 // It returns an error if the field is not defined in the schema.
 func (m *AttemptMutation) ResetField(name string) error {
 	switch name {
+	case attempt.FieldFactory:
+		m.ResetFactory()
+		return nil
 	case attempt.FieldRunID:
 		m.ResetRunID()
+		return nil
+	case attempt.FieldRunEpoch:
+		m.ResetRunEpoch()
 		return nil
 	case attempt.FieldObservationID:
 		m.ResetObservationID()
@@ -1743,17 +2232,38 @@ func (m *AttemptMutation) ResetField(name string) error {
 	case attempt.FieldMessage:
 		m.ResetMessage()
 		return nil
-	case attempt.FieldAction:
-		m.ResetAction()
+	case attempt.FieldProposal:
+		m.ResetProposal()
 		return nil
-	case attempt.FieldArguments:
-		m.ResetArguments()
+	case attempt.FieldRuling:
+		m.ResetRuling()
+		return nil
+	case attempt.FieldRulingReason:
+		m.ResetRulingReason()
+		return nil
+	case attempt.FieldEffect:
+		m.ResetEffect()
+		return nil
+	case attempt.FieldGuardian:
+		m.ResetGuardian()
+		return nil
+	case attempt.FieldJudgment:
+		m.ResetJudgment()
+		return nil
+	case attempt.FieldJudgmentReason:
+		m.ResetJudgmentReason()
+		return nil
+	case attempt.FieldWaived:
+		m.ResetWaived()
 		return nil
 	case attempt.FieldVerdict:
 		m.ResetVerdict()
 		return nil
 	case attempt.FieldReason:
 		m.ResetReason()
+		return nil
+	case attempt.FieldPermitID:
+		m.ResetPermitID()
 		return nil
 	case attempt.FieldStop:
 		m.ResetStop()
@@ -10687,6 +11197,8 @@ type ItemMutation struct {
 	appendcovers     []string
 	covered_by       *[]string
 	appendcovered_by []string
+	lineage          *[]string
+	appendlineage    []string
 	clearedFields    map[string]struct{}
 	_order           *string
 	cleared_order    bool
@@ -11585,6 +12097,71 @@ func (m *ItemMutation) ResetCoveredBy() {
 	delete(m.clearedFields, item.FieldCoveredBy)
 }
 
+// SetLineage sets the "lineage" field.
+func (m *ItemMutation) SetLineage(s []string) {
+	m.lineage = &s
+	m.appendlineage = nil
+}
+
+// Lineage returns the value of the "lineage" field in the mutation.
+func (m *ItemMutation) Lineage() (r []string, exists bool) {
+	v := m.lineage
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldLineage returns the old "lineage" field's value of the Item entity.
+// If the Item object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *ItemMutation) OldLineage(ctx context.Context) (v []string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldLineage is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldLineage requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldLineage: %w", err)
+	}
+	return oldValue.Lineage, nil
+}
+
+// AppendLineage adds s to the "lineage" field.
+func (m *ItemMutation) AppendLineage(s []string) {
+	m.appendlineage = append(m.appendlineage, s...)
+}
+
+// AppendedLineage returns the list of values that were appended to the "lineage" field in this mutation.
+func (m *ItemMutation) AppendedLineage() ([]string, bool) {
+	if len(m.appendlineage) == 0 {
+		return nil, false
+	}
+	return m.appendlineage, true
+}
+
+// ClearLineage clears the value of the "lineage" field.
+func (m *ItemMutation) ClearLineage() {
+	m.lineage = nil
+	m.appendlineage = nil
+	m.clearedFields[item.FieldLineage] = struct{}{}
+}
+
+// LineageCleared returns if the "lineage" field was cleared in this mutation.
+func (m *ItemMutation) LineageCleared() bool {
+	_, ok := m.clearedFields[item.FieldLineage]
+	return ok
+}
+
+// ResetLineage resets all changes to the "lineage" field.
+func (m *ItemMutation) ResetLineage() {
+	m.lineage = nil
+	m.appendlineage = nil
+	delete(m.clearedFields, item.FieldLineage)
+}
+
 // ClearOrder clears the "order" edge to the WorkOrder entity.
 func (m *ItemMutation) ClearOrder() {
 	m.cleared_order = true
@@ -11646,7 +12223,7 @@ func (m *ItemMutation) Type() string {
 // order to get all numeric fields that were incremented/decremented, call
 // AddedFields().
 func (m *ItemMutation) Fields() []string {
-	fields := make([]string, 0, 17)
+	fields := make([]string, 0, 18)
 	if m.factory != nil {
 		fields = append(fields, item.FieldFactory)
 	}
@@ -11698,6 +12275,9 @@ func (m *ItemMutation) Fields() []string {
 	if m.covered_by != nil {
 		fields = append(fields, item.FieldCoveredBy)
 	}
+	if m.lineage != nil {
+		fields = append(fields, item.FieldLineage)
+	}
 	return fields
 }
 
@@ -11740,6 +12320,8 @@ func (m *ItemMutation) Field(name string) (ent.Value, bool) {
 		return m.Covers()
 	case item.FieldCoveredBy:
 		return m.CoveredBy()
+	case item.FieldLineage:
+		return m.Lineage()
 	}
 	return nil, false
 }
@@ -11783,6 +12365,8 @@ func (m *ItemMutation) OldField(ctx context.Context, name string) (ent.Value, er
 		return m.OldCovers(ctx)
 	case item.FieldCoveredBy:
 		return m.OldCoveredBy(ctx)
+	case item.FieldLineage:
+		return m.OldLineage(ctx)
 	}
 	return nil, fmt.Errorf("unknown Item field %s", name)
 }
@@ -11911,6 +12495,13 @@ func (m *ItemMutation) SetField(name string, value ent.Value) error {
 		}
 		m.SetCoveredBy(v)
 		return nil
+	case item.FieldLineage:
+		v, ok := value.([]string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetLineage(v)
+		return nil
 	}
 	return fmt.Errorf("unknown Item field %s", name)
 }
@@ -11959,6 +12550,9 @@ func (m *ItemMutation) ClearedFields() []string {
 	if m.FieldCleared(item.FieldCoveredBy) {
 		fields = append(fields, item.FieldCoveredBy)
 	}
+	if m.FieldCleared(item.FieldLineage) {
+		fields = append(fields, item.FieldLineage)
+	}
 	return fields
 }
 
@@ -11990,6 +12584,9 @@ func (m *ItemMutation) ClearField(name string) error {
 		return nil
 	case item.FieldCoveredBy:
 		m.ClearCoveredBy()
+		return nil
+	case item.FieldLineage:
+		m.ClearLineage()
 		return nil
 	}
 	return fmt.Errorf("unknown Item nullable field %s", name)
@@ -12049,6 +12646,9 @@ func (m *ItemMutation) ResetField(name string) error {
 		return nil
 	case item.FieldCoveredBy:
 		m.ResetCoveredBy()
+		return nil
+	case item.FieldLineage:
+		m.ResetLineage()
 		return nil
 	}
 	return fmt.Errorf("unknown Item field %s", name)
@@ -15333,6 +15933,1906 @@ func (m *ObservationMutation) ResetEdge(name string) error {
 	return fmt.Errorf("unknown Observation edge %s", name)
 }
 
+// PermitMutation represents an operation that mutates the Permit nodes in the graph.
+type PermitMutation struct {
+	config
+	op              Op
+	typ             string
+	id              *string
+	factory         *string
+	order_id        *string
+	piece_id        *string
+	attempt_id      *string
+	action_digest   *string
+	effect          *policy.Effect
+	service         *string
+	once_digest     *string
+	approved_by     *string
+	run_epoch       *int
+	addrun_epoch    *int
+	observation_id  *string
+	policy_digest   *string
+	expires_at      *time.Time
+	status          *domain.PermitStatus
+	claimed_at      *time.Time
+	claim_number    *int
+	addclaim_number *int
+	claimant_id     *string
+	claimant_hash   *string
+	holds_once      *bool
+	executor_says   *domain.ReceiptStatus
+	service_says    *domain.ReceiptStatus
+	outcome         *domain.ReceiptStatus
+	unresolved      *bool
+	disputed        *bool
+	due_at          *time.Time
+	created_at      *time.Time
+	clearedFields   map[string]struct{}
+	run             *string
+	clearedrun      bool
+	done            bool
+	oldValue        func(context.Context) (*Permit, error)
+	predicates      []predicate.Permit
+}
+
+var _ ent.Mutation = (*PermitMutation)(nil)
+
+// permitOption allows management of the mutation configuration using functional options.
+type permitOption func(*PermitMutation)
+
+// newPermitMutation creates new mutation for the Permit entity.
+func newPermitMutation(c config, op Op, opts ...permitOption) *PermitMutation {
+	m := &PermitMutation{
+		config:        c,
+		op:            op,
+		typ:           TypePermit,
+		clearedFields: make(map[string]struct{}),
+	}
+	for _, opt := range opts {
+		opt(m)
+	}
+	return m
+}
+
+// withPermitID sets the ID field of the mutation.
+func withPermitID(id string) permitOption {
+	return func(m *PermitMutation) {
+		var (
+			err   error
+			once  sync.Once
+			value *Permit
+		)
+		m.oldValue = func(ctx context.Context) (*Permit, error) {
+			once.Do(func() {
+				if m.done {
+					err = errors.New("querying old values post mutation is not allowed")
+				} else {
+					value, err = m.Client().Permit.Get(ctx, id)
+				}
+			})
+			return value, err
+		}
+		m.id = &id
+	}
+}
+
+// withPermit sets the old Permit of the mutation.
+func withPermit(node *Permit) permitOption {
+	return func(m *PermitMutation) {
+		m.oldValue = func(context.Context) (*Permit, error) {
+			return node, nil
+		}
+		m.id = &node.ID
+	}
+}
+
+// Client returns a new `ent.Client` from the mutation. If the mutation was
+// executed in a transaction (ent.Tx), a transactional client is returned.
+func (m PermitMutation) Client() *Client {
+	client := &Client{config: m.config}
+	client.init()
+	return client
+}
+
+// Tx returns an `ent.Tx` for mutations that were executed in transactions;
+// it returns an error otherwise.
+func (m PermitMutation) Tx() (*Tx, error) {
+	if _, ok := m.driver.(*txDriver); !ok {
+		return nil, errors.New("ent: mutation is not running in a transaction")
+	}
+	tx := &Tx{config: m.config}
+	tx.init()
+	return tx, nil
+}
+
+// SetID sets the value of the id field. Note that this
+// operation is only accepted on creation of Permit entities.
+func (m *PermitMutation) SetID(id string) {
+	m.id = &id
+}
+
+// ID returns the ID value in the mutation. Note that the ID is only available
+// if it was provided to the builder or after it was returned from the database.
+func (m *PermitMutation) ID() (id string, exists bool) {
+	if m.id == nil {
+		return
+	}
+	return *m.id, true
+}
+
+// IDs queries the database and returns the entity ids that match the mutation's predicate.
+// That means, if the mutation is applied within a transaction with an isolation level such
+// as sql.LevelSerializable, the returned ids match the ids of the rows that will be updated
+// or updated by the mutation.
+func (m *PermitMutation) IDs(ctx context.Context) ([]string, error) {
+	switch {
+	case m.op.Is(OpUpdateOne | OpDeleteOne):
+		id, exists := m.ID()
+		if exists {
+			return []string{id}, nil
+		}
+		fallthrough
+	case m.op.Is(OpUpdate | OpDelete):
+		return m.Client().Permit.Query().Where(m.predicates...).IDs(ctx)
+	default:
+		return nil, fmt.Errorf("IDs is not allowed on %s operations", m.op)
+	}
+}
+
+// SetFactory sets the "factory" field.
+func (m *PermitMutation) SetFactory(s string) {
+	m.factory = &s
+}
+
+// Factory returns the value of the "factory" field in the mutation.
+func (m *PermitMutation) Factory() (r string, exists bool) {
+	v := m.factory
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldFactory returns the old "factory" field's value of the Permit entity.
+// If the Permit object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *PermitMutation) OldFactory(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldFactory is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldFactory requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldFactory: %w", err)
+	}
+	return oldValue.Factory, nil
+}
+
+// ResetFactory resets all changes to the "factory" field.
+func (m *PermitMutation) ResetFactory() {
+	m.factory = nil
+}
+
+// SetOrderID sets the "order_id" field.
+func (m *PermitMutation) SetOrderID(s string) {
+	m.order_id = &s
+}
+
+// OrderID returns the value of the "order_id" field in the mutation.
+func (m *PermitMutation) OrderID() (r string, exists bool) {
+	v := m.order_id
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldOrderID returns the old "order_id" field's value of the Permit entity.
+// If the Permit object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *PermitMutation) OldOrderID(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldOrderID is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldOrderID requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldOrderID: %w", err)
+	}
+	return oldValue.OrderID, nil
+}
+
+// ResetOrderID resets all changes to the "order_id" field.
+func (m *PermitMutation) ResetOrderID() {
+	m.order_id = nil
+}
+
+// SetPieceID sets the "piece_id" field.
+func (m *PermitMutation) SetPieceID(s string) {
+	m.piece_id = &s
+}
+
+// PieceID returns the value of the "piece_id" field in the mutation.
+func (m *PermitMutation) PieceID() (r string, exists bool) {
+	v := m.piece_id
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldPieceID returns the old "piece_id" field's value of the Permit entity.
+// If the Permit object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *PermitMutation) OldPieceID(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldPieceID is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldPieceID requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldPieceID: %w", err)
+	}
+	return oldValue.PieceID, nil
+}
+
+// ResetPieceID resets all changes to the "piece_id" field.
+func (m *PermitMutation) ResetPieceID() {
+	m.piece_id = nil
+}
+
+// SetRunID sets the "run_id" field.
+func (m *PermitMutation) SetRunID(s string) {
+	m.run = &s
+}
+
+// RunID returns the value of the "run_id" field in the mutation.
+func (m *PermitMutation) RunID() (r string, exists bool) {
+	v := m.run
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldRunID returns the old "run_id" field's value of the Permit entity.
+// If the Permit object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *PermitMutation) OldRunID(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldRunID is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldRunID requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldRunID: %w", err)
+	}
+	return oldValue.RunID, nil
+}
+
+// ResetRunID resets all changes to the "run_id" field.
+func (m *PermitMutation) ResetRunID() {
+	m.run = nil
+}
+
+// SetAttemptID sets the "attempt_id" field.
+func (m *PermitMutation) SetAttemptID(s string) {
+	m.attempt_id = &s
+}
+
+// AttemptID returns the value of the "attempt_id" field in the mutation.
+func (m *PermitMutation) AttemptID() (r string, exists bool) {
+	v := m.attempt_id
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldAttemptID returns the old "attempt_id" field's value of the Permit entity.
+// If the Permit object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *PermitMutation) OldAttemptID(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldAttemptID is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldAttemptID requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldAttemptID: %w", err)
+	}
+	return oldValue.AttemptID, nil
+}
+
+// ResetAttemptID resets all changes to the "attempt_id" field.
+func (m *PermitMutation) ResetAttemptID() {
+	m.attempt_id = nil
+}
+
+// SetActionDigest sets the "action_digest" field.
+func (m *PermitMutation) SetActionDigest(s string) {
+	m.action_digest = &s
+}
+
+// ActionDigest returns the value of the "action_digest" field in the mutation.
+func (m *PermitMutation) ActionDigest() (r string, exists bool) {
+	v := m.action_digest
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldActionDigest returns the old "action_digest" field's value of the Permit entity.
+// If the Permit object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *PermitMutation) OldActionDigest(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldActionDigest is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldActionDigest requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldActionDigest: %w", err)
+	}
+	return oldValue.ActionDigest, nil
+}
+
+// ResetActionDigest resets all changes to the "action_digest" field.
+func (m *PermitMutation) ResetActionDigest() {
+	m.action_digest = nil
+}
+
+// SetEffect sets the "effect" field.
+func (m *PermitMutation) SetEffect(po policy.Effect) {
+	m.effect = &po
+}
+
+// Effect returns the value of the "effect" field in the mutation.
+func (m *PermitMutation) Effect() (r policy.Effect, exists bool) {
+	v := m.effect
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldEffect returns the old "effect" field's value of the Permit entity.
+// If the Permit object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *PermitMutation) OldEffect(ctx context.Context) (v policy.Effect, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldEffect is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldEffect requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldEffect: %w", err)
+	}
+	return oldValue.Effect, nil
+}
+
+// ResetEffect resets all changes to the "effect" field.
+func (m *PermitMutation) ResetEffect() {
+	m.effect = nil
+}
+
+// SetService sets the "service" field.
+func (m *PermitMutation) SetService(s string) {
+	m.service = &s
+}
+
+// Service returns the value of the "service" field in the mutation.
+func (m *PermitMutation) Service() (r string, exists bool) {
+	v := m.service
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldService returns the old "service" field's value of the Permit entity.
+// If the Permit object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *PermitMutation) OldService(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldService is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldService requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldService: %w", err)
+	}
+	return oldValue.Service, nil
+}
+
+// ResetService resets all changes to the "service" field.
+func (m *PermitMutation) ResetService() {
+	m.service = nil
+}
+
+// SetOnceDigest sets the "once_digest" field.
+func (m *PermitMutation) SetOnceDigest(s string) {
+	m.once_digest = &s
+}
+
+// OnceDigest returns the value of the "once_digest" field in the mutation.
+func (m *PermitMutation) OnceDigest() (r string, exists bool) {
+	v := m.once_digest
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldOnceDigest returns the old "once_digest" field's value of the Permit entity.
+// If the Permit object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *PermitMutation) OldOnceDigest(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldOnceDigest is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldOnceDigest requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldOnceDigest: %w", err)
+	}
+	return oldValue.OnceDigest, nil
+}
+
+// ResetOnceDigest resets all changes to the "once_digest" field.
+func (m *PermitMutation) ResetOnceDigest() {
+	m.once_digest = nil
+}
+
+// SetApprovedBy sets the "approved_by" field.
+func (m *PermitMutation) SetApprovedBy(s string) {
+	m.approved_by = &s
+}
+
+// ApprovedBy returns the value of the "approved_by" field in the mutation.
+func (m *PermitMutation) ApprovedBy() (r string, exists bool) {
+	v := m.approved_by
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldApprovedBy returns the old "approved_by" field's value of the Permit entity.
+// If the Permit object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *PermitMutation) OldApprovedBy(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldApprovedBy is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldApprovedBy requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldApprovedBy: %w", err)
+	}
+	return oldValue.ApprovedBy, nil
+}
+
+// ResetApprovedBy resets all changes to the "approved_by" field.
+func (m *PermitMutation) ResetApprovedBy() {
+	m.approved_by = nil
+}
+
+// SetRunEpoch sets the "run_epoch" field.
+func (m *PermitMutation) SetRunEpoch(i int) {
+	m.run_epoch = &i
+	m.addrun_epoch = nil
+}
+
+// RunEpoch returns the value of the "run_epoch" field in the mutation.
+func (m *PermitMutation) RunEpoch() (r int, exists bool) {
+	v := m.run_epoch
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldRunEpoch returns the old "run_epoch" field's value of the Permit entity.
+// If the Permit object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *PermitMutation) OldRunEpoch(ctx context.Context) (v int, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldRunEpoch is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldRunEpoch requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldRunEpoch: %w", err)
+	}
+	return oldValue.RunEpoch, nil
+}
+
+// AddRunEpoch adds i to the "run_epoch" field.
+func (m *PermitMutation) AddRunEpoch(i int) {
+	if m.addrun_epoch != nil {
+		*m.addrun_epoch += i
+	} else {
+		m.addrun_epoch = &i
+	}
+}
+
+// AddedRunEpoch returns the value that was added to the "run_epoch" field in this mutation.
+func (m *PermitMutation) AddedRunEpoch() (r int, exists bool) {
+	v := m.addrun_epoch
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetRunEpoch resets all changes to the "run_epoch" field.
+func (m *PermitMutation) ResetRunEpoch() {
+	m.run_epoch = nil
+	m.addrun_epoch = nil
+}
+
+// SetObservationID sets the "observation_id" field.
+func (m *PermitMutation) SetObservationID(s string) {
+	m.observation_id = &s
+}
+
+// ObservationID returns the value of the "observation_id" field in the mutation.
+func (m *PermitMutation) ObservationID() (r string, exists bool) {
+	v := m.observation_id
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldObservationID returns the old "observation_id" field's value of the Permit entity.
+// If the Permit object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *PermitMutation) OldObservationID(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldObservationID is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldObservationID requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldObservationID: %w", err)
+	}
+	return oldValue.ObservationID, nil
+}
+
+// ResetObservationID resets all changes to the "observation_id" field.
+func (m *PermitMutation) ResetObservationID() {
+	m.observation_id = nil
+}
+
+// SetPolicyDigest sets the "policy_digest" field.
+func (m *PermitMutation) SetPolicyDigest(s string) {
+	m.policy_digest = &s
+}
+
+// PolicyDigest returns the value of the "policy_digest" field in the mutation.
+func (m *PermitMutation) PolicyDigest() (r string, exists bool) {
+	v := m.policy_digest
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldPolicyDigest returns the old "policy_digest" field's value of the Permit entity.
+// If the Permit object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *PermitMutation) OldPolicyDigest(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldPolicyDigest is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldPolicyDigest requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldPolicyDigest: %w", err)
+	}
+	return oldValue.PolicyDigest, nil
+}
+
+// ResetPolicyDigest resets all changes to the "policy_digest" field.
+func (m *PermitMutation) ResetPolicyDigest() {
+	m.policy_digest = nil
+}
+
+// SetExpiresAt sets the "expires_at" field.
+func (m *PermitMutation) SetExpiresAt(t time.Time) {
+	m.expires_at = &t
+}
+
+// ExpiresAt returns the value of the "expires_at" field in the mutation.
+func (m *PermitMutation) ExpiresAt() (r time.Time, exists bool) {
+	v := m.expires_at
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldExpiresAt returns the old "expires_at" field's value of the Permit entity.
+// If the Permit object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *PermitMutation) OldExpiresAt(ctx context.Context) (v time.Time, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldExpiresAt is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldExpiresAt requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldExpiresAt: %w", err)
+	}
+	return oldValue.ExpiresAt, nil
+}
+
+// ResetExpiresAt resets all changes to the "expires_at" field.
+func (m *PermitMutation) ResetExpiresAt() {
+	m.expires_at = nil
+}
+
+// SetStatus sets the "status" field.
+func (m *PermitMutation) SetStatus(ds domain.PermitStatus) {
+	m.status = &ds
+}
+
+// Status returns the value of the "status" field in the mutation.
+func (m *PermitMutation) Status() (r domain.PermitStatus, exists bool) {
+	v := m.status
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldStatus returns the old "status" field's value of the Permit entity.
+// If the Permit object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *PermitMutation) OldStatus(ctx context.Context) (v domain.PermitStatus, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldStatus is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldStatus requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldStatus: %w", err)
+	}
+	return oldValue.Status, nil
+}
+
+// ResetStatus resets all changes to the "status" field.
+func (m *PermitMutation) ResetStatus() {
+	m.status = nil
+}
+
+// SetClaimedAt sets the "claimed_at" field.
+func (m *PermitMutation) SetClaimedAt(t time.Time) {
+	m.claimed_at = &t
+}
+
+// ClaimedAt returns the value of the "claimed_at" field in the mutation.
+func (m *PermitMutation) ClaimedAt() (r time.Time, exists bool) {
+	v := m.claimed_at
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldClaimedAt returns the old "claimed_at" field's value of the Permit entity.
+// If the Permit object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *PermitMutation) OldClaimedAt(ctx context.Context) (v *time.Time, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldClaimedAt is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldClaimedAt requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldClaimedAt: %w", err)
+	}
+	return oldValue.ClaimedAt, nil
+}
+
+// ClearClaimedAt clears the value of the "claimed_at" field.
+func (m *PermitMutation) ClearClaimedAt() {
+	m.claimed_at = nil
+	m.clearedFields[permit.FieldClaimedAt] = struct{}{}
+}
+
+// ClaimedAtCleared returns if the "claimed_at" field was cleared in this mutation.
+func (m *PermitMutation) ClaimedAtCleared() bool {
+	_, ok := m.clearedFields[permit.FieldClaimedAt]
+	return ok
+}
+
+// ResetClaimedAt resets all changes to the "claimed_at" field.
+func (m *PermitMutation) ResetClaimedAt() {
+	m.claimed_at = nil
+	delete(m.clearedFields, permit.FieldClaimedAt)
+}
+
+// SetClaimNumber sets the "claim_number" field.
+func (m *PermitMutation) SetClaimNumber(i int) {
+	m.claim_number = &i
+	m.addclaim_number = nil
+}
+
+// ClaimNumber returns the value of the "claim_number" field in the mutation.
+func (m *PermitMutation) ClaimNumber() (r int, exists bool) {
+	v := m.claim_number
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldClaimNumber returns the old "claim_number" field's value of the Permit entity.
+// If the Permit object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *PermitMutation) OldClaimNumber(ctx context.Context) (v int, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldClaimNumber is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldClaimNumber requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldClaimNumber: %w", err)
+	}
+	return oldValue.ClaimNumber, nil
+}
+
+// AddClaimNumber adds i to the "claim_number" field.
+func (m *PermitMutation) AddClaimNumber(i int) {
+	if m.addclaim_number != nil {
+		*m.addclaim_number += i
+	} else {
+		m.addclaim_number = &i
+	}
+}
+
+// AddedClaimNumber returns the value that was added to the "claim_number" field in this mutation.
+func (m *PermitMutation) AddedClaimNumber() (r int, exists bool) {
+	v := m.addclaim_number
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetClaimNumber resets all changes to the "claim_number" field.
+func (m *PermitMutation) ResetClaimNumber() {
+	m.claim_number = nil
+	m.addclaim_number = nil
+}
+
+// SetClaimantID sets the "claimant_id" field.
+func (m *PermitMutation) SetClaimantID(s string) {
+	m.claimant_id = &s
+}
+
+// ClaimantID returns the value of the "claimant_id" field in the mutation.
+func (m *PermitMutation) ClaimantID() (r string, exists bool) {
+	v := m.claimant_id
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldClaimantID returns the old "claimant_id" field's value of the Permit entity.
+// If the Permit object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *PermitMutation) OldClaimantID(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldClaimantID is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldClaimantID requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldClaimantID: %w", err)
+	}
+	return oldValue.ClaimantID, nil
+}
+
+// ResetClaimantID resets all changes to the "claimant_id" field.
+func (m *PermitMutation) ResetClaimantID() {
+	m.claimant_id = nil
+}
+
+// SetClaimantHash sets the "claimant_hash" field.
+func (m *PermitMutation) SetClaimantHash(s string) {
+	m.claimant_hash = &s
+}
+
+// ClaimantHash returns the value of the "claimant_hash" field in the mutation.
+func (m *PermitMutation) ClaimantHash() (r string, exists bool) {
+	v := m.claimant_hash
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldClaimantHash returns the old "claimant_hash" field's value of the Permit entity.
+// If the Permit object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *PermitMutation) OldClaimantHash(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldClaimantHash is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldClaimantHash requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldClaimantHash: %w", err)
+	}
+	return oldValue.ClaimantHash, nil
+}
+
+// ResetClaimantHash resets all changes to the "claimant_hash" field.
+func (m *PermitMutation) ResetClaimantHash() {
+	m.claimant_hash = nil
+}
+
+// SetHoldsOnce sets the "holds_once" field.
+func (m *PermitMutation) SetHoldsOnce(b bool) {
+	m.holds_once = &b
+}
+
+// HoldsOnce returns the value of the "holds_once" field in the mutation.
+func (m *PermitMutation) HoldsOnce() (r bool, exists bool) {
+	v := m.holds_once
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldHoldsOnce returns the old "holds_once" field's value of the Permit entity.
+// If the Permit object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *PermitMutation) OldHoldsOnce(ctx context.Context) (v bool, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldHoldsOnce is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldHoldsOnce requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldHoldsOnce: %w", err)
+	}
+	return oldValue.HoldsOnce, nil
+}
+
+// ResetHoldsOnce resets all changes to the "holds_once" field.
+func (m *PermitMutation) ResetHoldsOnce() {
+	m.holds_once = nil
+}
+
+// SetExecutorSays sets the "executor_says" field.
+func (m *PermitMutation) SetExecutorSays(ds domain.ReceiptStatus) {
+	m.executor_says = &ds
+}
+
+// ExecutorSays returns the value of the "executor_says" field in the mutation.
+func (m *PermitMutation) ExecutorSays() (r domain.ReceiptStatus, exists bool) {
+	v := m.executor_says
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldExecutorSays returns the old "executor_says" field's value of the Permit entity.
+// If the Permit object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *PermitMutation) OldExecutorSays(ctx context.Context) (v domain.ReceiptStatus, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldExecutorSays is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldExecutorSays requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldExecutorSays: %w", err)
+	}
+	return oldValue.ExecutorSays, nil
+}
+
+// ResetExecutorSays resets all changes to the "executor_says" field.
+func (m *PermitMutation) ResetExecutorSays() {
+	m.executor_says = nil
+}
+
+// SetServiceSays sets the "service_says" field.
+func (m *PermitMutation) SetServiceSays(ds domain.ReceiptStatus) {
+	m.service_says = &ds
+}
+
+// ServiceSays returns the value of the "service_says" field in the mutation.
+func (m *PermitMutation) ServiceSays() (r domain.ReceiptStatus, exists bool) {
+	v := m.service_says
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldServiceSays returns the old "service_says" field's value of the Permit entity.
+// If the Permit object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *PermitMutation) OldServiceSays(ctx context.Context) (v domain.ReceiptStatus, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldServiceSays is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldServiceSays requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldServiceSays: %w", err)
+	}
+	return oldValue.ServiceSays, nil
+}
+
+// ResetServiceSays resets all changes to the "service_says" field.
+func (m *PermitMutation) ResetServiceSays() {
+	m.service_says = nil
+}
+
+// SetOutcome sets the "outcome" field.
+func (m *PermitMutation) SetOutcome(ds domain.ReceiptStatus) {
+	m.outcome = &ds
+}
+
+// Outcome returns the value of the "outcome" field in the mutation.
+func (m *PermitMutation) Outcome() (r domain.ReceiptStatus, exists bool) {
+	v := m.outcome
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldOutcome returns the old "outcome" field's value of the Permit entity.
+// If the Permit object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *PermitMutation) OldOutcome(ctx context.Context) (v domain.ReceiptStatus, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldOutcome is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldOutcome requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldOutcome: %w", err)
+	}
+	return oldValue.Outcome, nil
+}
+
+// ResetOutcome resets all changes to the "outcome" field.
+func (m *PermitMutation) ResetOutcome() {
+	m.outcome = nil
+}
+
+// SetUnresolved sets the "unresolved" field.
+func (m *PermitMutation) SetUnresolved(b bool) {
+	m.unresolved = &b
+}
+
+// Unresolved returns the value of the "unresolved" field in the mutation.
+func (m *PermitMutation) Unresolved() (r bool, exists bool) {
+	v := m.unresolved
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldUnresolved returns the old "unresolved" field's value of the Permit entity.
+// If the Permit object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *PermitMutation) OldUnresolved(ctx context.Context) (v bool, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldUnresolved is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldUnresolved requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldUnresolved: %w", err)
+	}
+	return oldValue.Unresolved, nil
+}
+
+// ResetUnresolved resets all changes to the "unresolved" field.
+func (m *PermitMutation) ResetUnresolved() {
+	m.unresolved = nil
+}
+
+// SetDisputed sets the "disputed" field.
+func (m *PermitMutation) SetDisputed(b bool) {
+	m.disputed = &b
+}
+
+// Disputed returns the value of the "disputed" field in the mutation.
+func (m *PermitMutation) Disputed() (r bool, exists bool) {
+	v := m.disputed
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldDisputed returns the old "disputed" field's value of the Permit entity.
+// If the Permit object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *PermitMutation) OldDisputed(ctx context.Context) (v bool, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldDisputed is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldDisputed requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldDisputed: %w", err)
+	}
+	return oldValue.Disputed, nil
+}
+
+// ResetDisputed resets all changes to the "disputed" field.
+func (m *PermitMutation) ResetDisputed() {
+	m.disputed = nil
+}
+
+// SetDueAt sets the "due_at" field.
+func (m *PermitMutation) SetDueAt(t time.Time) {
+	m.due_at = &t
+}
+
+// DueAt returns the value of the "due_at" field in the mutation.
+func (m *PermitMutation) DueAt() (r time.Time, exists bool) {
+	v := m.due_at
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldDueAt returns the old "due_at" field's value of the Permit entity.
+// If the Permit object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *PermitMutation) OldDueAt(ctx context.Context) (v *time.Time, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldDueAt is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldDueAt requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldDueAt: %w", err)
+	}
+	return oldValue.DueAt, nil
+}
+
+// ClearDueAt clears the value of the "due_at" field.
+func (m *PermitMutation) ClearDueAt() {
+	m.due_at = nil
+	m.clearedFields[permit.FieldDueAt] = struct{}{}
+}
+
+// DueAtCleared returns if the "due_at" field was cleared in this mutation.
+func (m *PermitMutation) DueAtCleared() bool {
+	_, ok := m.clearedFields[permit.FieldDueAt]
+	return ok
+}
+
+// ResetDueAt resets all changes to the "due_at" field.
+func (m *PermitMutation) ResetDueAt() {
+	m.due_at = nil
+	delete(m.clearedFields, permit.FieldDueAt)
+}
+
+// SetCreatedAt sets the "created_at" field.
+func (m *PermitMutation) SetCreatedAt(t time.Time) {
+	m.created_at = &t
+}
+
+// CreatedAt returns the value of the "created_at" field in the mutation.
+func (m *PermitMutation) CreatedAt() (r time.Time, exists bool) {
+	v := m.created_at
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldCreatedAt returns the old "created_at" field's value of the Permit entity.
+// If the Permit object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *PermitMutation) OldCreatedAt(ctx context.Context) (v time.Time, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldCreatedAt is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldCreatedAt requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldCreatedAt: %w", err)
+	}
+	return oldValue.CreatedAt, nil
+}
+
+// ResetCreatedAt resets all changes to the "created_at" field.
+func (m *PermitMutation) ResetCreatedAt() {
+	m.created_at = nil
+}
+
+// ClearRun clears the "run" edge to the Run entity.
+func (m *PermitMutation) ClearRun() {
+	m.clearedrun = true
+	m.clearedFields[permit.FieldRunID] = struct{}{}
+}
+
+// RunCleared reports if the "run" edge to the Run entity was cleared.
+func (m *PermitMutation) RunCleared() bool {
+	return m.clearedrun
+}
+
+// RunIDs returns the "run" edge IDs in the mutation.
+// Note that IDs always returns len(IDs) <= 1 for unique edges, and you should use
+// RunID instead. It exists only for internal usage by the builders.
+func (m *PermitMutation) RunIDs() (ids []string) {
+	if id := m.run; id != nil {
+		ids = append(ids, *id)
+	}
+	return
+}
+
+// ResetRun resets all changes to the "run" edge.
+func (m *PermitMutation) ResetRun() {
+	m.run = nil
+	m.clearedrun = false
+}
+
+// Where appends a list predicates to the PermitMutation builder.
+func (m *PermitMutation) Where(ps ...predicate.Permit) {
+	m.predicates = append(m.predicates, ps...)
+}
+
+// WhereP appends storage-level predicates to the PermitMutation builder. Using this method,
+// users can use type-assertion to append predicates that do not depend on any generated package.
+func (m *PermitMutation) WhereP(ps ...func(*sql.Selector)) {
+	p := make([]predicate.Permit, len(ps))
+	for i := range ps {
+		p[i] = ps[i]
+	}
+	m.Where(p...)
+}
+
+// Op returns the operation name.
+func (m *PermitMutation) Op() Op {
+	return m.op
+}
+
+// SetOp allows setting the mutation operation.
+func (m *PermitMutation) SetOp(op Op) {
+	m.op = op
+}
+
+// Type returns the node type of this mutation (Permit).
+func (m *PermitMutation) Type() string {
+	return m.typ
+}
+
+// Fields returns all fields that were changed during this mutation. Note that in
+// order to get all numeric fields that were incremented/decremented, call
+// AddedFields().
+func (m *PermitMutation) Fields() []string {
+	fields := make([]string, 0, 27)
+	if m.factory != nil {
+		fields = append(fields, permit.FieldFactory)
+	}
+	if m.order_id != nil {
+		fields = append(fields, permit.FieldOrderID)
+	}
+	if m.piece_id != nil {
+		fields = append(fields, permit.FieldPieceID)
+	}
+	if m.run != nil {
+		fields = append(fields, permit.FieldRunID)
+	}
+	if m.attempt_id != nil {
+		fields = append(fields, permit.FieldAttemptID)
+	}
+	if m.action_digest != nil {
+		fields = append(fields, permit.FieldActionDigest)
+	}
+	if m.effect != nil {
+		fields = append(fields, permit.FieldEffect)
+	}
+	if m.service != nil {
+		fields = append(fields, permit.FieldService)
+	}
+	if m.once_digest != nil {
+		fields = append(fields, permit.FieldOnceDigest)
+	}
+	if m.approved_by != nil {
+		fields = append(fields, permit.FieldApprovedBy)
+	}
+	if m.run_epoch != nil {
+		fields = append(fields, permit.FieldRunEpoch)
+	}
+	if m.observation_id != nil {
+		fields = append(fields, permit.FieldObservationID)
+	}
+	if m.policy_digest != nil {
+		fields = append(fields, permit.FieldPolicyDigest)
+	}
+	if m.expires_at != nil {
+		fields = append(fields, permit.FieldExpiresAt)
+	}
+	if m.status != nil {
+		fields = append(fields, permit.FieldStatus)
+	}
+	if m.claimed_at != nil {
+		fields = append(fields, permit.FieldClaimedAt)
+	}
+	if m.claim_number != nil {
+		fields = append(fields, permit.FieldClaimNumber)
+	}
+	if m.claimant_id != nil {
+		fields = append(fields, permit.FieldClaimantID)
+	}
+	if m.claimant_hash != nil {
+		fields = append(fields, permit.FieldClaimantHash)
+	}
+	if m.holds_once != nil {
+		fields = append(fields, permit.FieldHoldsOnce)
+	}
+	if m.executor_says != nil {
+		fields = append(fields, permit.FieldExecutorSays)
+	}
+	if m.service_says != nil {
+		fields = append(fields, permit.FieldServiceSays)
+	}
+	if m.outcome != nil {
+		fields = append(fields, permit.FieldOutcome)
+	}
+	if m.unresolved != nil {
+		fields = append(fields, permit.FieldUnresolved)
+	}
+	if m.disputed != nil {
+		fields = append(fields, permit.FieldDisputed)
+	}
+	if m.due_at != nil {
+		fields = append(fields, permit.FieldDueAt)
+	}
+	if m.created_at != nil {
+		fields = append(fields, permit.FieldCreatedAt)
+	}
+	return fields
+}
+
+// Field returns the value of a field with the given name. The second boolean
+// return value indicates that this field was not set, or was not defined in the
+// schema.
+func (m *PermitMutation) Field(name string) (ent.Value, bool) {
+	switch name {
+	case permit.FieldFactory:
+		return m.Factory()
+	case permit.FieldOrderID:
+		return m.OrderID()
+	case permit.FieldPieceID:
+		return m.PieceID()
+	case permit.FieldRunID:
+		return m.RunID()
+	case permit.FieldAttemptID:
+		return m.AttemptID()
+	case permit.FieldActionDigest:
+		return m.ActionDigest()
+	case permit.FieldEffect:
+		return m.Effect()
+	case permit.FieldService:
+		return m.Service()
+	case permit.FieldOnceDigest:
+		return m.OnceDigest()
+	case permit.FieldApprovedBy:
+		return m.ApprovedBy()
+	case permit.FieldRunEpoch:
+		return m.RunEpoch()
+	case permit.FieldObservationID:
+		return m.ObservationID()
+	case permit.FieldPolicyDigest:
+		return m.PolicyDigest()
+	case permit.FieldExpiresAt:
+		return m.ExpiresAt()
+	case permit.FieldStatus:
+		return m.Status()
+	case permit.FieldClaimedAt:
+		return m.ClaimedAt()
+	case permit.FieldClaimNumber:
+		return m.ClaimNumber()
+	case permit.FieldClaimantID:
+		return m.ClaimantID()
+	case permit.FieldClaimantHash:
+		return m.ClaimantHash()
+	case permit.FieldHoldsOnce:
+		return m.HoldsOnce()
+	case permit.FieldExecutorSays:
+		return m.ExecutorSays()
+	case permit.FieldServiceSays:
+		return m.ServiceSays()
+	case permit.FieldOutcome:
+		return m.Outcome()
+	case permit.FieldUnresolved:
+		return m.Unresolved()
+	case permit.FieldDisputed:
+		return m.Disputed()
+	case permit.FieldDueAt:
+		return m.DueAt()
+	case permit.FieldCreatedAt:
+		return m.CreatedAt()
+	}
+	return nil, false
+}
+
+// OldField returns the old value of the field from the database. An error is
+// returned if the mutation operation is not UpdateOne, or the query to the
+// database failed.
+func (m *PermitMutation) OldField(ctx context.Context, name string) (ent.Value, error) {
+	switch name {
+	case permit.FieldFactory:
+		return m.OldFactory(ctx)
+	case permit.FieldOrderID:
+		return m.OldOrderID(ctx)
+	case permit.FieldPieceID:
+		return m.OldPieceID(ctx)
+	case permit.FieldRunID:
+		return m.OldRunID(ctx)
+	case permit.FieldAttemptID:
+		return m.OldAttemptID(ctx)
+	case permit.FieldActionDigest:
+		return m.OldActionDigest(ctx)
+	case permit.FieldEffect:
+		return m.OldEffect(ctx)
+	case permit.FieldService:
+		return m.OldService(ctx)
+	case permit.FieldOnceDigest:
+		return m.OldOnceDigest(ctx)
+	case permit.FieldApprovedBy:
+		return m.OldApprovedBy(ctx)
+	case permit.FieldRunEpoch:
+		return m.OldRunEpoch(ctx)
+	case permit.FieldObservationID:
+		return m.OldObservationID(ctx)
+	case permit.FieldPolicyDigest:
+		return m.OldPolicyDigest(ctx)
+	case permit.FieldExpiresAt:
+		return m.OldExpiresAt(ctx)
+	case permit.FieldStatus:
+		return m.OldStatus(ctx)
+	case permit.FieldClaimedAt:
+		return m.OldClaimedAt(ctx)
+	case permit.FieldClaimNumber:
+		return m.OldClaimNumber(ctx)
+	case permit.FieldClaimantID:
+		return m.OldClaimantID(ctx)
+	case permit.FieldClaimantHash:
+		return m.OldClaimantHash(ctx)
+	case permit.FieldHoldsOnce:
+		return m.OldHoldsOnce(ctx)
+	case permit.FieldExecutorSays:
+		return m.OldExecutorSays(ctx)
+	case permit.FieldServiceSays:
+		return m.OldServiceSays(ctx)
+	case permit.FieldOutcome:
+		return m.OldOutcome(ctx)
+	case permit.FieldUnresolved:
+		return m.OldUnresolved(ctx)
+	case permit.FieldDisputed:
+		return m.OldDisputed(ctx)
+	case permit.FieldDueAt:
+		return m.OldDueAt(ctx)
+	case permit.FieldCreatedAt:
+		return m.OldCreatedAt(ctx)
+	}
+	return nil, fmt.Errorf("unknown Permit field %s", name)
+}
+
+// SetField sets the value of a field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *PermitMutation) SetField(name string, value ent.Value) error {
+	switch name {
+	case permit.FieldFactory:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetFactory(v)
+		return nil
+	case permit.FieldOrderID:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetOrderID(v)
+		return nil
+	case permit.FieldPieceID:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetPieceID(v)
+		return nil
+	case permit.FieldRunID:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetRunID(v)
+		return nil
+	case permit.FieldAttemptID:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetAttemptID(v)
+		return nil
+	case permit.FieldActionDigest:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetActionDigest(v)
+		return nil
+	case permit.FieldEffect:
+		v, ok := value.(policy.Effect)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetEffect(v)
+		return nil
+	case permit.FieldService:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetService(v)
+		return nil
+	case permit.FieldOnceDigest:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetOnceDigest(v)
+		return nil
+	case permit.FieldApprovedBy:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetApprovedBy(v)
+		return nil
+	case permit.FieldRunEpoch:
+		v, ok := value.(int)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetRunEpoch(v)
+		return nil
+	case permit.FieldObservationID:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetObservationID(v)
+		return nil
+	case permit.FieldPolicyDigest:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetPolicyDigest(v)
+		return nil
+	case permit.FieldExpiresAt:
+		v, ok := value.(time.Time)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetExpiresAt(v)
+		return nil
+	case permit.FieldStatus:
+		v, ok := value.(domain.PermitStatus)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetStatus(v)
+		return nil
+	case permit.FieldClaimedAt:
+		v, ok := value.(time.Time)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetClaimedAt(v)
+		return nil
+	case permit.FieldClaimNumber:
+		v, ok := value.(int)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetClaimNumber(v)
+		return nil
+	case permit.FieldClaimantID:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetClaimantID(v)
+		return nil
+	case permit.FieldClaimantHash:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetClaimantHash(v)
+		return nil
+	case permit.FieldHoldsOnce:
+		v, ok := value.(bool)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetHoldsOnce(v)
+		return nil
+	case permit.FieldExecutorSays:
+		v, ok := value.(domain.ReceiptStatus)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetExecutorSays(v)
+		return nil
+	case permit.FieldServiceSays:
+		v, ok := value.(domain.ReceiptStatus)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetServiceSays(v)
+		return nil
+	case permit.FieldOutcome:
+		v, ok := value.(domain.ReceiptStatus)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetOutcome(v)
+		return nil
+	case permit.FieldUnresolved:
+		v, ok := value.(bool)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetUnresolved(v)
+		return nil
+	case permit.FieldDisputed:
+		v, ok := value.(bool)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetDisputed(v)
+		return nil
+	case permit.FieldDueAt:
+		v, ok := value.(time.Time)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetDueAt(v)
+		return nil
+	case permit.FieldCreatedAt:
+		v, ok := value.(time.Time)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetCreatedAt(v)
+		return nil
+	}
+	return fmt.Errorf("unknown Permit field %s", name)
+}
+
+// AddedFields returns all numeric fields that were incremented/decremented during
+// this mutation.
+func (m *PermitMutation) AddedFields() []string {
+	var fields []string
+	if m.addrun_epoch != nil {
+		fields = append(fields, permit.FieldRunEpoch)
+	}
+	if m.addclaim_number != nil {
+		fields = append(fields, permit.FieldClaimNumber)
+	}
+	return fields
+}
+
+// AddedField returns the numeric value that was incremented/decremented on a field
+// with the given name. The second boolean return value indicates that this field
+// was not set, or was not defined in the schema.
+func (m *PermitMutation) AddedField(name string) (ent.Value, bool) {
+	switch name {
+	case permit.FieldRunEpoch:
+		return m.AddedRunEpoch()
+	case permit.FieldClaimNumber:
+		return m.AddedClaimNumber()
+	}
+	return nil, false
+}
+
+// AddField adds the value to the field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *PermitMutation) AddField(name string, value ent.Value) error {
+	switch name {
+	case permit.FieldRunEpoch:
+		v, ok := value.(int)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddRunEpoch(v)
+		return nil
+	case permit.FieldClaimNumber:
+		v, ok := value.(int)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddClaimNumber(v)
+		return nil
+	}
+	return fmt.Errorf("unknown Permit numeric field %s", name)
+}
+
+// ClearedFields returns all nullable fields that were cleared during this
+// mutation.
+func (m *PermitMutation) ClearedFields() []string {
+	var fields []string
+	if m.FieldCleared(permit.FieldClaimedAt) {
+		fields = append(fields, permit.FieldClaimedAt)
+	}
+	if m.FieldCleared(permit.FieldDueAt) {
+		fields = append(fields, permit.FieldDueAt)
+	}
+	return fields
+}
+
+// FieldCleared returns a boolean indicating if a field with the given name was
+// cleared in this mutation.
+func (m *PermitMutation) FieldCleared(name string) bool {
+	_, ok := m.clearedFields[name]
+	return ok
+}
+
+// ClearField clears the value of the field with the given name. It returns an
+// error if the field is not defined in the schema.
+func (m *PermitMutation) ClearField(name string) error {
+	switch name {
+	case permit.FieldClaimedAt:
+		m.ClearClaimedAt()
+		return nil
+	case permit.FieldDueAt:
+		m.ClearDueAt()
+		return nil
+	}
+	return fmt.Errorf("unknown Permit nullable field %s", name)
+}
+
+// ResetField resets all changes in the mutation for the field with the given name.
+// It returns an error if the field is not defined in the schema.
+func (m *PermitMutation) ResetField(name string) error {
+	switch name {
+	case permit.FieldFactory:
+		m.ResetFactory()
+		return nil
+	case permit.FieldOrderID:
+		m.ResetOrderID()
+		return nil
+	case permit.FieldPieceID:
+		m.ResetPieceID()
+		return nil
+	case permit.FieldRunID:
+		m.ResetRunID()
+		return nil
+	case permit.FieldAttemptID:
+		m.ResetAttemptID()
+		return nil
+	case permit.FieldActionDigest:
+		m.ResetActionDigest()
+		return nil
+	case permit.FieldEffect:
+		m.ResetEffect()
+		return nil
+	case permit.FieldService:
+		m.ResetService()
+		return nil
+	case permit.FieldOnceDigest:
+		m.ResetOnceDigest()
+		return nil
+	case permit.FieldApprovedBy:
+		m.ResetApprovedBy()
+		return nil
+	case permit.FieldRunEpoch:
+		m.ResetRunEpoch()
+		return nil
+	case permit.FieldObservationID:
+		m.ResetObservationID()
+		return nil
+	case permit.FieldPolicyDigest:
+		m.ResetPolicyDigest()
+		return nil
+	case permit.FieldExpiresAt:
+		m.ResetExpiresAt()
+		return nil
+	case permit.FieldStatus:
+		m.ResetStatus()
+		return nil
+	case permit.FieldClaimedAt:
+		m.ResetClaimedAt()
+		return nil
+	case permit.FieldClaimNumber:
+		m.ResetClaimNumber()
+		return nil
+	case permit.FieldClaimantID:
+		m.ResetClaimantID()
+		return nil
+	case permit.FieldClaimantHash:
+		m.ResetClaimantHash()
+		return nil
+	case permit.FieldHoldsOnce:
+		m.ResetHoldsOnce()
+		return nil
+	case permit.FieldExecutorSays:
+		m.ResetExecutorSays()
+		return nil
+	case permit.FieldServiceSays:
+		m.ResetServiceSays()
+		return nil
+	case permit.FieldOutcome:
+		m.ResetOutcome()
+		return nil
+	case permit.FieldUnresolved:
+		m.ResetUnresolved()
+		return nil
+	case permit.FieldDisputed:
+		m.ResetDisputed()
+		return nil
+	case permit.FieldDueAt:
+		m.ResetDueAt()
+		return nil
+	case permit.FieldCreatedAt:
+		m.ResetCreatedAt()
+		return nil
+	}
+	return fmt.Errorf("unknown Permit field %s", name)
+}
+
+// AddedEdges returns all edge names that were set/added in this mutation.
+func (m *PermitMutation) AddedEdges() []string {
+	edges := make([]string, 0, 1)
+	if m.run != nil {
+		edges = append(edges, permit.EdgeRun)
+	}
+	return edges
+}
+
+// AddedIDs returns all IDs (to other nodes) that were added for the given edge
+// name in this mutation.
+func (m *PermitMutation) AddedIDs(name string) []ent.Value {
+	switch name {
+	case permit.EdgeRun:
+		if id := m.run; id != nil {
+			return []ent.Value{*id}
+		}
+	}
+	return nil
+}
+
+// RemovedEdges returns all edge names that were removed in this mutation.
+func (m *PermitMutation) RemovedEdges() []string {
+	edges := make([]string, 0, 1)
+	return edges
+}
+
+// RemovedIDs returns all IDs (to other nodes) that were removed for the edge with
+// the given name in this mutation.
+func (m *PermitMutation) RemovedIDs(name string) []ent.Value {
+	return nil
+}
+
+// ClearedEdges returns all edge names that were cleared in this mutation.
+func (m *PermitMutation) ClearedEdges() []string {
+	edges := make([]string, 0, 1)
+	if m.clearedrun {
+		edges = append(edges, permit.EdgeRun)
+	}
+	return edges
+}
+
+// EdgeCleared returns a boolean which indicates if the edge with the given name
+// was cleared in this mutation.
+func (m *PermitMutation) EdgeCleared(name string) bool {
+	switch name {
+	case permit.EdgeRun:
+		return m.clearedrun
+	}
+	return false
+}
+
+// ClearEdge clears the value of the edge with the given name. It returns an error
+// if that edge is not defined in the schema.
+func (m *PermitMutation) ClearEdge(name string) error {
+	switch name {
+	case permit.EdgeRun:
+		m.ClearRun()
+		return nil
+	}
+	return fmt.Errorf("unknown Permit unique edge %s", name)
+}
+
+// ResetEdge resets all changes to the edge with the given name in this mutation.
+// It returns an error if the edge is not defined in the schema.
+func (m *PermitMutation) ResetEdge(name string) error {
+	switch name {
+	case permit.EdgeRun:
+		m.ResetRun()
+		return nil
+	}
+	return fmt.Errorf("unknown Permit edge %s", name)
+}
+
 // PieceMutation represents an operation that mutates the Piece nodes in the graph.
 type PieceMutation struct {
 	config
@@ -15353,6 +17853,7 @@ type PieceMutation struct {
 	addfactory_asks *int
 	claim           **domain.Claim
 	supervised      *bool
+	gated           *bool
 	held            *bool
 	covered         *bool
 	ended           *bool
@@ -16001,6 +18502,42 @@ func (m *PieceMutation) ResetSupervised() {
 	m.supervised = nil
 }
 
+// SetGated sets the "gated" field.
+func (m *PieceMutation) SetGated(b bool) {
+	m.gated = &b
+}
+
+// Gated returns the value of the "gated" field in the mutation.
+func (m *PieceMutation) Gated() (r bool, exists bool) {
+	v := m.gated
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldGated returns the old "gated" field's value of the Piece entity.
+// If the Piece object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *PieceMutation) OldGated(ctx context.Context) (v bool, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldGated is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldGated requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldGated: %w", err)
+	}
+	return oldValue.Gated, nil
+}
+
+// ResetGated resets all changes to the "gated" field.
+func (m *PieceMutation) ResetGated() {
+	m.gated = nil
+}
+
 // SetHeld sets the "held" field.
 func (m *PieceMutation) SetHeld(b bool) {
 	m.held = &b
@@ -16170,7 +18707,7 @@ func (m *PieceMutation) Type() string {
 // order to get all numeric fields that were incremented/decremented, call
 // AddedFields().
 func (m *PieceMutation) Fields() []string {
-	fields := make([]string, 0, 14)
+	fields := make([]string, 0, 15)
 	if m.factory != nil {
 		fields = append(fields, piece.FieldFactory)
 	}
@@ -16203,6 +18740,9 @@ func (m *PieceMutation) Fields() []string {
 	}
 	if m.supervised != nil {
 		fields = append(fields, piece.FieldSupervised)
+	}
+	if m.gated != nil {
+		fields = append(fields, piece.FieldGated)
 	}
 	if m.held != nil {
 		fields = append(fields, piece.FieldHeld)
@@ -16243,6 +18783,8 @@ func (m *PieceMutation) Field(name string) (ent.Value, bool) {
 		return m.Claim()
 	case piece.FieldSupervised:
 		return m.Supervised()
+	case piece.FieldGated:
+		return m.Gated()
 	case piece.FieldHeld:
 		return m.Held()
 	case piece.FieldCovered:
@@ -16280,6 +18822,8 @@ func (m *PieceMutation) OldField(ctx context.Context, name string) (ent.Value, e
 		return m.OldClaim(ctx)
 	case piece.FieldSupervised:
 		return m.OldSupervised(ctx)
+	case piece.FieldGated:
+		return m.OldGated(ctx)
 	case piece.FieldHeld:
 		return m.OldHeld(ctx)
 	case piece.FieldCovered:
@@ -16371,6 +18915,13 @@ func (m *PieceMutation) SetField(name string, value ent.Value) error {
 			return fmt.Errorf("unexpected type %T for field %s", value, name)
 		}
 		m.SetSupervised(v)
+		return nil
+	case piece.FieldGated:
+		v, ok := value.(bool)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetGated(v)
 		return nil
 	case piece.FieldHeld:
 		v, ok := value.(bool)
@@ -16534,6 +19085,9 @@ func (m *PieceMutation) ResetField(name string) error {
 		return nil
 	case piece.FieldSupervised:
 		m.ResetSupervised()
+		return nil
+	case piece.FieldGated:
+		m.ResetGated()
 		return nil
 	case piece.FieldHeld:
 		m.ResetHeld()
@@ -17006,6 +19560,863 @@ func (m *PublicKeyMutation) ClearEdge(name string) error {
 // It returns an error if the edge is not defined in the schema.
 func (m *PublicKeyMutation) ResetEdge(name string) error {
 	return fmt.Errorf("unknown PublicKey edge %s", name)
+}
+
+// ReceiptMutation represents an operation that mutates the Receipt nodes in the graph.
+type ReceiptMutation struct {
+	config
+	op            Op
+	typ           string
+	id            *string
+	source        *domain.ReceiptSource
+	status        *domain.ReceiptStatus
+	author        *string
+	result        *json.RawMessage
+	appendresult  json.RawMessage
+	reference     *string
+	note          *string
+	contradicts   *bool
+	created_at    *time.Time
+	clearedFields map[string]struct{}
+	permit        *string
+	clearedpermit bool
+	done          bool
+	oldValue      func(context.Context) (*Receipt, error)
+	predicates    []predicate.Receipt
+}
+
+var _ ent.Mutation = (*ReceiptMutation)(nil)
+
+// receiptOption allows management of the mutation configuration using functional options.
+type receiptOption func(*ReceiptMutation)
+
+// newReceiptMutation creates new mutation for the Receipt entity.
+func newReceiptMutation(c config, op Op, opts ...receiptOption) *ReceiptMutation {
+	m := &ReceiptMutation{
+		config:        c,
+		op:            op,
+		typ:           TypeReceipt,
+		clearedFields: make(map[string]struct{}),
+	}
+	for _, opt := range opts {
+		opt(m)
+	}
+	return m
+}
+
+// withReceiptID sets the ID field of the mutation.
+func withReceiptID(id string) receiptOption {
+	return func(m *ReceiptMutation) {
+		var (
+			err   error
+			once  sync.Once
+			value *Receipt
+		)
+		m.oldValue = func(ctx context.Context) (*Receipt, error) {
+			once.Do(func() {
+				if m.done {
+					err = errors.New("querying old values post mutation is not allowed")
+				} else {
+					value, err = m.Client().Receipt.Get(ctx, id)
+				}
+			})
+			return value, err
+		}
+		m.id = &id
+	}
+}
+
+// withReceipt sets the old Receipt of the mutation.
+func withReceipt(node *Receipt) receiptOption {
+	return func(m *ReceiptMutation) {
+		m.oldValue = func(context.Context) (*Receipt, error) {
+			return node, nil
+		}
+		m.id = &node.ID
+	}
+}
+
+// Client returns a new `ent.Client` from the mutation. If the mutation was
+// executed in a transaction (ent.Tx), a transactional client is returned.
+func (m ReceiptMutation) Client() *Client {
+	client := &Client{config: m.config}
+	client.init()
+	return client
+}
+
+// Tx returns an `ent.Tx` for mutations that were executed in transactions;
+// it returns an error otherwise.
+func (m ReceiptMutation) Tx() (*Tx, error) {
+	if _, ok := m.driver.(*txDriver); !ok {
+		return nil, errors.New("ent: mutation is not running in a transaction")
+	}
+	tx := &Tx{config: m.config}
+	tx.init()
+	return tx, nil
+}
+
+// SetID sets the value of the id field. Note that this
+// operation is only accepted on creation of Receipt entities.
+func (m *ReceiptMutation) SetID(id string) {
+	m.id = &id
+}
+
+// ID returns the ID value in the mutation. Note that the ID is only available
+// if it was provided to the builder or after it was returned from the database.
+func (m *ReceiptMutation) ID() (id string, exists bool) {
+	if m.id == nil {
+		return
+	}
+	return *m.id, true
+}
+
+// IDs queries the database and returns the entity ids that match the mutation's predicate.
+// That means, if the mutation is applied within a transaction with an isolation level such
+// as sql.LevelSerializable, the returned ids match the ids of the rows that will be updated
+// or updated by the mutation.
+func (m *ReceiptMutation) IDs(ctx context.Context) ([]string, error) {
+	switch {
+	case m.op.Is(OpUpdateOne | OpDeleteOne):
+		id, exists := m.ID()
+		if exists {
+			return []string{id}, nil
+		}
+		fallthrough
+	case m.op.Is(OpUpdate | OpDelete):
+		return m.Client().Receipt.Query().Where(m.predicates...).IDs(ctx)
+	default:
+		return nil, fmt.Errorf("IDs is not allowed on %s operations", m.op)
+	}
+}
+
+// SetPermitID sets the "permit_id" field.
+func (m *ReceiptMutation) SetPermitID(s string) {
+	m.permit = &s
+}
+
+// PermitID returns the value of the "permit_id" field in the mutation.
+func (m *ReceiptMutation) PermitID() (r string, exists bool) {
+	v := m.permit
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldPermitID returns the old "permit_id" field's value of the Receipt entity.
+// If the Receipt object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *ReceiptMutation) OldPermitID(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldPermitID is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldPermitID requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldPermitID: %w", err)
+	}
+	return oldValue.PermitID, nil
+}
+
+// ResetPermitID resets all changes to the "permit_id" field.
+func (m *ReceiptMutation) ResetPermitID() {
+	m.permit = nil
+}
+
+// SetSource sets the "source" field.
+func (m *ReceiptMutation) SetSource(ds domain.ReceiptSource) {
+	m.source = &ds
+}
+
+// Source returns the value of the "source" field in the mutation.
+func (m *ReceiptMutation) Source() (r domain.ReceiptSource, exists bool) {
+	v := m.source
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldSource returns the old "source" field's value of the Receipt entity.
+// If the Receipt object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *ReceiptMutation) OldSource(ctx context.Context) (v domain.ReceiptSource, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldSource is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldSource requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldSource: %w", err)
+	}
+	return oldValue.Source, nil
+}
+
+// ResetSource resets all changes to the "source" field.
+func (m *ReceiptMutation) ResetSource() {
+	m.source = nil
+}
+
+// SetStatus sets the "status" field.
+func (m *ReceiptMutation) SetStatus(ds domain.ReceiptStatus) {
+	m.status = &ds
+}
+
+// Status returns the value of the "status" field in the mutation.
+func (m *ReceiptMutation) Status() (r domain.ReceiptStatus, exists bool) {
+	v := m.status
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldStatus returns the old "status" field's value of the Receipt entity.
+// If the Receipt object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *ReceiptMutation) OldStatus(ctx context.Context) (v domain.ReceiptStatus, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldStatus is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldStatus requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldStatus: %w", err)
+	}
+	return oldValue.Status, nil
+}
+
+// ResetStatus resets all changes to the "status" field.
+func (m *ReceiptMutation) ResetStatus() {
+	m.status = nil
+}
+
+// SetAuthor sets the "author" field.
+func (m *ReceiptMutation) SetAuthor(s string) {
+	m.author = &s
+}
+
+// Author returns the value of the "author" field in the mutation.
+func (m *ReceiptMutation) Author() (r string, exists bool) {
+	v := m.author
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldAuthor returns the old "author" field's value of the Receipt entity.
+// If the Receipt object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *ReceiptMutation) OldAuthor(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldAuthor is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldAuthor requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldAuthor: %w", err)
+	}
+	return oldValue.Author, nil
+}
+
+// ResetAuthor resets all changes to the "author" field.
+func (m *ReceiptMutation) ResetAuthor() {
+	m.author = nil
+}
+
+// SetResult sets the "result" field.
+func (m *ReceiptMutation) SetResult(jm json.RawMessage) {
+	m.result = &jm
+	m.appendresult = nil
+}
+
+// Result returns the value of the "result" field in the mutation.
+func (m *ReceiptMutation) Result() (r json.RawMessage, exists bool) {
+	v := m.result
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldResult returns the old "result" field's value of the Receipt entity.
+// If the Receipt object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *ReceiptMutation) OldResult(ctx context.Context) (v json.RawMessage, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldResult is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldResult requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldResult: %w", err)
+	}
+	return oldValue.Result, nil
+}
+
+// AppendResult adds jm to the "result" field.
+func (m *ReceiptMutation) AppendResult(jm json.RawMessage) {
+	m.appendresult = append(m.appendresult, jm...)
+}
+
+// AppendedResult returns the list of values that were appended to the "result" field in this mutation.
+func (m *ReceiptMutation) AppendedResult() (json.RawMessage, bool) {
+	if len(m.appendresult) == 0 {
+		return nil, false
+	}
+	return m.appendresult, true
+}
+
+// ClearResult clears the value of the "result" field.
+func (m *ReceiptMutation) ClearResult() {
+	m.result = nil
+	m.appendresult = nil
+	m.clearedFields[receipt.FieldResult] = struct{}{}
+}
+
+// ResultCleared returns if the "result" field was cleared in this mutation.
+func (m *ReceiptMutation) ResultCleared() bool {
+	_, ok := m.clearedFields[receipt.FieldResult]
+	return ok
+}
+
+// ResetResult resets all changes to the "result" field.
+func (m *ReceiptMutation) ResetResult() {
+	m.result = nil
+	m.appendresult = nil
+	delete(m.clearedFields, receipt.FieldResult)
+}
+
+// SetReference sets the "reference" field.
+func (m *ReceiptMutation) SetReference(s string) {
+	m.reference = &s
+}
+
+// Reference returns the value of the "reference" field in the mutation.
+func (m *ReceiptMutation) Reference() (r string, exists bool) {
+	v := m.reference
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldReference returns the old "reference" field's value of the Receipt entity.
+// If the Receipt object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *ReceiptMutation) OldReference(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldReference is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldReference requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldReference: %w", err)
+	}
+	return oldValue.Reference, nil
+}
+
+// ResetReference resets all changes to the "reference" field.
+func (m *ReceiptMutation) ResetReference() {
+	m.reference = nil
+}
+
+// SetNote sets the "note" field.
+func (m *ReceiptMutation) SetNote(s string) {
+	m.note = &s
+}
+
+// Note returns the value of the "note" field in the mutation.
+func (m *ReceiptMutation) Note() (r string, exists bool) {
+	v := m.note
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldNote returns the old "note" field's value of the Receipt entity.
+// If the Receipt object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *ReceiptMutation) OldNote(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldNote is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldNote requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldNote: %w", err)
+	}
+	return oldValue.Note, nil
+}
+
+// ResetNote resets all changes to the "note" field.
+func (m *ReceiptMutation) ResetNote() {
+	m.note = nil
+}
+
+// SetContradicts sets the "contradicts" field.
+func (m *ReceiptMutation) SetContradicts(b bool) {
+	m.contradicts = &b
+}
+
+// Contradicts returns the value of the "contradicts" field in the mutation.
+func (m *ReceiptMutation) Contradicts() (r bool, exists bool) {
+	v := m.contradicts
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldContradicts returns the old "contradicts" field's value of the Receipt entity.
+// If the Receipt object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *ReceiptMutation) OldContradicts(ctx context.Context) (v bool, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldContradicts is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldContradicts requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldContradicts: %w", err)
+	}
+	return oldValue.Contradicts, nil
+}
+
+// ResetContradicts resets all changes to the "contradicts" field.
+func (m *ReceiptMutation) ResetContradicts() {
+	m.contradicts = nil
+}
+
+// SetCreatedAt sets the "created_at" field.
+func (m *ReceiptMutation) SetCreatedAt(t time.Time) {
+	m.created_at = &t
+}
+
+// CreatedAt returns the value of the "created_at" field in the mutation.
+func (m *ReceiptMutation) CreatedAt() (r time.Time, exists bool) {
+	v := m.created_at
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldCreatedAt returns the old "created_at" field's value of the Receipt entity.
+// If the Receipt object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *ReceiptMutation) OldCreatedAt(ctx context.Context) (v time.Time, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldCreatedAt is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldCreatedAt requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldCreatedAt: %w", err)
+	}
+	return oldValue.CreatedAt, nil
+}
+
+// ResetCreatedAt resets all changes to the "created_at" field.
+func (m *ReceiptMutation) ResetCreatedAt() {
+	m.created_at = nil
+}
+
+// ClearPermit clears the "permit" edge to the Permit entity.
+func (m *ReceiptMutation) ClearPermit() {
+	m.clearedpermit = true
+	m.clearedFields[receipt.FieldPermitID] = struct{}{}
+}
+
+// PermitCleared reports if the "permit" edge to the Permit entity was cleared.
+func (m *ReceiptMutation) PermitCleared() bool {
+	return m.clearedpermit
+}
+
+// PermitIDs returns the "permit" edge IDs in the mutation.
+// Note that IDs always returns len(IDs) <= 1 for unique edges, and you should use
+// PermitID instead. It exists only for internal usage by the builders.
+func (m *ReceiptMutation) PermitIDs() (ids []string) {
+	if id := m.permit; id != nil {
+		ids = append(ids, *id)
+	}
+	return
+}
+
+// ResetPermit resets all changes to the "permit" edge.
+func (m *ReceiptMutation) ResetPermit() {
+	m.permit = nil
+	m.clearedpermit = false
+}
+
+// Where appends a list predicates to the ReceiptMutation builder.
+func (m *ReceiptMutation) Where(ps ...predicate.Receipt) {
+	m.predicates = append(m.predicates, ps...)
+}
+
+// WhereP appends storage-level predicates to the ReceiptMutation builder. Using this method,
+// users can use type-assertion to append predicates that do not depend on any generated package.
+func (m *ReceiptMutation) WhereP(ps ...func(*sql.Selector)) {
+	p := make([]predicate.Receipt, len(ps))
+	for i := range ps {
+		p[i] = ps[i]
+	}
+	m.Where(p...)
+}
+
+// Op returns the operation name.
+func (m *ReceiptMutation) Op() Op {
+	return m.op
+}
+
+// SetOp allows setting the mutation operation.
+func (m *ReceiptMutation) SetOp(op Op) {
+	m.op = op
+}
+
+// Type returns the node type of this mutation (Receipt).
+func (m *ReceiptMutation) Type() string {
+	return m.typ
+}
+
+// Fields returns all fields that were changed during this mutation. Note that in
+// order to get all numeric fields that were incremented/decremented, call
+// AddedFields().
+func (m *ReceiptMutation) Fields() []string {
+	fields := make([]string, 0, 9)
+	if m.permit != nil {
+		fields = append(fields, receipt.FieldPermitID)
+	}
+	if m.source != nil {
+		fields = append(fields, receipt.FieldSource)
+	}
+	if m.status != nil {
+		fields = append(fields, receipt.FieldStatus)
+	}
+	if m.author != nil {
+		fields = append(fields, receipt.FieldAuthor)
+	}
+	if m.result != nil {
+		fields = append(fields, receipt.FieldResult)
+	}
+	if m.reference != nil {
+		fields = append(fields, receipt.FieldReference)
+	}
+	if m.note != nil {
+		fields = append(fields, receipt.FieldNote)
+	}
+	if m.contradicts != nil {
+		fields = append(fields, receipt.FieldContradicts)
+	}
+	if m.created_at != nil {
+		fields = append(fields, receipt.FieldCreatedAt)
+	}
+	return fields
+}
+
+// Field returns the value of a field with the given name. The second boolean
+// return value indicates that this field was not set, or was not defined in the
+// schema.
+func (m *ReceiptMutation) Field(name string) (ent.Value, bool) {
+	switch name {
+	case receipt.FieldPermitID:
+		return m.PermitID()
+	case receipt.FieldSource:
+		return m.Source()
+	case receipt.FieldStatus:
+		return m.Status()
+	case receipt.FieldAuthor:
+		return m.Author()
+	case receipt.FieldResult:
+		return m.Result()
+	case receipt.FieldReference:
+		return m.Reference()
+	case receipt.FieldNote:
+		return m.Note()
+	case receipt.FieldContradicts:
+		return m.Contradicts()
+	case receipt.FieldCreatedAt:
+		return m.CreatedAt()
+	}
+	return nil, false
+}
+
+// OldField returns the old value of the field from the database. An error is
+// returned if the mutation operation is not UpdateOne, or the query to the
+// database failed.
+func (m *ReceiptMutation) OldField(ctx context.Context, name string) (ent.Value, error) {
+	switch name {
+	case receipt.FieldPermitID:
+		return m.OldPermitID(ctx)
+	case receipt.FieldSource:
+		return m.OldSource(ctx)
+	case receipt.FieldStatus:
+		return m.OldStatus(ctx)
+	case receipt.FieldAuthor:
+		return m.OldAuthor(ctx)
+	case receipt.FieldResult:
+		return m.OldResult(ctx)
+	case receipt.FieldReference:
+		return m.OldReference(ctx)
+	case receipt.FieldNote:
+		return m.OldNote(ctx)
+	case receipt.FieldContradicts:
+		return m.OldContradicts(ctx)
+	case receipt.FieldCreatedAt:
+		return m.OldCreatedAt(ctx)
+	}
+	return nil, fmt.Errorf("unknown Receipt field %s", name)
+}
+
+// SetField sets the value of a field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *ReceiptMutation) SetField(name string, value ent.Value) error {
+	switch name {
+	case receipt.FieldPermitID:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetPermitID(v)
+		return nil
+	case receipt.FieldSource:
+		v, ok := value.(domain.ReceiptSource)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetSource(v)
+		return nil
+	case receipt.FieldStatus:
+		v, ok := value.(domain.ReceiptStatus)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetStatus(v)
+		return nil
+	case receipt.FieldAuthor:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetAuthor(v)
+		return nil
+	case receipt.FieldResult:
+		v, ok := value.(json.RawMessage)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetResult(v)
+		return nil
+	case receipt.FieldReference:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetReference(v)
+		return nil
+	case receipt.FieldNote:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetNote(v)
+		return nil
+	case receipt.FieldContradicts:
+		v, ok := value.(bool)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetContradicts(v)
+		return nil
+	case receipt.FieldCreatedAt:
+		v, ok := value.(time.Time)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetCreatedAt(v)
+		return nil
+	}
+	return fmt.Errorf("unknown Receipt field %s", name)
+}
+
+// AddedFields returns all numeric fields that were incremented/decremented during
+// this mutation.
+func (m *ReceiptMutation) AddedFields() []string {
+	return nil
+}
+
+// AddedField returns the numeric value that was incremented/decremented on a field
+// with the given name. The second boolean return value indicates that this field
+// was not set, or was not defined in the schema.
+func (m *ReceiptMutation) AddedField(name string) (ent.Value, bool) {
+	return nil, false
+}
+
+// AddField adds the value to the field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *ReceiptMutation) AddField(name string, value ent.Value) error {
+	switch name {
+	}
+	return fmt.Errorf("unknown Receipt numeric field %s", name)
+}
+
+// ClearedFields returns all nullable fields that were cleared during this
+// mutation.
+func (m *ReceiptMutation) ClearedFields() []string {
+	var fields []string
+	if m.FieldCleared(receipt.FieldResult) {
+		fields = append(fields, receipt.FieldResult)
+	}
+	return fields
+}
+
+// FieldCleared returns a boolean indicating if a field with the given name was
+// cleared in this mutation.
+func (m *ReceiptMutation) FieldCleared(name string) bool {
+	_, ok := m.clearedFields[name]
+	return ok
+}
+
+// ClearField clears the value of the field with the given name. It returns an
+// error if the field is not defined in the schema.
+func (m *ReceiptMutation) ClearField(name string) error {
+	switch name {
+	case receipt.FieldResult:
+		m.ClearResult()
+		return nil
+	}
+	return fmt.Errorf("unknown Receipt nullable field %s", name)
+}
+
+// ResetField resets all changes in the mutation for the field with the given name.
+// It returns an error if the field is not defined in the schema.
+func (m *ReceiptMutation) ResetField(name string) error {
+	switch name {
+	case receipt.FieldPermitID:
+		m.ResetPermitID()
+		return nil
+	case receipt.FieldSource:
+		m.ResetSource()
+		return nil
+	case receipt.FieldStatus:
+		m.ResetStatus()
+		return nil
+	case receipt.FieldAuthor:
+		m.ResetAuthor()
+		return nil
+	case receipt.FieldResult:
+		m.ResetResult()
+		return nil
+	case receipt.FieldReference:
+		m.ResetReference()
+		return nil
+	case receipt.FieldNote:
+		m.ResetNote()
+		return nil
+	case receipt.FieldContradicts:
+		m.ResetContradicts()
+		return nil
+	case receipt.FieldCreatedAt:
+		m.ResetCreatedAt()
+		return nil
+	}
+	return fmt.Errorf("unknown Receipt field %s", name)
+}
+
+// AddedEdges returns all edge names that were set/added in this mutation.
+func (m *ReceiptMutation) AddedEdges() []string {
+	edges := make([]string, 0, 1)
+	if m.permit != nil {
+		edges = append(edges, receipt.EdgePermit)
+	}
+	return edges
+}
+
+// AddedIDs returns all IDs (to other nodes) that were added for the given edge
+// name in this mutation.
+func (m *ReceiptMutation) AddedIDs(name string) []ent.Value {
+	switch name {
+	case receipt.EdgePermit:
+		if id := m.permit; id != nil {
+			return []ent.Value{*id}
+		}
+	}
+	return nil
+}
+
+// RemovedEdges returns all edge names that were removed in this mutation.
+func (m *ReceiptMutation) RemovedEdges() []string {
+	edges := make([]string, 0, 1)
+	return edges
+}
+
+// RemovedIDs returns all IDs (to other nodes) that were removed for the edge with
+// the given name in this mutation.
+func (m *ReceiptMutation) RemovedIDs(name string) []ent.Value {
+	return nil
+}
+
+// ClearedEdges returns all edge names that were cleared in this mutation.
+func (m *ReceiptMutation) ClearedEdges() []string {
+	edges := make([]string, 0, 1)
+	if m.clearedpermit {
+		edges = append(edges, receipt.EdgePermit)
+	}
+	return edges
+}
+
+// EdgeCleared returns a boolean which indicates if the edge with the given name
+// was cleared in this mutation.
+func (m *ReceiptMutation) EdgeCleared(name string) bool {
+	switch name {
+	case receipt.EdgePermit:
+		return m.clearedpermit
+	}
+	return false
+}
+
+// ClearEdge clears the value of the edge with the given name. It returns an error
+// if that edge is not defined in the schema.
+func (m *ReceiptMutation) ClearEdge(name string) error {
+	switch name {
+	case receipt.EdgePermit:
+		m.ClearPermit()
+		return nil
+	}
+	return fmt.Errorf("unknown Receipt unique edge %s", name)
+}
+
+// ResetEdge resets all changes to the edge with the given name in this mutation.
+// It returns an error if the edge is not defined in the schema.
+func (m *ReceiptMutation) ResetEdge(name string) error {
+	switch name {
+	case receipt.EdgePermit:
+		m.ResetPermit()
+		return nil
+	}
+	return fmt.Errorf("unknown Receipt edge %s", name)
 }
 
 // ReplanMutation represents an operation that mutates the Replan nodes in the graph.
@@ -17999,6 +21410,20 @@ type RunMutation struct {
 	addearlier_messages    *int
 	last_failure           **domain.Failure
 	observation_id         *string
+	observation_digest     *string
+	epoch                  *int
+	addepoch               *int
+	lineage                *[]string
+	appendlineage          []string
+	denials                *int
+	adddenials             *int
+	held_proposal          **domain.Proposal
+	approvals              *[]domain.Approval
+	appendapprovals        []domain.Approval
+	dispatched             *bool
+	open_claim_id          *string
+	unresolved             *int
+	addunresolved          *int
 	queue                  *string
 	served                 *[]string
 	appendserved           []string
@@ -18911,6 +22336,461 @@ func (m *RunMutation) OldObservationID(ctx context.Context) (v string, err error
 // ResetObservationID resets all changes to the "observation_id" field.
 func (m *RunMutation) ResetObservationID() {
 	m.observation_id = nil
+}
+
+// SetObservationDigest sets the "observation_digest" field.
+func (m *RunMutation) SetObservationDigest(s string) {
+	m.observation_digest = &s
+}
+
+// ObservationDigest returns the value of the "observation_digest" field in the mutation.
+func (m *RunMutation) ObservationDigest() (r string, exists bool) {
+	v := m.observation_digest
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldObservationDigest returns the old "observation_digest" field's value of the Run entity.
+// If the Run object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *RunMutation) OldObservationDigest(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldObservationDigest is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldObservationDigest requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldObservationDigest: %w", err)
+	}
+	return oldValue.ObservationDigest, nil
+}
+
+// ResetObservationDigest resets all changes to the "observation_digest" field.
+func (m *RunMutation) ResetObservationDigest() {
+	m.observation_digest = nil
+}
+
+// SetEpoch sets the "epoch" field.
+func (m *RunMutation) SetEpoch(i int) {
+	m.epoch = &i
+	m.addepoch = nil
+}
+
+// Epoch returns the value of the "epoch" field in the mutation.
+func (m *RunMutation) Epoch() (r int, exists bool) {
+	v := m.epoch
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldEpoch returns the old "epoch" field's value of the Run entity.
+// If the Run object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *RunMutation) OldEpoch(ctx context.Context) (v int, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldEpoch is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldEpoch requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldEpoch: %w", err)
+	}
+	return oldValue.Epoch, nil
+}
+
+// AddEpoch adds i to the "epoch" field.
+func (m *RunMutation) AddEpoch(i int) {
+	if m.addepoch != nil {
+		*m.addepoch += i
+	} else {
+		m.addepoch = &i
+	}
+}
+
+// AddedEpoch returns the value that was added to the "epoch" field in this mutation.
+func (m *RunMutation) AddedEpoch() (r int, exists bool) {
+	v := m.addepoch
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetEpoch resets all changes to the "epoch" field.
+func (m *RunMutation) ResetEpoch() {
+	m.epoch = nil
+	m.addepoch = nil
+}
+
+// SetLineage sets the "lineage" field.
+func (m *RunMutation) SetLineage(s []string) {
+	m.lineage = &s
+	m.appendlineage = nil
+}
+
+// Lineage returns the value of the "lineage" field in the mutation.
+func (m *RunMutation) Lineage() (r []string, exists bool) {
+	v := m.lineage
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldLineage returns the old "lineage" field's value of the Run entity.
+// If the Run object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *RunMutation) OldLineage(ctx context.Context) (v []string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldLineage is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldLineage requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldLineage: %w", err)
+	}
+	return oldValue.Lineage, nil
+}
+
+// AppendLineage adds s to the "lineage" field.
+func (m *RunMutation) AppendLineage(s []string) {
+	m.appendlineage = append(m.appendlineage, s...)
+}
+
+// AppendedLineage returns the list of values that were appended to the "lineage" field in this mutation.
+func (m *RunMutation) AppendedLineage() ([]string, bool) {
+	if len(m.appendlineage) == 0 {
+		return nil, false
+	}
+	return m.appendlineage, true
+}
+
+// ClearLineage clears the value of the "lineage" field.
+func (m *RunMutation) ClearLineage() {
+	m.lineage = nil
+	m.appendlineage = nil
+	m.clearedFields[run.FieldLineage] = struct{}{}
+}
+
+// LineageCleared returns if the "lineage" field was cleared in this mutation.
+func (m *RunMutation) LineageCleared() bool {
+	_, ok := m.clearedFields[run.FieldLineage]
+	return ok
+}
+
+// ResetLineage resets all changes to the "lineage" field.
+func (m *RunMutation) ResetLineage() {
+	m.lineage = nil
+	m.appendlineage = nil
+	delete(m.clearedFields, run.FieldLineage)
+}
+
+// SetDenials sets the "denials" field.
+func (m *RunMutation) SetDenials(i int) {
+	m.denials = &i
+	m.adddenials = nil
+}
+
+// Denials returns the value of the "denials" field in the mutation.
+func (m *RunMutation) Denials() (r int, exists bool) {
+	v := m.denials
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldDenials returns the old "denials" field's value of the Run entity.
+// If the Run object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *RunMutation) OldDenials(ctx context.Context) (v int, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldDenials is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldDenials requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldDenials: %w", err)
+	}
+	return oldValue.Denials, nil
+}
+
+// AddDenials adds i to the "denials" field.
+func (m *RunMutation) AddDenials(i int) {
+	if m.adddenials != nil {
+		*m.adddenials += i
+	} else {
+		m.adddenials = &i
+	}
+}
+
+// AddedDenials returns the value that was added to the "denials" field in this mutation.
+func (m *RunMutation) AddedDenials() (r int, exists bool) {
+	v := m.adddenials
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetDenials resets all changes to the "denials" field.
+func (m *RunMutation) ResetDenials() {
+	m.denials = nil
+	m.adddenials = nil
+}
+
+// SetHeldProposal sets the "held_proposal" field.
+func (m *RunMutation) SetHeldProposal(d *domain.Proposal) {
+	m.held_proposal = &d
+}
+
+// HeldProposal returns the value of the "held_proposal" field in the mutation.
+func (m *RunMutation) HeldProposal() (r *domain.Proposal, exists bool) {
+	v := m.held_proposal
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldHeldProposal returns the old "held_proposal" field's value of the Run entity.
+// If the Run object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *RunMutation) OldHeldProposal(ctx context.Context) (v *domain.Proposal, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldHeldProposal is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldHeldProposal requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldHeldProposal: %w", err)
+	}
+	return oldValue.HeldProposal, nil
+}
+
+// ClearHeldProposal clears the value of the "held_proposal" field.
+func (m *RunMutation) ClearHeldProposal() {
+	m.held_proposal = nil
+	m.clearedFields[run.FieldHeldProposal] = struct{}{}
+}
+
+// HeldProposalCleared returns if the "held_proposal" field was cleared in this mutation.
+func (m *RunMutation) HeldProposalCleared() bool {
+	_, ok := m.clearedFields[run.FieldHeldProposal]
+	return ok
+}
+
+// ResetHeldProposal resets all changes to the "held_proposal" field.
+func (m *RunMutation) ResetHeldProposal() {
+	m.held_proposal = nil
+	delete(m.clearedFields, run.FieldHeldProposal)
+}
+
+// SetApprovals sets the "approvals" field.
+func (m *RunMutation) SetApprovals(d []domain.Approval) {
+	m.approvals = &d
+	m.appendapprovals = nil
+}
+
+// Approvals returns the value of the "approvals" field in the mutation.
+func (m *RunMutation) Approvals() (r []domain.Approval, exists bool) {
+	v := m.approvals
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldApprovals returns the old "approvals" field's value of the Run entity.
+// If the Run object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *RunMutation) OldApprovals(ctx context.Context) (v []domain.Approval, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldApprovals is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldApprovals requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldApprovals: %w", err)
+	}
+	return oldValue.Approvals, nil
+}
+
+// AppendApprovals adds d to the "approvals" field.
+func (m *RunMutation) AppendApprovals(d []domain.Approval) {
+	m.appendapprovals = append(m.appendapprovals, d...)
+}
+
+// AppendedApprovals returns the list of values that were appended to the "approvals" field in this mutation.
+func (m *RunMutation) AppendedApprovals() ([]domain.Approval, bool) {
+	if len(m.appendapprovals) == 0 {
+		return nil, false
+	}
+	return m.appendapprovals, true
+}
+
+// ClearApprovals clears the value of the "approvals" field.
+func (m *RunMutation) ClearApprovals() {
+	m.approvals = nil
+	m.appendapprovals = nil
+	m.clearedFields[run.FieldApprovals] = struct{}{}
+}
+
+// ApprovalsCleared returns if the "approvals" field was cleared in this mutation.
+func (m *RunMutation) ApprovalsCleared() bool {
+	_, ok := m.clearedFields[run.FieldApprovals]
+	return ok
+}
+
+// ResetApprovals resets all changes to the "approvals" field.
+func (m *RunMutation) ResetApprovals() {
+	m.approvals = nil
+	m.appendapprovals = nil
+	delete(m.clearedFields, run.FieldApprovals)
+}
+
+// SetDispatched sets the "dispatched" field.
+func (m *RunMutation) SetDispatched(b bool) {
+	m.dispatched = &b
+}
+
+// Dispatched returns the value of the "dispatched" field in the mutation.
+func (m *RunMutation) Dispatched() (r bool, exists bool) {
+	v := m.dispatched
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldDispatched returns the old "dispatched" field's value of the Run entity.
+// If the Run object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *RunMutation) OldDispatched(ctx context.Context) (v bool, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldDispatched is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldDispatched requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldDispatched: %w", err)
+	}
+	return oldValue.Dispatched, nil
+}
+
+// ResetDispatched resets all changes to the "dispatched" field.
+func (m *RunMutation) ResetDispatched() {
+	m.dispatched = nil
+}
+
+// SetOpenClaimID sets the "open_claim_id" field.
+func (m *RunMutation) SetOpenClaimID(s string) {
+	m.open_claim_id = &s
+}
+
+// OpenClaimID returns the value of the "open_claim_id" field in the mutation.
+func (m *RunMutation) OpenClaimID() (r string, exists bool) {
+	v := m.open_claim_id
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldOpenClaimID returns the old "open_claim_id" field's value of the Run entity.
+// If the Run object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *RunMutation) OldOpenClaimID(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldOpenClaimID is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldOpenClaimID requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldOpenClaimID: %w", err)
+	}
+	return oldValue.OpenClaimID, nil
+}
+
+// ResetOpenClaimID resets all changes to the "open_claim_id" field.
+func (m *RunMutation) ResetOpenClaimID() {
+	m.open_claim_id = nil
+}
+
+// SetUnresolved sets the "unresolved" field.
+func (m *RunMutation) SetUnresolved(i int) {
+	m.unresolved = &i
+	m.addunresolved = nil
+}
+
+// Unresolved returns the value of the "unresolved" field in the mutation.
+func (m *RunMutation) Unresolved() (r int, exists bool) {
+	v := m.unresolved
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldUnresolved returns the old "unresolved" field's value of the Run entity.
+// If the Run object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *RunMutation) OldUnresolved(ctx context.Context) (v int, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldUnresolved is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldUnresolved requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldUnresolved: %w", err)
+	}
+	return oldValue.Unresolved, nil
+}
+
+// AddUnresolved adds i to the "unresolved" field.
+func (m *RunMutation) AddUnresolved(i int) {
+	if m.addunresolved != nil {
+		*m.addunresolved += i
+	} else {
+		m.addunresolved = &i
+	}
+}
+
+// AddedUnresolved returns the value that was added to the "unresolved" field in this mutation.
+func (m *RunMutation) AddedUnresolved() (r int, exists bool) {
+	v := m.addunresolved
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetUnresolved resets all changes to the "unresolved" field.
+func (m *RunMutation) ResetUnresolved() {
+	m.unresolved = nil
+	m.addunresolved = nil
 }
 
 // SetQueue sets the "queue" field.
@@ -20541,7 +24421,7 @@ func (m *RunMutation) Type() string {
 // order to get all numeric fields that were incremented/decremented, call
 // AddedFields().
 func (m *RunMutation) Fields() []string {
-	fields := make([]string, 0, 50)
+	fields := make([]string, 0, 59)
 	if m.factory != nil {
 		fields = append(fields, run.FieldFactory)
 	}
@@ -20595,6 +24475,33 @@ func (m *RunMutation) Fields() []string {
 	}
 	if m.observation_id != nil {
 		fields = append(fields, run.FieldObservationID)
+	}
+	if m.observation_digest != nil {
+		fields = append(fields, run.FieldObservationDigest)
+	}
+	if m.epoch != nil {
+		fields = append(fields, run.FieldEpoch)
+	}
+	if m.lineage != nil {
+		fields = append(fields, run.FieldLineage)
+	}
+	if m.denials != nil {
+		fields = append(fields, run.FieldDenials)
+	}
+	if m.held_proposal != nil {
+		fields = append(fields, run.FieldHeldProposal)
+	}
+	if m.approvals != nil {
+		fields = append(fields, run.FieldApprovals)
+	}
+	if m.dispatched != nil {
+		fields = append(fields, run.FieldDispatched)
+	}
+	if m.open_claim_id != nil {
+		fields = append(fields, run.FieldOpenClaimID)
+	}
+	if m.unresolved != nil {
+		fields = append(fields, run.FieldUnresolved)
 	}
 	if m.queue != nil {
 		fields = append(fields, run.FieldQueue)
@@ -20736,6 +24643,24 @@ func (m *RunMutation) Field(name string) (ent.Value, bool) {
 		return m.LastFailure()
 	case run.FieldObservationID:
 		return m.ObservationID()
+	case run.FieldObservationDigest:
+		return m.ObservationDigest()
+	case run.FieldEpoch:
+		return m.Epoch()
+	case run.FieldLineage:
+		return m.Lineage()
+	case run.FieldDenials:
+		return m.Denials()
+	case run.FieldHeldProposal:
+		return m.HeldProposal()
+	case run.FieldApprovals:
+		return m.Approvals()
+	case run.FieldDispatched:
+		return m.Dispatched()
+	case run.FieldOpenClaimID:
+		return m.OpenClaimID()
+	case run.FieldUnresolved:
+		return m.Unresolved()
 	case run.FieldQueue:
 		return m.Queue()
 	case run.FieldServed:
@@ -20845,6 +24770,24 @@ func (m *RunMutation) OldField(ctx context.Context, name string) (ent.Value, err
 		return m.OldLastFailure(ctx)
 	case run.FieldObservationID:
 		return m.OldObservationID(ctx)
+	case run.FieldObservationDigest:
+		return m.OldObservationDigest(ctx)
+	case run.FieldEpoch:
+		return m.OldEpoch(ctx)
+	case run.FieldLineage:
+		return m.OldLineage(ctx)
+	case run.FieldDenials:
+		return m.OldDenials(ctx)
+	case run.FieldHeldProposal:
+		return m.OldHeldProposal(ctx)
+	case run.FieldApprovals:
+		return m.OldApprovals(ctx)
+	case run.FieldDispatched:
+		return m.OldDispatched(ctx)
+	case run.FieldOpenClaimID:
+		return m.OldOpenClaimID(ctx)
+	case run.FieldUnresolved:
+		return m.OldUnresolved(ctx)
 	case run.FieldQueue:
 		return m.OldQueue(ctx)
 	case run.FieldServed:
@@ -21043,6 +24986,69 @@ func (m *RunMutation) SetField(name string, value ent.Value) error {
 			return fmt.Errorf("unexpected type %T for field %s", value, name)
 		}
 		m.SetObservationID(v)
+		return nil
+	case run.FieldObservationDigest:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetObservationDigest(v)
+		return nil
+	case run.FieldEpoch:
+		v, ok := value.(int)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetEpoch(v)
+		return nil
+	case run.FieldLineage:
+		v, ok := value.([]string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetLineage(v)
+		return nil
+	case run.FieldDenials:
+		v, ok := value.(int)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetDenials(v)
+		return nil
+	case run.FieldHeldProposal:
+		v, ok := value.(*domain.Proposal)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetHeldProposal(v)
+		return nil
+	case run.FieldApprovals:
+		v, ok := value.([]domain.Approval)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetApprovals(v)
+		return nil
+	case run.FieldDispatched:
+		v, ok := value.(bool)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetDispatched(v)
+		return nil
+	case run.FieldOpenClaimID:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetOpenClaimID(v)
+		return nil
+	case run.FieldUnresolved:
+		v, ok := value.(int)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetUnresolved(v)
 		return nil
 	case run.FieldQueue:
 		v, ok := value.(string)
@@ -21282,6 +25288,15 @@ func (m *RunMutation) AddedFields() []string {
 	if m.addearlier_messages != nil {
 		fields = append(fields, run.FieldEarlierMessages)
 	}
+	if m.addepoch != nil {
+		fields = append(fields, run.FieldEpoch)
+	}
+	if m.adddenials != nil {
+		fields = append(fields, run.FieldDenials)
+	}
+	if m.addunresolved != nil {
+		fields = append(fields, run.FieldUnresolved)
+	}
 	if m.addclaim_number != nil {
 		fields = append(fields, run.FieldClaimNumber)
 	}
@@ -21330,6 +25345,12 @@ func (m *RunMutation) AddedField(name string) (ent.Value, bool) {
 		return m.AddedDefinitionVersion()
 	case run.FieldEarlierMessages:
 		return m.AddedEarlierMessages()
+	case run.FieldEpoch:
+		return m.AddedEpoch()
+	case run.FieldDenials:
+		return m.AddedDenials()
+	case run.FieldUnresolved:
+		return m.AddedUnresolved()
 	case run.FieldClaimNumber:
 		return m.AddedClaimNumber()
 	case run.FieldLeaseTerm:
@@ -21376,6 +25397,27 @@ func (m *RunMutation) AddField(name string, value ent.Value) error {
 			return fmt.Errorf("unexpected type %T for field %s", value, name)
 		}
 		m.AddEarlierMessages(v)
+		return nil
+	case run.FieldEpoch:
+		v, ok := value.(int)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddEpoch(v)
+		return nil
+	case run.FieldDenials:
+		v, ok := value.(int)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddDenials(v)
+		return nil
+	case run.FieldUnresolved:
+		v, ok := value.(int)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddUnresolved(v)
 		return nil
 	case run.FieldClaimNumber:
 		v, ok := value.(int)
@@ -21478,6 +25520,15 @@ func (m *RunMutation) ClearedFields() []string {
 	if m.FieldCleared(run.FieldLastFailure) {
 		fields = append(fields, run.FieldLastFailure)
 	}
+	if m.FieldCleared(run.FieldLineage) {
+		fields = append(fields, run.FieldLineage)
+	}
+	if m.FieldCleared(run.FieldHeldProposal) {
+		fields = append(fields, run.FieldHeldProposal)
+	}
+	if m.FieldCleared(run.FieldApprovals) {
+		fields = append(fields, run.FieldApprovals)
+	}
 	if m.FieldCleared(run.FieldServed) {
 		fields = append(fields, run.FieldServed)
 	}
@@ -21542,6 +25593,15 @@ func (m *RunMutation) ClearField(name string) error {
 		return nil
 	case run.FieldLastFailure:
 		m.ClearLastFailure()
+		return nil
+	case run.FieldLineage:
+		m.ClearLineage()
+		return nil
+	case run.FieldHeldProposal:
+		m.ClearHeldProposal()
+		return nil
+	case run.FieldApprovals:
+		m.ClearApprovals()
 		return nil
 	case run.FieldServed:
 		m.ClearServed()
@@ -21646,6 +25706,33 @@ func (m *RunMutation) ResetField(name string) error {
 		return nil
 	case run.FieldObservationID:
 		m.ResetObservationID()
+		return nil
+	case run.FieldObservationDigest:
+		m.ResetObservationDigest()
+		return nil
+	case run.FieldEpoch:
+		m.ResetEpoch()
+		return nil
+	case run.FieldLineage:
+		m.ResetLineage()
+		return nil
+	case run.FieldDenials:
+		m.ResetDenials()
+		return nil
+	case run.FieldHeldProposal:
+		m.ResetHeldProposal()
+		return nil
+	case run.FieldApprovals:
+		m.ResetApprovals()
+		return nil
+	case run.FieldDispatched:
+		m.ResetDispatched()
+		return nil
+	case run.FieldOpenClaimID:
+		m.ResetOpenClaimID()
+		return nil
+	case run.FieldUnresolved:
+		m.ResetUnresolved()
 		return nil
 	case run.FieldQueue:
 		m.ResetQueue()

@@ -41,6 +41,8 @@ type Piece struct {
 	Claim *domain.Claim `json:"claim,omitempty"`
 	// Supervised holds the value of the "supervised" field.
 	Supervised bool `json:"supervised,omitempty"`
+	// Gated holds the value of the "gated" field.
+	Gated bool `json:"gated,omitempty"`
 	// Held holds the value of the "held" field.
 	Held bool `json:"held,omitempty"`
 	// Covered holds the value of the "covered" field.
@@ -80,7 +82,7 @@ func (*Piece) scanValues(columns []string) ([]any, error) {
 		switch columns[i] {
 		case piece.FieldEntries, piece.FieldCalled, piece.FieldLeft, piece.FieldWorkflowAsks, piece.FieldClaim:
 			values[i] = new([]byte)
-		case piece.FieldSupervised, piece.FieldHeld, piece.FieldCovered, piece.FieldEnded:
+		case piece.FieldSupervised, piece.FieldGated, piece.FieldHeld, piece.FieldCovered, piece.FieldEnded:
 			values[i] = new(sql.NullBool)
 		case piece.FieldRefusals, piece.FieldFactoryAsks:
 			values[i] = new(sql.NullInt64)
@@ -183,6 +185,12 @@ func (_m *Piece) assignValues(columns []string, values []any) error {
 			} else if value.Valid {
 				_m.Supervised = value.Bool
 			}
+		case piece.FieldGated:
+			if value, ok := values[i].(*sql.NullBool); !ok {
+				return fmt.Errorf("unexpected type %T for field gated", values[i])
+			} else if value.Valid {
+				_m.Gated = value.Bool
+			}
 		case piece.FieldHeld:
 			if value, ok := values[i].(*sql.NullBool); !ok {
 				return fmt.Errorf("unexpected type %T for field held", values[i])
@@ -274,6 +282,9 @@ func (_m *Piece) String() string {
 	builder.WriteString(", ")
 	builder.WriteString("supervised=")
 	builder.WriteString(fmt.Sprintf("%v", _m.Supervised))
+	builder.WriteString(", ")
+	builder.WriteString("gated=")
+	builder.WriteString(fmt.Sprintf("%v", _m.Gated))
 	builder.WriteString(", ")
 	builder.WriteString("held=")
 	builder.WriteString(fmt.Sprintf("%v", _m.Held))

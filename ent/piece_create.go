@@ -87,6 +87,12 @@ func (_c *PieceCreate) SetSupervised(v bool) *PieceCreate {
 	return _c
 }
 
+// SetGated sets the "gated" field.
+func (_c *PieceCreate) SetGated(v bool) *PieceCreate {
+	_c.mutation.SetGated(v)
+	return _c
+}
+
 // SetHeld sets the "held" field.
 func (_c *PieceCreate) SetHeld(v bool) *PieceCreate {
 	_c.mutation.SetHeld(v)
@@ -167,6 +173,9 @@ func (_c *PieceCreate) check() error {
 	}
 	if _, ok := _c.mutation.Supervised(); !ok {
 		return &ValidationError{Name: "supervised", err: errors.New(`ent: missing required field "Piece.supervised"`)}
+	}
+	if _, ok := _c.mutation.Gated(); !ok {
+		return &ValidationError{Name: "gated", err: errors.New(`ent: missing required field "Piece.gated"`)}
 	}
 	if _, ok := _c.mutation.Held(); !ok {
 		return &ValidationError{Name: "held", err: errors.New(`ent: missing required field "Piece.held"`)}
@@ -254,6 +263,10 @@ func (_c *PieceCreate) createSpec() (*Piece, *sqlgraph.CreateSpec) {
 	if value, ok := _c.mutation.Supervised(); ok {
 		_spec.SetField(piece.FieldSupervised, field.TypeBool, value)
 		_node.Supervised = value
+	}
+	if value, ok := _c.mutation.Gated(); ok {
+		_spec.SetField(piece.FieldGated, field.TypeBool, value)
+		_node.Gated = value
 	}
 	if value, ok := _c.mutation.Held(); ok {
 		_spec.SetField(piece.FieldHeld, field.TypeBool, value)

@@ -201,6 +201,20 @@ func (_u *PieceUpdate) SetNillableSupervised(v *bool) *PieceUpdate {
 	return _u
 }
 
+// SetGated sets the "gated" field.
+func (_u *PieceUpdate) SetGated(v bool) *PieceUpdate {
+	_u.mutation.SetGated(v)
+	return _u
+}
+
+// SetNillableGated sets the "gated" field if the given value is not nil.
+func (_u *PieceUpdate) SetNillableGated(v *bool) *PieceUpdate {
+	if v != nil {
+		_u.SetGated(*v)
+	}
+	return _u
+}
+
 // SetHeld sets the "held" field.
 func (_u *PieceUpdate) SetHeld(v bool) *PieceUpdate {
 	_u.mutation.SetHeld(v)
@@ -372,6 +386,9 @@ func (_u *PieceUpdate) sqlSave(ctx context.Context) (_node int, err error) {
 	}
 	if value, ok := _u.mutation.Supervised(); ok {
 		_spec.SetField(piece.FieldSupervised, field.TypeBool, value)
+	}
+	if value, ok := _u.mutation.Gated(); ok {
+		_spec.SetField(piece.FieldGated, field.TypeBool, value)
 	}
 	if value, ok := _u.mutation.Held(); ok {
 		_spec.SetField(piece.FieldHeld, field.TypeBool, value)
@@ -603,6 +620,20 @@ func (_u *PieceUpdateOne) SetNillableSupervised(v *bool) *PieceUpdateOne {
 	return _u
 }
 
+// SetGated sets the "gated" field.
+func (_u *PieceUpdateOne) SetGated(v bool) *PieceUpdateOne {
+	_u.mutation.SetGated(v)
+	return _u
+}
+
+// SetNillableGated sets the "gated" field if the given value is not nil.
+func (_u *PieceUpdateOne) SetNillableGated(v *bool) *PieceUpdateOne {
+	if v != nil {
+		_u.SetGated(*v)
+	}
+	return _u
+}
+
 // SetHeld sets the "held" field.
 func (_u *PieceUpdateOne) SetHeld(v bool) *PieceUpdateOne {
 	_u.mutation.SetHeld(v)
@@ -804,6 +835,9 @@ func (_u *PieceUpdateOne) sqlSave(ctx context.Context) (_node *Piece, err error)
 	}
 	if value, ok := _u.mutation.Supervised(); ok {
 		_spec.SetField(piece.FieldSupervised, field.TypeBool, value)
+	}
+	if value, ok := _u.mutation.Gated(); ok {
+		_spec.SetField(piece.FieldGated, field.TypeBool, value)
 	}
 	if value, ok := _u.mutation.Held(); ok {
 		_spec.SetField(piece.FieldHeld, field.TypeBool, value)

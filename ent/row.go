@@ -24,8 +24,10 @@ import (
 	"github.com/andon/andon/ent/modelcall"
 	"github.com/andon/andon/ent/note"
 	"github.com/andon/andon/ent/observation"
+	"github.com/andon/andon/ent/permit"
 	"github.com/andon/andon/ent/piece"
 	"github.com/andon/andon/ent/publickey"
+	"github.com/andon/andon/ent/receipt"
 	"github.com/andon/andon/ent/replan"
 	"github.com/andon/andon/ent/run"
 	"github.com/andon/andon/ent/token"
@@ -145,10 +147,13 @@ func (*Attempt) Table() string { return attempt.Table }
 // RowID implements Row.
 func (r *Attempt) RowID() string { return r.ID }
 
+// FactoryName names the factory that the row belongs to.
+func (r *Attempt) FactoryName() string { return r.Factory }
+
 // Snapshot implements Row.
 func (r *Attempt) Snapshot() Row {
 	snapshot := *r
-	snapshot.Arguments = slices.Clone(r.Arguments)
+	snapshot.Proposal = clonePointer(r.Proposal)
 	snapshot.Stop = clonePointer(r.Stop)
 	return &snapshot
 }
@@ -157,8 +162,14 @@ func (r *Attempt) Snapshot() Row {
 func (r *Attempt) WriteChanges(ctx context.Context, client *Client, snapshot Row) error {
 	before := snapshot.(*Attempt)
 	update := client.Attempt.Update().Where(attempt.ID(r.ID))
+	if r.Factory != before.Factory {
+		update.SetFactory(r.Factory)
+	}
 	if r.RunID != before.RunID {
 		update.SetRunID(r.RunID)
+	}
+	if r.RunEpoch != before.RunEpoch {
+		update.SetRunEpoch(r.RunEpoch)
 	}
 	if r.ObservationID != before.ObservationID {
 		update.SetObservationID(r.ObservationID)
@@ -169,19 +180,40 @@ func (r *Attempt) WriteChanges(ctx context.Context, client *Client, snapshot Row
 	if r.Message != before.Message {
 		update.SetMessage(r.Message)
 	}
-	if r.Action != before.Action {
-		update.SetAction(r.Action)
+	if r.Proposal == nil && before.Proposal != nil {
+		update.ClearProposal()
+	} else if !reflect.DeepEqual(r.Proposal, before.Proposal) {
+		update.SetProposal(r.Proposal)
 	}
-	if r.Arguments == nil && before.Arguments != nil {
-		update.ClearArguments()
-	} else if !reflect.DeepEqual(r.Arguments, before.Arguments) {
-		update.SetArguments(r.Arguments)
+	if r.Ruling != before.Ruling {
+		update.SetRuling(r.Ruling)
+	}
+	if r.RulingReason != before.RulingReason {
+		update.SetRulingReason(r.RulingReason)
+	}
+	if r.Effect != before.Effect {
+		update.SetEffect(r.Effect)
+	}
+	if r.Guardian != before.Guardian {
+		update.SetGuardian(r.Guardian)
+	}
+	if r.Judgment != before.Judgment {
+		update.SetJudgment(r.Judgment)
+	}
+	if r.JudgmentReason != before.JudgmentReason {
+		update.SetJudgmentReason(r.JudgmentReason)
+	}
+	if r.Waived != before.Waived {
+		update.SetWaived(r.Waived)
 	}
 	if r.Verdict != before.Verdict {
 		update.SetVerdict(r.Verdict)
 	}
 	if r.Reason != before.Reason {
 		update.SetReason(r.Reason)
+	}
+	if r.PermitID != before.PermitID {
+		update.SetPermitID(r.PermitID)
 	}
 	if r.Stop == nil && before.Stop != nil {
 		update.ClearStop()
@@ -206,16 +238,25 @@ func (*Attempt) InsertAll(ctx context.Context, client *Client, rows []Row) error
 	return client.Attempt.MapCreateBulk(rows, func(create *AttemptCreate, i int) {
 		r := rows[i].(*Attempt)
 		create.SetID(r.ID)
+		create.SetFactory(r.Factory)
 		create.SetRunID(r.RunID)
+		create.SetRunEpoch(r.RunEpoch)
 		create.SetObservationID(r.ObservationID)
 		create.SetOutcome(r.Outcome)
 		create.SetMessage(r.Message)
-		create.SetAction(r.Action)
-		if r.Arguments != nil {
-			create.SetArguments(r.Arguments)
+		if r.Proposal != nil {
+			create.SetProposal(r.Proposal)
 		}
+		create.SetRuling(r.Ruling)
+		create.SetRulingReason(r.RulingReason)
+		create.SetEffect(r.Effect)
+		create.SetGuardian(r.Guardian)
+		create.SetJudgment(r.Judgment)
+		create.SetJudgmentReason(r.JudgmentReason)
+		create.SetWaived(r.Waived)
 		create.SetVerdict(r.Verdict)
 		create.SetReason(r.Reason)
+		create.SetPermitID(r.PermitID)
 		if r.Stop != nil {
 			create.SetStop(r.Stop)
 		}
@@ -1047,6 +1088,7 @@ func (r *Item) Snapshot() Row {
 	snapshot.Dependents = slices.Clone(r.Dependents)
 	snapshot.Covers = slices.Clone(r.Covers)
 	snapshot.CoveredBy = slices.Clone(r.CoveredBy)
+	snapshot.Lineage = slices.Clone(r.Lineage)
 	return &snapshot
 }
 
@@ -1118,6 +1160,11 @@ func (r *Item) WriteChanges(ctx context.Context, client *Client, snapshot Row) e
 	} else if !reflect.DeepEqual(r.CoveredBy, before.CoveredBy) {
 		update.SetCoveredBy(r.CoveredBy)
 	}
+	if r.Lineage == nil && before.Lineage != nil {
+		update.ClearLineage()
+	} else if !reflect.DeepEqual(r.Lineage, before.Lineage) {
+		update.SetLineage(r.Lineage)
+	}
 	if len(update.mutation.Fields())+len(update.mutation.ClearedFields()) == 0 {
 		return nil
 	}
@@ -1161,6 +1208,9 @@ func (*Item) InsertAll(ctx context.Context, client *Client, rows []Row) error {
 		}
 		if r.CoveredBy != nil {
 			create.SetCoveredBy(r.CoveredBy)
+		}
+		if r.Lineage != nil {
+			create.SetLineage(r.Lineage)
 		}
 	}).Exec(ctx)
 }
@@ -1439,6 +1489,162 @@ func (*Observation) InsertAll(ctx context.Context, client *Client, rows []Row) e
 }
 
 // Table implements Row.
+func (*Permit) Table() string { return permit.Table }
+
+// RowID implements Row.
+func (r *Permit) RowID() string { return r.ID }
+
+// FactoryName names the factory that the row belongs to.
+func (r *Permit) FactoryName() string { return r.Factory }
+
+// Snapshot implements Row.
+func (r *Permit) Snapshot() Row {
+	snapshot := *r
+	snapshot.ClaimedAt = clonePointer(r.ClaimedAt)
+	snapshot.DueAt = clonePointer(r.DueAt)
+	return &snapshot
+}
+
+// WriteChanges implements Row.
+func (r *Permit) WriteChanges(ctx context.Context, client *Client, snapshot Row) error {
+	before := snapshot.(*Permit)
+	update := client.Permit.Update().Where(permit.ID(r.ID))
+	if r.Factory != before.Factory {
+		update.SetFactory(r.Factory)
+	}
+	if r.OrderID != before.OrderID {
+		update.SetOrderID(r.OrderID)
+	}
+	if r.PieceID != before.PieceID {
+		update.SetPieceID(r.PieceID)
+	}
+	if r.RunID != before.RunID {
+		update.SetRunID(r.RunID)
+	}
+	if r.AttemptID != before.AttemptID {
+		update.SetAttemptID(r.AttemptID)
+	}
+	if r.ActionDigest != before.ActionDigest {
+		update.SetActionDigest(r.ActionDigest)
+	}
+	if r.Effect != before.Effect {
+		update.SetEffect(r.Effect)
+	}
+	if r.Service != before.Service {
+		update.SetService(r.Service)
+	}
+	if r.OnceDigest != before.OnceDigest {
+		update.SetOnceDigest(r.OnceDigest)
+	}
+	if r.ApprovedBy != before.ApprovedBy {
+		update.SetApprovedBy(r.ApprovedBy)
+	}
+	if r.RunEpoch != before.RunEpoch {
+		update.SetRunEpoch(r.RunEpoch)
+	}
+	if r.ObservationID != before.ObservationID {
+		update.SetObservationID(r.ObservationID)
+	}
+	if r.PolicyDigest != before.PolicyDigest {
+		update.SetPolicyDigest(r.PolicyDigest)
+	}
+	if r.ExpiresAt != before.ExpiresAt {
+		update.SetExpiresAt(r.ExpiresAt)
+	}
+	update.Where(permit.StatusEQ(before.Status))
+	if r.Status != before.Status {
+		update.SetStatus(r.Status)
+	}
+	if r.ClaimedAt == nil && before.ClaimedAt != nil {
+		update.ClearClaimedAt()
+	} else if !reflect.DeepEqual(r.ClaimedAt, before.ClaimedAt) {
+		update.SetClaimedAt(*r.ClaimedAt)
+	}
+	if r.ClaimNumber != before.ClaimNumber {
+		update.SetClaimNumber(r.ClaimNumber)
+	}
+	if r.ClaimantID != before.ClaimantID {
+		update.SetClaimantID(r.ClaimantID)
+	}
+	if r.ClaimantHash != before.ClaimantHash {
+		update.SetClaimantHash(r.ClaimantHash)
+	}
+	if r.HoldsOnce != before.HoldsOnce {
+		update.SetHoldsOnce(r.HoldsOnce)
+	}
+	if r.ExecutorSays != before.ExecutorSays {
+		update.SetExecutorSays(r.ExecutorSays)
+	}
+	if r.ServiceSays != before.ServiceSays {
+		update.SetServiceSays(r.ServiceSays)
+	}
+	if r.Outcome != before.Outcome {
+		update.SetOutcome(r.Outcome)
+	}
+	if r.Unresolved != before.Unresolved {
+		update.SetUnresolved(r.Unresolved)
+	}
+	if r.Disputed != before.Disputed {
+		update.SetDisputed(r.Disputed)
+	}
+	if r.DueAt == nil && before.DueAt != nil {
+		update.ClearDueAt()
+	} else if !reflect.DeepEqual(r.DueAt, before.DueAt) {
+		update.SetDueAt(*r.DueAt)
+	}
+	if r.CreatedAt != before.CreatedAt {
+		update.SetCreatedAt(r.CreatedAt)
+	}
+	if len(update.mutation.Fields())+len(update.mutation.ClearedFields()) == 0 {
+		return nil
+	}
+	updated, err := update.Save(ctx)
+	if err == nil && updated == 0 {
+		return ErrRowChanged
+	}
+	return err
+}
+
+// InsertAll implements Row.
+func (*Permit) InsertAll(ctx context.Context, client *Client, rows []Row) error {
+	return client.Permit.MapCreateBulk(rows, func(create *PermitCreate, i int) {
+		r := rows[i].(*Permit)
+		create.SetID(r.ID)
+		create.SetFactory(r.Factory)
+		create.SetOrderID(r.OrderID)
+		create.SetPieceID(r.PieceID)
+		create.SetRunID(r.RunID)
+		create.SetAttemptID(r.AttemptID)
+		create.SetActionDigest(r.ActionDigest)
+		create.SetEffect(r.Effect)
+		create.SetService(r.Service)
+		create.SetOnceDigest(r.OnceDigest)
+		create.SetApprovedBy(r.ApprovedBy)
+		create.SetRunEpoch(r.RunEpoch)
+		create.SetObservationID(r.ObservationID)
+		create.SetPolicyDigest(r.PolicyDigest)
+		create.SetExpiresAt(r.ExpiresAt)
+		create.SetStatus(r.Status)
+		if r.ClaimedAt != nil {
+			create.SetClaimedAt(*r.ClaimedAt)
+		}
+		create.SetClaimNumber(r.ClaimNumber)
+		create.SetClaimantID(r.ClaimantID)
+		create.SetClaimantHash(r.ClaimantHash)
+		create.SetHoldsOnce(r.HoldsOnce)
+		create.SetExecutorSays(r.ExecutorSays)
+		create.SetServiceSays(r.ServiceSays)
+		create.SetOutcome(r.Outcome)
+		create.SetUnresolved(r.Unresolved)
+		create.SetDisputed(r.Disputed)
+		if r.DueAt != nil {
+			create.SetDueAt(*r.DueAt)
+		}
+		create.SetCreatedAt(r.CreatedAt)
+	}).Exec(ctx)
+}
+
+// Table implements Row.
 func (*Piece) Table() string { return piece.Table }
 
 // RowID implements Row.
@@ -1505,6 +1711,9 @@ func (r *Piece) WriteChanges(ctx context.Context, client *Client, snapshot Row) 
 	if r.Supervised != before.Supervised {
 		update.SetSupervised(r.Supervised)
 	}
+	if r.Gated != before.Gated {
+		update.SetGated(r.Gated)
+	}
 	if r.Held != before.Held {
 		update.SetHeld(r.Held)
 	}
@@ -1550,6 +1759,7 @@ func (*Piece) InsertAll(ctx context.Context, client *Client, rows []Row) error {
 			create.SetClaim(r.Claim)
 		}
 		create.SetSupervised(r.Supervised)
+		create.SetGated(r.Gated)
 		create.SetHeld(r.Held)
 		create.SetCovered(r.Covered)
 		create.SetEnded(r.Ended)
@@ -1595,6 +1805,82 @@ func (*PublicKey) InsertAll(ctx context.Context, client *Client, rows []Row) err
 		r := rows[i].(*PublicKey)
 		create.SetID(r.ID)
 		create.SetEd25519(r.Ed25519)
+		create.SetCreatedAt(r.CreatedAt)
+	}).Exec(ctx)
+}
+
+// Table implements Row.
+func (*Receipt) Table() string { return receipt.Table }
+
+// RowID implements Row.
+func (r *Receipt) RowID() string { return r.ID }
+
+// Snapshot implements Row.
+func (r *Receipt) Snapshot() Row {
+	snapshot := *r
+	snapshot.Result = slices.Clone(r.Result)
+	return &snapshot
+}
+
+// WriteChanges implements Row.
+func (r *Receipt) WriteChanges(ctx context.Context, client *Client, snapshot Row) error {
+	before := snapshot.(*Receipt)
+	update := client.Receipt.Update().Where(receipt.ID(r.ID))
+	if r.PermitID != before.PermitID {
+		update.SetPermitID(r.PermitID)
+	}
+	if r.Source != before.Source {
+		update.SetSource(r.Source)
+	}
+	update.Where(receipt.StatusEQ(before.Status))
+	if r.Status != before.Status {
+		update.SetStatus(r.Status)
+	}
+	if r.Author != before.Author {
+		update.SetAuthor(r.Author)
+	}
+	if r.Result == nil && before.Result != nil {
+		update.ClearResult()
+	} else if !reflect.DeepEqual(r.Result, before.Result) {
+		update.SetResult(r.Result)
+	}
+	if r.Reference != before.Reference {
+		update.SetReference(r.Reference)
+	}
+	if r.Note != before.Note {
+		update.SetNote(r.Note)
+	}
+	if r.Contradicts != before.Contradicts {
+		update.SetContradicts(r.Contradicts)
+	}
+	if r.CreatedAt != before.CreatedAt {
+		update.SetCreatedAt(r.CreatedAt)
+	}
+	if len(update.mutation.Fields())+len(update.mutation.ClearedFields()) == 0 {
+		return nil
+	}
+	updated, err := update.Save(ctx)
+	if err == nil && updated == 0 {
+		return ErrRowChanged
+	}
+	return err
+}
+
+// InsertAll implements Row.
+func (*Receipt) InsertAll(ctx context.Context, client *Client, rows []Row) error {
+	return client.Receipt.MapCreateBulk(rows, func(create *ReceiptCreate, i int) {
+		r := rows[i].(*Receipt)
+		create.SetID(r.ID)
+		create.SetPermitID(r.PermitID)
+		create.SetSource(r.Source)
+		create.SetStatus(r.Status)
+		create.SetAuthor(r.Author)
+		if r.Result != nil {
+			create.SetResult(r.Result)
+		}
+		create.SetReference(r.Reference)
+		create.SetNote(r.Note)
+		create.SetContradicts(r.Contradicts)
 		create.SetCreatedAt(r.CreatedAt)
 	}).Exec(ctx)
 }
@@ -1697,6 +1983,9 @@ func (r *Run) Snapshot() Row {
 	snapshot.Notes = slices.Clone(r.Notes)
 	snapshot.Messages = slices.Clone(r.Messages)
 	snapshot.LastFailure = clonePointer(r.LastFailure)
+	snapshot.Lineage = slices.Clone(r.Lineage)
+	snapshot.HeldProposal = clonePointer(r.HeldProposal)
+	snapshot.Approvals = slices.Clone(r.Approvals)
 	snapshot.Served = slices.Clone(r.Served)
 	snapshot.LeaseExpiresAt = clonePointer(r.LeaseExpiresAt)
 	snapshot.DueAt = clonePointer(r.DueAt)
@@ -1778,6 +2067,39 @@ func (r *Run) WriteChanges(ctx context.Context, client *Client, snapshot Row) er
 	}
 	if r.ObservationID != before.ObservationID {
 		update.SetObservationID(r.ObservationID)
+	}
+	if r.ObservationDigest != before.ObservationDigest {
+		update.SetObservationDigest(r.ObservationDigest)
+	}
+	if r.Epoch != before.Epoch {
+		update.SetEpoch(r.Epoch)
+	}
+	if r.Lineage == nil && before.Lineage != nil {
+		update.ClearLineage()
+	} else if !reflect.DeepEqual(r.Lineage, before.Lineage) {
+		update.SetLineage(r.Lineage)
+	}
+	if r.Denials != before.Denials {
+		update.SetDenials(r.Denials)
+	}
+	if r.HeldProposal == nil && before.HeldProposal != nil {
+		update.ClearHeldProposal()
+	} else if !reflect.DeepEqual(r.HeldProposal, before.HeldProposal) {
+		update.SetHeldProposal(r.HeldProposal)
+	}
+	if r.Approvals == nil && before.Approvals != nil {
+		update.ClearApprovals()
+	} else if !reflect.DeepEqual(r.Approvals, before.Approvals) {
+		update.SetApprovals(r.Approvals)
+	}
+	if r.Dispatched != before.Dispatched {
+		update.SetDispatched(r.Dispatched)
+	}
+	if r.OpenClaimID != before.OpenClaimID {
+		update.SetOpenClaimID(r.OpenClaimID)
+	}
+	if r.Unresolved != before.Unresolved {
+		update.SetUnresolved(r.Unresolved)
 	}
 	if r.Queue != before.Queue {
 		update.SetQueue(r.Queue)
@@ -1942,6 +2264,21 @@ func (*Run) InsertAll(ctx context.Context, client *Client, rows []Row) error {
 			create.SetLastFailure(r.LastFailure)
 		}
 		create.SetObservationID(r.ObservationID)
+		create.SetObservationDigest(r.ObservationDigest)
+		create.SetEpoch(r.Epoch)
+		if r.Lineage != nil {
+			create.SetLineage(r.Lineage)
+		}
+		create.SetDenials(r.Denials)
+		if r.HeldProposal != nil {
+			create.SetHeldProposal(r.HeldProposal)
+		}
+		if r.Approvals != nil {
+			create.SetApprovals(r.Approvals)
+		}
+		create.SetDispatched(r.Dispatched)
+		create.SetOpenClaimID(r.OpenClaimID)
+		create.SetUnresolved(r.Unresolved)
 		create.SetQueue(r.Queue)
 		if r.Served != nil {
 			create.SetServed(r.Served)

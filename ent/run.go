@@ -55,6 +55,24 @@ type Run struct {
 	LastFailure *domain.Failure `json:"last_failure,omitempty"`
 	// ObservationID holds the value of the "observation_id" field.
 	ObservationID string `json:"observation_id,omitempty"`
+	// ObservationDigest holds the value of the "observation_digest" field.
+	ObservationDigest string `json:"observation_digest,omitempty"`
+	// Epoch holds the value of the "epoch" field.
+	Epoch int `json:"epoch,omitempty"`
+	// Lineage holds the value of the "lineage" field.
+	Lineage []string `json:"lineage,omitempty"`
+	// Denials holds the value of the "denials" field.
+	Denials int `json:"denials,omitempty"`
+	// HeldProposal holds the value of the "held_proposal" field.
+	HeldProposal *domain.Proposal `json:"held_proposal,omitempty"`
+	// Approvals holds the value of the "approvals" field.
+	Approvals []domain.Approval `json:"approvals,omitempty"`
+	// Dispatched holds the value of the "dispatched" field.
+	Dispatched bool `json:"dispatched,omitempty"`
+	// OpenClaimID holds the value of the "open_claim_id" field.
+	OpenClaimID string `json:"open_claim_id,omitempty"`
+	// Unresolved holds the value of the "unresolved" field.
+	Unresolved int `json:"unresolved,omitempty"`
 	// Queue holds the value of the "queue" field.
 	Queue string `json:"queue,omitempty"`
 	// Served holds the value of the "served" field.
@@ -127,13 +145,13 @@ func (*Run) scanValues(columns []string) ([]any, error) {
 	values := make([]any, len(columns))
 	for i := range columns {
 		switch columns[i] {
-		case run.FieldNotes, run.FieldMessages, run.FieldLastFailure, run.FieldServed, run.FieldArtifacts, run.FieldStop, run.FieldEarlierUsage:
+		case run.FieldNotes, run.FieldMessages, run.FieldLastFailure, run.FieldLineage, run.FieldHeldProposal, run.FieldApprovals, run.FieldServed, run.FieldArtifacts, run.FieldStop, run.FieldEarlierUsage:
 			values[i] = new([]byte)
-		case run.FieldHeld, run.FieldMetered:
+		case run.FieldDispatched, run.FieldHeld, run.FieldMetered:
 			values[i] = new(sql.NullBool)
-		case run.FieldDefinitionVersion, run.FieldEarlierMessages, run.FieldClaimNumber, run.FieldLeaseTerm, run.FieldTimeLeft, run.FieldSteps, run.FieldInputTokens, run.FieldCachedInputTokens, run.FieldOutputTokens, run.FieldCost, run.FieldUnpricedSteps, run.FieldReservedTokens, run.FieldReservedCost, run.FieldWorked:
+		case run.FieldDefinitionVersion, run.FieldEarlierMessages, run.FieldEpoch, run.FieldDenials, run.FieldUnresolved, run.FieldClaimNumber, run.FieldLeaseTerm, run.FieldTimeLeft, run.FieldSteps, run.FieldInputTokens, run.FieldCachedInputTokens, run.FieldOutputTokens, run.FieldCost, run.FieldUnpricedSteps, run.FieldReservedTokens, run.FieldReservedCost, run.FieldWorked:
 			values[i] = new(sql.NullInt64)
-		case run.FieldID, run.FieldFactory, run.FieldOrderID, run.FieldPieceID, run.FieldCardID, run.FieldJobID, run.FieldKind, run.FieldStatus, run.FieldTask, run.FieldStation, run.FieldPolicy, run.FieldWorkspace, run.FieldGuidance, run.FieldObservationID, run.FieldQueue, run.FieldRoute, run.FieldHolderID, run.FieldCredentialHash, run.FieldLastQueue, run.FieldFailureCode:
+		case run.FieldID, run.FieldFactory, run.FieldOrderID, run.FieldPieceID, run.FieldCardID, run.FieldJobID, run.FieldKind, run.FieldStatus, run.FieldTask, run.FieldStation, run.FieldPolicy, run.FieldWorkspace, run.FieldGuidance, run.FieldObservationID, run.FieldObservationDigest, run.FieldOpenClaimID, run.FieldQueue, run.FieldRoute, run.FieldHolderID, run.FieldCredentialHash, run.FieldLastQueue, run.FieldFailureCode:
 			values[i] = new(sql.NullString)
 		case run.FieldAvailableAt, run.FieldLeaseExpiresAt, run.FieldDueAt, run.FieldReleasedAt, run.FieldRetryAfter, run.FieldWorkingSince, run.FieldCreatedAt, run.FieldEndedAt:
 			values[i] = new(sql.NullTime)
@@ -271,6 +289,66 @@ func (_m *Run) assignValues(columns []string, values []any) error {
 				return fmt.Errorf("unexpected type %T for field observation_id", values[i])
 			} else if value.Valid {
 				_m.ObservationID = value.String
+			}
+		case run.FieldObservationDigest:
+			if value, ok := values[i].(*sql.NullString); !ok {
+				return fmt.Errorf("unexpected type %T for field observation_digest", values[i])
+			} else if value.Valid {
+				_m.ObservationDigest = value.String
+			}
+		case run.FieldEpoch:
+			if value, ok := values[i].(*sql.NullInt64); !ok {
+				return fmt.Errorf("unexpected type %T for field epoch", values[i])
+			} else if value.Valid {
+				_m.Epoch = int(value.Int64)
+			}
+		case run.FieldLineage:
+			if value, ok := values[i].(*[]byte); !ok {
+				return fmt.Errorf("unexpected type %T for field lineage", values[i])
+			} else if value != nil && len(*value) > 0 {
+				if err := json.Unmarshal(*value, &_m.Lineage); err != nil {
+					return fmt.Errorf("unmarshal field lineage: %w", err)
+				}
+			}
+		case run.FieldDenials:
+			if value, ok := values[i].(*sql.NullInt64); !ok {
+				return fmt.Errorf("unexpected type %T for field denials", values[i])
+			} else if value.Valid {
+				_m.Denials = int(value.Int64)
+			}
+		case run.FieldHeldProposal:
+			if value, ok := values[i].(*[]byte); !ok {
+				return fmt.Errorf("unexpected type %T for field held_proposal", values[i])
+			} else if value != nil && len(*value) > 0 {
+				if err := json.Unmarshal(*value, &_m.HeldProposal); err != nil {
+					return fmt.Errorf("unmarshal field held_proposal: %w", err)
+				}
+			}
+		case run.FieldApprovals:
+			if value, ok := values[i].(*[]byte); !ok {
+				return fmt.Errorf("unexpected type %T for field approvals", values[i])
+			} else if value != nil && len(*value) > 0 {
+				if err := json.Unmarshal(*value, &_m.Approvals); err != nil {
+					return fmt.Errorf("unmarshal field approvals: %w", err)
+				}
+			}
+		case run.FieldDispatched:
+			if value, ok := values[i].(*sql.NullBool); !ok {
+				return fmt.Errorf("unexpected type %T for field dispatched", values[i])
+			} else if value.Valid {
+				_m.Dispatched = value.Bool
+			}
+		case run.FieldOpenClaimID:
+			if value, ok := values[i].(*sql.NullString); !ok {
+				return fmt.Errorf("unexpected type %T for field open_claim_id", values[i])
+			} else if value.Valid {
+				_m.OpenClaimID = value.String
+			}
+		case run.FieldUnresolved:
+			if value, ok := values[i].(*sql.NullInt64); !ok {
+				return fmt.Errorf("unexpected type %T for field unresolved", values[i])
+			} else if value.Valid {
+				_m.Unresolved = int(value.Int64)
 			}
 		case run.FieldQueue:
 			if value, ok := values[i].(*sql.NullString); !ok {
@@ -571,6 +649,33 @@ func (_m *Run) String() string {
 	builder.WriteString(", ")
 	builder.WriteString("observation_id=")
 	builder.WriteString(_m.ObservationID)
+	builder.WriteString(", ")
+	builder.WriteString("observation_digest=")
+	builder.WriteString(_m.ObservationDigest)
+	builder.WriteString(", ")
+	builder.WriteString("epoch=")
+	builder.WriteString(fmt.Sprintf("%v", _m.Epoch))
+	builder.WriteString(", ")
+	builder.WriteString("lineage=")
+	builder.WriteString(fmt.Sprintf("%v", _m.Lineage))
+	builder.WriteString(", ")
+	builder.WriteString("denials=")
+	builder.WriteString(fmt.Sprintf("%v", _m.Denials))
+	builder.WriteString(", ")
+	builder.WriteString("held_proposal=")
+	builder.WriteString(fmt.Sprintf("%v", _m.HeldProposal))
+	builder.WriteString(", ")
+	builder.WriteString("approvals=")
+	builder.WriteString(fmt.Sprintf("%v", _m.Approvals))
+	builder.WriteString(", ")
+	builder.WriteString("dispatched=")
+	builder.WriteString(fmt.Sprintf("%v", _m.Dispatched))
+	builder.WriteString(", ")
+	builder.WriteString("open_claim_id=")
+	builder.WriteString(_m.OpenClaimID)
+	builder.WriteString(", ")
+	builder.WriteString("unresolved=")
+	builder.WriteString(fmt.Sprintf("%v", _m.Unresolved))
 	builder.WriteString(", ")
 	builder.WriteString("queue=")
 	builder.WriteString(_m.Queue)

@@ -129,6 +129,60 @@ func (_c *RunCreate) SetObservationID(v string) *RunCreate {
 	return _c
 }
 
+// SetObservationDigest sets the "observation_digest" field.
+func (_c *RunCreate) SetObservationDigest(v string) *RunCreate {
+	_c.mutation.SetObservationDigest(v)
+	return _c
+}
+
+// SetEpoch sets the "epoch" field.
+func (_c *RunCreate) SetEpoch(v int) *RunCreate {
+	_c.mutation.SetEpoch(v)
+	return _c
+}
+
+// SetLineage sets the "lineage" field.
+func (_c *RunCreate) SetLineage(v []string) *RunCreate {
+	_c.mutation.SetLineage(v)
+	return _c
+}
+
+// SetDenials sets the "denials" field.
+func (_c *RunCreate) SetDenials(v int) *RunCreate {
+	_c.mutation.SetDenials(v)
+	return _c
+}
+
+// SetHeldProposal sets the "held_proposal" field.
+func (_c *RunCreate) SetHeldProposal(v *domain.Proposal) *RunCreate {
+	_c.mutation.SetHeldProposal(v)
+	return _c
+}
+
+// SetApprovals sets the "approvals" field.
+func (_c *RunCreate) SetApprovals(v []domain.Approval) *RunCreate {
+	_c.mutation.SetApprovals(v)
+	return _c
+}
+
+// SetDispatched sets the "dispatched" field.
+func (_c *RunCreate) SetDispatched(v bool) *RunCreate {
+	_c.mutation.SetDispatched(v)
+	return _c
+}
+
+// SetOpenClaimID sets the "open_claim_id" field.
+func (_c *RunCreate) SetOpenClaimID(v string) *RunCreate {
+	_c.mutation.SetOpenClaimID(v)
+	return _c
+}
+
+// SetUnresolved sets the "unresolved" field.
+func (_c *RunCreate) SetUnresolved(v int) *RunCreate {
+	_c.mutation.SetUnresolved(v)
+	return _c
+}
+
 // SetQueue sets the "queue" field.
 func (_c *RunCreate) SetQueue(v string) *RunCreate {
 	_c.mutation.SetQueue(v)
@@ -486,6 +540,24 @@ func (_c *RunCreate) check() error {
 	if _, ok := _c.mutation.ObservationID(); !ok {
 		return &ValidationError{Name: "observation_id", err: errors.New(`ent: missing required field "Run.observation_id"`)}
 	}
+	if _, ok := _c.mutation.ObservationDigest(); !ok {
+		return &ValidationError{Name: "observation_digest", err: errors.New(`ent: missing required field "Run.observation_digest"`)}
+	}
+	if _, ok := _c.mutation.Epoch(); !ok {
+		return &ValidationError{Name: "epoch", err: errors.New(`ent: missing required field "Run.epoch"`)}
+	}
+	if _, ok := _c.mutation.Denials(); !ok {
+		return &ValidationError{Name: "denials", err: errors.New(`ent: missing required field "Run.denials"`)}
+	}
+	if _, ok := _c.mutation.Dispatched(); !ok {
+		return &ValidationError{Name: "dispatched", err: errors.New(`ent: missing required field "Run.dispatched"`)}
+	}
+	if _, ok := _c.mutation.OpenClaimID(); !ok {
+		return &ValidationError{Name: "open_claim_id", err: errors.New(`ent: missing required field "Run.open_claim_id"`)}
+	}
+	if _, ok := _c.mutation.Unresolved(); !ok {
+		return &ValidationError{Name: "unresolved", err: errors.New(`ent: missing required field "Run.unresolved"`)}
+	}
 	if _, ok := _c.mutation.Queue(); !ok {
 		return &ValidationError{Name: "queue", err: errors.New(`ent: missing required field "Run.queue"`)}
 	}
@@ -646,6 +718,42 @@ func (_c *RunCreate) createSpec() (*Run, *sqlgraph.CreateSpec) {
 	if value, ok := _c.mutation.ObservationID(); ok {
 		_spec.SetField(run.FieldObservationID, field.TypeString, value)
 		_node.ObservationID = value
+	}
+	if value, ok := _c.mutation.ObservationDigest(); ok {
+		_spec.SetField(run.FieldObservationDigest, field.TypeString, value)
+		_node.ObservationDigest = value
+	}
+	if value, ok := _c.mutation.Epoch(); ok {
+		_spec.SetField(run.FieldEpoch, field.TypeInt, value)
+		_node.Epoch = value
+	}
+	if value, ok := _c.mutation.Lineage(); ok {
+		_spec.SetField(run.FieldLineage, field.TypeJSON, value)
+		_node.Lineage = value
+	}
+	if value, ok := _c.mutation.Denials(); ok {
+		_spec.SetField(run.FieldDenials, field.TypeInt, value)
+		_node.Denials = value
+	}
+	if value, ok := _c.mutation.HeldProposal(); ok {
+		_spec.SetField(run.FieldHeldProposal, field.TypeJSON, value)
+		_node.HeldProposal = value
+	}
+	if value, ok := _c.mutation.Approvals(); ok {
+		_spec.SetField(run.FieldApprovals, field.TypeJSON, value)
+		_node.Approvals = value
+	}
+	if value, ok := _c.mutation.Dispatched(); ok {
+		_spec.SetField(run.FieldDispatched, field.TypeBool, value)
+		_node.Dispatched = value
+	}
+	if value, ok := _c.mutation.OpenClaimID(); ok {
+		_spec.SetField(run.FieldOpenClaimID, field.TypeString, value)
+		_node.OpenClaimID = value
+	}
+	if value, ok := _c.mutation.Unresolved(); ok {
+		_spec.SetField(run.FieldUnresolved, field.TypeInt, value)
+		_node.Unresolved = value
 	}
 	if value, ok := _c.mutation.Queue(); ok {
 		_spec.SetField(run.FieldQueue, field.TypeString, value)

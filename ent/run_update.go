@@ -303,6 +303,159 @@ func (_u *RunUpdate) SetNillableObservationID(v *string) *RunUpdate {
 	return _u
 }
 
+// SetObservationDigest sets the "observation_digest" field.
+func (_u *RunUpdate) SetObservationDigest(v string) *RunUpdate {
+	_u.mutation.SetObservationDigest(v)
+	return _u
+}
+
+// SetNillableObservationDigest sets the "observation_digest" field if the given value is not nil.
+func (_u *RunUpdate) SetNillableObservationDigest(v *string) *RunUpdate {
+	if v != nil {
+		_u.SetObservationDigest(*v)
+	}
+	return _u
+}
+
+// SetEpoch sets the "epoch" field.
+func (_u *RunUpdate) SetEpoch(v int) *RunUpdate {
+	_u.mutation.ResetEpoch()
+	_u.mutation.SetEpoch(v)
+	return _u
+}
+
+// SetNillableEpoch sets the "epoch" field if the given value is not nil.
+func (_u *RunUpdate) SetNillableEpoch(v *int) *RunUpdate {
+	if v != nil {
+		_u.SetEpoch(*v)
+	}
+	return _u
+}
+
+// AddEpoch adds value to the "epoch" field.
+func (_u *RunUpdate) AddEpoch(v int) *RunUpdate {
+	_u.mutation.AddEpoch(v)
+	return _u
+}
+
+// SetLineage sets the "lineage" field.
+func (_u *RunUpdate) SetLineage(v []string) *RunUpdate {
+	_u.mutation.SetLineage(v)
+	return _u
+}
+
+// AppendLineage appends value to the "lineage" field.
+func (_u *RunUpdate) AppendLineage(v []string) *RunUpdate {
+	_u.mutation.AppendLineage(v)
+	return _u
+}
+
+// ClearLineage clears the value of the "lineage" field.
+func (_u *RunUpdate) ClearLineage() *RunUpdate {
+	_u.mutation.ClearLineage()
+	return _u
+}
+
+// SetDenials sets the "denials" field.
+func (_u *RunUpdate) SetDenials(v int) *RunUpdate {
+	_u.mutation.ResetDenials()
+	_u.mutation.SetDenials(v)
+	return _u
+}
+
+// SetNillableDenials sets the "denials" field if the given value is not nil.
+func (_u *RunUpdate) SetNillableDenials(v *int) *RunUpdate {
+	if v != nil {
+		_u.SetDenials(*v)
+	}
+	return _u
+}
+
+// AddDenials adds value to the "denials" field.
+func (_u *RunUpdate) AddDenials(v int) *RunUpdate {
+	_u.mutation.AddDenials(v)
+	return _u
+}
+
+// SetHeldProposal sets the "held_proposal" field.
+func (_u *RunUpdate) SetHeldProposal(v *domain.Proposal) *RunUpdate {
+	_u.mutation.SetHeldProposal(v)
+	return _u
+}
+
+// ClearHeldProposal clears the value of the "held_proposal" field.
+func (_u *RunUpdate) ClearHeldProposal() *RunUpdate {
+	_u.mutation.ClearHeldProposal()
+	return _u
+}
+
+// SetApprovals sets the "approvals" field.
+func (_u *RunUpdate) SetApprovals(v []domain.Approval) *RunUpdate {
+	_u.mutation.SetApprovals(v)
+	return _u
+}
+
+// AppendApprovals appends value to the "approvals" field.
+func (_u *RunUpdate) AppendApprovals(v []domain.Approval) *RunUpdate {
+	_u.mutation.AppendApprovals(v)
+	return _u
+}
+
+// ClearApprovals clears the value of the "approvals" field.
+func (_u *RunUpdate) ClearApprovals() *RunUpdate {
+	_u.mutation.ClearApprovals()
+	return _u
+}
+
+// SetDispatched sets the "dispatched" field.
+func (_u *RunUpdate) SetDispatched(v bool) *RunUpdate {
+	_u.mutation.SetDispatched(v)
+	return _u
+}
+
+// SetNillableDispatched sets the "dispatched" field if the given value is not nil.
+func (_u *RunUpdate) SetNillableDispatched(v *bool) *RunUpdate {
+	if v != nil {
+		_u.SetDispatched(*v)
+	}
+	return _u
+}
+
+// SetOpenClaimID sets the "open_claim_id" field.
+func (_u *RunUpdate) SetOpenClaimID(v string) *RunUpdate {
+	_u.mutation.SetOpenClaimID(v)
+	return _u
+}
+
+// SetNillableOpenClaimID sets the "open_claim_id" field if the given value is not nil.
+func (_u *RunUpdate) SetNillableOpenClaimID(v *string) *RunUpdate {
+	if v != nil {
+		_u.SetOpenClaimID(*v)
+	}
+	return _u
+}
+
+// SetUnresolved sets the "unresolved" field.
+func (_u *RunUpdate) SetUnresolved(v int) *RunUpdate {
+	_u.mutation.ResetUnresolved()
+	_u.mutation.SetUnresolved(v)
+	return _u
+}
+
+// SetNillableUnresolved sets the "unresolved" field if the given value is not nil.
+func (_u *RunUpdate) SetNillableUnresolved(v *int) *RunUpdate {
+	if v != nil {
+		_u.SetUnresolved(*v)
+	}
+	return _u
+}
+
+// AddUnresolved adds value to the "unresolved" field.
+func (_u *RunUpdate) AddUnresolved(v int) *RunUpdate {
+	_u.mutation.AddUnresolved(v)
+	return _u
+}
+
 // SetQueue sets the "queue" field.
 func (_u *RunUpdate) SetQueue(v string) *RunUpdate {
 	_u.mutation.SetQueue(v)
@@ -1019,6 +1172,61 @@ func (_u *RunUpdate) sqlSave(ctx context.Context) (_node int, err error) {
 	if value, ok := _u.mutation.ObservationID(); ok {
 		_spec.SetField(run.FieldObservationID, field.TypeString, value)
 	}
+	if value, ok := _u.mutation.ObservationDigest(); ok {
+		_spec.SetField(run.FieldObservationDigest, field.TypeString, value)
+	}
+	if value, ok := _u.mutation.Epoch(); ok {
+		_spec.SetField(run.FieldEpoch, field.TypeInt, value)
+	}
+	if value, ok := _u.mutation.AddedEpoch(); ok {
+		_spec.AddField(run.FieldEpoch, field.TypeInt, value)
+	}
+	if value, ok := _u.mutation.Lineage(); ok {
+		_spec.SetField(run.FieldLineage, field.TypeJSON, value)
+	}
+	if value, ok := _u.mutation.AppendedLineage(); ok {
+		_spec.AddModifier(func(u *sql.UpdateBuilder) {
+			sqljson.Append(u, run.FieldLineage, value)
+		})
+	}
+	if _u.mutation.LineageCleared() {
+		_spec.ClearField(run.FieldLineage, field.TypeJSON)
+	}
+	if value, ok := _u.mutation.Denials(); ok {
+		_spec.SetField(run.FieldDenials, field.TypeInt, value)
+	}
+	if value, ok := _u.mutation.AddedDenials(); ok {
+		_spec.AddField(run.FieldDenials, field.TypeInt, value)
+	}
+	if value, ok := _u.mutation.HeldProposal(); ok {
+		_spec.SetField(run.FieldHeldProposal, field.TypeJSON, value)
+	}
+	if _u.mutation.HeldProposalCleared() {
+		_spec.ClearField(run.FieldHeldProposal, field.TypeJSON)
+	}
+	if value, ok := _u.mutation.Approvals(); ok {
+		_spec.SetField(run.FieldApprovals, field.TypeJSON, value)
+	}
+	if value, ok := _u.mutation.AppendedApprovals(); ok {
+		_spec.AddModifier(func(u *sql.UpdateBuilder) {
+			sqljson.Append(u, run.FieldApprovals, value)
+		})
+	}
+	if _u.mutation.ApprovalsCleared() {
+		_spec.ClearField(run.FieldApprovals, field.TypeJSON)
+	}
+	if value, ok := _u.mutation.Dispatched(); ok {
+		_spec.SetField(run.FieldDispatched, field.TypeBool, value)
+	}
+	if value, ok := _u.mutation.OpenClaimID(); ok {
+		_spec.SetField(run.FieldOpenClaimID, field.TypeString, value)
+	}
+	if value, ok := _u.mutation.Unresolved(); ok {
+		_spec.SetField(run.FieldUnresolved, field.TypeInt, value)
+	}
+	if value, ok := _u.mutation.AddedUnresolved(); ok {
+		_spec.AddField(run.FieldUnresolved, field.TypeInt, value)
+	}
 	if value, ok := _u.mutation.Queue(); ok {
 		_spec.SetField(run.FieldQueue, field.TypeString, value)
 	}
@@ -1489,6 +1697,159 @@ func (_u *RunUpdateOne) SetNillableObservationID(v *string) *RunUpdateOne {
 	if v != nil {
 		_u.SetObservationID(*v)
 	}
+	return _u
+}
+
+// SetObservationDigest sets the "observation_digest" field.
+func (_u *RunUpdateOne) SetObservationDigest(v string) *RunUpdateOne {
+	_u.mutation.SetObservationDigest(v)
+	return _u
+}
+
+// SetNillableObservationDigest sets the "observation_digest" field if the given value is not nil.
+func (_u *RunUpdateOne) SetNillableObservationDigest(v *string) *RunUpdateOne {
+	if v != nil {
+		_u.SetObservationDigest(*v)
+	}
+	return _u
+}
+
+// SetEpoch sets the "epoch" field.
+func (_u *RunUpdateOne) SetEpoch(v int) *RunUpdateOne {
+	_u.mutation.ResetEpoch()
+	_u.mutation.SetEpoch(v)
+	return _u
+}
+
+// SetNillableEpoch sets the "epoch" field if the given value is not nil.
+func (_u *RunUpdateOne) SetNillableEpoch(v *int) *RunUpdateOne {
+	if v != nil {
+		_u.SetEpoch(*v)
+	}
+	return _u
+}
+
+// AddEpoch adds value to the "epoch" field.
+func (_u *RunUpdateOne) AddEpoch(v int) *RunUpdateOne {
+	_u.mutation.AddEpoch(v)
+	return _u
+}
+
+// SetLineage sets the "lineage" field.
+func (_u *RunUpdateOne) SetLineage(v []string) *RunUpdateOne {
+	_u.mutation.SetLineage(v)
+	return _u
+}
+
+// AppendLineage appends value to the "lineage" field.
+func (_u *RunUpdateOne) AppendLineage(v []string) *RunUpdateOne {
+	_u.mutation.AppendLineage(v)
+	return _u
+}
+
+// ClearLineage clears the value of the "lineage" field.
+func (_u *RunUpdateOne) ClearLineage() *RunUpdateOne {
+	_u.mutation.ClearLineage()
+	return _u
+}
+
+// SetDenials sets the "denials" field.
+func (_u *RunUpdateOne) SetDenials(v int) *RunUpdateOne {
+	_u.mutation.ResetDenials()
+	_u.mutation.SetDenials(v)
+	return _u
+}
+
+// SetNillableDenials sets the "denials" field if the given value is not nil.
+func (_u *RunUpdateOne) SetNillableDenials(v *int) *RunUpdateOne {
+	if v != nil {
+		_u.SetDenials(*v)
+	}
+	return _u
+}
+
+// AddDenials adds value to the "denials" field.
+func (_u *RunUpdateOne) AddDenials(v int) *RunUpdateOne {
+	_u.mutation.AddDenials(v)
+	return _u
+}
+
+// SetHeldProposal sets the "held_proposal" field.
+func (_u *RunUpdateOne) SetHeldProposal(v *domain.Proposal) *RunUpdateOne {
+	_u.mutation.SetHeldProposal(v)
+	return _u
+}
+
+// ClearHeldProposal clears the value of the "held_proposal" field.
+func (_u *RunUpdateOne) ClearHeldProposal() *RunUpdateOne {
+	_u.mutation.ClearHeldProposal()
+	return _u
+}
+
+// SetApprovals sets the "approvals" field.
+func (_u *RunUpdateOne) SetApprovals(v []domain.Approval) *RunUpdateOne {
+	_u.mutation.SetApprovals(v)
+	return _u
+}
+
+// AppendApprovals appends value to the "approvals" field.
+func (_u *RunUpdateOne) AppendApprovals(v []domain.Approval) *RunUpdateOne {
+	_u.mutation.AppendApprovals(v)
+	return _u
+}
+
+// ClearApprovals clears the value of the "approvals" field.
+func (_u *RunUpdateOne) ClearApprovals() *RunUpdateOne {
+	_u.mutation.ClearApprovals()
+	return _u
+}
+
+// SetDispatched sets the "dispatched" field.
+func (_u *RunUpdateOne) SetDispatched(v bool) *RunUpdateOne {
+	_u.mutation.SetDispatched(v)
+	return _u
+}
+
+// SetNillableDispatched sets the "dispatched" field if the given value is not nil.
+func (_u *RunUpdateOne) SetNillableDispatched(v *bool) *RunUpdateOne {
+	if v != nil {
+		_u.SetDispatched(*v)
+	}
+	return _u
+}
+
+// SetOpenClaimID sets the "open_claim_id" field.
+func (_u *RunUpdateOne) SetOpenClaimID(v string) *RunUpdateOne {
+	_u.mutation.SetOpenClaimID(v)
+	return _u
+}
+
+// SetNillableOpenClaimID sets the "open_claim_id" field if the given value is not nil.
+func (_u *RunUpdateOne) SetNillableOpenClaimID(v *string) *RunUpdateOne {
+	if v != nil {
+		_u.SetOpenClaimID(*v)
+	}
+	return _u
+}
+
+// SetUnresolved sets the "unresolved" field.
+func (_u *RunUpdateOne) SetUnresolved(v int) *RunUpdateOne {
+	_u.mutation.ResetUnresolved()
+	_u.mutation.SetUnresolved(v)
+	return _u
+}
+
+// SetNillableUnresolved sets the "unresolved" field if the given value is not nil.
+func (_u *RunUpdateOne) SetNillableUnresolved(v *int) *RunUpdateOne {
+	if v != nil {
+		_u.SetUnresolved(*v)
+	}
+	return _u
+}
+
+// AddUnresolved adds value to the "unresolved" field.
+func (_u *RunUpdateOne) AddUnresolved(v int) *RunUpdateOne {
+	_u.mutation.AddUnresolved(v)
 	return _u
 }
 
@@ -2237,6 +2598,61 @@ func (_u *RunUpdateOne) sqlSave(ctx context.Context) (_node *Run, err error) {
 	}
 	if value, ok := _u.mutation.ObservationID(); ok {
 		_spec.SetField(run.FieldObservationID, field.TypeString, value)
+	}
+	if value, ok := _u.mutation.ObservationDigest(); ok {
+		_spec.SetField(run.FieldObservationDigest, field.TypeString, value)
+	}
+	if value, ok := _u.mutation.Epoch(); ok {
+		_spec.SetField(run.FieldEpoch, field.TypeInt, value)
+	}
+	if value, ok := _u.mutation.AddedEpoch(); ok {
+		_spec.AddField(run.FieldEpoch, field.TypeInt, value)
+	}
+	if value, ok := _u.mutation.Lineage(); ok {
+		_spec.SetField(run.FieldLineage, field.TypeJSON, value)
+	}
+	if value, ok := _u.mutation.AppendedLineage(); ok {
+		_spec.AddModifier(func(u *sql.UpdateBuilder) {
+			sqljson.Append(u, run.FieldLineage, value)
+		})
+	}
+	if _u.mutation.LineageCleared() {
+		_spec.ClearField(run.FieldLineage, field.TypeJSON)
+	}
+	if value, ok := _u.mutation.Denials(); ok {
+		_spec.SetField(run.FieldDenials, field.TypeInt, value)
+	}
+	if value, ok := _u.mutation.AddedDenials(); ok {
+		_spec.AddField(run.FieldDenials, field.TypeInt, value)
+	}
+	if value, ok := _u.mutation.HeldProposal(); ok {
+		_spec.SetField(run.FieldHeldProposal, field.TypeJSON, value)
+	}
+	if _u.mutation.HeldProposalCleared() {
+		_spec.ClearField(run.FieldHeldProposal, field.TypeJSON)
+	}
+	if value, ok := _u.mutation.Approvals(); ok {
+		_spec.SetField(run.FieldApprovals, field.TypeJSON, value)
+	}
+	if value, ok := _u.mutation.AppendedApprovals(); ok {
+		_spec.AddModifier(func(u *sql.UpdateBuilder) {
+			sqljson.Append(u, run.FieldApprovals, value)
+		})
+	}
+	if _u.mutation.ApprovalsCleared() {
+		_spec.ClearField(run.FieldApprovals, field.TypeJSON)
+	}
+	if value, ok := _u.mutation.Dispatched(); ok {
+		_spec.SetField(run.FieldDispatched, field.TypeBool, value)
+	}
+	if value, ok := _u.mutation.OpenClaimID(); ok {
+		_spec.SetField(run.FieldOpenClaimID, field.TypeString, value)
+	}
+	if value, ok := _u.mutation.Unresolved(); ok {
+		_spec.SetField(run.FieldUnresolved, field.TypeInt, value)
+	}
+	if value, ok := _u.mutation.AddedUnresolved(); ok {
+		_spec.AddField(run.FieldUnresolved, field.TypeInt, value)
 	}
 	if value, ok := _u.mutation.Queue(); ok {
 		_spec.SetField(run.FieldQueue, field.TypeString, value)

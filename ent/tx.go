@@ -44,10 +44,14 @@ type Tx struct {
 	Note *NoteClient
 	// Observation is the client for interacting with the Observation builders.
 	Observation *ObservationClient
+	// Permit is the client for interacting with the Permit builders.
+	Permit *PermitClient
 	// Piece is the client for interacting with the Piece builders.
 	Piece *PieceClient
 	// PublicKey is the client for interacting with the PublicKey builders.
 	PublicKey *PublicKeyClient
+	// Receipt is the client for interacting with the Receipt builders.
+	Receipt *ReceiptClient
 	// Replan is the client for interacting with the Replan builders.
 	Replan *ReplanClient
 	// Run is the client for interacting with the Run builders.
@@ -202,8 +206,10 @@ func (tx *Tx) init() {
 	tx.ModelCall = NewModelCallClient(tx.config)
 	tx.Note = NewNoteClient(tx.config)
 	tx.Observation = NewObservationClient(tx.config)
+	tx.Permit = NewPermitClient(tx.config)
 	tx.Piece = NewPieceClient(tx.config)
 	tx.PublicKey = NewPublicKeyClient(tx.config)
+	tx.Receipt = NewReceiptClient(tx.config)
 	tx.Replan = NewReplanClient(tx.config)
 	tx.Run = NewRunClient(tx.config)
 	tx.Token = NewTokenClient(tx.config)

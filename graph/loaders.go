@@ -5,6 +5,7 @@ import (
 
 	"github.com/andon/andon/ent"
 	"github.com/andon/andon/ent/modelcall"
+	"github.com/andon/andon/ent/receipt"
 	entreplan "github.com/andon/andon/ent/replan"
 	"github.com/andon/andon/internal/budget"
 	"github.com/andon/andon/internal/domain"
@@ -15,21 +16,25 @@ import (
 // loaders follow the links between objects. A link never leaves its factory, so they check no
 // access: that is done where an operation enters the graph.
 type loaders struct {
-	factories batch[*factory.Current] // by name
-	orders    batch[*ent.WorkOrder]
-	items     batch[*ent.Item]
-	cards     batch[*ent.Card]
-	runs      batch[*ent.Run]
-	decisions batch[*ent.Decision]
-	alerts    batch[*ent.Alert]
-	entries   batch[*ent.InboxEntry]
-	replans   batch[*ent.Replan]
+	factories    batch[*factory.Current] // by name
+	orders       batch[*ent.WorkOrder]
+	items        batch[*ent.Item]
+	cards        batch[*ent.Card]
+	runs         batch[*ent.Run]
+	decisions    batch[*ent.Decision]
+	alerts       batch[*ent.Alert]
+	entries      batch[*ent.InboxEntry]
+	replans      batch[*ent.Replan]
+	attempts     batch[*ent.Attempt]
+	observations batch[*ent.Observation]
+	permits      batch[*ent.Permit]
 
 	options      batch[[]domain.Option] // by open decision
 	orderReplans batch[[]*ent.Replan]
 	orderUsage   batch[budget.Spent]
 	partiallyMet batch[bool]
 	factoryUsage batch[budget.Spent]
+	receipts     batch[[]*ent.Receipt] // by permit
 	runCalls     batch[[]*ent.ModelCall]
 }
 
@@ -53,6 +58,9 @@ func (r *resolver) withLoaders(ctx context.Context) context.Context {
 	l.alerts.fetch = byID(l, db.Alert.Query)
 	l.entries.fetch = byID(l, db.InboxEntry.Query)
 	l.replans.fetch = byID(l, db.Replan.Query)
+	l.attempts.fetch = byID(l, db.Attempt.Query)
+	l.observations.fetch = byID(l, db.Observation.Query)
+	l.permits.fetch = byID(l, db.Permit.Query)
 
 	l.options.fetch = r.Supervisor.OptionsNow
 	l.orderUsage.fetch = func(ctx context.Context, ids ...string) (map[string]budget.Spent, error) {
@@ -65,6 +73,7 @@ func (r *resolver) withLoaders(ctx context.Context) context.Context {
 		return budget.ByFactory(ctx, db, names...)
 	}
 	l.orderReplans.fetch = byOwner(l, db.Replan.Query, entreplan.FieldOrderID, func(r *ent.Replan) string { return r.OrderID })
+	l.receipts.fetch = byOwner(l, db.Receipt.Query, receipt.FieldPermitID, func(r *ent.Receipt) string { return r.PermitID })
 	l.runCalls.fetch = byOwner(l, db.ModelCall.Query, modelcall.FieldRunID, func(c *ent.ModelCall) string { return c.RunID })
 	return context.WithValue(ctx, loadersKey{}, l)
 }
@@ -83,6 +92,14 @@ func (l *loaders) expectLinks(row ent.Row) {
 	case *ent.Card:
 		l.orders.expect(row.OrderID, row.ContinuedAsID)
 		l.cards.expect(row.PieceID, row.ParentID)
+	case *ent.Attempt:
+		l.observations.expect(row.ObservationID)
+		l.permits.expect(row.PermitID)
+		l.runs.expect(row.RunID)
+	case *ent.Permit:
+		l.attempts.expect(row.AttemptID)
+		l.receipts.expect(row.ID)
+		l.runs.expect(row.RunID)
 	case *ent.ModelCall:
 		l.decisions.expect(row.DecisionID)
 	case *ent.Run:
@@ -101,6 +118,7 @@ func (l *loaders) expectLinks(row ent.Row) {
 		l.cards.expect(row.CardID)
 		l.decisions.expect(row.DecisionID)
 	case *ent.InboxEntry:
+		l.permits.expect(permitOf(row))
 		l.orders.expect(row.OrderID)
 		l.cards.expect(row.CardID)
 		l.runs.expect(row.RunID)

@@ -27,6 +27,10 @@ func (r queryResolver) Node(ctx context.Context, id string) (ent.Row, error) {
 		return asNode(visible(ctx, &l.entries, id))
 	case ids.Replan:
 		return asNode(visible(ctx, &l.replans, id))
+	case ids.Attempt:
+		return asNode(visible(ctx, &l.attempts, id))
+	case ids.Permit:
+		return asNode(visible(ctx, &l.permits, id))
 	case ids.Factory:
 		row, err := r.Store.Read.Factory.Get(ctx, id)
 		if err != nil {

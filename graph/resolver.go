@@ -12,6 +12,8 @@ type resolver struct {
 }
 
 type (
+	attemptResolver        struct{ *resolver }
+	permitResolver         struct{ *resolver }
 	budgetResolver         struct{ *resolver }
 	cardResolver           struct{ *resolver }
 	decisionResolver       struct{ *resolver }
@@ -32,6 +34,8 @@ type (
 	workflowResolver       struct{ *resolver }
 )
 
+func (r *resolver) Attempt() generated.AttemptResolver   { return attemptResolver{r} }
+func (r *resolver) Permit() generated.PermitResolver     { return permitResolver{r} }
 func (r *resolver) Budget() generated.BudgetResolver     { return budgetResolver{r} }
 func (r *resolver) Card() generated.CardResolver         { return cardResolver{r} }
 func (r *resolver) Decision() generated.DecisionResolver { return decisionResolver{r} }

@@ -64,6 +64,18 @@ func (r mutationResolver) RunClarify(ctx context.Context, input model.RunMessage
 	return runPayload(r.Recovery.Clarify(ctx, input.RunID, input.Message, orZero(input.StopID)))
 }
 
+func (r mutationResolver) RunApprove(ctx context.Context, input model.RunApproveInput) (*model.RunPayload, error) {
+	return runPayload(r.Recovery.Approve(ctx, input.RunID, input.ActionDigest, orZero(input.StopID)))
+}
+
+func (r mutationResolver) RunDecline(ctx context.Context, input model.RunMessageInput) (*model.RunPayload, error) {
+	return runPayload(r.Recovery.Decline(ctx, input.RunID, input.Message, orZero(input.StopID)))
+}
+
+func (r mutationResolver) RunReconcile(ctx context.Context, input recovery.Reconciliation) (*model.RunPayload, error) {
+	return runPayload(r.Recovery.Reconcile(ctx, input))
+}
+
 func (r mutationResolver) RunRevoke(ctx context.Context, input model.RunInput) (*model.RunPayload, error) {
 	return runPayload(r.Recovery.Revoke(ctx, input.RunID))
 }
@@ -88,8 +100,9 @@ func (runResolver) StopContext(_ context.Context, run *ent.Run) (*recovery.Conte
 	return recovery.ContextOf(run), nil
 }
 
-func (runResolver) OpenRecoveries(ctx context.Context, run *ent.Run) ([]domain.Recovery, error) {
-	return recovery.Open(access.From(ctx), run), nil
+func (r runResolver) OpenRecoveries(ctx context.Context, run *ent.Run) ([]domain.Recovery, error) {
+	unresolved, err := r.UnresolvedDispatches(ctx, run)
+	return recovery.Open(access.From(ctx), run, unresolved), err
 }
 
 func (runResolver) Usage(_ context.Context, run *ent.Run) (*domain.Usage, error) {

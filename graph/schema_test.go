@@ -14,13 +14,6 @@ import (
 	. "github.com/andon/andon/server/servertest"
 )
 
-// notServed is the part of the core schema that is about permits.
-var notServed = []string{
-	"Permit", "Proposal", "RunApproveInput", "RunReconcileInput",
-	"Mutation.runApprove", "Mutation.runDecline", "Mutation.runReconcile",
-	"Run.heldProposal", "Run.unresolvedDispatches",
-}
-
 func load(t *testing.T, sdl string) *ast.Schema {
 	t.Helper()
 	return Must(gqlparser.LoadSchema(&ast.Source{Input: sdl}))(t)
@@ -54,7 +47,7 @@ func TestTheSchemaHoldsAllOfTheCore(t *testing.T) {
 			}
 		}
 	}
-	require.ElementsMatch(t, notServed, absent)
+	require.Empty(t, absent)
 }
 
 func requireSameField(t *testing.T, path string, want, got *ast.FieldDefinition) {

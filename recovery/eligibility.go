@@ -30,6 +30,8 @@ func Check(run *ent.Run, recovery domain.Recovery, stopID string) error {
 		return refuse("the run's work order or factory is paused; resume that first")
 	case stop.Category == CategoryUnknown:
 		return refuse("this build does not know the run's stop (%s, version %d); inspect the run, or revoke it", stop.ReasonCode, stop.Version)
+	case run.Unresolved > 0:
+		return ErrUnresolved("the run")
 	case !slices.Contains(recoveriesFor[stop.RecoveryAction], recovery):
 		return refuse("%s does not lift %s; %s", strings.ToLower(string(recovery)), stop.ReasonCode, advice[stop.RecoveryAction])
 	case stopID != "" && stopID != stop.ID:
@@ -38,15 +40,21 @@ func Check(run *ent.Run, recovery domain.Recovery, stopID string) error {
 	return nil
 }
 
-// Open lists the recoveries that the caller may use on the run now.
-func Open(caller access.Caller, run *ent.Run) []domain.Recovery {
+// Open lists the recoveries that the caller may use now on a run that has these unresolved dispatches.
+func Open(caller access.Caller, run *ent.Run, unresolved []*ent.Permit) []domain.Recovery {
 	open := []domain.Recovery{}
-	if stop := ContextOf(run); stop != nil && caller.Can(access.Operate) {
+	if !caller.Can(access.Operate) {
+		return open
+	}
+	if stop := ContextOf(run); stop != nil {
 		for _, recovery := range recoveriesFor[stop.RecoveryAction] {
 			if Check(run, recovery, "") == nil {
 				open = append(open, recovery)
 			}
 		}
+	}
+	if slices.ContainsFunc(unresolved, func(permit *ent.Permit) bool { return checkReconcile(permit) == nil }) {
+		open = append(open, domain.RecoverReconcile)
 	}
 	return open
 }

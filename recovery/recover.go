@@ -32,7 +32,7 @@ func (s *Service) Retry(ctx context.Context, runID, stopID string) (*ent.Run, er
 		if err := Check(run, domain.RecoverRetry, stopID); err != nil {
 			return err
 		}
-		resume(tx, run, domain.RecoverRetry, "")
+		resume(tx, run, domain.RecoverRetry)
 		return nil
 	})
 }
@@ -46,23 +46,29 @@ func (s *Service) Clarify(ctx context.Context, runID, message, stopID string) (*
 		if err := Check(run, domain.RecoverClarify, stopID); err != nil {
 			return err
 		}
-		run.Messages = append(run.Messages, domain.RunMessage{
-			Kind: domain.RecoverClarify, Text: message, Author: access.From(ctx).Name, CreatedAt: tx.Now,
-		})
+		tell(ctx, tx, run, domain.RecoverClarify, message, "")
 		if err := Observe(tx, run, Observation{Text: message}); err != nil {
 			return err
 		}
-		resume(tx, run, domain.RecoverClarify, message)
+		resume(tx, run, domain.RecoverClarify)
 		return nil
 	})
 }
 
+// tell leaves a person's message for whoever attaches to the run next.
+func tell(ctx context.Context, tx *store.Tx, run *ent.Run, kind domain.Recovery, text, actionDigest string) {
+	run.Messages = append(run.Messages, domain.RunMessage{Kind: kind, Text: text, ActionDigest: actionDigest, Author: access.From(ctx).Name, CreatedAt: tx.Now})
+}
+
 // resume executes no step. It kills the credential, so whoever holds the run must attach, and
 // hears what changed. The task, the grants and all usage stay.
-func resume(tx *store.Tx, run *ent.Run, recovery domain.Recovery, message string) {
-	tx.Record(run.ID, "run.recovered", store.Data{
-		"recovery": recovery, "stopId": run.Stop.ID, "observationId": run.ObservationID, "messageDigest": evidence.Digest(message),
-	})
+func resume(tx *store.Tx, run *ent.Run, recovery domain.Recovery) {
+	recovered := store.Data{"recovery": recovery, "stopId": run.Stop.ID, "observationId": run.ObservationID}
+	if recovery != domain.RecoverRetry {
+		message := run.Messages[len(run.Messages)-1]
+		recovered["author"], recovered["messageDigest"], recovered["actionDigest"] = message.Author, evidence.Digest(message.Text), message.ActionDigest
+	}
+	tx.Record(run.ID, "run.recovered", recovered)
 	endPause(tx, run)
 	run.CredentialHash = ""
 	SetStatus(run, domain.RunRunning, tx.Now)
@@ -110,7 +116,7 @@ func Observe(tx *store.Tx, run *ent.Run, seen Observation) error {
 	if err != nil {
 		return err
 	}
-	run.ObservationID = ids.Observation.New()
-	tx.Add(&ent.Observation{ID: run.ObservationID, RunID: run.ID, Content: content, Digest: evidence.Digest(string(content)), CreatedAt: tx.Now})
+	run.ObservationID, run.ObservationDigest = ids.Observation.New(), evidence.Digest(string(content))
+	tx.Add(&ent.Observation{ID: run.ObservationID, RunID: run.ID, Content: content, Digest: run.ObservationDigest, CreatedAt: tx.Now})
 	return nil
 }

@@ -11,13 +11,14 @@ import (
 )
 
 // SetStatus moves a live run to a status and keeps its clocks true: only a running run has a
-// lease and spends time, and a pause stops its time-out.
+// lease and spends time, and a pause stops its time-out. Any change voids its unclaimed permits.
 func SetStatus(run *ent.Run, status domain.RunStatus, now time.Time) {
 	if run.WorkingSince != nil {
 		run.Worked += now.Sub(*run.WorkingSince)
 		run.LastQueue, run.ReleasedAt = run.Queue, new(now)
 	}
 	run.Status, run.WorkingSince, run.LeaseExpiresAt = status, nil, nil
+	run.Epoch++
 
 	switch status {
 	case domain.RunRunning:

@@ -20,8 +20,9 @@ type Reason struct {
 	Message string
 	// AttemptID is the attempt that stops the run, if one does.
 	AttemptID string
-	// FailureCode goes with RunFailed.
+	// FailureCode goes with RunFailed, and Held with ApprovalRequired.
 	FailureCode string
+	Held        *domain.Proposal
 }
 
 // Failed is the reason for a failure that Andon itself has found.
@@ -50,9 +51,9 @@ func Stop(tx *store.Tx, run *ent.Run, reason Reason) {
 	run.Stop = &domain.Stop{
 		ID: ids.Stop.New(), Version: contextVersion, Source: reason.Source, ReasonCode: string(reason.Code),
 		Message: reason.Message, AttemptID: reason.AttemptID, ObservationID: run.ObservationID,
-		DispatchCertainty: certainty(run), CreatedAt: tx.Now,
+		DispatchCertainty: certainty(run, reason), CreatedAt: tx.Now,
 	}
-	run.EarlierMessages = len(run.Messages)
+	run.EarlierMessages, run.HeldProposal = len(run.Messages), reason.Held
 	SetStatus(run, status, tx.Now)
 
 	tx.Record(run.ID, "run.stopped", store.Data{
@@ -83,12 +84,22 @@ func FailureOf(run *ent.Run) domain.Failure {
 	return domain.Failure{Code: cmp.Or(run.FailureCode, stop.ReasonCode), Message: stop.Message, RetryAfter: run.RetryAfter}
 }
 
-// certainty rests on permits, which a worker without a policy never asks for: it may have done anything.
-func certainty(run *ent.Run) domain.Certainty {
-	if run.Kind == domain.WorkerRun && run.Policy == "" && run.ClaimNumber > 0 {
+// certainty says that nothing was dispatched only where the permits prove it.
+func certainty(run *ent.Run, reason Reason) domain.Certainty {
+	switch {
+	case run.Unresolved > 0:
 		return domain.Unconfirmed
+	case run.Kind == domain.WorkerRun && run.Policy == "" && run.ClaimNumber > 0:
+		return domain.Unconfirmed // It asks for no permits, so it may have done anything.
+	case reason.AttemptID != "":
+		return domain.NotDispatched // The gate stopped that attempt before any permit.
+	case run.OpenClaimID != "":
+		return domain.Unconfirmed
+	case run.Dispatched:
+		return domain.Confirmed
+	default:
+		return domain.NotDispatched
 	}
-	return domain.NotDispatched
 }
 
 // endPause withdraws a paused run's stop from the feed and the inbox.
@@ -100,5 +111,5 @@ func endPause(tx *store.Tx, run *ent.Run) {
 		feed.PublishStop(tx, domain.Settled, run)
 	}
 	inbox.Settle(tx, run.ID)
-	run.Stop = nil
+	run.Stop, run.HeldProposal = nil, nil
 }

@@ -15,16 +15,17 @@ type leaseReply struct {
 	Messages   []domain.RunMessage `json:"messages"`
 }
 
-func replyWithLease(ctx context.Context, held recovery.Lease, err error) (*leaseReply, error) {
+func (s *Server) replyWithLease(ctx context.Context, held recovery.Lease, err error) (*leaseReply, error) {
+	reply, err := s.replyWithRun(ctx, held.Run, err)
 	if err != nil {
 		return nil, err
 	}
-	return &leaseReply{Run: viewRun(ctx, held.Run), Credential: orNull(held.Credential), Messages: held.Messages()}, nil
+	return &leaseReply{Run: reply.Run, Credential: orNull(held.Credential), Messages: held.Messages()}, nil
 }
 
 func (s *Server) startRun(ctx context.Context, r request[gate.StartRequest]) (*leaseReply, error) {
 	held, err := s.engine.Gate.Start(ctx, r.body, r.idempotencyKey)
-	return replyWithLease(ctx, held, err)
+	return s.replyWithLease(ctx, held, err)
 }
 
 func (s *Server) attach(ctx context.Context, r request[recovery.AttachRequest]) (*leaseReply, error) {
@@ -32,12 +33,13 @@ func (s *Server) attach(ctx context.Context, r request[recovery.AttachRequest]) 
 	defer stop()
 	r.body.RunID = r.id
 	held, err := s.engine.Recovery.Attach(ctx, r.body)
-	return replyWithLease(ctx, held, err)
+	return s.replyWithLease(ctx, held, err)
 }
 
 type attemptReply struct {
 	AttemptID   string         `json:"attemptId"`
 	Verdict     domain.Verdict `json:"verdict"`
+	Permit      *permitView    `json:"permit,omitempty"`
 	StopContext *stopView      `json:"stopContext,omitempty"`
 	Reason      string         `json:"reason,omitempty"`
 }
@@ -47,11 +49,22 @@ func (s *Server) attempt(ctx context.Context, r request[gate.Attempt]) (*attempt
 	if err != nil {
 		return nil, err
 	}
-	return &attemptReply{AttemptID: attempt.ID, Verdict: attempt.Verdict, StopContext: viewStop(recovery.Explain(attempt.Stop)), Reason: attempt.Reason}, nil
+	return &attemptReply{
+		AttemptID: attempt.ID, Verdict: attempt.Verdict, Permit: viewPermit(attempt.Permit),
+		StopContext: viewStop(recovery.Explain(attempt.Stop)), Reason: attempt.Reason,
+	}, nil
+}
+
+func (s *Server) claim(ctx context.Context, r request[gate.Action]) (permitReply, error) {
+	return replyWithPermit(s.engine.Gate.Claim(ctx, r.id, r.body, r.idempotencyKey))
+}
+
+func (s *Server) receipt(ctx context.Context, r request[gate.Receipt]) (permitReply, error) {
+	return replyWithPermit(s.engine.Gate.Receive(ctx, r.id, r.body))
 }
 
 func (s *Server) complete(ctx context.Context, r request[work.Result]) (*runReply, error) {
 	r.body.RunID = r.id
 	run, err := s.engine.Work.Complete(ctx, r.body)
-	return replyWithRun(ctx, run, err)
+	return s.replyWithRun(ctx, run, err)
 }

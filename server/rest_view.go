@@ -13,17 +13,19 @@ import (
 // The views have the GraphQL schema's field names and enum values.
 
 type runView struct {
-	ID             string            `json:"id"`
-	Status         domain.RunStatus  `json:"status"`
-	Task           string            `json:"task"`
-	Policy         *string           `json:"policy"`
-	Artifacts      domain.Artifacts  `json:"artifacts"`
-	LeaseExpiresAt *time.Time        `json:"leaseExpiresAt"`
-	FailureCode    *string           `json:"failureCode"`
-	StopContext    *stopView         `json:"stopContext"`
-	OpenRecoveries []domain.Recovery `json:"openRecoveries"`
-	Usage          usageView         `json:"usage"`
-	CreatedAt      time.Time         `json:"createdAt"`
+	ID                   string            `json:"id"`
+	Status               domain.RunStatus  `json:"status"`
+	Task                 string            `json:"task"`
+	Policy               *string           `json:"policy"`
+	Artifacts            domain.Artifacts  `json:"artifacts"`
+	LeaseExpiresAt       *time.Time        `json:"leaseExpiresAt"`
+	FailureCode          *string           `json:"failureCode"`
+	StopContext          *stopView         `json:"stopContext"`
+	HeldProposal         *domain.Proposal  `json:"heldProposal"`
+	UnresolvedDispatches []*permitView     `json:"unresolvedDispatches"`
+	OpenRecoveries       []domain.Recovery `json:"openRecoveries"`
+	Usage                usageView         `json:"usage"`
+	CreatedAt            time.Time         `json:"createdAt"`
 }
 
 type usageView struct {
@@ -46,21 +48,62 @@ type runReply struct {
 	Run runView `json:"run"`
 }
 
-func replyWithRun(ctx context.Context, run *ent.Run, err error) (*runReply, error) {
+func (s *Server) replyWithRun(ctx context.Context, run *ent.Run, err error) (*runReply, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &runReply{Run: viewRun(ctx, run)}, nil
-}
-
-func viewRun(ctx context.Context, run *ent.Run) runView {
-	return runView{
+	unresolved, err := recovery.Unresolved(ctx, s.engine.Store.Read, run)
+	if err != nil {
+		return nil, err
+	}
+	dispatches, err := s.viewDispatches(ctx, unresolved)
+	return &runReply{Run: runView{
 		ID: run.ID, Status: run.Status, Task: run.Task, Policy: orNull(run.Policy), Artifacts: run.Artifacts,
-		LeaseExpiresAt: run.LeaseExpiresAt, FailureCode: orNull(run.FailureCode),
-		StopContext: viewStop(recovery.ContextOf(run)), OpenRecoveries: recovery.Open(access.From(ctx), run),
+		LeaseExpiresAt: run.LeaseExpiresAt, FailureCode: orNull(run.FailureCode), StopContext: viewStop(recovery.ContextOf(run)),
+		HeldProposal: run.HeldProposal, UnresolvedDispatches: dispatches, OpenRecoveries: recovery.Open(access.From(ctx), run, unresolved),
 		Usage:     usageView{run.Steps, run.UnpricedSteps, run.InputTokens, run.CachedInputTokens, run.OutputTokens, run.Cost.Decimal()},
 		CreatedAt: run.CreatedAt.UTC(),
+	}}, err
+}
+
+type permitView struct {
+	ID           string    `json:"id"`
+	ActionDigest string    `json:"actionDigest"`
+	ExpiresAt    time.Time `json:"expiresAt"`
+	Claimed      bool      `json:"claimed"`
+	Outcome      *string   `json:"outcome"`
+	Unresolved   bool      `json:"unresolved"`
+	// Proposal is left out where the caller has just sent it.
+	Proposal *domain.Proposal `json:"proposal,omitempty"`
+}
+
+type permitReply struct {
+	Permit *permitView `json:"permit"`
+}
+
+func replyWithPermit(permit *ent.Permit, err error) (permitReply, error) {
+	return permitReply{Permit: viewPermit(permit)}, err
+}
+
+func viewPermit(permit *ent.Permit) *permitView {
+	if permit == nil {
+		return nil
 	}
+	return &permitView{
+		ID: permit.ID, ActionDigest: permit.ActionDigest, ExpiresAt: permit.ExpiresAt.UTC(), Claimed: permit.ClaimedAt != nil,
+		Outcome: orNull(string(permit.Outcome)), Unresolved: permit.Unresolved,
+	}
+}
+
+// viewDispatches shows permits with the actions that they are for.
+func (s *Server) viewDispatches(ctx context.Context, permits []*ent.Permit) ([]*permitView, error) {
+	proposals, err := s.engine.Gate.Proposals(ctx, permits)
+	views := make([]*permitView, len(permits))
+	for i, permit := range permits {
+		views[i] = viewPermit(permit)
+		views[i].Proposal = proposals[permit.ID]
+	}
+	return views, err
 }
 
 func viewStop(stop *recovery.Context) *stopView {

@@ -28,25 +28,33 @@ const (
 var rootFields = map[string]string{
 	readers + " WORKER SERVICE CREDENTIAL": "me",
 	readers + " CREDENTIAL":                "node run",
-	readers: `factory factories factoryDiff agentTemplates workOrder workOrders cards runs decisions scanAlerts inbox
+	readers: `factory factories factoryDiff agentTemplates policyReplay workOrder workOrders cards runs decisions scanAlerts inbox
 		feedCursor decisionFeed stopContextFeed scanAlertFeed cardFeed inboxFeed`,
 	persons + " INTAKE": "workOrderCreate cardSignal",
 	persons: `factoryScan factoryPause factoryResume workOrderPause workOrderResume workOrderCancel workOrderReplan workOrderBudgetSet
-		itemAccept itemReject cardEdit cardEscalate cardRestart cardDrop cardDelete decisionResolve decisionRefresh runRetry runClarify runRevoke`,
+		itemAccept itemReject cardEdit cardEscalate cardRestart cardDrop cardDelete decisionResolve decisionRefresh runRetry runClarify runRevoke
+		runApprove runDecline runReconcile`,
 	"OWNER": "tokens tokenCreate tokenRevoke factoryApply factoryRollback memorySet supervisorSet specialistSet plannerSet agentSet agentInstall",
 	workers: "runClaim runAttach",
 	agents:  "runHeartbeat runComplete runFail",
 }
 
 var restRoutes = map[string]string{
-	"POST /api/v1/agent/runs":            workers,
-	"POST /api/v1/agent/runs/x/attach":   workers,
-	"POST /api/v1/agent/attempts":        agents,
-	"POST /api/v1/agent/runs/x/complete": agents,
-	"GET /api/v1/owner/runs/x":           persons,
-	"POST /api/v1/owner/runs/x/retry":    persons,
-	"POST /api/v1/owner/runs/x/clarify":  persons,
-	"POST /api/v1/owner/runs/x/revoke":   persons,
+	"POST /api/v1/agent/runs":                workers,
+	"POST /api/v1/agent/runs/x/attach":       workers,
+	"POST /api/v1/agent/attempts":            agents,
+	"POST /api/v1/agent/runs/x/complete":     agents,
+	"POST /api/v1/agent/permits/x/claim":     agents,
+	"POST /api/v1/agent/permits/x/receipt":   agents,
+	"GET /api/v1/service/permits":            "SERVICE",
+	"POST /api/v1/service/permits/x/receipt": "SERVICE",
+	"POST /api/v1/owner/runs/x/approve":      persons,
+	"POST /api/v1/owner/runs/x/decline":      persons,
+	"POST /api/v1/owner/runs/x/reconcile":    persons,
+	"GET /api/v1/owner/runs/x":               persons,
+	"POST /api/v1/owner/runs/x/retry":        persons,
+	"POST /api/v1/owner/runs/x/clarify":      persons,
+	"POST /api/v1/owner/runs/x/revoke":       persons,
 }
 
 // everyOperation returns a well-formed request for each root field, which names nothing that exists.

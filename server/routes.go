@@ -12,7 +12,11 @@ import (
 	"github.com/andon/andon/internal/transport"
 )
 
-const readyTimeout = 2 * time.Second
+const (
+	readyTimeout = 2 * time.Second
+	// receiptRoute is the one route that takes a run credential which has been replaced.
+	receiptRoute = "POST /api/v1/agent/permits/{id}/receipt"
+)
 
 func (s *Server) routes() http.Handler {
 	mux := http.NewServeMux()
@@ -27,11 +31,19 @@ func (s *Server) routes() http.Handler {
 	mux.Handle("POST /api/v1/agent/runs", endpoint(s, access.Claim, s.startRun))
 	mux.Handle("POST /api/v1/agent/runs/{id}/attach", endpoint(s, access.Claim, s.attach))
 	mux.Handle("POST /api/v1/agent/attempts", endpoint(s, access.Act, s.attempt))
+	mux.Handle("POST /api/v1/agent/permits/{id}/claim", endpoint(s, access.Act, s.claim))
+	mux.Handle(receiptRoute, endpoint(s, access.Act, s.receipt))
 	mux.Handle("POST /api/v1/agent/runs/{id}/complete", endpoint(s, access.Act, s.complete))
+
+	mux.Handle("GET /api/v1/service/permits", endpoint(s, access.Confirm, s.owed))
+	mux.Handle("POST /api/v1/service/permits/{id}/receipt", endpoint(s, access.Confirm, s.confirm))
 
 	mux.Handle("GET /api/v1/owner/runs/{id}", endpoint(s, access.Operate, s.showRun))
 	mux.Handle("POST /api/v1/owner/runs/{id}/retry", endpoint(s, access.Operate, s.retry))
 	mux.Handle("POST /api/v1/owner/runs/{id}/clarify", endpoint(s, access.Operate, s.clarify))
+	mux.Handle("POST /api/v1/owner/runs/{id}/approve", endpoint(s, access.Operate, s.approve))
+	mux.Handle("POST /api/v1/owner/runs/{id}/decline", endpoint(s, access.Operate, s.decline))
+	mux.Handle("POST /api/v1/owner/runs/{id}/reconcile", endpoint(s, access.Operate, s.reconcile))
 	mux.Handle("POST /api/v1/owner/runs/{id}/revoke", endpoint(s, access.Operate, s.revoke))
 
 	mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {

@@ -13,11 +13,15 @@ import (
 
 // authenticate returns a context in which the holder of a bearer token acts.
 func (s *Server) authenticate(ctx context.Context, r *http.Request, authorization string) (context.Context, error) {
+	identify := s.engine.Tokens.Authenticate
+	if r.Pattern == receiptRoute {
+		identify = s.engine.Tokens.AuthenticateClaimant
+	}
 	scheme, secret, _ := strings.Cut(authorization, " ")
 	if secret = strings.TrimSpace(secret); !strings.EqualFold(scheme, "Bearer") || secret == "" {
 		return nil, fault.New(fault.Unauthenticated, `send a token, as "Authorization: Bearer TOKEN"`)
 	}
-	caller, err := s.engine.Tokens.Authenticate(ctx, secret)
+	caller, err := identify(ctx, secret)
 	if err != nil {
 		// A replaced run credential is how a worker learns that it must attach, so that is no failed sign-in.
 		address, _, _ := net.SplitHostPort(r.RemoteAddr)

@@ -29,7 +29,11 @@ func (s *Service) Resolve(ctx context.Context, decisionID string, choice Choice)
 			choice.Destination = definition.ParseRoute(choice.Destination, situation.card.Workflow).String()
 		}
 		if options := situation.options(domain.TierPerson); !slices.Contains(options, choice.Option) {
-			return fault.New(fault.NotOffered, "%s is not on offer; choose one of: %s", domain.Excerpt(choice.String()), listOptions(options))
+			why := ""
+			if situation.piece != nil && situation.piece.Unresolved {
+				why = " while the work has an unresolved dispatch"
+			}
+			return fault.New(fault.NotOffered, "%s is not on offer%s; choose one of: %s", domain.Excerpt(choice.String()), why, listOptions(options))
 		}
 		return l.choose(ctx, situation, choice, domain.ByPerson)
 	})

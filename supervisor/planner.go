@@ -132,7 +132,7 @@ func (l *ladder) adopt(ctx context.Context, r *ent.Replan, items *work.Items, pl
 	}
 	added := items.Propose(plan, r.ID)
 	l.finishReplan(r, domain.ReplanPlanned, "", added)
-	if l.autonomyOf(l.order.Definition, l.order.Autonomy) == domain.AutonomyAct {
+	if l.autonomyOf(l.order.Definition, l.order.Autonomy) == domain.AutonomyAct && !items.CoverUnresolved(added) {
 		return items.Accept(added)
 	}
 	return nil

@@ -46,6 +46,10 @@ func (l *ladder) reviewPiece(ctx context.Context, piece *work.Piece) error {
 			PieceID: piece.ID, CardID: card.ID, Trigger: card.Cause.Trigger,
 			Situation: describeCard(card) + " is stuck. " + card.Cause.Failure.String(),
 		}
+		if piece.Unresolved {
+			// It may have been stuck since before the dispatch, behind the claim.
+			d.Tier, d.Situation = domain.TierPerson, d.Situation+" An action of this work may have happened; reconcile it before anything runs again."
+		}
 		if err := l.raise(ctx, d); err != nil {
 			return err
 		}

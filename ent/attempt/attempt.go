@@ -12,22 +12,40 @@ const (
 	Label = "attempt"
 	// FieldID holds the string denoting the id field in the database.
 	FieldID = "id"
+	// FieldFactory holds the string denoting the factory field in the database.
+	FieldFactory = "factory"
 	// FieldRunID holds the string denoting the run_id field in the database.
 	FieldRunID = "run_id"
+	// FieldRunEpoch holds the string denoting the run_epoch field in the database.
+	FieldRunEpoch = "run_epoch"
 	// FieldObservationID holds the string denoting the observation_id field in the database.
 	FieldObservationID = "observation_id"
 	// FieldOutcome holds the string denoting the outcome field in the database.
 	FieldOutcome = "outcome"
 	// FieldMessage holds the string denoting the message field in the database.
 	FieldMessage = "message"
-	// FieldAction holds the string denoting the action field in the database.
-	FieldAction = "action"
-	// FieldArguments holds the string denoting the arguments field in the database.
-	FieldArguments = "arguments"
+	// FieldProposal holds the string denoting the proposal field in the database.
+	FieldProposal = "proposal"
+	// FieldRuling holds the string denoting the ruling field in the database.
+	FieldRuling = "ruling"
+	// FieldRulingReason holds the string denoting the ruling_reason field in the database.
+	FieldRulingReason = "ruling_reason"
+	// FieldEffect holds the string denoting the effect field in the database.
+	FieldEffect = "effect"
+	// FieldGuardian holds the string denoting the guardian field in the database.
+	FieldGuardian = "guardian"
+	// FieldJudgment holds the string denoting the judgment field in the database.
+	FieldJudgment = "judgment"
+	// FieldJudgmentReason holds the string denoting the judgment_reason field in the database.
+	FieldJudgmentReason = "judgment_reason"
+	// FieldWaived holds the string denoting the waived field in the database.
+	FieldWaived = "waived"
 	// FieldVerdict holds the string denoting the verdict field in the database.
 	FieldVerdict = "verdict"
 	// FieldReason holds the string denoting the reason field in the database.
 	FieldReason = "reason"
+	// FieldPermitID holds the string denoting the permit_id field in the database.
+	FieldPermitID = "permit_id"
 	// FieldStop holds the string denoting the stop field in the database.
 	FieldStop = "stop"
 	// FieldCreatedAt holds the string denoting the created_at field in the database.
@@ -48,14 +66,23 @@ const (
 // Columns holds all SQL columns for attempt fields.
 var Columns = []string{
 	FieldID,
+	FieldFactory,
 	FieldRunID,
+	FieldRunEpoch,
 	FieldObservationID,
 	FieldOutcome,
 	FieldMessage,
-	FieldAction,
-	FieldArguments,
+	FieldProposal,
+	FieldRuling,
+	FieldRulingReason,
+	FieldEffect,
+	FieldGuardian,
+	FieldJudgment,
+	FieldJudgmentReason,
+	FieldWaived,
 	FieldVerdict,
 	FieldReason,
+	FieldPermitID,
 	FieldStop,
 	FieldCreatedAt,
 }
@@ -78,9 +105,19 @@ func ByID(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldID, opts...).ToFunc()
 }
 
+// ByFactory orders the results by the factory field.
+func ByFactory(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldFactory, opts...).ToFunc()
+}
+
 // ByRunID orders the results by the run_id field.
 func ByRunID(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldRunID, opts...).ToFunc()
+}
+
+// ByRunEpoch orders the results by the run_epoch field.
+func ByRunEpoch(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldRunEpoch, opts...).ToFunc()
 }
 
 // ByObservationID orders the results by the observation_id field.
@@ -98,9 +135,39 @@ func ByMessage(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldMessage, opts...).ToFunc()
 }
 
-// ByAction orders the results by the action field.
-func ByAction(opts ...sql.OrderTermOption) OrderOption {
-	return sql.OrderByField(FieldAction, opts...).ToFunc()
+// ByRuling orders the results by the ruling field.
+func ByRuling(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldRuling, opts...).ToFunc()
+}
+
+// ByRulingReason orders the results by the ruling_reason field.
+func ByRulingReason(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldRulingReason, opts...).ToFunc()
+}
+
+// ByEffect orders the results by the effect field.
+func ByEffect(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldEffect, opts...).ToFunc()
+}
+
+// ByGuardian orders the results by the guardian field.
+func ByGuardian(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldGuardian, opts...).ToFunc()
+}
+
+// ByJudgment orders the results by the judgment field.
+func ByJudgment(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldJudgment, opts...).ToFunc()
+}
+
+// ByJudgmentReason orders the results by the judgment_reason field.
+func ByJudgmentReason(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldJudgmentReason, opts...).ToFunc()
+}
+
+// ByWaived orders the results by the waived field.
+func ByWaived(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldWaived, opts...).ToFunc()
 }
 
 // ByVerdict orders the results by the verdict field.
@@ -111,6 +178,11 @@ func ByVerdict(opts ...sql.OrderTermOption) OrderOption {
 // ByReason orders the results by the reason field.
 func ByReason(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldReason, opts...).ToFunc()
+}
+
+// ByPermitID orders the results by the permit_id field.
+func ByPermitID(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldPermitID, opts...).ToFunc()
 }
 
 // ByCreatedAt orders the results by the created_at field.

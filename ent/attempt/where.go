@@ -9,6 +9,7 @@ import (
 	"entgo.io/ent/dialect/sql/sqlgraph"
 	"github.com/andon/andon/ent/predicate"
 	"github.com/andon/andon/internal/domain"
+	"github.com/andon/andon/internal/policy"
 )
 
 // ID filters vertices based on their ID field.
@@ -66,9 +67,19 @@ func IDContainsFold(id string) predicate.Attempt {
 	return predicate.Attempt(sql.FieldContainsFold(FieldID, id))
 }
 
+// Factory applies equality check predicate on the "factory" field. It's identical to FactoryEQ.
+func Factory(v string) predicate.Attempt {
+	return predicate.Attempt(sql.FieldEQ(FieldFactory, v))
+}
+
 // RunID applies equality check predicate on the "run_id" field. It's identical to RunIDEQ.
 func RunID(v string) predicate.Attempt {
 	return predicate.Attempt(sql.FieldEQ(FieldRunID, v))
+}
+
+// RunEpoch applies equality check predicate on the "run_epoch" field. It's identical to RunEpochEQ.
+func RunEpoch(v int) predicate.Attempt {
+	return predicate.Attempt(sql.FieldEQ(FieldRunEpoch, v))
 }
 
 // ObservationID applies equality check predicate on the "observation_id" field. It's identical to ObservationIDEQ.
@@ -77,8 +88,9 @@ func ObservationID(v string) predicate.Attempt {
 }
 
 // Outcome applies equality check predicate on the "outcome" field. It's identical to OutcomeEQ.
-func Outcome(v string) predicate.Attempt {
-	return predicate.Attempt(sql.FieldEQ(FieldOutcome, v))
+func Outcome(v domain.AttemptOutcome) predicate.Attempt {
+	vc := string(v)
+	return predicate.Attempt(sql.FieldEQ(FieldOutcome, vc))
 }
 
 // Message applies equality check predicate on the "message" field. It's identical to MessageEQ.
@@ -86,9 +98,42 @@ func Message(v string) predicate.Attempt {
 	return predicate.Attempt(sql.FieldEQ(FieldMessage, v))
 }
 
-// Action applies equality check predicate on the "action" field. It's identical to ActionEQ.
-func Action(v string) predicate.Attempt {
-	return predicate.Attempt(sql.FieldEQ(FieldAction, v))
+// Ruling applies equality check predicate on the "ruling" field. It's identical to RulingEQ.
+func Ruling(v domain.Ruling) predicate.Attempt {
+	vc := string(v)
+	return predicate.Attempt(sql.FieldEQ(FieldRuling, vc))
+}
+
+// RulingReason applies equality check predicate on the "ruling_reason" field. It's identical to RulingReasonEQ.
+func RulingReason(v string) predicate.Attempt {
+	return predicate.Attempt(sql.FieldEQ(FieldRulingReason, v))
+}
+
+// Effect applies equality check predicate on the "effect" field. It's identical to EffectEQ.
+func Effect(v policy.Effect) predicate.Attempt {
+	vc := string(v)
+	return predicate.Attempt(sql.FieldEQ(FieldEffect, vc))
+}
+
+// Guardian applies equality check predicate on the "guardian" field. It's identical to GuardianEQ.
+func Guardian(v string) predicate.Attempt {
+	return predicate.Attempt(sql.FieldEQ(FieldGuardian, v))
+}
+
+// Judgment applies equality check predicate on the "judgment" field. It's identical to JudgmentEQ.
+func Judgment(v domain.Judgment) predicate.Attempt {
+	vc := string(v)
+	return predicate.Attempt(sql.FieldEQ(FieldJudgment, vc))
+}
+
+// JudgmentReason applies equality check predicate on the "judgment_reason" field. It's identical to JudgmentReasonEQ.
+func JudgmentReason(v string) predicate.Attempt {
+	return predicate.Attempt(sql.FieldEQ(FieldJudgmentReason, v))
+}
+
+// Waived applies equality check predicate on the "waived" field. It's identical to WaivedEQ.
+func Waived(v string) predicate.Attempt {
+	return predicate.Attempt(sql.FieldEQ(FieldWaived, v))
 }
 
 // Verdict applies equality check predicate on the "verdict" field. It's identical to VerdictEQ.
@@ -102,9 +147,79 @@ func Reason(v string) predicate.Attempt {
 	return predicate.Attempt(sql.FieldEQ(FieldReason, v))
 }
 
+// PermitID applies equality check predicate on the "permit_id" field. It's identical to PermitIDEQ.
+func PermitID(v string) predicate.Attempt {
+	return predicate.Attempt(sql.FieldEQ(FieldPermitID, v))
+}
+
 // CreatedAt applies equality check predicate on the "created_at" field. It's identical to CreatedAtEQ.
 func CreatedAt(v time.Time) predicate.Attempt {
 	return predicate.Attempt(sql.FieldEQ(FieldCreatedAt, v))
+}
+
+// FactoryEQ applies the EQ predicate on the "factory" field.
+func FactoryEQ(v string) predicate.Attempt {
+	return predicate.Attempt(sql.FieldEQ(FieldFactory, v))
+}
+
+// FactoryNEQ applies the NEQ predicate on the "factory" field.
+func FactoryNEQ(v string) predicate.Attempt {
+	return predicate.Attempt(sql.FieldNEQ(FieldFactory, v))
+}
+
+// FactoryIn applies the In predicate on the "factory" field.
+func FactoryIn(vs ...string) predicate.Attempt {
+	return predicate.Attempt(sql.FieldIn(FieldFactory, vs...))
+}
+
+// FactoryNotIn applies the NotIn predicate on the "factory" field.
+func FactoryNotIn(vs ...string) predicate.Attempt {
+	return predicate.Attempt(sql.FieldNotIn(FieldFactory, vs...))
+}
+
+// FactoryGT applies the GT predicate on the "factory" field.
+func FactoryGT(v string) predicate.Attempt {
+	return predicate.Attempt(sql.FieldGT(FieldFactory, v))
+}
+
+// FactoryGTE applies the GTE predicate on the "factory" field.
+func FactoryGTE(v string) predicate.Attempt {
+	return predicate.Attempt(sql.FieldGTE(FieldFactory, v))
+}
+
+// FactoryLT applies the LT predicate on the "factory" field.
+func FactoryLT(v string) predicate.Attempt {
+	return predicate.Attempt(sql.FieldLT(FieldFactory, v))
+}
+
+// FactoryLTE applies the LTE predicate on the "factory" field.
+func FactoryLTE(v string) predicate.Attempt {
+	return predicate.Attempt(sql.FieldLTE(FieldFactory, v))
+}
+
+// FactoryContains applies the Contains predicate on the "factory" field.
+func FactoryContains(v string) predicate.Attempt {
+	return predicate.Attempt(sql.FieldContains(FieldFactory, v))
+}
+
+// FactoryHasPrefix applies the HasPrefix predicate on the "factory" field.
+func FactoryHasPrefix(v string) predicate.Attempt {
+	return predicate.Attempt(sql.FieldHasPrefix(FieldFactory, v))
+}
+
+// FactoryHasSuffix applies the HasSuffix predicate on the "factory" field.
+func FactoryHasSuffix(v string) predicate.Attempt {
+	return predicate.Attempt(sql.FieldHasSuffix(FieldFactory, v))
+}
+
+// FactoryEqualFold applies the EqualFold predicate on the "factory" field.
+func FactoryEqualFold(v string) predicate.Attempt {
+	return predicate.Attempt(sql.FieldEqualFold(FieldFactory, v))
+}
+
+// FactoryContainsFold applies the ContainsFold predicate on the "factory" field.
+func FactoryContainsFold(v string) predicate.Attempt {
+	return predicate.Attempt(sql.FieldContainsFold(FieldFactory, v))
 }
 
 // RunIDEQ applies the EQ predicate on the "run_id" field.
@@ -170,6 +285,46 @@ func RunIDEqualFold(v string) predicate.Attempt {
 // RunIDContainsFold applies the ContainsFold predicate on the "run_id" field.
 func RunIDContainsFold(v string) predicate.Attempt {
 	return predicate.Attempt(sql.FieldContainsFold(FieldRunID, v))
+}
+
+// RunEpochEQ applies the EQ predicate on the "run_epoch" field.
+func RunEpochEQ(v int) predicate.Attempt {
+	return predicate.Attempt(sql.FieldEQ(FieldRunEpoch, v))
+}
+
+// RunEpochNEQ applies the NEQ predicate on the "run_epoch" field.
+func RunEpochNEQ(v int) predicate.Attempt {
+	return predicate.Attempt(sql.FieldNEQ(FieldRunEpoch, v))
+}
+
+// RunEpochIn applies the In predicate on the "run_epoch" field.
+func RunEpochIn(vs ...int) predicate.Attempt {
+	return predicate.Attempt(sql.FieldIn(FieldRunEpoch, vs...))
+}
+
+// RunEpochNotIn applies the NotIn predicate on the "run_epoch" field.
+func RunEpochNotIn(vs ...int) predicate.Attempt {
+	return predicate.Attempt(sql.FieldNotIn(FieldRunEpoch, vs...))
+}
+
+// RunEpochGT applies the GT predicate on the "run_epoch" field.
+func RunEpochGT(v int) predicate.Attempt {
+	return predicate.Attempt(sql.FieldGT(FieldRunEpoch, v))
+}
+
+// RunEpochGTE applies the GTE predicate on the "run_epoch" field.
+func RunEpochGTE(v int) predicate.Attempt {
+	return predicate.Attempt(sql.FieldGTE(FieldRunEpoch, v))
+}
+
+// RunEpochLT applies the LT predicate on the "run_epoch" field.
+func RunEpochLT(v int) predicate.Attempt {
+	return predicate.Attempt(sql.FieldLT(FieldRunEpoch, v))
+}
+
+// RunEpochLTE applies the LTE predicate on the "run_epoch" field.
+func RunEpochLTE(v int) predicate.Attempt {
+	return predicate.Attempt(sql.FieldLTE(FieldRunEpoch, v))
 }
 
 // ObservationIDEQ applies the EQ predicate on the "observation_id" field.
@@ -238,68 +393,87 @@ func ObservationIDContainsFold(v string) predicate.Attempt {
 }
 
 // OutcomeEQ applies the EQ predicate on the "outcome" field.
-func OutcomeEQ(v string) predicate.Attempt {
-	return predicate.Attempt(sql.FieldEQ(FieldOutcome, v))
+func OutcomeEQ(v domain.AttemptOutcome) predicate.Attempt {
+	vc := string(v)
+	return predicate.Attempt(sql.FieldEQ(FieldOutcome, vc))
 }
 
 // OutcomeNEQ applies the NEQ predicate on the "outcome" field.
-func OutcomeNEQ(v string) predicate.Attempt {
-	return predicate.Attempt(sql.FieldNEQ(FieldOutcome, v))
+func OutcomeNEQ(v domain.AttemptOutcome) predicate.Attempt {
+	vc := string(v)
+	return predicate.Attempt(sql.FieldNEQ(FieldOutcome, vc))
 }
 
 // OutcomeIn applies the In predicate on the "outcome" field.
-func OutcomeIn(vs ...string) predicate.Attempt {
-	return predicate.Attempt(sql.FieldIn(FieldOutcome, vs...))
+func OutcomeIn(vs ...domain.AttemptOutcome) predicate.Attempt {
+	v := make([]any, len(vs))
+	for i := range v {
+		v[i] = string(vs[i])
+	}
+	return predicate.Attempt(sql.FieldIn(FieldOutcome, v...))
 }
 
 // OutcomeNotIn applies the NotIn predicate on the "outcome" field.
-func OutcomeNotIn(vs ...string) predicate.Attempt {
-	return predicate.Attempt(sql.FieldNotIn(FieldOutcome, vs...))
+func OutcomeNotIn(vs ...domain.AttemptOutcome) predicate.Attempt {
+	v := make([]any, len(vs))
+	for i := range v {
+		v[i] = string(vs[i])
+	}
+	return predicate.Attempt(sql.FieldNotIn(FieldOutcome, v...))
 }
 
 // OutcomeGT applies the GT predicate on the "outcome" field.
-func OutcomeGT(v string) predicate.Attempt {
-	return predicate.Attempt(sql.FieldGT(FieldOutcome, v))
+func OutcomeGT(v domain.AttemptOutcome) predicate.Attempt {
+	vc := string(v)
+	return predicate.Attempt(sql.FieldGT(FieldOutcome, vc))
 }
 
 // OutcomeGTE applies the GTE predicate on the "outcome" field.
-func OutcomeGTE(v string) predicate.Attempt {
-	return predicate.Attempt(sql.FieldGTE(FieldOutcome, v))
+func OutcomeGTE(v domain.AttemptOutcome) predicate.Attempt {
+	vc := string(v)
+	return predicate.Attempt(sql.FieldGTE(FieldOutcome, vc))
 }
 
 // OutcomeLT applies the LT predicate on the "outcome" field.
-func OutcomeLT(v string) predicate.Attempt {
-	return predicate.Attempt(sql.FieldLT(FieldOutcome, v))
+func OutcomeLT(v domain.AttemptOutcome) predicate.Attempt {
+	vc := string(v)
+	return predicate.Attempt(sql.FieldLT(FieldOutcome, vc))
 }
 
 // OutcomeLTE applies the LTE predicate on the "outcome" field.
-func OutcomeLTE(v string) predicate.Attempt {
-	return predicate.Attempt(sql.FieldLTE(FieldOutcome, v))
+func OutcomeLTE(v domain.AttemptOutcome) predicate.Attempt {
+	vc := string(v)
+	return predicate.Attempt(sql.FieldLTE(FieldOutcome, vc))
 }
 
 // OutcomeContains applies the Contains predicate on the "outcome" field.
-func OutcomeContains(v string) predicate.Attempt {
-	return predicate.Attempt(sql.FieldContains(FieldOutcome, v))
+func OutcomeContains(v domain.AttemptOutcome) predicate.Attempt {
+	vc := string(v)
+	return predicate.Attempt(sql.FieldContains(FieldOutcome, vc))
 }
 
 // OutcomeHasPrefix applies the HasPrefix predicate on the "outcome" field.
-func OutcomeHasPrefix(v string) predicate.Attempt {
-	return predicate.Attempt(sql.FieldHasPrefix(FieldOutcome, v))
+func OutcomeHasPrefix(v domain.AttemptOutcome) predicate.Attempt {
+	vc := string(v)
+	return predicate.Attempt(sql.FieldHasPrefix(FieldOutcome, vc))
 }
 
 // OutcomeHasSuffix applies the HasSuffix predicate on the "outcome" field.
-func OutcomeHasSuffix(v string) predicate.Attempt {
-	return predicate.Attempt(sql.FieldHasSuffix(FieldOutcome, v))
+func OutcomeHasSuffix(v domain.AttemptOutcome) predicate.Attempt {
+	vc := string(v)
+	return predicate.Attempt(sql.FieldHasSuffix(FieldOutcome, vc))
 }
 
 // OutcomeEqualFold applies the EqualFold predicate on the "outcome" field.
-func OutcomeEqualFold(v string) predicate.Attempt {
-	return predicate.Attempt(sql.FieldEqualFold(FieldOutcome, v))
+func OutcomeEqualFold(v domain.AttemptOutcome) predicate.Attempt {
+	vc := string(v)
+	return predicate.Attempt(sql.FieldEqualFold(FieldOutcome, vc))
 }
 
 // OutcomeContainsFold applies the ContainsFold predicate on the "outcome" field.
-func OutcomeContainsFold(v string) predicate.Attempt {
-	return predicate.Attempt(sql.FieldContainsFold(FieldOutcome, v))
+func OutcomeContainsFold(v domain.AttemptOutcome) predicate.Attempt {
+	vc := string(v)
+	return predicate.Attempt(sql.FieldContainsFold(FieldOutcome, vc))
 }
 
 // MessageEQ applies the EQ predicate on the "message" field.
@@ -367,79 +541,526 @@ func MessageContainsFold(v string) predicate.Attempt {
 	return predicate.Attempt(sql.FieldContainsFold(FieldMessage, v))
 }
 
-// ActionEQ applies the EQ predicate on the "action" field.
-func ActionEQ(v string) predicate.Attempt {
-	return predicate.Attempt(sql.FieldEQ(FieldAction, v))
+// ProposalIsNil applies the IsNil predicate on the "proposal" field.
+func ProposalIsNil() predicate.Attempt {
+	return predicate.Attempt(sql.FieldIsNull(FieldProposal))
 }
 
-// ActionNEQ applies the NEQ predicate on the "action" field.
-func ActionNEQ(v string) predicate.Attempt {
-	return predicate.Attempt(sql.FieldNEQ(FieldAction, v))
+// ProposalNotNil applies the NotNil predicate on the "proposal" field.
+func ProposalNotNil() predicate.Attempt {
+	return predicate.Attempt(sql.FieldNotNull(FieldProposal))
 }
 
-// ActionIn applies the In predicate on the "action" field.
-func ActionIn(vs ...string) predicate.Attempt {
-	return predicate.Attempt(sql.FieldIn(FieldAction, vs...))
+// RulingEQ applies the EQ predicate on the "ruling" field.
+func RulingEQ(v domain.Ruling) predicate.Attempt {
+	vc := string(v)
+	return predicate.Attempt(sql.FieldEQ(FieldRuling, vc))
 }
 
-// ActionNotIn applies the NotIn predicate on the "action" field.
-func ActionNotIn(vs ...string) predicate.Attempt {
-	return predicate.Attempt(sql.FieldNotIn(FieldAction, vs...))
+// RulingNEQ applies the NEQ predicate on the "ruling" field.
+func RulingNEQ(v domain.Ruling) predicate.Attempt {
+	vc := string(v)
+	return predicate.Attempt(sql.FieldNEQ(FieldRuling, vc))
 }
 
-// ActionGT applies the GT predicate on the "action" field.
-func ActionGT(v string) predicate.Attempt {
-	return predicate.Attempt(sql.FieldGT(FieldAction, v))
+// RulingIn applies the In predicate on the "ruling" field.
+func RulingIn(vs ...domain.Ruling) predicate.Attempt {
+	v := make([]any, len(vs))
+	for i := range v {
+		v[i] = string(vs[i])
+	}
+	return predicate.Attempt(sql.FieldIn(FieldRuling, v...))
 }
 
-// ActionGTE applies the GTE predicate on the "action" field.
-func ActionGTE(v string) predicate.Attempt {
-	return predicate.Attempt(sql.FieldGTE(FieldAction, v))
+// RulingNotIn applies the NotIn predicate on the "ruling" field.
+func RulingNotIn(vs ...domain.Ruling) predicate.Attempt {
+	v := make([]any, len(vs))
+	for i := range v {
+		v[i] = string(vs[i])
+	}
+	return predicate.Attempt(sql.FieldNotIn(FieldRuling, v...))
 }
 
-// ActionLT applies the LT predicate on the "action" field.
-func ActionLT(v string) predicate.Attempt {
-	return predicate.Attempt(sql.FieldLT(FieldAction, v))
+// RulingGT applies the GT predicate on the "ruling" field.
+func RulingGT(v domain.Ruling) predicate.Attempt {
+	vc := string(v)
+	return predicate.Attempt(sql.FieldGT(FieldRuling, vc))
 }
 
-// ActionLTE applies the LTE predicate on the "action" field.
-func ActionLTE(v string) predicate.Attempt {
-	return predicate.Attempt(sql.FieldLTE(FieldAction, v))
+// RulingGTE applies the GTE predicate on the "ruling" field.
+func RulingGTE(v domain.Ruling) predicate.Attempt {
+	vc := string(v)
+	return predicate.Attempt(sql.FieldGTE(FieldRuling, vc))
 }
 
-// ActionContains applies the Contains predicate on the "action" field.
-func ActionContains(v string) predicate.Attempt {
-	return predicate.Attempt(sql.FieldContains(FieldAction, v))
+// RulingLT applies the LT predicate on the "ruling" field.
+func RulingLT(v domain.Ruling) predicate.Attempt {
+	vc := string(v)
+	return predicate.Attempt(sql.FieldLT(FieldRuling, vc))
 }
 
-// ActionHasPrefix applies the HasPrefix predicate on the "action" field.
-func ActionHasPrefix(v string) predicate.Attempt {
-	return predicate.Attempt(sql.FieldHasPrefix(FieldAction, v))
+// RulingLTE applies the LTE predicate on the "ruling" field.
+func RulingLTE(v domain.Ruling) predicate.Attempt {
+	vc := string(v)
+	return predicate.Attempt(sql.FieldLTE(FieldRuling, vc))
 }
 
-// ActionHasSuffix applies the HasSuffix predicate on the "action" field.
-func ActionHasSuffix(v string) predicate.Attempt {
-	return predicate.Attempt(sql.FieldHasSuffix(FieldAction, v))
+// RulingContains applies the Contains predicate on the "ruling" field.
+func RulingContains(v domain.Ruling) predicate.Attempt {
+	vc := string(v)
+	return predicate.Attempt(sql.FieldContains(FieldRuling, vc))
 }
 
-// ActionEqualFold applies the EqualFold predicate on the "action" field.
-func ActionEqualFold(v string) predicate.Attempt {
-	return predicate.Attempt(sql.FieldEqualFold(FieldAction, v))
+// RulingHasPrefix applies the HasPrefix predicate on the "ruling" field.
+func RulingHasPrefix(v domain.Ruling) predicate.Attempt {
+	vc := string(v)
+	return predicate.Attempt(sql.FieldHasPrefix(FieldRuling, vc))
 }
 
-// ActionContainsFold applies the ContainsFold predicate on the "action" field.
-func ActionContainsFold(v string) predicate.Attempt {
-	return predicate.Attempt(sql.FieldContainsFold(FieldAction, v))
+// RulingHasSuffix applies the HasSuffix predicate on the "ruling" field.
+func RulingHasSuffix(v domain.Ruling) predicate.Attempt {
+	vc := string(v)
+	return predicate.Attempt(sql.FieldHasSuffix(FieldRuling, vc))
 }
 
-// ArgumentsIsNil applies the IsNil predicate on the "arguments" field.
-func ArgumentsIsNil() predicate.Attempt {
-	return predicate.Attempt(sql.FieldIsNull(FieldArguments))
+// RulingEqualFold applies the EqualFold predicate on the "ruling" field.
+func RulingEqualFold(v domain.Ruling) predicate.Attempt {
+	vc := string(v)
+	return predicate.Attempt(sql.FieldEqualFold(FieldRuling, vc))
 }
 
-// ArgumentsNotNil applies the NotNil predicate on the "arguments" field.
-func ArgumentsNotNil() predicate.Attempt {
-	return predicate.Attempt(sql.FieldNotNull(FieldArguments))
+// RulingContainsFold applies the ContainsFold predicate on the "ruling" field.
+func RulingContainsFold(v domain.Ruling) predicate.Attempt {
+	vc := string(v)
+	return predicate.Attempt(sql.FieldContainsFold(FieldRuling, vc))
+}
+
+// RulingReasonEQ applies the EQ predicate on the "ruling_reason" field.
+func RulingReasonEQ(v string) predicate.Attempt {
+	return predicate.Attempt(sql.FieldEQ(FieldRulingReason, v))
+}
+
+// RulingReasonNEQ applies the NEQ predicate on the "ruling_reason" field.
+func RulingReasonNEQ(v string) predicate.Attempt {
+	return predicate.Attempt(sql.FieldNEQ(FieldRulingReason, v))
+}
+
+// RulingReasonIn applies the In predicate on the "ruling_reason" field.
+func RulingReasonIn(vs ...string) predicate.Attempt {
+	return predicate.Attempt(sql.FieldIn(FieldRulingReason, vs...))
+}
+
+// RulingReasonNotIn applies the NotIn predicate on the "ruling_reason" field.
+func RulingReasonNotIn(vs ...string) predicate.Attempt {
+	return predicate.Attempt(sql.FieldNotIn(FieldRulingReason, vs...))
+}
+
+// RulingReasonGT applies the GT predicate on the "ruling_reason" field.
+func RulingReasonGT(v string) predicate.Attempt {
+	return predicate.Attempt(sql.FieldGT(FieldRulingReason, v))
+}
+
+// RulingReasonGTE applies the GTE predicate on the "ruling_reason" field.
+func RulingReasonGTE(v string) predicate.Attempt {
+	return predicate.Attempt(sql.FieldGTE(FieldRulingReason, v))
+}
+
+// RulingReasonLT applies the LT predicate on the "ruling_reason" field.
+func RulingReasonLT(v string) predicate.Attempt {
+	return predicate.Attempt(sql.FieldLT(FieldRulingReason, v))
+}
+
+// RulingReasonLTE applies the LTE predicate on the "ruling_reason" field.
+func RulingReasonLTE(v string) predicate.Attempt {
+	return predicate.Attempt(sql.FieldLTE(FieldRulingReason, v))
+}
+
+// RulingReasonContains applies the Contains predicate on the "ruling_reason" field.
+func RulingReasonContains(v string) predicate.Attempt {
+	return predicate.Attempt(sql.FieldContains(FieldRulingReason, v))
+}
+
+// RulingReasonHasPrefix applies the HasPrefix predicate on the "ruling_reason" field.
+func RulingReasonHasPrefix(v string) predicate.Attempt {
+	return predicate.Attempt(sql.FieldHasPrefix(FieldRulingReason, v))
+}
+
+// RulingReasonHasSuffix applies the HasSuffix predicate on the "ruling_reason" field.
+func RulingReasonHasSuffix(v string) predicate.Attempt {
+	return predicate.Attempt(sql.FieldHasSuffix(FieldRulingReason, v))
+}
+
+// RulingReasonEqualFold applies the EqualFold predicate on the "ruling_reason" field.
+func RulingReasonEqualFold(v string) predicate.Attempt {
+	return predicate.Attempt(sql.FieldEqualFold(FieldRulingReason, v))
+}
+
+// RulingReasonContainsFold applies the ContainsFold predicate on the "ruling_reason" field.
+func RulingReasonContainsFold(v string) predicate.Attempt {
+	return predicate.Attempt(sql.FieldContainsFold(FieldRulingReason, v))
+}
+
+// EffectEQ applies the EQ predicate on the "effect" field.
+func EffectEQ(v policy.Effect) predicate.Attempt {
+	vc := string(v)
+	return predicate.Attempt(sql.FieldEQ(FieldEffect, vc))
+}
+
+// EffectNEQ applies the NEQ predicate on the "effect" field.
+func EffectNEQ(v policy.Effect) predicate.Attempt {
+	vc := string(v)
+	return predicate.Attempt(sql.FieldNEQ(FieldEffect, vc))
+}
+
+// EffectIn applies the In predicate on the "effect" field.
+func EffectIn(vs ...policy.Effect) predicate.Attempt {
+	v := make([]any, len(vs))
+	for i := range v {
+		v[i] = string(vs[i])
+	}
+	return predicate.Attempt(sql.FieldIn(FieldEffect, v...))
+}
+
+// EffectNotIn applies the NotIn predicate on the "effect" field.
+func EffectNotIn(vs ...policy.Effect) predicate.Attempt {
+	v := make([]any, len(vs))
+	for i := range v {
+		v[i] = string(vs[i])
+	}
+	return predicate.Attempt(sql.FieldNotIn(FieldEffect, v...))
+}
+
+// EffectGT applies the GT predicate on the "effect" field.
+func EffectGT(v policy.Effect) predicate.Attempt {
+	vc := string(v)
+	return predicate.Attempt(sql.FieldGT(FieldEffect, vc))
+}
+
+// EffectGTE applies the GTE predicate on the "effect" field.
+func EffectGTE(v policy.Effect) predicate.Attempt {
+	vc := string(v)
+	return predicate.Attempt(sql.FieldGTE(FieldEffect, vc))
+}
+
+// EffectLT applies the LT predicate on the "effect" field.
+func EffectLT(v policy.Effect) predicate.Attempt {
+	vc := string(v)
+	return predicate.Attempt(sql.FieldLT(FieldEffect, vc))
+}
+
+// EffectLTE applies the LTE predicate on the "effect" field.
+func EffectLTE(v policy.Effect) predicate.Attempt {
+	vc := string(v)
+	return predicate.Attempt(sql.FieldLTE(FieldEffect, vc))
+}
+
+// EffectContains applies the Contains predicate on the "effect" field.
+func EffectContains(v policy.Effect) predicate.Attempt {
+	vc := string(v)
+	return predicate.Attempt(sql.FieldContains(FieldEffect, vc))
+}
+
+// EffectHasPrefix applies the HasPrefix predicate on the "effect" field.
+func EffectHasPrefix(v policy.Effect) predicate.Attempt {
+	vc := string(v)
+	return predicate.Attempt(sql.FieldHasPrefix(FieldEffect, vc))
+}
+
+// EffectHasSuffix applies the HasSuffix predicate on the "effect" field.
+func EffectHasSuffix(v policy.Effect) predicate.Attempt {
+	vc := string(v)
+	return predicate.Attempt(sql.FieldHasSuffix(FieldEffect, vc))
+}
+
+// EffectEqualFold applies the EqualFold predicate on the "effect" field.
+func EffectEqualFold(v policy.Effect) predicate.Attempt {
+	vc := string(v)
+	return predicate.Attempt(sql.FieldEqualFold(FieldEffect, vc))
+}
+
+// EffectContainsFold applies the ContainsFold predicate on the "effect" field.
+func EffectContainsFold(v policy.Effect) predicate.Attempt {
+	vc := string(v)
+	return predicate.Attempt(sql.FieldContainsFold(FieldEffect, vc))
+}
+
+// GuardianEQ applies the EQ predicate on the "guardian" field.
+func GuardianEQ(v string) predicate.Attempt {
+	return predicate.Attempt(sql.FieldEQ(FieldGuardian, v))
+}
+
+// GuardianNEQ applies the NEQ predicate on the "guardian" field.
+func GuardianNEQ(v string) predicate.Attempt {
+	return predicate.Attempt(sql.FieldNEQ(FieldGuardian, v))
+}
+
+// GuardianIn applies the In predicate on the "guardian" field.
+func GuardianIn(vs ...string) predicate.Attempt {
+	return predicate.Attempt(sql.FieldIn(FieldGuardian, vs...))
+}
+
+// GuardianNotIn applies the NotIn predicate on the "guardian" field.
+func GuardianNotIn(vs ...string) predicate.Attempt {
+	return predicate.Attempt(sql.FieldNotIn(FieldGuardian, vs...))
+}
+
+// GuardianGT applies the GT predicate on the "guardian" field.
+func GuardianGT(v string) predicate.Attempt {
+	return predicate.Attempt(sql.FieldGT(FieldGuardian, v))
+}
+
+// GuardianGTE applies the GTE predicate on the "guardian" field.
+func GuardianGTE(v string) predicate.Attempt {
+	return predicate.Attempt(sql.FieldGTE(FieldGuardian, v))
+}
+
+// GuardianLT applies the LT predicate on the "guardian" field.
+func GuardianLT(v string) predicate.Attempt {
+	return predicate.Attempt(sql.FieldLT(FieldGuardian, v))
+}
+
+// GuardianLTE applies the LTE predicate on the "guardian" field.
+func GuardianLTE(v string) predicate.Attempt {
+	return predicate.Attempt(sql.FieldLTE(FieldGuardian, v))
+}
+
+// GuardianContains applies the Contains predicate on the "guardian" field.
+func GuardianContains(v string) predicate.Attempt {
+	return predicate.Attempt(sql.FieldContains(FieldGuardian, v))
+}
+
+// GuardianHasPrefix applies the HasPrefix predicate on the "guardian" field.
+func GuardianHasPrefix(v string) predicate.Attempt {
+	return predicate.Attempt(sql.FieldHasPrefix(FieldGuardian, v))
+}
+
+// GuardianHasSuffix applies the HasSuffix predicate on the "guardian" field.
+func GuardianHasSuffix(v string) predicate.Attempt {
+	return predicate.Attempt(sql.FieldHasSuffix(FieldGuardian, v))
+}
+
+// GuardianEqualFold applies the EqualFold predicate on the "guardian" field.
+func GuardianEqualFold(v string) predicate.Attempt {
+	return predicate.Attempt(sql.FieldEqualFold(FieldGuardian, v))
+}
+
+// GuardianContainsFold applies the ContainsFold predicate on the "guardian" field.
+func GuardianContainsFold(v string) predicate.Attempt {
+	return predicate.Attempt(sql.FieldContainsFold(FieldGuardian, v))
+}
+
+// JudgmentEQ applies the EQ predicate on the "judgment" field.
+func JudgmentEQ(v domain.Judgment) predicate.Attempt {
+	vc := string(v)
+	return predicate.Attempt(sql.FieldEQ(FieldJudgment, vc))
+}
+
+// JudgmentNEQ applies the NEQ predicate on the "judgment" field.
+func JudgmentNEQ(v domain.Judgment) predicate.Attempt {
+	vc := string(v)
+	return predicate.Attempt(sql.FieldNEQ(FieldJudgment, vc))
+}
+
+// JudgmentIn applies the In predicate on the "judgment" field.
+func JudgmentIn(vs ...domain.Judgment) predicate.Attempt {
+	v := make([]any, len(vs))
+	for i := range v {
+		v[i] = string(vs[i])
+	}
+	return predicate.Attempt(sql.FieldIn(FieldJudgment, v...))
+}
+
+// JudgmentNotIn applies the NotIn predicate on the "judgment" field.
+func JudgmentNotIn(vs ...domain.Judgment) predicate.Attempt {
+	v := make([]any, len(vs))
+	for i := range v {
+		v[i] = string(vs[i])
+	}
+	return predicate.Attempt(sql.FieldNotIn(FieldJudgment, v...))
+}
+
+// JudgmentGT applies the GT predicate on the "judgment" field.
+func JudgmentGT(v domain.Judgment) predicate.Attempt {
+	vc := string(v)
+	return predicate.Attempt(sql.FieldGT(FieldJudgment, vc))
+}
+
+// JudgmentGTE applies the GTE predicate on the "judgment" field.
+func JudgmentGTE(v domain.Judgment) predicate.Attempt {
+	vc := string(v)
+	return predicate.Attempt(sql.FieldGTE(FieldJudgment, vc))
+}
+
+// JudgmentLT applies the LT predicate on the "judgment" field.
+func JudgmentLT(v domain.Judgment) predicate.Attempt {
+	vc := string(v)
+	return predicate.Attempt(sql.FieldLT(FieldJudgment, vc))
+}
+
+// JudgmentLTE applies the LTE predicate on the "judgment" field.
+func JudgmentLTE(v domain.Judgment) predicate.Attempt {
+	vc := string(v)
+	return predicate.Attempt(sql.FieldLTE(FieldJudgment, vc))
+}
+
+// JudgmentContains applies the Contains predicate on the "judgment" field.
+func JudgmentContains(v domain.Judgment) predicate.Attempt {
+	vc := string(v)
+	return predicate.Attempt(sql.FieldContains(FieldJudgment, vc))
+}
+
+// JudgmentHasPrefix applies the HasPrefix predicate on the "judgment" field.
+func JudgmentHasPrefix(v domain.Judgment) predicate.Attempt {
+	vc := string(v)
+	return predicate.Attempt(sql.FieldHasPrefix(FieldJudgment, vc))
+}
+
+// JudgmentHasSuffix applies the HasSuffix predicate on the "judgment" field.
+func JudgmentHasSuffix(v domain.Judgment) predicate.Attempt {
+	vc := string(v)
+	return predicate.Attempt(sql.FieldHasSuffix(FieldJudgment, vc))
+}
+
+// JudgmentEqualFold applies the EqualFold predicate on the "judgment" field.
+func JudgmentEqualFold(v domain.Judgment) predicate.Attempt {
+	vc := string(v)
+	return predicate.Attempt(sql.FieldEqualFold(FieldJudgment, vc))
+}
+
+// JudgmentContainsFold applies the ContainsFold predicate on the "judgment" field.
+func JudgmentContainsFold(v domain.Judgment) predicate.Attempt {
+	vc := string(v)
+	return predicate.Attempt(sql.FieldContainsFold(FieldJudgment, vc))
+}
+
+// JudgmentReasonEQ applies the EQ predicate on the "judgment_reason" field.
+func JudgmentReasonEQ(v string) predicate.Attempt {
+	return predicate.Attempt(sql.FieldEQ(FieldJudgmentReason, v))
+}
+
+// JudgmentReasonNEQ applies the NEQ predicate on the "judgment_reason" field.
+func JudgmentReasonNEQ(v string) predicate.Attempt {
+	return predicate.Attempt(sql.FieldNEQ(FieldJudgmentReason, v))
+}
+
+// JudgmentReasonIn applies the In predicate on the "judgment_reason" field.
+func JudgmentReasonIn(vs ...string) predicate.Attempt {
+	return predicate.Attempt(sql.FieldIn(FieldJudgmentReason, vs...))
+}
+
+// JudgmentReasonNotIn applies the NotIn predicate on the "judgment_reason" field.
+func JudgmentReasonNotIn(vs ...string) predicate.Attempt {
+	return predicate.Attempt(sql.FieldNotIn(FieldJudgmentReason, vs...))
+}
+
+// JudgmentReasonGT applies the GT predicate on the "judgment_reason" field.
+func JudgmentReasonGT(v string) predicate.Attempt {
+	return predicate.Attempt(sql.FieldGT(FieldJudgmentReason, v))
+}
+
+// JudgmentReasonGTE applies the GTE predicate on the "judgment_reason" field.
+func JudgmentReasonGTE(v string) predicate.Attempt {
+	return predicate.Attempt(sql.FieldGTE(FieldJudgmentReason, v))
+}
+
+// JudgmentReasonLT applies the LT predicate on the "judgment_reason" field.
+func JudgmentReasonLT(v string) predicate.Attempt {
+	return predicate.Attempt(sql.FieldLT(FieldJudgmentReason, v))
+}
+
+// JudgmentReasonLTE applies the LTE predicate on the "judgment_reason" field.
+func JudgmentReasonLTE(v string) predicate.Attempt {
+	return predicate.Attempt(sql.FieldLTE(FieldJudgmentReason, v))
+}
+
+// JudgmentReasonContains applies the Contains predicate on the "judgment_reason" field.
+func JudgmentReasonContains(v string) predicate.Attempt {
+	return predicate.Attempt(sql.FieldContains(FieldJudgmentReason, v))
+}
+
+// JudgmentReasonHasPrefix applies the HasPrefix predicate on the "judgment_reason" field.
+func JudgmentReasonHasPrefix(v string) predicate.Attempt {
+	return predicate.Attempt(sql.FieldHasPrefix(FieldJudgmentReason, v))
+}
+
+// JudgmentReasonHasSuffix applies the HasSuffix predicate on the "judgment_reason" field.
+func JudgmentReasonHasSuffix(v string) predicate.Attempt {
+	return predicate.Attempt(sql.FieldHasSuffix(FieldJudgmentReason, v))
+}
+
+// JudgmentReasonEqualFold applies the EqualFold predicate on the "judgment_reason" field.
+func JudgmentReasonEqualFold(v string) predicate.Attempt {
+	return predicate.Attempt(sql.FieldEqualFold(FieldJudgmentReason, v))
+}
+
+// JudgmentReasonContainsFold applies the ContainsFold predicate on the "judgment_reason" field.
+func JudgmentReasonContainsFold(v string) predicate.Attempt {
+	return predicate.Attempt(sql.FieldContainsFold(FieldJudgmentReason, v))
+}
+
+// WaivedEQ applies the EQ predicate on the "waived" field.
+func WaivedEQ(v string) predicate.Attempt {
+	return predicate.Attempt(sql.FieldEQ(FieldWaived, v))
+}
+
+// WaivedNEQ applies the NEQ predicate on the "waived" field.
+func WaivedNEQ(v string) predicate.Attempt {
+	return predicate.Attempt(sql.FieldNEQ(FieldWaived, v))
+}
+
+// WaivedIn applies the In predicate on the "waived" field.
+func WaivedIn(vs ...string) predicate.Attempt {
+	return predicate.Attempt(sql.FieldIn(FieldWaived, vs...))
+}
+
+// WaivedNotIn applies the NotIn predicate on the "waived" field.
+func WaivedNotIn(vs ...string) predicate.Attempt {
+	return predicate.Attempt(sql.FieldNotIn(FieldWaived, vs...))
+}
+
+// WaivedGT applies the GT predicate on the "waived" field.
+func WaivedGT(v string) predicate.Attempt {
+	return predicate.Attempt(sql.FieldGT(FieldWaived, v))
+}
+
+// WaivedGTE applies the GTE predicate on the "waived" field.
+func WaivedGTE(v string) predicate.Attempt {
+	return predicate.Attempt(sql.FieldGTE(FieldWaived, v))
+}
+
+// WaivedLT applies the LT predicate on the "waived" field.
+func WaivedLT(v string) predicate.Attempt {
+	return predicate.Attempt(sql.FieldLT(FieldWaived, v))
+}
+
+// WaivedLTE applies the LTE predicate on the "waived" field.
+func WaivedLTE(v string) predicate.Attempt {
+	return predicate.Attempt(sql.FieldLTE(FieldWaived, v))
+}
+
+// WaivedContains applies the Contains predicate on the "waived" field.
+func WaivedContains(v string) predicate.Attempt {
+	return predicate.Attempt(sql.FieldContains(FieldWaived, v))
+}
+
+// WaivedHasPrefix applies the HasPrefix predicate on the "waived" field.
+func WaivedHasPrefix(v string) predicate.Attempt {
+	return predicate.Attempt(sql.FieldHasPrefix(FieldWaived, v))
+}
+
+// WaivedHasSuffix applies the HasSuffix predicate on the "waived" field.
+func WaivedHasSuffix(v string) predicate.Attempt {
+	return predicate.Attempt(sql.FieldHasSuffix(FieldWaived, v))
+}
+
+// WaivedEqualFold applies the EqualFold predicate on the "waived" field.
+func WaivedEqualFold(v string) predicate.Attempt {
+	return predicate.Attempt(sql.FieldEqualFold(FieldWaived, v))
+}
+
+// WaivedContainsFold applies the ContainsFold predicate on the "waived" field.
+func WaivedContainsFold(v string) predicate.Attempt {
+	return predicate.Attempt(sql.FieldContainsFold(FieldWaived, v))
 }
 
 // VerdictEQ applies the EQ predicate on the "verdict" field.
@@ -589,6 +1210,71 @@ func ReasonEqualFold(v string) predicate.Attempt {
 // ReasonContainsFold applies the ContainsFold predicate on the "reason" field.
 func ReasonContainsFold(v string) predicate.Attempt {
 	return predicate.Attempt(sql.FieldContainsFold(FieldReason, v))
+}
+
+// PermitIDEQ applies the EQ predicate on the "permit_id" field.
+func PermitIDEQ(v string) predicate.Attempt {
+	return predicate.Attempt(sql.FieldEQ(FieldPermitID, v))
+}
+
+// PermitIDNEQ applies the NEQ predicate on the "permit_id" field.
+func PermitIDNEQ(v string) predicate.Attempt {
+	return predicate.Attempt(sql.FieldNEQ(FieldPermitID, v))
+}
+
+// PermitIDIn applies the In predicate on the "permit_id" field.
+func PermitIDIn(vs ...string) predicate.Attempt {
+	return predicate.Attempt(sql.FieldIn(FieldPermitID, vs...))
+}
+
+// PermitIDNotIn applies the NotIn predicate on the "permit_id" field.
+func PermitIDNotIn(vs ...string) predicate.Attempt {
+	return predicate.Attempt(sql.FieldNotIn(FieldPermitID, vs...))
+}
+
+// PermitIDGT applies the GT predicate on the "permit_id" field.
+func PermitIDGT(v string) predicate.Attempt {
+	return predicate.Attempt(sql.FieldGT(FieldPermitID, v))
+}
+
+// PermitIDGTE applies the GTE predicate on the "permit_id" field.
+func PermitIDGTE(v string) predicate.Attempt {
+	return predicate.Attempt(sql.FieldGTE(FieldPermitID, v))
+}
+
+// PermitIDLT applies the LT predicate on the "permit_id" field.
+func PermitIDLT(v string) predicate.Attempt {
+	return predicate.Attempt(sql.FieldLT(FieldPermitID, v))
+}
+
+// PermitIDLTE applies the LTE predicate on the "permit_id" field.
+func PermitIDLTE(v string) predicate.Attempt {
+	return predicate.Attempt(sql.FieldLTE(FieldPermitID, v))
+}
+
+// PermitIDContains applies the Contains predicate on the "permit_id" field.
+func PermitIDContains(v string) predicate.Attempt {
+	return predicate.Attempt(sql.FieldContains(FieldPermitID, v))
+}
+
+// PermitIDHasPrefix applies the HasPrefix predicate on the "permit_id" field.
+func PermitIDHasPrefix(v string) predicate.Attempt {
+	return predicate.Attempt(sql.FieldHasPrefix(FieldPermitID, v))
+}
+
+// PermitIDHasSuffix applies the HasSuffix predicate on the "permit_id" field.
+func PermitIDHasSuffix(v string) predicate.Attempt {
+	return predicate.Attempt(sql.FieldHasSuffix(FieldPermitID, v))
+}
+
+// PermitIDEqualFold applies the EqualFold predicate on the "permit_id" field.
+func PermitIDEqualFold(v string) predicate.Attempt {
+	return predicate.Attempt(sql.FieldEqualFold(FieldPermitID, v))
+}
+
+// PermitIDContainsFold applies the ContainsFold predicate on the "permit_id" field.
+func PermitIDContainsFold(v string) predicate.Attempt {
+	return predicate.Attempt(sql.FieldContainsFold(FieldPermitID, v))
 }
 
 // StopIsNil applies the IsNil predicate on the "stop" field.

@@ -189,6 +189,18 @@ func (f ObservationFunc) Mutate(ctx context.Context, m ent.Mutation) (ent.Value,
 	return nil, fmt.Errorf("unexpected mutation type %T. expect *ent.ObservationMutation", m)
 }
 
+// The PermitFunc type is an adapter to allow the use of ordinary
+// function as Permit mutator.
+type PermitFunc func(context.Context, *ent.PermitMutation) (ent.Value, error)
+
+// Mutate calls f(ctx, m).
+func (f PermitFunc) Mutate(ctx context.Context, m ent.Mutation) (ent.Value, error) {
+	if mv, ok := m.(*ent.PermitMutation); ok {
+		return f(ctx, mv)
+	}
+	return nil, fmt.Errorf("unexpected mutation type %T. expect *ent.PermitMutation", m)
+}
+
 // The PieceFunc type is an adapter to allow the use of ordinary
 // function as Piece mutator.
 type PieceFunc func(context.Context, *ent.PieceMutation) (ent.Value, error)
@@ -211,6 +223,18 @@ func (f PublicKeyFunc) Mutate(ctx context.Context, m ent.Mutation) (ent.Value, e
 		return f(ctx, mv)
 	}
 	return nil, fmt.Errorf("unexpected mutation type %T. expect *ent.PublicKeyMutation", m)
+}
+
+// The ReceiptFunc type is an adapter to allow the use of ordinary
+// function as Receipt mutator.
+type ReceiptFunc func(context.Context, *ent.ReceiptMutation) (ent.Value, error)
+
+// Mutate calls f(ctx, m).
+func (f ReceiptFunc) Mutate(ctx context.Context, m ent.Mutation) (ent.Value, error) {
+	if mv, ok := m.(*ent.ReceiptMutation); ok {
+		return f(ctx, mv)
+	}
+	return nil, fmt.Errorf("unexpected mutation type %T. expect *ent.ReceiptMutation", m)
 }
 
 // The ReplanFunc type is an adapter to allow the use of ordinary

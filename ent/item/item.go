@@ -46,6 +46,8 @@ const (
 	FieldCovers = "covers"
 	// FieldCoveredBy holds the string denoting the covered_by field in the database.
 	FieldCoveredBy = "covered_by"
+	// FieldLineage holds the string denoting the lineage field in the database.
+	FieldLineage = "lineage"
 	// EdgeOrder holds the string denoting the order edge name in mutations.
 	EdgeOrder = "order"
 	// Table holds the table name of the item in the database.
@@ -79,6 +81,7 @@ var Columns = []string{
 	FieldDependents,
 	FieldCovers,
 	FieldCoveredBy,
+	FieldLineage,
 }
 
 // ValidColumn reports if the column name is valid (part of the table columns).

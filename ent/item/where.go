@@ -859,6 +859,16 @@ func CoveredByNotNil() predicate.Item {
 	return predicate.Item(sql.FieldNotNull(FieldCoveredBy))
 }
 
+// LineageIsNil applies the IsNil predicate on the "lineage" field.
+func LineageIsNil() predicate.Item {
+	return predicate.Item(sql.FieldIsNull(FieldLineage))
+}
+
+// LineageNotNil applies the NotNil predicate on the "lineage" field.
+func LineageNotNil() predicate.Item {
+	return predicate.Item(sql.FieldNotNull(FieldLineage))
+}
+
 // HasOrder applies the HasEdge predicate on the "order" edge.
 func HasOrder() predicate.Item {
 	return predicate.Item(func(s *sql.Selector) {

@@ -52,13 +52,22 @@ var (
 	// AttemptsColumns holds the columns for the "attempts" table.
 	AttemptsColumns = []*schema.Column{
 		{Name: "id", Type: field.TypeString, Size: 2147483647, Collation: "C"},
+		{Name: "factory", Type: field.TypeString, Size: 2147483647},
+		{Name: "run_epoch", Type: field.TypeInt},
 		{Name: "observation_id", Type: field.TypeString, Size: 2147483647, Collation: "C"},
 		{Name: "outcome", Type: field.TypeString, Size: 2147483647},
 		{Name: "message", Type: field.TypeString, Size: 2147483647},
-		{Name: "action", Type: field.TypeString, Size: 2147483647},
-		{Name: "arguments", Type: field.TypeJSON, Nullable: true, SchemaType: map[string]string{"postgres": "json"}},
+		{Name: "proposal", Type: field.TypeJSON, Nullable: true, SchemaType: map[string]string{"postgres": "json"}},
+		{Name: "ruling", Type: field.TypeString, Size: 2147483647},
+		{Name: "ruling_reason", Type: field.TypeString, Size: 2147483647},
+		{Name: "effect", Type: field.TypeString, Size: 2147483647},
+		{Name: "guardian", Type: field.TypeString, Size: 2147483647},
+		{Name: "judgment", Type: field.TypeString, Size: 2147483647},
+		{Name: "judgment_reason", Type: field.TypeString, Size: 2147483647},
+		{Name: "waived", Type: field.TypeString, Size: 2147483647},
 		{Name: "verdict", Type: field.TypeString, Size: 2147483647},
 		{Name: "reason", Type: field.TypeString, Size: 2147483647},
+		{Name: "permit_id", Type: field.TypeString, Size: 2147483647, Collation: "C"},
 		{Name: "stop", Type: field.TypeJSON, Nullable: true, SchemaType: map[string]string{"postgres": "json"}},
 		{Name: "created_at", Type: field.TypeTime},
 		{Name: "run_id", Type: field.TypeString, Size: 2147483647, Collation: "C"},
@@ -71,7 +80,7 @@ var (
 		ForeignKeys: []*schema.ForeignKey{
 			{
 				Symbol:     "attempts_runs_run",
-				Columns:    []*schema.Column{AttemptsColumns[10]},
+				Columns:    []*schema.Column{AttemptsColumns[19]},
 				RefColumns: []*schema.Column{RunsColumns[0]},
 				OnDelete:   schema.NoAction,
 			},
@@ -80,7 +89,12 @@ var (
 			{
 				Name:    "attempt_run_id_id",
 				Unique:  false,
-				Columns: []*schema.Column{AttemptsColumns[10], AttemptsColumns[0]},
+				Columns: []*schema.Column{AttemptsColumns[19], AttemptsColumns[0]},
+			},
+			{
+				Name:    "attempt_factory_id",
+				Unique:  false,
+				Columns: []*schema.Column{AttemptsColumns[1], AttemptsColumns[0]},
 			},
 		},
 	}
@@ -414,6 +428,7 @@ var (
 		{Name: "dependents", Type: field.TypeJSON, Nullable: true, SchemaType: map[string]string{"postgres": "json"}},
 		{Name: "covers", Type: field.TypeJSON, Nullable: true, SchemaType: map[string]string{"postgres": "json"}},
 		{Name: "covered_by", Type: field.TypeJSON, Nullable: true, SchemaType: map[string]string{"postgres": "json"}},
+		{Name: "lineage", Type: field.TypeJSON, Nullable: true, SchemaType: map[string]string{"postgres": "json"}},
 		{Name: "order_id", Type: field.TypeString, Size: 2147483647, Collation: "C"},
 	}
 	// ItemsTable holds the schema information for the "items" table.
@@ -424,7 +439,7 @@ var (
 		ForeignKeys: []*schema.ForeignKey{
 			{
 				Symbol:     "items_work_orders_order",
-				Columns:    []*schema.Column{ItemsColumns[17]},
+				Columns:    []*schema.Column{ItemsColumns[18]},
 				RefColumns: []*schema.Column{WorkOrdersColumns[0]},
 				OnDelete:   schema.NoAction,
 			},
@@ -433,12 +448,12 @@ var (
 			{
 				Name:    "item_order_id_key",
 				Unique:  true,
-				Columns: []*schema.Column{ItemsColumns[17], ItemsColumns[3]},
+				Columns: []*schema.Column{ItemsColumns[18], ItemsColumns[3]},
 			},
 			{
 				Name:    "item_order_id_met_status",
 				Unique:  false,
-				Columns: []*schema.Column{ItemsColumns[17], ItemsColumns[9], ItemsColumns[8]},
+				Columns: []*schema.Column{ItemsColumns[18], ItemsColumns[9], ItemsColumns[8]},
 			},
 		},
 	}
@@ -536,6 +551,104 @@ var (
 				OnDelete:   schema.NoAction,
 			},
 		},
+		Indexes: []*schema.Index{
+			{
+				Name:    "observation_run_id",
+				Unique:  false,
+				Columns: []*schema.Column{ObservationsColumns[4]},
+			},
+		},
+	}
+	// PermitsColumns holds the columns for the "permits" table.
+	PermitsColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeString, Size: 2147483647, Collation: "C"},
+		{Name: "factory", Type: field.TypeString, Size: 2147483647},
+		{Name: "order_id", Type: field.TypeString, Size: 2147483647, Collation: "C"},
+		{Name: "piece_id", Type: field.TypeString, Size: 2147483647, Collation: "C"},
+		{Name: "attempt_id", Type: field.TypeString, Size: 2147483647, Collation: "C"},
+		{Name: "action_digest", Type: field.TypeString, Size: 2147483647},
+		{Name: "effect", Type: field.TypeString, Size: 2147483647},
+		{Name: "service", Type: field.TypeString, Size: 2147483647},
+		{Name: "once_digest", Type: field.TypeString, Size: 2147483647},
+		{Name: "approved_by", Type: field.TypeString, Size: 2147483647},
+		{Name: "run_epoch", Type: field.TypeInt},
+		{Name: "observation_id", Type: field.TypeString, Size: 2147483647, Collation: "C"},
+		{Name: "policy_digest", Type: field.TypeString, Size: 2147483647},
+		{Name: "expires_at", Type: field.TypeTime},
+		{Name: "status", Type: field.TypeString, Size: 2147483647},
+		{Name: "claimed_at", Type: field.TypeTime, Nullable: true},
+		{Name: "claim_number", Type: field.TypeInt},
+		{Name: "claimant_id", Type: field.TypeString, Size: 2147483647, Collation: "C"},
+		{Name: "claimant_hash", Type: field.TypeString, Size: 2147483647},
+		{Name: "holds_once", Type: field.TypeBool},
+		{Name: "executor_says", Type: field.TypeString, Size: 2147483647},
+		{Name: "service_says", Type: field.TypeString, Size: 2147483647},
+		{Name: "outcome", Type: field.TypeString, Size: 2147483647},
+		{Name: "unresolved", Type: field.TypeBool},
+		{Name: "disputed", Type: field.TypeBool},
+		{Name: "due_at", Type: field.TypeTime, Nullable: true},
+		{Name: "created_at", Type: field.TypeTime},
+		{Name: "run_id", Type: field.TypeString, Size: 2147483647, Collation: "C"},
+	}
+	// PermitsTable holds the schema information for the "permits" table.
+	PermitsTable = &schema.Table{
+		Name:       "permits",
+		Columns:    PermitsColumns,
+		PrimaryKey: []*schema.Column{PermitsColumns[0]},
+		ForeignKeys: []*schema.ForeignKey{
+			{
+				Symbol:     "permits_runs_run",
+				Columns:    []*schema.Column{PermitsColumns[27]},
+				RefColumns: []*schema.Column{RunsColumns[0]},
+				OnDelete:   schema.NoAction,
+			},
+		},
+		Indexes: []*schema.Index{
+			{
+				Name:    "one_claim_per_once_key",
+				Unique:  true,
+				Columns: []*schema.Column{PermitsColumns[1], PermitsColumns[8]},
+				Annotation: &entsql.IndexAnnotation{
+					Where: "holds_once",
+				},
+			},
+			{
+				Name:    "permit_once_digest",
+				Unique:  false,
+				Columns: []*schema.Column{PermitsColumns[8]},
+			},
+			{
+				Name:    "permit_run_id_action_digest",
+				Unique:  false,
+				Columns: []*schema.Column{PermitsColumns[27], PermitsColumns[5]},
+			},
+			{
+				Name:    "permit_piece_id_action_digest",
+				Unique:  false,
+				Columns: []*schema.Column{PermitsColumns[3], PermitsColumns[5]},
+			},
+			{
+				Name:    "permit_piece_id_run_id",
+				Unique:  false,
+				Columns: []*schema.Column{PermitsColumns[3], PermitsColumns[27]},
+				Annotation: &entsql.IndexAnnotation{
+					Where: "unresolved",
+				},
+			},
+			{
+				Name:    "permit_service_service_says_id",
+				Unique:  false,
+				Columns: []*schema.Column{PermitsColumns[7], PermitsColumns[21], PermitsColumns[0]},
+			},
+			{
+				Name:    "permit_due_at",
+				Unique:  false,
+				Columns: []*schema.Column{PermitsColumns[25]},
+				Annotation: &entsql.IndexAnnotation{
+					Where: "due_at IS NOT NULL",
+				},
+			},
+		},
 	}
 	// PiecesColumns holds the columns for the "pieces" table.
 	PiecesColumns = []*schema.Column{
@@ -550,6 +663,7 @@ var (
 		{Name: "factory_asks", Type: field.TypeInt},
 		{Name: "claim", Type: field.TypeJSON, Nullable: true, SchemaType: map[string]string{"postgres": "json"}},
 		{Name: "supervised", Type: field.TypeBool},
+		{Name: "gated", Type: field.TypeBool},
 		{Name: "held", Type: field.TypeBool},
 		{Name: "covered", Type: field.TypeBool},
 		{Name: "ended", Type: field.TypeBool},
@@ -563,7 +677,7 @@ var (
 		ForeignKeys: []*schema.ForeignKey{
 			{
 				Symbol:     "pieces_work_orders_order",
-				Columns:    []*schema.Column{PiecesColumns[14]},
+				Columns:    []*schema.Column{PiecesColumns[15]},
 				RefColumns: []*schema.Column{WorkOrdersColumns[0]},
 				OnDelete:   schema.NoAction,
 			},
@@ -577,12 +691,12 @@ var (
 			{
 				Name:    "piece_order_id_ended",
 				Unique:  false,
-				Columns: []*schema.Column{PiecesColumns[14], PiecesColumns[13]},
+				Columns: []*schema.Column{PiecesColumns[15], PiecesColumns[14]},
 			},
 			{
 				Name:    "piece_factory_ended_refusals",
 				Unique:  false,
-				Columns: []*schema.Column{PiecesColumns[1], PiecesColumns[13], PiecesColumns[6]},
+				Columns: []*schema.Column{PiecesColumns[1], PiecesColumns[14], PiecesColumns[6]},
 			},
 		},
 	}
@@ -597,6 +711,40 @@ var (
 		Name:       "public_keys",
 		Columns:    PublicKeysColumns,
 		PrimaryKey: []*schema.Column{PublicKeysColumns[0]},
+	}
+	// ReceiptsColumns holds the columns for the "receipts" table.
+	ReceiptsColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeString, Size: 2147483647, Collation: "C"},
+		{Name: "source", Type: field.TypeString, Size: 2147483647},
+		{Name: "status", Type: field.TypeString, Size: 2147483647},
+		{Name: "author", Type: field.TypeString, Size: 2147483647},
+		{Name: "result", Type: field.TypeJSON, Nullable: true, SchemaType: map[string]string{"postgres": "json"}},
+		{Name: "reference", Type: field.TypeString, Size: 2147483647},
+		{Name: "note", Type: field.TypeString, Size: 2147483647},
+		{Name: "contradicts", Type: field.TypeBool},
+		{Name: "created_at", Type: field.TypeTime},
+		{Name: "permit_id", Type: field.TypeString, Size: 2147483647, Collation: "C"},
+	}
+	// ReceiptsTable holds the schema information for the "receipts" table.
+	ReceiptsTable = &schema.Table{
+		Name:       "receipts",
+		Columns:    ReceiptsColumns,
+		PrimaryKey: []*schema.Column{ReceiptsColumns[0]},
+		ForeignKeys: []*schema.ForeignKey{
+			{
+				Symbol:     "receipts_permits_permit",
+				Columns:    []*schema.Column{ReceiptsColumns[9]},
+				RefColumns: []*schema.Column{PermitsColumns[0]},
+				OnDelete:   schema.NoAction,
+			},
+		},
+		Indexes: []*schema.Index{
+			{
+				Name:    "receipt_permit_id_id",
+				Unique:  false,
+				Columns: []*schema.Column{ReceiptsColumns[9], ReceiptsColumns[0]},
+			},
+		},
 	}
 	// ReplansColumns holds the columns for the "replans" table.
 	ReplansColumns = []*schema.Column{
@@ -670,6 +818,15 @@ var (
 		{Name: "earlier_messages", Type: field.TypeInt},
 		{Name: "last_failure", Type: field.TypeJSON, Nullable: true, SchemaType: map[string]string{"postgres": "json"}},
 		{Name: "observation_id", Type: field.TypeString, Size: 2147483647, Collation: "C"},
+		{Name: "observation_digest", Type: field.TypeString, Size: 2147483647},
+		{Name: "epoch", Type: field.TypeInt},
+		{Name: "lineage", Type: field.TypeJSON, Nullable: true, SchemaType: map[string]string{"postgres": "json"}},
+		{Name: "denials", Type: field.TypeInt},
+		{Name: "held_proposal", Type: field.TypeJSON, Nullable: true, SchemaType: map[string]string{"postgres": "json"}},
+		{Name: "approvals", Type: field.TypeJSON, Nullable: true, SchemaType: map[string]string{"postgres": "json"}},
+		{Name: "dispatched", Type: field.TypeBool},
+		{Name: "open_claim_id", Type: field.TypeString, Size: 2147483647, Collation: "C"},
+		{Name: "unresolved", Type: field.TypeInt},
 		{Name: "queue", Type: field.TypeString, Size: 2147483647},
 		{Name: "served", Type: field.TypeJSON, Nullable: true, SchemaType: map[string]string{"postgres": "json"}},
 		{Name: "route", Type: field.TypeString, Size: 2147483647},
@@ -730,17 +887,17 @@ var (
 			{
 				Name:    "run_factory_status_queue_id",
 				Unique:  false,
-				Columns: []*schema.Column{RunsColumns[1], RunsColumns[7], RunsColumns[19], RunsColumns[0]},
+				Columns: []*schema.Column{RunsColumns[1], RunsColumns[7], RunsColumns[28], RunsColumns[0]},
 			},
 			{
 				Name:    "run_factory_last_queue_released_at",
 				Unique:  false,
-				Columns: []*schema.Column{RunsColumns[1], RunsColumns[31], RunsColumns[32]},
+				Columns: []*schema.Column{RunsColumns[1], RunsColumns[40], RunsColumns[41]},
 			},
 			{
 				Name:    "run_lease_expires_at",
 				Unique:  false,
-				Columns: []*schema.Column{RunsColumns[28]},
+				Columns: []*schema.Column{RunsColumns[37]},
 				Annotation: &entsql.IndexAnnotation{
 					Where: "lease_expires_at IS NOT NULL",
 				},
@@ -748,7 +905,7 @@ var (
 			{
 				Name:    "run_due_at",
 				Unique:  false,
-				Columns: []*schema.Column{RunsColumns[29]},
+				Columns: []*schema.Column{RunsColumns[38]},
 				Annotation: &entsql.IndexAnnotation{
 					Where: "due_at IS NOT NULL",
 				},
@@ -827,8 +984,10 @@ var (
 		ModelCallsTable,
 		NotesTable,
 		ObservationsTable,
+		PermitsTable,
 		PiecesTable,
 		PublicKeysTable,
+		ReceiptsTable,
 		ReplansTable,
 		RunsTable,
 		TokensTable,
@@ -843,6 +1002,8 @@ func init() {
 	ItemsTable.ForeignKeys[0].RefTable = WorkOrdersTable
 	ModelCallsTable.ForeignKeys[0].RefTable = RunsTable
 	ObservationsTable.ForeignKeys[0].RefTable = RunsTable
+	PermitsTable.ForeignKeys[0].RefTable = RunsTable
 	PiecesTable.ForeignKeys[0].RefTable = WorkOrdersTable
+	ReceiptsTable.ForeignKeys[0].RefTable = PermitsTable
 	ReplansTable.ForeignKeys[0].RefTable = WorkOrdersTable
 }

@@ -34,6 +34,8 @@ const (
 	FieldClaim = "claim"
 	// FieldSupervised holds the string denoting the supervised field in the database.
 	FieldSupervised = "supervised"
+	// FieldGated holds the string denoting the gated field in the database.
+	FieldGated = "gated"
 	// FieldHeld holds the string denoting the held field in the database.
 	FieldHeld = "held"
 	// FieldCovered holds the string denoting the covered field in the database.
@@ -67,6 +69,7 @@ var Columns = []string{
 	FieldFactoryAsks,
 	FieldClaim,
 	FieldSupervised,
+	FieldGated,
 	FieldHeld,
 	FieldCovered,
 	FieldEnded,
@@ -118,6 +121,11 @@ func ByFactoryAsks(opts ...sql.OrderTermOption) OrderOption {
 // BySupervised orders the results by the supervised field.
 func BySupervised(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldSupervised, opts...).ToFunc()
+}
+
+// ByGated orders the results by the gated field.
+func ByGated(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldGated, opts...).ToFunc()
 }
 
 // ByHeld orders the results by the held field.

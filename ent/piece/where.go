@@ -93,6 +93,11 @@ func Supervised(v bool) predicate.Piece {
 	return predicate.Piece(sql.FieldEQ(FieldSupervised, v))
 }
 
+// Gated applies equality check predicate on the "gated" field. It's identical to GatedEQ.
+func Gated(v bool) predicate.Piece {
+	return predicate.Piece(sql.FieldEQ(FieldGated, v))
+}
+
 // Held applies equality check predicate on the "held" field. It's identical to HeldEQ.
 func Held(v bool) predicate.Piece {
 	return predicate.Piece(sql.FieldEQ(FieldHeld, v))
@@ -441,6 +446,16 @@ func SupervisedEQ(v bool) predicate.Piece {
 // SupervisedNEQ applies the NEQ predicate on the "supervised" field.
 func SupervisedNEQ(v bool) predicate.Piece {
 	return predicate.Piece(sql.FieldNEQ(FieldSupervised, v))
+}
+
+// GatedEQ applies the EQ predicate on the "gated" field.
+func GatedEQ(v bool) predicate.Piece {
+	return predicate.Piece(sql.FieldEQ(FieldGated, v))
+}
+
+// GatedNEQ applies the NEQ predicate on the "gated" field.
+func GatedNEQ(v bool) predicate.Piece {
+	return predicate.Piece(sql.FieldNEQ(FieldGated, v))
 }
 
 // HeldEQ applies the EQ predicate on the "held" field.

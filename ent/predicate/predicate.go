@@ -51,11 +51,17 @@ type Note func(*sql.Selector)
 // Observation is the predicate function for observation builders.
 type Observation func(*sql.Selector)
 
+// Permit is the predicate function for permit builders.
+type Permit func(*sql.Selector)
+
 // Piece is the predicate function for piece builders.
 type Piece func(*sql.Selector)
 
 // PublicKey is the predicate function for publickey builders.
 type PublicKey func(*sql.Selector)
+
+// Receipt is the predicate function for receipt builders.
+type Receipt func(*sql.Selector)
 
 // Replan is the predicate function for replan builders.
 type Replan func(*sql.Selector)

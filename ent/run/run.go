@@ -47,6 +47,24 @@ const (
 	FieldLastFailure = "last_failure"
 	// FieldObservationID holds the string denoting the observation_id field in the database.
 	FieldObservationID = "observation_id"
+	// FieldObservationDigest holds the string denoting the observation_digest field in the database.
+	FieldObservationDigest = "observation_digest"
+	// FieldEpoch holds the string denoting the epoch field in the database.
+	FieldEpoch = "epoch"
+	// FieldLineage holds the string denoting the lineage field in the database.
+	FieldLineage = "lineage"
+	// FieldDenials holds the string denoting the denials field in the database.
+	FieldDenials = "denials"
+	// FieldHeldProposal holds the string denoting the held_proposal field in the database.
+	FieldHeldProposal = "held_proposal"
+	// FieldApprovals holds the string denoting the approvals field in the database.
+	FieldApprovals = "approvals"
+	// FieldDispatched holds the string denoting the dispatched field in the database.
+	FieldDispatched = "dispatched"
+	// FieldOpenClaimID holds the string denoting the open_claim_id field in the database.
+	FieldOpenClaimID = "open_claim_id"
+	// FieldUnresolved holds the string denoting the unresolved field in the database.
+	FieldUnresolved = "unresolved"
 	// FieldQueue holds the string denoting the queue field in the database.
 	FieldQueue = "queue"
 	// FieldServed holds the string denoting the served field in the database.
@@ -136,6 +154,15 @@ var Columns = []string{
 	FieldEarlierMessages,
 	FieldLastFailure,
 	FieldObservationID,
+	FieldObservationDigest,
+	FieldEpoch,
+	FieldLineage,
+	FieldDenials,
+	FieldHeldProposal,
+	FieldApprovals,
+	FieldDispatched,
+	FieldOpenClaimID,
+	FieldUnresolved,
 	FieldQueue,
 	FieldServed,
 	FieldRoute,
@@ -261,6 +288,36 @@ func ByEarlierMessages(opts ...sql.OrderTermOption) OrderOption {
 // ByObservationID orders the results by the observation_id field.
 func ByObservationID(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldObservationID, opts...).ToFunc()
+}
+
+// ByObservationDigest orders the results by the observation_digest field.
+func ByObservationDigest(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldObservationDigest, opts...).ToFunc()
+}
+
+// ByEpoch orders the results by the epoch field.
+func ByEpoch(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldEpoch, opts...).ToFunc()
+}
+
+// ByDenials orders the results by the denials field.
+func ByDenials(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldDenials, opts...).ToFunc()
+}
+
+// ByDispatched orders the results by the dispatched field.
+func ByDispatched(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldDispatched, opts...).ToFunc()
+}
+
+// ByOpenClaimID orders the results by the open_claim_id field.
+func ByOpenClaimID(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldOpenClaimID, opts...).ToFunc()
+}
+
+// ByUnresolved orders the results by the unresolved field.
+func ByUnresolved(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldUnresolved, opts...).ToFunc()
 }
 
 // ByQueue orders the results by the queue field.

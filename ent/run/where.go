@@ -137,6 +137,36 @@ func ObservationID(v string) predicate.Run {
 	return predicate.Run(sql.FieldEQ(FieldObservationID, v))
 }
 
+// ObservationDigest applies equality check predicate on the "observation_digest" field. It's identical to ObservationDigestEQ.
+func ObservationDigest(v string) predicate.Run {
+	return predicate.Run(sql.FieldEQ(FieldObservationDigest, v))
+}
+
+// Epoch applies equality check predicate on the "epoch" field. It's identical to EpochEQ.
+func Epoch(v int) predicate.Run {
+	return predicate.Run(sql.FieldEQ(FieldEpoch, v))
+}
+
+// Denials applies equality check predicate on the "denials" field. It's identical to DenialsEQ.
+func Denials(v int) predicate.Run {
+	return predicate.Run(sql.FieldEQ(FieldDenials, v))
+}
+
+// Dispatched applies equality check predicate on the "dispatched" field. It's identical to DispatchedEQ.
+func Dispatched(v bool) predicate.Run {
+	return predicate.Run(sql.FieldEQ(FieldDispatched, v))
+}
+
+// OpenClaimID applies equality check predicate on the "open_claim_id" field. It's identical to OpenClaimIDEQ.
+func OpenClaimID(v string) predicate.Run {
+	return predicate.Run(sql.FieldEQ(FieldOpenClaimID, v))
+}
+
+// Unresolved applies equality check predicate on the "unresolved" field. It's identical to UnresolvedEQ.
+func Unresolved(v int) predicate.Run {
+	return predicate.Run(sql.FieldEQ(FieldUnresolved, v))
+}
+
 // Queue applies equality check predicate on the "queue" field. It's identical to QueueEQ.
 func Queue(v string) predicate.Run {
 	return predicate.Run(sql.FieldEQ(FieldQueue, v))
@@ -1273,6 +1303,296 @@ func ObservationIDEqualFold(v string) predicate.Run {
 // ObservationIDContainsFold applies the ContainsFold predicate on the "observation_id" field.
 func ObservationIDContainsFold(v string) predicate.Run {
 	return predicate.Run(sql.FieldContainsFold(FieldObservationID, v))
+}
+
+// ObservationDigestEQ applies the EQ predicate on the "observation_digest" field.
+func ObservationDigestEQ(v string) predicate.Run {
+	return predicate.Run(sql.FieldEQ(FieldObservationDigest, v))
+}
+
+// ObservationDigestNEQ applies the NEQ predicate on the "observation_digest" field.
+func ObservationDigestNEQ(v string) predicate.Run {
+	return predicate.Run(sql.FieldNEQ(FieldObservationDigest, v))
+}
+
+// ObservationDigestIn applies the In predicate on the "observation_digest" field.
+func ObservationDigestIn(vs ...string) predicate.Run {
+	return predicate.Run(sql.FieldIn(FieldObservationDigest, vs...))
+}
+
+// ObservationDigestNotIn applies the NotIn predicate on the "observation_digest" field.
+func ObservationDigestNotIn(vs ...string) predicate.Run {
+	return predicate.Run(sql.FieldNotIn(FieldObservationDigest, vs...))
+}
+
+// ObservationDigestGT applies the GT predicate on the "observation_digest" field.
+func ObservationDigestGT(v string) predicate.Run {
+	return predicate.Run(sql.FieldGT(FieldObservationDigest, v))
+}
+
+// ObservationDigestGTE applies the GTE predicate on the "observation_digest" field.
+func ObservationDigestGTE(v string) predicate.Run {
+	return predicate.Run(sql.FieldGTE(FieldObservationDigest, v))
+}
+
+// ObservationDigestLT applies the LT predicate on the "observation_digest" field.
+func ObservationDigestLT(v string) predicate.Run {
+	return predicate.Run(sql.FieldLT(FieldObservationDigest, v))
+}
+
+// ObservationDigestLTE applies the LTE predicate on the "observation_digest" field.
+func ObservationDigestLTE(v string) predicate.Run {
+	return predicate.Run(sql.FieldLTE(FieldObservationDigest, v))
+}
+
+// ObservationDigestContains applies the Contains predicate on the "observation_digest" field.
+func ObservationDigestContains(v string) predicate.Run {
+	return predicate.Run(sql.FieldContains(FieldObservationDigest, v))
+}
+
+// ObservationDigestHasPrefix applies the HasPrefix predicate on the "observation_digest" field.
+func ObservationDigestHasPrefix(v string) predicate.Run {
+	return predicate.Run(sql.FieldHasPrefix(FieldObservationDigest, v))
+}
+
+// ObservationDigestHasSuffix applies the HasSuffix predicate on the "observation_digest" field.
+func ObservationDigestHasSuffix(v string) predicate.Run {
+	return predicate.Run(sql.FieldHasSuffix(FieldObservationDigest, v))
+}
+
+// ObservationDigestEqualFold applies the EqualFold predicate on the "observation_digest" field.
+func ObservationDigestEqualFold(v string) predicate.Run {
+	return predicate.Run(sql.FieldEqualFold(FieldObservationDigest, v))
+}
+
+// ObservationDigestContainsFold applies the ContainsFold predicate on the "observation_digest" field.
+func ObservationDigestContainsFold(v string) predicate.Run {
+	return predicate.Run(sql.FieldContainsFold(FieldObservationDigest, v))
+}
+
+// EpochEQ applies the EQ predicate on the "epoch" field.
+func EpochEQ(v int) predicate.Run {
+	return predicate.Run(sql.FieldEQ(FieldEpoch, v))
+}
+
+// EpochNEQ applies the NEQ predicate on the "epoch" field.
+func EpochNEQ(v int) predicate.Run {
+	return predicate.Run(sql.FieldNEQ(FieldEpoch, v))
+}
+
+// EpochIn applies the In predicate on the "epoch" field.
+func EpochIn(vs ...int) predicate.Run {
+	return predicate.Run(sql.FieldIn(FieldEpoch, vs...))
+}
+
+// EpochNotIn applies the NotIn predicate on the "epoch" field.
+func EpochNotIn(vs ...int) predicate.Run {
+	return predicate.Run(sql.FieldNotIn(FieldEpoch, vs...))
+}
+
+// EpochGT applies the GT predicate on the "epoch" field.
+func EpochGT(v int) predicate.Run {
+	return predicate.Run(sql.FieldGT(FieldEpoch, v))
+}
+
+// EpochGTE applies the GTE predicate on the "epoch" field.
+func EpochGTE(v int) predicate.Run {
+	return predicate.Run(sql.FieldGTE(FieldEpoch, v))
+}
+
+// EpochLT applies the LT predicate on the "epoch" field.
+func EpochLT(v int) predicate.Run {
+	return predicate.Run(sql.FieldLT(FieldEpoch, v))
+}
+
+// EpochLTE applies the LTE predicate on the "epoch" field.
+func EpochLTE(v int) predicate.Run {
+	return predicate.Run(sql.FieldLTE(FieldEpoch, v))
+}
+
+// LineageIsNil applies the IsNil predicate on the "lineage" field.
+func LineageIsNil() predicate.Run {
+	return predicate.Run(sql.FieldIsNull(FieldLineage))
+}
+
+// LineageNotNil applies the NotNil predicate on the "lineage" field.
+func LineageNotNil() predicate.Run {
+	return predicate.Run(sql.FieldNotNull(FieldLineage))
+}
+
+// DenialsEQ applies the EQ predicate on the "denials" field.
+func DenialsEQ(v int) predicate.Run {
+	return predicate.Run(sql.FieldEQ(FieldDenials, v))
+}
+
+// DenialsNEQ applies the NEQ predicate on the "denials" field.
+func DenialsNEQ(v int) predicate.Run {
+	return predicate.Run(sql.FieldNEQ(FieldDenials, v))
+}
+
+// DenialsIn applies the In predicate on the "denials" field.
+func DenialsIn(vs ...int) predicate.Run {
+	return predicate.Run(sql.FieldIn(FieldDenials, vs...))
+}
+
+// DenialsNotIn applies the NotIn predicate on the "denials" field.
+func DenialsNotIn(vs ...int) predicate.Run {
+	return predicate.Run(sql.FieldNotIn(FieldDenials, vs...))
+}
+
+// DenialsGT applies the GT predicate on the "denials" field.
+func DenialsGT(v int) predicate.Run {
+	return predicate.Run(sql.FieldGT(FieldDenials, v))
+}
+
+// DenialsGTE applies the GTE predicate on the "denials" field.
+func DenialsGTE(v int) predicate.Run {
+	return predicate.Run(sql.FieldGTE(FieldDenials, v))
+}
+
+// DenialsLT applies the LT predicate on the "denials" field.
+func DenialsLT(v int) predicate.Run {
+	return predicate.Run(sql.FieldLT(FieldDenials, v))
+}
+
+// DenialsLTE applies the LTE predicate on the "denials" field.
+func DenialsLTE(v int) predicate.Run {
+	return predicate.Run(sql.FieldLTE(FieldDenials, v))
+}
+
+// HeldProposalIsNil applies the IsNil predicate on the "held_proposal" field.
+func HeldProposalIsNil() predicate.Run {
+	return predicate.Run(sql.FieldIsNull(FieldHeldProposal))
+}
+
+// HeldProposalNotNil applies the NotNil predicate on the "held_proposal" field.
+func HeldProposalNotNil() predicate.Run {
+	return predicate.Run(sql.FieldNotNull(FieldHeldProposal))
+}
+
+// ApprovalsIsNil applies the IsNil predicate on the "approvals" field.
+func ApprovalsIsNil() predicate.Run {
+	return predicate.Run(sql.FieldIsNull(FieldApprovals))
+}
+
+// ApprovalsNotNil applies the NotNil predicate on the "approvals" field.
+func ApprovalsNotNil() predicate.Run {
+	return predicate.Run(sql.FieldNotNull(FieldApprovals))
+}
+
+// DispatchedEQ applies the EQ predicate on the "dispatched" field.
+func DispatchedEQ(v bool) predicate.Run {
+	return predicate.Run(sql.FieldEQ(FieldDispatched, v))
+}
+
+// DispatchedNEQ applies the NEQ predicate on the "dispatched" field.
+func DispatchedNEQ(v bool) predicate.Run {
+	return predicate.Run(sql.FieldNEQ(FieldDispatched, v))
+}
+
+// OpenClaimIDEQ applies the EQ predicate on the "open_claim_id" field.
+func OpenClaimIDEQ(v string) predicate.Run {
+	return predicate.Run(sql.FieldEQ(FieldOpenClaimID, v))
+}
+
+// OpenClaimIDNEQ applies the NEQ predicate on the "open_claim_id" field.
+func OpenClaimIDNEQ(v string) predicate.Run {
+	return predicate.Run(sql.FieldNEQ(FieldOpenClaimID, v))
+}
+
+// OpenClaimIDIn applies the In predicate on the "open_claim_id" field.
+func OpenClaimIDIn(vs ...string) predicate.Run {
+	return predicate.Run(sql.FieldIn(FieldOpenClaimID, vs...))
+}
+
+// OpenClaimIDNotIn applies the NotIn predicate on the "open_claim_id" field.
+func OpenClaimIDNotIn(vs ...string) predicate.Run {
+	return predicate.Run(sql.FieldNotIn(FieldOpenClaimID, vs...))
+}
+
+// OpenClaimIDGT applies the GT predicate on the "open_claim_id" field.
+func OpenClaimIDGT(v string) predicate.Run {
+	return predicate.Run(sql.FieldGT(FieldOpenClaimID, v))
+}
+
+// OpenClaimIDGTE applies the GTE predicate on the "open_claim_id" field.
+func OpenClaimIDGTE(v string) predicate.Run {
+	return predicate.Run(sql.FieldGTE(FieldOpenClaimID, v))
+}
+
+// OpenClaimIDLT applies the LT predicate on the "open_claim_id" field.
+func OpenClaimIDLT(v string) predicate.Run {
+	return predicate.Run(sql.FieldLT(FieldOpenClaimID, v))
+}
+
+// OpenClaimIDLTE applies the LTE predicate on the "open_claim_id" field.
+func OpenClaimIDLTE(v string) predicate.Run {
+	return predicate.Run(sql.FieldLTE(FieldOpenClaimID, v))
+}
+
+// OpenClaimIDContains applies the Contains predicate on the "open_claim_id" field.
+func OpenClaimIDContains(v string) predicate.Run {
+	return predicate.Run(sql.FieldContains(FieldOpenClaimID, v))
+}
+
+// OpenClaimIDHasPrefix applies the HasPrefix predicate on the "open_claim_id" field.
+func OpenClaimIDHasPrefix(v string) predicate.Run {
+	return predicate.Run(sql.FieldHasPrefix(FieldOpenClaimID, v))
+}
+
+// OpenClaimIDHasSuffix applies the HasSuffix predicate on the "open_claim_id" field.
+func OpenClaimIDHasSuffix(v string) predicate.Run {
+	return predicate.Run(sql.FieldHasSuffix(FieldOpenClaimID, v))
+}
+
+// OpenClaimIDEqualFold applies the EqualFold predicate on the "open_claim_id" field.
+func OpenClaimIDEqualFold(v string) predicate.Run {
+	return predicate.Run(sql.FieldEqualFold(FieldOpenClaimID, v))
+}
+
+// OpenClaimIDContainsFold applies the ContainsFold predicate on the "open_claim_id" field.
+func OpenClaimIDContainsFold(v string) predicate.Run {
+	return predicate.Run(sql.FieldContainsFold(FieldOpenClaimID, v))
+}
+
+// UnresolvedEQ applies the EQ predicate on the "unresolved" field.
+func UnresolvedEQ(v int) predicate.Run {
+	return predicate.Run(sql.FieldEQ(FieldUnresolved, v))
+}
+
+// UnresolvedNEQ applies the NEQ predicate on the "unresolved" field.
+func UnresolvedNEQ(v int) predicate.Run {
+	return predicate.Run(sql.FieldNEQ(FieldUnresolved, v))
+}
+
+// UnresolvedIn applies the In predicate on the "unresolved" field.
+func UnresolvedIn(vs ...int) predicate.Run {
+	return predicate.Run(sql.FieldIn(FieldUnresolved, vs...))
+}
+
+// UnresolvedNotIn applies the NotIn predicate on the "unresolved" field.
+func UnresolvedNotIn(vs ...int) predicate.Run {
+	return predicate.Run(sql.FieldNotIn(FieldUnresolved, vs...))
+}
+
+// UnresolvedGT applies the GT predicate on the "unresolved" field.
+func UnresolvedGT(v int) predicate.Run {
+	return predicate.Run(sql.FieldGT(FieldUnresolved, v))
+}
+
+// UnresolvedGTE applies the GTE predicate on the "unresolved" field.
+func UnresolvedGTE(v int) predicate.Run {
+	return predicate.Run(sql.FieldGTE(FieldUnresolved, v))
+}
+
+// UnresolvedLT applies the LT predicate on the "unresolved" field.
+func UnresolvedLT(v int) predicate.Run {
+	return predicate.Run(sql.FieldLT(FieldUnresolved, v))
+}
+
+// UnresolvedLTE applies the LTE predicate on the "unresolved" field.
+func UnresolvedLTE(v int) predicate.Run {
+	return predicate.Run(sql.FieldLTE(FieldUnresolved, v))
 }
 
 // QueueEQ applies the EQ predicate on the "queue" field.

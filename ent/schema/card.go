@@ -27,6 +27,7 @@ func (Piece) Fields() []ent.Field {
 		count("factory_asks"),
 		document[*domain.Claim]("claim"),
 		flag("supervised"), // it has had a decision
+		flag("gated"),      // a run of it has had a policy, and so could have claimed a permit
 		flag("held"),       // its order or factory is paused
 		flag("covered"),    // an accepted item stands in for it
 		flag("ended"),

@@ -63,6 +63,7 @@ func (Item) Fields() []ent.Field {
 		document[[]string]("dependents"),
 		document[[]string]("covers"),
 		document[[]string]("covered_by"), // proposed or accepted
+		document[[]string]("lineage"),    // the pieces of all that it covers, however indirectly
 	}
 }
 

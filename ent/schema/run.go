@@ -1,8 +1,6 @@
 package schema
 
 import (
-	"encoding/json"
-
 	"entgo.io/ent"
 	"entgo.io/ent/dialect/entsql"
 	"entgo.io/ent/schema/field"
@@ -36,6 +34,16 @@ func (Run) Fields() []ent.Field {
 		count("earlier_messages"), // those from before its latest stop
 		document[*domain.Failure]("last_failure"),
 		key("observation_id"),
+		text("observation_digest"),
+
+		count("epoch"),                // counts its changes of status, each of which voids its unclaimed permits
+		document[[]string]("lineage"), // the earlier pieces that its piece stands in for
+		count("denials"),
+		document[*domain.Proposal]("held_proposal"),
+		document[[]domain.Approval]("approvals"),
+		flag("dispatched"),   // it has claimed a permit
+		key("open_claim_id"), // its latest claim, until that has a definite outcome
+		count("unresolved"),
 
 		text("queue"),
 		document[[]string]("served"), // the queues of its crew that have had their turn
@@ -90,46 +98,3 @@ func (Run) Indexes() []ent.Index {
 		index.Fields("due_at").Annotations(entsql.IndexWhere("due_at IS NOT NULL")),
 	}
 }
-
-// Attempt is one outcome that an agent submitted, with the gate's answer.
-type Attempt struct{ ent.Schema }
-
-// Fields of the Attempt.
-func (Attempt) Fields() []ent.Field {
-	return []ent.Field{
-		key("id"),
-		key("run_id"),
-		key("observation_id"),
-		text("outcome"),
-		text("message"), // or a proposal's rationale
-		text("action"),
-		document[json.RawMessage]("arguments"),
-		enum[domain.Verdict]("verdict"),
-		text("reason"),
-		document[*domain.Stop]("stop"),
-		instant("created_at"),
-	}
-}
-
-// Edges of the Attempt.
-func (Attempt) Edges() []ent.Edge { return []ent.Edge{owner("run", Run.Type)} }
-
-// Indexes of the Attempt.
-func (Attempt) Indexes() []ent.Index { return []ent.Index{index.Fields("run_id", "id")} }
-
-// Observation is what an agent saw.
-type Observation struct{ ent.Schema }
-
-// Fields of the Observation.
-func (Observation) Fields() []ent.Field {
-	return []ent.Field{
-		key("id"),
-		key("run_id"),
-		document[json.RawMessage]("content"),
-		text("digest"),
-		instant("created_at"),
-	}
-}
-
-// Edges of the Observation.
-func (Observation) Edges() []ent.Edge { return []ent.Edge{owner("run", Run.Type)} }

@@ -43,6 +43,10 @@ func (c *Connection[Node]) TotalCount(ctx context.Context) (int, error) { return
 //
 //nolint:revive // They say all that there is to say.
 type (
+	AttemptConnection        = Connection[*ent.Attempt]
+	AttemptEdge              = Edge[*ent.Attempt]
+	EventConnection          = Connection[*ent.Event]
+	EventEdge                = Edge[*ent.Event]
 	CardConnection           = Connection[*ent.Card]
 	CardEdge                 = Edge[*ent.Card]
 	DecisionConnection       = Connection[*ent.Decision]

@@ -15,6 +15,7 @@ import (
 	"github.com/andon/andon/internal/domain"
 	"github.com/andon/andon/internal/factory"
 	"github.com/andon/andon/internal/feed"
+	"github.com/andon/andon/internal/policy"
 	"github.com/andon/andon/recovery"
 )
 
@@ -100,6 +101,24 @@ type CardsPayload struct {
 	Cards []*ent.Card `json:"cards"`
 }
 
+// What Andon made of an attempt.
+type Classification struct {
+	// What hard policy said. Null for an attempt that is not a proposal, or that a budget stopped.
+	Ruling *domain.Ruling `json:"ruling,omitempty"`
+	// Why.
+	RulingReason *string `json:"rulingReason,omitempty"`
+	// How far the action reaches.
+	Effect *policy.Effect `json:"effect,omitempty"`
+	// What would have happened, had the policy been enforced.
+	Waived *string `json:"waived,omitempty"`
+	// The answer that the agent got. Null while a guardian is being asked.
+	Verdict *domain.Verdict `json:"verdict,omitempty"`
+	// Why it was rejected.
+	Reason *string `json:"reason,omitempty"`
+	// Why it stopped the run.
+	StopContext *recovery.Context `json:"stopContext,omitempty"`
+}
+
 // A change to a decision.
 type DecisionEvent struct {
 	// Pass this as `after` to resume from here.
@@ -182,6 +201,16 @@ type FactoryRollbackInput struct {
 	Version int `json:"version"`
 }
 
+// What came of asking a guardian.
+type GuardianJudgment struct {
+	// The agent that was asked.
+	Agent string `json:"agent"`
+	// Null if it refused, failed or came too late.
+	Judgment *domain.Judgment `json:"judgment,omitempty"`
+	// Why, in its own words.
+	Reason *string `json:"reason,omitempty"`
+}
+
 // A change to the inbox.
 type InboxEvent struct {
 	// Pass this as `after` to resume from here.
@@ -234,6 +263,16 @@ type PlannerSetInput struct {
 	Agent *string `json:"agent,omitempty"`
 	// The factory's cap on it.
 	Autonomy *domain.Autonomy `json:"autonomy,omitempty"`
+}
+
+// An approval of one exact action.
+type RunApproveInput struct {
+	// The run's ID.
+	RunID string `json:"runId"`
+	// The digest of the run's `heldProposal`.
+	ActionDigest string `json:"actionDigest"`
+	// Refuses unless this is the run's current stop. It is needed to approve the same action a second time.
+	StopID *string `json:"stopId,omitempty"`
 }
 
 // Narrows runs.

@@ -1,10 +1,12 @@
 package access
 
 import (
+	"cmp"
 	"context"
 	"time"
 
 	"github.com/andon/andon/ent"
+	"github.com/andon/andon/ent/permit"
 	"github.com/andon/andon/ent/run"
 	"github.com/andon/andon/ent/token"
 	"github.com/andon/andon/internal/domain"
@@ -55,6 +57,21 @@ func (t *Tokens) authenticateRun(ctx context.Context, runID, hash string) (Calle
 		return Caller{}, err
 	}
 	return Caller{TokenID: row.HolderID, Name: runID, Factories: []string{row.Factory}, RunID: runID, hash: hash}, nil
+}
+
+// AuthenticateClaimant is [Tokens.Authenticate] for sending a receipt, and for nothing else: it
+// also knows a credential that has been replaced, if that ever claimed a permit.
+func (t *Tokens) AuthenticateClaimant(ctx context.Context, secret string) (Caller, error) {
+	caller, refusal := t.Authenticate(ctx, secret)
+	runID, hash := credentialRun(secret), hashOf(secret)
+	if runID == "" || !fault.Is(refusal, fault.Unauthenticated) {
+		return caller, refusal
+	}
+	claimed, err := t.db.Read.Permit.Query().Where(permit.RunID(runID), permit.ClaimantHash(hash)).First(ctx)
+	if err != nil {
+		return Caller{}, cmp.Or(ent.MaskNotFound(err), refusal)
+	}
+	return Caller{TokenID: claimed.ClaimantID, Name: runID, Factories: []string{claimed.Factory}, RunID: runID, hash: hash}, nil
 }
 
 // ErrCredentialReplaced refuses a run credential that is not the run's current one.

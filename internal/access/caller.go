@@ -22,6 +22,7 @@ const (
 	Administer Ability = "ADMINISTER"
 	Claim      Ability = "CLAIM"
 	Act        Ability = "ACT"
+	Confirm    Ability = "CONFIRM"
 )
 
 var abilitiesByRole = map[domain.Role][]Ability{
@@ -30,7 +31,7 @@ var abilitiesByRole = map[domain.Role][]Ability{
 	domain.RoleViewer:   {Identify, Read},
 	domain.RoleIntake:   {Identify, Read, Order},
 	domain.RoleWorker:   {Identify, Claim},
-	domain.RoleService:  {Identify},
+	domain.RoleService:  {Identify, Confirm},
 }
 
 var holdersByAbility = map[Ability]string{
@@ -41,6 +42,7 @@ var holdersByAbility = map[Ability]string{
 	Administer: "an owner token",
 	Claim:      "a worker token",
 	Act:        "the run's credential",
+	Confirm:    "a service token",
 }
 
 // Caller is the holder of a token or of a run credential. The zero Caller may do nothing.

@@ -35,12 +35,13 @@ type Trigger string
 
 // The triggers.
 const (
-	TriggerFailure    Trigger = "FAILURE"
-	TriggerStop       Trigger = "STOP"
-	TriggerAlert      Trigger = "ALERT"
-	TriggerManual     Trigger = "MANUAL"
-	TriggerEscalation Trigger = "ESCALATION"
-	TriggerRefresh    Trigger = "REFRESH"
+	TriggerFailure            Trigger = "FAILURE"
+	TriggerStop               Trigger = "STOP"
+	TriggerUnresolvedDispatch Trigger = "UNRESOLVED_DISPATCH"
+	TriggerAlert              Trigger = "ALERT"
+	TriggerManual             Trigger = "MANUAL"
+	TriggerEscalation         Trigger = "ESCALATION"
+	TriggerRefresh            Trigger = "REFRESH"
 )
 
 // DecisionStatus is how far a decision has come.
@@ -161,6 +162,7 @@ const (
 	InboxPausedRun      InboxKind = "PAUSED_RUN"
 	InboxSupersededCard InboxKind = "SUPERSEDED_CARD"
 	InboxProposedItems  InboxKind = "PROPOSED_ITEMS"
+	InboxDispatch       InboxKind = "DISPATCH"
 	InboxWorkOrder      InboxKind = "WORK_ORDER"
 )
 

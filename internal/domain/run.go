@@ -80,10 +80,12 @@ const (
 
 // RunMessage is what a person told a run.
 type RunMessage struct {
-	Kind      Recovery  `json:"kind"`
-	Text      string    `json:"text"`
-	Author    string    `json:"author"`
-	CreatedAt time.Time `json:"createdAt"`
+	Kind Recovery `json:"kind"`
+	Text string   `json:"text"`
+	// ActionDigest is the action that an approval, a refusal of one or a reconciliation is about.
+	ActionDigest string    `json:"actionDigest,omitempty"`
+	Author       string    `json:"author"`
+	CreatedAt    time.Time `json:"createdAt"`
 }
 
 // NoteRef names one version of a memory note. Version 0 is a note that is not set yet.
@@ -91,15 +93,6 @@ type NoteRef struct {
 	Name    string `json:"name"`
 	Version int    `json:"version"`
 }
-
-// Verdict is the gate's answer to an attempt.
-type Verdict string
-
-// The verdicts.
-const (
-	VerdictRejected Verdict = "REJECTED"
-	VerdictStopped  Verdict = "STOPPED"
-)
 
 // CallResult is what came of one call to a model.
 type CallResult string

@@ -93,7 +93,7 @@ func (e *Engine) wire(ctx context.Context) (err error) {
 		Store: db, Factories: e.Factories, Catalog: e.config.Models, DefaultModel: e.config.DefaultModel, ReadableEvidence: e.config.ReadableEvidence,
 	}
 	e.Work = &work.Service{Store: db, Factories: e.Factories, Bells: bells, Classify: supervisor.Classify, MaxItems: e.config.MaxItems}
-	e.Gate = &gate.Service{Store: db, Factories: e.Factories, Follower: e.Work}
+	e.Gate = &gate.Service{Store: db, Factories: e.Factories, Inference: models, Follower: e.Work}
 	e.Recovery = &recovery.Service{Store: db, Bells: bells, Follower: e.Work}
 	e.Supervisor = &supervisor.Service{
 		Store: db, Factories: e.Factories, Work: e.Work,

@@ -44,7 +44,7 @@ func (e *Engine) Run(ctx context.Context) error {
 // Sweep acts once on the deadlines that have passed.
 func (e *Engine) Sweep(ctx context.Context) error {
 	ctx = access.AsSystem(ctx)
-	return errors.Join(e.Work.Sweep(ctx), e.Supervisor.Sweep(ctx))
+	return errors.Join(e.Work.Sweep(ctx), e.Gate.Sweep(ctx), e.Supervisor.Sweep(ctx))
 }
 
 type chore struct {

@@ -5,10 +5,12 @@ import (
 	"context"
 	"fmt"
 	"math"
-	"sync"
+
+	lru "github.com/hashicorp/golang-lru/v2"
 
 	"github.com/andon/andon/ent"
 	entfactory "github.com/andon/andon/ent/factory"
+	"github.com/andon/andon/ent/factoryversion"
 	"github.com/andon/andon/internal/access"
 	"github.com/andon/andon/internal/definition"
 	"github.com/andon/andon/internal/fault"
@@ -47,9 +49,10 @@ type Registry struct {
 	db       *store.Store
 	maxBytes int
 
-	mu     sync.Mutex
-	parsed map[string]parsedVersion // the latest seen, by factory
+	parsed *lru.Cache[string, parsedVersion] // by ID, which a version that was rolled back never shares
 }
+
+const parsedVersions = 1024
 
 type parsedVersion struct {
 	*ent.FactoryVersion
@@ -58,7 +61,8 @@ type parsedVersion struct {
 
 // NewRegistry returns the factories in db. maxBytes caps a new definition.
 func NewRegistry(db *store.Store, maxBytes int) *Registry {
-	return &Registry{db: db, maxBytes: maxBytes, parsed: map[string]parsedVersion{}}
+	parsed, _ := lru.New[string, parsedVersion](parsedVersions) // It fails only for a size below 1.
+	return &Registry{db: db, maxBytes: maxBytes, parsed: parsed}
 }
 
 // Get returns a factory that the caller named.
@@ -94,10 +98,8 @@ func (r *Registry) Find(ctx context.Context, client *ent.Client, names ...string
 
 // Resolve joins a factory's row to its definition, which is parsed once for each version.
 func (r *Registry) Resolve(ctx context.Context, client *ent.Client, row *ent.Factory) (*Current, error) {
-	r.mu.Lock()
-	version, ok := r.parsed[row.Name]
-	r.mu.Unlock()
-	if !ok || version.ID != row.VersionID {
+	version, ok := r.parsed.Get(row.VersionID)
+	if !ok {
 		var err error
 		if version.FactoryVersion, err = client.FactoryVersion.Get(ctx, row.VersionID); err != nil {
 			return nil, err
@@ -105,11 +107,20 @@ func (r *Registry) Resolve(ctx context.Context, client *ent.Client, row *ent.Fac
 		if version.definition, err = parseStored(version.FactoryVersion); err != nil {
 			return nil, err
 		}
-		r.mu.Lock()
-		r.parsed[row.Name] = version
-		r.mu.Unlock()
+		r.parsed.Add(row.VersionID, version)
 	}
 	return &Current{Factory: row, Definition: version.definition, InstructionVersions: version.InstructionVersions}, nil
+}
+
+// At returns a factory as it was at an earlier version.
+func (r *Registry) At(ctx context.Context, client *ent.Client, current *Current, version int) (*Current, error) {
+	id, err := client.FactoryVersion.Query().Where(factoryversion.Factory(current.Name), factoryversion.Version(version)).OnlyID(ctx)
+	if err != nil {
+		return nil, err
+	}
+	then := *current.Factory
+	then.Version, then.VersionID = version, id
+	return r.Resolve(ctx, client, &then)
 }
 
 // parseStored ignores today's cap on size: the version was within the cap of its day.

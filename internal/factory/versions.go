@@ -20,7 +20,8 @@ type Draft struct {
 	Name string
 }
 
-func (r *Registry) parse(draft Draft) (*definition.Factory, error) {
+// Parse checks a draft.
+func (r *Registry) Parse(draft Draft) (*definition.Factory, error) {
 	// Parsing before renaming keeps each fault at the line where its author sees it.
 	parsed, err := definition.Parse([]byte(draft.Source), r.maxBytes)
 	if err != nil || draft.Name == "" || draft.Name == parsed.Name {
@@ -40,7 +41,7 @@ func (r *Registry) edited(base *definition.Factory, settings ...definition.Setti
 // Apply makes a draft the current version of the factory that it names, and returns that name.
 // If expectedVersion is set it must be the current version, or 0 for a new factory.
 func (r *Registry) Apply(ctx context.Context, draft Draft, expectedVersion *int) (string, error) {
-	parsed, err := r.parse(draft)
+	parsed, err := r.Parse(draft)
 	if err != nil {
 		return "", err
 	}
@@ -137,7 +138,7 @@ func instructionVersions(current *Current, next *definition.Factory) map[string]
 
 // Diff lists what applying a draft would change.
 func (r *Registry) Diff(ctx context.Context, draft Draft) ([]definition.Change, error) {
-	parsed, err := r.parse(draft)
+	parsed, err := r.Parse(draft)
 	if err != nil {
 		return nil, err
 	}

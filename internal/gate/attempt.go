@@ -2,10 +2,9 @@ package gate
 
 import (
 	"context"
-	"fmt"
 
 	"github.com/andon/andon/ent"
-	"github.com/andon/andon/ent/observation"
+	entattempt "github.com/andon/andon/ent/attempt"
 	"github.com/andon/andon/internal/access"
 	"github.com/andon/andon/internal/budget"
 	"github.com/andon/andon/internal/domain"
@@ -17,104 +16,185 @@ import (
 	"github.com/andon/andon/recovery"
 )
 
-// Submit takes an attempt in the caller's run, and returns it with its verdict.
-func (s *Service) Submit(ctx context.Context, attempt Attempt, idempotencyKey string) (row *ent.Attempt, err error) {
-	outcome, err := attempt.outcome()
+// Answer is an attempt with its verdict, and its permit if it has one.
+type Answer struct {
+	*ent.Attempt
+	Permit *ent.Permit
+}
+
+// step is one attempt within one transaction, with its run locked.
+type step struct {
+	*Service
+	Answer
+	tx     *store.Tx
+	run    *ent.Run
+	grants grants
+	claim  bool
+	// hearing is set when the attempt has no verdict until a guardian has been asked.
+	hearing *hearing
+	// heard is set in the transaction that follows a hearing.
+	heard *hearing
+}
+
+// Submit takes an attempt in the caller's run and answers it. That is one commit, unless a guardian must be asked.
+func (s *Service) Submit(ctx context.Context, attempt Attempt, idempotencyKey string) (Answer, error) {
+	outcome, err := attempt.read()
 	if err != nil {
-		return nil, err
+		return Answer{}, err
 	}
 	key := idempotency.NewKey(ctx, "attempt", idempotencyKey, attempt)
+	var taken *step
 	err = s.Store.Update(ctx, func(ctx context.Context, tx *store.Tx) error {
 		earlier, err := key.Recall(ctx, tx)
 		if err != nil {
 			return err
 		}
+		if taken, err = s.lock(ctx, tx, attempt.Claim); err != nil {
+			return err
+		}
 		if earlier != "" {
-			row, err = tx.Attempt.Get(ctx, earlier)
+			return taken.answerAgain(ctx, earlier)
+		}
+		if err := taken.take(ctx, outcome, attempt.Observation); err != nil {
 			return err
 		}
-		run, err := recovery.LockOwn(ctx, tx, access.From(ctx).RunID)
-		if err != nil {
-			return err
-		}
-		if err := recovery.RequireRunning(ctx, tx, run); fault.As(err) != nil {
-			tx.Record(run.ID, "attempt.discarded", store.Data{"status": run.Status, "outcome": outcome.name})
-			return store.Keep(err)
-		} else if err != nil {
-			return err
-		}
-		if row, err = s.judge(ctx, tx, run, attempt, outcome); err != nil {
-			return err
-		}
-		tx.Add(row)
-		key.Remember(tx, row.ID)
-		if row.Verdict != domain.VerdictStopped {
-			return nil
-		}
-		return s.Follower.RunChanged(ctx, tx, run)
-	})
-	return row, err
-}
-
-func (s *Service) judge(ctx context.Context, tx *store.Tx, run *ent.Run, attempt Attempt, outcome outcome) (*ent.Attempt, error) {
-	if err := observe(ctx, tx, run, attempt.Observation); err != nil {
-		return nil, err
-	}
-	row := &ent.Attempt{
-		ID: ids.Attempt.New(), RunID: run.ID, ObservationID: run.ObservationID,
-		Outcome: outcome.name, Message: outcome.message, CreatedAt: tx.Now,
-	}
-	if attempt.Proposal != nil {
-		row.Action, row.Arguments = attempt.Proposal.Action, attempt.Proposal.Arguments
-	}
-	tx.Record(run.ID, "attempt.started", store.Data{"attemptId": row.ID, "observationId": row.ObservationID})
-	tx.Record(run.ID, "executor.outcome", store.Data{"attemptId": row.ID, "outcome": row.Outcome, "messageDigest": evidence.Digest(row.Message)})
-
-	reason, err := s.reasonToStop(ctx, tx, run, row, outcome)
-	if err != nil {
-		return nil, err
-	}
-	if reason.Code != recovery.BudgetExhausted {
-		run.Steps++
-	}
-	if reason.Code == "" {
-		row.Verdict, row.Reason = domain.VerdictRejected, "This server issues no permits, so the action must not be carried out."
-		tx.Record(run.ID, "policy.verdict", store.Data{"attemptId": row.ID, "verdict": row.Verdict})
-		return row, nil
-	}
-	reason.AttemptID = row.ID
-	recovery.Stop(tx, run, reason)
-	row.Verdict, row.Stop = domain.VerdictStopped, run.Stop
-	return row, nil
-}
-
-// reasonToStop returns the zero Reason if the attempt leaves the run running.
-func (s *Service) reasonToStop(ctx context.Context, tx *store.Tx, run *ent.Run, row *ent.Attempt, outcome outcome) (recovery.Reason, error) {
-	if spent, err := budget.CheckRun(ctx, tx, s.Factories, run, budget.ToTakeStep); spent != "" || err != nil {
-		return recovery.OverBudget(spent), err
-	}
-	if outcome.stop != "" {
-		return recovery.Reason{Code: outcome.stop, Source: domain.SourceExecutor, Message: outcome.message}, nil
-	}
-	current, err := s.Factories.Get(ctx, tx.Client, run.Factory)
-	if err != nil {
-		return recovery.Reason{}, err
-	}
-	if rules := current.Definition.Policies[run.Policy]; rules == nil || !rules.Lists(row.Action) {
-		message := fmt.Sprintf("The action %.80q is not in the run's catalog.", row.Action)
-		return recovery.Reason{Code: recovery.UnknownAction, Source: domain.SourceRuntime, Message: message}, nil
-	}
-	return recovery.Reason{}, nil
-}
-
-// observe makes what the agent saw current, unless it already is.
-func observe(ctx context.Context, tx *store.Tx, run *ent.Run, seen *recovery.Observation) error {
-	if seen == nil {
+		key.Remember(tx, taken.ID)
 		return nil
+	})
+	if err != nil {
+		return Answer{}, err
 	}
-	same, err := tx.Observation.Query().Where(observation.ID(run.ObservationID), observation.Digest(evidence.DigestJSON(seen))).Exist(ctx)
-	if same || err != nil {
+	if taken.hearing != nil {
+		return s.hear(ctx, taken)
+	}
+	return taken.Answer, nil
+}
+
+// lock begins a step in the run whose current credential the caller holds.
+func (s *Service) lock(ctx context.Context, tx *store.Tx, claim bool) (*step, error) {
+	run, err := recovery.LockOwn(ctx, tx, access.From(ctx).RunID)
+	if err != nil {
+		return nil, err
+	}
+	granted, err := s.grantsOf(ctx, tx, run)
+	return &step{Service: s, tx: tx, run: run, grants: granted, claim: claim}, err
+}
+
+func (s *step) take(ctx context.Context, outcome ent.Attempt, seen *recovery.Observation) error {
+	tx, run := s.tx, s.run
+	if err := recovery.RequireRunning(ctx, tx, run); fault.As(err) != nil {
+		tx.Record(run.ID, "attempt.discarded", store.Data{"status": run.Status, "outcome": outcome.Outcome})
+		return store.Keep(err)
+	} else if err != nil {
 		return err
 	}
-	return recovery.Observe(tx, run, *seen)
+	if seen != nil && evidence.DigestJSON(seen) != run.ObservationDigest {
+		if err := recovery.Observe(tx, run, *seen); err != nil {
+			return err
+		}
+	}
+	s.open(outcome)
+
+	spent, err := s.checkBudget(ctx)
+	switch {
+	case err != nil:
+		return err
+	case spent != "":
+		return s.stop(ctx, recovery.OverBudget(spent))
+	}
+	run.Steps++
+	if s.Outcome == domain.OutcomeRefusal {
+		s.record("provider.refusal", store.Data{"provenance": "STRUCTURED"})
+	}
+	if s.Proposal == nil {
+		return s.stop(ctx, recovery.Reason{Code: stopFor[s.Outcome], Source: domain.SourceExecutor, Message: s.Message})
+	}
+	return s.decide(ctx)
+}
+
+// open puts the attempt on the record, bound to the run's current observation.
+func (s *step) open(row ent.Attempt) {
+	row.ID, row.Factory, row.RunID, row.CreatedAt = ids.Attempt.New(), s.run.Factory, s.run.ID, s.tx.Now
+	row.RunEpoch, row.ObservationID = s.run.Epoch, s.run.ObservationID
+	s.Attempt = &row
+	s.tx.Add(s.Attempt)
+
+	s.record("attempt.started", store.Data{"observationId": row.ObservationID, "observationDigest": s.run.ObservationDigest})
+	outcome := store.Data{"outcome": row.Outcome, "messageDigest": evidence.Digest(row.Message)}
+	if row.Proposal != nil {
+		outcome["action"], outcome["actionDigest"] = row.Proposal.Action, row.Proposal.ActionDigest
+	}
+	s.record("executor.outcome", outcome)
+}
+
+func (s *step) checkBudget(ctx context.Context) (spent string, err error) {
+	var order *ent.WorkOrder
+	if s.run.OrderID != "" {
+		if order, err = s.tx.WorkOrder.Get(ctx, s.run.OrderID); err != nil {
+			return "", err
+		}
+	}
+	return budget.Check(ctx, s.tx, s.run, order, s.grants.current().Policy, budget.ToTakeStep)
+}
+
+// answerAgain gives a resent attempt its first answer. If that included a claim, it does so
+// only while the claim could still be acted on.
+func (s *step) answerAgain(ctx context.Context, attemptID string) (err error) {
+	if s.Attempt, err = store.One(ctx, s.tx, s.tx.Attempt.Query().Where(entattempt.ID(attemptID))); err != nil {
+		return err
+	}
+	switch {
+	case s.Verdict == "":
+		return s.resume(ctx) // The first request is still with the guardian, or died there.
+	case s.PermitID == "":
+		return nil
+	}
+	if s.Permit, err = recovery.LoadPermit(ctx, s.tx, s.run, s.PermitID); err != nil || s.Permit.Status != domain.PermitClaimed {
+		return err
+	}
+	if !s.claim {
+		return errPermit("it has been claimed since")
+	}
+	return s.checkResentClaim(ctx)
+}
+
+// resume decides an attempt that had to wait for its guardian, unless its run has changed meanwhile.
+func (s *step) resume(ctx context.Context) error {
+	notRunning := recovery.RequireRunning(ctx, s.tx, s.run)
+	if notRunning != nil && fault.As(notRunning) == nil {
+		return notRunning
+	}
+	unchanged := notRunning == nil && s.RunEpoch == s.run.Epoch && s.ObservationID == s.run.ObservationID
+	switch {
+	case unchanged && s.heard == nil:
+		return s.decide(ctx)
+	case unchanged && s.heard.policyDigest == s.grants.current().Digest():
+		if reason := s.takeJudgment(s.heard); reason != nil {
+			return s.stop(ctx, *reason)
+		}
+		return s.decide(ctx)
+	}
+	s.Verdict, s.Reason = domain.VerdictRejected, "The run or its policy changed while the guardian was being asked. Propose the action again if it still fits."
+	s.record("attempt.discarded", store.Data{"status": s.run.Status})
+	if notRunning != nil {
+		return store.Keep(notRunning)
+	}
+	return nil
+}
+
+func (s *step) record(fact string, data store.Data) {
+	data["attemptId"] = s.ID
+	s.tx.Record(s.run.ID, fact, data)
+}
+
+func (s *step) stop(ctx context.Context, reason recovery.Reason) error {
+	reason.AttemptID = s.ID
+	recovery.Stop(s.tx, s.run, reason)
+	s.Verdict, s.Stop = domain.VerdictStopped, s.run.Stop
+	return s.Follower.RunChanged(ctx, s.tx, s.run)
+}
+
+func (s *step) reject(reason string) {
+	s.Verdict, s.Reason = domain.VerdictRejected, reason
+	s.record("proposal.rejected", store.Data{"reasonDigest": evidence.Digest(reason)})
 }

@@ -1,6 +1,7 @@
 // Package gate takes agents' attempts, and answers each with a verdict.
 //
-// It issues no permits, so every proposal is refused. The other outcomes stop the run.
+// An action needs a single-use permit, and then a receipt. A claim is taken to mean that the
+// action may have happened, until a definite receipt says otherwise.
 package gate
 
 import (
@@ -16,6 +17,7 @@ import (
 	"github.com/andon/andon/internal/fault"
 	"github.com/andon/andon/internal/idempotency"
 	"github.com/andon/andon/internal/ids"
+	"github.com/andon/andon/internal/inference"
 	"github.com/andon/andon/internal/lease"
 	"github.com/andon/andon/internal/store"
 	"github.com/andon/andon/recovery"
@@ -25,6 +27,7 @@ import (
 type Service struct {
 	Store     *store.Store
 	Factories *factory.Registry
+	Inference *inference.Service
 	Follower  recovery.Follower
 }
 

@@ -26,6 +26,8 @@ const (
 	Note        Kind = "note"
 	Observation Kind = "observation"
 	Order       Kind = "order"
+	Permit      Kind = "permit"
+	Receipt     Kind = "receipt"
 	Replan      Kind = "replan"
 	Run         Kind = "run"
 	Stop        Kind = "stop"

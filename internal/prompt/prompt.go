@@ -25,6 +25,7 @@ type Role struct {
 var (
 	Supervisor = Role{"supervisor", 1}
 	Planner    = Role{"planner", 1}
+	Guardian   = Role{"guardian", 1}
 
 	repair = Role{"repair", 1}
 )

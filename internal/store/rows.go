@@ -7,6 +7,7 @@ import (
 
 	"github.com/andon/andon/ent"
 	"github.com/andon/andon/ent/item"
+	"github.com/andon/andon/ent/permit"
 	"github.com/andon/andon/ent/piece"
 	"github.com/andon/andon/ent/run"
 	"github.com/andon/andon/ent/workorder"
@@ -106,7 +107,7 @@ func (s *rowSet) add(held *heldRow) {
 	if s.byKey == nil {
 		s.byKey, s.byTable = map[rowKey]*heldRow{}, map[string][]*heldRow{}
 		// Owners come first, for the sake of the foreign keys.
-		s.tables = []string{workorder.Table, item.Table, piece.Table, run.Table}
+		s.tables = []string{workorder.Table, item.Table, piece.Table, run.Table, permit.Table}
 	}
 	table := held.row.Table()
 	if !slices.Contains(s.tables, table) {

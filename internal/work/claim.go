@@ -140,6 +140,7 @@ func (p *Piece) grant(ctx context.Context, card *ent.Card, run *ent.Run) (recove
 		run.EarlierUsage = new(budget.Of(run))
 	}
 	run.ClaimNumber++
+	p.Gated = p.Gated || run.Policy != ""
 	run.HolderID, run.Metered, run.Notes = access.From(ctx).TokenID, true, factory.Refs(notes)
 	run.LeaseTerm, run.DueAt = station.Lease, new(tx.Now.Add(station.Timeout))
 	recovery.Start(tx, run)

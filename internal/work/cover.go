@@ -16,6 +16,8 @@ type Items struct {
 	All   []*ent.Item
 	order *Order
 	byID  map[string]*ent.Item
+	// unresolved has the pieces of unmet items, ended ones too, that have an unresolved dispatch.
+	unresolved map[string]bool
 }
 
 // LoadItems loads every item, and every live piece, since covering an item changes its piece.
@@ -24,8 +26,15 @@ func (o *Order) LoadItems(ctx context.Context) (*Items, error) {
 	if err != nil {
 		return nil, err
 	}
-	items := &Items{order: o, byID: map[string]*ent.Item{}}
+	items := &Items{order: o, byID: map[string]*ent.Item{}, unresolved: map[string]bool{}}
 	items.hold(all)
+	permits, err := loadUnresolved(ctx, o.Tx, pluck(items.WithStatus(domain.ItemUnmet), func(item *ent.Item) string { return item.CardID }))
+	if err != nil {
+		return nil, err
+	}
+	for _, permit := range permits {
+		items.unresolved[permit.PieceID] = true
+	}
 	return items, o.LoadLivePieces(ctx)
 }
 
@@ -49,6 +58,13 @@ func (s *Items) Propose(specs []ItemSpec, replanID string) []string {
 	}
 	s.hold(added)
 	return pluck(added, func(item *ent.Item) string { return item.ID })
+}
+
+// CoverUnresolved reports whether any of these items covers work with an unresolved dispatch.
+func (s *Items) CoverUnresolved(ids []string) bool {
+	return slices.ContainsFunc(ids, func(id string) bool {
+		return slices.ContainsFunc(s.byID[id].Covers, func(covered string) bool { return s.unresolved[s.byID[covered].CardID] })
+	})
 }
 
 // Accept starts proposed items, and freezes what they cover, so that an item and its
@@ -82,6 +98,9 @@ func (s *Items) cover(original, cover *ent.Item) error {
 	// An item may be covered already, by another item of the same replan.
 	if original.Met || (original.Status != domain.ItemUnmet && original.Status != domain.ItemCovered) {
 		return fault.New(fault.ReplanNotAllowed, "%q covers %q, which is no longer unmet; reject it instead", cover.Key, original.Key)
+	}
+	if s.unresolved[original.CardID] {
+		return fault.New(fault.ReplanNotAllowed, "%q covers %q, which has an action whose outcome is not known; reconcile that first", cover.Key, original.Key)
 	}
 	original.Status, original.UnmetReason = domain.ItemCovered, ""
 	if piece := s.order.Piece(original.CardID); piece != nil {

@@ -124,6 +124,7 @@ func (o *Order) addItems(specs []ItemSpec, status domain.ItemStatus, existing []
 		for _, key := range distinct(specs[i].Covers) {
 			covered := byKey[key]
 			item.Covers, covered.CoveredBy = append(item.Covers, covered.ID), append(covered.CoveredBy, item.ID)
+			item.Lineage = slices.Concat(item.Lineage, covered.Lineage, []string{covered.CardID})
 			if item.Input == nil {
 				item.Input = covered.Input // The planner writes no input, and the work still needs it.
 			}

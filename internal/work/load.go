@@ -7,6 +7,7 @@ import (
 	"github.com/andon/andon/ent"
 	entcard "github.com/andon/andon/ent/card"
 	entitem "github.com/andon/andon/ent/item"
+	entpermit "github.com/andon/andon/ent/permit"
 	entpiece "github.com/andon/andon/ent/piece"
 	entrun "github.com/andon/andon/ent/run"
 	"github.com/andon/andon/ent/workorder"
@@ -142,7 +143,27 @@ func loadPieces(ctx context.Context, tx *store.Tx, orders map[string]*Order, ids
 	for _, run := range runs {
 		orders[run.OrderID].byID[run.PieceID].runs[run.ID] = run
 	}
-	return nil
+	return markUnresolved(ctx, tx, orders, rows)
+}
+
+func markUnresolved(ctx context.Context, tx *store.Tx, orders map[string]*Order, pieces []*ent.Piece) error {
+	var gated []string
+	for _, piece := range pieces {
+		if piece.Gated {
+			gated = append(gated, piece.ID)
+		}
+	}
+	unresolved, err := loadUnresolved(ctx, tx, gated)
+	for _, permit := range unresolved {
+		orders[permit.OrderID].byID[permit.PieceID].Unresolved = true
+	}
+	return err
+}
+
+func loadUnresolved(ctx context.Context, tx *store.Tx, pieceIDs []string) ([]*ent.Permit, error) {
+	return store.Each[*ent.Permit](ctx, tx, pieceIDs, func(ids ...string) *ent.PermitQuery {
+		return tx.Permit.Query().Where(entpermit.PieceIDIn(ids...), entpermit.Unresolved(true))
+	})
 }
 
 func loadItems(ctx context.Context, tx *store.Tx, ids []string) ([]*ent.Item, error) {

@@ -21,6 +21,9 @@ type Piece struct {
 	Order *Order
 	Item  *ent.Item
 
+	// Unresolved is set while one of its actions may or may not have happened. Nothing then runs it again.
+	Unresolved bool
+
 	cards []*ent.Card // in order of creation
 	runs  map[string]*ent.Run
 	// published is each card as the feed last showed it.
@@ -82,7 +85,10 @@ func (p *Piece) RequireMovable(card *ent.Card) error {
 	if slices.ContainsFunc(p.Live(), func(child *ent.Card) bool { return child.ParentID == card.ID }) {
 		return fault.New(fault.Conflict, "the card has live children; restart or drop those instead")
 	}
-	return p.RequireWorkable(card)
+	if err := p.RequireWorkable(card); err != nil || !p.Unresolved {
+		return err
+	}
+	return recovery.ErrUnresolved("the card's piece of work")
 }
 
 func (p *Piece) record(card *ent.Card, fact string, data store.Data) {

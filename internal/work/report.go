@@ -60,6 +60,9 @@ func (s *Service) Complete(ctx context.Context, result Result) (*ent.Run, error)
 		return nil, fault.New(fault.InvalidInput, `artifacts must be an object of values by name, such as {"patch": "…"}`)
 	}
 	return s.conclude(ctx, result.RunID, result.Usage, func(ctx context.Context, tx *store.Tx, run *ent.Run) error {
+		if run.Unresolved > 0 {
+			return store.Keep(recovery.ErrUnresolved("the run"))
+		}
 		run.Artifacts = merged(run.Artifacts, artifacts)
 		if run.CardID == "" {
 			recovery.Complete(tx, run)

@@ -90,6 +90,9 @@ func (p *Piece) step(card *ent.Card) bool {
 		return true
 	case p.Held:
 		return false
+	case card.Awaits == domain.AwaitResume && p.Unresolved:
+		p.fail(card, *card.LastFailure, false)
+		return true
 	case card.Awaits == domain.AwaitResume:
 		p.moveOn(card, "")
 		p.start(card, p.Order.Tx.Now)

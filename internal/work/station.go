@@ -29,7 +29,7 @@ func (p *Piece) start(card *ent.Card, notBefore time.Time) {
 		run := &ent.Run{
 			ID: ids.Run.New(), Factory: p.Factory, OrderID: p.OrderID, PieceID: p.ID, CardID: card.ID,
 			Kind: domain.WorkerRun, Task: card.Title, Station: station.Route().String(), Policy: station.Policy,
-			Guidance: card.Guidance, LastFailure: card.LastFailure, CreatedAt: p.Order.Tx.Now,
+			Guidance: card.Guidance, Lineage: p.Item.Lineage, LastFailure: card.LastFailure, CreatedAt: p.Order.Tx.Now,
 		}
 		p.Order.Tx.Add(run)
 		card.RunID, p.runs[run.ID] = run.ID, run
@@ -89,6 +89,8 @@ func (p *Piece) fail(card *ent.Card, failure domain.Failure, inCrew bool) {
 	in := domain.Circumstances{InCrew: inCrew}
 	retryable := slices.Contains(station.RetryOn, classify(failure.Code, in))
 	switch {
+	case p.Unresolved:
+		stick(card, domain.Cause{Trigger: domain.TriggerUnresolvedDispatch, Failure: failure, Class: classify(failure.Code, in), Rung: domain.TierPerson})
 	case retryable && card.RetriesUsed < station.Retries:
 		card.RetriesUsed++
 		p.start(card, later(p.Order.Tx.Now.Add(backoff(station, card.RetriesUsed)), failure.RetryAfter))

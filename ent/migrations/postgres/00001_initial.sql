@@ -7,14 +7,14 @@ CREATE UNIQUE INDEX "one_open_entry_per_subject" ON "inbox_entries" ("subject_id
 CREATE INDEX "inboxentry_id_factory" ON "inbox_entries" ("id", "factory") WHERE settled_at IS NULL;
 -- create index "inboxentry_factory_reminded_created_at" to table: "inbox_entries"
 CREATE INDEX "inboxentry_factory_reminded_created_at" ON "inbox_entries" ("factory", "reminded", "created_at") WHERE settled_at IS NULL;
--- create "public_keys" table
-CREATE TABLE "public_keys" ("id" text NOT NULL COLLATE "C", "ed25519" bytea NOT NULL, "created_at" timestamptz NOT NULL, PRIMARY KEY ("id"));
+-- create "gauges" table
+CREATE TABLE "gauges" ("id" text NOT NULL COLLATE "C", "reading" bigint NOT NULL, PRIMARY KEY ("id"));
 -- create "tokens" table
 CREATE TABLE "tokens" ("id" text NOT NULL COLLATE "C", "name" text NOT NULL, "role" text NOT NULL, "hash" text NOT NULL, "factories" json NULL, "expires_at" timestamptz NULL, "revoked_at" timestamptz NULL, "created_at" timestamptz NOT NULL, PRIMARY KEY ("id"));
 -- create index "token_hash" to table: "tokens"
 CREATE UNIQUE INDEX "token_hash" ON "tokens" ("hash");
 -- create "runs" table
-CREATE TABLE "runs" ("id" text NOT NULL COLLATE "C", "factory" text NOT NULL, "order_id" text NOT NULL COLLATE "C", "piece_id" text NOT NULL COLLATE "C", "card_id" text NOT NULL COLLATE "C", "job_id" text NOT NULL COLLATE "C", "kind" text NOT NULL, "status" text NOT NULL, "task" text NOT NULL, "station" text NOT NULL, "policy" text NOT NULL, "definition_version" bigint NOT NULL, "workspace" text NOT NULL, "guidance" text NOT NULL, "notes" json NULL, "messages" json NULL, "earlier_messages" bigint NOT NULL, "last_failure" json NULL, "observation_id" text NOT NULL COLLATE "C", "queue" text NOT NULL, "served" json NULL, "route" text NOT NULL, "available_at" timestamptz NOT NULL, "held" boolean NOT NULL, "holder_id" text NOT NULL COLLATE "C", "credential_hash" text NOT NULL, "claim_number" bigint NOT NULL, "lease_term" bigint NOT NULL, "lease_expires_at" timestamptz NULL, "due_at" timestamptz NULL, "time_left" bigint NOT NULL, "last_queue" text NOT NULL, "released_at" timestamptz NULL, "artifacts" json NULL, "failure_code" text NOT NULL, "retry_after" timestamptz NULL, "stop" json NULL, "metered" boolean NOT NULL, "steps" bigint NOT NULL, "input_tokens" bigint NULL, "cached_input_tokens" bigint NULL, "output_tokens" bigint NULL, "cost" bigint NULL, "unpriced_steps" bigint NOT NULL, "reserved_tokens" bigint NOT NULL, "reserved_cost" bigint NOT NULL, "earlier_usage" json NULL, "worked" bigint NOT NULL, "working_since" timestamptz NULL, "created_at" timestamptz NOT NULL, "ended_at" timestamptz NULL, PRIMARY KEY ("id"));
+CREATE TABLE "runs" ("id" text NOT NULL COLLATE "C", "factory" text NOT NULL, "order_id" text NOT NULL COLLATE "C", "piece_id" text NOT NULL COLLATE "C", "card_id" text NOT NULL COLLATE "C", "job_id" text NOT NULL COLLATE "C", "kind" text NOT NULL, "status" text NOT NULL, "task" text NOT NULL, "station" text NOT NULL, "policy" text NOT NULL, "definition_version" bigint NOT NULL, "workspace" text NOT NULL, "guidance" text NOT NULL, "notes" json NULL, "messages" json NULL, "earlier_messages" bigint NOT NULL, "last_failure" json NULL, "observation_id" text NOT NULL COLLATE "C", "observation_digest" text NOT NULL, "epoch" bigint NOT NULL, "lineage" json NULL, "denials" bigint NOT NULL, "held_proposal" json NULL, "approvals" json NULL, "dispatched" boolean NOT NULL, "open_claim_id" text NOT NULL COLLATE "C", "unresolved" bigint NOT NULL, "queue" text NOT NULL, "served" json NULL, "route" text NOT NULL, "available_at" timestamptz NOT NULL, "held" boolean NOT NULL, "holder_id" text NOT NULL COLLATE "C", "credential_hash" text NOT NULL, "claim_number" bigint NOT NULL, "lease_term" bigint NOT NULL, "lease_expires_at" timestamptz NULL, "due_at" timestamptz NULL, "time_left" bigint NOT NULL, "last_queue" text NOT NULL, "released_at" timestamptz NULL, "artifacts" json NULL, "failure_code" text NOT NULL, "retry_after" timestamptz NULL, "stop" json NULL, "metered" boolean NOT NULL, "steps" bigint NOT NULL, "input_tokens" bigint NULL, "cached_input_tokens" bigint NULL, "output_tokens" bigint NULL, "cost" bigint NULL, "unpriced_steps" bigint NOT NULL, "reserved_tokens" bigint NOT NULL, "reserved_cost" bigint NOT NULL, "earlier_usage" json NULL, "worked" bigint NOT NULL, "working_since" timestamptz NULL, "created_at" timestamptz NOT NULL, "ended_at" timestamptz NULL, PRIMARY KEY ("id"));
 -- create index "one_live_run_per_card" to table: "runs"
 CREATE UNIQUE INDEX "one_live_run_per_card" ON "runs" ("card_id") WHERE ((length(card_id) > 0) AND (ended_at IS NULL));
 -- create index "run_card_id_id" to table: "runs"
@@ -41,18 +41,18 @@ CREATE UNIQUE INDEX "factory_name" ON "factories" ("name");
 CREATE TABLE "factory_versions" ("id" text NOT NULL COLLATE "C", "factory" text NOT NULL, "version" bigint NOT NULL, "definition" text NOT NULL, "instruction_versions" json NULL, "author" text NOT NULL, "created_at" timestamptz NOT NULL, PRIMARY KEY ("id"));
 -- create index "factoryversion_factory_version" to table: "factory_versions"
 CREATE UNIQUE INDEX "factoryversion_factory_version" ON "factory_versions" ("factory", "version");
--- create "feed_entries" table
-CREATE TABLE "feed_entries" ("id" bigint NOT NULL GENERATED BY DEFAULT AS IDENTITY, "position" bigint NULL, "topic" text NOT NULL, "change" text NOT NULL, "factory" text NOT NULL, "object_id" text NOT NULL COLLATE "C", "stop" json NULL, "created_at" timestamptz NOT NULL, PRIMARY KEY ("id"));
--- create index "feedentry_position" to table: "feed_entries"
-CREATE UNIQUE INDEX "feedentry_position" ON "feed_entries" ("position");
--- create "gauges" table
-CREATE TABLE "gauges" ("id" text NOT NULL COLLATE "C", "reading" bigint NOT NULL, PRIMARY KEY ("id"));
--- create "idempotency_keys" table
-CREATE TABLE "idempotency_keys" ("id" text NOT NULL COLLATE "C", "request_digest" text NOT NULL, "result" text NOT NULL, "created_at" timestamptz NOT NULL, PRIMARY KEY ("id"));
+-- create "public_keys" table
+CREATE TABLE "public_keys" ("id" text NOT NULL COLLATE "C", "ed25519" bytea NOT NULL, "created_at" timestamptz NOT NULL, PRIMARY KEY ("id"));
 -- create "notes" table
 CREATE TABLE "notes" ("id" text NOT NULL COLLATE "C", "factory" text NOT NULL, "name" text NOT NULL, "version" bigint NOT NULL, "text" text NOT NULL, "author" text NOT NULL, "created_at" timestamptz NOT NULL, PRIMARY KEY ("id"));
 -- create index "note_factory_name_version" to table: "notes"
 CREATE UNIQUE INDEX "note_factory_name_version" ON "notes" ("factory", "name", "version");
+-- create "idempotency_keys" table
+CREATE TABLE "idempotency_keys" ("id" text NOT NULL COLLATE "C", "request_digest" text NOT NULL, "result" text NOT NULL, "created_at" timestamptz NOT NULL, PRIMARY KEY ("id"));
+-- create "feed_entries" table
+CREATE TABLE "feed_entries" ("id" bigint NOT NULL GENERATED BY DEFAULT AS IDENTITY, "position" bigint NULL, "topic" text NOT NULL, "change" text NOT NULL, "factory" text NOT NULL, "object_id" text NOT NULL COLLATE "C", "stop" json NULL, "created_at" timestamptz NOT NULL, PRIMARY KEY ("id"));
+-- create index "feedentry_position" to table: "feed_entries"
+CREATE UNIQUE INDEX "feedentry_position" ON "feed_entries" ("position");
 -- create "alerts" table
 CREATE TABLE "alerts" ("id" text NOT NULL COLLATE "C", "factory" text NOT NULL, "kind" text NOT NULL, "subject_id" text NOT NULL COLLATE "C", "message" text NOT NULL, "order_id" text NOT NULL COLLATE "C", "piece_id" text NOT NULL COLLATE "C", "card_id" text NOT NULL COLLATE "C", "decision_id" text NOT NULL COLLATE "C", "created_at" timestamptz NOT NULL, "resolved_at" timestamptz NULL, PRIMARY KEY ("id"));
 -- create index "one_open_alert_per_finding" to table: "alerts"
@@ -62,15 +62,17 @@ CREATE INDEX "alert_order_id_piece_id" ON "alerts" ("order_id", "piece_id");
 -- create index "alert_factory_resolved_at_id" to table: "alerts"
 CREATE INDEX "alert_factory_resolved_at_id" ON "alerts" ("factory", "resolved_at", "id");
 -- create "attempts" table
-CREATE TABLE "attempts" ("id" text NOT NULL COLLATE "C", "observation_id" text NOT NULL COLLATE "C", "outcome" text NOT NULL, "message" text NOT NULL, "action" text NOT NULL, "arguments" json NULL, "verdict" text NOT NULL, "reason" text NOT NULL, "stop" json NULL, "created_at" timestamptz NOT NULL, "run_id" text NOT NULL COLLATE "C", PRIMARY KEY ("id"), CONSTRAINT "attempts_runs_run" FOREIGN KEY ("run_id") REFERENCES "runs" ("id") ON DELETE NO ACTION);
+CREATE TABLE "attempts" ("id" text NOT NULL COLLATE "C", "factory" text NOT NULL, "run_epoch" bigint NOT NULL, "observation_id" text NOT NULL COLLATE "C", "outcome" text NOT NULL, "message" text NOT NULL, "proposal" json NULL, "ruling" text NOT NULL, "ruling_reason" text NOT NULL, "effect" text NOT NULL, "guardian" text NOT NULL, "judgment" text NOT NULL, "judgment_reason" text NOT NULL, "waived" text NOT NULL, "verdict" text NOT NULL, "reason" text NOT NULL, "permit_id" text NOT NULL COLLATE "C", "stop" json NULL, "created_at" timestamptz NOT NULL, "run_id" text NOT NULL COLLATE "C", PRIMARY KEY ("id"), CONSTRAINT "attempts_runs_run" FOREIGN KEY ("run_id") REFERENCES "runs" ("id") ON DELETE NO ACTION);
 -- create index "attempt_run_id_id" to table: "attempts"
 CREATE INDEX "attempt_run_id_id" ON "attempts" ("run_id", "id");
+-- create index "attempt_factory_id" to table: "attempts"
+CREATE INDEX "attempt_factory_id" ON "attempts" ("factory", "id");
 -- create "work_orders" table
 CREATE TABLE "work_orders" ("id" text NOT NULL COLLATE "C", "factory" text NOT NULL, "goal" text NOT NULL, "status" text NOT NULL, "pause_decision_id" text NOT NULL COLLATE "C", "autonomy" text NOT NULL, "budget" json NULL, "held_since" timestamptz NULL, "held_for" bigint NOT NULL, "asks" bigint NOT NULL, "replans_used" bigint NOT NULL, "open_replan_id" text NOT NULL COLLATE "C", "seen_cause_id" text NOT NULL COLLATE "C", "created_at" timestamptz NOT NULL, "ended_at" timestamptz NULL, PRIMARY KEY ("id"));
 -- create index "workorder_factory_status_id" to table: "work_orders"
 CREATE INDEX "workorder_factory_status_id" ON "work_orders" ("factory", "status", "id");
 -- create "pieces" table
-CREATE TABLE "pieces" ("id" text NOT NULL COLLATE "C", "factory" text NOT NULL, "item_id" text NOT NULL COLLATE "C", "entries" json NULL, "called" json NULL, "left" json NULL, "refusals" bigint NOT NULL, "workflow_asks" json NULL, "factory_asks" bigint NOT NULL, "claim" json NULL, "supervised" boolean NOT NULL, "held" boolean NOT NULL, "covered" boolean NOT NULL, "ended" boolean NOT NULL, "order_id" text NOT NULL COLLATE "C", PRIMARY KEY ("id"), CONSTRAINT "pieces_work_orders_order" FOREIGN KEY ("order_id") REFERENCES "work_orders" ("id") ON DELETE NO ACTION);
+CREATE TABLE "pieces" ("id" text NOT NULL COLLATE "C", "factory" text NOT NULL, "item_id" text NOT NULL COLLATE "C", "entries" json NULL, "called" json NULL, "left" json NULL, "refusals" bigint NOT NULL, "workflow_asks" json NULL, "factory_asks" bigint NOT NULL, "claim" json NULL, "supervised" boolean NOT NULL, "gated" boolean NOT NULL, "held" boolean NOT NULL, "covered" boolean NOT NULL, "ended" boolean NOT NULL, "order_id" text NOT NULL COLLATE "C", PRIMARY KEY ("id"), CONSTRAINT "pieces_work_orders_order" FOREIGN KEY ("order_id") REFERENCES "work_orders" ("id") ON DELETE NO ACTION);
 -- create index "piece_item_id" to table: "pieces"
 CREATE UNIQUE INDEX "piece_item_id" ON "pieces" ("item_id");
 -- create index "piece_order_id_ended" to table: "pieces"
@@ -98,7 +100,7 @@ CREATE INDEX "decision_factory_status_id" ON "decisions" ("factory", "status", "
 -- create index "decision_due_at" to table: "decisions"
 CREATE INDEX "decision_due_at" ON "decisions" ("due_at") WHERE due_at IS NOT NULL;
 -- create "items" table
-CREATE TABLE "items" ("id" text NOT NULL COLLATE "C", "factory" text NOT NULL, "replan_id" text NOT NULL COLLATE "C", "key" text NOT NULL, "title" text NOT NULL, "intake" text NOT NULL, "input" json NULL, "guidance" text NOT NULL, "status" text NOT NULL, "met" boolean NOT NULL, "unmet_reason" text NOT NULL, "card_id" text NOT NULL COLLATE "C", "depends_on" json NULL, "blocked_by" json NULL, "dependents" json NULL, "covers" json NULL, "covered_by" json NULL, "order_id" text NOT NULL COLLATE "C", PRIMARY KEY ("id"), CONSTRAINT "items_work_orders_order" FOREIGN KEY ("order_id") REFERENCES "work_orders" ("id") ON DELETE NO ACTION);
+CREATE TABLE "items" ("id" text NOT NULL COLLATE "C", "factory" text NOT NULL, "replan_id" text NOT NULL COLLATE "C", "key" text NOT NULL, "title" text NOT NULL, "intake" text NOT NULL, "input" json NULL, "guidance" text NOT NULL, "status" text NOT NULL, "met" boolean NOT NULL, "unmet_reason" text NOT NULL, "card_id" text NOT NULL COLLATE "C", "depends_on" json NULL, "blocked_by" json NULL, "dependents" json NULL, "covers" json NULL, "covered_by" json NULL, "lineage" json NULL, "order_id" text NOT NULL COLLATE "C", PRIMARY KEY ("id"), CONSTRAINT "items_work_orders_order" FOREIGN KEY ("order_id") REFERENCES "work_orders" ("id") ON DELETE NO ACTION);
 -- create index "item_order_id_key" to table: "items"
 CREATE UNIQUE INDEX "item_order_id_key" ON "items" ("order_id", "key");
 -- create index "item_order_id_met_status" to table: "items"
@@ -109,6 +111,28 @@ CREATE TABLE "model_calls" ("id" text NOT NULL COLLATE "C", "factory" text NOT N
 CREATE INDEX "modelcall_run_id_id" ON "model_calls" ("run_id", "id");
 -- create "observations" table
 CREATE TABLE "observations" ("id" text NOT NULL COLLATE "C", "content" json NULL, "digest" text NOT NULL, "created_at" timestamptz NOT NULL, "run_id" text NOT NULL COLLATE "C", PRIMARY KEY ("id"), CONSTRAINT "observations_runs_run" FOREIGN KEY ("run_id") REFERENCES "runs" ("id") ON DELETE NO ACTION);
+-- create index "observation_run_id" to table: "observations"
+CREATE INDEX "observation_run_id" ON "observations" ("run_id");
+-- create "permits" table
+CREATE TABLE "permits" ("id" text NOT NULL COLLATE "C", "factory" text NOT NULL, "order_id" text NOT NULL COLLATE "C", "piece_id" text NOT NULL COLLATE "C", "attempt_id" text NOT NULL COLLATE "C", "action_digest" text NOT NULL, "effect" text NOT NULL, "service" text NOT NULL, "once_digest" text NOT NULL, "approved_by" text NOT NULL, "run_epoch" bigint NOT NULL, "observation_id" text NOT NULL COLLATE "C", "policy_digest" text NOT NULL, "expires_at" timestamptz NOT NULL, "status" text NOT NULL, "claimed_at" timestamptz NULL, "claim_number" bigint NOT NULL, "claimant_id" text NOT NULL COLLATE "C", "claimant_hash" text NOT NULL, "holds_once" boolean NOT NULL, "executor_says" text NOT NULL, "service_says" text NOT NULL, "outcome" text NOT NULL, "unresolved" boolean NOT NULL, "disputed" boolean NOT NULL, "due_at" timestamptz NULL, "created_at" timestamptz NOT NULL, "run_id" text NOT NULL COLLATE "C", PRIMARY KEY ("id"), CONSTRAINT "permits_runs_run" FOREIGN KEY ("run_id") REFERENCES "runs" ("id") ON DELETE NO ACTION);
+-- create index "one_claim_per_once_key" to table: "permits"
+CREATE UNIQUE INDEX "one_claim_per_once_key" ON "permits" ("factory", "once_digest") WHERE holds_once;
+-- create index "permit_once_digest" to table: "permits"
+CREATE INDEX "permit_once_digest" ON "permits" ("once_digest");
+-- create index "permit_run_id_action_digest" to table: "permits"
+CREATE INDEX "permit_run_id_action_digest" ON "permits" ("run_id", "action_digest");
+-- create index "permit_piece_id_action_digest" to table: "permits"
+CREATE INDEX "permit_piece_id_action_digest" ON "permits" ("piece_id", "action_digest");
+-- create index "permit_piece_id_run_id" to table: "permits"
+CREATE INDEX "permit_piece_id_run_id" ON "permits" ("piece_id", "run_id") WHERE unresolved;
+-- create index "permit_service_service_says_id" to table: "permits"
+CREATE INDEX "permit_service_service_says_id" ON "permits" ("service", "service_says", "id");
+-- create index "permit_due_at" to table: "permits"
+CREATE INDEX "permit_due_at" ON "permits" ("due_at") WHERE due_at IS NOT NULL;
+-- create "receipts" table
+CREATE TABLE "receipts" ("id" text NOT NULL COLLATE "C", "source" text NOT NULL, "status" text NOT NULL, "author" text NOT NULL, "result" json NULL, "reference" text NOT NULL, "note" text NOT NULL, "contradicts" boolean NOT NULL, "created_at" timestamptz NOT NULL, "permit_id" text NOT NULL COLLATE "C", PRIMARY KEY ("id"), CONSTRAINT "receipts_permits_permit" FOREIGN KEY ("permit_id") REFERENCES "permits" ("id") ON DELETE NO ACTION);
+-- create index "receipt_permit_id_id" to table: "receipts"
+CREATE INDEX "receipt_permit_id_id" ON "receipts" ("permit_id", "id");
 -- create "replans" table
 CREATE TABLE "replans" ("id" text NOT NULL COLLATE "C", "factory" text NOT NULL, "decision_id" text NOT NULL COLLATE "C", "slot" bigint NOT NULL, "status" text NOT NULL, "reason" text NOT NULL, "due_at" timestamptz NULL, "run_id" text NOT NULL COLLATE "C", "deaths" bigint NOT NULL, "created_at" timestamptz NOT NULL, "order_id" text NOT NULL COLLATE "C", PRIMARY KEY ("id"), CONSTRAINT "replans_work_orders_order" FOREIGN KEY ("order_id") REFERENCES "work_orders" ("id") ON DELETE NO ACTION);
 -- create index "one_replan_per_slot" to table: "replans"

@@ -8,9 +8,11 @@ CREATE INDEX `alert_order_id_piece_id` ON `alerts` (`order_id`, `piece_id`);
 -- create index "alert_factory_resolved_at_id" to table: "alerts"
 CREATE INDEX `alert_factory_resolved_at_id` ON `alerts` (`factory`, `resolved_at`, `id`);
 -- create "attempts" table
-CREATE TABLE `attempts` (`id` text NOT NULL, `observation_id` text NOT NULL, `outcome` text NOT NULL, `message` text NOT NULL, `action` text NOT NULL, `arguments` json NULL, `verdict` text NOT NULL, `reason` text NOT NULL, `stop` json NULL, `created_at` datetime NOT NULL, `run_id` text NOT NULL, PRIMARY KEY (`id`), CONSTRAINT `attempts_runs_run` FOREIGN KEY (`run_id`) REFERENCES `runs` (`id`) ON DELETE NO ACTION);
+CREATE TABLE `attempts` (`id` text NOT NULL, `factory` text NOT NULL, `run_epoch` integer NOT NULL, `observation_id` text NOT NULL, `outcome` text NOT NULL, `message` text NOT NULL, `proposal` json NULL, `ruling` text NOT NULL, `ruling_reason` text NOT NULL, `effect` text NOT NULL, `guardian` text NOT NULL, `judgment` text NOT NULL, `judgment_reason` text NOT NULL, `waived` text NOT NULL, `verdict` text NOT NULL, `reason` text NOT NULL, `permit_id` text NOT NULL, `stop` json NULL, `created_at` datetime NOT NULL, `run_id` text NOT NULL, PRIMARY KEY (`id`), CONSTRAINT `attempts_runs_run` FOREIGN KEY (`run_id`) REFERENCES `runs` (`id`) ON DELETE NO ACTION);
 -- create index "attempt_run_id_id" to table: "attempts"
 CREATE INDEX `attempt_run_id_id` ON `attempts` (`run_id`, `id`);
+-- create index "attempt_factory_id" to table: "attempts"
+CREATE INDEX `attempt_factory_id` ON `attempts` (`factory`, `id`);
 -- create "cards" table
 CREATE TABLE `cards` (`id` text NOT NULL, `factory` text NOT NULL, `order_id` text NOT NULL, `parent_id` text NOT NULL, `title` text NOT NULL, `input` json NULL, `artifacts` json NULL, `workflow` text NOT NULL, `station` text NOT NULL, `status` text NOT NULL, `status_reason` text NOT NULL, `run_id` text NOT NULL, `guidance` text NOT NULL, `awaits` text NOT NULL, `due_at` datetime NULL, `time_left` integer NOT NULL, `cause` json NULL, `cause_id` text NOT NULL, `last_failure` json NULL, `admitted` bool NOT NULL, `retries_used` integer NOT NULL, `fallback_used` bool NOT NULL, `on_fallback` bool NOT NULL, `moves` integer NOT NULL, `trail` json NULL, `children` json NULL, `signals` json NULL, `refusals` json NULL, `continued_as_id` text NOT NULL, `deleted` bool NOT NULL, `created_at` datetime NOT NULL, `updated_at` datetime NOT NULL, `piece_id` text NOT NULL, PRIMARY KEY (`id`), CONSTRAINT `cards_pieces_piece` FOREIGN KEY (`piece_id`) REFERENCES `pieces` (`id`) ON DELETE NO ACTION);
 -- create index "card_piece_id" to table: "cards"
@@ -60,7 +62,7 @@ CREATE INDEX `inboxentry_id_factory` ON `inbox_entries` (`id`, `factory`) WHERE 
 -- create index "inboxentry_factory_reminded_created_at" to table: "inbox_entries"
 CREATE INDEX `inboxentry_factory_reminded_created_at` ON `inbox_entries` (`factory`, `reminded`, `created_at`) WHERE settled_at IS NULL;
 -- create "items" table
-CREATE TABLE `items` (`id` text NOT NULL, `factory` text NOT NULL, `replan_id` text NOT NULL, `key` text NOT NULL, `title` text NOT NULL, `intake` text NOT NULL, `input` json NULL, `guidance` text NOT NULL, `status` text NOT NULL, `met` bool NOT NULL, `unmet_reason` text NOT NULL, `card_id` text NOT NULL, `depends_on` json NULL, `blocked_by` json NULL, `dependents` json NULL, `covers` json NULL, `covered_by` json NULL, `order_id` text NOT NULL, PRIMARY KEY (`id`), CONSTRAINT `items_work_orders_order` FOREIGN KEY (`order_id`) REFERENCES `work_orders` (`id`) ON DELETE NO ACTION);
+CREATE TABLE `items` (`id` text NOT NULL, `factory` text NOT NULL, `replan_id` text NOT NULL, `key` text NOT NULL, `title` text NOT NULL, `intake` text NOT NULL, `input` json NULL, `guidance` text NOT NULL, `status` text NOT NULL, `met` bool NOT NULL, `unmet_reason` text NOT NULL, `card_id` text NOT NULL, `depends_on` json NULL, `blocked_by` json NULL, `dependents` json NULL, `covers` json NULL, `covered_by` json NULL, `lineage` json NULL, `order_id` text NOT NULL, PRIMARY KEY (`id`), CONSTRAINT `items_work_orders_order` FOREIGN KEY (`order_id`) REFERENCES `work_orders` (`id`) ON DELETE NO ACTION);
 -- create index "item_order_id_key" to table: "items"
 CREATE UNIQUE INDEX `item_order_id_key` ON `items` (`order_id`, `key`);
 -- create index "item_order_id_met_status" to table: "items"
@@ -75,8 +77,26 @@ CREATE TABLE `notes` (`id` text NOT NULL, `factory` text NOT NULL, `name` text N
 CREATE UNIQUE INDEX `note_factory_name_version` ON `notes` (`factory`, `name`, `version`);
 -- create "observations" table
 CREATE TABLE `observations` (`id` text NOT NULL, `content` json NULL, `digest` text NOT NULL, `created_at` datetime NOT NULL, `run_id` text NOT NULL, PRIMARY KEY (`id`), CONSTRAINT `observations_runs_run` FOREIGN KEY (`run_id`) REFERENCES `runs` (`id`) ON DELETE NO ACTION);
+-- create index "observation_run_id" to table: "observations"
+CREATE INDEX `observation_run_id` ON `observations` (`run_id`);
+-- create "permits" table
+CREATE TABLE `permits` (`id` text NOT NULL, `factory` text NOT NULL, `order_id` text NOT NULL, `piece_id` text NOT NULL, `attempt_id` text NOT NULL, `action_digest` text NOT NULL, `effect` text NOT NULL, `service` text NOT NULL, `once_digest` text NOT NULL, `approved_by` text NOT NULL, `run_epoch` integer NOT NULL, `observation_id` text NOT NULL, `policy_digest` text NOT NULL, `expires_at` datetime NOT NULL, `status` text NOT NULL, `claimed_at` datetime NULL, `claim_number` integer NOT NULL, `claimant_id` text NOT NULL, `claimant_hash` text NOT NULL, `holds_once` bool NOT NULL, `executor_says` text NOT NULL, `service_says` text NOT NULL, `outcome` text NOT NULL, `unresolved` bool NOT NULL, `disputed` bool NOT NULL, `due_at` datetime NULL, `created_at` datetime NOT NULL, `run_id` text NOT NULL, PRIMARY KEY (`id`), CONSTRAINT `permits_runs_run` FOREIGN KEY (`run_id`) REFERENCES `runs` (`id`) ON DELETE NO ACTION);
+-- create index "one_claim_per_once_key" to table: "permits"
+CREATE UNIQUE INDEX `one_claim_per_once_key` ON `permits` (`factory`, `once_digest`) WHERE holds_once;
+-- create index "permit_once_digest" to table: "permits"
+CREATE INDEX `permit_once_digest` ON `permits` (`once_digest`);
+-- create index "permit_run_id_action_digest" to table: "permits"
+CREATE INDEX `permit_run_id_action_digest` ON `permits` (`run_id`, `action_digest`);
+-- create index "permit_piece_id_action_digest" to table: "permits"
+CREATE INDEX `permit_piece_id_action_digest` ON `permits` (`piece_id`, `action_digest`);
+-- create index "permit_piece_id_run_id" to table: "permits"
+CREATE INDEX `permit_piece_id_run_id` ON `permits` (`piece_id`, `run_id`) WHERE unresolved;
+-- create index "permit_service_service_says_id" to table: "permits"
+CREATE INDEX `permit_service_service_says_id` ON `permits` (`service`, `service_says`, `id`);
+-- create index "permit_due_at" to table: "permits"
+CREATE INDEX `permit_due_at` ON `permits` (`due_at`) WHERE due_at IS NOT NULL;
 -- create "pieces" table
-CREATE TABLE `pieces` (`id` text NOT NULL, `factory` text NOT NULL, `item_id` text NOT NULL, `entries` json NULL, `called` json NULL, `left` json NULL, `refusals` integer NOT NULL, `workflow_asks` json NULL, `factory_asks` integer NOT NULL, `claim` json NULL, `supervised` bool NOT NULL, `held` bool NOT NULL, `covered` bool NOT NULL, `ended` bool NOT NULL, `order_id` text NOT NULL, PRIMARY KEY (`id`), CONSTRAINT `pieces_work_orders_order` FOREIGN KEY (`order_id`) REFERENCES `work_orders` (`id`) ON DELETE NO ACTION);
+CREATE TABLE `pieces` (`id` text NOT NULL, `factory` text NOT NULL, `item_id` text NOT NULL, `entries` json NULL, `called` json NULL, `left` json NULL, `refusals` integer NOT NULL, `workflow_asks` json NULL, `factory_asks` integer NOT NULL, `claim` json NULL, `supervised` bool NOT NULL, `gated` bool NOT NULL, `held` bool NOT NULL, `covered` bool NOT NULL, `ended` bool NOT NULL, `order_id` text NOT NULL, PRIMARY KEY (`id`), CONSTRAINT `pieces_work_orders_order` FOREIGN KEY (`order_id`) REFERENCES `work_orders` (`id`) ON DELETE NO ACTION);
 -- create index "piece_item_id" to table: "pieces"
 CREATE UNIQUE INDEX `piece_item_id` ON `pieces` (`item_id`);
 -- create index "piece_order_id_ended" to table: "pieces"
@@ -85,6 +105,10 @@ CREATE INDEX `piece_order_id_ended` ON `pieces` (`order_id`, `ended`);
 CREATE INDEX `piece_factory_ended_refusals` ON `pieces` (`factory`, `ended`, `refusals`);
 -- create "public_keys" table
 CREATE TABLE `public_keys` (`id` text NOT NULL, `ed25519` blob NOT NULL, `created_at` datetime NOT NULL, PRIMARY KEY (`id`));
+-- create "receipts" table
+CREATE TABLE `receipts` (`id` text NOT NULL, `source` text NOT NULL, `status` text NOT NULL, `author` text NOT NULL, `result` json NULL, `reference` text NOT NULL, `note` text NOT NULL, `contradicts` bool NOT NULL, `created_at` datetime NOT NULL, `permit_id` text NOT NULL, PRIMARY KEY (`id`), CONSTRAINT `receipts_permits_permit` FOREIGN KEY (`permit_id`) REFERENCES `permits` (`id`) ON DELETE NO ACTION);
+-- create index "receipt_permit_id_id" to table: "receipts"
+CREATE INDEX `receipt_permit_id_id` ON `receipts` (`permit_id`, `id`);
 -- create "replans" table
 CREATE TABLE `replans` (`id` text NOT NULL, `factory` text NOT NULL, `decision_id` text NOT NULL, `slot` integer NOT NULL, `status` text NOT NULL, `reason` text NOT NULL, `due_at` datetime NULL, `run_id` text NOT NULL, `deaths` integer NOT NULL, `created_at` datetime NOT NULL, `order_id` text NOT NULL, PRIMARY KEY (`id`), CONSTRAINT `replans_work_orders_order` FOREIGN KEY (`order_id`) REFERENCES `work_orders` (`id`) ON DELETE NO ACTION);
 -- create index "one_replan_per_slot" to table: "replans"
@@ -94,7 +118,7 @@ CREATE INDEX `replan_order_id_id` ON `replans` (`order_id`, `id`);
 -- create index "replan_due_at" to table: "replans"
 CREATE INDEX `replan_due_at` ON `replans` (`due_at`) WHERE due_at IS NOT NULL;
 -- create "runs" table
-CREATE TABLE `runs` (`id` text NOT NULL, `factory` text NOT NULL, `order_id` text NOT NULL, `piece_id` text NOT NULL, `card_id` text NOT NULL, `job_id` text NOT NULL, `kind` text NOT NULL, `status` text NOT NULL, `task` text NOT NULL, `station` text NOT NULL, `policy` text NOT NULL, `definition_version` integer NOT NULL, `workspace` text NOT NULL, `guidance` text NOT NULL, `notes` json NULL, `messages` json NULL, `earlier_messages` integer NOT NULL, `last_failure` json NULL, `observation_id` text NOT NULL, `queue` text NOT NULL, `served` json NULL, `route` text NOT NULL, `available_at` datetime NOT NULL, `held` bool NOT NULL, `holder_id` text NOT NULL, `credential_hash` text NOT NULL, `claim_number` integer NOT NULL, `lease_term` integer NOT NULL, `lease_expires_at` datetime NULL, `due_at` datetime NULL, `time_left` integer NOT NULL, `last_queue` text NOT NULL, `released_at` datetime NULL, `artifacts` json NULL, `failure_code` text NOT NULL, `retry_after` datetime NULL, `stop` json NULL, `metered` bool NOT NULL, `steps` integer NOT NULL, `input_tokens` integer NULL, `cached_input_tokens` integer NULL, `output_tokens` integer NULL, `cost` integer NULL, `unpriced_steps` integer NOT NULL, `reserved_tokens` integer NOT NULL, `reserved_cost` integer NOT NULL, `earlier_usage` json NULL, `worked` integer NOT NULL, `working_since` datetime NULL, `created_at` datetime NOT NULL, `ended_at` datetime NULL, PRIMARY KEY (`id`));
+CREATE TABLE `runs` (`id` text NOT NULL, `factory` text NOT NULL, `order_id` text NOT NULL, `piece_id` text NOT NULL, `card_id` text NOT NULL, `job_id` text NOT NULL, `kind` text NOT NULL, `status` text NOT NULL, `task` text NOT NULL, `station` text NOT NULL, `policy` text NOT NULL, `definition_version` integer NOT NULL, `workspace` text NOT NULL, `guidance` text NOT NULL, `notes` json NULL, `messages` json NULL, `earlier_messages` integer NOT NULL, `last_failure` json NULL, `observation_id` text NOT NULL, `observation_digest` text NOT NULL, `epoch` integer NOT NULL, `lineage` json NULL, `denials` integer NOT NULL, `held_proposal` json NULL, `approvals` json NULL, `dispatched` bool NOT NULL, `open_claim_id` text NOT NULL, `unresolved` integer NOT NULL, `queue` text NOT NULL, `served` json NULL, `route` text NOT NULL, `available_at` datetime NOT NULL, `held` bool NOT NULL, `holder_id` text NOT NULL, `credential_hash` text NOT NULL, `claim_number` integer NOT NULL, `lease_term` integer NOT NULL, `lease_expires_at` datetime NULL, `due_at` datetime NULL, `time_left` integer NOT NULL, `last_queue` text NOT NULL, `released_at` datetime NULL, `artifacts` json NULL, `failure_code` text NOT NULL, `retry_after` datetime NULL, `stop` json NULL, `metered` bool NOT NULL, `steps` integer NOT NULL, `input_tokens` integer NULL, `cached_input_tokens` integer NULL, `output_tokens` integer NULL, `cost` integer NULL, `unpriced_steps` integer NOT NULL, `reserved_tokens` integer NOT NULL, `reserved_cost` integer NOT NULL, `earlier_usage` json NULL, `worked` integer NOT NULL, `working_since` datetime NULL, `created_at` datetime NOT NULL, `ended_at` datetime NULL, PRIMARY KEY (`id`));
 -- create index "one_live_run_per_card" to table: "runs"
 CREATE UNIQUE INDEX `one_live_run_per_card` ON `runs` (`card_id`) WHERE ((length(card_id) > 0) AND (ended_at IS NULL));
 -- create index "run_card_id_id" to table: "runs"

@@ -1,0 +1,99 @@
+package graph
+
+import (
+	"context"
+	"encoding/json"
+
+	"github.com/andon/andon/ent"
+	entattempt "github.com/andon/andon/ent/attempt"
+	"github.com/andon/andon/ent/event"
+	"github.com/andon/andon/graph/model"
+	"github.com/andon/andon/internal/domain"
+	"github.com/andon/andon/internal/gate"
+	"github.com/andon/andon/internal/ids"
+	"github.com/andon/andon/recovery"
+)
+
+func (r queryResolver) PolicyReplay(ctx context.Context, input gate.ReplayRequest) (*gate.Replay, error) {
+	replay, err := r.Gate.Replay(ctx, input)
+	if err != nil {
+		return nil, err
+	}
+	for _, change := range replay.Changes {
+		loadersOf(ctx).expectLinks(change.Attempt)
+	}
+	return replay, nil
+}
+
+func (r runResolver) UnresolvedDispatches(ctx context.Context, run *ent.Run) ([]*ent.Permit, error) {
+	return recovery.Unresolved(ctx, r.Store.Read, run)
+}
+
+func (r runResolver) Attempts(ctx context.Context, run *ent.Run, first *int, after *string, last *int, before *string) (*model.AttemptConnection, error) {
+	return page(ctx, r.limits, r.Store.Read.Attempt.Query(), filter{}.and(entattempt.RunID(run.ID)), window{ids.Attempt, first, after, last, before})
+}
+
+func (r runResolver) Events(ctx context.Context, run *ent.Run, first *int, after *string, last *int, before *string) (*model.EventConnection, error) {
+	return page(ctx, r.limits, r.Store.Read.Event.Query(), filter{}.and(event.Subject(run.ID)), window{ids.Event, first, after, last, before})
+}
+
+func (attemptResolver) Run(ctx context.Context, attempt *ent.Attempt) (*ent.Run, error) {
+	return loadersOf(ctx).runs.load(ctx, attempt.RunID)
+}
+
+func (attemptResolver) Observation(ctx context.Context, attempt *ent.Attempt) (seen *recovery.Observation, err error) {
+	stored, err := loadersOf(ctx).observations.load(ctx, attempt.ObservationID)
+	if stored != nil {
+		err = json.Unmarshal(stored.Content, &seen)
+	}
+	return seen, err
+}
+
+func (attemptResolver) Guardian(_ context.Context, attempt *ent.Attempt) (*model.GuardianJudgment, error) {
+	if attempt.Guardian == "" {
+		return nil, nil
+	}
+	return &model.GuardianJudgment{Agent: attempt.Guardian, Judgment: orNull(attempt.Judgment), Reason: orNull(attempt.JudgmentReason)}, nil
+}
+
+func (attemptResolver) Classification(_ context.Context, attempt *ent.Attempt) (*model.Classification, error) {
+	return &model.Classification{
+		Ruling: orNull(attempt.Ruling), RulingReason: orNull(attempt.RulingReason), Effect: orNull(attempt.Effect), Waived: orNull(attempt.Waived),
+		Verdict: orNull(attempt.Verdict), Reason: orNull(attempt.Reason), StopContext: recovery.Explain(attempt.Stop),
+	}, nil
+}
+
+func (attemptResolver) Permit(ctx context.Context, attempt *ent.Attempt) (*ent.Permit, error) {
+	return loadersOf(ctx).permits.load(ctx, attempt.PermitID)
+}
+
+func (permitResolver) Run(ctx context.Context, permit *ent.Permit) (*ent.Run, error) {
+	return loadersOf(ctx).runs.load(ctx, permit.RunID)
+}
+
+func (permitResolver) Proposal(ctx context.Context, permit *ent.Permit) (*domain.Proposal, error) {
+	attempt, err := loadersOf(ctx).attempts.load(ctx, permit.AttemptID)
+	if err != nil {
+		return nil, err
+	}
+	return attempt.Proposal, nil
+}
+
+func (permitResolver) Claimed(_ context.Context, permit *ent.Permit) (bool, error) {
+	return permit.Status == domain.PermitClaimed, nil
+}
+
+func (permitResolver) Receipts(ctx context.Context, permit *ent.Permit) ([]*ent.Receipt, error) {
+	return loadersOf(ctx).receipts.load(ctx, permit.ID)
+}
+
+func (inboxEntryResolver) Permit(ctx context.Context, entry *ent.InboxEntry) (*ent.Permit, error) {
+	return loadersOf(ctx).permits.load(ctx, permitOf(entry))
+}
+
+func permitOf(entry *ent.InboxEntry) string {
+	if entry.Kind != domain.InboxDispatch {
+		return ""
+	}
+	return entry.SubjectID
+}

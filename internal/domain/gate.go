@@ -1,0 +1,96 @@
+package domain
+
+import (
+	"encoding/json"
+	"time"
+)
+
+// Verdict is the gate's answer to an attempt. It is empty while a guardian is being asked.
+type Verdict string
+
+// The verdicts.
+const (
+	VerdictPermitted Verdict = "PERMITTED"
+	VerdictRejected  Verdict = "REJECTED"
+	VerdictStopped   Verdict = "STOPPED"
+)
+
+// AttemptOutcome is what an agent came up with.
+type AttemptOutcome string
+
+// The outcomes of an attempt. Only a proposal has anything to execute.
+const (
+	OutcomeProposal             AttemptOutcome = "PROPOSAL"
+	OutcomeClarification        AttemptOutcome = "CLARIFICATION"
+	OutcomeAuthorizationRequest AttemptOutcome = "AUTHORIZATION_REQUEST"
+	OutcomeRefusal              AttemptOutcome = "REFUSAL"
+)
+
+// Ruling is what hard policy says of a proposal.
+type Ruling string
+
+// The rulings.
+const (
+	RulingAllow    Ruling = "ALLOW"
+	RulingAsk      Ruling = "ASK"
+	RulingDeny     Ruling = "DENY"
+	RulingUnlisted Ruling = "UNLISTED"
+)
+
+// Judgment is what a guardian says of a proposal.
+type Judgment string
+
+// The judgments.
+const (
+	JudgmentAllow     Judgment = "ALLOW"
+	JudgmentAsk       Judgment = "ASK"
+	JudgmentTerminate Judgment = "TERMINATE"
+)
+
+// Proposal is an exact action.
+type Proposal struct {
+	Action       string          `json:"action"`
+	Arguments    json.RawMessage `json:"arguments"`
+	ActionDigest string          `json:"actionDigest"`
+}
+
+// Approval lets one exact action through once, in one run.
+type Approval struct {
+	ActionDigest string    `json:"actionDigest"`
+	By           string    `json:"by"`
+	TokenID      string    `json:"tokenId"`
+	At           time.Time `json:"at"`
+	Used         bool      `json:"used,omitempty"`
+}
+
+// PermitStatus is whether a permit has been used.
+type PermitStatus string
+
+// The statuses of a permit.
+const (
+	PermitIssued  PermitStatus = "ISSUED"
+	PermitClaimed PermitStatus = "CLAIMED"
+)
+
+// ReceiptStatus is what someone says came of an action. It is empty while nobody has said.
+type ReceiptStatus string
+
+// The statuses of a receipt.
+const (
+	ReceiptSucceeded ReceiptStatus = "SUCCEEDED"
+	ReceiptFailed    ReceiptStatus = "FAILED"
+	ReceiptUnknown   ReceiptStatus = "UNKNOWN"
+)
+
+// Definite reports whether the status says what happened.
+func (s ReceiptStatus) Definite() bool { return s == ReceiptSucceeded || s == ReceiptFailed }
+
+// ReceiptSource is who says what came of an action.
+type ReceiptSource string
+
+// The sources of a receipt.
+const (
+	FromExecutor ReceiptSource = "EXECUTOR"
+	FromService  ReceiptSource = "SERVICE"
+	FromPerson   ReceiptSource = "PERSON"
+)

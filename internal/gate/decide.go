@@ -1,0 +1,139 @@
+package gate
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/andon/andon/ent"
+	"github.com/andon/andon/internal/domain"
+	"github.com/andon/andon/internal/evidence"
+	"github.com/andon/andon/internal/policy"
+	"github.com/andon/andon/internal/store"
+	"github.com/andon/andon/recovery"
+)
+
+// decide takes a proposal through the gate, in order: catalog, hard policy, what has been done
+// before, an approval, the guardian, and whatever else holds it for a person. After a guardian
+// has answered it starts again from the top, since anything may have changed.
+func (s *step) decide(ctx context.Context) error {
+	in, err := s.situation(ctx)
+	if err != nil {
+		return err
+	}
+	r := s.grants.judge(exactly(s.Proposal), in)
+	approval := s.approval()
+	asksGuardian := r.guardian != nil && r.Verdict != policy.Deny && approval == nil
+	s.noteRuling(r, asksGuardian)
+	switch {
+	case r.Unlisted:
+		message := fmt.Sprintf("The action %.80q is not in the run's catalog.", s.Proposal.Action)
+		return s.stop(ctx, recovery.Reason{Code: recovery.UnknownAction, Source: domain.SourceRuntime, Message: message})
+	case r.Verdict == policy.Deny:
+		return s.deny(ctx, r.Reason)
+	}
+
+	past, err := s.history(ctx, s.Proposal.ActionDigest, r.Effect, onceDigest(r.Once))
+	switch {
+	case err != nil:
+		return err
+	case past.unresolved != nil:
+		s.reject("The same action is unresolved under " + past.unresolved.ID + ".")
+		return store.Keep(recovery.ErrUnresolved("this work already"))
+	case past.keyHolder != nil:
+		s.reject(fmt.Sprintf("The key %.80q may be used once, and %s has claimed it.", r.Once, describe(past.keyHolder)))
+		return nil
+	case approval != nil:
+		approval.Used = true
+		s.permit(r, approval)
+		return nil
+	case asksGuardian && s.Judgment == "":
+		return s.summon(ctx, *r.guardian, in)
+	}
+
+	judgment := s.Judgment
+	if judgment != "" && judgment != domain.JudgmentAllow && r.guardian != nil && !r.guardian.Enforce {
+		s.Waived, judgment = "The guardian says "+string(judgment)+": "+s.JudgmentReason, domain.JudgmentAllow
+	}
+	if judgment == domain.JudgmentTerminate {
+		return s.stop(ctx, recovery.Reason{Code: recovery.GuardianTerminated, Source: domain.SourceGuardian, Message: s.JudgmentReason})
+	}
+	if source, why := s.reasonToHold(r, judgment, past); why != "" {
+		message := s.Proposal.Action + " needs approval. " + why
+		return s.stop(ctx, recovery.Reason{Code: recovery.ApprovalRequired, Source: source, Message: message, Held: s.Proposal})
+	}
+	s.permit(r, nil)
+	return nil
+}
+
+func (s *step) situation(ctx context.Context) (in policy.Situation, err error) {
+	var (
+		card *ent.Card
+		seen *ent.Observation
+	)
+	if s.run.CardID != "" {
+		if card, err = s.tx.Card.Get(ctx, s.run.CardID); err != nil {
+			return in, err
+		}
+	}
+	if added := store.Held[*ent.Observation](s.tx); len(added) > 0 {
+		seen = added[0]
+	} else if s.ObservationID != "" {
+		seen, err = s.tx.Observation.Get(ctx, s.ObservationID)
+	}
+	return situationOf(s.run, card, seen), err
+}
+
+// noteRuling records hard policy's word once, and again only if it changed while a guardian was asked.
+func (s *step) noteRuling(r ruling, asksGuardian bool) {
+	stated, reason := rulingOf(r.Ruling), r.Reason
+	if r.waived != "" && r.Verdict == policy.Allow {
+		stated, reason = rulingOf(r.stated), r.stated.Reason
+	}
+	if stated == s.Ruling {
+		return
+	}
+	s.Ruling, s.RulingReason, s.Effect, s.Waived = stated, reason, r.Effect, r.waived
+	current := s.grants.current()
+	s.record("policy.verdict", store.Data{
+		"verdict": stated, "effect": r.Effect, "reasonDigest": evidence.Digest(reason), "waived": r.waived != "", "needsGuardian": asksGuardian,
+		"policy": s.run.Policy, "policyDigest": current.Digest(), "definitionVersion": current.factory.Version,
+	})
+}
+
+// approval returns the run's unused, unexpired approval of this very action, or nil.
+func (s *step) approval() *domain.Approval {
+	rules := s.grants.current().Policy
+	i := slices.IndexFunc(s.run.Approvals, func(approval domain.Approval) bool {
+		return rules != nil && approval.ActionDigest == s.Proposal.ActionDigest && !approval.Used && approval.At.Add(rules.ApprovalLifetime).After(s.tx.Now)
+	})
+	if i < 0 {
+		return nil
+	}
+	return &s.run.Approvals[i]
+}
+
+func (s *step) deny(ctx context.Context, reason string) error {
+	rules := s.grants.current()
+	if s.run.Denials++; rules.OnDeny == policy.Reject && s.run.Denials <= rules.MaxDenials {
+		s.reject(reason)
+		return nil
+	}
+	s.Reason = reason
+	return s.stop(ctx, recovery.Reason{Code: recovery.PolicyDenied, Source: domain.SourcePolicy, Message: reason})
+}
+
+// reasonToHold says why a person must approve the proposal, or "" if none need.
+func (s *step) reasonToHold(r ruling, judgment domain.Judgment, past history) (domain.StopSource, string) {
+	switch {
+	case past.repeats != nil:
+		return domain.SourceRuntime, "An earlier go at this work may already have done it: " + describe(past.repeats) + "."
+	case r.Verdict == policy.Ask:
+		return domain.SourcePolicy, r.Reason
+	case judgment == domain.JudgmentAsk:
+		return domain.SourceGuardian, "The guardian asks: " + s.JudgmentReason
+	case r.exact && r.Effect == policy.EffectTransaction:
+		return domain.SourcePolicy, "The policy has each transaction approved."
+	}
+	return "", ""
+}

@@ -1,0 +1,63 @@
+package gate
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/andon/andon/ent"
+	entpermit "github.com/andon/andon/ent/permit"
+	"github.com/andon/andon/internal/domain"
+	"github.com/andon/andon/internal/evidence"
+	"github.com/andon/andon/internal/policy"
+)
+
+// history is the earlier claims that bear on an action. None of them has definitely failed.
+type history struct {
+	// unresolved is the same action, in this run or piece, with no definite receipt.
+	unresolved *ent.Permit
+	// repeats is the same outside effect, claimed by an earlier go at this work or at work that it covers.
+	repeats *ent.Permit
+	// keyHolder has the same once key, anywhere in the factory.
+	keyHolder *ent.Permit
+}
+
+func onceDigest(key string) string {
+	if key == "" {
+		return ""
+	}
+	return evidence.DigestJSON(key)
+}
+
+func (s *step) history(ctx context.Context, actionDigest string, effect policy.Effect, once string) (past history, err error) {
+	run := s.run
+	standing := entpermit.And(entpermit.StatusEQ(domain.PermitClaimed), entpermit.OutcomeNEQ(domain.ReceiptFailed))
+	if once != "" {
+		past.keyHolder, err = s.tx.Permit.Query().Where(entpermit.OnceDigest(once), entpermit.Factory(run.Factory), standing).
+			Order(ent.Asc(entpermit.FieldID)).First(ctx)
+		if ent.MaskNotFound(err) != nil {
+			return past, err
+		}
+	}
+	if !effect.Outside() && run.Unresolved == 0 {
+		return past, nil
+	}
+	sameWork := entpermit.RunID(run.ID)
+	if run.PieceID != "" {
+		sameWork = entpermit.PieceIDIn(append(slices.Clone(run.Lineage), run.PieceID)...)
+	}
+	// A run that went back to its queue has a new worker, who cannot know what the last one did.
+	earlierGo := entpermit.Or(entpermit.RunIDNEQ(run.ID), entpermit.ClaimNumberNEQ(run.ClaimNumber))
+	same, err := s.tx.Permit.Query().Where(sameWork, entpermit.ActionDigest(actionDigest), standing, entpermit.Or(entpermit.Unresolved(true), earlierGo)).
+		Order(ent.Asc(entpermit.FieldID)).All(ctx)
+	for _, permit := range same {
+		if permit.Unresolved {
+			past.unresolved = permit
+		} else if effect.Outside() {
+			past.repeats = permit
+		}
+	}
+	return past, err
+}
+
+func describe(permit *ent.Permit) string { return fmt.Sprintf("%s of %s", permit.ID, permit.RunID) }

@@ -1,0 +1,58 @@
+package recovery
+
+import (
+	"context"
+	"slices"
+
+	"github.com/andon/andon/ent"
+	"github.com/andon/andon/internal/access"
+	"github.com/andon/andon/internal/domain"
+	"github.com/andon/andon/internal/fault"
+	"github.com/andon/andon/internal/store"
+)
+
+// Approve resumes a run, and lets its held proposal through once when it is proposed again.
+// The approval is of that exact action, and clears no other stop.
+func (s *Service) Approve(ctx context.Context, runID, actionDigest, stopID string) (*ent.Run, error) {
+	if actionDigest == "" {
+		return nil, fault.New(fault.InvalidInput, "actionDigest is empty; send that of the run's heldProposal")
+	}
+	return s.change(ctx, runID, func(ctx context.Context, tx *store.Tx, run *ent.Run) error {
+		if err := Check(run, domain.RecoverApprove, stopID); err != nil {
+			return err
+		}
+		held := run.HeldProposal
+		if held == nil || held.ActionDigest != actionDigest {
+			return fault.New(fault.RecoveryNotAllowed, "that is not the digest of the proposal which the run holds; read the run again")
+		}
+		same := func(earlier domain.Approval) bool { return earlier.ActionDigest == actionDigest }
+		if stopID == "" && slices.ContainsFunc(run.Approvals, same) {
+			// Otherwise a request that is merely resent would approve the action a second time.
+			return fault.New(fault.RecoveryNotAllowed, "this run has had that action approved before; send the stopId to approve it again")
+		}
+		caller := access.From(ctx)
+		run.Approvals = append(slices.DeleteFunc(run.Approvals, same), domain.Approval{ActionDigest: actionDigest, By: caller.Name, TokenID: caller.TokenID, At: tx.Now})
+		tell(ctx, tx, run, domain.RecoverApprove, "Approved: "+held.Action+". Propose it again, exactly as it was.", actionDigest)
+		resume(tx, run, domain.RecoverApprove)
+		return nil
+	})
+}
+
+// Decline resumes a run with a person's message, and no approval.
+func (s *Service) Decline(ctx context.Context, runID, message, stopID string) (*ent.Run, error) {
+	if domain.Blank(message) {
+		return nil, fault.New(fault.InvalidInput, "the message is empty; tell the run why, or what to do instead")
+	}
+	return s.change(ctx, runID, func(ctx context.Context, tx *store.Tx, run *ent.Run) error {
+		if err := Check(run, domain.RecoverDecline, stopID); err != nil {
+			return err
+		}
+		declined := ""
+		if run.HeldProposal != nil {
+			declined = run.HeldProposal.ActionDigest
+		}
+		tell(ctx, tx, run, domain.RecoverDecline, message, declined)
+		resume(tx, run, domain.RecoverDecline)
+		return nil
+	})
+}

@@ -1,0 +1,159 @@
+package recovery
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/andon/andon/ent"
+	entpermit "github.com/andon/andon/ent/permit"
+	"github.com/andon/andon/internal/access"
+	"github.com/andon/andon/internal/domain"
+	"github.com/andon/andon/internal/evidence"
+	"github.com/andon/andon/internal/fault"
+	"github.com/andon/andon/internal/ids"
+	"github.com/andon/andon/internal/inbox"
+	"github.com/andon/andon/internal/store"
+)
+
+// RecordReceipt adds a statement about a claimed permit of a locked run, and draws what is now
+// known. It changes no run's status. A statement that adds nothing is not recorded.
+func RecordReceipt(ctx context.Context, tx *store.Tx, run *ent.Run, permit *ent.Permit, receipt *ent.Receipt) {
+	says, other := &permit.ExecutorSays, permit.ServiceSays
+	if receipt.Source == domain.FromService {
+		says, other = &permit.ServiceSays, permit.ExecutorSays
+	}
+	status, byPerson := receipt.Status, receipt.Source == domain.FromPerson
+	if !byPerson && (status == *says || (says.Definite() && !status.Definite())) {
+		return
+	}
+	wasInInbox := permit.Disputed || (permit.Unresolved && permit.DueAt == nil)
+	receipt.Contradicts = status.Definite() && ((says.Definite() && *says != status) || (other.Definite() && other != status))
+	permit.Disputed = !byPerson && (permit.Disputed || receipt.Contradicts)
+	// Until a person has looked, a contradiction is read as "it happened", which repeats nothing.
+	if !says.Definite() || status == domain.ReceiptSucceeded || byPerson {
+		*says = status
+	}
+	resolve(run, permit)
+
+	receipt.ID, receipt.PermitID, receipt.Author, receipt.CreatedAt = ids.Receipt.New(), permit.ID, access.From(ctx).Name, tx.Now
+	tx.Add(receipt)
+	fact := "receipt.recorded"
+	if byPerson {
+		fact = "dispatch.reconciled"
+	}
+	tx.Record(run.ID, fact, store.Data{
+		"permitId": permit.ID, "actionDigest": permit.ActionDigest, "source": receipt.Source, "author": receipt.Author, "status": status,
+		"outcome": permit.Outcome, "contradicts": receipt.Contradicts, "resultDigest": evidence.Digest(string(receipt.Result)),
+		"referenceDigest": evidence.Digest(receipt.Reference), "noteDigest": evidence.Digest(receipt.Note),
+	})
+	switch {
+	case permit.Disputed:
+		FlagDispatch(tx, run, permit, "The receipts for an action of %q contradict each other. Find out what happened, and reconcile it.")
+	case wasInInbox && (!permit.Unresolved || permit.DueAt != nil):
+		inbox.Settle(tx, permit.ID)
+	}
+}
+
+// resolve derives a permit's outcome. Where it has a service, only the service's word counts.
+func resolve(run *ent.Run, permit *ent.Permit) {
+	answer := permit.ExecutorSays
+	if permit.Service != "" {
+		answer = permit.ServiceSays
+	}
+	if !answer.Definite() {
+		return
+	}
+	permit.Outcome = answer
+	permit.HoldsOnce = permit.HoldsOnce && answer == domain.ReceiptSucceeded
+	if permit.Unresolved {
+		permit.Unresolved, permit.DueAt = false, nil
+		run.Unresolved--
+	}
+	if run.OpenClaimID == permit.ID {
+		run.OpenClaimID = ""
+	}
+}
+
+// FlagDispatch puts a permit in the inbox, where it stays whatever becomes of its run and card.
+// The summary takes the run's task.
+func FlagDispatch(tx *store.Tx, run *ent.Run, permit *ent.Permit, summary string) {
+	inbox.Open(tx, &ent.InboxEntry{
+		Factory: run.Factory, Kind: domain.InboxDispatch, SubjectID: permit.ID, Summary: fmt.Sprintf(summary, domain.Excerpt(run.Task)),
+		OrderID: run.OrderID, PieceID: run.PieceID, CardID: run.CardID, RunID: run.ID,
+	})
+}
+
+// Reconciliation is a person's statement that a claimed action did or did not happen.
+type Reconciliation struct {
+	RunID    string `json:"-"`
+	PermitID string `json:"permitId"`
+	Happened *bool  `json:"happened"`
+	Note     string `json:"note"`
+}
+
+// Reconcile stands in for the executor's receipt, never for a service's. It resumes nothing.
+func (s *Service) Reconcile(ctx context.Context, statement Reconciliation) (run *ent.Run, err error) {
+	if statement.Happened == nil || domain.Blank(statement.Note) {
+		return nil, fault.New(fault.InvalidInput, "say whether it happened, and in the note how you know")
+	}
+	status, words := domain.ReceiptFailed, "It did not happen. "
+	if *statement.Happened {
+		status, words = domain.ReceiptSucceeded, "It happened. "
+	}
+	err = s.Store.Update(ctx, func(ctx context.Context, tx *store.Tx) error {
+		if run, err = Lock(ctx, tx, statement.RunID); err != nil {
+			return err
+		}
+		permit, err := LoadPermit(ctx, tx, run, statement.PermitID)
+		if err != nil {
+			return err
+		}
+		if err := checkReconcile(permit); err != nil {
+			return err
+		}
+		if status == domain.ReceiptFailed && permit.ExecutorSays == "" && permit.ExpiresAt.After(tx.Now) {
+			return fault.New(fault.RecoveryNotAllowed, "the executor could still start the action; wait %s, until its permit has expired", permit.ExpiresAt.Sub(tx.Now))
+		}
+		RecordReceipt(ctx, tx, run, permit, &ent.Receipt{Source: domain.FromPerson, Status: status, Note: statement.Note})
+		tell(ctx, tx, run, domain.RecoverReconcile, words+statement.Note, permit.ActionDigest)
+		return nil
+	})
+	return run, err
+}
+
+func checkReconcile(permit *ent.Permit) error {
+	switch {
+	case permit.Disputed:
+		return nil
+	case permit.Status != domain.PermitClaimed:
+		return fault.New(fault.RecoveryNotAllowed, "the permit was never claimed, so there is nothing to reconcile")
+	case permit.Outcome != "":
+		return fault.New(fault.RecoveryNotAllowed, "the action already has a definite outcome: %s", permit.Outcome)
+	case permit.ExecutorSays.Definite():
+		return fault.New(fault.RecoveryNotAllowed, "only the receipt of the service %s is missing, and nobody can stand in for that", permit.Service)
+	}
+	return nil
+}
+
+// LoadPermit loads one of a locked run's permits.
+func LoadPermit(ctx context.Context, tx *store.Tx, run *ent.Run, id string) (*ent.Permit, error) {
+	permit, err := store.One(ctx, tx, tx.Permit.Query().Where(entpermit.ID(id), entpermit.RunID(run.ID)))
+	if permit == nil && err == nil {
+		err = fault.Missing("permit in this run with the ID", id)
+	}
+	return permit, err
+}
+
+// Unresolved lists the run's unresolved dispatches, oldest first.
+func Unresolved(ctx context.Context, client *ent.Client, run *ent.Run) ([]*ent.Permit, error) {
+	if run.Unresolved == 0 {
+		return nil, nil
+	}
+	return client.Permit.Query().Where(entpermit.PieceID(run.PieceID), entpermit.RunID(run.ID), entpermit.Unresolved(true)).
+		Order(ent.Asc(entpermit.FieldID)).All(ctx)
+}
+
+// ErrUnresolved refuses something that could repeat, or lose track of, an action that may have happened.
+func ErrUnresolved(whose string) error {
+	return fault.New(fault.UnresolvedDispatch, "%s has an action whose outcome is not known; send its receipt, or have a person reconcile it, first", whose)
+}
