@@ -25,6 +25,7 @@ func (s *Server) routes() http.Handler {
 	mux.HandleFunc("GET /healthz", s.healthy)
 	mux.HandleFunc("GET /readyz", s.ready)
 	mux.HandleFunc("GET /.well-known/jwks.json", s.keySet)
+	mux.HandleFunc("GET /api/v1/openapi.json", s.describe)
 
 	mux.Handle("/graphql", s.graphql)
 
@@ -45,6 +46,10 @@ func (s *Server) routes() http.Handler {
 	mux.Handle("POST /api/v1/owner/runs/{id}/decline", endpoint(s, access.Operate, s.decline))
 	mux.Handle("POST /api/v1/owner/runs/{id}/reconcile", endpoint(s, access.Operate, s.reconcile))
 	mux.Handle("POST /api/v1/owner/runs/{id}/revoke", endpoint(s, access.Operate, s.revoke))
+
+	mux.Handle("GET /api/v1/owner/runs/{id}/evidence", evidenceEndpoint(s, runEvidence))
+	mux.Handle("GET /api/v1/owner/orders/{id}/evidence", evidenceEndpoint(s, orderEvidence, "after"))
+	mux.Handle("GET /api/v1/owner/evidence", evidenceEndpoint(s, periodEvidence, "since", "until", "after"))
 
 	mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
 		s.refuse(w, r, fault.New(fault.NotFound, "there is no route %s %.200q; the API is at /graphql and under /api/v1", r.Method, r.URL.Path))

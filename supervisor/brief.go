@@ -12,7 +12,6 @@ import (
 	entrun "github.com/andon/andon/ent/run"
 	"github.com/andon/andon/internal/definition"
 	"github.com/andon/andon/internal/domain"
-	"github.com/andon/andon/internal/factory"
 	"github.com/andon/andon/internal/inference"
 	"github.com/andon/andon/internal/prompt"
 	"github.com/andon/andon/internal/work"
@@ -22,7 +21,7 @@ import (
 const stuckCardsInBrief = 50
 
 // decisionPrompt tells a supervisor the situation, the piece's earlier decisions, the memory and the options.
-func (l *ladder) decisionPrompt(ctx context.Context, s situation, agent inference.Persona) (prompt.Prompt, error) {
+func (l *ladder) decisionPrompt(ctx context.Context, s situation, agent inference.Persona, stationNotes []*ent.Note) (prompt.Prompt, error) {
 	d := s.decision
 	describe := l.orderLines
 	if s.card != nil {
@@ -42,7 +41,7 @@ func (l *ladder) decisionPrompt(ctx context.Context, s situation, agent inferenc
 				prompt.Fact(prompt.Gist, l.order.Goal, "goal of the order"),
 				prompt.Fact(prompt.Gist, d.Situation, "situation"),
 			},
-			about, agent.Memory(), historyLines(earlier),
+			about, inference.NoteLines(stationNotes, "the station's memory note"), agent.Memory(), historyLines(earlier),
 			[]prompt.Line{prompt.Fact(prompt.Whole, d.Offered, "options")},
 		),
 	}, err
@@ -81,8 +80,7 @@ func (l *ladder) cardLines(ctx context.Context, s situation) ([]prompt.Line, err
 			lines = append(lines, prompt.Fact(prompt.Detail, prerequisitesOf(to), "prerequisites of", option.Destination))
 		}
 	}
-	notes, err := factory.Notes(ctx, l.tx.Client, l.order.Factory, station.Memory)
-	return append(lines, inference.NoteLines(notes, "the station's memory note")...), err
+	return lines, nil
 }
 
 func (l *ladder) orderLines(ctx context.Context, _ situation) ([]prompt.Line, error) {

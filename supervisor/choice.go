@@ -34,8 +34,8 @@ func (l *ladder) choose(ctx context.Context, s situation, choice Choice, by doma
 	escalation := domain.EscalationChosen
 	if by == domain.ByPerson {
 		c.chooser, escalation, d.Person = domain.TierPerson, domain.EscalationRaised, access.From(ctx).Name
+		d.Offered = s.options(c.chooser) // A supervisor is held to what it was shown.
 	}
-	d.Offered = s.options(c.chooser)
 	all := moves()
 	i := slices.IndexFunc(all, func(m move) bool { return m.action == choice.Action })
 	if i >= 0 { // Otherwise only the reason can say what was asked for.

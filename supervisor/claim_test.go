@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -72,4 +73,20 @@ func TestTheClaimLastsUntilWhatTheDecisionStartedRests(t *testing.T) {
 			})
 		})
 	}
+}
+
+func TestAClaimThatAnAlertTookOverStillWaitsForItsRetry(t *testing.T) {
+	t.Parallel()
+	EachWorld(t, shop, func(t *testing.T, w *World) {
+		w.Place("a release/publish")
+		w.Claim("coder").Fail("RUNTIME_ERROR")
+		w.Claim("writer").Fail("CHECK_FAILED")
+		w.Advance(time.Hour)
+		w.Scan()
+		w.Decide("WAIT")
+		require.Empty(t, w.OpenDecisions())
+
+		w.Claim("coder").Complete("")
+		require.Equal(t, "write", w.OpenDecision().Card.Station)
+	})
 }

@@ -10,6 +10,7 @@ import (
 	entdecision "github.com/andon/andon/ent/decision"
 	entreplan "github.com/andon/andon/ent/replan"
 	entrun "github.com/andon/andon/ent/run"
+	"github.com/andon/andon/internal/budget"
 	"github.com/andon/andon/internal/definition"
 	"github.com/andon/andon/internal/domain"
 	"github.com/andon/andon/internal/factory"
@@ -25,7 +26,8 @@ const (
 	jobStartWithin = 20 * time.Second
 	jobLease       = 20 * time.Second
 	jobHeartbeat   = jobLease / 4
-	jobTimeout     = 10 * time.Minute
+	// maxStartWithin caps the patience that [ladder.enqueue] shows.
+	maxStartWithin = 10 * time.Minute
 
 	sweepBatch = 200
 )
@@ -36,15 +38,24 @@ func (l *ladder) enqueue(name, subject, agentName string, since time.Time) *time
 	agent := l.order.Definition.Agents[agentName]
 	callsModel := agent != nil && l.Inference.ModelsOf(l.order.Definition, agent)[0] != definition.RulesModel
 	l.tx.Enqueue(store.Job{Name: name, Subject: subject, Slow: callsModel})
-	return new(l.tx.Now.Add(min(max(l.tx.Now.Sub(since), jobStartWithin), jobTimeout)))
+	return new(l.tx.Now.Add(min(max(l.tx.Now.Sub(since), jobStartWithin), maxStartWithin)))
+}
+
+// unaffordable says why the order's budget has no room for the agent's run, or "" if it has. Rules cost nothing.
+func (l *ladder) unaffordable(ctx context.Context, agent inference.Persona) (string, error) {
+	if agent.FollowsRules() {
+		return "", nil
+	}
+	return budget.CheckOrder(ctx, l.tx, l.order.WorkOrder, budget.ToStartRun)
 }
 
 // startRun begins a supervisor's or the planner's run. Only one that calls a model counts against a budget.
+// It has no time-out of its own: each call has its provider's, and waiting for a provider's turn is no fault.
 func (l *ladder) startRun(kind domain.RunKind, agent inference.Persona, pieceID, jobID, task string) *ent.Run {
 	run := &ent.Run{
 		ID: ids.Run.New(), Factory: l.order.Factory, OrderID: l.order.ID, PieceID: pieceID, JobID: jobID, Kind: kind, Task: task,
 		DefinitionVersion: agent.DefinitionVersion, Notes: factory.Refs(agent.Notes), Metered: !agent.FollowsRules(),
-		LeaseTerm: jobLease, DueAt: new(l.tx.Now.Add(jobTimeout)), AvailableAt: l.tx.Now, CreatedAt: l.tx.Now,
+		LeaseTerm: jobLease, AvailableAt: l.tx.Now, CreatedAt: l.tx.Now,
 	}
 	l.tx.Add(run)
 	recovery.Start(l.tx, run)
@@ -65,7 +76,7 @@ func (s *Service) consult(ctx context.Context, q inference.Question) (inference.
 	stop()
 	keeping.Wait()
 	if abandoned {
-		return inference.Answer{Stop: new(recovery.Failed(domain.CodeTimeout, "The run ended before the model answered."))}, nil
+		return inference.Answer{Stop: new(recovery.Failed(domain.CodeWorkerLost, "The run ended before the model answered."))}, nil
 	}
 	return answer, err
 }
@@ -110,7 +121,7 @@ func (l *ladder) endRun(ctx context.Context, runID string, answer inference.Answ
 	return current && wanted, err
 }
 
-// sweepJobRuns ends the runs whose process died or whose model hangs.
+// sweepJobRuns ends the runs whose process died.
 func (s *Service) sweepJobRuns(ctx context.Context) error {
 	runs, err := lease.Overdue(ctx, s.Store, entrun.KindNEQ(domain.WorkerRun))
 	errs := []error{err}
@@ -130,26 +141,21 @@ func (s *Service) sweepJobRuns(ctx context.Context) error {
 	return errors.Join(errs...)
 }
 
-// expireRun fails an overdue run. After a first death it clears the job's run, so that the job
-// is built afresh. After a second, or a time-out, it gives up.
+// expireRun fails a run whose lease has lapsed. After a first death it clears the job's run, so
+// that the job is built afresh. After a second it gives up.
 func (l *ladder) expireRun(ctx context.Context, runID string, wanted bool, jobRunID *string, deaths *int, giveUp func(why string) error) error {
 	run, err := store.One(ctx, l.tx, l.tx.Run.Query().Where(entrun.ID(runID)))
 	if err != nil {
 		return err
 	}
-	died, err := lease.Lapsed(ctx, l.tx, run)
-	timedOut := domain.Due(run.DueAt, l.tx.Now)
-	if err != nil || (!died && !timedOut) {
+	if died, err := lease.Lapsed(ctx, l.tx, run); !died || err != nil {
 		return err
 	}
 	reason := recovery.Failed(domain.CodeWorkerLost, "The server that was asking the model stopped.")
-	if timedOut {
-		reason = recovery.Failed(domain.CodeTimeout, "The model did not answer within %s.", jobTimeout)
-	}
 	recovery.Stop(l.tx, run, reason)
 	switch {
 	case !wanted:
-	case timedOut || *deaths > 0:
+	case *deaths > 0:
 		return giveUp(reason.Message)
 	default:
 		*jobRunID, *deaths = "", 1

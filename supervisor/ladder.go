@@ -124,7 +124,10 @@ func (l *ladder) raise(ctx context.Context, d *ent.Decision) error {
 			cause.Rung, d.FailureCode, d.FailureClass = d.Tier, cause.Failure.Code, cause.Class
 		}
 		d.CardMoves, s.piece.Supervised = s.card.Moves, true
-		s.piece.Claim = &domain.Claim{DecisionID: d.ID, CardID: d.CardID, Tier: d.Tier, Open: true}
+		// A claim that an alert or a person takes over still waits for what it had started.
+		claim := cmp.Or(s.piece.Claim, &domain.Claim{})
+		claim.DecisionID, claim.CardID, claim.Tier, claim.Open = d.ID, d.CardID, d.Tier, true
+		s.piece.Claim = claim
 	}
 	d.Supervisor, d.Offered = s.supervisor(), s.options(d.Tier)
 	l.open[d.PieceID] = d
@@ -172,9 +175,13 @@ func (l *ladder) settle(d *ent.Decision, status domain.DecisionStatus, by domain
 	if piece := l.order.Piece(d.PieceID); piece != nil {
 		piece.Claim.Open = false
 	}
+	destination := d.Destination
+	if d.Escalation == domain.EscalationNotOffered {
+		destination = "" // It is a model's own text, which the reason's digest covers.
+	}
 	l.record(d, "decision.settled", store.Data{
 		"status": status, "decidedBy": by, "supervisor": d.Supervisor, "options": d.Offered, "action": d.Action,
-		"destination": d.Destination, "escalation": d.Escalation, "runId": d.RunID,
+		"destination": destination, "escalation": d.Escalation, "runId": d.RunID,
 		"reasonDigest": evidence.Digest(reason), "guidanceDigest": evidence.Digest(d.Guidance),
 	})
 	feed.Publish(l.tx, domain.TopicDecisions, domain.Settled, d.Factory, d.ID)

@@ -71,6 +71,7 @@ func (s *Service) Outcomes(ctx context.Context, factory string) ([]*OutcomeSum, 
 	err := s.Store.Read.Decision.Query().Where(
 		entdecision.Factory(factory), entdecision.StatusEQ(domain.DecisionDecided),
 		entdecision.DecidedByIn(domain.ByModel, domain.ByRules, domain.ByPerson),
+		entdecision.EscalationNotIn(domain.EscalationNotOffered, domain.EscalationHandoffRefused), // Those were never carried out.
 	).GroupBy(
 		entdecision.FieldSupervisor, entdecision.FieldDecidedBy, entdecision.FieldFailureClass, entdecision.FieldAction, entdecision.FieldOutcome,
 	).Aggregate(ent.Count()).Scan(ctx, &groups)

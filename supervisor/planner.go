@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/andon/andon/ent"
-	"github.com/andon/andon/internal/budget"
 	"github.com/andon/andon/internal/domain"
 	"github.com/andon/andon/internal/fault"
 	"github.com/andon/andon/internal/inference"
@@ -59,13 +58,13 @@ func (l *ladder) askPlanner(ctx context.Context, r *ent.Replan) (*planQuestion, 
 	if len(items.WithStatus(domain.ItemUnmet)) == 0 {
 		return nil, l.endReplan(ctx, r, domain.ReplanRefunded, "Nothing was unmet any more.")
 	}
-	if spent, err := budget.CheckOrder(ctx, l.tx, l.order.WorkOrder, budget.ToStartRun); err != nil {
-		return nil, err
-	} else if spent != "" {
-		return nil, l.endReplan(ctx, r, domain.ReplanRefunded, spent)
-	}
 	agent, err := l.Inference.PersonaOf(ctx, l.tx.Client, l.order.Current(), name)
 	if err != nil {
+		return nil, err
+	}
+	if spent, err := l.unaffordable(ctx, agent); spent != "" {
+		return nil, l.endReplan(ctx, r, domain.ReplanRefunded, spent)
+	} else if err != nil {
 		return nil, err
 	}
 
@@ -85,8 +84,8 @@ func (l *ladder) planQuestion(ctx context.Context, r *ent.Replan, agent inferenc
 		return err
 	}
 	asked.Wanted = func(ctx context.Context, tx *store.Tx) (bool, error) {
-		now, err := tx.Replan.Get(ctx, r.ID)
-		return err == nil && now.Status == domain.ReplanRunning, err
+		orders, err := l.Work.Load(ctx, tx, []store.Scope{{Factory: r.Factory, Order: r.OrderID}})
+		return err == nil && orders[r.OrderID].Status.Live() && !orders[r.OrderID].Held(), err
 	}
 	asked.Prompt, err = l.planPrompt(ctx, agent, items)
 	return asked, err
@@ -97,6 +96,10 @@ func (l *ladder) hearPlanner(ctx context.Context, r *ent.Replan, asked *planQues
 	wanted := r.Status == domain.ReplanRunning && r.RunID == asked.RunID
 	if acts, err := l.endRun(ctx, asked.RunID, answer, wanted); !acts || err != nil {
 		return err
+	}
+	if answer.Withdrawn() {
+		r.RunID = "" // The review has it built afresh once the pause ends.
+		return nil
 	}
 	if stop := answer.Stop; stop != nil {
 		// A planner that answered has had its slot, however poor the answer.

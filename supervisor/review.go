@@ -81,8 +81,10 @@ func idle(piece *work.Piece) bool {
 	if claim == nil || claim.Open || claim.ReplanID != "" {
 		return false
 	}
-	run := piece.Run(piece.Card(claim.CardID))
-	return run == nil || run.ID != claim.RunID || run.Status == domain.RunPaused
+	return !slices.ContainsFunc(piece.Live(), func(card *ent.Card) bool {
+		run := piece.Run(card)
+		return run != nil && run.ID == claim.RunID && run.Status != domain.RunPaused
+	})
 }
 
 // nextStuck returns the card to raise now, or nil.

@@ -137,7 +137,9 @@ func (s *Service) scanOrders(ctx context.Context, current *factory.Current) erro
 			if err != nil || l.order.Held() || len(found.workflows) < 2 || found.newestCauseID <= l.order.SeenCauseID {
 				return err
 			}
-			l.judgeOrder(domain.OutcomeStuckAgain)
+			if len(l.alerts[wholeOrder]) == 0 {
+				l.judgeOrder(domain.OutcomeStuckAgain)
+			}
 			return l.alert(ctx, &ent.Alert{
 				Kind: domain.AlertOrderStuck, SubjectID: id,
 				Message: fmt.Sprintf("%q has stuck cards in %s.", domain.Excerpt(l.order.Goal), strings.Join(found.workflows, " and ")),

@@ -1,11 +1,14 @@
 package supervisor_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 
 	"github.com/andon/andon/client"
+	"github.com/andon/andon/internal/engine"
+	"github.com/andon/andon/internal/model"
 	"github.com/andon/andon/internal/model/modeltest"
 	. "github.com/andon/andon/server/servertest"
 )
@@ -127,5 +130,73 @@ func TestResumingRefreshesWhatOnlyThePauseMadeStale(t *testing.T) {
 			Must(w.ResumeOrder(t.Context(), id))(t)
 		}
 		requireLadder(t, w, "WORKFLOW lead STALE", "WORKFLOW lead CANCELLED", "WORKFLOW lead PENDING")
+	})
+}
+
+func TestAnOptionThatAppearsMeanwhileWasStillNotOffered(t *testing.T) {
+	t.Parallel()
+	eachModelWorld(t, modelled(), nil, func(t *testing.T, w *World, m *modeltest.Server) {
+		w.HoldJobs = true
+		id := w.Place("a build/implement", "sibling docs/write")
+		w.Claim("coder").Fail("RUNTIME_ERROR")
+		w.Decide("ESCALATE")
+		release := thinking(t, w, m, chooses("REPLAN"))
+		w.Claim("writer").Complete("")
+		release()
+
+		require.Equal(t, "FACTORY chief MODEL REPLAN NOT_OFFERED", w.Ladder()[1])
+		require.Empty(t, order(t, w, id).Replans)
+	})
+}
+
+func TestNothingClimbsOrIsRepairedOnFactsThatHaveChanged(t *testing.T) {
+	t.Parallel()
+	eachModelWorld(t, modelled(), nil, func(t *testing.T, w *World, m *modeltest.Server) {
+		w.HoldJobs = true
+		for i, answer := range []modeltest.Answer{modeltest.Refusal("No."), modeltest.Output("not JSON")} {
+			failOne(w)
+			release := thinking(t, w, m, answer)
+			pause(t, w, decisions(t, w)[i])
+			release()
+		}
+		requireLadder(t, w, "WORKFLOW lead STALE", "WORKFLOW lead STALE")
+		require.Len(t, m.Calls(), 2)
+	})
+}
+
+func TestAQuestionThatWaitedForItsProviderIsNotSentAfterAPause(t *testing.T) {
+	t.Parallel()
+	Each(t, func(t *testing.T, backend Backend) {
+		m := modeltest.Start(t, model.OpenAIChat)
+		provider := m.Provider()
+		provider.MaxConcurrent = 1
+		newRuns := make(chan struct{}, 100)
+		w := NewWorld(t, backend, modelled("lead, limitPerPiece: 2", "lead, limitPerPiece: 1"), withProvider(provider, nil), WithEngine(func(config *engine.Config) {
+			config.Store.OnStatement = func(query string) {
+				if strings.HasPrefix(strings.Trim(strings.TrimPrefix(query, "INSERT INTO "), "`\""), "runs") {
+					newRuns <- struct{}{}
+				}
+			}
+		}))
+		w.HoldJobs = true
+		failOne(w)
+		release := thinking(t, w, m, chooses("RETRY"))
+
+		waiting := failOne(w)
+		for len(newRuns) > 0 {
+			<-newRuns
+		}
+		wait := settling(t, w)
+		<-newRuns // Its brief is built, and the pause queues behind that transaction.
+		Must(w.PauseOrder(t.Context(), waiting))(t)
+		release()
+		wait()
+		require.Len(t, m.Calls(), 1)
+		requireLadder(t, w, "WORKFLOW lead MODEL RETRY", "WORKFLOW lead PENDING")
+
+		m.Reply(chooses("RETRY"))
+		Must(w.ResumeOrder(t.Context(), waiting))(t)
+		w.Settle()
+		require.Equal(t, "WORKFLOW lead MODEL RETRY", w.Ladder()[1], "the turn that was not taken did not count")
 	})
 }

@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"github.com/andon/andon/ent"
-	"github.com/andon/andon/internal/budget"
 	"github.com/andon/andon/internal/domain"
+	"github.com/andon/andon/internal/factory"
 	"github.com/andon/andon/internal/inference"
 	"github.com/andon/andon/internal/store"
 	"github.com/andon/andon/recovery"
@@ -15,7 +15,9 @@ import (
 // question is a decision that is being put to a model, with the facts that its brief rests on.
 type question struct {
 	inference.Question
-	facts  facts
+	facts facts
+	// sent is set once a call may have been made.
+	sent   bool
 	choice Choice
 }
 
@@ -59,12 +61,10 @@ func (l *ladder) ask(ctx context.Context, d *ent.Decision) (*question, error) {
 	if err != nil {
 		return nil, err
 	}
-	if !agent.FollowsRules() {
-		if spent, err := budget.CheckOrder(ctx, l.tx, l.order.WorkOrder, budget.ToStartRun); err != nil {
-			return nil, err
-		} else if spent != "" {
-			return nil, l.supervisorFailed(ctx, d, spent)
-		}
+	if spent, err := l.unaffordable(ctx, agent); spent != "" {
+		return nil, l.supervisorFailed(ctx, d, spent)
+	} else if err != nil {
+		return nil, err
 	}
 
 	if d.Deaths == 0 {
@@ -86,15 +86,38 @@ func (l *ladder) question(ctx context.Context, s situation, agent inference.Pers
 		asked.choice, err = readChoice(output)
 		return err
 	}
+	service := l.Service
 	asked.Wanted = func(ctx context.Context, tx *store.Tx) (bool, error) {
-		now, err := tx.Decision.Get(ctx, d.ID)
-		return err == nil && now.Status == domain.DecisionPending, err
+		stands, err := service.stands(ctx, tx, d.ID, asked.facts)
+		asked.sent = asked.sent || stands
+		return stands, err
 	}
-	if asked.Prompt, err = l.decisionPrompt(ctx, s, agent); err != nil {
+	if s.card != nil {
+		if asked.OtherNotes, err = factory.Notes(ctx, l.tx.Client, d.Factory, s.piece.Station(s.card).Memory); err != nil {
+			return nil, err
+		}
+	}
+	if asked.Prompt, err = l.decisionPrompt(ctx, s, agent, asked.OtherNotes); err != nil {
 		return nil, err
 	}
 	asked.facts, err = l.factsOf(ctx, s)
 	return asked, err
+}
+
+// stands reports whether a decision is still pending on the same facts, so that no call is paid
+// for whose answer could only be stale.
+func (s *Service) stands(ctx context.Context, tx *store.Tx, decisionID string, then facts) (bool, error) {
+	d, err := tx.Decision.Get(ctx, decisionID)
+	if err != nil || d.Status != domain.DecisionPending {
+		return false, err
+	}
+	orders, err := s.Work.Load(ctx, tx, []store.Scope{{Factory: d.Factory, Order: d.OrderID, Piece: d.PieceID}})
+	if err != nil {
+		return false, err
+	}
+	l := &ladder{Service: s, order: orders[d.OrderID], tx: tx}
+	now, err := l.factsOf(ctx, s.situationOf(l.order, d, false)) // No fact rests on whether it is partially met.
+	return len(then.changedIn(now)) == 0, err
 }
 
 // hear acts on a model's answer, if it is still the answer to this question.
@@ -102,9 +125,6 @@ func (l *ladder) hear(ctx context.Context, d *ent.Decision, asked *question, ans
 	wanted := d.Status == domain.DecisionPending && d.RunID == asked.RunID
 	if acts, err := l.endRun(ctx, asked.RunID, answer, wanted); !acts || err != nil {
 		return err
-	}
-	if answer.Stop != nil {
-		return l.supervisorFailed(ctx, d, answer.Stop.Message)
 	}
 	s, err := l.situation(ctx, d)
 	if err != nil {
@@ -119,15 +139,23 @@ func (l *ladder) hear(ctx context.Context, d *ent.Decision, asked *question, ans
 	if answer.UseRules {
 		choice, by = s.decideByRules(asked.Agent.Prefer), domain.ByRules
 	}
-	changed := asked.facts.changedIn(now)
-	if len(changed) == 0 && slices.Contains(d.Offered, choice.Option) && !slices.Contains(s.options(d.Tier), choice.Option) {
-		changed = []string{orderState} // Another piece took the replan, say.
-	}
-	if len(changed) > 0 {
+
+	switch changed := asked.facts.changedIn(now); {
+	case answer.Withdrawn() && (!asked.sent || len(changed) == 0):
+		// The brief went out of date while it waited for its provider. The review has it built afresh.
+		if d.RunID = ""; d.Deaths == 0 {
+			s.countAsks(-1)
+		}
+	case len(changed) > 0:
 		l.markStale(s, changed)
-		return nil
+	case answer.Stop != nil:
+		return l.supervisorFailed(ctx, d, answer.Stop.Message)
+	case slices.Contains(d.Offered, choice.Option) && !slices.Contains(s.options(d.Tier), choice.Option):
+		l.markStale(s, []string{orderState}) // Another piece took the replan, say.
+	default:
+		return l.choose(ctx, s, choice, by)
 	}
-	return l.choose(ctx, s, choice, by)
+	return nil
 }
 
 func (l *ladder) supervisorFailed(ctx context.Context, d *ent.Decision, reason string) error {

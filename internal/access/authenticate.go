@@ -5,6 +5,8 @@ import (
 	"context"
 	"time"
 
+	"entgo.io/ent/dialect/sql"
+
 	"github.com/andon/andon/ent"
 	"github.com/andon/andon/ent/permit"
 	"github.com/andon/andon/ent/run"
@@ -49,7 +51,7 @@ func (t *Tokens) usable(ctx context.Context, hash string) (*ent.Token, error) {
 }
 
 func (t *Tokens) authenticateRun(ctx context.Context, runID, hash string) (Caller, error) {
-	row, err := t.db.Read.Run.Query().Where(run.ID(runID), run.CredentialHash(hash)).
+	row, err := t.db.Read.Run.Query().Where(run.ID(runID), run.CredentialHash(hash), t.holderStands).
 		Select(run.FieldFactory, run.FieldHolderID).Only(ctx)
 	if ent.IsNotFound(err) {
 		return Caller{}, ErrCredentialReplaced()
@@ -57,6 +59,14 @@ func (t *Tokens) authenticateRun(ctx context.Context, runID, hash string) (Calle
 		return Caller{}, err
 	}
 	return Caller{TokenID: row.HolderID, Name: runID, Factories: []string{row.Factory}, RunID: runID, hash: hash}, nil
+}
+
+// holderStands leaves out the runs whose holder's token has been revoked or has expired.
+func (t *Tokens) holderStands(runs *sql.Selector) {
+	tokens := sql.Table(token.Table)
+	ended := sql.Or(sql.NotNull(tokens.C(token.FieldRevokedAt)), sql.LTE(tokens.C(token.FieldExpiresAt), t.db.Now()))
+	runs.Where(sql.NotExists(sql.Select(tokens.C(token.FieldID)).From(tokens).
+		Where(sql.And(sql.ColumnsEQ(tokens.C(token.FieldID), runs.C(run.FieldHolderID)), ended))))
 }
 
 // AuthenticateClaimant is [Tokens.Authenticate] for sending a receipt, and for nothing else: it

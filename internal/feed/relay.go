@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"github.com/redis/go-redis/v9"
+	"github.com/redis/go-redis/v9/logging"
 )
 
 const (
@@ -42,12 +43,16 @@ func NewRelay(bells *Bells, url string, logger *slog.Logger) (*Relay, error) {
 	return bells.relay, nil
 }
 
+// quietRedis keeps the library from writing to standard error. A relay reports an outage once, in our log.
+var quietRedis = sync.OnceFunc(logging.Disable)
+
 func newRedis(url string) (*redis.Client, error) {
 	options, err := redis.ParseURL(url)
 	if err != nil {
 		// The parser's words may quote the password.
 		return nil, errors.New("the Redis URL is not valid; write it as redis://:PASSWORD@HOST:PORT/DB")
 	}
+	quietRedis()
 	return redis.NewClient(options), nil
 }
 

@@ -35,7 +35,9 @@ type Question struct {
 	RunID  string
 	Agent  Persona
 	Prompt prompt.Prompt
-	Serves Purpose
+	// OtherNotes are those that the prompt draws on besides the agent's.
+	OtherNotes []*ent.Note
+	Serves     Purpose
 	// Read takes the model's output, or says what is wrong with its shape.
 	Read func(output string) error
 	// Wanted, if set, reports, under the run's lock, whether another call is still worth making.
@@ -59,6 +61,9 @@ type Answer struct {
 	// UseRules is set when every model before `rules` in the list of fallbacks failed.
 	UseRules bool
 }
+
+// Withdrawn reports whether the question was no longer wanted when a call was about to be made.
+func (a Answer) Withdrawn() bool { return a.Stop != nil && a.Stop.Code == recovery.Superseded }
 
 var stopForFailure = map[model.FailureClass]recovery.Code{
 	model.Retryable:     recovery.ProviderUnavailable,

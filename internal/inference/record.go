@@ -3,6 +3,7 @@ package inference
 import (
 	"context"
 	"encoding/json"
+	"slices"
 	"strings"
 
 	"github.com/andon/andon/ent"
@@ -55,10 +56,16 @@ func (s *Service) begin(ctx context.Context, q Question, input prepared, willSen
 
 func (s *Service) addCall(tx *store.Tx, id string, run *ent.Run, q Question, input prepared) {
 	role, text := q.Prompt.Role, transcript(input.Request)
+	notes := factory.Refs(q.Agent.Notes)
+	for _, other := range factory.Refs(q.OtherNotes) {
+		if !slices.Contains(notes, other) {
+			notes = append(notes, other)
+		}
+	}
 	call := &ent.ModelCall{
 		ID: id, Factory: run.Factory, RunID: run.ID, AttemptID: q.Serves.AttemptID, DecisionID: q.Serves.DecisionID, Tier: q.Serves.Tier,
 		Model: input.Model, Repair: len(input.Messages) > 1, Prompt: role.Name, PromptVersion: role.Version,
-		InstructionVersion: q.Agent.InstructionVersion, Notes: factory.Refs(q.Agent.Notes), InputHash: evidence.Digest(text),
+		InstructionVersion: q.Agent.InstructionVersion, Notes: notes, InputHash: evidence.Digest(text),
 		EstimatedTokens: input.tokens, MaxInputTokens: input.spec.MaxInputTokens, Cuts: input.cuts, CreatedAt: tx.Now,
 	}
 	if s.ReadableEvidence {

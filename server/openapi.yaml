@@ -1,0 +1,432 @@
+openapi: 3.1.0
+info:
+  title: Andon REST API
+  version: "1"
+  description: >-
+    What agents, services and people do to runs. Everything else is GraphQL, at /graphql, whose field names
+    and enum values these bodies share. Enums may gain values and replies may gain fields.
+    An unknown field in a request is refused.
+servers: [{url: /api/v1}]
+security: [{bearer: []}]
+tags:
+  - {name: agent, description: "With a worker token, or the run's credential."}
+  - {name: service, description: "With a service token, whose name is the service's."}
+  - {name: owner, description: "With an owner or operator token. Evidence may be read with a viewer's too."}
+
+paths:
+  /openapi.json:
+    get:
+      operationId: describe
+      summary: This file.
+      security: []
+      responses:
+        "200": {description: An OpenAPI description., content: {application/json: {schema: {type: object}}}}
+
+  /agent/runs:
+    post:
+      operationId: runStart
+      tags: [agent]
+      summary: Start a run that stands alone, with a worker token.
+      parameters: [&key {$ref: "#/components/parameters/IdempotencyKey"}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [factory, policy, task]
+              properties:
+                factory: {type: string}
+                policy: {type: string}
+                task: {type: string}
+                workspace: {type: string, description: The folder that rules see as `workspace`.}
+      responses: &lease
+        "200": {description: The run and its credential., content: {application/json: {schema: {$ref: "#/components/schemas/Lease"}}}}
+        default: &problem {$ref: "#/components/responses/Problem"}
+
+  /agent/runs/{id}/attach:
+    post:
+      operationId: runAttach
+      tags: [agent]
+      summary: Get a new credential, with the token that holds the run. There is none while the run is paused.
+      parameters: [&id {$ref: "#/components/parameters/ID"}]
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                waitSeconds: {type: integer, minimum: 0, description: How long to wait for a pause to end. Longer than 60 counts as 60.}
+                claimNumber: {type: integer, description: Refuses if the run has been claimed again since.}
+      responses: *lease
+
+  /agent/attempts:
+    post:
+      operationId: attemptSubmit
+      tags: [agent]
+      summary: Submit one step of the credential's run. Act only on the verdict PERMITTED, with a claimed permit.
+      parameters: [*key]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              oneOf: [{required: [proposal]}, {required: [clarification]}, {required: [authorizationRequest]}, {required: [refusal]}]
+              properties:
+                observation:
+                  type: object
+                  description: What the agent sees. A different one voids the run's unclaimed permits.
+                  properties: {url: {type: string}, text: {type: string}, data: true, image: {type: string}}
+                claim: {type: boolean, description: Claims the permit in the same commit.}
+                proposal:
+                  type: object
+                  required: [action]
+                  properties: {action: {type: string}, arguments: true, rationale: {type: string}}
+                clarification: &words {type: object, required: [message], properties: {message: {type: string}}}
+                authorizationRequest: *words
+                refusal: *words
+      responses:
+        "200":
+          description: The verdict.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [attemptId, verdict]
+                properties:
+                  attemptId: {type: string}
+                  verdict: {enum: [PERMITTED, REJECTED, STOPPED]}
+                  permit: {$ref: "#/components/schemas/Permit"}
+                  stopContext: {$ref: "#/components/schemas/StopContext"}
+                  reason: {type: string}
+        default: *problem
+
+  /agent/permits/{id}/claim:
+    post:
+      operationId: permitClaim
+      tags: [agent]
+      summary: Use a permit, showing its action again. Start the action before the permit expires.
+      parameters: [*id, *key]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {type: object, required: [action], properties: {action: {type: string}, arguments: true}}
+      responses: &permit
+        "200":
+          description: The permit.
+          content:
+            application/json:
+              schema: {type: object, required: [permit], properties: {permit: {$ref: "#/components/schemas/Permit"}}}
+        default: *problem
+
+  /agent/permits/{id}/receipt:
+    post:
+      operationId: permitReceipt
+      tags: [agent]
+      summary: Say what came of a claimed action. The credential that claimed it may always do so.
+      parameters: [*id]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [status]
+              properties: {status: {$ref: "#/components/schemas/ReceiptStatus"}, result: true}
+      responses: *permit
+
+  /agent/runs/{id}/complete:
+    post:
+      operationId: runComplete
+      tags: [agent]
+      summary: Finish the credential's run. It is refused while a dispatch is unresolved.
+      parameters: [*id]
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                artifacts: {type: object}
+                route: {type: string, description: "One of the station's routes, instead of `next`."}
+                usage:
+                  type: object
+                  description: Totals so far.
+                  properties: {inputTokens: {type: integer}, cachedInputTokens: {type: integer}, outputTokens: {type: integer}, cost: {type: string}}
+      responses: &run
+        "200":
+          description: The run.
+          content:
+            application/json:
+              schema: {type: object, required: [run], properties: {run: {$ref: "#/components/schemas/Run"}}}
+        default: *problem
+
+  /service/permits:
+    get:
+      operationId: servicePermits
+      tags: [service]
+      summary: List the oldest 500 claimed permits that the service has not answered for.
+      responses:
+        "200":
+          description: The receipts that it owes.
+          content:
+            application/json:
+              schema: {type: object, required: [permits], properties: {permits: {type: array, items: {$ref: "#/components/schemas/Permit"}}}}
+        default: *problem
+
+  /service/permits/{id}/receipt:
+    post:
+      operationId: serviceReceipt
+      tags: [service]
+      summary: Say what came of an action. After FAILED for a permit that it never saw, a service must refuse that permit.
+      parameters: [*id]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [actionDigest, status]
+              properties: {actionDigest: {type: string}, status: {$ref: "#/components/schemas/ReceiptStatus"}, reference: {type: string}}
+      responses: *permit
+
+  /owner/runs/{id}:
+    get:
+      operationId: runShow
+      tags: [owner]
+      summary: Read a run, with the recoveries that are open.
+      parameters: [*id]
+      responses: *run
+
+  /owner/runs/{id}/retry:
+    post:
+      operationId: runRetry
+      tags: [owner]
+      summary: Resume a run whose stop allows a retry.
+      parameters: [*id]
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                stopId: &stopId {type: string, description: Refuses unless this is the run's current stop.}
+      responses: *run
+
+  /owner/runs/{id}/clarify:
+    post:
+      operationId: runClarify
+      tags: [owner]
+      summary: Resume a run with an answer. It approves nothing.
+      parameters: [*id]
+      requestBody: &message
+        required: true
+        content:
+          application/json:
+            schema: {type: object, required: [message], properties: {message: {type: string}, stopId: *stopId}}
+      responses: *run
+
+  /owner/runs/{id}/approve:
+    post:
+      operationId: runApprove
+      tags: [owner]
+      summary: Resume a run, and let its held proposal through once. Approving it a second time needs stopId.
+      parameters: [*id]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {type: object, required: [actionDigest], properties: {actionDigest: {type: string}, stopId: *stopId}}
+      responses: *run
+
+  /owner/runs/{id}/decline:
+    post:
+      operationId: runDecline
+      tags: [owner]
+      summary: Resume a run with a message, and no approval.
+      parameters: [*id]
+      requestBody: *message
+      responses: *run
+
+  /owner/runs/{id}/reconcile:
+    post:
+      operationId: runReconcile
+      tags: [owner]
+      summary: State whether a claimed action happened. It resumes nothing.
+      parameters: [*id]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [permitId, happened, note]
+              properties: {permitId: {type: string}, happened: {type: boolean}, note: {type: string}}
+      responses: *run
+
+  /owner/runs/{id}/revoke:
+    post:
+      operationId: runRevoke
+      tags: [owner]
+      summary: End a worker's run.
+      parameters: [*id]
+      requestBody: {content: {application/json: {schema: {type: object}}}}
+      responses: *run
+
+  /owner/runs/{id}/evidence:
+    get:
+      operationId: runEvidence
+      tags: [owner]
+      summary: Export a run's chain of signed events.
+      parameters: [*id, &disclose {$ref: "#/components/parameters/Disclose"}]
+      responses:
+        "200": {description: The export., content: {application/json: {schema: {$ref: "#/components/schemas/Export"}}}}
+        default: *problem
+
+  /owner/orders/{id}/evidence:
+    get:
+      operationId: orderEvidence
+      tags: [owner]
+      summary: Export the chains of a work order, its pieces and its runs.
+      parameters: [*id, *disclose, &after {name: after, in: query, description: The last page's `next`., schema: {type: string}}]
+      responses: &exports
+        "200":
+          description: A page of exports. It may be empty and still have a `next`.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [exports]
+                properties:
+                  exports: {type: array, items: {$ref: "#/components/schemas/Export"}}
+                  next: {type: string, description: Absent on the last page.}
+        default: *problem
+
+  /owner/evidence:
+    get:
+      operationId: periodEvidence
+      tags: [owner]
+      summary: Export the whole chain of every subject that has an event in a period.
+      parameters:
+        - {name: since, in: query, required: true, schema: {type: string, format: date-time}}
+        - {name: until, in: query, schema: {type: string, format: date-time}}
+        - *disclose
+        - *after
+      responses: *exports
+
+components:
+  securitySchemes:
+    bearer: {type: http, scheme: bearer}
+  parameters:
+    ID: {name: id, in: path, required: true, schema: {type: string}}
+    Disclose: {name: disclose, in: query, description: Adds the texts behind the digests., schema: {type: boolean}}
+    IdempotencyKey:
+      name: Idempotency-Key
+      in: header
+      description: The same key and body give the first result again. The same key with another body is a CONFLICT.
+      schema: {type: string}
+  responses:
+    Problem:
+      description: A refusal.
+      content:
+        application/problem+json:
+          schema:
+            type: object
+            required: [title, status, code, detail]
+            properties:
+              title: {type: string}
+              status: {type: integer}
+              code:
+                enum: [INVALID_INPUT, CURSOR_EXPIRED, UNAUTHENTICATED, FORBIDDEN, NOT_FOUND, CONFLICT, RECOVERY_NOT_ALLOWED, UNRESOLVED_DISPATCH,
+                  RUN_NOT_ACTIVE, PERMIT_INVALID, NOT_OFFERED, REPLAN_NOT_ALLOWED, LIMIT_EXCEEDED, RATE_LIMITED, INTERNAL, UNAVAILABLE]
+              detail: {type: string, description: "What is wrong, and what to do next."}
+  schemas:
+    Lease:
+      type: object
+      required: [run, credential, messages]
+      properties:
+        run: {$ref: "#/components/schemas/Run"}
+        credential: &optionalText {type: [string, "null"]}
+        messages:
+          type: array
+          description: What people have told the run since it last stopped.
+          items:
+            type: object
+            required: [kind, text, author, createdAt]
+            properties:
+              kind: {$ref: "#/components/schemas/Recovery"}
+              text: {type: string}
+              actionDigest: {type: string}
+              author: {type: string}
+              createdAt: &time {type: string, format: date-time}
+    Run:
+      type: object
+      required: [id, status, task, stopContext, heldProposal, unresolvedDispatches, openRecoveries, usage, createdAt]
+      properties:
+        id: {type: string}
+        status: {enum: [QUEUED, RUNNING, PAUSED, COMPLETED, FAILED, BLOCKED, TERMINATED, REVOKED]}
+        task: {type: string}
+        policy: *optionalText
+        artifacts: {type: [object, "null"]}
+        leaseExpiresAt: {type: [string, "null"], format: date-time}
+        failureCode: *optionalText
+        stopContext: {anyOf: [{$ref: "#/components/schemas/StopContext"}, {type: "null"}]}
+        heldProposal: {anyOf: [{$ref: "#/components/schemas/Proposal"}, {type: "null"}]}
+        unresolvedDispatches: {type: array, items: {$ref: "#/components/schemas/Permit"}}
+        openRecoveries: {type: array, items: {$ref: "#/components/schemas/Recovery"}}
+        usage:
+          type: object
+          description: Null means unknown or unpriced.
+          required: [steps]
+          properties:
+            steps: {type: integer}
+            unpricedSteps: {type: integer}
+            inputTokens: &optionalCount {type: [integer, "null"]}
+            cachedInputTokens: *optionalCount
+            outputTokens: *optionalCount
+            cost: *optionalText
+        createdAt: *time
+    StopContext:
+      type: object
+      required: [id, version, category, source, reasonCode, message, recoveryAction, attemptId, observationId, dispatchCertainty, createdAt]
+      properties:
+        id: {type: string}
+        version: {type: integer}
+        category: {enum: [REFUSAL, CLARIFICATION, AUTHORIZATION, POLICY, CAPABILITY, PROVIDER, INVALID_OUTPUT, EXECUTION, LIMIT, UNKNOWN]}
+        source: {enum: [EXECUTOR, GUARDIAN, POLICY, PROVIDER, RUNTIME, OWNER]}
+        reasonCode: {type: string}
+        message: {type: string}
+        recoveryAction: {enum: [RETRY, FIX_CONFIGURATION, CLARIFY, APPROVE, RECONCILE, NEW_TASK, INSPECT]}
+        attemptId: *optionalText
+        observationId: *optionalText
+        dispatchCertainty: {enum: [NOT_DISPATCHED, CONFIRMED, UNCONFIRMED]}
+        createdAt: *time
+    Proposal:
+      type: object
+      required: [action, arguments, actionDigest]
+      properties:
+        action: {type: string}
+        arguments: true
+        actionDigest: {type: string, description: "The hex SHA-256 of the RFC 8785 form of {action, arguments}."}
+    Permit:
+      type: object
+      required: [id, actionDigest, expiresAt, claimed, outcome, unresolved]
+      properties:
+        id: {type: string}
+        actionDigest: {type: string}
+        expiresAt: *time
+        claimed: {type: boolean}
+        outcome: {enum: [SUCCEEDED, FAILED, null]}
+        unresolved: {type: boolean}
+        proposal: {$ref: "#/components/schemas/Proposal"}
+    Export:
+      type: object
+      required: [events, head]
+      properties:
+        events: {type: array, items: {type: string}, description: "Compact JWS, in order."}
+        head: {type: string, description: "A compact JWS that signs the subject, the count and the last event."}
+        disclosures: {type: object, additionalProperties: {type: string}, description: "Texts, by their digests."}
+    ReceiptStatus: {enum: [SUCCEEDED, FAILED, UNKNOWN], description: FAILED means that it definitely did not happen.}
+    Recovery: {enum: [RETRY, CLARIFY, APPROVE, DECLINE, RECONCILE]}
