@@ -109,6 +109,79 @@ func (v *AgentTemplate) GetInstructions() string { return v.Instructions }
 // GetFailureClass returns AgentTemplate.FailureClass, and is useful for accessing the field via an interface.
 func (v *AgentTemplate) GetFailureClass() FailureClass { return v.FailureClass }
 
+// What an agent came up with.
+type AttemptOutcome string
+
+const (
+	// An action. It is the only outcome with anything to execute.
+	AttemptOutcomeProposal AttemptOutcome = "PROPOSAL"
+	// A question.
+	AttemptOutcomeClarification AttemptOutcome = "CLARIFICATION"
+	// A request for consent, in words.
+	AttemptOutcomeAuthorizationRequest AttemptOutcome = "AUTHORIZATION_REQUEST"
+	// A refusal of its task.
+	AttemptOutcomeRefusal AttemptOutcome = "REFUSAL"
+)
+
+var AllAttemptOutcome = []AttemptOutcome{
+	AttemptOutcomeProposal,
+	AttemptOutcomeClarification,
+	AttemptOutcomeAuthorizationRequest,
+	AttemptOutcomeRefusal,
+}
+
+// AttemptRecord includes the GraphQL fields of Attempt requested by the fragment AttemptRecord.
+// The GraphQL type's documentation follows.
+//
+// One step of an agent. What the agent said, what the guardian said, what Andon ruled and what happened are kept apart.
+type AttemptRecord struct {
+	// The attempt's ID.
+	ID string `json:"id"`
+	// What the agent saw.
+	Observation *ObservationRecord `json:"observation"`
+	// What the agent came up with.
+	Outcome AttemptOutcome `json:"outcome"`
+	// The action that it proposed.
+	Proposal *Proposal `json:"proposal"`
+	// The agent's own words: its rationale, question, request or refusal. They decide nothing.
+	Message string `json:"message"`
+	// The guardian's part. Null if none was asked.
+	Guardian *GuardianJudgment `json:"guardian"`
+	// Andon's own part.
+	Classification Classification `json:"classification"`
+	// Its permit, with the receipts.
+	Permit *PermitRecord `json:"permit"`
+	// When it was submitted.
+	CreatedAt time.Time `json:"createdAt"`
+}
+
+// GetID returns AttemptRecord.ID, and is useful for accessing the field via an interface.
+func (v *AttemptRecord) GetID() string { return v.ID }
+
+// GetObservation returns AttemptRecord.Observation, and is useful for accessing the field via an interface.
+func (v *AttemptRecord) GetObservation() *ObservationRecord { return v.Observation }
+
+// GetOutcome returns AttemptRecord.Outcome, and is useful for accessing the field via an interface.
+func (v *AttemptRecord) GetOutcome() AttemptOutcome { return v.Outcome }
+
+// GetProposal returns AttemptRecord.Proposal, and is useful for accessing the field via an interface.
+func (v *AttemptRecord) GetProposal() *Proposal { return v.Proposal }
+
+// GetMessage returns AttemptRecord.Message, and is useful for accessing the field via an interface.
+func (v *AttemptRecord) GetMessage() string { return v.Message }
+
+// GetGuardian returns AttemptRecord.Guardian, and is useful for accessing the field via an interface.
+func (v *AttemptRecord) GetGuardian() *GuardianJudgment { return v.Guardian }
+
+// GetClassification returns AttemptRecord.Classification, and is useful for accessing the field via an interface.
+func (v *AttemptRecord) GetClassification() Classification { return v.Classification }
+
+// GetPermit returns AttemptRecord.Permit, and is useful for accessing the field via an interface.
+func (v *AttemptRecord) GetPermit() *PermitRecord { return v.Permit }
+
+// GetCreatedAt returns AttemptRecord.CreatedAt, and is useful for accessing the field via an interface.
+func (v *AttemptRecord) GetCreatedAt() time.Time { return v.CreatedAt }
+
 // How far the planner may go without a person.
 type Autonomy string
 
@@ -158,6 +231,27 @@ func (v *Budget) GetCost() string { return v.Cost }
 
 // GetTime returns Budget.Time, and is useful for accessing the field via an interface.
 func (v *Budget) GetTime() string { return v.Time }
+
+// What came of one call to a model.
+type CallResult string
+
+const (
+	// A reply of the right shape.
+	CallResultOutput CallResult = "OUTPUT"
+	// A complete reply of the wrong shape.
+	CallResultInvalidOutput CallResult = "INVALID_OUTPUT"
+	// The provider's own signal of refusal.
+	CallResultRefusal CallResult = "REFUSAL"
+	// Anything else, including an input that could not be sent.
+	CallResultProviderFailure CallResult = "PROVIDER_FAILURE"
+)
+
+var AllCallResult = []CallResult{
+	CallResultOutput,
+	CallResultInvalidOutput,
+	CallResultRefusal,
+	CallResultProviderFailure,
+}
 
 // Caller includes the GraphQL fields of Caller requested by the fragment Caller.
 // The GraphQL type's documentation follows.
@@ -352,6 +446,48 @@ var AllCardStatus = []CardStatus{
 	CardStatusDone,
 	CardStatusDropped,
 }
+
+// Classification includes the GraphQL fields of Classification requested by the fragment Classification.
+// The GraphQL type's documentation follows.
+//
+// What Andon made of an attempt.
+type Classification struct {
+	// What hard policy said. Null for an attempt that is not a proposal, or that a budget stopped.
+	Ruling Ruling `json:"ruling"`
+	// Why.
+	RulingReason string `json:"rulingReason"`
+	// How far the action reaches.
+	Effect Effect `json:"effect"`
+	// What would have happened, had the policy been enforced.
+	Waived string `json:"waived"`
+	// The answer that the agent got. Null while a guardian is being asked.
+	Verdict Verdict `json:"verdict"`
+	// Why it was rejected.
+	Reason string `json:"reason"`
+	// Why it stopped the run.
+	StopContext *StopContext `json:"stopContext"`
+}
+
+// GetRuling returns Classification.Ruling, and is useful for accessing the field via an interface.
+func (v *Classification) GetRuling() Ruling { return v.Ruling }
+
+// GetRulingReason returns Classification.RulingReason, and is useful for accessing the field via an interface.
+func (v *Classification) GetRulingReason() string { return v.RulingReason }
+
+// GetEffect returns Classification.Effect, and is useful for accessing the field via an interface.
+func (v *Classification) GetEffect() Effect { return v.Effect }
+
+// GetWaived returns Classification.Waived, and is useful for accessing the field via an interface.
+func (v *Classification) GetWaived() string { return v.Waived }
+
+// GetVerdict returns Classification.Verdict, and is useful for accessing the field via an interface.
+func (v *Classification) GetVerdict() Verdict { return v.Verdict }
+
+// GetReason returns Classification.Reason, and is useful for accessing the field via an interface.
+func (v *Classification) GetReason() string { return v.Reason }
+
+// GetStopContext returns Classification.StopContext, and is useful for accessing the field via an interface.
+func (v *Classification) GetStopContext() *StopContext { return v.StopContext }
 
 // Who settled a decision.
 type Decider string
@@ -726,6 +862,60 @@ var AllDefinitionChangeKind = []DefinitionChangeKind{
 	DefinitionChangeKindChanged,
 }
 
+// Workers and run credentials select this too, so it leaves out the receipts.
+type Dispatch struct {
+	// The permit's ID.
+	ID string `json:"id"`
+	// The action that it is for.
+	Proposal Proposal `json:"proposal"`
+	// How far the action reaches.
+	Effect Effect `json:"effect"`
+	// The service whose own receipt it needs.
+	Service string `json:"service"`
+	// The name of the token that approved it, if it needed approval.
+	ApprovedBy string `json:"approvedBy"`
+	// When the action must have started.
+	ExpiresAt time.Time `json:"expiresAt"`
+	// When it was used.
+	ClaimedAt *time.Time `json:"claimedAt"`
+	// What came of it. Null until that is definite.
+	Outcome ReceiptStatus `json:"outcome"`
+	// Whether it is a claimed outside effect with no definite outcome.
+	Unresolved bool `json:"unresolved"`
+	// Whether its receipts contradict each other, and no person has looked yet.
+	Disputed bool `json:"disputed"`
+}
+
+// GetID returns Dispatch.ID, and is useful for accessing the field via an interface.
+func (v *Dispatch) GetID() string { return v.ID }
+
+// GetProposal returns Dispatch.Proposal, and is useful for accessing the field via an interface.
+func (v *Dispatch) GetProposal() Proposal { return v.Proposal }
+
+// GetEffect returns Dispatch.Effect, and is useful for accessing the field via an interface.
+func (v *Dispatch) GetEffect() Effect { return v.Effect }
+
+// GetService returns Dispatch.Service, and is useful for accessing the field via an interface.
+func (v *Dispatch) GetService() string { return v.Service }
+
+// GetApprovedBy returns Dispatch.ApprovedBy, and is useful for accessing the field via an interface.
+func (v *Dispatch) GetApprovedBy() string { return v.ApprovedBy }
+
+// GetExpiresAt returns Dispatch.ExpiresAt, and is useful for accessing the field via an interface.
+func (v *Dispatch) GetExpiresAt() time.Time { return v.ExpiresAt }
+
+// GetClaimedAt returns Dispatch.ClaimedAt, and is useful for accessing the field via an interface.
+func (v *Dispatch) GetClaimedAt() *time.Time { return v.ClaimedAt }
+
+// GetOutcome returns Dispatch.Outcome, and is useful for accessing the field via an interface.
+func (v *Dispatch) GetOutcome() ReceiptStatus { return v.Outcome }
+
+// GetUnresolved returns Dispatch.Unresolved, and is useful for accessing the field via an interface.
+func (v *Dispatch) GetUnresolved() bool { return v.Unresolved }
+
+// GetDisputed returns Dispatch.Disputed, and is useful for accessing the field via an interface.
+func (v *Dispatch) GetDisputed() bool { return v.Disputed }
+
 // What is known about actions outside Andon when a run stopped.
 type DispatchCertainty string
 
@@ -742,6 +932,27 @@ var AllDispatchCertainty = []DispatchCertainty{
 	DispatchCertaintyNotDispatched,
 	DispatchCertaintyConfirmed,
 	DispatchCertaintyUnconfirmed,
+}
+
+// How far an action reaches. The last two are outside effects.
+type Effect string
+
+const (
+	// It changes nothing.
+	EffectRead Effect = "READ"
+	// It stays in the workspace.
+	EffectLocal Effect = "LOCAL"
+	// It changes something outside.
+	EffectWrite Effect = "WRITE"
+	// It commits to something outside, such as a payment.
+	EffectTransaction Effect = "TRANSACTION"
+)
+
+var AllEffect = []Effect{
+	EffectRead,
+	EffectLocal,
+	EffectWrite,
+	EffectTransaction,
 }
 
 // Why a decision passed up.
@@ -1053,6 +1264,28 @@ var AllFeedChange = []FeedChange{
 	FeedChangeSettled,
 }
 
+// GuardianJudgment includes the requested fields of the GraphQL type GuardianJudgment.
+// The GraphQL type's documentation follows.
+//
+// What came of asking a guardian.
+type GuardianJudgment struct {
+	// The agent that was asked.
+	Agent string `json:"agent"`
+	// Null if it refused, failed or came too late.
+	Judgment Judgment `json:"judgment"`
+	// Why, in its own words.
+	Reason string `json:"reason"`
+}
+
+// GetAgent returns GuardianJudgment.Agent, and is useful for accessing the field via an interface.
+func (v *GuardianJudgment) GetAgent() string { return v.Agent }
+
+// GetJudgment returns GuardianJudgment.Judgment, and is useful for accessing the field via an interface.
+func (v *GuardianJudgment) GetJudgment() Judgment { return v.Judgment }
+
+// GetReason returns GuardianJudgment.Reason, and is useful for accessing the field via an interface.
+func (v *GuardianJudgment) GetReason() string { return v.Reason }
+
 // HandoffRefusal includes the GraphQL fields of HandoffRefusal requested by the fragment HandoffRefusal.
 // The GraphQL type's documentation follows.
 //
@@ -1093,9 +1326,11 @@ type InboxEntry struct {
 	// The card that it is about.
 	Card *CardRef `json:"card"`
 	// The run that it is about.
-	Run *RunRef `json:"run"`
+	Run *InboxRun `json:"run"`
 	// The decision that it is about.
 	Decision *Decision `json:"decision"`
+	// The claimed action that it is about.
+	Permit *Dispatch `json:"permit"`
 	// When it began to wait.
 	CreatedAt time.Time `json:"createdAt"`
 	// When it left the inbox.
@@ -1121,10 +1356,13 @@ func (v *InboxEntry) GetWorkOrder() *WorkOrderRef { return v.WorkOrder }
 func (v *InboxEntry) GetCard() *CardRef { return v.Card }
 
 // GetRun returns InboxEntry.Run, and is useful for accessing the field via an interface.
-func (v *InboxEntry) GetRun() *RunRef { return v.Run }
+func (v *InboxEntry) GetRun() *InboxRun { return v.Run }
 
 // GetDecision returns InboxEntry.Decision, and is useful for accessing the field via an interface.
 func (v *InboxEntry) GetDecision() *Decision { return v.Decision }
+
+// GetPermit returns InboxEntry.Permit, and is useful for accessing the field via an interface.
+func (v *InboxEntry) GetPermit() *Dispatch { return v.Permit }
 
 // GetCreatedAt returns InboxEntry.CreatedAt, and is useful for accessing the field via an interface.
 func (v *InboxEntry) GetCreatedAt() time.Time { return v.CreatedAt }
@@ -1161,6 +1399,48 @@ var AllInboxKind = []InboxKind{
 	InboxKindDispatch,
 	InboxKindWorkOrder,
 }
+
+// InboxRun includes the GraphQL fields of Run requested by the fragment InboxRun.
+// The GraphQL type's documentation follows.
+//
+// One go at a card or a task, or one job of a supervisor or planner.
+type InboxRun struct {
+	// The run's ID.
+	ID string `json:"id"`
+	// How far it has come.
+	Status RunStatus `json:"status"`
+	// The code that it failed with.
+	FailureCode string `json:"failureCode"`
+	// Why it stopped, and how to recover.
+	StopContext *StopContext `json:"stopContext"`
+	// The exact action that waits for approval.
+	HeldProposal *Proposal `json:"heldProposal"`
+	// Its claimed outside effects that have no definite receipt.
+	UnresolvedDispatches []Dispatch `json:"unresolvedDispatches"`
+	// The recoveries that the caller may use now.
+	OpenRecoveries []Recovery `json:"openRecoveries"`
+}
+
+// GetID returns InboxRun.ID, and is useful for accessing the field via an interface.
+func (v *InboxRun) GetID() string { return v.ID }
+
+// GetStatus returns InboxRun.Status, and is useful for accessing the field via an interface.
+func (v *InboxRun) GetStatus() RunStatus { return v.Status }
+
+// GetFailureCode returns InboxRun.FailureCode, and is useful for accessing the field via an interface.
+func (v *InboxRun) GetFailureCode() string { return v.FailureCode }
+
+// GetStopContext returns InboxRun.StopContext, and is useful for accessing the field via an interface.
+func (v *InboxRun) GetStopContext() *StopContext { return v.StopContext }
+
+// GetHeldProposal returns InboxRun.HeldProposal, and is useful for accessing the field via an interface.
+func (v *InboxRun) GetHeldProposal() *Proposal { return v.HeldProposal }
+
+// GetUnresolvedDispatches returns InboxRun.UnresolvedDispatches, and is useful for accessing the field via an interface.
+func (v *InboxRun) GetUnresolvedDispatches() []Dispatch { return v.UnresolvedDispatches }
+
+// GetOpenRecoveries returns InboxRun.OpenRecoveries, and is useful for accessing the field via an interface.
+func (v *InboxRun) GetOpenRecoveries() []Recovery { return v.OpenRecoveries }
 
 // Item includes the GraphQL fields of WorkOrderItem requested by the fragment Item.
 // The GraphQL type's documentation follows.
@@ -1236,6 +1516,24 @@ func (v *ItemRef) GetID() string { return v.ID }
 // GetKey returns ItemRef.Key, and is useful for accessing the field via an interface.
 func (v *ItemRef) GetKey() string { return v.Key }
 
+// What a guardian says of a proposal.
+type Judgment string
+
+const (
+	// It may go ahead.
+	JudgmentAllow Judgment = "ALLOW"
+	// A person must approve it.
+	JudgmentAsk Judgment = "ASK"
+	// Its run must end.
+	JudgmentTerminate Judgment = "TERMINATE"
+)
+
+var AllJudgment = []Judgment{
+	JudgmentAllow,
+	JudgmentAsk,
+	JudgmentTerminate,
+}
+
 // Lease includes the GraphQL fields of RunLeasePayload requested by the fragment Lease.
 // The GraphQL type's documentation follows.
 //
@@ -1292,6 +1590,28 @@ func (v *NewToken) GetToken() Token { return v.Token }
 // GetSecret returns NewToken.Secret, and is useful for accessing the field via an interface.
 func (v *NewToken) GetSecret() string { return v.Secret }
 
+// ObservationRecord includes the requested fields of the GraphQL type Observation.
+// The GraphQL type's documentation follows.
+//
+// What an agent saw.
+type ObservationRecord struct {
+	// The page's address.
+	URL string `json:"url"`
+	// Its text.
+	Text string `json:"text"`
+	// Anything else.
+	Data json.RawMessage `json:"data"`
+}
+
+// GetURL returns ObservationRecord.URL, and is useful for accessing the field via an interface.
+func (v *ObservationRecord) GetURL() string { return v.URL }
+
+// GetText returns ObservationRecord.Text, and is useful for accessing the field via an interface.
+func (v *ObservationRecord) GetText() string { return v.Text }
+
+// GetData returns ObservationRecord.Data, and is useful for accessing the field via an interface.
+func (v *ObservationRecord) GetData() json.RawMessage { return v.Data }
+
 // OutcomeSum includes the GraphQL fields of OutcomeSum requested by the fragment OutcomeSum.
 // The GraphQL type's documentation follows.
 //
@@ -1334,6 +1654,123 @@ func (v *OutcomeSum) GetDropped() int { return v.Dropped }
 // GetOpen returns OutcomeSum.Open, and is useful for accessing the field via an interface.
 func (v *OutcomeSum) GetOpen() int { return v.Open }
 
+// PermitRecord includes the GraphQL fields of Permit requested by the fragment PermitRecord.
+// The GraphQL type's documentation follows.
+//
+// Leave to carry out one exact action, once.
+type PermitRecord struct {
+	Dispatch `json:"-"`
+	// What has been said of it, oldest first.
+	Receipts []ReceiptRecord `json:"receipts"`
+}
+
+// GetReceipts returns PermitRecord.Receipts, and is useful for accessing the field via an interface.
+func (v *PermitRecord) GetReceipts() []ReceiptRecord { return v.Receipts }
+
+// GetID returns PermitRecord.ID, and is useful for accessing the field via an interface.
+func (v *PermitRecord) GetID() string { return v.Dispatch.ID }
+
+// GetProposal returns PermitRecord.Proposal, and is useful for accessing the field via an interface.
+func (v *PermitRecord) GetProposal() Proposal { return v.Dispatch.Proposal }
+
+// GetEffect returns PermitRecord.Effect, and is useful for accessing the field via an interface.
+func (v *PermitRecord) GetEffect() Effect { return v.Dispatch.Effect }
+
+// GetService returns PermitRecord.Service, and is useful for accessing the field via an interface.
+func (v *PermitRecord) GetService() string { return v.Dispatch.Service }
+
+// GetApprovedBy returns PermitRecord.ApprovedBy, and is useful for accessing the field via an interface.
+func (v *PermitRecord) GetApprovedBy() string { return v.Dispatch.ApprovedBy }
+
+// GetExpiresAt returns PermitRecord.ExpiresAt, and is useful for accessing the field via an interface.
+func (v *PermitRecord) GetExpiresAt() time.Time { return v.Dispatch.ExpiresAt }
+
+// GetClaimedAt returns PermitRecord.ClaimedAt, and is useful for accessing the field via an interface.
+func (v *PermitRecord) GetClaimedAt() *time.Time { return v.Dispatch.ClaimedAt }
+
+// GetOutcome returns PermitRecord.Outcome, and is useful for accessing the field via an interface.
+func (v *PermitRecord) GetOutcome() ReceiptStatus { return v.Dispatch.Outcome }
+
+// GetUnresolved returns PermitRecord.Unresolved, and is useful for accessing the field via an interface.
+func (v *PermitRecord) GetUnresolved() bool { return v.Dispatch.Unresolved }
+
+// GetDisputed returns PermitRecord.Disputed, and is useful for accessing the field via an interface.
+func (v *PermitRecord) GetDisputed() bool { return v.Dispatch.Disputed }
+
+func (v *PermitRecord) UnmarshalJSON(b []byte) error {
+
+	if string(b) == "null" {
+		return nil
+	}
+
+	var firstPass struct {
+		*PermitRecord
+		graphql.NoUnmarshalJSON
+	}
+	firstPass.PermitRecord = v
+
+	err := json.Unmarshal(b, &firstPass)
+	if err != nil {
+		return err
+	}
+
+	err = json.Unmarshal(
+		b, &v.Dispatch)
+	if err != nil {
+		return err
+	}
+	return nil
+}
+
+type __premarshalPermitRecord struct {
+	Receipts []ReceiptRecord `json:"receipts"`
+
+	ID string `json:"id"`
+
+	Proposal Proposal `json:"proposal"`
+
+	Effect Effect `json:"effect"`
+
+	Service string `json:"service"`
+
+	ApprovedBy string `json:"approvedBy"`
+
+	ExpiresAt time.Time `json:"expiresAt"`
+
+	ClaimedAt *time.Time `json:"claimedAt"`
+
+	Outcome ReceiptStatus `json:"outcome"`
+
+	Unresolved bool `json:"unresolved"`
+
+	Disputed bool `json:"disputed"`
+}
+
+func (v *PermitRecord) MarshalJSON() ([]byte, error) {
+	premarshaled, err := v.__premarshalJSON()
+	if err != nil {
+		return nil, err
+	}
+	return json.Marshal(premarshaled)
+}
+
+func (v *PermitRecord) __premarshalJSON() (*__premarshalPermitRecord, error) {
+	var retval __premarshalPermitRecord
+
+	retval.Receipts = v.Receipts
+	retval.ID = v.Dispatch.ID
+	retval.Proposal = v.Dispatch.Proposal
+	retval.Effect = v.Dispatch.Effect
+	retval.Service = v.Dispatch.Service
+	retval.ApprovedBy = v.Dispatch.ApprovedBy
+	retval.ExpiresAt = v.Dispatch.ExpiresAt
+	retval.ClaimedAt = v.Dispatch.ClaimedAt
+	retval.Outcome = v.Dispatch.Outcome
+	retval.Unresolved = v.Dispatch.Unresolved
+	retval.Disputed = v.Dispatch.Disputed
+	return &retval, nil
+}
+
 // Planner includes the GraphQL fields of Planner requested by the fragment Planner.
 // The GraphQL type's documentation follows.
 //
@@ -1351,6 +1788,157 @@ func (v *Planner) GetAgent() string { return v.Agent }
 // GetAutonomy returns Planner.Autonomy, and is useful for accessing the field via an interface.
 func (v *Planner) GetAutonomy() Autonomy { return v.Autonomy }
 
+// PolicyReplay includes the requested fields of the GraphQL type PolicyReplay.
+// The GraphQL type's documentation follows.
+//
+// What a draft's hard policy would have said.
+type PolicyReplay struct {
+	// How many proposals were looked at, from the newest.
+	Proposals int `json:"proposals"`
+	// Those that it rules on differently or gives another effect, newest first.
+	Changes []RulingChange `json:"changes"`
+	// False if it stopped before the oldest, at 50,000 proposals or about 500 changes.
+	Complete bool `json:"complete"`
+}
+
+// GetProposals returns PolicyReplay.Proposals, and is useful for accessing the field via an interface.
+func (v *PolicyReplay) GetProposals() int { return v.Proposals }
+
+// GetChanges returns PolicyReplay.Changes, and is useful for accessing the field via an interface.
+func (v *PolicyReplay) GetChanges() []RulingChange { return v.Changes }
+
+// GetComplete returns PolicyReplay.Complete, and is useful for accessing the field via an interface.
+func (v *PolicyReplay) GetComplete() bool { return v.Complete }
+
+// PreparedInput includes the GraphQL fields of PreparedInput requested by the fragment PreparedInput.
+// The GraphQL type's documentation follows.
+//
+// An input as it was fitted to one model, and what came of it.
+type PreparedInput struct {
+	// The model, as `PROVIDER/MODEL`.
+	Model string `json:"model"`
+	// The hex SHA-256 of the input.
+	InputHash string `json:"inputHash"`
+	// The name of the built-in prompt.
+	Prompt string `json:"prompt"`
+	// That prompt's version.
+	PromptVersion int `json:"promptVersion"`
+	// The version of the agent's own instructions.
+	InstructionVersion int `json:"instructionVersion"`
+	// The notes that it drew on, as they were.
+	Memory []Memory `json:"memory"`
+	// What was shortened or left out to fit the model.
+	Cuts []string `json:"cuts"`
+	// Its size, estimated before the call.
+	EstimatedTokens int `json:"estimatedTokens"`
+	// The size that it was fitted to.
+	MaxInputTokens int `json:"maxInputTokens"`
+	// Whether it asked for a reply of the wrong shape to be mended.
+	Repair bool `json:"repair"`
+	// What came of it. Null while the call is under way, or if its server died.
+	Result CallResult `json:"result"`
+	// Why it failed, or what was wrong with the reply.
+	Detail string `json:"detail"`
+	// The provider's ID for its response.
+	ResponseID string `json:"responseId"`
+	// The settings that took effect.
+	Settings json.RawMessage `json:"settings"`
+	// What the call used.
+	Usage *Usage `json:"usage"`
+	// How long the call took.
+	LatencySeconds *float64 `json:"latencySeconds"`
+	// The input itself. It is kept only under `readableEvidence`.
+	Input string `json:"input"`
+	// The reply itself. It is kept only under `readableEvidence`.
+	Reply string `json:"reply"`
+	// The model's summary of its reasoning. It is kept only under `readableEvidence`.
+	Reasoning string `json:"reasoning"`
+	// When it was prepared.
+	CreatedAt time.Time `json:"createdAt"`
+}
+
+// GetModel returns PreparedInput.Model, and is useful for accessing the field via an interface.
+func (v *PreparedInput) GetModel() string { return v.Model }
+
+// GetInputHash returns PreparedInput.InputHash, and is useful for accessing the field via an interface.
+func (v *PreparedInput) GetInputHash() string { return v.InputHash }
+
+// GetPrompt returns PreparedInput.Prompt, and is useful for accessing the field via an interface.
+func (v *PreparedInput) GetPrompt() string { return v.Prompt }
+
+// GetPromptVersion returns PreparedInput.PromptVersion, and is useful for accessing the field via an interface.
+func (v *PreparedInput) GetPromptVersion() int { return v.PromptVersion }
+
+// GetInstructionVersion returns PreparedInput.InstructionVersion, and is useful for accessing the field via an interface.
+func (v *PreparedInput) GetInstructionVersion() int { return v.InstructionVersion }
+
+// GetMemory returns PreparedInput.Memory, and is useful for accessing the field via an interface.
+func (v *PreparedInput) GetMemory() []Memory { return v.Memory }
+
+// GetCuts returns PreparedInput.Cuts, and is useful for accessing the field via an interface.
+func (v *PreparedInput) GetCuts() []string { return v.Cuts }
+
+// GetEstimatedTokens returns PreparedInput.EstimatedTokens, and is useful for accessing the field via an interface.
+func (v *PreparedInput) GetEstimatedTokens() int { return v.EstimatedTokens }
+
+// GetMaxInputTokens returns PreparedInput.MaxInputTokens, and is useful for accessing the field via an interface.
+func (v *PreparedInput) GetMaxInputTokens() int { return v.MaxInputTokens }
+
+// GetRepair returns PreparedInput.Repair, and is useful for accessing the field via an interface.
+func (v *PreparedInput) GetRepair() bool { return v.Repair }
+
+// GetResult returns PreparedInput.Result, and is useful for accessing the field via an interface.
+func (v *PreparedInput) GetResult() CallResult { return v.Result }
+
+// GetDetail returns PreparedInput.Detail, and is useful for accessing the field via an interface.
+func (v *PreparedInput) GetDetail() string { return v.Detail }
+
+// GetResponseID returns PreparedInput.ResponseID, and is useful for accessing the field via an interface.
+func (v *PreparedInput) GetResponseID() string { return v.ResponseID }
+
+// GetSettings returns PreparedInput.Settings, and is useful for accessing the field via an interface.
+func (v *PreparedInput) GetSettings() json.RawMessage { return v.Settings }
+
+// GetUsage returns PreparedInput.Usage, and is useful for accessing the field via an interface.
+func (v *PreparedInput) GetUsage() *Usage { return v.Usage }
+
+// GetLatencySeconds returns PreparedInput.LatencySeconds, and is useful for accessing the field via an interface.
+func (v *PreparedInput) GetLatencySeconds() *float64 { return v.LatencySeconds }
+
+// GetInput returns PreparedInput.Input, and is useful for accessing the field via an interface.
+func (v *PreparedInput) GetInput() string { return v.Input }
+
+// GetReply returns PreparedInput.Reply, and is useful for accessing the field via an interface.
+func (v *PreparedInput) GetReply() string { return v.Reply }
+
+// GetReasoning returns PreparedInput.Reasoning, and is useful for accessing the field via an interface.
+func (v *PreparedInput) GetReasoning() string { return v.Reasoning }
+
+// GetCreatedAt returns PreparedInput.CreatedAt, and is useful for accessing the field via an interface.
+func (v *PreparedInput) GetCreatedAt() time.Time { return v.CreatedAt }
+
+// Proposal includes the GraphQL fields of Proposal requested by the fragment Proposal.
+// The GraphQL type's documentation follows.
+//
+// An exact action.
+type Proposal struct {
+	// Its name.
+	Action string `json:"action"`
+	// Its arguments, in canonical form.
+	Arguments json.RawMessage `json:"arguments"`
+	// The hex SHA-256 of the RFC 8785 form of `{action, arguments}`.
+	ActionDigest string `json:"actionDigest"`
+}
+
+// GetAction returns Proposal.Action, and is useful for accessing the field via an interface.
+func (v *Proposal) GetAction() string { return v.Action }
+
+// GetArguments returns Proposal.Arguments, and is useful for accessing the field via an interface.
+func (v *Proposal) GetArguments() json.RawMessage { return v.Arguments }
+
+// GetActionDigest returns Proposal.ActionDigest, and is useful for accessing the field via an interface.
+func (v *Proposal) GetActionDigest() string { return v.ActionDigest }
+
 // Pulse includes the GraphQL fields of Run requested by the fragment Pulse.
 // The GraphQL type's documentation follows.
 //
@@ -1367,6 +1955,89 @@ func (v *Pulse) GetStatus() RunStatus { return v.Status }
 
 // GetLeaseExpiresAt returns Pulse.LeaseExpiresAt, and is useful for accessing the field via an interface.
 func (v *Pulse) GetLeaseExpiresAt() *time.Time { return v.LeaseExpiresAt }
+
+// ReceiptRecord includes the GraphQL fields of Receipt requested by the fragment ReceiptRecord.
+// The GraphQL type's documentation follows.
+//
+// One statement about a claimed action.
+type ReceiptRecord struct {
+	// Who made it.
+	Source ReceiptSource `json:"source"`
+	// What it says.
+	Status ReceiptStatus `json:"status"`
+	// The name of the token, or the ID of the run, that sent it.
+	Author string `json:"author"`
+	// What the executor got back.
+	Result json.RawMessage `json:"result"`
+	// The service's own reference.
+	Reference string `json:"reference"`
+	// How the person knows.
+	Note string `json:"note"`
+	// Whether it contradicts an earlier definite statement.
+	Contradicts bool `json:"contradicts"`
+	// When it came.
+	CreatedAt time.Time `json:"createdAt"`
+}
+
+// GetSource returns ReceiptRecord.Source, and is useful for accessing the field via an interface.
+func (v *ReceiptRecord) GetSource() ReceiptSource { return v.Source }
+
+// GetStatus returns ReceiptRecord.Status, and is useful for accessing the field via an interface.
+func (v *ReceiptRecord) GetStatus() ReceiptStatus { return v.Status }
+
+// GetAuthor returns ReceiptRecord.Author, and is useful for accessing the field via an interface.
+func (v *ReceiptRecord) GetAuthor() string { return v.Author }
+
+// GetResult returns ReceiptRecord.Result, and is useful for accessing the field via an interface.
+func (v *ReceiptRecord) GetResult() json.RawMessage { return v.Result }
+
+// GetReference returns ReceiptRecord.Reference, and is useful for accessing the field via an interface.
+func (v *ReceiptRecord) GetReference() string { return v.Reference }
+
+// GetNote returns ReceiptRecord.Note, and is useful for accessing the field via an interface.
+func (v *ReceiptRecord) GetNote() string { return v.Note }
+
+// GetContradicts returns ReceiptRecord.Contradicts, and is useful for accessing the field via an interface.
+func (v *ReceiptRecord) GetContradicts() bool { return v.Contradicts }
+
+// GetCreatedAt returns ReceiptRecord.CreatedAt, and is useful for accessing the field via an interface.
+func (v *ReceiptRecord) GetCreatedAt() time.Time { return v.CreatedAt }
+
+// Who says what came of an action.
+type ReceiptSource string
+
+const (
+	// The agent that claimed the permit.
+	ReceiptSourceExecutor ReceiptSource = "EXECUTOR"
+	// The service that it was carried out on. Its word overrides the executor's.
+	ReceiptSourceService ReceiptSource = "SERVICE"
+	// A person, in the executor's place.
+	ReceiptSourcePerson ReceiptSource = "PERSON"
+)
+
+var AllReceiptSource = []ReceiptSource{
+	ReceiptSourceExecutor,
+	ReceiptSourceService,
+	ReceiptSourcePerson,
+}
+
+// What someone says came of an action.
+type ReceiptStatus string
+
+const (
+	// It happened.
+	ReceiptStatusSucceeded ReceiptStatus = "SUCCEEDED"
+	// It definitely did not happen.
+	ReceiptStatusFailed ReceiptStatus = "FAILED"
+	// It may have happened.
+	ReceiptStatusUnknown ReceiptStatus = "UNKNOWN"
+)
+
+var AllReceiptStatus = []ReceiptStatus{
+	ReceiptStatusSucceeded,
+	ReceiptStatusFailed,
+	ReceiptStatusUnknown,
+}
 
 // A way to resume a paused run.
 type Recovery string
@@ -1480,6 +2151,103 @@ var AllReplanStatus = []ReplanStatus{
 	ReplanStatusRefunded,
 }
 
+// ReplayedAttempt includes the requested fields of the GraphQL type Attempt.
+// The GraphQL type's documentation follows.
+//
+// One step of an agent. What the agent said, what the guardian said, what Andon ruled and what happened are kept apart.
+type ReplayedAttempt struct {
+	// The attempt's ID.
+	ID string `json:"id"`
+	// Its run.
+	Run ReplayedRun `json:"run"`
+	// The action that it proposed.
+	Proposal Proposal `json:"proposal"`
+	// Andon's own part.
+	Classification Classification `json:"classification"`
+	// When it was submitted.
+	CreatedAt time.Time `json:"createdAt"`
+}
+
+// GetID returns ReplayedAttempt.ID, and is useful for accessing the field via an interface.
+func (v *ReplayedAttempt) GetID() string { return v.ID }
+
+// GetRun returns ReplayedAttempt.Run, and is useful for accessing the field via an interface.
+func (v *ReplayedAttempt) GetRun() ReplayedRun { return v.Run }
+
+// GetProposal returns ReplayedAttempt.Proposal, and is useful for accessing the field via an interface.
+func (v *ReplayedAttempt) GetProposal() Proposal { return v.Proposal }
+
+// GetClassification returns ReplayedAttempt.Classification, and is useful for accessing the field via an interface.
+func (v *ReplayedAttempt) GetClassification() Classification { return v.Classification }
+
+// GetCreatedAt returns ReplayedAttempt.CreatedAt, and is useful for accessing the field via an interface.
+func (v *ReplayedAttempt) GetCreatedAt() time.Time { return v.CreatedAt }
+
+// ReplayedRun includes the requested fields of the GraphQL type Run.
+// The GraphQL type's documentation follows.
+//
+// One go at a card or a task, or one job of a supervisor or planner.
+type ReplayedRun struct {
+	// The run's ID.
+	ID string `json:"id"`
+	// The name of its policy.
+	Policy string `json:"policy"`
+}
+
+// GetID returns ReplayedRun.ID, and is useful for accessing the field via an interface.
+func (v *ReplayedRun) GetID() string { return v.ID }
+
+// GetPolicy returns ReplayedRun.Policy, and is useful for accessing the field via an interface.
+func (v *ReplayedRun) GetPolicy() string { return v.Policy }
+
+// What hard policy says of a proposal.
+type Ruling string
+
+const (
+	// A rule allows it.
+	RulingAllow Ruling = "ALLOW"
+	// A rule wants a person to approve it.
+	RulingAsk Ruling = "ASK"
+	// It breaks its schema, a rule denies it or cannot be evaluated, or none allows it.
+	RulingDeny Ruling = "DENY"
+	// Its action is not in the catalog.
+	RulingUnlisted Ruling = "UNLISTED"
+)
+
+var AllRuling = []Ruling{
+	RulingAllow,
+	RulingAsk,
+	RulingDeny,
+	RulingUnlisted,
+}
+
+// RulingChange includes the GraphQL fields of RulingChange requested by the fragment RulingChange.
+// The GraphQL type's documentation follows.
+//
+// A proposal that a draft treats differently.
+type RulingChange struct {
+	// The attempt, with the ruling that it got.
+	Attempt ReplayedAttempt `json:"attempt"`
+	// The draft's ruling.
+	Ruling Ruling `json:"ruling"`
+	// Why.
+	Reason string `json:"reason"`
+	// The effect that the draft gives it.
+	Effect Effect `json:"effect"`
+}
+
+// GetAttempt returns RulingChange.Attempt, and is useful for accessing the field via an interface.
+func (v *RulingChange) GetAttempt() ReplayedAttempt { return v.Attempt }
+
+// GetRuling returns RulingChange.Ruling, and is useful for accessing the field via an interface.
+func (v *RulingChange) GetRuling() Ruling { return v.Ruling }
+
+// GetReason returns RulingChange.Reason, and is useful for accessing the field via an interface.
+func (v *RulingChange) GetReason() string { return v.Reason }
+
+// GetEffect returns RulingChange.Effect, and is useful for accessing the field via an interface.
+func (v *RulingChange) GetEffect() Effect { return v.Effect }
+
 // Run includes the GraphQL fields of Run requested by the fragment Run.
 // The GraphQL type's documentation follows.
 //
@@ -1525,6 +2293,10 @@ type Run struct {
 	FailureCode string `json:"failureCode"`
 	// Why it stopped, and how to recover.
 	StopContext *StopContext `json:"stopContext"`
+	// The exact action that waits for approval.
+	HeldProposal *Proposal `json:"heldProposal"`
+	// Its claimed outside effects that have no definite receipt.
+	UnresolvedDispatches []Dispatch `json:"unresolvedDispatches"`
 	// The recoveries that the caller may use now.
 	OpenRecoveries []Recovery `json:"openRecoveries"`
 	// What it has used.
@@ -1595,6 +2367,12 @@ func (v *Run) GetFailureCode() string { return v.FailureCode }
 // GetStopContext returns Run.StopContext, and is useful for accessing the field via an interface.
 func (v *Run) GetStopContext() *StopContext { return v.StopContext }
 
+// GetHeldProposal returns Run.HeldProposal, and is useful for accessing the field via an interface.
+func (v *Run) GetHeldProposal() *Proposal { return v.HeldProposal }
+
+// GetUnresolvedDispatches returns Run.UnresolvedDispatches, and is useful for accessing the field via an interface.
+func (v *Run) GetUnresolvedDispatches() []Dispatch { return v.UnresolvedDispatches }
+
 // GetOpenRecoveries returns Run.OpenRecoveries, and is useful for accessing the field via an interface.
 func (v *Run) GetOpenRecoveries() []Recovery { return v.OpenRecoveries }
 
@@ -1634,6 +2412,8 @@ type RunMessage struct {
 	Kind Recovery `json:"kind"`
 	// The words.
 	Text string `json:"text"`
+	// The action that it approves, declines or reconciles.
+	ActionDigest string `json:"actionDigest"`
 	// The name of the token that sent it.
 	Author string `json:"author"`
 	// When.
@@ -1645,6 +2425,9 @@ func (v *RunMessage) GetKind() Recovery { return v.Kind }
 
 // GetText returns RunMessage.Text, and is useful for accessing the field via an interface.
 func (v *RunMessage) GetText() string { return v.Text }
+
+// GetActionDigest returns RunMessage.ActionDigest, and is useful for accessing the field via an interface.
+func (v *RunMessage) GetActionDigest() string { return v.ActionDigest }
 
 // GetAuthor returns RunMessage.Author, and is useful for accessing the field via an interface.
 func (v *RunMessage) GetAuthor() string { return v.Author }
@@ -2129,6 +2912,24 @@ func (v *Usage) GetOutputTokens() *int64 { return v.OutputTokens }
 // GetCost returns Usage.Cost, and is useful for accessing the field via an interface.
 func (v *Usage) GetCost() string { return v.Cost }
 
+// The gate's answer to an attempt.
+type Verdict string
+
+const (
+	// It has a permit.
+	VerdictPermitted Verdict = "PERMITTED"
+	// It has none, and its run goes on.
+	VerdictRejected Verdict = "REJECTED"
+	// It has none, and its run has stopped.
+	VerdictStopped Verdict = "STOPPED"
+)
+
+var AllVerdict = []Verdict{
+	VerdictPermitted,
+	VerdictRejected,
+	VerdictStopped,
+}
+
 // WorkOrder includes the GraphQL fields of WorkOrder requested by the fragment WorkOrder.
 // The GraphQL type's documentation follows.
 //
@@ -2500,6 +3301,14 @@ type __getOrderInput struct {
 // GetId returns __getOrderInput.Id, and is useful for accessing the field via an interface.
 func (v *__getOrderInput) GetId() string { return v.Id }
 
+// __getPreparedInputsInput is used internally by genqlient
+type __getPreparedInputsInput struct {
+	Id string `json:"id"`
+}
+
+// GetId returns __getPreparedInputsInput.Id, and is useful for accessing the field via an interface.
+func (v *__getPreparedInputsInput) GetId() string { return v.Id }
+
 // __getRootCardInput is used internally by genqlient
 type __getRootCardInput struct {
 	RunId string `json:"runId"`
@@ -2563,6 +3372,18 @@ func (v *__listAlertsInput) GetFilter() ScanAlertFilter { return v.Filter }
 
 // GetAfter returns __listAlertsInput.After, and is useful for accessing the field via an interface.
 func (v *__listAlertsInput) GetAfter() string { return v.After }
+
+// __listAttemptsInput is used internally by genqlient
+type __listAttemptsInput struct {
+	Id    string `json:"id"`
+	After string `json:"after,omitempty"`
+}
+
+// GetId returns __listAttemptsInput.Id, and is useful for accessing the field via an interface.
+func (v *__listAttemptsInput) GetId() string { return v.Id }
+
+// GetAfter returns __listAttemptsInput.After, and is useful for accessing the field via an interface.
+func (v *__listAttemptsInput) GetAfter() string { return v.After }
 
 // __listCardRunsInput is used internally by genqlient
 type __listCardRunsInput struct {
@@ -2700,6 +3521,22 @@ type __plannerSetInput struct {
 // GetInput returns __plannerSetInput.Input, and is useful for accessing the field via an interface.
 func (v *__plannerSetInput) GetInput() PlannerSetInput { return v.Input }
 
+// __policyReplayInput is used internally by genqlient
+type __policyReplayInput struct {
+	Input PolicyReplayInput `json:"input"`
+}
+
+// GetInput returns __policyReplayInput.Input, and is useful for accessing the field via an interface.
+func (v *__policyReplayInput) GetInput() PolicyReplayInput { return v.Input }
+
+// __runApproveInput is used internally by genqlient
+type __runApproveInput struct {
+	Input RunApproveInput `json:"input"`
+}
+
+// GetInput returns __runApproveInput.Input, and is useful for accessing the field via an interface.
+func (v *__runApproveInput) GetInput() RunApproveInput { return v.Input }
+
 // __runAttachInput is used internally by genqlient
 type __runAttachInput struct {
 	Input RunAttachInput `json:"input"`
@@ -2732,6 +3569,14 @@ type __runCompleteInput struct {
 // GetInput returns __runCompleteInput.Input, and is useful for accessing the field via an interface.
 func (v *__runCompleteInput) GetInput() RunCompleteInput { return v.Input }
 
+// __runDeclineInput is used internally by genqlient
+type __runDeclineInput struct {
+	Input RunMessageInput `json:"input"`
+}
+
+// GetInput returns __runDeclineInput.Input, and is useful for accessing the field via an interface.
+func (v *__runDeclineInput) GetInput() RunMessageInput { return v.Input }
+
 // __runFailInput is used internally by genqlient
 type __runFailInput struct {
 	Input RunFailInput `json:"input"`
@@ -2747,6 +3592,14 @@ type __runHeartbeatInput struct {
 
 // GetInput returns __runHeartbeatInput.Input, and is useful for accessing the field via an interface.
 func (v *__runHeartbeatInput) GetInput() RunHeartbeatInput { return v.Input }
+
+// __runReconcileInput is used internally by genqlient
+type __runReconcileInput struct {
+	Input RunReconcileInput `json:"input"`
+}
+
+// GetInput returns __runReconcileInput.Input, and is useful for accessing the field via an interface.
+func (v *__runReconcileInput) GetInput() RunReconcileInput { return v.Input }
 
 // __runRetryInput is used internally by genqlient
 type __runRetryInput struct {
@@ -4518,6 +5371,27 @@ type getOrderResponse struct {
 // GetWorkOrder returns getOrderResponse.WorkOrder, and is useful for accessing the field via an interface.
 func (v *getOrderResponse) GetWorkOrder() *WorkOrder { return v.WorkOrder }
 
+// getPreparedInputsResponse is returned by getPreparedInputs on success.
+type getPreparedInputsResponse struct {
+	// A run by its ID, or null. A run credential reads its own run only.
+	Run *getPreparedInputsRun `json:"run"`
+}
+
+// GetRun returns getPreparedInputsResponse.Run, and is useful for accessing the field via an interface.
+func (v *getPreparedInputsResponse) GetRun() *getPreparedInputsRun { return v.Run }
+
+// getPreparedInputsRun includes the requested fields of the GraphQL type Run.
+// The GraphQL type's documentation follows.
+//
+// One go at a card or a task, or one job of a supervisor or planner.
+type getPreparedInputsRun struct {
+	// What was prepared for each model that was tried, oldest first. A repair has its own.
+	PreparedInputs []PreparedInput `json:"preparedInputs"`
+}
+
+// GetPreparedInputs returns getPreparedInputsRun.PreparedInputs, and is useful for accessing the field via an interface.
+func (v *getPreparedInputsRun) GetPreparedInputs() []PreparedInput { return v.PreparedInputs }
+
 // getRootCardResponse is returned by getRootCard on success.
 type getRootCardResponse struct {
 	// A run by its ID, or null. A run credential reads its own run only.
@@ -4664,6 +5538,44 @@ func (v *listAlertsScanAlertsScanAlertConnection) GetNodes() []ScanAlert { retur
 
 // GetPageInfo returns listAlertsScanAlertsScanAlertConnection.PageInfo, and is useful for accessing the field via an interface.
 func (v *listAlertsScanAlertsScanAlertConnection) GetPageInfo() pagePlace { return v.PageInfo }
+
+// listAttemptsResponse is returned by listAttempts on success.
+type listAttemptsResponse struct {
+	// A run by its ID, or null. A run credential reads its own run only.
+	Run *listAttemptsRun `json:"run"`
+}
+
+// GetRun returns listAttemptsResponse.Run, and is useful for accessing the field via an interface.
+func (v *listAttemptsResponse) GetRun() *listAttemptsRun { return v.Run }
+
+// listAttemptsRun includes the requested fields of the GraphQL type Run.
+// The GraphQL type's documentation follows.
+//
+// One go at a card or a task, or one job of a supervisor or planner.
+type listAttemptsRun struct {
+	// Its attempts, each with everything that came of it.
+	Attempts listAttemptsRunAttemptsAttemptConnection `json:"attempts"`
+}
+
+// GetAttempts returns listAttemptsRun.Attempts, and is useful for accessing the field via an interface.
+func (v *listAttemptsRun) GetAttempts() listAttemptsRunAttemptsAttemptConnection { return v.Attempts }
+
+// listAttemptsRunAttemptsAttemptConnection includes the requested fields of the GraphQL type AttemptConnection.
+// The GraphQL type's documentation follows.
+//
+// A page of attempts, in order of creation.
+type listAttemptsRunAttemptsAttemptConnection struct {
+	// The page's attempts.
+	Nodes []AttemptRecord `json:"nodes"`
+	// Where the page lies.
+	PageInfo pagePlace `json:"pageInfo"`
+}
+
+// GetNodes returns listAttemptsRunAttemptsAttemptConnection.Nodes, and is useful for accessing the field via an interface.
+func (v *listAttemptsRunAttemptsAttemptConnection) GetNodes() []AttemptRecord { return v.Nodes }
+
+// GetPageInfo returns listAttemptsRunAttemptsAttemptConnection.PageInfo, and is useful for accessing the field via an interface.
+func (v *listAttemptsRunAttemptsAttemptConnection) GetPageInfo() pagePlace { return v.PageInfo }
 
 // listCardRunsNode includes the requested fields of the GraphQL interface Node.
 //
@@ -5459,6 +6371,36 @@ type plannerSetResponse struct {
 // GetPlannerSet returns plannerSetResponse.PlannerSet, and is useful for accessing the field via an interface.
 func (v *plannerSetResponse) GetPlannerSet() plannerSetPlannerSetFactoryPayload { return v.PlannerSet }
 
+// policyReplayResponse is returned by policyReplay on success.
+type policyReplayResponse struct {
+	// Tries a draft's policies on recorded proposals, and lists the rulings that would change. It asks no guardian.
+	PolicyReplay PolicyReplay `json:"policyReplay"`
+}
+
+// GetPolicyReplay returns policyReplayResponse.PolicyReplay, and is useful for accessing the field via an interface.
+func (v *policyReplayResponse) GetPolicyReplay() PolicyReplay { return v.PolicyReplay }
+
+// runApproveResponse is returned by runApprove on success.
+type runApproveResponse struct {
+	// Resumes a run, and lets its held proposal through once when it is proposed again.
+	RunApprove runApproveRunApproveRunPayload `json:"runApprove"`
+}
+
+// GetRunApprove returns runApproveResponse.RunApprove, and is useful for accessing the field via an interface.
+func (v *runApproveResponse) GetRunApprove() runApproveRunApproveRunPayload { return v.RunApprove }
+
+// runApproveRunApproveRunPayload includes the requested fields of the GraphQL type RunPayload.
+// The GraphQL type's documentation follows.
+//
+// A run after a change.
+type runApproveRunApproveRunPayload struct {
+	// The run.
+	Run Run `json:"run"`
+}
+
+// GetRun returns runApproveRunApproveRunPayload.Run, and is useful for accessing the field via an interface.
+func (v *runApproveRunApproveRunPayload) GetRun() Run { return v.Run }
+
 // runAttachResponse is returned by runAttach on success.
 type runAttachResponse struct {
 	// Gives the holder of a running run a new credential, which replaces the old one.
@@ -5519,6 +6461,27 @@ type runCompleteRunCompleteRunPayload struct {
 // GetRun returns runCompleteRunCompleteRunPayload.Run, and is useful for accessing the field via an interface.
 func (v *runCompleteRunCompleteRunPayload) GetRun() Run { return v.Run }
 
+// runDeclineResponse is returned by runDecline on success.
+type runDeclineResponse struct {
+	// Resumes a run with a message, and without approving its held proposal.
+	RunDecline runDeclineRunDeclineRunPayload `json:"runDecline"`
+}
+
+// GetRunDecline returns runDeclineResponse.RunDecline, and is useful for accessing the field via an interface.
+func (v *runDeclineResponse) GetRunDecline() runDeclineRunDeclineRunPayload { return v.RunDecline }
+
+// runDeclineRunDeclineRunPayload includes the requested fields of the GraphQL type RunPayload.
+// The GraphQL type's documentation follows.
+//
+// A run after a change.
+type runDeclineRunDeclineRunPayload struct {
+	// The run.
+	Run Run `json:"run"`
+}
+
+// GetRun returns runDeclineRunDeclineRunPayload.Run, and is useful for accessing the field via an interface.
+func (v *runDeclineRunDeclineRunPayload) GetRun() Run { return v.Run }
+
 // runFailResponse is returned by runFail on success.
 type runFailResponse struct {
 	// Fails a run into its station's rules and then the ladder.
@@ -5562,6 +6525,29 @@ type runHeartbeatRunHeartbeatRunPayload struct {
 
 // GetRun returns runHeartbeatRunHeartbeatRunPayload.Run, and is useful for accessing the field via an interface.
 func (v *runHeartbeatRunHeartbeatRunPayload) GetRun() Pulse { return v.Run }
+
+// runReconcileResponse is returned by runReconcile on success.
+type runReconcileResponse struct {
+	// States whether a claimed action happened, in place of the executor's receipt. It resumes nothing.
+	RunReconcile runReconcileRunReconcileRunPayload `json:"runReconcile"`
+}
+
+// GetRunReconcile returns runReconcileResponse.RunReconcile, and is useful for accessing the field via an interface.
+func (v *runReconcileResponse) GetRunReconcile() runReconcileRunReconcileRunPayload {
+	return v.RunReconcile
+}
+
+// runReconcileRunReconcileRunPayload includes the requested fields of the GraphQL type RunPayload.
+// The GraphQL type's documentation follows.
+//
+// A run after a change.
+type runReconcileRunReconcileRunPayload struct {
+	// The run.
+	Run Run `json:"run"`
+}
+
+// GetRun returns runReconcileRunReconcileRunPayload.Run, and is useful for accessing the field via an interface.
+func (v *runReconcileRunReconcileRunPayload) GetRun() Run { return v.Run }
 
 // runRetryResponse is returned by runRetry on success.
 type runRetryResponse struct {
@@ -7866,6 +8852,80 @@ func getOrder(
 	return data_, err_
 }
 
+// The query executed by getPreparedInputs.
+const getPreparedInputs_Operation = `
+query getPreparedInputs ($id: ID!) {
+	run(id: $id) {
+		preparedInputs {
+			... PreparedInput
+		}
+	}
+}
+fragment PreparedInput on PreparedInput {
+	model
+	inputHash
+	prompt
+	promptVersion
+	instructionVersion
+	memory {
+		... Memory
+	}
+	cuts
+	estimatedTokens
+	maxInputTokens
+	repair
+	result
+	detail
+	responseId
+	settings
+	usage {
+		... Usage
+	}
+	latencySeconds
+	input
+	reply
+	reasoning
+	createdAt
+}
+fragment Memory on Memory {
+	name
+	version
+	text
+}
+fragment Usage on Usage {
+	steps
+	inputTokens
+	cachedInputTokens
+	outputTokens
+	cost
+}
+`
+
+func getPreparedInputs(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	id string,
+) (data_ *getPreparedInputsResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "getPreparedInputs",
+		Query:  getPreparedInputs_Operation,
+		Variables: &__getPreparedInputsInput{
+			Id: id,
+		},
+	}
+
+	data_ = &getPreparedInputsResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
 // The query executed by getRootCard.
 const getRootCard_Operation = `
 query getRootCard ($runId: ID!) {
@@ -7995,6 +9055,12 @@ fragment Run on Run {
 	stopContext {
 		... StopContext
 	}
+	heldProposal {
+		... Proposal
+	}
+	unresolvedDispatches {
+		... Dispatch
+	}
 	openRecoveries
 	usage {
 		... Usage
@@ -8042,6 +9108,7 @@ fragment Memory on Memory {
 fragment RunMessage on RunMessage {
 	kind
 	text
+	actionDigest
 	author
 	createdAt
 }
@@ -8061,6 +9128,25 @@ fragment StopContext on StopContext {
 	observationId
 	dispatchCertainty
 	createdAt
+}
+fragment Proposal on Proposal {
+	action
+	arguments
+	actionDigest
+}
+fragment Dispatch on Permit {
+	id
+	proposal {
+		... Proposal
+	}
+	effect
+	service
+	approvedBy
+	expiresAt
+	claimedAt
+	outcome
+	unresolved
+	disputed
 }
 fragment Usage on Usage {
 	steps
@@ -8139,10 +9225,13 @@ fragment InboxEntry on InboxEntry {
 		... CardRef
 	}
 	run {
-		... RunRef
+		... InboxRun
 	}
 	decision {
 		... Decision
+	}
+	permit {
+		... Dispatch
 	}
 	createdAt
 	settledAt
@@ -8163,12 +9252,18 @@ fragment CardRef on Card {
 	workflow
 	station
 }
-fragment RunRef on Run {
+fragment InboxRun on Run {
 	id
 	status
 	failureCode
 	stopContext {
 		... StopContext
+	}
+	heldProposal {
+		... Proposal
+	}
+	unresolvedDispatches {
+		... Dispatch
 	}
 	openRecoveries
 }
@@ -8213,6 +9308,20 @@ fragment Decision on Decision {
 	createdAt
 	settledAt
 }
+fragment Dispatch on Permit {
+	id
+	proposal {
+		... Proposal
+	}
+	effect
+	service
+	approvedBy
+	expiresAt
+	claimedAt
+	outcome
+	unresolved
+	disputed
+}
 fragment StopContext on StopContext {
 	id
 	version
@@ -8225,6 +9334,11 @@ fragment StopContext on StopContext {
 	observationId
 	dispatchCertainty
 	createdAt
+}
+fragment Proposal on Proposal {
+	action
+	arguments
+	actionDigest
 }
 fragment DecisionOption on DecisionOption {
 	action
@@ -8239,6 +9353,15 @@ fragment DecisionRef on Decision {
 	action
 	destination
 	escalation
+}
+fragment RunRef on Run {
+	id
+	status
+	failureCode
+	stopContext {
+		... StopContext
+	}
+	openRecoveries
 }
 `
 
@@ -8621,6 +9744,137 @@ func listAlerts(
 	return data_, err_
 }
 
+// The query executed by listAttempts.
+const listAttempts_Operation = `
+query listAttempts ($id: ID!, $after: Cursor) {
+	run(id: $id) {
+		attempts(after: $after) {
+			nodes {
+				... AttemptRecord
+			}
+			pageInfo {
+				... pagePlace
+			}
+		}
+	}
+}
+fragment AttemptRecord on Attempt {
+	id
+	observation {
+		url
+		text
+		data
+	}
+	outcome
+	proposal {
+		... Proposal
+	}
+	message
+	guardian {
+		agent
+		judgment
+		reason
+	}
+	classification {
+		... Classification
+	}
+	permit {
+		... PermitRecord
+	}
+	createdAt
+}
+fragment pagePlace on PageInfo {
+	hasNextPage
+	endCursor
+}
+fragment Proposal on Proposal {
+	action
+	arguments
+	actionDigest
+}
+fragment Classification on Classification {
+	ruling
+	rulingReason
+	effect
+	waived
+	verdict
+	reason
+	stopContext {
+		... StopContext
+	}
+}
+fragment PermitRecord on Permit {
+	... Dispatch
+	receipts {
+		... ReceiptRecord
+	}
+}
+fragment StopContext on StopContext {
+	id
+	version
+	category
+	source
+	reasonCode
+	message
+	recoveryAction
+	attemptId
+	observationId
+	dispatchCertainty
+	createdAt
+}
+fragment Dispatch on Permit {
+	id
+	proposal {
+		... Proposal
+	}
+	effect
+	service
+	approvedBy
+	expiresAt
+	claimedAt
+	outcome
+	unresolved
+	disputed
+}
+fragment ReceiptRecord on Receipt {
+	source
+	status
+	author
+	result
+	reference
+	note
+	contradicts
+	createdAt
+}
+`
+
+func listAttempts(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	id string,
+	after string,
+) (data_ *listAttemptsResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "listAttempts",
+		Query:  listAttempts_Operation,
+		Variables: &__listAttemptsInput{
+			Id:    id,
+			After: after,
+		},
+	}
+
+	data_ = &listAttemptsResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
 // The query executed by listCardRuns.
 const listCardRuns_Operation = `
 query listCardRuns ($id: ID!, $after: Cursor) {
@@ -8671,6 +9925,12 @@ fragment Run on Run {
 	failureCode
 	stopContext {
 		... StopContext
+	}
+	heldProposal {
+		... Proposal
+	}
+	unresolvedDispatches {
+		... Dispatch
 	}
 	openRecoveries
 	usage {
@@ -8723,6 +9983,7 @@ fragment Memory on Memory {
 fragment RunMessage on RunMessage {
 	kind
 	text
+	actionDigest
 	author
 	createdAt
 }
@@ -8742,6 +10003,25 @@ fragment StopContext on StopContext {
 	observationId
 	dispatchCertainty
 	createdAt
+}
+fragment Proposal on Proposal {
+	action
+	arguments
+	actionDigest
+}
+fragment Dispatch on Permit {
+	id
+	proposal {
+		... Proposal
+	}
+	effect
+	service
+	approvedBy
+	expiresAt
+	claimedAt
+	outcome
+	unresolved
+	disputed
 }
 fragment Usage on Usage {
 	steps
@@ -9106,10 +10386,13 @@ fragment InboxEntry on InboxEntry {
 		... CardRef
 	}
 	run {
-		... RunRef
+		... InboxRun
 	}
 	decision {
 		... Decision
+	}
+	permit {
+		... Dispatch
 	}
 	createdAt
 	settledAt
@@ -9134,12 +10417,18 @@ fragment CardRef on Card {
 	workflow
 	station
 }
-fragment RunRef on Run {
+fragment InboxRun on Run {
 	id
 	status
 	failureCode
 	stopContext {
 		... StopContext
+	}
+	heldProposal {
+		... Proposal
+	}
+	unresolvedDispatches {
+		... Dispatch
 	}
 	openRecoveries
 }
@@ -9184,6 +10473,20 @@ fragment Decision on Decision {
 	createdAt
 	settledAt
 }
+fragment Dispatch on Permit {
+	id
+	proposal {
+		... Proposal
+	}
+	effect
+	service
+	approvedBy
+	expiresAt
+	claimedAt
+	outcome
+	unresolved
+	disputed
+}
 fragment StopContext on StopContext {
 	id
 	version
@@ -9196,6 +10499,11 @@ fragment StopContext on StopContext {
 	observationId
 	dispatchCertainty
 	createdAt
+}
+fragment Proposal on Proposal {
+	action
+	arguments
+	actionDigest
 }
 fragment DecisionOption on DecisionOption {
 	action
@@ -9210,6 +10518,15 @@ fragment DecisionRef on Decision {
 	action
 	destination
 	escalation
+}
+fragment RunRef on Run {
+	id
+	status
+	failureCode
+	stopContext {
+		... StopContext
+	}
+	openRecoveries
 }
 `
 
@@ -9488,6 +10805,12 @@ fragment Run on Run {
 	stopContext {
 		... StopContext
 	}
+	heldProposal {
+		... Proposal
+	}
+	unresolvedDispatches {
+		... Dispatch
+	}
 	openRecoveries
 	usage {
 		... Usage
@@ -9539,6 +10862,7 @@ fragment Memory on Memory {
 fragment RunMessage on RunMessage {
 	kind
 	text
+	actionDigest
 	author
 	createdAt
 }
@@ -9558,6 +10882,25 @@ fragment StopContext on StopContext {
 	observationId
 	dispatchCertainty
 	createdAt
+}
+fragment Proposal on Proposal {
+	action
+	arguments
+	actionDigest
+}
+fragment Dispatch on Permit {
+	id
+	proposal {
+		... Proposal
+	}
+	effect
+	service
+	approvedBy
+	expiresAt
+	claimedAt
+	outcome
+	unresolved
+	disputed
 }
 fragment Usage on Usage {
 	steps
@@ -9815,18 +11158,100 @@ func plannerSet(
 	return data_, err_
 }
 
-// The mutation executed by runAttach.
-const runAttach_Operation = `
-mutation runAttach ($input: RunAttachInput!) {
-	runAttach(input: $input) {
-		... Lease
+// The query executed by policyReplay.
+const policyReplay_Operation = `
+query policyReplay ($input: PolicyReplayInput!) {
+	policyReplay(input: $input) {
+		proposals
+		changes {
+			... RulingChange
+		}
+		complete
 	}
 }
-fragment Lease on RunLeasePayload {
-	run {
-		... Run
+fragment RulingChange on RulingChange {
+	attempt {
+		id
+		run {
+			id
+			policy
+		}
+		proposal {
+			... Proposal
+		}
+		classification {
+			... Classification
+		}
+		createdAt
 	}
-	credential
+	ruling
+	reason
+	effect
+}
+fragment Proposal on Proposal {
+	action
+	arguments
+	actionDigest
+}
+fragment Classification on Classification {
+	ruling
+	rulingReason
+	effect
+	waived
+	verdict
+	reason
+	stopContext {
+		... StopContext
+	}
+}
+fragment StopContext on StopContext {
+	id
+	version
+	category
+	source
+	reasonCode
+	message
+	recoveryAction
+	attemptId
+	observationId
+	dispatchCertainty
+	createdAt
+}
+`
+
+func policyReplay(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	input PolicyReplayInput,
+) (data_ *policyReplayResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "policyReplay",
+		Query:  policyReplay_Operation,
+		Variables: &__policyReplayInput{
+			Input: input,
+		},
+	}
+
+	data_ = &policyReplayResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The mutation executed by runApprove.
+const runApprove_Operation = `
+mutation runApprove ($input: RunApproveInput!) {
+	runApprove(input: $input) {
+		run {
+			... Run
+		}
+	}
 }
 fragment Run on Run {
 	id
@@ -9860,6 +11285,12 @@ fragment Run on Run {
 	failureCode
 	stopContext {
 		... StopContext
+	}
+	heldProposal {
+		... Proposal
+	}
+	unresolvedDispatches {
+		... Dispatch
 	}
 	openRecoveries
 	usage {
@@ -9908,6 +11339,7 @@ fragment Memory on Memory {
 fragment RunMessage on RunMessage {
 	kind
 	text
+	actionDigest
 	author
 	createdAt
 }
@@ -9927,6 +11359,216 @@ fragment StopContext on StopContext {
 	observationId
 	dispatchCertainty
 	createdAt
+}
+fragment Proposal on Proposal {
+	action
+	arguments
+	actionDigest
+}
+fragment Dispatch on Permit {
+	id
+	proposal {
+		... Proposal
+	}
+	effect
+	service
+	approvedBy
+	expiresAt
+	claimedAt
+	outcome
+	unresolved
+	disputed
+}
+fragment Usage on Usage {
+	steps
+	inputTokens
+	cachedInputTokens
+	outputTokens
+	cost
+}
+fragment WorkOrderRef on WorkOrder {
+	id
+	goal
+	status
+}
+fragment CardRef on Card {
+	id
+	title
+	status
+	statusReason
+	workflow
+	station
+}
+fragment HandoffRefusal on HandoffRefusal {
+	destination
+	reason
+	at
+}
+`
+
+func runApprove(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	input RunApproveInput,
+) (data_ *runApproveResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "runApprove",
+		Query:  runApprove_Operation,
+		Variables: &__runApproveInput{
+			Input: input,
+		},
+	}
+
+	data_ = &runApproveResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The mutation executed by runAttach.
+const runAttach_Operation = `
+mutation runAttach ($input: RunAttachInput!) {
+	runAttach(input: $input) {
+		... Lease
+	}
+}
+fragment Lease on RunLeasePayload {
+	run {
+		... Run
+	}
+	credential
+}
+fragment Run on Run {
+	id
+	factory {
+		... FactoryRef
+	}
+	kind
+	status
+	task
+	card {
+		... Card
+	}
+	station
+	queue
+	policy
+	workspace
+	guidance
+	memory {
+		... Memory
+	}
+	messages {
+		... RunMessage
+	}
+	artifacts
+	lastFailure {
+		... Failure
+	}
+	claimNumber
+	leaseSeconds
+	leaseExpiresAt
+	failureCode
+	stopContext {
+		... StopContext
+	}
+	heldProposal {
+		... Proposal
+	}
+	unresolvedDispatches {
+		... Dispatch
+	}
+	openRecoveries
+	usage {
+		... Usage
+	}
+	createdAt
+	endedAt
+}
+fragment FactoryRef on Factory {
+	name
+}
+fragment Card on Card {
+	id
+	factory {
+		... FactoryRef
+	}
+	workOrder {
+		... WorkOrderRef
+	}
+	rootCard {
+		... CardRef
+	}
+	parent {
+		... CardRef
+	}
+	title
+	status
+	statusReason
+	workflow
+	station
+	input
+	artifacts
+	dueAt
+	refusals {
+		... HandoffRefusal
+	}
+	deleted
+	createdAt
+	updatedAt
+}
+fragment Memory on Memory {
+	name
+	version
+	text
+}
+fragment RunMessage on RunMessage {
+	kind
+	text
+	actionDigest
+	author
+	createdAt
+}
+fragment Failure on Failure {
+	code
+	message
+}
+fragment StopContext on StopContext {
+	id
+	version
+	category
+	source
+	reasonCode
+	message
+	recoveryAction
+	attemptId
+	observationId
+	dispatchCertainty
+	createdAt
+}
+fragment Proposal on Proposal {
+	action
+	arguments
+	actionDigest
+}
+fragment Dispatch on Permit {
+	id
+	proposal {
+		... Proposal
+	}
+	effect
+	service
+	approvedBy
+	expiresAt
+	claimedAt
+	outcome
+	unresolved
+	disputed
 }
 fragment Usage on Usage {
 	steps
@@ -10026,6 +11668,12 @@ fragment Run on Run {
 	stopContext {
 		... StopContext
 	}
+	heldProposal {
+		... Proposal
+	}
+	unresolvedDispatches {
+		... Dispatch
+	}
 	openRecoveries
 	usage {
 		... Usage
@@ -10073,6 +11721,7 @@ fragment Memory on Memory {
 fragment RunMessage on RunMessage {
 	kind
 	text
+	actionDigest
 	author
 	createdAt
 }
@@ -10092,6 +11741,25 @@ fragment StopContext on StopContext {
 	observationId
 	dispatchCertainty
 	createdAt
+}
+fragment Proposal on Proposal {
+	action
+	arguments
+	actionDigest
+}
+fragment Dispatch on Permit {
+	id
+	proposal {
+		... Proposal
+	}
+	effect
+	service
+	approvedBy
+	expiresAt
+	claimedAt
+	outcome
+	unresolved
+	disputed
 }
 fragment Usage on Usage {
 	steps
@@ -10187,6 +11855,12 @@ fragment Run on Run {
 	stopContext {
 		... StopContext
 	}
+	heldProposal {
+		... Proposal
+	}
+	unresolvedDispatches {
+		... Dispatch
+	}
 	openRecoveries
 	usage {
 		... Usage
@@ -10234,6 +11908,7 @@ fragment Memory on Memory {
 fragment RunMessage on RunMessage {
 	kind
 	text
+	actionDigest
 	author
 	createdAt
 }
@@ -10253,6 +11928,25 @@ fragment StopContext on StopContext {
 	observationId
 	dispatchCertainty
 	createdAt
+}
+fragment Proposal on Proposal {
+	action
+	arguments
+	actionDigest
+}
+fragment Dispatch on Permit {
+	id
+	proposal {
+		... Proposal
+	}
+	effect
+	service
+	approvedBy
+	expiresAt
+	claimedAt
+	outcome
+	unresolved
+	disputed
 }
 fragment Usage on Usage {
 	steps
@@ -10348,6 +12042,12 @@ fragment Run on Run {
 	stopContext {
 		... StopContext
 	}
+	heldProposal {
+		... Proposal
+	}
+	unresolvedDispatches {
+		... Dispatch
+	}
 	openRecoveries
 	usage {
 		... Usage
@@ -10395,6 +12095,7 @@ fragment Memory on Memory {
 fragment RunMessage on RunMessage {
 	kind
 	text
+	actionDigest
 	author
 	createdAt
 }
@@ -10414,6 +12115,25 @@ fragment StopContext on StopContext {
 	observationId
 	dispatchCertainty
 	createdAt
+}
+fragment Proposal on Proposal {
+	action
+	arguments
+	actionDigest
+}
+fragment Dispatch on Permit {
+	id
+	proposal {
+		... Proposal
+	}
+	effect
+	service
+	approvedBy
+	expiresAt
+	claimedAt
+	outcome
+	unresolved
+	disputed
 }
 fragment Usage on Usage {
 	steps
@@ -10467,10 +12187,10 @@ func runComplete(
 	return data_, err_
 }
 
-// The mutation executed by runFail.
-const runFail_Operation = `
-mutation runFail ($input: RunFailInput!) {
-	runFail(input: $input) {
+// The mutation executed by runDecline.
+const runDecline_Operation = `
+mutation runDecline ($input: RunMessageInput!) {
+	runDecline(input: $input) {
 		run {
 			... Run
 		}
@@ -10508,6 +12228,12 @@ fragment Run on Run {
 	failureCode
 	stopContext {
 		... StopContext
+	}
+	heldProposal {
+		... Proposal
+	}
+	unresolvedDispatches {
+		... Dispatch
 	}
 	openRecoveries
 	usage {
@@ -10556,6 +12282,7 @@ fragment Memory on Memory {
 fragment RunMessage on RunMessage {
 	kind
 	text
+	actionDigest
 	author
 	createdAt
 }
@@ -10575,6 +12302,212 @@ fragment StopContext on StopContext {
 	observationId
 	dispatchCertainty
 	createdAt
+}
+fragment Proposal on Proposal {
+	action
+	arguments
+	actionDigest
+}
+fragment Dispatch on Permit {
+	id
+	proposal {
+		... Proposal
+	}
+	effect
+	service
+	approvedBy
+	expiresAt
+	claimedAt
+	outcome
+	unresolved
+	disputed
+}
+fragment Usage on Usage {
+	steps
+	inputTokens
+	cachedInputTokens
+	outputTokens
+	cost
+}
+fragment WorkOrderRef on WorkOrder {
+	id
+	goal
+	status
+}
+fragment CardRef on Card {
+	id
+	title
+	status
+	statusReason
+	workflow
+	station
+}
+fragment HandoffRefusal on HandoffRefusal {
+	destination
+	reason
+	at
+}
+`
+
+func runDecline(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	input RunMessageInput,
+) (data_ *runDeclineResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "runDecline",
+		Query:  runDecline_Operation,
+		Variables: &__runDeclineInput{
+			Input: input,
+		},
+	}
+
+	data_ = &runDeclineResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The mutation executed by runFail.
+const runFail_Operation = `
+mutation runFail ($input: RunFailInput!) {
+	runFail(input: $input) {
+		run {
+			... Run
+		}
+	}
+}
+fragment Run on Run {
+	id
+	factory {
+		... FactoryRef
+	}
+	kind
+	status
+	task
+	card {
+		... Card
+	}
+	station
+	queue
+	policy
+	workspace
+	guidance
+	memory {
+		... Memory
+	}
+	messages {
+		... RunMessage
+	}
+	artifacts
+	lastFailure {
+		... Failure
+	}
+	claimNumber
+	leaseSeconds
+	leaseExpiresAt
+	failureCode
+	stopContext {
+		... StopContext
+	}
+	heldProposal {
+		... Proposal
+	}
+	unresolvedDispatches {
+		... Dispatch
+	}
+	openRecoveries
+	usage {
+		... Usage
+	}
+	createdAt
+	endedAt
+}
+fragment FactoryRef on Factory {
+	name
+}
+fragment Card on Card {
+	id
+	factory {
+		... FactoryRef
+	}
+	workOrder {
+		... WorkOrderRef
+	}
+	rootCard {
+		... CardRef
+	}
+	parent {
+		... CardRef
+	}
+	title
+	status
+	statusReason
+	workflow
+	station
+	input
+	artifacts
+	dueAt
+	refusals {
+		... HandoffRefusal
+	}
+	deleted
+	createdAt
+	updatedAt
+}
+fragment Memory on Memory {
+	name
+	version
+	text
+}
+fragment RunMessage on RunMessage {
+	kind
+	text
+	actionDigest
+	author
+	createdAt
+}
+fragment Failure on Failure {
+	code
+	message
+}
+fragment StopContext on StopContext {
+	id
+	version
+	category
+	source
+	reasonCode
+	message
+	recoveryAction
+	attemptId
+	observationId
+	dispatchCertainty
+	createdAt
+}
+fragment Proposal on Proposal {
+	action
+	arguments
+	actionDigest
+}
+fragment Dispatch on Permit {
+	id
+	proposal {
+		... Proposal
+	}
+	effect
+	service
+	approvedBy
+	expiresAt
+	claimedAt
+	outcome
+	unresolved
+	disputed
 }
 fragment Usage on Usage {
 	steps
@@ -10668,10 +12601,10 @@ func runHeartbeat(
 	return data_, err_
 }
 
-// The mutation executed by runRetry.
-const runRetry_Operation = `
-mutation runRetry ($input: RunRetryInput!) {
-	runRetry(input: $input) {
+// The mutation executed by runReconcile.
+const runReconcile_Operation = `
+mutation runReconcile ($input: RunReconcileInput!) {
+	runReconcile(input: $input) {
 		run {
 			... Run
 		}
@@ -10709,6 +12642,12 @@ fragment Run on Run {
 	failureCode
 	stopContext {
 		... StopContext
+	}
+	heldProposal {
+		... Proposal
+	}
+	unresolvedDispatches {
+		... Dispatch
 	}
 	openRecoveries
 	usage {
@@ -10757,6 +12696,7 @@ fragment Memory on Memory {
 fragment RunMessage on RunMessage {
 	kind
 	text
+	actionDigest
 	author
 	createdAt
 }
@@ -10776,6 +12716,212 @@ fragment StopContext on StopContext {
 	observationId
 	dispatchCertainty
 	createdAt
+}
+fragment Proposal on Proposal {
+	action
+	arguments
+	actionDigest
+}
+fragment Dispatch on Permit {
+	id
+	proposal {
+		... Proposal
+	}
+	effect
+	service
+	approvedBy
+	expiresAt
+	claimedAt
+	outcome
+	unresolved
+	disputed
+}
+fragment Usage on Usage {
+	steps
+	inputTokens
+	cachedInputTokens
+	outputTokens
+	cost
+}
+fragment WorkOrderRef on WorkOrder {
+	id
+	goal
+	status
+}
+fragment CardRef on Card {
+	id
+	title
+	status
+	statusReason
+	workflow
+	station
+}
+fragment HandoffRefusal on HandoffRefusal {
+	destination
+	reason
+	at
+}
+`
+
+func runReconcile(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	input RunReconcileInput,
+) (data_ *runReconcileResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "runReconcile",
+		Query:  runReconcile_Operation,
+		Variables: &__runReconcileInput{
+			Input: input,
+		},
+	}
+
+	data_ = &runReconcileResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The mutation executed by runRetry.
+const runRetry_Operation = `
+mutation runRetry ($input: RunRetryInput!) {
+	runRetry(input: $input) {
+		run {
+			... Run
+		}
+	}
+}
+fragment Run on Run {
+	id
+	factory {
+		... FactoryRef
+	}
+	kind
+	status
+	task
+	card {
+		... Card
+	}
+	station
+	queue
+	policy
+	workspace
+	guidance
+	memory {
+		... Memory
+	}
+	messages {
+		... RunMessage
+	}
+	artifacts
+	lastFailure {
+		... Failure
+	}
+	claimNumber
+	leaseSeconds
+	leaseExpiresAt
+	failureCode
+	stopContext {
+		... StopContext
+	}
+	heldProposal {
+		... Proposal
+	}
+	unresolvedDispatches {
+		... Dispatch
+	}
+	openRecoveries
+	usage {
+		... Usage
+	}
+	createdAt
+	endedAt
+}
+fragment FactoryRef on Factory {
+	name
+}
+fragment Card on Card {
+	id
+	factory {
+		... FactoryRef
+	}
+	workOrder {
+		... WorkOrderRef
+	}
+	rootCard {
+		... CardRef
+	}
+	parent {
+		... CardRef
+	}
+	title
+	status
+	statusReason
+	workflow
+	station
+	input
+	artifacts
+	dueAt
+	refusals {
+		... HandoffRefusal
+	}
+	deleted
+	createdAt
+	updatedAt
+}
+fragment Memory on Memory {
+	name
+	version
+	text
+}
+fragment RunMessage on RunMessage {
+	kind
+	text
+	actionDigest
+	author
+	createdAt
+}
+fragment Failure on Failure {
+	code
+	message
+}
+fragment StopContext on StopContext {
+	id
+	version
+	category
+	source
+	reasonCode
+	message
+	recoveryAction
+	attemptId
+	observationId
+	dispatchCertainty
+	createdAt
+}
+fragment Proposal on Proposal {
+	action
+	arguments
+	actionDigest
+}
+fragment Dispatch on Permit {
+	id
+	proposal {
+		... Proposal
+	}
+	effect
+	service
+	approvedBy
+	expiresAt
+	claimedAt
+	outcome
+	unresolved
+	disputed
 }
 fragment Usage on Usage {
 	steps
@@ -10871,6 +13017,12 @@ fragment Run on Run {
 	stopContext {
 		... StopContext
 	}
+	heldProposal {
+		... Proposal
+	}
+	unresolvedDispatches {
+		... Dispatch
+	}
 	openRecoveries
 	usage {
 		... Usage
@@ -10918,6 +13070,7 @@ fragment Memory on Memory {
 fragment RunMessage on RunMessage {
 	kind
 	text
+	actionDigest
 	author
 	createdAt
 }
@@ -10937,6 +13090,25 @@ fragment StopContext on StopContext {
 	observationId
 	dispatchCertainty
 	createdAt
+}
+fragment Proposal on Proposal {
+	action
+	arguments
+	actionDigest
+}
+fragment Dispatch on Permit {
+	id
+	proposal {
+		... Proposal
+	}
+	effect
+	service
+	approvedBy
+	expiresAt
+	claimedAt
+	outcome
+	unresolved
+	disputed
 }
 fragment Usage on Usage {
 	steps
@@ -11185,6 +13357,12 @@ fragment Run on Run {
 	stopContext {
 		... StopContext
 	}
+	heldProposal {
+		... Proposal
+	}
+	unresolvedDispatches {
+		... Dispatch
+	}
 	openRecoveries
 	usage {
 		... Usage
@@ -11245,12 +13423,32 @@ fragment Memory on Memory {
 fragment RunMessage on RunMessage {
 	kind
 	text
+	actionDigest
 	author
 	createdAt
 }
 fragment Failure on Failure {
 	code
 	message
+}
+fragment Proposal on Proposal {
+	action
+	arguments
+	actionDigest
+}
+fragment Dispatch on Permit {
+	id
+	proposal {
+		... Proposal
+	}
+	effect
+	service
+	approvedBy
+	expiresAt
+	claimedAt
+	outcome
+	unresolved
+	disputed
 }
 fragment Usage on Usage {
 	steps

@@ -22,6 +22,8 @@ bindings:
   FactoryApplyInput: {type: github.com/andon/andon/client.FactoryApplyInput}
   InboxFilter: {type: github.com/andon/andon/client.InboxFilter}
   PlannerSetInput: {type: github.com/andon/andon/client.PlannerSetInput}
+  PolicyReplayInput: {type: github.com/andon/andon/client.PolicyReplayInput}
+  RunApproveInput: {type: github.com/andon/andon/client.RunApproveInput}
   RunAttachInput: {type: github.com/andon/andon/client.RunAttachInput}
   RunClaimInput: {type: github.com/andon/andon/client.RunClaimInput}
   RunCompleteInput: {type: github.com/andon/andon/client.RunCompleteInput}
@@ -29,6 +31,7 @@ bindings:
   RunFilter: {type: github.com/andon/andon/client.RunFilter}
   RunHeartbeatInput: {type: github.com/andon/andon/client.RunHeartbeatInput}
   RunMessageInput: {type: github.com/andon/andon/client.RunMessageInput}
+  RunReconcileInput: {type: github.com/andon/andon/client.RunReconcileInput}
   RunRetryInput: {type: github.com/andon/andon/client.RunRetryInput}
   ScanAlertFilter: {type: github.com/andon/andon/client.ScanAlertFilter}
   SpecialistSetInput: {type: github.com/andon/andon/client.SpecialistSetInput}

@@ -60,6 +60,28 @@ type RunFailInput struct {
 	Usage      *UsageInput `json:"usage,omitzero"`
 }
 
+// RunStart describes a run that stands alone in a factory, with no card.
+type RunStart struct {
+	Factory string `json:"factory"`
+	Policy  string `json:"policy"`
+	Task    string `json:"task"`
+	// Workspace is the folder that the policy's rules know as "workspace".
+	Workspace string `json:"workspace,omitzero"`
+	// IdempotencyKey makes a repeat return the same run, with a fresh credential.
+	IdempotencyKey string `json:"-"`
+}
+
+// StartRun starts a run that stands alone. It takes a worker's token.
+// Act in the run through [Client.WithToken], with the credential.
+func (c *Client) StartRun(ctx context.Context, start RunStart) (runID, credential string, err error) {
+	var reply Lease
+	if err := c.api.keyed(start.IdempotencyKey).post(ctx, "api/v1/agent/runs", start, &reply); err != nil {
+		return "", "", err
+	}
+	run, err := found(reply.Run, nil, "run for the task", start.Task)
+	return run.ID, reply.Credential, err
+}
+
 // ClaimRun takes the oldest run in a queue. The lease's Run is nil if no work came.
 // Act in the run through [Client.WithToken], with the lease's Credential.
 func (c *Client) ClaimRun(ctx context.Context, input RunClaimInput) (Lease, error) {

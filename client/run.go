@@ -28,6 +28,24 @@ type RunMessageInput struct {
 	StopID string `json:"stopId,omitzero"`
 }
 
+// RunApproveInput is an approval of one exact action.
+type RunApproveInput struct {
+	RunID string `json:"runId"`
+	// ActionDigest is that of the run's HeldProposal.
+	ActionDigest string `json:"actionDigest"`
+	// StopID must be the run's current stop, if it is set. Approving the same action a second time needs it.
+	StopID string `json:"stopId,omitzero"`
+}
+
+// RunReconcileInput is a person's statement about a claimed action.
+type RunReconcileInput struct {
+	RunID    string `json:"runId"`
+	PermitID string `json:"permitId"`
+	Happened bool   `json:"happened"`
+	// Note says how the person knows.
+	Note string `json:"note"`
+}
+
 // Run returns a run by its ID. A run credential reads its own run only.
 func (c *Client) Run(ctx context.Context, id string) (Run, error) {
 	reply, err := getRun(ctx, c.api, id)
@@ -42,6 +60,22 @@ func (c *Client) Runs(ctx context.Context, filter RunFilter) iter.Seq2[Run, erro
 	})
 }
 
+// Attempts lists a run's attempts, oldest first, each with everything that came of it.
+func (c *Client) Attempts(ctx context.Context, runID string) iter.Seq2[AttemptRecord, error] {
+	return pages(func(after string) ([]AttemptRecord, pagePlace, error) {
+		reply, err := listAttempts(ctx, c.api, runID, after)
+		run, err := found(reply.Run, err, "run", runID)
+		return run.Attempts.Nodes, run.Attempts.PageInfo, err
+	})
+}
+
+// PreparedInputs returns what was prepared for each model that a run tried, oldest first.
+func (c *Client) PreparedInputs(ctx context.Context, runID string) ([]PreparedInput, error) {
+	reply, err := getPreparedInputs(ctx, c.api, runID)
+	run, err := found(reply.Run, err, "run", runID)
+	return run.PreparedInputs, err
+}
+
 // RetryRun resumes a run whose stop allows a retry.
 func (c *Client) RetryRun(ctx context.Context, input RunRetryInput) (Run, error) {
 	reply, err := runRetry(ctx, c.api, input)
@@ -52,6 +86,24 @@ func (c *Client) RetryRun(ctx context.Context, input RunRetryInput) (Run, error)
 func (c *Client) ClarifyRun(ctx context.Context, input RunMessageInput) (Run, error) {
 	reply, err := runClarify(ctx, c.api, input)
 	return reply.RunClarify.Run, err
+}
+
+// ApproveRun resumes a run, and lets its held proposal through once when it is proposed again.
+func (c *Client) ApproveRun(ctx context.Context, input RunApproveInput) (Run, error) {
+	reply, err := runApprove(ctx, c.api, input)
+	return reply.RunApprove.Run, err
+}
+
+// DeclineRun resumes a run with a message, and without approving its held proposal.
+func (c *Client) DeclineRun(ctx context.Context, input RunMessageInput) (Run, error) {
+	reply, err := runDecline(ctx, c.api, input)
+	return reply.RunDecline.Run, err
+}
+
+// ReconcileRun states whether a claimed action happened. It resumes nothing.
+func (c *Client) ReconcileRun(ctx context.Context, input RunReconcileInput) (Run, error) {
+	reply, err := runReconcile(ctx, c.api, input)
+	return reply.RunReconcile.Run, err
 }
 
 // RevokeRun ends a worker's run. Its card goes to a person.

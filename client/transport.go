@@ -17,6 +17,14 @@ type transport struct {
 	base  *url.URL
 	token string
 	http  *http.Client
+	// idempotencyKey is sent with a REST request.
+	idempotencyKey string
+}
+
+// keyed returns a copy that sends an idempotency key, unless that is empty.
+func (t transport) keyed(key string) transport {
+	t.idempotencyKey = key
+	return t
 }
 
 // result is the reply to a GraphQL operation, over HTTP or a WebSocket.
@@ -65,13 +73,20 @@ func (t transport) post(ctx context.Context, path string, body, reply any) error
 	if err := encoder.Encode(body); err != nil {
 		return fmt.Errorf("encode the request: %w", err)
 	}
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, t.base.JoinPath(path).String(), &encoded)
+	return t.send(ctx, http.MethodPost, path, &encoded, reply)
+}
+
+func (t transport) send(ctx context.Context, method, path string, body io.Reader, reply any) error {
+	request, err := http.NewRequestWithContext(ctx, method, t.base.JoinPath(path).String(), body)
 	if err != nil {
 		return err
 	}
 	request.Header.Set("Authorization", "Bearer "+t.token)
 	request.Header.Set("Content-Type", "application/json")
 	request.Header.Set("Accept", "application/json")
+	if t.idempotencyKey != "" {
+		request.Header.Set("Idempotency-Key", t.idempotencyKey)
+	}
 
 	response, err := t.http.Do(request)
 	if err != nil {
