@@ -19,7 +19,7 @@ import (
 func LoadKey(path string) (ed25519.PrivateKey, error) {
 	text, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
-		if err := createKey(path); err != nil {
+		if err := createKey(path, linkUnlessPresent); err != nil {
 			return nil, fmt.Errorf("create the signing key: %w", err)
 		}
 		text, err = os.ReadFile(path)
@@ -36,9 +36,23 @@ func LoadKey(path string) (ed25519.PrivateKey, error) {
 	return nil, fmt.Errorf("%s is not an Ed25519 key; restore it, or move it away to have a new one made", path)
 }
 
-// createKey links a finished file into place, so that neither a crash nor a second replica
-// in the same folder can leave half a key or replace one.
-func createKey(path string) error {
+// RotateKey replaces the key at path with a new one, and returns the new one's ID.
+func RotateKey(path string) (string, error) {
+	if _, err := os.Stat(path); err != nil {
+		return "", fmt.Errorf("no signing key to replace: %w", err)
+	}
+	if err := createKey(path, os.Rename); err != nil {
+		return "", fmt.Errorf("replace the signing key: %w", err)
+	}
+	key, err := LoadKey(path)
+	if err != nil {
+		return "", err
+	}
+	return keyID(ed25519.PublicKey(key[ed25519.SeedSize:]))
+}
+
+// createKey puts only a finished file into place, so that a crash cannot leave half a key.
+func createKey(path string, place func(finished, path string) error) error {
 	_, key, err := ed25519.GenerateKey(nil)
 	if err != nil {
 		return err
@@ -51,11 +65,16 @@ func createKey(path string) error {
 	if err != nil {
 		return err
 	}
-	defer os.Remove(file.Name()) //nolint:errcheck // The link keeps the content.
+	defer os.Remove(file.Name()) //nolint:errcheck // By then the content is at path, or unwanted.
 	if err := errors.Join(pem.Encode(file, &pem.Block{Type: "PRIVATE KEY", Bytes: der}), file.Sync(), file.Close()); err != nil {
 		return err
 	}
-	if err := os.Link(file.Name(), path); err != nil && !errors.Is(err, fs.ErrExist) {
+	return place(file.Name(), path)
+}
+
+// linkUnlessPresent keeps the key of a replica in the same folder that got there first.
+func linkUnlessPresent(finished, path string) error {
+	if err := os.Link(finished, path); !errors.Is(err, fs.ErrExist) {
 		return err
 	}
 	return nil

@@ -4,9 +4,6 @@ package evidence
 import (
 	"context"
 	"crypto/ed25519"
-	"crypto/sha256"
-	"encoding/base64"
-	"encoding/hex"
 	"encoding/json"
 	"fmt"
 	"time"
@@ -16,30 +13,15 @@ import (
 	"github.com/andon/andon/ent"
 	"github.com/andon/andon/ent/event"
 	"github.com/andon/andon/ent/publickey"
+	"github.com/andon/andon/internal/evidence/chain"
 	"github.com/andon/andon/internal/ids"
 	"github.com/andon/andon/internal/store"
 )
 
-const formatVersion = 1
-
-// Payload is what an event signs.
-type Payload struct {
-	V       int    `json:"v"`
-	Subject string `json:"subject"`
-	// Seq counts from 1. Prev is the base64url SHA-256 of the previous JWS, and empty for the first.
-	Seq  int       `json:"seq"`
-	Prev string    `json:"prev"`
-	Type string    `json:"type"`
-	At   time.Time `json:"at"`
-	// Actor is the ID of the token that acted, or "system".
-	Actor string     `json:"actor"`
-	Data  store.Data `json:"data"`
-}
-
 // Notary signs with one replica's key.
 type Notary struct {
-	signer jose.Signer
-	actor  func(ctx context.Context) string
+	events, heads jose.Signer
+	actor         func(ctx context.Context) string
 }
 
 // NewNotary publishes the key's public half, which is then kept for good.
@@ -60,11 +42,13 @@ func NewNotary(ctx context.Context, db *store.Store, key ed25519.PrivateKey, act
 	if err != nil {
 		return nil, fmt.Errorf("publish the signing key: %w", err)
 	}
-	signer, err := jose.NewSigner(jose.SigningKey{Algorithm: jose.EdDSA, Key: jose.JSONWebKey{Key: key, KeyID: id}}, nil)
-	if err != nil {
+	signing := jose.SigningKey{Algorithm: jose.EdDSA, Key: jose.JSONWebKey{Key: key, KeyID: id}}
+	notary := &Notary{actor: actor}
+	if notary.events, err = jose.NewSigner(signing, nil); err != nil {
 		return nil, err
 	}
-	return &Notary{signer: signer, actor: actor}, nil
+	notary.heads, err = jose.NewSigner(signing, new(jose.SignerOptions).WithType(chain.HeadType))
+	return notary, err
 }
 
 // Seal implements [store.Notary].
@@ -79,12 +63,14 @@ func (n *Notary) Seal(ctx context.Context, tx *store.Tx, facts []store.Fact) err
 				return err
 			}
 		}
-		payload := Payload{V: formatVersion, Subject: fact.Subject, Seq: 1, Type: fact.Type, At: tx.Now, Actor: n.actor(ctx), Data: fact.Data}
+		payload := chain.Event[store.Data]{V: chain.Version, Subject: fact.Subject, Seq: 1, Type: fact.Type, At: tx.Now, Actor: n.actor(ctx), Data: fact.Data}
 		if previous != nil {
-			link := sha256.Sum256([]byte(previous.Jws))
-			payload.Seq, payload.Prev = previous.Seq+1, base64.RawURLEncoding.EncodeToString(link[:])
+			payload.Seq, payload.Prev = previous.Seq+1, chain.Link(previous.Jws)
 		}
-		jws, err := n.sign(payload)
+		if payload.Data == nil {
+			payload.Data = store.Data{}
+		}
+		jws, err := sign(n.events, payload)
 		if err != nil {
 			return fmt.Errorf("%s of %s: %w", fact.Type, fact.Subject, err)
 		}
@@ -94,15 +80,21 @@ func (n *Notary) Seal(ctx context.Context, tx *store.Tx, facts []store.Fact) err
 	return nil
 }
 
-func (n *Notary) sign(payload Payload) (string, error) {
-	if payload.Data == nil {
-		payload.Data = store.Data{}
+// Head signs that, at the given time, these were all of a subject's events.
+func (n *Notary) Head(subject string, events []string, at time.Time) (string, error) {
+	head := chain.Head{V: chain.Version, Subject: subject, Count: len(events), At: at}
+	if len(events) > 0 {
+		head.Last = chain.Link(events[len(events)-1])
 	}
+	return sign(n.heads, head)
+}
+
+func sign[Payload any](signer jose.Signer, payload Payload) (string, error) {
 	body, err := json.Marshal(payload)
 	if err != nil {
 		return "", err
 	}
-	signed, err := n.signer.Sign(body)
+	signed, err := signer.Sign(body)
 	if err != nil {
 		return "", err
 	}
@@ -111,10 +103,7 @@ func (n *Notary) sign(payload Payload) (string, error) {
 
 // Digest stands in an event for text that stays in an ordinary row: it is the hex SHA-256
 // of the text as stored.
-func Digest(text string) string {
-	sum := sha256.Sum256([]byte(store.Storable(text)))
-	return hex.EncodeToString(sum[:])
-}
+func Digest(text string) string { return chain.Digest(store.Storable(text)) }
 
 // DigestJSON is the [Digest] of a value's JSON. The value must be one that always encodes.
 func DigestJSON[T any](value T) string {

@@ -1,0 +1,213 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"iter"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/andon/andon/client"
+	"github.com/andon/andon/internal/document"
+	"github.com/andon/andon/internal/evidence/chain"
+	"github.com/andon/andon/internal/ids"
+	"github.com/andon/andon/internal/view"
+)
+
+func evidenceCommand() *cobra.Command {
+	var wanted selection
+	cmd := clientCommand(&cobra.Command{
+		Use:   "evidence [ID]",
+		Short: "Export the signed record of a run, an order or a period, one subject to a line",
+		Example: `  andon evidence --order order_01… --disclose > order.jsonl
+  andon evidence --since 2026-01-01 --until 2026-02-01 > january.jsonl`,
+		PreRunE: func(_ *cobra.Command, args []string) error { return wanted.complete(args) },
+	}, func(ctx context.Context, c call) error {
+		c.json = true
+		subjects := 0
+		for export, err := range wanted.exports(ctx, c.api) {
+			if err == nil {
+				err = c.print(export, "")
+			}
+			if err != nil {
+				return err
+			}
+			subjects++
+		}
+		c.progress(view.Line("Exported %s.", view.Count(subjects, "subject")))
+		return nil
+	})
+	cmd.Flags().StringVar(&wanted.run, "run", "", "the run with this `ID`")
+	cmd.Flags().StringVar(&wanted.order, "order", "", "the order with this `ID`, with its pieces and runs")
+	cmd.Flags().Var(&wanted.since, "since", "every subject with an event since then: "+momentForms)
+	cmd.Flags().Var(&wanted.until, "until", "when that period ends (default now)")
+	cmd.Flags().BoolVar(&wanted.disclose, "disclose", false, "add the texts behind the digests")
+	cmd.AddCommand(keysCommand(), rotateKeyCommand())
+	return cmd
+}
+
+// selection is the evidence that was asked for.
+type selection struct {
+	run, order   string
+	since, until moment
+	disclose     bool
+}
+
+// complete takes in a bare ID, and checks that exactly one thing was asked for.
+func (s *selection) complete(args []string) error {
+	asked := len(args)
+	for _, given := range []bool{s.run != "", s.order != "", !s.since.IsZero()} {
+		if given {
+			asked++
+		}
+	}
+	switch {
+	case asked != 1:
+		return errors.New("give one of an ID, --run, --order and --since")
+	case !s.until.IsZero() && s.since.IsZero():
+		return errors.New("--until needs --since")
+	case len(args) == 0:
+	case ids.KindOf(args[0]) == ids.Run:
+		s.run = args[0]
+	case ids.KindOf(args[0]) == ids.Order:
+		s.order = args[0]
+	default:
+		return fmt.Errorf("%q is not the ID of a run or an order, nor one of the commands keys and rotate-key", args[0])
+	}
+	return nil
+}
+
+func (s *selection) exports(ctx context.Context, api *client.Client) iter.Seq2[client.Evidence, error] {
+	switch {
+	case s.run != "":
+		return func(yield func(client.Evidence, error) bool) { yield(api.RunEvidence(ctx, s.run, s.disclose)) }
+	case s.order != "":
+		return api.OrderEvidence(ctx, s.order, s.disclose)
+	default:
+		return api.PeriodEvidence(ctx, s.since.Time, s.until.Time, s.disclose)
+	}
+}
+
+const momentForms = "a time (2026-01-31T09:00:00Z), a day in UTC (2026-01-31) or an age (7d)"
+
+// moment is a flag that takes any of the momentForms.
+type moment struct{ time.Time }
+
+func (m *moment) Type() string { return "TIME" }
+
+func (m *moment) String() string {
+	if m.IsZero() {
+		return ""
+	}
+	return m.Format(time.RFC3339)
+}
+
+func (m *moment) Set(text string) (err error) {
+	for _, layout := range []string{time.RFC3339, time.DateOnly} {
+		if m.Time, err = time.Parse(layout, text); err == nil {
+			return nil
+		}
+	}
+	age, err := document.ParseDuration(text)
+	if err != nil {
+		return errors.New("must be " + momentForms)
+	}
+	m.Time = time.Now().Add(-age)
+	return nil
+}
+
+func keysCommand() *cobra.Command {
+	return clientCommand(&cobra.Command{
+		Use: "keys", Short: "Print the public keys that verify the evidence", Example: "  andon evidence keys > keys.json",
+	}, func(ctx context.Context, c call) error {
+		keys, err := c.api.KeySet(ctx)
+		if err != nil {
+			return err
+		}
+		c.json = true
+		return c.print(keys, "")
+	})
+}
+
+func rotateKeyCommand() *cobra.Command {
+	cmd := &cobra.Command{Use: "rotate-key", Short: "Replace the data folder's signing key", Example: "  andon evidence rotate-key --data /var/lib/andon"}
+	folder, out := &deployment{cmd: cmd}, newOutput(cmd)
+	cmd.Flags().StringVar(&folder.flags.DataDir, "data", "", "the data `FOLDER` (default ~/.andon)")
+	cmd.RunE = func(*cobra.Command, []string) error {
+		config, err := folder.config()
+		if err != nil {
+			return err
+		}
+		id, err := config.RotateSigningKey()
+		if err != nil {
+			return fmt.Errorf("%w; check that --data names the server's folder", err)
+		}
+		return out.print(map[string]string{"kid": id}, view.Line("The new key is %s. Restart the server to sign with it, then save the key set again.", id))
+	}
+	return cmd
+}
+
+func verifyCommand() *cobra.Command {
+	var keysFile string
+	cmd := &cobra.Command{Use: "verify FILE", Short: "Check exported evidence against a key set, offline", Example: "  andon verify order.jsonl --keys keys.json"}
+	out := newOutput(cmd)
+	cmd.Flags().StringVar(&keysFile, "keys", "", "a `FILE` with the key set that you trust")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if keysFile == "" {
+			return usagef("missing --keys; `andon evidence keys` prints a server's key set")
+		}
+		keys, err := streamFile(cmd, keysFile, chain.ReadKeys)
+		if err != nil {
+			return err
+		}
+		reports, err := streamFile(cmd, args[0], func(file io.Reader) ([]chain.Report, error) { return chain.Verify(file, keys) })
+		if err != nil {
+			return err
+		}
+		return printVerdict(out, reports)
+	}
+	return cmd
+}
+
+// streamFile is readFile for a file that may not fit in memory.
+func streamFile[T any](cmd *cobra.Command, path string, read func(io.Reader) (T, error)) (content T, err error) {
+	source := cmd.InOrStdin()
+	if path != "-" {
+		file, err := os.Open(path)
+		if err != nil {
+			return content, err
+		}
+		defer file.Close() //nolint:errcheck // It was only read.
+		source = file
+	}
+	if content, err = read(source); err != nil {
+		err = fmt.Errorf("%s: %w", path, err)
+	}
+	return content, err
+}
+
+func printVerdict(out *output, reports []chain.Report) error {
+	verdict := struct {
+		Verified bool           `json:"verified"`
+		Subjects []chain.Report `json:"subjects"`
+	}{Verified: true, Subjects: reports}
+	var (
+		text  strings.Builder
+		first error
+	)
+	for i, report := range reports {
+		text.WriteString(report.Text())
+		if report.Flaw != nil && verdict.Verified {
+			verdict.Verified, first = false, fmt.Errorf("export %d does not verify: %s", i+1, report.Failure())
+		}
+	}
+	if verdict.Verified {
+		text.WriteString(view.Line("Verified %s.", view.Count(len(reports), "subject")))
+	}
+	return errors.Join(out.print(verdict, text.String()), first)
+}

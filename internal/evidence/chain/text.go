@@ -1,0 +1,57 @@
+package chain
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/andon/andon/internal/plaintext"
+)
+
+// Text words the report for a terminal. Nothing in an export can begin a line of it.
+func (r Report) Text() string {
+	if r.Flaw != nil {
+		return line("FAIL %s", r.Failure())
+	}
+	var text strings.Builder
+	text.WriteString(line("ok   %s: events %d, disclosures %d, exported %s", r.Subject, r.Events, r.Disclosures, instant(r.ExportedAt)))
+	for _, effect := range r.Effects {
+		text.WriteString(effect.text())
+	}
+	return text.String()
+}
+
+// Failure names the subject and the flaw of a report that has one.
+func (r Report) Failure() string {
+	return cmp.Or(r.Subject, "(unknown subject)") + ": " + r.Flaw.Message
+}
+
+func (e Effect) text() string {
+	approved, result := "by no person", string(e.Outcome)
+	if e.Approval != nil {
+		approved = fmt.Sprintf("by %s (%s) at %s", e.Approval.By, e.Approval.TokenID, instant(e.Approval.At))
+	}
+	if e.Waived {
+		approved += "; the policy only observed, and would have held it back"
+	}
+	if e.Disputed {
+		result += ", disputed"
+	}
+	lines := []string{
+		line("     %s %s", e.Action, cmp.Or(plaintext.JSON(string(e.Arguments)), "(arguments not disclosed)")),
+		line("       approved %s", approved),
+		line("       claimed  by %s at %s (%s)", e.ClaimedBy, instant(e.ClaimedAt), e.PermitID),
+	}
+	for _, receipt := range e.Receipts {
+		said := fmt.Sprintf("%s from %s %s at %s %s", receipt.Status, strings.ToLower(receipt.Source), receipt.Author, instant(receipt.At), receipt.Text)
+		lines = append(lines, line("       receipt  %s", strings.TrimSpace(said)))
+	}
+	return strings.Join(lines, "") + line("       result   %s", result)
+}
+
+func line(format string, args ...any) string {
+	return plaintext.Line(fmt.Sprintf(format, args...)) + "\n"
+}
+
+func instant(t time.Time) string { return t.UTC().Format(time.RFC3339) }
