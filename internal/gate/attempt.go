@@ -76,6 +76,10 @@ func (s *Service) lock(ctx context.Context, tx *store.Tx, claim bool) (*step, er
 	if err != nil {
 		return nil, err
 	}
+	return s.stepIn(ctx, tx, run, claim)
+}
+
+func (s *Service) stepIn(ctx context.Context, tx *store.Tx, run *ent.Run, claim bool) (*step, error) {
 	granted, err := s.grantsOf(ctx, tx, run)
 	return &step{Service: s, tx: tx, run: run, grants: granted, claim: claim}, err
 }
@@ -143,7 +147,12 @@ func (s *step) answerAgain(ctx context.Context, attemptID string) (err error) {
 	if s.Attempt, err = store.One(ctx, s.tx, s.tx.Attempt.Query().Where(entattempt.ID(attemptID))); err != nil {
 		return err
 	}
-	switch {
+	switch replaced := !access.From(ctx).Holds(s.run.CredentialHash); {
+	case replaced && s.Verdict == "":
+		s.discard() // The run was recovered or attached to during the hearing.
+		return store.Keep(access.ErrCredentialReplaced())
+	case replaced:
+		return access.ErrCredentialReplaced()
 	case s.Verdict == "":
 		return s.resume(ctx) // The first request is still with the guardian, or died there.
 	case s.PermitID == "":
@@ -174,12 +183,16 @@ func (s *step) resume(ctx context.Context) error {
 		}
 		return s.decide(ctx)
 	}
-	s.Verdict, s.Reason = domain.VerdictRejected, "The run or its policy changed while the guardian was being asked. Propose the action again if it still fits."
-	s.record("attempt.discarded", store.Data{"status": s.run.Status})
+	s.discard()
 	if notRunning != nil {
 		return store.Keep(notRunning)
 	}
 	return nil
+}
+
+func (s *step) discard() {
+	s.Verdict, s.Reason = domain.VerdictRejected, "The run or its policy changed while the guardian was being asked. Propose the action again if it still fits."
+	s.record("attempt.discarded", store.Data{"status": s.run.Status})
 }
 
 func (s *step) record(fact string, data store.Data) {

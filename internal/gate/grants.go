@@ -52,7 +52,7 @@ type ruling struct {
 	// waived says what would have happened, where a policy that is not enforced let it pass.
 	waived string
 	exact  bool
-	// guardian is the grant whose guardian must be asked, if any.
+	// guardian is the grant whose guardian must be asked, if any. One that is enforced comes first.
 	guardian *grant
 }
 
@@ -69,7 +69,7 @@ func (g grants) judge(proposal policy.Proposal, in policy.Situation) ruling {
 			all.Ruling = one
 			return all
 		}
-		if one.NeedsGuardian && one.Verdict != policy.Deny && all.guardian == nil {
+		if one.NeedsGuardian && one.Verdict != policy.Deny && (all.guardian == nil || (granted.Enforce && !all.guardian.Enforce)) {
 			all.guardian = &g[i]
 		}
 		if one.ByRules && one.Verdict != policy.Allow && !granted.Enforce {

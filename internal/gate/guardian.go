@@ -130,8 +130,13 @@ func (s *Service) hear(ctx context.Context, asked *step) (Answer, error) {
 	}
 
 	var heard *step
-	err = s.Store.Update(ctx, func(ctx context.Context, tx *store.Tx) (err error) {
-		if heard, err = s.lock(ctx, tx, asked.claim); err != nil {
+	err = s.Store.Update(ctx, func(ctx context.Context, tx *store.Tx) error {
+		// The attempt gets its verdict even if the caller's credential has been replaced since.
+		run, err := recovery.Lock(ctx, tx, asked.RunID)
+		if err != nil {
+			return err
+		}
+		if heard, err = s.stepIn(ctx, tx, run, asked.claim); err != nil {
 			return err
 		}
 		heard.heard = h

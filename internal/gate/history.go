@@ -16,7 +16,8 @@ import (
 type history struct {
 	// unresolved is the same action, in this run or piece, with no definite receipt.
 	unresolved *ent.Permit
-	// repeats is the same outside effect, claimed by an earlier go at this work or at work that it covers.
+	// repeats is the same outside effect, claimed by an earlier go at this work or at work that it covers,
+	// or one that the agent may wrongly take to have failed.
 	repeats *ent.Permit
 	// keyHolder has the same once key, anywhere in the factory.
 	keyHolder *ent.Permit
@@ -48,7 +49,8 @@ func (s *step) history(ctx context.Context, actionDigest string, effect policy.E
 	}
 	// A run that went back to its queue has a new worker, who cannot know what the last one did.
 	earlierGo := entpermit.Or(entpermit.RunIDNEQ(run.ID), entpermit.ClaimNumberNEQ(run.ClaimNumber))
-	same, err := s.tx.Permit.Query().Where(sameWork, entpermit.ActionDigest(actionDigest), standing, entpermit.Or(entpermit.Unresolved(true), earlierGo)).
+	inDoubt := entpermit.Or(entpermit.Unresolved(true), entpermit.Disputed(true), earlierGo)
+	same, err := s.tx.Permit.Query().Where(sameWork, entpermit.ActionDigest(actionDigest), standing, inDoubt).
 		Order(ent.Asc(entpermit.FieldID)).All(ctx)
 	for _, permit := range same {
 		if permit.Unresolved {

@@ -77,7 +77,7 @@ func (s *Service) receive(ctx context.Context, runID, permitID string, receipt *
 			return err
 		}
 		recovery.RecordReceipt(ctx, tx, run, permit, new(*receipt))
-		if receipt.Status.Definite() || receipt.Source != domain.FromExecutor {
+		if receipt.Source != domain.FromExecutor || permit.ExecutorSays.Definite() {
 			return nil
 		}
 		return s.stopUnconfirmed(ctx, tx, run, permit, domain.SourceExecutor, "The executor does not know whether its action happened.")
