@@ -42,7 +42,7 @@ func (s situation) replanRefusal(chooser domain.Tier) string {
 func (s *Service) Replan(ctx context.Context, orderID string) error {
 	return s.Work.ChangeOrder(ctx, orderID, func(ctx context.Context, order *work.Order) error {
 		l := &ladder{Service: s, order: order, tx: order.Tx}
-		situation, err := l.situation(ctx, &ent.Decision{})
+		situation, err := l.situation(ctx, &ent.Decision{PieceID: wholeOrder})
 		if err != nil {
 			return err
 		}

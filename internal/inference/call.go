@@ -18,7 +18,7 @@ const echoedBytes = 1000
 type result struct {
 	reply model.Reply
 	// flaw is what is wrong with the shape of its output.
-	flaw error
+	flaw string
 	// stop is why it was never made.
 	stop *recovery.Reason
 }
@@ -39,7 +39,7 @@ func (s *Service) prepare(q Question, name string, flawed *result) prepared {
 		if text := strings.TrimSpace(flawed.reply.Text); text != "" {
 			echo = strings.ToValidUTF8(text[:min(len(text), echoedBytes)], "")
 		}
-		followUp = []model.Message{{Role: model.Assistant, Text: echo}, {Role: model.User, Text: prompt.Repair(flawed.flaw.Error())}}
+		followUp = []model.Message{{Role: model.Assistant, Text: echo}, {Role: model.User, Text: prompt.Repair(flawed.flaw)}}
 		extra = prompt.Tokens(followUp[0].Text, followUp[1].Text)
 	}
 	spec := s.Catalog.Spec(name)
@@ -70,7 +70,9 @@ func (s *Service) call(ctx context.Context, q Question, name string, flawed *res
 		made.reply = s.Catalog.Call(ctx, input.Request)
 	}
 	if made.reply.Kind == model.Output {
-		made.flaw = q.Read(made.reply.Text)
+		if err := q.Read(made.reply.Text); err != nil {
+			made.flaw = err.Error()
+		}
 	}
 	// What was spent is recorded even if the caller has given up.
 	return made, errors.Join(s.end(context.WithoutCancel(ctx), q, record, made), ctx.Err())

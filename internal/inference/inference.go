@@ -85,7 +85,7 @@ func (s *Service) Ask(ctx context.Context, q Question) (Answer, error) {
 			return Answer{UseRules: true}, nil
 		}
 		result, err := s.call(ctx, q, name, nil)
-		if err == nil && result.flaw != nil && !repaired {
+		if err == nil && result.flaw != "" && !repaired {
 			repaired = true
 			result, err = s.call(ctx, q, name, &result)
 		}
@@ -96,8 +96,8 @@ func (s *Service) Ask(ctx context.Context, q Question) (Answer, error) {
 			failures, lastCode = append(failures, name+": "+reply.Failure.Message), stopForFailure[reply.Failure.Class]
 		case reply.Kind == model.Refusal:
 			return stopped(recovery.ExecutorRefused, domain.SourceExecutor, "%s refused: %s", name, domain.Excerpt(reply.Text)), nil
-		case result.flaw != nil:
-			return stopped(recovery.InvalidOutput, domain.SourceRuntime, "%s gave no usable reply, even when asked again: %v", name, result.flaw), nil
+		case result.flaw != "":
+			return stopped(recovery.InvalidOutput, domain.SourceRuntime, "%s gave no usable reply, even when asked again: %s", name, result.flaw), nil
 		default:
 			return Answer{}, nil
 		}

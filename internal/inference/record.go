@@ -130,8 +130,8 @@ func (r result) summary() (domain.CallResult, string) {
 		return domain.CallFailed, r.reply.Failure.Message
 	case r.reply.Kind == model.Refusal:
 		return domain.CallRefusal, domain.Excerpt(r.reply.Text)
-	case r.flaw != nil:
-		return domain.CallInvalidOutput, r.flaw.Error()
+	case r.flaw != "":
+		return domain.CallInvalidOutput, r.flaw
 	default:
 		return domain.CallOutput, ""
 	}
