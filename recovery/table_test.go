@@ -62,8 +62,8 @@ func TestTheCodeAloneDecidesWhatAStopMeansAndWhatLiftsIt(t *testing.T) {
 		require.Equal(t, 1, stop.Version)
 
 		open := lifts[string(stop.RecoveryAction)]
-		require.ElementsMatch(t, open, recovery.Open(operator, run), code)
-		require.Empty(t, recovery.Open(access.Caller{Role: domain.RoleViewer}, run))
+		require.ElementsMatch(t, open, recovery.Open(operator, run, nil), code)
+		require.Empty(t, recovery.Open(access.Caller{Role: domain.RoleViewer}, run, nil))
 		for _, way := range []domain.Recovery{"RETRY", "CLARIFY", "APPROVE", "DECLINE"} {
 			err := recovery.Check(run, way, stop.ID)
 			require.Equal(t, slices.Contains(open, way), err == nil, "%s of %s", way, code)
@@ -96,7 +96,7 @@ func TestASupervisorsRunFailsAtAnyStopAndIsNeverRecovered(t *testing.T) {
 		run := stopped(ent.Run{Kind: domain.SupervisorRun}, code)
 		require.Equal(t, domain.RunFailed, run.Status, code)
 		require.EqualValues(t, strings.Fields(meaning)[0], recovery.ContextOf(run).Category)
-		require.Empty(t, recovery.Open(operator, run))
+		require.Empty(t, recovery.Open(operator, run, nil))
 	}
 }
 
@@ -110,7 +110,7 @@ func TestAStopThatThisBuildDoesNotKnowCanOnlyBeInspected(t *testing.T) {
 		run := &ent.Run{Status: domain.RunPaused, Stop: stop}
 		shown := recovery.ContextOf(run)
 		require.Equal(t, "UNKNOWN INSPECT", fmt.Sprint(shown.Category, " ", shown.RecoveryAction), name)
-		require.Empty(t, recovery.Open(operator, run))
+		require.Empty(t, recovery.Open(operator, run, nil))
 		for _, way := range []domain.Recovery{"RETRY", "CLARIFY"} {
 			require.True(t, fault.Is(recovery.Check(run, way, ""), fault.RecoveryNotAllowed), name)
 		}

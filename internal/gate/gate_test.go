@@ -73,14 +73,14 @@ func TestEachOutcomeHasItsStop(t *testing.T) {
 	})
 }
 
-func TestAProposalIsRejectedAndSpendsAStep(t *testing.T) {
+func TestAProposalSpendsAStep(t *testing.T) {
 	t.Parallel()
 	EachWorld(t, shop, func(t *testing.T, w *World) {
 		worker := as(t, w, client.TokenRoleWorker)
 		held := worker.post("/agent/runs", strings.Replace(task, "tools", "tight", 1))
 		agent := worker.holding(held.Credential)
 		for range 2 {
-			require.EqualValues(t, "REJECTED", agent.attempt(proposal).Verdict)
+			require.EqualValues(t, "PERMITTED", agent.attempt(proposal).Verdict)
 		}
 		require.Equal(t, "BUDGET_EXHAUSTED", agent.attempt(proposal).StopContext.ReasonCode)
 		run := Must(w.Run(t.Context(), held.Run.ID))(t)

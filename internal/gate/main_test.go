@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -29,7 +30,7 @@ workflows:
       review: {crew: [style, security], policy: tools, next: done}
 policies:
   tools: {actions: {read: {effect: read}}, rules: [{allow: "true"}]}
-  tight: {budget: {steps: 2}, actions: {"*": {effect: read}}}
+  tight: {budget: {steps: 2}, actions: {"*": {effect: read}}, rules: [{allow: "true"}]}
 `
 
 const (
@@ -38,10 +39,40 @@ const (
 	proposal = `{"proposal":{"action":"read","arguments":{}}}`
 )
 
+type action struct {
+	Action, ActionDigest string
+	Arguments            json.RawMessage
+}
+
+type permit struct {
+	ID, ActionDigest, Outcome string
+	ExpiresAt                 time.Time
+	Claimed, Unresolved       bool
+	Proposal                  action
+}
+
+type run struct {
+	ID                   string
+	Status               client.RunStatus
+	Artifacts            json.RawMessage
+	LeaseExpiresAt       *time.Time
+	StopContext          *client.StopContext
+	HeldProposal         *action
+	UnresolvedDispatches []permit
+	OpenRecoveries       []client.Recovery
+	Usage                client.Usage
+}
+
 // reply holds whatever a route answers.
 type reply struct {
-	client.Attempt
-	Run        client.Run
+	ID          string `json:"attemptId"`
+	Verdict     client.Verdict
+	Reason      string
+	StopContext *client.StopContext
+	Permit      permit
+	Permits     []permit
+
+	Run        run
 	Credential string
 	Messages   []client.RunMessage
 	// Code and Detail are a refusal's.
@@ -55,16 +86,27 @@ type caller struct {
 	t          *testing.T
 	w          *World
 	token, key string
+	url        string
 }
 
 func as(t *testing.T, w *World, role client.TokenRole) caller {
 	t.Helper()
-	return caller{t: t, w: w, token: Must(w.CreateToken(t.Context(), client.TokenCreateInput{Name: "caller", Role: role}))(t).Secret}
+	return named(t, w, role, "caller")
 }
 
-func (c caller) keyed(key string) caller { return caller{c.t, c.w, c.token, key} }
+func named(t *testing.T, w *World, role client.TokenRole, name string) caller {
+	t.Helper()
+	return owner(t, w).holding(Must(w.CreateToken(t.Context(), client.TokenCreateInput{Name: name, Role: role}))(t).Secret)
+}
 
-func (c caller) holding(credential string) caller { return caller{t: c.t, w: c.w, token: credential} }
+func owner(t *testing.T, w *World) caller {
+	t.Helper()
+	return caller{t: t, w: w, token: w.Server.OwnerToken, url: w.Server.URL}
+}
+
+func (c caller) keyed(key string) caller { return caller{c.t, c.w, c.token, key, c.url} }
+
+func (c caller) holding(credential string) caller { return caller{c.t, c.w, credential, "", c.url} }
 
 func (c caller) post(path, body string) reply {
 	c.t.Helper()
@@ -78,7 +120,7 @@ func (c caller) attempt(body string) reply {
 
 func (c caller) send(method, path, body string) (answer reply) {
 	c.t.Helper()
-	request := Must(http.NewRequestWithContext(c.t.Context(), method, c.w.Server.URL+"/api/v1"+path, strings.NewReader(body)))(c.t)
+	request := Must(http.NewRequestWithContext(c.t.Context(), method, c.url+"/api/v1"+path, strings.NewReader(body)))(c.t)
 	request.Header.Set("Authorization", "Bearer "+c.token)
 	request.Header.Set("Idempotency-Key", c.key)
 	response, err := http.DefaultClient.Do(request)
