@@ -34,6 +34,11 @@ func TestTheDemoPlaysThroughAndLeavesNothingBehind(t *testing.T) {
 		"the factory's supervisor chose REPLAN",
 		"march-north 1540, march-south 2560, march-west 1075",
 		"a scan alert",
+		`holds pay {"amount":740,"invoice":"INV-201","to":"Quill Print"}`,
+		"the demo approves that exact action",
+		"It happened. The bank's books show 1 payment of INV-202.",
+		"INV-201 and INV-202 paid once each",
+		"a repeat refused",
 	} {
 		require.Contains(t, story, line)
 	}
@@ -60,6 +65,8 @@ func TestTheDemoLeavesWorkForTheUser(t *testing.T) {
 	u.run(strings.Fields(demo.log.Await(t, `andon (decide \w+ drop)`))...)
 	demo.log.Await(t, `(?s)The audited one.*done`)
 	demo.log.Await(t, `chose DROP`)
+	require.Contains(t, u.run(strings.Fields(demo.log.Await(t, `andon (run approve .*)\n`))...), "INV-301")
+	demo.log.Await(t, `(?s)Interrupt to end.*the receipt is sent`)
 
 	demo.interrupt(t)
 	require.NoFileExists(t, filepath.Join(u.home, ".andon", "local-demo.json"))

@@ -2,6 +2,8 @@ package main
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -17,19 +19,34 @@ const nextSteps = `Wrote %s. Next, from this folder:
   andon order order.yaml --wait
 `
 
+const approvalStep = "  andon inbox                       # in another: it prints the command that approves the payment\n"
+
 func initCommand() *cobra.Command {
+	var name string
 	cmd := &cobra.Command{
-		Use:     "init",
-		Short:   "Write a factory, an order and a worker script that run as they are",
-		Example: "  mkdir my-factory && cd my-factory && andon init",
+		Use:   "init",
+		Short: "Write a factory, an order and a worker script that run as they are",
+		Example: `  mkdir my-factory && cd my-factory && andon init
+  andon init --template payments`,
 	}
-	out := newOutput(cmd)
+	out, templates := newOutput(cmd), starter.Templates()
+	names := slices.Sorted(maps.Keys(templates))
+	cmd.Flags().StringVar(&name, "template", starter.Default, "the `NAME` of what to write: "+strings.Join(names, " or "))
 	cmd.RunE = func(*cobra.Command, []string) error {
-		files, err := starter.Write(".")
+		name, err := keyword("template", name, names)
 		if err != nil {
 			return err
 		}
-		return out.print(map[string][]string{"files": files}, fmt.Sprintf(nextSteps, strings.Join(files, ", "), starter.Factory, starter.Queue))
+		template := templates[name]
+		files, err := template.Write(".")
+		if err != nil {
+			return err
+		}
+		text := fmt.Sprintf(nextSteps, strings.Join(files, ", "), template.Factory, template.Queue)
+		if template.AsksApproval {
+			text += approvalStep
+		}
+		return out.print(map[string][]string{"files": files}, text)
 	}
 	return cmd
 }

@@ -50,9 +50,10 @@ func rootCommand() *cobra.Command {
 		PersistentPreRunE: flagsFromEnvironment,
 	}
 	addGroup(root, "Running Andon:", demoCommand(), initCommand(), serveCommand(), workerCommand(), tokenCommand(), doctorCommand())
-	addGroup(root, "Defining factories:", validateCommand(), diffCommand(), applyCommand(), exportCommand(), rollbackCommand(), templateCommand())
+	addGroup(root, "Defining factories:", validateCommand(), diffCommand(), applyCommand(), exportCommand(), rollbackCommand(), templateCommand(), policyCommand())
 	addGroup(root, "A person's day:", orderCommand(), statusCommand(), inboxCommand(), watchCommand(),
 		decideCommand(), replanCommand(), runCommand(), cardCommand())
+	addGroup(root, "Evidence:", evidenceCommand(), verifyCommand())
 	root.AddCommand(schemaCommand(), versionCommand(), demoProgramCommand())
 	applyConventions(root)
 	return root

@@ -6,15 +6,16 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/andon/andon/client"
+	"github.com/andon/andon/internal/overview"
 	"github.com/andon/andon/internal/view"
 )
 
 func runCommand() *cobra.Command {
 	var stopID string
 	show := clientCommand(&cobra.Command{
-		Use: "show RUN", Short: "Show a run, why it stopped and how to recover it", Example: "  andon run show run_01…",
+		Use: "show RUN", Short: "Show a run, its attempts, why it stopped and how to recover it", Example: "  andon run show run_01…",
 	}, func(ctx context.Context, c call) error {
-		run, err := c.api.Run(ctx, c.args[0])
+		run, err := overview.ReadRun(ctx, c.api, c.args[0])
 		if err != nil {
 			return err
 		}
@@ -30,23 +31,32 @@ func runCommand() *cobra.Command {
 	}, func(ctx context.Context, c call) error {
 		return c.printRunStatus(c.api.ClarifyRun(ctx, client.RunMessageInput{RunID: c.args[0], Message: c.args[1], StopID: stopID}))
 	})
+	decline := clientCommand(&cobra.Command{
+		Use: "decline RUN MESSAGE", Short: "Resume a paused run without approving its held action", Example: `  andon run decline run_01… "We dispute this invoice."`,
+	}, func(ctx context.Context, c call) error {
+		return c.printRunStatus(c.api.DeclineRun(ctx, client.RunMessageInput{RunID: c.args[0], Message: c.args[1], StopID: stopID}))
+	})
 	revoke := clientCommand(&cobra.Command{
 		Use: "revoke RUN", Short: "End a run, and hand its card to a person", Example: "  andon run revoke run_01…",
 	}, func(ctx context.Context, c call) error {
 		return c.printRunStatus(c.api.RevokeRun(ctx, c.args[0]))
 	})
-	for _, recovery := range []*cobra.Command{retry, clarify} {
-		recovery.Flags().StringVar(&stopID, "stop", "", "fail unless the stop of this `ID` is still the current one")
+	for _, recovery := range []*cobra.Command{retry, clarify, decline} {
+		stopFlag(recovery, &stopID)
 	}
 
 	cmd := &cobra.Command{Use: "run COMMAND", Short: "Inspect and recover runs", Example: show.Example}
-	cmd.AddCommand(show, retry, clarify, revoke)
+	cmd.AddCommand(show, retry, clarify, approveCommand(), decline, reconcileCommand(), revoke)
 	return cmd
+}
+
+func stopFlag(cmd *cobra.Command, stopID *string) {
+	cmd.Flags().StringVar(stopID, "stop", "", "fail unless the stop of this `ID` is still the current one")
 }
 
 func (c call) printRunStatus(run client.Run, err error) error {
 	if err != nil {
 		return err
 	}
-	return c.print(run, view.Line("%s is %s.", run.ID, run.Status))
+	return c.print(run, view.Waiting(run))
 }

@@ -3,6 +3,7 @@
 package demo
 
 import (
+	"cmp"
 	"context"
 	"embed"
 	"errors"
@@ -15,6 +16,7 @@ import (
 	"path/filepath"
 
 	"github.com/andon/andon/client"
+	"github.com/andon/andon/internal/definition"
 	"github.com/andon/andon/internal/local"
 	"github.com/andon/andon/internal/orderfile"
 	"github.com/andon/andon/server"
@@ -32,7 +34,9 @@ var files embed.FS
 // Config says how to run the demo.
 type Config struct {
 	// Once ends the demo after its story, instead of handing over to the user.
-	Once     bool
+	Once bool
+	// Server has the models and the operator's settings. The demo chooses the rest.
+	Server   server.Config
 	Listener net.Listener
 	// Executable is the andon binary, and ProgramCommand its subcommand that calls [Program].
 	Executable     string
@@ -48,7 +52,16 @@ type demo struct {
 	// api is the person whom the demo plays.
 	api     *client.Client
 	workers *workers
+	bank    *bank
 }
+
+// model is what the supervisors and the planner are.
+func (d *demo) model() string {
+	return cmp.Or(d.Server.Model, d.Server.Settings.DefaultModel, definition.RulesModel)
+}
+
+// scripted reports whether the supervisors' choices are known beforehand.
+func (d *demo) scripted() bool { return d.model() == definition.RulesModel }
 
 // Run plays the demo, and leaves no process or file behind.
 func Run(ctx context.Context, config Config) (err error) {
@@ -79,6 +92,10 @@ func Run(ctx context.Context, config Config) (err error) {
 	if err != nil {
 		return err
 	}
+	if d.bank, err = openBank(ctx, fail); err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, d.bank.server.Close()) }()
 	d.workers = &workers{demo: d, token: workerToken, tempDir: dir, fail: fail}
 	defer d.workers.stopAll()
 
@@ -99,16 +116,15 @@ func (d *demo) outcome(ctx context.Context, err error) error {
 	return err
 }
 
-// backgroundError is the failure of the server or of a worker.
+// backgroundError is the failure of the server, the bank or a worker.
 type backgroundError struct{ error }
 
 // serve starts the server, which outlives ctx so that the workers can stop before it does.
 func (d *demo) serve(ctx context.Context, dataDir string, fail context.CancelCauseFunc) (stop func() error, err error) {
-	andon, err := server.Open(ctx, server.Config{
-		DataDir:    dataDir,
-		LocalToken: d.owner.Token,
-		Logger:     slog.New(slog.NewTextHandler(d.Errors, &slog.HandlerOptions{Level: slog.LevelError})),
-	})
+	config := d.Server
+	config.DataDir, config.LocalToken = dataDir, d.owner.Token
+	config.Logger = slog.New(slog.NewTextHandler(d.Errors, &slog.HandlerOptions{Level: slog.LevelError}))
+	andon, err := server.Open(ctx, config)
 	if err != nil {
 		return nil, err
 	}
@@ -137,7 +153,7 @@ func (d *demo) setUp(ctx context.Context) (workerToken string, err error) {
 	if err := os.CopyFS(d.workspace, embedded); err != nil {
 		return "", err
 	}
-	definition, err := fs.ReadFile(embedded, "factory.yaml")
+	source, err := fs.ReadFile(embedded, "factory.yaml")
 	if err != nil {
 		return "", err
 	}
@@ -145,7 +161,7 @@ func (d *demo) setUp(ctx context.Context) (workerToken string, err error) {
 	if err != nil {
 		return "", err
 	}
-	if _, err := owner.ApplyFactory(ctx, client.FactoryApplyInput{Definition: string(definition)}); err != nil {
+	if _, err := owner.ApplyFactory(ctx, client.FactoryApplyInput{Definition: string(source)}); err != nil {
 		return "", err
 	}
 	person, err := owner.CreateToken(ctx, client.TokenCreateInput{Name: "the demo", Role: client.TokenRoleOperator})

@@ -9,8 +9,8 @@ import (
 	"github.com/andon/andon/internal/view"
 )
 
-// leftForUser is how many of April's items end up in the inbox.
-const leftForUser = 2
+// leftForUser is how many of April's items end up in the inbox, if the supervisors follow rules.
+const leftForUser = 3
 
 const invitation = `
 Your turn. April's order is stuck too, and this time the demo does not answer.
@@ -52,16 +52,19 @@ func (d *demo) handOver(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	waiting, err := d.awaitInbox(ctx, cursor)
-	if err != nil {
+	if err := d.awaitInbox(ctx, cursor); err != nil {
 		return err
 	}
 	if cursor, err = d.api.FeedCursor(ctx); err != nil {
 		return err
 	}
+	waiting, err := client.Collect(d.api.Inbox(ctx, client.InboxFilter{}))
+	if err != nil {
+		return err
+	}
 	fmt.Fprintf(d.Story, invitation, view.Inbox(waiting), d.workspace, d.connectionHint())
 
-	story := &story{out: d.Story}
+	story := d.newStory()
 	for event, err := range d.api.Watch(ctx, client.WatchOptions{After: cursor}) {
 		if err != nil {
 			return err
@@ -69,22 +72,28 @@ func (d *demo) handOver(ctx context.Context) error {
 		story.tell(event)
 		if event.Entry != nil && event.Change == client.FeedChangeOpened {
 			story.linef("inbox", "%s", event.Entry.Summary)
+			fmt.Fprint(d.Story, view.Commands(*event.Entry))
 		}
 	}
 	return nil
 }
 
-func (d *demo) awaitInbox(ctx context.Context, cursor string) (waiting []client.InboxEntry, err error) {
+// awaitInbox returns once the entries that are sure to come have come. What a model passes up is its own choice.
+func (d *demo) awaitInbox(ctx context.Context, cursor string) error {
+	missing := 1
+	if d.scripted() {
+		missing = leftForUser
+	}
 	for event, err := range d.api.Watch(ctx, client.WatchOptions{Feeds: []client.Feed{client.FeedInbox}, After: cursor}) {
 		if err != nil {
-			return nil, err
+			return err
 		}
 		if event.Change != client.FeedChangeOpened {
 			continue
 		}
-		if waiting = append(waiting, *event.Entry); len(waiting) == leftForUser {
+		if missing--; missing == 0 {
 			break
 		}
 	}
-	return waiting, nil
+	return nil
 }

@@ -11,9 +11,7 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
-	"time"
 
-	"github.com/andon/andon/client"
 	"github.com/andon/andon/internal/worker"
 )
 
@@ -98,42 +96,4 @@ func findLedger(ctx context.Context, ledger string) (string, error) {
 		}
 	}
 	return names[0], nil
-}
-
-// ask pauses the run with a question, and returns a person's answer.
-func ask(ctx context.Context, question string) (string, error) {
-	api, err := runClient()
-	if err != nil {
-		return "", err
-	}
-	if _, err := api.AskForClarification(ctx, question); err != nil {
-		return "", err
-	}
-	for {
-		select {
-		case <-ctx.Done():
-			return "", ctx.Err()
-		case <-time.After(pollInterval):
-		}
-		if api, err = runClient(); err != nil {
-			return "", err
-		}
-		switch run, err := api.Run(ctx, os.Getenv(worker.EnvRunID)); {
-		case client.CodeOf(err) == client.CodeUnauthenticated:
-			// The answer has ended the credential, and the worker is about to write the next.
-		case err != nil:
-			return "", err
-		case run.Status == client.RunStatusRunning && len(run.Messages) > 0:
-			return run.Messages[len(run.Messages)-1].Text, nil
-		}
-	}
-}
-
-// runClient returns a client with the run's current credential.
-func runClient() (*client.Client, error) {
-	credential, err := os.ReadFile(os.Getenv(worker.EnvRunTokenFile))
-	if err != nil {
-		return nil, err
-	}
-	return client.New(os.Getenv(worker.EnvServer), string(credential))
 }

@@ -10,21 +10,34 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/andon/andon/client"
+	"github.com/andon/andon/internal/overview"
+	"github.com/andon/andon/internal/view"
 )
 
-// storyLimit gives up on a story that has stalled. It takes about ten seconds.
-const storyLimit = time.Minute
+// These give up on an order that has stalled. By rules, the longer one takes about ten seconds.
+const (
+	scriptedLimit = time.Minute
+	modelLimit    = 5 * time.Minute
+)
 
 const opening = `Andon's demo: a server on %s, two worker processes and some untidy sales ledgers.
 Stuck work climbs a ladder: its workflow's supervisor, then the factory's, then a person.
-Here the supervisors follow fixed rules, so no key is needed, and the demo plays the person.
 `
 
-// play takes March's order to its end, telling its story and playing the parts that are not Andon's.
+const paymentsOpening = `
+Now two invoices. The worker must get a permit from Andon's gate before it pays the demo's bank.
+`
+
+var errStalled = errors.New("the demo's order has not ended in time")
+
+// play tells the story of two orders, playing the parts that are not Andon's.
 func (d *demo) play(ctx context.Context) error {
-	ctx, cancel := context.WithTimeout(ctx, storyLimit)
-	defer cancel()
 	fmt.Fprintf(d.Story, opening, d.owner.URL)
+	if d.scripted() {
+		fmt.Fprintln(d.Story, "Here the supervisors follow fixed rules, so no key is needed, and the demo plays the person.")
+	} else {
+		fmt.Fprint(d.Story, view.Line("Here the supervisors and the planner are %s, and the demo plays the person.", d.model()))
+	}
 
 	// While the demo holds this lock the archivist cannot finish, so it is sure to be killed mid-run.
 	archive := flock.New(filepath.Join(d.workspace, archiveLock))
@@ -39,93 +52,88 @@ func (d *demo) play(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	order, cursor, err := d.order(ctx, "march.yaml")
+	p := &player{demo: d, story: d.newStory(), archive: archive, archivist: archivist, chased: map[string]bool{}}
+
+	switch orderID, err := p.follow(ctx, "march.yaml"); {
+	case !d.scripted() && (err == nil || errors.Is(err, errNoAnswer) || errors.Is(err, errStalled)):
+		if err := p.sumUp(ctx, orderID, err); err != nil {
+			return err
+		}
+	case err != nil:
+		return err
+	default:
+		if err := d.verify(ctx, orderID); err != nil {
+			return err
+		}
+	}
+
+	fmt.Fprint(d.Story, paymentsOpening)
+	orderID, err := p.follow(ctx, "invoices.yaml")
 	if err != nil {
 		return err
 	}
+	return d.verifyPayments(ctx, orderID)
+}
 
-	p := &player{demo: d, story: &story{out: d.Story}, archive: archive, archivist: archivist}
-	for event, err := range d.api.Watch(ctx, client.WatchOptions{After: cursor}) {
+// follow places an order and takes it to its end.
+func (p *player) follow(ctx context.Context, file string) (orderID string, err error) {
+	limit := modelLimit
+	if p.scripted() {
+		limit = scriptedLimit
+	}
+	ctx, cancel := context.WithTimeout(ctx, limit)
+	defer cancel()
+	order, cursor, err := p.order(ctx, file)
+	if err != nil {
+		return "", err
+	}
+	for event, err := range p.api.Watch(ctx, client.WatchOptions{After: cursor}) {
 		if err == nil {
+			if about := overview.OrderOf(event); about == nil || about.ID != order.ID {
+				continue
+			}
 			p.story.tell(event)
 			err = p.react(ctx, event)
 		}
 		if errors.Is(err, context.DeadlineExceeded) {
-			return fmt.Errorf("the demo's order did not end within %s", storyLimit)
+			err = errStalled
 		}
 		if err != nil {
-			return err
+			return order.ID, err
 		}
 		if card := event.Card; card != nil && event.Change == client.FeedChangeSettled && orderEnded(card.WorkOrder) {
 			break
 		}
 	}
-	return d.verify(ctx, order.ID)
+	return order.ID, nil
 }
 
 func orderEnded(order client.WorkOrderRef) bool {
 	return order.Status == client.WorkOrderStatusCompleted || order.Status == client.WorkOrderStatusCancelled
 }
 
-// player acts for the person, and for bad luck.
-type player struct {
-	*demo
-	story     *story
-	archive   *flock.Flock
-	archivist *process
-	decided   bool
-}
-
-func (p *player) react(ctx context.Context, event client.Event) error {
-	opened := event.Change == client.FeedChangeOpened
-	switch {
-	case opened && event.StopContext != nil && event.StopContext.Category == client.StopCategoryClarification:
-		_, err := p.api.ClarifyRun(ctx, client.RunMessageInput{RunID: event.Run.ID, StopID: event.StopContext.ID, Message: "Use march-west-final.csv."})
+// sumUp says where a model has taken an order, and why the demo left it unfinished if it did.
+func (p *player) sumUp(ctx context.Context, orderID string, unfinished error) error {
+	r, err := p.readRecord(ctx, orderID)
+	if err != nil {
 		return err
-	case opened && event.Decision != nil && event.Decision.Tier == client.TierPerson:
-		return p.decide(ctx, *event.Decision)
-	case event.Change == client.FeedChangeSettled && event.Decision != nil && event.Decision.DecidedBy == client.DeciderPerson:
-		return p.signOff(ctx, event.Decision.WorkOrder.ID)
-	case event.Card != nil && event.Card.Workflow == "archive" && event.Card.Status == client.CardStatusRunning && p.archive.Locked():
-		return p.killArchivist()
-	default:
+	}
+	// Another feed may have ended the story before that of decisions had caught up.
+	for _, decision := range r.decisions {
+		if decision.Status != client.DecisionStatusPending {
+			p.story.tellDecision(client.FeedChangeSettled, decision)
+		}
+	}
+	fmt.Fprint(p.Story, "\n"+view.Line("After %s, March's order is %s.", view.Count(len(r.decisions), "decision"), r.order.Status))
+	if unfinished == nil {
 		return nil
 	}
-}
-
-// decide gives the overdue sign-off more time.
-func (p *player) decide(ctx context.Context, decision client.Decision) error {
-	if decision.Card == nil || decision.Card.Workflow != "report" {
-		return fmt.Errorf("the demo has no answer for this decision: %s", decision.Situation)
-	}
-	if p.decided {
-		return nil // A slow machine let the call fall overdue again. The sign-off ends that.
-	}
-	p.decided = true
-	_, err := p.api.ResolveDecision(ctx, client.DecisionResolveInput{
-		DecisionID: decision.ID, Action: client.DecisionActionWait, Reason: "I will chase the editor's sign-off.",
-	})
-	return err
-}
-
-func (p *player) signOff(ctx context.Context, orderID string) error {
-	for card, err := range p.api.Cards(ctx, client.CardFilter{WorkOrderID: orderID}) {
-		if err == nil && card.Workflow == "signoff" {
-			_, err = p.api.SignalCard(ctx, client.CardSignalInput{CardID: card.ID, Signal: "approved"})
-		}
+	fmt.Fprint(p.Story, view.Line("It is left to a real person, because %s.", unfinished))
+	for entry, err := range p.api.Inbox(ctx, client.InboxFilter{}) {
 		if err != nil {
 			return err
 		}
+		p.story.linef("inbox", "%s", entry.Summary)
 	}
 	return nil
-}
-
-func (p *player) killArchivist() error {
-	p.archivist.kill()
-	p.story.linef("demo", "kills the worker (process %d) in mid-run, and starts another", p.archivist.pid)
-	if err := p.archive.Unlock(); err != nil {
-		return err
-	}
-	_, err := p.workers.start(archivistQueue)
-	return err
 }

@@ -54,6 +54,7 @@ type artifacts struct {
 	Unread  *int   `json:"unread,omitzero"`
 	Report  string `json:"report,omitzero"`
 	Archive string `json:"archive,omitzero"`
+	Payment string `json:"payment,omitzero"`
 }
 
 func work(ctx context.Context, input worker.Input) (artifacts, error) {
@@ -67,6 +68,9 @@ func work(ctx context.Context, input worker.Input) (artifacts, error) {
 		return artifacts{Report: reportFile}, writeReport()
 	case "archive/pack":
 		return artifacts{Archive: archiveFile}, packLedgers(ctx)
+	case "payments/pay":
+		outcome, err := payInvoice(ctx, input.Card.Input)
+		return artifacts{Payment: outcome}, err
 	default:
 		return artifacts{}, fmt.Errorf("the demo's program has no work for station %s", input.Run.Station)
 	}

@@ -35,14 +35,51 @@ func (d *demo) verify(ctx context.Context, orderID string) error {
 	}
 	fmt.Fprint(d.Story, "\n"+view.Line("The order is complete. Its report reads: %s", strings.ReplaceAll(strings.TrimSpace(string(report)), "\n", ", ")))
 	fmt.Fprintf(d.Story, "Read back from the API, among %s:\n", view.Count(len(r.decisions), "decision"))
+	return d.prove(r.promises())
+}
 
-	for _, promise := range r.promises() {
+// prove prints the proof of each promise, and fails at one that has none.
+func (d *demo) prove(promises []promise) error {
+	for _, promise := range promises {
 		if promise.id == "" {
 			return fmt.Errorf("the API has no record of %s", promise.name)
 		}
 		fmt.Fprintf(d.Story, "  %-22s %s\n", promise.name, promise.id)
 	}
 	return nil
+}
+
+// verifyPayments holds the API's record of the invoices against the bank's own books.
+func (d *demo) verifyPayments(ctx context.Context, orderID string) error {
+	var attempts []client.AttemptRecord
+	for run, err := range d.api.Runs(ctx, client.RunFilter{WorkOrderID: orderID}) {
+		if err != nil {
+			return err
+		}
+		more, err := client.Collect(d.api.Attempts(ctx, run.ID))
+		if err != nil {
+			return err
+		}
+		attempts = append(attempts, more...)
+	}
+	for _, invoice := range []string{approvedInvoice, unansweredInvoice} {
+		if times := d.bank.timesPaid(invoice); times != 1 {
+			return fmt.Errorf("the bank has %s of %s", view.Count(times, "payment"), invoice)
+		}
+	}
+	fmt.Fprintf(d.Story, "\nThe bank's books show %s and %s paid once each. Read back from the API:\n", approvedInvoice, unansweredInvoice)
+
+	paid := func(a client.AttemptRecord) bool {
+		return a.Permit != nil && a.Permit.Outcome == client.ReceiptStatusSucceeded
+	}
+	byPerson := func(receipt client.ReceiptRecord) bool { return receipt.Source == client.ReceiptSourcePerson }
+	return d.prove([]promise{
+		{"an approved payment", first(attempts, func(a client.AttemptRecord) bool { return paid(a) && a.Permit.ApprovedBy != "" }).ID},
+		{"a reconciled payment", first(attempts, func(a client.AttemptRecord) bool {
+			return paid(a) && slices.ContainsFunc(a.Permit.Receipts, byPerson)
+		}).ID},
+		{"a repeat refused", first(attempts, func(a client.AttemptRecord) bool { return a.Classification.Verdict == client.VerdictRejected }).ID},
+	})
 }
 
 func (d *demo) readRecord(ctx context.Context, orderID string) (r record, err error) {

@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"slices"
-	"strings"
 	"sync/atomic"
 	"time"
 
@@ -47,13 +45,15 @@ func (w *workers) start(queue string) (*process, error) {
 	defer func() { _ = log.Close() }()
 
 	andon := w.demo.Executable
-	// A program that waits for an answer keeps its slot, so there are two.
-	args := []string{"worker", "--factory", factoryName, "--queue", queue, "--concurrency", "2", "--", andon, w.demo.ProgramCommand}
+	// A program that waits for an answer keeps its slot, so there are some to spare.
+	args := []string{"worker", "--factory", factoryName, "--queue", queue, "--concurrency", "4", "--", andon, w.demo.ProgramCommand}
 	cmd := exec.Command(andon, args...) //nolint:noctx // It is ended through its group, and before the server.
 	cmd.Dir, cmd.Stderr = w.demo.workspace, log
-	// The user's own settings are for the user's own workers.
-	cmd.Env = slices.DeleteFunc(os.Environ(), func(variable string) bool { return strings.HasPrefix(variable, "ANDON_") })
-	cmd.Env = append(cmd.Env, "ANDON_SERVER="+w.demo.owner.URL, "ANDON_TOKEN="+w.token, "TMPDIR="+w.tempDir, "TMP="+w.tempDir)
+	// Nothing else is inherited: any variable might hold a provider's key, or a setting meant for the user's own workers.
+	cmd.Env = []string{
+		"PATH=" + os.Getenv("PATH"), "TMPDIR=" + w.tempDir, "TMP=" + w.tempDir,
+		"ANDON_SERVER=" + w.demo.owner.URL, "ANDON_TOKEN=" + w.token, envBank + "=" + w.demo.bank.url,
+	}
 	group, err := procgroup.Start(cmd)
 	if err != nil {
 		return nil, fmt.Errorf("start a worker: %w", err)

@@ -7,21 +7,35 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
 	"strings"
-)
-
-// The names that the files use.
-const (
-	Factory = "starter"
-	Queue   = "writer"
 )
 
 //go:embed files
 var files embed.FS
 
+// Template is a factory, an order and a worker script that run as they are.
+type Template struct {
+	// Factory and Queue are the names that its files use.
+	Factory, Queue string
+	// AsksApproval is set if its order waits for a person.
+	AsksApproval bool
+}
+
+// Default is the name of the template for a user who chooses none.
+const Default = "starter"
+
+// Templates returns the templates by name.
+func Templates() map[string]Template {
+	return map[string]Template{
+		Default:    {Factory: "starter", Queue: "writer"},
+		"payments": {Factory: "payments", Queue: "payer", AsksApproval: true},
+	}
+}
+
 // Write creates the files in dir and returns their names. If any exists, it writes none.
-func Write(dir string) ([]string, error) {
+func (t Template) Write(dir string) ([]string, error) {
 	names := []string{"factory.yaml", "order.yaml", "worker.sh"}
 	var existing []string
 	for _, name := range names {
@@ -33,15 +47,15 @@ func Write(dir string) ([]string, error) {
 		return nil, fmt.Errorf("nothing was written, because this folder already has %s; start in an empty folder", strings.Join(existing, ", "))
 	}
 	for _, name := range names {
-		if err := create(dir, name); err != nil {
+		if err := t.create(dir, name); err != nil {
 			return nil, err
 		}
 	}
 	return names, nil
 }
 
-func create(dir, name string) error {
-	content, err := files.ReadFile("files/" + name)
+func (t Template) create(dir, name string) error {
+	content, err := files.ReadFile(path.Join("files", t.Factory, name))
 	if err != nil {
 		return err
 	}

@@ -1,6 +1,7 @@
 package view
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/andon/andon/client"
@@ -15,17 +16,36 @@ func Inbox(entries []client.InboxEntry) string {
 	for _, entry := range entries {
 		p.section("%s in %s, since %s", strings.ToUpper(words(entry.Kind)), entry.Factory.Name, stamp(entry.CreatedAt))
 		p.linef("  %s", entry.Summary)
-		p.commands(settleCommands(entry))
+		p.settle(entry)
 	}
 	return p.String()
+}
+
+// settle puts the exact action that an entry is about above the commands that settle it.
+func (p *page) settle(entry client.InboxEntry) {
+	switch run := entry.Run; {
+	case entry.Permit != nil:
+		p.action("in doubt", entry.Permit.Proposal)
+	case entry.Kind == client.InboxKindPausedRun && run != nil:
+		if run.HeldProposal != nil {
+			p.action("held", *run.HeldProposal)
+		}
+		for _, dispatch := range run.UnresolvedDispatches {
+			p.action("in doubt", dispatch.Proposal)
+		}
+	}
+	p.commands(settleCommands(entry))
 }
 
 func settleCommands(entry client.InboxEntry) []string {
 	switch kind, order := entry.Kind, entry.WorkOrder; {
 	case (kind == client.InboxKindDecision || kind == client.InboxKindStaleDecision) && entry.Decision != nil:
 		return decideCommands(*entry.Decision)
-	case kind == client.InboxKindPausedRun && entry.Run != nil:
-		return recoverCommands(entry.Run.ID, entry.Run.OpenRecoveries)
+	case kind == client.InboxKindPausedRun && entry.Run != nil && entry.Run.Status == client.RunStatusPaused:
+		return recoverCommands(*entry.Run)
+	case kind == client.InboxKindDispatch && entry.Run != nil && entry.Permit != nil &&
+		(entry.Permit.Disputed || slices.Contains(entry.Run.OpenRecoveries, client.RecoveryReconcile)):
+		return append([]string{"run show " + entry.Run.ID}, reconcileCommands(entry.Run.ID, entry.Permit.ID)...)
 	case kind == client.InboxKindSupersededCard && entry.Card != nil:
 		return []string{"card restart " + entry.Card.ID, "card drop " + entry.Card.ID}
 	case kind == client.InboxKindProposedItems && order != nil:
@@ -55,9 +75,9 @@ func subject(card *client.CardRef, order *client.WorkOrderRef) string {
 
 func quoted(text string) string { return `"` + title(text) + `"` }
 
-// Commands lists the commands that settle one entry.
+// Commands lists the commands that settle one entry, below the action that it is about.
 func Commands(entry client.InboxEntry) string {
 	var p page
-	p.commands(settleCommands(entry))
+	p.settle(entry)
 	return p.String()
 }

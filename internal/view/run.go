@@ -4,10 +4,11 @@ import (
 	"fmt"
 
 	"github.com/andon/andon/client"
+	"github.com/andon/andon/internal/overview"
 )
 
-// Run shows a run in full and, while it is paused, the commands that recover it.
-func Run(run client.Run) string {
+// Run shows a run in full, and the commands that settle whatever in it waits for a person.
+func Run(run overview.Run) string {
 	var p page
 	p.linef("%s  %s, a %s's run in %s", run.ID, run.Status, words(run.Kind), run.Factory.Name)
 	p.field("task", run.Task)
@@ -16,6 +17,7 @@ func Run(run client.Run) string {
 	}
 	p.field("station", run.Station)
 	p.field("queue", run.Queue)
+	p.field("policy", run.Policy)
 	p.field("made", stamp(run.CreatedAt))
 	if run.EndedAt != nil {
 		p.field("ended", stamp(*run.EndedAt))
@@ -25,13 +27,19 @@ func Run(run client.Run) string {
 		p.field("last failure", joined(": ", failure.Code, detail(failure.Message)))
 	}
 	for _, message := range run.Messages {
-		p.field("message", message.Author+": "+message.Text)
+		p.field("message", joined(": ", message.Author+" ("+words(message.Kind)+")", message.Text))
 	}
 	if artifacts := string(run.Artifacts); artifacts != "null" && artifacts != "{}" {
 		p.field("artifacts", detail(artifacts))
 	}
 	p.field("usage", usage(run.Usage))
 
+	for i, input := range run.PreparedInputs {
+		p.preparedInput(i+1, input)
+	}
+	for i, attempt := range run.Attempts {
+		p.attempt(i+1, attempt)
+	}
 	if stop := run.StopContext; stop != nil {
 		p.section("Stopped by the %s: %s", words(stop.Source), joined(", ", stop.ReasonCode, run.FailureCode))
 		p.field("stop", stop.ID)
@@ -39,17 +47,56 @@ func Run(run client.Run) string {
 		p.field("calls for", words(stop.RecoveryAction))
 		p.field("outside", certainty(stop.DispatchCertainty))
 	}
-	if run.Status == client.RunStatusPaused {
-		p.section("Settle it with one of:")
-		p.commands(recoverCommands(run.ID, run.OpenRecoveries))
-	}
+	p.waiting(run.Run)
 	return p.String()
+}
+
+// Waiting shows a run's status and whatever in it waits for a person.
+func Waiting(run client.Run) string {
+	var p page
+	p.linef("%s is %s.", run.ID, run.Status)
+	p.waiting(run)
+	return p.String()
+}
+
+// Approved confirms which action a person has let through.
+func Approved(run client.Run, approved client.Proposal) string {
+	var p page
+	p.linef("%s is %s, and may do this once:", run.ID, run.Status)
+	p.proposal(approved)
+	return p.String()
+}
+
+func (p *page) waiting(run client.Run) {
+	if run.HeldProposal != nil {
+		p.section("Held for approval:")
+		p.proposal(*run.HeldProposal)
+	}
+	for _, dispatch := range run.UnresolvedDispatches {
+		p.section("Unresolved: this may have happened outside Andon.")
+		p.field("permit", dispatch.ID)
+		p.proposal(dispatch.Proposal)
+		if dispatch.ClaimedAt != nil {
+			p.field("claimed", stamp(*dispatch.ClaimedAt))
+		}
+		if dispatch.Service != "" {
+			p.field("waits for", "the receipt of the service "+dispatch.Service)
+		}
+	}
+	commands := recoverCommands(client.InboxRun{
+		ID: run.ID, Status: run.Status, StopContext: run.StopContext, OpenRecoveries: run.OpenRecoveries,
+		HeldProposal: run.HeldProposal, UnresolvedDispatches: run.UnresolvedDispatches,
+	})
+	if len(commands) > 0 {
+		p.section("Settle it with one of:")
+		p.commands(commands)
+	}
 }
 
 func certainty(known client.DispatchCertainty) string {
 	switch known {
 	case client.DispatchCertaintyNotDispatched:
-		return "no action was dispatched"
+		return "nothing was dispatched"
 	case client.DispatchCertaintyConfirmed:
 		return "every dispatched action has a receipt"
 	default:
@@ -57,18 +104,35 @@ func certainty(known client.DispatchCertainty) string {
 	}
 }
 
-func recoverCommands(runID string, open []client.Recovery) []string {
+func recoverCommands(run client.InboxRun) []string {
 	var commands []string
-	for _, recovery := range open {
+	for _, recovery := range run.OpenRecoveries {
 		switch recovery {
 		case client.RecoveryRetry:
-			commands = append(commands, "run retry "+runID)
+			commands = append(commands, "run retry "+run.ID)
 		case client.RecoveryClarify:
-			commands = append(commands, "run clarify "+runID+` "…"`)
-		default:
+			commands = append(commands, "run clarify "+run.ID+` "…"`)
+		case client.RecoveryApprove:
+			if run.StopContext != nil {
+				commands = append(commands, "run approve "+run.ID+" --stop "+run.StopContext.ID)
+			}
+		case client.RecoveryDecline:
+			commands = append(commands, "run decline "+run.ID+` "…"`)
+		case client.RecoveryReconcile:
+			for _, dispatch := range run.UnresolvedDispatches {
+				commands = append(commands, reconcileCommands(run.ID, dispatch.ID)...)
+			}
 		}
 	}
-	return append(commands, "run revoke "+runID)
+	if run.Status == client.RunStatusPaused {
+		commands = append(commands, "run revoke "+run.ID)
+	}
+	return commands
+}
+
+func reconcileCommands(runID, permitID string) []string {
+	command := "run reconcile " + runID + " " + permitID
+	return []string{command + ` --happened --note "…"`, command + ` --did-not-happen --note "…"`}
 }
 
 // usage leaves out what is unknown.

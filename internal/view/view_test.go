@@ -23,7 +23,13 @@ func TestOthersTextCannotDriveTheTerminalOrForgeALine(t *testing.T) {
 
 	for _, text := range []string{
 		view.Decision(decision),
-		view.Run(run),
+		view.Run(overview.Run{Run: run}),
+		view.Run(overview.Run{PreparedInputs: []client.PreparedInput{{Model: hostile, Detail: hostile, Reply: hostile}}}),
+		view.Run(overview.Run{Attempts: []client.AttemptRecord{{
+			Message: hostile, Proposal: &client.Proposal{Action: hostile}, Observation: &client.ObservationRecord{URL: hostile, Text: hostile},
+			Guardian: &client.GuardianJudgment{Reason: hostile}, Permit: &client.PermitRecord{Receipts: []client.ReceiptRecord{{Note: hostile}}},
+		}}}),
+		view.Replay(client.PolicyReplay{Changes: []client.RulingChange{{Reason: hostile}}}),
 		view.Order(order),
 		view.Inbox([]client.InboxEntry{{Summary: hostile, Card: &ref}}),
 		view.Status(overview.Status{Factories: []client.Factory{{}}, Orders: []overview.Order{order}, Decisions: []client.Decision{decision}}),
@@ -41,7 +47,7 @@ func TestEveryKindOfInboxEntryNamesACommand(t *testing.T) {
 	t.Parallel()
 	for _, kind := range client.AllInboxKind {
 		entry := client.InboxEntry{
-			Kind: kind, WorkOrder: &client.WorkOrderRef{ID: "order_1"}, Card: &client.CardRef{ID: "card_1"}, Run: &client.RunRef{ID: "run_1"},
+			Kind: kind, WorkOrder: &client.WorkOrderRef{ID: "order_1"}, Card: &client.CardRef{ID: "card_1"}, Run: &client.InboxRun{ID: "run_1"},
 			Decision: &client.Decision{ID: "decision_1", Options: []client.DecisionOption{{Action: client.DecisionActionDrop}}},
 		}
 		require.Regexp(t, `andon [a-z ]+ \w+_1`, view.Commands(entry), kind)
@@ -56,4 +62,30 @@ func TestAStaleDecisionCanBeRefreshedOrSettled(t *testing.T) {
 	})
 	require.Contains(t, text, "andon decide decision_1 --refresh\n")
 	require.Contains(t, text, "andon decide decision_1 reroute hotfix/triage\n")
+}
+
+func TestAHeldActionIsShownWholeAndUnchanged(t *testing.T) {
+	t.Parallel()
+	padding := strings.Repeat("x", 1000)
+	held := client.Proposal{Action: "shell", Arguments: []byte(`{"command":"` + padding + "rm  a\u202e" + `"}`)}
+	entry := client.InboxEntry{Kind: client.InboxKindPausedRun, Run: &client.InboxRun{HeldProposal: &held}}
+	for _, text := range []string{view.Waiting(client.Run{HeldProposal: &held}), view.Commands(entry)} {
+		require.Contains(t, text, `shell {"command":"`+padding+`rm  a\u202e"}`)
+	}
+}
+
+func TestOnlyAProvenStopSaysThatNothingWasDispatched(t *testing.T) {
+	t.Parallel()
+	for _, known := range append([]client.DispatchCertainty{"NEWER"}, client.AllDispatchCertainty...) {
+		text := view.Run(overview.Run{Run: client.Run{StopContext: &client.StopContext{DispatchCertainty: known}}})
+		require.Equal(t, known == client.DispatchCertaintyNotDispatched, strings.Contains(text, "nothing was dispatched"), known)
+	}
+}
+
+func TestADispatchIsOfferedForReconcilingOnlyIfAPersonCanSettleIt(t *testing.T) {
+	t.Parallel()
+	entry := client.InboxEntry{Kind: client.InboxKindDispatch, Run: &client.InboxRun{ID: "run_1"}, Permit: &client.Dispatch{ID: "permit_1", Service: "bank"}}
+	require.NotContains(t, view.Commands(entry), "reconcile")
+	entry.Permit.Disputed = true
+	require.Contains(t, view.Commands(entry), "andon run reconcile run_1 permit_1 --did-not-happen --note")
 }

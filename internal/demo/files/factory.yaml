@@ -1,7 +1,7 @@
 # The demo's factory. Its short deadlines are there to keep the story short.
+# It names no model, so its agents use the server's: rules, which goes by `prefer`, or --model.
 format: 1
 name: demo
-model: rules
 
 agents:
   lead:
@@ -56,3 +56,23 @@ workflows:
     intakes: [pack]
     stations:
       pack: {queue: archivist, lease: 3s, produces: [archive], next: done}
+  payments:
+    intakes: [pay]
+    stations:
+      pay: {queue: clerk, policy: payments, produces: [payment], next: done}
+
+policies:
+  payments:
+    actions:
+      pay:
+        effect: transaction
+        once: arguments.invoice
+        arguments:
+          type: object
+          properties: {invoice: {type: string}, to: {type: string}, amount: {type: integer}}
+          required: [invoice, to, amount]
+          additionalProperties: false
+    rules:
+      - ask: arguments.amount > 500
+        reason: A payment over 500 needs approval.
+      - allow: action == "pay"

@@ -1,0 +1,43 @@
+package main
+
+import (
+	"context"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/andon/andon/client"
+	"github.com/andon/andon/internal/view"
+)
+
+func policyCommand() *cobra.Command {
+	var (
+		input client.PolicyReplayInput
+		since duration
+	)
+	replay := clientCommand(&cobra.Command{
+		Use:   "replay FILE",
+		Short: "List the recorded proposals that a draft would rule on differently",
+		Long: `Try the policies of a draft definition on the proposals that its factory has recorded, and list
+those that would get another ruling or effect. It changes nothing, and asks no guardian.`,
+		Example: "  andon policy replay factory.yaml --policy payments --since 7d",
+	}, func(ctx context.Context, c call) (err error) {
+		if input.Definition, err = readDefinition(c); err != nil {
+			return err
+		}
+		if since.Duration > 0 {
+			input.Since = time.Now().Add(-since.Duration)
+		}
+		replayed, err := c.api.ReplayPolicy(ctx, input)
+		if err != nil {
+			return c.refuse(c.args[0], err)
+		}
+		return c.print(replayed, view.Replay(replayed))
+	})
+	replay.Flags().StringVar(&input.Policy, "policy", "", "only the proposals made under the policy of this `NAME`")
+	replay.Flags().Var(&since, "since", "how far to look back, such as 12h or 7d (default all)")
+
+	cmd := &cobra.Command{Use: "policy COMMAND", Short: "Try a draft's policies on recorded proposals", Example: replay.Example}
+	cmd.AddCommand(replay)
+	return cmd
+}

@@ -1,0 +1,62 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/andon/andon/client"
+	"github.com/andon/andon/internal/view"
+)
+
+func reconcileCommand() *cobra.Command {
+	var (
+		input        client.RunReconcileInput
+		didNotHappen bool
+	)
+	cmd := clientCommand(&cobra.Command{
+		Use:   "reconcile RUN [PERMIT]",
+		Short: "State whether an action of unknown outcome happened",
+		Long: `State whether an action of unknown outcome happened. Find out first: the statement is signed
+into the evidence, and after --did-not-happen the action may be done again. It resumes nothing.
+
+PERMIT may be left out when the run has one unresolved dispatch.`,
+		Example: `  andon run reconcile run_01… --happened --note "It is on the bank's statement."`,
+		PreRunE: func(*cobra.Command, []string) error {
+			switch {
+			case input.Happened == didNotHappen:
+				return errors.New("give either --happened or --did-not-happen")
+			case strings.TrimSpace(input.Note) == "":
+				return errors.New("say how you know, with --note")
+			}
+			return nil
+		},
+	}, func(ctx context.Context, c call) (err error) {
+		input.RunID = c.args[0]
+		if len(c.args) > 1 {
+			input.PermitID = c.args[1]
+		} else if input.PermitID, err = onlyDispatch(ctx, c.api, input.RunID); err != nil {
+			return err
+		}
+		return c.printRunStatus(c.api.ReconcileRun(ctx, input))
+	})
+	cmd.Flags().BoolVar(&input.Happened, "happened", false, "the action happened")
+	cmd.Flags().BoolVar(&didNotHappen, "did-not-happen", false, "the action definitely did not happen")
+	cmd.Flags().StringVar(&input.Note, "note", "", "`TEXT` that says how you know")
+	return cmd
+}
+
+// onlyDispatch returns the permit of a run's one unresolved dispatch.
+func onlyDispatch(ctx context.Context, api *client.Client, runID string) (string, error) {
+	run, err := api.Run(ctx, runID)
+	if err != nil {
+		return "", err
+	}
+	if n := len(run.UnresolvedDispatches); n != 1 {
+		return "", fmt.Errorf("%s has %s; name a PERMIT from `andon run show %[1]s`", run.ID, view.Count(n, "unresolved action"))
+	}
+	return run.UnresolvedDispatches[0].ID, nil
+}
