@@ -123,11 +123,11 @@ func TestEveryChainVerifiesAgainstThePublishedKeys(t *testing.T) {
 			return list
 		}
 		require.Equal(t, []string{
-			"run.started", "attempt.started", "executor.outcome", "run.stopped", "run.recovered", "run.requeued", "run.claimed", "run.completed",
+			"run.started", "attempt.started", "executor.outcome", "provider.refusal", "run.stopped", "run.recovered", "run.requeued", "run.claimed", "run.completed",
 		}, types(run.ID))
 		require.Equal(t, []string{"order.created", "order.completed"}, types(order.ID))
 		require.Subset(t, types(run.Card.ID), []string{"handoff.refused", "decision.opened", "decision.settled"})
-		require.Equal(t, person.Token.ID, bySubject[run.ID][4].Actor)
+		require.Equal(t, person.Token.ID, bySubject[run.ID][5].Actor)
 
 		stored := sha256.Sum256([]byte(Must(w.Order(ctx, order.ID))(t).Goal))
 		require.JSONEq(t, fmt.Sprintf(`"%x"`, stored), string(bySubject[order.ID][0].Data["goalDigest"]))

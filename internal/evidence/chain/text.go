@@ -1,7 +1,9 @@
 package chain
 
 import (
+	"bytes"
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"strings"
 	"time"
@@ -12,10 +14,10 @@ import (
 // Text words the report for a terminal. Nothing in an export can begin a line of it.
 func (r Report) Text() string {
 	if r.Flaw != nil {
-		return line("FAIL %s", r.Failure())
+		return line("FAIL ", "%s", r.Failure())
 	}
 	var text strings.Builder
-	text.WriteString(line("ok   %s: events %d, disclosures %d, exported %s", r.Subject, r.Events, r.Disclosures, instant(r.ExportedAt)))
+	text.WriteString(line("ok   ", "%s: events %d, disclosures %d, exported %s", r.Subject, r.Events, r.Disclosures, instant(r.ExportedAt)))
 	for _, effect := range r.Effects {
 		text.WriteString(effect.text())
 	}
@@ -38,20 +40,25 @@ func (e Effect) text() string {
 	if e.Disputed {
 		result += ", disputed"
 	}
+	// Escaping, unlike cleaning, shows the arguments exactly.
+	arguments := "(arguments not disclosed)"
+	if compact := new(bytes.Buffer); json.Compact(compact, e.Arguments) == nil {
+		arguments = plaintext.JSON(compact.String())
+	}
 	lines := []string{
-		line("     %s %s", e.Action, cmp.Or(plaintext.JSON(string(e.Arguments)), "(arguments not disclosed)")),
-		line("       approved %s", approved),
-		line("       claimed  by %s at %s (%s)", e.ClaimedBy, instant(e.ClaimedAt), e.PermitID),
+		"     " + plaintext.Line(e.Action) + " " + arguments + "\n",
+		line("       approved ", "%s", approved),
+		line("       claimed  ", "by %s at %s (%s)", e.ClaimedBy, instant(e.ClaimedAt), e.PermitID),
 	}
 	for _, receipt := range e.Receipts {
 		said := fmt.Sprintf("%s from %s %s at %s %s", receipt.Status, strings.ToLower(receipt.Source), receipt.Author, instant(receipt.At), receipt.Text)
-		lines = append(lines, line("       receipt  %s", strings.TrimSpace(said)))
+		lines = append(lines, line("       receipt  ", "%s", strings.TrimSpace(said)))
 	}
-	return strings.Join(lines, "") + line("       result   %s", result)
+	return strings.Join(lines, "") + line("       result   ", "%s", result)
 }
 
-func line(format string, args ...any) string {
-	return plaintext.Line(fmt.Sprintf(format, args...)) + "\n"
+func line(label, format string, args ...any) string {
+	return label + plaintext.Line(fmt.Sprintf(format, args...)) + "\n"
 }
 
 func instant(t time.Time) string { return t.UTC().Format(time.RFC3339) }
