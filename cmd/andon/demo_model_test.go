@@ -3,6 +3,7 @@
 package main
 
 import (
+	"encoding/json"
 	"fmt"
 	"net/http"
 	"os"
@@ -14,6 +15,7 @@ import (
 
 	"github.com/andon/andon/internal/model"
 	"github.com/andon/andon/internal/model/modeltest"
+	"github.com/andon/andon/internal/overview"
 )
 
 func choosing(action, destination string) modeltest.Answer {
@@ -70,8 +72,12 @@ func TestTheDemoKeepsAKeyFromItsWorkersAndHandsOverWhatAModelLeaves(t *testing.T
 	demo.log.Await(t, `(?s)Your turn.*North ledger.*andon decide.*Interrupt to end the demo`)
 	require.Equal(t, "Bearer "+providerKey, provider.Calls()[0].Header.Get("Authorization"))
 
-	status := u.run("status", "--json")
-	require.Contains(t, status, `"reason":"It seems best."`)
+	var status overview.Status
+	require.NoError(t, json.Unmarshal([]byte(u.run("status", "--json")), &status))
+	asked := status.Decisions[0]
+	require.Contains(t, u.run("decide", asked.ID), asked.Run.ID)
+	shown := u.run("run", "show", asked.Run.ID)
+	require.Regexp(t, `(?s)Input 1, .*for local/test.*hash +[0-9a-f]{64}.*result +output`, shown)
 
 	// Where processes can be listed, the demo's are those that work in its folder.
 	folders, err := filepath.Glob("/proc/*/cwd")

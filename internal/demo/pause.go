@@ -9,47 +9,55 @@ import (
 	"github.com/andon/andon/internal/worker"
 )
 
+// session is the program's way to Andon, with one credential of its run.
+type session struct {
+	*client.Client
+	credential string
+}
+
+// currentSession uses the credential that the worker has most recently written.
+func currentSession() (session, error) {
+	credential, err := os.ReadFile(os.Getenv(worker.EnvRunTokenFile))
+	if err != nil {
+		return session{}, err
+	}
+	api, err := client.New(os.Getenv(worker.EnvServer), string(credential))
+	return session{Client: api, credential: string(credential)}, err
+}
+
 // ask pauses the run with a question, and returns a person's answer.
 func ask(ctx context.Context, question string) (string, error) {
-	api, err := runClient()
+	api, err := currentSession()
 	if err != nil {
 		return "", err
 	}
 	if _, err := api.AskForClarification(ctx, question); err != nil {
 		return "", err
 	}
-	answer, err := awaitPerson(ctx)
+	answer, err := api.awaitPerson(ctx)
 	return answer.Text, err
 }
 
-// awaitPerson waits until the paused run goes on, and returns the last thing that it was told.
-func awaitPerson(ctx context.Context) (client.RunMessage, error) {
+// awaitPerson waits until the run that this session paused goes on, and returns the last thing
+// that it was told. The sign is a new credential: the status changes before that is in its file.
+func (s session) awaitPerson(ctx context.Context) (client.RunMessage, error) {
 	for {
 		select {
 		case <-ctx.Done():
 			return client.RunMessage{}, ctx.Err()
 		case <-time.After(pollInterval):
 		}
-		api, err := runClient()
+		next, err := currentSession()
 		if err != nil {
 			return client.RunMessage{}, err
 		}
-		switch run, err := api.Run(ctx, os.Getenv(worker.EnvRunID)); {
-		case client.CodeOf(err) == client.CodeUnauthenticated:
-			// The answer has ended the credential, and the worker is about to write the next.
-		case err != nil:
-			return client.RunMessage{}, err
-		case run.Status == client.RunStatusRunning && len(run.Messages) > 0:
-			return run.Messages[len(run.Messages)-1], nil
+		if next.credential == s.credential {
+			continue
 		}
+		run, err := next.Run(ctx, os.Getenv(worker.EnvRunID))
+		if err != nil || len(run.Messages) == 0 {
+			return client.RunMessage{}, err
+		}
+		return run.Messages[len(run.Messages)-1], nil
 	}
-}
-
-// runClient returns a client with the run's current credential.
-func runClient() (*client.Client, error) {
-	credential, err := os.ReadFile(os.Getenv(worker.EnvRunTokenFile))
-	if err != nil {
-		return nil, err
-	}
-	return client.New(os.Getenv(worker.EnvServer), string(credential))
 }

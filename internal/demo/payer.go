@@ -15,7 +15,7 @@ import (
 // proposes the payment again, because the gate knows whether that is safe.
 func payInvoice(ctx context.Context, invoice json.RawMessage) (string, error) {
 	for {
-		api, err := runClient()
+		api, err := currentSession()
 		if err != nil {
 			return "", err
 		}
@@ -39,7 +39,7 @@ func payInvoice(ctx context.Context, invoice json.RawMessage) (string, error) {
 			}
 		case client.VerdictStopped:
 		}
-		answer, err := awaitPerson(ctx)
+		answer, err := api.awaitPerson(ctx)
 		if err != nil {
 			return "", err
 		}

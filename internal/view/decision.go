@@ -23,6 +23,9 @@ func Decision(d client.Decision) string {
 	p.field("result", Verdict(d))
 	p.field("reason", d.Reason)
 	p.field("guidance", d.Guidance)
+	if d.Run != nil {
+		p.field("asked in", d.Run.ID)
+	}
 	if isOpen(d) {
 		p.section("Settle it with one of:")
 		p.commands(decideCommands(d))

@@ -10,10 +10,11 @@ input=$(cat)
 payment=$(printf '%s\n' "${input#*\"input\":}" | sed -E 's/^(\{([^"{}]|"([^"\\]|\\.)*")*\}).*/\1/')
 action="\"action\":\"pay\",\"arguments\":$payment"
 
-# Posts $2 to the path $1. The credential is read each time, because a recovery replaces it,
-# and goes through a pipe, so that `ps` does not show it.
+credential=$(cat "$ANDON_RUN_TOKEN_FILE")
+
+# Posts $2 to the path $1. The credential goes through a pipe, so that `ps` does not show it.
 post() {
-  printf 'Authorization: Bearer %s\n' "$(cat "$ANDON_RUN_TOKEN_FILE")" |
+  printf 'Authorization: Bearer %s\n' "$credential" |
     curl -sS -H @- -H 'Content-Type: application/json' --data-raw "$2" "$ANDON_SERVER/$1"
 }
 
@@ -27,16 +28,15 @@ finish() {
   exit 0
 }
 
-# Waits until the paused run goes on, and ends the program if the person declined.
+# Waits until the paused run goes on, which gives it a new credential. Ends if the person declined.
 await_person() {
   echo "waiting for a person; see andon inbox"
-  while sleep 1; do
-    run=$(post graphql "{\"query\": \"{ run(id: \\\"$ANDON_RUN_ID\\\") { status messages { kind } } }\"}") || continue
-    case $run in
-      *'"RUNNING"'*'"DECLINE"}]'*) finish declined ;;
-      *'"RUNNING"'*) return ;;
-    esac
-  done
+  while [ "$(cat "$ANDON_RUN_TOKEN_FILE")" = "$credential" ]; do sleep 1; done
+  credential=$(cat "$ANDON_RUN_TOKEN_FILE")
+  told=$(post graphql "{\"query\": \"{ run(id: \\\"$ANDON_RUN_ID\\\") { messages { kind } } }\"}")
+  case $told in
+    *'"DECLINE"}]'*) finish declined ;;
+  esac
 }
 
 # After a pause it proposes the payment again: the gate knows whether that is safe.
