@@ -55,6 +55,9 @@ var restRoutes = map[string]string{
 	"POST /api/v1/owner/runs/x/retry":        persons,
 	"POST /api/v1/owner/runs/x/clarify":      persons,
 	"POST /api/v1/owner/runs/x/revoke":       persons,
+	"GET /api/v1/owner/runs/x/evidence":      readers,
+	"GET /api/v1/owner/orders/x/evidence":    readers,
+	"GET /api/v1/owner/evidence":             readers,
 }
 
 // everyOperation returns a well-formed request for each root field, which names nothing that exists.

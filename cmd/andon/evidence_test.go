@@ -162,3 +162,22 @@ func TestAChainOutlivesItsKey(t *testing.T) {
 		require.ErrorContains(t, err, order+": event 2 cannot be checked: its key")
 	})
 }
+
+func TestVerifyShowsADisputeUntilAPersonHasSettledIt(t *testing.T) {
+	t.Parallel()
+	eachAuditor(t, func(t *testing.T, a auditor) {
+		held, keys := a.post(a.Server.OwnerToken, "agent/runs", `{"factory": "acme", "policy": "payments", "task": "t"}`), a.saveKeys()
+		permit := a.post(held.Credential, "agent/attempts", `{"claim": true, "proposal": {"action": "note", "arguments": {"text": "x"}}}`).Permit
+		verify := func() string {
+			return Must(a.andon(a.evidence(held.Run.ID, "--disclose"), "verify", "-", "--keys", keys))(t)
+		}
+		require.Contains(t, verify(), "result   UNKNOWN\n")
+
+		a.post(held.Credential, "agent/permits/"+permit.ID+"/receipt", `{"status": "FAILED"}`)
+		a.post(held.Credential, "agent/permits/"+permit.ID+"/receipt", `{"status": "SUCCEEDED"}`)
+		require.Contains(t, verify(), "result   SUCCEEDED, disputed\n")
+
+		a.post(a.Server.OwnerToken, "owner/runs/"+held.Run.ID+"/reconcile", `{"permitId": "`+permit.ID+`", "happened": false, "note": "I looked."}`)
+		require.Regexp(t, `FAILED from person .* I looked.\n +result   FAILED\n`, verify())
+	})
+}

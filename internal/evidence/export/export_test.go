@@ -129,7 +129,7 @@ func TestAQueryThatCouldMeanSomethingElseIsRefused(t *testing.T) {
 	const since = "since=2026-01-02T00:00:00Z"
 	for _, query := range []string{
 		"", "since=yesterday", "since=%zz", since + "&" + since, since + "&until=2026-01-01T00:00:00Z", since + "&until=",
-		since + "&untill=2026-01-03T00:00:00Z", since + "&disclose=yes", since + "&after=%00",
+		since + "&end=2026-01-03T00:00:00Z", since + "&disclose=yes", since + "&after=%00",
 	} {
 		request := Must(http.NewRequestWithContext(t.Context(), http.MethodGet, server.URL+"/api/v1/owner/evidence?"+query, nil))(t)
 		request.Header.Set("Authorization", "Bearer "+server.OwnerToken)
