@@ -43,6 +43,9 @@ func (s *step) decide(ctx context.Context) error {
 	case past.keyHolder != nil:
 		s.reject(fmt.Sprintf("The key %.80q may be used once, and %s has claimed it.", r.Once, describe(past.keyHolder)))
 		return nil
+	case s.grants.current().factory.Paused:
+		s.reject("The factory is paused. Propose the action again once it has been resumed.")
+		return nil
 	case approval != nil:
 		approval.Used = true
 		s.permit(r, approval)

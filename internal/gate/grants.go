@@ -84,10 +84,16 @@ func (g grants) judge(proposal policy.Proposal, in policy.Situation) ruling {
 		if slices.Index(strictness, one.Verdict) > slices.Index(strictness, all.Verdict) {
 			all.Verdict, all.Reason = one.Verdict, one.Reason
 		}
+		if conflict(all.Once, one.Once) || conflict(all.Service, one.Service) {
+			// A permit has one of each, and dropping either would widen the run's grants.
+			all.Verdict, all.Reason = policy.Deny, "The action's once key or service has changed since the run started. Start a new run."
+		}
 		all.Effect, all.Once, all.Service = policy.Stricter(all.Effect, one.Effect), cmp.Or(all.Once, one.Once), cmp.Or(all.Service, one.Service)
 	}
 	return all
 }
+
+func conflict(a, b string) bool { return a != "" && b != "" && a != b }
 
 func rulingOf(r policy.Ruling) domain.Ruling {
 	switch {

@@ -49,9 +49,15 @@ func (s *step) history(ctx context.Context, actionDigest string, effect policy.E
 	}
 	// A run that went back to its queue has a new worker, who cannot know what the last one did.
 	earlierGo := entpermit.Or(entpermit.RunIDNEQ(run.ID), entpermit.ClaimNumberNEQ(run.ClaimNumber))
-	inDoubt := entpermit.Or(entpermit.Unresolved(true), entpermit.Disputed(true), earlierGo)
-	same, err := s.tx.Permit.Query().Where(sameWork, entpermit.ActionDigest(actionDigest), standing, inDoubt).
-		Order(ent.Asc(entpermit.FieldID)).All(ctx)
+	query := s.tx.Permit.Query().Where(sameWork, entpermit.ActionDigest(actionDigest), standing).Order(ent.Asc(entpermit.FieldID))
+	// An agent that never saw a reconciled action succeed is apt to try it again after the retry.
+	reconciled := func(m domain.RunMessage) bool {
+		return m.Kind == domain.RecoverReconcile && m.ActionDigest == actionDigest
+	}
+	if !slices.ContainsFunc(run.Messages, reconciled) {
+		query.Where(entpermit.Or(entpermit.Unresolved(true), entpermit.Disputed(true), earlierGo))
+	}
+	same, err := query.All(ctx)
 	for _, permit := range same {
 		if permit.Unresolved {
 			past.unresolved = permit

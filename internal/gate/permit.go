@@ -108,6 +108,8 @@ func (s *step) checkClaim(ctx context.Context, shownDigest string) error {
 		return errPermit("the run has observed something else since")
 	case permit.PolicyDigest != s.grants.current().Digest():
 		return errPermit("the policy has changed since")
+	case s.grants.current().factory.Paused:
+		return errPermit("the factory is paused")
 	}
 	if err := s.checkCurrent(ctx); err != nil {
 		return err

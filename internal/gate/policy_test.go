@@ -169,3 +169,28 @@ func TestAnAttemptIsReadWithItsPartsKeptApart(t *testing.T) {
 				permit { claimed outcome approvedBy service receipts { source status result note } } } }`))
 	})
 }
+
+func TestAPausedFactoryPermitsNothing(t *testing.T) {
+	t.Parallel()
+	EachWorld(t, office, func(t *testing.T, w *World) {
+		a := start(t, w, "open")
+		issued := a.propose("note").Permit
+		Must(w.PauseFactory(t.Context(), w.Factory))(t)
+		is(t, "REJECTED", a.begin("note"))
+		is(t, "PERMIT_INVALID", a.claim(issued, "note"))
+
+		Must(w.ResumeFactory(t.Context(), w.Factory))(t)
+		is(t, "PERMITTED", a.begin("note"))
+	})
+}
+
+func TestALiveRunCannotSlipPastItsOnceKeyThroughAnEdit(t *testing.T) {
+	t.Parallel()
+	const keyed = `{format: 1, name: office, policies: {p: {actions: {send: {once: arguments.invoice}}, rules: [{allow: "true"}]}}}`
+	EachWorld(t, keyed, func(t *testing.T, w *World) {
+		a := start(t, w, "p")
+		a.do(`send {"invoice":"7","try":"1"}`, "SUCCEEDED")
+		w.Apply(strings.Replace(keyed, "arguments.invoice", "arguments.try", 1))
+		is(t, "POLICY_DENIED", a.begin(`send {"invoice":"7","try":"2"}`))
+	})
+}

@@ -247,3 +247,15 @@ func TestACoverWaitsForWhatItCoversToBeResolvedAndRepeatsNoneOfIt(t *testing.T) 
 		}
 	})
 }
+
+func TestAnActionReconciledAsHavingHappenedIsNotRepeatedByTheRetry(t *testing.T) {
+	t.Parallel()
+	EachWorld(t, office, func(t *testing.T, w *World) {
+		for happened, result := range map[bool]string{true: "APPROVAL_REQUIRED", false: "PERMITTED"} {
+			a := start(t, w, "open")
+			a.reconcile(a.do("note", "UNKNOWN"), happened)
+			a.person("retry", "{}")
+			is(t, result, a.attached().begin("note"))
+		}
+	})
+}
