@@ -72,6 +72,8 @@ func everyOperation(t *testing.T) map[string]call {
 			return ""
 		case declared.Kind == ast.Enum:
 			return name + ": " + declared.EnumValues[0].Name + " "
+		case declared.Name == "Boolean":
+			return name + ": true "
 		case declared.Name == "Int":
 			return name + ": 1 "
 		case declared.Kind == ast.Scalar:
