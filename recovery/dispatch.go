@@ -43,7 +43,7 @@ func RecordReceipt(ctx context.Context, tx *store.Tx, run *ent.Run, permit *ent.
 	}
 	tx.Record(run.ID, fact, store.Data{
 		"permitId": permit.ID, "actionDigest": permit.ActionDigest, "source": receipt.Source, "author": receipt.Author, "status": status,
-		"outcome": permit.Outcome, "contradicts": receipt.Contradicts, "resultDigest": evidence.Digest(string(receipt.Result)),
+		"outcome": permit.Outcome, "contradicts": receipt.Contradicts, "resultDigest": evidence.DigestJSON(receipt.Result),
 		"referenceDigest": evidence.Digest(receipt.Reference), "noteDigest": evidence.Digest(receipt.Note),
 	})
 	switch {

@@ -84,7 +84,7 @@ func (a auditor) pay() (runID string) {
 	a.post(ada.Secret, "owner/runs/"+runID+"/approve", `{"actionDigest": "`+chain.Digest(`{"action":"pay","arguments":`+arguments+"}")+`"}`)
 	held = a.post(owner, "agent/runs/"+runID+"/attach", "")
 	permit := a.post(held.Credential, "agent/attempts", proposal).Permit
-	a.post(held.Credential, "agent/permits/"+permit.ID+"/receipt", `{"status": "SUCCEEDED", "result": {"transfer":"T-1"}}`)
+	a.post(held.Credential, "agent/permits/"+permit.ID+"/receipt", `{"status": "SUCCEEDED", "result": { "transfer": "T-1" }}`)
 	return runID
 }
 

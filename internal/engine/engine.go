@@ -12,6 +12,7 @@ import (
 	"github.com/andon/andon/internal/access"
 	"github.com/andon/andon/internal/domain"
 	"github.com/andon/andon/internal/evidence"
+	"github.com/andon/andon/internal/evidence/export"
 	"github.com/andon/andon/internal/factory"
 	"github.com/andon/andon/internal/fault"
 	"github.com/andon/andon/internal/feed"
@@ -47,6 +48,7 @@ type Engine struct {
 	Store      *store.Store
 	Bells      *feed.Bells
 	Hub        *feed.Hub
+	Evidence   export.Exporter
 	Tokens     *access.Tokens
 	Factories  *factory.Registry
 	Work       *work.Service
@@ -80,9 +82,11 @@ func (e *Engine) wire(ctx context.Context) (err error) {
 			return err
 		}
 	}
-	if db.Notary, err = evidence.NewNotary(ctx, db, e.config.SigningKey, access.Actor); err != nil {
+	notary, err := evidence.NewNotary(ctx, db, e.config.SigningKey, access.Actor)
+	if err != nil {
 		return err
 	}
+	db.Notary, e.Evidence = notary, export.Exporter{Store: db, Notary: notary}
 	if e.Hub, err = feed.NewHub(ctx, db, bells, e.config.Logger); err != nil {
 		return err
 	}

@@ -47,7 +47,7 @@ type Fact struct {
 	Data    Data
 }
 
-// Data is the JSON object that a fact reports. It holds digests of text, never the text.
+// Data is the JSON object that a fact reports. It holds names and codes, and digests in place of text.
 type Data map[string]any
 
 // Record adds a fact to the chain of a subject that the transaction has locked.

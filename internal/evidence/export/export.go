@@ -3,7 +3,6 @@ package export
 
 import (
 	"context"
-	"errors"
 	"slices"
 	"time"
 
@@ -31,7 +30,8 @@ const (
 
 // Exporter exports for one caller.
 type Exporter struct {
-	Store *store.Store
+	Store  *store.Store
+	Notary *evidence.Notary
 	// Factories limits it. Nil means all.
 	Factories []string
 	// Tokens adds the chains of tokens to a period, unless Factories limits it.
@@ -146,10 +146,6 @@ func (e Exporter) page(ctx context.Context, subjects []string) (Page, error) {
 }
 
 func (e Exporter) subject(ctx context.Context, subject string) (chain.Export, error) {
-	notary, ok := e.Store.Notary.(*evidence.Notary)
-	if !ok {
-		return chain.Export{}, errors.New("the store has no key to sign a head with")
-	}
 	// The time is taken first, so that the head never claims to be later than what it covers.
 	at := e.Store.Now()
 	events, err := e.Store.Read.Event.Query().Where(event.Subject(subject)).Order(event.BySeq()).Select(event.FieldJws).Strings(ctx)
@@ -157,7 +153,7 @@ func (e Exporter) subject(ctx context.Context, subject string) (chain.Export, er
 		return chain.Export{}, err
 	}
 	export := chain.Export{Events: append([]string{}, events...)}
-	if export.Head, err = notary.Head(subject, events, at); err == nil && e.Disclose {
+	if export.Head, err = e.Notary.Head(subject, events, at); err == nil && e.Disclose {
 		export.Disclosures, err = disclose(ctx, e.Store.Read, subject, events)
 	}
 	return export, err

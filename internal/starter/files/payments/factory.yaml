@@ -2,7 +2,7 @@
 # Before you apply a change to the policy, try it with `andon policy replay factory.yaml`.
 format: 1
 name: payments
-model: rules
+# model: openai/NAME            # left out, it is the server's --model, or else fixed rules
 
 policies:
   payments:

@@ -2,7 +2,7 @@
 # After a change, run `andon diff factory.yaml` and `andon apply factory.yaml`.
 format: 1
 name: starter
-model: rules                    # supervises by fixed preference, and needs no provider
+# model: openai/NAME            # left out, it is the server's --model, or else fixed rules
 
 agents:
   lead:
