@@ -89,12 +89,11 @@ linters:
           deny: [{pkg: github.com/andon/andon/internal/engine, desc: *upward}]
         advisor:
           files: [$all, "!${config-path}/{cmd,server,graph}/**", "!${config-path}/internal/{demo,worker,orderfile,overview,view,starter,local,transport,engine,advisor}/**"]
-          deny: [{pkg: github.com/andon/andon/internal/advisor, desc: *upward}]
         supervisor:
           files: [$all, "!${config-path}/{cmd,server,graph,supervisor}/**", "!${config-path}/internal/{demo,worker,orderfile,overview,view,starter,local,transport,engine,advisor}/**"]
           deny: [{pkg: github.com/andon/andon/supervisor, desc: *upward}]
         work-and-gate:
-          files: [$all, "!${config-path}/{cmd,server,graph,supervisor}/**", "!${config-path}/internal/{demo,worker,orderfile,overview,view,starter,local,transport,engine,advisor,work,gate,inference}/**"]
+          files: [$all, "!${config-path}/{cmd,server,graph,supervisor}/**", "!${config-path}/internal/{demo,worker,orderfile,overview,view,starter,local,transport,engine,work,gate,inference}/**"]
           deny:
             - {pkg: github.com/andon/andon/internal/work$, desc: *upward}
             - {pkg: github.com/andon/andon/internal/gate, desc: *upward}

@@ -36,12 +36,12 @@ func endpoint[Body, Reply any](s *Server, needs access.Ability, handle func(cont
 		if err != nil {
 			return reply, err
 		}
-		if err := access.From(ctx).Require(r.Pattern, needs); err != nil {
-			return reply, err
-		}
 		call := request[Body]{id: r.PathValue("id"), idempotencyKey: r.Header.Get("Idempotency-Key")}
 		body, err := s.readBody(w, r)
 		if err != nil {
+			return reply, err
+		}
+		if err := access.From(ctx).Require(r.Pattern, needs); err != nil {
 			return reply, err
 		}
 		if err := strictjson.Unmarshal(body, &call.body, strictjson.RejectUnknownMembers(true)); err != nil {

@@ -42,7 +42,7 @@ func evidenceEndpoint[Reply any](s *Server, handle func(context.Context, exportR
 			}
 			caller := access.From(ctx)
 			return handle(ctx, exportRequest{id: call.id, query: query, Exporter: export.Exporter{
-				Store: s.engine.Store, Factories: caller.Factories, Tokens: caller.Can(access.Administer), Disclose: query.Get("disclose") == "true",
+				Store: s.engine.Store, Notary: s.engine.Notary, Factories: caller.Factories, Tokens: caller.Can(access.Administer), Disclose: query.Get("disclose") == "true",
 			}})
 		}).ServeHTTP(w, r)
 	})

@@ -8,6 +8,7 @@ import (
 
 	"github.com/andon/andon/internal/domain"
 	"github.com/andon/andon/internal/fault"
+	"github.com/andon/andon/internal/model"
 	"github.com/andon/andon/server"
 	. "github.com/andon/andon/server/servertest"
 )
@@ -15,10 +16,17 @@ import (
 func TestSettingsAreReadAsABrowserWritesOrigins(t *testing.T) {
 	t.Parallel()
 	require.Equal(t, server.Settings{
-		DefaultModel: "rules", PlannerAutonomy: domain.AutonomySuggest, PublicURL: "https://andon.example.com", FeedRetention: 7 * 24 * time.Hour,
+		Models: model.Config{
+			Providers: map[string]model.Provider{"local": {API: model.OpenAIChat, BaseURL: "http://127.0.0.1:11434/v1", Timeout: 2 * time.Minute, MaxConcurrent: 8}},
+			Models:    map[string]model.Spec{"local/qwen3": {MaxInputTokens: 8000, MaxOutputTokens: 4096}},
+		},
+		ReadableEvidence: true, DefaultModel: "rules", PlannerAutonomy: domain.AutonomySuggest, PublicURL: "https://andon.example.com", FeedRetention: 7 * 24 * time.Hour,
 		AllowedOrigins: []string{"https://ops.example.com", "http://localhost:5173"},
 		Limits:         server.Limits{BodyBytes: 4096, QueryDepth: 20},
 	}, Must(server.ReadSettings([]byte(`
+providers: {local: {api: openai-chat, baseUrl: "http://127.0.0.1:11434/v1"}}
+models: {local/qwen3: {maxInputTokens: 8000}}
+readableEvidence: true
 defaultModel: rules
 plannerAutonomy: Suggest
 publicUrl: https://andon.example.com/

@@ -65,14 +65,14 @@ func (a auditor) post(token, path, body string) (reply postReply) {
 	return reply
 }
 
-// pay has a run note something unasked, and then make a payment that ada approves.
+// pay has a run note something unasked, and then make a payment that grace approves.
 func (a auditor) pay() (runID string) {
 	const (
 		arguments = `{"amount":120.5,"invoice":"7\u0000","to":"Smith & <Søn>"}`
 		proposal  = `{"claim": true, "observation": {"text": "invoice 7", "data": {"z": 1, "a": "\u0000"}},
 			"proposal": {"action": "pay", "arguments": {"to": "Smith & <Søn>", "invoice": "7\u0000", "amount": 120.50}, "rationale": "It is due."}}`
 	)
-	owner, ada := a.Server.OwnerToken, Must(a.CreateToken(a.t.Context(), client.TokenCreateInput{Name: "ada", Role: client.TokenRoleOperator}))(a.t)
+	owner, grace := a.Server.OwnerToken, Must(a.CreateToken(a.t.Context(), client.TokenCreateInput{Name: "grace", Role: client.TokenRoleOperator}))(a.t)
 	held := a.post(owner, "agent/runs", `{"factory": "acme", "policy": "payments", "task": "Pay invoice 7"}`)
 	runID = held.Run.ID
 	for _, action := range []string{`"balance", "arguments": {}`, `"note", "arguments": {"text": "paying"}`} {
@@ -81,7 +81,7 @@ func (a auditor) pay() (runID string) {
 	}
 	a.post(held.Credential, "agent/attempts", proposal)
 	a.Advance(123456789 * time.Nanosecond)
-	a.post(ada.Secret, "owner/runs/"+runID+"/approve", `{"actionDigest": "`+chain.Digest(`{"action":"pay","arguments":`+arguments+"}")+`"}`)
+	a.post(grace.Secret, "owner/runs/"+runID+"/approve", `{"actionDigest": "`+chain.Digest(`{"action":"pay","arguments":`+arguments+"}")+`"}`)
 	held = a.post(owner, "agent/runs/"+runID+"/attach", "")
 	permit := a.post(held.Credential, "agent/attempts", proposal).Permit
 	a.post(held.Credential, "agent/permits/"+permit.ID+"/receipt", `{"status": "SUCCEEDED", "result": { "transfer": "T-1" }}`)
@@ -103,13 +103,13 @@ func TestVerifyTellsWhoApprovedWhichPayment(t *testing.T) {
        approved by no person
 .*
      pay {"amount":120.5,"invoice":"7\\u0000","to":"Smith & <Søn>"}
-       approved by ada \(token_\w+\) at `+now+`
+       approved by grace \(token_\w+\) at `+now+`
        claimed  by token_\w+ at `+now+` \(permit_\w+\)
        receipt  SUCCEEDED from executor .* {"transfer":"T-1"}
        result   SUCCEEDED
 Verified 1 subject.
 $`, Must(a.andon(disclosed, "verify", "-", "--keys", keys))(t))
-		require.Contains(t, Must(a.andon(disclosed, "verify", "-", "--keys", keys, "--json"))(t), `"approval":{"by":"ada"`)
+		require.Contains(t, Must(a.andon(disclosed, "verify", "-", "--keys", keys, "--json"))(t), `"approval":{"by":"grace"`)
 		require.Contains(t, disclosed, "It is due.")
 		require.Contains(t, disclosed, `\"text\":\"invoice 7\"`)
 
@@ -118,7 +118,7 @@ $`, Must(a.andon(disclosed, "verify", "-", "--keys", keys))(t))
 
 		bare := a.evidence("--run", runID)
 		require.Regexp(t, `^{"events":\[[^\]]+\],"head":"[^"]+"}\n$`, bare)
-		require.Contains(t, Must(a.andon(bare, "verify", "-", "--keys", keys))(t), "pay (arguments not disclosed)\n       approved by ada")
+		require.Contains(t, Must(a.andon(bare, "verify", "-", "--keys", keys))(t), "pay (arguments not disclosed)\n       approved by grace")
 	})
 }
 
@@ -140,7 +140,7 @@ func TestVerifyNamesTheEventThatWasTamperedWith(t *testing.T) {
 			export.Events = events
 			stdout, err := a.andon(string(Must(json.Marshal(export))(t)), "verify", "-", "--keys", keys)
 			require.ErrorContains(t, err, runID+": event "+want)
-			require.NotContains(t, stdout, "ada")
+			require.NotContains(t, stdout, "grace")
 		}
 	})
 }

@@ -12,7 +12,6 @@ import (
 	"github.com/andon/andon/internal/access"
 	"github.com/andon/andon/internal/domain"
 	"github.com/andon/andon/internal/evidence"
-	"github.com/andon/andon/internal/evidence/export"
 	"github.com/andon/andon/internal/factory"
 	"github.com/andon/andon/internal/fault"
 	"github.com/andon/andon/internal/feed"
@@ -48,7 +47,7 @@ type Engine struct {
 	Store      *store.Store
 	Bells      *feed.Bells
 	Hub        *feed.Hub
-	Evidence   export.Exporter
+	Notary     *evidence.Notary
 	Tokens     *access.Tokens
 	Factories  *factory.Registry
 	Work       *work.Service
@@ -82,11 +81,10 @@ func (e *Engine) wire(ctx context.Context) (err error) {
 			return err
 		}
 	}
-	notary, err := evidence.NewNotary(ctx, db, e.config.SigningKey, access.Actor)
-	if err != nil {
+	if e.Notary, err = evidence.NewNotary(ctx, db, e.config.SigningKey, access.Actor); err != nil {
 		return err
 	}
-	db.Notary, e.Evidence = notary, export.Exporter{Store: db, Notary: notary}
+	db.Notary = e.Notary
 	if e.Hub, err = feed.NewHub(ctx, db, bells, e.config.Logger); err != nil {
 		return err
 	}
