@@ -44,7 +44,6 @@ linters:
     #   server
     #   graph, internal/transport
     #   internal/engine
-    #   internal/advisor
     #   supervisor
     #   internal/work, internal/gate, internal/inference
     #   recovery, internal/budget
@@ -87,10 +86,8 @@ linters:
         engine:
           files: [$all, "!${config-path}/{cmd,server,graph}/**", "!${config-path}/internal/{demo,worker,orderfile,overview,view,starter,local,transport,engine}/**"]
           deny: [{pkg: github.com/andon/andon/internal/engine, desc: *upward}]
-        advisor:
-          files: [$all, "!${config-path}/{cmd,server,graph}/**", "!${config-path}/internal/{demo,worker,orderfile,overview,view,starter,local,transport,engine,advisor}/**"]
         supervisor:
-          files: [$all, "!${config-path}/{cmd,server,graph,supervisor}/**", "!${config-path}/internal/{demo,worker,orderfile,overview,view,starter,local,transport,engine,advisor}/**"]
+          files: [$all, "!${config-path}/{cmd,server,graph,supervisor}/**", "!${config-path}/internal/{demo,worker,orderfile,overview,view,starter,local,transport,engine}/**"]
           deny: [{pkg: github.com/andon/andon/supervisor, desc: *upward}]
         work-and-gate:
           files: [$all, "!${config-path}/{cmd,server,graph,supervisor}/**", "!${config-path}/internal/{demo,worker,orderfile,overview,view,starter,local,transport,engine,work,gate,inference}/**"]
