@@ -40,9 +40,10 @@ linters:
     # Imports point one way, and a package may not import from a line above its own:
     #
     #   cmd
-    #   internal/{demo,worker,orderfile,overview,view,starter,local}
+    #   internal/{demo,worker,hook,mcpgate,upstream,agent,browser,eval,orderfile,overview,view,starter,local}
     #   server
     #   graph, internal/transport
+    #   internal/simulate
     #   internal/engine
     #   supervisor
     #   internal/work, internal/gate, internal/inference
@@ -66,7 +67,7 @@ linters:
           files: [$all, "!${config-path}/cmd/**"]
           deny: [{pkg: github.com/andon/andon/cmd, desc: &upward it belongs to a higher layer}]
         programs:
-          files: [$all, "!${config-path}/cmd/**", "!${config-path}/internal/{demo,worker,orderfile,overview,view,starter,local}/**"]
+          files: [$all, "!${config-path}/cmd/**", "!${config-path}/internal/{demo,worker,hook,mcpgate,upstream,agent,browser,eval,orderfile,overview,view,starter,local}/**"]
           deny:
             - {pkg: github.com/andon/andon/internal/demo, desc: *upward}
             - {pkg: github.com/andon/andon/internal/worker, desc: *upward}
@@ -76,21 +77,21 @@ linters:
             - {pkg: github.com/andon/andon/internal/starter, desc: *upward}
             - {pkg: github.com/andon/andon/internal/local, desc: *upward}
         server:
-          files: [$all, "!${config-path}/{cmd,server}/**", "!${config-path}/internal/{demo,worker,orderfile,overview,view,starter,local}/**"]
+          files: [$all, "!${config-path}/{cmd,server}/**", "!${config-path}/internal/{demo,worker,hook,mcpgate,upstream,agent,browser,eval,orderfile,overview,view,starter,local}/**"]
           deny: [{pkg: github.com/andon/andon/server, desc: *upward}]
         api:
-          files: [$all, "!${config-path}/{cmd,server,graph}/**", "!${config-path}/internal/{demo,worker,orderfile,overview,view,starter,local,transport}/**"]
+          files: [$all, "!${config-path}/{cmd,server,graph}/**", "!${config-path}/internal/{demo,worker,hook,mcpgate,upstream,agent,browser,eval,orderfile,overview,view,starter,local,transport}/**"]
           deny:
             - {pkg: github.com/andon/andon/graph, desc: *upward}
             - {pkg: github.com/andon/andon/internal/transport, desc: *upward}
         engine:
-          files: [$all, "!${config-path}/{cmd,server,graph}/**", "!${config-path}/internal/{demo,worker,orderfile,overview,view,starter,local,transport,engine}/**"]
+          files: [$all, "!${config-path}/{cmd,server,graph}/**", "!${config-path}/internal/{demo,worker,hook,mcpgate,upstream,agent,browser,eval,orderfile,overview,view,starter,local,transport,simulate,engine}/**"]
           deny: [{pkg: github.com/andon/andon/internal/engine, desc: *upward}]
         supervisor:
-          files: [$all, "!${config-path}/{cmd,server,graph,supervisor}/**", "!${config-path}/internal/{demo,worker,orderfile,overview,view,starter,local,transport,engine}/**"]
+          files: [$all, "!${config-path}/{cmd,server,graph,supervisor}/**", "!${config-path}/internal/{demo,worker,hook,mcpgate,upstream,agent,browser,eval,orderfile,overview,view,starter,local,transport,simulate,engine}/**"]
           deny: [{pkg: github.com/andon/andon/supervisor, desc: *upward}]
         work-and-gate:
-          files: [$all, "!${config-path}/{cmd,server,graph,supervisor}/**", "!${config-path}/internal/{demo,worker,orderfile,overview,view,starter,local,transport,engine,work,gate,inference}/**"]
+          files: [$all, "!${config-path}/{cmd,server,graph,supervisor}/**", "!${config-path}/internal/{demo,worker,hook,mcpgate,upstream,agent,browser,eval,orderfile,overview,view,starter,local,transport,simulate,engine,work,gate,inference}/**"]
           deny:
             - {pkg: github.com/andon/andon/internal/work$, desc: *upward}
             - {pkg: github.com/andon/andon/internal/gate, desc: *upward}

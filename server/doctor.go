@@ -17,6 +17,8 @@ const checkTimeout = 15 * time.Second
 type Finding struct {
 	Subject string `json:"subject"`
 	OK      bool   `json:"ok"`
+	// Warning marks a finding that is OK, and still worth mending.
+	Warning bool `json:"warning"`
 	// Detail says what was found and, if that is wrong, how to mend it.
 	Detail string `json:"detail"`
 }

@@ -28,6 +28,8 @@ func (s *Server) routes() http.Handler {
 	mux.HandleFunc("GET /api/v1/openapi.json", s.describe)
 
 	mux.Handle("/graphql", s.graphql)
+	s.routeMCP(mux)
+	s.routeDashboard(mux)
 
 	mux.Handle("POST /api/v1/agent/runs", endpoint(s, access.Claim, s.startRun))
 	mux.Handle("POST /api/v1/agent/runs/{id}/attach", endpoint(s, access.Claim, s.attach))

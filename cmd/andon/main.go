@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"slices"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -51,6 +52,8 @@ func rootCommand() *cobra.Command {
 	}
 	addGroup(root, "Running Andon:", demoCommand(), initCommand(), serveCommand(), workerCommand(), tokenCommand(), doctorCommand())
 	addGroup(root, "Defining factories:", validateCommand(), diffCommand(), applyCommand(), exportCommand(), rollbackCommand(), templateCommand(), policyCommand())
+	addGroup(root, "Attaching agents:", slices.Concat(hookCommands(), mcpCommands(), agentCommands())...)
+	addGroup(root, "Testing:", slices.Concat(simulateCommands(), evalCommands())...)
 	addGroup(root, "A person's day:", orderCommand(), statusCommand(), inboxCommand(), watchCommand(),
 		decideCommand(), replanCommand(), runCommand(), cardCommand())
 	addGroup(root, "Evidence:", evidenceCommand(), verifyCommand())

@@ -36,11 +36,15 @@ func Templates() map[string]Template {
 
 // Write creates the files in dir and returns their names. If any exists, it writes none.
 func (t Template) Write(dir string) ([]string, error) {
-	names := []string{"factory.yaml", "order.yaml", "worker.sh"}
-	var existing []string
-	for _, name := range names {
-		if _, err := os.Lstat(filepath.Join(dir, name)); err == nil {
-			existing = append(existing, name)
+	entries, err := files.ReadDir(path.Join("files", t.Factory))
+	if err != nil {
+		return nil, err
+	}
+	var names, existing []string
+	for _, entry := range entries {
+		names = append(names, entry.Name())
+		if _, err := os.Lstat(filepath.Join(dir, entry.Name())); err == nil {
+			existing = append(existing, entry.Name())
 		}
 	}
 	if len(existing) > 0 {
