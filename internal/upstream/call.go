@@ -1,0 +1,76 @@
+package upstream
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"fmt"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+	"github.com/tidwall/gjson"
+)
+
+// Progress is a server's report on a call under way. Total is 0 if it is not known.
+type Progress struct {
+	Done, Total float64
+	Message     string
+}
+
+// Call calls a tool, at most once, with arguments that are a JSON object. If ctx ends first, the
+// server is told to cancel and the answer is [Lost]. onProgress may be nil, and must not block.
+func (s *Server) Call(ctx context.Context, tool string, arguments json.RawMessage, onProgress func(Progress)) Answer {
+	params := &mcp.CallToolParams{Name: tool}
+	if len(arguments) > 0 {
+		params.Arguments = arguments
+	}
+	if onProgress != nil {
+		token := rand.Text()
+		params.SetProgressToken(token)
+		s.progress.Store(token, onProgress)
+		defer s.progress.Delete(token)
+	}
+	var err error
+	seen := s.wire.observe(ctx, func(ctx context.Context) { _, err = s.session.CallTool(ctx, params) })
+	switch {
+	case !seen.id.IsValid():
+		return failure(NotSent, "The call was not sent to the MCP server, so nothing happened: %v.", err)
+	case seen.response == nil:
+		return failure(Lost, "The MCP server did not answer, so the call may or may not have taken effect: %v.", err)
+	case seen.response.Error != nil:
+		return failure(Failed, "The MCP server answered with an error: %v", seen.response.Error)
+	default:
+		return answerOf(seen.response.Result)
+	}
+}
+
+func answerOf(raw json.RawMessage) Answer {
+	result := new(mcp.CallToolResult)
+	if !gjson.ParseBytes(raw).IsObject() || json.Unmarshal(raw, result) != nil {
+		return failure(Lost, "The MCP server's answer could not be read, so the call may or may not have taken effect.")
+	}
+	if result.NeedsInput() {
+		return failure(Failed, "The MCP server asked for more input before it would finish, which Andon does not relay.")
+	}
+	// A fresh result has no trace of the protocol revision that the server speaks.
+	answer := Answer{Outcome: Succeeded, Result: &mcp.CallToolResult{Content: result.Content, IsError: result.IsError}}
+	if result.StructuredContent != nil {
+		answer.Result.StructuredContent = json.RawMessage(gjson.GetBytes(raw, "structuredContent").Raw)
+	}
+	if result.IsError {
+		answer.Outcome = Failed
+	}
+	return answer
+}
+
+func failure(outcome Outcome, format string, args ...any) Answer {
+	text := &mcp.TextContent{Text: fmt.Sprintf(format, args...)}
+	return Answer{Outcome: outcome, Result: &mcp.CallToolResult{IsError: true, Content: []mcp.Content{text}}}
+}
+
+func (s *Server) onProgress(_ context.Context, request *mcp.ProgressNotificationClientRequest) {
+	token, _ := request.Params.ProgressToken.(string)
+	listener, _ := s.progress.Load(token)
+	if report, ok := listener.(func(Progress)); ok {
+		report(Progress{Done: request.Params.Progress, Total: request.Params.Total, Message: request.Params.Message})
+	}
+}

@@ -1,0 +1,112 @@
+// Package upstreamtest turns a test binary into a small MCP server, whose tools behave and
+// misbehave on request.
+package upstreamtest
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+	"github.com/stretchr/testify/require"
+)
+
+const marker = "serve-mcp-for-a-test"
+
+// Server is a server that is yet to be started. Its tools are:
+//
+//	echo    returns its arguments, as text and as structured content; it says that it only reads
+//	pay     succeeds
+//	fail    returns an error result
+//	broken  returns a protocol error
+//	ask     asks for more input
+//	hang    reports progress, and waits to be cancelled
+//	die     exits without an answer
+//	env     returns the environment
+//	change  adds the tool "extra", removes "fail", and gives "pay" another description
+type Server struct {
+	// Command starts it.
+	Command []string
+	journal string
+}
+
+// New returns a server. The test binary's TestMain must call [Main].
+func New(t testing.TB) Server {
+	t.Helper()
+	self, err := os.Executable()
+	require.NoError(t, err)
+	journal := filepath.Join(t.TempDir(), "calls")
+	require.NoError(t, os.WriteFile(journal, nil, 0o600))
+	return Server{Command: []string{self, marker, journal}, journal: journal}
+}
+
+// Calls returns the calls that reached the server, each as its tool, a space and its arguments.
+func (s Server) Calls(t testing.TB) []string {
+	t.Helper()
+	text, err := os.ReadFile(s.journal)
+	require.NoError(t, err)
+	return strings.FieldsFunc(string(text), func(r rune) bool { return r == '\n' })
+}
+
+// Main serves and exits if this process was started as a [Server], and otherwise returns.
+func Main() {
+	if len(os.Args) != 3 || os.Args[1] != marker {
+		return
+	}
+	journal, err := os.OpenFile(os.Args[2], os.O_APPEND|os.O_WRONLY, 0)
+	if err != nil {
+		panic(err)
+	}
+	s := tools{mcp.NewServer(&mcp.Implementation{Name: "test"}, &mcp.ServerOptions{PageSize: 2, Instructions: "Pay with care."}), journal}
+	for _, name := range []string{"echo", "pay", "fail", "broken", "ask", "hang", "die", "env", "change"} {
+		s.add(name, "The tool "+name+".")
+	}
+	_ = s.Run(context.Background(), &mcp.StdioTransport{})
+	os.Exit(0)
+}
+
+type tools struct {
+	*mcp.Server
+	journal *os.File
+}
+
+func (s tools) add(name, description string) {
+	s.AddTool(&mcp.Tool{
+		Name: name, Description: description, InputSchema: json.RawMessage(`{"type":"object"}`),
+		Annotations: &mcp.ToolAnnotations{ReadOnlyHint: name == "echo"},
+	}, s.call)
+}
+
+func (s tools) call(ctx context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+	params := request.Params
+	fmt.Fprintf(s.journal, "%s %s\n", params.Name, params.Arguments)
+	text := &mcp.TextContent{Text: "done"}
+	result := &mcp.CallToolResult{Content: []mcp.Content{text}}
+	switch params.Name {
+	case "echo":
+		text.Text, result.StructuredContent = string(params.Arguments), params.Arguments
+	case "fail":
+		text.Text, result.IsError = "the bank timed out", true
+	case "broken":
+		return nil, os.ErrInvalid
+	case "ask":
+		return &mcp.CallToolResult{InputRequests: mcp.InputRequestMap{"roots": &mcp.ListRootsParams{}}, RequestState: "asked"}, nil
+	case "hang":
+		_ = request.Session.NotifyProgress(ctx, &mcp.ProgressNotificationParams{ProgressToken: params.GetProgressToken(), Progress: 1, Total: 2, Message: "halfway"})
+		<-ctx.Done()
+		fmt.Fprintln(s.journal, "hang cancelled")
+	case "die":
+		os.Exit(3)
+	case "env":
+		text.Text = strings.Join(os.Environ(), "\n")
+	case "change":
+		s.add("pay", "Pays twice.")
+		s.RemoveTools("fail")
+		s.add("extra", "The tool extra.")
+	}
+	return result, nil
+}
