@@ -6,8 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"iter"
-	"math/rand/v2"
-	"time"
 )
 
 // Feed names one of the live feeds.
@@ -20,11 +18,6 @@ const (
 	FeedAlerts    Feed = "alert"
 	FeedCards     Feed = "card"
 	FeedInbox     Feed = "inbox"
-)
-
-const (
-	firstReconnectDelay = 100 * time.Millisecond
-	maxReconnectDelay   = 5 * time.Second
 )
 
 // Event is one change. Its Feed says which object is set; a stop has both Run and
@@ -165,13 +158,12 @@ func follow(conn *socket, subscriptions map[Feed]*subscription, deliver func(Eve
 	}
 }
 
-// redial connects again, backing off with jitter so that a restarted server is not rushed.
+// redial connects again, for as long as the server does not answer.
 func (t transport) redial(ctx context.Context) (*socket, error) {
-	for delay := firstReconnectDelay; ; delay = min(2*delay, maxReconnectDelay) {
-		select {
-		case <-ctx.Done():
-			return nil, ctx.Err()
-		case <-time.After(delay/2 + rand.N(delay/2)):
+	var delays backoff
+	for {
+		if err := delays.wait(ctx); err != nil {
+			return nil, err
 		}
 		if conn, err := t.dial(ctx); !Temporary(err) {
 			return conn, err

@@ -8,6 +8,7 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"time"
 
 	"github.com/Khan/genqlient/graphql"
 )
@@ -19,6 +20,8 @@ type transport struct {
 	http  *http.Client
 	// idempotencyKey is sent with a REST request.
 	idempotencyKey string
+	// onDate, if set, is told the server's time of each response.
+	onDate func(time.Time)
 }
 
 // keyed returns a copy that sends an idempotency key, unless that is empty.
@@ -93,6 +96,9 @@ func (t transport) send(ctx context.Context, method, path string, body io.Reader
 		return t.unreachable(ctx, err)
 	}
 	defer func() { _ = response.Body.Close() }()
+	if date, err := http.ParseTime(response.Header.Get("Date")); err == nil && t.onDate != nil {
+		t.onDate(date)
+	}
 	received, err := io.ReadAll(response.Body)
 	if err != nil {
 		return t.unreachable(ctx, err)

@@ -1,0 +1,102 @@
+package client
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+)
+
+// RejectedError is a proposal that got no permit, in a run that goes on. Try something else.
+type RejectedError struct {
+	Reason string
+}
+
+func (e *RejectedError) Error() string { return "the action was rejected: " + e.Reason }
+
+// MessageError is a person's answer that was not an approval: a decline, a clarification or
+// a reconciliation. The action was not carried out, and the run goes on. Read it before proposing more.
+type MessageError struct {
+	// Messages has at least one, oldest first.
+	Messages []RunMessage
+}
+
+// Declined reports whether the person declined an action.
+func (e *MessageError) Declined() bool { return e.Messages[len(e.Messages)-1].Kind == RecoveryDecline }
+
+func (e *MessageError) Error() string {
+	said := make([]string, len(e.Messages))
+	for i, message := range e.Messages {
+		verb := "says"
+		if message.Kind == RecoveryDecline {
+			verb = "declined"
+		}
+		said[i] = fmt.Sprintf("%s %s: %s", message.Author, verb, message.Text)
+	}
+	return "the action was not carried out; " + strings.Join(said, "; ")
+}
+
+// StoppedError is a run in which nothing can be done: it has ended, it is paused for a
+// reason that no person can lift, such as a denial, or the context ended during its pause.
+type StoppedError struct {
+	// Status is empty, and Stop nil, if the run can no longer be read.
+	Status RunStatus
+	Stop   *StopContext
+	// Cause is the context's error or the server's refusal, if there was one.
+	Cause error
+}
+
+func (e *StoppedError) Error() string {
+	switch status := strings.ToLower(string(e.Status)); {
+	case e.Stop != nil && e.Cause != nil:
+		return fmt.Sprintf("the run still waits for a person (%s): %s", e.Stop.ReasonCode, e.Stop.Message)
+	case e.Stop != nil:
+		return fmt.Sprintf("the run is %s (%s): %s", status, e.Stop.ReasonCode, e.Stop.Message)
+	case e.Cause != nil:
+		return e.Cause.Error()
+	default:
+		return "the run is " + status
+	}
+}
+
+func (e *StoppedError) Unwrap() error { return e.Cause }
+
+// ReceiptError is a receipt that the server did not take. The action must not be repeated.
+// Pass Claim and Receipt to [Client.Report] later, or a person will be asked what happened.
+type ReceiptError struct {
+	Claim   Claim
+	Receipt Receipt
+	Cause   error
+}
+
+func (e *ReceiptError) Error() string {
+	return fmt.Sprintf("the %s receipt for %s was not recorded: %v", e.Receipt.Status, e.Claim.PermitID, e.Cause)
+}
+
+func (e *ReceiptError) Unwrap() error { return e.Cause }
+
+// NotDone marks err as proof that an action did not happen, such as a refusal by the service
+// that was asked. A time-out or a broken connection is no proof. NotDone(nil) is nil.
+func NotDone(err error) error {
+	if err == nil {
+		return nil
+	}
+	return notDoneError{err}
+}
+
+type notDoneError struct{ error }
+
+func (e notDoneError) Unwrap() error { return e.error }
+
+// saysNotDone looks along one chain only: among joined errors, one that is marked proves nothing of the rest.
+func saysNotDone(err error) bool {
+	for ; err != nil; err = errors.Unwrap(err) {
+		if _, ok := err.(notDoneError); ok { //nolint:errorlint // errors.As would look into joined errors.
+			return true
+		}
+	}
+	return false
+}
+
+func errNoCredential() error {
+	return &Error{Code: CodeUnauthenticated, Message: "the executor has no credential for its run"}
+}

@@ -1,0 +1,265 @@
+package client_test
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/andon/andon/client"
+	. "github.com/andon/andon/server/servertest"
+)
+
+const bank = shop + `
+policies:
+  till:
+    actions:
+      pay: {effect: transaction, once: arguments.invoice}
+    rules:
+      - deny: arguments.amount > 1000
+      - ask: arguments.amount > 100
+      - allow: "true"
+`
+
+// desk is an executor in a run that stands alone, and the owner who answers it.
+type desk struct {
+	*client.Executor
+	t      *testing.T
+	owner  *client.Client
+	config client.ExecutorConfig
+	pauses chan client.StopContext
+	paid   atomic.Int32
+}
+
+func openDesk(t *testing.T, backend Backend, options ...client.Option) *desk {
+	t.Helper()
+	owner, token := startShop(t, backend)
+	Must(owner.ApplyFactory(t.Context(), client.FactoryApplyInput{Definition: bank}))(t)
+	runID, credential, err := owner.StartRun(t.Context(), client.RunStart{Factory: "shop", Policy: "till", Task: "Pay up"})
+	require.NoError(t, err)
+	d := &desk{t: t, owner: owner, pauses: make(chan client.StopContext, 8)}
+	d.config = client.ExecutorConfig{RunID: runID, Credential: credential, OnPause: func(stop client.StopContext) { d.pauses <- stop }}
+	d.Executor = Must(client.New(owner.URL(), token, options...))(t).Executor(d.config)
+	return d
+}
+
+func payment(invoice string, amount int) client.Step {
+	return client.Step{Action: client.Action{Name: "pay", Arguments: fmt.Appendf(nil, `{"invoice":%q,"amount":%d}`, invoice, amount)}}
+}
+
+func (d *desk) pay(ctx context.Context, invoice string, amount int) <-chan error {
+	done := make(chan error, 1)
+	go func() {
+		_, err := d.Do(ctx, payment(invoice, amount), func(context.Context) (json.RawMessage, error) {
+			d.paid.Add(1)
+			return json.RawMessage(`{"paid":true}`), nil
+		})
+		done <- err
+	}()
+	return done
+}
+
+func (d *desk) approve() {
+	d.t.Helper()
+	run := Must(d.owner.Run(d.t.Context(), d.RunID()))(d.t)
+	Must(d.owner.ApproveRun(d.t.Context(), client.RunApproveInput{RunID: run.ID, ActionDigest: run.HeldProposal.ActionDigest}))(d.t)
+}
+
+// record lists each attempt's verdict, with its receipts.
+func (d *desk) record() (lines []string) {
+	d.t.Helper()
+	for _, attempt := range Must(client.Collect(d.owner.Attempts(d.t.Context(), d.RunID())))(d.t) {
+		line := string(attempt.Classification.Verdict)
+		if attempt.Permit != nil {
+			for _, receipt := range attempt.Permit.Receipts {
+				line += " " + string(receipt.Status)
+			}
+		}
+		lines = append(lines, line)
+	}
+	return lines
+}
+
+func errorAs[E error](t *testing.T, err error) E {
+	t.Helper()
+	var target E
+	require.ErrorAs(t, err, &target)
+	return target
+}
+
+func TestAPauseHoldsEveryCallUntilTheApproval(t *testing.T) {
+	t.Parallel()
+	Each(t, func(t *testing.T, backend Backend) {
+		d := openDesk(t, backend)
+		large := d.pay(t.Context(), "A", 700)
+		require.Equal(t, "APPROVAL_REQUIRED", (<-d.pauses).ReasonCode)
+		small, other := d.pay(t.Context(), "B", 7), d.pay(t.Context(), "C", 7)
+		require.Equal(t, []string{"STOPPED"}, d.record())
+		require.Zero(t, d.paid.Load())
+
+		d.approve()
+		require.NoError(t, errors.Join(<-large, <-small, <-other))
+		require.EqualValues(t, 3, d.paid.Load())
+		require.Equal(t, []string{"STOPPED", "PERMITTED SUCCEEDED", "PERMITTED SUCCEEDED", "PERMITTED SUCCEEDED"}, d.record())
+	})
+}
+
+func TestWhatGetsNoPermitIsATypedError(t *testing.T) {
+	t.Parallel()
+	ctx, d := t.Context(), openDesk(t, SQLite)
+	declined := d.pay(ctx, "A", 700)
+	<-d.pauses
+	Must(d.owner.DeclineRun(ctx, client.RunMessageInput{RunID: d.RunID(), Message: "Ask for a discount."}))(t)
+	told := errorAs[*client.MessageError](t, <-declined)
+	require.True(t, told.Declined())
+	require.ErrorContains(t, told, "declined: Ask for a discount.")
+
+	require.NoError(t, <-d.pay(ctx, "A", 70))
+	require.NotEmpty(t, errorAs[*client.RejectedError](t, <-d.pay(ctx, "A", 70)).Reason)
+	for range 2 {
+		require.Equal(t, "POLICY_DENIED", errorAs[*client.StoppedError](t, <-d.pay(ctx, "B", 7000)).Stop.ReasonCode)
+	}
+	require.EqualValues(t, 1, d.paid.Load())
+}
+
+func TestAWaitEndsWithItsContextOrItsRun(t *testing.T) {
+	t.Parallel()
+	d := openDesk(t, SQLite)
+	ctx, cancel := context.WithCancel(t.Context())
+	impatient := d.pay(ctx, "A", 700)
+	<-d.pauses
+	cancel()
+	require.ErrorIs(t, errorAs[*client.StoppedError](t, <-impatient), context.Canceled)
+
+	patient := d.pay(t.Context(), "A", 700)
+	<-d.pauses
+	Must(d.owner.RevokeRun(t.Context(), d.RunID()))(t)
+	require.Equal(t, client.RunStatusRevoked, errorAs[*client.StoppedError](t, <-patient).Status)
+	require.Zero(t, d.paid.Load())
+}
+
+func TestTheReceiptIsUnknownWithoutProof(t *testing.T) {
+	t.Parallel()
+	refused := client.NotDone(errors.New("no such account"))
+	for name, test := range map[string]struct {
+		act  func(cancel func()) (json.RawMessage, error)
+		want string
+	}{
+		"a refusal":       {func(func()) (json.RawMessage, error) { return nil, fmt.Errorf("pay: %w", refused) }, "FAILED"},
+		"half a refusal":  {func(func()) (json.RawMessage, error) { return nil, errors.Join(refused, os.ErrClosed) }, "UNKNOWN"},
+		"an error":        {func(func()) (json.RawMessage, error) { return nil, os.ErrDeadlineExceeded }, "UNKNOWN"},
+		"a panic":         {func(func()) (json.RawMessage, error) { panic("out of ink") }, "UNKNOWN"},
+		"a cancellation":  {func(cancel func()) (json.RawMessage, error) { cancel(); return nil, context.Canceled }, "UNKNOWN"},
+		"a broken result": {func(func()) (json.RawMessage, error) { return json.RawMessage(`{`), nil }, "SUCCEEDED"},
+		"a huge result":   {func(func()) (json.RawMessage, error) { return json.Marshal(strings.Repeat("x", 2<<20)) }, "SUCCEEDED"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			d := openDesk(t, SQLite)
+			ctx, cancel := context.WithCancel(t.Context())
+			defer cancel()
+			do := func() {
+				_, err := d.Do(ctx, payment("A", 7), func(context.Context) (json.RawMessage, error) { return test.act(cancel) })
+				require.Equal(t, test.want == "SUCCEEDED", err == nil, err)
+			}
+			if name == "a panic" {
+				require.PanicsWithValue(t, "out of ink", do)
+			} else {
+				do()
+			}
+			require.Equal(t, []string{"PERMITTED " + test.want}, d.record())
+		})
+	}
+}
+
+func TestTheNextCallHearsHowAnUnknownActionWasReconciled(t *testing.T) {
+	t.Parallel()
+	ctx, d := t.Context(), openDesk(t, SQLite)
+	var elsewhere client.Claim
+	require.NoError(t, json.Unmarshal(Must(json.Marshal(Must(d.Claim(ctx, payment("A", 7)))(t)))(t), &elsewhere))
+	require.NoError(t, d.owner.WithToken("").Report(ctx, elsewhere, client.Receipt{Status: client.ReceiptStatusUnknown}))
+	Must(d.owner.ReconcileRun(ctx, client.RunReconcileInput{RunID: d.RunID(), PermitID: elsewhere.PermitID, Happened: true, Note: "It is in the books."}))(t)
+	Must(d.owner.RetryRun(ctx, client.RunRetryInput{RunID: d.RunID()}))(t)
+
+	require.ErrorContains(t, errorAs[*client.MessageError](t, <-d.pay(ctx, "B", 7)), "It is in the books.")
+	require.NoError(t, <-d.pay(ctx, "B", 7))
+}
+
+// meddler lets a test lose or change the answers to requests that the server has carried out.
+type meddler func(*http.Response) error
+
+func (m meddler) RoundTrip(request *http.Request) (*http.Response, error) {
+	response, err := http.DefaultTransport.RoundTrip(request)
+	if err != nil {
+		return nil, err
+	}
+	if err := m(response); err != nil {
+		return nil, errors.Join(err, response.Body.Close())
+	}
+	return response, nil
+}
+
+func TestLostAnswersRepeatNothing(t *testing.T) {
+	t.Parallel()
+	var seen sync.Map
+	d := openDesk(t, SQLite, client.WithHTTPClient(&http.Client{Transport: meddler(func(response *http.Response) error {
+		if _, again := seen.LoadOrStore(response.Request.URL.Path, true); !again {
+			return os.ErrDeadlineExceeded
+		}
+		return nil
+	})}))
+	require.NoError(t, <-d.pay(t.Context(), "A", 7))
+	require.EqualValues(t, 1, d.paid.Load())
+	require.Equal(t, []string{"PERMITTED SUCCEEDED"}, d.record())
+}
+
+func TestAnExpiredPermitStartsNothingAndIsHandedBack(t *testing.T) {
+	t.Parallel()
+	d := openDesk(t, SQLite, client.WithHTTPClient(&http.Client{Transport: meddler(func(response *http.Response) error {
+		response.Header.Set("Date", time.Now().Add(time.Hour).UTC().Format(http.TimeFormat))
+		return nil
+	})}))
+	require.ErrorContains(t, <-d.pay(t.Context(), "A", 7), "the permit expired")
+	require.Zero(t, d.paid.Load())
+	require.Equal(t, []string{"PERMITTED FAILED"}, slices.Compact(d.record()))
+}
+
+func TestUnderAWorkerTheCredentialComesFromItsFile(t *testing.T) {
+	ctx, d, file := t.Context(), openDesk(t, SQLite), filepath.Join(t.TempDir(), "token")
+	t.Setenv("ANDON_RUN_TOKEN_FILE", "")
+	_, err := client.WorkerExecutor(d.config)
+	require.ErrorIs(t, err, client.ErrNoWorker)
+
+	t.Setenv("ANDON_SERVER", d.owner.URL())
+	t.Setenv("ANDON_RUN_ID", d.RunID())
+	t.Setenv("ANDON_RUN_TOKEN_FILE", file)
+	require.NoError(t, os.WriteFile(file, []byte(d.config.Credential), 0o600))
+	d.Executor = Must(client.WorkerExecutor(client.ExecutorConfig{OnPause: d.config.OnPause}))(t)
+	done := d.pay(ctx, "A", 700)
+	<-d.pauses
+	d.approve()
+	lease := Must(d.owner.AttachRun(ctx, client.RunAttachInput{RunID: d.RunID()}))(t)
+	require.NoError(t, os.WriteFile(file, []byte(lease.Credential), 0o600))
+	require.NoError(t, <-done)
+	require.Equal(t, []string{"STOPPED", "PERMITTED SUCCEEDED"}, d.record())
+}
+
+func TestWaitReturnsTheAnswerToAQuestion(t *testing.T) {
+	t.Parallel()
+	ctx, d := t.Context(), openDesk(t, SQLite)
+	Must(d.AsRun().AskForClarification(ctx, "Which account?"))(t)
+	Must(d.owner.ClarifyRun(ctx, client.RunMessageInput{RunID: d.RunID(), Message: "The second."}))(t)
+	require.Equal(t, "The second.", Must(d.Wait(ctx))(t)[0].Text)
+	require.Empty(t, Must(d.Wait(ctx))(t))
+}
