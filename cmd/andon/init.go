@@ -13,13 +13,12 @@ import (
 
 const nextSteps = `Wrote %s. Next, from this folder:
 
-  andon serve                       # in a terminal of its own
-  andon apply factory.yaml
-  andon worker --factory %s --queue %s -- ./worker.sh    # in another
-  andon order order.yaml --wait
-`
+  %s
 
-const approvalStep = "  andon inbox                       # in another: it prints the command that approves the payment\n"
+To see stuck work climb the ladder, with no server:
+
+  andon simulate factory.yaml scenario.yaml
+`
 
 func initCommand() *cobra.Command {
 	var name string
@@ -27,11 +26,11 @@ func initCommand() *cobra.Command {
 		Use:   "init",
 		Short: "Write a factory, an order and a worker script that run as they are",
 		Example: `  mkdir my-factory && cd my-factory && andon init
-  andon init --template payments`,
+  andon init --template coding`,
 	}
 	out, templates := newOutput(cmd), starter.Templates()
 	names := slices.Sorted(maps.Keys(templates))
-	cmd.Flags().StringVar(&name, "template", starter.Default, "the `NAME` of what to write: "+strings.Join(names, " or "))
+	cmd.Flags().StringVar(&name, "template", starter.Default, "the `NAME` of what to write: "+strings.Join(names, ", "))
 	cmd.RunE = func(*cobra.Command, []string) error {
 		name, err := keyword("template", name, names)
 		if err != nil {
@@ -42,10 +41,7 @@ func initCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		text := fmt.Sprintf(nextSteps, strings.Join(files, ", "), template.Factory, template.Queue)
-		if template.AsksApproval {
-			text += approvalStep
-		}
+		text := fmt.Sprintf(nextSteps, strings.Join(files, ", "), strings.Join(template.NextSteps(), "\n  "))
 		return out.print(map[string][]string{"files": files}, text)
 	}
 	return cmd

@@ -21,6 +21,8 @@ type Template struct {
 	Factory, Queue string
 	// AsksApproval is set if its order waits for a person.
 	AsksApproval bool
+	// UsesWorktrees is set if its worker needs a git repository.
+	UsesWorktrees bool
 }
 
 // Default is the name of the template for a user who chooses none.
@@ -30,8 +32,24 @@ const Default = "starter"
 func Templates() map[string]Template {
 	return map[string]Template{
 		Default:    {Factory: "starter", Queue: "writer"},
+		"coding":   {Factory: "coding", Queue: "coder", UsesWorktrees: true},
 		"payments": {Factory: "payments", Queue: "payer", AsksApproval: true},
 	}
+}
+
+// NextSteps returns the commands that take a user from the files to finished work, one on each line.
+func (t Template) NextSteps() []string {
+	steps := []string{"andon serve                       # in a terminal of its own", "andon apply factory.yaml"}
+	worker := fmt.Sprintf("andon worker --factory %s --queue %s", t.Factory, t.Queue)
+	if t.UsesWorktrees {
+		steps = append(steps, "git init repo && git -C repo commit --allow-empty -m Start    # or use a repository of yours")
+		worker += " --worktree repo"
+	}
+	steps = append(steps, worker+" -- ./worker.sh    # in another", "andon order order.yaml --wait")
+	if t.AsksApproval {
+		steps = append(steps, "andon inbox                       # in another: it prints the command that approves the payment")
+	}
+	return steps
 }
 
 // Write creates the files in dir and returns their names. If any exists, it writes none.
