@@ -122,6 +122,8 @@ models:
     fields: {factory: {resolver: true}}
   DecisionOption: {model: github.com/andon/andon/internal/domain.Option}
   OutcomeSum: {model: github.com/andon/andon/supervisor.OutcomeSum}
+  SpendSum: {model: github.com/andon/andon/supervisor.SpendSum}
+  Occupancy: {model: github.com/andon/andon/internal/work.Occupancy}
   ScanAlert:
     model: github.com/andon/andon/ent.Alert
     fields: {factory: {resolver: true}}

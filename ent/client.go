@@ -36,6 +36,7 @@ import (
 	"github.com/andon/andon/ent/receipt"
 	"github.com/andon/andon/ent/replan"
 	"github.com/andon/andon/ent/run"
+	"github.com/andon/andon/ent/session"
 	"github.com/andon/andon/ent/token"
 	"github.com/andon/andon/ent/workorder"
 
@@ -89,6 +90,8 @@ type Client struct {
 	Replan *ReplanClient
 	// Run is the client for interacting with the Run builders.
 	Run *RunClient
+	// Session is the client for interacting with the Session builders.
+	Session *SessionClient
 	// Token is the client for interacting with the Token builders.
 	Token *TokenClient
 	// WorkOrder is the client for interacting with the WorkOrder builders.
@@ -125,6 +128,7 @@ func (c *Client) init() {
 	c.Receipt = NewReceiptClient(c.config)
 	c.Replan = NewReplanClient(c.config)
 	c.Run = NewRunClient(c.config)
+	c.Session = NewSessionClient(c.config)
 	c.Token = NewTokenClient(c.config)
 	c.WorkOrder = NewWorkOrderClient(c.config)
 }
@@ -240,6 +244,7 @@ func (c *Client) Tx(ctx context.Context) (*Tx, error) {
 		Receipt:        NewReceiptClient(cfg),
 		Replan:         NewReplanClient(cfg),
 		Run:            NewRunClient(cfg),
+		Session:        NewSessionClient(cfg),
 		Token:          NewTokenClient(cfg),
 		WorkOrder:      NewWorkOrderClient(cfg),
 	}, nil
@@ -282,6 +287,7 @@ func (c *Client) BeginTx(ctx context.Context, opts *sql.TxOptions) (*Tx, error) 
 		Receipt:        NewReceiptClient(cfg),
 		Replan:         NewReplanClient(cfg),
 		Run:            NewRunClient(cfg),
+		Session:        NewSessionClient(cfg),
 		Token:          NewTokenClient(cfg),
 		WorkOrder:      NewWorkOrderClient(cfg),
 	}, nil
@@ -316,7 +322,7 @@ func (c *Client) Use(hooks ...Hook) {
 		c.Alert, c.Attempt, c.Card, c.Decision, c.Event, c.Factory, c.FactoryVersion,
 		c.FeedEntry, c.Gauge, c.IdempotencyKey, c.InboxEntry, c.Item, c.ModelCall,
 		c.Note, c.Observation, c.Permit, c.Piece, c.PublicKey, c.Receipt, c.Replan,
-		c.Run, c.Token, c.WorkOrder,
+		c.Run, c.Session, c.Token, c.WorkOrder,
 	} {
 		n.Use(hooks...)
 	}
@@ -329,7 +335,7 @@ func (c *Client) Intercept(interceptors ...Interceptor) {
 		c.Alert, c.Attempt, c.Card, c.Decision, c.Event, c.Factory, c.FactoryVersion,
 		c.FeedEntry, c.Gauge, c.IdempotencyKey, c.InboxEntry, c.Item, c.ModelCall,
 		c.Note, c.Observation, c.Permit, c.Piece, c.PublicKey, c.Receipt, c.Replan,
-		c.Run, c.Token, c.WorkOrder,
+		c.Run, c.Session, c.Token, c.WorkOrder,
 	} {
 		n.Intercept(interceptors...)
 	}
@@ -380,6 +386,8 @@ func (c *Client) Mutate(ctx context.Context, m Mutation) (Value, error) {
 		return c.Replan.mutate(ctx, m)
 	case *RunMutation:
 		return c.Run.mutate(ctx, m)
+	case *SessionMutation:
+		return c.Session.mutate(ctx, m)
 	case *TokenMutation:
 		return c.Token.mutate(ctx, m)
 	case *WorkOrderMutation:
@@ -3342,6 +3350,139 @@ func (c *RunClient) mutate(ctx context.Context, m *RunMutation) (Value, error) {
 	}
 }
 
+// SessionClient is a client for the Session schema.
+type SessionClient struct {
+	config
+}
+
+// NewSessionClient returns a client for the Session from the given config.
+func NewSessionClient(c config) *SessionClient {
+	return &SessionClient{config: c}
+}
+
+// Use adds a list of mutation hooks to the hooks stack.
+// A call to `Use(f, g, h)` equals to `session.Hooks(f(g(h())))`.
+func (c *SessionClient) Use(hooks ...Hook) {
+	c.hooks.Session = append(c.hooks.Session, hooks...)
+}
+
+// Intercept adds a list of query interceptors to the interceptors stack.
+// A call to `Intercept(f, g, h)` equals to `session.Intercept(f(g(h())))`.
+func (c *SessionClient) Intercept(interceptors ...Interceptor) {
+	c.inters.Session = append(c.inters.Session, interceptors...)
+}
+
+// Create returns a builder for creating a Session entity.
+func (c *SessionClient) Create() *SessionCreate {
+	mutation := newSessionMutation(c.config, OpCreate)
+	return &SessionCreate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// CreateBulk returns a builder for creating a bulk of Session entities.
+func (c *SessionClient) CreateBulk(builders ...*SessionCreate) *SessionCreateBulk {
+	return &SessionCreateBulk{config: c.config, builders: builders}
+}
+
+// MapCreateBulk creates a bulk creation builder from the given slice. For each item in the slice, the function creates
+// a builder and applies setFunc on it.
+func (c *SessionClient) MapCreateBulk(slice any, setFunc func(*SessionCreate, int)) *SessionCreateBulk {
+	rv := reflect.ValueOf(slice)
+	if rv.Kind() != reflect.Slice {
+		return &SessionCreateBulk{err: fmt.Errorf("calling to SessionClient.MapCreateBulk with wrong type %T, need slice", slice)}
+	}
+	builders := make([]*SessionCreate, rv.Len())
+	for i := 0; i < rv.Len(); i++ {
+		builders[i] = c.Create()
+		setFunc(builders[i], i)
+	}
+	return &SessionCreateBulk{config: c.config, builders: builders}
+}
+
+// Update returns an update builder for Session.
+func (c *SessionClient) Update() *SessionUpdate {
+	mutation := newSessionMutation(c.config, OpUpdate)
+	return &SessionUpdate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOne returns an update builder for the given entity.
+func (c *SessionClient) UpdateOne(_m *Session) *SessionUpdateOne {
+	mutation := newSessionMutation(c.config, OpUpdateOne, withSession(_m))
+	return &SessionUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOneID returns an update builder for the given id.
+func (c *SessionClient) UpdateOneID(id string) *SessionUpdateOne {
+	mutation := newSessionMutation(c.config, OpUpdateOne, withSessionID(id))
+	return &SessionUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// Delete returns a delete builder for Session.
+func (c *SessionClient) Delete() *SessionDelete {
+	mutation := newSessionMutation(c.config, OpDelete)
+	return &SessionDelete{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// DeleteOne returns a builder for deleting the given entity.
+func (c *SessionClient) DeleteOne(_m *Session) *SessionDeleteOne {
+	return c.DeleteOneID(_m.ID)
+}
+
+// DeleteOneID returns a builder for deleting the given entity by its id.
+func (c *SessionClient) DeleteOneID(id string) *SessionDeleteOne {
+	builder := c.Delete().Where(session.ID(id))
+	builder.mutation.id = &id
+	builder.mutation.op = OpDeleteOne
+	return &SessionDeleteOne{builder}
+}
+
+// Query returns a query builder for Session.
+func (c *SessionClient) Query() *SessionQuery {
+	return &SessionQuery{
+		config: c.config,
+		ctx:    &QueryContext{Type: TypeSession},
+		inters: c.Interceptors(),
+	}
+}
+
+// Get returns a Session entity by its id.
+func (c *SessionClient) Get(ctx context.Context, id string) (*Session, error) {
+	return c.Query().Where(session.ID(id)).Only(ctx)
+}
+
+// GetX is like Get, but panics if an error occurs.
+func (c *SessionClient) GetX(ctx context.Context, id string) *Session {
+	obj, err := c.Get(ctx, id)
+	if err != nil {
+		panic(err)
+	}
+	return obj
+}
+
+// Hooks returns the client hooks.
+func (c *SessionClient) Hooks() []Hook {
+	return c.hooks.Session
+}
+
+// Interceptors returns the client interceptors.
+func (c *SessionClient) Interceptors() []Interceptor {
+	return c.inters.Session
+}
+
+func (c *SessionClient) mutate(ctx context.Context, m *SessionMutation) (Value, error) {
+	switch m.Op() {
+	case OpCreate:
+		return (&SessionCreate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdate:
+		return (&SessionUpdate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdateOne:
+		return (&SessionUpdateOne{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpDelete, OpDeleteOne:
+		return (&SessionDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
+	default:
+		return nil, fmt.Errorf("ent: unknown Session mutation op: %q", m.Op())
+	}
+}
+
 // TokenClient is a client for the Token schema.
 type TokenClient struct {
 	config
@@ -3613,12 +3754,13 @@ type (
 	hooks struct {
 		Alert, Attempt, Card, Decision, Event, Factory, FactoryVersion, FeedEntry,
 		Gauge, IdempotencyKey, InboxEntry, Item, ModelCall, Note, Observation, Permit,
-		Piece, PublicKey, Receipt, Replan, Run, Token, WorkOrder []ent.Hook
+		Piece, PublicKey, Receipt, Replan, Run, Session, Token, WorkOrder []ent.Hook
 	}
 	inters struct {
 		Alert, Attempt, Card, Decision, Event, Factory, FactoryVersion, FeedEntry,
 		Gauge, IdempotencyKey, InboxEntry, Item, ModelCall, Note, Observation, Permit,
-		Piece, PublicKey, Receipt, Replan, Run, Token, WorkOrder []ent.Interceptor
+		Piece, PublicKey, Receipt, Replan, Run, Session, Token,
+		WorkOrder []ent.Interceptor
 	}
 )
 

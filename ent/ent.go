@@ -33,6 +33,7 @@ import (
 	"github.com/andon/andon/ent/receipt"
 	"github.com/andon/andon/ent/replan"
 	"github.com/andon/andon/ent/run"
+	"github.com/andon/andon/ent/session"
 	"github.com/andon/andon/ent/token"
 	"github.com/andon/andon/ent/workorder"
 )
@@ -116,6 +117,7 @@ func checkColumn(t, c string) error {
 			receipt.Table:        receipt.ValidColumn,
 			replan.Table:         replan.ValidColumn,
 			run.Table:            run.ValidColumn,
+			session.Table:        session.ValidColumn,
 			token.Table:          token.ValidColumn,
 			workorder.Table:      workorder.ValidColumn,
 		})

@@ -30,6 +30,7 @@ import (
 	"github.com/andon/andon/ent/receipt"
 	"github.com/andon/andon/ent/replan"
 	"github.com/andon/andon/ent/run"
+	"github.com/andon/andon/ent/session"
 	"github.com/andon/andon/ent/token"
 	"github.com/andon/andon/ent/workorder"
 )
@@ -2339,6 +2340,56 @@ func (*Run) InsertAll(ctx context.Context, client *Client, rows []Row) error {
 		if r.EndedAt != nil {
 			create.SetEndedAt(*r.EndedAt)
 		}
+	}).Exec(ctx)
+}
+
+// Table implements Row.
+func (*Session) Table() string { return session.Table }
+
+// RowID implements Row.
+func (r *Session) RowID() string { return r.ID }
+
+// Snapshot implements Row.
+func (r *Session) Snapshot() Row {
+	snapshot := *r
+	return &snapshot
+}
+
+// WriteChanges implements Row.
+func (r *Session) WriteChanges(ctx context.Context, client *Client, snapshot Row) error {
+	before := snapshot.(*Session)
+	update := client.Session.Update().Where(session.ID(r.ID))
+	if r.Hash != before.Hash {
+		update.SetHash(r.Hash)
+	}
+	if r.TokenHash != before.TokenHash {
+		update.SetTokenHash(r.TokenHash)
+	}
+	if r.Link != before.Link {
+		update.SetLink(r.Link)
+	}
+	if r.ExpiresAt != before.ExpiresAt {
+		update.SetExpiresAt(r.ExpiresAt)
+	}
+	if len(update.mutation.Fields())+len(update.mutation.ClearedFields()) == 0 {
+		return nil
+	}
+	updated, err := update.Save(ctx)
+	if err == nil && updated == 0 {
+		return ErrRowChanged
+	}
+	return err
+}
+
+// InsertAll implements Row.
+func (*Session) InsertAll(ctx context.Context, client *Client, rows []Row) error {
+	return client.Session.MapCreateBulk(rows, func(create *SessionCreate, i int) {
+		r := rows[i].(*Session)
+		create.SetID(r.ID)
+		create.SetHash(r.Hash)
+		create.SetTokenHash(r.TokenHash)
+		create.SetLink(r.Link)
+		create.SetExpiresAt(r.ExpiresAt)
 	}).Exec(ctx)
 }
 

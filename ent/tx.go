@@ -56,6 +56,8 @@ type Tx struct {
 	Replan *ReplanClient
 	// Run is the client for interacting with the Run builders.
 	Run *RunClient
+	// Session is the client for interacting with the Session builders.
+	Session *SessionClient
 	// Token is the client for interacting with the Token builders.
 	Token *TokenClient
 	// WorkOrder is the client for interacting with the WorkOrder builders.
@@ -212,6 +214,7 @@ func (tx *Tx) init() {
 	tx.Receipt = NewReceiptClient(tx.config)
 	tx.Replan = NewReplanClient(tx.config)
 	tx.Run = NewRunClient(tx.config)
+	tx.Session = NewSessionClient(tx.config)
 	tx.Token = NewTokenClient(tx.config)
 	tx.WorkOrder = NewWorkOrderClient(tx.config)
 }

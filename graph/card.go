@@ -15,6 +15,7 @@ import (
 func (r queryResolver) Cards(ctx context.Context, given *model.CardFilter, first *int, after *string, last *int, before *string) (*model.CardConnection, error) {
 	f := orZero(given)
 	where := reachable(ctx, factoryColumn, f.Factory).is(entcard.FieldOrderID, f.WorkOrderID).and(entcard.Deleted(false))
+	where = where.is(entcard.FieldPieceID, f.RootCardID).is(entcard.FieldWorkflow, f.Workflow).is(entcard.FieldStation, f.Station)
 	return page(ctx, r.limits, r.Store.Read.Card.Query(), oneOf(where, entcard.FieldStatus, f.Status), window{ids.Card, first, after, last, before})
 }
 

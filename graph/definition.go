@@ -19,16 +19,28 @@ func (factoryResolver) Workflows(_ context.Context, f *factory.Current) ([]*defi
 	return f.Definition.Workflows, nil
 }
 
-func (factoryResolver) Agents(_ context.Context, f *factory.Current) ([]*model.Agent, error) {
+func (r factoryResolver) Agents(_ context.Context, f *factory.Current) ([]*model.Agent, error) {
 	var agents []*model.Agent
 	for _, name := range slices.Sorted(maps.Keys(f.Definition.Agents)) {
 		agent := f.Definition.Agents[name]
 		agents = append(agents, &model.Agent{
 			Name: name, Instructions: agent.Instructions, InstructionVersion: f.InstructionVersions[name],
-			Models: agent.Models, Memory: agent.Memory, Enabled: agent.Enabled,
+			Models: agent.Models, Memory: agent.Memory, Enabled: agent.Enabled, Prefer: agent.Prefer,
+			EffectiveModels: r.Engine.Supervisor.Inference.ModelsOf(f.Definition, agent), ModelSource: modelSource(f.Definition, agent),
 		})
 	}
 	return agents, nil
+}
+
+func modelSource(f *definition.Factory, agent *definition.Agent) model.ModelSource {
+	switch {
+	case len(agent.Models) > 0:
+		return model.ModelSourceAgent
+	case len(f.Models) > 0:
+		return model.ModelSourceFactory
+	default:
+		return model.ModelSourceOrganization
+	}
 }
 
 func (factoryResolver) Supervisor(_ context.Context, f *factory.Current) (*model.Supervisor, error) {
@@ -69,6 +81,14 @@ func (stationResolver) Kind(_ context.Context, s *definition.Station) (model.Sta
 	default:
 		return model.StationKindWorker, nil
 	}
+}
+
+func (stationResolver) Signal(_ context.Context, s *definition.Station) (*string, error) {
+	return orNull(orZero(s.Wait).Signal), nil
+}
+
+func (stationResolver) Calls(_ context.Context, s *definition.Station) ([]string, error) {
+	return routeNames(orZero(s.Call).Intakes), nil
 }
 
 func (stationResolver) Next(_ context.Context, s *definition.Station) (*string, error) {

@@ -9,6 +9,7 @@ import (
 	"github.com/andon/andon/internal/definition"
 	"github.com/andon/andon/internal/factory"
 	"github.com/andon/andon/internal/ids"
+	"github.com/andon/andon/internal/work"
 	"github.com/andon/andon/supervisor"
 )
 
@@ -76,6 +77,14 @@ func (r factoryResolver) Memory(ctx context.Context, f *factory.Current) ([]*ent
 
 func (r factoryResolver) Outcomes(ctx context.Context, f *factory.Current) ([]*supervisor.OutcomeSum, error) {
 	return r.Engine.Supervisor.Outcomes(ctx, f.Name)
+}
+
+func (r factoryResolver) Spend(ctx context.Context, f *factory.Current) ([]*supervisor.SpendSum, error) {
+	return r.Engine.Supervisor.Spend(ctx, f.Name)
+}
+
+func (r factoryResolver) Occupancy(ctx context.Context, f *factory.Current) ([]*work.Occupancy, error) {
+	return r.Work.Occupancy(ctx, f.Name)
 }
 
 func (r factoryVersionResolver) Changes(ctx context.Context, version *ent.FactoryVersion) ([]*definition.Change, error) {

@@ -16,6 +16,8 @@ func (r queryResolver) Decisions(ctx context.Context, given *model.DecisionFilte
 	f := orZero(given)
 	where := reachable(ctx, factoryColumn, f.Factory).is(entdecision.FieldOrderID, f.WorkOrderID).is(entdecision.FieldCardID, f.CardID).since(f.Since)
 	where = oneOf(oneOf(where, entdecision.FieldTier, f.Tier), entdecision.FieldStatus, f.Status)
+	where = oneOf(oneOf(where, entdecision.FieldFailureClass, f.FailureClass), entdecision.FieldAction, f.Action)
+	where = where.is(entdecision.FieldPieceID, f.RootCardID).is(entdecision.FieldSupervisor, f.Supervisor)
 	return page(ctx, r.limits, r.Store.Read.Decision.Query(), where, window{ids.Decision, first, after, last, before})
 }
 

@@ -104,6 +104,7 @@ func (l *loaders) expectLinks(row ent.Row) {
 		l.decisions.expect(row.DecisionID)
 	case *ent.Run:
 		l.runCalls.expect(row.ID)
+		l.decisions.expect(decisionOf(row))
 		l.cards.expect(row.CardID)
 	case *ent.Decision:
 		l.orders.expect(row.OrderID)

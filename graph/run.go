@@ -2,6 +2,7 @@ package graph
 
 import (
 	"context"
+	"encoding/json"
 
 	"github.com/andon/andon/ent"
 	entrun "github.com/andon/andon/ent/run"
@@ -9,6 +10,7 @@ import (
 	"github.com/andon/andon/internal/access"
 	"github.com/andon/andon/internal/budget"
 	"github.com/andon/andon/internal/domain"
+	"github.com/andon/andon/internal/evidence/export"
 	"github.com/andon/andon/internal/factory"
 	"github.com/andon/andon/internal/ids"
 	"github.com/andon/andon/internal/work"
@@ -86,6 +88,26 @@ func (runResolver) Factory(ctx context.Context, run *ent.Run) (*factory.Current,
 
 func (runResolver) Card(ctx context.Context, run *ent.Run) (*ent.Card, error) {
 	return loadersOf(ctx).cards.load(ctx, run.CardID)
+}
+
+func (runResolver) Decision(ctx context.Context, run *ent.Run) (*ent.Decision, error) {
+	return loadersOf(ctx).decisions.load(ctx, decisionOf(run))
+}
+
+func decisionOf(run *ent.Run) string {
+	if run.Kind != domain.SupervisorRun {
+		return ""
+	}
+	return run.JobID
+}
+
+func (r runResolver) Evidence(ctx context.Context, run *ent.Run, disclose bool) (string, error) {
+	exported, err := export.Exporter{Store: r.Store, Notary: r.Notary, Disclose: disclose}.Run(ctx, run.ID)
+	if err != nil {
+		return "", err
+	}
+	line, err := json.Marshal(exported)
+	return string(line), err
 }
 
 func (r runResolver) Memory(ctx context.Context, run *ent.Run) ([]*ent.Note, error) {

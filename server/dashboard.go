@@ -1,5 +1,19 @@
 package server
 
-import "net/http"
+import (
+	"net/http"
 
-func (s *Server) routeDashboard(*http.ServeMux) {}
+	"github.com/andon/andon/web"
+)
+
+// routeDashboard serves the dashboard's static files, which are open, and its way of signing in.
+func (s *Server) routeDashboard(mux *http.ServeMux) {
+	for _, screens := range []string{"/{$}", "/inbox/", "/factories", "/factories/", "/tokens", "/explorer"} {
+		mux.HandleFunc("GET "+screens, web.ServePage)
+	}
+	mux.Handle("GET /assets/", web.Assets())
+
+	mux.Handle("POST /session", s.cookieEndpoint(s.signIn))
+	mux.Handle("DELETE /session", s.cookieEndpoint(s.signOut))
+	mux.HandleFunc("POST /session/links", s.newLink)
+}

@@ -11,27 +11,45 @@ import (
 	"github.com/andon/andon/internal/fault"
 )
 
-// authenticate returns a context in which the holder of a bearer token acts.
+// authenticate returns a context in which the holder of a bearer token, or else of a cookie, acts.
 func (s *Server) authenticate(ctx context.Context, r *http.Request, authorization string) (context.Context, error) {
-	identify := s.engine.Tokens.Authenticate
-	if r.Pattern == receiptRoute {
-		identify = s.engine.Tokens.AuthenticateClaimant
-	}
-	scheme, secret, _ := strings.Cut(authorization, " ")
-	if secret = strings.TrimSpace(secret); !strings.EqualFold(scheme, "Bearer") || secret == "" {
-		return nil, fault.New(fault.Unauthenticated, `send a token, as "Authorization: Bearer TOKEN"`)
-	}
-	caller, err := identify(ctx, secret)
+	caller, err := s.identify(ctx, r, authorization)
 	if err != nil {
-		// A replaced run credential is how a worker learns that it must attach, so that is no failed sign-in.
-		address, _, _ := net.SplitHostPort(r.RemoteAddr)
-		if fault.Is(err, fault.Unauthenticated) && !access.IsCredential(secret) && !s.failures.allow(address) {
-			return nil, fault.New(fault.RateLimited, "more than %d sign-ins a minute have failed from this address; check the token, and wait", s.failures.perMinute)
-		}
 		return nil, s.engine.Public(ctx, err)
 	}
 	if !s.requests.allow(cmp.Or(caller.RunID, caller.TokenID)) {
 		return nil, fault.New(fault.RateLimited, "this token is limited to %d requests a minute; wait and try again", s.requests.perMinute)
 	}
 	return access.With(ctx, caller), nil
+}
+
+func (s *Server) identify(ctx context.Context, r *http.Request, authorization string) (caller access.Caller, err error) {
+	if cookie := s.sessionSecret(r); cookie != "" && authorization == "" {
+		// Without an Origin, nothing shows that the dashboard sent the request.
+		caller, err = s.engine.Tokens.AuthenticateSession(ctx, cookie, r.Header.Get("Origin") == "")
+		return caller, s.countFailure(r, err)
+	}
+	scheme, secret, _ := strings.Cut(authorization, " ")
+	if secret = strings.TrimSpace(secret); !strings.EqualFold(scheme, "Bearer") || secret == "" {
+		return caller, fault.New(fault.Unauthenticated, `send a token, as "Authorization: Bearer TOKEN"`)
+	}
+	if r.Pattern == receiptRoute {
+		caller, err = s.engine.Tokens.AuthenticateClaimant(ctx, secret)
+	} else {
+		caller, err = s.engine.Tokens.Authenticate(ctx, secret)
+	}
+	if access.IsCredential(secret) {
+		// A replaced run credential is how a worker learns that it must attach, so that is no failed sign-in.
+		return caller, err
+	}
+	return caller, s.countFailure(r, err)
+}
+
+// countFailure returns err, unless that is one failed sign-in too many from the request's address.
+func (s *Server) countFailure(r *http.Request, err error) error {
+	address, _, _ := net.SplitHostPort(r.RemoteAddr)
+	if fault.Is(err, fault.Unauthenticated) && !s.failures.allow(address) {
+		return fault.New(fault.RateLimited, "more than %d sign-ins a minute have failed from this address; check the token, and wait", s.failures.perMinute)
+	}
+	return err
 }

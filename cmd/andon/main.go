@@ -54,7 +54,7 @@ func rootCommand() *cobra.Command {
 	addGroup(root, "Defining factories:", validateCommand(), diffCommand(), applyCommand(), exportCommand(), rollbackCommand(), templateCommand(), policyCommand())
 	addGroup(root, "Attaching agents:", slices.Concat(hookCommands(), mcpCommands(), agentCommands())...)
 	addGroup(root, "Testing:", slices.Concat(simulateCommands(), evalCommands())...)
-	addGroup(root, "A person's day:", orderCommand(), statusCommand(), inboxCommand(), watchCommand(),
+	addGroup(root, "A person's day:", dashboardCommand(), orderCommand(), statusCommand(), inboxCommand(), watchCommand(),
 		decideCommand(), replanCommand(), runCommand(), cardCommand())
 	addGroup(root, "Evidence:", evidenceCommand(), verifyCommand())
 	root.AddCommand(schemaCommand(), versionCommand(), demoProgramCommand())

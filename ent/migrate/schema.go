@@ -236,6 +236,11 @@ var (
 				Columns: []*schema.Column{DecisionsColumns[1], DecisionsColumns[9], DecisionsColumns[0]},
 			},
 			{
+				Name:    "decision_factory_id",
+				Unique:  false,
+				Columns: []*schema.Column{DecisionsColumns[1], DecisionsColumns[0]},
+			},
+			{
 				Name:    "decision_due_at",
 				Unique:  false,
 				Columns: []*schema.Column{DecisionsColumns[15]},
@@ -912,6 +917,32 @@ var (
 			},
 		},
 	}
+	// SessionsColumns holds the columns for the "sessions" table.
+	SessionsColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeString, Size: 2147483647, Collation: "C"},
+		{Name: "hash", Type: field.TypeString, Size: 2147483647},
+		{Name: "token_hash", Type: field.TypeString, Size: 2147483647},
+		{Name: "link", Type: field.TypeBool},
+		{Name: "expires_at", Type: field.TypeTime},
+	}
+	// SessionsTable holds the schema information for the "sessions" table.
+	SessionsTable = &schema.Table{
+		Name:       "sessions",
+		Columns:    SessionsColumns,
+		PrimaryKey: []*schema.Column{SessionsColumns[0]},
+		Indexes: []*schema.Index{
+			{
+				Name:    "session_hash",
+				Unique:  true,
+				Columns: []*schema.Column{SessionsColumns[1]},
+			},
+			{
+				Name:    "session_expires_at",
+				Unique:  false,
+				Columns: []*schema.Column{SessionsColumns[4]},
+			},
+		},
+	}
 	// TokensColumns holds the columns for the "tokens" table.
 	TokensColumns = []*schema.Column{
 		{Name: "id", Type: field.TypeString, Size: 2147483647, Collation: "C"},
@@ -990,6 +1021,7 @@ var (
 		ReceiptsTable,
 		ReplansTable,
 		RunsTable,
+		SessionsTable,
 		TokensTable,
 		WorkOrdersTable,
 	}

@@ -27,6 +27,25 @@ func (Token) Fields() []ent.Field {
 // Indexes of the Token.
 func (Token) Indexes() []ent.Index { return []ent.Index{index.Fields("hash").Unique()} }
 
+// Session lets a browser act as a token.
+type Session struct{ ent.Schema }
+
+// Fields of the Session.
+func (Session) Fields() []ent.Field {
+	return []ent.Field{
+		key("id"),
+		text("hash"),
+		text("token_hash"),
+		flag("link"), // its secret is a sign-in link's, which can only be traded for a cookie's
+		instant("expires_at"),
+	}
+}
+
+// Indexes of the Session.
+func (Session) Indexes() []ent.Index {
+	return []ent.Index{index.Fields("hash").Unique(), index.Fields("expires_at")}
+}
+
 // IdempotencyKey remembers what a request made, so that sending it again makes nothing.
 type IdempotencyKey struct{ ent.Schema }
 

@@ -59,6 +59,7 @@ func (Decision) Indexes() []ent.Index {
 			Annotations(entsql.IndexWhere("settled_at IS NULL")),
 		index.Fields("order_id", "piece_id", "id"),
 		index.Fields("factory", "status", "id"),
+		index.Fields("factory", "id"),
 		index.Fields("due_at").Annotations(entsql.IndexWhere("due_at IS NOT NULL")),
 	}
 }

@@ -117,6 +117,8 @@ type FactoryResolver interface {
 	Planner(ctx context.Context, obj *factory.Current) (*definition.Planner, error)
 	Memory(ctx context.Context, obj *factory.Current) ([]*ent.Note, error)
 	Outcomes(ctx context.Context, obj *factory.Current) ([]*supervisor.OutcomeSum, error)
+	Spend(ctx context.Context, obj *factory.Current) ([]*supervisor.SpendSum, error)
+	Occupancy(ctx context.Context, obj *factory.Current) ([]*work.Occupancy, error)
 	Usage(ctx context.Context, obj *factory.Current) (*domain.Usage, error)
 }
 type FactoryVersionResolver interface {
@@ -215,6 +217,7 @@ type RunResolver interface {
 	Factory(ctx context.Context, obj *ent.Run) (*factory.Current, error)
 
 	Card(ctx context.Context, obj *ent.Run) (*ent.Card, error)
+	Decision(ctx context.Context, obj *ent.Run) (*ent.Decision, error)
 
 	Memory(ctx context.Context, obj *ent.Run) ([]*ent.Note, error)
 
@@ -223,6 +226,7 @@ type RunResolver interface {
 	StopContext(ctx context.Context, obj *ent.Run) (*recovery.Context, error)
 	OpenRecoveries(ctx context.Context, obj *ent.Run) ([]domain.Recovery, error)
 	Usage(ctx context.Context, obj *ent.Run) (*domain.Usage, error)
+	Evidence(ctx context.Context, obj *ent.Run, disclose bool) (string, error)
 
 	UnresolvedDispatches(ctx context.Context, obj *ent.Run) ([]*ent.Permit, error)
 	Attempts(ctx context.Context, obj *ent.Run, first *int, after *string, last *int, before *string) (*model.Connection[*ent.Attempt], error)
@@ -238,6 +242,9 @@ type ScanAlertResolver interface {
 }
 type StationResolver interface {
 	Kind(ctx context.Context, obj *definition.Station) (model.StationKind, error)
+
+	Signal(ctx context.Context, obj *definition.Station) (*string, error)
+	Calls(ctx context.Context, obj *definition.Station) ([]string, error)
 
 	Next(ctx context.Context, obj *definition.Station) (*string, error)
 	Routes(ctx context.Context, obj *definition.Station) ([]string, error)
@@ -735,8 +742,26 @@ input CardFilter {
   factory: String
   "Only this order's."
   workOrderId: ID
+  "Only those of this root card's piece of work."
+  rootCardId: ID
+  "Only those in this workflow."
+  workflow: String
+  "Only those at a station of this name."
+  station: String
   "Only those in one of these statuses."
   status: [CardStatus!]
+}
+
+"The live cards of one status at one station."
+type Occupancy {
+  "The workflow's name."
+  workflow: String!
+  "The station's name."
+  station: String!
+  "What they are doing."
+  status: CardStatus!
+  "How many there are."
+  cards: Int!
 }
 
 "Names cards. Either all of them change or none does."
@@ -825,6 +850,10 @@ type Factory implements Node {
   memory: [Memory!]!
   "What became of its decisions, summed by supervisor, failure class and action."
   outcomes: [OutcomeSum!]!
+  "What its supervisors have used, summed by supervisor and failure class."
+  spend: [SpendSum!]!
+  "How many live cards stand at each station, by status."
+  occupancy: [Occupancy!]!
   "What all of its runs have used."
   usage: Usage!
   "When it was first applied."
@@ -941,6 +970,12 @@ type Station {
   kind: StationKind!
   "The queues that take a turn in one run."
   roster: [String!]!
+  "The signal that it waits for."
+  signal: String
+  "The intakes that it calls, as ` + "`" + `workflow/station` + "`" + `."
+  calls: [String!]!
+  "The name of the policy that gates its runs."
+  policy: String
   "Where a finished card goes unless the worker names a route."
   next: String
   "The other ways out: ` + "`" + `workflow/station` + "`" + `, ` + "`" + `factory:workflow/station` + "`" + ` or ` + "`" + `done` + "`" + `."
@@ -983,10 +1018,26 @@ type Agent {
   instructionVersion: Int!
   "Its own model and fallbacks. Empty means the factory's."
   models: [String!]!
+  "The model and fallbacks that it is asked with."
+  effectiveModels: [String!]!
+  "Who sets those."
+  modelSource: ModelSource!
+  "The order in which the ` + "`" + `rules` + "`" + ` model takes options."
+  prefer: [DecisionAction!]!
   "The names of the memory notes that it reads."
   memory: [String!]!
   "Whether it may be asked."
   enabled: Boolean!
+}
+
+"Who sets an agent's model. The first that names one wins."
+enum ModelSource {
+  "The agent itself."
+  AGENT
+  "Its factory."
+  FACTORY
+  "The server's operator."
+  ORGANIZATION
 }
 
 "A versioned note, kept outside the definition."
@@ -1748,6 +1799,18 @@ type OutcomeSum {
   open: Int!
 }
 
+"What one supervisor's runs, for one class of failure, have used."
+type SpendSum {
+  "The agent."
+  supervisor: String!
+  "The class."
+  failureClass: FailureClass
+  "How many decisions it was asked for."
+  decisions: Int!
+  "What it used on them."
+  usage: Usage!
+}
+
 "Narrows decisions."
 input DecisionFilter {
   "Only this factory's."
@@ -1756,6 +1819,14 @@ input DecisionFilter {
   workOrderId: ID
   "Only those about this card."
   cardId: ID
+  "Only those about this root card's piece of work."
+  rootCardId: ID
+  "Only this agent's."
+  supervisor: String
+  "Only those about one of these classes of failure."
+  failureClass: [FailureClass!]
+  "Only those settled with one of these actions."
+  action: [DecisionAction!]
   "Only those at one of these rungs."
   tier: [Tier!]
   "Only those in one of these statuses."
@@ -2440,6 +2511,8 @@ type Run implements Node @needs(anyOf: [READ, CLAIM, ACT]) {
   task: String!
   "The card that it works on."
   card: Card
+  "The decision that it serves, if it is a supervisor's."
+  decision: Decision @needs(anyOf: [READ])
   "The station that it works at, as ` + "`" + `workflow/station` + "`" + `."
   station: String
   "The queue that it is in or was claimed from."
@@ -2472,6 +2545,8 @@ type Run implements Node @needs(anyOf: [READ, CLAIM, ACT]) {
   openRecoveries: [Recovery!]!
   "What it has used."
   usage: Usage!
+  "Its signed events and their head, as a line that ` + "`" + `andon verify` + "`" + ` reads. ` + "`" + `disclose` + "`" + ` adds the texts behind the digests."
+  evidence(disclose: Boolean! = false): String! @needs(anyOf: [READ])
   "When it was made."
   createdAt: Time!
   "When it ended."
@@ -2778,6 +2853,12 @@ func (ec *executionContext) childFields_Agent(ctx context.Context, field graphql
 		return ec.fieldContext_Agent_instructionVersion(ctx, field)
 	case "models":
 		return ec.fieldContext_Agent_models(ctx, field)
+	case "effectiveModels":
+		return ec.fieldContext_Agent_effectiveModels(ctx, field)
+	case "modelSource":
+		return ec.fieldContext_Agent_modelSource(ctx, field)
+	case "prefer":
+		return ec.fieldContext_Agent_prefer(ctx, field)
 	case "memory":
 		return ec.fieldContext_Agent_memory(ctx, field)
 	case "enabled":
@@ -3186,6 +3267,10 @@ func (ec *executionContext) childFields_Factory(ctx context.Context, field graph
 		return ec.fieldContext_Factory_memory(ctx, field)
 	case "outcomes":
 		return ec.fieldContext_Factory_outcomes(ctx, field)
+	case "spend":
+		return ec.fieldContext_Factory_spend(ctx, field)
+	case "occupancy":
+		return ec.fieldContext_Factory_occupancy(ctx, field)
 	case "usage":
 		return ec.fieldContext_Factory_usage(ctx, field)
 	case "createdAt":
@@ -3396,6 +3481,20 @@ func (ec *executionContext) childFields_Observation(ctx context.Context, field g
 		return ec.fieldContext_Observation_image(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Observation", field.Name)
+}
+
+func (ec *executionContext) childFields_Occupancy(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "workflow":
+		return ec.fieldContext_Occupancy_workflow(ctx, field)
+	case "station":
+		return ec.fieldContext_Occupancy_station(ctx, field)
+	case "status":
+		return ec.fieldContext_Occupancy_status(ctx, field)
+	case "cards":
+		return ec.fieldContext_Occupancy_cards(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Occupancy", field.Name)
 }
 
 func (ec *executionContext) childFields_OutcomeSum(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -3618,6 +3717,8 @@ func (ec *executionContext) childFields_Run(ctx context.Context, field graphql.C
 		return ec.fieldContext_Run_task(ctx, field)
 	case "card":
 		return ec.fieldContext_Run_card(ctx, field)
+	case "decision":
+		return ec.fieldContext_Run_decision(ctx, field)
 	case "station":
 		return ec.fieldContext_Run_station(ctx, field)
 	case "queue":
@@ -3650,6 +3751,8 @@ func (ec *executionContext) childFields_Run(ctx context.Context, field graphql.C
 		return ec.fieldContext_Run_openRecoveries(ctx, field)
 	case "usage":
 		return ec.fieldContext_Run_usage(ctx, field)
+	case "evidence":
+		return ec.fieldContext_Run_evidence(ctx, field)
 	case "createdAt":
 		return ec.fieldContext_Run_createdAt(ctx, field)
 	case "endedAt":
@@ -3796,6 +3899,20 @@ func (ec *executionContext) childFields_Specialist(ctx context.Context, field gr
 	return nil, fmt.Errorf("no field named %q was found under type Specialist", field.Name)
 }
 
+func (ec *executionContext) childFields_SpendSum(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "supervisor":
+		return ec.fieldContext_SpendSum_supervisor(ctx, field)
+	case "failureClass":
+		return ec.fieldContext_SpendSum_failureClass(ctx, field)
+	case "decisions":
+		return ec.fieldContext_SpendSum_decisions(ctx, field)
+	case "usage":
+		return ec.fieldContext_SpendSum_usage(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type SpendSum", field.Name)
+}
+
 func (ec *executionContext) childFields_Station(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "name":
@@ -3804,6 +3921,12 @@ func (ec *executionContext) childFields_Station(ctx context.Context, field graph
 		return ec.fieldContext_Station_kind(ctx, field)
 	case "roster":
 		return ec.fieldContext_Station_roster(ctx, field)
+	case "signal":
+		return ec.fieldContext_Station_signal(ctx, field)
+	case "calls":
+		return ec.fieldContext_Station_calls(ctx, field)
+	case "policy":
+		return ec.fieldContext_Station_policy(ctx, field)
 	case "next":
 		return ec.fieldContext_Station_next(ctx, field)
 	case "routes":
@@ -5368,6 +5491,20 @@ func (ec *executionContext) field_Run_events_args(ctx context.Context, rawArgs m
 	return args, nil
 }
 
+func (ec *executionContext) field_Run_evidence_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "disclose",
+		func(ctx context.Context, v any) (bool, error) {
+			return ec.unmarshalNBoolean2bool(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["disclose"] = arg0
+	return args, nil
+}
+
 func (ec *executionContext) field_Subscription_cardFeed_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
 	var err error
 	args := map[string]any{}
@@ -5794,6 +5931,75 @@ func (ec *executionContext) _Agent_models(ctx context.Context, field graphql.Col
 }
 func (ec *executionContext) fieldContext_Agent_models(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("Agent", field, false, false, "String")
+}
+
+func (ec *executionContext) _Agent_effectiveModels(ctx context.Context, field graphql.CollectedField, obj *model.Agent) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Agent_effectiveModels(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.EffectiveModels, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []string) graphql.Marshaler {
+			return ec.marshalNString2ᚕstringᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Agent_effectiveModels(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Agent", field, false, false, "String")
+}
+
+func (ec *executionContext) _Agent_modelSource(ctx context.Context, field graphql.CollectedField, obj *model.Agent) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Agent_modelSource(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.ModelSource, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v model.ModelSource) graphql.Marshaler {
+			return ec.marshalNModelSource2githubᚗcomᚋandonᚋandonᚋgraphᚋmodelᚐModelSource(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Agent_modelSource(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Agent", field, false, false, "ModelSource")
+}
+
+func (ec *executionContext) _Agent_prefer(ctx context.Context, field graphql.CollectedField, obj *model.Agent) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Agent_prefer(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Prefer, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []domain.Action) graphql.Marshaler {
+			return ec.marshalNDecisionAction2ᚕgithubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐActionᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Agent_prefer(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Agent", field, false, false, "DecisionAction")
 }
 
 func (ec *executionContext) _Agent_memory(ctx context.Context, field graphql.CollectedField, obj *model.Agent) (ret graphql.Marshaler) {
@@ -9297,6 +9503,70 @@ func (ec *executionContext) fieldContext_Factory_outcomes(_ context.Context, fie
 	return fc, nil
 }
 
+func (ec *executionContext) _Factory_spend(ctx context.Context, field graphql.CollectedField, obj *factory.Current) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Factory_spend(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Factory().Spend(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*supervisor.SpendSum) graphql.Marshaler {
+			return ec.marshalNSpendSum2ᚕᚖgithubᚗcomᚋandonᚋandonᚋsupervisorᚐSpendSumᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Factory_spend(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Factory",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_SpendSum(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Factory_occupancy(ctx context.Context, field graphql.CollectedField, obj *factory.Current) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Factory_occupancy(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Factory().Occupancy(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*work.Occupancy) graphql.Marshaler {
+			return ec.marshalNOccupancy2ᚕᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋworkᚐOccupancyᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Factory_occupancy(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Factory",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Occupancy(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _Factory_usage(ctx context.Context, field graphql.CollectedField, obj *factory.Current) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -12552,6 +12822,98 @@ func (ec *executionContext) fieldContext_Observation_image(_ context.Context, fi
 	return graphql.NewScalarFieldContext("Observation", field, false, false, "String")
 }
 
+func (ec *executionContext) _Occupancy_workflow(ctx context.Context, field graphql.CollectedField, obj *work.Occupancy) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Occupancy_workflow(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Workflow, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Occupancy_workflow(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Occupancy", field, false, false, "String")
+}
+
+func (ec *executionContext) _Occupancy_station(ctx context.Context, field graphql.CollectedField, obj *work.Occupancy) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Occupancy_station(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Station, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Occupancy_station(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Occupancy", field, false, false, "String")
+}
+
+func (ec *executionContext) _Occupancy_status(ctx context.Context, field graphql.CollectedField, obj *work.Occupancy) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Occupancy_status(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Status, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v domain.CardStatus) graphql.Marshaler {
+			return ec.marshalNCardStatus2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐCardStatus(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Occupancy_status(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Occupancy", field, false, false, "CardStatus")
+}
+
+func (ec *executionContext) _Occupancy_cards(ctx context.Context, field graphql.CollectedField, obj *work.Occupancy) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Occupancy_cards(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Cards, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Occupancy_cards(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Occupancy", field, false, false, "Int")
+}
+
 func (ec *executionContext) _OutcomeSum_supervisor(ctx context.Context, field graphql.CollectedField, obj *supervisor.OutcomeSum) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -15256,6 +15618,38 @@ func (ec *executionContext) fieldContext_Run_card(_ context.Context, field graph
 	return fc, nil
 }
 
+func (ec *executionContext) _Run_decision(ctx context.Context, field graphql.CollectedField, obj *ent.Run) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Run_decision(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Run().Decision(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *ent.Decision) graphql.Marshaler {
+			return ec.marshalODecision2ᚖgithubᚗcomᚋandonᚋandonᚋentᚐDecision(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Run_decision(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Run",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Decision(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _Run_station(ctx context.Context, field graphql.CollectedField, obj *ent.Run) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -15665,6 +16059,50 @@ func (ec *executionContext) fieldContext_Run_usage(_ context.Context, field grap
 		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.childFields_Usage(ctx, field)
 		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Run_evidence(ctx context.Context, field graphql.CollectedField, obj *ent.Run) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Run_evidence(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Run().Evidence(ctx, obj, fc.Args["disclose"].(bool))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Run_evidence(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Run",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return nil, errors.New("field of type String does not have child fields")
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Run_evidence_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
 	}
 	return fc, nil
 }
@@ -16816,6 +17254,107 @@ func (ec *executionContext) fieldContext_Specialist_agent(_ context.Context, fie
 	return graphql.NewScalarFieldContext("Specialist", field, false, false, "String")
 }
 
+func (ec *executionContext) _SpendSum_supervisor(ctx context.Context, field graphql.CollectedField, obj *supervisor.SpendSum) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_SpendSum_supervisor(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Supervisor, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_SpendSum_supervisor(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("SpendSum", field, false, false, "String")
+}
+
+func (ec *executionContext) _SpendSum_failureClass(ctx context.Context, field graphql.CollectedField, obj *supervisor.SpendSum) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_SpendSum_failureClass(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.FailureClass, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v domain.FailureClass) graphql.Marshaler {
+			return ec.marshalOFailureClass2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐFailureClass(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_SpendSum_failureClass(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("SpendSum", field, false, false, "FailureClass")
+}
+
+func (ec *executionContext) _SpendSum_decisions(ctx context.Context, field graphql.CollectedField, obj *supervisor.SpendSum) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_SpendSum_decisions(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Decisions, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_SpendSum_decisions(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("SpendSum", field, false, false, "Int")
+}
+
+func (ec *executionContext) _SpendSum_usage(ctx context.Context, field graphql.CollectedField, obj *supervisor.SpendSum) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_SpendSum_usage(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Usage, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v domain.Usage) graphql.Marshaler {
+			return ec.marshalNUsage2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐUsage(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_SpendSum_usage(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "SpendSum",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Usage(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _Station_name(ctx context.Context, field graphql.CollectedField, obj *definition.Station) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -16883,6 +17422,75 @@ func (ec *executionContext) _Station_roster(ctx context.Context, field graphql.C
 }
 func (ec *executionContext) fieldContext_Station_roster(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("Station", field, true, false, "String")
+}
+
+func (ec *executionContext) _Station_signal(ctx context.Context, field graphql.CollectedField, obj *definition.Station) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Station_signal(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Station().Signal(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Station_signal(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Station", field, true, true, "String")
+}
+
+func (ec *executionContext) _Station_calls(ctx context.Context, field graphql.CollectedField, obj *definition.Station) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Station_calls(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Station().Calls(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []string) graphql.Marshaler {
+			return ec.marshalNString2ᚕstringᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Station_calls(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Station", field, true, true, "String")
+}
+
+func (ec *executionContext) _Station_policy(ctx context.Context, field graphql.CollectedField, obj *definition.Station) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Station_policy(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Policy, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalOString2string(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Station_policy(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Station", field, false, false, "String")
 }
 
 func (ec *executionContext) _Station_next(ctx context.Context, field graphql.CollectedField, obj *definition.Station) (ret graphql.Marshaler) {
@@ -20821,7 +21429,7 @@ func (ec *executionContext) unmarshalInputCardFilter(ctx context.Context, obj an
 		asMap[k] = v
 	}
 
-	fieldsInOrder := [...]string{"factory", "workOrderId", "status"}
+	fieldsInOrder := [...]string{"factory", "workOrderId", "rootCardId", "workflow", "station", "status"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -20842,6 +21450,27 @@ func (ec *executionContext) unmarshalInputCardFilter(ctx context.Context, obj an
 				return it, err
 			}
 			it.WorkOrderID = data
+		case "rootCardId":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("rootCardId"))
+			data, err := ec.unmarshalOID2ᚖstring(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.RootCardID = data
+		case "workflow":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("workflow"))
+			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Workflow = data
+		case "station":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("station"))
+			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Station = data
 		case "status":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("status"))
 			data, err := ec.unmarshalOCardStatus2ᚕgithubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐCardStatusᚄ(ctx, v)
@@ -20982,7 +21611,7 @@ func (ec *executionContext) unmarshalInputDecisionFilter(ctx context.Context, ob
 		asMap[k] = v
 	}
 
-	fieldsInOrder := [...]string{"factory", "workOrderId", "cardId", "tier", "status", "since"}
+	fieldsInOrder := [...]string{"factory", "workOrderId", "cardId", "rootCardId", "supervisor", "failureClass", "action", "tier", "status", "since"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -21010,6 +21639,34 @@ func (ec *executionContext) unmarshalInputDecisionFilter(ctx context.Context, ob
 				return it, err
 			}
 			it.CardID = data
+		case "rootCardId":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("rootCardId"))
+			data, err := ec.unmarshalOID2ᚖstring(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.RootCardID = data
+		case "supervisor":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("supervisor"))
+			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Supervisor = data
+		case "failureClass":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("failureClass"))
+			data, err := ec.unmarshalOFailureClass2ᚕgithubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐFailureClassᚄ(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.FailureClass = data
+		case "action":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("action"))
+			data, err := ec.unmarshalODecisionAction2ᚕgithubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐActionᚄ(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Action = data
 		case "tier":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("tier"))
 			data, err := ec.unmarshalOTier2ᚕgithubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐTierᚄ(ctx, v)
@@ -22989,6 +23646,21 @@ func (ec *executionContext) _Agent(ctx context.Context, sel ast.SelectionSet, ob
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
+		case "effectiveModels":
+			out.Values[i] = ec._Agent_effectiveModels(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "modelSource":
+			out.Values[i] = ec._Agent_modelSource(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "prefer":
+			out.Values[i] = ec._Agent_prefer(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
 		case "memory":
 			out.Values[i] = ec._Agent_memory(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -24353,6 +25025,18 @@ func (ec *executionContext) _Factory(ctx context.Context, sel ast.SelectionSet, 
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Factory_outcomes(ctx, field, obj)
 				})
+		case "spend":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Factory_spend(ctx, field, obj)
+				})
+		case "occupancy":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Factory_occupancy(ctx, field, obj)
+				})
 		case "usage":
 			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
 				true, true,
@@ -25425,6 +26109,54 @@ func (ec *executionContext) _Observation(ctx context.Context, sel ast.SelectionS
 	return out
 }
 
+var occupancyImplementors = []string{"Occupancy"}
+
+func (ec *executionContext) _Occupancy(ctx context.Context, sel ast.SelectionSet, obj *work.Occupancy) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, occupancyImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("Occupancy")
+		case "workflow":
+			out.Values[i] = ec._Occupancy_workflow(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "station":
+			out.Values[i] = ec._Occupancy_station(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "status":
+			out.Values[i] = ec._Occupancy_status(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "cards":
+			out.Values[i] = ec._Occupancy_cards(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
 var outcomeSumImplementors = []string{"OutcomeSum"}
 
 func (ec *executionContext) _OutcomeSum(ctx context.Context, sel ast.SelectionSet, obj *supervisor.OutcomeSum) graphql.Marshaler {
@@ -26274,6 +27006,12 @@ func (ec *executionContext) _Run(ctx context.Context, sel ast.SelectionSet, obj 
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Run_card(ctx, field, obj)
 				})
+		case "decision":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Run_decision(ctx, field, obj)
+				})
 		case "station":
 			out.Values[i] = ec._Run_station(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {
@@ -26358,6 +27096,12 @@ func (ec *executionContext) _Run(ctx context.Context, sel ast.SelectionSet, obj 
 				true, true,
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Run_usage(ctx, field, obj)
+				})
+		case "evidence":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Run_evidence(ctx, field, obj)
 				})
 		case "createdAt":
 			out.Values[i] = ec._Run_createdAt(ctx, field, obj)
@@ -26871,6 +27615,54 @@ func (ec *executionContext) _Specialist(ctx context.Context, sel ast.SelectionSe
 	return out
 }
 
+var spendSumImplementors = []string{"SpendSum"}
+
+func (ec *executionContext) _SpendSum(ctx context.Context, sel ast.SelectionSet, obj *supervisor.SpendSum) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, spendSumImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("SpendSum")
+		case "supervisor":
+			out.Values[i] = ec._SpendSum_supervisor(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "failureClass":
+			out.Values[i] = ec._SpendSum_failureClass(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "decisions":
+			out.Values[i] = ec._SpendSum_decisions(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "usage":
+			out.Values[i] = ec._SpendSum_usage(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
 var stationImplementors = []string{"Station"}
 
 func (ec *executionContext) _Station(ctx context.Context, sel ast.SelectionSet, obj *definition.Station) graphql.Marshaler {
@@ -26896,6 +27688,23 @@ func (ec *executionContext) _Station(ctx context.Context, sel ast.SelectionSet, 
 		case "roster":
 			out.Values[i] = ec._Station_roster(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "signal":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Station_signal(ctx, field, obj)
+				})
+		case "calls":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Station_calls(ctx, field, obj)
+				})
+		case "policy":
+			out.Values[i] = ec._Station_policy(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
 				atomic.AddUint32(&out.Invalids, 1)
 			}
 		case "next":
@@ -28628,6 +29437,36 @@ func (ec *executionContext) marshalNDecisionAction2githubᚗcomᚋseedᚑ2a761dc
 	return res
 }
 
+func (ec *executionContext) unmarshalNDecisionAction2ᚕgithubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐActionᚄ(ctx context.Context, v any) ([]domain.Action, error) {
+	vSlice := graphql.CoerceList(v)
+	var err error
+	res := make([]domain.Action, len(vSlice))
+	for i := range vSlice {
+		ctx := graphql.WithPathContext(ctx, graphql.NewPathWithIndex(i))
+		res[i], err = ec.unmarshalNDecisionAction2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐAction(ctx, vSlice[i])
+		if err != nil {
+			return nil, err
+		}
+	}
+	return res, nil
+}
+
+func (ec *executionContext) marshalNDecisionAction2ᚕgithubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐActionᚄ(ctx context.Context, sel ast.SelectionSet, v []domain.Action) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNDecisionAction2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐAction(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
 func (ec *executionContext) marshalNDecisionConnection2ᚖgithubᚗcomᚋandonᚋandonᚋgraphᚋmodelᚐConnection(ctx context.Context, sel ast.SelectionSet, v *model.Connection[*ent.Decision]) graphql.Marshaler {
 	if v == nil {
 		graphql.AddInvalidNullError(ctx, "DecisionConnection!")
@@ -29240,6 +30079,40 @@ func (ec *executionContext) unmarshalNMemorySetInput2githubᚗcomᚋseedᚑ2a761
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
+func (ec *executionContext) unmarshalNModelSource2githubᚗcomᚋandonᚋandonᚋgraphᚋmodelᚐModelSource(ctx context.Context, v any) (model.ModelSource, error) {
+	var res model.ModelSource
+	err := res.UnmarshalGQL(v)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalNModelSource2githubᚗcomᚋandonᚋandonᚋgraphᚋmodelᚐModelSource(ctx context.Context, sel ast.SelectionSet, v model.ModelSource) graphql.Marshaler {
+	return v
+}
+
+func (ec *executionContext) marshalNOccupancy2ᚕᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋworkᚐOccupancyᚄ(ctx context.Context, sel ast.SelectionSet, v []*work.Occupancy) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNOccupancy2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋworkᚐOccupancy(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalNOccupancy2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋworkᚐOccupancy(ctx context.Context, sel ast.SelectionSet, v *work.Occupancy) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "Occupancy!")
+		return graphql.Null
+	}
+	return ec._Occupancy(ctx, sel, v)
+}
+
 func (ec *executionContext) marshalNOutcomeSum2ᚕᚖgithubᚗcomᚋandonᚋandonᚋsupervisorᚐOutcomeSumᚄ(ctx context.Context, sel ast.SelectionSet, v []*supervisor.OutcomeSum) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
@@ -29814,6 +30687,30 @@ func (ec *executionContext) unmarshalNSpecialistSetInput2githubᚗcomᚋseedᚑ2
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
+func (ec *executionContext) marshalNSpendSum2ᚕᚖgithubᚗcomᚋandonᚋandonᚋsupervisorᚐSpendSumᚄ(ctx context.Context, sel ast.SelectionSet, v []*supervisor.SpendSum) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNSpendSum2ᚖgithubᚗcomᚋandonᚋandonᚋsupervisorᚐSpendSum(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalNSpendSum2ᚖgithubᚗcomᚋandonᚋandonᚋsupervisorᚐSpendSum(ctx context.Context, sel ast.SelectionSet, v *supervisor.SpendSum) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "SpendSum!")
+		return graphql.Null
+	}
+	return ec._SpendSum(ctx, sel, v)
+}
+
 func (ec *executionContext) marshalNStation2ᚕᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋdefinitionᚐStationᚄ(ctx context.Context, sel ast.SelectionSet, v []*definition.Station) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
@@ -30070,6 +30967,10 @@ func (ec *executionContext) marshalNTokenRole2githubᚗcomᚋandonᚋa
 		graphql.AddInvalidNullFromMarshaler(ctx, "TokenRole!")
 	}
 	return res
+}
+
+func (ec *executionContext) marshalNUsage2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐUsage(ctx context.Context, sel ast.SelectionSet, v domain.Usage) graphql.Marshaler {
+	return ec._Usage(ctx, sel, &v)
 }
 
 func (ec *executionContext) marshalNUsage2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐUsage(ctx context.Context, sel ast.SelectionSet, v *domain.Usage) graphql.Marshaler {
@@ -30789,6 +31690,42 @@ func (ec *executionContext) marshalOFailureClass2githubᚗcomᚋandon�
 	_ = ctx
 	res := graphql.MarshalString(string(v))
 	return res
+}
+
+func (ec *executionContext) unmarshalOFailureClass2ᚕgithubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐFailureClassᚄ(ctx context.Context, v any) ([]domain.FailureClass, error) {
+	if v == nil {
+		return nil, nil
+	}
+	vSlice := graphql.CoerceList(v)
+	var err error
+	res := make([]domain.FailureClass, len(vSlice))
+	for i := range vSlice {
+		ctx := graphql.WithPathContext(ctx, graphql.NewPathWithIndex(i))
+		res[i], err = ec.unmarshalNFailureClass2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐFailureClass(ctx, vSlice[i])
+		if err != nil {
+			return nil, err
+		}
+	}
+	return res, nil
+}
+
+func (ec *executionContext) marshalOFailureClass2ᚕgithubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐFailureClassᚄ(ctx context.Context, sel ast.SelectionSet, v []domain.FailureClass) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNFailureClass2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐFailureClass(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
 }
 
 func (ec *executionContext) unmarshalOFeedCursor2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋfeedᚐCursor(ctx context.Context, v any) (*feed.Cursor, error) {

@@ -29,6 +29,12 @@ type Agent struct {
 	InstructionVersion int `json:"instructionVersion"`
 	// Its own model and fallbacks. Empty means the factory's.
 	Models []string `json:"models"`
+	// The model and fallbacks that it is asked with.
+	EffectiveModels []string `json:"effectiveModels"`
+	// Who sets those.
+	ModelSource ModelSource `json:"modelSource"`
+	// The order in which the `rules` model takes options.
+	Prefer []domain.Action `json:"prefer"`
 	// The names of the memory notes that it reads.
 	Memory []string `json:"memory"`
 	// Whether it may be asked.
@@ -79,6 +85,12 @@ type CardFilter struct {
 	Factory *string `json:"factory,omitempty"`
 	// Only this order's.
 	WorkOrderID *string `json:"workOrderId,omitempty"`
+	// Only those of this root card's piece of work.
+	RootCardID *string `json:"rootCardId,omitempty"`
+	// Only those in this workflow.
+	Workflow *string `json:"workflow,omitempty"`
+	// Only those at a station of this name.
+	Station *string `json:"station,omitempty"`
 	// Only those in one of these statuses.
 	Status []domain.CardStatus `json:"status,omitempty"`
 }
@@ -137,6 +149,14 @@ type DecisionFilter struct {
 	WorkOrderID *string `json:"workOrderId,omitempty"`
 	// Only those about this card.
 	CardID *string `json:"cardId,omitempty"`
+	// Only those about this root card's piece of work.
+	RootCardID *string `json:"rootCardId,omitempty"`
+	// Only this agent's.
+	Supervisor *string `json:"supervisor,omitempty"`
+	// Only those about one of these classes of failure.
+	FailureClass []domain.FailureClass `json:"failureClass,omitempty"`
+	// Only those settled with one of these actions.
+	Action []domain.Action `json:"action,omitempty"`
 	// Only those at one of these rungs.
 	Tier []domain.Tier `json:"tier,omitempty"`
 	// Only those in one of these statuses.
@@ -445,6 +465,67 @@ type WorkOrderInput struct {
 type WorkOrderPayload struct {
 	// The order.
 	WorkOrder *ent.WorkOrder `json:"workOrder"`
+}
+
+// Who sets an agent's model. The first that names one wins.
+type ModelSource string
+
+const (
+	// The agent itself.
+	ModelSourceAgent ModelSource = "AGENT"
+	// Its factory.
+	ModelSourceFactory ModelSource = "FACTORY"
+	// The server's operator.
+	ModelSourceOrganization ModelSource = "ORGANIZATION"
+)
+
+var AllModelSource = []ModelSource{
+	ModelSourceAgent,
+	ModelSourceFactory,
+	ModelSourceOrganization,
+}
+
+func (e ModelSource) IsValid() bool {
+	switch e {
+	case ModelSourceAgent, ModelSourceFactory, ModelSourceOrganization:
+		return true
+	}
+	return false
+}
+
+func (e ModelSource) String() string {
+	return string(e)
+}
+
+func (e *ModelSource) UnmarshalGQL(v any) error {
+	str, ok := v.(string)
+	if !ok {
+		return fmt.Errorf("enums must be strings")
+	}
+
+	*e = ModelSource(str)
+	if !e.IsValid() {
+		return fmt.Errorf("%s is not a valid ModelSource", str)
+	}
+	return nil
+}
+
+func (e ModelSource) MarshalGQL(w io.Writer) {
+	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
+}
+
+func (e *ModelSource) UnmarshalJSON(b []byte) error {
+	s, err := strconv.Unquote(string(b))
+	if err != nil {
+		return err
+	}
+	return e.UnmarshalGQL(s)
+}
+
+func (e ModelSource) MarshalJSON() ([]byte, error) {
+	var buf bytes.Buffer
+	e.MarshalGQL(&buf)
+	return buf.Bytes(), nil
 }
 
 // What a station does with a card.

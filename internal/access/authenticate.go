@@ -22,17 +22,23 @@ const recheckEvery = 5 * time.Second
 // Authenticate returns the holder of a secret.
 func (t *Tokens) Authenticate(ctx context.Context, secret string) (Caller, error) {
 	hash := hashOf(secret)
-	if t.local.Holds(hash) {
-		return t.local, nil
-	}
 	if runID := credentialRun(secret); runID != "" {
 		return t.authenticateRun(ctx, runID, hash)
 	}
+	caller, _, err := t.holder(ctx, hash)
+	return caller, err
+}
+
+// holder returns who holds the token with this hash, and until when.
+func (t *Tokens) holder(ctx context.Context, hash string) (caller Caller, until *time.Time, err error) {
+	if t.local.Holds(hash) {
+		return t.local, nil, nil
+	}
 	row, err := t.usable(ctx, hash)
 	if err != nil {
-		return Caller{}, err
+		return Caller{}, nil, err
 	}
-	return Caller{TokenID: row.ID, Name: row.Name, Role: row.Role, Factories: row.Factories, hash: hash}, nil
+	return Caller{TokenID: row.ID, Name: row.Name, Role: row.Role, Factories: row.Factories, hash: hash}, row.ExpiresAt, nil
 }
 
 func (t *Tokens) usable(ctx context.Context, hash string) (*ent.Token, error) {
@@ -89,11 +95,11 @@ func ErrCredentialReplaced() error {
 	return fault.New(fault.Unauthenticated, "this is not the run's current credential; attach with the worker's token to get a new one")
 }
 
-// Watch returns a context that ends when the caller's token is revoked or expires, with that
+// Watch returns a context that ends when the caller's token or session does, with that
 // refusal as its cause. Use it for anything that outlasts the check at a request's start.
 func (t *Tokens) Watch(ctx context.Context) (context.Context, context.CancelFunc) {
 	caller := From(ctx)
-	if caller.RunID != "" || ids.KindOf(caller.TokenID) != ids.Token {
+	if caller.RunID != "" || (caller.sessionHash == "" && ids.KindOf(caller.TokenID) != ids.Token) {
 		return context.WithCancel(ctx)
 	}
 	ctx, cancel := context.WithCancelCause(ctx)
@@ -102,13 +108,16 @@ func (t *Tokens) Watch(ctx context.Context) (context.Context, context.CancelFunc
 		defer stop()
 		for {
 			wait := recheckEvery
-			row, err := t.usable(ctx, caller.hash)
+			_, until, err := t.holder(ctx, caller.hash)
+			if err == nil && caller.sessionHash != "" {
+				_, err = t.session(ctx, caller.sessionHash, false)
+			}
 			if fault.As(err) != nil {
 				cancel(err)
 				return
 			}
-			if err == nil && row.ExpiresAt != nil {
-				wait = min(wait, row.ExpiresAt.Sub(t.db.Now()))
+			if until != nil {
+				wait = min(wait, until.Sub(t.db.Now()))
 			}
 			select {
 			case <-revoked:

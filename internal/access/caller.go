@@ -57,6 +57,9 @@ type Caller struct {
 	RunID string
 
 	hash string
+	// sessionHash is set when the caller showed a cookie in place of the token.
+	sessionHash string
+	readOnly    bool
 }
 
 type callerKey struct{}
@@ -85,6 +88,9 @@ func (c Caller) Abilities() []Ability {
 	if c.RunID != "" {
 		return []Ability{Identify, Act}
 	}
+	if c.readOnly {
+		return []Ability{Identify, Read}
+	}
 	return abilitiesByRole[c.Role]
 }
 
@@ -97,6 +103,9 @@ func (c Caller) Can(anyOf ...Ability) bool {
 func (c Caller) Require(operation string, anyOf ...Ability) error {
 	if c.Can(anyOf...) {
 		return nil
+	}
+	if c.readOnly {
+		return fault.New(fault.Forbidden, "without an Origin header a cookie can only read; for %s, send a bearer token", operation)
 	}
 	holders := make([]string, len(anyOf))
 	for i, ability := range anyOf {

@@ -19,6 +19,10 @@ Your turn. April's order is stuck too, and this time the demo does not answer.
 Run those in another terminal; from a checkout, andon is "go run ./cmd/andon". Also try
 andon inbox, andon status and andon watch. The factory and its ledgers are in %s.
 %s
+Or settle them in the dashboard. This link signs you in, once; andon dashboard makes another.
+
+    %s
+
 What you decide is told here. Interrupt to end the demo.
 `
 
@@ -62,7 +66,12 @@ func (d *demo) handOver(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	fmt.Fprintf(d.Story, invitation, view.Inbox(waiting), d.workspace, d.connectionHint())
+	owner := d.api.WithToken(d.owner.Token)
+	link, err := owner.SignInLink(ctx)
+	if err != nil {
+		return err
+	}
+	fmt.Fprintf(d.Story, invitation, view.Inbox(waiting), d.workspace, d.connectionHint(), link.URL)
 
 	story := d.newStory()
 	for event, err := range d.api.Watch(ctx, client.WatchOptions{After: cursor}) {
