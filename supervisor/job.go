@@ -41,6 +41,15 @@ func (l *ladder) enqueue(name, subject, agentName string, since time.Time) *time
 	return new(l.tx.Now.Add(min(max(l.tx.Now.Sub(since), jobStartWithin), maxStartWithin)))
 }
 
+// personaOf returns an agent that is about to be asked.
+func (l *ladder) personaOf(ctx context.Context, name string) (inference.Persona, error) {
+	agent, err := l.Inference.PersonaOf(ctx, l.tx.Client, l.order.Current(), name)
+	if l.Recast != nil {
+		agent.Models = l.Recast(name, agent.Models)
+	}
+	return agent, err
+}
+
 // unaffordable says why the order's budget has no room for the agent's run, or "" if it has. Rules cost nothing.
 func (l *ladder) unaffordable(ctx context.Context, agent inference.Persona) (string, error) {
 	if agent.FollowsRules() {

@@ -58,7 +58,7 @@ func (l *ladder) askPlanner(ctx context.Context, r *ent.Replan) (*planQuestion, 
 	if len(items.WithStatus(domain.ItemUnmet)) == 0 {
 		return nil, l.endReplan(ctx, r, domain.ReplanRefunded, "Nothing was unmet any more.")
 	}
-	agent, err := l.Inference.PersonaOf(ctx, l.tx.Client, l.order.Current(), name)
+	agent, err := l.personaOf(ctx, name)
 	if err != nil {
 		return nil, err
 	}

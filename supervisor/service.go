@@ -35,6 +35,8 @@ type Service struct {
 	Inference *inference.Service
 	// Autonomy is the organization's cap on the planner.
 	Autonomy domain.Autonomy
+	// Recast, if set, replaces an agent's models each time that it is asked. It is how a script takes an agent's part.
+	Recast func(agent string, models []string) []string
 }
 
 // Jobs returns the function that does each of the ladder's jobs, by name.

@@ -57,7 +57,7 @@ func (l *ladder) ask(ctx context.Context, d *ent.Decision) (*question, error) {
 	if how := s.reasonNotToAsk(); how != nil {
 		return nil, l.passUp(ctx, d, *how)
 	}
-	agent, err := l.Inference.PersonaOf(ctx, l.tx.Client, l.order.Current(), d.Supervisor)
+	agent, err := l.personaOf(ctx, d.Supervisor)
 	if err != nil {
 		return nil, err
 	}

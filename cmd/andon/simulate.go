@@ -1,5 +1,72 @@
 package main
 
-import "github.com/spf13/cobra"
+import (
+	"errors"
 
-func simulateCommands() []*cobra.Command { return nil }
+	"github.com/spf13/cobra"
+
+	"github.com/andon/andon/internal/definition"
+	"github.com/andon/andon/internal/document"
+	"github.com/andon/andon/internal/simulate"
+	"github.com/andon/andon/internal/view"
+)
+
+func simulateCommands() []*cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "simulate FILE SCENARIO",
+		Short: "Show what a definition does when things fail, without a server or a model",
+		Long: `Run a definition against a scenario of scripted results and replies, in virtual time, and print
+the path that the work takes. It exits with 1 if an expectation is not met.
+
+A scenario orders items, scripts what goes wrong, and says what should come of it:
+
+  items:
+    - {key: hello, intake: notes/draft}
+  results:
+    notes/draft: [{fail: CHECK_FAILED, times: always}]
+  replies:
+    lead: [retry, escalate]
+  expect:
+    inbox: [decision]`,
+		Example: `  andon simulate factory.yaml scenario.yaml
+  andon export acme | andon simulate - scenario.yaml --json`,
+	}
+	out := newOutput(cmd)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		scenario, err := readScenario(out, args[0], args[1])
+		if err != nil {
+			return err
+		}
+		result, err := simulate.Run(cmd.Context(), scenario, simulate.Options{})
+		if err != nil {
+			return err
+		}
+		if err := out.print(result, view.Simulation(result)); err != nil || result.Passed {
+			return err
+		}
+		return errors.New(view.SimulationFailure(result))
+	}
+	return []*cobra.Command{cmd}
+}
+
+func readScenario(out *output, definitionPath, path string) (*simulate.Scenario, error) {
+	if definitionPath == "-" && path == "-" {
+		return nil, usagef("only one of FILE and SCENARIO can be standard input")
+	}
+	source, err := readFile(out.cmd, definitionPath)
+	if err != nil {
+		return nil, err
+	}
+	factory, err := definition.Parse(source, document.DefaultMaxBytes)
+	if err != nil {
+		return nil, out.refuse(definitionPath, err)
+	}
+	if source, err = readFile(out.cmd, path); err != nil {
+		return nil, err
+	}
+	scenario, err := simulate.Read(source, factory)
+	if err != nil {
+		return nil, out.refuse(path, err)
+	}
+	return scenario, nil
+}

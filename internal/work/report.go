@@ -83,10 +83,18 @@ type FailureReport struct {
 	Usage      *budget.UsageInput
 }
 
+// CheckFailureCode refuses what a worker cannot report as a failure's code.
+func CheckFailureCode(code string) error {
+	if domain.Blank(code) || len(code) > maxCodeLength {
+		return fault.New(fault.InvalidInput, "code must have 1 to %d bytes, such as RUNTIME_ERROR; put the details in message", maxCodeLength)
+	}
+	return nil
+}
+
 // Fail ends a run in failure.
 func (s *Service) Fail(ctx context.Context, report FailureReport) (*ent.Run, error) {
-	if domain.Blank(report.Code) || len(report.Code) > maxCodeLength {
-		return nil, fault.New(fault.InvalidInput, "code must have 1 to %d bytes, such as RUNTIME_ERROR; put the details in message", maxCodeLength)
+	if err := CheckFailureCode(report.Code); err != nil {
+		return nil, err
 	}
 	return s.conclude(ctx, report.RunID, report.Usage, func(ctx context.Context, tx *store.Tx, run *ent.Run) error {
 		if at := report.RetryAfter; at != nil && at.After(tx.Now) {

@@ -1,0 +1,84 @@
+package graph
+
+import (
+	"context"
+	"errors"
+	"runtime"
+	"time"
+
+	"github.com/99designs/gqlgen/graphql"
+	"github.com/vektah/gqlparser/v2/gqlerror"
+
+	"github.com/andon/andon/graph/model"
+	"github.com/andon/andon/internal/access"
+	"github.com/andon/andon/internal/definition"
+	"github.com/andon/andon/internal/factory"
+	"github.com/andon/andon/internal/fault"
+	"github.com/andon/andon/internal/simulate"
+)
+
+const (
+	// A simulation keeps one core busy, and live work comes first.
+	coresPerSimulation = 4
+	simulationPatience = 30 * time.Second
+	simulationRealTime = 30 * time.Second
+)
+
+func newSimulationPool() *simulate.Pool {
+	return simulate.NewPool(max(1, runtime.GOMAXPROCS(0)/coresPerSimulation), simulationPatience)
+}
+
+func (r queryResolver) FactorySimulate(ctx context.Context, input model.FactorySimulateInput) (*simulate.Result, error) {
+	if (input.Factory == nil) == (input.Definition == nil) {
+		return nil, fault.New(fault.InvalidInput, "give exactly one of factory, for an applied definition, and definition, for a draft")
+	}
+	leave, err := r.simulations.Enter(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer leave()
+
+	simulated, err := r.definitionToSimulate(ctx, input)
+	if err != nil {
+		return nil, err
+	}
+	scenario, err := simulate.Read([]byte(input.Scenario), simulated)
+	if err != nil {
+		return nil, documentError{"scenario", err}
+	}
+	return simulate.Run(ctx, scenario, simulate.Options{Autonomy: r.Supervisor.Autonomy, RealTime: simulationRealTime})
+}
+
+func (r queryResolver) definitionToSimulate(ctx context.Context, input model.FactorySimulateInput) (*definition.Factory, error) {
+	if input.Factory != nil {
+		current, err := r.Engine.Factories.Get(ctx, r.Store.Read, *input.Factory)
+		if err != nil {
+			return nil, err
+		}
+		return current.Definition, nil
+	}
+	draft, err := r.Engine.Factories.Parse(factory.Draft{Source: *input.Definition})
+	if err != nil {
+		return nil, documentError{"definition", err}
+	}
+	return draft, access.From(ctx).RequireFactory(draft.Name)
+}
+
+// documentError is the refusal of one of a request's files.
+type documentError struct {
+	document string
+	error
+}
+
+func (e documentError) Unwrap() error { return e.error }
+
+// namingDocuments adds to an error's extensions which file it is about.
+func namingDocuments(present graphql.ErrorPresenterFunc) graphql.ErrorPresenterFunc {
+	return func(ctx context.Context, err error) *gqlerror.Error {
+		presented := present(ctx, err)
+		if refused, ok := errors.AsType[documentError](err); ok {
+			presented.Extensions["document"] = refused.document
+		}
+		return presented
+	}
+}

@@ -1,0 +1,53 @@
+package simulate
+
+import (
+	"context"
+
+	"github.com/andon/andon/internal/definition"
+	"github.com/andon/andon/internal/model"
+)
+
+// agents plays the models behind supervisors and the planner.
+type agents struct {
+	// asked is the agent whose turn it is, and lastReply what it last said.
+	asked     string
+	lastReply *reply
+}
+
+func (s *simulation) nextReply(agent string) *reply {
+	for _, line := range s.replies[agent] {
+		if s.used.left(&line.cue) {
+			return line
+		}
+	}
+	return nil
+}
+
+// recast puts the script in the place of each of an agent's models, so that its fallbacks are
+// tried as they would be live. With no reply left, the agent follows rules.
+func (s *simulation) recast(agent string, models []string) []string {
+	if s.asked = agent; s.nextReply(agent) == nil {
+		instead := ""
+		if models[0] != definition.RulesModel {
+			instead = " in place of " + models[0]
+		}
+		s.notef("With no scripted reply left, %s followed rules%s.", agent, instead)
+		return []string{definition.RulesModel}
+	}
+	cast := make([]string, len(models))
+	for i, name := range models {
+		if cast[i] = model.ScriptedModel; i > 0 && name == definition.RulesModel {
+			cast[i] = name
+		}
+	}
+	return cast
+}
+
+// answer is one call to a model. A repair or a fallback that finds the script used up gets its last line again.
+func (s *simulation) answer(context.Context, model.Request) model.Reply {
+	if next := s.nextReply(s.asked); next != nil {
+		s.used[&next.cue]++
+		s.lastReply = next
+	}
+	return s.lastReply.Reply
+}

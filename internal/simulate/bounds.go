@@ -1,0 +1,63 @@
+package simulate
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"golang.org/x/sync/semaphore"
+
+	"github.com/andon/andon/internal/definition"
+	"github.com/andon/andon/internal/domain"
+	"github.com/andon/andon/internal/fault"
+)
+
+// maxBurst bounds what calls can do within one transaction, which no other limit interrupts.
+const maxBurst = 5000
+
+// checkCalls refuses a factory whose calls could open cards, or be refused and retried, without end.
+func checkCalls(scenario *Scenario) error {
+	calls := slices.DeleteFunc(stationsOf(scenario.factory), func(station *definition.Station) bool { return station.Call == nil })
+	called := map[definition.Route]bool{}
+	for _, station := range calls {
+		for _, intake := range station.Call.Intakes {
+			called[intake] = true
+		}
+	}
+	var burst int64
+	for _, station := range calls {
+		each := int64(len(station.Call.Intakes))
+		if slices.Contains(station.RetryOn, domain.ClassRouting) {
+			each += int64(station.Retries)
+		}
+		if called[station.Route()] {
+			each *= int64(scenario.factory.LoopLimit)
+		}
+		if burst += each * int64(len(scenario.order.Items)); burst > maxBurst {
+			return fault.New(fault.LimitExceeded, "calls such as %s could open or retry more than %d cards at once, which is too many to simulate; "+
+				"lower the loopLimit or their retries, or order fewer items", station.Route(), maxBurst)
+		}
+	}
+	return nil
+}
+
+// Pool lets a server run a few simulations at a time.
+type Pool struct {
+	places   *semaphore.Weighted
+	patience time.Duration
+}
+
+// NewPool has room for size simulations. Another waits for room for as long as patience.
+func NewPool(size int, patience time.Duration) *Pool {
+	return &Pool{places: semaphore.NewWeighted(int64(size)), patience: patience}
+}
+
+// Enter takes a place, which the caller must leave.
+func (p *Pool) Enter(ctx context.Context) (leave func(), err error) {
+	waiting, stop := context.WithTimeout(ctx, p.patience)
+	defer stop()
+	if p.places.Acquire(waiting, 1) != nil {
+		return nil, fault.New(fault.RateLimited, "the server is busy with other simulations; try again shortly, or run `andon simulate`, which needs no server")
+	}
+	return func() { p.places.Release(1) }, nil
+}

@@ -1,0 +1,188 @@
+package simulate
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/andon/andon/internal/definition"
+	"github.com/andon/andon/internal/document"
+)
+
+// check holds one key of a scenario's expectations against a result.
+type check func(*Result) []Expectation
+
+// nothing stands for what was not expected, or did not happen.
+const nothing = "nothing"
+
+// The keywords in which the end of a simulation is described.
+const (
+	orderWords    = "OPEN PAUSED COMPLETED CANCELLED"
+	itemWords     = "PROPOSED REJECTED WAITING ACTIVE FINISHED UNMET COVERED CANCELLED"
+	cardWords     = "QUEUED RUNNING WAITING STUCK SUPERSEDED PAUSED DONE DROPPED"
+	inboxWords    = "DECISION STALE_DECISION PAUSED_RUN SUPERSEDED_CARD PROPOSED_ITEMS DISPATCH WORK_ORDER"
+	alertWords    = "CALL_OVERDUE ORDER_STUCK HANDOFFS_REFUSED PERSON_OVERDUE OPEN RESOLVED"
+	decisionWords = "WORKFLOW FACTORY PERSON MODEL RULES LIMIT SYSTEM PENDING STALE FAILED CANCELLED " +
+		"RETRY HANDOFF WAIT REROUTE REASSIGN PAUSE_WORK_ORDER REPLAN DROP ESCALATE " +
+		"CHOSEN LIMIT_REACHED AGENT_MISSING HANDOFF_REFUSED NOT_OFFERED SUPERVISOR_FAILED RAISED"
+)
+
+func (r reader) readChecks(v *document.Value) {
+	stations := stationNames(r.factory)
+	for _, value := range v.Fields("order", "items", "paths", "decisions", "cards", "inbox", "alerts", "within").Written() {
+		if value.IsNull() {
+			value.Faultf("needs a value; to expect none, write []")
+			continue
+		}
+		switch value.Key() {
+		case "order":
+			want := document.Keyword(value, "", strings.Fields(orderWords)...)
+			r.expectText("order", want, func(got *Result) string { return string(got.Order) })
+		case "items":
+			r.expectItems(value)
+		case "paths":
+			r.expectPaths(value)
+		case "within":
+			r.expectWithin(value)
+		case "decisions":
+			names := slices.Concat(slices.Sorted(maps.Keys(r.factory.Agents)), stations)
+			r.expectLines(value, "decision", decisionWords, names, func(got *Result) []string { return got.Decisions })
+		case "cards":
+			names := slices.Concat(slices.Sorted(maps.Keys(r.keys)), stations)
+			r.expectLines(value, "card", cardWords, names, func(got *Result) []string { return described(got.Cards) })
+		case "inbox":
+			r.expectLines(value, "inbox entry", inboxWords, nil, func(got *Result) []string { return described(got.Inbox) })
+		case "alerts":
+			r.expectLines(value, "alert", alertWords, nil, func(got *Result) []string { return got.Alerts })
+		}
+	}
+}
+
+func (r reader) expectText(subject, want string, actual func(*Result) string) {
+	r.checks = append(r.checks, func(got *Result) []Expectation {
+		return []Expectation{{Subject: subject, Expected: want, Actual: actual(got), Met: actual(got) == want}}
+	})
+}
+
+func (r reader) expectItems(v *document.Value) {
+	for _, entry := range v.Entries() {
+		if entry.IsNull() {
+			entry.Faultf("needs a status, such as finished")
+		}
+		want, key := document.Keyword(entry, "", strings.Fields(itemWords)...), r.checkKey(entry, entry.Key())
+		r.expectText("item "+key, want, func(got *Result) string {
+			if i := slices.IndexFunc(got.Items, func(item Item) bool { return item.Key == key }); i >= 0 {
+				return string(got.Items[i].Status)
+			}
+			return nothing
+		})
+	}
+}
+
+func (r reader) expectPaths(v *document.Value) {
+	for _, entry := range v.Entries() {
+		var want []string
+		for _, stop := range entry.Items() {
+			route := definition.ParseRoute(stop.Text(), "")
+			if want = append(want, route.String()); !route.Done && !route.IsDoor() {
+				r.checkStation(stop, stop.Text())
+			}
+		}
+		key := r.checkKey(entry, entry.Key())
+		r.expectText("path of "+key, joinStops(want), func(got *Result) string { return joinStops(got.stopsOf(key)) })
+	}
+}
+
+// stopsOf lists where an item's root card went.
+func (r *Result) stopsOf(item string) (stops []string) {
+	root := slices.IndexFunc(r.Cards, func(card Card) bool { return card.Item == item })
+	for _, step := range r.Path {
+		if root < 0 || step.Card == nil || *step.Card != r.Cards[root].Number {
+			continue
+		}
+		if step.Kind == Opened {
+			stops = append(stops, step.Station)
+		} else if step.Kind == Moved {
+			stops = append(stops, step.Destination)
+		}
+	}
+	return stops
+}
+
+func joinStops(stops []string) string {
+	if len(stops) == 0 {
+		return nothing
+	}
+	return strings.Join(stops, " → ")
+}
+
+func (r reader) expectWithin(v *document.Value) {
+	limit := readDelay(v)
+	r.checks = append(r.checks, func(got *Result) []Expectation {
+		return []Expectation{{
+			Subject: "time", Expected: "at most " + document.FormatDuration(limit), Actual: got.Elapsed, Met: got.Seconds <= limit.Seconds(),
+		}}
+	})
+}
+
+// expectLines expects a whole list, in order. A line is met by one that has all of its words.
+func (r reader) expectLines(v *document.Value, noun, keywords string, names []string, actual func(*Result) []string) {
+	var want []string
+	for _, value := range v.Items() {
+		want = append(want, r.readWords(value, strings.Fields(keywords), names))
+	}
+	r.checks = append(r.checks, func(result *Result) []Expectation {
+		got := actual(result)
+		if len(want)+len(got) == 0 {
+			return []Expectation{{Subject: v.Key(), Expected: nothing, Actual: nothing, Met: true}}
+		}
+		rows := make([]Expectation, max(len(want), len(got)))
+		for i := range rows {
+			row := Expectation{Subject: fmt.Sprintf("%s %d", noun, i+1), Expected: nothing, Actual: nothing}
+			if i < len(want) {
+				row.Expected = want[i]
+			}
+			if i < len(got) {
+				row.Actual = got[i]
+			}
+			row.Met = i < len(want) && i < len(got) && hasWords(got[i], want[i])
+			rows[i] = row
+		}
+		return rows
+	})
+}
+
+// readWords returns a line with its keywords in capitals.
+func (r reader) readWords(v *document.Value, keywords, names []string) string {
+	words := strings.Fields(v.Text())
+	if len(words) == 0 {
+		v.Faultf("is empty; fill it in or remove it")
+	}
+	for i, word := range words {
+		switch keyword := strings.ToUpper(word); {
+		case slices.Contains(names, word):
+		case slices.Contains(keywords, keyword):
+			words[i] = keyword
+		case !r.isKey(word):
+			v.Unknown("word", word, slices.Values(slices.Concat(names, lowered(keywords))))
+		}
+	}
+	return strings.Join(words, " ")
+}
+
+// hasWords counts repeats, since PERSON is both a rung and a decider. It ignores letter case,
+// since a name may be spelled like a keyword.
+func hasWords(line, wanted string) bool {
+	words := strings.Fields(strings.ToUpper(line))
+	for word := range strings.FieldsSeq(strings.ToUpper(wanted)) {
+		i := slices.Index(words, word)
+		if i < 0 {
+			return false
+		}
+		words = slices.Delete(words, i, i+1)
+	}
+	return true
+}
+
+func described[T fmt.Stringer](values []T) []string { return mapped(values, T.String) }

@@ -1,0 +1,187 @@
+package simulate
+
+import (
+	"cmp"
+	"maps"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/andon/andon/internal/budget"
+	"github.com/andon/andon/internal/definition"
+	"github.com/andon/andon/internal/document"
+	"github.com/andon/andon/internal/domain"
+	"github.com/andon/andon/internal/work"
+)
+
+const maxScenarioBytes = 256 << 10
+
+// reader fills in a scenario, and records faults in its document.
+type reader struct {
+	*Scenario
+	// keys are those of the ordered items, and of the items in scripted plans.
+	keys map[string]bool
+	// nothing is a mapping in which every key is absent.
+	nothing document.Fields
+}
+
+// Read checks a scenario against a factory, and returns all its faults at once.
+func Read(source []byte, factory *definition.Factory) (*Scenario, error) {
+	doc, err := document.Read("the scenario", source, maxScenarioBytes)
+	if err != nil {
+		return nil, err
+	}
+	fields := doc.Root().Fields("items", "goal", "budget", "autonomy", "until", "results", "replies", "person", "expect")
+	r := reader{Scenario: &Scenario{factory: factory}, keys: map[string]bool{}, nothing: fields.Get("").Fields("")}
+	r.order = work.OrderRequest{
+		Factory:  factory.Name,
+		Goal:     cmp.Or(fields.Get("goal").Prose(), "The simulated order"),
+		Items:    r.readItems(fields.Require("items")),
+		Budget:   readBudget(fields.Get("budget")),
+		Autonomy: document.Keyword(fields.Get("autonomy"), "", domain.Autonomies()...),
+	}
+	r.until = fields.Get("until").Duration(document.MaxDuration, 0, document.MaxDuration)
+	r.readReplies(fields.Get("replies")) // First, since a plan adds keys.
+	r.readResults(fields.Get("results"))
+	r.readChoices(fields.Get("person"))
+	r.readChecks(fields.Get("expect"))
+	if err := doc.Err(); err != nil {
+		return nil, err
+	}
+	return r.Scenario, nil
+}
+
+// readItems leaves the rules for items to the code that orders work, and places its faults.
+func (r reader) readItems(list *document.Value) []work.ItemSpec {
+	values := list.Items()
+	if len(values) == 0 || len(values) > MaxItems {
+		list.Faultf("must list from 1 to %d items", MaxItems)
+		return nil
+	}
+	var items []work.ItemSpec
+	places := map[string]*document.Value{}
+	for i, value := range values {
+		fields := value.Fields("key", "intake", "title", "input", "dependsOn")
+		key := fields.Require("key").Text()
+		items = append(items, work.ItemSpec{
+			Key: key, Intake: fields.Require("intake").Text(), Title: cmp.Or(fields.Get("title").Prose(), strings.TrimSpace(key), "An item"),
+			Input: fields.Get("input").JSON(), DependsOn: fields.Get("dependsOn").Texts(),
+		})
+		r.keys[key] = true
+		at := "items[" + strconv.Itoa(i) + "]."
+		for _, name := range []string{"key", "intake", "dependsOn"} {
+			places[at+name] = fields.Get(name)
+		}
+		for j, dependency := range fields.Get("dependsOn").Items() {
+			places[at+"dependsOn["+strconv.Itoa(j)+"]"] = dependency
+		}
+	}
+	for _, found := range work.CheckItems(r.factory, items, nil) {
+		cmp.Or(places[found.Path], list).Faultf("%s", found.Message)
+	}
+	return items
+}
+
+func readBudget(v *document.Value) *budget.Input {
+	fields := v.Fields("runs", "steps", "tokens", "cost", "time")
+	caps := &budget.Input{
+		Runs: readCount[int](fields.Get("runs")), Steps: readCount[int](fields.Get("steps")),
+		Tokens: readCount[int64](fields.Get("tokens")), Cost: readCost(fields.Get("cost")),
+	}
+	if limit := fields.Get("time"); limit.Present() {
+		caps.Time = new(document.FormatDuration(readDelay(limit)))
+	}
+	return caps
+}
+
+func readCount[T int | int64](v *document.Value) *T {
+	if !v.Present() {
+		return nil
+	}
+	return new(T(v.Int(0, 0, math.MaxInt32)))
+}
+
+func readCost(v *document.Value) *string {
+	if !v.Present() {
+		return nil
+	}
+	if _, err := domain.ParseMoney(v.Text()); err != nil {
+		v.Faultf("%v", err)
+	}
+	return new(v.Text())
+}
+
+func readDelay(v *document.Value) time.Duration { return v.Duration(0, 0, document.MaxDuration) }
+
+// line is a line of a script: a mapping, or a single value that stands for the first of its keys.
+type line struct {
+	document.Fields
+	first *document.Value
+}
+
+// readLine also fills in the line's cue.
+func (r reader) readLine(v *document.Value, c *cue, keys ...string) line {
+	*c = cue{path: v.Path(), times: 1}
+	r.cues = append(r.cues, c)
+	if !v.IsMapping() {
+		return line{Fields: r.nothing, first: v}
+	}
+	fields := v.Fields(append(keys, "times")...)
+	if times := fields.Get("times"); strings.EqualFold(times.Text(), "always") {
+		c.times = always
+	} else {
+		c.times = times.Int(1, 1, MaxSteps)
+	}
+	if item := fields.Get("item"); item.Present() {
+		c.item = r.checkKey(item, item.Text())
+	}
+	return line{Fields: fields, first: fields.Get(keys[0])}
+}
+
+// linesOf lets a script of one line be written without its dash.
+func linesOf(v *document.Value) []*document.Value {
+	if v.IsMapping() {
+		return []*document.Value{v}
+	}
+	return v.Items()
+}
+
+// isKey also knows the keys that the rules planner makes, by numbering one that it covers.
+func (r reader) isKey(key string) bool {
+	stem := strings.TrimRight(key, "0123456789")
+	covered, numbered := strings.CutSuffix(stem, "-")
+	return r.keys[key] || (numbered && stem != key && r.isKey(covered))
+}
+
+func (r reader) checkKey(v *document.Value, key string) string {
+	if !r.isKey(key) && len(r.keys) > 0 {
+		v.Unknown("item", key, maps.Keys(r.keys))
+	}
+	return key
+}
+
+// checkStation returns the station that v names as "workflow/station", or nil.
+func (r reader) checkStation(v *document.Value, name string) *definition.Station {
+	route := definition.ParseRoute(name, "")
+	if station := r.factory.Station(route); station != nil && !route.IsDoor() {
+		return station
+	}
+	v.Unknown("station", name, slices.Values(stationNames(r.factory)))
+	return nil
+}
+
+func stationsOf(factory *definition.Factory) (stations []*definition.Station) {
+	for _, workflow := range factory.Workflows {
+		stations = append(stations, workflow.Stations...)
+	}
+	return stations
+}
+
+func stationNames(factory *definition.Factory) (names []string) {
+	for _, station := range stationsOf(factory) {
+		names = append(names, station.Route().String())
+	}
+	return names
+}

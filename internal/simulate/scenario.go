@@ -1,0 +1,91 @@
+package simulate
+
+import (
+	"encoding/json"
+	"math"
+	"time"
+
+	"github.com/andon/andon/internal/budget"
+	"github.com/andon/andon/internal/definition"
+	"github.com/andon/andon/internal/model"
+	"github.com/andon/andon/internal/work"
+	"github.com/andon/andon/supervisor"
+)
+
+// Scenario is a work order, a script of what befalls it, and what its author expects. It has been
+// checked against its factory, and never changes.
+type Scenario struct {
+	factory *definition.Factory
+	order   work.OrderRequest
+	until   time.Duration
+
+	results map[definition.Route][]*result
+	replies map[string][]*reply
+	choices []*choice
+	// cues lists every line of the three scripts.
+	cues []*cue
+
+	checks []check
+}
+
+// always is the count of a line that is never used up.
+const always = math.MaxInt
+
+// cue is what every line of a script has.
+type cue struct {
+	// path is where it stands in the file.
+	path  string
+	times int
+	// item is the key that it is limited to, or "".
+	item string
+}
+
+// conduct is how a worker, or the sender of a signal, behaves.
+type conduct string
+
+const (
+	answers conduct = "ok"
+	lost    conduct = "lost"
+	hangs   conduct = "hangs"
+	absent  conduct = "absent"
+)
+
+// result is how one go at a station ends. For a wait, it is how the signal comes.
+type result struct {
+	cue
+	// queue is the one that it is limited to, or "".
+	queue   string
+	conduct conduct
+	takes   time.Duration
+
+	artifacts map[string]json.RawMessage
+	route     string
+	usage     budget.UsageInput
+	// failure is a code, or "" for success.
+	failure, message string
+	retryAfter       time.Duration
+
+	signalData json.RawMessage
+}
+
+// reply is what a model answers to one call.
+type reply struct {
+	cue
+	model.Reply
+}
+
+// choice is something that a person does about the inbox.
+type choice struct {
+	cue
+	supervisor.Choice
+	after time.Duration
+}
+
+// usage counts how often each line of a script has been used.
+type usage map[*cue]int
+
+// left reports whether a line can still be used.
+func (u usage) left(c *cue) bool { return u[c] < c.times }
+
+// suits reports whether a line can be used for an item.
+func (c *cue) suits(item string) bool { return c.item == "" || c.item == item }

@@ -1,0 +1,174 @@
+// Package simulate runs a factory against a scenario, in virtual time.
+//
+// It holds no rule of its own. It opens the production engine on a throwaway store, plays the
+// parts of workers, models and people from a script, and words the facts that the engine records.
+package simulate
+
+import (
+	"cmp"
+	"context"
+	"crypto/ed25519"
+	"errors"
+	"fmt"
+	"log/slog"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/andon/andon/internal/access"
+	"github.com/andon/andon/internal/definition"
+	"github.com/andon/andon/internal/domain"
+	"github.com/andon/andon/internal/engine"
+	"github.com/andon/andon/internal/factory"
+	"github.com/andon/andon/internal/model"
+	"github.com/andon/andon/internal/store"
+)
+
+// The bounds of one simulation.
+const (
+	MaxItems = 100
+	MaxSteps = 2000
+
+	defaultRealTime = time.Minute
+)
+
+var (
+	errTooManySteps = errors.New("too many steps")
+	errTooSlow      = errors.New("too much real time")
+)
+
+// Options are what a simulation takes from its surroundings. Each may be left out.
+type Options struct {
+	// Autonomy is the organization's cap on the planner.
+	Autonomy domain.Autonomy
+	// RealTime bounds how long it may really take. It is a minute by default.
+	RealTime time.Duration
+	// PostgresURL names an empty database to use, and to leave filled, in place of a temporary SQLite file.
+	PostgresURL string
+}
+
+// simulation is one playing of a scenario, on one goroutine.
+type simulation struct {
+	*Scenario
+	engine  *engine.Engine
+	orderID string
+	used    usage
+	notes   []string
+
+	clock
+	journal
+	workers
+	senders
+	agents
+	person
+}
+
+// Run plays a scenario. One that is cut short, or misses an expectation, is a result and not an error.
+func Run(ctx context.Context, scenario *Scenario, options Options) (_ *Result, err error) {
+	if err := checkCalls(scenario); err != nil {
+		return nil, err
+	}
+	dir, err := os.MkdirTemp("", "andon-simulation-")
+	if err != nil {
+		return nil, fmt.Errorf("make a folder for the simulation's store: %w", err)
+	}
+	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
+
+	s := newSimulation(scenario)
+	s.engine, err = engine.Open(ctx, engine.Config{
+		Store:      store.Config{SQLitePath: filepath.Join(dir, "andon.db"), PostgresURL: options.PostgresURL, Now: s.now, ManualJobs: true},
+		SigningKey: ed25519.NewKeyFromSeed(make([]byte, ed25519.SeedSize)), // It signs nothing: the journal replaces the notary.
+		Models:     model.Scripted(s.answer), DefaultModel: definition.RulesModel, Autonomy: options.Autonomy,
+		MaxDefinitionBytes: math.MaxInt32, MaxItems: MaxItems, Logger: slog.New(slog.DiscardHandler),
+	})
+	if err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, s.engine.Close()) }()
+	s.engine.Store.Notary, s.engine.Supervisor.Recast = s, s.recast
+
+	ctx = access.With(ctx, access.Caller{TokenID: "scenario", Name: "a person", Role: domain.RoleOwner})
+	return s.run(ctx, cmp.Or(options.RealTime, defaultRealTime))
+}
+
+func newSimulation(scenario *Scenario) *simulation {
+	return &simulation{
+		Scenario: scenario, used: usage{}, notes: []string{},
+		journal: journal{steps: []Step{}, cards: map[string]*tracked{}, cardOfDecision: map[string]string{}},
+		workers: workers{shunned: map[string]bool{}},
+	}
+}
+
+func (s *simulation) run(ctx context.Context, realTime time.Duration) (*Result, error) {
+	bounded, stop := context.WithTimeoutCause(ctx, realTime, errTooSlow)
+	defer stop()
+	_, err := s.engine.Factories.Apply(ctx, factory.Draft{Source: s.factory.Source}, nil)
+	if err != nil {
+		return nil, err
+	}
+	if s.orderID, err = s.engine.Work.Create(ctx, s.order); err != nil {
+		return nil, err
+	}
+	switch ending, err := s.play(bounded); {
+	case errors.Is(err, errTooManySteps):
+		return s.conclude(ctx, CutShort, fmt.Sprintf("It reached the limit of %d steps. Look for a loop in the path, or order fewer items.", MaxSteps))
+	case err != nil && errors.Is(context.Cause(bounded), errTooSlow):
+		return s.conclude(ctx, CutShort, fmt.Sprintf("It reached the limit of %s of real time. Order fewer items, or end it sooner with until.", realTime))
+	case err != nil:
+		return nil, err
+	default:
+		return s.conclude(ctx, ending, "")
+	}
+}
+
+// play lets everyone act, and moves the clock whenever nobody can.
+func (s *simulation) play(ctx context.Context) (Ending, error) {
+	if err := s.openDoors(ctx); err != nil {
+		return "", err
+	}
+	for {
+		if err := s.settle(ctx); err != nil {
+			return "", err
+		}
+		if ending, err := s.advance(ctx); ending != "" || err != nil {
+			return ending, err
+		}
+	}
+}
+
+// settle does all that there is to do at this moment, one thing at a time, and always in the same order.
+// What the script does on the stroke of a deadline is in time.
+func (s *simulation) settle(ctx context.Context) error {
+	parts := []func(context.Context) (acted bool, err error){s.report, s.signal, s.claim, s.choose}
+	for swept := false; ; {
+		if err := errors.Join(s.engine.Store.DrainJobs(ctx), s.noticeWaits(ctx), s.noticeReminders(ctx)); err != nil {
+			return err
+		}
+		if len(s.steps) > MaxSteps {
+			return errTooManySteps
+		}
+		acted, err := false, error(nil)
+		for i := 0; i < len(parts) && !acted && err == nil; i++ {
+			acted, err = parts[i](ctx)
+		}
+		if err == nil && !acted {
+			if swept {
+				return nil
+			}
+			err = s.sweep(ctx)
+		}
+		if err != nil {
+			return err
+		}
+		swept = !acted
+	}
+}
+
+// notef tells the reader something once.
+func (s *simulation) notef(format string, args ...any) {
+	if note := fmt.Sprintf(format, args...); !slices.Contains(s.notes, note) {
+		s.notes = append(s.notes, note)
+	}
+}
