@@ -146,6 +146,16 @@ models:
   SupervisorSetInput:
     fields: {agent: {omittable: true}}
 
+  # Simulation
+  Simulation: {model: github.com/andon/andon/internal/simulate.Result}
+  SimulationEnding: {model: github.com/andon/andon/internal/simulate.Ending}
+  SimulationStep: {model: github.com/andon/andon/internal/simulate.Step}
+  SimulationStepKind: {model: github.com/andon/andon/internal/simulate.StepKind}
+  SimulatedItem: {model: github.com/andon/andon/internal/simulate.Item}
+  SimulatedCard: {model: github.com/andon/andon/internal/simulate.Card}
+  SimulatedInboxEntry: {model: github.com/andon/andon/internal/simulate.InboxEntry}
+  SimulationExpectation: {model: github.com/andon/andon/internal/simulate.Expectation}
+
   # Inputs that the services take as they are
   RunReconcileInput: {model: github.com/andon/andon/recovery.Reconciliation}
   PolicyReplayInput: {model: github.com/andon/andon/internal/gate.ReplayRequest}

@@ -20,6 +20,7 @@ bindings:
   DecisionFilter: {type: github.com/andon/andon/client.DecisionFilter}
   DecisionResolveInput: {type: github.com/andon/andon/client.DecisionResolveInput}
   FactoryApplyInput: {type: github.com/andon/andon/client.FactoryApplyInput}
+  FactorySimulateInput: {type: github.com/andon/andon/client.FactorySimulateInput}
   InboxFilter: {type: github.com/andon/andon/client.InboxFilter}
   PlannerSetInput: {type: github.com/andon/andon/client.PlannerSetInput}
   PolicyReplayInput: {type: github.com/andon/andon/client.PolicyReplayInput}

@@ -36,11 +36,11 @@ type Limits struct {
 
 // NewExecutor returns the executor of the whole API. It expects the caller in each context.
 func NewExecutor(e *engine.Engine, limits Limits) graphql.GraphExecutor {
-	r := &resolver{Engine: e, limits: limits}
+	r := &resolver{Engine: e, limits: limits, simulations: newSimulationPool()}
 	schema := generated.NewExecutableSchema(generated.Config{Resolvers: r})
 	exec := executor.New(schema)
 	exec.SetQueryCache(lru.New[*ast.QueryDocument](cachedQueries))
-	exec.SetErrorPresenter(r.present)
+	exec.SetErrorPresenter(namingDocuments(r.present))
 	exec.SetRecoverFunc(func(_ context.Context, cause any) error { return fmt.Errorf("panic: %v\n%s", cause, debug.Stack()) })
 	exec.Use(extension.Introspection{})
 	exec.Use(guard{schema: schema.Schema(), limits: limits})

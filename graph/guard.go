@@ -11,6 +11,7 @@ import (
 
 	"github.com/andon/andon/internal/access"
 	"github.com/andon/andon/internal/fault"
+	"github.com/andon/andon/internal/simulate"
 )
 
 // What a field costs each time that it could be resolved.
@@ -19,6 +20,9 @@ const (
 	objectCost     = 10
 	connectionCost = 100
 )
+
+// maxSimulations is how many one operation may ask for, by aliases.
+const maxSimulations = 3
 
 // unpagedLength is how long a list with no page size is taken to be.
 const unpagedLength = 10
@@ -75,6 +79,8 @@ type inspection struct {
 	caller    access.Caller
 	variables map[string]any
 	cost      int
+
+	simulations int
 }
 
 // place is where a selection stands in an operation.
@@ -129,8 +135,13 @@ func (in *inspection) field(field *ast.Field, at place) error {
 	if len(field.SelectionSet) == 0 {
 		return nil
 	}
+	if field.Definition.Type.Name() == "Simulation" {
+		if in.simulations++; in.simulations > maxSimulations {
+			return fault.New(fault.LimitExceeded, "one operation may ask for at most %d simulations; send the others separately", maxSimulations)
+		}
+	}
 	if field.Definition.Type.Elem != nil {
-		at.times *= cmp.Or(at.page, unpagedLength)
+		at.times *= cmp.Or(at.page, lengthOf(field))
 	}
 	at.depth, at.page = at.depth+1, 0
 	in.cost += at.times * objectCost
@@ -139,6 +150,14 @@ func (in *inspection) field(field *ast.Field, at place) error {
 		in.cost += at.times * connectionCost
 	}
 	return in.selections(field.SelectionSet, at)
+}
+
+// lengthOf is how long a list with no page size is taken to be.
+func lengthOf(list *ast.Field) int {
+	if list.ObjectDefinition.Name == "Simulation" && list.Name != "workflows" {
+		return simulate.MaxSteps
+	}
+	return unpagedLength
 }
 
 // pageSize leaves it to the pager to refuse a size that is out of range.

@@ -3,12 +3,14 @@ package graph
 import (
 	"github.com/andon/andon/graph/generated"
 	"github.com/andon/andon/internal/engine"
+	"github.com/andon/andon/internal/simulate"
 )
 
 // resolver is the root. Each type's resolvers are in the file of its topic.
 type resolver struct {
 	*engine.Engine
-	limits Limits
+	limits      Limits
+	simulations *simulate.Pool
 }
 
 type (

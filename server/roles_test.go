@@ -28,7 +28,7 @@ const (
 var rootFields = map[string]string{
 	readers + " WORKER SERVICE CREDENTIAL": "me",
 	readers + " CREDENTIAL":                "node run",
-	readers: `factory factories factoryDiff agentTemplates policyReplay workOrder workOrders cards runs decisions scanAlerts inbox
+	readers: `factory factories factoryDiff factorySimulate agentTemplates policyReplay workOrder workOrders cards runs decisions scanAlerts inbox
 		feedCursor decisionFeed stopContextFeed scanAlertFeed cardFeed inboxFeed`,
 	persons + " INTAKE": "workOrderCreate cardSignal",
 	persons: `factoryScan factoryPause factoryResume workOrderPause workOrderResume workOrderCancel workOrderReplan workOrderBudgetSet

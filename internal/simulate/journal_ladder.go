@@ -48,6 +48,9 @@ func (s *simulation) tellRaised(tx *store.Tx, d *ent.Decision) {
 }
 
 func (s *simulation) tellSettled(d *ent.Decision) {
+	if d.Factory != s.factory.Name {
+		return
+	}
 	step := Step{Kind: Decided, Rung: d.Tier, Agent: d.Supervisor, Action: d.Action, Destination: d.Destination}
 	rung := "At the " + strings.ToLower(string(d.Tier)) + " rung"
 	option := domain.Option{Action: d.Action, Destination: d.Destination}

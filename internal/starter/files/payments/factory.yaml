@@ -4,6 +4,12 @@ format: 1
 name: payments
 # model: openai/NAME            # left out, it is the server's --model, or else fixed rules
 
+agents:
+  chief:
+    instructions: A failed payment is a person's to judge. Pause the order if several fail alike.
+
+supervisor: {agent: chief}      # asked about a failed run; after that, the work waits in `andon inbox`
+
 policies:
   payments:
     receiptWithin: 5m           # a payment with no receipt by then waits in `andon inbox`

@@ -1,5 +1,5 @@
 # A factory: where work goes, and who is asked when it gets stuck.
-# After a change, run `andon diff factory.yaml` and `andon apply factory.yaml`.
+# After a change, run `andon simulate factory.yaml scenario.yaml`, and then `andon apply factory.yaml`.
 format: 1
 name: starter
 # model: openai/NAME            # left out, it is the server's --model, or else fixed rules
