@@ -2573,6 +2573,324 @@ var AllScanAlertKind = []ScanAlertKind{
 	ScanAlertKindPersonOverdue,
 }
 
+// SimulatedCard includes the requested fields of the GraphQL type SimulatedCard.
+// The GraphQL type's documentation follows.
+//
+// A card at the end of a simulation.
+type SimulatedCard struct {
+	// Counts from 1, in the order of opening.
+	Number int `json:"number"`
+	// The number of the card that called it.
+	Parent int `json:"parent"`
+	// Its item's key.
+	Item string `json:"item"`
+	// Where it last stood, as `workflow/station`.
+	Station string `json:"station"`
+	// What it was doing.
+	Status CardStatus `json:"status"`
+}
+
+// GetNumber returns SimulatedCard.Number, and is useful for accessing the field via an interface.
+func (v *SimulatedCard) GetNumber() int { return v.Number }
+
+// GetParent returns SimulatedCard.Parent, and is useful for accessing the field via an interface.
+func (v *SimulatedCard) GetParent() int { return v.Parent }
+
+// GetItem returns SimulatedCard.Item, and is useful for accessing the field via an interface.
+func (v *SimulatedCard) GetItem() string { return v.Item }
+
+// GetStation returns SimulatedCard.Station, and is useful for accessing the field via an interface.
+func (v *SimulatedCard) GetStation() string { return v.Station }
+
+// GetStatus returns SimulatedCard.Status, and is useful for accessing the field via an interface.
+func (v *SimulatedCard) GetStatus() CardStatus { return v.Status }
+
+// SimulatedInboxEntry includes the requested fields of the GraphQL type SimulatedInboxEntry.
+// The GraphQL type's documentation follows.
+//
+// Something that a simulation left waiting for a person.
+type SimulatedInboxEntry struct {
+	// What it asks for.
+	Kind InboxKind `json:"kind"`
+	// What it is about.
+	Summary string `json:"summary"`
+}
+
+// GetKind returns SimulatedInboxEntry.Kind, and is useful for accessing the field via an interface.
+func (v *SimulatedInboxEntry) GetKind() InboxKind { return v.Kind }
+
+// GetSummary returns SimulatedInboxEntry.Summary, and is useful for accessing the field via an interface.
+func (v *SimulatedInboxEntry) GetSummary() string { return v.Summary }
+
+// SimulatedItem includes the requested fields of the GraphQL type SimulatedItem.
+// The GraphQL type's documentation follows.
+//
+// An item at the end of a simulation.
+type SimulatedItem struct {
+	// Its key.
+	Key string `json:"key"`
+	// How far it came.
+	Status WorkOrderItemStatus `json:"status"`
+}
+
+// GetKey returns SimulatedItem.Key, and is useful for accessing the field via an interface.
+func (v *SimulatedItem) GetKey() string { return v.Key }
+
+// GetStatus returns SimulatedItem.Status, and is useful for accessing the field via an interface.
+func (v *SimulatedItem) GetStatus() WorkOrderItemStatus { return v.Status }
+
+// Simulation includes the requested fields of the GraphQL type Simulation.
+// The GraphQL type's documentation follows.
+//
+// The path that a scenario took, how things stood at its end, and the verdict.
+type Simulation struct {
+	// The factory's name.
+	Factory string `json:"factory"`
+	// Whether every expectation was met and the simulation was not cut short.
+	Passed bool `json:"passed"`
+	// Why it ended.
+	Ending SimulationEnding `json:"ending"`
+	// How it ended, in a sentence.
+	Summary string `json:"summary"`
+	// The virtual time of its last step, such as `1h30m`.
+	Elapsed string `json:"elapsed"`
+	// The same in seconds.
+	Seconds float64 `json:"seconds"`
+	// What happened, in order.
+	Path []SimulationStep `json:"path"`
+	// The work order's status at the end.
+	Order WorkOrderStatus `json:"order"`
+	// Its items at the end, the planner's too.
+	Items []SimulatedItem `json:"items"`
+	// Its cards at the end.
+	Cards []SimulatedCard `json:"cards"`
+	// What was left waiting for a person.
+	Inbox []SimulatedInboxEntry `json:"inbox"`
+	// Every decision, in the words that `expect.decisions` uses.
+	Decisions []string `json:"decisions"`
+	// Every alert, in the words that `expect.alerts` uses.
+	Alerts []string `json:"alerts"`
+	// What the simulation assumed, and which lines of the script it never used.
+	Notes []string `json:"notes"`
+	// Each thing that the scenario expects, beside what happened.
+	Expectations []SimulationExpectation `json:"expectations"`
+}
+
+// GetFactory returns Simulation.Factory, and is useful for accessing the field via an interface.
+func (v *Simulation) GetFactory() string { return v.Factory }
+
+// GetPassed returns Simulation.Passed, and is useful for accessing the field via an interface.
+func (v *Simulation) GetPassed() bool { return v.Passed }
+
+// GetEnding returns Simulation.Ending, and is useful for accessing the field via an interface.
+func (v *Simulation) GetEnding() SimulationEnding { return v.Ending }
+
+// GetSummary returns Simulation.Summary, and is useful for accessing the field via an interface.
+func (v *Simulation) GetSummary() string { return v.Summary }
+
+// GetElapsed returns Simulation.Elapsed, and is useful for accessing the field via an interface.
+func (v *Simulation) GetElapsed() string { return v.Elapsed }
+
+// GetSeconds returns Simulation.Seconds, and is useful for accessing the field via an interface.
+func (v *Simulation) GetSeconds() float64 { return v.Seconds }
+
+// GetPath returns Simulation.Path, and is useful for accessing the field via an interface.
+func (v *Simulation) GetPath() []SimulationStep { return v.Path }
+
+// GetOrder returns Simulation.Order, and is useful for accessing the field via an interface.
+func (v *Simulation) GetOrder() WorkOrderStatus { return v.Order }
+
+// GetItems returns Simulation.Items, and is useful for accessing the field via an interface.
+func (v *Simulation) GetItems() []SimulatedItem { return v.Items }
+
+// GetCards returns Simulation.Cards, and is useful for accessing the field via an interface.
+func (v *Simulation) GetCards() []SimulatedCard { return v.Cards }
+
+// GetInbox returns Simulation.Inbox, and is useful for accessing the field via an interface.
+func (v *Simulation) GetInbox() []SimulatedInboxEntry { return v.Inbox }
+
+// GetDecisions returns Simulation.Decisions, and is useful for accessing the field via an interface.
+func (v *Simulation) GetDecisions() []string { return v.Decisions }
+
+// GetAlerts returns Simulation.Alerts, and is useful for accessing the field via an interface.
+func (v *Simulation) GetAlerts() []string { return v.Alerts }
+
+// GetNotes returns Simulation.Notes, and is useful for accessing the field via an interface.
+func (v *Simulation) GetNotes() []string { return v.Notes }
+
+// GetExpectations returns Simulation.Expectations, and is useful for accessing the field via an interface.
+func (v *Simulation) GetExpectations() []SimulationExpectation { return v.Expectations }
+
+// Why a simulation ended.
+type SimulationEnding string
+
+const (
+	// The order ended, or nothing more would happen unless a person acted.
+	SimulationEndingAtRest SimulationEnding = "AT_REST"
+	// The scenario's `until` came.
+	SimulationEndingTimeUp SimulationEnding = "TIME_UP"
+	// It reached its limit of steps or of real time.
+	SimulationEndingCutShort SimulationEnding = "CUT_SHORT"
+)
+
+var AllSimulationEnding = []SimulationEnding{
+	SimulationEndingAtRest,
+	SimulationEndingTimeUp,
+	SimulationEndingCutShort,
+}
+
+// SimulationExpectation includes the requested fields of the GraphQL type SimulationExpectation.
+// The GraphQL type's documentation follows.
+//
+// One thing that a scenario expects, beside what happened.
+type SimulationExpectation struct {
+	// What it is about, such as `order` or `decision 3`.
+	Subject string `json:"subject"`
+	// What was expected.
+	Expected string `json:"expected"`
+	// What happened.
+	Actual string `json:"actual"`
+	// Whether that meets it.
+	Met bool `json:"met"`
+}
+
+// GetSubject returns SimulationExpectation.Subject, and is useful for accessing the field via an interface.
+func (v *SimulationExpectation) GetSubject() string { return v.Subject }
+
+// GetExpected returns SimulationExpectation.Expected, and is useful for accessing the field via an interface.
+func (v *SimulationExpectation) GetExpected() string { return v.Expected }
+
+// GetActual returns SimulationExpectation.Actual, and is useful for accessing the field via an interface.
+func (v *SimulationExpectation) GetActual() string { return v.Actual }
+
+// GetMet returns SimulationExpectation.Met, and is useful for accessing the field via an interface.
+func (v *SimulationExpectation) GetMet() bool { return v.Met }
+
+// SimulationStep includes the requested fields of the GraphQL type SimulationStep.
+// The GraphQL type's documentation follows.
+//
+// One thing that happened. A step about the whole order has no card or station.
+type SimulationStep struct {
+	// The virtual time since the order was placed, such as `1h30m`.
+	Elapsed string `json:"elapsed"`
+	// The same in seconds.
+	Seconds float64 `json:"seconds"`
+	// What happened.
+	Kind SimulationStepKind `json:"kind"`
+	// The item's key.
+	Item string `json:"item"`
+	// The card's number.
+	Card int `json:"card"`
+	// Where the card stood, as `workflow/station`.
+	Station string `json:"station"`
+	// Where it was sent: `workflow/station`, `factory:workflow/station` or `done`.
+	Destination string `json:"destination"`
+	// The rung of the ladder.
+	Rung Tier `json:"rung"`
+	// The rung's agent, or the planner.
+	Agent string `json:"agent"`
+	// What was decided.
+	Action DecisionAction `json:"action"`
+	// What happened, for a person to read.
+	Words string `json:"words"`
+}
+
+// GetElapsed returns SimulationStep.Elapsed, and is useful for accessing the field via an interface.
+func (v *SimulationStep) GetElapsed() string { return v.Elapsed }
+
+// GetSeconds returns SimulationStep.Seconds, and is useful for accessing the field via an interface.
+func (v *SimulationStep) GetSeconds() float64 { return v.Seconds }
+
+// GetKind returns SimulationStep.Kind, and is useful for accessing the field via an interface.
+func (v *SimulationStep) GetKind() SimulationStepKind { return v.Kind }
+
+// GetItem returns SimulationStep.Item, and is useful for accessing the field via an interface.
+func (v *SimulationStep) GetItem() string { return v.Item }
+
+// GetCard returns SimulationStep.Card, and is useful for accessing the field via an interface.
+func (v *SimulationStep) GetCard() int { return v.Card }
+
+// GetStation returns SimulationStep.Station, and is useful for accessing the field via an interface.
+func (v *SimulationStep) GetStation() string { return v.Station }
+
+// GetDestination returns SimulationStep.Destination, and is useful for accessing the field via an interface.
+func (v *SimulationStep) GetDestination() string { return v.Destination }
+
+// GetRung returns SimulationStep.Rung, and is useful for accessing the field via an interface.
+func (v *SimulationStep) GetRung() Tier { return v.Rung }
+
+// GetAgent returns SimulationStep.Agent, and is useful for accessing the field via an interface.
+func (v *SimulationStep) GetAgent() string { return v.Agent }
+
+// GetAction returns SimulationStep.Action, and is useful for accessing the field via an interface.
+func (v *SimulationStep) GetAction() DecisionAction { return v.Action }
+
+// GetWords returns SimulationStep.Words, and is useful for accessing the field via an interface.
+func (v *SimulationStep) GetWords() string { return v.Words }
+
+// What happened in a step.
+type SimulationStepKind string
+
+const (
+	// A card opened at `station`.
+	SimulationStepKindOpened SimulationStepKind = "OPENED"
+	// A worker completed a run, or its turn in a crew.
+	SimulationStepKindCompleted SimulationStepKind = "COMPLETED"
+	// A run failed.
+	SimulationStepKindFailed SimulationStepKind = "FAILED"
+	// A budget, a pause or a move stopped a run.
+	SimulationStepKindStopped SimulationStepKind = "STOPPED"
+	// The station's own rules queued a retry or its fallback.
+	SimulationStepKindRetried SimulationStepKind = "RETRIED"
+	// The card went from `station` to `destination`. No other kind moves a card.
+	SimulationStepKindMoved SimulationStepKind = "MOVED"
+	// `destination` refused the card.
+	SimulationStepKindRefused SimulationStepKind = "REFUSED"
+	// The card began to wait for a signal, or for the cards that it called.
+	SimulationStepKindWaiting SimulationStepKind = "WAITING"
+	// A signal came.
+	SimulationStepKindSignalled SimulationStepKind = "SIGNALLED"
+	// The card was raised for a failure that no run had just reported, such as an expired wait.
+	SimulationStepKindStuck SimulationStepKind = "STUCK"
+	// The card was dropped.
+	SimulationStepKindDropped SimulationStepKind = "DROPPED"
+	// The scan raised an alert.
+	SimulationStepKindAlerted SimulationStepKind = "ALERTED"
+	// A model failed, refused or gave an invalid reply, or a person's choice was refused.
+	SimulationStepKindUnusable SimulationStepKind = "UNUSABLE"
+	// A decision was settled at `rung`, or passed up from it.
+	SimulationStepKindDecided SimulationStepKind = "DECIDED"
+	// A decision was cancelled.
+	SimulationStepKindWithdrawn SimulationStepKind = "WITHDRAWN"
+	// A decision reached the inbox.
+	SimulationStepKindPersonAsked SimulationStepKind = "PERSON_ASKED"
+	// The planner proposed `item` at `destination` or added nothing, or its items were accepted or rejected.
+	SimulationStepKindReplanned SimulationStepKind = "REPLANNED"
+	// The order was paused, resumed, completed or cancelled.
+	SimulationStepKindOrderChanged SimulationStepKind = "ORDER_CHANGED"
+)
+
+var AllSimulationStepKind = []SimulationStepKind{
+	SimulationStepKindOpened,
+	SimulationStepKindCompleted,
+	SimulationStepKindFailed,
+	SimulationStepKindStopped,
+	SimulationStepKindRetried,
+	SimulationStepKindMoved,
+	SimulationStepKindRefused,
+	SimulationStepKindWaiting,
+	SimulationStepKindSignalled,
+	SimulationStepKindStuck,
+	SimulationStepKindDropped,
+	SimulationStepKindAlerted,
+	SimulationStepKindUnusable,
+	SimulationStepKindDecided,
+	SimulationStepKindWithdrawn,
+	SimulationStepKindPersonAsked,
+	SimulationStepKindReplanned,
+	SimulationStepKindOrderChanged,
+}
+
 // Specialist includes the GraphQL fields of Specialist requested by the fragment Specialist.
 // The GraphQL type's documentation follows.
 //
@@ -3268,6 +3586,14 @@ type __factoryScanInput struct {
 
 // GetFactory returns __factoryScanInput.Factory, and is useful for accessing the field via an interface.
 func (v *__factoryScanInput) GetFactory() string { return v.Factory }
+
+// __factorySimulateInput is used internally by genqlient
+type __factorySimulateInput struct {
+	Input FactorySimulateInput `json:"input"`
+}
+
+// GetInput returns __factorySimulateInput.Input, and is useful for accessing the field via an interface.
+func (v *__factorySimulateInput) GetInput() FactorySimulateInput { return v.Input }
 
 // __getCardInput is used internally by genqlient
 type __getCardInput struct {
@@ -4168,6 +4494,17 @@ type factoryScanResponse struct {
 func (v *factoryScanResponse) GetFactoryScan() factoryScanFactoryScanFactoryPayload {
 	return v.FactoryScan
 }
+
+// factorySimulateResponse is returned by factorySimulate on success.
+type factorySimulateResponse struct {
+	// Runs a definition against a scenario, in virtual time and on a throwaway store. It calls no
+	// model and changes nothing. A missed expectation is a result, not an error. A faulty file is
+	// refused with `extensions.faults`, and `extensions.document` is `definition` or `scenario`.
+	FactorySimulate Simulation `json:"factorySimulate"`
+}
+
+// GetFactorySimulate returns factorySimulateResponse.FactorySimulate, and is useful for accessing the field via an interface.
+func (v *factorySimulateResponse) GetFactorySimulate() Simulation { return v.FactorySimulate }
 
 // getCallerResponse is returned by getCaller on success.
 type getCallerResponse struct {
@@ -8328,6 +8665,83 @@ func factoryScan(
 	}
 
 	data_ = &factoryScanResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The query executed by factorySimulate.
+const factorySimulate_Operation = `
+query factorySimulate ($input: FactorySimulateInput!) {
+	factorySimulate(input: $input) {
+		factory
+		passed
+		ending
+		summary
+		elapsed
+		seconds
+		path {
+			elapsed
+			seconds
+			kind
+			item
+			card
+			station
+			destination
+			rung
+			agent
+			action
+			words
+		}
+		order
+		items {
+			key
+			status
+		}
+		cards {
+			number
+			parent
+			item
+			station
+			status
+		}
+		inbox {
+			kind
+			summary
+		}
+		decisions
+		alerts
+		notes
+		expectations {
+			subject
+			expected
+			actual
+			met
+		}
+	}
+}
+`
+
+func factorySimulate(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	input FactorySimulateInput,
+) (data_ *factorySimulateResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "factorySimulate",
+		Query:  factorySimulate_Operation,
+		Variables: &__factorySimulateInput{
+			Input: input,
+		},
+	}
+
+	data_ = &factorySimulateResponse{}
 	resp_ := &graphql.Response{Data: data_}
 
 	err_ = client_.MakeRequest(

@@ -26,6 +26,7 @@ import (
 	"github.com/andon/andon/internal/feed"
 	"github.com/andon/andon/internal/gate"
 	"github.com/andon/andon/internal/policy"
+	"github.com/andon/andon/internal/simulate"
 	"github.com/andon/andon/internal/work"
 	"github.com/andon/andon/recovery"
 	"github.com/andon/andon/supervisor"
@@ -208,6 +209,7 @@ type QueryResolver interface {
 	Run(ctx context.Context, id string) (*ent.Run, error)
 	Runs(ctx context.Context, filter *model.RunFilter, first *int, after *string, last *int, before *string) (*model.Connection[*ent.Run], error)
 	ScanAlerts(ctx context.Context, filter *model.ScanAlertFilter, first *int, after *string, last *int, before *string) (*model.Connection[*ent.Alert], error)
+	FactorySimulate(ctx context.Context, input model.FactorySimulateInput) (*simulate.Result, error)
 }
 type ReplanResolver interface {
 	Decision(ctx context.Context, obj *ent.Replan) (*ent.Decision, error)
@@ -321,6 +323,7 @@ func (e *executableSchema) Exec(ctx context.Context) graphql.ResponseHandler {
 			graphql.NewInputUnmarshaler("FactoryApplyInput", ec.unmarshalInputFactoryApplyInput),
 			graphql.NewInputUnmarshaler("FactoryInput", ec.unmarshalInputFactoryInput),
 			graphql.NewInputUnmarshaler("FactoryRollbackInput", ec.unmarshalInputFactoryRollbackInput),
+			graphql.NewInputUnmarshaler("FactorySimulateInput", ec.unmarshalInputFactorySimulateInput),
 			graphql.NewInputUnmarshaler("InboxFilter", ec.unmarshalInputInboxFilter),
 			graphql.NewInputUnmarshaler("ItemsInput", ec.unmarshalInputItemsInput),
 			graphql.NewInputUnmarshaler("MemorySetInput", ec.unmarshalInputMemorySetInput),
@@ -2836,6 +2839,179 @@ input AgentSetInput {
   enabled: Boolean
 }
 `, BuiltIn: false},
+	{Name: "../schema/simulation.graphql", Input: `extend type Query {
+  """
+  Runs a definition against a scenario, in virtual time and on a throwaway store. It calls no
+  model and changes nothing. A missed expectation is a result, not an error. A faulty file is
+  refused with ` + "`" + `extensions.faults` + "`" + `, and ` + "`" + `extensions.document` + "`" + ` is ` + "`" + `definition` + "`" + ` or ` + "`" + `scenario` + "`" + `.
+  """
+  factorySimulate(input: FactorySimulateInput!): Simulation! @needs(anyOf: [READ])
+}
+
+"A scenario, and exactly one of ` + "`" + `factory` + "`" + ` and ` + "`" + `definition` + "`" + `."
+input FactorySimulateInput {
+  "The name of an applied factory, whose current version is used."
+  factory: String
+  "A draft: the whole factory file, in YAML or JSON."
+  definition: String
+  "The scenario file, in YAML or JSON."
+  scenario: String!
+}
+
+"The path that a scenario took, how things stood at its end, and the verdict."
+type Simulation {
+  "The factory's name."
+  factory: String!
+  "The workflows of the definition that was simulated."
+  workflows: [Workflow!]!
+  "Whether every expectation was met and the simulation was not cut short."
+  passed: Boolean!
+  "Why it ended."
+  ending: SimulationEnding!
+  "How it ended, in a sentence."
+  summary: String!
+  "The virtual time of its last step, such as ` + "`" + `1h30m` + "`" + `."
+  elapsed: String!
+  "The same in seconds."
+  seconds: Float!
+  "What happened, in order."
+  path: [SimulationStep!]!
+  "The work order's status at the end."
+  order: WorkOrderStatus!
+  "Its items at the end, the planner's too."
+  items: [SimulatedItem!]!
+  "Its cards at the end."
+  cards: [SimulatedCard!]!
+  "What was left waiting for a person."
+  inbox: [SimulatedInboxEntry!]!
+  "Every decision, in the words that ` + "`" + `expect.decisions` + "`" + ` uses."
+  decisions: [String!]!
+  "Every alert, in the words that ` + "`" + `expect.alerts` + "`" + ` uses."
+  alerts: [String!]!
+  "What the simulation assumed, and which lines of the script it never used."
+  notes: [String!]!
+  "Each thing that the scenario expects, beside what happened."
+  expectations: [SimulationExpectation!]!
+}
+
+"Why a simulation ended."
+enum SimulationEnding {
+  "The order ended, or nothing more would happen unless a person acted."
+  AT_REST
+  "The scenario's ` + "`" + `until` + "`" + ` came."
+  TIME_UP
+  "It reached its limit of steps or of real time."
+  CUT_SHORT
+}
+
+"One thing that happened. A step about the whole order has no card or station."
+type SimulationStep {
+  "The virtual time since the order was placed, such as ` + "`" + `1h30m` + "`" + `."
+  elapsed: String!
+  "The same in seconds."
+  seconds: Float!
+  "What happened."
+  kind: SimulationStepKind!
+  "The item's key."
+  item: String
+  "The card's number."
+  card: Int
+  "Where the card stood, as ` + "`" + `workflow/station` + "`" + `."
+  station: String
+  "Where it was sent: ` + "`" + `workflow/station` + "`" + `, ` + "`" + `factory:workflow/station` + "`" + ` or ` + "`" + `done` + "`" + `."
+  destination: String
+  "The rung of the ladder."
+  rung: Tier
+  "The rung's agent, or the planner."
+  agent: String
+  "What was decided."
+  action: DecisionAction
+  "What happened, for a person to read."
+  words: String!
+}
+
+"What happened in a step."
+enum SimulationStepKind {
+  "A card opened at ` + "`" + `station` + "`" + `."
+  OPENED
+  "A worker completed a run, or its turn in a crew."
+  COMPLETED
+  "A run failed."
+  FAILED
+  "A budget, a pause or a move stopped a run."
+  STOPPED
+  "The station's own rules queued a retry or its fallback."
+  RETRIED
+  "The card went from ` + "`" + `station` + "`" + ` to ` + "`" + `destination` + "`" + `. No other kind moves a card."
+  MOVED
+  "` + "`" + `destination` + "`" + ` refused the card."
+  REFUSED
+  "The card began to wait for a signal, or for the cards that it called."
+  WAITING
+  "A signal came."
+  SIGNALLED
+  "The card was raised for a failure that no run had just reported, such as an expired wait."
+  STUCK
+  "The card was dropped."
+  DROPPED
+  "The scan raised an alert."
+  ALERTED
+  "A model failed, refused or gave an invalid reply, or a person's choice was refused."
+  UNUSABLE
+  "A decision was settled at ` + "`" + `rung` + "`" + `, or passed up from it."
+  DECIDED
+  "A decision was cancelled."
+  WITHDRAWN
+  "A decision reached the inbox."
+  PERSON_ASKED
+  "The planner proposed ` + "`" + `item` + "`" + ` at ` + "`" + `destination` + "`" + ` or added nothing, or its items were accepted or rejected."
+  REPLANNED
+  "The order was paused, resumed, completed or cancelled."
+  ORDER_CHANGED
+}
+
+"An item at the end of a simulation."
+type SimulatedItem {
+  "Its key."
+  key: String!
+  "How far it came."
+  status: WorkOrderItemStatus!
+}
+
+"A card at the end of a simulation."
+type SimulatedCard {
+  "Counts from 1, in the order of opening."
+  number: Int!
+  "The number of the card that called it."
+  parent: Int
+  "Its item's key."
+  item: String!
+  "Where it last stood, as ` + "`" + `workflow/station` + "`" + `."
+  station: String!
+  "What it was doing."
+  status: CardStatus!
+}
+
+"Something that a simulation left waiting for a person."
+type SimulatedInboxEntry {
+  "What it asks for."
+  kind: InboxKind!
+  "What it is about."
+  summary: String!
+}
+
+"One thing that a scenario expects, beside what happened."
+type SimulationExpectation {
+  "What it is about, such as ` + "`" + `order` + "`" + ` or ` + "`" + `decision 3` + "`" + `."
+  subject: String!
+  "What was expected."
+  expected: String!
+  "What happened."
+  actual: String!
+  "Whether that meets it."
+  met: Boolean!
+}
+`, BuiltIn: false},
 }
 var parsedSchema = gqlparser.MustLoadSchema(sources...)
 
@@ -3887,6 +4063,122 @@ func (ec *executionContext) childFields_ScanAlertEvent(ctx context.Context, fiel
 		return ec.fieldContext_ScanAlertEvent_alert(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type ScanAlertEvent", field.Name)
+}
+
+func (ec *executionContext) childFields_SimulatedCard(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "number":
+		return ec.fieldContext_SimulatedCard_number(ctx, field)
+	case "parent":
+		return ec.fieldContext_SimulatedCard_parent(ctx, field)
+	case "item":
+		return ec.fieldContext_SimulatedCard_item(ctx, field)
+	case "station":
+		return ec.fieldContext_SimulatedCard_station(ctx, field)
+	case "status":
+		return ec.fieldContext_SimulatedCard_status(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type SimulatedCard", field.Name)
+}
+
+func (ec *executionContext) childFields_SimulatedInboxEntry(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "kind":
+		return ec.fieldContext_SimulatedInboxEntry_kind(ctx, field)
+	case "summary":
+		return ec.fieldContext_SimulatedInboxEntry_summary(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type SimulatedInboxEntry", field.Name)
+}
+
+func (ec *executionContext) childFields_SimulatedItem(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "key":
+		return ec.fieldContext_SimulatedItem_key(ctx, field)
+	case "status":
+		return ec.fieldContext_SimulatedItem_status(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type SimulatedItem", field.Name)
+}
+
+func (ec *executionContext) childFields_Simulation(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "factory":
+		return ec.fieldContext_Simulation_factory(ctx, field)
+	case "workflows":
+		return ec.fieldContext_Simulation_workflows(ctx, field)
+	case "passed":
+		return ec.fieldContext_Simulation_passed(ctx, field)
+	case "ending":
+		return ec.fieldContext_Simulation_ending(ctx, field)
+	case "summary":
+		return ec.fieldContext_Simulation_summary(ctx, field)
+	case "elapsed":
+		return ec.fieldContext_Simulation_elapsed(ctx, field)
+	case "seconds":
+		return ec.fieldContext_Simulation_seconds(ctx, field)
+	case "path":
+		return ec.fieldContext_Simulation_path(ctx, field)
+	case "order":
+		return ec.fieldContext_Simulation_order(ctx, field)
+	case "items":
+		return ec.fieldContext_Simulation_items(ctx, field)
+	case "cards":
+		return ec.fieldContext_Simulation_cards(ctx, field)
+	case "inbox":
+		return ec.fieldContext_Simulation_inbox(ctx, field)
+	case "decisions":
+		return ec.fieldContext_Simulation_decisions(ctx, field)
+	case "alerts":
+		return ec.fieldContext_Simulation_alerts(ctx, field)
+	case "notes":
+		return ec.fieldContext_Simulation_notes(ctx, field)
+	case "expectations":
+		return ec.fieldContext_Simulation_expectations(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Simulation", field.Name)
+}
+
+func (ec *executionContext) childFields_SimulationExpectation(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "subject":
+		return ec.fieldContext_SimulationExpectation_subject(ctx, field)
+	case "expected":
+		return ec.fieldContext_SimulationExpectation_expected(ctx, field)
+	case "actual":
+		return ec.fieldContext_SimulationExpectation_actual(ctx, field)
+	case "met":
+		return ec.fieldContext_SimulationExpectation_met(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type SimulationExpectation", field.Name)
+}
+
+func (ec *executionContext) childFields_SimulationStep(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "elapsed":
+		return ec.fieldContext_SimulationStep_elapsed(ctx, field)
+	case "seconds":
+		return ec.fieldContext_SimulationStep_seconds(ctx, field)
+	case "kind":
+		return ec.fieldContext_SimulationStep_kind(ctx, field)
+	case "item":
+		return ec.fieldContext_SimulationStep_item(ctx, field)
+	case "card":
+		return ec.fieldContext_SimulationStep_card(ctx, field)
+	case "station":
+		return ec.fieldContext_SimulationStep_station(ctx, field)
+	case "destination":
+		return ec.fieldContext_SimulationStep_destination(ctx, field)
+	case "rung":
+		return ec.fieldContext_SimulationStep_rung(ctx, field)
+	case "agent":
+		return ec.fieldContext_SimulationStep_agent(ctx, field)
+	case "action":
+		return ec.fieldContext_SimulationStep_action(ctx, field)
+	case "words":
+		return ec.fieldContext_SimulationStep_words(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type SimulationStep", field.Name)
 }
 
 func (ec *executionContext) childFields_Specialist(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -5120,6 +5412,20 @@ func (ec *executionContext) field_Query_factoryDiff_args(ctx context.Context, ra
 		return nil, err
 	}
 	args["name"] = arg1
+	return args, nil
+}
+
+func (ec *executionContext) field_Query_factorySimulate_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "input",
+		func(ctx context.Context, v any) (model.FactorySimulateInput, error) {
+			return ec.unmarshalNFactorySimulateInput2githubᚗcomᚋandonᚋandonᚋgraphᚋmodelᚐFactorySimulateInput(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["input"] = arg0
 	return args, nil
 }
 
@@ -14945,6 +15251,50 @@ func (ec *executionContext) fieldContext_Query_scanAlerts(ctx context.Context, f
 	return fc, nil
 }
 
+func (ec *executionContext) _Query_factorySimulate(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Query_factorySimulate(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Query().FactorySimulate(ctx, fc.Args["input"].(model.FactorySimulateInput))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *simulate.Result) graphql.Marshaler {
+			return ec.marshalNSimulation2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋsimulateᚐResult(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Query_factorySimulate(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Query",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Simulation(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Query_factorySimulate_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _Query___type(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -17206,6 +17556,980 @@ func (ec *executionContext) fieldContext_ScanAlertEvent_alert(_ context.Context,
 		},
 	}
 	return fc, nil
+}
+
+func (ec *executionContext) _SimulatedCard_number(ctx context.Context, field graphql.CollectedField, obj *simulate.Card) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_SimulatedCard_number(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Number, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_SimulatedCard_number(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("SimulatedCard", field, false, false, "Int")
+}
+
+func (ec *executionContext) _SimulatedCard_parent(ctx context.Context, field graphql.CollectedField, obj *simulate.Card) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_SimulatedCard_parent(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Parent, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *int) graphql.Marshaler {
+			return ec.marshalOInt2ᚖint(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_SimulatedCard_parent(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("SimulatedCard", field, false, false, "Int")
+}
+
+func (ec *executionContext) _SimulatedCard_item(ctx context.Context, field graphql.CollectedField, obj *simulate.Card) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_SimulatedCard_item(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Item, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_SimulatedCard_item(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("SimulatedCard", field, false, false, "String")
+}
+
+func (ec *executionContext) _SimulatedCard_station(ctx context.Context, field graphql.CollectedField, obj *simulate.Card) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_SimulatedCard_station(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Station, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_SimulatedCard_station(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("SimulatedCard", field, false, false, "String")
+}
+
+func (ec *executionContext) _SimulatedCard_status(ctx context.Context, field graphql.CollectedField, obj *simulate.Card) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_SimulatedCard_status(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Status, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v domain.CardStatus) graphql.Marshaler {
+			return ec.marshalNCardStatus2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐCardStatus(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_SimulatedCard_status(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("SimulatedCard", field, false, false, "CardStatus")
+}
+
+func (ec *executionContext) _SimulatedInboxEntry_kind(ctx context.Context, field graphql.CollectedField, obj *simulate.InboxEntry) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_SimulatedInboxEntry_kind(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Kind, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v domain.InboxKind) graphql.Marshaler {
+			return ec.marshalNInboxKind2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐInboxKind(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_SimulatedInboxEntry_kind(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("SimulatedInboxEntry", field, false, false, "InboxKind")
+}
+
+func (ec *executionContext) _SimulatedInboxEntry_summary(ctx context.Context, field graphql.CollectedField, obj *simulate.InboxEntry) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_SimulatedInboxEntry_summary(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Summary, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_SimulatedInboxEntry_summary(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("SimulatedInboxEntry", field, false, false, "String")
+}
+
+func (ec *executionContext) _SimulatedItem_key(ctx context.Context, field graphql.CollectedField, obj *simulate.Item) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_SimulatedItem_key(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Key, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_SimulatedItem_key(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("SimulatedItem", field, false, false, "String")
+}
+
+func (ec *executionContext) _SimulatedItem_status(ctx context.Context, field graphql.CollectedField, obj *simulate.Item) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_SimulatedItem_status(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Status, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v domain.ItemStatus) graphql.Marshaler {
+			return ec.marshalNWorkOrderItemStatus2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐItemStatus(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_SimulatedItem_status(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("SimulatedItem", field, false, false, "WorkOrderItemStatus")
+}
+
+func (ec *executionContext) _Simulation_factory(ctx context.Context, field graphql.CollectedField, obj *simulate.Result) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Simulation_factory(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Factory, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Simulation_factory(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Simulation", field, false, false, "String")
+}
+
+func (ec *executionContext) _Simulation_workflows(ctx context.Context, field graphql.CollectedField, obj *simulate.Result) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Simulation_workflows(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Workflows, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*definition.Workflow) graphql.Marshaler {
+			return ec.marshalNWorkflow2ᚕᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋdefinitionᚐWorkflowᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Simulation_workflows(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Simulation",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Workflow(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Simulation_passed(ctx context.Context, field graphql.CollectedField, obj *simulate.Result) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Simulation_passed(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Passed, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Simulation_passed(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Simulation", field, false, false, "Boolean")
+}
+
+func (ec *executionContext) _Simulation_ending(ctx context.Context, field graphql.CollectedField, obj *simulate.Result) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Simulation_ending(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Ending, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v simulate.Ending) graphql.Marshaler {
+			return ec.marshalNSimulationEnding2githubᚗcomᚋandonᚋandonᚋinternalᚋsimulateᚐEnding(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Simulation_ending(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Simulation", field, false, false, "SimulationEnding")
+}
+
+func (ec *executionContext) _Simulation_summary(ctx context.Context, field graphql.CollectedField, obj *simulate.Result) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Simulation_summary(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Summary, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Simulation_summary(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Simulation", field, false, false, "String")
+}
+
+func (ec *executionContext) _Simulation_elapsed(ctx context.Context, field graphql.CollectedField, obj *simulate.Result) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Simulation_elapsed(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Elapsed, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Simulation_elapsed(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Simulation", field, false, false, "String")
+}
+
+func (ec *executionContext) _Simulation_seconds(ctx context.Context, field graphql.CollectedField, obj *simulate.Result) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Simulation_seconds(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Seconds, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v float64) graphql.Marshaler {
+			return ec.marshalNFloat2float64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Simulation_seconds(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Simulation", field, false, false, "Float")
+}
+
+func (ec *executionContext) _Simulation_path(ctx context.Context, field graphql.CollectedField, obj *simulate.Result) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Simulation_path(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Path, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []simulate.Step) graphql.Marshaler {
+			return ec.marshalNSimulationStep2ᚕgithubᚗcomᚋandonᚋandonᚋinternalᚋsimulateᚐStepᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Simulation_path(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Simulation",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_SimulationStep(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Simulation_order(ctx context.Context, field graphql.CollectedField, obj *simulate.Result) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Simulation_order(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Order, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v domain.OrderStatus) graphql.Marshaler {
+			return ec.marshalNWorkOrderStatus2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐOrderStatus(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Simulation_order(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Simulation", field, false, false, "WorkOrderStatus")
+}
+
+func (ec *executionContext) _Simulation_items(ctx context.Context, field graphql.CollectedField, obj *simulate.Result) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Simulation_items(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Items, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []simulate.Item) graphql.Marshaler {
+			return ec.marshalNSimulatedItem2ᚕgithubᚗcomᚋandonᚋandonᚋinternalᚋsimulateᚐItemᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Simulation_items(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Simulation",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_SimulatedItem(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Simulation_cards(ctx context.Context, field graphql.CollectedField, obj *simulate.Result) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Simulation_cards(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Cards, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []simulate.Card) graphql.Marshaler {
+			return ec.marshalNSimulatedCard2ᚕgithubᚗcomᚋandonᚋandonᚋinternalᚋsimulateᚐCardᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Simulation_cards(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Simulation",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_SimulatedCard(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Simulation_inbox(ctx context.Context, field graphql.CollectedField, obj *simulate.Result) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Simulation_inbox(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Inbox, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []simulate.InboxEntry) graphql.Marshaler {
+			return ec.marshalNSimulatedInboxEntry2ᚕgithubᚗcomᚋandonᚋandonᚋinternalᚋsimulateᚐInboxEntryᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Simulation_inbox(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Simulation",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_SimulatedInboxEntry(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Simulation_decisions(ctx context.Context, field graphql.CollectedField, obj *simulate.Result) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Simulation_decisions(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Decisions, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []string) graphql.Marshaler {
+			return ec.marshalNString2ᚕstringᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Simulation_decisions(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Simulation", field, false, false, "String")
+}
+
+func (ec *executionContext) _Simulation_alerts(ctx context.Context, field graphql.CollectedField, obj *simulate.Result) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Simulation_alerts(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Alerts, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []string) graphql.Marshaler {
+			return ec.marshalNString2ᚕstringᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Simulation_alerts(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Simulation", field, false, false, "String")
+}
+
+func (ec *executionContext) _Simulation_notes(ctx context.Context, field graphql.CollectedField, obj *simulate.Result) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Simulation_notes(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Notes, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []string) graphql.Marshaler {
+			return ec.marshalNString2ᚕstringᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Simulation_notes(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Simulation", field, false, false, "String")
+}
+
+func (ec *executionContext) _Simulation_expectations(ctx context.Context, field graphql.CollectedField, obj *simulate.Result) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Simulation_expectations(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Expectations, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []simulate.Expectation) graphql.Marshaler {
+			return ec.marshalNSimulationExpectation2ᚕgithubᚗcomᚋandonᚋandonᚋinternalᚋsimulateᚐExpectationᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Simulation_expectations(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Simulation",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_SimulationExpectation(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _SimulationExpectation_subject(ctx context.Context, field graphql.CollectedField, obj *simulate.Expectation) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_SimulationExpectation_subject(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Subject, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_SimulationExpectation_subject(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("SimulationExpectation", field, false, false, "String")
+}
+
+func (ec *executionContext) _SimulationExpectation_expected(ctx context.Context, field graphql.CollectedField, obj *simulate.Expectation) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_SimulationExpectation_expected(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Expected, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_SimulationExpectation_expected(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("SimulationExpectation", field, false, false, "String")
+}
+
+func (ec *executionContext) _SimulationExpectation_actual(ctx context.Context, field graphql.CollectedField, obj *simulate.Expectation) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_SimulationExpectation_actual(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Actual, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_SimulationExpectation_actual(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("SimulationExpectation", field, false, false, "String")
+}
+
+func (ec *executionContext) _SimulationExpectation_met(ctx context.Context, field graphql.CollectedField, obj *simulate.Expectation) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_SimulationExpectation_met(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Met, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_SimulationExpectation_met(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("SimulationExpectation", field, false, false, "Boolean")
+}
+
+func (ec *executionContext) _SimulationStep_elapsed(ctx context.Context, field graphql.CollectedField, obj *simulate.Step) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_SimulationStep_elapsed(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Elapsed, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_SimulationStep_elapsed(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("SimulationStep", field, false, false, "String")
+}
+
+func (ec *executionContext) _SimulationStep_seconds(ctx context.Context, field graphql.CollectedField, obj *simulate.Step) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_SimulationStep_seconds(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Seconds, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v float64) graphql.Marshaler {
+			return ec.marshalNFloat2float64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_SimulationStep_seconds(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("SimulationStep", field, false, false, "Float")
+}
+
+func (ec *executionContext) _SimulationStep_kind(ctx context.Context, field graphql.CollectedField, obj *simulate.Step) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_SimulationStep_kind(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Kind, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v simulate.StepKind) graphql.Marshaler {
+			return ec.marshalNSimulationStepKind2githubᚗcomᚋandonᚋandonᚋinternalᚋsimulateᚐStepKind(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_SimulationStep_kind(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("SimulationStep", field, false, false, "SimulationStepKind")
+}
+
+func (ec *executionContext) _SimulationStep_item(ctx context.Context, field graphql.CollectedField, obj *simulate.Step) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_SimulationStep_item(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Item, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalOString2string(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_SimulationStep_item(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("SimulationStep", field, false, false, "String")
+}
+
+func (ec *executionContext) _SimulationStep_card(ctx context.Context, field graphql.CollectedField, obj *simulate.Step) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_SimulationStep_card(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Card, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *int) graphql.Marshaler {
+			return ec.marshalOInt2ᚖint(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_SimulationStep_card(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("SimulationStep", field, false, false, "Int")
+}
+
+func (ec *executionContext) _SimulationStep_station(ctx context.Context, field graphql.CollectedField, obj *simulate.Step) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_SimulationStep_station(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Station, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalOString2string(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_SimulationStep_station(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("SimulationStep", field, false, false, "String")
+}
+
+func (ec *executionContext) _SimulationStep_destination(ctx context.Context, field graphql.CollectedField, obj *simulate.Step) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_SimulationStep_destination(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Destination, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalOString2string(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_SimulationStep_destination(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("SimulationStep", field, false, false, "String")
+}
+
+func (ec *executionContext) _SimulationStep_rung(ctx context.Context, field graphql.CollectedField, obj *simulate.Step) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_SimulationStep_rung(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Rung, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v domain.Tier) graphql.Marshaler {
+			return ec.marshalOTier2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐTier(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_SimulationStep_rung(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("SimulationStep", field, false, false, "Tier")
+}
+
+func (ec *executionContext) _SimulationStep_agent(ctx context.Context, field graphql.CollectedField, obj *simulate.Step) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_SimulationStep_agent(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Agent, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalOString2string(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_SimulationStep_agent(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("SimulationStep", field, false, false, "String")
+}
+
+func (ec *executionContext) _SimulationStep_action(ctx context.Context, field graphql.CollectedField, obj *simulate.Step) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_SimulationStep_action(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Action, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v domain.Action) graphql.Marshaler {
+			return ec.marshalODecisionAction2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐAction(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_SimulationStep_action(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("SimulationStep", field, false, false, "DecisionAction")
+}
+
+func (ec *executionContext) _SimulationStep_words(ctx context.Context, field graphql.CollectedField, obj *simulate.Step) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_SimulationStep_words(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Words, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_SimulationStep_words(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("SimulationStep", field, false, false, "String")
 }
 
 func (ec *executionContext) _Specialist_failureClass(ctx context.Context, field graphql.CollectedField, obj *model.Specialist) (ret graphql.Marshaler) {
@@ -21961,6 +23285,62 @@ func (ec *executionContext) unmarshalInputFactoryRollbackInput(ctx context.Conte
 func UnmarshalFactoryRollbackInput(ctx context.Context, raw any) (model.FactoryRollbackInput, error) {
 	var out model.FactoryRollbackInput
 	err := graphql.UnmarshalNamedInputFromContext(ctx, "FactoryRollbackInput", raw, &out)
+	return out, err
+}
+
+func (ec *executionContext) unmarshalInputFactorySimulateInput(ctx context.Context, obj any) (model.FactorySimulateInput, error) {
+	var it model.FactorySimulateInput
+	if obj == nil {
+		return it, nil
+	}
+
+	asMap := map[string]any{}
+	for k, v := range obj.(map[string]any) {
+		asMap[k] = v
+	}
+
+	fieldsInOrder := [...]string{"factory", "definition", "scenario"}
+	for _, k := range fieldsInOrder {
+		v, ok := asMap[k]
+		if !ok {
+			continue
+		}
+		switch k {
+		case "factory":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("factory"))
+			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Factory = data
+		case "definition":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("definition"))
+			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Definition = data
+		case "scenario":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("scenario"))
+			data, err := ec.unmarshalNString2string(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Scenario = data
+		}
+	}
+	return it, nil
+}
+
+// UnmarshalFactorySimulateInput unmarshals raw into the FactorySimulateInput input type, using the
+// unmarshaler bound to ctx's request. Call it from a resolver to decode an input
+// object that was not passed as a field argument.
+//
+// ctx must come from a gqlgen request; outside one there is no unmarshaler to use
+// and the returned error says so.
+func UnmarshalFactorySimulateInput(ctx context.Context, raw any) (model.FactorySimulateInput, error) {
+	var out model.FactorySimulateInput
+	err := graphql.UnmarshalNamedInputFromContext(ctx, "FactorySimulateInput", raw, &out)
 	return out, err
 }
 
@@ -26756,6 +28136,12 @@ func (ec *executionContext) _Query(ctx context.Context, sel ast.SelectionSet) gr
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Query_scanAlerts(ctx, field)
 				})
+		case "factorySimulate":
+			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Query_factorySimulate(ctx, field)
+				})
 		case "__type":
 			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
 				return ec._Query___type(ctx, field)
@@ -27557,6 +28943,374 @@ func (ec *executionContext) _ScanAlertEvent(ctx context.Context, sel ast.Selecti
 			}
 		case "alert":
 			out.Values[i] = ec._ScanAlertEvent_alert(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var simulatedCardImplementors = []string{"SimulatedCard"}
+
+func (ec *executionContext) _SimulatedCard(ctx context.Context, sel ast.SelectionSet, obj *simulate.Card) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, simulatedCardImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("SimulatedCard")
+		case "number":
+			out.Values[i] = ec._SimulatedCard_number(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "parent":
+			out.Values[i] = ec._SimulatedCard_parent(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "item":
+			out.Values[i] = ec._SimulatedCard_item(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "station":
+			out.Values[i] = ec._SimulatedCard_station(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "status":
+			out.Values[i] = ec._SimulatedCard_status(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var simulatedInboxEntryImplementors = []string{"SimulatedInboxEntry"}
+
+func (ec *executionContext) _SimulatedInboxEntry(ctx context.Context, sel ast.SelectionSet, obj *simulate.InboxEntry) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, simulatedInboxEntryImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("SimulatedInboxEntry")
+		case "kind":
+			out.Values[i] = ec._SimulatedInboxEntry_kind(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "summary":
+			out.Values[i] = ec._SimulatedInboxEntry_summary(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var simulatedItemImplementors = []string{"SimulatedItem"}
+
+func (ec *executionContext) _SimulatedItem(ctx context.Context, sel ast.SelectionSet, obj *simulate.Item) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, simulatedItemImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("SimulatedItem")
+		case "key":
+			out.Values[i] = ec._SimulatedItem_key(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "status":
+			out.Values[i] = ec._SimulatedItem_status(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var simulationImplementors = []string{"Simulation"}
+
+func (ec *executionContext) _Simulation(ctx context.Context, sel ast.SelectionSet, obj *simulate.Result) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, simulationImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("Simulation")
+		case "factory":
+			out.Values[i] = ec._Simulation_factory(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "workflows":
+			out.Values[i] = ec._Simulation_workflows(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "passed":
+			out.Values[i] = ec._Simulation_passed(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "ending":
+			out.Values[i] = ec._Simulation_ending(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "summary":
+			out.Values[i] = ec._Simulation_summary(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "elapsed":
+			out.Values[i] = ec._Simulation_elapsed(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "seconds":
+			out.Values[i] = ec._Simulation_seconds(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "path":
+			out.Values[i] = ec._Simulation_path(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "order":
+			out.Values[i] = ec._Simulation_order(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "items":
+			out.Values[i] = ec._Simulation_items(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "cards":
+			out.Values[i] = ec._Simulation_cards(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "inbox":
+			out.Values[i] = ec._Simulation_inbox(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "decisions":
+			out.Values[i] = ec._Simulation_decisions(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "alerts":
+			out.Values[i] = ec._Simulation_alerts(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "notes":
+			out.Values[i] = ec._Simulation_notes(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "expectations":
+			out.Values[i] = ec._Simulation_expectations(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var simulationExpectationImplementors = []string{"SimulationExpectation"}
+
+func (ec *executionContext) _SimulationExpectation(ctx context.Context, sel ast.SelectionSet, obj *simulate.Expectation) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, simulationExpectationImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("SimulationExpectation")
+		case "subject":
+			out.Values[i] = ec._SimulationExpectation_subject(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "expected":
+			out.Values[i] = ec._SimulationExpectation_expected(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "actual":
+			out.Values[i] = ec._SimulationExpectation_actual(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "met":
+			out.Values[i] = ec._SimulationExpectation_met(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var simulationStepImplementors = []string{"SimulationStep"}
+
+func (ec *executionContext) _SimulationStep(ctx context.Context, sel ast.SelectionSet, obj *simulate.Step) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, simulationStepImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("SimulationStep")
+		case "elapsed":
+			out.Values[i] = ec._SimulationStep_elapsed(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "seconds":
+			out.Values[i] = ec._SimulationStep_seconds(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "kind":
+			out.Values[i] = ec._SimulationStep_kind(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "item":
+			out.Values[i] = ec._SimulationStep_item(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "card":
+			out.Values[i] = ec._SimulationStep_card(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "station":
+			out.Values[i] = ec._SimulationStep_station(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "destination":
+			out.Values[i] = ec._SimulationStep_destination(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "rung":
+			out.Values[i] = ec._SimulationStep_rung(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "agent":
+			out.Values[i] = ec._SimulationStep_agent(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "action":
+			out.Values[i] = ec._SimulationStep_action(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "words":
+			out.Values[i] = ec._SimulationStep_words(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
@@ -29771,6 +31525,11 @@ func (ec *executionContext) unmarshalNFactoryRollbackInput2githubᚗcomᚋseed�
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
+func (ec *executionContext) unmarshalNFactorySimulateInput2githubᚗcomᚋandonᚋandonᚋgraphᚋmodelᚐFactorySimulateInput(ctx context.Context, v any) (model.FactorySimulateInput, error) {
+	res, err := ec.unmarshalInputFactorySimulateInput(ctx, v)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
 func (ec *executionContext) marshalNFactoryVersion2ᚕᚖgithubᚗcomᚋandonᚋandonᚋentᚐFactoryVersionᚄ(ctx context.Context, sel ast.SelectionSet, v []*ent.FactoryVersion) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
@@ -29865,6 +31624,20 @@ func (ec *executionContext) marshalNFeedCursor2githubᚗcomᚋandonᚋ
 		graphql.AddInvalidNullFromMarshaler(ctx, "FeedCursor!")
 	}
 	return res
+}
+
+func (ec *executionContext) unmarshalNFloat2float64(ctx context.Context, v any) (float64, error) {
+	res, err := graphql.UnmarshalFloatContext(ctx, v)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalNFloat2float64(ctx context.Context, sel ast.SelectionSet, v float64) graphql.Marshaler {
+	_ = sel
+	res := graphql.MarshalFloatContext(v)
+	if res == graphql.Null {
+		graphql.AddInvalidNullFromMarshaler(ctx, "Float!")
+	}
+	return graphql.WrapContextMarshaler(ctx, res)
 }
 
 func (ec *executionContext) marshalNHandoffRefusal2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐHandoffRefusal(ctx context.Context, sel ast.SelectionSet, v domain.HandoffRefusal) graphql.Marshaler {
@@ -30654,6 +32427,144 @@ func (ec *executionContext) marshalNScanAlertKind2githubᚗcomᚋandon
 	res := graphql.MarshalString(string(v))
 	if res == graphql.Null {
 		graphql.AddInvalidNullFromMarshaler(ctx, "ScanAlertKind!")
+	}
+	return res
+}
+
+func (ec *executionContext) marshalNSimulatedCard2githubᚗcomᚋandonᚋandonᚋinternalᚋsimulateᚐCard(ctx context.Context, sel ast.SelectionSet, v simulate.Card) graphql.Marshaler {
+	return ec._SimulatedCard(ctx, sel, &v)
+}
+
+func (ec *executionContext) marshalNSimulatedCard2ᚕgithubᚗcomᚋandonᚋandonᚋinternalᚋsimulateᚐCardᚄ(ctx context.Context, sel ast.SelectionSet, v []simulate.Card) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNSimulatedCard2githubᚗcomᚋandonᚋandonᚋinternalᚋsimulateᚐCard(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalNSimulatedInboxEntry2githubᚗcomᚋandonᚋandonᚋinternalᚋsimulateᚐInboxEntry(ctx context.Context, sel ast.SelectionSet, v simulate.InboxEntry) graphql.Marshaler {
+	return ec._SimulatedInboxEntry(ctx, sel, &v)
+}
+
+func (ec *executionContext) marshalNSimulatedInboxEntry2ᚕgithubᚗcomᚋandonᚋandonᚋinternalᚋsimulateᚐInboxEntryᚄ(ctx context.Context, sel ast.SelectionSet, v []simulate.InboxEntry) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNSimulatedInboxEntry2githubᚗcomᚋandonᚋandonᚋinternalᚋsimulateᚐInboxEntry(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalNSimulatedItem2githubᚗcomᚋandonᚋandonᚋinternalᚋsimulateᚐItem(ctx context.Context, sel ast.SelectionSet, v simulate.Item) graphql.Marshaler {
+	return ec._SimulatedItem(ctx, sel, &v)
+}
+
+func (ec *executionContext) marshalNSimulatedItem2ᚕgithubᚗcomᚋandonᚋandonᚋinternalᚋsimulateᚐItemᚄ(ctx context.Context, sel ast.SelectionSet, v []simulate.Item) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNSimulatedItem2githubᚗcomᚋandonᚋandonᚋinternalᚋsimulateᚐItem(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalNSimulation2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋsimulateᚐResult(ctx context.Context, sel ast.SelectionSet, v *simulate.Result) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "Simulation!")
+		return graphql.Null
+	}
+	return ec._Simulation(ctx, sel, v)
+}
+
+func (ec *executionContext) unmarshalNSimulationEnding2githubᚗcomᚋandonᚋandonᚋinternalᚋsimulateᚐEnding(ctx context.Context, v any) (simulate.Ending, error) {
+	tmp, err := graphql.UnmarshalString(v)
+	res := simulate.Ending(tmp)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalNSimulationEnding2githubᚗcomᚋandonᚋandonᚋinternalᚋsimulateᚐEnding(ctx context.Context, sel ast.SelectionSet, v simulate.Ending) graphql.Marshaler {
+	_ = sel
+	res := graphql.MarshalString(string(v))
+	if res == graphql.Null {
+		graphql.AddInvalidNullFromMarshaler(ctx, "SimulationEnding!")
+	}
+	return res
+}
+
+func (ec *executionContext) marshalNSimulationExpectation2githubᚗcomᚋandonᚋandonᚋinternalᚋsimulateᚐExpectation(ctx context.Context, sel ast.SelectionSet, v simulate.Expectation) graphql.Marshaler {
+	return ec._SimulationExpectation(ctx, sel, &v)
+}
+
+func (ec *executionContext) marshalNSimulationExpectation2ᚕgithubᚗcomᚋandonᚋandonᚋinternalᚋsimulateᚐExpectationᚄ(ctx context.Context, sel ast.SelectionSet, v []simulate.Expectation) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNSimulationExpectation2githubᚗcomᚋandonᚋandonᚋinternalᚋsimulateᚐExpectation(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalNSimulationStep2githubᚗcomᚋandonᚋandonᚋinternalᚋsimulateᚐStep(ctx context.Context, sel ast.SelectionSet, v simulate.Step) graphql.Marshaler {
+	return ec._SimulationStep(ctx, sel, &v)
+}
+
+func (ec *executionContext) marshalNSimulationStep2ᚕgithubᚗcomᚋandonᚋandonᚋinternalᚋsimulateᚐStepᚄ(ctx context.Context, sel ast.SelectionSet, v []simulate.Step) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNSimulationStep2githubᚗcomᚋandonᚋandonᚋinternalᚋsimulateᚐStep(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) unmarshalNSimulationStepKind2githubᚗcomᚋandonᚋandonᚋinternalᚋsimulateᚐStepKind(ctx context.Context, v any) (simulate.StepKind, error) {
+	tmp, err := graphql.UnmarshalString(v)
+	res := simulate.StepKind(tmp)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalNSimulationStepKind2githubᚗcomᚋandonᚋandonᚋinternalᚋsimulateᚐStepKind(ctx context.Context, sel ast.SelectionSet, v simulate.StepKind) graphql.Marshaler {
+	_ = sel
+	res := graphql.MarshalString(string(v))
+	if res == graphql.Null {
+		graphql.AddInvalidNullFromMarshaler(ctx, "SimulationStepKind!")
 	}
 	return res
 }

@@ -221,6 +221,16 @@ type FactoryRollbackInput struct {
 	Version int `json:"version"`
 }
 
+// A scenario, and exactly one of `factory` and `definition`.
+type FactorySimulateInput struct {
+	// The name of an applied factory, whose current version is used.
+	Factory *string `json:"factory,omitempty"`
+	// A draft: the whole factory file, in YAML or JSON.
+	Definition *string `json:"definition,omitempty"`
+	// The scenario file, in YAML or JSON.
+	Scenario string `json:"scenario"`
+}
+
 // What came of asking a guardian.
 type GuardianJudgment struct {
 	// The agent that was asked.
