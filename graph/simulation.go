@@ -22,6 +22,8 @@ const (
 	coresPerSimulation = 4
 	simulationPatience = 30 * time.Second
 	simulationRealTime = 30 * time.Second
+	// Nothing interrupts a transaction that is evaluating conditions, and any reader may send a draft.
+	maxDraftConditions = 250
 )
 
 func newSimulationPool() *simulate.Pool {
@@ -61,7 +63,22 @@ func (r queryResolver) definitionToSimulate(ctx context.Context, input model.Fac
 	if err != nil {
 		return nil, documentError{"definition", err}
 	}
+	if count := conditionsOf(draft); count > maxDraftConditions {
+		return nil, documentError{"definition", fault.New(fault.LimitExceeded,
+			"the draft has %d checks and accepts, and a server simulates at most %d; run `andon simulate`, which needs no server", count, maxDraftConditions)}
+	}
 	return draft, access.From(ctx).RequireFactory(draft.Name)
+}
+
+func conditionsOf(draft *definition.Factory) (count int) {
+	for _, workflow := range draft.Workflows {
+		for _, station := range workflow.Stations {
+			if count += len(station.Checks); station.Accepts != nil {
+				count++
+			}
+		}
+	}
+	return count
 }
 
 // documentError is the refusal of one of a request's files.

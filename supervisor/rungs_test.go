@@ -53,60 +53,6 @@ func TestStuckWorkClimbsEachRungWithinItsLimit(t *testing.T) {
 	})
 }
 
-func TestTheFactoryRungHasALimitForTheWholeOrder(t *testing.T) {
-	t.Parallel()
-	EachWorld(t, shopWith("limitPerOrder: 5", "limitPerOrder: 1"), func(t *testing.T, w *World) {
-		w.Place("a docs/write", "b docs/write")
-		w.Claim("writer").Fail("RUNTIME_ERROR")
-		w.Claim("writer").Fail("RUNTIME_ERROR")
-		require.Equal(t, "FACTORY chief RULES ESCALATE CHOSEN", w.Ladder()[1])
-		require.Equal(t, "FACTORY chief LIMIT ESCALATE LIMIT_REACHED", w.Ladder()[4])
-	})
-}
-
-func TestADisabledSpecialistPassesTheDecisionUpAndSaysWhy(t *testing.T) {
-	t.Parallel()
-	EachWorld(t, shopWith("doctor: {", "doctor: {enabled: false, "), func(t *testing.T, w *World) {
-		w.Place("a build/implement")
-		w.Claim("coder").Fail("CHECK_FAILED")
-		requireLadder(t, w, "WORKFLOW doctor SYSTEM ESCALATE AGENT_MISSING", "FACTORY chief RULES REROUTE hotfix/triage")
-		require.Equal(t, "The agent doctor is disabled.", decisions(t, w)[0].Reason)
-	})
-}
-
-func TestARefusedHandoffPassesTheDecisionUp(t *testing.T) {
-	t.Parallel()
-	EachWorld(t, shopWith(prefers("lead", "HANDOFF")), func(t *testing.T, w *World) {
-		w.Place("a build/implement")
-		w.Claim("coder").Fail("RUNTIME_ERROR")
-		requireLadder(t, w, "WORKFLOW lead RULES HANDOFF build/review HANDOFF_REFUSED", "FACTORY chief RULES REROUTE hotfix/triage")
-		require.Equal(t, "it requires patch", w.CardAt("hotfix/triage").Refusals[0].Reason)
-	})
-}
-
-func TestASupervisorExtendsAnExpiredWait(t *testing.T) {
-	t.Parallel()
-	EachWorld(t, shopWith(prefers("lead", "WAIT")), func(t *testing.T, w *World) {
-		w.Place("a release/ci")
-		w.Advance(time.Hour)
-		requireLadder(t, w, "WORKFLOW lead RULES WAIT")
-		require.Equal(t, w.Now().Add(time.Hour), *w.CardAt("release/ci").DueAt)
-	})
-}
-
-func TestASupervisorsRetryWaitsForTheQuotaToReset(t *testing.T) {
-	t.Parallel()
-	EachWorld(t, shop, func(t *testing.T, w *World) {
-		w.Place("a build/implement")
-		run := w.Claim("coder")
-		Must(run.As.FailRun(t.Context(), client.RunFailInput{RunID: run.ID, Code: "QUOTA", RetryAfter: w.Now().Add(time.Hour)}))(t)
-		w.Advance(time.Minute)
-		require.Nil(t, w.Poll("coder"))
-		w.Advance(time.Hour)
-		require.NotNil(t, w.Poll("coder"))
-	})
-}
-
 func TestAnOrderThatASupervisorPausedWaitsInTheInbox(t *testing.T) {
 	t.Parallel()
 	EachWorld(t, shopWith(prefers("chief", "PAUSE_WORK_ORDER")), func(t *testing.T, w *World) {

@@ -15,6 +15,7 @@ import (
 	entdecision "github.com/andon/andon/ent/decision"
 	entfactory "github.com/andon/andon/ent/factory"
 	entpiece "github.com/andon/andon/ent/piece"
+	"github.com/andon/andon/internal/document"
 	"github.com/andon/andon/internal/domain"
 	"github.com/andon/andon/internal/factory"
 	"github.com/andon/andon/internal/inbox"
@@ -70,7 +71,7 @@ func (s *Service) scanCalls(ctx context.Context, current *factory.Current) error
 			}
 			return l.alert(ctx, &ent.Alert{
 				Kind: domain.AlertCallOverdue, SubjectID: card.ID, PieceID: piece.ID, CardID: card.ID,
-				Message: fmt.Sprintf("%s has waited more than %s for the cards that it called.", describeCard(card), piece.Station(card).Call.Within),
+				Message: fmt.Sprintf("%s has waited more than %s for the cards that it called.", describeCard(card), document.FormatDuration(piece.Station(card).Call.Within)),
 			})
 		}))
 	}

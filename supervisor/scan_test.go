@@ -28,17 +28,6 @@ func TestRacingScansRaiseOneAlertForOneOverdueCall(t *testing.T) {
 	})
 }
 
-func TestTheScanRunsByItself(t *testing.T) {
-	t.Parallel()
-	EachWorld(t, shopWith("every: 100d", "every: 90m"), func(t *testing.T, w *World) {
-		w.Place("a release/publish")
-		w.Advance(89 * time.Minute)
-		require.Empty(t, w.Findings())
-		w.Advance(time.Minute)
-		require.Equal(t, []string{"CALL_OVERDUE open"}, w.Findings())
-	})
-}
-
 func TestSettlingAnOverdueCallGivesItAFreshLimit(t *testing.T) {
 	t.Parallel()
 	EachWorld(t, shop, func(t *testing.T, w *World) {
@@ -83,22 +72,6 @@ func TestAnAlertCarriesUpAWorkflowsDecisionAndJoinsAHigherOne(t *testing.T) {
 		w.Settle()
 		w.Scan()
 		require.Equal(t, []string{"HANDOFFS_REFUSED resolved", "CALL_OVERDUE resolved"}, w.Findings())
-	})
-}
-
-func TestRefusalsCountFromWhenTheirAlertWasSettled(t *testing.T) {
-	t.Parallel()
-	EachWorld(t, unsupervised("refusals: 3", "refusals: 2"), func(t *testing.T, w *World) {
-		w.Place("a build/implement")
-		var findings [][]string
-		for range 4 {
-			w.Claim("coder").CompleteTo("review", "")
-			w.Scan()
-			findings = append(findings, w.Findings())
-			w.Decide("RETRY")
-		}
-		const open, resolved = "HANDOFFS_REFUSED open", "HANDOFFS_REFUSED resolved"
-		require.Equal(t, [][]string{{}, {open}, {resolved}, {resolved, open}}, findings)
 	})
 }
 

@@ -27,11 +27,14 @@ func (s *simulation) nextReply(agent string) *reply {
 // tried as they would be live. With no reply left, the agent follows rules.
 func (s *simulation) recast(agent string, models []string) []string {
 	if s.asked = agent; s.nextReply(agent) == nil {
-		instead := ""
+		why, instead := "has no scripted replies", ""
+		if len(s.replies[agent]) > 0 {
+			why = "ran out of scripted replies"
+		}
 		if models[0] != definition.RulesModel {
 			instead = " in place of " + models[0]
 		}
-		s.notef("With no scripted reply left, %s followed rules%s.", agent, instead)
+		s.notef("The agent %s %s, so it followed rules%s.", agent, why, instead)
 		return []string{definition.RulesModel}
 	}
 	cast := make([]string, len(models))

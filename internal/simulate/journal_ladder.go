@@ -2,7 +2,6 @@ package simulate
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -106,9 +105,9 @@ func (s *simulation) tellPlanned(tx *store.Tx, replan *ent.Replan) {
 func (s *simulation) noticeReminders(ctx context.Context) error {
 	reminders, err := s.engine.Store.Read.Alert.Query().Where(entalert.Factory(s.factory.Name), entalert.KindEQ(domain.AlertPersonOverdue)).
 		Order(ent.Asc(entalert.FieldID)).Offset(s.reminders).All(ctx)
-	words := fmt.Sprintf("this has waited %s for a person.", document.FormatDuration(s.factory.Scan.RemindAfter))
 	for _, alert := range reminders {
-		s.tellf(alert.CardID, Step{Kind: Alerted}, "The scan raises %s: %s", alert.Kind, words)
+		s.tellf(alert.CardID, Step{Kind: Alerted}, "The scan raises %s: This has waited more than %s for a person.",
+			alert.Kind, document.FormatDuration(s.factory.Scan.RemindAfter))
 	}
 	s.reminders += len(reminders)
 	return err

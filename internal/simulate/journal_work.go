@@ -1,7 +1,6 @@
 package simulate
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/andon/andon/ent"
@@ -102,7 +101,7 @@ func (s *simulation) tellRetried(card *ent.Card, next *ent.Run) {
 	}
 	when := "at once"
 	if delay := next.AvailableAt.Sub(next.CreatedAt); delay > 0 {
-		when = fmt.Sprint("in ", document.FormatDuration(delay))
+		when = "in " + document.FormatDuration(delay)
 	}
 	retries := s.factory.Station(definition.ParseRoute(next.Station, "")).Retries
 	s.tellf(card.ID, Step{Kind: Retried}, "The station tries again %s (retry %d of %d).", when, card.RetriesUsed, retries)

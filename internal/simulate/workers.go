@@ -84,7 +84,7 @@ func (s *simulation) startShift(ctx context.Context, held recovery.Lease) (err e
 		begun.result = next
 	}
 	if run.Policy != "" {
-		s.notef("The policy %s lent only its budget: a simulated worker proposes no actions.", run.Policy)
+		s.notef("The rules of the policy %s were not tried: a simulated worker proposes no actions.", run.Policy)
 	}
 	switch begun.result.conduct {
 	case lost, absent:

@@ -8,6 +8,7 @@ import (
 	"github.com/andon/andon/ent"
 	entcard "github.com/andon/andon/ent/card"
 	entrun "github.com/andon/andon/ent/run"
+	"github.com/andon/andon/internal/document"
 	"github.com/andon/andon/internal/domain"
 	"github.com/andon/andon/internal/lease"
 	"github.com/andon/andon/recovery"
@@ -54,9 +55,9 @@ func (p *Piece) expireRun(ctx context.Context, card *ent.Card, run *ent.Run) err
 		tx.Record(run.ID, "run.requeued", nil)
 		p.enqueue(card, run, tx.Now)
 	case lapsed && (!overdue || run.LeaseExpiresAt.Before(*run.DueAt)):
-		recovery.Stop(tx, run, recovery.Failed(domain.CodeWorkerLost, "The worker sent no heartbeat for %s.", run.LeaseTerm))
+		recovery.Stop(tx, run, recovery.Failed(domain.CodeWorkerLost, "The worker sent no heartbeat for %s.", document.FormatDuration(run.LeaseTerm)))
 	case overdue && run.Status == domain.RunRunning:
-		recovery.Stop(tx, run, recovery.Failed(domain.CodeTimeout, "The run did not finish within %s.", p.Station(card).Timeout))
+		recovery.Stop(tx, run, recovery.Failed(domain.CodeTimeout, "The run did not finish within %s.", document.FormatDuration(p.Station(card).Timeout)))
 	case overdue:
 		return p.expireQueued(ctx, card, run)
 	}
@@ -74,7 +75,7 @@ func (p *Piece) expireQueued(ctx context.Context, card *ent.Card, run *ent.Run) 
 		run.DueAt = &until
 		return nil
 	}
-	recovery.Stop(tx, run, recovery.Failed(domain.CodeNoWorker, "No worker claimed it from %s within %s.", run.Queue, within))
+	recovery.Stop(tx, run, recovery.Failed(domain.CodeNoWorker, "No worker claimed it from %s within %s.", run.Queue, document.FormatDuration(within)))
 	return nil
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"github.com/andon/andon/ent"
 	"github.com/andon/andon/internal/definition"
+	"github.com/andon/andon/internal/document"
 	"github.com/andon/andon/internal/domain"
 	"github.com/andon/andon/internal/evidence"
 	"github.com/andon/andon/internal/fault"
@@ -80,7 +81,7 @@ func (p *Piece) useSignal(card *ent.Card) bool {
 func (p *Piece) expireWait(card *ent.Card) {
 	if card.Awaits == domain.AwaitSignal && domain.Due(card.DueAt, p.Order.Tx.Now) {
 		wait := p.Station(card).Wait
-		p.fail(card, domain.Failure{Code: domain.CodeWaitExpired, Message: fmt.Sprintf("The signal %s did not come within %s.", wait.Signal, wait.Within)}, false)
+		p.fail(card, domain.Failure{Code: domain.CodeWaitExpired, Message: fmt.Sprintf("The signal %s did not come within %s.", wait.Signal, document.FormatDuration(wait.Within))}, false)
 	}
 }
 
