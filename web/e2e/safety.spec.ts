@@ -1,0 +1,92 @@
+import { busyScreens, show } from "./support/screens";
+import { expect, openEntry, test } from "./support/test";
+
+const markup = (from: string) => `<img src=x onerror="alert(1)"><script>alert(2)</script><b>${from}</b>`;
+
+test("markup from a model, a worker and a page shows as text", async ({ page, shop, model, visit }) => {
+  model.reason = markup("model");
+  await shop.stuck("Fix the login page", markup("worker"));
+  const { run } = await shop.awaitingApproval("Pay Northwind", {
+    url: "javascript:alert(3)",
+    text: markup("page"),
+    image: "https://elsewhere.example/pixel.png",
+  });
+  await visit("/");
+  const planted = page.getByRole("main").locator('img, script, b, a[href^="javascript"]');
+
+  const stuck = await openEntry(page, "Fix the login page");
+  await expect(stuck).toContainText(markup("model"));
+  await expect(stuck).toContainText(markup("worker"));
+  await expect(planted).toHaveCount(0);
+  await expect(await openEntry(page, "Pay Northwind")).toContainText(markup("page"));
+  await expect(planted).toHaveCount(0);
+
+  for (const [path, from] of Object.entries({
+    "supervision/decisions": "model",
+    runs: "worker",
+    [`runs/${run.id}`]: "page",
+  })) {
+    await show(page, `/factories/shop/${path}`);
+    await expect(page.getByRole("main")).toContainText(markup(from));
+    await expect(planted).toHaveCount(0);
+  }
+});
+
+test("the Content-Security-Policy stops a script that did get into the page", async ({ browser, server }) => {
+  const page = await browser.newPage();
+  await page.goto(server.url);
+  await expect(page.addScriptTag({ content: "document.title = 'run'" })).rejects.toThrow();
+  await expect(page).not.toHaveTitle("run");
+  await page.close();
+});
+
+test("characters that would disguise an action are written out", async ({ page, shop, visit }) => {
+  await shop.attempt("Pay", { proposal: { action: "pay", arguments: { amount: 900, to: "North\u200bwind\u202e" } } });
+  await visit("/");
+  await expect(page.getByRole("group", { name: "What happened" })).toContainText(
+    String.raw`"North\u{200b}wind\u{202e}"`,
+  );
+});
+
+test("a viewer sees every screen, and no control that changes anything", async ({ page, shop, visit }) => {
+  const screens = await busyScreens(shop);
+  await visit("/", await shop.token("VIEWER"));
+  const changes =
+    /^(Accept|Add|Apply|Budget|Cancel|Drop|Edit|Escalate|Install|New|Pause|Pick|Place|Reject|Replan|Restart|Resume|Revoke|Roll|Scan|Send)\b/;
+  for (const [name, path] of Object.entries(screens)) {
+    await show(page, path);
+    const controls = page
+      .getByRole("main")
+      .locator("button:not([aria-expanded]), a.button")
+      .filter({ hasText: changes });
+    expect.soft(await controls.allInnerTexts(), name).toEqual([]);
+  }
+});
+
+test("an operator decides, and cannot change the definition", async ({ page, shop, visit }) => {
+  await shop.stuck("Fix the login page");
+  await visit("/", await shop.token("OPERATOR"));
+  await expect(page.getByRole("radio", { name: "Drop" })).toBeVisible();
+  await show(page, "/factories/shop/supervision");
+  await expect(page.getByRole("button", { name: /^Edit/ })).toHaveCount(0);
+  await expect(page.getByRole("link", { name: "Tokens" })).toHaveCount(0);
+});
+
+test("revoking a token, or signing out, ends the session", async ({ page, server, visit }) => {
+  type Made = { secret: string; token: { id: string } };
+  const { secret, token } = await server.mutate<Made>(
+    "tokenCreate",
+    { name: "partner", role: "VIEWER" },
+    "secret token { id }",
+  );
+  await visit("/", secret);
+  expect(await page.evaluate(() => document.cookie + JSON.stringify([localStorage, sessionStorage]))).not.toContain(
+    "andon_",
+  );
+  await server.query(`mutation { tokenRevoke(input: { tokenId: "${token.id}" }) { __typename } }`);
+  await expect(page.getByRole("heading", { name: "Sign in to Andon" })).toBeVisible();
+
+  await visit("/");
+  await page.getByRole("button", { name: "Sign out" }).click();
+  await expect(page.getByRole("heading", { name: "Sign in to Andon" })).toBeVisible();
+});

@@ -1,0 +1,27 @@
+import { once } from "node:events";
+import { createServer } from "node:http";
+import type { AddressInfo } from "node:net";
+
+/** A provider that speaks the Chat API on loopback, and whose model passes every decision up. */
+export async function startModel() {
+  const model = {
+    url: "",
+    reason: "The failure is in a dependency, and no retry here can mend that.",
+    stop: () => server.close(),
+  };
+  const server = createServer((request, response) => {
+    const content = JSON.stringify({ action: "ESCALATE", destination: null, guidance: null, reason: model.reason });
+    request.resume();
+    response.setHeader("Content-Type", "application/json").end(
+      JSON.stringify({
+        id: "chatcmpl-1",
+        object: "chat.completion",
+        choices: [{ index: 0, finish_reason: "stop", message: { role: "assistant", content } }],
+        usage: { prompt_tokens: 910, completion_tokens: 42, total_tokens: 952 },
+      }),
+    );
+  });
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  model.url = `http://127.0.0.1:${(server.address() as AddressInfo).port}/v1`;
+  return model;
+}

@@ -1,0 +1,30 @@
+import { defineConfig } from "@playwright/test";
+import { existsSync } from "node:fs";
+import { delimiter, join } from "node:path";
+
+const chromium = (process.env.PATH ?? "")
+  .split(delimiter)
+  .flatMap((folder) => ["chromium", "chromium-browser", "google-chrome"].map((name) => join(folder, name)))
+  .find(existsSync);
+if (!chromium) throw new Error("The dashboard's tests need Chromium on PATH; on Debian, apt-get install chromium.");
+
+export default defineConfig({
+  testDir: "e2e",
+  globalSetup: "./e2e/support/binary.ts",
+  fullyParallel: true,
+  workers: 2,
+  forbidOnly: Boolean(process.env.CI),
+  reporter: "list",
+  // These bound a failure. No test waits for them to pass.
+  timeout: 240_000,
+  expect: { timeout: 30_000 },
+  use: {
+    actionTimeout: 30_000,
+    viewport: { width: 1360, height: 900 },
+    screenshot: "only-on-failure",
+    launchOptions: {
+      executablePath: chromium,
+      args: ["--disable-background-networking", "--disable-component-update"],
+    },
+  },
+});

@@ -1,0 +1,122 @@
+import { decisionActions } from "../api/enums";
+import {
+  AgentSetDocument,
+  type AgentFragment,
+  type DecisionAction,
+  type LadderFragment,
+  type ModelSource,
+} from "../api/generated/graphql";
+import { request } from "../api/request";
+import { useCan } from "../app/caller";
+import { editOf } from "../settings/edit";
+import { Badge } from "../ui/Badge";
+import { FormDialog } from "../ui/Dialog";
+import { Facts } from "../ui/Facts";
+import { Checkbox, OpenedAt, TextArea, TextField } from "../ui/fields";
+import type { FormValues } from "../ui/formValues";
+import { words } from "../ui/words";
+
+interface Props {
+  factory: LadderFragment;
+  agent: AgentFragment;
+}
+
+const sources: Record<ModelSource, string> = {
+  AGENT: "Set on this agent",
+  FACTORY: "From the factory's default",
+  ORGANIZATION: "From the organization's default",
+};
+
+function rolesOf({ factory, agent: { name } }: Props): string[] {
+  const roles = [
+    factory.supervisor.agent === name && "Factory supervisor",
+    factory.planner.agent === name && "Planner",
+    ...factory.workflows.flatMap((workflow) => [
+      workflow.supervisor.agent === name && `Supervisor of ${workflow.name}`,
+      ...workflow.specialists.map((s) => s.agent === name && `${words(s.failureClass)} specialist of ${workflow.name}`),
+    ]),
+  ];
+  return roles.filter((role) => role !== false);
+}
+
+function readAction(name: string): DecisionAction {
+  const action = decisionActions.find((candidate) => candidate === name.toUpperCase());
+  if (!action) throw new Error(`"${name}" is not an action. The actions are ${decisionActions.join(", ")}.`);
+  return action;
+}
+
+function AgentDialog({ factory, agent }: Props) {
+  const save = (values: FormValues) =>
+    request(AgentSetDocument, {
+      input: {
+        ...editOf(factory.name, values),
+        name: agent.name,
+        instructions: values.verbatim("instructions"),
+        models: values.list("models"),
+        memory: values.list("memory"),
+        prefer: values.list("prefer").map(readAction),
+        enabled: values.checked("enabled"),
+      },
+    });
+  return (
+    <FormDialog
+      opener="Edit"
+      openerLabel={`Edit ${agent.name}`}
+      title={`Edit ${agent.name}`}
+      submit="Save"
+      done="Saved as a new version"
+      onSubmit={save}
+    >
+      <OpenedAt version={factory.version} />
+      <TextArea name="instructions" label="Instructions" rows={6} defaultValue={agent.instructions} />
+      <TextField
+        name="models"
+        label="Model, then its fallbacks"
+        hint="Each is PROVIDER/MODEL, or rules. Leave it empty for the factory's, or else the organization's."
+        defaultValue={agent.models.join(", ")}
+      />
+      <TextField
+        name="memory"
+        label="Memory notes"
+        hint="Their names, with commas between."
+        defaultValue={agent.memory.join(", ")}
+      />
+      <TextField
+        name="prefer"
+        label="Order of preference"
+        hint="The rules model takes the first of these that is on offer."
+        defaultValue={agent.prefer.join(", ")}
+      />
+      <Checkbox name="enabled" label="Enabled" defaultChecked={agent.enabled} />
+    </FormDialog>
+  );
+}
+
+export function AgentPanel(props: Props) {
+  const { agent } = props;
+  return (
+    <section className="panel stack" aria-label={`Agent ${agent.name}`}>
+      <div className="row">
+        <h2>{agent.name}</h2>
+        {!agent.enabled && <Badge tone="warn">Disabled</Badge>}
+        <div className="end">{useCan("ADMINISTER") && <AgentDialog {...props} />}</div>
+      </div>
+      <blockquote className="text" tabIndex={0}>
+        {agent.instructions}
+      </blockquote>
+      <Facts
+        of={{
+          "On the ladder": rolesOf(props).join("\n"),
+          Model: (
+            <>
+              <code>{agent.effectiveModels.join(", ")}</code> <small>{sources[agent.modelSource]}</small>
+            </>
+          ),
+          Prefers: agent.effectiveModels.includes("rules") && agent.prefer.map(words).join(", "),
+          Memory: agent.memory.join(", "),
+          Instructions: `Version ${agent.instructionVersion}`,
+        }}
+      />
+    </section>
+  );
+}

@@ -1,0 +1,43 @@
+import { MemorySetDocument, type MemoryFragment } from "../api/generated/graphql";
+import { request } from "../api/request";
+import { useCan } from "../app/caller";
+import { FormDialog } from "../ui/Dialog";
+import { TextArea } from "../ui/fields";
+
+export function Notes({ factory, notes }: { factory: string; notes: MemoryFragment[] }) {
+  const canEdit = useCan("ADMINISTER");
+  if (notes.length === 0)
+    return <p className="muted">No agent or station names a note yet. Name one in an agent, and write it here.</p>;
+  return (
+    <ul className="rows">
+      {notes.map(({ name, version, text }) => (
+        <li key={name}>
+          <div>
+            <strong>{name}</strong> <small>{version > 0 ? `Version ${version}` : "Not set yet"}</small>
+            <p className="text muted">{text}</p>
+          </div>
+          {canEdit && (
+            <FormDialog
+              opener="Edit"
+              openerLabel={`Edit the note ${name}`}
+              title={`The note ${name}`}
+              submit="Save"
+              done="Saved"
+              onSubmit={(values) =>
+                request(MemorySetDocument, { input: { factory, name, text: values.verbatim("text") } })
+              }
+            >
+              <TextArea
+                name="text"
+                label="Text"
+                rows={10}
+                defaultValue={text}
+                hint="Saving supersedes the running cards whose station reads this note."
+              />
+            </FormDialog>
+          )}
+        </li>
+      ))}
+    </ul>
+  );
+}

@@ -1,0 +1,73 @@
+import type { TypedDocumentString } from "./generated/graphql";
+import { parseExactly } from "./json";
+
+/** A mistake at one place in a file. */
+export interface Fault {
+  line: number;
+  column: number;
+  path: string;
+  message: string;
+}
+
+export interface GraphQLRefusal {
+  message: string;
+  extensions?: { code?: string; faults?: Fault[] };
+}
+
+interface Reply<Data> {
+  data?: Data;
+  errors?: GraphQLRefusal[];
+}
+
+/** The server's refusal, or the lack of an answer. */
+export class ApiError extends Error {
+  readonly code: string;
+  readonly faults: Fault[];
+
+  constructor({ message, extensions }: GraphQLRefusal) {
+    super(message);
+    this.code = extensions?.code ?? "INTERNAL";
+    this.faults = extensions?.faults ?? [];
+  }
+}
+
+export function hasCode(error: unknown, code: string): boolean {
+  return error instanceof ApiError && error.code === code;
+}
+
+export function unanswered(): ApiError {
+  return new ApiError({
+    message: "The server did not answer. If you were changing something, check whether it took effect.",
+    extensions: { code: "UNAVAILABLE" },
+  });
+}
+
+/** Sends any operation, and returns the reply as it came. */
+export async function post<Data>(query: string, variables: unknown): Promise<Reply<Data>> {
+  try {
+    const response = await fetch("/graphql", {
+      method: "POST",
+      headers: { "Content-Type": "application/json" },
+      body: JSON.stringify({ query, variables }),
+    });
+    return parseExactly(await response.text()) as Reply<Data>;
+  } catch {
+    throw unanswered();
+  }
+}
+
+/** Sends one of the dashboard's operations. A refusal is thrown as an ApiError. */
+export async function request<Data, Variables>(
+  document: TypedDocumentString<Data, Variables>,
+  variables: NoInfer<Variables>,
+): Promise<Data> {
+  const { data, errors } = await post<Data>(document.toString(), variables);
+  if (errors?.[0]) throw new ApiError(errors[0]);
+  if (!data) throw unanswered();
+  return data;
+}
+
+/** Returns the faults behind a refusal of a file, if that is what the error is. */
+export function faultsOf(error: unknown): Fault[] | undefined {
+  return error instanceof ApiError && error.faults.length > 0 ? error.faults : undefined;
+}

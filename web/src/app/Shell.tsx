@@ -1,0 +1,52 @@
+import { useIsFetching } from "@tanstack/react-query";
+import { Menu, WifiOff } from "lucide-react";
+import { useState, type ReactNode } from "react";
+import { Link, useLocation } from "wouter";
+import { useFeeds } from "../api/feeds";
+import { Toasts } from "../ui/Toasts";
+import lamp from "./lamp.svg";
+import { Sidebar } from "./Sidebar";
+
+export function Shell({ cursor, children }: { cursor: string; children: ReactNode }) {
+  const connected = useFeeds(cursor);
+  const loading = useIsFetching({ predicate: ({ state }) => state.status === "pending" }) > 0;
+  const [path] = useLocation();
+  // On a narrow screen the menu is open for one address, so that following a link closes it.
+  const [menuOpenAt, setMenuOpenAt] = useState<string>();
+  if (menuOpenAt !== undefined && menuOpenAt !== path) setMenuOpenAt(undefined);
+  const menuOpen = menuOpenAt === path;
+  return (
+    <div className="shell">
+      <header className="sidebar" data-open={menuOpen}>
+        <a className="skip" href="#screen">
+          Skip to the screen
+        </a>
+        <div className="brand">
+          <Link href="/">
+            <img src={lamp} alt="" width={24} height={24} /> Andon
+          </Link>
+          <button
+            className="icon menu"
+            aria-label="Menu"
+            aria-expanded={menuOpen}
+            onClick={() => setMenuOpenAt(menuOpen ? undefined : path)}
+          >
+            <Menu />
+          </button>
+        </div>
+        <Sidebar />
+      </header>
+      <main id="screen" aria-busy={loading}>
+        <div role="status" className="offline">
+          {!connected && (
+            <p>
+              <WifiOff /> Connection lost. What you see may be out of date. Reconnecting…
+            </p>
+          )}
+        </div>
+        {children}
+        <Toasts />
+      </main>
+    </div>
+  );
+}

@@ -1,0 +1,56 @@
+import { Keyboard } from "lucide-react";
+import { useRef, useState } from "react";
+import { useLocation } from "wouter";
+import { Dialog } from "../ui/Dialog";
+import { useKeys } from "../ui/keys";
+
+export interface Destination {
+  label: string;
+  href: string;
+  /** The key that goes there after "g". */
+  key?: string;
+}
+
+const inInbox = [
+  { keys: ["j", "k"], label: "Next and previous entry" },
+  { keys: ["1–9"], label: "Pick a choice" },
+  { keys: ["Ctrl", "Enter"], label: "Confirm it" },
+  { keys: ["Esc"], label: "Leave a text field" },
+];
+
+/** Goes to a destination on its keys, and lists every shortcut on "?". */
+export function Shortcuts({ destinations }: { destinations: Destination[] }) {
+  const [open, setOpen] = useState(false);
+  const [, navigate] = useLocation();
+  const previous = useRef("");
+  useKeys((key) => {
+    const destination = previous.current === "g" ? destinations.find((d) => d.key === key) : undefined;
+    previous.current = key;
+    if (destination) navigate(destination.href);
+    if (key === "?") setOpen(true);
+  });
+  const goTo = destinations.flatMap(({ key, label }) => (key ? { keys: ["g", key], label: `Go to ${label}` } : []));
+  return (
+    <>
+      <button className="icon" aria-label="Keyboard shortcuts" title="Keyboard shortcuts" onClick={() => setOpen(true)}>
+        <Keyboard />
+      </button>
+      {open && (
+        <Dialog title="Keyboard shortcuts" onClose={() => setOpen(false)}>
+          <dl className="shortcuts">
+            {[...inInbox, ...goTo].map(({ keys, label }) => (
+              <div key={label}>
+                <dt>{label}</dt>
+                <dd>
+                  {keys.map((key) => (
+                    <kbd key={key}>{key}</kbd>
+                  ))}
+                </dd>
+              </div>
+            ))}
+          </dl>
+        </Dialog>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,77 @@
+import { Link } from "wouter";
+import { useData } from "../api/cache";
+import { DecisionDocument, type DecisionFragment } from "../api/generated/graphql";
+import { nodeOf } from "../api/node";
+import { useCan } from "../app/caller";
+import { usePlace } from "../app/paths";
+import { Status } from "../ui/Badge";
+import { Choices } from "../ui/Choices";
+import { Facts } from "../ui/Facts";
+import { ErrorNotice } from "../ui/Notice";
+import { ObjectPage } from "../ui/ObjectPage";
+import { Page, Section } from "../ui/Page";
+import { Timeline } from "../ui/Timeline";
+import { words } from "../ui/words";
+import { decisionChoices } from "./decisionChoices";
+import { DecisionStep } from "./DecisionStep";
+import { describeOption, isOpen, verdictOf } from "./wording";
+
+/** A decision's parents from the first one down, and then the decision. */
+function Chain({ decision }: { decision: DecisionFragment }) {
+  const { paths } = usePlace();
+  const parent = useData(DecisionDocument, { id: decision.parent?.id ?? "" }, { enabled: decision.parent !== null });
+  const found = parent.data && nodeOf(parent.data);
+  return (
+    <>
+      {found && <Chain decision={found} />}
+      {!found && parent.error && (
+        <li>
+          <ErrorNotice error={parent.error} />
+        </li>
+      )}
+      <DecisionStep decision={decision} paths={paths} />
+    </>
+  );
+}
+
+export function DecisionScreen() {
+  const { id, paths } = usePlace();
+  const query = useData(DecisionDocument, { id });
+  const canOperate = useCan("OPERATE");
+  const parent = { label: "Decisions", href: paths.decisions };
+  return (
+    <ObjectPage what="decision" parent={parent} query={query} pick={(data) => nodeOf(data)}>
+      {(decision) => (
+        <Page title={verdictOf(decision)} parent={parent} badge={<Status of={decision.status} />} narrow>
+          <div className="panel stack">
+            <p className="text">{decision.situation}</p>
+            <Facts
+              of={{
+                Card: decision.card && <Link href={paths.card(decision.card.id)}>{decision.card.title}</Link>,
+                "Work order": <Link href={paths.order(decision.workOrder.id)}>{decision.workOrder.goal}</Link>,
+                "Opened by": words(decision.trigger),
+                Failure: decision.failureClass && `${words(decision.failureClass)}: ${decision.failureCode ?? ""}`,
+                "On offer": decision.options.map(describeOption).join(", "),
+                "Decided by": words(decision.decidedBy),
+                Reason: decision.reason,
+                Guidance: decision.guidance,
+                "The work then": decision.outcome && <Status of={decision.outcome} />,
+                Run: decision.run && <Link href={paths.run(decision.run.id)}>The supervisor's run and its inputs</Link>,
+              }}
+            />
+          </div>
+          <Section title="How it got here">
+            <Timeline>
+              <Chain decision={decision} />
+            </Timeline>
+          </Section>
+          {canOperate && isOpen(decision) && (
+            <Section title="Open now">
+              <Choices choices={decisionChoices(decision)} />
+            </Section>
+          )}
+        </Page>
+      )}
+    </ObjectPage>
+  );
+}

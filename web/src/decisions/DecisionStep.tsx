@@ -1,0 +1,30 @@
+import { Link } from "wouter";
+import type { DecisionFragment, Tier } from "../api/generated/graphql";
+import type { Paths } from "../app/paths";
+import { Badge } from "../ui/Badge";
+import { Step } from "../ui/Timeline";
+import { words } from "../ui/words";
+import { rungTones, verdictOf, whoOf } from "./wording";
+
+export function Rung({ tier }: { tier: Tier }) {
+  return <Badge tone={rungTones[tier]}>{words(tier)}</Badge>;
+}
+
+/** One rung's turn, in a timeline. */
+export function DecisionStep({ decision, paths }: { decision: DecisionFragment; paths: Paths }) {
+  return (
+    <Step
+      tone={rungTones[decision.tier]}
+      at={decision.settledAt ?? decision.createdAt}
+      title={
+        <>
+          <Rung tier={decision.tier} /> <span>{whoOf(decision)}</span>
+          <Link href={paths.decision(decision.id)}>{verdictOf(decision)}</Link>
+        </>
+      }
+    >
+      {decision.reason && <p className="text clamp">{decision.reason}</p>}
+      {decision.guidance && <p className="text clamp">Guidance: {decision.guidance}</p>}
+    </Step>
+  );
+}

@@ -1,0 +1,49 @@
+import {
+  DecisionRefreshDocument,
+  DecisionResolveDocument,
+  type DecisionAction,
+  type OpenDecisionFragment,
+} from "../api/generated/graphql";
+import { request } from "../api/request";
+import type { Choice } from "../ui/Choices";
+import { TextArea, TextField } from "../ui/fields";
+import { actionHints, describeOption, isOpen } from "./wording";
+
+const leadToARun: DecisionAction[] = ["RETRY", "HANDOFF", "REROUTE", "REASSIGN"];
+
+/** The options that the server has checked for an open decision. */
+export function decisionChoices(decision: OpenDecisionFragment): Choice[] {
+  if (!isOpen(decision)) return [];
+  const options = decision.options.map((option): Choice => ({
+    key: `${decision.id} ${describeOption(option)}`,
+    label: describeOption(option),
+    hint: actionHints[option.action],
+    done: `Decided: ${describeOption(option)}`,
+    danger: option.action === "DROP",
+    fields: (
+      <>
+        {leadToARun.includes(option.action) && (
+          <TextArea name="guidance" label="Guidance for the next run (optional)" />
+        )}
+        <TextField name="reason" label="Reason, for the record (optional)" />
+      </>
+    ),
+    onSubmit: (values) =>
+      request(DecisionResolveDocument, {
+        input: {
+          decisionId: decision.id,
+          ...option,
+          guidance: values.optional("guidance"),
+          reason: values.optional("reason"),
+        },
+      }),
+  }));
+  const refresh: Choice = {
+    key: `${decision.id} refresh`,
+    label: "Ask again",
+    hint: "Put it to the same rung, with the facts as they are now",
+    done: "Asked again",
+    onSubmit: () => request(DecisionRefreshDocument, { id: decision.id }),
+  };
+  return decision.status === "STALE" ? [refresh, ...options] : options;
+}

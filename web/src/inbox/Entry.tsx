@@ -1,0 +1,48 @@
+import { useEffect, useRef, type ReactNode } from "react";
+import type { EntryLineFragment } from "../api/generated/graphql";
+import { Badge } from "../ui/Badge";
+import { Time } from "../ui/Time";
+import { headlineOf } from "./headline";
+
+interface Props {
+  entry: EntryLineFragment;
+  open: boolean;
+  onToggle: () => void;
+  children: ReactNode;
+}
+
+/** One line of the inbox, which opens in place. */
+export function Entry({ entry, open, onToggle, children }: Props) {
+  const line = useRef<HTMLButtonElement>(null);
+  const { label, tone, title, why } = headlineOf(entry);
+  useEffect(() => {
+    if (open) line.current?.scrollIntoView({ block: "nearest" });
+  }, [open]);
+  return (
+    <li className="entry" data-open={open}>
+      <h2>
+        <button ref={line} aria-expanded={open} onClick={onToggle}>
+          {entry.settledAt ? <Badge tone="good">Settled</Badge> : <Badge tone={tone}>{label}</Badge>}
+          <span className="entry-title">
+            <strong className="clip">{title}</strong>
+            <small className="clip">
+              {open
+                ? [
+                    entry.factory.name,
+                    entry.card && `${entry.card.workflow}/${entry.card.station}`,
+                    entry.workOrder?.goal,
+                  ]
+                    .filter(Boolean)
+                    .join(" · ")
+                : why}
+            </small>
+          </span>
+          <small>
+            <Time at={entry.createdAt} />
+          </small>
+        </button>
+      </h2>
+      {open && children}
+    </li>
+  );
+}

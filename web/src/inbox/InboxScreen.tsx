@@ -1,0 +1,102 @@
+import { keepPreviousData } from "@tanstack/react-query";
+import { CircleCheck } from "lucide-react";
+import { useState } from "react";
+import { Link, useLocation, useSearch as useQueryString } from "wouter";
+import { useData } from "../api/cache";
+import { inboxKinds } from "../api/enums";
+import { EntryDocument, InboxDocument, type EntryLineFragment } from "../api/generated/graphql";
+import { nodeOf } from "../api/node";
+import { useNavigation } from "../app/navigation";
+import { usePlace } from "../app/paths";
+import { useKeys } from "../ui/keys";
+import { Filter, List } from "../ui/List";
+import { Empty, Loaded, Missing } from "../ui/Loaded";
+import { Page } from "../ui/Page";
+import { useSearch } from "../ui/search";
+import { words } from "../ui/words";
+import { Entry } from "./Entry";
+import { EntryDetail } from "./EntryDetail";
+
+/**
+ * The open entry is the address's. The home page opens the oldest, and stays on it: what is under a
+ * person's finger never changes unless they act.
+ */
+function useOpenEntry(listed: EntryLineFragment[]): [string, (id: string | undefined) => void] {
+  const { id } = usePlace();
+  const [, navigate] = useLocation();
+  const query = useQueryString();
+  const [oldest, setOldest] = useState<string>();
+  if (oldest === undefined && listed[0]) setOldest(id ? "" : listed[0].id);
+  function open(next: string | undefined) {
+    setOldest("");
+    navigate(`${next ? `/inbox/${next}` : "/"}${query && `?${query}`}`, { replace: true });
+  }
+  return [id || (oldest ?? ""), open];
+}
+
+export function InboxScreen() {
+  const search = useSearch();
+  const factories = useNavigation()?.factories.nodes.map(({ name }) => name);
+  const filter = { factory: search.text("factory"), kind: search.oneOf("kind", inboxKinds) };
+  const inbox = useData(InboxDocument, { filter, ...search.window("oldest") }, { placeholderData: keepPreviousData });
+  const listed = inbox.data?.inbox.nodes ?? [];
+  const [openId, open] = useOpenEntry(listed);
+  const opened = useData(EntryDocument, { id: openId }, { enabled: openId !== "" });
+  const entry = opened.data && nodeOf(opened.data);
+
+  // An entry that was settled keeps its place until the person moves on. So does one that a link names from another page.
+  const keepsPlace = entry && !listed.some(({ id }) => id === openId) && (entry.settledAt !== null || !search.filtered);
+  const entries = keepsPlace ? [...listed, entry].sort((a, b) => (a.id < b.id ? -1 : 1)) : listed;
+  const position = entries.findIndex(({ id }) => id === openId);
+  const [previous, next] = [entries[position - 1], entries[position + 1]];
+  useKeys((key) => {
+    if (key === "j" && next) open(next.id);
+    if (key === "k" && previous) open(previous.id);
+  });
+
+  return (
+    <Page
+      title="Inbox"
+      narrow
+      actions={
+        <div className="filters">
+          {factories && factories.length > 1 && <Filter name="factory" label="Factory" options={factories} />}
+          <Filter name="kind" label="Kind" options={inboxKinds} describe={words} />
+        </div>
+      }
+    >
+      {entry === null && <Missing what="inbox entry" />}
+      <List
+        query={inbox}
+        pick={(data) => ({ ...data.inbox, nodes: entries })}
+        from="oldest"
+        empty={
+          <Empty icon={CircleCheck} title="Nothing waits for you">
+            {factories?.length === 0 ? (
+              <Link href="/factories">Start with a factory</Link>
+            ) : (
+              "When work needs a person, it appears here."
+            )}
+          </Empty>
+        }
+      >
+        {(lines) => (
+          <ol className="entries" aria-label="Inbox">
+            {lines.map((line) => (
+              <Entry
+                key={line.id}
+                entry={line}
+                open={line.id === openId}
+                onToggle={() => open(line.id === openId ? undefined : line.id)}
+              >
+                <Loaded query={opened}>
+                  {() => entry && <EntryDetail entry={entry} onSettled={() => open((next ?? previous)?.id)} />}
+                </Loaded>
+              </Entry>
+            ))}
+          </ol>
+        )}
+      </List>
+    </Page>
+  );
+}

@@ -1,0 +1,42 @@
+import type { EntryLineFragment, InboxKind, RecoveryAction } from "../api/generated/graphql";
+import type { Tone } from "../ui/Badge";
+
+interface Ask {
+  label: string;
+  tone: Tone;
+}
+
+const askByKind: Record<InboxKind, Ask> = {
+  DECISION: { label: "Decide", tone: "bad" },
+  STALE_DECISION: { label: "Stale", tone: "warn" },
+  PAUSED_RUN: { label: "Paused", tone: "warn" },
+  SUPERSEDED_CARD: { label: "Restart", tone: "neutral" },
+  PROPOSED_ITEMS: { label: "Review", tone: "accent" },
+  DISPATCH: { label: "Reconcile", tone: "bad" },
+  WORK_ORDER: { label: "Order", tone: "warn" },
+};
+
+const askByRecovery: Partial<Record<RecoveryAction, Ask>> = {
+  APPROVE: { label: "Approve", tone: "warn" },
+  CLARIFY: { label: "Answer", tone: "busy" },
+  RECONCILE: { label: "Reconcile", tone: "bad" },
+  RETRY: { label: "Retry", tone: "neutral" },
+  FIX_CONFIGURATION: { label: "Fix", tone: "bad" },
+};
+
+/** An entry at a glance: what it asks of a person, about what, and why. */
+export function headlineOf({
+  kind,
+  summary,
+  card,
+  run,
+  workOrder,
+}: EntryLineFragment): Ask & { title: string; why: string } {
+  const stop = kind === "PAUSED_RUN" ? run?.stopContext : null;
+  const title = card?.title ?? run?.task ?? workOrder?.goal ?? summary;
+  return {
+    ...((stop && askByRecovery[stop.recoveryAction]) ?? askByKind[kind]),
+    title,
+    why: stop?.message ?? summary.replace(`"${title}" `, "It "),
+  };
+}

@@ -1,0 +1,72 @@
+import { keepPreviousData } from "@tanstack/react-query";
+import { ClipboardList, Plus } from "lucide-react";
+import { Link } from "wouter";
+import { useData } from "../api/cache";
+import { orderStatuses } from "../api/enums";
+import { OrdersDocument } from "../api/generated/graphql";
+import { useCan } from "../app/caller";
+import { usePlace } from "../app/paths";
+import { Status } from "../ui/Badge";
+import { Filter, List } from "../ui/List";
+import { Empty } from "../ui/Loaded";
+import { Page } from "../ui/Page";
+import { useSearch } from "../ui/search";
+import { Table } from "../ui/Table";
+import { Time } from "../ui/Time";
+import { words } from "../ui/words";
+import { Progress } from "./Progress";
+
+/** Each order's progress is counted by itself, so a page is short. */
+const ordersPerPage = 20;
+
+export function OrdersScreen() {
+  const { factory, paths } = usePlace();
+  const search = useSearch();
+  const filter = { factory, status: search.oneOf("status", orderStatuses) };
+  const query = useData(
+    OrdersDocument,
+    { filter, ...search.window("newest", ordersPerPage) },
+    { placeholderData: keepPreviousData },
+  );
+  const create = useCan("ORDER") && (
+    <Link className="button primary" href={paths.newOrder}>
+      <Plus /> New work order
+    </Link>
+  );
+  return (
+    <Page title="Work orders" actions={create}>
+      <div className="filters">
+        <Filter name="status" label="Status" options={orderStatuses} describe={words} />
+      </div>
+      <List
+        query={query}
+        pick={(data) => data.workOrders}
+        from="newest"
+        empty={
+          <Empty icon={ClipboardList} title="No work orders yet">
+            An order is a goal, and the items that meet it.
+          </Empty>
+        }
+      >
+        {(orders) => (
+          <Table
+            label="Work orders"
+            rows={orders}
+            rowKey={({ id }) => id}
+            main="Goal"
+            columns={{
+              Status: (order) => <Status of={order.status} />,
+              Goal: (order) => (
+                <Link className="clip" href={paths.order(order.id)}>
+                  {order.goal}
+                </Link>
+              ),
+              Progress: (order) => <Progress order={order} />,
+              Ordered: (order) => <Time at={order.createdAt} />,
+            }}
+          />
+        )}
+      </List>
+    </Page>
+  );
+}

@@ -1,0 +1,46 @@
+import { ItemAcceptDocument, ItemRejectDocument, type ItemFragment } from "../api/generated/graphql";
+import { request } from "../api/request";
+import { useCan } from "../app/caller";
+import { ActionButton } from "../ui/ActionButton";
+
+/** What the planner proposes, with buttons to settle each item by itself. */
+export function ProposedItems({ orderId, items }: { orderId: string; items: ItemFragment[] }) {
+  const canOperate = useCan("OPERATE");
+  return (
+    <ul className="rows">
+      {items.map(({ id, title, intake, covers, dependsOn, guidance }) => {
+        const input = { workOrderId: orderId, itemIds: [id] };
+        return (
+          <li key={id}>
+            <div>
+              <strong className="text">{title}</strong>
+              <p className="muted">
+                At {intake} · covers {covers.map(({ key }) => key).join(", ")}
+                {dependsOn.length > 0 && ` · after ${dependsOn.join(", ")}`}
+              </p>
+              {guidance && <p className="text muted">{guidance}</p>}
+            </div>
+            {canOperate && (
+              <div className="row end">
+                <ActionButton
+                  label={`Accept ${title}`}
+                  done="Accepted"
+                  action={() => request(ItemAcceptDocument, { input })}
+                >
+                  Accept
+                </ActionButton>
+                <ActionButton
+                  label={`Reject ${title}`}
+                  done="Rejected"
+                  action={() => request(ItemRejectDocument, { input })}
+                >
+                  Reject
+                </ActionButton>
+              </div>
+            )}
+          </li>
+        );
+      })}
+    </ul>
+  );
+}

@@ -1,0 +1,66 @@
+import { readOnce, useData } from "../api/cache";
+import {
+  HeldAttemptDocument,
+  type PermitFragment,
+  type ProposalFragment,
+  type StoppedRunFragment,
+} from "../api/generated/graphql";
+import { nodeOf } from "../api/node";
+import { Badge } from "../ui/Badge";
+import { Facts } from "../ui/Facts";
+import { words } from "../ui/words";
+import { Action } from "./Action";
+import { certainties, guidanceFor } from "./guidance";
+import { Observation } from "./Observation";
+import { Receipts } from "./Receipts";
+
+export function Dispatch({ permit }: { permit: PermitFragment }) {
+  return (
+    <>
+      <Action proposal={permit.proposal} effect={permit.effect} />
+      <Receipts permit={permit} />
+    </>
+  );
+}
+
+function HeldAction({ proposal, attemptId }: { proposal: ProposalFragment; attemptId: string }) {
+  const { data } = useData(HeldAttemptDocument, { id: attemptId }, readOnce);
+  const attempt = data && nodeOf(data);
+  const guardian = attempt?.guardian;
+  return (
+    <>
+      <Action proposal={proposal} effect={attempt?.classification.effect} />
+      <Facts
+        of={{
+          "Agent's rationale": attempt?.message,
+          "Guardian's judgment": guardian?.judgment && `${words(guardian.judgment)}. ${guardian.reason ?? ""}`,
+        }}
+      />
+    </>
+  );
+}
+
+/** Why a run stopped, what it was about to do or may have done, and what that calls for. */
+export function Stop({ run }: { run: StoppedRunFragment }) {
+  const stop = run.stopContext;
+  const dispatches = run.unresolvedDispatches.map((permit) => <Dispatch key={permit.id} permit={permit} />);
+  if (!stop) return dispatches;
+  const certainty = certainties[stop.dispatchCertainty];
+  return (
+    <>
+      <blockquote className="text" tabIndex={0}>
+        {stop.message}
+      </blockquote>
+      {run.heldProposal && <HeldAction proposal={run.heldProposal} attemptId={stop.attemptId ?? ""} />}
+      {dispatches}
+      {stop.attemptId && run.status === "PAUSED" && <Observation attemptId={stop.attemptId} />}
+      <div className="row">
+        <Badge tone={certainty.tone}>{certainty.text}</Badge>
+        <small>
+          <code>{stop.reasonCode}</code> from the {stop.source.toLowerCase()}
+        </small>
+      </div>
+      <p className="muted">{guidanceFor(stop).advice}</p>
+    </>
+  );
+}

@@ -1,0 +1,94 @@
+import {
+  RunApproveDocument,
+  RunClarifyDocument,
+  RunDeclineDocument,
+  RunReconcileDocument,
+  RunRetryDocument,
+  RunRevokeDocument,
+  type PermitFragment,
+  type Recovery,
+  type StoppedRunFragment,
+} from "../api/generated/graphql";
+import { request } from "../api/request";
+import type { Choice } from "../ui/Choices";
+import { TextArea } from "../ui/fields";
+
+/** The two statements that a person can make about a claimed action. */
+export function reconcileChoices(permit: PermitFragment): Choice[] {
+  return [true, false].map((happened) => ({
+    key: `${permit.id} ${String(happened)}`,
+    label: happened ? "It happened" : "It did not happen",
+    hint: `${permit.proposal.action} ${permit.proposal.actionDigest.slice(0, 8)} ${happened ? "took effect outside" : "left no trace, and is safe to do again"}`,
+    done: "Reconciled",
+    partial: true,
+    fields: <TextArea name="note" label="How do you know?" hint="This is signed into the evidence." required />,
+    onSubmit: (values) =>
+      request(RunReconcileDocument, {
+        input: { runId: permit.run.id, permitId: permit.id, happened, note: values.text("note") },
+      }),
+  }));
+}
+
+/** The recoveries that the server says are open. Each names the stop that the person saw. */
+export function recoveryChoices(run: StoppedRunFragment): Choice[] {
+  const stop = { runId: run.id, stopId: run.stopContext?.id };
+  const key = (recovery: Recovery) => `${stop.stopId ?? ""} ${recovery}`;
+  const choices: Record<Recovery, Choice[]> = {
+    APPROVE: [
+      {
+        key: key("APPROVE"),
+        label: "Approve",
+        hint: "Let this exact action through, once",
+        done: "Approved",
+        onSubmit: () =>
+          request(RunApproveDocument, { input: { ...stop, actionDigest: run.heldProposal?.actionDigest ?? "" } }),
+      },
+    ],
+    DECLINE: [
+      {
+        key: key("DECLINE"),
+        label: "Decline",
+        hint: "The run goes on without it",
+        done: "Declined",
+        fields: <TextArea name="message" label="What should the agent do instead?" required />,
+        onSubmit: (values) => request(RunDeclineDocument, { input: { ...stop, message: values.text("message") } }),
+      },
+    ],
+    CLARIFY: [
+      {
+        key: key("CLARIFY"),
+        label: "Answer",
+        hint: "Send a message, and the run goes on",
+        done: "Answered",
+        fields: <TextArea name="message" label="Your message" rows={3} required autoFocus />,
+        onSubmit: (values) => request(RunClarifyDocument, { input: { ...stop, message: values.text("message") } }),
+      },
+    ],
+    RETRY: [
+      {
+        key: key("RETRY"),
+        label: "Retry",
+        hint: "Resume the run. This repeats no action by itself",
+        done: "Resumed",
+        onSubmit: () => request(RunRetryDocument, { input: stop }),
+      },
+    ],
+    RECONCILE: run.unresolvedDispatches.flatMap(reconcileChoices),
+  };
+  return run.openRecoveries.flatMap((recovery) => choices[recovery]);
+}
+
+export function revokeChoices(run: StoppedRunFragment): Choice[] {
+  if (run.kind !== "WORKER" || !["QUEUED", "RUNNING", "PAUSED"].includes(run.status)) return [];
+  const onSubmit = () => request(RunRevokeDocument, { id: run.id });
+  return [
+    {
+      key: `${run.id} revoke`,
+      label: "Revoke",
+      hint: "End this run for good. Its card, if it has one, goes to a person",
+      done: "Revoked",
+      danger: true,
+      onSubmit,
+    },
+  ];
+}

@@ -1,0 +1,20 @@
+import type { ChangeFragment } from "../api/generated/graphql";
+import { Status } from "../ui/Badge";
+
+/** The differences in meaning between two definitions. */
+export function Changes({ changes }: { changes: ChangeFragment[] }) {
+  if (changes.length === 0) return <p className="muted">No change in meaning.</p>;
+  return (
+    <ul className="changes">
+      {changes.map(({ path, kind, before, after }) => (
+        <li key={path}>
+          <p className="row">
+            <Status of={kind} /> <code>{path}</code>
+          </p>
+          {before && <del>{before}</del>}
+          {after && <ins>{after}</ins>}
+        </li>
+      ))}
+    </ul>
+  );
+}

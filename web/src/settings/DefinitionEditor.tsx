@@ -1,0 +1,113 @@
+import { keepPreviousData } from "@tanstack/react-query";
+import { useEffect, useRef, useState } from "react";
+import { useData } from "../api/cache";
+import { DiffDocument, FactoryApplyDocument } from "../api/generated/graphql";
+import { faultsOf, request } from "../api/request";
+import { useCan } from "../app/caller";
+import { Editor, type EditorHandle } from "../editor/Editor";
+import { yamlLanguage } from "../editor/yaml";
+import { Form } from "../ui/Form";
+import { ErrorNotice, Notice } from "../ui/Notice";
+import { count } from "../ui/words";
+import { Changes } from "./Changes";
+import { useDraft } from "./draft";
+
+const checkAfterMs = 350;
+
+/** Returns the text once it has stopped changing. */
+function useSettled(text: string): string {
+  const [settled, setSettled] = useState(text);
+  useEffect(() => {
+    const timer = setTimeout(() => setSettled(text), checkAfterMs);
+    return () => clearTimeout(timer);
+  }, [text]);
+  return settled;
+}
+
+interface Props {
+  /** A factory that does not exist yet has no name, and version 0. */
+  current: { name: string | null; version: number; definition: string };
+  onApplied?: (name: string) => void;
+}
+
+/** Edits a definition. The server checks it as it is typed, and says what applying it would change. */
+export function DefinitionEditor({ current: { name, version, definition }, onApplied }: Props) {
+  const canEdit = useCan("ADMINISTER");
+  const editor = useRef<EditorHandle>(null);
+  const [draft, setDraft] = useDraft(name ?? "");
+  const text = draft?.text ?? definition;
+  const fromVersion = draft?.fromVersion ?? version;
+  const edited = name === null || text !== definition;
+
+  const checked = useSettled(text);
+  const diff = useData(
+    DiffDocument,
+    { definition: checked, name },
+    { enabled: edited, placeholderData: keepPreviousData, meta: { live: false }, gcTime: 0 },
+  );
+  const faults = edited ? faultsOf(diff.error) : undefined;
+
+  async function apply() {
+    const { factoryApply } = await request(FactoryApplyDocument, {
+      input: { definition: text, name, expectedVersion: fromVersion },
+    });
+    setDraft(null);
+    onApplied?.(factoryApply.factory.name);
+  }
+  return (
+    <div className="with-aside wide">
+      <Editor
+        ref={editor}
+        label="Definition"
+        language={yamlLanguage}
+        text={text}
+        faults={faults}
+        onChange={canEdit ? (next) => setDraft(next === definition ? null : { text: next, fromVersion }) : undefined}
+      />
+      <div className="panel stack">
+        <h2>
+          {name === null ? "A new factory" : edited ? `Draft, from version ${fromVersion}` : `Version ${version}`}
+        </h2>
+        {!edited && (
+          <p className="muted">
+            {canEdit
+              ? "Edit the file, and its faults and changes appear here. Nothing changes until you apply it."
+              : "Only an owner can change it."}
+          </p>
+        )}
+        {edited && fromVersion !== version && (
+          <Notice tone="warn">
+            <p>Version {version} was made while you were editing. Applying this draft would undo it.</p>
+            <button onClick={() => setDraft({ text, fromVersion: version })}>Keep my draft anyway</button>
+          </Notice>
+        )}
+        {faults && (
+          <div role="alert" className="stack tight">
+            <h3>{count(faults.length, "fault")}</h3>
+            {faults.map(({ line, column, message }, i) => (
+              <button key={i} className="fault" onClick={() => editor.current?.goToLine(line)}>
+                <strong>
+                  Line {line}, column {column}
+                </strong>
+                {message}
+              </button>
+            ))}
+          </div>
+        )}
+        {edited && !faults && <ErrorNotice error={diff.error} />}
+        {edited && !diff.error && diff.data && <Changes changes={diff.data.factoryDiff} />}
+        {edited && canEdit && (
+          <div className="row">
+            <Form
+              submit="Apply"
+              done="Applied"
+              onSubmit={apply}
+              disabled={faults !== undefined || fromVersion !== version}
+            />
+            {draft && <button onClick={() => setDraft(null)}>Discard the draft</button>}
+          </div>
+        )}
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,63 @@
+import type { ReactNode } from "react";
+import type * as Schema from "../api/generated/graphql";
+import { words } from "./words";
+
+export type Tone = "neutral" | "busy" | "good" | "warn" | "bad" | "accent";
+
+export function Badge({ tone = "neutral", children }: { tone?: Tone; children: ReactNode }) {
+  return (
+    <span className="badge" data-tone={tone}>
+      {children}
+    </span>
+  );
+}
+
+type Value =
+  | Schema.CardStatus
+  | Schema.RunStatus
+  | Schema.WorkOrderStatus
+  | Schema.WorkOrderItemStatus
+  | Schema.DecisionStatus
+  | Schema.DecisionOutcome
+  | Schema.ReplanStatus
+  | Schema.Verdict
+  | Schema.Ruling
+  | Schema.Judgment
+  | Schema.ReceiptStatus
+  | Schema.CallResult
+  | Schema.DefinitionChangeKind;
+
+const valuesByTone: [Tone, Value[]][] = [
+  ["busy", ["RUNNING", "OPEN", "ACTIVE", "PENDING", "CHANGED"]],
+  ["good", ["DONE", "COMPLETED", "FINISHED", "PLANNED", "PERMITTED", "ALLOW", "SUCCEEDED", "OUTPUT", "ADDED"]],
+  [
+    "warn",
+    ["PAUSED", "SUPERSEDED", "BLOCKED", "STALE", "STUCK_AGAIN", "PROPOSED", "STOPPED", "ASK", "UNKNOWN", "REFUSAL"],
+  ],
+  [
+    "bad",
+    [
+      "STUCK",
+      "FAILED",
+      "TERMINATED",
+      "UNMET",
+      "INVALID",
+      "DENY",
+      "UNLISTED",
+      "TERMINATE",
+      "REMOVED",
+      "INVALID_OUTPUT",
+      "PROVIDER_FAILURE",
+    ],
+  ],
+  ["accent", ["COVERED"]],
+];
+
+export function toneOf(value: Value): Tone {
+  return valuesByTone.find(([, values]) => values.includes(value))?.[0] ?? "neutral";
+}
+
+/** A status or a result, in the same colour wherever it appears. */
+export function Status({ of }: { of: Value }) {
+  return <Badge tone={toneOf(of)}>{words(of)}</Badge>;
+}

@@ -1,0 +1,22 @@
+import { formatJson } from "../api/json";
+
+/** Writes out the characters that would hide or reorder the text around them. */
+export function reveal(text: string): string {
+  return text.replace(
+    /(?![\n\t])[\p{Cc}\p{Cf}\p{Zl}\p{Zp}\p{Default_Ignorable_Code_Point}]/gu,
+    (hidden) => `\\u{${(hidden.codePointAt(0) ?? 0).toString(16)}}`,
+  );
+}
+
+/** Text that someone else wrote, exactly as it is. A long one scrolls, so the keyboard can reach it. */
+export function Code({ children }: { children: string }) {
+  return (
+    <pre className="code" tabIndex={0}>
+      {reveal(children.replaceAll("\r\n", "\n"))}
+    </pre>
+  );
+}
+
+export function Json({ value }: { value: unknown }) {
+  return <Code>{formatJson(value)}</Code>;
+}

@@ -1,0 +1,30 @@
+import { useSyncExternalStore } from "react";
+
+const tickMs = 15_000;
+const units: [Intl.RelativeTimeFormatUnit, number][] = [
+  ["day", 86_400_000],
+  ["hour", 3_600_000],
+  ["minute", 60_000],
+];
+const relative = new Intl.RelativeTimeFormat("en", { style: "narrow" });
+const absolute = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "long" });
+
+function onTick(tick: () => void): () => void {
+  const timer = setInterval(tick, tickMs);
+  return () => clearInterval(timer);
+}
+
+function fromNow(at: string): string {
+  const ms = Date.parse(at) - Date.now();
+  const unit = units.find(([, length]) => Math.abs(ms) >= length);
+  return unit ? relative.format(Math.trunc(ms / unit[1]), unit[0]) : "now";
+}
+
+/** An instant, relative to now. Its tooltip has the date. */
+export function Time({ at }: { at: string }) {
+  return (
+    <time dateTime={at} title={absolute.format(new Date(at))}>
+      {useSyncExternalStore(onTick, () => fromNow(at))}
+    </time>
+  );
+}

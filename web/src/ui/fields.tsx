@@ -1,0 +1,83 @@
+import { useId, useState, type ComponentProps, type ReactNode } from "react";
+
+interface Labelled {
+  label: string;
+  hint?: ReactNode;
+}
+
+interface FieldProps extends Labelled {
+  children: (control: { id: string; "aria-describedby"?: string }) => ReactNode;
+}
+
+function Field({ label, hint, children }: FieldProps) {
+  const id = useId();
+  return (
+    <div className="field">
+      <label htmlFor={id}>{label}</label>
+      {children({ id, "aria-describedby": hint ? `${id}hint` : undefined })}
+      {hint && <small id={`${id}hint`}>{hint}</small>}
+    </div>
+  );
+}
+
+export function TextField({ label, hint, ...input }: Labelled & ComponentProps<"input">) {
+  return (
+    <Field label={label} hint={hint}>
+      {(control) => <input autoComplete="off" {...input} {...control} />}
+    </Field>
+  );
+}
+
+export function TextArea({ label, hint, ...textarea }: Labelled & ComponentProps<"textarea">) {
+  return (
+    <Field label={label} hint={hint}>
+      {(control) => <textarea rows={2} {...textarea} {...control} />}
+    </Field>
+  );
+}
+
+export interface Options<Value extends string> {
+  options: readonly Value[];
+  /** The words for an option, if they are not the option itself. */
+  describe?: (option: Value) => string;
+  /** The words for choosing none. Without them one must be chosen. */
+  none?: string;
+}
+
+export function SelectField<Value extends string>({
+  label,
+  hint,
+  options,
+  describe,
+  none,
+  ...select
+}: Labelled & Options<Value> & ComponentProps<"select">) {
+  return (
+    <Field label={label} hint={hint}>
+      {(control) => (
+        <select {...select} {...control}>
+          {none && <option value="">{none}</option>}
+          {options.map((option) => (
+            <option key={option} value={option}>
+              {describe?.(option) ?? option}
+            </option>
+          ))}
+        </select>
+      )}
+    </Field>
+  );
+}
+
+export function Checkbox({ label, ...input }: { label: string } & ComponentProps<"input">) {
+  return (
+    <label className="checkbox">
+      <input type="checkbox" {...input} /> {label}
+    </label>
+  );
+}
+
+/** Holds the version at which a form opened, so that saving it cannot undo a change made since. */
+export function OpenedAt({ version }: { version: number }) {
+  const [openedAt] = useState(version);
+  return <input type="hidden" name="version" value={openedAt} />;
+}

@@ -1,0 +1,55 @@
+import { parseExactly } from "../api/json";
+
+/** What a form holds, read by the names of its fields. */
+export class FormValues {
+  readonly #data: FormData;
+
+  constructor(form: HTMLFormElement) {
+    this.#data = new FormData(form);
+  }
+
+  /** The values of every field of this name, untrimmed. */
+  all(name: string): string[] {
+    return this.#data.getAll(name).filter((value) => typeof value === "string");
+  }
+
+  /** A field as it was typed, for text whose white space matters. */
+  verbatim(name: string): string {
+    return this.all(name)[0] ?? "";
+  }
+
+  text(name: string): string {
+    return this.verbatim(name).trim();
+  }
+
+  optional(name: string): string | null {
+    return this.text(name) || null;
+  }
+
+  number(name: string): number | null {
+    return this.text(name) ? Number(this.text(name)) : null;
+  }
+
+  /** Names with commas or spaces between them. */
+  list(name: string): string[] {
+    return this.text(name)
+      .split(/[\s,]+/)
+      .filter(Boolean);
+  }
+
+  checked(name: string): boolean {
+    return this.#data.has(name);
+  }
+
+  oneOf<Value extends string>(name: string, values: readonly Value[]): Value | null {
+    return values.find((value) => value === this.text(name)) ?? null;
+  }
+
+  json(name: string, label: string): unknown {
+    try {
+      return parseExactly(this.text(name) || "null");
+    } catch (cause) {
+      throw new Error(`${label} is not valid JSON: ${(cause as Error).message}`, { cause });
+    }
+  }
+}
