@@ -1,14 +1,3 @@
-// Package client is the typed Go client of an Andon server.
-//
-//	andon, err := client.New("http://127.0.0.1:7700", token)
-//	...
-//	for entry, err := range andon.Inbox(ctx, client.InboxFilter{}) {
-//		...
-//	}
-//
-// A refusal is an [*Error]. Lists are iterators that fetch a page at a time, and
-// [Client.Watch] follows the live feeds. In results, a null text or enum is the empty
-// string and any other null is nil. In inputs, an optional field at its zero value is not sent.
 package client
 
 //go:generate go tool genqlient

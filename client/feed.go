@@ -6,6 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"maps"
+	"slices"
+	"strings"
 )
 
 // Feed names one of the live feeds.
@@ -24,7 +27,8 @@ const (
 // StopContext. The object is never older than the event, but it may be newer.
 type Event struct {
 	Feed Feed `json:"feed"`
-	// Cursor resumes a feed from just after this event.
+	// Cursor resumes the watch from just after this event, with no gap or repeat in any of its
+	// feeds. That of a watch of several feeds holds a place in each, and only this package reads it.
 	Cursor string     `json:"cursor"`
 	Change FeedChange `json:"change"`
 
@@ -120,19 +124,48 @@ func (c *Client) subscriptions(ctx context.Context, options WatchOptions) (map[F
 		FeedCards:     {Query: cardFeed_Operation},
 		FeedInbox:     {Query: inboxFeed_Operation},
 	}
-	for _, s := range all {
-		s.Variables.Factory, s.Variables.After = options.Factory, options.After
-	}
 	if len(options.Feeds) == 0 {
-		return all, nil
+		options.Feeds = slices.Sorted(maps.Keys(all))
 	}
 	chosen := map[Feed]*subscription{}
 	for _, feed := range options.Feeds {
-		if chosen[feed] = all[feed]; chosen[feed] == nil {
+		s, after := all[feed], placeIn(options.After, feed)
+		switch {
+		case s == nil:
 			return nil, fmt.Errorf("there is no feed %q", feed)
+		case after == "":
+			return nil, &Error{Code: CodeInvalidInput, Message: fmt.Sprintf("the cursor has no place in the %s feed; use one from a watch of the same feeds", feed)}
 		}
+		s.Variables.Factory, s.Variables.After, chosen[feed] = options.Factory, after, s
 	}
 	return chosen, nil
+}
+
+// joinCursors writes the place of every feed, as in "card:feed_7,stop:feed_3". One event's
+// own position would not do, since the other feeds may not have come that far.
+func joinCursors(subscriptions map[Feed]*subscription) string {
+	var places []string
+	for feed, s := range subscriptions {
+		if len(subscriptions) == 1 {
+			return s.Variables.After
+		}
+		places = append(places, string(feed)+":"+s.Variables.After)
+	}
+	slices.Sort(places)
+	return strings.Join(places, ",")
+}
+
+// placeIn returns a feed's part of a cursor, or "" if it has none. A server's own cursor fits every feed.
+func placeIn(cursor string, feed Feed) string {
+	if !strings.Contains(cursor, ":") {
+		return cursor
+	}
+	for part := range strings.SplitSeq(cursor, ",") {
+		if place, ok := strings.CutPrefix(part, string(feed)+":"); ok {
+			return place
+		}
+	}
+	return ""
 }
 
 // follow delivers one connection's events, and returns why they ended.
@@ -152,6 +185,7 @@ func follow(conn *socket, subscriptions map[Feed]*subscription, deliver func(Eve
 			return fmt.Errorf("the server sent an event of %q, which was not asked for", event.Feed)
 		}
 		s.Variables.After = event.Cursor
+		event.Cursor = joinCursors(subscriptions)
 		if !deliver(event) {
 			return errLoopEnded
 		}

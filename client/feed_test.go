@@ -5,9 +5,11 @@ import (
 	"iter"
 	"net"
 	"net/http"
+	"slices"
 	"sync"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -120,4 +122,66 @@ func TestAWatchEndsWithARefusal(t *testing.T) {
 		}
 		require.Equal(t, client.CodeUnauthenticated, client.CodeOf(err))
 	})
+}
+
+func TestEveryEventsCursorResumesAllTheFeeds(t *testing.T) {
+	t.Parallel()
+	ctx := t.Context()
+	owner, _ := startShop(t, servertest.SQLite)
+	cursor := servertest.Must(owner.FeedCursor(ctx))(t)
+	placeOrder(t, owner, "a", "b", "c")
+	for range 3 {
+		lease := servertest.Must(owner.ClaimRun(ctx, client.RunClaimInput{Factory: "shop", Queue: "maker"}))(t)
+		servertest.Must(owner.WithToken(lease.Credential).AskForClarification(ctx, "Which shelf?"))(t)
+	}
+
+	// Each watch is left after one event, while the other feed's are on their way.
+	seen := map[client.Feed][]string{}
+	options := client.WatchOptions{Feeds: []client.Feed{client.FeedStops, client.FeedInbox}, After: cursor}
+	patient, cancel := context.WithTimeout(ctx, time.Minute)
+	defer cancel()
+	for range 6 {
+		for event, err := range owner.Watch(patient, options) {
+			require.NoError(t, err, "after %v", seen)
+			options.After = event.Cursor
+			if event.Feed == client.FeedStops {
+				seen[event.Feed] = append(seen[event.Feed], event.Run.ID)
+			} else {
+				seen[event.Feed] = append(seen[event.Feed], event.Entry.Run.ID)
+			}
+			break
+		}
+	}
+	require.Len(t, slices.Compact(seen[client.FeedStops]), 3)
+	require.Equal(t, seen[client.FeedStops], seen[client.FeedInbox])
+
+	_, err := watch(t, owner, client.WatchOptions{After: options.After})()
+	require.ErrorContains(t, err, "the cursor has no place in the alert feed")
+}
+
+func first[T any](t *testing.T, updates iter.Seq2[client.Update[T], error]) client.Update[T] {
+	t.Helper()
+	next, stop := iter.Pull2(updates)
+	defer stop()
+	update, err, _ := next()
+	require.NoError(t, err)
+	return update
+}
+
+func TestEachFeedIsTypedOnItsOwn(t *testing.T) {
+	t.Parallel()
+	ctx, w := t.Context(), servertest.NewWorld(t, servertest.SQLite, shop)
+	from := client.FeedOptions{After: servertest.Must(w.FeedCursor(ctx))(t)}
+	w.Place("a build/make", "b build/make")
+	run := w.Claim("maker")
+	servertest.Must(w.RevokeRun(ctx, run.ID))(t)
+	w.Advance(2 * time.Hour)
+	w.Scan()
+
+	require.Equal(t, "REVOKED", first(t, w.WatchStops(ctx, from)).Object.StopContext.ReasonCode)
+	require.Equal(t, first(t, w.WatchDecisions(ctx, from)).Object.ID, first(t, w.WatchInbox(ctx, from)).Object.Decision.ID)
+	require.NotEmpty(t, first(t, w.WatchAlerts(ctx, from)).Object.Message)
+	card := first(t, w.WatchCards(ctx, from))
+	require.Equal(t, "a", card.Object.Title)
+	require.Equal(t, "b", first(t, w.WatchCards(ctx, client.FeedOptions{After: card.Cursor})).Object.Title)
 }

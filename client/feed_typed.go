@@ -1,0 +1,71 @@
+package client
+
+import (
+	"context"
+	"iter"
+)
+
+// Update is one event of one feed.
+type Update[T any] struct {
+	// Cursor resumes the feed from just after this event.
+	Cursor string
+	Change FeedChange
+	// Object is never older than the event, but it may be newer.
+	Object T
+}
+
+// RunStop is a stop, and the run that it stopped.
+type RunStop struct {
+	Run Run
+	// StopContext is the event's stop, even if the run has since moved on.
+	StopContext StopContext
+}
+
+// FeedOptions picks what to watch in one feed. Its zero value watches every factory, from now.
+type FeedOptions struct {
+	Factory string
+	// After is the cursor of an update, or one from [Client.FeedCursor].
+	After string
+	// OnDisconnect is told why a connection was lost, before the next is tried.
+	OnDisconnect func(error)
+}
+
+// WatchDecisions follows decisions as they open, go stale and are settled. It resumes and ends as [Client.Watch] does.
+func (c *Client) WatchDecisions(ctx context.Context, options FeedOptions) iter.Seq2[Update[Decision], error] {
+	return watchOne(ctx, c, FeedDecisions, options, func(e Event) Decision { return *e.Decision })
+}
+
+// WatchStops follows stops as they happen and are recovered from. It resumes and ends as [Client.Watch] does.
+func (c *Client) WatchStops(ctx context.Context, options FeedOptions) iter.Seq2[Update[RunStop], error] {
+	return watchOne(ctx, c, FeedStops, options, func(e Event) RunStop { return RunStop{Run: *e.Run, StopContext: *e.StopContext} })
+}
+
+// WatchAlerts follows alerts as they are found and resolved. It resumes and ends as [Client.Watch] does.
+func (c *Client) WatchAlerts(ctx context.Context, options FeedOptions) iter.Seq2[Update[ScanAlert], error] {
+	return watchOne(ctx, c, FeedAlerts, options, func(e Event) ScanAlert { return *e.Alert })
+}
+
+// WatchCards follows cards as they open, change and end. It resumes and ends as [Client.Watch] does.
+func (c *Client) WatchCards(ctx context.Context, options FeedOptions) iter.Seq2[Update[Card], error] {
+	return watchOne(ctx, c, FeedCards, options, func(e Event) Card { return *e.Card })
+}
+
+// WatchInbox follows inbox entries as they come and go. It resumes and ends as [Client.Watch] does.
+func (c *Client) WatchInbox(ctx context.Context, options FeedOptions) iter.Seq2[Update[InboxEntry], error] {
+	return watchOne(ctx, c, FeedInbox, options, func(e Event) InboxEntry { return *e.Entry })
+}
+
+func watchOne[T any](ctx context.Context, c *Client, feed Feed, options FeedOptions, object func(Event) T) iter.Seq2[Update[T], error] {
+	events := c.Watch(ctx, WatchOptions{Feeds: []Feed{feed}, Factory: options.Factory, After: options.After, OnDisconnect: options.OnDisconnect})
+	return func(yield func(Update[T], error) bool) {
+		for event, err := range events {
+			update := Update[T]{Cursor: event.Cursor, Change: event.Change}
+			if err == nil {
+				update.Object = object(event)
+			}
+			if !yield(update, err) {
+				return
+			}
+		}
+	}
+}
