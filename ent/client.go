@@ -19,6 +19,7 @@ import (
 	"github.com/andon/andon/ent/attempt"
 	"github.com/andon/andon/ent/card"
 	"github.com/andon/andon/ent/decision"
+	"github.com/andon/andon/ent/delivery"
 	"github.com/andon/andon/ent/event"
 	"github.com/andon/andon/ent/factory"
 	"github.com/andon/andon/ent/factoryversion"
@@ -56,6 +57,8 @@ type Client struct {
 	Card *CardClient
 	// Decision is the client for interacting with the Decision builders.
 	Decision *DecisionClient
+	// Delivery is the client for interacting with the Delivery builders.
+	Delivery *DeliveryClient
 	// Event is the client for interacting with the Event builders.
 	Event *EventClient
 	// Factory is the client for interacting with the Factory builders.
@@ -111,6 +114,7 @@ func (c *Client) init() {
 	c.Attempt = NewAttemptClient(c.config)
 	c.Card = NewCardClient(c.config)
 	c.Decision = NewDecisionClient(c.config)
+	c.Delivery = NewDeliveryClient(c.config)
 	c.Event = NewEventClient(c.config)
 	c.Factory = NewFactoryClient(c.config)
 	c.FactoryVersion = NewFactoryVersionClient(c.config)
@@ -227,6 +231,7 @@ func (c *Client) Tx(ctx context.Context) (*Tx, error) {
 		Attempt:        NewAttemptClient(cfg),
 		Card:           NewCardClient(cfg),
 		Decision:       NewDecisionClient(cfg),
+		Delivery:       NewDeliveryClient(cfg),
 		Event:          NewEventClient(cfg),
 		Factory:        NewFactoryClient(cfg),
 		FactoryVersion: NewFactoryVersionClient(cfg),
@@ -270,6 +275,7 @@ func (c *Client) BeginTx(ctx context.Context, opts *sql.TxOptions) (*Tx, error) 
 		Attempt:        NewAttemptClient(cfg),
 		Card:           NewCardClient(cfg),
 		Decision:       NewDecisionClient(cfg),
+		Delivery:       NewDeliveryClient(cfg),
 		Event:          NewEventClient(cfg),
 		Factory:        NewFactoryClient(cfg),
 		FactoryVersion: NewFactoryVersionClient(cfg),
@@ -319,10 +325,10 @@ func (c *Client) Close() error {
 // In order to add hooks to a specific client, call: `client.Node.Use(...)`.
 func (c *Client) Use(hooks ...Hook) {
 	for _, n := range []interface{ Use(...Hook) }{
-		c.Alert, c.Attempt, c.Card, c.Decision, c.Event, c.Factory, c.FactoryVersion,
-		c.FeedEntry, c.Gauge, c.IdempotencyKey, c.InboxEntry, c.Item, c.ModelCall,
-		c.Note, c.Observation, c.Permit, c.Piece, c.PublicKey, c.Receipt, c.Replan,
-		c.Run, c.Session, c.Token, c.WorkOrder,
+		c.Alert, c.Attempt, c.Card, c.Decision, c.Delivery, c.Event, c.Factory,
+		c.FactoryVersion, c.FeedEntry, c.Gauge, c.IdempotencyKey, c.InboxEntry, c.Item,
+		c.ModelCall, c.Note, c.Observation, c.Permit, c.Piece, c.PublicKey, c.Receipt,
+		c.Replan, c.Run, c.Session, c.Token, c.WorkOrder,
 	} {
 		n.Use(hooks...)
 	}
@@ -332,10 +338,10 @@ func (c *Client) Use(hooks ...Hook) {
 // In order to add interceptors to a specific client, call: `client.Node.Intercept(...)`.
 func (c *Client) Intercept(interceptors ...Interceptor) {
 	for _, n := range []interface{ Intercept(...Interceptor) }{
-		c.Alert, c.Attempt, c.Card, c.Decision, c.Event, c.Factory, c.FactoryVersion,
-		c.FeedEntry, c.Gauge, c.IdempotencyKey, c.InboxEntry, c.Item, c.ModelCall,
-		c.Note, c.Observation, c.Permit, c.Piece, c.PublicKey, c.Receipt, c.Replan,
-		c.Run, c.Session, c.Token, c.WorkOrder,
+		c.Alert, c.Attempt, c.Card, c.Decision, c.Delivery, c.Event, c.Factory,
+		c.FactoryVersion, c.FeedEntry, c.Gauge, c.IdempotencyKey, c.InboxEntry, c.Item,
+		c.ModelCall, c.Note, c.Observation, c.Permit, c.Piece, c.PublicKey, c.Receipt,
+		c.Replan, c.Run, c.Session, c.Token, c.WorkOrder,
 	} {
 		n.Intercept(interceptors...)
 	}
@@ -352,6 +358,8 @@ func (c *Client) Mutate(ctx context.Context, m Mutation) (Value, error) {
 		return c.Card.mutate(ctx, m)
 	case *DecisionMutation:
 		return c.Decision.mutate(ctx, m)
+	case *DeliveryMutation:
+		return c.Delivery.mutate(ctx, m)
 	case *EventMutation:
 		return c.Event.mutate(ctx, m)
 	case *FactoryMutation:
@@ -974,6 +982,139 @@ func (c *DecisionClient) mutate(ctx context.Context, m *DecisionMutation) (Value
 		return (&DecisionDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
 	default:
 		return nil, fmt.Errorf("ent: unknown Decision mutation op: %q", m.Op())
+	}
+}
+
+// DeliveryClient is a client for the Delivery schema.
+type DeliveryClient struct {
+	config
+}
+
+// NewDeliveryClient returns a client for the Delivery from the given config.
+func NewDeliveryClient(c config) *DeliveryClient {
+	return &DeliveryClient{config: c}
+}
+
+// Use adds a list of mutation hooks to the hooks stack.
+// A call to `Use(f, g, h)` equals to `delivery.Hooks(f(g(h())))`.
+func (c *DeliveryClient) Use(hooks ...Hook) {
+	c.hooks.Delivery = append(c.hooks.Delivery, hooks...)
+}
+
+// Intercept adds a list of query interceptors to the interceptors stack.
+// A call to `Intercept(f, g, h)` equals to `delivery.Intercept(f(g(h())))`.
+func (c *DeliveryClient) Intercept(interceptors ...Interceptor) {
+	c.inters.Delivery = append(c.inters.Delivery, interceptors...)
+}
+
+// Create returns a builder for creating a Delivery entity.
+func (c *DeliveryClient) Create() *DeliveryCreate {
+	mutation := newDeliveryMutation(c.config, OpCreate)
+	return &DeliveryCreate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// CreateBulk returns a builder for creating a bulk of Delivery entities.
+func (c *DeliveryClient) CreateBulk(builders ...*DeliveryCreate) *DeliveryCreateBulk {
+	return &DeliveryCreateBulk{config: c.config, builders: builders}
+}
+
+// MapCreateBulk creates a bulk creation builder from the given slice. For each item in the slice, the function creates
+// a builder and applies setFunc on it.
+func (c *DeliveryClient) MapCreateBulk(slice any, setFunc func(*DeliveryCreate, int)) *DeliveryCreateBulk {
+	rv := reflect.ValueOf(slice)
+	if rv.Kind() != reflect.Slice {
+		return &DeliveryCreateBulk{err: fmt.Errorf("calling to DeliveryClient.MapCreateBulk with wrong type %T, need slice", slice)}
+	}
+	builders := make([]*DeliveryCreate, rv.Len())
+	for i := 0; i < rv.Len(); i++ {
+		builders[i] = c.Create()
+		setFunc(builders[i], i)
+	}
+	return &DeliveryCreateBulk{config: c.config, builders: builders}
+}
+
+// Update returns an update builder for Delivery.
+func (c *DeliveryClient) Update() *DeliveryUpdate {
+	mutation := newDeliveryMutation(c.config, OpUpdate)
+	return &DeliveryUpdate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOne returns an update builder for the given entity.
+func (c *DeliveryClient) UpdateOne(_m *Delivery) *DeliveryUpdateOne {
+	mutation := newDeliveryMutation(c.config, OpUpdateOne, withDelivery(_m))
+	return &DeliveryUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOneID returns an update builder for the given id.
+func (c *DeliveryClient) UpdateOneID(id string) *DeliveryUpdateOne {
+	mutation := newDeliveryMutation(c.config, OpUpdateOne, withDeliveryID(id))
+	return &DeliveryUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// Delete returns a delete builder for Delivery.
+func (c *DeliveryClient) Delete() *DeliveryDelete {
+	mutation := newDeliveryMutation(c.config, OpDelete)
+	return &DeliveryDelete{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// DeleteOne returns a builder for deleting the given entity.
+func (c *DeliveryClient) DeleteOne(_m *Delivery) *DeliveryDeleteOne {
+	return c.DeleteOneID(_m.ID)
+}
+
+// DeleteOneID returns a builder for deleting the given entity by its id.
+func (c *DeliveryClient) DeleteOneID(id string) *DeliveryDeleteOne {
+	builder := c.Delete().Where(delivery.ID(id))
+	builder.mutation.id = &id
+	builder.mutation.op = OpDeleteOne
+	return &DeliveryDeleteOne{builder}
+}
+
+// Query returns a query builder for Delivery.
+func (c *DeliveryClient) Query() *DeliveryQuery {
+	return &DeliveryQuery{
+		config: c.config,
+		ctx:    &QueryContext{Type: TypeDelivery},
+		inters: c.Interceptors(),
+	}
+}
+
+// Get returns a Delivery entity by its id.
+func (c *DeliveryClient) Get(ctx context.Context, id string) (*Delivery, error) {
+	return c.Query().Where(delivery.ID(id)).Only(ctx)
+}
+
+// GetX is like Get, but panics if an error occurs.
+func (c *DeliveryClient) GetX(ctx context.Context, id string) *Delivery {
+	obj, err := c.Get(ctx, id)
+	if err != nil {
+		panic(err)
+	}
+	return obj
+}
+
+// Hooks returns the client hooks.
+func (c *DeliveryClient) Hooks() []Hook {
+	return c.hooks.Delivery
+}
+
+// Interceptors returns the client interceptors.
+func (c *DeliveryClient) Interceptors() []Interceptor {
+	return c.inters.Delivery
+}
+
+func (c *DeliveryClient) mutate(ctx context.Context, m *DeliveryMutation) (Value, error) {
+	switch m.Op() {
+	case OpCreate:
+		return (&DeliveryCreate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdate:
+		return (&DeliveryUpdate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdateOne:
+		return (&DeliveryUpdateOne{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpDelete, OpDeleteOne:
+		return (&DeliveryDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
+	default:
+		return nil, fmt.Errorf("ent: unknown Delivery mutation op: %q", m.Op())
 	}
 }
 
@@ -3752,14 +3893,15 @@ func (c *WorkOrderClient) mutate(ctx context.Context, m *WorkOrderMutation) (Val
 // hooks and interceptors per client, for fast access.
 type (
 	hooks struct {
-		Alert, Attempt, Card, Decision, Event, Factory, FactoryVersion, FeedEntry,
-		Gauge, IdempotencyKey, InboxEntry, Item, ModelCall, Note, Observation, Permit,
-		Piece, PublicKey, Receipt, Replan, Run, Session, Token, WorkOrder []ent.Hook
+		Alert, Attempt, Card, Decision, Delivery, Event, Factory, FactoryVersion,
+		FeedEntry, Gauge, IdempotencyKey, InboxEntry, Item, ModelCall, Note,
+		Observation, Permit, Piece, PublicKey, Receipt, Replan, Run, Session, Token,
+		WorkOrder []ent.Hook
 	}
 	inters struct {
-		Alert, Attempt, Card, Decision, Event, Factory, FactoryVersion, FeedEntry,
-		Gauge, IdempotencyKey, InboxEntry, Item, ModelCall, Note, Observation, Permit,
-		Piece, PublicKey, Receipt, Replan, Run, Session, Token,
+		Alert, Attempt, Card, Decision, Delivery, Event, Factory, FactoryVersion,
+		FeedEntry, Gauge, IdempotencyKey, InboxEntry, Item, ModelCall, Note,
+		Observation, Permit, Piece, PublicKey, Receipt, Replan, Run, Session, Token,
 		WorkOrder []ent.Interceptor
 	}
 )

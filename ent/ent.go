@@ -16,6 +16,7 @@ import (
 	"github.com/andon/andon/ent/attempt"
 	"github.com/andon/andon/ent/card"
 	"github.com/andon/andon/ent/decision"
+	"github.com/andon/andon/ent/delivery"
 	"github.com/andon/andon/ent/event"
 	"github.com/andon/andon/ent/factory"
 	"github.com/andon/andon/ent/factoryversion"
@@ -100,6 +101,7 @@ func checkColumn(t, c string) error {
 			attempt.Table:        attempt.ValidColumn,
 			card.Table:           card.ValidColumn,
 			decision.Table:       decision.ValidColumn,
+			delivery.Table:       delivery.ValidColumn,
 			event.Table:          event.ValidColumn,
 			factory.Table:        factory.ValidColumn,
 			factoryversion.Table: factoryversion.ValidColumn,

@@ -13,6 +13,7 @@ import (
 	"github.com/andon/andon/ent/attempt"
 	"github.com/andon/andon/ent/card"
 	"github.com/andon/andon/ent/decision"
+	"github.com/andon/andon/ent/delivery"
 	"github.com/andon/andon/ent/event"
 	"github.com/andon/andon/ent/factory"
 	"github.com/andon/andon/ent/factoryversion"
@@ -641,6 +642,86 @@ func (*Decision) InsertAll(ctx context.Context, client *Client, rows []Row) erro
 		create.SetCreatedAt(r.CreatedAt)
 		if r.SettledAt != nil {
 			create.SetSettledAt(*r.SettledAt)
+		}
+	}).Exec(ctx)
+}
+
+// Table implements Row.
+func (*Delivery) Table() string { return delivery.Table }
+
+// RowID implements Row.
+func (r *Delivery) RowID() string { return r.ID }
+
+// Snapshot implements Row.
+func (r *Delivery) Snapshot() Row {
+	snapshot := *r
+	snapshot.TriedAt = clonePointer(r.TriedAt)
+	snapshot.DueAt = clonePointer(r.DueAt)
+	return &snapshot
+}
+
+// WriteChanges implements Row.
+func (r *Delivery) WriteChanges(ctx context.Context, client *Client, snapshot Row) error {
+	before := snapshot.(*Delivery)
+	update := client.Delivery.Update().Where(delivery.ID(r.ID))
+	if r.Receiver != before.Receiver {
+		update.SetReceiver(r.Receiver)
+	}
+	if r.EntryID != before.EntryID {
+		update.SetEntryID(r.EntryID)
+	}
+	if r.Reminder != before.Reminder {
+		update.SetReminder(r.Reminder)
+	}
+	if r.Tries != before.Tries {
+		update.SetTries(r.Tries)
+	}
+	if r.Enqueued != before.Enqueued {
+		update.SetEnqueued(r.Enqueued)
+	}
+	if r.Failure != before.Failure {
+		update.SetFailure(r.Failure)
+	}
+	if r.CreatedAt != before.CreatedAt {
+		update.SetCreatedAt(r.CreatedAt)
+	}
+	if r.TriedAt == nil && before.TriedAt != nil {
+		update.ClearTriedAt()
+	} else if !reflect.DeepEqual(r.TriedAt, before.TriedAt) {
+		update.SetTriedAt(*r.TriedAt)
+	}
+	if r.DueAt == nil && before.DueAt != nil {
+		update.ClearDueAt()
+	} else if !reflect.DeepEqual(r.DueAt, before.DueAt) {
+		update.SetDueAt(*r.DueAt)
+	}
+	if len(update.mutation.Fields())+len(update.mutation.ClearedFields()) == 0 {
+		return nil
+	}
+	updated, err := update.Save(ctx)
+	if err == nil && updated == 0 {
+		return ErrRowChanged
+	}
+	return err
+}
+
+// InsertAll implements Row.
+func (*Delivery) InsertAll(ctx context.Context, client *Client, rows []Row) error {
+	return client.Delivery.MapCreateBulk(rows, func(create *DeliveryCreate, i int) {
+		r := rows[i].(*Delivery)
+		create.SetID(r.ID)
+		create.SetReceiver(r.Receiver)
+		create.SetEntryID(r.EntryID)
+		create.SetReminder(r.Reminder)
+		create.SetTries(r.Tries)
+		create.SetEnqueued(r.Enqueued)
+		create.SetFailure(r.Failure)
+		create.SetCreatedAt(r.CreatedAt)
+		if r.TriedAt != nil {
+			create.SetTriedAt(*r.TriedAt)
+		}
+		if r.DueAt != nil {
+			create.SetDueAt(*r.DueAt)
 		}
 	}).Exec(ctx)
 }

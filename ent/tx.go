@@ -22,6 +22,8 @@ type Tx struct {
 	Card *CardClient
 	// Decision is the client for interacting with the Decision builders.
 	Decision *DecisionClient
+	// Delivery is the client for interacting with the Delivery builders.
+	Delivery *DeliveryClient
 	// Event is the client for interacting with the Event builders.
 	Event *EventClient
 	// Factory is the client for interacting with the Factory builders.
@@ -197,6 +199,7 @@ func (tx *Tx) init() {
 	tx.Attempt = NewAttemptClient(tx.config)
 	tx.Card = NewCardClient(tx.config)
 	tx.Decision = NewDecisionClient(tx.config)
+	tx.Delivery = NewDeliveryClient(tx.config)
 	tx.Event = NewEventClient(tx.config)
 	tx.Factory = NewFactoryClient(tx.config)
 	tx.FactoryVersion = NewFactoryVersionClient(tx.config)

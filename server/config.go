@@ -11,6 +11,7 @@ import (
 	"github.com/andon/andon/internal/engine"
 	"github.com/andon/andon/internal/evidence"
 	"github.com/andon/andon/internal/model"
+	"github.com/andon/andon/internal/notify"
 	"github.com/andon/andon/internal/store"
 )
 
@@ -32,7 +33,7 @@ type Config struct {
 	// Model, if set, replaces Settings.DefaultModel.
 	Model    string
 	Settings Settings
-	// Getenv finds providers' keys. Without it there are none.
+	// Getenv finds providers' keys and receivers' secrets. Without it there are none.
 	Getenv func(name string) string
 	Logger *slog.Logger
 	// AdjustEngine, if set, has the last word on the engine. It is how a fake clock gets in.
@@ -47,20 +48,37 @@ func (c Config) defaultModel() string {
 	return cmp.Or(c.Model, c.Settings.DefaultModel, definition.RulesModel)
 }
 
-func (c Config) catalog() *model.Catalog {
+func (c Config) getenv(name string) string {
 	if c.Getenv == nil {
-		c.Getenv = func(string) string { return "" }
+		return ""
 	}
-	return model.NewCatalog(c.Settings.Models, c.Getenv)
+	return c.Getenv(name)
 }
 
-// engine refuses a default model that could never answer, and prepares the data folder.
+func (c Config) catalog() *model.Catalog { return model.NewCatalog(c.Settings.Models, c.getenv) }
+
+func (c Config) receivers() (receivers []*notify.Receiver, err error) {
+	for i, config := range c.Settings.Notify {
+		receiver, err := config.Resolve(c.getenv)
+		if err != nil {
+			return nil, fmt.Errorf("notify[%d] cannot be used: %w", i, err)
+		}
+		receivers = append(receivers, receiver)
+	}
+	return receivers, nil
+}
+
+// engine refuses a default model or a receiver that could never answer, and prepares the data folder.
 func (c Config) engine(settings Settings, logger *slog.Logger) (engine.Config, error) {
 	catalog := c.catalog()
 	if name := c.defaultModel(); name != definition.RulesModel {
 		if err := catalog.CheckModel(name); err != nil {
 			return engine.Config{}, fmt.Errorf("the default model cannot be used: %w", err)
 		}
+	}
+	receivers, err := c.receivers()
+	if err != nil {
+		return engine.Config{}, err
 	}
 	if err := os.MkdirAll(c.DataDir, 0o700); err != nil {
 		return engine.Config{}, fmt.Errorf("create the data folder: %w", err)
@@ -70,7 +88,7 @@ func (c Config) engine(settings Settings, logger *slog.Logger) (engine.Config, e
 		return engine.Config{}, err
 	}
 	config := engine.Config{
-		Store: c.store(), RedisURL: c.RedisURL, SigningKey: key, LocalToken: c.LocalToken,
+		Store: c.store(), RedisURL: c.RedisURL, SigningKey: key, LocalToken: c.LocalToken, Receivers: receivers,
 		Models: catalog, DefaultModel: c.defaultModel(), ReadableEvidence: settings.ReadableEvidence, Autonomy: settings.PlannerAutonomy,
 		MaxDefinitionBytes: settings.Limits.BodyBytes, MaxItems: settings.Limits.OrderItems, FeedRetention: settings.FeedRetention,
 		Logger: logger,

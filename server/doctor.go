@@ -2,6 +2,7 @@ package server
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"sync"
 	"time"
@@ -49,6 +50,15 @@ func Diagnose(ctx context.Context, config Config) []Finding {
 	for _, provider := range slices.Sorted(slices.Values(catalog.Providers())) {
 		checks = append(checks, check{"provider " + provider, func(ctx context.Context) (string, error) {
 			return "lists its models", catalog.Probe(ctx, provider)
+		}})
+	}
+	for i, settings := range config.Settings.Notify {
+		checks = append(checks, check{fmt.Sprintf("notify[%d] %s", i, settings.Key()), func(ctx context.Context) (string, error) {
+			receiver, err := settings.Resolve(config.getenv)
+			if err != nil {
+				return "", err
+			}
+			return receiver.Check(ctx, config.store())
 		}})
 	}
 

@@ -61,6 +61,7 @@ func (s *Server) Engine() *engine.Engine { return s.engine }
 // Serve answers requests and does background work until ctx ends, and then lets the requests
 // under way finish.
 func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
+	s.engine.Notify.LinkTo(cmp.Or(s.settings.PublicURL, urlOf(listener)))
 	web := &http.Server{
 		Handler:           s.routes(),
 		ReadHeaderTimeout: headerTimeout,
@@ -84,6 +85,15 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 		return nil
 	})
 	return group.Wait()
+}
+
+// urlOf names a listener on every interface by its loopback address, which a browser can open.
+func urlOf(listener net.Listener) string {
+	address := listener.Addr()
+	if tcp, ok := address.(*net.TCPAddr); ok && tcp.IP.IsUnspecified() {
+		address = &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1), Port: tcp.Port}
+	}
+	return "http://" + address.String()
 }
 
 func (s *Server) drain(ctx context.Context, web *http.Server) {

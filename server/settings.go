@@ -10,6 +10,7 @@ import (
 	"github.com/andon/andon/internal/document"
 	"github.com/andon/andon/internal/domain"
 	"github.com/andon/andon/internal/model"
+	"github.com/andon/andon/internal/notify"
 )
 
 // Settings are what only the server's operator may set. A zero field has its default.
@@ -23,6 +24,7 @@ type Settings struct {
 	// PublicURL is where browsers reach the server, if a proxy stands in front of it.
 	PublicURL      string
 	AllowedOrigins []string
+	Notify         []notify.Config
 	FeedRetention  time.Duration
 	Limits         Limits
 }
@@ -85,12 +87,13 @@ func ReadSettings(source []byte) (Settings, error) {
 		return Settings{}, err
 	}
 	root := doc.Root().Fields(
-		"providers", "models", "defaultModel", "readableEvidence", "plannerAutonomy", "publicUrl", "allowedOrigins", "feedRetention", "limits")
+		"providers", "models", "defaultModel", "readableEvidence", "plannerAutonomy", "publicUrl", "allowedOrigins", "notify", "feedRetention", "limits")
 	s := Settings{
 		Models:           model.ReadConfig(root.Get("providers"), root.Get("models")),
 		ReadableEvidence: root.Get("readableEvidence").Bool(false),
 		DefaultModel:     root.Get("defaultModel").Text(),
 		PlannerAutonomy:  document.Keyword(root.Get("plannerAutonomy"), "", domain.Autonomies()...),
+		Notify:           notify.ReadConfig(root.Get("notify")),
 		FeedRetention:    root.Get("feedRetention").Duration(0, time.Second, document.MaxDuration),
 	}
 	if public := root.Get("publicUrl"); public.Present() {

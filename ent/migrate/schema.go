@@ -250,6 +250,40 @@ var (
 			},
 		},
 	}
+	// DeliveriesColumns holds the columns for the "deliveries" table.
+	DeliveriesColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeString, Size: 2147483647, Collation: "C"},
+		{Name: "receiver", Type: field.TypeString, Size: 2147483647, Collation: "C"},
+		{Name: "entry_id", Type: field.TypeString, Size: 2147483647, Collation: "C"},
+		{Name: "reminder", Type: field.TypeBool},
+		{Name: "tries", Type: field.TypeInt},
+		{Name: "enqueued", Type: field.TypeBool},
+		{Name: "failure", Type: field.TypeString, Size: 2147483647},
+		{Name: "created_at", Type: field.TypeTime},
+		{Name: "tried_at", Type: field.TypeTime, Nullable: true},
+		{Name: "due_at", Type: field.TypeTime, Nullable: true},
+	}
+	// DeliveriesTable holds the schema information for the "deliveries" table.
+	DeliveriesTable = &schema.Table{
+		Name:       "deliveries",
+		Columns:    DeliveriesColumns,
+		PrimaryKey: []*schema.Column{DeliveriesColumns[0]},
+		Indexes: []*schema.Index{
+			{
+				Name:    "delivery_receiver_due_at",
+				Unique:  false,
+				Columns: []*schema.Column{DeliveriesColumns[1], DeliveriesColumns[9]},
+				Annotation: &entsql.IndexAnnotation{
+					Where: "due_at IS NOT NULL",
+				},
+			},
+			{
+				Name:    "delivery_receiver_tried_at",
+				Unique:  false,
+				Columns: []*schema.Column{DeliveriesColumns[1], DeliveriesColumns[8]},
+			},
+		},
+	}
 	// EventsColumns holds the columns for the "events" table.
 	EventsColumns = []*schema.Column{
 		{Name: "id", Type: field.TypeString, Size: 2147483647, Collation: "C"},
@@ -1004,6 +1038,7 @@ var (
 		AttemptsTable,
 		CardsTable,
 		DecisionsTable,
+		DeliveriesTable,
 		EventsTable,
 		FactoriesTable,
 		FactoryVersionsTable,

@@ -1,4 +1,4 @@
-// Package engine wires the services together. It has no network in it, so a server and a
+// Package engine wires the services together. It listens on no network, so a server and a
 // test with a fake clock run the very same rules.
 package engine
 
@@ -18,18 +18,20 @@ import (
 	"github.com/andon/andon/internal/gate"
 	"github.com/andon/andon/internal/inference"
 	"github.com/andon/andon/internal/model"
+	"github.com/andon/andon/internal/notify"
 	"github.com/andon/andon/internal/store"
 	"github.com/andon/andon/internal/work"
 	"github.com/andon/andon/recovery"
 	"github.com/andon/andon/supervisor"
 )
 
-// Config is what one replica needs. Only RedisURL and LocalToken may be left out.
+// Config is what one replica needs. Only RedisURL, LocalToken and Receivers may be left out.
 type Config struct {
 	Store      store.Config
 	RedisURL   string
 	SigningKey ed25519.PrivateKey
 	LocalToken string
+	Receivers  []*notify.Receiver
 
 	Models           *model.Catalog
 	ReadableEvidence bool
@@ -54,6 +56,7 @@ type Engine struct {
 	Gate       *gate.Service
 	Recovery   *recovery.Service
 	Supervisor *supervisor.Service
+	Notify     *notify.Service
 
 	config Config
 	relay  *feed.Relay
@@ -89,6 +92,8 @@ func (e *Engine) wire(ctx context.Context) (err error) {
 		return err
 	}
 
+	e.Notify = notify.New(db, e.config.Receivers, e.config.Logger)
+	db.Herald = e.Notify
 	e.Tokens = access.NewTokens(db, bells, e.config.LocalToken)
 	e.Factories = factory.NewRegistry(db, e.config.MaxDefinitionBytes)
 	models := &inference.Service{

@@ -32,6 +32,7 @@ func (e *Engine) Run(ctx context.Context) error {
 		{"keep leases through an outage", lease.BeatEvery, func(ctx context.Context) error { return lease.Beat(ctx, e.Store) }},
 		{"sweep deadlines", sweepEvery, e.Sweep},
 		{"prune the feeds", pruneEvery, func(ctx context.Context) error { return e.Hub.Prune(ctx, e.config.FeedRetention) }},
+		{"prune notifications", pruneEvery, e.Notify.Prune},
 	} {
 		group.Go(func() error {
 			e.repeat(ctx, chore)
@@ -44,7 +45,7 @@ func (e *Engine) Run(ctx context.Context) error {
 // Sweep acts once on the deadlines that have passed.
 func (e *Engine) Sweep(ctx context.Context) error {
 	ctx = access.AsSystem(ctx)
-	return errors.Join(e.Work.Sweep(ctx), e.Gate.Sweep(ctx), e.Supervisor.Sweep(ctx))
+	return errors.Join(e.Work.Sweep(ctx), e.Gate.Sweep(ctx), e.Supervisor.Sweep(ctx), e.Notify.Sweep(ctx))
 }
 
 type chore struct {

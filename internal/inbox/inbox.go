@@ -24,6 +24,7 @@ func Open(tx *store.Tx, entry *ent.InboxEntry) {
 		case open == nil:
 			entry.ID, entry.CreatedAt = ids.InboxEntry.New(), tx.Now
 			tx.Add(entry)
+			tx.Announce(entry.ID, false)
 			feed.Publish(tx, domain.TopicInbox, domain.Opened, entry.Factory, entry.ID)
 		case open.Summary != store.Storable(entry.Summary):
 			open.Summary = entry.Summary

@@ -17,8 +17,10 @@ import (
 type Job struct {
 	Name    string `json:"name"`
 	Subject string `json:"subject"`
-	// Slow jobs wait on something outside. They have workers of their own, so that they hold up no others.
+	// Slow jobs wait for a model. They have workers of their own, so that they hold up no others.
 	Slow bool `json:"-"`
+	// Outbound jobs wait for a receiver of notifications, and have workers of their own too.
+	Outbound bool `json:"-"`
 }
 
 // Kind implements river.JobArgs.
@@ -64,11 +66,13 @@ func (s *Store) DoJob(ctx context.Context) error {
 }
 
 const (
-	slowQueue         = "slow"
-	maxJobsAtOnce     = 16
-	maxSlowJobsAtOnce = 64
-	jobCooldown       = time.Millisecond
-	jobStopGrace      = 5 * time.Second
+	outboundQueue         = "outbound"
+	slowQueue             = "slow"
+	maxJobsAtOnce         = 16
+	maxSlowJobsAtOnce     = 64
+	maxOutboundJobsAtOnce = 1024 // more than are ever enqueued, so that none waits for another
+	jobCooldown           = time.Millisecond
+	jobStopGrace          = 5 * time.Second
 )
 
 type riverDriver = riverdriver.Driver[*sql.Tx]
@@ -91,7 +95,11 @@ func newJobs(b *backend, config Config) (*jobs, error) {
 	river.AddWorker(workers, river.WorkFunc(j.work))
 	var err error
 	j.river, err = river.NewClient(b.river, &river.Config{
-		Queues:          map[string]river.QueueConfig{river.QueueDefault: {MaxWorkers: maxJobsAtOnce}, slowQueue: {MaxWorkers: maxSlowJobsAtOnce}},
+		Queues: map[string]river.QueueConfig{
+			river.QueueDefault: {MaxWorkers: maxJobsAtOnce},
+			slowQueue:          {MaxWorkers: maxSlowJobsAtOnce},
+			outboundQueue:      {MaxWorkers: maxOutboundJobsAtOnce},
+		},
 		Workers:         workers,
 		FetchCooldown:   jobCooldown,
 		JobTimeout:      -1, // A job's own lease bounds it.
@@ -128,8 +136,11 @@ func (j *jobs) insert(ctx context.Context, tx *sql.Tx, added []Job) error {
 	params := make([]river.InsertManyParams, len(added))
 	for i, job := range added {
 		params[i].Args = job
-		if job.Slow {
+		switch {
+		case job.Slow:
 			params[i].InsertOpts = &river.InsertOpts{Queue: slowQueue}
+		case job.Outbound:
+			params[i].InsertOpts = &river.InsertOpts{Queue: outboundQueue}
 		}
 	}
 	_, err := j.river.InsertManyTx(ctx, tx, params)

@@ -39,13 +39,19 @@ type Ringer interface {
 	Ring(bell string)
 }
 
+// Herald arranges, in an inbox entry's own transaction, for people to hear of it.
+type Herald interface {
+	Announce(tx *Tx, entryID string, reminder bool)
+}
+
 // Store is an open, migrated database.
 type Store struct {
 	// Read queries committed data, outside any transaction.
 	Read *ent.Client
-	// Notary and Ringer are wired once, before the first change.
+	// These are wired once, before the first change. Herald may be nil.
 	Notary Notary
 	Ringer Ringer
+	Herald Herald
 
 	config  Config
 	backend *backend

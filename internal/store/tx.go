@@ -58,6 +58,13 @@ func (tx *Tx) Record(subject, factType string, data Data) {
 // Enqueue adds a job that starts once the transaction has committed.
 func (tx *Tx) Enqueue(job Job) { tx.jobs = append(tx.jobs, job) }
 
+// Announce has people told of an inbox entry, or reminded of it, once the transaction has committed.
+func (tx *Tx) Announce(entryID string, reminder bool) {
+	if tx.store.Herald != nil {
+		tx.store.Herald.Announce(tx, entryID, reminder)
+	}
+}
+
 // Ring rings a bell once the transaction has committed.
 func (tx *Tx) Ring(bell string) {
 	if !slices.Contains(tx.bells, bell) {
