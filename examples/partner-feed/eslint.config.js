@@ -1,0 +1,9 @@
+import js from "@eslint/js";
+import { defineConfig, globalIgnores } from "eslint/config";
+import ts from "typescript-eslint";
+
+export default defineConfig(globalIgnores(["dist", "src/generated.ts"]), js.configs.recommended, {
+  files: ["src/**/*.ts"],
+  extends: [ts.configs.strictTypeChecked],
+  languageOptions: { parserOptions: { projectService: true } },
+});
