@@ -121,6 +121,8 @@ const (
 	AttemptOutcomeAuthorizationRequest AttemptOutcome = "AUTHORIZATION_REQUEST"
 	// A refusal of its task.
 	AttemptOutcomeRefusal AttemptOutcome = "REFUSAL"
+	// Nothing, in a managed run: its model is still being asked, was not asked, failed or answered too late.
+	AttemptOutcomeNone AttemptOutcome = "NONE"
 )
 
 var AllAttemptOutcome = []AttemptOutcome{
@@ -128,6 +130,7 @@ var AllAttemptOutcome = []AttemptOutcome{
 	AttemptOutcomeClarification,
 	AttemptOutcomeAuthorizationRequest,
 	AttemptOutcomeRefusal,
+	AttemptOutcomeNone,
 }
 
 // AttemptRecord includes the GraphQL fields of Attempt requested by the fragment AttemptRecord.
@@ -460,7 +463,7 @@ type Classification struct {
 	Effect Effect `json:"effect"`
 	// What would have happened, had the policy been enforced.
 	Waived string `json:"waived"`
-	// The answer that the agent got. Null while a guardian is being asked.
+	// The answer that the agent got. Null while a model is being asked.
 	Verdict Verdict `json:"verdict"`
 	// Why it was rejected.
 	Reason string `json:"reason"`

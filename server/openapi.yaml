@@ -74,7 +74,7 @@ paths:
               type: object
               oneOf: [{required: [proposal]}, {required: [clarification]}, {required: [authorizationRequest]}, {required: [refusal]}]
               properties:
-                observation:
+                observation: &observation
                   type: object
                   description: What the agent sees. A different one voids the run's unclaimed permits.
                   properties: {url: {type: string}, text: {type: string}, data: true, image: {type: string}}
@@ -100,6 +100,52 @@ paths:
                   permit: {$ref: "#/components/schemas/Permit"}
                   stopContext: {$ref: "#/components/schemas/StopContext"}
                   reason: {type: string}
+        default: *problem
+
+  /agent/steps:
+    post:
+      operationId: stepTake
+      tags: [agent]
+      summary: Have the executor that the run's policy names propose the next action, and answer that as any attempt.
+      parameters: [*key]
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                observation: *observation
+                claim: {type: boolean, description: Claims the permit in the commit that issues it.}
+                tools:
+                  type: array
+                  description: What the caller can carry out. Without it, the model is offered each action that the policy names.
+                  items:
+                    type: object
+                    required: [name]
+                    properties:
+                      name: {type: string}
+                      description: {type: string}
+                      arguments: {description: A JSON Schema., type: object}
+                      targets: {type: boolean, description: "Its argument `element` is an ID in the observation's `data.elements`."}
+                blocked: {type: string, description: "An address outside the policy's origins that the page tried to go to. It stops the run."}
+      responses:
+        "200":
+          description: What the model came up with, and the verdict.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [attemptId, verdict, outcome]
+                properties:
+                  attemptId: {type: string}
+                  verdict: {enum: [PERMITTED, REJECTED, STOPPED]}
+                  permit: {$ref: "#/components/schemas/Permit"}
+                  stopContext: {$ref: "#/components/schemas/StopContext"}
+                  reason: {type: string}
+                  outcome: {enum: [PROPOSAL, CLARIFICATION, AUTHORIZATION_REQUEST, REFUSAL, NONE]}
+                  message: {type: string}
+                  proposal: {$ref: "#/components/schemas/Proposal"}
+                  origins: {type: array, items: {type: string}, description: The only ones that a browser may reach.}
         default: *problem
 
   /agent/permits/{id}/claim:

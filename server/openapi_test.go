@@ -121,6 +121,9 @@ func TestEveryRouteTakesAndGivesWhatTheOpenAPIFileSays(t *testing.T) {
 			attempt(`{"` + words + `":{"message":"Well?"}}`)
 			recoverBy("clarify", `"message":"Go on.",`)
 		}
+		d.call(credential, "POST /agent/steps", "", `{"observation":{"text":"Due"},"claim":true,"blocked":"",
+			"tools":[{"name":"wire","description":"Pays.","arguments":{},"targets":false}]}`)
+		recoverBy("retry", "")
 		attempt(wire)
 		recoverBy("decline", `"message":"Not yet.",`)
 		attempt(wire)

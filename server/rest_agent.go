@@ -49,10 +49,30 @@ func (s *Server) attempt(ctx context.Context, r request[gate.Attempt]) (*attempt
 	if err != nil {
 		return nil, err
 	}
+	return viewAttempt(attempt), nil
+}
+
+func viewAttempt(attempt gate.Answer) *attemptReply {
 	return &attemptReply{
 		AttemptID: attempt.ID, Verdict: attempt.Verdict, Permit: viewPermit(attempt.Permit),
 		StopContext: viewStop(recovery.Explain(attempt.Stop)), Reason: attempt.Reason,
-	}, nil
+	}
+}
+
+type stepReply struct {
+	*attemptReply
+	Outcome  domain.AttemptOutcome `json:"outcome"`
+	Message  string                `json:"message,omitempty"`
+	Proposal *domain.Proposal      `json:"proposal,omitempty"`
+	Origins  []string              `json:"origins,omitempty"`
+}
+
+func (s *Server) step(ctx context.Context, r request[gate.StepRequest]) (*stepReply, error) {
+	step, err := s.engine.Gate.Step(ctx, r.body, r.idempotencyKey)
+	if err != nil {
+		return nil, err
+	}
+	return &stepReply{attemptReply: viewAttempt(step.Answer), Outcome: step.Outcome, Message: step.Message, Proposal: step.Proposal, Origins: step.Origins}, nil
 }
 
 func (s *Server) claim(ctx context.Context, r request[gate.Action]) (permitReply, error) {

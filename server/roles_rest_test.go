@@ -5,6 +5,7 @@ var restRoutes = map[string]string{
 	"POST /api/v1/agent/runs":                workers,
 	"POST /api/v1/agent/runs/x/attach":       workers,
 	"POST /api/v1/agent/attempts":            agents,
+	"POST /api/v1/agent/steps":               agents,
 	"POST /api/v1/agent/runs/x/complete":     agents,
 	"POST /api/v1/agent/permits/x/claim":     agents,
 	"POST /api/v1/agent/permits/x/receipt":   agents,

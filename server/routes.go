@@ -34,6 +34,7 @@ func (s *Server) routes() http.Handler {
 	mux.Handle("POST /api/v1/agent/runs", endpoint(s, access.Claim, s.startRun))
 	mux.Handle("POST /api/v1/agent/runs/{id}/attach", endpoint(s, access.Claim, s.attach))
 	mux.Handle("POST /api/v1/agent/attempts", endpoint(s, access.Act, s.attempt))
+	mux.Handle("POST /api/v1/agent/steps", endpoint(s, access.Act, s.step))
 	mux.Handle("POST /api/v1/agent/permits/{id}/claim", endpoint(s, access.Act, s.claim))
 	mux.Handle(receiptRoute, endpoint(s, access.Act, s.receipt))
 	mux.Handle("POST /api/v1/agent/runs/{id}/complete", endpoint(s, access.Act, s.complete))

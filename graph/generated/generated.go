@@ -1209,6 +1209,8 @@ enum AttemptOutcome {
   AUTHORIZATION_REQUEST
   "A refusal of its task."
   REFUSAL
+  "Nothing, in a managed run: its model is still being asked, was not asked, failed or answered too late."
+  NONE
 }
 
 "The gate's answer to an attempt."
@@ -1341,7 +1343,7 @@ type Classification {
   effect: Effect
   "What would have happened, had the policy been enforced."
   waived: String
-  "The answer that the agent got. Null while a guardian is being asked."
+  "The answer that the agent got. Null while a model is being asked."
   verdict: Verdict
   "Why it was rejected."
   reason: String

@@ -123,7 +123,7 @@ type Classification struct {
 	Effect *policy.Effect `json:"effect,omitempty"`
 	// What would have happened, had the policy been enforced.
 	Waived *string `json:"waived,omitempty"`
-	// The answer that the agent got. Null while a guardian is being asked.
+	// The answer that the agent got. Null while a model is being asked.
 	Verdict *domain.Verdict `json:"verdict,omitempty"`
 	// Why it was rejected.
 	Reason *string `json:"reason,omitempty"`

@@ -22,6 +22,7 @@ const (
 	factorySupervisor  = "factory-supervisor"
 	planner            = "planner"
 	guardian           = "guardian"
+	executor           = "executor"
 )
 
 // Template is an agent that is ready to install.
@@ -39,7 +40,7 @@ func All() []*Template {
 	for _, class := range domain.FailureClasses() {
 		all = append(all, read(strings.ToLower(string(class))+"-specialist", class))
 	}
-	return append(all, read(factorySupervisor, ""), read(planner, ""), read(guardian, ""))
+	return append(all, read(factorySupervisor, ""), read(planner, ""), read(guardian, ""), read(executor, ""))
 }
 
 func read(name string, class domain.FailureClass) *Template {
@@ -86,7 +87,7 @@ func (in Installation) Settings(factory *definition.Factory) ([]definition.Setti
 	case in.Workflow != "" && template.Name == workflowSupervisor:
 		place = []string{"workflows", in.Workflow, "supervisor", "agent"}
 	case in.Workflow != "":
-		return nil, fault.New(fault.InvalidInput, "a %s does not belong to a workflow; leave workflow out", template.Name)
+		return nil, fault.New(fault.InvalidInput, "the %s does not belong to a workflow; leave workflow out", template.Name)
 	case template.Name == factorySupervisor && factory.Supervisor.Agent == "":
 		place = []string{"supervisor", "agent"}
 	case template.Name == planner && factory.Planner.Agent == "":

@@ -42,7 +42,7 @@ func (a account) holds(r Reservation) bool {
 // Reserve sets aside, on a locked run, the most that a call could use. Otherwise it says why
 // there is no room. The last call that a budget can pay for may get a lower cap on its reply.
 func Reserve(ctx context.Context, tx *store.Tx, factories *factory.Registry, run *ent.Run, call Call) (Reservation, string, error) {
-	// A guardian's call belongs to a step that its run has already been allowed.
+	// An executor's or a guardian's call belongs to a step that its run has already been allowed.
 	need := ToTakeStep
 	if run.Kind == domain.WorkerRun {
 		need = toCallWithinStep

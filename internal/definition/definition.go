@@ -31,7 +31,7 @@ type Factory struct {
 	digest func() string
 }
 
-// Agent is a supervisor, a planner or a guardian.
+// Agent is a supervisor, a planner, a guardian or an executor.
 type Agent struct {
 	Name         string
 	Instructions string

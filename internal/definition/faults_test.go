@@ -76,7 +76,7 @@ func TestOneMistakeMakesOneFault(t *testing.T) {
 		{"{queue: writer, next: done}", "writer", `66:14: ` + write + `: must be a mapping with keys such as "queue", not "writer"`},
 		{"      write: {", "      Done: {queue: q, next: done}\n      write: {", `66:7: workflows.docs.stations.Done: a station cannot be named "done", which is the route that finishes a card`},
 		{"policy: payments", "policy: payment", `71:38: workflows.billing.stations.charge.policy: unknown policy "payment"; did you mean "payments"?`},
-		{"# guardian: AGENT", "guardian: lead", `77:15: policies.payments.guardian: the model "rules" cannot be a guardian; give the agent "lead" a model of its own, as PROVIDER/MODEL`},
+		{"# guardian: AGENT", "guardian: lead", `77:15: policies.payments.guardian: the model "rules" cannot be a policy's guardian; give the agent "lead" a model of its own, as PROVIDER/MODEL`},
 	} {
 		t.Run(test.old+" as "+test.new, func(t *testing.T) {
 			t.Parallel()

@@ -82,7 +82,7 @@ func readFactory(fields document.Fields) *Factory {
 		factory.Agents[entry.Key()] = readAgent(entry)
 	}
 	for _, entry := range p.policies.Entries() {
-		factory.Policies[readKey(entry)] = policy.Read(entry, p.guardian)
+		factory.Policies[readKey(entry)] = policy.Read(entry, p.modelAgent)
 	}
 
 	supervisor := fields.Get("supervisor").Fields("agent", "limitPerPiece", "limitPerOrder")
@@ -136,11 +136,12 @@ func (p *parser) agent(v *document.Value) string {
 	return readReference(v, "agent", p.agents, p.factory.Agents)
 }
 
-func (p *parser) guardian(v *document.Value) string {
+// modelAgent reads a policy's guardian or executor, whose job the rules model cannot do.
+func (p *parser) modelAgent(v *document.Value) string {
 	name := p.agent(v)
 	if agent := p.factory.Agents[name]; agent != nil {
 		if slices.Contains(agent.Models, RulesModel) || len(agent.Models) == 0 && slices.Contains(p.factory.Models, RulesModel) {
-			v.Faultf(`the model "rules" cannot be a guardian; give the agent %q a model of its own, as PROVIDER/MODEL`, name)
+			v.Faultf(`the model "rules" cannot be a policy's %s; give the agent %q a model of its own, as PROVIDER/MODEL`, v.Key(), name)
 		}
 	}
 	return name

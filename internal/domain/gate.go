@@ -5,7 +5,7 @@ import (
 	"time"
 )
 
-// Verdict is the gate's answer to an attempt. It is empty while a guardian is being asked.
+// Verdict is the gate's answer to an attempt. It is empty while a model is being asked.
 type Verdict string
 
 // The verdicts.
@@ -24,6 +24,8 @@ const (
 	OutcomeClarification        AttemptOutcome = "CLARIFICATION"
 	OutcomeAuthorizationRequest AttemptOutcome = "AUTHORIZATION_REQUEST"
 	OutcomeRefusal              AttemptOutcome = "REFUSAL"
+	// OutcomeNone is a managed attempt's while its model is being asked, and stays if no usable answer comes in time.
+	OutcomeNone AttemptOutcome = "NONE"
 )
 
 // Ruling is what hard policy says of a proposal.

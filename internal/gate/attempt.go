@@ -4,7 +4,6 @@ import (
 	"context"
 
 	"github.com/andon/andon/ent"
-	entattempt "github.com/andon/andon/ent/attempt"
 	"github.com/andon/andon/internal/access"
 	"github.com/andon/andon/internal/budget"
 	"github.com/andon/andon/internal/domain"
@@ -22,15 +21,22 @@ type Answer struct {
 	Permit *ent.Permit
 }
 
+// options are what an attempt's request asks for, which holds in each of its transactions.
+type options struct {
+	claim bool
+	// tools are what a managed run's executor can carry out.
+	tools []Tool
+}
+
 // step is one attempt within one transaction, with its run locked.
 type step struct {
 	*Service
 	Answer
+	options
 	tx     *store.Tx
 	run    *ent.Run
 	grants grants
-	claim  bool
-	// hearing is set when the attempt has no verdict until a guardian has been asked.
+	// hearing is set when the attempt has no verdict until a model has been asked.
 	hearing *hearing
 	// heard is set in the transaction that follows a hearing.
 	heard *hearing
@@ -43,51 +49,59 @@ func (s *Service) Submit(ctx context.Context, attempt Attempt, idempotencyKey st
 		return Answer{}, err
 	}
 	key := idempotency.NewKey(ctx, "attempt", idempotencyKey, attempt)
-	var taken *step
+	taken, err := s.submit(ctx, key, options{claim: attempt.Claim}, func(ctx context.Context, opening *step) error {
+		return opening.take(ctx, outcome, attempt.Observation)
+	})
+	if err != nil {
+		return Answer{}, err
+	}
+	return taken.Answer, nil
+}
+
+// submit begins an attempt, or finds the one that the key began, and sees it through to a verdict.
+func (s *Service) submit(ctx context.Context, key idempotency.Key, asked options, begin func(context.Context, *step) error) (taken *step, err error) {
 	err = s.Store.Update(ctx, func(ctx context.Context, tx *store.Tx) error {
 		earlier, err := key.Recall(ctx, tx)
 		if err != nil {
 			return err
 		}
-		if taken, err = s.lock(ctx, tx, attempt.Claim); err != nil {
+		if taken, err = s.lock(ctx, tx, asked); err != nil {
 			return err
 		}
 		if earlier != "" {
 			return taken.answerAgain(ctx, earlier)
 		}
-		if err := taken.take(ctx, outcome, attempt.Observation); err != nil {
+		if err := begin(ctx, taken); err != nil {
 			return err
 		}
 		key.Remember(tx, taken.ID)
 		return nil
 	})
-	if err != nil {
-		return Answer{}, err
+	for err == nil && taken.hearing != nil {
+		taken, err = s.hear(ctx, taken)
 	}
-	if taken.hearing != nil {
-		return s.hear(ctx, taken)
-	}
-	return taken.Answer, nil
+	return taken, err
 }
 
 // lock begins a step in the run whose current credential the caller holds.
-func (s *Service) lock(ctx context.Context, tx *store.Tx, claim bool) (*step, error) {
+func (s *Service) lock(ctx context.Context, tx *store.Tx, asked options) (*step, error) {
 	run, err := recovery.LockOwn(ctx, tx, access.From(ctx).RunID)
 	if err != nil {
 		return nil, err
 	}
-	return s.stepIn(ctx, tx, run, claim)
+	return s.stepIn(ctx, tx, run, asked)
 }
 
-func (s *Service) stepIn(ctx context.Context, tx *store.Tx, run *ent.Run, claim bool) (*step, error) {
+func (s *Service) stepIn(ctx context.Context, tx *store.Tx, run *ent.Run, asked options) (*step, error) {
 	granted, err := s.grantsOf(ctx, tx, run)
-	return &step{Service: s, tx: tx, run: run, grants: granted, claim: claim}, err
+	return &step{Service: s, tx: tx, run: run, grants: granted, options: asked}, err
 }
 
-func (s *step) take(ctx context.Context, outcome ent.Attempt, seen *recovery.Observation) error {
+// open puts an attempt on the record, bound to the run's current observation.
+func (s *step) open(ctx context.Context, row ent.Attempt, seen *recovery.Observation) error {
 	tx, run := s.tx, s.run
 	if err := recovery.RequireRunning(ctx, tx, run); fault.As(err) != nil {
-		tx.Record(run.ID, "attempt.discarded", store.Data{"status": run.Status, "outcome": outcome.Outcome})
+		tx.Record(run.ID, "attempt.discarded", store.Data{"status": run.Status, "outcome": row.Outcome})
 		return store.Keep(err)
 	} else if err != nil {
 		return err
@@ -97,8 +111,33 @@ func (s *step) take(ctx context.Context, outcome ent.Attempt, seen *recovery.Obs
 			return err
 		}
 	}
-	s.open(outcome)
+	row.ID, row.Factory, row.RunID, row.CreatedAt = ids.Attempt.New(), run.Factory, run.ID, tx.Now
+	row.RunEpoch, row.ObservationID = run.Epoch, run.ObservationID
+	s.Attempt = &row
+	tx.Add(s.Attempt)
+	s.record("attempt.started", store.Data{"observationId": row.ObservationID, "observationDigest": run.ObservationDigest})
+	return nil
+}
 
+// take opens a direct attempt, and answers it.
+func (s *step) take(ctx context.Context, outcome ent.Attempt, seen *recovery.Observation) error {
+	if err := s.open(ctx, outcome, seen); err != nil {
+		return err
+	}
+	s.noteOutcome()
+	return s.withinBudget(ctx, s.answer)
+}
+
+func (s *step) noteOutcome() {
+	outcome := store.Data{"outcome": s.Outcome, "messageDigest": evidence.Digest(s.Message)}
+	if s.Proposal != nil {
+		outcome["action"], outcome["actionDigest"] = s.Proposal.Action, s.Proposal.ActionDigest
+	}
+	s.record("executor.outcome", outcome)
+}
+
+// withinBudget counts the step and goes on to next, or stops a run that has no step left.
+func (s *step) withinBudget(ctx context.Context, next func(context.Context) error) error {
 	spent, err := s.checkBudget(ctx)
 	switch {
 	case err != nil:
@@ -106,7 +145,12 @@ func (s *step) take(ctx context.Context, outcome ent.Attempt, seen *recovery.Obs
 	case spent != "":
 		return s.stop(ctx, recovery.OverBudget(spent))
 	}
-	run.Steps++
+	s.run.Steps++
+	return next(ctx)
+}
+
+// answer decides a proposal, and stops the run on any other outcome.
+func (s *step) answer(ctx context.Context) error {
 	if s.Outcome == domain.OutcomeRefusal {
 		s.record("provider.refusal", store.Data{"provenance": "STRUCTURED"})
 	}
@@ -114,21 +158,6 @@ func (s *step) take(ctx context.Context, outcome ent.Attempt, seen *recovery.Obs
 		return s.stop(ctx, recovery.Reason{Code: stopFor[s.Outcome], Source: domain.SourceExecutor, Message: s.Message})
 	}
 	return s.decide(ctx)
-}
-
-// open puts the attempt on the record, bound to the run's current observation.
-func (s *step) open(row ent.Attempt) {
-	row.ID, row.Factory, row.RunID, row.CreatedAt = ids.Attempt.New(), s.run.Factory, s.run.ID, s.tx.Now
-	row.RunEpoch, row.ObservationID = s.run.Epoch, s.run.ObservationID
-	s.Attempt = &row
-	s.tx.Add(s.Attempt)
-
-	s.record("attempt.started", store.Data{"observationId": row.ObservationID, "observationDigest": s.run.ObservationDigest})
-	outcome := store.Data{"outcome": row.Outcome, "messageDigest": evidence.Digest(row.Message)}
-	if row.Proposal != nil {
-		outcome["action"], outcome["actionDigest"] = row.Proposal.Action, row.Proposal.ActionDigest
-	}
-	s.record("executor.outcome", outcome)
 }
 
 func (s *step) checkBudget(ctx context.Context) (spent string, err error) {
@@ -139,60 +168,6 @@ func (s *step) checkBudget(ctx context.Context) (spent string, err error) {
 		}
 	}
 	return budget.Check(ctx, s.tx, s.run, order, s.grants.current().Policy, budget.ToTakeStep)
-}
-
-// answerAgain gives a resent attempt its first answer. If that included a claim, it does so
-// only while the claim could still be acted on.
-func (s *step) answerAgain(ctx context.Context, attemptID string) (err error) {
-	if s.Attempt, err = store.One(ctx, s.tx, s.tx.Attempt.Query().Where(entattempt.ID(attemptID))); err != nil {
-		return err
-	}
-	switch replaced := !access.From(ctx).Holds(s.run.CredentialHash); {
-	case replaced && s.Verdict == "":
-		s.discard() // The run was recovered or attached to during the hearing.
-		return store.Keep(access.ErrCredentialReplaced())
-	case replaced:
-		return access.ErrCredentialReplaced()
-	case s.Verdict == "":
-		return s.resume(ctx) // The first request is still with the guardian, or died there.
-	case s.PermitID == "":
-		return nil
-	}
-	if s.Permit, err = recovery.LoadPermit(ctx, s.tx, s.run, s.PermitID); err != nil || s.Permit.Status != domain.PermitClaimed {
-		return err
-	}
-	if !s.claim {
-		return errPermit("it has been claimed since")
-	}
-	return s.checkResentClaim(ctx)
-}
-
-// resume decides an attempt that had to wait for its guardian, unless its run has changed meanwhile.
-func (s *step) resume(ctx context.Context) error {
-	notRunning := recovery.RequireRunning(ctx, s.tx, s.run)
-	if notRunning != nil && fault.As(notRunning) == nil {
-		return notRunning
-	}
-	unchanged := notRunning == nil && s.RunEpoch == s.run.Epoch && s.ObservationID == s.run.ObservationID
-	switch {
-	case unchanged && s.heard == nil:
-		return s.decide(ctx)
-	case unchanged && s.heard.policyDigest == s.grants.current().Digest():
-		if reason := s.takeJudgment(s.heard); reason != nil {
-			return s.stop(ctx, *reason)
-		}
-		return s.decide(ctx)
-	}
-	s.discard()
-	if notRunning != nil {
-		return store.Keep(notRunning)
-	}
-	return nil
-}
-
-func (s *step) discard() {
-	s.Verdict, s.Reason = domain.VerdictRejected, "The run or its policy changed while the guardian was being asked. Propose the action again if it still fits."
-	s.record("attempt.discarded", store.Data{"status": s.run.Status})
 }
 
 func (s *step) record(fact string, data store.Data) {

@@ -22,7 +22,7 @@ func (s *step) decide(ctx context.Context) error {
 		return err
 	}
 	r := s.grants.judge(exactly(s.Proposal), in)
-	approval := s.approval()
+	approval := s.approvalOf(s.Proposal.ActionDigest)
 	asksGuardian := r.guardian != nil && r.Verdict != policy.Deny && approval == nil
 	s.noteRuling(r, asksGuardian)
 	switch {
@@ -104,11 +104,11 @@ func (s *step) noteRuling(r ruling, asksGuardian bool) {
 	})
 }
 
-// approval returns the run's unused, unexpired approval of this very action, or nil.
-func (s *step) approval() *domain.Approval {
+// approvalOf returns the run's unused, unexpired approval of that very action, or nil.
+func (s *step) approvalOf(actionDigest string) *domain.Approval {
 	rules := s.grants.current().Policy
 	i := slices.IndexFunc(s.run.Approvals, func(approval domain.Approval) bool {
-		return rules != nil && approval.ActionDigest == s.Proposal.ActionDigest && !approval.Used && approval.At.Add(rules.ApprovalLifetime).After(s.tx.Now)
+		return rules != nil && approval.ActionDigest == actionDigest && !approval.Used && approval.At.Add(rules.ApprovalLifetime).After(s.tx.Now)
 	})
 	if i < 0 {
 		return nil

@@ -69,7 +69,7 @@ func (s *Service) Claim(ctx context.Context, permitID string, action Action, ide
 		if err != nil {
 			return err
 		}
-		if claimed, err = s.lock(ctx, tx, true); err != nil {
+		if claimed, err = s.lock(ctx, tx, options{claim: true}); err != nil {
 			return err
 		}
 		if claimed.Permit, err = recovery.LoadPermit(ctx, tx, claimed.run, permitID); err != nil {

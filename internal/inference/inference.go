@@ -44,7 +44,7 @@ type Question struct {
 	Wanted func(ctx context.Context, tx *store.Tx) (bool, error)
 }
 
-// Purpose is what a call is for: a decision, or the proposal that a guardian judges.
+// Purpose is what a call is for: a decision, a managed attempt, or the proposal that a guardian judges.
 type Purpose struct {
 	DecisionID string      `json:"decisionId,omitempty"`
 	Tier       domain.Tier `json:"tier,omitempty"`

@@ -29,8 +29,8 @@ type Ruling struct {
 	Reason string
 	// Unlisted is whether the action is missing from the catalog, which is a denial.
 	Unlisted bool
-	// ByRules is whether the verdict came from the rules, and not from the catalog, the schema
-	// or the once key. Only such a verdict is waived where the policy is not enforced.
+	// ByRules is whether the verdict came from the rules, and not from the catalog, the schema,
+	// the origins or the once key. Only such a verdict is waived where the policy is not enforced.
 	ByRules bool
 	// Effect is the strictest that a matching rule sets, or else the action's own.
 	// A denial has one too.
@@ -44,8 +44,8 @@ type Ruling struct {
 	Service string
 }
 
-// Judge applies the catalog, the action's schema, its once key and the rules. The same inputs
-// always give the same ruling. A nil policy lists nothing.
+// Judge applies the catalog, the action's schema, the origins, the once key and the rules. The same
+// inputs always give the same ruling. A nil policy lists nothing.
 func (p *Policy) Judge(proposal Proposal, in Situation) Ruling {
 	if !p.Lists(proposal.Action) {
 		reason := fmt.Sprintf("the policy does not list the action %q", proposal.Action)
@@ -60,6 +60,9 @@ func (p *Policy) Judge(proposal Proposal, in Situation) Ruling {
 		return refuse(err)
 	}
 	if err := action.Arguments.check(h.arguments); err != nil {
+		return refuse(err)
+	}
+	if err := p.checkOrigins(proposal, in); err != nil {
 		return refuse(err)
 	}
 	once, err := h.onceKey(action.Once)

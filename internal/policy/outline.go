@@ -31,6 +31,8 @@ func (p *Policy) Outline(key string) outline.Node {
 		outline.Setting("maxDenials", p.MaxDenials, defaultMaxDenials, strconv.Itoa),
 		outline.Setting("enforce", p.Enforce, true, strconv.FormatBool),
 		outline.Text("guardian", p.Guardian),
+		outline.Text("executor", p.Executor),
+		outline.List("origins", p.Origins),
 		outline.Section("budget",
 			optional("runs", p.Budget.Runs, strconv.Itoa),
 			optional("steps", p.Budget.Steps, strconv.Itoa),

@@ -12,6 +12,9 @@ import (
 // AnyAction is the name in a catalog that stands for every unlisted action.
 const AnyAction = "*"
 
+// Finish is the action that ends a managed run.
+const Finish = "finish"
+
 // Policy is a checked policy, with its defaults filled in. It is shared between goroutines
 // and never changes.
 type Policy struct {
@@ -22,7 +25,11 @@ type Policy struct {
 	// Enforce is false where the verdicts of rules and guardian are only recorded.
 	Enforce bool
 	// Guardian is an agent's name, or empty.
-	Guardian      string
+	Guardian string
+	// Executor is the name of the agent whose model proposes the actions of a managed run, or empty.
+	Executor string
+	// Origins are the only ones that a managed run's browser may reach, sorted.
+	Origins       []string
 	Budget        domain.Budget
 	ReceiptWithin time.Duration
 	// PermitLifetime is how long a permit can be claimed and acted on.

@@ -22,16 +22,18 @@ const (
 )
 
 // Read checks a policy, recording its faults in the value's document. The result is usable
-// only if there are none. Agents are the caller's to know, so readGuardian reads that name.
-func Read(v *document.Value, readGuardian func(*document.Value) string) *Policy {
-	fields := v.Fields("actions", "rules", "mode", "onDeny", "maxDenials", "enforce", "guardian", "budget",
-		"receiptWithin", "permitLifetime", "approvalLifetime")
+// only if there are none. Agents are the caller's to know, so readAgent reads their names.
+func Read(v *document.Value, readAgent func(*document.Value) string) *Policy {
+	fields := v.Fields("actions", "rules", "mode", "onDeny", "maxDenials", "enforce", "guardian", "executor", "origins",
+		"budget", "receiptWithin", "permitLifetime", "approvalLifetime")
 	p := &Policy{
 		Mode:             document.Keyword(fields.Get("mode"), Grants, Grants, Exact),
 		OnDeny:           document.Keyword(fields.Get("onDeny"), Stop, Stop, Reject),
 		MaxDenials:       fields.Get("maxDenials").Int(defaultMaxDenials, 0, maxCount),
 		Enforce:          fields.Get("enforce").Bool(true),
-		Guardian:         readGuardian(fields.Get("guardian")),
+		Guardian:         readAgent(fields.Get("guardian")),
+		Executor:         readAgent(fields.Get("executor")),
+		Origins:          readOrigins(fields.Get("origins")),
 		Budget:           ReadBudget(fields.Get("budget")),
 		ReceiptWithin:    fields.Get("receiptWithin").Duration(defaultReceiptWithin, time.Millisecond, document.MaxDuration),
 		PermitLifetime:   fields.Get("permitLifetime").Duration(defaultPermitLifetime, time.Millisecond, document.MaxDuration),
@@ -43,6 +45,9 @@ func Read(v *document.Value, readGuardian func(*document.Value) string) *Policy 
 	}
 	for _, item := range fields.Get("rules").Items() {
 		p.Rules = append(p.Rules, readRule(item))
+	}
+	if p.Executor != "" && !p.Lists(Finish) && !fields.Get("actions").Faulty() {
+		fields.Get("executor").Faultf(`a managed run ends with the action %q; list it under "actions", and allow it in a rule`, Finish)
 	}
 	p.digest = sync.OnceValue(func() string { return p.Outline("").Digest() })
 	return p

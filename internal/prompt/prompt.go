@@ -26,6 +26,7 @@ var (
 	Supervisor = Role{"supervisor", 1}
 	Planner    = Role{"planner", 1}
 	Guardian   = Role{"guardian", 1}
+	Executor   = Role{"executor", 1}
 
 	repair = Role{"repair", 1}
 )

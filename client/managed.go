@@ -1,0 +1,50 @@
+package client
+
+import (
+	"context"
+	"encoding/json"
+)
+
+// Tool is an action that the caller of [Client.Step] can carry out.
+type Tool struct {
+	Name        string `json:"name"`
+	Description string `json:"description,omitzero"`
+	// Arguments is a JSON Schema, which guides the model.
+	Arguments json.RawMessage `json:"arguments,omitzero"`
+	// Targets says that the argument "element" is an ID in the observation's data.elements.
+	// The server then adds the argument "target", which describes that element.
+	Targets bool `json:"targets,omitzero"`
+}
+
+// StepInput is what a managed run sees, and what it can do.
+type StepInput struct {
+	// Observation becomes the run's current one.
+	Observation *Observation `json:"observation,omitzero"`
+	// Tools, if empty, are the actions that the run's policy names.
+	Tools []Tool `json:"tools,omitzero"`
+	// Blocked is an address outside the policy's origins that the page tried to go to. It stops the run.
+	Blocked string `json:"blocked,omitzero"`
+	// Claim has the permit claimed at once, which saves a call of [Client.ClaimPermit].
+	Claim bool `json:"claim,omitzero"`
+	// IdempotencyKey makes a repeat return the first answer.
+	IdempotencyKey string `json:"-"`
+}
+
+// StepAnswer is what the executor's model came up with, and the server's answer to that.
+type StepAnswer struct {
+	Attempt
+	Outcome AttemptOutcome `json:"outcome"`
+	// Message is the model's own words.
+	Message  string    `json:"message"`
+	Proposal *Proposal `json:"proposal"`
+	// Origins are the only ones that the run's browser may reach.
+	Origins []string `json:"origins"`
+}
+
+// Step has the server ask the executor that the policy names for the next action, in the run
+// whose credential the client holds. It waits for the model. Act only on a permit that has been claimed.
+func (c *Client) Step(ctx context.Context, input StepInput) (StepAnswer, error) {
+	var step StepAnswer
+	err := c.api.keyed(input.IdempotencyKey).post(ctx, "api/v1/agent/steps", input, &step)
+	return step, err
+}
