@@ -93,6 +93,19 @@ expect:
 	})
 }
 
+func TestAPersonReplansAnOrderThatHasNoLiveCard(t *testing.T) {
+	t.Parallel()
+	simulatetest.Each(t, shop, partlyMet+`
+person: [drop, replan]
+expect:
+  inbox: [WORK_ORDER, PROPOSED_ITEMS]
+`, func(t *testing.T, got *simulate.Result) {
+		require.Equal(t, []string{
+			"0s A person asks for a replan.", "0s b-2 planner proposes this item at docs/write, to cover b.",
+		}, simulatetest.Steps(got, simulate.Replanned))
+	})
+}
+
 func TestTheFactorysSupervisorReplansByRules(t *testing.T) {
 	t.Parallel()
 	simulatetest.Each(t, shopWith("suggest", "act"), partlyMet+`

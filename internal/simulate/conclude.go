@@ -36,7 +36,7 @@ func (s *simulation) conclude(ctx context.Context, ending Ending, whyCutShort st
 
 	for _, c := range s.cues {
 		if s.used[c] == 0 {
-			s.notef("The scenario's %s was never used.", c.path)
+			s.notes = append(s.notes, "The scenario's "+c.path+" was never used.")
 		}
 	}
 	r.Notes, r.Expectations = s.notes, []Expectation{}

@@ -16,23 +16,10 @@ type check func(*Result) []Expectation
 // nothing stands for what was not expected, or did not happen.
 const nothing = "nothing"
 
-// The keywords in which the end of a simulation is described.
-const (
-	orderWords    = "OPEN PAUSED COMPLETED CANCELLED"
-	itemWords     = "PROPOSED REJECTED WAITING ACTIVE FINISHED UNMET COVERED CANCELLED"
-	cardWords     = "QUEUED RUNNING WAITING STUCK SUPERSEDED PAUSED DONE DROPPED"
-	inboxWords    = "DECISION STALE_DECISION PAUSED_RUN SUPERSEDED_CARD PROPOSED_ITEMS DISPATCH WORK_ORDER"
-	alertWords    = "CALL_OVERDUE ORDER_STUCK HANDOFFS_REFUSED PERSON_OVERDUE OPEN RESOLVED"
-	decisionWords = "WORKFLOW FACTORY PERSON MODEL RULES LIMIT SYSTEM PENDING STALE FAILED CANCELLED " +
-		"RETRY HANDOFF WAIT REROUTE REASSIGN PAUSE_WORK_ORDER REPLAN DROP ESCALATE " +
-		"CHOSEN LIMIT_REACHED AGENT_MISSING HANDOFF_REFUSED NOT_OFFERED SUPERVISOR_FAILED RAISED"
-)
-
 func (r reader) readChecks(v *document.Value) {
-	stations := stationNames(r.factory)
 	for _, value := range v.Fields("order", "items", "paths", "decisions", "cards", "inbox", "alerts", "within").Written() {
 		if value.IsNull() {
-			value.Faultf("needs a value; to expect none, write []")
+			value.Faultf("needs a value; an empty list is written []")
 			continue
 		}
 		switch value.Key() {
@@ -46,15 +33,16 @@ func (r reader) readChecks(v *document.Value) {
 		case "within":
 			r.expectWithin(value)
 		case "decisions":
-			names := slices.Concat(slices.Sorted(maps.Keys(r.factory.Agents)), stations)
-			r.expectLines(value, "decision", decisionWords, names, func(got *Result) []string { return got.Decisions })
+			words := newVocabulary(decisionWords, maps.Keys(r.factory.Agents), maps.Keys(r.stations))
+			r.expectLines(value, "decision", words, func(got *Result) []string { return got.Decisions })
 		case "cards":
-			names := slices.Concat(slices.Sorted(maps.Keys(r.keys)), stations)
-			r.expectLines(value, "card", cardWords, names, func(got *Result) []string { return described(got.Cards) })
+			words := newVocabulary(cardWords, maps.Keys(r.keys), maps.Keys(r.stations))
+			words.alsoName = r.isKey
+			r.expectLines(value, "card", words, func(got *Result) []string { return described(got.Cards) })
 		case "inbox":
-			r.expectLines(value, "inbox entry", inboxWords, nil, func(got *Result) []string { return described(got.Inbox) })
+			r.expectLines(value, "inbox entry", newVocabulary(inboxWords), func(got *Result) []string { return described(got.Inbox) })
 		case "alerts":
-			r.expectLines(value, "alert", alertWords, nil, func(got *Result) []string { return got.Alerts })
+			r.expectLines(value, "alert", newVocabulary(alertWords), func(got *Result) []string { return got.Alerts })
 		}
 	}
 }
@@ -127,10 +115,10 @@ func (r reader) expectWithin(v *document.Value) {
 }
 
 // expectLines expects a whole list, in order. A line is met by one that has all of its words.
-func (r reader) expectLines(v *document.Value, noun, keywords string, names []string, actual func(*Result) []string) {
+func (r reader) expectLines(v *document.Value, noun string, words vocabulary, actual func(*Result) []string) {
 	var want []string
 	for _, value := range v.Items() {
-		want = append(want, r.readWords(value, strings.Fields(keywords), names))
+		want = append(want, words.read(value))
 	}
 	r.checks = append(r.checks, func(result *Result) []Expectation {
 		got := actual(result)
@@ -151,38 +139,6 @@ func (r reader) expectLines(v *document.Value, noun, keywords string, names []st
 		}
 		return rows
 	})
-}
-
-// readWords returns a line with its keywords in capitals.
-func (r reader) readWords(v *document.Value, keywords, names []string) string {
-	words := strings.Fields(v.Text())
-	if len(words) == 0 {
-		v.Faultf("is empty; fill it in or remove it")
-	}
-	for i, word := range words {
-		switch keyword := strings.ToUpper(word); {
-		case slices.Contains(names, word):
-		case slices.Contains(keywords, keyword):
-			words[i] = keyword
-		case !r.isKey(word):
-			v.Unknown("word", word, slices.Values(slices.Concat(names, lowered(keywords))))
-		}
-	}
-	return strings.Join(words, " ")
-}
-
-// hasWords counts repeats, since PERSON is both a rung and a decider. It ignores letter case,
-// since a name may be spelled like a keyword.
-func hasWords(line, wanted string) bool {
-	words := strings.Fields(strings.ToUpper(line))
-	for word := range strings.FieldsSeq(strings.ToUpper(wanted)) {
-		i := slices.Index(words, word)
-		if i < 0 {
-			return false
-		}
-		words = slices.Delete(words, i, i+1)
-	}
-	return true
 }
 
 func described[T fmt.Stringer](values []T) []string { return mapped(values, T.String) }

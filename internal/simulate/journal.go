@@ -13,7 +13,8 @@ import (
 
 // journal is the path so far.
 type journal struct {
-	steps []Step
+	steps    []Step
+	maxSteps int
 	// cards holds this factory's cards, by ID.
 	cards          map[string]*tracked
 	cardOfDecision map[string]string
@@ -31,7 +32,7 @@ type tracked struct {
 // Seal implements [store.Notary]. It words a transaction's facts, where a server would sign them.
 // Its refusal ends a loop that jobs would keep going by themselves.
 func (s *simulation) Seal(_ context.Context, tx *store.Tx, facts []store.Fact) error {
-	if len(s.steps) > MaxSteps {
+	if len(s.steps) > s.maxSteps {
 		return errTooManySteps
 	}
 	for _, fact := range facts {

@@ -23,6 +23,10 @@ func (s *simulation) tellOfLadder(tx *store.Tx, fact store.Fact) {
 	case "alert.opened":
 		alert := held[*ent.Alert](tx, textOf(fact, "alertId"))
 		s.tellf(alert.CardID, Step{Kind: Alerted}, "The scan raises %s: %s", alert.Kind, alert.Message)
+	case "replan.started":
+		if textOf(fact, "decisionId") == "" { // Otherwise its decision has told of it.
+			s.tellf("", Step{Kind: Replanned, Rung: domain.TierPerson}, "A person asks for a replan.")
+		}
 	case "replan.ended":
 		s.tellPlanned(tx, held[*ent.Replan](tx, textOf(fact, "replanId")))
 	case "items.accepted", "items.rejected":

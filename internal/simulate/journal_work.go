@@ -2,6 +2,7 @@ package simulate
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/andon/andon/ent"
 	"github.com/andon/andon/internal/definition"
@@ -24,7 +25,8 @@ func (s *simulation) tellOfCard(tx *store.Tx, fact store.Fact) {
 	case "card.signalled":
 		s.tellf(card.ID, Step{Kind: Signalled}, "The signal %s comes.", textOf(fact, "signal"))
 	case "card.dropped":
-		s.tellf(card.ID, Step{Kind: Dropped}, "The card is dropped. %s", card.StatusReason)
+		// A person's choice has just been told.
+		s.tellf(card.ID, Step{Kind: Dropped}, "The card is dropped. %s", strings.TrimPrefix(card.StatusReason, "Dropped by "+personName+"."))
 	case "handoff.refused":
 		destination := textOf(fact, "destination")
 		for _, refused := range slices.Backward(card.Refusals) {

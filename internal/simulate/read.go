@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"maps"
 	"math"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -22,7 +21,8 @@ const maxScenarioBytes = 256 << 10
 type reader struct {
 	*Scenario
 	// keys are those of the ordered items, and of the items in scripted plans.
-	keys map[string]bool
+	keys     map[string]bool
+	stations map[string]*definition.Station
 	// nothing is a mapping in which every key is absent.
 	nothing document.Fields
 }
@@ -34,7 +34,10 @@ func Read(source []byte, factory *definition.Factory) (*Scenario, error) {
 		return nil, err
 	}
 	fields := doc.Root().Fields("items", "goal", "budget", "autonomy", "until", "results", "replies", "person", "expect")
-	r := reader{Scenario: &Scenario{factory: factory}, keys: map[string]bool{}, nothing: fields.Get("").Fields("")}
+	r := reader{Scenario: &Scenario{factory: factory}, keys: map[string]bool{}, stations: map[string]*definition.Station{}, nothing: fields.Get("").Fields("")}
+	for _, station := range stationsOf(factory) {
+		r.stations[station.Route().String()] = station
+	}
 	r.order = work.OrderRequest{
 		Factory:  factory.Name,
 		Goal:     cmp.Or(fields.Get("goal").Prose(), "The simulated order"),
@@ -152,7 +155,7 @@ func linesOf(v *document.Value) []*document.Value {
 func (r reader) isKey(key string) bool {
 	stem := strings.TrimRight(key, "0123456789")
 	covered, numbered := strings.CutSuffix(stem, "-")
-	return r.keys[key] || (numbered && stem != key && r.isKey(covered))
+	return r.keys[key] || (numbered && stem != key && len(key) <= work.MaxKeyLength && r.isKey(covered))
 }
 
 func (r reader) checkKey(v *document.Value, key string) string {
@@ -164,12 +167,10 @@ func (r reader) checkKey(v *document.Value, key string) string {
 
 // checkStation returns the station that v names as "workflow/station", or nil.
 func (r reader) checkStation(v *document.Value, name string) *definition.Station {
-	route := definition.ParseRoute(name, "")
-	if station := r.factory.Station(route); station != nil && !route.IsDoor() {
-		return station
+	if r.stations[name] == nil {
+		v.Unknown("station", name, maps.Keys(r.stations))
 	}
-	v.Unknown("station", name, slices.Values(stationNames(r.factory)))
-	return nil
+	return r.stations[name]
 }
 
 func stationsOf(factory *definition.Factory) (stations []*definition.Station) {
@@ -177,11 +178,4 @@ func stationsOf(factory *definition.Factory) (stations []*definition.Station) {
 		stations = append(stations, workflow.Stations...)
 	}
 	return stations
-}
-
-func stationNames(factory *definition.Factory) (names []string) {
-	for _, station := range stationsOf(factory) {
-		names = append(names, station.Route().String())
-	}
-	return names
 }

@@ -55,7 +55,7 @@ expect:
   items: {forth: finished}                     # unknown item
   paths: {first: [build/nowhere]}              # unknown station
   decisions: [factory chef escalate]           # did you mean "chief"?
-  inbox:                                       # to expect none, write []
+  inbox:                                       # an empty list is written []
 `
 	_, err := simulatetest.Read(t, shop, scenario)
 	found := map[int]string{}

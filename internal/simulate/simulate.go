@@ -45,6 +45,8 @@ type Options struct {
 	Autonomy domain.Autonomy
 	// RealTime bounds how long it may really take. It is a minute by default.
 	RealTime time.Duration
+	// Steps bounds the length of its path, which is [MaxSteps] by default.
+	Steps int
 	// PostgresURL names an empty database to use, and to leave filled, in place of a temporary SQLite file.
 	PostgresURL string
 }
@@ -76,7 +78,7 @@ func Run(ctx context.Context, scenario *Scenario, options Options) (_ *Result, e
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
 
-	s := newSimulation(scenario)
+	s := newSimulation(scenario, cmp.Or(options.Steps, MaxSteps))
 	s.engine, err = engine.Open(ctx, engine.Config{
 		Store:      store.Config{SQLitePath: filepath.Join(dir, "andon.db"), PostgresURL: options.PostgresURL, Now: s.now, ManualJobs: true},
 		SigningKey: ed25519.NewKeyFromSeed(make([]byte, ed25519.SeedSize)), // It signs nothing: the journal replaces the notary.
@@ -89,14 +91,14 @@ func Run(ctx context.Context, scenario *Scenario, options Options) (_ *Result, e
 	defer func() { err = errors.Join(err, s.engine.Close()) }()
 	s.engine.Store.Notary, s.engine.Supervisor.Recast = s, s.recast
 
-	ctx = access.With(ctx, access.Caller{TokenID: "scenario", Name: "a person", Role: domain.RoleOwner})
+	ctx = access.With(ctx, access.Caller{TokenID: "scenario", Name: personName, Role: domain.RoleOwner})
 	return s.run(ctx, cmp.Or(options.RealTime, defaultRealTime))
 }
 
-func newSimulation(scenario *Scenario) *simulation {
+func newSimulation(scenario *Scenario, maxSteps int) *simulation {
 	return &simulation{
 		Scenario: scenario, used: usage{}, notes: []string{},
-		journal: journal{steps: []Step{}, cards: map[string]*tracked{}, cardOfDecision: map[string]string{}},
+		journal: journal{maxSteps: maxSteps, cards: map[string]*tracked{}, cardOfDecision: map[string]string{}},
 		workers: workers{shunned: map[string]bool{}},
 	}
 }
@@ -113,7 +115,7 @@ func (s *simulation) run(ctx context.Context, realTime time.Duration) (*Result, 
 	}
 	switch ending, err := s.play(bounded); {
 	case errors.Is(err, errTooManySteps):
-		return s.conclude(ctx, CutShort, fmt.Sprintf("It reached the limit of %d steps. Look for a loop in the path, or order fewer items.", MaxSteps))
+		return s.conclude(ctx, CutShort, fmt.Sprintf("It reached the limit of %d steps. Look for a loop in the path, or order fewer items.", s.maxSteps))
 	case err != nil && errors.Is(context.Cause(bounded), errTooSlow):
 		return s.conclude(ctx, CutShort, fmt.Sprintf("It reached the limit of %s of real time. Order fewer items, or end it sooner with until.", realTime))
 	case err != nil:
@@ -141,29 +143,33 @@ func (s *simulation) play(ctx context.Context) (Ending, error) {
 // settle does all that there is to do at this moment, one thing at a time, and always in the same order.
 // What the script does on the stroke of a deadline is in time.
 func (s *simulation) settle(ctx context.Context) error {
-	parts := []func(context.Context) (acted bool, err error){s.report, s.signal, s.claim, s.choose}
 	for swept := false; ; {
 		if err := errors.Join(s.engine.Store.DrainJobs(ctx), s.noticeWaits(ctx), s.noticeReminders(ctx)); err != nil {
 			return err
 		}
-		if len(s.steps) > MaxSteps {
+		if len(s.steps) > s.maxSteps {
 			return errTooManySteps
 		}
-		acted, err := false, error(nil)
-		for i := 0; i < len(parts) && !acted && err == nil; i++ {
-			acted, err = parts[i](ctx)
-		}
-		if err == nil && !acted {
-			if swept {
-				return nil
-			}
-			err = s.sweep(ctx)
-		}
-		if err != nil {
+		acted, err := s.act(ctx)
+		if err != nil || (swept && !acted) {
 			return err
 		}
-		swept = !acted
+		if swept = !acted; swept {
+			if err := s.sweep(ctx); err != nil {
+				return err
+			}
+		}
 	}
+}
+
+// act plays the first of the script's parts that has something to do.
+func (s *simulation) act(ctx context.Context) (bool, error) {
+	for _, part := range []func(context.Context) (bool, error){s.report, s.signal, s.claim, s.choose} {
+		if acted, err := part(ctx); acted || err != nil {
+			return acted, err
+		}
+	}
+	return false, nil
 }
 
 // notef tells the reader something once.

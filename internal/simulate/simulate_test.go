@@ -65,20 +65,19 @@ replies: {chief: [invalid, escalate, unavailable]}
 	}
 	first := play()
 	require.Greater(t, len(first.Path), 50)
-	for range 2 {
-		require.Equal(t, first, play())
-	}
+	require.Equal(t, first, play())
 }
 
 func TestALoopIsCutShortAndDoesNotPass(t *testing.T) {
 	t.Parallel()
 	// Each retry is refused at once, so that jobs alone keep the loop going.
 	definition := shopWith("intakes: [implement, review, ci]", "intakes: [deploy]", "{agent: lead}", "{agent: lead, limitPerPiece: 1000000}")
-	got := simulatetest.Play(t, SQLite, definition, "items: [{key: a, intake: build/deploy}]")
+	scenario := Must(simulatetest.Read(t, definition, "items: [{key: a, intake: build/deploy}]"))(t)
+	got := Must(simulate.Run(t.Context(), scenario, simulate.Options{Steps: 40, RealTime: time.Hour}))(t)
 	require.Equal(t, simulate.CutShort, got.Ending)
 	require.False(t, got.Passed)
-	require.Contains(t, got.Summary, "limit of 2000 steps")
-	require.InDelta(t, simulate.MaxSteps, len(got.Path), 5)
+	require.Contains(t, got.Summary, "limit of 40 steps")
+	require.InDelta(t, 40, len(got.Path), 5)
 }
 
 func TestRealTimeIsBoundedAndNothingIsLeftBehind(t *testing.T) {

@@ -1,0 +1,74 @@
+package simulate
+
+import (
+	"cmp"
+	"iter"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/andon/andon/internal/document"
+)
+
+// The keywords in which the end of a simulation is described.
+const (
+	orderWords    = "OPEN PAUSED COMPLETED CANCELLED"
+	itemWords     = "PROPOSED REJECTED WAITING ACTIVE FINISHED UNMET COVERED CANCELLED"
+	cardWords     = "QUEUED RUNNING WAITING STUCK SUPERSEDED PAUSED DONE DROPPED"
+	inboxWords    = "DECISION STALE_DECISION PAUSED_RUN SUPERSEDED_CARD PROPOSED_ITEMS DISPATCH WORK_ORDER"
+	alertWords    = "CALL_OVERDUE ORDER_STUCK HANDOFFS_REFUSED PERSON_OVERDUE OPEN RESOLVED"
+	decisionWords = "WORKFLOW FACTORY PERSON MODEL RULES LIMIT SYSTEM PENDING STALE FAILED CANCELLED " +
+		"RETRY HANDOFF WAIT REROUTE REASSIGN PAUSE_WORK_ORDER REPLAN DROP ESCALATE " +
+		"CHOSEN LIMIT_REACHED AGENT_MISSING HANDOFF_REFUSED NOT_OFFERED SUPERVISOR_FAILED RAISED"
+)
+
+// vocabulary is the words that the lines of one kind of expectation may have.
+type vocabulary struct {
+	// printed maps each name, and each keyword in lower case, to how it is printed.
+	printed map[string]string
+	// alsoName, if set, knows names that cannot be listed.
+	alsoName func(word string) bool
+}
+
+func newVocabulary(keywords string, names ...iter.Seq[string]) vocabulary {
+	printed := map[string]string{}
+	for keyword := range strings.FieldsSeq(keywords) {
+		printed[strings.ToLower(keyword)] = keyword
+	}
+	for _, some := range names {
+		for name := range some {
+			printed[name] = name
+		}
+	}
+	return vocabulary{printed: printed}
+}
+
+// read returns a line as it is printed.
+func (known vocabulary) read(v *document.Value) string {
+	words := strings.Fields(v.Text())
+	if len(words) == 0 {
+		v.Faultf("is empty; fill it in or remove it")
+	}
+	for i, word := range words {
+		if printed := cmp.Or(known.printed[word], known.printed[strings.ToLower(word)]); printed != "" {
+			words[i] = printed
+		} else if known.alsoName == nil || !known.alsoName(word) {
+			v.Unknown("word", word, maps.Keys(known.printed))
+		}
+	}
+	return strings.Join(words, " ")
+}
+
+// hasWords counts repeats, since PERSON is both a rung and a decider. It ignores letter case,
+// since a name may be spelled like a keyword.
+func hasWords(line, wanted string) bool {
+	words := strings.Fields(strings.ToUpper(line))
+	for word := range strings.FieldsSeq(strings.ToUpper(wanted)) {
+		i := slices.Index(words, word)
+		if i < 0 {
+			return false
+		}
+		words = slices.Delete(words, i, i+1)
+	}
+	return true
+}
