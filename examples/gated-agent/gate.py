@@ -8,7 +8,7 @@ import urllib.request
 import uuid
 from collections.abc import Callable, Mapping
 from datetime import UTC, datetime
-from typing import NotRequired, TypedDict, cast
+from typing import Literal, TypedDict, cast
 
 PATIENCE_SECONDS = 120
 RESEND_SECONDS = 1
@@ -44,11 +44,22 @@ class StopContext(TypedDict):
     message: str
 
 
-class Attempt(TypedDict):
-    verdict: str
-    permit: NotRequired[Permit]
-    stopContext: NotRequired[StopContext]
-    reason: NotRequired[str]
+class PermittedAttempt(TypedDict):
+    verdict: Literal["PERMITTED"]
+    permit: Permit
+
+
+class RejectedAttempt(TypedDict):
+    verdict: Literal["REJECTED"]
+    reason: str
+
+
+class StoppedAttempt(TypedDict):
+    verdict: Literal["STOPPED"]
+    stopContext: StopContext
+
+
+Attempt = PermittedAttempt | RejectedAttempt | StoppedAttempt
 
 
 class Message(TypedDict):
