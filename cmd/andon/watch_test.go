@@ -40,5 +40,8 @@ func TestAStopCanBeWatchedInspectedAndRevoked(t *testing.T) {
 	require.EqualError(t, follower.Wait(), "exit status 1")
 	require.Contains(t, follower.log.String(), "the order was cancelled")
 
-	u.start("watch", "--json", "--after", cursor).log.Await(t, `(?m)^\{"feed":"stop","cursor":.*CLARIFICATION_REQUESTED`)
+	replay := u.start("watch", "--json", "--after", cursor)
+	cursor = replay.log.Await(t, `(?m)^\{"feed":"stop","cursor":"([^"]+)","change":"OPENED".*CLARIFICATION_REQUESTED`)
+	resumed := u.start("watch", "--json", "--after", cursor)
+	require.Equal(t, "SETTLED", resumed.log.Await(t, `(?m)^\{"feed":"stop","cursor":"[^"]+","change":"(\w+)"`))
 }
