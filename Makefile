@@ -1,17 +1,20 @@
-CONFORMANCE := internal/conformance
-NODE_MODULES := $(CONFORMANCE)/node_modules/.package-lock.json
+NODE_PROJECTS := internal/conformance examples/partner-feed web
+NODE_MODULES := $(NODE_PROJECTS:%=%/node_modules/.package-lock.json)
+CHROMIUM := $(shell command -v chromium || command -v chromium-browser || command -v google-chrome)
 
-# For example: make test TESTFLAGS=-race PACKAGES=./supervisor
+# For example: make test-go TESTFLAGS=-race PACKAGES=./supervisor
 PACKAGES ?= ./...
 TESTFLAGS ?=
 
-.PHONY: build test lint generate check-generated
+.PHONY: build test test-go test-dashboard lint generate dashboard check-generated
 
 build:
 	CGO_ENABLED=0 go build -trimpath -o bin/ ./cmd/andon
 
+test: test-go test-dashboard
+
 # Tests that need a missing program skip themselves, and write the reason to a log.
-test: $(if $(shell command -v npm),$(NODE_MODULES))
+test-go: $(if $(shell command -v npm),$(NODE_MODULES))
 	@skips=$$(mktemp) && trap 'rm -f "$$skips"' EXIT || exit; \
 	TESTENV_SKIP_LOG="$$skips" go test $(TESTFLAGS) $(PACKAGES); status=$$?; \
 	if [ -s "$$skips" ]; then \
@@ -19,21 +22,34 @@ test: $(if $(shell command -v npm),$(NODE_MODULES))
 			echo "SKIPPED $$count test(s) because $$reason"; \
 		done; \
 	else \
-		echo; echo "No test was skipped for want of PostgreSQL, Redis or Node.js."; \
+		echo; echo "No test was skipped for want of a program."; \
 	fi; \
 	exit $$status
+
+test-dashboard: $(if $(shell command -v npm),$(NODE_MODULES))
+ifneq ($(or $(CI),$(and $(CHROMIUM),$(shell command -v npm),$(shell command -v python3))),)
+	npm --prefix web test
+else
+	@echo "SKIPPED the dashboard's tests, which need Chromium, Node.js and Python 3 on PATH."
+endif
 
 lint: $(NODE_MODULES)
 	go vet $(PACKAGES)
 	go tool -modfile=tools/go.mod golangci-lint run $(PACKAGES)
-	npm --prefix $(CONFORMANCE) run lint
+	for project in $(NODE_PROJECTS); do npm --prefix $$project run lint || exit; done
 
 # gqlgen loads ent's output, and needs go.mod to cover it.
-generate:
+generate: $(NODE_MODULES)
 	go generate ./ent
 	go mod tidy
 	go tool gqlgen generate
 	go generate ./client
+	npm --prefix examples/partner-feed run generate
+	npm --prefix web run generate
+
+# The build is committed, and every rebuild adds it to the history again. Run this when a change is finished.
+dashboard: $(NODE_MODULES)
+	npm --prefix web run build
 
 # Comparing checksums, not commits, lets this run on uncommitted work.
 CHECKSUMS := git ls-files -z --cached --others --exclude-standard | sort -z | xargs -0 cksum 2>&1
@@ -42,11 +58,11 @@ check-generated:
 	@before=$$(mktemp) && trap 'rm -f "$$before"' EXIT || exit; \
 	git rev-parse --git-dir >/dev/null || exit; \
 	$(CHECKSUMS) | cat >"$$before"; \
-	$(MAKE) --no-print-directory generate || exit; \
+	$(MAKE) --no-print-directory generate dashboard || exit; \
 	$(CHECKSUMS) | diff "$$before" - || { \
-		echo 'The files above were out of date. "make generate" has rewritten them; commit the result.' >&2; \
+		echo 'The files above were out of date. "make generate dashboard" has rewritten them; commit the result.' >&2; \
 		exit 1; \
 	}
 
-$(NODE_MODULES): $(CONFORMANCE)/package-lock.json
-	npm --prefix $(CONFORMANCE) ci
+%/node_modules/.package-lock.json: %/package-lock.json
+	npm --prefix $* ci --loglevel error

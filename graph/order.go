@@ -111,6 +111,10 @@ func (r workOrderResolver) Proposed(ctx context.Context, order *ent.WorkOrder, f
 	return r.items(ctx, order, filter{}.and(entitem.StatusEQ(domain.ItemProposed)), window{ids.Item, first, after, last, before})
 }
 
+func (r workOrderResolver) Rejected(ctx context.Context, order *ent.WorkOrder, first *int, after *string, last *int, before *string) (*model.WorkOrderItemConnection, error) {
+	return r.items(ctx, order, filter{}.and(entitem.StatusEQ(domain.ItemRejected)), window{ids.Item, first, after, last, before})
+}
+
 func (workOrderItemResolver) Card(ctx context.Context, item *ent.Item) (*ent.Card, error) {
 	return loadersOf(ctx).cards.load(ctx, item.CardID)
 }

@@ -271,6 +271,7 @@ type WorkOrderResolver interface {
 	Met(ctx context.Context, obj *ent.WorkOrder, first *int, after *string, last *int, before *string) (*model.Connection[*ent.Item], error)
 	Unmet(ctx context.Context, obj *ent.WorkOrder, first *int, after *string, last *int, before *string) (*model.Connection[*ent.Item], error)
 	Proposed(ctx context.Context, obj *ent.WorkOrder, first *int, after *string, last *int, before *string) (*model.Connection[*ent.Item], error)
+	Rejected(ctx context.Context, obj *ent.WorkOrder, first *int, after *string, last *int, before *string) (*model.Connection[*ent.Item], error)
 
 	Usage(ctx context.Context, obj *ent.WorkOrder) (*domain.Usage, error)
 }
@@ -2047,6 +2048,8 @@ type WorkOrder implements Node {
   unmet(first: Int, after: Cursor, last: Int, before: Cursor): WorkOrderItemConnection!
   "The items that wait to be accepted or rejected."
   proposed(first: Int, after: Cursor, last: Int, before: Cursor): WorkOrderItemConnection!
+  "The proposed items that a person rejected."
+  rejected(first: Int, after: Cursor, last: Int, before: Cursor): WorkOrderItemConnection!
   "Its own cap on the planner."
   autonomy: Autonomy
   "What it may use."
@@ -4387,6 +4390,8 @@ func (ec *executionContext) childFields_WorkOrder(ctx context.Context, field gra
 		return ec.fieldContext_WorkOrder_unmet(ctx, field)
 	case "proposed":
 		return ec.fieldContext_WorkOrder_proposed(ctx, field)
+	case "rejected":
+		return ec.fieldContext_WorkOrder_rejected(ctx, field)
 	case "autonomy":
 		return ec.fieldContext_WorkOrder_autonomy(ctx, field)
 	case "budget":
@@ -6000,6 +6005,44 @@ func (ec *executionContext) field_WorkOrder_met_args(ctx context.Context, rawArg
 }
 
 func (ec *executionContext) field_WorkOrder_proposed_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "first",
+		func(ctx context.Context, v any) (*int, error) {
+			return ec.unmarshalOInt2ᚖint(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["first"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "after",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOCursor2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["after"] = arg1
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "last",
+		func(ctx context.Context, v any) (*int, error) {
+			return ec.unmarshalOInt2ᚖint(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["last"] = arg2
+	arg3, err := graphql.ProcessArgField(ctx, rawArgs, "before",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOCursor2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["before"] = arg3
+	return args, nil
+}
+
+func (ec *executionContext) field_WorkOrder_rejected_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
 	var err error
 	args := map[string]any{}
 	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "first",
@@ -20432,6 +20475,50 @@ func (ec *executionContext) fieldContext_WorkOrder_proposed(ctx context.Context,
 	return fc, nil
 }
 
+func (ec *executionContext) _WorkOrder_rejected(ctx context.Context, field graphql.CollectedField, obj *ent.WorkOrder) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_WorkOrder_rejected(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.WorkOrder().Rejected(ctx, obj, fc.Args["first"].(*int), fc.Args["after"].(*string), fc.Args["last"].(*int), fc.Args["before"].(*string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *model.Connection[*ent.Item]) graphql.Marshaler {
+			return ec.marshalNWorkOrderItemConnection2ᚖgithubᚗcomᚋandonᚋandonᚋgraphᚋmodelᚐConnection(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_WorkOrder_rejected(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "WorkOrder",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_WorkOrderItemConnection(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_WorkOrder_rejected_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _WorkOrder_autonomy(ctx context.Context, field graphql.CollectedField, obj *ent.WorkOrder) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -30047,6 +30134,12 @@ func (ec *executionContext) _WorkOrder(ctx context.Context, sel ast.SelectionSet
 				true, true,
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._WorkOrder_proposed(ctx, field, obj)
+				})
+		case "rejected":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._WorkOrder_rejected(ctx, field, obj)
 				})
 		case "autonomy":
 			out.Values[i] = ec._WorkOrder_autonomy(ctx, field, obj)

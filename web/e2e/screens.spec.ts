@@ -28,6 +28,10 @@ for (const colorScheme of ["light", "dark"] as const) {
       await show(page, path);
       await check(page, `${colorScheme}-${name}`);
     }
+    await show(page, lists.simulation);
+    await page.getByRole("button", { name: "Run the scenario" }).click();
+    await expect(page.getByRole("list", { name: "Steps" })).toBeVisible();
+    await check(page, `${colorScheme}-simulated`);
     await show(page, lists.agents);
     await page.getByRole("button", { name: "Edit lead" }).click();
     await check(page, `${colorScheme}-dialog`);

@@ -4,7 +4,7 @@ import { confirm, expect, test } from "./support/test";
 test("a specialist is edited, and the change rolled back", async ({ page, shop, visit }) => {
   await visit("/factories/shop/supervision");
   const build = page.getByRole("region", { name: "Supervision of build" });
-  await expect(build).toContainText(/Supervisorleadlocal\/judge.*Checkscheckerrules/);
+  await expect(build).toContainText(/Supervisorleadon local\/judge.*Checkscheckeron rules/);
   await page.getByRole("button", { name: "Edit the checks specialist of build" }).click();
   await page.getByRole("dialog").getByLabel("Agent").selectOption("lead");
   await confirm(page, "Save");
@@ -71,7 +71,7 @@ test("a new server gets its first factory from the dashboard", async ({ page, vi
 
 test("an agent is installed and edited, and says where its model comes from", async ({ page, shop, visit }) => {
   await visit("/factories/shop/agents");
-  await expect(page.getByRole("region", { name: "Agent lead" })).toContainText("local/judge Set on this agent");
+  await expect(page.getByRole("region", { name: "Agent lead" })).toContainText("local/judge · Set on this agent");
   await page.getByRole("button", { name: "Install from a template" }).click();
   await page.getByLabel("Template").selectOption("runtime-specialist");
   await page.getByLabel("Put it to work in").selectOption("hotfix");
@@ -110,7 +110,7 @@ test("the explorer runs a query and a subscription as the person who is signed i
   const run = async (operation: string) => {
     await page.getByRole("textbox", { name: "Operation" }).press("Control+a");
     await page.keyboard.insertText(operation);
-    await page.getByRole("button", { name: "Run" }).click();
+    await page.keyboard.press("Control+Enter");
   };
   const reply = page.getByRole("textbox", { name: "Reply" });
   await run("{ me { role } }");

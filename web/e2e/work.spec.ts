@@ -18,7 +18,7 @@ test("an order is placed, and its card moves across the factory as it is worked 
 
   await second.getByLabel("After these keys").fill("item-1");
   await page.getByRole("button", { name: "Place the order" }).click();
-  await expect(page.getByRole("table", { name: "All items" })).toContainText("Waits for item-1");
+  await expect(page.getByRole("table", { name: "Items", exact: true })).toContainText("Waits for item-1");
 
   await page.getByRole("link", { name: "Factory", exact: true }).click();
   const station = (id: string) => page.getByRole("group", { name: `Station ${id}` });
@@ -71,8 +71,11 @@ test("the rest of an order is replanned, and the proposed item accepted", async 
   await expect(page.getByRole("button", { name: "Replan the rest" })).toBeHidden();
 
   await page.getByRole("button", { name: "Accept Rewrite the importer" }).click();
-  await expect(page.getByRole("table", { name: "All items" })).toContainText("Covered");
+  await expect(page.getByRole("table", { name: "Items", exact: true })).toContainText("Covered");
   await expect(page.getByRole("table", { name: "Unmet items" })).toBeHidden();
+  await page.getByLabel("Show").selectOption("Met");
+  await expect(page.getByRole("table", { name: "Items" }).locator("tbody tr")).toContainText(["Patch the parser"]);
+  await expect(page.getByText("Covered")).toBeHidden();
 });
 
 test("the inspector keeps the four voices apart, and its evidence verifies", async ({ page, shop, folder, visit }) => {

@@ -15,6 +15,7 @@ export const lists = {
   alerts: `${home}/supervision/alerts`,
   outcomes: `${home}/supervision/outcomes`,
   agents: `${home}/agents`,
+  simulation: `${home}/test`,
   definition: `${home}/settings`,
   versions: `${home}/settings/versions`,
   factories: "/factories",

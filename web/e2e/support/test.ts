@@ -3,6 +3,7 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { startModel } from "./model";
+import { Process } from "./process";
 import { Server } from "./server";
 import { definition, Shop } from "./shop";
 
@@ -11,6 +12,7 @@ export { expect };
 interface Fixtures {
   folder: string;
   model: Awaited<ReturnType<typeof startModel>>;
+  demo: Process;
   server: Server;
   shop: Shop;
   /** Signs in through the form, as the owner unless a token is given, and shows a screen. */
@@ -44,6 +46,11 @@ export const test = base.extend<Fixtures>({
     const model = await startModel();
     await use(model);
     model.stop();
+  },
+  async demo({ folder }, use) {
+    const demo = new Process(["demo"], { HOME: folder });
+    await use(demo);
+    await demo.stop();
   },
   async server({ folder, model }, use) {
     const server = new Server(folder, model.url);

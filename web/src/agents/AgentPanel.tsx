@@ -109,7 +109,7 @@ export function AgentPanel(props: Props) {
           "On the ladder": rolesOf(props).join("\n"),
           Model: (
             <>
-              <code>{agent.effectiveModels.join(", ")}</code> <small>{sources[agent.modelSource]}</small>
+              <code>{agent.effectiveModels.join(", ")}</code> <small>· {sources[agent.modelSource]}</small>
             </>
           ),
           Prefers: agent.effectiveModels.includes("rules") && agent.prefer.map(words).join(", "),

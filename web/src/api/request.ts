@@ -11,7 +11,7 @@ export interface Fault {
 
 export interface GraphQLRefusal {
   message: string;
-  extensions?: { code?: string; faults?: Fault[] };
+  extensions?: { code?: string; faults?: Fault[]; document?: string };
 }
 
 interface Reply<Data> {
@@ -23,11 +23,14 @@ interface Reply<Data> {
 export class ApiError extends Error {
   readonly code: string;
   readonly faults: Fault[];
+  /** Which file the faults are in, where an operation takes several. */
+  readonly document?: string;
 
   constructor({ message, extensions }: GraphQLRefusal) {
     super(message);
     this.code = extensions?.code ?? "INTERNAL";
     this.faults = extensions?.faults ?? [];
+    this.document = extensions?.document;
   }
 }
 

@@ -23,6 +23,7 @@ import { CrashBoundary } from "./CrashBoundary";
 // These need the editor, which is as large as all the rest.
 const DefinitionScreen = lazy(() => import("../settings/DefinitionScreen"));
 const FactoriesScreen = lazy(() => import("../factory/FactoriesScreen"));
+const SimulationScreen = lazy(() => import("../simulation/SimulationScreen"));
 const ExplorerScreen = lazy(() => import("../explorer/ExplorerScreen"));
 
 export function Screens() {
@@ -50,6 +51,7 @@ export function Screens() {
           <Route path="/factories/:factory/supervision/alerts" component={AlertsScreen} />
           <Route path="/factories/:factory/supervision/outcomes" component={OutcomesScreen} />
           <Route path="/factories/:factory/agents" component={AgentsScreen} />
+          <Route path="/factories/:factory/test" component={SimulationScreen} />
           <Route path="/factories/:factory/settings" component={DefinitionScreen} />
           <Route path="/factories/:factory/settings/versions" component={VersionsScreen} />
           <Route>

@@ -49,9 +49,17 @@ function stepsOf(data: HistoryQuery, { paths, without = [] }: Props): ReactEleme
   const shown = ({ id }: { id: string }) => !without.includes(id);
   // At one instant a decision comes first, since the run is what it started.
   const steps: Dated[] = [
-    ...data.decisions.nodes
-      .filter(shown)
-      .map((d) => ({ at: d.createdAt, step: <DecisionStep key={d.id} decision={d} paths={paths} /> })),
+    ...data.decisions.nodes.filter(shown).map((d) => ({
+      at: d.createdAt,
+      step: (
+        <DecisionStep
+          key={d.id}
+          decision={d}
+          paths={paths}
+          about={d.card?.id === card?.id ? undefined : d.card?.title}
+        />
+      ),
+    })),
     ...(card?.runs.nodes ?? [])
       .filter(shown)
       .map((run) => ({ at: run.createdAt, step: <RunStep key={run.id} run={run} paths={paths} /> })),

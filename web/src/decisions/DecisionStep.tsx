@@ -10,8 +10,8 @@ export function Rung({ tier }: { tier: Tier }) {
   return <Badge tone={rungTones[tier]}>{words(tier)}</Badge>;
 }
 
-/** One rung's turn, in a timeline. */
-export function DecisionStep({ decision, paths }: { decision: DecisionFragment; paths: Paths }) {
+/** One rung's turn, in a timeline. Where that has several cards in it, about names this one. */
+export function DecisionStep({ decision, paths, about }: { decision: DecisionFragment; paths: Paths; about?: string }) {
   return (
     <Step
       tone={rungTones[decision.tier]}
@@ -20,6 +20,7 @@ export function DecisionStep({ decision, paths }: { decision: DecisionFragment; 
         <>
           <Rung tier={decision.tier} /> <span>{whoOf(decision)}</span>
           <Link href={paths.decision(decision.id)}>{verdictOf(decision)}</Link>
+          {about && <small>{about}</small>}
         </>
       }
     >

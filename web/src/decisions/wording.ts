@@ -47,7 +47,7 @@ export function verdictOf({ status, action, destination, escalation }: DecisionF
   if (escalation === "CHOSEN") return "Passed up";
   if (escalation)
     return `Passed up: ${escalations[escalation]}${action && action !== "ESCALATE" ? ` (${chosen ?? ""})` : ""}`;
-  return chosen ?? (status === "PENDING" ? "Deciding" : words(status));
+  return chosen ?? (status === "PENDING" ? "Not decided yet" : words(status));
 }
 
 export function isOpen({ status }: DecisionFragment): boolean {

@@ -2,6 +2,7 @@ import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
 import { EditorState, type Extension } from "@codemirror/state";
 import { EditorView, keymap, lineNumbers } from "@codemirror/view";
 import { useEffect, useEffectEvent, useImperativeHandle, useRef, type Ref } from "react";
+import { flushSync } from "react-dom";
 import type { Fault } from "../api/request";
 import { faultMessages, setFaults } from "./faults";
 import { theme } from "./theme";
@@ -24,10 +25,21 @@ interface Props {
 // Ctrl+Enter is left to the screen, which sends the text with it.
 const keys = [...defaultKeymap.filter(({ key }) => key !== "Mod-Enter"), ...historyKeymap];
 
+// Left to itself, Chromium keeps the replaced text's colour in an inline style, which the Content-Security-Policy refuses.
+const typeOverSelection = EditorView.domEventHandlers({
+  beforeinput({ inputType, data }, editor) {
+    const { state } = editor;
+    if (inputType !== "insertText" || !data || state.selection.main.empty || state.readOnly) return false;
+    editor.dispatch(state.replaceSelection(data), { userEvent: "input.type", scrollIntoView: true });
+    return true;
+  },
+});
+
 export function Editor({ label, text, onChange, language, faults, ref }: Props) {
   const host = useRef<HTMLDivElement>(null);
   const view = useRef<EditorView>(null);
-  const changed = useEffectEvent((edited: string) => onChange?.(edited));
+  // React would put this off, and a key that follows at once would then act on the old text.
+  const changed = useEffectEvent((edited: string) => flushSync(() => onChange?.(edited)));
   const readOnly = !onChange;
 
   useEffect(() => {
@@ -37,7 +49,16 @@ export function Editor({ label, text, onChange, language, faults, ref }: Props) 
       root,
       parent: root,
       extensions: [
-        [theme, language, faultMessages, lineNumbers(), history(), keymap.of(keys), EditorView.lineWrapping],
+        [
+          theme,
+          language,
+          faultMessages,
+          lineNumbers(),
+          history(),
+          keymap.of(keys),
+          typeOverSelection,
+          EditorView.lineWrapping,
+        ],
         EditorState.readOnly.of(readOnly),
         EditorView.contentAttributes.of({ "aria-label": label, tabindex: "0" }),
         EditorView.updateListener.of(({ docChanged, transactions, state }) => {

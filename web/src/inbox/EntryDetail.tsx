@@ -33,7 +33,11 @@ function WhatHappened({ entry }: { entry: EntryFragment }) {
         <Dispatch key={permit.id} permit={permit} />
       ))}
       {entry.kind === "PROPOSED_ITEMS" && entry.workOrder && (
-        <ProposedItems orderId={entry.workOrder.id} items={entry.workOrder.proposed.nodes} />
+        <ProposedItems
+          orderId={entry.workOrder.id}
+          items={entry.workOrder.toSettle.nodes}
+          buttons={entry.workOrder.proposed.totalCount > 1}
+        />
       )}
     </>
   );

@@ -24,7 +24,7 @@ export function entryChoices(entry: EntryFragment): Choice[] {
     case "SUPERSEDED_CARD":
       return card ? cardChoices(card.id) : [];
     case "PROPOSED_ITEMS":
-      return workOrder ? proposalChoices(workOrder.id, workOrder.proposed.nodes) : [];
+      return workOrder ? proposalChoices(workOrder.id, workOrder.toSettle.nodes) : [];
     case "DISPATCH":
       return permit && (permit.disputed || run?.openRecoveries.includes("RECONCILE")) ? reconcileChoices(permit) : [];
     case "WORK_ORDER":

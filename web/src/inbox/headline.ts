@@ -33,10 +33,10 @@ export function headlineOf({
   workOrder,
 }: EntryLineFragment): Ask & { title: string; why: string } {
   const stop = kind === "PAUSED_RUN" ? run?.stopContext : null;
-  const title = card?.title ?? run?.task ?? workOrder?.goal ?? summary;
+  const title = card?.title ?? (kind === "PROPOSED_ITEMS" ? null : run?.task) ?? workOrder?.goal ?? summary;
   return {
     ...((stop && askByRecovery[stop.recoveryAction]) ?? askByKind[kind]),
     title,
-    why: stop?.message ?? summary.replace(`"${title}" `, "It "),
+    why: stop?.message ?? summary.replace(`"${title}" `, card ? "The card " : "The order "),
   };
 }

@@ -10,7 +10,7 @@ import { ChoiceDialog } from "../ui/ChoiceDialog";
 import { FormDialog } from "../ui/Dialog";
 import { Facts } from "../ui/Facts";
 import type { FormValues } from "../ui/formValues";
-import { Pager } from "../ui/List";
+import { Filter, List } from "../ui/List";
 import { ObjectPage } from "../ui/ObjectPage";
 import { Page, Section } from "../ui/Page";
 import { useSearch } from "../ui/search";
@@ -33,9 +33,10 @@ const isReplanning = (order?: Order | null) => order?.replans.some(({ status }) 
 
 export function OrderScreen() {
   const { id, paths } = usePlace();
+  const search = useSearch();
   const query = useData(
     OrderDocument,
-    { id, ...useSearch().window("oldest") },
+    { id, onlyMet: search.text("show") === "met", ...search.window("oldest") },
     {
       placeholderData: keepPreviousData,
       refetchInterval: ({ state }) => isReplanning(state.data?.workOrder) && pollEveryMs,
@@ -53,9 +54,9 @@ export function OrderScreen() {
         >
           <div className="with-aside">
             <div className="stack loose">
-              {order.proposed.nodes.length > 0 && (
+              {order.toSettle.nodes.length > 0 && (
                 <Section title="Proposed" about="The planner's new items wait until a person accepts or rejects them.">
-                  <ProposedItems orderId={order.id} items={order.proposed.nodes} />
+                  <ProposedItems orderId={order.id} items={order.toSettle.nodes} />
                 </Section>
               )}
               {order.unmet.totalCount > 0 && (
@@ -63,9 +64,17 @@ export function OrderScreen() {
                   <Items label="Unmet items" items={order.firstUnmet.nodes} />
                 </Section>
               )}
-              <Section title="All items">
-                <Items label="All items" items={order.page.nodes} />
-                <Pager page={order.page.pageInfo} from="oldest" />
+              <Section
+                title="Items"
+                actions={
+                  <div className="filters">
+                    <Filter name="show" label="Show" options={["met"]} describe={words} />
+                  </div>
+                }
+              >
+                <List query={query} pick={() => order.metPage ?? order.page} from="oldest" empty={null}>
+                  {(items) => <Items label="Items" items={items} />}
+                </List>
               </Section>
               {order.replans.length > 0 && <Replans order={order} />}
             </div>

@@ -2,7 +2,8 @@ import type { ProgressFragment } from "../api/generated/graphql";
 import { Meter } from "../ui/Meter";
 
 export function Progress({ order }: { order: ProgressFragment }) {
-  const [all, met, unmet] = [order.items.totalCount, order.met.totalCount, order.unmet.totalCount];
+  const all = order.items.totalCount - order.proposed.totalCount - order.rejected.totalCount;
+  const [met, unmet] = [order.met.totalCount, order.unmet.totalCount];
   const label = `${met} of ${all} met${unmet > 0 ? `, ${unmet} unmet` : ""}`;
   return (
     <span className="progress">

@@ -4,8 +4,16 @@ import { useCan } from "../app/caller";
 import { ActionButton } from "../ui/ActionButton";
 
 /** What the planner proposes, with buttons to settle each item by itself. */
-export function ProposedItems({ orderId, items }: { orderId: string; items: ItemFragment[] }) {
-  const canOperate = useCan("OPERATE");
+export function ProposedItems({
+  orderId,
+  items,
+  buttons = true,
+}: {
+  orderId: string;
+  items: ItemFragment[];
+  buttons?: boolean;
+}) {
+  const canOperate = useCan("OPERATE") && buttons;
   return (
     <ul className="rows">
       {items.map(({ id, title, intake, covers, dependsOn, guidance }) => {

@@ -6,7 +6,7 @@ import { words } from "../ui/words";
 
 /** What has been said about a permit's action, and by whom. */
 export function Receipts({ permit }: { permit: PermitFragment }) {
-  if (!permit.claimed) return <p className="muted">The permit was not claimed, so its action was not dispatched.</p>;
+  if (!permit.claimed) return <p className="muted">Its permit was not claimed.</p>;
   const serviceOwes =
     permit.unresolved && permit.service && !permit.receipts.some(({ source }) => source === "SERVICE");
   return (

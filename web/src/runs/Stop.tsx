@@ -10,7 +10,7 @@ import { Badge } from "../ui/Badge";
 import { Facts } from "../ui/Facts";
 import { words } from "../ui/words";
 import { Action } from "./Action";
-import { certainties, guidanceFor } from "./guidance";
+import { certainties, guidanceFor, ungated } from "./guidance";
 import { Observation } from "./Observation";
 import { Receipts } from "./Receipts";
 
@@ -45,7 +45,8 @@ export function Stop({ run }: { run: StoppedRunFragment }) {
   const stop = run.stopContext;
   const dispatches = run.unresolvedDispatches.map((permit) => <Dispatch key={permit.id} permit={permit} />);
   if (!stop) return dispatches;
-  const certainty = certainties[stop.dispatchCertainty];
+  const certainty =
+    stop.dispatchCertainty === "UNCONFIRMED" && !run.policy ? ungated : certainties[stop.dispatchCertainty];
   return (
     <>
       <blockquote className="text" tabIndex={0}>

@@ -93,3 +93,9 @@ export const certainties: Record<DispatchCertainty, { tone: Tone; text: string }
   CONFIRMED: { tone: "neutral", text: "What was dispatched has a receipt" },
   UNCONFIRMED: { tone: "warn", text: "Execution unconfirmed: something may have happened" },
 };
+
+/** Without a policy nothing is on record either way, which is no cause for alarm. */
+export const ungated = {
+  tone: "neutral",
+  text: "Execution unconfirmed: this run's actions do not pass the gate",
+} as const;

@@ -11,7 +11,9 @@ export function AgentName({ factory, name, none }: { factory: LadderFragment; na
   return (
     <span className="row">
       <Link href={`${paths.agents}?agent=${agent.name}`}>{agent.name}</Link>
-      <code>{agent.effectiveModels.join(", ")}</code>
+      <small>
+        on <code>{agent.effectiveModels.join(", ")}</code>
+      </small>
       {!agent.enabled && <Badge tone="warn">Disabled</Badge>}
     </span>
   );

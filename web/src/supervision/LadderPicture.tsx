@@ -8,15 +8,15 @@ import { rungTones } from "../decisions/wording";
 const rungs: Record<Tier, { title: string; who: string; may: string }> = {
   WORKFLOW: {
     title: "Workflow supervisor",
-    who: "Or its specialist for the failure's class.",
-    may: "Retry with guidance, hand off, or wait.",
+    who: "Or a specialist for the failure.",
+    may: "May retry, hand off or wait.",
   },
   FACTORY: {
     title: "Factory supervisor",
-    who: "Sees the whole order, and never retries.",
-    may: "Reroute, reassign, pause the order, or replan.",
+    who: "One for the whole factory.",
+    may: "May reroute, reassign, pause the order or replan. Never retries.",
   },
-  PERSON: { title: "A person", who: "An owner or operator, in the inbox.", may: "Any of those, or drop the work." },
+  PERSON: { title: "A person", who: "An owner or operator.", may: "May do any of those, or drop the work." },
 };
 
 /** The ladder as a staircase, with the decisions that are open on each step. */

@@ -8,7 +8,7 @@ export function SupervisionPage({ actions, children }: { actions?: ReactNode; ch
     { label: "The ladder", href: paths.supervision },
     { label: "Decisions", href: paths.decisions },
     { label: "Scan alerts", href: paths.alerts },
-    { label: "Outcomes and spend", href: paths.outcomes },
+    { label: "Outcomes", href: paths.outcomes },
   ];
   return (
     <Page title="Supervision" tabs={tabs} actions={actions}>

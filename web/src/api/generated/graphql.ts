@@ -63,6 +63,8 @@ export type AttemptOutcome =
   | 'AUTHORIZATION_REQUEST'
   /** A question. */
   | 'CLARIFICATION'
+  /** Nothing, in a managed run: its model is still being asked, was not asked, failed or answered too late. */
+  | 'NONE'
   /** An action. It is the only outcome with anything to execute. */
   | 'PROPOSAL'
   /** A refusal of its task. */
@@ -342,6 +344,16 @@ export type FactoryRollbackInput = {
   version: number;
 };
 
+/** A scenario, and exactly one of `factory` and `definition`. */
+export type FactorySimulateInput = {
+  /** A draft: the whole factory file, in YAML or JSON. */
+  definition?: string | null | undefined;
+  /** The name of an applied factory, whose current version is used. */
+  factory?: string | null | undefined;
+  /** The scenario file, in YAML or JSON. */
+  scenario: string;
+};
+
 /** A group of failure codes. A table decides it, never the message. */
 export type FailureClass =
   /** A check did not pass. */
@@ -604,6 +616,45 @@ export type ScanAlertKind =
   | 'ORDER_STUCK'
   /** An inbox entry has waited too long. */
   | 'PERSON_OVERDUE';
+
+/** What happened in a step. */
+export type SimulationStepKind =
+  /** The scan raised an alert. */
+  | 'ALERTED'
+  /** A worker completed a run, or its turn in a crew. */
+  | 'COMPLETED'
+  /** A decision was settled at `rung`, or passed up from it. */
+  | 'DECIDED'
+  /** The card was dropped. */
+  | 'DROPPED'
+  /** A run failed. */
+  | 'FAILED'
+  /** The card went from `station` to `destination`. No other kind moves a card. */
+  | 'MOVED'
+  /** A card opened at `station`. */
+  | 'OPENED'
+  /** The order was paused, resumed, completed or cancelled. */
+  | 'ORDER_CHANGED'
+  /** A decision reached the inbox. */
+  | 'PERSON_ASKED'
+  /** `destination` refused the card. */
+  | 'REFUSED'
+  /** The planner proposed `item` at `destination` or added nothing, or its items were accepted or rejected. */
+  | 'REPLANNED'
+  /** The station's own rules queued a retry or its fallback. */
+  | 'RETRIED'
+  /** A signal came. */
+  | 'SIGNALLED'
+  /** A budget, a pause or a move stopped a run. */
+  | 'STOPPED'
+  /** The card was raised for a failure that no run had just reported, such as an expired wait. */
+  | 'STUCK'
+  /** A model failed, refused or gave an invalid reply, or a person's choice was refused. */
+  | 'UNUSABLE'
+  /** The card began to wait for a signal, or for the cards that it called. */
+  | 'WAITING'
+  /** A decision was cancelled. */
+  | 'WITHDRAWN';
 
 /** A workflow's specialist for one class of failure. */
 export type SpecialistSetInput = {
@@ -1039,7 +1090,7 @@ export type InboxQueryVariables = Exact<{
 
 export type InboxQuery = { inbox: { nodes: Array<{ id: string, kind: InboxKind, summary: string, createdAt: string, settledAt: string | null, factory: { name: string }, card: { id: string, title: string, workflow: string, station: string, statusReason: string | null, rootCard: { id: string } } | null, workOrder: { id: string, goal: string } | null, decision: { tier: Tier, situation: string, failureCode: string | null } | null, run: { task: string, stopContext: { category: StopCategory, reasonCode: string, message: string, recoveryAction: RecoveryAction } | null } | null }>, pageInfo: { hasNextPage: boolean, hasPreviousPage: boolean, startCursor: string | null, endCursor: string | null } } };
 
-export type EntryFragment = { id: string, kind: InboxKind, summary: string, createdAt: string, settledAt: string | null, decision: { tier: Tier, situation: string, failureCode: string | null, id: string, trigger: DecisionTrigger, status: DecisionStatus, failureClass: FailureClass | null, supervisor: string | null, decidedBy: Decider | null, person: string | null, action: DecisionAction | null, destination: string | null, guidance: string | null, escalation: EscalationReason | null, reason: string | null, outcome: DecisionOutcome | null, createdAt: string, settledAt: string | null, options: Array<{ action: DecisionAction, destination: string | null }>, card: { id: string, title: string } | null, rootCard: { id: string } | null, workOrder: { id: string, goal: string }, parent: { id: string } | null, run: { id: string } | null } | null, run: { task: string, id: string, kind: RunKind, status: RunStatus, openRecoveries: Array<Recovery>, stopContext: { category: StopCategory, reasonCode: string, message: string, recoveryAction: RecoveryAction, id: string, source: StopSource, attemptId: string | null, dispatchCertainty: DispatchCertainty } | null, heldProposal: { action: string, arguments: unknown, actionDigest: string } | null, unresolvedDispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, receipts: Array<{ source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, contradicts: boolean, createdAt: string }> }> } | null, permit: { id: string, effect: Effect, service: string | null, approvedBy: string | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, receipts: Array<{ source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, contradicts: boolean, createdAt: string }> } | null, card: { id: string, title: string, workflow: string, station: string, statusReason: string | null, runs: { nodes: Array<{ id: string, kind: RunKind, status: RunStatus, openRecoveries: Array<Recovery>, stopContext: { id: string, category: StopCategory, source: StopSource, reasonCode: string, message: string, recoveryAction: RecoveryAction, attemptId: string | null, dispatchCertainty: DispatchCertainty } | null, heldProposal: { action: string, arguments: unknown, actionDigest: string } | null, unresolvedDispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, receipts: Array<{ source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, contradicts: boolean, createdAt: string }> }> }> }, rootCard: { id: string } } | null, workOrder: { id: string, goal: string, status: WorkOrderStatus, partiallyMet: boolean, replansLeft: number, proposed: { totalCount: number, nodes: Array<{ id: string, key: string, title: string, intake: string, dependsOn: Array<string>, guidance: string | null, status: WorkOrderItemStatus, unmetReason: string | null, card: { id: string } | null, covers: Array<{ key: string }> }> }, replans: Array<{ status: ReplanStatus }>, unmet: { totalCount: number } } | null, factory: { name: string } };
+export type EntryFragment = { id: string, kind: InboxKind, summary: string, createdAt: string, settledAt: string | null, decision: { tier: Tier, situation: string, failureCode: string | null, id: string, trigger: DecisionTrigger, status: DecisionStatus, failureClass: FailureClass | null, supervisor: string | null, decidedBy: Decider | null, person: string | null, action: DecisionAction | null, destination: string | null, guidance: string | null, escalation: EscalationReason | null, reason: string | null, outcome: DecisionOutcome | null, createdAt: string, settledAt: string | null, options: Array<{ action: DecisionAction, destination: string | null }>, card: { id: string, title: string } | null, rootCard: { id: string } | null, workOrder: { id: string, goal: string }, parent: { id: string } | null, run: { id: string } | null } | null, run: { task: string, id: string, policy: string | null, kind: RunKind, status: RunStatus, openRecoveries: Array<Recovery>, stopContext: { category: StopCategory, reasonCode: string, message: string, recoveryAction: RecoveryAction, id: string, source: StopSource, attemptId: string | null, dispatchCertainty: DispatchCertainty } | null, heldProposal: { action: string, arguments: unknown, actionDigest: string } | null, unresolvedDispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, receipts: Array<{ source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, contradicts: boolean, createdAt: string }> }> } | null, permit: { id: string, effect: Effect, service: string | null, approvedBy: string | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, receipts: Array<{ source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, contradicts: boolean, createdAt: string }> } | null, card: { id: string, title: string, workflow: string, station: string, statusReason: string | null, runs: { nodes: Array<{ id: string, policy: string | null, kind: RunKind, status: RunStatus, openRecoveries: Array<Recovery>, stopContext: { id: string, category: StopCategory, source: StopSource, reasonCode: string, message: string, recoveryAction: RecoveryAction, attemptId: string | null, dispatchCertainty: DispatchCertainty } | null, heldProposal: { action: string, arguments: unknown, actionDigest: string } | null, unresolvedDispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, receipts: Array<{ source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, contradicts: boolean, createdAt: string }> }> }> }, rootCard: { id: string } } | null, workOrder: { id: string, goal: string, status: WorkOrderStatus, partiallyMet: boolean, replansLeft: number, toSettle: { nodes: Array<{ id: string, key: string, title: string, intake: string, dependsOn: Array<string>, guidance: string | null, status: WorkOrderItemStatus, unmetReason: string | null, card: { id: string } | null, covers: Array<{ key: string }> }> }, replans: Array<{ status: ReplanStatus }>, unmet: { totalCount: number }, proposed: { totalCount: number } } | null, factory: { name: string } };
 
 export type EntryQueryVariables = Exact<{
   id: string;
@@ -1047,7 +1098,7 @@ export type EntryQueryVariables = Exact<{
 
 
 export type EntryQuery = { node:
-    | { id: string, kind: InboxKind, summary: string, createdAt: string, settledAt: string | null, decision: { tier: Tier, situation: string, failureCode: string | null, id: string, trigger: DecisionTrigger, status: DecisionStatus, failureClass: FailureClass | null, supervisor: string | null, decidedBy: Decider | null, person: string | null, action: DecisionAction | null, destination: string | null, guidance: string | null, escalation: EscalationReason | null, reason: string | null, outcome: DecisionOutcome | null, createdAt: string, settledAt: string | null, options: Array<{ action: DecisionAction, destination: string | null }>, card: { id: string, title: string } | null, rootCard: { id: string } | null, workOrder: { id: string, goal: string }, parent: { id: string } | null, run: { id: string } | null } | null, run: { task: string, id: string, kind: RunKind, status: RunStatus, openRecoveries: Array<Recovery>, stopContext: { category: StopCategory, reasonCode: string, message: string, recoveryAction: RecoveryAction, id: string, source: StopSource, attemptId: string | null, dispatchCertainty: DispatchCertainty } | null, heldProposal: { action: string, arguments: unknown, actionDigest: string } | null, unresolvedDispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, receipts: Array<{ source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, contradicts: boolean, createdAt: string }> }> } | null, permit: { id: string, effect: Effect, service: string | null, approvedBy: string | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, receipts: Array<{ source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, contradicts: boolean, createdAt: string }> } | null, card: { id: string, title: string, workflow: string, station: string, statusReason: string | null, runs: { nodes: Array<{ id: string, kind: RunKind, status: RunStatus, openRecoveries: Array<Recovery>, stopContext: { id: string, category: StopCategory, source: StopSource, reasonCode: string, message: string, recoveryAction: RecoveryAction, attemptId: string | null, dispatchCertainty: DispatchCertainty } | null, heldProposal: { action: string, arguments: unknown, actionDigest: string } | null, unresolvedDispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, receipts: Array<{ source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, contradicts: boolean, createdAt: string }> }> }> }, rootCard: { id: string } } | null, workOrder: { id: string, goal: string, status: WorkOrderStatus, partiallyMet: boolean, replansLeft: number, proposed: { totalCount: number, nodes: Array<{ id: string, key: string, title: string, intake: string, dependsOn: Array<string>, guidance: string | null, status: WorkOrderItemStatus, unmetReason: string | null, card: { id: string } | null, covers: Array<{ key: string }> }> }, replans: Array<{ status: ReplanStatus }>, unmet: { totalCount: number } } | null, factory: { name: string } }
+    | { id: string, kind: InboxKind, summary: string, createdAt: string, settledAt: string | null, decision: { tier: Tier, situation: string, failureCode: string | null, id: string, trigger: DecisionTrigger, status: DecisionStatus, failureClass: FailureClass | null, supervisor: string | null, decidedBy: Decider | null, person: string | null, action: DecisionAction | null, destination: string | null, guidance: string | null, escalation: EscalationReason | null, reason: string | null, outcome: DecisionOutcome | null, createdAt: string, settledAt: string | null, options: Array<{ action: DecisionAction, destination: string | null }>, card: { id: string, title: string } | null, rootCard: { id: string } | null, workOrder: { id: string, goal: string }, parent: { id: string } | null, run: { id: string } | null } | null, run: { task: string, id: string, policy: string | null, kind: RunKind, status: RunStatus, openRecoveries: Array<Recovery>, stopContext: { category: StopCategory, reasonCode: string, message: string, recoveryAction: RecoveryAction, id: string, source: StopSource, attemptId: string | null, dispatchCertainty: DispatchCertainty } | null, heldProposal: { action: string, arguments: unknown, actionDigest: string } | null, unresolvedDispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, receipts: Array<{ source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, contradicts: boolean, createdAt: string }> }> } | null, permit: { id: string, effect: Effect, service: string | null, approvedBy: string | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, receipts: Array<{ source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, contradicts: boolean, createdAt: string }> } | null, card: { id: string, title: string, workflow: string, station: string, statusReason: string | null, runs: { nodes: Array<{ id: string, policy: string | null, kind: RunKind, status: RunStatus, openRecoveries: Array<Recovery>, stopContext: { id: string, category: StopCategory, source: StopSource, reasonCode: string, message: string, recoveryAction: RecoveryAction, attemptId: string | null, dispatchCertainty: DispatchCertainty } | null, heldProposal: { action: string, arguments: unknown, actionDigest: string } | null, unresolvedDispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, receipts: Array<{ source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, contradicts: boolean, createdAt: string }> }> }> }, rootCard: { id: string } } | null, workOrder: { id: string, goal: string, status: WorkOrderStatus, partiallyMet: boolean, replansLeft: number, toSettle: { nodes: Array<{ id: string, key: string, title: string, intake: string, dependsOn: Array<string>, guidance: string | null, status: WorkOrderItemStatus, unmetReason: string | null, card: { id: string } | null, covers: Array<{ key: string }> }> }, replans: Array<{ status: ReplanStatus }>, unmet: { totalCount: number }, proposed: { totalCount: number } } | null, factory: { name: string } }
     | Record<PropertyKey, never>
    | null };
 
@@ -1055,7 +1106,7 @@ export type ItemFragment = { id: string, key: string, title: string, intake: str
 
 export type OrderControlsFragment = { id: string, status: WorkOrderStatus, partiallyMet: boolean, replansLeft: number, replans: Array<{ status: ReplanStatus }>, unmet: { totalCount: number }, proposed: { totalCount: number } };
 
-export type ProgressFragment = { items: { totalCount: number }, met: { totalCount: number }, unmet: { totalCount: number } };
+export type ProgressFragment = { proposed: { totalCount: number }, rejected: { totalCount: number }, items: { totalCount: number }, met: { totalCount: number }, unmet: { totalCount: number } };
 
 export type BudgetFragment = { runs: number | null, steps: number | null, tokens: number | null, cost: string | null, time: string | null };
 
@@ -1068,10 +1119,11 @@ export type OrdersQueryVariables = Exact<{
 }>;
 
 
-export type OrdersQuery = { workOrders: { nodes: Array<{ id: string, goal: string, status: WorkOrderStatus, createdAt: string, items: { totalCount: number }, met: { totalCount: number }, unmet: { totalCount: number } }>, pageInfo: { hasNextPage: boolean, hasPreviousPage: boolean, startCursor: string | null, endCursor: string | null } } };
+export type OrdersQuery = { workOrders: { nodes: Array<{ id: string, goal: string, status: WorkOrderStatus, createdAt: string, proposed: { totalCount: number }, rejected: { totalCount: number }, items: { totalCount: number }, met: { totalCount: number }, unmet: { totalCount: number } }>, pageInfo: { hasNextPage: boolean, hasPreviousPage: boolean, startCursor: string | null, endCursor: string | null } } };
 
 export type OrderQueryVariables = Exact<{
   id: string;
+  onlyMet: boolean;
   first?: number | null | undefined;
   after?: string | null | undefined;
   last?: number | null | undefined;
@@ -1079,7 +1131,7 @@ export type OrderQueryVariables = Exact<{
 }>;
 
 
-export type OrderQuery = { workOrder: { goal: string, autonomy: Autonomy | null, createdAt: string, endedAt: string | null, id: string, status: WorkOrderStatus, partiallyMet: boolean, replansLeft: number, factory: { planner: { autonomy: Autonomy } }, budget: { runs: number | null, steps: number | null, tokens: number | null, cost: string | null, time: string | null } | null, usage: { steps: number, unpricedSteps: number, inputTokens: number | null, cachedInputTokens: number | null, outputTokens: number | null, cost: string | null }, replans: Array<{ id: string, status: ReplanStatus, reason: string | null, createdAt: string, run: { id: string } | null, decision: { id: string } | null }>, proposed: { totalCount: number, nodes: Array<{ id: string, key: string, title: string, intake: string, dependsOn: Array<string>, guidance: string | null, status: WorkOrderItemStatus, unmetReason: string | null, card: { id: string } | null, covers: Array<{ key: string }> }> }, firstUnmet: { nodes: Array<{ id: string, key: string, title: string, intake: string, dependsOn: Array<string>, guidance: string | null, status: WorkOrderItemStatus, unmetReason: string | null, card: { id: string } | null, covers: Array<{ key: string }> }> }, page: { nodes: Array<{ id: string, key: string, title: string, intake: string, dependsOn: Array<string>, guidance: string | null, status: WorkOrderItemStatus, unmetReason: string | null, card: { id: string } | null, covers: Array<{ key: string }> }>, pageInfo: { hasNextPage: boolean, hasPreviousPage: boolean, startCursor: string | null, endCursor: string | null } }, unmet: { totalCount: number }, items: { totalCount: number }, met: { totalCount: number } } | null };
+export type OrderQuery = { workOrder: { goal: string, autonomy: Autonomy | null, createdAt: string, endedAt: string | null, id: string, status: WorkOrderStatus, partiallyMet: boolean, replansLeft: number, factory: { planner: { autonomy: Autonomy } }, budget: { runs: number | null, steps: number | null, tokens: number | null, cost: string | null, time: string | null } | null, usage: { steps: number, unpricedSteps: number, inputTokens: number | null, cachedInputTokens: number | null, outputTokens: number | null, cost: string | null }, replans: Array<{ id: string, status: ReplanStatus, reason: string | null, createdAt: string, run: { id: string } | null, decision: { id: string } | null }>, toSettle: { nodes: Array<{ id: string, key: string, title: string, intake: string, dependsOn: Array<string>, guidance: string | null, status: WorkOrderItemStatus, unmetReason: string | null, card: { id: string } | null, covers: Array<{ key: string }> }> }, firstUnmet: { nodes: Array<{ id: string, key: string, title: string, intake: string, dependsOn: Array<string>, guidance: string | null, status: WorkOrderItemStatus, unmetReason: string | null, card: { id: string } | null, covers: Array<{ key: string }> }> }, metPage?: { nodes: Array<{ id: string, key: string, title: string, intake: string, dependsOn: Array<string>, guidance: string | null, status: WorkOrderItemStatus, unmetReason: string | null, card: { id: string } | null, covers: Array<{ key: string }> }>, pageInfo: { hasNextPage: boolean, hasPreviousPage: boolean, startCursor: string | null, endCursor: string | null } }, page?: { nodes: Array<{ id: string, key: string, title: string, intake: string, dependsOn: Array<string>, guidance: string | null, status: WorkOrderItemStatus, unmetReason: string | null, card: { id: string } | null, covers: Array<{ key: string }> }>, pageInfo: { hasNextPage: boolean, hasPreviousPage: boolean, startCursor: string | null, endCursor: string | null } }, unmet: { totalCount: number }, proposed: { totalCount: number }, rejected: { totalCount: number }, items: { totalCount: number }, met: { totalCount: number } } | null };
 
 export type IntakesQueryVariables = Exact<{
   factory: string;
@@ -1150,7 +1202,7 @@ export type PermitFragment = { id: string, effect: Effect, service: string | nul
 
 export type RunLineFragment = { id: string, kind: RunKind, status: RunStatus, task: string, station: string | null, queue: string | null, failureCode: string | null, createdAt: string, endedAt: string | null, stopContext: { reasonCode: string, message: string } | null };
 
-export type StoppedRunFragment = { id: string, kind: RunKind, status: RunStatus, openRecoveries: Array<Recovery>, stopContext: { id: string, category: StopCategory, source: StopSource, reasonCode: string, message: string, recoveryAction: RecoveryAction, attemptId: string | null, dispatchCertainty: DispatchCertainty } | null, heldProposal: { action: string, arguments: unknown, actionDigest: string } | null, unresolvedDispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, receipts: Array<{ source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, contradicts: boolean, createdAt: string }> }> };
+export type StoppedRunFragment = { id: string, policy: string | null, kind: RunKind, status: RunStatus, openRecoveries: Array<Recovery>, stopContext: { id: string, category: StopCategory, source: StopSource, reasonCode: string, message: string, recoveryAction: RecoveryAction, attemptId: string | null, dispatchCertainty: DispatchCertainty } | null, heldProposal: { action: string, arguments: unknown, actionDigest: string } | null, unresolvedDispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, receipts: Array<{ source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, contradicts: boolean, createdAt: string }> }> };
 
 export type AttemptFragment = { id: string, outcome: AttemptOutcome, message: string | null, createdAt: string, proposal: { action: string, arguments: unknown, actionDigest: string } | null, guardian: { agent: string, judgment: Judgment | null, reason: string | null } | null, classification: { ruling: Ruling | null, rulingReason: string | null, effect: Effect | null, waived: string | null, verdict: Verdict | null, reason: string | null, stopContext: { category: StopCategory, reasonCode: string } | null }, permit: { id: string, effect: Effect, service: string | null, approvedBy: string | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, receipts: Array<{ source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, contradicts: boolean, createdAt: string }> } | null };
 
@@ -1316,6 +1368,17 @@ export type TokenRevokeMutationVariables = Exact<{
 
 export type TokenRevokeMutation = { tokenRevoke: { token: { id: string } } };
 
+export type SimulationStepFragment = { elapsed: string, kind: SimulationStepKind, item: string | null, card: number | null, station: string | null, destination: string | null, rung: Tier | null, agent: string | null, words: string };
+
+export type SimulationFragment = { passed: boolean, summary: string, elapsed: string, notes: Array<string>, workflows: Array<{ name: string, intakes: Array<string>, stations: Array<{ name: string, kind: StationKind, roster: Array<string>, signal: string | null, calls: Array<string>, policy: string | null, next: string | null, routes: Array<string> }> }>, path: Array<{ elapsed: string, kind: SimulationStepKind, item: string | null, card: number | null, station: string | null, destination: string | null, rung: Tier | null, agent: string | null, words: string }>, expectations: Array<{ subject: string, expected: string, actual: string, met: boolean }> };
+
+export type SimulateQueryVariables = Exact<{
+  input: FactorySimulateInput;
+}>;
+
+
+export type SimulateQuery = { factorySimulate: { passed: boolean, summary: string, elapsed: string, notes: Array<string>, workflows: Array<{ name: string, intakes: Array<string>, stations: Array<{ name: string, kind: StationKind, roster: Array<string>, signal: string | null, calls: Array<string>, policy: string | null, next: string | null, routes: Array<string> }> }>, path: Array<{ elapsed: string, kind: SimulationStepKind, item: string | null, card: number | null, station: string | null, destination: string | null, rung: Tier | null, agent: string | null, words: string }>, expectations: Array<{ subject: string, expected: string, actual: string, met: boolean }> } };
+
 export type LadderFragment = { name: string, version: number, agents: Array<{ name: string, instructions: string, instructionVersion: number, models: Array<string>, effectiveModels: Array<string>, modelSource: ModelSource, prefer: Array<DecisionAction>, memory: Array<string>, enabled: boolean }>, supervisor: { agent: string | null, limitPerPiece: number, limitPerOrder: number | null }, planner: { agent: string | null, autonomy: Autonomy }, workflows: Array<{ name: string, supervisor: { agent: string | null, limitPerPiece: number }, specialists: Array<{ failureClass: FailureClass, agent: string }> }> };
 
 export type LadderQueryVariables = Exact<{
@@ -1456,22 +1519,6 @@ export const CardPastFragmentDoc = /*#__PURE__*/ new TypedDocumentString(`
     message
   }
 }`, {"fragmentName":"CardPast"}) as unknown as TypedDocumentString<CardPastFragment, unknown>;
-export const WorkflowFragmentDoc = /*#__PURE__*/ new TypedDocumentString(`
-    fragment Workflow on Workflow {
-  name
-  intakes
-  stations {
-    name
-    kind
-    roster
-    signal
-    calls
-    policy
-    next
-    routes
-  }
-}
-    `, {"fragmentName":"Workflow"}) as unknown as TypedDocumentString<WorkflowFragment, unknown>;
 export const OccupancyFragmentDoc = /*#__PURE__*/ new TypedDocumentString(`
     fragment Occupancy on Occupancy {
   workflow
@@ -1646,6 +1693,7 @@ export const PermitFragmentDoc = /*#__PURE__*/ new TypedDocumentString(`
 export const StoppedRunFragmentDoc = /*#__PURE__*/ new TypedDocumentString(`
     fragment StoppedRun on Run {
   id
+  policy
   kind
   status
   openRecoveries
@@ -1709,7 +1757,7 @@ export const OrderControlsFragmentDoc = /*#__PURE__*/ new TypedDocumentString(`
   unmet(first: 0) {
     totalCount
   }
-  proposed(first: 500) {
+  proposed(first: 0) {
     totalCount
   }
 }
@@ -1753,7 +1801,7 @@ export const EntryFragmentDoc = /*#__PURE__*/ new TypedDocumentString(`
   }
   workOrder {
     ...OrderControls
-    proposed(first: 500) {
+    toSettle: proposed(first: 500) {
       nodes {
         ...Item
       }
@@ -1869,7 +1917,7 @@ fragment OrderControls on WorkOrder {
   unmet(first: 0) {
     totalCount
   }
-  proposed(first: 500) {
+  proposed(first: 0) {
     totalCount
   }
 }
@@ -1906,6 +1954,7 @@ fragment Permit on Permit {
 }
 fragment StoppedRun on Run {
   id
+  policy
   kind
   status
   openRecoveries
@@ -1928,6 +1977,12 @@ fragment StoppedRun on Run {
 }`, {"fragmentName":"Entry"}) as unknown as TypedDocumentString<EntryFragment, unknown>;
 export const ProgressFragmentDoc = /*#__PURE__*/ new TypedDocumentString(`
     fragment Progress on WorkOrder {
+  proposed(first: 0) {
+    totalCount
+  }
+  rejected(first: 0) {
+    totalCount
+  }
   items(first: 0) {
     totalCount
   }
@@ -2074,6 +2129,79 @@ export const TokenFragmentDoc = /*#__PURE__*/ new TypedDocumentString(`
   createdAt
 }
     `, {"fragmentName":"Token"}) as unknown as TypedDocumentString<TokenFragment, unknown>;
+export const WorkflowFragmentDoc = /*#__PURE__*/ new TypedDocumentString(`
+    fragment Workflow on Workflow {
+  name
+  intakes
+  stations {
+    name
+    kind
+    roster
+    signal
+    calls
+    policy
+    next
+    routes
+  }
+}
+    `, {"fragmentName":"Workflow"}) as unknown as TypedDocumentString<WorkflowFragment, unknown>;
+export const SimulationStepFragmentDoc = /*#__PURE__*/ new TypedDocumentString(`
+    fragment SimulationStep on SimulationStep {
+  elapsed
+  kind
+  item
+  card
+  station
+  destination
+  rung
+  agent
+  words
+}
+    `, {"fragmentName":"SimulationStep"}) as unknown as TypedDocumentString<SimulationStepFragment, unknown>;
+export const SimulationFragmentDoc = /*#__PURE__*/ new TypedDocumentString(`
+    fragment Simulation on Simulation {
+  passed
+  summary
+  elapsed
+  notes
+  workflows {
+    ...Workflow
+  }
+  path {
+    ...SimulationStep
+  }
+  expectations {
+    subject
+    expected
+    actual
+    met
+  }
+}
+    fragment Workflow on Workflow {
+  name
+  intakes
+  stations {
+    name
+    kind
+    roster
+    signal
+    calls
+    policy
+    next
+    routes
+  }
+}
+fragment SimulationStep on SimulationStep {
+  elapsed
+  kind
+  item
+  card
+  station
+  destination
+  rung
+  agent
+  words
+}`, {"fragmentName":"Simulation"}) as unknown as TypedDocumentString<SimulationFragment, unknown>;
 export const AgentFragmentDoc = /*#__PURE__*/ new TypedDocumentString(`
     fragment Agent on Agent {
   name
@@ -2872,7 +3000,7 @@ fragment Entry on InboxEntry {
   }
   workOrder {
     ...OrderControls
-    proposed(first: 500) {
+    toSettle: proposed(first: 500) {
       nodes {
         ...Item
       }
@@ -2906,7 +3034,7 @@ fragment OrderControls on WorkOrder {
   unmet(first: 0) {
     totalCount
   }
-  proposed(first: 500) {
+  proposed(first: 0) {
     totalCount
   }
 }
@@ -2943,6 +3071,7 @@ fragment Permit on Permit {
 }
 fragment StoppedRun on Run {
   id
+  policy
   kind
   status
   openRecoveries
@@ -2985,6 +3114,12 @@ export const OrdersDocument = /*#__PURE__*/ new TypedDocumentString(`
   }
 }
     fragment Progress on WorkOrder {
+  proposed(first: 0) {
+    totalCount
+  }
+  rejected(first: 0) {
+    totalCount
+  }
   items(first: 0) {
     totalCount
   }
@@ -3002,7 +3137,7 @@ fragment Page on PageInfo {
   endCursor
 }`) as unknown as TypedDocumentString<OrdersQuery, OrdersQueryVariables>;
 export const OrderDocument = /*#__PURE__*/ new TypedDocumentString(`
-    query Order($id: ID!, $first: Int, $after: Cursor, $last: Int, $before: Cursor) {
+    query Order($id: ID!, $onlyMet: Boolean!, $first: Int, $after: Cursor, $last: Int, $before: Cursor) {
   workOrder(id: $id) {
     ...OrderControls
     ...Progress
@@ -3033,7 +3168,7 @@ export const OrderDocument = /*#__PURE__*/ new TypedDocumentString(`
         id
       }
     }
-    proposed(first: 500) {
+    toSettle: proposed(first: 500) {
       nodes {
         ...Item
       }
@@ -3043,7 +3178,15 @@ export const OrderDocument = /*#__PURE__*/ new TypedDocumentString(`
         ...Item
       }
     }
-    page: items(first: $first, after: $after, last: $last, before: $before) {
+    metPage: met(first: $first, after: $after, last: $last, before: $before) @include(if: $onlyMet) {
+      nodes {
+        ...Item
+      }
+      pageInfo {
+        ...Page
+      }
+    }
+    page: items(first: $first, after: $after, last: $last, before: $before) @skip(if: $onlyMet) {
       nodes {
         ...Item
       }
@@ -3080,11 +3223,17 @@ fragment OrderControls on WorkOrder {
   unmet(first: 0) {
     totalCount
   }
-  proposed(first: 500) {
+  proposed(first: 0) {
     totalCount
   }
 }
 fragment Progress on WorkOrder {
+  proposed(first: 0) {
+    totalCount
+  }
+  rejected(first: 0) {
+    totalCount
+  }
   items(first: 0) {
     totalCount
   }
@@ -3358,6 +3507,7 @@ fragment RunLine on Run {
 }
 fragment StoppedRun on Run {
   id
+  policy
   kind
   status
   openRecoveries
@@ -3656,6 +3806,55 @@ export const TokenRevokeDocument = /*#__PURE__*/ new TypedDocumentString(`
   }
 }
     `) as unknown as TypedDocumentString<TokenRevokeMutation, TokenRevokeMutationVariables>;
+export const SimulateDocument = /*#__PURE__*/ new TypedDocumentString(`
+    query Simulate($input: FactorySimulateInput!) {
+  factorySimulate(input: $input) {
+    ...Simulation
+  }
+}
+    fragment Workflow on Workflow {
+  name
+  intakes
+  stations {
+    name
+    kind
+    roster
+    signal
+    calls
+    policy
+    next
+    routes
+  }
+}
+fragment SimulationStep on SimulationStep {
+  elapsed
+  kind
+  item
+  card
+  station
+  destination
+  rung
+  agent
+  words
+}
+fragment Simulation on Simulation {
+  passed
+  summary
+  elapsed
+  notes
+  workflows {
+    ...Workflow
+  }
+  path {
+    ...SimulationStep
+  }
+  expectations {
+    subject
+    expected
+    actual
+    met
+  }
+}`) as unknown as TypedDocumentString<SimulateQuery, SimulateQueryVariables>;
 export const LadderDocument = /*#__PURE__*/ new TypedDocumentString(`
     query Ladder($factory: String!) {
   factory(name: $factory) {
