@@ -450,6 +450,28 @@ var AllCardStatus = []CardStatus{
 	CardStatusDropped,
 }
 
+// CatalogAction includes the GraphQL fields of CatalogAction requested by the fragment CatalogAction.
+// The GraphQL type's documentation follows.
+//
+// An action that a run may propose.
+type CatalogAction struct {
+	// Its name, or `*` for all that are not listed.
+	Name string `json:"name"`
+	// How far it reaches, unless a rule says otherwise.
+	Effect Effect `json:"effect"`
+	// The JSON Schema of its arguments. Null if any fit.
+	Arguments json.RawMessage `json:"arguments"`
+}
+
+// GetName returns CatalogAction.Name, and is useful for accessing the field via an interface.
+func (v *CatalogAction) GetName() string { return v.Name }
+
+// GetEffect returns CatalogAction.Effect, and is useful for accessing the field via an interface.
+func (v *CatalogAction) GetEffect() Effect { return v.Effect }
+
+// GetArguments returns CatalogAction.Arguments, and is useful for accessing the field via an interface.
+func (v *CatalogAction) GetArguments() json.RawMessage { return v.Arguments }
+
 // Classification includes the GraphQL fields of Classification requested by the fragment Classification.
 // The GraphQL type's documentation follows.
 //
@@ -3606,6 +3628,14 @@ type __getCardInput struct {
 // GetId returns __getCardInput.Id, and is useful for accessing the field via an interface.
 func (v *__getCardInput) GetId() string { return v.Id }
 
+// __getCatalogInput is used internally by genqlient
+type __getCatalogInput struct {
+	RunId string `json:"runId"`
+}
+
+// GetRunId returns __getCatalogInput.RunId, and is useful for accessing the field via an interface.
+func (v *__getCatalogInput) GetRunId() string { return v.RunId }
+
 // __getDecisionInput is used internally by genqlient
 type __getDecisionInput struct {
 	Id string `json:"id"`
@@ -5076,6 +5106,27 @@ func (v *getCardResponse) __premarshalJSON() (*__premarshalgetCardResponse, erro
 	}
 	return &retval, nil
 }
+
+// getCatalogResponse is returned by getCatalog on success.
+type getCatalogResponse struct {
+	// A run by its ID, or null. A run credential reads its own run only.
+	Run *getCatalogRun `json:"run"`
+}
+
+// GetRun returns getCatalogResponse.Run, and is useful for accessing the field via an interface.
+func (v *getCatalogResponse) GetRun() *getCatalogRun { return v.Run }
+
+// getCatalogRun includes the requested fields of the GraphQL type Run.
+// The GraphQL type's documentation follows.
+//
+// One go at a card or a task, or one job of a supervisor or planner.
+type getCatalogRun struct {
+	// The actions that it may propose, by name. The rules still judge each proposal.
+	Catalog []CatalogAction `json:"catalog"`
+}
+
+// GetCatalog returns getCatalogRun.Catalog, and is useful for accessing the field via an interface.
+func (v *getCatalogRun) GetCatalog() []CatalogAction { return v.Catalog }
 
 // getDecisionNode includes the requested fields of the GraphQL interface Node.
 //
@@ -8867,6 +8918,47 @@ func getCard(
 	}
 
 	data_ = &getCardResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The query executed by getCatalog.
+const getCatalog_Operation = `
+query getCatalog ($runId: ID!) {
+	run(id: $runId) {
+		catalog {
+			... CatalogAction
+		}
+	}
+}
+fragment CatalogAction on CatalogAction {
+	name
+	effect
+	arguments
+}
+`
+
+func getCatalog(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	runId string,
+) (data_ *getCatalogResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "getCatalog",
+		Query:  getCatalog_Operation,
+		Variables: &__getCatalogInput{
+			RunId: runId,
+		},
+	}
+
+	data_ = &getCatalogResponse{}
 	resp_ := &graphql.Response{Data: data_}
 
 	err_ = client_.MakeRequest(

@@ -230,6 +230,8 @@ type RunResolver interface {
 	Usage(ctx context.Context, obj *ent.Run) (*domain.Usage, error)
 	Evidence(ctx context.Context, obj *ent.Run, disclose bool) (string, error)
 
+	Catalog(ctx context.Context, obj *ent.Run) ([]*model.CatalogAction, error)
+
 	UnresolvedDispatches(ctx context.Context, obj *ent.Run) ([]*ent.Permit, error)
 	Attempts(ctx context.Context, obj *ent.Run, first *int, after *string, last *int, before *string) (*model.Connection[*ent.Attempt], error)
 	Events(ctx context.Context, obj *ent.Run, first *int, after *string, last *int, before *string) (*model.Connection[*ent.Event], error)
@@ -806,6 +808,21 @@ type CardPayload {
 type CardsPayload {
   "The cards that were named."
   cards: [Card!]!
+}
+`, BuiltIn: false},
+	{Name: "../schema/catalog.graphql", Input: `extend type Run {
+  "The actions that it may propose, by name. The rules still judge each proposal."
+  catalog: [CatalogAction!]!
+}
+
+"An action that a run may propose."
+type CatalogAction @needs(anyOf: [READ, CLAIM, ACT]) {
+  "Its name, or ` + "`" + `*` + "`" + ` for all that are not listed."
+  name: String!
+  "How far it reaches, unless a rule says otherwise."
+  effect: Effect!
+  "The JSON Schema of its arguments. Null if any fit."
+  arguments: JSON
 }
 `, BuiltIn: false},
 	{Name: "../schema/factory.graphql", Input: `extend type Query {
@@ -3240,6 +3257,18 @@ func (ec *executionContext) childFields_CardsPayload(ctx context.Context, field 
 	return nil, fmt.Errorf("no field named %q was found under type CardsPayload", field.Name)
 }
 
+func (ec *executionContext) childFields_CatalogAction(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "name":
+		return ec.fieldContext_CatalogAction_name(ctx, field)
+	case "effect":
+		return ec.fieldContext_CatalogAction_effect(ctx, field)
+	case "arguments":
+		return ec.fieldContext_CatalogAction_arguments(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type CatalogAction", field.Name)
+}
+
 func (ec *executionContext) childFields_Classification(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "ruling":
@@ -3938,6 +3967,8 @@ func (ec *executionContext) childFields_Run(ctx context.Context, field graphql.C
 		return ec.fieldContext_Run_createdAt(ctx, field)
 	case "endedAt":
 		return ec.fieldContext_Run_endedAt(ctx, field)
+	case "catalog":
+		return ec.fieldContext_Run_catalog(ctx, field)
 	case "heldProposal":
 		return ec.fieldContext_Run_heldProposal(ctx, field)
 	case "unresolvedDispatches":
@@ -8005,6 +8036,75 @@ func (ec *executionContext) fieldContext_CardsPayload_cards(_ context.Context, f
 		},
 	}
 	return fc, nil
+}
+
+func (ec *executionContext) _CatalogAction_name(ctx context.Context, field graphql.CollectedField, obj *model.CatalogAction) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_CatalogAction_name(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Name, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_CatalogAction_name(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("CatalogAction", field, false, false, "String")
+}
+
+func (ec *executionContext) _CatalogAction_effect(ctx context.Context, field graphql.CollectedField, obj *model.CatalogAction) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_CatalogAction_effect(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Effect, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v policy.Effect) graphql.Marshaler {
+			return ec.marshalNEffect2githubᚗcomᚋandonᚋandonᚋinternalᚋpolicyᚐEffect(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_CatalogAction_effect(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("CatalogAction", field, false, false, "Effect")
+}
+
+func (ec *executionContext) _CatalogAction_arguments(ctx context.Context, field graphql.CollectedField, obj *model.CatalogAction) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_CatalogAction_arguments(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Arguments, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v json.RawMessage) graphql.Marshaler {
+			return ec.marshalOJSON2encodingᚋjsonᚐRawMessage(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_CatalogAction_arguments(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("CatalogAction", field, false, false, "JSON")
 }
 
 func (ec *executionContext) _Classification_ruling(ctx context.Context, field graphql.CollectedField, obj *model.Classification) (ret graphql.Marshaler) {
@@ -16546,6 +16646,38 @@ func (ec *executionContext) _Run_endedAt(ctx context.Context, field graphql.Coll
 }
 func (ec *executionContext) fieldContext_Run_endedAt(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("Run", field, false, false, "Time")
+}
+
+func (ec *executionContext) _Run_catalog(ctx context.Context, field graphql.CollectedField, obj *ent.Run) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Run_catalog(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Run().Catalog(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*model.CatalogAction) graphql.Marshaler {
+			return ec.marshalNCatalogAction2ᚕᚖgithubᚗcomᚋandonᚋandonᚋgraphᚋmodelᚐCatalogActionᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Run_catalog(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Run",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_CatalogAction(ctx, field)
+		},
+	}
+	return fc, nil
 }
 
 func (ec *executionContext) _Run_heldProposal(ctx context.Context, field graphql.CollectedField, obj *ent.Run) (ret graphql.Marshaler) {
@@ -25808,6 +25940,49 @@ func (ec *executionContext) _CardsPayload(ctx context.Context, sel ast.Selection
 	return out
 }
 
+var catalogActionImplementors = []string{"CatalogAction"}
+
+func (ec *executionContext) _CatalogAction(ctx context.Context, sel ast.SelectionSet, obj *model.CatalogAction) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, catalogActionImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("CatalogAction")
+		case "name":
+			out.Values[i] = ec._CatalogAction_name(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "effect":
+			out.Values[i] = ec._CatalogAction_effect(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "arguments":
+			out.Values[i] = ec._CatalogAction_arguments(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
 var classificationImplementors = []string{"Classification"}
 
 func (ec *executionContext) _Classification(ctx context.Context, sel ast.SelectionSet, obj *model.Classification) graphql.Marshaler {
@@ -28588,6 +28763,12 @@ func (ec *executionContext) _Run(ctx context.Context, sel ast.SelectionSet, obj 
 			if out.Values[i] == graphql.RequiredNull {
 				atomic.AddUint32(&out.Invalids, 1)
 			}
+		case "catalog":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Run_catalog(ctx, field, obj)
+				})
 		case "heldProposal":
 			out.Values[i] = ec._Run_heldProposal(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {
@@ -31223,6 +31404,30 @@ func (ec *executionContext) marshalNCardsPayload2ᚖgithubᚗcomᚋseedᚑ2a761d
 		return graphql.Null
 	}
 	return ec._CardsPayload(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalNCatalogAction2ᚕᚖgithubᚗcomᚋandonᚋandonᚋgraphᚋmodelᚐCatalogActionᚄ(ctx context.Context, sel ast.SelectionSet, v []*model.CatalogAction) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNCatalogAction2ᚖgithubᚗcomᚋandonᚋandonᚋgraphᚋmodelᚐCatalogAction(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalNCatalogAction2ᚖgithubᚗcomᚋandonᚋandonᚋgraphᚋmodelᚐCatalogAction(ctx context.Context, sel ast.SelectionSet, v *model.CatalogAction) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "CatalogAction!")
+		return graphql.Null
+	}
+	return ec._CatalogAction(ctx, sel, v)
 }
 
 func (ec *executionContext) marshalNClassification2ᚖgithubᚗcomᚋandonᚋandonᚋgraphᚋmodelᚐClassification(ctx context.Context, sel ast.SelectionSet, v *model.Classification) graphql.Marshaler {

@@ -4,6 +4,7 @@ package model
 
 import (
 	"bytes"
+	"encoding/json"
 	"fmt"
 	"io"
 	"strconv"
@@ -111,6 +112,16 @@ type CardsInput struct {
 type CardsPayload struct {
 	// The cards that were named.
 	Cards []*ent.Card `json:"cards"`
+}
+
+// An action that a run may propose.
+type CatalogAction struct {
+	// Its name, or `*` for all that are not listed.
+	Name string `json:"name"`
+	// How far it reaches, unless a rule says otherwise.
+	Effect policy.Effect `json:"effect"`
+	// The JSON Schema of its arguments. Null if any fit.
+	Arguments json.RawMessage `json:"arguments,omitempty"`
 }
 
 // What Andon made of an attempt.
