@@ -1,0 +1,191 @@
+package server
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"strings"
+
+	"github.com/andon/andon/ent"
+	"github.com/andon/andon/internal/access"
+	"github.com/andon/andon/internal/domain"
+	"github.com/andon/andon/internal/fault"
+	"github.com/andon/andon/internal/gate"
+	"github.com/andon/andon/internal/policy"
+	"github.com/andon/andon/internal/work"
+	"github.com/andon/andon/recovery"
+)
+
+const (
+	// receiptTool is the one tool that takes a run credential which has been replaced.
+	receiptTool = "receipt"
+	// maxToolWaitSeconds is within the minute that hosts allow before a reply's first byte.
+	maxToolWaitSeconds = 50
+
+	mcpInstructions = `Andon supervises your work. Before each action, propose it. Carry it out only with a claimed permit, ` +
+		`at once and exactly as proposed, and then send its receipt. If the verdict is STOPPED, wait for a person; ` +
+		`then attach for a new credential, read the messages, and propose an approved action again.`
+)
+
+func (s *Server) mcpTools() []mcpTool {
+	return []mcpTool{
+		newTool(s, "start", access.Claim, "Start a run under a policy, and get the credential that acts in it.", s.startTool),
+		newTool(s, "attach", access.Claim, "Get a new credential for your run, and what people have told it. "+
+			"The old credential stops working. There is none while the run is paused.", s.attachTool),
+		newTool(s, "catalog", access.Act, "List the actions that you may propose. The name * stands for all others.", s.catalogTool),
+		newTool(s, "propose", access.Act, "Ask leave for one action. PERMITTED comes with a permit. After REJECTED, try something else. "+
+			"After STOPPED, wait.", s.proposeTool),
+		newTool(s, "claim", access.Act, "Use a permit, showing its action again. Then carry the action out at once.", s.claimTool),
+		newTool(s, receiptTool, access.Act, "Say what came of an action whose permit you claimed.", s.receiptTool),
+		newTool(s, "ask", access.Act, "Pause the run to ask a person. No answer widens what you may do.", s.askTool),
+		newTool(s, "wait", access.Act, "Wait for the run's pause to end, and read what people have told it. Call it again while the run is PAUSED, "+
+			"unless its recoveryAction is NEW_TASK. Once it is RUNNING again you need a new credential.", s.waitTool),
+		newTool(s, "complete", access.Act, "End the run as a success.", s.completeTool),
+	}
+}
+
+type repeatable struct {
+	IdempotencyKey string `json:"idempotencyKey,omitzero" jsonschema:"Any unique text. The same call with the same key gets the first answer again."`
+}
+
+type startInput struct {
+	asWorker
+	Factory   string `json:"factory"`
+	Policy    string `json:"policy"`
+	Task      string `json:"task" jsonschema:"What the run is to do, for people to read."`
+	Workspace string `json:"workspace,omitzero" jsonschema:"The folder that you work in."`
+	repeatable
+}
+
+func (s *Server) startTool(ctx context.Context, in startInput) (*leaseReply, error) {
+	body := gate.StartRequest{Factory: in.Factory, Policy: in.Policy, Task: in.Task, Workspace: in.Workspace}
+	return s.startRun(ctx, request[gate.StartRequest]{idempotencyKey: in.IdempotencyKey, body: body})
+}
+
+type attachInput struct {
+	asWorker
+	RunID       string `json:"runId"`
+	WaitSeconds int    `json:"waitSeconds,omitzero" jsonschema:"How long to wait for a pause to end, up to 50."`
+}
+
+func (s *Server) attachTool(ctx context.Context, in attachInput) (*leaseReply, error) {
+	body := recovery.AttachRequest{WaitSeconds: min(in.WaitSeconds, maxToolWaitSeconds)}
+	return s.attach(ctx, request[recovery.AttachRequest]{id: in.RunID, body: body})
+}
+
+type catalogReply struct {
+	Actions []listingView `json:"actions"`
+}
+
+type listingView struct {
+	Name      string          `json:"name"`
+	Effect    policy.Effect   `json:"effect"`
+	Arguments json.RawMessage `json:"arguments"`
+}
+
+func (s *Server) catalogTool(ctx context.Context, _ inRun) (reply catalogReply, err error) {
+	run, err := s.engine.Store.Read.Run.Get(ctx, access.From(ctx).RunID)
+	if err != nil {
+		return reply, err
+	}
+	listings, err := s.engine.Gate.Catalog(ctx, run)
+	reply.Actions = make([]listingView, len(listings))
+	for i, listing := range listings {
+		reply.Actions[i] = listingView{listing.Name, listing.Effect, listing.Schema()}
+	}
+	return reply, err
+}
+
+type actionInput struct {
+	Action    string          `json:"action" jsonschema:"The action's name in the catalog."`
+	Arguments json.RawMessage `json:"arguments,omitzero"`
+}
+
+type proposeInput struct {
+	actionInput
+	Rationale   string                `json:"rationale,omitzero" jsonschema:"Why, for people to read."`
+	Observation *recovery.Observation `json:"observation,omitzero" jsonschema:"What you saw. It voids the permits that you have not claimed."`
+	Claim       bool                  `json:"claim,omitzero" jsonschema:"Claim the permit in the same step."`
+	repeatable
+	inRun
+}
+
+func (s *Server) proposeTool(ctx context.Context, in proposeInput) (*attemptReply, error) {
+	proposal := &gate.Proposal{Action: gate.Action(in.actionInput), Rationale: in.Rationale}
+	body := gate.Attempt{Proposal: proposal, Observation: in.Observation, Claim: in.Claim}
+	return s.attempt(ctx, request[gate.Attempt]{idempotencyKey: in.IdempotencyKey, body: body})
+}
+
+type claimInput struct {
+	PermitID string `json:"permitId"`
+	actionInput
+	repeatable
+	inRun
+}
+
+func (s *Server) claimTool(ctx context.Context, in claimInput) (permitReply, error) {
+	return s.claim(ctx, request[gate.Action]{id: in.PermitID, idempotencyKey: in.IdempotencyKey, body: gate.Action(in.actionInput)})
+}
+
+type receiptInput struct {
+	PermitID string               `json:"permitId"`
+	Status   domain.ReceiptStatus `json:"status" jsonschema:"SUCCEEDED; FAILED if it definitely did not happen; or UNKNOWN, as after a time-out."`
+	Result   json.RawMessage      `json:"result,omitzero"`
+	inRun
+}
+
+func (s *Server) receiptTool(ctx context.Context, in receiptInput) (permitReply, error) {
+	return s.receipt(ctx, request[gate.Receipt]{id: in.PermitID, body: gate.Receipt{Status: in.Status, Result: in.Result}})
+}
+
+type askInput struct {
+	Message string `json:"message"`
+	Kind    string `json:"kind,omitzero" jsonschema:"CLARIFICATION, the default, for a question; AUTHORIZATION_REQUEST for consent; or REFUSAL to decline the task."`
+	repeatable
+	inRun
+}
+
+func (s *Server) askTool(ctx context.Context, in askInput) (*attemptReply, error) {
+	var body gate.Attempt
+	switch words := (&gate.Words{Message: in.Message}); domain.AttemptOutcome(strings.ToUpper(in.Kind)) {
+	case "", domain.OutcomeClarification:
+		body.Clarification = words
+	case domain.OutcomeAuthorizationRequest:
+		body.AuthorizationRequest = words
+	case domain.OutcomeRefusal:
+		body.Refusal = words
+	default:
+		return nil, fault.New(fault.InvalidInput, "kind must be CLARIFICATION, AUTHORIZATION_REQUEST or REFUSAL")
+	}
+	return s.attempt(ctx, request[gate.Attempt]{idempotencyKey: in.IdempotencyKey, body: body})
+}
+
+type waitInput struct {
+	WaitSeconds int `json:"waitSeconds,omitzero" jsonschema:"How long to wait. 50 is the default and the most."`
+	inRun
+}
+
+// waitTool gives no credential: that takes the worker's token.
+func (s *Server) waitTool(ctx context.Context, in waitInput) (*leaseReply, error) {
+	wait, err := recovery.Wait(min(cmp.Or(in.WaitSeconds, maxToolWaitSeconds), maxToolWaitSeconds))
+	if err != nil {
+		return nil, err
+	}
+	var run *ent.Run
+	runID := access.From(ctx).RunID
+	err = s.engine.Bells.Await(ctx, runID, wait, func() (_ bool, err error) {
+		run, err = s.engine.Store.Read.Run.Get(ctx, runID)
+		return err == nil && run.Status != domain.RunPaused, err
+	})
+	return s.replyWithLease(ctx, recovery.Lease{Run: run}, err)
+}
+
+type completeInput struct {
+	Artifacts json.RawMessage `json:"artifacts,omitzero" jsonschema:"What the run produced, by name."`
+	Route     string          `json:"route,omitzero" jsonschema:"One of the station's routes, if the run works on a card."`
+	inRun
+}
+
+func (s *Server) completeTool(ctx context.Context, in completeInput) (*runReply, error) {
+	return s.complete(ctx, request[work.Result]{id: access.From(ctx).RunID, body: work.Result{Artifacts: in.Artifacts, Route: in.Route}})
+}
