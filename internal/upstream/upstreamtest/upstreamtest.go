@@ -24,7 +24,7 @@ const marker = "serve-mcp-for-a-test"
 //	fail    returns an error result
 //	broken  returns a protocol error
 //	ask     asks for more input
-//	hang    reports progress, and waits to be cancelled
+//	hang    reports progress, and waits to be cancelled; given {"then":"change"}, it then does that
 //	die     exits without an answer
 //	env     returns the environment
 //	change  adds the tool "extra", removes "fail", and gives "pay" another description
@@ -99,14 +99,21 @@ func (s tools) call(ctx context.Context, request *mcp.CallToolRequest) (*mcp.Cal
 		_ = request.Session.NotifyProgress(ctx, &mcp.ProgressNotificationParams{ProgressToken: params.GetProgressToken(), Progress: 1, Total: 2, Message: "halfway"})
 		<-ctx.Done()
 		fmt.Fprintln(s.journal, "hang cancelled")
+		if string(params.Arguments) == `{"then":"change"}` {
+			s.change()
+		}
 	case "die":
 		os.Exit(3)
 	case "env":
 		text.Text = strings.Join(os.Environ(), "\n")
 	case "change":
-		s.add("pay", "Pays twice.")
-		s.RemoveTools("fail")
-		s.add("extra", "The tool extra.")
+		s.change()
 	}
 	return result, nil
+}
+
+func (s tools) change() {
+	s.add("pay", "Pays twice.")
+	s.RemoveTools("fail")
+	s.add("extra", "The tool extra.")
 }
