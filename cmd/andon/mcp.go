@@ -64,7 +64,6 @@ worker's --token, and starts a run that lasts until the host hangs up.`,
 			return err
 		}
 		config.ServerURL, config.Upstream = endpoint.URL, upstreamOf(cmd, args)
-		config.Start.Task = cmp.Or(config.Start.Task, "Use the tools of "+filepath.Base(args[0]))
 		config.Log = log.New(cmd.ErrOrStderr(), "andon: ", 0)
 		// Writing to a host that has gone must not end the process before its receipts are sent.
 		signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)

@@ -20,7 +20,11 @@ import (
 	"github.com/andon/andon/internal/upstream"
 )
 
-const defaultKeepAlive = 5 * time.Second
+const (
+	defaultKeepAlive = 5 * time.Second
+	// nameLength is how much of a server's own name goes into the task of its run.
+	nameLength = 60
+)
 
 // Config says what to stand in front of, and in which run.
 type Config struct {
@@ -66,7 +70,7 @@ func Serve(ctx context.Context, config Config, host mcp.Transport) (err error) {
 	}
 	defer g.upstream.Close()
 	// The run starts last, so that a mistake in the command leaves none behind.
-	if err := g.run.start(ctx); err != nil {
+	if err := g.run.start(ctx, "Use the tools of "+plaintext.Clip(g.upstream.Name(), nameLength)); err != nil {
 		return err
 	}
 	defer g.run.finish(context.WithoutCancel(ctx))

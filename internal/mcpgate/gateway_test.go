@@ -37,6 +37,7 @@ func TestOnlyWhatThePolicyListsAndAllowsReachesTheServer(t *testing.T) {
 
 		h.hangUp()
 		require.Equal(t, client.RunStatusCompleted, h.run().Status)
+		require.Equal(t, "Use the tools of test", h.run().Task)
 	})
 }
 

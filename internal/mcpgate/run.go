@@ -1,6 +1,7 @@
 package mcpgate
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"log"
@@ -53,8 +54,9 @@ func newRun(ctx context.Context, config Config, onPause func(client.StopContext)
 	return r, err
 }
 
-func (r *run) start(ctx context.Context) (err error) {
+func (r *run) start(ctx context.Context, defaultTask string) (err error) {
 	if r.own != nil {
+		r.own.Task = cmp.Or(r.own.Task, defaultTask)
 		if r.config.RunID, r.config.Credential, err = r.api.StartRun(ctx, *r.own); err != nil {
 			return err
 		}

@@ -24,6 +24,8 @@ var (
 	errChanged  = errors.New("the MCP server has changed it since the gateway started")
 	errRemoved  = errors.New("the MCP server does not list it now")
 	errLate     = errors.New("the MCP server added it after the gateway started, and the policy does not name it")
+	errName     = errors.New("a tool's name must be 1 to 128 of A-Z, a-z, 0-9, _, . and -")
+	errSchema   = errors.New(`a tool's input schema must have the type "object"`)
 )
 
 // toolbox decides which of the upstream's tools the host is shown. A policy was written for
@@ -127,11 +129,6 @@ func (b *toolbox) objection(name string, known *knownTool, now *mcp.Tool) error 
 		return checkTool(name, now)
 	}
 }
-
-var (
-	errName   = errors.New("a tool's name must be 1 to 128 of A-Z, a-z, 0-9, _, . and -")
-	errSchema = errors.New(`a tool's input schema must have the type "object"`)
-)
 
 // checkTool refuses what hosts would, and what the SDK would panic at.
 func checkTool(name string, tool *mcp.Tool) error {

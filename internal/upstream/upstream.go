@@ -36,7 +36,7 @@ type Config struct {
 
 // Server is a running MCP server. It is safe for concurrent use.
 type Server struct {
-	name    string
+	program string
 	process *process
 	wire    *wire
 	session *mcp.ClientSession
@@ -56,7 +56,7 @@ func Start(ctx context.Context, config Config) (*Server, error) {
 		return nil, fmt.Errorf("cannot start the MCP server: %w", err)
 	}
 	s := &Server{
-		name: config.Command[0], process: process,
+		program: config.Command[0], process: process,
 		wire:    &wire{transport: &mcp.IOTransport{Reader: process.output, Writer: process.input}},
 		changed: make(chan struct{}, 1), done: make(chan struct{}),
 	}
@@ -75,7 +75,7 @@ func Start(ctx context.Context, config Config) (*Server, error) {
 		if exit := process.Wait(); exit != nil {
 			err = fmt.Errorf("%w (%w)", err, exit)
 		}
-		return nil, fmt.Errorf("%s did not answer like an MCP server on standard input and output: %w", s.name, err)
+		return nil, fmt.Errorf("%s did not answer like an MCP server on standard input and output: %w", s.program, err)
 	}
 	go func() {
 		_ = s.session.Wait()
@@ -106,6 +106,14 @@ func (s *Server) Close() {
 	_ = s.session.Close()
 }
 
+// Name returns what the server calls itself, or else its program's name.
+func (s *Server) Name() string {
+	if about := s.session.InitializeResult().ServerInfo; about != nil && about.Name != "" {
+		return about.Name
+	}
+	return s.program
+}
+
 // Instructions returns what the server says about using its tools.
 func (s *Server) Instructions() string { return s.session.InitializeResult().Instructions }
 
@@ -119,11 +127,11 @@ func (s *Server) Tools(ctx context.Context) ([]*mcp.Tool, error) {
 	for range maxPages {
 		page, err := s.session.ListTools(ctx, &mcp.ListToolsParams{Cursor: cursor})
 		if err != nil {
-			return nil, fmt.Errorf("%s did not list its tools: %w", s.name, err)
+			return nil, fmt.Errorf("%s did not list its tools: %w", s.program, err)
 		}
 		for _, tool := range page.Tools {
 			if named[tool.Name] {
-				return nil, fmt.Errorf("%s lists two tools named %q, so a rule could not tell them apart", s.name, tool.Name)
+				return nil, fmt.Errorf("%s lists two tools named %q, so a rule could not tell them apart", s.program, tool.Name)
 			}
 			named[tool.Name] = true
 			tools = append(tools, tool)
@@ -132,5 +140,5 @@ func (s *Server) Tools(ctx context.Context) ([]*mcp.Tool, error) {
 			return tools, nil
 		}
 	}
-	return nil, fmt.Errorf("%s lists its tools on more than %d pages", s.name, maxPages)
+	return nil, fmt.Errorf("%s lists its tools on more than %d pages", s.program, maxPages)
 }
