@@ -94,7 +94,7 @@ func (s tools) call(ctx context.Context, request *mcp.CallToolRequest) (*mcp.Cal
 	case "broken":
 		return nil, os.ErrInvalid
 	case "ask":
-		return &mcp.CallToolResult{InputRequests: mcp.InputRequestMap{"roots": &mcp.ListRootsParams{}}, RequestState: "asked"}, nil
+		return &mcp.CallToolResult{InputRequests: mcp.InputRequestMap{"sure": &mcp.ElicitParams{Message: "Are you sure?"}}, RequestState: "asked"}, nil
 	case "hang":
 		_ = request.Session.NotifyProgress(ctx, &mcp.ProgressNotificationParams{ProgressToken: params.GetProgressToken(), Progress: 1, Total: 2, Message: "halfway"})
 		<-ctx.Done()
