@@ -89,9 +89,10 @@ func (r *Result) stopsOf(item string) (stops []string) {
 		if root < 0 || step.Card == nil || *step.Card != r.Cards[root].Number {
 			continue
 		}
-		if step.Kind == Opened {
+		switch step.Kind {
+		case Opened:
 			stops = append(stops, step.Station)
-		} else if step.Kind == Moved {
+		case Moved:
 			stops = append(stops, step.Destination)
 		}
 	}

@@ -43,12 +43,13 @@ func (s *simulation) choose(ctx context.Context) (bool, error) {
 	s.choosesAt = nil
 	s.used[&next.cue]++
 	err = s.carryOut(ctx, next, inbox[j])
-	if refused := fault.As(err); refused != nil {
-		s.tellf(inbox[j].CardID, Step{Kind: Unusable, Rung: domain.TierPerson}, "A person's choice was refused: %s.", refused.Message)
-		s.used[&next.cue] = next.times // Asking again would change nothing.
-		return true, nil
+	refused := fault.As(err)
+	if refused == nil {
+		return true, err
 	}
-	return true, err
+	s.tellf(inbox[j].CardID, Step{Kind: Unusable, Rung: domain.TierPerson}, "A person's choice was refused: %s.", refused.Message)
+	s.used[&next.cue] = next.times // Asking again would change nothing.
+	return true, nil
 }
 
 func (c *choice) settles(kind domain.InboxKind) bool {

@@ -20,9 +20,9 @@ func TestEveryFaultComesAtOnceWithItsLine(t *testing.T) {
   - {key: second, intake: docs/write}          # already the key
   - {key: third}                               # "intake" is required
 budget: {cost: lots}                           # budget.cost
-untill: 1h                                     # did you mean "until"?
+untl: 1h                                       # did you mean "until"?
 results:
-  build/reveiw: [ok]                           # did you mean "build/review"?
+  build/revew:  [ok]                           # did you mean "build/review"?
   docs/publish: [ok]                           # a call has no result
   build/ci:
     - lost                                     # expected "ok" or "absent"
@@ -39,7 +39,7 @@ results:
     - {takes: 5}                               # needs a unit
     - {times: 0}                               # must be from 1
 replies:
-  cheif: [escalate]                            # did you mean "chief"?
+  chef:  [escalate]                            # did you mean "chief"?
   lead:
     - retyr                                    # did you mean "retry"?
     - handoff                                  # needs a destination
