@@ -36,6 +36,17 @@ func TestWithin(t *testing.T) {
 	}
 }
 
+func TestWithinExceptThroughSomeNames(t *testing.T) {
+	t.Parallel()
+	const dir = "/home/.git/repo"
+	for _, file := range []string{".", "a", "*", ".gitignore", "a.git", ".git/../a", "[.]git"} {
+		require.True(t, location.Within(file, dir, ".git"), file)
+	}
+	for _, file := range []string{".git", "a/.git/hooks", ".GIT/config", ".g*/hooks", ".g[[:alpha:]]t", ".?it", dir + "/.git"} {
+		require.False(t, location.Within(file, dir, ".git"), file)
+	}
+}
+
 func TestResolveTakesARelativePathFromElsewhere(t *testing.T) {
 	t.Parallel()
 	require.True(t, location.Within(location.Resolve("../data/key", "/repo"), "/data"))

@@ -9,7 +9,10 @@ import (
 
 // Within reports whether file is dir or lies under it. A relative file is taken from dir.
 // Nothing is within an empty dir, and a path that starts with "~" is within nothing.
-func Within(file, dir string) bool {
+//
+// A file is not within dir either if the way down to it may lead through one of the names
+// except, in any letter case or as a glob.
+func Within(file, dir string, except ...string) bool {
 	file = Resolve(file, dir)
 	if !isPlace(file) || !isPlace(dir) {
 		return false
@@ -26,7 +29,23 @@ func Within(file, dir string) bool {
 		rest, under = strings.CutPrefix(file, strings.TrimSuffix(dir, "/")+"/")
 	}
 	// A relative dir such as ".." is a prefix of what lies above it, too.
-	return under && rest != ".." && !strings.HasPrefix(rest, "../")
+	return under && rest != ".." && !strings.HasPrefix(rest, "../") && !leadsThrough(rest, except)
+}
+
+func leadsThrough(file string, names []string) bool {
+	for segment := range strings.SplitSeq(strings.ToLower(file), "/") {
+		// Shells differ over brackets, so from the first one on anything matches.
+		if before, _, found := strings.Cut(segment, "["); found {
+			segment = before + "*"
+		}
+		for _, name := range names {
+			hidden := strings.HasPrefix(name, ".") && !strings.HasPrefix(segment, ".")
+			if matches, _ := path.Match(segment, strings.ToLower(name)); matches && !hidden {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // Resolve takes a relative file from base. It returns "", which is within nothing, if the

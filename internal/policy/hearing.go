@@ -25,12 +25,18 @@ type hearing struct {
 	arguments jsonValue
 	scope     expression.Scope
 	// scripts saves parsing a command again for each rule.
-	scripts map[string]ref.Val
+	scripts map[string]parsed
 	// unknown names the first thing that could not be known in a command that was read.
 	unknown string
 }
 
-func newHearing(proposal Proposal, in Situation) (*hearing, error) {
+// parsed is a command, and what rules see of it.
+type parsed struct {
+	script shell.Script
+	value  ref.Val
+}
+
+func newHearing(proposal Proposal, effect Effect, in Situation) (*hearing, error) {
 	arguments, err := jsonschema.UnmarshalJSON(bytes.NewReader(proposal.Arguments))
 	if err != nil {
 		return nil, fmt.Errorf("the arguments are not JSON: %w", err)
@@ -43,6 +49,8 @@ func newHearing(proposal Proposal, in Situation) (*hearing, error) {
 		"observation": func() ref.Val { return object(in.Observation) },
 		"card":        in.Card.value,
 		"workspace":   in.Workspace,
+		"effect":      strings.ToLower(string(effect)),
+		"paths":       func() ref.Val { return h.paths(proposal, in) },
 	}, map[string]cel.LateBoundFunction{shellFunction: h.shell})
 	return h, err
 }
@@ -63,22 +71,29 @@ func object(raw []byte) ref.Val {
 }
 
 func (h *hearing) shell(_ string, args ...ref.Val) ref.Val {
-	text := textOf(args[0])
-	if value, ok := h.scripts[text]; ok {
-		return value
+	command, err := h.parse(textOf(args[0]))
+	if err != nil {
+		return types.WrapErr(err)
+	}
+	return command.value
+}
+
+func (h *hearing) parse(text string) (parsed, error) {
+	if command, ok := h.scripts[text]; ok {
+		return command, nil
 	}
 	script, err := shell.Parse(text)
 	if err != nil {
 		// CEL drops an error that the other side of || makes moot, so this is noted as well.
 		h.unknown = cmp.Or(h.unknown, "more than can be read")
-		return types.WrapErr(err)
+		return parsed{}, err
 	}
 	h.unknown = cmp.Or(h.unknown, script.Unknown)
 	if h.scripts == nil {
-		h.scripts = map[string]ref.Val{}
+		h.scripts = map[string]parsed{}
 	}
-	h.scripts[text] = scriptValue(script)
-	return h.scripts[text]
+	h.scripts[text] = parsed{script, scriptValue(script)}
+	return h.scripts[text], nil
 }
 
 // onceKey returns "" for an action that has no key.

@@ -55,7 +55,7 @@ func (p *Policy) Judge(proposal Proposal, in Situation) Ruling {
 	refuse := func(err error) Ruling {
 		return Ruling{Verdict: Deny, Reason: err.Error(), Effect: action.Effect, Service: action.Service}
 	}
-	h, err := newHearing(proposal, in)
+	h, err := newHearing(proposal, action.Effect, in)
 	if err != nil {
 		return refuse(err)
 	}

@@ -55,6 +55,9 @@ func TestWhatRulesSee(t *testing.T) {
 		`path("a/../b").from(workspace) == path("/repo/b") && path("a") != path("b")`,
 		`shell("a b c").commands[0].args == ["b", "c"] && shell("a").commands[0].args == [] && shell("a *").globs == ["*"]`,
 		`shell("a <in >out").redirects.filter(r, r.writes).map(r, r.target) == ["out"]`,
+		`effect == "write" && paths == ["."] && shell("cd a && cat b").paths == ["a", "a/.", "a/b"]`,
+		`shell("git -C a status").commands[0].is(["ls", "git diff|status"]) && !shell("git push").commands[0].is(["git status"])`,
+		`shell("sh -c ls").commands.map(c, c.wraps) == [true, false] && !path(".git/a").within(workspace, [".git"])`,
 		`shell("A=1 a").assignments.map(v, v.name + v.value) == ["A1"]`,
 	} {
 		ruling := withRules(t, "allow: "+condition).Judge(propose(t, "a", `{"n":7}`), in)
@@ -67,6 +70,7 @@ func TestWhatIsAbsentOrMistypedCannotBeEvaluated(t *testing.T) {
 	proposal := propose(t, "a", `{"n":7}`)
 	for _, condition := range []string{
 		`card.title != "x"`, `observation.url != "x"`, `url("about:blank").origin != "x"`,
+		`!arguments.is(["a"])`, `!shell("a").commands[0].is(arguments.n)`, `!path("a").within("/", [arguments.n])`,
 		`shell(arguments.n).known`, `!path(arguments.n).within("/a")`, `!path("a").within(arguments.n)`, `url(arguments.n).host != "x"`,
 	} {
 		ruling := withRules(t, "allow: "+condition).Judge(proposal, policy.Situation{})

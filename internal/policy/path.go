@@ -24,8 +24,16 @@ func pathFrom(file, base ref.Val) ref.Val {
 	return pathValue(location.Resolve(textOf(file), textOf(base)))
 }
 
-func pathWithin(file, dir ref.Val) ref.Val {
-	return types.Bool(location.Within(textOf(file), textOf(dir)))
+// pathWithin takes a path, a folder and, maybe, the names to except.
+func pathWithin(args ...ref.Val) ref.Val {
+	var except []string
+	for _, list := range args[2:] {
+		var ok bool
+		if except, ok = textsOf(list); !ok {
+			return types.NewErr("within() takes a list of strings for the names to except")
+		}
+	}
+	return types.Bool(location.Within(textOf(args[0]), textOf(args[1]), except...))
 }
 
 func (p pathValue) Type() ref.Type { return pathType() }

@@ -14,6 +14,13 @@ type reader struct {
 	braceBudget int
 	depth       int
 	tooDeep     bool
+	// wrapped counts the commands that the present one is an argument of.
+	wrapped int
+	// node is the one being recorded.
+	node  syntax.Node
+	trail trail
+	// literal has the substitutions whose result is in the text.
+	literal map[syntax.Node]bool
 }
 
 // visit is called on entering each node, and with nil on leaving one.
@@ -27,8 +34,11 @@ func (r *reader) visit(node syntax.Node) bool {
 		return false
 	}
 	r.depth++
+	r.node = node
 	r.record(node)
-	r.unknown(unknowable(node))
+	if !r.literal[node] {
+		r.unknown(unknowable(node))
+	}
 	return true
 }
 
@@ -59,6 +69,12 @@ func (r *reader) record(node syntax.Node) {
 		r.loop(node)
 	case *syntax.Redirect:
 		r.redirect(node)
+	case *syntax.DblQuoted:
+		for _, part := range node.Parts {
+			if substitution, ok := part.(*syntax.CmdSubst); ok {
+				_, r.literal[part] = quotedDocument(substitution)
+			}
+		}
 	}
 }
 
@@ -67,6 +83,28 @@ func (r *reader) command(name string, args ...string) {
 		r.unknown("an array")
 	}
 	r.Commands = append(r.Commands, Command{Name: name, Args: args})
+	if strings.Contains(name, "/") {
+		r.name(name)
+	}
+	if dir, moves := destination(name, args); moves {
+		if r.wrapped > 0 {
+			dir = Elsewhere
+		}
+		r.trail.entered[r.node] = dir
+		r.name(dir)
+	} else {
+		r.name(".")
+	}
+	if !r.unwrap(name, args) {
+		paths, wraps := understand(name, args)
+		r.Commands[len(r.Commands)-1].Wraps = wraps
+		r.name(paths...)
+	}
+}
+
+// name notes paths that the present node may use.
+func (r *reader) name(paths ...string) {
+	r.trail.named[r.node] = append(r.trail.named[r.node], paths...)
 }
 
 func (r *reader) assign(name, value string) {
@@ -74,6 +112,7 @@ func (r *reader) assign(name, value string) {
 		r.unknown("an array")
 	}
 	r.Assignments = append(r.Assignments, Assignment{Name: name, Value: value})
+	r.name(strings.FieldsFunc(value, func(c rune) bool { return c == ':' })...)
 }
 
 func (r *reader) call(words []*syntax.Word) {

@@ -31,6 +31,9 @@ func (r *reader) redirect(redirect *syntax.Redirect) {
 	}
 	reads := redirect.Op == syntax.RdrIn || redirect.Op == syntax.DplIn
 	r.Redirects = append(r.Redirects, Redirect{Target: target.text, Writes: !reads})
+	if !isStream(target.text) {
+		r.name(target.text)
+	}
 }
 
 // hereDocument doubts the documents whose last line the parser and Bash may disagree about.

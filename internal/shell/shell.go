@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"runtime"
+	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -30,6 +31,9 @@ type Script struct {
 	Assignments []Assignment
 	// Globs are the arguments that the shell will replace with the names of matching files.
 	Globs []string
+	// Paths are the words that may name a file, sorted. A relative one is taken from where the
+	// shell starts, after any cd. Only of well-known programs is an argument known to be no path.
+	Paths []string
 	// Unknown names the first thing that cannot be known from the text, and is empty if all can.
 	// Where it is set the lists hold what is known, and may lack something.
 	Unknown string
@@ -41,6 +45,9 @@ type Script struct {
 type Command struct {
 	Name string
 	Args []string
+	// Wraps is whether it is known to run code from its arguments, as "bash -c" and "find -exec"
+	// do. What can be seen of that code follows it in the script.
+	Wraps bool
 }
 
 // Redirect is a file that the shell itself opens.
@@ -56,11 +63,20 @@ type Assignment struct {
 
 // Parse reads a text. One that is not valid Bash is Unknown, with the statements before its
 // mistake, which a shell may well run. Only a text too long or too deep to read is an error.
-func Parse(text string) (Script, error) {
+func Parse(text string) (Script, error) { return parse(text, 0) }
+
+func parse(text string, wrapped int) (Script, error) {
 	if len(text) > maxBytes {
 		return Script{}, fmt.Errorf("the command is longer than the %d KiB that can be judged; split it up", maxBytes>>10)
 	}
-	r := reader{continued: strings.Contains(text, "\\\n"), braceBudget: maxBraceBytes}
+	r := reader{
+		continued: strings.Contains(text, "\\\n"), wrapped: wrapped,
+		trail:   trail{named: map[syntax.Node][]string{}, entered: map[syntax.Node]string{}},
+		literal: map[syntax.Node]bool{},
+	}
+	if wrapped == 0 {
+		r.braceBudget = maxBraceBytes
+	}
 	r.unknown(misread(text))
 	var file syntax.File
 	parser := syntax.NewParser(syntax.Variant(syntax.LangBash))
@@ -82,6 +98,8 @@ func Parse(text string) (Script, error) {
 	if len(r.Commands) == 0 && len(file.Stmts) > 0 {
 		r.Commands = []Command{{}}
 	}
+	r.trail.through(&file, folders{"."})
+	r.Paths = slices.Compact(slices.Sorted(slices.Values(r.trail.paths)))
 	return r.Script, nil
 }
 

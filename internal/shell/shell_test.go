@@ -29,40 +29,45 @@ func outline(script shell.Script) string {
 }
 
 var known = map[string]string{
-	"ls -la":                                "ls|-la",
-	"a && b || c; d & e\nf":                 "a; b; c; d; e; f",
-	"a | b |& c":                            "a; b; c",
-	"(a; (b)) && { c; }":                    "a; b; c",
-	"! time a":                              "a",
-	"if a; then b; elif c; then d; fi":      "a; b; c; d",
-	"while a; do b; done":                   "a; b",
-	"for x in 1 2; do a; done":              "a",
-	"case x in y) a;; *) b;; esac":          "a; b",
-	"ls() { rm x; }; ls":                    "function|ls; rm|x; ls",
-	`r\m 'a b' "c d" e\ f ""`:               "rm|a b|c d|e f|",
-	`'r'"m" -r''f`:                          "rm|-rf",
-	"r\\\nm x":                              "rm|x",
-	"a \"b\\\nc\" 'd\\\ne'":                 "a|bc|d\\\ne",
-	`a "\$x \" \\ \n" '\n' \$y`:             `a|$x " \ \n|\n|$y`,
-	`a $'x\ty%s'`:                           "a|x\ty%s",
-	"echo '$(rm x)' '`rm x`'":               "echo|$(rm x)|`rm x`",
-	"a # b; c":                              "a",
-	"a b#c; d":                              "a|b#c; d",
-	"[ -f x ] && a":                         "[|-f|x|]; a",
-	"[[ -f x && 1 -lt 2 ]]":                 "[[|x|1|2",
-	"export A=1 B 'C=2'":                    "export|A=1|B|C=2",
-	"a \\\n  b &&\n  c":                     "a|b; c",
-	"A=1 a":                                 "a",
-	"a; > file":                             "a; ",
-	"a; A=1":                                "a; ",
-	"ls *.go '*'":                           "ls|*.go|*",
-	"git {push,origin} x{1..3} 'a'{b,} {,}": "git|push|origin|x1|x2|x3|ab|a",
-	`find . -exec a {} \; '{a,b}'`:          "find|.|-exec|a|{}|;|{a,b}",
-	"git diff HEAD~1 @{u}..HEAD '~'":        "git|diff|HEAD~1|@{u}..HEAD|~",
-	"cat <<'END'\n$(rm x) \\\nEND\na":       "cat; a",
-	"cat <<END; a\nplain\nEND\nb":           "cat; a; b",
-	"bash -c 'rm x'":                        "bash|-c|rm x",
-	"printf 'a[%d]' 1":                      "printf|a[%d]|1",
+	"ls -la":                                   "ls|-la",
+	"a && b || c; d & e\nf":                    "a; b; c; d; e; f",
+	"a | b |& c":                               "a; b; c",
+	"(a; (b)) && { c; }":                       "a; b; c",
+	"! time a":                                 "a",
+	"if a; then b; elif c; then d; fi":         "a; b; c; d",
+	"while a; do b; done":                      "a; b",
+	"for x in 1 2; do a; done":                 "a",
+	"case x in y) a;; *) b;; esac":             "a; b",
+	"ls() { rm x; }; ls":                       "function|ls; rm|x; ls",
+	`r\m 'a b' "c d" e\ f ""`:                  "rm|a b|c d|e f|",
+	`'r'"m" -r''f`:                             "rm|-rf",
+	"r\\\nm x":                                 "rm|x",
+	"a \"b\\\nc\" 'd\\\ne'":                    "a|bc|d\\\ne",
+	`a "\$x \" \\ \n" '\n' \$y`:                `a|$x " \ \n|\n|$y`,
+	`a $'x\ty%s'`:                              "a|x\ty%s",
+	"echo '$(rm x)' '`rm x`'":                  "echo|$(rm x)|`rm x`",
+	"a # b; c":                                 "a",
+	"a b#c; d":                                 "a|b#c; d",
+	"[ -f x ] && a":                            "[|-f|x|]; a",
+	"[[ -f x && 1 -lt 2 ]]":                    "[[|x|1|2",
+	"export A=1 B 'C=2'":                       "export|A=1|B|C=2",
+	"a \\\n  b &&\n  c":                        "a|b; c",
+	"A=1 a":                                    "a",
+	"a; > file":                                "a; ",
+	"a; A=1":                                   "a; ",
+	"ls *.go '*'":                              "ls|*.go|*",
+	"git {push,origin} x{1..3} 'a'{b,} {,}":    "git|push|origin|x1|x2|x3|ab|a",
+	`find . -exec a {} \; '{a,b}'`:             "find|.|-exec|a|{}|;|{a,b}",
+	"git diff HEAD~1 @{u}..HEAD '~'":           "git|diff|HEAD~1|@{u}..HEAD|~",
+	"cat <<'END'\n$(rm x) \\\nEND\na":          "cat; a",
+	"cat <<END; a\nplain\nEND\nb":              "cat; a; b",
+	"bash -c 'rm x'":                           "bash|-c|rm x; rm|x",
+	"eval 'a;' b":                              "eval|a;|b; a; b",
+	"timeout -s KILL 5 env A=1 xargs -n 1 a b": "timeout|-s|KILL|5|env|A=1|xargs|-n|1|a|b; env|A=1|xargs|-n|1|a|b; xargs|-n|1|a|b; a|b",
+	"command -v a":                             "command|-v|a",
+	"a; echo $?":                               "a; echo|$?",
+	"a \"$(cat <<'END'\nfix(b): $c\n\nIt's (#1)\nEND\n)\"": "a|fix(b): $c\n\nIt's (#1); cat",
+	"printf 'a[%d]' 1": "printf|a[%d]|1",
 }
 
 func TestFindsEveryCommand(t *testing.T) {
@@ -78,6 +83,11 @@ func TestFindsEveryCommand(t *testing.T) {
 }
 
 var unknown = map[string]string{
+	"sh -c '$CMD'":                               "sh|-c|$CMD; $CMD",
+	"a $(cat <<'END'\nb c\nEND\n)":               "a|$(…); cat",
+	"a \"$(cat <<END\n$b\nEND\n)\"":              "a|$(…); cat",
+	"a \"$(cat b <<'END'\nc\nEND\n)\"":           "a|$(…); cat|b",
+	"a \"$(cat <<'END'\n)\"; rm x; \"\nEND\n)\"": "a|$(…); cat",
 	"$CMD x":                       "$CMD|x",
 	`rm "$HOME/x" ${y}`:            "rm|$HOME/x|${…}",
 	"a $(rm x)":                    "a|$(…); rm|x",
@@ -219,7 +229,8 @@ func FuzzParse(f *testing.F) {
 
 		// Any text, once quoted, is one argument and runs nothing.
 		if word, err := syntax.Quote(text, syntax.LangPOSIX); err == nil && utf8.ValidString(text) && len(word) < 1<<16 {
-			require.Equal(t, shell.Script{Commands: []shell.Command{{Name: "a", Args: []string{text}}}}, parse(t, "a "+word))
+			quoted := parse(t, "echo "+word)
+			require.Equal(t, shell.Script{Commands: []shell.Command{{Name: "echo", Args: []string{text}}}, Paths: []string{"."}}, quoted)
 		}
 	})
 }

@@ -42,7 +42,9 @@ func misread(text string) string {
 func unknowable(node syntax.Node) string {
 	switch node := node.(type) {
 	case *syntax.ParamExp:
-		return "a variable"
+		if !isStatus(node) {
+			return "a variable"
+		}
 	case *syntax.CmdSubst:
 		return "a command substitution"
 	case *syntax.ProcSubst:

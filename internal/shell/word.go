@@ -108,6 +108,7 @@ func hasQuotes(word *syntax.Word) bool {
 // glob records a pattern. One that can match ".." leads somewhere other than it seems to.
 func (r *reader) glob(text string) {
 	r.Globs = append(r.Globs, text)
+	r.name(text)
 	for segment := range strings.SplitSeq(text, "/") {
 		if segment == ".." || !strings.HasPrefix(segment, ".") {
 			continue
@@ -180,6 +181,12 @@ func (s *speller) part(part syntax.WordPart, inQuotes bool) {
 		s.quote(part.Op.String() + "…)")
 	case *syntax.ArithmExp:
 		s.quote("$((…))")
+	case *syntax.CmdSubst:
+		if text, ok := quotedDocument(part); ok && inQuotes {
+			s.quote(text)
+		} else {
+			s.quote("$(…)")
+		}
 	default:
 		s.quote("$(…)")
 	}

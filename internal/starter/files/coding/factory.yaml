@@ -50,9 +50,103 @@ workflows:
         produces: [branch]
         next: build/test
 
+# For the tools of Claude Code, Codex and Gemini CLI. It reads text, and is no sandbox:
+# a test that the agent writes can do whatever its user can.
 policies:
   coding:
+    onDeny: reject              # the agent is told why, and goes on
+    receiptWithin: 30m          # longer than any one command runs
     actions:
+      # Shells and editors.
+      Bash: &shell
+        effect: local
+        arguments: {type: object, required: [command], properties: {command: {type: string}}}
+      run_shell_command: *shell
+      Edit: &edit {effect: local}
+      MultiEdit: *edit
+      Write: *edit
+      NotebookEdit: *edit
+      apply_patch: *edit
+      replace: *edit
+      write_file: *edit
+      # Reading and searching.
+      Read: &read {effect: read}
+      Glob: *read
+      Grep: *read
+      view_image: *read
+      read_file: *read
+      read_many_files: *read
+      list_directory: *read
+      glob: *read
+      grep_search: *read
+      # An agent's own plans and helpers, whose calls are gated too.
+      <<: {Agent: *read, Task: *read, TaskCreate: *read, TaskGet: *read, TaskList: *read, TaskUpdate: *read,
+           TaskStop: *read, TodoWrite: *read, ToolSearch: *read, AskUserQuestion: *read, EnterPlanMode: *read,
+           ExitPlanMode: *read, update_plan: *read, write_todos: *read, update_topic: *read, ask_user: *read}
+      # Any other tool: the web, MCP servers.
       "*": {effect: write}
-    rules:
-      - ask: "true"
+
+    rules:                      # deny beats ask, and ask beats allow
+      - deny: >
+          action in ["Bash", "run_shell_command"] && (
+            shell(arguments.command).commands.exists(c, c.is(["andon|*/andon"])) ||
+            arguments.command.matches(r"\$\{?ANDON_\w*TOKEN"))
+        reason: An agent may not use Andon's own command or tokens.
+      - deny: paths.exists(p, p.matches(r"(?i)(^|/)(\.andon|andon-run-[^/]*)(/|$)"))   # add your --data folder
+        reason: An agent may not use Andon's data folder or a run's credential.
+
+      - ask: effect == "write" || arguments.?isolation == optional.of("remote")
+        reason: The tool may reach outside the workspace.
+      - ask: action in ["Bash", "run_shell_command"] && !shell(arguments.command).known
+        reason: What the command does cannot be known from its text.
+        effect: write
+      - ask: effect == "read" && !paths.all(p, path(p).within(workspace, [".andon"]))
+        reason: It reads outside the workspace.
+      - ask: >
+          effect == "local" &&
+          !paths.all(p, path(p).within(workspace, [".andon", ".git", ".claude", ".codex", ".gemini", ".mcp.json"]))
+        reason: It reaches outside the workspace, or into the settings of git or of an agent.
+        effect: write
+      - ask: >
+          action in ["Bash", "run_shell_command"] && !shell(arguments.command).assignments.all(v,
+            v.name in ["CI", "DEBUG", "NO_COLOR", "LANG", "LC_ALL", "TZ", "NODE_ENV", "PYTHONPATH",
+                       "CGO_ENABLED", "GOOS", "GOARCH", "RUST_LOG", "RUST_BACKTRACE"] ||
+            v.name + "=" + v.value in ["GIT_EDITOR=true", "GIT_PAGER=cat"])
+        reason: The command sets a variable, which may change what runs.
+        effect: write
+      - ask: >
+          action in ["Bash", "run_shell_command"] && shell(arguments.command).commands.exists(c, c.wraps ||
+            c.name == "find" && "-delete" in c.args ||
+            c.name == "rm" && c.args.exists(a, path(a).from(workspace) in [path(workspace), path(workspace + "/*")]) ||
+            c.is(["python*|node|sh|bash *deploy*|*publish*|*release*", "*deploy*|*publish*|*release*"]))
+        reason: The command may run, publish or remove more than it shows.
+        effect: write
+      # Add your own everyday commands here. "$" ends a command, and "..." repeats the word before it.
+      - ask: >
+          action in ["Bash", "run_shell_command"] && !shell(arguments.command).commands.all(c, c.name == "" || c.is([
+            "cd|pwd|ls|tree|cat|head|tail|nl|wc|stat|file|du|diff|cmp|od|xxd|sha256sum|basename|dirname|realpath",
+            "grep|egrep|rg|find|fd|sed|awk|jq|sort|uniq|cut|tr|paste|comm|column",
+            "echo|printf|true|false|exit|test|[|[[|sleep|timeout|which", "command -v", "set -e|-eu|-euo", "export *=*",
+            "mkdir|rmdir|touch|cp|mv|rm|tee|chmod", "seq|whoami|uname", "date $", "date +* $",
+            "git|cargo|npm|node|python|python3 --version $",
+
+            "git status|diff|log|show|blame|grep|shortlog|describe|reflog|ls-files|ls-tree|rev-parse|rev-list|merge-base",
+            "git add|rm|mv|restore|commit|branch|checkout|switch|stash|tag|merge|rebase|cherry-pick|revert|reset|init",
+            "git remote -v $", "git worktree list", "git config --get|--list",
+
+            "go build|test|vet|fmt|generate|list|doc|version", "go mod tidy|download|verify", "go run .|./*|*.go",
+            "go env GO*", "go tool cover", "dotnet build|test", "bundle exec rspec|rubocop",
+            "cargo build|check|test|run|clippy|fmt|doc|bench", "gofmt|goimports|golangci-lint|staticcheck|rustfmt|gcc|g++|clang",
+            "npm|pnpm|yarn ci|install $", "npm|pnpm|yarn test|ls|build|lint|typecheck",
+            "npm|pnpm|yarn run test*|build*|lint*|check*|format*|typecheck", "node *.js|*.mjs|--test",
+            "tsc|eslint|prettier|jest|vitest", "npx tsc|eslint|prettier|jest|vitest",
+            "pytest|ruff|mypy|black", "uv|poetry run pytest|ruff|mypy",
+            "python|python3 *.py", "python|python3 -m pytest|unittest|mypy|py_compile",
+            "make $", "make|mvn|gradle|./gradlew all|build*|test*|check*|lint*|fmt|format|generate|compile|clean ...",
+            "./*test*.sh|./*build*.sh|./*lint*.sh", "sh|bash *test*.sh|*build*.sh|*lint*.sh",
+          ]))
+        reason: The command is not on the policy's list of everyday work.
+        effect: write
+
+      - allow: effect in ["read", "local"]
+        guardian: false
