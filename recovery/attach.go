@@ -40,6 +40,9 @@ type AttachRequest struct {
 	WaitSeconds int    `json:"waitSeconds"`
 	// ClaimNumber, if set, must be the run's: workers that share a token are told apart by it.
 	ClaimNumber int `json:"claimNumber"`
+	// Workspace, if set, is where the holder has a card's run work. Only the holder's own token
+	// can say so, which keeps an agent from moving the bounds that its rules draw.
+	Workspace string `json:"workspace"`
 }
 
 // Attach gives the holder of a run a credential that replaces the last, waiting out a pause if asked.
@@ -50,12 +53,25 @@ func (s *Service) Attach(ctx context.Context, request AttachRequest) (held Lease
 	}
 	err = s.Bells.Await(ctx, request.RunID, wait, func() (bool, error) {
 		err := s.Store.Update(ctx, func(ctx context.Context, tx *store.Tx) error {
-			held, err = Reissue(ctx, tx, request.RunID, request.ClaimNumber)
-			return err
+			if held, err = Reissue(ctx, tx, request.RunID, request.ClaimNumber); err != nil {
+				return err
+			}
+			return setWorkspace(held.Run, request.Workspace)
 		})
 		return held.Credential != "", err
 	})
 	return held, err
+}
+
+func setWorkspace(run *ent.Run, workspace string) error {
+	switch {
+	case workspace == "" || workspace == run.Workspace:
+	case run.CardID == "":
+		return fault.New(fault.Conflict, "a run with no card keeps the workspace that it started in; start another")
+	default:
+		run.Workspace = workspace
+	}
+	return nil
 }
 
 // Reissue is one try at attaching, within a transaction. A paused run gets no credential.

@@ -58,6 +58,7 @@ paths:
               properties:
                 waitSeconds: {type: integer, minimum: 0, description: How long to wait for a pause to end. Longer than 60 counts as 60.}
                 claimNumber: {type: integer, description: Refuses if the run has been claimed again since.}
+                workspace: {type: string, description: The folder that a card's run works in. Rules know it as `workspace`.}
       responses: *lease
 
   /agent/attempts:

@@ -2,6 +2,7 @@ package main
 
 import (
 	"errors"
+	"fmt"
 	"log"
 	"os"
 
@@ -11,18 +12,23 @@ import (
 )
 
 func workerCommand() *cobra.Command {
-	var config worker.Config
+	var (
+		config worker.Config
+		prompt string
+	)
 	cmd := &cobra.Command{
 		Use:   "worker --factory NAME --queue NAME [flags] -- PROGRAM [ARG...]",
 		Short: "Make any program a worker",
 		Long: `Claim runs from a queue and start PROGRAM for each.
 
 The program reads {run, card, rootCard, goal, artifacts, memory, guidance, lastFailure} as JSON on
-standard input. Exit 0 completes the run, and anything else fails it. JSON that it writes to the
-file $ANDON_RESULT gives artifacts, route and usage, or a failure's code, message and retryAfter.`,
-		Example: "  andon worker --factory acme --queue coder --concurrency 4 -- ./implement.sh",
-		Args:    cobra.ArbitraryArgs,
-		PreRunE: func(_ *cobra.Command, args []string) error {
+standard input, or that rendered through --prompt. Exit 0 completes the run, and anything else
+fails it. JSON that it writes to the file $ANDON_RESULT gives artifacts, route and usage, or a
+failure's code, message and retryAfter.`,
+		Example: `  andon worker --factory acme --queue coder --concurrency 4 -- ./implement.sh
+  andon worker --factory acme --queue coder --worktree . --prompt '{{.card.title}} {{.guidance}}' -- claude -p`,
+		Args: cobra.ArbitraryArgs,
+		PreRunE: func(_ *cobra.Command, args []string) (err error) {
 			switch {
 			case config.Factory == "" || config.Queue == "":
 				return errors.New("--factory and --queue are both needed")
@@ -30,9 +36,13 @@ file $ANDON_RESULT gives artifacts, route and usage, or a failure's code, messag
 				return errors.New("missing PROGRAM")
 			case config.Concurrency < 1 || config.MaxResultBytes < 1:
 				return errors.New("--concurrency and --max-result-bytes must be at least 1")
-			default:
+			case prompt == "":
 				return nil
 			}
+			if config.Prompt, err = worker.ReadPrompt(prompt); err != nil {
+				return fmt.Errorf("--prompt: %w", err)
+			}
+			return nil
 		},
 	}
 	conn := newConnection(cmd)
@@ -51,6 +61,8 @@ file $ANDON_RESULT gives artifacts, route and usage, or a failure's code, messag
 	flags.StringVar(&config.Factory, "factory", "", "the factory's `NAME`")
 	flags.StringVar(&config.Queue, "queue", "", "the queue's `NAME`")
 	flags.IntVar(&config.Concurrency, "concurrency", 1, "run up to `N` programs at once")
+	flags.StringVar(&prompt, "prompt", "", "give the program its input through this Go `TEMPLATE`, or the one in this file")
+	flags.StringVar(&config.Repository, "worktree", "", "give each piece of work a worktree and branch of this git `REPO`")
 	flags.Int64Var(&config.MaxResultBytes, "max-result-bytes", worker.DefaultMaxResultBytes, "refuse a result file of more than `N` bytes")
 	return cmd
 }

@@ -41,7 +41,13 @@ func (j *job) writeInput(ctx context.Context) error {
 	if err := encoder.Encode(input); err != nil {
 		return err
 	}
-	return os.WriteFile(j.inputFile(), encoded.Bytes(), 0o600)
+	text := encoded.Bytes()
+	if j.Prompt != nil {
+		if text, err = j.Prompt.render(text); err != nil {
+			return err
+		}
+	}
+	return os.WriteFile(j.inputFile(), text, 0o600)
 }
 
 func (j *job) input(ctx context.Context) (Input, error) {

@@ -27,6 +27,8 @@ type job struct {
 	credential string
 	// dir is private to the run, and holds its input, credential and result.
 	dir string
+	// workspace is where the program starts.
+	workspace string
 	// state is what the last heartbeat found.
 	state leaseState
 }
@@ -90,6 +92,9 @@ func (j *job) execute(ctx context.Context) (Result, error) {
 func (j *job) prepare(ctx context.Context) error {
 	var err error
 	if j.dir, err = os.MkdirTemp("", "andon-run-"); err != nil {
+		return err
+	}
+	if err := j.enterWorkspace(ctx); err != nil {
 		return err
 	}
 	if err := j.writeCredential(); err != nil {

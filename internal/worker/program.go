@@ -53,9 +53,11 @@ func (j *job) start() (*program, error) {
 	}
 	defer func() { _ = sink.Close() }()
 
-	cmd := exec.Command(j.Command[0], j.Command[1:]...) //nolint:noctx // It is ended through its group.
+	cmd := exec.Command(j.executable, j.Command[1:]...) //nolint:noctx // It is ended through its group.
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = input, sink, sink
-	cmd.Env = append(slices.DeleteFunc(slices.Clone(j.Environ), j.isSecret),
+	cmd.Dir = j.workspace
+	cmd.Env = append(slices.Clone(j.Environ),
+		"PWD="+j.workspace,
 		EnvServer+"="+j.ServerURL,
 		EnvRunID+"="+j.run.ID,
 		EnvRunTokenFile+"="+j.tokenFile(),

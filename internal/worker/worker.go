@@ -8,6 +8,8 @@ import (
 	"fmt"
 	"log"
 	"os/exec"
+	"path/filepath"
+	"slices"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -24,7 +26,8 @@ const (
 	claimRetryDelay  = 500 * time.Millisecond
 )
 
-// Config says where a worker gets its runs and what it runs for them. Every field is needed.
+// Config says where a worker gets its runs and what it runs for them. Only Prompt and
+// Repository may be left out.
 type Config struct {
 	ServerURL string
 	// Token claims and attaches to runs. The program never sees it.
@@ -35,6 +38,10 @@ type Config struct {
 	Concurrency int
 	// Command is the program and its arguments.
 	Command []string
+	// Prompt turns the program's input into text.
+	Prompt *Prompt
+	// Repository is a git repository, of which each piece of work gets a worktree.
+	Repository string
 	// Environ is what the program inherits, once Andon's secrets are taken out.
 	Environ        []string
 	MaxResultBytes int64
@@ -45,20 +52,20 @@ type Config struct {
 type worker struct {
 	Config
 	api *client.Client
+	// executable is the program's full path, which holds in any workspace.
+	executable string
+	// worktrees is nil without a repository.
+	worktrees *worktrees
 }
 
 // Run works until ctx ends, when it ends its programs, fails their runs as WORKER_LOST and
 // returns nil. It outlasts a server that is down, and returns early only for a refusal that
 // waiting cannot mend, such as a revoked token.
 func Run(ctx context.Context, config Config) error {
-	if _, err := exec.LookPath(config.Command[0]); err != nil {
-		return fmt.Errorf("cannot run the worker's program: %w", err)
-	}
-	api, err := client.New(config.ServerURL, config.Token)
+	w, err := newWorker(ctx, config)
 	if err != nil {
 		return err
 	}
-	w := &worker{Config: config, api: api}
 	w.logf("taking work from queue %s of factory %s", w.Queue, w.Factory)
 
 	slots, ctx := errgroup.WithContext(ctx)
@@ -66,6 +73,23 @@ func Run(ctx context.Context, config Config) error {
 		slots.Go(func() error { return w.claimLoop(ctx) })
 	}
 	return slots.Wait()
+}
+
+func newWorker(ctx context.Context, config Config) (*worker, error) {
+	w := &worker{Config: config}
+	w.Environ = slices.DeleteFunc(slices.Clone(config.Environ), w.isSecret)
+	found, err := exec.LookPath(config.Command[0])
+	if err != nil {
+		return nil, fmt.Errorf("cannot run the worker's program: %w", err)
+	}
+	if w.executable, err = filepath.Abs(found); err != nil {
+		return nil, err
+	}
+	if w.api, err = client.New(config.ServerURL, config.Token); err != nil || config.Repository == "" {
+		return w, err
+	}
+	w.worktrees, err = openWorktrees(ctx, config.Repository, w.Environ)
+	return w, err
 }
 
 func (w *worker) claimLoop(ctx context.Context) error {
