@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/andon/andon/internal/local"
 	"github.com/andon/andon/internal/view"
 	"github.com/andon/andon/server"
 )
@@ -15,23 +16,29 @@ func doctorCommand() *cobra.Command {
 		Use:   "doctor",
 		Short: "Check the store, Redis and each model provider",
 		Long: `Check the store, Redis and each model provider, and say how to mend what fails.
+Warn if a worker's user can read the data folder.
 
 Give it the flags and environment that you give serve. It changes nothing and spends no tokens.`,
 		Example: "  andon doctor --config andon.yaml",
 	}
 	deployment, out := newDeployment(cmd), newOutput(cmd)
+	var workerUser string
+	cmd.Flags().StringVar(&workerUser, "worker-user", "", "the `USER` that workers on this machine run as (default you)")
 	cmd.RunE = func(*cobra.Command, []string) error {
 		config, err := deployment.config()
 		if err != nil {
 			return err
 		}
-		findings := server.Diagnose(cmd.Context(), config)
+		findings := append(server.Diagnose(cmd.Context(), config), workersFinding(config.DataDir, workerUser))
 		var (
 			report strings.Builder
 			failed error
 		)
 		for _, finding := range findings {
 			mark := "ok"
+			if finding.Warning {
+				mark = "warn"
+			}
 			if !finding.OK {
 				mark, failed = "FAIL", errors.New("a check failed")
 			}
@@ -40,4 +47,12 @@ Give it the flags and environment that you give serve. It changes nothing and sp
 		return errors.Join(out.print(findings, report.String()), failed)
 	}
 	return cmd
+}
+
+func workersFinding(dataDir, username string) server.Finding {
+	detail, exposed, err := local.Exposure(dataDir, username)
+	if err != nil {
+		detail = "cannot tell who may read the data folder: " + err.Error()
+	}
+	return server.Finding{Subject: "workers", OK: true, Warning: exposed || err != nil, Detail: detail}
 }
