@@ -51,7 +51,7 @@ func statusCommand() *cobra.Command {
 	since := duration{24 * time.Hour}
 	cmd := clientCommand(&cobra.Command{
 		Use:     "status",
-		Short:   "Show the open orders, what each card is doing, and recent decisions",
+		Short:   "Show the open orders, how each station did, what got stuck and what waits",
 		Example: "  andon status --since 12h",
 	}, func(ctx context.Context, c call) error {
 		status, err := overview.ReadStatus(ctx, c.api, factory, time.Now().Add(-since.Duration))

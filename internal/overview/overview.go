@@ -9,6 +9,10 @@ import (
 	"github.com/andon/andon/client"
 )
 
+// longOrder is how much earlier an order may have been placed and still be found to have
+// ended in a period. Orders can be listed only by when they were placed.
+const longOrder = 7 * 24 * time.Hour
+
 // Order is a work order with its items and the cards that are still live.
 type Order struct {
 	client.WorkOrder
@@ -22,8 +26,9 @@ type Status struct {
 	Factories []client.Factory `json:"factories"`
 	// Orders are those that are open or paused, however old.
 	Orders []Order `json:"orders"`
-	// EndedOrders were placed since then, and are completed or cancelled.
-	EndedOrders []client.WorkOrder  `json:"endedOrders"`
+	// EndedOrders were completed or cancelled since then.
+	EndedOrders []Order             `json:"endedOrders"`
+	Stations    []Station           `json:"stations"`
 	Decisions   []client.Decision   `json:"decisions"`
 	Alerts      []client.ScanAlert  `json:"alerts"`
 	Inbox       []client.InboxEntry `json:"inbox"`
@@ -52,24 +57,20 @@ func expand(ctx context.Context, api *client.Client, order client.WorkOrder) (Or
 
 // ReadStatus covers one factory or, given no name, all of them.
 func ReadStatus(ctx context.Context, api *client.Client, factory string, since time.Time) (Status, error) {
-	status := Status{Since: since, Orders: []Order{}}
+	status := Status{Since: since}
 	var err error
 	if status.Factories, err = readFactories(ctx, api, factory); err != nil {
 		return status, err
 	}
 	going := []client.WorkOrderStatus{client.WorkOrderStatusOpen, client.WorkOrderStatusPaused}
-	for order, err := range api.Orders(ctx, client.WorkOrderFilter{Factory: factory, Status: going}) {
-		if err != nil {
-			return status, err
-		}
-		expanded, err := expand(ctx, api, order)
-		if err != nil {
-			return status, err
-		}
-		status.Orders = append(status.Orders, expanded)
+	if status.Orders, err = readOrders(ctx, api, client.WorkOrderFilter{Factory: factory, Status: going}, since); err != nil {
+		return status, err
 	}
 	ended := []client.WorkOrderStatus{client.WorkOrderStatusCompleted, client.WorkOrderStatusCancelled}
-	if status.EndedOrders, err = client.Collect(api.Orders(ctx, client.WorkOrderFilter{Factory: factory, Status: ended, Since: since})); err != nil {
+	if status.EndedOrders, err = readOrders(ctx, api, client.WorkOrderFilter{Factory: factory, Status: ended, Since: since.Add(-longOrder)}, since); err != nil {
+		return status, err
+	}
+	if status.Stations, err = readStations(ctx, api, slices.Concat(status.EndedOrders, status.Orders), since); err != nil {
 		return status, err
 	}
 	if status.Decisions, err = client.Collect(api.Decisions(ctx, client.DecisionFilter{Factory: factory, Since: since})); err != nil {
@@ -80,6 +81,25 @@ func ReadStatus(ctx context.Context, api *client.Client, factory string, since t
 	}
 	status.Inbox, err = client.Collect(api.Inbox(ctx, client.InboxFilter{Factory: factory}))
 	return status, err
+}
+
+// readOrders leaves out those that ended before since.
+func readOrders(ctx context.Context, api *client.Client, filter client.WorkOrderFilter, since time.Time) ([]Order, error) {
+	orders := []Order{}
+	for order, err := range api.Orders(ctx, filter) {
+		if err != nil {
+			return nil, err
+		}
+		if order.EndedAt != nil && order.EndedAt.Before(since) {
+			continue
+		}
+		expanded, err := expand(ctx, api, order)
+		if err != nil {
+			return nil, err
+		}
+		orders = append(orders, expanded)
+	}
+	return orders, nil
 }
 
 func readFactories(ctx context.Context, api *client.Client, name string) ([]client.Factory, error) {

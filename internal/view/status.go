@@ -1,10 +1,6 @@
 package view
 
 import (
-	"fmt"
-	"maps"
-	"slices"
-
 	"github.com/andon/andon/client"
 	"github.com/andon/andon/internal/overview"
 )
@@ -29,18 +25,17 @@ func Status(status overview.Status) string {
 		p.section("No order is open.")
 	}
 	for _, order := range status.Orders {
-		p.section("%s  %s  %s: %s", order.ID, order.Status, quoted(order.Goal), tally(order.Items))
+		p.section("%s  %s  %s: %s", order.ID, order.Status, quoted(order.Goal), joined("; ", tally(order.Items), usage(order.Usage)))
 		p.cards(order.LiveCards[:min(len(order.LiveCards), statusRows)])
 		if more := len(order.LiveCards) - statusRows; more > 0 {
 			p.linef("  and %d more: andon order show %s", more, order.ID)
 		}
 	}
 	p.history(status)
-	if len(status.Inbox) == 0 {
-		p.section("Nothing waits for a person.")
-	} else {
-		p.section("Waiting for a person: %d. See `andon inbox`.", len(status.Inbox))
-	}
+	p.stations(status)
+	p.ladder(status.Decisions)
+	p.alerts(status.Alerts)
+	p.inbox(status.Inbox)
 	return p.String()
 }
 
@@ -48,13 +43,31 @@ func (p *page) history(status overview.Status) {
 	p.section("Since %s: %s ended, %s, %s", stamp(status.Since),
 		Count(len(status.EndedOrders), "order"), Count(len(status.Decisions), "decision"), Count(len(status.Alerts), "alert"))
 	for _, order := range latest(p, status.EndedOrders, "order") {
-		p.linef("  %s\t%s\t%s", order.ID, quoted(order.Goal), words(order.Status))
+		ending := words(order.Status)
+		if order.EndedAt != nil {
+			ending += " after " + span(order.EndedAt.Sub(order.CreatedAt))
+		}
+		p.linef("  %s\t%s\t%s: %s", order.ID, quoted(order.Goal), ending, joined("; ", tally(order.Items), usage(order.Usage)))
 	}
-	for _, d := range latest(p, status.Decisions, "decision") {
-		p.linef("  %s\t%s\t%s rung: %s", d.ID, subject(d.Card, &d.WorkOrder), words(d.Tier), Verdict(d))
+}
+
+func (p *page) alerts(alerts []client.ScanAlert) {
+	if len(alerts) > 0 {
+		p.section("Alerts")
 	}
-	for _, alert := range latest(p, status.Alerts, "alert") {
+	for _, alert := range latest(p, alerts, "alert") {
 		p.linef("  %s\t%s\t%s", alert.ID, subject(alert.Card, alert.WorkOrder), alertState(alert))
+	}
+}
+
+func (p *page) inbox(inbox []client.InboxEntry) {
+	if len(inbox) == 0 {
+		p.section("Nothing waits for a person.")
+		return
+	}
+	p.section("Waiting for a person: %d. See `andon inbox`.", len(inbox))
+	for _, entry := range inbox[:min(len(inbox), statusRows)] {
+		p.linef("  %s\t%s", words(entry.Kind), detail(entry.Summary))
 	}
 }
 
@@ -76,13 +89,9 @@ func alertState(alert client.ScanAlert) string {
 
 // tally counts items by status, as in "2 finished, 1 active".
 func tally(items []client.Item) string {
-	counts := map[client.WorkOrderItemStatus]int{}
+	counts := map[string]int{}
 	for _, item := range items {
-		counts[item.Status]++
+		counts[words(item.Status)]++
 	}
-	var parts []string
-	for _, status := range slices.Sorted(maps.Keys(counts)) {
-		parts = append(parts, fmt.Sprintf("%d %s", counts[status], words(status)))
-	}
-	return joined(", ", parts...)
+	return byFrequency(counts)
 }

@@ -1,0 +1,62 @@
+package overview
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"github.com/andon/andon/client"
+)
+
+// Station sums up the workers' runs that ended at one station.
+type Station struct {
+	Factory   string `json:"factory"`
+	Name      string `json:"name"`
+	Runs      int    `json:"runs"`
+	Completed int    `json:"completed"`
+	// Steps counts what those runs put before the gate.
+	Steps int `json:"steps"`
+	// MedianSeconds is from being queued to ending.
+	MedianSeconds float64 `json:"medianSeconds"`
+	// Failures counts the other runs by their code.
+	Failures map[string]int `json:"failures"`
+
+	took []time.Duration
+}
+
+// readStations lists stations in the order in which work first reached them.
+func readStations(ctx context.Context, api *client.Client, orders []Order, since time.Time) ([]Station, error) {
+	stations := []Station{}
+	for _, order := range orders {
+		for run, err := range api.Runs(ctx, client.RunFilter{WorkOrderID: order.ID, Kind: []client.RunKind{client.RunKindWorker}}) {
+			if err != nil {
+				return nil, err
+			}
+			if run.EndedAt == nil || run.EndedAt.Before(since) {
+				continue
+			}
+			i := slices.IndexFunc(stations, func(s Station) bool { return s.Factory == run.Factory.Name && s.Name == run.Station })
+			if i < 0 {
+				i, stations = len(stations), append(stations, Station{Factory: run.Factory.Name, Name: run.Station, Failures: map[string]int{}})
+			}
+			stations[i].count(run)
+		}
+	}
+	for i, station := range stations {
+		slices.Sort(station.took)
+		stations[i].MedianSeconds = station.took[len(station.took)/2].Seconds()
+	}
+	return stations, nil
+}
+
+func (s *Station) count(run client.Run) {
+	s.Runs++
+	s.Steps += run.Usage.Steps
+	s.took = append(s.took, run.EndedAt.Sub(run.CreatedAt))
+	if run.Status == client.RunStatusCompleted {
+		s.Completed++
+	} else {
+		s.Failures[cmp.Or(run.FailureCode, string(run.Status))]++
+	}
+}
