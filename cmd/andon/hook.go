@@ -1,5 +1,97 @@
 package main
 
-import "github.com/spf13/cobra"
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"log"
+	"os"
+	"path/filepath"
+	"strings"
 
-func hookCommands() []*cobra.Command { return nil }
+	"github.com/spf13/cobra"
+
+	"github.com/andon/andon/internal/hook"
+	"github.com/andon/andon/internal/local"
+	"github.com/andon/andon/internal/worker"
+)
+
+func hookCommands() []*cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "hook COMMAND",
+		Short:   "Gate a coding agent's tool calls",
+		Example: "  andon hook install claude",
+	}
+	for _, host := range hook.Hosts() {
+		cmd.AddCommand(hookHostCommand(host))
+	}
+	cmd.AddCommand(hookInstallCommand())
+	return []*cobra.Command{cmd}
+}
+
+func hookHostCommand(host hook.Host) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   host.Name,
+		Short: fmt.Sprintf("Answer one of %s's hook events", host.Title),
+		Long: fmt.Sprintf(`Read one of %s's hook events on standard input. The one before a tool call becomes a
+proposal, and the one after it the receipt. Whatever goes wrong, the call is denied.
+
+Under "andon worker" it acts in the worker's run. Otherwise each conversation is a run of its own.`, host.Title),
+		Example: fmt.Sprintf("  andon hook %s --factory coding < event.json", host.Name),
+	}
+	flags, timeout := newHookFlags(cmd), duration{host.Timeout}
+	cmd.Flags().Var(&timeout, "timeout", "how long the agent gives this hook; a call is denied shortly before")
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		return hook.Handle(cmd.Context(), hook.Config{
+			Host: host, Timeout: timeout.Duration, Patience: hook.DefaultPatience,
+			Locate: flags.place, Log: log.New(cmd.ErrOrStderr(), "", 0),
+		}, cmd.InOrStdin(), cmd.OutOrStdout())
+	}
+	return cmd
+}
+
+// hookFlags say where a conversation that no worker started gets its run.
+type hookFlags struct{ server, token, factory, policy string }
+
+func newHookFlags(cmd *cobra.Command) *hookFlags {
+	f := &hookFlags{}
+	cmd.Flags().StringVar(&f.server, "server", "", "the server's `URL`, if it is not the local one")
+	cmd.Flags().StringVar(&f.token, "token", "", "a worker token's `SECRET`; not needed under a worker")
+	cmd.Flags().StringVar(&f.factory, "factory", "coding", "the `NAME` of the factory for conversations outside a worker")
+	cmd.Flags().StringVar(&f.policy, "policy", "coding", "the `NAME` of their policy")
+	return f
+}
+
+// place never looks at the local server's token, which is a person's.
+func (f *hookFlags) place() (hook.Place, error) {
+	place := hook.Place{ServerURL: os.Getenv(worker.EnvServer), RunID: os.Getenv(worker.EnvRunID), CredentialFile: os.Getenv(worker.EnvRunTokenFile)}
+	switch {
+	case place.RunID != "" && place.CredentialFile != "":
+		return place, nil
+	case place.RunID != "" || place.CredentialFile != "":
+		return place, fmt.Errorf("under a worker, the agent must pass $%s and $%s on to its hooks", worker.EnvRunID, worker.EnvRunTokenFile)
+	}
+	place, err := f.standalone()
+	if err == nil && place.Token == "" {
+		place.Token, err = hook.SavedToken(place.StateDir, f.server, f.factory)
+	}
+	if err == nil && place.Token == "" {
+		err = errors.New("the hook has no token; a person must run `andon hook install` with a worker's --token")
+	}
+	return place, err
+}
+
+func (f *hookFlags) standalone() (hook.Place, error) {
+	dir, err := local.DefaultDir()
+	if err != nil {
+		return hook.Place{}, err
+	}
+	var found local.Endpoint
+	if f.server == "" {
+		found, err = local.Find(dir, "")
+	}
+	return hook.Place{
+		ServerURL: cmp.Or(f.server, found.URL, "http://"+defaultListen), Token: strings.TrimSpace(f.token),
+		Factory: f.factory, Policy: f.policy, StateDir: filepath.Join(dir, "hooks"),
+	}, err
+}

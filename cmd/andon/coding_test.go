@@ -1,0 +1,83 @@
+//go:build unix
+
+package main
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+)
+
+func (u user) git(args ...string) string {
+	u.t.Helper()
+	cmd := exec.CommandContext(u.t.Context(), "git", append([]string{"-c", "user.name=Test", "-c", "user.email=test@example.com"}, args...)...)
+	cmd.Dir, cmd.Env = u.dir, []string{"HOME=" + u.home, "PATH=" + os.Getenv("PATH")}
+	output, err := cmd.CombinedOutput()
+	require.NoError(u.t, err, string(output))
+	return string(output)
+}
+
+// newCoder returns a user with a server, the coding template and a repository.
+func newCoder(t *testing.T) user {
+	t.Helper()
+	u := newUser(t)
+	u.run("init", "--template", "coding")
+	u.start("serve", "--listen", "127.0.0.1:0").log.Await(t, listening)
+	u.run("apply", "factory.yaml")
+	u.git("init", "repo")
+	u.git("-C", "repo", "commit", "--allow-empty", "-m", "Start")
+	return u
+}
+
+// troubled has the first go at one item crash, and the first go at another fail its tests.
+const troubled = `#!/bin/sh
+input=$(cat)
+case $input in
+  *'"station":"build/implement"'*'"title":"Change 7"'*'"lastFailure":null}') exit 1 ;;
+  *'"station":"build/test"'*'"title":"Change 12"'*'"lastFailure":null}') echo '{"artifacts": {"tests": "fail"}}' >"$ANDON_RESULT" ;;
+  *) printf '%s\n' "$input" | "$(dirname "$0")/worker.sh" ;;
+esac
+`
+
+func TestTenWorkersTakeThirtyItemsThroughTheCodingTemplate(t *testing.T) {
+	t.Parallel()
+	u := newCoder(t)
+	var order strings.Builder
+	order.WriteString("factory: coding\ngoal: Clear the backlog\nitems:\n")
+	for n := range 30 {
+		fmt.Fprintf(&order, "  - {key: c%d, title: Change %[1]d, intake: build/implement}\n", n)
+	}
+	require.NoError(t, os.WriteFile(filepath.Join(u.dir, "order.yaml"), []byte(order.String()), 0o600))
+	require.NoError(t, os.WriteFile(filepath.Join(u.dir, "troubled.sh"), []byte(troubled), 0o700))
+	for range 10 {
+		u.start("worker", "--factory", "coding", "--queue", "coder", "--worktree", "repo", "--", "./troubled.sh")
+	}
+	require.Contains(t, u.run("order", "order.yaml", "--wait"), "COMPLETED")
+
+	branches := strings.Fields(u.git("-C", "repo", "branch", "--list", "andon/*", "--format=%(refname)"))
+	changes := map[string]bool{}
+	for _, branch := range branches {
+		change := u.git("-C", "repo", "show", branch+":CHANGES.txt")
+		require.Regexp(t, `^Change \d+\n$`, change)
+		changes[change] = true
+	}
+	require.Len(t, changes, 30)
+
+	status := u.run("status", "--since", "1h")
+	t.Log(status)
+	for _, want := range []string{
+		`"Clear the backlog" +completed after \S+: 30 finished; 90 steps`,
+		`build/implement +31 +30 +\S+ +30 +1 RUNTIME_ERROR`,
+		`build/test +31 +30 +\S+ +30 +1 CHECK_FAILED`,
+		`build/review +30 +30 `,
+		`"Change 12" +CHECK_FAILED: lead chose RETRY; finished`,
+		`Nothing waits for a person`,
+	} {
+		require.Regexp(t, want, status)
+	}
+}

@@ -1,0 +1,144 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/andon/andon/client"
+	"github.com/andon/andon/internal/hook"
+	"github.com/andon/andon/internal/view"
+)
+
+// The bounds of a hook's time-out. Some hosts take one past 24 days for none at all.
+const (
+	minHookTimeout = 15 * time.Second
+	maxHookTimeout = 7 * 24 * time.Hour
+)
+
+func hookInstallCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "install AGENT",
+		Short: "Add the hook to the settings of claude, codex or gemini",
+		Long: `Add the hook to the settings of claude, codex or gemini, and leave the rest of them as it is.
+
+For conversations that "andon worker" does not start, pass a worker's --token. It is kept in
+~/.andon/hooks, and not in the settings.`,
+		Example: `  andon hook install claude
+  andon hook install gemini --user --token "$(andon token create laptop --role worker)"`,
+	}
+	var (
+		path    string
+		forUser bool
+	)
+	flags, out, timeout := newHookFlags(cmd), newOutput(cmd), duration{time.Hour}
+	cmd.Flags().Var(&timeout, "timeout", "how long a call may wait for a person")
+	cmd.Flags().BoolVar(&forUser, "user", false, "change your own settings, and not this project's")
+	cmd.Flags().StringVar(&path, "settings", "", "change this `FILE`, and not this project's settings")
+	cmd.MarkFlagsMutuallyExclusive("user", "settings")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		host, err := hostNamed(args[0])
+		if err != nil {
+			return err
+		}
+		if timeout.Duration < minHookTimeout || timeout.Duration > maxHookTimeout {
+			return usagef("--timeout must be between 15s and 7d")
+		}
+		if _, err := client.New(flags.server, ""); flags.server != "" && err != nil {
+			return usagef("--server: %w", err)
+		}
+		if path == "" {
+			if path, err = settingsOf(host, forUser); err != nil {
+				return err
+			}
+		}
+		tokenNote, err := flags.saveToken(cmd.Context())
+		if err != nil {
+			return err
+		}
+		changed, err := hook.Installation{Host: host, Program: ownCommand(), Flags: flags.arguments(), Timeout: timeout.Duration}.Install(path)
+		if err != nil {
+			return err
+		}
+		text := view.Line("%s already has the hook.", path)
+		if changed {
+			text = view.Line("%s now asks Andon before each tool call: see %s.", host.Title, path)
+		}
+		if text += tokenNote; host.Reminder != "" {
+			text += view.Line("%s", host.Reminder)
+		}
+		return out.print(struct {
+			Settings string `json:"settings"`
+			Changed  bool   `json:"changed"`
+		}{path, changed}, text)
+	}
+	return cmd
+}
+
+func hostNamed(word string) (hook.Host, error) {
+	hosts := hook.Hosts()
+	var names []string
+	for _, host := range hosts {
+		names = append(names, host.Name)
+	}
+	name, err := keyword("agent", word, names)
+	if err != nil {
+		return hook.Host{}, err
+	}
+	return hosts[slices.Index(names, name)], nil
+}
+
+func settingsOf(host hook.Host, forUser bool) (string, error) {
+	if !forUser {
+		return filepath.FromSlash(host.Settings), nil
+	}
+	home, err := os.UserHomeDir()
+	return filepath.Join(home, host.Settings), err
+}
+
+// ownCommand prefers the bare name, which works for everyone who shares the settings.
+func ownCommand() string {
+	self, err := os.Executable()
+	if _, notOnPath := exec.LookPath("andon"); notOnPath == nil || err != nil {
+		return "andon"
+	}
+	return self
+}
+
+func (f *hookFlags) arguments() []string {
+	arguments := []string{"--factory", f.factory, "--policy", f.policy}
+	if f.server != "" {
+		arguments = append(arguments, "--server", f.server)
+	}
+	return arguments
+}
+
+// saveToken keeps the token, if there is one and it is a worker's, and says where that leaves the user.
+func (f *hookFlags) saveToken(ctx context.Context) (note string, err error) {
+	place, err := f.standalone()
+	if err != nil {
+		return "", err
+	}
+	if place.Token == "" {
+		if saved, err := hook.SavedToken(place.StateDir, f.server, f.factory); saved != "" || err != nil {
+			return "", err
+		}
+		return "Outside `andon worker` it denies every call, until you install it again with\n" +
+			"  --token \"$(andon token create NAME --role worker)\"\n", nil
+	}
+	api, err := client.New(place.ServerURL, place.Token)
+	if err == nil {
+		err = hook.CheckToken(ctx, api)
+	}
+	if err != nil {
+		return "", fmt.Errorf("nothing was installed: %w", err)
+	}
+	file, err := hook.SaveToken(place.StateDir, f.server, f.factory, place.Token)
+	return view.Line("Its token is in %s.", file), err
+}

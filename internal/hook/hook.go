@@ -1,0 +1,156 @@
+// Package hook puts the gate in front of a coding agent's tools. The agent starts one process
+// before each tool call and one after it, so what they share is kept in files.
+//
+// Every host lets a tool run when its hook crashes, hangs or prints nonsense. So whatever goes
+// wrong before a call, the answer is a denial, given in time.
+package hook
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"log"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/andon/andon/client"
+)
+
+const (
+	// DefaultPatience has a denial given within ten seconds of a server's last answer.
+	DefaultPatience = 8 * time.Second
+	// maxMargin is how long before the host's time-out the hook gives up, at most.
+	maxMargin = 10 * time.Second
+)
+
+// Config says which host calls the hook, and in which run.
+type Config struct {
+	Host Host
+	// Timeout is how long the host gives the hook.
+	Timeout time.Duration
+	// Patience is how long the server may stay silent.
+	Patience time.Duration
+	// Locate finds the run. Its failure is a denial like any other.
+	Locate func() (Place, error)
+	// Log is told when a call starts to wait for a person.
+	Log *log.Logger
+}
+
+// Place is a worker's run, or where each conversation gets a run of its own.
+type Place struct {
+	ServerURL string
+	// RunID and CredentialFile are set under a worker, and then nothing below is.
+	RunID, CredentialFile string
+
+	// Token is a worker's.
+	Token           string
+	Factory, Policy string
+	// StateDir is private, and holds a folder for each conversation.
+	StateDir string
+}
+
+// call is one event being handled.
+type call struct {
+	Config
+	Place
+	event event
+	api   *client.Client
+	// dir is shared by the calls of a conversation.
+	dir string
+}
+
+// Handle answers the one event on in. It returns an error only if a denial could not be
+// written, or for an event that has no call to stop.
+func Handle(ctx context.Context, config Config, in io.Reader, out io.Writer) error {
+	ctx, cancel := context.WithTimeoutCause(ctx, config.Timeout-min(config.Timeout/5, maxMargin), errOutOfTime)
+	defer cancel()
+	c := &call{Config: config}
+	err := c.handle(ctx, in)
+	switch host := config.Host; {
+	case c.event.Name != host.before && slices.Contains(host.events(), c.event.Name):
+		return err
+	case err != nil:
+		return new(host.deny(explain(err))).write(out)
+	case c.underWorker():
+		// Nobody is there to answer the host's own prompt.
+		return cmp.Or(host.approve, host.allow).write(out)
+	default:
+		return host.allow.write(out)
+	}
+}
+
+func (c *call) handle(ctx context.Context, in io.Reader) (err error) {
+	if c.event, err = readEvent(ctx, c.Host, in); err != nil {
+		return err
+	}
+	if err := c.locate(); err != nil {
+		return err
+	}
+	ctx, stop := c.whileServerAnswers(ctx)
+	defer stop()
+	switch c.event.Name {
+	case c.Host.before:
+		err = c.permit(ctx)
+	case sessionStart:
+		err = c.settle(ctx)
+	case sessionEnd:
+		err = c.finish(ctx)
+	default:
+		return c.report(ctx)
+	}
+	if cause := context.Cause(ctx); err != nil && errors.Is(err, ctx.Err()) && (!isWaiting(err) || errors.Is(cause, errSilent)) {
+		return cause
+	}
+	return err
+}
+
+func (c *call) locate() (err error) {
+	if c.Place, err = c.Locate(); err != nil {
+		return err
+	}
+	if c.api, err = client.New(c.ServerURL, c.Token); err != nil {
+		return err
+	}
+	switch {
+	case c.underWorker():
+		// The worker removes this folder with the run.
+		c.dir = filepath.Join(filepath.Dir(c.CredentialFile), "hook")
+		_, err = os.Stat(c.CredentialFile)
+	case c.event.Session == "":
+		err = errors.New("the hook's event is malformed: it has no session_id")
+	default:
+		c.dir = filepath.Join(c.StateDir, fileName(c.ServerURL, c.Factory, c.Policy, c.Host.Name, c.event.Session))
+	}
+	if err != nil {
+		return err
+	}
+	return os.MkdirAll(c.dir, 0o700)
+}
+
+func (p Place) underWorker() bool { return p.CredentialFile != "" }
+
+var errOutOfTime = errors.New("there was no answer in time; an earlier call may be waiting for a person")
+
+// isWaiting reports whether a call gave up on a pause that a person can still end.
+func isWaiting(err error) bool {
+	stopped, ok := errors.AsType[*client.StoppedError](err)
+	return ok && stopped.Stop != nil && stopped.Cause != nil
+}
+
+// explain words a denial for the agent, which decides from it what to do next.
+func explain(err error) string {
+	if rejected, ok := errors.AsType[*client.RejectedError](err); ok {
+		return "Andon denied this call. " + rejected.Reason
+	}
+	if told, ok := errors.AsType[*client.MessageError](err); ok {
+		return fmt.Sprintf("A person has answered, and %v", told)
+	}
+	if isWaiting(err) {
+		return fmt.Sprintf("Andon holds this call: %v The request stays open. Make the very same call again to go on waiting.", err)
+	}
+	return fmt.Sprintf("Andon did not let this call run: %v", err)
+}

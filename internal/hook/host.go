@@ -1,0 +1,85 @@
+package hook
+
+import (
+	"encoding/json"
+	"io"
+	"slices"
+	"time"
+)
+
+// Host is a coding agent that can call a hook.
+type Host struct {
+	// Name is its name on Andon's command line, and Title its own.
+	Name, Title string
+	// Settings is where it keeps its hooks, below a project or a home folder.
+	Settings string
+	// Timeout is how long it gives a hook, unless its settings say otherwise.
+	Timeout time.Duration
+	// Reminder says what a person must still do once the hook is in the settings. It may be empty.
+	Reminder string
+
+	// before and after name its events around a tool call. The first of after is for success.
+	before string
+	after  []string
+	// unit is that of the time-outs in its settings.
+	unit time.Duration
+	deny func(reason string) reply
+	// allow lets a call through, and approve also spares it the host's own prompt. Nil is silence.
+	allow, approve *reply
+}
+
+// The events that have one name in every host.
+const (
+	sessionStart = "SessionStart"
+	sessionEnd   = "SessionEnd"
+)
+
+// reply is what a hook prints. Codex lets a tool run if it meets a field that it does not know.
+type reply struct {
+	Decision string     `json:"decision,omitzero"`
+	Reason   string     `json:"reason,omitzero"`
+	Specific permission `json:"hookSpecificOutput,omitzero"`
+}
+
+type permission struct {
+	Event    string `json:"hookEventName"`
+	Decision string `json:"permissionDecision"`
+	Reason   string `json:"permissionDecisionReason,omitzero"`
+}
+
+// Hosts returns the coding agents that the hook knows.
+func Hosts() []Host {
+	const preToolUse = "PreToolUse"
+	deny := func(reason string) reply { return reply{Specific: permission{preToolUse, "deny", reason}} }
+	return []Host{
+		{
+			Name: "claude", Title: "Claude Code", Settings: ".claude/settings.json", Timeout: 10 * time.Minute,
+			before: preToolUse, after: []string{"PostToolUse", "PostToolUseFailure"}, unit: time.Second,
+			deny: deny, approve: &reply{Specific: permission{Event: preToolUse, Decision: "allow"}},
+		},
+		{
+			Name: "codex", Title: "Codex", Settings: ".codex/hooks.json", Timeout: 10 * time.Minute,
+			Reminder: "Codex skips a hook until you have trusted it: start codex and enter /hooks.",
+			before:   preToolUse, after: []string{"PostToolUse"}, unit: time.Second, deny: deny,
+		},
+		{
+			Name: "gemini", Title: "Gemini CLI", Settings: ".gemini/settings.json", Timeout: time.Minute,
+			Reminder: "Gemini CLI runs a project's hooks only in a folder that you have trusted.",
+			before:   "BeforeTool", after: []string{"AfterTool"}, unit: time.Millisecond,
+			// It would take what is on standard error for the answer, if there were none.
+			deny: func(reason string) reply { return reply{Decision: "deny", Reason: reason} }, allow: &reply{},
+		},
+	}
+}
+
+// events lists those that the hook takes.
+func (h Host) events() []string {
+	return slices.Concat([]string{sessionStart, h.before}, h.after, []string{sessionEnd})
+}
+
+func (r *reply) write(out io.Writer) error {
+	if r == nil {
+		return nil
+	}
+	return json.NewEncoder(out).Encode(r)
+}

@@ -1,0 +1,135 @@
+package hook
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"runtime"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/tailscale/hujson"
+	"mvdan.cc/sh/v3/syntax"
+)
+
+const (
+	briefTimeout = time.Minute
+	// endTimeout is the most that Codex allows at the end of a conversation.
+	endTimeout = 3 * time.Second
+	// failClosed turns a hook that is missing or was killed into the one denial that every host obeys.
+	failClosed = ` || { echo "Andon's hook failed, so this call is denied." >&2; exit 2; }`
+)
+
+// Installation is the hook as a host's settings start it.
+type Installation struct {
+	Host Host
+	// Program is the andon command, and Flags what it is given beside its time-out.
+	Program string
+	Flags   []string
+	// Timeout is how long a call may wait for a person.
+	Timeout time.Duration
+}
+
+// Install merges the hook into a settings file, which need not exist. An earlier installation
+// is brought up to date. All else stays byte for byte, comments included.
+func (i Installation) Install(path string) (changed bool, err error) {
+	mode := fs.FileMode(0o644)
+	if info, err := os.Stat(path); err == nil {
+		mode = info.Mode().Perm()
+		if path, err = filepath.EvalSymlinks(path); err != nil {
+			return false, err
+		}
+	}
+	before, err := os.ReadFile(path)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return false, err
+	}
+	after, err := i.merge(before)
+	if err != nil {
+		return false, fmt.Errorf("%s was left as it is: %w", path, err)
+	}
+	if bytes.Equal(before, after) {
+		return false, nil
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+		return false, err
+	}
+	return true, replaceFile(path, after, mode)
+}
+
+func (i Installation) merge(source []byte) ([]byte, error) {
+	// A host that does not expect a byte order mark would ignore the file.
+	source = bytes.TrimPrefix(source, []byte("\ufeff"))
+	if len(bytes.TrimSpace(source)) == 0 {
+		source = []byte("{}\n")
+	}
+	root, err := hujson.Parse(source)
+	if err != nil {
+		return nil, err
+	}
+	settings, ok := root.Value.(*hujson.Object)
+	if !ok {
+		return nil, errors.New("it must hold a JSON object")
+	}
+	top := layoutOf(source)
+	hooks, ok := top.member(settings, "hooks", &hujson.Object{}).Value.(*hujson.Object)
+	if !ok {
+		return nil, errors.New("its hooks must be an object")
+	}
+	for _, name := range i.Host.events() {
+		groups, ok := top.deeper(1).member(hooks, name, &hujson.Array{}).Value.(*hujson.Array)
+		if !ok {
+			return nil, fmt.Errorf("its hooks.%s must be a list", name)
+		}
+		command, timeout, err := i.handlerFor(name)
+		if err != nil {
+			return nil, err
+		}
+		handler, within := i.handlerIn(groups, top.deeper(2)), top.deeper(5)
+		within.member(handler, "type", nil).Value = hujson.String("command")
+		within.member(handler, "command", nil).Value = hujson.String(command)
+		within.member(handler, "timeout", nil).Value = hujson.Int(int64(timeout / i.Host.unit))
+	}
+	return root.Pack(), nil
+}
+
+// handlerIn returns Andon's handler among an event's groups. It adds one, for every tool, if there is none.
+func (i Installation) handlerIn(groups *hujson.Array, at layout) *hujson.Object {
+	ours := regexp.MustCompile(`^('[^']*andon[^'/]*'|\S*andon[^\s/]*) hook ` + i.Host.Name + `( |$)`)
+	for value := range (&hujson.Value{Value: groups}).All() {
+		if handler, ok := value.Value.(*hujson.Object); ok && ours.MatchString(textIn(handler, "command")) {
+			return handler
+		}
+	}
+	group, handlers, handler := &hujson.Object{}, &hujson.Array{}, &hujson.Object{}
+	at.push(groups, group)
+	at.deeper(1).member(group, "hooks", handlers)
+	at.deeper(2).push(handlers, handler)
+	return handler
+}
+
+func (i Installation) handlerFor(event string) (command string, timeout time.Duration, err error) {
+	switch event {
+	case i.Host.before:
+		timeout = i.Timeout.Truncate(time.Second)
+	case sessionEnd:
+		timeout = endTimeout
+	default:
+		timeout = briefTimeout
+	}
+	words := slices.Concat([]string{i.Program, "hook", i.Host.Name}, i.Flags, []string{"--timeout", fmt.Sprintf("%.0fs", timeout.Seconds())})
+	for n, word := range words {
+		if words[n], err = syntax.Quote(word, syntax.LangPOSIX); err != nil {
+			return "", 0, err
+		}
+	}
+	if command = strings.Join(words, " "); event == i.Host.before && runtime.GOOS != "windows" {
+		command += failClosed
+	}
+	return command, timeout, nil
+}

@@ -1,0 +1,31 @@
+package hook
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+)
+
+// SaveToken keeps a worker's token for one server and factory, out of the settings that a team
+// shares. Settings that name another server do not get it.
+func SaveToken(stateDir, server, factory, token string) (path string, err error) {
+	if err := os.MkdirAll(stateDir, 0o700); err != nil {
+		return "", err
+	}
+	path = tokenFile(stateDir, server, factory)
+	return path, replaceFile(path, []byte(token), 0o600)
+}
+
+// SavedToken returns what [SaveToken] kept, or "".
+func SavedToken(stateDir, server, factory string) (string, error) {
+	token, err := os.ReadFile(tokenFile(stateDir, server, factory))
+	if errors.Is(err, fs.ErrNotExist) {
+		return "", nil
+	}
+	return string(token), err
+}
+
+func tokenFile(stateDir, server, factory string) string {
+	return filepath.Join(stateDir, fileName(server, factory)+".token")
+}
