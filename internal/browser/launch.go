@@ -1,0 +1,108 @@
+package browser
+
+import (
+	"context"
+	"fmt"
+	"net"
+	"net/url"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	cdpbrowser "github.com/chromedp/cdproto/browser"
+	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/fetch"
+	"github.com/chromedp/chromedp"
+)
+
+const (
+	startTimeout              = time.Minute
+	windowWidth, windowHeight = 1280, 900
+)
+
+// launch starts Chromium, with every request subject to traffic's origins.
+func launch(ctx context.Context, path string, origins []string, traffic *traffic) (*tab, error) {
+	deadEnd, err := listenAndRefuse(ctx)
+	if err != nil {
+		return nil, err
+	}
+	// The browser outlives the action that starts it.
+	allocator, endBrowser := chromedp.NewExecAllocator(context.WithoutCancel(ctx), options(path, origins, deadEnd.Addr())...)
+	quiet := func(string, ...any) {}
+	tabCtx, endTab := chromedp.NewContext(allocator, chromedp.WithLogf(quiet), chromedp.WithErrorf(quiet))
+	t := &tab{ctx: tabCtx, traffic: traffic, close: func() {
+		endTab()
+		endBrowser()
+		_ = deadEnd.Close()
+	}}
+
+	starting, cancel := context.WithTimeout(ctx, startTimeout)
+	defer cancel()
+	defer context.AfterFunc(starting, t.close)()
+	if err := t.watch(); err != nil {
+		t.close()
+		return nil, fmt.Errorf("cannot start %s: %w", path, err)
+	}
+	return t, nil
+}
+
+func (t *tab) watch() error {
+	if err := chromedp.Do(t.ctx); err != nil {
+		return err
+	}
+	t.frame = cdp.FrameID(chromedp.FromContext(t.ctx).Target.TargetID)
+	if err := chromedp.Listen(t.ctx, t.onEvent); err != nil {
+		return err
+	}
+	if err := chromedp.ListenBrowser(t.ctx, t.onBrowserEvent); err != nil {
+		return err
+	}
+	// At the browser's level, this holds the requests of popups, frames and workers too.
+	if _, err := chromedp.CallBrowser(t.ctx, fetch.Enable, fetch.EnableParams{}); err != nil {
+		return err
+	}
+	_, err := chromedp.CallBrowser(t.ctx, cdpbrowser.SetDownloadBehavior, cdpbrowser.SetDownloadBehaviorParams{Behavior: cdpbrowser.SetDownloadBehaviorBehaviorDeny})
+	return err
+}
+
+// options leave the sandbox on, except for root: chromedp turns it off there, where Chromium cannot start with it.
+func options(path string, origins []string, deadEnd net.Addr) []chromedp.ExecAllocatorOption {
+	direct := []string{"<-loopback>"} // Chromium would otherwise exempt this machine.
+	for _, origin := range origins {
+		if address, err := url.Parse(origin); err == nil {
+			port := address.Port()
+			if port == "" {
+				port = map[string]string{"http": "80", "https": "443"}[address.Scheme]
+			}
+			direct = append(direct, net.JoinHostPort(address.Hostname(), port))
+		}
+	}
+	environ := slices.DeleteFunc(os.Environ(), func(variable string) bool { return strings.HasPrefix(strings.ToUpper(variable), "ANDON_") })
+	return slices.Concat(chromedp.DefaultExecAllocatorOptions[:], []chromedp.ExecAllocatorOption{
+		chromedp.ExecPath(path), chromedp.NoInheritEnv, chromedp.Env(environ...),
+		chromedp.DisableGPU, chromedp.WindowSize(windowWidth, windowHeight),
+		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true),
+		// WebSockets, early connections and Chromium's own requests cannot be held one by one.
+		chromedp.ProxyServer(deadEnd.String()), chromedp.Flag("proxy-bypass-list", strings.Join(direct, ";")),
+		chromedp.Flag("webrtc-ip-handling-policy", "disable_non_proxied_udp"),
+	})
+}
+
+// listenAndRefuse is a proxy that leads nowhere.
+func listenAndRefuse(ctx context.Context) (net.Listener, error) {
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", "127.0.0.1:0")
+	if err != nil {
+		return nil, err
+	}
+	go func() {
+		for {
+			conn, err := listener.Accept()
+			if err != nil {
+				return
+			}
+			_ = conn.Close()
+		}
+	}()
+	return listener, nil
+}

@@ -1,0 +1,180 @@
+package browser
+
+import (
+	"cmp"
+	"fmt"
+	"net/http"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/chromedp/cdproto/network"
+
+	"github.com/andon/andon/internal/location"
+)
+
+const (
+	// quietPeriod is how long a page must start nothing before it counts as idle.
+	quietPeriod = 200 * time.Millisecond
+	maxNotes    = 10
+)
+
+// traffic is what the tab may reach, and what it has been doing. It is safe for concurrent use.
+type traffic struct {
+	mu      sync.Mutex
+	origins []string
+	blocked string
+	notes   []string
+	loading bool
+	stirred time.Time
+
+	// unanswered is nil except during an action, whose requests it holds.
+	unanswered map[network.RequestID]request
+	// doubt is why the action's outcome cannot be known.
+	doubt error
+	// confirm is whether the action says yes to a dialog.
+	confirm bool
+}
+
+type request struct {
+	method, url string
+	// isPage is set for the tab's own document.
+	isPage bool
+}
+
+func writes(method string) bool {
+	return method != http.MethodGet && method != http.MethodHead && method != http.MethodOptions
+}
+
+func (r request) String() string { return fmt.Sprintf("%s %.200s", r.method, r.url) }
+
+func (t *traffic) lock() (unlock func()) {
+	t.mu.Lock()
+	return t.mu.Unlock
+}
+
+// begin starts following an action's requests.
+func (t *traffic) begin(origins []string, confirm bool) {
+	defer t.lock()()
+	t.origins, t.confirm, t.unanswered, t.doubt = origins, confirm, map[network.RequestID]request{}, nil
+}
+
+// stir restarts the quiet period.
+func (t *traffic) stir() {
+	defer t.lock()()
+	t.stirred = time.Now()
+}
+
+// conclude stops following an action, and returns why its outcome cannot be known, or nil.
+func (t *traffic) conclude() error {
+	defer t.lock()()
+	doubt := t.doubt
+	for _, waiting := range t.unanswered {
+		doubt = cmp.Or(doubt, fmt.Errorf("the site did not answer %s in time", waiting))
+	}
+	t.confirm, t.unanswered, t.doubt = false, nil, nil
+	return doubt
+}
+
+func (t *traffic) idle() bool {
+	defer t.lock()()
+	return !t.loading && len(t.unanswered) == 0 && time.Since(t.stirred) >= quietPeriod
+}
+
+func (t *traffic) setLoading(loading bool) {
+	defer t.lock()()
+	t.loading, t.stirred = loading, time.Now()
+}
+
+func (t *traffic) reaches(address string) bool {
+	defer t.lock()()
+	return t.granted(address)
+}
+
+func (t *traffic) granted(address string) bool {
+	parsed, err := location.ParseURL(address)
+	return err == nil && slices.Contains(t.origins, parsed.Origin)
+}
+
+// sent is also told of each redirect, which answers the request that had this ID.
+func (t *traffic) sent(id network.RequestID, r request) {
+	defer t.lock()()
+	delete(t.unanswered, id)
+	if t.unanswered != nil && t.granted(r.url) {
+		t.unanswered[id] = r
+	}
+}
+
+func (t *traffic) answered(id network.RequestID, status int64) {
+	defer t.lock()()
+	// A gateway's error says nothing of what the site behind it did.
+	if r, ours := t.end(id); ours && (writes(r.method) || r.isPage) && status >= http.StatusInternalServerError {
+		t.doubt = fmt.Errorf("the site answered %s with the status %d", r, status)
+	}
+}
+
+func (t *traffic) failed(id network.RequestID, why string, cancelled bool) {
+	defer t.lock()()
+	if r, ours := t.end(id); ours && (writes(r.method) || (r.isPage && !cancelled)) {
+		t.doubt = fmt.Errorf("%s got no answer: %s", r, why)
+	}
+}
+
+func (t *traffic) end(id network.RequestID) (request, bool) {
+	r, ours := t.unanswered[id]
+	if ours {
+		delete(t.unanswered, id)
+		t.stirred = time.Now()
+	}
+	return r, ours
+}
+
+// refused notes a request that was not let out. Only one for the tab's own document stops the run.
+func (t *traffic) refused(address string, isPage bool) {
+	defer t.lock()()
+	if isPage {
+		t.blocked = cmp.Or(t.blocked, address)
+	} else if parsed, err := location.ParseURL(address); err == nil {
+		t.note("A frame or resource from %.200s was blocked.", parsed.Origin)
+	}
+}
+
+func (t *traffic) popup(address string) {
+	defer t.lock()()
+	switch {
+	case t.granted(address):
+		t.note("A new window for %.200q was blocked, and nothing was sent there. Navigate to see it.", address)
+	case address != blankPage:
+		t.blocked = cmp.Or(t.blocked, address)
+	}
+}
+
+// dialog notes one, and reports whether to say yes.
+func (t *traffic) dialog(message string, asks bool) bool {
+	defer t.lock()()
+	yes := asks && t.confirm
+	if yes {
+		t.confirm = false
+		t.note("The dialog %.200q was confirmed.", message)
+	} else {
+		t.note("The dialog %.200q was dismissed.", message)
+	}
+	return yes
+}
+
+func (t *traffic) note(format, subject string) {
+	if note := fmt.Sprintf(format, subject); len(t.notes) < maxNotes && !slices.Contains(t.notes, note) {
+		t.notes = append(t.notes, note)
+	}
+}
+
+func (t *traffic) takeNotes() (notes []string) {
+	defer t.lock()()
+	notes, t.notes = t.notes, nil
+	return notes
+}
+
+func (t *traffic) firstBlocked() string {
+	defer t.lock()()
+	return t.blocked
+}
