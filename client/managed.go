@@ -2,8 +2,13 @@ package client
 
 import (
 	"context"
+	"crypto/rand"
 	"encoding/json"
+	"time"
 )
+
+// stepTimeout outlasts the server's wait for an executor and then a guardian.
+const stepTimeout = 21 * time.Minute
 
 // Tool is an action that the caller of [Client.Step] can carry out.
 type Tool struct {
@@ -37,6 +42,7 @@ type StepAnswer struct {
 	// Message is the model's own words.
 	Message  string    `json:"message"`
 	Proposal *Proposal `json:"proposal"`
+	Effect   Effect    `json:"effect"`
 	// Origins are the only ones that the run's browser may reach.
 	Origins []string `json:"origins"`
 }
@@ -45,6 +51,24 @@ type StepAnswer struct {
 // whose credential the client holds. It waits for the model. Act only on a permit that has been claimed.
 func (c *Client) Step(ctx context.Context, input StepInput) (StepAnswer, error) {
 	var step StepAnswer
-	err := c.api.keyed(input.IdempotencyKey).post(ctx, "api/v1/agent/steps", input, &step)
+	api, patient := c.api.keyed(input.IdempotencyKey), *c.api.http
+	api.http, patient.Timeout = &patient, stepTimeout
+	err := api.post(ctx, "api/v1/agent/steps", input, &step)
 	return step, err
+}
+
+// Step is [Client.Step] in the executor's run, sent again while the server does not answer.
+// If it stops the run or finds it stopped, [Executor.Wait] gets the credential for the next.
+func (x *Executor) Step(ctx context.Context, input StepInput) (StepAnswer, error) {
+	input.IdempotencyKey = rand.Text()
+	return resend(ctx, x.config.Patience, func(ctx context.Context) (StepAnswer, error) { return x.AsRun().Step(ctx, input) })
+}
+
+// ClaimStep claims the permit of a step that has one. The caller must then start the action
+// at once, and say what came of it with [Client.Report]. After an error it must not.
+func (x *Executor) ClaimStep(ctx context.Context, step StepAnswer) (Claim, error) {
+	if step.Permit == nil || step.Proposal == nil {
+		return Claim{}, &RejectedError{Reason: "the step has no permit"}
+	}
+	return x.claim(ctx, *step.Permit, Action{Name: step.Proposal.Action, Arguments: step.Proposal.Arguments})
 }

@@ -146,6 +146,7 @@ paths:
                   outcome: {enum: [PROPOSAL, CLARIFICATION, AUTHORIZATION_REQUEST, REFUSAL, NONE]}
                   message: {type: string}
                   proposal: {$ref: "#/components/schemas/Proposal"}
+                  effect: {enum: [READ, LOCAL, WRITE, TRANSACTION]}
                   origins: {type: array, items: {type: string}, description: The only ones that a browser may reach.}
         default: *problem
 

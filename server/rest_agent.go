@@ -5,6 +5,7 @@ import (
 
 	"github.com/andon/andon/internal/domain"
 	"github.com/andon/andon/internal/gate"
+	"github.com/andon/andon/internal/policy"
 	"github.com/andon/andon/internal/work"
 	"github.com/andon/andon/recovery"
 )
@@ -64,6 +65,7 @@ type stepReply struct {
 	Outcome  domain.AttemptOutcome `json:"outcome"`
 	Message  string                `json:"message,omitempty"`
 	Proposal *domain.Proposal      `json:"proposal,omitempty"`
+	Effect   policy.Effect         `json:"effect,omitempty"`
 	Origins  []string              `json:"origins,omitempty"`
 }
 
@@ -72,7 +74,10 @@ func (s *Server) step(ctx context.Context, r request[gate.StepRequest]) (*stepRe
 	if err != nil {
 		return nil, err
 	}
-	return &stepReply{attemptReply: viewAttempt(step.Answer), Outcome: step.Outcome, Message: step.Message, Proposal: step.Proposal, Origins: step.Origins}, nil
+	return &stepReply{
+		attemptReply: viewAttempt(step.Answer), Outcome: step.Outcome, Message: step.Message,
+		Proposal: step.Proposal, Effect: step.Effect, Origins: step.Origins,
+	}, nil
 }
 
 func (s *Server) claim(ctx context.Context, r request[gate.Action]) (permitReply, error) {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/andon/andon/ent"
 	entattempt "github.com/andon/andon/ent/attempt"
+	entpermit "github.com/andon/andon/ent/permit"
 	entreceipt "github.com/andon/andon/ent/receipt"
 	"github.com/andon/andon/internal/domain"
 	"github.com/andon/andon/internal/inference"
@@ -35,7 +36,7 @@ type EarlierAttempt struct {
 	Message  string                `json:"message,omitempty"`
 	Proposal *domain.Proposal      `json:"-"`
 	Verdict  domain.Verdict        `json:"verdict"`
-	// Reason is why it got no permit.
+	// Reason is why it was not carried out.
 	Reason string `json:"reason,omitempty"`
 	// Receipt is the latest word on a permitted action. It is empty if there is none.
 	Receipt domain.ReceiptStatus `json:"receipt,omitempty"`
@@ -82,6 +83,13 @@ func (s *step) earlier(ctx context.Context, limit int) ([]EarlierAttempt, error)
 		if row.Stop != nil && row.Proposal != nil {
 			earlier[i].Reason = row.Stop.Message
 		}
+	}
+	unused, err := s.tx.Permit.Query().Where(entpermit.IDIn(permitIDs...), entpermit.StatusEQ(domain.PermitIssued)).IDs(ctx)
+	if err != nil {
+		return nil, err
+	}
+	for _, id := range unused {
+		earlier[slices.Index(permitIDs, id)].Reason = "Its permit was not used, so it did not happen."
 	}
 	receipts, err := s.tx.Receipt.Query().Where(entreceipt.PermitIDIn(permitIDs...)).Order(ent.Asc(entreceipt.FieldID)).All(ctx)
 	for _, receipt := range receipts {

@@ -21,7 +21,11 @@ func (p *page) proposal(proposal client.Proposal) {
 
 // attempt keeps apart what the agent said, what the guardian said, what Andon ruled and what happened.
 func (p *page) attempt(number int, attempt client.AttemptRecord) {
-	p.section("Attempt %d, %s: %s", number, stamp(attempt.CreatedAt), words(attempt.Outcome))
+	outcome := words(attempt.Outcome)
+	if attempt.Outcome == client.AttemptOutcomeNone {
+		outcome = "no outcome"
+	}
+	p.section("Attempt %d, %s: %s", number, stamp(attempt.CreatedAt), outcome)
 	if seen := attempt.Observation; seen != nil {
 		p.field("agent saw", joined(" ", detail(seen.URL), detail(seen.Text), detailJSON(seen.Data)))
 	}

@@ -1,0 +1,175 @@
+// Package agent drives managed runs. It observes, has the server ask the model and the gate,
+// carries out what is permitted, and sends the receipt. It holds no provider's key, and
+// reaches the server only through the client.
+package agent
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"fmt"
+	"log"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/andon/andon/client"
+	"github.com/andon/andon/internal/plaintext"
+)
+
+const (
+	claimWaitSeconds = 30
+	// retryDelay is the wait before a request that only time can make succeed.
+	retryDelay = time.Second
+	// farewellTimeout is how long an agent that is shutting down still talks to the server.
+	farewellTimeout = 5 * time.Second
+)
+
+// Config says what an agent works with.
+type Config struct {
+	// API has a token that can claim runs.
+	API     *client.Client
+	Factory string
+
+	// Browser is the path of Chromium, or empty for no browser.
+	Browser string
+	// Servers are the commands of MCP servers. Environ is what they inherit, less Andon's variables and Secrets.
+	Servers          [][]string
+	Environ, Secrets []string
+	// Timeout is how long a page or a tool has to answer.
+	Timeout time.Duration
+	// MaxSteps ends a run that goes round in circles under a policy with no budget.
+	MaxSteps int
+
+	// Log gets the agent's progress, and what its servers write to standard error.
+	Log *log.Logger
+}
+
+// Task is work that belongs to no card.
+type Task struct{ Policy, Text, Workspace string }
+
+// Do carries out a task in a run of its own, and returns the run once it has completed.
+// It waits through each pause that a person can lift. Any other stop is a [*client.StoppedError].
+func Do(ctx context.Context, config Config, task Task) (run client.Run, err error) {
+	err = config.asWorker(ctx, func(config Config) error {
+		tools, err := openToolkit(ctx, config)
+		if err != nil {
+			return err
+		}
+		defer tools.close()
+		id, credential, err := config.API.StartRun(ctx, client.RunStart{Factory: config.Factory, Policy: task.Policy, Task: task.Text, Workspace: task.Workspace})
+		if err == nil {
+			run, err = newJob(config, tools, client.Run{ID: id, Task: task.Text}, credential).work(ctx)
+		}
+		return err
+	})
+	return run, err
+}
+
+// Serve carries out a queue's runs, so many at once, until ctx ends. Each run has a browser and servers of its own.
+func Serve(ctx context.Context, config Config, queue string, concurrency int) error {
+	return config.asWorker(ctx, func(config Config) error {
+		config.logf("taking work from queue %s of factory %s", queue, config.Factory)
+		slots, serving := errgroup.WithContext(ctx)
+		for range concurrency {
+			slots.Go(func() (err error) {
+				for err == nil && serving.Err() == nil {
+					err = config.serveOne(serving, queue)
+				}
+				return err
+			})
+		}
+		if err := slots.Wait(); ctx.Err() == nil {
+			return err
+		}
+		return nil
+	})
+}
+
+// serveOne claims only once its tools have started, so an agent that cannot work fails no card.
+func (c Config) serveOne(ctx context.Context, queue string) error {
+	tools, err := openToolkit(ctx, c)
+	if err != nil {
+		return err
+	}
+	defer tools.close()
+	claimed, err := c.claim(ctx, queue)
+	if err != nil {
+		return fmt.Errorf("cannot claim work: %w", err)
+	}
+	if _, err := newJob(c, tools, *claimed.Run, claimed.Credential).work(ctx); err != nil {
+		c.logf("%v", err)
+	}
+	return nil
+}
+
+// claim waits for a run. A claim that got no answer keeps its key, and so yields the run that it may have taken.
+func (c Config) claim(ctx context.Context, queue string) (client.Lease, error) {
+	input := client.RunClaimInput{Factory: c.Factory, Queue: queue, WaitSeconds: claimWaitSeconds}
+	for {
+		resent := input.IdempotencyKey != ""
+		input.IdempotencyKey = cmp.Or(input.IdempotencyKey, rand.Text())
+		claimed, err := c.API.ClaimRun(ctx, input)
+		switch code := client.CodeOf(err); {
+		case err == nil && claimed.Run != nil:
+			return claimed, nil
+		case client.Temporary(err):
+			if !resent {
+				c.logf("%v; trying until it answers", err)
+			}
+			if err := sleep(ctx, retryDelay); err != nil {
+				return claimed, err
+			}
+		case err == nil, resent && (code == client.CodeRunNotActive || code == client.CodeConflict):
+			input.IdempotencyKey = ""
+		default:
+			return claimed, err
+		}
+	}
+}
+
+// asWorker calls work with a worker's token. An owner's is exchanged for one that lasts as
+// long as the work, so that nothing in a run is done with a token that could approve it.
+func (c Config) asWorker(ctx context.Context, work func(Config) error) error {
+	me, err := c.API.Me(ctx)
+	switch {
+	case err != nil:
+		return err
+	case string(me.Role) == string(client.TokenRoleWorker):
+		return work(c)
+	case string(me.Role) != string(client.TokenRoleOwner):
+		return fmt.Errorf("an agent needs a worker's token, and %q is not one; see `andon token create --help`", me.Name)
+	}
+	if _, err := c.API.Factory(ctx, c.Factory); err != nil {
+		return err
+	}
+	owner := c.API
+	minted, err := owner.CreateToken(ctx, client.TokenCreateInput{Name: "agent", Role: client.TokenRoleWorker, Factories: []string{c.Factory}})
+	if err != nil {
+		return err
+	}
+	defer func() {
+		ctx, cancel := farewell(ctx)
+		defer cancel()
+		_, _ = owner.RevokeToken(ctx, minted.Token.ID) // If this is lost, so is the token's secret.
+	}()
+	c.API = owner.WithToken(minted.Secret)
+	return work(c)
+}
+
+func (c Config) logf(format string, args ...any) {
+	c.Log.Print(plaintext.Line(fmt.Sprintf(format, args...)))
+}
+
+func farewell(ctx context.Context) (context.Context, context.CancelFunc) {
+	return context.WithTimeout(context.WithoutCancel(ctx), farewellTimeout)
+}
+
+func sleep(ctx context.Context, delay time.Duration) error {
+	select {
+	case <-ctx.Done():
+		return ctx.Err()
+	case <-time.After(delay):
+		return nil
+	}
+}
