@@ -2,12 +2,16 @@ package agent_test
 
 import (
 	"context"
+	"log"
+	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
 	"github.com/andon/andon/client"
 	"github.com/andon/andon/internal/agent"
+	"github.com/andon/andon/internal/model"
 	"github.com/andon/andon/internal/model/modeltest"
 	"github.com/andon/andon/internal/upstream/upstreamtest"
 	. "github.com/andon/andon/server/servertest"
@@ -145,5 +149,28 @@ func TestAnAgentServesAQueueAndFailsItsRunWhenShutDown(t *testing.T) {
 		shutDown()
 		require.NoError(t, wait())
 		require.Equal(t, "WORKER_LOST", o.stops("RUN_FAILED NOT_DISPATCHED").FailureCode)
+	})
+}
+
+func TestAnAgentKeepsItsLeaseWhileTheModelThinks(t *testing.T) {
+	t.Parallel()
+	Each(t, func(t *testing.T, backend Backend) {
+		const lease = 300 * time.Millisecond
+		provider, gate := modeltest.Start(t, model.OpenAIChat), modeltest.NewGate()
+		w := NewWorld(t, backend, strings.Replace(payables, "queue: clerk,", "queue: clerk, lease: "+lease.String()+",", 1), func(d *Deployment) {
+			d.Config.Settings.Models = model.Config{Providers: map[string]model.Provider{"stand-in": provider.Provider()}}
+		})
+		o := &office{Client: w.Client, t: t}
+		provider.Reply(finishes().Held(gate))
+		defer gate.Release()
+		w.Place("a w/pay")
+		config := agent.Config{API: w.Client, Factory: "payables", MaxSteps: 1, Log: log.New(t.Output(), "", 0)}
+		o.background(func(ctx context.Context) error { return agent.Serve(ctx, config, "clerk", 1) })
+		<-gate.Arrived()
+		for range 3 {
+			w.Advance(lease / 2)
+			renewed := func() bool { return w.Now().Add(lease).Equal(*o.latestRun().LeaseExpiresAt) }
+			require.Eventually(t, renewed, time.Minute, 10*time.Millisecond)
+		}
 	})
 }

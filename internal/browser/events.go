@@ -12,8 +12,8 @@ import (
 func (t *tab) onEvent(event any) {
 	switch e := event.(type) {
 	case *page.EventFrameRequestedNavigation:
-		if e.FrameID == t.frame && e.Disposition == page.ClientNavigationDispositionCurrentTab && t.traffic.reaches(e.URL) {
-			t.traffic.setLoading(true)
+		if e.FrameID == t.frame && e.Disposition == page.ClientNavigationDispositionCurrentTab {
+			t.traffic.headsFor(e.URL)
 		}
 	case *page.EventFrameStartedLoading:
 		if e.FrameID == t.frame {

@@ -86,6 +86,16 @@ func (t *traffic) setLoading(loading bool) {
 	t.loading, t.stirred = loading, time.Now()
 }
 
+// headsFor hears of a navigation from the page itself, which is sooner than its request is held.
+func (t *traffic) headsFor(address string) {
+	defer t.lock()()
+	if t.granted(address) {
+		t.loading = true
+	} else if _, err := location.ParseURL(address); err == nil {
+		t.blocked = cmp.Or(t.blocked, address)
+	}
+}
+
 func (t *traffic) reaches(address string) bool {
 	defer t.lock()()
 	return t.granted(address)
