@@ -64,7 +64,7 @@ type Sight struct {
 	URL  string
 	Text string
 	Page webpage.Page
-	// Image is a data URL of the part in view.
+	// Image is a data URL of the part in view, if that could be drawn.
 	Image string
 }
 
@@ -79,7 +79,8 @@ func (b *Browser) Observe(ctx context.Context) (Sight, error) {
 	}
 	var sight Sight
 	err := b.within(ctx, func(ctx context.Context) (err error) {
-		if sight, err = b.tab.look(ctx); err == nil {
+		// A page that set out for a blocked address before it was first drawn never will be.
+		if sight, err = b.tab.look(ctx); err == nil && b.Blocked() == "" {
 			sight.Image = screenshot(ctx)
 		}
 		return err

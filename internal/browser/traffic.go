@@ -78,7 +78,8 @@ func (t *traffic) conclude() error {
 
 func (t *traffic) idle() bool {
 	defer t.lock()()
-	return !t.loading && len(t.unanswered) == 0 && time.Since(t.stirred) >= quietPeriod
+	// A page whose own navigation was blocked may never say that it has loaded.
+	return (!t.loading || t.blocked != "") && len(t.unanswered) == 0 && time.Since(t.stirred) >= quietPeriod
 }
 
 func (t *traffic) setLoading(loading bool) {
