@@ -83,7 +83,7 @@ func tryAgent(t *testing.T, agent realAgent, work func(user)) {
 	}, last))
 	t.Cleanup(model.Close)
 	env, files := agent.configure(model.URL)
-	u.env = append(env, "no_proxy=127.0.0.1", "NO_PROXY=127.0.0.1")
+	u.env = env
 	for name, content := range files {
 		require.NoError(t, os.MkdirAll(filepath.Dir(filepath.Join(u.home, name)), 0o700))
 		require.NoError(t, os.WriteFile(filepath.Join(u.home, name), []byte(content), 0o600))
@@ -114,9 +114,9 @@ func tryAgent(t *testing.T, agent realAgent, work func(user)) {
 
 // answerRequests declines what mentions unwanted, and approves the rest. The test sees what came of it.
 func answerRequests(ctx context.Context, api *client.Client, after, unwanted string) {
-	for event := range api.Watch(ctx, client.WatchOptions{After: after, Feeds: []client.Feed{client.FeedStops}}) {
+	for event, err := range api.Watch(ctx, client.WatchOptions{After: after, Feeds: []client.Feed{client.FeedStops}}) {
 		switch run := event.Run; {
-		case run == nil || run.HeldProposal == nil:
+		case err != nil || run == nil || run.HeldProposal == nil:
 		case strings.Contains(string(run.HeldProposal.Arguments), unwanted):
 			_, _ = api.DeclineRun(ctx, client.RunMessageInput{RunID: run.ID, Message: "Not that one."})
 		default:
