@@ -58,6 +58,15 @@ func (h *Hub) Head(ctx context.Context) (Cursor, error) {
 	return Cursor(head), err
 }
 
+// Span returns the last position that was pruned, and the last that was given out.
+func Span(ctx context.Context, db *ent.Client) (floor, head int64, err error) {
+	if floor, err = floorGauge.Read(ctx, db); err != nil {
+		return 0, 0, err
+	}
+	head, err = headGauge.Read(ctx, db)
+	return floor, head, err
+}
+
 // Prune forgets entries older than keep. A cursor from before them has expired.
 func (h *Hub) Prune(ctx context.Context, keep time.Duration) error {
 	for {

@@ -20,7 +20,7 @@ func (r *Receiver) Check(ctx context.Context, db store.Config) (string, error) {
 		last    *ent.Delivery
 		waiting int
 	)
-	unread := store.Inspect(db, func(db *ent.Client) (err error) {
+	unread := store.Inspect(ctx, db, func(db *ent.Client) (err error) {
 		its := delivery.Receiver(r.key)
 		if waiting, err = db.Delivery.Query().Where(its, delivery.DueAtNotNil()).Count(ctx); err != nil {
 			return err

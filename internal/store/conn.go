@@ -13,7 +13,7 @@ import (
 
 // client returns an ent client that runs on a pool or in a transaction.
 func (s *Store) client(on entsql.ExecQuerier) *ent.Client {
-	conn := entsql.Conn{ExecQuerier: storableConn{on: on, onStatement: s.config.OnStatement}}
+	conn := entsql.Conn{ExecQuerier: storableConn{on: on, onStatement: s.config.OnStatement, inject: s.config.Inject}}
 	return ent.NewClient(ent.Driver(flatDriver{entsql.NewDriver(s.backend.dialect, conn)}))
 }
 
@@ -27,13 +27,20 @@ func (d flatDriver) Tx(context.Context) (dialect.Tx, error) { return dialect.Nop
 type storableConn struct {
 	on          entsql.ExecQuerier
 	onStatement func(query string)
+	inject      func(Point) error
 }
 
 func (c storableConn) ExecContext(ctx context.Context, query string, args ...any) (sql.Result, error) {
+	if err := c.inject(BeforeStatement); err != nil {
+		return nil, err
+	}
 	return c.on.ExecContext(ctx, query, c.prepare(query, args)...)
 }
 
 func (c storableConn) QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error) {
+	if err := c.inject(BeforeStatement); err != nil {
+		return nil, err
+	}
 	return c.on.QueryContext(ctx, query, c.prepare(query, args)...)
 }
 

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"context"
 	"database/sql"
 	"errors"
 	"os"
@@ -12,13 +13,19 @@ import (
 	"github.com/andon/andon/ent"
 )
 
-// Inspect lets read query a database as it is, without creating or migrating it.
-func Inspect(config Config, read func(*ent.Client) error) error {
+// Inspect lets read query one snapshot of a database as it is, without creating or migrating it.
+func Inspect(ctx context.Context, config Config, read func(*ent.Client) error) (err error) {
 	driver, err := connectAsIs(config)
 	if err != nil {
 		return err
 	}
-	return errors.Join(read(ent.NewClient(ent.Driver(driver))), driver.Close())
+	defer func() { err = errors.Join(err, driver.Close()) }()
+	snapshot, err := driver.DB().BeginTx(ctx, &sql.TxOptions{Isolation: sql.LevelRepeatableRead, ReadOnly: true})
+	if err != nil {
+		return err
+	}
+	defer snapshot.Rollback() //nolint:errcheck // There is nothing to keep.
+	return read(ent.NewClient(ent.Driver(entsql.NewDriver(driver.Dialect(), entsql.Conn{ExecQuerier: snapshot}))))
 }
 
 func connectAsIs(config Config) (*entsql.Driver, error) {

@@ -26,8 +26,20 @@ type Config struct {
 	ManualJobs bool
 	// OnStatement, if set, sees the SQL of every statement on Andon's own tables.
 	OnStatement func(query string)
-	Logger      *slog.Logger
+	// Inject, if set, is asked at each point where the database could fail. Its error stands in for the database's.
+	Inject func(at Point) error
+	Logger *slog.Logger
 }
+
+// Point is a moment at which the database can fail.
+type Point int
+
+// The points. A fault after a commit is a write that succeeded, and was reported to have failed.
+const (
+	BeforeStatement Point = iota
+	BeforeCommit
+	AfterCommit
+)
 
 // Notary signs a transaction's facts into it, just before it commits.
 type Notary interface {
@@ -62,6 +74,9 @@ type Store struct {
 func Open(ctx context.Context, config Config) (*Store, error) {
 	if config.Now == nil {
 		config.Now = time.Now
+	}
+	if config.Inject == nil {
+		config.Inject = func(Point) error { return nil }
 	}
 	if config.Logger == nil {
 		config.Logger = slog.New(slog.DiscardHandler)

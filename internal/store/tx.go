@@ -109,10 +109,16 @@ func (tx *Tx) commit(ctx context.Context) error {
 	if err := tx.store.jobs.insert(ctx, tx.sql, tx.jobs); err != nil {
 		return fmt.Errorf("enqueue jobs: %w", err)
 	}
+	if err := tx.store.config.Inject(BeforeCommit); err != nil {
+		return err
+	}
 	if err := tx.sql.Commit(); err != nil {
 		return fmt.Errorf("commit: %w", err)
 	}
 	tx.store.jobs.committed(tx.jobs)
+	if err := tx.store.config.Inject(AfterCommit); err != nil {
+		return err
+	}
 	for _, bell := range tx.bells {
 		tx.store.Ringer.Ring(bell)
 	}

@@ -71,22 +71,22 @@ func effects(entries []entry, texts map[string]string) (list []Effect) {
 func permitted(permit Fields, texts map[string]string) Effect {
 	effect := Effect{
 		PermitID: permit.Text("permitId"), Action: permit.Text("action"), Effect: policy.Effect(permit.Text("effect")),
-		Waived: field[bool](permit, "waived"), Outcome: domain.ReceiptUnknown,
+		Waived: Field[bool](permit, "waived"), Outcome: domain.ReceiptUnknown,
 	}
 	var disclosed Fields
 	if json.Unmarshal([]byte(texts[permit.Text("actionDigest")]), &disclosed) == nil {
 		effect.Arguments = disclosed["arguments"]
 	}
 	if tokenID := permit.Text("approverId"); tokenID != "" {
-		effect.Approval = &Approval{By: permit.Text("approvedBy"), TokenID: tokenID, At: field[time.Time](permit, "approvedAt")}
+		effect.Approval = &Approval{By: permit.Text("approvedBy"), TokenID: tokenID, At: Field[time.Time](permit, "approvedAt")}
 	}
 	return effect
 }
 
 func (e *Effect) receive(event *Event[Fields], texts map[string]string) {
 	data := event.Data
-	e.Outcome = cmp.Or(field[domain.ReceiptStatus](data, "outcome"), domain.ReceiptUnknown)
-	e.Disputed = event.Type != "dispatch.reconciled" && (e.Disputed || field[bool](data, "contradicts"))
+	e.Outcome = cmp.Or(Field[domain.ReceiptStatus](data, "outcome"), domain.ReceiptUnknown)
+	e.Disputed = event.Type != "dispatch.reconciled" && (e.Disputed || Field[bool](data, "contradicts"))
 	e.Receipts = append(e.Receipts, Receipt{
 		Source: data.Text("source"), Author: data.Text("author"), Status: data.Text("status"), At: event.At,
 		Text: cmp.Or(texts[data.Text("noteDigest")], texts[data.Text("referenceDigest")], texts[data.Text("resultDigest")]),

@@ -65,9 +65,10 @@ func Digest(text string) string {
 type Fields map[string]json.RawMessage
 
 // Text returns a field that is a string, and otherwise "".
-func (f Fields) Text(name string) string { return field[string](f, name) }
+func (f Fields) Text(name string) string { return Field[string](f, name) }
 
-func field[T any](fields Fields, name string) (value T) {
+// Field returns a field of any type.
+func Field[T any](fields Fields, name string) (value T) {
 	_ = json.Unmarshal(fields[name], &value) // A field that is absent, or of another type, reads as zero.
 	return value
 }

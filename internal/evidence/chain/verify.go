@@ -54,11 +54,7 @@ func (e Export) Verify(keys Keys) Report {
 	if e.Head == "" {
 		badHead = errors.New("it is missing")
 	}
-	entries := make([]entry, len(e.Events))
-	for i, jws := range e.Events {
-		entries[i].link = Link(jws)
-		entries[i].Event, entries[i].err = open[Event[Fields]](keys, jws, "")
-	}
+	entries := openAll(keys, e.Events)
 	subject := subjectOf(entries, head)
 
 	flaw := checkSequence(entries, subject, head)
@@ -72,6 +68,28 @@ func (e Export) Verify(keys Keys) Report {
 		return Report{Subject: subject, Flaw: flaw}
 	}
 	return Report{Subject: subject, Events: len(entries), ExportedAt: head.At, Disclosures: len(e.Disclosures), Effects: effects(entries, e.Disclosures)}
+}
+
+// Read checks a subject's events as they are stored, and returns them. With no head, it cannot tell that the last is missing.
+func Read(subject string, signed []string, keys Keys) ([]Event[Fields], *Flaw) {
+	entries := openAll(keys, signed)
+	if flaw := checkSequence(entries, subject, nil); flaw != nil {
+		return nil, flaw
+	}
+	events := make([]Event[Fields], len(entries))
+	for i, each := range entries {
+		events[i] = *each.Event
+	}
+	return events, nil
+}
+
+func openAll(keys Keys, signed []string) []entry {
+	entries := make([]entry, len(signed))
+	for i, jws := range signed {
+		entries[i].link = Link(jws)
+		entries[i].Event, entries[i].err = open[Event[Fields]](keys, jws, "")
+	}
+	return entries
 }
 
 func checkDisclosures(entries []entry, texts map[string]string) *Flaw {
