@@ -43,7 +43,7 @@ func (w *world) heal() {
 		for _, run := range ready {
 			w.claimFrom(run.Queue)
 		}
-		for _, s := range w.shifts {
+		for _, s := range slices.Clone(w.shifts) {
 			_ = w.complete(s, `{"report": "sound"}`, "")
 		}
 		if w.shifts = nil; len(ready) == 0 {
