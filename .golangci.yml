@@ -49,7 +49,7 @@ linters:
     #   internal/work, internal/gate, internal/inference
     #   recovery, internal/budget
     #   internal/lease, internal/idempotency
-    #   internal/{factory,inbox,access,agenttemplate}
+    #   internal/{factory,inbox,notify,access,agenttemplate}
     #   internal/evidence, internal/feed, internal/model
     #   internal/store
     #   ent
@@ -71,6 +71,12 @@ linters:
           deny:
             - {pkg: github.com/andon/andon/internal/demo, desc: *upward}
             - {pkg: github.com/andon/andon/internal/worker, desc: *upward}
+            - {pkg: github.com/andon/andon/internal/hook, desc: *upward}
+            - {pkg: github.com/andon/andon/internal/mcpgate, desc: *upward}
+            - {pkg: github.com/andon/andon/internal/upstream, desc: *upward}
+            - {pkg: github.com/andon/andon/internal/agent$, desc: *upward}
+            - {pkg: github.com/andon/andon/internal/browser, desc: *upward}
+            - {pkg: github.com/andon/andon/internal/eval, desc: *upward}
             - {pkg: github.com/andon/andon/internal/orderfile, desc: *upward}
             - {pkg: github.com/andon/andon/internal/overview, desc: *upward}
             - {pkg: github.com/andon/andon/internal/view, desc: *upward}
@@ -84,6 +90,9 @@ linters:
           deny:
             - {pkg: github.com/andon/andon/graph, desc: *upward}
             - {pkg: github.com/andon/andon/internal/transport, desc: *upward}
+        simulate:
+          files: [$all, "!${config-path}/{cmd,server,graph}/**", "!${config-path}/internal/{eval,simulate}/**"]
+          deny: [{pkg: github.com/andon/andon/internal/simulate, desc: *upward}]
         engine:
           files: [$all, "!${config-path}/{cmd,server,graph}/**", "!${config-path}/internal/{demo,worker,hook,mcpgate,upstream,agent,browser,eval,orderfile,overview,view,starter,local,transport,simulate,engine}/**"]
           deny: [{pkg: github.com/andon/andon/internal/engine, desc: *upward}]
@@ -97,12 +106,12 @@ linters:
             - {pkg: github.com/andon/andon/internal/gate, desc: *upward}
             - {pkg: github.com/andon/andon/internal/inference, desc: *upward}
         recovery:
-          files: ["${config-path}/ent/**", "${config-path}/internal/{lease,idempotency,factory,inbox,access,agenttemplate,evidence,feed,model,store,definition,policy,expression,outline,document,domain,fault,ids,plaintext,procgroup,prompt}/**"]
+          files: ["${config-path}/ent/**", "${config-path}/internal/{lease,idempotency,factory,inbox,notify,access,agenttemplate,evidence,feed,model,store,definition,policy,expression,outline,document,domain,fault,ids,plaintext,procgroup,prompt}/**"]
           deny:
             - {pkg: github.com/andon/andon/recovery, desc: *upward}
             - {pkg: github.com/andon/andon/internal/budget, desc: *upward}
         lease:
-          files: ["${config-path}/ent/**", "${config-path}/internal/{factory,inbox,access,agenttemplate,evidence,feed,model,store,definition,policy,expression,outline,document,domain,fault,ids,plaintext,procgroup,prompt}/**"]
+          files: ["${config-path}/ent/**", "${config-path}/internal/{factory,inbox,notify,access,agenttemplate,evidence,feed,model,store,definition,policy,expression,outline,document,domain,fault,ids,plaintext,procgroup,prompt}/**"]
           deny:
             - {pkg: github.com/andon/andon/internal/lease, desc: *upward}
             - {pkg: github.com/andon/andon/internal/idempotency, desc: *upward}
@@ -111,6 +120,7 @@ linters:
           deny:
             - {pkg: github.com/andon/andon/internal/factory, desc: *upward}
             - {pkg: github.com/andon/andon/internal/inbox, desc: *upward}
+            - {pkg: github.com/andon/andon/internal/notify, desc: *upward}
             - {pkg: github.com/andon/andon/internal/access, desc: *upward}
             - {pkg: github.com/andon/andon/internal/agenttemplate, desc: *upward}
         records:
@@ -166,6 +176,11 @@ linters:
             - github.com/andon/andon/internal/worker
           deny:
             - {pkg: github.com/andon/andon, desc: a worker reaches the server only through the client}
+        invariant:
+          files: ["${config-path}/internal/invariant/**"]
+          deny:
+            - {pkg: github.com/andon/andon/recovery, desc: a mistake in a rule must not be repeated in its check}
+            - {pkg: github.com/andon/andon/internal/budget, desc: a mistake in a rule must not be repeated in its check}
         pure:
           files: ["${config-path}/internal/{definition,policy,expression,outline,document}/**"]
           deny:

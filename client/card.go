@@ -10,6 +10,9 @@ import (
 type CardFilter struct {
 	Factory     string       `json:"factory,omitzero"`
 	WorkOrderID string       `json:"workOrderId,omitzero"`
+	RootCardID  string       `json:"rootCardId,omitzero"`
+	Workflow    string       `json:"workflow,omitzero"`
+	Station     string       `json:"station,omitzero"`
 	Status      []CardStatus `json:"status,omitzero"`
 }
 

@@ -8,12 +8,16 @@ import (
 
 // DecisionFilter narrows decisions. Its zero value matches all.
 type DecisionFilter struct {
-	Factory     string           `json:"factory,omitzero"`
-	WorkOrderID string           `json:"workOrderId,omitzero"`
-	CardID      string           `json:"cardId,omitzero"`
-	Tier        []Tier           `json:"tier,omitzero"`
-	Status      []DecisionStatus `json:"status,omitzero"`
-	Since       time.Time        `json:"since,omitzero"`
+	Factory      string           `json:"factory,omitzero"`
+	WorkOrderID  string           `json:"workOrderId,omitzero"`
+	CardID       string           `json:"cardId,omitzero"`
+	RootCardID   string           `json:"rootCardId,omitzero"`
+	Supervisor   string           `json:"supervisor,omitzero"`
+	FailureClass []FailureClass   `json:"failureClass,omitzero"`
+	Action       []DecisionAction `json:"action,omitzero"`
+	Tier         []Tier           `json:"tier,omitzero"`
+	Status       []DecisionStatus `json:"status,omitzero"`
+	Since        time.Time        `json:"since,omitzero"`
 }
 
 // DecisionResolveInput is a person's choice.

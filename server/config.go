@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"log/slog"
-	"os"
 	"path/filepath"
 
 	"github.com/andon/andon/internal/definition"
@@ -80,8 +79,8 @@ func (c Config) engine(settings Settings, logger *slog.Logger) (engine.Config, e
 	if err != nil {
 		return engine.Config{}, err
 	}
-	if err := os.MkdirAll(c.DataDir, 0o700); err != nil {
-		return engine.Config{}, fmt.Errorf("create the data folder: %w", err)
+	if err := c.makeDataDir(); err != nil {
+		return engine.Config{}, err
 	}
 	key, err := evidence.LoadKey(filepath.Join(c.DataDir, signingKeyFile))
 	if err != nil {
@@ -90,7 +89,8 @@ func (c Config) engine(settings Settings, logger *slog.Logger) (engine.Config, e
 	config := engine.Config{
 		Store: c.store(), RedisURL: c.RedisURL, SigningKey: key, LocalToken: c.LocalToken, Receivers: receivers,
 		Models: catalog, DefaultModel: c.defaultModel(), ReadableEvidence: settings.ReadableEvidence, Autonomy: settings.PlannerAutonomy,
-		MaxDefinitionBytes: settings.Limits.BodyBytes, MaxItems: settings.Limits.OrderItems, FeedRetention: settings.FeedRetention,
+		MaxDefinitionBytes: settings.Limits.BodyBytes, MaxItems: settings.Limits.OrderItems,
+		FeedRetention: settings.FeedRetention, KeyRetention: settings.IdempotencyKeyRetention,
 		Logger: logger,
 	}
 	if c.AdjustEngine != nil {

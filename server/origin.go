@@ -17,7 +17,7 @@ func (s *Server) checkOrigin(next http.Handler) http.Handler {
 	shared := cors.New(cors.Options{
 		AllowOriginFunc: s.allowedOrigin,
 		AllowedMethods:  []string{http.MethodGet, http.MethodPost},
-		AllowedHeaders:  []string{"Authorization", "Content-Type", "Idempotency-Key"},
+		AllowedHeaders:  []string{"Authorization", "Content-Type", "Idempotency-Key", "Mcp-Protocol-Version", "Mcp-Method", "Mcp-Name"},
 		MaxAge:          preflightCacheSeconds,
 	}).Handler(next)
 

@@ -28,15 +28,16 @@ func (s *Server) routes() http.Handler {
 	mux.HandleFunc("GET /api/v1/openapi.json", s.describe)
 
 	mux.Handle("/graphql", s.graphql)
+	mux.HandleFunc("GET /metrics", s.serveMetrics)
 	s.routeMCP(mux)
 	s.routeDashboard(mux)
 
 	mux.Handle("POST /api/v1/agent/runs", endpoint(s, access.Claim, s.startRun))
 	mux.Handle("POST /api/v1/agent/runs/{id}/attach", endpoint(s, access.Claim, s.attach))
-	mux.Handle("POST /api/v1/agent/attempts", endpoint(s, access.Act, s.attempt))
+	mux.Handle("POST /api/v1/agent/attempts", s.metrics.TimeGate("attempt", endpoint(s, access.Act, s.attempt)))
 	mux.Handle("POST /api/v1/agent/steps", endpoint(s, access.Act, s.step))
-	mux.Handle("POST /api/v1/agent/permits/{id}/claim", endpoint(s, access.Act, s.claim))
-	mux.Handle(receiptRoute, endpoint(s, access.Act, s.receipt))
+	mux.Handle("POST /api/v1/agent/permits/{id}/claim", s.metrics.TimeGate("claim", endpoint(s, access.Act, s.claim)))
+	mux.Handle(receiptRoute, s.metrics.TimeGate("receipt", endpoint(s, access.Act, s.receipt)))
 	mux.Handle("POST /api/v1/agent/runs/{id}/complete", endpoint(s, access.Act, s.complete))
 
 	mux.Handle("GET /api/v1/service/permits", endpoint(s, access.Confirm, s.owed))

@@ -14,6 +14,7 @@ import (
 
 	"github.com/andon/andon/internal/access"
 	"github.com/andon/andon/internal/engine"
+	"github.com/andon/andon/internal/metrics"
 	"github.com/andon/andon/internal/transport"
 )
 
@@ -29,6 +30,7 @@ type Server struct {
 	settings   Settings
 	logger     *slog.Logger
 	graphql    *transport.Handler
+	metrics    *metrics.Metrics
 	failures   *throttle
 	requests   *throttle
 	firstToken string
@@ -48,7 +50,7 @@ func Open(ctx context.Context, config Config) (*Server, error) {
 		return nil, errors.Join(err, s.Close())
 	}
 	s.failures, s.requests = newThrottle(s.settings.Limits.FailedSignInsPerMinute), newThrottle(s.settings.Limits.RequestsPerMinute)
-	s.graphql = s.newGraphQL()
+	s.graphql, s.metrics = s.newGraphQL(), metrics.New(s.engine.Store, s.engine.Hub)
 	return s, nil
 }
 

@@ -26,7 +26,9 @@ type Settings struct {
 	AllowedOrigins []string
 	Notify         []notify.Config
 	FeedRetention  time.Duration
-	Limits         Limits
+	// IdempotencyKeyRetention is how long a request can be sent again and get its first result.
+	IdempotencyKeyRetention time.Duration
+	Limits                  Limits
 }
 
 // Limits bound what a caller may ask for.
@@ -68,11 +70,12 @@ func (l *Limits) table() []limit {
 	}
 }
 
-const defaultFeedRetention = 30 * 24 * time.Hour
+const defaultRetention = 30 * 24 * time.Hour
 
 func (s Settings) withDefaults() Settings {
 	s.PlannerAutonomy = cmp.Or(s.PlannerAutonomy, domain.AutonomyAct)
-	s.FeedRetention = cmp.Or(s.FeedRetention, defaultFeedRetention)
+	s.FeedRetention = cmp.Or(s.FeedRetention, defaultRetention)
+	s.IdempotencyKeyRetention = cmp.Or(s.IdempotencyKeyRetention, defaultRetention)
 	for _, limit := range s.Limits.table() {
 		*limit.value = cmp.Or(*limit.value, limit.fallback)
 	}
@@ -87,7 +90,8 @@ func ReadSettings(source []byte) (Settings, error) {
 		return Settings{}, err
 	}
 	root := doc.Root().Fields(
-		"providers", "models", "defaultModel", "readableEvidence", "plannerAutonomy", "publicUrl", "allowedOrigins", "notify", "feedRetention", "limits")
+		"providers", "models", "defaultModel", "readableEvidence", "plannerAutonomy", "publicUrl", "allowedOrigins", "notify", "feedRetention",
+		"idempotencyKeyRetention", "limits")
 	s := Settings{
 		Models:           model.ReadConfig(root.Get("providers"), root.Get("models")),
 		ReadableEvidence: root.Get("readableEvidence").Bool(false),
@@ -95,6 +99,8 @@ func ReadSettings(source []byte) (Settings, error) {
 		PlannerAutonomy:  document.Keyword(root.Get("plannerAutonomy"), "", domain.Autonomies()...),
 		Notify:           notify.ReadConfig(root.Get("notify")),
 		FeedRetention:    root.Get("feedRetention").Duration(0, time.Second, document.MaxDuration),
+
+		IdempotencyKeyRetention: root.Get("idempotencyKeyRetention").Duration(0, time.Hour, document.MaxDuration),
 	}
 	if public := root.Get("publicUrl"); public.Present() {
 		if s.PublicURL = strings.TrimSuffix(public.Text(), "/"); originOf(s.PublicURL) == "" {

@@ -21,10 +21,21 @@ type deployment struct {
 
 func newDeployment(cmd *cobra.Command) *deployment {
 	d := newModelFlags(cmd)
-	cmd.Flags().StringVar(&d.flags.DataDir, "data", "", "the data `FOLDER` (default ~/.andon)")
-	cmd.Flags().StringVar(&d.flags.DatabaseURL, "database-url", "", "a PostgreSQL `URL`, instead of SQLite")
+	d.addStorageFlags()
 	cmd.Flags().StringVar(&d.flags.RedisURL, "redis-url", "", "a Redis `URL`, which speeds the feeds between replicas")
 	return d
+}
+
+// newStorageFlags is for a command that only reads a server's data.
+func newStorageFlags(cmd *cobra.Command) *deployment {
+	d := &deployment{cmd: cmd}
+	d.addStorageFlags()
+	return d
+}
+
+func (d *deployment) addStorageFlags() {
+	d.cmd.Flags().StringVar(&d.flags.DataDir, "data", "", "the data `FOLDER` (default ~/.andon)")
+	d.cmd.Flags().StringVar(&d.flags.DatabaseURL, "database-url", "", "a PostgreSQL `URL`, instead of SQLite")
 }
 
 // newModelFlags is for a server whose storage is not the user's to choose.

@@ -14,8 +14,8 @@ import (
 func doctorCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "doctor",
-		Short: "Check the store, Redis and each model provider",
-		Long: `Check the store, Redis and each model provider, and say how to mend what fails.
+		Short: "Check the store, Redis, model providers and receivers of notifications",
+		Long: `Check the store, Redis, each model provider and each receiver of notifications, and say how to mend what fails.
 Warn if a worker's user can read the data folder.
 
 Give it the flags and environment that you give serve. It changes nothing and spends no tokens.`,
@@ -23,6 +23,7 @@ Give it the flags and environment that you give serve. It changes nothing and sp
 	}
 	deployment, out := newDeployment(cmd), newOutput(cmd)
 	var workerUser string
+	deep := cmd.Flags().Bool("deep", false, "also read the whole database, and check it against Andon's guarantees")
 	cmd.Flags().StringVar(&workerUser, "worker-user", "", "the `USER` that workers on this machine run as (default you)")
 	cmd.RunE = func(*cobra.Command, []string) error {
 		config, err := deployment.config()
@@ -30,6 +31,9 @@ Give it the flags and environment that you give serve. It changes nothing and sp
 			return err
 		}
 		findings := append(server.Diagnose(cmd.Context(), config), workersFinding(config.DataDir, workerUser))
+		if *deep {
+			findings = append(findings, server.Audit(cmd.Context(), config)...)
+		}
 		var (
 			report strings.Builder
 			failed error

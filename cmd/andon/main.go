@@ -50,7 +50,7 @@ func rootCommand() *cobra.Command {
 		SilenceUsage:      true,
 		PersistentPreRunE: flagsFromEnvironment,
 	}
-	addGroup(root, "Running Andon:", demoCommand(), initCommand(), serveCommand(), workerCommand(), tokenCommand(), doctorCommand())
+	addGroup(root, "Running Andon:", demoCommand(), initCommand(), serveCommand(), workerCommand(), tokenCommand(), doctorCommand(), backupCommand())
 	addGroup(root, "Defining factories:", validateCommand(), diffCommand(), applyCommand(), exportCommand(), rollbackCommand(), templateCommand(), policyCommand())
 	addGroup(root, "Attaching agents:", slices.Concat(hookCommands(), mcpCommands(), agentCommands())...)
 	addGroup(root, "Testing:", slices.Concat(simulateCommands(), evalCommands())...)

@@ -42,6 +42,11 @@ characters. While it runs from the default data folder, your own commands need n
 
 func serve(cmd *cobra.Command, address string, config server.Config) (err error) {
 	ctx := cmd.Context()
+	release, err := config.LockDataDir()
+	if err != nil {
+		return err
+	}
+	defer release()
 	defaultDir, noHome := local.DefaultDir()
 	listener, err := listen(ctx, address)
 	if err != nil {

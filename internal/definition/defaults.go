@@ -25,6 +25,8 @@ const (
 
 	// maxCount bounds every limit and count.
 	maxCount = 1_000_000
+	// maxRounds bounds entries and retries, which can all happen within one transaction.
+	maxRounds = 100
 )
 
 func defaultPrefer() []domain.Action {

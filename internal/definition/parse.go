@@ -72,7 +72,7 @@ func readFactory(fields document.Fields) *Factory {
 	factory := &Factory{
 		Name:      readName(fields.Require("name")),
 		Models:    readDistinct(fields.Get("model"), readModel),
-		LoopLimit: fields.Get("loopLimit").Int(defaultLoopLimit, 1, maxCount),
+		LoopLimit: fields.Get("loopLimit").Int(defaultLoopLimit, 1, maxRounds),
 		Scan:      readScan(fields.Get("scan")),
 		Agents:    map[string]*Agent{},
 		Policies:  map[string]*policy.Policy{},

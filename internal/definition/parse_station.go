@@ -47,7 +47,7 @@ func (p *parser) readStation(v *document.Value, workflow string) *Station {
 		Produces: readDistinct(fields.Get("produces"), readArtifact),
 		Checks:   readChecks(fields.Get("checks")),
 
-		Retries:     fields.Get("retries").Int(0, 0, maxCount),
+		Retries:     fields.Get("retries").Int(0, 0, maxRounds),
 		Backoff:     fields.Get("backoff").Duration(defaultBackoff, 0, document.MaxDuration),
 		RetryOn:     readRetryOn(fields.Get("retryOn")),
 		Fallback:    readName(fields.Get("fallback")),

@@ -31,6 +31,9 @@ func ParseMoney(text string) (Money, error) {
 
 func (m Money) String() string { return decimal.New(int64(m), -moneyDigits).String() }
 
+// Float returns the nearest float, for a chart.
+func (m Money) Float() float64 { return decimal.New(int64(m), -moneyDigits).InexactFloat64() }
+
 // Decimal returns an amount as the API shows it: nil where it is unknown.
 func (m *Money) Decimal() *string {
 	if m == nil {

@@ -41,6 +41,7 @@ type Config struct {
 	MaxDefinitionBytes int
 	MaxItems           int
 	FeedRetention      time.Duration
+	KeyRetention       time.Duration
 	Logger             *slog.Logger
 }
 

@@ -8,6 +8,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/andon/andon/internal/access"
+	"github.com/andon/andon/internal/idempotency"
 	"github.com/andon/andon/internal/lease"
 )
 
@@ -32,6 +33,7 @@ func (e *Engine) Run(ctx context.Context) error {
 		{"keep leases through an outage", lease.BeatEvery, func(ctx context.Context) error { return lease.Beat(ctx, e.Store) }},
 		{"sweep deadlines", sweepEvery, e.Sweep},
 		{"prune the feeds", pruneEvery, func(ctx context.Context) error { return e.Hub.Prune(ctx, e.config.FeedRetention) }},
+		{"prune idempotency keys", pruneEvery, func(ctx context.Context) error { return idempotency.Prune(ctx, e.Store, e.config.KeyRetention) }},
 		{"prune notifications", pruneEvery, e.Notify.Prune},
 	} {
 		group.Go(func() error {

@@ -125,6 +125,19 @@ func (h *Hub) Subscribers() int {
 	return h.subscribers
 }
 
+// Lag returns the age of the oldest committed entry that the hub has not reached, or zero.
+func (h *Hub) Lag(ctx context.Context) (time.Duration, error) {
+	h.mu.Lock()
+	head := h.head
+	h.mu.Unlock()
+	oldest, err := h.db.Read.FeedEntry.Query().Where(feedentry.Or(feedentry.PositionIsNil(), feedentry.Position(int64(head)+1))).
+		Order(ent.Asc(feedentry.FieldCreatedAt)).First(ctx)
+	if err != nil {
+		return 0, ent.MaskNotFound(err)
+	}
+	return max(0, h.db.Now().Sub(oldest.CreatedAt)), nil
+}
+
 func (h *Hub) countSubscribers(change int) {
 	h.mu.Lock()
 	defer h.mu.Unlock()

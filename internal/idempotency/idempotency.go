@@ -3,8 +3,10 @@ package idempotency
 
 import (
 	"context"
+	"time"
 
 	"github.com/andon/andon/ent"
+	"github.com/andon/andon/ent/idempotencykey"
 	"github.com/andon/andon/internal/access"
 	"github.com/andon/andon/internal/evidence"
 	"github.com/andon/andon/internal/fault"
@@ -59,5 +61,23 @@ func (k Key) Peek(ctx context.Context, client *ent.Client) (string, error) {
 func (k Key) Remember(tx *store.Tx, result string) {
 	if k.id != "" {
 		tx.Add(&ent.IdempotencyKey{ID: k.id, RequestDigest: k.request, Result: result, CreatedAt: tx.Now})
+	}
+}
+
+// Prune forgets the keys that are older than keep, a batch at a time so that no writer waits long.
+func Prune(ctx context.Context, db *store.Store, keep time.Duration) error {
+	const batch = 5000
+	for {
+		old, err := db.Read.IdempotencyKey.Query().Where(idempotencykey.CreatedAtLT(db.Now().Add(-keep))).Limit(batch).IDs(ctx)
+		if len(old) == 0 {
+			return err
+		}
+		err = db.Update(ctx, func(ctx context.Context, tx *store.Tx) error {
+			_, err := tx.IdempotencyKey.Delete().Where(idempotencykey.IDIn(old...)).Exec(ctx)
+			return err
+		})
+		if err != nil {
+			return err
+		}
 	}
 }

@@ -98,11 +98,15 @@ func TestRealTimeIsBoundedAndNothingIsLeftBehind(t *testing.T) {
 
 func TestCallsThatCouldRunAwayWithinOneChangeAreRefused(t *testing.T) {
 	t.Parallel()
+	manyItems := "items:\n"
+	for i := range simulate.MaxItems {
+		manyItems += fmt.Sprintf("  - {key: item%d, intake: docs/write}\n", i)
+	}
 	for _, definition := range []string{
-		shopWith("name: shop", "name: shop\nloopLimit: 1000000", "intakes: [docs/write]", "intakes: [docs/publish]"),
-		shopWith("publish: {", "publish: {retries: 1000000, retryOn: routing, "),
+		shopWith("name: shop", "name: shop\nloopLimit: 100", "intakes: [docs/write]", "intakes: [docs/publish]"),
+		shopWith("publish: {", "publish: {retries: 100, retryOn: routing, "),
 	} {
-		_, err := simulate.Run(t.Context(), Must(simulatetest.Read(t, definition, oneItem))(t), simulate.Options{})
+		_, err := simulate.Run(t.Context(), Must(simulatetest.Read(t, definition, manyItems))(t), simulate.Options{})
 		require.True(t, fault.Is(err, fault.LimitExceeded), err)
 	}
 }
