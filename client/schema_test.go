@@ -70,6 +70,7 @@ func TestInputsMatchTheSchemaAndLeaveOutWhatIsUnset(t *testing.T) {
 		}
 	}
 	require.Contains(t, inputs, reflect.TypeFor[client.WorkOrderItemInput]())
+	delete(inputs, reflect.TypeFor[client.StepInput]()) // It is sent over REST.
 
 	for typ := range inputs {
 		var declared, required, named, sent []string
