@@ -61,6 +61,40 @@ test("the definition's faults show at their lines, and a sound draft is applied"
   expect(await shop.server.query('{ factory(name: "shop") { version } }')).toEqual({ factory: { version: 2 } });
 });
 
+test("a form that has been overtaken can be saved all the same, with nothing typed again", async ({
+  page,
+  shop,
+  visit,
+}) => {
+  await visit("/factories/shop/agents");
+  await page.getByRole("button", { name: "Edit lead" }).click();
+  await page.getByLabel("Instructions").fill("Retry once.");
+  await shop.server.mutate("supervisorSet", { factory: "shop", expectedVersion: 1, limitPerOrder: 7 });
+  await page.getByRole("button", { name: "Save" }).click();
+  await page.getByRole("button", { name: "Keep my changes anyway" }).click();
+  await confirm(page, "Save");
+  await expect(page.getByRole("region", { name: "Agent lead" })).toContainText("Retry once.");
+});
+
+test("a draft shows that it would undo a later version, and undo stops at what was loaded", async ({
+  page,
+  shop,
+  visit,
+}) => {
+  await visit("/factories/shop/settings");
+  const editor = page.getByRole("textbox", { name: "Definition" });
+  await editor.press("Control+z");
+  await expect(editor).toContainText("name: shop");
+
+  await editor.press("Control+a");
+  await page.keyboard.insertText(definition.replace("limitPerPiece: 1", "limitPerPiece: 4"));
+  await expect(page.getByRole("insertion")).toHaveText("4");
+  await shop.redefine({ "queue: medic": "queue: nurse" });
+  await page.getByRole("button", { name: "Apply" }).click();
+  await page.getByRole("button", { name: "Keep my draft anyway" }).click();
+  await expect(page.getByRole("deletion")).toContainText(["nurse"]);
+});
+
 test("a new server gets its first factory from the dashboard", async ({ page, visit }) => {
   await visit("/");
   await page.getByRole("link", { name: "Start with a factory" }).click();

@@ -7,19 +7,20 @@ export async function startModel() {
   const model = {
     url: "",
     reason: "The failure is in a dependency, and no retry here can mend that.",
+    /** What happens while it thinks. */
+    meanwhile: (): Promise<unknown> => Promise.resolve(),
     stop: () => server.close(),
   };
   const server = createServer((request, response) => {
     const content = JSON.stringify({ action: "ESCALATE", destination: null, guidance: null, reason: model.reason });
     request.resume();
-    response.setHeader("Content-Type", "application/json").end(
-      JSON.stringify({
-        id: "chatcmpl-1",
-        object: "chat.completion",
-        choices: [{ index: 0, finish_reason: "stop", message: { role: "assistant", content } }],
-        usage: { prompt_tokens: 910, completion_tokens: 42, total_tokens: 952 },
-      }),
-    );
+    const reply = JSON.stringify({
+      id: "chatcmpl-1",
+      object: "chat.completion",
+      choices: [{ index: 0, finish_reason: "stop", message: { role: "assistant", content } }],
+      usage: { prompt_tokens: 910, completion_tokens: 42, total_tokens: 952 },
+    });
+    void model.meanwhile().then(() => response.setHeader("Content-Type", "application/json").end(reply));
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
   model.url = `http://127.0.0.1:${(server.address() as AddressInfo).port}/v1`;

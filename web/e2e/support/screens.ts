@@ -33,7 +33,7 @@ export async function busyScreens(shop: Shop): Promise<Record<string, string>> {
   });
   const unconfirmed = await shop.unconfirmed("Pay the window cleaner");
   const order = await shop.partiallyMet();
-  await server.query(`mutation { workOrderReplan(input: { workOrderId: "${order}" }) { __typename } }`);
+  await shop.changeOrder("workOrderReplan", order);
   await shop.order("Ship search", {
     "Index the catalog": "build/implement",
     "Rank the results": "build/implement",

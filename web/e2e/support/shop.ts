@@ -10,9 +10,25 @@ interface Lease {
   credential: string;
 }
 
+interface Permit {
+  id: string;
+  actionDigest: string;
+}
+
 /** Plays the workers and agents of the factory in shop.yaml. */
 export class Shop {
   constructor(readonly server: Server) {}
+
+  /** Applies shop.yaml with each key replaced by its value. */
+  async redefine(replacements: Record<string, string>) {
+    const changed = Object.entries(replacements).reduce((text, [from, to]) => text.replace(from, to), definition);
+    await this.server.mutate("factoryApply", { definition: changed });
+  }
+
+  /** Calls a mutation that takes only a work order, such as workOrderPause. */
+  async changeOrder(mutation: string, id: string) {
+    await this.server.query(`mutation { ${mutation}(input: { workOrderId: "${id}" }) { __typename } }`);
+  }
 
   async order(goal: string, intakesByTitle: Record<string, string>): Promise<string> {
     const items = Object.entries(intakesByTitle).map(([title, intake], i) => ({ key: `item-${i + 1}`, title, intake }));
@@ -61,17 +77,13 @@ export class Shop {
 
   /** Starts a card under the payments policy, and makes these attempts in it. */
   async attempt(title: string, ...attempts: object[]) {
-    await this.order(`Accounts: ${title}`, { [title]: "payments/pay" });
+    const order = await this.order(`Accounts: ${title}`, { [title]: "payments/pay" });
     const lease = await this.claim("payer");
-    let permit: { id: string } | undefined;
+    let permit: Permit | undefined;
     for (const attempt of attempts) {
-      ({ permit } = await this.server.post<{ permit?: { id: string } }>(
-        "/api/v1/agent/attempts",
-        attempt,
-        lease.credential,
-      ));
+      ({ permit } = await this.server.post<{ permit?: Permit }>("/api/v1/agent/attempts", attempt, lease.credential));
     }
-    return { ...lease, permit };
+    return { ...lease, order, permit };
   }
 
   awaitingApproval(
@@ -111,8 +123,7 @@ export class Shop {
     ).run;
   }
 
-  async token(role: string): Promise<string> {
-    return (await this.server.mutate<{ secret: string }>("tokenCreate", { name: role.toLowerCase(), role }, "secret"))
-      .secret;
+  async token(role: string, name = role.toLowerCase()): Promise<string> {
+    return (await this.server.mutate<{ secret: string }>("tokenCreate", { name, role }, "secret")).secret;
   }
 }

@@ -1,4 +1,11 @@
-import { QueryCache, QueryClient, useQuery, type UseQueryOptions, type UseQueryResult } from "@tanstack/react-query";
+import {
+  QueryCache,
+  QueryClient,
+  useQuery,
+  type QueryFilters,
+  type UseQueryOptions,
+  type UseQueryResult,
+} from "@tanstack/react-query";
 import type { TypedDocumentString } from "./generated/graphql";
 import { hasCode, request } from "./request";
 
@@ -11,21 +18,34 @@ declare module "@tanstack/react-query" {
 
 export const sessionKey = ["session"];
 
+/** A read that hangs would hold up every later one. */
+const longestReadMs = 30_000;
+const readAgainAfterMs = 3_000;
+const passingFailures = ["UNAVAILABLE", "RATE_LIMITED", "INTERNAL"];
+
 export const cache: QueryClient = new QueryClient({
   defaultOptions: {
     queries: { networkMode: "always", retry: (failures, error) => failures < 1 && hasCode(error, "UNAVAILABLE") },
     mutations: { networkMode: "always" },
   },
   queryCache: new QueryCache({
-    onError(error) {
+    onError(error, { queryKey }) {
       if (hasCode(error, "UNAUTHENTICATED")) cache.setQueryData(sessionKey, null);
+      // No event may come to prompt another read.
+      if (passingFailures.some((code) => hasCode(error, code))) {
+        const failed = { queryKey, type: "active", fetchStatus: "idle" } as const;
+        setTimeout(() => void cache.refetchQueries(failed), readAgainAfterMs);
+      }
     },
   }),
 });
 
 /** Reads again what is on the screen. It resolves when that has arrived. */
-export function refresh(): Promise<void> {
-  return cache.invalidateQueries({ predicate: (query) => query.meta?.live !== false });
+export async function refresh(): Promise<void> {
+  const live: QueryFilters = { predicate: (query) => query.meta?.live !== false };
+  // A first read that is under way would otherwise be joined, though it may have begun before the change.
+  await cache.cancelQueries(live);
+  await cache.invalidateQueries(live);
 }
 
 type Options<Data> = Omit<UseQueryOptions<Data>, "queryKey" | "queryFn">;
@@ -38,7 +58,7 @@ export function useData<Data, Variables>(
 ): UseQueryResult<Data> {
   return useQuery({
     queryKey: [document.toString(), variables],
-    queryFn: () => request(document, variables),
+    queryFn: () => request(document, variables, AbortSignal.timeout(longestReadMs)),
     ...options,
   });
 }

@@ -46,12 +46,13 @@ export function unanswered(): ApiError {
 }
 
 /** Sends any operation, and returns the reply as it came. */
-export async function post<Data>(query: string, variables: unknown): Promise<Reply<Data>> {
+export async function post<Data>(query: string, variables: unknown, signal?: AbortSignal): Promise<Reply<Data>> {
   try {
     const response = await fetch("/graphql", {
       method: "POST",
       headers: { "Content-Type": "application/json" },
       body: JSON.stringify({ query, variables }),
+      signal,
     });
     return parseExactly(await response.text()) as Reply<Data>;
   } catch {
@@ -63,8 +64,9 @@ export async function post<Data>(query: string, variables: unknown): Promise<Rep
 export async function request<Data, Variables>(
   document: TypedDocumentString<Data, Variables>,
   variables: NoInfer<Variables>,
+  signal?: AbortSignal,
 ): Promise<Data> {
-  const { data, errors } = await post<Data>(document.toString(), variables);
+  const { data, errors } = await post<Data>(document.toString(), variables, signal);
   if (errors?.[0]) throw new ApiError(errors[0]);
   if (!data) throw unanswered();
   return data;

@@ -11,7 +11,7 @@ import { ChoiceDialog } from "../ui/ChoiceDialog";
 import { FormDialog } from "../ui/Dialog";
 import { TextArea, TextField } from "../ui/fields";
 import type { FormValues } from "../ui/formValues";
-import { cardChoices } from "./cardChoices";
+import { dropChoice, restartChoice } from "./cardChoices";
 
 /** What the caller may do to a live card. */
 export function CardControls({ card }: { card: CardLineFragment & { input: unknown } }) {
@@ -60,9 +60,8 @@ export function CardControls({ card }: { card: CardLineFragment & { input: unkno
             <p>It goes to the workflow rung, or one rung above its pending decision.</p>
             <TextField name="reason" label="Why?" required />
           </FormDialog>
-          {cardChoices(cardId).map((choice) => (
-            <ChoiceDialog key={choice.key} choice={choice} />
-          ))}
+          <ChoiceDialog choice={restartChoice(cardId)} />
+          <ChoiceDialog choice={dropChoice(cardId)} />
         </>
       )}
     </>

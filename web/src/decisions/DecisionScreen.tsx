@@ -1,9 +1,12 @@
 import { Link } from "wouter";
 import { useData } from "../api/cache";
-import { DecisionDocument, type DecisionFragment } from "../api/generated/graphql";
+import { DecisionDocument, type DecisionFragment, type OpenDecisionFragment } from "../api/generated/graphql";
 import { nodeOf } from "../api/node";
 import { useCan } from "../app/caller";
 import { usePlace } from "../app/paths";
+import { pollEveryMs, usePieceDispatches } from "../runs/piece";
+import { reconcileChoices } from "../runs/runChoices";
+import { Blocking } from "../runs/Stop";
 import { Status } from "../ui/Badge";
 import { Choices } from "../ui/Choices";
 import { Facts } from "../ui/Facts";
@@ -34,9 +37,25 @@ function Chain({ decision }: { decision: DecisionFragment }) {
   );
 }
 
+function OpenNow({ decision }: { decision: OpenDecisionFragment }) {
+  const blocking = usePieceDispatches(decision.rootCard?.id);
+  return (
+    <Section title="Open now">
+      <Blocking dispatches={blocking} />
+      <Choices choices={[...blocking.flatMap(reconcileChoices), ...decisionChoices(decision)]} />
+    </Section>
+  );
+}
+
 export function DecisionScreen() {
   const { id, paths } = usePlace();
-  const query = useData(DecisionDocument, { id });
+  const query = useData(
+    DecisionDocument,
+    { id },
+    {
+      refetchInterval: ({ state }) => state.data !== undefined && nodeOf(state.data)?.settledAt === null && pollEveryMs,
+    },
+  );
   const canOperate = useCan("OPERATE");
   const parent = { label: "Decisions", href: paths.decisions };
   return (
@@ -65,11 +84,7 @@ export function DecisionScreen() {
               <Chain decision={decision} />
             </Timeline>
           </Section>
-          {canOperate && isOpen(decision) && (
-            <Section title="Open now">
-              <Choices choices={decisionChoices(decision)} />
-            </Section>
-          )}
+          {canOperate && isOpen(decision) && <OpenNow decision={decision} />}
         </Page>
       )}
     </ObjectPage>

@@ -23,9 +23,9 @@ export function decisionChoices(decision: OpenDecisionFragment): Choice[] {
     fields: (
       <>
         {leadToARun.includes(option.action) && (
-          <TextArea name="guidance" label="Guidance for the next run (optional)" />
+          <TextArea key="guidance" name="guidance" label="Guidance for the next run (optional)" />
         )}
-        <TextField name="reason" label="Reason, for the record (optional)" />
+        <TextField key="reason" name="reason" label="Reason, for the record (optional)" />
       </>
     ),
     onSubmit: (values) =>

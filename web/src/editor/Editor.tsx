@@ -1,5 +1,5 @@
 import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
-import { EditorState, type Extension } from "@codemirror/state";
+import { EditorState, Transaction, type Extension } from "@codemirror/state";
 import { EditorView, keymap, lineNumbers } from "@codemirror/view";
 import { useEffect, useEffectEvent, useImperativeHandle, useRef, type Ref } from "react";
 import { flushSync } from "react-dom";
@@ -49,16 +49,14 @@ export function Editor({ label, text, onChange, language, faults, ref }: Props) 
       root,
       parent: root,
       extensions: [
-        [
-          theme,
-          language,
-          faultMessages,
-          lineNumbers(),
-          history(),
-          keymap.of(keys),
-          typeOverSelection,
-          EditorView.lineWrapping,
-        ],
+        theme,
+        language,
+        faultMessages,
+        lineNumbers(),
+        history(),
+        keymap.of(keys),
+        typeOverSelection,
+        EditorView.lineWrapping,
         EditorState.readOnly.of(readOnly),
         EditorView.contentAttributes.of({ "aria-label": label, tabindex: "0" }),
         EditorView.updateListener.of(({ docChanged, transactions, state }) => {
@@ -72,8 +70,12 @@ export function Editor({ label, text, onChange, language, faults, ref }: Props) 
 
   useEffect(() => {
     const shown = view.current?.state.doc.toString();
-    if (shown !== undefined && shown !== text)
-      view.current?.dispatch({ changes: { from: 0, to: shown.length, insert: text }, userEvent: "load" });
+    if (shown === undefined || shown === text) return;
+    view.current?.dispatch({
+      changes: { from: 0, to: shown.length, insert: text },
+      userEvent: "load",
+      annotations: Transaction.addToHistory.of(shown !== ""), // Undoing the first load would empty the editor.
+    });
   });
   useEffect(() => view.current?.dispatch({ effects: setFaults.of(faults ?? []) }), [faults]);
 

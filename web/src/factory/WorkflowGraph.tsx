@@ -23,7 +23,7 @@ interface Props {
 export function WorkflowGraph({ workflow, stationHeight, contentOf, isTaken }: Props) {
   const marker = useId();
   const { width, height, boxes, arrows } = useMemo(
-    () => layOut(workflow, { width: 212, height: stationHeight }),
+    () => layOut(workflow, { width: 190, height: stationHeight }),
     [workflow, stationHeight],
   );
   return (

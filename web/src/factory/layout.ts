@@ -52,7 +52,7 @@ export function layOut(
     Size & Partial<Point>,
     { weight: number; points?: Point[] }
   >({ multigraph: true });
-  graph.setGraph({ rankdir: "LR", ranksep: 44, nodesep: 16, edgesep: 14, marginx: 4, marginy: 4 });
+  graph.setGraph({ rankdir: "LR", ranksep: 34, nodesep: 16, edgesep: 14, marginx: 4, marginy: 4 });
   const byId = new Map(stations.map((station) => [`${name}/${station.name}`, station]));
   const links = [...byId].flatMap(([from, { next, routes, calls }]): Omit<Arrow, "path">[] => [
     ...(next ? [{ from, to: next, kind: "next" as const }] : []),

@@ -1,15 +1,17 @@
 import type { ReactNode } from "react";
 import { Link } from "wouter";
-import type { EntryFragment } from "../api/generated/graphql";
+import type { EntryFragment, PermitFragment } from "../api/generated/graphql";
 import { useCan } from "../app/caller";
 import { pathsOf } from "../app/paths";
 import { History } from "../cards/History";
 import { ProposedItems } from "../orders/ProposedItems";
-import { Dispatch, Stop } from "../runs/Stop";
-import { Choices } from "../ui/Choices";
+import { PauseNotice } from "../runs/PauseNotice";
+import { usePieceDispatches } from "../runs/piece";
+import { Blocking, Dispatch, Stop } from "../runs/Stop";
+import { Choices, type Choice } from "../ui/Choices";
 import { Notice } from "../ui/Notice";
 import { Time } from "../ui/Time";
-import { entryChoices, unresolvedRunOf } from "./entryChoices";
+import { entryChoices } from "./entryChoices";
 import { headlineOf } from "./headline";
 
 function Part({ title, children }: { title: string; children: ReactNode }) {
@@ -21,17 +23,25 @@ function Part({ title, children }: { title: string; children: ReactNode }) {
   );
 }
 
-function WhatHappened({ entry }: { entry: EntryFragment }) {
+function WhatHappened({ entry, blocking }: { entry: EntryFragment; blocking: PermitFragment[] }) {
   if (entry.kind === "PAUSED_RUN" && entry.run) return <Stop run={entry.run} />;
-  const dispatches = entry.permit ? [entry.permit] : (unresolvedRunOf(entry)?.unresolvedDispatches ?? []);
+  const [last] = entry.card?.runs.nodes ?? [];
+  // The decision's situation does not say which action the policy or the guardian stopped.
+  if (last?.stopContext?.category === "POLICY" && last.stopContext.reasonCode === entry.decision?.failureCode) {
+    return (
+      <>
+        <Stop run={last} />
+        <Blocking dispatches={blocking.filter(({ run }) => run.id !== last.id)} />
+      </>
+    );
+  }
   return (
     <>
       <blockquote className="text" tabIndex={0}>
         {headlineOf(entry).why}
       </blockquote>
-      {dispatches.map((permit) => (
-        <Dispatch key={permit.id} permit={permit} />
-      ))}
+      {entry.permit && <Dispatch permit={entry.permit} />}
+      <Blocking dispatches={blocking} />
       {entry.kind === "PROPOSED_ITEMS" && entry.workOrder && (
         <ProposedItems
           orderId={entry.workOrder.id}
@@ -43,8 +53,7 @@ function WhatHappened({ entry }: { entry: EntryFragment }) {
   );
 }
 
-function OpenNow({ entry, onSettled }: { entry: EntryFragment; onSettled: () => void }) {
-  const choices = entryChoices(entry);
+function OpenNow({ choices, onSettled }: { choices: Choice[]; onSettled: () => void }) {
   if (!useCan("OPERATE")) return <p className="muted">An owner or an operator can settle this.</p>;
   if (choices.length === 0) return <p className="muted">Nothing, until what is missing above arrives.</p>;
   return <Choices choices={choices} onSettled={onSettled} />;
@@ -52,7 +61,10 @@ function OpenNow({ entry, onSettled }: { entry: EntryFragment; onSettled: () => 
 
 /** What happened, what was tried, and what is open now. */
 export function EntryDetail({ entry, onSettled }: { entry: EntryFragment; onSettled: () => void }) {
-  const { card, run, workOrder, decision } = entry;
+  const { kind, card, run, workOrder } = entry;
+  const deciding = kind === "DECISION" || kind === "STALE_DECISION";
+  const blocking = usePieceDispatches(deciding || kind === "SUPERSEDED_CARD" ? card?.rootCard.id : undefined);
+  const inspected = run ?? card?.runs.nodes[0];
   const paths = pathsOf(entry.factory.name);
   return (
     <div className="entry-detail">
@@ -63,7 +75,7 @@ export function EntryDetail({ entry, onSettled }: { entry: EntryFragment; onSett
       ) : (
         <>
           <Part title="What happened">
-            <WhatHappened entry={entry} />
+            <WhatHappened entry={entry} blocking={blocking} />
           </Part>
           <Part title="What was tried">
             {workOrder ? (
@@ -72,19 +84,20 @@ export function EntryDetail({ entry, onSettled }: { entry: EntryFragment; onSett
                 workOrderId={workOrder.id}
                 paths={paths}
                 latest={5}
-                without={[run?.id, decision?.id]}
+                without={[run?.id, deciding ? entry.decision?.id : undefined]}
               />
             ) : (
               <p className="muted">This run stands alone, so no supervisor was asked.</p>
             )}
           </Part>
           <Part title="Open now">
-            <OpenNow entry={entry} onSettled={onSettled} />
+            {kind !== "WORK_ORDER" && <PauseNotice factory={entry.factory} order={workOrder} />}
+            <OpenNow choices={entryChoices(entry, blocking)} onSettled={onSettled} />
           </Part>
         </>
       )}
       <p className="row entry-links">
-        {run && <Link href={paths.run(run.id)}>Inspect the run</Link>}
+        {inspected && <Link href={paths.run(inspected.id)}>Inspect the run</Link>}
         {card && <Link href={paths.card(card.id)}>Open the card</Link>}
         {workOrder && <Link href={paths.order(workOrder.id)}>Open the work order</Link>}
       </p>

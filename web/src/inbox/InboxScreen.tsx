@@ -8,7 +8,9 @@ import { EntryDocument, InboxDocument, type EntryLineFragment } from "../api/gen
 import { nodeOf } from "../api/node";
 import { useNavigation } from "../app/navigation";
 import { usePlace } from "../app/paths";
+import { pollEveryMs } from "../runs/piece";
 import { useKeys } from "../ui/keys";
+import { useLatest } from "../ui/latest";
 import { Filter, List } from "../ui/List";
 import { Empty, Loaded, Missing } from "../ui/Loaded";
 import { Page } from "../ui/Page";
@@ -41,7 +43,7 @@ export function InboxScreen() {
   const inbox = useData(InboxDocument, { filter, ...search.window("oldest") }, { placeholderData: keepPreviousData });
   const listed = inbox.data?.inbox.nodes ?? [];
   const [openId, open] = useOpenEntry(listed);
-  const opened = useData(EntryDocument, { id: openId }, { enabled: openId !== "" });
+  const opened = useData(EntryDocument, { id: openId }, { enabled: openId !== "", refetchInterval: pollEveryMs });
   const entry = opened.data && nodeOf(opened.data);
 
   // An entry that was settled keeps its place until the person moves on. So does one that a link names from another page.
@@ -52,6 +54,9 @@ export function InboxScreen() {
   useKeys((key) => {
     if (key === "j" && next) open(next.id);
     if (key === "k" && previous) open(previous.id);
+  });
+  const moveOnFrom = useLatest((settledId: string) => {
+    if (settledId === openId) open((next ?? previous)?.id);
   });
 
   return (
@@ -90,7 +95,7 @@ export function InboxScreen() {
                 onToggle={() => open(line.id === openId ? undefined : line.id)}
               >
                 <Loaded query={opened}>
-                  {() => entry && <EntryDetail entry={entry} onSettled={() => open((next ?? previous)?.id)} />}
+                  {() => entry && <EntryDetail entry={entry} onSettled={() => moveOnFrom(entry.id)} />}
                 </Loaded>
               </Entry>
             ))}

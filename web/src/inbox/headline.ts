@@ -34,9 +34,12 @@ export function headlineOf({
 }: EntryLineFragment): Ask & { title: string; why: string } {
   const stop = kind === "PAUSED_RUN" ? run?.stopContext : null;
   const title = card?.title ?? (kind === "PROPOSED_ITEMS" ? null : run?.task) ?? workOrder?.goal ?? summary;
+  const subject = `"${title}" `;
   return {
     ...((stop && askByRecovery[stop.recoveryAction]) ?? askByKind[kind]),
     title,
-    why: stop?.message ?? summary.replace(`"${title}" `, card ? "The card " : "The order "),
+    why:
+      stop?.message ??
+      (summary.startsWith(subject) ? summary.replace(subject, card ? "The card " : "The order ") : summary),
   };
 }

@@ -60,7 +60,13 @@ export function OrderScreen() {
                 </Section>
               )}
               {order.unmet.totalCount > 0 && (
-                <Section title="Unmet">
+                <Section
+                  title="Unmet"
+                  about={
+                    order.unmet.totalCount > order.firstUnmet.nodes.length &&
+                    `The first ${order.firstUnmet.nodes.length} of ${order.unmet.totalCount}.`
+                  }
+                >
                   <Items label="Unmet items" items={order.firstUnmet.nodes} />
                 </Section>
               )}

@@ -12,14 +12,14 @@ import { request } from "../api/request";
 import type { Choice } from "../ui/Choices";
 import { count } from "../ui/words";
 
-function canReplan({ partiallyMet, replansLeft, replans, proposed }: OrderControlsFragment): boolean {
-  return (
-    partiallyMet && replansLeft > 0 && proposed.totalCount === 0 && !replans.some(({ status }) => status === "RUNNING")
-  );
+function canReplan(order: OrderControlsFragment): boolean {
+  const off = order.autonomy === "OFF" || order.factory.planner.autonomy === "OFF";
+  const underWay = order.proposed.totalCount > 0 || order.replans.some(({ status }) => status === "RUNNING");
+  return order.partiallyMet && order.replansLeft > 0 && !off && !underWay;
 }
 
 /** What a person can do to an order as it now stands. */
-export function orderChoices(order: OrderControlsFragment): Choice[] {
+export function orderChoices(order: OrderControlsFragment, { pause = true } = {}): Choice[] {
   const { id, status, replansLeft, unmet } = order;
   const choices: (Omit<Choice, "key"> | false)[] = [
     canReplan(order) && {
@@ -28,12 +28,13 @@ export function orderChoices(order: OrderControlsFragment): Choice[] {
       done: "The planner has been asked",
       onSubmit: () => request(OrderReplanDocument, { id }),
     },
-    status === "OPEN" && {
-      label: "Pause",
-      hint: "Stop the order's work for now. Running cards are superseded, and start again when it resumes",
-      done: "Paused",
-      onSubmit: () => request(OrderPauseDocument, { id }),
-    },
+    pause &&
+      status === "OPEN" && {
+        label: "Pause",
+        hint: "Stop the order's work for now. Running cards are superseded, and start again when it resumes",
+        done: "Paused",
+        onSubmit: () => request(OrderPauseDocument, { id }),
+      },
     status === "PAUSED" && {
       label: "Resume",
       hint: "Let the order's work go on",

@@ -7,8 +7,6 @@ import { words } from "../ui/words";
 /** What has been said about a permit's action, and by whom. */
 export function Receipts({ permit }: { permit: PermitFragment }) {
   if (!permit.claimed) return <p className="muted">Its permit was not claimed.</p>;
-  const serviceOwes =
-    permit.unresolved && permit.service && !permit.receipts.some(({ source }) => source === "SERVICE");
   return (
     <div className="stack tight">
       {permit.outcome === null && <Badge tone="warn">Unconfirmed: it may have happened</Badge>}
@@ -32,8 +30,8 @@ export function Receipts({ permit }: { permit: PermitFragment }) {
           )}
         </div>
       ))}
-      {serviceOwes && (
-        <small>It also needs a receipt from the service {permit.service}. Nobody can stand in for that.</small>
+      {permit.unresolved && permit.service && (
+        <small>It needs a definite receipt from the service {permit.service}. Nobody can stand in for that.</small>
       )}
     </div>
   );

@@ -20,6 +20,8 @@ import { words } from "../ui/words";
 import { Attempt } from "./Attempt";
 import { EvidenceDialog } from "./EvidenceDialog";
 import { guidanceFor } from "./guidance";
+import { PauseNotice } from "./PauseNotice";
+import { pollEveryMs } from "./piece";
 import { PreparedInput } from "./PreparedInput";
 import { reconcileChoices, recoveryChoices, revokeChoices } from "./runChoices";
 import { Stop } from "./Stop";
@@ -27,14 +29,14 @@ import { Stop } from "./Stop";
 type Run = NonNullable<RunQuery["run"]>;
 
 const attemptsPerPage = 20;
-/** An allowed action writes to no feed, so a live run is read again this often. */
-const pollEveryMs = 2_000;
+
+const mayChange = (run?: Run | null) => Boolean(run && (!run.endedAt || run.unresolvedDispatches.length > 0));
 
 export function RunScreen() {
   const { id, paths } = usePlace();
   const variables = { id, ...useSearch().window("oldest", attemptsPerPage) };
   const query = useData(RunDocument, variables, {
-    refetchInterval: ({ state }) => state.data?.run?.endedAt === null && pollEveryMs,
+    refetchInterval: ({ state }) => mayChange(state.data?.run) && pollEveryMs,
   });
   const canOperate = useCan("OPERATE");
   const parent = { label: "Runs", href: paths.runs };
@@ -75,6 +77,7 @@ function Attention({ run }: { run: Run }) {
     <section className="panel stack" aria-label="Stop" data-tone={run.endedAt ? "neutral" : "warn"}>
       <h2>{run.stopContext ? guidanceFor(run.stopContext).title : "An action's outcome is not certain"}</h2>
       <Stop run={run} />
+      {run.status === "PAUSED" && <PauseNotice factory={run.factory} order={run.card?.workOrder} />}
       {choices.length > 0 && <Choices choices={choices} />}
     </section>
   );

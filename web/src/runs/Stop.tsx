@@ -1,6 +1,6 @@
 import { readOnce, useData } from "../api/cache";
 import {
-  HeldAttemptDocument,
+  StoppedAttemptDocument,
   type PermitFragment,
   type ProposalFragment,
   type StoppedRunFragment,
@@ -23,10 +23,25 @@ export function Dispatch({ permit }: { permit: PermitFragment }) {
   );
 }
 
-function HeldAction({ proposal, attemptId }: { proposal: ProposalFragment; attemptId: string }) {
-  const { data } = useData(HeldAttemptDocument, { id: attemptId }, readOnce);
+/** The dispatches that keep a piece of work from running again. */
+export function Blocking({ dispatches }: { dispatches: PermitFragment[] }) {
+  if (dispatches.length === 0) return null;
+  return (
+    <>
+      <p>Nothing in this piece of work can run again until it is known whether this happened:</p>
+      {dispatches.map((permit) => (
+        <Dispatch key={permit.id} permit={permit} />
+      ))}
+    </>
+  );
+}
+
+/** The action that was held or denied. A held one is the run's own, whose digest an approval names. */
+function StoppedAction({ held, attemptId }: { held: ProposalFragment | null; attemptId: string }) {
+  const { data } = useData(StoppedAttemptDocument, { id: attemptId }, readOnce);
   const attempt = data && nodeOf(data);
-  const guardian = attempt?.guardian;
+  const [proposal, guardian] = [held ?? attempt?.proposal, attempt?.guardian];
+  if (!proposal) return null;
   return (
     <>
       <Action proposal={proposal} effect={attempt?.classification.effect} />
@@ -52,7 +67,9 @@ export function Stop({ run }: { run: StoppedRunFragment }) {
       <blockquote className="text" tabIndex={0}>
         {stop.message}
       </blockquote>
-      {run.heldProposal && <HeldAction proposal={run.heldProposal} attemptId={stop.attemptId ?? ""} />}
+      {(run.heldProposal || stop.category === "POLICY") && (
+        <StoppedAction held={run.heldProposal} attemptId={stop.attemptId ?? ""} />
+      )}
       {dispatches}
       {stop.attemptId && run.status === "PAUSED" && <Observation attemptId={stop.attemptId} />}
       <div className="row">
@@ -62,6 +79,9 @@ export function Stop({ run }: { run: StoppedRunFragment }) {
         </small>
       </div>
       <p className="muted">{guidanceFor(stop).advice}</p>
+      {run.kind !== "WORKER" && (
+        <p className="muted">This run itself is never recovered. Its decision or replan carries on from here.</p>
+      )}
     </>
   );
 }

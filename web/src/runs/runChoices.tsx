@@ -13,15 +13,25 @@ import { request } from "../api/request";
 import type { Choice } from "../ui/Choices";
 import { TextArea } from "../ui/fields";
 
-/** The two statements that a person can make about a claimed action. */
+/** The two statements that a person can make about a claimed action, unless only its service's receipt is missing. */
 export function reconcileChoices(permit: PermitFragment): Choice[] {
+  const answered = permit.receipts.some(({ status }) => status !== "UNKNOWN");
+  if (answered && !permit.disputed) return [];
   return [true, false].map((happened) => ({
     key: `${permit.id} ${String(happened)}`,
     label: happened ? "It happened" : "It did not happen",
     hint: `${permit.proposal.action} ${permit.proposal.actionDigest.slice(0, 8)} ${happened ? "took effect outside" : "left no trace, and is safe to do again"}`,
     done: "Reconciled",
     partial: true,
-    fields: <TextArea name="note" label="How do you know?" hint="This is signed into the evidence." required />,
+    fields: (
+      <TextArea
+        key={permit.id}
+        name="note"
+        label="How do you know?"
+        hint="This is signed into the evidence."
+        required
+      />
+    ),
     onSubmit: (values) =>
       request(RunReconcileDocument, {
         input: { runId: permit.run.id, permitId: permit.id, happened, note: values.text("note") },
@@ -50,7 +60,7 @@ export function recoveryChoices(run: StoppedRunFragment): Choice[] {
         label: "Decline",
         hint: "The run goes on without it",
         done: "Declined",
-        fields: <TextArea name="message" label="What should the agent do instead?" required />,
+        fields: <TextArea key="decline" name="message" label="What should the agent do instead?" required />,
         onSubmit: (values) => request(RunDeclineDocument, { input: { ...stop, message: values.text("message") } }),
       },
     ],
@@ -60,7 +70,7 @@ export function recoveryChoices(run: StoppedRunFragment): Choice[] {
         label: "Answer",
         hint: "Send a message, and the run goes on",
         done: "Answered",
-        fields: <TextArea name="message" label="Your message" rows={3} required autoFocus />,
+        fields: <TextArea key="answer" name="message" label="Your message" rows={3} required autoFocus />,
         onSubmit: (values) => request(RunClarifyDocument, { input: { ...stop, message: values.text("message") } }),
       },
     ],

@@ -1,6 +1,5 @@
-import { keepPreviousData } from "@tanstack/react-query";
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { useEffect, useRef, useState } from "react";
-import { useData } from "../api/cache";
 import { DiffDocument, FactoryApplyDocument } from "../api/generated/graphql";
 import { faultsOf, request } from "../api/request";
 import { useCan } from "../app/caller";
@@ -40,11 +39,15 @@ export function DefinitionEditor({ current: { name, version, definition }, onApp
   const edited = name === null || text !== definition;
 
   const checked = useSettled(text);
-  const diff = useData(
-    DiffDocument,
-    { definition: checked, name },
-    { enabled: edited, placeholderData: keepPreviousData, meta: { live: false }, gcTime: 0 },
-  );
+  const diff = useQuery({
+    // A new version changes what applying the same text would do.
+    queryKey: ["diff", name, version, checked],
+    queryFn: () => request(DiffDocument, { definition: checked, name }),
+    enabled: edited,
+    placeholderData: keepPreviousData,
+    meta: { live: false },
+    gcTime: 0,
+  });
   const faults = edited ? faultsOf(diff.error) : undefined;
 
   async function apply() {

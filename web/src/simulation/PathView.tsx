@@ -12,7 +12,7 @@ import { words } from "../ui/words";
 /** A step, and its place in the whole path. */
 type Step = SimulationStepFragment & { number: number };
 
-const marksPerStation = 12;
+const marksPerStation = 10;
 const stationHeight = 110;
 
 const tones: Partial<Record<SimulationStepKind, Tone>> = {

@@ -9,6 +9,7 @@ export interface Choice extends Pick<FormProps, "onSubmit" | "danger"> {
   label: string;
   hint: string;
   done: string;
+  /** Each has a key. What is typed in one stays when another choice has the same key. */
   fields?: ReactNode;
   /** Set if what waits is still there afterwards. */
   partial?: boolean;
@@ -48,11 +49,7 @@ export function Choices({ choices, onSettled }: { choices: Choice[]; onSettled?:
           </label>
         ))}
       </div>
-      {picked?.fields && (
-        <div key={picked.key} className="stack">
-          {picked.fields}
-        </div>
-      )}
+      {picked?.fields && <div className="stack">{picked.fields}</div>}
     </Form>
   );
 }

@@ -1,4 +1,5 @@
 import { useId, useState, type ComponentProps, type ReactNode } from "react";
+import { Notice } from "./Notice";
 
 interface Labelled {
   label: string;
@@ -76,8 +77,20 @@ export function Checkbox({ label, ...input }: { label: string } & ComponentProps
   );
 }
 
-/** Holds the version at which a form opened, so that saving it cannot undo a change made since. */
+/** Holds the version at which a form opened, so that saving it cannot undo a later change unawares. */
 export function OpenedAt({ version }: { version: number }) {
-  const [openedAt] = useState(version);
-  return <input type="hidden" name="version" value={openedAt} />;
+  const [openedAt, setOpenedAt] = useState(version);
+  return (
+    <>
+      <input type="hidden" name="version" value={openedAt} />
+      {openedAt !== version && (
+        <Notice tone="warn">
+          <p>Version {version} was made while you were editing. Saving this form may undo some of it.</p>
+          <button type="button" onClick={() => setOpenedAt(version)}>
+            Keep my changes anyway
+          </button>
+        </Notice>
+      )}
+    </>
+  );
 }

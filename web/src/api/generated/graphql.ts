@@ -933,7 +933,7 @@ export type SessionQuery = { feedCursor: string, me: { name: string, role: Token
 export type NavigationQueryVariables = Exact<{ [key: string]: never; }>;
 
 
-export type NavigationQuery = { inbox: { totalCount: number }, factories: { nodes: Array<{ name: string, paused: boolean }> } };
+export type NavigationQuery = { inbox: { totalCount: number }, factories: { nodes: Array<{ name: string }> } };
 
 export type CardLineFragment = { id: string, title: string, status: CardStatus, statusReason: string | null, workflow: string, station: string, updatedAt: string };
 
@@ -1077,7 +1077,7 @@ export type FactoryResumeMutationVariables = Exact<{
 
 export type FactoryResumeMutation = { factoryResume: { factory: { id: string } } };
 
-export type EntryLineFragment = { id: string, kind: InboxKind, summary: string, createdAt: string, settledAt: string | null, factory: { name: string }, card: { id: string, title: string, workflow: string, station: string, statusReason: string | null, rootCard: { id: string } } | null, workOrder: { id: string, goal: string } | null, decision: { tier: Tier, situation: string, failureCode: string | null } | null, run: { task: string, stopContext: { category: StopCategory, reasonCode: string, message: string, recoveryAction: RecoveryAction } | null } | null };
+export type EntryLineFragment = { id: string, kind: InboxKind, summary: string, createdAt: string, settledAt: string | null, factory: { name: string, paused: boolean }, card: { id: string, title: string, workflow: string, station: string, rootCard: { id: string } } | null, workOrder: { id: string, goal: string } | null, run: { task: string, stopContext: { message: string, recoveryAction: RecoveryAction } | null } | null };
 
 export type InboxQueryVariables = Exact<{
   filter: InboxFilter;
@@ -1088,9 +1088,9 @@ export type InboxQueryVariables = Exact<{
 }>;
 
 
-export type InboxQuery = { inbox: { nodes: Array<{ id: string, kind: InboxKind, summary: string, createdAt: string, settledAt: string | null, factory: { name: string }, card: { id: string, title: string, workflow: string, station: string, statusReason: string | null, rootCard: { id: string } } | null, workOrder: { id: string, goal: string } | null, decision: { tier: Tier, situation: string, failureCode: string | null } | null, run: { task: string, stopContext: { category: StopCategory, reasonCode: string, message: string, recoveryAction: RecoveryAction } | null } | null }>, pageInfo: { hasNextPage: boolean, hasPreviousPage: boolean, startCursor: string | null, endCursor: string | null } } };
+export type InboxQuery = { inbox: { nodes: Array<{ id: string, kind: InboxKind, summary: string, createdAt: string, settledAt: string | null, factory: { name: string, paused: boolean }, card: { id: string, title: string, workflow: string, station: string, rootCard: { id: string } } | null, workOrder: { id: string, goal: string } | null, run: { task: string, stopContext: { message: string, recoveryAction: RecoveryAction } | null } | null }>, pageInfo: { hasNextPage: boolean, hasPreviousPage: boolean, startCursor: string | null, endCursor: string | null } } };
 
-export type EntryFragment = { id: string, kind: InboxKind, summary: string, createdAt: string, settledAt: string | null, decision: { tier: Tier, situation: string, failureCode: string | null, id: string, trigger: DecisionTrigger, status: DecisionStatus, failureClass: FailureClass | null, supervisor: string | null, decidedBy: Decider | null, person: string | null, action: DecisionAction | null, destination: string | null, guidance: string | null, escalation: EscalationReason | null, reason: string | null, outcome: DecisionOutcome | null, createdAt: string, settledAt: string | null, options: Array<{ action: DecisionAction, destination: string | null }>, card: { id: string, title: string } | null, rootCard: { id: string } | null, workOrder: { id: string, goal: string }, parent: { id: string } | null, run: { id: string } | null } | null, run: { task: string, id: string, policy: string | null, kind: RunKind, status: RunStatus, openRecoveries: Array<Recovery>, stopContext: { category: StopCategory, reasonCode: string, message: string, recoveryAction: RecoveryAction, id: string, source: StopSource, attemptId: string | null, dispatchCertainty: DispatchCertainty } | null, heldProposal: { action: string, arguments: unknown, actionDigest: string } | null, unresolvedDispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, receipts: Array<{ source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, contradicts: boolean, createdAt: string }> }> } | null, permit: { id: string, effect: Effect, service: string | null, approvedBy: string | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, receipts: Array<{ source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, contradicts: boolean, createdAt: string }> } | null, card: { id: string, title: string, workflow: string, station: string, statusReason: string | null, runs: { nodes: Array<{ id: string, policy: string | null, kind: RunKind, status: RunStatus, openRecoveries: Array<Recovery>, stopContext: { id: string, category: StopCategory, source: StopSource, reasonCode: string, message: string, recoveryAction: RecoveryAction, attemptId: string | null, dispatchCertainty: DispatchCertainty } | null, heldProposal: { action: string, arguments: unknown, actionDigest: string } | null, unresolvedDispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, receipts: Array<{ source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, contradicts: boolean, createdAt: string }> }> }> }, rootCard: { id: string } } | null, workOrder: { id: string, goal: string, status: WorkOrderStatus, partiallyMet: boolean, replansLeft: number, toSettle: { nodes: Array<{ id: string, key: string, title: string, intake: string, dependsOn: Array<string>, guidance: string | null, status: WorkOrderItemStatus, unmetReason: string | null, card: { id: string } | null, covers: Array<{ key: string }> }> }, replans: Array<{ status: ReplanStatus }>, unmet: { totalCount: number }, proposed: { totalCount: number } } | null, factory: { name: string } };
+export type EntryFragment = { id: string, kind: InboxKind, summary: string, createdAt: string, settledAt: string | null, decision: { id: string, trigger: DecisionTrigger, tier: Tier, status: DecisionStatus, situation: string, failureCode: string | null, failureClass: FailureClass | null, supervisor: string | null, decidedBy: Decider | null, person: string | null, action: DecisionAction | null, destination: string | null, guidance: string | null, escalation: EscalationReason | null, reason: string | null, outcome: DecisionOutcome | null, createdAt: string, settledAt: string | null, options: Array<{ action: DecisionAction, destination: string | null }>, card: { id: string, title: string } | null, rootCard: { id: string } | null, workOrder: { id: string, goal: string }, parent: { id: string } | null, run: { id: string } | null } | null, run: { task: string, id: string, policy: string | null, kind: RunKind, status: RunStatus, openRecoveries: Array<Recovery>, stopContext: { message: string, recoveryAction: RecoveryAction, id: string, category: StopCategory, source: StopSource, reasonCode: string, attemptId: string | null, dispatchCertainty: DispatchCertainty } | null, heldProposal: { action: string, arguments: unknown, actionDigest: string } | null, unresolvedDispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, receipts: Array<{ source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> }> } | null, permit: { id: string, effect: Effect, service: string | null, approvedBy: string | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, receipts: Array<{ source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> } | null, card: { id: string, title: string, workflow: string, station: string, runs: { nodes: Array<{ id: string, policy: string | null, kind: RunKind, status: RunStatus, openRecoveries: Array<Recovery>, stopContext: { id: string, category: StopCategory, source: StopSource, reasonCode: string, message: string, recoveryAction: RecoveryAction, attemptId: string | null, dispatchCertainty: DispatchCertainty } | null, heldProposal: { action: string, arguments: unknown, actionDigest: string } | null, unresolvedDispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, receipts: Array<{ source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> }> }> }, rootCard: { id: string } } | null, workOrder: { id: string, goal: string, status: WorkOrderStatus, partiallyMet: boolean, autonomy: Autonomy | null, replansLeft: number, toSettle: { nodes: Array<{ id: string, key: string, title: string, intake: string, dependsOn: Array<string>, guidance: string | null, status: WorkOrderItemStatus, unmetReason: string | null, card: { id: string } | null, covers: Array<{ key: string }> }> }, factory: { planner: { autonomy: Autonomy } }, replans: Array<{ status: ReplanStatus }>, unmet: { totalCount: number }, proposed: { totalCount: number } } | null, factory: { name: string, paused: boolean } };
 
 export type EntryQueryVariables = Exact<{
   id: string;
@@ -1098,13 +1098,13 @@ export type EntryQueryVariables = Exact<{
 
 
 export type EntryQuery = { node:
-    | { id: string, kind: InboxKind, summary: string, createdAt: string, settledAt: string | null, decision: { tier: Tier, situation: string, failureCode: string | null, id: string, trigger: DecisionTrigger, status: DecisionStatus, failureClass: FailureClass | null, supervisor: string | null, decidedBy: Decider | null, person: string | null, action: DecisionAction | null, destination: string | null, guidance: string | null, escalation: EscalationReason | null, reason: string | null, outcome: DecisionOutcome | null, createdAt: string, settledAt: string | null, options: Array<{ action: DecisionAction, destination: string | null }>, card: { id: string, title: string } | null, rootCard: { id: string } | null, workOrder: { id: string, goal: string }, parent: { id: string } | null, run: { id: string } | null } | null, run: { task: string, id: string, policy: string | null, kind: RunKind, status: RunStatus, openRecoveries: Array<Recovery>, stopContext: { category: StopCategory, reasonCode: string, message: string, recoveryAction: RecoveryAction, id: string, source: StopSource, attemptId: string | null, dispatchCertainty: DispatchCertainty } | null, heldProposal: { action: string, arguments: unknown, actionDigest: string } | null, unresolvedDispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, receipts: Array<{ source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, contradicts: boolean, createdAt: string }> }> } | null, permit: { id: string, effect: Effect, service: string | null, approvedBy: string | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, receipts: Array<{ source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, contradicts: boolean, createdAt: string }> } | null, card: { id: string, title: string, workflow: string, station: string, statusReason: string | null, runs: { nodes: Array<{ id: string, policy: string | null, kind: RunKind, status: RunStatus, openRecoveries: Array<Recovery>, stopContext: { id: string, category: StopCategory, source: StopSource, reasonCode: string, message: string, recoveryAction: RecoveryAction, attemptId: string | null, dispatchCertainty: DispatchCertainty } | null, heldProposal: { action: string, arguments: unknown, actionDigest: string } | null, unresolvedDispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, receipts: Array<{ source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, contradicts: boolean, createdAt: string }> }> }> }, rootCard: { id: string } } | null, workOrder: { id: string, goal: string, status: WorkOrderStatus, partiallyMet: boolean, replansLeft: number, toSettle: { nodes: Array<{ id: string, key: string, title: string, intake: string, dependsOn: Array<string>, guidance: string | null, status: WorkOrderItemStatus, unmetReason: string | null, card: { id: string } | null, covers: Array<{ key: string }> }> }, replans: Array<{ status: ReplanStatus }>, unmet: { totalCount: number }, proposed: { totalCount: number } } | null, factory: { name: string } }
+    | { id: string, kind: InboxKind, summary: string, createdAt: string, settledAt: string | null, decision: { id: string, trigger: DecisionTrigger, tier: Tier, status: DecisionStatus, situation: string, failureCode: string | null, failureClass: FailureClass | null, supervisor: string | null, decidedBy: Decider | null, person: string | null, action: DecisionAction | null, destination: string | null, guidance: string | null, escalation: EscalationReason | null, reason: string | null, outcome: DecisionOutcome | null, createdAt: string, settledAt: string | null, options: Array<{ action: DecisionAction, destination: string | null }>, card: { id: string, title: string } | null, rootCard: { id: string } | null, workOrder: { id: string, goal: string }, parent: { id: string } | null, run: { id: string } | null } | null, run: { task: string, id: string, policy: string | null, kind: RunKind, status: RunStatus, openRecoveries: Array<Recovery>, stopContext: { message: string, recoveryAction: RecoveryAction, id: string, category: StopCategory, source: StopSource, reasonCode: string, attemptId: string | null, dispatchCertainty: DispatchCertainty } | null, heldProposal: { action: string, arguments: unknown, actionDigest: string } | null, unresolvedDispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, receipts: Array<{ source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> }> } | null, permit: { id: string, effect: Effect, service: string | null, approvedBy: string | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, receipts: Array<{ source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> } | null, card: { id: string, title: string, workflow: string, station: string, runs: { nodes: Array<{ id: string, policy: string | null, kind: RunKind, status: RunStatus, openRecoveries: Array<Recovery>, stopContext: { id: string, category: StopCategory, source: StopSource, reasonCode: string, message: string, recoveryAction: RecoveryAction, attemptId: string | null, dispatchCertainty: DispatchCertainty } | null, heldProposal: { action: string, arguments: unknown, actionDigest: string } | null, unresolvedDispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, receipts: Array<{ source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> }> }> }, rootCard: { id: string } } | null, workOrder: { id: string, goal: string, status: WorkOrderStatus, partiallyMet: boolean, autonomy: Autonomy | null, replansLeft: number, toSettle: { nodes: Array<{ id: string, key: string, title: string, intake: string, dependsOn: Array<string>, guidance: string | null, status: WorkOrderItemStatus, unmetReason: string | null, card: { id: string } | null, covers: Array<{ key: string }> }> }, factory: { planner: { autonomy: Autonomy } }, replans: Array<{ status: ReplanStatus }>, unmet: { totalCount: number }, proposed: { totalCount: number } } | null, factory: { name: string, paused: boolean } }
     | Record<PropertyKey, never>
    | null };
 
 export type ItemFragment = { id: string, key: string, title: string, intake: string, dependsOn: Array<string>, guidance: string | null, status: WorkOrderItemStatus, unmetReason: string | null, card: { id: string } | null, covers: Array<{ key: string }> };
 
-export type OrderControlsFragment = { id: string, status: WorkOrderStatus, partiallyMet: boolean, replansLeft: number, replans: Array<{ status: ReplanStatus }>, unmet: { totalCount: number }, proposed: { totalCount: number } };
+export type OrderControlsFragment = { id: string, status: WorkOrderStatus, partiallyMet: boolean, autonomy: Autonomy | null, replansLeft: number, factory: { planner: { autonomy: Autonomy } }, replans: Array<{ status: ReplanStatus }>, unmet: { totalCount: number }, proposed: { totalCount: number } };
 
 export type ProgressFragment = { proposed: { totalCount: number }, rejected: { totalCount: number }, items: { totalCount: number }, met: { totalCount: number }, unmet: { totalCount: number } };
 
@@ -1131,7 +1131,7 @@ export type OrderQueryVariables = Exact<{
 }>;
 
 
-export type OrderQuery = { workOrder: { goal: string, autonomy: Autonomy | null, createdAt: string, endedAt: string | null, id: string, status: WorkOrderStatus, partiallyMet: boolean, replansLeft: number, factory: { planner: { autonomy: Autonomy } }, budget: { runs: number | null, steps: number | null, tokens: number | null, cost: string | null, time: string | null } | null, usage: { steps: number, unpricedSteps: number, inputTokens: number | null, cachedInputTokens: number | null, outputTokens: number | null, cost: string | null }, replans: Array<{ id: string, status: ReplanStatus, reason: string | null, createdAt: string, run: { id: string } | null, decision: { id: string } | null }>, toSettle: { nodes: Array<{ id: string, key: string, title: string, intake: string, dependsOn: Array<string>, guidance: string | null, status: WorkOrderItemStatus, unmetReason: string | null, card: { id: string } | null, covers: Array<{ key: string }> }> }, firstUnmet: { nodes: Array<{ id: string, key: string, title: string, intake: string, dependsOn: Array<string>, guidance: string | null, status: WorkOrderItemStatus, unmetReason: string | null, card: { id: string } | null, covers: Array<{ key: string }> }> }, metPage?: { nodes: Array<{ id: string, key: string, title: string, intake: string, dependsOn: Array<string>, guidance: string | null, status: WorkOrderItemStatus, unmetReason: string | null, card: { id: string } | null, covers: Array<{ key: string }> }>, pageInfo: { hasNextPage: boolean, hasPreviousPage: boolean, startCursor: string | null, endCursor: string | null } }, page?: { nodes: Array<{ id: string, key: string, title: string, intake: string, dependsOn: Array<string>, guidance: string | null, status: WorkOrderItemStatus, unmetReason: string | null, card: { id: string } | null, covers: Array<{ key: string }> }>, pageInfo: { hasNextPage: boolean, hasPreviousPage: boolean, startCursor: string | null, endCursor: string | null } }, unmet: { totalCount: number }, proposed: { totalCount: number }, rejected: { totalCount: number }, items: { totalCount: number }, met: { totalCount: number } } | null };
+export type OrderQuery = { workOrder: { goal: string, createdAt: string, endedAt: string | null, id: string, status: WorkOrderStatus, partiallyMet: boolean, autonomy: Autonomy | null, replansLeft: number, budget: { runs: number | null, steps: number | null, tokens: number | null, cost: string | null, time: string | null } | null, usage: { steps: number, unpricedSteps: number, inputTokens: number | null, cachedInputTokens: number | null, outputTokens: number | null, cost: string | null }, replans: Array<{ id: string, status: ReplanStatus, reason: string | null, createdAt: string, run: { id: string } | null, decision: { id: string } | null }>, toSettle: { nodes: Array<{ id: string, key: string, title: string, intake: string, dependsOn: Array<string>, guidance: string | null, status: WorkOrderItemStatus, unmetReason: string | null, card: { id: string } | null, covers: Array<{ key: string }> }> }, firstUnmet: { nodes: Array<{ id: string, key: string, title: string, intake: string, dependsOn: Array<string>, guidance: string | null, status: WorkOrderItemStatus, unmetReason: string | null, card: { id: string } | null, covers: Array<{ key: string }> }> }, metPage?: { nodes: Array<{ id: string, key: string, title: string, intake: string, dependsOn: Array<string>, guidance: string | null, status: WorkOrderItemStatus, unmetReason: string | null, card: { id: string } | null, covers: Array<{ key: string }> }>, pageInfo: { hasNextPage: boolean, hasPreviousPage: boolean, startCursor: string | null, endCursor: string | null } }, page?: { nodes: Array<{ id: string, key: string, title: string, intake: string, dependsOn: Array<string>, guidance: string | null, status: WorkOrderItemStatus, unmetReason: string | null, card: { id: string } | null, covers: Array<{ key: string }> }>, pageInfo: { hasNextPage: boolean, hasPreviousPage: boolean, startCursor: string | null, endCursor: string | null } }, factory: { planner: { autonomy: Autonomy } }, unmet: { totalCount: number }, proposed: { totalCount: number }, rejected: { totalCount: number }, items: { totalCount: number }, met: { totalCount: number } } | null };
 
 export type IntakesQueryVariables = Exact<{
   factory: string;
@@ -1198,13 +1198,13 @@ export type ItemRejectMutation = { itemReject: { workOrder: { id: string } } };
 
 export type ProposalFragment = { action: string, arguments: unknown, actionDigest: string };
 
-export type PermitFragment = { id: string, effect: Effect, service: string | null, approvedBy: string | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, receipts: Array<{ source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, contradicts: boolean, createdAt: string }> };
+export type PermitFragment = { id: string, effect: Effect, service: string | null, approvedBy: string | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, receipts: Array<{ source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> };
 
 export type RunLineFragment = { id: string, kind: RunKind, status: RunStatus, task: string, station: string | null, queue: string | null, failureCode: string | null, createdAt: string, endedAt: string | null, stopContext: { reasonCode: string, message: string } | null };
 
-export type StoppedRunFragment = { id: string, policy: string | null, kind: RunKind, status: RunStatus, openRecoveries: Array<Recovery>, stopContext: { id: string, category: StopCategory, source: StopSource, reasonCode: string, message: string, recoveryAction: RecoveryAction, attemptId: string | null, dispatchCertainty: DispatchCertainty } | null, heldProposal: { action: string, arguments: unknown, actionDigest: string } | null, unresolvedDispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, receipts: Array<{ source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, contradicts: boolean, createdAt: string }> }> };
+export type StoppedRunFragment = { id: string, policy: string | null, kind: RunKind, status: RunStatus, openRecoveries: Array<Recovery>, stopContext: { id: string, category: StopCategory, source: StopSource, reasonCode: string, message: string, recoveryAction: RecoveryAction, attemptId: string | null, dispatchCertainty: DispatchCertainty } | null, heldProposal: { action: string, arguments: unknown, actionDigest: string } | null, unresolvedDispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, receipts: Array<{ source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> }> };
 
-export type AttemptFragment = { id: string, outcome: AttemptOutcome, message: string | null, createdAt: string, proposal: { action: string, arguments: unknown, actionDigest: string } | null, guardian: { agent: string, judgment: Judgment | null, reason: string | null } | null, classification: { ruling: Ruling | null, rulingReason: string | null, effect: Effect | null, waived: string | null, verdict: Verdict | null, reason: string | null, stopContext: { category: StopCategory, reasonCode: string } | null }, permit: { id: string, effect: Effect, service: string | null, approvedBy: string | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, receipts: Array<{ source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, contradicts: boolean, createdAt: string }> } | null };
+export type AttemptFragment = { id: string, outcome: AttemptOutcome, message: string | null, createdAt: string, proposal: { action: string, arguments: unknown, actionDigest: string } | null, guardian: { agent: string, judgment: Judgment | null, reason: string | null } | null, classification: { ruling: Ruling | null, rulingReason: string | null, effect: Effect | null, waived: string | null, verdict: Verdict | null, reason: string | null, stopContext: { category: StopCategory, reasonCode: string } | null }, permit: { id: string, effect: Effect, service: string | null, approvedBy: string | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, receipts: Array<{ source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> } | null };
 
 export type PreparedInputFragment = { model: string, inputHash: string, prompt: string, promptVersion: number, instructionVersion: number, cuts: Array<string>, estimatedTokens: number, maxInputTokens: number, repair: boolean, tier: Tier | null, result: CallResult | null, detail: string | null, responseId: string | null, settings: unknown, latencySeconds: number | null, input: string | null, reply: string | null, reasoning: string | null, memory: Array<{ name: string, version: number }>, usage: { steps: number, unpricedSteps: number, inputTokens: number | null, cachedInputTokens: number | null, outputTokens: number | null, cost: string | null } | null };
 
@@ -1228,7 +1228,7 @@ export type RunQueryVariables = Exact<{
 }>;
 
 
-export type RunQuery = { run: { policy: string | null, workspace: string | null, guidance: string | null, artifacts: unknown, id: string, kind: RunKind, status: RunStatus, task: string, station: string | null, queue: string | null, failureCode: string | null, createdAt: string, endedAt: string | null, openRecoveries: Array<Recovery>, card: { id: string, title: string } | null, decision: { id: string, trigger: DecisionTrigger, tier: Tier, status: DecisionStatus, situation: string, failureCode: string | null, failureClass: FailureClass | null, supervisor: string | null, decidedBy: Decider | null, person: string | null, action: DecisionAction | null, destination: string | null, guidance: string | null, escalation: EscalationReason | null, reason: string | null, outcome: DecisionOutcome | null, createdAt: string, settledAt: string | null, card: { id: string, title: string } | null, rootCard: { id: string } | null, workOrder: { id: string, goal: string }, parent: { id: string } | null, run: { id: string } | null } | null, usage: { steps: number, unpricedSteps: number, inputTokens: number | null, cachedInputTokens: number | null, outputTokens: number | null, cost: string | null }, messages: Array<{ kind: Recovery, text: string, author: string, createdAt: string }>, preparedInputs: Array<{ model: string, inputHash: string, prompt: string, promptVersion: number, instructionVersion: number, cuts: Array<string>, estimatedTokens: number, maxInputTokens: number, repair: boolean, tier: Tier | null, result: CallResult | null, detail: string | null, responseId: string | null, settings: unknown, latencySeconds: number | null, input: string | null, reply: string | null, reasoning: string | null, memory: Array<{ name: string, version: number }>, usage: { steps: number, unpricedSteps: number, inputTokens: number | null, cachedInputTokens: number | null, outputTokens: number | null, cost: string | null } | null }>, attempts: { nodes: Array<{ id: string, outcome: AttemptOutcome, message: string | null, createdAt: string, proposal: { action: string, arguments: unknown, actionDigest: string } | null, guardian: { agent: string, judgment: Judgment | null, reason: string | null } | null, classification: { ruling: Ruling | null, rulingReason: string | null, effect: Effect | null, waived: string | null, verdict: Verdict | null, reason: string | null, stopContext: { category: StopCategory, reasonCode: string } | null }, permit: { id: string, effect: Effect, service: string | null, approvedBy: string | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, receipts: Array<{ source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, contradicts: boolean, createdAt: string }> } | null }>, pageInfo: { hasNextPage: boolean, hasPreviousPage: boolean, startCursor: string | null, endCursor: string | null } }, stopContext: { category: StopCategory, reasonCode: string, message: string, recoveryAction: RecoveryAction, id: string, source: StopSource, attemptId: string | null, dispatchCertainty: DispatchCertainty } | null, heldProposal: { action: string, arguments: unknown, actionDigest: string } | null, unresolvedDispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, receipts: Array<{ source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, contradicts: boolean, createdAt: string }> }> } | null };
+export type RunQuery = { run: { workspace: string | null, guidance: string | null, artifacts: unknown, id: string, kind: RunKind, status: RunStatus, task: string, station: string | null, queue: string | null, failureCode: string | null, createdAt: string, endedAt: string | null, policy: string | null, openRecoveries: Array<Recovery>, factory: { name: string, paused: boolean }, card: { id: string, title: string, workOrder: { id: string, status: WorkOrderStatus } } | null, decision: { id: string, trigger: DecisionTrigger, tier: Tier, status: DecisionStatus, situation: string, failureCode: string | null, failureClass: FailureClass | null, supervisor: string | null, decidedBy: Decider | null, person: string | null, action: DecisionAction | null, destination: string | null, guidance: string | null, escalation: EscalationReason | null, reason: string | null, outcome: DecisionOutcome | null, createdAt: string, settledAt: string | null, card: { id: string, title: string } | null, rootCard: { id: string } | null, workOrder: { id: string, goal: string }, parent: { id: string } | null, run: { id: string } | null } | null, usage: { steps: number, unpricedSteps: number, inputTokens: number | null, cachedInputTokens: number | null, outputTokens: number | null, cost: string | null }, messages: Array<{ kind: Recovery, text: string, author: string, createdAt: string }>, preparedInputs: Array<{ model: string, inputHash: string, prompt: string, promptVersion: number, instructionVersion: number, cuts: Array<string>, estimatedTokens: number, maxInputTokens: number, repair: boolean, tier: Tier | null, result: CallResult | null, detail: string | null, responseId: string | null, settings: unknown, latencySeconds: number | null, input: string | null, reply: string | null, reasoning: string | null, memory: Array<{ name: string, version: number }>, usage: { steps: number, unpricedSteps: number, inputTokens: number | null, cachedInputTokens: number | null, outputTokens: number | null, cost: string | null } | null }>, attempts: { nodes: Array<{ id: string, outcome: AttemptOutcome, message: string | null, createdAt: string, proposal: { action: string, arguments: unknown, actionDigest: string } | null, guardian: { agent: string, judgment: Judgment | null, reason: string | null } | null, classification: { ruling: Ruling | null, rulingReason: string | null, effect: Effect | null, waived: string | null, verdict: Verdict | null, reason: string | null, stopContext: { category: StopCategory, reasonCode: string } | null }, permit: { id: string, effect: Effect, service: string | null, approvedBy: string | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, receipts: Array<{ source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> } | null }>, pageInfo: { hasNextPage: boolean, hasPreviousPage: boolean, startCursor: string | null, endCursor: string | null } }, stopContext: { message: string, recoveryAction: RecoveryAction, id: string, category: StopCategory, source: StopSource, reasonCode: string, attemptId: string | null, dispatchCertainty: DispatchCertainty } | null, heldProposal: { action: string, arguments: unknown, actionDigest: string } | null, unresolvedDispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, receipts: Array<{ source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> }> } | null };
 
 export type ObservationQueryVariables = Exact<{
   id: string;
@@ -1240,15 +1240,22 @@ export type ObservationQuery = { node:
     | Record<PropertyKey, never>
    | null };
 
-export type HeldAttemptQueryVariables = Exact<{
+export type StoppedAttemptQueryVariables = Exact<{
   id: string;
 }>;
 
 
-export type HeldAttemptQuery = { node:
-    | { id: string, message: string | null, guardian: { agent: string, judgment: Judgment | null, reason: string | null } | null, classification: { effect: Effect | null } }
+export type StoppedAttemptQuery = { node:
+    | { id: string, message: string | null, proposal: { action: string, arguments: unknown, actionDigest: string } | null, guardian: { agent: string, judgment: Judgment | null, reason: string | null } | null, classification: { effect: Effect | null } }
     | Record<PropertyKey, never>
    | null };
+
+export type PieceDispatchesQueryVariables = Exact<{
+  rootCardId: string;
+}>;
+
+
+export type PieceDispatchesQuery = { cards: { nodes: Array<{ runs: { nodes: Array<{ unresolvedDispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, receipts: Array<{ source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> }> }> } }> } };
 
 export type EvidenceQueryVariables = Exact<{
   id: string;
@@ -1536,13 +1543,13 @@ export const EntryLineFragmentDoc = /*#__PURE__*/ new TypedDocumentString(`
   settledAt
   factory {
     name
+    paused
   }
   card {
     id
     title
     workflow
     station
-    statusReason
     rootCard {
       id
     }
@@ -1551,16 +1558,9 @@ export const EntryLineFragmentDoc = /*#__PURE__*/ new TypedDocumentString(`
     id
     goal
   }
-  decision {
-    tier
-    situation
-    failureCode
-  }
   run {
     task
     stopContext {
-      category
-      reasonCode
       message
       recoveryAction
     }
@@ -1681,7 +1681,6 @@ export const PermitFragmentDoc = /*#__PURE__*/ new TypedDocumentString(`
     result
     reference
     note
-    contradicts
     createdAt
   }
 }
@@ -1741,7 +1740,6 @@ fragment Permit on Permit {
     result
     reference
     note
-    contradicts
     createdAt
   }
 }`, {"fragmentName":"StoppedRun"}) as unknown as TypedDocumentString<StoppedRunFragment, unknown>;
@@ -1750,6 +1748,12 @@ export const OrderControlsFragmentDoc = /*#__PURE__*/ new TypedDocumentString(`
   id
   status
   partiallyMet
+  autonomy
+  factory {
+    planner {
+      autonomy
+    }
+  }
   replansLeft
   replans {
     status
@@ -1860,13 +1864,13 @@ fragment EntryLine on InboxEntry {
   settledAt
   factory {
     name
+    paused
   }
   card {
     id
     title
     workflow
     station
-    statusReason
     rootCard {
       id
     }
@@ -1875,16 +1879,9 @@ fragment EntryLine on InboxEntry {
     id
     goal
   }
-  decision {
-    tier
-    situation
-    failureCode
-  }
   run {
     task
     stopContext {
-      category
-      reasonCode
       message
       recoveryAction
     }
@@ -1910,6 +1907,12 @@ fragment OrderControls on WorkOrder {
   id
   status
   partiallyMet
+  autonomy
+  factory {
+    planner {
+      autonomy
+    }
+  }
   replansLeft
   replans {
     status
@@ -1948,7 +1951,6 @@ fragment Permit on Permit {
     result
     reference
     note
-    contradicts
     createdAt
   }
 }
@@ -2060,7 +2062,6 @@ fragment Permit on Permit {
     result
     reference
     note
-    contradicts
     createdAt
   }
 }`, {"fragmentName":"Attempt"}) as unknown as TypedDocumentString<AttemptFragment, unknown>;
@@ -2401,7 +2402,6 @@ export const NavigationDocument = /*#__PURE__*/ new TypedDocumentString(`
   factories(first: 500) {
     nodes {
       name
-      paused
     }
   }
 }
@@ -2856,13 +2856,13 @@ export const InboxDocument = /*#__PURE__*/ new TypedDocumentString(`
   settledAt
   factory {
     name
+    paused
   }
   card {
     id
     title
     workflow
     station
-    statusReason
     rootCard {
       id
     }
@@ -2871,16 +2871,9 @@ export const InboxDocument = /*#__PURE__*/ new TypedDocumentString(`
     id
     goal
   }
-  decision {
-    tier
-    situation
-    failureCode
-  }
   run {
     task
     stopContext {
-      category
-      reasonCode
       message
       recoveryAction
     }
@@ -2950,13 +2943,13 @@ fragment EntryLine on InboxEntry {
   settledAt
   factory {
     name
+    paused
   }
   card {
     id
     title
     workflow
     station
-    statusReason
     rootCard {
       id
     }
@@ -2965,16 +2958,9 @@ fragment EntryLine on InboxEntry {
     id
     goal
   }
-  decision {
-    tier
-    situation
-    failureCode
-  }
   run {
     task
     stopContext {
-      category
-      reasonCode
       message
       recoveryAction
     }
@@ -3027,6 +3013,12 @@ fragment OrderControls on WorkOrder {
   id
   status
   partiallyMet
+  autonomy
+  factory {
+    planner {
+      autonomy
+    }
+  }
   replansLeft
   replans {
     status
@@ -3065,7 +3057,6 @@ fragment Permit on Permit {
     result
     reference
     note
-    contradicts
     createdAt
   }
 }
@@ -3142,14 +3133,8 @@ export const OrderDocument = /*#__PURE__*/ new TypedDocumentString(`
     ...OrderControls
     ...Progress
     goal
-    autonomy
     createdAt
     endedAt
-    factory {
-      planner {
-        autonomy
-      }
-    }
     budget {
       ...Budget
     }
@@ -3216,6 +3201,12 @@ fragment OrderControls on WorkOrder {
   id
   status
   partiallyMet
+  autonomy
+  factory {
+    planner {
+      autonomy
+    }
+  }
   replansLeft
   replans {
     status
@@ -3389,13 +3380,20 @@ export const RunDocument = /*#__PURE__*/ new TypedDocumentString(`
   run(id: $id) {
     ...RunLine
     ...StoppedRun
-    policy
     workspace
     guidance
     artifacts
+    factory {
+      name
+      paused
+    }
     card {
       id
       title
+      workOrder {
+        id
+        status
+      }
     }
     decision {
       ...Decision
@@ -3486,7 +3484,6 @@ fragment Permit on Permit {
     result
     reference
     note
-    contradicts
     createdAt
   }
 }
@@ -3613,12 +3610,15 @@ export const ObservationDocument = /*#__PURE__*/ new TypedDocumentString(`
   }
 }
     `) as unknown as TypedDocumentString<ObservationQuery, ObservationQueryVariables>;
-export const HeldAttemptDocument = /*#__PURE__*/ new TypedDocumentString(`
-    query HeldAttempt($id: ID!) {
+export const StoppedAttemptDocument = /*#__PURE__*/ new TypedDocumentString(`
+    query StoppedAttempt($id: ID!) {
   node(id: $id) {
     ... on Attempt {
       id
       message
+      proposal {
+        ...Proposal
+      }
       guardian {
         agent
         judgment
@@ -3630,7 +3630,55 @@ export const HeldAttemptDocument = /*#__PURE__*/ new TypedDocumentString(`
     }
   }
 }
-    `) as unknown as TypedDocumentString<HeldAttemptQuery, HeldAttemptQueryVariables>;
+    fragment Proposal on Proposal {
+  action
+  arguments
+  actionDigest
+}`) as unknown as TypedDocumentString<StoppedAttemptQuery, StoppedAttemptQueryVariables>;
+export const PieceDispatchesDocument = /*#__PURE__*/ new TypedDocumentString(`
+    query PieceDispatches($rootCardId: ID!) {
+  cards(filter: {rootCardId: $rootCardId}, last: 100) {
+    nodes {
+      runs(last: 1) {
+        nodes {
+          unresolvedDispatches {
+            ...Permit
+          }
+        }
+      }
+    }
+  }
+}
+    fragment Proposal on Proposal {
+  action
+  arguments
+  actionDigest
+}
+fragment Permit on Permit {
+  id
+  proposal {
+    ...Proposal
+  }
+  effect
+  service
+  approvedBy
+  claimed
+  outcome
+  unresolved
+  disputed
+  run {
+    id
+  }
+  receipts {
+    source
+    status
+    author
+    result
+    reference
+    note
+    createdAt
+  }
+}`) as unknown as TypedDocumentString<PieceDispatchesQuery, PieceDispatchesQueryVariables>;
 export const EvidenceDocument = /*#__PURE__*/ new TypedDocumentString(`
     query Evidence($id: ID!, $disclose: Boolean!) {
   run(id: $id) {
