@@ -80,7 +80,8 @@ test("an order with no live card is offered a replan only if it may have one", a
   await shop.partiallyMet();
   await visit("/");
   await choose(page, "Drop");
-  await openEntry(page, "Release 4.2");
+  await expect(page.getByText("Decided: Drop")).toBeVisible();
+  await openEntry(page, "Order Release 4.2");
   await expect(choices(page)).toHaveText(["Replan the rest", "Cancel order"]);
   await shop.redefine({ "autonomy: suggest": "autonomy: off" });
   await expect(choices(page)).toHaveText(["Cancel order"]);
