@@ -6,7 +6,7 @@ CHROMIUM := $(shell command -v chromium || command -v chromium-browser || comman
 PACKAGES ?= ./...
 TESTFLAGS ?=
 
-.PHONY: build test test-go test-dashboard lint generate dashboard check-generated
+.PHONY: build test test-go test-dashboard chaos lint generate dashboard check-generated
 
 build:
 	CGO_ENABLED=0 go build -trimpath -o bin/ ./cmd/andon
@@ -32,6 +32,10 @@ ifneq ($(or $(CI),$(and $(CHROMIUM),$(shell command -v npm),$(shell command -v p
 else
 	@echo "SKIPPED the dashboard's tests, which need Chromium, Node.js and Python 3 on PATH."
 endif
+
+# The tests have a short round of this.
+chaos:
+	go test -count=1 -timeout 0 -v ./internal/robustness/chaos -faults 102 -requests 500 -outage 4s
 
 lint: $(NODE_MODULES)
 	go vet $(PACKAGES)

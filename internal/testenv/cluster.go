@@ -12,6 +12,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"syscall"
 
@@ -24,9 +25,11 @@ const superuser = "andon"
 type cluster struct {
 	bin, dir       string
 	port, password string
-	account        syscall.SysProcAttr
-	process        *process
-	admin          *sql.DB
+	// durable has each commit written out before it is acknowledged. The machine itself does not crash, so none is synced.
+	durable bool
+	account syscall.SysProcAttr
+	process *process
+	admin   *sql.DB
 }
 
 // findPostgres returns the folder that holds PostgreSQL's server programs, which most
@@ -59,12 +62,12 @@ func findPostgres() (string, bool) {
 	return "", false
 }
 
-func startCluster(bin string) (*cluster, error) {
+func startCluster(bin string, durable bool) (*cluster, error) {
 	dir, err := os.MkdirTemp("", "andon-postgres-")
 	if err != nil {
 		return nil, err
 	}
-	c := &cluster{bin: bin, dir: dir, password: rand.Text()}
+	c := &cluster{bin: bin, dir: dir, password: rand.Text(), durable: durable}
 	if err := c.start(); err != nil {
 		return nil, errors.Join(err, c.close())
 	}
@@ -97,7 +100,7 @@ func (c *cluster) server(port string) service {
 	return service{
 		cmd: c.command("postgres", "-D", "data", "-h", loopback, "-p", port,
 			"--unix_socket_directories=", "--logging_collector=off", "--max_connections=400",
-			"--fsync=off", "--synchronous_commit=off", "--full_page_writes=off"),
+			"--fsync=off", "--synchronous_commit="+strconv.FormatBool(c.durable), "--full_page_writes=off"),
 		readyText:  "database system is ready to accept connections",
 		stopSignal: syscall.SIGQUIT, // Unlike SIGKILL, this lets it free its shared memory.
 	}

@@ -22,11 +22,7 @@ func Postgres(t testing.TB, prepare func(url string) error) string {
 	if !insideMain.Load() {
 		t.Fatal("testenv.Postgres needs a TestMain that calls testenv.Main, to stop the server afterwards")
 	}
-	bin, found := postgresFolder()
-	if !found {
-		missing(t, "PostgreSQL", `run "apt-get install postgresql" or "brew install postgresql@17"`)
-	}
-	c, template, err := shared.template(bin, prepare)
+	c, template, err := shared.template(requirePostgres(t), prepare)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -40,6 +36,16 @@ func Postgres(t testing.TB, prepare func(url string) error) string {
 		}
 	})
 	return c.url(name)
+}
+
+// requirePostgres returns the folder of PostgreSQL's programs.
+func requirePostgres(t testing.TB) string {
+	t.Helper()
+	bin, found := postgresFolder()
+	if !found {
+		missing(t, "PostgreSQL", `run "apt-get install postgresql" or "brew install postgresql@17"`)
+	}
+	return bin
 }
 
 // emptyTemplate is the pristine database that every cluster has.
@@ -64,7 +70,7 @@ func (s *sharedCluster) template(bin string, prepare func(url string) error) (*c
 	defer s.mu.Unlock()
 	if s.templates == nil {
 		s.templates = map[uintptr]string{0: emptyTemplate} // A nil function's address is 0.
-		s.cluster, s.startErr = startCluster(bin)
+		s.cluster, s.startErr = startCluster(bin, false)
 	}
 	if s.startErr != nil {
 		return nil, "", fmt.Errorf("starting PostgreSQL: %w", s.startErr)

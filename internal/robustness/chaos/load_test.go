@@ -1,0 +1,262 @@
+//go:build unix
+
+package chaos
+
+import (
+	"context"
+	"crypto/rand"
+	"fmt"
+	mathrand "math/rand/v2"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/andon/andon/client"
+)
+
+const (
+	itemsPerOrder = 4
+	ordersAtOnce  = 3
+	workers       = 4
+	subscribers   = 3
+)
+
+const definition = `
+format: 1
+name: accounts
+agents: {lead: {}, chief: {}}
+supervisor: {agent: chief}
+workflows:
+  bills:
+    supervisor: {agent: lead, limitPerPiece: 1}
+    intakes: [pay]
+    stations:
+      pay: {queue: clerk, policy: money, lease: 5s, retries: 1, backoff: 0s, next: done}
+policies:
+  money:
+    receiptWithin: 5s
+    permitLifetime: 5s
+    actions: {pay: {effect: transaction, once: arguments.invoice}}
+    rules: [{allow: "true"}]
+`
+
+// load is the clients, and what they have been told.
+type load struct {
+	t                    *testing.T
+	api                  *client.Client
+	answered, unanswered atomic.Int64
+	bank                 bank
+	subscribers          []*subscriber
+
+	stopOrdering, stopWorking context.CancelFunc
+	ordering, working         sync.WaitGroup
+
+	mu                sync.Mutex
+	orders, completed []string
+}
+
+func startLoad(t *testing.T, url string) *load {
+	t.Helper()
+	api, err := client.New(url, ownerToken)
+	require.NoError(t, err)
+	_, err = api.ApplyFactory(t.Context(), client.FactoryApplyInput{Definition: definition})
+	require.NoError(t, err)
+	cursor, err := api.FeedCursor(t.Context())
+	require.NoError(t, err)
+
+	l := &load{t: t, api: api, bank: bank{paid: map[string]string{}, void: map[string]bool{}}}
+	var listening sync.WaitGroup
+	for range subscribers {
+		s := &subscriber{}
+		l.subscribers = append(l.subscribers, s)
+		listening.Go(func() { s.follow(t, api, cursor) })
+	}
+	var ordering, working context.Context
+	ordering, l.stopOrdering = context.WithCancel(t.Context())
+	working, l.stopWorking = context.WithCancel(t.Context())
+	l.ordering.Go(func() { l.order(ordering) })
+	l.working.Go(func() { l.attend(working) })
+	for range workers {
+		l.working.Go(func() { l.work(working) })
+	}
+	t.Cleanup(func() {
+		l.ordering.Wait()
+		l.working.Wait()
+		listening.Wait()
+	})
+	return l
+}
+
+// insist sends a request until it is answered.
+func insist[T any](ctx context.Context, l *load, send func(key string) (T, error)) (T, error) {
+	for key := rand.Text(); ; {
+		reply, err := send(key)
+		if !client.Temporary(err) {
+			l.answered.Add(1)
+			return reply, err
+		}
+		if l.unanswered.Add(1); !breathe(ctx) {
+			return reply, err
+		}
+	}
+}
+
+func (l *load) openOrders() int {
+	open, _ := insist(l.t.Context(), l, func(string) ([]client.WorkOrder, error) {
+		return client.Collect(l.api.Orders(l.t.Context(), client.WorkOrderFilter{Status: []client.WorkOrderStatus{client.WorkOrderStatusOpen}}))
+	})
+	return len(open)
+}
+
+// order never gives up on a request, so that each order is either acknowledged or was never sent.
+func (l *load) order(ordering context.Context) {
+	for ctx := l.t.Context(); breathe(ordering); {
+		for range ordersAtOnce - l.openOrders() {
+			input := client.WorkOrderCreateInput{Factory: "accounts", Goal: "Pay the bills"}
+			for i := range itemsPerOrder {
+				input.Items = append(input.Items, client.WorkOrderItemInput{Key: fmt.Sprint("bill", i), Title: rand.Text(), Intake: "bills/pay"})
+			}
+			order, err := insist(ctx, l, func(key string) (client.WorkOrder, error) {
+				input.IdempotencyKey = key
+				return l.api.CreateOrder(ctx, input)
+			})
+			if ctx.Err() == nil && assert.NoError(l.t, err) {
+				l.note(&l.orders, order.ID)
+			}
+		}
+	}
+}
+
+func (l *load) note(list *[]string, id string) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	*list = append(*list, id)
+}
+
+// work pays the invoice that a card is titled with. Some of its runs fail afterwards, and are retried.
+func (l *load) work(ctx context.Context) {
+	for ctx.Err() == nil {
+		lease, err := insist(ctx, l, func(key string) (client.Lease, error) {
+			return l.api.ClaimRun(ctx, client.RunClaimInput{Factory: "accounts", Queue: "clerk", WaitSeconds: 5, IdempotencyKey: key})
+		})
+		if err != nil || lease.Credential == "" {
+			continue
+		}
+		run, as := lease.Run, l.api.WithToken(lease.Credential)
+		if !l.pay(ctx, as, run.Task) || mathrand.N(4) == 0 {
+			_, _ = insist(ctx, l, func(string) (client.Run, error) {
+				return as.FailRun(ctx, client.RunFailInput{RunID: run.ID, Code: "RUNTIME_ERROR"})
+			})
+		} else if _, err := insist(ctx, l, func(string) (client.Run, error) { return as.CompleteRun(ctx, client.RunCompleteInput{RunID: run.ID}) }); err == nil {
+			l.note(&l.completed, run.ID)
+		}
+	}
+}
+
+// pay reports whether the invoice is paid, now or before.
+func (l *load) pay(ctx context.Context, as *client.Client, invoice string) bool {
+	attempt, err := insist(ctx, l, func(key string) (client.Attempt, error) {
+		return as.Propose(ctx, client.Action{Name: "pay", Arguments: fmt.Appendf(nil, `{"invoice": %q}`, invoice)}, client.ProposeOptions{Claim: true, IdempotencyKey: key})
+	})
+	if err != nil || attempt.Permit == nil {
+		return attempt.Verdict == client.VerdictRejected
+	}
+	receipt := client.Receipt{Status: client.ReceiptStatusFailed}
+	if l.bank.pay(l.t, invoice, attempt.Permit.ID) {
+		receipt.Status = client.ReceiptStatusSucceeded
+	}
+	_, _ = insist(ctx, l, func(string) (client.Permit, error) { return as.SendReceipt(ctx, attempt.Permit.ID, receipt) })
+	return receipt.Status == client.ReceiptStatusSucceeded
+}
+
+// attend is the person. What does not work now is still in the inbox the next time.
+func (l *load) attend(ctx context.Context) {
+	for breathe(ctx) {
+		entries, _ := insist(ctx, l, func(string) ([]client.InboxEntry, error) {
+			return client.Collect(l.api.Inbox(ctx, client.InboxFilter{}))
+		})
+		for _, entry := range entries {
+			switch {
+			case entry.Decision != nil:
+				_, _ = l.api.ResolveDecision(ctx, client.DecisionResolveInput{DecisionID: entry.Decision.ID, Action: client.DecisionActionRetry})
+			case entry.Run != nil:
+				for _, dispatch := range entry.Run.UnresolvedDispatches {
+					statement := client.RunReconcileInput{RunID: entry.Run.ID, PermitID: dispatch.ID, Happened: l.bank.close(dispatch.ID), Note: "The bank says so."}
+					_, _ = l.api.ReconcileRun(ctx, statement)
+				}
+				_, _ = l.api.RetryRun(ctx, client.RunRetryInput{RunID: entry.Run.ID})
+			}
+		}
+	}
+}
+
+// finish stops the orders, and waits until all that were placed are complete.
+func (l *load) finish() {
+	l.stopOrdering()
+	l.ordering.Wait()
+	await(l.t, "every order to complete", func() bool { return l.openOrders() == 0 })
+	l.stopWorking()
+	l.working.Wait()
+}
+
+// bank is the outside world. It would pay an invoice twice if it were asked to.
+type bank struct {
+	mu sync.Mutex
+	// paid has the permit that each invoice was paid on, and void the permits that a person has said were never used.
+	paid map[string]string
+	void map[string]bool
+}
+
+func (b *bank) pay(t *testing.T, invoice, permitID string) bool {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.void[permitID] {
+		return false
+	}
+	assert.Empty(t, b.paid[invoice], "%s was paid again on %s", invoice, permitID)
+	b.paid[invoice] = permitID
+	return true
+}
+
+// close reports whether a permit was paid on, and sees to it that the answer stays true.
+func (b *bank) close(permitID string) bool {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.void[permitID] = true
+	for _, used := range b.paid {
+		if used == permitID {
+			return true
+		}
+	}
+	return false
+}
+
+type subscriber struct {
+	mu     sync.Mutex
+	events []string
+}
+
+// follow starts again from its last cursor when the client gives up, as a partner's program would.
+func (s *subscriber) follow(t *testing.T, api *client.Client, cursor string) {
+	for ctx := t.Context(); breathe(ctx); {
+		for update, err := range api.WatchCards(ctx, client.FeedOptions{After: cursor}) {
+			if err != nil {
+				assert.True(t, ctx.Err() != nil || client.Temporary(err), err)
+				break
+			}
+			s.mu.Lock()
+			cursor, s.events = update.Cursor, append(s.events, fmt.Sprint(update.Object.ID, " ", update.Change))
+			s.mu.Unlock()
+		}
+	}
+}
+
+func (s *subscriber) heard() []string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.Clone(s.events)
+}

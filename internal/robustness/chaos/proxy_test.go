@@ -1,0 +1,79 @@
+//go:build unix
+
+package chaos
+
+import (
+	"context"
+	"io"
+	"math/rand/v2"
+	"net"
+	"sync"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+)
+
+// proxy passes each connection on to one of its targets, and can cut them all.
+type proxy struct {
+	net.Listener
+	mu sync.Mutex
+	// line ends when the connections that were made under it are cut.
+	line context.Context
+	end  context.CancelFunc
+}
+
+func startProxy(t *testing.T, targets ...string) *proxy {
+	t.Helper()
+	listener, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
+	require.NoError(t, err)
+	p := &proxy{Listener: listener}
+	p.mend()
+	t.Cleanup(func() {
+		p.cut()
+		require.NoError(t, listener.Close())
+	})
+	go func() {
+		for {
+			conn, err := listener.Accept()
+			if err != nil {
+				return
+			}
+			p.mu.Lock()
+			go relay(p.line, conn, targets[rand.N(len(targets))])
+			p.mu.Unlock()
+		}
+	}()
+	return p
+}
+
+func relay(line context.Context, from net.Conn, target string) {
+	line, hangUp := context.WithCancel(line)
+	defer hangUp()
+	context.AfterFunc(line, func() { _ = from.Close() })
+	to, err := new(net.Dialer).DialContext(line, "tcp", target)
+	if err != nil {
+		return
+	}
+	context.AfterFunc(line, func() { _ = to.Close() })
+	go func() {
+		defer hangUp()
+		_, _ = io.Copy(to, from)
+	}()
+	_, _ = io.Copy(from, to)
+}
+
+func (p *proxy) url() string { return "http://" + p.Addr().String() }
+
+// cut ends every connection, and refuses new ones until it is mended.
+func (p *proxy) cut() (mend func()) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.end()
+	return p.mend
+}
+
+func (p *proxy) mend() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.line, p.end = context.WithCancel(context.Background())
+}
