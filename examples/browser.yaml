@@ -1,7 +1,8 @@
 # A factory whose agent works in a browser. Put in your own model and origins, then:
 #
 #   andon apply examples/browser.yaml
-#   andon agent --factory payables --policy browsing --browser "Pay invoice 1042 at https://billing.example"
+#   token=$(andon token create clerk --role worker --factory payables)
+#   andon agent --token "$token" --factory payables --policy browsing --browser "Pay invoice 1042 at https://billing.example"
 format: 1
 name: payables
 model: PROVIDER/MODEL
@@ -24,6 +25,7 @@ policies:
     # A person approves each transaction.
     mode: exact
     budget: {steps: 60, tokens: 1000000}
+    # During a read or a local action the page can send no POST. Where it needs one, make the effect write.
     actions:
       navigate: {effect: read}
       read: {effect: read}

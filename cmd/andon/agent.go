@@ -6,6 +6,7 @@ import (
 	"log"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -35,12 +36,14 @@ func agentCommands() []*cobra.Command {
 		Long: `Carry out TASK under a policy, or else serve a queue.
 
 The server asks the model of the policy's executor for each action, and gates it. This command
-observes, acts and sends the receipts. When a run pauses, it waits for a person and goes on.`,
+observes, acts and sends the receipts. When a run pauses, it waits for a person and goes on.
+It needs a worker token, in --token or ANDON_TOKEN.`,
 		Example: `  andon agent --factory payables --policy browsing --browser "Pay invoice 1042 at https://billing.example"
   andon agent --factory acme --queue clerk --mcp "mcp-server-filesystem ./ledgers"`,
-		PreRunE: func(_ *cobra.Command, args []string) error { return f.check(args) },
 	}
 	conn, out := newConnection(cmd), newOutput(cmd)
+	cmd.Flag("token").Usage = "a worker token's `SECRET`"
+	cmd.PreRunE = func(_ *cobra.Command, args []string) error { return f.check(args, conn) }
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if err := f.complete(cmd, conn); err != nil {
 			return err
@@ -69,7 +72,7 @@ observes, acts and sends the receipts. When a run pauses, it waits for a person 
 	return []*cobra.Command{cmd}
 }
 
-func (f *agentFlags) check(args []string) error {
+func (f *agentFlags) check(args []string, conn *connection) error {
 	switch {
 	case f.Factory == "":
 		return errors.New("--factory is needed")
@@ -81,6 +84,8 @@ func (f *agentFlags) check(args []string) error {
 		return errors.New("the agent has nothing to act through; pass --browser or --mcp")
 	case f.concurrency < 1 || f.MaxSteps < 1 || f.Timeout <= 0:
 		return errors.New("--concurrency, --max-steps and --timeout must be more than 0")
+	case strings.TrimSpace(conn.token) == "": // Else a person's would be looked up.
+		return errors.New("--token or ANDON_TOKEN must be a worker token; " + agent.TokenAdvice(f.Factory))
 	}
 	for _, line := range f.servers {
 		command, err := shell.Fields(line, nil)

@@ -14,6 +14,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/andon/andon/client"
+	"github.com/andon/andon/internal/browser"
 	"github.com/andon/andon/internal/plaintext"
 )
 
@@ -21,13 +22,11 @@ const (
 	claimWaitSeconds = 30
 	// retryDelay is the wait before a request that only time can make succeed.
 	retryDelay = time.Second
-	// farewellTimeout is how long an agent that is shutting down still talks to the server.
-	farewellTimeout = 5 * time.Second
 )
 
 // Config says what an agent works with.
 type Config struct {
-	// API has a token that can claim runs.
+	// API has a worker's token.
 	API     *client.Client
 	Factory string
 
@@ -38,6 +37,8 @@ type Config struct {
 	Environ, Secrets []string
 	// Timeout is how long a page or a tool has to answer.
 	Timeout time.Duration
+	// WriteTimeout, if set, gives up sooner on a site that has been sent a write.
+	WriteTimeout time.Duration
 	// MaxSteps ends a run that goes round in circles under a policy with no budget.
 	MaxSteps int
 
@@ -50,40 +51,47 @@ type Task struct{ Policy, Text, Workspace string }
 
 // Do carries out a task in a run of its own, and returns the run once it has completed.
 // It waits through each pause that a person can lift. Any other stop is a [*client.StoppedError].
-func Do(ctx context.Context, config Config, task Task) (run client.Run, err error) {
-	err = config.asWorker(ctx, func(config Config) error {
-		tools, err := openToolkit(ctx, config)
-		if err != nil {
-			return err
-		}
-		defer tools.close()
-		id, credential, err := config.API.StartRun(ctx, client.RunStart{Factory: config.Factory, Policy: task.Policy, Task: task.Text, Workspace: task.Workspace})
-		if err == nil {
-			run, err = newJob(config, tools, client.Run{ID: id, Task: task.Text}, credential).work(ctx)
-		}
-		return err
-	})
-	return run, err
+func Do(ctx context.Context, config Config, task Task) (client.Run, error) {
+	if err := config.checkToken(ctx); err != nil {
+		return client.Run{}, err
+	}
+	tools, err := openToolkit(ctx, config)
+	if err != nil {
+		return client.Run{}, err
+	}
+	defer tools.close()
+	id, credential, err := config.API.StartRun(ctx, client.RunStart{Factory: config.Factory, Policy: task.Policy, Task: task.Text, Workspace: task.Workspace})
+	if err != nil {
+		return client.Run{}, err
+	}
+	return newJob(config, tools, client.Run{ID: id, Task: task.Text}, credential).work(ctx)
 }
 
 // Serve carries out a queue's runs, so many at once, until ctx ends. Each run has a browser and servers of its own.
 func Serve(ctx context.Context, config Config, queue string, concurrency int) error {
-	return config.asWorker(ctx, func(config Config) error {
-		config.logf("taking work from queue %s of factory %s", queue, config.Factory)
-		slots, serving := errgroup.WithContext(ctx)
-		for range concurrency {
-			slots.Go(func() (err error) {
-				for err == nil && serving.Err() == nil {
-					err = config.serveOne(serving, queue)
-				}
-				return err
-			})
-		}
-		if err := slots.Wait(); ctx.Err() == nil {
+	if err := config.checkToken(ctx); err != nil {
+		return err
+	}
+	if config.Browser != "" {
+		// A run's browser starts with its first action, so one that cannot would fail card after card.
+		if err := browser.Check(ctx, config.browserConfig()); err != nil {
 			return err
 		}
-		return nil
-	})
+	}
+	config.logf("taking work from queue %s of factory %s", queue, config.Factory)
+	slots, serving := errgroup.WithContext(ctx)
+	for range concurrency {
+		slots.Go(func() (err error) {
+			for err == nil && serving.Err() == nil {
+				err = config.serveOne(serving, queue)
+			}
+			return err
+		})
+	}
+	if err := slots.Wait(); ctx.Err() == nil {
+		return err
+	}
+	return nil
 }
 
 // serveOne claims only once its tools have started, so an agent that cannot work fails no card.
@@ -128,41 +136,26 @@ func (c Config) claim(ctx context.Context, queue string) (client.Lease, error) {
 	}
 }
 
-// asWorker calls work with a worker's token. An owner's is exchanged for one that lasts as
-// long as the work, so that nothing in a run is done with a token that could approve it.
-func (c Config) asWorker(ctx context.Context, work func(Config) error) error {
+// checkToken refuses any token but a worker's, so that nothing in a run is done with one that could approve it.
+func (c Config) checkToken(ctx context.Context) error {
 	me, err := c.API.Me(ctx)
-	switch {
-	case err != nil:
-		return err
-	case string(me.Role) == string(client.TokenRoleWorker):
-		return work(c)
-	case string(me.Role) != string(client.TokenRoleOwner):
-		return fmt.Errorf("an agent needs a worker's token, and %q is not one; see `andon token create --help`", me.Name)
+	if err == nil && me.Role != client.TokenRoleWorker {
+		return fmt.Errorf("an agent takes a worker token and no other, so that it can approve nothing; %s", TokenAdvice(c.Factory))
 	}
-	if _, err := c.API.Factory(ctx, c.Factory); err != nil {
-		return err
-	}
-	owner := c.API
-	minted, err := owner.CreateToken(ctx, client.TokenCreateInput{Name: "agent", Role: client.TokenRoleWorker, Factories: []string{c.Factory}})
-	if err != nil {
-		return err
-	}
-	defer func() {
-		ctx, cancel := farewell(ctx)
-		defer cancel()
-		_, _ = owner.RevokeToken(ctx, minted.Token.ID) // If this is lost, so is the token's secret.
-	}()
-	c.API = owner.WithToken(minted.Secret)
-	return work(c)
+	return err
+}
+
+// TokenAdvice says how to make the token that an agent of the factory needs.
+func TokenAdvice(factory string) string {
+	return fmt.Sprintf("make one with `andon token create NAME --role worker --factory %s`", factory)
+}
+
+func (c Config) browserConfig() browser.Config {
+	return browser.Config{Path: c.Browser, Timeout: c.Timeout, WriteTimeout: c.WriteTimeout}
 }
 
 func (c Config) logf(format string, args ...any) {
 	c.Log.Print(plaintext.Line(fmt.Sprintf(format, args...)))
-}
-
-func farewell(ctx context.Context) (context.Context, context.CancelFunc) {
-	return context.WithTimeout(context.WithoutCancel(ctx), farewellTimeout)
 }
 
 func sleep(ctx context.Context, delay time.Duration) error {

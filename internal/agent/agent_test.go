@@ -3,6 +3,7 @@ package agent_test
 import (
 	"context"
 	"log"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -68,11 +69,23 @@ func TestAnAgentWaitsThroughARefusalAQuestionAndAnApproval(t *testing.T) {
 		o.approve(held)
 		Must(wait())(t)
 		require.Equal(t, []string{`echo {"text":"Hello"}`, `pay {"amount":10}`}, tools.Calls(t))
+	})
+}
 
-		for token, err := range o.Tokens(t.Context()) {
-			require.NoError(t, err)
-			require.Equal(t, token.Role == client.TokenRoleWorker, token.RevokedAt != nil, "the agent's own token ends with it")
-		}
+func TestAnAgentThatMustNotOrCannotWorkTakesNoRun(t *testing.T) {
+	t.Parallel()
+	eachWithTools(t, func(t *testing.T, o *office, _ upstreamtest.Server) {
+		Must(o.CreateOrder(t.Context(), client.WorkOrderCreateInput{Factory: "payables", Goal: "Settle March", Items: []client.WorkOrderItemInput{
+			{Key: "a", Title: "Pay Ada", Intake: "w/pay"},
+		}}))(t)
+		o.config.Browser = filepath.Join(t.TempDir(), "chromium")
+		require.ErrorContains(t, agent.Serve(t.Context(), o.config, "clerk", 1), "cannot start "+o.config.Browser)
+
+		o.config.API = o.Client
+		require.ErrorContains(t, agent.Serve(t.Context(), o.config, "clerk", 1), "a worker token and no other")
+		_, err := o.do("tools")()
+		require.ErrorContains(t, err, "andon token create NAME --role worker --factory payables")
+		require.Equal(t, client.RunStatusQueued, o.latestRun().Status)
 	})
 }
 
@@ -134,7 +147,6 @@ func TestAnAgentServesAQueueAndFailsItsRunWhenShutDown(t *testing.T) {
 		Must(o.CreateOrder(t.Context(), client.WorkOrderCreateInput{Factory: "payables", Goal: "Settle March", Items: []client.WorkOrderItemInput{
 			{Key: "a", Title: "Pay Ada", Intake: "w/pay"}, {Key: "b", Title: "Pay Bob", Intake: "w/pay"},
 		}}))(t)
-		o.config.API = o.WithToken(Must(o.CreateToken(t.Context(), client.TokenCreateInput{Name: "clerk", Role: client.TokenRoleWorker}))(t).Secret)
 		serving, shutDown := context.WithCancel(t.Context())
 		wait := o.background(func(context.Context) error { return agent.Serve(serving, o.config, "clerk", 1) })
 
@@ -164,7 +176,7 @@ func TestAnAgentKeepsItsLeaseWhileTheModelThinks(t *testing.T) {
 		provider.Reply(finishes().Held(gate))
 		defer gate.Release()
 		w.Place("a w/pay")
-		config := agent.Config{API: w.Client, Factory: "payables", MaxSteps: 1, Log: log.New(t.Output(), "", 0)}
+		config := agent.Config{API: asWorker(t, w.Client), Factory: "payables", MaxSteps: 1, Log: log.New(t.Output(), "", 0)}
 		o.background(func(ctx context.Context) error { return agent.Serve(ctx, config, "clerk", 1) })
 		<-gate.Arrived()
 		for range 3 {

@@ -113,7 +113,7 @@ func TestASiteThatHangsAfterPayLeavesTheRunUnconfirmedAndIsPaidOnce(t *testing.T
 	t.Parallel()
 	eachBrowsing(t, func(t *testing.T, o *office, site *billing) {
 		site.hangs.Store(true)
-		o.config.Timeout = 10 * time.Second
+		o.config.WriteTimeout = 100 * time.Millisecond
 		o.model.Reply(site.opens("/invoice"), pressesPay(), pressesPay())
 		wait := o.do("browsing")
 		o.approve(o.stops("APPROVAL_REQUIRED NOT_DISPATCHED"))
@@ -127,7 +127,25 @@ func TestASiteThatHangsAfterPayLeavesTheRunUnconfirmedAndIsPaidOnce(t *testing.T
 		require.Contains(t, o.stops("APPROVAL_REQUIRED NOT_DISPATCHED").StopContext.Message, "may already have done it")
 		Must(o.DeclineRun(t.Context(), client.RunMessageInput{RunID: run.ID, Message: "It is paid."}))(t)
 		Must(wait())(t)
+		require.Eventually(t, func() bool { return site.payments.Load() > 0 }, time.Minute, 10*time.Millisecond)
 		require.EqualValues(t, 1, site.payments.Load())
+	})
+}
+
+func TestWhatTheExamplePolicyTakesForHarmlessCannotPay(t *testing.T) {
+	t.Parallel()
+	eachBrowsing(t, func(t *testing.T, o *office, site *billing) {
+		site.mux.HandleFunc("/eager", func(w http.ResponseWriter, _ *http.Request) {
+			_, _ = fmt.Fprint(w, `<!doctype html><form id=f method=post action=/pay><a href=/ onclick="f.submit(); return false">Next</a>
+				<select onchange="f.submit()"><option>Later<option>Now</select><input onchange="f.submit()"><button role=tab>Go</button></form>`)
+		})
+		o.model.Reply(site.opens("/eager"), proposes(`click {"element":1}`), proposes(`select {"element":2,"option":"Now"}`),
+			proposes(`type {"element":3,"text":"March"}`), proposes(`click {"element":4}`), finishes())
+		Must(o.do("browsing")())(t)
+		require.Zero(t, site.payments.Load())
+		for _, call := range o.model.Calls()[2:] {
+			require.Contains(t, call.Messages[0].Text, "POST "+site.url+"/pay was blocked")
+		}
 	})
 }
 

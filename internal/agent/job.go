@@ -25,6 +25,8 @@ const (
 const (
 	beatsPerLease = 3
 	beatTimeout   = 10 * time.Second
+	// farewellTimeout is how long an agent that is shutting down still talks to the server.
+	farewellTimeout = 5 * time.Second
 	// loggedLength keeps a line of the log to a glance. The run's record has the whole.
 	loggedLength = 200
 )
@@ -92,7 +94,7 @@ func (j *job) fail(ctx context.Context, cause error) (client.Run, error) {
 	} else if ok {
 		report.Code = typed.code
 	}
-	ctx, cancel := farewell(ctx)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), farewellTimeout)
 	defer cancel()
 	run, err := j.executor.AsRun().FailRun(ctx, report)
 	if err != nil {

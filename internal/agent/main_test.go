@@ -44,8 +44,13 @@ func newOffice(t *testing.T, backend Backend, definition string) *office {
 	o.Client = Must(client.New(server.URL, server.OwnerToken))(t)
 	Must(o.ApplyFactory(t.Context(), client.FactoryApplyInput{Definition: definition}))(t)
 	o.cursor = Must(o.FeedCursor(t.Context()))(t)
-	o.config = agent.Config{API: o.Client, Factory: "payables", Timeout: time.Minute, MaxSteps: 20, Environ: os.Environ(), Log: log.New(t.Output(), "", 0)}
+	o.config = agent.Config{API: asWorker(t, o.Client), Factory: "payables", Timeout: time.Minute, MaxSteps: 20, Environ: os.Environ(), Log: log.New(t.Output(), "", 0)}
 	return o
+}
+
+func asWorker(t *testing.T, owner *client.Client) *client.Client {
+	t.Helper()
+	return owner.WithToken(Must(owner.CreateToken(t.Context(), client.TokenCreateInput{Name: "clerk", Role: client.TokenRoleWorker}))(t).Secret)
 }
 
 // background runs work until the test ends, and returns what waits for its error.

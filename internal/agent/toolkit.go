@@ -29,7 +29,7 @@ type toolkit struct {
 func openToolkit(ctx context.Context, config Config) (*toolkit, error) {
 	k := &toolkit{offered: []client.Tool{finishTool()}, timeout: config.Timeout}
 	if config.Browser != "" {
-		k.browser, k.offered = browser.New(config.Browser, config.Timeout), append(k.offered, browser.Tools()...)
+		k.browser, k.offered = browser.New(config.browserConfig()), append(k.offered, browser.Tools()...)
 	}
 	for _, command := range config.Servers {
 		if err := k.add(ctx, config, command); err != nil {
@@ -109,22 +109,23 @@ func (k *toolkit) observe(ctx context.Context) (client.StepInput, error) {
 // act carries out a step whose permit has been claimed.
 func (k *toolkit) act(ctx context.Context, step client.StepAnswer, startBy time.Time) client.Receipt {
 	action := client.Action{Name: step.Proposal.Action, Arguments: step.Proposal.Arguments}
+	outside := step.Effect != client.EffectRead && step.Effect != client.EffectLocal
 	k.answer = ""
 	for _, server := range k.servers {
 		if offers(server.tools, action.Name) {
-			return k.call(ctx, server, action, step.Effect)
+			return k.call(ctx, server, action, outside)
 		}
 	}
 	if k.browser == nil {
 		return client.ReceiptFor(nil, client.NotDone(fmt.Errorf("the agent has no tool %.80q", action.Name)))
 	}
-	return client.ReceiptFor(k.browser.Act(ctx, action, browser.Leave{Origins: step.Origins, StartBy: startBy}))
+	return client.ReceiptFor(k.browser.Act(ctx, action, browser.Leave{Origins: step.Origins, MayWrite: outside, StartBy: startBy}))
 }
 
-func (k *toolkit) call(ctx context.Context, server *server, action client.Action, effect client.Effect) client.Receipt {
+func (k *toolkit) call(ctx context.Context, server *server, action client.Action, outside bool) client.Receipt {
 	ctx, cancel := context.WithTimeout(ctx, k.timeout)
 	defer cancel()
 	answer := server.Call(ctx, action.Name, action.Arguments, nil)
 	k.answer = fmt.Sprintf("%.*s", observedLength, answer.Text())
-	return answer.Receipt(effect != client.EffectRead && effect != client.EffectLocal)
+	return answer.Receipt(outside)
 }

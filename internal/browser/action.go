@@ -55,6 +55,8 @@ type arguments struct {
 // Leave is the bounds of an action.
 type Leave struct {
 	Origins []string
+	// MayWrite lets the page send requests other than GET, HEAD and OPTIONS while the action lasts.
+	MayWrite bool
 	// StartBy is when its permit expires.
 	StartBy time.Time
 }
@@ -70,7 +72,7 @@ func (b *Browser) Act(ctx context.Context, action client.Action, leave Leave) (r
 		return nil, notDone("%s takes no target", action.Name) // Rules must not have been misled by one.
 	}
 	if b.tab == nil {
-		if b.tab, err = launch(ctx, b.path, leave.Origins, b.traffic); err != nil {
+		if b.tab, err = launch(ctx, b.config, leave.Origins, b.traffic); err != nil {
 			b.broken = err
 			return nil, client.NotDone(err)
 		}
@@ -78,7 +80,7 @@ func (b *Browser) Act(ctx context.Context, action client.Action, leave Leave) (r
 	if !time.Now().Before(leave.StartBy) {
 		return nil, notDone("the permit expired before the action could start")
 	}
-	b.traffic.begin(leave.Origins, given.Confirm)
+	b.traffic.begin(leave, given.Confirm)
 	err = b.within(ctx, func(ctx context.Context) error {
 		if result, err = b.tab.act(ctx, action.Name, given, leave.StartBy); err != nil && ctx.Err() == nil {
 			_ = b.traffic.conclude() // The error says more.
@@ -92,7 +94,10 @@ func (b *Browser) Act(ctx context.Context, action client.Action, leave Leave) (r
 		return err
 	})
 	if errors.Is(err, context.DeadlineExceeded) {
-		err = fmt.Errorf("the page did not respond within %s: %w", b.timeout, err)
+		err = fmt.Errorf("the page did not respond within %s: %w", b.config.Timeout, err)
+	}
+	if err != nil && b.traffic.hasWritten() {
+		err = errors.New(err.Error()) // Whatever was not done, the page has sent something under this permit.
 	}
 	return result, err
 }

@@ -1,5 +1,6 @@
 // Package browser carries out a managed run's actions in Chromium, and says as much as can be
-// known of what came of each. It lets no request leave for an origin that was not granted.
+// known of what came of each. It lets no request leave for an origin that was not granted,
+// and no write except during an action that was permitted one.
 package browser
 
 import (
@@ -32,11 +33,29 @@ func Find(program string) (string, error) {
 	return "", fmt.Errorf("cannot find the browser %q", names[0])
 }
 
+// Config says which browser to run, and how long to wait for sites.
+type Config struct {
+	// Path comes from [Find].
+	Path string
+	// Timeout is how long an action may take, with all its requests, and how long a page has to be read.
+	Timeout time.Duration
+	// WriteTimeout, if set, gives up sooner on a write that the site has been sent and has not answered.
+	WriteTimeout time.Duration
+}
+
+// Check starts the browser and ends it, to find out whether it can run here.
+func Check(ctx context.Context, config Config) error {
+	started, err := launch(ctx, config, nil, &traffic{})
+	if err == nil {
+		started.close()
+	}
+	return err
+}
+
 // Browser is one tab in a profile that is thrown away. Chromium starts with the first action,
 // once its origins are known. A Browser is for one goroutine.
 type Browser struct {
-	path    string
-	timeout time.Duration
+	config  Config
 	traffic *traffic
 	// tab is nil until the first action.
 	tab *tab
@@ -44,10 +63,8 @@ type Browser struct {
 	broken error
 }
 
-// New returns a browser that runs the program at path, and gives a page timeout to answer.
-func New(path string, timeout time.Duration) *Browser {
-	return &Browser{path: path, timeout: timeout, traffic: &traffic{}}
-}
+// New returns a browser that has yet to start.
+func New(config Config) *Browser { return &Browser{config: config, traffic: &traffic{}} }
 
 // Close ends Chromium and removes its profile.
 func (b *Browser) Close() {
@@ -86,7 +103,7 @@ func (b *Browser) Observe(ctx context.Context) (Sight, error) {
 		return err
 	})
 	if errors.Is(err, context.DeadlineExceeded) {
-		return sight, fmt.Errorf("%w: it could not be read within %s", ErrUnresponsive, b.timeout)
+		return sight, fmt.Errorf("%w: it could not be read within %s", ErrUnresponsive, b.config.Timeout)
 	}
 	sight.Page.Notes = append(sight.Page.Notes, b.traffic.takeNotes()...)
 	return sight, err
@@ -95,7 +112,7 @@ func (b *Browser) Observe(ctx context.Context) (Sight, error) {
 // within gives work the tab's context, which ends with ctx or at the time-out. It then stops
 // whatever is still loading, since a tab that waits for a site cannot be read.
 func (b *Browser) within(ctx context.Context, work func(context.Context) error) error {
-	limited, cancel := context.WithTimeout(b.tab.ctx, b.timeout)
+	limited, cancel := context.WithTimeout(b.tab.ctx, b.config.Timeout)
 	defer cancel()
 	defer context.AfterFunc(ctx, cancel)()
 	err := work(limited)

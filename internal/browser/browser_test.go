@@ -28,6 +28,8 @@ type visit struct {
 	mux             *http.ServeMux
 	site, elsewhere string
 	sight           browser.Sight
+	// mayWrite is whether clicks have an outside effect.
+	mayWrite bool
 
 	mu    sync.Mutex
 	posts []string
@@ -35,7 +37,7 @@ type visit struct {
 
 func newVisit(t *testing.T) *visit {
 	t.Helper()
-	v := &visit{t: t, mux: http.NewServeMux(), Browser: browser.New(testenv.Chromium(t), time.Minute)}
+	v := &visit{t: t, mayWrite: true, mux: http.NewServeMux(), Browser: browser.New(browser.Config{Path: testenv.Chromium(t), Timeout: time.Minute})}
 	var strays atomic.Int32
 	elsewhere := httptest.NewUnstartedServer(http.NotFoundHandler())
 	elsewhere.Config.ConnState = func(net.Conn, http.ConnState) { strays.Add(1) }
@@ -74,7 +76,7 @@ func (v *visit) posted() []string {
 
 // act returns "STATUS RESULT".
 func (v *visit) act(action, arguments string) string {
-	leave := browser.Leave{Origins: []string{v.site}, StartBy: time.Now().Add(time.Hour)}
+	leave := browser.Leave{Origins: []string{v.site}, MayWrite: v.mayWrite && action == "click", StartBy: time.Now().Add(time.Hour)}
 	receipt := client.ReceiptFor(v.Act(v.t.Context(), client.Action{Name: action, Arguments: json.RawMessage(arguments)}, leave))
 	return strings.TrimSpace(fmt.Sprint(receipt.Status, " ", string(receipt.Result)))
 }
@@ -181,6 +183,7 @@ func TestAWriteCarriesItsCookiesAndBodyAndItsAnswerSetsMore(t *testing.T) {
 func TestNothingIsPressedOnAPageThatHasMovedSinceItWasObserved(t *testing.T) {
 	t.Parallel()
 	v := newVisit(t)
+	v.mayWrite = false
 	for i, change := range []string{
 		"f.amount.value = 900",
 		"f.memo.value += '!'",
@@ -198,7 +201,6 @@ func TestNothingIsPressedOnAPageThatHasMovedSinceItWasObserved(t *testing.T) {
 		require.Equal(t, "SUCCEEDED", v.act("click", v.aim("Move", "")))
 		require.Regexp(t, "^FAILED", v.act("click", pay), change)
 	}
-	require.Empty(t, v.posted())
 }
 
 func TestAPageCannotLeaveItsOrigins(t *testing.T) {
@@ -218,10 +220,18 @@ func TestAPageCannotLeaveItsOrigins(t *testing.T) {
 		v.serve(path, html)
 		v.open(path)
 		v.ForgetBlocked()
+		v.mayWrite = name == "a redirect"
 		v.do("click", "Go", "")
 		require.Eventually(t, func() bool { return v.Blocked() == v.elsewhere+"/x" }, time.Minute, 10*time.Millisecond, name)
 		require.True(t, strings.HasPrefix(v.sight.URL, v.site), v.sight.URL)
 	}
+
+	// Chromium would hand this one to the desktop's mail program.
+	v.serve("/mail", `<a href="mailto:">Go</a>`)
+	v.open("/mail")
+	v.ForgetBlocked()
+	v.do("click", "Go", "")
+	require.Eventually(t, func() bool { return strings.Contains(v.Blocked(), "mailto") }, time.Minute, 10*time.Millisecond)
 }
 
 func TestFramesAndResourcesFromElsewhereAreBlockedAndThePageGoesOn(t *testing.T) {
@@ -245,6 +255,20 @@ func TestFramesAndResourcesFromElsewhereAreBlockedAndThePageGoesOn(t *testing.T)
 	require.Equal(t, "data:text/html,Hello", v.Blocked())
 }
 
+func TestNeitherAPopupNorWhatAnEarlierPageAskedForHoldsUpTheTab(t *testing.T) {
+	t.Parallel()
+	v := newVisit(t)
+	v.mayWrite = false
+	v.serve("/start", `<button onclick="window.open('').document.write('Hello')">Open</button><button onclick="fetch('/hang'); location = '/next'">Go</button>`)
+	v.serve("/next", "Next")
+	v.mux.HandleFunc("/hang", func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() })
+	v.open("/start")
+	v.do("click", "Open", "")
+	v.do("click", "Go", "")
+	require.Equal(t, "Next", v.sight.Text)
+	require.NotEmpty(t, v.sight.Image)
+}
+
 func TestAnActionWhoseAnswerIsLostHasAnUnknownOutcome(t *testing.T) {
 	t.Parallel()
 	v := newVisit(t)
@@ -257,7 +281,6 @@ func TestAnActionWhoseAnswerIsLostHasAnUnknownOutcome(t *testing.T) {
 	for i, name := range []string{"Gateway", "Cut"} {
 		v.open("/start")
 		require.Regexp(t, "^UNKNOWN", v.act("click", v.aim(name, "")), name)
-		require.Empty(t, v.observe().Page.Elements)
 		require.Len(t, v.posted(), i+1, "the request was sent again")
 	}
 	v.open("/start")

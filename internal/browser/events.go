@@ -23,9 +23,13 @@ func (t *tab) onEvent(event any) {
 		if e.FrameID == t.frame {
 			t.traffic.setLoading(false)
 		}
+	case *page.EventFrameNavigated:
+		if e.Frame.ID == t.frame {
+			t.traffic.turnPage()
+		}
 	case *network.EventRequestWillBeSent:
-		if e.Type == network.ResourceTypeDocument || e.Type == network.ResourceTypeXHR || e.Type == network.ResourceTypeFetch {
-			t.traffic.sent(e.RequestID, request{e.Request.Method, e.Request.URL, e.Type == network.ResourceTypeDocument && e.FrameID == t.frame})
+		if awaited(e.Type) {
+			t.traffic.sent(e.RequestID, request{method: e.Request.Method, url: e.Request.URL, isPage: e.Type == network.ResourceTypeDocument && e.FrameID == t.frame})
 		}
 	case *network.EventResponseReceived:
 		t.traffic.answered(e.RequestID, e.Response.Status)
@@ -39,6 +43,10 @@ func (t *tab) onEvent(event any) {
 			_, _ = chromedp.Call(t.ctx, page.HandleJavaScriptDialog, page.HandleJavaScriptDialogParams{Accept: accept})
 		}()
 	}
+}
+
+func awaited(kind network.ResourceType) bool {
+	return kind == network.ResourceTypeDocument || kind == network.ResourceTypeXHR || kind == network.ResourceTypeFetch || kind == network.ResourceTypePing
 }
 
 func (t *tab) onBrowserEvent(event any) {
@@ -64,14 +72,15 @@ func (t *tab) admit(paused *fetch.EventRequestPaused) {
 	default:
 		t.traffic.refused(address, isDocument && paused.FrameID == t.frame)
 	}
-	t.fail(paused, network.ErrorReasonAborted) // This reason leaves the tab on the page that it has.
+	t.fail(paused)
 	if isPopup {
 		_, _ = chromedp.CallBrowser(t.ctx, target.CloseTarget, target.CloseTargetParams{TargetID: target.ID(paused.FrameID)})
 	}
 }
 
-func (t *tab) fail(paused *fetch.EventRequestPaused, reason network.ErrorReason) {
-	_, _ = chromedp.CallBrowser(t.ctx, fetch.FailRequest, fetch.FailRequestParams{RequestID: paused.RequestID, ErrorReason: reason})
+// fail gives the one reason that leaves the tab on the page that it has.
+func (t *tab) fail(paused *fetch.EventRequestPaused) {
+	_, _ = chromedp.CallBrowser(t.ctx, fetch.FailRequest, fetch.FailRequestParams{RequestID: paused.RequestID, ErrorReason: network.ErrorReasonAborted})
 }
 
 func (t *tab) isWindow(id target.ID) bool {

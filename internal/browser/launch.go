@@ -1,11 +1,13 @@
 package browser
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"net"
 	"net/url"
 	"os"
+	"os/exec"
 	"slices"
 	"strings"
 	"time"
@@ -22,16 +24,22 @@ const (
 )
 
 // launch starts Chromium, with every request subject to traffic's origins.
-func launch(ctx context.Context, path string, origins []string, traffic *traffic) (*tab, error) {
+func launch(ctx context.Context, config Config, origins []string, traffic *traffic) (*tab, error) {
 	deadEnd, err := listenAndRefuse(ctx)
 	if err != nil {
 		return nil, err
 	}
+	var dir profile
+	prepare := chromedp.ModifyCmdFunc(func(cmd *exec.Cmd) {
+		dir = profileOf(cmd)
+		cmd.SysProcAttr, cmd.Err = attributes(), cmp.Or(cmd.Err, dir.divertMail(deadEnd.Addr()))
+	})
 	// The browser outlives the action that starts it.
-	allocator, endBrowser := chromedp.NewExecAllocator(context.WithoutCancel(ctx), options(path, origins, deadEnd.Addr())...)
+	allocator, endBrowser := chromedp.NewExecAllocator(context.WithoutCancel(ctx), append(options(config.Path, origins, deadEnd.Addr()), prepare)...)
 	quiet := func(string, ...any) {}
 	tabCtx, endTab := chromedp.NewContext(allocator, chromedp.WithLogf(quiet), chromedp.WithErrorf(quiet))
-	t := &tab{ctx: tabCtx, traffic: traffic, close: func() {
+	t := &tab{ctx: tabCtx, traffic: traffic, writeTimeout: config.WriteTimeout, close: func() {
+		defer dir.socketRemover()()
 		endTab()
 		endBrowser()
 		_ = deadEnd.Close()
@@ -39,10 +47,10 @@ func launch(ctx context.Context, path string, origins []string, traffic *traffic
 
 	starting, cancel := context.WithTimeout(ctx, startTimeout)
 	defer cancel()
-	defer context.AfterFunc(starting, t.close)()
+	defer context.AfterFunc(starting, endBrowser)()
 	if err := t.watch(); err != nil {
 		t.close()
-		return nil, fmt.Errorf("cannot start %s: %w", path, err)
+		return nil, fmt.Errorf("cannot start %s: %w", config.Path, err)
 	}
 	return t, nil
 }

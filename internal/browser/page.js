@@ -19,11 +19,16 @@ globalThis[Symbol.for("andon")] ??= (() => {
   const isField = (element) => element.matches("input, select, textarea") && !buttonTypes.includes(element.type);
 
   function* find(selector, root = document) {
-    for (const element of root.querySelectorAll("*")) {
+    for (const element of (root instanceof Element ? Element.prototype : root).querySelectorAll.call(root, "*")) {
       if (Element.prototype.matches.call(element, selector)) yield element;
       if (element.shadowRoot instanceof ShadowRoot) yield* find(selector, element.shadowRoot);
     }
   }
+
+  // A web component's parts belong to what is around the component.
+  const hostOf = (element) => (element.getRootNode() instanceof ShadowRoot ? element.getRootNode().host : null);
+  const around = (element, selector) => element && (element.closest(selector) ?? around(hostOf(element), selector));
+  const slotted = (element) => [...element.querySelectorAll("slot")].flatMap((slot) => slot.assignedNodes({ flatten: true }));
 
   function roleOf(element) {
     if (element.matches("select")) return "select";
@@ -35,15 +40,14 @@ globalThis[Symbol.for("andon")] ??= (() => {
   function nameOf(element) {
     const shown = isField(element) ? textOf(element.labels?.[0]) : element.matches("input") ? element.value : textOf(element);
     const others = ["aria-label", "placeholder", "title", "alt", "name"].map((attribute) => element.getAttribute(attribute));
-    return [shown, ...others, element.querySelector("img")?.alt].map((name) => tidy(name, 200)).find(Boolean) ?? "";
+    return [shown, slotted(element).map(textOf).join(" "), ...others, element.querySelector("img")?.alt].map((name) => tidy(name, 200)).find(Boolean) ?? "";
   }
 
-  // Fields that belong to no form count as one, since a script may send them together.
+  // The form of an element that is in none is all the page's fields, since its script may send any.
   function formOf(element, known) {
-    const form = element.form instanceof HTMLFormElement ? element.form : element.closest("form");
-    if (!form && element.matches("a[href]")) return null;
+    const form = element.form instanceof HTMLFormElement ? element.form : around(element, "form");
     if (!known.has(form)) {
-      const fields = (form ? [...ofForm(form, "elements")] : [...find("input, select, textarea")].filter((field) => !field.form))
+      const fields = [...new Set([...(form ? ofForm(form, "elements") : []), ...find("input, select, textarea", form ?? document)])]
         .filter((field) => isField(field) && (field.checked || !field.matches("[type=checkbox], [type=radio]")))
         .flatMap((field) => (field.matches("select") ? [...field.selectedOptions] : [field]).map(({ value }) => (
           { name: clip(field.name || nameOf(field), 200), value: value.toWellFormed(), secret: field.type === "password" })));
@@ -65,7 +69,7 @@ globalThis[Symbol.for("andon")] ??= (() => {
       const url = element.hasAttribute("formaction") ? element.formAction : ofForm(element.form, "action");
       control.submits = { method: (element.formMethod || ofForm(element.form, "method")).toUpperCase(), url: clip(url, 2000) };
     }
-    control.near = tidy(textOf(element.closest(rows) ?? (element.matches("a[href]") || element.closest("form") ? null : element.parentElement)), 200);
+    control.near = tidy(textOf(around(element, rows) ?? (element.matches("a[href]") || around(element, "form") ? null : (hostOf(element) ?? element).parentElement)), 200);
     return { control, form: formOf(element, knownForms) };
   }
 
@@ -101,7 +105,8 @@ globalThis[Symbol.for("andon")] ??= (() => {
   function isCovered(element) {
     const [box] = element.getClientRects();
     const top = box && element.getRootNode().elementFromPoint(box.left + box.width / 2, box.top + box.height / 2);
-    return ![element, ...(element.labels ?? [])].some((part) => part.contains(top ?? null));
+    const parts = [element, ...(element.labels ?? []), ...slotted(element)];
+    return !top || (top !== hostOf(element) && !parts.some((part) => part.contains(top)));
   }
 
   function announceChange(element) {
@@ -129,7 +134,7 @@ globalThis[Symbol.for("andon")] ??= (() => {
     },
   };
 
-  // The check and the action share one task, so no script of the page can come between them.
+  // The check and the action share one task, so only the action's own handlers can run after the check.
   function act({ action, id, startBy, ...given }) {
     if (Date.now() >= startBy) return "the permit expired before the action could start";
     const { element, state } = seen.get(id) ?? {};

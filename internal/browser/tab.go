@@ -26,10 +26,11 @@ var pageScript string
 const (
 	// textLength is how many characters of a page one observation or one read holds.
 	textLength = 8000
-	// formTextLength and fieldLength bound what is shown of a form. Its digest is of the whole.
-	formTextLength, fieldLength = 1000, 500
+	// formTextLength, fieldLength and maxFields bound what is shown of a form. Its digest is of the whole.
+	formTextLength, fieldLength, maxFields = 1000, 500, 200
 
 	screenshotQuality = 50
+	screenshotTimeout = 20 * time.Second
 	stopTimeout       = 5 * time.Second
 )
 
@@ -39,6 +40,8 @@ type tab struct {
 	frame   cdp.FrameID
 	traffic *traffic
 	close   func()
+
+	writeTimeout time.Duration
 }
 
 // call runs one of page.js's functions in the tab's current document.
@@ -127,7 +130,7 @@ func (f wholeForm) shown() webpage.Form {
 	digest := sha256.Sum256(whole)
 	form := webpage.Form{Text: fmt.Sprintf("%.*s", formTextLength, f.Text), Fields: map[string]string{}, Digest: hex.EncodeToString(digest[:])}
 	repeats := map[string]int{}
-	for _, field := range f.Fields {
+	for _, field := range f.Fields[:min(len(f.Fields), maxFields)] {
 		name, value := field.Name, field.Value
 		if repeats[field.Name]++; repeats[field.Name] > 1 {
 			name = fmt.Sprintf("%s#%d", name, repeats[field.Name])
@@ -142,6 +145,9 @@ func (f wholeForm) shown() webpage.Form {
 
 // screenshot returns "" if a page that could be read cannot be drawn, as when it has just left.
 func screenshot(ctx context.Context) string {
+	ctx, cancel := context.WithTimeout(ctx, screenshotTimeout)
+	defer cancel()
+	_, _ = chromedp.Call(ctx, page.BringToFront, cdp.Empty{}) // A tab behind a popup is not drawn.
 	shot, err := chromedp.Call(ctx, page.CaptureScreenshot, page.CaptureScreenshotParams{
 		Format: page.CaptureScreenshotFormatJpeg, Quality: new(int64(screenshotQuality)),
 	})

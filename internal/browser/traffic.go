@@ -3,6 +3,7 @@ package browser
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"net/http"
 	"slices"
 	"sync"
@@ -16,6 +17,8 @@ import (
 const (
 	// quietPeriod is how long a page must start nothing before it counts as idle.
 	quietPeriod = 200 * time.Millisecond
+	// writePeriod is how long an action that may write waits for a script to send one, or one more.
+	writePeriod = time.Second
 	maxNotes    = 10
 )
 
@@ -34,17 +37,24 @@ type traffic struct {
 	doubt error
 	// confirm is whether the action says yes to a dialog.
 	confirm bool
+	// mayWrite is false except during an action with an outside effect.
+	mayWrite bool
+	// wrote is when such an action was made, or last had a write answered.
+	wrote time.Time
+	// admitted is whether the latest action let a write leave.
+	admitted bool
 }
 
 type request struct {
 	method, url string
 	// isPage is set for the tab's own document.
 	isPage bool
+	// abandon is set for a write that is being relayed.
+	abandon func()
 }
 
-func writes(method string) bool {
-	return method != http.MethodGet && method != http.MethodHead && method != http.MethodOptions
-}
+// decisive reports whether the action's outcome turns on the request's answer.
+func (r request) decisive() bool { return r.isPage || r.abandon != nil }
 
 func (r request) String() string { return fmt.Sprintf("%s %.200s", r.method, r.url) }
 
@@ -54,15 +64,16 @@ func (t *traffic) lock() (unlock func()) {
 }
 
 // begin starts following an action's requests.
-func (t *traffic) begin(origins []string, confirm bool) {
+func (t *traffic) begin(leave Leave, confirm bool) {
 	defer t.lock()()
-	t.origins, t.confirm, t.unanswered, t.doubt = origins, confirm, map[network.RequestID]request{}, nil
+	t.origins, t.mayWrite, t.confirm = leave.Origins, leave.MayWrite, confirm
+	t.unanswered, t.doubt, t.admitted = map[network.RequestID]request{}, nil, false
 }
 
-// stir restarts the quiet period.
+// stir starts the waits that follow an action.
 func (t *traffic) stir() {
 	defer t.lock()()
-	t.stirred = time.Now()
+	t.stirred, t.wrote = time.Now(), time.Now()
 }
 
 // conclude stops following an action, and returns why its outcome cannot be known, or nil.
@@ -71,13 +82,19 @@ func (t *traffic) conclude() error {
 	doubt := t.doubt
 	for _, waiting := range t.unanswered {
 		doubt = cmp.Or(doubt, fmt.Errorf("the site did not answer %s in time", waiting))
+		if waiting.abandon != nil {
+			waiting.abandon() // It must not arrive after a person has looked and found nothing.
+		}
 	}
-	t.confirm, t.unanswered, t.doubt = false, nil, nil
+	t.mayWrite, t.confirm, t.unanswered, t.doubt = false, false, nil, nil
 	return doubt
 }
 
 func (t *traffic) idle() bool {
 	defer t.lock()()
+	if t.mayWrite && time.Since(t.wrote) < writePeriod {
+		return false
+	}
 	// A page whose own navigation was blocked may never say that it has loaded.
 	return (!t.loading || t.blocked != "") && len(t.unanswered) == 0 && time.Since(t.stirred) >= quietPeriod
 }
@@ -95,6 +112,12 @@ func (t *traffic) headsFor(address string) {
 	} else if _, err := location.ParseURL(address); err == nil {
 		t.blocked = cmp.Or(t.blocked, address)
 	}
+}
+
+// turnPage stops waiting for what the last document asked for, of which Chromium says no more.
+func (t *traffic) turnPage() {
+	defer t.lock()()
+	maps.DeleteFunc(t.unanswered, func(_ network.RequestID, r request) bool { return !r.decisive() })
 }
 
 func (t *traffic) reaches(address string) bool {
@@ -119,14 +142,14 @@ func (t *traffic) sent(id network.RequestID, r request) {
 func (t *traffic) answered(id network.RequestID, status int64) {
 	defer t.lock()()
 	// A gateway's error says nothing of what the site behind it did.
-	if r, ours := t.end(id); ours && (writes(r.method) || r.isPage) && status >= http.StatusInternalServerError {
+	if r, ours := t.end(id); ours && r.decisive() && status >= http.StatusInternalServerError {
 		t.doubt = fmt.Errorf("the site answered %s with the status %d", r, status)
 	}
 }
 
 func (t *traffic) failed(id network.RequestID, why string, cancelled bool) {
 	defer t.lock()()
-	if r, ours := t.end(id); ours && (writes(r.method) || (r.isPage && !cancelled)) {
+	if r, ours := t.end(id); ours && r.decisive() && !cancelled {
 		t.doubt = fmt.Errorf("%s got no answer: %s", r, why)
 	}
 }
@@ -135,9 +158,27 @@ func (t *traffic) end(id network.RequestID) (request, bool) {
 	r, ours := t.unanswered[id]
 	if ours {
 		delete(t.unanswered, id)
-		t.stirred = time.Now()
+		if t.stirred = time.Now(); r.abandon != nil {
+			t.wrote = t.stirred
+		}
 	}
 	return r, ours
+}
+
+// admitWrite reports whether a write may leave, and if so follows it as one of the action's.
+func (t *traffic) admitWrite(id network.RequestID, r request) bool {
+	defer t.lock()()
+	if t.mayWrite {
+		t.unanswered[id], t.admitted = r, true
+	} else {
+		t.note("%s was blocked. A page may send one only during an action whose effect is write or transaction.", r.String())
+	}
+	return t.mayWrite
+}
+
+func (t *traffic) hasWritten() bool {
+	defer t.lock()()
+	return t.admitted
 }
 
 // refused notes a request that was not let out. Only one for the tab's own document stops the run.

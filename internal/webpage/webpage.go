@@ -34,7 +34,7 @@ type Control struct {
 	Href     string   `json:"href,omitempty"`
 	// Submits is set for a button that sends its form.
 	Submits *Submission `json:"submits,omitempty"`
-	// Near is the text around a control outside any form, which tells one row's button from the next.
+	// Near is the text of the control's row, or around one in no form, which tells one row's button from the next.
 	Near string `json:"near,omitempty"`
 }
 
@@ -45,7 +45,7 @@ type Submission struct {
 	URL    string `json:"url"`
 }
 
-// Form is what a form shows and would send.
+// Form is what a form shows and would send. That of an element in no form has all the page's fields.
 type Form struct {
 	Text string `json:"text"`
 	// Fields has the hidden ones too. A name that repeats is numbered: "tag", "tag#2".
