@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"runtime"
 	"slices"
 	"strings"
@@ -44,6 +43,8 @@ func (i Installation) Install(path string) (changed bool, err error) {
 		if path, err = filepath.EvalSymlinks(path); err != nil {
 			return false, err
 		}
+	} else if target, err := os.Readlink(path); err == nil {
+		return false, fmt.Errorf("%s was left as it is: it links to %s, which is missing", path, target)
 	}
 	before, err := os.ReadFile(path)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -76,6 +77,11 @@ func (i Installation) merge(source []byte) ([]byte, error) {
 	if !ok {
 		return nil, errors.New("it must hold a JSON object")
 	}
+	for _, setting := range []struct{ pointer, off string }{{"/disableAllHooks", "true"}, {"/hooksConfig/enabled", "false"}} {
+		if textOf(root.Find(setting.pointer)) == setting.off {
+			return nil, fmt.Errorf("its %s turns every hook off; remove that first", strings.ReplaceAll(setting.pointer[1:], "/", "."))
+		}
+	}
 	top := layoutOf(source)
 	hooks, ok := top.member(settings, "hooks", &hujson.Object{}).Value.(*hujson.Object)
 	if !ok {
@@ -90,7 +96,14 @@ func (i Installation) merge(source []byte) ([]byte, error) {
 		if err != nil {
 			return nil, err
 		}
-		handler, within := i.handlerIn(groups, top.deeper(2)), top.deeper(5)
+		handler, err := i.earlierHandler(groups)
+		if err != nil {
+			return nil, fmt.Errorf("its hooks.%s %w; remove that entry, and install again", name, err)
+		}
+		if handler == nil {
+			handler = addHandler(groups, top.deeper(2))
+		}
+		within := top.deeper(5)
 		within.member(handler, "type", nil).Value = hujson.String("command")
 		within.member(handler, "command", nil).Value = hujson.String(command)
 		within.member(handler, "timeout", nil).Value = hujson.Int(int64(timeout / i.Host.unit))
@@ -98,14 +111,8 @@ func (i Installation) merge(source []byte) ([]byte, error) {
 	return root.Pack(), nil
 }
 
-// handlerIn returns Andon's handler among an event's groups. It adds one, for every tool, if there is none.
-func (i Installation) handlerIn(groups *hujson.Array, at layout) *hujson.Object {
-	ours := regexp.MustCompile(`^('[^']*andon[^'/]*'|\S*andon[^\s/]*) hook ` + i.Host.Name + `( |$)`)
-	for value := range (&hujson.Value{Value: groups}).All() {
-		if handler, ok := value.Value.(*hujson.Object); ok && ours.MatchString(textIn(handler, "command")) {
-			return handler
-		}
-	}
+// addHandler adds an empty handler, for every tool, to an event's groups.
+func addHandler(groups *hujson.Array, at layout) *hujson.Object {
 	group, handlers, handler := &hujson.Object{}, &hujson.Array{}, &hujson.Object{}
 	at.push(groups, group)
 	at.deeper(1).member(group, "hooks", handlers)

@@ -48,7 +48,7 @@ func TestInstallWritesEachHostsEventsInItsOwnUnits(t *testing.T) {
 func TestInstallLosesNothing(t *testing.T) {
 	t.Parallel()
 	const theirs = "{\r\n\t// ours\r\n\t\"zeta\": 12345678901234567890123,\r\n\t\"hooks\": {\r\n\t\t\"BeforeTool\": [\r\n" +
-		"\t\t\t{\"matcher\": \"glob\", \"hooks\": [{\"type\": \"command\", \"command\": \"lint && andon hook gemini\"}]} // keep\r\n" +
+		"\t\t\t{\"matcher\": \"glob\", \"hooks\": [{\"type\": \"command\", \"command\": \"lint && echo andon hook gemini\"}]} // keep\r\n" +
 		"\t\t],\r\n\t\t\"AfterTool\": null\r\n\t},\r\n\t\"alpha\": \"<\\u00e9>\"\r\n}\r\n"
 	target := settingsFile(t, theirs)
 	link := filepath.Join(t.TempDir(), "link.json")
@@ -82,6 +82,44 @@ func TestInstallLeavesWhatItCannotRead(t *testing.T) {
 		require.ErrorContains(t, err, "was left as it is")
 		require.Equal(t, content, contentOf(t, path))
 	}
+}
+
+func TestInstallNeitherReplacesNorTrustsAHookThatWasAdapted(t *testing.T) {
+	t.Parallel()
+	const plain = `{"command": "andon hook claude"}`
+	groups := func(list string) string { return `{"hooks": {"PreToolUse": [` + list + `]}}` }
+	for content, want := range map[string]string{
+		groups(`{"matcher": "Bash", "hooks": [` + plain + `]}`):                        "for some calls only",
+		groups(`{"hooks": [{"command": "andon hook claude", "if": "Bash(git *)"}]}`):   "for some calls only",
+		groups(`{"hooks": [{"command": "andon hook claude", "async": true}]}`):         "does not wait",
+		groups(`{"hooks": [{"command": "andon hook claude | tee -a decisions.log"}]}`): "within a longer command",
+		groups(`{"hooks": [{"command": "lint && andon hook claude"}]}`):                "within a longer command",
+		groups(`{"hooks": [` + plain + `]}, {"hooks": [` + plain + `]}`):               "a second time",
+		`{"disableAllHooks": true}`:                                                    "disableAllHooks turns every hook off",
+		`{"hooksConfig": {"enabled": false}}`:                                          "hooksConfig.enabled turns every hook off",
+	} {
+		path := settingsFile(t, content)
+		_, err := installation("claude").Install(path)
+		require.ErrorContains(t, err, want)
+		require.Equal(t, content, contentOf(t, path))
+	}
+}
+
+func TestInstallKnowsItsOwnHookUnderAnotherName(t *testing.T) {
+	t.Parallel()
+	path, renamed := settingsFile(t, ""), installation("claude")
+	renamed.Program = "/opt/bin/supervisor"
+	require.True(t, Must(renamed.Install(path))(t))
+	require.False(t, Must(renamed.Install(path))(t))
+}
+
+func TestInstallKeepsALinkToAMissingFile(t *testing.T) {
+	t.Parallel()
+	link := filepath.Join(t.TempDir(), "settings.json")
+	require.NoError(t, os.Symlink("dotfiles/settings.json", link))
+	_, err := installation("claude").Install(link)
+	require.ErrorContains(t, err, "links to dotfiles/settings.json, which is missing")
+	require.Equal(t, "dotfiles/settings.json", Must(os.Readlink(link))(t))
 }
 
 func TestAnInstalledHookThatCannotStartBlocksTheCall(t *testing.T) {

@@ -69,8 +69,9 @@ func find(object *hujson.Object, name string) *hujson.Value {
 	return nil
 }
 
-func textIn(object *hujson.Object, name string) string {
-	if value := find(object, name); value != nil {
+// textOf returns a string's content or another literal's spelling, and "" for anything else.
+func textOf(value *hujson.Value) string {
+	if value != nil {
 		if literal, ok := value.Value.(hujson.Literal); ok {
 			return literal.String()
 		}
