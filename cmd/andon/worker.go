@@ -26,7 +26,7 @@ standard input, or that rendered through --prompt. Exit 0 completes the run, and
 fails it. JSON that it writes to the file $ANDON_RESULT gives artifacts, route and usage, or a
 failure's code, message and retryAfter.`,
 		Example: `  andon worker --factory acme --queue coder --concurrency 4 -- ./implement.sh
-  andon worker --factory acme --queue coder --worktree . --prompt '{{.card.title}} {{.guidance}}' -- claude -p`,
+  andon worker --factory acme --queue coder --worktree . --prompt 'Task: {{.card.title}} {{.guidance}}' -- claude -p`,
 		Args: cobra.ArbitraryArgs,
 		PreRunE: func(_ *cobra.Command, args []string) (err error) {
 			switch {

@@ -3,11 +3,13 @@ package worker
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
-	"os"
 	"regexp"
 	"strings"
 	"text/template"
+
+	"github.com/andon/andon/client"
 )
 
 // Prompt renders a program's input as text.
@@ -16,26 +18,45 @@ type Prompt struct{ template *template.Template }
 // ReadPrompt takes a Go template over the keys of [Input], or the name of a file that holds one.
 func ReadPrompt(source string) (*Prompt, error) {
 	if !strings.Contains(source, "{{") {
-		content, err := os.ReadFile(source)
+		content, err := readText(source)
 		if err != nil {
 			return nil, fmt.Errorf("give a template such as {{.card.title}}, or a file that holds one: %w", err)
 		}
-		source = strings.TrimPrefix(string(content), "\ufeff")
+		if len(bytes.TrimSpace(content)) == 0 {
+			return nil, fmt.Errorf("%s is empty", source)
+		}
+		source = string(content)
 	}
 	parsed, err := template.New("prompt").Option("missingkey=error").Funcs(template.FuncMap{"index": index}).Parse(source)
 	if err != nil {
 		return nil, err
 	}
-	// A misspelt key would fail every run. Only what varies from card to card cannot be tried now.
 	p := &Prompt{parsed}
-	sample, err := json.Marshal(Input{})
-	if err != nil {
-		return nil, err
-	}
-	if _, err := p.render(sample); err != nil && !regexp.MustCompile(`at <(\$|[^>]*\.(input|artifacts|memory)\b)|type worker.null`).MatchString(err.Error()) {
+	if err := p.try(); err != nil {
 		return nil, err
 	}
 	return p, nil
+}
+
+// try renders a first run's input and a retry's, since a misspelt key would fail every such run.
+// What varies from card to card cannot be tried now.
+func (p *Prompt) try() error {
+	varying := regexp.MustCompile(`at <(\$|[^>]*\.(input|artifacts|memory)\b)|type worker.null`)
+	retry := Input{Memory: []client.Memory{{}}, Guidance: new("some"), LastFailure: &client.Failure{}}
+	for _, input := range []Input{{}, retry} {
+		sample, err := json.Marshal(input)
+		if err != nil {
+			return err
+		}
+		switch _, err := p.render(sample); {
+		case err == nil:
+		case input.LastFailure == nil && strings.Contains(err.Error(), "at <.lastFailure."):
+			return errors.New("a first run has no lastFailure; write {{with .lastFailure}}{{.message}}{{end}}")
+		case !varying.MatchString(err.Error()):
+			return err
+		}
+	}
+	return nil
 }
 
 func (p *Prompt) render(input []byte) ([]byte, error) {
@@ -63,8 +84,11 @@ func (l list) String() string   { return encode(l) }
 func (null) String() string     { return "" }
 
 func encode(v value) string {
-	encoded, _ := json.Marshal(v) // It came from JSON.
-	return string(encoded)
+	var encoded strings.Builder
+	encoder := json.NewEncoder(&encoded)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(v) // It came from JSON.
+	return strings.TrimSuffix(encoded.String(), "\n")
 }
 
 func printable(v value) value {

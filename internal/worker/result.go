@@ -84,12 +84,12 @@ func readResult(path string, maxBytes int64) (Result, error) {
 	case info.Size() > maxBytes:
 		return result, fmt.Errorf("it has %d bytes and the limit is %d; store large artifacts elsewhere and name them", info.Size(), maxBytes)
 	}
-	written, err := os.ReadFile(path)
+	written, err := readText(path)
 	if err != nil {
 		return result, err
 	}
 
-	decoder := json.NewDecoder(transform.NewReader(bytes.NewReader(written), unicode.BOMOverride(unicode.UTF8.NewDecoder())))
+	decoder := json.NewDecoder(bytes.NewReader(written))
 	decoder.DisallowUnknownFields()
 	if err := decoder.Decode(&result); err != nil && !errors.Is(err, io.EOF) {
 		return result, fmt.Errorf("%w; write one JSON object with artifacts, route and usage, or with code, message and retryAfter", err)
@@ -101,6 +101,16 @@ func readResult(path string, maxBytes int64) (Result, error) {
 		return result, errors.New("its artifacts must be an object of values by name")
 	}
 	return result, nil
+}
+
+// readText returns a file as UTF-8, heeding a byte order mark.
+func readText(path string) ([]byte, error) {
+	content, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	text, _, err := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), content)
+	return text, err
 }
 
 func paragraphs(texts ...string) string {

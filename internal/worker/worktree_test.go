@@ -58,6 +58,14 @@ func TestAPromptRendersTheInput(t *testing.T) {
 	})
 }
 
+func TestAPromptFileMayBeInUTF16(t *testing.T) {
+	t.Parallel()
+	file := filepath.Join(t.TempDir(), "prompt.txt")
+	require.NoError(t, os.WriteFile(file, []byte("\xff\xfe{\x00{\x00.\x00x\x00}\x00}\x00"), 0o600))
+	_, err := worker.ReadPrompt(file)
+	require.ErrorContains(t, err, `no entry for key "x"`)
+}
+
 func TestAPromptThatLacksAValueFailsTheRunUnstarted(t *testing.T) {
 	t.Parallel()
 	each(t, func(f *fixture) {
@@ -73,6 +81,8 @@ func TestAFaultyPromptIsRefusedAtOnce(t *testing.T) {
 	t.Parallel()
 	for source, want := range map[string]string{
 		"{{.card.titel}}": `no entry for key "titel"`, "{{.goal": "unclosed action", "promt.txt": "or a file that holds one",
+		"{{with .lastFailure}}{{.mesage}}{{end}}": `no entry for key "mesage"`, "{{range .memory}}{{.txt}}{{end}}": `no entry for key "txt"`,
+		"{{.lastFailure.message}}": "a first run has no lastFailure", os.DevNull: "is empty",
 	} {
 		_, err := worker.ReadPrompt(source)
 		require.ErrorContains(t, err, want)
