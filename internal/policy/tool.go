@@ -1,7 +1,9 @@
 package policy
 
 import (
+	"regexp"
 	"strings"
+	"sync"
 
 	"cel.dev/cel-go/common/types"
 	"cel.dev/cel-go/common/types/ref"
@@ -41,12 +43,27 @@ func (h *hearing) filesOf(tool string, arguments gjson.Result) ([]string, error)
 	case "apply_patch":
 		return patched(arguments.Get("command").String()), nil
 	case "Glob", "glob":
-		return []string{shell.Join(arguments.Get("path").String(), arguments.Get("pattern").String())}, nil
+		return []string{shell.Join(arguments.Get("path").String(), reach(arguments.Get("pattern").String()))}, nil
 	case "read_many_files":
-		return textsAt(arguments, "include", "paths"), nil
+		patterns := textsAt(arguments, "include", "paths")
+		for i, pattern := range patterns {
+			patterns[i] = reach(pattern)
+		}
+		return patterns, nil
 	default:
 		return textsAt(arguments, "file_path", "notebook_path", "absolute_path", "path"), nil
 	}
+}
+
+// straying matches a glob that leads elsewhere than it does as a path, such as "{/etc,src}/*" or "**/../a".
+var straying = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?s)[{,][/~]|[*{].*\.\.([/,}]|$)`) })
+
+// reach returns a glob as the path under which its matches lie.
+func reach(glob string) string {
+	if straying().MatchString(glob) {
+		return shell.Elsewhere
+	}
+	return glob
 }
 
 // textsAt returns the strings under some keys, alone or in lists. Any other value could mean anywhere.

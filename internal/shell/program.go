@@ -57,6 +57,9 @@ var programs = sync.OnceValue(func() map[string]program {
 		enters:  "--prefix --cwd --dir -C", text: "-w --workspace --filter",
 		runs: "--script-shell --node-options --call --package",
 	}
+	compiler := program{runs: "-wrapper"}
+	maven := program{leading: "-q -B -o -am -pl -D*", text: "-pl"}
+	gradle := program{leading: "-q --offline --no-daemon", text: "--tests -x"}
 	return map[string]program{
 		"echo": {pathless: true}, "tr": {pathless: true}, "printf": {pathless: true, runs: "-v"},
 		"cut":  {text: "-d --delimiter"},
@@ -74,7 +77,7 @@ var programs = sync.OnceValue(func() map[string]program {
 		},
 		"sed": {scripted: true, inline: "-e --expression", runs: "-f --file", text: "-l --line-length", suffixed: "-i", harmless: harmlessSed},
 		"awk": {scripted: true, text: "-F -v", runs: "-f -e -i -l -E -W --file --source --include --load --exec", harmless: harmlessAwk},
-		"jq":  {scripted: true, instead: "-f -L --from-file --rawfile --slurpfile"},
+		"jq":  {scripted: true, instead: "-f -L --from-file --rawfile --slurpfile", harmless: harmlessJq},
 
 		"git":        {leading: "-C -P --no-pager", enters: "-C"},
 		"git commit": message, "git merge": message, "git stash": message, "git tag": message,
@@ -88,6 +91,13 @@ var programs = sync.OnceValue(func() map[string]program {
 		"npm":   packages, "pnpm": packages, "yarn": packages,
 		"node":   {runs: "-e -p --eval --print --import --loader"},
 		"pytest": {text: "-k -m"},
+
+		"cc": compiler, "gcc": compiler, "g++": compiler,
+		"mvn": maven, "mvnw": maven, "gradle": gradle, "gradlew": gradle,
+		"cmake": {suffixed: "-B -D -G -S", runs: "-E -P"},
+		"ctest": {text: "-R -E -L", runs: "-D -M -S -T --dashboard --script --test-action --test-model --build-and-test"},
+		"meson": {runs: "--wrapper"},
+		"ninja": {leading: "-j* -C", enters: "-C"},
 	}
 })
 

@@ -9,11 +9,15 @@ var (
 	plainSed = pattern(sedGrammar())
 	// Awk reaches out through system, getline, a print into a file or pipe, its own arguments, or an extension.
 	activeAwk = pattern(`(?s)system|getline|print.*[>|]|ARGV|ENVIRON|SYMTAB|@`)
+	// Jq can read the environment, and modules from anywhere.
+	activeJq = pattern(`(^|[^.\w"])(env\b|\$ENV|(import|include)\s*")`)
 )
 
 func harmlessSed(script string) bool { return plainSed().MatchString(script) }
 
 func harmlessAwk(script string) bool { return !activeAwk().MatchString(script) }
+
+func harmlessJq(script string) bool { return !activeJq().MatchString(script) }
 
 // sedGrammar describes the scripts that only print and edit: without e, r, w and their kin.
 func sedGrammar() string {

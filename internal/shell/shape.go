@@ -1,7 +1,7 @@
 package shell
 
 import (
-	"slices"
+	"path"
 	"strings"
 )
 
@@ -22,11 +22,23 @@ func (c Command) Is(shape string) bool {
 		case last && word == "$":
 			return len(args) == 0
 		case last && word == "...":
-			return !slices.ContainsFunc(args, func(arg string) bool { return !isOption(arg) && !fits(wanted[i], arg) })
+			return programs()[path.Base(c.Name)].operandsFit(wanted[i], args)
 		case len(args) == 0 || !fits(word, args[0]):
 			return false
 		}
 		args = args[1:]
+	}
+	return true
+}
+
+// operandsFit passes over options, and the values of those that are known to take one.
+func (p program) operandsFit(choices string, args []string) bool {
+	for i := 0; i < len(args); i++ {
+		if p.text.has(args[i]) {
+			i++
+		} else if !isOption(args[i]) && !fits(choices, args[i]) {
+			return false
+		}
 	}
 	return true
 }

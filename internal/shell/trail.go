@@ -110,5 +110,9 @@ func destination(name string, args []string) (dir string, moves bool) {
 	if name == "cd" && len(args) == 1 && args[0] != "" && !strings.ContainsAny(args[0][:1], "-+") {
 		return args[0], true
 	}
-	return Elsewhere, slices.Contains([]string{"cd", "pushd", "popd", "eval", "source", "."}, name)
+	if name == "source" || name == "." {
+		// Python's script for entering a virtual environment is taken to be what its name says.
+		return Elsewhere, len(args) != 1 || !strings.HasSuffix(args[0], "/bin/activate")
+	}
+	return Elsewhere, slices.Contains([]string{"cd", "pushd", "popd", "eval"}, name)
 }

@@ -55,6 +55,10 @@ func (u *usage) read(p program, args []string) {
 			scripted = scripted && !p.instead.mayHave(o.name)
 			u.mention(args[i])
 			u.mention(o.value)
+			// An option may hold a list, as "-Wl,-Map,out.map" does.
+			for _, item := range strings.Split(o.value, ",")[1:] {
+				u.mention(item)
+			}
 		}
 	}
 	if p.harmless != nil {
@@ -87,7 +91,7 @@ func (p program) isRunning(arg string) bool {
 		return false
 	}
 	o := p.option(arg)
-	return p.runs.mayHave(o.name) || slices.ContainsFunc(o.before, p.runs.has)
+	return p.runs.has(arg) || p.runs.mayHave(o.name) || slices.ContainsFunc(o.before, p.runs.has)
 }
 
 func (p program) option(arg string) option {

@@ -73,6 +73,7 @@ policies:
       Read: &read {effect: read}
       Glob: *read
       Grep: *read
+      LS: *read
       view_image: *read
       read_file: *read
       read_many_files: *read
@@ -81,8 +82,9 @@ policies:
       grep_search: *read
       # An agent's own plans and helpers, whose calls are gated too.
       <<: {Agent: *read, Task: *read, TaskCreate: *read, TaskGet: *read, TaskList: *read, TaskUpdate: *read,
-           TaskStop: *read, TodoWrite: *read, ToolSearch: *read, AskUserQuestion: *read, EnterPlanMode: *read,
-           ExitPlanMode: *read, update_plan: *read, write_todos: *read, update_topic: *read, ask_user: *read}
+           TaskStop: *read, TaskOutput: *read, BashOutput: *read, TodoWrite: *read, ToolSearch: *read,
+           AskUserQuestion: *read, EnterPlanMode: *read, ExitPlanMode: *read,
+           update_plan: *read, write_todos: *read, update_topic: *read, ask_user: *read}
       # Any other tool: the web, MCP servers.
       "*": {effect: write}
 
@@ -118,8 +120,18 @@ policies:
           action in ["Bash", "run_shell_command"] && shell(arguments.command).commands.exists(c, c.wraps ||
             c.name == "find" && "-delete" in c.args ||
             c.name == "rm" && c.args.exists(a, path(a).from(workspace) in [path(workspace), path(workspace + "/*")]) ||
-            c.is(["python*|node|sh|bash *deploy*|*publish*|*release*", "*deploy*|*publish*|*release*"]))
-        reason: The command may run, publish or remove more than it shows.
+            c.is(["git branch"]) && c.args.exists(a, a.matches("^(-[a-z]*[DMCf]|--force)")) || c.is(["git stash clear"]))
+        reason: The command may run or remove more than it shows.
+        effect: write
+      - ask: >
+          action in ["Bash", "run_shell_command"] && shell(arguments.command).commands.exists(c,
+            c.name.matches("deploy|publish|release|push|upload") ||
+            c.is(["*python*|node|sh|bash *deploy*|*publish*|*release*|*push*|*upload*",
+                  "go|npm|pnpm|yarn|bun run *deploy*|*publish*|*push*|*upload*"]) ||
+            c.is(["make|cmake|ninja|mvn|./mvnw|gradle|./gradlew"]) &&
+              c.args.exists(a, a.matches("install|[dD]eploy|[pP]ublish|[pP]ush|[uU]pload")) ||
+            c.args.exists(a, a == "--scan" || a.startsWith("--pastebin")))
+        reason: By its name, the command publishes something.
         effect: write
       # Add your own everyday commands here. "$" ends a command, and "..." repeats the word before it.
       - ask: >
@@ -128,21 +140,34 @@ policies:
             "grep|egrep|rg|find|fd|sed|awk|jq|sort|uniq|cut|tr|paste|comm|column",
             "echo|printf|true|false|exit|test|[|[[|sleep|timeout|which", "command -v", "set -e|-eu|-euo", "export *=*",
             "mkdir|rmdir|touch|cp|mv|rm|tee|chmod", "seq|whoami|uname", "date $", "date +* $",
-            "git|cargo|npm|node|python|python3 --version $",
+            "git|cargo|rustc|npm|pnpm|yarn|node|python|python3|java|mvn|cmake|make --version|-version $",
 
             "git status|diff|log|show|blame|grep|shortlog|describe|reflog|ls-files|ls-tree|rev-parse|rev-list|merge-base",
             "git add|rm|mv|restore|commit|branch|checkout|switch|stash|tag|merge|rebase|cherry-pick|revert|reset|init",
-            "git remote -v $", "git worktree list", "git config --get|--list",
+            "git remote -v $", "git worktree list", "git config --get|--list", "git config user.name|user.email $",
 
             "go build|test|vet|fmt|generate|list|doc|version", "go mod tidy|download|verify", "go run .|./*|*.go",
-            "go env GO*", "go tool cover", "dotnet build|test", "bundle exec rspec|rubocop",
-            "cargo build|check|test|run|clippy|fmt|doc|bench", "gofmt|goimports|golangci-lint|staticcheck|rustfmt|gcc|g++|clang",
-            "npm|pnpm|yarn ci|install $", "npm|pnpm|yarn test|ls|build|lint|typecheck",
-            "npm|pnpm|yarn run test*|build*|lint*|check*|format*|typecheck", "node *.js|*.mjs|--test",
-            "tsc|eslint|prettier|jest|vitest", "npx tsc|eslint|prettier|jest|vitest",
-            "pytest|ruff|mypy|black", "uv|poetry run pytest|ruff|mypy",
-            "python|python3 *.py", "python|python3 -m pytest|unittest|mypy|py_compile",
-            "make $", "make|mvn|gradle|./gradlew all|build*|test*|check*|lint*|fmt|format|generate|compile|clean ...",
+            "go env GO*", "go tool cover", "gofmt|goimports|golangci-lint|staticcheck",
+            "cargo build|check|test|run|clippy|fmt|doc|bench|tree|metadata", "cargo nextest run|list", "rustfmt",
+            "dotnet build|test", "bundle exec rspec|rubocop",
+
+            "npm|pnpm|yarn|bun ci|install $", "npm|pnpm|yarn|bun test|ls|build|lint|typecheck",
+            "npm|pnpm|yarn|bun run test*|build*|lint*|check*|format*|typecheck", "yarn workspace * test|build|lint|typecheck",
+            "node *.js|*.mjs|--test", "tsc|eslint|prettier|jest|vitest|*/.bin/tsc|*/.bin/eslint|*/.bin/jest|*/.bin/vitest",
+            "npx|pnpm|yarn tsc|eslint|prettier|jest|vitest", "pnpm exec tsc|eslint|prettier|jest|vitest",
+
+            "pytest|ruff|mypy|black|*/bin/pytest|*/bin/ruff|*/bin/mypy", "uv|poetry run pytest|ruff|mypy|black",
+            "python|python3|*/bin/python *.py", "python|python3|*/bin/python -m pytest|unittest|mypy|py_compile|venv",
+            "uv|poetry run python -m pytest|unittest", "coverage run -m pytest|unittest", "coverage report|html|xml",
+            "source|. .venv/bin/activate|venv/bin/activate $", "pip|pip3 list|show|freeze",
+            "uv sync $", "poetry install $", "*/bin/pip install -r requirements*.txt $",
+
+            "javac", "java -cp|*.java", "mvn|./mvnw clean|compile|test|test-compile|package|verify ...",
+            "gradle|./gradlew clean|assemble|build|check*|compile*|test*|*:build|*:check|*:test ...",
+
+            "cc|gcc|g++|clang|clang++|clang-format|clang-tidy|ctest", "cmake -S|-B|.|..|--build", "meson setup|compile|test",
+            "make|ninja $", "make|ninja all|build*|test*|check*|lint*|fmt|format|generate|compile|clean ...",
+            "./a.out|./test_*|./*_test|./build/*test*|./target/debug/*",
             "./*test*.sh|./*build*.sh|./*lint*.sh", "sh|bash *test*.sh|*build*.sh|*lint*.sh",
           ]))
         reason: The command is not on the policy's list of everyday work.
