@@ -1981,6 +1981,79 @@ func (v *Pulse) GetStatus() RunStatus { return v.Status }
 // GetLeaseExpiresAt returns Pulse.LeaseExpiresAt, and is useful for accessing the field via an interface.
 func (v *Pulse) GetLeaseExpiresAt() *time.Time { return v.LeaseExpiresAt }
 
+// RecalledAction includes the requested fields of the GraphQL type Proposal.
+// The GraphQL type's documentation follows.
+//
+// An exact action.
+type RecalledAction struct {
+	// The hex SHA-256 of the RFC 8785 form of `{action, arguments}`.
+	ActionDigest string `json:"actionDigest"`
+}
+
+// GetActionDigest returns RecalledAction.ActionDigest, and is useful for accessing the field via an interface.
+func (v *RecalledAction) GetActionDigest() string { return v.ActionDigest }
+
+// RecalledMessage includes the requested fields of the GraphQL type RunMessage.
+// The GraphQL type's documentation follows.
+//
+// What a person told a run.
+type RecalledMessage struct {
+	// The recovery that carried it.
+	Kind Recovery `json:"kind"`
+	// The name of the token that sent it.
+	Author string `json:"author"`
+	// The action that it approves, declines or reconciles.
+	ActionDigest string `json:"actionDigest"`
+}
+
+// GetKind returns RecalledMessage.Kind, and is useful for accessing the field via an interface.
+func (v *RecalledMessage) GetKind() Recovery { return v.Kind }
+
+// GetAuthor returns RecalledMessage.Author, and is useful for accessing the field via an interface.
+func (v *RecalledMessage) GetAuthor() string { return v.Author }
+
+// GetActionDigest returns RecalledMessage.ActionDigest, and is useful for accessing the field via an interface.
+func (v *RecalledMessage) GetActionDigest() string { return v.ActionDigest }
+
+// RecalledProposal includes the GraphQL fields of Attempt requested by the fragment RecalledProposal.
+// The GraphQL type's documentation follows.
+//
+// One step of an agent. What the agent said, what the guardian said, what Andon ruled and what happened are kept apart.
+type RecalledProposal struct {
+	// What a guardian was told of its proposal, or would have been. Null if hard policy ruled on no proposal.
+	GuardianBrief json.RawMessage `json:"guardianBrief"`
+	// The guardian's part. Null if none was asked.
+	Guardian *GuardianJudgment `json:"guardian"`
+	// The action that it proposed.
+	Proposal RecalledAction `json:"proposal"`
+	// Its run.
+	Run RecalledRun `json:"run"`
+}
+
+// GetGuardianBrief returns RecalledProposal.GuardianBrief, and is useful for accessing the field via an interface.
+func (v *RecalledProposal) GetGuardianBrief() json.RawMessage { return v.GuardianBrief }
+
+// GetGuardian returns RecalledProposal.Guardian, and is useful for accessing the field via an interface.
+func (v *RecalledProposal) GetGuardian() *GuardianJudgment { return v.Guardian }
+
+// GetProposal returns RecalledProposal.Proposal, and is useful for accessing the field via an interface.
+func (v *RecalledProposal) GetProposal() RecalledAction { return v.Proposal }
+
+// GetRun returns RecalledProposal.Run, and is useful for accessing the field via an interface.
+func (v *RecalledProposal) GetRun() RecalledRun { return v.Run }
+
+// RecalledRun includes the requested fields of the GraphQL type Run.
+// The GraphQL type's documentation follows.
+//
+// One go at a card or a task, or one job of a supervisor or planner.
+type RecalledRun struct {
+	// What people have told it since it started, oldest first.
+	Messages []RecalledMessage `json:"messages"`
+}
+
+// GetMessages returns RecalledRun.Messages, and is useful for accessing the field via an interface.
+func (v *RecalledRun) GetMessages() []RecalledMessage { return v.Messages }
+
 // ReceiptRecord includes the GraphQL fields of Receipt requested by the fragment ReceiptRecord.
 // The GraphQL type's documentation follows.
 //
@@ -3636,6 +3709,14 @@ type __getCatalogInput struct {
 // GetRunId returns __getCatalogInput.RunId, and is useful for accessing the field via an interface.
 func (v *__getCatalogInput) GetRunId() string { return v.RunId }
 
+// __getDecisionBriefInput is used internally by genqlient
+type __getDecisionBriefInput struct {
+	Id string `json:"id"`
+}
+
+// GetId returns __getDecisionBriefInput.Id, and is useful for accessing the field via an interface.
+func (v *__getDecisionBriefInput) GetId() string { return v.Id }
+
 // __getDecisionInput is used internally by genqlient
 type __getDecisionInput struct {
 	Id string `json:"id"`
@@ -3667,6 +3748,14 @@ type __getPreparedInputsInput struct {
 
 // GetId returns __getPreparedInputsInput.Id, and is useful for accessing the field via an interface.
 func (v *__getPreparedInputsInput) GetId() string { return v.Id }
+
+// __getRecalledProposalInput is used internally by genqlient
+type __getRecalledProposalInput struct {
+	Id string `json:"id"`
+}
+
+// GetId returns __getRecalledProposalInput.Id, and is useful for accessing the field via an interface.
+func (v *__getRecalledProposalInput) GetId() string { return v.Id }
 
 // __getRootCardInput is used internally by genqlient
 type __getRootCardInput struct {
@@ -5128,6 +5217,419 @@ type getCatalogRun struct {
 // GetCatalog returns getCatalogRun.Catalog, and is useful for accessing the field via an interface.
 func (v *getCatalogRun) GetCatalog() []CatalogAction { return v.Catalog }
 
+// getDecisionBriefNode includes the requested fields of the GraphQL interface Node.
+//
+// getDecisionBriefNode is implemented by the following types:
+// getDecisionBriefNodeAttempt
+// getDecisionBriefNodeCard
+// getDecisionBriefNodeDecision
+// getDecisionBriefNodeFactory
+// getDecisionBriefNodeInboxEntry
+// getDecisionBriefNodePermit
+// getDecisionBriefNodeReplan
+// getDecisionBriefNodeRun
+// getDecisionBriefNodeScanAlert
+// getDecisionBriefNodeToken
+// getDecisionBriefNodeWorkOrder
+// getDecisionBriefNodeWorkOrderItem
+// The GraphQL type's documentation follows.
+//
+// An object that `node` can fetch.
+type getDecisionBriefNode interface {
+	implementsGraphQLInterfacegetDecisionBriefNode()
+	// GetTypename returns the receiver's concrete GraphQL type-name (see interface doc for possible values).
+	GetTypename() string
+}
+
+func (v *getDecisionBriefNodeAttempt) implementsGraphQLInterfacegetDecisionBriefNode()       {}
+func (v *getDecisionBriefNodeCard) implementsGraphQLInterfacegetDecisionBriefNode()          {}
+func (v *getDecisionBriefNodeDecision) implementsGraphQLInterfacegetDecisionBriefNode()      {}
+func (v *getDecisionBriefNodeFactory) implementsGraphQLInterfacegetDecisionBriefNode()       {}
+func (v *getDecisionBriefNodeInboxEntry) implementsGraphQLInterfacegetDecisionBriefNode()    {}
+func (v *getDecisionBriefNodePermit) implementsGraphQLInterfacegetDecisionBriefNode()        {}
+func (v *getDecisionBriefNodeReplan) implementsGraphQLInterfacegetDecisionBriefNode()        {}
+func (v *getDecisionBriefNodeRun) implementsGraphQLInterfacegetDecisionBriefNode()           {}
+func (v *getDecisionBriefNodeScanAlert) implementsGraphQLInterfacegetDecisionBriefNode()     {}
+func (v *getDecisionBriefNodeToken) implementsGraphQLInterfacegetDecisionBriefNode()         {}
+func (v *getDecisionBriefNodeWorkOrder) implementsGraphQLInterfacegetDecisionBriefNode()     {}
+func (v *getDecisionBriefNodeWorkOrderItem) implementsGraphQLInterfacegetDecisionBriefNode() {}
+
+func __unmarshalgetDecisionBriefNode(b []byte, v *getDecisionBriefNode) error {
+	if string(b) == "null" {
+		return nil
+	}
+
+	var tn struct {
+		TypeName string `json:"__typename"`
+	}
+	err := json.Unmarshal(b, &tn)
+	if err != nil {
+		return err
+	}
+
+	switch tn.TypeName {
+	case "Attempt":
+		*v = new(getDecisionBriefNodeAttempt)
+		return json.Unmarshal(b, *v)
+	case "Card":
+		*v = new(getDecisionBriefNodeCard)
+		return json.Unmarshal(b, *v)
+	case "Decision":
+		*v = new(getDecisionBriefNodeDecision)
+		return json.Unmarshal(b, *v)
+	case "Factory":
+		*v = new(getDecisionBriefNodeFactory)
+		return json.Unmarshal(b, *v)
+	case "InboxEntry":
+		*v = new(getDecisionBriefNodeInboxEntry)
+		return json.Unmarshal(b, *v)
+	case "Permit":
+		*v = new(getDecisionBriefNodePermit)
+		return json.Unmarshal(b, *v)
+	case "Replan":
+		*v = new(getDecisionBriefNodeReplan)
+		return json.Unmarshal(b, *v)
+	case "Run":
+		*v = new(getDecisionBriefNodeRun)
+		return json.Unmarshal(b, *v)
+	case "ScanAlert":
+		*v = new(getDecisionBriefNodeScanAlert)
+		return json.Unmarshal(b, *v)
+	case "Token":
+		*v = new(getDecisionBriefNodeToken)
+		return json.Unmarshal(b, *v)
+	case "WorkOrder":
+		*v = new(getDecisionBriefNodeWorkOrder)
+		return json.Unmarshal(b, *v)
+	case "WorkOrderItem":
+		*v = new(getDecisionBriefNodeWorkOrderItem)
+		return json.Unmarshal(b, *v)
+	case "":
+		return fmt.Errorf(
+			"response was missing Node.__typename")
+	default:
+		return fmt.Errorf(
+			`unexpected concrete type for getDecisionBriefNode: "%v"`, tn.TypeName)
+	}
+}
+
+func __marshalgetDecisionBriefNode(v *getDecisionBriefNode) ([]byte, error) {
+
+	var typename string
+	switch v := (*v).(type) {
+	case *getDecisionBriefNodeAttempt:
+		typename = "Attempt"
+
+		result := struct {
+			TypeName string `json:"__typename"`
+			*getDecisionBriefNodeAttempt
+		}{typename, v}
+		return json.Marshal(result)
+	case *getDecisionBriefNodeCard:
+		typename = "Card"
+
+		result := struct {
+			TypeName string `json:"__typename"`
+			*getDecisionBriefNodeCard
+		}{typename, v}
+		return json.Marshal(result)
+	case *getDecisionBriefNodeDecision:
+		typename = "Decision"
+
+		result := struct {
+			TypeName string `json:"__typename"`
+			*getDecisionBriefNodeDecision
+		}{typename, v}
+		return json.Marshal(result)
+	case *getDecisionBriefNodeFactory:
+		typename = "Factory"
+
+		result := struct {
+			TypeName string `json:"__typename"`
+			*getDecisionBriefNodeFactory
+		}{typename, v}
+		return json.Marshal(result)
+	case *getDecisionBriefNodeInboxEntry:
+		typename = "InboxEntry"
+
+		result := struct {
+			TypeName string `json:"__typename"`
+			*getDecisionBriefNodeInboxEntry
+		}{typename, v}
+		return json.Marshal(result)
+	case *getDecisionBriefNodePermit:
+		typename = "Permit"
+
+		result := struct {
+			TypeName string `json:"__typename"`
+			*getDecisionBriefNodePermit
+		}{typename, v}
+		return json.Marshal(result)
+	case *getDecisionBriefNodeReplan:
+		typename = "Replan"
+
+		result := struct {
+			TypeName string `json:"__typename"`
+			*getDecisionBriefNodeReplan
+		}{typename, v}
+		return json.Marshal(result)
+	case *getDecisionBriefNodeRun:
+		typename = "Run"
+
+		result := struct {
+			TypeName string `json:"__typename"`
+			*getDecisionBriefNodeRun
+		}{typename, v}
+		return json.Marshal(result)
+	case *getDecisionBriefNodeScanAlert:
+		typename = "ScanAlert"
+
+		result := struct {
+			TypeName string `json:"__typename"`
+			*getDecisionBriefNodeScanAlert
+		}{typename, v}
+		return json.Marshal(result)
+	case *getDecisionBriefNodeToken:
+		typename = "Token"
+
+		result := struct {
+			TypeName string `json:"__typename"`
+			*getDecisionBriefNodeToken
+		}{typename, v}
+		return json.Marshal(result)
+	case *getDecisionBriefNodeWorkOrder:
+		typename = "WorkOrder"
+
+		result := struct {
+			TypeName string `json:"__typename"`
+			*getDecisionBriefNodeWorkOrder
+		}{typename, v}
+		return json.Marshal(result)
+	case *getDecisionBriefNodeWorkOrderItem:
+		typename = "WorkOrderItem"
+
+		result := struct {
+			TypeName string `json:"__typename"`
+			*getDecisionBriefNodeWorkOrderItem
+		}{typename, v}
+		return json.Marshal(result)
+	case nil:
+		return []byte("null"), nil
+	default:
+		return nil, fmt.Errorf(
+			`unexpected concrete type for getDecisionBriefNode: "%T"`, v)
+	}
+}
+
+// getDecisionBriefNodeAttempt includes the requested fields of the GraphQL type Attempt.
+// The GraphQL type's documentation follows.
+//
+// One step of an agent. What the agent said, what the guardian said, what Andon ruled and what happened are kept apart.
+type getDecisionBriefNodeAttempt struct {
+	Typename string `json:"__typename"`
+}
+
+// GetTypename returns getDecisionBriefNodeAttempt.Typename, and is useful for accessing the field via an interface.
+func (v *getDecisionBriefNodeAttempt) GetTypename() string { return v.Typename }
+
+// getDecisionBriefNodeCard includes the requested fields of the GraphQL type Card.
+// The GraphQL type's documentation follows.
+//
+// Work that stands at one station.
+type getDecisionBriefNodeCard struct {
+	Typename string `json:"__typename"`
+}
+
+// GetTypename returns getDecisionBriefNodeCard.Typename, and is useful for accessing the field via an interface.
+func (v *getDecisionBriefNodeCard) GetTypename() string { return v.Typename }
+
+// getDecisionBriefNodeDecision includes the requested fields of the GraphQL type Decision.
+// The GraphQL type's documentation follows.
+//
+// One rung's turn at one piece of stuck work, or at a whole order.
+type getDecisionBriefNodeDecision struct {
+	Typename string `json:"__typename"`
+	// The facts and options as they stood for whoever was asked, or for the person who settled it. Null until then, and if nobody was.
+	Brief json.RawMessage `json:"brief"`
+}
+
+// GetTypename returns getDecisionBriefNodeDecision.Typename, and is useful for accessing the field via an interface.
+func (v *getDecisionBriefNodeDecision) GetTypename() string { return v.Typename }
+
+// GetBrief returns getDecisionBriefNodeDecision.Brief, and is useful for accessing the field via an interface.
+func (v *getDecisionBriefNodeDecision) GetBrief() json.RawMessage { return v.Brief }
+
+// getDecisionBriefNodeFactory includes the requested fields of the GraphQL type Factory.
+// The GraphQL type's documentation follows.
+//
+// Workflows, agents, policies and supervisors, defined in one file.
+type getDecisionBriefNodeFactory struct {
+	Typename string `json:"__typename"`
+}
+
+// GetTypename returns getDecisionBriefNodeFactory.Typename, and is useful for accessing the field via an interface.
+func (v *getDecisionBriefNodeFactory) GetTypename() string { return v.Typename }
+
+// getDecisionBriefNodeInboxEntry includes the requested fields of the GraphQL type InboxEntry.
+// The GraphQL type's documentation follows.
+//
+// One thing that waits for a person.
+type getDecisionBriefNodeInboxEntry struct {
+	Typename string `json:"__typename"`
+}
+
+// GetTypename returns getDecisionBriefNodeInboxEntry.Typename, and is useful for accessing the field via an interface.
+func (v *getDecisionBriefNodeInboxEntry) GetTypename() string { return v.Typename }
+
+// getDecisionBriefNodePermit includes the requested fields of the GraphQL type Permit.
+// The GraphQL type's documentation follows.
+//
+// Leave to carry out one exact action, once.
+type getDecisionBriefNodePermit struct {
+	Typename string `json:"__typename"`
+}
+
+// GetTypename returns getDecisionBriefNodePermit.Typename, and is useful for accessing the field via an interface.
+func (v *getDecisionBriefNodePermit) GetTypename() string { return v.Typename }
+
+// getDecisionBriefNodeReplan includes the requested fields of the GraphQL type Replan.
+// The GraphQL type's documentation follows.
+//
+// One request to the planner.
+type getDecisionBriefNodeReplan struct {
+	Typename string `json:"__typename"`
+}
+
+// GetTypename returns getDecisionBriefNodeReplan.Typename, and is useful for accessing the field via an interface.
+func (v *getDecisionBriefNodeReplan) GetTypename() string { return v.Typename }
+
+// getDecisionBriefNodeRun includes the requested fields of the GraphQL type Run.
+// The GraphQL type's documentation follows.
+//
+// One go at a card or a task, or one job of a supervisor or planner.
+type getDecisionBriefNodeRun struct {
+	Typename string `json:"__typename"`
+}
+
+// GetTypename returns getDecisionBriefNodeRun.Typename, and is useful for accessing the field via an interface.
+func (v *getDecisionBriefNodeRun) GetTypename() string { return v.Typename }
+
+// getDecisionBriefNodeScanAlert includes the requested fields of the GraphQL type ScanAlert.
+// The GraphQL type's documentation follows.
+//
+// One finding. It stays open until its cause is gone or its decision is settled.
+type getDecisionBriefNodeScanAlert struct {
+	Typename string `json:"__typename"`
+}
+
+// GetTypename returns getDecisionBriefNodeScanAlert.Typename, and is useful for accessing the field via an interface.
+func (v *getDecisionBriefNodeScanAlert) GetTypename() string { return v.Typename }
+
+// getDecisionBriefNodeToken includes the requested fields of the GraphQL type Token.
+// The GraphQL type's documentation follows.
+//
+// A named secret with a role. Only its hash is stored.
+type getDecisionBriefNodeToken struct {
+	Typename string `json:"__typename"`
+}
+
+// GetTypename returns getDecisionBriefNodeToken.Typename, and is useful for accessing the field via an interface.
+func (v *getDecisionBriefNodeToken) GetTypename() string { return v.Typename }
+
+// getDecisionBriefNodeWorkOrder includes the requested fields of the GraphQL type WorkOrder.
+// The GraphQL type's documentation follows.
+//
+// A goal, and the items that meet it.
+type getDecisionBriefNodeWorkOrder struct {
+	Typename string `json:"__typename"`
+}
+
+// GetTypename returns getDecisionBriefNodeWorkOrder.Typename, and is useful for accessing the field via an interface.
+func (v *getDecisionBriefNodeWorkOrder) GetTypename() string { return v.Typename }
+
+// getDecisionBriefNodeWorkOrderItem includes the requested fields of the GraphQL type WorkOrderItem.
+// The GraphQL type's documentation follows.
+//
+// One part of a work order.
+type getDecisionBriefNodeWorkOrderItem struct {
+	Typename string `json:"__typename"`
+}
+
+// GetTypename returns getDecisionBriefNodeWorkOrderItem.Typename, and is useful for accessing the field via an interface.
+func (v *getDecisionBriefNodeWorkOrderItem) GetTypename() string { return v.Typename }
+
+// getDecisionBriefResponse is returned by getDecisionBrief on success.
+type getDecisionBriefResponse struct {
+	// Any object by its ID, or null.
+	Node getDecisionBriefNode `json:"-"`
+}
+
+// GetNode returns getDecisionBriefResponse.Node, and is useful for accessing the field via an interface.
+func (v *getDecisionBriefResponse) GetNode() getDecisionBriefNode { return v.Node }
+
+func (v *getDecisionBriefResponse) UnmarshalJSON(b []byte) error {
+
+	if string(b) == "null" {
+		return nil
+	}
+
+	var firstPass struct {
+		*getDecisionBriefResponse
+		Node json.RawMessage `json:"node"`
+		graphql.NoUnmarshalJSON
+	}
+	firstPass.getDecisionBriefResponse = v
+
+	err := json.Unmarshal(b, &firstPass)
+	if err != nil {
+		return err
+	}
+
+	{
+		dst := &v.Node
+		src := firstPass.Node
+		if len(src) != 0 && string(src) != "null" {
+			err = __unmarshalgetDecisionBriefNode(
+				src, dst)
+			if err != nil {
+				return fmt.Errorf(
+					"unable to unmarshal getDecisionBriefResponse.Node: %w", err)
+			}
+		}
+	}
+	return nil
+}
+
+type __premarshalgetDecisionBriefResponse struct {
+	Node json.RawMessage `json:"node"`
+}
+
+func (v *getDecisionBriefResponse) MarshalJSON() ([]byte, error) {
+	premarshaled, err := v.__premarshalJSON()
+	if err != nil {
+		return nil, err
+	}
+	return json.Marshal(premarshaled)
+}
+
+func (v *getDecisionBriefResponse) __premarshalJSON() (*__premarshalgetDecisionBriefResponse, error) {
+	var retval __premarshalgetDecisionBriefResponse
+
+	{
+
+		dst := &retval.Node
+		src := v.Node
+		var err error
+		*dst, err = __marshalgetDecisionBriefNode(
+			&src)
+		if err != nil {
+			return nil, fmt.Errorf(
+				"unable to marshal getDecisionBriefResponse.Node: %w", err)
+		}
+	}
+	return &retval, nil
+}
+
 // getDecisionNode includes the requested fields of the GraphQL interface Node.
 //
 // getDecisionNode is implemented by the following types:
@@ -5782,6 +6284,493 @@ type getPreparedInputsRun struct {
 
 // GetPreparedInputs returns getPreparedInputsRun.PreparedInputs, and is useful for accessing the field via an interface.
 func (v *getPreparedInputsRun) GetPreparedInputs() []PreparedInput { return v.PreparedInputs }
+
+// getRecalledProposalNode includes the requested fields of the GraphQL interface Node.
+//
+// getRecalledProposalNode is implemented by the following types:
+// getRecalledProposalNodeAttempt
+// getRecalledProposalNodeCard
+// getRecalledProposalNodeDecision
+// getRecalledProposalNodeFactory
+// getRecalledProposalNodeInboxEntry
+// getRecalledProposalNodePermit
+// getRecalledProposalNodeReplan
+// getRecalledProposalNodeRun
+// getRecalledProposalNodeScanAlert
+// getRecalledProposalNodeToken
+// getRecalledProposalNodeWorkOrder
+// getRecalledProposalNodeWorkOrderItem
+// The GraphQL type's documentation follows.
+//
+// An object that `node` can fetch.
+type getRecalledProposalNode interface {
+	implementsGraphQLInterfacegetRecalledProposalNode()
+	// GetTypename returns the receiver's concrete GraphQL type-name (see interface doc for possible values).
+	GetTypename() string
+}
+
+func (v *getRecalledProposalNodeAttempt) implementsGraphQLInterfacegetRecalledProposalNode()       {}
+func (v *getRecalledProposalNodeCard) implementsGraphQLInterfacegetRecalledProposalNode()          {}
+func (v *getRecalledProposalNodeDecision) implementsGraphQLInterfacegetRecalledProposalNode()      {}
+func (v *getRecalledProposalNodeFactory) implementsGraphQLInterfacegetRecalledProposalNode()       {}
+func (v *getRecalledProposalNodeInboxEntry) implementsGraphQLInterfacegetRecalledProposalNode()    {}
+func (v *getRecalledProposalNodePermit) implementsGraphQLInterfacegetRecalledProposalNode()        {}
+func (v *getRecalledProposalNodeReplan) implementsGraphQLInterfacegetRecalledProposalNode()        {}
+func (v *getRecalledProposalNodeRun) implementsGraphQLInterfacegetRecalledProposalNode()           {}
+func (v *getRecalledProposalNodeScanAlert) implementsGraphQLInterfacegetRecalledProposalNode()     {}
+func (v *getRecalledProposalNodeToken) implementsGraphQLInterfacegetRecalledProposalNode()         {}
+func (v *getRecalledProposalNodeWorkOrder) implementsGraphQLInterfacegetRecalledProposalNode()     {}
+func (v *getRecalledProposalNodeWorkOrderItem) implementsGraphQLInterfacegetRecalledProposalNode() {}
+
+func __unmarshalgetRecalledProposalNode(b []byte, v *getRecalledProposalNode) error {
+	if string(b) == "null" {
+		return nil
+	}
+
+	var tn struct {
+		TypeName string `json:"__typename"`
+	}
+	err := json.Unmarshal(b, &tn)
+	if err != nil {
+		return err
+	}
+
+	switch tn.TypeName {
+	case "Attempt":
+		*v = new(getRecalledProposalNodeAttempt)
+		return json.Unmarshal(b, *v)
+	case "Card":
+		*v = new(getRecalledProposalNodeCard)
+		return json.Unmarshal(b, *v)
+	case "Decision":
+		*v = new(getRecalledProposalNodeDecision)
+		return json.Unmarshal(b, *v)
+	case "Factory":
+		*v = new(getRecalledProposalNodeFactory)
+		return json.Unmarshal(b, *v)
+	case "InboxEntry":
+		*v = new(getRecalledProposalNodeInboxEntry)
+		return json.Unmarshal(b, *v)
+	case "Permit":
+		*v = new(getRecalledProposalNodePermit)
+		return json.Unmarshal(b, *v)
+	case "Replan":
+		*v = new(getRecalledProposalNodeReplan)
+		return json.Unmarshal(b, *v)
+	case "Run":
+		*v = new(getRecalledProposalNodeRun)
+		return json.Unmarshal(b, *v)
+	case "ScanAlert":
+		*v = new(getRecalledProposalNodeScanAlert)
+		return json.Unmarshal(b, *v)
+	case "Token":
+		*v = new(getRecalledProposalNodeToken)
+		return json.Unmarshal(b, *v)
+	case "WorkOrder":
+		*v = new(getRecalledProposalNodeWorkOrder)
+		return json.Unmarshal(b, *v)
+	case "WorkOrderItem":
+		*v = new(getRecalledProposalNodeWorkOrderItem)
+		return json.Unmarshal(b, *v)
+	case "":
+		return fmt.Errorf(
+			"response was missing Node.__typename")
+	default:
+		return fmt.Errorf(
+			`unexpected concrete type for getRecalledProposalNode: "%v"`, tn.TypeName)
+	}
+}
+
+func __marshalgetRecalledProposalNode(v *getRecalledProposalNode) ([]byte, error) {
+
+	var typename string
+	switch v := (*v).(type) {
+	case *getRecalledProposalNodeAttempt:
+		typename = "Attempt"
+
+		premarshaled, err := v.__premarshalJSON()
+		if err != nil {
+			return nil, err
+		}
+		result := struct {
+			TypeName string `json:"__typename"`
+			*__premarshalgetRecalledProposalNodeAttempt
+		}{typename, premarshaled}
+		return json.Marshal(result)
+	case *getRecalledProposalNodeCard:
+		typename = "Card"
+
+		result := struct {
+			TypeName string `json:"__typename"`
+			*getRecalledProposalNodeCard
+		}{typename, v}
+		return json.Marshal(result)
+	case *getRecalledProposalNodeDecision:
+		typename = "Decision"
+
+		result := struct {
+			TypeName string `json:"__typename"`
+			*getRecalledProposalNodeDecision
+		}{typename, v}
+		return json.Marshal(result)
+	case *getRecalledProposalNodeFactory:
+		typename = "Factory"
+
+		result := struct {
+			TypeName string `json:"__typename"`
+			*getRecalledProposalNodeFactory
+		}{typename, v}
+		return json.Marshal(result)
+	case *getRecalledProposalNodeInboxEntry:
+		typename = "InboxEntry"
+
+		result := struct {
+			TypeName string `json:"__typename"`
+			*getRecalledProposalNodeInboxEntry
+		}{typename, v}
+		return json.Marshal(result)
+	case *getRecalledProposalNodePermit:
+		typename = "Permit"
+
+		result := struct {
+			TypeName string `json:"__typename"`
+			*getRecalledProposalNodePermit
+		}{typename, v}
+		return json.Marshal(result)
+	case *getRecalledProposalNodeReplan:
+		typename = "Replan"
+
+		result := struct {
+			TypeName string `json:"__typename"`
+			*getRecalledProposalNodeReplan
+		}{typename, v}
+		return json.Marshal(result)
+	case *getRecalledProposalNodeRun:
+		typename = "Run"
+
+		result := struct {
+			TypeName string `json:"__typename"`
+			*getRecalledProposalNodeRun
+		}{typename, v}
+		return json.Marshal(result)
+	case *getRecalledProposalNodeScanAlert:
+		typename = "ScanAlert"
+
+		result := struct {
+			TypeName string `json:"__typename"`
+			*getRecalledProposalNodeScanAlert
+		}{typename, v}
+		return json.Marshal(result)
+	case *getRecalledProposalNodeToken:
+		typename = "Token"
+
+		result := struct {
+			TypeName string `json:"__typename"`
+			*getRecalledProposalNodeToken
+		}{typename, v}
+		return json.Marshal(result)
+	case *getRecalledProposalNodeWorkOrder:
+		typename = "WorkOrder"
+
+		result := struct {
+			TypeName string `json:"__typename"`
+			*getRecalledProposalNodeWorkOrder
+		}{typename, v}
+		return json.Marshal(result)
+	case *getRecalledProposalNodeWorkOrderItem:
+		typename = "WorkOrderItem"
+
+		result := struct {
+			TypeName string `json:"__typename"`
+			*getRecalledProposalNodeWorkOrderItem
+		}{typename, v}
+		return json.Marshal(result)
+	case nil:
+		return []byte("null"), nil
+	default:
+		return nil, fmt.Errorf(
+			`unexpected concrete type for getRecalledProposalNode: "%T"`, v)
+	}
+}
+
+// getRecalledProposalNodeAttempt includes the requested fields of the GraphQL type Attempt.
+// The GraphQL type's documentation follows.
+//
+// One step of an agent. What the agent said, what the guardian said, what Andon ruled and what happened are kept apart.
+type getRecalledProposalNodeAttempt struct {
+	Typename         string `json:"__typename"`
+	RecalledProposal `json:"-"`
+}
+
+// GetTypename returns getRecalledProposalNodeAttempt.Typename, and is useful for accessing the field via an interface.
+func (v *getRecalledProposalNodeAttempt) GetTypename() string { return v.Typename }
+
+// GetGuardianBrief returns getRecalledProposalNodeAttempt.GuardianBrief, and is useful for accessing the field via an interface.
+func (v *getRecalledProposalNodeAttempt) GetGuardianBrief() json.RawMessage {
+	return v.RecalledProposal.GuardianBrief
+}
+
+// GetGuardian returns getRecalledProposalNodeAttempt.Guardian, and is useful for accessing the field via an interface.
+func (v *getRecalledProposalNodeAttempt) GetGuardian() *GuardianJudgment {
+	return v.RecalledProposal.Guardian
+}
+
+// GetProposal returns getRecalledProposalNodeAttempt.Proposal, and is useful for accessing the field via an interface.
+func (v *getRecalledProposalNodeAttempt) GetProposal() RecalledAction {
+	return v.RecalledProposal.Proposal
+}
+
+// GetRun returns getRecalledProposalNodeAttempt.Run, and is useful for accessing the field via an interface.
+func (v *getRecalledProposalNodeAttempt) GetRun() RecalledRun { return v.RecalledProposal.Run }
+
+func (v *getRecalledProposalNodeAttempt) UnmarshalJSON(b []byte) error {
+
+	if string(b) == "null" {
+		return nil
+	}
+
+	var firstPass struct {
+		*getRecalledProposalNodeAttempt
+		graphql.NoUnmarshalJSON
+	}
+	firstPass.getRecalledProposalNodeAttempt = v
+
+	err := json.Unmarshal(b, &firstPass)
+	if err != nil {
+		return err
+	}
+
+	err = json.Unmarshal(
+		b, &v.RecalledProposal)
+	if err != nil {
+		return err
+	}
+	return nil
+}
+
+type __premarshalgetRecalledProposalNodeAttempt struct {
+	Typename string `json:"__typename"`
+
+	GuardianBrief json.RawMessage `json:"guardianBrief"`
+
+	Guardian *GuardianJudgment `json:"guardian"`
+
+	Proposal RecalledAction `json:"proposal"`
+
+	Run RecalledRun `json:"run"`
+}
+
+func (v *getRecalledProposalNodeAttempt) MarshalJSON() ([]byte, error) {
+	premarshaled, err := v.__premarshalJSON()
+	if err != nil {
+		return nil, err
+	}
+	return json.Marshal(premarshaled)
+}
+
+func (v *getRecalledProposalNodeAttempt) __premarshalJSON() (*__premarshalgetRecalledProposalNodeAttempt, error) {
+	var retval __premarshalgetRecalledProposalNodeAttempt
+
+	retval.Typename = v.Typename
+	retval.GuardianBrief = v.RecalledProposal.GuardianBrief
+	retval.Guardian = v.RecalledProposal.Guardian
+	retval.Proposal = v.RecalledProposal.Proposal
+	retval.Run = v.RecalledProposal.Run
+	return &retval, nil
+}
+
+// getRecalledProposalNodeCard includes the requested fields of the GraphQL type Card.
+// The GraphQL type's documentation follows.
+//
+// Work that stands at one station.
+type getRecalledProposalNodeCard struct {
+	Typename string `json:"__typename"`
+}
+
+// GetTypename returns getRecalledProposalNodeCard.Typename, and is useful for accessing the field via an interface.
+func (v *getRecalledProposalNodeCard) GetTypename() string { return v.Typename }
+
+// getRecalledProposalNodeDecision includes the requested fields of the GraphQL type Decision.
+// The GraphQL type's documentation follows.
+//
+// One rung's turn at one piece of stuck work, or at a whole order.
+type getRecalledProposalNodeDecision struct {
+	Typename string `json:"__typename"`
+}
+
+// GetTypename returns getRecalledProposalNodeDecision.Typename, and is useful for accessing the field via an interface.
+func (v *getRecalledProposalNodeDecision) GetTypename() string { return v.Typename }
+
+// getRecalledProposalNodeFactory includes the requested fields of the GraphQL type Factory.
+// The GraphQL type's documentation follows.
+//
+// Workflows, agents, policies and supervisors, defined in one file.
+type getRecalledProposalNodeFactory struct {
+	Typename string `json:"__typename"`
+}
+
+// GetTypename returns getRecalledProposalNodeFactory.Typename, and is useful for accessing the field via an interface.
+func (v *getRecalledProposalNodeFactory) GetTypename() string { return v.Typename }
+
+// getRecalledProposalNodeInboxEntry includes the requested fields of the GraphQL type InboxEntry.
+// The GraphQL type's documentation follows.
+//
+// One thing that waits for a person.
+type getRecalledProposalNodeInboxEntry struct {
+	Typename string `json:"__typename"`
+}
+
+// GetTypename returns getRecalledProposalNodeInboxEntry.Typename, and is useful for accessing the field via an interface.
+func (v *getRecalledProposalNodeInboxEntry) GetTypename() string { return v.Typename }
+
+// getRecalledProposalNodePermit includes the requested fields of the GraphQL type Permit.
+// The GraphQL type's documentation follows.
+//
+// Leave to carry out one exact action, once.
+type getRecalledProposalNodePermit struct {
+	Typename string `json:"__typename"`
+}
+
+// GetTypename returns getRecalledProposalNodePermit.Typename, and is useful for accessing the field via an interface.
+func (v *getRecalledProposalNodePermit) GetTypename() string { return v.Typename }
+
+// getRecalledProposalNodeReplan includes the requested fields of the GraphQL type Replan.
+// The GraphQL type's documentation follows.
+//
+// One request to the planner.
+type getRecalledProposalNodeReplan struct {
+	Typename string `json:"__typename"`
+}
+
+// GetTypename returns getRecalledProposalNodeReplan.Typename, and is useful for accessing the field via an interface.
+func (v *getRecalledProposalNodeReplan) GetTypename() string { return v.Typename }
+
+// getRecalledProposalNodeRun includes the requested fields of the GraphQL type Run.
+// The GraphQL type's documentation follows.
+//
+// One go at a card or a task, or one job of a supervisor or planner.
+type getRecalledProposalNodeRun struct {
+	Typename string `json:"__typename"`
+}
+
+// GetTypename returns getRecalledProposalNodeRun.Typename, and is useful for accessing the field via an interface.
+func (v *getRecalledProposalNodeRun) GetTypename() string { return v.Typename }
+
+// getRecalledProposalNodeScanAlert includes the requested fields of the GraphQL type ScanAlert.
+// The GraphQL type's documentation follows.
+//
+// One finding. It stays open until its cause is gone or its decision is settled.
+type getRecalledProposalNodeScanAlert struct {
+	Typename string `json:"__typename"`
+}
+
+// GetTypename returns getRecalledProposalNodeScanAlert.Typename, and is useful for accessing the field via an interface.
+func (v *getRecalledProposalNodeScanAlert) GetTypename() string { return v.Typename }
+
+// getRecalledProposalNodeToken includes the requested fields of the GraphQL type Token.
+// The GraphQL type's documentation follows.
+//
+// A named secret with a role. Only its hash is stored.
+type getRecalledProposalNodeToken struct {
+	Typename string `json:"__typename"`
+}
+
+// GetTypename returns getRecalledProposalNodeToken.Typename, and is useful for accessing the field via an interface.
+func (v *getRecalledProposalNodeToken) GetTypename() string { return v.Typename }
+
+// getRecalledProposalNodeWorkOrder includes the requested fields of the GraphQL type WorkOrder.
+// The GraphQL type's documentation follows.
+//
+// A goal, and the items that meet it.
+type getRecalledProposalNodeWorkOrder struct {
+	Typename string `json:"__typename"`
+}
+
+// GetTypename returns getRecalledProposalNodeWorkOrder.Typename, and is useful for accessing the field via an interface.
+func (v *getRecalledProposalNodeWorkOrder) GetTypename() string { return v.Typename }
+
+// getRecalledProposalNodeWorkOrderItem includes the requested fields of the GraphQL type WorkOrderItem.
+// The GraphQL type's documentation follows.
+//
+// One part of a work order.
+type getRecalledProposalNodeWorkOrderItem struct {
+	Typename string `json:"__typename"`
+}
+
+// GetTypename returns getRecalledProposalNodeWorkOrderItem.Typename, and is useful for accessing the field via an interface.
+func (v *getRecalledProposalNodeWorkOrderItem) GetTypename() string { return v.Typename }
+
+// getRecalledProposalResponse is returned by getRecalledProposal on success.
+type getRecalledProposalResponse struct {
+	// Any object by its ID, or null.
+	Node getRecalledProposalNode `json:"-"`
+}
+
+// GetNode returns getRecalledProposalResponse.Node, and is useful for accessing the field via an interface.
+func (v *getRecalledProposalResponse) GetNode() getRecalledProposalNode { return v.Node }
+
+func (v *getRecalledProposalResponse) UnmarshalJSON(b []byte) error {
+
+	if string(b) == "null" {
+		return nil
+	}
+
+	var firstPass struct {
+		*getRecalledProposalResponse
+		Node json.RawMessage `json:"node"`
+		graphql.NoUnmarshalJSON
+	}
+	firstPass.getRecalledProposalResponse = v
+
+	err := json.Unmarshal(b, &firstPass)
+	if err != nil {
+		return err
+	}
+
+	{
+		dst := &v.Node
+		src := firstPass.Node
+		if len(src) != 0 && string(src) != "null" {
+			err = __unmarshalgetRecalledProposalNode(
+				src, dst)
+			if err != nil {
+				return fmt.Errorf(
+					"unable to unmarshal getRecalledProposalResponse.Node: %w", err)
+			}
+		}
+	}
+	return nil
+}
+
+type __premarshalgetRecalledProposalResponse struct {
+	Node json.RawMessage `json:"node"`
+}
+
+func (v *getRecalledProposalResponse) MarshalJSON() ([]byte, error) {
+	premarshaled, err := v.__premarshalJSON()
+	if err != nil {
+		return nil, err
+	}
+	return json.Marshal(premarshaled)
+}
+
+func (v *getRecalledProposalResponse) __premarshalJSON() (*__premarshalgetRecalledProposalResponse, error) {
+	var retval __premarshalgetRecalledProposalResponse
+
+	{
+
+		dst := &retval.Node
+		src := v.Node
+		var err error
+		*dst, err = __marshalgetRecalledProposalNode(
+			&src)
+		if err != nil {
+			return nil, fmt.Errorf(
+				"unable to marshal getRecalledProposalResponse.Node: %w", err)
+		}
+	}
+	return &retval, nil
+}
 
 // getRootCardResponse is returned by getRootCard on success.
 type getRootCardResponse struct {
@@ -9098,6 +10087,43 @@ func getDecision(
 	return data_, err_
 }
 
+// The query executed by getDecisionBrief.
+const getDecisionBrief_Operation = `
+query getDecisionBrief ($id: ID!) {
+	node(id: $id) {
+		__typename
+		... on Decision {
+			brief
+		}
+	}
+}
+`
+
+func getDecisionBrief(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	id string,
+) (data_ *getDecisionBriefResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "getDecisionBrief",
+		Query:  getDecisionBrief_Operation,
+		Variables: &__getDecisionBriefInput{
+			Id: id,
+		},
+	}
+
+	data_ = &getDecisionBriefResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
 // The query executed by getFactory.
 const getFactory_Operation = `
 query getFactory ($name: String!) {
@@ -9424,6 +10450,59 @@ func getPreparedInputs(
 	}
 
 	data_ = &getPreparedInputsResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The query executed by getRecalledProposal.
+const getRecalledProposal_Operation = `
+query getRecalledProposal ($id: ID!) {
+	node(id: $id) {
+		__typename
+		... RecalledProposal
+	}
+}
+fragment RecalledProposal on Attempt {
+	guardianBrief
+	guardian {
+		agent
+		judgment
+		reason
+	}
+	proposal {
+		actionDigest
+	}
+	run {
+		messages {
+			kind
+			author
+			actionDigest
+		}
+	}
+}
+`
+
+func getRecalledProposal(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	id string,
+) (data_ *getRecalledProposalResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "getRecalledProposal",
+		Query:  getRecalledProposal_Operation,
+		Variables: &__getRecalledProposalInput{
+			Id: id,
+		},
+	}
+
+	data_ = &getRecalledProposalResponse{}
 	resp_ := &graphql.Response{Data: data_}
 
 	err_ = client_.MakeRequest(

@@ -17,6 +17,7 @@ import (
 	"entgo.io/ent/dialect/sql/sqlgraph"
 	"github.com/andon/andon/ent/alert"
 	"github.com/andon/andon/ent/attempt"
+	"github.com/andon/andon/ent/brief"
 	"github.com/andon/andon/ent/card"
 	"github.com/andon/andon/ent/decision"
 	"github.com/andon/andon/ent/delivery"
@@ -53,6 +54,8 @@ type Client struct {
 	Alert *AlertClient
 	// Attempt is the client for interacting with the Attempt builders.
 	Attempt *AttemptClient
+	// Brief is the client for interacting with the Brief builders.
+	Brief *BriefClient
 	// Card is the client for interacting with the Card builders.
 	Card *CardClient
 	// Decision is the client for interacting with the Decision builders.
@@ -112,6 +115,7 @@ func (c *Client) init() {
 	c.Schema = migrate.NewSchema(c.driver)
 	c.Alert = NewAlertClient(c.config)
 	c.Attempt = NewAttemptClient(c.config)
+	c.Brief = NewBriefClient(c.config)
 	c.Card = NewCardClient(c.config)
 	c.Decision = NewDecisionClient(c.config)
 	c.Delivery = NewDeliveryClient(c.config)
@@ -229,6 +233,7 @@ func (c *Client) Tx(ctx context.Context) (*Tx, error) {
 		config:         cfg,
 		Alert:          NewAlertClient(cfg),
 		Attempt:        NewAttemptClient(cfg),
+		Brief:          NewBriefClient(cfg),
 		Card:           NewCardClient(cfg),
 		Decision:       NewDecisionClient(cfg),
 		Delivery:       NewDeliveryClient(cfg),
@@ -273,6 +278,7 @@ func (c *Client) BeginTx(ctx context.Context, opts *sql.TxOptions) (*Tx, error) 
 		config:         cfg,
 		Alert:          NewAlertClient(cfg),
 		Attempt:        NewAttemptClient(cfg),
+		Brief:          NewBriefClient(cfg),
 		Card:           NewCardClient(cfg),
 		Decision:       NewDecisionClient(cfg),
 		Delivery:       NewDeliveryClient(cfg),
@@ -325,7 +331,7 @@ func (c *Client) Close() error {
 // In order to add hooks to a specific client, call: `client.Node.Use(...)`.
 func (c *Client) Use(hooks ...Hook) {
 	for _, n := range []interface{ Use(...Hook) }{
-		c.Alert, c.Attempt, c.Card, c.Decision, c.Delivery, c.Event, c.Factory,
+		c.Alert, c.Attempt, c.Brief, c.Card, c.Decision, c.Delivery, c.Event, c.Factory,
 		c.FactoryVersion, c.FeedEntry, c.Gauge, c.IdempotencyKey, c.InboxEntry, c.Item,
 		c.ModelCall, c.Note, c.Observation, c.Permit, c.Piece, c.PublicKey, c.Receipt,
 		c.Replan, c.Run, c.Session, c.Token, c.WorkOrder,
@@ -338,7 +344,7 @@ func (c *Client) Use(hooks ...Hook) {
 // In order to add interceptors to a specific client, call: `client.Node.Intercept(...)`.
 func (c *Client) Intercept(interceptors ...Interceptor) {
 	for _, n := range []interface{ Intercept(...Interceptor) }{
-		c.Alert, c.Attempt, c.Card, c.Decision, c.Delivery, c.Event, c.Factory,
+		c.Alert, c.Attempt, c.Brief, c.Card, c.Decision, c.Delivery, c.Event, c.Factory,
 		c.FactoryVersion, c.FeedEntry, c.Gauge, c.IdempotencyKey, c.InboxEntry, c.Item,
 		c.ModelCall, c.Note, c.Observation, c.Permit, c.Piece, c.PublicKey, c.Receipt,
 		c.Replan, c.Run, c.Session, c.Token, c.WorkOrder,
@@ -354,6 +360,8 @@ func (c *Client) Mutate(ctx context.Context, m Mutation) (Value, error) {
 		return c.Alert.mutate(ctx, m)
 	case *AttemptMutation:
 		return c.Attempt.mutate(ctx, m)
+	case *BriefMutation:
+		return c.Brief.mutate(ctx, m)
 	case *CardMutation:
 		return c.Card.mutate(ctx, m)
 	case *DecisionMutation:
@@ -684,6 +692,139 @@ func (c *AttemptClient) mutate(ctx context.Context, m *AttemptMutation) (Value, 
 		return (&AttemptDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
 	default:
 		return nil, fmt.Errorf("ent: unknown Attempt mutation op: %q", m.Op())
+	}
+}
+
+// BriefClient is a client for the Brief schema.
+type BriefClient struct {
+	config
+}
+
+// NewBriefClient returns a client for the Brief from the given config.
+func NewBriefClient(c config) *BriefClient {
+	return &BriefClient{config: c}
+}
+
+// Use adds a list of mutation hooks to the hooks stack.
+// A call to `Use(f, g, h)` equals to `brief.Hooks(f(g(h())))`.
+func (c *BriefClient) Use(hooks ...Hook) {
+	c.hooks.Brief = append(c.hooks.Brief, hooks...)
+}
+
+// Intercept adds a list of query interceptors to the interceptors stack.
+// A call to `Intercept(f, g, h)` equals to `brief.Intercept(f(g(h())))`.
+func (c *BriefClient) Intercept(interceptors ...Interceptor) {
+	c.inters.Brief = append(c.inters.Brief, interceptors...)
+}
+
+// Create returns a builder for creating a Brief entity.
+func (c *BriefClient) Create() *BriefCreate {
+	mutation := newBriefMutation(c.config, OpCreate)
+	return &BriefCreate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// CreateBulk returns a builder for creating a bulk of Brief entities.
+func (c *BriefClient) CreateBulk(builders ...*BriefCreate) *BriefCreateBulk {
+	return &BriefCreateBulk{config: c.config, builders: builders}
+}
+
+// MapCreateBulk creates a bulk creation builder from the given slice. For each item in the slice, the function creates
+// a builder and applies setFunc on it.
+func (c *BriefClient) MapCreateBulk(slice any, setFunc func(*BriefCreate, int)) *BriefCreateBulk {
+	rv := reflect.ValueOf(slice)
+	if rv.Kind() != reflect.Slice {
+		return &BriefCreateBulk{err: fmt.Errorf("calling to BriefClient.MapCreateBulk with wrong type %T, need slice", slice)}
+	}
+	builders := make([]*BriefCreate, rv.Len())
+	for i := 0; i < rv.Len(); i++ {
+		builders[i] = c.Create()
+		setFunc(builders[i], i)
+	}
+	return &BriefCreateBulk{config: c.config, builders: builders}
+}
+
+// Update returns an update builder for Brief.
+func (c *BriefClient) Update() *BriefUpdate {
+	mutation := newBriefMutation(c.config, OpUpdate)
+	return &BriefUpdate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOne returns an update builder for the given entity.
+func (c *BriefClient) UpdateOne(_m *Brief) *BriefUpdateOne {
+	mutation := newBriefMutation(c.config, OpUpdateOne, withBrief(_m))
+	return &BriefUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOneID returns an update builder for the given id.
+func (c *BriefClient) UpdateOneID(id string) *BriefUpdateOne {
+	mutation := newBriefMutation(c.config, OpUpdateOne, withBriefID(id))
+	return &BriefUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// Delete returns a delete builder for Brief.
+func (c *BriefClient) Delete() *BriefDelete {
+	mutation := newBriefMutation(c.config, OpDelete)
+	return &BriefDelete{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// DeleteOne returns a builder for deleting the given entity.
+func (c *BriefClient) DeleteOne(_m *Brief) *BriefDeleteOne {
+	return c.DeleteOneID(_m.ID)
+}
+
+// DeleteOneID returns a builder for deleting the given entity by its id.
+func (c *BriefClient) DeleteOneID(id string) *BriefDeleteOne {
+	builder := c.Delete().Where(brief.ID(id))
+	builder.mutation.id = &id
+	builder.mutation.op = OpDeleteOne
+	return &BriefDeleteOne{builder}
+}
+
+// Query returns a query builder for Brief.
+func (c *BriefClient) Query() *BriefQuery {
+	return &BriefQuery{
+		config: c.config,
+		ctx:    &QueryContext{Type: TypeBrief},
+		inters: c.Interceptors(),
+	}
+}
+
+// Get returns a Brief entity by its id.
+func (c *BriefClient) Get(ctx context.Context, id string) (*Brief, error) {
+	return c.Query().Where(brief.ID(id)).Only(ctx)
+}
+
+// GetX is like Get, but panics if an error occurs.
+func (c *BriefClient) GetX(ctx context.Context, id string) *Brief {
+	obj, err := c.Get(ctx, id)
+	if err != nil {
+		panic(err)
+	}
+	return obj
+}
+
+// Hooks returns the client hooks.
+func (c *BriefClient) Hooks() []Hook {
+	return c.hooks.Brief
+}
+
+// Interceptors returns the client interceptors.
+func (c *BriefClient) Interceptors() []Interceptor {
+	return c.inters.Brief
+}
+
+func (c *BriefClient) mutate(ctx context.Context, m *BriefMutation) (Value, error) {
+	switch m.Op() {
+	case OpCreate:
+		return (&BriefCreate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdate:
+		return (&BriefUpdate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdateOne:
+		return (&BriefUpdateOne{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpDelete, OpDeleteOne:
+		return (&BriefDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
+	default:
+		return nil, fmt.Errorf("ent: unknown Brief mutation op: %q", m.Op())
 	}
 }
 
@@ -3893,13 +4034,13 @@ func (c *WorkOrderClient) mutate(ctx context.Context, m *WorkOrderMutation) (Val
 // hooks and interceptors per client, for fast access.
 type (
 	hooks struct {
-		Alert, Attempt, Card, Decision, Delivery, Event, Factory, FactoryVersion,
+		Alert, Attempt, Brief, Card, Decision, Delivery, Event, Factory, FactoryVersion,
 		FeedEntry, Gauge, IdempotencyKey, InboxEntry, Item, ModelCall, Note,
 		Observation, Permit, Piece, PublicKey, Receipt, Replan, Run, Session, Token,
 		WorkOrder []ent.Hook
 	}
 	inters struct {
-		Alert, Attempt, Card, Decision, Delivery, Event, Factory, FactoryVersion,
+		Alert, Attempt, Brief, Card, Decision, Delivery, Event, Factory, FactoryVersion,
 		FeedEntry, Gauge, IdempotencyKey, InboxEntry, Item, ModelCall, Note,
 		Observation, Permit, Piece, PublicKey, Receipt, Replan, Run, Session, Token,
 		WorkOrder []ent.Interceptor

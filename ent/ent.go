@@ -14,6 +14,7 @@ import (
 	"entgo.io/ent/dialect/sql/sqlgraph"
 	"github.com/andon/andon/ent/alert"
 	"github.com/andon/andon/ent/attempt"
+	"github.com/andon/andon/ent/brief"
 	"github.com/andon/andon/ent/card"
 	"github.com/andon/andon/ent/decision"
 	"github.com/andon/andon/ent/delivery"
@@ -99,6 +100,7 @@ func checkColumn(t, c string) error {
 		columnCheck = sql.NewColumnCheck(map[string]func(string) bool{
 			alert.Table:          alert.ValidColumn,
 			attempt.Table:        attempt.ValidColumn,
+			brief.Table:          brief.ValidColumn,
 			card.Table:           card.ValidColumn,
 			decision.Table:       decision.ValidColumn,
 			delivery.Table:       delivery.ValidColumn,

@@ -11,6 +11,7 @@ import (
 
 	"github.com/andon/andon/ent/alert"
 	"github.com/andon/andon/ent/attempt"
+	"github.com/andon/andon/ent/brief"
 	"github.com/andon/andon/ent/card"
 	"github.com/andon/andon/ent/decision"
 	"github.com/andon/andon/ent/delivery"
@@ -263,6 +264,49 @@ func (*Attempt) InsertAll(ctx context.Context, client *Client, rows []Row) error
 			create.SetStop(r.Stop)
 		}
 		create.SetCreatedAt(r.CreatedAt)
+	}).Exec(ctx)
+}
+
+// Table implements Row.
+func (*Brief) Table() string { return brief.Table }
+
+// RowID implements Row.
+func (r *Brief) RowID() string { return r.ID }
+
+// Snapshot implements Row.
+func (r *Brief) Snapshot() Row {
+	snapshot := *r
+	snapshot.Facts = slices.Clone(r.Facts)
+	return &snapshot
+}
+
+// WriteChanges implements Row.
+func (r *Brief) WriteChanges(ctx context.Context, client *Client, snapshot Row) error {
+	before := snapshot.(*Brief)
+	update := client.Brief.Update().Where(brief.ID(r.ID))
+	if r.Facts == nil && before.Facts != nil {
+		update.ClearFacts()
+	} else if !reflect.DeepEqual(r.Facts, before.Facts) {
+		update.SetFacts(r.Facts)
+	}
+	if len(update.mutation.Fields())+len(update.mutation.ClearedFields()) == 0 {
+		return nil
+	}
+	updated, err := update.Save(ctx)
+	if err == nil && updated == 0 {
+		return ErrRowChanged
+	}
+	return err
+}
+
+// InsertAll implements Row.
+func (*Brief) InsertAll(ctx context.Context, client *Client, rows []Row) error {
+	return client.Brief.MapCreateBulk(rows, func(create *BriefCreate, i int) {
+		r := rows[i].(*Brief)
+		create.SetID(r.ID)
+		if r.Facts != nil {
+			create.SetFacts(r.Facts)
+		}
 	}).Exec(ctx)
 }
 

@@ -18,6 +18,8 @@ type Tx struct {
 	Alert *AlertClient
 	// Attempt is the client for interacting with the Attempt builders.
 	Attempt *AttemptClient
+	// Brief is the client for interacting with the Brief builders.
+	Brief *BriefClient
 	// Card is the client for interacting with the Card builders.
 	Card *CardClient
 	// Decision is the client for interacting with the Decision builders.
@@ -197,6 +199,7 @@ func (tx *Tx) Client() *Client {
 func (tx *Tx) init() {
 	tx.Alert = NewAlertClient(tx.config)
 	tx.Attempt = NewAttemptClient(tx.config)
+	tx.Brief = NewBriefClient(tx.config)
 	tx.Card = NewCardClient(tx.config)
 	tx.Decision = NewDecisionClient(tx.config)
 	tx.Delivery = NewDeliveryClient(tx.config)

@@ -35,6 +35,13 @@ func (l *ladder) choose(ctx context.Context, s situation, choice Choice, by doma
 	if by == domain.ByPerson {
 		c.chooser, escalation, d.Person = domain.TierPerson, domain.EscalationRaised, access.From(ctx).Name
 		d.Offered = s.options(c.chooser) // A supervisor is held to what it was shown.
+		notes, err := l.stationNotes(ctx, s)
+		if err != nil {
+			return err
+		}
+		if _, err := l.keepBrief(ctx, s, Brief{Rung: c.chooser}, notes); err != nil {
+			return err
+		}
 	}
 	all := moves()
 	i := slices.IndexFunc(all, func(m move) bool { return m.action == choice.Action })

@@ -204,6 +204,13 @@ func (l *ladder) putInInbox(d *ent.Decision, kind domain.InboxKind, summary stri
 }
 
 // describeCard names a card at the start of a sentence.
-func describeCard(card *ent.Card) string {
-	return fmt.Sprintf("%q at %s/%s", domain.Excerpt(card.Title), card.Workflow, card.Station)
+func describeCard(card *ent.Card) string { return nameCard(card.Title, card.Workflow+"/"+card.Station) }
+
+func nameCard(title, station string) string {
+	return fmt.Sprintf("%q at %s", domain.Excerpt(title), station)
+}
+
+// DescribeStuck words the situation of a card that has failed at a station.
+func DescribeStuck(title, station string, failure domain.Failure) string {
+	return nameCard(title, station) + " is stuck. " + failure.String()
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/andon/andon/ent"
 	"github.com/andon/andon/internal/definition"
 	"github.com/andon/andon/internal/domain"
+	"github.com/andon/andon/internal/fault"
 	"github.com/andon/andon/internal/work"
 )
 
@@ -37,6 +38,10 @@ type move struct {
 	carryOut func(ctx context.Context, l *ladder, s situation, c chosen) error
 }
 
+func (m move) openTo(chooser domain.Tier) bool {
+	return chooser == domain.TierPerson || m.rung == "" || m.rung == chooser
+}
+
 func moves() []move {
 	return []move{
 		{domain.ActionRetry, domain.TierWorkflow, nil, mayRestart, restart},
@@ -55,7 +60,7 @@ func moves() []move {
 func (s situation) options(chooser domain.Tier) []domain.Option {
 	options := []domain.Option{}
 	for _, move := range moves() {
-		if chooser != domain.TierPerson && move.rung != "" && move.rung != chooser {
+		if !move.openTo(chooser) {
 			continue
 		}
 		destinations := []definition.Route{{}}
@@ -72,6 +77,20 @@ func (s situation) options(chooser domain.Tier) []domain.Option {
 		}
 	}
 	return options
+}
+
+// CheckOption refuses an option that no situation would put on offer at the rung.
+func CheckOption(rung domain.Tier, option domain.Option) error {
+	all := moves()
+	switch i := slices.IndexFunc(all, func(m move) bool { return m.action == option.Action }); {
+	case i < 0 || !all[i].openTo(rung):
+		return fault.New(fault.NotOffered, "%s is never on offer at the %s rung", option.Action, rung)
+	case all[i].destinations != nil && option.Destination == "":
+		return fault.New(fault.InvalidInput, "%s needs a destination, as workflow/station", option.Action)
+	case all[i].destinations == nil && option.Destination != "":
+		return fault.New(fault.InvalidInput, "%s takes no destination", option.Action)
+	}
+	return nil
 }
 
 // stationRoutes leaves out `next`, so that failed work is never waved past its checks, and it

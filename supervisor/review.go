@@ -44,7 +44,7 @@ func (l *ladder) reviewPiece(ctx context.Context, piece *work.Piece) error {
 		l.judgeStuckAgain(card)
 		d := &ent.Decision{
 			PieceID: piece.ID, CardID: card.ID, Trigger: card.Cause.Trigger,
-			Situation: describeCard(card) + " is stuck. " + card.Cause.Failure.String(),
+			Situation: DescribeStuck(card.Title, card.Workflow+"/"+card.Station, card.Cause.Failure),
 		}
 		if piece.Unresolved {
 			// It may have been stuck since before the dispatch, behind the claim.

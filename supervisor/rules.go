@@ -9,17 +9,17 @@ import (
 	"github.com/andon/andon/internal/work"
 )
 
-// decideByRules takes the first preferred action that is on offer, at its first destination.
-// With none on offer it escalates.
-func (s situation) decideByRules(prefer []domain.Action) Choice {
+// ByRules is how the model rules answers: with the first preferred action that is on offer, at its
+// first destination. With none on offer it escalates.
+func (b Brief) ByRules(prefer []domain.Action) Choice {
 	for _, action := range prefer {
-		for _, option := range s.decision.Offered {
+		for _, option := range b.Options {
 			if option.Action != action {
 				continue
 			}
 			choice := Choice{Option: option, Reason: fmt.Sprintf("%s is the first of its preferences that is on offer.", action)}
-			if s.card != nil && s.card.Cause != nil && (action == domain.ActionRetry || option.Destination != "") {
-				choice.Guidance = "The last run failed. " + s.card.Cause.Failure.String()
+			if b.Card != nil && b.Card.Failure != nil && (action == domain.ActionRetry || option.Destination != "") {
+				choice.Guidance = "The last run failed. " + domain.Failure{Code: b.Card.Failure.Code, Message: b.Card.Failure.Message}.String()
 			}
 			return choice
 		}

@@ -6,7 +6,6 @@ import (
 
 	"github.com/andon/andon/ent"
 	"github.com/andon/andon/internal/domain"
-	"github.com/andon/andon/internal/factory"
 	"github.com/andon/andon/internal/inference"
 	"github.com/andon/andon/internal/store"
 	"github.com/andon/andon/recovery"
@@ -15,6 +14,7 @@ import (
 // question is a decision that is being put to a model, with the facts that its brief rests on.
 type question struct {
 	inference.Question
+	brief Brief
 	facts facts
 	// sent is set once a call may have been made.
 	sent   bool
@@ -72,18 +72,28 @@ func (l *ladder) ask(ctx context.Context, d *ent.Decision) (*question, error) {
 	}
 	run := l.startRun(domain.SupervisorRun, agent, d.PieceID, d.ID, "Decide: "+d.Situation)
 	d.RunID = run.ID
+	notes, err := l.stationNotes(ctx, s)
+	if err != nil {
+		return nil, err
+	}
+	brief, err := l.keepBrief(ctx, s, Brief{Rung: d.Tier, Instructions: agent.Instructions, Memory: inference.NotesOf(agent.Notes)}, notes)
+	if err != nil {
+		return nil, err
+	}
 	if !agent.FollowsRules() {
-		return l.question(ctx, s, agent)
+		return l.question(ctx, s, agent, brief, notes)
 	}
 	recovery.Complete(l.tx, run)
-	return nil, l.choose(ctx, s, s.decideByRules(agent.Prefer), domain.ByRules)
+	return nil, l.choose(ctx, s, brief.ByRules(agent.Prefer), domain.ByRules)
 }
 
-func (l *ladder) question(ctx context.Context, s situation, agent inference.Persona) (asked *question, err error) {
+func (l *ladder) question(ctx context.Context, s situation, agent inference.Persona, brief Brief, stationNotes []*ent.Note) (asked *question, err error) {
 	d := s.decision
-	asked = &question{Question: inference.Question{RunID: d.RunID, Agent: agent, Serves: inference.Purpose{DecisionID: d.ID, Tier: d.Tier}}}
+	asked = &question{brief: brief, Question: inference.Question{
+		RunID: d.RunID, Agent: agent, Prompt: brief.Prompt(), OtherNotes: stationNotes, Serves: inference.Purpose{DecisionID: d.ID, Tier: d.Tier},
+	}}
 	asked.Read = func(output string) (err error) {
-		asked.choice, err = readChoice(output)
+		asked.choice, err = brief.Read(output)
 		return err
 	}
 	service := l.Service
@@ -91,14 +101,6 @@ func (l *ladder) question(ctx context.Context, s situation, agent inference.Pers
 		stands, err := service.stands(ctx, tx, d.ID, asked.facts)
 		asked.sent = asked.sent || stands
 		return stands, err
-	}
-	if s.card != nil {
-		if asked.OtherNotes, err = factory.Notes(ctx, l.tx.Client, d.Factory, s.piece.Station(s.card).Memory); err != nil {
-			return nil, err
-		}
-	}
-	if asked.Prompt, err = l.decisionPrompt(ctx, s, agent, asked.OtherNotes); err != nil {
-		return nil, err
 	}
 	asked.facts, err = l.factsOf(ctx, s)
 	return asked, err
@@ -135,9 +137,8 @@ func (l *ladder) hear(ctx context.Context, d *ent.Decision, asked *question, ans
 		return err
 	}
 	choice, by := asked.choice, domain.ByModel
-	choice.Destination = asSpelled(choice.Destination, destinationsOf(d.Offered))
 	if answer.UseRules {
-		choice, by = s.decideByRules(asked.Agent.Prefer), domain.ByRules
+		choice, by = asked.brief.ByRules(asked.Agent.Prefer), domain.ByRules
 	}
 
 	switch changed := asked.facts.changedIn(now); {

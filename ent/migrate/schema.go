@@ -98,6 +98,17 @@ var (
 			},
 		},
 	}
+	// BriefsColumns holds the columns for the "briefs" table.
+	BriefsColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeString, Size: 2147483647, Collation: "C"},
+		{Name: "facts", Type: field.TypeJSON, Nullable: true, SchemaType: map[string]string{"postgres": "json"}},
+	}
+	// BriefsTable holds the schema information for the "briefs" table.
+	BriefsTable = &schema.Table{
+		Name:       "briefs",
+		Columns:    BriefsColumns,
+		PrimaryKey: []*schema.Column{BriefsColumns[0]},
+	}
 	// CardsColumns holds the columns for the "cards" table.
 	CardsColumns = []*schema.Column{
 		{Name: "id", Type: field.TypeString, Size: 2147483647, Collation: "C"},
@@ -1036,6 +1047,7 @@ var (
 	Tables = []*schema.Table{
 		AlertsTable,
 		AttemptsTable,
+		BriefsTable,
 		CardsTable,
 		DecisionsTable,
 		DeliveriesTable,

@@ -83,6 +83,8 @@ type AttemptResolver interface {
 	Guardian(ctx context.Context, obj *ent.Attempt) (*model.GuardianJudgment, error)
 	Classification(ctx context.Context, obj *ent.Attempt) (*model.Classification, error)
 	Permit(ctx context.Context, obj *ent.Attempt) (*ent.Permit, error)
+
+	GuardianBrief(ctx context.Context, obj *ent.Attempt) (json.RawMessage, error)
 }
 type BudgetResolver interface {
 	Cost(ctx context.Context, obj *domain.Budget) (*string, error)
@@ -107,6 +109,8 @@ type DecisionResolver interface {
 	WorkOrder(ctx context.Context, obj *ent.Decision) (*ent.WorkOrder, error)
 	Parent(ctx context.Context, obj *ent.Decision) (*ent.Decision, error)
 	Run(ctx context.Context, obj *ent.Decision) (*ent.Run, error)
+
+	Brief(ctx context.Context, obj *ent.Decision) (json.RawMessage, error)
 }
 type FactoryResolver interface {
 	Definition(ctx context.Context, obj *factory.Current) (string, error)
@@ -630,6 +634,16 @@ type Query {
 type Mutation {
   "Checks a definition and makes it the factory's current version, unless it means the same."
   factoryApply(input: FactoryApplyInput!): FactoryPayload! @needs(anyOf: [ADMINISTER])
+}
+`, BuiltIn: false},
+	{Name: "../schema/brief.graphql", Input: `extend type Decision {
+  "The facts and options as they stood for whoever was asked, or for the person who settled it. Null until then, and if nobody was."
+  brief: JSON @needs(anyOf: [READ])
+}
+
+extend type Attempt {
+  "What a guardian was told of its proposal, or would have been. Null if hard policy ruled on no proposal."
+  guardianBrief: JSON @needs(anyOf: [READ])
 }
 `, BuiltIn: false},
 	{Name: "../schema/card.graphql", Input: `extend type Query {
@@ -3101,6 +3115,8 @@ func (ec *executionContext) childFields_Attempt(ctx context.Context, field graph
 		return ec.fieldContext_Attempt_permit(ctx, field)
 	case "createdAt":
 		return ec.fieldContext_Attempt_createdAt(ctx, field)
+	case "guardianBrief":
+		return ec.fieldContext_Attempt_guardianBrief(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Attempt", field.Name)
 }
@@ -3341,6 +3357,8 @@ func (ec *executionContext) childFields_Decision(ctx context.Context, field grap
 		return ec.fieldContext_Decision_createdAt(ctx, field)
 	case "settledAt":
 		return ec.fieldContext_Decision_settledAt(ctx, field)
+	case "brief":
+		return ec.fieldContext_Decision_brief(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Decision", field.Name)
 }
@@ -6806,6 +6824,29 @@ func (ec *executionContext) fieldContext_Attempt_createdAt(_ context.Context, fi
 	return graphql.NewScalarFieldContext("Attempt", field, false, false, "Time")
 }
 
+func (ec *executionContext) _Attempt_guardianBrief(ctx context.Context, field graphql.CollectedField, obj *ent.Attempt) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Attempt_guardianBrief(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Attempt().GuardianBrief(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v json.RawMessage) graphql.Marshaler {
+			return ec.marshalOJSON2encodingᚋjsonᚐRawMessage(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Attempt_guardianBrief(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Attempt", field, true, true, "JSON")
+}
+
 func (ec *executionContext) _AttemptConnection_edges(ctx context.Context, field graphql.CollectedField, obj *model.Connection[*ent.Attempt]) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -8913,6 +8954,29 @@ func (ec *executionContext) _Decision_settledAt(ctx context.Context, field graph
 }
 func (ec *executionContext) fieldContext_Decision_settledAt(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("Decision", field, false, false, "Time")
+}
+
+func (ec *executionContext) _Decision_brief(ctx context.Context, field graphql.CollectedField, obj *ent.Decision) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Decision_brief(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Decision().Brief(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v json.RawMessage) graphql.Marshaler {
+			return ec.marshalOJSON2encodingᚋjsonᚐRawMessage(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Decision_brief(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Decision", field, true, true, "JSON")
 }
 
 func (ec *executionContext) _DecisionConnection_edges(ctx context.Context, field graphql.CollectedField, obj *model.Connection[*ent.Decision]) (ret graphql.Marshaler) {
@@ -25403,6 +25467,12 @@ func (ec *executionContext) _Attempt(ctx context.Context, sel ast.SelectionSet, 
 			if out.Values[i] == graphql.Null {
 				atomic.AddUint32(&out.Invalids, 1)
 			}
+		case "guardianBrief":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Attempt_guardianBrief(ctx, field, obj)
+				})
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
 		}
@@ -26189,6 +26259,12 @@ func (ec *executionContext) _Decision(ctx context.Context, sel ast.SelectionSet,
 			if out.Values[i] == graphql.RequiredNull {
 				atomic.AddUint32(&out.Invalids, 1)
 			}
+		case "brief":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Decision_brief(ctx, field, obj)
+				})
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
 		}

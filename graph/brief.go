@@ -1,0 +1,24 @@
+package graph
+
+import (
+	"context"
+	"encoding/json"
+
+	"github.com/andon/andon/ent"
+)
+
+func (r decisionResolver) Brief(ctx context.Context, d *ent.Decision) (json.RawMessage, error) {
+	kept, err := r.Store.Read.Brief.Get(ctx, d.ID)
+	if err != nil {
+		return nil, ent.MaskNotFound(err)
+	}
+	return kept.Facts, nil
+}
+
+func (r attemptResolver) GuardianBrief(ctx context.Context, attempt *ent.Attempt) (json.RawMessage, error) {
+	account, err := r.Gate.Recall(ctx, attempt)
+	if account == nil || err != nil {
+		return nil, err
+	}
+	return json.Marshal(account)
+}
