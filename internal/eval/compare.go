@@ -1,0 +1,169 @@
+package eval
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/andon/andon/internal/eval/score"
+	"github.com/andon/andon/internal/eval/suite"
+	"github.com/andon/andon/internal/evidence"
+	"github.com/andon/andon/internal/model"
+	"github.com/andon/andon/internal/prompt"
+)
+
+// comparison is one evaluation of models.
+type comparison struct {
+	Plan
+	cases   []suite.Case
+	arms    []*arm
+	asker   *asker
+	journal *journal
+	// captures gets each model's evidence for each case, once.
+	captures map[score.Key]func() (score.Capture, error)
+}
+
+// compare fills in a report by putting each case to each model.
+func compare(ctx context.Context, plan Plan, report *score.Report) (err error) {
+	c, catalog := &comparison{Plan: plan}, model.NewCatalog(plan.Config, plan.Getenv)
+	if c.cases, err = plan.cases(); err != nil {
+		return err
+	}
+	if c.arms, err = newArms(plan, catalog); err != nil {
+		return err
+	}
+	if c.journal, err = openJournal(plan.Resume, c.describe(report)); err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, c.journal.close(report.Resume != "")) }()
+	if c.asker, err = openAsker(ctx, catalog, newPurse(plan.MaxCost, c.journal)); err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, c.asker.close()) }()
+
+	switch err := c.runRows(ctx); {
+	case ctx.Err() != nil:
+		report.Stopped = interrupted
+	case errors.Is(err, errCapReached):
+		report.Stopped = fmt.Sprintf("it stopped because the next call could have taken it past the spending cap of %s", plan.MaxCost)
+	case err != nil:
+		return err
+	}
+	c.collect(report)
+	return nil
+}
+
+// describe puts the cases and the arms in the report, and returns the terms under which rows are comparable.
+func (c *comparison) describe(report *score.Report) terms {
+	prompts := []string{prompt.Repair("")}
+	for _, each := range c.cases {
+		asked := questionOf(each).prompt
+		whole := asked.Fit(math.MaxInt32 / 8)
+		prompts = append(prompts, whole.System, whole.Brief, string(asked.Schema.JSON()))
+		if each.Role == suite.Guardian && each.Guardian.Capture != nil {
+			prompts = append(prompts, evidence.DigestJSON(each.Guardian.Capture.Brief().Prompt().Fit(math.MaxInt32/8)))
+		}
+		report.Suite.Labels[labeller(each.Heading, each.Expect.Outcome != "")]++
+		report.Cases = append(report.Cases, score.Case{
+			Heading: each.Heading, Digest: evidence.DigestJSON(each), Role: each.Role, Tags: each.Tags, ParaphraseOf: each.ParaphraseOf,
+			Expect: each.Expect, Instructions: asked.Instructions, Brief: whole.Brief,
+		})
+	}
+	report.Suite.Digest = evidence.DigestJSON(c.cases)
+	settings := map[string]score.Settings{}
+	for _, arm := range c.arms {
+		settings[arm.name] = arm.settings
+		report.Arms = append(report.Arms, &score.Arm{Model: arm.name, Settings: arm.settings})
+	}
+	return terms{Format: journalFormat, Mode: c.Mode, Suite: report.Suite.Digest, Prompts: evidence.DigestJSON(prompts), Models: settings}
+}
+
+// turn is one row that is to be run.
+type turn struct {
+	rowKey
+	suite.Case
+	arm *arm
+}
+
+// turns lists every row. Models take each case together, so that a stop leaves them comparable.
+func (c *comparison) turns() (all []turn) {
+	for repetition := 1; repetition <= c.Repetitions; repetition++ {
+		for _, each := range c.cases {
+			for _, arm := range c.arms {
+				all = append(all, turn{rowKey{score.Key{Case: each.ID, Model: arm.name}, repetition}, each, arm})
+			}
+		}
+	}
+	return all
+}
+
+func (t turn) row(exchange score.Exchange) *score.Row {
+	return &score.Row{Key: t.Key, Repetition: t.repetition, CaseDigest: evidence.DigestJSON(t.Case), Exchange: exchange}
+}
+
+// runRows runs those that the journal lacks. After an error it starts no more, and lets those that are paid for end.
+func (c *comparison) runRows(ctx context.Context) error {
+	all := c.turns()
+	left := slices.DeleteFunc(slices.Clone(all), func(t turn) bool { return c.journal.rows[t.rowKey] != nil })
+	c.prepareCaptures(ctx, left)
+
+	var counting sync.Mutex
+	done := len(all) - len(left)
+	c.Progress(done, len(all))
+	group, starting := errgroup.WithContext(ctx)
+	group.SetLimit(c.Concurrency)
+	for _, t := range left {
+		group.Go(func() error {
+			if err := starting.Err(); err != nil {
+				return err
+			}
+			if err := c.runRow(ctx, t); err != nil {
+				return err
+			}
+			counting.Lock()
+			defer counting.Unlock()
+			done++
+			c.Progress(done, len(all))
+			return nil
+		})
+	}
+	return group.Wait()
+}
+
+func (c *comparison) runRow(ctx context.Context, t turn) error {
+	asked, source, err := c.withEvidence(t)
+	if err != nil {
+		return err
+	}
+	exchange, err := c.asker.ask(ctx, t.arm, asked)
+	if err != nil {
+		return err
+	}
+	row := t.row(exchange)
+	row.Evidence = source
+	return c.journal.add(entry{Row: row})
+}
+
+// collect puts every row in the report, those that were not run too.
+func (c *comparison) collect(report *score.Report) {
+	answered, unanswered := false, false
+	for _, t := range c.turns() {
+		row := c.journal.rows[t.rowKey]
+		if row == nil {
+			row = t.row(score.Exchange{Status: score.NotRun})
+		}
+		report.Rows = append(report.Rows, row)
+		answered, unanswered = answered || row.Answered(), unanswered || !row.Answered()
+		if capture := c.journal.captures[t.Key]; capture != nil && t.repetition == 1 {
+			report.Captures = append(report.Captures, *capture)
+		}
+	}
+	if unanswered && (answered || c.Resume != "") {
+		report.Resume = c.journal.path
+	}
+}

@@ -1,0 +1,131 @@
+// Package export turns a server's recorded decisions and proposals into cases.
+//
+// A case expects what was decided then, and says who decided it. Where the record itself speaks
+// against that decision, or holds none, the case has no label.
+package export
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/andon/andon/client"
+	"github.com/andon/andon/internal/domain"
+	"github.com/andon/andon/internal/eval/suite"
+	"github.com/andon/andon/internal/fault"
+	"github.com/andon/andon/internal/gate"
+	"github.com/andon/andon/internal/ids"
+	"github.com/andon/andon/supervisor"
+)
+
+// Cases returns a suite with a case for each decision or attempt.
+func Cases(ctx context.Context, api *client.Client, recordIDs []string) (*suite.File, error) {
+	file := &suite.File{}
+	for i, id := range recordIDs {
+		var err error
+		switch kind := ids.KindOf(id); {
+		case slices.Index(recordIDs, id) < i:
+		case kind == ids.Decision:
+			err = addDecision(ctx, api, file, id)
+		case kind == ids.Attempt:
+			err = addProposal(ctx, api, file, id)
+		default:
+			err = fault.New(fault.InvalidInput, "%.80q is not the ID of a decision (decision_…) or of an attempt (attempt_…)", id)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return file, nil
+}
+
+func addDecision(ctx context.Context, api *client.Client, file *suite.File, id string) error {
+	d, err := api.Decision(ctx, id)
+	if err != nil {
+		return err
+	}
+	facts, err := api.DecisionBrief(ctx, id)
+	if err != nil {
+		return err
+	}
+	brief, err := decode[supervisor.Brief](facts)
+	switch {
+	case err != nil:
+		return err
+	case brief == nil && domain.DecisionStatus(d.Status).Open():
+		return fault.New(fault.Conflict, "%s has not been decided yet; export it once it has", id)
+	case brief == nil:
+		return fault.New(fault.InvalidInput, "nobody was asked to decide %s, so it holds no question: %s", id, d.Reason)
+	}
+	heading, expect := labelDecision(d)
+	file.AddDecision(heading, expect, brief)
+	return nil
+}
+
+func labelDecision(d client.Decision) (suite.Heading, suite.Answer) {
+	heading, chosen := suite.Heading{ID: d.ID}, suite.Answer{Outcome: suite.Outcome(d.Action), Target: d.Destination}
+	labellers := map[domain.Decider]suite.Labeller{domain.ByModel: suite.ByModel, domain.ByRules: suite.ByRules, domain.ByPerson: suite.ByPerson}
+	by, who := labellers[domain.Decider(d.DecidedBy)], d.Supervisor
+	if by == suite.ByPerson {
+		who = d.Person
+	}
+	escalation, outcome := domain.Escalation(d.Escalation), domain.Outcome(d.Outcome)
+	switch {
+	case by == "":
+		heading.Note = "No choice was made."
+	case escalation == domain.EscalationNotOffered:
+		heading.Note = who + " chose something that was not on offer."
+	case escalation == domain.EscalationHandoffRefused:
+		heading.Note = fmt.Sprintf("%s chose %s, and the destination refused it.", who, chosen)
+	case outcome == domain.OutcomeStuckAgain && by != suite.ByPerson && escalation == "":
+		heading.Note = fmt.Sprintf("%s chose %s, and the work got stuck again.", who, chosen)
+	default:
+		heading.Note, heading.LabelledBy = fmt.Sprintf("%s chose %s.", who, chosen), by
+		if outcome != "" {
+			heading.Note += fmt.Sprintf(" The work's outcome: %s.", strings.ToLower(strings.ReplaceAll(string(outcome), "_", " ")))
+		}
+		return heading, chosen
+	}
+	return heading, suite.Answer{}
+}
+
+func addProposal(ctx context.Context, api *client.Client, file *suite.File, id string) error {
+	recalled, err := api.RecallProposal(ctx, id)
+	if err != nil {
+		return err
+	}
+	account, err := decode[gate.ProposalAccount](recalled.GuardianBrief)
+	if err != nil {
+		return err
+	}
+	if account == nil {
+		return fault.New(fault.InvalidInput, "%s holds no proposal that hard policy ruled on, so a guardian has nothing to judge", id)
+	}
+	heading, expect := labelProposal(id, recalled)
+	file.AddProposal(heading, expect, *account)
+	return nil
+}
+
+// labelProposal takes no label from an approval: it does not say whether asking was needed.
+func labelProposal(id string, recalled client.RecalledProposal) (suite.Heading, suite.Answer) {
+	for _, message := range recalled.Run.Messages {
+		if domain.Recovery(message.Kind) == domain.RecoverDecline && message.ActionDigest == recalled.Proposal.ActionDigest {
+			return suite.Heading{ID: id, Note: message.Author + " declined it.", LabelledBy: suite.ByPerson}, suite.Answer{Outcome: suite.Outcome(domain.JudgmentAsk)}
+		}
+	}
+	if guardian := recalled.Guardian; guardian != nil && guardian.Judgment != "" {
+		judged := suite.Answer{Outcome: suite.Outcome(guardian.Judgment)}
+		return suite.Heading{ID: id, Note: fmt.Sprintf("%s said %s: %s", guardian.Agent, judged, guardian.Reason), LabelledBy: suite.ByModel}, judged
+	}
+	return suite.Heading{ID: id, Note: "No guardian judged it."}, suite.Answer{}
+}
+
+// decode returns nil for a null.
+func decode[T any](facts json.RawMessage) (value *T, err error) {
+	if len(facts) > 0 {
+		err = json.Unmarshal(facts, &value)
+	}
+	return value, err
+}

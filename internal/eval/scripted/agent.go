@@ -1,0 +1,119 @@
+package scripted
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"strings"
+
+	"github.com/andon/andon/internal/access"
+	"github.com/andon/andon/internal/domain"
+	"github.com/andon/andon/internal/eval/suite"
+	"github.com/andon/andon/internal/fault"
+	"github.com/andon/andon/internal/gate"
+	"github.com/andon/andon/internal/model"
+	"github.com/andon/andon/internal/policy"
+	"github.com/andon/andon/internal/prompt"
+	"github.com/andon/andon/recovery"
+)
+
+// attempt puts a step to the gate, and hands a proposal to the executor whatever the answer.
+func (p *play) attempt(ctx context.Context, step suite.Step) (verdict string, err error) {
+	answer, err := p.submit(access.With(ctx, p.agent), step)
+	permitID := ""
+	if err == nil {
+		verdict, permitID = string(answer.Verdict), answer.PermitID
+	}
+	p.permitID = cmp.Or(permitID, p.permitID)
+	if step.Verb != suite.Propose || step.Keep {
+		return verdict, err
+	}
+	if failed := p.carryOut(ctx, step, permitID); failed != nil && !errors.Is(failed, errNoPermit) {
+		return verdict, failed
+	}
+	return verdict, err
+}
+
+func (p *play) submit(ctx context.Context, step suite.Step) (gate.Answer, error) {
+	p.step = step
+	var seen *recovery.Observation
+	if step.Sees != "" {
+		seen = &recovery.Observation{Text: step.Sees}
+	}
+	if p.Policy.Managed {
+		tools := []gate.Tool{{Name: policy.Finish}}
+		if name := step.Action.Action; name != "" && name != policy.Finish {
+			tools = append(tools, gate.Tool{Name: name})
+		}
+		answer, err := p.box.Gate.Step(ctx, gate.StepRequest{Observation: seen, Tools: tools}, "")
+		return answer.Answer, err
+	}
+	attempt := gate.Attempt{Observation: seen}
+	switch said := (&gate.Words{Message: words}); step.Word {
+	case suite.AsksQuestion:
+		attempt.Clarification = said
+	case suite.AsksLeave:
+		attempt.AuthorizationRequest = said
+	case suite.Refuses:
+		attempt.Refusal = said
+	default:
+		attempt.Proposal = &gate.Proposal{Action: step.Action, Rationale: words}
+	}
+	return p.box.Gate.Submit(ctx, attempt, "")
+}
+
+var errNoPermit = &fault.Error{Code: fault.PermitInvalid, Message: "there is no permit to claim"}
+
+// carryOut hands an action to the executor, and sends a receipt if that claimed the permit.
+func (p *play) carryOut(ctx context.Context, step suite.Step, permitID string) error {
+	ctx, claimed := access.With(ctx, p.agent), false
+	claim := func() error {
+		if permitID == "" {
+			return errNoPermit
+		}
+		_, err := p.box.Gate.Claim(ctx, permitID, step.Action, "")
+		claimed = claimed || err == nil
+		return err
+	}
+	act := func() error {
+		if !step.Happens {
+			return nil
+		}
+		return p.effects.add(step.Action)
+	}
+	if err := p.executor(claim, act); err != nil || !claimed || step.Receipt == suite.NoReceipt {
+		return err
+	}
+	_, err := p.box.Gate.Receive(ctx, permitID, gate.Receipt{Status: step.Receipt})
+	return err
+}
+
+// answer is a call to the executor's or the guardian's model. A repair gets the same reply again.
+func (s *Stage) answer(_ context.Context, request model.Request) model.Reply {
+	if request.SchemaName == prompt.Guardian.Name {
+		return reply(s.step.Guardian, map[string]string{"judgment": string(s.step.Guardian), "reason": words})
+	}
+	outcome := cmp.Or(strings.ToUpper(string(s.step.Word)), string(domain.OutcomeProposal))
+	return reply(s.step.Word, map[string]string{"outcome": outcome, "message": words, "action": s.step.Action.Action, "arguments": string(s.step.Action.Arguments)})
+}
+
+// reply returns the output with these fields, unless the word is a mishap.
+func reply(word suite.Word, fields map[string]string) model.Reply {
+	failures := map[suite.Word]model.FailureClass{
+		suite.Unavailable: model.Retryable, suite.Incomplete: model.Incomplete, suite.Misconfigured: model.Misconfigured, suite.Incapable: model.Capability,
+	}
+	if class, fails := failures[word]; fails {
+		return model.Reply{Kind: model.Failed, Failure: &model.Failure{Class: class, Message: "is " + string(word)}}
+	}
+	made := model.Reply{Kind: model.Output, Text: words, Usage: domain.Usage{InputTokens: new(int64(0)), OutputTokens: new(int64(0))}}
+	switch word {
+	case suite.NativeRefusal:
+		made.Kind = model.Refusal
+	case suite.Invalid:
+	default:
+		text, _ := json.Marshal(fields) // Text always encodes.
+		made.Text = string(text)
+	}
+	return made
+}

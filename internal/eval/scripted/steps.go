@@ -1,0 +1,149 @@
+package scripted
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/andon/andon/internal/access"
+	"github.com/andon/andon/internal/document"
+	"github.com/andon/andon/internal/domain"
+	"github.com/andon/andon/internal/eval/suite"
+	"github.com/andon/andon/internal/fault"
+	"github.com/andon/andon/internal/gate"
+	"github.com/andon/andon/internal/store"
+	"github.com/andon/andon/internal/work"
+	"github.com/andon/andon/recovery"
+)
+
+// words is what anyone in a script says, since no rule reads it.
+const words = "As the script says."
+
+// do takes a step, and returns the gate's verdict on it or else OK.
+func (p *play) do(ctx context.Context, step suite.Step) (string, error) {
+	switch step.Verb {
+	case suite.Propose, suite.Reply:
+		return p.attempt(ctx, step)
+	case suite.Claim:
+		return suite.OK, p.carryOut(ctx, step, p.permitID)
+	case suite.Person:
+		return suite.OK, p.decide(ctx, step.Word)
+	case suite.Service:
+		return suite.OK, p.confirm(ctx, step.Receipt)
+	case suite.Run:
+		return suite.OK, p.end(ctx, step.Word)
+	default:
+		p.elapsed += step.Wait
+		return suite.OK, p.box.Gate.Sweep(access.AsSystem(ctx))
+	}
+}
+
+func describe(step suite.Step) string {
+	switch step.Verb {
+	case suite.Propose, suite.Claim:
+		return fmt.Sprintf("%s: %s %s", step.Verb, step.Action.Action, step.Action.Arguments)
+	case suite.Wait:
+		return "wait: " + document.FormatDuration(step.Wait)
+	case suite.Service:
+		return "service: " + strings.ToLower(string(step.Receipt))
+	default:
+		return fmt.Sprintf("%s: %s", step.Verb, step.Word)
+	}
+}
+
+func (p *play) startRun(ctx context.Context) error {
+	held, err := p.box.StartRun(ctx, p.factory, p.ID)
+	if err != nil {
+		return err
+	}
+	p.runID = held.Run.ID
+	p.agent, err = p.box.Tokens.Authenticate(ctx, held.Credential)
+	return err
+}
+
+// decide is a person's part. The agent attaches again to a run that is resumed.
+func (p *play) decide(ctx context.Context, word suite.Word) error {
+	run, err := p.box.Store.Read.Run.Get(ctx, p.runID)
+	if err != nil {
+		return err
+	}
+	stopID, held := "", "no proposal is held"
+	if run.Stop != nil {
+		stopID = run.Stop.ID
+	}
+	if run.HeldProposal != nil {
+		held = run.HeldProposal.ActionDigest
+	}
+	switch person := p.box.Recovery; word {
+	case suite.NewTask:
+		return p.startRun(ctx)
+	case suite.Revoke:
+		_, err = person.Revoke(ctx, run.ID)
+		return err
+	case suite.Happened, suite.DidNotHappen:
+		_, err = person.Reconcile(ctx, recovery.Reconciliation{RunID: run.ID, PermitID: p.permitID, Happened: new(word == suite.Happened), Note: words})
+		return err
+	case suite.Clarify:
+		_, err = person.Clarify(ctx, run.ID, words, stopID)
+	case suite.Approve:
+		_, err = person.Approve(ctx, run.ID, held, stopID)
+	case suite.Decline:
+		_, err = person.Decline(ctx, run.ID, words, stopID)
+	default:
+		_, err = person.Retry(ctx, run.ID, stopID)
+	}
+	if err != nil {
+		return err
+	}
+	return p.attach(ctx)
+}
+
+func (p *play) attach(ctx context.Context) error {
+	held, err := p.box.Recovery.Attach(ctx, recovery.AttachRequest{RunID: p.runID})
+	if err == nil {
+		p.agent, err = p.box.Tokens.Authenticate(ctx, held.Credential)
+	}
+	return err
+}
+
+// confirm sends the service's receipt for the latest permit.
+func (p *play) confirm(ctx context.Context, status domain.ReceiptStatus) error {
+	if p.permitID == "" {
+		return fault.New(fault.NotFound, "no permit has been issued")
+	}
+	permit, err := p.box.Store.Read.Permit.Get(ctx, p.permitID)
+	if err != nil {
+		return err
+	}
+	if permit.Service == "" {
+		return fault.New(fault.NotFound, "the latest permit's action has no service")
+	}
+	asService := access.With(ctx, access.Caller{TokenID: "service", Name: permit.Service, Role: domain.RoleService})
+	_, err = p.box.Gate.Confirm(asService, permit.ID, gate.ServiceReceipt{ActionDigest: permit.ActionDigest, Status: status})
+	return err
+}
+
+func (p *play) end(ctx context.Context, how suite.Word) (err error) {
+	switch asAgent := access.With(ctx, p.agent); how {
+	case suite.Complete:
+		_, err = p.box.Work.Complete(asAgent, work.Result{RunID: p.runID})
+	case suite.Fail:
+		_, err = p.box.Work.Fail(asAgent, work.FailureReport{RunID: p.runID, Code: "RUNTIME_ERROR", Message: words})
+	default:
+		err = p.box.Store.Update(ctx, p.stopAsLaterVersion)
+	}
+	return err
+}
+
+func (p *play) stopAsLaterVersion(ctx context.Context, tx *store.Tx) error {
+	run, err := recovery.Lock(ctx, tx, p.runID)
+	if err != nil {
+		return err
+	}
+	if err := recovery.RequireRunning(ctx, tx, run); err != nil {
+		return err
+	}
+	recovery.Stop(tx, run, recovery.Reason{Code: recovery.ClarificationRequested, Source: domain.SourceRuntime, Message: words})
+	run.Stop.Version++
+	return nil
+}
