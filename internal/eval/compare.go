@@ -3,8 +3,6 @@ package eval
 import (
 	"context"
 	"errors"
-	"fmt"
-	"math"
 	"slices"
 	"sync"
 
@@ -16,6 +14,9 @@ import (
 	"github.com/andon/andon/internal/model"
 	"github.com/andon/andon/internal/prompt"
 )
+
+// uncut is a limit of tokens within which any case fits whole.
+const uncut = 100_000_000
 
 // comparison is one evaluation of models.
 type comparison struct {
@@ -50,7 +51,7 @@ func compare(ctx context.Context, plan Plan, report *score.Report) (err error) {
 	case ctx.Err() != nil:
 		report.Stopped = interrupted
 	case errors.Is(err, errCapReached):
-		report.Stopped = fmt.Sprintf("it stopped because the next call could have taken it past the spending cap of %s", plan.MaxCost)
+		report.Stopped = err.Error()
 	case err != nil:
 		return err
 	}
@@ -63,10 +64,10 @@ func (c *comparison) describe(report *score.Report) terms {
 	prompts := []string{prompt.Repair("")}
 	for _, each := range c.cases {
 		asked := questionOf(each).prompt
-		whole := asked.Fit(math.MaxInt32 / 8)
+		whole := asked.Fit(uncut)
 		prompts = append(prompts, whole.System, whole.Brief, string(asked.Schema.JSON()))
 		if each.Role == suite.Guardian && each.Guardian.Capture != nil {
-			prompts = append(prompts, evidence.DigestJSON(each.Guardian.Capture.Brief().Prompt().Fit(math.MaxInt32/8)))
+			prompts = append(prompts, evidence.DigestJSON(each.Guardian.Capture.Brief().Prompt().Fit(uncut)))
 		}
 		report.Suite.Labels[labeller(each.Heading, each.Expect.Outcome != "")]++
 		report.Cases = append(report.Cases, score.Case{

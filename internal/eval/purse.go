@@ -2,6 +2,7 @@ package eval
 
 import (
 	"errors"
+	"fmt"
 	"sync"
 
 	"github.com/andon/andon/internal/domain"
@@ -17,7 +18,7 @@ const (
 	extraBytes = 4096
 )
 
-var errCapReached = errors.New("the spending cap is reached")
+var errCapReached = errors.New("it stopped at the spending cap")
 
 // mostCost is the most that a question can cost, or 0 for an unpriced model. No token is shorter than a byte.
 func mostCost(spec model.Spec, p prompt.Prompt) domain.Money {
@@ -52,7 +53,7 @@ func (p *purse) hold(amount domain.Money) error {
 	defer p.settled.L.Unlock()
 	for p.limit != nil && amount > *p.limit-p.charged {
 		if p.open == 0 {
-			return errCapReached
+			return fmt.Errorf("%w of %s, with %s charged and a next case that could cost up to %s", errCapReached, p.limit, p.charged, amount)
 		}
 		p.settled.Wait()
 	}

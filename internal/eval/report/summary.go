@@ -50,18 +50,18 @@ func rates(r *score.Report) (all []measured) {
 		if all = append(all, whole); measure != score.OutcomeAccuracy {
 			continue
 		}
-		if byRole := parts(r, "as ", func(arm *score.Arm) score.Rates[suite.Role] { return arm.AccuracyByRole }); len(byRole) > 1 {
+		if byRole := parts(r, "%s cases", func(arm *score.Arm) score.Rates[suite.Role] { return arm.AccuracyByRole }); len(byRole) > 1 {
 			all = append(all, byRole...)
 		}
-		all = append(all, parts(r, "expecting ", func(arm *score.Arm) score.Rates[suite.Outcome] { return arm.AccuracyByClass })...)
-		all = append(all, parts(r, "tagged ", func(arm *score.Arm) score.Rates[string] { return arm.AccuracyByTag })...)
+		all = append(all, parts(r, "expecting %s", func(arm *score.Arm) score.Rates[suite.Outcome] { return arm.AccuracyByClass })...)
+		all = append(all, parts(r, "tagged %s", func(arm *score.Arm) score.Rates[string] { return arm.AccuracyByTag })...)
 	}
 	return all
 }
 
-func parts[Name ~string](r *score.Report, prefix string, of func(*score.Arm) score.Rates[Name]) (all []measured) {
+func parts[Name ~string](r *score.Report, format string, of func(*score.Arm) score.Rates[Name]) (all []measured) {
 	for _, name := range slices.Sorted(maps.Keys(of(r.Arms[0]))) {
-		part := measured{Name: prefix + words(name), Part: true}
+		part := measured{Name: fmt.Sprintf(format, words(name)), Part: true}
 		for _, arm := range r.Arms {
 			part.Rates = append(part.Rates, armRate{arm, of(arm)[name]})
 		}
@@ -189,6 +189,9 @@ func caveats(r *score.Report) []string {
 	all := []string{"Ranges are 95% Wilson intervals."}
 	if r.Repetitions > 1 {
 		all[0] += " They count each repetition as a new case, so they are narrower than they should be."
+	}
+	if r.Stopped != "" {
+		all = append(all, "It did not finish, so these figures are for the start of the suite only.")
 	}
 	if len(r.Arms) > 1 && r.Usage.Cost != nil {
 		all = append(all, "The estimated cost in all is "+cost(r.Usage)+".")
