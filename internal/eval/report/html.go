@@ -30,9 +30,9 @@ type detail struct {
 	Captures []score.Capture
 }
 
-// Troubled reports whether any row was wrong, or has no answer.
+// Troubled reports whether any row was wrong, or ended in an error.
 func (d detail) Troubled() bool {
-	return slices.ContainsFunc(d.Rows, func(row *score.Row) bool { return mark(row) == "wrong" || mark(row) == "none" })
+	return slices.ContainsFunc(d.Rows, func(row *score.Row) bool { return mark(row) == "wrong" || row.Status == score.Errored })
 }
 
 // HTML writes a report as one page, which runs no script and loads nothing.
