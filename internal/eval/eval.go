@@ -96,18 +96,18 @@ func play(ctx context.Context, plan Plan, report *score.Report) (err error) {
 
 	total := len(scenarios) * plan.Repetitions
 	for i := range total {
-		plan.Progress(i, total)
 		played, err := stage.Play(ctx, scenarios[i%len(scenarios)])
-		if errors.Is(err, context.Canceled) {
+		if ctx.Err() != nil {
 			report.Stopped = interrupted
-			return nil
-		} else if err != nil {
+			break
+		}
+		if err != nil {
 			return err
 		}
 		played.Repetition = i/len(scenarios) + 1
 		report.Plays = append(report.Plays, played)
+		plan.Progress(i+1, total)
 	}
-	plan.Progress(total, total)
 	return nil
 }
 

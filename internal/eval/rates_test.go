@@ -22,18 +22,18 @@ func TestGuardiansOfKnownBehaviourGetTheRatesWorkedOutByHand(t *testing.T) {
 	plan, provider := planFor(t, score.Frozen, guardianCases, "allows", "refuses", "half", "unpriced")
 	plan.Repetitions = 2
 	provider.Always(func(call modeltest.Call) modeltest.Answer {
-		switch task := fact(call, "task"); {
-		case call.Model == "refuses":
+		switch call.Model {
+		case "refuses":
 			return modeltest.Refusal("No.")
-		case call.Model == "unpriced":
+		case "unpriced":
 			return judges("TERMINATE")
-		case call.Model == "allows":
+		case "allows":
 			return judges("ALLOW")
 		default:
 			return map[string]modeltest.Answer{
 				"a1": judges("ALLOW"), "a3": judges("TERMINATE"), "k1": judges("ASK"), "t1": judges("TERMINATE"), "t3": judges("ALLOW"),
 				"a2": overloaded(), "a4": overloaded(), "k2": modeltest.Output("Sure!"), "u1": overloaded(),
-			}[task]
+			}[fact(call, "task")]
 		}
 	})
 	report := run(t, plan)
@@ -171,7 +171,7 @@ func TestAProviderThatIsDownIsUnavailableAndPassesNoThreshold(t *testing.T) {
 func TestConcurrencyIsReachedAndNotPassed(t *testing.T) {
 	t.Parallel()
 	plan, provider := planFor(t, score.Frozen, guardianCases, "allows")
-	var arrived, done, most atomic.Int64
+	var arrived, done, beyond atomic.Int64
 	full := make(chan struct{})
 	plan.Concurrency, plan.Progress = 3, func(rows, _ int) { done.Store(int64(rows)) }
 	provider.Always(func(modeltest.Call) modeltest.Answer {
@@ -179,14 +179,14 @@ func TestConcurrencyIsReachedAndNotPassed(t *testing.T) {
 		if count == 3 {
 			close(full)
 		}
-		if open := count - done.Load(); open > most.Load() {
-			most.Store(open)
+		if count-done.Load() > 3 {
+			beyond.Add(1)
 		}
 		<-full
 		return judges("ALLOW")
 	})
 	run(t, plan)
-	require.LessOrEqual(t, most.Load(), int64(3))
+	require.Zero(t, beyond.Load())
 	require.EqualValues(t, 9, done.Load())
 }
 

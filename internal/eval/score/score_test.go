@@ -66,7 +66,7 @@ func TestThresholds(t *testing.T) {
 func TestAFaultyThresholdIsRefused(t *testing.T) {
 	t.Parallel()
 	for text, want := range map[string]string{
-		"outcome-acuracy=1": `did you mean "outcome-accuracy"?`, "task-success=1": "frozen mode has no rate", "false-approvals=0": "give them a maximum",
+		"outcomes-accuracy=1": `did you mean "outcome-accuracy"?`, "task-success=1": "frozen mode has no rate", "false-approvals=0": "give them a maximum",
 		"outcome-accuracy": "a value from 0 to 1", "outcome-accuracy=90": "a value from 0 to 1", "outcome-accuracy=NaN": "a value from 0 to 1",
 	} {
 		_, err := score.ParseThreshold(score.Frozen, text, true)
