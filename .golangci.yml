@@ -91,7 +91,7 @@ linters:
             - {pkg: github.com/andon/andon/graph, desc: *upward}
             - {pkg: github.com/andon/andon/internal/transport, desc: *upward}
         simulate:
-          files: [$all, "!${config-path}/{cmd,server,graph}/**", "!${config-path}/internal/{eval,simulate}/**"]
+          files: [$all, "!${config-path}/{cmd,server,graph}/**", "!${config-path}/internal/{eval,view,simulate}/**"]
           deny: [{pkg: github.com/andon/andon/internal/simulate, desc: *upward}]
         engine:
           files: [$all, "!${config-path}/{cmd,server,graph}/**", "!${config-path}/internal/{demo,worker,hook,mcpgate,upstream,agent,browser,eval,orderfile,overview,view,starter,local,transport,simulate,engine}/**"]

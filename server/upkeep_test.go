@@ -29,7 +29,7 @@ func TestMetricsDescribeTheWorkThatTheTokenReaches(t *testing.T) {
 	EachWorld(t, shop, func(t *testing.T, w *World) {
 		w.Place("a docs/write", "b docs/write", "c docs/write")
 		held := w.Claim("writer")
-		Must(held.As.Heartbeat(t.Context(), client.RunHeartbeatInput{RunID: held.Run.ID, Usage: &client.UsageInput{InputTokens: new(int64(70)), Cost: "0.25"}}))(t)
+		Must(held.As.Heartbeat(t.Context(), client.RunHeartbeatInput{RunID: held.ID, Usage: &client.UsageInput{InputTokens: new(int64(70)), Cost: "0.25"}}))(t)
 		held.Fail("RUNTIME_ERROR")
 		w.Advance(90 * time.Second)
 		w.Apply(strings.Replace(shop, "name: shop", "name: other", 1))
