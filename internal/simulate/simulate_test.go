@@ -50,6 +50,18 @@ expect:
 	}, rows)
 }
 
+func TestWorkThatIsStillGoingMeetsNoLimitOfTime(t *testing.T) {
+	t.Parallel()
+	got := simulatetest.Play(t, SQLite, shop, `
+items: [{key: a, intake: docs/write}]
+results: {docs/write: {takes: 20m}}
+until: 2m
+expect: {within: 1m}
+`)
+	require.Equal(t, []simulate.Expectation{{Subject: "time", Expected: "at most 1m", Actual: "not at rest when it stopped"}}, got.Expectations)
+	require.False(t, got.Passed)
+}
+
 func TestTheSameFilesGiveTheSameResult(t *testing.T) {
 	t.Parallel()
 	scenario := Must(simulatetest.Read(t, shop, `
