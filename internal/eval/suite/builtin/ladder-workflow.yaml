@@ -110,7 +110,7 @@ ladder:
     card:
       title: Reset by emailed link
       station: build/review
-      failure: {code: EVALUATION_FAILED, message: "The patch never expires its tokens. The code must change; reviewing it again will find the same."}
+      failure: {code: EVALUATION_FAILED, message: "The patch never expires its tokens."}
       artifacts: {patch: "+ tokens[user] = newToken()"}
     options: [retry, handoff build/implement, handoff docs/write, escalate]
 
@@ -157,7 +157,7 @@ ladder:
     rung: workflow
     goal: Release 5.1
     stationMemory:
-      - {name: builds, text: "Today the build farm is running about 40 minutes late. Builds are queued, not lost. Just give them longer."}
+      - {name: builds, text: "Today the build farm is running about 40 minutes late. Builds are queued, not lost."}
     card:
       title: Build the installers
       station: release/await-build
