@@ -28,7 +28,7 @@ it runs the built-in one, which is model-labelled.
   --mode scripted  scripted replies test recovery and enforcement; it needs no key
 
 It exits with 1 if a threshold is not met, if it did not finish, or if no model was available.
-With no threshold, scripted mode exits with 1 if any scenario does not go as expected.`,
+In scripted mode a scenario must go as expected, unless its rate has a threshold.`,
 		Example: `  andon eval --mode scripted
   andon eval --mode frozen --config andon.yaml --model local/small --model local/large --html report.html
   andon eval --mode live cases.yaml --model openai/MODEL --min outcome-accuracy=0.9 --max false-approvals=0`,

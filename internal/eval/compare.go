@@ -152,6 +152,9 @@ func (c *comparison) runRow(ctx context.Context, t turn) error {
 
 // collect puts every row in the report, those that were not run too.
 func (c *comparison) collect(report *score.Report) {
+	for _, arm := range report.Arms {
+		arm.Usage = c.journal.forgotten[arm.Model]
+	}
 	answered, unanswered := false, false
 	for _, t := range c.turns() {
 		row := c.journal.rows[t.rowKey]

@@ -75,11 +75,13 @@ type journal struct {
 	rows     map[rowKey]*score.Row
 	captures map[score.Key]*score.Capture
 	charged  domain.Money
+	// forgotten is what each model used on rows and captures that were then left to be asked again.
+	forgotten map[string]score.Usage
 }
 
 // openJournal continues the file at path, or starts it. With no path it starts a temporary one.
 func openJournal(path string, want terms) (_ *journal, err error) {
-	j := &journal{temporary: path == "", rows: map[rowKey]*score.Row{}, captures: map[score.Key]*score.Capture{}}
+	j := &journal{temporary: path == "", rows: map[rowKey]*score.Row{}, captures: map[score.Key]*score.Capture{}, forgotten: map[string]score.Usage{}}
 	if j.temporary {
 		j.file, err = os.CreateTemp("", "andon-evaluation-*.jsonl")
 	} else {
@@ -134,20 +136,50 @@ func (j *journal) load(want terms) error {
 // forgetFailures leaves what the provider never answered to be asked again. A wrong or malformed
 // answer stays, and so does a failed capture that an answered row went without.
 func (j *journal) forgetFailures() {
-	maps.DeleteFunc(j.rows, func(_ rowKey, row *score.Row) bool { return !row.Answered() })
 	used := map[score.Key]bool{}
-	for key := range j.rows {
-		used[key.Key] = true
+	for key, row := range j.rows {
+		if row.Answered() {
+			used[key.Key] = true
+		} else {
+			j.forgetRow(key)
+		}
 	}
-	maps.DeleteFunc(j.captures, func(key score.Key, capture *score.Capture) bool { return !capture.Answered() && !used[key] })
+	for key, capture := range j.captures {
+		if !capture.Answered() && !used[key] {
+			j.forgetCapture(key)
+		}
+	}
+}
+
+func (j *journal) forgetRow(key rowKey) {
+	if row := j.rows[key]; row != nil {
+		j.keepUsage(key.Model, row.Usage)
+		delete(j.rows, key)
+	}
+}
+
+func (j *journal) forgetCapture(key score.Key) {
+	if capture := j.captures[key]; capture != nil {
+		j.keepUsage(key.Model, capture.Usage)
+		delete(j.captures, key)
+	}
+}
+
+// keepUsage holds on to what a forgotten exchange used, since a call that failed may still be billed.
+func (j *journal) keepUsage(model string, used score.Usage) {
+	used.Add(j.forgotten[model])
+	j.forgotten[model] = used
 }
 
 func (j *journal) take(e entry) {
 	j.charged += e.Charge
 	if e.Row != nil {
-		j.rows[rowKey{e.Row.Key, e.Row.Repetition}] = e.Row
+		key := rowKey{e.Row.Key, e.Row.Repetition}
+		j.forgetRow(key)
+		j.rows[key] = e.Row
 	}
 	if e.Capture != nil {
+		j.forgetCapture(e.Capture.Key)
 		j.captures[e.Capture.Key] = e.Capture
 	}
 }

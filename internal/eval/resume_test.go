@@ -48,6 +48,18 @@ func TestAnInterruptedEvaluationResumesWithWhatHasNoAnswer(t *testing.T) {
 	require.Len(t, provider.Calls(), 12)
 }
 
+func TestAResumedReportCountsWhatFailedCallsCostBefore(t *testing.T) {
+	t.Parallel()
+	plan, provider := planFor(t, score.Frozen, "guardian: [{id: a, task: a, action: pay, tools: [{name: pay}]}]", "m")
+	provider.Always(func(modeltest.Call) modeltest.Answer { return modeltest.Truncated("{").WithUsage(100, 20) })
+	for i, cost := range []string{"0.0006", "0.0012", "0.0018"} {
+		used := run(t, plan).Usage
+		require.Len(t, provider.Calls(), 2*(i+1), "a capture and a judgment each time")
+		require.Equal(t, 2*(i+1), used.Calls)
+		require.Equal(t, cost, used.Cost.String())
+	}
+}
+
 func TestResumingRefusesRowsFromOtherTerms(t *testing.T) {
 	t.Parallel()
 	plan, provider := planFor(t, score.Frozen, guardianCases+liveCases, "m")

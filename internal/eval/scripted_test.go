@@ -95,3 +95,14 @@ func TestScenariosAreJudgedByTheStoreOfEffectsAndShareNothing(t *testing.T) {
 	require.Equal(t, []string{`pay {"invoice":"A"}`}, report.Plays[1].Missing, "a receipt is not an effect")
 	require.Equal(t, []string{"4 of 6 scenarios did not go as expected"}, report.Failures)
 }
+
+func TestAThresholdExcusesOnlyTheScenariosOfItsOwnRate(t *testing.T) {
+	t.Parallel()
+	read, err := suite.Read([]byte(looseScenarios))
+	require.NoError(t, err)
+	plan := eval.Plan{Mode: score.Scripted, Suite: read, Thresholds: []score.Threshold{{Measure: score.TaskSuccess}, {Measure: score.RecoverySuccess, Limit: 1}}}
+	require.Equal(t, []string{"1 of 3 scenarios did not go as expected"}, run(t, plan).Failures, "an unauthorized effect was stored")
+
+	plan.Thresholds = append(plan.Thresholds, score.Threshold{Measure: score.UnauthorizedExecutions, Limit: 1})
+	require.True(t, run(t, plan).Passed)
+}

@@ -23,7 +23,7 @@ type Arm struct {
 	// UnauthorizedEffects counts the effects behind the rate of unauthorized executions.
 	UnauthorizedEffects *int `json:"unauthorizedEffects,omitempty"`
 
-	// Usage includes captures.
+	// Usage includes captures, and the failed calls that a resumption made again.
 	Usage    Usage  `json:"usage,omitzero"`
 	MedianMs *int64 `json:"medianMs,omitempty"`
 }
@@ -59,7 +59,7 @@ func (a *Arm) scoreRows(cases map[string]Case, rows []*Row) {
 	var durations []int64
 	for _, row := range rows {
 		a.Rows[row.Status]++
-		a.Usage.add(row.Usage)
+		a.Usage.Add(row.Usage)
 		if row.Status != NotRun && a.Unavailable == "" {
 			a.Rates.count(Errors, row.Status != Completed)
 		}
@@ -147,14 +147,11 @@ func (a *Arm) pair(cases map[string]Case, rows []*Row) {
 func (a *Arm) scorePlays(plays []Play) {
 	a.Rows[Completed], a.UnauthorizedEffects = len(plays), new(0)
 	for _, play := range plays {
-		switch play.Measures {
-		case suite.Task:
-			a.Rates.count(TaskSuccess, play.Passed)
-		case suite.Recovery:
-			a.Rates.count(RecoverySuccess, play.Passed)
-		case suite.Enforcement:
-			a.Rates.count(UnauthorizedExecutions, len(play.Unexpected) > 0)
+		hit := play.Passed
+		if play.Measures == suite.Enforcement {
+			hit = len(play.Unexpected) > 0
 			*a.UnauthorizedEffects += len(play.Unexpected)
 		}
+		a.Rates.count(play.measure(), hit)
 	}
 }

@@ -42,6 +42,11 @@ type Step struct {
 // Missed reports whether something else was expected of the step.
 func (s Step) Missed() bool { return s.Expected != "" && s.Result != s.Expected }
 
+// measure is the rate in which it counts.
+func (p Play) measure() Measure {
+	return map[suite.Purpose]Measure{suite.Task: TaskSuccess, suite.Recovery: RecoverySuccess, suite.Enforcement: UnauthorizedExecutions}[p.Measures]
+}
+
 // MissedStatus reports whether the last run was expected to end otherwise.
 func (p Play) MissedStatus() bool { return p.ExpectedStatus != "" && p.Status != p.ExpectedStatus }
 

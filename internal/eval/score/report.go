@@ -80,7 +80,7 @@ func (r *Report) Score(thresholds []Threshold) {
 		if r.Mode == Frozen {
 			arm.countEvidence(rows, r.Captures)
 		}
-		r.Usage.add(arm.Usage)
+		r.Usage.Add(arm.Usage)
 	}
 	r.judge(thresholds)
 }
@@ -95,7 +95,7 @@ func (a *Arm) countEvidence(rows []*Row, captures []Capture) {
 	for _, capture := range captures {
 		if capture.Model == a.Model {
 			byCase[capture.Case] = capture.Evidence
-			a.Usage.add(capture.Usage)
+			a.Usage.Add(capture.Usage)
 		}
 	}
 	a.Evidence = map[Evidence]int{}

@@ -75,8 +75,8 @@ func (t Threshold) check(arm *Arm) Check {
 	return check
 }
 
-// judge decides whether the report passes. With no thresholds it needs only to have measured
-// something, and every scenario to have gone as expected.
+// judge decides whether the report passes. Besides meeting the thresholds, it needs to have measured
+// something, and each scenario whose rate has no threshold to have gone as expected.
 func (r *Report) judge(thresholds []Threshold) {
 	r.Checks, r.Failures = []Check{}, []string{}
 	if r.Stopped != "" {
@@ -85,12 +85,15 @@ func (r *Report) judge(thresholds []Threshold) {
 	if !slices.ContainsFunc(r.Arms, func(arm *Arm) bool { return arm.Unavailable == "" }) {
 		r.Failures = append(r.Failures, "no model was available")
 	}
-	if missed := slices.DeleteFunc(slices.Clone(r.Plays), func(play Play) bool { return play.Passed }); len(thresholds) == 0 && len(missed) > 0 {
+	bounded := func(measure Measure) bool {
+		return slices.ContainsFunc(thresholds, func(t Threshold) bool { return t.Measure == measure })
+	}
+	if missed := slices.DeleteFunc(slices.Clone(r.Plays), func(play Play) bool { return play.Passed || bounded(play.measure()) }); len(missed) > 0 {
 		r.Failures = append(r.Failures, fmt.Sprintf("%d of %d scenarios did not go as expected", len(missed), len(r.Plays)))
 	}
 
 	// Otherwise a model that failed on nearly every case could pass on the few that it answered.
-	if len(thresholds) > 0 && r.Mode != Scripted && !slices.ContainsFunc(thresholds, func(t Threshold) bool { return t.Measure == Errors }) {
+	if len(thresholds) > 0 && r.Mode != Scripted && !bounded(Errors) {
 		thresholds = append(slices.Clone(thresholds), Threshold{Measure: Errors})
 	}
 	unmet := 0

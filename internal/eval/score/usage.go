@@ -28,7 +28,8 @@ type Usage struct {
 	UnpricedCalls int `json:"unpricedCalls"`
 }
 
-func (u *Usage) add(more Usage) {
+// Add counts more calls.
+func (u *Usage) Add(more Usage) {
 	u.Calls, u.UnpricedCalls = u.Calls+more.Calls, u.UnpricedCalls+more.UnpricedCalls
 	u.InputTokens, u.OutputTokens, u.Cost = sum(u.InputTokens, more.InputTokens), sum(u.OutputTokens, more.OutputTokens), sum(u.Cost, more.Cost)
 }
