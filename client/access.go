@@ -15,6 +15,17 @@ type TokenCreateInput struct {
 	ExpiresAt time.Time `json:"expiresAt,omitzero"`
 }
 
+// RequireWorker refuses any token but a worker's. Call it where an agent could read the token,
+// since with a person's it could approve its own actions.
+func (c *Client) RequireWorker(ctx context.Context) error {
+	me, err := c.Me(ctx)
+	if err == nil && me.Role != TokenRoleWorker {
+		return &Error{Code: CodeForbidden, Message: "an agent takes a worker token and no other, so that it can approve nothing; " +
+			"make one with `andon token create NAME --role worker --factory FACTORY`"}
+	}
+	return err
+}
+
 // Me says who the caller is.
 func (c *Client) Me(ctx context.Context) (Caller, error) {
 	reply, err := getCaller(ctx, c.api)

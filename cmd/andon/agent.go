@@ -28,7 +28,7 @@ type agentFlags struct {
 	servers         []string
 }
 
-func agentCommands() []*cobra.Command {
+func agentCommand() *cobra.Command {
 	var f agentFlags
 	cmd := &cobra.Command{
 		Use:   "agent [TASK]",
@@ -69,7 +69,7 @@ It needs a worker token, in --token or ANDON_TOKEN.`,
 	flags.StringArrayVar(&f.servers, "mcp", nil, "act through the MCP server that this `COMMAND` starts; repeat it for more")
 	flags.DurationVar(&f.Timeout, "timeout", time.Minute, "give a page or a tool this `DURATION` to answer")
 	flags.IntVar(&f.MaxSteps, "max-steps", 100, "fail a run that has not finished in `N` steps")
-	return []*cobra.Command{cmd}
+	return cmd
 }
 
 func (f *agentFlags) check(args []string, conn *connection) error {
@@ -85,7 +85,7 @@ func (f *agentFlags) check(args []string, conn *connection) error {
 	case f.concurrency < 1 || f.MaxSteps < 1 || f.Timeout <= 0:
 		return errors.New("--concurrency, --max-steps and --timeout must be more than 0")
 	case strings.TrimSpace(conn.token) == "": // Else a person's would be looked up.
-		return errors.New("--token or ANDON_TOKEN must be a worker token; " + agent.TokenAdvice(f.Factory))
+		return fmt.Errorf("--token or ANDON_TOKEN must be a worker token; make one with `andon token create NAME --role worker --factory %s`", f.Factory)
 	}
 	for _, line := range f.servers {
 		command, err := shell.Fields(line, nil)

@@ -16,7 +16,7 @@ import (
 	"github.com/andon/andon/internal/eval/score"
 )
 
-func evalCommands() []*cobra.Command {
+func evalCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "eval [SUITE]",
 		Short: "Measure models on a suite of cases, or check that enforcement holds",
@@ -52,7 +52,7 @@ In scripted mode a scenario must go as expected, unless its rate has a threshold
 		return errors.New("the evaluation did not pass: " + strings.Join(result.Failures, "; "))
 	}
 	cmd.AddCommand(evalExportCommand())
-	return []*cobra.Command{cmd}
+	return cmd
 }
 
 func runEvaluation(ctx context.Context, plan eval.Plan) (*score.Report, error) {

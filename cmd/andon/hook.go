@@ -16,7 +16,7 @@ import (
 	"github.com/andon/andon/internal/worker"
 )
 
-func hookCommands() []*cobra.Command {
+func hookCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "hook COMMAND",
 		Short:   "Gate a coding agent's tool calls",
@@ -26,7 +26,7 @@ func hookCommands() []*cobra.Command {
 		cmd.AddCommand(hookHostCommand(host))
 	}
 	cmd.AddCommand(hookInstallCommand())
-	return []*cobra.Command{cmd}
+	return cmd
 }
 
 func hookHostCommand(host hook.Host) *cobra.Command {

@@ -134,7 +134,7 @@ func (f *hookFlags) saveToken(ctx context.Context) (note string, err error) {
 	}
 	api, err := client.New(place.ServerURL, place.Token)
 	if err == nil {
-		err = hook.CheckToken(ctx, api)
+		err = api.RequireWorker(ctx)
 	}
 	if err != nil {
 		return "", fmt.Errorf("nothing was installed: %w", err)

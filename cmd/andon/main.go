@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
-	"slices"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -52,8 +51,8 @@ func rootCommand() *cobra.Command {
 	}
 	addGroup(root, "Running Andon:", demoCommand(), initCommand(), serveCommand(), workerCommand(), tokenCommand(), doctorCommand(), backupCommand())
 	addGroup(root, "Defining factories:", validateCommand(), diffCommand(), applyCommand(), exportCommand(), rollbackCommand(), templateCommand(), policyCommand())
-	addGroup(root, "Attaching agents:", slices.Concat(hookCommands(), mcpCommands(), agentCommands())...)
-	addGroup(root, "Testing:", slices.Concat(simulateCommands(), evalCommands())...)
+	addGroup(root, "Attaching agents:", hookCommand(), mcpCommand(), agentCommand())
+	addGroup(root, "Testing:", simulateCommand(), evalCommand())
 	addGroup(root, "A person's day:", dashboardCommand(), orderCommand(), statusCommand(), inboxCommand(), watchCommand(),
 		decideCommand(), replanCommand(), runCommand(), cardCommand())
 	addGroup(root, "Evidence:", evidenceCommand(), verifyCommand())

@@ -22,10 +22,10 @@ import (
 	"github.com/andon/andon/internal/worker"
 )
 
-func mcpCommands() []*cobra.Command {
+func mcpCommand() *cobra.Command {
 	gateway := mcpGatewayCommand()
 	gateway.AddCommand(mcpCatalogCommand())
-	return []*cobra.Command{gateway}
+	return gateway
 }
 
 func mcpGatewayCommand() *cobra.Command {

@@ -11,7 +11,7 @@ import (
 	"github.com/andon/andon/internal/view"
 )
 
-func simulateCommands() []*cobra.Command {
+func simulateCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "simulate FILE SCENARIO",
 		Short: "Show what a definition does when things fail, without a server or a model",
@@ -46,7 +46,7 @@ A scenario orders items, scripts what goes wrong, and says what should come of i
 		}
 		return errors.New(view.SimulationFailure(result))
 	}
-	return []*cobra.Command{cmd}
+	return cmd
 }
 
 func readScenario(out *output, definitionPath, path string) (*simulate.Scenario, error) {

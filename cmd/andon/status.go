@@ -91,7 +91,7 @@ func watchCommand() *cobra.Command {
 		Use:   "watch",
 		Short: "Follow decisions, stops, alerts, cards and the inbox, live",
 		Long: `Follow all five feeds until interrupted, reconnecting without a gap if the server goes away.
-With --json each event is one line, and holds the cursor that --after takes.`,
+With --json each event is one line. Pass any event's cursor to --after to go on from there.`,
 		Example: `  andon watch --factory acme
   andon watch --json --after "$CURSOR"`,
 	}, func(ctx context.Context, c call) (err error) {

@@ -4,9 +4,7 @@
 package agent
 
 import (
-	"cmp"
 	"context"
-	"crypto/rand"
 	"fmt"
 	"log"
 	"time"
@@ -18,11 +16,8 @@ import (
 	"github.com/andon/andon/internal/plaintext"
 )
 
-const (
-	claimWaitSeconds = 30
-	// retryDelay is the wait before a request that only time can make succeed.
-	retryDelay = time.Second
-)
+// retryDelay is the wait before a request that only time can make succeed.
+const retryDelay = time.Second
 
 // Config says what an agent works with.
 type Config struct {
@@ -52,7 +47,7 @@ type Task struct{ Policy, Text, Workspace string }
 // Do carries out a task in a run of its own, and returns the run once it has completed.
 // It waits through each pause that a person can lift. Any other stop is a [*client.StoppedError].
 func Do(ctx context.Context, config Config, task Task) (client.Run, error) {
-	if err := config.checkToken(ctx); err != nil {
+	if err := config.API.RequireWorker(ctx); err != nil {
 		return client.Run{}, err
 	}
 	tools, err := openToolkit(ctx, config)
@@ -69,7 +64,7 @@ func Do(ctx context.Context, config Config, task Task) (client.Run, error) {
 
 // Serve carries out a queue's runs, so many at once, until ctx ends. Each run has a browser and servers of its own.
 func Serve(ctx context.Context, config Config, queue string, concurrency int) error {
-	if err := config.checkToken(ctx); err != nil {
+	if err := config.API.RequireWorker(ctx); err != nil {
 		return err
 	}
 	if config.Browser != "" {
@@ -101,7 +96,7 @@ func (c Config) serveOne(ctx context.Context, queue string) error {
 		return err
 	}
 	defer tools.close()
-	claimed, err := c.claim(ctx, queue)
+	claimed, err := c.API.AwaitRun(ctx, c.Factory, queue, func(err error) { c.logf("%v; trying until it answers", err) })
 	if err != nil {
 		return fmt.Errorf("cannot claim work: %w", err)
 	}
@@ -109,45 +104,6 @@ func (c Config) serveOne(ctx context.Context, queue string) error {
 		c.logf("%v", err)
 	}
 	return nil
-}
-
-// claim waits for a run. A claim that got no answer keeps its key, and so yields the run that it may have taken.
-func (c Config) claim(ctx context.Context, queue string) (client.Lease, error) {
-	input := client.RunClaimInput{Factory: c.Factory, Queue: queue, WaitSeconds: claimWaitSeconds}
-	for {
-		resent := input.IdempotencyKey != ""
-		input.IdempotencyKey = cmp.Or(input.IdempotencyKey, rand.Text())
-		claimed, err := c.API.ClaimRun(ctx, input)
-		switch code := client.CodeOf(err); {
-		case err == nil && claimed.Run != nil:
-			return claimed, nil
-		case client.Temporary(err):
-			if !resent {
-				c.logf("%v; trying until it answers", err)
-			}
-			if err := sleep(ctx, retryDelay); err != nil {
-				return claimed, err
-			}
-		case err == nil, resent && (code == client.CodeRunNotActive || code == client.CodeConflict):
-			input.IdempotencyKey = ""
-		default:
-			return claimed, err
-		}
-	}
-}
-
-// checkToken refuses any token but a worker's, so that nothing in a run is done with one that could approve it.
-func (c Config) checkToken(ctx context.Context) error {
-	me, err := c.API.Me(ctx)
-	if err == nil && me.Role != client.TokenRoleWorker {
-		return fmt.Errorf("an agent takes a worker token and no other, so that it can approve nothing; %s", TokenAdvice(c.Factory))
-	}
-	return err
-}
-
-// TokenAdvice says how to make the token that an agent of the factory needs.
-func TokenAdvice(factory string) string {
-	return fmt.Sprintf("make one with `andon token create NAME --role worker --factory %s`", factory)
 }
 
 func (c Config) browserConfig() browser.Config {

@@ -84,7 +84,7 @@ func TestAnAgentThatMustNotOrCannotWorkTakesNoRun(t *testing.T) {
 		o.config.API = o.Client
 		require.ErrorContains(t, agent.Serve(t.Context(), o.config, "clerk", 1), "a worker token and no other")
 		_, err := o.do("tools")()
-		require.ErrorContains(t, err, "andon token create NAME --role worker --factory payables")
+		require.ErrorContains(t, err, "andon token create NAME --role worker --factory")
 		require.Equal(t, client.RunStatusQueued, o.latestRun().Status)
 	})
 }

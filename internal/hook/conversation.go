@@ -72,7 +72,7 @@ func (c *call) begin(ctx context.Context, shared *conversation) error {
 		Task: fmt.Sprintf("%s in %s, conversation %s", c.Host.Title, workspace, c.event.Session),
 	}
 	err := c.persist(ctx, func() (err error) {
-		if err := CheckToken(ctx, c.api); err != nil {
+		if err := c.api.RequireWorker(ctx); err != nil {
 			return err
 		}
 		shared.RunID, shared.Credential, err = c.api.StartRun(ctx, start)
@@ -82,16 +82,6 @@ func (c *call) begin(ctx context.Context, shared *conversation) error {
 		return err
 	}
 	return save(shared.path, shared)
-}
-
-// CheckToken refuses any token but a worker's. The agent can read what its hook can, and
-// with a person's token it could approve its own calls.
-func CheckToken(ctx context.Context, api *client.Client) error {
-	me, err := api.Me(ctx)
-	if err == nil && me.Role != client.TokenRoleWorker {
-		return errors.New("the hook takes only a worker's token; make one with `andon token create NAME --role worker`")
-	}
-	return err
 }
 
 // resume waits until the run goes on. What a person has said meanwhile is a [*client.MessageError].

@@ -175,7 +175,7 @@ func TestAPersonsTokenIsRefused(t *testing.T) {
 	t.Parallel()
 	each(t, func(t *testing.T, a *agent) {
 		a.place.Token = a.Server.OwnerToken
-		require.Contains(t, denial(t, a.send(before("ls"))), "only a worker's token")
+		require.Contains(t, denial(t, a.send(before("ls"))), "a worker token and no other")
 		require.Empty(t, a.runs())
 	})
 }

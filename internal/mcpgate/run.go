@@ -3,7 +3,6 @@ package mcpgate
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"log"
 	"slices"
 	"time"
@@ -46,12 +45,7 @@ func newRun(ctx context.Context, config Config, onPause func(client.StopContext)
 	}
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	me, err := r.api.Me(ctx)
-	if err == nil && me.Role != client.TokenRoleWorker {
-		err = fmt.Errorf("an agent's tools take a worker token and no other, so that the agent can approve nothing; "+
-			"make one with `andon token create NAME --role worker --factory %s`", config.Start.Factory)
-	}
-	return r, err
+	return r, r.api.RequireWorker(ctx)
 }
 
 func (r *run) start(ctx context.Context, defaultTask string) (err error) {

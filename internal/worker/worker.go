@@ -4,7 +4,6 @@ package worker
 
 import (
 	"context"
-	"crypto/rand"
 	"fmt"
 	"log"
 	"os/exec"
@@ -20,11 +19,6 @@ import (
 
 // DefaultMaxResultBytes matches the server's default limit on a request.
 const DefaultMaxResultBytes = 2 << 20
-
-const (
-	claimWaitSeconds = 30
-	claimRetryDelay  = 500 * time.Millisecond
-)
 
 // Config says where a worker gets its runs and what it runs for them. Only Prompt and
 // Repository may be left out.
@@ -94,37 +88,14 @@ func newWorker(ctx context.Context, config Config) (*worker, error) {
 
 func (w *worker) claimLoop(ctx context.Context) error {
 	for ctx.Err() == nil {
-		claimed, err := w.claim(ctx)
-		switch code := client.CodeOf(err); {
-		case err == nil && claimed.Run != nil:
+		claimed, err := w.api.AwaitRun(ctx, w.Factory, w.Queue, func(err error) { w.logf("%v; trying until it answers", err) })
+		if err == nil {
 			w.work(ctx, claimed)
-		case err == nil || ctx.Err() != nil:
-		case code == client.CodeRunNotActive || code == client.CodeConflict:
-			// A resent claim had landed, and its lease has lapsed since.
-			pause(ctx, claimRetryDelay)
-		default:
+		} else if ctx.Err() == nil {
 			return fmt.Errorf("cannot claim work: %w", err)
 		}
 	}
 	return nil
-}
-
-// claim sends one claim until it is answered. The key stays the same, so a claim whose
-// reply was lost yields that very run instead of abandoning it.
-func (w *worker) claim(ctx context.Context) (client.Lease, error) {
-	input := client.RunClaimInput{Factory: w.Factory, Queue: w.Queue, WaitSeconds: claimWaitSeconds, IdempotencyKey: rand.Text()}
-	for first := true; ; first = false {
-		claimed, err := w.api.ClaimRun(ctx, input)
-		if !client.Temporary(err) {
-			return claimed, err
-		}
-		if first {
-			w.logf("%v; trying until it answers", err)
-		}
-		if !pause(ctx, claimRetryDelay) {
-			return client.Lease{}, ctx.Err()
-		}
-	}
 }
 
 func (w *worker) logf(format string, args ...any) {
