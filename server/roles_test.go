@@ -1,6 +1,7 @@
 package server_test
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"net/http"
@@ -39,16 +40,20 @@ var rootFields = map[string]string{
 	agents:  "runHeartbeat runComplete runFail",
 }
 
-// everyOperation returns a well-formed request for each root field, which names nothing that exists.
-func everyOperation(t *testing.T) map[string]call {
+// everyOperation returns a well-formed request for each root field. A required argument has the literal
+// given for "field.argument" or for "argument", and otherwise names nothing that exists.
+func everyOperation(t *testing.T, literals map[string]string) map[string]call {
 	t.Helper()
 	schema := Must(gqlparser.LoadSchema(&ast.Source{Input: graph.SDL()}))(t)
+	var operation string
 	var required func(name string, of *ast.Type) string
 	required = func(name string, of *ast.Type) string {
 		declared := schema.Types[of.Name()]
 		switch {
 		case !of.NonNull:
 			return ""
+		case literals[operation+"."+name] != "" || literals[name] != "":
+			return name + ": " + cmp.Or(literals[operation+"."+name], literals[name]) + " "
 		case declared.Kind == ast.Enum:
 			return name + ": " + declared.EnumValues[0].Name + " "
 		case declared.Name == "Boolean":
@@ -69,13 +74,16 @@ func everyOperation(t *testing.T) map[string]call {
 	for _, root := range []*ast.Definition{schema.Query, schema.Mutation, schema.Subscription} {
 		for _, field := range root.Fields {
 			var arguments, selection string
+			operation = field.Name
 			for _, argument := range field.Arguments {
 				arguments += required(argument.Name, argument.Type)
 			}
 			if arguments != "" {
 				arguments = "(" + arguments + ")"
 			}
-			if !schema.Types[field.Type.Name()].IsLeafType() {
+			if result := schema.Types[field.Type.Name()]; result.Fields.ForName("totalCount") != nil {
+				selection = "{ totalCount }"
+			} else if !result.IsLeafType() {
 				selection = "{ __typename }"
 			}
 			query := fmt.Sprintf("%s { %s%s %s }", strings.ToLower(root.Name), field.Name, arguments, selection)
@@ -111,7 +119,7 @@ func TestEachRoleMayDoJustWhatIsItsOwn(t *testing.T) {
 			require.Equal(t, "Bearer", got.header.Get("WWW-Authenticate"))
 		}
 
-		operations := everyOperation(t)
+		operations := everyOperation(t, nil)
 		for holders, fields := range rootFields {
 			for _, field := range strings.Fields(fields) {
 				check(operations[field], holders)

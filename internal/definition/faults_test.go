@@ -38,7 +38,7 @@ func TestOneMistakeMakesOneFault(t *testing.T) {
 		{"name: acme", "name: a/b", `3:7: name: "a/b"` + badName},
 		{"model: rules", "model: gpt", `4:8: model: "gpt" is not a model: write "rules", PROVIDER/MODEL or a list of them`},
 		{"model: rules", "model: [a/b, 'https://example.com/v1']", `4:14: model[1]: a model is PROVIDER/MODEL, not a URL; a provider's address belongs in the server's configuration`},
-		{"loopLimit: 3", "loopLimit: 0", `5:12: loopLimit: must be from 1 to 1000000, not 0`},
+		{"loopLimit: 3", "loopLimit: 0", `5:12: loopLimit: must be from 1 to 100, not 0`},
 		{"agents:", "agnets:", `7:1: agnets: unknown key "agnets"; did you mean "agents"?`},
 		{"    memory: [house-rules]", "    apiKey: secret", `10:5: agents.lead.apiKey: unknown key "apiKey"; expected "instructions", "model", "memory", "enabled" or "prefer"`},
 		{"[RETRY, ESCALATE]", "[RETRY, ESCALTE]", `13:21: agents.test-doctor.prefer[1]: unknown value "ESCALTE"; did you mean "escalate"?`},

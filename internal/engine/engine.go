@@ -124,6 +124,9 @@ func (e *Engine) Public(ctx context.Context, err error) *fault.Error {
 		return &fault.Error{Code: fault.Unavailable, Message: "the request was interrupted; send it again"}
 	}
 	e.config.Logger.ErrorContext(ctx, "request failed", "error", err)
+	if store.Full(err) {
+		return &fault.Error{Code: fault.Unavailable, Message: "the database's disk is full, so nothing was changed; try again once its operator has made room"}
+	}
 	if store.Unreachable(err) {
 		return &fault.Error{Code: fault.Unavailable, Message: "the database is not answering; try again shortly"}
 	}

@@ -8,6 +8,8 @@ import (
 	"net"
 
 	"github.com/lib/pq"
+	"modernc.org/sqlite"
+	sqlite3 "modernc.org/sqlite/lib"
 
 	"github.com/andon/andon/ent"
 )
@@ -19,6 +21,16 @@ func lostRace(err error) bool {
 		return pqErr.Code == deadlock || pqErr.Code == uniqueViolation
 	}
 	return errors.Is(err, ent.ErrRowChanged)
+}
+
+// Full reports whether err means that the database has no room left. The write did not land.
+func Full(err error) bool {
+	const diskFull = "53100"
+	if pqErr, ok := errors.AsType[*pq.Error](err); ok {
+		return pqErr.Code == diskFull
+	}
+	sqliteErr, ok := errors.AsType[*sqlite.Error](err)
+	return ok && sqliteErr.Code() == sqlite3.SQLITE_FULL
 }
 
 // Unreachable reports whether err means that the database is down or overloaded, so that
