@@ -69,7 +69,7 @@ func (e *endpoint) prepare() error {
 	e.secrets = newSecrets(e.key, e.address.User)
 	switch {
 	case e.APIKeyEnv != "" && e.key == "":
-		return refuse("has no key; set %s in the server's environment", e.APIKeyEnv)
+		return refuse("has no key; set %s in Andon's environment", e.APIKeyEnv)
 	case strings.ContainsFunc(e.key, func(r rune) bool { return r < ' ' || r > '~' }):
 		return refuse("has a key with a line break or another stray character; set %s to the key alone", e.APIKeyEnv)
 	default:

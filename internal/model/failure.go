@@ -92,7 +92,7 @@ func (e *endpoint) advise(r remedy) string {
 		if e.APIKeyEnv == "" {
 			return "set the provider's apiKeyEnv to the name of a variable that holds its key"
 		}
-		return "set " + e.APIKeyEnv + " to a valid key in the server's environment"
+		return "set " + e.APIKeyEnv + " to a valid key in Andon's environment"
 	case checkAccess:
 		return "check that the account and its key may use this model"
 	case checkBilling:

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"log/slog"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/riverqueue/river"
@@ -34,6 +35,7 @@ func (s *Store) Handle(name string, handler Handler) { s.jobs.handlers[name] = h
 
 // RunJobs works jobs until ctx ends, and then waits for those under way.
 func (s *Store) RunJobs(ctx context.Context) error {
+	s.jobs.running.Store(&ctx)
 	if err := s.jobs.river.Start(ctx); err != nil {
 		if ctx.Err() != nil {
 			return nil //nolint:nilerr // It was asked to stop while starting.
@@ -81,6 +83,8 @@ type jobs struct {
 	handlers map[string]Handler
 	river    *river.Client[*sql.Tx] // nil for manual jobs
 	logger   *slog.Logger
+	// running ends when River is asked to stop.
+	running atomic.Pointer[context.Context]
 
 	mu     sync.Mutex
 	manual []Job
@@ -105,9 +109,14 @@ func newJobs(b *backend, config Config) (*jobs, error) {
 		JobTimeout:      -1, // A job's own lease bounds it.
 		MaxAttempts:     1,  // Its subject's deadline retries it.
 		SoftStopTimeout: jobStopGrace,
-		Logger:          warningsOnly(config.Logger),
+		Logger:          warningsOnly(config.Logger, j.stopping),
 	})
 	return j, err
+}
+
+func (j *jobs) stopping() bool {
+	ctx := j.running.Load()
+	return ctx != nil && (*ctx).Err() != nil
 }
 
 func (j *jobs) work(ctx context.Context, job *river.Job[Job]) error {
@@ -166,13 +175,17 @@ func (j *jobs) next() (Job, bool) {
 	return job, true
 }
 
-// warningsOnly keeps a library's routine chatter out of the log.
-func warningsOnly(logger *slog.Logger) *slog.Logger {
-	return slog.New(warningHandler{logger.Handler()})
+// warningsOnly keeps River's routine chatter out of the log, and with it the errors that River
+// makes for itself by closing its own connections as it stops.
+func warningsOnly(logger *slog.Logger, stopping func() bool) *slog.Logger {
+	return slog.New(warningHandler{logger.Handler(), stopping})
 }
 
-type warningHandler struct{ slog.Handler }
+type warningHandler struct {
+	slog.Handler
+	stopping func() bool
+}
 
 func (h warningHandler) Enabled(ctx context.Context, level slog.Level) bool {
-	return level >= slog.LevelWarn && h.Handler.Enabled(ctx, level)
+	return level >= slog.LevelWarn && !h.stopping() && h.Handler.Enabled(ctx, level)
 }

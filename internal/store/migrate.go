@@ -34,7 +34,7 @@ func migrate(ctx context.Context, db *sql.DB, dialect goose.Dialect, folder stri
 	if err != nil {
 		return false, fmt.Errorf("migrate: %w", err)
 	}
-	migrator, err := rivermigrate.New(driver, &rivermigrate.Config{Logger: warningsOnly(logger)})
+	migrator, err := rivermigrate.New(driver, &rivermigrate.Config{Logger: warningsOnly(logger, func() bool { return false })})
 	if err != nil {
 		return false, err
 	}

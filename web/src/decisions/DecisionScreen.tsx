@@ -76,6 +76,7 @@ export function DecisionScreen() {
                 Guidance: decision.guidance,
                 "The work then": decision.outcome && <Status of={decision.outcome} />,
                 Run: decision.run && <Link href={paths.run(decision.run.id)}>The supervisor's run and its inputs</Link>,
+                ID: <code>{decision.id}</code>,
               }}
             />
           </div>
