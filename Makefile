@@ -6,7 +6,7 @@ CHROMIUM := $(shell command -v chromium || command -v chromium-browser || comman
 PACKAGES ?= ./...
 TESTFLAGS ?=
 
-.PHONY: build test test-go test-dashboard chaos lint generate dashboard check-generated
+.PHONY: build test test-go test-dashboard chaos bench lint generate dashboard check-generated
 
 build:
 	CGO_ENABLED=0 go build -trimpath -o bin/ ./cmd/andon
@@ -37,9 +37,15 @@ endif
 chaos:
 	go test -count=1 -timeout 0 -v ./internal/robustness/chaos -faults 102 -requests 500 -outage 4s
 
+# For example: make bench BENCHFLAGS='-rows action -store postgres -v'
+bench: build
+	CGO_ENABLED=0 go run -C bench . $(BENCHFLAGS)
+
 lint: $(NODE_MODULES)
 	go vet $(PACKAGES)
 	go tool -modfile=tools/go.mod golangci-lint run $(PACKAGES)
+	go vet -C bench ./...
+	linter=$$(go tool -modfile=tools/go.mod -n golangci-lint) && cd bench && "$$linter" run ./...
 	for project in $(NODE_PROJECTS); do npm --prefix $$project run lint || exit; done
 
 # gqlgen loads ent's output, and needs go.mod to cover it.

@@ -1,0 +1,91 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/andon/andon/bench/internal/api"
+	"github.com/andon/andon/bench/internal/measure"
+)
+
+const workers = 16
+
+// cardRate has each turn finish some whole orders.
+func cardRate(orders, orderSize int) measurement {
+	return func(ctx context.Context, t *trial) ([]measure.Line, error) {
+		server, err := t.deploy(ctx)
+		if err != nil {
+			return nil, err
+		}
+		andon := t.newStation(server, workers).contender("Andon", orders, orderSize)
+		work := fmt.Sprintf("A card, %d workers, orders of %d", workers, orderSize)
+		return t.besidePeers(ctx, server, andon, workers, work, measure.Rate(), measure.AtLeast(1))
+	}
+}
+
+// station orders cards and works them off. It must be the only one to do so on its server.
+type station struct {
+	server  *deployment
+	conns   []*api.Conn
+	payload string
+
+	orders, cards int
+	// lastOrder has lastSize items.
+	lastOrder string
+	lastSize  int
+}
+
+func (t *trial) newStation(server *deployment, workers int) *station {
+	return &station{server: server, conns: t.connect(server, workers), payload: payload()}
+}
+
+// contender places the orders before each turn, and has the turn finish them.
+func (s *station) contender(name string, orders, size int) measure.Contender {
+	return measure.Contender{
+		Name:    name,
+		Prepare: func(ctx context.Context) error { return s.order(ctx, orders, size) },
+		Turn:    func(ctx context.Context) (measure.Sample, error) { return s.work(ctx, orders*size) },
+		Check:   s.check,
+	}
+}
+
+func (s *station) order(ctx context.Context, orders, size int) (err error) {
+	for i := 0; i < orders && err == nil; i++ {
+		s.lastOrder, err = s.server.conn.Order(ctx, s.server.Owner, factory, intake, size, s.payload)
+		s.orders, s.cards, s.lastSize = s.orders+1, s.cards+size, size
+	}
+	return err
+}
+
+func (s *station) work(ctx context.Context, cards int) (measure.Sample, error) {
+	return measure.Load(ctx, len(s.conns), measure.Times(cards), func(i int) error {
+		lease, err := s.claim(ctx, s.conns[i])
+		if err != nil {
+			return err
+		}
+		return s.conns[i].Complete(ctx, lease, s.payload)
+	})
+}
+
+func (s *station) claim(ctx context.Context, conn *api.Conn) (api.Lease, error) {
+	lease, err := conn.Claim(ctx, s.server.worker, factory, queue, 10)
+	if err == nil && lease.Credential == "" {
+		err = errors.New("a claim got no run, though cards were waiting")
+	}
+	return lease, err
+}
+
+// check counts what was finished, and verifies the evidence of the last order.
+func (s *station) check(ctx context.Context) error {
+	count := func(list, status string, want int) error {
+		got, err := s.server.conn.Count(ctx, s.server.Owner, list, "{status: ["+status+"]}")
+		return expect(status+" "+list, want, got, err)
+	}
+	report, err := s.server.Verify(ctx, s.lastOrder)
+	return errors.Join(
+		expect("runs whose evidence verifies", s.lastSize, strings.Count(report, "ok   run_"), err),
+		count("workOrders", "COMPLETED", s.orders), count("cards", "DONE", s.cards), count("runs", "COMPLETED", s.cards),
+	)
+}

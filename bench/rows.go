@@ -1,0 +1,56 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/andon/andon/bench/internal/lab"
+	"github.com/andon/andon/bench/internal/measure"
+)
+
+// row is one kind of work. It runs once on each store, with servers and databases of its own.
+type row struct {
+	name         string
+	measure      measurement
+	postgresOnly bool
+	// note is printed above the table.
+	note string
+}
+
+type measurement func(context.Context, *trial) ([]measure.Line, error)
+
+func rows() []row {
+	return []row{
+		{name: "action-16", measure: actionRate(16)},
+		{name: "action-64", measure: actionRate(64)},
+		{name: "action-single", measure: actionLatency},
+		{name: "card-large", measure: cardRate(1, 1000)},
+		{name: "card-small", measure: cardRate(80, 5)},
+	}
+}
+
+func rowNames() string {
+	var names []string
+	for _, r := range rows() {
+		names = append(names, r.name)
+	}
+	return strings.Join(names, ", ")
+}
+
+func (r row) run(ctx context.Context, shared *lab.Lab, o options, store lab.Store) (lines []measure.Line, err error) {
+	fmt.Fprintf(os.Stderr, "%s %s on %s\n", time.Now().Format(time.TimeOnly), r.name, store)
+	own, err := shared.Sub()
+	if err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, own.Close()) }()
+	lines, err = r.measure(ctx, &trial{Lab: own, options: o, name: r.name, store: store})
+	for i := range lines {
+		lines[i].Store = string(store)
+	}
+	return lines, err
+}

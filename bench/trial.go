@@ -1,0 +1,90 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/andon/andon/bench/internal/lab"
+	"github.com/andon/andon/bench/internal/measure"
+)
+
+// trial is one row on one store.
+type trial struct {
+	*lab.Lab
+	options
+	name  string
+	store lab.Store
+}
+
+// compare runs the contenders in turns. The first is the one that works the server.
+func (t *trial) compare(ctx context.Context, server *deployment, contenders ...measure.Contender) ([]measure.Series, error) {
+	series, err := measure.Referee{Rounds: t.rounds, CPU: t.CPU, Warmed: t.Analyze}.Compare(ctx, contenders...)
+	if err != nil {
+		return nil, fmt.Errorf("%w\nThe server's output:\n%.2000s", err, server.Output())
+	}
+	if t.verbose {
+		for _, s := range series {
+			fmt.Fprintf(os.Stderr, "  %-34s CPU for one operation:", s.Name)
+			for _, process := range []string{lab.Client, lab.Server, lab.Postgres, lab.Redis} {
+				if _, runs := s.CPU[process]; runs {
+					fmt.Fprintf(os.Stderr, "  %s %6d µs", process, s.CPUPerOperation(process).Microseconds())
+				}
+			}
+			fmt.Fprintln(os.Stderr)
+		}
+	}
+	return series, t.profile(ctx, server, contenders[0])
+}
+
+// profile gives a contender more turns while the server is profiled, so that no figure pays for the profiler.
+func (t *trial) profile(ctx context.Context, server *deployment, contender measure.Contender) error {
+	if t.profiles == "" {
+		return nil
+	}
+	if err := os.MkdirAll(t.profiles, 0o750); err != nil {
+		return err
+	}
+	keep := func(ctx context.Context, which, extension string) error {
+		name := strings.ToLower(strings.Join(strings.Fields(strings.ReplaceAll(fmt.Sprint(t.name, " ", t.store, " ", contender.Name), ",", "")), "-"))
+		profile, err := server.Profile(ctx, which)
+		return errors.Join(err, os.WriteFile(filepath.Join(t.profiles, name+extension), profile, 0o600))
+	}
+	const seconds = 5
+	group, during := errgroup.WithContext(ctx)
+	group.Go(func() error { return keep(during, fmt.Sprint("profile?seconds=", seconds), ".cpu") })
+	group.Go(func() (err error) {
+		for more := measure.For(seconds * time.Second); err == nil && more(); {
+			if contender.Prepare != nil {
+				err = contender.Prepare(during)
+			}
+			if err == nil {
+				_, err = contender.Turn(during)
+			}
+		}
+		return err
+	})
+	return errors.Join(group.Wait(), keep(ctx, "heap?gc=1", ".heap"))
+}
+
+// onPostgres is for targets that were set for PostgreSQL. SQLite's figure is only reported.
+func (t *trial) onPostgres(target measure.Target) measure.Target {
+	if t.store != lab.PostgreSQL {
+		return measure.Target{}
+	}
+	return target
+}
+
+// expect checks a count. It takes the error of getting that count, too.
+func expect(what string, want, got int, err error) error {
+	if err == nil && got != want {
+		return fmt.Errorf("%s: found %d, expected %d", what, got, want)
+	}
+	return err
+}
