@@ -32,7 +32,7 @@ type Config struct {
 	// Model, if set, replaces Settings.DefaultModel.
 	Model    string
 	Settings Settings
-	// Getenv finds providers' keys and receivers' secrets. Without it there are none.
+	// Getenv finds providers' keys, receivers' secrets and the collector of traces. Without it there are none.
 	Getenv func(name string) string
 	Logger *slog.Logger
 	// AdjustEngine, if set, has the last word on the engine. It is how a fake clock gets in.

@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -15,13 +16,13 @@ import (
 	"github.com/andon/andon/internal/access"
 	"github.com/andon/andon/internal/engine"
 	"github.com/andon/andon/internal/metrics"
+	"github.com/andon/andon/internal/tracing"
 	"github.com/andon/andon/internal/transport"
 )
 
 const (
 	headerTimeout = 10 * time.Second
 	idleTimeout   = 2 * time.Minute
-	drainTimeout  = 15 * time.Second
 )
 
 // Server is one replica.
@@ -31,9 +32,12 @@ type Server struct {
 	logger     *slog.Logger
 	graphql    *transport.Handler
 	metrics    *metrics.Metrics
+	tracer     *tracing.Tracer
 	failures   *throttle
 	requests   *throttle
 	firstToken string
+	// draining is set once the server has been told to stop.
+	draining atomic.Bool
 }
 
 // Open prepares the data folder and migrates the database.
@@ -43,7 +47,12 @@ func Open(ctx context.Context, config Config) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
+	if s.tracer, err = tracing.Open(ctx, config.getenv, s.logger); err != nil {
+		return nil, err
+	}
+	engineConfig.Tracer = s.tracer
 	if s.engine, err = engine.Open(ctx, engineConfig); err != nil {
+		s.tracer.Close()
 		return nil, err
 	}
 	if s.firstToken, err = s.engine.Tokens.EnsureOwner(access.AsSystem(ctx), config.OwnerToken); err != nil {
@@ -65,7 +74,7 @@ func (s *Server) Engine() *engine.Engine { return s.engine }
 func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 	s.engine.Notify.LinkTo(cmp.Or(s.settings.PublicURL, urlOf(listener)))
 	web := &http.Server{
-		Handler:           s.routes(),
+		Handler:           s.unreadyWhileDraining(s.tracer.Requests(s.routes(), "/healthz", "/readyz", "/metrics")),
 		ReadHeaderTimeout: headerTimeout,
 		IdleTimeout:       idleTimeout,
 		ErrorLog:          slog.NewLogLogger(s.logger.Handler(), slog.LevelWarn),
@@ -98,14 +107,8 @@ func urlOf(listener net.Listener) string {
 	return "http://" + address.String()
 }
 
-func (s *Server) drain(ctx context.Context, web *http.Server) {
-	ctx, cancel := context.WithTimeout(ctx, drainTimeout)
-	defer cancel()
-	s.engine.Bells.Drain()
-	if err := errors.Join(s.graphql.Shutdown(ctx), web.Shutdown(ctx)); err != nil {
-		s.logger.WarnContext(ctx, "cutting off requests that did not finish in time", "error", errors.Join(err, web.Close()))
-	}
+// Close sends the last traces, and ends the connections to the database and to Redis. Call it after Serve has returned.
+func (s *Server) Close() error {
+	s.tracer.Close()
+	return s.engine.Close()
 }
-
-// Close ends the connections to the database and to Redis. Call it after Serve has returned.
-func (s *Server) Close() error { return s.engine.Close() }

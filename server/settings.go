@@ -28,7 +28,10 @@ type Settings struct {
 	FeedRetention  time.Duration
 	// IdempotencyKeyRetention is how long a request can be sent again and get its first result.
 	IdempotencyKeyRetention time.Duration
-	Limits                  Limits
+	// ShutdownDelay is how long a server that is told to stop goes on serving while it says that
+	// it is not ready, so that a load balancer can turn away from it first.
+	ShutdownDelay time.Duration
+	Limits        Limits
 }
 
 // Limits bound what a caller may ask for.
@@ -70,7 +73,10 @@ func (l *Limits) table() []limit {
 	}
 }
 
-const defaultRetention = 30 * 24 * time.Hour
+const (
+	defaultRetention = 30 * 24 * time.Hour
+	maxShutdownDelay = 5 * time.Minute
+)
 
 func (s Settings) withDefaults() Settings {
 	s.PlannerAutonomy = cmp.Or(s.PlannerAutonomy, domain.AutonomyAct)
@@ -91,13 +97,14 @@ func ReadSettings(source []byte) (Settings, error) {
 	}
 	root := doc.Root().Fields(
 		"providers", "models", "defaultModel", "readableEvidence", "plannerAutonomy", "publicUrl", "allowedOrigins", "notify", "feedRetention",
-		"idempotencyKeyRetention", "limits")
+		"idempotencyKeyRetention", "shutdownDelay", "limits")
 	s := Settings{
 		Models:           model.ReadConfig(root.Get("providers"), root.Get("models")),
 		ReadableEvidence: root.Get("readableEvidence").Bool(false),
 		DefaultModel:     root.Get("defaultModel").Text(),
 		PlannerAutonomy:  document.Keyword(root.Get("plannerAutonomy"), "", domain.Autonomies()...),
 		Notify:           notify.ReadConfig(root.Get("notify")),
+		ShutdownDelay:    root.Get("shutdownDelay").Duration(0, 0, maxShutdownDelay),
 		FeedRetention:    root.Get("feedRetention").Duration(0, time.Second, document.MaxDuration),
 
 		IdempotencyKeyRetention: root.Get("idempotencyKeyRetention").Duration(0, time.Hour, document.MaxDuration),

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"net"
 	"os"
 	"path/filepath"
@@ -15,7 +16,7 @@ import (
 )
 
 func serveCommand() *cobra.Command {
-	var listen string
+	var listen, logFormat string
 	cmd := &cobra.Command{
 		Use:   "serve",
 		Short: "Run the server",
@@ -23,16 +24,26 @@ func serveCommand() *cobra.Command {
 and migrates the database on start.
 
 The first start shows an owner token once, unless ANDON_OWNER_TOKEN gives one of 32 or more
-characters. While it runs from the default data folder, your own commands need no token.`,
+characters. While it runs from the default data folder, your own commands need no token.
+
+It sends OpenTelemetry traces if OTEL_EXPORTER_OTLP_ENDPOINT names a collector.`,
 		Example: `  andon serve
   andon serve --listen :7700 --database-url postgres://andon@db/andon --redis-url redis://cache`,
 	}
 	cmd.Flags().StringVar(&listen, "listen", defaultListen, "the `ADDRESS` to listen on; port 0 picks a free one")
+	cmd.Flags().StringVar(&logFormat, "log-format", "text", "the `FORMAT` of the log on standard error: text or json")
 	deployment := newDeployment(cmd)
 	cmd.RunE = func(*cobra.Command, []string) error {
 		config, err := deployment.config()
 		if err != nil {
 			return err
+		}
+		format, err := keyword("log format", logFormat, []string{"text", "json"})
+		if err != nil {
+			return err
+		}
+		if format == "json" {
+			config.Logger = slog.New(slog.NewJSONHandler(cmd.ErrOrStderr(), nil))
 		}
 		config.OwnerToken = os.Getenv("ANDON_OWNER_TOKEN")
 		return serve(cmd, listen, config)

@@ -7,6 +7,7 @@ import (
 	"crypto/ed25519"
 	"errors"
 	"log/slog"
+	"maps"
 	"time"
 
 	"github.com/andon/andon/internal/access"
@@ -20,12 +21,13 @@ import (
 	"github.com/andon/andon/internal/model"
 	"github.com/andon/andon/internal/notify"
 	"github.com/andon/andon/internal/store"
+	"github.com/andon/andon/internal/tracing"
 	"github.com/andon/andon/internal/work"
 	"github.com/andon/andon/recovery"
 	"github.com/andon/andon/supervisor"
 )
 
-// Config is what one replica needs. Only RedisURL, LocalToken and Receivers may be left out.
+// Config is what one replica needs. Only RedisURL, LocalToken, Receivers and Tracer may be left out.
 type Config struct {
 	Store      store.Config
 	RedisURL   string
@@ -43,6 +45,7 @@ type Config struct {
 	FeedRetention      time.Duration
 	KeyRetention       time.Duration
 	Logger             *slog.Logger
+	Tracer             *tracing.Tracer
 }
 
 // Engine is one replica's services.
@@ -109,8 +112,10 @@ func (e *Engine) wire(ctx context.Context) (err error) {
 	}
 	e.Factories.Follower, e.Work.Ladder = e.Work, e.Supervisor
 
-	for name, job := range e.Supervisor.Jobs() {
-		db.Handle(name, func(ctx context.Context, subject string) error { return job(access.AsSystem(ctx), subject) })
+	jobs := e.Supervisor.Jobs()
+	maps.Copy(jobs, e.Notify.Jobs())
+	for name, job := range jobs {
+		db.Handle(name, e.config.Tracer.Job(name, func(ctx context.Context, subject string) error { return job(access.AsSystem(ctx), subject) }))
 	}
 	return nil
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/andon/andon/internal/model"
 	"github.com/andon/andon/internal/prompt"
+	"github.com/andon/andon/internal/tracing"
 	"github.com/andon/andon/recovery"
 )
 
@@ -67,7 +68,7 @@ func (s *Service) call(ctx context.Context, q Question, name string, flawed *res
 	made := result{reply: model.Reply{Kind: model.Failed, Failure: failure, Unbilled: true}}
 	if !unsendable {
 		input.MaxOutputTokens = record.reservation.OutputTokens
-		made.reply = s.Catalog.Call(ctx, input.Request)
+		made.reply = tracing.CallModel(ctx, s.Catalog, q.RunID, input.Request)
 	}
 	if made.reply.Kind == model.Output {
 		if err := q.Read(made.reply.Text); err != nil {

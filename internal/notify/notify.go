@@ -39,12 +39,16 @@ type Service struct {
 	publicURL atomic.Pointer[string]
 }
 
-// New returns a service whose jobs the store runs.
+// New returns a service. The store must be given its [Service.Jobs].
 func New(db *store.Store, receivers []*Receiver, logger *slog.Logger) *Service {
 	s := &Service{db: db, receivers: receivers, logger: logger}
 	s.LinkTo("")
-	db.Handle(jobName, s.deliver)
 	return s
+}
+
+// Jobs returns the function that does each of the service's jobs, by name.
+func (s *Service) Jobs() map[string]store.Handler {
+	return map[string]store.Handler{jobName: s.deliver}
 }
 
 // LinkTo sets the address that links start with.

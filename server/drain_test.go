@@ -1,0 +1,54 @@
+package server_test
+
+import (
+	"context"
+	"sync"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/andon/andon/client"
+	"github.com/andon/andon/internal/model"
+	"github.com/andon/andon/internal/model/modeltest"
+	. "github.com/andon/andon/server/servertest"
+)
+
+const guardedShop = shop + `    guardian: warden
+agents: {warden: {model: stand-in/big}}
+`
+
+func TestShutdownClosesFeedsAndFinishesARequestUnderWay(t *testing.T) {
+	t.Parallel()
+	Each(t, func(t *testing.T, backend Backend) {
+		guardian, thinking := modeltest.Start(t, model.OpenAIChat), modeltest.NewGate()
+		guardian.Reply(modeltest.Output(`{"judgment":"ALLOW","reason":"It is harmless."}`).Held(thinking))
+		w := NewWorld(t, backend, guardedShop, func(d *Deployment) {
+			d.Config.Settings.Models.Providers = map[string]model.Provider{"stand-in": guardian.Provider()}
+		})
+		_, credential, err := w.StartRun(t.Context(), client.RunStart{Factory: "shop", Policy: "open", Task: "Look"})
+		require.NoError(t, err)
+		cursor := Must(w.FeedCursor(t.Context()))(t)
+		w.Place("a docs/write")
+
+		var (
+			attempt      client.Attempt
+			asking, stop sync.WaitGroup
+		)
+		asking.Go(func() {
+			attempt, err = w.WithToken(credential).Propose(t.Context(), client.Action{Name: "look", Arguments: []byte("{}")}, client.ProposeOptions{})
+		})
+		<-thinking.Arrived()
+		connected, disconnected := context.WithCancel(t.Context())
+		defer disconnected()
+		for range w.WatchCards(connected, client.FeedOptions{After: cursor, OnDisconnect: func(error) { disconnected() }}) {
+			stop.Go(w.Server.Stop)
+		}
+
+		thinking.Release()
+		asking.Wait()
+		stop.Wait()
+		require.NoError(t, err)
+		require.Equal(t, client.VerdictPermitted, attempt.Verdict)
+		require.Error(t, w.CheckHealth(t.Context()))
+	})
+}
