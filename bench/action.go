@@ -28,13 +28,8 @@ func compareActions(ctx context.Context, t *trial, clients int, work string, met
 	agents, conns := newAgents(server), t.connect(server, clients)
 	runs := make([]*agentRun, clients)
 	andon := measure.Contender{
-		Name: "Andon",
-		Prepare: func(ctx context.Context) (err error) {
-			for i := 0; i < clients && err == nil; i++ {
-				runs[i], err = agents.start(ctx)
-			}
-			return err
-		},
+		Name:    "Andon",
+		Prepare: func(ctx context.Context) error { return agents.fill(ctx, runs) },
 		Turn: func(ctx context.Context) (measure.Sample, error) {
 			return measure.Load(ctx, clients, measure.For(t.turn), func(i int) error { return agents.act(ctx, conns[i], runs[i]) })
 		},
@@ -64,6 +59,14 @@ func (a *agents) start(ctx context.Context) (*agentRun, error) {
 	run := &agentRun{Lease: lease}
 	a.runs = append(a.runs, run)
 	return run, err
+}
+
+// fill replaces each of the runs with a new one.
+func (a *agents) fill(ctx context.Context, runs []*agentRun) (err error) {
+	for i := 0; i < len(runs) && err == nil; i++ {
+		runs[i], err = a.start(ctx)
+	}
+	return err
 }
 
 // act may be called for different runs at once.

@@ -20,12 +20,13 @@ import (
 )
 
 type options struct {
-	binary, profiles string
-	rows             []row
-	stores           []lab.Store
-	rounds           int
-	turn             time.Duration
-	verbose          bool
+	binary, profiles     string
+	rows                 []row
+	stores               []lab.Store
+	rounds               int
+	history, subscribers int
+	turn                 time.Duration
+	verbose              bool
 }
 
 func main() {
@@ -35,11 +36,13 @@ func main() {
 	flag.Func("store", "run only on this `store`: postgres or sqlite", o.pickStore)
 	flag.IntVar(&o.rounds, "rounds", 5, "turns for each contender, after one to warm up")
 	flag.DurationVar(&o.turn, "turn", time.Second, "the length of a turn, unless its work is fixed")
+	flag.IntVar(&o.history, "history", 1_000_000, "finished `cards` in the long history")
+	flag.IntVar(&o.subscribers, "subscribers", 10_000, "how many an event goes to")
 	flag.StringVar(&o.profiles, "profiles", "", "keep CPU and heap profiles of the server in this `folder`, from extra turns")
 	flag.BoolVar(&o.verbose, "v", false, "show each process's CPU time for one operation")
 	flag.Parse()
-	if flag.NArg() > 0 || o.rounds < 1 || o.turn <= 0 {
-		fmt.Fprintln(os.Stderr, "bench takes no arguments, at least one round, and turns of some length; see -h")
+	if flag.NArg() > 0 || o.rounds < 1 || o.turn <= 0 || o.subscribers < 1 || o.history < shortHistory || o.history%seedCards != 0 {
+		fmt.Fprintf(os.Stderr, "bench takes no arguments, its numbers must be positive, and -history a multiple of %d from %d up; see -h\n", seedCards, shortHistory)
 		os.Exit(2)
 	}
 	if err := run(o); err != nil {

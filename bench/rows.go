@@ -30,6 +30,13 @@ func rows() []row {
 		{name: "action-single", measure: actionLatency},
 		{name: "card-large", measure: cardRate(1, 1000)},
 		{name: "card-small", measure: cardRate(80, 5)},
+		{name: "fanout-one", measure: fanOut(1)},
+		{name: "fanout-redis", measure: fanOut(2), postgresOnly: true},
+		{name: "history", measure: withHistory, note: historyNote},
+		{name: "growth-run", measure: inALongRun},
+		{name: "growth-order", measure: inALargeOrder},
+		{name: "hook", measure: hookProcess},
+		{name: "idle", measure: idle},
 	}
 }
 

@@ -19,13 +19,14 @@ import (
 type trial struct {
 	*lab.Lab
 	options
-	name  string
-	store lab.Store
+	name     string
+	store    lab.Store
+	analyzed bool
 }
 
 // compare runs the contenders in turns. The first is the one that works the server.
 func (t *trial) compare(ctx context.Context, server *deployment, contenders ...measure.Contender) ([]measure.Series, error) {
-	series, err := measure.Referee{Rounds: t.rounds, CPU: t.CPU, Warmed: t.Analyze}.Compare(ctx, contenders...)
+	series, err := measure.Referee{Rounds: t.rounds, CPU: t.CPU, Warmed: t.analyzeOnce}.Compare(ctx, contenders...)
 	if err != nil {
 		return nil, fmt.Errorf("%w\nThe server's output:\n%.2000s", err, server.Output())
 	}
@@ -43,6 +44,14 @@ func (t *trial) compare(ctx context.Context, server *deployment, contenders ...m
 	return series, t.profile(ctx, server, contenders[0])
 }
 
+func (t *trial) analyzeOnce(ctx context.Context) error {
+	if t.analyzed {
+		return nil
+	}
+	t.analyzed = true
+	return t.Analyze(ctx)
+}
+
 // profile gives a contender more turns while the server is profiled, so that no figure pays for the profiler.
 func (t *trial) profile(ctx context.Context, server *deployment, contender measure.Contender) error {
 	if t.profiles == "" {
@@ -52,7 +61,7 @@ func (t *trial) profile(ctx context.Context, server *deployment, contender measu
 		return err
 	}
 	keep := func(ctx context.Context, which, extension string) error {
-		name := strings.ToLower(strings.Join(strings.Fields(strings.ReplaceAll(fmt.Sprint(t.name, " ", t.store, " ", contender.Name), ",", "")), "-"))
+		name := strings.NewReplacer(" ", "-", "'", "").Replace(strings.ToLower(fmt.Sprint(t.name, " ", t.store, " ", contender.Name)))
 		profile, err := server.Profile(ctx, which)
 		return errors.Join(err, os.WriteFile(filepath.Join(t.profiles, name+extension), profile, 0o600))
 	}

@@ -8,10 +8,7 @@ import (
 
 // Lease is a run, and the credential to act in it.
 type Lease struct {
-	Run struct {
-		ID   string
-		Card struct{ ID string }
-	}
+	Run        struct{ ID string }
 	Credential string
 }
 
@@ -102,4 +99,26 @@ func (c *Conn) Attempts(ctx context.Context, owner, runID string) (attempts, unr
 		UnresolvedDispatches []struct{}
 	}](ctx, c, owner, `query($id: ID!) { it: run(id: $id) { attempts { totalCount } unresolvedDispatches { id } } }`, fmt.Sprintf(`{"id":%q}`, runID))
 	return run.Attempts.TotalCount, len(run.UnresolvedDispatches), err
+}
+
+// Fail fails a run.
+func (c *Conn) Fail(ctx context.Context, lease Lease, code string) error {
+	_, err := Ask[struct{}](ctx, c, lease.Credential, `mutation($input: RunFailInput!) { it: runFail(input: $input) { run { id } } }`,
+		fmt.Sprintf(`{"input":{"runId":%q,"code":%q}}`, lease.Run.ID, code))
+	return err
+}
+
+// Retry answers a decision as a person.
+func (c *Conn) Retry(ctx context.Context, owner, decisionID string) error {
+	_, err := Ask[struct{}](ctx, c, owner, `mutation($id: ID!) { it: decisionResolve(input: {decisionId: $id, action: RETRY}) { decision { id } } }`,
+		fmt.Sprintf(`{"id":%q}`, decisionID))
+	return err
+}
+
+// Page is a page of any list.
+type Page struct {
+	Nodes []struct {
+		ID       string
+		Decision struct{ ID string }
+	}
 }

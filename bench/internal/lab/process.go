@@ -41,7 +41,7 @@ func (l *Lab) Start(ctx context.Context, kind, ready string, cmd *exec.Cmd) (*Pr
 	}
 	// An interrupt reaches only the benchmark, which stops its programs in order. If it dies, so do they.
 	cmd.SysProcAttr.Setpgid, cmd.SysProcAttr.Pdeathsig = true, syscall.SIGQUIT
-	cmd.Cancel = func() error { return nil }
+	cmd.Cancel = nil
 	if err := cmd.Start(); err != nil {
 		return nil, nil, err
 	}

@@ -1,0 +1,77 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/andon/andon/bench/internal/api"
+	"github.com/andon/andon/bench/internal/lab"
+	"github.com/andon/andon/bench/internal/measure"
+)
+
+// idle watches a server whose workers all wait, each with a token of its own. Then it gives
+// each of them a card, which shows that they were waiting.
+func idle(ctx context.Context, t *trial) ([]measure.Line, error) {
+	const waiting, settling, window = 200, 3 * time.Second, 10 * time.Second
+	server, err := t.deploy(ctx)
+	if err != nil {
+		return nil, err
+	}
+	s := t.newStation(server, waiting)
+	var group errgroup.Group
+	for _, conn := range s.conns {
+		token, err := server.conn.NewToken(ctx, server.Owner, "WORKER")
+		if err != nil {
+			return nil, err
+		}
+		group.Go(func() error { return s.awaitCard(ctx, conn, token) })
+	}
+	time.Sleep(settling)
+
+	before, err := t.CPU()
+	if err != nil {
+		return nil, err
+	}
+	time.Sleep(window)
+	after, err := t.CPU()
+	if err != nil {
+		return nil, err
+	}
+	resident, err := server.Resident()
+	if err != nil {
+		return nil, err
+	}
+	wait := func(context.Context) (measure.Sample, error) { time.Sleep(time.Second); return measure.Sample{}, nil }
+	if err := t.profile(ctx, server, measure.Contender{Name: "Andon", Turn: wait}); err != nil {
+		return nil, err
+	}
+	if err := s.order(ctx, 1, waiting); err != nil {
+		return nil, err
+	}
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+
+	percent := func(process string) []float64 {
+		return []float64{100 * float64(after[process]-before[process]) / float64(window)}
+	}
+	lines := []measure.Line{
+		measure.Absolute(fmt.Sprintf("Idle, %d workers waiting: of a core", waiting), "%", percent(lab.Server), measure.Under(2)),
+		measure.Absolute("Idle: resident memory", " MB", []float64{float64(resident) / 1e6}, measure.Under(100)),
+	}
+	if t.store == lab.PostgreSQL {
+		lines[0].Beside = "its database: " + measure.Absolute("", "%", percent(lab.Postgres), measure.Target{}).Figure
+	}
+	return lines, s.check(ctx)
+}
+
+func (s *station) awaitCard(ctx context.Context, conn *api.Conn, token string) error {
+	lease, err := conn.Claim(ctx, token, factory, queue, 60)
+	if err != nil {
+		return err
+	}
+	return conn.Complete(ctx, lease, s.payload)
+}

@@ -1,0 +1,115 @@
+// Command subscribers holds many subscriptions, each on a socket of its own:
+//
+//	subscribers COUNT ADDRESS,... TOKEN,...
+//
+// Each GET /await returns once all of them have read one more event. It fails if any of
+// them missed an event, got one twice, or lost its connection.
+package main
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"log"
+	"net"
+	"net/http"
+	"os"
+	"strconv"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"github.com/gorilla/websocket"
+	"golang.org/x/sync/errgroup"
+)
+
+const subscription = `{"type":"subscribe","id":"1","payload":{"query":` +
+	`"subscription { cardFeed(factory: \"bench\") { cursor change card { id title status input } } }"}}`
+
+type crowd struct {
+	size   int64
+	dialer websocket.Dialer
+	read   atomic.Int64
+	// outcomes has nil for each event that all have read, or a failure.
+	outcomes chan error
+}
+
+func main() {
+	size, err := strconv.Atoi(os.Args[1])
+	if err != nil {
+		log.Fatal(err)
+	}
+	addresses, tokens := strings.Split(os.Args[2], ","), strings.Split(os.Args[3], ",")
+	c := &crowd{size: int64(size), outcomes: make(chan error), dialer: websocket.Dialer{
+		Subprotocols: []string{"graphql-transport-ws"}, ReadBufferSize: 2048, WriteBufferPool: &sync.Pool{},
+	}}
+	var joining errgroup.Group
+	joining.SetLimit(16)
+	for i := range size {
+		joining.Go(func() error { return c.join(addresses[i%len(addresses)], tokens[i/len(addresses)%len(tokens)]) })
+	}
+	if err := joining.Wait(); err != nil {
+		log.Fatal(err)
+	}
+	listener, err := new(net.ListenConfig).Listen(context.Background(), "tcp", "127.0.0.1:0")
+	if err != nil {
+		log.Fatal(err)
+	}
+	http.HandleFunc("GET /await", func(w http.ResponseWriter, _ *http.Request) {
+		if err := <-c.outcomes; err != nil {
+			http.Error(w, err.Error(), http.StatusInternalServerError)
+		}
+	})
+	fmt.Println("listening on", listener.Addr())
+	log.Fatal(http.Serve(listener, nil))
+}
+
+// join returns once the subscription is in place, which the answer to a later ping shows.
+func (c *crowd) join(address, token string) error {
+	socket, response, err := c.dialer.Dial("ws://"+address+"/graphql", nil)
+	if err != nil {
+		return err
+	}
+	say := func(text string) error { return socket.WriteMessage(websocket.TextMessage, []byte(text)) }
+	hear := func(want string) error {
+		_, got, err := socket.ReadMessage()
+		if err == nil && !bytes.Contains(got, []byte(want)) {
+			return fmt.Errorf("expected %s, and got %s", want, got)
+		}
+		return err
+	}
+	err = errors.Join(
+		response.Body.Close(),
+		say(`{"type":"connection_init","payload":{"authorization":"Bearer `+token+`"}}`), hear("connection_ack"),
+		say(subscription), say(`{"type":"ping"}`), hear("pong"),
+	)
+	if err == nil {
+		go func() { c.outcomes <- c.follow(socket) }()
+	}
+	return err
+}
+
+func (c *crowd) follow(socket *websocket.Conn) error {
+	var (
+		message = bytes.NewBuffer(make([]byte, 0, 2048))
+		want    []byte
+	)
+	for number := int64(1); ; number++ {
+		_, reader, err := socket.NextReader()
+		if err != nil {
+			return err
+		}
+		message.Reset()
+		if _, err := message.ReadFrom(reader); err != nil {
+			return err
+		}
+		want = append(strconv.AppendInt(append(want[:0], `"number":`...), number, 10), ',')
+		if message.Len() < 1024 || !bytes.Contains(message.Bytes(), want) {
+			return fmt.Errorf("expected event %d, and got %.300s", number, message)
+		}
+		if c.read.Add(1)%c.size == 0 {
+			c.outcomes <- nil
+		}
+	}
+}
