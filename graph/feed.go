@@ -3,13 +3,8 @@ package graph
 import (
 	"context"
 
-	"github.com/99designs/gqlgen/graphql"
-	"github.com/vektah/gqlparser/v2/ast"
-	"github.com/vektah/gqlparser/v2/gqlerror"
-
 	"github.com/andon/andon/ent"
 	"github.com/andon/andon/graph/model"
-	"github.com/andon/andon/internal/access"
 	"github.com/andon/andon/internal/domain"
 	"github.com/andon/andon/internal/feed"
 	"github.com/andon/andon/recovery"
@@ -47,72 +42,22 @@ func (r subscriptionResolver) InboxFeed(ctx context.Context, factory *string, af
 	})
 }
 
-// subscribe sends one event for each of a topic's entries that the caller may see. It reads the
-// object after the entry, so the object is never the older of the two.
+// subscribe is run in two ways. At first it tells the operation's follower what to follow. After
+// that it makes the event of one entry, reading the object after the entry so that the object
+// is never the older of the two.
 func subscribe[Object, Event any](
 	ctx context.Context, r subscriptionResolver, topic domain.Topic, factory *string, after *feed.Cursor,
 	get func(context.Context, string) (Object, error), event func(*ent.FeedEntry, Object) Event,
 ) (<-chan Event, error) {
-	caller := access.From(ctx)
-	if factory != nil {
-		if err := caller.RequireFactory(*factory); err != nil {
-			return nil, err
-		}
+	events := make(chan Event, 1)
+	defer close(events)
+	entry, rendering := ctx.Value(entryKey{}).(*ent.FeedEntry)
+	if !rendering {
+		return events, ctx.Value(followerKey{}).(*follower).begin(ctx, r.resolver, topic, factory, after)
 	}
-	entries, err := r.Hub.Subscribe(ctx, after)
-	if err != nil {
-		return nil, err
+	object, err := get(ctx, entry.ObjectID)
+	if err == nil {
+		events <- event(entry, object)
 	}
-	events := make(chan Event)
-	go func() {
-		defer close(events)
-		for entry, err := range entries {
-			if err == nil && (entry.Topic != topic || !caller.Reaches(entry.Factory) || (factory != nil && *factory != entry.Factory)) {
-				continue
-			}
-			var object Object
-			if err == nil {
-				object, err = get(ctx, entry.ObjectID)
-			}
-			if err != nil {
-				breakFeed(ctx, asGraphQL(r.Public(ctx, err)))
-				return
-			}
-			select {
-			case events <- event(entry, object):
-			case <-ctx.Done():
-				return
-			}
-		}
-	}()
-	return events, nil
-}
-
-type brokenFeedKey struct{}
-
-// reportBrokenFeeds ends a feed that cannot go on with an error. A closed channel alone would
-// tell the subscriber that there was nothing more to miss.
-func reportBrokenFeeds(ctx context.Context, next graphql.OperationHandler) graphql.ResponseHandler {
-	if graphql.GetOperationContext(ctx).Operation.Operation != ast.Subscription {
-		return next(ctx)
-	}
-	broken := make(chan *gqlerror.Error, 1)
-	respond := next(context.WithValue(ctx, brokenFeedKey{}, broken))
-	return func(ctx context.Context) *graphql.Response {
-		if response := respond(ctx); response != nil {
-			return response
-		}
-		select {
-		case err := <-broken:
-			return &graphql.Response{Errors: gqlerror.List{err}}
-		default:
-			return nil
-		}
-	}
-}
-
-func breakFeed(ctx context.Context, err *gqlerror.Error) {
-	if broken, ok := ctx.Value(brokenFeedKey{}).(chan *gqlerror.Error); ok && ctx.Err() == nil {
-		broken <- err
-	}
+	return events, err
 }

@@ -35,43 +35,56 @@ func TestACursorExpiresWithItsEvents(t *testing.T) {
 }
 
 // publish adds events straight to the outbox, and waits until the hub has followed them.
-func publish(t *testing.T, w *World, count int) {
+func publish(t *testing.T, w *World, topic domain.Topic, count int) {
 	t.Helper()
 	engine := w.Server.Engine()
 	require.NoError(t, engine.Store.Update(t.Context(), func(_ context.Context, tx *store.Tx) error {
 		for i := range count {
-			feed.Publish(tx, domain.TopicCards, domain.Updated, "shop", strconv.Itoa(i))
+			feed.Publish(tx, topic, domain.Updated, "shop", strconv.Itoa(i))
 		}
 		return nil
 	}))
 	beforeLast := Must(engine.Hub.Head(t.Context()))(t) - 1
-	for _, err := range Must(engine.Hub.Subscribe(t.Context(), &beforeLast))(t) {
-		require.NoError(t, err)
-		break
-	}
+	Must(Must(engine.Hub.Subscribe(t.Context(), topic, &beforeLast))(t).Next(t.Context()))(t)
 }
+
+const moreThanAHubKeeps = 5000
 
 func TestASubscriberFarBehindCatchesUpFromTheStoreOrIsToldThatItCannot(t *testing.T) {
 	t.Parallel()
-	const moreThanAHubKeeps = 5000
 	EachWorld(t, shop, func(t *testing.T, w *World) {
 		hub := w.Server.Engine().Hub
-		slow, tooSlow := Must(hub.Subscribe(t.Context(), nil))(t), Must(hub.Subscribe(t.Context(), nil))(t)
-		publish(t, w, moreThanAHubKeeps)
-
-		read := 0
-		for entry, err := range slow {
-			require.NoError(t, err)
-			require.Equal(t, strconv.Itoa(read), entry.ObjectID)
-			if read++; read == moreThanAHubKeeps {
-				break
-			}
+		slow, tooSlow := Must(hub.Subscribe(t.Context(), domain.TopicCards, nil))(t), Must(hub.Subscribe(t.Context(), domain.TopicCards, nil))(t)
+		publish(t, w, domain.TopicCards, moreThanAHubKeeps)
+		for i := range moreThanAHubKeeps {
+			require.Equal(t, strconv.Itoa(i), Must(slow.Next(t.Context()))(t).ObjectID)
 		}
 
 		w.Advance(2 * time.Minute)
 		require.NoError(t, hub.Prune(t.Context(), time.Minute))
-		for _, err := range tooSlow {
-			require.True(t, fault.Is(err, fault.CursorExpired), err)
+		_, err := tooSlow.Next(t.Context())
+		require.True(t, fault.Is(err, fault.CursorExpired), err)
+	})
+}
+
+func TestAQuietTopicMissesNothingBesideABusyOne(t *testing.T) {
+	t.Parallel()
+	const events = 3
+	EachWorld(t, shop, func(t *testing.T, w *World) {
+		quiet := Must(w.Server.Engine().Hub.Subscribe(t.Context(), domain.TopicAlerts, nil))(t)
+		heard := make(chan feed.Cursor, events)
+		go func() {
+			defer close(heard)
+			for range events {
+				if entry, err := quiet.Next(t.Context()); err == nil {
+					heard <- feed.CursorOf(entry)
+				}
+			}
+		}()
+		for _, between := range [events]int{1, moreThanAHubKeeps, 1} {
+			publish(t, w, domain.TopicCards, between)
+			publish(t, w, domain.TopicAlerts, 1)
+			require.Equal(t, Must(w.Server.Engine().Hub.Head(t.Context()))(t), <-heard)
 		}
 	})
 }

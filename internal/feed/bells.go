@@ -22,10 +22,17 @@ const (
 // The zero value works within one process; a [Relay] joins replicas.
 type Bells struct {
 	mu      sync.Mutex
-	waiting map[string]map[chan struct{}]struct{}
+	waiting map[string]*listeners
 	relay   *Relay
 	// draining ends every Await, present and future.
 	draining atomic.Bool
+}
+
+// listeners are those who wait for one bell.
+type listeners struct {
+	channels map[chan struct{}]struct{}
+	// lookout is full while one of them polls for all.
+	lookout chan struct{}
 }
 
 // Ring implements store.Ringer. It never blocks.
@@ -39,7 +46,10 @@ func (b *Bells) Ring(bell string) {
 func (b *Bells) wake(bell string) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	for rang := range b.waiting[bell] {
+	if b.waiting[bell] == nil {
+		return
+	}
+	for rang := range b.waiting[bell].channels {
 		select {
 		case rang <- struct{}{}:
 		default:
@@ -50,32 +60,48 @@ func (b *Bells) wake(bell string) {
 // Listen returns a channel that receives after each ring, until stop is called.
 // Rings that come before the last one was received are merged with it.
 func (b *Bells) Listen(bell string) (rang <-chan struct{}, stop func()) {
+	rang, _, stop = b.listen(bell)
+	return rang, stop
+}
+
+func (b *Bells) listen(bell string) (rang <-chan struct{}, lookout chan struct{}, stop func()) {
 	channel := make(chan struct{}, 1)
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if b.waiting == nil {
-		b.waiting = map[string]map[chan struct{}]struct{}{}
+		b.waiting = map[string]*listeners{}
 	}
-	if b.waiting[bell] == nil {
-		b.waiting[bell] = map[chan struct{}]struct{}{}
+	all := b.waiting[bell]
+	if all == nil {
+		all = &listeners{channels: map[chan struct{}]struct{}{}, lookout: make(chan struct{}, 1)}
+		b.waiting[bell] = all
 	}
-	b.waiting[bell][channel] = struct{}{}
-	return channel, func() {
+	all.channels[channel] = struct{}{}
+	return channel, all.lookout, sync.OnceFunc(func() {
 		b.mu.Lock()
 		defer b.mu.Unlock()
-		delete(b.waiting[bell], channel)
-		if len(b.waiting[bell]) == 0 {
+		delete(all.channels, channel)
+		if len(all.channels) == 0 {
 			delete(b.waiting, bell)
 		}
-	}
+	})
 }
 
-// Await calls try now, after each ring and once a second, until it is done or fails, or wait
-// has passed. Running out of time is not an error.
+// Await calls try now and after each ring, until it is done or fails, or wait has passed.
+// Running out of time is not an error.
+//
+// In case a ring is lost, one waiter for each bell also tries once a second. When it leaves,
+// the next takes over and tries at once. So those who wait for one bell must wait for one thing.
 func (b *Bells) Await(ctx context.Context, bell string, wait time.Duration, try func() (done bool, err error)) error {
-	rang, stop := b.Listen(bell)
+	rang, lookout, stop := b.listen(bell)
 	defer stop()
-	deadline := time.Now().Add(wait)
+	deadline, vacancy, interval := time.Now().Add(wait), lookout, wait
+	takeOver := func() { vacancy, interval = nil, pollEvery }
+	defer func() {
+		if vacancy == nil {
+			<-lookout
+		}
+	}()
 	for {
 		done, err := try()
 		if err != nil && ctx.Err() != nil {
@@ -86,8 +112,15 @@ func (b *Bells) Await(ctx context.Context, bell string, wait time.Duration, try 
 			return err
 		}
 		select {
+		case vacancy <- struct{}{}: // It has only just tried.
+			takeOver()
+		default:
+		}
+		select {
 		case <-rang:
-		case <-time.After(min(left, pollEvery)):
+		case vacancy <- struct{}{}:
+			takeOver()
+		case <-time.After(min(left, interval)):
 		case <-ctx.Done():
 			return context.Cause(ctx)
 		}

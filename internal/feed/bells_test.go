@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -63,4 +64,32 @@ func TestRingsCrossRedisAgainAfterItRestarts(t *testing.T) {
 	redis.Stop()
 	redis.Start()
 	requireCrossing("after")
+}
+
+func TestOneWaiterPollsForAllAndALostRingStillReachesEach(t *testing.T) {
+	t.Parallel()
+	const waiters = 10
+	synctest.Test(t, func(t *testing.T) {
+		var (
+			bells   feed.Bells
+			waiting errgroup.Group
+			tries   atomic.Int64
+			ready   atomic.Bool
+		)
+		start := time.Now()
+		for range waiters {
+			waiting.Go(func() error {
+				return bells.Await(t.Context(), "bell", time.Minute, func() (bool, error) {
+					tries.Add(1)
+					return ready.Load(), nil
+				})
+			})
+		}
+		time.Sleep(5500 * time.Millisecond)
+		require.EqualValues(t, waiters+5, tries.Load())
+
+		ready.Store(true)
+		require.NoError(t, waiting.Wait())
+		require.Equal(t, 6*time.Second, time.Since(start))
+	})
 }

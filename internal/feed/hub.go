@@ -3,11 +3,13 @@ package feed
 import (
 	"context"
 	"log/slog"
+	"slices"
 	"sync"
 	"time"
 
 	"github.com/andon/andon/ent"
 	"github.com/andon/andon/ent/feedentry"
+	"github.com/andon/andon/internal/domain"
 	"github.com/andon/andon/internal/store"
 )
 
@@ -27,15 +29,22 @@ type Hub struct {
 	// recent has consecutive positions, ending at head.
 	recent []*ent.FeedEntry
 	head   Cursor
-	// advanced is closed, and replaced, when head moves.
-	advanced    chan struct{}
+	// awaited has the topics that someone is waiting on.
+	awaited     map[domain.Topic]*news
 	subscribers int
+}
+
+// news wakes the subscribers of one topic, so that a busy topic costs those of another nothing.
+type news struct {
+	came chan struct{}
+	// quietUntil is how far the feed had got without the topic. It is set before came is closed.
+	quietUntil Cursor
 }
 
 // NewHub returns a hub that starts from the present.
 func NewHub(ctx context.Context, db *store.Store, bells *Bells, logger *slog.Logger) (*Hub, error) {
 	head, err := headGauge.Read(ctx, db.Read)
-	return &Hub{db: db, bells: bells, logger: logger, head: Cursor(head), advanced: make(chan struct{})}, err
+	return &Hub{db: db, bells: bells, logger: logger, head: Cursor(head), awaited: map[domain.Topic]*news{}}, err
 }
 
 // Run sequences and follows the feed until ctx ends.
@@ -72,20 +81,30 @@ func (h *Hub) follow(ctx context.Context) error {
 		if err != nil || len(entries) == 0 {
 			return err
 		}
-		h.mu.Lock()
-		if CursorOf(entries[0]) != h.head+1 {
-			h.recent = nil // The entries between were pruned.
-		}
-		h.recent = append(h.recent, entries...)
-		h.recent = h.recent[max(0, len(h.recent)-recentEntries):]
-		h.head = CursorOf(entries[len(entries)-1])
-		close(h.advanced)
-		h.advanced = make(chan struct{})
-		h.mu.Unlock()
+		h.advance(entries)
 		if len(entries) < readBatch {
 			return nil
 		}
 	}
+}
+
+func (h *Hub) advance(entries []*ent.FeedEntry) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	pruned := CursorOf(entries[0]) != h.head+1 // Nobody knows the topics of the entries between.
+	if pruned {
+		h.recent = nil
+	}
+	for topic, awaited := range h.awaited {
+		if pruned || slices.ContainsFunc(entries, func(entry *ent.FeedEntry) bool { return entry.Topic == topic }) {
+			awaited.quietUntil = h.head
+			close(awaited.came)
+			delete(h.awaited, topic)
+		}
+	}
+	h.recent = append(h.recent, entries...)
+	h.recent = h.recent[max(0, len(h.recent)-recentEntries):]
+	h.head = CursorOf(entries[len(entries)-1])
 }
 
 func (h *Hub) read(ctx context.Context, after Cursor) ([]*ent.FeedEntry, error) {
@@ -93,11 +112,14 @@ func (h *Hub) read(ctx context.Context, after Cursor) ([]*ent.FeedEntry, error) 
 		Order(ent.Asc(feedentry.FieldPosition)).Limit(readBatch).All(ctx)
 }
 
-// next waits for the entries that directly follow after.
-func (h *Hub) next(ctx context.Context, after Cursor) ([]*ent.FeedEntry, error) {
+// next waits for consecutive entries, with none of the topic between after and the first of them.
+func (h *Hub) next(ctx context.Context, topic domain.Topic, after Cursor) ([]*ent.FeedEntry, error) {
 	for {
 		h.mu.Lock()
-		recent, behind, advanced := h.recent, int(h.head-after), h.advanced
+		if h.awaited[topic] == nil {
+			h.awaited[topic] = &news{came: make(chan struct{})}
+		}
+		recent, behind, awaited := h.recent, int(h.head-after), h.awaited[topic]
 		h.mu.Unlock()
 
 		switch {
@@ -111,7 +133,8 @@ func (h *Hub) next(ctx context.Context, after Cursor) ([]*ent.FeedEntry, error) 
 			return recent[len(recent)-behind:], nil
 		}
 		select {
-		case <-advanced:
+		case <-awaited.came:
+			after = max(after, awaited.quietUntil)
 		case <-ctx.Done():
 			return nil, ctx.Err()
 		}

@@ -2,11 +2,11 @@ package feed
 
 import (
 	"context"
-	"iter"
 	"strconv"
 	"strings"
 
 	"github.com/andon/andon/ent"
+	"github.com/andon/andon/internal/domain"
 	"github.com/andon/andon/internal/fault"
 )
 
@@ -34,30 +34,42 @@ func errExpired() error {
 	return fault.New(fault.CursorExpired, "the events after this cursor are no longer kept; read feedCursor, query again, and subscribe after it")
 }
 
-// Subscribe returns the entries after a cursor, or from now if it is nil, in order and without
-// gaps. The sequence ends with an error: ctx's, or one that means that it cannot go on.
-func (h *Hub) Subscribe(ctx context.Context, after *Cursor) (iter.Seq2[*ent.FeedEntry, error], error) {
+// Subscription is one reader's place in a topic. It has no goroutine and no queue of its own.
+type Subscription struct {
+	hub      *Hub
+	topic    domain.Topic
+	position Cursor
+	// unread directly follow position.
+	unread []*ent.FeedEntry
+}
+
+// Subscribe follows a topic from just after a cursor, or from now if that is nil, until ctx ends.
+func (h *Hub) Subscribe(ctx context.Context, topic domain.Topic, after *Cursor) (*Subscription, error) {
 	position, err := h.start(ctx, after)
 	if err != nil {
 		return nil, err
 	}
-	return func(yield func(*ent.FeedEntry, error) bool) {
-		h.countSubscribers(1)
-		defer h.countSubscribers(-1)
-		for {
-			entries, err := h.next(ctx, position)
-			if err != nil {
-				yield(nil, err)
-				return
-			}
-			for _, entry := range entries {
-				if !yield(entry, nil) {
-					return
-				}
-				position = CursorOf(entry)
+	h.countSubscribers(1)
+	context.AfterFunc(ctx, func() { h.countSubscribers(-1) })
+	return &Subscription{hub: h, topic: topic, position: position}, nil
+}
+
+// Next waits for the topic's next entry, and never skips one. An error is ctx's, or means
+// that the subscription cannot go on.
+func (s *Subscription) Next(ctx context.Context) (_ *ent.FeedEntry, err error) {
+	for {
+		for len(s.unread) > 0 {
+			entry := s.unread[0]
+			s.position, s.unread = CursorOf(entry), s.unread[1:]
+			if entry.Topic == s.topic {
+				return entry, nil
 			}
 		}
-	}, nil
+		s.unread = nil // An empty slice would keep its entries in memory during the wait.
+		if s.unread, err = s.hub.next(ctx, s.topic, s.position); err != nil {
+			return nil, err
+		}
+	}
 }
 
 func (h *Hub) start(ctx context.Context, after *Cursor) (Cursor, error) {

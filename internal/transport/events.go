@@ -10,13 +10,13 @@ import (
 
 // serveEvents answers with a stream of server-sent events. If the operation was refused,
 // that is the stream's one event: an EventSource cannot read the body of a failed request.
-func (h *Handler) serveEvents(caller context.Context, w http.ResponseWriter, op operation, refused error) error {
+func (h *Handler) serveEvents(caller context.Context, w http.ResponseWriter, r *http.Request, op operation, refused error) error {
 	ctx, stream, err := h.streams.add(caller)
 	if err != nil {
 		return err
 	}
 	defer h.streams.remove(stream)
-	ctx, unwatch, err := h.watch(ctx)
+	unwatch, err := h.watch(ctx, credentialOf(r, r.Header.Get("Authorization")), stream)
 	if err != nil {
 		return err
 	}

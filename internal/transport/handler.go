@@ -33,8 +33,8 @@ type Config struct {
 	// that is not a [fault.Error] is logged and hidden.
 	Authenticate func(ctx context.Context, r *http.Request, authorization string) (context.Context, error)
 	// Watch returns a context, derived from the caller's, that ends with a [fault.Error]
-	// as its cause when the caller's token is revoked or expires. It is called once for
-	// each WebSocket and each event stream.
+	// as its cause when the caller's token is revoked or expires. The WebSockets and
+	// event streams that showed the same authorization and cookies share one call.
 	Watch func(ctx context.Context) (context.Context, context.CancelFunc)
 	// MaxBodyBytes caps a request's body, its query string and a WebSocket message.
 	MaxBodyBytes int64
@@ -53,6 +53,7 @@ type Handler struct {
 	config   Config
 	upgrader websocket.Upgrader
 	streams  streams
+	watches  watches
 }
 
 // New returns a handler that is ready to serve.
@@ -61,6 +62,7 @@ func New(config Config) *Handler {
 	h.upgrader = websocket.Upgrader{
 		HandshakeTimeout: writeTimeout,
 		Subprotocols:     []string{subprotocol},
+		ReadBufferSize:   readBufferBytes,
 		WriteBufferPool:  &sync.Pool{}, // An idle socket holds no write buffer.
 		CheckOrigin:      func(*http.Request) bool { return true },
 		Error: func(w http.ResponseWriter, r *http.Request, status int, reason error) {
@@ -100,12 +102,6 @@ func (h *Handler) Shutdown(ctx context.Context) error {
 func (h *Handler) authenticate(ctx context.Context, r *http.Request, authorization string) (_ context.Context, err error) {
 	defer recoverInto(&err)
 	return h.config.Authenticate(ctx, r, authorization)
-}
-
-func (h *Handler) watch(caller context.Context) (_ context.Context, _ context.CancelFunc, err error) {
-	defer recoverInto(&err)
-	ctx, cancel := h.config.Watch(caller)
-	return ctx, cancel, nil
 }
 
 func (h *Handler) tooLarge(what string) error {

@@ -34,14 +34,14 @@ func (h *Handler) serveRequest(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 
-	op, err := h.prepare(ctx, r, params)
+	op, err := h.prepare(ctx, params)
 	if err == nil && op.kind() == ast.Mutation && r.Method == http.MethodGet {
 		w.Header().Set("Allow", "POST")
 		return withStatus(http.StatusMethodNotAllowed, "send a mutation by POST")
 	}
 	switch {
 	case mediaType == mediaEventStream:
-		return h.serveEvents(ctx, w, op, err)
+		return h.serveEvents(ctx, w, r, op, err)
 	case err != nil:
 		return err
 	}

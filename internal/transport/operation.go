@@ -3,7 +3,6 @@ package transport
 import (
 	"context"
 	"encoding/json"
-	"net/http"
 
 	"github.com/99designs/gqlgen/graphql"
 	"github.com/vektah/gqlparser/v2/ast"
@@ -17,9 +16,9 @@ type operation struct {
 }
 
 // prepare returns a gqlerror.List when the executor refuses the request.
-func (h *Handler) prepare(ctx context.Context, r *http.Request, params *graphql.RawParams) (_ operation, err error) {
+func (h *Handler) prepare(ctx context.Context, params *graphql.RawParams) (_ operation, err error) {
 	defer recoverInto(&err)
-	params.Headers = r.Header
+	params.Headers = nil // A request's JSON could set them.
 	request, errs := h.config.Executor.CreateOperationContext(graphql.StartOperationTrace(ctx), params)
 	if len(errs) > 0 {
 		return operation{}, errs
@@ -38,6 +37,21 @@ func (o operation) start(ctx context.Context) (_ *results, err error) {
 		pull:    func() *graphql.Response { return handler(ctx) },
 		endless: o.kind() == ast.Subscription,
 	}, nil
+}
+
+// encoded is a whole response as one line of JSON. It travels as an extension, under encodedKey.
+type encoded []byte
+
+const encodedKey = "encoded"
+
+// Encode returns a stand-in for an event of a subscription, which is sent with no further work.
+// An executor may give one stand-in to any number of subscriptions.
+func Encode(event *graphql.Response) *graphql.Response {
+	line, err := json.Marshal(event)
+	if err != nil {
+		return event // Whoever sends it meets the same error, and reports it.
+	}
+	return &graphql.Response{Extensions: map[string]any{encodedKey: encoded(line)}}
 }
 
 // results are the responses of a running operation.
@@ -59,6 +73,9 @@ func (r *results) next() (_ []byte, err error) {
 	if response == nil {
 		r.done = true
 		return nil, nil
+	}
+	if line, ok := response.Extensions[encodedKey].(encoded); ok {
+		return line, nil
 	}
 	if len(response.Data) == 0 && len(response.Errors) > 0 {
 		return nil, response.Errors

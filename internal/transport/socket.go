@@ -22,14 +22,17 @@ const (
 	closeTimeout = 2 * time.Second
 	// maxInitBytes caps a message from a client that has not yet said who it is.
 	maxInitBytes = 64 << 10
+	// readBufferBytes is small, since each socket keeps its own and most only ever read pongs.
+	readBufferBytes = 256
 )
 
-// socket is one graphql-transport-ws connection. It costs the request's goroutine, which
+// socket is one graphql-transport-ws connection. It costs one goroutine, which
 // reads, and one more for each operation in progress.
 type socket struct {
 	*stream
 	handler *Handler
 	conn    *websocket.Conn
+	// request is dropped once the caller is known.
 	request *http.Request
 
 	writeMu    sync.Mutex
@@ -38,16 +41,21 @@ type socket struct {
 
 // serveSocket returns an error only if it has written nothing.
 func (h *Handler) serveSocket(w http.ResponseWriter, r *http.Request) error {
-	ctx, stream, err := h.streams.add(r.Context())
+	ctx, stream, err := h.streams.add(context.WithoutCancel(r.Context()))
 	if err != nil {
 		return err
 	}
-	defer h.streams.remove(stream)
-	// The upgrader answers a handshake that fails.
-	if conn, err := h.upgrader.Upgrade(hijacker{w}, r, nil); err == nil {
-		s := &socket{stream: stream, handler: h, conn: conn, request: r}
-		s.serve(ctx)
+	conn, err := h.upgrader.Upgrade(hijacker{w}, r, nil)
+	if err != nil {
+		h.streams.remove(stream)
+		return nil //nolint:nilerr // The upgrader has answered.
 	}
+	// Returning frees the request's buffers and its deep stack.
+	s := &socket{stream: stream, handler: h, conn: conn, request: r}
+	go func() {
+		defer h.streams.remove(stream)
+		s.serve(ctx)
+	}()
 	return nil
 }
 
@@ -109,7 +117,12 @@ func (s *socket) read(limit int64) (message, error) {
 	case kind != websocket.TextMessage:
 		return message{}, closeWith(closeBadRequest, "send messages as text, not binary")
 	}
-	return parseMessage(data)
+	var m message
+	err = aside(func() (err error) {
+		m, err = parseMessage(data)
+		return err
+	})
+	return m, err
 }
 
 var errReadTimeout = errors.New("no message arrived in time")
@@ -126,16 +139,23 @@ func (s *socket) expectWithin(timeout time.Duration) {
 	_ = s.conn.SetReadDeadline(time.Now().Add(timeout)) // On a closed connection the read fails too.
 }
 
-// send writes a message unless ctx has ended. A failed write ends the connection, so no
+func (s *socket) send(ctx context.Context, m message) { s.write(ctx, m.opening(), m.Payload) }
+
+// scratch lends buffers, so that an event to many sockets makes no garbage for each.
+var scratch = sync.Pool{New: func() any { return new([]byte) }}
+
+// write sends a message unless ctx has ended. A failed write ends the connection, so no
 // message can follow one that was lost.
-func (s *socket) send(ctx context.Context, m message) {
-	frame := m.encode()
+func (s *socket) write(ctx context.Context, opening, payload []byte) {
 	s.writeMu.Lock()
 	defer s.writeMu.Unlock()
 	if ctx.Err() != nil {
 		return
 	}
-	if s.conn.SetWriteDeadline(time.Now().Add(writeTimeout)) != nil || s.conn.WriteMessage(websocket.TextMessage, frame) != nil {
+	frame := scratch.Get().(*[]byte)
+	defer scratch.Put(frame)
+	*frame = appendMessage((*frame)[:0], opening, payload)
+	if s.conn.SetWriteDeadline(time.Now().Add(writeTimeout)) != nil || s.conn.WriteMessage(websocket.TextMessage, *frame) != nil {
 		s.end(errConnectionLost)
 	}
 }

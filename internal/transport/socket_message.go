@@ -73,16 +73,21 @@ func parseMessage(data []byte) (message, error) {
 	return m, nil
 }
 
-// encode copies the payload as it is, since every event would otherwise be scanned twice.
-func (m message) encode() []byte {
-	const envelopeBytes = 64
-	frame := fmt.Appendf(make([]byte, 0, envelopeBytes+len(m.ID)+len(m.Payload)), `{"type":"%s"`, m.Type)
+// opening encodes a message up to its payload, which is the same for all of an operation's events.
+func (m message) opening() []byte {
+	opening := fmt.Appendf(nil, `{"type":"%s"`, m.Type)
 	if m.ID != "" {
 		id, _ := json.Marshal(m.ID) // Every string has a JSON form.
-		frame = append(append(frame, `,"id":`...), id...)
+		opening = append(append(opening, `,"id":`...), id...)
 	}
-	if m.Payload != nil {
-		frame = append(append(frame, `,"payload":`...), m.Payload...)
+	return opening
+}
+
+// appendMessage copies the payload as it is, since every event would otherwise be scanned twice.
+func appendMessage(frame, opening, payload []byte) []byte {
+	frame = append(frame, opening...)
+	if payload != nil {
+		frame = append(append(frame, `,"payload":`...), payload...)
 	}
 	return append(frame, '}')
 }

@@ -16,7 +16,7 @@ func FuzzAMessageIsRefusedOrReadsBackTheSame(f *testing.F) {
 			return
 		}
 		// A ping's payload and an operation's ID are sent back.
-		second, err := parseMessage(first.encode())
+		second, err := parseMessage(appendMessage(nil, first.opening(), first.Payload))
 		require.NoError(t, err)
 		require.Equal(t, first, second)
 	})

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"sync"
 
 	"github.com/99designs/gqlgen/graphql"
 	"github.com/vektah/gqlparser/v2/ast"
@@ -22,20 +23,36 @@ func (s *socket) converse(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	caller, err := s.handler.authenticate(ctx, s.request, cmp.Or(authorization, s.request.Header.Get("Authorization")))
+	authorization = cmp.Or(authorization, s.request.Header.Get("Authorization"))
+	var caller context.Context
+	err = aside(func() (err error) {
+		caller, err = s.handler.authenticate(ctx, s.request, authorization)
+		return err
+	})
 	if err != nil {
 		return err
 	}
-	caller, unwatch, err := s.handler.watch(caller)
+	unwatch, err := s.handler.watch(caller, credentialOf(s.request, authorization), s.stream)
 	if err != nil {
 		return err
 	}
 	defer unwatch()
-	stop := context.AfterFunc(caller, func() { s.end(context.Cause(caller)) })
-	defer stop()
+	s.request = nil
 
 	s.send(caller, message{Type: typeAck})
 	return s.serveOperations(caller)
+}
+
+// aside does deep work on another goroutine, and waits for it. A stack that has grown stays
+// large for many collections, and that of a socket's reader would be most of a subscriber's memory.
+func aside(work func() error) (err error) {
+	var done sync.WaitGroup
+	done.Go(func() {
+		defer recoverInto(&err)
+		err = work()
+	})
+	done.Wait()
+	return err
 }
 
 // awaitInit returns the authorization in the client's connection_init.
@@ -94,7 +111,7 @@ func (s *socket) serveOperations(ctx context.Context) error {
 		case typeComplete:
 			s.operations.cancel(m.ID)
 		case typeSubscribe:
-			if err := s.subscribe(ctx, m); err != nil {
+			if err := aside(func() error { return s.subscribe(ctx, m) }); err != nil {
 				return err
 			}
 		}
@@ -121,7 +138,7 @@ func (s *socket) subscribe(ctx context.Context, m message) error {
 }
 
 func (s *socket) launch(ctx context.Context, id string, params *graphql.RawParams) error {
-	op, err := s.handler.prepare(ctx, s.request, params)
+	op, err := s.handler.prepare(ctx, params)
 	if err != nil {
 		return err
 	}
@@ -134,11 +151,10 @@ func (s *socket) launch(ctx context.Context, id string, params *graphql.RawParam
 		s.operations.cancel(id)
 		return err
 	}
+	opening := message{Type: typeNext, ID: id}.opening()
 	s.operations.running.Go(func() {
 		defer slot.cancel()
-		failure := results.forward(ctx, func(response []byte) {
-			s.send(ctx, message{Type: typeNext, ID: id, Payload: response})
-		})
+		failure := results.forward(ctx, func(response []byte) { s.write(ctx, opening, response) })
 		// The client may use the ID again as soon as it hears of the end.
 		s.operations.release(id, slot)
 		s.conclude(ctx, id, failure)
