@@ -39,6 +39,7 @@ chaos:
 
 # For example: make bench BENCHFLAGS='-rows action -store postgres -v'
 bench: build
+	go test -C bench ./...
 	CGO_ENABLED=0 go run -C bench . $(BENCHFLAGS)
 
 lint: $(NODE_MODULES)

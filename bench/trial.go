@@ -32,7 +32,7 @@ func (t *trial) compare(ctx context.Context, server *deployment, contenders ...m
 	}
 	if t.verbose {
 		for _, s := range series {
-			fmt.Fprintf(os.Stderr, "  %-34s CPU for one operation:", s.Name)
+			fmt.Fprintf(os.Stderr, "  %-40s CPU for one operation:", s.Name)
 			for _, process := range []string{lab.Client, lab.Server, lab.Postgres, lab.Redis} {
 				if _, runs := s.CPU[process]; runs {
 					fmt.Fprintf(os.Stderr, "  %s %6d µs", process, s.CPUPerOperation(process).Microseconds())

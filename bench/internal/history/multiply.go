@@ -24,8 +24,8 @@ type dialect struct {
 	columns, indexes string
 	// before runs first on each connection, and after at the very end.
 	before, after []string
-	// stamp is the six hex digits of the number n, and earlier takes some minutes off a time.
-	stamp, earlier string
+	// stamp is the six hex digits of the number n, and ago the time some minutes ago.
+	stamp, ago string
 	// seed is the table of that name, joined so that each copy is written whole before the next.
 	seed string
 }
@@ -37,7 +37,7 @@ var dialects = map[lab.Store]dialect{
 		before:  []string{"SET session_replication_role = replica", "SET maintenance_work_mem = '256MB'"},
 		after:   []string{"VACUUM ANALYZE", "CHECKPOINT"},
 		stamp:   "lpad(to_hex(n), 6, '0')",
-		earlier: "%s - %s * interval '1 minute'",
+		ago:     "now() - %s * interval '1 minute'",
 		seed:    "LATERAL (SELECT * FROM seed WHERE n > 0 OFFSET 0) AS seed",
 	},
 	lab.SQLite: {
@@ -46,7 +46,7 @@ var dialects = map[lab.Store]dialect{
 		before:  []string{"PRAGMA foreign_keys = off", "PRAGMA journal_mode = off", "PRAGMA cache_size = -256000"},
 		after:   []string{"PRAGMA journal_mode = wal"},
 		stamp:   "printf('%06x', n)",
-		earlier: "datetime(%s, -%s || ' minutes') || '+00:00'",
+		ago:     "datetime('now', -%s || ' minutes') || '+00:00'",
 		seed:    "seed",
 	},
 }
@@ -111,12 +111,13 @@ func (c copier) copy(ctx context.Context, db *sql.DB, table string) (err error) 
 	if err != nil {
 		return err
 	}
+	minutes := fmt.Sprintf("((%d - n) * %d)", c.copies+1, minutesApart)
 	insert := []string{
 		"CREATE TEMPORARY TABLE seed AS SELECT * FROM " + table,
 		fmt.Sprintf(`WITH RECURSIVE counter(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM counter WHERE n < %d),
-			copies AS MATERIALIZED (SELECT n, '_' || %s AS copy_stamp, (%[1]d + 1 - n) * %[3]d AS copy_age FROM counter)
+			copies AS MATERIALIZED (SELECT n, '_' || %s AS copy_stamp, %s AS copy_time FROM counter)
 			INSERT INTO %s (%s) SELECT %s FROM copies CROSS JOIN %s`,
-			c.copies, c.stamp, minutesApart, table, strings.Join(names, ", "), strings.Join(values, ", "), c.seed),
+			c.copies, c.stamp, fmt.Sprintf(c.ago, minutes), table, strings.Join(names, ", "), strings.Join(values, ", "), c.seed),
 		"DROP TABLE seed",
 	}
 	for _, statements := range [][]string{c.before, drop, insert, create} {
@@ -138,7 +139,7 @@ func (c copier) value(name, kind string) string {
 			value = fmt.Sprintf("replace(%s, '_%s', copy_stamp)", value, stamp)
 		}
 	case strings.Contains(kind, "time"):
-		value = fmt.Sprintf(c.earlier, value, "copy_age")
+		value = "CASE WHEN " + value + " IS NOT NULL THEN copy_time END"
 	}
 	return value
 }
