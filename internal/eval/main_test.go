@@ -3,6 +3,7 @@ package eval_test
 import (
 	"fmt"
 	"net/http"
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -15,7 +16,10 @@ import (
 	"github.com/andon/andon/internal/eval/suite"
 	"github.com/andon/andon/internal/model"
 	"github.com/andon/andon/internal/model/modeltest"
+	"github.com/andon/andon/internal/testenv"
 )
+
+func TestMain(m *testing.M) { os.Exit(testenv.Main(m)) }
 
 // guardianCases has four to allow, two to ask about, two to terminate and one with no label. Each task is its ID.
 const guardianCases = `

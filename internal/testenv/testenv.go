@@ -8,9 +8,13 @@ package testenv
 import (
 	"errors"
 	"fmt"
+	"net/http"
 	"os"
 	"sync/atomic"
 	"testing"
+	"time"
+
+	"go.uber.org/goleak"
 )
 
 // skipLogVariable names a file that gains one line for each skipped test, from which
@@ -19,8 +23,8 @@ const skipLogVariable = "TESTENV_SKIP_LOG"
 
 var insideMain atomic.Bool
 
-// Main runs the tests, then stops and removes the services that they shared. A package
-// that calls [Postgres] needs it:
+// Main runs the tests, stops and removes the services that they shared, and fails if a goroutine
+// is left running. A package needs it if its tests start goroutines or call [Postgres]:
 //
 //	func TestMain(m *testing.M) { os.Exit(testenv.Main(m)) }
 func Main(m *testing.M) int {
@@ -30,7 +34,24 @@ func Main(m *testing.M) int {
 		fmt.Fprintln(os.Stderr, "testenv: removing PostgreSQL:", err)
 		return 1
 	}
-	return code
+	if code != 0 {
+		return code // A test that failed may not have cleaned up.
+	}
+	if err := findLeaks(); err != nil {
+		fmt.Fprintln(os.Stderr, "testenv: the tests passed, but", err)
+		return 1
+	}
+	return 0
+}
+
+// findLeaks gives goroutines longer to end than goleak does, since the machine may be busy.
+func findLeaks() error {
+	for deadline := time.Now().Add(stopTimeout); ; {
+		http.DefaultClient.CloseIdleConnections()
+		if err := goleak.Find(); err == nil || time.Now().After(deadline) {
+			return err
+		}
+	}
 }
 
 // missing ends a test that cannot run on this machine.

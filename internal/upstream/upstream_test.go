@@ -14,13 +14,14 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/andon/andon/client"
+	"github.com/andon/andon/internal/testenv"
 	"github.com/andon/andon/internal/upstream"
 	"github.com/andon/andon/internal/upstream/upstreamtest"
 )
 
 func TestMain(m *testing.M) {
 	upstreamtest.Main()
-	os.Exit(m.Run())
+	os.Exit(testenv.Main(m))
 }
 
 func start(t *testing.T, config upstream.Config) (*upstream.Server, upstreamtest.Server) {

@@ -1,0 +1,10 @@
+package model_test
+
+import (
+	"os"
+	"testing"
+
+	"github.com/andon/andon/internal/testenv"
+)
+
+func TestMain(m *testing.M) { os.Exit(testenv.Main(m)) }
