@@ -101,6 +101,10 @@ func connect(t *testing.T, w *World, adjustments ...func(*mcpgate.Config)) *host
 		ProgressNotificationHandler: func(_ context.Context, request *mcp.ProgressNotificationClientRequest) { h.progress <- request.Params },
 		ToolListChangedHandler:      func(context.Context, *mcp.ToolListChangedRequest) { h.changed <- struct{}{} },
 	}).Connect(t.Context(), near, nil))(t)
+	t.Cleanup(func() {
+		h.interrupt()
+		_ = h.Close()
+	})
 	return h
 }
 
