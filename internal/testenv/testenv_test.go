@@ -3,12 +3,14 @@ package testenv_test
 import (
 	"context"
 	"database/sql"
+	"database/sql/driver"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"sync/atomic"
 	"testing"
 
+	"github.com/lib/pq"
 	"github.com/redis/go-redis/v9"
 	"github.com/stretchr/testify/require"
 
@@ -36,11 +38,11 @@ var preparations atomic.Int32
 // createNotes leaves its connection open, as a careless migration would.
 func createNotes(url string) error {
 	preparations.Add(1)
-	db, err := sql.Open("postgres", url)
+	conn, err := pq.Driver{}.Open(url)
 	if err != nil {
 		return err
 	}
-	_, err = db.ExecContext(context.Background(), "CREATE TABLE notes (body text)")
+	_, err = conn.(driver.ExecerContext).ExecContext(context.Background(), "CREATE TABLE notes (body text)", nil)
 	return err
 }
 
