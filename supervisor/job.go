@@ -24,8 +24,9 @@ import (
 // Jobs are recovered through these deadlines, since the queue takes far longer to notice a dead process.
 const (
 	jobStartWithin = 20 * time.Second
-	jobLease       = 20 * time.Second
-	jobHeartbeat   = jobLease / 4
+	// jobLease leaves room within 30 seconds for the 10 that a frozen replica can keep its locks.
+	jobLease     = 15 * time.Second
+	jobHeartbeat = jobLease / 4
 	// maxStartWithin caps the patience that [ladder.enqueue] shows.
 	maxStartWithin = 10 * time.Minute
 

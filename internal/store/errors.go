@@ -14,11 +14,14 @@ import (
 	"github.com/andon/andon/ent"
 )
 
+// lockTimeout is PostgreSQL's code for a wait that outlasted lock_timeout.
+const lockTimeout = "55P03"
+
 // lostRace reports whether a transaction failed only because another got there first.
 func lostRace(err error) bool {
 	const deadlock, uniqueViolation = "40P01", "23505"
 	if pqErr, ok := errors.AsType[*pq.Error](err); ok {
-		return pqErr.Code == deadlock || pqErr.Code == uniqueViolation
+		return pqErr.Code == deadlock || pqErr.Code == uniqueViolation || pqErr.Code == lockTimeout
 	}
 	return errors.Is(err, ent.ErrRowChanged)
 }
@@ -39,9 +42,10 @@ func Unreachable(err error) bool {
 	const connection, resources, operator = "08", "53", "57"
 	if pqErr, ok := errors.AsType[*pq.Error](err); ok {
 		class := pqErr.Code.Class()
-		return class == connection || class == resources || class == operator
+		return class == connection || class == resources || class == operator || pqErr.Code == lockTimeout
 	}
 	_, network := errors.AsType[*net.OpError](err)
-	return network || errors.Is(err, driver.ErrBadConn) || errors.Is(err, io.ErrUnexpectedEOF) ||
-		errors.Is(err, context.DeadlineExceeded)
+	// A proxy in front of a database that is down accepts a connection, and then hangs up.
+	hungUp := errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF)
+	return network || hungUp || errors.Is(err, driver.ErrBadConn) || errors.Is(err, context.DeadlineExceeded)
 }
