@@ -33,9 +33,9 @@ else
 	@echo "SKIPPED the dashboard's tests, which need Chromium, Node.js and Python 3 on PATH."
 endif
 
-# The tests have a short round of this.
+# The tests have a short round of this, and do not judge how long a recovery takes.
 chaos:
-	go test -count=1 -timeout 0 -v ./internal/robustness/chaos -faults 102 -requests 500 -outage 4s
+	go test -count=1 -timeout 0 -v ./internal/robustness/chaos -parallel 1 -timed -faults 104 -operations 50000 -outage 4s
 
 # For example: make bench BENCHFLAGS='-rows action -store postgres -v'
 bench: build

@@ -3,104 +3,103 @@
 package chaos
 
 import (
-	"fmt"
-	"maps"
+	"encoding/json"
 	"math/rand/v2"
 	"net/url"
 	"os"
 	"os/exec"
-	"path/filepath"
-	"slices"
+	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/andon/andon/client"
 	"github.com/andon/andon/ent"
-	"github.com/andon/andon/ent/feedentry"
-	entpermit "github.com/andon/andon/ent/permit"
-	entrun "github.com/andon/andon/ent/run"
-	"github.com/andon/andon/internal/domain"
 	"github.com/andon/andon/internal/invariant"
 	"github.com/andon/andon/internal/logtest"
 	"github.com/andon/andon/internal/procgroup"
 	"github.com/andon/andon/internal/store"
 	"github.com/andon/andon/internal/testenv"
+	. "github.com/andon/andon/server/servertest"
 )
 
 const ownerToken = "an-owner-token-of-at-least-32-characters"
 
 type cluster struct {
 	t        *testing.T
-	binary   string
 	postgres *testenv.PostgresServer
 	redis    *testenv.RedisServer
+	// flags are given to every replica.
+	flags    []string
 	replicas []*replica
-	// front spreads the clients' connections over the replicas.
-	front *proxy
 }
 
 type replica struct {
 	*procgroup.Group
+	// api has an owner's token, and reaches this replica alone.
+	api             *client.Client
 	process         *os.Process
 	address, folder string
 	toPostgres      *proxy
 }
 
-func startCluster(t *testing.T) *cluster {
+// newCluster starts PostgreSQL and Redis, and no replica.
+func newCluster(t *testing.T, flags ...string) *cluster {
 	t.Helper()
-	c := &cluster{t: t, binary: filepath.Join(t.TempDir(), "andon"), postgres: testenv.OwnPostgres(t), redis: testenv.Redis(t)}
-	output, err := exec.CommandContext(t.Context(), "go", "build", "-ldflags=-w", "-o", c.binary, "../../../cmd/andon").CombinedOutput()
-	require.NoError(t, err, "%s", output)
-	var addresses []string
-	for range 3 {
-		r := &replica{address: "127.0.0.1:0", folder: t.TempDir(), toPostgres: startProxy(t, c.databaseURL().Host)}
-		c.start(r)
-		t.Cleanup(func() { r.Kill() })
-		c.replicas, addresses = append(c.replicas, r), append(addresses, r.address)
-	}
-	c.front = startProxy(t, addresses...)
-	return c
+	return &cluster{t: t, postgres: testenv.OwnPostgres(t), redis: testenv.Redis(t), flags: flags}
 }
 
-func (c *cluster) databaseURL() *url.URL {
-	parsed, err := url.Parse(c.postgres.URL)
-	require.NoError(c.t, err)
-	return parsed
+func (c *cluster) addReplica() *replica {
+	r := &replica{address: "127.0.0.1:0", folder: c.t.TempDir(), toPostgres: startProxy(c.t, c.databaseURL().Host)}
+	c.start(r)
+	r.api = Must(client.New("http://"+r.address, ownerToken))(c.t)
+	c.replicas = append(c.replicas, r)
+	return r
 }
+
+func (c *cluster) databaseURL() *url.URL { return Must(url.Parse(c.postgres.URL))(c.t) }
 
 func (c *cluster) start(r *replica) {
-	database, log := c.databaseURL(), &logtest.Log{}
+	database, output, log := c.databaseURL(), &logtest.Log{}, &logtest.Log{}
 	database.Host = r.toPostgres.Addr().String()
-	cmd := exec.CommandContext(c.t.Context(), c.binary, "serve", "--listen", r.address, "--data", r.folder, "--database-url", database.String(), "--redis-url", c.redis.URL)
-	cmd.Env, cmd.Stdout, cmd.Stderr = []string{"ANDON_OWNER_TOKEN=" + ownerToken}, log, log
-	var err error
-	r.Group, err = procgroup.Start(cmd)
-	require.NoError(c.t, err)
-	r.process, r.address = cmd.Process, log.Await(c.t, `listening on http://(\S+)\n`)
-	c.t.Cleanup(func() { require.NotContains(c.t, log.String(), "panic") })
+	cmd := exec.CommandContext(c.t.Context(), Must(binary())(c.t), "serve", "--log-format", "json",
+		"--listen", r.address, "--data", r.folder, "--database-url", database.String(), "--redis-url", c.redis.URL)
+	cmd.Args = append(cmd.Args, c.flags...)
+	cmd.Env, cmd.Stdout, cmd.Stderr = []string{"ANDON_OWNER_TOKEN=" + ownerToken}, output, log
+	group := Must(procgroup.Start(cmd))(c.t)
+	c.t.Cleanup(func() {
+		group.Kill()
+		c.checkLog(log.String())
+	})
+	r.Group, r.process, r.address = group, cmd.Process, output.Await(c.t, `listening on http://(\S+)\n`)
+}
+
+// checkLog holds a replica to a structured log with no secret, whatever has broken around it.
+func (c *cluster) checkLog(log string) {
+	password, _ := c.databaseURL().User.Password()
+	for line := range strings.Lines(log) {
+		require.True(c.t, json.Valid([]byte(line)), "this line of a log is not JSON: %s", line)
+		for _, unwanted := range []string{"panic", ownerToken, password} {
+			require.NotContains(c.t, line, unwanted)
+		}
+	}
+}
+
+func (c *cluster) freeze(r *replica) (thaw func()) {
+	require.NoError(c.t, r.process.Signal(syscall.SIGSTOP))
+	return func() { require.NoError(c.t, r.process.Signal(syscall.SIGCONT)) }
 }
 
 func (c *cluster) anyReplica() *replica { return c.replicas[rand.N(len(c.replicas))] }
 
-// compare holds the database to what the clients were told, and the subscribers to the database.
-func (c *cluster) compare(l *load) {
-	t, ctx := c.t, c.t.Context()
-	var events []string
-	require.NoError(t, store.Inspect(ctx, store.Config{PostgresURL: c.postgres.URL}, func(db *ent.Client) error {
-		require.ElementsMatch(t, l.orders, db.WorkOrder.Query().IDsX(ctx), "the orders that were acknowledged, and those that are stored")
-		require.Subset(t, db.Run.Query().Where(entrun.StatusEQ(domain.RunCompleted)).IDsX(ctx), l.completed, "acknowledged results")
-		require.ElementsMatch(t, slices.Collect(maps.Values(l.bank.paid)), db.Permit.Query().Where(entpermit.OutcomeEQ(domain.ReceiptSucceeded)).IDsX(ctx),
-			"the permits that the bank paid on, and those on record as having succeeded")
-		require.Len(t, l.bank.paid, len(l.orders)*itemsPerOrder, "invoices that were paid")
-		for _, entry := range db.FeedEntry.Query().Where(feedentry.TopicEQ(domain.TopicCards)).Order(feedentry.ByPosition()).AllX(ctx) {
-			events = append(events, fmt.Sprint(entry.ObjectID, " ", entry.Change))
-		}
+// inspect reads one snapshot of the database, in which every guarantee must hold.
+func (c *cluster) inspect(read func(db *ent.Client)) {
+	ctx := c.t.Context()
+	require.NoError(c.t, store.Inspect(ctx, store.Config{PostgresURL: c.postgres.URL}, func(db *ent.Client) error {
+		read(db)
 		report, err := invariant.Check(ctx, db)
-		require.Empty(t, report.Violations)
+		require.Empty(c.t, report.Violations)
 		return err
 	}))
-	for _, s := range l.subscribers {
-		await(t, "a subscriber to catch up", func() bool { return len(s.heard()) >= len(events) })
-		require.Equal(t, events, s.heard())
-	}
 }

@@ -7,10 +7,10 @@ import (
 	"crypto/rand"
 	"fmt"
 	mathrand "math/rand/v2"
-	"slices"
 	"sync"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -19,10 +19,14 @@ import (
 )
 
 const (
-	itemsPerOrder = 4
-	ordersAtOnce  = 3
-	workers       = 4
-	subscribers   = 3
+	itemsPerOrder   = 4
+	invoicesPerItem = 10
+	ordersAtOnce    = 3
+	workers         = 4
+	subscribers     = 3
+
+	// lookEvery spaces out the reads that decide what to do next, so that most of the load is writes.
+	lookEvery = 500 * time.Millisecond
 )
 
 const definition = `
@@ -46,11 +50,13 @@ policies:
 
 // load is the clients, and what they have been told.
 type load struct {
-	t                    *testing.T
-	api                  *client.Client
-	answered, unanswered atomic.Int64
-	bank                 bank
-	subscribers          []*subscriber
+	t                     *testing.T
+	api                   *client.Client
+	writes, reads, resent atomic.Int64
+	// unexplained counts the answers that called an outage an internal error.
+	unexplained atomic.Int64
+	bank        bank
+	subscribers []*subscriber
 
 	stopOrdering, stopWorking context.CancelFunc
 	ordering, working         sync.WaitGroup
@@ -91,22 +97,33 @@ func startLoad(t *testing.T, url string) *load {
 	return l
 }
 
-// insist sends a request until it is answered.
-func insist[T any](ctx context.Context, l *load, send func(key string) (T, error)) (T, error) {
-	for key := rand.Text(); ; {
-		reply, err := send(key)
-		if !client.Temporary(err) {
-			l.answered.Add(1)
+// write sends a change, under one idempotency key, until it is answered.
+func write[T any](ctx context.Context, l *load, send func(key string) (T, error)) (T, error) {
+	key := rand.Text()
+	return insist(ctx, l, &l.writes, func() (T, error) { return send(key) })
+}
+
+func insist[T any](ctx context.Context, l *load, answers *atomic.Int64, send func() (T, error)) (T, error) {
+	for {
+		reply, err := send()
+		if ctx.Err() != nil && err != nil {
 			return reply, err
 		}
-		if l.unanswered.Add(1); !breathe(ctx) {
+		if !client.Temporary(err) {
+			answers.Add(1)
+			return reply, err
+		}
+		if client.CodeOf(err) == client.CodeInternal {
+			l.unexplained.Add(1)
+		}
+		if l.resent.Add(1); !breathe(ctx) {
 			return reply, err
 		}
 	}
 }
 
 func (l *load) openOrders() int {
-	open, _ := insist(l.t.Context(), l, func(string) ([]client.WorkOrder, error) {
+	open, _ := insist(l.t.Context(), l, &l.reads, func() ([]client.WorkOrder, error) {
 		return client.Collect(l.api.Orders(l.t.Context(), client.WorkOrderFilter{Status: []client.WorkOrderStatus{client.WorkOrderStatusOpen}}))
 	})
 	return len(open)
@@ -114,13 +131,13 @@ func (l *load) openOrders() int {
 
 // order never gives up on a request, so that each order is either acknowledged or was never sent.
 func (l *load) order(ordering context.Context) {
-	for ctx := l.t.Context(); breathe(ordering); {
+	for ctx := l.t.Context(); pause(ordering, lookEvery); {
 		for range ordersAtOnce - l.openOrders() {
 			input := client.WorkOrderCreateInput{Factory: "accounts", Goal: "Pay the bills"}
 			for i := range itemsPerOrder {
 				input.Items = append(input.Items, client.WorkOrderItemInput{Key: fmt.Sprint("bill", i), Title: rand.Text(), Intake: "bills/pay"})
 			}
-			order, err := insist(ctx, l, func(key string) (client.WorkOrder, error) {
+			order, err := write(ctx, l, func(key string) (client.WorkOrder, error) {
 				input.IdempotencyKey = key
 				return l.api.CreateOrder(ctx, input)
 			})
@@ -137,29 +154,43 @@ func (l *load) note(list *[]string, id string) {
 	*list = append(*list, id)
 }
 
-// work pays the invoice that a card is titled with. Some of its runs fail afterwards, and are retried.
+// work pays the batch of invoices that a card is titled with. Some of its runs fail afterwards, and are retried.
 func (l *load) work(ctx context.Context) {
 	for ctx.Err() == nil {
-		lease, err := insist(ctx, l, func(key string) (client.Lease, error) {
+		lease, err := write(ctx, l, func(key string) (client.Lease, error) {
 			return l.api.ClaimRun(ctx, client.RunClaimInput{Factory: "accounts", Queue: "clerk", WaitSeconds: 5, IdempotencyKey: key})
 		})
 		if err != nil || lease.Credential == "" {
 			continue
 		}
 		run, as := lease.Run, l.api.WithToken(lease.Credential)
-		if !l.pay(ctx, as, run.Task) || mathrand.N(4) == 0 {
-			_, _ = insist(ctx, l, func(string) (client.Run, error) {
+		if !l.payAll(ctx, as, run) || mathrand.N(4) == 0 {
+			_, _ = write(ctx, l, func(string) (client.Run, error) {
 				return as.FailRun(ctx, client.RunFailInput{RunID: run.ID, Code: "RUNTIME_ERROR"})
 			})
-		} else if _, err := insist(ctx, l, func(string) (client.Run, error) { return as.CompleteRun(ctx, client.RunCompleteInput{RunID: run.ID}) }); err == nil {
+		} else if _, err := write(ctx, l, func(string) (client.Run, error) { return as.CompleteRun(ctx, client.RunCompleteInput{RunID: run.ID}) }); err == nil {
 			l.note(&l.completed, run.ID)
 		}
 	}
 }
 
+func (l *load) payAll(ctx context.Context, as *client.Client, run *client.Run) bool {
+	beat := time.Now()
+	for i := range invoicesPerItem {
+		if time.Since(beat) > time.Second {
+			beat = time.Now()
+			_, _ = write(ctx, l, func(string) (client.Pulse, error) { return as.Heartbeat(ctx, client.RunHeartbeatInput{RunID: run.ID}) })
+		}
+		if !l.pay(ctx, as, fmt.Sprint(run.Task, "-", i)) {
+			return false
+		}
+	}
+	return true
+}
+
 // pay reports whether the invoice is paid, now or before.
 func (l *load) pay(ctx context.Context, as *client.Client, invoice string) bool {
-	attempt, err := insist(ctx, l, func(key string) (client.Attempt, error) {
+	attempt, err := write(ctx, l, func(key string) (client.Attempt, error) {
 		return as.Propose(ctx, client.Action{Name: "pay", Arguments: fmt.Appendf(nil, `{"invoice": %q}`, invoice)}, client.ProposeOptions{Claim: true, IdempotencyKey: key})
 	})
 	if err != nil || attempt.Permit == nil {
@@ -169,14 +200,14 @@ func (l *load) pay(ctx context.Context, as *client.Client, invoice string) bool 
 	if l.bank.pay(l.t, invoice, attempt.Permit.ID) {
 		receipt.Status = client.ReceiptStatusSucceeded
 	}
-	_, _ = insist(ctx, l, func(string) (client.Permit, error) { return as.SendReceipt(ctx, attempt.Permit.ID, receipt) })
+	_, _ = write(ctx, l, func(string) (client.Permit, error) { return as.SendReceipt(ctx, attempt.Permit.ID, receipt) })
 	return receipt.Status == client.ReceiptStatusSucceeded
 }
 
 // attend is the person. What does not work now is still in the inbox the next time.
 func (l *load) attend(ctx context.Context) {
-	for breathe(ctx) {
-		entries, _ := insist(ctx, l, func(string) ([]client.InboxEntry, error) {
+	for pause(ctx, lookEvery) {
+		entries, _ := insist(ctx, l, &l.reads, func() ([]client.InboxEntry, error) {
 			return client.Collect(l.api.Inbox(ctx, client.InboxFilter{}))
 		})
 		for _, entry := range entries {
@@ -201,62 +232,4 @@ func (l *load) finish() {
 	await(l.t, "every order to complete", func() bool { return l.openOrders() == 0 })
 	l.stopWorking()
 	l.working.Wait()
-}
-
-// bank is the outside world. It would pay an invoice twice if it were asked to.
-type bank struct {
-	mu sync.Mutex
-	// paid has the permit that each invoice was paid on, and void the permits that a person has said were never used.
-	paid map[string]string
-	void map[string]bool
-}
-
-func (b *bank) pay(t *testing.T, invoice, permitID string) bool {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	if b.void[permitID] {
-		return false
-	}
-	assert.Empty(t, b.paid[invoice], "%s was paid again on %s", invoice, permitID)
-	b.paid[invoice] = permitID
-	return true
-}
-
-// close reports whether a permit was paid on, and sees to it that the answer stays true.
-func (b *bank) close(permitID string) bool {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	b.void[permitID] = true
-	for _, used := range b.paid {
-		if used == permitID {
-			return true
-		}
-	}
-	return false
-}
-
-type subscriber struct {
-	mu     sync.Mutex
-	events []string
-}
-
-// follow starts again from its last cursor when the client gives up, as a partner's program would.
-func (s *subscriber) follow(t *testing.T, api *client.Client, cursor string) {
-	for ctx := t.Context(); breathe(ctx); {
-		for update, err := range api.WatchCards(ctx, client.FeedOptions{After: cursor}) {
-			if err != nil {
-				assert.True(t, ctx.Err() != nil || client.Temporary(err), err)
-				break
-			}
-			s.mu.Lock()
-			cursor, s.events = update.Cursor, append(s.events, fmt.Sprint(update.Object.ID, " ", update.Change))
-			s.mu.Unlock()
-		}
-	}
-}
-
-func (s *subscriber) heard() []string {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return slices.Clone(s.events)
 }

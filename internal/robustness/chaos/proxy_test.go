@@ -13,13 +13,15 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-// proxy passes each connection on to one of its targets, and can cut them all.
+// proxy passes each connection on to one of its targets, and can cut or stall them all.
 type proxy struct {
 	net.Listener
 	mu sync.Mutex
 	// line ends when the connections that were made under it are cut.
 	line context.Context
 	end  context.CancelFunc
+	// flow is locked while nothing may pass.
+	flow sync.RWMutex
 }
 
 func startProxy(t *testing.T, targets ...string) *proxy {
@@ -39,14 +41,14 @@ func startProxy(t *testing.T, targets ...string) *proxy {
 				return
 			}
 			p.mu.Lock()
-			go relay(p.line, conn, targets[rand.N(len(targets))])
+			go p.relay(p.line, conn, targets[rand.N(len(targets))])
 			p.mu.Unlock()
 		}
 	}()
 	return p
 }
 
-func relay(line context.Context, from net.Conn, target string) {
+func (p *proxy) relay(line context.Context, from net.Conn, target string) {
 	line, hangUp := context.WithCancel(line)
 	defer hangUp()
 	context.AfterFunc(line, func() { _ = from.Close() })
@@ -57,9 +59,26 @@ func relay(line context.Context, from net.Conn, target string) {
 	context.AfterFunc(line, func() { _ = to.Close() })
 	go func() {
 		defer hangUp()
-		_, _ = io.Copy(to, from)
+		_, _ = io.Copy(valve{to, &p.flow}, from)
 	}()
-	_, _ = io.Copy(from, to)
+	_, _ = io.Copy(valve{from, &p.flow}, to)
+}
+
+type valve struct {
+	to   io.Writer
+	flow *sync.RWMutex
+}
+
+func (v valve) Write(p []byte) (int, error) {
+	v.flow.RLock()
+	defer v.flow.RUnlock()
+	return v.to.Write(p)
+}
+
+// stall holds back every byte and closes nothing, as a network that drops packets does.
+func (p *proxy) stall() (mend func()) {
+	p.flow.Lock()
+	return sync.OnceFunc(p.flow.Unlock)
 }
 
 func (p *proxy) url() string { return "http://" + p.Addr().String() }
