@@ -40,8 +40,10 @@ func TestShutdownClosesFeedsAndFinishesARequestUnderWay(t *testing.T) {
 		<-thinking.Arrived()
 		connected, disconnected := context.WithCancel(t.Context())
 		defer disconnected()
-		for range w.WatchCards(connected, client.FeedOptions{After: cursor, OnDisconnect: func(error) { disconnected() }}) {
-			stop.Go(w.Server.Stop)
+		for _, ended := range w.WatchCards(connected, client.FeedOptions{After: cursor, OnDisconnect: func(error) { disconnected() }}) {
+			if ended == nil {
+				stop.Go(w.Server.Stop)
+			}
 		}
 
 		thinking.Release()
