@@ -2,6 +2,7 @@ package graph
 
 import (
 	"context"
+	"sync"
 
 	"github.com/99designs/gqlgen/graphql"
 	"github.com/vektah/gqlparser/v2/ast"
@@ -11,15 +12,18 @@ import (
 	"github.com/andon/andon/internal/feed"
 )
 
-// follower drives one subscription. It keeps its own place in the feed and decides for itself
-// which entries it may see, so sharing a frame can neither skip an event nor leak one.
+// follower drives one subscription. It keeps its own place in the feed, and takes an event
+// only from a follower that stood at the very same place with the same access. So sharing can
+// neither skip an event nor leak one.
 type follower struct {
 	*resolver
-	execute  graphql.OperationHandler
-	caller   access.Caller
-	factory  *string
-	audience audience
-	entries  *feed.Subscription
+	at feedPlace
+	// ended is its context's channel, which is slow to look up for each event.
+	ended   <-chan struct{}
+	execute graphql.OperationHandler
+	caller  access.Caller
+	factory *string
+	entries *feed.Subscription
 }
 
 type (
@@ -41,16 +45,18 @@ func reportBrokenFeeds(ctx context.Context, next graphql.OperationHandler) graph
 }
 
 func (f *follower) begin(ctx context.Context, r *resolver, topic domain.Topic, factory *string, after *feed.Cursor) (err error) {
-	f.resolver, f.caller, f.factory = r, access.From(ctx), factory
+	f.resolver, f.ended, f.caller, f.factory = r, ctx.Done(), access.From(ctx), factory
 	if factory != nil {
 		if err := f.caller.RequireFactory(*factory); err != nil {
 			return err
 		}
 	}
-	if f.audience, err = audienceOf(graphql.GetOperationContext(ctx), f.caller); err != nil {
+	if f.at.audience, err = audienceOf(graphql.GetOperationContext(ctx), f.caller); err != nil {
 		return err
 	}
-	f.entries, err = r.Hub.Subscribe(ctx, topic, after)
+	if f.entries, err = r.Hub.Subscribe(ctx, topic, after); err == nil {
+		f.at.cursor = f.entries.Position()
+	}
 	return err
 }
 
@@ -58,15 +64,83 @@ func (f *follower) begin(ctx context.Context, r *resolver, topic domain.Topic, f
 // end would tell the subscriber that there was nothing more to miss.
 func (f *follower) respond(ctx context.Context) *graphql.Response {
 	for {
-		entry, err := f.entries.Next(ctx)
-		if err != nil {
-			return failed(f.Public(ctx, err))
+		s, first := f.steps.join(f.at)
+		if first {
+			f.lead(ctx, s)
+			if ctx.Err() != nil {
+				return eventFailed() // It may have read past its place, so it must not lead again.
+			}
 		}
-		if f.caller.Reaches(entry.Factory) && (f.factory == nil || *f.factory == entry.Factory) {
-			return f.frames.share(ctx, frameKey{f.audience, feed.CursorOf(entry)}, func(ctx context.Context) *graphql.Response {
-				ctx = context.WithValue(ctx, entryKey{}, entry)
-				return f.execute(ctx)(ctx)
-			})
+		select {
+		case <-s.taken:
+		case <-f.ended:
+			return eventFailed()
+		}
+		if f.at.cursor = s.reached; s.response != nil {
+			return s.response
 		}
 	}
+}
+
+// lead takes a step for all who have joined it. If ctx ends first, it leaves the rest to one of them.
+func (f *follower) lead(ctx context.Context, s *step) {
+	defer f.steps.finish(f.at, s)
+	f.entries.SkipTo(f.at.cursor)
+	entry, err := f.entries.Next(ctx)
+	for err == nil && !f.sees(entry.Factory) {
+		entry, err = f.entries.Next(ctx)
+	}
+	if err != nil {
+		if s.reached = f.entries.Position(); ctx.Err() == nil {
+			s.response = failed(f.Public(ctx, err))
+		}
+		return
+	}
+	s.reached = feed.CursorOf(entry) - 1
+	response := f.frames.share(ctx, feedPlace{f.at.audience, feed.CursorOf(entry)}, func(ctx context.Context) *graphql.Response {
+		ctx = context.WithValue(ctx, entryKey{}, entry)
+		return f.execute(ctx)(ctx)
+	})
+	if ctx.Err() == nil {
+		s.reached, s.response = feed.CursorOf(entry), response
+	}
+}
+
+func (f *follower) sees(factory string) bool {
+	return f.caller.Reaches(factory) && (f.factory == nil || *f.factory == factory)
+}
+
+// steps lets the followers at one place wait as one, so that each wakes only when its event is
+// ready to send. Its zero value is ready.
+type steps struct {
+	mu      sync.Mutex
+	byPlace map[feedPlace]*step
+}
+
+// step leads from a place to the next event. The rest of it may be read once taken is closed.
+type step struct {
+	taken   chan struct{}
+	reached feed.Cursor
+	// response is nil if the leader left before it had one.
+	response *graphql.Response
+}
+
+func (ss *steps) join(from feedPlace) (s *step, first bool) {
+	ss.mu.Lock()
+	defer ss.mu.Unlock()
+	if s = ss.byPlace[from]; s != nil {
+		return s, false
+	}
+	if ss.byPlace == nil {
+		ss.byPlace = map[feedPlace]*step{}
+	}
+	ss.byPlace[from] = &step{taken: make(chan struct{}), reached: from.cursor}
+	return ss.byPlace[from], true
+}
+
+func (ss *steps) finish(from feedPlace, s *step) {
+	ss.mu.Lock()
+	delete(ss.byPlace, from)
+	ss.mu.Unlock()
+	close(s.taken)
 }

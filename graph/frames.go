@@ -54,11 +54,12 @@ func audienceOf(operation *graphql.OperationContext, caller access.Caller) (audi
 // frames lets an audience share one execution and one encoding of each event. Its zero value is ready.
 type frames struct {
 	mu        sync.Mutex
-	byKey     map[frameKey]*frame
+	byPlace   map[feedPlace]*frame
 	keptBytes int
 }
 
-type frameKey struct {
+// feedPlace is a point in the feed, as one audience sees it.
+type feedPlace struct {
 	audience audience
 	cursor   feed.Cursor
 }
@@ -70,15 +71,15 @@ type frame struct {
 }
 
 // share returns the frame with this key. The first to ask for it renders it, and the others wait.
-func (fs *frames) share(ctx context.Context, key frameKey, render graphql.ResponseHandler) *graphql.Response {
+func (fs *frames) share(ctx context.Context, key feedPlace, render graphql.ResponseHandler) *graphql.Response {
 	fs.mu.Lock()
-	f, begun := fs.byKey[key]
+	f, begun := fs.byPlace[key]
 	if !begun {
-		if fs.byKey == nil {
-			fs.byKey = map[frameKey]*frame{}
+		if fs.byPlace == nil {
+			fs.byPlace = map[feedPlace]*frame{}
 		}
 		f = &frame{ready: make(chan struct{})}
-		fs.byKey[key] = f
+		fs.byPlace[key] = f
 	}
 	fs.mu.Unlock()
 
@@ -94,7 +95,7 @@ func (fs *frames) share(ctx context.Context, key frameKey, render graphql.Respon
 }
 
 // fill goes on if its own subscriber leaves, since others may be waiting.
-func (fs *frames) fill(ctx context.Context, key frameKey, f *frame, render graphql.ResponseHandler) {
+func (fs *frames) fill(ctx context.Context, key feedPlace, f *frame, render graphql.ResponseHandler) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), renderTimeout)
 	defer cancel()
 	size := 0 // It stays so for a frame with errors, which a later try may not meet.
@@ -125,11 +126,11 @@ func failed(refusal *fault.Error) *graphql.Response {
 }
 
 // keep holds on to a frame for its lifetime, if it has a size and there is room.
-func (fs *frames) keep(key frameKey, size int) {
+func (fs *frames) keep(key feedPlace, size int) {
 	fs.mu.Lock()
 	defer fs.mu.Unlock()
 	if size == 0 || fs.keptBytes+size > maxKeptBytes {
-		delete(fs.byKey, key)
+		delete(fs.byPlace, key)
 		return
 	}
 	fs.keptBytes += size
@@ -137,6 +138,6 @@ func (fs *frames) keep(key frameKey, size int) {
 		fs.mu.Lock()
 		defer fs.mu.Unlock()
 		fs.keptBytes -= size
-		delete(fs.byKey, key)
+		delete(fs.byPlace, key)
 	})
 }

@@ -43,16 +43,16 @@ func TestACrowdRendersAnEventOnceAndALaggardAgain(t *testing.T) {
 		)
 		r := rendering(`{}`)
 		for i := range responses {
-			crowd.Go(func() { responses[i] = shared.share(t.Context(), frameKey{}, r.render) })
+			crowd.Go(func() { responses[i] = shared.share(t.Context(), feedPlace{}, r.render) })
 		}
 		crowd.Wait()
 		for _, response := range responses {
-			require.Same(t, response, shared.share(t.Context(), frameKey{}, r.render))
+			require.Same(t, response, shared.share(t.Context(), feedPlace{}, r.render))
 		}
 		require.EqualValues(t, 1, r.renders.Load())
 
 		time.Sleep(2 * frameLifetime)
-		require.Equal(t, responses[0], shared.share(t.Context(), frameKey{}, r.render))
+		require.Equal(t, responses[0], shared.share(t.Context(), feedPlace{}, r.render))
 		require.EqualValues(t, 2, r.renders.Load())
 	})
 }
@@ -63,10 +63,10 @@ func TestAFrameOutlivesTheSubscriberThatBeganIt(t *testing.T) {
 		var shared frames
 		r := rendering(`{}`)
 		leaving, leave := context.WithCancel(t.Context())
-		go shared.share(leaving, frameKey{}, r.render)
+		go shared.share(leaving, feedPlace{}, r.render)
 		synctest.Wait()
 		leave()
-		require.Empty(t, shared.share(t.Context(), frameKey{}, r.render).Errors)
+		require.Empty(t, shared.share(t.Context(), feedPlace{}, r.render).Errors)
 		require.EqualValues(t, 1, r.renders.Load())
 	})
 }
@@ -83,12 +83,12 @@ func TestThoseWhoWaitForAFrameThatIsNeverMadeAreToldSo(t *testing.T) {
 				var shared frames
 				go func() {
 					defer func() { _ = recover() }()
-					shared.share(t.Context(), frameKey{}, render)
+					shared.share(t.Context(), feedPlace{}, render)
 				}()
 				synctest.Wait()
 				r := rendering(`{}`)
-				require.Equal(t, eventFailed(), shared.share(t.Context(), frameKey{}, r.render))
-				require.Empty(t, shared.share(t.Context(), frameKey{}, r.render).Errors)
+				require.Equal(t, eventFailed(), shared.share(t.Context(), feedPlace{}, r.render))
+				require.Empty(t, shared.share(t.Context(), feedPlace{}, r.render).Errors)
 			})
 		})
 	}
@@ -101,9 +101,9 @@ func TestFramesWithErrorsOrBeyondTheRoomAreNotKept(t *testing.T) {
 		faulty, large := rendering(`{}`), rendering(`"`+strings.Repeat("x", maxKeptBytes/2)+`"`)
 		faulty.response.Errors = gqlerror.List{{Message: "a field failed"}}
 		for cursor, r := range []*slowRenderer{large, large, faulty} {
-			shared.share(t.Context(), frameKey{cursor: feed.Cursor(cursor)}, r.render)
+			shared.share(t.Context(), feedPlace{cursor: feed.Cursor(cursor)}, r.render)
 		}
-		require.Len(t, shared.byKey, 1)
-		require.Contains(t, shared.byKey, frameKey{cursor: 0})
+		require.Len(t, shared.byPlace, 1)
+		require.Contains(t, shared.byPlace, feedPlace{cursor: 0})
 	})
 }

@@ -12,6 +12,7 @@ type resolver struct {
 	limits      Limits
 	simulations *simulate.Pool
 	frames      frames
+	steps       steps
 }
 
 type (

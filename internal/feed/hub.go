@@ -37,7 +37,7 @@ type Hub struct {
 // news wakes the subscribers of one topic, so that a busy topic costs those of another nothing.
 type news struct {
 	came chan struct{}
-	// quietUntil is how far the feed had got without the topic. It is set before came is closed.
+	// quietUntil is how far the feed has got without the topic. The hub's lock guards it.
 	quietUntil Cursor
 }
 
@@ -95,16 +95,17 @@ func (h *Hub) advance(entries []*ent.FeedEntry) {
 	if pruned {
 		h.recent = nil
 	}
-	for topic, awaited := range h.awaited {
-		if pruned || slices.ContainsFunc(entries, func(entry *ent.FeedEntry) bool { return entry.Topic == topic }) {
-			awaited.quietUntil = h.head
-			close(awaited.came)
-			delete(h.awaited, topic)
-		}
-	}
 	h.recent = append(h.recent, entries...)
 	h.recent = h.recent[max(0, len(h.recent)-recentEntries):]
 	h.head = CursorOf(entries[len(entries)-1])
+	for topic, awaited := range h.awaited {
+		if pruned || slices.ContainsFunc(entries, func(entry *ent.FeedEntry) bool { return entry.Topic == topic }) {
+			close(awaited.came)
+			delete(h.awaited, topic)
+		} else {
+			awaited.quietUntil = h.head
+		}
+	}
 }
 
 func (h *Hub) read(ctx context.Context, after Cursor) ([]*ent.FeedEntry, error) {
@@ -112,33 +113,33 @@ func (h *Hub) read(ctx context.Context, after Cursor) ([]*ent.FeedEntry, error) 
 		Order(ent.Asc(feedentry.FieldPosition)).Limit(readBatch).All(ctx)
 }
 
-// next waits for consecutive entries, with none of the topic between after and the first of them.
-func (h *Hub) next(ctx context.Context, topic domain.Topic, after Cursor) ([]*ent.FeedEntry, error) {
-	for {
-		h.mu.Lock()
-		if h.awaited[topic] == nil {
-			h.awaited[topic] = &news{came: make(chan struct{})}
-		}
-		recent, behind, awaited := h.recent, int(h.head-after), h.awaited[topic]
-		h.mu.Unlock()
-
-		switch {
-		case behind > len(recent):
-			entries, err := h.read(ctx, after)
-			if err == nil && (len(entries) == 0 || CursorOf(entries[0]) != after+1) {
-				return nil, errExpired()
-			}
-			return entries, err
-		case behind > 0:
-			return recent[len(recent)-behind:], nil
-		}
-		select {
-		case <-awaited.came:
-			after = max(after, awaited.quietUntil)
-		case <-ctx.Done():
-			return nil, ctx.Err()
-		}
+// next returns the entries that directly follow a cursor. If there are none yet, it waits for news
+// of the topic, and returns instead how far the cursor can move without passing any.
+func (h *Hub) next(ctx context.Context, topic domain.Topic, after Cursor) ([]*ent.FeedEntry, Cursor, error) {
+	h.mu.Lock()
+	if h.awaited[topic] == nil {
+		h.awaited[topic] = &news{came: make(chan struct{})}
 	}
+	recent, behind, awaited := h.recent, int(h.head-after), h.awaited[topic]
+	h.mu.Unlock()
+
+	switch {
+	case behind > len(recent):
+		entries, err := h.read(ctx, after)
+		if err == nil && (len(entries) == 0 || CursorOf(entries[0]) != after+1) {
+			return nil, after, errExpired()
+		}
+		return entries, after, err
+	case behind > 0:
+		return recent[len(recent)-behind:], after, nil
+	}
+	select {
+	case <-awaited.came:
+	case <-ctx.Done():
+	}
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return nil, max(after, awaited.quietUntil), ctx.Err()
 }
 
 // Subscribers counts this replica's open subscriptions.

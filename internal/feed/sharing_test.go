@@ -177,3 +177,25 @@ func TestASubscriberThatStopsReadingHoldsUpNobodyAndSkipsNothing(t *testing.T) {
 		}
 	})
 }
+
+func TestSubscribersMissNothingAsThoseWhoWaitedForThemLeave(t *testing.T) {
+	t.Parallel()
+	EachWorld(t, shop, func(t *testing.T, w *World) {
+		w.Apply(strings.Replace(shop, "name: shop", "name: other", 1))
+		token := newToken(t, w, client.TokenRoleViewer, "shop").Secret
+		sockets := make([]socket, 6)
+		for i := range sockets {
+			sockets[i] = join(t, w, token, titles, `{}`)
+		}
+		for len(sockets) > 0 {
+			title := strconv.Itoa(len(sockets))
+			Must(open(t.Context(), w.Client, "other", "unseen"))(t)
+			require.NoError(t, sockets[0].conn.Close())
+			sockets = sockets[1:]
+			mustOpen(t, w.Client, title)
+			for _, s := range sockets {
+				s.expectTitles(title)
+			}
+		}
+	})
+}

@@ -66,9 +66,19 @@ func (s *Subscription) Next(ctx context.Context) (_ *ent.FeedEntry, err error) {
 			}
 		}
 		s.unread = nil // An empty slice would keep its entries in memory during the wait.
-		if s.unread, err = s.hub.next(ctx, s.topic, s.position); err != nil {
+		if s.unread, s.position, err = s.hub.next(ctx, s.topic, s.position); err != nil {
 			return nil, err
 		}
+	}
+}
+
+// Position is the cursor up to which Next has returned all of the topic's entries.
+func (s *Subscription) Position() Cursor { return s.position }
+
+// SkipTo moves on to a later cursor, for a reader that has had the entries between from another.
+func (s *Subscription) SkipTo(position Cursor) {
+	if skipped := int(position - s.position); skipped > 0 {
+		s.position, s.unread = position, s.unread[min(skipped, len(s.unread)):]
 	}
 }
 
