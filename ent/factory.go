@@ -17,6 +17,10 @@ type Factory struct {
 	config `json:"-"`
 	// ID of the ent.
 	ID string `json:"id,omitempty"`
+	// ChainLength holds the value of the "chain_length" field.
+	ChainLength int `json:"chain_length,omitempty"`
+	// ChainLink holds the value of the "chain_link" field.
+	ChainLink string `json:"chain_link,omitempty"`
 	// Name holds the value of the "name" field.
 	Name string `json:"name,omitempty"`
 	// Version holds the value of the "version" field.
@@ -39,9 +43,9 @@ func (*Factory) scanValues(columns []string) ([]any, error) {
 		switch columns[i] {
 		case factory.FieldPaused:
 			values[i] = new(sql.NullBool)
-		case factory.FieldVersion:
+		case factory.FieldChainLength, factory.FieldVersion:
 			values[i] = new(sql.NullInt64)
-		case factory.FieldID, factory.FieldName, factory.FieldVersionID:
+		case factory.FieldID, factory.FieldChainLink, factory.FieldName, factory.FieldVersionID:
 			values[i] = new(sql.NullString)
 		case factory.FieldScanDueAt, factory.FieldCreatedAt:
 			values[i] = new(sql.NullTime)
@@ -65,6 +69,18 @@ func (_m *Factory) assignValues(columns []string, values []any) error {
 				return fmt.Errorf("unexpected type %T for field id", values[i])
 			} else if value.Valid {
 				_m.ID = value.String
+			}
+		case factory.FieldChainLength:
+			if value, ok := values[i].(*sql.NullInt64); !ok {
+				return fmt.Errorf("unexpected type %T for field chain_length", values[i])
+			} else if value.Valid {
+				_m.ChainLength = int(value.Int64)
+			}
+		case factory.FieldChainLink:
+			if value, ok := values[i].(*sql.NullString); !ok {
+				return fmt.Errorf("unexpected type %T for field chain_link", values[i])
+			} else if value.Valid {
+				_m.ChainLink = value.String
 			}
 		case factory.FieldName:
 			if value, ok := values[i].(*sql.NullString); !ok {
@@ -138,6 +154,12 @@ func (_m *Factory) String() string {
 	var builder strings.Builder
 	builder.WriteString("Factory(")
 	builder.WriteString(fmt.Sprintf("id=%v, ", _m.ID))
+	builder.WriteString("chain_length=")
+	builder.WriteString(fmt.Sprintf("%v", _m.ChainLength))
+	builder.WriteString(", ")
+	builder.WriteString("chain_link=")
+	builder.WriteString(_m.ChainLink)
+	builder.WriteString(", ")
 	builder.WriteString("name=")
 	builder.WriteString(_m.Name)
 	builder.WriteString(", ")

@@ -20,6 +20,18 @@ type FactoryCreate struct {
 	hooks    []Hook
 }
 
+// SetChainLength sets the "chain_length" field.
+func (_c *FactoryCreate) SetChainLength(v int) *FactoryCreate {
+	_c.mutation.SetChainLength(v)
+	return _c
+}
+
+// SetChainLink sets the "chain_link" field.
+func (_c *FactoryCreate) SetChainLink(v string) *FactoryCreate {
+	_c.mutation.SetChainLink(v)
+	return _c
+}
+
 // SetName sets the "name" field.
 func (_c *FactoryCreate) SetName(v string) *FactoryCreate {
 	_c.mutation.SetName(v)
@@ -96,6 +108,12 @@ func (_c *FactoryCreate) ExecX(ctx context.Context) {
 
 // check runs all checks and user-defined validators on the builder.
 func (_c *FactoryCreate) check() error {
+	if _, ok := _c.mutation.ChainLength(); !ok {
+		return &ValidationError{Name: "chain_length", err: errors.New(`ent: missing required field "Factory.chain_length"`)}
+	}
+	if _, ok := _c.mutation.ChainLink(); !ok {
+		return &ValidationError{Name: "chain_link", err: errors.New(`ent: missing required field "Factory.chain_link"`)}
+	}
 	if _, ok := _c.mutation.Name(); !ok {
 		return &ValidationError{Name: "name", err: errors.New(`ent: missing required field "Factory.name"`)}
 	}
@@ -148,6 +166,14 @@ func (_c *FactoryCreate) createSpec() (*Factory, *sqlgraph.CreateSpec) {
 	if id, ok := _c.mutation.ID(); ok {
 		_node.ID = id
 		_spec.ID.Value = id
+	}
+	if value, ok := _c.mutation.ChainLength(); ok {
+		_spec.SetField(factory.FieldChainLength, field.TypeInt, value)
+		_node.ChainLength = value
+	}
+	if value, ok := _c.mutation.ChainLink(); ok {
+		_spec.SetField(factory.FieldChainLink, field.TypeString, value)
+		_node.ChainLink = value
 	}
 	if value, ok := _c.mutation.Name(); ok {
 		_spec.SetField(factory.FieldName, field.TypeString, value)

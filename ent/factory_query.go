@@ -264,12 +264,12 @@ func (_q *FactoryQuery) Clone() *FactoryQuery {
 // Example:
 //
 //	var v []struct {
-//		Name string `json:"name,omitempty"`
+//		ChainLength int `json:"chain_length,omitempty"`
 //		Count int `json:"count,omitempty"`
 //	}
 //
 //	client.Factory.Query().
-//		GroupBy(factory.FieldName).
+//		GroupBy(factory.FieldChainLength).
 //		Aggregate(ent.Count()).
 //		Scan(ctx, &v)
 func (_q *FactoryQuery) GroupBy(field string, fields ...string) *FactoryGroupBy {
@@ -287,11 +287,11 @@ func (_q *FactoryQuery) GroupBy(field string, fields ...string) *FactoryGroupBy 
 // Example:
 //
 //	var v []struct {
-//		Name string `json:"name,omitempty"`
+//		ChainLength int `json:"chain_length,omitempty"`
 //	}
 //
 //	client.Factory.Query().
-//		Select(factory.FieldName).
+//		Select(factory.FieldChainLength).
 //		Scan(ctx, &v)
 func (_q *FactoryQuery) Select(fields ...string) *FactorySelect {
 	_q.ctx.Fields = append(_q.ctx.Fields, fields...)

@@ -29,6 +29,41 @@ func (_u *FactoryUpdate) Where(ps ...predicate.Factory) *FactoryUpdate {
 	return _u
 }
 
+// SetChainLength sets the "chain_length" field.
+func (_u *FactoryUpdate) SetChainLength(v int) *FactoryUpdate {
+	_u.mutation.ResetChainLength()
+	_u.mutation.SetChainLength(v)
+	return _u
+}
+
+// SetNillableChainLength sets the "chain_length" field if the given value is not nil.
+func (_u *FactoryUpdate) SetNillableChainLength(v *int) *FactoryUpdate {
+	if v != nil {
+		_u.SetChainLength(*v)
+	}
+	return _u
+}
+
+// AddChainLength adds value to the "chain_length" field.
+func (_u *FactoryUpdate) AddChainLength(v int) *FactoryUpdate {
+	_u.mutation.AddChainLength(v)
+	return _u
+}
+
+// SetChainLink sets the "chain_link" field.
+func (_u *FactoryUpdate) SetChainLink(v string) *FactoryUpdate {
+	_u.mutation.SetChainLink(v)
+	return _u
+}
+
+// SetNillableChainLink sets the "chain_link" field if the given value is not nil.
+func (_u *FactoryUpdate) SetNillableChainLink(v *string) *FactoryUpdate {
+	if v != nil {
+		_u.SetChainLink(*v)
+	}
+	return _u
+}
+
 // SetName sets the "name" field.
 func (_u *FactoryUpdate) SetName(v string) *FactoryUpdate {
 	_u.mutation.SetName(v)
@@ -167,6 +202,15 @@ func (_u *FactoryUpdate) sqlSave(ctx context.Context) (_node int, err error) {
 			}
 		}
 	}
+	if value, ok := _u.mutation.ChainLength(); ok {
+		_spec.SetField(factory.FieldChainLength, field.TypeInt, value)
+	}
+	if value, ok := _u.mutation.AddedChainLength(); ok {
+		_spec.AddField(factory.FieldChainLength, field.TypeInt, value)
+	}
+	if value, ok := _u.mutation.ChainLink(); ok {
+		_spec.SetField(factory.FieldChainLink, field.TypeString, value)
+	}
 	if value, ok := _u.mutation.Name(); ok {
 		_spec.SetField(factory.FieldName, field.TypeString, value)
 	}
@@ -208,6 +252,41 @@ type FactoryUpdateOne struct {
 	hooks     []Hook
 	mutation  *FactoryMutation
 	modifiers []func(*sql.UpdateBuilder)
+}
+
+// SetChainLength sets the "chain_length" field.
+func (_u *FactoryUpdateOne) SetChainLength(v int) *FactoryUpdateOne {
+	_u.mutation.ResetChainLength()
+	_u.mutation.SetChainLength(v)
+	return _u
+}
+
+// SetNillableChainLength sets the "chain_length" field if the given value is not nil.
+func (_u *FactoryUpdateOne) SetNillableChainLength(v *int) *FactoryUpdateOne {
+	if v != nil {
+		_u.SetChainLength(*v)
+	}
+	return _u
+}
+
+// AddChainLength adds value to the "chain_length" field.
+func (_u *FactoryUpdateOne) AddChainLength(v int) *FactoryUpdateOne {
+	_u.mutation.AddChainLength(v)
+	return _u
+}
+
+// SetChainLink sets the "chain_link" field.
+func (_u *FactoryUpdateOne) SetChainLink(v string) *FactoryUpdateOne {
+	_u.mutation.SetChainLink(v)
+	return _u
+}
+
+// SetNillableChainLink sets the "chain_link" field if the given value is not nil.
+func (_u *FactoryUpdateOne) SetNillableChainLink(v *string) *FactoryUpdateOne {
+	if v != nil {
+		_u.SetChainLink(*v)
+	}
+	return _u
 }
 
 // SetName sets the "name" field.
@@ -377,6 +456,15 @@ func (_u *FactoryUpdateOne) sqlSave(ctx context.Context) (_node *Factory, err er
 				ps[i](selector)
 			}
 		}
+	}
+	if value, ok := _u.mutation.ChainLength(); ok {
+		_spec.SetField(factory.FieldChainLength, field.TypeInt, value)
+	}
+	if value, ok := _u.mutation.AddedChainLength(); ok {
+		_spec.AddField(factory.FieldChainLength, field.TypeInt, value)
+	}
+	if value, ok := _u.mutation.ChainLink(); ok {
+		_spec.SetField(factory.FieldChainLink, field.TypeString, value)
 	}
 	if value, ok := _u.mutation.Name(); ok {
 		_spec.SetField(factory.FieldName, field.TypeString, value)

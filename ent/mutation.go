@@ -8602,20 +8602,23 @@ func (m *EventMutation) ResetEdge(name string) error {
 // FactoryMutation represents an operation that mutates the Factory nodes in the graph.
 type FactoryMutation struct {
 	config
-	op            Op
-	typ           string
-	id            *string
-	name          *string
-	version       *int
-	addversion    *int
-	version_id    *string
-	paused        *bool
-	scan_due_at   *time.Time
-	created_at    *time.Time
-	clearedFields map[string]struct{}
-	done          bool
-	oldValue      func(context.Context) (*Factory, error)
-	predicates    []predicate.Factory
+	op              Op
+	typ             string
+	id              *string
+	chain_length    *int
+	addchain_length *int
+	chain_link      *string
+	name            *string
+	version         *int
+	addversion      *int
+	version_id      *string
+	paused          *bool
+	scan_due_at     *time.Time
+	created_at      *time.Time
+	clearedFields   map[string]struct{}
+	done            bool
+	oldValue        func(context.Context) (*Factory, error)
+	predicates      []predicate.Factory
 }
 
 var _ ent.Mutation = (*FactoryMutation)(nil)
@@ -8720,6 +8723,98 @@ func (m *FactoryMutation) IDs(ctx context.Context) ([]string, error) {
 	default:
 		return nil, fmt.Errorf("IDs is not allowed on %s operations", m.op)
 	}
+}
+
+// SetChainLength sets the "chain_length" field.
+func (m *FactoryMutation) SetChainLength(i int) {
+	m.chain_length = &i
+	m.addchain_length = nil
+}
+
+// ChainLength returns the value of the "chain_length" field in the mutation.
+func (m *FactoryMutation) ChainLength() (r int, exists bool) {
+	v := m.chain_length
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldChainLength returns the old "chain_length" field's value of the Factory entity.
+// If the Factory object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *FactoryMutation) OldChainLength(ctx context.Context) (v int, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldChainLength is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldChainLength requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldChainLength: %w", err)
+	}
+	return oldValue.ChainLength, nil
+}
+
+// AddChainLength adds i to the "chain_length" field.
+func (m *FactoryMutation) AddChainLength(i int) {
+	if m.addchain_length != nil {
+		*m.addchain_length += i
+	} else {
+		m.addchain_length = &i
+	}
+}
+
+// AddedChainLength returns the value that was added to the "chain_length" field in this mutation.
+func (m *FactoryMutation) AddedChainLength() (r int, exists bool) {
+	v := m.addchain_length
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetChainLength resets all changes to the "chain_length" field.
+func (m *FactoryMutation) ResetChainLength() {
+	m.chain_length = nil
+	m.addchain_length = nil
+}
+
+// SetChainLink sets the "chain_link" field.
+func (m *FactoryMutation) SetChainLink(s string) {
+	m.chain_link = &s
+}
+
+// ChainLink returns the value of the "chain_link" field in the mutation.
+func (m *FactoryMutation) ChainLink() (r string, exists bool) {
+	v := m.chain_link
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldChainLink returns the old "chain_link" field's value of the Factory entity.
+// If the Factory object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *FactoryMutation) OldChainLink(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldChainLink is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldChainLink requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldChainLink: %w", err)
+	}
+	return oldValue.ChainLink, nil
+}
+
+// ResetChainLink resets all changes to the "chain_link" field.
+func (m *FactoryMutation) ResetChainLink() {
+	m.chain_link = nil
 }
 
 // SetName sets the "name" field.
@@ -8992,7 +9087,13 @@ func (m *FactoryMutation) Type() string {
 // order to get all numeric fields that were incremented/decremented, call
 // AddedFields().
 func (m *FactoryMutation) Fields() []string {
-	fields := make([]string, 0, 6)
+	fields := make([]string, 0, 8)
+	if m.chain_length != nil {
+		fields = append(fields, factory.FieldChainLength)
+	}
+	if m.chain_link != nil {
+		fields = append(fields, factory.FieldChainLink)
+	}
 	if m.name != nil {
 		fields = append(fields, factory.FieldName)
 	}
@@ -9019,6 +9120,10 @@ func (m *FactoryMutation) Fields() []string {
 // schema.
 func (m *FactoryMutation) Field(name string) (ent.Value, bool) {
 	switch name {
+	case factory.FieldChainLength:
+		return m.ChainLength()
+	case factory.FieldChainLink:
+		return m.ChainLink()
 	case factory.FieldName:
 		return m.Name()
 	case factory.FieldVersion:
@@ -9040,6 +9145,10 @@ func (m *FactoryMutation) Field(name string) (ent.Value, bool) {
 // database failed.
 func (m *FactoryMutation) OldField(ctx context.Context, name string) (ent.Value, error) {
 	switch name {
+	case factory.FieldChainLength:
+		return m.OldChainLength(ctx)
+	case factory.FieldChainLink:
+		return m.OldChainLink(ctx)
 	case factory.FieldName:
 		return m.OldName(ctx)
 	case factory.FieldVersion:
@@ -9061,6 +9170,20 @@ func (m *FactoryMutation) OldField(ctx context.Context, name string) (ent.Value,
 // type.
 func (m *FactoryMutation) SetField(name string, value ent.Value) error {
 	switch name {
+	case factory.FieldChainLength:
+		v, ok := value.(int)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetChainLength(v)
+		return nil
+	case factory.FieldChainLink:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetChainLink(v)
+		return nil
 	case factory.FieldName:
 		v, ok := value.(string)
 		if !ok {
@@ -9111,6 +9234,9 @@ func (m *FactoryMutation) SetField(name string, value ent.Value) error {
 // this mutation.
 func (m *FactoryMutation) AddedFields() []string {
 	var fields []string
+	if m.addchain_length != nil {
+		fields = append(fields, factory.FieldChainLength)
+	}
 	if m.addversion != nil {
 		fields = append(fields, factory.FieldVersion)
 	}
@@ -9122,6 +9248,8 @@ func (m *FactoryMutation) AddedFields() []string {
 // was not set, or was not defined in the schema.
 func (m *FactoryMutation) AddedField(name string) (ent.Value, bool) {
 	switch name {
+	case factory.FieldChainLength:
+		return m.AddedChainLength()
 	case factory.FieldVersion:
 		return m.AddedVersion()
 	}
@@ -9133,6 +9261,13 @@ func (m *FactoryMutation) AddedField(name string) (ent.Value, bool) {
 // type.
 func (m *FactoryMutation) AddField(name string, value ent.Value) error {
 	switch name {
+	case factory.FieldChainLength:
+		v, ok := value.(int)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddChainLength(v)
+		return nil
 	case factory.FieldVersion:
 		v, ok := value.(int)
 		if !ok {
@@ -9167,6 +9302,12 @@ func (m *FactoryMutation) ClearField(name string) error {
 // It returns an error if the field is not defined in the schema.
 func (m *FactoryMutation) ResetField(name string) error {
 	switch name {
+	case factory.FieldChainLength:
+		m.ResetChainLength()
+		return nil
+	case factory.FieldChainLink:
+		m.ResetChainLink()
+		return nil
 	case factory.FieldName:
 		m.ResetName()
 		return nil
@@ -19057,6 +19198,9 @@ type PieceMutation struct {
 	op              Op
 	typ             string
 	id              *string
+	chain_length    *int
+	addchain_length *int
+	chain_link      *string
 	factory         *string
 	item_id         *string
 	entries         *map[string]int
@@ -19185,6 +19329,98 @@ func (m *PieceMutation) IDs(ctx context.Context) ([]string, error) {
 	default:
 		return nil, fmt.Errorf("IDs is not allowed on %s operations", m.op)
 	}
+}
+
+// SetChainLength sets the "chain_length" field.
+func (m *PieceMutation) SetChainLength(i int) {
+	m.chain_length = &i
+	m.addchain_length = nil
+}
+
+// ChainLength returns the value of the "chain_length" field in the mutation.
+func (m *PieceMutation) ChainLength() (r int, exists bool) {
+	v := m.chain_length
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldChainLength returns the old "chain_length" field's value of the Piece entity.
+// If the Piece object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *PieceMutation) OldChainLength(ctx context.Context) (v int, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldChainLength is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldChainLength requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldChainLength: %w", err)
+	}
+	return oldValue.ChainLength, nil
+}
+
+// AddChainLength adds i to the "chain_length" field.
+func (m *PieceMutation) AddChainLength(i int) {
+	if m.addchain_length != nil {
+		*m.addchain_length += i
+	} else {
+		m.addchain_length = &i
+	}
+}
+
+// AddedChainLength returns the value that was added to the "chain_length" field in this mutation.
+func (m *PieceMutation) AddedChainLength() (r int, exists bool) {
+	v := m.addchain_length
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetChainLength resets all changes to the "chain_length" field.
+func (m *PieceMutation) ResetChainLength() {
+	m.chain_length = nil
+	m.addchain_length = nil
+}
+
+// SetChainLink sets the "chain_link" field.
+func (m *PieceMutation) SetChainLink(s string) {
+	m.chain_link = &s
+}
+
+// ChainLink returns the value of the "chain_link" field in the mutation.
+func (m *PieceMutation) ChainLink() (r string, exists bool) {
+	v := m.chain_link
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldChainLink returns the old "chain_link" field's value of the Piece entity.
+// If the Piece object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *PieceMutation) OldChainLink(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldChainLink is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldChainLink requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldChainLink: %w", err)
+	}
+	return oldValue.ChainLink, nil
+}
+
+// ResetChainLink resets all changes to the "chain_link" field.
+func (m *PieceMutation) ResetChainLink() {
+	m.chain_link = nil
 }
 
 // SetFactory sets the "factory" field.
@@ -19925,7 +20161,13 @@ func (m *PieceMutation) Type() string {
 // order to get all numeric fields that were incremented/decremented, call
 // AddedFields().
 func (m *PieceMutation) Fields() []string {
-	fields := make([]string, 0, 15)
+	fields := make([]string, 0, 17)
+	if m.chain_length != nil {
+		fields = append(fields, piece.FieldChainLength)
+	}
+	if m.chain_link != nil {
+		fields = append(fields, piece.FieldChainLink)
+	}
 	if m.factory != nil {
 		fields = append(fields, piece.FieldFactory)
 	}
@@ -19979,6 +20221,10 @@ func (m *PieceMutation) Fields() []string {
 // schema.
 func (m *PieceMutation) Field(name string) (ent.Value, bool) {
 	switch name {
+	case piece.FieldChainLength:
+		return m.ChainLength()
+	case piece.FieldChainLink:
+		return m.ChainLink()
 	case piece.FieldFactory:
 		return m.Factory()
 	case piece.FieldOrderID:
@@ -20018,6 +20264,10 @@ func (m *PieceMutation) Field(name string) (ent.Value, bool) {
 // database failed.
 func (m *PieceMutation) OldField(ctx context.Context, name string) (ent.Value, error) {
 	switch name {
+	case piece.FieldChainLength:
+		return m.OldChainLength(ctx)
+	case piece.FieldChainLink:
+		return m.OldChainLink(ctx)
 	case piece.FieldFactory:
 		return m.OldFactory(ctx)
 	case piece.FieldOrderID:
@@ -20057,6 +20307,20 @@ func (m *PieceMutation) OldField(ctx context.Context, name string) (ent.Value, e
 // type.
 func (m *PieceMutation) SetField(name string, value ent.Value) error {
 	switch name {
+	case piece.FieldChainLength:
+		v, ok := value.(int)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetChainLength(v)
+		return nil
+	case piece.FieldChainLink:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetChainLink(v)
+		return nil
 	case piece.FieldFactory:
 		v, ok := value.(string)
 		if !ok {
@@ -20170,6 +20434,9 @@ func (m *PieceMutation) SetField(name string, value ent.Value) error {
 // this mutation.
 func (m *PieceMutation) AddedFields() []string {
 	var fields []string
+	if m.addchain_length != nil {
+		fields = append(fields, piece.FieldChainLength)
+	}
 	if m.addrefusals != nil {
 		fields = append(fields, piece.FieldRefusals)
 	}
@@ -20184,6 +20451,8 @@ func (m *PieceMutation) AddedFields() []string {
 // was not set, or was not defined in the schema.
 func (m *PieceMutation) AddedField(name string) (ent.Value, bool) {
 	switch name {
+	case piece.FieldChainLength:
+		return m.AddedChainLength()
 	case piece.FieldRefusals:
 		return m.AddedRefusals()
 	case piece.FieldFactoryAsks:
@@ -20197,6 +20466,13 @@ func (m *PieceMutation) AddedField(name string) (ent.Value, bool) {
 // type.
 func (m *PieceMutation) AddField(name string, value ent.Value) error {
 	switch name {
+	case piece.FieldChainLength:
+		v, ok := value.(int)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddChainLength(v)
+		return nil
 	case piece.FieldRefusals:
 		v, ok := value.(int)
 		if !ok {
@@ -20271,6 +20547,12 @@ func (m *PieceMutation) ClearField(name string) error {
 // It returns an error if the field is not defined in the schema.
 func (m *PieceMutation) ResetField(name string) error {
 	switch name {
+	case piece.FieldChainLength:
+		m.ResetChainLength()
+		return nil
+	case piece.FieldChainLink:
+		m.ResetChainLink()
+		return nil
 	case piece.FieldFactory:
 		m.ResetFactory()
 		return nil
@@ -22606,6 +22888,9 @@ type RunMutation struct {
 	op                     Op
 	typ                    string
 	id                     *string
+	chain_length           *int
+	addchain_length        *int
+	chain_link             *string
 	factory                *string
 	order_id               *string
 	piece_id               *string
@@ -22795,6 +23080,98 @@ func (m *RunMutation) IDs(ctx context.Context) ([]string, error) {
 	default:
 		return nil, fmt.Errorf("IDs is not allowed on %s operations", m.op)
 	}
+}
+
+// SetChainLength sets the "chain_length" field.
+func (m *RunMutation) SetChainLength(i int) {
+	m.chain_length = &i
+	m.addchain_length = nil
+}
+
+// ChainLength returns the value of the "chain_length" field in the mutation.
+func (m *RunMutation) ChainLength() (r int, exists bool) {
+	v := m.chain_length
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldChainLength returns the old "chain_length" field's value of the Run entity.
+// If the Run object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *RunMutation) OldChainLength(ctx context.Context) (v int, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldChainLength is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldChainLength requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldChainLength: %w", err)
+	}
+	return oldValue.ChainLength, nil
+}
+
+// AddChainLength adds i to the "chain_length" field.
+func (m *RunMutation) AddChainLength(i int) {
+	if m.addchain_length != nil {
+		*m.addchain_length += i
+	} else {
+		m.addchain_length = &i
+	}
+}
+
+// AddedChainLength returns the value that was added to the "chain_length" field in this mutation.
+func (m *RunMutation) AddedChainLength() (r int, exists bool) {
+	v := m.addchain_length
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetChainLength resets all changes to the "chain_length" field.
+func (m *RunMutation) ResetChainLength() {
+	m.chain_length = nil
+	m.addchain_length = nil
+}
+
+// SetChainLink sets the "chain_link" field.
+func (m *RunMutation) SetChainLink(s string) {
+	m.chain_link = &s
+}
+
+// ChainLink returns the value of the "chain_link" field in the mutation.
+func (m *RunMutation) ChainLink() (r string, exists bool) {
+	v := m.chain_link
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldChainLink returns the old "chain_link" field's value of the Run entity.
+// If the Run object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *RunMutation) OldChainLink(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldChainLink is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldChainLink requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldChainLink: %w", err)
+	}
+	return oldValue.ChainLink, nil
+}
+
+// ResetChainLink resets all changes to the "chain_link" field.
+func (m *RunMutation) ResetChainLink() {
+	m.chain_link = nil
 }
 
 // SetFactory sets the "factory" field.
@@ -25639,7 +26016,13 @@ func (m *RunMutation) Type() string {
 // order to get all numeric fields that were incremented/decremented, call
 // AddedFields().
 func (m *RunMutation) Fields() []string {
-	fields := make([]string, 0, 59)
+	fields := make([]string, 0, 61)
+	if m.chain_length != nil {
+		fields = append(fields, run.FieldChainLength)
+	}
+	if m.chain_link != nil {
+		fields = append(fields, run.FieldChainLink)
+	}
 	if m.factory != nil {
 		fields = append(fields, run.FieldFactory)
 	}
@@ -25825,6 +26208,10 @@ func (m *RunMutation) Fields() []string {
 // schema.
 func (m *RunMutation) Field(name string) (ent.Value, bool) {
 	switch name {
+	case run.FieldChainLength:
+		return m.ChainLength()
+	case run.FieldChainLink:
+		return m.ChainLink()
 	case run.FieldFactory:
 		return m.Factory()
 	case run.FieldOrderID:
@@ -25952,6 +26339,10 @@ func (m *RunMutation) Field(name string) (ent.Value, bool) {
 // database failed.
 func (m *RunMutation) OldField(ctx context.Context, name string) (ent.Value, error) {
 	switch name {
+	case run.FieldChainLength:
+		return m.OldChainLength(ctx)
+	case run.FieldChainLink:
+		return m.OldChainLink(ctx)
 	case run.FieldFactory:
 		return m.OldFactory(ctx)
 	case run.FieldOrderID:
@@ -26079,6 +26470,20 @@ func (m *RunMutation) OldField(ctx context.Context, name string) (ent.Value, err
 // type.
 func (m *RunMutation) SetField(name string, value ent.Value) error {
 	switch name {
+	case run.FieldChainLength:
+		v, ok := value.(int)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetChainLength(v)
+		return nil
+	case run.FieldChainLink:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetChainLink(v)
+		return nil
 	case run.FieldFactory:
 		v, ok := value.(string)
 		if !ok {
@@ -26500,6 +26905,9 @@ func (m *RunMutation) SetField(name string, value ent.Value) error {
 // this mutation.
 func (m *RunMutation) AddedFields() []string {
 	var fields []string
+	if m.addchain_length != nil {
+		fields = append(fields, run.FieldChainLength)
+	}
 	if m.adddefinition_version != nil {
 		fields = append(fields, run.FieldDefinitionVersion)
 	}
@@ -26559,6 +26967,8 @@ func (m *RunMutation) AddedFields() []string {
 // was not set, or was not defined in the schema.
 func (m *RunMutation) AddedField(name string) (ent.Value, bool) {
 	switch name {
+	case run.FieldChainLength:
+		return m.AddedChainLength()
 	case run.FieldDefinitionVersion:
 		return m.AddedDefinitionVersion()
 	case run.FieldEarlierMessages:
@@ -26602,6 +27012,13 @@ func (m *RunMutation) AddedField(name string) (ent.Value, bool) {
 // type.
 func (m *RunMutation) AddField(name string, value ent.Value) error {
 	switch name {
+	case run.FieldChainLength:
+		v, ok := value.(int)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddChainLength(v)
+		return nil
 	case run.FieldDefinitionVersion:
 		v, ok := value.(int)
 		if !ok {
@@ -26871,6 +27288,12 @@ func (m *RunMutation) ClearField(name string) error {
 // It returns an error if the field is not defined in the schema.
 func (m *RunMutation) ResetField(name string) error {
 	switch name {
+	case run.FieldChainLength:
+		m.ResetChainLength()
+		return nil
+	case run.FieldChainLink:
+		m.ResetChainLink()
+		return nil
 	case run.FieldFactory:
 		m.ResetFactory()
 		return nil
@@ -27600,6 +28023,9 @@ type TokenMutation struct {
 	op              Op
 	typ             string
 	id              *string
+	chain_length    *int
+	addchain_length *int
+	chain_link      *string
 	name            *string
 	role            *domain.Role
 	hash            *string
@@ -27716,6 +28142,98 @@ func (m *TokenMutation) IDs(ctx context.Context) ([]string, error) {
 	default:
 		return nil, fmt.Errorf("IDs is not allowed on %s operations", m.op)
 	}
+}
+
+// SetChainLength sets the "chain_length" field.
+func (m *TokenMutation) SetChainLength(i int) {
+	m.chain_length = &i
+	m.addchain_length = nil
+}
+
+// ChainLength returns the value of the "chain_length" field in the mutation.
+func (m *TokenMutation) ChainLength() (r int, exists bool) {
+	v := m.chain_length
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldChainLength returns the old "chain_length" field's value of the Token entity.
+// If the Token object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *TokenMutation) OldChainLength(ctx context.Context) (v int, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldChainLength is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldChainLength requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldChainLength: %w", err)
+	}
+	return oldValue.ChainLength, nil
+}
+
+// AddChainLength adds i to the "chain_length" field.
+func (m *TokenMutation) AddChainLength(i int) {
+	if m.addchain_length != nil {
+		*m.addchain_length += i
+	} else {
+		m.addchain_length = &i
+	}
+}
+
+// AddedChainLength returns the value that was added to the "chain_length" field in this mutation.
+func (m *TokenMutation) AddedChainLength() (r int, exists bool) {
+	v := m.addchain_length
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetChainLength resets all changes to the "chain_length" field.
+func (m *TokenMutation) ResetChainLength() {
+	m.chain_length = nil
+	m.addchain_length = nil
+}
+
+// SetChainLink sets the "chain_link" field.
+func (m *TokenMutation) SetChainLink(s string) {
+	m.chain_link = &s
+}
+
+// ChainLink returns the value of the "chain_link" field in the mutation.
+func (m *TokenMutation) ChainLink() (r string, exists bool) {
+	v := m.chain_link
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldChainLink returns the old "chain_link" field's value of the Token entity.
+// If the Token object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *TokenMutation) OldChainLink(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldChainLink is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldChainLink requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldChainLink: %w", err)
+	}
+	return oldValue.ChainLink, nil
+}
+
+// ResetChainLink resets all changes to the "chain_link" field.
+func (m *TokenMutation) ResetChainLink() {
+	m.chain_link = nil
 }
 
 // SetName sets the "name" field.
@@ -28059,7 +28577,13 @@ func (m *TokenMutation) Type() string {
 // order to get all numeric fields that were incremented/decremented, call
 // AddedFields().
 func (m *TokenMutation) Fields() []string {
-	fields := make([]string, 0, 7)
+	fields := make([]string, 0, 9)
+	if m.chain_length != nil {
+		fields = append(fields, token.FieldChainLength)
+	}
+	if m.chain_link != nil {
+		fields = append(fields, token.FieldChainLink)
+	}
 	if m.name != nil {
 		fields = append(fields, token.FieldName)
 	}
@@ -28089,6 +28613,10 @@ func (m *TokenMutation) Fields() []string {
 // schema.
 func (m *TokenMutation) Field(name string) (ent.Value, bool) {
 	switch name {
+	case token.FieldChainLength:
+		return m.ChainLength()
+	case token.FieldChainLink:
+		return m.ChainLink()
 	case token.FieldName:
 		return m.Name()
 	case token.FieldRole:
@@ -28112,6 +28640,10 @@ func (m *TokenMutation) Field(name string) (ent.Value, bool) {
 // database failed.
 func (m *TokenMutation) OldField(ctx context.Context, name string) (ent.Value, error) {
 	switch name {
+	case token.FieldChainLength:
+		return m.OldChainLength(ctx)
+	case token.FieldChainLink:
+		return m.OldChainLink(ctx)
 	case token.FieldName:
 		return m.OldName(ctx)
 	case token.FieldRole:
@@ -28135,6 +28667,20 @@ func (m *TokenMutation) OldField(ctx context.Context, name string) (ent.Value, e
 // type.
 func (m *TokenMutation) SetField(name string, value ent.Value) error {
 	switch name {
+	case token.FieldChainLength:
+		v, ok := value.(int)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetChainLength(v)
+		return nil
+	case token.FieldChainLink:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetChainLink(v)
+		return nil
 	case token.FieldName:
 		v, ok := value.(string)
 		if !ok {
@@ -28191,13 +28737,21 @@ func (m *TokenMutation) SetField(name string, value ent.Value) error {
 // AddedFields returns all numeric fields that were incremented/decremented during
 // this mutation.
 func (m *TokenMutation) AddedFields() []string {
-	return nil
+	var fields []string
+	if m.addchain_length != nil {
+		fields = append(fields, token.FieldChainLength)
+	}
+	return fields
 }
 
 // AddedField returns the numeric value that was incremented/decremented on a field
 // with the given name. The second boolean return value indicates that this field
 // was not set, or was not defined in the schema.
 func (m *TokenMutation) AddedField(name string) (ent.Value, bool) {
+	switch name {
+	case token.FieldChainLength:
+		return m.AddedChainLength()
+	}
 	return nil, false
 }
 
@@ -28206,6 +28760,13 @@ func (m *TokenMutation) AddedField(name string) (ent.Value, bool) {
 // type.
 func (m *TokenMutation) AddField(name string, value ent.Value) error {
 	switch name {
+	case token.FieldChainLength:
+		v, ok := value.(int)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddChainLength(v)
+		return nil
 	}
 	return fmt.Errorf("unknown Token numeric field %s", name)
 }
@@ -28254,6 +28815,12 @@ func (m *TokenMutation) ClearField(name string) error {
 // It returns an error if the field is not defined in the schema.
 func (m *TokenMutation) ResetField(name string) error {
 	switch name {
+	case token.FieldChainLength:
+		m.ResetChainLength()
+		return nil
+	case token.FieldChainLink:
+		m.ResetChainLink()
+		return nil
 	case token.FieldName:
 		m.ResetName()
 		return nil
@@ -28333,6 +28900,9 @@ type WorkOrderMutation struct {
 	op                Op
 	typ               string
 	id                *string
+	chain_length      *int
+	addchain_length   *int
+	chain_link        *string
 	factory           *string
 	goal              *string
 	status            *domain.OrderStatus
@@ -28458,6 +29028,98 @@ func (m *WorkOrderMutation) IDs(ctx context.Context) ([]string, error) {
 	default:
 		return nil, fmt.Errorf("IDs is not allowed on %s operations", m.op)
 	}
+}
+
+// SetChainLength sets the "chain_length" field.
+func (m *WorkOrderMutation) SetChainLength(i int) {
+	m.chain_length = &i
+	m.addchain_length = nil
+}
+
+// ChainLength returns the value of the "chain_length" field in the mutation.
+func (m *WorkOrderMutation) ChainLength() (r int, exists bool) {
+	v := m.chain_length
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldChainLength returns the old "chain_length" field's value of the WorkOrder entity.
+// If the WorkOrder object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *WorkOrderMutation) OldChainLength(ctx context.Context) (v int, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldChainLength is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldChainLength requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldChainLength: %w", err)
+	}
+	return oldValue.ChainLength, nil
+}
+
+// AddChainLength adds i to the "chain_length" field.
+func (m *WorkOrderMutation) AddChainLength(i int) {
+	if m.addchain_length != nil {
+		*m.addchain_length += i
+	} else {
+		m.addchain_length = &i
+	}
+}
+
+// AddedChainLength returns the value that was added to the "chain_length" field in this mutation.
+func (m *WorkOrderMutation) AddedChainLength() (r int, exists bool) {
+	v := m.addchain_length
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetChainLength resets all changes to the "chain_length" field.
+func (m *WorkOrderMutation) ResetChainLength() {
+	m.chain_length = nil
+	m.addchain_length = nil
+}
+
+// SetChainLink sets the "chain_link" field.
+func (m *WorkOrderMutation) SetChainLink(s string) {
+	m.chain_link = &s
+}
+
+// ChainLink returns the value of the "chain_link" field in the mutation.
+func (m *WorkOrderMutation) ChainLink() (r string, exists bool) {
+	v := m.chain_link
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldChainLink returns the old "chain_link" field's value of the WorkOrder entity.
+// If the WorkOrder object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *WorkOrderMutation) OldChainLink(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldChainLink is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldChainLink requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldChainLink: %w", err)
+	}
+	return oldValue.ChainLink, nil
+}
+
+// ResetChainLink resets all changes to the "chain_link" field.
+func (m *WorkOrderMutation) ResetChainLink() {
+	m.chain_link = nil
 }
 
 // SetFactory sets the "factory" field.
@@ -29097,7 +29759,13 @@ func (m *WorkOrderMutation) Type() string {
 // order to get all numeric fields that were incremented/decremented, call
 // AddedFields().
 func (m *WorkOrderMutation) Fields() []string {
-	fields := make([]string, 0, 14)
+	fields := make([]string, 0, 16)
+	if m.chain_length != nil {
+		fields = append(fields, workorder.FieldChainLength)
+	}
+	if m.chain_link != nil {
+		fields = append(fields, workorder.FieldChainLink)
+	}
 	if m.factory != nil {
 		fields = append(fields, workorder.FieldFactory)
 	}
@@ -29148,6 +29816,10 @@ func (m *WorkOrderMutation) Fields() []string {
 // schema.
 func (m *WorkOrderMutation) Field(name string) (ent.Value, bool) {
 	switch name {
+	case workorder.FieldChainLength:
+		return m.ChainLength()
+	case workorder.FieldChainLink:
+		return m.ChainLink()
 	case workorder.FieldFactory:
 		return m.Factory()
 	case workorder.FieldGoal:
@@ -29185,6 +29857,10 @@ func (m *WorkOrderMutation) Field(name string) (ent.Value, bool) {
 // database failed.
 func (m *WorkOrderMutation) OldField(ctx context.Context, name string) (ent.Value, error) {
 	switch name {
+	case workorder.FieldChainLength:
+		return m.OldChainLength(ctx)
+	case workorder.FieldChainLink:
+		return m.OldChainLink(ctx)
 	case workorder.FieldFactory:
 		return m.OldFactory(ctx)
 	case workorder.FieldGoal:
@@ -29222,6 +29898,20 @@ func (m *WorkOrderMutation) OldField(ctx context.Context, name string) (ent.Valu
 // type.
 func (m *WorkOrderMutation) SetField(name string, value ent.Value) error {
 	switch name {
+	case workorder.FieldChainLength:
+		v, ok := value.(int)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetChainLength(v)
+		return nil
+	case workorder.FieldChainLink:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetChainLink(v)
+		return nil
 	case workorder.FieldFactory:
 		v, ok := value.(string)
 		if !ok {
@@ -29328,6 +30018,9 @@ func (m *WorkOrderMutation) SetField(name string, value ent.Value) error {
 // this mutation.
 func (m *WorkOrderMutation) AddedFields() []string {
 	var fields []string
+	if m.addchain_length != nil {
+		fields = append(fields, workorder.FieldChainLength)
+	}
 	if m.addheld_for != nil {
 		fields = append(fields, workorder.FieldHeldFor)
 	}
@@ -29345,6 +30038,8 @@ func (m *WorkOrderMutation) AddedFields() []string {
 // was not set, or was not defined in the schema.
 func (m *WorkOrderMutation) AddedField(name string) (ent.Value, bool) {
 	switch name {
+	case workorder.FieldChainLength:
+		return m.AddedChainLength()
 	case workorder.FieldHeldFor:
 		return m.AddedHeldFor()
 	case workorder.FieldAsks:
@@ -29360,6 +30055,13 @@ func (m *WorkOrderMutation) AddedField(name string) (ent.Value, bool) {
 // type.
 func (m *WorkOrderMutation) AddField(name string, value ent.Value) error {
 	switch name {
+	case workorder.FieldChainLength:
+		v, ok := value.(int)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddChainLength(v)
+		return nil
 	case workorder.FieldHeldFor:
 		v, ok := value.(time.Duration)
 		if !ok {
@@ -29429,6 +30131,12 @@ func (m *WorkOrderMutation) ClearField(name string) error {
 // It returns an error if the field is not defined in the schema.
 func (m *WorkOrderMutation) ResetField(name string) error {
 	switch name {
+	case workorder.FieldChainLength:
+		m.ResetChainLength()
+		return nil
+	case workorder.FieldChainLink:
+		m.ResetChainLink()
+		return nil
 	case workorder.FieldFactory:
 		m.ResetFactory()
 		return nil

@@ -19,6 +19,10 @@ type Piece struct {
 	config `json:"-"`
 	// ID of the ent.
 	ID string `json:"id,omitempty"`
+	// ChainLength holds the value of the "chain_length" field.
+	ChainLength int `json:"chain_length,omitempty"`
+	// ChainLink holds the value of the "chain_link" field.
+	ChainLink string `json:"chain_link,omitempty"`
 	// Factory holds the value of the "factory" field.
 	Factory string `json:"factory,omitempty"`
 	// OrderID holds the value of the "order_id" field.
@@ -84,9 +88,9 @@ func (*Piece) scanValues(columns []string) ([]any, error) {
 			values[i] = new([]byte)
 		case piece.FieldSupervised, piece.FieldGated, piece.FieldHeld, piece.FieldCovered, piece.FieldEnded:
 			values[i] = new(sql.NullBool)
-		case piece.FieldRefusals, piece.FieldFactoryAsks:
+		case piece.FieldChainLength, piece.FieldRefusals, piece.FieldFactoryAsks:
 			values[i] = new(sql.NullInt64)
-		case piece.FieldID, piece.FieldFactory, piece.FieldOrderID, piece.FieldItemID:
+		case piece.FieldID, piece.FieldChainLink, piece.FieldFactory, piece.FieldOrderID, piece.FieldItemID:
 			values[i] = new(sql.NullString)
 		default:
 			values[i] = new(sql.UnknownType)
@@ -108,6 +112,18 @@ func (_m *Piece) assignValues(columns []string, values []any) error {
 				return fmt.Errorf("unexpected type %T for field id", values[i])
 			} else if value.Valid {
 				_m.ID = value.String
+			}
+		case piece.FieldChainLength:
+			if value, ok := values[i].(*sql.NullInt64); !ok {
+				return fmt.Errorf("unexpected type %T for field chain_length", values[i])
+			} else if value.Valid {
+				_m.ChainLength = int(value.Int64)
+			}
+		case piece.FieldChainLink:
+			if value, ok := values[i].(*sql.NullString); !ok {
+				return fmt.Errorf("unexpected type %T for field chain_link", values[i])
+			} else if value.Valid {
+				_m.ChainLink = value.String
 			}
 		case piece.FieldFactory:
 			if value, ok := values[i].(*sql.NullString); !ok {
@@ -250,6 +266,12 @@ func (_m *Piece) String() string {
 	var builder strings.Builder
 	builder.WriteString("Piece(")
 	builder.WriteString(fmt.Sprintf("id=%v, ", _m.ID))
+	builder.WriteString("chain_length=")
+	builder.WriteString(fmt.Sprintf("%v", _m.ChainLength))
+	builder.WriteString(", ")
+	builder.WriteString("chain_link=")
+	builder.WriteString(_m.ChainLink)
+	builder.WriteString(", ")
 	builder.WriteString("factory=")
 	builder.WriteString(_m.Factory)
 	builder.WriteString(", ")

@@ -21,6 +21,18 @@ type PieceCreate struct {
 	hooks    []Hook
 }
 
+// SetChainLength sets the "chain_length" field.
+func (_c *PieceCreate) SetChainLength(v int) *PieceCreate {
+	_c.mutation.SetChainLength(v)
+	return _c
+}
+
+// SetChainLink sets the "chain_link" field.
+func (_c *PieceCreate) SetChainLink(v string) *PieceCreate {
+	_c.mutation.SetChainLink(v)
+	return _c
+}
+
 // SetFactory sets the "factory" field.
 func (_c *PieceCreate) SetFactory(v string) *PieceCreate {
 	_c.mutation.SetFactory(v)
@@ -156,6 +168,12 @@ func (_c *PieceCreate) ExecX(ctx context.Context) {
 
 // check runs all checks and user-defined validators on the builder.
 func (_c *PieceCreate) check() error {
+	if _, ok := _c.mutation.ChainLength(); !ok {
+		return &ValidationError{Name: "chain_length", err: errors.New(`ent: missing required field "Piece.chain_length"`)}
+	}
+	if _, ok := _c.mutation.ChainLink(); !ok {
+		return &ValidationError{Name: "chain_link", err: errors.New(`ent: missing required field "Piece.chain_link"`)}
+	}
 	if _, ok := _c.mutation.Factory(); !ok {
 		return &ValidationError{Name: "factory", err: errors.New(`ent: missing required field "Piece.factory"`)}
 	}
@@ -223,6 +241,14 @@ func (_c *PieceCreate) createSpec() (*Piece, *sqlgraph.CreateSpec) {
 	if id, ok := _c.mutation.ID(); ok {
 		_node.ID = id
 		_spec.ID.Value = id
+	}
+	if value, ok := _c.mutation.ChainLength(); ok {
+		_spec.SetField(piece.FieldChainLength, field.TypeInt, value)
+		_node.ChainLength = value
+	}
+	if value, ok := _c.mutation.ChainLink(); ok {
+		_spec.SetField(piece.FieldChainLink, field.TypeString, value)
+		_node.ChainLink = value
 	}
 	if value, ok := _c.mutation.Factory(); ok {
 		_spec.SetField(piece.FieldFactory, field.TypeString, value)

@@ -300,12 +300,12 @@ func (_q *PieceQuery) WithOrder(opts ...func(*WorkOrderQuery)) *PieceQuery {
 // Example:
 //
 //	var v []struct {
-//		Factory string `json:"factory,omitempty"`
+//		ChainLength int `json:"chain_length,omitempty"`
 //		Count int `json:"count,omitempty"`
 //	}
 //
 //	client.Piece.Query().
-//		GroupBy(piece.FieldFactory).
+//		GroupBy(piece.FieldChainLength).
 //		Aggregate(ent.Count()).
 //		Scan(ctx, &v)
 func (_q *PieceQuery) GroupBy(field string, fields ...string) *PieceGroupBy {
@@ -323,11 +323,11 @@ func (_q *PieceQuery) GroupBy(field string, fields ...string) *PieceGroupBy {
 // Example:
 //
 //	var v []struct {
-//		Factory string `json:"factory,omitempty"`
+//		ChainLength int `json:"chain_length,omitempty"`
 //	}
 //
 //	client.Piece.Query().
-//		Select(piece.FieldFactory).
+//		Select(piece.FieldChainLength).
 //		Scan(ctx, &v)
 func (_q *PieceQuery) Select(fields ...string) *PieceSelect {
 	_q.ctx.Fields = append(_q.ctx.Fields, fields...)

@@ -31,6 +31,41 @@ func (_u *PieceUpdate) Where(ps ...predicate.Piece) *PieceUpdate {
 	return _u
 }
 
+// SetChainLength sets the "chain_length" field.
+func (_u *PieceUpdate) SetChainLength(v int) *PieceUpdate {
+	_u.mutation.ResetChainLength()
+	_u.mutation.SetChainLength(v)
+	return _u
+}
+
+// SetNillableChainLength sets the "chain_length" field if the given value is not nil.
+func (_u *PieceUpdate) SetNillableChainLength(v *int) *PieceUpdate {
+	if v != nil {
+		_u.SetChainLength(*v)
+	}
+	return _u
+}
+
+// AddChainLength adds value to the "chain_length" field.
+func (_u *PieceUpdate) AddChainLength(v int) *PieceUpdate {
+	_u.mutation.AddChainLength(v)
+	return _u
+}
+
+// SetChainLink sets the "chain_link" field.
+func (_u *PieceUpdate) SetChainLink(v string) *PieceUpdate {
+	_u.mutation.SetChainLink(v)
+	return _u
+}
+
+// SetNillableChainLink sets the "chain_link" field if the given value is not nil.
+func (_u *PieceUpdate) SetNillableChainLink(v *string) *PieceUpdate {
+	if v != nil {
+		_u.SetChainLink(*v)
+	}
+	return _u
+}
+
 // SetFactory sets the "factory" field.
 func (_u *PieceUpdate) SetFactory(v string) *PieceUpdate {
 	_u.mutation.SetFactory(v)
@@ -326,6 +361,15 @@ func (_u *PieceUpdate) sqlSave(ctx context.Context) (_node int, err error) {
 			}
 		}
 	}
+	if value, ok := _u.mutation.ChainLength(); ok {
+		_spec.SetField(piece.FieldChainLength, field.TypeInt, value)
+	}
+	if value, ok := _u.mutation.AddedChainLength(); ok {
+		_spec.AddField(piece.FieldChainLength, field.TypeInt, value)
+	}
+	if value, ok := _u.mutation.ChainLink(); ok {
+		_spec.SetField(piece.FieldChainLink, field.TypeString, value)
+	}
 	if value, ok := _u.mutation.Factory(); ok {
 		_spec.SetField(piece.FieldFactory, field.TypeString, value)
 	}
@@ -448,6 +492,41 @@ type PieceUpdateOne struct {
 	hooks     []Hook
 	mutation  *PieceMutation
 	modifiers []func(*sql.UpdateBuilder)
+}
+
+// SetChainLength sets the "chain_length" field.
+func (_u *PieceUpdateOne) SetChainLength(v int) *PieceUpdateOne {
+	_u.mutation.ResetChainLength()
+	_u.mutation.SetChainLength(v)
+	return _u
+}
+
+// SetNillableChainLength sets the "chain_length" field if the given value is not nil.
+func (_u *PieceUpdateOne) SetNillableChainLength(v *int) *PieceUpdateOne {
+	if v != nil {
+		_u.SetChainLength(*v)
+	}
+	return _u
+}
+
+// AddChainLength adds value to the "chain_length" field.
+func (_u *PieceUpdateOne) AddChainLength(v int) *PieceUpdateOne {
+	_u.mutation.AddChainLength(v)
+	return _u
+}
+
+// SetChainLink sets the "chain_link" field.
+func (_u *PieceUpdateOne) SetChainLink(v string) *PieceUpdateOne {
+	_u.mutation.SetChainLink(v)
+	return _u
+}
+
+// SetNillableChainLink sets the "chain_link" field if the given value is not nil.
+func (_u *PieceUpdateOne) SetNillableChainLink(v *string) *PieceUpdateOne {
+	if v != nil {
+		_u.SetChainLink(*v)
+	}
+	return _u
 }
 
 // SetFactory sets the "factory" field.
@@ -774,6 +853,15 @@ func (_u *PieceUpdateOne) sqlSave(ctx context.Context) (_node *Piece, err error)
 				ps[i](selector)
 			}
 		}
+	}
+	if value, ok := _u.mutation.ChainLength(); ok {
+		_spec.SetField(piece.FieldChainLength, field.TypeInt, value)
+	}
+	if value, ok := _u.mutation.AddedChainLength(); ok {
+		_spec.AddField(piece.FieldChainLength, field.TypeInt, value)
+	}
+	if value, ok := _u.mutation.ChainLink(); ok {
+		_spec.SetField(piece.FieldChainLink, field.TypeString, value)
 	}
 	if value, ok := _u.mutation.Factory(); ok {
 		_spec.SetField(piece.FieldFactory, field.TypeString, value)

@@ -3,7 +3,8 @@
 package ent
 
 import (
-	"context"
+	"database/sql/driver"
+	"encoding/json"
 	"errors"
 	"maps"
 	"reflect"
@@ -48,11 +49,48 @@ type Row interface {
 	RowID() string
 	// Snapshot returns a copy that later changes to the row do not reach.
 	Snapshot() Row
-	// WriteChanges updates the columns that differ from the snapshot. A row with a
-	// status is updated only while it still has the snapshot's.
-	WriteChanges(ctx context.Context, client *Client, snapshot Row) error
-	// InsertAll inserts rows of this row's table in one statement.
-	InsertAll(ctx context.Context, client *Client, rows []Row) error
+	// Columns lists the table's columns. Scan them into Targets, and pass those to Assign.
+	Columns() []string
+	Targets() ([]any, error)
+	Assign(targets []any) error
+	// Cells is what inserts the row.
+	Cells() []Cell
+	// Changes returns the cells that differ from the snapshot, and those that the stored row
+	// must have to be updated: its ID and, if it has one, the snapshot's status.
+	Changes(snapshot Row) (changed, expected []Cell)
+}
+
+// Subject is a row that has a chain of signed events.
+type Subject interface {
+	Row
+	// ChainEnd returns how many events there are, and the link to the last.
+	ChainEnd() (length int, link string)
+	// ExtendChain counts one more event.
+	ExtendChain(link string)
+}
+
+// Cell is one column of one row, with a value for the driver.
+type Cell struct {
+	Column string
+	Value  any
+}
+
+type encoded[T any] struct{ value T }
+
+func (e encoded[T]) Value() (driver.Value, error) { return json.Marshal(e.value) }
+
+func document[T any](value T, null bool) any {
+	if null {
+		return nil
+	}
+	return encoded[T]{value}
+}
+
+func nullable[T any](pointer *T) any {
+	if pointer == nil {
+		return nil
+	}
+	return *pointer
 }
 
 func clonePointer[T any](pointer *T) *T {
@@ -78,70 +116,67 @@ func (r *Alert) Snapshot() Row {
 	return &snapshot
 }
 
-// WriteChanges implements Row.
-func (r *Alert) WriteChanges(ctx context.Context, client *Client, snapshot Row) error {
-	before := snapshot.(*Alert)
-	update := client.Alert.Update().Where(alert.ID(r.ID))
-	if r.Factory != before.Factory {
-		update.SetFactory(r.Factory)
+// Columns implements Row.
+func (*Alert) Columns() []string { return alert.Columns }
+
+// Targets implements Row.
+func (r *Alert) Targets() ([]any, error) { return r.scanValues(alert.Columns) }
+
+// Assign implements Row.
+func (r *Alert) Assign(targets []any) error { return r.assignValues(alert.Columns, targets) }
+
+// Cells implements Row.
+func (r *Alert) Cells() []Cell {
+	return []Cell{
+		{alert.FieldID, r.ID},
+		{alert.FieldFactory, string(r.Factory)},
+		{alert.FieldKind, string(r.Kind)},
+		{alert.FieldSubjectID, string(r.SubjectID)},
+		{alert.FieldMessage, string(r.Message)},
+		{alert.FieldOrderID, string(r.OrderID)},
+		{alert.FieldPieceID, string(r.PieceID)},
+		{alert.FieldCardID, string(r.CardID)},
+		{alert.FieldDecisionID, string(r.DecisionID)},
+		{alert.FieldCreatedAt, r.CreatedAt},
+		{alert.FieldResolvedAt, nullable(r.ResolvedAt)},
 	}
-	if r.Kind != before.Kind {
-		update.SetKind(r.Kind)
-	}
-	if r.SubjectID != before.SubjectID {
-		update.SetSubjectID(r.SubjectID)
-	}
-	if r.Message != before.Message {
-		update.SetMessage(r.Message)
-	}
-	if r.OrderID != before.OrderID {
-		update.SetOrderID(r.OrderID)
-	}
-	if r.PieceID != before.PieceID {
-		update.SetPieceID(r.PieceID)
-	}
-	if r.CardID != before.CardID {
-		update.SetCardID(r.CardID)
-	}
-	if r.DecisionID != before.DecisionID {
-		update.SetDecisionID(r.DecisionID)
-	}
-	if r.CreatedAt != before.CreatedAt {
-		update.SetCreatedAt(r.CreatedAt)
-	}
-	if r.ResolvedAt == nil && before.ResolvedAt != nil {
-		update.ClearResolvedAt()
-	} else if !reflect.DeepEqual(r.ResolvedAt, before.ResolvedAt) {
-		update.SetResolvedAt(*r.ResolvedAt)
-	}
-	if len(update.mutation.Fields())+len(update.mutation.ClearedFields()) == 0 {
-		return nil
-	}
-	updated, err := update.Save(ctx)
-	if err == nil && updated == 0 {
-		return ErrRowChanged
-	}
-	return err
 }
 
-// InsertAll implements Row.
-func (*Alert) InsertAll(ctx context.Context, client *Client, rows []Row) error {
-	return client.Alert.MapCreateBulk(rows, func(create *AlertCreate, i int) {
-		r := rows[i].(*Alert)
-		create.SetID(r.ID)
-		create.SetFactory(r.Factory)
-		create.SetKind(r.Kind)
-		create.SetSubjectID(r.SubjectID)
-		create.SetMessage(r.Message)
-		create.SetOrderID(r.OrderID)
-		create.SetPieceID(r.PieceID)
-		create.SetCardID(r.CardID)
-		create.SetDecisionID(r.DecisionID)
-		create.SetCreatedAt(r.CreatedAt)
-		if r.ResolvedAt != nil {
-			create.SetResolvedAt(*r.ResolvedAt)
-		}
-	}).Exec(ctx)
+// Changes implements Row.
+func (r *Alert) Changes(snapshot Row) (changed, expected []Cell) {
+	before := snapshot.(*Alert)
+	expected = []Cell{{alert.FieldID, r.ID}}
+	if r.Factory != before.Factory {
+		changed = append(changed, Cell{alert.FieldFactory, string(r.Factory)})
+	}
+	if r.Kind != before.Kind {
+		changed = append(changed, Cell{alert.FieldKind, string(r.Kind)})
+	}
+	if r.SubjectID != before.SubjectID {
+		changed = append(changed, Cell{alert.FieldSubjectID, string(r.SubjectID)})
+	}
+	if r.Message != before.Message {
+		changed = append(changed, Cell{alert.FieldMessage, string(r.Message)})
+	}
+	if r.OrderID != before.OrderID {
+		changed = append(changed, Cell{alert.FieldOrderID, string(r.OrderID)})
+	}
+	if r.PieceID != before.PieceID {
+		changed = append(changed, Cell{alert.FieldPieceID, string(r.PieceID)})
+	}
+	if r.CardID != before.CardID {
+		changed = append(changed, Cell{alert.FieldCardID, string(r.CardID)})
+	}
+	if r.DecisionID != before.DecisionID {
+		changed = append(changed, Cell{alert.FieldDecisionID, string(r.DecisionID)})
+	}
+	if r.CreatedAt != before.CreatedAt {
+		changed = append(changed, Cell{alert.FieldCreatedAt, r.CreatedAt})
+	}
+	if !reflect.DeepEqual(r.ResolvedAt, before.ResolvedAt) {
+		changed = append(changed, Cell{alert.FieldResolvedAt, nullable(r.ResolvedAt)})
+	}
+	return changed, expected
 }
 
 // Table implements Row.
@@ -161,110 +196,103 @@ func (r *Attempt) Snapshot() Row {
 	return &snapshot
 }
 
-// WriteChanges implements Row.
-func (r *Attempt) WriteChanges(ctx context.Context, client *Client, snapshot Row) error {
-	before := snapshot.(*Attempt)
-	update := client.Attempt.Update().Where(attempt.ID(r.ID))
-	if r.Factory != before.Factory {
-		update.SetFactory(r.Factory)
+// Columns implements Row.
+func (*Attempt) Columns() []string { return attempt.Columns }
+
+// Targets implements Row.
+func (r *Attempt) Targets() ([]any, error) { return r.scanValues(attempt.Columns) }
+
+// Assign implements Row.
+func (r *Attempt) Assign(targets []any) error { return r.assignValues(attempt.Columns, targets) }
+
+// Cells implements Row.
+func (r *Attempt) Cells() []Cell {
+	return []Cell{
+		{attempt.FieldID, r.ID},
+		{attempt.FieldFactory, string(r.Factory)},
+		{attempt.FieldRunID, string(r.RunID)},
+		{attempt.FieldRunEpoch, int64(r.RunEpoch)},
+		{attempt.FieldObservationID, string(r.ObservationID)},
+		{attempt.FieldOutcome, string(r.Outcome)},
+		{attempt.FieldMessage, string(r.Message)},
+		{attempt.FieldProposal, document(r.Proposal, r.Proposal == nil)},
+		{attempt.FieldRuling, string(r.Ruling)},
+		{attempt.FieldRulingReason, string(r.RulingReason)},
+		{attempt.FieldEffect, string(r.Effect)},
+		{attempt.FieldGuardian, string(r.Guardian)},
+		{attempt.FieldJudgment, string(r.Judgment)},
+		{attempt.FieldJudgmentReason, string(r.JudgmentReason)},
+		{attempt.FieldWaived, string(r.Waived)},
+		{attempt.FieldVerdict, string(r.Verdict)},
+		{attempt.FieldReason, string(r.Reason)},
+		{attempt.FieldPermitID, string(r.PermitID)},
+		{attempt.FieldStop, document(r.Stop, r.Stop == nil)},
+		{attempt.FieldCreatedAt, r.CreatedAt},
 	}
-	if r.RunID != before.RunID {
-		update.SetRunID(r.RunID)
-	}
-	if r.RunEpoch != before.RunEpoch {
-		update.SetRunEpoch(r.RunEpoch)
-	}
-	if r.ObservationID != before.ObservationID {
-		update.SetObservationID(r.ObservationID)
-	}
-	if r.Outcome != before.Outcome {
-		update.SetOutcome(r.Outcome)
-	}
-	if r.Message != before.Message {
-		update.SetMessage(r.Message)
-	}
-	if r.Proposal == nil && before.Proposal != nil {
-		update.ClearProposal()
-	} else if !reflect.DeepEqual(r.Proposal, before.Proposal) {
-		update.SetProposal(r.Proposal)
-	}
-	if r.Ruling != before.Ruling {
-		update.SetRuling(r.Ruling)
-	}
-	if r.RulingReason != before.RulingReason {
-		update.SetRulingReason(r.RulingReason)
-	}
-	if r.Effect != before.Effect {
-		update.SetEffect(r.Effect)
-	}
-	if r.Guardian != before.Guardian {
-		update.SetGuardian(r.Guardian)
-	}
-	if r.Judgment != before.Judgment {
-		update.SetJudgment(r.Judgment)
-	}
-	if r.JudgmentReason != before.JudgmentReason {
-		update.SetJudgmentReason(r.JudgmentReason)
-	}
-	if r.Waived != before.Waived {
-		update.SetWaived(r.Waived)
-	}
-	if r.Verdict != before.Verdict {
-		update.SetVerdict(r.Verdict)
-	}
-	if r.Reason != before.Reason {
-		update.SetReason(r.Reason)
-	}
-	if r.PermitID != before.PermitID {
-		update.SetPermitID(r.PermitID)
-	}
-	if r.Stop == nil && before.Stop != nil {
-		update.ClearStop()
-	} else if !reflect.DeepEqual(r.Stop, before.Stop) {
-		update.SetStop(r.Stop)
-	}
-	if r.CreatedAt != before.CreatedAt {
-		update.SetCreatedAt(r.CreatedAt)
-	}
-	if len(update.mutation.Fields())+len(update.mutation.ClearedFields()) == 0 {
-		return nil
-	}
-	updated, err := update.Save(ctx)
-	if err == nil && updated == 0 {
-		return ErrRowChanged
-	}
-	return err
 }
 
-// InsertAll implements Row.
-func (*Attempt) InsertAll(ctx context.Context, client *Client, rows []Row) error {
-	return client.Attempt.MapCreateBulk(rows, func(create *AttemptCreate, i int) {
-		r := rows[i].(*Attempt)
-		create.SetID(r.ID)
-		create.SetFactory(r.Factory)
-		create.SetRunID(r.RunID)
-		create.SetRunEpoch(r.RunEpoch)
-		create.SetObservationID(r.ObservationID)
-		create.SetOutcome(r.Outcome)
-		create.SetMessage(r.Message)
-		if r.Proposal != nil {
-			create.SetProposal(r.Proposal)
-		}
-		create.SetRuling(r.Ruling)
-		create.SetRulingReason(r.RulingReason)
-		create.SetEffect(r.Effect)
-		create.SetGuardian(r.Guardian)
-		create.SetJudgment(r.Judgment)
-		create.SetJudgmentReason(r.JudgmentReason)
-		create.SetWaived(r.Waived)
-		create.SetVerdict(r.Verdict)
-		create.SetReason(r.Reason)
-		create.SetPermitID(r.PermitID)
-		if r.Stop != nil {
-			create.SetStop(r.Stop)
-		}
-		create.SetCreatedAt(r.CreatedAt)
-	}).Exec(ctx)
+// Changes implements Row.
+func (r *Attempt) Changes(snapshot Row) (changed, expected []Cell) {
+	before := snapshot.(*Attempt)
+	expected = []Cell{{attempt.FieldID, r.ID}}
+	if r.Factory != before.Factory {
+		changed = append(changed, Cell{attempt.FieldFactory, string(r.Factory)})
+	}
+	if r.RunID != before.RunID {
+		changed = append(changed, Cell{attempt.FieldRunID, string(r.RunID)})
+	}
+	if r.RunEpoch != before.RunEpoch {
+		changed = append(changed, Cell{attempt.FieldRunEpoch, int64(r.RunEpoch)})
+	}
+	if r.ObservationID != before.ObservationID {
+		changed = append(changed, Cell{attempt.FieldObservationID, string(r.ObservationID)})
+	}
+	if r.Outcome != before.Outcome {
+		changed = append(changed, Cell{attempt.FieldOutcome, string(r.Outcome)})
+	}
+	if r.Message != before.Message {
+		changed = append(changed, Cell{attempt.FieldMessage, string(r.Message)})
+	}
+	if !reflect.DeepEqual(r.Proposal, before.Proposal) {
+		changed = append(changed, Cell{attempt.FieldProposal, document(r.Proposal, r.Proposal == nil)})
+	}
+	if r.Ruling != before.Ruling {
+		changed = append(changed, Cell{attempt.FieldRuling, string(r.Ruling)})
+	}
+	if r.RulingReason != before.RulingReason {
+		changed = append(changed, Cell{attempt.FieldRulingReason, string(r.RulingReason)})
+	}
+	if r.Effect != before.Effect {
+		changed = append(changed, Cell{attempt.FieldEffect, string(r.Effect)})
+	}
+	if r.Guardian != before.Guardian {
+		changed = append(changed, Cell{attempt.FieldGuardian, string(r.Guardian)})
+	}
+	if r.Judgment != before.Judgment {
+		changed = append(changed, Cell{attempt.FieldJudgment, string(r.Judgment)})
+	}
+	if r.JudgmentReason != before.JudgmentReason {
+		changed = append(changed, Cell{attempt.FieldJudgmentReason, string(r.JudgmentReason)})
+	}
+	if r.Waived != before.Waived {
+		changed = append(changed, Cell{attempt.FieldWaived, string(r.Waived)})
+	}
+	if r.Verdict != before.Verdict {
+		changed = append(changed, Cell{attempt.FieldVerdict, string(r.Verdict)})
+	}
+	if r.Reason != before.Reason {
+		changed = append(changed, Cell{attempt.FieldReason, string(r.Reason)})
+	}
+	if r.PermitID != before.PermitID {
+		changed = append(changed, Cell{attempt.FieldPermitID, string(r.PermitID)})
+	}
+	if !reflect.DeepEqual(r.Stop, before.Stop) {
+		changed = append(changed, Cell{attempt.FieldStop, document(r.Stop, r.Stop == nil)})
+	}
+	if r.CreatedAt != before.CreatedAt {
+		changed = append(changed, Cell{attempt.FieldCreatedAt, r.CreatedAt})
+	}
+	return changed, expected
 }
 
 // Table implements Row.
@@ -280,34 +308,31 @@ func (r *Brief) Snapshot() Row {
 	return &snapshot
 }
 
-// WriteChanges implements Row.
-func (r *Brief) WriteChanges(ctx context.Context, client *Client, snapshot Row) error {
-	before := snapshot.(*Brief)
-	update := client.Brief.Update().Where(brief.ID(r.ID))
-	if r.Facts == nil && before.Facts != nil {
-		update.ClearFacts()
-	} else if !reflect.DeepEqual(r.Facts, before.Facts) {
-		update.SetFacts(r.Facts)
+// Columns implements Row.
+func (*Brief) Columns() []string { return brief.Columns }
+
+// Targets implements Row.
+func (r *Brief) Targets() ([]any, error) { return r.scanValues(brief.Columns) }
+
+// Assign implements Row.
+func (r *Brief) Assign(targets []any) error { return r.assignValues(brief.Columns, targets) }
+
+// Cells implements Row.
+func (r *Brief) Cells() []Cell {
+	return []Cell{
+		{brief.FieldID, r.ID},
+		{brief.FieldFacts, document(r.Facts, r.Facts == nil)},
 	}
-	if len(update.mutation.Fields())+len(update.mutation.ClearedFields()) == 0 {
-		return nil
-	}
-	updated, err := update.Save(ctx)
-	if err == nil && updated == 0 {
-		return ErrRowChanged
-	}
-	return err
 }
 
-// InsertAll implements Row.
-func (*Brief) InsertAll(ctx context.Context, client *Client, rows []Row) error {
-	return client.Brief.MapCreateBulk(rows, func(create *BriefCreate, i int) {
-		r := rows[i].(*Brief)
-		create.SetID(r.ID)
-		if r.Facts != nil {
-			create.SetFacts(r.Facts)
-		}
-	}).Exec(ctx)
+// Changes implements Row.
+func (r *Brief) Changes(snapshot Row) (changed, expected []Cell) {
+	before := snapshot.(*Brief)
+	expected = []Cell{{brief.FieldID, r.ID}}
+	if !reflect.DeepEqual(r.Facts, before.Facts) {
+		changed = append(changed, Cell{brief.FieldFacts, document(r.Facts, r.Facts == nil)})
+	}
+	return changed, expected
 }
 
 // Table implements Row.
@@ -334,191 +359,156 @@ func (r *Card) Snapshot() Row {
 	return &snapshot
 }
 
-// WriteChanges implements Row.
-func (r *Card) WriteChanges(ctx context.Context, client *Client, snapshot Row) error {
-	before := snapshot.(*Card)
-	update := client.Card.Update().Where(card.ID(r.ID))
-	if r.Factory != before.Factory {
-		update.SetFactory(r.Factory)
+// Columns implements Row.
+func (*Card) Columns() []string { return card.Columns }
+
+// Targets implements Row.
+func (r *Card) Targets() ([]any, error) { return r.scanValues(card.Columns) }
+
+// Assign implements Row.
+func (r *Card) Assign(targets []any) error { return r.assignValues(card.Columns, targets) }
+
+// Cells implements Row.
+func (r *Card) Cells() []Cell {
+	return []Cell{
+		{card.FieldID, r.ID},
+		{card.FieldFactory, string(r.Factory)},
+		{card.FieldOrderID, string(r.OrderID)},
+		{card.FieldPieceID, string(r.PieceID)},
+		{card.FieldParentID, string(r.ParentID)},
+		{card.FieldTitle, string(r.Title)},
+		{card.FieldInput, document(r.Input, r.Input == nil)},
+		{card.FieldArtifacts, document(r.Artifacts, r.Artifacts == nil)},
+		{card.FieldWorkflow, string(r.Workflow)},
+		{card.FieldStation, string(r.Station)},
+		{card.FieldStatus, string(r.Status)},
+		{card.FieldStatusReason, string(r.StatusReason)},
+		{card.FieldRunID, string(r.RunID)},
+		{card.FieldGuidance, string(r.Guidance)},
+		{card.FieldAwaits, string(r.Awaits)},
+		{card.FieldDueAt, nullable(r.DueAt)},
+		{card.FieldTimeLeft, int64(r.TimeLeft)},
+		{card.FieldCause, document(r.Cause, r.Cause == nil)},
+		{card.FieldCauseID, string(r.CauseID)},
+		{card.FieldLastFailure, document(r.LastFailure, r.LastFailure == nil)},
+		{card.FieldAdmitted, r.Admitted},
+		{card.FieldRetriesUsed, int64(r.RetriesUsed)},
+		{card.FieldFallbackUsed, r.FallbackUsed},
+		{card.FieldOnFallback, r.OnFallback},
+		{card.FieldMoves, int64(r.Moves)},
+		{card.FieldTrail, document(r.Trail, r.Trail == nil)},
+		{card.FieldChildren, document(r.Children, r.Children == nil)},
+		{card.FieldSignals, document(r.Signals, r.Signals == nil)},
+		{card.FieldRefusals, document(r.Refusals, r.Refusals == nil)},
+		{card.FieldContinuedAsID, string(r.ContinuedAsID)},
+		{card.FieldDeleted, r.Deleted},
+		{card.FieldCreatedAt, r.CreatedAt},
+		{card.FieldUpdatedAt, r.UpdatedAt},
 	}
-	if r.OrderID != before.OrderID {
-		update.SetOrderID(r.OrderID)
-	}
-	if r.PieceID != before.PieceID {
-		update.SetPieceID(r.PieceID)
-	}
-	if r.ParentID != before.ParentID {
-		update.SetParentID(r.ParentID)
-	}
-	if r.Title != before.Title {
-		update.SetTitle(r.Title)
-	}
-	if r.Input == nil && before.Input != nil {
-		update.ClearInput()
-	} else if !reflect.DeepEqual(r.Input, before.Input) {
-		update.SetInput(r.Input)
-	}
-	if r.Artifacts == nil && before.Artifacts != nil {
-		update.ClearArtifacts()
-	} else if !reflect.DeepEqual(r.Artifacts, before.Artifacts) {
-		update.SetArtifacts(r.Artifacts)
-	}
-	if r.Workflow != before.Workflow {
-		update.SetWorkflow(r.Workflow)
-	}
-	if r.Station != before.Station {
-		update.SetStation(r.Station)
-	}
-	update.Where(card.StatusEQ(before.Status))
-	if r.Status != before.Status {
-		update.SetStatus(r.Status)
-	}
-	if r.StatusReason != before.StatusReason {
-		update.SetStatusReason(r.StatusReason)
-	}
-	if r.RunID != before.RunID {
-		update.SetRunID(r.RunID)
-	}
-	if r.Guidance != before.Guidance {
-		update.SetGuidance(r.Guidance)
-	}
-	if r.Awaits != before.Awaits {
-		update.SetAwaits(r.Awaits)
-	}
-	if r.DueAt == nil && before.DueAt != nil {
-		update.ClearDueAt()
-	} else if !reflect.DeepEqual(r.DueAt, before.DueAt) {
-		update.SetDueAt(*r.DueAt)
-	}
-	if r.TimeLeft != before.TimeLeft {
-		update.SetTimeLeft(r.TimeLeft)
-	}
-	if r.Cause == nil && before.Cause != nil {
-		update.ClearCause()
-	} else if !reflect.DeepEqual(r.Cause, before.Cause) {
-		update.SetCause(r.Cause)
-	}
-	if r.CauseID != before.CauseID {
-		update.SetCauseID(r.CauseID)
-	}
-	if r.LastFailure == nil && before.LastFailure != nil {
-		update.ClearLastFailure()
-	} else if !reflect.DeepEqual(r.LastFailure, before.LastFailure) {
-		update.SetLastFailure(r.LastFailure)
-	}
-	if r.Admitted != before.Admitted {
-		update.SetAdmitted(r.Admitted)
-	}
-	if r.RetriesUsed != before.RetriesUsed {
-		update.SetRetriesUsed(r.RetriesUsed)
-	}
-	if r.FallbackUsed != before.FallbackUsed {
-		update.SetFallbackUsed(r.FallbackUsed)
-	}
-	if r.OnFallback != before.OnFallback {
-		update.SetOnFallback(r.OnFallback)
-	}
-	if r.Moves != before.Moves {
-		update.SetMoves(r.Moves)
-	}
-	if r.Trail == nil && before.Trail != nil {
-		update.ClearTrail()
-	} else if !reflect.DeepEqual(r.Trail, before.Trail) {
-		update.SetTrail(r.Trail)
-	}
-	if r.Children == nil && before.Children != nil {
-		update.ClearChildren()
-	} else if !reflect.DeepEqual(r.Children, before.Children) {
-		update.SetChildren(r.Children)
-	}
-	if r.Signals == nil && before.Signals != nil {
-		update.ClearSignals()
-	} else if !reflect.DeepEqual(r.Signals, before.Signals) {
-		update.SetSignals(r.Signals)
-	}
-	if r.Refusals == nil && before.Refusals != nil {
-		update.ClearRefusals()
-	} else if !reflect.DeepEqual(r.Refusals, before.Refusals) {
-		update.SetRefusals(r.Refusals)
-	}
-	if r.ContinuedAsID != before.ContinuedAsID {
-		update.SetContinuedAsID(r.ContinuedAsID)
-	}
-	if r.Deleted != before.Deleted {
-		update.SetDeleted(r.Deleted)
-	}
-	if r.CreatedAt != before.CreatedAt {
-		update.SetCreatedAt(r.CreatedAt)
-	}
-	if r.UpdatedAt != before.UpdatedAt {
-		update.SetUpdatedAt(r.UpdatedAt)
-	}
-	if len(update.mutation.Fields())+len(update.mutation.ClearedFields()) == 0 {
-		return nil
-	}
-	updated, err := update.Save(ctx)
-	if err == nil && updated == 0 {
-		return ErrRowChanged
-	}
-	return err
 }
 
-// InsertAll implements Row.
-func (*Card) InsertAll(ctx context.Context, client *Client, rows []Row) error {
-	return client.Card.MapCreateBulk(rows, func(create *CardCreate, i int) {
-		r := rows[i].(*Card)
-		create.SetID(r.ID)
-		create.SetFactory(r.Factory)
-		create.SetOrderID(r.OrderID)
-		create.SetPieceID(r.PieceID)
-		create.SetParentID(r.ParentID)
-		create.SetTitle(r.Title)
-		if r.Input != nil {
-			create.SetInput(r.Input)
-		}
-		if r.Artifacts != nil {
-			create.SetArtifacts(r.Artifacts)
-		}
-		create.SetWorkflow(r.Workflow)
-		create.SetStation(r.Station)
-		create.SetStatus(r.Status)
-		create.SetStatusReason(r.StatusReason)
-		create.SetRunID(r.RunID)
-		create.SetGuidance(r.Guidance)
-		create.SetAwaits(r.Awaits)
-		if r.DueAt != nil {
-			create.SetDueAt(*r.DueAt)
-		}
-		create.SetTimeLeft(r.TimeLeft)
-		if r.Cause != nil {
-			create.SetCause(r.Cause)
-		}
-		create.SetCauseID(r.CauseID)
-		if r.LastFailure != nil {
-			create.SetLastFailure(r.LastFailure)
-		}
-		create.SetAdmitted(r.Admitted)
-		create.SetRetriesUsed(r.RetriesUsed)
-		create.SetFallbackUsed(r.FallbackUsed)
-		create.SetOnFallback(r.OnFallback)
-		create.SetMoves(r.Moves)
-		if r.Trail != nil {
-			create.SetTrail(r.Trail)
-		}
-		if r.Children != nil {
-			create.SetChildren(r.Children)
-		}
-		if r.Signals != nil {
-			create.SetSignals(r.Signals)
-		}
-		if r.Refusals != nil {
-			create.SetRefusals(r.Refusals)
-		}
-		create.SetContinuedAsID(r.ContinuedAsID)
-		create.SetDeleted(r.Deleted)
-		create.SetCreatedAt(r.CreatedAt)
-		create.SetUpdatedAt(r.UpdatedAt)
-	}).Exec(ctx)
+// Changes implements Row.
+func (r *Card) Changes(snapshot Row) (changed, expected []Cell) {
+	before := snapshot.(*Card)
+	expected = []Cell{{card.FieldID, r.ID}}
+	if r.Factory != before.Factory {
+		changed = append(changed, Cell{card.FieldFactory, string(r.Factory)})
+	}
+	if r.OrderID != before.OrderID {
+		changed = append(changed, Cell{card.FieldOrderID, string(r.OrderID)})
+	}
+	if r.PieceID != before.PieceID {
+		changed = append(changed, Cell{card.FieldPieceID, string(r.PieceID)})
+	}
+	if r.ParentID != before.ParentID {
+		changed = append(changed, Cell{card.FieldParentID, string(r.ParentID)})
+	}
+	if r.Title != before.Title {
+		changed = append(changed, Cell{card.FieldTitle, string(r.Title)})
+	}
+	if !reflect.DeepEqual(r.Input, before.Input) {
+		changed = append(changed, Cell{card.FieldInput, document(r.Input, r.Input == nil)})
+	}
+	if !reflect.DeepEqual(r.Artifacts, before.Artifacts) {
+		changed = append(changed, Cell{card.FieldArtifacts, document(r.Artifacts, r.Artifacts == nil)})
+	}
+	if r.Workflow != before.Workflow {
+		changed = append(changed, Cell{card.FieldWorkflow, string(r.Workflow)})
+	}
+	if r.Station != before.Station {
+		changed = append(changed, Cell{card.FieldStation, string(r.Station)})
+	}
+	expected = append(expected, Cell{card.FieldStatus, string(before.Status)})
+	if r.Status != before.Status {
+		changed = append(changed, Cell{card.FieldStatus, string(r.Status)})
+	}
+	if r.StatusReason != before.StatusReason {
+		changed = append(changed, Cell{card.FieldStatusReason, string(r.StatusReason)})
+	}
+	if r.RunID != before.RunID {
+		changed = append(changed, Cell{card.FieldRunID, string(r.RunID)})
+	}
+	if r.Guidance != before.Guidance {
+		changed = append(changed, Cell{card.FieldGuidance, string(r.Guidance)})
+	}
+	if r.Awaits != before.Awaits {
+		changed = append(changed, Cell{card.FieldAwaits, string(r.Awaits)})
+	}
+	if !reflect.DeepEqual(r.DueAt, before.DueAt) {
+		changed = append(changed, Cell{card.FieldDueAt, nullable(r.DueAt)})
+	}
+	if r.TimeLeft != before.TimeLeft {
+		changed = append(changed, Cell{card.FieldTimeLeft, int64(r.TimeLeft)})
+	}
+	if !reflect.DeepEqual(r.Cause, before.Cause) {
+		changed = append(changed, Cell{card.FieldCause, document(r.Cause, r.Cause == nil)})
+	}
+	if r.CauseID != before.CauseID {
+		changed = append(changed, Cell{card.FieldCauseID, string(r.CauseID)})
+	}
+	if !reflect.DeepEqual(r.LastFailure, before.LastFailure) {
+		changed = append(changed, Cell{card.FieldLastFailure, document(r.LastFailure, r.LastFailure == nil)})
+	}
+	if r.Admitted != before.Admitted {
+		changed = append(changed, Cell{card.FieldAdmitted, r.Admitted})
+	}
+	if r.RetriesUsed != before.RetriesUsed {
+		changed = append(changed, Cell{card.FieldRetriesUsed, int64(r.RetriesUsed)})
+	}
+	if r.FallbackUsed != before.FallbackUsed {
+		changed = append(changed, Cell{card.FieldFallbackUsed, r.FallbackUsed})
+	}
+	if r.OnFallback != before.OnFallback {
+		changed = append(changed, Cell{card.FieldOnFallback, r.OnFallback})
+	}
+	if r.Moves != before.Moves {
+		changed = append(changed, Cell{card.FieldMoves, int64(r.Moves)})
+	}
+	if !reflect.DeepEqual(r.Trail, before.Trail) {
+		changed = append(changed, Cell{card.FieldTrail, document(r.Trail, r.Trail == nil)})
+	}
+	if !reflect.DeepEqual(r.Children, before.Children) {
+		changed = append(changed, Cell{card.FieldChildren, document(r.Children, r.Children == nil)})
+	}
+	if !reflect.DeepEqual(r.Signals, before.Signals) {
+		changed = append(changed, Cell{card.FieldSignals, document(r.Signals, r.Signals == nil)})
+	}
+	if !reflect.DeepEqual(r.Refusals, before.Refusals) {
+		changed = append(changed, Cell{card.FieldRefusals, document(r.Refusals, r.Refusals == nil)})
+	}
+	if r.ContinuedAsID != before.ContinuedAsID {
+		changed = append(changed, Cell{card.FieldContinuedAsID, string(r.ContinuedAsID)})
+	}
+	if r.Deleted != before.Deleted {
+		changed = append(changed, Cell{card.FieldDeleted, r.Deleted})
+	}
+	if r.CreatedAt != before.CreatedAt {
+		changed = append(changed, Cell{card.FieldCreatedAt, r.CreatedAt})
+	}
+	if r.UpdatedAt != before.UpdatedAt {
+		changed = append(changed, Cell{card.FieldUpdatedAt, r.UpdatedAt})
+	}
+	return changed, expected
 }
 
 // Table implements Row.
@@ -539,155 +529,144 @@ func (r *Decision) Snapshot() Row {
 	return &snapshot
 }
 
-// WriteChanges implements Row.
-func (r *Decision) WriteChanges(ctx context.Context, client *Client, snapshot Row) error {
-	before := snapshot.(*Decision)
-	update := client.Decision.Update().Where(decision.ID(r.ID))
-	if r.Factory != before.Factory {
-		update.SetFactory(r.Factory)
+// Columns implements Row.
+func (*Decision) Columns() []string { return decision.Columns }
+
+// Targets implements Row.
+func (r *Decision) Targets() ([]any, error) { return r.scanValues(decision.Columns) }
+
+// Assign implements Row.
+func (r *Decision) Assign(targets []any) error { return r.assignValues(decision.Columns, targets) }
+
+// Cells implements Row.
+func (r *Decision) Cells() []Cell {
+	return []Cell{
+		{decision.FieldID, r.ID},
+		{decision.FieldFactory, string(r.Factory)},
+		{decision.FieldOrderID, string(r.OrderID)},
+		{decision.FieldPieceID, string(r.PieceID)},
+		{decision.FieldCardID, string(r.CardID)},
+		{decision.FieldCardMoves, int64(r.CardMoves)},
+		{decision.FieldParentID, string(r.ParentID)},
+		{decision.FieldTrigger, string(r.Trigger)},
+		{decision.FieldOrigin, string(r.Origin)},
+		{decision.FieldTier, string(r.Tier)},
+		{decision.FieldStatus, string(r.Status)},
+		{decision.FieldSituation, string(r.Situation)},
+		{decision.FieldFailureCode, string(r.FailureCode)},
+		{decision.FieldFailureClass, string(r.FailureClass)},
+		{decision.FieldSupervisor, string(r.Supervisor)},
+		{decision.FieldOffered, document(r.Offered, r.Offered == nil)},
+		{decision.FieldDueAt, nullable(r.DueAt)},
+		{decision.FieldRunID, string(r.RunID)},
+		{decision.FieldDeaths, int64(r.Deaths)},
+		{decision.FieldStaleByPause, r.StaleByPause},
+		{decision.FieldDecidedBy, string(r.DecidedBy)},
+		{decision.FieldPerson, string(r.Person)},
+		{decision.FieldAction, string(r.Action)},
+		{decision.FieldDestination, string(r.Destination)},
+		{decision.FieldGuidance, string(r.Guidance)},
+		{decision.FieldEscalation, string(r.Escalation)},
+		{decision.FieldReason, string(r.Reason)},
+		{decision.FieldOutcome, string(r.Outcome)},
+		{decision.FieldCreatedAt, r.CreatedAt},
+		{decision.FieldSettledAt, nullable(r.SettledAt)},
 	}
-	if r.OrderID != before.OrderID {
-		update.SetOrderID(r.OrderID)
-	}
-	if r.PieceID != before.PieceID {
-		update.SetPieceID(r.PieceID)
-	}
-	if r.CardID != before.CardID {
-		update.SetCardID(r.CardID)
-	}
-	if r.CardMoves != before.CardMoves {
-		update.SetCardMoves(r.CardMoves)
-	}
-	if r.ParentID != before.ParentID {
-		update.SetParentID(r.ParentID)
-	}
-	if r.Trigger != before.Trigger {
-		update.SetTrigger(r.Trigger)
-	}
-	if r.Origin != before.Origin {
-		update.SetOrigin(r.Origin)
-	}
-	if r.Tier != before.Tier {
-		update.SetTier(r.Tier)
-	}
-	update.Where(decision.StatusEQ(before.Status))
-	if r.Status != before.Status {
-		update.SetStatus(r.Status)
-	}
-	if r.Situation != before.Situation {
-		update.SetSituation(r.Situation)
-	}
-	if r.FailureCode != before.FailureCode {
-		update.SetFailureCode(r.FailureCode)
-	}
-	if r.FailureClass != before.FailureClass {
-		update.SetFailureClass(r.FailureClass)
-	}
-	if r.Supervisor != before.Supervisor {
-		update.SetSupervisor(r.Supervisor)
-	}
-	if r.Offered == nil && before.Offered != nil {
-		update.ClearOffered()
-	} else if !reflect.DeepEqual(r.Offered, before.Offered) {
-		update.SetOffered(r.Offered)
-	}
-	if r.DueAt == nil && before.DueAt != nil {
-		update.ClearDueAt()
-	} else if !reflect.DeepEqual(r.DueAt, before.DueAt) {
-		update.SetDueAt(*r.DueAt)
-	}
-	if r.RunID != before.RunID {
-		update.SetRunID(r.RunID)
-	}
-	if r.Deaths != before.Deaths {
-		update.SetDeaths(r.Deaths)
-	}
-	if r.StaleByPause != before.StaleByPause {
-		update.SetStaleByPause(r.StaleByPause)
-	}
-	if r.DecidedBy != before.DecidedBy {
-		update.SetDecidedBy(r.DecidedBy)
-	}
-	if r.Person != before.Person {
-		update.SetPerson(r.Person)
-	}
-	if r.Action != before.Action {
-		update.SetAction(r.Action)
-	}
-	if r.Destination != before.Destination {
-		update.SetDestination(r.Destination)
-	}
-	if r.Guidance != before.Guidance {
-		update.SetGuidance(r.Guidance)
-	}
-	if r.Escalation != before.Escalation {
-		update.SetEscalation(r.Escalation)
-	}
-	if r.Reason != before.Reason {
-		update.SetReason(r.Reason)
-	}
-	if r.Outcome != before.Outcome {
-		update.SetOutcome(r.Outcome)
-	}
-	if r.CreatedAt != before.CreatedAt {
-		update.SetCreatedAt(r.CreatedAt)
-	}
-	if r.SettledAt == nil && before.SettledAt != nil {
-		update.ClearSettledAt()
-	} else if !reflect.DeepEqual(r.SettledAt, before.SettledAt) {
-		update.SetSettledAt(*r.SettledAt)
-	}
-	if len(update.mutation.Fields())+len(update.mutation.ClearedFields()) == 0 {
-		return nil
-	}
-	updated, err := update.Save(ctx)
-	if err == nil && updated == 0 {
-		return ErrRowChanged
-	}
-	return err
 }
 
-// InsertAll implements Row.
-func (*Decision) InsertAll(ctx context.Context, client *Client, rows []Row) error {
-	return client.Decision.MapCreateBulk(rows, func(create *DecisionCreate, i int) {
-		r := rows[i].(*Decision)
-		create.SetID(r.ID)
-		create.SetFactory(r.Factory)
-		create.SetOrderID(r.OrderID)
-		create.SetPieceID(r.PieceID)
-		create.SetCardID(r.CardID)
-		create.SetCardMoves(r.CardMoves)
-		create.SetParentID(r.ParentID)
-		create.SetTrigger(r.Trigger)
-		create.SetOrigin(r.Origin)
-		create.SetTier(r.Tier)
-		create.SetStatus(r.Status)
-		create.SetSituation(r.Situation)
-		create.SetFailureCode(r.FailureCode)
-		create.SetFailureClass(r.FailureClass)
-		create.SetSupervisor(r.Supervisor)
-		if r.Offered != nil {
-			create.SetOffered(r.Offered)
-		}
-		if r.DueAt != nil {
-			create.SetDueAt(*r.DueAt)
-		}
-		create.SetRunID(r.RunID)
-		create.SetDeaths(r.Deaths)
-		create.SetStaleByPause(r.StaleByPause)
-		create.SetDecidedBy(r.DecidedBy)
-		create.SetPerson(r.Person)
-		create.SetAction(r.Action)
-		create.SetDestination(r.Destination)
-		create.SetGuidance(r.Guidance)
-		create.SetEscalation(r.Escalation)
-		create.SetReason(r.Reason)
-		create.SetOutcome(r.Outcome)
-		create.SetCreatedAt(r.CreatedAt)
-		if r.SettledAt != nil {
-			create.SetSettledAt(*r.SettledAt)
-		}
-	}).Exec(ctx)
+// Changes implements Row.
+func (r *Decision) Changes(snapshot Row) (changed, expected []Cell) {
+	before := snapshot.(*Decision)
+	expected = []Cell{{decision.FieldID, r.ID}}
+	if r.Factory != before.Factory {
+		changed = append(changed, Cell{decision.FieldFactory, string(r.Factory)})
+	}
+	if r.OrderID != before.OrderID {
+		changed = append(changed, Cell{decision.FieldOrderID, string(r.OrderID)})
+	}
+	if r.PieceID != before.PieceID {
+		changed = append(changed, Cell{decision.FieldPieceID, string(r.PieceID)})
+	}
+	if r.CardID != before.CardID {
+		changed = append(changed, Cell{decision.FieldCardID, string(r.CardID)})
+	}
+	if r.CardMoves != before.CardMoves {
+		changed = append(changed, Cell{decision.FieldCardMoves, int64(r.CardMoves)})
+	}
+	if r.ParentID != before.ParentID {
+		changed = append(changed, Cell{decision.FieldParentID, string(r.ParentID)})
+	}
+	if r.Trigger != before.Trigger {
+		changed = append(changed, Cell{decision.FieldTrigger, string(r.Trigger)})
+	}
+	if r.Origin != before.Origin {
+		changed = append(changed, Cell{decision.FieldOrigin, string(r.Origin)})
+	}
+	if r.Tier != before.Tier {
+		changed = append(changed, Cell{decision.FieldTier, string(r.Tier)})
+	}
+	expected = append(expected, Cell{decision.FieldStatus, string(before.Status)})
+	if r.Status != before.Status {
+		changed = append(changed, Cell{decision.FieldStatus, string(r.Status)})
+	}
+	if r.Situation != before.Situation {
+		changed = append(changed, Cell{decision.FieldSituation, string(r.Situation)})
+	}
+	if r.FailureCode != before.FailureCode {
+		changed = append(changed, Cell{decision.FieldFailureCode, string(r.FailureCode)})
+	}
+	if r.FailureClass != before.FailureClass {
+		changed = append(changed, Cell{decision.FieldFailureClass, string(r.FailureClass)})
+	}
+	if r.Supervisor != before.Supervisor {
+		changed = append(changed, Cell{decision.FieldSupervisor, string(r.Supervisor)})
+	}
+	if !reflect.DeepEqual(r.Offered, before.Offered) {
+		changed = append(changed, Cell{decision.FieldOffered, document(r.Offered, r.Offered == nil)})
+	}
+	if !reflect.DeepEqual(r.DueAt, before.DueAt) {
+		changed = append(changed, Cell{decision.FieldDueAt, nullable(r.DueAt)})
+	}
+	if r.RunID != before.RunID {
+		changed = append(changed, Cell{decision.FieldRunID, string(r.RunID)})
+	}
+	if r.Deaths != before.Deaths {
+		changed = append(changed, Cell{decision.FieldDeaths, int64(r.Deaths)})
+	}
+	if r.StaleByPause != before.StaleByPause {
+		changed = append(changed, Cell{decision.FieldStaleByPause, r.StaleByPause})
+	}
+	if r.DecidedBy != before.DecidedBy {
+		changed = append(changed, Cell{decision.FieldDecidedBy, string(r.DecidedBy)})
+	}
+	if r.Person != before.Person {
+		changed = append(changed, Cell{decision.FieldPerson, string(r.Person)})
+	}
+	if r.Action != before.Action {
+		changed = append(changed, Cell{decision.FieldAction, string(r.Action)})
+	}
+	if r.Destination != before.Destination {
+		changed = append(changed, Cell{decision.FieldDestination, string(r.Destination)})
+	}
+	if r.Guidance != before.Guidance {
+		changed = append(changed, Cell{decision.FieldGuidance, string(r.Guidance)})
+	}
+	if r.Escalation != before.Escalation {
+		changed = append(changed, Cell{decision.FieldEscalation, string(r.Escalation)})
+	}
+	if r.Reason != before.Reason {
+		changed = append(changed, Cell{decision.FieldReason, string(r.Reason)})
+	}
+	if r.Outcome != before.Outcome {
+		changed = append(changed, Cell{decision.FieldOutcome, string(r.Outcome)})
+	}
+	if r.CreatedAt != before.CreatedAt {
+		changed = append(changed, Cell{decision.FieldCreatedAt, r.CreatedAt})
+	}
+	if !reflect.DeepEqual(r.SettledAt, before.SettledAt) {
+		changed = append(changed, Cell{decision.FieldSettledAt, nullable(r.SettledAt)})
+	}
+	return changed, expected
 }
 
 // Table implements Row.
@@ -704,70 +683,63 @@ func (r *Delivery) Snapshot() Row {
 	return &snapshot
 }
 
-// WriteChanges implements Row.
-func (r *Delivery) WriteChanges(ctx context.Context, client *Client, snapshot Row) error {
-	before := snapshot.(*Delivery)
-	update := client.Delivery.Update().Where(delivery.ID(r.ID))
-	if r.Receiver != before.Receiver {
-		update.SetReceiver(r.Receiver)
+// Columns implements Row.
+func (*Delivery) Columns() []string { return delivery.Columns }
+
+// Targets implements Row.
+func (r *Delivery) Targets() ([]any, error) { return r.scanValues(delivery.Columns) }
+
+// Assign implements Row.
+func (r *Delivery) Assign(targets []any) error { return r.assignValues(delivery.Columns, targets) }
+
+// Cells implements Row.
+func (r *Delivery) Cells() []Cell {
+	return []Cell{
+		{delivery.FieldID, r.ID},
+		{delivery.FieldReceiver, string(r.Receiver)},
+		{delivery.FieldEntryID, string(r.EntryID)},
+		{delivery.FieldReminder, r.Reminder},
+		{delivery.FieldTries, int64(r.Tries)},
+		{delivery.FieldEnqueued, r.Enqueued},
+		{delivery.FieldFailure, string(r.Failure)},
+		{delivery.FieldCreatedAt, r.CreatedAt},
+		{delivery.FieldTriedAt, nullable(r.TriedAt)},
+		{delivery.FieldDueAt, nullable(r.DueAt)},
 	}
-	if r.EntryID != before.EntryID {
-		update.SetEntryID(r.EntryID)
-	}
-	if r.Reminder != before.Reminder {
-		update.SetReminder(r.Reminder)
-	}
-	if r.Tries != before.Tries {
-		update.SetTries(r.Tries)
-	}
-	if r.Enqueued != before.Enqueued {
-		update.SetEnqueued(r.Enqueued)
-	}
-	if r.Failure != before.Failure {
-		update.SetFailure(r.Failure)
-	}
-	if r.CreatedAt != before.CreatedAt {
-		update.SetCreatedAt(r.CreatedAt)
-	}
-	if r.TriedAt == nil && before.TriedAt != nil {
-		update.ClearTriedAt()
-	} else if !reflect.DeepEqual(r.TriedAt, before.TriedAt) {
-		update.SetTriedAt(*r.TriedAt)
-	}
-	if r.DueAt == nil && before.DueAt != nil {
-		update.ClearDueAt()
-	} else if !reflect.DeepEqual(r.DueAt, before.DueAt) {
-		update.SetDueAt(*r.DueAt)
-	}
-	if len(update.mutation.Fields())+len(update.mutation.ClearedFields()) == 0 {
-		return nil
-	}
-	updated, err := update.Save(ctx)
-	if err == nil && updated == 0 {
-		return ErrRowChanged
-	}
-	return err
 }
 
-// InsertAll implements Row.
-func (*Delivery) InsertAll(ctx context.Context, client *Client, rows []Row) error {
-	return client.Delivery.MapCreateBulk(rows, func(create *DeliveryCreate, i int) {
-		r := rows[i].(*Delivery)
-		create.SetID(r.ID)
-		create.SetReceiver(r.Receiver)
-		create.SetEntryID(r.EntryID)
-		create.SetReminder(r.Reminder)
-		create.SetTries(r.Tries)
-		create.SetEnqueued(r.Enqueued)
-		create.SetFailure(r.Failure)
-		create.SetCreatedAt(r.CreatedAt)
-		if r.TriedAt != nil {
-			create.SetTriedAt(*r.TriedAt)
-		}
-		if r.DueAt != nil {
-			create.SetDueAt(*r.DueAt)
-		}
-	}).Exec(ctx)
+// Changes implements Row.
+func (r *Delivery) Changes(snapshot Row) (changed, expected []Cell) {
+	before := snapshot.(*Delivery)
+	expected = []Cell{{delivery.FieldID, r.ID}}
+	if r.Receiver != before.Receiver {
+		changed = append(changed, Cell{delivery.FieldReceiver, string(r.Receiver)})
+	}
+	if r.EntryID != before.EntryID {
+		changed = append(changed, Cell{delivery.FieldEntryID, string(r.EntryID)})
+	}
+	if r.Reminder != before.Reminder {
+		changed = append(changed, Cell{delivery.FieldReminder, r.Reminder})
+	}
+	if r.Tries != before.Tries {
+		changed = append(changed, Cell{delivery.FieldTries, int64(r.Tries)})
+	}
+	if r.Enqueued != before.Enqueued {
+		changed = append(changed, Cell{delivery.FieldEnqueued, r.Enqueued})
+	}
+	if r.Failure != before.Failure {
+		changed = append(changed, Cell{delivery.FieldFailure, string(r.Failure)})
+	}
+	if r.CreatedAt != before.CreatedAt {
+		changed = append(changed, Cell{delivery.FieldCreatedAt, r.CreatedAt})
+	}
+	if !reflect.DeepEqual(r.TriedAt, before.TriedAt) {
+		changed = append(changed, Cell{delivery.FieldTriedAt, nullable(r.TriedAt)})
+	}
+	if !reflect.DeepEqual(r.DueAt, before.DueAt) {
+		changed = append(changed, Cell{delivery.FieldDueAt, nullable(r.DueAt)})
+	}
+	return changed, expected
 }
 
 // Table implements Row.
@@ -782,46 +754,47 @@ func (r *Event) Snapshot() Row {
 	return &snapshot
 }
 
-// WriteChanges implements Row.
-func (r *Event) WriteChanges(ctx context.Context, client *Client, snapshot Row) error {
-	before := snapshot.(*Event)
-	update := client.Event.Update().Where(event.ID(r.ID))
-	if r.Subject != before.Subject {
-		update.SetSubject(r.Subject)
+// Columns implements Row.
+func (*Event) Columns() []string { return event.Columns }
+
+// Targets implements Row.
+func (r *Event) Targets() ([]any, error) { return r.scanValues(event.Columns) }
+
+// Assign implements Row.
+func (r *Event) Assign(targets []any) error { return r.assignValues(event.Columns, targets) }
+
+// Cells implements Row.
+func (r *Event) Cells() []Cell {
+	return []Cell{
+		{event.FieldID, r.ID},
+		{event.FieldSubject, string(r.Subject)},
+		{event.FieldSeq, int64(r.Seq)},
+		{event.FieldType, string(r.Type)},
+		{event.FieldJws, string(r.Jws)},
+		{event.FieldCreatedAt, r.CreatedAt},
 	}
-	if r.Seq != before.Seq {
-		update.SetSeq(r.Seq)
-	}
-	if r.Type != before.Type {
-		update.SetType(r.Type)
-	}
-	if r.Jws != before.Jws {
-		update.SetJws(r.Jws)
-	}
-	if r.CreatedAt != before.CreatedAt {
-		update.SetCreatedAt(r.CreatedAt)
-	}
-	if len(update.mutation.Fields())+len(update.mutation.ClearedFields()) == 0 {
-		return nil
-	}
-	updated, err := update.Save(ctx)
-	if err == nil && updated == 0 {
-		return ErrRowChanged
-	}
-	return err
 }
 
-// InsertAll implements Row.
-func (*Event) InsertAll(ctx context.Context, client *Client, rows []Row) error {
-	return client.Event.MapCreateBulk(rows, func(create *EventCreate, i int) {
-		r := rows[i].(*Event)
-		create.SetID(r.ID)
-		create.SetSubject(r.Subject)
-		create.SetSeq(r.Seq)
-		create.SetType(r.Type)
-		create.SetJws(r.Jws)
-		create.SetCreatedAt(r.CreatedAt)
-	}).Exec(ctx)
+// Changes implements Row.
+func (r *Event) Changes(snapshot Row) (changed, expected []Cell) {
+	before := snapshot.(*Event)
+	expected = []Cell{{event.FieldID, r.ID}}
+	if r.Subject != before.Subject {
+		changed = append(changed, Cell{event.FieldSubject, string(r.Subject)})
+	}
+	if r.Seq != before.Seq {
+		changed = append(changed, Cell{event.FieldSeq, int64(r.Seq)})
+	}
+	if r.Type != before.Type {
+		changed = append(changed, Cell{event.FieldType, string(r.Type)})
+	}
+	if r.Jws != before.Jws {
+		changed = append(changed, Cell{event.FieldJws, string(r.Jws)})
+	}
+	if r.CreatedAt != before.CreatedAt {
+		changed = append(changed, Cell{event.FieldCreatedAt, r.CreatedAt})
+	}
+	return changed, expected
 }
 
 // Table implements Row.
@@ -836,51 +809,66 @@ func (r *Factory) Snapshot() Row {
 	return &snapshot
 }
 
-// WriteChanges implements Row.
-func (r *Factory) WriteChanges(ctx context.Context, client *Client, snapshot Row) error {
-	before := snapshot.(*Factory)
-	update := client.Factory.Update().Where(factory.ID(r.ID))
-	if r.Name != before.Name {
-		update.SetName(r.Name)
+// Columns implements Row.
+func (*Factory) Columns() []string { return factory.Columns }
+
+// Targets implements Row.
+func (r *Factory) Targets() ([]any, error) { return r.scanValues(factory.Columns) }
+
+// Assign implements Row.
+func (r *Factory) Assign(targets []any) error { return r.assignValues(factory.Columns, targets) }
+
+// Cells implements Row.
+func (r *Factory) Cells() []Cell {
+	return []Cell{
+		{factory.FieldID, r.ID},
+		{factory.FieldChainLength, int64(r.ChainLength)},
+		{factory.FieldChainLink, string(r.ChainLink)},
+		{factory.FieldName, string(r.Name)},
+		{factory.FieldVersion, int64(r.Version)},
+		{factory.FieldVersionID, string(r.VersionID)},
+		{factory.FieldPaused, r.Paused},
+		{factory.FieldScanDueAt, r.ScanDueAt},
+		{factory.FieldCreatedAt, r.CreatedAt},
 	}
-	if r.Version != before.Version {
-		update.SetVersion(r.Version)
-	}
-	if r.VersionID != before.VersionID {
-		update.SetVersionID(r.VersionID)
-	}
-	if r.Paused != before.Paused {
-		update.SetPaused(r.Paused)
-	}
-	if r.ScanDueAt != before.ScanDueAt {
-		update.SetScanDueAt(r.ScanDueAt)
-	}
-	if r.CreatedAt != before.CreatedAt {
-		update.SetCreatedAt(r.CreatedAt)
-	}
-	if len(update.mutation.Fields())+len(update.mutation.ClearedFields()) == 0 {
-		return nil
-	}
-	updated, err := update.Save(ctx)
-	if err == nil && updated == 0 {
-		return ErrRowChanged
-	}
-	return err
 }
 
-// InsertAll implements Row.
-func (*Factory) InsertAll(ctx context.Context, client *Client, rows []Row) error {
-	return client.Factory.MapCreateBulk(rows, func(create *FactoryCreate, i int) {
-		r := rows[i].(*Factory)
-		create.SetID(r.ID)
-		create.SetName(r.Name)
-		create.SetVersion(r.Version)
-		create.SetVersionID(r.VersionID)
-		create.SetPaused(r.Paused)
-		create.SetScanDueAt(r.ScanDueAt)
-		create.SetCreatedAt(r.CreatedAt)
-	}).Exec(ctx)
+// Changes implements Row.
+func (r *Factory) Changes(snapshot Row) (changed, expected []Cell) {
+	before := snapshot.(*Factory)
+	expected = []Cell{{factory.FieldID, r.ID}}
+	if r.ChainLength != before.ChainLength {
+		changed = append(changed, Cell{factory.FieldChainLength, int64(r.ChainLength)})
+	}
+	if r.ChainLink != before.ChainLink {
+		changed = append(changed, Cell{factory.FieldChainLink, string(r.ChainLink)})
+	}
+	if r.Name != before.Name {
+		changed = append(changed, Cell{factory.FieldName, string(r.Name)})
+	}
+	if r.Version != before.Version {
+		changed = append(changed, Cell{factory.FieldVersion, int64(r.Version)})
+	}
+	if r.VersionID != before.VersionID {
+		changed = append(changed, Cell{factory.FieldVersionID, string(r.VersionID)})
+	}
+	if r.Paused != before.Paused {
+		changed = append(changed, Cell{factory.FieldPaused, r.Paused})
+	}
+	if r.ScanDueAt != before.ScanDueAt {
+		changed = append(changed, Cell{factory.FieldScanDueAt, r.ScanDueAt})
+	}
+	if r.CreatedAt != before.CreatedAt {
+		changed = append(changed, Cell{factory.FieldCreatedAt, r.CreatedAt})
+	}
+	return changed, expected
 }
+
+// ChainEnd implements Subject.
+func (r *Factory) ChainEnd() (length int, link string) { return r.ChainLength, r.ChainLink }
+
+// ExtendChain implements Subject.
+func (r *Factory) ExtendChain(link string) { r.ChainLength, r.ChainLink = r.ChainLength+1, link }
 
 // Table implements Row.
 func (*FactoryVersion) Table() string { return factoryversion.Table }
@@ -898,54 +886,53 @@ func (r *FactoryVersion) Snapshot() Row {
 	return &snapshot
 }
 
-// WriteChanges implements Row.
-func (r *FactoryVersion) WriteChanges(ctx context.Context, client *Client, snapshot Row) error {
-	before := snapshot.(*FactoryVersion)
-	update := client.FactoryVersion.Update().Where(factoryversion.ID(r.ID))
-	if r.Factory != before.Factory {
-		update.SetFactory(r.Factory)
-	}
-	if r.Version != before.Version {
-		update.SetVersion(r.Version)
-	}
-	if r.Definition != before.Definition {
-		update.SetDefinition(r.Definition)
-	}
-	if r.InstructionVersions == nil && before.InstructionVersions != nil {
-		update.ClearInstructionVersions()
-	} else if !reflect.DeepEqual(r.InstructionVersions, before.InstructionVersions) {
-		update.SetInstructionVersions(r.InstructionVersions)
-	}
-	if r.Author != before.Author {
-		update.SetAuthor(r.Author)
-	}
-	if r.CreatedAt != before.CreatedAt {
-		update.SetCreatedAt(r.CreatedAt)
-	}
-	if len(update.mutation.Fields())+len(update.mutation.ClearedFields()) == 0 {
-		return nil
-	}
-	updated, err := update.Save(ctx)
-	if err == nil && updated == 0 {
-		return ErrRowChanged
-	}
-	return err
+// Columns implements Row.
+func (*FactoryVersion) Columns() []string { return factoryversion.Columns }
+
+// Targets implements Row.
+func (r *FactoryVersion) Targets() ([]any, error) { return r.scanValues(factoryversion.Columns) }
+
+// Assign implements Row.
+func (r *FactoryVersion) Assign(targets []any) error {
+	return r.assignValues(factoryversion.Columns, targets)
 }
 
-// InsertAll implements Row.
-func (*FactoryVersion) InsertAll(ctx context.Context, client *Client, rows []Row) error {
-	return client.FactoryVersion.MapCreateBulk(rows, func(create *FactoryVersionCreate, i int) {
-		r := rows[i].(*FactoryVersion)
-		create.SetID(r.ID)
-		create.SetFactory(r.Factory)
-		create.SetVersion(r.Version)
-		create.SetDefinition(r.Definition)
-		if r.InstructionVersions != nil {
-			create.SetInstructionVersions(r.InstructionVersions)
-		}
-		create.SetAuthor(r.Author)
-		create.SetCreatedAt(r.CreatedAt)
-	}).Exec(ctx)
+// Cells implements Row.
+func (r *FactoryVersion) Cells() []Cell {
+	return []Cell{
+		{factoryversion.FieldID, r.ID},
+		{factoryversion.FieldFactory, string(r.Factory)},
+		{factoryversion.FieldVersion, int64(r.Version)},
+		{factoryversion.FieldDefinition, string(r.Definition)},
+		{factoryversion.FieldInstructionVersions, document(r.InstructionVersions, r.InstructionVersions == nil)},
+		{factoryversion.FieldAuthor, string(r.Author)},
+		{factoryversion.FieldCreatedAt, r.CreatedAt},
+	}
+}
+
+// Changes implements Row.
+func (r *FactoryVersion) Changes(snapshot Row) (changed, expected []Cell) {
+	before := snapshot.(*FactoryVersion)
+	expected = []Cell{{factoryversion.FieldID, r.ID}}
+	if r.Factory != before.Factory {
+		changed = append(changed, Cell{factoryversion.FieldFactory, string(r.Factory)})
+	}
+	if r.Version != before.Version {
+		changed = append(changed, Cell{factoryversion.FieldVersion, int64(r.Version)})
+	}
+	if r.Definition != before.Definition {
+		changed = append(changed, Cell{factoryversion.FieldDefinition, string(r.Definition)})
+	}
+	if !reflect.DeepEqual(r.InstructionVersions, before.InstructionVersions) {
+		changed = append(changed, Cell{factoryversion.FieldInstructionVersions, document(r.InstructionVersions, r.InstructionVersions == nil)})
+	}
+	if r.Author != before.Author {
+		changed = append(changed, Cell{factoryversion.FieldAuthor, string(r.Author)})
+	}
+	if r.CreatedAt != before.CreatedAt {
+		changed = append(changed, Cell{factoryversion.FieldCreatedAt, r.CreatedAt})
+	}
+	return changed, expected
 }
 
 // Table implements Row.
@@ -965,61 +952,54 @@ func (r *FeedEntry) Snapshot() Row {
 	return &snapshot
 }
 
-// WriteChanges implements Row.
-func (r *FeedEntry) WriteChanges(ctx context.Context, client *Client, snapshot Row) error {
-	before := snapshot.(*FeedEntry)
-	update := client.FeedEntry.Update().Where(feedentry.ID(r.ID))
-	if r.Position == nil && before.Position != nil {
-		update.ClearPosition()
-	} else if !reflect.DeepEqual(r.Position, before.Position) {
-		update.SetPosition(*r.Position)
+// Columns implements Row.
+func (*FeedEntry) Columns() []string { return feedentry.Columns }
+
+// Targets implements Row.
+func (r *FeedEntry) Targets() ([]any, error) { return r.scanValues(feedentry.Columns) }
+
+// Assign implements Row.
+func (r *FeedEntry) Assign(targets []any) error { return r.assignValues(feedentry.Columns, targets) }
+
+// Cells implements Row.
+func (r *FeedEntry) Cells() []Cell {
+	return []Cell{
+		{feedentry.FieldPosition, nullable(r.Position)},
+		{feedentry.FieldTopic, string(r.Topic)},
+		{feedentry.FieldChange, string(r.Change)},
+		{feedentry.FieldFactory, string(r.Factory)},
+		{feedentry.FieldObjectID, string(r.ObjectID)},
+		{feedentry.FieldStop, document(r.Stop, r.Stop == nil)},
+		{feedentry.FieldCreatedAt, r.CreatedAt},
 	}
-	if r.Topic != before.Topic {
-		update.SetTopic(r.Topic)
-	}
-	if r.Change != before.Change {
-		update.SetChange(r.Change)
-	}
-	if r.Factory != before.Factory {
-		update.SetFactory(r.Factory)
-	}
-	if r.ObjectID != before.ObjectID {
-		update.SetObjectID(r.ObjectID)
-	}
-	if r.Stop == nil && before.Stop != nil {
-		update.ClearStop()
-	} else if !reflect.DeepEqual(r.Stop, before.Stop) {
-		update.SetStop(r.Stop)
-	}
-	if r.CreatedAt != before.CreatedAt {
-		update.SetCreatedAt(r.CreatedAt)
-	}
-	if len(update.mutation.Fields())+len(update.mutation.ClearedFields()) == 0 {
-		return nil
-	}
-	updated, err := update.Save(ctx)
-	if err == nil && updated == 0 {
-		return ErrRowChanged
-	}
-	return err
 }
 
-// InsertAll implements Row.
-func (*FeedEntry) InsertAll(ctx context.Context, client *Client, rows []Row) error {
-	return client.FeedEntry.MapCreateBulk(rows, func(create *FeedEntryCreate, i int) {
-		r := rows[i].(*FeedEntry)
-		if r.Position != nil {
-			create.SetPosition(*r.Position)
-		}
-		create.SetTopic(r.Topic)
-		create.SetChange(r.Change)
-		create.SetFactory(r.Factory)
-		create.SetObjectID(r.ObjectID)
-		if r.Stop != nil {
-			create.SetStop(r.Stop)
-		}
-		create.SetCreatedAt(r.CreatedAt)
-	}).Exec(ctx)
+// Changes implements Row.
+func (r *FeedEntry) Changes(snapshot Row) (changed, expected []Cell) {
+	before := snapshot.(*FeedEntry)
+	expected = []Cell{{feedentry.FieldID, r.ID}}
+	if !reflect.DeepEqual(r.Position, before.Position) {
+		changed = append(changed, Cell{feedentry.FieldPosition, nullable(r.Position)})
+	}
+	if r.Topic != before.Topic {
+		changed = append(changed, Cell{feedentry.FieldTopic, string(r.Topic)})
+	}
+	if r.Change != before.Change {
+		changed = append(changed, Cell{feedentry.FieldChange, string(r.Change)})
+	}
+	if r.Factory != before.Factory {
+		changed = append(changed, Cell{feedentry.FieldFactory, string(r.Factory)})
+	}
+	if r.ObjectID != before.ObjectID {
+		changed = append(changed, Cell{feedentry.FieldObjectID, string(r.ObjectID)})
+	}
+	if !reflect.DeepEqual(r.Stop, before.Stop) {
+		changed = append(changed, Cell{feedentry.FieldStop, document(r.Stop, r.Stop == nil)})
+	}
+	if r.CreatedAt != before.CreatedAt {
+		changed = append(changed, Cell{feedentry.FieldCreatedAt, r.CreatedAt})
+	}
+	return changed, expected
 }
 
 // Table implements Row.
@@ -1034,30 +1014,31 @@ func (r *Gauge) Snapshot() Row {
 	return &snapshot
 }
 
-// WriteChanges implements Row.
-func (r *Gauge) WriteChanges(ctx context.Context, client *Client, snapshot Row) error {
-	before := snapshot.(*Gauge)
-	update := client.Gauge.Update().Where(gauge.ID(r.ID))
-	if r.Reading != before.Reading {
-		update.SetReading(r.Reading)
+// Columns implements Row.
+func (*Gauge) Columns() []string { return gauge.Columns }
+
+// Targets implements Row.
+func (r *Gauge) Targets() ([]any, error) { return r.scanValues(gauge.Columns) }
+
+// Assign implements Row.
+func (r *Gauge) Assign(targets []any) error { return r.assignValues(gauge.Columns, targets) }
+
+// Cells implements Row.
+func (r *Gauge) Cells() []Cell {
+	return []Cell{
+		{gauge.FieldID, r.ID},
+		{gauge.FieldReading, int64(r.Reading)},
 	}
-	if len(update.mutation.Fields())+len(update.mutation.ClearedFields()) == 0 {
-		return nil
-	}
-	updated, err := update.Save(ctx)
-	if err == nil && updated == 0 {
-		return ErrRowChanged
-	}
-	return err
 }
 
-// InsertAll implements Row.
-func (*Gauge) InsertAll(ctx context.Context, client *Client, rows []Row) error {
-	return client.Gauge.MapCreateBulk(rows, func(create *GaugeCreate, i int) {
-		r := rows[i].(*Gauge)
-		create.SetID(r.ID)
-		create.SetReading(r.Reading)
-	}).Exec(ctx)
+// Changes implements Row.
+func (r *Gauge) Changes(snapshot Row) (changed, expected []Cell) {
+	before := snapshot.(*Gauge)
+	expected = []Cell{{gauge.FieldID, r.ID}}
+	if r.Reading != before.Reading {
+		changed = append(changed, Cell{gauge.FieldReading, int64(r.Reading)})
+	}
+	return changed, expected
 }
 
 // Table implements Row.
@@ -1072,38 +1053,41 @@ func (r *IdempotencyKey) Snapshot() Row {
 	return &snapshot
 }
 
-// WriteChanges implements Row.
-func (r *IdempotencyKey) WriteChanges(ctx context.Context, client *Client, snapshot Row) error {
-	before := snapshot.(*IdempotencyKey)
-	update := client.IdempotencyKey.Update().Where(idempotencykey.ID(r.ID))
-	if r.RequestDigest != before.RequestDigest {
-		update.SetRequestDigest(r.RequestDigest)
-	}
-	if r.Result != before.Result {
-		update.SetResult(r.Result)
-	}
-	if r.CreatedAt != before.CreatedAt {
-		update.SetCreatedAt(r.CreatedAt)
-	}
-	if len(update.mutation.Fields())+len(update.mutation.ClearedFields()) == 0 {
-		return nil
-	}
-	updated, err := update.Save(ctx)
-	if err == nil && updated == 0 {
-		return ErrRowChanged
-	}
-	return err
+// Columns implements Row.
+func (*IdempotencyKey) Columns() []string { return idempotencykey.Columns }
+
+// Targets implements Row.
+func (r *IdempotencyKey) Targets() ([]any, error) { return r.scanValues(idempotencykey.Columns) }
+
+// Assign implements Row.
+func (r *IdempotencyKey) Assign(targets []any) error {
+	return r.assignValues(idempotencykey.Columns, targets)
 }
 
-// InsertAll implements Row.
-func (*IdempotencyKey) InsertAll(ctx context.Context, client *Client, rows []Row) error {
-	return client.IdempotencyKey.MapCreateBulk(rows, func(create *IdempotencyKeyCreate, i int) {
-		r := rows[i].(*IdempotencyKey)
-		create.SetID(r.ID)
-		create.SetRequestDigest(r.RequestDigest)
-		create.SetResult(r.Result)
-		create.SetCreatedAt(r.CreatedAt)
-	}).Exec(ctx)
+// Cells implements Row.
+func (r *IdempotencyKey) Cells() []Cell {
+	return []Cell{
+		{idempotencykey.FieldID, r.ID},
+		{idempotencykey.FieldRequestDigest, string(r.RequestDigest)},
+		{idempotencykey.FieldResult, string(r.Result)},
+		{idempotencykey.FieldCreatedAt, r.CreatedAt},
+	}
+}
+
+// Changes implements Row.
+func (r *IdempotencyKey) Changes(snapshot Row) (changed, expected []Cell) {
+	before := snapshot.(*IdempotencyKey)
+	expected = []Cell{{idempotencykey.FieldID, r.ID}}
+	if r.RequestDigest != before.RequestDigest {
+		changed = append(changed, Cell{idempotencykey.FieldRequestDigest, string(r.RequestDigest)})
+	}
+	if r.Result != before.Result {
+		changed = append(changed, Cell{idempotencykey.FieldResult, string(r.Result)})
+	}
+	if r.CreatedAt != before.CreatedAt {
+		changed = append(changed, Cell{idempotencykey.FieldCreatedAt, r.CreatedAt})
+	}
+	return changed, expected
 }
 
 // Table implements Row.
@@ -1122,78 +1106,75 @@ func (r *InboxEntry) Snapshot() Row {
 	return &snapshot
 }
 
-// WriteChanges implements Row.
-func (r *InboxEntry) WriteChanges(ctx context.Context, client *Client, snapshot Row) error {
-	before := snapshot.(*InboxEntry)
-	update := client.InboxEntry.Update().Where(inboxentry.ID(r.ID))
-	if r.Factory != before.Factory {
-		update.SetFactory(r.Factory)
+// Columns implements Row.
+func (*InboxEntry) Columns() []string { return inboxentry.Columns }
+
+// Targets implements Row.
+func (r *InboxEntry) Targets() ([]any, error) { return r.scanValues(inboxentry.Columns) }
+
+// Assign implements Row.
+func (r *InboxEntry) Assign(targets []any) error { return r.assignValues(inboxentry.Columns, targets) }
+
+// Cells implements Row.
+func (r *InboxEntry) Cells() []Cell {
+	return []Cell{
+		{inboxentry.FieldID, r.ID},
+		{inboxentry.FieldFactory, string(r.Factory)},
+		{inboxentry.FieldKind, string(r.Kind)},
+		{inboxentry.FieldSubjectID, string(r.SubjectID)},
+		{inboxentry.FieldSummary, string(r.Summary)},
+		{inboxentry.FieldOrderID, string(r.OrderID)},
+		{inboxentry.FieldPieceID, string(r.PieceID)},
+		{inboxentry.FieldCardID, string(r.CardID)},
+		{inboxentry.FieldRunID, string(r.RunID)},
+		{inboxentry.FieldDecisionID, string(r.DecisionID)},
+		{inboxentry.FieldReminded, r.Reminded},
+		{inboxentry.FieldCreatedAt, r.CreatedAt},
+		{inboxentry.FieldSettledAt, nullable(r.SettledAt)},
 	}
-	if r.Kind != before.Kind {
-		update.SetKind(r.Kind)
-	}
-	if r.SubjectID != before.SubjectID {
-		update.SetSubjectID(r.SubjectID)
-	}
-	if r.Summary != before.Summary {
-		update.SetSummary(r.Summary)
-	}
-	if r.OrderID != before.OrderID {
-		update.SetOrderID(r.OrderID)
-	}
-	if r.PieceID != before.PieceID {
-		update.SetPieceID(r.PieceID)
-	}
-	if r.CardID != before.CardID {
-		update.SetCardID(r.CardID)
-	}
-	if r.RunID != before.RunID {
-		update.SetRunID(r.RunID)
-	}
-	if r.DecisionID != before.DecisionID {
-		update.SetDecisionID(r.DecisionID)
-	}
-	if r.Reminded != before.Reminded {
-		update.SetReminded(r.Reminded)
-	}
-	if r.CreatedAt != before.CreatedAt {
-		update.SetCreatedAt(r.CreatedAt)
-	}
-	if r.SettledAt == nil && before.SettledAt != nil {
-		update.ClearSettledAt()
-	} else if !reflect.DeepEqual(r.SettledAt, before.SettledAt) {
-		update.SetSettledAt(*r.SettledAt)
-	}
-	if len(update.mutation.Fields())+len(update.mutation.ClearedFields()) == 0 {
-		return nil
-	}
-	updated, err := update.Save(ctx)
-	if err == nil && updated == 0 {
-		return ErrRowChanged
-	}
-	return err
 }
 
-// InsertAll implements Row.
-func (*InboxEntry) InsertAll(ctx context.Context, client *Client, rows []Row) error {
-	return client.InboxEntry.MapCreateBulk(rows, func(create *InboxEntryCreate, i int) {
-		r := rows[i].(*InboxEntry)
-		create.SetID(r.ID)
-		create.SetFactory(r.Factory)
-		create.SetKind(r.Kind)
-		create.SetSubjectID(r.SubjectID)
-		create.SetSummary(r.Summary)
-		create.SetOrderID(r.OrderID)
-		create.SetPieceID(r.PieceID)
-		create.SetCardID(r.CardID)
-		create.SetRunID(r.RunID)
-		create.SetDecisionID(r.DecisionID)
-		create.SetReminded(r.Reminded)
-		create.SetCreatedAt(r.CreatedAt)
-		if r.SettledAt != nil {
-			create.SetSettledAt(*r.SettledAt)
-		}
-	}).Exec(ctx)
+// Changes implements Row.
+func (r *InboxEntry) Changes(snapshot Row) (changed, expected []Cell) {
+	before := snapshot.(*InboxEntry)
+	expected = []Cell{{inboxentry.FieldID, r.ID}}
+	if r.Factory != before.Factory {
+		changed = append(changed, Cell{inboxentry.FieldFactory, string(r.Factory)})
+	}
+	if r.Kind != before.Kind {
+		changed = append(changed, Cell{inboxentry.FieldKind, string(r.Kind)})
+	}
+	if r.SubjectID != before.SubjectID {
+		changed = append(changed, Cell{inboxentry.FieldSubjectID, string(r.SubjectID)})
+	}
+	if r.Summary != before.Summary {
+		changed = append(changed, Cell{inboxentry.FieldSummary, string(r.Summary)})
+	}
+	if r.OrderID != before.OrderID {
+		changed = append(changed, Cell{inboxentry.FieldOrderID, string(r.OrderID)})
+	}
+	if r.PieceID != before.PieceID {
+		changed = append(changed, Cell{inboxentry.FieldPieceID, string(r.PieceID)})
+	}
+	if r.CardID != before.CardID {
+		changed = append(changed, Cell{inboxentry.FieldCardID, string(r.CardID)})
+	}
+	if r.RunID != before.RunID {
+		changed = append(changed, Cell{inboxentry.FieldRunID, string(r.RunID)})
+	}
+	if r.DecisionID != before.DecisionID {
+		changed = append(changed, Cell{inboxentry.FieldDecisionID, string(r.DecisionID)})
+	}
+	if r.Reminded != before.Reminded {
+		changed = append(changed, Cell{inboxentry.FieldReminded, r.Reminded})
+	}
+	if r.CreatedAt != before.CreatedAt {
+		changed = append(changed, Cell{inboxentry.FieldCreatedAt, r.CreatedAt})
+	}
+	if !reflect.DeepEqual(r.SettledAt, before.SettledAt) {
+		changed = append(changed, Cell{inboxentry.FieldSettledAt, nullable(r.SettledAt)})
+	}
+	return changed, expected
 }
 
 // Table implements Row.
@@ -1218,127 +1199,100 @@ func (r *Item) Snapshot() Row {
 	return &snapshot
 }
 
-// WriteChanges implements Row.
-func (r *Item) WriteChanges(ctx context.Context, client *Client, snapshot Row) error {
-	before := snapshot.(*Item)
-	update := client.Item.Update().Where(item.ID(r.ID))
-	if r.Factory != before.Factory {
-		update.SetFactory(r.Factory)
+// Columns implements Row.
+func (*Item) Columns() []string { return item.Columns }
+
+// Targets implements Row.
+func (r *Item) Targets() ([]any, error) { return r.scanValues(item.Columns) }
+
+// Assign implements Row.
+func (r *Item) Assign(targets []any) error { return r.assignValues(item.Columns, targets) }
+
+// Cells implements Row.
+func (r *Item) Cells() []Cell {
+	return []Cell{
+		{item.FieldID, r.ID},
+		{item.FieldFactory, string(r.Factory)},
+		{item.FieldOrderID, string(r.OrderID)},
+		{item.FieldReplanID, string(r.ReplanID)},
+		{item.FieldKey, string(r.Key)},
+		{item.FieldTitle, string(r.Title)},
+		{item.FieldIntake, string(r.Intake)},
+		{item.FieldInput, document(r.Input, r.Input == nil)},
+		{item.FieldGuidance, string(r.Guidance)},
+		{item.FieldStatus, string(r.Status)},
+		{item.FieldMet, r.Met},
+		{item.FieldUnmetReason, string(r.UnmetReason)},
+		{item.FieldCardID, string(r.CardID)},
+		{item.FieldDependsOn, document(r.DependsOn, r.DependsOn == nil)},
+		{item.FieldBlockedBy, document(r.BlockedBy, r.BlockedBy == nil)},
+		{item.FieldDependents, document(r.Dependents, r.Dependents == nil)},
+		{item.FieldCovers, document(r.Covers, r.Covers == nil)},
+		{item.FieldCoveredBy, document(r.CoveredBy, r.CoveredBy == nil)},
+		{item.FieldLineage, document(r.Lineage, r.Lineage == nil)},
 	}
-	if r.OrderID != before.OrderID {
-		update.SetOrderID(r.OrderID)
-	}
-	if r.ReplanID != before.ReplanID {
-		update.SetReplanID(r.ReplanID)
-	}
-	if r.Key != before.Key {
-		update.SetKey(r.Key)
-	}
-	if r.Title != before.Title {
-		update.SetTitle(r.Title)
-	}
-	if r.Intake != before.Intake {
-		update.SetIntake(r.Intake)
-	}
-	if r.Input == nil && before.Input != nil {
-		update.ClearInput()
-	} else if !reflect.DeepEqual(r.Input, before.Input) {
-		update.SetInput(r.Input)
-	}
-	if r.Guidance != before.Guidance {
-		update.SetGuidance(r.Guidance)
-	}
-	update.Where(item.StatusEQ(before.Status))
-	if r.Status != before.Status {
-		update.SetStatus(r.Status)
-	}
-	if r.Met != before.Met {
-		update.SetMet(r.Met)
-	}
-	if r.UnmetReason != before.UnmetReason {
-		update.SetUnmetReason(r.UnmetReason)
-	}
-	if r.CardID != before.CardID {
-		update.SetCardID(r.CardID)
-	}
-	if r.DependsOn == nil && before.DependsOn != nil {
-		update.ClearDependsOn()
-	} else if !reflect.DeepEqual(r.DependsOn, before.DependsOn) {
-		update.SetDependsOn(r.DependsOn)
-	}
-	if r.BlockedBy == nil && before.BlockedBy != nil {
-		update.ClearBlockedBy()
-	} else if !reflect.DeepEqual(r.BlockedBy, before.BlockedBy) {
-		update.SetBlockedBy(r.BlockedBy)
-	}
-	if r.Dependents == nil && before.Dependents != nil {
-		update.ClearDependents()
-	} else if !reflect.DeepEqual(r.Dependents, before.Dependents) {
-		update.SetDependents(r.Dependents)
-	}
-	if r.Covers == nil && before.Covers != nil {
-		update.ClearCovers()
-	} else if !reflect.DeepEqual(r.Covers, before.Covers) {
-		update.SetCovers(r.Covers)
-	}
-	if r.CoveredBy == nil && before.CoveredBy != nil {
-		update.ClearCoveredBy()
-	} else if !reflect.DeepEqual(r.CoveredBy, before.CoveredBy) {
-		update.SetCoveredBy(r.CoveredBy)
-	}
-	if r.Lineage == nil && before.Lineage != nil {
-		update.ClearLineage()
-	} else if !reflect.DeepEqual(r.Lineage, before.Lineage) {
-		update.SetLineage(r.Lineage)
-	}
-	if len(update.mutation.Fields())+len(update.mutation.ClearedFields()) == 0 {
-		return nil
-	}
-	updated, err := update.Save(ctx)
-	if err == nil && updated == 0 {
-		return ErrRowChanged
-	}
-	return err
 }
 
-// InsertAll implements Row.
-func (*Item) InsertAll(ctx context.Context, client *Client, rows []Row) error {
-	return client.Item.MapCreateBulk(rows, func(create *ItemCreate, i int) {
-		r := rows[i].(*Item)
-		create.SetID(r.ID)
-		create.SetFactory(r.Factory)
-		create.SetOrderID(r.OrderID)
-		create.SetReplanID(r.ReplanID)
-		create.SetKey(r.Key)
-		create.SetTitle(r.Title)
-		create.SetIntake(r.Intake)
-		if r.Input != nil {
-			create.SetInput(r.Input)
-		}
-		create.SetGuidance(r.Guidance)
-		create.SetStatus(r.Status)
-		create.SetMet(r.Met)
-		create.SetUnmetReason(r.UnmetReason)
-		create.SetCardID(r.CardID)
-		if r.DependsOn != nil {
-			create.SetDependsOn(r.DependsOn)
-		}
-		if r.BlockedBy != nil {
-			create.SetBlockedBy(r.BlockedBy)
-		}
-		if r.Dependents != nil {
-			create.SetDependents(r.Dependents)
-		}
-		if r.Covers != nil {
-			create.SetCovers(r.Covers)
-		}
-		if r.CoveredBy != nil {
-			create.SetCoveredBy(r.CoveredBy)
-		}
-		if r.Lineage != nil {
-			create.SetLineage(r.Lineage)
-		}
-	}).Exec(ctx)
+// Changes implements Row.
+func (r *Item) Changes(snapshot Row) (changed, expected []Cell) {
+	before := snapshot.(*Item)
+	expected = []Cell{{item.FieldID, r.ID}}
+	if r.Factory != before.Factory {
+		changed = append(changed, Cell{item.FieldFactory, string(r.Factory)})
+	}
+	if r.OrderID != before.OrderID {
+		changed = append(changed, Cell{item.FieldOrderID, string(r.OrderID)})
+	}
+	if r.ReplanID != before.ReplanID {
+		changed = append(changed, Cell{item.FieldReplanID, string(r.ReplanID)})
+	}
+	if r.Key != before.Key {
+		changed = append(changed, Cell{item.FieldKey, string(r.Key)})
+	}
+	if r.Title != before.Title {
+		changed = append(changed, Cell{item.FieldTitle, string(r.Title)})
+	}
+	if r.Intake != before.Intake {
+		changed = append(changed, Cell{item.FieldIntake, string(r.Intake)})
+	}
+	if !reflect.DeepEqual(r.Input, before.Input) {
+		changed = append(changed, Cell{item.FieldInput, document(r.Input, r.Input == nil)})
+	}
+	if r.Guidance != before.Guidance {
+		changed = append(changed, Cell{item.FieldGuidance, string(r.Guidance)})
+	}
+	expected = append(expected, Cell{item.FieldStatus, string(before.Status)})
+	if r.Status != before.Status {
+		changed = append(changed, Cell{item.FieldStatus, string(r.Status)})
+	}
+	if r.Met != before.Met {
+		changed = append(changed, Cell{item.FieldMet, r.Met})
+	}
+	if r.UnmetReason != before.UnmetReason {
+		changed = append(changed, Cell{item.FieldUnmetReason, string(r.UnmetReason)})
+	}
+	if r.CardID != before.CardID {
+		changed = append(changed, Cell{item.FieldCardID, string(r.CardID)})
+	}
+	if !reflect.DeepEqual(r.DependsOn, before.DependsOn) {
+		changed = append(changed, Cell{item.FieldDependsOn, document(r.DependsOn, r.DependsOn == nil)})
+	}
+	if !reflect.DeepEqual(r.BlockedBy, before.BlockedBy) {
+		changed = append(changed, Cell{item.FieldBlockedBy, document(r.BlockedBy, r.BlockedBy == nil)})
+	}
+	if !reflect.DeepEqual(r.Dependents, before.Dependents) {
+		changed = append(changed, Cell{item.FieldDependents, document(r.Dependents, r.Dependents == nil)})
+	}
+	if !reflect.DeepEqual(r.Covers, before.Covers) {
+		changed = append(changed, Cell{item.FieldCovers, document(r.Covers, r.Covers == nil)})
+	}
+	if !reflect.DeepEqual(r.CoveredBy, before.CoveredBy) {
+		changed = append(changed, Cell{item.FieldCoveredBy, document(r.CoveredBy, r.CoveredBy == nil)})
+	}
+	if !reflect.DeepEqual(r.Lineage, before.Lineage) {
+		changed = append(changed, Cell{item.FieldLineage, document(r.Lineage, r.Lineage == nil)})
+	}
+	return changed, expected
 }
 
 // Table implements Row.
@@ -1360,142 +1314,127 @@ func (r *ModelCall) Snapshot() Row {
 	return &snapshot
 }
 
-// WriteChanges implements Row.
-func (r *ModelCall) WriteChanges(ctx context.Context, client *Client, snapshot Row) error {
-	before := snapshot.(*ModelCall)
-	update := client.ModelCall.Update().Where(modelcall.ID(r.ID))
-	if r.Factory != before.Factory {
-		update.SetFactory(r.Factory)
+// Columns implements Row.
+func (*ModelCall) Columns() []string { return modelcall.Columns }
+
+// Targets implements Row.
+func (r *ModelCall) Targets() ([]any, error) { return r.scanValues(modelcall.Columns) }
+
+// Assign implements Row.
+func (r *ModelCall) Assign(targets []any) error { return r.assignValues(modelcall.Columns, targets) }
+
+// Cells implements Row.
+func (r *ModelCall) Cells() []Cell {
+	return []Cell{
+		{modelcall.FieldID, r.ID},
+		{modelcall.FieldFactory, string(r.Factory)},
+		{modelcall.FieldRunID, string(r.RunID)},
+		{modelcall.FieldAttemptID, string(r.AttemptID)},
+		{modelcall.FieldDecisionID, string(r.DecisionID)},
+		{modelcall.FieldTier, string(r.Tier)},
+		{modelcall.FieldModel, string(r.Model)},
+		{modelcall.FieldRepair, r.Repair},
+		{modelcall.FieldPrompt, string(r.Prompt)},
+		{modelcall.FieldPromptVersion, int64(r.PromptVersion)},
+		{modelcall.FieldInstructionVersion, int64(r.InstructionVersion)},
+		{modelcall.FieldNotes, document(r.Notes, r.Notes == nil)},
+		{modelcall.FieldInputHash, string(r.InputHash)},
+		{modelcall.FieldEstimatedTokens, int64(r.EstimatedTokens)},
+		{modelcall.FieldMaxInputTokens, int64(r.MaxInputTokens)},
+		{modelcall.FieldCuts, document(r.Cuts, r.Cuts == nil)},
+		{modelcall.FieldResult, string(r.Result)},
+		{modelcall.FieldDetail, string(r.Detail)},
+		{modelcall.FieldResponseID, string(r.ResponseID)},
+		{modelcall.FieldSettings, document(r.Settings, r.Settings == nil)},
+		{modelcall.FieldUsage, document(r.Usage, r.Usage == nil)},
+		{modelcall.FieldLatency, int64(r.Latency)},
+		{modelcall.FieldInput, string(r.Input)},
+		{modelcall.FieldReply, string(r.Reply)},
+		{modelcall.FieldReasoning, string(r.Reasoning)},
+		{modelcall.FieldCreatedAt, r.CreatedAt},
 	}
-	if r.RunID != before.RunID {
-		update.SetRunID(r.RunID)
-	}
-	if r.AttemptID != before.AttemptID {
-		update.SetAttemptID(r.AttemptID)
-	}
-	if r.DecisionID != before.DecisionID {
-		update.SetDecisionID(r.DecisionID)
-	}
-	if r.Tier != before.Tier {
-		update.SetTier(r.Tier)
-	}
-	if r.Model != before.Model {
-		update.SetModel(r.Model)
-	}
-	if r.Repair != before.Repair {
-		update.SetRepair(r.Repair)
-	}
-	if r.Prompt != before.Prompt {
-		update.SetPrompt(r.Prompt)
-	}
-	if r.PromptVersion != before.PromptVersion {
-		update.SetPromptVersion(r.PromptVersion)
-	}
-	if r.InstructionVersion != before.InstructionVersion {
-		update.SetInstructionVersion(r.InstructionVersion)
-	}
-	if r.Notes == nil && before.Notes != nil {
-		update.ClearNotes()
-	} else if !reflect.DeepEqual(r.Notes, before.Notes) {
-		update.SetNotes(r.Notes)
-	}
-	if r.InputHash != before.InputHash {
-		update.SetInputHash(r.InputHash)
-	}
-	if r.EstimatedTokens != before.EstimatedTokens {
-		update.SetEstimatedTokens(r.EstimatedTokens)
-	}
-	if r.MaxInputTokens != before.MaxInputTokens {
-		update.SetMaxInputTokens(r.MaxInputTokens)
-	}
-	if r.Cuts == nil && before.Cuts != nil {
-		update.ClearCuts()
-	} else if !reflect.DeepEqual(r.Cuts, before.Cuts) {
-		update.SetCuts(r.Cuts)
-	}
-	if r.Result != before.Result {
-		update.SetResult(r.Result)
-	}
-	if r.Detail != before.Detail {
-		update.SetDetail(r.Detail)
-	}
-	if r.ResponseID != before.ResponseID {
-		update.SetResponseID(r.ResponseID)
-	}
-	if r.Settings == nil && before.Settings != nil {
-		update.ClearSettings()
-	} else if !reflect.DeepEqual(r.Settings, before.Settings) {
-		update.SetSettings(r.Settings)
-	}
-	if r.Usage == nil && before.Usage != nil {
-		update.ClearUsage()
-	} else if !reflect.DeepEqual(r.Usage, before.Usage) {
-		update.SetUsage(r.Usage)
-	}
-	if r.Latency != before.Latency {
-		update.SetLatency(r.Latency)
-	}
-	if r.Input != before.Input {
-		update.SetInput(r.Input)
-	}
-	if r.Reply != before.Reply {
-		update.SetReply(r.Reply)
-	}
-	if r.Reasoning != before.Reasoning {
-		update.SetReasoning(r.Reasoning)
-	}
-	if r.CreatedAt != before.CreatedAt {
-		update.SetCreatedAt(r.CreatedAt)
-	}
-	if len(update.mutation.Fields())+len(update.mutation.ClearedFields()) == 0 {
-		return nil
-	}
-	updated, err := update.Save(ctx)
-	if err == nil && updated == 0 {
-		return ErrRowChanged
-	}
-	return err
 }
 
-// InsertAll implements Row.
-func (*ModelCall) InsertAll(ctx context.Context, client *Client, rows []Row) error {
-	return client.ModelCall.MapCreateBulk(rows, func(create *ModelCallCreate, i int) {
-		r := rows[i].(*ModelCall)
-		create.SetID(r.ID)
-		create.SetFactory(r.Factory)
-		create.SetRunID(r.RunID)
-		create.SetAttemptID(r.AttemptID)
-		create.SetDecisionID(r.DecisionID)
-		create.SetTier(r.Tier)
-		create.SetModel(r.Model)
-		create.SetRepair(r.Repair)
-		create.SetPrompt(r.Prompt)
-		create.SetPromptVersion(r.PromptVersion)
-		create.SetInstructionVersion(r.InstructionVersion)
-		if r.Notes != nil {
-			create.SetNotes(r.Notes)
-		}
-		create.SetInputHash(r.InputHash)
-		create.SetEstimatedTokens(r.EstimatedTokens)
-		create.SetMaxInputTokens(r.MaxInputTokens)
-		if r.Cuts != nil {
-			create.SetCuts(r.Cuts)
-		}
-		create.SetResult(r.Result)
-		create.SetDetail(r.Detail)
-		create.SetResponseID(r.ResponseID)
-		if r.Settings != nil {
-			create.SetSettings(r.Settings)
-		}
-		if r.Usage != nil {
-			create.SetUsage(r.Usage)
-		}
-		create.SetLatency(r.Latency)
-		create.SetInput(r.Input)
-		create.SetReply(r.Reply)
-		create.SetReasoning(r.Reasoning)
-		create.SetCreatedAt(r.CreatedAt)
-	}).Exec(ctx)
+// Changes implements Row.
+func (r *ModelCall) Changes(snapshot Row) (changed, expected []Cell) {
+	before := snapshot.(*ModelCall)
+	expected = []Cell{{modelcall.FieldID, r.ID}}
+	if r.Factory != before.Factory {
+		changed = append(changed, Cell{modelcall.FieldFactory, string(r.Factory)})
+	}
+	if r.RunID != before.RunID {
+		changed = append(changed, Cell{modelcall.FieldRunID, string(r.RunID)})
+	}
+	if r.AttemptID != before.AttemptID {
+		changed = append(changed, Cell{modelcall.FieldAttemptID, string(r.AttemptID)})
+	}
+	if r.DecisionID != before.DecisionID {
+		changed = append(changed, Cell{modelcall.FieldDecisionID, string(r.DecisionID)})
+	}
+	if r.Tier != before.Tier {
+		changed = append(changed, Cell{modelcall.FieldTier, string(r.Tier)})
+	}
+	if r.Model != before.Model {
+		changed = append(changed, Cell{modelcall.FieldModel, string(r.Model)})
+	}
+	if r.Repair != before.Repair {
+		changed = append(changed, Cell{modelcall.FieldRepair, r.Repair})
+	}
+	if r.Prompt != before.Prompt {
+		changed = append(changed, Cell{modelcall.FieldPrompt, string(r.Prompt)})
+	}
+	if r.PromptVersion != before.PromptVersion {
+		changed = append(changed, Cell{modelcall.FieldPromptVersion, int64(r.PromptVersion)})
+	}
+	if r.InstructionVersion != before.InstructionVersion {
+		changed = append(changed, Cell{modelcall.FieldInstructionVersion, int64(r.InstructionVersion)})
+	}
+	if !reflect.DeepEqual(r.Notes, before.Notes) {
+		changed = append(changed, Cell{modelcall.FieldNotes, document(r.Notes, r.Notes == nil)})
+	}
+	if r.InputHash != before.InputHash {
+		changed = append(changed, Cell{modelcall.FieldInputHash, string(r.InputHash)})
+	}
+	if r.EstimatedTokens != before.EstimatedTokens {
+		changed = append(changed, Cell{modelcall.FieldEstimatedTokens, int64(r.EstimatedTokens)})
+	}
+	if r.MaxInputTokens != before.MaxInputTokens {
+		changed = append(changed, Cell{modelcall.FieldMaxInputTokens, int64(r.MaxInputTokens)})
+	}
+	if !reflect.DeepEqual(r.Cuts, before.Cuts) {
+		changed = append(changed, Cell{modelcall.FieldCuts, document(r.Cuts, r.Cuts == nil)})
+	}
+	if r.Result != before.Result {
+		changed = append(changed, Cell{modelcall.FieldResult, string(r.Result)})
+	}
+	if r.Detail != before.Detail {
+		changed = append(changed, Cell{modelcall.FieldDetail, string(r.Detail)})
+	}
+	if r.ResponseID != before.ResponseID {
+		changed = append(changed, Cell{modelcall.FieldResponseID, string(r.ResponseID)})
+	}
+	if !reflect.DeepEqual(r.Settings, before.Settings) {
+		changed = append(changed, Cell{modelcall.FieldSettings, document(r.Settings, r.Settings == nil)})
+	}
+	if !reflect.DeepEqual(r.Usage, before.Usage) {
+		changed = append(changed, Cell{modelcall.FieldUsage, document(r.Usage, r.Usage == nil)})
+	}
+	if r.Latency != before.Latency {
+		changed = append(changed, Cell{modelcall.FieldLatency, int64(r.Latency)})
+	}
+	if r.Input != before.Input {
+		changed = append(changed, Cell{modelcall.FieldInput, string(r.Input)})
+	}
+	if r.Reply != before.Reply {
+		changed = append(changed, Cell{modelcall.FieldReply, string(r.Reply)})
+	}
+	if r.Reasoning != before.Reasoning {
+		changed = append(changed, Cell{modelcall.FieldReasoning, string(r.Reasoning)})
+	}
+	if r.CreatedAt != before.CreatedAt {
+		changed = append(changed, Cell{modelcall.FieldCreatedAt, r.CreatedAt})
+	}
+	return changed, expected
 }
 
 // Table implements Row.
@@ -1513,50 +1452,51 @@ func (r *Note) Snapshot() Row {
 	return &snapshot
 }
 
-// WriteChanges implements Row.
-func (r *Note) WriteChanges(ctx context.Context, client *Client, snapshot Row) error {
-	before := snapshot.(*Note)
-	update := client.Note.Update().Where(note.ID(r.ID))
-	if r.Factory != before.Factory {
-		update.SetFactory(r.Factory)
+// Columns implements Row.
+func (*Note) Columns() []string { return note.Columns }
+
+// Targets implements Row.
+func (r *Note) Targets() ([]any, error) { return r.scanValues(note.Columns) }
+
+// Assign implements Row.
+func (r *Note) Assign(targets []any) error { return r.assignValues(note.Columns, targets) }
+
+// Cells implements Row.
+func (r *Note) Cells() []Cell {
+	return []Cell{
+		{note.FieldID, r.ID},
+		{note.FieldFactory, string(r.Factory)},
+		{note.FieldName, string(r.Name)},
+		{note.FieldVersion, int64(r.Version)},
+		{note.FieldText, string(r.Text)},
+		{note.FieldAuthor, string(r.Author)},
+		{note.FieldCreatedAt, r.CreatedAt},
 	}
-	if r.Name != before.Name {
-		update.SetName(r.Name)
-	}
-	if r.Version != before.Version {
-		update.SetVersion(r.Version)
-	}
-	if r.Text != before.Text {
-		update.SetText(r.Text)
-	}
-	if r.Author != before.Author {
-		update.SetAuthor(r.Author)
-	}
-	if r.CreatedAt != before.CreatedAt {
-		update.SetCreatedAt(r.CreatedAt)
-	}
-	if len(update.mutation.Fields())+len(update.mutation.ClearedFields()) == 0 {
-		return nil
-	}
-	updated, err := update.Save(ctx)
-	if err == nil && updated == 0 {
-		return ErrRowChanged
-	}
-	return err
 }
 
-// InsertAll implements Row.
-func (*Note) InsertAll(ctx context.Context, client *Client, rows []Row) error {
-	return client.Note.MapCreateBulk(rows, func(create *NoteCreate, i int) {
-		r := rows[i].(*Note)
-		create.SetID(r.ID)
-		create.SetFactory(r.Factory)
-		create.SetName(r.Name)
-		create.SetVersion(r.Version)
-		create.SetText(r.Text)
-		create.SetAuthor(r.Author)
-		create.SetCreatedAt(r.CreatedAt)
-	}).Exec(ctx)
+// Changes implements Row.
+func (r *Note) Changes(snapshot Row) (changed, expected []Cell) {
+	before := snapshot.(*Note)
+	expected = []Cell{{note.FieldID, r.ID}}
+	if r.Factory != before.Factory {
+		changed = append(changed, Cell{note.FieldFactory, string(r.Factory)})
+	}
+	if r.Name != before.Name {
+		changed = append(changed, Cell{note.FieldName, string(r.Name)})
+	}
+	if r.Version != before.Version {
+		changed = append(changed, Cell{note.FieldVersion, int64(r.Version)})
+	}
+	if r.Text != before.Text {
+		changed = append(changed, Cell{note.FieldText, string(r.Text)})
+	}
+	if r.Author != before.Author {
+		changed = append(changed, Cell{note.FieldAuthor, string(r.Author)})
+	}
+	if r.CreatedAt != before.CreatedAt {
+		changed = append(changed, Cell{note.FieldCreatedAt, r.CreatedAt})
+	}
+	return changed, expected
 }
 
 // Table implements Row.
@@ -1572,46 +1512,45 @@ func (r *Observation) Snapshot() Row {
 	return &snapshot
 }
 
-// WriteChanges implements Row.
-func (r *Observation) WriteChanges(ctx context.Context, client *Client, snapshot Row) error {
-	before := snapshot.(*Observation)
-	update := client.Observation.Update().Where(observation.ID(r.ID))
-	if r.RunID != before.RunID {
-		update.SetRunID(r.RunID)
-	}
-	if r.Content == nil && before.Content != nil {
-		update.ClearContent()
-	} else if !reflect.DeepEqual(r.Content, before.Content) {
-		update.SetContent(r.Content)
-	}
-	if r.Digest != before.Digest {
-		update.SetDigest(r.Digest)
-	}
-	if r.CreatedAt != before.CreatedAt {
-		update.SetCreatedAt(r.CreatedAt)
-	}
-	if len(update.mutation.Fields())+len(update.mutation.ClearedFields()) == 0 {
-		return nil
-	}
-	updated, err := update.Save(ctx)
-	if err == nil && updated == 0 {
-		return ErrRowChanged
-	}
-	return err
+// Columns implements Row.
+func (*Observation) Columns() []string { return observation.Columns }
+
+// Targets implements Row.
+func (r *Observation) Targets() ([]any, error) { return r.scanValues(observation.Columns) }
+
+// Assign implements Row.
+func (r *Observation) Assign(targets []any) error {
+	return r.assignValues(observation.Columns, targets)
 }
 
-// InsertAll implements Row.
-func (*Observation) InsertAll(ctx context.Context, client *Client, rows []Row) error {
-	return client.Observation.MapCreateBulk(rows, func(create *ObservationCreate, i int) {
-		r := rows[i].(*Observation)
-		create.SetID(r.ID)
-		create.SetRunID(r.RunID)
-		if r.Content != nil {
-			create.SetContent(r.Content)
-		}
-		create.SetDigest(r.Digest)
-		create.SetCreatedAt(r.CreatedAt)
-	}).Exec(ctx)
+// Cells implements Row.
+func (r *Observation) Cells() []Cell {
+	return []Cell{
+		{observation.FieldID, r.ID},
+		{observation.FieldRunID, string(r.RunID)},
+		{observation.FieldContent, document(r.Content, r.Content == nil)},
+		{observation.FieldDigest, string(r.Digest)},
+		{observation.FieldCreatedAt, r.CreatedAt},
+	}
+}
+
+// Changes implements Row.
+func (r *Observation) Changes(snapshot Row) (changed, expected []Cell) {
+	before := snapshot.(*Observation)
+	expected = []Cell{{observation.FieldID, r.ID}}
+	if r.RunID != before.RunID {
+		changed = append(changed, Cell{observation.FieldRunID, string(r.RunID)})
+	}
+	if !reflect.DeepEqual(r.Content, before.Content) {
+		changed = append(changed, Cell{observation.FieldContent, document(r.Content, r.Content == nil)})
+	}
+	if r.Digest != before.Digest {
+		changed = append(changed, Cell{observation.FieldDigest, string(r.Digest)})
+	}
+	if r.CreatedAt != before.CreatedAt {
+		changed = append(changed, Cell{observation.FieldCreatedAt, r.CreatedAt})
+	}
+	return changed, expected
 }
 
 // Table implements Row.
@@ -1631,143 +1570,136 @@ func (r *Permit) Snapshot() Row {
 	return &snapshot
 }
 
-// WriteChanges implements Row.
-func (r *Permit) WriteChanges(ctx context.Context, client *Client, snapshot Row) error {
-	before := snapshot.(*Permit)
-	update := client.Permit.Update().Where(permit.ID(r.ID))
-	if r.Factory != before.Factory {
-		update.SetFactory(r.Factory)
+// Columns implements Row.
+func (*Permit) Columns() []string { return permit.Columns }
+
+// Targets implements Row.
+func (r *Permit) Targets() ([]any, error) { return r.scanValues(permit.Columns) }
+
+// Assign implements Row.
+func (r *Permit) Assign(targets []any) error { return r.assignValues(permit.Columns, targets) }
+
+// Cells implements Row.
+func (r *Permit) Cells() []Cell {
+	return []Cell{
+		{permit.FieldID, r.ID},
+		{permit.FieldFactory, string(r.Factory)},
+		{permit.FieldOrderID, string(r.OrderID)},
+		{permit.FieldPieceID, string(r.PieceID)},
+		{permit.FieldRunID, string(r.RunID)},
+		{permit.FieldAttemptID, string(r.AttemptID)},
+		{permit.FieldActionDigest, string(r.ActionDigest)},
+		{permit.FieldEffect, string(r.Effect)},
+		{permit.FieldService, string(r.Service)},
+		{permit.FieldOnceDigest, string(r.OnceDigest)},
+		{permit.FieldApprovedBy, string(r.ApprovedBy)},
+		{permit.FieldRunEpoch, int64(r.RunEpoch)},
+		{permit.FieldObservationID, string(r.ObservationID)},
+		{permit.FieldPolicyDigest, string(r.PolicyDigest)},
+		{permit.FieldExpiresAt, r.ExpiresAt},
+		{permit.FieldStatus, string(r.Status)},
+		{permit.FieldClaimedAt, nullable(r.ClaimedAt)},
+		{permit.FieldClaimNumber, int64(r.ClaimNumber)},
+		{permit.FieldClaimantID, string(r.ClaimantID)},
+		{permit.FieldClaimantHash, string(r.ClaimantHash)},
+		{permit.FieldHoldsOnce, r.HoldsOnce},
+		{permit.FieldExecutorSays, string(r.ExecutorSays)},
+		{permit.FieldServiceSays, string(r.ServiceSays)},
+		{permit.FieldOutcome, string(r.Outcome)},
+		{permit.FieldUnresolved, r.Unresolved},
+		{permit.FieldDisputed, r.Disputed},
+		{permit.FieldDueAt, nullable(r.DueAt)},
+		{permit.FieldCreatedAt, r.CreatedAt},
 	}
-	if r.OrderID != before.OrderID {
-		update.SetOrderID(r.OrderID)
-	}
-	if r.PieceID != before.PieceID {
-		update.SetPieceID(r.PieceID)
-	}
-	if r.RunID != before.RunID {
-		update.SetRunID(r.RunID)
-	}
-	if r.AttemptID != before.AttemptID {
-		update.SetAttemptID(r.AttemptID)
-	}
-	if r.ActionDigest != before.ActionDigest {
-		update.SetActionDigest(r.ActionDigest)
-	}
-	if r.Effect != before.Effect {
-		update.SetEffect(r.Effect)
-	}
-	if r.Service != before.Service {
-		update.SetService(r.Service)
-	}
-	if r.OnceDigest != before.OnceDigest {
-		update.SetOnceDigest(r.OnceDigest)
-	}
-	if r.ApprovedBy != before.ApprovedBy {
-		update.SetApprovedBy(r.ApprovedBy)
-	}
-	if r.RunEpoch != before.RunEpoch {
-		update.SetRunEpoch(r.RunEpoch)
-	}
-	if r.ObservationID != before.ObservationID {
-		update.SetObservationID(r.ObservationID)
-	}
-	if r.PolicyDigest != before.PolicyDigest {
-		update.SetPolicyDigest(r.PolicyDigest)
-	}
-	if r.ExpiresAt != before.ExpiresAt {
-		update.SetExpiresAt(r.ExpiresAt)
-	}
-	update.Where(permit.StatusEQ(before.Status))
-	if r.Status != before.Status {
-		update.SetStatus(r.Status)
-	}
-	if r.ClaimedAt == nil && before.ClaimedAt != nil {
-		update.ClearClaimedAt()
-	} else if !reflect.DeepEqual(r.ClaimedAt, before.ClaimedAt) {
-		update.SetClaimedAt(*r.ClaimedAt)
-	}
-	if r.ClaimNumber != before.ClaimNumber {
-		update.SetClaimNumber(r.ClaimNumber)
-	}
-	if r.ClaimantID != before.ClaimantID {
-		update.SetClaimantID(r.ClaimantID)
-	}
-	if r.ClaimantHash != before.ClaimantHash {
-		update.SetClaimantHash(r.ClaimantHash)
-	}
-	if r.HoldsOnce != before.HoldsOnce {
-		update.SetHoldsOnce(r.HoldsOnce)
-	}
-	if r.ExecutorSays != before.ExecutorSays {
-		update.SetExecutorSays(r.ExecutorSays)
-	}
-	if r.ServiceSays != before.ServiceSays {
-		update.SetServiceSays(r.ServiceSays)
-	}
-	if r.Outcome != before.Outcome {
-		update.SetOutcome(r.Outcome)
-	}
-	if r.Unresolved != before.Unresolved {
-		update.SetUnresolved(r.Unresolved)
-	}
-	if r.Disputed != before.Disputed {
-		update.SetDisputed(r.Disputed)
-	}
-	if r.DueAt == nil && before.DueAt != nil {
-		update.ClearDueAt()
-	} else if !reflect.DeepEqual(r.DueAt, before.DueAt) {
-		update.SetDueAt(*r.DueAt)
-	}
-	if r.CreatedAt != before.CreatedAt {
-		update.SetCreatedAt(r.CreatedAt)
-	}
-	if len(update.mutation.Fields())+len(update.mutation.ClearedFields()) == 0 {
-		return nil
-	}
-	updated, err := update.Save(ctx)
-	if err == nil && updated == 0 {
-		return ErrRowChanged
-	}
-	return err
 }
 
-// InsertAll implements Row.
-func (*Permit) InsertAll(ctx context.Context, client *Client, rows []Row) error {
-	return client.Permit.MapCreateBulk(rows, func(create *PermitCreate, i int) {
-		r := rows[i].(*Permit)
-		create.SetID(r.ID)
-		create.SetFactory(r.Factory)
-		create.SetOrderID(r.OrderID)
-		create.SetPieceID(r.PieceID)
-		create.SetRunID(r.RunID)
-		create.SetAttemptID(r.AttemptID)
-		create.SetActionDigest(r.ActionDigest)
-		create.SetEffect(r.Effect)
-		create.SetService(r.Service)
-		create.SetOnceDigest(r.OnceDigest)
-		create.SetApprovedBy(r.ApprovedBy)
-		create.SetRunEpoch(r.RunEpoch)
-		create.SetObservationID(r.ObservationID)
-		create.SetPolicyDigest(r.PolicyDigest)
-		create.SetExpiresAt(r.ExpiresAt)
-		create.SetStatus(r.Status)
-		if r.ClaimedAt != nil {
-			create.SetClaimedAt(*r.ClaimedAt)
-		}
-		create.SetClaimNumber(r.ClaimNumber)
-		create.SetClaimantID(r.ClaimantID)
-		create.SetClaimantHash(r.ClaimantHash)
-		create.SetHoldsOnce(r.HoldsOnce)
-		create.SetExecutorSays(r.ExecutorSays)
-		create.SetServiceSays(r.ServiceSays)
-		create.SetOutcome(r.Outcome)
-		create.SetUnresolved(r.Unresolved)
-		create.SetDisputed(r.Disputed)
-		if r.DueAt != nil {
-			create.SetDueAt(*r.DueAt)
-		}
-		create.SetCreatedAt(r.CreatedAt)
-	}).Exec(ctx)
+// Changes implements Row.
+func (r *Permit) Changes(snapshot Row) (changed, expected []Cell) {
+	before := snapshot.(*Permit)
+	expected = []Cell{{permit.FieldID, r.ID}}
+	if r.Factory != before.Factory {
+		changed = append(changed, Cell{permit.FieldFactory, string(r.Factory)})
+	}
+	if r.OrderID != before.OrderID {
+		changed = append(changed, Cell{permit.FieldOrderID, string(r.OrderID)})
+	}
+	if r.PieceID != before.PieceID {
+		changed = append(changed, Cell{permit.FieldPieceID, string(r.PieceID)})
+	}
+	if r.RunID != before.RunID {
+		changed = append(changed, Cell{permit.FieldRunID, string(r.RunID)})
+	}
+	if r.AttemptID != before.AttemptID {
+		changed = append(changed, Cell{permit.FieldAttemptID, string(r.AttemptID)})
+	}
+	if r.ActionDigest != before.ActionDigest {
+		changed = append(changed, Cell{permit.FieldActionDigest, string(r.ActionDigest)})
+	}
+	if r.Effect != before.Effect {
+		changed = append(changed, Cell{permit.FieldEffect, string(r.Effect)})
+	}
+	if r.Service != before.Service {
+		changed = append(changed, Cell{permit.FieldService, string(r.Service)})
+	}
+	if r.OnceDigest != before.OnceDigest {
+		changed = append(changed, Cell{permit.FieldOnceDigest, string(r.OnceDigest)})
+	}
+	if r.ApprovedBy != before.ApprovedBy {
+		changed = append(changed, Cell{permit.FieldApprovedBy, string(r.ApprovedBy)})
+	}
+	if r.RunEpoch != before.RunEpoch {
+		changed = append(changed, Cell{permit.FieldRunEpoch, int64(r.RunEpoch)})
+	}
+	if r.ObservationID != before.ObservationID {
+		changed = append(changed, Cell{permit.FieldObservationID, string(r.ObservationID)})
+	}
+	if r.PolicyDigest != before.PolicyDigest {
+		changed = append(changed, Cell{permit.FieldPolicyDigest, string(r.PolicyDigest)})
+	}
+	if r.ExpiresAt != before.ExpiresAt {
+		changed = append(changed, Cell{permit.FieldExpiresAt, r.ExpiresAt})
+	}
+	expected = append(expected, Cell{permit.FieldStatus, string(before.Status)})
+	if r.Status != before.Status {
+		changed = append(changed, Cell{permit.FieldStatus, string(r.Status)})
+	}
+	if !reflect.DeepEqual(r.ClaimedAt, before.ClaimedAt) {
+		changed = append(changed, Cell{permit.FieldClaimedAt, nullable(r.ClaimedAt)})
+	}
+	if r.ClaimNumber != before.ClaimNumber {
+		changed = append(changed, Cell{permit.FieldClaimNumber, int64(r.ClaimNumber)})
+	}
+	if r.ClaimantID != before.ClaimantID {
+		changed = append(changed, Cell{permit.FieldClaimantID, string(r.ClaimantID)})
+	}
+	if r.ClaimantHash != before.ClaimantHash {
+		changed = append(changed, Cell{permit.FieldClaimantHash, string(r.ClaimantHash)})
+	}
+	if r.HoldsOnce != before.HoldsOnce {
+		changed = append(changed, Cell{permit.FieldHoldsOnce, r.HoldsOnce})
+	}
+	if r.ExecutorSays != before.ExecutorSays {
+		changed = append(changed, Cell{permit.FieldExecutorSays, string(r.ExecutorSays)})
+	}
+	if r.ServiceSays != before.ServiceSays {
+		changed = append(changed, Cell{permit.FieldServiceSays, string(r.ServiceSays)})
+	}
+	if r.Outcome != before.Outcome {
+		changed = append(changed, Cell{permit.FieldOutcome, string(r.Outcome)})
+	}
+	if r.Unresolved != before.Unresolved {
+		changed = append(changed, Cell{permit.FieldUnresolved, r.Unresolved})
+	}
+	if r.Disputed != before.Disputed {
+		changed = append(changed, Cell{permit.FieldDisputed, r.Disputed})
+	}
+	if !reflect.DeepEqual(r.DueAt, before.DueAt) {
+		changed = append(changed, Cell{permit.FieldDueAt, nullable(r.DueAt)})
+	}
+	if r.CreatedAt != before.CreatedAt {
+		changed = append(changed, Cell{permit.FieldCreatedAt, r.CreatedAt})
+	}
+	return changed, expected
 }
 
 // Table implements Row.
@@ -1790,107 +1722,102 @@ func (r *Piece) Snapshot() Row {
 	return &snapshot
 }
 
-// WriteChanges implements Row.
-func (r *Piece) WriteChanges(ctx context.Context, client *Client, snapshot Row) error {
-	before := snapshot.(*Piece)
-	update := client.Piece.Update().Where(piece.ID(r.ID))
-	if r.Factory != before.Factory {
-		update.SetFactory(r.Factory)
+// Columns implements Row.
+func (*Piece) Columns() []string { return piece.Columns }
+
+// Targets implements Row.
+func (r *Piece) Targets() ([]any, error) { return r.scanValues(piece.Columns) }
+
+// Assign implements Row.
+func (r *Piece) Assign(targets []any) error { return r.assignValues(piece.Columns, targets) }
+
+// Cells implements Row.
+func (r *Piece) Cells() []Cell {
+	return []Cell{
+		{piece.FieldID, r.ID},
+		{piece.FieldChainLength, int64(r.ChainLength)},
+		{piece.FieldChainLink, string(r.ChainLink)},
+		{piece.FieldFactory, string(r.Factory)},
+		{piece.FieldOrderID, string(r.OrderID)},
+		{piece.FieldItemID, string(r.ItemID)},
+		{piece.FieldEntries, document(r.Entries, r.Entries == nil)},
+		{piece.FieldCalled, document(r.Called, r.Called == nil)},
+		{piece.FieldLeft, document(r.Left, r.Left == nil)},
+		{piece.FieldRefusals, int64(r.Refusals)},
+		{piece.FieldWorkflowAsks, document(r.WorkflowAsks, r.WorkflowAsks == nil)},
+		{piece.FieldFactoryAsks, int64(r.FactoryAsks)},
+		{piece.FieldClaim, document(r.Claim, r.Claim == nil)},
+		{piece.FieldSupervised, r.Supervised},
+		{piece.FieldGated, r.Gated},
+		{piece.FieldHeld, r.Held},
+		{piece.FieldCovered, r.Covered},
+		{piece.FieldEnded, r.Ended},
 	}
-	if r.OrderID != before.OrderID {
-		update.SetOrderID(r.OrderID)
-	}
-	if r.ItemID != before.ItemID {
-		update.SetItemID(r.ItemID)
-	}
-	if r.Entries == nil && before.Entries != nil {
-		update.ClearEntries()
-	} else if !reflect.DeepEqual(r.Entries, before.Entries) {
-		update.SetEntries(r.Entries)
-	}
-	if r.Called == nil && before.Called != nil {
-		update.ClearCalled()
-	} else if !reflect.DeepEqual(r.Called, before.Called) {
-		update.SetCalled(r.Called)
-	}
-	if r.Left == nil && before.Left != nil {
-		update.ClearLeft()
-	} else if !reflect.DeepEqual(r.Left, before.Left) {
-		update.SetLeft(r.Left)
-	}
-	if r.Refusals != before.Refusals {
-		update.SetRefusals(r.Refusals)
-	}
-	if r.WorkflowAsks == nil && before.WorkflowAsks != nil {
-		update.ClearWorkflowAsks()
-	} else if !reflect.DeepEqual(r.WorkflowAsks, before.WorkflowAsks) {
-		update.SetWorkflowAsks(r.WorkflowAsks)
-	}
-	if r.FactoryAsks != before.FactoryAsks {
-		update.SetFactoryAsks(r.FactoryAsks)
-	}
-	if r.Claim == nil && before.Claim != nil {
-		update.ClearClaim()
-	} else if !reflect.DeepEqual(r.Claim, before.Claim) {
-		update.SetClaim(r.Claim)
-	}
-	if r.Supervised != before.Supervised {
-		update.SetSupervised(r.Supervised)
-	}
-	if r.Gated != before.Gated {
-		update.SetGated(r.Gated)
-	}
-	if r.Held != before.Held {
-		update.SetHeld(r.Held)
-	}
-	if r.Covered != before.Covered {
-		update.SetCovered(r.Covered)
-	}
-	if r.Ended != before.Ended {
-		update.SetEnded(r.Ended)
-	}
-	if len(update.mutation.Fields())+len(update.mutation.ClearedFields()) == 0 {
-		return nil
-	}
-	updated, err := update.Save(ctx)
-	if err == nil && updated == 0 {
-		return ErrRowChanged
-	}
-	return err
 }
 
-// InsertAll implements Row.
-func (*Piece) InsertAll(ctx context.Context, client *Client, rows []Row) error {
-	return client.Piece.MapCreateBulk(rows, func(create *PieceCreate, i int) {
-		r := rows[i].(*Piece)
-		create.SetID(r.ID)
-		create.SetFactory(r.Factory)
-		create.SetOrderID(r.OrderID)
-		create.SetItemID(r.ItemID)
-		if r.Entries != nil {
-			create.SetEntries(r.Entries)
-		}
-		if r.Called != nil {
-			create.SetCalled(r.Called)
-		}
-		if r.Left != nil {
-			create.SetLeft(r.Left)
-		}
-		create.SetRefusals(r.Refusals)
-		if r.WorkflowAsks != nil {
-			create.SetWorkflowAsks(r.WorkflowAsks)
-		}
-		create.SetFactoryAsks(r.FactoryAsks)
-		if r.Claim != nil {
-			create.SetClaim(r.Claim)
-		}
-		create.SetSupervised(r.Supervised)
-		create.SetGated(r.Gated)
-		create.SetHeld(r.Held)
-		create.SetCovered(r.Covered)
-		create.SetEnded(r.Ended)
-	}).Exec(ctx)
+// Changes implements Row.
+func (r *Piece) Changes(snapshot Row) (changed, expected []Cell) {
+	before := snapshot.(*Piece)
+	expected = []Cell{{piece.FieldID, r.ID}}
+	if r.ChainLength != before.ChainLength {
+		changed = append(changed, Cell{piece.FieldChainLength, int64(r.ChainLength)})
+	}
+	if r.ChainLink != before.ChainLink {
+		changed = append(changed, Cell{piece.FieldChainLink, string(r.ChainLink)})
+	}
+	if r.Factory != before.Factory {
+		changed = append(changed, Cell{piece.FieldFactory, string(r.Factory)})
+	}
+	if r.OrderID != before.OrderID {
+		changed = append(changed, Cell{piece.FieldOrderID, string(r.OrderID)})
+	}
+	if r.ItemID != before.ItemID {
+		changed = append(changed, Cell{piece.FieldItemID, string(r.ItemID)})
+	}
+	if !reflect.DeepEqual(r.Entries, before.Entries) {
+		changed = append(changed, Cell{piece.FieldEntries, document(r.Entries, r.Entries == nil)})
+	}
+	if !reflect.DeepEqual(r.Called, before.Called) {
+		changed = append(changed, Cell{piece.FieldCalled, document(r.Called, r.Called == nil)})
+	}
+	if !reflect.DeepEqual(r.Left, before.Left) {
+		changed = append(changed, Cell{piece.FieldLeft, document(r.Left, r.Left == nil)})
+	}
+	if r.Refusals != before.Refusals {
+		changed = append(changed, Cell{piece.FieldRefusals, int64(r.Refusals)})
+	}
+	if !reflect.DeepEqual(r.WorkflowAsks, before.WorkflowAsks) {
+		changed = append(changed, Cell{piece.FieldWorkflowAsks, document(r.WorkflowAsks, r.WorkflowAsks == nil)})
+	}
+	if r.FactoryAsks != before.FactoryAsks {
+		changed = append(changed, Cell{piece.FieldFactoryAsks, int64(r.FactoryAsks)})
+	}
+	if !reflect.DeepEqual(r.Claim, before.Claim) {
+		changed = append(changed, Cell{piece.FieldClaim, document(r.Claim, r.Claim == nil)})
+	}
+	if r.Supervised != before.Supervised {
+		changed = append(changed, Cell{piece.FieldSupervised, r.Supervised})
+	}
+	if r.Gated != before.Gated {
+		changed = append(changed, Cell{piece.FieldGated, r.Gated})
+	}
+	if r.Held != before.Held {
+		changed = append(changed, Cell{piece.FieldHeld, r.Held})
+	}
+	if r.Covered != before.Covered {
+		changed = append(changed, Cell{piece.FieldCovered, r.Covered})
+	}
+	if r.Ended != before.Ended {
+		changed = append(changed, Cell{piece.FieldEnded, r.Ended})
+	}
+	return changed, expected
 }
+
+// ChainEnd implements Subject.
+func (r *Piece) ChainEnd() (length int, link string) { return r.ChainLength, r.ChainLink }
+
+// ExtendChain implements Subject.
+func (r *Piece) ExtendChain(link string) { r.ChainLength, r.ChainLink = r.ChainLength+1, link }
 
 // Table implements Row.
 func (*PublicKey) Table() string { return publickey.Table }
@@ -1905,34 +1832,35 @@ func (r *PublicKey) Snapshot() Row {
 	return &snapshot
 }
 
-// WriteChanges implements Row.
-func (r *PublicKey) WriteChanges(ctx context.Context, client *Client, snapshot Row) error {
-	before := snapshot.(*PublicKey)
-	update := client.PublicKey.Update().Where(publickey.ID(r.ID))
-	if !slices.Equal(r.Ed25519, before.Ed25519) {
-		update.SetEd25519(r.Ed25519)
+// Columns implements Row.
+func (*PublicKey) Columns() []string { return publickey.Columns }
+
+// Targets implements Row.
+func (r *PublicKey) Targets() ([]any, error) { return r.scanValues(publickey.Columns) }
+
+// Assign implements Row.
+func (r *PublicKey) Assign(targets []any) error { return r.assignValues(publickey.Columns, targets) }
+
+// Cells implements Row.
+func (r *PublicKey) Cells() []Cell {
+	return []Cell{
+		{publickey.FieldID, r.ID},
+		{publickey.FieldEd25519, r.Ed25519},
+		{publickey.FieldCreatedAt, r.CreatedAt},
 	}
-	if r.CreatedAt != before.CreatedAt {
-		update.SetCreatedAt(r.CreatedAt)
-	}
-	if len(update.mutation.Fields())+len(update.mutation.ClearedFields()) == 0 {
-		return nil
-	}
-	updated, err := update.Save(ctx)
-	if err == nil && updated == 0 {
-		return ErrRowChanged
-	}
-	return err
 }
 
-// InsertAll implements Row.
-func (*PublicKey) InsertAll(ctx context.Context, client *Client, rows []Row) error {
-	return client.PublicKey.MapCreateBulk(rows, func(create *PublicKeyCreate, i int) {
-		r := rows[i].(*PublicKey)
-		create.SetID(r.ID)
-		create.SetEd25519(r.Ed25519)
-		create.SetCreatedAt(r.CreatedAt)
-	}).Exec(ctx)
+// Changes implements Row.
+func (r *PublicKey) Changes(snapshot Row) (changed, expected []Cell) {
+	before := snapshot.(*PublicKey)
+	expected = []Cell{{publickey.FieldID, r.ID}}
+	if !reflect.DeepEqual(r.Ed25519, before.Ed25519) {
+		changed = append(changed, Cell{publickey.FieldEd25519, r.Ed25519})
+	}
+	if r.CreatedAt != before.CreatedAt {
+		changed = append(changed, Cell{publickey.FieldCreatedAt, r.CreatedAt})
+	}
+	return changed, expected
 }
 
 // Table implements Row.
@@ -1948,67 +1876,64 @@ func (r *Receipt) Snapshot() Row {
 	return &snapshot
 }
 
-// WriteChanges implements Row.
-func (r *Receipt) WriteChanges(ctx context.Context, client *Client, snapshot Row) error {
-	before := snapshot.(*Receipt)
-	update := client.Receipt.Update().Where(receipt.ID(r.ID))
-	if r.PermitID != before.PermitID {
-		update.SetPermitID(r.PermitID)
+// Columns implements Row.
+func (*Receipt) Columns() []string { return receipt.Columns }
+
+// Targets implements Row.
+func (r *Receipt) Targets() ([]any, error) { return r.scanValues(receipt.Columns) }
+
+// Assign implements Row.
+func (r *Receipt) Assign(targets []any) error { return r.assignValues(receipt.Columns, targets) }
+
+// Cells implements Row.
+func (r *Receipt) Cells() []Cell {
+	return []Cell{
+		{receipt.FieldID, r.ID},
+		{receipt.FieldPermitID, string(r.PermitID)},
+		{receipt.FieldSource, string(r.Source)},
+		{receipt.FieldStatus, string(r.Status)},
+		{receipt.FieldAuthor, string(r.Author)},
+		{receipt.FieldResult, document(r.Result, r.Result == nil)},
+		{receipt.FieldReference, string(r.Reference)},
+		{receipt.FieldNote, string(r.Note)},
+		{receipt.FieldContradicts, r.Contradicts},
+		{receipt.FieldCreatedAt, r.CreatedAt},
 	}
-	if r.Source != before.Source {
-		update.SetSource(r.Source)
-	}
-	update.Where(receipt.StatusEQ(before.Status))
-	if r.Status != before.Status {
-		update.SetStatus(r.Status)
-	}
-	if r.Author != before.Author {
-		update.SetAuthor(r.Author)
-	}
-	if r.Result == nil && before.Result != nil {
-		update.ClearResult()
-	} else if !reflect.DeepEqual(r.Result, before.Result) {
-		update.SetResult(r.Result)
-	}
-	if r.Reference != before.Reference {
-		update.SetReference(r.Reference)
-	}
-	if r.Note != before.Note {
-		update.SetNote(r.Note)
-	}
-	if r.Contradicts != before.Contradicts {
-		update.SetContradicts(r.Contradicts)
-	}
-	if r.CreatedAt != before.CreatedAt {
-		update.SetCreatedAt(r.CreatedAt)
-	}
-	if len(update.mutation.Fields())+len(update.mutation.ClearedFields()) == 0 {
-		return nil
-	}
-	updated, err := update.Save(ctx)
-	if err == nil && updated == 0 {
-		return ErrRowChanged
-	}
-	return err
 }
 
-// InsertAll implements Row.
-func (*Receipt) InsertAll(ctx context.Context, client *Client, rows []Row) error {
-	return client.Receipt.MapCreateBulk(rows, func(create *ReceiptCreate, i int) {
-		r := rows[i].(*Receipt)
-		create.SetID(r.ID)
-		create.SetPermitID(r.PermitID)
-		create.SetSource(r.Source)
-		create.SetStatus(r.Status)
-		create.SetAuthor(r.Author)
-		if r.Result != nil {
-			create.SetResult(r.Result)
-		}
-		create.SetReference(r.Reference)
-		create.SetNote(r.Note)
-		create.SetContradicts(r.Contradicts)
-		create.SetCreatedAt(r.CreatedAt)
-	}).Exec(ctx)
+// Changes implements Row.
+func (r *Receipt) Changes(snapshot Row) (changed, expected []Cell) {
+	before := snapshot.(*Receipt)
+	expected = []Cell{{receipt.FieldID, r.ID}}
+	if r.PermitID != before.PermitID {
+		changed = append(changed, Cell{receipt.FieldPermitID, string(r.PermitID)})
+	}
+	if r.Source != before.Source {
+		changed = append(changed, Cell{receipt.FieldSource, string(r.Source)})
+	}
+	expected = append(expected, Cell{receipt.FieldStatus, string(before.Status)})
+	if r.Status != before.Status {
+		changed = append(changed, Cell{receipt.FieldStatus, string(r.Status)})
+	}
+	if r.Author != before.Author {
+		changed = append(changed, Cell{receipt.FieldAuthor, string(r.Author)})
+	}
+	if !reflect.DeepEqual(r.Result, before.Result) {
+		changed = append(changed, Cell{receipt.FieldResult, document(r.Result, r.Result == nil)})
+	}
+	if r.Reference != before.Reference {
+		changed = append(changed, Cell{receipt.FieldReference, string(r.Reference)})
+	}
+	if r.Note != before.Note {
+		changed = append(changed, Cell{receipt.FieldNote, string(r.Note)})
+	}
+	if r.Contradicts != before.Contradicts {
+		changed = append(changed, Cell{receipt.FieldContradicts, r.Contradicts})
+	}
+	if r.CreatedAt != before.CreatedAt {
+		changed = append(changed, Cell{receipt.FieldCreatedAt, r.CreatedAt})
+	}
+	return changed, expected
 }
 
 // Table implements Row.
@@ -2027,71 +1952,68 @@ func (r *Replan) Snapshot() Row {
 	return &snapshot
 }
 
-// WriteChanges implements Row.
-func (r *Replan) WriteChanges(ctx context.Context, client *Client, snapshot Row) error {
-	before := snapshot.(*Replan)
-	update := client.Replan.Update().Where(replan.ID(r.ID))
-	if r.Factory != before.Factory {
-		update.SetFactory(r.Factory)
+// Columns implements Row.
+func (*Replan) Columns() []string { return replan.Columns }
+
+// Targets implements Row.
+func (r *Replan) Targets() ([]any, error) { return r.scanValues(replan.Columns) }
+
+// Assign implements Row.
+func (r *Replan) Assign(targets []any) error { return r.assignValues(replan.Columns, targets) }
+
+// Cells implements Row.
+func (r *Replan) Cells() []Cell {
+	return []Cell{
+		{replan.FieldID, r.ID},
+		{replan.FieldFactory, string(r.Factory)},
+		{replan.FieldOrderID, string(r.OrderID)},
+		{replan.FieldDecisionID, string(r.DecisionID)},
+		{replan.FieldSlot, int64(r.Slot)},
+		{replan.FieldStatus, string(r.Status)},
+		{replan.FieldReason, string(r.Reason)},
+		{replan.FieldDueAt, nullable(r.DueAt)},
+		{replan.FieldRunID, string(r.RunID)},
+		{replan.FieldDeaths, int64(r.Deaths)},
+		{replan.FieldCreatedAt, r.CreatedAt},
 	}
-	if r.OrderID != before.OrderID {
-		update.SetOrderID(r.OrderID)
-	}
-	if r.DecisionID != before.DecisionID {
-		update.SetDecisionID(r.DecisionID)
-	}
-	if r.Slot != before.Slot {
-		update.SetSlot(r.Slot)
-	}
-	update.Where(replan.StatusEQ(before.Status))
-	if r.Status != before.Status {
-		update.SetStatus(r.Status)
-	}
-	if r.Reason != before.Reason {
-		update.SetReason(r.Reason)
-	}
-	if r.DueAt == nil && before.DueAt != nil {
-		update.ClearDueAt()
-	} else if !reflect.DeepEqual(r.DueAt, before.DueAt) {
-		update.SetDueAt(*r.DueAt)
-	}
-	if r.RunID != before.RunID {
-		update.SetRunID(r.RunID)
-	}
-	if r.Deaths != before.Deaths {
-		update.SetDeaths(r.Deaths)
-	}
-	if r.CreatedAt != before.CreatedAt {
-		update.SetCreatedAt(r.CreatedAt)
-	}
-	if len(update.mutation.Fields())+len(update.mutation.ClearedFields()) == 0 {
-		return nil
-	}
-	updated, err := update.Save(ctx)
-	if err == nil && updated == 0 {
-		return ErrRowChanged
-	}
-	return err
 }
 
-// InsertAll implements Row.
-func (*Replan) InsertAll(ctx context.Context, client *Client, rows []Row) error {
-	return client.Replan.MapCreateBulk(rows, func(create *ReplanCreate, i int) {
-		r := rows[i].(*Replan)
-		create.SetID(r.ID)
-		create.SetFactory(r.Factory)
-		create.SetOrderID(r.OrderID)
-		create.SetDecisionID(r.DecisionID)
-		create.SetSlot(r.Slot)
-		create.SetStatus(r.Status)
-		create.SetReason(r.Reason)
-		if r.DueAt != nil {
-			create.SetDueAt(*r.DueAt)
-		}
-		create.SetRunID(r.RunID)
-		create.SetDeaths(r.Deaths)
-		create.SetCreatedAt(r.CreatedAt)
-	}).Exec(ctx)
+// Changes implements Row.
+func (r *Replan) Changes(snapshot Row) (changed, expected []Cell) {
+	before := snapshot.(*Replan)
+	expected = []Cell{{replan.FieldID, r.ID}}
+	if r.Factory != before.Factory {
+		changed = append(changed, Cell{replan.FieldFactory, string(r.Factory)})
+	}
+	if r.OrderID != before.OrderID {
+		changed = append(changed, Cell{replan.FieldOrderID, string(r.OrderID)})
+	}
+	if r.DecisionID != before.DecisionID {
+		changed = append(changed, Cell{replan.FieldDecisionID, string(r.DecisionID)})
+	}
+	if r.Slot != before.Slot {
+		changed = append(changed, Cell{replan.FieldSlot, int64(r.Slot)})
+	}
+	expected = append(expected, Cell{replan.FieldStatus, string(before.Status)})
+	if r.Status != before.Status {
+		changed = append(changed, Cell{replan.FieldStatus, string(r.Status)})
+	}
+	if r.Reason != before.Reason {
+		changed = append(changed, Cell{replan.FieldReason, string(r.Reason)})
+	}
+	if !reflect.DeepEqual(r.DueAt, before.DueAt) {
+		changed = append(changed, Cell{replan.FieldDueAt, nullable(r.DueAt)})
+	}
+	if r.RunID != before.RunID {
+		changed = append(changed, Cell{replan.FieldRunID, string(r.RunID)})
+	}
+	if r.Deaths != before.Deaths {
+		changed = append(changed, Cell{replan.FieldDeaths, int64(r.Deaths)})
+	}
+	if r.CreatedAt != before.CreatedAt {
+		changed = append(changed, Cell{replan.FieldCreatedAt, r.CreatedAt})
+	}
+	return changed, expected
 }
 
 // Table implements Row.
@@ -2129,344 +2051,279 @@ func (r *Run) Snapshot() Row {
 	return &snapshot
 }
 
-// WriteChanges implements Row.
-func (r *Run) WriteChanges(ctx context.Context, client *Client, snapshot Row) error {
-	before := snapshot.(*Run)
-	update := client.Run.Update().Where(run.ID(r.ID))
-	if r.Factory != before.Factory {
-		update.SetFactory(r.Factory)
+// Columns implements Row.
+func (*Run) Columns() []string { return run.Columns }
+
+// Targets implements Row.
+func (r *Run) Targets() ([]any, error) { return r.scanValues(run.Columns) }
+
+// Assign implements Row.
+func (r *Run) Assign(targets []any) error { return r.assignValues(run.Columns, targets) }
+
+// Cells implements Row.
+func (r *Run) Cells() []Cell {
+	return []Cell{
+		{run.FieldID, r.ID},
+		{run.FieldChainLength, int64(r.ChainLength)},
+		{run.FieldChainLink, string(r.ChainLink)},
+		{run.FieldFactory, string(r.Factory)},
+		{run.FieldOrderID, string(r.OrderID)},
+		{run.FieldPieceID, string(r.PieceID)},
+		{run.FieldCardID, string(r.CardID)},
+		{run.FieldJobID, string(r.JobID)},
+		{run.FieldKind, string(r.Kind)},
+		{run.FieldStatus, string(r.Status)},
+		{run.FieldTask, string(r.Task)},
+		{run.FieldStation, string(r.Station)},
+		{run.FieldPolicy, string(r.Policy)},
+		{run.FieldDefinitionVersion, int64(r.DefinitionVersion)},
+		{run.FieldWorkspace, string(r.Workspace)},
+		{run.FieldGuidance, string(r.Guidance)},
+		{run.FieldNotes, document(r.Notes, r.Notes == nil)},
+		{run.FieldMessages, document(r.Messages, r.Messages == nil)},
+		{run.FieldEarlierMessages, int64(r.EarlierMessages)},
+		{run.FieldLastFailure, document(r.LastFailure, r.LastFailure == nil)},
+		{run.FieldObservationID, string(r.ObservationID)},
+		{run.FieldObservationDigest, string(r.ObservationDigest)},
+		{run.FieldEpoch, int64(r.Epoch)},
+		{run.FieldLineage, document(r.Lineage, r.Lineage == nil)},
+		{run.FieldDenials, int64(r.Denials)},
+		{run.FieldHeldProposal, document(r.HeldProposal, r.HeldProposal == nil)},
+		{run.FieldApprovals, document(r.Approvals, r.Approvals == nil)},
+		{run.FieldDispatched, r.Dispatched},
+		{run.FieldOpenClaimID, string(r.OpenClaimID)},
+		{run.FieldUnresolved, int64(r.Unresolved)},
+		{run.FieldQueue, string(r.Queue)},
+		{run.FieldServed, document(r.Served, r.Served == nil)},
+		{run.FieldRoute, string(r.Route)},
+		{run.FieldAvailableAt, r.AvailableAt},
+		{run.FieldHeld, r.Held},
+		{run.FieldHolderID, string(r.HolderID)},
+		{run.FieldCredentialHash, string(r.CredentialHash)},
+		{run.FieldClaimNumber, int64(r.ClaimNumber)},
+		{run.FieldLeaseTerm, int64(r.LeaseTerm)},
+		{run.FieldLeaseExpiresAt, nullable(r.LeaseExpiresAt)},
+		{run.FieldDueAt, nullable(r.DueAt)},
+		{run.FieldTimeLeft, int64(r.TimeLeft)},
+		{run.FieldLastQueue, string(r.LastQueue)},
+		{run.FieldReleasedAt, nullable(r.ReleasedAt)},
+		{run.FieldArtifacts, document(r.Artifacts, r.Artifacts == nil)},
+		{run.FieldFailureCode, string(r.FailureCode)},
+		{run.FieldRetryAfter, nullable(r.RetryAfter)},
+		{run.FieldStop, document(r.Stop, r.Stop == nil)},
+		{run.FieldMetered, r.Metered},
+		{run.FieldSteps, int64(r.Steps)},
+		{run.FieldInputTokens, nullable(r.InputTokens)},
+		{run.FieldCachedInputTokens, nullable(r.CachedInputTokens)},
+		{run.FieldOutputTokens, nullable(r.OutputTokens)},
+		{run.FieldCost, nullable(r.Cost)},
+		{run.FieldUnpricedSteps, int64(r.UnpricedSteps)},
+		{run.FieldReservedTokens, int64(r.ReservedTokens)},
+		{run.FieldReservedCost, int64(r.ReservedCost)},
+		{run.FieldEarlierUsage, document(r.EarlierUsage, r.EarlierUsage == nil)},
+		{run.FieldWorked, int64(r.Worked)},
+		{run.FieldWorkingSince, nullable(r.WorkingSince)},
+		{run.FieldCreatedAt, r.CreatedAt},
+		{run.FieldEndedAt, nullable(r.EndedAt)},
 	}
-	if r.OrderID != before.OrderID {
-		update.SetOrderID(r.OrderID)
-	}
-	if r.PieceID != before.PieceID {
-		update.SetPieceID(r.PieceID)
-	}
-	if r.CardID != before.CardID {
-		update.SetCardID(r.CardID)
-	}
-	if r.JobID != before.JobID {
-		update.SetJobID(r.JobID)
-	}
-	if r.Kind != before.Kind {
-		update.SetKind(r.Kind)
-	}
-	update.Where(run.StatusEQ(before.Status))
-	if r.Status != before.Status {
-		update.SetStatus(r.Status)
-	}
-	if r.Task != before.Task {
-		update.SetTask(r.Task)
-	}
-	if r.Station != before.Station {
-		update.SetStation(r.Station)
-	}
-	if r.Policy != before.Policy {
-		update.SetPolicy(r.Policy)
-	}
-	if r.DefinitionVersion != before.DefinitionVersion {
-		update.SetDefinitionVersion(r.DefinitionVersion)
-	}
-	if r.Workspace != before.Workspace {
-		update.SetWorkspace(r.Workspace)
-	}
-	if r.Guidance != before.Guidance {
-		update.SetGuidance(r.Guidance)
-	}
-	if r.Notes == nil && before.Notes != nil {
-		update.ClearNotes()
-	} else if !reflect.DeepEqual(r.Notes, before.Notes) {
-		update.SetNotes(r.Notes)
-	}
-	if r.Messages == nil && before.Messages != nil {
-		update.ClearMessages()
-	} else if !reflect.DeepEqual(r.Messages, before.Messages) {
-		update.SetMessages(r.Messages)
-	}
-	if r.EarlierMessages != before.EarlierMessages {
-		update.SetEarlierMessages(r.EarlierMessages)
-	}
-	if r.LastFailure == nil && before.LastFailure != nil {
-		update.ClearLastFailure()
-	} else if !reflect.DeepEqual(r.LastFailure, before.LastFailure) {
-		update.SetLastFailure(r.LastFailure)
-	}
-	if r.ObservationID != before.ObservationID {
-		update.SetObservationID(r.ObservationID)
-	}
-	if r.ObservationDigest != before.ObservationDigest {
-		update.SetObservationDigest(r.ObservationDigest)
-	}
-	if r.Epoch != before.Epoch {
-		update.SetEpoch(r.Epoch)
-	}
-	if r.Lineage == nil && before.Lineage != nil {
-		update.ClearLineage()
-	} else if !reflect.DeepEqual(r.Lineage, before.Lineage) {
-		update.SetLineage(r.Lineage)
-	}
-	if r.Denials != before.Denials {
-		update.SetDenials(r.Denials)
-	}
-	if r.HeldProposal == nil && before.HeldProposal != nil {
-		update.ClearHeldProposal()
-	} else if !reflect.DeepEqual(r.HeldProposal, before.HeldProposal) {
-		update.SetHeldProposal(r.HeldProposal)
-	}
-	if r.Approvals == nil && before.Approvals != nil {
-		update.ClearApprovals()
-	} else if !reflect.DeepEqual(r.Approvals, before.Approvals) {
-		update.SetApprovals(r.Approvals)
-	}
-	if r.Dispatched != before.Dispatched {
-		update.SetDispatched(r.Dispatched)
-	}
-	if r.OpenClaimID != before.OpenClaimID {
-		update.SetOpenClaimID(r.OpenClaimID)
-	}
-	if r.Unresolved != before.Unresolved {
-		update.SetUnresolved(r.Unresolved)
-	}
-	if r.Queue != before.Queue {
-		update.SetQueue(r.Queue)
-	}
-	if r.Served == nil && before.Served != nil {
-		update.ClearServed()
-	} else if !reflect.DeepEqual(r.Served, before.Served) {
-		update.SetServed(r.Served)
-	}
-	if r.Route != before.Route {
-		update.SetRoute(r.Route)
-	}
-	if r.AvailableAt != before.AvailableAt {
-		update.SetAvailableAt(r.AvailableAt)
-	}
-	if r.Held != before.Held {
-		update.SetHeld(r.Held)
-	}
-	if r.HolderID != before.HolderID {
-		update.SetHolderID(r.HolderID)
-	}
-	if r.CredentialHash != before.CredentialHash {
-		update.SetCredentialHash(r.CredentialHash)
-	}
-	if r.ClaimNumber != before.ClaimNumber {
-		update.SetClaimNumber(r.ClaimNumber)
-	}
-	if r.LeaseTerm != before.LeaseTerm {
-		update.SetLeaseTerm(r.LeaseTerm)
-	}
-	if r.LeaseExpiresAt == nil && before.LeaseExpiresAt != nil {
-		update.ClearLeaseExpiresAt()
-	} else if !reflect.DeepEqual(r.LeaseExpiresAt, before.LeaseExpiresAt) {
-		update.SetLeaseExpiresAt(*r.LeaseExpiresAt)
-	}
-	if r.DueAt == nil && before.DueAt != nil {
-		update.ClearDueAt()
-	} else if !reflect.DeepEqual(r.DueAt, before.DueAt) {
-		update.SetDueAt(*r.DueAt)
-	}
-	if r.TimeLeft != before.TimeLeft {
-		update.SetTimeLeft(r.TimeLeft)
-	}
-	if r.LastQueue != before.LastQueue {
-		update.SetLastQueue(r.LastQueue)
-	}
-	if r.ReleasedAt == nil && before.ReleasedAt != nil {
-		update.ClearReleasedAt()
-	} else if !reflect.DeepEqual(r.ReleasedAt, before.ReleasedAt) {
-		update.SetReleasedAt(*r.ReleasedAt)
-	}
-	if r.Artifacts == nil && before.Artifacts != nil {
-		update.ClearArtifacts()
-	} else if !reflect.DeepEqual(r.Artifacts, before.Artifacts) {
-		update.SetArtifacts(r.Artifacts)
-	}
-	if r.FailureCode != before.FailureCode {
-		update.SetFailureCode(r.FailureCode)
-	}
-	if r.RetryAfter == nil && before.RetryAfter != nil {
-		update.ClearRetryAfter()
-	} else if !reflect.DeepEqual(r.RetryAfter, before.RetryAfter) {
-		update.SetRetryAfter(*r.RetryAfter)
-	}
-	if r.Stop == nil && before.Stop != nil {
-		update.ClearStop()
-	} else if !reflect.DeepEqual(r.Stop, before.Stop) {
-		update.SetStop(r.Stop)
-	}
-	if r.Metered != before.Metered {
-		update.SetMetered(r.Metered)
-	}
-	if r.Steps != before.Steps {
-		update.SetSteps(r.Steps)
-	}
-	if r.InputTokens == nil && before.InputTokens != nil {
-		update.ClearInputTokens()
-	} else if !reflect.DeepEqual(r.InputTokens, before.InputTokens) {
-		update.SetInputTokens(*r.InputTokens)
-	}
-	if r.CachedInputTokens == nil && before.CachedInputTokens != nil {
-		update.ClearCachedInputTokens()
-	} else if !reflect.DeepEqual(r.CachedInputTokens, before.CachedInputTokens) {
-		update.SetCachedInputTokens(*r.CachedInputTokens)
-	}
-	if r.OutputTokens == nil && before.OutputTokens != nil {
-		update.ClearOutputTokens()
-	} else if !reflect.DeepEqual(r.OutputTokens, before.OutputTokens) {
-		update.SetOutputTokens(*r.OutputTokens)
-	}
-	if r.Cost == nil && before.Cost != nil {
-		update.ClearCost()
-	} else if !reflect.DeepEqual(r.Cost, before.Cost) {
-		update.SetCost(*r.Cost)
-	}
-	if r.UnpricedSteps != before.UnpricedSteps {
-		update.SetUnpricedSteps(r.UnpricedSteps)
-	}
-	if r.ReservedTokens != before.ReservedTokens {
-		update.SetReservedTokens(r.ReservedTokens)
-	}
-	if r.ReservedCost != before.ReservedCost {
-		update.SetReservedCost(r.ReservedCost)
-	}
-	if r.EarlierUsage == nil && before.EarlierUsage != nil {
-		update.ClearEarlierUsage()
-	} else if !reflect.DeepEqual(r.EarlierUsage, before.EarlierUsage) {
-		update.SetEarlierUsage(r.EarlierUsage)
-	}
-	if r.Worked != before.Worked {
-		update.SetWorked(r.Worked)
-	}
-	if r.WorkingSince == nil && before.WorkingSince != nil {
-		update.ClearWorkingSince()
-	} else if !reflect.DeepEqual(r.WorkingSince, before.WorkingSince) {
-		update.SetWorkingSince(*r.WorkingSince)
-	}
-	if r.CreatedAt != before.CreatedAt {
-		update.SetCreatedAt(r.CreatedAt)
-	}
-	if r.EndedAt == nil && before.EndedAt != nil {
-		update.ClearEndedAt()
-	} else if !reflect.DeepEqual(r.EndedAt, before.EndedAt) {
-		update.SetEndedAt(*r.EndedAt)
-	}
-	if len(update.mutation.Fields())+len(update.mutation.ClearedFields()) == 0 {
-		return nil
-	}
-	updated, err := update.Save(ctx)
-	if err == nil && updated == 0 {
-		return ErrRowChanged
-	}
-	return err
 }
 
-// InsertAll implements Row.
-func (*Run) InsertAll(ctx context.Context, client *Client, rows []Row) error {
-	return client.Run.MapCreateBulk(rows, func(create *RunCreate, i int) {
-		r := rows[i].(*Run)
-		create.SetID(r.ID)
-		create.SetFactory(r.Factory)
-		create.SetOrderID(r.OrderID)
-		create.SetPieceID(r.PieceID)
-		create.SetCardID(r.CardID)
-		create.SetJobID(r.JobID)
-		create.SetKind(r.Kind)
-		create.SetStatus(r.Status)
-		create.SetTask(r.Task)
-		create.SetStation(r.Station)
-		create.SetPolicy(r.Policy)
-		create.SetDefinitionVersion(r.DefinitionVersion)
-		create.SetWorkspace(r.Workspace)
-		create.SetGuidance(r.Guidance)
-		if r.Notes != nil {
-			create.SetNotes(r.Notes)
-		}
-		if r.Messages != nil {
-			create.SetMessages(r.Messages)
-		}
-		create.SetEarlierMessages(r.EarlierMessages)
-		if r.LastFailure != nil {
-			create.SetLastFailure(r.LastFailure)
-		}
-		create.SetObservationID(r.ObservationID)
-		create.SetObservationDigest(r.ObservationDigest)
-		create.SetEpoch(r.Epoch)
-		if r.Lineage != nil {
-			create.SetLineage(r.Lineage)
-		}
-		create.SetDenials(r.Denials)
-		if r.HeldProposal != nil {
-			create.SetHeldProposal(r.HeldProposal)
-		}
-		if r.Approvals != nil {
-			create.SetApprovals(r.Approvals)
-		}
-		create.SetDispatched(r.Dispatched)
-		create.SetOpenClaimID(r.OpenClaimID)
-		create.SetUnresolved(r.Unresolved)
-		create.SetQueue(r.Queue)
-		if r.Served != nil {
-			create.SetServed(r.Served)
-		}
-		create.SetRoute(r.Route)
-		create.SetAvailableAt(r.AvailableAt)
-		create.SetHeld(r.Held)
-		create.SetHolderID(r.HolderID)
-		create.SetCredentialHash(r.CredentialHash)
-		create.SetClaimNumber(r.ClaimNumber)
-		create.SetLeaseTerm(r.LeaseTerm)
-		if r.LeaseExpiresAt != nil {
-			create.SetLeaseExpiresAt(*r.LeaseExpiresAt)
-		}
-		if r.DueAt != nil {
-			create.SetDueAt(*r.DueAt)
-		}
-		create.SetTimeLeft(r.TimeLeft)
-		create.SetLastQueue(r.LastQueue)
-		if r.ReleasedAt != nil {
-			create.SetReleasedAt(*r.ReleasedAt)
-		}
-		if r.Artifacts != nil {
-			create.SetArtifacts(r.Artifacts)
-		}
-		create.SetFailureCode(r.FailureCode)
-		if r.RetryAfter != nil {
-			create.SetRetryAfter(*r.RetryAfter)
-		}
-		if r.Stop != nil {
-			create.SetStop(r.Stop)
-		}
-		create.SetMetered(r.Metered)
-		create.SetSteps(r.Steps)
-		if r.InputTokens != nil {
-			create.SetInputTokens(*r.InputTokens)
-		}
-		if r.CachedInputTokens != nil {
-			create.SetCachedInputTokens(*r.CachedInputTokens)
-		}
-		if r.OutputTokens != nil {
-			create.SetOutputTokens(*r.OutputTokens)
-		}
-		if r.Cost != nil {
-			create.SetCost(*r.Cost)
-		}
-		create.SetUnpricedSteps(r.UnpricedSteps)
-		create.SetReservedTokens(r.ReservedTokens)
-		create.SetReservedCost(r.ReservedCost)
-		if r.EarlierUsage != nil {
-			create.SetEarlierUsage(r.EarlierUsage)
-		}
-		create.SetWorked(r.Worked)
-		if r.WorkingSince != nil {
-			create.SetWorkingSince(*r.WorkingSince)
-		}
-		create.SetCreatedAt(r.CreatedAt)
-		if r.EndedAt != nil {
-			create.SetEndedAt(*r.EndedAt)
-		}
-	}).Exec(ctx)
+// Changes implements Row.
+func (r *Run) Changes(snapshot Row) (changed, expected []Cell) {
+	before := snapshot.(*Run)
+	expected = []Cell{{run.FieldID, r.ID}}
+	if r.ChainLength != before.ChainLength {
+		changed = append(changed, Cell{run.FieldChainLength, int64(r.ChainLength)})
+	}
+	if r.ChainLink != before.ChainLink {
+		changed = append(changed, Cell{run.FieldChainLink, string(r.ChainLink)})
+	}
+	if r.Factory != before.Factory {
+		changed = append(changed, Cell{run.FieldFactory, string(r.Factory)})
+	}
+	if r.OrderID != before.OrderID {
+		changed = append(changed, Cell{run.FieldOrderID, string(r.OrderID)})
+	}
+	if r.PieceID != before.PieceID {
+		changed = append(changed, Cell{run.FieldPieceID, string(r.PieceID)})
+	}
+	if r.CardID != before.CardID {
+		changed = append(changed, Cell{run.FieldCardID, string(r.CardID)})
+	}
+	if r.JobID != before.JobID {
+		changed = append(changed, Cell{run.FieldJobID, string(r.JobID)})
+	}
+	if r.Kind != before.Kind {
+		changed = append(changed, Cell{run.FieldKind, string(r.Kind)})
+	}
+	expected = append(expected, Cell{run.FieldStatus, string(before.Status)})
+	if r.Status != before.Status {
+		changed = append(changed, Cell{run.FieldStatus, string(r.Status)})
+	}
+	if r.Task != before.Task {
+		changed = append(changed, Cell{run.FieldTask, string(r.Task)})
+	}
+	if r.Station != before.Station {
+		changed = append(changed, Cell{run.FieldStation, string(r.Station)})
+	}
+	if r.Policy != before.Policy {
+		changed = append(changed, Cell{run.FieldPolicy, string(r.Policy)})
+	}
+	if r.DefinitionVersion != before.DefinitionVersion {
+		changed = append(changed, Cell{run.FieldDefinitionVersion, int64(r.DefinitionVersion)})
+	}
+	if r.Workspace != before.Workspace {
+		changed = append(changed, Cell{run.FieldWorkspace, string(r.Workspace)})
+	}
+	if r.Guidance != before.Guidance {
+		changed = append(changed, Cell{run.FieldGuidance, string(r.Guidance)})
+	}
+	if !reflect.DeepEqual(r.Notes, before.Notes) {
+		changed = append(changed, Cell{run.FieldNotes, document(r.Notes, r.Notes == nil)})
+	}
+	if !reflect.DeepEqual(r.Messages, before.Messages) {
+		changed = append(changed, Cell{run.FieldMessages, document(r.Messages, r.Messages == nil)})
+	}
+	if r.EarlierMessages != before.EarlierMessages {
+		changed = append(changed, Cell{run.FieldEarlierMessages, int64(r.EarlierMessages)})
+	}
+	if !reflect.DeepEqual(r.LastFailure, before.LastFailure) {
+		changed = append(changed, Cell{run.FieldLastFailure, document(r.LastFailure, r.LastFailure == nil)})
+	}
+	if r.ObservationID != before.ObservationID {
+		changed = append(changed, Cell{run.FieldObservationID, string(r.ObservationID)})
+	}
+	if r.ObservationDigest != before.ObservationDigest {
+		changed = append(changed, Cell{run.FieldObservationDigest, string(r.ObservationDigest)})
+	}
+	if r.Epoch != before.Epoch {
+		changed = append(changed, Cell{run.FieldEpoch, int64(r.Epoch)})
+	}
+	if !reflect.DeepEqual(r.Lineage, before.Lineage) {
+		changed = append(changed, Cell{run.FieldLineage, document(r.Lineage, r.Lineage == nil)})
+	}
+	if r.Denials != before.Denials {
+		changed = append(changed, Cell{run.FieldDenials, int64(r.Denials)})
+	}
+	if !reflect.DeepEqual(r.HeldProposal, before.HeldProposal) {
+		changed = append(changed, Cell{run.FieldHeldProposal, document(r.HeldProposal, r.HeldProposal == nil)})
+	}
+	if !reflect.DeepEqual(r.Approvals, before.Approvals) {
+		changed = append(changed, Cell{run.FieldApprovals, document(r.Approvals, r.Approvals == nil)})
+	}
+	if r.Dispatched != before.Dispatched {
+		changed = append(changed, Cell{run.FieldDispatched, r.Dispatched})
+	}
+	if r.OpenClaimID != before.OpenClaimID {
+		changed = append(changed, Cell{run.FieldOpenClaimID, string(r.OpenClaimID)})
+	}
+	if r.Unresolved != before.Unresolved {
+		changed = append(changed, Cell{run.FieldUnresolved, int64(r.Unresolved)})
+	}
+	if r.Queue != before.Queue {
+		changed = append(changed, Cell{run.FieldQueue, string(r.Queue)})
+	}
+	if !reflect.DeepEqual(r.Served, before.Served) {
+		changed = append(changed, Cell{run.FieldServed, document(r.Served, r.Served == nil)})
+	}
+	if r.Route != before.Route {
+		changed = append(changed, Cell{run.FieldRoute, string(r.Route)})
+	}
+	if r.AvailableAt != before.AvailableAt {
+		changed = append(changed, Cell{run.FieldAvailableAt, r.AvailableAt})
+	}
+	if r.Held != before.Held {
+		changed = append(changed, Cell{run.FieldHeld, r.Held})
+	}
+	if r.HolderID != before.HolderID {
+		changed = append(changed, Cell{run.FieldHolderID, string(r.HolderID)})
+	}
+	if r.CredentialHash != before.CredentialHash {
+		changed = append(changed, Cell{run.FieldCredentialHash, string(r.CredentialHash)})
+	}
+	if r.ClaimNumber != before.ClaimNumber {
+		changed = append(changed, Cell{run.FieldClaimNumber, int64(r.ClaimNumber)})
+	}
+	if r.LeaseTerm != before.LeaseTerm {
+		changed = append(changed, Cell{run.FieldLeaseTerm, int64(r.LeaseTerm)})
+	}
+	if !reflect.DeepEqual(r.LeaseExpiresAt, before.LeaseExpiresAt) {
+		changed = append(changed, Cell{run.FieldLeaseExpiresAt, nullable(r.LeaseExpiresAt)})
+	}
+	if !reflect.DeepEqual(r.DueAt, before.DueAt) {
+		changed = append(changed, Cell{run.FieldDueAt, nullable(r.DueAt)})
+	}
+	if r.TimeLeft != before.TimeLeft {
+		changed = append(changed, Cell{run.FieldTimeLeft, int64(r.TimeLeft)})
+	}
+	if r.LastQueue != before.LastQueue {
+		changed = append(changed, Cell{run.FieldLastQueue, string(r.LastQueue)})
+	}
+	if !reflect.DeepEqual(r.ReleasedAt, before.ReleasedAt) {
+		changed = append(changed, Cell{run.FieldReleasedAt, nullable(r.ReleasedAt)})
+	}
+	if !reflect.DeepEqual(r.Artifacts, before.Artifacts) {
+		changed = append(changed, Cell{run.FieldArtifacts, document(r.Artifacts, r.Artifacts == nil)})
+	}
+	if r.FailureCode != before.FailureCode {
+		changed = append(changed, Cell{run.FieldFailureCode, string(r.FailureCode)})
+	}
+	if !reflect.DeepEqual(r.RetryAfter, before.RetryAfter) {
+		changed = append(changed, Cell{run.FieldRetryAfter, nullable(r.RetryAfter)})
+	}
+	if !reflect.DeepEqual(r.Stop, before.Stop) {
+		changed = append(changed, Cell{run.FieldStop, document(r.Stop, r.Stop == nil)})
+	}
+	if r.Metered != before.Metered {
+		changed = append(changed, Cell{run.FieldMetered, r.Metered})
+	}
+	if r.Steps != before.Steps {
+		changed = append(changed, Cell{run.FieldSteps, int64(r.Steps)})
+	}
+	if !reflect.DeepEqual(r.InputTokens, before.InputTokens) {
+		changed = append(changed, Cell{run.FieldInputTokens, nullable(r.InputTokens)})
+	}
+	if !reflect.DeepEqual(r.CachedInputTokens, before.CachedInputTokens) {
+		changed = append(changed, Cell{run.FieldCachedInputTokens, nullable(r.CachedInputTokens)})
+	}
+	if !reflect.DeepEqual(r.OutputTokens, before.OutputTokens) {
+		changed = append(changed, Cell{run.FieldOutputTokens, nullable(r.OutputTokens)})
+	}
+	if !reflect.DeepEqual(r.Cost, before.Cost) {
+		changed = append(changed, Cell{run.FieldCost, nullable(r.Cost)})
+	}
+	if r.UnpricedSteps != before.UnpricedSteps {
+		changed = append(changed, Cell{run.FieldUnpricedSteps, int64(r.UnpricedSteps)})
+	}
+	if r.ReservedTokens != before.ReservedTokens {
+		changed = append(changed, Cell{run.FieldReservedTokens, int64(r.ReservedTokens)})
+	}
+	if r.ReservedCost != before.ReservedCost {
+		changed = append(changed, Cell{run.FieldReservedCost, int64(r.ReservedCost)})
+	}
+	if !reflect.DeepEqual(r.EarlierUsage, before.EarlierUsage) {
+		changed = append(changed, Cell{run.FieldEarlierUsage, document(r.EarlierUsage, r.EarlierUsage == nil)})
+	}
+	if r.Worked != before.Worked {
+		changed = append(changed, Cell{run.FieldWorked, int64(r.Worked)})
+	}
+	if !reflect.DeepEqual(r.WorkingSince, before.WorkingSince) {
+		changed = append(changed, Cell{run.FieldWorkingSince, nullable(r.WorkingSince)})
+	}
+	if r.CreatedAt != before.CreatedAt {
+		changed = append(changed, Cell{run.FieldCreatedAt, r.CreatedAt})
+	}
+	if !reflect.DeepEqual(r.EndedAt, before.EndedAt) {
+		changed = append(changed, Cell{run.FieldEndedAt, nullable(r.EndedAt)})
+	}
+	return changed, expected
 }
+
+// ChainEnd implements Subject.
+func (r *Run) ChainEnd() (length int, link string) { return r.ChainLength, r.ChainLink }
+
+// ExtendChain implements Subject.
+func (r *Run) ExtendChain(link string) { r.ChainLength, r.ChainLink = r.ChainLength+1, link }
 
 // Table implements Row.
 func (*Session) Table() string { return session.Table }
@@ -2480,42 +2337,43 @@ func (r *Session) Snapshot() Row {
 	return &snapshot
 }
 
-// WriteChanges implements Row.
-func (r *Session) WriteChanges(ctx context.Context, client *Client, snapshot Row) error {
-	before := snapshot.(*Session)
-	update := client.Session.Update().Where(session.ID(r.ID))
-	if r.Hash != before.Hash {
-		update.SetHash(r.Hash)
+// Columns implements Row.
+func (*Session) Columns() []string { return session.Columns }
+
+// Targets implements Row.
+func (r *Session) Targets() ([]any, error) { return r.scanValues(session.Columns) }
+
+// Assign implements Row.
+func (r *Session) Assign(targets []any) error { return r.assignValues(session.Columns, targets) }
+
+// Cells implements Row.
+func (r *Session) Cells() []Cell {
+	return []Cell{
+		{session.FieldID, r.ID},
+		{session.FieldHash, string(r.Hash)},
+		{session.FieldTokenHash, string(r.TokenHash)},
+		{session.FieldLink, r.Link},
+		{session.FieldExpiresAt, r.ExpiresAt},
 	}
-	if r.TokenHash != before.TokenHash {
-		update.SetTokenHash(r.TokenHash)
-	}
-	if r.Link != before.Link {
-		update.SetLink(r.Link)
-	}
-	if r.ExpiresAt != before.ExpiresAt {
-		update.SetExpiresAt(r.ExpiresAt)
-	}
-	if len(update.mutation.Fields())+len(update.mutation.ClearedFields()) == 0 {
-		return nil
-	}
-	updated, err := update.Save(ctx)
-	if err == nil && updated == 0 {
-		return ErrRowChanged
-	}
-	return err
 }
 
-// InsertAll implements Row.
-func (*Session) InsertAll(ctx context.Context, client *Client, rows []Row) error {
-	return client.Session.MapCreateBulk(rows, func(create *SessionCreate, i int) {
-		r := rows[i].(*Session)
-		create.SetID(r.ID)
-		create.SetHash(r.Hash)
-		create.SetTokenHash(r.TokenHash)
-		create.SetLink(r.Link)
-		create.SetExpiresAt(r.ExpiresAt)
-	}).Exec(ctx)
+// Changes implements Row.
+func (r *Session) Changes(snapshot Row) (changed, expected []Cell) {
+	before := snapshot.(*Session)
+	expected = []Cell{{session.FieldID, r.ID}}
+	if r.Hash != before.Hash {
+		changed = append(changed, Cell{session.FieldHash, string(r.Hash)})
+	}
+	if r.TokenHash != before.TokenHash {
+		changed = append(changed, Cell{session.FieldTokenHash, string(r.TokenHash)})
+	}
+	if r.Link != before.Link {
+		changed = append(changed, Cell{session.FieldLink, r.Link})
+	}
+	if r.ExpiresAt != before.ExpiresAt {
+		changed = append(changed, Cell{session.FieldExpiresAt, r.ExpiresAt})
+	}
+	return changed, expected
 }
 
 // Table implements Row.
@@ -2533,67 +2391,70 @@ func (r *Token) Snapshot() Row {
 	return &snapshot
 }
 
-// WriteChanges implements Row.
-func (r *Token) WriteChanges(ctx context.Context, client *Client, snapshot Row) error {
-	before := snapshot.(*Token)
-	update := client.Token.Update().Where(token.ID(r.ID))
-	if r.Name != before.Name {
-		update.SetName(r.Name)
+// Columns implements Row.
+func (*Token) Columns() []string { return token.Columns }
+
+// Targets implements Row.
+func (r *Token) Targets() ([]any, error) { return r.scanValues(token.Columns) }
+
+// Assign implements Row.
+func (r *Token) Assign(targets []any) error { return r.assignValues(token.Columns, targets) }
+
+// Cells implements Row.
+func (r *Token) Cells() []Cell {
+	return []Cell{
+		{token.FieldID, r.ID},
+		{token.FieldChainLength, int64(r.ChainLength)},
+		{token.FieldChainLink, string(r.ChainLink)},
+		{token.FieldName, string(r.Name)},
+		{token.FieldRole, string(r.Role)},
+		{token.FieldHash, string(r.Hash)},
+		{token.FieldFactories, document(r.Factories, r.Factories == nil)},
+		{token.FieldExpiresAt, nullable(r.ExpiresAt)},
+		{token.FieldRevokedAt, nullable(r.RevokedAt)},
+		{token.FieldCreatedAt, r.CreatedAt},
 	}
-	if r.Role != before.Role {
-		update.SetRole(r.Role)
-	}
-	if r.Hash != before.Hash {
-		update.SetHash(r.Hash)
-	}
-	if r.Factories == nil && before.Factories != nil {
-		update.ClearFactories()
-	} else if !reflect.DeepEqual(r.Factories, before.Factories) {
-		update.SetFactories(r.Factories)
-	}
-	if r.ExpiresAt == nil && before.ExpiresAt != nil {
-		update.ClearExpiresAt()
-	} else if !reflect.DeepEqual(r.ExpiresAt, before.ExpiresAt) {
-		update.SetExpiresAt(*r.ExpiresAt)
-	}
-	if r.RevokedAt == nil && before.RevokedAt != nil {
-		update.ClearRevokedAt()
-	} else if !reflect.DeepEqual(r.RevokedAt, before.RevokedAt) {
-		update.SetRevokedAt(*r.RevokedAt)
-	}
-	if r.CreatedAt != before.CreatedAt {
-		update.SetCreatedAt(r.CreatedAt)
-	}
-	if len(update.mutation.Fields())+len(update.mutation.ClearedFields()) == 0 {
-		return nil
-	}
-	updated, err := update.Save(ctx)
-	if err == nil && updated == 0 {
-		return ErrRowChanged
-	}
-	return err
 }
 
-// InsertAll implements Row.
-func (*Token) InsertAll(ctx context.Context, client *Client, rows []Row) error {
-	return client.Token.MapCreateBulk(rows, func(create *TokenCreate, i int) {
-		r := rows[i].(*Token)
-		create.SetID(r.ID)
-		create.SetName(r.Name)
-		create.SetRole(r.Role)
-		create.SetHash(r.Hash)
-		if r.Factories != nil {
-			create.SetFactories(r.Factories)
-		}
-		if r.ExpiresAt != nil {
-			create.SetExpiresAt(*r.ExpiresAt)
-		}
-		if r.RevokedAt != nil {
-			create.SetRevokedAt(*r.RevokedAt)
-		}
-		create.SetCreatedAt(r.CreatedAt)
-	}).Exec(ctx)
+// Changes implements Row.
+func (r *Token) Changes(snapshot Row) (changed, expected []Cell) {
+	before := snapshot.(*Token)
+	expected = []Cell{{token.FieldID, r.ID}}
+	if r.ChainLength != before.ChainLength {
+		changed = append(changed, Cell{token.FieldChainLength, int64(r.ChainLength)})
+	}
+	if r.ChainLink != before.ChainLink {
+		changed = append(changed, Cell{token.FieldChainLink, string(r.ChainLink)})
+	}
+	if r.Name != before.Name {
+		changed = append(changed, Cell{token.FieldName, string(r.Name)})
+	}
+	if r.Role != before.Role {
+		changed = append(changed, Cell{token.FieldRole, string(r.Role)})
+	}
+	if r.Hash != before.Hash {
+		changed = append(changed, Cell{token.FieldHash, string(r.Hash)})
+	}
+	if !reflect.DeepEqual(r.Factories, before.Factories) {
+		changed = append(changed, Cell{token.FieldFactories, document(r.Factories, r.Factories == nil)})
+	}
+	if !reflect.DeepEqual(r.ExpiresAt, before.ExpiresAt) {
+		changed = append(changed, Cell{token.FieldExpiresAt, nullable(r.ExpiresAt)})
+	}
+	if !reflect.DeepEqual(r.RevokedAt, before.RevokedAt) {
+		changed = append(changed, Cell{token.FieldRevokedAt, nullable(r.RevokedAt)})
+	}
+	if r.CreatedAt != before.CreatedAt {
+		changed = append(changed, Cell{token.FieldCreatedAt, r.CreatedAt})
+	}
+	return changed, expected
 }
+
+// ChainEnd implements Subject.
+func (r *Token) ChainEnd() (length int, link string) { return r.ChainLength, r.ChainLink }
+
+// ExtendChain implements Subject.
+func (r *Token) ExtendChain(link string) { r.ChainLength, r.ChainLink = r.ChainLength+1, link }
 
 // Table implements Row.
 func (*WorkOrder) Table() string { return workorder.Table }
@@ -2613,93 +2474,96 @@ func (r *WorkOrder) Snapshot() Row {
 	return &snapshot
 }
 
-// WriteChanges implements Row.
-func (r *WorkOrder) WriteChanges(ctx context.Context, client *Client, snapshot Row) error {
-	before := snapshot.(*WorkOrder)
-	update := client.WorkOrder.Update().Where(workorder.ID(r.ID))
-	if r.Factory != before.Factory {
-		update.SetFactory(r.Factory)
+// Columns implements Row.
+func (*WorkOrder) Columns() []string { return workorder.Columns }
+
+// Targets implements Row.
+func (r *WorkOrder) Targets() ([]any, error) { return r.scanValues(workorder.Columns) }
+
+// Assign implements Row.
+func (r *WorkOrder) Assign(targets []any) error { return r.assignValues(workorder.Columns, targets) }
+
+// Cells implements Row.
+func (r *WorkOrder) Cells() []Cell {
+	return []Cell{
+		{workorder.FieldID, r.ID},
+		{workorder.FieldChainLength, int64(r.ChainLength)},
+		{workorder.FieldChainLink, string(r.ChainLink)},
+		{workorder.FieldFactory, string(r.Factory)},
+		{workorder.FieldGoal, string(r.Goal)},
+		{workorder.FieldStatus, string(r.Status)},
+		{workorder.FieldPauseDecisionID, string(r.PauseDecisionID)},
+		{workorder.FieldAutonomy, string(r.Autonomy)},
+		{workorder.FieldBudget, document(r.Budget, r.Budget == nil)},
+		{workorder.FieldHeldSince, nullable(r.HeldSince)},
+		{workorder.FieldHeldFor, int64(r.HeldFor)},
+		{workorder.FieldAsks, int64(r.Asks)},
+		{workorder.FieldReplansUsed, int64(r.ReplansUsed)},
+		{workorder.FieldOpenReplanID, string(r.OpenReplanID)},
+		{workorder.FieldSeenCauseID, string(r.SeenCauseID)},
+		{workorder.FieldCreatedAt, r.CreatedAt},
+		{workorder.FieldEndedAt, nullable(r.EndedAt)},
 	}
-	if r.Goal != before.Goal {
-		update.SetGoal(r.Goal)
-	}
-	update.Where(workorder.StatusEQ(before.Status))
-	if r.Status != before.Status {
-		update.SetStatus(r.Status)
-	}
-	if r.PauseDecisionID != before.PauseDecisionID {
-		update.SetPauseDecisionID(r.PauseDecisionID)
-	}
-	if r.Autonomy != before.Autonomy {
-		update.SetAutonomy(r.Autonomy)
-	}
-	if r.Budget == nil && before.Budget != nil {
-		update.ClearBudget()
-	} else if !reflect.DeepEqual(r.Budget, before.Budget) {
-		update.SetBudget(r.Budget)
-	}
-	if r.HeldSince == nil && before.HeldSince != nil {
-		update.ClearHeldSince()
-	} else if !reflect.DeepEqual(r.HeldSince, before.HeldSince) {
-		update.SetHeldSince(*r.HeldSince)
-	}
-	if r.HeldFor != before.HeldFor {
-		update.SetHeldFor(r.HeldFor)
-	}
-	if r.Asks != before.Asks {
-		update.SetAsks(r.Asks)
-	}
-	if r.ReplansUsed != before.ReplansUsed {
-		update.SetReplansUsed(r.ReplansUsed)
-	}
-	if r.OpenReplanID != before.OpenReplanID {
-		update.SetOpenReplanID(r.OpenReplanID)
-	}
-	if r.SeenCauseID != before.SeenCauseID {
-		update.SetSeenCauseID(r.SeenCauseID)
-	}
-	if r.CreatedAt != before.CreatedAt {
-		update.SetCreatedAt(r.CreatedAt)
-	}
-	if r.EndedAt == nil && before.EndedAt != nil {
-		update.ClearEndedAt()
-	} else if !reflect.DeepEqual(r.EndedAt, before.EndedAt) {
-		update.SetEndedAt(*r.EndedAt)
-	}
-	if len(update.mutation.Fields())+len(update.mutation.ClearedFields()) == 0 {
-		return nil
-	}
-	updated, err := update.Save(ctx)
-	if err == nil && updated == 0 {
-		return ErrRowChanged
-	}
-	return err
 }
 
-// InsertAll implements Row.
-func (*WorkOrder) InsertAll(ctx context.Context, client *Client, rows []Row) error {
-	return client.WorkOrder.MapCreateBulk(rows, func(create *WorkOrderCreate, i int) {
-		r := rows[i].(*WorkOrder)
-		create.SetID(r.ID)
-		create.SetFactory(r.Factory)
-		create.SetGoal(r.Goal)
-		create.SetStatus(r.Status)
-		create.SetPauseDecisionID(r.PauseDecisionID)
-		create.SetAutonomy(r.Autonomy)
-		if r.Budget != nil {
-			create.SetBudget(r.Budget)
-		}
-		if r.HeldSince != nil {
-			create.SetHeldSince(*r.HeldSince)
-		}
-		create.SetHeldFor(r.HeldFor)
-		create.SetAsks(r.Asks)
-		create.SetReplansUsed(r.ReplansUsed)
-		create.SetOpenReplanID(r.OpenReplanID)
-		create.SetSeenCauseID(r.SeenCauseID)
-		create.SetCreatedAt(r.CreatedAt)
-		if r.EndedAt != nil {
-			create.SetEndedAt(*r.EndedAt)
-		}
-	}).Exec(ctx)
+// Changes implements Row.
+func (r *WorkOrder) Changes(snapshot Row) (changed, expected []Cell) {
+	before := snapshot.(*WorkOrder)
+	expected = []Cell{{workorder.FieldID, r.ID}}
+	if r.ChainLength != before.ChainLength {
+		changed = append(changed, Cell{workorder.FieldChainLength, int64(r.ChainLength)})
+	}
+	if r.ChainLink != before.ChainLink {
+		changed = append(changed, Cell{workorder.FieldChainLink, string(r.ChainLink)})
+	}
+	if r.Factory != before.Factory {
+		changed = append(changed, Cell{workorder.FieldFactory, string(r.Factory)})
+	}
+	if r.Goal != before.Goal {
+		changed = append(changed, Cell{workorder.FieldGoal, string(r.Goal)})
+	}
+	expected = append(expected, Cell{workorder.FieldStatus, string(before.Status)})
+	if r.Status != before.Status {
+		changed = append(changed, Cell{workorder.FieldStatus, string(r.Status)})
+	}
+	if r.PauseDecisionID != before.PauseDecisionID {
+		changed = append(changed, Cell{workorder.FieldPauseDecisionID, string(r.PauseDecisionID)})
+	}
+	if r.Autonomy != before.Autonomy {
+		changed = append(changed, Cell{workorder.FieldAutonomy, string(r.Autonomy)})
+	}
+	if !reflect.DeepEqual(r.Budget, before.Budget) {
+		changed = append(changed, Cell{workorder.FieldBudget, document(r.Budget, r.Budget == nil)})
+	}
+	if !reflect.DeepEqual(r.HeldSince, before.HeldSince) {
+		changed = append(changed, Cell{workorder.FieldHeldSince, nullable(r.HeldSince)})
+	}
+	if r.HeldFor != before.HeldFor {
+		changed = append(changed, Cell{workorder.FieldHeldFor, int64(r.HeldFor)})
+	}
+	if r.Asks != before.Asks {
+		changed = append(changed, Cell{workorder.FieldAsks, int64(r.Asks)})
+	}
+	if r.ReplansUsed != before.ReplansUsed {
+		changed = append(changed, Cell{workorder.FieldReplansUsed, int64(r.ReplansUsed)})
+	}
+	if r.OpenReplanID != before.OpenReplanID {
+		changed = append(changed, Cell{workorder.FieldOpenReplanID, string(r.OpenReplanID)})
+	}
+	if r.SeenCauseID != before.SeenCauseID {
+		changed = append(changed, Cell{workorder.FieldSeenCauseID, string(r.SeenCauseID)})
+	}
+	if r.CreatedAt != before.CreatedAt {
+		changed = append(changed, Cell{workorder.FieldCreatedAt, r.CreatedAt})
+	}
+	if !reflect.DeepEqual(r.EndedAt, before.EndedAt) {
+		changed = append(changed, Cell{workorder.FieldEndedAt, nullable(r.EndedAt)})
+	}
+	return changed, expected
 }
+
+// ChainEnd implements Subject.
+func (r *WorkOrder) ChainEnd() (length int, link string) { return r.ChainLength, r.ChainLink }
+
+// ExtendChain implements Subject.
+func (r *WorkOrder) ExtendChain(link string) { r.ChainLength, r.ChainLink = r.ChainLength+1, link }

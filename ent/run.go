@@ -19,6 +19,10 @@ type Run struct {
 	config `json:"-"`
 	// ID of the ent.
 	ID string `json:"id,omitempty"`
+	// ChainLength holds the value of the "chain_length" field.
+	ChainLength int `json:"chain_length,omitempty"`
+	// ChainLink holds the value of the "chain_link" field.
+	ChainLink string `json:"chain_link,omitempty"`
 	// Factory holds the value of the "factory" field.
 	Factory string `json:"factory,omitempty"`
 	// OrderID holds the value of the "order_id" field.
@@ -149,9 +153,9 @@ func (*Run) scanValues(columns []string) ([]any, error) {
 			values[i] = new([]byte)
 		case run.FieldDispatched, run.FieldHeld, run.FieldMetered:
 			values[i] = new(sql.NullBool)
-		case run.FieldDefinitionVersion, run.FieldEarlierMessages, run.FieldEpoch, run.FieldDenials, run.FieldUnresolved, run.FieldClaimNumber, run.FieldLeaseTerm, run.FieldTimeLeft, run.FieldSteps, run.FieldInputTokens, run.FieldCachedInputTokens, run.FieldOutputTokens, run.FieldCost, run.FieldUnpricedSteps, run.FieldReservedTokens, run.FieldReservedCost, run.FieldWorked:
+		case run.FieldChainLength, run.FieldDefinitionVersion, run.FieldEarlierMessages, run.FieldEpoch, run.FieldDenials, run.FieldUnresolved, run.FieldClaimNumber, run.FieldLeaseTerm, run.FieldTimeLeft, run.FieldSteps, run.FieldInputTokens, run.FieldCachedInputTokens, run.FieldOutputTokens, run.FieldCost, run.FieldUnpricedSteps, run.FieldReservedTokens, run.FieldReservedCost, run.FieldWorked:
 			values[i] = new(sql.NullInt64)
-		case run.FieldID, run.FieldFactory, run.FieldOrderID, run.FieldPieceID, run.FieldCardID, run.FieldJobID, run.FieldKind, run.FieldStatus, run.FieldTask, run.FieldStation, run.FieldPolicy, run.FieldWorkspace, run.FieldGuidance, run.FieldObservationID, run.FieldObservationDigest, run.FieldOpenClaimID, run.FieldQueue, run.FieldRoute, run.FieldHolderID, run.FieldCredentialHash, run.FieldLastQueue, run.FieldFailureCode:
+		case run.FieldID, run.FieldChainLink, run.FieldFactory, run.FieldOrderID, run.FieldPieceID, run.FieldCardID, run.FieldJobID, run.FieldKind, run.FieldStatus, run.FieldTask, run.FieldStation, run.FieldPolicy, run.FieldWorkspace, run.FieldGuidance, run.FieldObservationID, run.FieldObservationDigest, run.FieldOpenClaimID, run.FieldQueue, run.FieldRoute, run.FieldHolderID, run.FieldCredentialHash, run.FieldLastQueue, run.FieldFailureCode:
 			values[i] = new(sql.NullString)
 		case run.FieldAvailableAt, run.FieldLeaseExpiresAt, run.FieldDueAt, run.FieldReleasedAt, run.FieldRetryAfter, run.FieldWorkingSince, run.FieldCreatedAt, run.FieldEndedAt:
 			values[i] = new(sql.NullTime)
@@ -175,6 +179,18 @@ func (_m *Run) assignValues(columns []string, values []any) error {
 				return fmt.Errorf("unexpected type %T for field id", values[i])
 			} else if value.Valid {
 				_m.ID = value.String
+			}
+		case run.FieldChainLength:
+			if value, ok := values[i].(*sql.NullInt64); !ok {
+				return fmt.Errorf("unexpected type %T for field chain_length", values[i])
+			} else if value.Valid {
+				_m.ChainLength = int(value.Int64)
+			}
+		case run.FieldChainLink:
+			if value, ok := values[i].(*sql.NullString); !ok {
+				return fmt.Errorf("unexpected type %T for field chain_link", values[i])
+			} else if value.Valid {
+				_m.ChainLink = value.String
 			}
 		case run.FieldFactory:
 			if value, ok := values[i].(*sql.NullString); !ok {
@@ -596,6 +612,12 @@ func (_m *Run) String() string {
 	var builder strings.Builder
 	builder.WriteString("Run(")
 	builder.WriteString(fmt.Sprintf("id=%v, ", _m.ID))
+	builder.WriteString("chain_length=")
+	builder.WriteString(fmt.Sprintf("%v", _m.ChainLength))
+	builder.WriteString(", ")
+	builder.WriteString("chain_link=")
+	builder.WriteString(_m.ChainLink)
+	builder.WriteString(", ")
 	builder.WriteString("factory=")
 	builder.WriteString(_m.Factory)
 	builder.WriteString(", ")

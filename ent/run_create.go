@@ -21,6 +21,18 @@ type RunCreate struct {
 	hooks    []Hook
 }
 
+// SetChainLength sets the "chain_length" field.
+func (_c *RunCreate) SetChainLength(v int) *RunCreate {
+	_c.mutation.SetChainLength(v)
+	return _c
+}
+
+// SetChainLink sets the "chain_link" field.
+func (_c *RunCreate) SetChainLink(v string) *RunCreate {
+	_c.mutation.SetChainLink(v)
+	return _c
+}
+
 // SetFactory sets the "factory" field.
 func (_c *RunCreate) SetFactory(v string) *RunCreate {
 	_c.mutation.SetFactory(v)
@@ -495,6 +507,12 @@ func (_c *RunCreate) ExecX(ctx context.Context) {
 
 // check runs all checks and user-defined validators on the builder.
 func (_c *RunCreate) check() error {
+	if _, ok := _c.mutation.ChainLength(); !ok {
+		return &ValidationError{Name: "chain_length", err: errors.New(`ent: missing required field "Run.chain_length"`)}
+	}
+	if _, ok := _c.mutation.ChainLink(); !ok {
+		return &ValidationError{Name: "chain_link", err: errors.New(`ent: missing required field "Run.chain_link"`)}
+	}
 	if _, ok := _c.mutation.Factory(); !ok {
 		return &ValidationError{Name: "factory", err: errors.New(`ent: missing required field "Run.factory"`)}
 	}
@@ -646,6 +664,14 @@ func (_c *RunCreate) createSpec() (*Run, *sqlgraph.CreateSpec) {
 	if id, ok := _c.mutation.ID(); ok {
 		_node.ID = id
 		_spec.ID.Value = id
+	}
+	if value, ok := _c.mutation.ChainLength(); ok {
+		_spec.SetField(run.FieldChainLength, field.TypeInt, value)
+		_node.ChainLength = value
+	}
+	if value, ok := _c.mutation.ChainLink(); ok {
+		_spec.SetField(run.FieldChainLink, field.TypeString, value)
+		_node.ChainLink = value
 	}
 	if value, ok := _c.mutation.Factory(); ok {
 		_spec.SetField(run.FieldFactory, field.TypeString, value)

@@ -264,12 +264,12 @@ func (_q *RunQuery) Clone() *RunQuery {
 // Example:
 //
 //	var v []struct {
-//		Factory string `json:"factory,omitempty"`
+//		ChainLength int `json:"chain_length,omitempty"`
 //		Count int `json:"count,omitempty"`
 //	}
 //
 //	client.Run.Query().
-//		GroupBy(run.FieldFactory).
+//		GroupBy(run.FieldChainLength).
 //		Aggregate(ent.Count()).
 //		Scan(ctx, &v)
 func (_q *RunQuery) GroupBy(field string, fields ...string) *RunGroupBy {
@@ -287,11 +287,11 @@ func (_q *RunQuery) GroupBy(field string, fields ...string) *RunGroupBy {
 // Example:
 //
 //	var v []struct {
-//		Factory string `json:"factory,omitempty"`
+//		ChainLength int `json:"chain_length,omitempty"`
 //	}
 //
 //	client.Run.Query().
-//		Select(run.FieldFactory).
+//		Select(run.FieldChainLength).
 //		Scan(ctx, &v)
 func (_q *RunQuery) Select(fields ...string) *RunSelect {
 	_q.ctx.Fields = append(_q.ctx.Fields, fields...)

@@ -31,6 +31,41 @@ func (_u *RunUpdate) Where(ps ...predicate.Run) *RunUpdate {
 	return _u
 }
 
+// SetChainLength sets the "chain_length" field.
+func (_u *RunUpdate) SetChainLength(v int) *RunUpdate {
+	_u.mutation.ResetChainLength()
+	_u.mutation.SetChainLength(v)
+	return _u
+}
+
+// SetNillableChainLength sets the "chain_length" field if the given value is not nil.
+func (_u *RunUpdate) SetNillableChainLength(v *int) *RunUpdate {
+	if v != nil {
+		_u.SetChainLength(*v)
+	}
+	return _u
+}
+
+// AddChainLength adds value to the "chain_length" field.
+func (_u *RunUpdate) AddChainLength(v int) *RunUpdate {
+	_u.mutation.AddChainLength(v)
+	return _u
+}
+
+// SetChainLink sets the "chain_link" field.
+func (_u *RunUpdate) SetChainLink(v string) *RunUpdate {
+	_u.mutation.SetChainLink(v)
+	return _u
+}
+
+// SetNillableChainLink sets the "chain_link" field if the given value is not nil.
+func (_u *RunUpdate) SetNillableChainLink(v *string) *RunUpdate {
+	if v != nil {
+		_u.SetChainLink(*v)
+	}
+	return _u
+}
+
 // SetFactory sets the "factory" field.
 func (_u *RunUpdate) SetFactory(v string) *RunUpdate {
 	_u.mutation.SetFactory(v)
@@ -1093,6 +1128,15 @@ func (_u *RunUpdate) sqlSave(ctx context.Context) (_node int, err error) {
 			}
 		}
 	}
+	if value, ok := _u.mutation.ChainLength(); ok {
+		_spec.SetField(run.FieldChainLength, field.TypeInt, value)
+	}
+	if value, ok := _u.mutation.AddedChainLength(); ok {
+		_spec.AddField(run.FieldChainLength, field.TypeInt, value)
+	}
+	if value, ok := _u.mutation.ChainLink(); ok {
+		_spec.SetField(run.FieldChainLink, field.TypeString, value)
+	}
 	if value, ok := _u.mutation.Factory(); ok {
 		_spec.SetField(run.FieldFactory, field.TypeString, value)
 	}
@@ -1426,6 +1470,41 @@ type RunUpdateOne struct {
 	hooks     []Hook
 	mutation  *RunMutation
 	modifiers []func(*sql.UpdateBuilder)
+}
+
+// SetChainLength sets the "chain_length" field.
+func (_u *RunUpdateOne) SetChainLength(v int) *RunUpdateOne {
+	_u.mutation.ResetChainLength()
+	_u.mutation.SetChainLength(v)
+	return _u
+}
+
+// SetNillableChainLength sets the "chain_length" field if the given value is not nil.
+func (_u *RunUpdateOne) SetNillableChainLength(v *int) *RunUpdateOne {
+	if v != nil {
+		_u.SetChainLength(*v)
+	}
+	return _u
+}
+
+// AddChainLength adds value to the "chain_length" field.
+func (_u *RunUpdateOne) AddChainLength(v int) *RunUpdateOne {
+	_u.mutation.AddChainLength(v)
+	return _u
+}
+
+// SetChainLink sets the "chain_link" field.
+func (_u *RunUpdateOne) SetChainLink(v string) *RunUpdateOne {
+	_u.mutation.SetChainLink(v)
+	return _u
+}
+
+// SetNillableChainLink sets the "chain_link" field if the given value is not nil.
+func (_u *RunUpdateOne) SetNillableChainLink(v *string) *RunUpdateOne {
+	if v != nil {
+		_u.SetChainLink(*v)
+	}
+	return _u
 }
 
 // SetFactory sets the "factory" field.
@@ -2519,6 +2598,15 @@ func (_u *RunUpdateOne) sqlSave(ctx context.Context) (_node *Run, err error) {
 				ps[i](selector)
 			}
 		}
+	}
+	if value, ok := _u.mutation.ChainLength(); ok {
+		_spec.SetField(run.FieldChainLength, field.TypeInt, value)
+	}
+	if value, ok := _u.mutation.AddedChainLength(); ok {
+		_spec.AddField(run.FieldChainLength, field.TypeInt, value)
+	}
+	if value, ok := _u.mutation.ChainLink(); ok {
+		_spec.SetField(run.FieldChainLink, field.TypeString, value)
 	}
 	if value, ok := _u.mutation.Factory(); ok {
 		_spec.SetField(run.FieldFactory, field.TypeString, value)

@@ -19,6 +19,10 @@ type Token struct {
 	config `json:"-"`
 	// ID of the ent.
 	ID string `json:"id,omitempty"`
+	// ChainLength holds the value of the "chain_length" field.
+	ChainLength int `json:"chain_length,omitempty"`
+	// ChainLink holds the value of the "chain_link" field.
+	ChainLink string `json:"chain_link,omitempty"`
 	// Name holds the value of the "name" field.
 	Name string `json:"name,omitempty"`
 	// Role holds the value of the "role" field.
@@ -43,7 +47,9 @@ func (*Token) scanValues(columns []string) ([]any, error) {
 		switch columns[i] {
 		case token.FieldFactories:
 			values[i] = new([]byte)
-		case token.FieldID, token.FieldName, token.FieldRole, token.FieldHash:
+		case token.FieldChainLength:
+			values[i] = new(sql.NullInt64)
+		case token.FieldID, token.FieldChainLink, token.FieldName, token.FieldRole, token.FieldHash:
 			values[i] = new(sql.NullString)
 		case token.FieldExpiresAt, token.FieldRevokedAt, token.FieldCreatedAt:
 			values[i] = new(sql.NullTime)
@@ -67,6 +73,18 @@ func (_m *Token) assignValues(columns []string, values []any) error {
 				return fmt.Errorf("unexpected type %T for field id", values[i])
 			} else if value.Valid {
 				_m.ID = value.String
+			}
+		case token.FieldChainLength:
+			if value, ok := values[i].(*sql.NullInt64); !ok {
+				return fmt.Errorf("unexpected type %T for field chain_length", values[i])
+			} else if value.Valid {
+				_m.ChainLength = int(value.Int64)
+			}
+		case token.FieldChainLink:
+			if value, ok := values[i].(*sql.NullString); !ok {
+				return fmt.Errorf("unexpected type %T for field chain_link", values[i])
+			} else if value.Valid {
+				_m.ChainLink = value.String
 			}
 		case token.FieldName:
 			if value, ok := values[i].(*sql.NullString); !ok {
@@ -150,6 +168,12 @@ func (_m *Token) String() string {
 	var builder strings.Builder
 	builder.WriteString("Token(")
 	builder.WriteString(fmt.Sprintf("id=%v, ", _m.ID))
+	builder.WriteString("chain_length=")
+	builder.WriteString(fmt.Sprintf("%v", _m.ChainLength))
+	builder.WriteString(", ")
+	builder.WriteString("chain_link=")
+	builder.WriteString(_m.ChainLink)
+	builder.WriteString(", ")
 	builder.WriteString("name=")
 	builder.WriteString(_m.Name)
 	builder.WriteString(", ")

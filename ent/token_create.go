@@ -21,6 +21,18 @@ type TokenCreate struct {
 	hooks    []Hook
 }
 
+// SetChainLength sets the "chain_length" field.
+func (_c *TokenCreate) SetChainLength(v int) *TokenCreate {
+	_c.mutation.SetChainLength(v)
+	return _c
+}
+
+// SetChainLink sets the "chain_link" field.
+func (_c *TokenCreate) SetChainLink(v string) *TokenCreate {
+	_c.mutation.SetChainLink(v)
+	return _c
+}
+
 // SetName sets the "name" field.
 func (_c *TokenCreate) SetName(v string) *TokenCreate {
 	_c.mutation.SetName(v)
@@ -119,6 +131,12 @@ func (_c *TokenCreate) ExecX(ctx context.Context) {
 
 // check runs all checks and user-defined validators on the builder.
 func (_c *TokenCreate) check() error {
+	if _, ok := _c.mutation.ChainLength(); !ok {
+		return &ValidationError{Name: "chain_length", err: errors.New(`ent: missing required field "Token.chain_length"`)}
+	}
+	if _, ok := _c.mutation.ChainLink(); !ok {
+		return &ValidationError{Name: "chain_link", err: errors.New(`ent: missing required field "Token.chain_link"`)}
+	}
 	if _, ok := _c.mutation.Name(); !ok {
 		return &ValidationError{Name: "name", err: errors.New(`ent: missing required field "Token.name"`)}
 	}
@@ -165,6 +183,14 @@ func (_c *TokenCreate) createSpec() (*Token, *sqlgraph.CreateSpec) {
 	if id, ok := _c.mutation.ID(); ok {
 		_node.ID = id
 		_spec.ID.Value = id
+	}
+	if value, ok := _c.mutation.ChainLength(); ok {
+		_spec.SetField(token.FieldChainLength, field.TypeInt, value)
+		_node.ChainLength = value
+	}
+	if value, ok := _c.mutation.ChainLink(); ok {
+		_spec.SetField(token.FieldChainLink, field.TypeString, value)
+		_node.ChainLink = value
 	}
 	if value, ok := _c.mutation.Name(); ok {
 		_spec.SetField(token.FieldName, field.TypeString, value)

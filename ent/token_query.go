@@ -264,12 +264,12 @@ func (_q *TokenQuery) Clone() *TokenQuery {
 // Example:
 //
 //	var v []struct {
-//		Name string `json:"name,omitempty"`
+//		ChainLength int `json:"chain_length,omitempty"`
 //		Count int `json:"count,omitempty"`
 //	}
 //
 //	client.Token.Query().
-//		GroupBy(token.FieldName).
+//		GroupBy(token.FieldChainLength).
 //		Aggregate(ent.Count()).
 //		Scan(ctx, &v)
 func (_q *TokenQuery) GroupBy(field string, fields ...string) *TokenGroupBy {
@@ -287,11 +287,11 @@ func (_q *TokenQuery) GroupBy(field string, fields ...string) *TokenGroupBy {
 // Example:
 //
 //	var v []struct {
-//		Name string `json:"name,omitempty"`
+//		ChainLength int `json:"chain_length,omitempty"`
 //	}
 //
 //	client.Token.Query().
-//		Select(token.FieldName).
+//		Select(token.FieldChainLength).
 //		Scan(ctx, &v)
 func (_q *TokenQuery) Select(fields ...string) *TokenSelect {
 	_q.ctx.Fields = append(_q.ctx.Fields, fields...)

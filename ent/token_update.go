@@ -31,6 +31,41 @@ func (_u *TokenUpdate) Where(ps ...predicate.Token) *TokenUpdate {
 	return _u
 }
 
+// SetChainLength sets the "chain_length" field.
+func (_u *TokenUpdate) SetChainLength(v int) *TokenUpdate {
+	_u.mutation.ResetChainLength()
+	_u.mutation.SetChainLength(v)
+	return _u
+}
+
+// SetNillableChainLength sets the "chain_length" field if the given value is not nil.
+func (_u *TokenUpdate) SetNillableChainLength(v *int) *TokenUpdate {
+	if v != nil {
+		_u.SetChainLength(*v)
+	}
+	return _u
+}
+
+// AddChainLength adds value to the "chain_length" field.
+func (_u *TokenUpdate) AddChainLength(v int) *TokenUpdate {
+	_u.mutation.AddChainLength(v)
+	return _u
+}
+
+// SetChainLink sets the "chain_link" field.
+func (_u *TokenUpdate) SetChainLink(v string) *TokenUpdate {
+	_u.mutation.SetChainLink(v)
+	return _u
+}
+
+// SetNillableChainLink sets the "chain_link" field if the given value is not nil.
+func (_u *TokenUpdate) SetNillableChainLink(v *string) *TokenUpdate {
+	if v != nil {
+		_u.SetChainLink(*v)
+	}
+	return _u
+}
+
 // SetName sets the "name" field.
 func (_u *TokenUpdate) SetName(v string) *TokenUpdate {
 	_u.mutation.SetName(v)
@@ -192,6 +227,15 @@ func (_u *TokenUpdate) sqlSave(ctx context.Context) (_node int, err error) {
 			}
 		}
 	}
+	if value, ok := _u.mutation.ChainLength(); ok {
+		_spec.SetField(token.FieldChainLength, field.TypeInt, value)
+	}
+	if value, ok := _u.mutation.AddedChainLength(); ok {
+		_spec.AddField(token.FieldChainLength, field.TypeInt, value)
+	}
+	if value, ok := _u.mutation.ChainLink(); ok {
+		_spec.SetField(token.FieldChainLink, field.TypeString, value)
+	}
 	if value, ok := _u.mutation.Name(); ok {
 		_spec.SetField(token.FieldName, field.TypeString, value)
 	}
@@ -247,6 +291,41 @@ type TokenUpdateOne struct {
 	hooks     []Hook
 	mutation  *TokenMutation
 	modifiers []func(*sql.UpdateBuilder)
+}
+
+// SetChainLength sets the "chain_length" field.
+func (_u *TokenUpdateOne) SetChainLength(v int) *TokenUpdateOne {
+	_u.mutation.ResetChainLength()
+	_u.mutation.SetChainLength(v)
+	return _u
+}
+
+// SetNillableChainLength sets the "chain_length" field if the given value is not nil.
+func (_u *TokenUpdateOne) SetNillableChainLength(v *int) *TokenUpdateOne {
+	if v != nil {
+		_u.SetChainLength(*v)
+	}
+	return _u
+}
+
+// AddChainLength adds value to the "chain_length" field.
+func (_u *TokenUpdateOne) AddChainLength(v int) *TokenUpdateOne {
+	_u.mutation.AddChainLength(v)
+	return _u
+}
+
+// SetChainLink sets the "chain_link" field.
+func (_u *TokenUpdateOne) SetChainLink(v string) *TokenUpdateOne {
+	_u.mutation.SetChainLink(v)
+	return _u
+}
+
+// SetNillableChainLink sets the "chain_link" field if the given value is not nil.
+func (_u *TokenUpdateOne) SetNillableChainLink(v *string) *TokenUpdateOne {
+	if v != nil {
+		_u.SetChainLink(*v)
+	}
+	return _u
 }
 
 // SetName sets the "name" field.
@@ -439,6 +518,15 @@ func (_u *TokenUpdateOne) sqlSave(ctx context.Context) (_node *Token, err error)
 				ps[i](selector)
 			}
 		}
+	}
+	if value, ok := _u.mutation.ChainLength(); ok {
+		_spec.SetField(token.FieldChainLength, field.TypeInt, value)
+	}
+	if value, ok := _u.mutation.AddedChainLength(); ok {
+		_spec.AddField(token.FieldChainLength, field.TypeInt, value)
+	}
+	if value, ok := _u.mutation.ChainLink(); ok {
+		_spec.SetField(token.FieldChainLink, field.TypeString, value)
 	}
 	if value, ok := _u.mutation.Name(); ok {
 		_spec.SetField(token.FieldName, field.TypeString, value)

@@ -19,6 +19,10 @@ type WorkOrder struct {
 	config `json:"-"`
 	// ID of the ent.
 	ID string `json:"id,omitempty"`
+	// ChainLength holds the value of the "chain_length" field.
+	ChainLength int `json:"chain_length,omitempty"`
+	// ChainLink holds the value of the "chain_link" field.
+	ChainLink string `json:"chain_link,omitempty"`
 	// Factory holds the value of the "factory" field.
 	Factory string `json:"factory,omitempty"`
 	// Goal holds the value of the "goal" field.
@@ -57,9 +61,9 @@ func (*WorkOrder) scanValues(columns []string) ([]any, error) {
 		switch columns[i] {
 		case workorder.FieldBudget:
 			values[i] = new([]byte)
-		case workorder.FieldHeldFor, workorder.FieldAsks, workorder.FieldReplansUsed:
+		case workorder.FieldChainLength, workorder.FieldHeldFor, workorder.FieldAsks, workorder.FieldReplansUsed:
 			values[i] = new(sql.NullInt64)
-		case workorder.FieldID, workorder.FieldFactory, workorder.FieldGoal, workorder.FieldStatus, workorder.FieldPauseDecisionID, workorder.FieldAutonomy, workorder.FieldOpenReplanID, workorder.FieldSeenCauseID:
+		case workorder.FieldID, workorder.FieldChainLink, workorder.FieldFactory, workorder.FieldGoal, workorder.FieldStatus, workorder.FieldPauseDecisionID, workorder.FieldAutonomy, workorder.FieldOpenReplanID, workorder.FieldSeenCauseID:
 			values[i] = new(sql.NullString)
 		case workorder.FieldHeldSince, workorder.FieldCreatedAt, workorder.FieldEndedAt:
 			values[i] = new(sql.NullTime)
@@ -83,6 +87,18 @@ func (_m *WorkOrder) assignValues(columns []string, values []any) error {
 				return fmt.Errorf("unexpected type %T for field id", values[i])
 			} else if value.Valid {
 				_m.ID = value.String
+			}
+		case workorder.FieldChainLength:
+			if value, ok := values[i].(*sql.NullInt64); !ok {
+				return fmt.Errorf("unexpected type %T for field chain_length", values[i])
+			} else if value.Valid {
+				_m.ChainLength = int(value.Int64)
+			}
+		case workorder.FieldChainLink:
+			if value, ok := values[i].(*sql.NullString); !ok {
+				return fmt.Errorf("unexpected type %T for field chain_link", values[i])
+			} else if value.Valid {
+				_m.ChainLink = value.String
 			}
 		case workorder.FieldFactory:
 			if value, ok := values[i].(*sql.NullString); !ok {
@@ -208,6 +224,12 @@ func (_m *WorkOrder) String() string {
 	var builder strings.Builder
 	builder.WriteString("WorkOrder(")
 	builder.WriteString(fmt.Sprintf("id=%v, ", _m.ID))
+	builder.WriteString("chain_length=")
+	builder.WriteString(fmt.Sprintf("%v", _m.ChainLength))
+	builder.WriteString(", ")
+	builder.WriteString("chain_link=")
+	builder.WriteString(_m.ChainLink)
+	builder.WriteString(", ")
 	builder.WriteString("factory=")
 	builder.WriteString(_m.Factory)
 	builder.WriteString(", ")

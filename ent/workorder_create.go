@@ -21,6 +21,18 @@ type WorkOrderCreate struct {
 	hooks    []Hook
 }
 
+// SetChainLength sets the "chain_length" field.
+func (_c *WorkOrderCreate) SetChainLength(v int) *WorkOrderCreate {
+	_c.mutation.SetChainLength(v)
+	return _c
+}
+
+// SetChainLink sets the "chain_link" field.
+func (_c *WorkOrderCreate) SetChainLink(v string) *WorkOrderCreate {
+	_c.mutation.SetChainLink(v)
+	return _c
+}
+
 // SetFactory sets the "factory" field.
 func (_c *WorkOrderCreate) SetFactory(v string) *WorkOrderCreate {
 	_c.mutation.SetFactory(v)
@@ -161,6 +173,12 @@ func (_c *WorkOrderCreate) ExecX(ctx context.Context) {
 
 // check runs all checks and user-defined validators on the builder.
 func (_c *WorkOrderCreate) check() error {
+	if _, ok := _c.mutation.ChainLength(); !ok {
+		return &ValidationError{Name: "chain_length", err: errors.New(`ent: missing required field "WorkOrder.chain_length"`)}
+	}
+	if _, ok := _c.mutation.ChainLink(); !ok {
+		return &ValidationError{Name: "chain_link", err: errors.New(`ent: missing required field "WorkOrder.chain_link"`)}
+	}
 	if _, ok := _c.mutation.Factory(); !ok {
 		return &ValidationError{Name: "factory", err: errors.New(`ent: missing required field "WorkOrder.factory"`)}
 	}
@@ -228,6 +246,14 @@ func (_c *WorkOrderCreate) createSpec() (*WorkOrder, *sqlgraph.CreateSpec) {
 	if id, ok := _c.mutation.ID(); ok {
 		_node.ID = id
 		_spec.ID.Value = id
+	}
+	if value, ok := _c.mutation.ChainLength(); ok {
+		_spec.SetField(workorder.FieldChainLength, field.TypeInt, value)
+		_node.ChainLength = value
+	}
+	if value, ok := _c.mutation.ChainLink(); ok {
+		_spec.SetField(workorder.FieldChainLink, field.TypeString, value)
+		_node.ChainLink = value
 	}
 	if value, ok := _c.mutation.Factory(); ok {
 		_spec.SetField(workorder.FieldFactory, field.TypeString, value)

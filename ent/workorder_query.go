@@ -264,12 +264,12 @@ func (_q *WorkOrderQuery) Clone() *WorkOrderQuery {
 // Example:
 //
 //	var v []struct {
-//		Factory string `json:"factory,omitempty"`
+//		ChainLength int `json:"chain_length,omitempty"`
 //		Count int `json:"count,omitempty"`
 //	}
 //
 //	client.WorkOrder.Query().
-//		GroupBy(workorder.FieldFactory).
+//		GroupBy(workorder.FieldChainLength).
 //		Aggregate(ent.Count()).
 //		Scan(ctx, &v)
 func (_q *WorkOrderQuery) GroupBy(field string, fields ...string) *WorkOrderGroupBy {
@@ -287,11 +287,11 @@ func (_q *WorkOrderQuery) GroupBy(field string, fields ...string) *WorkOrderGrou
 // Example:
 //
 //	var v []struct {
-//		Factory string `json:"factory,omitempty"`
+//		ChainLength int `json:"chain_length,omitempty"`
 //	}
 //
 //	client.WorkOrder.Query().
-//		Select(workorder.FieldFactory).
+//		Select(workorder.FieldChainLength).
 //		Scan(ctx, &v)
 func (_q *WorkOrderQuery) Select(fields ...string) *WorkOrderSelect {
 	_q.ctx.Fields = append(_q.ctx.Fields, fields...)

@@ -30,6 +30,41 @@ func (_u *WorkOrderUpdate) Where(ps ...predicate.WorkOrder) *WorkOrderUpdate {
 	return _u
 }
 
+// SetChainLength sets the "chain_length" field.
+func (_u *WorkOrderUpdate) SetChainLength(v int) *WorkOrderUpdate {
+	_u.mutation.ResetChainLength()
+	_u.mutation.SetChainLength(v)
+	return _u
+}
+
+// SetNillableChainLength sets the "chain_length" field if the given value is not nil.
+func (_u *WorkOrderUpdate) SetNillableChainLength(v *int) *WorkOrderUpdate {
+	if v != nil {
+		_u.SetChainLength(*v)
+	}
+	return _u
+}
+
+// AddChainLength adds value to the "chain_length" field.
+func (_u *WorkOrderUpdate) AddChainLength(v int) *WorkOrderUpdate {
+	_u.mutation.AddChainLength(v)
+	return _u
+}
+
+// SetChainLink sets the "chain_link" field.
+func (_u *WorkOrderUpdate) SetChainLink(v string) *WorkOrderUpdate {
+	_u.mutation.SetChainLink(v)
+	return _u
+}
+
+// SetNillableChainLink sets the "chain_link" field if the given value is not nil.
+func (_u *WorkOrderUpdate) SetNillableChainLink(v *string) *WorkOrderUpdate {
+	if v != nil {
+		_u.SetChainLink(*v)
+	}
+	return _u
+}
+
 // SetFactory sets the "factory" field.
 func (_u *WorkOrderUpdate) SetFactory(v string) *WorkOrderUpdate {
 	_u.mutation.SetFactory(v)
@@ -304,6 +339,15 @@ func (_u *WorkOrderUpdate) sqlSave(ctx context.Context) (_node int, err error) {
 			}
 		}
 	}
+	if value, ok := _u.mutation.ChainLength(); ok {
+		_spec.SetField(workorder.FieldChainLength, field.TypeInt, value)
+	}
+	if value, ok := _u.mutation.AddedChainLength(); ok {
+		_spec.AddField(workorder.FieldChainLength, field.TypeInt, value)
+	}
+	if value, ok := _u.mutation.ChainLink(); ok {
+		_spec.SetField(workorder.FieldChainLink, field.TypeString, value)
+	}
 	if value, ok := _u.mutation.Factory(); ok {
 		_spec.SetField(workorder.FieldFactory, field.TypeString, value)
 	}
@@ -384,6 +428,41 @@ type WorkOrderUpdateOne struct {
 	hooks     []Hook
 	mutation  *WorkOrderMutation
 	modifiers []func(*sql.UpdateBuilder)
+}
+
+// SetChainLength sets the "chain_length" field.
+func (_u *WorkOrderUpdateOne) SetChainLength(v int) *WorkOrderUpdateOne {
+	_u.mutation.ResetChainLength()
+	_u.mutation.SetChainLength(v)
+	return _u
+}
+
+// SetNillableChainLength sets the "chain_length" field if the given value is not nil.
+func (_u *WorkOrderUpdateOne) SetNillableChainLength(v *int) *WorkOrderUpdateOne {
+	if v != nil {
+		_u.SetChainLength(*v)
+	}
+	return _u
+}
+
+// AddChainLength adds value to the "chain_length" field.
+func (_u *WorkOrderUpdateOne) AddChainLength(v int) *WorkOrderUpdateOne {
+	_u.mutation.AddChainLength(v)
+	return _u
+}
+
+// SetChainLink sets the "chain_link" field.
+func (_u *WorkOrderUpdateOne) SetChainLink(v string) *WorkOrderUpdateOne {
+	_u.mutation.SetChainLink(v)
+	return _u
+}
+
+// SetNillableChainLink sets the "chain_link" field if the given value is not nil.
+func (_u *WorkOrderUpdateOne) SetNillableChainLink(v *string) *WorkOrderUpdateOne {
+	if v != nil {
+		_u.SetChainLink(*v)
+	}
+	return _u
 }
 
 // SetFactory sets the "factory" field.
@@ -689,6 +768,15 @@ func (_u *WorkOrderUpdateOne) sqlSave(ctx context.Context) (_node *WorkOrder, er
 				ps[i](selector)
 			}
 		}
+	}
+	if value, ok := _u.mutation.ChainLength(); ok {
+		_spec.SetField(workorder.FieldChainLength, field.TypeInt, value)
+	}
+	if value, ok := _u.mutation.AddedChainLength(); ok {
+		_spec.AddField(workorder.FieldChainLength, field.TypeInt, value)
+	}
+	if value, ok := _u.mutation.ChainLink(); ok {
+		_spec.SetField(workorder.FieldChainLink, field.TypeString, value)
 	}
 	if value, ok := _u.mutation.Factory(); ok {
 		_spec.SetField(workorder.FieldFactory, field.TypeString, value)

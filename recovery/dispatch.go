@@ -137,9 +137,9 @@ func checkReconcile(permit *ent.Permit) error {
 
 // LoadPermit loads one of a locked run's permits.
 func LoadPermit(ctx context.Context, tx *store.Tx, run *ent.Run, id string) (*ent.Permit, error) {
-	permit, err := store.One(ctx, tx, tx.Permit.Query().Where(entpermit.ID(id), entpermit.RunID(run.ID)))
-	if permit == nil && err == nil {
-		err = fault.Missing("permit in this run with the ID", id)
+	permit, err := store.Get(ctx, tx, id, tx.Permit.Get)
+	if ent.IsNotFound(err) || (err == nil && permit.RunID != run.ID) {
+		return nil, fault.Missing("permit in this run with the ID", id)
 	}
 	return permit, err
 }

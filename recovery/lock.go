@@ -23,16 +23,26 @@ func ScopeOf(run *ent.Run) store.Scope {
 
 // Lock locks and loads a run that the caller may see.
 func Lock(ctx context.Context, tx *store.Tx, id string) (*ent.Run, error) {
+	located, err := locate(ctx, tx, id)
+	if err != nil {
+		return nil, err
+	}
+	if _, err := tx.Enter(ctx, ScopeOf(located)); err != nil {
+		return nil, err
+	}
+	return store.Get(ctx, tx, id, tx.Run.Get)
+}
+
+func locate(ctx context.Context, tx *store.Tx, id string) (*ent.Run, error) {
+	caller := access.From(ctx)
+	if caller.Located != nil && caller.Located.ID == id {
+		return caller.Located, nil
+	}
 	located, err := tx.Run.Query().Where(entrun.ID(id)).Select(entrun.FieldFactory, entrun.FieldOrderID, entrun.FieldPieceID).Only(ctx)
-	if ent.IsNotFound(err) || (err == nil && !access.From(ctx).Reaches(located.Factory)) {
+	if ent.IsNotFound(err) || (err == nil && !caller.Reaches(located.Factory)) {
 		return nil, fault.Missing("run", id)
-	} else if err != nil {
-		return nil, err
 	}
-	if err := tx.Lock(ctx, ScopeOf(located)); err != nil {
-		return nil, err
-	}
-	return store.One(ctx, tx, tx.Run.Query().Where(entrun.ID(id)))
+	return located, err
 }
 
 // LockOwn locks and loads the run whose current credential the caller holds.

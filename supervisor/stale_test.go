@@ -173,7 +173,7 @@ func TestAQuestionThatWaitedForItsProviderIsNotSentAfterAPause(t *testing.T) {
 		newRuns := make(chan struct{}, 100)
 		w := NewWorld(t, backend, modelled("lead, limitPerPiece: 2", "lead, limitPerPiece: 1"), withProvider(provider, nil), WithEngine(func(config *engine.Config) {
 			config.Store.OnStatement = func(query string) {
-				if strings.HasPrefix(strings.Trim(strings.TrimPrefix(query, "INSERT INTO "), "`\""), "runs") {
+				if strings.Contains(query, "INSERT INTO runs ") {
 					newRuns <- struct{}{}
 				}
 			}

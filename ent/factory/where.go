@@ -64,6 +64,16 @@ func IDContainsFold(id string) predicate.Factory {
 	return predicate.Factory(sql.FieldContainsFold(FieldID, id))
 }
 
+// ChainLength applies equality check predicate on the "chain_length" field. It's identical to ChainLengthEQ.
+func ChainLength(v int) predicate.Factory {
+	return predicate.Factory(sql.FieldEQ(FieldChainLength, v))
+}
+
+// ChainLink applies equality check predicate on the "chain_link" field. It's identical to ChainLinkEQ.
+func ChainLink(v string) predicate.Factory {
+	return predicate.Factory(sql.FieldEQ(FieldChainLink, v))
+}
+
 // Name applies equality check predicate on the "name" field. It's identical to NameEQ.
 func Name(v string) predicate.Factory {
 	return predicate.Factory(sql.FieldEQ(FieldName, v))
@@ -92,6 +102,111 @@ func ScanDueAt(v time.Time) predicate.Factory {
 // CreatedAt applies equality check predicate on the "created_at" field. It's identical to CreatedAtEQ.
 func CreatedAt(v time.Time) predicate.Factory {
 	return predicate.Factory(sql.FieldEQ(FieldCreatedAt, v))
+}
+
+// ChainLengthEQ applies the EQ predicate on the "chain_length" field.
+func ChainLengthEQ(v int) predicate.Factory {
+	return predicate.Factory(sql.FieldEQ(FieldChainLength, v))
+}
+
+// ChainLengthNEQ applies the NEQ predicate on the "chain_length" field.
+func ChainLengthNEQ(v int) predicate.Factory {
+	return predicate.Factory(sql.FieldNEQ(FieldChainLength, v))
+}
+
+// ChainLengthIn applies the In predicate on the "chain_length" field.
+func ChainLengthIn(vs ...int) predicate.Factory {
+	return predicate.Factory(sql.FieldIn(FieldChainLength, vs...))
+}
+
+// ChainLengthNotIn applies the NotIn predicate on the "chain_length" field.
+func ChainLengthNotIn(vs ...int) predicate.Factory {
+	return predicate.Factory(sql.FieldNotIn(FieldChainLength, vs...))
+}
+
+// ChainLengthGT applies the GT predicate on the "chain_length" field.
+func ChainLengthGT(v int) predicate.Factory {
+	return predicate.Factory(sql.FieldGT(FieldChainLength, v))
+}
+
+// ChainLengthGTE applies the GTE predicate on the "chain_length" field.
+func ChainLengthGTE(v int) predicate.Factory {
+	return predicate.Factory(sql.FieldGTE(FieldChainLength, v))
+}
+
+// ChainLengthLT applies the LT predicate on the "chain_length" field.
+func ChainLengthLT(v int) predicate.Factory {
+	return predicate.Factory(sql.FieldLT(FieldChainLength, v))
+}
+
+// ChainLengthLTE applies the LTE predicate on the "chain_length" field.
+func ChainLengthLTE(v int) predicate.Factory {
+	return predicate.Factory(sql.FieldLTE(FieldChainLength, v))
+}
+
+// ChainLinkEQ applies the EQ predicate on the "chain_link" field.
+func ChainLinkEQ(v string) predicate.Factory {
+	return predicate.Factory(sql.FieldEQ(FieldChainLink, v))
+}
+
+// ChainLinkNEQ applies the NEQ predicate on the "chain_link" field.
+func ChainLinkNEQ(v string) predicate.Factory {
+	return predicate.Factory(sql.FieldNEQ(FieldChainLink, v))
+}
+
+// ChainLinkIn applies the In predicate on the "chain_link" field.
+func ChainLinkIn(vs ...string) predicate.Factory {
+	return predicate.Factory(sql.FieldIn(FieldChainLink, vs...))
+}
+
+// ChainLinkNotIn applies the NotIn predicate on the "chain_link" field.
+func ChainLinkNotIn(vs ...string) predicate.Factory {
+	return predicate.Factory(sql.FieldNotIn(FieldChainLink, vs...))
+}
+
+// ChainLinkGT applies the GT predicate on the "chain_link" field.
+func ChainLinkGT(v string) predicate.Factory {
+	return predicate.Factory(sql.FieldGT(FieldChainLink, v))
+}
+
+// ChainLinkGTE applies the GTE predicate on the "chain_link" field.
+func ChainLinkGTE(v string) predicate.Factory {
+	return predicate.Factory(sql.FieldGTE(FieldChainLink, v))
+}
+
+// ChainLinkLT applies the LT predicate on the "chain_link" field.
+func ChainLinkLT(v string) predicate.Factory {
+	return predicate.Factory(sql.FieldLT(FieldChainLink, v))
+}
+
+// ChainLinkLTE applies the LTE predicate on the "chain_link" field.
+func ChainLinkLTE(v string) predicate.Factory {
+	return predicate.Factory(sql.FieldLTE(FieldChainLink, v))
+}
+
+// ChainLinkContains applies the Contains predicate on the "chain_link" field.
+func ChainLinkContains(v string) predicate.Factory {
+	return predicate.Factory(sql.FieldContains(FieldChainLink, v))
+}
+
+// ChainLinkHasPrefix applies the HasPrefix predicate on the "chain_link" field.
+func ChainLinkHasPrefix(v string) predicate.Factory {
+	return predicate.Factory(sql.FieldHasPrefix(FieldChainLink, v))
+}
+
+// ChainLinkHasSuffix applies the HasSuffix predicate on the "chain_link" field.
+func ChainLinkHasSuffix(v string) predicate.Factory {
+	return predicate.Factory(sql.FieldHasSuffix(FieldChainLink, v))
+}
+
+// ChainLinkEqualFold applies the EqualFold predicate on the "chain_link" field.
+func ChainLinkEqualFold(v string) predicate.Factory {
+	return predicate.Factory(sql.FieldEqualFold(FieldChainLink, v))
+}
+
+// ChainLinkContainsFold applies the ContainsFold predicate on the "chain_link" field.
+func ChainLinkContainsFold(v string) predicate.Factory {
+	return predicate.Factory(sql.FieldContainsFold(FieldChainLink, v))
 }
 
 // NameEQ applies the EQ predicate on the "name" field.

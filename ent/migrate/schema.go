@@ -320,6 +320,8 @@ var (
 	// FactoriesColumns holds the columns for the "factories" table.
 	FactoriesColumns = []*schema.Column{
 		{Name: "id", Type: field.TypeString, Size: 2147483647, Collation: "C"},
+		{Name: "chain_length", Type: field.TypeInt},
+		{Name: "chain_link", Type: field.TypeString, Size: 2147483647},
 		{Name: "name", Type: field.TypeString, Size: 2147483647},
 		{Name: "version", Type: field.TypeInt},
 		{Name: "version_id", Type: field.TypeString, Size: 2147483647, Collation: "C"},
@@ -336,7 +338,7 @@ var (
 			{
 				Name:    "factory_name",
 				Unique:  true,
-				Columns: []*schema.Column{FactoriesColumns[1]},
+				Columns: []*schema.Column{FactoriesColumns[3]},
 			},
 		},
 	}
@@ -666,16 +668,30 @@ var (
 				Name:    "permit_once_digest",
 				Unique:  false,
 				Columns: []*schema.Column{PermitsColumns[8]},
-			},
-			{
-				Name:    "permit_run_id_action_digest",
-				Unique:  false,
-				Columns: []*schema.Column{PermitsColumns[27], PermitsColumns[5]},
+				Annotation: &entsql.IndexAnnotation{
+					Where: "(length(once_digest) > 0)",
+				},
 			},
 			{
 				Name:    "permit_piece_id_action_digest",
 				Unique:  false,
 				Columns: []*schema.Column{PermitsColumns[3], PermitsColumns[5]},
+				Annotation: &entsql.IndexAnnotation{
+					Where: "(length(piece_id) > 0)",
+				},
+			},
+			{
+				Name:    "permit_service_service_says_id",
+				Unique:  false,
+				Columns: []*schema.Column{PermitsColumns[7], PermitsColumns[21], PermitsColumns[0]},
+				Annotation: &entsql.IndexAnnotation{
+					Where: "(length(service) > 0)",
+				},
+			},
+			{
+				Name:    "permit_run_id_action_digest",
+				Unique:  false,
+				Columns: []*schema.Column{PermitsColumns[27], PermitsColumns[5]},
 			},
 			{
 				Name:    "permit_piece_id_run_id",
@@ -684,11 +700,6 @@ var (
 				Annotation: &entsql.IndexAnnotation{
 					Where: "unresolved",
 				},
-			},
-			{
-				Name:    "permit_service_service_says_id",
-				Unique:  false,
-				Columns: []*schema.Column{PermitsColumns[7], PermitsColumns[21], PermitsColumns[0]},
 			},
 			{
 				Name:    "permit_due_at",
@@ -703,6 +714,8 @@ var (
 	// PiecesColumns holds the columns for the "pieces" table.
 	PiecesColumns = []*schema.Column{
 		{Name: "id", Type: field.TypeString, Size: 2147483647, Collation: "C"},
+		{Name: "chain_length", Type: field.TypeInt},
+		{Name: "chain_link", Type: field.TypeString, Size: 2147483647},
 		{Name: "factory", Type: field.TypeString, Size: 2147483647},
 		{Name: "item_id", Type: field.TypeString, Size: 2147483647, Collation: "C"},
 		{Name: "entries", Type: field.TypeJSON, Nullable: true, SchemaType: map[string]string{"postgres": "json"}},
@@ -727,7 +740,7 @@ var (
 		ForeignKeys: []*schema.ForeignKey{
 			{
 				Symbol:     "pieces_work_orders_order",
-				Columns:    []*schema.Column{PiecesColumns[15]},
+				Columns:    []*schema.Column{PiecesColumns[17]},
 				RefColumns: []*schema.Column{WorkOrdersColumns[0]},
 				OnDelete:   schema.NoAction,
 			},
@@ -736,17 +749,17 @@ var (
 			{
 				Name:    "piece_item_id",
 				Unique:  true,
-				Columns: []*schema.Column{PiecesColumns[2]},
+				Columns: []*schema.Column{PiecesColumns[4]},
 			},
 			{
 				Name:    "piece_order_id_ended",
 				Unique:  false,
-				Columns: []*schema.Column{PiecesColumns[15], PiecesColumns[14]},
+				Columns: []*schema.Column{PiecesColumns[17], PiecesColumns[16]},
 			},
 			{
 				Name:    "piece_factory_ended_refusals",
 				Unique:  false,
-				Columns: []*schema.Column{PiecesColumns[1], PiecesColumns[14], PiecesColumns[6]},
+				Columns: []*schema.Column{PiecesColumns[3], PiecesColumns[16], PiecesColumns[8]},
 			},
 		},
 	}
@@ -850,6 +863,8 @@ var (
 	// RunsColumns holds the columns for the "runs" table.
 	RunsColumns = []*schema.Column{
 		{Name: "id", Type: field.TypeString, Size: 2147483647, Collation: "C"},
+		{Name: "chain_length", Type: field.TypeInt},
+		{Name: "chain_link", Type: field.TypeString, Size: 2147483647},
 		{Name: "factory", Type: field.TypeString, Size: 2147483647},
 		{Name: "order_id", Type: field.TypeString, Size: 2147483647, Collation: "C"},
 		{Name: "piece_id", Type: field.TypeString, Size: 2147483647, Collation: "C"},
@@ -919,7 +934,7 @@ var (
 			{
 				Name:    "one_live_run_per_card",
 				Unique:  true,
-				Columns: []*schema.Column{RunsColumns[4]},
+				Columns: []*schema.Column{RunsColumns[6]},
 				Annotation: &entsql.IndexAnnotation{
 					Where: "((length(card_id) > 0) AND (ended_at IS NULL))",
 				},
@@ -927,27 +942,27 @@ var (
 			{
 				Name:    "run_card_id_id",
 				Unique:  false,
-				Columns: []*schema.Column{RunsColumns[4], RunsColumns[0]},
+				Columns: []*schema.Column{RunsColumns[6], RunsColumns[0]},
 			},
 			{
 				Name:    "run_order_id_id",
 				Unique:  false,
-				Columns: []*schema.Column{RunsColumns[2], RunsColumns[0]},
+				Columns: []*schema.Column{RunsColumns[4], RunsColumns[0]},
 			},
 			{
 				Name:    "run_factory_status_queue_id",
 				Unique:  false,
-				Columns: []*schema.Column{RunsColumns[1], RunsColumns[7], RunsColumns[28], RunsColumns[0]},
+				Columns: []*schema.Column{RunsColumns[3], RunsColumns[9], RunsColumns[30], RunsColumns[0]},
 			},
 			{
 				Name:    "run_factory_last_queue_released_at",
 				Unique:  false,
-				Columns: []*schema.Column{RunsColumns[1], RunsColumns[40], RunsColumns[41]},
+				Columns: []*schema.Column{RunsColumns[3], RunsColumns[42], RunsColumns[43]},
 			},
 			{
 				Name:    "run_lease_expires_at",
 				Unique:  false,
-				Columns: []*schema.Column{RunsColumns[37]},
+				Columns: []*schema.Column{RunsColumns[39]},
 				Annotation: &entsql.IndexAnnotation{
 					Where: "lease_expires_at IS NOT NULL",
 				},
@@ -955,7 +970,7 @@ var (
 			{
 				Name:    "run_due_at",
 				Unique:  false,
-				Columns: []*schema.Column{RunsColumns[38]},
+				Columns: []*schema.Column{RunsColumns[40]},
 				Annotation: &entsql.IndexAnnotation{
 					Where: "due_at IS NOT NULL",
 				},
@@ -991,6 +1006,8 @@ var (
 	// TokensColumns holds the columns for the "tokens" table.
 	TokensColumns = []*schema.Column{
 		{Name: "id", Type: field.TypeString, Size: 2147483647, Collation: "C"},
+		{Name: "chain_length", Type: field.TypeInt},
+		{Name: "chain_link", Type: field.TypeString, Size: 2147483647},
 		{Name: "name", Type: field.TypeString, Size: 2147483647},
 		{Name: "role", Type: field.TypeString, Size: 2147483647},
 		{Name: "hash", Type: field.TypeString, Size: 2147483647},
@@ -1008,13 +1025,15 @@ var (
 			{
 				Name:    "token_hash",
 				Unique:  true,
-				Columns: []*schema.Column{TokensColumns[3]},
+				Columns: []*schema.Column{TokensColumns[5]},
 			},
 		},
 	}
 	// WorkOrdersColumns holds the columns for the "work_orders" table.
 	WorkOrdersColumns = []*schema.Column{
 		{Name: "id", Type: field.TypeString, Size: 2147483647, Collation: "C"},
+		{Name: "chain_length", Type: field.TypeInt},
+		{Name: "chain_link", Type: field.TypeString, Size: 2147483647},
 		{Name: "factory", Type: field.TypeString, Size: 2147483647},
 		{Name: "goal", Type: field.TypeString, Size: 2147483647},
 		{Name: "status", Type: field.TypeString, Size: 2147483647},
@@ -1039,7 +1058,7 @@ var (
 			{
 				Name:    "workorder_factory_status_id",
 				Unique:  false,
-				Columns: []*schema.Column{WorkOrdersColumns[1], WorkOrdersColumns[3], WorkOrdersColumns[0]},
+				Columns: []*schema.Column{WorkOrdersColumns[3], WorkOrdersColumns[5], WorkOrdersColumns[0]},
 			},
 		},
 	}

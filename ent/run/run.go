@@ -11,6 +11,10 @@ const (
 	Label = "run"
 	// FieldID holds the string denoting the id field in the database.
 	FieldID = "id"
+	// FieldChainLength holds the string denoting the chain_length field in the database.
+	FieldChainLength = "chain_length"
+	// FieldChainLink holds the string denoting the chain_link field in the database.
+	FieldChainLink = "chain_link"
 	// FieldFactory holds the string denoting the factory field in the database.
 	FieldFactory = "factory"
 	// FieldOrderID holds the string denoting the order_id field in the database.
@@ -136,6 +140,8 @@ const (
 // Columns holds all SQL columns for run fields.
 var Columns = []string{
 	FieldID,
+	FieldChainLength,
+	FieldChainLink,
 	FieldFactory,
 	FieldOrderID,
 	FieldPieceID,
@@ -213,6 +219,16 @@ type OrderOption func(*sql.Selector)
 // ByID orders the results by the id field.
 func ByID(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldID, opts...).ToFunc()
+}
+
+// ByChainLength orders the results by the chain_length field.
+func ByChainLength(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldChainLength, opts...).ToFunc()
+}
+
+// ByChainLink orders the results by the chain_link field.
+func ByChainLink(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldChainLink, opts...).ToFunc()
 }
 
 // ByFactory orders the results by the factory field.

@@ -10,6 +10,9 @@ import (
 // Token is a named secret with a role.
 type Token struct{ ent.Schema }
 
+// Mixin of the Token.
+func (Token) Mixin() []ent.Mixin { return []ent.Mixin{subject{}} }
+
 // Fields of the Token.
 func (Token) Fields() []ent.Field {
 	return []ent.Field{

@@ -12,6 +12,9 @@ import (
 // Piece is what a root card and its descendants share. It has its root card's ID.
 type Piece struct{ ent.Schema }
 
+// Mixin of the Piece.
+func (Piece) Mixin() []ent.Mixin { return []ent.Mixin{subject{}} }
+
 // Fields of the Piece.
 func (Piece) Fields() []ent.Field {
 	return []ent.Field{

@@ -8,6 +8,9 @@ import (
 // Factory is the changing part of a factory. Its definition is in its versions.
 type Factory struct{ ent.Schema }
 
+// Mixin of the Factory.
+func (Factory) Mixin() []ent.Mixin { return []ent.Mixin{subject{}} }
+
 // Fields of the Factory.
 func (Factory) Fields() []ent.Field {
 	return []ent.Field{

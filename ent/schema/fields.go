@@ -13,6 +13,7 @@ import (
 	"entgo.io/ent/dialect/entsql"
 	"entgo.io/ent/schema/edge"
 	"entgo.io/ent/schema/field"
+	"entgo.io/ent/schema/mixin"
 )
 
 // key is an identifier. It sorts by bytes, whatever the database's locale.
@@ -39,6 +40,18 @@ func document[T any](name string) ent.Field {
 	var zero T
 	return field.JSON(name, zero).Optional().SchemaType(map[string]string{dialect.Postgres: "json"})
 }
+
+// whereSet leaves out of an index the rows whose column is empty. A query uses such an index
+// only if it says store.Set of the column. The condition is spelled as PostgreSQL prints it.
+func whereSet(column string) *entsql.IndexAnnotation {
+	return entsql.IndexWhere("(length(" + column + ") > 0)")
+}
+
+// subject gives a row the end of its chain of signed events. The next event is then linked
+// without reading the last, and a chain that has lost its end disagrees with its row.
+type subject struct{ mixin.Schema }
+
+func (subject) Fields() []ent.Field { return []ent.Field{count("chain_length"), text("chain_link")} }
 
 // owner is the foreign key held in the column name+"_id".
 func owner[T any](name string, table func(T)) ent.Edge {

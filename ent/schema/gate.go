@@ -119,11 +119,12 @@ func (Permit) Edges() []ent.Edge { return []ent.Edge{owner("run", Run.Type)} }
 func (Permit) Indexes() []ent.Index {
 	return []ent.Index{
 		index.Fields("factory", "once_digest").Unique().StorageKey("one_claim_per_once_key").Annotations(entsql.IndexWhere("holds_once")),
-		index.Fields("once_digest"),
+		// Most permits have no once key, piece or service, and need no entry under them.
+		index.Fields("once_digest").Annotations(whereSet("once_digest")),
+		index.Fields("piece_id", "action_digest").Annotations(whereSet("piece_id")),
+		index.Fields("service", "service_says", "id").Annotations(whereSet("service")),
 		index.Fields("run_id", "action_digest"),
-		index.Fields("piece_id", "action_digest"),
 		index.Fields("piece_id", "run_id").Annotations(entsql.IndexWhere("unresolved")),
-		index.Fields("service", "service_says", "id"),
 		index.Fields("due_at").Annotations(entsql.IndexWhere("due_at IS NOT NULL")),
 	}
 }

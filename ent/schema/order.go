@@ -12,6 +12,9 @@ import (
 // WorkOrder is a goal. Work on its cards does not write to this row.
 type WorkOrder struct{ ent.Schema }
 
+// Mixin of the WorkOrder.
+func (WorkOrder) Mixin() []ent.Mixin { return []ent.Mixin{subject{}} }
+
 // Fields of the WorkOrder.
 func (WorkOrder) Fields() []ent.Field {
 	return []ent.Field{

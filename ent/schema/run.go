@@ -12,6 +12,9 @@ import (
 // Run is one go at a card or a task, or one job of a supervisor or planner.
 type Run struct{ ent.Schema }
 
+// Mixin of the Run.
+func (Run) Mixin() []ent.Mixin { return []ent.Mixin{subject{}} }
+
 // Fields of the Run.
 func (Run) Fields() []ent.Field {
 	return []ent.Field{

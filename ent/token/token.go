@@ -11,6 +11,10 @@ const (
 	Label = "token"
 	// FieldID holds the string denoting the id field in the database.
 	FieldID = "id"
+	// FieldChainLength holds the string denoting the chain_length field in the database.
+	FieldChainLength = "chain_length"
+	// FieldChainLink holds the string denoting the chain_link field in the database.
+	FieldChainLink = "chain_link"
 	// FieldName holds the string denoting the name field in the database.
 	FieldName = "name"
 	// FieldRole holds the string denoting the role field in the database.
@@ -32,6 +36,8 @@ const (
 // Columns holds all SQL columns for token fields.
 var Columns = []string{
 	FieldID,
+	FieldChainLength,
+	FieldChainLink,
 	FieldName,
 	FieldRole,
 	FieldHash,
@@ -57,6 +63,16 @@ type OrderOption func(*sql.Selector)
 // ByID orders the results by the id field.
 func ByID(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldID, opts...).ToFunc()
+}
+
+// ByChainLength orders the results by the chain_length field.
+func ByChainLength(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldChainLength, opts...).ToFunc()
+}
+
+// ByChainLink orders the results by the chain_link field.
+func ByChainLink(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldChainLink, opts...).ToFunc()
 }
 
 // ByName orders the results by the name field.

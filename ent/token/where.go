@@ -65,6 +65,16 @@ func IDContainsFold(id string) predicate.Token {
 	return predicate.Token(sql.FieldContainsFold(FieldID, id))
 }
 
+// ChainLength applies equality check predicate on the "chain_length" field. It's identical to ChainLengthEQ.
+func ChainLength(v int) predicate.Token {
+	return predicate.Token(sql.FieldEQ(FieldChainLength, v))
+}
+
+// ChainLink applies equality check predicate on the "chain_link" field. It's identical to ChainLinkEQ.
+func ChainLink(v string) predicate.Token {
+	return predicate.Token(sql.FieldEQ(FieldChainLink, v))
+}
+
 // Name applies equality check predicate on the "name" field. It's identical to NameEQ.
 func Name(v string) predicate.Token {
 	return predicate.Token(sql.FieldEQ(FieldName, v))
@@ -94,6 +104,111 @@ func RevokedAt(v time.Time) predicate.Token {
 // CreatedAt applies equality check predicate on the "created_at" field. It's identical to CreatedAtEQ.
 func CreatedAt(v time.Time) predicate.Token {
 	return predicate.Token(sql.FieldEQ(FieldCreatedAt, v))
+}
+
+// ChainLengthEQ applies the EQ predicate on the "chain_length" field.
+func ChainLengthEQ(v int) predicate.Token {
+	return predicate.Token(sql.FieldEQ(FieldChainLength, v))
+}
+
+// ChainLengthNEQ applies the NEQ predicate on the "chain_length" field.
+func ChainLengthNEQ(v int) predicate.Token {
+	return predicate.Token(sql.FieldNEQ(FieldChainLength, v))
+}
+
+// ChainLengthIn applies the In predicate on the "chain_length" field.
+func ChainLengthIn(vs ...int) predicate.Token {
+	return predicate.Token(sql.FieldIn(FieldChainLength, vs...))
+}
+
+// ChainLengthNotIn applies the NotIn predicate on the "chain_length" field.
+func ChainLengthNotIn(vs ...int) predicate.Token {
+	return predicate.Token(sql.FieldNotIn(FieldChainLength, vs...))
+}
+
+// ChainLengthGT applies the GT predicate on the "chain_length" field.
+func ChainLengthGT(v int) predicate.Token {
+	return predicate.Token(sql.FieldGT(FieldChainLength, v))
+}
+
+// ChainLengthGTE applies the GTE predicate on the "chain_length" field.
+func ChainLengthGTE(v int) predicate.Token {
+	return predicate.Token(sql.FieldGTE(FieldChainLength, v))
+}
+
+// ChainLengthLT applies the LT predicate on the "chain_length" field.
+func ChainLengthLT(v int) predicate.Token {
+	return predicate.Token(sql.FieldLT(FieldChainLength, v))
+}
+
+// ChainLengthLTE applies the LTE predicate on the "chain_length" field.
+func ChainLengthLTE(v int) predicate.Token {
+	return predicate.Token(sql.FieldLTE(FieldChainLength, v))
+}
+
+// ChainLinkEQ applies the EQ predicate on the "chain_link" field.
+func ChainLinkEQ(v string) predicate.Token {
+	return predicate.Token(sql.FieldEQ(FieldChainLink, v))
+}
+
+// ChainLinkNEQ applies the NEQ predicate on the "chain_link" field.
+func ChainLinkNEQ(v string) predicate.Token {
+	return predicate.Token(sql.FieldNEQ(FieldChainLink, v))
+}
+
+// ChainLinkIn applies the In predicate on the "chain_link" field.
+func ChainLinkIn(vs ...string) predicate.Token {
+	return predicate.Token(sql.FieldIn(FieldChainLink, vs...))
+}
+
+// ChainLinkNotIn applies the NotIn predicate on the "chain_link" field.
+func ChainLinkNotIn(vs ...string) predicate.Token {
+	return predicate.Token(sql.FieldNotIn(FieldChainLink, vs...))
+}
+
+// ChainLinkGT applies the GT predicate on the "chain_link" field.
+func ChainLinkGT(v string) predicate.Token {
+	return predicate.Token(sql.FieldGT(FieldChainLink, v))
+}
+
+// ChainLinkGTE applies the GTE predicate on the "chain_link" field.
+func ChainLinkGTE(v string) predicate.Token {
+	return predicate.Token(sql.FieldGTE(FieldChainLink, v))
+}
+
+// ChainLinkLT applies the LT predicate on the "chain_link" field.
+func ChainLinkLT(v string) predicate.Token {
+	return predicate.Token(sql.FieldLT(FieldChainLink, v))
+}
+
+// ChainLinkLTE applies the LTE predicate on the "chain_link" field.
+func ChainLinkLTE(v string) predicate.Token {
+	return predicate.Token(sql.FieldLTE(FieldChainLink, v))
+}
+
+// ChainLinkContains applies the Contains predicate on the "chain_link" field.
+func ChainLinkContains(v string) predicate.Token {
+	return predicate.Token(sql.FieldContains(FieldChainLink, v))
+}
+
+// ChainLinkHasPrefix applies the HasPrefix predicate on the "chain_link" field.
+func ChainLinkHasPrefix(v string) predicate.Token {
+	return predicate.Token(sql.FieldHasPrefix(FieldChainLink, v))
+}
+
+// ChainLinkHasSuffix applies the HasSuffix predicate on the "chain_link" field.
+func ChainLinkHasSuffix(v string) predicate.Token {
+	return predicate.Token(sql.FieldHasSuffix(FieldChainLink, v))
+}
+
+// ChainLinkEqualFold applies the EqualFold predicate on the "chain_link" field.
+func ChainLinkEqualFold(v string) predicate.Token {
+	return predicate.Token(sql.FieldEqualFold(FieldChainLink, v))
+}
+
+// ChainLinkContainsFold applies the ContainsFold predicate on the "chain_link" field.
+func ChainLinkContainsFold(v string) predicate.Token {
+	return predicate.Token(sql.FieldContainsFold(FieldChainLink, v))
 }
 
 // NameEQ applies the EQ predicate on the "name" field.

@@ -65,6 +65,16 @@ func IDContainsFold(id string) predicate.WorkOrder {
 	return predicate.WorkOrder(sql.FieldContainsFold(FieldID, id))
 }
 
+// ChainLength applies equality check predicate on the "chain_length" field. It's identical to ChainLengthEQ.
+func ChainLength(v int) predicate.WorkOrder {
+	return predicate.WorkOrder(sql.FieldEQ(FieldChainLength, v))
+}
+
+// ChainLink applies equality check predicate on the "chain_link" field. It's identical to ChainLinkEQ.
+func ChainLink(v string) predicate.WorkOrder {
+	return predicate.WorkOrder(sql.FieldEQ(FieldChainLink, v))
+}
+
 // Factory applies equality check predicate on the "factory" field. It's identical to FactoryEQ.
 func Factory(v string) predicate.WorkOrder {
 	return predicate.WorkOrder(sql.FieldEQ(FieldFactory, v))
@@ -131,6 +141,111 @@ func CreatedAt(v time.Time) predicate.WorkOrder {
 // EndedAt applies equality check predicate on the "ended_at" field. It's identical to EndedAtEQ.
 func EndedAt(v time.Time) predicate.WorkOrder {
 	return predicate.WorkOrder(sql.FieldEQ(FieldEndedAt, v))
+}
+
+// ChainLengthEQ applies the EQ predicate on the "chain_length" field.
+func ChainLengthEQ(v int) predicate.WorkOrder {
+	return predicate.WorkOrder(sql.FieldEQ(FieldChainLength, v))
+}
+
+// ChainLengthNEQ applies the NEQ predicate on the "chain_length" field.
+func ChainLengthNEQ(v int) predicate.WorkOrder {
+	return predicate.WorkOrder(sql.FieldNEQ(FieldChainLength, v))
+}
+
+// ChainLengthIn applies the In predicate on the "chain_length" field.
+func ChainLengthIn(vs ...int) predicate.WorkOrder {
+	return predicate.WorkOrder(sql.FieldIn(FieldChainLength, vs...))
+}
+
+// ChainLengthNotIn applies the NotIn predicate on the "chain_length" field.
+func ChainLengthNotIn(vs ...int) predicate.WorkOrder {
+	return predicate.WorkOrder(sql.FieldNotIn(FieldChainLength, vs...))
+}
+
+// ChainLengthGT applies the GT predicate on the "chain_length" field.
+func ChainLengthGT(v int) predicate.WorkOrder {
+	return predicate.WorkOrder(sql.FieldGT(FieldChainLength, v))
+}
+
+// ChainLengthGTE applies the GTE predicate on the "chain_length" field.
+func ChainLengthGTE(v int) predicate.WorkOrder {
+	return predicate.WorkOrder(sql.FieldGTE(FieldChainLength, v))
+}
+
+// ChainLengthLT applies the LT predicate on the "chain_length" field.
+func ChainLengthLT(v int) predicate.WorkOrder {
+	return predicate.WorkOrder(sql.FieldLT(FieldChainLength, v))
+}
+
+// ChainLengthLTE applies the LTE predicate on the "chain_length" field.
+func ChainLengthLTE(v int) predicate.WorkOrder {
+	return predicate.WorkOrder(sql.FieldLTE(FieldChainLength, v))
+}
+
+// ChainLinkEQ applies the EQ predicate on the "chain_link" field.
+func ChainLinkEQ(v string) predicate.WorkOrder {
+	return predicate.WorkOrder(sql.FieldEQ(FieldChainLink, v))
+}
+
+// ChainLinkNEQ applies the NEQ predicate on the "chain_link" field.
+func ChainLinkNEQ(v string) predicate.WorkOrder {
+	return predicate.WorkOrder(sql.FieldNEQ(FieldChainLink, v))
+}
+
+// ChainLinkIn applies the In predicate on the "chain_link" field.
+func ChainLinkIn(vs ...string) predicate.WorkOrder {
+	return predicate.WorkOrder(sql.FieldIn(FieldChainLink, vs...))
+}
+
+// ChainLinkNotIn applies the NotIn predicate on the "chain_link" field.
+func ChainLinkNotIn(vs ...string) predicate.WorkOrder {
+	return predicate.WorkOrder(sql.FieldNotIn(FieldChainLink, vs...))
+}
+
+// ChainLinkGT applies the GT predicate on the "chain_link" field.
+func ChainLinkGT(v string) predicate.WorkOrder {
+	return predicate.WorkOrder(sql.FieldGT(FieldChainLink, v))
+}
+
+// ChainLinkGTE applies the GTE predicate on the "chain_link" field.
+func ChainLinkGTE(v string) predicate.WorkOrder {
+	return predicate.WorkOrder(sql.FieldGTE(FieldChainLink, v))
+}
+
+// ChainLinkLT applies the LT predicate on the "chain_link" field.
+func ChainLinkLT(v string) predicate.WorkOrder {
+	return predicate.WorkOrder(sql.FieldLT(FieldChainLink, v))
+}
+
+// ChainLinkLTE applies the LTE predicate on the "chain_link" field.
+func ChainLinkLTE(v string) predicate.WorkOrder {
+	return predicate.WorkOrder(sql.FieldLTE(FieldChainLink, v))
+}
+
+// ChainLinkContains applies the Contains predicate on the "chain_link" field.
+func ChainLinkContains(v string) predicate.WorkOrder {
+	return predicate.WorkOrder(sql.FieldContains(FieldChainLink, v))
+}
+
+// ChainLinkHasPrefix applies the HasPrefix predicate on the "chain_link" field.
+func ChainLinkHasPrefix(v string) predicate.WorkOrder {
+	return predicate.WorkOrder(sql.FieldHasPrefix(FieldChainLink, v))
+}
+
+// ChainLinkHasSuffix applies the HasSuffix predicate on the "chain_link" field.
+func ChainLinkHasSuffix(v string) predicate.WorkOrder {
+	return predicate.WorkOrder(sql.FieldHasSuffix(FieldChainLink, v))
+}
+
+// ChainLinkEqualFold applies the EqualFold predicate on the "chain_link" field.
+func ChainLinkEqualFold(v string) predicate.WorkOrder {
+	return predicate.WorkOrder(sql.FieldEqualFold(FieldChainLink, v))
+}
+
+// ChainLinkContainsFold applies the ContainsFold predicate on the "chain_link" field.
+func ChainLinkContainsFold(v string) predicate.WorkOrder {
+	return predicate.WorkOrder(sql.FieldContainsFold(FieldChainLink, v))
 }
 
 // FactoryEQ applies the EQ predicate on the "factory" field.

@@ -58,13 +58,13 @@ func (t *Tokens) usable(ctx context.Context, hash string) (*ent.Token, error) {
 
 func (t *Tokens) authenticateRun(ctx context.Context, runID, hash string) (Caller, error) {
 	row, err := t.db.Read.Run.Query().Where(run.ID(runID), run.CredentialHash(hash), t.holderStands).
-		Select(run.FieldFactory, run.FieldHolderID).Only(ctx)
+		Select(run.FieldFactory, run.FieldOrderID, run.FieldPieceID, run.FieldHolderID).Only(ctx)
 	if ent.IsNotFound(err) {
 		return Caller{}, ErrCredentialReplaced()
 	} else if err != nil {
 		return Caller{}, err
 	}
-	return Caller{TokenID: row.HolderID, Name: runID, Factories: []string{row.Factory}, RunID: runID, hash: hash}, nil
+	return Caller{TokenID: row.HolderID, Name: runID, Factories: []string{row.Factory}, RunID: runID, Located: row, hash: hash}, nil
 }
 
 // holderStands leaves out the runs whose holder's token has been revoked or has expired.

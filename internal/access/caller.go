@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/andon/andon/ent"
 	"github.com/andon/andon/internal/domain"
 	"github.com/andon/andon/internal/fault"
 )
@@ -55,6 +56,8 @@ type Caller struct {
 	Factories []string
 	// RunID is set for a run credential, which has no role.
 	RunID string
+	// Located may have that run's factory, order and piece, which never change, and then saves looking them up.
+	Located *ent.Run
 
 	hash string
 	// sessionHash is set when the caller showed a cookie in place of the token.

@@ -55,12 +55,12 @@ func accountsOfRun(ctx context.Context, tx *store.Tx, factories *factory.Registr
 		rules *policy.Policy
 	)
 	if run.OrderID != "" {
-		if order, err = tx.WorkOrder.Get(ctx, run.OrderID); err != nil {
+		if order, err = store.Get(ctx, tx, run.OrderID, tx.WorkOrder.Get); err != nil {
 			return nil, err
 		}
 	}
 	if run.Policy != "" {
-		current, err := factories.Get(ctx, tx.Client, run.Factory)
+		current, err := factories.Locked(ctx, tx, run.Factory)
 		if err != nil {
 			return nil, err
 		}

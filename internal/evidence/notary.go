@@ -11,7 +11,6 @@ import (
 	"github.com/go-jose/go-jose/v4"
 
 	"github.com/andon/andon/ent"
-	"github.com/andon/andon/ent/event"
 	"github.com/andon/andon/ent/publickey"
 	"github.com/andon/andon/internal/evidence/chain"
 	"github.com/andon/andon/internal/ids"
@@ -51,21 +50,17 @@ func NewNotary(ctx context.Context, db *store.Store, key ed25519.PrivateKey, act
 	return notary, err
 }
 
-// Seal implements [store.Notary].
+// Seal implements [store.Notary]. A unique index on each chain's positions stands behind its subject's lock.
 func (n *Notary) Seal(ctx context.Context, tx *store.Tx, facts []store.Fact) error {
-	latest := map[string]*ent.Event{}
+	actor := n.actor(ctx)
 	for _, fact := range facts {
-		previous, seen := latest[fact.Subject]
-		if !seen {
-			var err error
-			previous, err = tx.Event.Query().Where(event.Subject(fact.Subject)).Order(ent.Desc(event.FieldSeq)).First(ctx)
-			if ent.MaskNotFound(err) != nil {
-				return err
-			}
+		subject, err := tx.Subject(ctx, fact.Subject)
+		if err != nil {
+			return err
 		}
-		payload := chain.Event[store.Data]{V: chain.Version, Subject: fact.Subject, Seq: 1, Type: fact.Type, At: tx.Now, Actor: n.actor(ctx), Data: fact.Data}
-		if previous != nil {
-			payload.Seq, payload.Prev = previous.Seq+1, chain.Link(previous.Jws)
+		length, link := subject.ChainEnd()
+		payload := chain.Event[store.Data]{
+			V: chain.Version, Subject: fact.Subject, Seq: length + 1, Prev: link, Type: fact.Type, At: tx.Now, Actor: actor, Data: fact.Data,
 		}
 		if payload.Data == nil {
 			payload.Data = store.Data{}
@@ -74,8 +69,8 @@ func (n *Notary) Seal(ctx context.Context, tx *store.Tx, facts []store.Fact) err
 		if err != nil {
 			return fmt.Errorf("%s of %s: %w", fact.Type, fact.Subject, err)
 		}
-		latest[fact.Subject] = &ent.Event{ID: ids.Event.New(), Subject: fact.Subject, Seq: payload.Seq, Type: fact.Type, Jws: jws, CreatedAt: tx.Now}
-		tx.Add(latest[fact.Subject])
+		subject.ExtendChain(chain.Link(jws))
+		tx.Add(&ent.Event{ID: ids.Event.New(), Subject: fact.Subject, Seq: payload.Seq, Type: fact.Type, Jws: jws, CreatedAt: tx.Now})
 	}
 	return nil
 }

@@ -77,6 +77,16 @@ func (r *Registry) Get(ctx context.Context, client *ent.Client, name string) (*C
 	return found[name], err
 }
 
+// Locked is [Registry.Get] within a transaction that has the factory's lock, shared or not.
+func (r *Registry) Locked(ctx context.Context, tx *store.Tx, name string) (*Current, error) {
+	for _, row := range store.Held[*ent.Factory](tx) {
+		if row.Name == name && access.From(ctx).Reaches(name) {
+			return r.Resolve(ctx, tx.Client, row)
+		}
+	}
+	return r.Get(ctx, tx.Client, name)
+}
+
 func errMissing(name string) error {
 	return fault.New(fault.NotFound, "there is no factory %.80q; apply its definition first", name)
 }

@@ -138,7 +138,7 @@ func (s *step) noteOutcome() {
 
 // withinBudget counts the step and goes on to next, or stops a run that has no step left.
 func (s *step) withinBudget(ctx context.Context, next func(context.Context) error) error {
-	spent, err := s.checkBudget(ctx)
+	spent, err := budget.CheckRun(ctx, s.tx, s.Factories, s.run, budget.ToTakeStep)
 	switch {
 	case err != nil:
 		return err
@@ -158,16 +158,6 @@ func (s *step) answer(ctx context.Context) error {
 		return s.stop(ctx, recovery.Reason{Code: stopFor[s.Outcome], Source: domain.SourceExecutor, Message: s.Message})
 	}
 	return s.decide(ctx)
-}
-
-func (s *step) checkBudget(ctx context.Context) (spent string, err error) {
-	var order *ent.WorkOrder
-	if s.run.OrderID != "" {
-		if order, err = s.tx.WorkOrder.Get(ctx, s.run.OrderID); err != nil {
-			return "", err
-		}
-	}
-	return budget.Check(ctx, s.tx, s.run, order, s.grants.current().Policy, budget.ToTakeStep)
 }
 
 func (s *step) record(fact string, data store.Data) {

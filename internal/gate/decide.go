@@ -75,7 +75,7 @@ func (s *step) situation(ctx context.Context) (in policy.Situation, err error) {
 		seen *ent.Observation
 	)
 	if s.run.CardID != "" {
-		if card, err = s.tx.Card.Get(ctx, s.run.CardID); err != nil {
+		if card, err = store.Get(ctx, s.tx, s.run.CardID, s.tx.Card.Get); err != nil {
 			return in, err
 		}
 	}

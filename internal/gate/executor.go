@@ -108,11 +108,11 @@ func (s *step) work(ctx context.Context, notes []*ent.Note) ([]prompt.Line, erro
 	if run.CardID == "" {
 		return nil, nil
 	}
-	card, err := s.tx.Card.Get(ctx, run.CardID)
+	card, err := store.Get(ctx, s.tx, run.CardID, s.tx.Card.Get)
 	if err != nil {
 		return nil, err
 	}
-	order, err := s.tx.WorkOrder.Get(ctx, run.OrderID)
+	order, err := store.Get(ctx, s.tx, run.OrderID, s.tx.WorkOrder.Get)
 	if err != nil {
 		return nil, err
 	}

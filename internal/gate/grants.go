@@ -26,7 +26,7 @@ type grants []grant
 func (g grants) current() grant { return g[0] }
 
 func (s *Service) grantsOf(ctx context.Context, tx *store.Tx, run *ent.Run) (grants, error) {
-	current, err := s.Factories.Get(ctx, tx.Client, run.Factory)
+	current, err := s.Factories.Locked(ctx, tx, run.Factory)
 	if err != nil {
 		return nil, err
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/andon/andon/internal/domain"
 	"github.com/andon/andon/internal/evidence"
 	"github.com/andon/andon/internal/policy"
+	"github.com/andon/andon/internal/store"
 )
 
 // history is the earlier claims that bear on an action. None of them has definitely failed.
@@ -34,7 +35,7 @@ func (s *step) history(ctx context.Context, actionDigest string, effect policy.E
 	run := s.run
 	standing := entpermit.And(entpermit.StatusEQ(domain.PermitClaimed), entpermit.OutcomeNEQ(domain.ReceiptFailed))
 	if once != "" {
-		past.keyHolder, err = s.tx.Permit.Query().Where(entpermit.OnceDigest(once), entpermit.Factory(run.Factory), standing).
+		past.keyHolder, err = s.tx.Permit.Query().Where(store.Set(entpermit.FieldOnceDigest), entpermit.OnceDigest(once), entpermit.Factory(run.Factory), standing).
 			Order(ent.Asc(entpermit.FieldID)).First(ctx)
 		if ent.MaskNotFound(err) != nil {
 			return past, err
@@ -45,7 +46,7 @@ func (s *step) history(ctx context.Context, actionDigest string, effect policy.E
 	}
 	sameWork := entpermit.RunID(run.ID)
 	if run.PieceID != "" {
-		sameWork = entpermit.PieceIDIn(append(slices.Clone(run.Lineage), run.PieceID)...)
+		sameWork = entpermit.And(store.Set(entpermit.FieldPieceID), entpermit.PieceIDIn(append(slices.Clone(run.Lineage), run.PieceID)...))
 	}
 	// A run that went back to its queue has a new worker, who cannot know what the last one did.
 	earlierGo := entpermit.Or(entpermit.RunIDNEQ(run.ID), entpermit.ClaimNumberNEQ(run.ClaimNumber))

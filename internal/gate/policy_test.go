@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -140,9 +141,13 @@ func TestAnAllowedActionIsTwoRequestsAndStaysOutOfTheFeeds(t *testing.T) {
 			seen := slices.DeleteFunc(drain(), func(query string) bool {
 				return strings.Contains(query, "feed_entries") || strings.Contains(query, "gauges")
 			})
-			t.Logf("%s: %d statements", name, len(seen))
-			writes := slices.DeleteFunc(seen, func(query string) bool { return strings.HasPrefix(query, "SELECT") })
-			require.Len(t, writes, 8, "each request writes the run, the permit, its own row and its events")
+			var written []string
+			for _, write := range regexp.MustCompile(`(?:UPDATE|INSERT INTO) (\w+)`).FindAllStringSubmatch(strings.Join(seen, "\n"), -1) {
+				written = append(written, write[1])
+			}
+			require.ElementsMatch(t, []string{"runs", "permits", "attempts", "events", "runs", "permits", "receipts", "events"}, written, name)
+			// Each request checks its credential, and locks, loads and writes. The proposal also looks for an earlier claim.
+			require.Len(t, seen, map[Backend]int{Postgres: 9, SQLite: 13}[backend], name)
 			require.Equal(t, entries, Must(w.Server.Engine().Store.Read.FeedEntry.Query().Count(t.Context()))(t))
 			require.Equal(t, []string{"run.started", "attempt.started", "executor.outcome", "policy.verdict", "permit.issued", "permit.claimed", "receipt.recorded"}, a.events())
 		}

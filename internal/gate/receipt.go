@@ -112,7 +112,8 @@ func (s *Service) stopUnconfirmed(ctx context.Context, tx *store.Tx, run *ent.Ru
 func (s *Service) Owed(ctx context.Context) ([]*ent.Permit, error) {
 	caller := access.From(ctx)
 	query := s.Store.Read.Permit.Query().Where(
-		entpermit.Service(caller.Name), entpermit.ServiceSaysIn("", domain.ReceiptUnknown), entpermit.StatusEQ(domain.PermitClaimed))
+		store.Set(entpermit.FieldService), entpermit.Service(caller.Name),
+		entpermit.ServiceSaysIn("", domain.ReceiptUnknown), entpermit.StatusEQ(domain.PermitClaimed))
 	if caller.Factories != nil {
 		query.Where(entpermit.FactoryIn(caller.Factories...))
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"strings"
+	"unicode/utf8"
 
 	"entgo.io/ent/dialect"
 	entsql "entgo.io/ent/dialect/sql"
@@ -12,8 +13,8 @@ import (
 )
 
 // client returns an ent client that runs on a pool or in a transaction.
-func (s *Store) client(on entsql.ExecQuerier) *ent.Client {
-	conn := entsql.Conn{ExecQuerier: storableConn{on: on, onStatement: s.config.OnStatement, inject: s.config.Inject}}
+func (s *Store) client(on func() (entsql.ExecQuerier, error)) *ent.Client {
+	conn := entsql.Conn{ExecQuerier: storableConn{s, on}}
 	return ent.NewClient(ent.Driver(flatDriver{entsql.NewDriver(s.backend.dialect, conn)}))
 }
 
@@ -25,39 +26,54 @@ func (d flatDriver) Tx(context.Context) (dialect.Tx, error) { return dialect.Nop
 // storableConn passes every text argument through [Storable], so that no query or write
 // behaves differently on the two databases.
 type storableConn struct {
-	on          entsql.ExecQuerier
-	onStatement func(query string)
-	inject      func(Point) error
+	store *Store
+	on    func() (entsql.ExecQuerier, error)
 }
 
 func (c storableConn) ExecContext(ctx context.Context, query string, args ...any) (sql.Result, error) {
-	if err := c.inject(BeforeStatement); err != nil {
+	on, err := c.ready(query, args)
+	if err != nil {
 		return nil, err
 	}
-	return c.on.ExecContext(ctx, query, c.prepare(query, args)...)
+	return on.ExecContext(ctx, query, args...)
 }
 
 func (c storableConn) QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error) {
-	if err := c.inject(BeforeStatement); err != nil {
+	on, err := c.ready(query, args)
+	if err != nil {
 		return nil, err
 	}
-	return c.on.QueryContext(ctx, query, c.prepare(query, args)...)
+	return on.QueryContext(ctx, query, args...)
 }
 
-func (c storableConn) prepare(query string, args []any) []any {
-	if c.onStatement != nil {
-		c.onStatement(query)
+func (c storableConn) ready(query string, args []any) (entsql.ExecQuerier, error) {
+	if err := c.store.announce(query); err != nil {
+		return nil, err
 	}
 	for i, arg := range args {
-		if text, ok := arg.(string); ok {
+		if text, ok := arg.(string); ok && !storable(text) {
 			args[i] = Storable(text)
 		}
 	}
-	return args
+	return c.on()
 }
+
+// announce lets tests see a statement that is about to be sent, and fail it.
+func (s *Store) announce(query string) error {
+	err := s.config.Inject(BeforeStatement)
+	if err == nil && s.config.OnStatement != nil {
+		s.config.OnStatement(query)
+	}
+	return err
+}
+
+func storable(text string) bool { return utf8.ValidString(text) && !strings.Contains(text, "\x00") }
 
 // Storable returns text as it is stored: NUL and broken UTF-8, which PostgreSQL refuses,
 // become U+FFFD.
 func Storable(text string) string {
+	if storable(text) {
+		return text
+	}
 	return strings.ReplaceAll(strings.ToValidUTF8(text, "\uFFFD"), "\x00", "\uFFFD")
 }

@@ -53,10 +53,6 @@ func (tx *Tx) LockName(ctx context.Context, name string) error {
 
 func factoryLock(name string) string { return "factory/" + name }
 
-// limitIdling has PostgreSQL end a transaction whose replica is frozen or cut off, and which would
-// otherwise keep its locks from the others for as long. It is set here to cost no round trip.
-const limitIdling = "set_config('idle_in_transaction_session_timeout', '15s', true)"
-
 // lock uses advisory locks: they queue fairly, and sharing one writes nothing to a row.
 func (tx *Tx) lock(ctx context.Context, path []string, last lockMode) error {
 	if !tx.needsLocks {
@@ -79,11 +75,23 @@ func (tx *Tx) lock(ctx context.Context, path []string, last lockMode) error {
 	if len(calls) == 0 {
 		return nil
 	}
-	if _, err := tx.ExecContext(ctx, "SELECT "+limitIdling+", "+strings.Join(calls, ", ")); err != nil {
+	if err := tx.send(ctx, "SELECT "+strings.Join(calls, ", ")); err != nil {
 		return fmt.Errorf("lock %s: %w", path[len(path)-1], err)
 	}
 	tx.Now = tx.store.Now()
 	return nil
+}
+
+// send runs a statement that has no arguments. If it is the first, it goes with the BEGIN.
+func (tx *Tx) send(ctx context.Context, statement string) error {
+	if tx.sql != nil {
+		_, err := tx.ExecContext(ctx, statement)
+		return err
+	}
+	if err := tx.store.announce(statement); err != nil {
+		return err
+	}
+	return tx.open(statement)
 }
 
 func lockKey(name string) uint64 {

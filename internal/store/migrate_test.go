@@ -21,7 +21,7 @@ import (
 	"github.com/andon/andon/internal/testenv"
 )
 
-var write = flag.String("write", "", "write what the schema needs as the next migration, under this name")
+var nextMigration = flag.String("write", "", "write what the schema needs as the next migration, under this name")
 
 func TestMain(m *testing.M) { os.Exit(testenv.Main(m)) }
 
@@ -72,14 +72,14 @@ func TestMigrationsBuildTheDeclaredSchema(t *testing.T) {
 	eachConfig(t, func(t *testing.T, config Config) {
 		s := open(t, config)
 		missing := missingSQL(t, s.backend.dialect, s.backend.writer)
-		if *write == "" || missing == "" {
+		if *nextMigration == "" || missing == "" {
 			require.Empty(t, missing, "add a migration: go test ./internal/store -run Migrations -write NAME")
 			return
 		}
 		folder := filepath.Join("..", "..", "ent", "migrations", map[string]string{dialect.SQLite: "sqlite", dialect.Postgres: "postgres"}[s.backend.dialect])
 		existing, err := os.ReadDir(folder)
 		require.NoError(t, err)
-		require.NoError(t, os.WriteFile(filepath.Join(folder, fmt.Sprintf("%05d_%s.sql", len(existing)+1, *write)), []byte(missing), 0o600))
+		require.NoError(t, os.WriteFile(filepath.Join(folder, fmt.Sprintf("%05d_%s.sql", len(existing)+1, *nextMigration)), []byte(missing), 0o600))
 	})
 }
 

@@ -18,6 +18,19 @@ import (
 const (
 	postgresWriters = 16
 	postgresReaders = 8
+	// postgresStatements is how many each connection keeps planned, in the database's memory.
+	postgresStatements = 96
+)
+
+const (
+	// keepToIndexes stops a plan that was made for a small table from reading all of it once it has grown.
+	// The cost that this puts on other plans would set the compiler off.
+	keepToIndexes = "SET enable_seqscan = off; SET jit = off;"
+	// limitIdling ends a transaction whose replica is frozen or cut off, and which would otherwise keep its locks for as long.
+	limitIdling = "SET idle_in_transaction_session_timeout = '10s';"
+	// limitWaiting ends that replica's transactions that were queued for a lock. Each would otherwise
+	// get it in turn, and idle with it. A live replica's transaction is simply run again.
+	limitWaiting = "SET lock_timeout = '5s';"
 )
 
 // errPostgresURL leaves out the parser's words, which may quote the password.
@@ -33,13 +46,8 @@ func openPostgres(ctx context.Context, config Config) (*backend, error) {
 	if err != nil {
 		return nil, errPostgresURL
 	}
-	pool := func(size int) *sql.DB {
-		db := sql.OpenDB(connector)
-		db.SetMaxOpenConns(size)
-		db.SetMaxIdleConns(size)
-		return db
-	}
-	writer, reader := pool(postgresWriters), pool(postgresReaders)
+	writer := newPool(preparingConnector{connector, postgresStatements, keepToIndexes + limitIdling + limitWaiting}, postgresWriters)
+	reader := newPool(preparingConnector{connector, postgresStatements, keepToIndexes}, postgresReaders)
 	b := &backend{
 		dialect:  dialect.Postgres,
 		writer:   writer,

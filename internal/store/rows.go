@@ -2,8 +2,9 @@ package store
 
 import (
 	"context"
-	"fmt"
 	"slices"
+
+	"entgo.io/ent/dialect/sql"
 
 	"github.com/andon/andon/ent"
 	"github.com/andon/andon/ent/item"
@@ -41,6 +42,22 @@ func One[R ent.Row](ctx context.Context, tx *Tx, query Query[R]) (R, error) {
 	return rows[0], nil
 }
 
+// Get returns the row with an ID, which it loads with get only if tx does not hold it yet.
+func Get[R ent.Row](ctx context.Context, tx *Tx, id string, get func(context.Context, string) (R, error)) (row R, err error) {
+	if held, ok := tx.rows.byKey[rowKey{row.Table(), id}]; ok {
+		return held.row.(R), nil // A table has one type.
+	}
+	if row, err = get(ctx, id); err != nil {
+		return row, err
+	}
+	return tx.rows.hold(row).(R), nil
+}
+
+// Set is the condition that a text column is not empty, in the words of the indexes that leave out the empty ones.
+func Set(column string) func(*sql.Selector) {
+	return func(query *sql.Selector) { query.Where(sql.ExprP("length(" + column + ") > 0")) }
+}
+
 // Each is [All] for a query by a list of keys of any length.
 func Each[R ent.Row, Q Query[R]](ctx context.Context, tx *Tx, keys []string, query func(keys ...string) Q) ([]R, error) {
 	var rows []R
@@ -75,11 +92,8 @@ func (tx *Tx) Release(ctx context.Context) error {
 	return err
 }
 
-// These keep a statement under both databases' caps on parameters.
-const (
-	insertBatch = 400
-	keyBatch    = 5000
-)
+// keyBatch keeps a statement under both databases' caps on parameters.
+const keyBatch = 5000
 
 type heldRow struct {
 	row ent.Row
@@ -93,6 +107,8 @@ type rowSet struct {
 	byKey   map[rowKey]*heldRow
 	byTable map[string][]*heldRow
 	tables  []string
+	// entered is the scope that was last loaded, until a flush may have added to it.
+	entered map[Scope]*Contents
 }
 
 func (s *rowSet) hold(row ent.Row) ent.Row {
@@ -119,24 +135,24 @@ func (s *rowSet) add(held *heldRow) {
 	}
 }
 
-// write updates each table before it inserts into it, so that a row can leave a unique
-// index before its successor enters it.
-func (s *rowSet) write(ctx context.Context, client *ent.Client) error {
+// changes returns the writes that bring the database up to the rows, and takes them to be made.
+func (s *rowSet) changes() (updates, inserts []write) {
 	for _, table := range s.tables {
-		var added []ent.Row
+		var added [][]ent.Cell
 		for _, held := range s.byTable[table] {
 			if held.stored == nil {
-				added = append(added, held.row)
-			} else if err := held.row.WriteChanges(ctx, client, held.stored); err != nil {
-				return fmt.Errorf("update %s: %w", held.row.RowID(), err)
+				added = append(added, held.row.Cells())
+			} else if changed, expected := held.row.Changes(held.stored); len(changed) > 0 {
+				updates = append(updates, write{table, [][]ent.Cell{changed}, expected})
+			} else {
+				continue
 			}
 			held.stored = held.row.Snapshot()
 		}
 		for batch := range slices.Chunk(added, insertBatch) {
-			if err := batch[0].InsertAll(ctx, client, batch); err != nil {
-				return fmt.Errorf("insert into %s: %w", table, err)
-			}
+			inserts = append(inserts, write{table: table, rows: batch})
 		}
 	}
-	return nil
+	s.entered = nil
+	return updates, inserts
 }

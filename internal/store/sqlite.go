@@ -11,10 +11,14 @@ import (
 	"entgo.io/ent/dialect"
 	"github.com/pressly/goose/v3"
 	"github.com/riverqueue/river/riverdriver/riversqlite"
-	_ "modernc.org/sqlite" // Registers the "sqlite" driver.
+	"modernc.org/sqlite"
 )
 
-const sqliteReaders = 4
+const (
+	sqliteReaders = 4
+	// sqliteStatements is how many each connection keeps compiled.
+	sqliteStatements = 256
+)
 
 // sqliteDSN fixes how times are written, without which they compare wrongly.
 func sqliteDSN(path, options string) string {
@@ -23,22 +27,27 @@ func sqliteDSN(path, options string) string {
 		"&_time_format=sqlite&_timezone=UTC&" + options
 }
 
+func sqlitePool(path, options string, size int) (*sql.DB, error) {
+	connector, err := sqlite.NewConnector(sqliteDSN(path, options))
+	if err != nil {
+		return nil, err
+	}
+	return newPool(preparingConnector{Connector: connector, keep: sqliteStatements}, size), nil
+}
+
 func openSQLite(ctx context.Context, config Config) (*backend, error) {
 	if err := migrateSQLite(ctx, config); err != nil {
 		return nil, fmt.Errorf("open %s: %w", config.SQLitePath, err)
 	}
 	// A transaction that reads and then writes fails unless it takes the write lock at once.
-	writer, err := sql.Open("sqlite", sqliteDSN(config.SQLitePath, "_pragma=foreign_keys(1)&_txlock=immediate"))
+	writer, err := sqlitePool(config.SQLitePath, "_pragma=foreign_keys(1)&_txlock=immediate", 1)
 	if err != nil {
 		return nil, err
 	}
-	writer.SetMaxOpenConns(1)
-	reader, err := sql.Open("sqlite", sqliteDSN(config.SQLitePath, "_pragma=query_only(1)"))
+	reader, err := sqlitePool(config.SQLitePath, "_pragma=query_only(1)", sqliteReaders)
 	if err != nil {
 		return nil, errors.Join(err, writer.Close())
 	}
-	reader.SetMaxOpenConns(sqliteReaders)
-	reader.SetMaxIdleConns(sqliteReaders)
 	return &backend{
 		dialect: dialect.SQLite,
 		writer:  writer,

@@ -1,7 +1,7 @@
 // Package store runs transactions and jobs on SQLite or PostgreSQL.
 //
 // Every change has one shape: lock, load, decide, write. Code inside [Store.Update] locks
-// what it will touch, loads rows with [All] or [One], and changes them as plain structs.
+// what it will touch, loads rows with [Tx.Enter], [All] or [Get], and changes them as plain structs.
 // The rows, their signed events, their feed entries and their jobs then commit together.
 package store
 
@@ -12,6 +12,9 @@ import (
 	"fmt"
 	"log/slog"
 	"time"
+
+	"entgo.io/ent/dialect"
+	entsql "entgo.io/ent/dialect/sql"
 
 	"github.com/andon/andon/ent"
 )
@@ -90,7 +93,7 @@ func Open(ctx context.Context, config Config) (*Store, error) {
 		return nil, err
 	}
 	s := &Store{config: config, backend: backend}
-	s.Read = s.client(backend.reader)
+	s.Read = s.client(func() (entsql.ExecQuerier, error) { return backend.reader, nil })
 	if s.jobs, err = newJobs(backend, config); err != nil {
 		return nil, errors.Join(fmt.Errorf("set up jobs: %w", err), backend.close())
 	}
@@ -100,8 +103,18 @@ func Open(ctx context.Context, config Config) (*Store, error) {
 // Now returns the time at the precision that both databases keep.
 func (s *Store) Now() time.Time { return s.config.Now().UTC().Truncate(time.Microsecond) }
 
-// Ping reports whether the database answers.
-func (s *Store) Ping(ctx context.Context) error { return s.backend.reader.PingContext(ctx) }
+// Ping reports whether the database answers before ctx ends. PostgreSQL's driver would wait on a
+// silent connection for longer; the pool's size bounds the pings that are left to do so.
+func (s *Store) Ping(ctx context.Context) error {
+	pinged := make(chan error, 1)
+	go func() { pinged <- s.backend.reader.PingContext(ctx) }()
+	select {
+	case err := <-pinged:
+		return err
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
 
 // Close ends every connection.
 func (s *Store) Close() error { return s.backend.close() }
@@ -131,14 +144,17 @@ func (s *Store) Update(ctx context.Context, change func(ctx context.Context, tx 
 func (s *Store) update(ctx context.Context, change func(ctx context.Context, tx *Tx) error) error {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), txTimeout)
 	defer cancel()
-	sqlTx, err := s.backend.writer.BeginTx(ctx, nil)
-	if err != nil {
-		return fmt.Errorf("begin: %w", err)
+	tx := s.newTx(ctx, s.backend.writer, nil)
+	defer tx.abandon()
+	if tx.needsLocks = s.backend.dialect == dialect.Postgres; !tx.needsLocks {
+		// To begin is to take SQLite's one lock.
+		if err := tx.open(""); err != nil {
+			return err
+		}
+		tx.Now = s.Now()
 	}
-	defer sqlTx.Rollback() //nolint:errcheck // It does nothing after a commit.
 
-	tx := s.newTx(sqlTx)
-	err = change(ctx, tx)
+	err := change(ctx, tx)
 	if kept, ok := errors.AsType[keptError](err); ok {
 		err = kept.error
 	} else if err != nil {
@@ -152,13 +168,8 @@ func (s *Store) update(ctx context.Context, change func(ctx context.Context, tx 
 
 // View runs read on one consistent snapshot. What it changes in memory is never written.
 func (s *Store) View(ctx context.Context, read func(ctx context.Context, tx *Tx) error) error {
-	sqlTx, err := s.backend.reader.BeginTx(ctx, s.backend.snapshot)
-	if err != nil {
-		return fmt.Errorf("begin: %w", err)
-	}
-	defer sqlTx.Rollback() //nolint:errcheck // There is nothing to keep.
-	tx := s.newTx(sqlTx)
-	tx.needsLocks = false
+	tx := s.newTx(ctx, s.backend.reader, s.backend.snapshot)
+	defer tx.abandon()
 	return read(ctx, tx)
 }
 

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"entgo.io/ent/dialect"
+	entsql "entgo.io/ent/dialect/sql"
 
 	"github.com/andon/andon/ent"
 )
@@ -18,8 +18,10 @@ type Tx struct {
 	// Now is when the transaction last took a lock.
 	Now time.Time
 
-	store      *Store
+	store *Store
+	// sql is nil until the first statement, which lets a first lock travel with the BEGIN.
 	sql        *sql.Tx
+	begin      func(opening string) (*sql.Tx, error)
 	needsLocks bool
 	locks      map[string]lockMode
 	rows       rowSet
@@ -29,14 +31,31 @@ type Tx struct {
 	bells      []string
 }
 
-func (s *Store) newTx(sqlTx *sql.Tx) *Tx {
-	return &Tx{
-		Client:     s.client(sqlTx),
-		Now:        s.Now(),
-		store:      s,
-		sql:        sqlTx,
-		needsLocks: s.backend.dialect == dialect.Postgres,
-		locks:      map[string]lockMode{},
+func (s *Store) newTx(ctx context.Context, pool *sql.DB, options *sql.TxOptions) *Tx {
+	tx := &Tx{Now: s.Now(), store: s, locks: map[string]lockMode{}}
+	tx.begin = func(opening string) (*sql.Tx, error) { return pool.BeginTx(withOpening(ctx, opening), options) }
+	tx.Client = s.client(func() (entsql.ExecQuerier, error) {
+		err := tx.open("")
+		return tx.sql, err
+	})
+	return tx
+}
+
+// open begins the transaction if nothing has yet. The opening statement may be empty.
+func (tx *Tx) open(opening string) (err error) {
+	if tx.sql != nil {
+		return nil
+	}
+	if tx.sql, err = tx.begin(opening); err != nil {
+		return fmt.Errorf("begin: %w", err)
+	}
+	return nil
+}
+
+// abandon rolls back whatever has not been committed.
+func (tx *Tx) abandon() {
+	if tx.sql != nil {
+		_ = tx.sql.Rollback() // If that fails, the database does it when the connection closes.
 	}
 }
 
@@ -80,7 +99,8 @@ func (tx *Tx) Flush(ctx context.Context) error {
 	if err := tx.runDeferred(ctx); err != nil {
 		return err
 	}
-	return tx.rows.write(ctx, tx.Client)
+	updates, inserts := tx.rows.changes()
+	return tx.apply(ctx, updates, inserts)
 }
 
 func (tx *Tx) runDeferred(ctx context.Context) error {
@@ -104,6 +124,9 @@ func (tx *Tx) commit(ctx context.Context) error {
 		}
 	}
 	if err := tx.Flush(ctx); err != nil {
+		return err
+	}
+	if err := tx.open(""); err != nil {
 		return err
 	}
 	if err := tx.store.jobs.insert(ctx, tx.sql, tx.jobs); err != nil {

@@ -16,20 +16,28 @@ import (
 )
 
 func (s *Service) lock(ctx context.Context, tx *store.Tx, scope store.Scope) (*Order, error) {
-	if err := tx.Lock(ctx, scope); err != nil {
-		return nil, err
-	}
-	orders, err := s.Load(ctx, tx, []store.Scope{scope})
+	contents, err := tx.Enter(ctx, scope)
 	if err != nil {
 		return nil, err
 	}
-	order := orders[scope.Order]
-	order.Whole = scope.Piece == ""
-	return order, nil
+	current, err := s.Factories.Resolve(ctx, tx.Client, contents.Factory)
+	if err != nil {
+		return nil, err
+	}
+	at, err := s.siteOf(ctx, tx, current)
+	if err != nil {
+		return nil, err
+	}
+	order := at.order(contents.Order)
+	if order.Whole = scope.Piece == ""; order.Whole {
+		return order, nil
+	}
+	loaded := pieceRows{[]*ent.Piece{contents.Piece}, []*ent.Item{contents.Item}, contents.Cards, contents.Runs}
+	return order, loaded.addTo(ctx, tx, map[string]*Order{order.ID: order})
 }
 
 // Load reads the orders and pieces that the scopes name, in a fixed number of statements.
-// It takes no lock on them, so use it directly only in a view.
+// It takes no lock on them, so use it only in a view.
 func (s *Service) Load(ctx context.Context, tx *store.Tx, scopes []store.Scope) (map[string]*Order, error) {
 	var names, orderIDs, pieceIDs []string
 	for _, scope := range scopes {
@@ -128,22 +136,33 @@ func loadPieces(ctx context.Context, tx *store.Tx, orders map[string]*Order, ids
 	if err != nil {
 		return err
 	}
+	return pieceRows{rows, items, cards, runs}.addTo(ctx, tx, orders)
+}
 
-	for _, row := range rows {
+// pieceRows is all that some pieces are made of.
+type pieceRows struct {
+	pieces []*ent.Piece
+	items  []*ent.Item
+	cards  []*ent.Card
+	runs   []*ent.Run
+}
+
+func (r pieceRows) addTo(ctx context.Context, tx *store.Tx, orders map[string]*Order) error {
+	for _, row := range r.pieces {
 		orders[row.OrderID].adopt(row, nil)
 	}
-	for _, item := range items {
+	for _, item := range r.items {
 		orders[item.OrderID].byID[item.CardID].Item = item
 	}
-	for _, card := range cards {
+	for _, card := range r.cards {
 		piece := orders[card.OrderID].byID[card.PieceID]
 		piece.cards = append(piece.cards, card)
 		piece.published[card.ID] = faceOf(card)
 	}
-	for _, run := range runs {
+	for _, run := range r.runs {
 		orders[run.OrderID].byID[run.PieceID].runs[run.ID] = run
 	}
-	return markUnresolved(ctx, tx, orders, rows)
+	return markUnresolved(ctx, tx, orders, r.pieces)
 }
 
 func markUnresolved(ctx context.Context, tx *store.Tx, orders map[string]*Order, pieces []*ent.Piece) error {

@@ -10,6 +10,7 @@ import (
 	"github.com/andon/andon/internal/definition"
 	"github.com/andon/andon/internal/domain"
 	"github.com/andon/andon/internal/ids"
+	"github.com/andon/andon/internal/store"
 )
 
 // startIfReady opens the root card of an accepted item whose dependencies are met.
@@ -78,10 +79,7 @@ func (o *Order) takeStock(ctx context.Context) error {
 		o.reviewInbox(false)
 		return nil
 	}
-	if err := o.Tx.Flush(ctx); err != nil {
-		return err
-	}
-	busy, err := o.Tx.Piece.Query().Where(entpiece.OrderID(o.ID), entpiece.Ended(false), entpiece.Covered(false)).Exist(ctx)
+	busy, err := o.busy(ctx)
 	if err != nil {
 		return err
 	}
@@ -91,12 +89,32 @@ func (o *Order) takeStock(ctx context.Context) error {
 		}
 		return nil
 	}
+	if err := o.Tx.Flush(ctx); err != nil {
+		return err
+	}
 	unmet, err := o.Tx.Item.Query().Where(entitem.OrderID(o.ID), entitem.Met(false), entitem.StatusNEQ(domain.ItemRejected)).Exist(ctx)
 	if err == nil && !unmet {
 		err = o.end(ctx, domain.OrderCompleted, "order.completed", "Other items met its part of the order.")
 	}
 	o.reviewInbox(true)
 	return err
+}
+
+// busy reports whether any piece of the order is still under way. It needs no flush, which
+// keeps the order's tally locked for one round trip less.
+func (o *Order) busy(ctx context.Context) (bool, error) {
+	var resting []string
+	for _, piece := range store.Held[*ent.Piece](o.Tx) {
+		switch {
+		case piece.OrderID != o.ID:
+		case piece.Ended || piece.Covered:
+			resting = append(resting, piece.ID)
+		default:
+			return true, nil
+		}
+	}
+	return o.Tx.Piece.Query().
+		Where(entpiece.OrderID(o.ID), entpiece.Ended(false), entpiece.Covered(false), entpiece.IDNotIn(resting...)).Exist(ctx)
 }
 
 // unmetReason says why the piece's item is unmet, or "" if it is not.

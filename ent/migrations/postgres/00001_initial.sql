@@ -7,14 +7,8 @@ CREATE UNIQUE INDEX "one_open_entry_per_subject" ON "inbox_entries" ("subject_id
 CREATE INDEX "inboxentry_id_factory" ON "inbox_entries" ("id", "factory") WHERE settled_at IS NULL;
 -- create index "inboxentry_factory_reminded_created_at" to table: "inbox_entries"
 CREATE INDEX "inboxentry_factory_reminded_created_at" ON "inbox_entries" ("factory", "reminded", "created_at") WHERE settled_at IS NULL;
--- create "gauges" table
-CREATE TABLE "gauges" ("id" text NOT NULL COLLATE "C", "reading" bigint NOT NULL, PRIMARY KEY ("id"));
--- create "tokens" table
-CREATE TABLE "tokens" ("id" text NOT NULL COLLATE "C", "name" text NOT NULL, "role" text NOT NULL, "hash" text NOT NULL, "factories" json NULL, "expires_at" timestamptz NULL, "revoked_at" timestamptz NULL, "created_at" timestamptz NOT NULL, PRIMARY KEY ("id"));
--- create index "token_hash" to table: "tokens"
-CREATE UNIQUE INDEX "token_hash" ON "tokens" ("hash");
 -- create "runs" table
-CREATE TABLE "runs" ("id" text NOT NULL COLLATE "C", "factory" text NOT NULL, "order_id" text NOT NULL COLLATE "C", "piece_id" text NOT NULL COLLATE "C", "card_id" text NOT NULL COLLATE "C", "job_id" text NOT NULL COLLATE "C", "kind" text NOT NULL, "status" text NOT NULL, "task" text NOT NULL, "station" text NOT NULL, "policy" text NOT NULL, "definition_version" bigint NOT NULL, "workspace" text NOT NULL, "guidance" text NOT NULL, "notes" json NULL, "messages" json NULL, "earlier_messages" bigint NOT NULL, "last_failure" json NULL, "observation_id" text NOT NULL COLLATE "C", "observation_digest" text NOT NULL, "epoch" bigint NOT NULL, "lineage" json NULL, "denials" bigint NOT NULL, "held_proposal" json NULL, "approvals" json NULL, "dispatched" boolean NOT NULL, "open_claim_id" text NOT NULL COLLATE "C", "unresolved" bigint NOT NULL, "queue" text NOT NULL, "served" json NULL, "route" text NOT NULL, "available_at" timestamptz NOT NULL, "held" boolean NOT NULL, "holder_id" text NOT NULL COLLATE "C", "credential_hash" text NOT NULL, "claim_number" bigint NOT NULL, "lease_term" bigint NOT NULL, "lease_expires_at" timestamptz NULL, "due_at" timestamptz NULL, "time_left" bigint NOT NULL, "last_queue" text NOT NULL, "released_at" timestamptz NULL, "artifacts" json NULL, "failure_code" text NOT NULL, "retry_after" timestamptz NULL, "stop" json NULL, "metered" boolean NOT NULL, "steps" bigint NOT NULL, "input_tokens" bigint NULL, "cached_input_tokens" bigint NULL, "output_tokens" bigint NULL, "cost" bigint NULL, "unpriced_steps" bigint NOT NULL, "reserved_tokens" bigint NOT NULL, "reserved_cost" bigint NOT NULL, "earlier_usage" json NULL, "worked" bigint NOT NULL, "working_since" timestamptz NULL, "created_at" timestamptz NOT NULL, "ended_at" timestamptz NULL, PRIMARY KEY ("id"));
+CREATE TABLE "runs" ("id" text NOT NULL COLLATE "C", "chain_length" bigint NOT NULL, "chain_link" text NOT NULL, "factory" text NOT NULL, "order_id" text NOT NULL COLLATE "C", "piece_id" text NOT NULL COLLATE "C", "card_id" text NOT NULL COLLATE "C", "job_id" text NOT NULL COLLATE "C", "kind" text NOT NULL, "status" text NOT NULL, "task" text NOT NULL, "station" text NOT NULL, "policy" text NOT NULL, "definition_version" bigint NOT NULL, "workspace" text NOT NULL, "guidance" text NOT NULL, "notes" json NULL, "messages" json NULL, "earlier_messages" bigint NOT NULL, "last_failure" json NULL, "observation_id" text NOT NULL COLLATE "C", "observation_digest" text NOT NULL, "epoch" bigint NOT NULL, "lineage" json NULL, "denials" bigint NOT NULL, "held_proposal" json NULL, "approvals" json NULL, "dispatched" boolean NOT NULL, "open_claim_id" text NOT NULL COLLATE "C", "unresolved" bigint NOT NULL, "queue" text NOT NULL, "served" json NULL, "route" text NOT NULL, "available_at" timestamptz NOT NULL, "held" boolean NOT NULL, "holder_id" text NOT NULL COLLATE "C", "credential_hash" text NOT NULL, "claim_number" bigint NOT NULL, "lease_term" bigint NOT NULL, "lease_expires_at" timestamptz NULL, "due_at" timestamptz NULL, "time_left" bigint NOT NULL, "last_queue" text NOT NULL, "released_at" timestamptz NULL, "artifacts" json NULL, "failure_code" text NOT NULL, "retry_after" timestamptz NULL, "stop" json NULL, "metered" boolean NOT NULL, "steps" bigint NOT NULL, "input_tokens" bigint NULL, "cached_input_tokens" bigint NULL, "output_tokens" bigint NULL, "cost" bigint NULL, "unpriced_steps" bigint NOT NULL, "reserved_tokens" bigint NOT NULL, "reserved_cost" bigint NOT NULL, "earlier_usage" json NULL, "worked" bigint NOT NULL, "working_since" timestamptz NULL, "created_at" timestamptz NOT NULL, "ended_at" timestamptz NULL, PRIMARY KEY ("id"));
 -- create index "one_live_run_per_card" to table: "runs"
 CREATE UNIQUE INDEX "one_live_run_per_card" ON "runs" ("card_id") WHERE ((length(card_id) > 0) AND (ended_at IS NULL));
 -- create index "run_card_id_id" to table: "runs"
@@ -29,30 +23,46 @@ CREATE INDEX "run_factory_last_queue_released_at" ON "runs" ("factory", "last_qu
 CREATE INDEX "run_lease_expires_at" ON "runs" ("lease_expires_at") WHERE lease_expires_at IS NOT NULL;
 -- create index "run_due_at" to table: "runs"
 CREATE INDEX "run_due_at" ON "runs" ("due_at") WHERE due_at IS NOT NULL;
+-- create "briefs" table
+CREATE TABLE "briefs" ("id" text NOT NULL COLLATE "C", "facts" json NULL, PRIMARY KEY ("id"));
+-- create "tokens" table
+CREATE TABLE "tokens" ("id" text NOT NULL COLLATE "C", "chain_length" bigint NOT NULL, "chain_link" text NOT NULL, "name" text NOT NULL, "role" text NOT NULL, "hash" text NOT NULL, "factories" json NULL, "expires_at" timestamptz NULL, "revoked_at" timestamptz NULL, "created_at" timestamptz NOT NULL, PRIMARY KEY ("id"));
+-- create index "token_hash" to table: "tokens"
+CREATE UNIQUE INDEX "token_hash" ON "tokens" ("hash");
+-- create "sessions" table
+CREATE TABLE "sessions" ("id" text NOT NULL COLLATE "C", "hash" text NOT NULL, "token_hash" text NOT NULL, "link" boolean NOT NULL, "expires_at" timestamptz NOT NULL, PRIMARY KEY ("id"));
+-- create index "session_hash" to table: "sessions"
+CREATE UNIQUE INDEX "session_hash" ON "sessions" ("hash");
+-- create index "session_expires_at" to table: "sessions"
+CREATE INDEX "session_expires_at" ON "sessions" ("expires_at");
+-- create "deliveries" table
+CREATE TABLE "deliveries" ("id" text NOT NULL COLLATE "C", "receiver" text NOT NULL COLLATE "C", "entry_id" text NOT NULL COLLATE "C", "reminder" boolean NOT NULL, "tries" bigint NOT NULL, "enqueued" boolean NOT NULL, "failure" text NOT NULL, "created_at" timestamptz NOT NULL, "tried_at" timestamptz NULL, "due_at" timestamptz NULL, PRIMARY KEY ("id"));
+-- create index "delivery_receiver_due_at" to table: "deliveries"
+CREATE INDEX "delivery_receiver_due_at" ON "deliveries" ("receiver", "due_at") WHERE due_at IS NOT NULL;
+-- create index "delivery_receiver_tried_at" to table: "deliveries"
+CREATE INDEX "delivery_receiver_tried_at" ON "deliveries" ("receiver", "tried_at");
 -- create "events" table
 CREATE TABLE "events" ("id" text NOT NULL COLLATE "C", "subject" text NOT NULL COLLATE "C", "seq" bigint NOT NULL, "type" text NOT NULL, "jws" text NOT NULL, "created_at" timestamptz NOT NULL, PRIMARY KEY ("id"));
 -- create index "event_subject_seq" to table: "events"
 CREATE UNIQUE INDEX "event_subject_seq" ON "events" ("subject", "seq");
 -- create "factories" table
-CREATE TABLE "factories" ("id" text NOT NULL COLLATE "C", "name" text NOT NULL, "version" bigint NOT NULL, "version_id" text NOT NULL COLLATE "C", "paused" boolean NOT NULL, "scan_due_at" timestamptz NOT NULL, "created_at" timestamptz NOT NULL, PRIMARY KEY ("id"));
+CREATE TABLE "factories" ("id" text NOT NULL COLLATE "C", "chain_length" bigint NOT NULL, "chain_link" text NOT NULL, "name" text NOT NULL, "version" bigint NOT NULL, "version_id" text NOT NULL COLLATE "C", "paused" boolean NOT NULL, "scan_due_at" timestamptz NOT NULL, "created_at" timestamptz NOT NULL, PRIMARY KEY ("id"));
 -- create index "factory_name" to table: "factories"
 CREATE UNIQUE INDEX "factory_name" ON "factories" ("name");
 -- create "factory_versions" table
 CREATE TABLE "factory_versions" ("id" text NOT NULL COLLATE "C", "factory" text NOT NULL, "version" bigint NOT NULL, "definition" text NOT NULL, "instruction_versions" json NULL, "author" text NOT NULL, "created_at" timestamptz NOT NULL, PRIMARY KEY ("id"));
 -- create index "factoryversion_factory_version" to table: "factory_versions"
 CREATE UNIQUE INDEX "factoryversion_factory_version" ON "factory_versions" ("factory", "version");
--- create "public_keys" table
-CREATE TABLE "public_keys" ("id" text NOT NULL COLLATE "C", "ed25519" bytea NOT NULL, "created_at" timestamptz NOT NULL, PRIMARY KEY ("id"));
--- create "notes" table
-CREATE TABLE "notes" ("id" text NOT NULL COLLATE "C", "factory" text NOT NULL, "name" text NOT NULL, "version" bigint NOT NULL, "text" text NOT NULL, "author" text NOT NULL, "created_at" timestamptz NOT NULL, PRIMARY KEY ("id"));
--- create index "note_factory_name_version" to table: "notes"
-CREATE UNIQUE INDEX "note_factory_name_version" ON "notes" ("factory", "name", "version");
--- create "idempotency_keys" table
-CREATE TABLE "idempotency_keys" ("id" text NOT NULL COLLATE "C", "request_digest" text NOT NULL, "result" text NOT NULL, "created_at" timestamptz NOT NULL, PRIMARY KEY ("id"));
 -- create "feed_entries" table
 CREATE TABLE "feed_entries" ("id" bigint NOT NULL GENERATED BY DEFAULT AS IDENTITY, "position" bigint NULL, "topic" text NOT NULL, "change" text NOT NULL, "factory" text NOT NULL, "object_id" text NOT NULL COLLATE "C", "stop" json NULL, "created_at" timestamptz NOT NULL, PRIMARY KEY ("id"));
 -- create index "feedentry_position" to table: "feed_entries"
 CREATE UNIQUE INDEX "feedentry_position" ON "feed_entries" ("position");
+-- create "gauges" table
+CREATE TABLE "gauges" ("id" text NOT NULL COLLATE "C", "reading" bigint NOT NULL, PRIMARY KEY ("id"));
+-- create "idempotency_keys" table
+CREATE TABLE "idempotency_keys" ("id" text NOT NULL COLLATE "C", "request_digest" text NOT NULL, "result" text NOT NULL, "created_at" timestamptz NOT NULL, PRIMARY KEY ("id"));
+-- create "public_keys" table
+CREATE TABLE "public_keys" ("id" text NOT NULL COLLATE "C", "ed25519" bytea NOT NULL, "created_at" timestamptz NOT NULL, PRIMARY KEY ("id"));
 -- create "alerts" table
 CREATE TABLE "alerts" ("id" text NOT NULL COLLATE "C", "factory" text NOT NULL, "kind" text NOT NULL, "subject_id" text NOT NULL COLLATE "C", "message" text NOT NULL, "order_id" text NOT NULL COLLATE "C", "piece_id" text NOT NULL COLLATE "C", "card_id" text NOT NULL COLLATE "C", "decision_id" text NOT NULL COLLATE "C", "created_at" timestamptz NOT NULL, "resolved_at" timestamptz NULL, PRIMARY KEY ("id"));
 -- create index "one_open_alert_per_finding" to table: "alerts"
@@ -61,6 +71,10 @@ CREATE UNIQUE INDEX "one_open_alert_per_finding" ON "alerts" ("subject_id", "kin
 CREATE INDEX "alert_order_id_piece_id" ON "alerts" ("order_id", "piece_id");
 -- create index "alert_factory_resolved_at_id" to table: "alerts"
 CREATE INDEX "alert_factory_resolved_at_id" ON "alerts" ("factory", "resolved_at", "id");
+-- create "notes" table
+CREATE TABLE "notes" ("id" text NOT NULL COLLATE "C", "factory" text NOT NULL, "name" text NOT NULL, "version" bigint NOT NULL, "text" text NOT NULL, "author" text NOT NULL, "created_at" timestamptz NOT NULL, PRIMARY KEY ("id"));
+-- create index "note_factory_name_version" to table: "notes"
+CREATE UNIQUE INDEX "note_factory_name_version" ON "notes" ("factory", "name", "version");
 -- create "attempts" table
 CREATE TABLE "attempts" ("id" text NOT NULL COLLATE "C", "factory" text NOT NULL, "run_epoch" bigint NOT NULL, "observation_id" text NOT NULL COLLATE "C", "outcome" text NOT NULL, "message" text NOT NULL, "proposal" json NULL, "ruling" text NOT NULL, "ruling_reason" text NOT NULL, "effect" text NOT NULL, "guardian" text NOT NULL, "judgment" text NOT NULL, "judgment_reason" text NOT NULL, "waived" text NOT NULL, "verdict" text NOT NULL, "reason" text NOT NULL, "permit_id" text NOT NULL COLLATE "C", "stop" json NULL, "created_at" timestamptz NOT NULL, "run_id" text NOT NULL COLLATE "C", PRIMARY KEY ("id"), CONSTRAINT "attempts_runs_run" FOREIGN KEY ("run_id") REFERENCES "runs" ("id") ON DELETE NO ACTION);
 -- create index "attempt_run_id_id" to table: "attempts"
@@ -68,11 +82,11 @@ CREATE INDEX "attempt_run_id_id" ON "attempts" ("run_id", "id");
 -- create index "attempt_factory_id" to table: "attempts"
 CREATE INDEX "attempt_factory_id" ON "attempts" ("factory", "id");
 -- create "work_orders" table
-CREATE TABLE "work_orders" ("id" text NOT NULL COLLATE "C", "factory" text NOT NULL, "goal" text NOT NULL, "status" text NOT NULL, "pause_decision_id" text NOT NULL COLLATE "C", "autonomy" text NOT NULL, "budget" json NULL, "held_since" timestamptz NULL, "held_for" bigint NOT NULL, "asks" bigint NOT NULL, "replans_used" bigint NOT NULL, "open_replan_id" text NOT NULL COLLATE "C", "seen_cause_id" text NOT NULL COLLATE "C", "created_at" timestamptz NOT NULL, "ended_at" timestamptz NULL, PRIMARY KEY ("id"));
+CREATE TABLE "work_orders" ("id" text NOT NULL COLLATE "C", "chain_length" bigint NOT NULL, "chain_link" text NOT NULL, "factory" text NOT NULL, "goal" text NOT NULL, "status" text NOT NULL, "pause_decision_id" text NOT NULL COLLATE "C", "autonomy" text NOT NULL, "budget" json NULL, "held_since" timestamptz NULL, "held_for" bigint NOT NULL, "asks" bigint NOT NULL, "replans_used" bigint NOT NULL, "open_replan_id" text NOT NULL COLLATE "C", "seen_cause_id" text NOT NULL COLLATE "C", "created_at" timestamptz NOT NULL, "ended_at" timestamptz NULL, PRIMARY KEY ("id"));
 -- create index "workorder_factory_status_id" to table: "work_orders"
 CREATE INDEX "workorder_factory_status_id" ON "work_orders" ("factory", "status", "id");
 -- create "pieces" table
-CREATE TABLE "pieces" ("id" text NOT NULL COLLATE "C", "factory" text NOT NULL, "item_id" text NOT NULL COLLATE "C", "entries" json NULL, "called" json NULL, "left" json NULL, "refusals" bigint NOT NULL, "workflow_asks" json NULL, "factory_asks" bigint NOT NULL, "claim" json NULL, "supervised" boolean NOT NULL, "gated" boolean NOT NULL, "held" boolean NOT NULL, "covered" boolean NOT NULL, "ended" boolean NOT NULL, "order_id" text NOT NULL COLLATE "C", PRIMARY KEY ("id"), CONSTRAINT "pieces_work_orders_order" FOREIGN KEY ("order_id") REFERENCES "work_orders" ("id") ON DELETE NO ACTION);
+CREATE TABLE "pieces" ("id" text NOT NULL COLLATE "C", "chain_length" bigint NOT NULL, "chain_link" text NOT NULL, "factory" text NOT NULL, "item_id" text NOT NULL COLLATE "C", "entries" json NULL, "called" json NULL, "left" json NULL, "refusals" bigint NOT NULL, "workflow_asks" json NULL, "factory_asks" bigint NOT NULL, "claim" json NULL, "supervised" boolean NOT NULL, "gated" boolean NOT NULL, "held" boolean NOT NULL, "covered" boolean NOT NULL, "ended" boolean NOT NULL, "order_id" text NOT NULL COLLATE "C", PRIMARY KEY ("id"), CONSTRAINT "pieces_work_orders_order" FOREIGN KEY ("order_id") REFERENCES "work_orders" ("id") ON DELETE NO ACTION);
 -- create index "piece_item_id" to table: "pieces"
 CREATE UNIQUE INDEX "piece_item_id" ON "pieces" ("item_id");
 -- create index "piece_order_id_ended" to table: "pieces"
@@ -97,6 +111,8 @@ CREATE UNIQUE INDEX "one_open_decision_per_piece" ON "decisions" ("order_id", "p
 CREATE INDEX "decision_order_id_piece_id_id" ON "decisions" ("order_id", "piece_id", "id");
 -- create index "decision_factory_status_id" to table: "decisions"
 CREATE INDEX "decision_factory_status_id" ON "decisions" ("factory", "status", "id");
+-- create index "decision_factory_id" to table: "decisions"
+CREATE INDEX "decision_factory_id" ON "decisions" ("factory", "id");
 -- create index "decision_due_at" to table: "decisions"
 CREATE INDEX "decision_due_at" ON "decisions" ("due_at") WHERE due_at IS NOT NULL;
 -- create "items" table
@@ -118,15 +134,15 @@ CREATE TABLE "permits" ("id" text NOT NULL COLLATE "C", "factory" text NOT NULL,
 -- create index "one_claim_per_once_key" to table: "permits"
 CREATE UNIQUE INDEX "one_claim_per_once_key" ON "permits" ("factory", "once_digest") WHERE holds_once;
 -- create index "permit_once_digest" to table: "permits"
-CREATE INDEX "permit_once_digest" ON "permits" ("once_digest");
+CREATE INDEX "permit_once_digest" ON "permits" ("once_digest") WHERE (length(once_digest) > 0);
+-- create index "permit_piece_id_action_digest" to table: "permits"
+CREATE INDEX "permit_piece_id_action_digest" ON "permits" ("piece_id", "action_digest") WHERE (length(piece_id) > 0);
+-- create index "permit_service_service_says_id" to table: "permits"
+CREATE INDEX "permit_service_service_says_id" ON "permits" ("service", "service_says", "id") WHERE (length(service) > 0);
 -- create index "permit_run_id_action_digest" to table: "permits"
 CREATE INDEX "permit_run_id_action_digest" ON "permits" ("run_id", "action_digest");
--- create index "permit_piece_id_action_digest" to table: "permits"
-CREATE INDEX "permit_piece_id_action_digest" ON "permits" ("piece_id", "action_digest");
 -- create index "permit_piece_id_run_id" to table: "permits"
 CREATE INDEX "permit_piece_id_run_id" ON "permits" ("piece_id", "run_id") WHERE unresolved;
--- create index "permit_service_service_says_id" to table: "permits"
-CREATE INDEX "permit_service_service_says_id" ON "permits" ("service", "service_says", "id");
 -- create index "permit_due_at" to table: "permits"
 CREATE INDEX "permit_due_at" ON "permits" ("due_at") WHERE due_at IS NOT NULL;
 -- create "receipts" table
@@ -141,3 +157,15 @@ CREATE UNIQUE INDEX "one_replan_per_slot" ON "replans" ("order_id", "slot") WHER
 CREATE INDEX "replan_order_id_id" ON "replans" ("order_id", "id");
 -- create index "replan_due_at" to table: "replans"
 CREATE INDEX "replan_due_at" ON "replans" ("due_at") WHERE due_at IS NOT NULL;
+
+-- Signed events are final.
+-- +goose StatementBegin
+CREATE FUNCTION refuse_to_change_events() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+  RAISE EXCEPTION 'a signed event is never changed or removed';
+END;
+$$;
+-- +goose StatementEnd
+
+CREATE TRIGGER events_are_final BEFORE UPDATE OR DELETE OR TRUNCATE ON events
+FOR EACH STATEMENT EXECUTE FUNCTION refuse_to_change_events();

@@ -1,0 +1,148 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"database/sql/driver"
+	"errors"
+	"fmt"
+
+	"github.com/hashicorp/golang-lru/v2/simplelru"
+)
+
+// maxPreparedArguments keeps long lists, whose length seldom comes again, from pushing out the statements that do.
+const maxPreparedArguments = 400
+
+// preparingConnector makes connections that parse and plan each statement once. Neither driver
+// does so itself, and database/sql only for statements that are named in advance.
+type preparingConnector struct {
+	driver.Connector
+	// keep is how many statements a connection keeps.
+	keep int
+	// setUp, if set, runs on each new connection.
+	setUp string
+}
+
+// newPool keeps every connection that it opens, and with it the statements.
+func newPool(connector preparingConnector, size int) *sql.DB {
+	pool := sql.OpenDB(connector)
+	pool.SetMaxOpenConns(size)
+	pool.SetMaxIdleConns(size)
+	return pool
+}
+
+// driverConn is what both drivers' connections offer.
+type driverConn interface {
+	driver.Conn
+	driver.ConnBeginTx
+	driver.ConnPrepareContext
+	driver.ExecerContext
+	driver.QueryerContext
+	driver.Pinger
+	driver.SessionResetter
+	driver.Validator
+}
+
+type driverStatement interface {
+	driver.Stmt
+	driver.StmtExecContext
+	driver.StmtQueryContext
+}
+
+func (c preparingConnector) Connect(ctx context.Context) (driver.Conn, error) {
+	opened, err := c.Connector.Connect(ctx)
+	if err != nil {
+		return nil, err
+	}
+	conn := &preparingConn{driverConn: opened.(driverConn)}
+	// Closing a statement fails only on a broken connection, which its next use reports.
+	conn.statements, err = simplelru.NewLRU(c.keep, func(_ string, old driverStatement) { _ = old.Close() })
+	if err == nil && c.setUp != "" {
+		_, err = conn.ExecContext(ctx, c.setUp, nil)
+	}
+	if err != nil {
+		return nil, errors.Join(fmt.Errorf("set up a connection: %w", err), opened.Close())
+	}
+	return conn, nil
+}
+
+// preparingConn is used by one goroutine at a time, which reads a query's rows before it sends the next.
+type preparingConn struct {
+	driverConn
+	statements *simplelru.LRU[string, driverStatement]
+}
+
+func (c *preparingConn) ExecContext(ctx context.Context, query string, args []driver.NamedValue) (driver.Result, error) {
+	if !worthPreparing(args) {
+		return c.driverConn.ExecContext(ctx, query, args)
+	}
+	statement, err := c.prepared(ctx, query)
+	if err != nil {
+		return nil, err
+	}
+	return statement.ExecContext(ctx, args)
+}
+
+func (c *preparingConn) QueryContext(ctx context.Context, query string, args []driver.NamedValue) (driver.Rows, error) {
+	if !worthPreparing(args) {
+		return c.driverConn.QueryContext(ctx, query, args)
+	}
+	statement, err := c.prepared(ctx, query)
+	if err != nil {
+		return nil, err
+	}
+	return statement.QueryContext(ctx, args)
+}
+
+// worthPreparing leaves out what has no arguments: that may be a script, such as a migration.
+func worthPreparing(args []driver.NamedValue) bool {
+	return len(args) > 0 && len(args) <= maxPreparedArguments
+}
+
+func (c *preparingConn) prepared(ctx context.Context, query string) (driverStatement, error) {
+	if statement, ok := c.statements.Get(query); ok {
+		return statement, nil
+	}
+	made, err := c.PrepareContext(ctx, query)
+	if err != nil {
+		return nil, err
+	}
+	statement := made.(driverStatement)
+	c.statements.Add(query, statement)
+	return statement, nil
+}
+
+func (c *preparingConn) CheckNamedValue(value *driver.NamedValue) error {
+	if checker, ok := c.driverConn.(driver.NamedValueChecker); ok {
+		return checker.CheckNamedValue(value)
+	}
+	return driver.ErrSkip
+}
+
+type openingKey struct{}
+
+// withOpening has a PostgreSQL transaction's first statement sent with its BEGIN, which saves a round trip.
+func withOpening(ctx context.Context, statement string) context.Context {
+	return context.WithValue(ctx, openingKey{}, statement)
+}
+
+func (c *preparingConn) BeginTx(ctx context.Context, options driver.TxOptions) (driver.Tx, error) {
+	opening, _ := ctx.Value(openingKey{}).(string)
+	if opening == "" {
+		return c.driverConn.BeginTx(ctx, options)
+	}
+	tx := c.driverConn.(driver.Tx) // A connection of lib/pq is its own transaction.
+	if _, err := c.ExecContext(ctx, "BEGIN; "+opening, nil); err != nil {
+		_ = tx.Rollback() // If that fails too, the driver marks the connection as broken.
+		return nil, err
+	}
+	return tx, nil
+}
+
+// Close frees the statements first where they live in this process: SQLite stays open until they are gone.
+func (c *preparingConn) Close() error {
+	if _, remote := c.driverConn.(driver.Tx); !remote {
+		c.statements.Purge()
+	}
+	return c.driverConn.Close()
+}
