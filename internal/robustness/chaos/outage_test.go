@@ -88,5 +88,16 @@ func TestTheGateDeniesWithoutItsDatabaseAndRecoversByItself(t *testing.T) {
 	c.postgres.Start()
 	recovers("during a crash")
 
-	c.inspect(func(db *ent.Client) { require.Equal(t, 2, db.Permit.Query().CountX(ctx)) })
+	// A database that has gone silent is never answered for: the agent runs out of time, with no permit.
+	mend := r.toPostgres.stall()
+	defer mend()
+	impatient, cancel := context.WithTimeout(ctx, time.Second/2)
+	defer cancel()
+	_, err = propose(impatient, "during a silence")
+	require.ErrorIs(t, err, context.DeadlineExceeded)
+	require.False(t, r.ready(t))
+	mend()
+	recovers("during a silence")
+
+	c.inspect(func(db *ent.Client) { require.Equal(t, 3, db.Permit.Query().CountX(ctx)) })
 }
