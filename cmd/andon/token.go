@@ -64,10 +64,13 @@ func tokenCreateCommand() *cobra.Command {
 			return err
 		}
 		c.progress(view.Line("Made %s. Its secret cannot be shown again.", made.Token.ID))
+		if expiry := made.Token.ExpiresAt; expiry != nil {
+			c.progress(view.Line("It expires at %s.", expiry.Local().Format(time.DateTime)))
+		}
 		return c.print(made, view.Line("%s", made.Secret))
 	})
 	cmd.Flags().StringVar(&role, "role", "", "its `ROLE`: "+roles)
 	cmd.Flags().StringSliceVar(&input.Factories, "factory", nil, "limit it to the factories of these `NAMES`")
-	cmd.Flags().Var(&lifetime, "expires-in", "how long it works, such as 12h or 90d (default for ever)")
+	cmd.Flags().Var(&lifetime, "expires-in", "how long it works, such as 12h or 90d (default as long as your own token)")
 	return cmd
 }

@@ -25,20 +25,19 @@ func (t *Tokens) Authenticate(ctx context.Context, secret string) (Caller, error
 	if runID := credentialRun(secret); runID != "" {
 		return t.authenticateRun(ctx, runID, hash)
 	}
-	caller, _, err := t.holder(ctx, hash)
-	return caller, err
+	return t.holder(ctx, hash)
 }
 
-// holder returns who holds the token with this hash, and until when.
-func (t *Tokens) holder(ctx context.Context, hash string) (caller Caller, until *time.Time, err error) {
+// holder returns who holds the token with this hash.
+func (t *Tokens) holder(ctx context.Context, hash string) (Caller, error) {
 	if t.local.Holds(hash) {
-		return t.local, nil, nil
+		return t.local, nil
 	}
 	row, err := t.usable(ctx, hash)
 	if err != nil {
-		return Caller{}, nil, err
+		return Caller{}, err
 	}
-	return Caller{TokenID: row.ID, Name: row.Name, Role: row.Role, Factories: row.Factories, hash: hash}, row.ExpiresAt, nil
+	return Caller{TokenID: row.ID, Name: row.Name, Role: row.Role, Factories: row.Factories, hash: hash, expiresAt: row.ExpiresAt}, nil
 }
 
 func (t *Tokens) usable(ctx context.Context, hash string) (*ent.Token, error) {
@@ -108,7 +107,7 @@ func (t *Tokens) Watch(ctx context.Context) (context.Context, context.CancelFunc
 		defer stop()
 		for {
 			wait := recheckEvery
-			_, until, err := t.holder(ctx, caller.hash)
+			_, err := t.holder(ctx, caller.hash)
 			if err == nil && caller.sessionHash != "" {
 				_, err = t.session(ctx, caller.sessionHash, false)
 			}
@@ -116,8 +115,8 @@ func (t *Tokens) Watch(ctx context.Context) (context.Context, context.CancelFunc
 				cancel(err)
 				return
 			}
-			if until != nil {
-				wait = min(wait, until.Sub(t.db.Now()))
+			if caller.expiresAt != nil {
+				wait = min(wait, caller.expiresAt.Sub(t.db.Now()))
 			}
 			select {
 			case <-revoked:

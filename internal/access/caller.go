@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/andon/andon/ent"
 	"github.com/andon/andon/internal/domain"
@@ -60,6 +61,8 @@ type Caller struct {
 	Located *ent.Run
 
 	hash string
+	// expiresAt is nil for a token that works until it is revoked.
+	expiresAt *time.Time
 	// sessionHash is set when the caller showed a cookie in place of the token.
 	sessionHash string
 	readOnly    bool

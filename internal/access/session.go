@@ -60,7 +60,7 @@ func (t *Tokens) FollowLink(ctx context.Context, secret string) (pass Pass, err 
 	if err != nil {
 		return pass, err
 	}
-	if _, _, err := t.holder(ctx, link.TokenHash); err != nil {
+	if _, err := t.holder(ctx, link.TokenHash); err != nil {
 		return pass, err
 	}
 	err = t.db.Update(ctx, func(ctx context.Context, tx *store.Tx) error {
@@ -80,7 +80,7 @@ func (t *Tokens) AuthenticateSession(ctx context.Context, secret string, readOnl
 	if err != nil {
 		return Caller{}, err
 	}
-	caller, _, err := t.holder(ctx, row.TokenHash)
+	caller, err := t.holder(ctx, row.TokenHash)
 	if err != nil {
 		return Caller{}, err
 	}

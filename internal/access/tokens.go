@@ -1,6 +1,7 @@
 package access
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -21,6 +22,8 @@ import (
 const (
 	minSecretLength = 32
 	maxNameLength   = 200
+	// maxFactories leaves a statement room for its other parameters.
+	maxFactories = 1000
 )
 
 // Tokens makes, checks and revokes tokens.
@@ -45,16 +48,23 @@ type Grant struct {
 	Name      string
 	Role      domain.Role
 	Factories []string
+	// ExpiresAt is the maker's own if it is nil.
 	ExpiresAt *time.Time
 }
 
-// Create makes a token that reaches no further than the caller does, and returns its secret.
+// Create makes a token that reaches no further and expires no later than the caller's, and returns its secret.
 func (t *Tokens) Create(ctx context.Context, grant Grant) (row *ent.Token, secret string, err error) {
 	if err := grant.check(t.db.Now()); err != nil {
 		return nil, "", err
 	}
-	if caller := From(ctx); !caller.Encloses(grant.Factories) {
+	caller := From(ctx)
+	if !caller.Encloses(grant.Factories) {
 		return nil, "", fault.New(fault.Forbidden, "this token is limited to %q, so a token that it makes must be limited to some of those", caller.Factories)
+	}
+	grant.ExpiresAt = cmp.Or(grant.ExpiresAt, caller.expiresAt)
+	if caller.expiresAt != nil && grant.ExpiresAt.After(*caller.expiresAt) {
+		return nil, "", fault.New(fault.Forbidden, "this token expires at %s, so a token that it makes cannot last longer; give no expiry to have it end then too",
+			caller.expiresAt.UTC().Format(time.RFC3339))
 	}
 	secret = newSecret()
 	err = t.db.Update(ctx, func(_ context.Context, tx *store.Tx) error {
@@ -72,6 +82,8 @@ func (g Grant) check(now time.Time) error {
 		return fault.New(fault.InvalidInput, "%q is not a role", g.Role)
 	case g.Factories != nil && len(g.Factories) == 0:
 		return fault.New(fault.InvalidInput, "factories is empty; name at least one, or leave it out for all")
+	case len(g.Factories) > maxFactories:
+		return fault.New(fault.InvalidInput, "a token can be limited to at most %d factories; leave factories out for all", maxFactories)
 	case domain.Due(g.ExpiresAt, now):
 		return fault.New(fault.InvalidInput, "expiresAt is in the past")
 	}

@@ -100,6 +100,29 @@ func TestALimitedOwnerNeitherMakesNorSeesWiderTokens(t *testing.T) {
 	})
 }
 
+func TestATokenExpiresNoLaterThanItsMaker(t *testing.T) {
+	t.Parallel()
+	EachWorld(t, shop, func(t *testing.T, w *World) {
+		ctx, end := t.Context(), w.Now().Add(time.Hour)
+		ownerUntil := func(expiry time.Time) client.TokenCreateInput {
+			return client.TokenCreateInput{Name: "deputy", Role: client.TokenRoleOwner, ExpiresAt: expiry}
+		}
+		maker := w.WithToken(Must(w.CreateToken(ctx, ownerUntil(end)))(t).Secret)
+		_, err := maker.CreateToken(ctx, ownerUntil(end.Add(time.Microsecond)))
+		require.Equal(t, client.CodeForbidden, client.CodeOf(err))
+		require.ErrorContains(t, err, end.Format(time.RFC3339))
+
+		sooner := end.Add(-time.Minute)
+		require.Equal(t, &sooner, Must(maker.CreateToken(ctx, ownerUntil(sooner)))(t).Token.ExpiresAt)
+		child := w.WithToken(Must(maker.CreateToken(ctx, ownerUntil(time.Time{})))(t).Secret)
+		grandchild := Must(child.CreateToken(ctx, viewerOf()))(t)
+		require.Equal(t, &end, grandchild.Token.ExpiresAt)
+		w.Advance(time.Hour)
+		require.Equal(t, "UNAUTHENTICATED", Code(child.Me(ctx)))
+		require.Equal(t, "UNAUTHENTICATED", Code(w.WithToken(grandchild.Secret).Me(ctx)))
+	})
+}
+
 func sees(t *testing.T, as *client.Client, id string) bool {
 	t.Helper()
 	var data struct{ Node *struct{ ID string } }
