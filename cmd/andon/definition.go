@@ -17,9 +17,6 @@ import (
 	"github.com/andon/andon/internal/view"
 )
 
-// maxSentDefinition is a bound for this process's sake. The server's own limit is what counts.
-const maxSentDefinition = 16 * document.DefaultMaxBytes
-
 func validateCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "validate FILE",
@@ -48,7 +45,7 @@ func readDefinition(c call) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	doc, err := document.Read("the definition", source, maxSentDefinition)
+	doc, err := document.Read("the definition", source, document.MaxSentBytes)
 	if err != nil {
 		return "", c.refuse(c.args[0], err)
 	}

@@ -27,6 +27,8 @@ import (
 const (
 	// DefaultMaxBytes caps a document, with its aliases expanded, unless the caller sets a cap.
 	DefaultMaxBytes = 2 << 20
+	// MaxSentBytes caps a document that a command sends to a server, whose own limit is what counts.
+	MaxSentBytes = 16 * DefaultMaxBytes
 	// MaxDepth caps the nesting of mappings and lists.
 	MaxDepth = 64
 	// maxFaults keeps the answer to a file of nothing but mistakes small and quick.

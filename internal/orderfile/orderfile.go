@@ -23,7 +23,7 @@ type file struct {
 
 // read refuses only what is not a well-formed document. The other faults stay in the file.
 func read(source []byte) (*file, error) {
-	doc, err := document.Read(name, source, 0)
+	doc, err := document.Read(name, source, document.MaxSentBytes)
 	if err != nil {
 		return nil, err
 	}

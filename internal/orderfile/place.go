@@ -57,7 +57,7 @@ func foresee(ctx context.Context, api *client.Client, order client.WorkOrderCrea
 	} else if err != nil {
 		return faults
 	}
-	factory, err := definition.Parse([]byte(current.Definition), 0)
+	factory, err := definition.Parse([]byte(current.Definition), document.MaxSentBytes)
 	if err != nil {
 		return faults
 	}

@@ -108,7 +108,7 @@ func TestAWrittenCaseReadsBackTheSame(t *testing.T) {
 	t.Parallel()
 	awkward := []string{
 		"", "no", "null", "true", "007", "1e3", "2031-01-01", "<<", " padded ", "two\nlines\n", "a: b # c", "*star", "tab\there", "\x1b[2Jwiped",
-		"right\u202eleft", "line\u2028break", "next\u0085line", "\ufeffmark", "emoji 🙂", "<b>&</b>", "ends:",
+		"right\u202eleft", "line\u2028break", "next\u0085line", "\ufeffmark", "emoji 🙂", "<b>&</b>", "ends:", `\u0000`,
 	}
 	values := map[string]string{}
 	for _, text := range awkward {
@@ -127,7 +127,7 @@ func TestAWrittenCaseReadsBackTheSame(t *testing.T) {
 	text, err := file.YAML()
 	require.NoError(t, err)
 	require.Equal(t, text, plaintext.Block(text), "it is harmless to a terminal")
-	asJSON, err := json.Marshal(file)
+	asJSON, err := json.Marshal(&file)
 	require.NoError(t, err)
 
 	for _, source := range [][]byte{[]byte(text), asJSON} {

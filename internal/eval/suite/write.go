@@ -47,6 +47,14 @@ func (f *File) AddDecision(heading Heading, expect Answer, brief *supervisor.Bri
 	f.Ladder = append(f.Ladder, writtenDecision{label{heading, expect.String()}, brief, optionWords(brief.Options)})
 }
 
+// MarshalJSON writes a NUL, which a record may hold and a file cannot, as U+FFFD.
+func (f *File) MarshalJSON() ([]byte, error) {
+	type fields File
+	encoded, err := json.Marshal((*fields)(f))
+	// The first pair steps over an escaped backslash.
+	return []byte(strings.NewReplacer(`\\`, `\\`, `\u0000`, `\ufffd`).Replace(string(encoded))), err
+}
+
 // YAML returns the file's text, which is harmless to a terminal. It fails if [Read] would not take that back.
 func (f *File) YAML() (string, error) {
 	encoded, err := json.Marshal(f)
