@@ -1,12 +1,10 @@
 package graph_test
 
 import (
-	"encoding/json"
 	"fmt"
 	"strings"
 	"testing"
 
-	"github.com/99designs/gqlgen/graphql/introspection"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -44,6 +42,7 @@ func TestBadRequestsAreInvalidInput(t *testing.T) {
 			{createOrder, order(`"budget": {"cost": "free"}`)}, {createOrder, order(`"budget": {"runs": 3000000000}`)},
 			{createOrder, order(`"autonomy": ""`)}, {createOrder, `{"input": {"factory": "shop", "goal": "g", "items": [null]}}`},
 			{token, `{"input": {"name": " ", "role": "VIEWER"}}`}, {token, `{"input": {"name": "a", "role": "VIEWER", "factories": []}}`},
+			{token, `{"input": {"name": "a", "role": "VIEWER", "factories": [` + strings.Repeat(`"f", `, 1000) + `"f"]}}`},
 			{`mutation { tokenCreate(input: {name: "a", role: VIEWER, factories: []}) { secret } }`},
 			{token, `{"input": {"name": "a", "role": "VIEWER", "expiresAt": "2001-01-01T00:00:00Z"}}`},
 			{token, `{"input": {"name": "a", "role": "VIEWER", "expiresAt": "9999-12-31T23:00:00-10:00"}}`},
@@ -69,53 +68,4 @@ func TestFaultsCarryTheirPlace(t *testing.T) {
 		}
 		require.Equal(t, []string{"13:36 workflows.docs.stations.write.next", "14:66 workflows.docs.stations.publish.next"}, places)
 	})
-}
-
-func TestLimitsRefuseAnOperationByName(t *testing.T) {
-	t.Parallel()
-	nested := func(depth int) string {
-		return `{ cards(first: 1) { nodes { ` + strings.Repeat("parent { ", depth-3) + "id" + strings.Repeat(" }", depth)
-	}
-	aliases := func(count int, field string) string {
-		var all strings.Builder
-		for i := range count {
-			fmt.Fprintf(&all, "a%d: %s ", i, field)
-		}
-		return all.String()
-	}
-	const (
-		runs  = `query ($n: Int) { cards(first: $n) { nodes { runs(first: $n) { nodes { id } } } } }`
-		types = `__schema { types { fields { type { fields { ...many } } } } }`
-	)
-	doubling := `{ ...f0 } fragment f30 on Query { __typename }`
-	for i := range 30 {
-		doubling += fmt.Sprintf(" fragment f%d on Query { ...f%d ...f%[2]d }", i, i+1)
-	}
-	w := NewWorld(t, SQLite, shop)
-	for name, test := range map[string]struct{ query, variables, limit string }{
-		"the deepest query":     {query: nested(15)},
-		"one level deeper":      {query: nested(16), limit: "15"},
-		"depth in a fragment":   {query: "{ ...deep } fragment deep on Query " + nested(16), limit: "15"},
-		"small nested pages":    {query: runs},
-		"large nested pages":    {query: runs, variables: `{"n": 500}`, limit: "2000000"},
-		"aliases":               {query: "{" + aliases(400, `cards(first: 500) { nodes { id } }`) + "}", limit: "2000000"},
-		"doubling fragments":    {query: doubling, limit: "2000000"},
-		"introspection":         {query: introspection.Query},
-		"aliased introspection": {query: "{" + aliases(50, types) + "} fragment many on __Field {" + aliases(50, "name") + "}", limit: "2000000"},
-		"a long text":           {query: "mutation {" + orderWith("["+strings.Repeat("1 ", 50_000)+"]") + "}", limit: "50000"},
-		"one field repeated":    {query: "{" + strings.Repeat("__typename ", 20_000) + "}", limit: "2000000"},
-		"deep variables":        {query: "{ __typename }", variables: `{"a":` + strings.Repeat("[", 64) + strings.Repeat("]", 64) + `}`, limit: "64"},
-		"a deep literal":        {query: "mutation {" + orderWith(strings.Repeat("{a: ", 65)+"1"+strings.Repeat("}", 65)) + "}", limit: "64"},
-	} {
-		t.Run(name, func(t *testing.T) {
-			data, err := ask(t, w.Client, test.query, test.variables)
-			if test.limit == "" {
-				require.NoError(t, err)
-				require.True(t, json.Valid([]byte(data)))
-				return
-			}
-			require.Equal(t, client.CodeLimitExceeded, client.CodeOf(err), err)
-			require.ErrorContains(t, err, "limit of "+test.limit)
-		})
-	}
 }

@@ -19,10 +19,24 @@ import (
 	"github.com/andon/andon/internal/engine"
 )
 
-const cachedQueries = 256
+const (
+	cachedQueries       = 256
+	maxCachedQueryBytes = 32 << 10
+)
+
+// queryCache keeps only short queries, so that what it holds is bounded in bytes too.
+type queryCache struct{ *lru.LRU[*ast.QueryDocument] }
+
+func (c queryCache) Add(ctx context.Context, query string, parsed *ast.QueryDocument) {
+	if len(query) <= maxCachedQueryBytes {
+		c.LRU.Add(ctx, query, parsed)
+	}
+}
 
 // Limits bound what one operation may ask for.
 type Limits struct {
+	// BodyBytes bounds what the repeated uses of variables add to a request.
+	BodyBytes  int
 	QueryDepth int
 	// JSONDepth bounds the nesting of a literal, as the transport bounds that of a variable.
 	JSONDepth int
@@ -39,7 +53,7 @@ func NewExecutor(e *engine.Engine, limits Limits) graphql.GraphExecutor {
 	r := &resolver{Engine: e, limits: limits, simulations: newSimulationPool()}
 	schema := generated.NewExecutableSchema(generated.Config{Resolvers: r})
 	exec := executor.New(schema)
-	exec.SetQueryCache(lru.New[*ast.QueryDocument](cachedQueries))
+	exec.SetQueryCache(queryCache{lru.New[*ast.QueryDocument](cachedQueries)})
 	exec.SetErrorPresenter(namingDocuments(r.present))
 	exec.SetRecoverFunc(func(_ context.Context, cause any) error { return fmt.Errorf("panic: %v\n%s", cause, debug.Stack()) })
 	exec.Use(extension.Introspection{})

@@ -3,6 +3,8 @@ package graph
 import (
 	"cmp"
 	"context"
+	"encoding/json"
+	"slices"
 	"strings"
 
 	"github.com/99designs/gqlgen/graphql"
@@ -21,8 +23,9 @@ const (
 	connectionCost = 100
 )
 
-// maxSimulations is how many one operation may ask for, by aliases.
-const maxSimulations = 3
+// maxDrafts is how many simulations, diffs and replays one operation may ask for, by aliases.
+// Each reads a whole definition, and they do so side by side.
+const maxDrafts = 3
 
 // unpagedLength is how long a list with no page size is taken to be.
 const unpagedLength = 10
@@ -44,7 +47,7 @@ func (g guard) MutateOperationContext(ctx context.Context, operation *graphql.Op
 			operation.Variables[variable.Variable] = g.withEnumsInUpperCase(variable.Type, value)
 		}
 	}
-	walk := inspection{guard: g, caller: access.From(ctx), variables: operation.Variables}
+	walk := inspection{guard: g, caller: access.From(ctx), variables: operation.Variables, used: map[string]bool{}}
 	if err := walk.selections(operation.Operation.SelectionSet, place{depth: 1, times: 1}); err != nil {
 		return asGraphQL(fault.As(err))
 	}
@@ -80,7 +83,10 @@ type inspection struct {
 	variables map[string]any
 	cost      int
 
-	simulations int
+	drafts int
+	// used holds the variables met so far, and repeatedBytes what their later uses add up to.
+	used          map[string]bool
+	repeatedBytes int
 }
 
 // place is where a selection stands in an operation.
@@ -126,18 +132,23 @@ func (in *inspection) field(field *ast.Field, at place) error {
 	at.introspecting = at.introspecting || strings.HasPrefix(field.Name, "__")
 	if !at.introspecting {
 		if at.depth > in.limits.QueryDepth {
-			return fault.New(fault.LimitExceeded, "the query is nested deeper than the limit of %d; split it", in.limits.QueryDepth)
+			return in.tooDeep()
 		}
 		if err := in.caller.Require(field.ObjectDefinition.Name+"."+field.Name, needs(field.ObjectDefinition, field.Definition)...); err != nil {
+			return err
+		}
+	}
+	for _, argument := range field.Arguments {
+		if err := in.value(argument.Value); err != nil {
 			return err
 		}
 	}
 	if len(field.SelectionSet) == 0 {
 		return nil
 	}
-	if field.Definition.Type.Name() == "Simulation" {
-		if in.simulations++; in.simulations > maxSimulations {
-			return fault.New(fault.LimitExceeded, "one operation may ask for at most %d simulations; send the others separately", maxSimulations)
+	if slices.Contains([]string{"factorySimulate", "factoryDiff", "policyReplay"}, field.Name) {
+		if in.drafts++; in.drafts > maxDrafts {
+			return fault.New(fault.LimitExceeded, "one operation may ask for at most %d simulations, diffs and replays; send the others separately", maxDrafts)
 		}
 	}
 	if field.Definition.Type.Elem != nil {
@@ -150,6 +161,30 @@ func (in *inspection) field(field *ast.Field, at place) error {
 		in.cost += at.times * connectionCost
 	}
 	return in.selections(field.SelectionSet, at)
+}
+
+func (g guard) tooDeep() error {
+	return fault.New(fault.LimitExceeded, "the query is nested deeper than the limit of %d; split it", g.limits.QueryDepth)
+}
+
+// value keeps aliases from turning one large variable into the work of many requests.
+func (in *inspection) value(value *ast.Value) error {
+	if value.Kind == ast.Variable {
+		if in.used[value.Raw] {
+			encoded, _ := json.Marshal(in.variables[value.Raw]) // It was read from JSON or from a literal.
+			in.repeatedBytes += len(encoded)
+		}
+		in.used[value.Raw] = true
+	}
+	if in.repeatedBytes > in.limits.BodyBytes {
+		return fault.New(fault.LimitExceeded, "the variables that are used more than once add up to more than the limit of %d bytes; split the operation", in.limits.BodyBytes)
+	}
+	for _, child := range value.Children {
+		if err := in.value(child.Value); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // lengthOf is how long a list with no page size is taken to be.

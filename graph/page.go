@@ -152,5 +152,6 @@ func oneOf[T ~string](f filter, column string, values []T) filter {
 	if values == nil {
 		return f
 	}
-	return f.and(sql.FieldIn(column, values...))
+	// A caller may repeat a value more often than a statement has room for parameters.
+	return f.and(sql.FieldIn(column, slices.Compact(slices.Sorted(slices.Values(values)))...))
 }

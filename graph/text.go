@@ -12,6 +12,10 @@ import (
 	"github.com/andon/andon/internal/fault"
 )
 
+// maxBraces is within the parser's own cap on nesting, whose refusal does not name our limit. It is
+// loose, since fragments and introspection have braces that do not count towards a query's depth.
+const maxBraces = 500
+
 // MutateOperationParameters looks at a query's text before the parser does.
 func (g guard) MutateOperationParameters(_ context.Context, request *graphql.RawParams) *gqlerror.Error {
 	if err := g.checkText(request.Query); err != nil {
@@ -25,7 +29,7 @@ func (g guard) MutateOperationParameters(_ context.Context, request *graphql.Raw
 func (g guard) checkText(query string) error {
 	tokens := lexer.New(&ast.Source{Input: query})
 	// Literals stand only within parentheses.
-	var parentheses, nesting int
+	var parentheses, nesting, braces int
 	// The validator compares fields of one name, and fragments, pair by pair.
 	seen, pairs := map[string]int{}, 0
 	for count := 1; ; count++ {
@@ -41,10 +45,14 @@ func (g guard) checkText(query string) error {
 		case lexer.BraceL, lexer.BracketL:
 			if parentheses > 0 {
 				nesting++
+			} else {
+				braces++
 			}
 		case lexer.BraceR, lexer.BracketR:
 			if parentheses > 0 {
 				nesting--
+			} else {
+				braces--
 			}
 		case lexer.Name, lexer.Spread:
 			if parentheses == 0 {
@@ -61,6 +69,8 @@ func (g guard) checkText(query string) error {
 			return fault.New(fault.InvalidInput, "the number %.40s is too large to write in a query; send it in a variable", token.Value)
 		case nesting > g.limits.JSONDepth:
 			return fault.New(fault.LimitExceeded, "an argument nests deeper than the limit of %d levels; flatten it", g.limits.JSONDepth)
+		case braces > max(maxBraces, g.limits.QueryDepth):
+			return g.tooDeep()
 		case pairs > g.limits.QueryCost:
 			return fault.New(fault.LimitExceeded, "the query repeats names so often that checking it could cost more than the limit of %d; split it", g.limits.QueryCost)
 		case count > g.limits.QueryTokens:

@@ -1,13 +1,11 @@
 package server
 
 import (
-	"net/http"
-
 	"github.com/andon/andon/web"
 )
 
 // routeDashboard serves the dashboard's static files, which are open, and its way of signing in.
-func (s *Server) routeDashboard(mux *http.ServeMux) {
+func (s *Server) routeDashboard(mux router) {
 	for _, screens := range []string{"/{$}", "/inbox/", "/factories", "/factories/", "/tokens", "/explorer"} {
 		mux.HandleFunc("GET "+screens, web.ServePage)
 	}

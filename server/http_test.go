@@ -1,11 +1,7 @@
 package server_test
 
 import (
-	"fmt"
-	"maps"
 	"net/http"
-	"slices"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -14,16 +10,10 @@ import (
 	. "github.com/andon/andon/server/servertest"
 )
 
-var openRoutes = []string{"GET /healthz", "GET /readyz", "GET /.well-known/jwks.json"}
-
-func everyRoute() []string {
-	return slices.Concat(openRoutes, slices.Collect(maps.Keys(restRoutes)), []string{"POST /graphql", "GET /nowhere"})
-}
-
 func TestHealthAndKeysAreOpen(t *testing.T) {
 	t.Parallel()
 	EachWorld(t, shop, func(t *testing.T, w *World) {
-		for _, route := range openRoutes {
+		for _, route := range []string{"GET /healthz", "GET /readyz", "GET /.well-known/jwks.json"} {
 			call{route: route}.to(t, w.Server).require(t, http.StatusOK, "", route)
 		}
 		keys := call{route: "GET /.well-known/jwks.json"}.to(t, w.Server).body
@@ -65,33 +55,13 @@ func TestOnlyTheServersOwnAndAllowedOriginsMayCall(t *testing.T) {
 			require.Empty(t, got.header.Get("Access-Control-Allow-Origin"))
 		}
 	}
-	for _, route := range everyRoute() {
-		call{route: route, token: w.Server.OwnerToken, header: http.Header{"Origin": {"null"}}}.to(t, w.Server).require(t, http.StatusForbidden, "FORBIDDEN", route)
+	for pattern, route := range everyRoute(t, w.Server) {
+		c := route.call(pattern, "x", w.Server.OwnerToken)
+		c.header.Set("Origin", "null")
+		c.to(t, w.Server).require(t, http.StatusForbidden, "FORBIDDEN", pattern)
 	}
 	refused := call{route: "POST /graphql", header: http.Header{"Origin": {allowed}}}.to(t, w.Server)
 	require.Equal(t, allowed, refused.header.Get("Access-Control-Allow-Origin"), "an allowed page can read why it was refused")
-}
-
-func TestAnOversizeBodyGets413OnEveryRoute(t *testing.T) {
-	t.Parallel()
-	const limit = 4096
-	w := NewWorld(t, SQLite, shop, func(d *Deployment) { d.Config.Settings.Limits.BodyBytes = limit })
-	w.Place("a docs/write")
-	credential, full := w.Claim("writer").Credential, whoAmI+strings.Repeat(" ", limit-len(whoAmI))
-
-	call{route: "POST /graphql", token: credential, body: full}.to(t, w.Server).require(t, http.StatusOK, "")
-	for _, route := range everyRoute() {
-		c := call{route: route, token: w.Server.OwnerToken, body: full + " "}
-		if restRoutes[route] == agents {
-			c.token = credential
-		}
-		got := c.to(t, w.Server)
-		got.require(t, http.StatusRequestEntityTooLarge, "LIMIT_EXCEEDED", route)
-		require.Contains(t, got.body, fmt.Sprint(limit))
-		if c.chunked = strings.HasPrefix(route, "POST"); c.chunked {
-			c.to(t, w.Server).require(t, http.StatusRequestEntityTooLarge, "LIMIT_EXCEEDED", route, "chunked")
-		}
-	}
 }
 
 func TestABadRESTBodyIsAProblemThatNamesItsCause(t *testing.T) {
@@ -114,8 +84,6 @@ func TestABadRESTBodyIsAProblemThatNamesItsCause(t *testing.T) {
 		require.Equal(t, "application/problem+json", got.header.Get("Content-Type"))
 		require.Contains(t, got.body, cause)
 	}
-	start.body = strings.Repeat("[", 65)
-	start.to(t, w.Server).require(t, http.StatusRequestEntityTooLarge, "LIMIT_EXCEEDED")
 }
 
 func TestFailedSignInsAreThrottledAndValidTokensAreNot(t *testing.T) {

@@ -1,12 +1,15 @@
 package server_test
 
 import (
+	"cmp"
+	"context"
 	"encoding/json"
 	"io"
 	"net/http"
 	"os"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -31,6 +34,9 @@ policies:
     rules: [{allow: "true"}]
 `
 
+// patience ends a request that would otherwise hang. It says nothing about speed.
+const patience = 2 * time.Minute
+
 const whoAmI = `{"query": "{ me { name } }"}`
 
 // call is an HTTP request. Its route is written "METHOD /path".
@@ -52,12 +58,14 @@ type answer struct {
 func (c call) to(t *testing.T, server *Server) answer {
 	t.Helper()
 	method, path, _ := strings.Cut(c.route, " ")
-	request := Must(http.NewRequestWithContext(t.Context(), method, server.URL+path, strings.NewReader(c.body)))(t)
+	ctx, cancel := context.WithTimeout(t.Context(), patience)
+	defer cancel()
+	request := Must(http.NewRequestWithContext(ctx, method, server.URL+path, strings.NewReader(c.body)))(t)
 	if c.header != nil {
 		request.Header = c.header.Clone()
 	}
 	if c.chunked {
-		request.ContentLength = -1
+		request.ContentLength, request.Body = -1, io.NopCloser(io.LimitReader(request.Body, int64(len(c.body))))
 	}
 	request.Header.Set("Content-Type", "application/json")
 	if c.token != "" {
@@ -67,11 +75,14 @@ func (c call) to(t *testing.T, server *Server) answer {
 	require.NoError(t, err)
 	defer func() { require.NoError(t, response.Body.Close()) }()
 	got := answer{status: response.StatusCode, header: response.Header}
+	if got.status == http.StatusSwitchingProtocols {
+		return got
+	}
+	got.body = string(Must(io.ReadAll(response.Body))(t))
 	if !strings.Contains(response.Header.Get("Content-Type"), "json") {
 		return got
 	}
 
-	got.body = string(Must(io.ReadAll(response.Body))(t))
 	var refusal struct {
 		Code   string
 		Errors []struct{ Extensions struct{ Code string } }
@@ -87,6 +98,17 @@ func (a answer) require(t *testing.T, status int, code string, about ...string) 
 	t.Helper()
 	require.Equal(t, status, a.status, "%s: %s", about, a.body)
 	require.Equal(t, code, a.code, "%s: %s", about, a.body)
+}
+
+// graphQL is a call with a query, and with variables that are JSON or "".
+func graphQL(query, variables string) call {
+	text, _ := json.Marshal(query) // Every string has a JSON form.
+	return call{route: "POST /graphql", body: `{"query": ` + string(text) + `, "variables": ` + cmp.Or(variables, "null") + `}`}
+}
+
+func (c call) as(token string) call {
+	c.token = token
+	return c
 }
 
 func secretOf(t *testing.T, w *World, role client.TokenRole, factories ...string) string {

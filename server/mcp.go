@@ -32,7 +32,7 @@ func mcpPostOf(ctx context.Context) mcpPost {
 	return post
 }
 
-func (s *Server) routeMCP(mux *http.ServeMux) {
+func (s *Server) routeMCP(mux router) {
 	tools := s.newMCPServer()
 	protocol := mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return tools }, &mcp.StreamableHTTPOptions{
 		// Without sessions any replica can answer, and the newest revision is served.

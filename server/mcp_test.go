@@ -212,12 +212,7 @@ func TestMCPHasTheDoorThatRESTHas(t *testing.T) {
 			return call{route: "POST /mcp", token: token, body: body, header: header, chunked: true}.to(t, w.Server)
 		}
 		post(worker, list, "").require(t, http.StatusOK, "")
-		post("", list, "").require(t, http.StatusUnauthorized, "UNAUTHENTICATED")
 		post(worker, list, "https://elsewhere.example").require(t, http.StatusForbidden, "FORBIDDEN")
-		post(worker, list+strings.Repeat(" ", 2<<20), "").require(t, http.StatusRequestEntityTooLarge, "LIMIT_EXCEEDED")
 		post(worker, " ["+list+"]", "").require(t, http.StatusBadRequest, "INVALID_INPUT")
-		for _, role := range []client.TokenRole{client.TokenRoleOperator, client.TokenRoleViewer, client.TokenRoleIntake, client.TokenRoleService} {
-			post(secretOf(t, w, role), list, "").require(t, http.StatusForbidden, "FORBIDDEN", string(role))
-		}
 	})
 }

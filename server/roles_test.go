@@ -1,154 +1,162 @@
 package server_test
 
 import (
-	"cmp"
-	"encoding/json"
-	"fmt"
 	"net/http"
+	"os"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
+	"github.com/tidwall/gjson"
 	"github.com/vektah/gqlparser/v2"
 	"github.com/vektah/gqlparser/v2/ast"
 
 	"github.com/andon/andon/client"
-	"github.com/andon/andon/graph"
 	. "github.com/andon/andon/server/servertest"
 )
 
-const (
-	persons = "OWNER OPERATOR"
-	readers = persons + " VIEWER INTAKE"
-	workers = "OWNER WORKER"
-	agents  = "CREDENTIAL"
-)
+// credentialRole stands for a run's credential, which has no role.
+const credentialRole = "CREDENTIAL"
 
-// rootFields lists every operation under those who may call it.
-var rootFields = map[string]string{
-	readers + " WORKER SERVICE CREDENTIAL": "me",
-	readers + " CREDENTIAL":                "node run",
-	readers: `factory factories factoryDiff factorySimulate agentTemplates policyReplay workOrder workOrders cards runs decisions scanAlerts inbox
-		feedCursor decisionFeed stopContextFeed scanAlertFeed cardFeed inboxFeed`,
-	persons + " INTAKE": "workOrderCreate cardSignal",
-	persons: `factoryScan factoryPause factoryResume workOrderPause workOrderResume workOrderCancel workOrderReplan workOrderBudgetSet
-		itemAccept itemReject cardEdit cardEscalate cardRestart cardDrop cardDelete decisionResolve decisionRefresh runRetry runClarify runRevoke
-		runApprove runDecline runReconcile`,
-	"OWNER": "tokens tokenCreate tokenRevoke factoryApply factoryRollback memorySet supervisorSet specialistSet plannerSet agentSet agentInstall",
-	workers: "runClaim runAttach",
-	agents:  "runHeartbeat runComplete runFail",
+var groups = map[string]string{
+	"owner":      "OWNER",
+	"persons":    "OWNER OPERATOR",
+	"orderers":   "OWNER OPERATOR INTAKE",
+	"readers":    "OWNER OPERATOR INTAKE VIEWER",
+	"workers":    "OWNER WORKER",
+	"service":    "SERVICE",
+	"credential": credentialRole,
+	"all":        "OWNER OPERATOR INTAKE VIEWER WORKER SERVICE " + credentialRole,
 }
 
-// everyOperation returns a well-formed request for each root field. A required argument has the literal
-// given for "field.argument" or for "argument", and otherwise names nothing that exists.
-func everyOperation(t *testing.T, literals map[string]string) map[string]call {
+// holders are groups, joined by "+".
+type holders string
+
+func (h holders) include(role string) bool {
+	return slices.ContainsFunc(strings.Split(string(h), "+"), func(group string) bool {
+		return slices.Contains(strings.Fields(groups[group]), role)
+	})
+}
+
+// require holds an answer to the rule. An allowed caller may be refused, but not for its role.
+func (h holders) require(t *testing.T, role, about string, got answer) {
 	t.Helper()
-	schema := Must(gqlparser.LoadSchema(&ast.Source{Input: graph.SDL()}))(t)
-	var operation string
-	var required func(name string, of *ast.Type) string
-	required = func(name string, of *ast.Type) string {
-		declared := schema.Types[of.Name()]
-		switch {
-		case !of.NonNull:
-			return ""
-		case literals[operation+"."+name] != "" || literals[name] != "":
-			return name + ": " + cmp.Or(literals[operation+"."+name], literals[name]) + " "
-		case declared.Kind == ast.Enum:
-			return name + ": " + declared.EnumValues[0].Name + " "
-		case declared.Name == "Boolean":
-			return name + ": true "
-		case declared.Name == "Int":
-			return name + ": 1 "
-		case declared.Kind == ast.Scalar:
-			return name + `: "x" `
-		}
-		var fields string
-		for _, field := range declared.Fields {
-			fields += required(field.Name, field.Type)
-		}
-		return name + ": {" + fields + "} "
-	}
+	forbidden := got.code == "FORBIDDEN" && strings.Contains(got.body, " needs ")
+	require.Equal(t, !h.include(role), forbidden, "%s, %s: %s", role, about, got.body)
+	require.NotContains(t, []string{"UNAUTHENTICATED", "INTERNAL", "LIMIT_EXCEEDED"}, got.code, "%s, %s: %s", role, about, got.body)
+}
 
-	calls := map[string]call{}
-	for _, root := range []*ast.Definition{schema.Query, schema.Mutation, schema.Subscription} {
-		for _, field := range root.Fields {
-			var arguments, selection string
-			operation = field.Name
-			for _, argument := range field.Arguments {
-				arguments += required(argument.Name, argument.Type)
-			}
-			if arguments != "" {
-				arguments = "(" + arguments + ")"
-			}
-			if result := schema.Types[field.Type.Name()]; result.Fields.ForName("totalCount") != nil {
-				selection = "{ totalCount }"
-			} else if !result.IsLeafType() {
-				selection = "{ __typename }"
-			}
-			query := fmt.Sprintf("%s { %s%s %s }", strings.ToLower(root.Name), field.Name, arguments, selection)
-			if !strings.HasPrefix(field.Name, "__") {
-				calls[field.Name] = call{route: "POST /graphql", body: string(Must(json.Marshal(map[string]string{"query": query}))(t))}
+// everyRole returns a secret of each role, limited to the factory. Every token is named as the bank is.
+func everyRole(t *testing.T, w *World, factory string) map[string]string {
+	t.Helper()
+	_, credential, err := w.StartRun(t.Context(), client.RunStart{Factory: factory, Policy: "open", Task: "Look"})
+	require.NoError(t, err)
+	secrets := map[string]string{credentialRole: credential}
+	for _, role := range client.AllTokenRole {
+		secrets[string(role)] = Must(w.CreateToken(t.Context(), client.TokenCreateInput{Name: "bank", Role: role, Factories: []string{factory}}))(t).Secret
+	}
+	return secrets
+}
+
+// fieldRules returns the holders of each "Type.field".
+func fieldRules(t *testing.T) map[string]holders {
+	t.Helper()
+	rules := map[string]holders{}
+	for line := range strings.Lines(string(Must(os.ReadFile("testdata/access.txt"))(t))) {
+		if words := strings.Fields(line); len(words) > 0 && words[0] != "#" {
+			for _, field := range words[2:] {
+				rules[words[0]+"."+field] = holders(words[1])
 			}
 		}
 	}
-	return calls
+	return rules
 }
 
-func TestEachRoleMayDoJustWhatIsItsOwn(t *testing.T) {
+func TestEveryFieldHasARuleOfAccess(t *testing.T) {
 	t.Parallel()
-	EachWorld(t, shop, func(t *testing.T, w *World) {
-		w.Place("a docs/write")
-		held := w.Claim("writer")
-		secrets := map[string]string{agents: held.Credential}
-		for _, role := range strings.Fields(readers + " WORKER SERVICE") {
-			secrets[role] = secretOf(t, w, client.TokenRole(role))
-		}
-		check := func(c call, holders string) {
-			t.Helper()
-			for role, secret := range secrets {
-				c.token = secret
-				got := c.to(t, w.Server)
-				forbidden := got.code == "FORBIDDEN" && strings.Contains(got.body, " needs ")
-				require.Equal(t, !slices.Contains(strings.Fields(holders), role), forbidden, "%s, %s %s: %s", role, c.route, c.body, got.body)
-				require.NotContains(t, []string{"UNAUTHENTICATED", "INTERNAL"}, got.code)
-			}
-			c.token = ""
-			got := c.to(t, w.Server)
-			got.require(t, http.StatusUnauthorized, "UNAUTHENTICATED", c.route)
-			require.Equal(t, "Bearer", got.header.Get("WWW-Authenticate"))
-		}
-
-		operations := everyOperation(t, nil)
-		for holders, fields := range rootFields {
-			for _, field := range strings.Fields(fields) {
-				check(operations[field], holders)
-				delete(operations, field)
+	rules := fieldRules(t)
+	for name, declared := range loadSchema(t, nil).Types {
+		if declared.IsCompositeType() && !declared.BuiltIn {
+			for _, field := range fieldsOf(declared) {
+				require.NotEmpty(t, rules[name+"."+field.Name], "say in testdata/access.txt who may select %s.%s", name, field.Name)
+				delete(rules, name+"."+field.Name)
 			}
 		}
-		require.Empty(t, operations, "say in rootFields who may call these")
-		for route, holders := range restRoutes {
-			check(call{route: route}, holders)
-		}
-	})
+	}
+	require.Empty(t, rules, "the schema has no such fields")
 }
 
-func TestRESTRoutesKeepToATokensFactories(t *testing.T) {
+// Each role walks as far into the schema as its rules let it. What lies behind a field that it is
+// refused, it has no way to select. The rules are applied before anything is read, so one store will do.
+func TestEachRoleMaySelectJustItsOwnFields(t *testing.T) {
 	t.Parallel()
-	EachWorld(t, shop, func(t *testing.T, w *World) {
-		w.Place("a docs/write", "b docs/write")
-		held, neighbour, outsider := w.Claim("writer"), w.Claim("writer"), secretOf(t, w, client.TokenRoleOwner, "other")
-
-		call{route: "GET /api/v1/owner/runs/" + held.ID, token: secretOf(t, w, client.TokenRoleOperator, "shop")}.to(t, w.Server).require(t, http.StatusOK, "")
-		for route, body := range map[string]string{
-			"GET /api/v1/owner/runs/%s": "", "POST /api/v1/owner/runs/%s/retry": "", "POST /api/v1/owner/runs/%s/revoke": "",
-			"POST /api/v1/owner/runs/%s/clarify": `{"message": "m"}`, "POST /api/v1/agent/runs/%s/attach": "",
-		} {
-			call{route: fmt.Sprintf(route, held.ID), token: outsider, body: body}.to(t, w.Server).require(t, http.StatusNotFound, "NOT_FOUND", route)
+	w, api, rules := NewWorld(t, SQLite, shop), loadSchema(t, nil), fieldRules(t)
+	// stop is a type, and the way to select from it.
+	type stop struct {
+		object *ast.Definition
+		ask    func(selection string) call
+	}
+	visited := map[string]bool{}
+	for role, secret := range everyRole(t, w, "shop") {
+		var queue []stop
+		for _, root := range api.roots() {
+			queue = append(queue, stop{root, func(selection string) call { return operation(root, selection).as(secret) }})
 		}
-		call{route: "POST /api/v1/agent/runs", token: outsider, body: `{"factory": "shop", "policy": "open", "task": "t"}`}.
-			to(t, w.Server).require(t, http.StatusForbidden, "FORBIDDEN")
-		call{route: "POST /api/v1/agent/runs/" + held.ID + "/complete", token: neighbour.Credential}.to(t, w.Server).require(t, http.StatusForbidden, "FORBIDDEN")
-		require.Equal(t, []string{"a docs/write RUNNING", "b docs/write RUNNING"}, w.Board())
-	})
+		for seen := map[string]bool{}; len(queue) > 0; queue = queue[1:] {
+			at := queue[0]
+			if seen[at.object.Name] {
+				continue
+			}
+			seen[at.object.Name], visited[at.object.Name] = true, true
+			var allowed string
+			for _, field := range fieldsOf(at.object) {
+				name, selection := at.object.Name+"."+field.Name, api.pick(field, "__typename")
+				if slices.Contains(api.roots(), at.object) || !rules[name].include(role) {
+					got := at.ask(selection).to(t, w.Server)
+					rules[name].require(t, role, name, got)
+					require.True(t, rules[name].include(role) || strings.Contains(got.body, name+" needs "), "%s, %s: %s", role, name, got.body)
+				} else {
+					allowed += selection
+				}
+				if result := api.Types[field.Type.Name()]; result.IsCompositeType() && rules[name].include(role) {
+					for _, inner := range append([]*ast.Definition{result}, api.GetPossibleTypes(result)...) {
+						queue = append(queue, stop{inner, func(selection string) call { return at.ask(api.pick(field, "... on "+inner.Name+" { "+selection+"}")) }})
+					}
+				}
+			}
+			if allowed != "" {
+				ask := at.ask(allowed)
+				_, invalid := gqlparser.LoadQueryWithRules(api.Schema, gjson.Get(ask.body, "query").Str, nil)
+				require.Empty(t, invalid, "only a valid query gets as far as the rules")
+				holders("all").require(t, role, at.object.Name, ask.to(t, w.Server))
+			}
+		}
+	}
+	for name := range rules {
+		object, _, _ := strings.Cut(name, ".")
+		require.True(t, visited[object], "no role reached %s", object)
+	}
+}
+
+func TestEveryOperationNeedsATokenAndASocketKeepsTheRules(t *testing.T) {
+	t.Parallel()
+	w, api, rules := NewWorld(t, SQLite, shop), loadSchema(t, nil), fieldRules(t)
+	for _, root := range api.roots() {
+		for _, field := range fieldsOf(root) {
+			operation(root, api.pick(field, "__typename")).to(t, w.Server).require(t, http.StatusUnauthorized, "UNAUTHENTICATED", field.Name)
+		}
+	}
+	secrets := everyRole(t, w, "shop")
+	for _, field := range fieldsOf(api.Subscription) {
+		feed := operation(api.Subscription, api.pick(field, "__typename"))
+		feed.header = http.Header{"Accept": {"text/event-stream"}}
+		feed.to(t, w.Server).require(t, http.StatusUnauthorized, "UNAUTHENTICATED", field.Name)
+		for role, secret := range secrets {
+			s := dial(t, w.Server, secret)
+			s.subscribe("feed", feed)
+			rules["Subscription."+field.Name].require(t, role, field.Name, s.refusal())
+		}
+	}
+	require.Equal(t, "UNAUTHENTICATED", dial(t, w.Server, "").next().code)
 }

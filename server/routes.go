@@ -2,7 +2,9 @@ package server
 
 import (
 	"context"
+	"io"
 	"net/http"
+	"strings"
 	"time"
 
 	"github.com/andon/andon/graph"
@@ -18,9 +20,19 @@ const (
 	receiptRoute = "POST /api/v1/agent/permits/{id}/receipt"
 )
 
+// router is what [http.ServeMux] offers for adding routes. Tests list the routes through it.
+type router interface {
+	Handle(pattern string, handler http.Handler)
+	HandleFunc(pattern string, handler func(http.ResponseWriter, *http.Request))
+}
+
 func (s *Server) routes() http.Handler {
 	mux := http.NewServeMux()
+	s.route(mux)
+	return s.checkOrigin(s.capBody(mux))
+}
 
+func (s *Server) route(mux router) {
 	// Only these are open.
 	mux.HandleFunc("GET /healthz", s.healthy)
 	mux.HandleFunc("GET /readyz", s.ready)
@@ -58,7 +70,6 @@ func (s *Server) routes() http.Handler {
 	mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
 		s.refuse(w, r, fault.New(fault.NotFound, "there is no route %s %.200q; the API is at /graphql and under /api/v1", r.Method, r.URL.Path))
 	})
-	return s.checkOrigin(s.capBody(mux))
 }
 
 func (s *Server) newGraphQL() *transport.Handler {
@@ -66,7 +77,7 @@ func (s *Server) newGraphQL() *transport.Handler {
 	return transport.New(transport.Config{
 		Executor: graph.NewExecutor(s.engine, graph.Limits{
 			QueryDepth: limits.QueryDepth, JSONDepth: limits.JSONDepth, QueryTokens: limits.QueryTokens, QueryCost: limits.QueryCost,
-			PageSize: limits.PageSize, MaxPageSize: limits.MaxPageSize,
+			BodyBytes: limits.BodyBytes, PageSize: limits.PageSize, MaxPageSize: limits.MaxPageSize,
 		}),
 		Authenticate:     s.authenticate,
 		Watch:            s.engine.Tokens.Watch,
@@ -78,15 +89,27 @@ func (s *Server) newGraphQL() *transport.Handler {
 }
 
 // capBody refuses a body that says it is too large before anything reads it. The GraphQL
-// transport does that itself, in its own format.
+// transport does that itself, in its own format. A body that hides its length, and that no route
+// would read, is measured here.
 func (s *Server) capBody(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.ContentLength > int64(s.settings.Limits.BodyBytes) && r.URL.Path != "/graphql" {
 			s.refuse(w, r, s.errBodyTooLarge())
 			return
 		}
+		if r.ContentLength < 0 && !takesBody(r) {
+			if read, _ := io.CopyN(io.Discard, r.Body, int64(s.settings.Limits.BodyBytes)+1); read > int64(s.settings.Limits.BodyBytes) {
+				s.refuse(w, r, s.errBodyTooLarge())
+				return
+			}
+		}
 		next.ServeHTTP(w, r)
 	})
+}
+
+func takesBody(r *http.Request) bool {
+	path := r.URL.Path
+	return r.Method == http.MethodPost && (path == "/graphql" || path == "/mcp" || strings.HasPrefix(path, "/api/"))
 }
 
 type health struct {

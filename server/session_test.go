@@ -75,18 +75,6 @@ func TestASessionEndsWithItsTokenItsTermOrASignOut(t *testing.T) {
 	})
 }
 
-func TestOnlyAReaderSignsIn(t *testing.T) {
-	t.Parallel()
-	EachWorld(t, shop, func(t *testing.T, w *World) {
-		call{route: "POST /session"}.to(t, w.Server).require(t, 401, "UNAUTHENTICATED")
-		for _, role := range []client.TokenRole{client.TokenRoleWorker, client.TokenRoleService} {
-			for _, route := range []string{"POST /session", "POST /session/links"} {
-				call{route: route, token: secretOf(t, w, role)}.to(t, w.Server).require(t, 403, "FORBIDDEN", route)
-			}
-		}
-	})
-}
-
 func TestASignInLinkWorksOnceAndNotForLong(t *testing.T) {
 	t.Parallel()
 	EachWorld(t, shop, func(t *testing.T, w *World) {

@@ -1,0 +1,18 @@
+package server
+
+import "net/http"
+
+type patterns []string
+
+func (p *patterns) Handle(pattern string, _ http.Handler) { *p = append(*p, pattern) }
+
+func (p *patterns) HandleFunc(pattern string, _ func(http.ResponseWriter, *http.Request)) {
+	p.Handle(pattern, nil)
+}
+
+// Patterns lists every route that the server has.
+func (s *Server) Patterns() []string {
+	var all patterns
+	s.route(&all)
+	return all
+}
