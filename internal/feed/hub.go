@@ -17,6 +17,8 @@ const (
 	// recentEntries is how far a subscriber can fall behind before it reads the database.
 	recentEntries = 4096
 	readBatch     = 500
+	// passEvery lets a busy feed's entries share a commit and a read. A quiet feed's do not wait.
+	passEvery = 20 * time.Millisecond
 )
 
 // Hub follows the feed for one replica, so that its subscribers share one read of each entry.
@@ -56,17 +58,29 @@ func (h *Hub) Run(ctx context.Context) error {
 	poll := time.NewTicker(pollEvery)
 	defer poll.Stop()
 
-	for {
-		err := h.sequence(ctx)
+	for sequence := true; ; {
+		began := time.Now()
+		var err error
+		if sequence {
+			err = h.sequence(ctx)
+		}
 		if err == nil {
+			select {
+			case <-sequenced: // This read covers it.
+			default:
+			}
 			err = h.follow(ctx)
 		}
 		if err != nil && ctx.Err() == nil {
 			h.logger.ErrorContext(ctx, "the feeds are held up", "error", err)
 		}
+		time.Sleep(passEvery - time.Since(began))
+
+		sequence = true
 		select {
 		case <-written:
 		case <-sequenced:
+			sequence = false
 		case <-poll.C:
 		case <-ctx.Done():
 			return nil
