@@ -75,10 +75,10 @@ func (s *Server) route(mux router) {
 func (s *Server) newGraphQL() *transport.Handler {
 	limits := s.settings.Limits
 	return transport.New(transport.Config{
-		Executor: graph.NewExecutor(s.engine, graph.Limits{
+		Executor: s.tracer.Operations(graph.NewExecutor(s.engine, graph.Limits{
 			QueryDepth: limits.QueryDepth, JSONDepth: limits.JSONDepth, QueryTokens: limits.QueryTokens, QueryCost: limits.QueryCost,
 			BodyBytes: limits.BodyBytes, PageSize: limits.PageSize, MaxPageSize: limits.MaxPageSize,
-		}),
+		})),
 		Authenticate:     s.authenticate,
 		Watch:            s.engine.Tokens.Watch,
 		MaxBodyBytes:     int64(limits.BodyBytes),

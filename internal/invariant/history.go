@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"maps"
 	"math"
 	"slices"
 
@@ -24,9 +23,15 @@ type event struct {
 
 // loadHistory verifies the ledger's chains, and reports whether they all hold.
 func (l *ledger) loadHistory(ctx context.Context) (bool, error) {
-	subjects := slices.Concat(slices.Sorted(maps.Keys(l.pieces)), slices.Sorted(maps.Keys(l.runs)))
+	var subjects []ent.Subject
+	for _, piece := range l.pieces.inOrder() {
+		subjects = append(subjects, piece)
+	}
+	for _, run := range l.runs.inOrder() {
+		subjects = append(subjects, run)
+	}
 	if l.order != nil {
-		subjects = append(subjects, l.order.ID)
+		subjects = append(subjects, l.order)
 	}
 	known := len(l.Violations)
 	for _, subject := range subjects {
@@ -41,13 +46,20 @@ func (l *ledger) loadHistory(ctx context.Context) (bool, error) {
 }
 
 // readChain returns a subject's events, or none if its chain is broken.
-func (c *checker) readChain(ctx context.Context, subject string) ([]event, error) {
+func (c *checker) readChain(ctx context.Context, of ent.Subject) ([]event, error) {
 	if err := c.loadKeys(ctx); err != nil {
 		return nil, err
 	}
+	subject := of.RowID()
 	stored, err := c.db.Event.Query().Where(entevent.Subject(subject)).Order(entevent.BySeq()).All(ctx)
-	if len(stored) == 0 {
+	if err != nil {
 		return nil, err
+	}
+	if length, link := of.ChainEnd(); length != len(stored) || (length > 0 && link != chain.Link(stored[length-1].Jws)) {
+		c.failf(EvidenceHolds, subject, "has a chain of %d events, which does not end where its row says, at event %d", len(stored), length)
+	}
+	if len(stored) == 0 {
+		return nil, nil
 	}
 	c.Events += len(stored)
 	signed := make([]string, len(stored))
@@ -104,7 +116,7 @@ func (l *ledger) loadVersions(ctx context.Context) error {
 // checkOtherChains verifies the chains of factories and tokens, and then that no chain is left over.
 func (c *checker) checkOtherChains(ctx context.Context) error {
 	err := each(ctx, c.db.Factory.Query, everything, func(factory *ent.Factory) error {
-		events, err := c.readChain(ctx, factory.ID)
+		events, err := c.readChain(ctx, factory)
 		if applied := countOf(events, "definition.applied"); err == nil && applied != factory.Version {
 			c.failf(EvidenceHolds, factory.ID, "is at version %d, and its chain has %d", factory.Version, applied)
 		}
@@ -114,7 +126,7 @@ func (c *checker) checkOtherChains(ctx context.Context) error {
 		return err
 	}
 	err = each(ctx, c.db.Token.Query, everything, func(token *ent.Token) error {
-		events, err := c.readChain(ctx, token.ID)
+		events, err := c.readChain(ctx, token)
 		if err == nil && (countOf(events, "token.created") != 1 || (countOf(events, "token.revoked") > 0) != (token.RevokedAt != nil)) {
 			c.failf(EvidenceHolds, token.ID, "was not made or revoked as its chain says")
 		}

@@ -130,6 +130,9 @@ var damages = map[string]damage{
 		tx.Add(&ent.Event{ID: ids.Event.New(), Subject: s.orderID, Seq: 2, Type: "order.cancelled", Jws: "a.b.c", CreatedAt: tx.Now})
 		return nil
 	}},
+	"a chain loses its end": {EvidenceHolds, "does not end where its row says", func(ctx context.Context, tx *store.Tx, s scene) error {
+		return tx.Run.UpdateOneID(s.stuck.ID).AddChainLength(1).Exec(ctx)
+	}},
 	"a feed entry is lost": {FeedIsWhole, "positions", func(ctx context.Context, tx *store.Tx, _ scene) error {
 		_, err := tx.FeedEntry.Delete().Where(feedentry.Position(3)).Exec(ctx)
 		return err

@@ -32,6 +32,7 @@ func TestAChangeCommitsWithItsEventFeedEntryAndJobOrNotAtAll(t *testing.T) {
 	t.Parallel()
 	eachStore(t, func(t *testing.T, db *store.Store) {
 		refusal, jobs := errors.New("refused"), 0
+		subject := Must(db.Read.Factory.Query().Only(t.Context()))(t).ID
 		db.Handle("tally", func(context.Context, string) error {
 			jobs++
 			return nil
@@ -42,7 +43,7 @@ func TestAChangeCommitsWithItsEventFeedEntryAndJobOrNotAtAll(t *testing.T) {
 		}{{refusal, refusal, 0}, {store.Keep(refusal), refusal, 1}, {nil, nil, 2}, {refusal, refusal, 2}} {
 			err := db.Update(access.AsSystem(t.Context()), func(ctx context.Context, tx *store.Tx) error {
 				Must(count.Lock(ctx, tx))(t).Reading++
-				tx.Record("subject", "counted", nil)
+				tx.Record(subject, "counted", nil)
 				feed.Publish(tx, domain.TopicCards, domain.Updated, "shop", "subject")
 				tx.Enqueue(store.Job{Name: "tally"})
 				require.NoError(t, tx.Flush(ctx))
@@ -52,7 +53,7 @@ func TestAChangeCommitsWithItsEventFeedEntryAndJobOrNotAtAll(t *testing.T) {
 			require.NoError(t, db.DrainJobs(t.Context()))
 			require.Equal(t, []int{c.commits, c.commits, c.commits, c.commits}, []int{
 				int(Must(count.Read(t.Context(), db.Read))(t)), jobs,
-				Must(db.Read.Event.Query().Where(event.Subject("subject")).Count(t.Context()))(t),
+				Must(db.Read.Event.Query().Where(event.Subject(subject), event.Type("counted")).Count(t.Context()))(t),
 				Must(db.Read.FeedEntry.Query().Count(t.Context()))(t),
 			})
 		}
