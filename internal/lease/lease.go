@@ -78,12 +78,22 @@ func Beat(ctx context.Context, db *store.Store) error {
 		if !outage {
 			return nil
 		}
-		runs, err := store.All(ctx, tx, tx.Run.Query().Where(entrun.LeaseExpiresAtNotNil()))
-		for _, run := range runs {
-			Renew(run, tx.Now)
-		}
-		return err
+		return renewAll(ctx, tx)
 	})
+}
+
+// renewAll takes no run's lock, so it leaves it to the database to pass over those that have just ended.
+func renewAll(ctx context.Context, tx *store.Tx) error {
+	var terms []time.Duration
+	if err := tx.Run.Query().Where(entrun.LeaseExpiresAtNotNil()).GroupBy(entrun.FieldLeaseTerm).Scan(ctx, &terms); err != nil {
+		return err
+	}
+	for _, term := range terms {
+		if err := tx.Run.Update().Where(entrun.LeaseExpiresAtNotNil(), entrun.LeaseTerm(term)).SetLeaseExpiresAt(tx.Now.Add(term)).Exec(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // Overdue lists some of the matching runs whose lease or deadline has passed. Check each again

@@ -15,17 +15,14 @@ import (
 )
 
 var (
-	firstSeed  = flag.Uint64("seed", 1, "the first seed to play")
-	seeds      = flag.Uint64("seeds", 16, "how many seeds to play")
-	operations = flag.Int("operations", 200, "how many operations each seed makes before its faults stop")
+	firstSeed     = flag.Uint64("seed", 1, "the first seed to play")
+	seeds         = flag.Uint64("seeds", 16, "how many seeds to play")
+	operations    = flag.Int("operations", 200, "how many operations each seed makes before its faults stop")
+	postgresEvery = flag.Uint64("postgres-every", 8, "play each seed that this divides on PostgreSQL, which is slower")
 )
 
-const (
-	// postgresEvery puts a share of the seeds on PostgreSQL, which is slower to set up.
-	postgresEvery = 8
-	// seedsToReachEverything is a run long enough to be held to the list in everything.
-	seedsToReachEverything = 500
-)
+// seedsToReachEverything is a run long enough to be held to the list in everything.
+const seedsToReachEverything = 500
 
 var everything = []string{
 	"action RETRY", "action HANDOFF", "action WAIT", "action REROUTE", "action REASSIGN", "action PAUSE_WORK_ORDER",
@@ -50,7 +47,7 @@ func TestNothingIsLostDoubledOrLeftStuckWhateverTheSeed(t *testing.T) {
 		for seed := *firstSeed; seed < *firstSeed+*seeds; seed++ {
 			t.Run(fmt.Sprint(seed), func(t *testing.T) {
 				t.Parallel()
-				w := play(t, seed, seed%postgresEvery == 0)
+				w := play(t, seed, seed%*postgresEvery == 0)
 				mu.Lock()
 				defer mu.Unlock()
 				for what, times := range w.reached {

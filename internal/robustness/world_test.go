@@ -87,7 +87,8 @@ func newWorld(t *testing.T, seed uint64, onPostgres bool) *world {
 	t.Cleanup(func() {
 		require.NoError(t, w.Close())
 		if t.Failed() {
-			t.Logf("%s\n\n%s\n\nTo replay it: go test ./internal/robustness -run WhateverTheSeed -seed %d -seeds 1", w.plan.source, strings.Join(w.trace, "\n"), seed)
+			t.Logf("%s\n\n%s\n\nTo replay it: go test ./internal/robustness -run WhateverTheSeed -seed %d -seeds 1 -postgres-every %d",
+				w.plan.source, strings.Join(w.trace, "\n"), seed, *postgresEvery)
 		}
 	})
 	w.db, w.owner, w.plan = w.Store.Read, w.as("owner", domain.RoleOwner), w.newPlan()

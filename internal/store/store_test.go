@@ -115,6 +115,22 @@ func TestATransactionHoldsOneCopyOfEachRow(t *testing.T) {
 	})
 }
 
+func TestChangesThatLockFirstAndChangesThatReadFirstShareConnections(t *testing.T) {
+	t.Parallel()
+	eachStore(t, func(t *testing.T, db *store.Store) {
+		for i := range 12 {
+			require.NoError(t, db.Update(t.Context(), func(ctx context.Context, tx *store.Tx) error {
+				if i%4 == 0 {
+					Must(count.Read(ctx, tx.Client))(t)
+				}
+				Must(count.Lock(ctx, tx))(t).Reading++
+				return nil
+			}))
+		}
+		require.EqualValues(t, 12, Must(count.Read(t.Context(), db.Read))(t))
+	})
+}
+
 func TestALostRaceIsRunAgainButNotForEver(t *testing.T) {
 	t.Parallel()
 	eachStore(t, func(t *testing.T, db *store.Store) {
