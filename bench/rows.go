@@ -56,8 +56,11 @@ func (r row) run(ctx context.Context, shared *lab.Lab, o options, store lab.Stor
 	}
 	defer func() { err = errors.Join(err, own.Close()) }()
 	lines, err = r.measure(ctx, &trial{Lab: own, options: o, name: r.name, store: store})
+	if err != nil {
+		return nil, fmt.Errorf("%w%s", err, own.Output())
+	}
 	for i := range lines {
 		lines[i].Store = string(store)
 	}
-	return lines, err
+	return lines, nil
 }

@@ -28,7 +28,7 @@ type trial struct {
 func (t *trial) compare(ctx context.Context, server *deployment, contenders ...measure.Contender) ([]measure.Series, error) {
 	series, err := measure.Referee{Rounds: t.rounds, CPU: t.CPU, Warmed: t.analyzeOnce}.Compare(ctx, contenders...)
 	if err != nil {
-		return nil, fmt.Errorf("%w\nThe server's output:\n%.2000s", err, server.Output())
+		return nil, err
 	}
 	if t.verbose {
 		for _, s := range series {

@@ -71,6 +71,14 @@ func (l *Lab) Close() (err error) {
 	return err
 }
 
+// Output returns the start of what each of the lab's programs has printed.
+func (l *Lab) Output() (text string) {
+	for _, process := range l.processes {
+		text += fmt.Sprintf("\n%s printed:\n%.3000s", filepath.Base(process.cmd.Path), process.output())
+	}
+	return text
+}
+
 // Build compiles one of this module's programs, and returns its path.
 func (l *Lab) Build(ctx context.Context, name string) (string, error) {
 	path := filepath.Join(l.Dir, name)

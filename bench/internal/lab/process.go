@@ -56,21 +56,20 @@ func (l *Lab) Start(ctx context.Context, kind, ready string, cmd *exec.Cmd) (*Pr
 	ctx, cancel := context.WithTimeout(ctx, startTimeout)
 	defer cancel()
 	for pattern := regexp.MustCompile(ready); ; {
-		if match := pattern.FindStringSubmatch(p.Output()); match != nil {
+		if match := pattern.FindStringSubmatch(p.output()); match != nil {
 			return p, match[1:], nil
 		}
 		select {
 		case <-time.After(20 * time.Millisecond):
 		case <-p.exited:
-			return nil, nil, fmt.Errorf("%s ended before it was ready:\n%s", cmd.Path, p.Output())
+			return nil, nil, fmt.Errorf("%s ended before it was ready:\n%s", cmd.Path, p.output())
 		case <-ctx.Done():
-			return nil, nil, fmt.Errorf("waiting for %s: %w\n%s", cmd.Path, ctx.Err(), p.Output())
+			return nil, nil, fmt.Errorf("waiting for %s: %w\n%s", cmd.Path, ctx.Err(), p.output())
 		}
 	}
 }
 
-// Output returns what the program has printed.
-func (p *Process) Output() string {
+func (p *Process) output() string {
 	output, err := os.ReadFile(p.log)
 	if err != nil {
 		return err.Error()
