@@ -3,7 +3,6 @@ package access
 import (
 	"cmp"
 	"context"
-	"time"
 
 	"entgo.io/ent/dialect/sql"
 
@@ -13,11 +12,7 @@ import (
 	"github.com/andon/andon/ent/token"
 	"github.com/andon/andon/internal/domain"
 	"github.com/andon/andon/internal/fault"
-	"github.com/andon/andon/internal/ids"
 )
-
-// recheckEvery is how long a revocation can take to end a stream when its ring was lost.
-const recheckEvery = 5 * time.Second
 
 // Authenticate returns the holder of a secret.
 func (t *Tokens) Authenticate(ctx context.Context, secret string) (Caller, error) {
@@ -92,39 +87,4 @@ func (t *Tokens) AuthenticateClaimant(ctx context.Context, secret string) (Calle
 // ErrCredentialReplaced refuses a run credential that is not the run's current one.
 func ErrCredentialReplaced() error {
 	return fault.New(fault.Unauthenticated, "this is not the run's current credential; attach with the worker's token to get a new one")
-}
-
-// Watch returns a context that ends when the caller's token or session does, with that
-// refusal as its cause. Use it for anything that outlasts the check at a request's start.
-func (t *Tokens) Watch(ctx context.Context) (context.Context, context.CancelFunc) {
-	caller := From(ctx)
-	if caller.RunID != "" || (caller.sessionHash == "" && ids.KindOf(caller.TokenID) != ids.Token) {
-		return context.WithCancel(ctx)
-	}
-	ctx, cancel := context.WithCancelCause(ctx)
-	revoked, stop := t.bells.Listen(caller.TokenID)
-	go func() {
-		defer stop()
-		for {
-			wait := recheckEvery
-			_, err := t.holder(ctx, caller.hash)
-			if err == nil && caller.sessionHash != "" {
-				_, err = t.session(ctx, caller.sessionHash, false)
-			}
-			if fault.As(err) != nil {
-				cancel(err)
-				return
-			}
-			if caller.expiresAt != nil {
-				wait = min(wait, caller.expiresAt.Sub(t.db.Now()))
-			}
-			select {
-			case <-revoked:
-			case <-time.After(wait):
-			case <-ctx.Done():
-				return
-			}
-		}
-	}()
-	return ctx, func() { cancel(nil) }
 }

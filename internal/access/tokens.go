@@ -31,6 +31,8 @@ type Tokens struct {
 	db    *store.Store
 	bells *feed.Bells
 	local Caller
+
+	revocations revocations
 }
 
 // NewTokens returns the tokens in db. If localSecret is set, this process alone also accepts

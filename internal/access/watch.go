@@ -1,0 +1,88 @@
+package access
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"github.com/andon/andon/ent/token"
+	"github.com/andon/andon/internal/fault"
+	"github.com/andon/andon/internal/ids"
+)
+
+// Together these are how long a revocation can take to end a stream when its ring was lost.
+const (
+	recheckEvery = 4 * time.Second
+	recountEvery = time.Second
+)
+
+// Watch returns a context that ends when the caller's token or session does, with that
+// refusal as its cause. Use it for anything that outlasts the check at a request's start.
+func (t *Tokens) Watch(ctx context.Context) (context.Context, context.CancelFunc) {
+	caller := From(ctx)
+	if caller.RunID != "" || (caller.sessionHash == "" && ids.KindOf(caller.TokenID) != ids.Token) {
+		return context.WithCancel(ctx)
+	}
+	ctx, cancel := context.WithCancelCause(ctx)
+	rang, stop := t.bells.Listen(caller.TokenID)
+	go func() {
+		defer stop()
+		cancel(t.awaitEnd(ctx, caller, rang))
+	}()
+	return ctx, func() { cancel(nil) }
+}
+
+// awaitEnd reads the caller's token again only if some token has been revoked since it last
+// did, so that many idle watches cost one query between them.
+func (t *Tokens) awaitEnd(ctx context.Context, caller Caller, rang <-chan struct{}) error {
+	const never = -1
+	for checkedAt := never; ; {
+		revoked, err := t.countRevoked(ctx)
+		if err != nil || revoked != checkedAt || caller.sessionHash != "" {
+			if checkedAt = revoked; err != nil {
+				checkedAt = never
+			}
+			if _, err = t.holder(ctx, caller.hash); err == nil && caller.sessionHash != "" {
+				_, err = t.session(ctx, caller.sessionHash, false)
+			}
+			if fault.As(err) != nil {
+				return err
+			}
+		}
+		wait := recheckEvery
+		if caller.expiresAt != nil {
+			wait = min(wait, caller.expiresAt.Sub(t.db.Now()))
+		}
+		if err != nil || wait < recheckEvery {
+			checkedAt = never
+		}
+		select {
+		case <-rang:
+			checkedAt = never
+		case <-time.After(wait):
+		case <-ctx.Done():
+			return nil
+		}
+	}
+}
+
+// revocations is a recent count of the revoked tokens, which only ever grows.
+type revocations struct {
+	mu      sync.Mutex
+	count   int
+	counted time.Time
+}
+
+func (t *Tokens) countRevoked(ctx context.Context) (int, error) {
+	r := &t.revocations
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if now := time.Now(); now.Sub(r.counted) >= recountEvery {
+		count, err := t.db.Read.Token.Query().Where(token.RevokedAtNotNil()).Count(ctx)
+		if err != nil {
+			return 0, err
+		}
+		r.count, r.counted = count, now
+	}
+	return r.count, nil
+}
