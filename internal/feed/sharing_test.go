@@ -199,3 +199,18 @@ func TestSubscribersMissNothingAsThoseWhoWaitedForThemLeave(t *testing.T) {
 		}
 	})
 }
+
+func TestARevocationOnAnotherReplicaEndsSubscribersWithoutRedis(t *testing.T) {
+	t.Parallel()
+	w := NewWorld(t, Postgres, shop)
+	_, elsewhere := w.Replica()
+	w.Deployment.Redis.Stop()
+	made := newToken(t, w, client.TokenRoleViewer)
+	s := join(t, w, made.Secret, titles, `{}`)
+	mustOpen(t, w.Client, "before")
+	s.expectTitles("before")
+
+	Must(elsewhere.RevokeToken(t.Context(), made.Token.ID))(t)
+	_, err := s.read()
+	require.True(t, websocket.IsCloseError(err, 4403), err)
+}
