@@ -950,9 +950,9 @@ var (
 				Columns: []*schema.Column{RunsColumns[4], RunsColumns[0]},
 			},
 			{
-				Name:    "run_factory_status_queue_id",
+				Name:    "run_factory_status_queue_created_at_id",
 				Unique:  false,
-				Columns: []*schema.Column{RunsColumns[3], RunsColumns[9], RunsColumns[30], RunsColumns[0]},
+				Columns: []*schema.Column{RunsColumns[3], RunsColumns[9], RunsColumns[30], RunsColumns[60], RunsColumns[0]},
 			},
 			{
 				Name:    "run_factory_last_queue_released_at",

@@ -95,7 +95,8 @@ func (Run) Indexes() []ent.Index {
 			Annotations(entsql.IndexWhere("((length(card_id) > 0) AND (ended_at IS NULL))")),
 		index.Fields("card_id", "id"),
 		index.Fields("order_id", "id"),
-		index.Fields("factory", "status", "queue", "id"),
+		// A queue is read by created_at, so that no plan walks the primary key past every finished run.
+		index.Fields("factory", "status", "queue", "created_at", "id"),
 		index.Fields("factory", "last_queue", "released_at"),
 		index.Fields("lease_expires_at").Annotations(entsql.IndexWhere("lease_expires_at IS NOT NULL")),
 		index.Fields("due_at").Annotations(entsql.IndexWhere("due_at IS NOT NULL")),

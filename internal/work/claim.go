@@ -82,7 +82,8 @@ func (s *Service) pick(ctx context.Context, request ClaimRequest) (*ent.Run, err
 		oldest, err := s.Store.Read.Run.Query().Where(
 			entrun.Factory(request.Factory), entrun.StatusEQ(domain.RunQueued), entrun.Queue(request.Queue),
 			entrun.Held(false), entrun.AvailableAtLTE(s.Store.Now()), entrun.IDNotIn(taken...),
-		).Order(ent.Asc(entrun.FieldID)).Select(entrun.FieldFactory, entrun.FieldOrderID, entrun.FieldPieceID, entrun.FieldCardID, entrun.FieldQueue).First(ctx)
+		).Order(ent.Asc(entrun.FieldCreatedAt, entrun.FieldID)).
+			Select(entrun.FieldFactory, entrun.FieldOrderID, entrun.FieldPieceID, entrun.FieldCardID, entrun.FieldQueue).First(ctx)
 		if err != nil {
 			return nil, ent.MaskNotFound(err)
 		}

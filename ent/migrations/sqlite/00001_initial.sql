@@ -135,8 +135,8 @@ CREATE UNIQUE INDEX `one_live_run_per_card` ON `runs` (`card_id`) WHERE ((length
 CREATE INDEX `run_card_id_id` ON `runs` (`card_id`, `id`);
 -- create index "run_order_id_id" to table: "runs"
 CREATE INDEX `run_order_id_id` ON `runs` (`order_id`, `id`);
--- create index "run_factory_status_queue_id" to table: "runs"
-CREATE INDEX `run_factory_status_queue_id` ON `runs` (`factory`, `status`, `queue`, `id`);
+-- create index "run_factory_status_queue_created_at_id" to table: "runs"
+CREATE INDEX `run_factory_status_queue_created_at_id` ON `runs` (`factory`, `status`, `queue`, `created_at`, `id`);
 -- create index "run_factory_last_queue_released_at" to table: "runs"
 CREATE INDEX `run_factory_last_queue_released_at` ON `runs` (`factory`, `last_queue`, `released_at`);
 -- create index "run_lease_expires_at" to table: "runs"
