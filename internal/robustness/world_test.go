@@ -22,6 +22,7 @@ import (
 	"github.com/andon/andon/internal/engine"
 	"github.com/andon/andon/internal/factory"
 	"github.com/andon/andon/internal/fault"
+	"github.com/andon/andon/internal/invariant"
 	"github.com/andon/andon/internal/model"
 	"github.com/andon/andon/internal/store"
 	"github.com/andon/andon/internal/testenv"
@@ -85,8 +86,11 @@ func newWorld(t *testing.T, seed uint64, onPostgres bool) *world {
 	})
 	require.NoError(t, err)
 	t.Cleanup(func() {
-		require.NoError(t, w.Close())
+		defer func() { require.NoError(t, w.Close()) }()
 		if t.Failed() {
+			w.pending.Store(nil)
+			report, err := invariant.Check(context.WithoutCancel(t.Context()), w.Store.Read)
+			t.Logf("the checker finds %v (error: %v)", report.Violations, err)
 			t.Logf("%s\n\n%s\n\nTo replay it: go test ./internal/robustness -run WhateverTheSeed -seed %d -seeds 1 -postgres-every %d",
 				w.plan.source, strings.Join(w.trace, "\n"), seed, *postgresEvery)
 		}
