@@ -58,7 +58,7 @@ func NewExecutor(e *engine.Engine, limits Limits) graphql.GraphExecutor {
 	exec.SetRecoverFunc(func(_ context.Context, cause any) error { return fmt.Errorf("panic: %v\n%s", cause, debug.Stack()) })
 	exec.Use(extension.Introspection{})
 	exec.Use(guard{schema: schema.Schema(), limits: limits})
-	exec.AroundOperations(reportBrokenFeeds)
+	exec.AroundOperations(followFeeds)
 	exec.AroundFields(emptyIsNull)
 
 	// Loaders last for one response or one mutation, so that nothing is read from before a change.

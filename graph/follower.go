@@ -31,9 +31,9 @@ type (
 	entryKey    struct{}
 )
 
-// reportBrokenFeeds executes a subscription once to begin it, and again for each event that no like
+// followFeeds executes a subscription once to begin it, and again for each event that no like
 // subscription has been executed for. In between, nothing of an execution is kept.
-func reportBrokenFeeds(ctx context.Context, next graphql.OperationHandler) graphql.ResponseHandler {
+func followFeeds(ctx context.Context, next graphql.OperationHandler) graphql.ResponseHandler {
 	if graphql.GetOperationContext(ctx).Operation.Operation != ast.Subscription {
 		return next(ctx)
 	}

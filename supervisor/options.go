@@ -129,7 +129,7 @@ func mayHandOff(s situation, chooser domain.Tier, to definition.Route) bool {
 
 func mayWait(s situation, chooser domain.Tier, _ definition.Route) bool {
 	if s.card != nil && s.piece.WaitExpired(s.card) {
-		return true
+		return !s.piece.Unresolved // It starts the card again.
 	}
 	// A person may also leave be what is not stuck, or what only an alert brought up.
 	return chooser == domain.TierPerson && (s.card == nil || s.card.Cause == nil || s.decision.Origin == domain.TriggerAlert)

@@ -28,7 +28,10 @@ func (e *Engine) Run(ctx context.Context) error {
 	if e.config.Store.ManualJobs {
 		return group.Wait()
 	}
-	group.Go(func() error { return e.Store.RunJobs(ctx) })
+	group.Go(func() error {
+		e.Store.RunJobs(ctx)
+		return nil
+	})
 	for _, chore := range []chore{
 		{"keep leases through an outage", lease.BeatEvery, func(ctx context.Context) error { return lease.Beat(ctx, e.Store) }},
 		{"sweep deadlines", sweepEvery, e.Sweep},

@@ -1,6 +1,7 @@
 package robustness
 
 import (
+	"cmp"
 	"encoding/json"
 	"flag"
 	"os"
@@ -25,6 +26,7 @@ var mutants = map[string]struct {
 }{
 	"the piece's claim": {invariant.OneDecision, []edit{
 		{"supervisor/review.go", "piece.Claim != nil || piece.Held", "piece.Held"},
+		{"supervisor/review.go", "piece.Claim = nil", "piece.Claim = &domain.Claim{}"}, // What follows a decision expects one.
 		// The index would refuse the second decision before the checker could see it.
 		{"ent/migrations/sqlite/00001_initial.sql", "UNIQUE INDEX `one_open_decision_per_piece`", "INDEX `one_open_decision_per_piece`"},
 	}},
@@ -62,7 +64,7 @@ func overlayOf(t *testing.T, edits []edit) string {
 	for _, e := range edits {
 		original, err := filepath.Abs(filepath.Join("..", "..", e.file))
 		require.NoError(t, err)
-		text, err := os.ReadFile(original)
+		text, err := os.ReadFile(cmp.Or(replace[original], original))
 		require.NoError(t, err)
 		require.Equal(t, 1, strings.Count(string(text), e.old), "%s in %s", e.old, e.file)
 		replace[original] = filepath.Join(folder, filepath.Base(e.file))

@@ -68,7 +68,7 @@ type pendingFault struct {
 func newWorld(t *testing.T, seed uint64, onPostgres bool) *world {
 	t.Helper()
 	w := &world{t: t, dice: dice{rand.New(rand.NewPCG(seed, 0))}, paid: map[int]int{}, ordered: map[string]bool{}, reached: map[string]int{}}
-	config := store.Config{SQLitePath: filepath.Join(t.TempDir(), "andon.db"), Now: w.now, ManualJobs: true, Inject: w.inject}
+	config := store.Config{SQLitePath: filepath.Join(t.ArtifactDir(), "andon.db"), Now: w.now, ManualJobs: true, Inject: w.inject}
 	if onPostgres {
 		config.PostgresURL = testenv.Postgres(t, func(url string) error {
 			db, err := store.Open(t.Context(), store.Config{PostgresURL: url, ManualJobs: true})
@@ -91,7 +91,7 @@ func newWorld(t *testing.T, seed uint64, onPostgres bool) *world {
 			w.pending.Store(nil)
 			report, err := invariant.Check(context.WithoutCancel(t.Context()), w.Store.Read)
 			t.Logf("the checker finds %v (error: %v)", report.Violations, err)
-			t.Logf("%s\n\n%s\n\nTo replay it: go test ./internal/robustness -run WhateverTheSeed -seed %d -seeds 1 -postgres-every %d",
+			t.Logf("%s\n\n%s\n\nTo replay it, and keep its SQLite file: go test ./internal/robustness -artifacts -run WhateverTheSeed -seed %d -seeds 1 -postgres-every %d",
 				w.plan.source, strings.Join(w.trace, "\n"), seed, *postgresEvery)
 		}
 	})

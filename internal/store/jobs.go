@@ -33,17 +33,24 @@ type Handler func(ctx context.Context, subject string) error
 // Handle names the function that does the jobs of one name. Call it before any job runs.
 func (s *Store) Handle(name string, handler Handler) { s.jobs.handlers[name] = handler }
 
-// RunJobs works jobs until ctx ends, and then waits for those under way.
-func (s *Store) RunJobs(ctx context.Context) error {
+// RunJobs works jobs until ctx ends, and then waits for those under way. It waits for a database that is down.
+func (s *Store) RunJobs(ctx context.Context) {
 	s.jobs.running.Store(&ctx)
-	if err := s.jobs.river.Start(ctx); err != nil {
-		if ctx.Err() != nil {
-			return nil //nolint:nilerr // It was asked to stop while starting.
+	for {
+		err := s.jobs.river.Start(ctx)
+		if err == nil {
+			<-s.jobs.river.Stopped()
+			return
 		}
-		return fmt.Errorf("start jobs: %w", err)
+		if ctx.Err() == nil {
+			s.jobs.logger.ErrorContext(ctx, "cannot start jobs yet", "error", err)
+		}
+		select {
+		case <-time.After(jobStartRetry):
+		case <-ctx.Done():
+			return
+		}
 	}
-	<-s.jobs.river.Stopped()
-	return nil
 }
 
 // DrainJobs runs manual jobs, and the jobs that they add, until none is left.
@@ -74,6 +81,7 @@ const (
 	maxSlowJobsAtOnce     = 64
 	maxOutboundJobsAtOnce = 1024 // more than are ever enqueued, so that none waits for another
 	jobCooldown           = time.Millisecond
+	jobStartRetry         = time.Second
 	jobStopGrace          = 5 * time.Second
 )
 

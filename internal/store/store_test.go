@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
+	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -76,11 +77,12 @@ func TestARealJobRunsOnlyIfItsChangeCommits(t *testing.T) {
 			}))
 		}
 		ctx, cancel := context.WithCancel(t.Context())
-		stopped := make(chan error)
-		go func() { stopped <- db.RunJobs(ctx) }()
+		var running sync.WaitGroup
+		running.Go(func() { db.RunJobs(ctx) })
 		require.Equal(t, "committed", <-done)
 		cancel()
-		require.NoError(t, errors.Join(<-stopped, db.Close()))
+		running.Wait()
+		require.NoError(t, db.Close())
 		require.Empty(t, done)
 	})
 }
