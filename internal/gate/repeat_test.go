@@ -183,6 +183,17 @@ func TestOneCardsUnresolvedDispatchHoldsBackItsWholePiece(t *testing.T) {
 	})
 }
 
+func TestAnExpiredWaitIsNotExtendedWhileItsPieceHasAnUnresolvedDispatch(t *testing.T) {
+	t.Parallel()
+	waiting := strings.Replace(office, "{queue: free, startWithin: 100d,", "{wait: {signal: go, within: 1s},", 1)
+	EachWorld(t, waiting, func(t *testing.T, w *World) {
+		w.Place("a both/call")
+		take(t, w, "clerk").dispatch("note")
+		w.Advance(time.Second)
+		require.ElementsMatch(t, []string{"PAUSE_WORK_ORDER", "DROP"}, Options(w.OpenDecision()))
+	})
+}
+
 func TestOnlyAnOutsideEffectThatMayHaveHappenedIsHeldInALaterGo(t *testing.T) {
 	t.Parallel()
 	EachWorld(t, office, func(t *testing.T, w *World) {

@@ -87,7 +87,7 @@ var damages = map[string]damage{
 		again := *tx.Decision.Query().Where(entdecision.TierEQ(domain.TierWorkflow)).OnlyX(ctx)
 		run := *tx.Run.Query().Where(entrun.JobID(again.ID)).OnlyX(ctx)
 		again.ID, run.ID = ids.Decision.New(), ids.Run.New()
-		run.JobID = again.ID
+		run.JobID, run.ChainLength, run.ChainLink = again.ID, 0, ""
 		tx.Add(&again)
 		tx.Add(&run)
 		tx.Record(run.ID, "run.started", nil)
