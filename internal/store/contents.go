@@ -26,7 +26,7 @@ type Contents struct {
 }
 
 // Enter locks a scope below a factory and loads its contents, in one statement. Each run's
-// open claim is held too, for [Get] to find.
+// open claim is held too, for [Get] to find. As with any query, added rows show only after a flush.
 func (tx *Tx) Enter(ctx context.Context, scope Scope) (*Contents, error) {
 	if contents := tx.rows.entered[scope]; contents != nil {
 		return contents, nil

@@ -26,6 +26,8 @@ const (
 	// keepToIndexes stops a plan that was made for a small table from reading all of it once it has grown.
 	// The cost that this puts on other plans would set the compiler off.
 	keepToIndexes = "SET enable_seqscan = off; SET jit = off;"
+	// seeLatest overrides a stricter default, under which a transaction would not see what was committed while it waited for a lock.
+	seeLatest = "SET default_transaction_isolation = 'read committed';"
 	// limitIdling ends a transaction whose replica is frozen or cut off, and which would otherwise keep its locks for as long.
 	limitIdling = "SET idle_in_transaction_session_timeout = '10s';"
 	// limitWaiting ends that replica's transactions that were queued for a lock. Each would otherwise
@@ -46,7 +48,7 @@ func openPostgres(ctx context.Context, config Config) (*backend, error) {
 	if err != nil {
 		return nil, errPostgresURL
 	}
-	writer := newPool(preparingConnector{connector, postgresStatements, keepToIndexes + limitIdling + limitWaiting}, postgresWriters)
+	writer := newPool(preparingConnector{connector, postgresStatements, keepToIndexes + seeLatest + limitIdling + limitWaiting}, postgresWriters)
 	reader := newPool(preparingConnector{connector, postgresStatements, keepToIndexes}, postgresReaders)
 	b := &backend{
 		dialect:  dialect.Postgres,

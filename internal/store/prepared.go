@@ -8,6 +8,7 @@ import (
 	"fmt"
 
 	"github.com/hashicorp/golang-lru/v2/simplelru"
+	"github.com/lib/pq"
 )
 
 // maxPreparedArguments keeps long lists, whose length seldom comes again, from pushing out the statements that do.
@@ -80,7 +81,9 @@ func (c *preparingConn) ExecContext(ctx context.Context, query string, args []dr
 	if err != nil {
 		return nil, err
 	}
-	return statement.ExecContext(ctx, args)
+	result, err := statement.ExecContext(ctx, args)
+	c.forgetIfOutdated(query, err)
+	return result, err
 }
 
 func (c *preparingConn) QueryContext(ctx context.Context, query string, args []driver.NamedValue) (driver.Rows, error) {
@@ -91,7 +94,9 @@ func (c *preparingConn) QueryContext(ctx context.Context, query string, args []d
 	if err != nil {
 		return nil, err
 	}
-	return statement.QueryContext(ctx, args)
+	rows, err := statement.QueryContext(ctx, args)
+	c.forgetIfOutdated(query, err)
+	return rows, err
 }
 
 // worthPreparing leaves out what has no arguments: that may be a script, such as a migration.
@@ -110,6 +115,14 @@ func (c *preparingConn) prepared(ctx context.Context, query string) (driverState
 	statement := made.(driverStatement)
 	c.statements.Add(query, statement)
 	return statement, nil
+}
+
+// forgetIfOutdated drops a statement that a migration has made useless, so that it fails only once.
+func (c *preparingConn) forgetIfOutdated(query string, err error) {
+	const resultChanged, statementGone = "0A000", "26000"
+	if pqErr, ok := errors.AsType[*pq.Error](err); ok && (pqErr.Code == resultChanged || pqErr.Code == statementGone) {
+		c.statements.Remove(query)
+	}
 }
 
 func (c *preparingConn) CheckNamedValue(value *driver.NamedValue) error {
