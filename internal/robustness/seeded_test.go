@@ -5,11 +5,13 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"runtime"
 	"slices"
 	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/require"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/andon/andon/internal/testenv"
 )
@@ -43,10 +45,12 @@ func TestNothingIsLostDoubledOrLeftStuckWhateverTheSeed(t *testing.T) {
 		mu      sync.Mutex
 		reached = map[string]int{}
 	)
-	t.Run("seed", func(t *testing.T) {
-		for seed := *firstSeed; seed < *firstSeed+*seeds; seed++ {
+	// Parallel subtests would each be kept, with its world, until the last had ended.
+	var players errgroup.Group
+	players.SetLimit(runtime.GOMAXPROCS(0))
+	for seed := *firstSeed; seed < *firstSeed+*seeds; seed++ {
+		players.Go(func() error {
 			t.Run(fmt.Sprint(seed), func(t *testing.T) {
-				t.Parallel()
 				w := play(t, seed, seed%*postgresEvery == 0)
 				mu.Lock()
 				defer mu.Unlock()
@@ -54,8 +58,10 @@ func TestNothingIsLostDoubledOrLeftStuckWhateverTheSeed(t *testing.T) {
 					reached[what] += times
 				}
 			})
-		}
-	})
+			return nil
+		})
+	}
+	require.NoError(t, players.Wait())
 	for _, what := range slices.Sorted(maps.Keys(reached)) {
 		t.Logf("%9d  %s", reached[what], what)
 	}
