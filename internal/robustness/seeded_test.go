@@ -72,7 +72,10 @@ func TestNothingIsLostDoubledOrLeftStuckWhateverTheSeed(t *testing.T) {
 
 func TestASeedPlaysTheSameWayEachTime(t *testing.T) {
 	t.Parallel()
-	first, second := play(t, *firstSeed, false), play(t, *firstSeed, false)
+	// A test has one folder, and so one database.
+	var first, second *world
+	require.True(t, t.Run("first", func(t *testing.T) { first = play(t, *firstSeed, false) }))
+	require.True(t, t.Run("second", func(t *testing.T) { second = play(t, *firstSeed, false) }))
 	require.Equal(t, first.trace, second.trace)
 	require.Equal(t, first.reached, second.reached)
 }
