@@ -196,7 +196,7 @@ linters:
         linters: [depguard]
       # The harness is the vocabulary in which tests are written.
       - path: _test\.go$
-        source: server/servertest
+        source: internal/servertest
         text: dot.imports
 
 formatters:

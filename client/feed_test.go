@@ -14,7 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/andon/andon/client"
-	"github.com/andon/andon/server/servertest"
+	"github.com/andon/andon/internal/servertest"
 )
 
 func watch(t *testing.T, api *client.Client, options client.WatchOptions) (next func() (client.Event, error)) {

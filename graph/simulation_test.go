@@ -11,7 +11,7 @@ import (
 
 	"github.com/andon/andon/client"
 	"github.com/andon/andon/internal/domain"
-	. "github.com/andon/andon/server/servertest"
+	. "github.com/andon/andon/internal/servertest"
 )
 
 const failsOnce = `

@@ -14,10 +14,10 @@ import (
 	"github.com/andon/andon/client"
 	"github.com/andon/andon/internal/access"
 	"github.com/andon/andon/internal/domain"
+	. "github.com/andon/andon/internal/servertest"
 	"github.com/andon/andon/internal/store"
 	"github.com/andon/andon/internal/testenv"
 	"github.com/andon/andon/recovery"
-	. "github.com/andon/andon/server/servertest"
 )
 
 func TestMain(m *testing.M) { os.Exit(testenv.Main(m)) }

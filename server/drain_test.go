@@ -10,7 +10,7 @@ import (
 	"github.com/andon/andon/client"
 	"github.com/andon/andon/internal/model"
 	"github.com/andon/andon/internal/model/modeltest"
-	. "github.com/andon/andon/server/servertest"
+	. "github.com/andon/andon/internal/servertest"
 )
 
 const guardedShop = shop + `    guardian: warden

@@ -13,8 +13,8 @@ import (
 	"github.com/99designs/gqlgen/graphql/introspection"
 	"github.com/stretchr/testify/require"
 
+	. "github.com/andon/andon/internal/servertest"
 	"github.com/andon/andon/server"
-	. "github.com/andon/andon/server/servertest"
 )
 
 const (

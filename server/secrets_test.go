@@ -14,7 +14,7 @@ import (
 	"github.com/andon/andon/client"
 	"github.com/andon/andon/internal/model"
 	"github.com/andon/andon/internal/model/modeltest"
-	. "github.com/andon/andon/server/servertest"
+	. "github.com/andon/andon/internal/servertest"
 )
 
 // everythingStored returns every value in every table.

@@ -11,9 +11,9 @@ import (
 
 	"github.com/andon/andon/client"
 	"github.com/andon/andon/internal/engine"
+	. "github.com/andon/andon/internal/servertest"
 	"github.com/andon/andon/internal/testenv"
 	"github.com/andon/andon/server"
-	. "github.com/andon/andon/server/servertest"
 )
 
 func TestOnlyTheFirstStartMakesAnOwnerToken(t *testing.T) {

@@ -9,8 +9,8 @@ import (
 	"github.com/andon/andon/internal/domain"
 	"github.com/andon/andon/internal/fault"
 	"github.com/andon/andon/internal/model"
+	. "github.com/andon/andon/internal/servertest"
 	"github.com/andon/andon/server"
-	. "github.com/andon/andon/server/servertest"
 )
 
 func TestSettingsAreReadAsABrowserWritesOrigins(t *testing.T) {

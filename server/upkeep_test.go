@@ -11,7 +11,7 @@ import (
 
 	"github.com/andon/andon/client"
 	"github.com/andon/andon/internal/idempotency"
-	. "github.com/andon/andon/server/servertest"
+	. "github.com/andon/andon/internal/servertest"
 )
 
 func scrape(t *testing.T, w *World, token string) string {

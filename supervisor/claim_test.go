@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/andon/andon/client"
-	. "github.com/andon/andon/server/servertest"
+	. "github.com/andon/andon/internal/servertest"
 )
 
 // fanOut has a station that calls n intakes, all served by one queue.

@@ -9,7 +9,7 @@ import (
 
 	"github.com/andon/andon/client"
 	"github.com/andon/andon/internal/model/modeltest"
-	. "github.com/andon/andon/server/servertest"
+	. "github.com/andon/andon/internal/servertest"
 )
 
 // planning has a model for its planner only. Its factory supervisor replans when it can.

@@ -8,7 +8,7 @@ import (
 
 	"github.com/andon/andon/client"
 	"github.com/andon/andon/internal/domain"
-	. "github.com/andon/andon/server/servertest"
+	. "github.com/andon/andon/internal/servertest"
 )
 
 // partlyMet orders a, b and c, which depends on b. It finishes a and fails b.

@@ -16,7 +16,7 @@ import (
 
 	"github.com/andon/andon/client"
 	"github.com/andon/andon/internal/evidence/chain"
-	. "github.com/andon/andon/server/servertest"
+	. "github.com/andon/andon/internal/servertest"
 )
 
 // auditor runs commands in this process, against a world.

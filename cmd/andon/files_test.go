@@ -20,9 +20,9 @@ import (
 	"github.com/andon/andon/internal/eval/suite"
 	"github.com/andon/andon/internal/fault"
 	"github.com/andon/andon/internal/orderfile"
+	"github.com/andon/andon/internal/servertest"
 	"github.com/andon/andon/internal/simulate"
 	"github.com/andon/andon/server"
-	"github.com/andon/andon/server/servertest"
 )
 
 // In the clean files, what the author chooses is in quotes, so that everything else is a keyword.

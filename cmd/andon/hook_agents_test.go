@@ -17,7 +17,7 @@ import (
 
 	"github.com/andon/andon/client"
 	"github.com/andon/andon/internal/local"
-	"github.com/andon/andon/server/servertest"
+	"github.com/andon/andon/internal/servertest"
 )
 
 // oneStation goes before the coding template's policies.

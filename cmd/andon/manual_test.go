@@ -11,7 +11,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/andon/andon/server/servertest"
+	"github.com/andon/andon/internal/servertest"
 )
 
 // The page's commands run as they are printed, and the comments in them are their output.

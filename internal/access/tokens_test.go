@@ -12,8 +12,8 @@ import (
 
 	"github.com/andon/andon/client"
 	"github.com/andon/andon/ent/migrate"
+	. "github.com/andon/andon/internal/servertest"
 	"github.com/andon/andon/internal/testenv"
-	. "github.com/andon/andon/server/servertest"
 )
 
 func TestMain(m *testing.M) { os.Exit(testenv.Main(m)) }

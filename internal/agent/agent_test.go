@@ -14,8 +14,8 @@ import (
 	"github.com/andon/andon/internal/agent"
 	"github.com/andon/andon/internal/model"
 	"github.com/andon/andon/internal/model/modeltest"
+	. "github.com/andon/andon/internal/servertest"
 	"github.com/andon/andon/internal/upstream/upstreamtest"
-	. "github.com/andon/andon/server/servertest"
 )
 
 const payables = `

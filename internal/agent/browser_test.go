@@ -15,8 +15,8 @@ import (
 	"github.com/andon/andon/client"
 	"github.com/andon/andon/internal/agent"
 	"github.com/andon/andon/internal/model/modeltest"
+	. "github.com/andon/andon/internal/servertest"
 	"github.com/andon/andon/internal/testenv"
-	. "github.com/andon/andon/server/servertest"
 )
 
 // billing is a site with one invoice.

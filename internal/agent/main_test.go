@@ -15,9 +15,9 @@ import (
 	"github.com/andon/andon/internal/agent"
 	"github.com/andon/andon/internal/model"
 	"github.com/andon/andon/internal/model/modeltest"
+	. "github.com/andon/andon/internal/servertest"
 	"github.com/andon/andon/internal/testenv"
 	"github.com/andon/andon/internal/upstream/upstreamtest"
-	. "github.com/andon/andon/server/servertest"
 )
 
 func TestMain(m *testing.M) {

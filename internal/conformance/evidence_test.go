@@ -3,8 +3,8 @@ package conformance_test
 import (
 	"testing"
 
+	"github.com/andon/andon/internal/servertest"
 	"github.com/andon/andon/internal/testenv"
-	"github.com/andon/andon/server/servertest"
 )
 
 func TestAnotherJOSELibraryVerifiesTheEvidence(t *testing.T) {

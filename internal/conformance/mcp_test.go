@@ -3,8 +3,8 @@ package conformance_test
 import (
 	"testing"
 
+	"github.com/andon/andon/internal/servertest"
 	"github.com/andon/andon/internal/testenv"
-	"github.com/andon/andon/server/servertest"
 )
 
 // The tests of cmd/andon run mcp-gateway.js, since it needs the command.

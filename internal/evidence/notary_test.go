@@ -17,8 +17,8 @@ import (
 	"github.com/andon/andon/client"
 	"github.com/andon/andon/ent"
 	"github.com/andon/andon/ent/event"
+	. "github.com/andon/andon/internal/servertest"
 	"github.com/andon/andon/internal/testenv"
-	. "github.com/andon/andon/server/servertest"
 )
 
 func TestMain(m *testing.M) { os.Exit(testenv.Main(m)) }

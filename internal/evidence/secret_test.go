@@ -14,7 +14,7 @@ import (
 
 	"github.com/andon/andon/ent/migrate"
 	"github.com/andon/andon/internal/evidence"
-	. "github.com/andon/andon/server/servertest"
+	. "github.com/andon/andon/internal/servertest"
 )
 
 // dump returns every cell of every table.

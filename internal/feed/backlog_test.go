@@ -12,8 +12,8 @@ import (
 	"github.com/andon/andon/internal/domain"
 	"github.com/andon/andon/internal/fault"
 	"github.com/andon/andon/internal/feed"
+	. "github.com/andon/andon/internal/servertest"
 	"github.com/andon/andon/internal/store"
-	. "github.com/andon/andon/server/servertest"
 )
 
 func TestACursorExpiresWithItsEvents(t *testing.T) {

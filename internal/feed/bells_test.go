@@ -13,8 +13,8 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/andon/andon/internal/feed"
+	. "github.com/andon/andon/internal/servertest"
 	"github.com/andon/andon/internal/testenv"
-	. "github.com/andon/andon/server/servertest"
 )
 
 func TestAWaitTriesAtEachRingAndOnceASecond(t *testing.T) {

@@ -11,7 +11,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/andon/andon/client"
-	. "github.com/andon/andon/server/servertest"
+	. "github.com/andon/andon/internal/servertest"
 )
 
 func ownerOf(t *testing.T, replica *Server) *client.Client {

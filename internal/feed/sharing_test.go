@@ -16,7 +16,7 @@ import (
 
 	"github.com/andon/andon/client"
 	"github.com/andon/andon/internal/engine"
-	. "github.com/andon/andon/server/servertest"
+	. "github.com/andon/andon/internal/servertest"
 )
 
 const titles = `subscription($after: FeedCursor) { cardFeed(after: $after) { card { title } } }`

@@ -13,7 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/andon/andon/internal/engine"
-	. "github.com/andon/andon/server/servertest"
+	. "github.com/andon/andon/internal/servertest"
 )
 
 func TestHardPolicyDecidesFirstAndADenialIsKept(t *testing.T) {

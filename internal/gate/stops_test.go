@@ -15,9 +15,9 @@ import (
 	"github.com/andon/andon/internal/access"
 	"github.com/andon/andon/internal/domain"
 	"github.com/andon/andon/internal/model/modeltest"
+	. "github.com/andon/andon/internal/servertest"
 	"github.com/andon/andon/internal/store"
 	"github.com/andon/andon/recovery"
-	. "github.com/andon/andon/server/servertest"
 )
 
 // stopTable is the documented one: each code's category, its run's status, what it calls for, and the recoveries that it accepts.

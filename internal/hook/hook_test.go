@@ -18,7 +18,7 @@ import (
 
 	"github.com/andon/andon/client"
 	"github.com/andon/andon/internal/hook"
-	. "github.com/andon/andon/server/servertest"
+	. "github.com/andon/andon/internal/servertest"
 )
 
 const sessionEnd = `{"session_id": "s1", "cwd": "/srv/app", "hook_event_name": "SessionEnd", "reason": "exit"}`

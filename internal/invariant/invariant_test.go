@@ -15,9 +15,9 @@ import (
 	"github.com/andon/andon/internal/domain"
 	"github.com/andon/andon/internal/ids"
 	. "github.com/andon/andon/internal/invariant" //nolint:revive // The tests are about its names.
+	"github.com/andon/andon/internal/servertest"
 	"github.com/andon/andon/internal/store"
 	"github.com/andon/andon/internal/testenv"
-	"github.com/andon/andon/server/servertest"
 )
 
 func TestMain(m *testing.M) { os.Exit(testenv.Main(m)) }

@@ -11,7 +11,7 @@ import (
 	"github.com/andon/andon/internal/definition"
 	"github.com/andon/andon/internal/mcpgate"
 	"github.com/andon/andon/internal/policy"
-	. "github.com/andon/andon/server/servertest"
+	. "github.com/andon/andon/internal/servertest"
 )
 
 const awkwardTools = `[

@@ -10,7 +10,7 @@ import (
 
 	"github.com/andon/andon/client"
 	"github.com/andon/andon/internal/mcpgate"
-	. "github.com/andon/andon/server/servertest"
+	. "github.com/andon/andon/internal/servertest"
 )
 
 const waitingForAPerson = "Waiting for a person"

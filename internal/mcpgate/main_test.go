@@ -16,10 +16,10 @@ import (
 	"github.com/andon/andon/client"
 	"github.com/andon/andon/internal/logtest"
 	"github.com/andon/andon/internal/mcpgate"
+	. "github.com/andon/andon/internal/servertest"
 	"github.com/andon/andon/internal/testenv"
 	"github.com/andon/andon/internal/upstream"
 	"github.com/andon/andon/internal/upstream/upstreamtest"
-	. "github.com/andon/andon/server/servertest"
 )
 
 func TestMain(m *testing.M) {

@@ -9,8 +9,8 @@ import (
 
 	"github.com/andon/andon/internal/fault"
 	"github.com/andon/andon/internal/notify"
+	. "github.com/andon/andon/internal/servertest"
 	"github.com/andon/andon/server"
-	. "github.com/andon/andon/server/servertest"
 )
 
 func TestReceiversAreRead(t *testing.T) {

@@ -8,8 +8,8 @@ import (
 
 	"github.com/andon/andon/internal/definition"
 	"github.com/andon/andon/internal/fault"
+	. "github.com/andon/andon/internal/servertest"
 	"github.com/andon/andon/internal/simulate"
-	. "github.com/andon/andon/server/servertest"
 )
 
 func FuzzAScenarioIsReadOrRefused(f *testing.F) {

@@ -10,9 +10,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/andon/andon/internal/fault"
+	. "github.com/andon/andon/internal/servertest"
 	"github.com/andon/andon/internal/simulate"
 	"github.com/andon/andon/internal/simulate/simulatetest"
-	. "github.com/andon/andon/server/servertest"
 )
 
 const oneItem = "items: [{key: a, intake: build/implement}]\n"

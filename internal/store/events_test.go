@@ -7,7 +7,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	. "github.com/andon/andon/server/servertest"
+	. "github.com/andon/andon/internal/servertest"
 )
 
 func TestTheDatabaseItselfRefusesToChangeAnEvent(t *testing.T) {

@@ -11,8 +11,8 @@ import (
 
 	"github.com/andon/andon/client"
 	"github.com/andon/andon/internal/invariant"
+	. "github.com/andon/andon/internal/servertest"
 	"github.com/andon/andon/internal/store"
-	. "github.com/andon/andon/server/servertest"
 )
 
 // A cap on its pages gives SQLite the same error as a full disk.

@@ -9,8 +9,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	. "github.com/andon/andon/internal/servertest"
 	"github.com/andon/andon/internal/store"
-	. "github.com/andon/andon/server/servertest"
 )
 
 func TestOverlappingScopesExcludeEachOther(t *testing.T) {

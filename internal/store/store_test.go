@@ -17,8 +17,8 @@ import (
 	"github.com/andon/andon/internal/access"
 	"github.com/andon/andon/internal/domain"
 	"github.com/andon/andon/internal/feed"
+	. "github.com/andon/andon/internal/servertest"
 	"github.com/andon/andon/internal/store"
-	. "github.com/andon/andon/server/servertest"
 )
 
 // eachStore runs test on the wired store of a server whose jobs wait to be drained.

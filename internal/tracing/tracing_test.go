@@ -25,9 +25,9 @@ import (
 	"github.com/andon/andon/internal/logtest"
 	"github.com/andon/andon/internal/model"
 	"github.com/andon/andon/internal/model/modeltest"
+	. "github.com/andon/andon/internal/servertest"
 	"github.com/andon/andon/internal/testenv"
 	"github.com/andon/andon/internal/tracing"
-	. "github.com/andon/andon/server/servertest"
 )
 
 func TestMain(m *testing.M) { os.Exit(testenv.Main(m)) }

@@ -9,7 +9,7 @@ import (
 
 	"github.com/andon/andon/client"
 	"github.com/andon/andon/internal/lease"
-	. "github.com/andon/andon/server/servertest"
+	. "github.com/andon/andon/internal/servertest"
 )
 
 func TestClaimsGoOldestFirstAndOnlyFromTheirQueue(t *testing.T) {

@@ -16,9 +16,9 @@ import (
 
 	"github.com/andon/andon/client"
 	"github.com/andon/andon/internal/logtest"
+	"github.com/andon/andon/internal/servertest"
 	"github.com/andon/andon/internal/testenv"
 	"github.com/andon/andon/internal/worker"
-	"github.com/andon/andon/server/servertest"
 )
 
 func TestMain(m *testing.M) { os.Exit(testenv.Main(m)) }

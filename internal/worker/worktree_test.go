@@ -11,8 +11,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/andon/andon/internal/servertest"
 	"github.com/andon/andon/internal/worker"
-	"github.com/andon/andon/server/servertest"
 )
 
 func (f *fixture) git(args ...string) string {

@@ -19,9 +19,9 @@ import (
 	"github.com/andon/andon/internal/invariant"
 	"github.com/andon/andon/internal/logtest"
 	"github.com/andon/andon/internal/procgroup"
+	. "github.com/andon/andon/internal/servertest"
 	"github.com/andon/andon/internal/store"
 	"github.com/andon/andon/internal/testenv"
-	. "github.com/andon/andon/server/servertest"
 )
 
 const ownerToken = "an-owner-token-of-at-least-32-characters"

@@ -14,7 +14,7 @@ import (
 
 	"github.com/andon/andon/client"
 	"github.com/andon/andon/ent"
-	. "github.com/andon/andon/server/servertest"
+	. "github.com/andon/andon/internal/servertest"
 )
 
 func (r *replica) ready(t *testing.T) bool {

@@ -17,7 +17,7 @@ import (
 	"github.com/andon/andon/internal/domain"
 	"github.com/andon/andon/internal/model"
 	"github.com/andon/andon/internal/model/modeltest"
-	. "github.com/andon/andon/server/servertest"
+	. "github.com/andon/andon/internal/servertest"
 )
 
 const takenUpWithin = 30 * time.Second

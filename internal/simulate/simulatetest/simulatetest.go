@@ -9,9 +9,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/andon/andon/internal/definition"
+	"github.com/andon/andon/internal/servertest"
 	"github.com/andon/andon/internal/simulate"
 	"github.com/andon/andon/internal/view"
-	"github.com/andon/andon/server/servertest"
 )
 
 // Read checks a definition, which must have no fault, and a scenario.
