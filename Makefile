@@ -6,10 +6,17 @@ CHROMIUM := $(shell command -v chromium || command -v chromium-browser || comman
 PACKAGES ?= ./...
 TESTFLAGS ?=
 
-.PHONY: build test test-go test-dashboard chaos bench lint generate dashboard check-generated
+# For example: make dist VERSION=v1.2.3 PLATFORMS='linux/amd64 darwin/arm64'
+VERSION = $(shell git describe --tags --match 'v*' --always --dirty)
+PLATFORMS = linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
+
+.PHONY: build dist test test-go test-dashboard chaos bench lint generate dashboard notices check-generated
 
 build:
 	CGO_ENABLED=0 go build -trimpath -o bin/ ./cmd/andon
+
+dist:
+	@packaging/dist.sh '$(VERSION)' $(PLATFORMS)
 
 test: test-go test-dashboard
 
@@ -57,6 +64,10 @@ generate: $(NODE_MODULES)
 	go generate ./client
 	npm --prefix examples/partner-feed run generate
 	npm --prefix web run generate
+	go run ./packaging/notices
+
+notices: web/node_modules/.package-lock.json
+	go run ./packaging/notices
 
 # The build is committed, and every rebuild adds it to the history again. Run this when a change is finished.
 dashboard: $(NODE_MODULES)

@@ -8,31 +8,52 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/andon/andon/graph"
+	"github.com/andon/andon/internal/factoryschema"
 	"github.com/andon/andon/internal/view"
 )
 
 func schemaCommand() *cobra.Command {
+	kinds := []string{"graphql", "factory"}
 	return &cobra.Command{
-		Use:     "schema",
-		Short:   "Print the GraphQL schema",
-		Example: "  andon schema > andon.graphql",
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			_, err := io.WriteString(cmd.OutOrStdout(), graph.SDL())
+		Use:   "schema [graphql|factory]",
+		Short: "Print the GraphQL schema, or the factory file's JSON Schema",
+		Example: `  andon schema > andon.graphql
+  andon schema factory > factory.schema.json`,
+		ValidArgs: kinds,
+		RunE: func(cmd *cobra.Command, args []string) (err error) {
+			kind := kinds[0]
+			if len(args) > 0 {
+				if kind, err = keyword("schema", args[0], kinds); err != nil {
+					return err
+				}
+			}
+			_, err = io.WriteString(cmd.OutOrStdout(), map[string]string{"graphql": graph.SDL(), "factory": factoryschema.JSON}[kind])
 			return err
 		},
 	}
+}
+
+// stampedVersion is set by the linker, in the builds of packaging/.
+var stampedVersion string
+
+// version is the stamped one, or else what Go recorded: the module's version, or the checkout's tag or commit.
+func version() string {
+	if stampedVersion != "" {
+		return stampedVersion
+	}
+	if build, ok := debug.ReadBuildInfo(); ok && build.Main.Version != "" {
+		return build.Main.Version
+	}
+	return "(devel)"
 }
 
 func versionCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "version", Short: "Print the version", Example: "  andon version --json"}
 	out := newOutput(cmd)
 	cmd.RunE = func(*cobra.Command, []string) error {
-		version, platform := "unknown", runtime.GOOS+"/"+runtime.GOARCH
-		if build, ok := debug.ReadBuildInfo(); ok && build.Main.Version != "" {
-			version = build.Main.Version
-		}
-		return out.print(map[string]string{"version": version, "go": runtime.Version(), "platform": platform},
-			view.Line("andon %s, built with %s for %s", version, runtime.Version(), platform))
+		platform := runtime.GOOS + "/" + runtime.GOARCH
+		return out.print(map[string]string{"version": version(), "go": runtime.Version(), "platform": platform},
+			view.Line("andon %s, built with %s for %s", version(), runtime.Version(), platform))
 	}
 	return cmd
 }
