@@ -22927,6 +22927,7 @@ type RunMutation struct {
 	open_claim_id          *string
 	unresolved             *int
 	addunresolved          *int
+	contradicted           *bool
 	queue                  *string
 	served                 *[]string
 	appendserved           []string
@@ -24386,6 +24387,42 @@ func (m *RunMutation) AddedUnresolved() (r int, exists bool) {
 func (m *RunMutation) ResetUnresolved() {
 	m.unresolved = nil
 	m.addunresolved = nil
+}
+
+// SetContradicted sets the "contradicted" field.
+func (m *RunMutation) SetContradicted(b bool) {
+	m.contradicted = &b
+}
+
+// Contradicted returns the value of the "contradicted" field in the mutation.
+func (m *RunMutation) Contradicted() (r bool, exists bool) {
+	v := m.contradicted
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldContradicted returns the old "contradicted" field's value of the Run entity.
+// If the Run object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *RunMutation) OldContradicted(ctx context.Context) (v bool, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldContradicted is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldContradicted requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldContradicted: %w", err)
+	}
+	return oldValue.Contradicted, nil
+}
+
+// ResetContradicted resets all changes to the "contradicted" field.
+func (m *RunMutation) ResetContradicted() {
+	m.contradicted = nil
 }
 
 // SetQueue sets the "queue" field.
@@ -26016,7 +26053,7 @@ func (m *RunMutation) Type() string {
 // order to get all numeric fields that were incremented/decremented, call
 // AddedFields().
 func (m *RunMutation) Fields() []string {
-	fields := make([]string, 0, 61)
+	fields := make([]string, 0, 62)
 	if m.chain_length != nil {
 		fields = append(fields, run.FieldChainLength)
 	}
@@ -26103,6 +26140,9 @@ func (m *RunMutation) Fields() []string {
 	}
 	if m.unresolved != nil {
 		fields = append(fields, run.FieldUnresolved)
+	}
+	if m.contradicted != nil {
+		fields = append(fields, run.FieldContradicted)
 	}
 	if m.queue != nil {
 		fields = append(fields, run.FieldQueue)
@@ -26266,6 +26306,8 @@ func (m *RunMutation) Field(name string) (ent.Value, bool) {
 		return m.OpenClaimID()
 	case run.FieldUnresolved:
 		return m.Unresolved()
+	case run.FieldContradicted:
+		return m.Contradicted()
 	case run.FieldQueue:
 		return m.Queue()
 	case run.FieldServed:
@@ -26397,6 +26439,8 @@ func (m *RunMutation) OldField(ctx context.Context, name string) (ent.Value, err
 		return m.OldOpenClaimID(ctx)
 	case run.FieldUnresolved:
 		return m.OldUnresolved(ctx)
+	case run.FieldContradicted:
+		return m.OldContradicted(ctx)
 	case run.FieldQueue:
 		return m.OldQueue(ctx)
 	case run.FieldServed:
@@ -26672,6 +26716,13 @@ func (m *RunMutation) SetField(name string, value ent.Value) error {
 			return fmt.Errorf("unexpected type %T for field %s", value, name)
 		}
 		m.SetUnresolved(v)
+		return nil
+	case run.FieldContradicted:
+		v, ok := value.(bool)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetContradicted(v)
 		return nil
 	case run.FieldQueue:
 		v, ok := value.(string)
@@ -27374,6 +27425,9 @@ func (m *RunMutation) ResetField(name string) error {
 		return nil
 	case run.FieldUnresolved:
 		m.ResetUnresolved()
+		return nil
+	case run.FieldContradicted:
+		m.ResetContradicted()
 		return nil
 	case run.FieldQueue:
 		m.ResetQueue()

@@ -2093,6 +2093,7 @@ func (r *Run) Cells() []Cell {
 		{run.FieldDispatched, r.Dispatched},
 		{run.FieldOpenClaimID, string(r.OpenClaimID)},
 		{run.FieldUnresolved, int64(r.Unresolved)},
+		{run.FieldContradicted, r.Contradicted},
 		{run.FieldQueue, string(r.Queue)},
 		{run.FieldServed, document(r.Served, r.Served == nil)},
 		{run.FieldRoute, string(r.Route)},
@@ -2219,6 +2220,9 @@ func (r *Run) Changes(snapshot Row) (changed, expected []Cell) {
 	}
 	if r.Unresolved != before.Unresolved {
 		changed = append(changed, Cell{run.FieldUnresolved, int64(r.Unresolved)})
+	}
+	if r.Contradicted != before.Contradicted {
+		changed = append(changed, Cell{run.FieldContradicted, r.Contradicted})
 	}
 	if r.Queue != before.Queue {
 		changed = append(changed, Cell{run.FieldQueue, string(r.Queue)})

@@ -77,6 +77,8 @@ type Run struct {
 	OpenClaimID string `json:"open_claim_id,omitempty"`
 	// Unresolved holds the value of the "unresolved" field.
 	Unresolved int `json:"unresolved,omitempty"`
+	// Contradicted holds the value of the "contradicted" field.
+	Contradicted bool `json:"contradicted,omitempty"`
 	// Queue holds the value of the "queue" field.
 	Queue string `json:"queue,omitempty"`
 	// Served holds the value of the "served" field.
@@ -151,7 +153,7 @@ func (*Run) scanValues(columns []string) ([]any, error) {
 		switch columns[i] {
 		case run.FieldNotes, run.FieldMessages, run.FieldLastFailure, run.FieldLineage, run.FieldHeldProposal, run.FieldApprovals, run.FieldServed, run.FieldArtifacts, run.FieldStop, run.FieldEarlierUsage:
 			values[i] = new([]byte)
-		case run.FieldDispatched, run.FieldHeld, run.FieldMetered:
+		case run.FieldDispatched, run.FieldContradicted, run.FieldHeld, run.FieldMetered:
 			values[i] = new(sql.NullBool)
 		case run.FieldChainLength, run.FieldDefinitionVersion, run.FieldEarlierMessages, run.FieldEpoch, run.FieldDenials, run.FieldUnresolved, run.FieldClaimNumber, run.FieldLeaseTerm, run.FieldTimeLeft, run.FieldSteps, run.FieldInputTokens, run.FieldCachedInputTokens, run.FieldOutputTokens, run.FieldCost, run.FieldUnpricedSteps, run.FieldReservedTokens, run.FieldReservedCost, run.FieldWorked:
 			values[i] = new(sql.NullInt64)
@@ -365,6 +367,12 @@ func (_m *Run) assignValues(columns []string, values []any) error {
 				return fmt.Errorf("unexpected type %T for field unresolved", values[i])
 			} else if value.Valid {
 				_m.Unresolved = int(value.Int64)
+			}
+		case run.FieldContradicted:
+			if value, ok := values[i].(*sql.NullBool); !ok {
+				return fmt.Errorf("unexpected type %T for field contradicted", values[i])
+			} else if value.Valid {
+				_m.Contradicted = value.Bool
 			}
 		case run.FieldQueue:
 			if value, ok := values[i].(*sql.NullString); !ok {
@@ -698,6 +706,9 @@ func (_m *Run) String() string {
 	builder.WriteString(", ")
 	builder.WriteString("unresolved=")
 	builder.WriteString(fmt.Sprintf("%v", _m.Unresolved))
+	builder.WriteString(", ")
+	builder.WriteString("contradicted=")
+	builder.WriteString(fmt.Sprintf("%v", _m.Contradicted))
 	builder.WriteString(", ")
 	builder.WriteString("queue=")
 	builder.WriteString(_m.Queue)

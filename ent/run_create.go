@@ -195,6 +195,12 @@ func (_c *RunCreate) SetUnresolved(v int) *RunCreate {
 	return _c
 }
 
+// SetContradicted sets the "contradicted" field.
+func (_c *RunCreate) SetContradicted(v bool) *RunCreate {
+	_c.mutation.SetContradicted(v)
+	return _c
+}
+
 // SetQueue sets the "queue" field.
 func (_c *RunCreate) SetQueue(v string) *RunCreate {
 	_c.mutation.SetQueue(v)
@@ -576,6 +582,9 @@ func (_c *RunCreate) check() error {
 	if _, ok := _c.mutation.Unresolved(); !ok {
 		return &ValidationError{Name: "unresolved", err: errors.New(`ent: missing required field "Run.unresolved"`)}
 	}
+	if _, ok := _c.mutation.Contradicted(); !ok {
+		return &ValidationError{Name: "contradicted", err: errors.New(`ent: missing required field "Run.contradicted"`)}
+	}
 	if _, ok := _c.mutation.Queue(); !ok {
 		return &ValidationError{Name: "queue", err: errors.New(`ent: missing required field "Run.queue"`)}
 	}
@@ -780,6 +789,10 @@ func (_c *RunCreate) createSpec() (*Run, *sqlgraph.CreateSpec) {
 	if value, ok := _c.mutation.Unresolved(); ok {
 		_spec.SetField(run.FieldUnresolved, field.TypeInt, value)
 		_node.Unresolved = value
+	}
+	if value, ok := _c.mutation.Contradicted(); ok {
+		_spec.SetField(run.FieldContradicted, field.TypeBool, value)
+		_node.Contradicted = value
 	}
 	if value, ok := _c.mutation.Queue(); ok {
 		_spec.SetField(run.FieldQueue, field.TypeString, value)

@@ -491,6 +491,20 @@ func (_u *RunUpdate) AddUnresolved(v int) *RunUpdate {
 	return _u
 }
 
+// SetContradicted sets the "contradicted" field.
+func (_u *RunUpdate) SetContradicted(v bool) *RunUpdate {
+	_u.mutation.SetContradicted(v)
+	return _u
+}
+
+// SetNillableContradicted sets the "contradicted" field if the given value is not nil.
+func (_u *RunUpdate) SetNillableContradicted(v *bool) *RunUpdate {
+	if v != nil {
+		_u.SetContradicted(*v)
+	}
+	return _u
+}
+
 // SetQueue sets the "queue" field.
 func (_u *RunUpdate) SetQueue(v string) *RunUpdate {
 	_u.mutation.SetQueue(v)
@@ -1271,6 +1285,9 @@ func (_u *RunUpdate) sqlSave(ctx context.Context) (_node int, err error) {
 	if value, ok := _u.mutation.AddedUnresolved(); ok {
 		_spec.AddField(run.FieldUnresolved, field.TypeInt, value)
 	}
+	if value, ok := _u.mutation.Contradicted(); ok {
+		_spec.SetField(run.FieldContradicted, field.TypeBool, value)
+	}
 	if value, ok := _u.mutation.Queue(); ok {
 		_spec.SetField(run.FieldQueue, field.TypeString, value)
 	}
@@ -1929,6 +1946,20 @@ func (_u *RunUpdateOne) SetNillableUnresolved(v *int) *RunUpdateOne {
 // AddUnresolved adds value to the "unresolved" field.
 func (_u *RunUpdateOne) AddUnresolved(v int) *RunUpdateOne {
 	_u.mutation.AddUnresolved(v)
+	return _u
+}
+
+// SetContradicted sets the "contradicted" field.
+func (_u *RunUpdateOne) SetContradicted(v bool) *RunUpdateOne {
+	_u.mutation.SetContradicted(v)
+	return _u
+}
+
+// SetNillableContradicted sets the "contradicted" field if the given value is not nil.
+func (_u *RunUpdateOne) SetNillableContradicted(v *bool) *RunUpdateOne {
+	if v != nil {
+		_u.SetContradicted(*v)
+	}
 	return _u
 }
 
@@ -2741,6 +2772,9 @@ func (_u *RunUpdateOne) sqlSave(ctx context.Context) (_node *Run, err error) {
 	}
 	if value, ok := _u.mutation.AddedUnresolved(); ok {
 		_spec.AddField(run.FieldUnresolved, field.TypeInt, value)
+	}
+	if value, ok := _u.mutation.Contradicted(); ok {
+		_spec.SetField(run.FieldContradicted, field.TypeBool, value)
 	}
 	if value, ok := _u.mutation.Queue(); ok {
 		_spec.SetField(run.FieldQueue, field.TypeString, value)

@@ -36,6 +36,9 @@ func (b *batch[V]) expect(keys ...string) {
 	b.expected = append(b.expected, keys...)
 }
 
+// keep saves loading a value that is already at hand. Call it before any load.
+func (b *batch[V]) keep(key string, value V) { b.loaded = map[string]V{key: value} }
+
 // load returns the key's value, or the zero value if it has none.
 func (b *batch[V]) load(ctx context.Context, key string) (V, error) {
 	b.loading.Lock()

@@ -32,6 +32,9 @@ func (r mutationResolver) RunClaim(ctx context.Context, input work.ClaimRequest)
 	ctx, stop := r.Tokens.Watch(ctx)
 	defer stop()
 	held, err := r.Work.Claim(ctx, input)
+	if held.Card != nil {
+		loadersOf(ctx).cards.keep(held.Card.ID, held.Card)
+	}
 	return &held, err
 }
 

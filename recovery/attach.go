@@ -19,6 +19,8 @@ const maxWait = time.Minute
 type Lease struct {
 	Run        *ent.Run
 	Credential string
+	// Card is set by a claim that has just loaded it.
+	Card *ent.Card
 }
 
 // Messages lists what people have told the run since it last stopped.

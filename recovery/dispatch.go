@@ -29,6 +29,7 @@ func RecordReceipt(ctx context.Context, tx *store.Tx, run *ent.Run, permit *ent.
 	wasInInbox := permit.Disputed || (permit.Unresolved && permit.DueAt == nil)
 	receipt.Contradicts = status.Definite() && ((says.Definite() && *says != status) || (other.Definite() && other != status))
 	permit.Disputed = !byPerson && (permit.Disputed || receipt.Contradicts)
+	run.Contradicted = run.Contradicted || permit.Disputed
 	// Until a person has looked, a contradiction is read as "it happened", which repeats nothing.
 	if !says.Definite() || status == domain.ReceiptSucceeded || byPerson {
 		*says = status

@@ -52,10 +52,10 @@ func LockOwn(ctx context.Context, tx *store.Tx, id string) (*ent.Run, error) {
 		return nil, fault.New(fault.Forbidden, "this credential is for another run; use the one that came with %.80q", id)
 	}
 	run, err := Lock(ctx, tx, id)
-	if err == nil && !caller.Holds(run.CredentialHash) {
-		return nil, access.ErrCredentialReplaced()
+	if err != nil {
+		return nil, err
 	}
-	return run, err
+	return run, caller.RequireCurrent(ctx, tx, run)
 }
 
 // RequireRunning refuses a run that its holder may not change now.

@@ -16,6 +16,9 @@ import (
 
 const (
 	readyTimeout = 2 * time.Second
+	// The gate checks the credential of these under the run's lock, so signing in need not.
+	attemptRoute = "POST /api/v1/agent/attempts"
+	claimRoute   = "POST /api/v1/agent/permits/{id}/claim"
 	// receiptRoute is the one route that takes a run credential which has been replaced.
 	receiptRoute = "POST /api/v1/agent/permits/{id}/receipt"
 )
@@ -46,9 +49,9 @@ func (s *Server) route(mux router) {
 
 	mux.Handle("POST /api/v1/agent/runs", endpoint(s, access.Claim, s.startRun))
 	mux.Handle("POST /api/v1/agent/runs/{id}/attach", endpoint(s, access.Claim, s.attach))
-	mux.Handle("POST /api/v1/agent/attempts", s.metrics.TimeGate("attempt", endpoint(s, access.Act, s.attempt)))
+	mux.Handle(attemptRoute, s.metrics.TimeGate("attempt", endpoint(s, access.Act, s.attempt)))
 	mux.Handle("POST /api/v1/agent/steps", endpoint(s, access.Act, s.step))
-	mux.Handle("POST /api/v1/agent/permits/{id}/claim", s.metrics.TimeGate("claim", endpoint(s, access.Act, s.claim)))
+	mux.Handle(claimRoute, s.metrics.TimeGate("claim", endpoint(s, access.Act, s.claim)))
 	mux.Handle(receiptRoute, s.metrics.TimeGate("receipt", endpoint(s, access.Act, s.receipt)))
 	mux.Handle("POST /api/v1/agent/runs/{id}/complete", endpoint(s, access.Act, s.complete))
 

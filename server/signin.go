@@ -33,9 +33,12 @@ func (s *Server) identify(ctx context.Context, r *http.Request, authorization st
 	if secret = strings.TrimSpace(secret); !strings.EqualFold(scheme, "Bearer") || secret == "" {
 		return caller, fault.New(fault.Unauthenticated, `send a token, as "Authorization: Bearer TOKEN"`)
 	}
-	if r.Pattern == receiptRoute {
-		caller, err = s.engine.Tokens.AuthenticateClaimant(ctx, secret)
-	} else {
+	switch r.Pattern {
+	case attemptRoute, claimRoute:
+		caller, err = s.engine.Tokens.Recognize(ctx, secret)
+	case receiptRoute:
+		caller, err = s.engine.Tokens.RecognizeClaimant(ctx, secret)
+	default:
 		caller, err = s.engine.Tokens.Authenticate(ctx, secret)
 	}
 	if access.IsCredential(secret) {

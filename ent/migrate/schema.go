@@ -752,9 +752,9 @@ var (
 				Columns: []*schema.Column{PiecesColumns[4]},
 			},
 			{
-				Name:    "piece_order_id_ended",
+				Name:    "piece_order_id_ended_id",
 				Unique:  false,
-				Columns: []*schema.Column{PiecesColumns[17], PiecesColumns[16]},
+				Columns: []*schema.Column{PiecesColumns[17], PiecesColumns[16], PiecesColumns[0]},
 			},
 			{
 				Name:    "piece_factory_ended_refusals",
@@ -892,6 +892,7 @@ var (
 		{Name: "dispatched", Type: field.TypeBool},
 		{Name: "open_claim_id", Type: field.TypeString, Size: 2147483647, Collation: "C"},
 		{Name: "unresolved", Type: field.TypeInt},
+		{Name: "contradicted", Type: field.TypeBool},
 		{Name: "queue", Type: field.TypeString, Size: 2147483647},
 		{Name: "served", Type: field.TypeJSON, Nullable: true, SchemaType: map[string]string{"postgres": "json"}},
 		{Name: "route", Type: field.TypeString, Size: 2147483647},
@@ -952,17 +953,17 @@ var (
 			{
 				Name:    "run_factory_status_queue_created_at_id",
 				Unique:  false,
-				Columns: []*schema.Column{RunsColumns[3], RunsColumns[9], RunsColumns[30], RunsColumns[60], RunsColumns[0]},
+				Columns: []*schema.Column{RunsColumns[3], RunsColumns[9], RunsColumns[31], RunsColumns[61], RunsColumns[0]},
 			},
 			{
 				Name:    "run_factory_last_queue_released_at",
 				Unique:  false,
-				Columns: []*schema.Column{RunsColumns[3], RunsColumns[42], RunsColumns[43]},
+				Columns: []*schema.Column{RunsColumns[3], RunsColumns[43], RunsColumns[44]},
 			},
 			{
 				Name:    "run_lease_expires_at",
 				Unique:  false,
-				Columns: []*schema.Column{RunsColumns[39]},
+				Columns: []*schema.Column{RunsColumns[40]},
 				Annotation: &entsql.IndexAnnotation{
 					Where: "lease_expires_at IS NOT NULL",
 				},
@@ -970,7 +971,7 @@ var (
 			{
 				Name:    "run_due_at",
 				Unique:  false,
-				Columns: []*schema.Column{RunsColumns[40]},
+				Columns: []*schema.Column{RunsColumns[41]},
 				Annotation: &entsql.IndexAnnotation{
 					Where: "due_at IS NOT NULL",
 				},

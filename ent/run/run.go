@@ -69,6 +69,8 @@ const (
 	FieldOpenClaimID = "open_claim_id"
 	// FieldUnresolved holds the string denoting the unresolved field in the database.
 	FieldUnresolved = "unresolved"
+	// FieldContradicted holds the string denoting the contradicted field in the database.
+	FieldContradicted = "contradicted"
 	// FieldQueue holds the string denoting the queue field in the database.
 	FieldQueue = "queue"
 	// FieldServed holds the string denoting the served field in the database.
@@ -169,6 +171,7 @@ var Columns = []string{
 	FieldDispatched,
 	FieldOpenClaimID,
 	FieldUnresolved,
+	FieldContradicted,
 	FieldQueue,
 	FieldServed,
 	FieldRoute,
@@ -334,6 +337,11 @@ func ByOpenClaimID(opts ...sql.OrderTermOption) OrderOption {
 // ByUnresolved orders the results by the unresolved field.
 func ByUnresolved(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldUnresolved, opts...).ToFunc()
+}
+
+// ByContradicted orders the results by the contradicted field.
+func ByContradicted(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldContradicted, opts...).ToFunc()
 }
 
 // ByQueue orders the results by the queue field.

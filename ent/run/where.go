@@ -177,6 +177,11 @@ func Unresolved(v int) predicate.Run {
 	return predicate.Run(sql.FieldEQ(FieldUnresolved, v))
 }
 
+// Contradicted applies equality check predicate on the "contradicted" field. It's identical to ContradictedEQ.
+func Contradicted(v bool) predicate.Run {
+	return predicate.Run(sql.FieldEQ(FieldContradicted, v))
+}
+
 // Queue applies equality check predicate on the "queue" field. It's identical to QueueEQ.
 func Queue(v string) predicate.Run {
 	return predicate.Run(sql.FieldEQ(FieldQueue, v))
@@ -1708,6 +1713,16 @@ func UnresolvedLT(v int) predicate.Run {
 // UnresolvedLTE applies the LTE predicate on the "unresolved" field.
 func UnresolvedLTE(v int) predicate.Run {
 	return predicate.Run(sql.FieldLTE(FieldUnresolved, v))
+}
+
+// ContradictedEQ applies the EQ predicate on the "contradicted" field.
+func ContradictedEQ(v bool) predicate.Run {
+	return predicate.Run(sql.FieldEQ(FieldContradicted, v))
+}
+
+// ContradictedNEQ applies the NEQ predicate on the "contradicted" field.
+func ContradictedNEQ(v bool) predicate.Run {
+	return predicate.Run(sql.FieldNEQ(FieldContradicted, v))
 }
 
 // QueueEQ applies the EQ predicate on the "queue" field.

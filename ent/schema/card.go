@@ -44,7 +44,7 @@ func (Piece) Edges() []ent.Edge { return []ent.Edge{owner("order", WorkOrder.Typ
 func (Piece) Indexes() []ent.Index {
 	return []ent.Index{
 		index.Fields("item_id").Unique(),
-		index.Fields("order_id", "ended"),
+		index.Fields("order_id", "ended", "id"),
 		index.Fields("factory", "ended", "refusals"),
 	}
 }

@@ -47,6 +47,7 @@ func (Run) Fields() []ent.Field {
 		flag("dispatched"),   // it has claimed a permit
 		key("open_claim_id"), // its latest claim, until that has a definite outcome
 		count("unresolved"),
+		flag("contradicted"), // the receipts of one of its claims have contradicted each other
 
 		text("queue"),
 		document[[]string]("served"), // the queues of its crew that have had their turn

@@ -9,6 +9,8 @@ import (
 	"time"
 	"unicode/utf8"
 
+	lru "github.com/hashicorp/golang-lru/v2"
+
 	"github.com/andon/andon/ent"
 	"github.com/andon/andon/ent/token"
 	"github.com/andon/andon/internal/definition"
@@ -33,12 +35,15 @@ type Tokens struct {
 	local Caller
 
 	revocations revocations
+	// accepted has the callers of run credentials, by hash.
+	accepted *lru.Cache[string, Caller]
 }
 
 // NewTokens returns the tokens in db. If localSecret is set, this process alone also accepts
 // it as an owner's.
 func NewTokens(db *store.Store, bells *feed.Bells, localSecret string) *Tokens {
-	t := &Tokens{db: db, bells: bells}
+	accepted, _ := lru.New[string, Caller](recentCredentials) // It refuses only a size below 1.
+	t := &Tokens{db: db, bells: bells, accepted: accepted}
 	if localSecret != "" {
 		t.local = Caller{TokenID: "local", Name: "local", Role: domain.RoleOwner, hash: hashOf(localSecret)}
 	}

@@ -16,6 +16,10 @@ const (
 	recountEvery = time.Second
 )
 
+// firstCheckAfter spares a request that is answered at once a second look at its token. A
+// revocation after the watch began rings; this check is for one that came just before.
+const firstCheckAfter = 50 * time.Millisecond
+
 // Watch returns a context that ends when the caller's token or session does, with that
 // refusal as its cause. Use it for anything that outlasts the check at a request's start.
 func (t *Tokens) Watch(ctx context.Context) (context.Context, context.CancelFunc) {
@@ -27,6 +31,12 @@ func (t *Tokens) Watch(ctx context.Context) (context.Context, context.CancelFunc
 	rang, stop := t.bells.Listen(caller.TokenID)
 	go func() {
 		defer stop()
+		select {
+		case <-time.After(firstCheckAfter):
+		case <-rang:
+		case <-ctx.Done():
+			return
+		}
 		cancel(t.awaitEnd(ctx, caller, rang))
 	}()
 	return ctx, func() { cancel(nil) }

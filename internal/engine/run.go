@@ -13,7 +13,7 @@ import (
 )
 
 const (
-	sweepEvery = 250 * time.Millisecond
+	sweepEvery = 500 * time.Millisecond
 	pruneEvery = time.Hour
 )
 

@@ -19,7 +19,7 @@ import (
 
 // Notary signs with one replica's key.
 type Notary struct {
-	events, heads jose.Signer
+	events, heads signer
 	actor         func(ctx context.Context) string
 }
 
@@ -41,13 +41,7 @@ func NewNotary(ctx context.Context, db *store.Store, key ed25519.PrivateKey, act
 	if err != nil {
 		return nil, fmt.Errorf("publish the signing key: %w", err)
 	}
-	signing := jose.SigningKey{Algorithm: jose.EdDSA, Key: jose.JSONWebKey{Key: key, KeyID: id}}
-	notary := &Notary{actor: actor}
-	if notary.events, err = jose.NewSigner(signing, nil); err != nil {
-		return nil, err
-	}
-	notary.heads, err = jose.NewSigner(signing, new(jose.SignerOptions).WithType(chain.HeadType))
-	return notary, err
+	return &Notary{events: newSigner(key, id, ""), heads: newSigner(key, id, chain.HeadType), actor: actor}, nil
 }
 
 // Seal implements [store.Notary]. A unique index on each chain's positions stands behind its subject's lock.
@@ -82,18 +76,6 @@ func (n *Notary) Head(subject string, events []string, at time.Time) (string, er
 		head.Last = chain.Link(events[len(events)-1])
 	}
 	return sign(n.heads, head)
-}
-
-func sign[Payload any](signer jose.Signer, payload Payload) (string, error) {
-	body, err := json.Marshal(payload)
-	if err != nil {
-		return "", err
-	}
-	signed, err := signer.Sign(body)
-	if err != nil {
-		return "", err
-	}
-	return signed.CompactSerialize()
 }
 
 // Digest stands in an event for text that stays in an ordinary row: it is the hex SHA-256

@@ -41,7 +41,13 @@ func (s *step) history(ctx context.Context, actionDigest string, effect policy.E
 			return past, err
 		}
 	}
-	if !effect.Outside() && run.Unresolved == 0 {
+	// An agent that never saw a reconciled action succeed is apt to try it again after the retry.
+	reconciled := slices.ContainsFunc(run.Messages, func(m domain.RunMessage) bool {
+		return m.Kind == domain.RecoverReconcile && m.ActionDigest == actionDigest
+	})
+	// A run that stands alone has one go, and its row tells whether any of its claims is in doubt.
+	mayRepeat := effect.Outside() && (run.PieceID != "" || run.Contradicted || reconciled)
+	if !mayRepeat && run.Unresolved == 0 {
 		return past, nil
 	}
 	sameWork := entpermit.RunID(run.ID)
@@ -51,11 +57,7 @@ func (s *step) history(ctx context.Context, actionDigest string, effect policy.E
 	// A run that went back to its queue has a new worker, who cannot know what the last one did.
 	earlierGo := entpermit.Or(entpermit.RunIDNEQ(run.ID), entpermit.ClaimNumberNEQ(run.ClaimNumber))
 	query := s.tx.Permit.Query().Where(sameWork, entpermit.ActionDigest(actionDigest), standing).Order(ent.Asc(entpermit.FieldID))
-	// An agent that never saw a reconciled action succeed is apt to try it again after the retry.
-	reconciled := func(m domain.RunMessage) bool {
-		return m.Kind == domain.RecoverReconcile && m.ActionDigest == actionDigest
-	}
-	if !slices.ContainsFunc(run.Messages, reconciled) {
+	if !reconciled {
 		query.Where(entpermit.Or(entpermit.Unresolved(true), entpermit.Disputed(true), earlierGo))
 	}
 	same, err := query.All(ctx)

@@ -146,8 +146,12 @@ func TestAnAllowedActionIsTwoRequestsAndStaysOutOfTheFeeds(t *testing.T) {
 				written = append(written, write[1])
 			}
 			require.ElementsMatch(t, []string{"runs", "permits", "attempts", "events", "runs", "permits", "receipts", "events"}, written, name)
-			// Each request checks its credential, and locks, loads and writes. The proposal also looks for an earlier claim.
-			require.Len(t, seen, map[Backend]int{Postgres: 9, SQLite: 13}[backend], name)
+			// Each request locks, loads and writes, and a credential's first also locates its run.
+			want := map[Backend]int{Postgres: 7, SQLite: 11}[backend]
+			if name == "on a card" {
+				want++ // It looks for a claim by an earlier run.
+			}
+			require.Len(t, seen, want, name)
 			require.Equal(t, entries, Must(w.Server.Engine().Store.Read.FeedEntry.Query().Count(t.Context()))(t))
 			require.Equal(t, []string{"run.started", "attempt.started", "executor.outcome", "policy.verdict", "permit.issued", "permit.claimed", "receipt.recorded"}, a.events())
 		}

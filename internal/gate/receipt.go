@@ -39,11 +39,11 @@ type ServiceReceipt struct {
 func (s *Service) Receive(ctx context.Context, permitID string, receipt Receipt) (*ent.Permit, error) {
 	caller := access.From(ctx)
 	return s.receive(ctx, caller.RunID, permitID, &ent.Receipt{Source: domain.FromExecutor, Status: receipt.Status, Result: receipt.Result},
-		func(run *ent.Run, permit *ent.Permit) error {
-			if !caller.Holds(permit.ClaimantHash) && !caller.Holds(run.CredentialHash) {
-				return access.ErrCredentialReplaced()
+		func(ctx context.Context, tx *store.Tx, run *ent.Run, permit *ent.Permit) error {
+			if caller.Holds(permit.ClaimantHash) {
+				return nil
 			}
-			return nil
+			return caller.RequireCurrent(ctx, tx, run)
 		})
 }
 
@@ -57,7 +57,7 @@ func (s *Service) Confirm(ctx context.Context, permitID string, receipt ServiceR
 		return nil, err
 	}
 	return s.receive(ctx, located.RunID, permitID, &ent.Receipt{Source: domain.FromService, Status: receipt.Status, Reference: receipt.Reference},
-		func(_ *ent.Run, permit *ent.Permit) error {
+		func(_ context.Context, _ *store.Tx, _ *ent.Run, permit *ent.Permit) error {
 			if receipt.ActionDigest != permit.ActionDigest {
 				return fault.New(fault.PermitInvalid, "the permit is for a different action than that digest's")
 			}
@@ -65,16 +65,20 @@ func (s *Service) Confirm(ctx context.Context, permitID string, receipt ServiceR
 		})
 }
 
-func (s *Service) receive(ctx context.Context, runID, permitID string, receipt *ent.Receipt, check func(*ent.Run, *ent.Permit) error) (permit *ent.Permit, err error) {
+// permitStep works on a permit whose run is locked.
+type permitStep func(ctx context.Context, tx *store.Tx, run *ent.Run, permit *ent.Permit) error
+
+func (s *Service) receive(ctx context.Context, runID, permitID string, receipt *ent.Receipt, check permitStep) (permit *ent.Permit, err error) {
 	if !receipt.Status.Definite() && receipt.Status != domain.ReceiptUnknown {
 		return nil, fault.New(fault.InvalidInput, "status must be SUCCEEDED, FAILED or UNKNOWN")
 	}
 	err = s.change(ctx, runID, permitID, func(ctx context.Context, tx *store.Tx, run *ent.Run, locked *ent.Permit) error {
-		if permit = locked; permit.Status != domain.PermitClaimed {
-			return fault.New(fault.PermitInvalid, "the permit was never claimed, so it can have no receipt")
-		}
-		if err := check(run, permit); err != nil {
+		permit = locked
+		if err := check(ctx, tx, run, permit); err != nil {
 			return err
+		}
+		if permit.Status != domain.PermitClaimed {
+			return fault.New(fault.PermitInvalid, "the permit was never claimed, so it can have no receipt")
 		}
 		recovery.RecordReceipt(ctx, tx, run, permit, new(*receipt))
 		if receipt.Source != domain.FromExecutor || permit.ExecutorSays.Definite() {
@@ -85,7 +89,7 @@ func (s *Service) receive(ctx context.Context, runID, permitID string, receipt *
 	return permit, err
 }
 
-func (s *Service) change(ctx context.Context, runID, permitID string, change func(context.Context, *store.Tx, *ent.Run, *ent.Permit) error) error {
+func (s *Service) change(ctx context.Context, runID, permitID string, change permitStep) error {
 	return s.Store.Update(ctx, func(ctx context.Context, tx *store.Tx) error {
 		run, err := recovery.Lock(ctx, tx, runID)
 		if err != nil {

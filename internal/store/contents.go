@@ -25,8 +25,8 @@ type Contents struct {
 	Runs []*ent.Run
 }
 
-// Enter locks a scope below a factory and loads its contents, in one statement. Each run's
-// open claim is held too, for [Get] to find. As with any query, added rows show only after a flush.
+// Enter locks a scope below a factory and loads its contents, in one statement. Each run's open claim
+// and its holder's token are held too, for [Get] to find. As with any query, added rows show only after a flush.
 func (tx *Tx) Enter(ctx context.Context, scope Scope) (*Contents, error) {
 	if contents := tx.rows.entered[scope]; contents != nil {
 		return contents, nil
@@ -71,8 +71,9 @@ var (
 	ofLoneRun = joinOf(`factories
 		LEFT JOIN runs ON runs.id = $2
 		LEFT JOIN permits ON permits.id = runs.open_claim_id
+		LEFT JOIN tokens ON tokens.id = runs.holder_id
 		WHERE factories.name = $1`,
-		&ent.Factory{}, &ent.Run{}, &ent.Permit{})
+		&ent.Factory{}, &ent.Run{}, &ent.Permit{}, &ent.Token{})
 
 	ofOrder = joinOf(`factories, work_orders WHERE factories.name = $1 AND work_orders.id = $2`,
 		&ent.Factory{}, &ent.WorkOrder{})
@@ -83,8 +84,9 @@ var (
 		JOIN cards ON cards.piece_id = pieces.id
 		LEFT JOIN runs ON runs.id = cards.run_id
 		LEFT JOIN permits ON permits.id = runs.open_claim_id
+		LEFT JOIN tokens ON tokens.id = runs.holder_id
 		WHERE factories.name = $1 AND work_orders.id = $2 AND pieces.id = $3`,
-		&ent.Factory{}, &ent.WorkOrder{}, &ent.Piece{}, &ent.Item{}, &ent.Card{}, &ent.Run{}, &ent.Permit{})
+		&ent.Factory{}, &ent.WorkOrder{}, &ent.Piece{}, &ent.Item{}, &ent.Card{}, &ent.Run{}, &ent.Permit{}, &ent.Token{})
 )
 
 // join reads whole rows of several tables side by side.

@@ -40,10 +40,32 @@ func (tx *Tx) ShareFactory(ctx context.Context, name string) error {
 	return tx.lock(ctx, []string{factoryLock(name)}, shared)
 }
 
-// LockTally serialises the few steps in which pieces of one order must see each other: an
-// item ending, and spending from the order's budget. It is taken last, and held briefly.
+// LockTally serialises the few steps in which pieces of one order must see each other: its last
+// items ending, meeting an item that others wait for, and spending from its budget. It is held briefly.
 func (tx *Tx) LockTally(ctx context.Context, factory, orderID string) error {
 	return tx.lock(ctx, []string{factoryLock(factory), orderID, orderID + "/tally"}, exclusive)
+}
+
+// The ending piece first waits for those who pinned it, and is skipped from then on, so pins form no cycle.
+// The newest piece is the least likely to be held up by one.
+const pinSuccessor = `
+WITH ending AS MATERIALIZED (SELECT FROM pieces WHERE id = $2 FOR NO KEY UPDATE)
+SELECT FROM pieces
+WHERE EXISTS (SELECT FROM ending) AND order_id = $1 AND NOT ended AND NOT covered AND id <> $2
+ORDER BY id DESC LIMIT 1 FOR SHARE SKIP LOCKED`
+
+// PinSuccessor looks for another piece of the order that is under way, and keeps it from ending
+// until this transaction has. That piece will see that this one has ended. SQLite pins none.
+func (tx *Tx) PinSuccessor(ctx context.Context, orderID, endingPieceID string) (found bool, err error) {
+	if !tx.needsLocks {
+		return false, nil
+	}
+	result, err := tx.ExecContext(ctx, pinSuccessor, orderID, endingPieceID)
+	if err != nil {
+		return false, fmt.Errorf("pin a successor of %s: %w", endingPieceID, err)
+	}
+	pinned, err := result.RowsAffected()
+	return pinned > 0, err
 }
 
 // LockName takes a lock outside the order of scopes. Take it before any scope.

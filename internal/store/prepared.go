@@ -141,10 +141,11 @@ func withOpening(ctx context.Context, statement string) context.Context {
 
 func (c *preparingConn) BeginTx(ctx context.Context, options driver.TxOptions) (driver.Tx, error) {
 	opening, _ := ctx.Value(openingKey{}).(string)
+	// Given a context that can end, lib/pq watches it, and would stop that watch again at the end of
+	// each transaction that began below. database/sql rolls back for an ended context by itself.
+	ctx = context.WithoutCancel(ctx)
 	if opening == "" {
-		// Given a context that can end, lib/pq watches it, and would stop that watch again at the end of
-		// each transaction that began below. database/sql rolls back for an ended context by itself.
-		return c.driverConn.BeginTx(context.WithoutCancel(ctx), options)
+		return c.driverConn.BeginTx(ctx, options)
 	}
 	tx := c.driverConn.(driver.Tx) // A connection of lib/pq is its own transaction.
 	if _, err := c.ExecContext(ctx, "BEGIN; "+opening, nil); err != nil {

@@ -142,9 +142,11 @@ func (s *Store) Update(ctx context.Context, change func(ctx context.Context, tx 
 }
 
 func (s *Store) update(ctx context.Context, change func(ctx context.Context, tx *Tx) error) error {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), txTimeout)
+	// Only the transaction has the deadline: both drivers would start a goroutine for each statement to watch it.
+	ctx = context.WithoutCancel(ctx)
+	bounded, cancel := context.WithTimeout(ctx, txTimeout)
 	defer cancel()
-	tx := s.newTx(ctx, s.backend.writer, nil)
+	tx := s.newTx(bounded, s.backend.writer, nil)
 	defer tx.abandon()
 	if tx.needsLocks = s.backend.dialect == dialect.Postgres; !tx.needsLocks {
 		// To begin is to take SQLite's one lock.

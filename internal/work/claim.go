@@ -38,12 +38,17 @@ func (s *Service) Claim(ctx context.Context, request ClaimRequest) (held recover
 	if err := definition.CheckName(request.Queue); err != nil {
 		return held, fault.New(fault.InvalidInput, "queue: %v", err)
 	}
-	if _, err := s.Factories.Get(ctx, s.Store.Read, request.Factory); err != nil {
+	if err := access.From(ctx).RequireFactory(request.Factory); err != nil {
 		return held, err
 	}
 	key := idempotency.NewKey(ctx, "runClaim", request.IdempotencyKey, []string{request.Factory, request.Queue})
+	factoryExists := false
 	err = s.Bells.Await(ctx, queueBell(request.Factory, request.Queue), wait, func() (bool, error) {
 		held, err = s.claimNext(ctx, request, key)
+		if held.Run == nil && err == nil && !factoryExists {
+			_, err = s.Factories.Get(ctx, s.Store.Read, request.Factory)
+			factoryExists = true
+		}
 		return held.Run != nil, err
 	})
 	return held, err
@@ -145,7 +150,7 @@ func (p *Piece) grant(ctx context.Context, card *ent.Card, run *ent.Run) (recove
 	run.HolderID, run.Metered, run.Notes = access.From(ctx).TokenID, true, factory.Refs(notes)
 	run.LeaseTerm, run.DueAt = station.Lease, new(tx.Now.Add(station.Timeout))
 	recovery.Start(tx, run)
-	return recovery.Lease{Run: run, Credential: lease.Issue(run, tx.Now)}, nil
+	return recovery.Lease{Run: run, Card: card, Credential: lease.Issue(run, tx.Now)}, nil
 }
 
 // contested is the runs that this replica's requests are trying to claim. It only keeps them

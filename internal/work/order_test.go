@@ -120,6 +120,24 @@ func TestItemsThatFinishAtOnceStartTheirDependentAndCompleteTheirOrderOnce(t *te
 	})
 }
 
+func TestWhicheverItemFinishesLastCompletesItsOrder(t *testing.T) {
+	t.Parallel()
+	EachWorld(t, line(plain), func(t *testing.T, w *World) {
+		replicas := twoReplicas(w)
+		for round := range 24 {
+			items, _ := many(2 + round%4)
+			id := w.Place(items...)
+			runs := make([]*Held, len(items))
+			for i := range runs {
+				runs[i] = w.Claim("coder")
+				runs[i].As = replicas[i%2].WithToken(runs[i].Credential)
+			}
+			require.Equal(t, map[string]int{"": len(runs)}, Race(len(runs), func(i int) string { return Code(finish(t, runs[i])) }))
+			require.Equal(t, []string{"order.created", "order.completed"}, facts(t, w, id))
+		}
+	})
+}
+
 func TestACancelledOrderStaysCancelledAndKeepsLateUsage(t *testing.T) {
 	t.Parallel()
 	EachWorld(t, line(plain), func(t *testing.T, w *World) {

@@ -31,12 +31,14 @@ func (o *Order) startIfReady(item *ent.Item) *Piece {
 // closePiece takes note that a piece's root card has ended.
 func (o *Order) closePiece(ctx context.Context, piece *Piece) error {
 	piece.Ended, piece.Refusals = true, 0
-	// Pieces that end side by side must see each other, or none would see that the order is met.
-	if err := o.Tx.LockTally(ctx, o.Factory, o.ID); err != nil {
-		return err
-	}
 	if piece.Root().Status != domain.CardDone {
 		return nil
+	}
+	if len(piece.Item.Dependents)+len(piece.Item.Covers) > 0 {
+		// Other pieces may be about to change the same items.
+		if err := o.Tx.LockTally(ctx, o.Factory, o.ID); err != nil {
+			return err
+		}
 	}
 	piece.Item.Status, piece.Item.UnmetReason = domain.ItemFinished, ""
 	return o.meet(ctx, piece.Item)
@@ -100,8 +102,8 @@ func (o *Order) takeStock(ctx context.Context) error {
 	return err
 }
 
-// busy reports whether any piece of the order is still under way. It needs no flush, which
-// keeps the order's tally locked for one round trip less.
+// busy reports whether any piece of the order is still under way. Of pieces that end side by side,
+// one must see that all have, so each leaves that to a successor or else takes its turn at the tally.
 func (o *Order) busy(ctx context.Context) (bool, error) {
 	var resting []string
 	for _, piece := range store.Held[*ent.Piece](o.Tx) {
@@ -111,6 +113,14 @@ func (o *Order) busy(ctx context.Context) (bool, error) {
 			resting = append(resting, piece.ID)
 		default:
 			return true, nil
+		}
+	}
+	if !o.Whole {
+		if found, err := o.Tx.PinSuccessor(ctx, o.ID, o.pieces[0].ID); found || err != nil {
+			return found, err
+		}
+		if err := o.Tx.LockTally(ctx, o.Factory, o.ID); err != nil {
+			return false, err
 		}
 	}
 	return o.Tx.Piece.Query().
