@@ -113,12 +113,3 @@ func (c Config) browserConfig() browser.Config {
 func (c Config) logf(format string, args ...any) {
 	c.Log.Print(plaintext.Line(fmt.Sprintf(format, args...)))
 }
-
-func sleep(ctx context.Context, delay time.Duration) error {
-	select {
-	case <-ctx.Done():
-		return ctx.Err()
-	case <-time.After(delay):
-		return nil
-	}
-}

@@ -10,6 +10,7 @@ import (
 	"github.com/andon/andon/client"
 	"github.com/andon/andon/internal/domain"
 	"github.com/andon/andon/internal/plaintext"
+	"github.com/andon/andon/internal/wait"
 )
 
 // The codes that an agent fails a run with.
@@ -106,7 +107,7 @@ func (j *job) fail(ctx context.Context, cause error) (client.Run, error) {
 // keepLease heartbeats until ctx ends. Whatever a heartbeat could find, the next step finds too.
 func (j *job) keepLease(ctx context.Context) {
 	interval := time.Duration(j.run.LeaseSeconds*float64(time.Second)) / beatsPerLease
-	for interval > 0 && sleep(ctx, interval) == nil {
+	for interval > 0 && wait.For(ctx, interval) == nil {
 		beat, cancel := context.WithTimeout(ctx, beatTimeout)
 		_, _ = j.executor.AsRun().Heartbeat(beat, client.RunHeartbeatInput{RunID: j.run.ID})
 		cancel()

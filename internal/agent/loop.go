@@ -8,6 +8,7 @@ import (
 
 	"github.com/andon/andon/client"
 	"github.com/andon/andon/internal/plaintext"
+	"github.com/andon/andon/internal/wait"
 )
 
 func (j *job) loop(ctx context.Context) (client.Run, error) {
@@ -33,7 +34,7 @@ func (j *job) outwait(ctx context.Context, cause error) error {
 	case errors.Is(cause, errStopped), code == client.CodeUnauthenticated, code == client.CodePermitInvalid:
 	case code == client.CodeRunNotActive, code == client.CodeConflict, code == client.CodeUnresolvedDispatch:
 		// The run may seem to be running: its lease has lapsed, its factory is paused, or a service owes a receipt.
-		if err := sleep(ctx, retryDelay); err != nil {
+		if err := wait.For(ctx, retryDelay); err != nil {
 			return err
 		}
 	default:
@@ -101,7 +102,7 @@ func (j *job) complete(ctx context.Context, result client.RunCompleteInput) (cli
 			return run, nil
 		}
 		if client.Temporary(err) {
-			err = errors.Join(errStopped, sleep(ctx, retryDelay))
+			err = errors.Join(errStopped, wait.For(ctx, retryDelay))
 		}
 		// A request whose answer was lost may have completed the run.
 		err = j.outwait(ctx, err)

@@ -10,6 +10,7 @@ import (
 	"os/exec"
 	"time"
 
+	"github.com/andon/andon/internal/wait"
 	"github.com/andon/andon/internal/webpage"
 )
 
@@ -125,7 +126,7 @@ func (b *Browser) within(ctx context.Context, work func(context.Context) error) 
 // settle waits until the page is idle, and says why not all of its requests are known to have been answered.
 func (b *Browser) settle(ctx context.Context) error {
 	for !b.traffic.idle() {
-		if rest(ctx) != nil {
+		if wait.For(ctx, pollInterval) != nil {
 			break
 		}
 	}
@@ -134,12 +135,3 @@ func (b *Browser) settle(ctx context.Context) error {
 
 // pollInterval is how often a page that is not ready is looked at again.
 const pollInterval = 25 * time.Millisecond
-
-func rest(ctx context.Context) error {
-	select {
-	case <-ctx.Done():
-		return ctx.Err()
-	case <-time.After(pollInterval):
-		return nil
-	}
-}

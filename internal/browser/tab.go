@@ -17,6 +17,7 @@ import (
 	"github.com/chromedp/cdproto/runtime"
 	"github.com/chromedp/chromedp"
 
+	"github.com/andon/andon/internal/wait"
 	"github.com/andon/andon/internal/webpage"
 )
 
@@ -103,7 +104,7 @@ type wholeForm struct {
 func (t *tab) look(ctx context.Context) (Sight, error) {
 	taken, err := call[snapshot](ctx, t, "snapshot", span{Length: textLength})
 	for err != nil {
-		if ended := rest(ctx); ended != nil {
+		if ended := wait.For(ctx, pollInterval); ended != nil {
 			return Sight{}, fmt.Errorf("cannot read the page: %w (%w)", err, ended)
 		}
 		taken, err = call[snapshot](ctx, t, "snapshot", span{Length: textLength})

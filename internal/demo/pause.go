@@ -3,9 +3,9 @@ package demo
 import (
 	"context"
 	"os"
-	"time"
 
 	"github.com/andon/andon/client"
+	"github.com/andon/andon/internal/wait"
 	"github.com/andon/andon/internal/worker"
 )
 
@@ -42,10 +42,8 @@ func ask(ctx context.Context, question string) (string, error) {
 // that it was told. The sign is a new credential: the status changes before that is in its file.
 func (s session) awaitPerson(ctx context.Context) (client.RunMessage, error) {
 	for {
-		select {
-		case <-ctx.Done():
-			return client.RunMessage{}, ctx.Err()
-		case <-time.After(pollInterval):
+		if err := wait.For(ctx, pollInterval); err != nil {
+			return client.RunMessage{}, err
 		}
 		next, err := currentSession()
 		if err != nil {

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/andon/andon/client"
+	"github.com/andon/andon/internal/wait"
 )
 
 const (
@@ -24,7 +25,7 @@ func (c *call) whileServerAnswers(parent context.Context) (context.Context, cont
 	silence := time.AfterFunc(c.Patience, func() { cancel(fmt.Errorf("%s %w", c.ServerURL, errSilent)) })
 	go func() {
 		defer silence.Stop()
-		for sleep(ctx, c.Patience/probesPerPatience) {
+		for wait.For(ctx, c.Patience/probesPerPatience) == nil {
 			if err := c.api.CheckHealth(ctx); !client.Temporary(err) {
 				silence.Reset(c.Patience)
 			}
@@ -36,18 +37,8 @@ func (c *call) whileServerAnswers(parent context.Context) (context.Context, cont
 // persist sends a request that is safe to repeat, until it is answered or patience runs out.
 func (c *call) persist(ctx context.Context, send func() error) error {
 	for giveUp := time.Now().Add(c.Patience); ; {
-		if err := send(); !client.Temporary(err) || time.Now().After(giveUp) || !sleep(ctx, resendDelay) {
+		if err := send(); !client.Temporary(err) || time.Now().After(giveUp) || wait.For(ctx, resendDelay) != nil {
 			return err
 		}
-	}
-}
-
-// sleep reports false if ctx ended first.
-func sleep(ctx context.Context, delay time.Duration) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(delay):
-		return true
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/andon/andon/internal/model"
+	"github.com/andon/andon/internal/plaintext"
 	"github.com/andon/andon/internal/prompt"
 	"github.com/andon/andon/internal/tracing"
 	"github.com/andon/andon/recovery"
@@ -38,7 +39,7 @@ func (s *Service) prepare(q Question, name string, flawed *result) prepared {
 	if flawed != nil {
 		echo := "(nothing)"
 		if text := strings.TrimSpace(flawed.reply.Text); text != "" {
-			echo = strings.ToValidUTF8(text[:min(len(text), echoedBytes)], "")
+			echo = plaintext.Head(text, echoedBytes)
 		}
 		followUp = []model.Message{{Role: model.Assistant, Text: echo}, {Role: model.User, Text: prompt.Repair(flawed.flaw)}}
 		extra = prompt.Tokens(followUp[0].Text, followUp[1].Text)

@@ -8,6 +8,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/andon/andon/internal/domain"
+	"github.com/andon/andon/internal/plaintext"
 )
 
 // Decode reads a model's output as exactly one JSON object. Its error is fit to show the model.
@@ -29,9 +30,4 @@ func Decode[Reply any](output string) (Reply, error) {
 const maxWordsBytes = 8000
 
 // Words returns text that a model wrote, cut to a length worth keeping.
-func Words(text string) string {
-	if len(text) <= maxWordsBytes {
-		return text
-	}
-	return strings.ToValidUTF8(text[:maxWordsBytes], "") + "…"
-}
+func Words(text string) string { return plaintext.Abridge(text, maxWordsBytes) }

@@ -7,6 +7,8 @@ import (
 	"maps"
 	"slices"
 	"time"
+
+	"github.com/andon/andon/internal/plaintext"
 )
 
 // Bounds, in bytes, on what a provider can put on the record beside its output.
@@ -95,7 +97,7 @@ func (e *endpoint) report(failure *Failure) *Failure {
 	}
 	message := fmt.Sprintf("the provider %q %s", e.name, failure.Message)
 	if quoted := oneLine(e.secrets.hideAll(failure.quoted)); quoted != "" {
-		message += ": " + clip(quoted, maxMessageBytes)
+		message += ": " + plaintext.Abridge(quoted, maxMessageBytes)
 	}
 	if advice := e.advise(failure.remedy); advice != "" {
 		message += "; " + advice
@@ -107,9 +109,9 @@ func (e *endpoint) report(failure *Failure) *Failure {
 func (e *endpoint) sanitize(reply *Reply) {
 	reply.Text = storable(e.secrets.hide(reply.Text))
 	if reply.Kind == Refusal {
-		reply.Text = clip(reply.Text, maxRefusalBytes)
+		reply.Text = plaintext.Abridge(reply.Text, maxRefusalBytes)
 	}
-	reply.Reasoning = clip(storable(e.secrets.hide(reply.Reasoning)), maxReasoningBytes)
-	reply.ResponseID = clip(oneLine(e.secrets.hide(reply.ResponseID)), maxNameBytes)
-	reply.Settings.Model = clip(oneLine(e.secrets.hide(reply.Settings.Model)), maxNameBytes)
+	reply.Reasoning = plaintext.Abridge(storable(e.secrets.hide(reply.Reasoning)), maxReasoningBytes)
+	reply.ResponseID = plaintext.Abridge(oneLine(e.secrets.hide(reply.ResponseID)), maxNameBytes)
+	reply.Settings.Model = plaintext.Abridge(oneLine(e.secrets.hide(reply.Settings.Model)), maxNameBytes)
 }

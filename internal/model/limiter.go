@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/andon/andon/internal/document"
+	"github.com/andon/andon/internal/wait"
 )
 
 const (
@@ -63,17 +64,16 @@ func (l *limiter) acquire(ctx context.Context) (release func(), err error) {
 func (l *limiter) awaitResumption(ctx context.Context) error {
 	for ctx.Err() == nil {
 		l.mu.Lock()
-		wait := time.Until(l.resumes)
+		left := time.Until(l.resumes)
 		l.mu.Unlock()
 		switch {
-		case wait <= 0:
+		case left <= 0:
 			return nil
-		case wait > maxWait:
-			return failf(Retryable, "the provider %q has asked for no calls in the next %s", l.provider, document.FormatDuration(wait.Round(time.Second)))
+		case left > maxWait:
+			return failf(Retryable, "the provider %q has asked for no calls in the next %s", l.provider, document.FormatDuration(left.Round(time.Second)))
 		}
-		select {
-		case <-time.After(wait):
-		case <-ctx.Done():
+		if err := wait.For(ctx, left); err != nil {
+			return err
 		}
 	}
 	return ctx.Err()

@@ -56,10 +56,3 @@ func storable(text string) string {
 func oneLine(text string) string {
 	return strings.Join(strings.FieldsFunc(storable(text), func(r rune) bool { return r == ' ' || !unicode.IsPrint(r) }), " ")
 }
-
-func clip(text string, maxBytes int) string {
-	if len(text) <= maxBytes {
-		return text
-	}
-	return strings.ToValidUTF8(text[:maxBytes], "") + "…"
-}

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/andon/andon/client"
+	"github.com/andon/andon/internal/wait"
 )
 
 // Follow passes an order's events after a cursor to see, and returns once the order has ended.
@@ -60,12 +61,10 @@ func AwaitReplan(ctx context.Context, api *client.Client, order client.WorkOrder
 		if latest := order.Replans[len(order.Replans)-1]; latest.Status != client.ReplanStatusRunning {
 			return latest, nil
 		}
-		select {
-		case <-ctx.Done():
-			return client.Replan{}, ctx.Err()
-		case <-time.After(replanPollInterval):
+		err := wait.For(ctx, replanPollInterval)
+		if err != nil {
+			return client.Replan{}, err
 		}
-		var err error
 		if order, err = api.Order(ctx, order.ID); err != nil {
 			return client.Replan{}, err
 		}

@@ -1,4 +1,4 @@
-// Package plaintext makes text from workers and users harmless to a terminal.
+// Package plaintext bounds text from workers, models and users, and makes it harmless to a terminal.
 package plaintext
 
 import (
@@ -40,6 +40,19 @@ func Clip(text string, limit int) string {
 		return string(runes)
 	}
 	return string(runes[:limit-1]) + "…"
+}
+
+// Head returns the whole characters within the first maxBytes of text.
+func Head(text string, maxBytes int) string {
+	return strings.ToValidUTF8(text[:min(len(text), maxBytes)], "")
+}
+
+// Abridge is [Head], with an ellipsis if that leaves anything out.
+func Abridge(text string, maxBytes int) string {
+	if len(text) <= maxBytes {
+		return text
+	}
+	return Head(text, maxBytes) + "…"
 }
 
 // JSON escapes the control characters that JSON allows inside strings. The value is unchanged.

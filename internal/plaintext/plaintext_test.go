@@ -41,3 +41,10 @@ func TestEscapedJSONKeepsItsValue(t *testing.T) {
 	require.NoError(t, json.Unmarshal([]byte(safe), &decoded))
 	require.Equal(t, text, decoded)
 }
+
+func TestACutByBytesSplitsNoCharacter(t *testing.T) {
+	t.Parallel()
+	require.Equal(t, "日", plaintext.Head("日本語", 5))
+	require.Equal(t, "日…", plaintext.Abridge("日本語", 5))
+	require.Equal(t, "日本語", plaintext.Abridge("日本語", 9))
+}

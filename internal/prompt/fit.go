@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/andon/andon/internal/plaintext"
 )
 
 const (
@@ -105,7 +107,7 @@ func (f *fitting) shorten(floor int) {
 				continue
 			}
 			// The start of the JSON becomes a string, so that the line is still one quoted value.
-			if cut := encode(fmt.Sprintf("%s… [cut from %d bytes]", shortened(line.value, most), len(line.value))); len(cut) < len(line.shown) {
+			if cut := encode(fmt.Sprintf("%s… [cut from %d bytes]", plaintext.Head(line.value, most), len(line.value))); len(cut) < len(line.shown) {
 				f.show(line, cut)
 			}
 		}

@@ -10,6 +10,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"strings"
+
+	"github.com/andon/andon/internal/plaintext"
 )
 
 //go:embed files/*.md
@@ -79,7 +81,7 @@ type Line struct {
 // Fact makes a line. Names from outside that go into its label are quoted.
 func Fact[T any](keep Keep, value T, label string, names ...string) Line {
 	for _, name := range names {
-		label += " " + encode(shortened(name, maxNameBytes))
+		label += " " + encode(plaintext.Head(name, maxNameBytes))
 	}
 	return Line{label: label, value: encode(value), keep: keep}
 }
@@ -94,8 +96,4 @@ func encode[T any](value T) string {
 		panic(fmt.Sprintf("prompt: %T does not encode: %v", value, err))
 	}
 	return strings.TrimSuffix(text.String(), "\n")
-}
-
-func shortened(text string, most int) string {
-	return strings.ToValidUTF8(text[:min(len(text), most)], "")
 }

@@ -5,12 +5,12 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"strings"
 	"unicode/utf8"
 
 	"github.com/gorilla/websocket"
 
 	"github.com/andon/andon/internal/fault"
+	"github.com/andon/andon/internal/plaintext"
 )
 
 const subprotocol = "graphql-transport-ws"
@@ -116,5 +116,5 @@ func (s *socket) closeFrame(ctx context.Context) []byte {
 }
 
 func formatClose(code int, reason string) []byte {
-	return websocket.FormatCloseMessage(code, strings.ToValidUTF8(reason[:min(len(reason), maxReasonBytes)], ""))
+	return websocket.FormatCloseMessage(code, plaintext.Head(reason, maxReasonBytes))
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/andon/andon/client"
+	"github.com/andon/andon/internal/plaintext"
 )
 
 // receiptBytes is how much of an answer's text a receipt keeps.
@@ -65,6 +66,6 @@ func (a Answer) Receipt(doubtErrors bool) client.Receipt {
 		Outcome   Outcome `json:"outcome"`
 		Text      string  `json:"text"`
 		Truncated bool    `json:"truncated,omitzero"`
-	}{a.Outcome, strings.ToValidUTF8(text[:min(len(text), receiptBytes)], ""), len(text) > receiptBytes})
+	}{a.Outcome, plaintext.Head(text, receiptBytes), len(text) > receiptBytes})
 	return client.Receipt{Status: status, Result: result}
 }

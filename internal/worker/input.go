@@ -8,6 +8,7 @@ import (
 	"os"
 
 	"github.com/andon/andon/client"
+	"github.com/andon/andon/internal/wait"
 )
 
 // Input is what a program reads on standard input, as one line of JSON.
@@ -81,7 +82,7 @@ func (j *job) rootCard(ctx context.Context) (client.Card, error) {
 	}
 	for {
 		root, err := j.asRun().RootCard(ctx, j.run.ID)
-		if !client.Temporary(err) || !pause(ctx, min(j.beatInterval(), maxResendDelay)) {
+		if !client.Temporary(err) || wait.For(ctx, min(j.beatInterval(), maxResendDelay)) != nil {
 			return root, err
 		}
 	}

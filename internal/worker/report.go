@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/andon/andon/client"
+	"github.com/andon/andon/internal/wait"
 )
 
 // maxResendDelay keeps a finished run from waiting a whole heartbeat for a restarted server.
@@ -42,7 +43,7 @@ func (j *job) report(working context.Context, result Result) (client.Run, error)
 		case state == leasePaused:
 			return run, errors.New("is left paused; it returns to its queue once it is recovered")
 		}
-		if !pause(ctx, min(j.beatInterval(), maxResendDelay)) {
+		if wait.For(ctx, min(j.beatInterval(), maxResendDelay)) != nil {
 			return run, fmt.Errorf("could not be reported before shutdown, so its lease will lapse: %w", err)
 		}
 	}
@@ -51,7 +52,7 @@ func (j *job) report(working context.Context, result Result) (client.Run, error)
 // awaitResume heartbeats for as long as the run is paused and the worker is working.
 func (j *job) awaitResume(ctx, working context.Context) leaseState {
 	for {
-		if state := j.renew(ctx); state != leasePaused || !pause(working, j.beatInterval()) {
+		if state := j.renew(ctx); state != leasePaused || wait.For(working, j.beatInterval()) != nil {
 			return state
 		}
 	}
@@ -72,7 +73,7 @@ func (j *job) send(ctx context.Context, result Result) (client.Run, error) {
 func withGrace(parent context.Context, grace time.Duration) (context.Context, context.CancelFunc) {
 	ctx, cancel := context.WithCancel(context.WithoutCancel(parent))
 	stop := context.AfterFunc(parent, func() {
-		pause(ctx, grace)
+		_ = wait.For(ctx, grace) // It ends early only if it is cancelled already.
 		cancel()
 	})
 	return ctx, func() {

@@ -9,7 +9,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
-	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -100,14 +99,4 @@ func (w *worker) claimLoop(ctx context.Context) error {
 
 func (w *worker) logf(format string, args ...any) {
 	w.Log.Print(plaintext.Line(fmt.Sprintf(format, args...)))
-}
-
-// pause waits for delay, and reports false if ctx ended first.
-func pause(ctx context.Context, delay time.Duration) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(delay):
-		return true
-	}
 }

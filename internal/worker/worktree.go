@@ -12,6 +12,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/andon/andon/client"
+	"github.com/andon/andon/internal/wait"
 )
 
 const (
@@ -90,7 +91,7 @@ func (j *job) enterWorkspace(ctx context.Context) (err error) {
 		if credential != "" {
 			j.credential, j.run.Workspace = credential, j.workspace
 		}
-		if !client.Temporary(err) || !pause(ctx, maxResendDelay) {
+		if !client.Temporary(err) || wait.For(ctx, maxResendDelay) != nil {
 			return err
 		}
 	}
