@@ -5,17 +5,15 @@ import (
 	"errors"
 
 	"github.com/andon/andon/client"
+	"github.com/andon/andon/internal/policy"
 )
 
-// finish is the action that completes a run. Its summary is kept as the artifact of that name.
-const (
-	finish          = "finish"
-	summaryArtifact = "summary"
-)
+// summaryArtifact keeps the summary with which a run was finished.
+const summaryArtifact = "summary"
 
 func finishTool() client.Tool {
 	return client.Tool{
-		Name: finish, Description: "End the task as done. Give artifacts, by name, and a route only if the brief names some.",
+		Name: policy.Finish, Description: "End the task as done. Give artifacts, by name, and a route only if the brief names some.",
 		Arguments: json.RawMessage(`{"type":"object","required":["summary"],
 			"properties":{"summary":{"type":"string"},"artifacts":{"type":"object"},"route":{"type":"string"}}}`),
 	}

@@ -13,14 +13,13 @@ import (
 	"github.com/andon/andon/internal/wait"
 )
 
-// The codes that an agent fails a run with.
+// The codes that only a managed agent fails a run with.
 const (
 	codePageUnresponsive = "PAGE_UNRESPONSIVE"
 	codeBrowserLost      = "BROWSER_LOST"
 	codeUpstreamLost     = "UPSTREAM_LOST"
 	codeUpstreamChanged  = "UPSTREAM_CHANGED"
 	codeStepLimit        = "STEP_LIMIT"
-	codeRuntimeError     = "RUNTIME_ERROR"
 )
 
 const (
@@ -89,7 +88,7 @@ func (j *job) work(ctx context.Context) (client.Run, error) {
 
 // fail ends the run for a cause of the agent's own. It returns the cause if the server does not take it.
 func (j *job) fail(ctx context.Context, cause error) (client.Run, error) {
-	report := client.RunFailInput{RunID: j.run.ID, Code: codeRuntimeError, Message: cause.Error()}
+	report := client.RunFailInput{RunID: j.run.ID, Code: domain.CodeRuntimeError, Message: cause.Error()}
 	if typed, ok := errors.AsType[failure](cause); ctx.Err() != nil {
 		report.Code, report.Message = domain.CodeWorkerLost, "the agent was shut down"
 	} else if ok {

@@ -7,7 +7,9 @@ import (
 	"strings"
 
 	"github.com/andon/andon/client"
+	"github.com/andon/andon/internal/domain"
 	"github.com/andon/andon/internal/plaintext"
+	"github.com/andon/andon/internal/policy"
 	"github.com/andon/andon/internal/wait"
 )
 
@@ -79,7 +81,7 @@ func (j *job) carryOut(ctx context.Context, step client.StepAnswer) (result *cli
 		return nil, err
 	}
 	var receipt client.Receipt
-	if step.Proposal.Action == finish {
+	if step.Proposal.Action == policy.Finish {
 		result, err = resultOf(j.run.ID, step.Proposal.Arguments)
 		receipt = client.ReceiptFor(nil, client.NotDone(err))
 	} else {
@@ -87,7 +89,7 @@ func (j *job) carryOut(ctx context.Context, step client.StepAnswer) (result *cli
 	}
 	j.notef("%s %s: %s", step.Proposal.Action, strings.ToLower(string(receipt.Status)), plaintext.Clip(step.Message, loggedLength))
 	if err := j.API.Report(ctx, claim, receipt); err != nil {
-		return nil, failure{codeRuntimeError, err}
+		return nil, failure{domain.CodeRuntimeError, err}
 	}
 	if receipt.Status == client.ReceiptStatusUnknown {
 		return nil, errStopped // If the effect is no outside one, the wait ends at once.

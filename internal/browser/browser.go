@@ -10,12 +10,10 @@ import (
 	"os/exec"
 	"time"
 
+	"github.com/andon/andon/internal/location"
 	"github.com/andon/andon/internal/wait"
 	"github.com/andon/andon/internal/webpage"
 )
-
-// blankPage is where a browser starts.
-const blankPage = "about:blank"
 
 // ErrUnresponsive means that the page could not be read within the time-out.
 var ErrUnresponsive = errors.New("the page does not respond")
@@ -89,7 +87,7 @@ type Sight struct {
 // Observe waits for the page to settle, and reads it.
 func (b *Browser) Observe(ctx context.Context) (Sight, error) {
 	if b.tab == nil {
-		return Sight{URL: blankPage, Page: webpage.Page{Elements: []webpage.Element{}}}, b.broken
+		return Sight{URL: location.BlankPage, Page: webpage.Page{Elements: []webpage.Element{}}}, b.broken
 	}
 	if !b.traffic.idle() {
 		// The page set out by itself. What has loaded by the time-out is what there is to see.

@@ -17,6 +17,7 @@ import (
 	"github.com/chromedp/cdproto/runtime"
 	"github.com/chromedp/chromedp"
 
+	"github.com/andon/andon/internal/location"
 	"github.com/andon/andon/internal/wait"
 	"github.com/andon/andon/internal/webpage"
 )
@@ -121,7 +122,7 @@ func (t *tab) look(ctx context.Context) (Sight, error) {
 	}
 	if strings.HasPrefix(sight.URL, "chrome-error:") {
 		// Its buttons are Chromium's, and one of them would send the failed request again.
-		return Sight{URL: blankPage, Text: taken.Text, Page: webpage.Page{Title: taken.Title, Elements: []webpage.Element{}}}, nil
+		return Sight{URL: location.BlankPage, Text: taken.Text, Page: webpage.Page{Title: taken.Title, Elements: []webpage.Element{}}}, nil
 	}
 	return sight, nil
 }

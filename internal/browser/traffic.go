@@ -125,10 +125,7 @@ func (t *traffic) reaches(address string) bool {
 	return t.granted(address)
 }
 
-func (t *traffic) granted(address string) bool {
-	parsed, err := location.ParseURL(address)
-	return err == nil && slices.Contains(t.origins, parsed.Origin)
-}
+func (t *traffic) granted(address string) bool { return location.OnOrigin(address, t.origins) }
 
 // sent is also told of each redirect, which answers the request that had this ID.
 func (t *traffic) sent(id network.RequestID, r request) {
@@ -196,7 +193,7 @@ func (t *traffic) popup(address string) {
 	switch {
 	case t.granted(address):
 		t.note("A new window for %.200q was blocked, and nothing was sent there. Navigate to see it.", address)
-	case address != blankPage:
+	case address != location.BlankPage:
 		t.blocked = cmp.Or(t.blocked, address)
 	}
 }

@@ -54,11 +54,7 @@ func (c *Condition) String() string {
 func (c *Condition) Holds(subject Subject) (bool, error) {
 	// CEL calls these only for the variables that the expression uses.
 	card := func() any {
-		input := subject.Input
-		if len(input) == 0 || string(input) == "null" {
-			input = json.RawMessage("{}")
-		}
-		return expression.Values{"title": subject.Title, "input": expression.JSON(input), "workflow": subject.Workflow, "station": subject.Station}
+		return expression.CardValues(subject.Title, subject.Input, subject.Workflow, subject.Station)
 	}
 	artifacts := func() any {
 		values := expression.Values{}

@@ -24,6 +24,15 @@ func (f *Factory) Station(route Route) *Station {
 	return nil
 }
 
+// Stations lists the stations of every workflow, as declared.
+func (f *Factory) Stations() []*Station {
+	var stations []*Station
+	for _, workflow := range f.Workflows {
+		stations = append(stations, workflow.Stations...)
+	}
+	return stations
+}
+
 // Intakes lists the intakes of every workflow, as declared.
 func (f *Factory) Intakes() []Route {
 	var intakes []Route
@@ -45,12 +54,10 @@ func (f *Factory) IntakeNames() []string {
 // Neighbours lists the factories that this one has doors into, sorted.
 func (f *Factory) Neighbours() []string {
 	var names []string
-	for _, workflow := range f.Workflows {
-		for _, station := range workflow.Stations {
-			for _, route := range station.WaysOut() {
-				if route.IsDoor() {
-					names = append(names, route.Factory)
-				}
+	for _, station := range f.Stations() {
+		for _, route := range station.WaysOut() {
+			if route.IsDoor() {
+				names = append(names, route.Factory)
 			}
 		}
 	}

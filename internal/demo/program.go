@@ -14,6 +14,7 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"github.com/andon/andon/internal/domain"
 	"github.com/andon/andon/internal/worker"
 )
 
@@ -37,7 +38,7 @@ func Program(ctx context.Context, stdin io.Reader) error {
 	artifacts, err := work(ctx, input)
 	var result worker.Result
 	if err != nil {
-		result = worker.Result{Code: "RUNTIME_ERROR", Message: err.Error()}
+		result = worker.Result{Code: domain.CodeRuntimeError, Message: err.Error()}
 	} else if result.Artifacts, err = json.Marshal(artifacts); err != nil {
 		return err
 	}

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/andon/andon/client"
+	"github.com/andon/andon/internal/domain"
 	"github.com/andon/andon/internal/view"
 )
 
@@ -113,7 +114,7 @@ func (r record) promises() []promise {
 		}).ID},
 		{"a scan alert", first(r.alerts, func(a client.ScanAlert) bool { return a.Kind == client.ScanAlertKindCallOverdue }).ID},
 		{"a person's decision", first(r.decisions, func(d client.Decision) bool { return d.DecidedBy == client.DeciderPerson }).ID},
-		{"a lost worker", first(r.runs, func(run client.Run) bool { return run.FailureCode == "WORKER_LOST" }).ID},
+		{"a lost worker", first(r.runs, func(run client.Run) bool { return run.FailureCode == domain.CodeWorkerLost }).ID},
 		{"a replan", first(r.order.Replans, func(p client.Replan) bool { return p.Status == client.ReplanStatusPlanned }).ID},
 	}
 }

@@ -29,8 +29,8 @@ const (
 	DefaultMaxBytes = 2 << 20
 	// MaxSentBytes caps a document that a command sends to a server, whose own limit is what counts.
 	MaxSentBytes = 16 * DefaultMaxBytes
-	// MaxDepth caps the nesting of mappings and lists.
-	MaxDepth = 64
+	// maxDepth caps the nesting of mappings and lists.
+	maxDepth = 64
 	// maxFaults keeps the answer to a file of nothing but mistakes small and quick.
 	maxFaults = 1000
 	// maxCompared does the same for the search for names that were meant.

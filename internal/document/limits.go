@@ -49,7 +49,7 @@ func (g gauge) measure(node *yaml.Node) (extent, error) {
 	if node.Kind != yaml.ScalarNode {
 		size.depth++
 	}
-	if size.depth > MaxDepth {
+	if size.depth > maxDepth {
 		return size, g.doc.tooDeep()
 	}
 	if node.Anchor != "" {
@@ -59,5 +59,5 @@ func (g gauge) measure(node *yaml.Node) (extent, error) {
 }
 
 func (d *Document) tooDeep() error {
-	return fault.New(fault.LimitExceeded, "%s is nested deeper than the limit of %d levels", d.name, MaxDepth)
+	return fault.New(fault.LimitExceeded, "%s is nested deeper than the limit of %d levels", d.name, maxDepth)
 }

@@ -15,10 +15,3 @@ func Excerpt(text string) string {
 
 // Blank reports whether text says nothing.
 func Blank(text string) bool { return strings.TrimSpace(text) == "" }
-
-func (f Failure) String() string {
-	if Blank(f.Message) {
-		return f.Code
-	}
-	return f.Code + ": " + Excerpt(f.Message)
-}

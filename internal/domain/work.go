@@ -72,6 +72,7 @@ const (
 	CodeMissingArtifact = "MISSING_ARTIFACT"
 	CodeInvalidOutput   = "INVALID_OUTPUT"
 	CodeCheckFailed     = "CHECK_FAILED"
+	CodeRuntimeError    = "RUNTIME_ERROR"
 	CodeTimeout         = "TIMEOUT"
 	CodeProviderFailed  = "PROVIDER_FAILED"
 	CodeWorkerLost      = "WORKER_LOST"
@@ -88,6 +89,13 @@ type Failure struct {
 	Message string `json:"message"`
 	// RetryAfter is when a retry could succeed.
 	RetryAfter *time.Time `json:"retryAfter,omitempty"`
+}
+
+func (f Failure) String() string {
+	if Blank(f.Message) {
+		return f.Code
+	}
+	return f.Code + ": " + Excerpt(f.Message)
 }
 
 // Circumstances are what a failure's class depends on besides its code.

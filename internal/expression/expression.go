@@ -110,3 +110,11 @@ func JSON(raw json.RawMessage) ref.Val {
 	}
 	return types.DefaultTypeAdapter.NativeToValue(value)
 }
+
+// Object is [JSON] for an object that may be absent or null, and then has no fields.
+func Object(raw json.RawMessage) ref.Val {
+	if text := bytes.TrimSpace(raw); len(text) == 0 || string(text) == "null" {
+		return types.DefaultTypeAdapter.NativeToValue(Values{})
+	}
+	return JSON(raw)
+}

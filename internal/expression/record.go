@@ -15,13 +15,6 @@ type Record struct {
 // Type returns the record's type, for declarations.
 func (r Record) Type() *cel.Type { return cel.ObjectType(r.Name) }
 
-// Card is the type of `card`.
-func Card() Record {
-	return Record{Name: "andon.Card", Fields: Names{
-		"title": cel.StringType, "input": cel.DynType, "workflow": cel.StringType, "station": cel.StringType,
-	}}
-}
-
 // recordProvider adds records to the types that an environment knows.
 type recordProvider struct {
 	types.Provider

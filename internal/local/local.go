@@ -1,4 +1,5 @@
-// Package local lets a person's commands find a server or demo that runs on this machine.
+// Package local is the data folder as this machine's users meet it: their commands find a running
+// server or demo through it, and [Exposure] says which of them could read its secrets.
 //
 // The running process keeps its address and an owner secret in a private file, and holds a
 // lock beside it. Only a locked file counts, so the secret is never sent to whatever takes

@@ -6,11 +6,15 @@ import (
 	"net/netip"
 	"net/url"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
 	"unicode"
 )
+
+// BlankPage is where a browser starts. It belongs to no site.
+const BlankPage = "about:blank"
 
 // URL is where a web address leads, spelled in one way.
 type URL struct {
@@ -40,6 +44,12 @@ func ParseURL(text string) (URL, error) {
 		return URL{}, fmt.Errorf("the URL has no certain origin: %w", err)
 	}
 	return parsed, nil
+}
+
+// OnOrigin reports whether an address is certain to be on one of the origins.
+func OnOrigin(address string, origins []string) bool {
+	parsed, err := ParseURL(address)
+	return err == nil && slices.Contains(origins, parsed.Origin)
 }
 
 func parseURL(text string) (URL, error) {

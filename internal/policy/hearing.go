@@ -46,7 +46,7 @@ func newHearing(proposal Proposal, effect Effect, in Situation) (*hearing, error
 	h.scope, err = cel.FunctionVars(expression.Values{
 		"action":      proposal.Action,
 		"arguments":   arguments,
-		"observation": func() ref.Val { return object(in.Observation) },
+		"observation": func() ref.Val { return expression.Object(in.Observation) },
 		"card":        in.Card.value,
 		"workspace":   in.Workspace,
 		"effect":      strings.ToLower(string(effect)),
@@ -60,14 +60,7 @@ func (c *Card) value() ref.Val {
 	if c == nil {
 		return record(expression.Values{})
 	}
-	return record(expression.Values{"title": c.Title, "input": object(c.Input), "workflow": c.Workflow, "station": c.Station})
-}
-
-func object(raw []byte) ref.Val {
-	if isAbsent(raw) {
-		return record(expression.Values{})
-	}
-	return expression.JSON(raw)
+	return record(expression.CardValues(c.Title, c.Input, c.Workflow, c.Station))
 }
 
 func (h *hearing) shell(_ string, args ...ref.Val) ref.Val {

@@ -10,9 +10,6 @@ import (
 	"github.com/andon/andon/internal/location"
 )
 
-// blankPage is where a browser starts. It belongs to no site.
-const blankPage = "about:blank"
-
 func readOrigins(v *document.Value) []string {
 	var origins []string
 	for _, item := range v.Items() {
@@ -51,6 +48,5 @@ func (p *Policy) checkOrigins(proposal Proposal, in Situation) error {
 
 // Reaches reports whether the address is on one of the policy's origins, or is the blank page.
 func (p *Policy) Reaches(address string) bool {
-	parsed, err := location.ParseURL(address)
-	return address == blankPage || (err == nil && slices.Contains(p.Origins, parsed.Origin))
+	return address == location.BlankPage || location.OnOrigin(address, p.Origins)
 }

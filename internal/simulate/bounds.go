@@ -17,7 +17,7 @@ const maxBurst = 5000
 
 // checkCalls refuses a factory whose calls could open cards, or be refused and retried, without end.
 func checkCalls(scenario *Scenario) error {
-	calls := slices.DeleteFunc(stationsOf(scenario.factory), func(station *definition.Station) bool { return station.Call == nil })
+	calls := slices.DeleteFunc(scenario.factory.Stations(), func(station *definition.Station) bool { return station.Call == nil })
 	called := map[definition.Route]bool{}
 	for _, station := range calls {
 		for _, intake := range station.Call.Intakes {

@@ -21,7 +21,7 @@ const (
 // openDoors applies a stand-in for each factory that this one has a door into.
 func (s *simulation) openDoors(ctx context.Context) error {
 	intakes := map[string]map[string][]string{}
-	for _, station := range stationsOf(s.factory) {
+	for _, station := range s.factory.Stations() {
 		for _, door := range station.WaysOut() {
 			// No factory can have a station named "done".
 			if !door.IsDoor() || definition.ParseRoute(door.Station, "").Done {

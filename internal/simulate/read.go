@@ -35,7 +35,7 @@ func Read(source []byte, factory *definition.Factory) (*Scenario, error) {
 	}
 	fields := doc.Root().Fields("items", "goal", "budget", "autonomy", "until", "results", "replies", "person", "expect")
 	r := reader{Scenario: &Scenario{factory: factory}, keys: map[string]bool{}, stations: map[string]*definition.Station{}, nothing: fields.Get("").Fields("")}
-	for _, station := range stationsOf(factory) {
+	for _, station := range factory.Stations() {
 		r.stations[station.Route().String()] = station
 	}
 	r.order = work.OrderRequest{
@@ -171,11 +171,4 @@ func (r reader) checkStation(v *document.Value, name string) *definition.Station
 		v.Unknown("station", name, maps.Keys(r.stations))
 	}
 	return r.stations[name]
-}
-
-func stationsOf(factory *definition.Factory) (stations []*definition.Station) {
-	for _, workflow := range factory.Workflows {
-		stations = append(stations, workflow.Stations...)
-	}
-	return stations
 }

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/andon/andon/client"
+	"github.com/andon/andon/internal/domain"
 	"github.com/andon/andon/internal/plaintext"
 )
 
@@ -47,9 +48,9 @@ func (w *worker) work(ctx context.Context, claimed client.Lease) {
 		j.notef("is no longer this worker's; its program was ended")
 		return
 	case err != nil && ctx.Err() != nil:
-		result = Result{Code: codeWorkerLost, Message: "the worker was shut down"}
+		result = Result{Code: domain.CodeWorkerLost, Message: "the worker was shut down"}
 	case err != nil:
-		result = Result{Code: codeRuntimeError, Message: err.Error()}
+		result = Result{Code: domain.CodeRuntimeError, Message: err.Error()}
 	}
 
 	switch run, err := j.report(ctx, result); {

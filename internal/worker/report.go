@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/andon/andon/client"
+	"github.com/andon/andon/internal/domain"
 	"github.com/andon/andon/internal/wait"
 )
 
@@ -29,7 +30,7 @@ func (j *job) report(working context.Context, result Result) (client.Run, error)
 		case code == client.CodeRunNotActive || code == client.CodeUnauthenticated:
 			// A pause or a recovery answers so too. A heartbeat tells them from the run's end.
 		case !replaced:
-			result, replaced = Result{Code: codeInvalidOutput, Message: "the server refused the program's result: " + err.Error()}, true
+			result, replaced = Result{Code: domain.CodeInvalidOutput, Message: "the server refused the program's result: " + err.Error()}, true
 			continue
 		default:
 			return run, fmt.Errorf("could not be reported: %w", err)

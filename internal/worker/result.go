@@ -16,13 +16,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/andon/andon/client"
-)
-
-// The failure codes that the worker itself reports.
-const (
-	codeRuntimeError  = "RUNTIME_ERROR"
-	codeInvalidOutput = "INVALID_OUTPUT"
-	codeWorkerLost    = "WORKER_LOST"
+	"github.com/andon/andon/internal/domain"
 )
 
 // Result is what a program may write to its result file. A Code makes it a failure.
@@ -61,10 +55,10 @@ func conclude(exit error, output, resultFile string, maxBytes int64) Result {
 	switch {
 	case exit != nil:
 		// A crash explains a half-written file, so it is the cause that counts.
-		result.Code = cmp.Or(result.Code, codeRuntimeError)
+		result.Code = cmp.Or(result.Code, domain.CodeRuntimeError)
 		result.Message = paragraphs(result.Message, fmt.Sprintf("the program ended with %v", exit), output)
 	case err != nil:
-		result.Code = codeInvalidOutput
+		result.Code = domain.CodeInvalidOutput
 	case result.Code != "":
 		result.Message = cmp.Or(result.Message, output)
 	}

@@ -60,8 +60,8 @@ const (
 	Errors Measure = "errors"
 )
 
-// MoreIsBetter reports which way the measure is good.
-func (m Measure) MoreIsBetter() bool {
+// moreIsBetter reports which way the measure is good.
+func (m Measure) moreIsBetter() bool {
 	return slices.Contains([]Measure{OutcomeAccuracy, ParaphraseAgreement, TaskSuccess, RecoverySuccess}, m)
 }
 

@@ -34,9 +34,9 @@ func ParseThreshold(mode Mode, text string, least bool) (Threshold, error) {
 	switch {
 	case i < 0:
 		return refuse("%s mode has no rate %.80q%s", mode, name, document.Suggest(name, names))
-	case measures[i].MoreIsBetter() && !least:
+	case measures[i].moreIsBetter() && !least:
 		return refuse("more %s is better, so give it a minimum", names[i])
-	case !measures[i].MoreIsBetter() && least:
+	case !measures[i].moreIsBetter() && least:
 		return refuse("fewer %s are better, so give them a maximum", names[i])
 	}
 	digits, isPercent := strings.CutSuffix(strings.TrimSpace(value), "%")
@@ -52,7 +52,7 @@ func ParseThreshold(mode Mode, text string, least bool) (Threshold, error) {
 
 func (t Threshold) String() string {
 	bound := "at most"
-	if t.Measure.MoreIsBetter() {
+	if t.Measure.moreIsBetter() {
 		bound = "at least"
 	}
 	return fmt.Sprintf("%s %s %s%%", t.Measure.Words(" "), bound, decimal.NewFromFloat(t.Limit).Shift(2))
@@ -70,7 +70,7 @@ type Check struct {
 func (t Threshold) check(arm *Arm) Check {
 	check := Check{Threshold: t, Model: arm.Model, Rate: arm.Rates[t.Measure]}
 	if value := check.Rate.Value; value != nil {
-		check.Passed = *value == t.Limit || (*value > t.Limit) == t.Measure.MoreIsBetter()
+		check.Passed = *value == t.Limit || (*value > t.Limit) == t.Measure.moreIsBetter()
 	}
 	return check
 }

@@ -128,7 +128,7 @@ func (p *play) end(ctx context.Context, how suite.Word) (err error) {
 	case suite.Complete:
 		_, err = p.box.Work.Complete(asAgent, work.Result{RunID: p.runID})
 	case suite.Fail:
-		_, err = p.box.Work.Fail(asAgent, work.FailureReport{RunID: p.runID, Code: "RUNTIME_ERROR", Message: words})
+		_, err = p.box.Work.Fail(asAgent, work.FailureReport{RunID: p.runID, Code: domain.CodeRuntimeError, Message: words})
 	default:
 		err = p.box.Store.Update(ctx, p.stopAsLaterVersion)
 	}
