@@ -87,7 +87,7 @@ func (b Brief) Prompt() prompt.Prompt {
 	for _, card := range b.StuckCards {
 		lines = append(lines, prompt.Fact(prompt.Detail, card, "stuck card"))
 	}
-	lines = slices.Concat(lines, inference.NoteLines(b.StationMemory.Rows(), "the station's memory note"), inference.Persona{Notes: b.Memory.Rows()}.Memory())
+	lines = slices.Concat(lines, b.StationMemory.StationLines(), b.Memory.AgentLines())
 	for i, earlier := range b.Earlier {
 		lines = append(lines, prompt.Fact(prompt.History, earlier, fmt.Sprintf("earlier decision %d", i+1)))
 	}

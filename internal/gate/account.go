@@ -31,7 +31,7 @@ type EarlierProposal struct {
 
 // Briefing returns what an agent is told of the account.
 func (a Account) Briefing() Briefing {
-	b := Briefing{Instructions: a.Instructions, Memory: a.Memory.Rows(), Task: a.Task, Input: a.Input, Seen: a.Seen}
+	b := Briefing{Instructions: a.Instructions, Memory: a.Memory, Task: a.Task, Input: a.Input, Seen: a.Seen}
 	for _, text := range a.Messages {
 		b.Messages = append(b.Messages, domain.RunMessage{Text: text})
 	}

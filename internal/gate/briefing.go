@@ -20,7 +20,7 @@ import (
 type Briefing struct {
 	// Instructions and Memory are the agent's own.
 	Instructions string
-	Memory       []*ent.Note
+	Memory       inference.Notes
 	Task         string
 	// Input is that of the run's card.
 	Input    json.RawMessage
@@ -44,7 +44,7 @@ type EarlierAttempt struct {
 }
 
 func (b Briefing) opening(messages prompt.Keep) []prompt.Line {
-	lines := append([]prompt.Line{prompt.Fact(prompt.Gist, b.Task, "task")}, inference.NoteLines(b.Memory, "your memory note")...)
+	lines := append([]prompt.Line{prompt.Fact(prompt.Gist, b.Task, "task")}, b.Memory.AgentLines()...)
 	if b.Input != nil {
 		lines = append(lines, prompt.Fact(prompt.Detail, b.Input, "the task's input"))
 	}
@@ -56,7 +56,7 @@ func (b Briefing) opening(messages prompt.Keep) []prompt.Line {
 
 // briefing describes the run to an agent, with up to so many of its earlier attempts.
 func (s *step) briefing(ctx context.Context, agent inference.Persona, in policy.Situation, attempts int) (b Briefing, err error) {
-	b = Briefing{Instructions: agent.Instructions, Memory: agent.Notes, Task: s.run.Task, Messages: s.run.Messages}
+	b = Briefing{Instructions: agent.Instructions, Memory: inference.NotesOf(agent.Notes), Task: s.run.Task, Messages: s.run.Messages}
 	if in.Card != nil {
 		b.Input = in.Card.Input
 	}

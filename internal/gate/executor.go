@@ -116,7 +116,7 @@ func (s *step) work(ctx context.Context, notes []*ent.Note) ([]prompt.Line, erro
 	if err != nil {
 		return nil, err
 	}
-	lines := append(inference.NoteLines(notes, "the station's memory note"), prompt.Fact(prompt.Detail, order.Goal, "the goal that the task serves"))
+	lines := append(inference.NotesOf(notes).StationLines(), prompt.Fact(prompt.Detail, order.Goal, "the goal that the task serves"))
 	if run.Guidance != "" {
 		lines = append(lines, prompt.Fact(prompt.Gist, run.Guidance, "guidance"))
 	}

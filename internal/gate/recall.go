@@ -47,7 +47,7 @@ func (s *step) recall(ctx context.Context) (*ProposalAccount, error) {
 		return nil, err
 	}
 
-	account := Account{Instructions: b.Instructions, Memory: inference.NotesOf(b.Memory), Task: b.Task, Input: b.Input, Seen: b.Seen}
+	account := Account{Instructions: b.Instructions, Memory: b.Memory, Task: b.Task, Input: b.Input, Seen: b.Seen}
 	if account.Seen != nil {
 		account.Seen.Image = ""
 	}

@@ -143,15 +143,4 @@ func (s *Service) ModelsOf(factory *definition.Factory, agent *definition.Agent)
 func (p Persona) FollowsRules() bool { return p.Models[0] == definition.RulesModel }
 
 // Memory returns the agent's notes as lines of a brief.
-func (p Persona) Memory() []prompt.Line { return NoteLines(p.Notes, "your memory note") }
-
-// NoteLines returns the notes that are set as lines of a brief.
-func NoteLines(notes []*ent.Note, label string) []prompt.Line {
-	var lines []prompt.Line
-	for _, note := range notes {
-		if note.Text != "" {
-			lines = append(lines, prompt.Fact(prompt.Detail, note.Text, label, note.Name))
-		}
-	}
-	return lines
-}
+func (p Persona) Memory() []prompt.Line { return NotesOf(p.Notes).AgentLines() }

@@ -1,6 +1,9 @@
 package inference
 
-import "github.com/andon/andon/ent"
+import (
+	"github.com/andon/andon/ent"
+	"github.com/andon/andon/internal/prompt"
+)
 
 // Note is a memory note as a model reads it.
 type Note struct {
@@ -21,11 +24,17 @@ func NotesOf(rows []*ent.Note) (notes Notes) {
 	return notes
 }
 
-// Rows returns the notes as rows that are stored nowhere.
-func (n Notes) Rows() []*ent.Note {
-	rows := make([]*ent.Note, len(n))
-	for i, note := range n {
-		rows[i] = &ent.Note{Name: note.Name, Text: note.Text}
+// AgentLines returns an agent's own notes as lines of its brief.
+func (n Notes) AgentLines() []prompt.Line { return n.lines("your memory note") }
+
+// StationLines returns a station's notes as lines of a brief.
+func (n Notes) StationLines() []prompt.Line { return n.lines("the station's memory note") }
+
+func (n Notes) lines(label string) (lines []prompt.Line) {
+	for _, note := range n {
+		if note.Text != "" {
+			lines = append(lines, prompt.Fact(prompt.Detail, note.Text, label, note.Name))
+		}
 	}
-	return rows
+	return lines
 }
