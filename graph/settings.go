@@ -20,7 +20,7 @@ func sectionAt(path ...string) *section { return &section{path: path} }
 // set changes a key, if a value was given.
 func set[T string | int | bool | []string](s *section, key string, value *T) {
 	if value != nil {
-		s.settings = append(s.settings, definition.Setting{Path: append(slices.Clone(s.path), key), Value: *value})
+		s.settings = append(s.settings, definition.Set(*value, append(slices.Clone(s.path), key)...))
 	}
 }
 
@@ -41,7 +41,7 @@ func setList[T ~string](s *section, key string, values []T) {
 
 // remove removes a key or, given none, the section.
 func (s *section) remove(key ...string) {
-	s.settings = append(s.settings, definition.Setting{Path: slices.Concat(s.path, key)})
+	s.settings = append(s.settings, definition.Unset(slices.Concat(s.path, key)...))
 }
 
 func (r mutationResolver) edit(ctx context.Context, factory string, expectedVersion int, s *section) (*model.FactoryPayload, error) {

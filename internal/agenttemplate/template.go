@@ -4,6 +4,7 @@
 package agenttemplate
 
 import (
+	"cmp"
 	"embed"
 	"strings"
 
@@ -70,10 +71,7 @@ func (in Installation) Settings(factory *definition.Factory) ([]definition.Setti
 	if err != nil {
 		return nil, err
 	}
-	name := in.Name
-	if name == "" {
-		name = template.Name
-	}
+	name := cmp.Or(in.Name, template.Name)
 	if factory.Agents[name] != nil {
 		return nil, fault.New(fault.Conflict, "%s already has an agent named %s; give this one another name", factory.Name, name)
 	}
@@ -93,9 +91,9 @@ func (in Installation) Settings(factory *definition.Factory) ([]definition.Setti
 	case template.Name == planner && factory.Planner.Agent == "":
 		place = []string{"planner", "agent"}
 	}
-	settings := []definition.Setting{{Path: []string{"agents", name, "instructions"}, Value: template.Instructions}}
+	settings := []definition.Setting{definition.Set(template.Instructions, "agents", name, "instructions")}
 	if place != nil {
-		settings = append(settings, definition.Setting{Path: place, Value: name})
+		settings = append(settings, definition.Set(name, place...))
 	}
 	return settings, nil
 }

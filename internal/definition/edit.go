@@ -6,23 +6,22 @@ import (
 	"github.com/andon/andon/internal/document"
 )
 
-// Setting is a key of a definition and its new value.
-type Setting struct {
-	// Path is the keys that lead to it, such as {"agents", "lead", "enabled"}.
-	Path []string
-	// Value is a string, an int, a bool or a []string. Nil removes the key.
-	Value any
+// Setting is a change to one key of a definition.
+type Setting = document.Change
+
+// Set gives a value to the key at a path, such as "agents", "lead", "enabled".
+func Set[T document.Writable](value T, path ...string) Setting {
+	return Setting{Path: stepsOf(path), Value: document.LiteralOf(value)}
 }
+
+// Unset removes the key at a path.
+func Unset(path ...string) Setting { return Setting{Path: stepsOf(path)} }
 
 // Edit returns source with the settings made in order. It creates missing parents, keeps
 // comments, and leaves alone other places that share an anchor. It does not check
 // the result: pass that to [Parse].
-func Edit(source string, edits ...Setting) (string, error) {
-	changes := make([]document.Change, len(edits))
-	for i, edit := range edits {
-		changes[i] = document.Change{Path: stepsOf(edit.Path), Value: edit.Value}
-	}
-	return document.Edit(documentName, source, changes...)
+func Edit(source string, settings ...Setting) (string, error) {
+	return document.Edit(documentName, source, settings...)
 }
 
 // stepsOf tells the names in a path, which are case-sensitive, from its keywords.

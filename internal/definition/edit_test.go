@@ -7,10 +7,11 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/andon/andon/internal/definition"
+	"github.com/andon/andon/internal/document"
 )
 
-func set(path string, value any) definition.Setting {
-	return definition.Setting{Path: strings.Split(path, "."), Value: value}
+func set[T document.Writable](path string, value T) definition.Setting {
+	return definition.Set(value, strings.Split(path, ".")...)
 }
 
 func TestEditChangesWhatItNamesAndKeepsComments(t *testing.T) {
@@ -22,7 +23,7 @@ func TestEditChangesWhatItNamesAndKeepsComments(t *testing.T) {
 		set("agents.Lead.enabled", false),
 		set("agents.Lead.memory", []string{"no", "1.10"}),
 		set("workflows.docs.specialists.checks", "Lead"),
-		set("workflows.hotfix.supervisor.agent", nil),
+		definition.Unset("workflows", "hotfix", "supervisor", "agent"),
 		set("policies.payments.actions.pay.arguments.additionalProperties", true),
 	)
 	require.NoError(t, err)

@@ -2,10 +2,8 @@ package document
 
 import (
 	"errors"
-	"fmt"
 	"math"
 	"slices"
-	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v4"
@@ -16,8 +14,8 @@ import (
 // Change sets or removes one key.
 type Change struct {
 	Path []Step
-	// Value is a string, an int, a bool or a []string. Nil removes the key.
-	Value any
+	// Value removes the key if it is zero.
+	Value Literal
 }
 
 // Step is one key of a path. It matches in any letter case, unless it is a name that a user chose.
@@ -46,11 +44,7 @@ func Edit(name, source string, changes ...Change) (string, error) {
 		if len(change.Path) == 0 {
 			return "", errors.New("edit a document: a change has no path")
 		}
-		value, err := nodeFor(change.Value)
-		if err != nil {
-			return "", err
-		}
-		if root, err = edited(root, change.Path, value); err != nil {
+		if root, err = edited(root, change.Path, change.Value.node()); err != nil {
 			return "", err
 		}
 	}
@@ -127,34 +121,4 @@ func inPlaceOf(old, replacement *yaml.Node) *yaml.Node {
 		replacement.HeadComment, replacement.LineComment, replacement.FootComment = old.HeadComment, old.LineComment, old.FootComment
 	}
 	return replacement
-}
-
-// nodeFor returns a nil node for a nil value.
-func nodeFor(value any) (*yaml.Node, error) {
-	var node *yaml.Node
-	switch value := value.(type) {
-	case nil:
-	case string:
-		node = textNode(value)
-	case int:
-		node = &yaml.Node{Kind: yaml.ScalarNode, Tag: intTag, Value: strconv.Itoa(value)}
-	case bool:
-		node = &yaml.Node{Kind: yaml.ScalarNode, Tag: boolTag, Value: strconv.FormatBool(value)}
-	case []string:
-		node = &yaml.Node{Kind: yaml.SequenceNode, Style: yaml.FlowStyle}
-		for _, item := range value {
-			node.Content = append(node.Content, textNode(item))
-		}
-	default:
-		return nil, fmt.Errorf("edit a document: cannot write a %T", value)
-	}
-	return node, nil
-}
-
-func textNode(text string) *yaml.Node {
-	node := &yaml.Node{Kind: yaml.ScalarNode, Tag: stringTag, Value: strings.ToValidUTF8(text, "\uFFFD")}
-	if text == "<<" || isNumber(node) { // The writer would leave some of these bare.
-		node.Style = yaml.DoubleQuotedStyle
-	}
-	return node
 }

@@ -11,12 +11,15 @@ import (
 	"github.com/andon/andon/internal/document"
 )
 
-func change(path string, value any) document.Change {
-	var steps []document.Step
+func removal(path string) (change document.Change) {
 	for key := range strings.SplitSeq(path, ".") {
-		steps = append(steps, document.Step{Key: key})
+		change.Path = append(change.Path, document.Step{Key: key})
 	}
-	return document.Change{Path: steps, Value: value}
+	return change
+}
+
+func change[T document.Writable](path string, value T) document.Change {
+	return document.Change{Path: removal(path).Path, Value: document.LiteralOf(value)}
 }
 
 func TestEdit(t *testing.T) {
@@ -33,14 +36,14 @@ func TestEdit(t *testing.T) {
 		"keeps JSON":                     {`{"a": {"b": 1.50}}`, change("a.c", "x"), "{\n  \"a\": {\n    \"b\": 1.50,\n    \"c\": \"x\"\n  }\n}\n"},
 		"keeps a null in braces":         {"a: {b: , c: 1}\n", change("a.c", 2), "a: {b: null, c: 2}\n"},
 		"creates parents":                {"a:\n", change("a.b.c", "null"), "a:\n  b:\n    c: \"null\"\n"},
-		"removes a key":                  {"a: 1\nb: 2\n", change("a", nil), "b: 2\n"},
-		"removes nothing":                {"a:   {c: 1}\n", change("a.b.c", nil), "a:   {c: 1}\n"},
+		"removes a key":                  {"a: 1\nb: 2\n", removal("a"), "b: 2\n"},
+		"removes nothing":                {"a:   {c: 1}\n", removal("a.b.c"), "a:   {c: 1}\n"},
 		"through an alias":               {"a: &x {p: 1}\nb: *x\n", change("b.p", 2), "a: &x {p: 1}\nb: {p: 2}\n"},
 		"through an anchor":              {"a: &x {p: 1}\nb: *x\nc: *x\n", change("a.p", 2), "a: {p: 2}\nb: &x {p: 1}\nc: *x\n"},
 		"an anchored value":              {"a: &x 1\nb: *x\n", change("a", 2), "a: 2\nb: &x 1\n"},
-		"removes an anchor":              {"a: {p: &x 1}\nb: *x\n", change("a", nil), "b: &x 1\n"},
+		"removes an anchor":              {"a: {p: &x 1}\nb: *x\n", removal("a"), "b: &x 1\n"},
 		"overrides a merged key":         {"a: &x {p: {q: 1}}\nb: {<<: *x}\n", change("b.p.r", 2), "a: &x {p: {q: 1}}\nb: {<<: *x, p: {q: 1, r: 2}}\n"},
-		"removes a merged key":           {"a: &x {p: 1, q: 1}\nb: {<<: *x, p: 2}\n", change("b.p", nil), "a: &x {p: 1, q: 1}\nb: {q: 1}\n"},
+		"removes a merged key":           {"a: &x {p: 1, q: 1}\nb: {<<: *x, p: 2}\n", removal("b.p"), "a: &x {p: 1, q: 1}\nb: {q: 1}\n"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -55,8 +58,7 @@ func TestEditRefusesWhatItCannotDo(t *testing.T) {
 	t.Parallel()
 	for want, change := range map[string]document.Change{
 		`cannot set "b" inside a value that is not a mapping`: change("a.b", 1),
-		"cannot write a float64":                              change("a", 1.5),
-		"a change has no path":                                {Value: 1},
+		"a change has no path":                                {Value: document.LiteralOf(1)},
 	} {
 		_, err := document.Edit("the file", "a: 1", change)
 		require.ErrorContains(t, err, want)
@@ -82,7 +84,7 @@ func FuzzEditChangesOnlyItsKey(f *testing.F) {
 		wanted, err := json.Marshal(want)
 		require.NoError(t, err)
 
-		edited, err := document.Edit("the file", source, document.Change{Path: []document.Step{{Key: "key", IsName: true}}, Value: text})
+		edited, err := document.Edit("the file", source, document.Change{Path: []document.Step{{Key: "key", IsName: true}}, Value: document.LiteralOf(text)})
 		require.NoError(t, err)
 		after, err := asJSON(edited)
 		require.NoError(t, err, edited)

@@ -27,7 +27,7 @@ func (r *Registry) Parse(draft Draft) (*definition.Factory, error) {
 	if err != nil || draft.Name == "" || draft.Name == parsed.Name {
 		return parsed, err
 	}
-	return r.edited(parsed, definition.Setting{Path: []string{"name"}, Value: draft.Name})
+	return r.edited(parsed, definition.Set(draft.Name, "name"))
 }
 
 func (r *Registry) edited(base *definition.Factory, settings ...definition.Setting) (*definition.Factory, error) {
