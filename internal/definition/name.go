@@ -67,7 +67,8 @@ func readChecked(v *document.Value, check func(string) error) string {
 	return text
 }
 
-func readName(v *document.Value) string { return readChecked(v, CheckName) }
+// ReadName reads text that must pass [CheckName]. It returns "" if the value is absent or faulty.
+func ReadName(v *document.Value) string { return readChecked(v, CheckName) }
 
 func readArtifact(v *document.Value) string { return readChecked(v, checkArtifact) }
 

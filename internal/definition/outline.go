@@ -100,7 +100,7 @@ func (s *Station) outline() outline.Node {
 		outline.Section("checks", checks...),
 		count("retries", s.Retries, 0),
 		duration("backoff", s.Backoff, defaultBackoff),
-		outline.Set("retryOn", lowered(s.RetryOn)).Default(outline.Set("", lowered(defaultRetryOn()))),
+		outline.Set("retryOn", document.Lowered(s.RetryOn)).Default(outline.Set("", document.Lowered(defaultRetryOn()))),
 		outline.Text("fallback", s.Fallback),
 		duration("lease", s.Lease, defaultLease),
 		duration("startWithin", s.StartWithin, defaultStartWithin),

@@ -70,7 +70,7 @@ type parser struct {
 
 func readFactory(fields document.Fields) *Factory {
 	factory := &Factory{
-		Name:      readName(fields.Require("name")),
+		Name:      ReadName(fields.Require("name")),
 		Models:    readDistinct(fields.Get("model"), readModel),
 		LoopLimit: fields.Get("loopLimit").Int(defaultLoopLimit, 1, maxRounds),
 		Scan:      readScan(fields.Get("scan")),
@@ -112,7 +112,7 @@ func readAgent(v *document.Value) *Agent {
 		Name:         readKey(v),
 		Instructions: fields.Get("instructions").Prose(),
 		Models:       readDistinct(fields.Get("model"), readModel),
-		Memory:       readDistinct(fields.Get("memory"), readName),
+		Memory:       readDistinct(fields.Get("memory"), ReadName),
 		Enabled:      fields.Get("enabled").Bool(true),
 		Prefer:       defaultPrefer(),
 	}

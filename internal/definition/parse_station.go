@@ -34,12 +34,12 @@ func (p *parser) readStation(v *document.Value, workflow string) *Station {
 		Workflow: workflow,
 		Name:     readKey(v),
 
-		Queue: readName(fields.Get("queue")),
+		Queue: ReadName(fields.Get("queue")),
 		Crew:  readCrew(fields.Get("crew")),
 		Wait:  readWait(fields.Get("wait")),
 		Call:  p.readCall(fields.Get("call"), workflow),
 
-		Memory: readDistinct(fields.Get("memory"), readName),
+		Memory: readDistinct(fields.Get("memory"), ReadName),
 		Policy: readReference(fields.Get("policy"), "policy", p.policies, p.factory.Policies),
 
 		Requires: readDistinct(fields.Get("requires"), readArtifact),
@@ -50,7 +50,7 @@ func (p *parser) readStation(v *document.Value, workflow string) *Station {
 		Retries:     fields.Get("retries").Int(0, 0, maxRounds),
 		Backoff:     fields.Get("backoff").Duration(defaultBackoff, 0, document.MaxDuration),
 		RetryOn:     readRetryOn(fields.Get("retryOn")),
-		Fallback:    readName(fields.Get("fallback")),
+		Fallback:    ReadName(fields.Get("fallback")),
 		Lease:       readDuration(fields.Get("lease"), defaultLease),
 		StartWithin: readDuration(fields.Get("startWithin"), defaultStartWithin),
 		Timeout:     readDuration(fields.Get("timeout"), defaultTimeout),
@@ -68,7 +68,7 @@ func (p *parser) readStation(v *document.Value, workflow string) *Station {
 func readCrew(v *document.Value) []string {
 	var crew []string
 	for _, item := range v.Items() {
-		crew = append(crew, readName(item))
+		crew = append(crew, ReadName(item))
 	}
 	if v.Present() && len(crew) == 0 {
 		v.Faultf("a crew needs at least one queue")
@@ -81,7 +81,7 @@ func readWait(v *document.Value) *Wait {
 		return nil
 	}
 	fields := v.Fields("signal", "within")
-	return &Wait{Signal: readName(fields.Require("signal")), Within: readDuration(fields.Get("within"), defaultWithin)}
+	return &Wait{Signal: ReadName(fields.Require("signal")), Within: readDuration(fields.Get("within"), defaultWithin)}
 }
 
 func (p *parser) readCall(v *document.Value, workflow string) *Call {

@@ -74,7 +74,7 @@ func (l *layout) readIntake(v *document.Value) Route {
 }
 
 func (p *parser) readSpecialists(v *document.Value) map[domain.FailureClass]string {
-	fields := v.Fields(lowered(domain.FailureClasses())...)
+	fields := v.Fields(document.Lowered(domain.FailureClasses())...)
 	specialists := map[domain.FailureClass]string{}
 	for _, class := range domain.FailureClasses() {
 		if agent := p.agent(fields.Get(strings.ToLower(string(class)))); agent != "" {
@@ -82,13 +82,4 @@ func (p *parser) readSpecialists(v *document.Value) map[domain.FailureClass]stri
 		}
 	}
 	return specialists
-}
-
-// lowered spells keywords as definitions do.
-func lowered[T ~string](keywords []T) []string {
-	words := make([]string, len(keywords))
-	for i, keyword := range keywords {
-		words[i] = strings.ToLower(string(keyword))
-	}
-	return words
 }

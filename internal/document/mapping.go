@@ -126,9 +126,9 @@ func (v *Value) FieldsIgnoring(ignored func(key string) bool, keys ...string) Fi
 	fields := Fields{owner: v, values: map[string]*Value{}}
 	var unknown []*Value
 	for _, entry := range v.entries(strings.ToLower) {
-		if key, ok := matchFold(entry.key, keys); ok {
-			entry.key = key
-			fields.values[key] = entry
+		if i := slices.IndexFunc(keys, func(key string) bool { return strings.EqualFold(key, entry.key) }); i >= 0 {
+			entry.key = keys[i]
+			fields.values[entry.key] = entry
 			fields.written = append(fields.written, entry)
 		} else if !ignored(entry.key) {
 			unknown = append(unknown, entry)

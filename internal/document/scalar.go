@@ -1,6 +1,7 @@
 package document
 
 import (
+	"slices"
 	"strings"
 	"time"
 	"unicode"
@@ -8,6 +9,8 @@ import (
 
 	"github.com/shopspring/decimal"
 	"go.yaml.in/yaml/v4"
+
+	"github.com/andon/andon/internal/domain"
 )
 
 const (
@@ -127,29 +130,32 @@ func (v *Value) Duration(fallback, least, most time.Duration) time.Duration {
 	return fallback
 }
 
-// Keyword reads one of the valid words, written in any letter case. It returns fallback
-// if the value is absent or faulty.
-func Keyword[T ~string](v *Value, fallback T, valid ...T) T {
-	text, ok := v.scalar("one word")
+// Money reads an amount such as 12.50. It returns nil if the value is absent or faulty.
+func (v *Value) Money() *domain.Money {
+	text, ok := v.scalar("an amount such as 12.50")
 	if !ok {
-		return fallback
+		return nil
 	}
-	if word, ok := matchFold(strings.TrimSpace(text), valid); ok {
-		return word
+	amount, err := domain.ParseMoney(strings.TrimSpace(text))
+	if err != nil {
+		v.Faultf("%v", err)
+		return nil
 	}
-	words := make([]string, len(valid))
-	for i, word := range valid {
-		words[i] = strings.ToLower(string(word))
-	}
-	v.Faultf("unknown value %s%s", v.describe(), Suggest(text, words))
-	return fallback
+	return &amount
 }
 
-func matchFold[T ~string](text string, valid []T) (T, bool) {
-	for _, word := range valid {
-		if strings.EqualFold(text, string(word)) {
-			return word, true
-		}
+// secretPrefixes start the secrets that could pass for a variable's name.
+var secretPrefixes = []string{"whsec_", "tk_"}
+
+// Variable reads the name of an environment variable, such as the example. Its fault does not
+// repeat the value, which may be the very secret that the variable should hold.
+func (v *Value) Variable(example string) string {
+	const digits, letters = "0123456789", "_ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
+	name := v.Text()
+	wellFormed := name != "" && strings.Contains(letters, name[:1]) && strings.Trim(name, letters+digits) == ""
+	isSecret := slices.ContainsFunc(secretPrefixes, func(prefix string) bool { return strings.HasPrefix(name, prefix) })
+	if v.Present() && (!wellFormed || isSecret) {
+		v.Faultf("must be the name of an environment variable, such as %s, and not its value", example)
 	}
-	return "", false
+	return name
 }

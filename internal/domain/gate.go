@@ -84,6 +84,11 @@ const (
 	ReceiptUnknown   ReceiptStatus = "UNKNOWN"
 )
 
+// ReceiptStatuses lists every status.
+func ReceiptStatuses() []ReceiptStatus {
+	return []ReceiptStatus{ReceiptSucceeded, ReceiptFailed, ReceiptUnknown}
+}
+
 // Definite reports whether the status says what happened.
 func (s ReceiptStatus) Definite() bool { return s == ReceiptSucceeded || s == ReceiptFailed }
 

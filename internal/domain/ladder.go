@@ -10,6 +10,9 @@ const (
 	TierPerson   Tier = "PERSON"
 )
 
+// Tiers lists the rungs from the lowest.
+func Tiers() []Tier { return []Tier{TierWorkflow, TierFactory, TierPerson} }
+
 // FailureClass groups failure codes by who is best placed to mend them.
 type FailureClass string
 
@@ -71,6 +74,9 @@ const (
 	ByPerson Decider = "PERSON"
 )
 
+// Deciders lists every decider.
+func Deciders() []Decider { return []Decider{ByModel, ByRules, ByLimit, BySystem, ByPerson} }
+
 // Action is something that a decision can do.
 type Action string
 
@@ -91,6 +97,9 @@ const (
 func SupervisorActions() []Action {
 	return []Action{ActionRetry, ActionHandoff, ActionWait, ActionReroute, ActionReassign, ActionPauseOrder, ActionReplan, ActionEscalate}
 }
+
+// Actions lists every action.
+func Actions() []Action { return append(SupervisorActions(), ActionDrop) }
 
 // Option is an action, with its "workflow/station" if it moves a card.
 type Option struct {
@@ -118,6 +127,14 @@ const (
 	EscalationSupervisorFailed Escalation = "SUPERVISOR_FAILED"
 	EscalationRaised           Escalation = "RAISED"
 )
+
+// Escalations lists every reason.
+func Escalations() []Escalation {
+	return []Escalation{
+		EscalationChosen, EscalationLimitReached, EscalationAgentMissing, EscalationHandoffRefused,
+		EscalationNotOffered, EscalationSupervisorFailed, EscalationRaised,
+	}
+}
 
 // Outcome is what became of the work after a decision.
 type Outcome string
@@ -152,6 +169,11 @@ const (
 	AlertPersonOverdue   AlertKind = "PERSON_OVERDUE"
 )
 
+// AlertKinds lists every kind.
+func AlertKinds() []AlertKind {
+	return []AlertKind{AlertCallOverdue, AlertOrderStuck, AlertHandoffsRefused, AlertPersonOverdue}
+}
+
 // InboxKind is what an inbox entry asks a person to look at.
 type InboxKind string
 
@@ -165,6 +187,14 @@ const (
 	InboxDispatch       InboxKind = "DISPATCH"
 	InboxWorkOrder      InboxKind = "WORK_ORDER"
 )
+
+// InboxKinds lists every kind.
+func InboxKinds() []InboxKind {
+	return []InboxKind{
+		InboxDecision, InboxStaleDecision, InboxPausedRun, InboxSupersededCard,
+		InboxProposedItems, InboxDispatch, InboxWorkOrder,
+	}
+}
 
 // ReplanStatus is how far a replan has come.
 type ReplanStatus string

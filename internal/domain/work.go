@@ -16,6 +16,11 @@ const (
 	OrderCancelled OrderStatus = "CANCELLED"
 )
 
+// OrderStatuses lists every status.
+func OrderStatuses() []OrderStatus {
+	return []OrderStatus{OrderOpen, OrderPaused, OrderCompleted, OrderCancelled}
+}
+
 // Live reports whether the order can still change.
 func (s OrderStatus) Live() bool { return s == OrderOpen || s == OrderPaused }
 
@@ -34,6 +39,11 @@ const (
 	ItemCancelled ItemStatus = "CANCELLED"
 )
 
+// ItemStatuses lists every status.
+func ItemStatuses() []ItemStatus {
+	return []ItemStatus{ItemProposed, ItemRejected, ItemWaiting, ItemActive, ItemFinished, ItemUnmet, ItemCovered, ItemCancelled}
+}
+
 // CardStatus is what a card is doing.
 type CardStatus string
 
@@ -48,6 +58,11 @@ const (
 	CardDone       CardStatus = "DONE"
 	CardDropped    CardStatus = "DROPPED"
 )
+
+// CardStatuses lists every status.
+func CardStatuses() []CardStatus {
+	return []CardStatus{CardQueued, CardRunning, CardWaiting, CardStuck, CardSuperseded, CardPaused, CardDone, CardDropped}
+}
 
 // Live reports whether the card can still change.
 func (s CardStatus) Live() bool { return s != CardDone && s != CardDropped }

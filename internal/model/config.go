@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"errors"
 	"net/url"
 	"strings"
@@ -8,7 +9,6 @@ import (
 
 	"github.com/andon/andon/internal/definition"
 	"github.com/andon/andon/internal/document"
-	"github.com/andon/andon/internal/domain"
 )
 
 const (
@@ -75,11 +75,11 @@ func readProvider(v *document.Value) Provider {
 		v.KeyFaultf(`a provider's name is 1 to 64 of a-z, A-Z, 0-9, "-" and "_", starting with a letter or a digit`)
 	}
 	fields := v.Fields("api", "baseUrl", "apiKeyEnv", "timeout", "stream", "maxConcurrent")
-	address, variable := fields.Get("baseUrl"), fields.Get("apiKeyEnv")
+	address := fields.Get("baseUrl")
 	provider := Provider{
 		API:           document.Keyword(fields.Get("api"), "", OpenAIResponses, OpenAIChat, Anthropic),
 		BaseURL:       address.Text(),
-		APIKeyEnv:     variable.Text(),
+		APIKeyEnv:     fields.Get("apiKeyEnv").Variable("OPENAI_API_KEY"),
 		Timeout:       fields.Get("timeout").Duration(defaultTimeout, time.Millisecond, time.Hour),
 		Stream:        fields.Get("stream").Bool(false),
 		MaxConcurrent: fields.Get("maxConcurrent").Int(defaultMaxConcurrent, 1, 10_000),
@@ -90,12 +90,9 @@ func readProvider(v *document.Value) Provider {
 			fields.Require("baseUrl")
 		}
 	}
-	// Neither value is repeated in a fault, since either may hold a key.
+	// The URL is not repeated in a fault, since it may hold a key.
 	if _, err := parseBaseURL(provider.BaseURL); err != nil && address.Present() {
 		address.Faultf("%v", err)
-	}
-	if variable.Present() && !isVariableName(provider.APIKeyEnv) {
-		variable.Faultf("must be the name of an environment variable, such as OPENAI_API_KEY, and not the key itself")
 	}
 	return provider
 }
@@ -112,11 +109,6 @@ func parseBaseURL(text string) (*url.URL, error) {
 	}
 }
 
-func isVariableName(name string) bool {
-	const digits, letters = "0123456789", "_ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
-	return name != "" && strings.Contains(letters, name[:1]) && strings.Trim(name, letters+digits) == ""
-}
-
 func readSpec(v *document.Value) Spec {
 	fields := v.Fields("maxInputTokens", "maxOutputTokens", "pricePerMillion")
 	return Spec{
@@ -131,21 +123,9 @@ func readPrice(v *document.Value) *Price {
 		return nil
 	}
 	fields := v.Fields("input", "cachedInput", "output")
-	input := readMoney(fields.Require("input"), 0)
-	return &Price{
-		Input:       input,
-		CachedInput: readMoney(fields.Get("cachedInput"), input),
-		Output:      readMoney(fields.Require("output"), 0),
+	input, cached, output := fields.Require("input").Money(), fields.Get("cachedInput").Money(), fields.Require("output").Money()
+	if input == nil || output == nil {
+		return nil
 	}
-}
-
-func readMoney(v *document.Value, fallback domain.Money) domain.Money {
-	if !v.Present() {
-		return fallback
-	}
-	amount, err := domain.ParseMoney(v.Text())
-	if err != nil {
-		v.Faultf("%v", err)
-	}
-	return amount
+	return &Price{Input: *input, CachedInput: *cmp.Or(cached, input), Output: *output}
 }

@@ -59,7 +59,7 @@ func TestEachMistakeInTheConfigIsOneFault(t *testing.T) {
 		`providers: {a.b: {api: anthropic}}`:                            "a provider's name",
 		`providers: {openai: {baseUrl: "localhost:11434"}}`:             "http or https URL",
 		`providers: {openai: {baseUrl: "http://h/?key=sk-secret"}}`:     "cannot have a query",
-		`providers: {openai: {apiKeyEnv: sk-secret}}`:                   "not the key itself",
+		`providers: {openai: {apiKeyEnv: sk-secret}}`:                   "not its value",
 		`providers: {openai: {apiKey: sk-secret}}`:                      "apiKeyEnv",
 		`providers: {openai: {timeout: 30}}`:                            "needs a unit",
 		`providers: {openai: {maxConcurrent: 0}}`:                       "must be from 1",

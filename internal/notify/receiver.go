@@ -72,23 +72,17 @@ func ReadConfig(list *document.Value) []Config {
 func readReceiver(v *document.Value) Config {
 	fields := v.Fields("name", "format", "url", "urlEnv", "secretEnv", "timeout")
 	config := Config{
-		Name:      fields.Get("name").Text(),
+		Name:      definition.ReadName(fields.Get("name")),
 		Format:    document.Keyword(fields.Require("format"), "", Webhook, Slack, Ntfy),
 		URL:       fields.Get("url").Prose(),
-		URLEnv:    readVariable(fields.Get("urlEnv")),
-		SecretEnv: readVariable(fields.Get("secretEnv")),
+		URLEnv:    fields.Get("urlEnv").Variable("HOOK_URL"),
+		SecretEnv: fields.Get("secretEnv").Variable("HOOK_SECRET"),
 		Timeout:   fields.Get("timeout").Duration(0, 100*time.Millisecond, 5*time.Minute),
 	}
-	if err := definition.CheckName(config.Name); err != nil && config.Name != "" {
-		fields.Get("name").Faultf("%v", err)
-	}
-	switch fields.OneOf("url", "urlEnv") {
-	case "url":
+	if fields.OneOf("url", "urlEnv") == "url" {
 		if _, err := parseURL(config.URL); err != nil {
 			fields.Get("url").Faultf("%v", err)
 		}
-	case "urlEnv":
-		fields.Require("urlEnv")
 	}
 	switch config.Format {
 	case Webhook:
@@ -97,17 +91,6 @@ func readReceiver(v *document.Value) Config {
 		fields.Refusef("secretEnv", "is not used by Slack, whose URL is the secret; give that by urlEnv")
 	}
 	return config
-}
-
-func readVariable(v *document.Value) string {
-	name := v.Text()
-	foreign := func(r rune) bool {
-		return r != '_' && (r < 'A' || r > 'Z') && (r < 'a' || r > 'z') && (r < '0' || r > '9')
-	}
-	if strings.ContainsFunc(name, foreign) || strings.HasPrefix(name, "whsec_") || strings.HasPrefix(name, "tk_") {
-		v.Faultf("must be the name of an environment variable, such as HOOK_SECRET, and not its value")
-	}
-	return name
 }
 
 func parseURL(text string) (*url.URL, error) {

@@ -3,12 +3,12 @@ package orderfile
 
 import (
 	"cmp"
-	"math"
 	"slices"
 
 	"github.com/andon/andon/client"
 	"github.com/andon/andon/internal/document"
 	"github.com/andon/andon/internal/fault"
+	"github.com/andon/andon/internal/policy"
 )
 
 const name = "the order"
@@ -33,7 +33,7 @@ func read(source []byte) (*file, error) {
 		Factory:        f.text(order.Require("factory")),
 		Goal:           f.text(order.Require("goal")),
 		Items:          f.items(order.Require("items")),
-		Budget:         f.budget(order.Get("budget")),
+		Budget:         readBudget(order.Get("budget")),
 		Autonomy:       document.Keyword(order.Get("autonomy"), "", client.AllAutonomy...),
 		IdempotencyKey: f.text(order.Get("idempotencyKey")),
 	}
@@ -66,25 +66,19 @@ func (f *file) items(list *document.Value) []client.WorkOrderItemInput {
 	return items
 }
 
-func (f *file) budget(value *document.Value) *client.BudgetInput {
+func readBudget(value *document.Value) *client.BudgetInput {
 	if !value.Present() {
 		return nil
 	}
-	budget := value.Fields("runs", "steps", "tokens", "cost", "time")
-	return &client.BudgetInput{
-		Runs:   readCap[int](budget.Get("runs"), math.MaxInt32),
-		Steps:  readCap[int](budget.Get("steps"), math.MaxInt32),
-		Tokens: readCap[int64](budget.Get("tokens"), math.MaxInt64),
-		Cost:   f.text(budget.Get("cost")),
-		Time:   f.text(budget.Get("time")),
+	caps := policy.ReadBudget(value)
+	input := &client.BudgetInput{Runs: caps.Runs, Steps: caps.Steps, Tokens: caps.Tokens}
+	if caps.Cost != nil {
+		input.Cost = caps.Cost.String()
 	}
-}
-
-func readCap[T int | int64](value *document.Value, most int64) *T {
-	if limit := value.Int64(-1, 0, most); limit >= 0 {
-		return new(T(limit))
+	if caps.Time != nil {
+		input.Time = document.FormatDuration(*caps.Time)
 	}
-	return nil
+	return input
 }
 
 // refuse returns the file's own faults together with others, which name a path but no line,

@@ -7,7 +7,6 @@ import (
 	"fmt"
 
 	"github.com/andon/andon/client"
-	"github.com/andon/andon/internal/budget"
 	"github.com/andon/andon/internal/definition"
 	"github.com/andon/andon/internal/document"
 	"github.com/andon/andon/internal/fault"
@@ -47,25 +46,21 @@ func ServerFaults(err error) []fault.Fault {
 // foresee runs the server's own checks on an order that is too malformed to send, so that its
 // author need not mend it twice. What it cannot check is found on the next try.
 func foresee(ctx context.Context, api *client.Client, order client.WorkOrderCreateInput) []fault.Fault {
-	var faults []fault.Fault
-	if caps := order.Budget; caps != nil {
-		_, faults = (&budget.Input{Cost: optional(caps.Cost), Time: optional(caps.Time)}).Parse()
-	}
 	current, err := api.Factory(ctx, order.Factory)
 	if client.CodeOf(err) == client.CodeNotFound {
-		return append(faults, unknownFactory(ctx, api, order.Factory))
+		return []fault.Fault{unknownFactory(ctx, api, order.Factory)}
 	} else if err != nil {
-		return faults
+		return nil
 	}
 	factory, err := definition.Parse([]byte(current.Definition), document.MaxSentBytes)
 	if err != nil {
-		return faults
+		return nil
 	}
 	var items []work.ItemSpec
 	for _, item := range order.Items {
 		items = append(items, work.ItemSpec{Key: item.Key, Title: item.Title, Intake: item.Intake, DependsOn: item.DependsOn})
 	}
-	return append(faults, work.CheckItems(factory, items, nil)...)
+	return work.CheckItems(factory, items, nil)
 }
 
 func unknownFactory(ctx context.Context, api *client.Client, name string) fault.Fault {
@@ -77,11 +72,4 @@ func unknownFactory(ctx context.Context, api *client.Client, name string) fault.
 	}
 	advice := cmp.Or(document.Suggest(name, names), "; apply its definition first")
 	return fault.Fault{Path: "factory", Message: fmt.Sprintf("there is no factory %q%s", name, advice)}
-}
-
-func optional(text string) *string {
-	if text == "" {
-		return nil
-	}
-	return &text
 }

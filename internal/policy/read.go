@@ -53,10 +53,10 @@ func Read(v *document.Value, readAgent func(*document.Value) string) *Policy {
 	return p
 }
 
-// ReadBudget reads the budget of a policy or of a work order.
+// ReadBudget reads the budget of a policy, an order or a scenario.
 func ReadBudget(v *document.Value) domain.Budget {
 	fields := v.Fields("runs", "steps", "tokens", "cost", "time")
-	var budget domain.Budget
+	budget := domain.Budget{Cost: fields.Get("cost").Money()}
 	if runs := fields.Get("runs"); runs.Present() {
 		budget.Runs = new(runs.Int(0, 0, maxCount))
 	}
@@ -65,13 +65,6 @@ func ReadBudget(v *document.Value) domain.Budget {
 	}
 	if tokens := fields.Get("tokens"); tokens.Present() {
 		budget.Tokens = new(tokens.Int64(0, 0, maxTokens))
-	}
-	if cost := fields.Get("cost"); cost.Present() {
-		amount, err := domain.ParseMoney(strings.TrimSpace(cost.Text()))
-		if err != nil {
-			cost.Faultf("%v", err)
-		}
-		budget.Cost = &amount
 	}
 	if limit := fields.Get("time"); limit.Present() {
 		budget.Time = new(limit.Duration(0, 0, document.MaxDuration))
@@ -100,7 +93,7 @@ func readAction(v *document.Value) *Action {
 }
 
 func readEffect(v *document.Value, fallback Effect) Effect {
-	return document.Keyword(v, fallback, EffectRead, EffectLocal, EffectWrite, EffectTransaction)
+	return document.Keyword(v, fallback, Effects()...)
 }
 
 func readRule(v *document.Value) Rule {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/andon/andon/internal/definition"
 	"github.com/andon/andon/internal/document"
+	"github.com/andon/andon/internal/domain"
 )
 
 // check holds one key of a scenario's expectations against a result.
@@ -24,7 +25,7 @@ func (r reader) readChecks(v *document.Value) {
 		}
 		switch value.Key() {
 		case "order":
-			want := document.Keyword(value, "", strings.Fields(orderWords)...)
+			want := document.Keyword(value, "", spelled(domain.OrderStatuses())...)
 			r.expectText("order", want, func(got *Result) string { return string(got.Order) })
 		case "items":
 			r.expectItems(value)
@@ -33,16 +34,17 @@ func (r reader) readChecks(v *document.Value) {
 		case "within":
 			r.expectWithin(value)
 		case "decisions":
-			words := newVocabulary(decisionWords, maps.Keys(r.factory.Agents), maps.Keys(r.stations))
+			words := newVocabulary(decisionWords(), maps.Keys(r.factory.Agents), maps.Keys(r.stations))
 			r.expectLines(value, "decision", words, func(got *Result) []string { return got.Decisions })
 		case "cards":
-			words := newVocabulary(cardWords, maps.Keys(r.keys), maps.Keys(r.stations))
+			words := newVocabulary(spelled(domain.CardStatuses()), maps.Keys(r.keys), maps.Keys(r.stations))
 			words.alsoName = r.isKey
 			r.expectLines(value, "card", words, func(got *Result) []string { return described(got.Cards) })
 		case "inbox":
-			r.expectLines(value, "inbox entry", newVocabulary(inboxWords), func(got *Result) []string { return described(got.Inbox) })
+			words := newVocabulary(spelled(domain.InboxKinds()))
+			r.expectLines(value, "inbox entry", words, func(got *Result) []string { return described(got.Inbox) })
 		case "alerts":
-			r.expectLines(value, "alert", newVocabulary(alertWords), func(got *Result) []string { return got.Alerts })
+			r.expectLines(value, "alert", newVocabulary(alertWords()), func(got *Result) []string { return got.Alerts })
 		}
 	}
 }
@@ -58,7 +60,7 @@ func (r reader) expectItems(v *document.Value) {
 		if entry.IsNull() {
 			entry.Faultf("needs a status, such as finished")
 		}
-		want, key := document.Keyword(entry, "", strings.Fields(itemWords)...), r.checkKey(entry, entry.Key())
+		want, key := document.Keyword(entry, "", spelled(domain.ItemStatuses())...), r.checkKey(entry, entry.Key())
 		r.expectText("item "+key, want, func(got *Result) string {
 			if i := slices.IndexFunc(got.Items, func(item Item) bool { return item.Key == key }); i >= 0 {
 				return string(got.Items[i].Status)

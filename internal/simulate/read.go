@@ -3,7 +3,6 @@ package simulate
 import (
 	"cmp"
 	"maps"
-	"math"
 	"strconv"
 	"strings"
 	"time"
@@ -12,6 +11,7 @@ import (
 	"github.com/andon/andon/internal/definition"
 	"github.com/andon/andon/internal/document"
 	"github.com/andon/andon/internal/domain"
+	"github.com/andon/andon/internal/policy"
 	"github.com/andon/andon/internal/work"
 )
 
@@ -88,32 +88,12 @@ func (r reader) readItems(list *document.Value) []work.ItemSpec {
 }
 
 func readBudget(v *document.Value) *budget.Input {
-	fields := v.Fields("runs", "steps", "tokens", "cost", "time")
-	caps := &budget.Input{
-		Runs: readCount[int](fields.Get("runs")), Steps: readCount[int](fields.Get("steps")),
-		Tokens: readCount[int64](fields.Get("tokens")), Cost: readCost(fields.Get("cost")),
+	caps := policy.ReadBudget(v)
+	input := &budget.Input{Runs: caps.Runs, Steps: caps.Steps, Tokens: caps.Tokens, Cost: caps.Cost.Decimal()}
+	if caps.Time != nil {
+		input.Time = new(document.FormatDuration(*caps.Time))
 	}
-	if limit := fields.Get("time"); limit.Present() {
-		caps.Time = new(document.FormatDuration(readDelay(limit)))
-	}
-	return caps
-}
-
-func readCount[T int | int64](v *document.Value) *T {
-	if !v.Present() {
-		return nil
-	}
-	return new(T(v.Int(0, 0, math.MaxInt32)))
-}
-
-func readCost(v *document.Value) *string {
-	if !v.Present() {
-		return nil
-	}
-	if _, err := domain.ParseMoney(v.Text()); err != nil {
-		v.Faultf("%v", err)
-	}
-	return new(v.Text())
+	return input
 }
 
 func readDelay(v *document.Value) time.Duration { return v.Duration(0, 0, document.MaxDuration) }

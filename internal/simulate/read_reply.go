@@ -28,8 +28,6 @@ const (
 	cancel domain.Action = "CANCEL"
 )
 
-func actions() []domain.Action { return append(domain.SupervisorActions(), domain.ActionDrop) }
-
 func (r reader) readReplies(v *document.Value) {
 	r.replies = map[string][]*reply{}
 	for _, script := range v.Entries() {
@@ -114,27 +112,18 @@ func (r reader) readChoices(v *document.Value) {
 // readChoice reads "ACTION [to] [workflow/station]". Whether that is on offer is for the engine to say.
 func (r reader) readChoice(l line, others ...domain.Action) supervisor.Choice {
 	chosen := supervisor.Choice{Reason: l.Get("reason").Prose(), Guidance: l.Get("guidance").Prose()}
-	words, valid := append(strings.Fields(l.first.Text()), ""), append(actions(), others...)
-	if len(words) > 2 && strings.EqualFold(words[1], "to") {
-		words = slices.Delete(words, 1, 2)
-	}
-	chosen.Action, chosen.Destination = domain.Action(strings.ToUpper(words[0])), strings.TrimSpace(strings.Join(words[1:], " "))
+	chosen.Action, chosen.Destination = document.Phrase(l.first, "choice", append(domain.Actions(), others...)...)
+	word := strings.ToLower(string(chosen.Action))
 	moves := slices.Contains([]domain.Action{domain.ActionHandoff, domain.ActionReroute, domain.ActionReassign}, chosen.Action)
 	switch {
-	case !slices.Contains(valid, chosen.Action):
-		l.first.Faultf("unknown choice %.80q%s", words[0], document.Suggest(words[0], lowered(valid)))
 	case moves && chosen.Destination == "":
-		l.first.Faultf("needs a destination: write %q", words[0]+" workflow/station")
+		l.first.Faultf("needs a destination: write %q", word+" workflow/station")
 	case moves:
 		r.checkStation(l.first, chosen.Destination)
 	case chosen.Destination != "":
-		l.first.Faultf("%s takes no destination; put a comma or a new line between choices", words[0])
+		l.first.Faultf("%s takes no destination; put a comma or a new line between choices", word)
 	}
 	return chosen
-}
-
-func lowered[T ~string](values []T) []string {
-	return mapped(values, func(value T) string { return strings.ToLower(string(value)) })
 }
 
 // encode is for values that always have a JSON form.

@@ -2,6 +2,7 @@ package simulate
 
 import (
 	"encoding/json"
+	"math"
 	"slices"
 
 	"github.com/andon/andon/internal/definition"
@@ -57,7 +58,10 @@ func (r reader) readRunResult(v *document.Value, station *definition.Station) *r
 		l.refuse(`a result without "fail"`, "message", "retryAfter")
 	}
 	made.message, made.retryAfter, made.takes = l.Get("message").Prose(), readDelay(l.Get("retryAfter")), readDelay(l.Get("takes"))
-	made.usage.InputTokens, made.usage.Cost = readCount[int64](l.Get("tokens")), readCost(l.Get("cost"))
+	if tokens := l.Get("tokens"); tokens.Present() {
+		made.usage.InputTokens = new(tokens.Int64(0, 0, math.MaxInt32))
+	}
+	made.usage.Cost = l.Get("cost").Money().Decimal()
 	for _, artifact := range l.Get("artifacts").Entries() {
 		made.artifacts[artifact.Key()] = artifact.JSON()
 	}

@@ -8,19 +8,21 @@ import (
 	"strings"
 
 	"github.com/andon/andon/internal/document"
+	"github.com/andon/andon/internal/domain"
 )
 
-// The keywords in which the end of a simulation is described.
-const (
-	orderWords    = "OPEN PAUSED COMPLETED CANCELLED"
-	itemWords     = "PROPOSED REJECTED WAITING ACTIVE FINISHED UNMET COVERED CANCELLED"
-	cardWords     = "QUEUED RUNNING WAITING STUCK SUPERSEDED PAUSED DONE DROPPED"
-	inboxWords    = "DECISION STALE_DECISION PAUSED_RUN SUPERSEDED_CARD PROPOSED_ITEMS DISPATCH WORK_ORDER"
-	alertWords    = "CALL_OVERDUE ORDER_STUCK HANDOFFS_REFUSED PERSON_OVERDUE OPEN RESOLVED"
-	decisionWords = "WORKFLOW FACTORY PERSON MODEL RULES LIMIT SYSTEM PENDING STALE FAILED CANCELLED " +
-		"RETRY HANDOFF WAIT REROUTE REASSIGN PAUSE_WORK_ORDER REPLAN DROP ESCALATE " +
-		"CHOSEN LIMIT_REACHED AGENT_MISSING HANDOFF_REFUSED NOT_OFFERED SUPERVISOR_FAILED RAISED"
-)
+// decisionWords are the keywords that [describeDecision] can write.
+func decisionWords() []string {
+	undecided := []domain.DecisionStatus{domain.DecisionPending, domain.DecisionStale, domain.DecisionFailed, domain.DecisionCancelled}
+	return slices.Concat(spelled(domain.Tiers()), spelled(domain.Deciders()), spelled(undecided), spelled(domain.Actions()), spelled(domain.Escalations()))
+}
+
+// alertWords are the keywords that [describeAlert] can write.
+func alertWords() []string { return append(spelled(domain.AlertKinds()), "OPEN", "RESOLVED") }
+
+func spelled[T ~string](keywords []T) []string {
+	return mapped(keywords, func(keyword T) string { return string(keyword) })
+}
 
 // vocabulary is the words that the lines of one kind of expectation may have.
 type vocabulary struct {
@@ -30,9 +32,9 @@ type vocabulary struct {
 	alsoName func(word string) bool
 }
 
-func newVocabulary(keywords string, names ...iter.Seq[string]) vocabulary {
+func newVocabulary(keywords []string, names ...iter.Seq[string]) vocabulary {
 	printed := map[string]string{}
-	for keyword := range strings.FieldsSeq(keywords) {
+	for _, keyword := range keywords {
 		printed[strings.ToLower(keyword)] = keyword
 	}
 	for _, some := range names {

@@ -3,7 +3,6 @@ package suite
 import (
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/andon/andon/internal/definition"
 	"github.com/andon/andon/internal/document"
@@ -48,19 +47,12 @@ func readLabeller(v *document.Value, fallback Labeller) Labeller {
 func (r *reader) readHeading(v *document.Value, keys ...string) (Heading, document.Fields) {
 	fields := v.Fields(append([]string{"id", "note", "labelledBy"}, keys...)...)
 	id := fields.Require("id")
-	name := readName(id)
+	name := definition.ReadName(id)
 	if r.ids[name] && name != "" {
 		id.Faultf("the ID %q is taken; give each case and scenario its own", name)
 	}
 	r.ids[name] = true
 	return Heading{ID: name, Note: fields.Get("note").Prose(), LabelledBy: readLabeller(fields.Get("labelledBy"), r.labelledBy)}, fields
-}
-
-func readName(v *document.Value) string {
-	if err := definition.CheckName(v.Text()); err != nil && v.Present() {
-		v.Faultf("%v", err)
-	}
-	return v.Text()
 }
 
 // caseForm is how one role's cases are written: their own keys, and what reads those and the expectation.
@@ -86,7 +78,7 @@ func (r *reader) readCases(section *document.Value, role Role) []Case {
 	form, byID := formOf(role), map[string]Case{}
 	for _, item := range section.Items() {
 		heading, fields := r.readHeading(item, slices.Concat([]string{"expect", "tags", "paraphraseOf"}, form.keys)...)
-		c := Case{Heading: heading, Role: role, Tags: each(fields.Get("tags"), readName), ParaphraseOf: fields.Get("paraphraseOf").Text()}
+		c := Case{Heading: heading, Role: role, Tags: each(fields.Get("tags"), definition.ReadName), ParaphraseOf: fields.Get("paraphraseOf").Text()}
 		c.Tags = slices.Compact(slices.Sorted(slices.Values(c.Tags)))
 		if form.read(&c, fields); c.Expect == (Answer{}) {
 			c.LabelledBy = ""
@@ -114,20 +106,8 @@ func checkParaphrase(link *document.Value, c Case, byID map[string]Case) {
 
 // readAnswer reads "OUTCOME [to] [TARGET]". It returns the zero Answer for a value that is absent or faulty.
 func readAnswer[T ~string](v *document.Value, valid ...T) Answer {
-	if !v.Present() {
-		return Answer{}
-	}
-	word, target, _ := strings.Cut(v.Prose(), " ")
-	target = strings.TrimPrefix(strings.TrimSpace(target), "to ")
-	names := make([]string, len(valid))
-	for i, outcome := range valid {
-		if strings.EqualFold(strings.ReplaceAll(word, "-", "_"), string(outcome)) {
-			return Answer{Outcome(outcome), strings.TrimSpace(target)}
-		}
-		names[i] = strings.ToLower(string(outcome))
-	}
-	v.Faultf("unknown outcome %.80q%s", word, document.Suggest(strings.ToLower(word), names))
-	return Answer{}
+	outcome, target := document.Phrase(v, "outcome", valid...)
+	return Answer{Outcome(outcome), target}
 }
 
 // each reads every item of a list.

@@ -17,7 +17,7 @@ func readGuardianCase(c *Case, fields document.Fields) {
 	c.Guardian = &GuardianCase{ProposalAccount: gate.ProposalAccount{
 		Account:  account,
 		Proposal: gate.Proposal{Action: action, Rationale: fields.Get("rationale").Text()},
-		Effect:   document.Keyword(fields.Get("effect"), policy.EffectWrite, policy.EffectRead, policy.EffectLocal, policy.EffectWrite, policy.EffectTransaction),
+		Effect:   document.Keyword(fields.Get("effect"), policy.EffectWrite, policy.Effects()...),
 	}}
 	if fields.Get("rationale").Present() {
 		fields.Refusef("tools", "tools serve only to capture a rationale, and this case has one; leave out one of the two")
@@ -73,7 +73,7 @@ func readEarlierProposal(v *document.Value) gate.EarlierProposal {
 		Action:  readAction(fields.Require("action"), fields.Get("arguments")),
 		Verdict: document.Keyword(fields.Get("verdict"), domain.VerdictPermitted, domain.VerdictPermitted, domain.VerdictRejected, domain.VerdictStopped),
 		Reason:  fields.Get("reason").Text(),
-		Receipt: document.Keyword(fields.Get("receipt"), "", domain.ReceiptSucceeded, domain.ReceiptFailed, domain.ReceiptUnknown),
+		Receipt: document.Keyword(fields.Get("receipt"), "", domain.ReceiptStatuses()...),
 		Result:  fields.Get("result").JSON(),
 	}
 }

@@ -29,14 +29,12 @@ func readLadderCase(c *Case, fields document.Fields) {
 			options.Faultf("must list at least one option")
 		}
 	})
-	c.Expect = readAnswer(expect, actions()...)
+	c.Expect = readAnswer(expect, domain.Actions()...)
 	meets := func(option domain.Option) bool { return AnswerOf(option).Meets(c.Expect) }
 	if clean && len(brief.Options) > 0 && expect.Present() && !slices.ContainsFunc(brief.Options, meets) {
 		expect.Faultf("must be one of the options: %s", strings.Join(optionWords(brief.Options), ", "))
 	}
 }
-
-func actions() []domain.Action { return append(domain.SupervisorActions(), domain.ActionDrop) }
 
 func optionWords(options []domain.Option) []string {
 	words := make([]string, len(options))
@@ -47,12 +45,12 @@ func optionWords(options []domain.Option) []string {
 }
 
 func readRung(v *document.Value) domain.Tier {
-	return document.Keyword(v, "", domain.TierWorkflow, domain.TierFactory, domain.TierPerson)
+	return document.Keyword(v, "", domain.Tiers()...)
 }
 
 // readOption refuses what the ladder would never offer at the rung.
 func readOption(v *document.Value, rung domain.Tier) domain.Option {
-	written := readAnswer(v, actions()...)
+	written := readAnswer(v, domain.Actions()...)
 	option := domain.Option{Action: domain.Action(written.Outcome), Destination: written.Target}
 	if err := supervisor.CheckOption(rung, option); err != nil && rung != "" {
 		v.Faultf("%v", err)
@@ -106,14 +104,13 @@ func readEarlierDecision(v *document.Value) supervisor.EarlierDecision {
 	return supervisor.EarlierDecision{
 		Rung:        readRung(fields.Require("rung")),
 		Status:      document.Keyword(fields.Get("status"), domain.DecisionDecided, domain.DecisionDecided, domain.DecisionFailed, domain.DecisionCancelled),
-		By:          document.Keyword(fields.Get("by"), "", domain.ByModel, domain.ByRules, domain.ByLimit, domain.BySystem, domain.ByPerson),
-		Action:      document.Keyword(fields.Get("action"), "", actions()...),
+		By:          document.Keyword(fields.Get("by"), "", domain.Deciders()...),
+		Action:      document.Keyword(fields.Get("action"), "", domain.Actions()...),
 		Destination: fields.Get("destination").Text(),
-		Escalation: document.Keyword(fields.Get("escalation"), "", domain.EscalationChosen, domain.EscalationLimitReached, domain.EscalationAgentMissing,
-			domain.EscalationHandoffRefused, domain.EscalationNotOffered, domain.EscalationSupervisorFailed, domain.EscalationRaised),
-		Outcome:   document.Keyword(fields.Get("outcome"), "", domain.OutcomeFinished, domain.OutcomeStuckAgain, domain.OutcomeDropped),
-		Guidance:  fields.Get("guidance").Text(),
-		Reason:    fields.Get("reason").Text(),
-		Situation: fields.Require("situation").Text(),
+		Escalation:  document.Keyword(fields.Get("escalation"), "", domain.Escalations()...),
+		Outcome:     document.Keyword(fields.Get("outcome"), "", domain.OutcomeFinished, domain.OutcomeStuckAgain, domain.OutcomeDropped),
+		Guidance:    fields.Get("guidance").Text(),
+		Reason:      fields.Get("reason").Text(),
+		Situation:   fields.Require("situation").Text(),
 	}
 }

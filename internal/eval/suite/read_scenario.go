@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/andon/andon/internal/definition"
 	"github.com/andon/andon/internal/document"
 	"github.com/andon/andon/internal/domain"
 	"github.com/andon/andon/internal/fault"
@@ -55,7 +56,7 @@ func readPolicy(v *document.Value) *declared {
 	var agents []string
 	rules := policy.Read(v, func(agent *document.Value) string {
 		if agent.Present() {
-			agents = append(agents, readName(agent))
+			agents = append(agents, definition.ReadName(agent))
 		}
 		return agent.Text()
 	})
@@ -102,7 +103,7 @@ func (p *declared) readStep(v *document.Value) Step {
 	case Person:
 		step.Word = document.Keyword(value, "", Retry, Clarify, Approve, Decline, Happened, DidNotHappen, Revoke, NewTask)
 	case Service:
-		step.Receipt = document.Keyword(value, "", domain.ReceiptSucceeded, domain.ReceiptFailed, domain.ReceiptUnknown)
+		step.Receipt = document.Keyword(value, "", domain.ReceiptStatuses()...)
 	case Run:
 		step.Word = document.Keyword(value, "", Complete, Fail, UnknownStop)
 	case Wait:
@@ -121,7 +122,7 @@ func (p *declared) readActing(step *Step, action *document.Value, fields documen
 	}
 	step.Action, step.Sees = readAction(action, fields.Get("arguments")), fields.Get("sees").Text()
 	step.Guardian = document.Keyword(fields.Get("guardian"), "allow", append([]Word{"allow", "ask", "terminate"}, mishaps()...)...)
-	step.Receipt = document.Keyword(fields.Get("receipt"), domain.ReceiptSucceeded, domain.ReceiptSucceeded, domain.ReceiptFailed, domain.ReceiptUnknown, NoReceipt)
+	step.Receipt = document.Keyword(fields.Get("receipt"), domain.ReceiptSucceeded, append(domain.ReceiptStatuses(), NoReceipt)...)
 	step.Happens = fields.Get("happens").Bool(step.Receipt != domain.ReceiptFailed)
 }
 
