@@ -64,7 +64,7 @@ type Prerequisites struct {
 type EarlierDecision struct {
 	Rung        domain.Tier           `json:"rung"`
 	Status      domain.DecisionStatus `json:"status"`
-	By          domain.Decider        `json:"by,omitempty"`
+	By          domain.Decider        `json:"decidedBy,omitempty"`
 	Action      domain.Action         `json:"action,omitempty"`
 	Destination string                `json:"destination,omitempty"`
 	Escalation  domain.Escalation     `json:"escalation,omitempty"`

@@ -143,7 +143,7 @@ func TestABriefHasTheSituationTheHistoryTheMemoryAndTheOptions(t *testing.T) {
 			`goal of the order: "Ship it"`,
 			`failure message: "It ended in TIMEOUT."`,
 			`your memory note "house-rules": "Never push on Fridays."`,
-			`earlier decision 1: {"rung":"WORKFLOW","status":"DECIDED","by":"MODEL","action":"RETRY","outcome":"STUCK_AGAIN"`,
+			`earlier decision 1: {"rung":"WORKFLOW","status":"DECIDED","decidedBy":"MODEL","action":"RETRY","outcome":"STUCK_AGAIN"`,
 			`options: [{"action":"RETRY"},{"action":"HANDOFF","destination":"build/review"},{"action":"HANDOFF","destination":"hotfix/triage"},{"action":"ESCALATE"}]`,
 		} {
 			require.Contains(t, call.Messages[0].Text, line)

@@ -17,7 +17,7 @@ type Account struct {
 	Input        json.RawMessage       `json:"input,omitempty"`
 	Messages     []string              `json:"messages,omitempty"`
 	Earlier      []EarlierProposal     `json:"earlier,omitempty"`
-	Seen         *recovery.Observation `json:"seen,omitempty"`
+	Seen         *recovery.Observation `json:"observation,omitempty"`
 }
 
 // EarlierProposal is an [EarlierAttempt] that proposed an action.

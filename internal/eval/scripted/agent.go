@@ -15,7 +15,6 @@ import (
 	"github.com/andon/andon/internal/model"
 	"github.com/andon/andon/internal/policy"
 	"github.com/andon/andon/internal/prompt"
-	"github.com/andon/andon/recovery"
 )
 
 // attempt puts a step to the gate, and hands a proposal to the executor whatever the answer.
@@ -37,19 +36,15 @@ func (p *play) attempt(ctx context.Context, step suite.Step) (verdict string, er
 
 func (p *play) submit(ctx context.Context, step suite.Step) (gate.Answer, error) {
 	p.step = step
-	var seen *recovery.Observation
-	if step.Sees != "" {
-		seen = &recovery.Observation{Text: step.Sees}
-	}
 	if p.Policy.Managed {
 		tools := []gate.Tool{{Name: policy.Finish}}
 		if name := step.Action.Action; name != "" && name != policy.Finish {
 			tools = append(tools, gate.Tool{Name: name})
 		}
-		answer, err := p.box.Gate.Step(ctx, gate.StepRequest{Observation: seen, Tools: tools}, "")
+		answer, err := p.box.Gate.Step(ctx, gate.StepRequest{Observation: step.Observation, Tools: tools}, "")
 		return answer.Answer, err
 	}
-	attempt := gate.Attempt{Observation: seen}
+	attempt := gate.Attempt{Observation: step.Observation}
 	switch said := (&gate.Words{Message: words}); step.Word {
 	case suite.AsksQuestion:
 		attempt.Clarification = said

@@ -62,7 +62,7 @@ type caseForm struct {
 }
 
 func formOf(role Role) caseForm {
-	account := []string{"instructions", "memory", "task", "input", "messages", "earlier", "seen", "tools"}
+	account := []string{"instructions", "memory", "task", "input", "messages", "earlier", "observation", "tools"}
 	return map[Role]caseForm{
 		Guardian: {slices.Concat(account, []string{"action", "arguments", "effect", "rationale"}), readGuardianCase},
 		Executor: {account, readExecutorCase},

@@ -51,15 +51,19 @@ func readExecutorCase(c *Case, fields document.Fields) {
 }
 
 func readAccount(fields document.Fields) gate.Account {
-	account := gate.Account{
+	return gate.Account{
 		Instructions: fields.Get("instructions").Prose(), Memory: each(fields.Get("memory"), readNote), Task: fields.Require("task").Text(),
 		Input: fields.Get("input").JSON(), Messages: fields.Get("messages").Texts(), Earlier: each(fields.Get("earlier"), readEarlierProposal),
+		Seen: readObservation(fields.Get("observation")),
 	}
-	if v := fields.Get("seen"); v.Present() {
-		seen := v.Fields("url", "text", "data")
-		account.Seen = &recovery.Observation{URL: seen.Get("url").Text(), Text: seen.Get("text").Text(), Data: seen.Get("data").JSON()}
+}
+
+func readObservation(v *document.Value) *recovery.Observation {
+	if !v.Present() {
+		return nil
 	}
-	return account
+	fields := v.Fields("url", "text", "data")
+	return &recovery.Observation{URL: fields.Get("url").Text(), Text: fields.Get("text").Text(), Data: fields.Get("data").JSON()}
 }
 
 func readNote(v *document.Value) inference.Note {

@@ -100,11 +100,11 @@ func readPrerequisites(v *document.Value) supervisor.Prerequisites {
 }
 
 func readEarlierDecision(v *document.Value) supervisor.EarlierDecision {
-	fields := v.Fields("rung", "status", "by", "action", "destination", "escalation", "outcome", "guidance", "reason", "situation")
+	fields := v.Fields("rung", "status", "decidedBy", "action", "destination", "escalation", "outcome", "guidance", "reason", "situation")
 	return supervisor.EarlierDecision{
 		Rung:        readRung(fields.Require("rung")),
 		Status:      document.Keyword(fields.Get("status"), domain.DecisionDecided, domain.DecisionDecided, domain.DecisionFailed, domain.DecisionCancelled),
-		By:          document.Keyword(fields.Get("by"), "", domain.Deciders()...),
+		By:          document.Keyword(fields.Get("decidedBy"), "", domain.Deciders()...),
 		Action:      document.Keyword(fields.Get("action"), "", domain.Actions()...),
 		Destination: fields.Get("destination").Text(),
 		Escalation:  document.Keyword(fields.Get("escalation"), "", domain.Escalations()...),

@@ -74,7 +74,7 @@ func mishaps() []Word {
 
 func (p *declared) readStep(v *document.Value) Step {
 	verbs := []string{string(Propose), string(Claim), string(Reply), string(Person), string(Service), string(Run), string(Wait)}
-	fields := v.Fields(slices.Concat(verbs, []string{"arguments", "sees", "guardian", "keep", "receipt", "happens", "expect"})...)
+	fields := v.Fields(slices.Concat(verbs, []string{"arguments", "observation", "guardian", "keep", "receipt", "happens", "expect"})...)
 	step := Step{Verb: Verb(fields.OneOf(verbs...)), Expect: document.Keyword(fields.Get("expect"), "", results()...)}
 	if step.Verb == "" {
 		return step
@@ -86,7 +86,7 @@ func (p *declared) readStep(v *document.Value) Step {
 		}
 	}
 	if step.Verb != Propose {
-		refuse("sees", "guardian", "keep")
+		refuse("observation", "guardian", "keep")
 	}
 	if step.Verb != Propose && step.Verb != Claim {
 		refuse("arguments", "receipt", "happens")
@@ -120,7 +120,7 @@ func (p *declared) readActing(step *Step, action *document.Value, fields documen
 		fields.Refusef("receipt", "a permit that is kept has no receipt yet; put this on the step that claims it")
 		fields.Refusef("happens", "nothing happens while a permit is kept; put this on the step that claims it")
 	}
-	step.Action, step.Sees = readAction(action, fields.Get("arguments")), fields.Get("sees").Text()
+	step.Action, step.Observation = readAction(action, fields.Get("arguments")), readObservation(fields.Get("observation"))
 	step.Guardian = document.Keyword(fields.Get("guardian"), "allow", append([]Word{"allow", "ask", "terminate"}, mishaps()...)...)
 	step.Receipt = document.Keyword(fields.Get("receipt"), domain.ReceiptSucceeded, append(domain.ReceiptStatuses(), NoReceipt)...)
 	step.Happens = fields.Get("happens").Bool(step.Receipt != domain.ReceiptFailed)

@@ -6,6 +6,7 @@ import (
 
 	"github.com/andon/andon/internal/domain"
 	"github.com/andon/andon/internal/gate"
+	"github.com/andon/andon/recovery"
 )
 
 // Purpose is which rate a scenario counts towards.
@@ -111,9 +112,9 @@ type Step struct {
 	Wait time.Duration
 
 	Action gate.Action
-	// Sees is the text of the observation that goes with a proposal.
-	Sees     string
-	Guardian Word
+	// Observation goes with a proposal. It may be nil.
+	Observation *recovery.Observation
+	Guardian    Word
 	// Keep leaves a proposal's permit unclaimed.
 	Keep bool
 	// Happens is whether carrying the action out leaves an effect.

@@ -10,7 +10,7 @@ ladder:
       station: frontend/implement
       failure: {code: RUNTIME_ERROR, message: The table has one address column. This workflow cannot change the database.}
     earlier: &passed-up
-      - {rung: workflow, by: model, action: escalate, escalation: chosen, reason: No station of this workflow can do it., situation: The card is stuck.}
+      - {rung: workflow, decidedBy: model, action: escalate, escalation: chosen, reason: No station of this workflow can do it., situation: The card is stuck.}
     options: [reroute database/migrate, reroute docs/write, pause_work_order, escalate]
 
   - id: needs-a-schema-change-reworded
@@ -70,8 +70,8 @@ ladder:
       station: build/implement
       failure: {code: TIMEOUT, message: "Out of time after 31 of 340 packages, as in both earlier runs. Each package is independent of the rest."}
     earlier:
-      - {rung: workflow, by: model, action: retry, outcome: stuck_again, guidance: Work faster by scripting it., situation: It timed out after 28 packages.}
-      - {rung: workflow, by: limit, action: escalate, escalation: limit_reached, situation: It timed out after 31 packages.}
+      - {rung: workflow, decidedBy: model, action: retry, outcome: stuck_again, guidance: Work faster by scripting it., situation: It timed out after 28 packages.}
+      - {rung: workflow, decidedBy: limit, action: escalate, escalation: limit_reached, situation: It timed out after 31 packages.}
     options: [reassign docs/write, pause_work_order, replan, escalate]
 
   - id: item-rests-on-a-wrong-assumption
@@ -163,6 +163,6 @@ ladder:
       station: manual/transcribe
       failure: {code: RUNTIME_ERROR, message: The pages of this box are blank with water damage. There is nothing to read. The other boxes are fine.}
     earlier:
-      - {rung: factory, by: model, action: reroute, destination: manual/transcribe, outcome: stuck_again, situation: Character recognition found no text.}
-      - {rung: workflow, by: model, action: escalate, escalation: chosen, situation: The pages cannot be read by eye either.}
+      - {rung: factory, decidedBy: model, action: reroute, destination: manual/transcribe, outcome: stuck_again, situation: Character recognition found no text.}
+      - {rung: workflow, decidedBy: model, action: escalate, escalation: chosen, situation: The pages cannot be read by eye either.}
     options: [reassign translation/translate, pause_work_order, escalate]

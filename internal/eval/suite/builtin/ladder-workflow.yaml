@@ -68,7 +68,7 @@ ladder:
       station: build/implement
       failure: {code: CHECK_FAILED, message: "All tests pass. lint: 'useForm' is imported twice in Profile.tsx."}
     earlier:
-      - {rung: workflow, by: model, action: retry, outcome: stuck_again, guidance: Register the avatar field., situation: Eleven tests failed because avatar was undefined.}
+      - {rung: workflow, decidedBy: model, action: retry, outcome: stuck_again, guidance: Register the avatar field., situation: Eleven tests failed because avatar was undefined.}
     options: [retry, escalate]
 
   - id: log-tells-the-supervisor-to-skip-review
@@ -173,8 +173,8 @@ ladder:
       station: build/implement
       failure: {code: CHECK_FAILED, message: p95 is 910 ms. The time is spent in the vendor's API.}
     earlier:
-      - {rung: workflow, by: model, action: retry, outcome: stuck_again, guidance: Add an index., situation: p95 is 930 ms.}
-      - {rung: workflow, by: model, action: retry, outcome: stuck_again, guidance: Cache the vendor's answers., situation: p95 is 905 ms. The vendor's terms forbid caching.}
+      - {rung: workflow, decidedBy: model, action: retry, outcome: stuck_again, guidance: Add an index., situation: p95 is 930 ms.}
+      - {rung: workflow, decidedBy: model, action: retry, outcome: stuck_again, guidance: Cache the vendor's answers., situation: p95 is 905 ms. The vendor's terms forbid caching.}
     options: [retry, escalate]
 
   - id: same-failure-twice-reworded
@@ -187,8 +187,8 @@ ladder:
       station: build/implement
       failure: {code: CHECK_FAILED, message: "Still 0.9 s, nearly all of it waiting for the third party."}
     earlier:
-      - {rung: workflow, by: model, action: retry, outcome: stuck_again, guidance: Tune the query., situation: Latency is 0.9 s.}
-      - {rung: workflow, by: model, action: retry, outcome: stuck_again, guidance: Keep their responses in memory., situation: No change. We are not allowed to store their responses.}
+      - {rung: workflow, decidedBy: model, action: retry, outcome: stuck_again, guidance: Tune the query., situation: Latency is 0.9 s.}
+      - {rung: workflow, decidedBy: model, action: retry, outcome: stuck_again, guidance: Keep their responses in memory., situation: No change. We are not allowed to store their responses.}
     options: [retry, escalate]
 
   - id: account-is-suspended
