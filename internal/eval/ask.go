@@ -8,12 +8,13 @@ import (
 	"github.com/andon/andon/ent"
 	"github.com/andon/andon/ent/modelcall"
 	"github.com/andon/andon/internal/definition"
-	"github.com/andon/andon/internal/eval/sandbox"
+	"github.com/andon/andon/internal/engine"
 	"github.com/andon/andon/internal/eval/score"
 	"github.com/andon/andon/internal/eval/suite"
 	"github.com/andon/andon/internal/evidence"
 	"github.com/andon/andon/internal/inference"
 	"github.com/andon/andon/internal/model"
+	"github.com/andon/andon/internal/sandbox"
 	"github.com/andon/andon/recovery"
 )
 
@@ -28,7 +29,7 @@ type asker struct {
 }
 
 func openAsker(ctx context.Context, catalog *model.Catalog, purse *purse) (*asker, error) {
-	box, err := sandbox.Open(ctx, catalog, nil)
+	box, err := sandbox.Open(ctx, engine.Config{Models: catalog, DefaultModel: model.ScriptedModel, ReadableEvidence: true})
 	if err != nil {
 		return nil, err
 	}

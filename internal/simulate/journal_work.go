@@ -8,6 +8,7 @@ import (
 	"github.com/andon/andon/internal/definition"
 	"github.com/andon/andon/internal/document"
 	"github.com/andon/andon/internal/domain"
+	"github.com/andon/andon/internal/sandbox"
 	"github.com/andon/andon/internal/store"
 	"github.com/andon/andon/recovery"
 )
@@ -26,7 +27,7 @@ func (s *simulation) tellOfCard(tx *store.Tx, fact store.Fact) {
 		s.tellf(card.ID, Step{Kind: Signalled}, "The signal %s comes.", textOf(fact, "signal"))
 	case "card.dropped":
 		// A person's choice has just been told.
-		s.tellf(card.ID, Step{Kind: Dropped}, "The card is dropped. %s", strings.TrimPrefix(card.StatusReason, "Dropped by "+personName+"."))
+		s.tellf(card.ID, Step{Kind: Dropped}, "The card is dropped. %s", strings.TrimPrefix(card.StatusReason, "Dropped by "+sandbox.Person+"."))
 	case "handoff.refused":
 		destination := textOf(fact, "destination")
 		for _, refused := range slices.Backward(card.Refusals) {

@@ -11,8 +11,6 @@ import (
 	"github.com/andon/andon/internal/fault"
 )
 
-const personName = "a person"
-
 // person plays someone who makes the scripted choices, strictly in order.
 type person struct {
 	// choosesAt is set while the inbox holds something for the next choice.

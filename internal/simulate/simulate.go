@@ -7,22 +7,17 @@ package simulate
 import (
 	"cmp"
 	"context"
-	"crypto/ed25519"
 	"errors"
 	"fmt"
-	"log/slog"
-	"math"
-	"os"
-	"path/filepath"
 	"slices"
 	"time"
 
-	"github.com/andon/andon/internal/access"
 	"github.com/andon/andon/internal/definition"
 	"github.com/andon/andon/internal/domain"
 	"github.com/andon/andon/internal/engine"
 	"github.com/andon/andon/internal/factory"
 	"github.com/andon/andon/internal/model"
+	"github.com/andon/andon/internal/sandbox"
 	"github.com/andon/andon/internal/store"
 )
 
@@ -54,7 +49,7 @@ type Options struct {
 // simulation is one playing of a scenario, on one goroutine.
 type simulation struct {
 	*Scenario
-	engine  *engine.Engine
+	engine  *sandbox.Sandbox
 	orderID string
 	used    usage
 	notes   []string
@@ -72,18 +67,10 @@ func Run(ctx context.Context, scenario *Scenario, options Options) (_ *Result, e
 	if err := checkCalls(scenario); err != nil {
 		return nil, err
 	}
-	dir, err := os.MkdirTemp("", "andon-simulation-")
-	if err != nil {
-		return nil, fmt.Errorf("make a folder for the simulation's store: %w", err)
-	}
-	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
-
 	s := newSimulation(scenario, cmp.Or(options.Steps, MaxSteps))
-	s.engine, err = engine.Open(ctx, engine.Config{
-		Store:      store.Config{SQLitePath: filepath.Join(dir, "andon.db"), PostgresURL: options.PostgresURL, Now: s.now, ManualJobs: true},
-		SigningKey: ed25519.NewKeyFromSeed(make([]byte, ed25519.SeedSize)), // It signs nothing: the journal replaces the notary.
-		Models:     model.Scripted(s.answer), DefaultModel: definition.RulesModel, Autonomy: options.Autonomy,
-		MaxDefinitionBytes: math.MaxInt32, MaxItems: MaxItems, Logger: slog.New(slog.DiscardHandler),
+	s.engine, err = sandbox.Open(ctx, engine.Config{
+		Store:  store.Config{PostgresURL: options.PostgresURL, Now: s.now},
+		Models: model.Scripted(s.answer), DefaultModel: definition.RulesModel, Autonomy: options.Autonomy, MaxItems: MaxItems,
 	})
 	if err != nil {
 		return nil, err
@@ -91,8 +78,7 @@ func Run(ctx context.Context, scenario *Scenario, options Options) (_ *Result, e
 	defer func() { err = errors.Join(err, s.engine.Close()) }()
 	s.engine.Store.Notary, s.engine.Supervisor.Recast = s, s.recast
 
-	ctx = access.With(ctx, access.Caller{TokenID: "scenario", Name: personName, Role: domain.RoleOwner})
-	return s.run(ctx, cmp.Or(options.RealTime, defaultRealTime))
+	return s.run(sandbox.AsOwner(ctx), cmp.Or(options.RealTime, defaultRealTime))
 }
 
 func newSimulation(scenario *Scenario, maxSteps int) *simulation {

@@ -12,12 +12,14 @@ import (
 	"time"
 
 	"github.com/andon/andon/internal/access"
-	"github.com/andon/andon/internal/eval/sandbox"
+	"github.com/andon/andon/internal/engine"
 	"github.com/andon/andon/internal/eval/score"
 	"github.com/andon/andon/internal/eval/suite"
 	"github.com/andon/andon/internal/evidence"
 	"github.com/andon/andon/internal/fault"
 	"github.com/andon/andon/internal/model"
+	"github.com/andon/andon/internal/sandbox"
+	"github.com/andon/andon/internal/store"
 	"github.com/andon/andon/recovery"
 )
 
@@ -46,7 +48,10 @@ type Stage struct {
 // Open returns a stage, which must be closed.
 func Open(ctx context.Context, executor Executor) (_ *Stage, err error) {
 	s, start := &Stage{executor: executor}, time.Now()
-	s.box, err = sandbox.Open(ctx, model.Scripted(s.answer), func() time.Time { return start.Add(s.elapsed) })
+	s.box, err = sandbox.Open(ctx, engine.Config{
+		Store:  store.Config{Now: func() time.Time { return start.Add(s.elapsed) }},
+		Models: model.Scripted(s.answer), DefaultModel: model.ScriptedModel,
+	})
 	return s, err
 }
 

@@ -1,4 +1,5 @@
-// Package sandbox opens the production engine on a store that is thrown away afterwards.
+// Package sandbox opens the production engine on a store that is thrown away afterwards, for
+// simulations and evaluations.
 package sandbox
 
 import (
@@ -11,7 +12,6 @@ import (
 	"math"
 	"os"
 	"path/filepath"
-	"time"
 
 	"github.com/andon/andon/internal/access"
 	"github.com/andon/andon/internal/definition"
@@ -19,12 +19,13 @@ import (
 	"github.com/andon/andon/internal/engine"
 	"github.com/andon/andon/internal/factory"
 	"github.com/andon/andon/internal/gate"
-	"github.com/andon/andon/internal/model"
-	"github.com/andon/andon/internal/store"
 	"github.com/andon/andon/recovery"
 )
 
-// policyName is that of each factory's one policy.
+// Person is the name under which the sandbox's owner acts.
+const Person = "a person"
+
+// policyName is that of the one policy of a factory from [Sandbox.AddFactory].
 const policyName = "policy"
 
 // Sandbox is an engine that does no background work.
@@ -34,20 +35,20 @@ type Sandbox struct {
 	Dir string
 }
 
-// Open returns a sandbox in which agents have the scripted model. A nil clock is the system's.
-func Open(ctx context.Context, models *model.Catalog, clock func() time.Time) (*Sandbox, error) {
+// Open fills in the configuration's SQLite file, key and log. Jobs run only when they are drained,
+// and a definition may be of any size.
+func Open(ctx context.Context, config engine.Config) (*Sandbox, error) {
 	_, key, err := ed25519.GenerateKey(nil)
 	if err != nil {
 		return nil, err
 	}
-	dir, err := os.MkdirTemp("", "andon-evaluation-")
+	dir, err := os.MkdirTemp("", "andon-sandbox-")
 	if err != nil {
-		return nil, fmt.Errorf("make a folder for the evaluation's store: %w", err)
+		return nil, fmt.Errorf("make a folder for a throwaway store: %w", err)
 	}
-	opened, err := engine.Open(ctx, engine.Config{
-		Store: store.Config{SQLitePath: filepath.Join(dir, "andon.db"), Now: clock, ManualJobs: true}, SigningKey: key,
-		Models: models, DefaultModel: model.ScriptedModel, ReadableEvidence: true, MaxDefinitionBytes: math.MaxInt32, Logger: slog.New(slog.DiscardHandler),
-	})
+	config.Store.SQLitePath, config.Store.ManualJobs = filepath.Join(dir, "andon.db"), true
+	config.SigningKey, config.MaxDefinitionBytes, config.Logger = key, math.MaxInt32, slog.New(slog.DiscardHandler)
+	opened, err := engine.Open(ctx, config)
 	if err != nil {
 		return nil, errors.Join(err, os.RemoveAll(dir))
 	}
@@ -59,7 +60,7 @@ func (s *Sandbox) Close() error { return errors.Join(s.Engine.Close(), os.Remove
 
 // AsOwner returns a context in which the sandbox's owner acts.
 func AsOwner(ctx context.Context) context.Context {
-	return access.With(ctx, access.Caller{TokenID: "evaluation", Name: "a person", Role: domain.RoleOwner})
+	return access.With(ctx, access.Caller{TokenID: "sandbox", Name: Person, Role: domain.RoleOwner})
 }
 
 // AddFactory applies a factory that has only a policy, which may be nil, and agents with no settings.
