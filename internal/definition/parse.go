@@ -31,7 +31,10 @@ func Parse(source []byte, maxBytes int) (*Factory, error) {
 		doc.Root().Faultf(`the file is empty; a definition starts with "format: %d" and a name`, Format)
 		return nil, doc.Err()
 	}
-	fields := doc.Root().Fields("format", "name", "model", "loopLimit", "agents", "supervisor", "planner", "scan", "workflows", "policies")
+	// A JSON file names its schema for an editor in a key, having no comments.
+	forEditors := func(key string) bool { return key == "$schema" }
+	fields := doc.Root().FieldsIgnoring(forEditors,
+		"format", "name", "model", "loopLimit", "agents", "supervisor", "planner", "scan", "workflows", "policies")
 	if err := checkFormat(doc, fields.Require("format")); err != nil {
 		return nil, err
 	}

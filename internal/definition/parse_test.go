@@ -99,6 +99,11 @@ func TestAcceptsTheEdgesOfWhatIsValid(t *testing.T) {
 	}
 }
 
+func TestTheSchemaThatAFileNamesForEditorsMeansNothing(t *testing.T) {
+	t.Parallel()
+	require.Equal(t, parse(t, `{"format": 1, "name": "a"}`).Digest(), parse(t, `{"$schema": "./factory.schema.json", "format": 1, "name": "a"}`).Digest())
+}
+
 func TestRefusesADefinitionOverTheCap(t *testing.T) {
 	t.Parallel()
 	_, err := definition.Parse([]byte(acme(t)), 1000)

@@ -72,7 +72,7 @@ func effective(pairs []pair, fold func(string) string) []pair {
 // written. Such keys are case-sensitive; see [Value.Key].
 func (v *Value) Entries() []*Value {
 	if v.Present() && !v.IsMapping() {
-		v.Faultf("must be a mapping, not %s", v.describe())
+		v.Faultf(`must be a mapping, not %s; write each entry as "name: value"`, v.describe())
 	}
 	return v.entries(exactly)
 }

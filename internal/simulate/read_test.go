@@ -81,3 +81,14 @@ func TestAScenarioOrdersSomeItemsButNotTooMany(t *testing.T) {
 		require.ErrorContains(t, err, want)
 	}
 }
+
+func TestAScenarioTakesTheBudgetsAndSpellingsOfOtherFiles(t *testing.T) {
+	t.Parallel()
+	_, err := simulatetest.Read(t, shop, `
+items: [{key: first, intake: build/implement}]
+budget: {tokens: 5000000000, cost: " 1.50"}
+replies: {chief: [pause-work-order, Reroute TO hotfix/triage]}
+expect: {decisions: [factory pause-work-order]}
+`)
+	require.NoError(t, err)
+}

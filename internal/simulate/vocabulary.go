@@ -52,7 +52,8 @@ func (known vocabulary) read(v *document.Value) string {
 		v.Faultf("is empty; fill it in or remove it")
 	}
 	for i, word := range words {
-		if printed := cmp.Or(known.printed[word], known.printed[strings.ToLower(word)]); printed != "" {
+		lower := strings.ToLower(word)
+		if printed := cmp.Or(known.printed[word], known.printed[lower], known.printed[strings.ReplaceAll(lower, "-", "_")]); printed != "" {
 			words[i] = printed
 		} else if known.alsoName == nil || !known.alsoName(word) {
 			v.Unknown("word", word, maps.Keys(known.printed))
