@@ -7,7 +7,6 @@ import (
 	"github.com/andon/andon/ent"
 	entrun "github.com/andon/andon/ent/run"
 	"github.com/andon/andon/graph/model"
-	"github.com/andon/andon/internal/access"
 	"github.com/andon/andon/internal/budget"
 	"github.com/andon/andon/internal/domain"
 	"github.com/andon/andon/internal/evidence/export"
@@ -126,8 +125,7 @@ func (runResolver) StopContext(_ context.Context, run *ent.Run) (*recovery.Conte
 }
 
 func (r runResolver) OpenRecoveries(ctx context.Context, run *ent.Run) ([]domain.Recovery, error) {
-	unresolved, err := r.UnresolvedDispatches(ctx, run)
-	return recovery.Open(access.From(ctx), run, unresolved), err
+	return recovery.Open(ctx, r.Store.Read, run)
 }
 
 func (runResolver) Usage(_ context.Context, run *ent.Run) (*domain.Usage, error) {

@@ -1,6 +1,7 @@
 package recovery
 
 import (
+	"context"
 	"slices"
 	"strings"
 
@@ -9,15 +10,6 @@ import (
 	"github.com/andon/andon/internal/domain"
 	"github.com/andon/andon/internal/fault"
 )
-
-var advice = map[Action]string{
-	Retry:            "retry it",
-	FixConfiguration: "mend the configuration, then retry it",
-	Clarify:          "clarify it with a message",
-	Approve:          "approve or decline its action",
-	Reconcile:        "reconcile its action, then retry it",
-	NewTask:          "it cannot go on, so revoke it or settle its decision",
-}
 
 // Check refuses a recovery that is not open on the run. An empty stopID matches any stop.
 func Check(run *ent.Run, recovery domain.Recovery, stopID string) error {
@@ -32,29 +24,30 @@ func Check(run *ent.Run, recovery domain.Recovery, stopID string) error {
 		return refuse("this build does not know the run's stop (%s, version %d); inspect the run, or revoke it", stop.ReasonCode, stop.Version)
 	case run.Unresolved > 0:
 		return ErrUnresolved("the run")
-	case !slices.Contains(recoveriesFor[stop.RecoveryAction], recovery):
-		return refuse("%s does not lift %s; %s", strings.ToLower(string(recovery)), stop.ReasonCode, advice[stop.RecoveryAction])
+	case !slices.Contains(remedies[stop.RecoveryAction].recoveries, recovery):
+		return refuse("%s does not lift %s; %s", strings.ToLower(string(recovery)), stop.ReasonCode, remedies[stop.RecoveryAction].advice)
 	case stopID != "" && stopID != stop.ID:
 		return refuse("the run has stopped again since %.80q; read it again", stopID)
 	}
 	return nil
 }
 
-// Open lists the recoveries that the caller may use now on a run that has these unresolved dispatches.
-func Open(caller access.Caller, run *ent.Run, unresolved []*ent.Permit) []domain.Recovery {
+// Open lists the recoveries that the caller may use on the run now.
+func Open(ctx context.Context, client *ent.Client, run *ent.Run) ([]domain.Recovery, error) {
 	open := []domain.Recovery{}
-	if !caller.Can(access.Operate) {
-		return open
+	if !access.From(ctx).Can(access.Operate) {
+		return open, nil
 	}
 	if stop := ContextOf(run); stop != nil {
-		for _, recovery := range recoveriesFor[stop.RecoveryAction] {
+		for _, recovery := range remedies[stop.RecoveryAction].recoveries {
 			if Check(run, recovery, "") == nil {
 				open = append(open, recovery)
 			}
 		}
 	}
-	if slices.ContainsFunc(unresolved, func(permit *ent.Permit) bool { return checkReconcile(permit) == nil }) {
+	doubtful, err := inDoubt(ctx, client, run)
+	if slices.ContainsFunc(doubtful, func(permit *ent.Permit) bool { return checkReconcile(permit) == nil }) {
 		open = append(open, domain.RecoverReconcile)
 	}
-	return open
+	return open, err
 }

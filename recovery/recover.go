@@ -2,7 +2,6 @@ package recovery
 
 import (
 	"context"
-	"encoding/json"
 
 	"github.com/andon/andon/ent"
 	"github.com/andon/andon/internal/access"
@@ -10,7 +9,6 @@ import (
 	"github.com/andon/andon/internal/evidence"
 	"github.com/andon/andon/internal/fault"
 	"github.com/andon/andon/internal/feed"
-	"github.com/andon/andon/internal/ids"
 	"github.com/andon/andon/internal/store"
 )
 
@@ -100,23 +98,4 @@ func (s *Service) change(ctx context.Context, runID string, edit func(ctx contex
 		return s.Follower.RunChanged(ctx, tx, run)
 	})
 	return run, err
-}
-
-// Observation is what an agent saw.
-type Observation struct {
-	URL   string          `json:"url,omitempty"`
-	Text  string          `json:"text,omitempty"`
-	Data  json.RawMessage `json:"data,omitempty"`
-	Image string          `json:"image,omitempty"`
-}
-
-// Observe makes an observation the run's current one.
-func Observe(tx *store.Tx, run *ent.Run, seen Observation) error {
-	content, err := json.Marshal(seen)
-	if err != nil {
-		return err
-	}
-	run.ObservationID, run.ObservationDigest = ids.Observation.New(), evidence.Digest(string(content))
-	tx.Add(&ent.Observation{ID: run.ObservationID, RunID: run.ID, Content: content, Digest: run.ObservationDigest, CreatedAt: tx.Now})
-	return nil
 }

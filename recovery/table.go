@@ -1,10 +1,9 @@
-// Package recovery stops runs, says why, and resumes them when a person may.
-//
-// One table, in this file, maps a reason code to everything else. What a model or a worker
-// wrote is shown, and decides nothing.
 package recovery
 
 import (
+	"maps"
+	"slices"
+
 	"github.com/andon/andon/ent"
 	"github.com/andon/andon/internal/domain"
 )
@@ -92,13 +91,21 @@ var stopTable = map[Code]meaning{
 	BudgetExhausted:        {CategoryLimit, domain.RunPaused, NewTask},
 }
 
-// recoveriesFor lists the recoveries that resume a run from each action's stops.
-var recoveriesFor = map[Action][]domain.Recovery{
-	Retry:            {domain.RecoverRetry},
-	FixConfiguration: {domain.RecoverRetry},
-	Reconcile:        {domain.RecoverRetry},
-	Clarify:          {domain.RecoverClarify},
-	Approve:          {domain.RecoverApprove, domain.RecoverDecline},
+// remedy is what a person does about a stop.
+type remedy struct {
+	// recoveries are those that resume the run.
+	recoveries []domain.Recovery
+	// advice ends the refusal of any other.
+	advice string
+}
+
+var remedies = map[Action]remedy{
+	Retry:            {[]domain.Recovery{domain.RecoverRetry}, "retry it"},
+	FixConfiguration: {[]domain.Recovery{domain.RecoverRetry}, "mend the configuration, then retry it"},
+	Reconcile:        {[]domain.Recovery{domain.RecoverRetry}, "reconcile its action, then retry it"},
+	Clarify:          {[]domain.Recovery{domain.RecoverClarify}, "clarify it with a message"},
+	Approve:          {[]domain.Recovery{domain.RecoverApprove, domain.RecoverDecline}, "approve or decline its action"},
+	NewTask:          {nil, "it cannot go on, so revoke it or settle its decision"},
 }
 
 // failureCodes are what a run fails with when it may not pause to be retried.
@@ -139,3 +146,6 @@ func ContextOf(run *ent.Run) *Context {
 	}
 	return Explain(run.Stop)
 }
+
+// Codes lists the reason codes that this build knows, sorted.
+func Codes() []Code { return slices.Sorted(maps.Keys(stopTable)) }

@@ -53,6 +53,14 @@ func stopped(run ent.Run, code recovery.Code) *ent.Run {
 	return &run
 }
 
+// openTo needs no store, since these runs have claimed no permit.
+func openTo(t *testing.T, caller access.Caller, run *ent.Run) []domain.Recovery {
+	t.Helper()
+	open, err := recovery.Open(access.With(t.Context(), caller), nil, run)
+	require.NoError(t, err)
+	return open
+}
+
 func TestTheCodeAloneDecidesWhatAStopMeansAndWhatLiftsIt(t *testing.T) {
 	t.Parallel()
 	for code, meaning := range stops {
@@ -62,8 +70,8 @@ func TestTheCodeAloneDecidesWhatAStopMeansAndWhatLiftsIt(t *testing.T) {
 		require.Equal(t, 1, stop.Version)
 
 		open := lifts[string(stop.RecoveryAction)]
-		require.ElementsMatch(t, open, recovery.Open(operator, run, nil), code)
-		require.Empty(t, recovery.Open(access.Caller{Role: domain.RoleViewer}, run, nil))
+		require.ElementsMatch(t, open, openTo(t, operator, run), code)
+		require.Empty(t, openTo(t, access.Caller{Role: domain.RoleViewer}, run))
 		for _, way := range []domain.Recovery{"RETRY", "CLARIFY", "APPROVE", "DECLINE"} {
 			err := recovery.Check(run, way, stop.ID)
 			require.Equal(t, slices.Contains(open, way), err == nil, "%s of %s", way, code)
@@ -96,7 +104,7 @@ func TestASupervisorsRunFailsAtAnyStopAndIsNeverRecovered(t *testing.T) {
 		run := stopped(ent.Run{Kind: domain.SupervisorRun}, code)
 		require.Equal(t, domain.RunFailed, run.Status, code)
 		require.EqualValues(t, strings.Fields(meaning)[0], recovery.ContextOf(run).Category)
-		require.Empty(t, recovery.Open(operator, run, nil))
+		require.Empty(t, openTo(t, operator, run))
 	}
 }
 
@@ -110,7 +118,7 @@ func TestAStopThatThisBuildDoesNotKnowCanOnlyBeInspected(t *testing.T) {
 		run := &ent.Run{Status: domain.RunPaused, Stop: stop}
 		shown := recovery.ContextOf(run)
 		require.Equal(t, "UNKNOWN INSPECT", fmt.Sprint(shown.Category, " ", shown.RecoveryAction), name)
-		require.Empty(t, recovery.Open(operator, run, nil))
+		require.Empty(t, openTo(t, operator, run))
 		for _, way := range []domain.Recovery{"RETRY", "CLARIFY"} {
 			require.True(t, fault.Is(recovery.Check(run, way, ""), fault.RecoveryNotAllowed), name)
 		}

@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"github.com/andon/andon/ent"
-	"github.com/andon/andon/internal/access"
 	"github.com/andon/andon/internal/domain"
 	"github.com/andon/andon/recovery"
 )
@@ -56,11 +55,15 @@ func (s *Server) replyWithRun(ctx context.Context, run *ent.Run, err error) (*ru
 	if err != nil {
 		return nil, err
 	}
+	open, err := recovery.Open(ctx, s.engine.Store.Read, run)
+	if err != nil {
+		return nil, err
+	}
 	dispatches, err := s.viewDispatches(ctx, unresolved)
 	return &runReply{Run: runView{
 		ID: run.ID, Status: run.Status, Task: run.Task, Policy: orNull(run.Policy), Artifacts: run.Artifacts,
 		LeaseExpiresAt: run.LeaseExpiresAt, FailureCode: orNull(run.FailureCode), StopContext: viewStop(recovery.ContextOf(run)),
-		HeldProposal: run.HeldProposal, UnresolvedDispatches: dispatches, OpenRecoveries: recovery.Open(access.From(ctx), run, unresolved),
+		HeldProposal: run.HeldProposal, UnresolvedDispatches: dispatches, OpenRecoveries: open,
 		Usage:     usageView{run.Steps, run.UnpricedSteps, run.InputTokens, run.CachedInputTokens, run.OutputTokens, run.Cost.Decimal()},
 		CreatedAt: run.CreatedAt.UTC(),
 	}}, err

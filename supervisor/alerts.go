@@ -79,8 +79,9 @@ func (l *ladder) rearmAlerts(s situation) {
 			s.piece.ExtendCall(s.piece.Card(alert.CardID))
 		case domain.AlertHandoffsRefused:
 			s.piece.Refusals = 0
-		default:
-			l.order.SeenCauseID = ids.Cause.New()
+		case domain.AlertOrderStuck:
+			l.order.SeenCauseID = ids.Cause.New() // IDs are in order of time, so only later causes count.
+		case domain.AlertPersonOverdue: // A reminder belongs to the inbox.
 		}
 		return true
 	})

@@ -3,6 +3,7 @@ package supervisor
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/andon/andon/internal/domain"
@@ -55,7 +56,7 @@ type CheckBrief struct {
 
 // Prerequisites are what a destination on offer asks of a card.
 type Prerequisites struct {
-	Destination string   `json:"destination"`
+	Destination string   `json:"destination,omitempty"`
 	Requires    []string `json:"requires,omitempty"`
 	Accepts     string   `json:"accepts,omitempty"`
 }
@@ -113,7 +114,15 @@ func (c *CardBrief) lines() []prompt.Line {
 	}
 	lines = slices.Concat(lines, artifactLines(c.Artifacts, "artifact"), artifactLines(c.FailedArtifacts, "the failed run's artifact"))
 	for _, of := range c.Prerequisites {
-		lines = append(lines, prompt.Fact(prompt.Detail, stationPrerequisites{Requires: of.Requires, Accepts: of.Accepts}, "prerequisites of", of.Destination))
+		lines = append(lines, prompt.Fact(prompt.Detail, Prerequisites{Requires: of.Requires, Accepts: of.Accepts}, "prerequisites of", of.Destination))
+	}
+	return lines
+}
+
+func artifactLines(artifacts domain.Artifacts, label string, names ...string) []prompt.Line {
+	var lines []prompt.Line
+	for _, name := range slices.Sorted(maps.Keys(artifacts)) {
+		lines = append(lines, prompt.Fact(prompt.Detail, artifacts[name], label, append(slices.Clone(names), name)...))
 	}
 	return lines
 }

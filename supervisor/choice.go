@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/andon/andon/internal/access"
 	"github.com/andon/andon/internal/definition"
@@ -43,9 +42,8 @@ func (l *ladder) choose(ctx context.Context, s situation, choice Choice, by doma
 			return err
 		}
 	}
-	all := moves()
-	i := slices.IndexFunc(all, func(m move) bool { return m.action == choice.Action })
-	if i >= 0 { // Otherwise only the reason can say what was asked for.
+	move, known := moveOf(choice.Action)
+	if known { // Otherwise only the reason can say what was asked for.
 		d.Action, d.Destination, d.Guidance = choice.Action, choice.Destination, choice.Guidance
 	}
 
@@ -66,7 +64,7 @@ func (l *ladder) choose(ctx context.Context, s situation, choice Choice, by doma
 		s.piece.RevokePausedRun(s.card, "The decision about its card was settled.")
 	}
 	l.rearmAlerts(s)
-	return all[i].carryOut(ctx, l, s, c)
+	return move.carryOut(ctx, l, s, c)
 }
 
 func restart(_ context.Context, _ *ladder, s situation, c chosen) error {
@@ -110,12 +108,4 @@ func replan(_ context.Context, l *ladder, s situation, _ chosen) error {
 func drop(ctx context.Context, _ *ladder, s situation, _ chosen) error {
 	s.piece.Drop(s.card, "Dropped by "+access.From(ctx).Name+".")
 	return nil
-}
-
-func listOptions(options []domain.Option) string {
-	words := make([]string, len(options))
-	for i, option := range options {
-		words[i] = option.String()
-	}
-	return strings.Join(words, ", ")
 }

@@ -2,13 +2,10 @@ package supervisor
 
 import (
 	"context"
-	"errors"
 	"sync"
 	"time"
 
 	"github.com/andon/andon/ent"
-	entdecision "github.com/andon/andon/ent/decision"
-	entreplan "github.com/andon/andon/ent/replan"
 	entrun "github.com/andon/andon/ent/run"
 	"github.com/andon/andon/internal/budget"
 	"github.com/andon/andon/internal/definition"
@@ -29,9 +26,24 @@ const (
 	jobHeartbeat = jobLease / 4
 	// maxStartWithin caps the patience that [ladder.enqueue] shows.
 	maxStartWithin = 10 * time.Minute
-
-	sweepBatch = 200
 )
+
+// job is what a supervisor's turn and a replan have in common: each is answered by one run at a time.
+type job struct {
+	open   bool
+	runID  *string
+	deaths *int
+}
+
+func turnOf(d *ent.Decision) job { return job{d.Status == domain.DecisionPending, &d.RunID, &d.Deaths} }
+
+func planningOf(r *ent.Replan) job { return job{r.Status == domain.ReplanRunning, &r.RunID, &r.Deaths} }
+
+// awaits reports whether the run's answer is still wanted.
+func (j job) awaits(runID string) bool { return j.open && *j.runID == runID }
+
+// unstarted reports whether the job needs a run, which it does not if a person or another copy of it was first.
+func (j job) unstarted() bool { return j.awaits("") }
 
 // enqueue adds a job for an agent, and returns when to presume it lost if it has not started.
 // Patience grows with the subject's age, so that a long backlog is not enqueued over and over.
@@ -111,13 +123,13 @@ func (s *Service) keepLease(ctx context.Context, runID string) {
 }
 
 // endRun ends a job's run, and reports whether its answer may act: it is still wanted, and its lease is current.
-func (l *ladder) endRun(ctx context.Context, runID string, answer inference.Answer, wanted bool) (bool, error) {
+func (l *ladder) endRun(ctx context.Context, j job, runID string, answer inference.Answer) (bool, error) {
 	run, err := store.One(ctx, l.tx, l.tx.Run.Query().Where(entrun.ID(runID)))
 	if err != nil {
 		return false, err
 	}
 	lapsed, err := lease.Lapsed(ctx, l.tx, run)
-	current := run.Status == domain.RunRunning && !lapsed
+	current, wanted := run.Status == domain.RunRunning && !lapsed, j.awaits(runID)
 	if !current || !wanted {
 		l.tx.Record(run.ID, "attempt.discarded", store.Data{"status": run.Status})
 	}
@@ -129,67 +141,4 @@ func (l *ladder) endRun(ctx context.Context, runID string, answer inference.Answ
 		recovery.Complete(l.tx, run)
 	}
 	return current && wanted, err
-}
-
-// sweepJobRuns ends the runs whose process died.
-func (s *Service) sweepJobRuns(ctx context.Context) error {
-	runs, err := lease.Overdue(ctx, s.Store, entrun.KindNEQ(domain.WorkerRun))
-	errs := []error{err}
-	for _, run := range runs {
-		if run.Kind == domain.SupervisorRun {
-			errs = append(errs, s.changeDecision(ctx, run.JobID, false, func(ctx context.Context, l *ladder, d *ent.Decision) error {
-				wanted := d.Status == domain.DecisionPending && d.RunID == run.ID
-				return l.expireRun(ctx, run.ID, wanted, &d.RunID, &d.Deaths, func(why string) error { return l.supervisorFailed(ctx, d, why) })
-			}))
-			continue
-		}
-		errs = append(errs, s.changeReplan(ctx, run.JobID, func(ctx context.Context, l *ladder, r *ent.Replan) error {
-			wanted := r.Status == domain.ReplanRunning && r.RunID == run.ID
-			return l.expireRun(ctx, run.ID, wanted, &r.RunID, &r.Deaths, func(why string) error { return l.endReplan(ctx, r, domain.ReplanRefunded, why) })
-		}))
-	}
-	return errors.Join(errs...)
-}
-
-// expireRun fails a run whose lease has lapsed. After a first death it clears the job's run, so
-// that the job is built afresh. After a second it gives up.
-func (l *ladder) expireRun(ctx context.Context, runID string, wanted bool, jobRunID *string, deaths *int, giveUp func(why string) error) error {
-	run, err := store.One(ctx, l.tx, l.tx.Run.Query().Where(entrun.ID(runID)))
-	if err != nil {
-		return err
-	}
-	if died, err := lease.Lapsed(ctx, l.tx, run); !died || err != nil {
-		return err
-	}
-	reason := recovery.Failed(domain.CodeWorkerLost, "The server that was asking the model stopped.")
-	recovery.Stop(l.tx, run, reason)
-	switch {
-	case !wanted:
-	case *deaths > 0:
-		return giveUp(reason.Message)
-	default:
-		*jobRunID, *deaths = "", 1
-	}
-	return nil
-}
-
-// sweepUnstartedJobs clears the deadline of each job that should have started, so that the review enqueues it again.
-func (s *Service) sweepUnstartedJobs(ctx context.Context) error {
-	decisions, err := s.Store.Read.Decision.Query().Where(entdecision.DueAtLTE(s.Store.Now())).Limit(sweepBatch).IDs(ctx)
-	errs := []error{err}
-	for _, id := range decisions {
-		errs = append(errs, s.changeDecision(ctx, id, false, func(_ context.Context, _ *ladder, d *ent.Decision) error {
-			d.DueAt = nil
-			return nil
-		}))
-	}
-	replans, err := s.Store.Read.Replan.Query().Where(entreplan.DueAtLTE(s.Store.Now())).Limit(sweepBatch).IDs(ctx)
-	errs = append(errs, err)
-	for _, id := range replans {
-		errs = append(errs, s.changeReplan(ctx, id, func(_ context.Context, _ *ladder, r *ent.Replan) error {
-			r.DueAt = nil
-			return nil
-		}))
-	}
-	return errors.Join(errs...)
 }

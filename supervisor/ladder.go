@@ -1,18 +1,15 @@
 package supervisor
 
 import (
-	"cmp"
 	"context"
-	"fmt"
 
 	"github.com/andon/andon/ent"
 	entalert "github.com/andon/andon/ent/alert"
 	entdecision "github.com/andon/andon/ent/decision"
+	entreplan "github.com/andon/andon/ent/replan"
+	"github.com/andon/andon/internal/access"
 	"github.com/andon/andon/internal/domain"
-	"github.com/andon/andon/internal/evidence"
-	"github.com/andon/andon/internal/feed"
-	"github.com/andon/andon/internal/ids"
-	"github.com/andon/andon/internal/inbox"
+	"github.com/andon/andon/internal/fault"
 	"github.com/andon/andon/internal/store"
 	"github.com/andon/andon/internal/work"
 )
@@ -86,131 +83,63 @@ func (s *Service) load(ctx context.Context, order *work.Order) (*ladder, error) 
 // holdsOrder reports whether the transaction may change what is about the whole order.
 func (l *ladder) holdsOrder() bool { return l.order.Whole || !l.order.Status.Live() }
 
-// situation returns the snapshot for a decision whose piece is loaded.
-func (l *ladder) situation(ctx context.Context, d *ent.Decision) (situation, error) {
-	if l.partiallyMet == nil {
-		if err := l.tx.Flush(ctx); err != nil {
-			return situation{}, err
-		}
-		found, err := work.PartiallyMet(ctx, l.tx.Client, l.order.ID)
+// change is [work.Service.Change], with the order's ladder loaded.
+func (s *Service) change(ctx context.Context, scope store.Scope, change func(ctx context.Context, l *ladder) error) error {
+	return s.Work.Change(ctx, scope, func(ctx context.Context, order *work.Order) error {
+		l, err := s.load(ctx, order)
 		if err != nil {
-			return situation{}, err
+			return err
 		}
-		l.partiallyMet = new(found[l.order.ID])
-	}
-	return l.situationOf(l.order, d, *l.partiallyMet), nil
+		return change(ctx, l)
+	})
 }
 
-func (s *Service) situationOf(order *work.Order, d *ent.Decision, partiallyMet bool) situation {
-	snapshot := situation{decision: d, order: order, partiallyMet: partiallyMet, autonomy: s.autonomyOf(order.Definition, order.Autonomy)}
-	if snapshot.piece = order.Piece(d.PieceID); snapshot.piece != nil {
-		snapshot.card = snapshot.piece.Card(d.CardID)
+// changeDecision locks what could be changed by settling a decision, which for a person is more, and loads it.
+func (s *Service) changeDecision(ctx context.Context, id string, by domain.Decider, change func(ctx context.Context, l *ladder, d *ent.Decision) error) error {
+	located, err := s.Store.Read.Decision.Get(ctx, id)
+	if ent.IsNotFound(err) || (err == nil && !access.From(ctx).Reaches(located.Factory)) {
+		return fault.Missing("decision", id)
+	} else if err != nil {
+		return err
 	}
-	return snapshot
+	scope := store.Scope{Factory: located.Factory, Order: located.OrderID}
+	if located.Tier == domain.TierWorkflow && by != domain.ByPerson {
+		scope.Piece = located.PieceID // The higher rungs can pause or replan the whole order.
+	}
+	return s.Work.Change(ctx, scope, func(ctx context.Context, order *work.Order) error {
+		if err := order.LoadPieces(ctx, located.PieceID); err != nil {
+			return err
+		}
+		d, err := store.One(ctx, order.Tx, order.Tx.Decision.Query().Where(entdecision.ID(id)))
+		if err != nil {
+			return err
+		}
+		l, err := s.load(ctx, order)
+		if err != nil {
+			return err
+		}
+		return change(ctx, l, d)
+	})
 }
 
-// raise opens a decision, of which the caller gives the piece, card, tier, trigger and situation.
-// Its piece must have none open. The unique index on open decisions stands behind that.
-func (l *ladder) raise(ctx context.Context, d *ent.Decision) error {
-	d.ID, d.Factory, d.OrderID = ids.Decision.New(), l.order.Factory, l.order.ID
-	d.Status, d.Origin, d.CreatedAt = domain.DecisionPending, cmp.Or(d.Origin, d.Trigger), l.tx.Now
-	s, err := l.situation(ctx, d)
+// changeReplan locks a replan's whole order, and loads it.
+func (s *Service) changeReplan(ctx context.Context, id string, change func(ctx context.Context, l *ladder, r *ent.Replan) error) error {
+	located, err := s.Store.Read.Replan.Get(ctx, id)
 	if err != nil {
 		return err
 	}
-	if s.card != nil {
-		if cause := s.card.Cause; cause != nil {
-			d.Tier = higher(d.Tier, cause.Rung)
-			cause.Rung, d.FailureCode, d.FailureClass = d.Tier, cause.Failure.Code, cause.Class
+	return s.Work.Change(ctx, store.Scope{Factory: located.Factory, Order: located.OrderID}, func(ctx context.Context, order *work.Order) error {
+		if err := order.LoadLivePieces(ctx); err != nil {
+			return err
 		}
-		d.CardMoves, s.piece.Supervised = s.card.Moves, true
-		// A claim that an alert or a person takes over still waits for what it had started.
-		claim := cmp.Or(s.piece.Claim, &domain.Claim{})
-		claim.DecisionID, claim.CardID, claim.Tier, claim.Open = d.ID, d.CardID, d.Tier, true
-		s.piece.Claim = claim
-	}
-	d.Supervisor, d.Offered = s.supervisor(), s.options(d.Tier)
-	l.open[d.PieceID] = d
-	l.tx.Add(d)
-
-	l.record(d, "decision.opened", store.Data{
-		"trigger": d.Trigger, "failureClass": d.FailureClass, "parentId": d.ParentID, "situationDigest": evidence.Digest(d.Situation),
+		r, err := store.One(ctx, order.Tx, order.Tx.Replan.Query().Where(entreplan.ID(id)))
+		if err != nil {
+			return err
+		}
+		l, err := s.load(ctx, order)
+		if err != nil {
+			return err
+		}
+		return change(ctx, l, r)
 	})
-	feed.Publish(l.tx, domain.TopicDecisions, domain.Opened, d.Factory, d.ID)
-	if d.Tier == domain.TierPerson {
-		l.putInInbox(d, domain.InboxDecision, d.Situation)
-	}
-	return nil
-}
-
-// childOf describes the decision that takes over from d.
-func childOf(d *ent.Decision, tier domain.Tier, trigger domain.Trigger) *ent.Decision {
-	return &ent.Decision{
-		PieceID: d.PieceID, CardID: d.CardID, ParentID: d.ID, Tier: tier, Trigger: trigger, Origin: d.Origin, Situation: d.Situation,
-	}
-}
-
-// passUp settles a decision by handing it, and its piece's claim, to a higher rung.
-func (l *ladder) passUp(ctx context.Context, d *ent.Decision, how pass) error {
-	return l.carryUp(ctx, d, how, domain.TriggerEscalation)
-}
-
-func (l *ladder) carryUp(ctx context.Context, d *ent.Decision, how pass, trigger domain.Trigger) error {
-	status := domain.DecisionFailed
-	if how.why != domain.EscalationSupervisorFailed {
-		status, d.Action = domain.DecisionDecided, cmp.Or(d.Action, domain.ActionEscalate)
-	}
-	d.Escalation = how.why
-	l.settle(d, status, how.by, how.reason)
-	return l.raise(ctx, childOf(d, nextRung(d.Tier, how.why), trigger))
-}
-
-// settle closes an open decision. Its piece keeps the claim until it is idle.
-func (l *ladder) settle(d *ent.Decision, status domain.DecisionStatus, by domain.Decider, reason string) {
-	if d.Tier == domain.TierPerson || d.Status == domain.DecisionStale {
-		inbox.Settle(l.tx, d.ID)
-	}
-	d.Status, d.DecidedBy, d.Reason, d.DueAt, d.SettledAt = status, by, reason, nil, new(l.tx.Now)
-	delete(l.open, d.PieceID)
-	if piece := l.order.Piece(d.PieceID); piece != nil {
-		piece.Claim.Open = false
-	}
-	destination := d.Destination
-	if d.Escalation == domain.EscalationNotOffered {
-		destination = "" // It is a model's own text, which the reason's digest covers.
-	}
-	l.record(d, "decision.settled", store.Data{
-		"status": status, "decidedBy": by, "supervisor": d.Supervisor, "options": d.Offered, "action": d.Action,
-		"destination": destination, "escalation": d.Escalation, "runId": d.RunID,
-		"reasonDigest": evidence.Digest(reason), "guidanceDigest": evidence.Digest(d.Guidance),
-	})
-	feed.Publish(l.tx, domain.TopicDecisions, domain.Settled, d.Factory, d.ID)
-}
-
-func (l *ladder) cancel(d *ent.Decision, reason string) {
-	l.settle(d, domain.DecisionCancelled, "", reason)
-}
-
-func (l *ladder) record(d *ent.Decision, fact string, data store.Data) {
-	data["decisionId"], data["tier"], data["cardId"] = d.ID, d.Tier, d.CardID
-	l.tx.Record(cmp.Or(d.PieceID, d.OrderID), fact, data)
-}
-
-func (l *ladder) putInInbox(d *ent.Decision, kind domain.InboxKind, summary string) {
-	inbox.Open(l.tx, &ent.InboxEntry{
-		Factory: d.Factory, Kind: kind, SubjectID: d.ID, Summary: summary,
-		OrderID: d.OrderID, PieceID: d.PieceID, CardID: d.CardID, DecisionID: d.ID,
-	})
-}
-
-// describeCard names a card at the start of a sentence.
-func describeCard(card *ent.Card) string { return nameCard(card.Title, card.Workflow+"/"+card.Station) }
-
-func nameCard(title, station string) string {
-	return fmt.Sprintf("%q at %s", domain.Excerpt(title), station)
-}
-
-// DescribeStuck words the situation of a card that has failed at a station.
-func DescribeStuck(title, station string, failure domain.Failure) string {
-	return nameCard(title, station) + " is stuck. " + failure.String()
 }

@@ -4,27 +4,11 @@ import (
 	"context"
 	"slices"
 
-	"github.com/andon/andon/ent"
 	"github.com/andon/andon/internal/definition"
 	"github.com/andon/andon/internal/domain"
 	"github.com/andon/andon/internal/fault"
 	"github.com/andon/andon/internal/work"
 )
-
-// situation is the snapshot that the rules read. For a decision about a whole order, piece and card are nil.
-type situation struct {
-	decision *ent.Decision
-	order    *work.Order
-	piece    *work.Piece
-	card     *ent.Card
-
-	partiallyMet bool
-	autonomy     domain.Autonomy
-}
-
-func (s situation) workflow() *definition.Workflow {
-	return s.order.Definition.Workflow(s.card.Workflow)
-}
 
 // move is one action: who may choose it, when, and what it does.
 type move struct {
@@ -42,6 +26,7 @@ func (m move) openTo(chooser domain.Tier) bool {
 	return chooser == domain.TierPerson || m.rung == "" || m.rung == chooser
 }
 
+// moves is the ladder's table of actions, in the order in which they are offered.
 func moves() []move {
 	return []move{
 		{domain.ActionRetry, domain.TierWorkflow, nil, mayRestart, restart},
@@ -54,6 +39,15 @@ func moves() []move {
 		{domain.ActionDrop, domain.TierPerson, nil, mayDrop, drop},
 		{domain.ActionEscalate, "", nil, mayEscalate, nil},
 	}
+}
+
+func moveOf(action domain.Action) (move, bool) {
+	for _, move := range moves() {
+		if move.action == action {
+			return move, true
+		}
+	}
+	return move{}, false
 }
 
 // options lists what the chooser may do now.
@@ -81,13 +75,12 @@ func (s situation) options(chooser domain.Tier) []domain.Option {
 
 // CheckOption refuses an option that no situation would put on offer at the rung.
 func CheckOption(rung domain.Tier, option domain.Option) error {
-	all := moves()
-	switch i := slices.IndexFunc(all, func(m move) bool { return m.action == option.Action }); {
-	case i < 0 || !all[i].openTo(rung):
+	switch move, known := moveOf(option.Action); {
+	case !known || !move.openTo(rung):
 		return fault.New(fault.NotOffered, "%s is never on offer at the %s rung", option.Action, rung)
-	case all[i].destinations != nil && option.Destination == "":
+	case move.destinations != nil && option.Destination == "":
 		return fault.New(fault.InvalidInput, "%s needs a destination, as workflow/station", option.Action)
-	case all[i].destinations == nil && option.Destination != "":
+	case move.destinations == nil && option.Destination != "":
 		return fault.New(fault.InvalidInput, "%s takes no destination", option.Action)
 	}
 	return nil
@@ -127,9 +120,9 @@ func mayHandOff(s situation, chooser domain.Tier, to definition.Route) bool {
 	return mayMove(s, chooser, to)
 }
 
-func mayWait(s situation, chooser domain.Tier, _ definition.Route) bool {
+func mayWait(s situation, chooser domain.Tier, to definition.Route) bool {
 	if s.card != nil && s.piece.WaitExpired(s.card) {
-		return !s.piece.Unresolved // It starts the card again.
+		return mayRestart(s, chooser, to)
 	}
 	// A person may also leave be what is not stuck, or what only an alert brought up.
 	return chooser == domain.TierPerson && (s.card == nil || s.card.Cause == nil || s.decision.Origin == domain.TriggerAlert)

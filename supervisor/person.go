@@ -17,7 +17,7 @@ import (
 
 // Resolve settles an open decision, at any rung, with a person's choice. Of people deciding at once, one wins.
 func (s *Service) Resolve(ctx context.Context, decisionID string, choice Choice) error {
-	return s.changeDecision(ctx, decisionID, true, func(ctx context.Context, l *ladder, d *ent.Decision) error {
+	return s.changeDecision(ctx, decisionID, domain.ByPerson, func(ctx context.Context, l *ladder, d *ent.Decision) error {
 		if !d.Status.Open() {
 			return fault.New(fault.Conflict, "the decision is already %s; read it to see what came of it", strings.ToLower(string(d.Status)))
 		}
@@ -41,7 +41,7 @@ func (s *Service) Resolve(ctx context.Context, decisionID string, choice Choice)
 
 // Refresh asks a stale decision's question again, and returns the new decision's ID.
 func (s *Service) Refresh(ctx context.Context, decisionID string) (id string, err error) {
-	err = s.changeDecision(ctx, decisionID, true, func(ctx context.Context, l *ladder, d *ent.Decision) error {
+	err = s.changeDecision(ctx, decisionID, domain.ByPerson, func(ctx context.Context, l *ladder, d *ent.Decision) error {
 		if d.Status != domain.DecisionStale {
 			return fault.New(fault.Conflict, "the decision is %s; only a stale one can be refreshed", strings.ToLower(string(d.Status)))
 		}
@@ -120,4 +120,12 @@ func (s *Service) OptionsNow(ctx context.Context, decisionIDs ...string) (map[st
 		}
 		return err
 	})
+}
+
+func listOptions(options []domain.Option) string {
+	words := make([]string, len(options))
+	for i, option := range options {
+		words[i] = option.String()
+	}
+	return strings.Join(words, ", ")
 }

@@ -7,7 +7,6 @@ import (
 
 	"github.com/andon/andon/ent"
 	"github.com/andon/andon/internal/domain"
-	"github.com/andon/andon/internal/fault"
 	"github.com/andon/andon/internal/inference"
 	"github.com/andon/andon/internal/store"
 	"github.com/andon/andon/internal/work"
@@ -41,8 +40,8 @@ func (s *Service) plan(ctx context.Context, replanID string) error {
 
 // askPlanner returns a question if a model must answer it, and otherwise nil.
 func (l *ladder) askPlanner(ctx context.Context, r *ent.Replan) (*planQuestion, error) {
-	if r.Status != domain.ReplanRunning || r.RunID != "" {
-		return nil, nil // Another copy of the job was first.
+	if !planningOf(r).unstarted() {
+		return nil, nil
 	}
 	if r.DueAt = nil; l.order.Held() {
 		return nil, nil // Resuming enqueues it again.
@@ -93,8 +92,7 @@ func (l *ladder) planQuestion(ctx context.Context, r *ent.Replan, agent inferenc
 
 // hearPlanner checks a model's plan against the order as it is now.
 func (l *ladder) hearPlanner(ctx context.Context, r *ent.Replan, asked *planQuestion, answer inference.Answer) error {
-	wanted := r.Status == domain.ReplanRunning && r.RunID == asked.RunID
-	if acts, err := l.endRun(ctx, asked.RunID, answer, wanted); !acts || err != nil {
+	if acts, err := l.endRun(ctx, planningOf(r), asked.RunID, answer); !acts || err != nil {
 		return err
 	}
 	if answer.Withdrawn() {
@@ -139,32 +137,4 @@ func (l *ladder) adopt(ctx context.Context, r *ent.Replan, items *work.Items, pl
 		return items.Accept(added)
 	}
 	return nil
-}
-
-// planFaults checks what only a plan must hold to: each item covers something unmet, and depends on nothing unmet.
-func planFaults(plan []work.ItemSpec, existing []*ent.Item) []fault.Fault {
-	status := make(map[string]domain.ItemStatus, len(existing))
-	for _, item := range existing {
-		status[item.Key] = item.Status
-	}
-	var faults []fault.Fault
-	for i, spec := range plan {
-		refuse := func(field, format string, args ...any) {
-			faults = append(faults, fault.Fault{Path: fmt.Sprintf("items[%d].%s", i, field), Message: fmt.Sprintf(format, args...)})
-		}
-		if len(spec.Covers) == 0 {
-			refuse("covers", "a new item must cover at least one unmet item")
-		}
-		for _, key := range spec.Covers {
-			if status[key] != domain.ItemUnmet {
-				refuse("covers", "%.80q is not an unmet item", key)
-			}
-		}
-		for _, key := range spec.DependsOn {
-			if status[key] == domain.ItemUnmet || status[key] == domain.ItemRejected {
-				refuse("dependsOn", "a new item cannot depend on %q, which is %s", key, status[key])
-			}
-		}
-	}
-	return faults
 }

@@ -67,27 +67,6 @@ func (l *ladder) reserveReplan(decisionID string) string {
 	return r.ID
 }
 
-func (s *Service) changeReplan(ctx context.Context, id string, change func(ctx context.Context, l *ladder, r *ent.Replan) error) error {
-	located, err := s.Store.Read.Replan.Get(ctx, id)
-	if err != nil {
-		return err
-	}
-	return s.Work.Change(ctx, store.Scope{Factory: located.Factory, Order: located.OrderID}, func(ctx context.Context, order *work.Order) error {
-		if err := order.LoadLivePieces(ctx); err != nil {
-			return err
-		}
-		r, err := store.One(ctx, order.Tx, order.Tx.Replan.Query().Where(entreplan.ID(id)))
-		if err != nil {
-			return err
-		}
-		l, err := s.load(ctx, order)
-		if err != nil {
-			return err
-		}
-		return change(ctx, l, r)
-	})
-}
-
 // finishReplan records how planning ended, and frees the claim that waited for it.
 func (l *ladder) finishReplan(r *ent.Replan, status domain.ReplanStatus, reason string, added []string) {
 	r.Status, r.Reason, r.DueAt = status, reason, nil
@@ -144,7 +123,7 @@ func (l *ladder) reviewReplan(ctx context.Context) error {
 	}
 	if r.Status == domain.ReplanRunning {
 		if l.order.Status.Live() {
-			if r.RunID == "" && r.DueAt == nil && !l.order.Held() {
+			if planningOf(r).unstarted() && r.DueAt == nil && !l.order.Held() {
 				r.DueAt = l.enqueue(replanJob, r.ID, l.order.Definition.Planner.Agent, r.CreatedAt)
 			}
 			return nil

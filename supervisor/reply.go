@@ -2,13 +2,11 @@ package supervisor
 
 import (
 	"errors"
-	"fmt"
 	"strings"
 
 	"github.com/andon/andon/internal/domain"
 	"github.com/andon/andon/internal/inference"
 	"github.com/andon/andon/internal/prompt"
-	"github.com/andon/andon/internal/work"
 )
 
 // A reply is checked here for its shape only. Whether it may be carried out is for the rules,
@@ -73,45 +71,4 @@ func asSpelled(word string, choices []string) string {
 		}
 	}
 	return word
-}
-
-func planSchema(intakes []string) prompt.Schema {
-	return prompt.Object(map[string]prompt.Schema{"items": prompt.List(prompt.Object(map[string]prompt.Schema{
-		"key":       prompt.Text(),
-		"title":     prompt.Text(),
-		"intake":    prompt.Text(intakes...),
-		"guidance":  prompt.Text(),
-		"covers":    prompt.List(prompt.Text()),
-		"dependsOn": prompt.List(prompt.Text()),
-	}))})
-}
-
-func readPlan(output string) ([]work.ItemSpec, error) {
-	reply, err := inference.Decode[struct {
-		Items *[]struct {
-			Key       *string  `json:"key"`
-			Title     *string  `json:"title"`
-			Intake    *string  `json:"intake"`
-			Guidance  string   `json:"guidance"`
-			Covers    []string `json:"covers"`
-			DependsOn []string `json:"dependsOn"`
-		} `json:"items"`
-	}](output)
-	if err != nil {
-		return nil, err
-	}
-	if reply.Items == nil {
-		return nil, errors.New("items is missing")
-	}
-	var plan []work.ItemSpec
-	for i, item := range *reply.Items {
-		if item.Key == nil || item.Title == nil || item.Intake == nil {
-			return nil, fmt.Errorf("items/%d lacks its key, title or intake", i)
-		}
-		plan = append(plan, work.ItemSpec{
-			Key: *item.Key, Title: inference.Words(*item.Title), Intake: *item.Intake, Guidance: inference.Words(item.Guidance),
-			Covers: item.Covers, DependsOn: item.DependsOn,
-		})
-	}
-	return plan, nil
 }

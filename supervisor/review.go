@@ -31,9 +31,7 @@ func (l *ladder) reviewPiece(ctx context.Context, piece *work.Piece) error {
 	l.resolveAlerts(piece.ID, func(alert *ent.Alert) bool { return !stillHolds(alert, piece) })
 	if d := l.open[piece.ID]; d != nil {
 		if why := l.outdated(d, piece); why != "" {
-			l.cancel(d, why)
-			// An alert that only joined the decision is found afresh by the next scan.
-			l.resolveAlerts(piece.ID, func(*ent.Alert) bool { return true })
+			l.withdraw(d, why)
 		}
 	}
 	l.judgeOutcomes(piece)
@@ -55,6 +53,13 @@ func (l *ladder) reviewPiece(ctx context.Context, piece *work.Piece) error {
 		}
 	}
 	return l.keepMoving(ctx, piece.ID)
+}
+
+// withdraw cancels a decision that has lost its cause, and resolves its alerts. One that only
+// joined it is found afresh by the next scan.
+func (l *ladder) withdraw(d *ent.Decision, why string) {
+	l.cancel(d, why)
+	l.resolveAlerts(d.PieceID, func(*ent.Alert) bool { return true })
 }
 
 // outdated says why an open decision no longer needs an answer, or "" if it does.
@@ -109,7 +114,7 @@ func (l *ladder) keepMoving(ctx context.Context, pieceID string) error {
 			return err
 		}
 	}
-	if d := l.open[pieceID]; d.Status == domain.DecisionPending && d.Tier != domain.TierPerson && d.RunID == "" && d.DueAt == nil {
+	if d := l.open[pieceID]; d.Tier != domain.TierPerson && turnOf(d).unstarted() && d.DueAt == nil {
 		d.DueAt = l.enqueue(turnJob, d.ID, d.Supervisor, d.CreatedAt)
 	}
 	return nil
@@ -121,9 +126,8 @@ func (l *ladder) reviewOrder(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		if len(stuck.workflows) < 2 {
-			l.cancel(d, "The order is no longer stuck in several workflows.")
-			l.resolveAlerts(wholeOrder, func(*ent.Alert) bool { return true })
+		if !stuck.several() {
+			l.withdraw(d, "The order is no longer stuck in several workflows.")
 		}
 	}
 	l.judgeOrderOutcomes()

@@ -135,7 +135,7 @@ func (s *Service) scanOrders(ctx context.Context, current *factory.Current) erro
 	for _, id := range slices.Compact(slices.Sorted(slices.Values(slices.Concat(stuck, raised)))) {
 		errs = append(errs, s.change(ctx, store.Scope{Factory: current.Name, Order: id}, func(ctx context.Context, l *ladder) error {
 			found, err := l.stuckWorkflows(ctx)
-			if err != nil || l.order.Held() || len(found.workflows) < 2 || found.newestCauseID <= l.order.SeenCauseID {
+			if err != nil || l.order.Held() || !found.several() || found.newestCauseID <= l.order.SeenCauseID {
 				return err
 			}
 			if len(l.alerts[wholeOrder]) == 0 {
@@ -154,6 +154,8 @@ type stuckCards struct {
 	workflows     []string
 	newestCauseID string
 }
+
+func (s stuckCards) several() bool { return len(s.workflows) > 1 }
 
 // stuckWorkflows finds where the order has stuck cards that nothing covers.
 func (l *ladder) stuckWorkflows(ctx context.Context) (found stuckCards, err error) {

@@ -77,29 +77,13 @@ func addStationFacts(f facts, card *ent.Card, station *definition.Station) {
 }
 
 func addDestinationFacts(f facts, s situation) {
-	for _, option := range s.options(s.decision.Tier) {
-		if option.Destination == "" {
-			continue
-		}
-		addFact(f, destinations, option)
-		if to := s.order.Definition.Station(definition.ParseRoute(option.Destination, "")); to.Accepts != nil || len(to.Requires) > 0 {
-			addFact(f, prerequisites, option.Destination)
-			addFact(f, prerequisites, prerequisitesOf(to))
+	options := s.options(s.decision.Tier)
+	for _, option := range options {
+		if option.Destination != "" {
+			addFact(f, destinations, option)
 		}
 	}
-}
-
-type stationPrerequisites struct {
-	Requires []string `json:"requires,omitempty"`
-	Accepts  string   `json:"accepts,omitempty"`
-}
-
-func prerequisitesOf(station *definition.Station) stationPrerequisites {
-	of := stationPrerequisites{Requires: slices.Sorted(slices.Values(station.Requires))}
-	if station.Accepts != nil {
-		of.Accepts = station.Accepts.Text
-	}
-	return of
+	addFact(f, prerequisites, s.prerequisitesOf(options))
 }
 
 // markStale leaves a decision open, with its claim, for a person to settle or refresh.

@@ -25,7 +25,7 @@ type question struct {
 // model in none, and act in another.
 func (s *Service) takeTurn(ctx context.Context, decisionID string) error {
 	var asked *question
-	err := s.changeDecision(ctx, decisionID, false, func(ctx context.Context, l *ladder, d *ent.Decision) (err error) {
+	err := s.changeDecision(ctx, decisionID, domain.BySystem, func(ctx context.Context, l *ladder, d *ent.Decision) (err error) {
 		asked, err = l.ask(ctx, d)
 		return err
 	})
@@ -36,15 +36,15 @@ func (s *Service) takeTurn(ctx context.Context, decisionID string) error {
 	if err != nil {
 		return err
 	}
-	return s.changeDecision(ctx, decisionID, false, func(ctx context.Context, l *ladder, d *ent.Decision) error {
+	return s.changeDecision(ctx, decisionID, domain.BySystem, func(ctx context.Context, l *ladder, d *ent.Decision) error {
 		return l.hear(ctx, d, asked, answer)
 	})
 }
 
 // ask returns a question if a model must answer it, and otherwise nil.
 func (l *ladder) ask(ctx context.Context, d *ent.Decision) (*question, error) {
-	if d.Status != domain.DecisionPending || d.RunID != "" {
-		return nil, nil // A person or another copy of the job was first.
+	if !turnOf(d).unstarted() {
+		return nil, nil
 	}
 	if d.DueAt = nil; l.order.Held() {
 		return nil, nil // Resuming enqueues it again.
@@ -124,8 +124,7 @@ func (s *Service) stands(ctx context.Context, tx *store.Tx, decisionID string, t
 
 // hear acts on a model's answer, if it is still the answer to this question.
 func (l *ladder) hear(ctx context.Context, d *ent.Decision, asked *question, answer inference.Answer) error {
-	wanted := d.Status == domain.DecisionPending && d.RunID == asked.RunID
-	if acts, err := l.endRun(ctx, asked.RunID, answer, wanted); !acts || err != nil {
+	if acts, err := l.endRun(ctx, turnOf(d), asked.RunID, answer); !acts || err != nil {
 		return err
 	}
 	s, err := l.situation(ctx, d)
@@ -157,8 +156,4 @@ func (l *ladder) hear(ctx context.Context, d *ent.Decision, asked *question, ans
 		return l.choose(ctx, s, choice, by)
 	}
 	return nil
-}
-
-func (l *ladder) supervisorFailed(ctx context.Context, d *ent.Decision, reason string) error {
-	return l.passUp(ctx, d, pass{domain.EscalationSupervisorFailed, domain.BySystem, reason})
 }

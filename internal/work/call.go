@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/andon/andon/ent"
 	"github.com/andon/andon/internal/definition"
@@ -13,7 +14,7 @@ import (
 
 // call opens a child at each intake that has not finished one in this entry. If any intake
 // refuses, it opens none.
-func (p *Piece) call(card *ent.Card, call *definition.Call) {
+func (p *Piece) call(card *ent.Card, call *definition.Call, notBefore time.Time) {
 	var outstanding []definition.Route
 	for _, intake := range call.Intakes {
 		earlier := p.Card(card.Children[intake.String()])
@@ -38,7 +39,7 @@ func (p *Piece) call(card *ent.Card, call *definition.Call) {
 	}
 
 	card.Awaits = domain.AwaitChildren
-	p.ExtendCall(card)
+	card.DueAt = new(notBefore.Add(call.Within))
 	if card.Children == nil {
 		card.Children = map[string]string{}
 	}
@@ -55,7 +56,7 @@ func (p *Piece) call(card *ent.Card, call *definition.Call) {
 	}
 	// Children start only once all are open, since a child may be a call itself.
 	for _, intake := range outstanding {
-		p.enter(p.Card(card.Children[intake.String()]), intake)
+		p.enter(p.Card(card.Children[intake.String()]), intake, notBefore)
 	}
 }
 

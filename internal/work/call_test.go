@@ -2,6 +2,7 @@ package work_test
 
 import (
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -72,5 +73,18 @@ func TestWhatAChildOnlyInheritedNeverUndoesItsSiblingsWork(t *testing.T) {
 		Must(w.EditCard(t.Context(), client.CardEditInput{CardID: parent.ID, Title: "ready"}))(t)
 		restart(t, w, parent.ID)
 		require.JSONEq(t, `{"patch":"final","page":"p"}`, string(w.Claim("shipper").Card.Artifacts))
+	})
+}
+
+func TestARetriedCallsChildrenStartAfterItsBackoff(t *testing.T) {
+	t.Parallel()
+	definition := line("publish: {call: {intakes: [w/code]}, retries: 1, retryOn: [routing], backoff: 5m, next: done}", plain)
+	EachWorld(t, definition, func(t *testing.T, w *World) {
+		w.Place("a w/publish")
+		drop(t, w, w.CardAt("w/code").ID)
+		require.Nil(t, w.Poll("coder"))
+		w.Advance(5 * time.Minute)
+		w.Claim("coder").Complete("")
+		require.Equal(t, client.CardStatusDone, w.CardAt("w/publish").Status)
 	})
 }

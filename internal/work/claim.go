@@ -148,7 +148,8 @@ func (p *Piece) grant(ctx context.Context, card *ent.Card, run *ent.Run) (recove
 	run.ClaimNumber++
 	p.Gated = p.Gated || run.Policy != ""
 	run.HolderID, run.Metered, run.Notes = access.From(ctx).TokenID, true, factory.Refs(notes)
-	run.LeaseTerm, run.DueAt = station.Lease, new(tx.Now.Add(station.Timeout))
+	// A crew's turns share their run's time-out.
+	run.LeaseTerm, run.DueAt = station.Lease, new(tx.Now.Add(station.Timeout-run.Worked))
 	recovery.Start(tx, run)
 	return recovery.Lease{Run: run, Card: card, Credential: lease.Issue(run, tx.Now)}, nil
 }

@@ -73,3 +73,19 @@ func TestNoMemberIsSkippedWhenTheCrewChanges(t *testing.T) {
 		requireBoard(t, w, "alone w/review DONE", "midway w/review DONE", "fallen w/review DONE")
 	})
 }
+
+func TestACrewsTurnsShareTheTimeoutOfTheirRun(t *testing.T) {
+	t.Parallel()
+	EachWorld(t, line("review: {crew: [style, security], lease: 2h, timeout: 1h, next: done}"), func(t *testing.T, w *World) {
+		w.Place("a w/review")
+		first := w.Claim("style")
+		w.Advance(40 * time.Minute)
+		first.Complete("")
+		w.Advance(5 * time.Minute)
+		w.Claim("security")
+		w.Advance(19 * time.Minute)
+		requireBoard(t, w, "a w/review RUNNING")
+		w.Advance(time.Minute)
+		requireStuck(t, w, "TIMEOUT CREW")
+	})
+}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/andon/andon/ent"
 	"github.com/andon/andon/internal/definition"
@@ -111,12 +112,12 @@ func (p *Piece) Move(card *ent.Card, to definition.Route, by Mover, guidance str
 		p.depart(card, to)
 	default:
 		p.Entries[p.entryKey(to)]++
-		p.enter(card, to)
+		p.enter(card, to, p.Order.Tx.Now)
 	}
 }
 
 // enter puts a card at a station with fresh retries, and starts it.
-func (p *Piece) enter(card *ent.Card, station definition.Route) {
+func (p *Piece) enter(card *ent.Card, station definition.Route, notBefore time.Time) {
 	if earlier := slices.Index(card.Trail, station.String()); earlier >= 0 {
 		// A signal about the work as it was says nothing about the work to be redone.
 		card.Trail, card.Signals = card.Trail[:earlier], nil
@@ -124,7 +125,7 @@ func (p *Piece) enter(card *ent.Card, station definition.Route) {
 	card.Trail = append(card.Trail, station.String())
 	card.Workflow, card.Station, card.Admitted = station.Workflow, station.Station, true
 	card.RetriesUsed, card.FallbackUsed, card.OnFallback, card.Children = 0, false, false, nil
-	p.start(card, p.Order.Tx.Now)
+	p.start(card, notBefore)
 }
 
 // admit enters a root card at its item's intake, if the intake takes it.
@@ -135,7 +136,7 @@ func (p *Piece) admit(card *ent.Card) {
 		return
 	}
 	p.Entries[p.entryKey(intake)]++
-	p.enter(card, intake)
+	p.enter(card, intake, p.Order.Tx.Now)
 }
 
 // handOn sends a card that has finished waiting along its station's next route.

@@ -15,16 +15,16 @@ import (
 // backoffCeiling is where doubling stops, unless the station's own backoff is longer.
 const backoffCeiling = 5 * time.Minute
 
-// start gives a released card one go at its station.
+// start gives a released card one go at its station. A wait takes its signal even before notBefore.
 func (p *Piece) start(card *ent.Card, notBefore time.Time) {
 	station := p.Station(card)
 	switch {
 	case !card.Admitted:
 		p.admit(card)
 	case station.Wait != nil:
-		card.Awaits, card.DueAt = domain.AwaitSignal, new(p.Order.Tx.Now.Add(station.Wait.Within))
+		card.Awaits, card.DueAt = domain.AwaitSignal, new(notBefore.Add(station.Wait.Within))
 	case station.Call != nil:
-		p.call(card, station.Call)
+		p.call(card, station.Call, notBefore)
 	default:
 		run := &ent.Run{
 			ID: ids.Run.New(), Factory: p.Factory, OrderID: p.OrderID, PieceID: p.ID, CardID: card.ID,

@@ -70,3 +70,12 @@ func TestAnExpiredWaitCanBeExtendedAndTakesALateSignal(t *testing.T) {
 		require.Empty(t, w.Waiting())
 	})
 }
+
+func TestARetriedWaitGetsItsBackoffAndThenAFullTerm(t *testing.T) {
+	t.Parallel()
+	EachWorld(t, line("ci: {wait: {signal: green, within: 30m}, retries: 1, retryOn: [routing], backoff: 5m, next: done}"), func(t *testing.T, w *World) {
+		w.Place("a w/ci")
+		w.Advance(30 * time.Minute)
+		require.Equal(t, w.Now().Add(35*time.Minute), *w.CardAt("w/ci").DueAt)
+	})
+}

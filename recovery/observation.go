@@ -1,0 +1,29 @@
+package recovery
+
+import (
+	"encoding/json"
+
+	"github.com/andon/andon/ent"
+	"github.com/andon/andon/internal/evidence"
+	"github.com/andon/andon/internal/ids"
+	"github.com/andon/andon/internal/store"
+)
+
+// Observation is what an agent saw.
+type Observation struct {
+	URL   string          `json:"url,omitempty"`
+	Text  string          `json:"text,omitempty"`
+	Data  json.RawMessage `json:"data,omitempty"`
+	Image string          `json:"image,omitempty"`
+}
+
+// Observe makes an observation the run's current one.
+func Observe(tx *store.Tx, run *ent.Run, seen Observation) error {
+	content, err := json.Marshal(seen)
+	if err != nil {
+		return err
+	}
+	run.ObservationID, run.ObservationDigest = ids.Observation.New(), evidence.Digest(string(content))
+	tx.Add(&ent.Observation{ID: run.ObservationID, RunID: run.ID, Content: content, Digest: run.ObservationDigest, CreatedAt: tx.Now})
+	return nil
+}

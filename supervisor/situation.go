@@ -1,0 +1,78 @@
+package supervisor
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/andon/andon/ent"
+	"github.com/andon/andon/internal/definition"
+	"github.com/andon/andon/internal/domain"
+	"github.com/andon/andon/internal/work"
+)
+
+// situation is the snapshot that the rules read. For a decision about a whole order, piece and card are nil.
+type situation struct {
+	decision *ent.Decision
+	order    *work.Order
+	piece    *work.Piece
+	card     *ent.Card
+
+	partiallyMet bool
+	autonomy     domain.Autonomy
+}
+
+func (s situation) workflow() *definition.Workflow {
+	return s.order.Definition.Workflow(s.card.Workflow)
+}
+
+// situation returns the snapshot for a decision whose piece is loaded.
+func (l *ladder) situation(ctx context.Context, d *ent.Decision) (situation, error) {
+	if l.partiallyMet == nil {
+		if err := l.tx.Flush(ctx); err != nil {
+			return situation{}, err
+		}
+		found, err := work.PartiallyMet(ctx, l.tx.Client, l.order.ID)
+		if err != nil {
+			return situation{}, err
+		}
+		l.partiallyMet = new(found[l.order.ID])
+	}
+	return l.situationOf(l.order, d, *l.partiallyMet), nil
+}
+
+func (s *Service) situationOf(order *work.Order, d *ent.Decision, partiallyMet bool) situation {
+	snapshot := situation{decision: d, order: order, partiallyMet: partiallyMet, autonomy: s.autonomyOf(order.Definition, order.Autonomy)}
+	if snapshot.piece = order.Piece(d.PieceID); snapshot.piece != nil {
+		snapshot.card = snapshot.piece.Card(d.CardID)
+	}
+	return snapshot
+}
+
+// prerequisitesOf lists what the options' destinations ask of a card, leaving out those that ask nothing.
+func (s situation) prerequisitesOf(options []domain.Option) (all []Prerequisites) {
+	for _, option := range options {
+		to := s.order.Definition.Station(definition.ParseRoute(option.Destination, ""))
+		if to == nil || (to.Accepts == nil && len(to.Requires) == 0) {
+			continue
+		}
+		of := Prerequisites{Destination: option.Destination, Requires: slices.Sorted(slices.Values(to.Requires))}
+		if to.Accepts != nil {
+			of.Accepts = to.Accepts.Text
+		}
+		all = append(all, of)
+	}
+	return all
+}
+
+// DescribeStuck words the situation of a card that has failed at a station.
+func DescribeStuck(title, station string, failure domain.Failure) string {
+	return nameCard(title, station) + " is stuck. " + failure.String()
+}
+
+// describeCard names a card at the start of a sentence.
+func describeCard(card *ent.Card) string { return nameCard(card.Title, card.Workflow+"/"+card.Station) }
+
+func nameCard(title, station string) string {
+	return fmt.Sprintf("%q at %s", domain.Excerpt(title), station)
+}
