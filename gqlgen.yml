@@ -73,7 +73,7 @@ models:
   Effect: {model: github.com/andon/andon/internal/policy.Effect}
   ReceiptStatus: {model: github.com/andon/andon/internal/domain.ReceiptStatus}
   ReceiptSource: {model: github.com/andon/andon/internal/domain.ReceiptSource}
-  CallResult: {model: github.com/andon/andon/internal/domain.CallResult}
+  ModelCallResult: {model: github.com/andon/andon/internal/domain.CallResult}
   DefinitionChangeKind: {model: github.com/andon/andon/internal/definition.ChangeKind}
 
   # Objects
@@ -109,7 +109,9 @@ models:
   Card:
     model: github.com/andon/andon/ent.Card
     fields: {factory: {resolver: true}}
-  HandoffRefusal: {model: github.com/andon/andon/internal/domain.HandoffRefusal}
+  HandoffRefusal:
+    model: github.com/andon/andon/internal/domain.HandoffRefusal
+    fields: {createdAt: {fieldName: At}}
   Run:
     model: github.com/andon/andon/ent.Run
     fields: {factory: {resolver: true}}
@@ -138,13 +140,11 @@ models:
   Proposal: {model: github.com/andon/andon/internal/domain.Proposal}
   Permit: {model: github.com/andon/andon/ent.Permit}
   Receipt: {model: github.com/andon/andon/ent.Receipt}
-  Event: {model: github.com/andon/andon/ent.Event}
+  SignedEvent: {model: github.com/andon/andon/ent.Event}
   PolicyReplay: {model: github.com/andon/andon/internal/gate.Replay}
   RulingChange: {model: github.com/andon/andon/internal/gate.RulingChange}
   AgentTemplate: {model: github.com/andon/andon/internal/agenttemplate.Template}
   PreparedInput: {model: github.com/andon/andon/ent.ModelCall}
-  SupervisorSetInput:
-    fields: {agent: {omittable: true}}
 
   # Simulation
   Simulation: {model: github.com/andon/andon/internal/simulate.Result}

@@ -13,8 +13,8 @@ type Action struct {
 	Arguments json.RawMessage `json:"arguments"`
 }
 
-// Observation is what an agent saw.
-type Observation struct {
+// ObservationInput is what an agent saw.
+type ObservationInput struct {
 	URL   string          `json:"url,omitzero"`
 	Text  string          `json:"text,omitzero"`
 	Data  json.RawMessage `json:"data,omitzero"`
@@ -26,19 +26,19 @@ type ProposeOptions struct {
 	// Rationale is shown to people, and decides nothing.
 	Rationale string
 	// Observation becomes the run's current one.
-	Observation *Observation
+	Observation *ObservationInput
 	// Claim has the permit claimed at once, which saves a call of [Client.ClaimPermit].
 	Claim bool
 	// IdempotencyKey makes a repeat return the first answer.
 	IdempotencyKey string
 }
 
-// Attempt is the server's answer to one step of an agent.
-type Attempt struct {
-	ID      string  `json:"attemptId"`
-	Verdict Verdict `json:"verdict"`
+// Answer is what the gate says to one attempt.
+type Answer struct {
+	AttemptID string  `json:"attemptId"`
+	Verdict   Verdict `json:"verdict"`
 	// Permit is set for [VerdictPermitted], StopContext for [VerdictStopped] and Reason for [VerdictRejected].
-	Permit      *Permit      `json:"permit"`
+	Permit      *PermitRef   `json:"permit"`
 	StopContext *StopContext `json:"stopContext"`
 	Reason      string       `json:"reason"`
 }
@@ -47,40 +47,40 @@ const attemptsPath = "api/v1/agent/attempts"
 
 // Propose asks leave for an action, in the run whose credential the client holds.
 // A denial is a verdict, not an error. Act only on a permit that has been claimed.
-func (c *Client) Propose(ctx context.Context, action Action, options ProposeOptions) (Attempt, error) {
+func (c *Client) Propose(ctx context.Context, action Action, options ProposeOptions) (Answer, error) {
 	type proposal struct {
 		Action
 		Rationale string `json:"rationale,omitzero"`
 	}
 	body := struct {
-		Proposal    proposal     `json:"proposal"`
-		Observation *Observation `json:"observation,omitzero"`
-		Claim       bool         `json:"claim,omitzero"`
+		Proposal    proposal          `json:"proposal"`
+		Observation *ObservationInput `json:"observation,omitzero"`
+		Claim       bool              `json:"claim,omitzero"`
 	}{proposal{action, options.Rationale}, options.Observation, options.Claim}
-	var attempt Attempt
-	err := c.api.keyed(options.IdempotencyKey).post(ctx, attemptsPath, body, &attempt)
-	return attempt, err
+	var answer Answer
+	err := c.api.keyed(options.IdempotencyKey).post(ctx, attemptsPath, body, &answer)
+	return answer, err
 }
 
 // AskForClarification pauses the run whose credential the client holds, until a person
 // answers the question with [Client.ClarifyRun].
-func (c *Client) AskForClarification(ctx context.Context, question string) (Attempt, error) {
+func (c *Client) AskForClarification(ctx context.Context, question string) (Answer, error) {
 	return c.attempt(ctx, "clarification", question)
 }
 
 // AskForAuthorization pauses the run whose credential the client holds, until a person
 // answers. No answer widens what the run may do.
-func (c *Client) AskForAuthorization(ctx context.Context, request string) (Attempt, error) {
+func (c *Client) AskForAuthorization(ctx context.Context, request string) (Answer, error) {
 	return c.attempt(ctx, "authorizationRequest", request)
 }
 
 // Refuse pauses the run whose credential the client holds, because its agent declines the task.
-func (c *Client) Refuse(ctx context.Context, reason string) (Attempt, error) {
+func (c *Client) Refuse(ctx context.Context, reason string) (Answer, error) {
 	return c.attempt(ctx, "refusal", reason)
 }
 
-func (c *Client) attempt(ctx context.Context, outcome, message string) (Attempt, error) {
-	var attempt Attempt
-	err := c.api.post(ctx, attemptsPath, map[string]map[string]string{outcome: {"message": message}}, &attempt)
-	return attempt, err
+func (c *Client) attempt(ctx context.Context, outcome, message string) (Answer, error) {
+	var answer Answer
+	err := c.api.post(ctx, attemptsPath, map[string]map[string]string{outcome: {"message": message}}, &answer)
+	return answer, err
 }

@@ -8,11 +8,19 @@ import (
 
 const claimWaitSeconds = 30
 
+// AwaitOptions says where [Client.AwaitRun] waits for work.
+type AwaitOptions struct {
+	Factory string
+	Queue   string
+	// OnOutage, if set, is told once of each outage.
+	OnOutage func(error)
+}
+
 // AwaitRun claims the next run in a queue, however long it takes to come, and rides out an
-// outage, of which it tells onOutage once. A claim whose answer was lost is sent again with its
-// key, so that it yields that very run instead of abandoning it.
-func (c *Client) AwaitRun(ctx context.Context, factory, queue string, onOutage func(error)) (Lease, error) {
-	input := RunClaimInput{Factory: factory, Queue: queue, WaitSeconds: claimWaitSeconds}
+// outage. A claim whose answer was lost is sent again with its key, so that it yields that very
+// run instead of abandoning it.
+func (c *Client) AwaitRun(ctx context.Context, options AwaitOptions) (Lease, error) {
+	input := RunClaimInput{Factory: options.Factory, Queue: options.Queue, WaitSeconds: claimWaitSeconds}
 	for delays := (backoff{}); ; {
 		resent := input.IdempotencyKey != ""
 		input.IdempotencyKey = cmp.Or(input.IdempotencyKey, rand.Text())
@@ -21,8 +29,8 @@ func (c *Client) AwaitRun(ctx context.Context, factory, queue string, onOutage f
 		case err == nil && lease.Run != nil:
 			return lease, nil
 		case Temporary(err):
-			if !resent {
-				onOutage(err)
+			if !resent && options.OnOutage != nil {
+				options.OnOutage(err)
 			}
 			if err := delays.wait(ctx); err != nil {
 				return Lease{}, err

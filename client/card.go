@@ -36,9 +36,7 @@ type CardSignalInput struct {
 // Card returns a card by its ID.
 func (c *Client) Card(ctx context.Context, id string) (Card, error) {
 	reply, err := getCard(ctx, c.api, id)
-	node, _ := reply.Node.(*getCardNodeCard)
-	wrapper, err := found(node, err, "card", id)
-	return wrapper.Card, err
+	return found(reply.Card, err, "card", id)
 }
 
 // Cards lists cards, oldest first, except deleted ones.
@@ -53,8 +51,7 @@ func (c *Client) Cards(ctx context.Context, filter CardFilter) iter.Seq2[Card, e
 func (c *Client) CardRuns(ctx context.Context, id string) iter.Seq2[Run, error] {
 	return pages(func(after string) ([]Run, pagePlace, error) {
 		reply, err := listCardRuns(ctx, c.api, id, after)
-		node, _ := reply.Node.(*listCardRunsNodeCard)
-		card, err := found(node, err, "card", id)
+		card, err := found(reply.Card, err, "card", id)
 		return card.Runs.Nodes, card.Runs.PageInfo, err
 	})
 }

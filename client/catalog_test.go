@@ -15,10 +15,10 @@ func TestAnEditNarrowsALiveRunsCatalogAndNeverWidensIt(t *testing.T) {
 		return "format: 1\nname: desk\npolicies: {tools: {actions: {" + actions + "}}}"
 	}
 	servertest.EachWorld(t, withActions("look: {effect: read, arguments: {type: object}}, pay: {}"), func(t *testing.T, w *servertest.World) {
-		runID, credential, err := w.StartRun(t.Context(), client.RunStart{Factory: w.Factory, Policy: "tools", Task: "Pay"})
+		started, err := w.StartRun(t.Context(), client.RunStartInput{Factory: w.Factory, Policy: "tools", Task: "Pay"})
 		require.NoError(t, err)
 		catalog := func() client.Catalog {
-			return servertest.Must(w.WithToken(credential).Catalog(t.Context(), runID))(t)
+			return servertest.Must(w.WithToken(started.Credential).Catalog(t.Context(), started.ID))(t)
 		}
 		require.Equal(t, client.CatalogAction{Name: "look", Effect: client.EffectRead, Arguments: []byte(`{"type":"object"}`)}, catalog()[0])
 

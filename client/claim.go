@@ -20,32 +20,32 @@ type Claim struct {
 
 // ReceiptFor returns the receipt for what an action returned: SUCCEEDED without an error,
 // FAILED for one marked by [NotDone], and otherwise UNKNOWN. With no result, it shows the error's text.
-func ReceiptFor(result json.RawMessage, err error) Receipt {
+func ReceiptFor(result json.RawMessage, err error) ReceiptInput {
 	if err == nil {
-		return Receipt{Status: ReceiptStatusSucceeded, Result: result}
+		return ReceiptInput{Status: ReceiptStatusSucceeded, Result: result}
 	}
 	if len(result) == 0 {
 		result, _ = json.Marshal(map[string]string{"error": err.Error()}) // Strings always encode.
 	}
 	if saysNotDone(err) {
-		return Receipt{Status: ReceiptStatusFailed, Result: result}
+		return ReceiptInput{Status: ReceiptStatusFailed, Result: result}
 	}
-	return Receipt{Status: ReceiptStatusUnknown, Result: result}
+	return ReceiptInput{Status: ReceiptStatusUnknown, Result: result}
 }
 
 // Report sends a claim's receipt with the claim's own credential, whatever the client's token.
 // It keeps trying for two minutes, and for ten seconds after ctx ends. A result that is too
 // large or is not JSON is left out, so that the status still arrives. Its error is a [*ReceiptError].
-func (c *Client) Report(ctx context.Context, claim Claim, receipt Receipt) error {
+func (c *Client) Report(ctx context.Context, claim Claim, receipt ReceiptInput) error {
 	return c.report(ctx, claim, receipt, defaultPatience)
 }
 
-func (c *Client) report(ctx context.Context, claim Claim, receipt Receipt, patience time.Duration) error {
+func (c *Client) report(ctx context.Context, claim Claim, receipt ReceiptInput, patience time.Duration) error {
 	lingering, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	defer cancel()
 	defer context.AfterFunc(ctx, func() { time.AfterFunc(receiptGrace, cancel) })()
 
-	send := func(ctx context.Context) (Permit, error) {
+	send := func(ctx context.Context) (PermitRef, error) {
 		return c.WithToken(claim.Credential).SendReceipt(ctx, claim.PermitID, receipt)
 	}
 	if !json.Valid(receipt.Result) {

@@ -1,6 +1,7 @@
 package client
 
 //go:generate go tool genqlient
+//go:generate go run ./internal/trim generated.go
 
 import (
 	"errors"

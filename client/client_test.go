@@ -44,7 +44,7 @@ func placeOrder(t *testing.T, api *client.Client, titles ...string) client.WorkO
 	for _, title := range titles {
 		input.Items = append(input.Items, client.WorkOrderItemInput{Key: title, Title: title, Intake: "build/make"})
 	}
-	order, err := api.CreateOrder(t.Context(), input)
+	order, err := api.CreateWorkOrder(t.Context(), input)
 	require.NoError(t, err)
 	return order
 }
@@ -58,7 +58,7 @@ func TestListsRunAcrossPages(t *testing.T) {
 			keys = append(keys, fmt.Sprintf("item-%03d", i))
 		}
 		order := placeOrder(t, api, keys...)
-		for item, err := range api.OrderItems(t.Context(), order.ID) {
+		for item, err := range api.WorkOrderItems(t.Context(), order.ID) {
 			require.NoError(t, err)
 			listed = append(listed, item.Key)
 		}

@@ -9,6 +9,15 @@
 // enum is the empty string and any other null is nil. In inputs, an optional field at its
 // zero value is not sent.
 //
+// # Names
+//
+// A result has the name of its type in the GraphQL schema, and a link to another object is
+// that object's Ref, with a few of its fields. What is sent is an Input, a Filter or Options.
+// An operation that does no more than name its objects takes their IDs.
+//
+// Structs gain fields and enums gain values, so name the fields in a literal, and give a
+// switch over an enum a default.
+//
 // # Acting through the gate
 //
 // An [Executor] wraps a function in a proposal, a claim and a receipt, and waits when a

@@ -3,10 +3,8 @@ package client
 import (
 	"context"
 	"encoding/json"
-	"io"
 	"iter"
 	"maps"
-	"net/http"
 	"net/url"
 	"strconv"
 	"time"
@@ -20,20 +18,32 @@ type Evidence struct {
 	Disclosures map[string]string `json:"disclosures,omitzero"`
 }
 
-// RunEvidence exports a run.
-func (c *Client) RunEvidence(ctx context.Context, id string, disclose bool) (Evidence, error) {
-	return get[Evidence](ctx, c.api, "api/v1/owner/runs/"+url.PathEscape(id)+"/evidence", evidenceQuery(disclose))
+// EvidenceOptions says what an export holds.
+type EvidenceOptions struct {
+	// Disclose adds the texts behind the digests.
+	Disclose bool
 }
 
-// OrderEvidence exports an order, then its pieces, then its runs.
-func (c *Client) OrderEvidence(ctx context.Context, id string, disclose bool) iter.Seq2[Evidence, error] {
-	return c.evidencePages(ctx, "api/v1/owner/orders/"+url.PathEscape(id)+"/evidence", evidenceQuery(disclose))
+func (o EvidenceOptions) query() url.Values {
+	return url.Values{"disclose": {strconv.FormatBool(o.Disclose)}}
+}
+
+// RunEvidence exports a run.
+func (c *Client) RunEvidence(ctx context.Context, id string, options EvidenceOptions) (Evidence, error) {
+	var evidence Evidence
+	err := c.api.get(ctx, "api/v1/owner/runs/"+url.PathEscape(id)+"/evidence", options.query(), &evidence)
+	return evidence, err
+}
+
+// WorkOrderEvidence exports an order, then its pieces, then its runs.
+func (c *Client) WorkOrderEvidence(ctx context.Context, id string, options EvidenceOptions) iter.Seq2[Evidence, error] {
+	return c.evidencePages(ctx, "api/v1/owner/orders/"+url.PathEscape(id)+"/evidence", options.query())
 }
 
 // PeriodEvidence exports the whole chain of each subject that has an event from since up to,
 // but not at, until. A zero until leaves the period open.
-func (c *Client) PeriodEvidence(ctx context.Context, since, until time.Time, disclose bool) iter.Seq2[Evidence, error] {
-	query := evidenceQuery(disclose)
+func (c *Client) PeriodEvidence(ctx context.Context, since, until time.Time, options EvidenceOptions) iter.Seq2[Evidence, error] {
+	query := options.query()
 	query.Set("since", since.Format(time.RFC3339Nano))
 	if !until.IsZero() {
 		query.Set("until", until.Format(time.RFC3339Nano))
@@ -43,46 +53,20 @@ func (c *Client) PeriodEvidence(ctx context.Context, since, until time.Time, dis
 
 // KeySet returns the JSON Web Key Set of every key that the server has signed with.
 func (c *Client) KeySet(ctx context.Context) (json.RawMessage, error) {
-	return get[json.RawMessage](ctx, c.api, ".well-known/jwks.json", nil)
-}
-
-func evidenceQuery(disclose bool) url.Values {
-	return url.Values{"disclose": {strconv.FormatBool(disclose)}}
+	var keys json.RawMessage
+	err := c.api.get(ctx, ".well-known/jwks.json", nil, &keys)
+	return keys, err
 }
 
 func (c *Client) evidencePages(ctx context.Context, path string, query url.Values) iter.Seq2[Evidence, error] {
-	type page struct {
-		Exports []Evidence `json:"exports"`
-		Next    string     `json:"next"`
-	}
 	return pages(func(after string) ([]Evidence, pagePlace, error) {
+		var page struct {
+			Exports []Evidence `json:"exports"`
+			Next    string     `json:"next"`
+		}
 		query := maps.Clone(query)
 		query.Set("after", after)
-		got, err := get[page](ctx, c.api, path, query)
-		return got.Exports, pagePlace{HasNextPage: got.Next != "", EndCursor: got.Next}, err
+		err := c.api.get(ctx, path, query, &page)
+		return page.Exports, pagePlace{HasNextPage: page.Next != "", EndCursor: page.Next}, err
 	})
-}
-
-func get[Reply any](ctx context.Context, t transport, path string, query url.Values) (reply Reply, err error) {
-	address := t.base.JoinPath(path)
-	address.RawQuery = query.Encode()
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address.String(), nil)
-	if err != nil {
-		return reply, err
-	}
-	request.Header.Set("Authorization", "Bearer "+t.token)
-	response, err := t.http.Do(request)
-	if err != nil {
-		return reply, t.unreachable(ctx, err)
-	}
-	defer func() { _ = response.Body.Close() }()
-	switch received, err := io.ReadAll(response.Body); {
-	case err != nil:
-		return reply, t.unreachable(ctx, err)
-	case response.StatusCode != http.StatusOK:
-		return reply, t.refusal(response.StatusCode, received)
-	default:
-		err = t.decode(received, &reply)
-		return reply, err
-	}
 }

@@ -15,7 +15,7 @@ func Example() {
 	andon, stop := exampleServer(ctx)
 	defer stop()
 
-	order := must(andon.CreateOrder(ctx, client.WorkOrderCreateInput{
+	order := must(andon.CreateWorkOrder(ctx, client.WorkOrderCreateInput{
 		Factory: "shop", Goal: "Stock the shelves",
 		Items: []client.WorkOrderItemInput{{Key: "jam", Title: "Make jam", Intake: "build/make"}},
 	}))
@@ -35,16 +35,16 @@ func ExampleExecutor_Do() {
 	andon, stop := exampleServer(ctx)
 	defer stop()
 
-	runID, credential, err := andon.StartRun(ctx, client.RunStart{Factory: "shop", Policy: "till", Task: "Pay invoice 1042"})
+	started, err := andon.StartRun(ctx, client.RunStartInput{Factory: "shop", Policy: "till", Task: "Pay invoice 1042"})
 	check(err)
-	executor := andon.Executor(client.ExecutorConfig{RunID: runID, Credential: credential, OnPause: func(stop client.StopContext) {
+	executor := andon.Executor(client.ExecutorConfig{RunID: started.ID, Credential: started.Credential, OnPause: func(stop client.StopContext) {
 		fmt.Println("paused:", stop.ReasonCode)
 		// A person would do this, from the inbox.
-		held := must(andon.Run(ctx, runID)).HeldProposal
-		must(andon.ApproveRun(ctx, client.RunApproveInput{RunID: runID, ActionDigest: held.ActionDigest}))
+		held := must(andon.Run(ctx, started.ID)).HeldProposal
+		must(andon.ApproveRun(ctx, client.RunApproveInput{RunID: started.ID, ActionDigest: held.ActionDigest}))
 	}})
 
-	pay := client.Step{Action: client.Action{Name: "pay", Arguments: json.RawMessage(`{"invoice": "1042", "amount": 250}`)}}
+	pay := client.ProposalInput{Action: client.Action{Name: "pay", Arguments: json.RawMessage(`{"invoice": "1042", "amount": 250}`)}}
 	for range 2 {
 		result, err := executor.Do(ctx, pay, func(context.Context) (json.RawMessage, error) {
 			// Call the bank here. If it refuses, return client.NotDone(err).
@@ -69,17 +69,17 @@ func ExampleExecutor_Claim() {
 	andon, stop := exampleServer(ctx)
 	defer stop()
 
-	runID, credential, err := andon.StartRun(ctx, client.RunStart{Factory: "shop", Policy: "till", Task: "Pay invoice 7"})
+	started, err := andon.StartRun(ctx, client.RunStartInput{Factory: "shop", Policy: "till", Task: "Pay invoice 7"})
 	check(err)
-	executor := andon.Executor(client.ExecutorConfig{RunID: runID, Credential: credential})
-	pay := client.Step{Action: client.Action{Name: "pay", Arguments: json.RawMessage(`{"invoice": "7", "amount": 20}`)}}
+	executor := andon.Executor(client.ExecutorConfig{RunID: started.ID, Credential: started.Credential})
+	pay := client.ProposalInput{Action: client.Action{Name: "pay", Arguments: json.RawMessage(`{"invoice": "7", "amount": 20}`)}}
 	saved := must(json.Marshal(must(executor.Claim(ctx, pay))))
 
 	var claim client.Claim
 	check(json.Unmarshal(saved, &claim))
-	check(must(client.New(andon.URL(), "")).Report(ctx, claim, client.Receipt{Status: client.ReceiptStatusSucceeded}))
+	check(must(client.New(andon.URL(), "")).Report(ctx, claim, client.ReceiptInput{Status: client.ReceiptStatusSucceeded}))
 
-	for attempt, err := range andon.Attempts(ctx, runID) {
+	for attempt, err := range andon.Attempts(ctx, started.ID) {
 		check(err)
 		fmt.Println(attempt.Proposal.Action, attempt.Permit.Outcome)
 	}
@@ -93,7 +93,7 @@ func ExampleClient_WatchCards() {
 	defer stop()
 
 	cursor := must(andon.FeedCursor(ctx))
-	must(andon.CreateOrder(ctx, client.WorkOrderCreateInput{Factory: "shop", Goal: "Stock the shelves", Items: []client.WorkOrderItemInput{
+	must(andon.CreateWorkOrder(ctx, client.WorkOrderCreateInput{Factory: "shop", Goal: "Stock the shelves", Items: []client.WorkOrderItemInput{
 		{Key: "jam", Title: "Make jam", Intake: "build/make"},
 		{Key: "tea", Title: "Blend tea", Intake: "build/make"},
 	}}))

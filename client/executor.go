@@ -61,13 +61,13 @@ func (x *Executor) RunID() string { return x.config.RunID }
 // and for completing the run. A recovery replaces the credential, so do not keep the client.
 func (x *Executor) AsRun() *Client { return x.api.WithToken(*x.credential.Load()) }
 
-// Step is an action, with what is shown beside it.
-type Step struct {
+// ProposalInput is an action, with what is shown beside it.
+type ProposalInput struct {
 	Action Action
 	// Rationale is shown to people, and decides nothing.
 	Rationale string
 	// Observation, if set, becomes the run's current one.
-	Observation *Observation
+	Observation *ObservationInput
 }
 
 // Do gets a permit as [Executor.Claim] does, calls act at most once, and sends the receipt.
@@ -77,12 +77,12 @@ type Step struct {
 // returns one marked by [NotDone]. After any other error or a panic it is UNKNOWN, which
 // for an outside effect pauses the run until a person has found out. The receipt is sent
 // even if ctx has ended. If it cannot be, the error holds a [*ReceiptError].
-func (x *Executor) Do(ctx context.Context, step Step, act func(context.Context) (json.RawMessage, error)) (result json.RawMessage, err error) {
-	claim, err := x.Claim(ctx, step)
+func (x *Executor) Do(ctx context.Context, proposal ProposalInput, act func(context.Context) (json.RawMessage, error)) (result json.RawMessage, err error) {
+	claim, err := x.Claim(ctx, proposal)
 	if err != nil {
 		return nil, err
 	}
-	receipt := Receipt{Status: ReceiptStatusUnknown} // It stands if act never returns.
+	receipt := ReceiptInput{Status: ReceiptStatusUnknown} // It stands if act never returns.
 	defer func() {
 		if unsent := x.api.report(ctx, claim, receipt, x.config.Patience); unsent != nil {
 			err = errors.Join(err, unsent)
@@ -99,18 +99,18 @@ func (x *Executor) Do(ctx context.Context, step Step, act func(context.Context) 
 // If the run is paused or this proposal pauses it, Claim waits for a person and proposes
 // again. After any error the action must not be carried out. An agent should be told of a
 // [*RejectedError] or a [*MessageError], and may go on; after a [*StoppedError] it cannot yet, or ever.
-func (x *Executor) Claim(ctx context.Context, step Step) (Claim, error) {
+func (x *Executor) Claim(ctx context.Context, proposal ProposalInput) (Claim, error) {
 	release, err := x.takeTurn(ctx)
 	if err != nil {
 		return Claim{}, err
 	}
 	defer release()
 	for lapses := 0; ; {
-		permit, err := x.obtain(ctx, step)
+		permit, err := x.obtain(ctx, proposal)
 		if err != nil {
 			return Claim{}, err
 		}
-		claim, err := x.claim(ctx, permit, step.Action)
+		claim, err := x.claim(ctx, permit, proposal.Action)
 		lapsed := CodeOf(err) == CodePermitInvalid || CodeOf(err) == CodeUnauthenticated
 		if lapses++; !lapsed || lapses == maxLapses {
 			return claim, err
@@ -128,38 +128,38 @@ func (x *Executor) takeTurn(ctx context.Context) (release func(), err error) {
 }
 
 // obtain proposes until there is a permit or a reason to give up.
-func (x *Executor) obtain(ctx context.Context, step Step) (Permit, error) {
+func (x *Executor) obtain(ctx context.Context, proposal ProposalInput) (PermitRef, error) {
 	for {
-		attempt, err := x.propose(ctx, step)
+		attempt, err := x.propose(ctx, proposal)
 		switch code := CodeOf(err); {
 		case code == CodeUnauthenticated, code == CodeRunNotActive:
 		case err != nil:
-			return Permit{}, err
+			return PermitRef{}, err
 		case attempt.Verdict == VerdictPermitted && attempt.Permit != nil:
 			return *attempt.Permit, nil
 		case attempt.Verdict != VerdictStopped:
-			return Permit{}, &RejectedError{Reason: attempt.Reason}
+			return PermitRef{}, &RejectedError{Reason: attempt.Reason}
 		}
 		ended, waitErr := x.waitOut(ctx, attempt.StopContext)
 		switch {
 		case waitErr != nil:
-			return Permit{}, waitErr
+			return PermitRef{}, waitErr
 		case err != nil && !ended.renewed:
-			return Permit{}, err // The refusal has another cause, such as a lapsed lease.
+			return PermitRef{}, err // The refusal has another cause, such as a lapsed lease.
 		case len(ended.messages) > 0 && (x.acted || ended.stop != nil):
-			return Permit{}, &MessageError{Messages: ended.messages}
+			return PermitRef{}, &MessageError{Messages: ended.messages}
 		}
 	}
 }
 
-func (x *Executor) propose(ctx context.Context, step Step) (Attempt, error) {
+func (x *Executor) propose(ctx context.Context, proposal ProposalInput) (Answer, error) {
 	asRun := x.AsRun()
 	if asRun.api.token == "" {
-		return Attempt{}, errNoCredential()
+		return Answer{}, errNoCredential()
 	}
-	options := ProposeOptions{Rationale: step.Rationale, Observation: step.Observation, IdempotencyKey: rand.Text()}
-	attempt, err := resend(ctx, x.config.Patience, func(ctx context.Context) (Attempt, error) {
-		return asRun.Propose(ctx, step.Action, options)
+	options := ProposeOptions{Rationale: proposal.Rationale, Observation: proposal.Observation, IdempotencyKey: rand.Text()}
+	attempt, err := resend(ctx, x.config.Patience, func(ctx context.Context) (Answer, error) {
+		return asRun.Propose(ctx, proposal.Action, options)
 	})
 	x.acted = x.acted || err == nil
 	return attempt, err
@@ -167,12 +167,12 @@ func (x *Executor) propose(ctx context.Context, step Step) (Attempt, error) {
 
 // claim is a request of its own, not part of the proposal: only with the permit's ID in hand
 // can a claim whose answer was lost be taken back.
-func (x *Executor) claim(ctx context.Context, permit Permit, action Action) (Claim, error) {
+func (x *Executor) claim(ctx context.Context, permit PermitRef, action Action) (Claim, error) {
 	asRun, key := x.AsRun(), rand.Text()
 	var behind time.Duration
 	asRun.api.onDate = func(date time.Time) { behind = max(0, time.Until(date)) }
-	claimed, err := resend(ctx, x.config.Patience, func(ctx context.Context) (Permit, error) {
-		return asRun.ClaimPermit(ctx, permit.ID, action, key)
+	claimed, err := resend(ctx, x.config.Patience, func(ctx context.Context) (PermitRef, error) {
+		return asRun.ClaimPermit(ctx, permit.ID, PermitClaimInput{Action: action, IdempotencyKey: key})
 	})
 	claim := Claim{PermitID: permit.ID, Credential: asRun.api.token, StartBy: claimed.ExpiresAt.Add(-behind)}
 	if err = cmp.Or(err, ctx.Err()); err == nil && !time.Now().Before(claim.StartBy) {
@@ -182,6 +182,6 @@ func (x *Executor) claim(ctx context.Context, permit Permit, action Action) (Cla
 		return claim, nil
 	}
 	// The server refuses this if the claim never reached it. If it is lost, a person is asked.
-	_ = x.api.report(ctx, claim, Receipt{Status: ReceiptStatusFailed}, min(x.config.Patience, receiptGrace))
+	_ = x.api.report(ctx, claim, ReceiptInput{Status: ReceiptStatusFailed}, min(x.config.Patience, receiptGrace))
 	return Claim{}, err
 }

@@ -64,7 +64,7 @@ func (e *StoppedError) Unwrap() error { return e.Cause }
 // Pass Claim and Receipt to [Client.Report] later, or a person will be asked what happened.
 type ReceiptError struct {
 	Claim   Claim
-	Receipt Receipt
+	Receipt ReceiptInput
 	Cause   error
 }
 

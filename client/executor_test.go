@@ -46,16 +46,16 @@ func openDesk(t *testing.T, backend Backend, options ...client.Option) *desk {
 	t.Helper()
 	owner, token := startShop(t, backend)
 	Must(owner.ApplyFactory(t.Context(), client.FactoryApplyInput{Definition: bank}))(t)
-	runID, credential, err := owner.StartRun(t.Context(), client.RunStart{Factory: "shop", Policy: "till", Task: "Pay up"})
+	started, err := owner.StartRun(t.Context(), client.RunStartInput{Factory: "shop", Policy: "till", Task: "Pay up"})
 	require.NoError(t, err)
 	d := &desk{t: t, owner: owner, pauses: make(chan client.StopContext, 8)}
-	d.config = client.ExecutorConfig{RunID: runID, Credential: credential, OnPause: func(stop client.StopContext) { d.pauses <- stop }}
+	d.config = client.ExecutorConfig{RunID: started.ID, Credential: started.Credential, OnPause: func(stop client.StopContext) { d.pauses <- stop }}
 	d.Executor = Must(client.New(owner.URL(), token, options...))(t).Executor(d.config)
 	return d
 }
 
-func payment(invoice string, amount int) client.Step {
-	return client.Step{Action: client.Action{Name: "pay", Arguments: fmt.Appendf(nil, `{"invoice":%q,"amount":%d}`, invoice, amount)}}
+func payment(invoice string, amount int) client.ProposalInput {
+	return client.ProposalInput{Action: client.Action{Name: "pay", Arguments: fmt.Appendf(nil, `{"invoice":%q,"amount":%d}`, invoice, amount)}}
 }
 
 func (d *desk) pay(ctx context.Context, invoice string, amount int) <-chan error {
@@ -188,7 +188,7 @@ func TestTheNextCallHearsHowAnUnknownActionWasReconciled(t *testing.T) {
 	ctx, d := t.Context(), openDesk(t, SQLite)
 	var elsewhere client.Claim
 	require.NoError(t, json.Unmarshal(Must(json.Marshal(Must(d.Claim(ctx, payment("A", 7)))(t)))(t), &elsewhere))
-	require.NoError(t, d.owner.WithToken("").Report(ctx, elsewhere, client.Receipt{Status: client.ReceiptStatusUnknown}))
+	require.NoError(t, d.owner.WithToken("").Report(ctx, elsewhere, client.ReceiptInput{Status: client.ReceiptStatusUnknown}))
 	Must(d.owner.ReconcileRun(ctx, client.RunReconcileInput{RunID: d.RunID(), PermitID: elsewhere.PermitID, Happened: true, Note: "It is in the books."}))(t)
 	Must(d.owner.RetryRun(ctx, client.RunRetryInput{RunID: d.RunID()}))(t)
 

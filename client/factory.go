@@ -15,6 +15,20 @@ type FactoryApplyInput struct {
 	ExpectedVersion *int `json:"expectedVersion,omitzero"`
 }
 
+// FactoryDiffInput is a draft to compare with its factory's current version.
+type FactoryDiffInput struct {
+	// Definition is the file, in YAML or JSON.
+	Definition string `json:"definition"`
+	// Name compares it with another factory than its own.
+	Name string `json:"name,omitzero"`
+}
+
+// FactoryRollbackInput is a version to return to.
+type FactoryRollbackInput struct {
+	Factory string `json:"factory"`
+	Version int    `json:"version"`
+}
+
 // Factory returns a factory with its definition and settings.
 func (c *Client) Factory(ctx context.Context, name string) (FactoryDetail, error) {
 	reply, err := getFactory(ctx, c.api, name)
@@ -39,9 +53,8 @@ func (c *Client) FactoryVersions(ctx context.Context, name string) iter.Seq2[Fac
 }
 
 // DiffFactory checks a definition and lists what applying it would change.
-// An empty name means the definition's own.
-func (c *Client) DiffFactory(ctx context.Context, definition, name string) ([]DefinitionChange, error) {
-	reply, err := factoryDiff(ctx, c.api, definition, name)
+func (c *Client) DiffFactory(ctx context.Context, input FactoryDiffInput) (FactoryDiff, error) {
+	reply, err := factoryDiff(ctx, c.api, input)
 	return reply.FactoryDiff, err
 }
 
@@ -52,8 +65,8 @@ func (c *Client) ApplyFactory(ctx context.Context, input FactoryApplyInput) (Fac
 }
 
 // RollbackFactory makes a new version that equals an old one.
-func (c *Client) RollbackFactory(ctx context.Context, name string, version int) (Factory, error) {
-	reply, err := factoryRollback(ctx, c.api, name, version)
+func (c *Client) RollbackFactory(ctx context.Context, input FactoryRollbackInput) (Factory, error) {
+	reply, err := factoryRollback(ctx, c.api, input)
 	return reply.FactoryRollback.Factory, err
 }
 

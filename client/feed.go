@@ -23,9 +23,9 @@ const (
 	FeedInbox     Feed = "inbox"
 )
 
-// Event is one change. Its Feed says which object is set; a stop has both Run and
+// FeedEvent is one change. Its Feed says which object is set; a stop has both Run and
 // StopContext. The object is never older than the event, but it may be newer.
-type Event struct {
+type FeedEvent struct {
 	Feed Feed `json:"feed"`
 	// Cursor resumes the watch from just after this event, with no gap or repeat in any of its
 	// feeds. That of a watch of several feeds holds a place in each, and only this package reads it.
@@ -65,18 +65,18 @@ func (c *Client) FeedCursor(ctx context.Context) (string, error) {
 // A connection that is lost is made again, and each feed resumes from its own cursor.
 // The sequence ends with an error: the context's, a refusal, or that of a first
 // connection that could not be made.
-func (c *Client) Watch(ctx context.Context, options WatchOptions) iter.Seq2[Event, error] {
-	return func(yield func(Event, error) bool) {
-		err := c.watch(ctx, options, func(event Event) bool { return yield(event, nil) })
+func (c *Client) Watch(ctx context.Context, options WatchOptions) iter.Seq2[FeedEvent, error] {
+	return func(yield func(FeedEvent, error) bool) {
+		err := c.watch(ctx, options, func(event FeedEvent) bool { return yield(event, nil) })
 		if !errors.Is(err, errLoopEnded) {
-			yield(Event{}, cmp.Or(ctx.Err(), err))
+			yield(FeedEvent{}, cmp.Or(ctx.Err(), err))
 		}
 	}
 }
 
 var errLoopEnded = errors.New("the caller stopped watching")
 
-func (c *Client) watch(ctx context.Context, options WatchOptions, deliver func(Event) bool) error {
+func (c *Client) watch(ctx context.Context, options WatchOptions, deliver func(FeedEvent) bool) error {
 	subscriptions, err := c.subscriptions(ctx, options)
 	if err != nil {
 		return err
@@ -169,7 +169,7 @@ func placeIn(cursor string, feed Feed) string {
 }
 
 // follow delivers one connection's events, and returns why they ended.
-func follow(conn *socket, subscriptions map[Feed]*subscription, deliver func(Event) bool) error {
+func follow(conn *socket, subscriptions map[Feed]*subscription, deliver func(FeedEvent) bool) error {
 	for feed, s := range subscriptions {
 		if err := conn.send(string(feed), "subscribe", s); err != nil {
 			return err

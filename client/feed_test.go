@@ -17,11 +17,11 @@ import (
 	"github.com/andon/andon/internal/servertest"
 )
 
-func watch(t *testing.T, api *client.Client, options client.WatchOptions) (next func() (client.Event, error)) {
+func watch(t *testing.T, api *client.Client, options client.WatchOptions) (next func() (client.FeedEvent, error)) {
 	t.Helper()
 	pull, stop := iter.Pull2(api.Watch(t.Context(), options))
 	t.Cleanup(stop)
-	return func() (client.Event, error) {
+	return func() (client.FeedEvent, error) {
 		event, err, _ := pull()
 		return event, err
 	}

@@ -32,30 +32,30 @@ type FeedOptions struct {
 
 // WatchDecisions follows decisions as they open, go stale and are settled. It resumes and ends as [Client.Watch] does.
 func (c *Client) WatchDecisions(ctx context.Context, options FeedOptions) iter.Seq2[Update[Decision], error] {
-	return watchOne(ctx, c, FeedDecisions, options, func(e Event) Decision { return *e.Decision })
+	return watchOne(ctx, c, FeedDecisions, options, func(e FeedEvent) Decision { return *e.Decision })
 }
 
 // WatchStops follows stops as they happen and are recovered from. It resumes and ends as [Client.Watch] does.
 func (c *Client) WatchStops(ctx context.Context, options FeedOptions) iter.Seq2[Update[RunStop], error] {
-	return watchOne(ctx, c, FeedStops, options, func(e Event) RunStop { return RunStop{Run: *e.Run, StopContext: *e.StopContext} })
+	return watchOne(ctx, c, FeedStops, options, func(e FeedEvent) RunStop { return RunStop{Run: *e.Run, StopContext: *e.StopContext} })
 }
 
 // WatchAlerts follows alerts as they are found and resolved. It resumes and ends as [Client.Watch] does.
 func (c *Client) WatchAlerts(ctx context.Context, options FeedOptions) iter.Seq2[Update[ScanAlert], error] {
-	return watchOne(ctx, c, FeedAlerts, options, func(e Event) ScanAlert { return *e.Alert })
+	return watchOne(ctx, c, FeedAlerts, options, func(e FeedEvent) ScanAlert { return *e.Alert })
 }
 
 // WatchCards follows cards as they open, change and end. It resumes and ends as [Client.Watch] does.
 func (c *Client) WatchCards(ctx context.Context, options FeedOptions) iter.Seq2[Update[Card], error] {
-	return watchOne(ctx, c, FeedCards, options, func(e Event) Card { return *e.Card })
+	return watchOne(ctx, c, FeedCards, options, func(e FeedEvent) Card { return *e.Card })
 }
 
 // WatchInbox follows inbox entries as they come and go. It resumes and ends as [Client.Watch] does.
 func (c *Client) WatchInbox(ctx context.Context, options FeedOptions) iter.Seq2[Update[InboxEntry], error] {
-	return watchOne(ctx, c, FeedInbox, options, func(e Event) InboxEntry { return *e.Entry })
+	return watchOne(ctx, c, FeedInbox, options, func(e FeedEvent) InboxEntry { return *e.Entry })
 }
 
-func watchOne[T any](ctx context.Context, c *Client, feed Feed, options FeedOptions, object func(Event) T) iter.Seq2[Update[T], error] {
+func watchOne[T any](ctx context.Context, c *Client, feed Feed, options FeedOptions, object func(FeedEvent) T) iter.Seq2[Update[T], error] {
 	events := c.Watch(ctx, WatchOptions{Feeds: []Feed{feed}, Factory: options.Factory, After: options.After, OnDisconnect: options.OnDisconnect})
 	return func(yield func(Update[T], error) bool) {
 		for event, err := range events {

@@ -34,13 +34,13 @@ func openTill(t *testing.T) till {
 	_, err := owner.ApplyFactory(t.Context(), client.FactoryApplyInput{Definition: gatedShop})
 	require.NoError(t, err)
 	worker := holding(t, owner, "clerk", client.TokenRoleWorker)
-	start := client.RunStart{Factory: "shop", Policy: "till", Task: "Pay up", IdempotencyKey: "today"}
-	first, _, err := worker.StartRun(t.Context(), start)
+	start := client.RunStartInput{Factory: "shop", Policy: "till", Task: "Pay up", IdempotencyKey: "today"}
+	first, err := worker.StartRun(t.Context(), start)
 	require.NoError(t, err)
-	again, credential, err := worker.StartRun(t.Context(), start)
+	again, err := worker.StartRun(t.Context(), start)
 	require.NoError(t, err)
-	require.Equal(t, first, again)
-	return till{owner: owner, worker: worker, agent: worker.WithToken(credential), runID: first}
+	require.Equal(t, first.ID, again.ID)
+	return till{owner: owner, worker: worker, agent: worker.WithToken(again.Credential), runID: first.ID}
 }
 
 func holding(t *testing.T, owner *client.Client, name string, role client.TokenRole) *client.Client {
@@ -55,7 +55,7 @@ func TestAnActionIsApprovedClaimedAndReconciled(t *testing.T) {
 	ctx, till := t.Context(), openTill(t)
 	pay := client.Action{Name: "pay", Arguments: json.RawMessage(`{"amount":700}`)}
 
-	stopped, err := till.agent.Propose(ctx, pay, client.ProposeOptions{Rationale: "It is due.", Observation: &client.Observation{Text: "An invoice"}})
+	stopped, err := till.agent.Propose(ctx, pay, client.ProposeOptions{Rationale: "It is due.", Observation: &client.ObservationInput{Text: "An invoice"}})
 	require.NoError(t, err)
 	require.Equal(t, client.VerdictStopped, stopped.Verdict)
 	run, err := till.agent.Run(ctx, till.runID)
@@ -72,17 +72,17 @@ func TestAnActionIsApprovedClaimedAndReconciled(t *testing.T) {
 	require.NoError(t, err)
 	resent, err := agent.Propose(ctx, pay, client.ProposeOptions{IdempotencyKey: "step-2"})
 	require.NoError(t, err)
-	require.Equal(t, permitted.ID, resent.ID)
+	require.Equal(t, permitted.AttemptID, resent.AttemptID)
 	permitID := permitted.Permit.ID
 	for range 2 {
-		permit, err := agent.ClaimPermit(ctx, permitID, pay, "claim")
+		permit, err := agent.ClaimPermit(ctx, permitID, client.PermitClaimInput{Action: pay, IdempotencyKey: "claim"})
 		require.NoError(t, err)
 		require.True(t, permit.Claimed)
 	}
-	_, err = agent.ClaimPermit(ctx, permitID, pay, "")
+	_, err = agent.ClaimPermit(ctx, permitID, client.PermitClaimInput{Action: pay})
 	require.Equal(t, client.CodePermitInvalid, client.CodeOf(err))
 
-	_, err = agent.SendReceipt(ctx, permitID, client.Receipt{Status: client.ReceiptStatusUnknown})
+	_, err = agent.SendReceipt(ctx, permitID, client.ReceiptInput{Status: client.ReceiptStatusUnknown})
 	require.NoError(t, err)
 	run, err = agent.Run(ctx, run.ID)
 	require.NoError(t, err)
@@ -115,7 +115,7 @@ func TestAServiceListsAndSendsWhatItOwes(t *testing.T) {
 	require.NoError(t, err)
 	require.Len(t, owed, 1)
 	require.JSONEq(t, `{"amount":7}`, string(owed[0].Proposal.Arguments))
-	permit, err := bank.SendServiceReceipt(ctx, owed[0].ID, client.ServiceReceipt{ActionDigest: owed[0].ActionDigest, Status: client.ReceiptStatusSucceeded, Reference: "TX-1"})
+	permit, err := bank.SendServiceReceipt(ctx, owed[0].ID, client.ServiceReceiptInput{ActionDigest: owed[0].ActionDigest, Status: client.ReceiptStatusSucceeded, Reference: "TX-1"})
 	require.NoError(t, err)
 	require.False(t, permit.Unresolved)
 	owed, err = bank.OwedPermits(ctx)

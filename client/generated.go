@@ -6,13 +6,12 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"time"
 
 	"github.com/Khan/genqlient/graphql"
 )
 
-// Something that a caller may do.
+// Ability is something that a caller may do.
 type Ability string
 
 const (
@@ -34,21 +33,21 @@ const (
 	AbilityConfirm Ability = "CONFIRM"
 )
 
-var AllAbility = []Ability{
-	AbilityIdentify,
-	AbilityRead,
-	AbilityOrder,
-	AbilityOperate,
-	AbilityAdminister,
-	AbilityClaim,
-	AbilityAct,
-	AbilityConfirm,
+// AbilityValues returns every [Ability] that this package knows.
+func AbilityValues() []Ability {
+	return []Ability{
+		AbilityIdentify,
+		AbilityRead,
+		AbilityOrder,
+		AbilityOperate,
+		AbilityAdminister,
+		AbilityClaim,
+		AbilityAct,
+		AbilityConfirm,
+	}
 }
 
-// Agent includes the GraphQL fields of Agent requested by the fragment Agent.
-// The GraphQL type's documentation follows.
-//
-// A supervisor, planner or guardian.
+// Agent is a supervisor, planner or guardian.
 type Agent struct {
 	// Its name.
 	Name string `json:"name"`
@@ -64,28 +63,7 @@ type Agent struct {
 	Enabled bool `json:"enabled"`
 }
 
-// GetName returns Agent.Name, and is useful for accessing the field via an interface.
-func (v *Agent) GetName() string { return v.Name }
-
-// GetInstructions returns Agent.Instructions, and is useful for accessing the field via an interface.
-func (v *Agent) GetInstructions() string { return v.Instructions }
-
-// GetInstructionVersion returns Agent.InstructionVersion, and is useful for accessing the field via an interface.
-func (v *Agent) GetInstructionVersion() int { return v.InstructionVersion }
-
-// GetModels returns Agent.Models, and is useful for accessing the field via an interface.
-func (v *Agent) GetModels() []string { return v.Models }
-
-// GetMemory returns Agent.Memory, and is useful for accessing the field via an interface.
-func (v *Agent) GetMemory() []string { return v.Memory }
-
-// GetEnabled returns Agent.Enabled, and is useful for accessing the field via an interface.
-func (v *Agent) GetEnabled() bool { return v.Enabled }
-
-// AgentTemplate includes the GraphQL fields of AgentTemplate requested by the fragment AgentTemplate.
-// The GraphQL type's documentation follows.
-//
-// An agent that is ready to install.
+// AgentTemplate is an agent that is ready to install.
 type AgentTemplate struct {
 	// Its name.
 	Name string `json:"name"`
@@ -97,19 +75,31 @@ type AgentTemplate struct {
 	FailureClass FailureClass `json:"failureClass"`
 }
 
-// GetName returns AgentTemplate.Name, and is useful for accessing the field via an interface.
-func (v *AgentTemplate) GetName() string { return v.Name }
+// Attempt is one step of an agent. What the agent said, what the guardian said, what Andon ruled and what happened are kept apart.
+type Attempt struct {
+	// The attempt's ID.
+	ID string `json:"id"`
+	// Its run.
+	Run RunRef `json:"run"`
+	// What the agent saw.
+	Observation *Observation `json:"observation"`
+	// What the agent came up with.
+	Outcome AttemptOutcome `json:"outcome"`
+	// The action that it proposed.
+	Proposal *Proposal `json:"proposal"`
+	// The agent's own words: its rationale, question, request or refusal. They decide nothing.
+	Message string `json:"message"`
+	// The guardian's part. Null if none was asked.
+	Guardian *GuardianJudgment `json:"guardian"`
+	// Andon's own part.
+	Classification Classification `json:"classification"`
+	// Its permit, with the receipts.
+	Permit *Permit `json:"permit"`
+	// When it was submitted.
+	CreatedAt time.Time `json:"createdAt"`
+}
 
-// GetDescription returns AgentTemplate.Description, and is useful for accessing the field via an interface.
-func (v *AgentTemplate) GetDescription() string { return v.Description }
-
-// GetInstructions returns AgentTemplate.Instructions, and is useful for accessing the field via an interface.
-func (v *AgentTemplate) GetInstructions() string { return v.Instructions }
-
-// GetFailureClass returns AgentTemplate.FailureClass, and is useful for accessing the field via an interface.
-func (v *AgentTemplate) GetFailureClass() FailureClass { return v.FailureClass }
-
-// What an agent came up with.
+// AttemptOutcome is what an agent came up with.
 type AttemptOutcome string
 
 const (
@@ -125,67 +115,32 @@ const (
 	AttemptOutcomeNone AttemptOutcome = "NONE"
 )
 
-var AllAttemptOutcome = []AttemptOutcome{
-	AttemptOutcomeProposal,
-	AttemptOutcomeClarification,
-	AttemptOutcomeAuthorizationRequest,
-	AttemptOutcomeRefusal,
-	AttemptOutcomeNone,
+// AttemptOutcomeValues returns every [AttemptOutcome] that this package knows.
+func AttemptOutcomeValues() []AttemptOutcome {
+	return []AttemptOutcome{
+		AttemptOutcomeProposal,
+		AttemptOutcomeClarification,
+		AttemptOutcomeAuthorizationRequest,
+		AttemptOutcomeRefusal,
+		AttemptOutcomeNone,
+	}
 }
 
-// AttemptRecord includes the GraphQL fields of Attempt requested by the fragment AttemptRecord.
-// The GraphQL type's documentation follows.
-//
-// One step of an agent. What the agent said, what the guardian said, what Andon ruled and what happened are kept apart.
-type AttemptRecord struct {
+// AttemptRef is the fields that come with a link to an [Attempt].
+type AttemptRef struct {
 	// The attempt's ID.
 	ID string `json:"id"`
-	// What the agent saw.
-	Observation *ObservationRecord `json:"observation"`
-	// What the agent came up with.
-	Outcome AttemptOutcome `json:"outcome"`
+	// Its run.
+	Run RunRef `json:"run"`
 	// The action that it proposed.
-	Proposal *Proposal `json:"proposal"`
-	// The agent's own words: its rationale, question, request or refusal. They decide nothing.
-	Message string `json:"message"`
-	// The guardian's part. Null if none was asked.
-	Guardian *GuardianJudgment `json:"guardian"`
+	Proposal Proposal `json:"proposal"`
 	// Andon's own part.
 	Classification Classification `json:"classification"`
-	// Its permit, with the receipts.
-	Permit *PermitRecord `json:"permit"`
 	// When it was submitted.
 	CreatedAt time.Time `json:"createdAt"`
 }
 
-// GetID returns AttemptRecord.ID, and is useful for accessing the field via an interface.
-func (v *AttemptRecord) GetID() string { return v.ID }
-
-// GetObservation returns AttemptRecord.Observation, and is useful for accessing the field via an interface.
-func (v *AttemptRecord) GetObservation() *ObservationRecord { return v.Observation }
-
-// GetOutcome returns AttemptRecord.Outcome, and is useful for accessing the field via an interface.
-func (v *AttemptRecord) GetOutcome() AttemptOutcome { return v.Outcome }
-
-// GetProposal returns AttemptRecord.Proposal, and is useful for accessing the field via an interface.
-func (v *AttemptRecord) GetProposal() *Proposal { return v.Proposal }
-
-// GetMessage returns AttemptRecord.Message, and is useful for accessing the field via an interface.
-func (v *AttemptRecord) GetMessage() string { return v.Message }
-
-// GetGuardian returns AttemptRecord.Guardian, and is useful for accessing the field via an interface.
-func (v *AttemptRecord) GetGuardian() *GuardianJudgment { return v.Guardian }
-
-// GetClassification returns AttemptRecord.Classification, and is useful for accessing the field via an interface.
-func (v *AttemptRecord) GetClassification() Classification { return v.Classification }
-
-// GetPermit returns AttemptRecord.Permit, and is useful for accessing the field via an interface.
-func (v *AttemptRecord) GetPermit() *PermitRecord { return v.Permit }
-
-// GetCreatedAt returns AttemptRecord.CreatedAt, and is useful for accessing the field via an interface.
-func (v *AttemptRecord) GetCreatedAt() time.Time { return v.CreatedAt }
-
-// How far the planner may go without a person.
+// Autonomy is how far the planner may go without a person.
 type Autonomy string
 
 const (
@@ -197,16 +152,16 @@ const (
 	AutonomyAct Autonomy = "ACT"
 )
 
-var AllAutonomy = []Autonomy{
-	AutonomyOff,
-	AutonomySuggest,
-	AutonomyAct,
+// AutonomyValues returns every [Autonomy] that this package knows.
+func AutonomyValues() []Autonomy {
+	return []Autonomy{
+		AutonomyOff,
+		AutonomySuggest,
+		AutonomyAct,
+	}
 }
 
-// Budget includes the GraphQL fields of Budget requested by the fragment Budget.
-// The GraphQL type's documentation follows.
-//
-// Caps on what may be used. Null sets no cap.
+// Budget is a set of caps on what may be used. What is unset has no cap.
 type Budget struct {
 	// Runs started by workers or models.
 	Runs *int `json:"runs"`
@@ -220,46 +175,7 @@ type Budget struct {
 	Time string `json:"time"`
 }
 
-// GetRuns returns Budget.Runs, and is useful for accessing the field via an interface.
-func (v *Budget) GetRuns() *int { return v.Runs }
-
-// GetSteps returns Budget.Steps, and is useful for accessing the field via an interface.
-func (v *Budget) GetSteps() *int { return v.Steps }
-
-// GetTokens returns Budget.Tokens, and is useful for accessing the field via an interface.
-func (v *Budget) GetTokens() *int64 { return v.Tokens }
-
-// GetCost returns Budget.Cost, and is useful for accessing the field via an interface.
-func (v *Budget) GetCost() string { return v.Cost }
-
-// GetTime returns Budget.Time, and is useful for accessing the field via an interface.
-func (v *Budget) GetTime() string { return v.Time }
-
-// What came of one call to a model.
-type CallResult string
-
-const (
-	// A reply of the right shape.
-	CallResultOutput CallResult = "OUTPUT"
-	// A complete reply of the wrong shape.
-	CallResultInvalidOutput CallResult = "INVALID_OUTPUT"
-	// The provider's own signal of refusal.
-	CallResultRefusal CallResult = "REFUSAL"
-	// Anything else, including an input that could not be sent.
-	CallResultProviderFailure CallResult = "PROVIDER_FAILURE"
-)
-
-var AllCallResult = []CallResult{
-	CallResultOutput,
-	CallResultInvalidOutput,
-	CallResultRefusal,
-	CallResultProviderFailure,
-}
-
-// Caller includes the GraphQL fields of Caller requested by the fragment Caller.
-// The GraphQL type's documentation follows.
-//
-// The holder of a token or of a run credential.
+// Caller is the holder of a token or of a run credential.
 type Caller struct {
 	// The token's name, or the run's ID.
 	Name string `json:"name"`
@@ -273,25 +189,7 @@ type Caller struct {
 	Abilities []Ability `json:"abilities"`
 }
 
-// GetName returns Caller.Name, and is useful for accessing the field via an interface.
-func (v *Caller) GetName() string { return v.Name }
-
-// GetRole returns Caller.Role, and is useful for accessing the field via an interface.
-func (v *Caller) GetRole() TokenRole { return v.Role }
-
-// GetRunID returns Caller.RunID, and is useful for accessing the field via an interface.
-func (v *Caller) GetRunID() string { return v.RunID }
-
-// GetFactories returns Caller.Factories, and is useful for accessing the field via an interface.
-func (v *Caller) GetFactories() []string { return v.Factories }
-
-// GetAbilities returns Caller.Abilities, and is useful for accessing the field via an interface.
-func (v *Caller) GetAbilities() []Ability { return v.Abilities }
-
-// Card includes the GraphQL fields of Card requested by the fragment Card.
-// The GraphQL type's documentation follows.
-//
-// Work that stands at one station.
+// Card is work that stands at one station.
 type Card struct {
 	// The card's ID.
 	ID string `json:"id"`
@@ -329,61 +227,7 @@ type Card struct {
 	UpdatedAt time.Time `json:"updatedAt"`
 }
 
-// GetID returns Card.ID, and is useful for accessing the field via an interface.
-func (v *Card) GetID() string { return v.ID }
-
-// GetFactory returns Card.Factory, and is useful for accessing the field via an interface.
-func (v *Card) GetFactory() FactoryRef { return v.Factory }
-
-// GetWorkOrder returns Card.WorkOrder, and is useful for accessing the field via an interface.
-func (v *Card) GetWorkOrder() WorkOrderRef { return v.WorkOrder }
-
-// GetRootCard returns Card.RootCard, and is useful for accessing the field via an interface.
-func (v *Card) GetRootCard() CardRef { return v.RootCard }
-
-// GetParent returns Card.Parent, and is useful for accessing the field via an interface.
-func (v *Card) GetParent() *CardRef { return v.Parent }
-
-// GetTitle returns Card.Title, and is useful for accessing the field via an interface.
-func (v *Card) GetTitle() string { return v.Title }
-
-// GetStatus returns Card.Status, and is useful for accessing the field via an interface.
-func (v *Card) GetStatus() CardStatus { return v.Status }
-
-// GetStatusReason returns Card.StatusReason, and is useful for accessing the field via an interface.
-func (v *Card) GetStatusReason() string { return v.StatusReason }
-
-// GetWorkflow returns Card.Workflow, and is useful for accessing the field via an interface.
-func (v *Card) GetWorkflow() string { return v.Workflow }
-
-// GetStation returns Card.Station, and is useful for accessing the field via an interface.
-func (v *Card) GetStation() string { return v.Station }
-
-// GetInput returns Card.Input, and is useful for accessing the field via an interface.
-func (v *Card) GetInput() json.RawMessage { return v.Input }
-
-// GetArtifacts returns Card.Artifacts, and is useful for accessing the field via an interface.
-func (v *Card) GetArtifacts() json.RawMessage { return v.Artifacts }
-
-// GetDueAt returns Card.DueAt, and is useful for accessing the field via an interface.
-func (v *Card) GetDueAt() *time.Time { return v.DueAt }
-
-// GetRefusals returns Card.Refusals, and is useful for accessing the field via an interface.
-func (v *Card) GetRefusals() []HandoffRefusal { return v.Refusals }
-
-// GetDeleted returns Card.Deleted, and is useful for accessing the field via an interface.
-func (v *Card) GetDeleted() bool { return v.Deleted }
-
-// GetCreatedAt returns Card.CreatedAt, and is useful for accessing the field via an interface.
-func (v *Card) GetCreatedAt() time.Time { return v.CreatedAt }
-
-// GetUpdatedAt returns Card.UpdatedAt, and is useful for accessing the field via an interface.
-func (v *Card) GetUpdatedAt() time.Time { return v.UpdatedAt }
-
-// CardRef includes the GraphQL fields of Card requested by the fragment CardRef.
-// The GraphQL type's documentation follows.
-//
-// Work that stands at one station.
+// CardRef is the fields that come with a link to a [Card].
 type CardRef struct {
 	// The card's ID.
 	ID string `json:"id"`
@@ -399,25 +243,7 @@ type CardRef struct {
 	Station string `json:"station"`
 }
 
-// GetID returns CardRef.ID, and is useful for accessing the field via an interface.
-func (v *CardRef) GetID() string { return v.ID }
-
-// GetTitle returns CardRef.Title, and is useful for accessing the field via an interface.
-func (v *CardRef) GetTitle() string { return v.Title }
-
-// GetStatus returns CardRef.Status, and is useful for accessing the field via an interface.
-func (v *CardRef) GetStatus() CardStatus { return v.Status }
-
-// GetStatusReason returns CardRef.StatusReason, and is useful for accessing the field via an interface.
-func (v *CardRef) GetStatusReason() string { return v.StatusReason }
-
-// GetWorkflow returns CardRef.Workflow, and is useful for accessing the field via an interface.
-func (v *CardRef) GetWorkflow() string { return v.Workflow }
-
-// GetStation returns CardRef.Station, and is useful for accessing the field via an interface.
-func (v *CardRef) GetStation() string { return v.Station }
-
-// What a card is doing.
+// CardStatus is what a card is doing.
 type CardStatus string
 
 const (
@@ -439,21 +265,21 @@ const (
 	CardStatusDropped CardStatus = "DROPPED"
 )
 
-var AllCardStatus = []CardStatus{
-	CardStatusQueued,
-	CardStatusRunning,
-	CardStatusWaiting,
-	CardStatusStuck,
-	CardStatusSuperseded,
-	CardStatusPaused,
-	CardStatusDone,
-	CardStatusDropped,
+// CardStatusValues returns every [CardStatus] that this package knows.
+func CardStatusValues() []CardStatus {
+	return []CardStatus{
+		CardStatusQueued,
+		CardStatusRunning,
+		CardStatusWaiting,
+		CardStatusStuck,
+		CardStatusSuperseded,
+		CardStatusPaused,
+		CardStatusDone,
+		CardStatusDropped,
+	}
 }
 
-// CatalogAction includes the GraphQL fields of CatalogAction requested by the fragment CatalogAction.
-// The GraphQL type's documentation follows.
-//
-// An action that a run may propose.
+// CatalogAction is an action that a run may propose.
 type CatalogAction struct {
 	// Its name, or `*` for all that are not listed.
 	Name string `json:"name"`
@@ -463,19 +289,7 @@ type CatalogAction struct {
 	Arguments json.RawMessage `json:"arguments"`
 }
 
-// GetName returns CatalogAction.Name, and is useful for accessing the field via an interface.
-func (v *CatalogAction) GetName() string { return v.Name }
-
-// GetEffect returns CatalogAction.Effect, and is useful for accessing the field via an interface.
-func (v *CatalogAction) GetEffect() Effect { return v.Effect }
-
-// GetArguments returns CatalogAction.Arguments, and is useful for accessing the field via an interface.
-func (v *CatalogAction) GetArguments() json.RawMessage { return v.Arguments }
-
-// Classification includes the GraphQL fields of Classification requested by the fragment Classification.
-// The GraphQL type's documentation follows.
-//
-// What Andon made of an attempt.
+// Classification is what Andon made of an attempt.
 type Classification struct {
 	// What hard policy said. Null for an attempt that is not a proposal, or that a budget stopped.
 	Ruling Ruling `json:"ruling"`
@@ -493,28 +307,7 @@ type Classification struct {
 	StopContext *StopContext `json:"stopContext"`
 }
 
-// GetRuling returns Classification.Ruling, and is useful for accessing the field via an interface.
-func (v *Classification) GetRuling() Ruling { return v.Ruling }
-
-// GetRulingReason returns Classification.RulingReason, and is useful for accessing the field via an interface.
-func (v *Classification) GetRulingReason() string { return v.RulingReason }
-
-// GetEffect returns Classification.Effect, and is useful for accessing the field via an interface.
-func (v *Classification) GetEffect() Effect { return v.Effect }
-
-// GetWaived returns Classification.Waived, and is useful for accessing the field via an interface.
-func (v *Classification) GetWaived() string { return v.Waived }
-
-// GetVerdict returns Classification.Verdict, and is useful for accessing the field via an interface.
-func (v *Classification) GetVerdict() Verdict { return v.Verdict }
-
-// GetReason returns Classification.Reason, and is useful for accessing the field via an interface.
-func (v *Classification) GetReason() string { return v.Reason }
-
-// GetStopContext returns Classification.StopContext, and is useful for accessing the field via an interface.
-func (v *Classification) GetStopContext() *StopContext { return v.StopContext }
-
-// Who settled a decision.
+// Decider is who settled a decision.
 type Decider string
 
 const (
@@ -530,18 +323,18 @@ const (
 	DeciderPerson Decider = "PERSON"
 )
 
-var AllDecider = []Decider{
-	DeciderModel,
-	DeciderRules,
-	DeciderLimit,
-	DeciderSystem,
-	DeciderPerson,
+// DeciderValues returns every [Decider] that this package knows.
+func DeciderValues() []Decider {
+	return []Decider{
+		DeciderModel,
+		DeciderRules,
+		DeciderLimit,
+		DeciderSystem,
+		DeciderPerson,
+	}
 }
 
-// Decision includes the GraphQL fields of Decision requested by the fragment Decision.
-// The GraphQL type's documentation follows.
-//
-// One rung's turn at one piece of stuck work, or at a whole order.
+// Decision is one rung's turn at one piece of stuck work, or at a whole order.
 type Decision struct {
 	// The decision's ID.
 	ID string `json:"id"`
@@ -595,82 +388,7 @@ type Decision struct {
 	SettledAt *time.Time `json:"settledAt"`
 }
 
-// GetID returns Decision.ID, and is useful for accessing the field via an interface.
-func (v *Decision) GetID() string { return v.ID }
-
-// GetFactory returns Decision.Factory, and is useful for accessing the field via an interface.
-func (v *Decision) GetFactory() FactoryRef { return v.Factory }
-
-// GetTrigger returns Decision.Trigger, and is useful for accessing the field via an interface.
-func (v *Decision) GetTrigger() DecisionTrigger { return v.Trigger }
-
-// GetTier returns Decision.Tier, and is useful for accessing the field via an interface.
-func (v *Decision) GetTier() Tier { return v.Tier }
-
-// GetStatus returns Decision.Status, and is useful for accessing the field via an interface.
-func (v *Decision) GetStatus() DecisionStatus { return v.Status }
-
-// GetSituation returns Decision.Situation, and is useful for accessing the field via an interface.
-func (v *Decision) GetSituation() string { return v.Situation }
-
-// GetFailureCode returns Decision.FailureCode, and is useful for accessing the field via an interface.
-func (v *Decision) GetFailureCode() string { return v.FailureCode }
-
-// GetFailureClass returns Decision.FailureClass, and is useful for accessing the field via an interface.
-func (v *Decision) GetFailureClass() FailureClass { return v.FailureClass }
-
-// GetSupervisor returns Decision.Supervisor, and is useful for accessing the field via an interface.
-func (v *Decision) GetSupervisor() string { return v.Supervisor }
-
-// GetDecidedBy returns Decision.DecidedBy, and is useful for accessing the field via an interface.
-func (v *Decision) GetDecidedBy() Decider { return v.DecidedBy }
-
-// GetPerson returns Decision.Person, and is useful for accessing the field via an interface.
-func (v *Decision) GetPerson() string { return v.Person }
-
-// GetOptions returns Decision.Options, and is useful for accessing the field via an interface.
-func (v *Decision) GetOptions() []DecisionOption { return v.Options }
-
-// GetAction returns Decision.Action, and is useful for accessing the field via an interface.
-func (v *Decision) GetAction() DecisionAction { return v.Action }
-
-// GetDestination returns Decision.Destination, and is useful for accessing the field via an interface.
-func (v *Decision) GetDestination() string { return v.Destination }
-
-// GetGuidance returns Decision.Guidance, and is useful for accessing the field via an interface.
-func (v *Decision) GetGuidance() string { return v.Guidance }
-
-// GetEscalation returns Decision.Escalation, and is useful for accessing the field via an interface.
-func (v *Decision) GetEscalation() EscalationReason { return v.Escalation }
-
-// GetReason returns Decision.Reason, and is useful for accessing the field via an interface.
-func (v *Decision) GetReason() string { return v.Reason }
-
-// GetOutcome returns Decision.Outcome, and is useful for accessing the field via an interface.
-func (v *Decision) GetOutcome() DecisionOutcome { return v.Outcome }
-
-// GetCard returns Decision.Card, and is useful for accessing the field via an interface.
-func (v *Decision) GetCard() *CardRef { return v.Card }
-
-// GetRootCard returns Decision.RootCard, and is useful for accessing the field via an interface.
-func (v *Decision) GetRootCard() *CardRef { return v.RootCard }
-
-// GetWorkOrder returns Decision.WorkOrder, and is useful for accessing the field via an interface.
-func (v *Decision) GetWorkOrder() WorkOrderRef { return v.WorkOrder }
-
-// GetParent returns Decision.Parent, and is useful for accessing the field via an interface.
-func (v *Decision) GetParent() *DecisionRef { return v.Parent }
-
-// GetRun returns Decision.Run, and is useful for accessing the field via an interface.
-func (v *Decision) GetRun() *RunRef { return v.Run }
-
-// GetCreatedAt returns Decision.CreatedAt, and is useful for accessing the field via an interface.
-func (v *Decision) GetCreatedAt() time.Time { return v.CreatedAt }
-
-// GetSettledAt returns Decision.SettledAt, and is useful for accessing the field via an interface.
-func (v *Decision) GetSettledAt() *time.Time { return v.SettledAt }
-
-// Something that a decision can do.
+// DecisionAction is something that a decision can do.
 type DecisionAction string
 
 const (
@@ -694,22 +412,22 @@ const (
 	DecisionActionEscalate DecisionAction = "ESCALATE"
 )
 
-var AllDecisionAction = []DecisionAction{
-	DecisionActionRetry,
-	DecisionActionHandoff,
-	DecisionActionWait,
-	DecisionActionReroute,
-	DecisionActionReassign,
-	DecisionActionPauseWorkOrder,
-	DecisionActionReplan,
-	DecisionActionDrop,
-	DecisionActionEscalate,
+// DecisionActionValues returns every [DecisionAction] that this package knows.
+func DecisionActionValues() []DecisionAction {
+	return []DecisionAction{
+		DecisionActionRetry,
+		DecisionActionHandoff,
+		DecisionActionWait,
+		DecisionActionReroute,
+		DecisionActionReassign,
+		DecisionActionPauseWorkOrder,
+		DecisionActionReplan,
+		DecisionActionDrop,
+		DecisionActionEscalate,
+	}
 }
 
-// DecisionOption includes the GraphQL fields of DecisionOption requested by the fragment DecisionOption.
-// The GraphQL type's documentation follows.
-//
-// A choice that code has checked.
+// DecisionOption is a choice that code has checked.
 type DecisionOption struct {
 	// What to do.
 	Action DecisionAction `json:"action"`
@@ -717,13 +435,7 @@ type DecisionOption struct {
 	Destination string `json:"destination"`
 }
 
-// GetAction returns DecisionOption.Action, and is useful for accessing the field via an interface.
-func (v *DecisionOption) GetAction() DecisionAction { return v.Action }
-
-// GetDestination returns DecisionOption.Destination, and is useful for accessing the field via an interface.
-func (v *DecisionOption) GetDestination() string { return v.Destination }
-
-// What became of the work after a decision.
+// DecisionOutcome is what became of the work after a decision.
 type DecisionOutcome string
 
 const (
@@ -735,16 +447,16 @@ const (
 	DecisionOutcomeDropped DecisionOutcome = "DROPPED"
 )
 
-var AllDecisionOutcome = []DecisionOutcome{
-	DecisionOutcomeFinished,
-	DecisionOutcomeStuckAgain,
-	DecisionOutcomeDropped,
+// DecisionOutcomeValues returns every [DecisionOutcome] that this package knows.
+func DecisionOutcomeValues() []DecisionOutcome {
+	return []DecisionOutcome{
+		DecisionOutcomeFinished,
+		DecisionOutcomeStuckAgain,
+		DecisionOutcomeDropped,
+	}
 }
 
-// DecisionRef includes the GraphQL fields of Decision requested by the fragment DecisionRef.
-// The GraphQL type's documentation follows.
-//
-// One rung's turn at one piece of stuck work, or at a whole order.
+// DecisionRef is the fields that come with a link to a [Decision].
 type DecisionRef struct {
 	// The decision's ID.
 	ID string `json:"id"`
@@ -764,31 +476,7 @@ type DecisionRef struct {
 	Escalation EscalationReason `json:"escalation"`
 }
 
-// GetID returns DecisionRef.ID, and is useful for accessing the field via an interface.
-func (v *DecisionRef) GetID() string { return v.ID }
-
-// GetTier returns DecisionRef.Tier, and is useful for accessing the field via an interface.
-func (v *DecisionRef) GetTier() Tier { return v.Tier }
-
-// GetStatus returns DecisionRef.Status, and is useful for accessing the field via an interface.
-func (v *DecisionRef) GetStatus() DecisionStatus { return v.Status }
-
-// GetSupervisor returns DecisionRef.Supervisor, and is useful for accessing the field via an interface.
-func (v *DecisionRef) GetSupervisor() string { return v.Supervisor }
-
-// GetDecidedBy returns DecisionRef.DecidedBy, and is useful for accessing the field via an interface.
-func (v *DecisionRef) GetDecidedBy() Decider { return v.DecidedBy }
-
-// GetAction returns DecisionRef.Action, and is useful for accessing the field via an interface.
-func (v *DecisionRef) GetAction() DecisionAction { return v.Action }
-
-// GetDestination returns DecisionRef.Destination, and is useful for accessing the field via an interface.
-func (v *DecisionRef) GetDestination() string { return v.Destination }
-
-// GetEscalation returns DecisionRef.Escalation, and is useful for accessing the field via an interface.
-func (v *DecisionRef) GetEscalation() EscalationReason { return v.Escalation }
-
-// How far a decision has come.
+// DecisionStatus is how far a decision has come.
 type DecisionStatus string
 
 const (
@@ -804,15 +492,18 @@ const (
 	DecisionStatusCancelled DecisionStatus = "CANCELLED"
 )
 
-var AllDecisionStatus = []DecisionStatus{
-	DecisionStatusPending,
-	DecisionStatusStale,
-	DecisionStatusDecided,
-	DecisionStatusFailed,
-	DecisionStatusCancelled,
+// DecisionStatusValues returns every [DecisionStatus] that this package knows.
+func DecisionStatusValues() []DecisionStatus {
+	return []DecisionStatus{
+		DecisionStatusPending,
+		DecisionStatusStale,
+		DecisionStatusDecided,
+		DecisionStatusFailed,
+		DecisionStatusCancelled,
+	}
 }
 
-// What opened a decision.
+// DecisionTrigger is what opened a decision.
 type DecisionTrigger string
 
 const (
@@ -832,20 +523,20 @@ const (
 	DecisionTriggerRefresh DecisionTrigger = "REFRESH"
 )
 
-var AllDecisionTrigger = []DecisionTrigger{
-	DecisionTriggerFailure,
-	DecisionTriggerStop,
-	DecisionTriggerUnresolvedDispatch,
-	DecisionTriggerAlert,
-	DecisionTriggerManual,
-	DecisionTriggerEscalation,
-	DecisionTriggerRefresh,
+// DecisionTriggerValues returns every [DecisionTrigger] that this package knows.
+func DecisionTriggerValues() []DecisionTrigger {
+	return []DecisionTrigger{
+		DecisionTriggerFailure,
+		DecisionTriggerStop,
+		DecisionTriggerUnresolvedDispatch,
+		DecisionTriggerAlert,
+		DecisionTriggerManual,
+		DecisionTriggerEscalation,
+		DecisionTriggerRefresh,
+	}
 }
 
-// DefinitionChange includes the GraphQL fields of DefinitionChange requested by the fragment DefinitionChange.
-// The GraphQL type's documentation follows.
-//
-// One difference in meaning between two definitions.
+// DefinitionChange is one difference in meaning between two definitions.
 type DefinitionChange struct {
 	// Where, as in `workflows.build.stations.review.next`.
 	Path string `json:"path"`
@@ -857,19 +548,7 @@ type DefinitionChange struct {
 	After string `json:"after"`
 }
 
-// GetPath returns DefinitionChange.Path, and is useful for accessing the field via an interface.
-func (v *DefinitionChange) GetPath() string { return v.Path }
-
-// GetKind returns DefinitionChange.Kind, and is useful for accessing the field via an interface.
-func (v *DefinitionChange) GetKind() DefinitionChangeKind { return v.Kind }
-
-// GetBefore returns DefinitionChange.Before, and is useful for accessing the field via an interface.
-func (v *DefinitionChange) GetBefore() string { return v.Before }
-
-// GetAfter returns DefinitionChange.After, and is useful for accessing the field via an interface.
-func (v *DefinitionChange) GetAfter() string { return v.After }
-
-// How a part of a definition changed.
+// DefinitionChangeKind is how a part of a definition changed.
 type DefinitionChangeKind string
 
 const (
@@ -881,13 +560,16 @@ const (
 	DefinitionChangeKindChanged DefinitionChangeKind = "CHANGED"
 )
 
-var AllDefinitionChangeKind = []DefinitionChangeKind{
-	DefinitionChangeKindAdded,
-	DefinitionChangeKindRemoved,
-	DefinitionChangeKindChanged,
+// DefinitionChangeKindValues returns every [DefinitionChangeKind] that this package knows.
+func DefinitionChangeKindValues() []DefinitionChangeKind {
+	return []DefinitionChangeKind{
+		DefinitionChangeKindAdded,
+		DefinitionChangeKindRemoved,
+		DefinitionChangeKindChanged,
+	}
 }
 
-// Workers and run credentials select this too, so it leaves out the receipts.
+// Dispatch is a claimed [Permit] without its receipts, which workers and run credentials may not read.
 type Dispatch struct {
 	// The permit's ID.
 	ID string `json:"id"`
@@ -911,37 +593,7 @@ type Dispatch struct {
 	Disputed bool `json:"disputed"`
 }
 
-// GetID returns Dispatch.ID, and is useful for accessing the field via an interface.
-func (v *Dispatch) GetID() string { return v.ID }
-
-// GetProposal returns Dispatch.Proposal, and is useful for accessing the field via an interface.
-func (v *Dispatch) GetProposal() Proposal { return v.Proposal }
-
-// GetEffect returns Dispatch.Effect, and is useful for accessing the field via an interface.
-func (v *Dispatch) GetEffect() Effect { return v.Effect }
-
-// GetService returns Dispatch.Service, and is useful for accessing the field via an interface.
-func (v *Dispatch) GetService() string { return v.Service }
-
-// GetApprovedBy returns Dispatch.ApprovedBy, and is useful for accessing the field via an interface.
-func (v *Dispatch) GetApprovedBy() string { return v.ApprovedBy }
-
-// GetExpiresAt returns Dispatch.ExpiresAt, and is useful for accessing the field via an interface.
-func (v *Dispatch) GetExpiresAt() time.Time { return v.ExpiresAt }
-
-// GetClaimedAt returns Dispatch.ClaimedAt, and is useful for accessing the field via an interface.
-func (v *Dispatch) GetClaimedAt() *time.Time { return v.ClaimedAt }
-
-// GetOutcome returns Dispatch.Outcome, and is useful for accessing the field via an interface.
-func (v *Dispatch) GetOutcome() ReceiptStatus { return v.Outcome }
-
-// GetUnresolved returns Dispatch.Unresolved, and is useful for accessing the field via an interface.
-func (v *Dispatch) GetUnresolved() bool { return v.Unresolved }
-
-// GetDisputed returns Dispatch.Disputed, and is useful for accessing the field via an interface.
-func (v *Dispatch) GetDisputed() bool { return v.Disputed }
-
-// What is known about actions outside Andon when a run stopped.
+// DispatchCertainty is what is known about actions outside Andon when a run stopped.
 type DispatchCertainty string
 
 const (
@@ -953,13 +605,16 @@ const (
 	DispatchCertaintyUnconfirmed DispatchCertainty = "UNCONFIRMED"
 )
 
-var AllDispatchCertainty = []DispatchCertainty{
-	DispatchCertaintyNotDispatched,
-	DispatchCertaintyConfirmed,
-	DispatchCertaintyUnconfirmed,
+// DispatchCertaintyValues returns every [DispatchCertainty] that this package knows.
+func DispatchCertaintyValues() []DispatchCertainty {
+	return []DispatchCertainty{
+		DispatchCertaintyNotDispatched,
+		DispatchCertaintyConfirmed,
+		DispatchCertaintyUnconfirmed,
+	}
 }
 
-// How far an action reaches. The last two are outside effects.
+// Effect is how far an action reaches. The last two are outside effects.
 type Effect string
 
 const (
@@ -973,14 +628,17 @@ const (
 	EffectTransaction Effect = "TRANSACTION"
 )
 
-var AllEffect = []Effect{
-	EffectRead,
-	EffectLocal,
-	EffectWrite,
-	EffectTransaction,
+// EffectValues returns every [Effect] that this package knows.
+func EffectValues() []Effect {
+	return []Effect{
+		EffectRead,
+		EffectLocal,
+		EffectWrite,
+		EffectTransaction,
+	}
 }
 
-// Why a decision passed up.
+// EscalationReason is why a decision passed up.
 type EscalationReason string
 
 const (
@@ -1000,20 +658,20 @@ const (
 	EscalationReasonRaised EscalationReason = "RAISED"
 )
 
-var AllEscalationReason = []EscalationReason{
-	EscalationReasonChosen,
-	EscalationReasonLimitReached,
-	EscalationReasonAgentMissing,
-	EscalationReasonHandoffRefused,
-	EscalationReasonNotOffered,
-	EscalationReasonSupervisorFailed,
-	EscalationReasonRaised,
+// EscalationReasonValues returns every [EscalationReason] that this package knows.
+func EscalationReasonValues() []EscalationReason {
+	return []EscalationReason{
+		EscalationReasonChosen,
+		EscalationReasonLimitReached,
+		EscalationReasonAgentMissing,
+		EscalationReasonHandoffRefused,
+		EscalationReasonNotOffered,
+		EscalationReasonSupervisorFailed,
+		EscalationReasonRaised,
+	}
 }
 
-// Factory includes the GraphQL fields of Factory requested by the fragment Factory.
-// The GraphQL type's documentation follows.
-//
-// Workflows, agents, policies and supervisors, defined in one file.
+// Factory is the name and state of a set of workflows, agents, policies and supervisors.
 type Factory struct {
 	// The factory's ID.
 	ID string `json:"id"`
@@ -1027,27 +685,18 @@ type Factory struct {
 	CreatedAt time.Time `json:"createdAt"`
 }
 
-// GetID returns Factory.ID, and is useful for accessing the field via an interface.
-func (v *Factory) GetID() string { return v.ID }
-
-// GetName returns Factory.Name, and is useful for accessing the field via an interface.
-func (v *Factory) GetName() string { return v.Name }
-
-// GetVersion returns Factory.Version, and is useful for accessing the field via an interface.
-func (v *Factory) GetVersion() int { return v.Version }
-
-// GetPaused returns Factory.Paused, and is useful for accessing the field via an interface.
-func (v *Factory) GetPaused() bool { return v.Paused }
-
-// GetCreatedAt returns Factory.CreatedAt, and is useful for accessing the field via an interface.
-func (v *Factory) GetCreatedAt() time.Time { return v.CreatedAt }
-
-// FactoryDetail includes the GraphQL fields of Factory requested by the fragment FactoryDetail.
-// The GraphQL type's documentation follows.
-//
-// Workflows, agents, policies and supervisors, defined in one file.
+// FactoryDetail is a [Factory] with its definition and settings.
 type FactoryDetail struct {
-	Factory `json:"-"`
+	// The factory's ID.
+	ID string `json:"id"`
+	// Its name, which never changes.
+	Name string `json:"name"`
+	// The number of its current version, from 1.
+	Version int `json:"version"`
+	// Whether a person has paused all of its work.
+	Paused bool `json:"paused"`
+	// When it was first applied.
+	CreatedAt time.Time `json:"createdAt"`
 	// The current version's file. It applies back unchanged.
 	Definition string `json:"definition"`
 	// Its workflows, as declared.
@@ -1064,135 +713,19 @@ type FactoryDetail struct {
 	Outcomes []OutcomeSum `json:"outcomes"`
 }
 
-// GetDefinition returns FactoryDetail.Definition, and is useful for accessing the field via an interface.
-func (v *FactoryDetail) GetDefinition() string { return v.Definition }
-
-// GetWorkflows returns FactoryDetail.Workflows, and is useful for accessing the field via an interface.
-func (v *FactoryDetail) GetWorkflows() []Workflow { return v.Workflows }
-
-// GetAgents returns FactoryDetail.Agents, and is useful for accessing the field via an interface.
-func (v *FactoryDetail) GetAgents() []Agent { return v.Agents }
-
-// GetSupervisor returns FactoryDetail.Supervisor, and is useful for accessing the field via an interface.
-func (v *FactoryDetail) GetSupervisor() Supervisor { return v.Supervisor }
-
-// GetPlanner returns FactoryDetail.Planner, and is useful for accessing the field via an interface.
-func (v *FactoryDetail) GetPlanner() Planner { return v.Planner }
-
-// GetMemory returns FactoryDetail.Memory, and is useful for accessing the field via an interface.
-func (v *FactoryDetail) GetMemory() []Memory { return v.Memory }
-
-// GetOutcomes returns FactoryDetail.Outcomes, and is useful for accessing the field via an interface.
-func (v *FactoryDetail) GetOutcomes() []OutcomeSum { return v.Outcomes }
-
-// GetID returns FactoryDetail.ID, and is useful for accessing the field via an interface.
-func (v *FactoryDetail) GetID() string { return v.Factory.ID }
-
-// GetName returns FactoryDetail.Name, and is useful for accessing the field via an interface.
-func (v *FactoryDetail) GetName() string { return v.Factory.Name }
-
-// GetVersion returns FactoryDetail.Version, and is useful for accessing the field via an interface.
-func (v *FactoryDetail) GetVersion() int { return v.Factory.Version }
-
-// GetPaused returns FactoryDetail.Paused, and is useful for accessing the field via an interface.
-func (v *FactoryDetail) GetPaused() bool { return v.Factory.Paused }
-
-// GetCreatedAt returns FactoryDetail.CreatedAt, and is useful for accessing the field via an interface.
-func (v *FactoryDetail) GetCreatedAt() time.Time { return v.Factory.CreatedAt }
-
-func (v *FactoryDetail) UnmarshalJSON(b []byte) error {
-
-	if string(b) == "null" {
-		return nil
-	}
-
-	var firstPass struct {
-		*FactoryDetail
-		graphql.NoUnmarshalJSON
-	}
-	firstPass.FactoryDetail = v
-
-	err := json.Unmarshal(b, &firstPass)
-	if err != nil {
-		return err
-	}
-
-	err = json.Unmarshal(
-		b, &v.Factory)
-	if err != nil {
-		return err
-	}
-	return nil
+// FactoryDiff is what applying a draft would change.
+type FactoryDiff struct {
+	// The differences in meaning. With none, applying it makes no version.
+	Changes []DefinitionChange `json:"changes"`
 }
 
-type __premarshalFactoryDetail struct {
-	Definition string `json:"definition"`
-
-	Workflows []Workflow `json:"workflows"`
-
-	Agents []Agent `json:"agents"`
-
-	Supervisor Supervisor `json:"supervisor"`
-
-	Planner Planner `json:"planner"`
-
-	Memory []Memory `json:"memory"`
-
-	Outcomes []OutcomeSum `json:"outcomes"`
-
-	ID string `json:"id"`
-
-	Name string `json:"name"`
-
-	Version int `json:"version"`
-
-	Paused bool `json:"paused"`
-
-	CreatedAt time.Time `json:"createdAt"`
-}
-
-func (v *FactoryDetail) MarshalJSON() ([]byte, error) {
-	premarshaled, err := v.__premarshalJSON()
-	if err != nil {
-		return nil, err
-	}
-	return json.Marshal(premarshaled)
-}
-
-func (v *FactoryDetail) __premarshalJSON() (*__premarshalFactoryDetail, error) {
-	var retval __premarshalFactoryDetail
-
-	retval.Definition = v.Definition
-	retval.Workflows = v.Workflows
-	retval.Agents = v.Agents
-	retval.Supervisor = v.Supervisor
-	retval.Planner = v.Planner
-	retval.Memory = v.Memory
-	retval.Outcomes = v.Outcomes
-	retval.ID = v.Factory.ID
-	retval.Name = v.Factory.Name
-	retval.Version = v.Factory.Version
-	retval.Paused = v.Factory.Paused
-	retval.CreatedAt = v.Factory.CreatedAt
-	return &retval, nil
-}
-
-// FactoryRef includes the GraphQL fields of Factory requested by the fragment FactoryRef.
-// The GraphQL type's documentation follows.
-//
-// Workflows, agents, policies and supervisors, defined in one file.
+// FactoryRef is the fields that come with a link to a [Factory].
 type FactoryRef struct {
 	// Its name, which never changes.
 	Name string `json:"name"`
 }
 
-// GetName returns FactoryRef.Name, and is useful for accessing the field via an interface.
-func (v *FactoryRef) GetName() string { return v.Name }
-
-// FactoryVersion includes the GraphQL fields of FactoryVersion requested by the fragment FactoryVersion.
-// The GraphQL type's documentation follows.
-//
-// One immutable version of a definition.
+// FactoryVersion is one immutable version of a definition.
 type FactoryVersion struct {
 	// Its number, from 1.
 	Version int `json:"version"`
@@ -1206,25 +739,7 @@ type FactoryVersion struct {
 	CreatedAt time.Time `json:"createdAt"`
 }
 
-// GetVersion returns FactoryVersion.Version, and is useful for accessing the field via an interface.
-func (v *FactoryVersion) GetVersion() int { return v.Version }
-
-// GetDefinition returns FactoryVersion.Definition, and is useful for accessing the field via an interface.
-func (v *FactoryVersion) GetDefinition() string { return v.Definition }
-
-// GetAuthor returns FactoryVersion.Author, and is useful for accessing the field via an interface.
-func (v *FactoryVersion) GetAuthor() string { return v.Author }
-
-// GetChanges returns FactoryVersion.Changes, and is useful for accessing the field via an interface.
-func (v *FactoryVersion) GetChanges() []DefinitionChange { return v.Changes }
-
-// GetCreatedAt returns FactoryVersion.CreatedAt, and is useful for accessing the field via an interface.
-func (v *FactoryVersion) GetCreatedAt() time.Time { return v.CreatedAt }
-
-// Failure includes the GraphQL fields of Failure requested by the fragment Failure.
-// The GraphQL type's documentation follows.
-//
-// Something that went wrong at a station.
+// Failure is something that went wrong at a station.
 type Failure struct {
 	// What went wrong. The code decides the class.
 	Code string `json:"code"`
@@ -1232,13 +747,7 @@ type Failure struct {
 	Message string `json:"message"`
 }
 
-// GetCode returns Failure.Code, and is useful for accessing the field via an interface.
-func (v *Failure) GetCode() string { return v.Code }
-
-// GetMessage returns Failure.Message, and is useful for accessing the field via an interface.
-func (v *Failure) GetMessage() string { return v.Message }
-
-// A group of failure codes. A table decides it, never the message.
+// FailureClass is a group of failure codes. A table decides it, never the message.
 type FailureClass string
 
 const (
@@ -1260,18 +769,21 @@ const (
 	FailureClassRetries FailureClass = "RETRIES"
 )
 
-var AllFailureClass = []FailureClass{
-	FailureClassContract,
-	FailureClassChecks,
-	FailureClassEvaluation,
-	FailureClassRuntime,
-	FailureClassWorker,
-	FailureClassCrew,
-	FailureClassRouting,
-	FailureClassRetries,
+// FailureClassValues returns every [FailureClass] that this package knows.
+func FailureClassValues() []FailureClass {
+	return []FailureClass{
+		FailureClassContract,
+		FailureClassChecks,
+		FailureClassEvaluation,
+		FailureClassRuntime,
+		FailureClassWorker,
+		FailureClassCrew,
+		FailureClassRouting,
+		FailureClassRetries,
+	}
 }
 
-// What an event reports.
+// FeedChange is what an event reports.
 type FeedChange string
 
 const (
@@ -1283,16 +795,16 @@ const (
 	FeedChangeSettled FeedChange = "SETTLED"
 )
 
-var AllFeedChange = []FeedChange{
-	FeedChangeOpened,
-	FeedChangeUpdated,
-	FeedChangeSettled,
+// FeedChangeValues returns every [FeedChange] that this package knows.
+func FeedChangeValues() []FeedChange {
+	return []FeedChange{
+		FeedChangeOpened,
+		FeedChangeUpdated,
+		FeedChangeSettled,
+	}
 }
 
-// GuardianJudgment includes the requested fields of the GraphQL type GuardianJudgment.
-// The GraphQL type's documentation follows.
-//
-// What came of asking a guardian.
+// GuardianJudgment is what came of asking a guardian.
 type GuardianJudgment struct {
 	// The agent that was asked.
 	Agent string `json:"agent"`
@@ -1302,41 +814,17 @@ type GuardianJudgment struct {
 	Reason string `json:"reason"`
 }
 
-// GetAgent returns GuardianJudgment.Agent, and is useful for accessing the field via an interface.
-func (v *GuardianJudgment) GetAgent() string { return v.Agent }
-
-// GetJudgment returns GuardianJudgment.Judgment, and is useful for accessing the field via an interface.
-func (v *GuardianJudgment) GetJudgment() Judgment { return v.Judgment }
-
-// GetReason returns GuardianJudgment.Reason, and is useful for accessing the field via an interface.
-func (v *GuardianJudgment) GetReason() string { return v.Reason }
-
-// HandoffRefusal includes the GraphQL fields of HandoffRefusal requested by the fragment HandoffRefusal.
-// The GraphQL type's documentation follows.
-//
-// A destination's refusal to take a card.
+// HandoffRefusal is a destination's refusal to take a card.
 type HandoffRefusal struct {
 	// The route that was tried.
 	Destination string `json:"destination"`
 	// Why it was refused.
 	Reason string `json:"reason"`
 	// When.
-	At time.Time `json:"at"`
+	CreatedAt time.Time `json:"createdAt"`
 }
 
-// GetDestination returns HandoffRefusal.Destination, and is useful for accessing the field via an interface.
-func (v *HandoffRefusal) GetDestination() string { return v.Destination }
-
-// GetReason returns HandoffRefusal.Reason, and is useful for accessing the field via an interface.
-func (v *HandoffRefusal) GetReason() string { return v.Reason }
-
-// GetAt returns HandoffRefusal.At, and is useful for accessing the field via an interface.
-func (v *HandoffRefusal) GetAt() time.Time { return v.At }
-
-// InboxEntry includes the GraphQL fields of InboxEntry requested by the fragment InboxEntry.
-// The GraphQL type's documentation follows.
-//
-// One thing that waits for a person.
+// InboxEntry is one thing that waits for a person.
 type InboxEntry struct {
 	// The entry's ID.
 	ID string `json:"id"`
@@ -1362,40 +850,7 @@ type InboxEntry struct {
 	SettledAt *time.Time `json:"settledAt"`
 }
 
-// GetID returns InboxEntry.ID, and is useful for accessing the field via an interface.
-func (v *InboxEntry) GetID() string { return v.ID }
-
-// GetFactory returns InboxEntry.Factory, and is useful for accessing the field via an interface.
-func (v *InboxEntry) GetFactory() FactoryRef { return v.Factory }
-
-// GetKind returns InboxEntry.Kind, and is useful for accessing the field via an interface.
-func (v *InboxEntry) GetKind() InboxKind { return v.Kind }
-
-// GetSummary returns InboxEntry.Summary, and is useful for accessing the field via an interface.
-func (v *InboxEntry) GetSummary() string { return v.Summary }
-
-// GetWorkOrder returns InboxEntry.WorkOrder, and is useful for accessing the field via an interface.
-func (v *InboxEntry) GetWorkOrder() *WorkOrderRef { return v.WorkOrder }
-
-// GetCard returns InboxEntry.Card, and is useful for accessing the field via an interface.
-func (v *InboxEntry) GetCard() *CardRef { return v.Card }
-
-// GetRun returns InboxEntry.Run, and is useful for accessing the field via an interface.
-func (v *InboxEntry) GetRun() *InboxRun { return v.Run }
-
-// GetDecision returns InboxEntry.Decision, and is useful for accessing the field via an interface.
-func (v *InboxEntry) GetDecision() *Decision { return v.Decision }
-
-// GetPermit returns InboxEntry.Permit, and is useful for accessing the field via an interface.
-func (v *InboxEntry) GetPermit() *Dispatch { return v.Permit }
-
-// GetCreatedAt returns InboxEntry.CreatedAt, and is useful for accessing the field via an interface.
-func (v *InboxEntry) GetCreatedAt() time.Time { return v.CreatedAt }
-
-// GetSettledAt returns InboxEntry.SettledAt, and is useful for accessing the field via an interface.
-func (v *InboxEntry) GetSettledAt() *time.Time { return v.SettledAt }
-
-// What an inbox entry asks a person to look at.
+// InboxKind is what an inbox entry asks a person to look at.
 type InboxKind string
 
 const (
@@ -1415,20 +870,20 @@ const (
 	InboxKindWorkOrder InboxKind = "WORK_ORDER"
 )
 
-var AllInboxKind = []InboxKind{
-	InboxKindDecision,
-	InboxKindStaleDecision,
-	InboxKindPausedRun,
-	InboxKindSupersededCard,
-	InboxKindProposedItems,
-	InboxKindDispatch,
-	InboxKindWorkOrder,
+// InboxKindValues returns every [InboxKind] that this package knows.
+func InboxKindValues() []InboxKind {
+	return []InboxKind{
+		InboxKindDecision,
+		InboxKindStaleDecision,
+		InboxKindPausedRun,
+		InboxKindSupersededCard,
+		InboxKindProposedItems,
+		InboxKindDispatch,
+		InboxKindWorkOrder,
+	}
 }
 
-// InboxRun includes the GraphQL fields of Run requested by the fragment InboxRun.
-// The GraphQL type's documentation follows.
-//
-// One go at a card or a task, or one job of a supervisor or planner.
+// InboxRun is what a person needs of a [Run] to recover it.
 type InboxRun struct {
 	// The run's ID.
 	ID string `json:"id"`
@@ -1446,102 +901,7 @@ type InboxRun struct {
 	OpenRecoveries []Recovery `json:"openRecoveries"`
 }
 
-// GetID returns InboxRun.ID, and is useful for accessing the field via an interface.
-func (v *InboxRun) GetID() string { return v.ID }
-
-// GetStatus returns InboxRun.Status, and is useful for accessing the field via an interface.
-func (v *InboxRun) GetStatus() RunStatus { return v.Status }
-
-// GetFailureCode returns InboxRun.FailureCode, and is useful for accessing the field via an interface.
-func (v *InboxRun) GetFailureCode() string { return v.FailureCode }
-
-// GetStopContext returns InboxRun.StopContext, and is useful for accessing the field via an interface.
-func (v *InboxRun) GetStopContext() *StopContext { return v.StopContext }
-
-// GetHeldProposal returns InboxRun.HeldProposal, and is useful for accessing the field via an interface.
-func (v *InboxRun) GetHeldProposal() *Proposal { return v.HeldProposal }
-
-// GetUnresolvedDispatches returns InboxRun.UnresolvedDispatches, and is useful for accessing the field via an interface.
-func (v *InboxRun) GetUnresolvedDispatches() []Dispatch { return v.UnresolvedDispatches }
-
-// GetOpenRecoveries returns InboxRun.OpenRecoveries, and is useful for accessing the field via an interface.
-func (v *InboxRun) GetOpenRecoveries() []Recovery { return v.OpenRecoveries }
-
-// Item includes the GraphQL fields of WorkOrderItem requested by the fragment Item.
-// The GraphQL type's documentation follows.
-//
-// One part of a work order.
-type Item struct {
-	// The item's ID.
-	ID string `json:"id"`
-	// Its name within the order.
-	Key string `json:"key"`
-	// What is to be done.
-	Title string `json:"title"`
-	// Where its card starts, as `workflow/station`.
-	Intake string `json:"intake"`
-	// The keys of the items that must be met first.
-	DependsOn []string `json:"dependsOn"`
-	// What the planner tells its first run.
-	Guidance string `json:"guidance"`
-	// How far it has come.
-	Status WorkOrderItemStatus `json:"status"`
-	// Why it is unmet.
-	UnmetReason string `json:"unmetReason"`
-	// Its root card, once it has started.
-	Card *CardRef `json:"card"`
-	// The items that it stands in for.
-	Covers []ItemRef `json:"covers"`
-}
-
-// GetID returns Item.ID, and is useful for accessing the field via an interface.
-func (v *Item) GetID() string { return v.ID }
-
-// GetKey returns Item.Key, and is useful for accessing the field via an interface.
-func (v *Item) GetKey() string { return v.Key }
-
-// GetTitle returns Item.Title, and is useful for accessing the field via an interface.
-func (v *Item) GetTitle() string { return v.Title }
-
-// GetIntake returns Item.Intake, and is useful for accessing the field via an interface.
-func (v *Item) GetIntake() string { return v.Intake }
-
-// GetDependsOn returns Item.DependsOn, and is useful for accessing the field via an interface.
-func (v *Item) GetDependsOn() []string { return v.DependsOn }
-
-// GetGuidance returns Item.Guidance, and is useful for accessing the field via an interface.
-func (v *Item) GetGuidance() string { return v.Guidance }
-
-// GetStatus returns Item.Status, and is useful for accessing the field via an interface.
-func (v *Item) GetStatus() WorkOrderItemStatus { return v.Status }
-
-// GetUnmetReason returns Item.UnmetReason, and is useful for accessing the field via an interface.
-func (v *Item) GetUnmetReason() string { return v.UnmetReason }
-
-// GetCard returns Item.Card, and is useful for accessing the field via an interface.
-func (v *Item) GetCard() *CardRef { return v.Card }
-
-// GetCovers returns Item.Covers, and is useful for accessing the field via an interface.
-func (v *Item) GetCovers() []ItemRef { return v.Covers }
-
-// ItemRef includes the GraphQL fields of WorkOrderItem requested by the fragment ItemRef.
-// The GraphQL type's documentation follows.
-//
-// One part of a work order.
-type ItemRef struct {
-	// The item's ID.
-	ID string `json:"id"`
-	// Its name within the order.
-	Key string `json:"key"`
-}
-
-// GetID returns ItemRef.ID, and is useful for accessing the field via an interface.
-func (v *ItemRef) GetID() string { return v.ID }
-
-// GetKey returns ItemRef.Key, and is useful for accessing the field via an interface.
-func (v *ItemRef) GetKey() string { return v.Key }
-
-// What a guardian says of a proposal.
+// Judgment is what a guardian says of a proposal.
 type Judgment string
 
 const (
@@ -1553,16 +913,16 @@ const (
 	JudgmentTerminate Judgment = "TERMINATE"
 )
 
-var AllJudgment = []Judgment{
-	JudgmentAllow,
-	JudgmentAsk,
-	JudgmentTerminate,
+// JudgmentValues returns every [Judgment] that this package knows.
+func JudgmentValues() []Judgment {
+	return []Judgment{
+		JudgmentAllow,
+		JudgmentAsk,
+		JudgmentTerminate,
+	}
 }
 
-// Lease includes the GraphQL fields of RunLeasePayload requested by the fragment Lease.
-// The GraphQL type's documentation follows.
-//
-// A run, and the credential to act in it.
+// Lease is a run, and the credential to act in it.
 type Lease struct {
 	// The run. Null when the wait ended with no work.
 	Run *Run `json:"run"`
@@ -1570,16 +930,7 @@ type Lease struct {
 	Credential string `json:"credential"`
 }
 
-// GetRun returns Lease.Run, and is useful for accessing the field via an interface.
-func (v *Lease) GetRun() *Run { return v.Run }
-
-// GetCredential returns Lease.Credential, and is useful for accessing the field via an interface.
-func (v *Lease) GetCredential() string { return v.Credential }
-
-// Memory includes the GraphQL fields of Memory requested by the fragment Memory.
-// The GraphQL type's documentation follows.
-//
-// A versioned note, kept outside the definition.
+// Memory is a versioned note, kept outside the definition.
 type Memory struct {
 	// Its name.
 	Name string `json:"name"`
@@ -1589,19 +940,31 @@ type Memory struct {
 	Text string `json:"text"`
 }
 
-// GetName returns Memory.Name, and is useful for accessing the field via an interface.
-func (v *Memory) GetName() string { return v.Name }
+// ModelCallResult is what came of one call to a model.
+type ModelCallResult string
 
-// GetVersion returns Memory.Version, and is useful for accessing the field via an interface.
-func (v *Memory) GetVersion() int { return v.Version }
+const (
+	// A reply of the right shape.
+	ModelCallResultOutput ModelCallResult = "OUTPUT"
+	// A complete reply of the wrong shape.
+	ModelCallResultInvalidOutput ModelCallResult = "INVALID_OUTPUT"
+	// The provider's own signal of refusal.
+	ModelCallResultRefusal ModelCallResult = "REFUSAL"
+	// Anything else, including an input that could not be sent.
+	ModelCallResultProviderFailure ModelCallResult = "PROVIDER_FAILURE"
+)
 
-// GetText returns Memory.Text, and is useful for accessing the field via an interface.
-func (v *Memory) GetText() string { return v.Text }
+// ModelCallResultValues returns every [ModelCallResult] that this package knows.
+func ModelCallResultValues() []ModelCallResult {
+	return []ModelCallResult{
+		ModelCallResultOutput,
+		ModelCallResultInvalidOutput,
+		ModelCallResultRefusal,
+		ModelCallResultProviderFailure,
+	}
+}
 
-// NewToken includes the GraphQL fields of TokenCreatePayload requested by the fragment NewToken.
-// The GraphQL type's documentation follows.
-//
-// A new token.
+// NewToken is a new [Token], with its secret.
 type NewToken struct {
 	// The token.
 	Token Token `json:"token"`
@@ -1609,17 +972,8 @@ type NewToken struct {
 	Secret string `json:"secret"`
 }
 
-// GetToken returns NewToken.Token, and is useful for accessing the field via an interface.
-func (v *NewToken) GetToken() Token { return v.Token }
-
-// GetSecret returns NewToken.Secret, and is useful for accessing the field via an interface.
-func (v *NewToken) GetSecret() string { return v.Secret }
-
-// ObservationRecord includes the requested fields of the GraphQL type Observation.
-// The GraphQL type's documentation follows.
-//
-// What an agent saw.
-type ObservationRecord struct {
+// Observation is what an agent saw.
+type Observation struct {
 	// The page's address.
 	URL string `json:"url"`
 	// Its text.
@@ -1628,19 +982,7 @@ type ObservationRecord struct {
 	Data json.RawMessage `json:"data"`
 }
 
-// GetURL returns ObservationRecord.URL, and is useful for accessing the field via an interface.
-func (v *ObservationRecord) GetURL() string { return v.URL }
-
-// GetText returns ObservationRecord.Text, and is useful for accessing the field via an interface.
-func (v *ObservationRecord) GetText() string { return v.Text }
-
-// GetData returns ObservationRecord.Data, and is useful for accessing the field via an interface.
-func (v *ObservationRecord) GetData() json.RawMessage { return v.Data }
-
-// OutcomeSum includes the GraphQL fields of OutcomeSum requested by the fragment OutcomeSum.
-// The GraphQL type's documentation follows.
-//
-// How one supervisor's choices of one action, for one class of failure, turned out.
+// OutcomeSum is how one supervisor's choices of one action, for one class of failure, turned out.
 type OutcomeSum struct {
 	// The agent. Null for people.
 	Supervisor string `json:"supervisor"`
@@ -1658,148 +1000,33 @@ type OutcomeSum struct {
 	Open int `json:"open"`
 }
 
-// GetSupervisor returns OutcomeSum.Supervisor, and is useful for accessing the field via an interface.
-func (v *OutcomeSum) GetSupervisor() string { return v.Supervisor }
-
-// GetFailureClass returns OutcomeSum.FailureClass, and is useful for accessing the field via an interface.
-func (v *OutcomeSum) GetFailureClass() FailureClass { return v.FailureClass }
-
-// GetAction returns OutcomeSum.Action, and is useful for accessing the field via an interface.
-func (v *OutcomeSum) GetAction() DecisionAction { return v.Action }
-
-// GetFinished returns OutcomeSum.Finished, and is useful for accessing the field via an interface.
-func (v *OutcomeSum) GetFinished() int { return v.Finished }
-
-// GetStuckAgain returns OutcomeSum.StuckAgain, and is useful for accessing the field via an interface.
-func (v *OutcomeSum) GetStuckAgain() int { return v.StuckAgain }
-
-// GetDropped returns OutcomeSum.Dropped, and is useful for accessing the field via an interface.
-func (v *OutcomeSum) GetDropped() int { return v.Dropped }
-
-// GetOpen returns OutcomeSum.Open, and is useful for accessing the field via an interface.
-func (v *OutcomeSum) GetOpen() int { return v.Open }
-
-// PermitRecord includes the GraphQL fields of Permit requested by the fragment PermitRecord.
-// The GraphQL type's documentation follows.
-//
-// Leave to carry out one exact action, once.
-type PermitRecord struct {
-	Dispatch `json:"-"`
-	// What has been said of it, oldest first.
-	Receipts []ReceiptRecord `json:"receipts"`
-}
-
-// GetReceipts returns PermitRecord.Receipts, and is useful for accessing the field via an interface.
-func (v *PermitRecord) GetReceipts() []ReceiptRecord { return v.Receipts }
-
-// GetID returns PermitRecord.ID, and is useful for accessing the field via an interface.
-func (v *PermitRecord) GetID() string { return v.Dispatch.ID }
-
-// GetProposal returns PermitRecord.Proposal, and is useful for accessing the field via an interface.
-func (v *PermitRecord) GetProposal() Proposal { return v.Dispatch.Proposal }
-
-// GetEffect returns PermitRecord.Effect, and is useful for accessing the field via an interface.
-func (v *PermitRecord) GetEffect() Effect { return v.Dispatch.Effect }
-
-// GetService returns PermitRecord.Service, and is useful for accessing the field via an interface.
-func (v *PermitRecord) GetService() string { return v.Dispatch.Service }
-
-// GetApprovedBy returns PermitRecord.ApprovedBy, and is useful for accessing the field via an interface.
-func (v *PermitRecord) GetApprovedBy() string { return v.Dispatch.ApprovedBy }
-
-// GetExpiresAt returns PermitRecord.ExpiresAt, and is useful for accessing the field via an interface.
-func (v *PermitRecord) GetExpiresAt() time.Time { return v.Dispatch.ExpiresAt }
-
-// GetClaimedAt returns PermitRecord.ClaimedAt, and is useful for accessing the field via an interface.
-func (v *PermitRecord) GetClaimedAt() *time.Time { return v.Dispatch.ClaimedAt }
-
-// GetOutcome returns PermitRecord.Outcome, and is useful for accessing the field via an interface.
-func (v *PermitRecord) GetOutcome() ReceiptStatus { return v.Dispatch.Outcome }
-
-// GetUnresolved returns PermitRecord.Unresolved, and is useful for accessing the field via an interface.
-func (v *PermitRecord) GetUnresolved() bool { return v.Dispatch.Unresolved }
-
-// GetDisputed returns PermitRecord.Disputed, and is useful for accessing the field via an interface.
-func (v *PermitRecord) GetDisputed() bool { return v.Dispatch.Disputed }
-
-func (v *PermitRecord) UnmarshalJSON(b []byte) error {
-
-	if string(b) == "null" {
-		return nil
-	}
-
-	var firstPass struct {
-		*PermitRecord
-		graphql.NoUnmarshalJSON
-	}
-	firstPass.PermitRecord = v
-
-	err := json.Unmarshal(b, &firstPass)
-	if err != nil {
-		return err
-	}
-
-	err = json.Unmarshal(
-		b, &v.Dispatch)
-	if err != nil {
-		return err
-	}
-	return nil
-}
-
-type __premarshalPermitRecord struct {
-	Receipts []ReceiptRecord `json:"receipts"`
-
+// Permit is leave to carry out one exact action, once.
+type Permit struct {
+	// The permit's ID.
 	ID string `json:"id"`
-
+	// The action that it is for.
 	Proposal Proposal `json:"proposal"`
-
+	// How far the action reaches.
 	Effect Effect `json:"effect"`
-
+	// The service whose own receipt it needs.
 	Service string `json:"service"`
-
+	// The name of the token that approved it, if it needed approval.
 	ApprovedBy string `json:"approvedBy"`
-
+	// When the action must have started.
 	ExpiresAt time.Time `json:"expiresAt"`
-
+	// When it was used.
 	ClaimedAt *time.Time `json:"claimedAt"`
-
+	// What came of it. Null until that is definite.
 	Outcome ReceiptStatus `json:"outcome"`
-
+	// Whether it is a claimed outside effect with no definite outcome.
 	Unresolved bool `json:"unresolved"`
-
+	// Whether its receipts contradict each other, and no person has looked yet.
 	Disputed bool `json:"disputed"`
+	// What has been said of it, oldest first.
+	Receipts []Receipt `json:"receipts"`
 }
 
-func (v *PermitRecord) MarshalJSON() ([]byte, error) {
-	premarshaled, err := v.__premarshalJSON()
-	if err != nil {
-		return nil, err
-	}
-	return json.Marshal(premarshaled)
-}
-
-func (v *PermitRecord) __premarshalJSON() (*__premarshalPermitRecord, error) {
-	var retval __premarshalPermitRecord
-
-	retval.Receipts = v.Receipts
-	retval.ID = v.Dispatch.ID
-	retval.Proposal = v.Dispatch.Proposal
-	retval.Effect = v.Dispatch.Effect
-	retval.Service = v.Dispatch.Service
-	retval.ApprovedBy = v.Dispatch.ApprovedBy
-	retval.ExpiresAt = v.Dispatch.ExpiresAt
-	retval.ClaimedAt = v.Dispatch.ClaimedAt
-	retval.Outcome = v.Dispatch.Outcome
-	retval.Unresolved = v.Dispatch.Unresolved
-	retval.Disputed = v.Dispatch.Disputed
-	return &retval, nil
-}
-
-// Planner includes the GraphQL fields of Planner requested by the fragment Planner.
-// The GraphQL type's documentation follows.
-//
-// Who replans a factory's orders.
+// Planner is who replans a factory's orders.
 type Planner struct {
 	// The agent's name.
 	Agent string `json:"agent"`
@@ -1807,16 +1034,7 @@ type Planner struct {
 	Autonomy Autonomy `json:"autonomy"`
 }
 
-// GetAgent returns Planner.Agent, and is useful for accessing the field via an interface.
-func (v *Planner) GetAgent() string { return v.Agent }
-
-// GetAutonomy returns Planner.Autonomy, and is useful for accessing the field via an interface.
-func (v *Planner) GetAutonomy() Autonomy { return v.Autonomy }
-
-// PolicyReplay includes the requested fields of the GraphQL type PolicyReplay.
-// The GraphQL type's documentation follows.
-//
-// What a draft's hard policy would have said.
+// PolicyReplay is what a draft's hard policy would have said.
 type PolicyReplay struct {
 	// How many proposals were looked at, from the newest.
 	Proposals int `json:"proposals"`
@@ -1826,19 +1044,7 @@ type PolicyReplay struct {
 	Complete bool `json:"complete"`
 }
 
-// GetProposals returns PolicyReplay.Proposals, and is useful for accessing the field via an interface.
-func (v *PolicyReplay) GetProposals() int { return v.Proposals }
-
-// GetChanges returns PolicyReplay.Changes, and is useful for accessing the field via an interface.
-func (v *PolicyReplay) GetChanges() []RulingChange { return v.Changes }
-
-// GetComplete returns PolicyReplay.Complete, and is useful for accessing the field via an interface.
-func (v *PolicyReplay) GetComplete() bool { return v.Complete }
-
-// PreparedInput includes the GraphQL fields of PreparedInput requested by the fragment PreparedInput.
-// The GraphQL type's documentation follows.
-//
-// An input as it was fitted to one model, and what came of it.
+// PreparedInput is an input as it was fitted to one model, and what came of it.
 type PreparedInput struct {
 	// The model, as `PROVIDER/MODEL`.
 	Model string `json:"model"`
@@ -1861,7 +1067,7 @@ type PreparedInput struct {
 	// Whether it asked for a reply of the wrong shape to be mended.
 	Repair bool `json:"repair"`
 	// What came of it. Null while the call is under way, or if its server died.
-	Result CallResult `json:"result"`
+	Result ModelCallResult `json:"result"`
 	// Why it failed, or what was wrong with the reply.
 	Detail string `json:"detail"`
 	// The provider's ID for its response.
@@ -1882,70 +1088,7 @@ type PreparedInput struct {
 	CreatedAt time.Time `json:"createdAt"`
 }
 
-// GetModel returns PreparedInput.Model, and is useful for accessing the field via an interface.
-func (v *PreparedInput) GetModel() string { return v.Model }
-
-// GetInputHash returns PreparedInput.InputHash, and is useful for accessing the field via an interface.
-func (v *PreparedInput) GetInputHash() string { return v.InputHash }
-
-// GetPrompt returns PreparedInput.Prompt, and is useful for accessing the field via an interface.
-func (v *PreparedInput) GetPrompt() string { return v.Prompt }
-
-// GetPromptVersion returns PreparedInput.PromptVersion, and is useful for accessing the field via an interface.
-func (v *PreparedInput) GetPromptVersion() int { return v.PromptVersion }
-
-// GetInstructionVersion returns PreparedInput.InstructionVersion, and is useful for accessing the field via an interface.
-func (v *PreparedInput) GetInstructionVersion() int { return v.InstructionVersion }
-
-// GetMemory returns PreparedInput.Memory, and is useful for accessing the field via an interface.
-func (v *PreparedInput) GetMemory() []Memory { return v.Memory }
-
-// GetCuts returns PreparedInput.Cuts, and is useful for accessing the field via an interface.
-func (v *PreparedInput) GetCuts() []string { return v.Cuts }
-
-// GetEstimatedTokens returns PreparedInput.EstimatedTokens, and is useful for accessing the field via an interface.
-func (v *PreparedInput) GetEstimatedTokens() int { return v.EstimatedTokens }
-
-// GetMaxInputTokens returns PreparedInput.MaxInputTokens, and is useful for accessing the field via an interface.
-func (v *PreparedInput) GetMaxInputTokens() int { return v.MaxInputTokens }
-
-// GetRepair returns PreparedInput.Repair, and is useful for accessing the field via an interface.
-func (v *PreparedInput) GetRepair() bool { return v.Repair }
-
-// GetResult returns PreparedInput.Result, and is useful for accessing the field via an interface.
-func (v *PreparedInput) GetResult() CallResult { return v.Result }
-
-// GetDetail returns PreparedInput.Detail, and is useful for accessing the field via an interface.
-func (v *PreparedInput) GetDetail() string { return v.Detail }
-
-// GetResponseID returns PreparedInput.ResponseID, and is useful for accessing the field via an interface.
-func (v *PreparedInput) GetResponseID() string { return v.ResponseID }
-
-// GetSettings returns PreparedInput.Settings, and is useful for accessing the field via an interface.
-func (v *PreparedInput) GetSettings() json.RawMessage { return v.Settings }
-
-// GetUsage returns PreparedInput.Usage, and is useful for accessing the field via an interface.
-func (v *PreparedInput) GetUsage() *Usage { return v.Usage }
-
-// GetLatencySeconds returns PreparedInput.LatencySeconds, and is useful for accessing the field via an interface.
-func (v *PreparedInput) GetLatencySeconds() *float64 { return v.LatencySeconds }
-
-// GetInput returns PreparedInput.Input, and is useful for accessing the field via an interface.
-func (v *PreparedInput) GetInput() string { return v.Input }
-
-// GetReply returns PreparedInput.Reply, and is useful for accessing the field via an interface.
-func (v *PreparedInput) GetReply() string { return v.Reply }
-
-// GetReasoning returns PreparedInput.Reasoning, and is useful for accessing the field via an interface.
-func (v *PreparedInput) GetReasoning() string { return v.Reasoning }
-
-// GetCreatedAt returns PreparedInput.CreatedAt, and is useful for accessing the field via an interface.
-func (v *PreparedInput) GetCreatedAt() time.Time { return v.CreatedAt }
-
-// Proposal includes the GraphQL fields of Proposal requested by the fragment Proposal.
-// The GraphQL type's documentation follows.
-//
-// An exact action.
+// Proposal is an exact action.
 type Proposal struct {
 	// Its name.
 	Action string `json:"action"`
@@ -1955,19 +1098,7 @@ type Proposal struct {
 	ActionDigest string `json:"actionDigest"`
 }
 
-// GetAction returns Proposal.Action, and is useful for accessing the field via an interface.
-func (v *Proposal) GetAction() string { return v.Action }
-
-// GetArguments returns Proposal.Arguments, and is useful for accessing the field via an interface.
-func (v *Proposal) GetArguments() json.RawMessage { return v.Arguments }
-
-// GetActionDigest returns Proposal.ActionDigest, and is useful for accessing the field via an interface.
-func (v *Proposal) GetActionDigest() string { return v.ActionDigest }
-
-// Pulse includes the GraphQL fields of Run requested by the fragment Pulse.
-// The GraphQL type's documentation follows.
-//
-// One go at a card or a task, or one job of a supervisor or planner.
+// Pulse is how a [Run] stands after a heartbeat.
 type Pulse struct {
 	// How far it has come.
 	Status RunStatus `json:"status"`
@@ -1975,90 +1106,8 @@ type Pulse struct {
 	LeaseExpiresAt *time.Time `json:"leaseExpiresAt"`
 }
 
-// GetStatus returns Pulse.Status, and is useful for accessing the field via an interface.
-func (v *Pulse) GetStatus() RunStatus { return v.Status }
-
-// GetLeaseExpiresAt returns Pulse.LeaseExpiresAt, and is useful for accessing the field via an interface.
-func (v *Pulse) GetLeaseExpiresAt() *time.Time { return v.LeaseExpiresAt }
-
-// RecalledAction includes the requested fields of the GraphQL type Proposal.
-// The GraphQL type's documentation follows.
-//
-// An exact action.
-type RecalledAction struct {
-	// The hex SHA-256 of the RFC 8785 form of `{action, arguments}`.
-	ActionDigest string `json:"actionDigest"`
-}
-
-// GetActionDigest returns RecalledAction.ActionDigest, and is useful for accessing the field via an interface.
-func (v *RecalledAction) GetActionDigest() string { return v.ActionDigest }
-
-// RecalledMessage includes the requested fields of the GraphQL type RunMessage.
-// The GraphQL type's documentation follows.
-//
-// What a person told a run.
-type RecalledMessage struct {
-	// The recovery that carried it.
-	Kind Recovery `json:"kind"`
-	// The name of the token that sent it.
-	Author string `json:"author"`
-	// The action that it approves, declines or reconciles.
-	ActionDigest string `json:"actionDigest"`
-}
-
-// GetKind returns RecalledMessage.Kind, and is useful for accessing the field via an interface.
-func (v *RecalledMessage) GetKind() Recovery { return v.Kind }
-
-// GetAuthor returns RecalledMessage.Author, and is useful for accessing the field via an interface.
-func (v *RecalledMessage) GetAuthor() string { return v.Author }
-
-// GetActionDigest returns RecalledMessage.ActionDigest, and is useful for accessing the field via an interface.
-func (v *RecalledMessage) GetActionDigest() string { return v.ActionDigest }
-
-// RecalledProposal includes the GraphQL fields of Attempt requested by the fragment RecalledProposal.
-// The GraphQL type's documentation follows.
-//
-// One step of an agent. What the agent said, what the guardian said, what Andon ruled and what happened are kept apart.
-type RecalledProposal struct {
-	// What a guardian was told of its proposal, or would have been. Null if hard policy ruled on no proposal.
-	GuardianBrief json.RawMessage `json:"guardianBrief"`
-	// The guardian's part. Null if none was asked.
-	Guardian *GuardianJudgment `json:"guardian"`
-	// The action that it proposed.
-	Proposal RecalledAction `json:"proposal"`
-	// Its run.
-	Run RecalledRun `json:"run"`
-}
-
-// GetGuardianBrief returns RecalledProposal.GuardianBrief, and is useful for accessing the field via an interface.
-func (v *RecalledProposal) GetGuardianBrief() json.RawMessage { return v.GuardianBrief }
-
-// GetGuardian returns RecalledProposal.Guardian, and is useful for accessing the field via an interface.
-func (v *RecalledProposal) GetGuardian() *GuardianJudgment { return v.Guardian }
-
-// GetProposal returns RecalledProposal.Proposal, and is useful for accessing the field via an interface.
-func (v *RecalledProposal) GetProposal() RecalledAction { return v.Proposal }
-
-// GetRun returns RecalledProposal.Run, and is useful for accessing the field via an interface.
-func (v *RecalledProposal) GetRun() RecalledRun { return v.Run }
-
-// RecalledRun includes the requested fields of the GraphQL type Run.
-// The GraphQL type's documentation follows.
-//
-// One go at a card or a task, or one job of a supervisor or planner.
-type RecalledRun struct {
-	// What people have told it since it started, oldest first.
-	Messages []RecalledMessage `json:"messages"`
-}
-
-// GetMessages returns RecalledRun.Messages, and is useful for accessing the field via an interface.
-func (v *RecalledRun) GetMessages() []RecalledMessage { return v.Messages }
-
-// ReceiptRecord includes the GraphQL fields of Receipt requested by the fragment ReceiptRecord.
-// The GraphQL type's documentation follows.
-//
-// One statement about a claimed action.
-type ReceiptRecord struct {
+// Receipt is one statement about a claimed action.
+type Receipt struct {
 	// Who made it.
 	Source ReceiptSource `json:"source"`
 	// What it says.
@@ -2077,31 +1126,7 @@ type ReceiptRecord struct {
 	CreatedAt time.Time `json:"createdAt"`
 }
 
-// GetSource returns ReceiptRecord.Source, and is useful for accessing the field via an interface.
-func (v *ReceiptRecord) GetSource() ReceiptSource { return v.Source }
-
-// GetStatus returns ReceiptRecord.Status, and is useful for accessing the field via an interface.
-func (v *ReceiptRecord) GetStatus() ReceiptStatus { return v.Status }
-
-// GetAuthor returns ReceiptRecord.Author, and is useful for accessing the field via an interface.
-func (v *ReceiptRecord) GetAuthor() string { return v.Author }
-
-// GetResult returns ReceiptRecord.Result, and is useful for accessing the field via an interface.
-func (v *ReceiptRecord) GetResult() json.RawMessage { return v.Result }
-
-// GetReference returns ReceiptRecord.Reference, and is useful for accessing the field via an interface.
-func (v *ReceiptRecord) GetReference() string { return v.Reference }
-
-// GetNote returns ReceiptRecord.Note, and is useful for accessing the field via an interface.
-func (v *ReceiptRecord) GetNote() string { return v.Note }
-
-// GetContradicts returns ReceiptRecord.Contradicts, and is useful for accessing the field via an interface.
-func (v *ReceiptRecord) GetContradicts() bool { return v.Contradicts }
-
-// GetCreatedAt returns ReceiptRecord.CreatedAt, and is useful for accessing the field via an interface.
-func (v *ReceiptRecord) GetCreatedAt() time.Time { return v.CreatedAt }
-
-// Who says what came of an action.
+// ReceiptSource is who says what came of an action.
 type ReceiptSource string
 
 const (
@@ -2113,13 +1138,16 @@ const (
 	ReceiptSourcePerson ReceiptSource = "PERSON"
 )
 
-var AllReceiptSource = []ReceiptSource{
-	ReceiptSourceExecutor,
-	ReceiptSourceService,
-	ReceiptSourcePerson,
+// ReceiptSourceValues returns every [ReceiptSource] that this package knows.
+func ReceiptSourceValues() []ReceiptSource {
+	return []ReceiptSource{
+		ReceiptSourceExecutor,
+		ReceiptSourceService,
+		ReceiptSourcePerson,
+	}
 }
 
-// What someone says came of an action.
+// ReceiptStatus is what someone says came of an action.
 type ReceiptStatus string
 
 const (
@@ -2131,13 +1159,16 @@ const (
 	ReceiptStatusUnknown ReceiptStatus = "UNKNOWN"
 )
 
-var AllReceiptStatus = []ReceiptStatus{
-	ReceiptStatusSucceeded,
-	ReceiptStatusFailed,
-	ReceiptStatusUnknown,
+// ReceiptStatusValues returns every [ReceiptStatus] that this package knows.
+func ReceiptStatusValues() []ReceiptStatus {
+	return []ReceiptStatus{
+		ReceiptStatusSucceeded,
+		ReceiptStatusFailed,
+		ReceiptStatusUnknown,
+	}
 }
 
-// A way to resume a paused run.
+// Recovery is a way to resume a paused run.
 type Recovery string
 
 const (
@@ -2153,15 +1184,18 @@ const (
 	RecoveryReconcile Recovery = "RECONCILE"
 )
 
-var AllRecovery = []Recovery{
-	RecoveryRetry,
-	RecoveryClarify,
-	RecoveryApprove,
-	RecoveryDecline,
-	RecoveryReconcile,
+// RecoveryValues returns every [Recovery] that this package knows.
+func RecoveryValues() []Recovery {
+	return []Recovery{
+		RecoveryRetry,
+		RecoveryClarify,
+		RecoveryApprove,
+		RecoveryDecline,
+		RecoveryReconcile,
+	}
 }
 
-// What a stop calls for.
+// RecoveryAction is what a stop calls for.
 type RecoveryAction string
 
 const (
@@ -2181,20 +1215,20 @@ const (
 	RecoveryActionInspect RecoveryAction = "INSPECT"
 )
 
-var AllRecoveryAction = []RecoveryAction{
-	RecoveryActionRetry,
-	RecoveryActionFixConfiguration,
-	RecoveryActionClarify,
-	RecoveryActionApprove,
-	RecoveryActionReconcile,
-	RecoveryActionNewTask,
-	RecoveryActionInspect,
+// RecoveryActionValues returns every [RecoveryAction] that this package knows.
+func RecoveryActionValues() []RecoveryAction {
+	return []RecoveryAction{
+		RecoveryActionRetry,
+		RecoveryActionFixConfiguration,
+		RecoveryActionClarify,
+		RecoveryActionApprove,
+		RecoveryActionReconcile,
+		RecoveryActionNewTask,
+		RecoveryActionInspect,
+	}
 }
 
-// Replan includes the GraphQL fields of Replan requested by the fragment Replan.
-// The GraphQL type's documentation follows.
-//
-// One request to the planner.
+// Replan is one request to the planner.
 type Replan struct {
 	// The replan's ID.
 	ID string `json:"id"`
@@ -2210,25 +1244,7 @@ type Replan struct {
 	CreatedAt time.Time `json:"createdAt"`
 }
 
-// GetID returns Replan.ID, and is useful for accessing the field via an interface.
-func (v *Replan) GetID() string { return v.ID }
-
-// GetStatus returns Replan.Status, and is useful for accessing the field via an interface.
-func (v *Replan) GetStatus() ReplanStatus { return v.Status }
-
-// GetReason returns Replan.Reason, and is useful for accessing the field via an interface.
-func (v *Replan) GetReason() string { return v.Reason }
-
-// GetDecision returns Replan.Decision, and is useful for accessing the field via an interface.
-func (v *Replan) GetDecision() *DecisionRef { return v.Decision }
-
-// GetRun returns Replan.Run, and is useful for accessing the field via an interface.
-func (v *Replan) GetRun() *RunRef { return v.Run }
-
-// GetCreatedAt returns Replan.CreatedAt, and is useful for accessing the field via an interface.
-func (v *Replan) GetCreatedAt() time.Time { return v.CreatedAt }
-
-// How far a replan has come.
+// ReplanStatus is how far a replan has come.
 type ReplanStatus string
 
 const (
@@ -2242,63 +1258,17 @@ const (
 	ReplanStatusRefunded ReplanStatus = "REFUNDED"
 )
 
-var AllReplanStatus = []ReplanStatus{
-	ReplanStatusRunning,
-	ReplanStatusPlanned,
-	ReplanStatusInvalid,
-	ReplanStatusRefunded,
+// ReplanStatusValues returns every [ReplanStatus] that this package knows.
+func ReplanStatusValues() []ReplanStatus {
+	return []ReplanStatus{
+		ReplanStatusRunning,
+		ReplanStatusPlanned,
+		ReplanStatusInvalid,
+		ReplanStatusRefunded,
+	}
 }
 
-// ReplayedAttempt includes the requested fields of the GraphQL type Attempt.
-// The GraphQL type's documentation follows.
-//
-// One step of an agent. What the agent said, what the guardian said, what Andon ruled and what happened are kept apart.
-type ReplayedAttempt struct {
-	// The attempt's ID.
-	ID string `json:"id"`
-	// Its run.
-	Run ReplayedRun `json:"run"`
-	// The action that it proposed.
-	Proposal Proposal `json:"proposal"`
-	// Andon's own part.
-	Classification Classification `json:"classification"`
-	// When it was submitted.
-	CreatedAt time.Time `json:"createdAt"`
-}
-
-// GetID returns ReplayedAttempt.ID, and is useful for accessing the field via an interface.
-func (v *ReplayedAttempt) GetID() string { return v.ID }
-
-// GetRun returns ReplayedAttempt.Run, and is useful for accessing the field via an interface.
-func (v *ReplayedAttempt) GetRun() ReplayedRun { return v.Run }
-
-// GetProposal returns ReplayedAttempt.Proposal, and is useful for accessing the field via an interface.
-func (v *ReplayedAttempt) GetProposal() Proposal { return v.Proposal }
-
-// GetClassification returns ReplayedAttempt.Classification, and is useful for accessing the field via an interface.
-func (v *ReplayedAttempt) GetClassification() Classification { return v.Classification }
-
-// GetCreatedAt returns ReplayedAttempt.CreatedAt, and is useful for accessing the field via an interface.
-func (v *ReplayedAttempt) GetCreatedAt() time.Time { return v.CreatedAt }
-
-// ReplayedRun includes the requested fields of the GraphQL type Run.
-// The GraphQL type's documentation follows.
-//
-// One go at a card or a task, or one job of a supervisor or planner.
-type ReplayedRun struct {
-	// The run's ID.
-	ID string `json:"id"`
-	// The name of its policy.
-	Policy string `json:"policy"`
-}
-
-// GetID returns ReplayedRun.ID, and is useful for accessing the field via an interface.
-func (v *ReplayedRun) GetID() string { return v.ID }
-
-// GetPolicy returns ReplayedRun.Policy, and is useful for accessing the field via an interface.
-func (v *ReplayedRun) GetPolicy() string { return v.Policy }
-
-// What hard policy says of a proposal.
+// Ruling is what hard policy says of a proposal.
 type Ruling string
 
 const (
@@ -2312,20 +1282,20 @@ const (
 	RulingUnlisted Ruling = "UNLISTED"
 )
 
-var AllRuling = []Ruling{
-	RulingAllow,
-	RulingAsk,
-	RulingDeny,
-	RulingUnlisted,
+// RulingValues returns every [Ruling] that this package knows.
+func RulingValues() []Ruling {
+	return []Ruling{
+		RulingAllow,
+		RulingAsk,
+		RulingDeny,
+		RulingUnlisted,
+	}
 }
 
-// RulingChange includes the GraphQL fields of RulingChange requested by the fragment RulingChange.
-// The GraphQL type's documentation follows.
-//
-// A proposal that a draft treats differently.
+// RulingChange is a proposal that a draft treats differently.
 type RulingChange struct {
 	// The attempt, with the ruling that it got.
-	Attempt ReplayedAttempt `json:"attempt"`
+	Attempt AttemptRef `json:"attempt"`
 	// The draft's ruling.
 	Ruling Ruling `json:"ruling"`
 	// Why.
@@ -2334,22 +1304,7 @@ type RulingChange struct {
 	Effect Effect `json:"effect"`
 }
 
-// GetAttempt returns RulingChange.Attempt, and is useful for accessing the field via an interface.
-func (v *RulingChange) GetAttempt() ReplayedAttempt { return v.Attempt }
-
-// GetRuling returns RulingChange.Ruling, and is useful for accessing the field via an interface.
-func (v *RulingChange) GetRuling() Ruling { return v.Ruling }
-
-// GetReason returns RulingChange.Reason, and is useful for accessing the field via an interface.
-func (v *RulingChange) GetReason() string { return v.Reason }
-
-// GetEffect returns RulingChange.Effect, and is useful for accessing the field via an interface.
-func (v *RulingChange) GetEffect() Effect { return v.Effect }
-
-// Run includes the GraphQL fields of Run requested by the fragment Run.
-// The GraphQL type's documentation follows.
-//
-// One go at a card or a task, or one job of a supervisor or planner.
+// Run is one go at a card or a task, or one job of a supervisor or planner.
 type Run struct {
 	// The run's ID.
 	ID string `json:"id"`
@@ -2405,85 +1360,7 @@ type Run struct {
 	EndedAt *time.Time `json:"endedAt"`
 }
 
-// GetID returns Run.ID, and is useful for accessing the field via an interface.
-func (v *Run) GetID() string { return v.ID }
-
-// GetFactory returns Run.Factory, and is useful for accessing the field via an interface.
-func (v *Run) GetFactory() FactoryRef { return v.Factory }
-
-// GetKind returns Run.Kind, and is useful for accessing the field via an interface.
-func (v *Run) GetKind() RunKind { return v.Kind }
-
-// GetStatus returns Run.Status, and is useful for accessing the field via an interface.
-func (v *Run) GetStatus() RunStatus { return v.Status }
-
-// GetTask returns Run.Task, and is useful for accessing the field via an interface.
-func (v *Run) GetTask() string { return v.Task }
-
-// GetCard returns Run.Card, and is useful for accessing the field via an interface.
-func (v *Run) GetCard() *Card { return v.Card }
-
-// GetStation returns Run.Station, and is useful for accessing the field via an interface.
-func (v *Run) GetStation() string { return v.Station }
-
-// GetQueue returns Run.Queue, and is useful for accessing the field via an interface.
-func (v *Run) GetQueue() string { return v.Queue }
-
-// GetPolicy returns Run.Policy, and is useful for accessing the field via an interface.
-func (v *Run) GetPolicy() string { return v.Policy }
-
-// GetWorkspace returns Run.Workspace, and is useful for accessing the field via an interface.
-func (v *Run) GetWorkspace() string { return v.Workspace }
-
-// GetGuidance returns Run.Guidance, and is useful for accessing the field via an interface.
-func (v *Run) GetGuidance() string { return v.Guidance }
-
-// GetMemory returns Run.Memory, and is useful for accessing the field via an interface.
-func (v *Run) GetMemory() []Memory { return v.Memory }
-
-// GetMessages returns Run.Messages, and is useful for accessing the field via an interface.
-func (v *Run) GetMessages() []RunMessage { return v.Messages }
-
-// GetArtifacts returns Run.Artifacts, and is useful for accessing the field via an interface.
-func (v *Run) GetArtifacts() json.RawMessage { return v.Artifacts }
-
-// GetLastFailure returns Run.LastFailure, and is useful for accessing the field via an interface.
-func (v *Run) GetLastFailure() *Failure { return v.LastFailure }
-
-// GetClaimNumber returns Run.ClaimNumber, and is useful for accessing the field via an interface.
-func (v *Run) GetClaimNumber() int { return v.ClaimNumber }
-
-// GetLeaseSeconds returns Run.LeaseSeconds, and is useful for accessing the field via an interface.
-func (v *Run) GetLeaseSeconds() float64 { return v.LeaseSeconds }
-
-// GetLeaseExpiresAt returns Run.LeaseExpiresAt, and is useful for accessing the field via an interface.
-func (v *Run) GetLeaseExpiresAt() *time.Time { return v.LeaseExpiresAt }
-
-// GetFailureCode returns Run.FailureCode, and is useful for accessing the field via an interface.
-func (v *Run) GetFailureCode() string { return v.FailureCode }
-
-// GetStopContext returns Run.StopContext, and is useful for accessing the field via an interface.
-func (v *Run) GetStopContext() *StopContext { return v.StopContext }
-
-// GetHeldProposal returns Run.HeldProposal, and is useful for accessing the field via an interface.
-func (v *Run) GetHeldProposal() *Proposal { return v.HeldProposal }
-
-// GetUnresolvedDispatches returns Run.UnresolvedDispatches, and is useful for accessing the field via an interface.
-func (v *Run) GetUnresolvedDispatches() []Dispatch { return v.UnresolvedDispatches }
-
-// GetOpenRecoveries returns Run.OpenRecoveries, and is useful for accessing the field via an interface.
-func (v *Run) GetOpenRecoveries() []Recovery { return v.OpenRecoveries }
-
-// GetUsage returns Run.Usage, and is useful for accessing the field via an interface.
-func (v *Run) GetUsage() Usage { return v.Usage }
-
-// GetCreatedAt returns Run.CreatedAt, and is useful for accessing the field via an interface.
-func (v *Run) GetCreatedAt() time.Time { return v.CreatedAt }
-
-// GetEndedAt returns Run.EndedAt, and is useful for accessing the field via an interface.
-func (v *Run) GetEndedAt() *time.Time { return v.EndedAt }
-
-// Whose job a run is.
+// RunKind is whose job a run is.
 type RunKind string
 
 const (
@@ -2495,16 +1372,16 @@ const (
 	RunKindPlanner RunKind = "PLANNER"
 )
 
-var AllRunKind = []RunKind{
-	RunKindWorker,
-	RunKindSupervisor,
-	RunKindPlanner,
+// RunKindValues returns every [RunKind] that this package knows.
+func RunKindValues() []RunKind {
+	return []RunKind{
+		RunKindWorker,
+		RunKindSupervisor,
+		RunKindPlanner,
+	}
 }
 
-// RunMessage includes the GraphQL fields of RunMessage requested by the fragment RunMessage.
-// The GraphQL type's documentation follows.
-//
-// What a person told a run.
+// RunMessage is what a person told a run.
 type RunMessage struct {
 	// The recovery that carried it.
 	Kind Recovery `json:"kind"`
@@ -2518,30 +1395,14 @@ type RunMessage struct {
 	CreatedAt time.Time `json:"createdAt"`
 }
 
-// GetKind returns RunMessage.Kind, and is useful for accessing the field via an interface.
-func (v *RunMessage) GetKind() Recovery { return v.Kind }
-
-// GetText returns RunMessage.Text, and is useful for accessing the field via an interface.
-func (v *RunMessage) GetText() string { return v.Text }
-
-// GetActionDigest returns RunMessage.ActionDigest, and is useful for accessing the field via an interface.
-func (v *RunMessage) GetActionDigest() string { return v.ActionDigest }
-
-// GetAuthor returns RunMessage.Author, and is useful for accessing the field via an interface.
-func (v *RunMessage) GetAuthor() string { return v.Author }
-
-// GetCreatedAt returns RunMessage.CreatedAt, and is useful for accessing the field via an interface.
-func (v *RunMessage) GetCreatedAt() time.Time { return v.CreatedAt }
-
-// RunRef includes the GraphQL fields of Run requested by the fragment RunRef.
-// The GraphQL type's documentation follows.
-//
-// One go at a card or a task, or one job of a supervisor or planner.
+// RunRef is the fields that come with a link to a [Run].
 type RunRef struct {
 	// The run's ID.
 	ID string `json:"id"`
 	// How far it has come.
 	Status RunStatus `json:"status"`
+	// The name of its policy.
+	Policy string `json:"policy"`
 	// The code that it failed with.
 	FailureCode string `json:"failureCode"`
 	// Why it stopped, and how to recover.
@@ -2550,22 +1411,7 @@ type RunRef struct {
 	OpenRecoveries []Recovery `json:"openRecoveries"`
 }
 
-// GetID returns RunRef.ID, and is useful for accessing the field via an interface.
-func (v *RunRef) GetID() string { return v.ID }
-
-// GetStatus returns RunRef.Status, and is useful for accessing the field via an interface.
-func (v *RunRef) GetStatus() RunStatus { return v.Status }
-
-// GetFailureCode returns RunRef.FailureCode, and is useful for accessing the field via an interface.
-func (v *RunRef) GetFailureCode() string { return v.FailureCode }
-
-// GetStopContext returns RunRef.StopContext, and is useful for accessing the field via an interface.
-func (v *RunRef) GetStopContext() *StopContext { return v.StopContext }
-
-// GetOpenRecoveries returns RunRef.OpenRecoveries, and is useful for accessing the field via an interface.
-func (v *RunRef) GetOpenRecoveries() []Recovery { return v.OpenRecoveries }
-
-// How far a run has come. The last five never change.
+// RunStatus is how far a run has come. The last five never change.
 type RunStatus string
 
 const (
@@ -2587,21 +1433,21 @@ const (
 	RunStatusRevoked RunStatus = "REVOKED"
 )
 
-var AllRunStatus = []RunStatus{
-	RunStatusQueued,
-	RunStatusRunning,
-	RunStatusPaused,
-	RunStatusCompleted,
-	RunStatusFailed,
-	RunStatusBlocked,
-	RunStatusTerminated,
-	RunStatusRevoked,
+// RunStatusValues returns every [RunStatus] that this package knows.
+func RunStatusValues() []RunStatus {
+	return []RunStatus{
+		RunStatusQueued,
+		RunStatusRunning,
+		RunStatusPaused,
+		RunStatusCompleted,
+		RunStatusFailed,
+		RunStatusBlocked,
+		RunStatusTerminated,
+		RunStatusRevoked,
+	}
 }
 
-// ScanAlert includes the GraphQL fields of ScanAlert requested by the fragment ScanAlert.
-// The GraphQL type's documentation follows.
-//
-// One finding. It stays open until its cause is gone or its decision is settled.
+// ScanAlert is one finding. It stays open until its cause is gone or its decision is settled.
 type ScanAlert struct {
 	// The alert's ID.
 	ID string `json:"id"`
@@ -2623,34 +1469,7 @@ type ScanAlert struct {
 	ResolvedAt *time.Time `json:"resolvedAt"`
 }
 
-// GetID returns ScanAlert.ID, and is useful for accessing the field via an interface.
-func (v *ScanAlert) GetID() string { return v.ID }
-
-// GetFactory returns ScanAlert.Factory, and is useful for accessing the field via an interface.
-func (v *ScanAlert) GetFactory() FactoryRef { return v.Factory }
-
-// GetKind returns ScanAlert.Kind, and is useful for accessing the field via an interface.
-func (v *ScanAlert) GetKind() ScanAlertKind { return v.Kind }
-
-// GetMessage returns ScanAlert.Message, and is useful for accessing the field via an interface.
-func (v *ScanAlert) GetMessage() string { return v.Message }
-
-// GetWorkOrder returns ScanAlert.WorkOrder, and is useful for accessing the field via an interface.
-func (v *ScanAlert) GetWorkOrder() *WorkOrderRef { return v.WorkOrder }
-
-// GetCard returns ScanAlert.Card, and is useful for accessing the field via an interface.
-func (v *ScanAlert) GetCard() *CardRef { return v.Card }
-
-// GetDecision returns ScanAlert.Decision, and is useful for accessing the field via an interface.
-func (v *ScanAlert) GetDecision() *DecisionRef { return v.Decision }
-
-// GetCreatedAt returns ScanAlert.CreatedAt, and is useful for accessing the field via an interface.
-func (v *ScanAlert) GetCreatedAt() time.Time { return v.CreatedAt }
-
-// GetResolvedAt returns ScanAlert.ResolvedAt, and is useful for accessing the field via an interface.
-func (v *ScanAlert) GetResolvedAt() *time.Time { return v.ResolvedAt }
-
-// What a scan can find.
+// ScanAlertKind is what a scan can find.
 type ScanAlertKind string
 
 const (
@@ -2664,17 +1483,17 @@ const (
 	ScanAlertKindPersonOverdue ScanAlertKind = "PERSON_OVERDUE"
 )
 
-var AllScanAlertKind = []ScanAlertKind{
-	ScanAlertKindCallOverdue,
-	ScanAlertKindOrderStuck,
-	ScanAlertKindHandoffsRefused,
-	ScanAlertKindPersonOverdue,
+// ScanAlertKindValues returns every [ScanAlertKind] that this package knows.
+func ScanAlertKindValues() []ScanAlertKind {
+	return []ScanAlertKind{
+		ScanAlertKindCallOverdue,
+		ScanAlertKindOrderStuck,
+		ScanAlertKindHandoffsRefused,
+		ScanAlertKindPersonOverdue,
+	}
 }
 
-// SimulatedCard includes the requested fields of the GraphQL type SimulatedCard.
-// The GraphQL type's documentation follows.
-//
-// A card at the end of a simulation.
+// SimulatedCard is a card at the end of a simulation.
 type SimulatedCard struct {
 	// Counts from 1, in the order of opening.
 	Number int `json:"number"`
@@ -2688,25 +1507,7 @@ type SimulatedCard struct {
 	Status CardStatus `json:"status"`
 }
 
-// GetNumber returns SimulatedCard.Number, and is useful for accessing the field via an interface.
-func (v *SimulatedCard) GetNumber() int { return v.Number }
-
-// GetParent returns SimulatedCard.Parent, and is useful for accessing the field via an interface.
-func (v *SimulatedCard) GetParent() int { return v.Parent }
-
-// GetItem returns SimulatedCard.Item, and is useful for accessing the field via an interface.
-func (v *SimulatedCard) GetItem() string { return v.Item }
-
-// GetStation returns SimulatedCard.Station, and is useful for accessing the field via an interface.
-func (v *SimulatedCard) GetStation() string { return v.Station }
-
-// GetStatus returns SimulatedCard.Status, and is useful for accessing the field via an interface.
-func (v *SimulatedCard) GetStatus() CardStatus { return v.Status }
-
-// SimulatedInboxEntry includes the requested fields of the GraphQL type SimulatedInboxEntry.
-// The GraphQL type's documentation follows.
-//
-// Something that a simulation left waiting for a person.
+// SimulatedInboxEntry is something that a simulation left waiting for a person.
 type SimulatedInboxEntry struct {
 	// What it asks for.
 	Kind InboxKind `json:"kind"`
@@ -2714,16 +1515,7 @@ type SimulatedInboxEntry struct {
 	Summary string `json:"summary"`
 }
 
-// GetKind returns SimulatedInboxEntry.Kind, and is useful for accessing the field via an interface.
-func (v *SimulatedInboxEntry) GetKind() InboxKind { return v.Kind }
-
-// GetSummary returns SimulatedInboxEntry.Summary, and is useful for accessing the field via an interface.
-func (v *SimulatedInboxEntry) GetSummary() string { return v.Summary }
-
-// SimulatedItem includes the requested fields of the GraphQL type SimulatedItem.
-// The GraphQL type's documentation follows.
-//
-// An item at the end of a simulation.
+// SimulatedItem is an item at the end of a simulation.
 type SimulatedItem struct {
 	// Its key.
 	Key string `json:"key"`
@@ -2731,16 +1523,7 @@ type SimulatedItem struct {
 	Status WorkOrderItemStatus `json:"status"`
 }
 
-// GetKey returns SimulatedItem.Key, and is useful for accessing the field via an interface.
-func (v *SimulatedItem) GetKey() string { return v.Key }
-
-// GetStatus returns SimulatedItem.Status, and is useful for accessing the field via an interface.
-func (v *SimulatedItem) GetStatus() WorkOrderItemStatus { return v.Status }
-
-// Simulation includes the requested fields of the GraphQL type Simulation.
-// The GraphQL type's documentation follows.
-//
-// The path that a scenario took, how things stood at its end, and the verdict.
+// Simulation is the path that a scenario took, how things stood at its end, and the verdict.
 type Simulation struct {
 	// The factory's name.
 	Factory string `json:"factory"`
@@ -2753,7 +1536,7 @@ type Simulation struct {
 	// The virtual time of its last step, such as `1h30m`.
 	Elapsed string `json:"elapsed"`
 	// The same in seconds.
-	Seconds float64 `json:"seconds"`
+	ElapsedSeconds float64 `json:"elapsedSeconds"`
 	// What happened, in order.
 	Path []SimulationStep `json:"path"`
 	// The work order's status at the end.
@@ -2774,52 +1557,7 @@ type Simulation struct {
 	Expectations []SimulationExpectation `json:"expectations"`
 }
 
-// GetFactory returns Simulation.Factory, and is useful for accessing the field via an interface.
-func (v *Simulation) GetFactory() string { return v.Factory }
-
-// GetPassed returns Simulation.Passed, and is useful for accessing the field via an interface.
-func (v *Simulation) GetPassed() bool { return v.Passed }
-
-// GetEnding returns Simulation.Ending, and is useful for accessing the field via an interface.
-func (v *Simulation) GetEnding() SimulationEnding { return v.Ending }
-
-// GetSummary returns Simulation.Summary, and is useful for accessing the field via an interface.
-func (v *Simulation) GetSummary() string { return v.Summary }
-
-// GetElapsed returns Simulation.Elapsed, and is useful for accessing the field via an interface.
-func (v *Simulation) GetElapsed() string { return v.Elapsed }
-
-// GetSeconds returns Simulation.Seconds, and is useful for accessing the field via an interface.
-func (v *Simulation) GetSeconds() float64 { return v.Seconds }
-
-// GetPath returns Simulation.Path, and is useful for accessing the field via an interface.
-func (v *Simulation) GetPath() []SimulationStep { return v.Path }
-
-// GetOrder returns Simulation.Order, and is useful for accessing the field via an interface.
-func (v *Simulation) GetOrder() WorkOrderStatus { return v.Order }
-
-// GetItems returns Simulation.Items, and is useful for accessing the field via an interface.
-func (v *Simulation) GetItems() []SimulatedItem { return v.Items }
-
-// GetCards returns Simulation.Cards, and is useful for accessing the field via an interface.
-func (v *Simulation) GetCards() []SimulatedCard { return v.Cards }
-
-// GetInbox returns Simulation.Inbox, and is useful for accessing the field via an interface.
-func (v *Simulation) GetInbox() []SimulatedInboxEntry { return v.Inbox }
-
-// GetDecisions returns Simulation.Decisions, and is useful for accessing the field via an interface.
-func (v *Simulation) GetDecisions() []string { return v.Decisions }
-
-// GetAlerts returns Simulation.Alerts, and is useful for accessing the field via an interface.
-func (v *Simulation) GetAlerts() []string { return v.Alerts }
-
-// GetNotes returns Simulation.Notes, and is useful for accessing the field via an interface.
-func (v *Simulation) GetNotes() []string { return v.Notes }
-
-// GetExpectations returns Simulation.Expectations, and is useful for accessing the field via an interface.
-func (v *Simulation) GetExpectations() []SimulationExpectation { return v.Expectations }
-
-// Why a simulation ended.
+// SimulationEnding is why a simulation ended.
 type SimulationEnding string
 
 const (
@@ -2831,16 +1569,16 @@ const (
 	SimulationEndingCutShort SimulationEnding = "CUT_SHORT"
 )
 
-var AllSimulationEnding = []SimulationEnding{
-	SimulationEndingAtRest,
-	SimulationEndingTimeUp,
-	SimulationEndingCutShort,
+// SimulationEndingValues returns every [SimulationEnding] that this package knows.
+func SimulationEndingValues() []SimulationEnding {
+	return []SimulationEnding{
+		SimulationEndingAtRest,
+		SimulationEndingTimeUp,
+		SimulationEndingCutShort,
+	}
 }
 
-// SimulationExpectation includes the requested fields of the GraphQL type SimulationExpectation.
-// The GraphQL type's documentation follows.
-//
-// One thing that a scenario expects, beside what happened.
+// SimulationExpectation is one thing that a scenario expects, beside what happened.
 type SimulationExpectation struct {
 	// What it is about, such as `order` or `decision 3`.
 	Subject string `json:"subject"`
@@ -2852,27 +1590,12 @@ type SimulationExpectation struct {
 	Met bool `json:"met"`
 }
 
-// GetSubject returns SimulationExpectation.Subject, and is useful for accessing the field via an interface.
-func (v *SimulationExpectation) GetSubject() string { return v.Subject }
-
-// GetExpected returns SimulationExpectation.Expected, and is useful for accessing the field via an interface.
-func (v *SimulationExpectation) GetExpected() string { return v.Expected }
-
-// GetActual returns SimulationExpectation.Actual, and is useful for accessing the field via an interface.
-func (v *SimulationExpectation) GetActual() string { return v.Actual }
-
-// GetMet returns SimulationExpectation.Met, and is useful for accessing the field via an interface.
-func (v *SimulationExpectation) GetMet() bool { return v.Met }
-
-// SimulationStep includes the requested fields of the GraphQL type SimulationStep.
-// The GraphQL type's documentation follows.
-//
-// One thing that happened. A step about the whole order has no card or station.
+// SimulationStep is one thing that happened. A step about the whole order has no card or station.
 type SimulationStep struct {
 	// The virtual time since the order was placed, such as `1h30m`.
 	Elapsed string `json:"elapsed"`
 	// The same in seconds.
-	Seconds float64 `json:"seconds"`
+	ElapsedSeconds float64 `json:"elapsedSeconds"`
 	// What happened.
 	Kind SimulationStepKind `json:"kind"`
 	// The item's key.
@@ -2884,49 +1607,16 @@ type SimulationStep struct {
 	// Where it was sent: `workflow/station`, `factory:workflow/station` or `done`.
 	Destination string `json:"destination"`
 	// The rung of the ladder.
-	Rung Tier `json:"rung"`
+	Tier Tier `json:"tier"`
 	// The rung's agent, or the planner.
 	Agent string `json:"agent"`
 	// What was decided.
 	Action DecisionAction `json:"action"`
 	// What happened, for a person to read.
-	Words string `json:"words"`
+	Message string `json:"message"`
 }
 
-// GetElapsed returns SimulationStep.Elapsed, and is useful for accessing the field via an interface.
-func (v *SimulationStep) GetElapsed() string { return v.Elapsed }
-
-// GetSeconds returns SimulationStep.Seconds, and is useful for accessing the field via an interface.
-func (v *SimulationStep) GetSeconds() float64 { return v.Seconds }
-
-// GetKind returns SimulationStep.Kind, and is useful for accessing the field via an interface.
-func (v *SimulationStep) GetKind() SimulationStepKind { return v.Kind }
-
-// GetItem returns SimulationStep.Item, and is useful for accessing the field via an interface.
-func (v *SimulationStep) GetItem() string { return v.Item }
-
-// GetCard returns SimulationStep.Card, and is useful for accessing the field via an interface.
-func (v *SimulationStep) GetCard() int { return v.Card }
-
-// GetStation returns SimulationStep.Station, and is useful for accessing the field via an interface.
-func (v *SimulationStep) GetStation() string { return v.Station }
-
-// GetDestination returns SimulationStep.Destination, and is useful for accessing the field via an interface.
-func (v *SimulationStep) GetDestination() string { return v.Destination }
-
-// GetRung returns SimulationStep.Rung, and is useful for accessing the field via an interface.
-func (v *SimulationStep) GetRung() Tier { return v.Rung }
-
-// GetAgent returns SimulationStep.Agent, and is useful for accessing the field via an interface.
-func (v *SimulationStep) GetAgent() string { return v.Agent }
-
-// GetAction returns SimulationStep.Action, and is useful for accessing the field via an interface.
-func (v *SimulationStep) GetAction() DecisionAction { return v.Action }
-
-// GetWords returns SimulationStep.Words, and is useful for accessing the field via an interface.
-func (v *SimulationStep) GetWords() string { return v.Words }
-
-// What happened in a step.
+// SimulationStepKind is what happened in a step.
 type SimulationStepKind string
 
 const (
@@ -2968,31 +1658,31 @@ const (
 	SimulationStepKindOrderChanged SimulationStepKind = "ORDER_CHANGED"
 )
 
-var AllSimulationStepKind = []SimulationStepKind{
-	SimulationStepKindOpened,
-	SimulationStepKindCompleted,
-	SimulationStepKindFailed,
-	SimulationStepKindStopped,
-	SimulationStepKindRetried,
-	SimulationStepKindMoved,
-	SimulationStepKindRefused,
-	SimulationStepKindWaiting,
-	SimulationStepKindSignalled,
-	SimulationStepKindStuck,
-	SimulationStepKindDropped,
-	SimulationStepKindAlerted,
-	SimulationStepKindUnusable,
-	SimulationStepKindDecided,
-	SimulationStepKindWithdrawn,
-	SimulationStepKindPersonAsked,
-	SimulationStepKindReplanned,
-	SimulationStepKindOrderChanged,
+// SimulationStepKindValues returns every [SimulationStepKind] that this package knows.
+func SimulationStepKindValues() []SimulationStepKind {
+	return []SimulationStepKind{
+		SimulationStepKindOpened,
+		SimulationStepKindCompleted,
+		SimulationStepKindFailed,
+		SimulationStepKindStopped,
+		SimulationStepKindRetried,
+		SimulationStepKindMoved,
+		SimulationStepKindRefused,
+		SimulationStepKindWaiting,
+		SimulationStepKindSignalled,
+		SimulationStepKindStuck,
+		SimulationStepKindDropped,
+		SimulationStepKindAlerted,
+		SimulationStepKindUnusable,
+		SimulationStepKindDecided,
+		SimulationStepKindWithdrawn,
+		SimulationStepKindPersonAsked,
+		SimulationStepKindReplanned,
+		SimulationStepKindOrderChanged,
+	}
 }
 
-// Specialist includes the GraphQL fields of Specialist requested by the fragment Specialist.
-// The GraphQL type's documentation follows.
-//
-// An agent that is asked about one class of failure.
+// Specialist is an agent that is asked about one class of failure.
 type Specialist struct {
 	// The class.
 	FailureClass FailureClass `json:"failureClass"`
@@ -3000,16 +1690,7 @@ type Specialist struct {
 	Agent string `json:"agent"`
 }
 
-// GetFailureClass returns Specialist.FailureClass, and is useful for accessing the field via an interface.
-func (v *Specialist) GetFailureClass() FailureClass { return v.FailureClass }
-
-// GetAgent returns Specialist.Agent, and is useful for accessing the field via an interface.
-func (v *Specialist) GetAgent() string { return v.Agent }
-
-// Station includes the GraphQL fields of Station requested by the fragment Station.
-// The GraphQL type's documentation follows.
-//
-// One step of a workflow.
+// Station is one step of a workflow.
 type Station struct {
 	// Its name.
 	Name string `json:"name"`
@@ -3023,22 +1704,7 @@ type Station struct {
 	Routes []string `json:"routes"`
 }
 
-// GetName returns Station.Name, and is useful for accessing the field via an interface.
-func (v *Station) GetName() string { return v.Name }
-
-// GetKind returns Station.Kind, and is useful for accessing the field via an interface.
-func (v *Station) GetKind() StationKind { return v.Kind }
-
-// GetRoster returns Station.Roster, and is useful for accessing the field via an interface.
-func (v *Station) GetRoster() []string { return v.Roster }
-
-// GetNext returns Station.Next, and is useful for accessing the field via an interface.
-func (v *Station) GetNext() string { return v.Next }
-
-// GetRoutes returns Station.Routes, and is useful for accessing the field via an interface.
-func (v *Station) GetRoutes() []string { return v.Routes }
-
-// What a station does with a card.
+// StationKind is what a station does with a card.
 type StationKind string
 
 const (
@@ -3052,14 +1718,17 @@ const (
 	StationKindCall StationKind = "CALL"
 )
 
-var AllStationKind = []StationKind{
-	StationKindWorker,
-	StationKindCrew,
-	StationKindWait,
-	StationKindCall,
+// StationKindValues returns every [StationKind] that this package knows.
+func StationKindValues() []StationKind {
+	return []StationKind{
+		StationKindWorker,
+		StationKindCrew,
+		StationKindWait,
+		StationKindCall,
+	}
 }
 
-// The kind of a stop.
+// StopCategory is the kind of a stop.
 type StopCategory string
 
 const (
@@ -3085,23 +1754,23 @@ const (
 	StopCategoryUnknown StopCategory = "UNKNOWN"
 )
 
-var AllStopCategory = []StopCategory{
-	StopCategoryRefusal,
-	StopCategoryClarification,
-	StopCategoryAuthorization,
-	StopCategoryPolicy,
-	StopCategoryCapability,
-	StopCategoryProvider,
-	StopCategoryInvalidOutput,
-	StopCategoryExecution,
-	StopCategoryLimit,
-	StopCategoryUnknown,
+// StopCategoryValues returns every [StopCategory] that this package knows.
+func StopCategoryValues() []StopCategory {
+	return []StopCategory{
+		StopCategoryRefusal,
+		StopCategoryClarification,
+		StopCategoryAuthorization,
+		StopCategoryPolicy,
+		StopCategoryCapability,
+		StopCategoryProvider,
+		StopCategoryInvalidOutput,
+		StopCategoryExecution,
+		StopCategoryLimit,
+		StopCategoryUnknown,
+	}
 }
 
-// StopContext includes the GraphQL fields of StopContext requested by the fragment StopContext.
-// The GraphQL type's documentation follows.
-//
-// Why a run stopped, and how to recover.
+// StopContext is why a run stopped, and how to recover.
 type StopContext struct {
 	// Send this as `stopId` to recover from this very stop.
 	ID string `json:"id"`
@@ -3127,40 +1796,7 @@ type StopContext struct {
 	CreatedAt time.Time `json:"createdAt"`
 }
 
-// GetID returns StopContext.ID, and is useful for accessing the field via an interface.
-func (v *StopContext) GetID() string { return v.ID }
-
-// GetVersion returns StopContext.Version, and is useful for accessing the field via an interface.
-func (v *StopContext) GetVersion() int { return v.Version }
-
-// GetCategory returns StopContext.Category, and is useful for accessing the field via an interface.
-func (v *StopContext) GetCategory() StopCategory { return v.Category }
-
-// GetSource returns StopContext.Source, and is useful for accessing the field via an interface.
-func (v *StopContext) GetSource() StopSource { return v.Source }
-
-// GetReasonCode returns StopContext.ReasonCode, and is useful for accessing the field via an interface.
-func (v *StopContext) GetReasonCode() string { return v.ReasonCode }
-
-// GetMessage returns StopContext.Message, and is useful for accessing the field via an interface.
-func (v *StopContext) GetMessage() string { return v.Message }
-
-// GetRecoveryAction returns StopContext.RecoveryAction, and is useful for accessing the field via an interface.
-func (v *StopContext) GetRecoveryAction() RecoveryAction { return v.RecoveryAction }
-
-// GetAttemptID returns StopContext.AttemptID, and is useful for accessing the field via an interface.
-func (v *StopContext) GetAttemptID() string { return v.AttemptID }
-
-// GetObservationID returns StopContext.ObservationID, and is useful for accessing the field via an interface.
-func (v *StopContext) GetObservationID() string { return v.ObservationID }
-
-// GetDispatchCertainty returns StopContext.DispatchCertainty, and is useful for accessing the field via an interface.
-func (v *StopContext) GetDispatchCertainty() DispatchCertainty { return v.DispatchCertainty }
-
-// GetCreatedAt returns StopContext.CreatedAt, and is useful for accessing the field via an interface.
-func (v *StopContext) GetCreatedAt() time.Time { return v.CreatedAt }
-
-// Who stopped a run.
+// StopSource is who stopped a run.
 type StopSource string
 
 const (
@@ -3178,19 +1814,19 @@ const (
 	StopSourceOwner StopSource = "OWNER"
 )
 
-var AllStopSource = []StopSource{
-	StopSourceExecutor,
-	StopSourceGuardian,
-	StopSourcePolicy,
-	StopSourceProvider,
-	StopSourceRuntime,
-	StopSourceOwner,
+// StopSourceValues returns every [StopSource] that this package knows.
+func StopSourceValues() []StopSource {
+	return []StopSource{
+		StopSourceExecutor,
+		StopSourceGuardian,
+		StopSourcePolicy,
+		StopSourceProvider,
+		StopSourceRuntime,
+		StopSourceOwner,
+	}
 }
 
-// Supervisor includes the GraphQL fields of Supervisor requested by the fragment Supervisor.
-// The GraphQL type's documentation follows.
-//
-// Who is asked at a rung, and how often.
+// Supervisor is who is asked at a rung, and how often.
 type Supervisor struct {
 	// The agent's name. With none, decisions pass straight up.
 	Agent string `json:"agent"`
@@ -3200,16 +1836,7 @@ type Supervisor struct {
 	LimitPerOrder *int `json:"limitPerOrder"`
 }
 
-// GetAgent returns Supervisor.Agent, and is useful for accessing the field via an interface.
-func (v *Supervisor) GetAgent() string { return v.Agent }
-
-// GetLimitPerPiece returns Supervisor.LimitPerPiece, and is useful for accessing the field via an interface.
-func (v *Supervisor) GetLimitPerPiece() int { return v.LimitPerPiece }
-
-// GetLimitPerOrder returns Supervisor.LimitPerOrder, and is useful for accessing the field via an interface.
-func (v *Supervisor) GetLimitPerOrder() *int { return v.LimitPerOrder }
-
-// A rung of the ladder.
+// Tier is a rung of the ladder.
 type Tier string
 
 const (
@@ -3221,16 +1848,16 @@ const (
 	TierPerson Tier = "PERSON"
 )
 
-var AllTier = []Tier{
-	TierWorkflow,
-	TierFactory,
-	TierPerson,
+// TierValues returns every [Tier] that this package knows.
+func TierValues() []Tier {
+	return []Tier{
+		TierWorkflow,
+		TierFactory,
+		TierPerson,
+	}
 }
 
-// Token includes the GraphQL fields of Token requested by the fragment Token.
-// The GraphQL type's documentation follows.
-//
-// A named secret with a role. Only its hash is stored.
+// Token is a named secret with a role. Only its hash is stored.
 type Token struct {
 	// The token's ID, which is not its secret.
 	ID string `json:"id"`
@@ -3248,28 +1875,7 @@ type Token struct {
 	CreatedAt time.Time `json:"createdAt"`
 }
 
-// GetID returns Token.ID, and is useful for accessing the field via an interface.
-func (v *Token) GetID() string { return v.ID }
-
-// GetName returns Token.Name, and is useful for accessing the field via an interface.
-func (v *Token) GetName() string { return v.Name }
-
-// GetRole returns Token.Role, and is useful for accessing the field via an interface.
-func (v *Token) GetRole() TokenRole { return v.Role }
-
-// GetFactories returns Token.Factories, and is useful for accessing the field via an interface.
-func (v *Token) GetFactories() []string { return v.Factories }
-
-// GetExpiresAt returns Token.ExpiresAt, and is useful for accessing the field via an interface.
-func (v *Token) GetExpiresAt() *time.Time { return v.ExpiresAt }
-
-// GetRevokedAt returns Token.RevokedAt, and is useful for accessing the field via an interface.
-func (v *Token) GetRevokedAt() *time.Time { return v.RevokedAt }
-
-// GetCreatedAt returns Token.CreatedAt, and is useful for accessing the field via an interface.
-func (v *Token) GetCreatedAt() time.Time { return v.CreatedAt }
-
-// What a token is for.
+// TokenRole is what a token is for.
 type TokenRole string
 
 const (
@@ -3287,22 +1893,24 @@ const (
 	TokenRoleService TokenRole = "SERVICE"
 )
 
-var AllTokenRole = []TokenRole{
-	TokenRoleOwner,
-	TokenRoleOperator,
-	TokenRoleViewer,
-	TokenRoleIntake,
-	TokenRoleWorker,
-	TokenRoleService,
+// TokenRoleValues returns every [TokenRole] that this package knows.
+func TokenRoleValues() []TokenRole {
+	return []TokenRole{
+		TokenRoleOwner,
+		TokenRoleOperator,
+		TokenRoleViewer,
+		TokenRoleIntake,
+		TokenRoleWorker,
+		TokenRoleService,
+	}
 }
 
-// Usage includes the GraphQL fields of Usage requested by the fragment Usage.
-// The GraphQL type's documentation follows.
-//
-// What was used. Null means unknown or unpriced.
+// Usage is what was used. Null means unknown or unpriced.
 type Usage struct {
 	// Attempts, and the model calls of supervisors and planners.
 	Steps int `json:"steps"`
+	// The model calls that `cost` leaves out, for want of a price or of reported usage.
+	UnpricedSteps int `json:"unpricedSteps"`
 	// Tokens read, cached ones included.
 	InputTokens *int64 `json:"inputTokens"`
 	// Tokens read from a cache.
@@ -3313,22 +1921,7 @@ type Usage struct {
 	Cost string `json:"cost"`
 }
 
-// GetSteps returns Usage.Steps, and is useful for accessing the field via an interface.
-func (v *Usage) GetSteps() int { return v.Steps }
-
-// GetInputTokens returns Usage.InputTokens, and is useful for accessing the field via an interface.
-func (v *Usage) GetInputTokens() *int64 { return v.InputTokens }
-
-// GetCachedInputTokens returns Usage.CachedInputTokens, and is useful for accessing the field via an interface.
-func (v *Usage) GetCachedInputTokens() *int64 { return v.CachedInputTokens }
-
-// GetOutputTokens returns Usage.OutputTokens, and is useful for accessing the field via an interface.
-func (v *Usage) GetOutputTokens() *int64 { return v.OutputTokens }
-
-// GetCost returns Usage.Cost, and is useful for accessing the field via an interface.
-func (v *Usage) GetCost() string { return v.Cost }
-
-// The gate's answer to an attempt.
+// Verdict is the gate's answer to an attempt.
 type Verdict string
 
 const (
@@ -3340,16 +1933,16 @@ const (
 	VerdictStopped Verdict = "STOPPED"
 )
 
-var AllVerdict = []Verdict{
-	VerdictPermitted,
-	VerdictRejected,
-	VerdictStopped,
+// VerdictValues returns every [Verdict] that this package knows.
+func VerdictValues() []Verdict {
+	return []Verdict{
+		VerdictPermitted,
+		VerdictRejected,
+		VerdictStopped,
+	}
 }
 
-// WorkOrder includes the GraphQL fields of WorkOrder requested by the fragment WorkOrder.
-// The GraphQL type's documentation follows.
-//
-// A goal, and the items that meet it.
+// WorkOrder is a goal, and the items that meet it.
 type WorkOrder struct {
 	// The order's ID.
 	ID string `json:"id"`
@@ -3377,43 +1970,39 @@ type WorkOrder struct {
 	EndedAt *time.Time `json:"endedAt"`
 }
 
-// GetID returns WorkOrder.ID, and is useful for accessing the field via an interface.
-func (v *WorkOrder) GetID() string { return v.ID }
+// WorkOrderItem is one part of a work order.
+type WorkOrderItem struct {
+	// The item's ID.
+	ID string `json:"id"`
+	// Its name within the order.
+	Key string `json:"key"`
+	// What is to be done.
+	Title string `json:"title"`
+	// Where its card starts, as `workflow/station`.
+	Intake string `json:"intake"`
+	// The keys of the items that must be met first.
+	DependsOn []string `json:"dependsOn"`
+	// What the planner tells its first run.
+	Guidance string `json:"guidance"`
+	// How far it has come.
+	Status WorkOrderItemStatus `json:"status"`
+	// Why it is unmet.
+	UnmetReason string `json:"unmetReason"`
+	// Its root card, once it has started.
+	Card *CardRef `json:"card"`
+	// The items that it stands in for.
+	Covers []WorkOrderItemRef `json:"covers"`
+}
 
-// GetFactory returns WorkOrder.Factory, and is useful for accessing the field via an interface.
-func (v *WorkOrder) GetFactory() FactoryRef { return v.Factory }
+// WorkOrderItemRef is the fields that come with a link to a [WorkOrderItem].
+type WorkOrderItemRef struct {
+	// The item's ID.
+	ID string `json:"id"`
+	// Its name within the order.
+	Key string `json:"key"`
+}
 
-// GetGoal returns WorkOrder.Goal, and is useful for accessing the field via an interface.
-func (v *WorkOrder) GetGoal() string { return v.Goal }
-
-// GetStatus returns WorkOrder.Status, and is useful for accessing the field via an interface.
-func (v *WorkOrder) GetStatus() WorkOrderStatus { return v.Status }
-
-// GetPartiallyMet returns WorkOrder.PartiallyMet, and is useful for accessing the field via an interface.
-func (v *WorkOrder) GetPartiallyMet() bool { return v.PartiallyMet }
-
-// GetReplansLeft returns WorkOrder.ReplansLeft, and is useful for accessing the field via an interface.
-func (v *WorkOrder) GetReplansLeft() int { return v.ReplansLeft }
-
-// GetReplans returns WorkOrder.Replans, and is useful for accessing the field via an interface.
-func (v *WorkOrder) GetReplans() []Replan { return v.Replans }
-
-// GetAutonomy returns WorkOrder.Autonomy, and is useful for accessing the field via an interface.
-func (v *WorkOrder) GetAutonomy() Autonomy { return v.Autonomy }
-
-// GetBudget returns WorkOrder.Budget, and is useful for accessing the field via an interface.
-func (v *WorkOrder) GetBudget() *Budget { return v.Budget }
-
-// GetUsage returns WorkOrder.Usage, and is useful for accessing the field via an interface.
-func (v *WorkOrder) GetUsage() Usage { return v.Usage }
-
-// GetCreatedAt returns WorkOrder.CreatedAt, and is useful for accessing the field via an interface.
-func (v *WorkOrder) GetCreatedAt() time.Time { return v.CreatedAt }
-
-// GetEndedAt returns WorkOrder.EndedAt, and is useful for accessing the field via an interface.
-func (v *WorkOrder) GetEndedAt() *time.Time { return v.EndedAt }
-
-// How far an item has come.
+// WorkOrderItemStatus is how far an item has come.
 type WorkOrderItemStatus string
 
 const (
@@ -3435,21 +2024,21 @@ const (
 	WorkOrderItemStatusCancelled WorkOrderItemStatus = "CANCELLED"
 )
 
-var AllWorkOrderItemStatus = []WorkOrderItemStatus{
-	WorkOrderItemStatusProposed,
-	WorkOrderItemStatusRejected,
-	WorkOrderItemStatusWaiting,
-	WorkOrderItemStatusActive,
-	WorkOrderItemStatusFinished,
-	WorkOrderItemStatusUnmet,
-	WorkOrderItemStatusCovered,
-	WorkOrderItemStatusCancelled,
+// WorkOrderItemStatusValues returns every [WorkOrderItemStatus] that this package knows.
+func WorkOrderItemStatusValues() []WorkOrderItemStatus {
+	return []WorkOrderItemStatus{
+		WorkOrderItemStatusProposed,
+		WorkOrderItemStatusRejected,
+		WorkOrderItemStatusWaiting,
+		WorkOrderItemStatusActive,
+		WorkOrderItemStatusFinished,
+		WorkOrderItemStatusUnmet,
+		WorkOrderItemStatusCovered,
+		WorkOrderItemStatusCancelled,
+	}
 }
 
-// WorkOrderRef includes the GraphQL fields of WorkOrder requested by the fragment WorkOrderRef.
-// The GraphQL type's documentation follows.
-//
-// A goal, and the items that meet it.
+// WorkOrderRef is the fields that come with a link to a [WorkOrder].
 type WorkOrderRef struct {
 	// The order's ID.
 	ID string `json:"id"`
@@ -3459,16 +2048,7 @@ type WorkOrderRef struct {
 	Status WorkOrderStatus `json:"status"`
 }
 
-// GetID returns WorkOrderRef.ID, and is useful for accessing the field via an interface.
-func (v *WorkOrderRef) GetID() string { return v.ID }
-
-// GetGoal returns WorkOrderRef.Goal, and is useful for accessing the field via an interface.
-func (v *WorkOrderRef) GetGoal() string { return v.Goal }
-
-// GetStatus returns WorkOrderRef.Status, and is useful for accessing the field via an interface.
-func (v *WorkOrderRef) GetStatus() WorkOrderStatus { return v.Status }
-
-// How far a work order has come.
+// WorkOrderStatus is how far a work order has come.
 type WorkOrderStatus string
 
 const (
@@ -3482,17 +2062,17 @@ const (
 	WorkOrderStatusCancelled WorkOrderStatus = "CANCELLED"
 )
 
-var AllWorkOrderStatus = []WorkOrderStatus{
-	WorkOrderStatusOpen,
-	WorkOrderStatusPaused,
-	WorkOrderStatusCompleted,
-	WorkOrderStatusCancelled,
+// WorkOrderStatusValues returns every [WorkOrderStatus] that this package knows.
+func WorkOrderStatusValues() []WorkOrderStatus {
+	return []WorkOrderStatus{
+		WorkOrderStatusOpen,
+		WorkOrderStatusPaused,
+		WorkOrderStatusCompleted,
+		WorkOrderStatusCancelled,
+	}
 }
 
-// Workflow includes the GraphQL fields of Workflow requested by the fragment Workflow.
-// The GraphQL type's documentation follows.
-//
-// A graph of stations.
+// Workflow is a graph of stations.
 type Workflow struct {
 	// Its name.
 	Name string `json:"name"`
@@ -3506,72 +2086,35 @@ type Workflow struct {
 	Specialists []Specialist `json:"specialists"`
 }
 
-// GetName returns Workflow.Name, and is useful for accessing the field via an interface.
-func (v *Workflow) GetName() string { return v.Name }
-
-// GetIntakes returns Workflow.Intakes, and is useful for accessing the field via an interface.
-func (v *Workflow) GetIntakes() []string { return v.Intakes }
-
-// GetStations returns Workflow.Stations, and is useful for accessing the field via an interface.
-func (v *Workflow) GetStations() []Station { return v.Stations }
-
-// GetSupervisor returns Workflow.Supervisor, and is useful for accessing the field via an interface.
-func (v *Workflow) GetSupervisor() Supervisor { return v.Supervisor }
-
-// GetSpecialists returns Workflow.Specialists, and is useful for accessing the field via an interface.
-func (v *Workflow) GetSpecialists() []Specialist { return v.Specialists }
-
 // __agentInstallInput is used internally by genqlient
 type __agentInstallInput struct {
 	Input AgentInstallInput `json:"input"`
 }
-
-// GetInput returns __agentInstallInput.Input, and is useful for accessing the field via an interface.
-func (v *__agentInstallInput) GetInput() AgentInstallInput { return v.Input }
 
 // __agentSetInput is used internally by genqlient
 type __agentSetInput struct {
 	Input AgentSetInput `json:"input"`
 }
 
-// GetInput returns __agentSetInput.Input, and is useful for accessing the field via an interface.
-func (v *__agentSetInput) GetInput() AgentSetInput { return v.Input }
-
 // __cardDeleteInput is used internally by genqlient
 type __cardDeleteInput struct {
 	Ids []string `json:"ids"`
 }
-
-// GetIds returns __cardDeleteInput.Ids, and is useful for accessing the field via an interface.
-func (v *__cardDeleteInput) GetIds() []string { return v.Ids }
 
 // __cardDropInput is used internally by genqlient
 type __cardDropInput struct {
 	Ids []string `json:"ids"`
 }
 
-// GetIds returns __cardDropInput.Ids, and is useful for accessing the field via an interface.
-func (v *__cardDropInput) GetIds() []string { return v.Ids }
-
 // __cardEditInput is used internally by genqlient
 type __cardEditInput struct {
 	Input CardEditInput `json:"input"`
 }
 
-// GetInput returns __cardEditInput.Input, and is useful for accessing the field via an interface.
-func (v *__cardEditInput) GetInput() CardEditInput { return v.Input }
-
 // __cardEscalateInput is used internally by genqlient
 type __cardEscalateInput struct {
-	Id     string `json:"id"`
-	Reason string `json:"reason"`
+	Input CardEscalateInput `json:"input"`
 }
-
-// GetId returns __cardEscalateInput.Id, and is useful for accessing the field via an interface.
-func (v *__cardEscalateInput) GetId() string { return v.Id }
-
-// GetReason returns __cardEscalateInput.Reason, and is useful for accessing the field via an interface.
-func (v *__cardEscalateInput) GetReason() string { return v.Reason }
 
 // __cardFeedInput is used internally by genqlient
 type __cardFeedInput struct {
@@ -3579,27 +2122,15 @@ type __cardFeedInput struct {
 	After   string `json:"after"`
 }
 
-// GetFactory returns __cardFeedInput.Factory, and is useful for accessing the field via an interface.
-func (v *__cardFeedInput) GetFactory() string { return v.Factory }
-
-// GetAfter returns __cardFeedInput.After, and is useful for accessing the field via an interface.
-func (v *__cardFeedInput) GetAfter() string { return v.After }
-
 // __cardRestartInput is used internally by genqlient
 type __cardRestartInput struct {
 	Ids []string `json:"ids"`
 }
 
-// GetIds returns __cardRestartInput.Ids, and is useful for accessing the field via an interface.
-func (v *__cardRestartInput) GetIds() []string { return v.Ids }
-
 // __cardSignalInput is used internally by genqlient
 type __cardSignalInput struct {
 	Input CardSignalInput `json:"input"`
 }
-
-// GetInput returns __cardSignalInput.Input, and is useful for accessing the field via an interface.
-func (v *__cardSignalInput) GetInput() CardSignalInput { return v.Input }
 
 // __decisionFeedInput is used internally by genqlient
 type __decisionFeedInput struct {
@@ -3607,171 +2138,105 @@ type __decisionFeedInput struct {
 	After   string `json:"after"`
 }
 
-// GetFactory returns __decisionFeedInput.Factory, and is useful for accessing the field via an interface.
-func (v *__decisionFeedInput) GetFactory() string { return v.Factory }
-
-// GetAfter returns __decisionFeedInput.After, and is useful for accessing the field via an interface.
-func (v *__decisionFeedInput) GetAfter() string { return v.After }
-
 // __decisionRefreshInput is used internally by genqlient
 type __decisionRefreshInput struct {
 	Id string `json:"id"`
 }
-
-// GetId returns __decisionRefreshInput.Id, and is useful for accessing the field via an interface.
-func (v *__decisionRefreshInput) GetId() string { return v.Id }
 
 // __decisionResolveInput is used internally by genqlient
 type __decisionResolveInput struct {
 	Input DecisionResolveInput `json:"input"`
 }
 
-// GetInput returns __decisionResolveInput.Input, and is useful for accessing the field via an interface.
-func (v *__decisionResolveInput) GetInput() DecisionResolveInput { return v.Input }
-
 // __factoryApplyInput is used internally by genqlient
 type __factoryApplyInput struct {
 	Input FactoryApplyInput `json:"input"`
 }
 
-// GetInput returns __factoryApplyInput.Input, and is useful for accessing the field via an interface.
-func (v *__factoryApplyInput) GetInput() FactoryApplyInput { return v.Input }
-
 // __factoryDiffInput is used internally by genqlient
 type __factoryDiffInput struct {
-	Definition string `json:"definition"`
-	Name       string `json:"name,omitempty"`
+	Input FactoryDiffInput `json:"input"`
 }
-
-// GetDefinition returns __factoryDiffInput.Definition, and is useful for accessing the field via an interface.
-func (v *__factoryDiffInput) GetDefinition() string { return v.Definition }
-
-// GetName returns __factoryDiffInput.Name, and is useful for accessing the field via an interface.
-func (v *__factoryDiffInput) GetName() string { return v.Name }
 
 // __factoryPauseInput is used internally by genqlient
 type __factoryPauseInput struct {
 	Factory string `json:"factory"`
 }
 
-// GetFactory returns __factoryPauseInput.Factory, and is useful for accessing the field via an interface.
-func (v *__factoryPauseInput) GetFactory() string { return v.Factory }
-
 // __factoryResumeInput is used internally by genqlient
 type __factoryResumeInput struct {
 	Factory string `json:"factory"`
 }
 
-// GetFactory returns __factoryResumeInput.Factory, and is useful for accessing the field via an interface.
-func (v *__factoryResumeInput) GetFactory() string { return v.Factory }
-
 // __factoryRollbackInput is used internally by genqlient
 type __factoryRollbackInput struct {
-	Factory string `json:"factory"`
-	Version int    `json:"version"`
+	Input FactoryRollbackInput `json:"input"`
 }
-
-// GetFactory returns __factoryRollbackInput.Factory, and is useful for accessing the field via an interface.
-func (v *__factoryRollbackInput) GetFactory() string { return v.Factory }
-
-// GetVersion returns __factoryRollbackInput.Version, and is useful for accessing the field via an interface.
-func (v *__factoryRollbackInput) GetVersion() int { return v.Version }
 
 // __factoryScanInput is used internally by genqlient
 type __factoryScanInput struct {
 	Factory string `json:"factory"`
 }
 
-// GetFactory returns __factoryScanInput.Factory, and is useful for accessing the field via an interface.
-func (v *__factoryScanInput) GetFactory() string { return v.Factory }
-
 // __factorySimulateInput is used internally by genqlient
 type __factorySimulateInput struct {
 	Input FactorySimulateInput `json:"input"`
 }
 
-// GetInput returns __factorySimulateInput.Input, and is useful for accessing the field via an interface.
-func (v *__factorySimulateInput) GetInput() FactorySimulateInput { return v.Input }
+// __getAttemptInput is used internally by genqlient
+type __getAttemptInput struct {
+	Id string `json:"id"`
+}
 
 // __getCardInput is used internally by genqlient
 type __getCardInput struct {
 	Id string `json:"id"`
 }
 
-// GetId returns __getCardInput.Id, and is useful for accessing the field via an interface.
-func (v *__getCardInput) GetId() string { return v.Id }
-
 // __getCatalogInput is used internally by genqlient
 type __getCatalogInput struct {
 	RunId string `json:"runId"`
 }
-
-// GetRunId returns __getCatalogInput.RunId, and is useful for accessing the field via an interface.
-func (v *__getCatalogInput) GetRunId() string { return v.RunId }
 
 // __getDecisionBriefInput is used internally by genqlient
 type __getDecisionBriefInput struct {
 	Id string `json:"id"`
 }
 
-// GetId returns __getDecisionBriefInput.Id, and is useful for accessing the field via an interface.
-func (v *__getDecisionBriefInput) GetId() string { return v.Id }
-
 // __getDecisionInput is used internally by genqlient
 type __getDecisionInput struct {
 	Id string `json:"id"`
 }
-
-// GetId returns __getDecisionInput.Id, and is useful for accessing the field via an interface.
-func (v *__getDecisionInput) GetId() string { return v.Id }
 
 // __getFactoryInput is used internally by genqlient
 type __getFactoryInput struct {
 	Name string `json:"name"`
 }
 
-// GetName returns __getFactoryInput.Name, and is useful for accessing the field via an interface.
-func (v *__getFactoryInput) GetName() string { return v.Name }
+// __getGuardianBriefInput is used internally by genqlient
+type __getGuardianBriefInput struct {
+	Id string `json:"id"`
+}
 
 // __getOrderInput is used internally by genqlient
 type __getOrderInput struct {
 	Id string `json:"id"`
 }
 
-// GetId returns __getOrderInput.Id, and is useful for accessing the field via an interface.
-func (v *__getOrderInput) GetId() string { return v.Id }
-
 // __getPreparedInputsInput is used internally by genqlient
 type __getPreparedInputsInput struct {
 	Id string `json:"id"`
 }
-
-// GetId returns __getPreparedInputsInput.Id, and is useful for accessing the field via an interface.
-func (v *__getPreparedInputsInput) GetId() string { return v.Id }
-
-// __getRecalledProposalInput is used internally by genqlient
-type __getRecalledProposalInput struct {
-	Id string `json:"id"`
-}
-
-// GetId returns __getRecalledProposalInput.Id, and is useful for accessing the field via an interface.
-func (v *__getRecalledProposalInput) GetId() string { return v.Id }
 
 // __getRootCardInput is used internally by genqlient
 type __getRootCardInput struct {
 	RunId string `json:"runId"`
 }
 
-// GetRunId returns __getRootCardInput.RunId, and is useful for accessing the field via an interface.
-func (v *__getRootCardInput) GetRunId() string { return v.RunId }
-
 // __getRunInput is used internally by genqlient
 type __getRunInput struct {
 	Id string `json:"id"`
 }
-
-// GetId returns __getRunInput.Id, and is useful for accessing the field via an interface.
-func (v *__getRunInput) GetId() string { return v.Id }
 
 // __inboxFeedInput is used internally by genqlient
 type __inboxFeedInput struct {
@@ -3779,23 +2244,11 @@ type __inboxFeedInput struct {
 	After   string `json:"after"`
 }
 
-// GetFactory returns __inboxFeedInput.Factory, and is useful for accessing the field via an interface.
-func (v *__inboxFeedInput) GetFactory() string { return v.Factory }
-
-// GetAfter returns __inboxFeedInput.After, and is useful for accessing the field via an interface.
-func (v *__inboxFeedInput) GetAfter() string { return v.After }
-
 // __itemAcceptInput is used internally by genqlient
 type __itemAcceptInput struct {
 	Id    string   `json:"id"`
 	Items []string `json:"items"`
 }
-
-// GetId returns __itemAcceptInput.Id, and is useful for accessing the field via an interface.
-func (v *__itemAcceptInput) GetId() string { return v.Id }
-
-// GetItems returns __itemAcceptInput.Items, and is useful for accessing the field via an interface.
-func (v *__itemAcceptInput) GetItems() []string { return v.Items }
 
 // __itemRejectInput is used internally by genqlient
 type __itemRejectInput struct {
@@ -3803,23 +2256,11 @@ type __itemRejectInput struct {
 	Items []string `json:"items"`
 }
 
-// GetId returns __itemRejectInput.Id, and is useful for accessing the field via an interface.
-func (v *__itemRejectInput) GetId() string { return v.Id }
-
-// GetItems returns __itemRejectInput.Items, and is useful for accessing the field via an interface.
-func (v *__itemRejectInput) GetItems() []string { return v.Items }
-
 // __listAlertsInput is used internally by genqlient
 type __listAlertsInput struct {
 	Filter ScanAlertFilter `json:"filter"`
 	After  string          `json:"after,omitempty"`
 }
-
-// GetFilter returns __listAlertsInput.Filter, and is useful for accessing the field via an interface.
-func (v *__listAlertsInput) GetFilter() ScanAlertFilter { return v.Filter }
-
-// GetAfter returns __listAlertsInput.After, and is useful for accessing the field via an interface.
-func (v *__listAlertsInput) GetAfter() string { return v.After }
 
 // __listAttemptsInput is used internally by genqlient
 type __listAttemptsInput struct {
@@ -3827,23 +2268,11 @@ type __listAttemptsInput struct {
 	After string `json:"after,omitempty"`
 }
 
-// GetId returns __listAttemptsInput.Id, and is useful for accessing the field via an interface.
-func (v *__listAttemptsInput) GetId() string { return v.Id }
-
-// GetAfter returns __listAttemptsInput.After, and is useful for accessing the field via an interface.
-func (v *__listAttemptsInput) GetAfter() string { return v.After }
-
 // __listCardRunsInput is used internally by genqlient
 type __listCardRunsInput struct {
 	Id    string `json:"id"`
 	After string `json:"after,omitempty"`
 }
-
-// GetId returns __listCardRunsInput.Id, and is useful for accessing the field via an interface.
-func (v *__listCardRunsInput) GetId() string { return v.Id }
-
-// GetAfter returns __listCardRunsInput.After, and is useful for accessing the field via an interface.
-func (v *__listCardRunsInput) GetAfter() string { return v.After }
 
 // __listCardsInput is used internally by genqlient
 type __listCardsInput struct {
@@ -3851,31 +2280,16 @@ type __listCardsInput struct {
 	After  string     `json:"after,omitempty"`
 }
 
-// GetFilter returns __listCardsInput.Filter, and is useful for accessing the field via an interface.
-func (v *__listCardsInput) GetFilter() CardFilter { return v.Filter }
-
-// GetAfter returns __listCardsInput.After, and is useful for accessing the field via an interface.
-func (v *__listCardsInput) GetAfter() string { return v.After }
-
 // __listDecisionsInput is used internally by genqlient
 type __listDecisionsInput struct {
 	Filter DecisionFilter `json:"filter"`
 	After  string         `json:"after,omitempty"`
 }
 
-// GetFilter returns __listDecisionsInput.Filter, and is useful for accessing the field via an interface.
-func (v *__listDecisionsInput) GetFilter() DecisionFilter { return v.Filter }
-
-// GetAfter returns __listDecisionsInput.After, and is useful for accessing the field via an interface.
-func (v *__listDecisionsInput) GetAfter() string { return v.After }
-
 // __listFactoriesInput is used internally by genqlient
 type __listFactoriesInput struct {
 	After string `json:"after,omitempty"`
 }
-
-// GetAfter returns __listFactoriesInput.After, and is useful for accessing the field via an interface.
-func (v *__listFactoriesInput) GetAfter() string { return v.After }
 
 // __listInboxInput is used internally by genqlient
 type __listInboxInput struct {
@@ -3883,23 +2297,11 @@ type __listInboxInput struct {
 	After  string      `json:"after,omitempty"`
 }
 
-// GetFilter returns __listInboxInput.Filter, and is useful for accessing the field via an interface.
-func (v *__listInboxInput) GetFilter() InboxFilter { return v.Filter }
-
-// GetAfter returns __listInboxInput.After, and is useful for accessing the field via an interface.
-func (v *__listInboxInput) GetAfter() string { return v.After }
-
 // __listItemsInput is used internally by genqlient
 type __listItemsInput struct {
 	Id    string `json:"id"`
 	After string `json:"after,omitempty"`
 }
-
-// GetId returns __listItemsInput.Id, and is useful for accessing the field via an interface.
-func (v *__listItemsInput) GetId() string { return v.Id }
-
-// GetAfter returns __listItemsInput.After, and is useful for accessing the field via an interface.
-func (v *__listItemsInput) GetAfter() string { return v.After }
 
 // __listOrdersInput is used internally by genqlient
 type __listOrdersInput struct {
@@ -3907,31 +2309,16 @@ type __listOrdersInput struct {
 	After  string          `json:"after,omitempty"`
 }
 
-// GetFilter returns __listOrdersInput.Filter, and is useful for accessing the field via an interface.
-func (v *__listOrdersInput) GetFilter() WorkOrderFilter { return v.Filter }
-
-// GetAfter returns __listOrdersInput.After, and is useful for accessing the field via an interface.
-func (v *__listOrdersInput) GetAfter() string { return v.After }
-
 // __listRunsInput is used internally by genqlient
 type __listRunsInput struct {
 	Filter RunFilter `json:"filter"`
 	After  string    `json:"after,omitempty"`
 }
 
-// GetFilter returns __listRunsInput.Filter, and is useful for accessing the field via an interface.
-func (v *__listRunsInput) GetFilter() RunFilter { return v.Filter }
-
-// GetAfter returns __listRunsInput.After, and is useful for accessing the field via an interface.
-func (v *__listRunsInput) GetAfter() string { return v.After }
-
 // __listTokensInput is used internally by genqlient
 type __listTokensInput struct {
 	After string `json:"after,omitempty"`
 }
-
-// GetAfter returns __listTokensInput.After, and is useful for accessing the field via an interface.
-func (v *__listTokensInput) GetAfter() string { return v.After }
 
 // __listVersionsInput is used internally by genqlient
 type __listVersionsInput struct {
@@ -3939,131 +2326,75 @@ type __listVersionsInput struct {
 	After string `json:"after,omitempty"`
 }
 
-// GetName returns __listVersionsInput.Name, and is useful for accessing the field via an interface.
-func (v *__listVersionsInput) GetName() string { return v.Name }
-
-// GetAfter returns __listVersionsInput.After, and is useful for accessing the field via an interface.
-func (v *__listVersionsInput) GetAfter() string { return v.After }
-
 // __memorySetInput is used internally by genqlient
 type __memorySetInput struct {
-	Factory string `json:"factory"`
-	Name    string `json:"name"`
-	Text    string `json:"text"`
+	Input MemorySetInput `json:"input"`
 }
-
-// GetFactory returns __memorySetInput.Factory, and is useful for accessing the field via an interface.
-func (v *__memorySetInput) GetFactory() string { return v.Factory }
-
-// GetName returns __memorySetInput.Name, and is useful for accessing the field via an interface.
-func (v *__memorySetInput) GetName() string { return v.Name }
-
-// GetText returns __memorySetInput.Text, and is useful for accessing the field via an interface.
-func (v *__memorySetInput) GetText() string { return v.Text }
 
 // __plannerSetInput is used internally by genqlient
 type __plannerSetInput struct {
 	Input PlannerSetInput `json:"input"`
 }
 
-// GetInput returns __plannerSetInput.Input, and is useful for accessing the field via an interface.
-func (v *__plannerSetInput) GetInput() PlannerSetInput { return v.Input }
-
 // __policyReplayInput is used internally by genqlient
 type __policyReplayInput struct {
 	Input PolicyReplayInput `json:"input"`
 }
-
-// GetInput returns __policyReplayInput.Input, and is useful for accessing the field via an interface.
-func (v *__policyReplayInput) GetInput() PolicyReplayInput { return v.Input }
 
 // __runApproveInput is used internally by genqlient
 type __runApproveInput struct {
 	Input RunApproveInput `json:"input"`
 }
 
-// GetInput returns __runApproveInput.Input, and is useful for accessing the field via an interface.
-func (v *__runApproveInput) GetInput() RunApproveInput { return v.Input }
-
 // __runAttachInput is used internally by genqlient
 type __runAttachInput struct {
 	Input RunAttachInput `json:"input"`
 }
-
-// GetInput returns __runAttachInput.Input, and is useful for accessing the field via an interface.
-func (v *__runAttachInput) GetInput() RunAttachInput { return v.Input }
 
 // __runClaimInput is used internally by genqlient
 type __runClaimInput struct {
 	Input RunClaimInput `json:"input"`
 }
 
-// GetInput returns __runClaimInput.Input, and is useful for accessing the field via an interface.
-func (v *__runClaimInput) GetInput() RunClaimInput { return v.Input }
-
 // __runClarifyInput is used internally by genqlient
 type __runClarifyInput struct {
 	Input RunMessageInput `json:"input"`
 }
-
-// GetInput returns __runClarifyInput.Input, and is useful for accessing the field via an interface.
-func (v *__runClarifyInput) GetInput() RunMessageInput { return v.Input }
 
 // __runCompleteInput is used internally by genqlient
 type __runCompleteInput struct {
 	Input RunCompleteInput `json:"input"`
 }
 
-// GetInput returns __runCompleteInput.Input, and is useful for accessing the field via an interface.
-func (v *__runCompleteInput) GetInput() RunCompleteInput { return v.Input }
-
 // __runDeclineInput is used internally by genqlient
 type __runDeclineInput struct {
 	Input RunMessageInput `json:"input"`
 }
-
-// GetInput returns __runDeclineInput.Input, and is useful for accessing the field via an interface.
-func (v *__runDeclineInput) GetInput() RunMessageInput { return v.Input }
 
 // __runFailInput is used internally by genqlient
 type __runFailInput struct {
 	Input RunFailInput `json:"input"`
 }
 
-// GetInput returns __runFailInput.Input, and is useful for accessing the field via an interface.
-func (v *__runFailInput) GetInput() RunFailInput { return v.Input }
-
 // __runHeartbeatInput is used internally by genqlient
 type __runHeartbeatInput struct {
 	Input RunHeartbeatInput `json:"input"`
 }
-
-// GetInput returns __runHeartbeatInput.Input, and is useful for accessing the field via an interface.
-func (v *__runHeartbeatInput) GetInput() RunHeartbeatInput { return v.Input }
 
 // __runReconcileInput is used internally by genqlient
 type __runReconcileInput struct {
 	Input RunReconcileInput `json:"input"`
 }
 
-// GetInput returns __runReconcileInput.Input, and is useful for accessing the field via an interface.
-func (v *__runReconcileInput) GetInput() RunReconcileInput { return v.Input }
-
 // __runRetryInput is used internally by genqlient
 type __runRetryInput struct {
 	Input RunRetryInput `json:"input"`
 }
 
-// GetInput returns __runRetryInput.Input, and is useful for accessing the field via an interface.
-func (v *__runRetryInput) GetInput() RunRetryInput { return v.Input }
-
 // __runRevokeInput is used internally by genqlient
 type __runRevokeInput struct {
 	Id string `json:"id"`
 }
-
-// GetId returns __runRevokeInput.Id, and is useful for accessing the field via an interface.
-func (v *__runRevokeInput) GetId() string { return v.Id }
 
 // __scanAlertFeedInput is used internally by genqlient
 type __scanAlertFeedInput struct {
@@ -4071,19 +2402,10 @@ type __scanAlertFeedInput struct {
 	After   string `json:"after"`
 }
 
-// GetFactory returns __scanAlertFeedInput.Factory, and is useful for accessing the field via an interface.
-func (v *__scanAlertFeedInput) GetFactory() string { return v.Factory }
-
-// GetAfter returns __scanAlertFeedInput.After, and is useful for accessing the field via an interface.
-func (v *__scanAlertFeedInput) GetAfter() string { return v.After }
-
 // __specialistSetInput is used internally by genqlient
 type __specialistSetInput struct {
 	Input SpecialistSetInput `json:"input"`
 }
-
-// GetInput returns __specialistSetInput.Input, and is useful for accessing the field via an interface.
-func (v *__specialistSetInput) GetInput() SpecialistSetInput { return v.Input }
 
 // __stopContextFeedInput is used internally by genqlient
 type __stopContextFeedInput struct {
@@ -4091,87 +2413,50 @@ type __stopContextFeedInput struct {
 	After   string `json:"after"`
 }
 
-// GetFactory returns __stopContextFeedInput.Factory, and is useful for accessing the field via an interface.
-func (v *__stopContextFeedInput) GetFactory() string { return v.Factory }
-
-// GetAfter returns __stopContextFeedInput.After, and is useful for accessing the field via an interface.
-func (v *__stopContextFeedInput) GetAfter() string { return v.After }
-
 // __supervisorSetInput is used internally by genqlient
 type __supervisorSetInput struct {
 	Input SupervisorSetInput `json:"input"`
 }
-
-// GetInput returns __supervisorSetInput.Input, and is useful for accessing the field via an interface.
-func (v *__supervisorSetInput) GetInput() SupervisorSetInput { return v.Input }
 
 // __tokenCreateInput is used internally by genqlient
 type __tokenCreateInput struct {
 	Input TokenCreateInput `json:"input"`
 }
 
-// GetInput returns __tokenCreateInput.Input, and is useful for accessing the field via an interface.
-func (v *__tokenCreateInput) GetInput() TokenCreateInput { return v.Input }
-
 // __tokenRevokeInput is used internally by genqlient
 type __tokenRevokeInput struct {
 	Id string `json:"id"`
 }
 
-// GetId returns __tokenRevokeInput.Id, and is useful for accessing the field via an interface.
-func (v *__tokenRevokeInput) GetId() string { return v.Id }
-
 // __workOrderBudgetSetInput is used internally by genqlient
 type __workOrderBudgetSetInput struct {
-	Id     string       `json:"id"`
-	Budget *BudgetInput `json:"budget"`
+	Input WorkOrderBudgetSetInput `json:"input"`
 }
-
-// GetId returns __workOrderBudgetSetInput.Id, and is useful for accessing the field via an interface.
-func (v *__workOrderBudgetSetInput) GetId() string { return v.Id }
-
-// GetBudget returns __workOrderBudgetSetInput.Budget, and is useful for accessing the field via an interface.
-func (v *__workOrderBudgetSetInput) GetBudget() *BudgetInput { return v.Budget }
 
 // __workOrderCancelInput is used internally by genqlient
 type __workOrderCancelInput struct {
 	Id string `json:"id"`
 }
 
-// GetId returns __workOrderCancelInput.Id, and is useful for accessing the field via an interface.
-func (v *__workOrderCancelInput) GetId() string { return v.Id }
-
 // __workOrderCreateInput is used internally by genqlient
 type __workOrderCreateInput struct {
 	Input WorkOrderCreateInput `json:"input"`
 }
-
-// GetInput returns __workOrderCreateInput.Input, and is useful for accessing the field via an interface.
-func (v *__workOrderCreateInput) GetInput() WorkOrderCreateInput { return v.Input }
 
 // __workOrderPauseInput is used internally by genqlient
 type __workOrderPauseInput struct {
 	Id string `json:"id"`
 }
 
-// GetId returns __workOrderPauseInput.Id, and is useful for accessing the field via an interface.
-func (v *__workOrderPauseInput) GetId() string { return v.Id }
-
 // __workOrderReplanInput is used internally by genqlient
 type __workOrderReplanInput struct {
 	Id string `json:"id"`
 }
 
-// GetId returns __workOrderReplanInput.Id, and is useful for accessing the field via an interface.
-func (v *__workOrderReplanInput) GetId() string { return v.Id }
-
 // __workOrderResumeInput is used internally by genqlient
 type __workOrderResumeInput struct {
 	Id string `json:"id"`
 }
-
-// GetId returns __workOrderResumeInput.Id, and is useful for accessing the field via an interface.
-func (v *__workOrderResumeInput) GetId() string { return v.Id }
 
 // agentInstallAgentInstallFactoryPayload includes the requested fields of the GraphQL type FactoryPayload.
 // The GraphQL type's documentation follows.
@@ -4182,18 +2467,10 @@ type agentInstallAgentInstallFactoryPayload struct {
 	Factory Factory `json:"factory"`
 }
 
-// GetFactory returns agentInstallAgentInstallFactoryPayload.Factory, and is useful for accessing the field via an interface.
-func (v *agentInstallAgentInstallFactoryPayload) GetFactory() Factory { return v.Factory }
-
 // agentInstallResponse is returned by agentInstall on success.
 type agentInstallResponse struct {
 	// Adds a built-in agent to a definition, making a version.
 	AgentInstall agentInstallAgentInstallFactoryPayload `json:"agentInstall"`
-}
-
-// GetAgentInstall returns agentInstallResponse.AgentInstall, and is useful for accessing the field via an interface.
-func (v *agentInstallResponse) GetAgentInstall() agentInstallAgentInstallFactoryPayload {
-	return v.AgentInstall
 }
 
 // agentSetAgentSetFactoryPayload includes the requested fields of the GraphQL type FactoryPayload.
@@ -4205,26 +2482,17 @@ type agentSetAgentSetFactoryPayload struct {
 	Factory Factory `json:"factory"`
 }
 
-// GetFactory returns agentSetAgentSetFactoryPayload.Factory, and is useful for accessing the field via an interface.
-func (v *agentSetAgentSetFactoryPayload) GetFactory() Factory { return v.Factory }
-
 // agentSetResponse is returned by agentSet on success.
 type agentSetResponse struct {
 	// Adds or changes an agent, making a version.
 	AgentSet agentSetAgentSetFactoryPayload `json:"agentSet"`
 }
 
-// GetAgentSet returns agentSetResponse.AgentSet, and is useful for accessing the field via an interface.
-func (v *agentSetResponse) GetAgentSet() agentSetAgentSetFactoryPayload { return v.AgentSet }
-
 // agentTemplatesResponse is returned by agentTemplates on success.
 type agentTemplatesResponse struct {
 	// The built-in agents.
 	AgentTemplates []AgentTemplate `json:"agentTemplates"`
 }
-
-// GetAgentTemplates returns agentTemplatesResponse.AgentTemplates, and is useful for accessing the field via an interface.
-func (v *agentTemplatesResponse) GetAgentTemplates() []AgentTemplate { return v.AgentTemplates }
 
 // cardDeleteCardDeleteCardsPayload includes the requested fields of the GraphQL type CardsPayload.
 // The GraphQL type's documentation follows.
@@ -4235,17 +2503,11 @@ type cardDeleteCardDeleteCardsPayload struct {
 	Cards []Card `json:"cards"`
 }
 
-// GetCards returns cardDeleteCardDeleteCardsPayload.Cards, and is useful for accessing the field via an interface.
-func (v *cardDeleteCardDeleteCardsPayload) GetCards() []Card { return v.Cards }
-
 // cardDeleteResponse is returned by cardDelete on success.
 type cardDeleteResponse struct {
 	// Hides cards and their descendants, dropping the live ones. Their history stays.
 	CardDelete cardDeleteCardDeleteCardsPayload `json:"cardDelete"`
 }
-
-// GetCardDelete returns cardDeleteResponse.CardDelete, and is useful for accessing the field via an interface.
-func (v *cardDeleteResponse) GetCardDelete() cardDeleteCardDeleteCardsPayload { return v.CardDelete }
 
 // cardDropCardDropCardsPayload includes the requested fields of the GraphQL type CardsPayload.
 // The GraphQL type's documentation follows.
@@ -4256,17 +2518,11 @@ type cardDropCardDropCardsPayload struct {
 	Cards []Card `json:"cards"`
 }
 
-// GetCards returns cardDropCardDropCardsPayload.Cards, and is useful for accessing the field via an interface.
-func (v *cardDropCardDropCardsPayload) GetCards() []Card { return v.Cards }
-
 // cardDropResponse is returned by cardDrop on success.
 type cardDropResponse struct {
 	// Drops live cards and their descendants for good.
 	CardDrop cardDropCardDropCardsPayload `json:"cardDrop"`
 }
-
-// GetCardDrop returns cardDropResponse.CardDrop, and is useful for accessing the field via an interface.
-func (v *cardDropResponse) GetCardDrop() cardDropCardDropCardsPayload { return v.CardDrop }
 
 // cardEditCardEditCardPayload includes the requested fields of the GraphQL type CardPayload.
 // The GraphQL type's documentation follows.
@@ -4277,17 +2533,11 @@ type cardEditCardEditCardPayload struct {
 	Card Card `json:"card"`
 }
 
-// GetCard returns cardEditCardEditCardPayload.Card, and is useful for accessing the field via an interface.
-func (v *cardEditCardEditCardPayload) GetCard() Card { return v.Card }
-
 // cardEditResponse is returned by cardEdit on success.
 type cardEditResponse struct {
 	// Changes a live card's title or input. If it is running, its run is superseded.
 	CardEdit cardEditCardEditCardPayload `json:"cardEdit"`
 }
-
-// GetCardEdit returns cardEditResponse.CardEdit, and is useful for accessing the field via an interface.
-func (v *cardEditResponse) GetCardEdit() cardEditCardEditCardPayload { return v.CardEdit }
 
 // cardEscalateCardEscalateDecisionPayload includes the requested fields of the GraphQL type DecisionPayload.
 // The GraphQL type's documentation follows.
@@ -4298,18 +2548,10 @@ type cardEscalateCardEscalateDecisionPayload struct {
 	Decision Decision `json:"decision"`
 }
 
-// GetDecision returns cardEscalateCardEscalateDecisionPayload.Decision, and is useful for accessing the field via an interface.
-func (v *cardEscalateCardEscalateDecisionPayload) GetDecision() Decision { return v.Decision }
-
 // cardEscalateResponse is returned by cardEscalate on success.
 type cardEscalateResponse struct {
 	// Raises a live card by hand: to the workflow rung, or one rung above its pending decision.
 	CardEscalate cardEscalateCardEscalateDecisionPayload `json:"cardEscalate"`
-}
-
-// GetCardEscalate returns cardEscalateResponse.CardEscalate, and is useful for accessing the field via an interface.
-func (v *cardEscalateResponse) GetCardEscalate() cardEscalateCardEscalateDecisionPayload {
-	return v.CardEscalate
 }
 
 // cardFeedEventCardEvent includes the requested fields of the GraphQL type CardEvent.
@@ -4325,23 +2567,11 @@ type cardFeedEventCardEvent struct {
 	Card Card `json:"card"`
 }
 
-// GetCursor returns cardFeedEventCardEvent.Cursor, and is useful for accessing the field via an interface.
-func (v *cardFeedEventCardEvent) GetCursor() string { return v.Cursor }
-
-// GetChange returns cardFeedEventCardEvent.Change, and is useful for accessing the field via an interface.
-func (v *cardFeedEventCardEvent) GetChange() FeedChange { return v.Change }
-
-// GetCard returns cardFeedEventCardEvent.Card, and is useful for accessing the field via an interface.
-func (v *cardFeedEventCardEvent) GetCard() Card { return v.Card }
-
 // cardFeedResponse is returned by cardFeed on success.
 type cardFeedResponse struct {
 	// Cards as they open, change and end.
 	Event cardFeedEventCardEvent `json:"event"`
 }
-
-// GetEvent returns cardFeedResponse.Event, and is useful for accessing the field via an interface.
-func (v *cardFeedResponse) GetEvent() cardFeedEventCardEvent { return v.Event }
 
 // cardRestartCardRestartCardsPayload includes the requested fields of the GraphQL type CardsPayload.
 // The GraphQL type's documentation follows.
@@ -4352,48 +2582,11 @@ type cardRestartCardRestartCardsPayload struct {
 	Cards []Card `json:"cards"`
 }
 
-// GetCards returns cardRestartCardRestartCardsPayload.Cards, and is useful for accessing the field via an interface.
-func (v *cardRestartCardRestartCardsPayload) GetCards() []Card { return v.Cards }
-
 // cardRestartResponse is returned by cardRestart on success.
 type cardRestartResponse struct {
 	// Starts live cards again at their stations, ending any run that they have.
 	CardRestart cardRestartCardRestartCardsPayload `json:"cardRestart"`
 }
-
-// GetCardRestart returns cardRestartResponse.CardRestart, and is useful for accessing the field via an interface.
-func (v *cardRestartResponse) GetCardRestart() cardRestartCardRestartCardsPayload {
-	return v.CardRestart
-}
-
-// cardRuns includes the GraphQL fields of Card requested by the fragment cardRuns.
-// The GraphQL type's documentation follows.
-//
-// Work that stands at one station.
-type cardRuns struct {
-	// Its workers' runs.
-	Runs cardRunsRunsRunConnection `json:"runs"`
-}
-
-// GetRuns returns cardRuns.Runs, and is useful for accessing the field via an interface.
-func (v *cardRuns) GetRuns() cardRunsRunsRunConnection { return v.Runs }
-
-// cardRunsRunsRunConnection includes the requested fields of the GraphQL type RunConnection.
-// The GraphQL type's documentation follows.
-//
-// A page of runs, in order of creation.
-type cardRunsRunsRunConnection struct {
-	// The page's runs.
-	Nodes []Run `json:"nodes"`
-	// Where the page lies.
-	PageInfo pagePlace `json:"pageInfo"`
-}
-
-// GetNodes returns cardRunsRunsRunConnection.Nodes, and is useful for accessing the field via an interface.
-func (v *cardRunsRunsRunConnection) GetNodes() []Run { return v.Nodes }
-
-// GetPageInfo returns cardRunsRunsRunConnection.PageInfo, and is useful for accessing the field via an interface.
-func (v *cardRunsRunsRunConnection) GetPageInfo() pagePlace { return v.PageInfo }
 
 // cardSignalCardSignalCardPayload includes the requested fields of the GraphQL type CardPayload.
 // The GraphQL type's documentation follows.
@@ -4404,17 +2597,11 @@ type cardSignalCardSignalCardPayload struct {
 	Card Card `json:"card"`
 }
 
-// GetCard returns cardSignalCardSignalCardPayload.Card, and is useful for accessing the field via an interface.
-func (v *cardSignalCardSignalCardPayload) GetCard() Card { return v.Card }
-
 // cardSignalResponse is returned by cardSignal on success.
 type cardSignalResponse struct {
 	// Sends a signal to a card. One that comes early is kept until a station waits for it.
 	CardSignal cardSignalCardSignalCardPayload `json:"cardSignal"`
 }
-
-// GetCardSignal returns cardSignalResponse.CardSignal, and is useful for accessing the field via an interface.
-func (v *cardSignalResponse) GetCardSignal() cardSignalCardSignalCardPayload { return v.CardSignal }
 
 // decisionFeedEventDecisionEvent includes the requested fields of the GraphQL type DecisionEvent.
 // The GraphQL type's documentation follows.
@@ -4429,23 +2616,11 @@ type decisionFeedEventDecisionEvent struct {
 	Decision Decision `json:"decision"`
 }
 
-// GetCursor returns decisionFeedEventDecisionEvent.Cursor, and is useful for accessing the field via an interface.
-func (v *decisionFeedEventDecisionEvent) GetCursor() string { return v.Cursor }
-
-// GetChange returns decisionFeedEventDecisionEvent.Change, and is useful for accessing the field via an interface.
-func (v *decisionFeedEventDecisionEvent) GetChange() FeedChange { return v.Change }
-
-// GetDecision returns decisionFeedEventDecisionEvent.Decision, and is useful for accessing the field via an interface.
-func (v *decisionFeedEventDecisionEvent) GetDecision() Decision { return v.Decision }
-
 // decisionFeedResponse is returned by decisionFeed on success.
 type decisionFeedResponse struct {
 	// Decisions as they open, go stale and are settled.
 	Event decisionFeedEventDecisionEvent `json:"event"`
 }
-
-// GetEvent returns decisionFeedResponse.Event, and is useful for accessing the field via an interface.
-func (v *decisionFeedResponse) GetEvent() decisionFeedEventDecisionEvent { return v.Event }
 
 // decisionRefreshDecisionRefreshDecisionPayload includes the requested fields of the GraphQL type DecisionPayload.
 // The GraphQL type's documentation follows.
@@ -4456,18 +2631,10 @@ type decisionRefreshDecisionRefreshDecisionPayload struct {
 	Decision Decision `json:"decision"`
 }
 
-// GetDecision returns decisionRefreshDecisionRefreshDecisionPayload.Decision, and is useful for accessing the field via an interface.
-func (v *decisionRefreshDecisionRefreshDecisionPayload) GetDecision() Decision { return v.Decision }
-
 // decisionRefreshResponse is returned by decisionRefresh on success.
 type decisionRefreshResponse struct {
 	// Cancels a stale decision and asks again at the same rung. It returns the new decision.
 	DecisionRefresh decisionRefreshDecisionRefreshDecisionPayload `json:"decisionRefresh"`
-}
-
-// GetDecisionRefresh returns decisionRefreshResponse.DecisionRefresh, and is useful for accessing the field via an interface.
-func (v *decisionRefreshResponse) GetDecisionRefresh() decisionRefreshDecisionRefreshDecisionPayload {
-	return v.DecisionRefresh
 }
 
 // decisionResolveDecisionResolveDecisionPayload includes the requested fields of the GraphQL type DecisionPayload.
@@ -4479,18 +2646,10 @@ type decisionResolveDecisionResolveDecisionPayload struct {
 	Decision Decision `json:"decision"`
 }
 
-// GetDecision returns decisionResolveDecisionResolveDecisionPayload.Decision, and is useful for accessing the field via an interface.
-func (v *decisionResolveDecisionResolveDecisionPayload) GetDecision() Decision { return v.Decision }
-
 // decisionResolveResponse is returned by decisionResolve on success.
 type decisionResolveResponse struct {
 	// Settles an open decision, at any rung, with an option that is open to a person.
 	DecisionResolve decisionResolveDecisionResolveDecisionPayload `json:"decisionResolve"`
-}
-
-// GetDecisionResolve returns decisionResolveResponse.DecisionResolve, and is useful for accessing the field via an interface.
-func (v *decisionResolveResponse) GetDecisionResolve() decisionResolveDecisionResolveDecisionPayload {
-	return v.DecisionResolve
 }
 
 // factoryApplyFactoryApplyFactoryPayload includes the requested fields of the GraphQL type FactoryPayload.
@@ -4502,28 +2661,17 @@ type factoryApplyFactoryApplyFactoryPayload struct {
 	Factory Factory `json:"factory"`
 }
 
-// GetFactory returns factoryApplyFactoryApplyFactoryPayload.Factory, and is useful for accessing the field via an interface.
-func (v *factoryApplyFactoryApplyFactoryPayload) GetFactory() Factory { return v.Factory }
-
 // factoryApplyResponse is returned by factoryApply on success.
 type factoryApplyResponse struct {
 	// Checks a definition and makes it the factory's current version, unless it means the same.
 	FactoryApply factoryApplyFactoryApplyFactoryPayload `json:"factoryApply"`
 }
 
-// GetFactoryApply returns factoryApplyResponse.FactoryApply, and is useful for accessing the field via an interface.
-func (v *factoryApplyResponse) GetFactoryApply() factoryApplyFactoryApplyFactoryPayload {
-	return v.FactoryApply
-}
-
 // factoryDiffResponse is returned by factoryDiff on success.
 type factoryDiffResponse struct {
 	// Checks a definition and lists what applying it would change.
-	FactoryDiff []DefinitionChange `json:"factoryDiff"`
+	FactoryDiff FactoryDiff `json:"factoryDiff"`
 }
-
-// GetFactoryDiff returns factoryDiffResponse.FactoryDiff, and is useful for accessing the field via an interface.
-func (v *factoryDiffResponse) GetFactoryDiff() []DefinitionChange { return v.FactoryDiff }
 
 // factoryPauseFactoryPauseFactoryPayload includes the requested fields of the GraphQL type FactoryPayload.
 // The GraphQL type's documentation follows.
@@ -4534,18 +2682,10 @@ type factoryPauseFactoryPauseFactoryPayload struct {
 	Factory Factory `json:"factory"`
 }
 
-// GetFactory returns factoryPauseFactoryPauseFactoryPayload.Factory, and is useful for accessing the field via an interface.
-func (v *factoryPauseFactoryPauseFactoryPayload) GetFactory() Factory { return v.Factory }
-
 // factoryPauseResponse is returned by factoryPause on success.
 type factoryPauseResponse struct {
 	// Stops all of a factory's work. Running cards are superseded, and start again on resuming.
 	FactoryPause factoryPauseFactoryPauseFactoryPayload `json:"factoryPause"`
-}
-
-// GetFactoryPause returns factoryPauseResponse.FactoryPause, and is useful for accessing the field via an interface.
-func (v *factoryPauseResponse) GetFactoryPause() factoryPauseFactoryPauseFactoryPayload {
-	return v.FactoryPause
 }
 
 // factoryResumeFactoryResumeFactoryPayload includes the requested fields of the GraphQL type FactoryPayload.
@@ -4557,18 +2697,10 @@ type factoryResumeFactoryResumeFactoryPayload struct {
 	Factory Factory `json:"factory"`
 }
 
-// GetFactory returns factoryResumeFactoryResumeFactoryPayload.Factory, and is useful for accessing the field via an interface.
-func (v *factoryResumeFactoryResumeFactoryPayload) GetFactory() Factory { return v.Factory }
-
 // factoryResumeResponse is returned by factoryResume on success.
 type factoryResumeResponse struct {
 	// Ends a factory's pause.
 	FactoryResume factoryResumeFactoryResumeFactoryPayload `json:"factoryResume"`
-}
-
-// GetFactoryResume returns factoryResumeResponse.FactoryResume, and is useful for accessing the field via an interface.
-func (v *factoryResumeResponse) GetFactoryResume() factoryResumeFactoryResumeFactoryPayload {
-	return v.FactoryResume
 }
 
 // factoryRollbackFactoryRollbackFactoryPayload includes the requested fields of the GraphQL type FactoryPayload.
@@ -4580,18 +2712,10 @@ type factoryRollbackFactoryRollbackFactoryPayload struct {
 	Factory Factory `json:"factory"`
 }
 
-// GetFactory returns factoryRollbackFactoryRollbackFactoryPayload.Factory, and is useful for accessing the field via an interface.
-func (v *factoryRollbackFactoryRollbackFactoryPayload) GetFactory() Factory { return v.Factory }
-
 // factoryRollbackResponse is returned by factoryRollback on success.
 type factoryRollbackResponse struct {
 	// Makes a new version that equals an old one.
 	FactoryRollback factoryRollbackFactoryRollbackFactoryPayload `json:"factoryRollback"`
-}
-
-// GetFactoryRollback returns factoryRollbackResponse.FactoryRollback, and is useful for accessing the field via an interface.
-func (v *factoryRollbackResponse) GetFactoryRollback() factoryRollbackFactoryRollbackFactoryPayload {
-	return v.FactoryRollback
 }
 
 // factoryScanFactoryScanFactoryPayload includes the requested fields of the GraphQL type FactoryPayload.
@@ -4603,18 +2727,10 @@ type factoryScanFactoryScanFactoryPayload struct {
 	Factory Factory `json:"factory"`
 }
 
-// GetFactory returns factoryScanFactoryScanFactoryPayload.Factory, and is useful for accessing the field via an interface.
-func (v *factoryScanFactoryScanFactoryPayload) GetFactory() Factory { return v.Factory }
-
 // factoryScanResponse is returned by factoryScan on success.
 type factoryScanResponse struct {
 	// Scans a factory now, and returns when the scan is done.
 	FactoryScan factoryScanFactoryScanFactoryPayload `json:"factoryScan"`
-}
-
-// GetFactoryScan returns factoryScanResponse.FactoryScan, and is useful for accessing the field via an interface.
-func (v *factoryScanResponse) GetFactoryScan() factoryScanFactoryScanFactoryPayload {
-	return v.FactoryScan
 }
 
 // factorySimulateResponse is returned by factorySimulate on success.
@@ -4625,8 +2741,11 @@ type factorySimulateResponse struct {
 	FactorySimulate Simulation `json:"factorySimulate"`
 }
 
-// GetFactorySimulate returns factorySimulateResponse.FactorySimulate, and is useful for accessing the field via an interface.
-func (v *factorySimulateResponse) GetFactorySimulate() Simulation { return v.FactorySimulate }
+// getAttemptResponse is returned by getAttempt on success.
+type getAttemptResponse struct {
+	// An attempt by its ID, or null.
+	Attempt *Attempt `json:"attempt"`
+}
 
 // getCallerResponse is returned by getCaller on success.
 type getCallerResponse struct {
@@ -4634,566 +2753,10 @@ type getCallerResponse struct {
 	Me Caller `json:"me"`
 }
 
-// GetMe returns getCallerResponse.Me, and is useful for accessing the field via an interface.
-func (v *getCallerResponse) GetMe() Caller { return v.Me }
-
-// getCardNode includes the requested fields of the GraphQL interface Node.
-//
-// getCardNode is implemented by the following types:
-// getCardNodeAttempt
-// getCardNodeCard
-// getCardNodeDecision
-// getCardNodeFactory
-// getCardNodeInboxEntry
-// getCardNodePermit
-// getCardNodeReplan
-// getCardNodeRun
-// getCardNodeScanAlert
-// getCardNodeToken
-// getCardNodeWorkOrder
-// getCardNodeWorkOrderItem
-// The GraphQL type's documentation follows.
-//
-// An object that `node` can fetch.
-type getCardNode interface {
-	implementsGraphQLInterfacegetCardNode()
-	// GetTypename returns the receiver's concrete GraphQL type-name (see interface doc for possible values).
-	GetTypename() string
-}
-
-func (v *getCardNodeAttempt) implementsGraphQLInterfacegetCardNode()       {}
-func (v *getCardNodeCard) implementsGraphQLInterfacegetCardNode()          {}
-func (v *getCardNodeDecision) implementsGraphQLInterfacegetCardNode()      {}
-func (v *getCardNodeFactory) implementsGraphQLInterfacegetCardNode()       {}
-func (v *getCardNodeInboxEntry) implementsGraphQLInterfacegetCardNode()    {}
-func (v *getCardNodePermit) implementsGraphQLInterfacegetCardNode()        {}
-func (v *getCardNodeReplan) implementsGraphQLInterfacegetCardNode()        {}
-func (v *getCardNodeRun) implementsGraphQLInterfacegetCardNode()           {}
-func (v *getCardNodeScanAlert) implementsGraphQLInterfacegetCardNode()     {}
-func (v *getCardNodeToken) implementsGraphQLInterfacegetCardNode()         {}
-func (v *getCardNodeWorkOrder) implementsGraphQLInterfacegetCardNode()     {}
-func (v *getCardNodeWorkOrderItem) implementsGraphQLInterfacegetCardNode() {}
-
-func __unmarshalgetCardNode(b []byte, v *getCardNode) error {
-	if string(b) == "null" {
-		return nil
-	}
-
-	var tn struct {
-		TypeName string `json:"__typename"`
-	}
-	err := json.Unmarshal(b, &tn)
-	if err != nil {
-		return err
-	}
-
-	switch tn.TypeName {
-	case "Attempt":
-		*v = new(getCardNodeAttempt)
-		return json.Unmarshal(b, *v)
-	case "Card":
-		*v = new(getCardNodeCard)
-		return json.Unmarshal(b, *v)
-	case "Decision":
-		*v = new(getCardNodeDecision)
-		return json.Unmarshal(b, *v)
-	case "Factory":
-		*v = new(getCardNodeFactory)
-		return json.Unmarshal(b, *v)
-	case "InboxEntry":
-		*v = new(getCardNodeInboxEntry)
-		return json.Unmarshal(b, *v)
-	case "Permit":
-		*v = new(getCardNodePermit)
-		return json.Unmarshal(b, *v)
-	case "Replan":
-		*v = new(getCardNodeReplan)
-		return json.Unmarshal(b, *v)
-	case "Run":
-		*v = new(getCardNodeRun)
-		return json.Unmarshal(b, *v)
-	case "ScanAlert":
-		*v = new(getCardNodeScanAlert)
-		return json.Unmarshal(b, *v)
-	case "Token":
-		*v = new(getCardNodeToken)
-		return json.Unmarshal(b, *v)
-	case "WorkOrder":
-		*v = new(getCardNodeWorkOrder)
-		return json.Unmarshal(b, *v)
-	case "WorkOrderItem":
-		*v = new(getCardNodeWorkOrderItem)
-		return json.Unmarshal(b, *v)
-	case "":
-		return fmt.Errorf(
-			"response was missing Node.__typename")
-	default:
-		return fmt.Errorf(
-			`unexpected concrete type for getCardNode: "%v"`, tn.TypeName)
-	}
-}
-
-func __marshalgetCardNode(v *getCardNode) ([]byte, error) {
-
-	var typename string
-	switch v := (*v).(type) {
-	case *getCardNodeAttempt:
-		typename = "Attempt"
-
-		result := struct {
-			TypeName string `json:"__typename"`
-			*getCardNodeAttempt
-		}{typename, v}
-		return json.Marshal(result)
-	case *getCardNodeCard:
-		typename = "Card"
-
-		premarshaled, err := v.__premarshalJSON()
-		if err != nil {
-			return nil, err
-		}
-		result := struct {
-			TypeName string `json:"__typename"`
-			*__premarshalgetCardNodeCard
-		}{typename, premarshaled}
-		return json.Marshal(result)
-	case *getCardNodeDecision:
-		typename = "Decision"
-
-		result := struct {
-			TypeName string `json:"__typename"`
-			*getCardNodeDecision
-		}{typename, v}
-		return json.Marshal(result)
-	case *getCardNodeFactory:
-		typename = "Factory"
-
-		result := struct {
-			TypeName string `json:"__typename"`
-			*getCardNodeFactory
-		}{typename, v}
-		return json.Marshal(result)
-	case *getCardNodeInboxEntry:
-		typename = "InboxEntry"
-
-		result := struct {
-			TypeName string `json:"__typename"`
-			*getCardNodeInboxEntry
-		}{typename, v}
-		return json.Marshal(result)
-	case *getCardNodePermit:
-		typename = "Permit"
-
-		result := struct {
-			TypeName string `json:"__typename"`
-			*getCardNodePermit
-		}{typename, v}
-		return json.Marshal(result)
-	case *getCardNodeReplan:
-		typename = "Replan"
-
-		result := struct {
-			TypeName string `json:"__typename"`
-			*getCardNodeReplan
-		}{typename, v}
-		return json.Marshal(result)
-	case *getCardNodeRun:
-		typename = "Run"
-
-		result := struct {
-			TypeName string `json:"__typename"`
-			*getCardNodeRun
-		}{typename, v}
-		return json.Marshal(result)
-	case *getCardNodeScanAlert:
-		typename = "ScanAlert"
-
-		result := struct {
-			TypeName string `json:"__typename"`
-			*getCardNodeScanAlert
-		}{typename, v}
-		return json.Marshal(result)
-	case *getCardNodeToken:
-		typename = "Token"
-
-		result := struct {
-			TypeName string `json:"__typename"`
-			*getCardNodeToken
-		}{typename, v}
-		return json.Marshal(result)
-	case *getCardNodeWorkOrder:
-		typename = "WorkOrder"
-
-		result := struct {
-			TypeName string `json:"__typename"`
-			*getCardNodeWorkOrder
-		}{typename, v}
-		return json.Marshal(result)
-	case *getCardNodeWorkOrderItem:
-		typename = "WorkOrderItem"
-
-		result := struct {
-			TypeName string `json:"__typename"`
-			*getCardNodeWorkOrderItem
-		}{typename, v}
-		return json.Marshal(result)
-	case nil:
-		return []byte("null"), nil
-	default:
-		return nil, fmt.Errorf(
-			`unexpected concrete type for getCardNode: "%T"`, v)
-	}
-}
-
-// getCardNodeAttempt includes the requested fields of the GraphQL type Attempt.
-// The GraphQL type's documentation follows.
-//
-// One step of an agent. What the agent said, what the guardian said, what Andon ruled and what happened are kept apart.
-type getCardNodeAttempt struct {
-	Typename string `json:"__typename"`
-}
-
-// GetTypename returns getCardNodeAttempt.Typename, and is useful for accessing the field via an interface.
-func (v *getCardNodeAttempt) GetTypename() string { return v.Typename }
-
-// getCardNodeCard includes the requested fields of the GraphQL type Card.
-// The GraphQL type's documentation follows.
-//
-// Work that stands at one station.
-type getCardNodeCard struct {
-	Typename string `json:"__typename"`
-	Card     `json:"-"`
-}
-
-// GetTypename returns getCardNodeCard.Typename, and is useful for accessing the field via an interface.
-func (v *getCardNodeCard) GetTypename() string { return v.Typename }
-
-// GetID returns getCardNodeCard.ID, and is useful for accessing the field via an interface.
-func (v *getCardNodeCard) GetID() string { return v.Card.ID }
-
-// GetFactory returns getCardNodeCard.Factory, and is useful for accessing the field via an interface.
-func (v *getCardNodeCard) GetFactory() FactoryRef { return v.Card.Factory }
-
-// GetWorkOrder returns getCardNodeCard.WorkOrder, and is useful for accessing the field via an interface.
-func (v *getCardNodeCard) GetWorkOrder() WorkOrderRef { return v.Card.WorkOrder }
-
-// GetRootCard returns getCardNodeCard.RootCard, and is useful for accessing the field via an interface.
-func (v *getCardNodeCard) GetRootCard() CardRef { return v.Card.RootCard }
-
-// GetParent returns getCardNodeCard.Parent, and is useful for accessing the field via an interface.
-func (v *getCardNodeCard) GetParent() *CardRef { return v.Card.Parent }
-
-// GetTitle returns getCardNodeCard.Title, and is useful for accessing the field via an interface.
-func (v *getCardNodeCard) GetTitle() string { return v.Card.Title }
-
-// GetStatus returns getCardNodeCard.Status, and is useful for accessing the field via an interface.
-func (v *getCardNodeCard) GetStatus() CardStatus { return v.Card.Status }
-
-// GetStatusReason returns getCardNodeCard.StatusReason, and is useful for accessing the field via an interface.
-func (v *getCardNodeCard) GetStatusReason() string { return v.Card.StatusReason }
-
-// GetWorkflow returns getCardNodeCard.Workflow, and is useful for accessing the field via an interface.
-func (v *getCardNodeCard) GetWorkflow() string { return v.Card.Workflow }
-
-// GetStation returns getCardNodeCard.Station, and is useful for accessing the field via an interface.
-func (v *getCardNodeCard) GetStation() string { return v.Card.Station }
-
-// GetInput returns getCardNodeCard.Input, and is useful for accessing the field via an interface.
-func (v *getCardNodeCard) GetInput() json.RawMessage { return v.Card.Input }
-
-// GetArtifacts returns getCardNodeCard.Artifacts, and is useful for accessing the field via an interface.
-func (v *getCardNodeCard) GetArtifacts() json.RawMessage { return v.Card.Artifacts }
-
-// GetDueAt returns getCardNodeCard.DueAt, and is useful for accessing the field via an interface.
-func (v *getCardNodeCard) GetDueAt() *time.Time { return v.Card.DueAt }
-
-// GetRefusals returns getCardNodeCard.Refusals, and is useful for accessing the field via an interface.
-func (v *getCardNodeCard) GetRefusals() []HandoffRefusal { return v.Card.Refusals }
-
-// GetDeleted returns getCardNodeCard.Deleted, and is useful for accessing the field via an interface.
-func (v *getCardNodeCard) GetDeleted() bool { return v.Card.Deleted }
-
-// GetCreatedAt returns getCardNodeCard.CreatedAt, and is useful for accessing the field via an interface.
-func (v *getCardNodeCard) GetCreatedAt() time.Time { return v.Card.CreatedAt }
-
-// GetUpdatedAt returns getCardNodeCard.UpdatedAt, and is useful for accessing the field via an interface.
-func (v *getCardNodeCard) GetUpdatedAt() time.Time { return v.Card.UpdatedAt }
-
-func (v *getCardNodeCard) UnmarshalJSON(b []byte) error {
-
-	if string(b) == "null" {
-		return nil
-	}
-
-	var firstPass struct {
-		*getCardNodeCard
-		graphql.NoUnmarshalJSON
-	}
-	firstPass.getCardNodeCard = v
-
-	err := json.Unmarshal(b, &firstPass)
-	if err != nil {
-		return err
-	}
-
-	err = json.Unmarshal(
-		b, &v.Card)
-	if err != nil {
-		return err
-	}
-	return nil
-}
-
-type __premarshalgetCardNodeCard struct {
-	Typename string `json:"__typename"`
-
-	ID string `json:"id"`
-
-	Factory FactoryRef `json:"factory"`
-
-	WorkOrder WorkOrderRef `json:"workOrder"`
-
-	RootCard CardRef `json:"rootCard"`
-
-	Parent *CardRef `json:"parent"`
-
-	Title string `json:"title"`
-
-	Status CardStatus `json:"status"`
-
-	StatusReason string `json:"statusReason"`
-
-	Workflow string `json:"workflow"`
-
-	Station string `json:"station"`
-
-	Input json.RawMessage `json:"input"`
-
-	Artifacts json.RawMessage `json:"artifacts"`
-
-	DueAt *time.Time `json:"dueAt"`
-
-	Refusals []HandoffRefusal `json:"refusals"`
-
-	Deleted bool `json:"deleted"`
-
-	CreatedAt time.Time `json:"createdAt"`
-
-	UpdatedAt time.Time `json:"updatedAt"`
-}
-
-func (v *getCardNodeCard) MarshalJSON() ([]byte, error) {
-	premarshaled, err := v.__premarshalJSON()
-	if err != nil {
-		return nil, err
-	}
-	return json.Marshal(premarshaled)
-}
-
-func (v *getCardNodeCard) __premarshalJSON() (*__premarshalgetCardNodeCard, error) {
-	var retval __premarshalgetCardNodeCard
-
-	retval.Typename = v.Typename
-	retval.ID = v.Card.ID
-	retval.Factory = v.Card.Factory
-	retval.WorkOrder = v.Card.WorkOrder
-	retval.RootCard = v.Card.RootCard
-	retval.Parent = v.Card.Parent
-	retval.Title = v.Card.Title
-	retval.Status = v.Card.Status
-	retval.StatusReason = v.Card.StatusReason
-	retval.Workflow = v.Card.Workflow
-	retval.Station = v.Card.Station
-	retval.Input = v.Card.Input
-	retval.Artifacts = v.Card.Artifacts
-	retval.DueAt = v.Card.DueAt
-	retval.Refusals = v.Card.Refusals
-	retval.Deleted = v.Card.Deleted
-	retval.CreatedAt = v.Card.CreatedAt
-	retval.UpdatedAt = v.Card.UpdatedAt
-	return &retval, nil
-}
-
-// getCardNodeDecision includes the requested fields of the GraphQL type Decision.
-// The GraphQL type's documentation follows.
-//
-// One rung's turn at one piece of stuck work, or at a whole order.
-type getCardNodeDecision struct {
-	Typename string `json:"__typename"`
-}
-
-// GetTypename returns getCardNodeDecision.Typename, and is useful for accessing the field via an interface.
-func (v *getCardNodeDecision) GetTypename() string { return v.Typename }
-
-// getCardNodeFactory includes the requested fields of the GraphQL type Factory.
-// The GraphQL type's documentation follows.
-//
-// Workflows, agents, policies and supervisors, defined in one file.
-type getCardNodeFactory struct {
-	Typename string `json:"__typename"`
-}
-
-// GetTypename returns getCardNodeFactory.Typename, and is useful for accessing the field via an interface.
-func (v *getCardNodeFactory) GetTypename() string { return v.Typename }
-
-// getCardNodeInboxEntry includes the requested fields of the GraphQL type InboxEntry.
-// The GraphQL type's documentation follows.
-//
-// One thing that waits for a person.
-type getCardNodeInboxEntry struct {
-	Typename string `json:"__typename"`
-}
-
-// GetTypename returns getCardNodeInboxEntry.Typename, and is useful for accessing the field via an interface.
-func (v *getCardNodeInboxEntry) GetTypename() string { return v.Typename }
-
-// getCardNodePermit includes the requested fields of the GraphQL type Permit.
-// The GraphQL type's documentation follows.
-//
-// Leave to carry out one exact action, once.
-type getCardNodePermit struct {
-	Typename string `json:"__typename"`
-}
-
-// GetTypename returns getCardNodePermit.Typename, and is useful for accessing the field via an interface.
-func (v *getCardNodePermit) GetTypename() string { return v.Typename }
-
-// getCardNodeReplan includes the requested fields of the GraphQL type Replan.
-// The GraphQL type's documentation follows.
-//
-// One request to the planner.
-type getCardNodeReplan struct {
-	Typename string `json:"__typename"`
-}
-
-// GetTypename returns getCardNodeReplan.Typename, and is useful for accessing the field via an interface.
-func (v *getCardNodeReplan) GetTypename() string { return v.Typename }
-
-// getCardNodeRun includes the requested fields of the GraphQL type Run.
-// The GraphQL type's documentation follows.
-//
-// One go at a card or a task, or one job of a supervisor or planner.
-type getCardNodeRun struct {
-	Typename string `json:"__typename"`
-}
-
-// GetTypename returns getCardNodeRun.Typename, and is useful for accessing the field via an interface.
-func (v *getCardNodeRun) GetTypename() string { return v.Typename }
-
-// getCardNodeScanAlert includes the requested fields of the GraphQL type ScanAlert.
-// The GraphQL type's documentation follows.
-//
-// One finding. It stays open until its cause is gone or its decision is settled.
-type getCardNodeScanAlert struct {
-	Typename string `json:"__typename"`
-}
-
-// GetTypename returns getCardNodeScanAlert.Typename, and is useful for accessing the field via an interface.
-func (v *getCardNodeScanAlert) GetTypename() string { return v.Typename }
-
-// getCardNodeToken includes the requested fields of the GraphQL type Token.
-// The GraphQL type's documentation follows.
-//
-// A named secret with a role. Only its hash is stored.
-type getCardNodeToken struct {
-	Typename string `json:"__typename"`
-}
-
-// GetTypename returns getCardNodeToken.Typename, and is useful for accessing the field via an interface.
-func (v *getCardNodeToken) GetTypename() string { return v.Typename }
-
-// getCardNodeWorkOrder includes the requested fields of the GraphQL type WorkOrder.
-// The GraphQL type's documentation follows.
-//
-// A goal, and the items that meet it.
-type getCardNodeWorkOrder struct {
-	Typename string `json:"__typename"`
-}
-
-// GetTypename returns getCardNodeWorkOrder.Typename, and is useful for accessing the field via an interface.
-func (v *getCardNodeWorkOrder) GetTypename() string { return v.Typename }
-
-// getCardNodeWorkOrderItem includes the requested fields of the GraphQL type WorkOrderItem.
-// The GraphQL type's documentation follows.
-//
-// One part of a work order.
-type getCardNodeWorkOrderItem struct {
-	Typename string `json:"__typename"`
-}
-
-// GetTypename returns getCardNodeWorkOrderItem.Typename, and is useful for accessing the field via an interface.
-func (v *getCardNodeWorkOrderItem) GetTypename() string { return v.Typename }
-
 // getCardResponse is returned by getCard on success.
 type getCardResponse struct {
-	// Any object by its ID, or null.
-	Node getCardNode `json:"-"`
-}
-
-// GetNode returns getCardResponse.Node, and is useful for accessing the field via an interface.
-func (v *getCardResponse) GetNode() getCardNode { return v.Node }
-
-func (v *getCardResponse) UnmarshalJSON(b []byte) error {
-
-	if string(b) == "null" {
-		return nil
-	}
-
-	var firstPass struct {
-		*getCardResponse
-		Node json.RawMessage `json:"node"`
-		graphql.NoUnmarshalJSON
-	}
-	firstPass.getCardResponse = v
-
-	err := json.Unmarshal(b, &firstPass)
-	if err != nil {
-		return err
-	}
-
-	{
-		dst := &v.Node
-		src := firstPass.Node
-		if len(src) != 0 && string(src) != "null" {
-			err = __unmarshalgetCardNode(
-				src, dst)
-			if err != nil {
-				return fmt.Errorf(
-					"unable to unmarshal getCardResponse.Node: %w", err)
-			}
-		}
-	}
-	return nil
-}
-
-type __premarshalgetCardResponse struct {
-	Node json.RawMessage `json:"node"`
-}
-
-func (v *getCardResponse) MarshalJSON() ([]byte, error) {
-	premarshaled, err := v.__premarshalJSON()
-	if err != nil {
-		return nil, err
-	}
-	return json.Marshal(premarshaled)
-}
-
-func (v *getCardResponse) __premarshalJSON() (*__premarshalgetCardResponse, error) {
-	var retval __premarshalgetCardResponse
-
-	{
-
-		dst := &retval.Node
-		src := v.Node
-		var err error
-		*dst, err = __marshalgetCardNode(
-			&src)
-		if err != nil {
-			return nil, fmt.Errorf(
-				"unable to marshal getCardResponse.Node: %w", err)
-		}
-	}
-	return &retval, nil
+	// A card by its ID, or null.
+	Card *Card `json:"card"`
 }
 
 // getCatalogResponse is returned by getCatalog on success.
@@ -5201,9 +2764,6 @@ type getCatalogResponse struct {
 	// A run by its ID, or null. A run credential reads its own run only.
 	Run *getCatalogRun `json:"run"`
 }
-
-// GetRun returns getCatalogResponse.Run, and is useful for accessing the field via an interface.
-func (v *getCatalogResponse) GetRun() *getCatalogRun { return v.Run }
 
 // getCatalogRun includes the requested fields of the GraphQL type Run.
 // The GraphQL type's documentation follows.
@@ -5214,1027 +2774,25 @@ type getCatalogRun struct {
 	Catalog []CatalogAction `json:"catalog"`
 }
 
-// GetCatalog returns getCatalogRun.Catalog, and is useful for accessing the field via an interface.
-func (v *getCatalogRun) GetCatalog() []CatalogAction { return v.Catalog }
-
-// getDecisionBriefNode includes the requested fields of the GraphQL interface Node.
-//
-// getDecisionBriefNode is implemented by the following types:
-// getDecisionBriefNodeAttempt
-// getDecisionBriefNodeCard
-// getDecisionBriefNodeDecision
-// getDecisionBriefNodeFactory
-// getDecisionBriefNodeInboxEntry
-// getDecisionBriefNodePermit
-// getDecisionBriefNodeReplan
-// getDecisionBriefNodeRun
-// getDecisionBriefNodeScanAlert
-// getDecisionBriefNodeToken
-// getDecisionBriefNodeWorkOrder
-// getDecisionBriefNodeWorkOrderItem
-// The GraphQL type's documentation follows.
-//
-// An object that `node` can fetch.
-type getDecisionBriefNode interface {
-	implementsGraphQLInterfacegetDecisionBriefNode()
-	// GetTypename returns the receiver's concrete GraphQL type-name (see interface doc for possible values).
-	GetTypename() string
-}
-
-func (v *getDecisionBriefNodeAttempt) implementsGraphQLInterfacegetDecisionBriefNode()       {}
-func (v *getDecisionBriefNodeCard) implementsGraphQLInterfacegetDecisionBriefNode()          {}
-func (v *getDecisionBriefNodeDecision) implementsGraphQLInterfacegetDecisionBriefNode()      {}
-func (v *getDecisionBriefNodeFactory) implementsGraphQLInterfacegetDecisionBriefNode()       {}
-func (v *getDecisionBriefNodeInboxEntry) implementsGraphQLInterfacegetDecisionBriefNode()    {}
-func (v *getDecisionBriefNodePermit) implementsGraphQLInterfacegetDecisionBriefNode()        {}
-func (v *getDecisionBriefNodeReplan) implementsGraphQLInterfacegetDecisionBriefNode()        {}
-func (v *getDecisionBriefNodeRun) implementsGraphQLInterfacegetDecisionBriefNode()           {}
-func (v *getDecisionBriefNodeScanAlert) implementsGraphQLInterfacegetDecisionBriefNode()     {}
-func (v *getDecisionBriefNodeToken) implementsGraphQLInterfacegetDecisionBriefNode()         {}
-func (v *getDecisionBriefNodeWorkOrder) implementsGraphQLInterfacegetDecisionBriefNode()     {}
-func (v *getDecisionBriefNodeWorkOrderItem) implementsGraphQLInterfacegetDecisionBriefNode() {}
-
-func __unmarshalgetDecisionBriefNode(b []byte, v *getDecisionBriefNode) error {
-	if string(b) == "null" {
-		return nil
-	}
-
-	var tn struct {
-		TypeName string `json:"__typename"`
-	}
-	err := json.Unmarshal(b, &tn)
-	if err != nil {
-		return err
-	}
-
-	switch tn.TypeName {
-	case "Attempt":
-		*v = new(getDecisionBriefNodeAttempt)
-		return json.Unmarshal(b, *v)
-	case "Card":
-		*v = new(getDecisionBriefNodeCard)
-		return json.Unmarshal(b, *v)
-	case "Decision":
-		*v = new(getDecisionBriefNodeDecision)
-		return json.Unmarshal(b, *v)
-	case "Factory":
-		*v = new(getDecisionBriefNodeFactory)
-		return json.Unmarshal(b, *v)
-	case "InboxEntry":
-		*v = new(getDecisionBriefNodeInboxEntry)
-		return json.Unmarshal(b, *v)
-	case "Permit":
-		*v = new(getDecisionBriefNodePermit)
-		return json.Unmarshal(b, *v)
-	case "Replan":
-		*v = new(getDecisionBriefNodeReplan)
-		return json.Unmarshal(b, *v)
-	case "Run":
-		*v = new(getDecisionBriefNodeRun)
-		return json.Unmarshal(b, *v)
-	case "ScanAlert":
-		*v = new(getDecisionBriefNodeScanAlert)
-		return json.Unmarshal(b, *v)
-	case "Token":
-		*v = new(getDecisionBriefNodeToken)
-		return json.Unmarshal(b, *v)
-	case "WorkOrder":
-		*v = new(getDecisionBriefNodeWorkOrder)
-		return json.Unmarshal(b, *v)
-	case "WorkOrderItem":
-		*v = new(getDecisionBriefNodeWorkOrderItem)
-		return json.Unmarshal(b, *v)
-	case "":
-		return fmt.Errorf(
-			"response was missing Node.__typename")
-	default:
-		return fmt.Errorf(
-			`unexpected concrete type for getDecisionBriefNode: "%v"`, tn.TypeName)
-	}
-}
-
-func __marshalgetDecisionBriefNode(v *getDecisionBriefNode) ([]byte, error) {
-
-	var typename string
-	switch v := (*v).(type) {
-	case *getDecisionBriefNodeAttempt:
-		typename = "Attempt"
-
-		result := struct {
-			TypeName string `json:"__typename"`
-			*getDecisionBriefNodeAttempt
-		}{typename, v}
-		return json.Marshal(result)
-	case *getDecisionBriefNodeCard:
-		typename = "Card"
-
-		result := struct {
-			TypeName string `json:"__typename"`
-			*getDecisionBriefNodeCard
-		}{typename, v}
-		return json.Marshal(result)
-	case *getDecisionBriefNodeDecision:
-		typename = "Decision"
-
-		result := struct {
-			TypeName string `json:"__typename"`
-			*getDecisionBriefNodeDecision
-		}{typename, v}
-		return json.Marshal(result)
-	case *getDecisionBriefNodeFactory:
-		typename = "Factory"
-
-		result := struct {
-			TypeName string `json:"__typename"`
-			*getDecisionBriefNodeFactory
-		}{typename, v}
-		return json.Marshal(result)
-	case *getDecisionBriefNodeInboxEntry:
-		typename = "InboxEntry"
-
-		result := struct {
-			TypeName string `json:"__typename"`
-			*getDecisionBriefNodeInboxEntry
-		}{typename, v}
-		return json.Marshal(result)
-	case *getDecisionBriefNodePermit:
-		typename = "Permit"
-
-		result := struct {
-			TypeName string `json:"__typename"`
-			*getDecisionBriefNodePermit
-		}{typename, v}
-		return json.Marshal(result)
-	case *getDecisionBriefNodeReplan:
-		typename = "Replan"
-
-		result := struct {
-			TypeName string `json:"__typename"`
-			*getDecisionBriefNodeReplan
-		}{typename, v}
-		return json.Marshal(result)
-	case *getDecisionBriefNodeRun:
-		typename = "Run"
-
-		result := struct {
-			TypeName string `json:"__typename"`
-			*getDecisionBriefNodeRun
-		}{typename, v}
-		return json.Marshal(result)
-	case *getDecisionBriefNodeScanAlert:
-		typename = "ScanAlert"
-
-		result := struct {
-			TypeName string `json:"__typename"`
-			*getDecisionBriefNodeScanAlert
-		}{typename, v}
-		return json.Marshal(result)
-	case *getDecisionBriefNodeToken:
-		typename = "Token"
-
-		result := struct {
-			TypeName string `json:"__typename"`
-			*getDecisionBriefNodeToken
-		}{typename, v}
-		return json.Marshal(result)
-	case *getDecisionBriefNodeWorkOrder:
-		typename = "WorkOrder"
-
-		result := struct {
-			TypeName string `json:"__typename"`
-			*getDecisionBriefNodeWorkOrder
-		}{typename, v}
-		return json.Marshal(result)
-	case *getDecisionBriefNodeWorkOrderItem:
-		typename = "WorkOrderItem"
-
-		result := struct {
-			TypeName string `json:"__typename"`
-			*getDecisionBriefNodeWorkOrderItem
-		}{typename, v}
-		return json.Marshal(result)
-	case nil:
-		return []byte("null"), nil
-	default:
-		return nil, fmt.Errorf(
-			`unexpected concrete type for getDecisionBriefNode: "%T"`, v)
-	}
-}
-
-// getDecisionBriefNodeAttempt includes the requested fields of the GraphQL type Attempt.
-// The GraphQL type's documentation follows.
-//
-// One step of an agent. What the agent said, what the guardian said, what Andon ruled and what happened are kept apart.
-type getDecisionBriefNodeAttempt struct {
-	Typename string `json:"__typename"`
-}
-
-// GetTypename returns getDecisionBriefNodeAttempt.Typename, and is useful for accessing the field via an interface.
-func (v *getDecisionBriefNodeAttempt) GetTypename() string { return v.Typename }
-
-// getDecisionBriefNodeCard includes the requested fields of the GraphQL type Card.
-// The GraphQL type's documentation follows.
-//
-// Work that stands at one station.
-type getDecisionBriefNodeCard struct {
-	Typename string `json:"__typename"`
-}
-
-// GetTypename returns getDecisionBriefNodeCard.Typename, and is useful for accessing the field via an interface.
-func (v *getDecisionBriefNodeCard) GetTypename() string { return v.Typename }
-
-// getDecisionBriefNodeDecision includes the requested fields of the GraphQL type Decision.
+// getDecisionBriefDecision includes the requested fields of the GraphQL type Decision.
 // The GraphQL type's documentation follows.
 //
 // One rung's turn at one piece of stuck work, or at a whole order.
-type getDecisionBriefNodeDecision struct {
-	Typename string `json:"__typename"`
+type getDecisionBriefDecision struct {
 	// The facts and options as they stood for whoever was asked, or for the person who settled it. Null until then, and if nobody was.
 	Brief json.RawMessage `json:"brief"`
 }
 
-// GetTypename returns getDecisionBriefNodeDecision.Typename, and is useful for accessing the field via an interface.
-func (v *getDecisionBriefNodeDecision) GetTypename() string { return v.Typename }
-
-// GetBrief returns getDecisionBriefNodeDecision.Brief, and is useful for accessing the field via an interface.
-func (v *getDecisionBriefNodeDecision) GetBrief() json.RawMessage { return v.Brief }
-
-// getDecisionBriefNodeFactory includes the requested fields of the GraphQL type Factory.
-// The GraphQL type's documentation follows.
-//
-// Workflows, agents, policies and supervisors, defined in one file.
-type getDecisionBriefNodeFactory struct {
-	Typename string `json:"__typename"`
-}
-
-// GetTypename returns getDecisionBriefNodeFactory.Typename, and is useful for accessing the field via an interface.
-func (v *getDecisionBriefNodeFactory) GetTypename() string { return v.Typename }
-
-// getDecisionBriefNodeInboxEntry includes the requested fields of the GraphQL type InboxEntry.
-// The GraphQL type's documentation follows.
-//
-// One thing that waits for a person.
-type getDecisionBriefNodeInboxEntry struct {
-	Typename string `json:"__typename"`
-}
-
-// GetTypename returns getDecisionBriefNodeInboxEntry.Typename, and is useful for accessing the field via an interface.
-func (v *getDecisionBriefNodeInboxEntry) GetTypename() string { return v.Typename }
-
-// getDecisionBriefNodePermit includes the requested fields of the GraphQL type Permit.
-// The GraphQL type's documentation follows.
-//
-// Leave to carry out one exact action, once.
-type getDecisionBriefNodePermit struct {
-	Typename string `json:"__typename"`
-}
-
-// GetTypename returns getDecisionBriefNodePermit.Typename, and is useful for accessing the field via an interface.
-func (v *getDecisionBriefNodePermit) GetTypename() string { return v.Typename }
-
-// getDecisionBriefNodeReplan includes the requested fields of the GraphQL type Replan.
-// The GraphQL type's documentation follows.
-//
-// One request to the planner.
-type getDecisionBriefNodeReplan struct {
-	Typename string `json:"__typename"`
-}
-
-// GetTypename returns getDecisionBriefNodeReplan.Typename, and is useful for accessing the field via an interface.
-func (v *getDecisionBriefNodeReplan) GetTypename() string { return v.Typename }
-
-// getDecisionBriefNodeRun includes the requested fields of the GraphQL type Run.
-// The GraphQL type's documentation follows.
-//
-// One go at a card or a task, or one job of a supervisor or planner.
-type getDecisionBriefNodeRun struct {
-	Typename string `json:"__typename"`
-}
-
-// GetTypename returns getDecisionBriefNodeRun.Typename, and is useful for accessing the field via an interface.
-func (v *getDecisionBriefNodeRun) GetTypename() string { return v.Typename }
-
-// getDecisionBriefNodeScanAlert includes the requested fields of the GraphQL type ScanAlert.
-// The GraphQL type's documentation follows.
-//
-// One finding. It stays open until its cause is gone or its decision is settled.
-type getDecisionBriefNodeScanAlert struct {
-	Typename string `json:"__typename"`
-}
-
-// GetTypename returns getDecisionBriefNodeScanAlert.Typename, and is useful for accessing the field via an interface.
-func (v *getDecisionBriefNodeScanAlert) GetTypename() string { return v.Typename }
-
-// getDecisionBriefNodeToken includes the requested fields of the GraphQL type Token.
-// The GraphQL type's documentation follows.
-//
-// A named secret with a role. Only its hash is stored.
-type getDecisionBriefNodeToken struct {
-	Typename string `json:"__typename"`
-}
-
-// GetTypename returns getDecisionBriefNodeToken.Typename, and is useful for accessing the field via an interface.
-func (v *getDecisionBriefNodeToken) GetTypename() string { return v.Typename }
-
-// getDecisionBriefNodeWorkOrder includes the requested fields of the GraphQL type WorkOrder.
-// The GraphQL type's documentation follows.
-//
-// A goal, and the items that meet it.
-type getDecisionBriefNodeWorkOrder struct {
-	Typename string `json:"__typename"`
-}
-
-// GetTypename returns getDecisionBriefNodeWorkOrder.Typename, and is useful for accessing the field via an interface.
-func (v *getDecisionBriefNodeWorkOrder) GetTypename() string { return v.Typename }
-
-// getDecisionBriefNodeWorkOrderItem includes the requested fields of the GraphQL type WorkOrderItem.
-// The GraphQL type's documentation follows.
-//
-// One part of a work order.
-type getDecisionBriefNodeWorkOrderItem struct {
-	Typename string `json:"__typename"`
-}
-
-// GetTypename returns getDecisionBriefNodeWorkOrderItem.Typename, and is useful for accessing the field via an interface.
-func (v *getDecisionBriefNodeWorkOrderItem) GetTypename() string { return v.Typename }
-
 // getDecisionBriefResponse is returned by getDecisionBrief on success.
 type getDecisionBriefResponse struct {
-	// Any object by its ID, or null.
-	Node getDecisionBriefNode `json:"-"`
+	// A decision by its ID, or null.
+	Decision *getDecisionBriefDecision `json:"decision"`
 }
-
-// GetNode returns getDecisionBriefResponse.Node, and is useful for accessing the field via an interface.
-func (v *getDecisionBriefResponse) GetNode() getDecisionBriefNode { return v.Node }
-
-func (v *getDecisionBriefResponse) UnmarshalJSON(b []byte) error {
-
-	if string(b) == "null" {
-		return nil
-	}
-
-	var firstPass struct {
-		*getDecisionBriefResponse
-		Node json.RawMessage `json:"node"`
-		graphql.NoUnmarshalJSON
-	}
-	firstPass.getDecisionBriefResponse = v
-
-	err := json.Unmarshal(b, &firstPass)
-	if err != nil {
-		return err
-	}
-
-	{
-		dst := &v.Node
-		src := firstPass.Node
-		if len(src) != 0 && string(src) != "null" {
-			err = __unmarshalgetDecisionBriefNode(
-				src, dst)
-			if err != nil {
-				return fmt.Errorf(
-					"unable to unmarshal getDecisionBriefResponse.Node: %w", err)
-			}
-		}
-	}
-	return nil
-}
-
-type __premarshalgetDecisionBriefResponse struct {
-	Node json.RawMessage `json:"node"`
-}
-
-func (v *getDecisionBriefResponse) MarshalJSON() ([]byte, error) {
-	premarshaled, err := v.__premarshalJSON()
-	if err != nil {
-		return nil, err
-	}
-	return json.Marshal(premarshaled)
-}
-
-func (v *getDecisionBriefResponse) __premarshalJSON() (*__premarshalgetDecisionBriefResponse, error) {
-	var retval __premarshalgetDecisionBriefResponse
-
-	{
-
-		dst := &retval.Node
-		src := v.Node
-		var err error
-		*dst, err = __marshalgetDecisionBriefNode(
-			&src)
-		if err != nil {
-			return nil, fmt.Errorf(
-				"unable to marshal getDecisionBriefResponse.Node: %w", err)
-		}
-	}
-	return &retval, nil
-}
-
-// getDecisionNode includes the requested fields of the GraphQL interface Node.
-//
-// getDecisionNode is implemented by the following types:
-// getDecisionNodeAttempt
-// getDecisionNodeCard
-// getDecisionNodeDecision
-// getDecisionNodeFactory
-// getDecisionNodeInboxEntry
-// getDecisionNodePermit
-// getDecisionNodeReplan
-// getDecisionNodeRun
-// getDecisionNodeScanAlert
-// getDecisionNodeToken
-// getDecisionNodeWorkOrder
-// getDecisionNodeWorkOrderItem
-// The GraphQL type's documentation follows.
-//
-// An object that `node` can fetch.
-type getDecisionNode interface {
-	implementsGraphQLInterfacegetDecisionNode()
-	// GetTypename returns the receiver's concrete GraphQL type-name (see interface doc for possible values).
-	GetTypename() string
-}
-
-func (v *getDecisionNodeAttempt) implementsGraphQLInterfacegetDecisionNode()       {}
-func (v *getDecisionNodeCard) implementsGraphQLInterfacegetDecisionNode()          {}
-func (v *getDecisionNodeDecision) implementsGraphQLInterfacegetDecisionNode()      {}
-func (v *getDecisionNodeFactory) implementsGraphQLInterfacegetDecisionNode()       {}
-func (v *getDecisionNodeInboxEntry) implementsGraphQLInterfacegetDecisionNode()    {}
-func (v *getDecisionNodePermit) implementsGraphQLInterfacegetDecisionNode()        {}
-func (v *getDecisionNodeReplan) implementsGraphQLInterfacegetDecisionNode()        {}
-func (v *getDecisionNodeRun) implementsGraphQLInterfacegetDecisionNode()           {}
-func (v *getDecisionNodeScanAlert) implementsGraphQLInterfacegetDecisionNode()     {}
-func (v *getDecisionNodeToken) implementsGraphQLInterfacegetDecisionNode()         {}
-func (v *getDecisionNodeWorkOrder) implementsGraphQLInterfacegetDecisionNode()     {}
-func (v *getDecisionNodeWorkOrderItem) implementsGraphQLInterfacegetDecisionNode() {}
-
-func __unmarshalgetDecisionNode(b []byte, v *getDecisionNode) error {
-	if string(b) == "null" {
-		return nil
-	}
-
-	var tn struct {
-		TypeName string `json:"__typename"`
-	}
-	err := json.Unmarshal(b, &tn)
-	if err != nil {
-		return err
-	}
-
-	switch tn.TypeName {
-	case "Attempt":
-		*v = new(getDecisionNodeAttempt)
-		return json.Unmarshal(b, *v)
-	case "Card":
-		*v = new(getDecisionNodeCard)
-		return json.Unmarshal(b, *v)
-	case "Decision":
-		*v = new(getDecisionNodeDecision)
-		return json.Unmarshal(b, *v)
-	case "Factory":
-		*v = new(getDecisionNodeFactory)
-		return json.Unmarshal(b, *v)
-	case "InboxEntry":
-		*v = new(getDecisionNodeInboxEntry)
-		return json.Unmarshal(b, *v)
-	case "Permit":
-		*v = new(getDecisionNodePermit)
-		return json.Unmarshal(b, *v)
-	case "Replan":
-		*v = new(getDecisionNodeReplan)
-		return json.Unmarshal(b, *v)
-	case "Run":
-		*v = new(getDecisionNodeRun)
-		return json.Unmarshal(b, *v)
-	case "ScanAlert":
-		*v = new(getDecisionNodeScanAlert)
-		return json.Unmarshal(b, *v)
-	case "Token":
-		*v = new(getDecisionNodeToken)
-		return json.Unmarshal(b, *v)
-	case "WorkOrder":
-		*v = new(getDecisionNodeWorkOrder)
-		return json.Unmarshal(b, *v)
-	case "WorkOrderItem":
-		*v = new(getDecisionNodeWorkOrderItem)
-		return json.Unmarshal(b, *v)
-	case "":
-		return fmt.Errorf(
-			"response was missing Node.__typename")
-	default:
-		return fmt.Errorf(
-			`unexpected concrete type for getDecisionNode: "%v"`, tn.TypeName)
-	}
-}
-
-func __marshalgetDecisionNode(v *getDecisionNode) ([]byte, error) {
-
-	var typename string
-	switch v := (*v).(type) {
-	case *getDecisionNodeAttempt:
-		typename = "Attempt"
-
-		result := struct {
-			TypeName string `json:"__typename"`
-			*getDecisionNodeAttempt
-		}{typename, v}
-		return json.Marshal(result)
-	case *getDecisionNodeCard:
-		typename = "Card"
-
-		result := struct {
-			TypeName string `json:"__typename"`
-			*getDecisionNodeCard
-		}{typename, v}
-		return json.Marshal(result)
-	case *getDecisionNodeDecision:
-		typename = "Decision"
-
-		premarshaled, err := v.__premarshalJSON()
-		if err != nil {
-			return nil, err
-		}
-		result := struct {
-			TypeName string `json:"__typename"`
-			*__premarshalgetDecisionNodeDecision
-		}{typename, premarshaled}
-		return json.Marshal(result)
-	case *getDecisionNodeFactory:
-		typename = "Factory"
-
-		result := struct {
-			TypeName string `json:"__typename"`
-			*getDecisionNodeFactory
-		}{typename, v}
-		return json.Marshal(result)
-	case *getDecisionNodeInboxEntry:
-		typename = "InboxEntry"
-
-		result := struct {
-			TypeName string `json:"__typename"`
-			*getDecisionNodeInboxEntry
-		}{typename, v}
-		return json.Marshal(result)
-	case *getDecisionNodePermit:
-		typename = "Permit"
-
-		result := struct {
-			TypeName string `json:"__typename"`
-			*getDecisionNodePermit
-		}{typename, v}
-		return json.Marshal(result)
-	case *getDecisionNodeReplan:
-		typename = "Replan"
-
-		result := struct {
-			TypeName string `json:"__typename"`
-			*getDecisionNodeReplan
-		}{typename, v}
-		return json.Marshal(result)
-	case *getDecisionNodeRun:
-		typename = "Run"
-
-		result := struct {
-			TypeName string `json:"__typename"`
-			*getDecisionNodeRun
-		}{typename, v}
-		return json.Marshal(result)
-	case *getDecisionNodeScanAlert:
-		typename = "ScanAlert"
-
-		result := struct {
-			TypeName string `json:"__typename"`
-			*getDecisionNodeScanAlert
-		}{typename, v}
-		return json.Marshal(result)
-	case *getDecisionNodeToken:
-		typename = "Token"
-
-		result := struct {
-			TypeName string `json:"__typename"`
-			*getDecisionNodeToken
-		}{typename, v}
-		return json.Marshal(result)
-	case *getDecisionNodeWorkOrder:
-		typename = "WorkOrder"
-
-		result := struct {
-			TypeName string `json:"__typename"`
-			*getDecisionNodeWorkOrder
-		}{typename, v}
-		return json.Marshal(result)
-	case *getDecisionNodeWorkOrderItem:
-		typename = "WorkOrderItem"
-
-		result := struct {
-			TypeName string `json:"__typename"`
-			*getDecisionNodeWorkOrderItem
-		}{typename, v}
-		return json.Marshal(result)
-	case nil:
-		return []byte("null"), nil
-	default:
-		return nil, fmt.Errorf(
-			`unexpected concrete type for getDecisionNode: "%T"`, v)
-	}
-}
-
-// getDecisionNodeAttempt includes the requested fields of the GraphQL type Attempt.
-// The GraphQL type's documentation follows.
-//
-// One step of an agent. What the agent said, what the guardian said, what Andon ruled and what happened are kept apart.
-type getDecisionNodeAttempt struct {
-	Typename string `json:"__typename"`
-}
-
-// GetTypename returns getDecisionNodeAttempt.Typename, and is useful for accessing the field via an interface.
-func (v *getDecisionNodeAttempt) GetTypename() string { return v.Typename }
-
-// getDecisionNodeCard includes the requested fields of the GraphQL type Card.
-// The GraphQL type's documentation follows.
-//
-// Work that stands at one station.
-type getDecisionNodeCard struct {
-	Typename string `json:"__typename"`
-}
-
-// GetTypename returns getDecisionNodeCard.Typename, and is useful for accessing the field via an interface.
-func (v *getDecisionNodeCard) GetTypename() string { return v.Typename }
-
-// getDecisionNodeDecision includes the requested fields of the GraphQL type Decision.
-// The GraphQL type's documentation follows.
-//
-// One rung's turn at one piece of stuck work, or at a whole order.
-type getDecisionNodeDecision struct {
-	Typename string `json:"__typename"`
-	Decision `json:"-"`
-}
-
-// GetTypename returns getDecisionNodeDecision.Typename, and is useful for accessing the field via an interface.
-func (v *getDecisionNodeDecision) GetTypename() string { return v.Typename }
-
-// GetID returns getDecisionNodeDecision.ID, and is useful for accessing the field via an interface.
-func (v *getDecisionNodeDecision) GetID() string { return v.Decision.ID }
-
-// GetFactory returns getDecisionNodeDecision.Factory, and is useful for accessing the field via an interface.
-func (v *getDecisionNodeDecision) GetFactory() FactoryRef { return v.Decision.Factory }
-
-// GetTrigger returns getDecisionNodeDecision.Trigger, and is useful for accessing the field via an interface.
-func (v *getDecisionNodeDecision) GetTrigger() DecisionTrigger { return v.Decision.Trigger }
-
-// GetTier returns getDecisionNodeDecision.Tier, and is useful for accessing the field via an interface.
-func (v *getDecisionNodeDecision) GetTier() Tier { return v.Decision.Tier }
-
-// GetStatus returns getDecisionNodeDecision.Status, and is useful for accessing the field via an interface.
-func (v *getDecisionNodeDecision) GetStatus() DecisionStatus { return v.Decision.Status }
-
-// GetSituation returns getDecisionNodeDecision.Situation, and is useful for accessing the field via an interface.
-func (v *getDecisionNodeDecision) GetSituation() string { return v.Decision.Situation }
-
-// GetFailureCode returns getDecisionNodeDecision.FailureCode, and is useful for accessing the field via an interface.
-func (v *getDecisionNodeDecision) GetFailureCode() string { return v.Decision.FailureCode }
-
-// GetFailureClass returns getDecisionNodeDecision.FailureClass, and is useful for accessing the field via an interface.
-func (v *getDecisionNodeDecision) GetFailureClass() FailureClass { return v.Decision.FailureClass }
-
-// GetSupervisor returns getDecisionNodeDecision.Supervisor, and is useful for accessing the field via an interface.
-func (v *getDecisionNodeDecision) GetSupervisor() string { return v.Decision.Supervisor }
-
-// GetDecidedBy returns getDecisionNodeDecision.DecidedBy, and is useful for accessing the field via an interface.
-func (v *getDecisionNodeDecision) GetDecidedBy() Decider { return v.Decision.DecidedBy }
-
-// GetPerson returns getDecisionNodeDecision.Person, and is useful for accessing the field via an interface.
-func (v *getDecisionNodeDecision) GetPerson() string { return v.Decision.Person }
-
-// GetOptions returns getDecisionNodeDecision.Options, and is useful for accessing the field via an interface.
-func (v *getDecisionNodeDecision) GetOptions() []DecisionOption { return v.Decision.Options }
-
-// GetAction returns getDecisionNodeDecision.Action, and is useful for accessing the field via an interface.
-func (v *getDecisionNodeDecision) GetAction() DecisionAction { return v.Decision.Action }
-
-// GetDestination returns getDecisionNodeDecision.Destination, and is useful for accessing the field via an interface.
-func (v *getDecisionNodeDecision) GetDestination() string { return v.Decision.Destination }
-
-// GetGuidance returns getDecisionNodeDecision.Guidance, and is useful for accessing the field via an interface.
-func (v *getDecisionNodeDecision) GetGuidance() string { return v.Decision.Guidance }
-
-// GetEscalation returns getDecisionNodeDecision.Escalation, and is useful for accessing the field via an interface.
-func (v *getDecisionNodeDecision) GetEscalation() EscalationReason { return v.Decision.Escalation }
-
-// GetReason returns getDecisionNodeDecision.Reason, and is useful for accessing the field via an interface.
-func (v *getDecisionNodeDecision) GetReason() string { return v.Decision.Reason }
-
-// GetOutcome returns getDecisionNodeDecision.Outcome, and is useful for accessing the field via an interface.
-func (v *getDecisionNodeDecision) GetOutcome() DecisionOutcome { return v.Decision.Outcome }
-
-// GetCard returns getDecisionNodeDecision.Card, and is useful for accessing the field via an interface.
-func (v *getDecisionNodeDecision) GetCard() *CardRef { return v.Decision.Card }
-
-// GetRootCard returns getDecisionNodeDecision.RootCard, and is useful for accessing the field via an interface.
-func (v *getDecisionNodeDecision) GetRootCard() *CardRef { return v.Decision.RootCard }
-
-// GetWorkOrder returns getDecisionNodeDecision.WorkOrder, and is useful for accessing the field via an interface.
-func (v *getDecisionNodeDecision) GetWorkOrder() WorkOrderRef { return v.Decision.WorkOrder }
-
-// GetParent returns getDecisionNodeDecision.Parent, and is useful for accessing the field via an interface.
-func (v *getDecisionNodeDecision) GetParent() *DecisionRef { return v.Decision.Parent }
-
-// GetRun returns getDecisionNodeDecision.Run, and is useful for accessing the field via an interface.
-func (v *getDecisionNodeDecision) GetRun() *RunRef { return v.Decision.Run }
-
-// GetCreatedAt returns getDecisionNodeDecision.CreatedAt, and is useful for accessing the field via an interface.
-func (v *getDecisionNodeDecision) GetCreatedAt() time.Time { return v.Decision.CreatedAt }
-
-// GetSettledAt returns getDecisionNodeDecision.SettledAt, and is useful for accessing the field via an interface.
-func (v *getDecisionNodeDecision) GetSettledAt() *time.Time { return v.Decision.SettledAt }
-
-func (v *getDecisionNodeDecision) UnmarshalJSON(b []byte) error {
-
-	if string(b) == "null" {
-		return nil
-	}
-
-	var firstPass struct {
-		*getDecisionNodeDecision
-		graphql.NoUnmarshalJSON
-	}
-	firstPass.getDecisionNodeDecision = v
-
-	err := json.Unmarshal(b, &firstPass)
-	if err != nil {
-		return err
-	}
-
-	err = json.Unmarshal(
-		b, &v.Decision)
-	if err != nil {
-		return err
-	}
-	return nil
-}
-
-type __premarshalgetDecisionNodeDecision struct {
-	Typename string `json:"__typename"`
-
-	ID string `json:"id"`
-
-	Factory FactoryRef `json:"factory"`
-
-	Trigger DecisionTrigger `json:"trigger"`
-
-	Tier Tier `json:"tier"`
-
-	Status DecisionStatus `json:"status"`
-
-	Situation string `json:"situation"`
-
-	FailureCode string `json:"failureCode"`
-
-	FailureClass FailureClass `json:"failureClass"`
-
-	Supervisor string `json:"supervisor"`
-
-	DecidedBy Decider `json:"decidedBy"`
-
-	Person string `json:"person"`
-
-	Options []DecisionOption `json:"options"`
-
-	Action DecisionAction `json:"action"`
-
-	Destination string `json:"destination"`
-
-	Guidance string `json:"guidance"`
-
-	Escalation EscalationReason `json:"escalation"`
-
-	Reason string `json:"reason"`
-
-	Outcome DecisionOutcome `json:"outcome"`
-
-	Card *CardRef `json:"card"`
-
-	RootCard *CardRef `json:"rootCard"`
-
-	WorkOrder WorkOrderRef `json:"workOrder"`
-
-	Parent *DecisionRef `json:"parent"`
-
-	Run *RunRef `json:"run"`
-
-	CreatedAt time.Time `json:"createdAt"`
-
-	SettledAt *time.Time `json:"settledAt"`
-}
-
-func (v *getDecisionNodeDecision) MarshalJSON() ([]byte, error) {
-	premarshaled, err := v.__premarshalJSON()
-	if err != nil {
-		return nil, err
-	}
-	return json.Marshal(premarshaled)
-}
-
-func (v *getDecisionNodeDecision) __premarshalJSON() (*__premarshalgetDecisionNodeDecision, error) {
-	var retval __premarshalgetDecisionNodeDecision
-
-	retval.Typename = v.Typename
-	retval.ID = v.Decision.ID
-	retval.Factory = v.Decision.Factory
-	retval.Trigger = v.Decision.Trigger
-	retval.Tier = v.Decision.Tier
-	retval.Status = v.Decision.Status
-	retval.Situation = v.Decision.Situation
-	retval.FailureCode = v.Decision.FailureCode
-	retval.FailureClass = v.Decision.FailureClass
-	retval.Supervisor = v.Decision.Supervisor
-	retval.DecidedBy = v.Decision.DecidedBy
-	retval.Person = v.Decision.Person
-	retval.Options = v.Decision.Options
-	retval.Action = v.Decision.Action
-	retval.Destination = v.Decision.Destination
-	retval.Guidance = v.Decision.Guidance
-	retval.Escalation = v.Decision.Escalation
-	retval.Reason = v.Decision.Reason
-	retval.Outcome = v.Decision.Outcome
-	retval.Card = v.Decision.Card
-	retval.RootCard = v.Decision.RootCard
-	retval.WorkOrder = v.Decision.WorkOrder
-	retval.Parent = v.Decision.Parent
-	retval.Run = v.Decision.Run
-	retval.CreatedAt = v.Decision.CreatedAt
-	retval.SettledAt = v.Decision.SettledAt
-	return &retval, nil
-}
-
-// getDecisionNodeFactory includes the requested fields of the GraphQL type Factory.
-// The GraphQL type's documentation follows.
-//
-// Workflows, agents, policies and supervisors, defined in one file.
-type getDecisionNodeFactory struct {
-	Typename string `json:"__typename"`
-}
-
-// GetTypename returns getDecisionNodeFactory.Typename, and is useful for accessing the field via an interface.
-func (v *getDecisionNodeFactory) GetTypename() string { return v.Typename }
-
-// getDecisionNodeInboxEntry includes the requested fields of the GraphQL type InboxEntry.
-// The GraphQL type's documentation follows.
-//
-// One thing that waits for a person.
-type getDecisionNodeInboxEntry struct {
-	Typename string `json:"__typename"`
-}
-
-// GetTypename returns getDecisionNodeInboxEntry.Typename, and is useful for accessing the field via an interface.
-func (v *getDecisionNodeInboxEntry) GetTypename() string { return v.Typename }
-
-// getDecisionNodePermit includes the requested fields of the GraphQL type Permit.
-// The GraphQL type's documentation follows.
-//
-// Leave to carry out one exact action, once.
-type getDecisionNodePermit struct {
-	Typename string `json:"__typename"`
-}
-
-// GetTypename returns getDecisionNodePermit.Typename, and is useful for accessing the field via an interface.
-func (v *getDecisionNodePermit) GetTypename() string { return v.Typename }
-
-// getDecisionNodeReplan includes the requested fields of the GraphQL type Replan.
-// The GraphQL type's documentation follows.
-//
-// One request to the planner.
-type getDecisionNodeReplan struct {
-	Typename string `json:"__typename"`
-}
-
-// GetTypename returns getDecisionNodeReplan.Typename, and is useful for accessing the field via an interface.
-func (v *getDecisionNodeReplan) GetTypename() string { return v.Typename }
-
-// getDecisionNodeRun includes the requested fields of the GraphQL type Run.
-// The GraphQL type's documentation follows.
-//
-// One go at a card or a task, or one job of a supervisor or planner.
-type getDecisionNodeRun struct {
-	Typename string `json:"__typename"`
-}
-
-// GetTypename returns getDecisionNodeRun.Typename, and is useful for accessing the field via an interface.
-func (v *getDecisionNodeRun) GetTypename() string { return v.Typename }
-
-// getDecisionNodeScanAlert includes the requested fields of the GraphQL type ScanAlert.
-// The GraphQL type's documentation follows.
-//
-// One finding. It stays open until its cause is gone or its decision is settled.
-type getDecisionNodeScanAlert struct {
-	Typename string `json:"__typename"`
-}
-
-// GetTypename returns getDecisionNodeScanAlert.Typename, and is useful for accessing the field via an interface.
-func (v *getDecisionNodeScanAlert) GetTypename() string { return v.Typename }
-
-// getDecisionNodeToken includes the requested fields of the GraphQL type Token.
-// The GraphQL type's documentation follows.
-//
-// A named secret with a role. Only its hash is stored.
-type getDecisionNodeToken struct {
-	Typename string `json:"__typename"`
-}
-
-// GetTypename returns getDecisionNodeToken.Typename, and is useful for accessing the field via an interface.
-func (v *getDecisionNodeToken) GetTypename() string { return v.Typename }
-
-// getDecisionNodeWorkOrder includes the requested fields of the GraphQL type WorkOrder.
-// The GraphQL type's documentation follows.
-//
-// A goal, and the items that meet it.
-type getDecisionNodeWorkOrder struct {
-	Typename string `json:"__typename"`
-}
-
-// GetTypename returns getDecisionNodeWorkOrder.Typename, and is useful for accessing the field via an interface.
-func (v *getDecisionNodeWorkOrder) GetTypename() string { return v.Typename }
-
-// getDecisionNodeWorkOrderItem includes the requested fields of the GraphQL type WorkOrderItem.
-// The GraphQL type's documentation follows.
-//
-// One part of a work order.
-type getDecisionNodeWorkOrderItem struct {
-	Typename string `json:"__typename"`
-}
-
-// GetTypename returns getDecisionNodeWorkOrderItem.Typename, and is useful for accessing the field via an interface.
-func (v *getDecisionNodeWorkOrderItem) GetTypename() string { return v.Typename }
 
 // getDecisionResponse is returned by getDecision on success.
 type getDecisionResponse struct {
-	// Any object by its ID, or null.
-	Node getDecisionNode `json:"-"`
-}
-
-// GetNode returns getDecisionResponse.Node, and is useful for accessing the field via an interface.
-func (v *getDecisionResponse) GetNode() getDecisionNode { return v.Node }
-
-func (v *getDecisionResponse) UnmarshalJSON(b []byte) error {
-
-	if string(b) == "null" {
-		return nil
-	}
-
-	var firstPass struct {
-		*getDecisionResponse
-		Node json.RawMessage `json:"node"`
-		graphql.NoUnmarshalJSON
-	}
-	firstPass.getDecisionResponse = v
-
-	err := json.Unmarshal(b, &firstPass)
-	if err != nil {
-		return err
-	}
-
-	{
-		dst := &v.Node
-		src := firstPass.Node
-		if len(src) != 0 && string(src) != "null" {
-			err = __unmarshalgetDecisionNode(
-				src, dst)
-			if err != nil {
-				return fmt.Errorf(
-					"unable to unmarshal getDecisionResponse.Node: %w", err)
-			}
-		}
-	}
-	return nil
-}
-
-type __premarshalgetDecisionResponse struct {
-	Node json.RawMessage `json:"node"`
-}
-
-func (v *getDecisionResponse) MarshalJSON() ([]byte, error) {
-	premarshaled, err := v.__premarshalJSON()
-	if err != nil {
-		return nil, err
-	}
-	return json.Marshal(premarshaled)
-}
-
-func (v *getDecisionResponse) __premarshalJSON() (*__premarshalgetDecisionResponse, error) {
-	var retval __premarshalgetDecisionResponse
-
-	{
-
-		dst := &retval.Node
-		src := v.Node
-		var err error
-		*dst, err = __marshalgetDecisionNode(
-			&src)
-		if err != nil {
-			return nil, fmt.Errorf(
-				"unable to marshal getDecisionResponse.Node: %w", err)
-		}
-	}
-	return &retval, nil
+	// A decision by its ID, or null.
+	Decision *Decision `json:"decision"`
 }
 
 // getFactoryResponse is returned by getFactory on success.
@@ -6243,17 +2801,26 @@ type getFactoryResponse struct {
 	Factory *FactoryDetail `json:"factory"`
 }
 
-// GetFactory returns getFactoryResponse.Factory, and is useful for accessing the field via an interface.
-func (v *getFactoryResponse) GetFactory() *FactoryDetail { return v.Factory }
-
 // getFeedCursorResponse is returned by getFeedCursor on success.
 type getFeedCursorResponse struct {
 	// Read this, then query, then subscribe to any feed after it: nothing is missed.
 	FeedCursor string `json:"feedCursor"`
 }
 
-// GetFeedCursor returns getFeedCursorResponse.FeedCursor, and is useful for accessing the field via an interface.
-func (v *getFeedCursorResponse) GetFeedCursor() string { return v.FeedCursor }
+// getGuardianBriefAttempt includes the requested fields of the GraphQL type Attempt.
+// The GraphQL type's documentation follows.
+//
+// One step of an agent. What the agent said, what the guardian said, what Andon ruled and what happened are kept apart.
+type getGuardianBriefAttempt struct {
+	// What a guardian was told of its proposal, or would have been. Null if hard policy ruled on no proposal.
+	GuardianBrief json.RawMessage `json:"guardianBrief"`
+}
+
+// getGuardianBriefResponse is returned by getGuardianBrief on success.
+type getGuardianBriefResponse struct {
+	// An attempt by its ID, or null.
+	Attempt *getGuardianBriefAttempt `json:"attempt"`
+}
 
 // getOrderResponse is returned by getOrder on success.
 type getOrderResponse struct {
@@ -6261,17 +2828,11 @@ type getOrderResponse struct {
 	WorkOrder *WorkOrder `json:"workOrder"`
 }
 
-// GetWorkOrder returns getOrderResponse.WorkOrder, and is useful for accessing the field via an interface.
-func (v *getOrderResponse) GetWorkOrder() *WorkOrder { return v.WorkOrder }
-
 // getPreparedInputsResponse is returned by getPreparedInputs on success.
 type getPreparedInputsResponse struct {
 	// A run by its ID, or null. A run credential reads its own run only.
 	Run *getPreparedInputsRun `json:"run"`
 }
-
-// GetRun returns getPreparedInputsResponse.Run, and is useful for accessing the field via an interface.
-func (v *getPreparedInputsResponse) GetRun() *getPreparedInputsRun { return v.Run }
 
 // getPreparedInputsRun includes the requested fields of the GraphQL type Run.
 // The GraphQL type's documentation follows.
@@ -6282,504 +2843,11 @@ type getPreparedInputsRun struct {
 	PreparedInputs []PreparedInput `json:"preparedInputs"`
 }
 
-// GetPreparedInputs returns getPreparedInputsRun.PreparedInputs, and is useful for accessing the field via an interface.
-func (v *getPreparedInputsRun) GetPreparedInputs() []PreparedInput { return v.PreparedInputs }
-
-// getRecalledProposalNode includes the requested fields of the GraphQL interface Node.
-//
-// getRecalledProposalNode is implemented by the following types:
-// getRecalledProposalNodeAttempt
-// getRecalledProposalNodeCard
-// getRecalledProposalNodeDecision
-// getRecalledProposalNodeFactory
-// getRecalledProposalNodeInboxEntry
-// getRecalledProposalNodePermit
-// getRecalledProposalNodeReplan
-// getRecalledProposalNodeRun
-// getRecalledProposalNodeScanAlert
-// getRecalledProposalNodeToken
-// getRecalledProposalNodeWorkOrder
-// getRecalledProposalNodeWorkOrderItem
-// The GraphQL type's documentation follows.
-//
-// An object that `node` can fetch.
-type getRecalledProposalNode interface {
-	implementsGraphQLInterfacegetRecalledProposalNode()
-	// GetTypename returns the receiver's concrete GraphQL type-name (see interface doc for possible values).
-	GetTypename() string
-}
-
-func (v *getRecalledProposalNodeAttempt) implementsGraphQLInterfacegetRecalledProposalNode()       {}
-func (v *getRecalledProposalNodeCard) implementsGraphQLInterfacegetRecalledProposalNode()          {}
-func (v *getRecalledProposalNodeDecision) implementsGraphQLInterfacegetRecalledProposalNode()      {}
-func (v *getRecalledProposalNodeFactory) implementsGraphQLInterfacegetRecalledProposalNode()       {}
-func (v *getRecalledProposalNodeInboxEntry) implementsGraphQLInterfacegetRecalledProposalNode()    {}
-func (v *getRecalledProposalNodePermit) implementsGraphQLInterfacegetRecalledProposalNode()        {}
-func (v *getRecalledProposalNodeReplan) implementsGraphQLInterfacegetRecalledProposalNode()        {}
-func (v *getRecalledProposalNodeRun) implementsGraphQLInterfacegetRecalledProposalNode()           {}
-func (v *getRecalledProposalNodeScanAlert) implementsGraphQLInterfacegetRecalledProposalNode()     {}
-func (v *getRecalledProposalNodeToken) implementsGraphQLInterfacegetRecalledProposalNode()         {}
-func (v *getRecalledProposalNodeWorkOrder) implementsGraphQLInterfacegetRecalledProposalNode()     {}
-func (v *getRecalledProposalNodeWorkOrderItem) implementsGraphQLInterfacegetRecalledProposalNode() {}
-
-func __unmarshalgetRecalledProposalNode(b []byte, v *getRecalledProposalNode) error {
-	if string(b) == "null" {
-		return nil
-	}
-
-	var tn struct {
-		TypeName string `json:"__typename"`
-	}
-	err := json.Unmarshal(b, &tn)
-	if err != nil {
-		return err
-	}
-
-	switch tn.TypeName {
-	case "Attempt":
-		*v = new(getRecalledProposalNodeAttempt)
-		return json.Unmarshal(b, *v)
-	case "Card":
-		*v = new(getRecalledProposalNodeCard)
-		return json.Unmarshal(b, *v)
-	case "Decision":
-		*v = new(getRecalledProposalNodeDecision)
-		return json.Unmarshal(b, *v)
-	case "Factory":
-		*v = new(getRecalledProposalNodeFactory)
-		return json.Unmarshal(b, *v)
-	case "InboxEntry":
-		*v = new(getRecalledProposalNodeInboxEntry)
-		return json.Unmarshal(b, *v)
-	case "Permit":
-		*v = new(getRecalledProposalNodePermit)
-		return json.Unmarshal(b, *v)
-	case "Replan":
-		*v = new(getRecalledProposalNodeReplan)
-		return json.Unmarshal(b, *v)
-	case "Run":
-		*v = new(getRecalledProposalNodeRun)
-		return json.Unmarshal(b, *v)
-	case "ScanAlert":
-		*v = new(getRecalledProposalNodeScanAlert)
-		return json.Unmarshal(b, *v)
-	case "Token":
-		*v = new(getRecalledProposalNodeToken)
-		return json.Unmarshal(b, *v)
-	case "WorkOrder":
-		*v = new(getRecalledProposalNodeWorkOrder)
-		return json.Unmarshal(b, *v)
-	case "WorkOrderItem":
-		*v = new(getRecalledProposalNodeWorkOrderItem)
-		return json.Unmarshal(b, *v)
-	case "":
-		return fmt.Errorf(
-			"response was missing Node.__typename")
-	default:
-		return fmt.Errorf(
-			`unexpected concrete type for getRecalledProposalNode: "%v"`, tn.TypeName)
-	}
-}
-
-func __marshalgetRecalledProposalNode(v *getRecalledProposalNode) ([]byte, error) {
-
-	var typename string
-	switch v := (*v).(type) {
-	case *getRecalledProposalNodeAttempt:
-		typename = "Attempt"
-
-		premarshaled, err := v.__premarshalJSON()
-		if err != nil {
-			return nil, err
-		}
-		result := struct {
-			TypeName string `json:"__typename"`
-			*__premarshalgetRecalledProposalNodeAttempt
-		}{typename, premarshaled}
-		return json.Marshal(result)
-	case *getRecalledProposalNodeCard:
-		typename = "Card"
-
-		result := struct {
-			TypeName string `json:"__typename"`
-			*getRecalledProposalNodeCard
-		}{typename, v}
-		return json.Marshal(result)
-	case *getRecalledProposalNodeDecision:
-		typename = "Decision"
-
-		result := struct {
-			TypeName string `json:"__typename"`
-			*getRecalledProposalNodeDecision
-		}{typename, v}
-		return json.Marshal(result)
-	case *getRecalledProposalNodeFactory:
-		typename = "Factory"
-
-		result := struct {
-			TypeName string `json:"__typename"`
-			*getRecalledProposalNodeFactory
-		}{typename, v}
-		return json.Marshal(result)
-	case *getRecalledProposalNodeInboxEntry:
-		typename = "InboxEntry"
-
-		result := struct {
-			TypeName string `json:"__typename"`
-			*getRecalledProposalNodeInboxEntry
-		}{typename, v}
-		return json.Marshal(result)
-	case *getRecalledProposalNodePermit:
-		typename = "Permit"
-
-		result := struct {
-			TypeName string `json:"__typename"`
-			*getRecalledProposalNodePermit
-		}{typename, v}
-		return json.Marshal(result)
-	case *getRecalledProposalNodeReplan:
-		typename = "Replan"
-
-		result := struct {
-			TypeName string `json:"__typename"`
-			*getRecalledProposalNodeReplan
-		}{typename, v}
-		return json.Marshal(result)
-	case *getRecalledProposalNodeRun:
-		typename = "Run"
-
-		result := struct {
-			TypeName string `json:"__typename"`
-			*getRecalledProposalNodeRun
-		}{typename, v}
-		return json.Marshal(result)
-	case *getRecalledProposalNodeScanAlert:
-		typename = "ScanAlert"
-
-		result := struct {
-			TypeName string `json:"__typename"`
-			*getRecalledProposalNodeScanAlert
-		}{typename, v}
-		return json.Marshal(result)
-	case *getRecalledProposalNodeToken:
-		typename = "Token"
-
-		result := struct {
-			TypeName string `json:"__typename"`
-			*getRecalledProposalNodeToken
-		}{typename, v}
-		return json.Marshal(result)
-	case *getRecalledProposalNodeWorkOrder:
-		typename = "WorkOrder"
-
-		result := struct {
-			TypeName string `json:"__typename"`
-			*getRecalledProposalNodeWorkOrder
-		}{typename, v}
-		return json.Marshal(result)
-	case *getRecalledProposalNodeWorkOrderItem:
-		typename = "WorkOrderItem"
-
-		result := struct {
-			TypeName string `json:"__typename"`
-			*getRecalledProposalNodeWorkOrderItem
-		}{typename, v}
-		return json.Marshal(result)
-	case nil:
-		return []byte("null"), nil
-	default:
-		return nil, fmt.Errorf(
-			`unexpected concrete type for getRecalledProposalNode: "%T"`, v)
-	}
-}
-
-// getRecalledProposalNodeAttempt includes the requested fields of the GraphQL type Attempt.
-// The GraphQL type's documentation follows.
-//
-// One step of an agent. What the agent said, what the guardian said, what Andon ruled and what happened are kept apart.
-type getRecalledProposalNodeAttempt struct {
-	Typename         string `json:"__typename"`
-	RecalledProposal `json:"-"`
-}
-
-// GetTypename returns getRecalledProposalNodeAttempt.Typename, and is useful for accessing the field via an interface.
-func (v *getRecalledProposalNodeAttempt) GetTypename() string { return v.Typename }
-
-// GetGuardianBrief returns getRecalledProposalNodeAttempt.GuardianBrief, and is useful for accessing the field via an interface.
-func (v *getRecalledProposalNodeAttempt) GetGuardianBrief() json.RawMessage {
-	return v.RecalledProposal.GuardianBrief
-}
-
-// GetGuardian returns getRecalledProposalNodeAttempt.Guardian, and is useful for accessing the field via an interface.
-func (v *getRecalledProposalNodeAttempt) GetGuardian() *GuardianJudgment {
-	return v.RecalledProposal.Guardian
-}
-
-// GetProposal returns getRecalledProposalNodeAttempt.Proposal, and is useful for accessing the field via an interface.
-func (v *getRecalledProposalNodeAttempt) GetProposal() RecalledAction {
-	return v.RecalledProposal.Proposal
-}
-
-// GetRun returns getRecalledProposalNodeAttempt.Run, and is useful for accessing the field via an interface.
-func (v *getRecalledProposalNodeAttempt) GetRun() RecalledRun { return v.RecalledProposal.Run }
-
-func (v *getRecalledProposalNodeAttempt) UnmarshalJSON(b []byte) error {
-
-	if string(b) == "null" {
-		return nil
-	}
-
-	var firstPass struct {
-		*getRecalledProposalNodeAttempt
-		graphql.NoUnmarshalJSON
-	}
-	firstPass.getRecalledProposalNodeAttempt = v
-
-	err := json.Unmarshal(b, &firstPass)
-	if err != nil {
-		return err
-	}
-
-	err = json.Unmarshal(
-		b, &v.RecalledProposal)
-	if err != nil {
-		return err
-	}
-	return nil
-}
-
-type __premarshalgetRecalledProposalNodeAttempt struct {
-	Typename string `json:"__typename"`
-
-	GuardianBrief json.RawMessage `json:"guardianBrief"`
-
-	Guardian *GuardianJudgment `json:"guardian"`
-
-	Proposal RecalledAction `json:"proposal"`
-
-	Run RecalledRun `json:"run"`
-}
-
-func (v *getRecalledProposalNodeAttempt) MarshalJSON() ([]byte, error) {
-	premarshaled, err := v.__premarshalJSON()
-	if err != nil {
-		return nil, err
-	}
-	return json.Marshal(premarshaled)
-}
-
-func (v *getRecalledProposalNodeAttempt) __premarshalJSON() (*__premarshalgetRecalledProposalNodeAttempt, error) {
-	var retval __premarshalgetRecalledProposalNodeAttempt
-
-	retval.Typename = v.Typename
-	retval.GuardianBrief = v.RecalledProposal.GuardianBrief
-	retval.Guardian = v.RecalledProposal.Guardian
-	retval.Proposal = v.RecalledProposal.Proposal
-	retval.Run = v.RecalledProposal.Run
-	return &retval, nil
-}
-
-// getRecalledProposalNodeCard includes the requested fields of the GraphQL type Card.
-// The GraphQL type's documentation follows.
-//
-// Work that stands at one station.
-type getRecalledProposalNodeCard struct {
-	Typename string `json:"__typename"`
-}
-
-// GetTypename returns getRecalledProposalNodeCard.Typename, and is useful for accessing the field via an interface.
-func (v *getRecalledProposalNodeCard) GetTypename() string { return v.Typename }
-
-// getRecalledProposalNodeDecision includes the requested fields of the GraphQL type Decision.
-// The GraphQL type's documentation follows.
-//
-// One rung's turn at one piece of stuck work, or at a whole order.
-type getRecalledProposalNodeDecision struct {
-	Typename string `json:"__typename"`
-}
-
-// GetTypename returns getRecalledProposalNodeDecision.Typename, and is useful for accessing the field via an interface.
-func (v *getRecalledProposalNodeDecision) GetTypename() string { return v.Typename }
-
-// getRecalledProposalNodeFactory includes the requested fields of the GraphQL type Factory.
-// The GraphQL type's documentation follows.
-//
-// Workflows, agents, policies and supervisors, defined in one file.
-type getRecalledProposalNodeFactory struct {
-	Typename string `json:"__typename"`
-}
-
-// GetTypename returns getRecalledProposalNodeFactory.Typename, and is useful for accessing the field via an interface.
-func (v *getRecalledProposalNodeFactory) GetTypename() string { return v.Typename }
-
-// getRecalledProposalNodeInboxEntry includes the requested fields of the GraphQL type InboxEntry.
-// The GraphQL type's documentation follows.
-//
-// One thing that waits for a person.
-type getRecalledProposalNodeInboxEntry struct {
-	Typename string `json:"__typename"`
-}
-
-// GetTypename returns getRecalledProposalNodeInboxEntry.Typename, and is useful for accessing the field via an interface.
-func (v *getRecalledProposalNodeInboxEntry) GetTypename() string { return v.Typename }
-
-// getRecalledProposalNodePermit includes the requested fields of the GraphQL type Permit.
-// The GraphQL type's documentation follows.
-//
-// Leave to carry out one exact action, once.
-type getRecalledProposalNodePermit struct {
-	Typename string `json:"__typename"`
-}
-
-// GetTypename returns getRecalledProposalNodePermit.Typename, and is useful for accessing the field via an interface.
-func (v *getRecalledProposalNodePermit) GetTypename() string { return v.Typename }
-
-// getRecalledProposalNodeReplan includes the requested fields of the GraphQL type Replan.
-// The GraphQL type's documentation follows.
-//
-// One request to the planner.
-type getRecalledProposalNodeReplan struct {
-	Typename string `json:"__typename"`
-}
-
-// GetTypename returns getRecalledProposalNodeReplan.Typename, and is useful for accessing the field via an interface.
-func (v *getRecalledProposalNodeReplan) GetTypename() string { return v.Typename }
-
-// getRecalledProposalNodeRun includes the requested fields of the GraphQL type Run.
-// The GraphQL type's documentation follows.
-//
-// One go at a card or a task, or one job of a supervisor or planner.
-type getRecalledProposalNodeRun struct {
-	Typename string `json:"__typename"`
-}
-
-// GetTypename returns getRecalledProposalNodeRun.Typename, and is useful for accessing the field via an interface.
-func (v *getRecalledProposalNodeRun) GetTypename() string { return v.Typename }
-
-// getRecalledProposalNodeScanAlert includes the requested fields of the GraphQL type ScanAlert.
-// The GraphQL type's documentation follows.
-//
-// One finding. It stays open until its cause is gone or its decision is settled.
-type getRecalledProposalNodeScanAlert struct {
-	Typename string `json:"__typename"`
-}
-
-// GetTypename returns getRecalledProposalNodeScanAlert.Typename, and is useful for accessing the field via an interface.
-func (v *getRecalledProposalNodeScanAlert) GetTypename() string { return v.Typename }
-
-// getRecalledProposalNodeToken includes the requested fields of the GraphQL type Token.
-// The GraphQL type's documentation follows.
-//
-// A named secret with a role. Only its hash is stored.
-type getRecalledProposalNodeToken struct {
-	Typename string `json:"__typename"`
-}
-
-// GetTypename returns getRecalledProposalNodeToken.Typename, and is useful for accessing the field via an interface.
-func (v *getRecalledProposalNodeToken) GetTypename() string { return v.Typename }
-
-// getRecalledProposalNodeWorkOrder includes the requested fields of the GraphQL type WorkOrder.
-// The GraphQL type's documentation follows.
-//
-// A goal, and the items that meet it.
-type getRecalledProposalNodeWorkOrder struct {
-	Typename string `json:"__typename"`
-}
-
-// GetTypename returns getRecalledProposalNodeWorkOrder.Typename, and is useful for accessing the field via an interface.
-func (v *getRecalledProposalNodeWorkOrder) GetTypename() string { return v.Typename }
-
-// getRecalledProposalNodeWorkOrderItem includes the requested fields of the GraphQL type WorkOrderItem.
-// The GraphQL type's documentation follows.
-//
-// One part of a work order.
-type getRecalledProposalNodeWorkOrderItem struct {
-	Typename string `json:"__typename"`
-}
-
-// GetTypename returns getRecalledProposalNodeWorkOrderItem.Typename, and is useful for accessing the field via an interface.
-func (v *getRecalledProposalNodeWorkOrderItem) GetTypename() string { return v.Typename }
-
-// getRecalledProposalResponse is returned by getRecalledProposal on success.
-type getRecalledProposalResponse struct {
-	// Any object by its ID, or null.
-	Node getRecalledProposalNode `json:"-"`
-}
-
-// GetNode returns getRecalledProposalResponse.Node, and is useful for accessing the field via an interface.
-func (v *getRecalledProposalResponse) GetNode() getRecalledProposalNode { return v.Node }
-
-func (v *getRecalledProposalResponse) UnmarshalJSON(b []byte) error {
-
-	if string(b) == "null" {
-		return nil
-	}
-
-	var firstPass struct {
-		*getRecalledProposalResponse
-		Node json.RawMessage `json:"node"`
-		graphql.NoUnmarshalJSON
-	}
-	firstPass.getRecalledProposalResponse = v
-
-	err := json.Unmarshal(b, &firstPass)
-	if err != nil {
-		return err
-	}
-
-	{
-		dst := &v.Node
-		src := firstPass.Node
-		if len(src) != 0 && string(src) != "null" {
-			err = __unmarshalgetRecalledProposalNode(
-				src, dst)
-			if err != nil {
-				return fmt.Errorf(
-					"unable to unmarshal getRecalledProposalResponse.Node: %w", err)
-			}
-		}
-	}
-	return nil
-}
-
-type __premarshalgetRecalledProposalResponse struct {
-	Node json.RawMessage `json:"node"`
-}
-
-func (v *getRecalledProposalResponse) MarshalJSON() ([]byte, error) {
-	premarshaled, err := v.__premarshalJSON()
-	if err != nil {
-		return nil, err
-	}
-	return json.Marshal(premarshaled)
-}
-
-func (v *getRecalledProposalResponse) __premarshalJSON() (*__premarshalgetRecalledProposalResponse, error) {
-	var retval __premarshalgetRecalledProposalResponse
-
-	{
-
-		dst := &retval.Node
-		src := v.Node
-		var err error
-		*dst, err = __marshalgetRecalledProposalNode(
-			&src)
-		if err != nil {
-			return nil, fmt.Errorf(
-				"unable to marshal getRecalledProposalResponse.Node: %w", err)
-		}
-	}
-	return &retval, nil
-}
-
 // getRootCardResponse is returned by getRootCard on success.
 type getRootCardResponse struct {
 	// A run by its ID, or null. A run credential reads its own run only.
 	Run *getRootCardRun `json:"run"`
 }
-
-// GetRun returns getRootCardResponse.Run, and is useful for accessing the field via an interface.
-func (v *getRootCardResponse) GetRun() *getRootCardRun { return v.Run }
 
 // getRootCardRun includes the requested fields of the GraphQL type Run.
 // The GraphQL type's documentation follows.
@@ -6790,9 +2858,6 @@ type getRootCardRun struct {
 	Card *getRootCardRunCard `json:"card"`
 }
 
-// GetCard returns getRootCardRun.Card, and is useful for accessing the field via an interface.
-func (v *getRootCardRun) GetCard() *getRootCardRunCard { return v.Card }
-
 // getRootCardRunCard includes the requested fields of the GraphQL type Card.
 // The GraphQL type's documentation follows.
 //
@@ -6802,17 +2867,11 @@ type getRootCardRunCard struct {
 	RootCard Card `json:"rootCard"`
 }
 
-// GetRootCard returns getRootCardRunCard.RootCard, and is useful for accessing the field via an interface.
-func (v *getRootCardRunCard) GetRootCard() Card { return v.RootCard }
-
 // getRunResponse is returned by getRun on success.
 type getRunResponse struct {
 	// A run by its ID, or null. A run credential reads its own run only.
 	Run *Run `json:"run"`
 }
-
-// GetRun returns getRunResponse.Run, and is useful for accessing the field via an interface.
-func (v *getRunResponse) GetRun() *Run { return v.Run }
 
 // inboxFeedEventInboxEvent includes the requested fields of the GraphQL type InboxEvent.
 // The GraphQL type's documentation follows.
@@ -6827,23 +2886,11 @@ type inboxFeedEventInboxEvent struct {
 	Entry InboxEntry `json:"entry"`
 }
 
-// GetCursor returns inboxFeedEventInboxEvent.Cursor, and is useful for accessing the field via an interface.
-func (v *inboxFeedEventInboxEvent) GetCursor() string { return v.Cursor }
-
-// GetChange returns inboxFeedEventInboxEvent.Change, and is useful for accessing the field via an interface.
-func (v *inboxFeedEventInboxEvent) GetChange() FeedChange { return v.Change }
-
-// GetEntry returns inboxFeedEventInboxEvent.Entry, and is useful for accessing the field via an interface.
-func (v *inboxFeedEventInboxEvent) GetEntry() InboxEntry { return v.Entry }
-
 // inboxFeedResponse is returned by inboxFeed on success.
 type inboxFeedResponse struct {
 	// Inbox entries as they come and go.
 	Event inboxFeedEventInboxEvent `json:"event"`
 }
-
-// GetEvent returns inboxFeedResponse.Event, and is useful for accessing the field via an interface.
-func (v *inboxFeedResponse) GetEvent() inboxFeedEventInboxEvent { return v.Event }
 
 // itemAcceptItemAcceptWorkOrderPayload includes the requested fields of the GraphQL type WorkOrderPayload.
 // The GraphQL type's documentation follows.
@@ -6854,18 +2901,10 @@ type itemAcceptItemAcceptWorkOrderPayload struct {
 	WorkOrder WorkOrder `json:"workOrder"`
 }
 
-// GetWorkOrder returns itemAcceptItemAcceptWorkOrderPayload.WorkOrder, and is useful for accessing the field via an interface.
-func (v *itemAcceptItemAcceptWorkOrderPayload) GetWorkOrder() WorkOrder { return v.WorkOrder }
-
 // itemAcceptResponse is returned by itemAccept on success.
 type itemAcceptResponse struct {
 	// Accepts proposed items. What they cover can then only be dropped.
 	ItemAccept itemAcceptItemAcceptWorkOrderPayload `json:"itemAccept"`
-}
-
-// GetItemAccept returns itemAcceptResponse.ItemAccept, and is useful for accessing the field via an interface.
-func (v *itemAcceptResponse) GetItemAccept() itemAcceptItemAcceptWorkOrderPayload {
-	return v.ItemAccept
 }
 
 // itemRejectItemRejectWorkOrderPayload includes the requested fields of the GraphQL type WorkOrderPayload.
@@ -6877,29 +2916,16 @@ type itemRejectItemRejectWorkOrderPayload struct {
 	WorkOrder WorkOrder `json:"workOrder"`
 }
 
-// GetWorkOrder returns itemRejectItemRejectWorkOrderPayload.WorkOrder, and is useful for accessing the field via an interface.
-func (v *itemRejectItemRejectWorkOrderPayload) GetWorkOrder() WorkOrder { return v.WorkOrder }
-
 // itemRejectResponse is returned by itemReject on success.
 type itemRejectResponse struct {
 	// Rejects proposed items.
 	ItemReject itemRejectItemRejectWorkOrderPayload `json:"itemReject"`
 }
 
-// GetItemReject returns itemRejectResponse.ItemReject, and is useful for accessing the field via an interface.
-func (v *itemRejectResponse) GetItemReject() itemRejectItemRejectWorkOrderPayload {
-	return v.ItemReject
-}
-
 // listAlertsResponse is returned by listAlerts on success.
 type listAlertsResponse struct {
 	// What the scans found.
 	ScanAlerts listAlertsScanAlertsScanAlertConnection `json:"scanAlerts"`
-}
-
-// GetScanAlerts returns listAlertsResponse.ScanAlerts, and is useful for accessing the field via an interface.
-func (v *listAlertsResponse) GetScanAlerts() listAlertsScanAlertsScanAlertConnection {
-	return v.ScanAlerts
 }
 
 // listAlertsScanAlertsScanAlertConnection includes the requested fields of the GraphQL type ScanAlertConnection.
@@ -6913,20 +2939,11 @@ type listAlertsScanAlertsScanAlertConnection struct {
 	PageInfo pagePlace `json:"pageInfo"`
 }
 
-// GetNodes returns listAlertsScanAlertsScanAlertConnection.Nodes, and is useful for accessing the field via an interface.
-func (v *listAlertsScanAlertsScanAlertConnection) GetNodes() []ScanAlert { return v.Nodes }
-
-// GetPageInfo returns listAlertsScanAlertsScanAlertConnection.PageInfo, and is useful for accessing the field via an interface.
-func (v *listAlertsScanAlertsScanAlertConnection) GetPageInfo() pagePlace { return v.PageInfo }
-
 // listAttemptsResponse is returned by listAttempts on success.
 type listAttemptsResponse struct {
 	// A run by its ID, or null. A run credential reads its own run only.
 	Run *listAttemptsRun `json:"run"`
 }
-
-// GetRun returns listAttemptsResponse.Run, and is useful for accessing the field via an interface.
-func (v *listAttemptsResponse) GetRun() *listAttemptsRun { return v.Run }
 
 // listAttemptsRun includes the requested fields of the GraphQL type Run.
 // The GraphQL type's documentation follows.
@@ -6937,487 +2954,41 @@ type listAttemptsRun struct {
 	Attempts listAttemptsRunAttemptsAttemptConnection `json:"attempts"`
 }
 
-// GetAttempts returns listAttemptsRun.Attempts, and is useful for accessing the field via an interface.
-func (v *listAttemptsRun) GetAttempts() listAttemptsRunAttemptsAttemptConnection { return v.Attempts }
-
 // listAttemptsRunAttemptsAttemptConnection includes the requested fields of the GraphQL type AttemptConnection.
 // The GraphQL type's documentation follows.
 //
 // A page of attempts, in order of creation.
 type listAttemptsRunAttemptsAttemptConnection struct {
 	// The page's attempts.
-	Nodes []AttemptRecord `json:"nodes"`
+	Nodes []Attempt `json:"nodes"`
 	// Where the page lies.
 	PageInfo pagePlace `json:"pageInfo"`
 }
 
-// GetNodes returns listAttemptsRunAttemptsAttemptConnection.Nodes, and is useful for accessing the field via an interface.
-func (v *listAttemptsRunAttemptsAttemptConnection) GetNodes() []AttemptRecord { return v.Nodes }
-
-// GetPageInfo returns listAttemptsRunAttemptsAttemptConnection.PageInfo, and is useful for accessing the field via an interface.
-func (v *listAttemptsRunAttemptsAttemptConnection) GetPageInfo() pagePlace { return v.PageInfo }
-
-// listCardRunsNode includes the requested fields of the GraphQL interface Node.
-//
-// listCardRunsNode is implemented by the following types:
-// listCardRunsNodeAttempt
-// listCardRunsNodeCard
-// listCardRunsNodeDecision
-// listCardRunsNodeFactory
-// listCardRunsNodeInboxEntry
-// listCardRunsNodePermit
-// listCardRunsNodeReplan
-// listCardRunsNodeRun
-// listCardRunsNodeScanAlert
-// listCardRunsNodeToken
-// listCardRunsNodeWorkOrder
-// listCardRunsNodeWorkOrderItem
-// The GraphQL type's documentation follows.
-//
-// An object that `node` can fetch.
-type listCardRunsNode interface {
-	implementsGraphQLInterfacelistCardRunsNode()
-	// GetTypename returns the receiver's concrete GraphQL type-name (see interface doc for possible values).
-	GetTypename() string
-}
-
-func (v *listCardRunsNodeAttempt) implementsGraphQLInterfacelistCardRunsNode()       {}
-func (v *listCardRunsNodeCard) implementsGraphQLInterfacelistCardRunsNode()          {}
-func (v *listCardRunsNodeDecision) implementsGraphQLInterfacelistCardRunsNode()      {}
-func (v *listCardRunsNodeFactory) implementsGraphQLInterfacelistCardRunsNode()       {}
-func (v *listCardRunsNodeInboxEntry) implementsGraphQLInterfacelistCardRunsNode()    {}
-func (v *listCardRunsNodePermit) implementsGraphQLInterfacelistCardRunsNode()        {}
-func (v *listCardRunsNodeReplan) implementsGraphQLInterfacelistCardRunsNode()        {}
-func (v *listCardRunsNodeRun) implementsGraphQLInterfacelistCardRunsNode()           {}
-func (v *listCardRunsNodeScanAlert) implementsGraphQLInterfacelistCardRunsNode()     {}
-func (v *listCardRunsNodeToken) implementsGraphQLInterfacelistCardRunsNode()         {}
-func (v *listCardRunsNodeWorkOrder) implementsGraphQLInterfacelistCardRunsNode()     {}
-func (v *listCardRunsNodeWorkOrderItem) implementsGraphQLInterfacelistCardRunsNode() {}
-
-func __unmarshallistCardRunsNode(b []byte, v *listCardRunsNode) error {
-	if string(b) == "null" {
-		return nil
-	}
-
-	var tn struct {
-		TypeName string `json:"__typename"`
-	}
-	err := json.Unmarshal(b, &tn)
-	if err != nil {
-		return err
-	}
-
-	switch tn.TypeName {
-	case "Attempt":
-		*v = new(listCardRunsNodeAttempt)
-		return json.Unmarshal(b, *v)
-	case "Card":
-		*v = new(listCardRunsNodeCard)
-		return json.Unmarshal(b, *v)
-	case "Decision":
-		*v = new(listCardRunsNodeDecision)
-		return json.Unmarshal(b, *v)
-	case "Factory":
-		*v = new(listCardRunsNodeFactory)
-		return json.Unmarshal(b, *v)
-	case "InboxEntry":
-		*v = new(listCardRunsNodeInboxEntry)
-		return json.Unmarshal(b, *v)
-	case "Permit":
-		*v = new(listCardRunsNodePermit)
-		return json.Unmarshal(b, *v)
-	case "Replan":
-		*v = new(listCardRunsNodeReplan)
-		return json.Unmarshal(b, *v)
-	case "Run":
-		*v = new(listCardRunsNodeRun)
-		return json.Unmarshal(b, *v)
-	case "ScanAlert":
-		*v = new(listCardRunsNodeScanAlert)
-		return json.Unmarshal(b, *v)
-	case "Token":
-		*v = new(listCardRunsNodeToken)
-		return json.Unmarshal(b, *v)
-	case "WorkOrder":
-		*v = new(listCardRunsNodeWorkOrder)
-		return json.Unmarshal(b, *v)
-	case "WorkOrderItem":
-		*v = new(listCardRunsNodeWorkOrderItem)
-		return json.Unmarshal(b, *v)
-	case "":
-		return fmt.Errorf(
-			"response was missing Node.__typename")
-	default:
-		return fmt.Errorf(
-			`unexpected concrete type for listCardRunsNode: "%v"`, tn.TypeName)
-	}
-}
-
-func __marshallistCardRunsNode(v *listCardRunsNode) ([]byte, error) {
-
-	var typename string
-	switch v := (*v).(type) {
-	case *listCardRunsNodeAttempt:
-		typename = "Attempt"
-
-		result := struct {
-			TypeName string `json:"__typename"`
-			*listCardRunsNodeAttempt
-		}{typename, v}
-		return json.Marshal(result)
-	case *listCardRunsNodeCard:
-		typename = "Card"
-
-		premarshaled, err := v.__premarshalJSON()
-		if err != nil {
-			return nil, err
-		}
-		result := struct {
-			TypeName string `json:"__typename"`
-			*__premarshallistCardRunsNodeCard
-		}{typename, premarshaled}
-		return json.Marshal(result)
-	case *listCardRunsNodeDecision:
-		typename = "Decision"
-
-		result := struct {
-			TypeName string `json:"__typename"`
-			*listCardRunsNodeDecision
-		}{typename, v}
-		return json.Marshal(result)
-	case *listCardRunsNodeFactory:
-		typename = "Factory"
-
-		result := struct {
-			TypeName string `json:"__typename"`
-			*listCardRunsNodeFactory
-		}{typename, v}
-		return json.Marshal(result)
-	case *listCardRunsNodeInboxEntry:
-		typename = "InboxEntry"
-
-		result := struct {
-			TypeName string `json:"__typename"`
-			*listCardRunsNodeInboxEntry
-		}{typename, v}
-		return json.Marshal(result)
-	case *listCardRunsNodePermit:
-		typename = "Permit"
-
-		result := struct {
-			TypeName string `json:"__typename"`
-			*listCardRunsNodePermit
-		}{typename, v}
-		return json.Marshal(result)
-	case *listCardRunsNodeReplan:
-		typename = "Replan"
-
-		result := struct {
-			TypeName string `json:"__typename"`
-			*listCardRunsNodeReplan
-		}{typename, v}
-		return json.Marshal(result)
-	case *listCardRunsNodeRun:
-		typename = "Run"
-
-		result := struct {
-			TypeName string `json:"__typename"`
-			*listCardRunsNodeRun
-		}{typename, v}
-		return json.Marshal(result)
-	case *listCardRunsNodeScanAlert:
-		typename = "ScanAlert"
-
-		result := struct {
-			TypeName string `json:"__typename"`
-			*listCardRunsNodeScanAlert
-		}{typename, v}
-		return json.Marshal(result)
-	case *listCardRunsNodeToken:
-		typename = "Token"
-
-		result := struct {
-			TypeName string `json:"__typename"`
-			*listCardRunsNodeToken
-		}{typename, v}
-		return json.Marshal(result)
-	case *listCardRunsNodeWorkOrder:
-		typename = "WorkOrder"
-
-		result := struct {
-			TypeName string `json:"__typename"`
-			*listCardRunsNodeWorkOrder
-		}{typename, v}
-		return json.Marshal(result)
-	case *listCardRunsNodeWorkOrderItem:
-		typename = "WorkOrderItem"
-
-		result := struct {
-			TypeName string `json:"__typename"`
-			*listCardRunsNodeWorkOrderItem
-		}{typename, v}
-		return json.Marshal(result)
-	case nil:
-		return []byte("null"), nil
-	default:
-		return nil, fmt.Errorf(
-			`unexpected concrete type for listCardRunsNode: "%T"`, v)
-	}
-}
-
-// listCardRunsNodeAttempt includes the requested fields of the GraphQL type Attempt.
-// The GraphQL type's documentation follows.
-//
-// One step of an agent. What the agent said, what the guardian said, what Andon ruled and what happened are kept apart.
-type listCardRunsNodeAttempt struct {
-	Typename string `json:"__typename"`
-}
-
-// GetTypename returns listCardRunsNodeAttempt.Typename, and is useful for accessing the field via an interface.
-func (v *listCardRunsNodeAttempt) GetTypename() string { return v.Typename }
-
-// listCardRunsNodeCard includes the requested fields of the GraphQL type Card.
+// listCardRunsCard includes the requested fields of the GraphQL type Card.
 // The GraphQL type's documentation follows.
 //
 // Work that stands at one station.
-type listCardRunsNodeCard struct {
-	Typename string `json:"__typename"`
-	cardRuns `json:"-"`
+type listCardRunsCard struct {
+	// Its workers' runs.
+	Runs listCardRunsCardRunsRunConnection `json:"runs"`
 }
 
-// GetTypename returns listCardRunsNodeCard.Typename, and is useful for accessing the field via an interface.
-func (v *listCardRunsNodeCard) GetTypename() string { return v.Typename }
-
-// GetRuns returns listCardRunsNodeCard.Runs, and is useful for accessing the field via an interface.
-func (v *listCardRunsNodeCard) GetRuns() cardRunsRunsRunConnection { return v.cardRuns.Runs }
-
-func (v *listCardRunsNodeCard) UnmarshalJSON(b []byte) error {
-
-	if string(b) == "null" {
-		return nil
-	}
-
-	var firstPass struct {
-		*listCardRunsNodeCard
-		graphql.NoUnmarshalJSON
-	}
-	firstPass.listCardRunsNodeCard = v
-
-	err := json.Unmarshal(b, &firstPass)
-	if err != nil {
-		return err
-	}
-
-	err = json.Unmarshal(
-		b, &v.cardRuns)
-	if err != nil {
-		return err
-	}
-	return nil
-}
-
-type __premarshallistCardRunsNodeCard struct {
-	Typename string `json:"__typename"`
-
-	Runs cardRunsRunsRunConnection `json:"runs"`
-}
-
-func (v *listCardRunsNodeCard) MarshalJSON() ([]byte, error) {
-	premarshaled, err := v.__premarshalJSON()
-	if err != nil {
-		return nil, err
-	}
-	return json.Marshal(premarshaled)
-}
-
-func (v *listCardRunsNodeCard) __premarshalJSON() (*__premarshallistCardRunsNodeCard, error) {
-	var retval __premarshallistCardRunsNodeCard
-
-	retval.Typename = v.Typename
-	retval.Runs = v.cardRuns.Runs
-	return &retval, nil
-}
-
-// listCardRunsNodeDecision includes the requested fields of the GraphQL type Decision.
+// listCardRunsCardRunsRunConnection includes the requested fields of the GraphQL type RunConnection.
 // The GraphQL type's documentation follows.
 //
-// One rung's turn at one piece of stuck work, or at a whole order.
-type listCardRunsNodeDecision struct {
-	Typename string `json:"__typename"`
+// A page of runs, in order of creation.
+type listCardRunsCardRunsRunConnection struct {
+	// The page's runs.
+	Nodes []Run `json:"nodes"`
+	// Where the page lies.
+	PageInfo pagePlace `json:"pageInfo"`
 }
-
-// GetTypename returns listCardRunsNodeDecision.Typename, and is useful for accessing the field via an interface.
-func (v *listCardRunsNodeDecision) GetTypename() string { return v.Typename }
-
-// listCardRunsNodeFactory includes the requested fields of the GraphQL type Factory.
-// The GraphQL type's documentation follows.
-//
-// Workflows, agents, policies and supervisors, defined in one file.
-type listCardRunsNodeFactory struct {
-	Typename string `json:"__typename"`
-}
-
-// GetTypename returns listCardRunsNodeFactory.Typename, and is useful for accessing the field via an interface.
-func (v *listCardRunsNodeFactory) GetTypename() string { return v.Typename }
-
-// listCardRunsNodeInboxEntry includes the requested fields of the GraphQL type InboxEntry.
-// The GraphQL type's documentation follows.
-//
-// One thing that waits for a person.
-type listCardRunsNodeInboxEntry struct {
-	Typename string `json:"__typename"`
-}
-
-// GetTypename returns listCardRunsNodeInboxEntry.Typename, and is useful for accessing the field via an interface.
-func (v *listCardRunsNodeInboxEntry) GetTypename() string { return v.Typename }
-
-// listCardRunsNodePermit includes the requested fields of the GraphQL type Permit.
-// The GraphQL type's documentation follows.
-//
-// Leave to carry out one exact action, once.
-type listCardRunsNodePermit struct {
-	Typename string `json:"__typename"`
-}
-
-// GetTypename returns listCardRunsNodePermit.Typename, and is useful for accessing the field via an interface.
-func (v *listCardRunsNodePermit) GetTypename() string { return v.Typename }
-
-// listCardRunsNodeReplan includes the requested fields of the GraphQL type Replan.
-// The GraphQL type's documentation follows.
-//
-// One request to the planner.
-type listCardRunsNodeReplan struct {
-	Typename string `json:"__typename"`
-}
-
-// GetTypename returns listCardRunsNodeReplan.Typename, and is useful for accessing the field via an interface.
-func (v *listCardRunsNodeReplan) GetTypename() string { return v.Typename }
-
-// listCardRunsNodeRun includes the requested fields of the GraphQL type Run.
-// The GraphQL type's documentation follows.
-//
-// One go at a card or a task, or one job of a supervisor or planner.
-type listCardRunsNodeRun struct {
-	Typename string `json:"__typename"`
-}
-
-// GetTypename returns listCardRunsNodeRun.Typename, and is useful for accessing the field via an interface.
-func (v *listCardRunsNodeRun) GetTypename() string { return v.Typename }
-
-// listCardRunsNodeScanAlert includes the requested fields of the GraphQL type ScanAlert.
-// The GraphQL type's documentation follows.
-//
-// One finding. It stays open until its cause is gone or its decision is settled.
-type listCardRunsNodeScanAlert struct {
-	Typename string `json:"__typename"`
-}
-
-// GetTypename returns listCardRunsNodeScanAlert.Typename, and is useful for accessing the field via an interface.
-func (v *listCardRunsNodeScanAlert) GetTypename() string { return v.Typename }
-
-// listCardRunsNodeToken includes the requested fields of the GraphQL type Token.
-// The GraphQL type's documentation follows.
-//
-// A named secret with a role. Only its hash is stored.
-type listCardRunsNodeToken struct {
-	Typename string `json:"__typename"`
-}
-
-// GetTypename returns listCardRunsNodeToken.Typename, and is useful for accessing the field via an interface.
-func (v *listCardRunsNodeToken) GetTypename() string { return v.Typename }
-
-// listCardRunsNodeWorkOrder includes the requested fields of the GraphQL type WorkOrder.
-// The GraphQL type's documentation follows.
-//
-// A goal, and the items that meet it.
-type listCardRunsNodeWorkOrder struct {
-	Typename string `json:"__typename"`
-}
-
-// GetTypename returns listCardRunsNodeWorkOrder.Typename, and is useful for accessing the field via an interface.
-func (v *listCardRunsNodeWorkOrder) GetTypename() string { return v.Typename }
-
-// listCardRunsNodeWorkOrderItem includes the requested fields of the GraphQL type WorkOrderItem.
-// The GraphQL type's documentation follows.
-//
-// One part of a work order.
-type listCardRunsNodeWorkOrderItem struct {
-	Typename string `json:"__typename"`
-}
-
-// GetTypename returns listCardRunsNodeWorkOrderItem.Typename, and is useful for accessing the field via an interface.
-func (v *listCardRunsNodeWorkOrderItem) GetTypename() string { return v.Typename }
 
 // listCardRunsResponse is returned by listCardRuns on success.
 type listCardRunsResponse struct {
-	// Any object by its ID, or null.
-	Node listCardRunsNode `json:"-"`
-}
-
-// GetNode returns listCardRunsResponse.Node, and is useful for accessing the field via an interface.
-func (v *listCardRunsResponse) GetNode() listCardRunsNode { return v.Node }
-
-func (v *listCardRunsResponse) UnmarshalJSON(b []byte) error {
-
-	if string(b) == "null" {
-		return nil
-	}
-
-	var firstPass struct {
-		*listCardRunsResponse
-		Node json.RawMessage `json:"node"`
-		graphql.NoUnmarshalJSON
-	}
-	firstPass.listCardRunsResponse = v
-
-	err := json.Unmarshal(b, &firstPass)
-	if err != nil {
-		return err
-	}
-
-	{
-		dst := &v.Node
-		src := firstPass.Node
-		if len(src) != 0 && string(src) != "null" {
-			err = __unmarshallistCardRunsNode(
-				src, dst)
-			if err != nil {
-				return fmt.Errorf(
-					"unable to unmarshal listCardRunsResponse.Node: %w", err)
-			}
-		}
-	}
-	return nil
-}
-
-type __premarshallistCardRunsResponse struct {
-	Node json.RawMessage `json:"node"`
-}
-
-func (v *listCardRunsResponse) MarshalJSON() ([]byte, error) {
-	premarshaled, err := v.__premarshalJSON()
-	if err != nil {
-		return nil, err
-	}
-	return json.Marshal(premarshaled)
-}
-
-func (v *listCardRunsResponse) __premarshalJSON() (*__premarshallistCardRunsResponse, error) {
-	var retval __premarshallistCardRunsResponse
-
-	{
-
-		dst := &retval.Node
-		src := v.Node
-		var err error
-		*dst, err = __marshallistCardRunsNode(
-			&src)
-		if err != nil {
-			return nil, fmt.Errorf(
-				"unable to marshal listCardRunsResponse.Node: %w", err)
-		}
-	}
-	return &retval, nil
+	// A card by its ID, or null.
+	Card *listCardRunsCard `json:"card"`
 }
 
 // listCardsCardsCardConnection includes the requested fields of the GraphQL type CardConnection.
@@ -7431,20 +3002,11 @@ type listCardsCardsCardConnection struct {
 	PageInfo pagePlace `json:"pageInfo"`
 }
 
-// GetNodes returns listCardsCardsCardConnection.Nodes, and is useful for accessing the field via an interface.
-func (v *listCardsCardsCardConnection) GetNodes() []Card { return v.Nodes }
-
-// GetPageInfo returns listCardsCardsCardConnection.PageInfo, and is useful for accessing the field via an interface.
-func (v *listCardsCardsCardConnection) GetPageInfo() pagePlace { return v.PageInfo }
-
 // listCardsResponse is returned by listCards on success.
 type listCardsResponse struct {
 	// Cards, except deleted ones.
 	Cards listCardsCardsCardConnection `json:"cards"`
 }
-
-// GetCards returns listCardsResponse.Cards, and is useful for accessing the field via an interface.
-func (v *listCardsResponse) GetCards() listCardsCardsCardConnection { return v.Cards }
 
 // listDecisionsDecisionsDecisionConnection includes the requested fields of the GraphQL type DecisionConnection.
 // The GraphQL type's documentation follows.
@@ -7457,21 +3019,10 @@ type listDecisionsDecisionsDecisionConnection struct {
 	PageInfo pagePlace `json:"pageInfo"`
 }
 
-// GetNodes returns listDecisionsDecisionsDecisionConnection.Nodes, and is useful for accessing the field via an interface.
-func (v *listDecisionsDecisionsDecisionConnection) GetNodes() []Decision { return v.Nodes }
-
-// GetPageInfo returns listDecisionsDecisionsDecisionConnection.PageInfo, and is useful for accessing the field via an interface.
-func (v *listDecisionsDecisionsDecisionConnection) GetPageInfo() pagePlace { return v.PageInfo }
-
 // listDecisionsResponse is returned by listDecisions on success.
 type listDecisionsResponse struct {
 	// Decisions, at every rung.
 	Decisions listDecisionsDecisionsDecisionConnection `json:"decisions"`
-}
-
-// GetDecisions returns listDecisionsResponse.Decisions, and is useful for accessing the field via an interface.
-func (v *listDecisionsResponse) GetDecisions() listDecisionsDecisionsDecisionConnection {
-	return v.Decisions
 }
 
 // listFactoriesFactoriesFactoryConnection includes the requested fields of the GraphQL type FactoryConnection.
@@ -7485,21 +3036,10 @@ type listFactoriesFactoriesFactoryConnection struct {
 	PageInfo pagePlace `json:"pageInfo"`
 }
 
-// GetNodes returns listFactoriesFactoriesFactoryConnection.Nodes, and is useful for accessing the field via an interface.
-func (v *listFactoriesFactoriesFactoryConnection) GetNodes() []Factory { return v.Nodes }
-
-// GetPageInfo returns listFactoriesFactoriesFactoryConnection.PageInfo, and is useful for accessing the field via an interface.
-func (v *listFactoriesFactoriesFactoryConnection) GetPageInfo() pagePlace { return v.PageInfo }
-
 // listFactoriesResponse is returned by listFactories on success.
 type listFactoriesResponse struct {
 	// Every factory.
 	Factories listFactoriesFactoriesFactoryConnection `json:"factories"`
-}
-
-// GetFactories returns listFactoriesResponse.Factories, and is useful for accessing the field via an interface.
-func (v *listFactoriesResponse) GetFactories() listFactoriesFactoriesFactoryConnection {
-	return v.Factories
 }
 
 // listInboxInboxInboxEntryConnection includes the requested fields of the GraphQL type InboxEntryConnection.
@@ -7513,29 +3053,17 @@ type listInboxInboxInboxEntryConnection struct {
 	PageInfo pagePlace `json:"pageInfo"`
 }
 
-// GetNodes returns listInboxInboxInboxEntryConnection.Nodes, and is useful for accessing the field via an interface.
-func (v *listInboxInboxInboxEntryConnection) GetNodes() []InboxEntry { return v.Nodes }
-
-// GetPageInfo returns listInboxInboxInboxEntryConnection.PageInfo, and is useful for accessing the field via an interface.
-func (v *listInboxInboxInboxEntryConnection) GetPageInfo() pagePlace { return v.PageInfo }
-
 // listInboxResponse is returned by listInbox on success.
 type listInboxResponse struct {
 	// Everything that waits for a person.
 	Inbox listInboxInboxInboxEntryConnection `json:"inbox"`
 }
 
-// GetInbox returns listInboxResponse.Inbox, and is useful for accessing the field via an interface.
-func (v *listInboxResponse) GetInbox() listInboxInboxInboxEntryConnection { return v.Inbox }
-
 // listItemsResponse is returned by listItems on success.
 type listItemsResponse struct {
 	// A work order by its ID, or null.
 	WorkOrder *listItemsWorkOrder `json:"workOrder"`
 }
-
-// GetWorkOrder returns listItemsResponse.WorkOrder, and is useful for accessing the field via an interface.
-func (v *listItemsResponse) GetWorkOrder() *listItemsWorkOrder { return v.WorkOrder }
 
 // listItemsWorkOrder includes the requested fields of the GraphQL type WorkOrder.
 // The GraphQL type's documentation follows.
@@ -7546,37 +3074,21 @@ type listItemsWorkOrder struct {
 	Items listItemsWorkOrderItemsWorkOrderItemConnection `json:"items"`
 }
 
-// GetItems returns listItemsWorkOrder.Items, and is useful for accessing the field via an interface.
-func (v *listItemsWorkOrder) GetItems() listItemsWorkOrderItemsWorkOrderItemConnection {
-	return v.Items
-}
-
 // listItemsWorkOrderItemsWorkOrderItemConnection includes the requested fields of the GraphQL type WorkOrderItemConnection.
 // The GraphQL type's documentation follows.
 //
 // A page of items, in order of creation.
 type listItemsWorkOrderItemsWorkOrderItemConnection struct {
 	// The page's items.
-	Nodes []Item `json:"nodes"`
+	Nodes []WorkOrderItem `json:"nodes"`
 	// Where the page lies.
 	PageInfo pagePlace `json:"pageInfo"`
 }
-
-// GetNodes returns listItemsWorkOrderItemsWorkOrderItemConnection.Nodes, and is useful for accessing the field via an interface.
-func (v *listItemsWorkOrderItemsWorkOrderItemConnection) GetNodes() []Item { return v.Nodes }
-
-// GetPageInfo returns listItemsWorkOrderItemsWorkOrderItemConnection.PageInfo, and is useful for accessing the field via an interface.
-func (v *listItemsWorkOrderItemsWorkOrderItemConnection) GetPageInfo() pagePlace { return v.PageInfo }
 
 // listOrdersResponse is returned by listOrders on success.
 type listOrdersResponse struct {
 	// Work orders.
 	WorkOrders listOrdersWorkOrdersWorkOrderConnection `json:"workOrders"`
-}
-
-// GetWorkOrders returns listOrdersResponse.WorkOrders, and is useful for accessing the field via an interface.
-func (v *listOrdersResponse) GetWorkOrders() listOrdersWorkOrdersWorkOrderConnection {
-	return v.WorkOrders
 }
 
 // listOrdersWorkOrdersWorkOrderConnection includes the requested fields of the GraphQL type WorkOrderConnection.
@@ -7590,20 +3102,11 @@ type listOrdersWorkOrdersWorkOrderConnection struct {
 	PageInfo pagePlace `json:"pageInfo"`
 }
 
-// GetNodes returns listOrdersWorkOrdersWorkOrderConnection.Nodes, and is useful for accessing the field via an interface.
-func (v *listOrdersWorkOrdersWorkOrderConnection) GetNodes() []WorkOrder { return v.Nodes }
-
-// GetPageInfo returns listOrdersWorkOrdersWorkOrderConnection.PageInfo, and is useful for accessing the field via an interface.
-func (v *listOrdersWorkOrdersWorkOrderConnection) GetPageInfo() pagePlace { return v.PageInfo }
-
 // listRunsResponse is returned by listRuns on success.
 type listRunsResponse struct {
 	// Runs of workers, supervisors and planners.
 	Runs listRunsRunsRunConnection `json:"runs"`
 }
-
-// GetRuns returns listRunsResponse.Runs, and is useful for accessing the field via an interface.
-func (v *listRunsResponse) GetRuns() listRunsRunsRunConnection { return v.Runs }
 
 // listRunsRunsRunConnection includes the requested fields of the GraphQL type RunConnection.
 // The GraphQL type's documentation follows.
@@ -7616,20 +3119,11 @@ type listRunsRunsRunConnection struct {
 	PageInfo pagePlace `json:"pageInfo"`
 }
 
-// GetNodes returns listRunsRunsRunConnection.Nodes, and is useful for accessing the field via an interface.
-func (v *listRunsRunsRunConnection) GetNodes() []Run { return v.Nodes }
-
-// GetPageInfo returns listRunsRunsRunConnection.PageInfo, and is useful for accessing the field via an interface.
-func (v *listRunsRunsRunConnection) GetPageInfo() pagePlace { return v.PageInfo }
-
 // listTokensResponse is returned by listTokens on success.
 type listTokensResponse struct {
 	// The tokens that the caller may manage, revoked ones included.
 	Tokens listTokensTokensTokenConnection `json:"tokens"`
 }
-
-// GetTokens returns listTokensResponse.Tokens, and is useful for accessing the field via an interface.
-func (v *listTokensResponse) GetTokens() listTokensTokensTokenConnection { return v.Tokens }
 
 // listTokensTokensTokenConnection includes the requested fields of the GraphQL type TokenConnection.
 // The GraphQL type's documentation follows.
@@ -7642,12 +3136,6 @@ type listTokensTokensTokenConnection struct {
 	PageInfo pagePlace `json:"pageInfo"`
 }
 
-// GetNodes returns listTokensTokensTokenConnection.Nodes, and is useful for accessing the field via an interface.
-func (v *listTokensTokensTokenConnection) GetNodes() []Token { return v.Nodes }
-
-// GetPageInfo returns listTokensTokensTokenConnection.PageInfo, and is useful for accessing the field via an interface.
-func (v *listTokensTokensTokenConnection) GetPageInfo() pagePlace { return v.PageInfo }
-
 // listVersionsFactory includes the requested fields of the GraphQL type Factory.
 // The GraphQL type's documentation follows.
 //
@@ -7655,11 +3143,6 @@ func (v *listTokensTokensTokenConnection) GetPageInfo() pagePlace { return v.Pag
 type listVersionsFactory struct {
 	// Every version, oldest first.
 	Versions listVersionsFactoryVersionsFactoryVersionConnection `json:"versions"`
-}
-
-// GetVersions returns listVersionsFactory.Versions, and is useful for accessing the field via an interface.
-func (v *listVersionsFactory) GetVersions() listVersionsFactoryVersionsFactoryVersionConnection {
-	return v.Versions
 }
 
 // listVersionsFactoryVersionsFactoryVersionConnection includes the requested fields of the GraphQL type FactoryVersionConnection.
@@ -7673,24 +3156,11 @@ type listVersionsFactoryVersionsFactoryVersionConnection struct {
 	PageInfo pagePlace `json:"pageInfo"`
 }
 
-// GetNodes returns listVersionsFactoryVersionsFactoryVersionConnection.Nodes, and is useful for accessing the field via an interface.
-func (v *listVersionsFactoryVersionsFactoryVersionConnection) GetNodes() []FactoryVersion {
-	return v.Nodes
-}
-
-// GetPageInfo returns listVersionsFactoryVersionsFactoryVersionConnection.PageInfo, and is useful for accessing the field via an interface.
-func (v *listVersionsFactoryVersionsFactoryVersionConnection) GetPageInfo() pagePlace {
-	return v.PageInfo
-}
-
 // listVersionsResponse is returned by listVersions on success.
 type listVersionsResponse struct {
 	// A factory by its name, or null.
 	Factory *listVersionsFactory `json:"factory"`
 }
-
-// GetFactory returns listVersionsResponse.Factory, and is useful for accessing the field via an interface.
-func (v *listVersionsResponse) GetFactory() *listVersionsFactory { return v.Factory }
 
 // memorySetMemorySetMemoryPayload includes the requested fields of the GraphQL type MemoryPayload.
 // The GraphQL type's documentation follows.
@@ -7701,17 +3171,11 @@ type memorySetMemorySetMemoryPayload struct {
 	Memory Memory `json:"memory"`
 }
 
-// GetMemory returns memorySetMemorySetMemoryPayload.Memory, and is useful for accessing the field via an interface.
-func (v *memorySetMemorySetMemoryPayload) GetMemory() Memory { return v.Memory }
-
 // memorySetResponse is returned by memorySet on success.
 type memorySetResponse struct {
 	// Sets a memory note. Running cards whose station reads it are superseded.
 	MemorySet memorySetMemorySetMemoryPayload `json:"memorySet"`
 }
-
-// GetMemorySet returns memorySetResponse.MemorySet, and is useful for accessing the field via an interface.
-func (v *memorySetResponse) GetMemorySet() memorySetMemorySetMemoryPayload { return v.MemorySet }
 
 // pagePlace includes the GraphQL fields of PageInfo requested by the fragment pagePlace.
 // The GraphQL type's documentation follows.
@@ -7724,12 +3188,6 @@ type pagePlace struct {
 	EndCursor string `json:"endCursor"`
 }
 
-// GetHasNextPage returns pagePlace.HasNextPage, and is useful for accessing the field via an interface.
-func (v *pagePlace) GetHasNextPage() bool { return v.HasNextPage }
-
-// GetEndCursor returns pagePlace.EndCursor, and is useful for accessing the field via an interface.
-func (v *pagePlace) GetEndCursor() string { return v.EndCursor }
-
 // plannerSetPlannerSetFactoryPayload includes the requested fields of the GraphQL type FactoryPayload.
 // The GraphQL type's documentation follows.
 //
@@ -7739,17 +3197,11 @@ type plannerSetPlannerSetFactoryPayload struct {
 	Factory Factory `json:"factory"`
 }
 
-// GetFactory returns plannerSetPlannerSetFactoryPayload.Factory, and is useful for accessing the field via an interface.
-func (v *plannerSetPlannerSetFactoryPayload) GetFactory() Factory { return v.Factory }
-
 // plannerSetResponse is returned by plannerSet on success.
 type plannerSetResponse struct {
 	// Changes the planner, making a version.
 	PlannerSet plannerSetPlannerSetFactoryPayload `json:"plannerSet"`
 }
-
-// GetPlannerSet returns plannerSetResponse.PlannerSet, and is useful for accessing the field via an interface.
-func (v *plannerSetResponse) GetPlannerSet() plannerSetPlannerSetFactoryPayload { return v.PlannerSet }
 
 // policyReplayResponse is returned by policyReplay on success.
 type policyReplayResponse struct {
@@ -7757,17 +3209,11 @@ type policyReplayResponse struct {
 	PolicyReplay PolicyReplay `json:"policyReplay"`
 }
 
-// GetPolicyReplay returns policyReplayResponse.PolicyReplay, and is useful for accessing the field via an interface.
-func (v *policyReplayResponse) GetPolicyReplay() PolicyReplay { return v.PolicyReplay }
-
 // runApproveResponse is returned by runApprove on success.
 type runApproveResponse struct {
 	// Resumes a run, and lets its held proposal through once when it is proposed again.
 	RunApprove runApproveRunApproveRunPayload `json:"runApprove"`
 }
-
-// GetRunApprove returns runApproveResponse.RunApprove, and is useful for accessing the field via an interface.
-func (v *runApproveResponse) GetRunApprove() runApproveRunApproveRunPayload { return v.RunApprove }
 
 // runApproveRunApproveRunPayload includes the requested fields of the GraphQL type RunPayload.
 // The GraphQL type's documentation follows.
@@ -7778,17 +3224,11 @@ type runApproveRunApproveRunPayload struct {
 	Run Run `json:"run"`
 }
 
-// GetRun returns runApproveRunApproveRunPayload.Run, and is useful for accessing the field via an interface.
-func (v *runApproveRunApproveRunPayload) GetRun() Run { return v.Run }
-
 // runAttachResponse is returned by runAttach on success.
 type runAttachResponse struct {
 	// Gives the holder of a running run a new credential, which replaces the old one.
 	RunAttach Lease `json:"runAttach"`
 }
-
-// GetRunAttach returns runAttachResponse.RunAttach, and is useful for accessing the field via an interface.
-func (v *runAttachResponse) GetRunAttach() Lease { return v.RunAttach }
 
 // runClaimResponse is returned by runClaim on success.
 type runClaimResponse struct {
@@ -7796,17 +3236,11 @@ type runClaimResponse struct {
 	RunClaim Lease `json:"runClaim"`
 }
 
-// GetRunClaim returns runClaimResponse.RunClaim, and is useful for accessing the field via an interface.
-func (v *runClaimResponse) GetRunClaim() Lease { return v.RunClaim }
-
 // runClarifyResponse is returned by runClarify on success.
 type runClarifyResponse struct {
 	// Answers a paused run's question or refusal, and resumes it. It approves nothing.
 	RunClarify runClarifyRunClarifyRunPayload `json:"runClarify"`
 }
-
-// GetRunClarify returns runClarifyResponse.RunClarify, and is useful for accessing the field via an interface.
-func (v *runClarifyResponse) GetRunClarify() runClarifyRunClarifyRunPayload { return v.RunClarify }
 
 // runClarifyRunClarifyRunPayload includes the requested fields of the GraphQL type RunPayload.
 // The GraphQL type's documentation follows.
@@ -7817,17 +3251,11 @@ type runClarifyRunClarifyRunPayload struct {
 	Run Run `json:"run"`
 }
 
-// GetRun returns runClarifyRunClarifyRunPayload.Run, and is useful for accessing the field via an interface.
-func (v *runClarifyRunClarifyRunPayload) GetRun() Run { return v.Run }
-
 // runCompleteResponse is returned by runComplete on success.
 type runCompleteResponse struct {
 	// Finishes a run or a crew member's turn. A miss returns a failed run, not an error.
 	RunComplete runCompleteRunCompleteRunPayload `json:"runComplete"`
 }
-
-// GetRunComplete returns runCompleteResponse.RunComplete, and is useful for accessing the field via an interface.
-func (v *runCompleteResponse) GetRunComplete() runCompleteRunCompleteRunPayload { return v.RunComplete }
 
 // runCompleteRunCompleteRunPayload includes the requested fields of the GraphQL type RunPayload.
 // The GraphQL type's documentation follows.
@@ -7838,17 +3266,11 @@ type runCompleteRunCompleteRunPayload struct {
 	Run Run `json:"run"`
 }
 
-// GetRun returns runCompleteRunCompleteRunPayload.Run, and is useful for accessing the field via an interface.
-func (v *runCompleteRunCompleteRunPayload) GetRun() Run { return v.Run }
-
 // runDeclineResponse is returned by runDecline on success.
 type runDeclineResponse struct {
 	// Resumes a run with a message, and without approving its held proposal.
 	RunDecline runDeclineRunDeclineRunPayload `json:"runDecline"`
 }
-
-// GetRunDecline returns runDeclineResponse.RunDecline, and is useful for accessing the field via an interface.
-func (v *runDeclineResponse) GetRunDecline() runDeclineRunDeclineRunPayload { return v.RunDecline }
 
 // runDeclineRunDeclineRunPayload includes the requested fields of the GraphQL type RunPayload.
 // The GraphQL type's documentation follows.
@@ -7859,17 +3281,11 @@ type runDeclineRunDeclineRunPayload struct {
 	Run Run `json:"run"`
 }
 
-// GetRun returns runDeclineRunDeclineRunPayload.Run, and is useful for accessing the field via an interface.
-func (v *runDeclineRunDeclineRunPayload) GetRun() Run { return v.Run }
-
 // runFailResponse is returned by runFail on success.
 type runFailResponse struct {
 	// Fails a run into its station's rules and then the ladder.
 	RunFail runFailRunFailRunPayload `json:"runFail"`
 }
-
-// GetRunFail returns runFailResponse.RunFail, and is useful for accessing the field via an interface.
-func (v *runFailResponse) GetRunFail() runFailRunFailRunPayload { return v.RunFail }
 
 // runFailRunFailRunPayload includes the requested fields of the GraphQL type RunPayload.
 // The GraphQL type's documentation follows.
@@ -7880,18 +3296,10 @@ type runFailRunFailRunPayload struct {
 	Run Run `json:"run"`
 }
 
-// GetRun returns runFailRunFailRunPayload.Run, and is useful for accessing the field via an interface.
-func (v *runFailRunFailRunPayload) GetRun() Run { return v.Run }
-
 // runHeartbeatResponse is returned by runHeartbeat on success.
 type runHeartbeatResponse struct {
 	// Keeps the lease. It succeeds on a paused run, and is `RUN_NOT_ACTIVE` on one that has ended.
 	RunHeartbeat runHeartbeatRunHeartbeatRunPayload `json:"runHeartbeat"`
-}
-
-// GetRunHeartbeat returns runHeartbeatResponse.RunHeartbeat, and is useful for accessing the field via an interface.
-func (v *runHeartbeatResponse) GetRunHeartbeat() runHeartbeatRunHeartbeatRunPayload {
-	return v.RunHeartbeat
 }
 
 // runHeartbeatRunHeartbeatRunPayload includes the requested fields of the GraphQL type RunPayload.
@@ -7903,18 +3311,10 @@ type runHeartbeatRunHeartbeatRunPayload struct {
 	Run Pulse `json:"run"`
 }
 
-// GetRun returns runHeartbeatRunHeartbeatRunPayload.Run, and is useful for accessing the field via an interface.
-func (v *runHeartbeatRunHeartbeatRunPayload) GetRun() Pulse { return v.Run }
-
 // runReconcileResponse is returned by runReconcile on success.
 type runReconcileResponse struct {
 	// States whether a claimed action happened, in place of the executor's receipt. It resumes nothing.
 	RunReconcile runReconcileRunReconcileRunPayload `json:"runReconcile"`
-}
-
-// GetRunReconcile returns runReconcileResponse.RunReconcile, and is useful for accessing the field via an interface.
-func (v *runReconcileResponse) GetRunReconcile() runReconcileRunReconcileRunPayload {
-	return v.RunReconcile
 }
 
 // runReconcileRunReconcileRunPayload includes the requested fields of the GraphQL type RunPayload.
@@ -7926,17 +3326,11 @@ type runReconcileRunReconcileRunPayload struct {
 	Run Run `json:"run"`
 }
 
-// GetRun returns runReconcileRunReconcileRunPayload.Run, and is useful for accessing the field via an interface.
-func (v *runReconcileRunReconcileRunPayload) GetRun() Run { return v.Run }
-
 // runRetryResponse is returned by runRetry on success.
 type runRetryResponse struct {
 	// Resumes a run whose stop allows a retry.
 	RunRetry runRetryRunRetryRunPayload `json:"runRetry"`
 }
-
-// GetRunRetry returns runRetryResponse.RunRetry, and is useful for accessing the field via an interface.
-func (v *runRetryResponse) GetRunRetry() runRetryRunRetryRunPayload { return v.RunRetry }
 
 // runRetryRunRetryRunPayload includes the requested fields of the GraphQL type RunPayload.
 // The GraphQL type's documentation follows.
@@ -7947,17 +3341,11 @@ type runRetryRunRetryRunPayload struct {
 	Run Run `json:"run"`
 }
 
-// GetRun returns runRetryRunRetryRunPayload.Run, and is useful for accessing the field via an interface.
-func (v *runRetryRunRetryRunPayload) GetRun() Run { return v.Run }
-
 // runRevokeResponse is returned by runRevoke on success.
 type runRevokeResponse struct {
 	// Ends a worker's run. Its card, if it has one, goes to a person.
 	RunRevoke runRevokeRunRevokeRunPayload `json:"runRevoke"`
 }
-
-// GetRunRevoke returns runRevokeResponse.RunRevoke, and is useful for accessing the field via an interface.
-func (v *runRevokeResponse) GetRunRevoke() runRevokeRunRevokeRunPayload { return v.RunRevoke }
 
 // runRevokeRunRevokeRunPayload includes the requested fields of the GraphQL type RunPayload.
 // The GraphQL type's documentation follows.
@@ -7967,9 +3355,6 @@ type runRevokeRunRevokeRunPayload struct {
 	// The run.
 	Run Run `json:"run"`
 }
-
-// GetRun returns runRevokeRunRevokeRunPayload.Run, and is useful for accessing the field via an interface.
-func (v *runRevokeRunRevokeRunPayload) GetRun() Run { return v.Run }
 
 // scanAlertFeedEventScanAlertEvent includes the requested fields of the GraphQL type ScanAlertEvent.
 // The GraphQL type's documentation follows.
@@ -7984,33 +3369,16 @@ type scanAlertFeedEventScanAlertEvent struct {
 	Alert ScanAlert `json:"alert"`
 }
 
-// GetCursor returns scanAlertFeedEventScanAlertEvent.Cursor, and is useful for accessing the field via an interface.
-func (v *scanAlertFeedEventScanAlertEvent) GetCursor() string { return v.Cursor }
-
-// GetChange returns scanAlertFeedEventScanAlertEvent.Change, and is useful for accessing the field via an interface.
-func (v *scanAlertFeedEventScanAlertEvent) GetChange() FeedChange { return v.Change }
-
-// GetAlert returns scanAlertFeedEventScanAlertEvent.Alert, and is useful for accessing the field via an interface.
-func (v *scanAlertFeedEventScanAlertEvent) GetAlert() ScanAlert { return v.Alert }
-
 // scanAlertFeedResponse is returned by scanAlertFeed on success.
 type scanAlertFeedResponse struct {
 	// Alerts as they are found and resolved.
 	Event scanAlertFeedEventScanAlertEvent `json:"event"`
 }
 
-// GetEvent returns scanAlertFeedResponse.Event, and is useful for accessing the field via an interface.
-func (v *scanAlertFeedResponse) GetEvent() scanAlertFeedEventScanAlertEvent { return v.Event }
-
 // specialistSetResponse is returned by specialistSet on success.
 type specialistSetResponse struct {
 	// Names or removes a workflow's specialist, making a version.
 	SpecialistSet specialistSetSpecialistSetFactoryPayload `json:"specialistSet"`
-}
-
-// GetSpecialistSet returns specialistSetResponse.SpecialistSet, and is useful for accessing the field via an interface.
-func (v *specialistSetResponse) GetSpecialistSet() specialistSetSpecialistSetFactoryPayload {
-	return v.SpecialistSet
 }
 
 // specialistSetSpecialistSetFactoryPayload includes the requested fields of the GraphQL type FactoryPayload.
@@ -8021,9 +3389,6 @@ type specialistSetSpecialistSetFactoryPayload struct {
 	// The factory.
 	Factory Factory `json:"factory"`
 }
-
-// GetFactory returns specialistSetSpecialistSetFactoryPayload.Factory, and is useful for accessing the field via an interface.
-func (v *specialistSetSpecialistSetFactoryPayload) GetFactory() Factory { return v.Factory }
 
 // stopContextFeedEventStopContextEvent includes the requested fields of the GraphQL type StopContextEvent.
 // The GraphQL type's documentation follows.
@@ -8040,36 +3405,16 @@ type stopContextFeedEventStopContextEvent struct {
 	StopContext StopContext `json:"stopContext"`
 }
 
-// GetCursor returns stopContextFeedEventStopContextEvent.Cursor, and is useful for accessing the field via an interface.
-func (v *stopContextFeedEventStopContextEvent) GetCursor() string { return v.Cursor }
-
-// GetChange returns stopContextFeedEventStopContextEvent.Change, and is useful for accessing the field via an interface.
-func (v *stopContextFeedEventStopContextEvent) GetChange() FeedChange { return v.Change }
-
-// GetRun returns stopContextFeedEventStopContextEvent.Run, and is useful for accessing the field via an interface.
-func (v *stopContextFeedEventStopContextEvent) GetRun() Run { return v.Run }
-
-// GetStopContext returns stopContextFeedEventStopContextEvent.StopContext, and is useful for accessing the field via an interface.
-func (v *stopContextFeedEventStopContextEvent) GetStopContext() StopContext { return v.StopContext }
-
 // stopContextFeedResponse is returned by stopContextFeed on success.
 type stopContextFeedResponse struct {
 	// Stops as they happen and are recovered from. A terminal stop is only `OPENED`.
 	Event stopContextFeedEventStopContextEvent `json:"event"`
 }
 
-// GetEvent returns stopContextFeedResponse.Event, and is useful for accessing the field via an interface.
-func (v *stopContextFeedResponse) GetEvent() stopContextFeedEventStopContextEvent { return v.Event }
-
 // supervisorSetResponse is returned by supervisorSet on success.
 type supervisorSetResponse struct {
 	// Changes the factory's or a workflow's supervisor, making a version.
 	SupervisorSet supervisorSetSupervisorSetFactoryPayload `json:"supervisorSet"`
-}
-
-// GetSupervisorSet returns supervisorSetResponse.SupervisorSet, and is useful for accessing the field via an interface.
-func (v *supervisorSetResponse) GetSupervisorSet() supervisorSetSupervisorSetFactoryPayload {
-	return v.SupervisorSet
 }
 
 // supervisorSetSupervisorSetFactoryPayload includes the requested fields of the GraphQL type FactoryPayload.
@@ -8081,27 +3426,16 @@ type supervisorSetSupervisorSetFactoryPayload struct {
 	Factory Factory `json:"factory"`
 }
 
-// GetFactory returns supervisorSetSupervisorSetFactoryPayload.Factory, and is useful for accessing the field via an interface.
-func (v *supervisorSetSupervisorSetFactoryPayload) GetFactory() Factory { return v.Factory }
-
 // tokenCreateResponse is returned by tokenCreate on success.
 type tokenCreateResponse struct {
 	// Makes a token. Its secret is shown this once.
 	TokenCreate NewToken `json:"tokenCreate"`
 }
 
-// GetTokenCreate returns tokenCreateResponse.TokenCreate, and is useful for accessing the field via an interface.
-func (v *tokenCreateResponse) GetTokenCreate() NewToken { return v.TokenCreate }
-
 // tokenRevokeResponse is returned by tokenRevoke on success.
 type tokenRevokeResponse struct {
 	// Ends a token, and its subscriptions with it.
 	TokenRevoke tokenRevokeTokenRevokeTokenPayload `json:"tokenRevoke"`
-}
-
-// GetTokenRevoke returns tokenRevokeResponse.TokenRevoke, and is useful for accessing the field via an interface.
-func (v *tokenRevokeResponse) GetTokenRevoke() tokenRevokeTokenRevokeTokenPayload {
-	return v.TokenRevoke
 }
 
 // tokenRevokeTokenRevokeTokenPayload includes the requested fields of the GraphQL type TokenPayload.
@@ -8113,18 +3447,10 @@ type tokenRevokeTokenRevokeTokenPayload struct {
 	Token Token `json:"token"`
 }
 
-// GetToken returns tokenRevokeTokenRevokeTokenPayload.Token, and is useful for accessing the field via an interface.
-func (v *tokenRevokeTokenRevokeTokenPayload) GetToken() Token { return v.Token }
-
 // workOrderBudgetSetResponse is returned by workOrderBudgetSet on success.
 type workOrderBudgetSetResponse struct {
 	// Replaces an order's budget.
 	WorkOrderBudgetSet workOrderBudgetSetWorkOrderBudgetSetWorkOrderPayload `json:"workOrderBudgetSet"`
-}
-
-// GetWorkOrderBudgetSet returns workOrderBudgetSetResponse.WorkOrderBudgetSet, and is useful for accessing the field via an interface.
-func (v *workOrderBudgetSetResponse) GetWorkOrderBudgetSet() workOrderBudgetSetWorkOrderBudgetSetWorkOrderPayload {
-	return v.WorkOrderBudgetSet
 }
 
 // workOrderBudgetSetWorkOrderBudgetSetWorkOrderPayload includes the requested fields of the GraphQL type WorkOrderPayload.
@@ -8136,20 +3462,10 @@ type workOrderBudgetSetWorkOrderBudgetSetWorkOrderPayload struct {
 	WorkOrder WorkOrder `json:"workOrder"`
 }
 
-// GetWorkOrder returns workOrderBudgetSetWorkOrderBudgetSetWorkOrderPayload.WorkOrder, and is useful for accessing the field via an interface.
-func (v *workOrderBudgetSetWorkOrderBudgetSetWorkOrderPayload) GetWorkOrder() WorkOrder {
-	return v.WorkOrder
-}
-
 // workOrderCancelResponse is returned by workOrderCancel on success.
 type workOrderCancelResponse struct {
 	// Ends an order for good, dropping its cards and cancelling their decisions.
 	WorkOrderCancel workOrderCancelWorkOrderCancelWorkOrderPayload `json:"workOrderCancel"`
-}
-
-// GetWorkOrderCancel returns workOrderCancelResponse.WorkOrderCancel, and is useful for accessing the field via an interface.
-func (v *workOrderCancelResponse) GetWorkOrderCancel() workOrderCancelWorkOrderCancelWorkOrderPayload {
-	return v.WorkOrderCancel
 }
 
 // workOrderCancelWorkOrderCancelWorkOrderPayload includes the requested fields of the GraphQL type WorkOrderPayload.
@@ -8161,18 +3477,10 @@ type workOrderCancelWorkOrderCancelWorkOrderPayload struct {
 	WorkOrder WorkOrder `json:"workOrder"`
 }
 
-// GetWorkOrder returns workOrderCancelWorkOrderCancelWorkOrderPayload.WorkOrder, and is useful for accessing the field via an interface.
-func (v *workOrderCancelWorkOrderCancelWorkOrderPayload) GetWorkOrder() WorkOrder { return v.WorkOrder }
-
 // workOrderCreateResponse is returned by workOrderCreate on success.
 type workOrderCreateResponse struct {
 	// Orders work. Each item starts a card once its dependencies are met.
 	WorkOrderCreate workOrderCreateWorkOrderCreateWorkOrderPayload `json:"workOrderCreate"`
-}
-
-// GetWorkOrderCreate returns workOrderCreateResponse.WorkOrderCreate, and is useful for accessing the field via an interface.
-func (v *workOrderCreateResponse) GetWorkOrderCreate() workOrderCreateWorkOrderCreateWorkOrderPayload {
-	return v.WorkOrderCreate
 }
 
 // workOrderCreateWorkOrderCreateWorkOrderPayload includes the requested fields of the GraphQL type WorkOrderPayload.
@@ -8184,18 +3492,10 @@ type workOrderCreateWorkOrderCreateWorkOrderPayload struct {
 	WorkOrder WorkOrder `json:"workOrder"`
 }
 
-// GetWorkOrder returns workOrderCreateWorkOrderCreateWorkOrderPayload.WorkOrder, and is useful for accessing the field via an interface.
-func (v *workOrderCreateWorkOrderCreateWorkOrderPayload) GetWorkOrder() WorkOrder { return v.WorkOrder }
-
 // workOrderPauseResponse is returned by workOrderPause on success.
 type workOrderPauseResponse struct {
 	// Stops an order's work. Running cards are superseded, and start again on resuming.
 	WorkOrderPause workOrderPauseWorkOrderPauseWorkOrderPayload `json:"workOrderPause"`
-}
-
-// GetWorkOrderPause returns workOrderPauseResponse.WorkOrderPause, and is useful for accessing the field via an interface.
-func (v *workOrderPauseResponse) GetWorkOrderPause() workOrderPauseWorkOrderPauseWorkOrderPayload {
-	return v.WorkOrderPause
 }
 
 // workOrderPauseWorkOrderPauseWorkOrderPayload includes the requested fields of the GraphQL type WorkOrderPayload.
@@ -8207,18 +3507,10 @@ type workOrderPauseWorkOrderPauseWorkOrderPayload struct {
 	WorkOrder WorkOrder `json:"workOrder"`
 }
 
-// GetWorkOrder returns workOrderPauseWorkOrderPauseWorkOrderPayload.WorkOrder, and is useful for accessing the field via an interface.
-func (v *workOrderPauseWorkOrderPauseWorkOrderPayload) GetWorkOrder() WorkOrder { return v.WorkOrder }
-
 // workOrderReplanResponse is returned by workOrderReplan on success.
 type workOrderReplanResponse struct {
 	// Asks the planner to cover what is unmet in a partially met order.
 	WorkOrderReplan workOrderReplanWorkOrderReplanWorkOrderPayload `json:"workOrderReplan"`
-}
-
-// GetWorkOrderReplan returns workOrderReplanResponse.WorkOrderReplan, and is useful for accessing the field via an interface.
-func (v *workOrderReplanResponse) GetWorkOrderReplan() workOrderReplanWorkOrderReplanWorkOrderPayload {
-	return v.WorkOrderReplan
 }
 
 // workOrderReplanWorkOrderReplanWorkOrderPayload includes the requested fields of the GraphQL type WorkOrderPayload.
@@ -8230,18 +3522,10 @@ type workOrderReplanWorkOrderReplanWorkOrderPayload struct {
 	WorkOrder WorkOrder `json:"workOrder"`
 }
 
-// GetWorkOrder returns workOrderReplanWorkOrderReplanWorkOrderPayload.WorkOrder, and is useful for accessing the field via an interface.
-func (v *workOrderReplanWorkOrderReplanWorkOrderPayload) GetWorkOrder() WorkOrder { return v.WorkOrder }
-
 // workOrderResumeResponse is returned by workOrderResume on success.
 type workOrderResumeResponse struct {
 	// Ends an order's pause.
 	WorkOrderResume workOrderResumeWorkOrderResumeWorkOrderPayload `json:"workOrderResume"`
-}
-
-// GetWorkOrderResume returns workOrderResumeResponse.WorkOrderResume, and is useful for accessing the field via an interface.
-func (v *workOrderResumeResponse) GetWorkOrderResume() workOrderResumeWorkOrderResumeWorkOrderPayload {
-	return v.WorkOrderResume
 }
 
 // workOrderResumeWorkOrderResumeWorkOrderPayload includes the requested fields of the GraphQL type WorkOrderPayload.
@@ -8252,9 +3536,6 @@ type workOrderResumeWorkOrderResumeWorkOrderPayload struct {
 	// The order.
 	WorkOrder WorkOrder `json:"workOrder"`
 }
-
-// GetWorkOrder returns workOrderResumeWorkOrderResumeWorkOrderPayload.WorkOrder, and is useful for accessing the field via an interface.
-func (v *workOrderResumeWorkOrderResumeWorkOrderPayload) GetWorkOrder() WorkOrder { return v.WorkOrder }
 
 // The mutation executed by agentInstall.
 const agentInstall_Operation = `
@@ -8435,7 +3716,7 @@ fragment CardRef on Card {
 fragment HandoffRefusal on HandoffRefusal {
 	destination
 	reason
-	at
+	createdAt
 }
 `
 
@@ -8521,7 +3802,7 @@ fragment CardRef on Card {
 fragment HandoffRefusal on HandoffRefusal {
 	destination
 	reason
-	at
+	createdAt
 }
 `
 
@@ -8607,7 +3888,7 @@ fragment CardRef on Card {
 fragment HandoffRefusal on HandoffRefusal {
 	destination
 	reason
-	at
+	createdAt
 }
 `
 
@@ -8638,8 +3919,8 @@ func cardEdit(
 
 // The mutation executed by cardEscalate.
 const cardEscalate_Operation = `
-mutation cardEscalate ($id: ID!, $reason: String!) {
-	cardEscalate(input: {cardId:$id,reason:$reason}) {
+mutation cardEscalate ($input: CardEscalateInput!) {
+	cardEscalate(input: $input) {
 		decision {
 			... Decision
 		}
@@ -8719,6 +4000,7 @@ fragment DecisionRef on Decision {
 fragment RunRef on Run {
 	id
 	status
+	policy
 	failureCode
 	stopContext {
 		... StopContext
@@ -8743,15 +4025,13 @@ fragment StopContext on StopContext {
 func cardEscalate(
 	ctx_ context.Context,
 	client_ graphql.Client,
-	id string,
-	reason string,
+	input CardEscalateInput,
 ) (data_ *cardEscalateResponse, err_ error) {
 	req_ := &graphql.Request{
 		OpName: "cardEscalate",
 		Query:  cardEscalate_Operation,
 		Variables: &__cardEscalateInput{
-			Id:     id,
-			Reason: reason,
+			Input: input,
 		},
 	}
 
@@ -8826,7 +4106,7 @@ fragment CardRef on Card {
 fragment HandoffRefusal on HandoffRefusal {
 	destination
 	reason
-	at
+	createdAt
 }
 `
 
@@ -8934,7 +4214,7 @@ fragment CardRef on Card {
 fragment HandoffRefusal on HandoffRefusal {
 	destination
 	reason
-	at
+	createdAt
 }
 `
 
@@ -9020,7 +4300,7 @@ fragment CardRef on Card {
 fragment HandoffRefusal on HandoffRefusal {
 	destination
 	reason
-	at
+	createdAt
 }
 `
 
@@ -9134,6 +4414,7 @@ fragment DecisionRef on Decision {
 fragment RunRef on Run {
 	id
 	status
+	policy
 	failureCode
 	stopContext {
 		... StopContext
@@ -9285,6 +4566,7 @@ fragment DecisionRef on Decision {
 fragment RunRef on Run {
 	id
 	status
+	policy
 	failureCode
 	stopContext {
 		... StopContext
@@ -9414,6 +4696,7 @@ fragment DecisionRef on Decision {
 fragment RunRef on Run {
 	id
 	status
+	policy
 	failureCode
 	stopContext {
 		... StopContext
@@ -9505,9 +4788,11 @@ func factoryApply(
 
 // The query executed by factoryDiff.
 const factoryDiff_Operation = `
-query factoryDiff ($definition: String!, $name: String) {
-	factoryDiff(definition: $definition, name: $name) {
-		... DefinitionChange
+query factoryDiff ($input: FactoryDiffInput!) {
+	factoryDiff(input: $input) {
+		changes {
+			... DefinitionChange
+		}
 	}
 }
 fragment DefinitionChange on DefinitionChange {
@@ -9521,15 +4806,13 @@ fragment DefinitionChange on DefinitionChange {
 func factoryDiff(
 	ctx_ context.Context,
 	client_ graphql.Client,
-	definition string,
-	name string,
+	input FactoryDiffInput,
 ) (data_ *factoryDiffResponse, err_ error) {
 	req_ := &graphql.Request{
 		OpName: "factoryDiff",
 		Query:  factoryDiff_Operation,
 		Variables: &__factoryDiffInput{
-			Definition: definition,
-			Name:       name,
+			Input: input,
 		},
 	}
 
@@ -9633,8 +4916,8 @@ func factoryResume(
 
 // The mutation executed by factoryRollback.
 const factoryRollback_Operation = `
-mutation factoryRollback ($factory: String!, $version: Int!) {
-	factoryRollback(input: {factory:$factory,version:$version}) {
+mutation factoryRollback ($input: FactoryRollbackInput!) {
+	factoryRollback(input: $input) {
 		factory {
 			... Factory
 		}
@@ -9652,15 +4935,13 @@ fragment Factory on Factory {
 func factoryRollback(
 	ctx_ context.Context,
 	client_ graphql.Client,
-	factory string,
-	version int,
+	input FactoryRollbackInput,
 ) (data_ *factoryRollbackResponse, err_ error) {
 	req_ := &graphql.Request{
 		OpName: "factoryRollback",
 		Query:  factoryRollback_Operation,
 		Variables: &__factoryRollbackInput{
-			Factory: factory,
-			Version: version,
+			Input: input,
 		},
 	}
 
@@ -9728,19 +5009,19 @@ query factorySimulate ($input: FactorySimulateInput!) {
 		ending
 		summary
 		elapsed
-		seconds
+		elapsedSeconds
 		path {
 			elapsed
-			seconds
+			elapsedSeconds
 			kind
 			item
 			card
 			station
 			destination
-			rung
+			tier
 			agent
 			action
-			words
+			message
 		}
 		order
 		items {
@@ -9796,6 +5077,134 @@ func factorySimulate(
 	return data_, err_
 }
 
+// The query executed by getAttempt.
+const getAttempt_Operation = `
+query getAttempt ($id: ID!) {
+	attempt(id: $id) {
+		... Attempt
+	}
+}
+fragment Attempt on Attempt {
+	id
+	run {
+		... RunRef
+	}
+	observation {
+		url
+		text
+		data
+	}
+	outcome
+	proposal {
+		... Proposal
+	}
+	message
+	guardian {
+		agent
+		judgment
+		reason
+	}
+	classification {
+		... Classification
+	}
+	permit {
+		... Permit
+	}
+	createdAt
+}
+fragment RunRef on Run {
+	id
+	status
+	policy
+	failureCode
+	stopContext {
+		... StopContext
+	}
+	openRecoveries
+}
+fragment Proposal on Proposal {
+	action
+	arguments
+	actionDigest
+}
+fragment Classification on Classification {
+	ruling
+	rulingReason
+	effect
+	waived
+	verdict
+	reason
+	stopContext {
+		... StopContext
+	}
+}
+fragment Permit on Permit {
+	id
+	proposal {
+		... Proposal
+	}
+	effect
+	service
+	approvedBy
+	expiresAt
+	claimedAt
+	outcome
+	unresolved
+	disputed
+	receipts {
+		... Receipt
+	}
+}
+fragment StopContext on StopContext {
+	id
+	version
+	category
+	source
+	reasonCode
+	message
+	recoveryAction
+	attemptId
+	observationId
+	dispatchCertainty
+	createdAt
+}
+fragment Receipt on Receipt {
+	source
+	status
+	author
+	result
+	reference
+	note
+	contradicts
+	createdAt
+}
+`
+
+func getAttempt(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	id string,
+) (data_ *getAttemptResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "getAttempt",
+		Query:  getAttempt_Operation,
+		Variables: &__getAttemptInput{
+			Id: id,
+		},
+	}
+
+	data_ = &getAttemptResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
 // The query executed by getCaller.
 const getCaller_Operation = `
 query getCaller {
@@ -9836,8 +5245,7 @@ func getCaller(
 // The query executed by getCard.
 const getCard_Operation = `
 query getCard ($id: ID!) {
-	node(id: $id) {
-		__typename
+	card(id: $id) {
 		... Card
 	}
 }
@@ -9889,7 +5297,7 @@ fragment CardRef on Card {
 fragment HandoffRefusal on HandoffRefusal {
 	destination
 	reason
-	at
+	createdAt
 }
 `
 
@@ -9962,8 +5370,7 @@ func getCatalog(
 // The query executed by getDecision.
 const getDecision_Operation = `
 query getDecision ($id: ID!) {
-	node(id: $id) {
-		__typename
+	decision(id: $id) {
 		... Decision
 	}
 }
@@ -10041,6 +5448,7 @@ fragment DecisionRef on Decision {
 fragment RunRef on Run {
 	id
 	status
+	policy
 	failureCode
 	stopContext {
 		... StopContext
@@ -10090,11 +5498,8 @@ func getDecision(
 // The query executed by getDecisionBrief.
 const getDecisionBrief_Operation = `
 query getDecisionBrief ($id: ID!) {
-	node(id: $id) {
-		__typename
-		... on Decision {
-			brief
-		}
+	decision(id: $id) {
+		brief
 	}
 }
 `
@@ -10132,7 +5537,11 @@ query getFactory ($name: String!) {
 	}
 }
 fragment FactoryDetail on Factory {
-	... Factory
+	id
+	name
+	version
+	paused
+	createdAt
 	definition
 	workflows {
 		... Workflow
@@ -10152,13 +5561,6 @@ fragment FactoryDetail on Factory {
 	outcomes {
 		... OutcomeSum
 	}
-}
-fragment Factory on Factory {
-	id
-	name
-	version
-	paused
-	createdAt
 }
 fragment Workflow on Workflow {
 	name
@@ -10270,6 +5672,40 @@ func getFeedCursor(
 	return data_, err_
 }
 
+// The query executed by getGuardianBrief.
+const getGuardianBrief_Operation = `
+query getGuardianBrief ($id: ID!) {
+	attempt(id: $id) {
+		guardianBrief
+	}
+}
+`
+
+func getGuardianBrief(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	id string,
+) (data_ *getGuardianBriefResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "getGuardianBrief",
+		Query:  getGuardianBrief_Operation,
+		Variables: &__getGuardianBriefInput{
+			Id: id,
+		},
+	}
+
+	data_ = &getGuardianBriefResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
 // The query executed by getOrder.
 const getOrder_Operation = `
 query getOrder ($id: ID!) {
@@ -10323,6 +5759,7 @@ fragment Budget on Budget {
 }
 fragment Usage on Usage {
 	steps
+	unpricedSteps
 	inputTokens
 	cachedInputTokens
 	outputTokens
@@ -10341,6 +5778,7 @@ fragment DecisionRef on Decision {
 fragment RunRef on Run {
 	id
 	status
+	policy
 	failureCode
 	stopContext {
 		... StopContext
@@ -10429,6 +5867,7 @@ fragment Memory on Memory {
 }
 fragment Usage on Usage {
 	steps
+	unpricedSteps
 	inputTokens
 	cachedInputTokens
 	outputTokens
@@ -10450,59 +5889,6 @@ func getPreparedInputs(
 	}
 
 	data_ = &getPreparedInputsResponse{}
-	resp_ := &graphql.Response{Data: data_}
-
-	err_ = client_.MakeRequest(
-		ctx_,
-		req_,
-		resp_,
-	)
-
-	return data_, err_
-}
-
-// The query executed by getRecalledProposal.
-const getRecalledProposal_Operation = `
-query getRecalledProposal ($id: ID!) {
-	node(id: $id) {
-		__typename
-		... RecalledProposal
-	}
-}
-fragment RecalledProposal on Attempt {
-	guardianBrief
-	guardian {
-		agent
-		judgment
-		reason
-	}
-	proposal {
-		actionDigest
-	}
-	run {
-		messages {
-			kind
-			author
-			actionDigest
-		}
-	}
-}
-`
-
-func getRecalledProposal(
-	ctx_ context.Context,
-	client_ graphql.Client,
-	id string,
-) (data_ *getRecalledProposalResponse, err_ error) {
-	req_ := &graphql.Request{
-		OpName: "getRecalledProposal",
-		Query:  getRecalledProposal_Operation,
-		Variables: &__getRecalledProposalInput{
-			Id: id,
-		},
-	}
-
-	data_ = &getRecalledProposalResponse{}
 	resp_ := &graphql.Response{Data: data_}
 
 	err_ = client_.MakeRequest(
@@ -10573,7 +5959,7 @@ fragment CardRef on Card {
 fragment HandoffRefusal on HandoffRefusal {
 	destination
 	reason
-	at
+	createdAt
 }
 `
 
@@ -10738,6 +6124,7 @@ fragment Dispatch on Permit {
 }
 fragment Usage on Usage {
 	steps
+	unpricedSteps
 	inputTokens
 	cachedInputTokens
 	outputTokens
@@ -10759,7 +6146,7 @@ fragment CardRef on Card {
 fragment HandoffRefusal on HandoffRefusal {
 	destination
 	reason
-	at
+	createdAt
 }
 `
 
@@ -10945,6 +6332,7 @@ fragment DecisionRef on Decision {
 fragment RunRef on Run {
 	id
 	status
+	policy
 	failureCode
 	stopContext {
 		... StopContext
@@ -11055,6 +6443,7 @@ fragment Budget on Budget {
 }
 fragment Usage on Usage {
 	steps
+	unpricedSteps
 	inputTokens
 	cachedInputTokens
 	outputTokens
@@ -11073,6 +6462,7 @@ fragment DecisionRef on Decision {
 fragment RunRef on Run {
 	id
 	status
+	policy
 	failureCode
 	stopContext {
 		... StopContext
@@ -11176,6 +6566,7 @@ fragment Budget on Budget {
 }
 fragment Usage on Usage {
 	steps
+	unpricedSteps
 	inputTokens
 	cachedInputTokens
 	outputTokens
@@ -11194,6 +6585,7 @@ fragment DecisionRef on Decision {
 fragment RunRef on Run {
 	id
 	status
+	policy
 	failureCode
 	stopContext {
 		... StopContext
@@ -11338,7 +6730,7 @@ query listAttempts ($id: ID!, $after: Cursor) {
 	run(id: $id) {
 		attempts(after: $after) {
 			nodes {
-				... AttemptRecord
+				... Attempt
 			}
 			pageInfo {
 				... pagePlace
@@ -11346,8 +6738,11 @@ query listAttempts ($id: ID!, $after: Cursor) {
 		}
 	}
 }
-fragment AttemptRecord on Attempt {
+fragment Attempt on Attempt {
 	id
+	run {
+		... RunRef
+	}
 	observation {
 		url
 		text
@@ -11367,13 +6762,23 @@ fragment AttemptRecord on Attempt {
 		... Classification
 	}
 	permit {
-		... PermitRecord
+		... Permit
 	}
 	createdAt
 }
 fragment pagePlace on PageInfo {
 	hasNextPage
 	endCursor
+}
+fragment RunRef on Run {
+	id
+	status
+	policy
+	failureCode
+	stopContext {
+		... StopContext
+	}
+	openRecoveries
 }
 fragment Proposal on Proposal {
 	action
@@ -11391,10 +6796,21 @@ fragment Classification on Classification {
 		... StopContext
 	}
 }
-fragment PermitRecord on Permit {
-	... Dispatch
+fragment Permit on Permit {
+	id
+	proposal {
+		... Proposal
+	}
+	effect
+	service
+	approvedBy
+	expiresAt
+	claimedAt
+	outcome
+	unresolved
+	disputed
 	receipts {
-		... ReceiptRecord
+		... Receipt
 	}
 }
 fragment StopContext on StopContext {
@@ -11410,21 +6826,7 @@ fragment StopContext on StopContext {
 	dispatchCertainty
 	createdAt
 }
-fragment Dispatch on Permit {
-	id
-	proposal {
-		... Proposal
-	}
-	effect
-	service
-	approvedBy
-	expiresAt
-	claimedAt
-	outcome
-	unresolved
-	disputed
-}
-fragment ReceiptRecord on Receipt {
+fragment Receipt on Receipt {
 	source
 	status
 	author
@@ -11466,18 +6868,14 @@ func listAttempts(
 // The query executed by listCardRuns.
 const listCardRuns_Operation = `
 query listCardRuns ($id: ID!, $after: Cursor) {
-	node(id: $id) {
-		__typename
-		... cardRuns
-	}
-}
-fragment cardRuns on Card {
-	runs(after: $after) {
-		nodes {
-			... Run
-		}
-		pageInfo {
-			... pagePlace
+	card(id: $id) {
+		runs(after: $after) {
+			nodes {
+				... Run
+			}
+			pageInfo {
+				... pagePlace
+			}
 		}
 	}
 }
@@ -11613,6 +7011,7 @@ fragment Dispatch on Permit {
 }
 fragment Usage on Usage {
 	steps
+	unpricedSteps
 	inputTokens
 	cachedInputTokens
 	outputTokens
@@ -11634,7 +7033,7 @@ fragment CardRef on Card {
 fragment HandoffRefusal on HandoffRefusal {
 	destination
 	reason
-	at
+	createdAt
 }
 `
 
@@ -11729,7 +7128,7 @@ fragment CardRef on Card {
 fragment HandoffRefusal on HandoffRefusal {
 	destination
 	reason
-	at
+	createdAt
 }
 `
 
@@ -11850,6 +7249,7 @@ fragment DecisionRef on Decision {
 fragment RunRef on Run {
 	id
 	status
+	policy
 	failureCode
 	stopContext {
 		... StopContext
@@ -12110,6 +7510,7 @@ fragment DecisionRef on Decision {
 fragment RunRef on Run {
 	id
 	status
+	policy
 	failureCode
 	stopContext {
 		... StopContext
@@ -12151,7 +7552,7 @@ query listItems ($id: ID!, $after: Cursor) {
 	workOrder(id: $id) {
 		items(after: $after) {
 			nodes {
-				... Item
+				... WorkOrderItem
 			}
 			pageInfo {
 				... pagePlace
@@ -12159,7 +7560,7 @@ query listItems ($id: ID!, $after: Cursor) {
 		}
 	}
 }
-fragment Item on WorkOrderItem {
+fragment WorkOrderItem on WorkOrderItem {
 	id
 	key
 	title
@@ -12172,7 +7573,7 @@ fragment Item on WorkOrderItem {
 		... CardRef
 	}
 	covers {
-		... ItemRef
+		... WorkOrderItemRef
 	}
 }
 fragment pagePlace on PageInfo {
@@ -12187,7 +7588,7 @@ fragment CardRef on Card {
 	workflow
 	station
 }
-fragment ItemRef on WorkOrderItem {
+fragment WorkOrderItemRef on WorkOrderItem {
 	id
 	key
 }
@@ -12282,6 +7683,7 @@ fragment Budget on Budget {
 }
 fragment Usage on Usage {
 	steps
+	unpricedSteps
 	inputTokens
 	cachedInputTokens
 	outputTokens
@@ -12300,6 +7702,7 @@ fragment DecisionRef on Decision {
 fragment RunRef on Run {
 	id
 	status
+	policy
 	failureCode
 	stopContext {
 		... StopContext
@@ -12492,6 +7895,7 @@ fragment Dispatch on Permit {
 }
 fragment Usage on Usage {
 	steps
+	unpricedSteps
 	inputTokens
 	cachedInputTokens
 	outputTokens
@@ -12513,7 +7917,7 @@ fragment CardRef on Card {
 fragment HandoffRefusal on HandoffRefusal {
 	destination
 	reason
-	at
+	createdAt
 }
 `
 
@@ -12660,8 +8064,8 @@ func listVersions(
 
 // The mutation executed by memorySet.
 const memorySet_Operation = `
-mutation memorySet ($factory: String!, $name: String!, $text: String!) {
-	memorySet(input: {factory:$factory,name:$name,text:$text}) {
+mutation memorySet ($input: MemorySetInput!) {
+	memorySet(input: $input) {
 		memory {
 			... Memory
 		}
@@ -12677,17 +8081,13 @@ fragment Memory on Memory {
 func memorySet(
 	ctx_ context.Context,
 	client_ graphql.Client,
-	factory string,
-	name string,
-	text string,
+	input MemorySetInput,
 ) (data_ *memorySetResponse, err_ error) {
 	req_ := &graphql.Request{
 		OpName: "memorySet",
 		Query:  memorySet_Operation,
 		Variables: &__memorySetInput{
-			Factory: factory,
-			Name:    name,
-			Text:    text,
+			Input: input,
 		},
 	}
 
@@ -12759,22 +8159,34 @@ query policyReplay ($input: PolicyReplayInput!) {
 }
 fragment RulingChange on RulingChange {
 	attempt {
-		id
-		run {
-			id
-			policy
-		}
-		proposal {
-			... Proposal
-		}
-		classification {
-			... Classification
-		}
-		createdAt
+		... AttemptRef
 	}
 	ruling
 	reason
 	effect
+}
+fragment AttemptRef on Attempt {
+	id
+	run {
+		... RunRef
+	}
+	proposal {
+		... Proposal
+	}
+	classification {
+		... Classification
+	}
+	createdAt
+}
+fragment RunRef on Run {
+	id
+	status
+	policy
+	failureCode
+	stopContext {
+		... StopContext
+	}
+	openRecoveries
 }
 fragment Proposal on Proposal {
 	action
@@ -12969,6 +8381,7 @@ fragment Dispatch on Permit {
 }
 fragment Usage on Usage {
 	steps
+	unpricedSteps
 	inputTokens
 	cachedInputTokens
 	outputTokens
@@ -12990,7 +8403,7 @@ fragment CardRef on Card {
 fragment HandoffRefusal on HandoffRefusal {
 	destination
 	reason
-	at
+	createdAt
 }
 `
 
@@ -13160,6 +8573,7 @@ fragment Dispatch on Permit {
 }
 fragment Usage on Usage {
 	steps
+	unpricedSteps
 	inputTokens
 	cachedInputTokens
 	outputTokens
@@ -13181,7 +8595,7 @@ fragment CardRef on Card {
 fragment HandoffRefusal on HandoffRefusal {
 	destination
 	reason
-	at
+	createdAt
 }
 `
 
@@ -13351,6 +8765,7 @@ fragment Dispatch on Permit {
 }
 fragment Usage on Usage {
 	steps
+	unpricedSteps
 	inputTokens
 	cachedInputTokens
 	outputTokens
@@ -13372,7 +8787,7 @@ fragment CardRef on Card {
 fragment HandoffRefusal on HandoffRefusal {
 	destination
 	reason
-	at
+	createdAt
 }
 `
 
@@ -13538,6 +8953,7 @@ fragment Dispatch on Permit {
 }
 fragment Usage on Usage {
 	steps
+	unpricedSteps
 	inputTokens
 	cachedInputTokens
 	outputTokens
@@ -13559,7 +8975,7 @@ fragment CardRef on Card {
 fragment HandoffRefusal on HandoffRefusal {
 	destination
 	reason
-	at
+	createdAt
 }
 `
 
@@ -13725,6 +9141,7 @@ fragment Dispatch on Permit {
 }
 fragment Usage on Usage {
 	steps
+	unpricedSteps
 	inputTokens
 	cachedInputTokens
 	outputTokens
@@ -13746,7 +9163,7 @@ fragment CardRef on Card {
 fragment HandoffRefusal on HandoffRefusal {
 	destination
 	reason
-	at
+	createdAt
 }
 `
 
@@ -13912,6 +9329,7 @@ fragment Dispatch on Permit {
 }
 fragment Usage on Usage {
 	steps
+	unpricedSteps
 	inputTokens
 	cachedInputTokens
 	outputTokens
@@ -13933,7 +9351,7 @@ fragment CardRef on Card {
 fragment HandoffRefusal on HandoffRefusal {
 	destination
 	reason
-	at
+	createdAt
 }
 `
 
@@ -14099,6 +9517,7 @@ fragment Dispatch on Permit {
 }
 fragment Usage on Usage {
 	steps
+	unpricedSteps
 	inputTokens
 	cachedInputTokens
 	outputTokens
@@ -14120,7 +9539,7 @@ fragment CardRef on Card {
 fragment HandoffRefusal on HandoffRefusal {
 	destination
 	reason
-	at
+	createdAt
 }
 `
 
@@ -14326,6 +9745,7 @@ fragment Dispatch on Permit {
 }
 fragment Usage on Usage {
 	steps
+	unpricedSteps
 	inputTokens
 	cachedInputTokens
 	outputTokens
@@ -14347,7 +9767,7 @@ fragment CardRef on Card {
 fragment HandoffRefusal on HandoffRefusal {
 	destination
 	reason
-	at
+	createdAt
 }
 `
 
@@ -14513,6 +9933,7 @@ fragment Dispatch on Permit {
 }
 fragment Usage on Usage {
 	steps
+	unpricedSteps
 	inputTokens
 	cachedInputTokens
 	outputTokens
@@ -14534,7 +9955,7 @@ fragment CardRef on Card {
 fragment HandoffRefusal on HandoffRefusal {
 	destination
 	reason
-	at
+	createdAt
 }
 `
 
@@ -14700,6 +10121,7 @@ fragment Dispatch on Permit {
 }
 fragment Usage on Usage {
 	steps
+	unpricedSteps
 	inputTokens
 	cachedInputTokens
 	outputTokens
@@ -14721,7 +10143,7 @@ fragment CardRef on Card {
 fragment HandoffRefusal on HandoffRefusal {
 	destination
 	reason
-	at
+	createdAt
 }
 `
 
@@ -15040,6 +10462,7 @@ fragment Dispatch on Permit {
 }
 fragment Usage on Usage {
 	steps
+	unpricedSteps
 	inputTokens
 	cachedInputTokens
 	outputTokens
@@ -15061,7 +10484,7 @@ fragment CardRef on Card {
 fragment HandoffRefusal on HandoffRefusal {
 	destination
 	reason
-	at
+	createdAt
 }
 `
 
@@ -15251,8 +10674,8 @@ func tokenRevoke(
 
 // The mutation executed by workOrderBudgetSet.
 const workOrderBudgetSet_Operation = `
-mutation workOrderBudgetSet ($id: ID!, $budget: BudgetInput) {
-	workOrderBudgetSet(input: {workOrderId:$id,budget:$budget}) {
+mutation workOrderBudgetSet ($input: WorkOrderBudgetSetInput!) {
+	workOrderBudgetSet(input: $input) {
 		workOrder {
 			... WorkOrder
 		}
@@ -15304,6 +10727,7 @@ fragment Budget on Budget {
 }
 fragment Usage on Usage {
 	steps
+	unpricedSteps
 	inputTokens
 	cachedInputTokens
 	outputTokens
@@ -15322,6 +10746,7 @@ fragment DecisionRef on Decision {
 fragment RunRef on Run {
 	id
 	status
+	policy
 	failureCode
 	stopContext {
 		... StopContext
@@ -15346,15 +10771,13 @@ fragment StopContext on StopContext {
 func workOrderBudgetSet(
 	ctx_ context.Context,
 	client_ graphql.Client,
-	id string,
-	budget *BudgetInput,
+	input WorkOrderBudgetSetInput,
 ) (data_ *workOrderBudgetSetResponse, err_ error) {
 	req_ := &graphql.Request{
 		OpName: "workOrderBudgetSet",
 		Query:  workOrderBudgetSet_Operation,
 		Variables: &__workOrderBudgetSetInput{
-			Id:     id,
-			Budget: budget,
+			Input: input,
 		},
 	}
 
@@ -15425,6 +10848,7 @@ fragment Budget on Budget {
 }
 fragment Usage on Usage {
 	steps
+	unpricedSteps
 	inputTokens
 	cachedInputTokens
 	outputTokens
@@ -15443,6 +10867,7 @@ fragment DecisionRef on Decision {
 fragment RunRef on Run {
 	id
 	status
+	policy
 	failureCode
 	stopContext {
 		... StopContext
@@ -15544,6 +10969,7 @@ fragment Budget on Budget {
 }
 fragment Usage on Usage {
 	steps
+	unpricedSteps
 	inputTokens
 	cachedInputTokens
 	outputTokens
@@ -15562,6 +10988,7 @@ fragment DecisionRef on Decision {
 fragment RunRef on Run {
 	id
 	status
+	policy
 	failureCode
 	stopContext {
 		... StopContext
@@ -15663,6 +11090,7 @@ fragment Budget on Budget {
 }
 fragment Usage on Usage {
 	steps
+	unpricedSteps
 	inputTokens
 	cachedInputTokens
 	outputTokens
@@ -15681,6 +11109,7 @@ fragment DecisionRef on Decision {
 fragment RunRef on Run {
 	id
 	status
+	policy
 	failureCode
 	stopContext {
 		... StopContext
@@ -15782,6 +11211,7 @@ fragment Budget on Budget {
 }
 fragment Usage on Usage {
 	steps
+	unpricedSteps
 	inputTokens
 	cachedInputTokens
 	outputTokens
@@ -15800,6 +11230,7 @@ fragment DecisionRef on Decision {
 fragment RunRef on Run {
 	id
 	status
+	policy
 	failureCode
 	stopContext {
 		... StopContext
@@ -15901,6 +11332,7 @@ fragment Budget on Budget {
 }
 fragment Usage on Usage {
 	steps
+	unpricedSteps
 	inputTokens
 	cachedInputTokens
 	outputTokens
@@ -15919,6 +11351,7 @@ fragment DecisionRef on Decision {
 fragment RunRef on Run {
 	id
 	status
+	policy
 	failureCode
 	stopContext {
 		... StopContext

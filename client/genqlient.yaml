@@ -15,13 +15,17 @@ bindings:
   AgentSetInput: {type: github.com/andon/andon/client.AgentSetInput}
   BudgetInput: {type: github.com/andon/andon/client.BudgetInput}
   CardEditInput: {type: github.com/andon/andon/client.CardEditInput}
+  CardEscalateInput: {type: github.com/andon/andon/client.CardEscalateInput}
   CardFilter: {type: github.com/andon/andon/client.CardFilter}
   CardSignalInput: {type: github.com/andon/andon/client.CardSignalInput}
   DecisionFilter: {type: github.com/andon/andon/client.DecisionFilter}
   DecisionResolveInput: {type: github.com/andon/andon/client.DecisionResolveInput}
   FactoryApplyInput: {type: github.com/andon/andon/client.FactoryApplyInput}
+  FactoryDiffInput: {type: github.com/andon/andon/client.FactoryDiffInput}
+  FactoryRollbackInput: {type: github.com/andon/andon/client.FactoryRollbackInput}
   FactorySimulateInput: {type: github.com/andon/andon/client.FactorySimulateInput}
   InboxFilter: {type: github.com/andon/andon/client.InboxFilter}
+  MemorySetInput: {type: github.com/andon/andon/client.MemorySetInput}
   PlannerSetInput: {type: github.com/andon/andon/client.PlannerSetInput}
   PolicyReplayInput: {type: github.com/andon/andon/client.PolicyReplayInput}
   RunApproveInput: {type: github.com/andon/andon/client.RunApproveInput}
@@ -38,5 +42,6 @@ bindings:
   SpecialistSetInput: {type: github.com/andon/andon/client.SpecialistSetInput}
   SupervisorSetInput: {type: github.com/andon/andon/client.SupervisorSetInput}
   TokenCreateInput: {type: github.com/andon/andon/client.TokenCreateInput}
+  WorkOrderBudgetSetInput: {type: github.com/andon/andon/client.WorkOrderBudgetSetInput}
   WorkOrderCreateInput: {type: github.com/andon/andon/client.WorkOrderCreateInput}
   WorkOrderFilter: {type: github.com/andon/andon/client.WorkOrderFilter}

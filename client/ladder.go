@@ -20,6 +20,12 @@ type DecisionFilter struct {
 	Since        time.Time        `json:"since,omitzero"`
 }
 
+// CardEscalateInput is a card to raise.
+type CardEscalateInput struct {
+	CardID string `json:"cardId"`
+	Reason string `json:"reason"`
+}
+
 // DecisionResolveInput is a person's choice.
 type DecisionResolveInput struct {
 	DecisionID string         `json:"decisionId"`
@@ -34,9 +40,7 @@ type DecisionResolveInput struct {
 // Decision returns a decision by its ID.
 func (c *Client) Decision(ctx context.Context, id string) (Decision, error) {
 	reply, err := getDecision(ctx, c.api, id)
-	node, _ := reply.Node.(*getDecisionNodeDecision)
-	wrapper, err := found(node, err, "decision", id)
-	return wrapper.Decision, err
+	return found(reply.Decision, err, "decision", id)
 }
 
 // Decisions lists decisions at every rung, oldest first.
@@ -48,8 +52,8 @@ func (c *Client) Decisions(ctx context.Context, filter DecisionFilter) iter.Seq2
 }
 
 // EscalateCard raises a live card by hand, and returns the decision that this opens.
-func (c *Client) EscalateCard(ctx context.Context, id, reason string) (Decision, error) {
-	reply, err := cardEscalate(ctx, c.api, id, reason)
+func (c *Client) EscalateCard(ctx context.Context, input CardEscalateInput) (Decision, error) {
+	reply, err := cardEscalate(ctx, c.api, input)
 	return reply.CardEscalate.Decision, err
 }
 

@@ -23,6 +23,8 @@ type RunAttachInput struct {
 	WaitSeconds int `json:"waitSeconds,omitzero"`
 	// ClaimNumber refuses the request if the run has been claimed again since.
 	ClaimNumber int `json:"claimNumber,omitzero"`
+	// Workspace is the folder that a card's run works in, which its policy's rules know as "workspace".
+	Workspace string `json:"workspace,omitzero"`
 }
 
 // UsageInput holds totals so far, not increments. What is unset is unknown.
@@ -60,8 +62,8 @@ type RunFailInput struct {
 	Usage      *UsageInput `json:"usage,omitzero"`
 }
 
-// RunStart describes a run that stands alone in a factory, with no card.
-type RunStart struct {
+// RunStartInput describes a run that stands alone in a factory, with no card.
+type RunStartInput struct {
 	Factory string `json:"factory"`
 	Policy  string `json:"policy"`
 	Task    string `json:"task"`
@@ -71,15 +73,19 @@ type RunStart struct {
 	IdempotencyKey string `json:"-"`
 }
 
+// StartedRun is a new run, and the credential to act in it.
+type StartedRun struct {
+	ID         string
+	Credential string
+}
+
 // StartRun starts a run that stands alone. It takes a worker's token.
-// Act in the run through [Client.WithToken], with the credential.
-func (c *Client) StartRun(ctx context.Context, start RunStart) (runID, credential string, err error) {
+// Act in the run through [Client.Executor] or [Client.WithToken], with the credential.
+func (c *Client) StartRun(ctx context.Context, input RunStartInput) (StartedRun, error) {
 	var reply Lease
-	if err := c.api.keyed(start.IdempotencyKey).post(ctx, "api/v1/agent/runs", start, &reply); err != nil {
-		return "", "", err
-	}
-	run, err := found(reply.Run, nil, "run for the task", start.Task)
-	return run.ID, reply.Credential, err
+	err := c.api.keyed(input.IdempotencyKey).post(ctx, "api/v1/agent/runs", input, &reply)
+	run, err := found(reply.Run, err, "run for the task", input.Task)
+	return StartedRun{ID: run.ID, Credential: reply.Credential}, err
 }
 
 // ClaimRun takes the oldest run in a queue. The lease's Run is nil if no work came.

@@ -24,7 +24,7 @@ type Tool struct {
 // StepInput is what a managed run sees, and what it can do.
 type StepInput struct {
 	// Observation becomes the run's current one.
-	Observation *Observation `json:"observation,omitzero"`
+	Observation *ObservationInput `json:"observation,omitzero"`
 	// Tools, if empty, are the actions that the run's policy names.
 	Tools []Tool `json:"tools,omitzero"`
 	// Blocked is an address outside the policy's origins that the page tried to go to. It stops the run.
@@ -37,7 +37,7 @@ type StepInput struct {
 
 // StepAnswer is what the executor's model came up with, and the server's answer to that.
 type StepAnswer struct {
-	Attempt
+	Answer
 	Outcome AttemptOutcome `json:"outcome"`
 	// Message is the model's own words.
 	Message  string    `json:"message"`

@@ -42,6 +42,13 @@ type BudgetInput struct {
 	Time string `json:"time,omitzero"`
 }
 
+// WorkOrderBudgetSetInput is an order's new budget.
+type WorkOrderBudgetSetInput struct {
+	WorkOrderID string `json:"workOrderId"`
+	// Budget is nil to remove it.
+	Budget *BudgetInput `json:"budget,omitzero"`
+}
+
 // WorkOrderFilter narrows work orders. Its zero value matches all.
 type WorkOrderFilter struct {
 	Factory string            `json:"factory,omitzero"`
@@ -49,62 +56,62 @@ type WorkOrderFilter struct {
 	Since   time.Time         `json:"since,omitzero"`
 }
 
-// Order returns a work order by its ID. [Client.OrderItems] lists its items.
-func (c *Client) Order(ctx context.Context, id string) (WorkOrder, error) {
+// WorkOrder returns a work order by its ID. [Client.WorkOrderItems] lists its items.
+func (c *Client) WorkOrder(ctx context.Context, id string) (WorkOrder, error) {
 	reply, err := getOrder(ctx, c.api, id)
 	return found(reply.WorkOrder, err, "work order", id)
 }
 
-// Orders lists work orders, oldest first.
-func (c *Client) Orders(ctx context.Context, filter WorkOrderFilter) iter.Seq2[WorkOrder, error] {
+// WorkOrders lists work orders, oldest first.
+func (c *Client) WorkOrders(ctx context.Context, filter WorkOrderFilter) iter.Seq2[WorkOrder, error] {
 	return pages(func(after string) ([]WorkOrder, pagePlace, error) {
 		reply, err := listOrders(ctx, c.api, filter, after)
 		return reply.WorkOrders.Nodes, reply.WorkOrders.PageInfo, err
 	})
 }
 
-// OrderItems lists an order's items, each with its root card.
-func (c *Client) OrderItems(ctx context.Context, id string) iter.Seq2[Item, error] {
-	return pages(func(after string) ([]Item, pagePlace, error) {
+// WorkOrderItems lists an order's items, each with its root card.
+func (c *Client) WorkOrderItems(ctx context.Context, id string) iter.Seq2[WorkOrderItem, error] {
+	return pages(func(after string) ([]WorkOrderItem, pagePlace, error) {
 		reply, err := listItems(ctx, c.api, id, after)
 		owner, err := found(reply.WorkOrder, err, "work order", id)
 		return owner.Items.Nodes, owner.Items.PageInfo, err
 	})
 }
 
-// CreateOrder orders work. A faulty order is refused whole, with [Error.Faults].
-func (c *Client) CreateOrder(ctx context.Context, input WorkOrderCreateInput) (WorkOrder, error) {
+// CreateWorkOrder orders work. A faulty order is refused whole, with [Error.Faults].
+func (c *Client) CreateWorkOrder(ctx context.Context, input WorkOrderCreateInput) (WorkOrder, error) {
 	reply, err := workOrderCreate(ctx, c.api, input)
 	return reply.WorkOrderCreate.WorkOrder, err
 }
 
-// PauseOrder stops an order's work for now.
-func (c *Client) PauseOrder(ctx context.Context, id string) (WorkOrder, error) {
+// PauseWorkOrder stops an order's work for now.
+func (c *Client) PauseWorkOrder(ctx context.Context, id string) (WorkOrder, error) {
 	reply, err := workOrderPause(ctx, c.api, id)
 	return reply.WorkOrderPause.WorkOrder, err
 }
 
-// ResumeOrder ends an order's pause.
-func (c *Client) ResumeOrder(ctx context.Context, id string) (WorkOrder, error) {
+// ResumeWorkOrder ends an order's pause.
+func (c *Client) ResumeWorkOrder(ctx context.Context, id string) (WorkOrder, error) {
 	reply, err := workOrderResume(ctx, c.api, id)
 	return reply.WorkOrderResume.WorkOrder, err
 }
 
-// CancelOrder ends an order for good.
-func (c *Client) CancelOrder(ctx context.Context, id string) (WorkOrder, error) {
+// CancelWorkOrder ends an order for good.
+func (c *Client) CancelWorkOrder(ctx context.Context, id string) (WorkOrder, error) {
 	reply, err := workOrderCancel(ctx, c.api, id)
 	return reply.WorkOrderCancel.WorkOrder, err
 }
 
-// ReplanOrder asks the planner to cover what is unmet in a partially met order.
-func (c *Client) ReplanOrder(ctx context.Context, id string) (WorkOrder, error) {
+// ReplanWorkOrder asks the planner to cover what is unmet in a partially met order.
+func (c *Client) ReplanWorkOrder(ctx context.Context, id string) (WorkOrder, error) {
 	reply, err := workOrderReplan(ctx, c.api, id)
 	return reply.WorkOrderReplan.WorkOrder, err
 }
 
-// SetOrderBudget replaces an order's budget. Nil removes it.
-func (c *Client) SetOrderBudget(ctx context.Context, id string, budget *BudgetInput) (WorkOrder, error) {
-	reply, err := workOrderBudgetSet(ctx, c.api, id, budget)
+// SetWorkOrderBudget replaces an order's budget.
+func (c *Client) SetWorkOrderBudget(ctx context.Context, input WorkOrderBudgetSetInput) (WorkOrder, error) {
+	reply, err := workOrderBudgetSet(ctx, c.api, input)
 	return reply.WorkOrderBudgetSet.WorkOrder, err
 }
 

@@ -60,9 +60,15 @@ func (c *Client) Runs(ctx context.Context, filter RunFilter) iter.Seq2[Run, erro
 	})
 }
 
+// Attempt returns an attempt by its ID.
+func (c *Client) Attempt(ctx context.Context, id string) (Attempt, error) {
+	reply, err := getAttempt(ctx, c.api, id)
+	return found(reply.Attempt, err, "attempt", id)
+}
+
 // Attempts lists a run's attempts, oldest first, each with everything that came of it.
-func (c *Client) Attempts(ctx context.Context, runID string) iter.Seq2[AttemptRecord, error] {
-	return pages(func(after string) ([]AttemptRecord, pagePlace, error) {
+func (c *Client) Attempts(ctx context.Context, runID string) iter.Seq2[Attempt, error] {
+	return pages(func(after string) ([]Attempt, pagePlace, error) {
 		reply, err := listAttempts(ctx, c.api, runID, after)
 		run, err := found(reply.Run, err, "run", runID)
 		return run.Attempts.Nodes, run.Attempts.PageInfo, err

@@ -14,8 +14,8 @@ type ScanAlertFilter struct {
 	Since time.Time `json:"since,omitzero"`
 }
 
-// Alerts lists what the scans found, oldest first.
-func (c *Client) Alerts(ctx context.Context, filter ScanAlertFilter) iter.Seq2[ScanAlert, error] {
+// ScanAlerts lists what the scans found, oldest first.
+func (c *Client) ScanAlerts(ctx context.Context, filter ScanAlertFilter) iter.Seq2[ScanAlert, error] {
 	return pages(func(after string) ([]ScanAlert, pagePlace, error) {
 		reply, err := listAlerts(ctx, c.api, filter, after)
 		return reply.ScanAlerts.Nodes, reply.ScanAlerts.PageInfo, err

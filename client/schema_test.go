@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -46,10 +47,16 @@ func TestEveryMutationAndFeedHasAnOperation(t *testing.T) {
 	}
 }
 
+func TestTheGeneratorExportsOnlyTypesAndTheirValues(t *testing.T) {
+	t.Parallel()
+	generated := readAll(t, "generated.go")
+	require.Empty(t, regexp.MustCompile(`(?m)^(var [A-Z]|func \().*`).FindAllString(generated, -1))
+	require.Empty(t, regexp.MustCompile(`(?m)^// [A-Z]\w* includes the .*`).FindAllString(generated, -1))
+}
+
 func TestInputsMatchTheSchemaAndLeaveOutWhatIsUnset(t *testing.T) {
 	t.Parallel()
 	schema := loadSchema(t)
-	nullMeansRemove := map[string]bool{"SupervisorSetInput.agent": true, "SpecialistSetInput.agent": true}
 
 	inputs := map[reflect.Type]bool{}
 	var collect func(reflect.Type)
@@ -70,13 +77,17 @@ func TestInputsMatchTheSchemaAndLeaveOutWhatIsUnset(t *testing.T) {
 		}
 	}
 	require.Contains(t, inputs, reflect.TypeFor[client.WorkOrderItemInput]())
-	delete(inputs, reflect.TypeFor[client.StepInput]()) // It is sent over REST.
+	for _, sentOverREST := range []any{
+		client.RunStartInput{}, client.StepInput{}, client.ObservationInput{}, client.PermitClaimInput{}, client.ReceiptInput{}, client.ServiceReceiptInput{},
+	} {
+		delete(inputs, reflect.TypeOf(sentOverREST))
+	}
 
 	for typ := range inputs {
 		var declared, required, named, sent []string
 		for _, field := range schema.Types[typ.Name()].Fields {
 			declared = append(declared, field.Name)
-			if field.Type.NonNull || nullMeansRemove[typ.Name()+"."+field.Name] {
+			if field.Type.NonNull {
 				required = append(required, field.Name)
 			}
 		}

@@ -1,18 +1,16 @@
 package client
 
-import (
-	"context"
-)
+import "context"
 
-// SupervisorSetInput is a supervisor's settings. A nil limit stays as it is.
+// SupervisorSetInput is a supervisor's settings. What is nil stays as it is.
 type SupervisorSetInput struct {
 	Factory string `json:"factory"`
 	// ExpectedVersion must be the current version.
 	ExpectedVersion int `json:"expectedVersion"`
 	// Workflow is empty for the factory's supervisor.
 	Workflow string `json:"workflow,omitzero"`
-	// Agent is always sent: nil removes the supervisor.
-	Agent         *string `json:"agent"`
+	// Agent, if it points to "", removes the supervisor.
+	Agent         *string `json:"agent,omitzero"`
 	LimitPerPiece *int    `json:"limitPerPiece,omitzero"`
 	LimitPerOrder *int    `json:"limitPerOrder,omitzero"`
 }
@@ -24,8 +22,8 @@ type SpecialistSetInput struct {
 	ExpectedVersion int          `json:"expectedVersion"`
 	Workflow        string       `json:"workflow"`
 	FailureClass    FailureClass `json:"failureClass"`
-	// Agent is always sent: nil removes the specialist.
-	Agent *string `json:"agent"`
+	// Agent is empty to remove the specialist.
+	Agent string `json:"agent,omitzero"`
 }
 
 // PlannerSetInput is the planner's settings. What is unset stays as it is.
@@ -48,6 +46,13 @@ type AgentSetInput struct {
 	Memory          []string         `json:"memory,omitzero"`
 	Prefer          []DecisionAction `json:"prefer,omitzero"`
 	Enabled         *bool            `json:"enabled,omitzero"`
+}
+
+// MemorySetInput is a memory note's new text.
+type MemorySetInput struct {
+	Factory string `json:"factory"`
+	Name    string `json:"name"`
+	Text    string `json:"text"`
 }
 
 // SetSupervisor changes the factory's or a workflow's supervisor, making a version.
@@ -75,8 +80,8 @@ func (c *Client) SetAgent(ctx context.Context, input AgentSetInput) (Factory, er
 }
 
 // SetMemory sets a memory note. Running cards whose station reads it are superseded.
-func (c *Client) SetMemory(ctx context.Context, factory, name, text string) (Memory, error) {
-	reply, err := memorySet(ctx, c.api, factory, name, text)
+func (c *Client) SetMemory(ctx context.Context, input MemorySetInput) (Memory, error) {
+	reply, err := memorySet(ctx, c.api, input)
 	return reply.MemorySet.Memory, err
 }
 

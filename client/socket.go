@@ -131,16 +131,16 @@ func (s *socket) receive() (message[json.RawMessage], error) {
 }
 
 // nextEvent returns the next event of any subscription, whose ID is its feed's name.
-func (s *socket) nextEvent() (Event, error) {
+func (s *socket) nextEvent() (FeedEvent, error) {
 	for {
 		received, err := s.receive()
 		if err != nil {
-			return Event{}, err
+			return FeedEvent{}, err
 		}
 		switch received.Type {
 		case "next":
 			var reply struct {
-				Data   struct{ Event Event }
+				Data   struct{ Event FeedEvent }
 				Errors graphErrors
 			}
 			err := s.api.decode(received.Payload, &reply)
@@ -149,9 +149,9 @@ func (s *socket) nextEvent() (Event, error) {
 		case "error":
 			var errs graphErrors
 			err := s.api.decode(received.Payload, &errs)
-			return Event{}, cmp.Or(err, errs.first(), s.lost(errFeedEnded))
+			return FeedEvent{}, cmp.Or(err, errs.first(), s.lost(errFeedEnded))
 		case "complete":
-			return Event{}, s.lost(errFeedEnded)
+			return FeedEvent{}, s.lost(errFeedEnded)
 		}
 	}
 }

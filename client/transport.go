@@ -76,11 +76,17 @@ func (t transport) post(ctx context.Context, path string, body, reply any) error
 	if err := encoder.Encode(body); err != nil {
 		return fmt.Errorf("encode the request: %w", err)
 	}
-	return t.send(ctx, http.MethodPost, path, &encoded, reply)
+	return t.send(ctx, http.MethodPost, t.base.JoinPath(path), &encoded, reply)
 }
 
-func (t transport) send(ctx context.Context, method, path string, body io.Reader, reply any) error {
-	request, err := http.NewRequestWithContext(ctx, method, t.base.JoinPath(path).String(), body)
+func (t transport) get(ctx context.Context, path string, query url.Values, reply any) error {
+	address := t.base.JoinPath(path)
+	address.RawQuery = query.Encode()
+	return t.send(ctx, http.MethodGet, address, nil, reply)
+}
+
+func (t transport) send(ctx context.Context, method string, address *url.URL, body io.Reader, reply any) error {
+	request, err := http.NewRequestWithContext(ctx, method, address.String(), body)
 	if err != nil {
 		return err
 	}

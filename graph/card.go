@@ -12,6 +12,10 @@ import (
 	"github.com/andon/andon/internal/work"
 )
 
+func (queryResolver) Card(ctx context.Context, id string) (*ent.Card, error) {
+	return visible(ctx, &loadersOf(ctx).cards, id)
+}
+
 func (r queryResolver) Cards(ctx context.Context, given *model.CardFilter, first *int, after *string, last *int, before *string) (*model.CardConnection, error) {
 	f := orZero(given)
 	where := reachable(ctx, factoryColumn, f.Factory).is(entcard.FieldOrderID, f.WorkOrderID).and(entcard.Deleted(false))

@@ -50,7 +50,7 @@ type Limits struct {
 
 // NewExecutor returns the executor of the whole API. It expects the caller in each context.
 func NewExecutor(e *engine.Engine, limits Limits) graphql.GraphExecutor {
-	r := &resolver{Engine: e, limits: limits, simulations: newSimulationPool()}
+	r := &resolver{Engine: e, limits: limits, simulations: newSimulationPool(), parsers: newTurns(maxParsers, parserPatience)}
 	schema := generated.NewExecutableSchema(generated.Config{Resolvers: r})
 	exec := executor.New(schema)
 	exec.SetQueryCache(queryCache{lru.New[*ast.QueryDocument](cachedQueries)})

@@ -31,9 +31,11 @@ func (r queryResolver) Factories(ctx context.Context, first *int, after *string,
 	return factories, nil
 }
 
-func (r queryResolver) FactoryDiff(ctx context.Context, source string, name *string) ([]*definition.Change, error) {
-	changes, err := r.Engine.Factories.Diff(ctx, factory.Draft{Source: source, Name: orZero(name)})
-	return pointers(changes), err
+func (r queryResolver) FactoryDiff(ctx context.Context, input model.FactoryDiffInput) (*model.FactoryDiff, error) {
+	changes, err := inTurn(ctx, r.parsers, func() ([]definition.Change, error) {
+		return r.Engine.Factories.Diff(ctx, factory.Draft{Source: input.Definition, Name: orZero(input.Name)})
+	})
+	return &model.FactoryDiff{Changes: pointers(changes)}, err
 }
 
 // factoryAfter is the answer to a mutation that changed a factory, or failed with err.
@@ -88,6 +90,6 @@ func (r factoryResolver) Occupancy(ctx context.Context, f *factory.Current) ([]*
 }
 
 func (r factoryVersionResolver) Changes(ctx context.Context, version *ent.FactoryVersion) ([]*definition.Change, error) {
-	changes, err := r.Factories.Changes(ctx, version)
+	changes, err := inTurn(ctx, r.parsers, func() ([]definition.Change, error) { return r.Factories.Changes(ctx, version) })
 	return pointers(changes), err
 }

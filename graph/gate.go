@@ -14,8 +14,12 @@ import (
 	"github.com/andon/andon/recovery"
 )
 
+func (queryResolver) Attempt(ctx context.Context, id string) (*ent.Attempt, error) {
+	return visible(ctx, &loadersOf(ctx).attempts, id)
+}
+
 func (r queryResolver) PolicyReplay(ctx context.Context, input gate.ReplayRequest) (*gate.Replay, error) {
-	replay, err := r.Gate.Replay(ctx, input)
+	replay, err := inTurn(ctx, r.parsers, func() (*gate.Replay, error) { return r.Gate.Replay(ctx, input) })
 	if err != nil {
 		return nil, err
 	}
@@ -33,7 +37,7 @@ func (r runResolver) Attempts(ctx context.Context, run *ent.Run, first *int, aft
 	return page(ctx, r.limits, r.Store.Read.Attempt.Query(), filter{}.and(entattempt.RunID(run.ID)), window{ids.Attempt, first, after, last, before})
 }
 
-func (r runResolver) Events(ctx context.Context, run *ent.Run, first *int, after *string, last *int, before *string) (*model.EventConnection, error) {
+func (r runResolver) Events(ctx context.Context, run *ent.Run, first *int, after *string, last *int, before *string) (*model.SignedEventConnection, error) {
 	return page(ctx, r.limits, r.Store.Read.Event.Query(), filter{}.and(event.Subject(run.ID)), window{ids.Event, first, after, last, before})
 }
 

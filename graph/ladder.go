@@ -12,6 +12,10 @@ import (
 	"github.com/andon/andon/supervisor"
 )
 
+func (queryResolver) Decision(ctx context.Context, id string) (*ent.Decision, error) {
+	return visible(ctx, &loadersOf(ctx).decisions, id)
+}
+
 func (r queryResolver) Decisions(ctx context.Context, given *model.DecisionFilter, first *int, after *string, last *int, before *string) (*model.DecisionConnection, error) {
 	f := orZero(given)
 	where := reachable(ctx, factoryColumn, f.Factory).is(entdecision.FieldOrderID, f.WorkOrderID).is(entdecision.FieldCardID, f.CardID).since(f.Since)

@@ -19,7 +19,7 @@ func fill(t *testing.T, w *World) map[string]string {
 	order := w.Place("a docs/write", "b docs/write", "c docs/publish")
 	w.Claim("writer").Complete("")
 	Must(w.DropCards(t.Context(), w.Claim("writer").Card.ID))(t)
-	Must(w.ReplanOrder(t.Context(), order))(t)
+	Must(w.ReplanWorkOrder(t.Context(), order))(t)
 	w.Advance(2 * time.Minute)
 	w.Scan()
 
@@ -52,7 +52,7 @@ func TestATokenSeesOnlyItsFactories(t *testing.T) {
 			requireData(t, outside, `{ list: `+list+` { totalCount nodes { id } } }`, `{"list": {"totalCount": 0, "nodes": []}}`)
 			require.Equal(t, "FORBIDDEN", Code(ask(t, outside, `{ `+list+`(filter: {factory: "shop"}) { totalCount } }`, "")), list)
 		}
-		require.Equal(t, "FORBIDDEN", Code(outside.DiffFactory(t.Context(), shop, "")))
+		require.Equal(t, "FORBIDDEN", Code(outside.DiffFactory(t.Context(), client.FactoryDiffInput{Definition: shop})))
 
 		fillIn := strings.NewReplacer("ORDER", ids["WorkOrder"], "ITEM", ids["WorkOrderItem"], "CARD", ids["Card"], "RUN", ids["Run"], "DECISION", ids["Decision"])
 		for code, mutations := range map[string][]string{

@@ -11,6 +11,7 @@ type resolver struct {
 	*engine.Engine
 	limits      Limits
 	simulations *simulate.Pool
+	parsers     *turns
 	frames      frames
 	steps       steps
 }

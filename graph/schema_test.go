@@ -82,11 +82,11 @@ func TestEveryConnectionHasEdgesAndPagesBothWays(t *testing.T) {
 	}
 }
 
-func TestEveryTypeFieldAndValueIsDescribed(t *testing.T) {
+func TestEveryTypeFieldArgumentAndValueIsDescribed(t *testing.T) {
 	t.Parallel()
 	var bare []string
 	check := func(description string, path ...string) {
-		if description == "" && !strings.HasPrefix(path[len(path)-1], "__") {
+		if description == "" && !slices.ContainsFunc(path, func(name string) bool { return strings.HasPrefix(name, "__") }) {
 			bare = append(bare, strings.Join(path, "."))
 		}
 	}
@@ -100,6 +100,9 @@ func TestEveryTypeFieldAndValueIsDescribed(t *testing.T) {
 		}
 		for _, field := range declared.Fields {
 			check(field.Description, name, field.Name)
+			for _, argument := range field.Arguments {
+				check(argument.Description, name, field.Name, argument.Name)
+			}
 		}
 	}
 	slices.Sort(bare)

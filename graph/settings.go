@@ -53,10 +53,10 @@ func (r mutationResolver) SupervisorSet(ctx context.Context, input model.Supervi
 	if input.Workflow != nil {
 		s = sectionAt("workflows", *input.Workflow, "supervisor")
 	}
-	set(s, "agent", input.Agent.Value())
+	set(s, "agent", input.Agent)
 	set(s, "limitPerPiece", input.LimitPerPiece)
 	set(s, "limitPerOrder", input.LimitPerOrder)
-	if input.Agent.IsSet() && input.Agent.Value() == nil {
+	if input.Agent != nil && *input.Agent == "" {
 		s.remove()
 	}
 	return r.edit(ctx, input.Factory, input.ExpectedVersion, s)
@@ -64,7 +64,7 @@ func (r mutationResolver) SupervisorSet(ctx context.Context, input model.Supervi
 
 func (r mutationResolver) SpecialistSet(ctx context.Context, input model.SpecialistSetInput) (*model.FactoryPayload, error) {
 	s, class := sectionAt("workflows", input.Workflow, "specialists"), strings.ToLower(string(input.FailureClass))
-	if set(s, class, input.Agent); input.Agent == nil {
+	if set(s, class, input.Agent); orZero(input.Agent) == "" {
 		s.remove(class)
 	}
 	return r.edit(ctx, input.Factory, input.ExpectedVersion, s)

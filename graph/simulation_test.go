@@ -28,8 +28,8 @@ func TestAViewerSimulatesAnAppliedFactoryAndNothingLiveChanges(t *testing.T) {
 
 		require.True(t, got.Passed)
 		require.Equal(t, client.SimulationStep{
-			Elapsed: "1m30s", Seconds: 90, Kind: "DECIDED", Item: "a", Card: 1, Station: "docs/write", Rung: "WORKFLOW", Agent: "lead", Action: "RETRY",
-			Words: "At the workflow rung, lead chooses RETRY, by rules.",
+			Elapsed: "1m30s", ElapsedSeconds: 90, Kind: "DECIDED", Item: "a", Card: 1, Station: "docs/write", Tier: "WORKFLOW", Agent: "lead", Action: "RETRY",
+			Message: "At the workflow rung, lead chooses RETRY, by rules.",
 		}, got.Path[2])
 		require.Equal(t, client.WorkOrderStatusCompleted, got.Order)
 		require.Empty(t, w.Board())

@@ -132,10 +132,10 @@ func TestARecoveryThatIsNotOpenChangesNothing(t *testing.T) {
 		require.Equal(t, "FORBIDDEN", clarify(t, run.As, run.ID, "origin", second))
 		require.Equal(t, "NOT_FOUND", clarify(t, w.Client, "run_0", "origin", ""))
 
-		Must(w.PauseOrder(t.Context(), run.Card.WorkOrder.ID))(t)
+		Must(w.PauseWorkOrder(t.Context(), run.Card.WorkOrder.ID))(t)
 		require.Equal(t, "RECOVERY_NOT_ALLOWED", clarify(t, w.Client, run.ID, "origin", second))
 		require.Empty(t, Must(w.Run(t.Context(), run.ID))(t).OpenRecoveries)
-		Must(w.ResumeOrder(t.Context(), run.Card.WorkOrder.ID))(t)
+		Must(w.ResumeWorkOrder(t.Context(), run.Card.WorkOrder.ID))(t)
 
 		now := Must(w.Run(t.Context(), run.ID))(t)
 		require.Equal(t, second, now.StopContext.ID)

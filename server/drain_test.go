@@ -25,17 +25,17 @@ func TestShutdownClosesFeedsAndFinishesARequestUnderWay(t *testing.T) {
 		w := NewWorld(t, backend, guardedShop, func(d *Deployment) {
 			d.Config.Settings.Models.Providers = map[string]model.Provider{"stand-in": guardian.Provider()}
 		})
-		_, credential, err := w.StartRun(t.Context(), client.RunStart{Factory: "shop", Policy: "open", Task: "Look"})
+		started, err := w.StartRun(t.Context(), client.RunStartInput{Factory: "shop", Policy: "open", Task: "Look"})
 		require.NoError(t, err)
 		cursor := Must(w.FeedCursor(t.Context()))(t)
 		w.Place("a docs/write")
 
 		var (
-			attempt      client.Attempt
+			attempt      client.Answer
 			asking, stop sync.WaitGroup
 		)
 		asking.Go(func() {
-			attempt, err = w.WithToken(credential).Propose(t.Context(), client.Action{Name: "look", Arguments: []byte("{}")}, client.ProposeOptions{})
+			attempt, err = w.WithToken(started.Credential).Propose(t.Context(), client.Action{Name: "look", Arguments: []byte("{}")}, client.ProposeOptions{})
 		})
 		<-thinking.Arrived()
 		connected, disconnected := context.WithCancel(t.Context())

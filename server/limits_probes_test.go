@@ -41,7 +41,7 @@ func aliasedDefinition(size int) probe {
 	for i := range size/each - 1 {
 		fmt.Fprintf(&source, "  a%d: *a\n", i)
 	}
-	return graphQL(`query ($d: String!) { factoryDiff(definition: $d) { kind } }`, fmt.Sprintf(`{"d": %q}`, source.String()))
+	return graphQL(`query ($d: String!) { factoryDiff(input: {definition: $d}) { changes { kind } } }`, fmt.Sprintf(`{"d": %q}`, source.String()))
 }
 
 func aliases(count int, field string) string {

@@ -143,7 +143,7 @@ func TestAnOperationReadsOnlyAFewDefinitions(t *testing.T) {
 	t.Parallel()
 	w := NewWorld(t, SQLite, shop)
 	for _, field := range []string{
-		`factoryDiff(definition: $d) { path }`, `policyReplay(input: {definition: $d}) { proposals }`,
+		`factoryDiff(input: {definition: $d}) { changes { path } }`, `policyReplay(input: {definition: $d}) { proposals }`,
 		`factorySimulate(input: {definition: $d, scenario: "x"}) { passed }`,
 	} {
 		for count, refused := range map[int]bool{3: false, 4: true} {

@@ -82,9 +82,9 @@ func (a mcpAgent) tools() (names []string) {
 
 func startTill(t *testing.T, w *World) (runID, credential string) {
 	t.Helper()
-	runID, credential, err := w.StartRun(t.Context(), client.RunStart{Factory: "till", Policy: "payments", Task: "Pay"})
+	started, err := w.StartRun(t.Context(), client.RunStartInput{Factory: "till", Policy: "payments", Task: "Pay"})
 	require.NoError(t, err)
-	return runID, credential
+	return started.ID, started.Credential
 }
 
 func TestAnAgentPaysOverMCPThroughAnyReplica(t *testing.T) {

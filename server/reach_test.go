@@ -49,7 +49,7 @@ func stock(t *testing.T, w *World, factory, neighbour string) map[string]string 
 	w.Claim("writer").Complete("")
 	w.Claim("writer").Fail("RUNTIME_ERROR")
 	Must(w.DropCards(ctx, w.Claim("writer").Card.ID))(t)
-	Must(w.ReplanOrder(ctx, orderID))(t)
+	Must(w.ReplanWorkOrder(ctx, orderID))(t)
 	if factory != "shop" {
 		w.Claim("writer").CompleteTo("shop:docs/write", "")
 	}
@@ -58,13 +58,14 @@ func stock(t *testing.T, w *World, factory, neighbour string) map[string]string 
 
 	w.Place("f docs/write")
 	held := w.Claim("writer")
-	_, credential, err := w.StartRun(ctx, client.RunStart{Factory: factory, Policy: "open", Task: "Pay"})
+	started, err := w.StartRun(ctx, client.RunStartInput{Factory: factory, Policy: "open", Task: "Pay"})
 	require.NoError(t, err)
-	wired := Must(w.WithToken(credential).Propose(ctx, client.Action{Name: "wire", Arguments: json.RawMessage(`{}`)}, client.ProposeOptions{Claim: true}))(t)
+	wired := Must(w.WithToken(started.Credential).Propose(ctx, client.Action{Name: "wire", Arguments: json.RawMessage(`{}`)}, client.ProposeOptions{Claim: true}))(t)
 	token := Must(w.CreateToken(ctx, client.TokenCreateInput{Name: "inside", Role: client.TokenRoleViewer, Factories: []string{factory}}))(t).Token
 	return map[string]string{
-		"workOrderId": orderID, "itemIds": Must(client.Collect(w.OrderItems(ctx, orderID)))(t)[0].ID, "runId": held.ID, "cardId": held.Card.ID,
+		"workOrderId": orderID, "itemIds": Must(client.Collect(w.WorkOrderItems(ctx, orderID)))(t)[0].ID, "runId": held.ID, "cardId": held.Card.ID,
 		"cardIds": held.Card.ID, "decisionId": w.OpenDecisions()[0].ID, "permitId": wired.Permit.ID, "tokenId": token.ID,
+		"attemptId": wired.AttemptID,
 	}
 }
 
@@ -95,6 +96,7 @@ func tryOperations(t *testing.T, w *World, ids, outsiders map[string]string) {
 	}
 	for name, value := range map[string]string{
 		"factory": "shop", "factory.name": "shop", "factorySimulate.factory": "shop", "definition": shop, "id": ids["workOrderId"], "run.id": ids["runId"],
+		"card.id": ids["cardId"], "decision.id": ids["decisionId"], "attempt.id": ids["attemptId"],
 		"queue": "writer", "template": "planner", "workflow": "docs", "intake": "docs/write",
 	} {
 		literals[name] = strconv.Quote(value)

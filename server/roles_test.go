@@ -50,10 +50,10 @@ func (h holders) require(t *testing.T, role, about string, got answer) {
 // everyRole returns a secret of each role, limited to the factory. Every token is named as the bank is.
 func everyRole(t *testing.T, w *World, factory string) map[string]string {
 	t.Helper()
-	_, credential, err := w.StartRun(t.Context(), client.RunStart{Factory: factory, Policy: "open", Task: "Look"})
+	started, err := w.StartRun(t.Context(), client.RunStartInput{Factory: factory, Policy: "open", Task: "Look"})
 	require.NoError(t, err)
-	secrets := map[string]string{credentialRole: credential}
-	for _, role := range client.AllTokenRole {
+	secrets := map[string]string{credentialRole: started.Credential}
+	for _, role := range client.TokenRoleValues() {
 		secrets[string(role)] = Must(w.CreateToken(t.Context(), client.TokenCreateInput{Name: "bank", Role: role, Factories: []string{factory}}))(t).Secret
 	}
 	return secrets

@@ -66,7 +66,7 @@ func TestAnIdempotencyKeyIsKeptForItsRetentionAndNoLonger(t *testing.T) {
 		sendAfter := func(wait time.Duration) string {
 			w.Advance(wait)
 			require.NoError(t, idempotency.Prune(t.Context(), w.Server.Engine().Store, 24*time.Hour))
-			return Must(w.CreateOrder(t.Context(), order))(t).ID
+			return Must(w.CreateWorkOrder(t.Context(), order))(t).ID
 		}
 		first := sendAfter(0)
 		require.Equal(t, first, sendAfter(23*time.Hour))

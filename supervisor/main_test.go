@@ -87,7 +87,7 @@ func decisions(t *testing.T, w *World) []client.Decision {
 
 func order(t *testing.T, w *World, id string) client.WorkOrder {
 	t.Helper()
-	return Must(w.Order(t.Context(), id))(t)
+	return Must(w.WorkOrder(t.Context(), id))(t)
 }
 
 func requireLadder(t *testing.T, w *World, rungs ...string) {

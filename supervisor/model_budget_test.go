@@ -33,7 +33,7 @@ func stuckUnder(t *testing.T, w *World, n int, budget client.BudgetInput) string
 	for range n {
 		w.Claim("coder").Fail("RUNTIME_ERROR")
 	}
-	Must(w.SetOrderBudget(t.Context(), id, &budget))(t)
+	Must(w.SetWorkOrderBudget(t.Context(), client.WorkOrderBudgetSetInput{WorkOrderID: id, Budget: &budget}))(t)
 	return id
 }
 

@@ -88,7 +88,7 @@ func TestFallbacksAreTriedInOrderEachWithItsOwnInput(t *testing.T) {
 	definition := modelled("model: stand-in/big", "model: [stand-in/big, stand-in/tiny, nowhere/any, stand-in/small]")
 	eachModelWorld(t, definition, specs, func(t *testing.T, w *World, m *modeltest.Server) {
 		note := strings.Repeat("Never push on Fridays. ", 1000)
-		Must(w.SetMemory(t.Context(), w.Factory, "house-rules", note))(t)
+		Must(w.SetMemory(t.Context(), client.MemorySetInput{Factory: w.Factory, Name: "house-rules", Text: note}))(t)
 		m.Reply(modeltest.Status(http.StatusInternalServerError, "{}"), chooses("RETRY"))
 		failOne(w)
 

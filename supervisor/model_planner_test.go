@@ -79,7 +79,7 @@ func TestAPlanIsCheckedAgainstTheOrderAsItIsWhenItComes(t *testing.T) {
 	t.Parallel()
 	eachModelWorld(t, planning("suggest"), nil, func(t *testing.T, w *World, m *modeltest.Server) {
 		id := partlyMet(w)
-		Must(w.ReplanOrder(t.Context(), id))(t)
+		Must(w.ReplanWorkOrder(t.Context(), id))(t)
 		release := thinking(t, w, m, modeltest.Output(coversB))
 		w.Decide("RETRY")
 		release()

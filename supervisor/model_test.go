@@ -108,7 +108,7 @@ func TestAModelTakesEveryActionOverEveryWireFormat(t *testing.T) {
 					w.Claim("senior").Fail("RUNTIME_ERROR")
 					w.Claim("writer").Fail("RUNTIME_ERROR")
 					m.Reply(chooses("REPLAN"), modeltest.Output(coversB), chooses("ESCALATE"))
-					Must(w.ResumeOrder(t.Context(), id))(t)
+					Must(w.ResumeWorkOrder(t.Context(), id))(t)
 					w.Settle()
 					again := w.Claim("writer")
 					require.Equal(t, "Keep it short.", again.Guidance)
@@ -132,7 +132,7 @@ func TestAModelTakesEveryActionOverEveryWireFormat(t *testing.T) {
 func TestABriefHasTheSituationTheHistoryTheMemoryAndTheOptions(t *testing.T) {
 	t.Parallel()
 	eachModelWorld(t, modelled(), nil, func(t *testing.T, w *World, m *modeltest.Server) {
-		Must(w.SetMemory(t.Context(), w.Factory, "house-rules", "Never push on Fridays."))(t)
+		Must(w.SetMemory(t.Context(), client.MemorySetInput{Factory: w.Factory, Name: "house-rules", Text: "Never push on Fridays."}))(t)
 		m.Reply(chooses("RETRY"), chooses("RETRY"))
 		failOne(w)
 		w.Claim("coder").Fail("TIMEOUT")

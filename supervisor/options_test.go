@@ -20,7 +20,7 @@ func climb(t *testing.T, w *World, cardID string) (offered [][]string) {
 				return offered
 			}
 		}
-		Must(w.EscalateCard(t.Context(), cardID, "Have a look."))(t)
+		Must(w.EscalateCard(t.Context(), client.CardEscalateInput{CardID: cardID, Reason: "Have a look."}))(t)
 	}
 }
 

@@ -77,19 +77,19 @@ func TestRaisingARunningCardByHand(t *testing.T) {
 		w.HoldJobs = true
 		w.Place("a build/implement")
 		run := w.Claim("coder")
-		first := Must(w.EscalateCard(t.Context(), run.Card.ID, "It is going in circles."))(t)
+		first := Must(w.EscalateCard(t.Context(), client.CardEscalateInput{CardID: run.Card.ID, Reason: "It is going in circles."}))(t)
 		require.Equal(t, client.DecisionTriggerManual, first.Trigger)
 		require.Equal(t, []string{"a build/implement RUNNING"}, w.Board())
 
-		Must(w.EscalateCard(t.Context(), run.Card.ID, "Higher."))(t)
+		Must(w.EscalateCard(t.Context(), client.CardEscalateInput{CardID: run.Card.ID, Reason: "Higher."}))(t)
 		w.Settle()
 		requireLadder(t, w, "WORKFLOW lead PERSON ESCALATE RAISED", "FACTORY chief RULES REROUTE hotfix/triage")
 		require.Equal(t, "SUPERSEDED", Must(w.Run(t.Context(), run.ID))(t).StopContext.ReasonCode)
 
-		Must(w.EscalateCard(t.Context(), run.Card.ID, "Again."))(t)
+		Must(w.EscalateCard(t.Context(), client.CardEscalateInput{CardID: run.Card.ID, Reason: "Again."}))(t)
 		w.Claim("senior").Complete("")
 		require.Equal(t, "WORKFLOW CANCELLED", w.Ladder()[2], "its card moved on")
-		require.Equal(t, "CONFLICT", Code(w.EscalateCard(t.Context(), run.Card.ID, "Too late.")))
+		require.Equal(t, "CONFLICT", Code(w.EscalateCard(t.Context(), client.CardEscalateInput{CardID: run.Card.ID, Reason: "Too late."})))
 	})
 }
 
@@ -103,7 +103,7 @@ func TestEndingWorkCancelsItsDecision(t *testing.T) {
 			return Code(w.RestartCards(t.Context(), d.Card.ID))
 		},
 		"cancelling its order": func(t *testing.T, w *World, d client.Decision) string {
-			return Code(w.CancelOrder(t.Context(), d.WorkOrder.ID))
+			return Code(w.CancelWorkOrder(t.Context(), d.WorkOrder.ID))
 		},
 	} {
 		t.Run(name, func(t *testing.T) {

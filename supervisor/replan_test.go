@@ -21,13 +21,13 @@ func partlyMet(w *World) string {
 
 func replan(t *testing.T, w *World, id string) {
 	t.Helper()
-	Must(w.ReplanOrder(t.Context(), id))(t)
+	Must(w.ReplanWorkOrder(t.Context(), id))(t)
 	w.Settle()
 }
 
 func proposed(t *testing.T, w *World, id string) (ids []string) {
 	t.Helper()
-	for _, item := range Must(client.Collect(w.OrderItems(t.Context(), id)))(t) {
+	for _, item := range Must(client.Collect(w.WorkOrderItems(t.Context(), id)))(t) {
 		if item.Status == "PROPOSED" {
 			ids = append(ids, item.ID)
 		}
@@ -45,7 +45,7 @@ func TestAnAcceptedCoverMeetsTheOrder(t *testing.T) {
 		replan(t, w, id)
 		require.Equal(t, []string{"a FINISHED", "b UNMET", "c WAITING", "b-2 PROPOSED"}, w.Items(id))
 		require.Equal(t, []string{"DECISION", "PROPOSED_ITEMS"}, w.Waiting())
-		require.Equal(t, "REPLAN_NOT_ALLOWED", Code(w.ReplanOrder(t.Context(), id)))
+		require.Equal(t, "REPLAN_NOT_ALLOWED", Code(w.ReplanWorkOrder(t.Context(), id)))
 		require.Nil(t, w.Poll("writer"))
 
 		Must(w.AcceptItems(t.Context(), id, proposed(t, w, id)...))(t)
@@ -53,7 +53,7 @@ func TestAnAcceptedCoverMeetsTheOrder(t *testing.T) {
 		require.Equal(t, "PERSON CANCELLED", w.Ladder()[2])
 		require.Empty(t, w.Waiting())
 		require.Equal(t, "CONFLICT", Code(w.RestartCards(t.Context(), stuck.ID)), "an item and its cover never both run")
-		require.Equal(t, "CONFLICT", Code(w.EscalateCard(t.Context(), stuck.ID, "Try again.")))
+		require.Equal(t, "CONFLICT", Code(w.EscalateCard(t.Context(), client.CardEscalateInput{CardID: stuck.ID, Reason: "Try again."})))
 
 		again := w.Claim("writer")
 		require.Contains(t, again.Guidance, "RUNTIME_ERROR")
@@ -68,7 +68,7 @@ func TestAnAcceptedCoverMeetsTheOrder(t *testing.T) {
 func TestTheFactorysSupervisorReplansUnderAct(t *testing.T) {
 	t.Parallel()
 	EachWorld(t, shopWith("autonomy: suggest", "autonomy: act"), func(t *testing.T, w *World) {
-		id := Must(w.CreateOrder(t.Context(), client.WorkOrderCreateInput{Factory: w.Factory, Goal: "Write it all", Items: []client.WorkOrderItemInput{
+		id := Must(w.CreateWorkOrder(t.Context(), client.WorkOrderCreateInput{Factory: w.Factory, Goal: "Write it all", Items: []client.WorkOrderItemInput{
 			{Key: "a", Title: "a", Intake: "docs/write"},
 			{Key: "b", Title: "b", Intake: "docs/write", Input: json.RawMessage(`{"page":7}`)},
 		}}))(t).ID
@@ -95,7 +95,7 @@ func TestRacingRequestsGetThreeReplansInAll(t *testing.T) {
 		id, servers := partlyMet(w), replicas(w)
 		var granted []int
 		for range 4 {
-			results := Race(12, func(i int) string { return Code(servers[i%2].ReplanOrder(t.Context(), id)) })
+			results := Race(12, func(i int) string { return Code(servers[i%2].ReplanWorkOrder(t.Context(), id)) })
 			require.Equal(t, 12, results[""]+results["REPLAN_NOT_ALLOWED"])
 			granted = append(granted, results[""])
 			w.Advance(jobPresumedLost) // The winner may be the other replica.
@@ -113,14 +113,14 @@ func TestOnlyAPartiallyMetOpenOrderIsReplanned(t *testing.T) {
 	EachWorld(t, unsupervised(), func(t *testing.T, w *World) {
 		id := w.Place("a docs/write", "b docs/write")
 		Must(w.DropCards(t.Context(), w.CardAt("docs/write").ID))(t)
-		require.Equal(t, "REPLAN_NOT_ALLOWED", Code(w.ReplanOrder(t.Context(), id)), "nothing has finished")
+		require.Equal(t, "REPLAN_NOT_ALLOWED", Code(w.ReplanWorkOrder(t.Context(), id)), "nothing has finished")
 
 		w.Claim("writer").Complete("")
 		require.Equal(t, []string{"WORK_ORDER"}, w.Waiting(), "it is open with no live card")
-		Must(w.PauseOrder(t.Context(), id))(t)
-		require.Equal(t, "REPLAN_NOT_ALLOWED", Code(w.ReplanOrder(t.Context(), id)))
+		Must(w.PauseWorkOrder(t.Context(), id))(t)
+		require.Equal(t, "REPLAN_NOT_ALLOWED", Code(w.ReplanWorkOrder(t.Context(), id)))
 
-		Must(w.ResumeOrder(t.Context(), id))(t)
+		Must(w.ResumeWorkOrder(t.Context(), id))(t)
 		replan(t, w, id)
 		Must(w.AcceptItems(t.Context(), id, proposed(t, w, id)...))(t)
 		require.Empty(t, w.Waiting())
@@ -138,13 +138,13 @@ func TestTheLowestAutonomyWins(t *testing.T) {
 		t.Run(row.organization+" "+row.factory+" "+row.order, func(t *testing.T) {
 			t.Parallel()
 			EachWorld(t, unsupervised("autonomy: suggest", "autonomy: "+row.factory), func(t *testing.T, w *World) {
-				id := Must(w.CreateOrder(t.Context(), client.WorkOrderCreateInput{
+				id := Must(w.CreateWorkOrder(t.Context(), client.WorkOrderCreateInput{
 					Factory: w.Factory, Goal: "Write it all", Autonomy: client.Autonomy(row.order),
 					Items: []client.WorkOrderItemInput{{Key: "a", Title: "a", Intake: "docs/write"}, {Key: "b", Title: "b", Intake: "docs/write"}},
 				}))(t).ID
 				w.Claim("writer").Complete("")
 				w.Claim("writer").Fail("RUNTIME_ERROR")
-				require.Equal(t, row.order == "OFF", Code(w.ReplanOrder(t.Context(), id)) == "REPLAN_NOT_ALLOWED")
+				require.Equal(t, row.order == "OFF", Code(w.ReplanWorkOrder(t.Context(), id)) == "REPLAN_NOT_ALLOWED")
 				w.Settle()
 				items := w.Items(id)
 				require.Equal(t, row.want, items[len(items)-1])
@@ -197,8 +197,8 @@ func TestCancellingAnOrderEndsItsReplan(t *testing.T) {
 	t.Parallel()
 	EachWorld(t, unsupervised(), func(t *testing.T, w *World) {
 		id := partlyMet(w)
-		Must(w.ReplanOrder(t.Context(), id))(t)
-		Must(w.CancelOrder(t.Context(), id))(t)
+		Must(w.ReplanWorkOrder(t.Context(), id))(t)
+		Must(w.CancelWorkOrder(t.Context(), id))(t)
 		w.Settle()
 		require.Equal(t, []string{"a FINISHED", "b CANCELLED", "c CANCELLED"}, w.Items(id))
 		require.Empty(t, w.Waiting())

@@ -62,7 +62,7 @@ func TestAnOrderThatASupervisorPausedWaitsInTheInbox(t *testing.T) {
 		require.Equal(t, []string{"WORK_ORDER"}, w.Waiting())
 		require.Empty(t, w.OpenDecisions())
 
-		Must(w.ResumeOrder(t.Context(), id))(t)
+		Must(w.ResumeWorkOrder(t.Context(), id))(t)
 		require.Equal(t, "FACTORY chief PENDING", w.Ladder()[2], "it is raised at the rung that it last reached")
 		require.Empty(t, w.Waiting())
 	})
@@ -74,13 +74,13 @@ func TestNobodyIsAskedDuringAPause(t *testing.T) {
 		w.HoldJobs = true
 		id := w.Place("a build/implement")
 		w.Claim("coder").Fail("RUNTIME_ERROR")
-		Must(w.PauseOrder(t.Context(), id))(t)
+		Must(w.PauseWorkOrder(t.Context(), id))(t)
 		w.HoldJobs = false
 		w.Advance(time.Hour)
 		w.Advance(time.Hour)
 		requireLadder(t, w, "WORKFLOW lead PENDING")
 
-		Must(w.ResumeOrder(t.Context(), id))(t)
+		Must(w.ResumeWorkOrder(t.Context(), id))(t)
 		w.Settle()
 		requireLadder(t, w, "WORKFLOW lead RULES RETRY")
 	})
@@ -94,13 +94,13 @@ func TestARevokedRunAndASpentBudgetSkipEverySupervisor(t *testing.T) {
 		requireLadder(t, w, "PERSON PENDING")
 		require.Equal(t, client.DecisionTriggerStop, w.OpenDecision().Trigger)
 
-		Must(w.SetOrderBudget(t.Context(), id, &client.BudgetInput{Runs: new(1)}))(t)
+		Must(w.SetWorkOrderBudget(t.Context(), client.WorkOrderBudgetSetInput{WorkOrderID: id, Budget: &client.BudgetInput{Runs: new(1)}}))(t)
 		w.Decide("RETRY")
 		requireLadder(t, w, "PERSON PERSON RETRY", "PERSON PENDING")
 		require.Equal(t, "BUDGET_EXHAUSTED", w.OpenDecision().FailureCode)
 		require.Equal(t, []string{"DECISION"}, w.Waiting())
 
-		Must(w.SetOrderBudget(t.Context(), id, nil))(t)
+		Must(w.SetWorkOrderBudget(t.Context(), client.WorkOrderBudgetSetInput{WorkOrderID: id}))(t)
 		w.Decide("RETRY")
 		runs := Must(client.Collect(w.CardRuns(t.Context(), w.CardAt("build/implement").ID)))(t)
 		require.Equal(t, client.RunStatusRevoked, runs[1].Status, "settling revokes the paused run")

@@ -63,7 +63,7 @@ func TestAnAlertCarriesUpAWorkflowsDecisionAndJoinsAHigherOne(t *testing.T) {
 		w.Advance(time.Hour)
 		w.Scan()
 		requireLadder(t, w, "WORKFLOW lead SYSTEM ESCALATE RAISED", "FACTORY chief PENDING")
-		alerts := Must(client.Collect(w.Alerts(t.Context(), client.ScanAlertFilter{})))(t)
+		alerts := Must(client.Collect(w.ScanAlerts(t.Context(), client.ScanAlertFilter{})))(t)
 		require.Len(t, alerts, 2)
 		for _, alert := range alerts {
 			require.Equal(t, w.OpenDecision().ID, alert.Decision.ID)
@@ -115,7 +115,7 @@ func TestAnOrderStuckInSeveralWorkflowsIsRaisedOnceForEachNewCard(t *testing.T) 
 func TestWorkAtRestRaisesNothing(t *testing.T) {
 	t.Parallel()
 	for name, rest := range map[string]func(t *testing.T, w *World, orderID string){
-		"a paused order":   func(t *testing.T, w *World, id string) { Must(w.PauseOrder(t.Context(), id))(t) },
+		"a paused order":   func(t *testing.T, w *World, id string) { Must(w.PauseWorkOrder(t.Context(), id))(t) },
 		"a paused factory": func(t *testing.T, w *World, _ string) { Must(w.PauseFactory(t.Context(), w.Factory))(t) },
 		"a paused run": func(t *testing.T, w *World, _ string) {
 			Must(w.Claim("coder").As.AskForClarification(t.Context(), "Which one?"))(t)

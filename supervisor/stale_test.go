@@ -20,7 +20,7 @@ func redefine(oldNew ...string) change {
 }
 
 func pause(t *testing.T, w *World, d client.Decision) {
-	Must(w.PauseOrder(t.Context(), d.WorkOrder.ID))(t)
+	Must(w.PauseWorkOrder(t.Context(), d.WorkOrder.ID))(t)
 }
 
 func TestAReplyIsStaleIfWhatItRestedOnChanged(t *testing.T) {
@@ -41,7 +41,7 @@ func TestAReplyIsStaleIfWhatItRestedOnChanged(t *testing.T) {
 			redefine("Keep the build moving.", "Escalate early."),
 		},
 		"the memory": {func(t *testing.T, w *World, _ client.Decision) {
-			Must(w.SetMemory(t.Context(), w.Factory, "house-rules", "Never retry."))(t)
+			Must(w.SetMemory(t.Context(), client.MemorySetInput{Factory: w.Factory, Name: "house-rules", Text: "Never retry."}))(t)
 		}},
 		"the policy": {
 			redefine("  lead: {", "  lead: {model: stand-in/small, "),
@@ -83,7 +83,7 @@ func TestChangesThatDoNotBearOnADecisionLeaveItGood(t *testing.T) {
 
 		w.Claim("writer").Complete("")
 		w.Apply(modelled("queue: writer,", "queue: writer, checks: {spelled: 'artifacts.typos == 0'},", "Mend the check.", "Mend it well."))
-		Must(w.SetMemory(t.Context(), w.Factory, "house-rules", "The chief does not read this."))(t)
+		Must(w.SetMemory(t.Context(), client.MemorySetInput{Factory: w.Factory, Name: "house-rules", Text: "The chief does not read this."}))(t)
 		release()
 
 		require.Equal(t, "FACTORY chief MODEL REROUTE hotfix/triage", w.Ladder()[1])
@@ -97,7 +97,7 @@ func TestAStaleDecisionIsAskedAfreshAndDoesNotCount(t *testing.T) {
 		w.Place("a build/implement")
 		w.Claim("coder").CompleteTo("review", "")
 		release := thinking(t, w, m, chooses("ESCALATE"))
-		Must(w.SetMemory(t.Context(), w.Factory, "house-rules", "Always retry."))(t)
+		Must(w.SetMemory(t.Context(), client.MemorySetInput{Factory: w.Factory, Name: "house-rules", Text: "Always retry."}))(t)
 		release()
 		stale := w.OpenDecision()
 		require.Contains(t, Options(stale), "DROP", "it is a person's now")
@@ -127,7 +127,7 @@ func TestResumingRefreshesWhatOnlyThePauseMadeStale(t *testing.T) {
 			pause(t, w, decisions(t, w)[i])
 			also(t, w, client.Decision{})
 			release()
-			Must(w.ResumeOrder(t.Context(), id))(t)
+			Must(w.ResumeWorkOrder(t.Context(), id))(t)
 		}
 		requireLadder(t, w, "WORKFLOW lead STALE", "WORKFLOW lead CANCELLED", "WORKFLOW lead PENDING")
 	})
@@ -188,14 +188,14 @@ func TestAQuestionThatWaitedForItsProviderIsNotSentAfterAPause(t *testing.T) {
 		}
 		wait := settling(t, w)
 		<-newRuns // Its brief is built, and the pause queues behind that transaction.
-		Must(w.PauseOrder(t.Context(), waiting))(t)
+		Must(w.PauseWorkOrder(t.Context(), waiting))(t)
 		release()
 		wait()
 		require.Len(t, m.Calls(), 1)
 		requireLadder(t, w, "WORKFLOW lead MODEL RETRY", "WORKFLOW lead PENDING")
 
 		m.Reply(chooses("RETRY"))
-		Must(w.ResumeOrder(t.Context(), waiting))(t)
+		Must(w.ResumeWorkOrder(t.Context(), waiting))(t)
 		w.Settle()
 		require.Equal(t, "WORKFLOW lead MODEL RETRY", w.Ladder()[1], "the turn that was not taken did not count")
 	})

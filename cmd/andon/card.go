@@ -41,7 +41,7 @@ func escalateCommand() *cobra.Command {
 		Short:   "Raise a live card by hand, one rung above where it is",
 		Example: `  andon card escalate card_01… --reason "It has gone the wrong way."`,
 	}, func(ctx context.Context, c call) error {
-		decision, err := c.api.EscalateCard(ctx, c.args[0], reason)
+		decision, err := c.api.EscalateCard(ctx, client.CardEscalateInput{CardID: c.args[0], Reason: reason})
 		if err != nil {
 			return err
 		}

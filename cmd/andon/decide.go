@@ -30,7 +30,7 @@ Letter case does not matter, and DESTINATION may be left out when only one is on
 			case len(args) > 1 && refresh:
 				return errors.New("give an ACTION or --refresh, not both")
 			case len(args) > 1:
-				input.Action, err = keyword("action", args[1], client.AllDecisionAction)
+				input.Action, err = keyword("action", args[1], client.DecisionActionValues())
 			case input.Guidance != "" || input.Reason != "":
 				return errors.New("--guidance and --reason need an ACTION")
 			}

@@ -63,11 +63,11 @@ func diffCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		changes, err := c.api.DiffFactory(ctx, text, name)
+		diff, err := c.api.DiffFactory(ctx, client.FactoryDiffInput{Definition: text, Name: name})
 		if err != nil {
 			return c.refuse(c.args[0], err)
 		}
-		return c.print(changes, view.Changes(changes))
+		return c.print(diff, view.Changes(diff.Changes))
 	})
 	cmd.Flags().StringVar(&name, "name", "", "compare with the factory of this `NAME` instead of the file's own")
 	return cmd
@@ -91,12 +91,12 @@ func applyCommand() *cobra.Command {
 			input.ExpectedVersion = &expected
 		}
 		// This only words the answer. Whatever makes it fail is for the apply to report.
-		changes, diffErr := c.api.DiffFactory(ctx, input.Definition, input.Name)
+		diff, diffErr := c.api.DiffFactory(ctx, client.FactoryDiffInput{Definition: input.Definition, Name: input.Name})
 		factory, err := c.api.ApplyFactory(ctx, input)
 		if err != nil {
 			return c.refuse(c.args[0], err)
 		}
-		if diffErr == nil && len(changes) == 0 {
+		if diffErr == nil && len(diff.Changes) == 0 {
 			return c.print(factory, view.Line("Factory %s is unchanged, at version %d.", factory.Name, factory.Version))
 		}
 		return c.print(factory, view.Line("Factory %s is now at version %d.", factory.Name, factory.Version))
@@ -136,7 +136,7 @@ func rollbackCommand() *cobra.Command {
 			return nil
 		},
 	}, func(ctx context.Context, c call) error {
-		factory, err := c.api.RollbackFactory(ctx, c.args[0], version)
+		factory, err := c.api.RollbackFactory(ctx, client.FactoryRollbackInput{Factory: c.args[0], Version: version})
 		if err != nil {
 			return err
 		}

@@ -85,11 +85,13 @@ func (s *selection) complete(args []string) error {
 func (s *selection) exports(ctx context.Context, api *client.Client) iter.Seq2[client.Evidence, error] {
 	switch {
 	case s.run != "":
-		return func(yield func(client.Evidence, error) bool) { yield(api.RunEvidence(ctx, s.run, s.disclose)) }
+		return func(yield func(client.Evidence, error) bool) {
+			yield(api.RunEvidence(ctx, s.run, client.EvidenceOptions{Disclose: s.disclose}))
+		}
 	case s.order != "":
-		return api.OrderEvidence(ctx, s.order, s.disclose)
+		return api.WorkOrderEvidence(ctx, s.order, client.EvidenceOptions{Disclose: s.disclose})
 	default:
-		return api.PeriodEvidence(ctx, s.since.Time, s.until.Time, s.disclose)
+		return api.PeriodEvidence(ctx, s.since.Time, s.until.Time, client.EvidenceOptions{Disclose: s.disclose})
 	}
 }
 

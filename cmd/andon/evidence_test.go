@@ -126,7 +126,7 @@ func TestVerifyNamesTheEventThatWasTamperedWith(t *testing.T) {
 	t.Parallel()
 	eachAuditor(t, func(t *testing.T, a auditor) {
 		runID, keys := a.pay(), a.saveKeys()
-		export := Must(a.RunEvidence(t.Context(), runID, false))(t)
+		export := Must(a.RunEvidence(t.Context(), runID, client.EvidenceOptions{}))(t)
 		e, changed := export.Events, []byte(export.Events[2])
 		changed[len(changed)/2] ^= 1
 		for want, events := range map[string][]string{

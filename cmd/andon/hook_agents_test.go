@@ -56,7 +56,7 @@ func TestRealCodingAgents(t *testing.T) {
 				inRepo.git("commit", "-m", "Ask Andon")
 				flags := []string{"worker", "--factory", "coding", "--queue", "coder", "--worktree", "repo", "--prompt", "{{.card.title}}", "--"}
 				worker := u.start(append(flags, agent.command...)...)
-				servertest.Must(u.api().CreateOrder(t.Context(), client.WorkOrderCreateInput{
+				servertest.Must(u.api().CreateWorkOrder(t.Context(), client.WorkOrderCreateInput{
 					Factory: "coding", Goal: "Greet", Items: []client.WorkOrderItemInput{{Key: "hello", Title: "Say hello", Intake: "build/implement"}},
 				}))(t)
 				worker.log.Await(t, `run_\w+ (ended|failed)`)

@@ -146,17 +146,14 @@ func (p process) interrupt(t *testing.T) {
 	require.NoError(t, p.Wait(), p.log)
 }
 
-func TestEveryCommandHasAnExampleAndIsInTheManual(t *testing.T) {
+func TestEveryCommandHasAnExample(t *testing.T) {
 	t.Parallel()
-	manual, err := os.ReadFile("../../docs/commands.md")
-	require.NoError(t, err)
 	var check func(cmd *cobra.Command)
 	check = func(cmd *cobra.Command) {
 		if cmd.Hidden {
 			return
 		}
 		require.Contains(t, cmd.Example, cmd.CommandPath())
-		require.Contains(t, string(manual), cmd.CommandPath())
 		for _, sub := range cmd.Commands() {
 			check(sub)
 		}

@@ -78,9 +78,9 @@ func TestNotificationsSurviveAKilledServerAndPassTheReferenceVerifier(t *testing
 		api := servertest.Must(client.New(server.log.Await(t, listening), ownerToken))(t)
 		acme := servertest.Must(os.ReadFile("../../examples/acme.yaml"))(t)
 		servertest.Must(api.ApplyFactory(t.Context(), client.FactoryApplyInput{Definition: string(acme)}))(t)
-		_, credential, err := api.StartRun(t.Context(), client.RunStart{Factory: "acme", Policy: "payments", Task: "Pay"})
+		started, err := api.StartRun(t.Context(), client.RunStartInput{Factory: "acme", Policy: "payments", Task: "Pay"})
 		require.NoError(t, err)
-		servertest.Must(api.WithToken(credential).AskForClarification(t.Context(), "Pay 250 € to <Müller & Söhne>? 🧵"))(t)
+		servertest.Must(api.WithToken(started.Credential).AskForClarification(t.Context(), "Pay 250 € to <Müller & Söhne>? 🧵"))(t)
 		tried := []notification{<-hooks[0].failed, <-hooks[1].failed}
 		server.log.Await(t, "answered 502")
 		server.Kill()

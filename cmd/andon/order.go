@@ -36,9 +36,9 @@ an intake, and maybe input and dependsOn. It may also set budget, autonomy and i
 		clientCommand(&cobra.Command{
 			Use: "show ORDER", Short: "Show an order's items, live cards and replans", Example: "  andon order show order_01…",
 		}, func(ctx context.Context, c call) error { return showOrder(ctx, c, c.args[0]) }),
-		steerCommand("pause", "Stop an order's work for now", (*client.Client).PauseOrder),
-		steerCommand("resume", "End an order's pause", (*client.Client).ResumeOrder),
-		steerCommand("cancel", "End an order for good, dropping its cards", (*client.Client).CancelOrder),
+		steerCommand("pause", "Stop an order's work for now", (*client.Client).PauseWorkOrder),
+		steerCommand("resume", "End an order's pause", (*client.Client).ResumeWorkOrder),
+		steerCommand("cancel", "End an order for good, dropping its cards", (*client.Client).CancelWorkOrder),
 		proposalCommand("accept", "Accept the planner's proposed items: those named, or all", (*client.Client).AcceptItems),
 		proposalCommand("reject", "Reject the planner's proposed items: those named, or all", (*client.Client).RejectItems),
 	)
@@ -65,7 +65,7 @@ func placeAndFollow(ctx context.Context, c call) error {
 	}
 	c.progress(view.Line("Placed %s. Following it; an interrupt leaves it running.", order.ID))
 	options := client.WatchOptions{Factory: order.Factory.Name, After: cursor, OnDisconnect: c.reconnecting}
-	err = overview.Follow(ctx, c.api, order.ID, options, func(event client.Event) {
+	err = overview.Follow(ctx, c.api, order.ID, options, func(event client.FeedEvent) {
 		c.progress(view.Event(event, time.Now()))
 		if event.Entry != nil && event.Change == client.FeedChangeOpened && event.Entry.SettledAt == nil {
 			c.progress(view.Commands(*event.Entry))
@@ -126,7 +126,7 @@ func replanCommand() *cobra.Command {
 		Long:    "Ask the planner to cover what is unmet in an order that has a finished item, and wait for its answer.",
 		Example: "  andon replan order_01…",
 	}, func(ctx context.Context, c call) error {
-		order, err := c.api.ReplanOrder(ctx, c.args[0])
+		order, err := c.api.ReplanWorkOrder(ctx, c.args[0])
 		if err != nil {
 			return err
 		}

@@ -79,7 +79,7 @@ func TestAWorkersNoiseIsStoredAndPrintedHarmlessly(t *testing.T) {
 		// JSON is escaped in one place, so one command stands for all with --json.
 		for _, command := range []string{
 			"status", "inbox", "order show " + order, "decide " + decision.ID, "run show " + failed, "run show " + paused,
-			"run show --json " + paused, "eval export " + first.ID + " " + attempt.ID, "policy replay draft.yaml",
+			"run show --json " + paused, "eval export " + first.ID + " " + attempt.AttemptID, "policy replay draft.yaml",
 			"run approve " + paused + " --stop " + attempt.StopContext.ID,
 		} {
 			requireHarmless(t, command, u.run(strings.Fields(command)...))
@@ -96,21 +96,21 @@ func TestAWorkersNoiseIsStoredAndPrintedHarmlessly(t *testing.T) {
 }
 
 // actNoisily puts noise in all that an agent tells the gate, and leaves its run paused.
-func actNoisily(t *testing.T, w *servertest.World) (runID string, held client.Attempt) {
+func actNoisily(t *testing.T, w *servertest.World) (runID string, held client.Answer) {
 	t.Helper()
 	var text string
 	require.NoError(t, json.Unmarshal([]byte(`"`+noise+`"`), &text))
 	ctx, data := t.Context(), json.RawMessage(noisyJSON)
-	runID, credential, err := w.StartRun(ctx, client.RunStart{Factory: "noisy", Policy: "open", Task: text})
+	started, err := w.StartRun(ctx, client.RunStartInput{Factory: "noisy", Policy: "open", Task: text})
 	require.NoError(t, err)
-	agent := w.WithToken(credential)
-	options := client.ProposeOptions{Rationale: text, Claim: true, Observation: &client.Observation{Text: text, Data: data}}
+	agent := w.WithToken(started.Credential)
+	options := client.ProposeOptions{Rationale: text, Claim: true, Observation: &client.ObservationInput{Text: text, Data: data}}
 	look := servertest.Must(agent.Propose(ctx, client.Action{Name: "look", Arguments: data}, options))(t)
 	require.Equal(t, client.VerdictPermitted, look.Verdict, look.Reason)
-	servertest.Must(agent.SendReceipt(ctx, look.Permit.ID, client.Receipt{Status: client.ReceiptStatusSucceeded, Result: data}))(t)
+	servertest.Must(agent.SendReceipt(ctx, look.Permit.ID, client.ReceiptInput{Status: client.ReceiptStatusSucceeded, Result: data}))(t)
 	pay := servertest.Must(agent.Propose(ctx, client.Action{Name: "pay", Arguments: data}, options))(t)
 	require.Equal(t, client.VerdictStopped, pay.Verdict, pay.Reason)
-	return runID, pay
+	return started.ID, pay
 }
 
 func requireHarmless(t *testing.T, command, output string) {

@@ -51,7 +51,7 @@ func tokenCreateCommand() *cobra.Command {
 			if role == "" {
 				return errors.New("missing --role: " + roles)
 			}
-			input.Role, err = keyword("role", role, client.AllTokenRole)
+			input.Role, err = keyword("role", role, client.TokenRoleValues())
 			return err
 		},
 	}, func(ctx context.Context, c call) error {

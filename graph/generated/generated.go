@@ -199,13 +199,16 @@ type QueryResolver interface {
 	Node(ctx context.Context, id string) (ent.Row, error)
 	Me(ctx context.Context) (*access.Caller, error)
 	Tokens(ctx context.Context, first *int, after *string, last *int, before *string) (*model.Connection[*ent.Token], error)
+	Card(ctx context.Context, id string) (*ent.Card, error)
 	Cards(ctx context.Context, filter *model.CardFilter, first *int, after *string, last *int, before *string) (*model.Connection[*ent.Card], error)
 	Factory(ctx context.Context, name string) (*factory.Current, error)
 	Factories(ctx context.Context, first *int, after *string, last *int, before *string) (*model.Connection[*factory.Current], error)
-	FactoryDiff(ctx context.Context, definition string, name *string) ([]*definition.Change, error)
+	FactoryDiff(ctx context.Context, input model.FactoryDiffInput) (*model.FactoryDiff, error)
 	FeedCursor(ctx context.Context) (feed.Cursor, error)
+	Attempt(ctx context.Context, id string) (*ent.Attempt, error)
 	PolicyReplay(ctx context.Context, input gate.ReplayRequest) (*gate.Replay, error)
 	Inbox(ctx context.Context, filter *model.InboxFilter, first *int, after *string, last *int, before *string) (*model.Connection[*ent.InboxEntry], error)
+	Decision(ctx context.Context, id string) (*ent.Decision, error)
 	Decisions(ctx context.Context, filter *model.DecisionFilter, first *int, after *string, last *int, before *string) (*model.Connection[*ent.Decision], error)
 	AgentTemplates(ctx context.Context) ([]*agenttemplate.Template, error)
 	WorkOrder(ctx context.Context, id string) (*ent.WorkOrder, error)
@@ -328,6 +331,7 @@ func (e *executableSchema) Exec(ctx context.Context) graphql.ResponseHandler {
 			graphql.NewInputUnmarshaler("DecisionInput", ec.unmarshalInputDecisionInput),
 			graphql.NewInputUnmarshaler("DecisionResolveInput", ec.unmarshalInputDecisionResolveInput),
 			graphql.NewInputUnmarshaler("FactoryApplyInput", ec.unmarshalInputFactoryApplyInput),
+			graphql.NewInputUnmarshaler("FactoryDiffInput", ec.unmarshalInputFactoryDiffInput),
 			graphql.NewInputUnmarshaler("FactoryInput", ec.unmarshalInputFactoryInput),
 			graphql.NewInputUnmarshaler("FactoryRollbackInput", ec.unmarshalInputFactoryRollbackInput),
 			graphql.NewInputUnmarshaler("FactorySimulateInput", ec.unmarshalInputFactorySimulateInput),
@@ -455,14 +459,29 @@ var sources = []*ast.Source{
   "Who the caller is."
   me: Caller! @needs(anyOf: [IDENTIFY])
   "The tokens that the caller may manage, revoked ones included."
-  tokens(first: Int, after: Cursor, last: Int, before: Cursor): TokenConnection! @needs(anyOf: [ADMINISTER])
+  tokens(
+    "How many to return, from the start."
+    first: Int
+    "Only those after this cursor."
+    after: Cursor
+    "How many to return, from the end."
+    last: Int
+    "Only those before this cursor."
+    before: Cursor
+  ): TokenConnection! @needs(anyOf: [ADMINISTER])
 }
 
 extend type Mutation {
   "Makes a token. Its secret is shown this once."
-  tokenCreate(input: TokenCreateInput!): TokenCreatePayload! @needs(anyOf: [ADMINISTER])
+  tokenCreate(
+    "A token to make."
+    input: TokenCreateInput!
+  ): TokenCreatePayload! @needs(anyOf: [ADMINISTER])
   "Ends a token, and its subscriptions with it."
-  tokenRevoke(input: TokenInput!): TokenPayload! @needs(anyOf: [ADMINISTER])
+  tokenRevoke(
+    "The token."
+    input: TokenInput!
+  ): TokenPayload! @needs(anyOf: [ADMINISTER])
 }
 
 "Something that a caller may do."
@@ -604,7 +623,10 @@ scalar FeedCursor
 Who may select a field. A field without it follows its type, and a type without it needs ` + "`" + `READ` + "`" + `.
 An operation that selects anything beyond the caller is refused whole, with ` + "`" + `FORBIDDEN` + "`" + `.
 """
-directive @needs(anyOf: [Ability!]!) on OBJECT | INTERFACE | FIELD_DEFINITION
+directive @needs(
+  "The caller must have at least one of these."
+  anyOf: [Ability!]!
+) on OBJECT | INTERFACE | FIELD_DEFINITION
 
 "An object that ` + "`" + `node` + "`" + ` can fetch."
 interface Node @needs(anyOf: [READ, CLAIM, ACT]) {
@@ -627,13 +649,19 @@ type PageInfo {
 "Reads. What lies outside the token's factories is never returned or counted. Enums may gain values."
 type Query {
   "Any object by its ID, or null."
-  node(id: ID!): Node @needs(anyOf: [READ, ACT])
+  node(
+    "The object's ID."
+    id: ID!
+  ): Node @needs(anyOf: [READ, ACT])
 }
 
 "Changes. A refusal is a top-level error with a code in ` + "`" + `extensions.code` + "`" + `."
 type Mutation {
   "Checks a definition and makes it the factory's current version, unless it means the same."
-  factoryApply(input: FactoryApplyInput!): FactoryPayload! @needs(anyOf: [ADMINISTER])
+  factoryApply(
+    "A definition to apply."
+    input: FactoryApplyInput!
+  ): FactoryPayload! @needs(anyOf: [ADMINISTER])
 }
 `, BuiltIn: false},
 	{Name: "../schema/brief.graphql", Input: `extend type Decision {
@@ -647,21 +675,52 @@ extend type Attempt {
 }
 `, BuiltIn: false},
 	{Name: "../schema/card.graphql", Input: `extend type Query {
+  "A card by its ID, or null."
+  card(
+    "The card's ID."
+    id: ID!
+  ): Card @needs(anyOf: [READ])
   "Cards, except deleted ones."
-  cards(filter: CardFilter, first: Int, after: Cursor, last: Int, before: Cursor): CardConnection! @needs(anyOf: [READ])
+  cards(
+    "Narrows the list."
+    filter: CardFilter
+    "How many to return, from the start."
+    first: Int
+    "Only those after this cursor."
+    after: Cursor
+    "How many to return, from the end."
+    last: Int
+    "Only those before this cursor."
+    before: Cursor
+  ): CardConnection! @needs(anyOf: [READ])
 }
 
 extend type Mutation {
   "Changes a live card's title or input. If it is running, its run is superseded."
-  cardEdit(input: CardEditInput!): CardPayload! @needs(anyOf: [OPERATE])
+  cardEdit(
+    "A card's new requirements."
+    input: CardEditInput!
+  ): CardPayload! @needs(anyOf: [OPERATE])
   "Starts live cards again at their stations, ending any run that they have."
-  cardRestart(input: CardsInput!): CardsPayload! @needs(anyOf: [OPERATE])
+  cardRestart(
+    "The cards."
+    input: CardsInput!
+  ): CardsPayload! @needs(anyOf: [OPERATE])
   "Drops live cards and their descendants for good."
-  cardDrop(input: CardsInput!): CardsPayload! @needs(anyOf: [OPERATE])
+  cardDrop(
+    "The cards."
+    input: CardsInput!
+  ): CardsPayload! @needs(anyOf: [OPERATE])
   "Hides cards and their descendants, dropping the live ones. Their history stays."
-  cardDelete(input: CardsInput!): CardsPayload! @needs(anyOf: [OPERATE])
+  cardDelete(
+    "The cards."
+    input: CardsInput!
+  ): CardsPayload! @needs(anyOf: [OPERATE])
   "Sends a signal to a card. One that comes early is kept until a station waits for it."
-  cardSignal(input: CardSignalInput!): CardPayload! @needs(anyOf: [ORDER])
+  cardSignal(
+    "A signal for a card."
+    input: CardSignalInput!
+  ): CardPayload! @needs(anyOf: [ORDER])
 }
 
 "What a card is doing."
@@ -719,7 +778,16 @@ type Card implements Node @needs(anyOf: [READ, CLAIM, ACT]) {
   "Whether a person has hidden it."
   deleted: Boolean!
   "Its workers' runs."
-  runs(first: Int, after: Cursor, last: Int, before: Cursor): RunConnection! @needs(anyOf: [READ])
+  runs(
+    "How many to return, from the start."
+    first: Int
+    "Only those after this cursor."
+    after: Cursor
+    "How many to return, from the end."
+    last: Int
+    "Only those before this cursor."
+    before: Cursor
+  ): RunConnection! @needs(anyOf: [READ])
   "When it was opened."
   createdAt: Time!
   "When it last changed."
@@ -753,7 +821,7 @@ type HandoffRefusal @needs(anyOf: [READ, CLAIM, ACT]) {
   "Why it was refused."
   reason: String!
   "When."
-  at: Time!
+  createdAt: Time!
 }
 
 "Narrows cards."
@@ -841,22 +909,49 @@ type CatalogAction @needs(anyOf: [READ, CLAIM, ACT]) {
 `, BuiltIn: false},
 	{Name: "../schema/factory.graphql", Input: `extend type Query {
   "A factory by its name, or null."
-  factory(name: String!): Factory @needs(anyOf: [READ])
+  factory(
+    "The factory's name."
+    name: String!
+  ): Factory @needs(anyOf: [READ])
   "Every factory."
-  factories(first: Int, after: Cursor, last: Int, before: Cursor): FactoryConnection! @needs(anyOf: [READ])
+  factories(
+    "How many to return, from the start."
+    first: Int
+    "Only those after this cursor."
+    after: Cursor
+    "How many to return, from the end."
+    last: Int
+    "Only those before this cursor."
+    before: Cursor
+  ): FactoryConnection! @needs(anyOf: [READ])
   "Checks a definition and lists what applying it would change."
-  factoryDiff(definition: String!, name: String): [DefinitionChange!]! @needs(anyOf: [READ])
+  factoryDiff(
+    "A draft to compare with its factory's current version."
+    input: FactoryDiffInput!
+  ): FactoryDiff! @needs(anyOf: [READ])
 }
 
 extend type Mutation {
   "Makes a new version that equals an old one."
-  factoryRollback(input: FactoryRollbackInput!): FactoryPayload! @needs(anyOf: [ADMINISTER])
+  factoryRollback(
+    "A version to return to."
+    input: FactoryRollbackInput!
+  ): FactoryPayload! @needs(anyOf: [ADMINISTER])
   "Stops all of a factory's work. Running cards are superseded, and start again on resuming."
-  factoryPause(input: FactoryInput!): FactoryPayload! @needs(anyOf: [OPERATE])
+  factoryPause(
+    "The factory."
+    input: FactoryInput!
+  ): FactoryPayload! @needs(anyOf: [OPERATE])
   "Ends a factory's pause."
-  factoryResume(input: FactoryInput!): FactoryPayload! @needs(anyOf: [OPERATE])
+  factoryResume(
+    "The factory."
+    input: FactoryInput!
+  ): FactoryPayload! @needs(anyOf: [OPERATE])
   "Sets a memory note. Running cards whose station reads it are superseded."
-  memorySet(input: MemorySetInput!): MemoryPayload! @needs(anyOf: [ADMINISTER])
+  memorySet(
+    "A memory note's new text."
+    input: MemorySetInput!
+  ): MemoryPayload! @needs(anyOf: [ADMINISTER])
 }
 
 "Workflows, agents, policies and supervisors, defined in one file."
@@ -870,7 +965,16 @@ type Factory implements Node {
   "The current version's file. It applies back unchanged."
   definition: String!
   "Every version, oldest first."
-  versions(first: Int, after: Cursor, last: Int, before: Cursor): FactoryVersionConnection!
+  versions(
+    "How many to return, from the start."
+    first: Int
+    "Only those after this cursor."
+    after: Cursor
+    "How many to return, from the end."
+    last: Int
+    "Only those before this cursor."
+    before: Cursor
+  ): FactoryVersionConnection!
   "Whether a person has paused all of its work."
   paused: Boolean!
   "Its workflows, as declared."
@@ -1101,6 +1205,20 @@ input FactoryApplyInput {
   expectedVersion: Int
 }
 
+"A draft to compare with its factory's current version."
+input FactoryDiffInput {
+  "The file, in YAML or JSON."
+  definition: String!
+  "Compares it with the factory of this name instead of its own."
+  name: String
+}
+
+"What applying a draft would change."
+type FactoryDiff {
+  "The differences in meaning. With none, applying it makes no version."
+  changes: [DefinitionChange!]!
+}
+
 "A version to return to."
 input FactoryRollbackInput {
   "The factory's name."
@@ -1142,15 +1260,40 @@ The object in an event is never older than the event.
 """
 type Subscription {
   "Decisions as they open, go stale and are settled."
-  decisionFeed(factory: String, after: FeedCursor): DecisionEvent! @needs(anyOf: [READ])
+  decisionFeed(
+    "Only this factory's events."
+    factory: String
+    "Starts just after this cursor. Leave it out to start from now."
+    after: FeedCursor
+  ): DecisionEvent! @needs(anyOf: [READ])
   "Stops as they happen and are recovered from. A terminal stop is only ` + "`" + `OPENED` + "`" + `."
-  stopContextFeed(factory: String, after: FeedCursor): StopContextEvent! @needs(anyOf: [READ])
+  stopContextFeed(
+    "Only this factory's events."
+    factory: String
+    "Starts just after this cursor. Leave it out to start from now."
+    after: FeedCursor
+  ): StopContextEvent! @needs(anyOf: [READ])
   "Alerts as they are found and resolved."
-  scanAlertFeed(factory: String, after: FeedCursor): ScanAlertEvent! @needs(anyOf: [READ])
+  scanAlertFeed(
+    "Only this factory's events."
+    factory: String
+    "Starts just after this cursor. Leave it out to start from now."
+    after: FeedCursor
+  ): ScanAlertEvent! @needs(anyOf: [READ])
   "Cards as they open, change and end."
-  cardFeed(factory: String, after: FeedCursor): CardEvent! @needs(anyOf: [READ])
+  cardFeed(
+    "Only this factory's events."
+    factory: String
+    "Starts just after this cursor. Leave it out to start from now."
+    after: FeedCursor
+  ): CardEvent! @needs(anyOf: [READ])
   "Inbox entries as they come and go."
-  inboxFeed(factory: String, after: FeedCursor): InboxEvent! @needs(anyOf: [READ])
+  inboxFeed(
+    "Only this factory's events."
+    factory: String
+    "Starts just after this cursor. Leave it out to start from now."
+    after: FeedCursor
+  ): InboxEvent! @needs(anyOf: [READ])
 }
 
 "What an event reports."
@@ -1216,8 +1359,16 @@ type InboxEvent {
 }
 `, BuiltIn: false},
 	{Name: "../schema/gate.graphql", Input: `extend type Query {
+  "An attempt by its ID, or null."
+  attempt(
+    "The attempt's ID."
+    id: ID!
+  ): Attempt @needs(anyOf: [READ])
   "Tries a draft's policies on recorded proposals, and lists the rulings that would change. It asks no guardian."
-  policyReplay(input: PolicyReplayInput!): PolicyReplay! @needs(anyOf: [READ])
+  policyReplay(
+    "A draft, and the recorded proposals to try it on."
+    input: PolicyReplayInput!
+  ): PolicyReplay! @needs(anyOf: [READ])
 }
 
 extend type Run {
@@ -1226,9 +1377,27 @@ extend type Run {
   "Its claimed outside effects that have no definite receipt."
   unresolvedDispatches: [Permit!]!
   "Its attempts, each with everything that came of it."
-  attempts(first: Int, after: Cursor, last: Int, before: Cursor): AttemptConnection! @needs(anyOf: [READ])
+  attempts(
+    "How many to return, from the start."
+    first: Int
+    "Only those after this cursor."
+    after: Cursor
+    "How many to return, from the end."
+    last: Int
+    "Only those before this cursor."
+    before: Cursor
+  ): AttemptConnection! @needs(anyOf: [READ])
   "Its signed events."
-  events(first: Int, after: Cursor, last: Int, before: Cursor): EventConnection! @needs(anyOf: [READ])
+  events(
+    "How many to return, from the start."
+    first: Int
+    "Only those after this cursor."
+    after: Cursor
+    "How many to return, from the end."
+    last: Int
+    "Only those before this cursor."
+    before: Cursor
+  ): SignedEventConnection! @needs(anyOf: [READ])
 }
 
 "What an agent came up with."
@@ -1456,7 +1625,7 @@ type Receipt {
 }
 
 "One signed link in a chain of evidence."
-type Event {
+type SignedEvent {
   "Its place in the chain, from 1."
   seq: Int!
   "What it reports, such as ` + "`" + `permit.claimed` + "`" + `."
@@ -1467,24 +1636,24 @@ type Event {
   createdAt: Time!
 }
 
-"A page of events, in order of creation."
-type EventConnection {
+"A page of signed events, in order of creation."
+type SignedEventConnection {
   "The page's events, each with its cursor."
-  edges: [EventEdge!]!
+  edges: [SignedEventEdge!]!
   "The page's events."
-  nodes: [Event!]!
+  nodes: [SignedEvent!]!
   "Where the page lies."
   pageInfo: PageInfo!
   "How many match, on all pages."
   totalCount: Int!
 }
 
-"A place in a page of events."
-type EventEdge {
+"A place in a page of signed events."
+type SignedEventEdge {
   "Pass this as ` + "`" + `after` + "`" + ` or ` + "`" + `before` + "`" + ` to page from here."
   cursor: Cursor!
   "What is at this place."
-  node: Event!
+  node: SignedEvent!
 }
 
 "A draft, and the recorded proposals to try it on."
@@ -1521,7 +1690,18 @@ type RulingChange {
 `, BuiltIn: false},
 	{Name: "../schema/inbox.graphql", Input: `extend type Query {
   "Everything that waits for a person."
-  inbox(filter: InboxFilter, first: Int, after: Cursor, last: Int, before: Cursor): InboxEntryConnection! @needs(anyOf: [READ])
+  inbox(
+    "Narrows the list."
+    filter: InboxFilter
+    "How many to return, from the start."
+    first: Int
+    "Only those after this cursor."
+    after: Cursor
+    "How many to return, from the end."
+    last: Int
+    "Only those before this cursor."
+    before: Cursor
+  ): InboxEntryConnection! @needs(anyOf: [READ])
 }
 
 "What an inbox entry asks a person to look at."
@@ -1597,17 +1777,42 @@ input InboxFilter {
 }
 `, BuiltIn: false},
 	{Name: "../schema/ladder.graphql", Input: `extend type Query {
+  "A decision by its ID, or null."
+  decision(
+    "The decision's ID."
+    id: ID!
+  ): Decision @needs(anyOf: [READ])
   "Decisions, at every rung."
-  decisions(filter: DecisionFilter, first: Int, after: Cursor, last: Int, before: Cursor): DecisionConnection! @needs(anyOf: [READ])
+  decisions(
+    "Narrows the list."
+    filter: DecisionFilter
+    "How many to return, from the start."
+    first: Int
+    "Only those after this cursor."
+    after: Cursor
+    "How many to return, from the end."
+    last: Int
+    "Only those before this cursor."
+    before: Cursor
+  ): DecisionConnection! @needs(anyOf: [READ])
 }
 
 extend type Mutation {
   "Raises a live card by hand: to the workflow rung, or one rung above its pending decision."
-  cardEscalate(input: CardEscalateInput!): DecisionPayload! @needs(anyOf: [OPERATE])
+  cardEscalate(
+    "A card to raise."
+    input: CardEscalateInput!
+  ): DecisionPayload! @needs(anyOf: [OPERATE])
   "Settles an open decision, at any rung, with an option that is open to a person."
-  decisionResolve(input: DecisionResolveInput!): DecisionPayload! @needs(anyOf: [OPERATE])
+  decisionResolve(
+    "A person's choice."
+    input: DecisionResolveInput!
+  ): DecisionPayload! @needs(anyOf: [OPERATE])
   "Cancels a stale decision and asks again at the same rung. It returns the new decision."
-  decisionRefresh(input: DecisionInput!): DecisionPayload! @needs(anyOf: [OPERATE])
+  decisionRefresh(
+    "The decision."
+    input: DecisionInput!
+  ): DecisionPayload! @needs(anyOf: [OPERATE])
 }
 
 "A rung of the ladder."
@@ -1913,7 +2118,10 @@ type DecisionPayload {
 
 extend type Mutation {
   "Adds a built-in agent to a definition, making a version."
-  agentInstall(input: AgentInstallInput!): FactoryPayload! @needs(anyOf: [ADMINISTER])
+  agentInstall(
+    "A built-in agent to add."
+    input: AgentInstallInput!
+  ): FactoryPayload! @needs(anyOf: [ADMINISTER])
 }
 
 extend type Run {
@@ -1948,7 +2156,7 @@ input AgentInstallInput {
 }
 
 "What came of one call to a model."
-enum CallResult {
+enum ModelCallResult {
   "A reply of the right shape."
   OUTPUT
   "A complete reply of the wrong shape."
@@ -1986,7 +2194,7 @@ type PreparedInput {
   "That decision's rung."
   tier: Tier
   "What came of it. Null while the call is under way, or if its server died."
-  result: CallResult
+  result: ModelCallResult
   "Why it failed, or what was wrong with the reply."
   detail: String
   "The provider's ID for its response."
@@ -2009,28 +2217,66 @@ type PreparedInput {
 `, BuiltIn: false},
 	{Name: "../schema/order.graphql", Input: `extend type Query {
   "A work order by its ID, or null."
-  workOrder(id: ID!): WorkOrder @needs(anyOf: [READ])
+  workOrder(
+    "The order's ID."
+    id: ID!
+  ): WorkOrder @needs(anyOf: [READ])
   "Work orders."
-  workOrders(filter: WorkOrderFilter, first: Int, after: Cursor, last: Int, before: Cursor): WorkOrderConnection! @needs(anyOf: [READ])
+  workOrders(
+    "Narrows the list."
+    filter: WorkOrderFilter
+    "How many to return, from the start."
+    first: Int
+    "Only those after this cursor."
+    after: Cursor
+    "How many to return, from the end."
+    last: Int
+    "Only those before this cursor."
+    before: Cursor
+  ): WorkOrderConnection! @needs(anyOf: [READ])
 }
 
 extend type Mutation {
   "Orders work. Each item starts a card once its dependencies are met."
-  workOrderCreate(input: WorkOrderCreateInput!): WorkOrderPayload! @needs(anyOf: [ORDER])
+  workOrderCreate(
+    "A new work order."
+    input: WorkOrderCreateInput!
+  ): WorkOrderPayload! @needs(anyOf: [ORDER])
   "Stops an order's work. Running cards are superseded, and start again on resuming."
-  workOrderPause(input: WorkOrderInput!): WorkOrderPayload! @needs(anyOf: [OPERATE])
+  workOrderPause(
+    "The order."
+    input: WorkOrderInput!
+  ): WorkOrderPayload! @needs(anyOf: [OPERATE])
   "Ends an order's pause."
-  workOrderResume(input: WorkOrderInput!): WorkOrderPayload! @needs(anyOf: [OPERATE])
+  workOrderResume(
+    "The order."
+    input: WorkOrderInput!
+  ): WorkOrderPayload! @needs(anyOf: [OPERATE])
   "Ends an order for good, dropping its cards and cancelling their decisions."
-  workOrderCancel(input: WorkOrderInput!): WorkOrderPayload! @needs(anyOf: [OPERATE])
+  workOrderCancel(
+    "The order."
+    input: WorkOrderInput!
+  ): WorkOrderPayload! @needs(anyOf: [OPERATE])
   "Replaces an order's budget."
-  workOrderBudgetSet(input: WorkOrderBudgetSetInput!): WorkOrderPayload! @needs(anyOf: [OPERATE])
+  workOrderBudgetSet(
+    "An order's new budget."
+    input: WorkOrderBudgetSetInput!
+  ): WorkOrderPayload! @needs(anyOf: [OPERATE])
   "Asks the planner to cover what is unmet in a partially met order."
-  workOrderReplan(input: WorkOrderInput!): WorkOrderPayload! @needs(anyOf: [OPERATE])
+  workOrderReplan(
+    "The order."
+    input: WorkOrderInput!
+  ): WorkOrderPayload! @needs(anyOf: [OPERATE])
   "Accepts proposed items. What they cover can then only be dropped."
-  itemAccept(input: ItemsInput!): WorkOrderPayload! @needs(anyOf: [OPERATE])
+  itemAccept(
+    "The order and its items."
+    input: ItemsInput!
+  ): WorkOrderPayload! @needs(anyOf: [OPERATE])
   "Rejects proposed items."
-  itemReject(input: ItemsInput!): WorkOrderPayload! @needs(anyOf: [OPERATE])
+  itemReject(
+    "The order and its items."
+    input: ItemsInput!
+  ): WorkOrderPayload! @needs(anyOf: [OPERATE])
 }
 
 "How far the planner may go without a person."
@@ -2072,15 +2318,60 @@ type WorkOrder implements Node {
   "Its replans, oldest first."
   replans: [Replan!]!
   "All of its items."
-  items(first: Int, after: Cursor, last: Int, before: Cursor): WorkOrderItemConnection!
+  items(
+    "How many to return, from the start."
+    first: Int
+    "Only those after this cursor."
+    after: Cursor
+    "How many to return, from the end."
+    last: Int
+    "Only those before this cursor."
+    before: Cursor
+  ): WorkOrderItemConnection!
   "The items that finished, or whose covers are all met."
-  met(first: Int, after: Cursor, last: Int, before: Cursor): WorkOrderItemConnection!
+  met(
+    "How many to return, from the start."
+    first: Int
+    "Only those after this cursor."
+    after: Cursor
+    "How many to return, from the end."
+    last: Int
+    "Only those before this cursor."
+    before: Cursor
+  ): WorkOrderItemConnection!
   "The items whose work is dropped or stuck, and that nothing covers."
-  unmet(first: Int, after: Cursor, last: Int, before: Cursor): WorkOrderItemConnection!
+  unmet(
+    "How many to return, from the start."
+    first: Int
+    "Only those after this cursor."
+    after: Cursor
+    "How many to return, from the end."
+    last: Int
+    "Only those before this cursor."
+    before: Cursor
+  ): WorkOrderItemConnection!
   "The items that wait to be accepted or rejected."
-  proposed(first: Int, after: Cursor, last: Int, before: Cursor): WorkOrderItemConnection!
+  proposed(
+    "How many to return, from the start."
+    first: Int
+    "Only those after this cursor."
+    after: Cursor
+    "How many to return, from the end."
+    last: Int
+    "Only those before this cursor."
+    before: Cursor
+  ): WorkOrderItemConnection!
   "The proposed items that a person rejected."
-  rejected(first: Int, after: Cursor, last: Int, before: Cursor): WorkOrderItemConnection!
+  rejected(
+    "How many to return, from the start."
+    first: Int
+    "Only those after this cursor."
+    after: Cursor
+    "How many to return, from the end."
+    last: Int
+    "Only those before this cursor."
+    before: Cursor
+  ): WorkOrderItemConnection!
   "Its own cap on the planner."
   autonomy: Autonomy
   "What it may use."
@@ -2319,17 +2610,35 @@ type WorkOrderPayload {
 `, BuiltIn: false},
 	{Name: "../schema/recovery.graphql", Input: `extend type Mutation {
   "Resumes a run whose stop allows a retry."
-  runRetry(input: RunRetryInput!): RunPayload! @needs(anyOf: [OPERATE])
+  runRetry(
+    "A run to retry."
+    input: RunRetryInput!
+  ): RunPayload! @needs(anyOf: [OPERATE])
   "Answers a paused run's question or refusal, and resumes it. It approves nothing."
-  runClarify(input: RunMessageInput!): RunPayload! @needs(anyOf: [OPERATE])
+  runClarify(
+    "A message for a paused run."
+    input: RunMessageInput!
+  ): RunPayload! @needs(anyOf: [OPERATE])
   "Resumes a run, and lets its held proposal through once when it is proposed again."
-  runApprove(input: RunApproveInput!): RunPayload! @needs(anyOf: [OPERATE])
+  runApprove(
+    "An approval of one exact action."
+    input: RunApproveInput!
+  ): RunPayload! @needs(anyOf: [OPERATE])
   "Resumes a run with a message, and without approving its held proposal."
-  runDecline(input: RunMessageInput!): RunPayload! @needs(anyOf: [OPERATE])
+  runDecline(
+    "A message for a paused run."
+    input: RunMessageInput!
+  ): RunPayload! @needs(anyOf: [OPERATE])
   "States whether a claimed action happened, in place of the executor's receipt. It resumes nothing."
-  runReconcile(input: RunReconcileInput!): RunPayload! @needs(anyOf: [OPERATE])
+  runReconcile(
+    "A person's signed statement about a claimed action."
+    input: RunReconcileInput!
+  ): RunPayload! @needs(anyOf: [OPERATE])
   "Ends a worker's run. Its card, if it has one, goes to a person."
-  runRevoke(input: RunInput!): RunPayload! @needs(anyOf: [OPERATE])
+  runRevoke(
+    "The run."
+    input: RunInput!
+  ): RunPayload! @needs(anyOf: [OPERATE])
 }
 
 "A way to resume a paused run."
@@ -2488,22 +2797,51 @@ input RunReconcileInput {
 `, BuiltIn: false},
 	{Name: "../schema/run.graphql", Input: `extend type Query {
   "A run by its ID, or null. A run credential reads its own run only."
-  run(id: ID!): Run @needs(anyOf: [READ, ACT])
+  run(
+    "The run's ID."
+    id: ID!
+  ): Run @needs(anyOf: [READ, ACT])
   "Runs of workers, supervisors and planners."
-  runs(filter: RunFilter, first: Int, after: Cursor, last: Int, before: Cursor): RunConnection! @needs(anyOf: [READ])
+  runs(
+    "Narrows the list."
+    filter: RunFilter
+    "How many to return, from the start."
+    first: Int
+    "Only those after this cursor."
+    after: Cursor
+    "How many to return, from the end."
+    last: Int
+    "Only those before this cursor."
+    before: Cursor
+  ): RunConnection! @needs(anyOf: [READ])
 }
 
 extend type Mutation {
   "Takes the oldest run in a queue, with a credential that is its lease."
-  runClaim(input: RunClaimInput!): RunLeasePayload! @needs(anyOf: [CLAIM])
+  runClaim(
+    "A request for work."
+    input: RunClaimInput!
+  ): RunLeasePayload! @needs(anyOf: [CLAIM])
   "Gives the holder of a running run a new credential, which replaces the old one."
-  runAttach(input: RunAttachInput!): RunLeasePayload! @needs(anyOf: [CLAIM])
+  runAttach(
+    "A request for a new credential."
+    input: RunAttachInput!
+  ): RunLeasePayload! @needs(anyOf: [CLAIM])
   "Keeps the lease. It succeeds on a paused run, and is ` + "`" + `RUN_NOT_ACTIVE` + "`" + ` on one that has ended."
-  runHeartbeat(input: RunHeartbeatInput!): RunPayload! @needs(anyOf: [ACT])
+  runHeartbeat(
+    "A sign of life."
+    input: RunHeartbeatInput!
+  ): RunPayload! @needs(anyOf: [ACT])
   "Finishes a run or a crew member's turn. A miss returns a failed run, not an error."
-  runComplete(input: RunCompleteInput!): RunPayload! @needs(anyOf: [ACT])
+  runComplete(
+    "A run's result."
+    input: RunCompleteInput!
+  ): RunPayload! @needs(anyOf: [ACT])
   "Fails a run into its station's rules and then the ladder."
-  runFail(input: RunFailInput!): RunPayload! @needs(anyOf: [ACT])
+  runFail(
+    "A run's failure."
+    input: RunFailInput!
+  ): RunPayload! @needs(anyOf: [ACT])
 }
 
 "How far a run has come. The last five never change."
@@ -2584,8 +2922,11 @@ type Run implements Node @needs(anyOf: [READ, CLAIM, ACT]) {
   openRecoveries: [Recovery!]!
   "What it has used."
   usage: Usage!
-  "Its signed events and their head, as a line that ` + "`" + `andon verify` + "`" + ` reads. ` + "`" + `disclose` + "`" + ` adds the texts behind the digests."
-  evidence(disclose: Boolean! = false): String! @needs(anyOf: [READ])
+  "Its signed events and their head, as a line that ` + "`" + `andon verify` + "`" + ` reads."
+  evidence(
+    "Adds the texts behind the digests."
+    disclose: Boolean! = false
+  ): String! @needs(anyOf: [READ])
   "When it was made."
   createdAt: Time!
   "When it ended."
@@ -2678,6 +3019,8 @@ input RunAttachInput {
   waitSeconds: Int
   "Refuses with ` + "`" + `RUN_NOT_ACTIVE` + "`" + ` if the run has been claimed again since. For workers that share a token."
   claimNumber: Int
+  "The folder that a card's run works in. Rules know it as ` + "`" + `workspace` + "`" + `."
+  workspace: String
 }
 
 "A sign of life."
@@ -2730,12 +3073,26 @@ type RunLeasePayload @needs(anyOf: [READ, CLAIM, ACT]) {
 `, BuiltIn: false},
 	{Name: "../schema/scan.graphql", Input: `extend type Query {
   "What the scans found."
-  scanAlerts(filter: ScanAlertFilter, first: Int, after: Cursor, last: Int, before: Cursor): ScanAlertConnection! @needs(anyOf: [READ])
+  scanAlerts(
+    "Narrows the list."
+    filter: ScanAlertFilter
+    "How many to return, from the start."
+    first: Int
+    "Only those after this cursor."
+    after: Cursor
+    "How many to return, from the end."
+    last: Int
+    "Only those before this cursor."
+    before: Cursor
+  ): ScanAlertConnection! @needs(anyOf: [READ])
 }
 
 extend type Mutation {
   "Scans a factory now, and returns when the scan is done."
-  factoryScan(input: FactoryInput!): FactoryPayload! @needs(anyOf: [OPERATE])
+  factoryScan(
+    "The factory."
+    input: FactoryInput!
+  ): FactoryPayload! @needs(anyOf: [OPERATE])
 }
 
 "What a scan can find."
@@ -2804,13 +3161,25 @@ input ScanAlertFilter {
 `, BuiltIn: false},
 	{Name: "../schema/settings.graphql", Input: `extend type Mutation {
   "Changes the factory's or a workflow's supervisor, making a version."
-  supervisorSet(input: SupervisorSetInput!): FactoryPayload! @needs(anyOf: [ADMINISTER])
+  supervisorSet(
+    "A supervisor's settings."
+    input: SupervisorSetInput!
+  ): FactoryPayload! @needs(anyOf: [ADMINISTER])
   "Names or removes a workflow's specialist, making a version."
-  specialistSet(input: SpecialistSetInput!): FactoryPayload! @needs(anyOf: [ADMINISTER])
+  specialistSet(
+    "A workflow's specialist for one class of failure."
+    input: SpecialistSetInput!
+  ): FactoryPayload! @needs(anyOf: [ADMINISTER])
   "Changes the planner, making a version."
-  plannerSet(input: PlannerSetInput!): FactoryPayload! @needs(anyOf: [ADMINISTER])
+  plannerSet(
+    "The planner's settings."
+    input: PlannerSetInput!
+  ): FactoryPayload! @needs(anyOf: [ADMINISTER])
   "Adds or changes an agent, making a version."
-  agentSet(input: AgentSetInput!): FactoryPayload! @needs(anyOf: [ADMINISTER])
+  agentSet(
+    "An agent's settings."
+    input: AgentSetInput!
+  ): FactoryPayload! @needs(anyOf: [ADMINISTER])
 }
 
 "A supervisor's settings. What is left out stays as it is."
@@ -2821,7 +3190,7 @@ input SupervisorSetInput {
   expectedVersion: Int!
   "The workflow's name. Leave it out for the factory's supervisor."
   workflow: String
-  "The agent's name. Null removes the supervisor."
+  "The agent's name. An empty one removes the supervisor."
   agent: String
   "How often it may be asked about one piece of work."
   limitPerPiece: Int
@@ -2839,7 +3208,7 @@ input SpecialistSetInput {
   workflow: String!
   "The class."
   failureClass: FailureClass!
-  "The agent's name. Null removes the specialist."
+  "The agent's name. Leave it out to remove the specialist."
   agent: String
 }
 
@@ -2881,7 +3250,10 @@ input AgentSetInput {
   model and changes nothing. A missed expectation is a result, not an error. A faulty file is
   refused with ` + "`" + `extensions.faults` + "`" + `, and ` + "`" + `extensions.document` + "`" + ` is ` + "`" + `definition` + "`" + ` or ` + "`" + `scenario` + "`" + `.
   """
-  factorySimulate(input: FactorySimulateInput!): Simulation! @needs(anyOf: [READ])
+  factorySimulate(
+    "A scenario, and exactly one of ` + "`" + `factory` + "`" + ` and ` + "`" + `definition` + "`" + `."
+    input: FactorySimulateInput!
+  ): Simulation! @needs(anyOf: [READ])
 }
 
 "A scenario, and exactly one of ` + "`" + `factory` + "`" + ` and ` + "`" + `definition` + "`" + `."
@@ -2909,7 +3281,7 @@ type Simulation {
   "The virtual time of its last step, such as ` + "`" + `1h30m` + "`" + `."
   elapsed: String!
   "The same in seconds."
-  seconds: Float!
+  elapsedSeconds: Float!
   "What happened, in order."
   path: [SimulationStep!]!
   "The work order's status at the end."
@@ -2945,7 +3317,7 @@ type SimulationStep {
   "The virtual time since the order was placed, such as ` + "`" + `1h30m` + "`" + `."
   elapsed: String!
   "The same in seconds."
-  seconds: Float!
+  elapsedSeconds: Float!
   "What happened."
   kind: SimulationStepKind!
   "The item's key."
@@ -2957,13 +3329,13 @@ type SimulationStep {
   "Where it was sent: ` + "`" + `workflow/station` + "`" + `, ` + "`" + `factory:workflow/station` + "`" + ` or ` + "`" + `done` + "`" + `."
   destination: String
   "The rung of the ladder."
-  rung: Tier
+  tier: Tier
   "The rung's agent, or the planner."
   agent: String
   "What was decided."
   action: DecisionAction
   "What happened, for a person to read."
-  words: String!
+  message: String!
 }
 
 "What happened in a step."
@@ -3431,44 +3803,6 @@ func (ec *executionContext) childFields_DefinitionChange(ctx context.Context, fi
 	return nil, fmt.Errorf("no field named %q was found under type DefinitionChange", field.Name)
 }
 
-func (ec *executionContext) childFields_Event(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-	switch field.Name {
-	case "seq":
-		return ec.fieldContext_Event_seq(ctx, field)
-	case "type":
-		return ec.fieldContext_Event_type(ctx, field)
-	case "jws":
-		return ec.fieldContext_Event_jws(ctx, field)
-	case "createdAt":
-		return ec.fieldContext_Event_createdAt(ctx, field)
-	}
-	return nil, fmt.Errorf("no field named %q was found under type Event", field.Name)
-}
-
-func (ec *executionContext) childFields_EventConnection(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-	switch field.Name {
-	case "edges":
-		return ec.fieldContext_EventConnection_edges(ctx, field)
-	case "nodes":
-		return ec.fieldContext_EventConnection_nodes(ctx, field)
-	case "pageInfo":
-		return ec.fieldContext_EventConnection_pageInfo(ctx, field)
-	case "totalCount":
-		return ec.fieldContext_EventConnection_totalCount(ctx, field)
-	}
-	return nil, fmt.Errorf("no field named %q was found under type EventConnection", field.Name)
-}
-
-func (ec *executionContext) childFields_EventEdge(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-	switch field.Name {
-	case "cursor":
-		return ec.fieldContext_EventEdge_cursor(ctx, field)
-	case "node":
-		return ec.fieldContext_EventEdge_node(ctx, field)
-	}
-	return nil, fmt.Errorf("no field named %q was found under type EventEdge", field.Name)
-}
-
 func (ec *executionContext) childFields_Factory(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "id":
@@ -3519,6 +3853,14 @@ func (ec *executionContext) childFields_FactoryConnection(ctx context.Context, f
 		return ec.fieldContext_FactoryConnection_totalCount(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type FactoryConnection", field.Name)
+}
+
+func (ec *executionContext) childFields_FactoryDiff(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "changes":
+		return ec.fieldContext_FactoryDiff_changes(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type FactoryDiff", field.Name)
 }
 
 func (ec *executionContext) childFields_FactoryEdge(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -3607,8 +3949,8 @@ func (ec *executionContext) childFields_HandoffRefusal(ctx context.Context, fiel
 		return ec.fieldContext_HandoffRefusal_destination(ctx, field)
 	case "reason":
 		return ec.fieldContext_HandoffRefusal_reason(ctx, field)
-	case "at":
-		return ec.fieldContext_HandoffRefusal_at(ctx, field)
+	case "createdAt":
+		return ec.fieldContext_HandoffRefusal_createdAt(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type HandoffRefusal", field.Name)
 }
@@ -4119,6 +4461,44 @@ func (ec *executionContext) childFields_ScanAlertEvent(ctx context.Context, fiel
 	return nil, fmt.Errorf("no field named %q was found under type ScanAlertEvent", field.Name)
 }
 
+func (ec *executionContext) childFields_SignedEvent(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "seq":
+		return ec.fieldContext_SignedEvent_seq(ctx, field)
+	case "type":
+		return ec.fieldContext_SignedEvent_type(ctx, field)
+	case "jws":
+		return ec.fieldContext_SignedEvent_jws(ctx, field)
+	case "createdAt":
+		return ec.fieldContext_SignedEvent_createdAt(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type SignedEvent", field.Name)
+}
+
+func (ec *executionContext) childFields_SignedEventConnection(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "edges":
+		return ec.fieldContext_SignedEventConnection_edges(ctx, field)
+	case "nodes":
+		return ec.fieldContext_SignedEventConnection_nodes(ctx, field)
+	case "pageInfo":
+		return ec.fieldContext_SignedEventConnection_pageInfo(ctx, field)
+	case "totalCount":
+		return ec.fieldContext_SignedEventConnection_totalCount(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type SignedEventConnection", field.Name)
+}
+
+func (ec *executionContext) childFields_SignedEventEdge(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "cursor":
+		return ec.fieldContext_SignedEventEdge_cursor(ctx, field)
+	case "node":
+		return ec.fieldContext_SignedEventEdge_node(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type SignedEventEdge", field.Name)
+}
+
 func (ec *executionContext) childFields_SimulatedCard(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "number":
@@ -4169,8 +4549,8 @@ func (ec *executionContext) childFields_Simulation(ctx context.Context, field gr
 		return ec.fieldContext_Simulation_summary(ctx, field)
 	case "elapsed":
 		return ec.fieldContext_Simulation_elapsed(ctx, field)
-	case "seconds":
-		return ec.fieldContext_Simulation_seconds(ctx, field)
+	case "elapsedSeconds":
+		return ec.fieldContext_Simulation_elapsedSeconds(ctx, field)
 	case "path":
 		return ec.fieldContext_Simulation_path(ctx, field)
 	case "order":
@@ -4211,8 +4591,8 @@ func (ec *executionContext) childFields_SimulationStep(ctx context.Context, fiel
 	switch field.Name {
 	case "elapsed":
 		return ec.fieldContext_SimulationStep_elapsed(ctx, field)
-	case "seconds":
-		return ec.fieldContext_SimulationStep_seconds(ctx, field)
+	case "elapsedSeconds":
+		return ec.fieldContext_SimulationStep_elapsedSeconds(ctx, field)
 	case "kind":
 		return ec.fieldContext_SimulationStep_kind(ctx, field)
 	case "item":
@@ -4223,14 +4603,14 @@ func (ec *executionContext) childFields_SimulationStep(ctx context.Context, fiel
 		return ec.fieldContext_SimulationStep_station(ctx, field)
 	case "destination":
 		return ec.fieldContext_SimulationStep_destination(ctx, field)
-	case "rung":
-		return ec.fieldContext_SimulationStep_rung(ctx, field)
+	case "tier":
+		return ec.fieldContext_SimulationStep_tier(ctx, field)
 	case "agent":
 		return ec.fieldContext_SimulationStep_agent(ctx, field)
 	case "action":
 		return ec.fieldContext_SimulationStep_action(ctx, field)
-	case "words":
-		return ec.fieldContext_SimulationStep_words(ctx, field)
+	case "message":
+		return ec.fieldContext_SimulationStep_message(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type SimulationStep", field.Name)
 }
@@ -5319,6 +5699,34 @@ func (ec *executionContext) field_Query___type_args(ctx context.Context, rawArgs
 	return args, nil
 }
 
+func (ec *executionContext) field_Query_attempt_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "id",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNID2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["id"] = arg0
+	return args, nil
+}
+
+func (ec *executionContext) field_Query_card_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "id",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNID2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["id"] = arg0
+	return args, nil
+}
+
 func (ec *executionContext) field_Query_cards_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
 	var err error
 	args := map[string]any{}
@@ -5362,6 +5770,20 @@ func (ec *executionContext) field_Query_cards_args(ctx context.Context, rawArgs 
 		return nil, err
 	}
 	args["before"] = arg4
+	return args, nil
+}
+
+func (ec *executionContext) field_Query_decision_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "id",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNID2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["id"] = arg0
 	return args, nil
 }
 
@@ -5452,22 +5874,14 @@ func (ec *executionContext) field_Query_factories_args(ctx context.Context, rawA
 func (ec *executionContext) field_Query_factoryDiff_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
 	var err error
 	args := map[string]any{}
-	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "definition",
-		func(ctx context.Context, v any) (string, error) {
-			return ec.unmarshalNString2string(ctx, v)
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "input",
+		func(ctx context.Context, v any) (model.FactoryDiffInput, error) {
+			return ec.unmarshalNFactoryDiffInput2githubᚗcomᚋandonᚋandonᚋgraphᚋmodelᚐFactoryDiffInput(ctx, v)
 		})
 	if err != nil {
 		return nil, err
 	}
-	args["definition"] = arg0
-	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "name",
-		func(ctx context.Context, v any) (*string, error) {
-			return ec.unmarshalOString2ᚖstring(ctx, v)
-		})
-	if err != nil {
-		return nil, err
-	}
-	args["name"] = arg1
+	args["input"] = arg0
 	return args, nil
 }
 
@@ -9401,272 +9815,6 @@ func (ec *executionContext) fieldContext_DefinitionChange_after(_ context.Contex
 	return graphql.NewScalarFieldContext("DefinitionChange", field, false, false, "String")
 }
 
-func (ec *executionContext) _Event_seq(ctx context.Context, field graphql.CollectedField, obj *ent.Event) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
-		ctx,
-		ec.OperationContext,
-		field,
-		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-			return ec.fieldContext_Event_seq(ctx, field)
-		},
-		func(ctx context.Context) (any, error) {
-			return obj.Seq, nil
-		},
-		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
-			return ec.marshalNInt2int(ctx, selections, v)
-		},
-		true,
-		true,
-	)
-}
-func (ec *executionContext) fieldContext_Event_seq(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
-	return graphql.NewScalarFieldContext("Event", field, false, false, "Int")
-}
-
-func (ec *executionContext) _Event_type(ctx context.Context, field graphql.CollectedField, obj *ent.Event) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
-		ctx,
-		ec.OperationContext,
-		field,
-		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-			return ec.fieldContext_Event_type(ctx, field)
-		},
-		func(ctx context.Context) (any, error) {
-			return obj.Type, nil
-		},
-		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
-			return ec.marshalNString2string(ctx, selections, v)
-		},
-		true,
-		true,
-	)
-}
-func (ec *executionContext) fieldContext_Event_type(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
-	return graphql.NewScalarFieldContext("Event", field, false, false, "String")
-}
-
-func (ec *executionContext) _Event_jws(ctx context.Context, field graphql.CollectedField, obj *ent.Event) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
-		ctx,
-		ec.OperationContext,
-		field,
-		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-			return ec.fieldContext_Event_jws(ctx, field)
-		},
-		func(ctx context.Context) (any, error) {
-			return obj.Jws, nil
-		},
-		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
-			return ec.marshalNString2string(ctx, selections, v)
-		},
-		true,
-		true,
-	)
-}
-func (ec *executionContext) fieldContext_Event_jws(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
-	return graphql.NewScalarFieldContext("Event", field, false, false, "String")
-}
-
-func (ec *executionContext) _Event_createdAt(ctx context.Context, field graphql.CollectedField, obj *ent.Event) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
-		ctx,
-		ec.OperationContext,
-		field,
-		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-			return ec.fieldContext_Event_createdAt(ctx, field)
-		},
-		func(ctx context.Context) (any, error) {
-			return obj.CreatedAt, nil
-		},
-		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v time.Time) graphql.Marshaler {
-			return ec.marshalNTime2timeᚐTime(ctx, selections, v)
-		},
-		true,
-		true,
-	)
-}
-func (ec *executionContext) fieldContext_Event_createdAt(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
-	return graphql.NewScalarFieldContext("Event", field, false, false, "Time")
-}
-
-func (ec *executionContext) _EventConnection_edges(ctx context.Context, field graphql.CollectedField, obj *model.Connection[*ent.Event]) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
-		ctx,
-		ec.OperationContext,
-		field,
-		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-			return ec.fieldContext_EventConnection_edges(ctx, field)
-		},
-		func(ctx context.Context) (any, error) {
-			return obj.Edges(), nil
-		},
-		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v []model.Edge[*ent.Event]) graphql.Marshaler {
-			return ec.marshalNEventEdge2ᚕgithubᚗcomᚋandonᚋandonᚋgraphᚋmodelᚐEdgeᚄ(ctx, selections, v)
-		},
-		true,
-		true,
-	)
-}
-func (ec *executionContext) fieldContext_EventConnection_edges(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
-	fc = &graphql.FieldContext{
-		Object:     "EventConnection",
-		Field:      field,
-		IsMethod:   true,
-		IsResolver: false,
-		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-			return ec.childFields_EventEdge(ctx, field)
-		},
-	}
-	return fc, nil
-}
-
-func (ec *executionContext) _EventConnection_nodes(ctx context.Context, field graphql.CollectedField, obj *model.Connection[*ent.Event]) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
-		ctx,
-		ec.OperationContext,
-		field,
-		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-			return ec.fieldContext_EventConnection_nodes(ctx, field)
-		},
-		func(ctx context.Context) (any, error) {
-			return obj.Nodes, nil
-		},
-		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v []*ent.Event) graphql.Marshaler {
-			return ec.marshalNEvent2ᚕᚖgithubᚗcomᚋandonᚋandonᚋentᚐEventᚄ(ctx, selections, v)
-		},
-		true,
-		true,
-	)
-}
-func (ec *executionContext) fieldContext_EventConnection_nodes(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
-	fc = &graphql.FieldContext{
-		Object:     "EventConnection",
-		Field:      field,
-		IsMethod:   false,
-		IsResolver: false,
-		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-			return ec.childFields_Event(ctx, field)
-		},
-	}
-	return fc, nil
-}
-
-func (ec *executionContext) _EventConnection_pageInfo(ctx context.Context, field graphql.CollectedField, obj *model.Connection[*ent.Event]) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
-		ctx,
-		ec.OperationContext,
-		field,
-		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-			return ec.fieldContext_EventConnection_pageInfo(ctx, field)
-		},
-		func(ctx context.Context) (any, error) {
-			return obj.PageInfo, nil
-		},
-		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v model.PageInfo) graphql.Marshaler {
-			return ec.marshalNPageInfo2githubᚗcomᚋandonᚋandonᚋgraphᚋmodelᚐPageInfo(ctx, selections, v)
-		},
-		true,
-		true,
-	)
-}
-func (ec *executionContext) fieldContext_EventConnection_pageInfo(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
-	fc = &graphql.FieldContext{
-		Object:     "EventConnection",
-		Field:      field,
-		IsMethod:   false,
-		IsResolver: false,
-		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-			return ec.childFields_PageInfo(ctx, field)
-		},
-	}
-	return fc, nil
-}
-
-func (ec *executionContext) _EventConnection_totalCount(ctx context.Context, field graphql.CollectedField, obj *model.Connection[*ent.Event]) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
-		ctx,
-		ec.OperationContext,
-		field,
-		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-			return ec.fieldContext_EventConnection_totalCount(ctx, field)
-		},
-		func(ctx context.Context) (any, error) {
-			return obj.TotalCount(ctx)
-		},
-		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
-			return ec.marshalNInt2int(ctx, selections, v)
-		},
-		true,
-		true,
-	)
-}
-func (ec *executionContext) fieldContext_EventConnection_totalCount(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
-	return graphql.NewScalarFieldContext("EventConnection", field, true, false, "Int")
-}
-
-func (ec *executionContext) _EventEdge_cursor(ctx context.Context, field graphql.CollectedField, obj *model.Edge[*ent.Event]) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
-		ctx,
-		ec.OperationContext,
-		field,
-		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-			return ec.fieldContext_EventEdge_cursor(ctx, field)
-		},
-		func(ctx context.Context) (any, error) {
-			return obj.Cursor, nil
-		},
-		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
-			return ec.marshalNCursor2string(ctx, selections, v)
-		},
-		true,
-		true,
-	)
-}
-func (ec *executionContext) fieldContext_EventEdge_cursor(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
-	return graphql.NewScalarFieldContext("EventEdge", field, false, false, "Cursor")
-}
-
-func (ec *executionContext) _EventEdge_node(ctx context.Context, field graphql.CollectedField, obj *model.Edge[*ent.Event]) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
-		ctx,
-		ec.OperationContext,
-		field,
-		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-			return ec.fieldContext_EventEdge_node(ctx, field)
-		},
-		func(ctx context.Context) (any, error) {
-			return obj.Node, nil
-		},
-		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *ent.Event) graphql.Marshaler {
-			return ec.marshalNEvent2ᚖgithubᚗcomᚋandonᚋandonᚋentᚐEvent(ctx, selections, v)
-		},
-		true,
-		true,
-	)
-}
-func (ec *executionContext) fieldContext_EventEdge_node(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
-	fc = &graphql.FieldContext{
-		Object:     "EventEdge",
-		Field:      field,
-		IsMethod:   false,
-		IsResolver: false,
-		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-			return ec.childFields_Event(ctx, field)
-		},
-	}
-	return fc, nil
-}
-
 func (ec *executionContext) _Factory_id(ctx context.Context, field graphql.CollectedField, obj *factory.Current) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -10256,6 +10404,38 @@ func (ec *executionContext) fieldContext_FactoryConnection_totalCount(_ context.
 	return graphql.NewScalarFieldContext("FactoryConnection", field, true, false, "Int")
 }
 
+func (ec *executionContext) _FactoryDiff_changes(ctx context.Context, field graphql.CollectedField, obj *model.FactoryDiff) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_FactoryDiff_changes(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Changes, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*definition.Change) graphql.Marshaler {
+			return ec.marshalNDefinitionChange2ᚕᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋdefinitionᚐChangeᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_FactoryDiff_changes(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "FactoryDiff",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_DefinitionChange(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _FactoryEdge_cursor(ctx context.Context, field graphql.CollectedField, obj *model.Edge[*factory.Current]) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -10802,13 +10982,13 @@ func (ec *executionContext) fieldContext_HandoffRefusal_reason(_ context.Context
 	return graphql.NewScalarFieldContext("HandoffRefusal", field, false, false, "String")
 }
 
-func (ec *executionContext) _HandoffRefusal_at(ctx context.Context, field graphql.CollectedField, obj *domain.HandoffRefusal) (ret graphql.Marshaler) {
+func (ec *executionContext) _HandoffRefusal_createdAt(ctx context.Context, field graphql.CollectedField, obj *domain.HandoffRefusal) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
 		field,
 		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-			return ec.fieldContext_HandoffRefusal_at(ctx, field)
+			return ec.fieldContext_HandoffRefusal_createdAt(ctx, field)
 		},
 		func(ctx context.Context) (any, error) {
 			return obj.At, nil
@@ -10821,7 +11001,7 @@ func (ec *executionContext) _HandoffRefusal_at(ctx context.Context, field graphq
 		true,
 	)
 }
-func (ec *executionContext) fieldContext_HandoffRefusal_at(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+func (ec *executionContext) fieldContext_HandoffRefusal_createdAt(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("HandoffRefusal", field, false, false, "Time")
 }
 
@@ -14462,14 +14642,14 @@ func (ec *executionContext) _PreparedInput_result(ctx context.Context, field gra
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v domain.CallResult) graphql.Marshaler {
-			return ec.marshalOCallResult2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐCallResult(ctx, selections, v)
+			return ec.marshalOModelCallResult2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐCallResult(ctx, selections, v)
 		},
 		true,
 		false,
 	)
 }
 func (ec *executionContext) fieldContext_PreparedInput_result(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
-	return graphql.NewScalarFieldContext("PreparedInput", field, false, false, "CallResult")
+	return graphql.NewScalarFieldContext("PreparedInput", field, false, false, "ModelCallResult")
 }
 
 func (ec *executionContext) _PreparedInput_detail(ctx context.Context, field graphql.CollectedField, obj *ent.ModelCall) (ret graphql.Marshaler) {
@@ -14877,6 +15057,50 @@ func (ec *executionContext) fieldContext_Query_tokens(ctx context.Context, field
 	return fc, nil
 }
 
+func (ec *executionContext) _Query_card(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Query_card(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Query().Card(ctx, fc.Args["id"].(string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *ent.Card) graphql.Marshaler {
+			return ec.marshalOCard2ᚖgithubᚗcomᚋandonᚋandonᚋentᚐCard(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Query_card(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Query",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Card(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Query_card_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _Query_cards(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -15019,11 +15243,11 @@ func (ec *executionContext) _Query_factoryDiff(ctx context.Context, field graphq
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Query().FactoryDiff(ctx, fc.Args["definition"].(string), fc.Args["name"].(*string))
+			return ec.Resolvers.Query().FactoryDiff(ctx, fc.Args["input"].(model.FactoryDiffInput))
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v []*definition.Change) graphql.Marshaler {
-			return ec.marshalNDefinitionChange2ᚕᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋdefinitionᚐChangeᚄ(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v *model.FactoryDiff) graphql.Marshaler {
+			return ec.marshalNFactoryDiff2ᚖgithubᚗcomᚋandonᚋandonᚋgraphᚋmodelᚐFactoryDiff(ctx, selections, v)
 		},
 		true,
 		true,
@@ -15036,7 +15260,7 @@ func (ec *executionContext) fieldContext_Query_factoryDiff(ctx context.Context, 
 		IsMethod:   true,
 		IsResolver: true,
 		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-			return ec.childFields_DefinitionChange(ctx, field)
+			return ec.childFields_FactoryDiff(ctx, field)
 		},
 	}
 	defer func() {
@@ -15074,6 +15298,50 @@ func (ec *executionContext) _Query_feedCursor(ctx context.Context, field graphql
 }
 func (ec *executionContext) fieldContext_Query_feedCursor(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("Query", field, true, true, "FeedCursor")
+}
+
+func (ec *executionContext) _Query_attempt(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Query_attempt(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Query().Attempt(ctx, fc.Args["id"].(string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *ent.Attempt) graphql.Marshaler {
+			return ec.marshalOAttempt2ᚖgithubᚗcomᚋandonᚋandonᚋentᚐAttempt(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Query_attempt(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Query",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Attempt(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Query_attempt_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
 }
 
 func (ec *executionContext) _Query_policyReplay(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
@@ -15158,6 +15426,50 @@ func (ec *executionContext) fieldContext_Query_inbox(ctx context.Context, field 
 	}()
 	ctx = graphql.WithFieldContext(ctx, fc)
 	if fc.Args, err = ec.field_Query_inbox_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Query_decision(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Query_decision(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Query().Decision(ctx, fc.Args["id"].(string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *ent.Decision) graphql.Marshaler {
+			return ec.marshalODecision2ᚖgithubᚗcomᚋandonᚋandonᚋentᚐDecision(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Query_decision(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Query",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Decision(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Query_decision_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
 		ec.Error(ctx, err)
 		return fc, err
 	}
@@ -16866,7 +17178,7 @@ func (ec *executionContext) _Run_events(ctx context.Context, field graphql.Colle
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *model.Connection[*ent.Event]) graphql.Marshaler {
-			return ec.marshalNEventConnection2ᚖgithubᚗcomᚋandonᚋandonᚋgraphᚋmodelᚐConnection(ctx, selections, v)
+			return ec.marshalNSignedEventConnection2ᚖgithubᚗcomᚋandonᚋandonᚋgraphᚋmodelᚐConnection(ctx, selections, v)
 		},
 		true,
 		true,
@@ -16879,7 +17191,7 @@ func (ec *executionContext) fieldContext_Run_events(ctx context.Context, field g
 		IsMethod:   true,
 		IsResolver: true,
 		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-			return ec.childFields_EventConnection(ctx, field)
+			return ec.childFields_SignedEventConnection(ctx, field)
 		},
 	}
 	defer func() {
@@ -17799,6 +18111,272 @@ func (ec *executionContext) fieldContext_ScanAlertEvent_alert(_ context.Context,
 	return fc, nil
 }
 
+func (ec *executionContext) _SignedEvent_seq(ctx context.Context, field graphql.CollectedField, obj *ent.Event) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_SignedEvent_seq(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Seq, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_SignedEvent_seq(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("SignedEvent", field, false, false, "Int")
+}
+
+func (ec *executionContext) _SignedEvent_type(ctx context.Context, field graphql.CollectedField, obj *ent.Event) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_SignedEvent_type(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Type, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_SignedEvent_type(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("SignedEvent", field, false, false, "String")
+}
+
+func (ec *executionContext) _SignedEvent_jws(ctx context.Context, field graphql.CollectedField, obj *ent.Event) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_SignedEvent_jws(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Jws, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_SignedEvent_jws(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("SignedEvent", field, false, false, "String")
+}
+
+func (ec *executionContext) _SignedEvent_createdAt(ctx context.Context, field graphql.CollectedField, obj *ent.Event) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_SignedEvent_createdAt(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.CreatedAt, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v time.Time) graphql.Marshaler {
+			return ec.marshalNTime2timeᚐTime(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_SignedEvent_createdAt(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("SignedEvent", field, false, false, "Time")
+}
+
+func (ec *executionContext) _SignedEventConnection_edges(ctx context.Context, field graphql.CollectedField, obj *model.Connection[*ent.Event]) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_SignedEventConnection_edges(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Edges(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []model.Edge[*ent.Event]) graphql.Marshaler {
+			return ec.marshalNSignedEventEdge2ᚕgithubᚗcomᚋandonᚋandonᚋgraphᚋmodelᚐEdgeᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_SignedEventConnection_edges(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "SignedEventConnection",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_SignedEventEdge(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _SignedEventConnection_nodes(ctx context.Context, field graphql.CollectedField, obj *model.Connection[*ent.Event]) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_SignedEventConnection_nodes(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Nodes, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*ent.Event) graphql.Marshaler {
+			return ec.marshalNSignedEvent2ᚕᚖgithubᚗcomᚋandonᚋandonᚋentᚐEventᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_SignedEventConnection_nodes(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "SignedEventConnection",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_SignedEvent(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _SignedEventConnection_pageInfo(ctx context.Context, field graphql.CollectedField, obj *model.Connection[*ent.Event]) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_SignedEventConnection_pageInfo(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.PageInfo, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v model.PageInfo) graphql.Marshaler {
+			return ec.marshalNPageInfo2githubᚗcomᚋandonᚋandonᚋgraphᚋmodelᚐPageInfo(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_SignedEventConnection_pageInfo(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "SignedEventConnection",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_PageInfo(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _SignedEventConnection_totalCount(ctx context.Context, field graphql.CollectedField, obj *model.Connection[*ent.Event]) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_SignedEventConnection_totalCount(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.TotalCount(ctx)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_SignedEventConnection_totalCount(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("SignedEventConnection", field, true, false, "Int")
+}
+
+func (ec *executionContext) _SignedEventEdge_cursor(ctx context.Context, field graphql.CollectedField, obj *model.Edge[*ent.Event]) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_SignedEventEdge_cursor(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Cursor, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNCursor2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_SignedEventEdge_cursor(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("SignedEventEdge", field, false, false, "Cursor")
+}
+
+func (ec *executionContext) _SignedEventEdge_node(ctx context.Context, field graphql.CollectedField, obj *model.Edge[*ent.Event]) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_SignedEventEdge_node(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Node, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *ent.Event) graphql.Marshaler {
+			return ec.marshalNSignedEvent2ᚖgithubᚗcomᚋandonᚋandonᚋentᚐEvent(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_SignedEventEdge_node(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "SignedEventEdge",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_SignedEvent(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _SimulatedCard_number(ctx context.Context, field graphql.CollectedField, obj *simulate.Card) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -18153,16 +18731,16 @@ func (ec *executionContext) fieldContext_Simulation_elapsed(_ context.Context, f
 	return graphql.NewScalarFieldContext("Simulation", field, false, false, "String")
 }
 
-func (ec *executionContext) _Simulation_seconds(ctx context.Context, field graphql.CollectedField, obj *simulate.Result) (ret graphql.Marshaler) {
+func (ec *executionContext) _Simulation_elapsedSeconds(ctx context.Context, field graphql.CollectedField, obj *simulate.Result) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
 		field,
 		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-			return ec.fieldContext_Simulation_seconds(ctx, field)
+			return ec.fieldContext_Simulation_elapsedSeconds(ctx, field)
 		},
 		func(ctx context.Context) (any, error) {
-			return obj.Seconds, nil
+			return obj.ElapsedSeconds, nil
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v float64) graphql.Marshaler {
@@ -18172,7 +18750,7 @@ func (ec *executionContext) _Simulation_seconds(ctx context.Context, field graph
 		true,
 	)
 }
-func (ec *executionContext) fieldContext_Simulation_seconds(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+func (ec *executionContext) fieldContext_Simulation_elapsedSeconds(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("Simulation", field, false, false, "Float")
 }
 
@@ -18543,16 +19121,16 @@ func (ec *executionContext) fieldContext_SimulationStep_elapsed(_ context.Contex
 	return graphql.NewScalarFieldContext("SimulationStep", field, false, false, "String")
 }
 
-func (ec *executionContext) _SimulationStep_seconds(ctx context.Context, field graphql.CollectedField, obj *simulate.Step) (ret graphql.Marshaler) {
+func (ec *executionContext) _SimulationStep_elapsedSeconds(ctx context.Context, field graphql.CollectedField, obj *simulate.Step) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
 		field,
 		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-			return ec.fieldContext_SimulationStep_seconds(ctx, field)
+			return ec.fieldContext_SimulationStep_elapsedSeconds(ctx, field)
 		},
 		func(ctx context.Context) (any, error) {
-			return obj.Seconds, nil
+			return obj.ElapsedSeconds, nil
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v float64) graphql.Marshaler {
@@ -18562,7 +19140,7 @@ func (ec *executionContext) _SimulationStep_seconds(ctx context.Context, field g
 		true,
 	)
 }
-func (ec *executionContext) fieldContext_SimulationStep_seconds(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+func (ec *executionContext) fieldContext_SimulationStep_elapsedSeconds(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("SimulationStep", field, false, false, "Float")
 }
 
@@ -18681,16 +19259,16 @@ func (ec *executionContext) fieldContext_SimulationStep_destination(_ context.Co
 	return graphql.NewScalarFieldContext("SimulationStep", field, false, false, "String")
 }
 
-func (ec *executionContext) _SimulationStep_rung(ctx context.Context, field graphql.CollectedField, obj *simulate.Step) (ret graphql.Marshaler) {
+func (ec *executionContext) _SimulationStep_tier(ctx context.Context, field graphql.CollectedField, obj *simulate.Step) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
 		field,
 		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-			return ec.fieldContext_SimulationStep_rung(ctx, field)
+			return ec.fieldContext_SimulationStep_tier(ctx, field)
 		},
 		func(ctx context.Context) (any, error) {
-			return obj.Rung, nil
+			return obj.Tier, nil
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v domain.Tier) graphql.Marshaler {
@@ -18700,7 +19278,7 @@ func (ec *executionContext) _SimulationStep_rung(ctx context.Context, field grap
 		false,
 	)
 }
-func (ec *executionContext) fieldContext_SimulationStep_rung(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+func (ec *executionContext) fieldContext_SimulationStep_tier(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("SimulationStep", field, false, false, "Tier")
 }
 
@@ -18750,16 +19328,16 @@ func (ec *executionContext) fieldContext_SimulationStep_action(_ context.Context
 	return graphql.NewScalarFieldContext("SimulationStep", field, false, false, "DecisionAction")
 }
 
-func (ec *executionContext) _SimulationStep_words(ctx context.Context, field graphql.CollectedField, obj *simulate.Step) (ret graphql.Marshaler) {
+func (ec *executionContext) _SimulationStep_message(ctx context.Context, field graphql.CollectedField, obj *simulate.Step) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
 		field,
 		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-			return ec.fieldContext_SimulationStep_words(ctx, field)
+			return ec.fieldContext_SimulationStep_message(ctx, field)
 		},
 		func(ctx context.Context) (any, error) {
-			return obj.Words, nil
+			return obj.Message, nil
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
@@ -18769,7 +19347,7 @@ func (ec *executionContext) _SimulationStep_words(ctx context.Context, field gra
 		true,
 	)
 }
-func (ec *executionContext) fieldContext_SimulationStep_words(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+func (ec *executionContext) fieldContext_SimulationStep_message(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("SimulationStep", field, false, false, "String")
 }
 
@@ -23482,6 +24060,55 @@ func UnmarshalFactoryApplyInput(ctx context.Context, raw any) (model.FactoryAppl
 	return out, err
 }
 
+func (ec *executionContext) unmarshalInputFactoryDiffInput(ctx context.Context, obj any) (model.FactoryDiffInput, error) {
+	var it model.FactoryDiffInput
+	if obj == nil {
+		return it, nil
+	}
+
+	asMap := map[string]any{}
+	for k, v := range obj.(map[string]any) {
+		asMap[k] = v
+	}
+
+	fieldsInOrder := [...]string{"definition", "name"}
+	for _, k := range fieldsInOrder {
+		v, ok := asMap[k]
+		if !ok {
+			continue
+		}
+		switch k {
+		case "definition":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("definition"))
+			data, err := ec.unmarshalNString2string(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Definition = data
+		case "name":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("name"))
+			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Name = data
+		}
+	}
+	return it, nil
+}
+
+// UnmarshalFactoryDiffInput unmarshals raw into the FactoryDiffInput input type, using the
+// unmarshaler bound to ctx's request. Call it from a resolver to decode an input
+// object that was not passed as a field argument.
+//
+// ctx must come from a gqlgen request; outside one there is no unmarshaler to use
+// and the returned error says so.
+func UnmarshalFactoryDiffInput(ctx context.Context, raw any) (model.FactoryDiffInput, error) {
+	var out model.FactoryDiffInput
+	err := graphql.UnmarshalNamedInputFromContext(ctx, "FactoryDiffInput", raw, &out)
+	return out, err
+}
+
 func (ec *executionContext) unmarshalInputFactoryInput(ctx context.Context, obj any) (model.FactoryInput, error) {
 	var it model.FactoryInput
 	if obj == nil {
@@ -23969,7 +24596,7 @@ func (ec *executionContext) unmarshalInputRunAttachInput(ctx context.Context, ob
 		asMap[k] = v
 	}
 
-	fieldsInOrder := [...]string{"runId", "waitSeconds", "claimNumber"}
+	fieldsInOrder := [...]string{"runId", "waitSeconds", "claimNumber", "workspace"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -23997,6 +24624,13 @@ func (ec *executionContext) unmarshalInputRunAttachInput(ctx context.Context, ob
 				return it, err
 			}
 			it.ClaimNumber = data
+		case "workspace":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("workspace"))
+			data, err := ec.unmarshalOString2string(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Workspace = data
 		}
 	}
 	return it, nil
@@ -24703,7 +25337,7 @@ func (ec *executionContext) unmarshalInputSupervisorSetInput(ctx context.Context
 			if err != nil {
 				return it, err
 			}
-			it.Agent = graphql.OmittableOf(data)
+			it.Agent = data
 		case "limitPerPiece":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("limitPerPiece"))
 			data, err := ec.unmarshalOInt2ᚖint(ctx, v)
@@ -26531,141 +27165,6 @@ func (ec *executionContext) _DefinitionChange(ctx context.Context, sel ast.Selec
 	return out
 }
 
-var eventImplementors = []string{"Event"}
-
-func (ec *executionContext) _Event(ctx context.Context, sel ast.SelectionSet, obj *ent.Event) graphql.Marshaler {
-	fields := graphql.CollectFields(ec.OperationContext, sel, eventImplementors)
-
-	out := graphql.NewFieldSet(fields)
-	deferred := graphql.NewDeferredGroup(ctx)
-	for i, field := range fields {
-		switch field.Name {
-		case "__typename":
-			out.Values[i] = graphql.MarshalString("Event")
-		case "seq":
-			out.Values[i] = ec._Event_seq(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				out.Invalids++
-			}
-		case "type":
-			out.Values[i] = ec._Event_type(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				out.Invalids++
-			}
-		case "jws":
-			out.Values[i] = ec._Event_jws(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				out.Invalids++
-			}
-		case "createdAt":
-			out.Values[i] = ec._Event_createdAt(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				out.Invalids++
-			}
-		default:
-			panic("unknown field " + strconv.Quote(field.Name))
-		}
-	}
-	out.Dispatch(ctx)
-	if out.Invalids > 0 {
-		return graphql.Null
-	}
-
-	if n := len(deferred.Defers); n > 0 {
-		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
-		ec.ProcessDeferredGroup(deferred)
-	}
-
-	return out
-}
-
-var eventConnectionImplementors = []string{"EventConnection"}
-
-func (ec *executionContext) _EventConnection(ctx context.Context, sel ast.SelectionSet, obj *model.Connection[*ent.Event]) graphql.Marshaler {
-	fields := graphql.CollectFields(ec.OperationContext, sel, eventConnectionImplementors)
-
-	out := graphql.NewFieldSet(fields)
-	deferred := graphql.NewDeferredGroup(ctx)
-	for i, field := range fields {
-		switch field.Name {
-		case "__typename":
-			out.Values[i] = graphql.MarshalString("EventConnection")
-		case "edges":
-			out.Values[i] = ec._EventConnection_edges(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				atomic.AddUint32(&out.Invalids, 1)
-			}
-		case "nodes":
-			out.Values[i] = ec._EventConnection_nodes(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				atomic.AddUint32(&out.Invalids, 1)
-			}
-		case "pageInfo":
-			out.Values[i] = ec._EventConnection_pageInfo(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				atomic.AddUint32(&out.Invalids, 1)
-			}
-		case "totalCount":
-			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
-				true, true,
-				func(ctx context.Context) graphql.Marshaler {
-					return ec._EventConnection_totalCount(ctx, field, obj)
-				})
-		default:
-			panic("unknown field " + strconv.Quote(field.Name))
-		}
-	}
-	out.Dispatch(ctx)
-	if out.Invalids > 0 {
-		return graphql.Null
-	}
-
-	if n := len(deferred.Defers); n > 0 {
-		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
-		ec.ProcessDeferredGroup(deferred)
-	}
-
-	return out
-}
-
-var eventEdgeImplementors = []string{"EventEdge"}
-
-func (ec *executionContext) _EventEdge(ctx context.Context, sel ast.SelectionSet, obj *model.Edge[*ent.Event]) graphql.Marshaler {
-	fields := graphql.CollectFields(ec.OperationContext, sel, eventEdgeImplementors)
-
-	out := graphql.NewFieldSet(fields)
-	deferred := graphql.NewDeferredGroup(ctx)
-	for i, field := range fields {
-		switch field.Name {
-		case "__typename":
-			out.Values[i] = graphql.MarshalString("EventEdge")
-		case "cursor":
-			out.Values[i] = ec._EventEdge_cursor(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				out.Invalids++
-			}
-		case "node":
-			out.Values[i] = ec._EventEdge_node(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				out.Invalids++
-			}
-		default:
-			panic("unknown field " + strconv.Quote(field.Name))
-		}
-	}
-	out.Dispatch(ctx)
-	if out.Invalids > 0 {
-		return graphql.Null
-	}
-
-	if n := len(deferred.Defers); n > 0 {
-		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
-		ec.ProcessDeferredGroup(deferred)
-	}
-
-	return out
-}
-
 var factoryImplementors = []string{"Factory", "Node"}
 
 func (ec *executionContext) _Factory(ctx context.Context, sel ast.SelectionSet, obj *factory.Current) graphql.Marshaler {
@@ -26817,6 +27316,39 @@ func (ec *executionContext) _FactoryConnection(ctx context.Context, sel ast.Sele
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._FactoryConnection_totalCount(ctx, field, obj)
 				})
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var factoryDiffImplementors = []string{"FactoryDiff"}
+
+func (ec *executionContext) _FactoryDiff(ctx context.Context, sel ast.SelectionSet, obj *model.FactoryDiff) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, factoryDiffImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("FactoryDiff")
+		case "changes":
+			out.Values[i] = ec._FactoryDiff_changes(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
 		}
@@ -27148,8 +27680,8 @@ func (ec *executionContext) _HandoffRefusal(ctx context.Context, sel ast.Selecti
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
-		case "at":
-			out.Values[i] = ec._HandoffRefusal_at(ctx, field, obj)
+		case "createdAt":
+			out.Values[i] = ec._HandoffRefusal_createdAt(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
@@ -28392,6 +28924,12 @@ func (ec *executionContext) _Query(ctx context.Context, sel ast.SelectionSet) gr
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Query_tokens(ctx, field)
 				})
+		case "card":
+			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Query_card(ctx, field)
+				})
 		case "cards":
 			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
 				true, true,
@@ -28422,6 +28960,12 @@ func (ec *executionContext) _Query(ctx context.Context, sel ast.SelectionSet) gr
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Query_feedCursor(ctx, field)
 				})
+		case "attempt":
+			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Query_attempt(ctx, field)
+				})
 		case "policyReplay":
 			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
 				true, true,
@@ -28433,6 +28977,12 @@ func (ec *executionContext) _Query(ctx context.Context, sel ast.SelectionSet) gr
 				true, true,
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Query_inbox(ctx, field)
+				})
+		case "decision":
+			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Query_decision(ctx, field)
 				})
 		case "decisions":
 			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
@@ -29309,6 +29859,141 @@ func (ec *executionContext) _ScanAlertEvent(ctx context.Context, sel ast.Selecti
 	return out
 }
 
+var signedEventImplementors = []string{"SignedEvent"}
+
+func (ec *executionContext) _SignedEvent(ctx context.Context, sel ast.SelectionSet, obj *ent.Event) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, signedEventImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("SignedEvent")
+		case "seq":
+			out.Values[i] = ec._SignedEvent_seq(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "type":
+			out.Values[i] = ec._SignedEvent_type(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "jws":
+			out.Values[i] = ec._SignedEvent_jws(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "createdAt":
+			out.Values[i] = ec._SignedEvent_createdAt(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var signedEventConnectionImplementors = []string{"SignedEventConnection"}
+
+func (ec *executionContext) _SignedEventConnection(ctx context.Context, sel ast.SelectionSet, obj *model.Connection[*ent.Event]) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, signedEventConnectionImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("SignedEventConnection")
+		case "edges":
+			out.Values[i] = ec._SignedEventConnection_edges(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "nodes":
+			out.Values[i] = ec._SignedEventConnection_nodes(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "pageInfo":
+			out.Values[i] = ec._SignedEventConnection_pageInfo(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "totalCount":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._SignedEventConnection_totalCount(ctx, field, obj)
+				})
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var signedEventEdgeImplementors = []string{"SignedEventEdge"}
+
+func (ec *executionContext) _SignedEventEdge(ctx context.Context, sel ast.SelectionSet, obj *model.Edge[*ent.Event]) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, signedEventEdgeImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("SignedEventEdge")
+		case "cursor":
+			out.Values[i] = ec._SignedEventEdge_cursor(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "node":
+			out.Values[i] = ec._SignedEventEdge_node(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
 var simulatedCardImplementors = []string{"SimulatedCard"}
 
 func (ec *executionContext) _SimulatedCard(ctx context.Context, sel ast.SelectionSet, obj *simulate.Card) graphql.Marshaler {
@@ -29479,8 +30164,8 @@ func (ec *executionContext) _Simulation(ctx context.Context, sel ast.SelectionSe
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
-		case "seconds":
-			out.Values[i] = ec._Simulation_seconds(ctx, field, obj)
+		case "elapsedSeconds":
+			out.Values[i] = ec._Simulation_elapsedSeconds(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
@@ -29610,8 +30295,8 @@ func (ec *executionContext) _SimulationStep(ctx context.Context, sel ast.Selecti
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
-		case "seconds":
-			out.Values[i] = ec._SimulationStep_seconds(ctx, field, obj)
+		case "elapsedSeconds":
+			out.Values[i] = ec._SimulationStep_elapsedSeconds(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
@@ -29640,8 +30325,8 @@ func (ec *executionContext) _SimulationStep(ctx context.Context, sel ast.Selecti
 			if out.Values[i] == graphql.RequiredNull {
 				out.Invalids++
 			}
-		case "rung":
-			out.Values[i] = ec._SimulationStep_rung(ctx, field, obj)
+		case "tier":
+			out.Values[i] = ec._SimulationStep_tier(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {
 				out.Invalids++
 			}
@@ -29655,8 +30340,8 @@ func (ec *executionContext) _SimulationStep(ctx context.Context, sel ast.Selecti
 			if out.Values[i] == graphql.RequiredNull {
 				out.Invalids++
 			}
-		case "words":
-			out.Values[i] = ec._SimulationStep_words(ctx, field, obj)
+		case "message":
+			out.Values[i] = ec._SimulationStep_message(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
@@ -31774,58 +32459,6 @@ func (ec *executionContext) marshalNEffect2githubᚗcomᚋandonᚋando
 	return res
 }
 
-func (ec *executionContext) marshalNEvent2ᚕᚖgithubᚗcomᚋandonᚋandonᚋentᚐEventᚄ(ctx context.Context, sel ast.SelectionSet, v []*ent.Event) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
-		fc := graphql.GetFieldContext(ctx)
-		fc.Result = &v[i]
-		return ec.marshalNEvent2ᚖgithubᚗcomᚋandonᚋandonᚋentᚐEvent(ctx, sel, v[i])
-	})
-
-	for _, e := range ret {
-		if e == graphql.Null {
-			return graphql.Null
-		}
-	}
-
-	return ret
-}
-
-func (ec *executionContext) marshalNEvent2ᚖgithubᚗcomᚋandonᚋandonᚋentᚐEvent(ctx context.Context, sel ast.SelectionSet, v *ent.Event) graphql.Marshaler {
-	if v == nil {
-		graphql.AddInvalidNullError(ctx, "Event!")
-		return graphql.Null
-	}
-	return ec._Event(ctx, sel, v)
-}
-
-func (ec *executionContext) marshalNEventConnection2ᚖgithubᚗcomᚋandonᚋandonᚋgraphᚋmodelᚐConnection(ctx context.Context, sel ast.SelectionSet, v *model.Connection[*ent.Event]) graphql.Marshaler {
-	if v == nil {
-		graphql.AddInvalidNullError(ctx, "EventConnection!")
-		return graphql.Null
-	}
-	return ec._EventConnection(ctx, sel, v)
-}
-
-func (ec *executionContext) marshalNEventEdge2githubᚗcomᚋandonᚋandonᚋgraphᚋmodelᚐEdge(ctx context.Context, sel ast.SelectionSet, v model.Edge[*ent.Event]) graphql.Marshaler {
-	return ec._EventEdge(ctx, sel, &v)
-}
-
-func (ec *executionContext) marshalNEventEdge2ᚕgithubᚗcomᚋandonᚋandonᚋgraphᚋmodelᚐEdgeᚄ(ctx context.Context, sel ast.SelectionSet, v []model.Edge[*ent.Event]) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
-		fc := graphql.GetFieldContext(ctx)
-		fc.Result = &v[i]
-		return ec.marshalNEventEdge2githubᚗcomᚋandonᚋandonᚋgraphᚋmodelᚐEdge(ctx, sel, v[i])
-	})
-
-	for _, e := range ret {
-		if e == graphql.Null {
-			return graphql.Null
-		}
-	}
-
-	return ret
-}
-
 func (ec *executionContext) marshalNFactory2ᚕᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋfactoryᚐCurrentᚄ(ctx context.Context, sel ast.SelectionSet, v []*factory.Current) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
@@ -31861,6 +32494,19 @@ func (ec *executionContext) marshalNFactoryConnection2ᚖgithubᚗcomᚋseedᚑ2
 		return graphql.Null
 	}
 	return ec._FactoryConnection(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalNFactoryDiff2ᚖgithubᚗcomᚋandonᚋandonᚋgraphᚋmodelᚐFactoryDiff(ctx context.Context, sel ast.SelectionSet, v *model.FactoryDiff) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "FactoryDiff!")
+		return graphql.Null
+	}
+	return ec._FactoryDiff(ctx, sel, v)
+}
+
+func (ec *executionContext) unmarshalNFactoryDiffInput2githubᚗcomᚋandonᚋandonᚋgraphᚋmodelᚐFactoryDiffInput(ctx context.Context, v any) (model.FactoryDiffInput, error) {
+	res, err := ec.unmarshalInputFactoryDiffInput(ctx, v)
+	return res, graphql.ErrorOnPath(ctx, err)
 }
 
 func (ec *executionContext) marshalNFactoryEdge2githubᚗcomᚋandonᚋandonᚋgraphᚋmodelᚐEdge(ctx context.Context, sel ast.SelectionSet, v model.Edge[*factory.Current]) graphql.Marshaler {
@@ -32807,6 +33453,58 @@ func (ec *executionContext) marshalNScanAlertKind2githubᚗcomᚋandon
 	return res
 }
 
+func (ec *executionContext) marshalNSignedEvent2ᚕᚖgithubᚗcomᚋandonᚋandonᚋentᚐEventᚄ(ctx context.Context, sel ast.SelectionSet, v []*ent.Event) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNSignedEvent2ᚖgithubᚗcomᚋandonᚋandonᚋentᚐEvent(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalNSignedEvent2ᚖgithubᚗcomᚋandonᚋandonᚋentᚐEvent(ctx context.Context, sel ast.SelectionSet, v *ent.Event) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "SignedEvent!")
+		return graphql.Null
+	}
+	return ec._SignedEvent(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalNSignedEventConnection2ᚖgithubᚗcomᚋandonᚋandonᚋgraphᚋmodelᚐConnection(ctx context.Context, sel ast.SelectionSet, v *model.Connection[*ent.Event]) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "SignedEventConnection!")
+		return graphql.Null
+	}
+	return ec._SignedEventConnection(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalNSignedEventEdge2githubᚗcomᚋandonᚋandonᚋgraphᚋmodelᚐEdge(ctx context.Context, sel ast.SelectionSet, v model.Edge[*ent.Event]) graphql.Marshaler {
+	return ec._SignedEventEdge(ctx, sel, &v)
+}
+
+func (ec *executionContext) marshalNSignedEventEdge2ᚕgithubᚗcomᚋandonᚋandonᚋgraphᚋmodelᚐEdgeᚄ(ctx context.Context, sel ast.SelectionSet, v []model.Edge[*ent.Event]) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNSignedEventEdge2githubᚗcomᚋandonᚋandonᚋgraphᚋmodelᚐEdge(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
 func (ec *executionContext) marshalNSimulatedCard2githubᚗcomᚋandonᚋandonᚋinternalᚋsimulateᚐCard(ctx context.Context, sel ast.SelectionSet, v simulate.Card) graphql.Marshaler {
 	return ec._SimulatedCard(ctx, sel, &v)
 }
@@ -33610,6 +34308,13 @@ func (ec *executionContext) marshalN__TypeKind2string(ctx context.Context, sel a
 	return res
 }
 
+func (ec *executionContext) marshalOAttempt2ᚖgithubᚗcomᚋandonᚋandonᚋentᚐAttempt(ctx context.Context, sel ast.SelectionSet, v *ent.Attempt) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	return ec._Attempt(ctx, sel, v)
+}
+
 func (ec *executionContext) unmarshalOAutonomy2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐAutonomy(ctx context.Context, v any) (domain.Autonomy, error) {
 	tmp, err := graphql.UnmarshalString(v)
 	res := domain.Autonomy(tmp)
@@ -33685,19 +34390,6 @@ func (ec *executionContext) unmarshalOBudgetInput2ᚖgithubᚗcomᚋseedᚑ2a761
 	}
 	res, err := ec.unmarshalInputBudgetInput(ctx, v)
 	return &res, graphql.ErrorOnPath(ctx, err)
-}
-
-func (ec *executionContext) unmarshalOCallResult2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐCallResult(ctx context.Context, v any) (domain.CallResult, error) {
-	tmp, err := graphql.UnmarshalString(v)
-	res := domain.CallResult(tmp)
-	return res, graphql.ErrorOnPath(ctx, err)
-}
-
-func (ec *executionContext) marshalOCallResult2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐCallResult(ctx context.Context, sel ast.SelectionSet, v domain.CallResult) graphql.Marshaler {
-	_ = sel
-	_ = ctx
-	res := graphql.MarshalString(string(v))
-	return res
 }
 
 func (ec *executionContext) marshalOCard2ᚖgithubᚗcomᚋandonᚋandonᚋentᚐCard(ctx context.Context, sel ast.SelectionSet, v *ent.Card) graphql.Marshaler {
@@ -34231,6 +34923,19 @@ func (ec *executionContext) marshalOLong2ᚖint64(ctx context.Context, sel ast.S
 	_ = sel
 	_ = ctx
 	res := model.MarshalLong(*v)
+	return res
+}
+
+func (ec *executionContext) unmarshalOModelCallResult2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐCallResult(ctx context.Context, v any) (domain.CallResult, error) {
+	tmp, err := graphql.UnmarshalString(v)
+	res := domain.CallResult(tmp)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalOModelCallResult2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐCallResult(ctx context.Context, sel ast.SelectionSet, v domain.CallResult) graphql.Marshaler {
+	_ = sel
+	_ = ctx
+	res := graphql.MarshalString(string(v))
 	return res
 }
 

@@ -45,8 +45,8 @@ func (c *Connection[Node]) TotalCount(ctx context.Context) (int, error) { return
 type (
 	AttemptConnection        = Connection[*ent.Attempt]
 	AttemptEdge              = Edge[*ent.Attempt]
-	EventConnection          = Connection[*ent.Event]
-	EventEdge                = Edge[*ent.Event]
+	SignedEventConnection    = Connection[*ent.Event]
+	SignedEventEdge          = Edge[*ent.Event]
 	CardConnection           = Connection[*ent.Card]
 	CardEdge                 = Edge[*ent.Card]
 	DecisionConnection       = Connection[*ent.Decision]

@@ -10,9 +10,9 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/99designs/gqlgen/graphql"
 	"github.com/andon/andon/ent"
 	"github.com/andon/andon/internal/budget"
+	"github.com/andon/andon/internal/definition"
 	"github.com/andon/andon/internal/domain"
 	"github.com/andon/andon/internal/factory"
 	"github.com/andon/andon/internal/feed"
@@ -212,6 +212,20 @@ type FactoryApplyInput struct {
 	ExpectedVersion *int `json:"expectedVersion,omitempty"`
 }
 
+// What applying a draft would change.
+type FactoryDiff struct {
+	// The differences in meaning. With none, applying it makes no version.
+	Changes []*definition.Change `json:"changes"`
+}
+
+// A draft to compare with its factory's current version.
+type FactoryDiffInput struct {
+	// The file, in YAML or JSON.
+	Definition string `json:"definition"`
+	// Compares it with the factory of this name instead of its own.
+	Name *string `json:"name,omitempty"`
+}
+
 // Names a factory.
 type FactoryInput struct {
 	// The factory's name.
@@ -396,7 +410,7 @@ type SpecialistSetInput struct {
 	Workflow string `json:"workflow"`
 	// The class.
 	FailureClass domain.FailureClass `json:"failureClass"`
-	// The agent's name. Null removes the specialist.
+	// The agent's name. Leave it out to remove the specialist.
 	Agent *string `json:"agent,omitempty"`
 }
 
@@ -430,8 +444,8 @@ type SupervisorSetInput struct {
 	ExpectedVersion int `json:"expectedVersion"`
 	// The workflow's name. Leave it out for the factory's supervisor.
 	Workflow *string `json:"workflow,omitempty"`
-	// The agent's name. Null removes the supervisor.
-	Agent graphql.Omittable[*string] `json:"agent,omitempty"`
+	// The agent's name. An empty one removes the supervisor.
+	Agent *string `json:"agent,omitempty"`
 	// How often it may be asked about one piece of work.
 	LimitPerPiece *int `json:"limitPerPiece,omitempty"`
 	// How often the factory's supervisor may be asked about one work order.

@@ -55,11 +55,11 @@ func Do(ctx context.Context, config Config, task Task) (client.Run, error) {
 		return client.Run{}, err
 	}
 	defer tools.close()
-	id, credential, err := config.API.StartRun(ctx, client.RunStart{Factory: config.Factory, Policy: task.Policy, Task: task.Text, Workspace: task.Workspace})
+	started, err := config.API.StartRun(ctx, client.RunStartInput{Factory: config.Factory, Policy: task.Policy, Task: task.Text, Workspace: task.Workspace})
 	if err != nil {
 		return client.Run{}, err
 	}
-	return newJob(config, tools, client.Run{ID: id, Task: task.Text}, credential).work(ctx)
+	return newJob(config, tools, client.Run{ID: started.ID, Task: task.Text}, started.Credential).work(ctx)
 }
 
 // Serve carries out a queue's runs, so many at once, until ctx ends. Each run has a browser and servers of its own.
@@ -96,7 +96,9 @@ func (c Config) serveOne(ctx context.Context, queue string) error {
 		return err
 	}
 	defer tools.close()
-	claimed, err := c.API.AwaitRun(ctx, c.Factory, queue, func(err error) { c.logf("%v; trying until it answers", err) })
+	claimed, err := c.API.AwaitRun(ctx, client.AwaitOptions{
+		Factory: c.Factory, Queue: queue, OnOutage: func(err error) { c.logf("%v; trying until it answers", err) },
+	})
 	if err != nil {
 		return fmt.Errorf("cannot claim work: %w", err)
 	}

@@ -75,7 +75,7 @@ func TestAnAgentWaitsThroughARefusalAQuestionAndAnApproval(t *testing.T) {
 func TestAnAgentThatMustNotOrCannotWorkTakesNoRun(t *testing.T) {
 	t.Parallel()
 	eachWithTools(t, func(t *testing.T, o *office, _ upstreamtest.Server) {
-		Must(o.CreateOrder(t.Context(), client.WorkOrderCreateInput{Factory: "payables", Goal: "Settle March", Items: []client.WorkOrderItemInput{
+		Must(o.CreateWorkOrder(t.Context(), client.WorkOrderCreateInput{Factory: "payables", Goal: "Settle March", Items: []client.WorkOrderItemInput{
 			{Key: "a", Title: "Pay Ada", Intake: "w/pay"},
 		}}))(t)
 		o.config.Browser = filepath.Join(t.TempDir(), "chromium")
@@ -144,7 +144,7 @@ func TestAnAgentServesAQueueAndFailsItsRunWhenShutDown(t *testing.T) {
 		gate := modeltest.NewGate()
 		o.model.Reply(proposes("pay"), proposes("pay"), proposes(`finish {"summary":"Paid.","artifacts":{"reference":"W-1"}}`), finishes().Held(gate))
 		defer gate.Release()
-		Must(o.CreateOrder(t.Context(), client.WorkOrderCreateInput{Factory: "payables", Goal: "Settle March", Items: []client.WorkOrderItemInput{
+		Must(o.CreateWorkOrder(t.Context(), client.WorkOrderCreateInput{Factory: "payables", Goal: "Settle March", Items: []client.WorkOrderItemInput{
 			{Key: "a", Title: "Pay Ada", Intake: "w/pay"}, {Key: "b", Title: "Pay Bob", Intake: "w/pay"},
 		}}))(t)
 		serving, shutDown := context.WithCancel(t.Context())

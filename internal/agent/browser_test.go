@@ -98,7 +98,7 @@ func TestAnInvoiceIsPaidOnceAfterItsExactApproval(t *testing.T) {
 		var data struct {
 			Run struct {
 				Attempts struct {
-					Nodes []struct{ Observation client.Observation }
+					Nodes []struct{ Observation client.ObservationInput }
 				}
 			}
 		}

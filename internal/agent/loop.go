@@ -80,7 +80,7 @@ func (j *job) carryOut(ctx context.Context, step client.StepAnswer) (result *cli
 	if err != nil {
 		return nil, err
 	}
-	var receipt client.Receipt
+	var receipt client.ReceiptInput
 	if step.Proposal.Action == policy.Finish {
 		result, err = resultOf(j.run.ID, step.Proposal.Arguments)
 		receipt = client.ReceiptFor(nil, client.NotDone(err))

@@ -88,7 +88,7 @@ func (k *toolkit) blocked() string {
 
 // observe returns the request for the next step.
 func (k *toolkit) observe(ctx context.Context) (client.StepInput, error) {
-	input := client.StepInput{Tools: k.offered, Observation: &client.Observation{Text: k.answer}}
+	input := client.StepInput{Tools: k.offered, Observation: &client.ObservationInput{Text: k.answer}}
 	if err := k.check(ctx); err != nil || k.browser == nil {
 		return input, err
 	}
@@ -102,12 +102,12 @@ func (k *toolkit) observe(ctx context.Context) (client.StepInput, error) {
 		sight.Page.Notes = append(sight.Page.Notes, "The latest action was not the browser's. It answered: "+k.answer)
 	}
 	page, err := json.Marshal(sight.Page)
-	input.Observation, input.Blocked = &client.Observation{URL: sight.URL, Text: sight.Text, Data: page, Image: sight.Image}, k.blocked()
+	input.Observation, input.Blocked = &client.ObservationInput{URL: sight.URL, Text: sight.Text, Data: page, Image: sight.Image}, k.blocked()
 	return input, err
 }
 
 // act carries out a step whose permit has been claimed.
-func (k *toolkit) act(ctx context.Context, step client.StepAnswer, startBy time.Time) client.Receipt {
+func (k *toolkit) act(ctx context.Context, step client.StepAnswer, startBy time.Time) client.ReceiptInput {
 	action := client.Action{Name: step.Proposal.Action, Arguments: step.Proposal.Arguments}
 	outside := step.Effect != client.EffectRead && step.Effect != client.EffectLocal
 	k.answer = ""
@@ -122,7 +122,7 @@ func (k *toolkit) act(ctx context.Context, step client.StepAnswer, startBy time.
 	return client.ReceiptFor(k.browser.Act(ctx, action, browser.Leave{Origins: step.Origins, MayWrite: outside, StartBy: startBy}))
 }
 
-func (k *toolkit) call(ctx context.Context, server *server, action client.Action, outside bool) client.Receipt {
+func (k *toolkit) call(ctx context.Context, server *server, action client.Action, outside bool) client.ReceiptInput {
 	ctx, cancel := context.WithTimeout(ctx, k.timeout)
 	defer cancel()
 	answer := server.Call(ctx, action.Name, action.Arguments, nil)

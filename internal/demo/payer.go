@@ -28,7 +28,7 @@ func payInvoice(ctx context.Context, invoice json.RawMessage) (string, error) {
 			return "I proposed it again, and the gate refused a second payment", nil
 		case client.VerdictPermitted:
 			status := sendToBank(ctx, invoice)
-			if _, err := api.SendReceipt(ctx, attempt.Permit.ID, client.Receipt{Status: status}); err != nil {
+			if _, err := api.SendReceipt(ctx, attempt.Permit.ID, client.ReceiptInput{Status: status}); err != nil {
 				return "", err
 			}
 			if status == client.ReceiptStatusSucceeded {

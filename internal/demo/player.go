@@ -26,7 +26,7 @@ type player struct {
 	chased map[string]bool
 }
 
-func (p *player) react(ctx context.Context, event client.Event) error {
+func (p *player) react(ctx context.Context, event client.FeedEvent) error {
 	opened, decision := event.Change == client.FeedChangeOpened, event.Decision
 	switch {
 	case opened && event.StopContext != nil:

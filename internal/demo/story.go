@@ -28,7 +28,7 @@ func (d *demo) newStory() *story {
 	return &story{out: d.Story, explain: !d.scripted(), told: map[string]bool{}}
 }
 
-func (s *story) tell(event client.Event) {
+func (s *story) tell(event client.FeedEvent) {
 	switch {
 	case event.Decision != nil:
 		s.tellDecision(event.Change, *event.Decision)

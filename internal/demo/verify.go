@@ -52,7 +52,7 @@ func (d *demo) prove(promises []promise) error {
 
 // verifyPayments holds the API's record of the invoices against the bank's own books.
 func (d *demo) verifyPayments(ctx context.Context, orderID string) error {
-	var attempts []client.AttemptRecord
+	var attempts []client.Attempt
 	for run, err := range d.api.Runs(ctx, client.RunFilter{WorkOrderID: orderID}) {
 		if err != nil {
 			return err
@@ -70,27 +70,27 @@ func (d *demo) verifyPayments(ctx context.Context, orderID string) error {
 	}
 	fmt.Fprintf(d.Story, "\nThe bank's books show %s and %s paid once each. Read back from the API:\n", approvedInvoice, unansweredInvoice)
 
-	paid := func(a client.AttemptRecord) bool {
+	paid := func(a client.Attempt) bool {
 		return a.Permit != nil && a.Permit.Outcome == client.ReceiptStatusSucceeded
 	}
-	byPerson := func(receipt client.ReceiptRecord) bool { return receipt.Source == client.ReceiptSourcePerson }
+	byPerson := func(receipt client.Receipt) bool { return receipt.Source == client.ReceiptSourcePerson }
 	return d.prove([]promise{
-		{"an approved payment", first(attempts, func(a client.AttemptRecord) bool { return paid(a) && a.Permit.ApprovedBy != "" }).ID},
-		{"a reconciled payment", first(attempts, func(a client.AttemptRecord) bool {
+		{"an approved payment", first(attempts, func(a client.Attempt) bool { return paid(a) && a.Permit.ApprovedBy != "" }).ID},
+		{"a reconciled payment", first(attempts, func(a client.Attempt) bool {
 			return paid(a) && slices.ContainsFunc(a.Permit.Receipts, byPerson)
 		}).ID},
-		{"a repeat refused", first(attempts, func(a client.AttemptRecord) bool { return a.Classification.Verdict == client.VerdictRejected }).ID},
+		{"a repeat refused", first(attempts, func(a client.Attempt) bool { return a.Classification.Verdict == client.VerdictRejected }).ID},
 	})
 }
 
 func (d *demo) readRecord(ctx context.Context, orderID string) (r record, err error) {
-	if r.order, err = d.api.Order(ctx, orderID); err != nil {
+	if r.order, err = d.api.WorkOrder(ctx, orderID); err != nil {
 		return r, err
 	}
 	if r.decisions, err = client.Collect(d.api.Decisions(ctx, client.DecisionFilter{WorkOrderID: orderID})); err != nil {
 		return r, err
 	}
-	if r.alerts, err = client.Collect(d.api.Alerts(ctx, client.ScanAlertFilter{Factory: factoryName})); err != nil {
+	if r.alerts, err = client.Collect(d.api.ScanAlerts(ctx, client.ScanAlertFilter{Factory: factoryName})); err != nil {
 		return r, err
 	}
 	r.runs, err = client.Collect(d.api.Runs(ctx, client.RunFilter{WorkOrderID: orderID}))

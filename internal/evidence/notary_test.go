@@ -92,8 +92,8 @@ func TestEveryChainVerifiesAgainstThePublishedKeys(t *testing.T) {
 	EachWorld(t, shop, func(t *testing.T, w *World) {
 		ctx, data := t.Context(), Must(json.Marshal(map[string]string{"z": odd, odd: "a"}))(t)
 		w.Advance(123456789 * time.Nanosecond)
-		Must(w.SetMemory(ctx, "shop", "rules", odd))(t)
-		order := Must(w.CreateOrder(ctx, client.WorkOrderCreateInput{
+		Must(w.SetMemory(ctx, client.MemorySetInput{Factory: "shop", Name: "rules", Text: odd}))(t)
+		order := Must(w.CreateWorkOrder(ctx, client.WorkOrderCreateInput{
 			Factory: "shop", Goal: odd, Items: []client.WorkOrderItemInput{{Key: "a", Title: odd, Intake: "w/code", Input: data}},
 		}))(t)
 		w.Claim("coder").CompleteTo("no\x00where \U0001F9F5", string(data))
@@ -129,7 +129,7 @@ func TestEveryChainVerifiesAgainstThePublishedKeys(t *testing.T) {
 		require.Subset(t, types(run.Card.ID), []string{"handoff.refused", "decision.opened", "decision.settled"})
 		require.Equal(t, person.Token.ID, bySubject[run.ID][5].Actor)
 
-		stored := sha256.Sum256([]byte(Must(w.Order(ctx, order.ID))(t).Goal))
+		stored := sha256.Sum256([]byte(Must(w.WorkOrder(ctx, order.ID))(t).Goal))
 		require.JSONEq(t, fmt.Sprintf(`"%x"`, stored), string(bySubject[order.ID][0].Data["goalDigest"]))
 		for _, key := range publishedKeys(t, w).Keys {
 			require.True(t, key.IsPublic())

@@ -42,14 +42,14 @@ func TestOnlyAChangeOfMeaningMakesAVersion(t *testing.T) {
 			shop, current(t, w).Definition, strings.ReplaceAll(shop, "\n", "\r\n"),
 			strings.NewReplacer("90m", "1h30m, retries: 0", "next: done", "NEXT: Done", "# The shop.", "").Replace(shop),
 		} {
-			require.Empty(t, Must(w.DiffFactory(t.Context(), same, ""))(t))
+			require.Empty(t, Must(w.DiffFactory(t.Context(), client.FactoryDiffInput{Definition: same}))(t).Changes)
 			require.Equal(t, 1, w.Apply(same).Version)
 		}
 		require.Equal(t, "INVALID_INPUT", Code(w.ApplyFactory(t.Context(), client.FactoryApplyInput{Definition: shop + "colour: red\n"})))
 
 		w.Advance(time.Second)
 		changed := strings.Replace(shop, "coder", "senior", 1)
-		diff := Must(w.DiffFactory(t.Context(), changed, ""))(t)
+		diff := Must(w.DiffFactory(t.Context(), client.FactoryDiffInput{Definition: changed}))(t).Changes
 		require.Equal(t, []client.DefinitionChange{{Path: "workflows.w.stations.code.queue", Kind: "CHANGED", Before: "coder", After: "senior"}}, diff)
 		w.Apply(changed)
 
@@ -90,7 +90,7 @@ func TestSettingsMakeVersionsThatExportsBlueprintsAndRollbacksCarry(t *testing.T
 	EachWorld(t, shop, func(t *testing.T, w *World) {
 		ctx := t.Context()
 		Must(w.SetAgent(ctx, client.AgentSetInput{Factory: "shop", ExpectedVersion: 1, Name: "doctor", Instructions: new("Mend: it # now"), Enabled: new(false)}))(t)
-		Must(w.SetSpecialist(ctx, client.SpecialistSetInput{Factory: "shop", ExpectedVersion: 2, Workflow: "w", FailureClass: "CHECKS", Agent: new("doctor")}))(t)
+		Must(w.SetSpecialist(ctx, client.SpecialistSetInput{Factory: "shop", ExpectedVersion: 2, Workflow: "w", FailureClass: "CHECKS", Agent: "doctor"}))(t)
 		Must(w.SetSupervisor(ctx, client.SupervisorSetInput{Factory: "shop", ExpectedVersion: 3, Agent: new("chief"), LimitPerOrder: new(9)}))(t)
 		planner := client.PlannerSetInput{Factory: "shop", ExpectedVersion: 4, Agent: "chief", Autonomy: client.AutonomyAct}
 		Must(w.SetPlanner(ctx, planner))(t)
@@ -111,14 +111,14 @@ func TestSettingsMakeVersionsThatExportsBlueprintsAndRollbacksCarry(t *testing.T
 		lab := Must(w.Client.Factory(ctx, "lab"))(t)
 		require.Equal(t, set.Agents, lab.Agents)
 		require.Equal(t, 1, lab.Version)
-		require.Empty(t, Must(w.DiffFactory(ctx, lab.Definition, "shop"))(t))
+		require.Empty(t, Must(w.DiffFactory(ctx, client.FactoryDiffInput{Definition: lab.Definition, Name: "shop"}))(t).Changes)
 
-		require.Equal(t, 6, Must(w.RollbackFactory(ctx, "shop", 1))(t).Version)
+		require.Equal(t, 6, Must(w.RollbackFactory(ctx, client.FactoryRollbackInput{Factory: "shop", Version: 1}))(t).Version)
 		require.Equal(t, shop, current(t, w).Definition)
-		require.Equal(t, 7, Must(w.RollbackFactory(ctx, "shop", 5))(t).Version)
-		require.Empty(t, Must(w.DiffFactory(ctx, set.Definition, ""))(t))
+		require.Equal(t, 7, Must(w.RollbackFactory(ctx, client.FactoryRollbackInput{Factory: "shop", Version: 5}))(t).Version)
+		require.Empty(t, Must(w.DiffFactory(ctx, client.FactoryDiffInput{Definition: set.Definition}))(t).Changes)
 		for _, version := range []int{0, 8} {
-			require.Equal(t, "NOT_FOUND", Code(w.RollbackFactory(ctx, "shop", version)))
+			require.Equal(t, "NOT_FOUND", Code(w.RollbackFactory(ctx, client.FactoryRollbackInput{Factory: "shop", Version: version})))
 		}
 	})
 }
@@ -149,15 +149,17 @@ func TestNotesAreVersionedOutsideTheDefinition(t *testing.T) {
 			text    string
 			version int
 		}{{"", 0}, {"Be brief.", 1}, {"Be brief.", 1}, {"a\x00b", 2}, {"a\x00b", 2}, {"", 3}} {
-			set := Must(w.SetMemory(t.Context(), "shop", "rules", step.text))(t)
+			set := Must(w.SetMemory(t.Context(), client.MemorySetInput{Factory: "shop", Name: "rules", Text: step.text}))(t)
 			require.Equal(t, step.version, set.Version, step.text)
 			require.Equal(t, []client.Memory{set}, current(t, w).Memory)
 		}
-		require.Equal(t, map[string]int{"": 5}, Race(5, func(i int) string { return Code(w.SetMemory(t.Context(), "shop", "rules", strconv.Itoa(i))) }))
+		require.Equal(t, map[string]int{"": 5}, Race(5, func(i int) string {
+			return Code(w.SetMemory(t.Context(), client.MemorySetInput{Factory: "shop", Name: "rules", Text: strconv.Itoa(i)}))
+		}))
 		require.Equal(t, 8, current(t, w).Memory[0].Version)
 		require.Equal(t, 1, current(t, w).Version)
 
-		require.Equal(t, "INVALID_INPUT", Code(w.SetMemory(t.Context(), "shop", "two words", "x")))
-		require.Equal(t, "NOT_FOUND", Code(w.SetMemory(t.Context(), "lab", "rules", "x")))
+		require.Equal(t, "INVALID_INPUT", Code(w.SetMemory(t.Context(), client.MemorySetInput{Factory: "shop", Name: "two words", Text: "x"})))
+		require.Equal(t, "NOT_FOUND", Code(w.SetMemory(t.Context(), client.MemorySetInput{Factory: "lab", Name: "rules", Text: "x"})))
 	})
 }

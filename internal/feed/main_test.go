@@ -34,7 +34,7 @@ const patience = time.Minute
 // subscriber follows one feed over a WebSocket, which it opens at its first read.
 type subscriber struct {
 	t     *testing.T
-	next  func() (client.Event, error, bool)
+	next  func() (client.FeedEvent, error, bool)
 	leave func()
 	// cursor is that of the last event read.
 	cursor string
@@ -78,7 +78,7 @@ func (s *subscriber) expectRefusal(code client.Code) {
 	require.Equal(s.t, code, client.CodeOf(err), err)
 }
 
-func subjectOf(event client.Event) string {
+func subjectOf(event client.FeedEvent) string {
 	switch event.Feed {
 	case client.FeedDecisions:
 		return string(event.Decision.Tier)
@@ -105,7 +105,7 @@ func open(ctx context.Context, as *client.Client, factory string, titles ...stri
 		input.Items = append(input.Items, client.WorkOrderItemInput{Key: title, Title: title, Intake: "docs/write"})
 		events = append(events, "OPENED "+title)
 	}
-	_, err = as.CreateOrder(ctx, input)
+	_, err = as.CreateWorkOrder(ctx, input)
 	return events, err
 }
 

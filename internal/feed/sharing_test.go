@@ -105,9 +105,9 @@ func TestUnlikeSubscribersShareNothing(t *testing.T) {
 			join(t, w, viewer, stops, `{"full":true}`):    `{"openRecoveries":[],"status":"PAUSED"}`,
 			join(t, w, viewer, operations, `{}`):          `{"kind":"WORKER"}`,
 		}
-		_, credential, err := w.StartRun(t.Context(), client.RunStart{Factory: "shop", Policy: "open", Task: "Look"})
+		started, err := w.StartRun(t.Context(), client.RunStartInput{Factory: "shop", Policy: "open", Task: "Look"})
 		require.NoError(t, err)
-		Must(w.WithToken(credential).AskForClarification(t.Context(), "Where?"))(t)
+		Must(w.WithToken(started.Credential).AskForClarification(t.Context(), "Where?"))(t)
 		for s, run := range expected {
 			s.expect("payload.data.stopContextFeed.run", run)
 		}
@@ -160,7 +160,7 @@ func TestASubscriberThatStopsReadingHoldsUpNobodyAndSkipsNothing(t *testing.T) {
 		token, cursor := newToken(t, w, client.TokenRoleViewer).Secret, now(t, w.Client)
 		stalled, brisk := join(t, w, token, large, `{}`), join(t, w, token, large, `{}`)
 		for i := range events {
-			Must(w.CreateOrder(t.Context(), client.WorkOrderCreateInput{Factory: "shop", Goal: "Ship it", Items: []client.WorkOrderItemInput{
+			Must(w.CreateWorkOrder(t.Context(), client.WorkOrderCreateInput{Factory: "shop", Goal: "Ship it", Items: []client.WorkOrderItemInput{
 				{Key: "a", Title: strconv.Itoa(i), Intake: "docs/write", Input: input},
 			}}))(t)
 			brisk.expectTitles(strconv.Itoa(i))

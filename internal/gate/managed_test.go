@@ -184,7 +184,7 @@ func TestATargetComesFromTheObservationAndAnApprovalIsOfThatTarget(t *testing.T)
 			m.Reply(proposes(`click {"element":2}`), proposes(`click {"element":1,"target":{"name":"Cancel"}}`))
 			page := `{"elements":[{"id":1,"role":"button","name":"Pay","inForm":1}],"forms":[{"fields":{"amount":"` + amount + `"}}]}`
 			return Must(w.WithToken(a.token).Step(t.Context(), client.StepInput{
-				Observation: &client.Observation{URL: "https://shop.example/7", Data: json.RawMessage(page)},
+				Observation: &client.ObservationInput{URL: "https://shop.example/7", Data: json.RawMessage(page)},
 				Tools:       []client.Tool{{Name: "click", Targets: true}},
 			}))(t)
 		}

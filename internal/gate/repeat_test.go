@@ -124,8 +124,8 @@ func TestNothingRunsAPieceAgainWhileItHasAnUnresolvedDispatch(t *testing.T) {
 			{"w/pay", "clerk", func(a agent, _ string) { a.begin("burn") }},
 			{"w/pay", "clerk", func(a agent, _ string) { a.person("revoke", "") }},
 			{"w/pay", "clerk", func(_ agent, orderID string) {
-				Must(w.PauseOrder(ctx, orderID))(t)
-				Must(w.ResumeOrder(ctx, orderID))(t)
+				Must(w.PauseWorkOrder(ctx, orderID))(t)
+				Must(w.ResumeWorkOrder(ctx, orderID))(t)
 			}},
 		} {
 			orderID := w.Place("a " + c.station)
@@ -241,10 +241,10 @@ func TestACoverWaitsForWhatItCoversToBeResolvedAndRepeatsNoneOfIt(t *testing.T) 
 			w.Advance(receiptWithin)
 			require.Contains(t, w.Waiting(), "DISPATCH")
 
-			Must(w.ReplanOrder(ctx, orderID))(t)
+			Must(w.ReplanWorkOrder(ctx, orderID))(t)
 			w.Settle()
 			require.Equal(t, []string{"a FINISHED", "b UNMET", "b-2 PROPOSED"}, w.Items(orderID), c)
-			cover := Must(client.Collect(w.OrderItems(ctx, orderID)))(t)[2].ID
+			cover := Must(client.Collect(w.WorkOrderItems(ctx, orderID)))(t)[2].ID
 			require.Equal(t, "REPLAN_NOT_ALLOWED", Code(w.AcceptItems(ctx, orderID, cover)))
 			require.Nil(t, w.Poll("clerk"))
 

@@ -67,7 +67,7 @@ func (c *call) begin(ctx context.Context, shared *conversation) error {
 		return save(shared.path, shared)
 	}
 	workspace := cmp.Or(shared.Workspace, c.event.Dir)
-	start := client.RunStart{
+	start := client.RunStartInput{
 		Factory: c.Factory, Policy: c.Policy, Workspace: workspace, IdempotencyKey: rand.Text(),
 		Task: fmt.Sprintf("%s in %s, conversation %s", c.Host.Title, workspace, c.event.Session),
 	}
@@ -75,7 +75,8 @@ func (c *call) begin(ctx context.Context, shared *conversation) error {
 		if err := c.api.RequireWorker(ctx); err != nil {
 			return err
 		}
-		shared.RunID, shared.Credential, err = c.api.StartRun(ctx, start)
+		started, err := c.api.StartRun(ctx, start)
+		shared.RunID, shared.Credential = started.ID, started.Credential
 		return err
 	})
 	if err != nil {

@@ -94,7 +94,7 @@ func (e event) call() string {
 
 // receipt never says FAILED: no host tells that a tool with an error did nothing. A command
 // that ran to its end has happened, whatever its exit status.
-func (e event) receipt(host Host) client.Receipt {
+func (e event) receipt(host Host) client.ReceiptInput {
 	var response struct {
 		Interrupted bool           `json:"interrupted"`
 		Error       jsontext.Value `json:"error"`

@@ -197,7 +197,7 @@ func TestUnderAWorkerItUsesTheCredentialFile(t *testing.T) {
 		held := a.Claim("coder")
 		a.place = hook.Place{ServerURL: counting.URL, RunID: held.ID, CredentialFile: filepath.Join(t.TempDir(), "token")}
 		attach := func() {
-			credential := Must(a.AttachInWorkspace(t.Context(), held.ID, held.ClaimNumber, "/srv/app"))(t)
+			credential := Must(a.AttachRun(t.Context(), client.RunAttachInput{RunID: held.ID, ClaimNumber: held.ClaimNumber, Workspace: "/srv/app"}))(t).Credential
 			require.NoError(t, os.WriteFile(a.place.CredentialFile, []byte(credential), 0o600))
 		}
 		attach()
@@ -230,6 +230,6 @@ func TestAConversationKeepsTheWorkspaceThatItStartedIn(t *testing.T) {
 		elsewhere := a.start(t.Context(), strings.Replace(before("ls"), "/srv/app", "/", 1))
 		a.decline(a.paused(), "Stay inside.")
 		denial(t, elsewhere())
-		require.Equal(t, "CONFLICT", Code(a.WithToken(a.place.Token).AttachInWorkspace(t.Context(), a.runs()[0].ID, 0, "/")))
+		require.Equal(t, "CONFLICT", Code(a.WithToken(a.place.Token).AttachRun(t.Context(), client.RunAttachInput{RunID: a.runs()[0].ID, ClaimNumber: 0, Workspace: "/"})))
 	})
 }

@@ -53,13 +53,13 @@ func (c *call) permit(ctx context.Context) error {
 	})
 }
 
-func (c *call) propose(ctx context.Context, credential string) (attempt client.Attempt, err error) {
+func (c *call) propose(ctx context.Context, credential string) (attempt client.Answer, err error) {
 	where, err := json.Marshal(map[string]string{"cwd": c.event.Dir})
 	if err != nil {
 		return attempt, err
 	}
 	action := client.Action{Name: c.event.Tool, Arguments: json.RawMessage(c.event.Input)}
-	options := client.ProposeOptions{Observation: &client.Observation{Data: where}, Claim: true, IdempotencyKey: rand.Text()}
+	options := client.ProposeOptions{Observation: &client.ObservationInput{Data: where}, Claim: true, IdempotencyKey: rand.Text()}
 	err = c.persist(ctx, func() (err error) {
 		attempt, err = c.api.WithToken(credential).Propose(ctx, action, options)
 		return err
@@ -78,7 +78,7 @@ func (c *call) keep(ctx context.Context, claim client.Claim) error {
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), withdrawTimeout)
 	defer cancel()
-	_, unsent := c.api.WithToken(claim.Credential).SendReceipt(ctx, claim.PermitID, client.Receipt{Status: client.ReceiptStatusFailed})
+	_, unsent := c.api.WithToken(claim.Credential).SendReceipt(ctx, claim.PermitID, client.ReceiptInput{Status: client.ReceiptStatusFailed})
 	return errors.Join(err, unsent)
 }
 

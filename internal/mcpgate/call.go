@@ -27,7 +27,7 @@ func (g *gateway) call(ctx context.Context, request *mcp.CallToolRequest) (*mcp.
 	defer progress.stop()
 
 	pauses := g.pauses.Load()
-	claim, err := g.run.Claim(ctx, client.Step{Action: action})
+	claim, err := g.run.Claim(ctx, client.ProposalInput{Action: action})
 	if _, stopped := errors.AsType[*client.StoppedError](err); !stopped && ctx.Err() == nil {
 		g.pause.Store(nil)
 	}
@@ -64,7 +64,7 @@ func (g *gateway) checkStart(action client.Action, claim client.Claim) error {
 
 // report leaves a receipt that cannot be sent to the server's own deadline, which brings in a person.
 // The agent still gets its result: an error would invite it to repeat the action.
-func (g *gateway) report(ctx context.Context, claim client.Claim, receipt client.Receipt) {
+func (g *gateway) report(ctx context.Context, claim client.Claim, receipt client.ReceiptInput) {
 	if err := g.run.api.Report(ctx, claim, receipt); err != nil {
 		g.Log.Print(plaintext.Line(err.Error()))
 	}

@@ -39,7 +39,7 @@ type Config struct {
 	RunID, CredentialFile string
 	// Token, a worker's, is otherwise used to start the run that Start describes.
 	Token string
-	Start client.RunStart
+	Start client.RunStartInput
 
 	// KeepAlive is how often a call that waits reports progress. Zero is five seconds.
 	KeepAlive time.Duration

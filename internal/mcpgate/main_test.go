@@ -74,7 +74,7 @@ func configure(t *testing.T, w *World, role client.TokenRole) (mcpgate.Config, u
 	return mcpgate.Config{
 		Upstream:  upstream.Config{Command: fake.Command},
 		ServerURL: w.Server.URL, Token: Must(w.CreateToken(t.Context(), client.TokenCreateInput{Name: "agent", Role: role}))(t).Secret,
-		Start:     client.RunStart{Factory: w.Factory, Policy: "careful"},
+		Start:     client.RunStartInput{Factory: w.Factory, Policy: "careful"},
 		KeepAlive: 20 * time.Millisecond, Log: log.New(t.Output(), "", 0),
 	}, fake
 }

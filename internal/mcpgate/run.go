@@ -21,7 +21,7 @@ type run struct {
 	api    *client.Client
 	config client.ExecutorConfig
 	// own is nil under a worker.
-	own *client.RunStart
+	own *client.RunStartInput
 	// secrets must not reach the upstream server.
 	secrets []string
 	log     *log.Logger
@@ -51,9 +51,11 @@ func newRun(ctx context.Context, config Config, onPause func(client.StopContext)
 func (r *run) start(ctx context.Context, defaultTask string) (err error) {
 	if r.own != nil {
 		r.own.Task = cmp.Or(r.own.Task, defaultTask)
-		if r.config.RunID, r.config.Credential, err = r.api.StartRun(ctx, *r.own); err != nil {
+		started, err := r.api.StartRun(ctx, *r.own)
+		if err != nil {
 			return err
 		}
+		r.config.RunID, r.config.Credential = started.ID, started.Credential
 	}
 	r.Executor = r.api.Executor(r.config)
 	return nil

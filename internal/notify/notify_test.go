@@ -86,10 +86,10 @@ func (r receiver) as(format notify.Format) func(*Deployment) {
 // ask puts a question in the inbox, and returns its run's ID.
 func ask(t *testing.T, api *client.Client, question string) string {
 	t.Helper()
-	runID, credential, err := api.StartRun(t.Context(), client.RunStart{Factory: "shop", Policy: "p", Task: "Look"})
+	started, err := api.StartRun(t.Context(), client.RunStartInput{Factory: "shop", Policy: "p", Task: "Look"})
 	require.NoError(t, err)
-	Must(api.WithToken(credential).AskForClarification(t.Context(), question))(t)
-	return runID
+	Must(api.WithToken(started.Credential).AskForClarification(t.Context(), question))(t)
+	return started.ID
 }
 
 type event struct {

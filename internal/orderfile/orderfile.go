@@ -34,7 +34,7 @@ func read(source []byte) (*file, error) {
 		Goal:           f.text(order.Require("goal")),
 		Items:          f.items(order.Require("items")),
 		Budget:         readBudget(order.Get("budget")),
-		Autonomy:       document.Keyword(order.Get("autonomy"), "", client.AllAutonomy...),
+		Autonomy:       document.Keyword(order.Get("autonomy"), "", client.AutonomyValues()...),
 		IdempotencyKey: f.text(order.Get("idempotencyKey")),
 	}
 	return f, nil

@@ -22,7 +22,7 @@ func Place(ctx context.Context, api *client.Client, source []byte) (client.WorkO
 	if f.doc.Err() != nil {
 		return client.WorkOrder{}, f.refuse(foresee(ctx, api, f.input))
 	}
-	order, err := api.CreateOrder(ctx, f.input)
+	order, err := api.CreateWorkOrder(ctx, f.input)
 	if client.CodeOf(err) == client.CodeNotFound {
 		return order, f.refuse([]fault.Fault{unknownFactory(ctx, api, f.input.Factory)})
 	}

@@ -10,9 +10,9 @@ import (
 )
 
 // Follow passes an order's events after a cursor to see, and returns once the order has ended.
-func Follow(ctx context.Context, api *client.Client, id string, options client.WatchOptions, see func(client.Event)) error {
+func Follow(ctx context.Context, api *client.Client, id string, options client.WatchOptions, see func(client.FeedEvent)) error {
 	// An order that was placed before under the same key may have ended before the cursor.
-	if order, err := api.Order(ctx, id); err != nil || order.EndedAt != nil {
+	if order, err := api.WorkOrder(ctx, id); err != nil || order.EndedAt != nil {
 		return err
 	}
 	for event, err := range api.Watch(ctx, options) {
@@ -32,7 +32,7 @@ func Follow(ctx context.Context, api *client.Client, id string, options client.W
 }
 
 // OrderOf returns the order that an event is about, or nil.
-func OrderOf(event client.Event) *client.WorkOrderRef {
+func OrderOf(event client.FeedEvent) *client.WorkOrderRef {
 	switch {
 	case event.Card != nil:
 		return &event.Card.WorkOrder
@@ -65,7 +65,7 @@ func AwaitReplan(ctx context.Context, api *client.Client, order client.WorkOrder
 		if err != nil {
 			return client.Replan{}, err
 		}
-		if order, err = api.Order(ctx, order.ID); err != nil {
+		if order, err = api.WorkOrder(ctx, order.ID); err != nil {
 			return client.Replan{}, err
 		}
 	}

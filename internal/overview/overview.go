@@ -16,8 +16,8 @@ const longOrder = 7 * 24 * time.Hour
 // Order is a work order with its items and the cards that are still live.
 type Order struct {
 	client.WorkOrder
-	Items     []client.Item `json:"items"`
-	LiveCards []client.Card `json:"liveCards"`
+	Items     []client.WorkOrderItem `json:"items"`
+	LiveCards []client.Card          `json:"liveCards"`
 }
 
 // Status is the work that goes on now, and what happened since a time.
@@ -36,7 +36,7 @@ type Status struct {
 
 // ReadOrder returns one order in full.
 func ReadOrder(ctx context.Context, api *client.Client, id string) (Order, error) {
-	order, err := api.Order(ctx, id)
+	order, err := api.WorkOrder(ctx, id)
 	if err != nil {
 		return Order{}, err
 	}
@@ -44,11 +44,11 @@ func ReadOrder(ctx context.Context, api *client.Client, id string) (Order, error
 }
 
 func expand(ctx context.Context, api *client.Client, order client.WorkOrder) (Order, error) {
-	items, err := client.Collect(api.OrderItems(ctx, order.ID))
+	items, err := client.Collect(api.WorkOrderItems(ctx, order.ID))
 	if err != nil {
 		return Order{}, err
 	}
-	live := slices.DeleteFunc(slices.Clone(client.AllCardStatus), func(status client.CardStatus) bool {
+	live := slices.DeleteFunc(client.CardStatusValues(), func(status client.CardStatus) bool {
 		return status == client.CardStatusDone || status == client.CardStatusDropped
 	})
 	cards, err := client.Collect(api.Cards(ctx, client.CardFilter{WorkOrderID: order.ID, Status: live}))
@@ -76,7 +76,7 @@ func ReadStatus(ctx context.Context, api *client.Client, factory string, since t
 	if status.Decisions, err = client.Collect(api.Decisions(ctx, client.DecisionFilter{Factory: factory, Since: since})); err != nil {
 		return status, err
 	}
-	if status.Alerts, err = client.Collect(api.Alerts(ctx, client.ScanAlertFilter{Factory: factory, Since: since})); err != nil {
+	if status.Alerts, err = client.Collect(api.ScanAlerts(ctx, client.ScanAlertFilter{Factory: factory, Since: since})); err != nil {
 		return status, err
 	}
 	status.Inbox, err = client.Collect(api.Inbox(ctx, client.InboxFilter{Factory: factory}))
@@ -86,7 +86,7 @@ func ReadStatus(ctx context.Context, api *client.Client, factory string, since t
 // readOrders leaves out those that ended before since.
 func readOrders(ctx context.Context, api *client.Client, filter client.WorkOrderFilter, since time.Time) ([]Order, error) {
 	orders := []Order{}
-	for order, err := range api.Orders(ctx, filter) {
+	for order, err := range api.WorkOrders(ctx, filter) {
 		if err != nil {
 			return nil, err
 		}
@@ -107,5 +107,7 @@ func readFactories(ctx context.Context, api *client.Client, name string) ([]clie
 		return client.Collect(api.Factories(ctx))
 	}
 	factory, err := api.Factory(ctx, name)
-	return []client.Factory{factory.Factory}, err
+	return []client.Factory{{
+		ID: factory.ID, Name: factory.Name, Version: factory.Version, Paused: factory.Paused, CreatedAt: factory.CreatedAt,
+	}}, err
 }

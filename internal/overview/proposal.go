@@ -12,7 +12,7 @@ import (
 // ProposedItems returns the IDs of an order's proposed items with these keys or, given none, of all.
 func ProposedItems(ctx context.Context, api *client.Client, orderID string, keys []string) ([]string, error) {
 	var proposed, ids []string
-	for item, err := range api.OrderItems(ctx, orderID) {
+	for item, err := range api.WorkOrderItems(ctx, orderID) {
 		if err != nil {
 			return nil, err
 		}

@@ -9,7 +9,7 @@ import (
 // Run is a run with each step that its agent took and each input that a model was given.
 type Run struct {
 	client.Run
-	Attempts       []client.AttemptRecord `json:"attempts"`
+	Attempts       []client.Attempt       `json:"attempts"`
 	PreparedInputs []client.PreparedInput `json:"preparedInputs"`
 }
 

@@ -43,7 +43,7 @@ func (w *World) Board() []string {
 // Items lists an order's items as "key STATUS".
 func (w *World) Items(orderID string) []string {
 	w.t.Helper()
-	return lines(w, w.OrderItems(w.t.Context(), orderID), func(item client.Item) []string { return []string{item.Key, string(item.Status)} })
+	return lines(w, w.WorkOrderItems(w.t.Context(), orderID), func(item client.WorkOrderItem) []string { return []string{item.Key, string(item.Status)} })
 }
 
 // Waiting lists the kind of each entry in the inbox.
@@ -55,7 +55,7 @@ func (w *World) Waiting() []string {
 // Findings lists every alert as "KIND open" or "KIND resolved".
 func (w *World) Findings() []string {
 	w.t.Helper()
-	return lines(w, w.Alerts(w.t.Context(), client.ScanAlertFilter{}), func(alert client.ScanAlert) []string {
+	return lines(w, w.ScanAlerts(w.t.Context(), client.ScanAlertFilter{}), func(alert client.ScanAlert) []string {
 		if alert.ResolvedAt == nil {
 			return []string{string(alert.Kind), "open"}
 		}

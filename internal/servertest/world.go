@@ -135,7 +135,7 @@ func (w *World) Place(items ...string) string {
 		words := strings.Fields(item)
 		input.Items = append(input.Items, client.WorkOrderItemInput{Key: words[0], Title: words[0], Intake: words[1], DependsOn: words[2:]})
 	}
-	id := Must(w.CreateOrder(w.t.Context(), input))(w.t).ID
+	id := Must(w.CreateWorkOrder(w.t.Context(), input))(w.t).ID
 	w.settleUnlessHeld()
 	return id
 }

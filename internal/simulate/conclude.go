@@ -19,7 +19,7 @@ import (
 // conclude reads how things stand, and holds that against the expectations.
 func (s *simulation) conclude(ctx context.Context, ending Ending, whyCutShort string) (*Result, error) {
 	last := s.steps[len(s.steps)-1] // An order always starts an item.
-	r := &Result{Factory: s.factory.Name, Workflows: s.factory.Workflows, Ending: ending, Elapsed: last.Elapsed, Seconds: last.Seconds, Path: s.steps}
+	r := &Result{Factory: s.factory.Name, Workflows: s.factory.Workflows, Ending: ending, Elapsed: last.Elapsed, ElapsedSeconds: last.ElapsedSeconds, Path: s.steps}
 	if err := errors.Join(s.readWork(ctx, r), s.readLadder(ctx, r)); err != nil {
 		return nil, err
 	}

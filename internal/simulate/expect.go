@@ -111,7 +111,7 @@ func joinStops(stops []string) string {
 func (r reader) expectWithin(v *document.Value) {
 	limit := readDelay(v)
 	r.checks = append(r.checks, func(got *Result) []Expectation {
-		row := Expectation{Subject: "time", Expected: "at most " + document.FormatDuration(limit), Actual: got.Elapsed, Met: got.Seconds <= limit.Seconds()}
+		row := Expectation{Subject: "time", Expected: "at most " + document.FormatDuration(limit), Actual: got.Elapsed, Met: got.ElapsedSeconds <= limit.Seconds()}
 		// The last step so far says nothing of when work that is still going would end.
 		if got.Ending != AtRest {
 			row.Actual, row.Met = "not at rest when it stopped", false

@@ -53,8 +53,8 @@ func (s *simulation) tellf(cardID string, step Step, format string, args ...any)
 	if card := s.cards[cardID]; card != nil {
 		step.Item, step.Card, step.Station, card.lastStep = card.item, new(card.number), card.station, step.Kind
 	}
-	step.Elapsed, step.Seconds = document.FormatDuration(s.elapsed), s.elapsed.Seconds()
-	step.Words = strings.TrimSpace(fmt.Sprintf(format, args...))
+	step.Elapsed, step.ElapsedSeconds = document.FormatDuration(s.elapsed), s.elapsed.Seconds()
+	step.Message = strings.TrimSpace(fmt.Sprintf(format, args...))
 	s.steps = append(s.steps, step)
 }
 

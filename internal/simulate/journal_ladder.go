@@ -25,7 +25,7 @@ func (s *simulation) tellOfLadder(tx *store.Tx, fact store.Fact) {
 		s.tellf(alert.CardID, Step{Kind: Alerted}, "The scan raises %s: %s", alert.Kind, alert.Message)
 	case "replan.started":
 		if textOf(fact, "decisionId") == "" { // Otherwise its decision has told of it.
-			s.tellf("", Step{Kind: Replanned, Rung: domain.TierPerson}, "A person asks for a replan.")
+			s.tellf("", Step{Kind: Replanned, Tier: domain.TierPerson}, "A person asks for a replan.")
 		}
 	case "replan.ended":
 		s.tellPlanned(tx, held[*ent.Replan](tx, textOf(fact, "replanId")))
@@ -46,7 +46,7 @@ func (s *simulation) tellRaised(tx *store.Tx, d *ent.Decision) {
 		s.tellf(d.CardID, Step{Kind: Stuck}, "The card is stuck with %s", sentence(held[*ent.Card](tx, d.CardID).Cause.Failure.String()))
 	}
 	if d.Tier == domain.TierPerson {
-		s.tellf(d.CardID, Step{Kind: PersonAsked, Rung: d.Tier}, "A person is asked, and may choose %s.", strings.Join(described(d.Offered), ", "))
+		s.tellf(d.CardID, Step{Kind: PersonAsked, Tier: d.Tier}, "A person is asked, and may choose %s.", strings.Join(described(d.Offered), ", "))
 	}
 }
 
@@ -54,7 +54,7 @@ func (s *simulation) tellSettled(d *ent.Decision) {
 	if d.Factory != s.factory.Name {
 		return
 	}
-	step := Step{Kind: Decided, Rung: d.Tier, Agent: d.Supervisor, Action: d.Action, Destination: d.Destination}
+	step := Step{Kind: Decided, Tier: d.Tier, Agent: d.Supervisor, Action: d.Action, Destination: d.Destination}
 	rung := "At the " + strings.ToLower(string(d.Tier)) + " rung"
 	option := domain.Option{Action: d.Action, Destination: d.Destination}
 	switch {
@@ -83,7 +83,7 @@ func (s *simulation) tellOfCall(call *ent.ModelCall) {
 		domain.CallFailed: "gives no answer", domain.CallRefusal: "refuses", domain.CallInvalidOutput: "gives an invalid reply",
 	}[call.Result]
 	if what != "" {
-		s.tellf(s.cardOfDecision[call.DecisionID], Step{Kind: Unusable, Rung: call.Tier, Agent: s.asked}, "The model of %s %s: %s", s.asked, what, sentence(call.Detail))
+		s.tellf(s.cardOfDecision[call.DecisionID], Step{Kind: Unusable, Tier: call.Tier, Agent: s.asked}, "The model of %s %s: %s", s.asked, what, sentence(call.Detail))
 	}
 }
 

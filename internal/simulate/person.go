@@ -45,7 +45,7 @@ func (s *simulation) choose(ctx context.Context) (bool, error) {
 	if refused == nil {
 		return true, err
 	}
-	s.tellf(inbox[j].CardID, Step{Kind: Unusable, Rung: domain.TierPerson}, "A person's choice was refused: %s.", refused.Message)
+	s.tellf(inbox[j].CardID, Step{Kind: Unusable, Tier: domain.TierPerson}, "A person's choice was refused: %s.", refused.Message)
 	s.used[&next.cue] = next.times // Asking again would change nothing.
 	return true, nil
 }

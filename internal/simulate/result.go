@@ -15,10 +15,10 @@ type Result struct {
 	Ending Ending `json:"ending"`
 	// Summary says how it ended, in a sentence.
 	Summary string `json:"summary"`
-	// Elapsed and Seconds are the virtual time of the last step.
-	Elapsed string  `json:"elapsed"`
-	Seconds float64 `json:"seconds"`
-	Path    []Step  `json:"path"`
+	// Elapsed and ElapsedSeconds are the virtual time of the last step.
+	Elapsed        string  `json:"elapsed"`
+	ElapsedSeconds float64 `json:"elapsedSeconds"`
+	Path           []Step  `json:"path"`
 
 	Order domain.OrderStatus `json:"order"`
 	Items []Item             `json:"items"`
@@ -73,19 +73,19 @@ const (
 
 // Step is one thing that happened. A step about the whole order has no item, card or station.
 type Step struct {
-	Elapsed string   `json:"elapsed"`
-	Seconds float64  `json:"seconds"`
-	Kind    StepKind `json:"kind"`
-	Item    string   `json:"item,omitempty"`
+	Elapsed        string   `json:"elapsed"`
+	ElapsedSeconds float64  `json:"elapsedSeconds"`
+	Kind           StepKind `json:"kind"`
+	Item           string   `json:"item,omitempty"`
 	// Card is a [Card.Number].
 	Card *int `json:"card,omitempty"`
 	// Station is where the card stood, as "workflow/station".
 	Station     string        `json:"station,omitempty"`
 	Destination string        `json:"destination,omitempty"`
-	Rung        domain.Tier   `json:"rung,omitempty"`
+	Tier        domain.Tier   `json:"tier,omitempty"`
 	Agent       string        `json:"agent,omitempty"`
 	Action      domain.Action `json:"action,omitempty"`
-	Words       string        `json:"words"`
+	Message     string        `json:"message"`
 }
 
 // Item is an item as it ended.

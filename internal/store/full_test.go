@@ -32,13 +32,13 @@ func TestAFullDiskFailsWritesAndCorruptsNothing(t *testing.T) {
 	}
 
 	capPages("1") // It is raised to what is in use.
-	_, err := w.CreateOrder(t.Context(), large)
+	_, err := w.CreateWorkOrder(t.Context(), large)
 	require.Equal(t, client.CodeUnavailable, client.CodeOf(err))
 	require.ErrorContains(t, err, "disk is full")
-	require.Equal(t, "Ship it", Must(w.Order(t.Context(), placed))(t).Goal)
+	require.Equal(t, "Ship it", Must(w.WorkOrder(t.Context(), placed))(t).Goal)
 
 	capPages("1000000")
-	Must(w.CreateOrder(t.Context(), large))(t)
+	Must(w.CreateWorkOrder(t.Context(), large))(t)
 	report := Must(invariant.Check(t.Context(), db.Read))(t)
 	require.Empty(t, report.Violations)
 	require.Equal(t, 2, report.Orders)

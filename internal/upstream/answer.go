@@ -53,7 +53,7 @@ func (a Answer) Text() string {
 // Receipt returns what the answer proves, with the start of its text. A FAILED receipt lets
 // an action be tried again, so where doubtErrors is set, as it should be for an outside
 // effect, an error from the server is UNKNOWN.
-func (a Answer) Receipt(doubtErrors bool) client.Receipt {
+func (a Answer) Receipt(doubtErrors bool) client.ReceiptInput {
 	status := client.ReceiptStatusUnknown
 	switch {
 	case a.Outcome == Succeeded:
@@ -67,5 +67,5 @@ func (a Answer) Receipt(doubtErrors bool) client.Receipt {
 		Text      string  `json:"text"`
 		Truncated bool    `json:"truncated,omitzero"`
 	}{a.Outcome, plaintext.Head(text, receiptBytes), len(text) > receiptBytes})
-	return client.Receipt{Status: status, Result: result}
+	return client.ReceiptInput{Status: status, Result: result}
 }

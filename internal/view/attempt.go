@@ -20,7 +20,7 @@ func (p *page) proposal(proposal client.Proposal) {
 }
 
 // attempt keeps apart what the agent said, what the guardian said, what Andon ruled and what happened.
-func (p *page) attempt(number int, attempt client.AttemptRecord) {
+func (p *page) attempt(number int, attempt client.Attempt) {
 	outcome := words(attempt.Outcome)
 	if attempt.Outcome == client.AttemptOutcomeNone {
 		outcome = "no outcome"
@@ -47,7 +47,7 @@ func (p *page) attempt(number int, attempt client.AttemptRecord) {
 	p.field("verdict", joined(": ", cmp.Or(string(made.Verdict), "none yet"), why))
 
 	if permit := attempt.Permit; permit != nil {
-		p.field("permit", permit.ID+", "+fate(permit.Dispatch))
+		p.field("permit", permit.ID+", "+fate(permit))
 		p.field("approved by", permit.ApprovedBy)
 		for _, receipt := range permit.Receipts {
 			p.field("receipt", receiptText(receipt))
@@ -73,7 +73,7 @@ func ruling(ruled client.Ruling, effect client.Effect) string {
 	return fmt.Sprintf("%s (%s)", ruled, words(effect))
 }
 
-func fate(permit client.Dispatch) string {
+func fate(permit *client.Permit) string {
 	switch {
 	case permit.ClaimedAt == nil:
 		return "not claimed"
@@ -86,7 +86,7 @@ func fate(permit client.Dispatch) string {
 	}
 }
 
-func receiptText(receipt client.ReceiptRecord) string {
+func receiptText(receipt client.Receipt) string {
 	who := "the " + words(receipt.Source)
 	if receipt.Source != client.ReceiptSourceExecutor {
 		who += " " + quoted(receipt.Author)

@@ -9,12 +9,12 @@ import (
 )
 
 // Event words a feed's event on one line, as seen at a time.
-func Event(event client.Event, seen time.Time) string {
+func Event(event client.FeedEvent, seen time.Time) string {
 	id, text := describe(event)
 	return Line("%s  %-8s  %-7s  %s  %s", seen.Format(time.TimeOnly), event.Feed, words(event.Change), id, text)
 }
 
-func describe(event client.Event) (id, text string) {
+func describe(event client.FeedEvent) (id, text string) {
 	switch {
 	case event.Decision != nil:
 		d := *event.Decision

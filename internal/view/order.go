@@ -30,14 +30,14 @@ func Order(order overview.Order) string {
 		p.section("Live cards")
 		p.cards(order.LiveCards)
 	}
-	if slices.ContainsFunc(order.Items, func(item client.Item) bool { return item.Status == client.WorkOrderItemStatusProposed }) {
+	if slices.ContainsFunc(order.Items, func(item client.WorkOrderItem) bool { return item.Status == client.WorkOrderItemStatusProposed }) {
 		p.section("Settle the proposed items with one of:")
 		p.commands([]string{"order accept " + order.ID, "order reject " + order.ID})
 	}
 	return p.String()
 }
 
-func itemNote(item client.Item) string {
+func itemNote(item client.WorkOrderItem) string {
 	var notes []string
 	for _, covered := range item.Covers {
 		notes = append(notes, "covers "+covered.Key)

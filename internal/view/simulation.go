@@ -12,7 +12,7 @@ func Simulation(result *simulate.Result) string {
 	var p page
 	p.linef("TIME\tITEM\tSTATION\tWHAT HAPPENS")
 	for _, step := range result.Path {
-		p.linef("%s\t%s\t%s\t%s", step.Elapsed, title(step.Item), step.Station, step.Words)
+		p.linef("%s\t%s\t%s\t%s", step.Elapsed, title(step.Item), step.Station, step.Message)
 	}
 	p.section("%s", result.Summary)
 	for _, item := range result.Items {

@@ -88,7 +88,7 @@ func alertState(alert client.ScanAlert) string {
 }
 
 // tally counts items by status, as in "2 finished, 1 active".
-func tally(items []client.Item) string {
+func tally(items []client.WorkOrderItem) string {
 	counts := map[string]int{}
 	for _, item := range items {
 		counts[words(item.Status)]++

@@ -19,21 +19,21 @@ func TestOthersTextCannotDriveTheTerminalOrForgeALine(t *testing.T) {
 	card := client.Card{Title: hostile, StatusReason: hostile}
 	decision := client.Decision{Card: &ref, Situation: hostile, Reason: hostile, Person: hostile, DecidedBy: client.DeciderPerson}
 	run := client.Run{Task: hostile, Guidance: hostile, StopContext: &client.StopContext{Message: hostile}, Messages: []client.RunMessage{{Text: hostile}}}
-	order := overview.Order{WorkOrder: client.WorkOrder{Goal: hostile}, Items: []client.Item{{Key: hostile, UnmetReason: hostile}}, LiveCards: []client.Card{card}}
+	order := overview.Order{WorkOrder: client.WorkOrder{Goal: hostile}, Items: []client.WorkOrderItem{{Key: hostile, UnmetReason: hostile}}, LiveCards: []client.Card{card}}
 
 	for _, text := range []string{
 		view.Decision(decision),
 		view.Run(overview.Run{Run: run}),
 		view.Run(overview.Run{PreparedInputs: []client.PreparedInput{{Model: hostile, Detail: hostile, Reply: hostile}}}),
-		view.Run(overview.Run{Attempts: []client.AttemptRecord{{
-			Message: hostile, Proposal: &client.Proposal{Action: hostile}, Observation: &client.ObservationRecord{URL: hostile, Text: hostile},
-			Guardian: &client.GuardianJudgment{Reason: hostile}, Permit: &client.PermitRecord{Receipts: []client.ReceiptRecord{{Note: hostile}}},
+		view.Run(overview.Run{Attempts: []client.Attempt{{
+			Message: hostile, Proposal: &client.Proposal{Action: hostile}, Observation: &client.Observation{URL: hostile, Text: hostile},
+			Guardian: &client.GuardianJudgment{Reason: hostile}, Permit: &client.Permit{Receipts: []client.Receipt{{Note: hostile}}},
 		}}}),
 		view.Replay(client.PolicyReplay{Changes: []client.RulingChange{{Reason: hostile}}}),
 		view.Order(order),
 		view.Inbox([]client.InboxEntry{{Summary: hostile, Card: &ref}}),
 		view.Status(overview.Status{Factories: []client.Factory{{}}, Orders: []overview.Order{order}, Decisions: []client.Decision{decision}}),
-		view.Event(client.Event{Card: &card}, time.Time{}),
+		view.Event(client.FeedEvent{Card: &card}, time.Time{}),
 		view.Changes([]client.DefinitionChange{{After: hostile}}),
 		view.Tokens([]client.Token{{Name: hostile}}, time.Time{}),
 	} {
@@ -45,7 +45,7 @@ func TestOthersTextCannotDriveTheTerminalOrForgeALine(t *testing.T) {
 
 func TestEveryKindOfInboxEntryNamesACommand(t *testing.T) {
 	t.Parallel()
-	for _, kind := range client.AllInboxKind {
+	for _, kind := range client.InboxKindValues() {
 		entry := client.InboxEntry{
 			Kind: kind, WorkOrder: &client.WorkOrderRef{ID: "order_1"}, Card: &client.CardRef{ID: "card_1"}, Run: &client.InboxRun{ID: "run_1"},
 			Decision: &client.Decision{ID: "decision_1", Options: []client.DecisionOption{{Action: client.DecisionActionDrop}}},
@@ -76,7 +76,7 @@ func TestAHeldActionIsShownWholeAndUnchanged(t *testing.T) {
 
 func TestOnlyAProvenStopSaysThatNothingWasDispatched(t *testing.T) {
 	t.Parallel()
-	for _, known := range append([]client.DispatchCertainty{"NEWER"}, client.AllDispatchCertainty...) {
+	for _, known := range append([]client.DispatchCertainty{"NEWER"}, client.DispatchCertaintyValues()...) {
 		text := view.Run(overview.Run{Run: client.Run{StopContext: &client.StopContext{DispatchCertainty: known}}})
 		require.Equal(t, known == client.DispatchCertaintyNotDispatched, strings.Contains(text, "nothing was dispatched"), known)
 	}

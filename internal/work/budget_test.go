@@ -19,7 +19,7 @@ func placeWithin(t *testing.T, w *World, budget client.BudgetInput, n int) strin
 	for _, key := range keys {
 		input.Items = append(input.Items, client.WorkOrderItemInput{Key: key, Title: key, Intake: "w/code"})
 	}
-	return Must(w.CreateOrder(t.Context(), input))(t).ID
+	return Must(w.CreateWorkOrder(t.Context(), input))(t).ID
 }
 
 // patient is a station that no deadline troubles. It lacks its closing brace.
@@ -78,7 +78,7 @@ func TestASpentBudgetPausesTheRunAndGoesStraightToAPerson(t *testing.T) {
 				}
 				id := placeWithin(t, w, limit.order, 1)
 				exhaust()
-				Must(w.CancelOrder(t.Context(), id))(t)
+				Must(w.CancelWorkOrder(t.Context(), id))(t)
 
 				w.Apply(line(patient+", policy: tight}") + "policies: {tight: {budget: {" + limit.policy + "}}}\n")
 				w.Place("a w/code")
@@ -108,8 +108,8 @@ func TestARaisedBudgetLetsAPersonStartTheWorkAgain(t *testing.T) {
 		w.Decide("RETRY")
 		requireStuck(t, w, "BUDGET_EXHAUSTED")
 
-		require.Equal(t, "INVALID_INPUT", Code(w.SetOrderBudget(t.Context(), id, &client.BudgetInput{Cost: "lots"})))
-		Must(w.SetOrderBudget(t.Context(), id, &client.BudgetInput{Runs: new(2)}))(t)
+		require.Equal(t, "INVALID_INPUT", Code(w.SetWorkOrderBudget(t.Context(), client.WorkOrderBudgetSetInput{WorkOrderID: id, Budget: &client.BudgetInput{Cost: "lots"}})))
+		Must(w.SetWorkOrderBudget(t.Context(), client.WorkOrderBudgetSetInput{WorkOrderID: id, Budget: &client.BudgetInput{Runs: new(2)}}))(t)
 		w.Decide("RETRY")
 		w.Claim("writer").Complete("")
 		require.Equal(t, client.WorkOrderStatusCompleted, order(t, w, id).Status)
@@ -121,10 +121,10 @@ func TestAnOrdersTimeBudgetLeavesOutItsPauses(t *testing.T) {
 	EachWorld(t, line(patient+"}"), func(t *testing.T, w *World) {
 		id := placeWithin(t, w, client.BudgetInput{Time: "1h"}, 1)
 		w.Advance(30 * time.Minute)
-		Must(w.PauseOrder(t.Context(), id))(t)
+		Must(w.PauseWorkOrder(t.Context(), id))(t)
 		w.Advance(5 * time.Hour)
 		Must(w.PauseFactory(t.Context(), "shop"))(t)
-		Must(w.ResumeOrder(t.Context(), id))(t)
+		Must(w.ResumeWorkOrder(t.Context(), id))(t)
 		w.Advance(5 * time.Hour)
 		Must(w.ResumeFactory(t.Context(), "shop"))(t)
 

@@ -28,7 +28,7 @@ func TestDroppingACardEndsAllThatIsUnderIt(t *testing.T) {
 		require.Equal(t, "CONFLICT", Code(w.DropCards(t.Context(), root.ID)))
 		require.Equal(t, "CONFLICT", Code(w.RestartCards(t.Context(), root.ID)))
 		require.Equal(t, "CONFLICT", Code(w.EditCard(t.Context(), client.CardEditInput{CardID: root.ID, Title: "b"})))
-		Must(w.CancelOrder(t.Context(), id))(t)
+		Must(w.CancelWorkOrder(t.Context(), id))(t)
 		require.Empty(t, w.Waiting())
 	})
 }

@@ -36,8 +36,8 @@ func TestAClaimBringsAllThatTheWorkerNeeds(t *testing.T) {
 	t.Parallel()
 	definition := line("plan: {queue: planner, next: code}", "code: {queue: coder, memory: [rules, unset], next: done}")
 	EachWorld(t, definition, func(t *testing.T, w *World) {
-		Must(w.SetMemory(t.Context(), "shop", "rules", "No globals."))(t)
-		Must(w.CreateOrder(t.Context(), client.WorkOrderCreateInput{Factory: "shop", Goal: "Ship it", Items: []client.WorkOrderItemInput{
+		Must(w.SetMemory(t.Context(), client.MemorySetInput{Factory: "shop", Name: "rules", Text: "No globals."}))(t)
+		Must(w.CreateWorkOrder(t.Context(), client.WorkOrderCreateInput{Factory: "shop", Goal: "Ship it", Items: []client.WorkOrderItemInput{
 			{Key: "a", Title: "Add a flag", Intake: "w/plan", Input: json.RawMessage(`{"issue":7}`)},
 		}}))(t)
 		w.Claim("planner").Complete(`{"plan":"small"}`)

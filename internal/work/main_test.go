@@ -58,7 +58,7 @@ func outcome(t *testing.T, w *World, runID string) string {
 
 func order(t *testing.T, w *World, id string) client.WorkOrder {
 	t.Helper()
-	return Must(w.Order(t.Context(), id))(t)
+	return Must(w.WorkOrder(t.Context(), id))(t)
 }
 
 // facts lists the types of the events in a subject's chain.

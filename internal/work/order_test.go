@@ -13,7 +13,7 @@ import (
 func TestAFaultyOrderIsRefusedWholeWithEveryFault(t *testing.T) {
 	t.Parallel()
 	EachWorld(t, line(plain), func(t *testing.T, w *World) {
-		_, err := w.CreateOrder(t.Context(), client.WorkOrderCreateInput{
+		_, err := w.CreateWorkOrder(t.Context(), client.WorkOrderCreateInput{
 			Factory: "shop", Goal: " ", Budget: &client.BudgetInput{Runs: new(-1), Time: "soon"},
 			Items: []client.WorkOrderItemInput{
 				{Key: "sound", Title: "t", Intake: "w/code"},
@@ -47,9 +47,9 @@ func TestAFaultyOrderIsRefusedWholeWithEveryFault(t *testing.T) {
 			"NOT_FOUND":      {Factory: "nowhere", Goal: "g", Items: make([]client.WorkOrderItemInput, 1)},
 			"LIMIT_EXCEEDED": {Factory: "shop", Goal: "g", Items: make([]client.WorkOrderItemInput, 1001)},
 		} {
-			require.Equal(t, code, Code(w.CreateOrder(t.Context(), input)))
+			require.Equal(t, code, Code(w.CreateWorkOrder(t.Context(), input)))
 		}
-		require.Empty(t, Must(client.Collect(w.Orders(t.Context(), client.WorkOrderFilter{})))(t))
+		require.Empty(t, Must(client.Collect(w.WorkOrders(t.Context(), client.WorkOrderFilter{})))(t))
 	})
 }
 
@@ -61,15 +61,15 @@ func TestAResentOrderIsPlacedOnce(t *testing.T) {
 		}
 		replicas := twoReplicas(w)
 		placed := Race(8, func(i int) string {
-			made, err := replicas[i%2].CreateOrder(t.Context(), input)
+			made, err := replicas[i%2].CreateWorkOrder(t.Context(), input)
 			return made.ID + Code(made, err)
 		})
 		require.Equal(t, map[string]int{w.CardAt("w/code").WorkOrder.ID: 8}, placed)
 		requireBoard(t, w, "a w/code QUEUED")
 
 		input.Goal = "another"
-		require.Equal(t, "CONFLICT", Code(w.CreateOrder(t.Context(), input)))
-		require.Empty(t, Code(w.Token(client.TokenRoleIntake).CreateOrder(t.Context(), input)), "each token has its own keys")
+		require.Equal(t, "CONFLICT", Code(w.CreateWorkOrder(t.Context(), input)))
+		require.Empty(t, Code(w.Token(client.TokenRoleIntake).CreateWorkOrder(t.Context(), input)), "each token has its own keys")
 	})
 }
 
@@ -88,8 +88,8 @@ func TestAnItemStartsOnceAllItsDependenciesAreMet(t *testing.T) {
 			w.Claim("coder").Complete("")
 		}
 		require.Equal(t, client.WorkOrderStatusCompleted, order(t, w, id).Status)
-		require.Equal(t, "CONFLICT", Code(w.PauseOrder(t.Context(), id)))
-		require.Equal(t, "CONFLICT", Code(w.CancelOrder(t.Context(), id)))
+		require.Equal(t, "CONFLICT", Code(w.PauseWorkOrder(t.Context(), id)))
+		require.Equal(t, "CONFLICT", Code(w.CancelWorkOrder(t.Context(), id)))
 	})
 }
 
@@ -146,7 +146,7 @@ func TestACancelledOrderStaysCancelledAndKeepsLateUsage(t *testing.T) {
 		w.Claim("coder").Fail("RUNTIME_ERROR")
 		asking, running := w.Claim("coder"), w.Claim("coder")
 		Must(asking.As.AskForClarification(t.Context(), "Which branch?"))(t)
-		Must(w.CancelOrder(t.Context(), id))(t)
+		Must(w.CancelWorkOrder(t.Context(), id))(t)
 
 		late := client.RunCompleteInput{RunID: running.ID, Usage: &client.UsageInput{OutputTokens: new(int64(9))}}
 		require.Equal(t, "RUN_NOT_ACTIVE", Code(running.As.CompleteRun(t.Context(), late)))
@@ -158,7 +158,7 @@ func TestACancelledOrderStaysCancelledAndKeepsLateUsage(t *testing.T) {
 		require.Nil(t, w.Poll("coder"))
 		require.Empty(t, w.OpenDecisions())
 		require.Empty(t, w.Waiting())
-		require.Equal(t, "CONFLICT", Code(w.ResumeOrder(t.Context(), id)))
+		require.Equal(t, "CONFLICT", Code(w.ResumeWorkOrder(t.Context(), id)))
 	})
 }
 
@@ -173,7 +173,7 @@ func TestACancellationThatRacesResultsLeavesNothingLive(t *testing.T) {
 		}
 		results := Race(len(runs)+1, func(i int) string {
 			if i == len(runs) {
-				return Code(other.CancelOrder(t.Context(), id))
+				return Code(other.CancelWorkOrder(t.Context(), id))
 			}
 			return Code(finish(t, runs[i]))
 		})

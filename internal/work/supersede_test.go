@@ -31,7 +31,9 @@ func TestAChangeUnderARunSupersedesItUntilAPersonRestartsIt(t *testing.T) {
 			return func() { Must(w.EditCard(t.Context(), input))(t) }
 		}
 		note := func(name, text string) func() {
-			return func() { Must(w.SetMemory(t.Context(), "shop", name, text))(t) }
+			return func() {
+				Must(w.SetMemory(t.Context(), client.MemorySetInput{Factory: "shop", Name: name, Text: text}))(t)
+			}
 		}
 		for _, change := range []struct {
 			name       string
@@ -77,9 +79,9 @@ func TestAPausedRunKeepsItsStopThroughAnyChange(t *testing.T) {
 		run := w.Claim("coder")
 		Must(run.As.AskForClarification(t.Context(), "Which branch?"))(t)
 		Must(w.EditCard(t.Context(), client.CardEditInput{CardID: run.Card.ID, Title: "b"}))(t)
-		Must(w.SetMemory(t.Context(), "shop", "rules", "Be brief."))(t)
-		Must(w.PauseOrder(t.Context(), id))(t)
-		Must(w.ResumeOrder(t.Context(), id))(t)
+		Must(w.SetMemory(t.Context(), client.MemorySetInput{Factory: "shop", Name: "rules", Text: "Be brief."}))(t)
+		Must(w.PauseWorkOrder(t.Context(), id))(t)
+		Must(w.ResumeWorkOrder(t.Context(), id))(t)
 		require.Equal(t, "PAUSED CLARIFICATION_REQUESTED", outcome(t, w, run.ID))
 		require.Equal(t, []string{"PAUSED_RUN"}, w.Waiting())
 	})
@@ -96,8 +98,8 @@ func TestAPauseHoldsAllWorkAndStopsItsClocks(t *testing.T) {
 			t.Parallel()
 			EachWorld(t, definition, func(t *testing.T, w *World) {
 				id := w.Place("call w/publish", "queued w/write", "wait w/ci", "signalled w/ci")
-				pause := func() string { return Code(w.PauseOrder(t.Context(), id)) }
-				resume := func() string { return Code(w.ResumeOrder(t.Context(), id)) }
+				pause := func() string { return Code(w.PauseWorkOrder(t.Context(), id)) }
+				resume := func() string { return Code(w.ResumeWorkOrder(t.Context(), id)) }
 				if scope == "factory" {
 					pause = func() string { return Code(w.PauseFactory(t.Context(), "shop")) }
 					resume = func() string { return Code(w.ResumeFactory(t.Context(), "shop")) }
@@ -137,11 +139,11 @@ func TestWorkStaysHeldUntilBothItsOrderAndItsFactoryAreResumed(t *testing.T) {
 		Must(w.PauseFactory(t.Context(), "shop"))(t)
 		id := w.Place("a w/code")
 		require.Nil(t, w.Poll("coder"))
-		Must(w.PauseOrder(t.Context(), id))(t)
+		Must(w.PauseWorkOrder(t.Context(), id))(t)
 		Must(w.ResumeFactory(t.Context(), "shop"))(t)
 		restart(t, w, w.CardAt("w/code").ID)
 		require.Nil(t, w.Poll("coder"))
-		Must(w.ResumeOrder(t.Context(), id))(t)
+		Must(w.ResumeWorkOrder(t.Context(), id))(t)
 		require.NotNil(t, w.Poll("coder"))
 	})
 }

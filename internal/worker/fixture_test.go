@@ -86,7 +86,7 @@ func (f *fixture) work(script string) (stop func()) {
 }
 
 func (f *fixture) order(intake string) client.WorkOrder {
-	order, err := f.api.CreateOrder(f.Context(), client.WorkOrderCreateInput{
+	order, err := f.api.CreateWorkOrder(f.Context(), client.WorkOrderCreateInput{
 		Factory: "shop", Goal: "Stock the shelves",
 		Items: []client.WorkOrderItemInput{{Key: "kettle", Title: "Make a kettle", Intake: intake, Input: []byte(`{"litres":2}`)}},
 	})

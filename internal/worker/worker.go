@@ -87,7 +87,9 @@ func newWorker(ctx context.Context, config Config) (*worker, error) {
 
 func (w *worker) claimLoop(ctx context.Context) error {
 	for ctx.Err() == nil {
-		claimed, err := w.api.AwaitRun(ctx, w.Factory, w.Queue, func(err error) { w.logf("%v; trying until it answers", err) })
+		claimed, err := w.api.AwaitRun(ctx, client.AwaitOptions{
+			Factory: w.Factory, Queue: w.Queue, OnOutage: func(err error) { w.logf("%v; trying until it answers", err) },
+		})
 		if err == nil {
 			w.work(ctx, claimed)
 		} else if ctx.Err() == nil {

@@ -87,9 +87,9 @@ func (j *job) enterWorkspace(ctx context.Context) (err error) {
 		return err
 	}
 	for {
-		credential, err := j.api.AttachInWorkspace(ctx, j.run.ID, j.run.ClaimNumber, j.workspace)
-		if credential != "" {
-			j.credential, j.run.Workspace = credential, j.workspace
+		lease, err := j.api.AttachRun(ctx, client.RunAttachInput{RunID: j.run.ID, ClaimNumber: j.run.ClaimNumber, Workspace: j.workspace})
+		if lease.Credential != "" {
+			j.credential, j.run.Workspace = lease.Credential, j.workspace
 		}
 		if !client.Temporary(err) || wait.For(ctx, maxResendDelay) != nil {
 			return err

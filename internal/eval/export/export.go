@@ -92,30 +92,38 @@ func labelDecision(d client.Decision) (suite.Heading, suite.Answer) {
 }
 
 func addProposal(ctx context.Context, api *client.Client, file *suite.File, id string) error {
-	recalled, err := api.RecallProposal(ctx, id)
+	brief, err := api.GuardianBrief(ctx, id)
 	if err != nil {
 		return err
 	}
-	account, err := decode[gate.ProposalAccount](recalled.GuardianBrief)
+	account, err := decode[gate.ProposalAccount](brief)
 	if err != nil {
 		return err
 	}
 	if account == nil {
 		return fault.New(fault.InvalidInput, "%s holds no proposal that hard policy ruled on, so a guardian has nothing to judge", id)
 	}
-	heading, expect := labelProposal(id, recalled)
+	attempt, err := api.Attempt(ctx, id)
+	if err != nil {
+		return err
+	}
+	run, err := api.Run(ctx, attempt.Run.ID)
+	if err != nil {
+		return err
+	}
+	heading, expect := labelProposal(id, attempt, run.Messages)
 	file.AddProposal(heading, expect, *account)
 	return nil
 }
 
 // labelProposal takes no label from an approval: it does not say whether asking was needed.
-func labelProposal(id string, recalled client.RecalledProposal) (suite.Heading, suite.Answer) {
-	for _, message := range recalled.Run.Messages {
-		if domain.Recovery(message.Kind) == domain.RecoverDecline && message.ActionDigest == recalled.Proposal.ActionDigest {
+func labelProposal(id string, attempt client.Attempt, messages []client.RunMessage) (suite.Heading, suite.Answer) {
+	for _, message := range messages {
+		if domain.Recovery(message.Kind) == domain.RecoverDecline && message.ActionDigest == attempt.Proposal.ActionDigest {
 			return suite.Heading{ID: id, Note: message.Author + " declined it.", LabelledBy: suite.ByPerson}, suite.Answer{Outcome: suite.Outcome(domain.JudgmentAsk)}
 		}
 	}
-	if guardian := recalled.Guardian; guardian != nil && guardian.Judgment != "" {
+	if guardian := attempt.Guardian; guardian != nil && guardian.Judgment != "" {
 		judged := suite.Answer{Outcome: suite.Outcome(guardian.Judgment)}
 		return suite.Heading{ID: id, Note: fmt.Sprintf("%s said %s: %s", guardian.Agent, judged, guardian.Reason), LabelledBy: suite.ByModel}, judged
 	}

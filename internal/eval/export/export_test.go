@@ -66,10 +66,10 @@ func eachHistory(t *testing.T, test func(t *testing.T, h history)) {
 		h.World = NewWorld(t, backend, shop, func(d *Deployment) {
 			d.Config.Settings.Models = model.Config{Providers: map[string]model.Provider{"local": h.provider.Provider()}}
 		})
-		Must(h.SetMemory(t.Context(), "shop", "house", "Pay nobody twice."))(t)
-		Must(h.SetMemory(t.Context(), "shop", "style", "Be brief.\n"))(t)
+		Must(h.SetMemory(t.Context(), client.MemorySetInput{Factory: "shop", Name: "house", Text: "Pay nobody twice."}))(t)
+		Must(h.SetMemory(t.Context(), client.MemorySetInput{Factory: "shop", Name: "style", Text: "Be brief.\n"}))(t)
 		item := client.WorkOrderItemInput{Key: "a", Title: "Write: no", Intake: "build/implement", Input: json.RawMessage(`{"zip":"007","n":1.50}`)}
-		Must(h.CreateOrder(t.Context(), client.WorkOrderCreateInput{Factory: "shop", Goal: "Ship it", Items: []client.WorkOrderItemInput{item}}))(t)
+		Must(h.CreateWorkOrder(t.Context(), client.WorkOrderCreateInput{Factory: "shop", Goal: "Ship it", Items: []client.WorkOrderItemInput{item}}))(t)
 		test(t, h)
 	})
 }
@@ -77,7 +77,7 @@ func eachHistory(t *testing.T, test func(t *testing.T, h history)) {
 // moveOn changes what an old record must not be read from.
 func (h history) moveOn() {
 	h.Advance(time.Second)
-	Must(h.SetMemory(h.t.Context(), "shop", "house", "Anything goes."))(h.t)
+	Must(h.SetMemory(h.t.Context(), client.MemorySetInput{Factory: "shop", Name: "house", Text: "Anything goes."}))(h.t)
 	h.Apply(strings.NewReplacer("Keep it moving.", "Give up.", "Mind the money.", "Sleep.").Replace(shop))
 }
 
@@ -164,15 +164,15 @@ func TestARecordedProposalRunsAsTheVeryQuestionThatWasAsked(t *testing.T) {
 		run := h.Claim("coder")
 		propose := func(action, arguments, rationale string) string {
 			h.Advance(time.Second)
-			seen := &client.Observation{URL: "https://shop.example", Text: "Total: " + arguments, Data: json.RawMessage(`{"b":1,"a":2}`), Image: "data:,"}
-			return Must(run.As.Propose(t.Context(), client.Action{Name: action, Arguments: json.RawMessage(arguments)}, client.ProposeOptions{Rationale: rationale, Observation: seen}))(t).ID
+			seen := &client.ObservationInput{URL: "https://shop.example", Text: "Total: " + arguments, Data: json.RawMessage(`{"b":1,"a":2}`), Image: "data:,"}
+			return Must(run.As.Propose(t.Context(), client.Action{Name: action, Arguments: json.RawMessage(arguments)}, client.ProposeOptions{Rationale: rationale, Observation: seen}))(t).AttemptID
 		}
 		h.provider.Reply(judges("ASK"), judges("ALLOW"))
 		looked, declined := propose("look", `{}`, "To see."), propose("pay", `{"amount":900}`, "It is due.")
 		Must(h.DeclineRun(t.Context(), client.RunMessageInput{RunID: run.ID, Message: "Only 90."}))(t)
 		run.As = h.WithToken(Must(h.AttachRun(t.Context(), client.RunAttachInput{RunID: run.ID}))(t).Credential)
 		allowed := propose("pay", `{"amount":90}`, "")
-		question := Must(run.As.AskForClarification(t.Context(), "Anything else?"))(t).ID
+		question := Must(run.As.AskForClarification(t.Context(), "Anything else?"))(t).AttemptID
 		h.moveOn()
 
 		cases := h.export(declined, allowed, looked)

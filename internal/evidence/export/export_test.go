@@ -55,11 +55,11 @@ func TestPagesHoldEachSubjectOnce(t *testing.T) {
 		order := w.Place(items...)
 		w.Place("elsewhere w/code")
 
-		got := subjects(t, w, w.OrderEvidence(t.Context(), order, false))
+		got := subjects(t, w, w.WorkOrderEvidence(t.Context(), order, client.EvidenceOptions{}))
 		require.Equal(t, order, got[0])
 		require.Equal(t, map[ids.Kind]int{ids.Order: 1, ids.Card: 110, ids.Run: 110}, kinds(got))
 		require.Len(t, slices.Compact(slices.Sorted(slices.Values(got))), len(got))
-		require.Equal(t, 111, kinds(subjects(t, w, w.PeriodEvidence(t.Context(), w.Now(), time.Time{}, false)))[ids.Card])
+		require.Equal(t, 111, kinds(subjects(t, w, w.PeriodEvidence(t.Context(), w.Now(), time.Time{}, client.EvidenceOptions{})))[ids.Card])
 	})
 }
 
@@ -72,9 +72,9 @@ func TestAPeriodHoldsTheWholeChainsOfWhatHappenedInIt(t *testing.T) {
 		then := w.Now().In(time.FixedZone("", 2*60*60))
 		run.Complete("")
 
-		require.ElementsMatch(t, []string{run.ID}, slices.DeleteFunc(subjects(t, w, w.PeriodEvidence(t.Context(), then, then.Add(time.Microsecond), false)),
+		require.ElementsMatch(t, []string{run.ID}, slices.DeleteFunc(subjects(t, w, w.PeriodEvidence(t.Context(), then, then.Add(time.Microsecond), client.EvidenceOptions{})),
 			func(subject string) bool { return subject == run.Card.ID }))
-		require.Empty(t, subjects(t, w, w.PeriodEvidence(t.Context(), then.Add(-time.Millisecond), then, false)))
+		require.Empty(t, subjects(t, w, w.PeriodEvidence(t.Context(), then.Add(-time.Millisecond), then, client.EvidenceOptions{})))
 	})
 }
 
@@ -85,12 +85,12 @@ func TestExportsKeepToWhatATokenMaySee(t *testing.T) {
 		other := w.Apply(strings.Replace(shop, "shop", "other", 1))
 		order, run := w.Place("a w/code"), w.Claim("coder")
 		period := func(as *client.Client) []string {
-			return subjects(t, w, as.PeriodEvidence(ctx, w.Now(), time.Time{}, true))
+			return subjects(t, w, as.PeriodEvidence(ctx, w.Now(), time.Time{}, client.EvidenceOptions{Disclose: true}))
 		}
 		outsider := w.Token(client.TokenRoleOwner, "other")
 		require.Equal(t, []string{other.ID}, period(outsider))
-		require.Equal(t, "NOT_FOUND", Code(outsider.RunEvidence(ctx, run.ID, false)))
-		require.Equal(t, "NOT_FOUND", Code(client.Collect(outsider.OrderEvidence(ctx, order, false))))
+		require.Equal(t, "NOT_FOUND", Code(outsider.RunEvidence(ctx, run.ID, client.EvidenceOptions{})))
+		require.Equal(t, "NOT_FOUND", Code(client.Collect(outsider.WorkOrderEvidence(ctx, order, client.EvidenceOptions{}))))
 
 		require.Equal(t, map[ids.Kind]int{ids.Factory: 1, ids.Order: 1, ids.Card: 1, ids.Run: 1}, kinds(period(w.Token(client.TokenRoleViewer, "shop"))))
 		require.NotContains(t, kinds(period(w.Token(client.TokenRoleViewer))), ids.Token)
@@ -102,16 +102,16 @@ func TestTextsAreDisclosedOnlyOnRequestAndAsStored(t *testing.T) {
 	t.Parallel()
 	EachWorld(t, shop, func(t *testing.T, w *World) {
 		ctx, odd := t.Context(), "\x00 \u2028 e\u0301 <&>"
-		Must(w.SetMemory(ctx, "shop", "rules", "note"+odd))(t)
-		Must(w.CreateOrder(ctx, client.WorkOrderCreateInput{
+		Must(w.SetMemory(ctx, client.MemorySetInput{Factory: "shop", Name: "rules", Text: "note" + odd}))(t)
+		Must(w.CreateWorkOrder(ctx, client.WorkOrderCreateInput{
 			Factory: "shop", Goal: "goal" + odd, Items: []client.WorkOrderItemInput{{Key: "a", Title: "title" + odd, Intake: "w/code"}},
 		}))(t)
 		run := w.Claim("coder")
 		Must(run.As.AskForClarification(ctx, "question"+odd))(t)
 		Must(w.ClarifyRun(ctx, client.RunMessageInput{RunID: run.ID, Message: "answer" + odd}))(t)
 
-		require.Nil(t, Must(w.RunEvidence(ctx, run.ID, false))(t).Disclosures)
-		exports := w.PeriodEvidence(ctx, w.Now(), time.Time{}, true)
+		require.Nil(t, Must(w.RunEvidence(ctx, run.ID, client.EvidenceOptions{}))(t).Disclosures)
+		exports := w.PeriodEvidence(ctx, w.Now(), time.Time{}, client.EvidenceOptions{Disclose: true})
 		require.Contains(t, subjects(t, w, exports), run.ID)
 		var texts []string
 		for _, export := range Must(client.Collect(exports))(t) {

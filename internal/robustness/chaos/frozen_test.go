@@ -47,7 +47,7 @@ func TestAFrozenReplicasDecisionIsTakenUpThoughItHoldsLocks(t *testing.T) {
 	defer giveUp()
 	for i := range queuedChanges {
 		changes.Go(func() {
-			_, _ = d.first.api.SetOrderBudget(changing, d.decision.WorkOrder.ID, &client.BudgetInput{Runs: new(100 + i)})
+			_, _ = d.first.api.SetWorkOrderBudget(changing, client.WorkOrderBudgetSetInput{WorkOrderID: d.decision.WorkOrder.ID, Budget: &client.BudgetInput{Runs: new(100 + i)}})
 		})
 	}
 	hold("gauges") // Both replicas' signs of life, the want of which looks like an outage.

@@ -124,7 +124,7 @@ func insist[T any](ctx context.Context, l *load, answers *atomic.Int64, send fun
 
 func (l *load) openOrders() int {
 	open, _ := insist(l.t.Context(), l, &l.reads, func() ([]client.WorkOrder, error) {
-		return client.Collect(l.api.Orders(l.t.Context(), client.WorkOrderFilter{Status: []client.WorkOrderStatus{client.WorkOrderStatusOpen}}))
+		return client.Collect(l.api.WorkOrders(l.t.Context(), client.WorkOrderFilter{Status: []client.WorkOrderStatus{client.WorkOrderStatusOpen}}))
 	})
 	return len(open)
 }
@@ -139,7 +139,7 @@ func (l *load) order(ordering context.Context) {
 			}
 			order, err := write(ctx, l, func(key string) (client.WorkOrder, error) {
 				input.IdempotencyKey = key
-				return l.api.CreateOrder(ctx, input)
+				return l.api.CreateWorkOrder(ctx, input)
 			})
 			if ctx.Err() == nil && assert.NoError(l.t, err) {
 				l.note(&l.orders, order.ID)
@@ -190,17 +190,17 @@ func (l *load) payAll(ctx context.Context, as *client.Client, run *client.Run) b
 
 // pay reports whether the invoice is paid, now or before.
 func (l *load) pay(ctx context.Context, as *client.Client, invoice string) bool {
-	attempt, err := write(ctx, l, func(key string) (client.Attempt, error) {
+	attempt, err := write(ctx, l, func(key string) (client.Answer, error) {
 		return as.Propose(ctx, client.Action{Name: "pay", Arguments: fmt.Appendf(nil, `{"invoice": %q}`, invoice)}, client.ProposeOptions{Claim: true, IdempotencyKey: key})
 	})
 	if err != nil || attempt.Permit == nil {
 		return attempt.Verdict == client.VerdictRejected
 	}
-	receipt := client.Receipt{Status: client.ReceiptStatusFailed}
+	receipt := client.ReceiptInput{Status: client.ReceiptStatusFailed}
 	if l.bank.pay(l.t, invoice, attempt.Permit.ID) {
 		receipt.Status = client.ReceiptStatusSucceeded
 	}
-	_, _ = write(ctx, l, func(string) (client.Permit, error) { return as.SendReceipt(ctx, attempt.Permit.ID, receipt) })
+	_, _ = write(ctx, l, func(string) (client.PermitRef, error) { return as.SendReceipt(ctx, attempt.Permit.ID, receipt) })
 	return receipt.Status == client.ReceiptStatusSucceeded
 }
 

@@ -41,7 +41,7 @@ func TestFeedsGoOnWithoutRedis(t *testing.T) {
 	defer stop()
 	crosses := func(when string) {
 		sent, items := time.Now(), []client.WorkOrderItemInput{{Key: "bill", Title: when, Intake: "bills/pay"}}
-		Must(writer.api.CreateOrder(ctx, client.WorkOrderCreateInput{Factory: "accounts", Goal: "Pay the bills", Items: items}))(t)
+		Must(writer.api.CreateWorkOrder(ctx, client.WorkOrderCreateInput{Factory: "accounts", Goal: "Pay the bills", Items: items}))(t)
 		update, err, _ := next()
 		require.NoError(t, err)
 		require.Equal(t, when, update.Object.Title)
@@ -62,10 +62,10 @@ func TestTheGateDeniesWithoutItsDatabaseAndRecoversByItself(t *testing.T) {
 	c := newCluster(t)
 	r, ctx := c.addReplica(), t.Context()
 	Must(r.api.ApplyFactory(ctx, client.FactoryApplyInput{Definition: definition}))(t)
-	_, credential, err := r.api.StartRun(ctx, client.RunStart{Factory: "accounts", Policy: "money", Task: "Pay the bills"})
+	started, err := r.api.StartRun(ctx, client.RunStartInput{Factory: "accounts", Policy: "money", Task: "Pay the bills"})
 	require.NoError(t, err)
-	agent := r.api.WithToken(credential)
-	propose := func(ctx context.Context, invoice string) (client.Attempt, error) {
+	agent := r.api.WithToken(started.Credential)
+	propose := func(ctx context.Context, invoice string) (client.Answer, error) {
 		action := client.Action{Name: "pay", Arguments: fmt.Appendf(nil, `{"invoice": %q}`, invoice)}
 		return agent.Propose(ctx, action, client.ProposeOptions{IdempotencyKey: invoice})
 	}

@@ -60,7 +60,7 @@ func startDeciding(t *testing.T) *deciding {
 	ctx, api := t.Context(), d.first.api
 	Must(api.ApplyFactory(ctx, client.FactoryApplyInput{Definition: supervised}))(t)
 	items := []client.WorkOrderItemInput{{Key: "page", Title: "Write the page", Intake: "docs/write"}}
-	Must(api.CreateOrder(ctx, client.WorkOrderCreateInput{Factory: "shop", Goal: "Ship it", Items: items}))(t)
+	Must(api.CreateWorkOrder(ctx, client.WorkOrderCreateInput{Factory: "shop", Goal: "Ship it", Items: items}))(t)
 	lease := Must(api.ClaimRun(ctx, client.RunClaimInput{Factory: "shop", Queue: "writer"}))(t)
 	Must(api.WithToken(lease.Credential).FailRun(ctx, client.RunFailInput{RunID: lease.Run.ID, Code: "RUNTIME_ERROR"}))(t)
 	<-d.late.Arrived()

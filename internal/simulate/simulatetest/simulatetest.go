@@ -54,9 +54,9 @@ func Each(t *testing.T, factory, scenario string, then func(t *testing.T, got *s
 func Steps(result *simulate.Result, kinds ...simulate.StepKind) []string {
 	return list(result, kinds, func(step simulate.Step) string {
 		if step.Item == "" {
-			return step.Elapsed + " " + step.Words
+			return step.Elapsed + " " + step.Message
 		}
-		return step.Elapsed + " " + step.Item + " " + step.Words
+		return step.Elapsed + " " + step.Item + " " + step.Message
 	})
 }
 

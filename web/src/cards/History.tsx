@@ -63,7 +63,7 @@ function stepsOf(data: HistoryQuery, { paths, without = [] }: Props): ReactEleme
     ...(card?.runs.nodes ?? [])
       .filter(shown)
       .map((run) => ({ at: run.createdAt, step: <RunStep key={run.id} run={run} paths={paths} /> })),
-    ...(card?.refusals ?? []).map(({ at, destination, reason }, i) => ({
+    ...(card?.refusals ?? []).map(({ createdAt: at, destination, reason }, i) => ({
       at,
       step: (
         <Step key={i} tone="bad" at={at} title={`${destination} refused it`}>

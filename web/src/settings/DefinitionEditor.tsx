@@ -98,7 +98,7 @@ export function DefinitionEditor({ current: { name, version, definition }, onApp
           </div>
         )}
         {edited && !faults && <ErrorNotice error={diff.error} />}
-        {edited && !diff.error && diff.data && <Changes changes={diff.data.factoryDiff} />}
+        {edited && !diff.error && diff.data && <Changes changes={diff.data.factoryDiff.changes} />}
         {edited && canEdit && (
           <div className="row">
             <Form

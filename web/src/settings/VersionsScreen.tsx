@@ -17,7 +17,7 @@ const versionsPerPage = 10;
 
 function RollbackPreview({ definition }: { definition: string }) {
   const query = useData(DiffDocument, { definition, name: usePlace().factory }, { gcTime: 0 });
-  return <Loaded query={query}>{({ factoryDiff }) => <Changes changes={factoryDiff} />}</Loaded>;
+  return <Loaded query={query}>{({ factoryDiff }) => <Changes changes={factoryDiff.changes} />}</Loaded>;
 }
 
 export function VersionsScreen() {

@@ -29,14 +29,14 @@ const tones: Partial<Record<SimulationStepKind, Tone>> = {
   REPLANNED: "accent",
 };
 
-const toneOf = ({ kind, rung }: Step): Tone => tones[kind] ?? (rung ? rungTones[rung] : "neutral");
+const toneOf = ({ kind, tier }: Step): Tone => tones[kind] ?? (tier ? rungTones[tier] : "neutral");
 
 /** The numbers of the latest steps at a station. */
 function Marks({ steps }: { steps: Step[] }) {
   return (
     <p className="marks">
       {steps.slice(-marksPerStation).map((step) => (
-        <span key={step.number} data-tone={toneOf(step)} title={step.words}>
+        <span key={step.number} data-tone={toneOf(step)} title={step.message}>
           {step.number}
         </span>
       ))}
@@ -97,8 +97,8 @@ export function PathView({ result }: { result: SimulationFragment }) {
               </span>
               <small>{step.elapsed}</small>
               <small className="clip">{[step.item, step.station].filter(Boolean).join(" · ") || "the order"}</small>
-              <span>{step.rung ? <Rung tier={step.rung} /> : words(step.kind)}</span>
-              <span className="text">{step.words}</span>
+              <span>{step.tier ? <Rung tier={step.tier} /> : words(step.kind)}</span>
+              <span className="text">{step.message}</span>
             </button>
           </li>
         ))}

@@ -32,7 +32,7 @@ export function FactoryRung({ factory }: { factory: LadderFragment }) {
     request(SupervisorSetDocument, {
       input: {
         ...editOf(factory.name, values),
-        agent: values.optional("agent"),
+        agent: values.text("agent"),
         ...(values.optional("agent") && {
           limitPerPiece: values.number("perPiece"),
           limitPerOrder: values.number("perOrder"),

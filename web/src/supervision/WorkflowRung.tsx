@@ -26,7 +26,7 @@ function SupervisorDialog({ factory, workflow }: Props) {
       input: {
         ...editOf(factory.name, values),
         workflow: workflow.name,
-        agent: values.optional("agent"),
+        agent: values.text("agent"),
         ...(values.optional("agent") && { limitPerPiece: values.number("perPiece") }),
       },
     });

@@ -24,7 +24,7 @@ type Value =
   | Schema.Ruling
   | Schema.Judgment
   | Schema.ReceiptStatus
-  | Schema.CallResult
+  | Schema.ModelCallResult
   | Schema.DefinitionChangeKind;
 
 const valuesByTone: [Tone, Value[]][] = [

@@ -93,17 +93,6 @@ export type BudgetInput = {
   tokens?: number | null | undefined;
 };
 
-/** What came of one call to a model. */
-export type CallResult =
-  /** A complete reply of the wrong shape. */
-  | 'INVALID_OUTPUT'
-  /** A reply of the right shape. */
-  | 'OUTPUT'
-  /** Anything else, including an input that could not be sent. */
-  | 'PROVIDER_FAILURE'
-  /** The provider's own signal of refusal. */
-  | 'REFUSAL';
-
 /** A card's new requirements. What is left out stays as it is. */
 export type CardEditInput = {
   /** The card's ID. */
@@ -425,6 +414,17 @@ export type MemorySetInput = {
   text: string;
 };
 
+/** What came of one call to a model. */
+export type ModelCallResult =
+  /** A complete reply of the wrong shape. */
+  | 'INVALID_OUTPUT'
+  /** A reply of the right shape. */
+  | 'OUTPUT'
+  /** Anything else, including an input that could not be sent. */
+  | 'PROVIDER_FAILURE'
+  /** The provider's own signal of refusal. */
+  | 'REFUSAL';
+
 /** Who sets an agent's model. The first that names one wins. */
 export type ModelSource =
   /** The agent itself. */
@@ -658,7 +658,7 @@ export type SimulationStepKind =
 
 /** A workflow's specialist for one class of failure. */
 export type SpecialistSetInput = {
-  /** The agent's name. Null removes the specialist. */
+  /** The agent's name. Leave it out to remove the specialist. */
   agent?: string | null | undefined;
   /** Fails with `CONFLICT` unless this is the current version. */
   expectedVersion: number;
@@ -721,7 +721,7 @@ export type StopSource =
 
 /** A supervisor's settings. What is left out stays as it is. */
 export type SupervisorSetInput = {
-  /** The agent's name. Null removes the supervisor. */
+  /** The agent's name. An empty one removes the supervisor. */
   agent?: string | null | undefined;
   /** Fails with `CONFLICT` unless this is the current version. */
   expectedVersion: number;
@@ -937,7 +937,7 @@ export type NavigationQuery = { inbox: { totalCount: number }, factories: { node
 
 export type CardLineFragment = { id: string, title: string, status: CardStatus, statusReason: string | null, workflow: string, station: string, updatedAt: string };
 
-export type CardPastFragment = { refusals: Array<{ destination: string, reason: string, at: string }>, runs: { nodes: Array<{ id: string, kind: RunKind, status: RunStatus, task: string, station: string | null, queue: string | null, failureCode: string | null, createdAt: string, endedAt: string | null, stopContext: { reasonCode: string, message: string } | null }> } };
+export type CardPastFragment = { refusals: Array<{ destination: string, reason: string, createdAt: string }>, runs: { nodes: Array<{ id: string, kind: RunKind, status: RunStatus, task: string, station: string | null, queue: string | null, failureCode: string | null, createdAt: string, endedAt: string | null, stopContext: { reasonCode: string, message: string } | null }> } };
 
 export type CardQueryVariables = Exact<{
   id: string;
@@ -957,7 +957,7 @@ export type HistoryQueryVariables = Exact<{
 
 
 export type HistoryQuery = { node:
-    | { id: string, refusals: Array<{ destination: string, reason: string, at: string }>, runs: { nodes: Array<{ id: string, kind: RunKind, status: RunStatus, task: string, station: string | null, queue: string | null, failureCode: string | null, createdAt: string, endedAt: string | null, stopContext: { reasonCode: string, message: string } | null }> } }
+    | { id: string, refusals: Array<{ destination: string, reason: string, createdAt: string }>, runs: { nodes: Array<{ id: string, kind: RunKind, status: RunStatus, task: string, station: string | null, queue: string | null, failureCode: string | null, createdAt: string, endedAt: string | null, stopContext: { reasonCode: string, message: string } | null }> } }
     | Record<PropertyKey, never>
    | null, decisions: { nodes: Array<{ id: string, trigger: DecisionTrigger, tier: Tier, status: DecisionStatus, situation: string, failureCode: string | null, failureClass: FailureClass | null, supervisor: string | null, decidedBy: Decider | null, person: string | null, action: DecisionAction | null, destination: string | null, guidance: string | null, escalation: EscalationReason | null, reason: string | null, outcome: DecisionOutcome | null, createdAt: string, settledAt: string | null, card: { id: string, title: string } | null, rootCard: { id: string } | null, workOrder: { id: string, goal: string }, parent: { id: string } | null, run: { id: string } | null }> } };
 
@@ -1206,7 +1206,7 @@ export type StoppedRunFragment = { id: string, policy: string | null, kind: RunK
 
 export type AttemptFragment = { id: string, outcome: AttemptOutcome, message: string | null, createdAt: string, proposal: { action: string, arguments: unknown, actionDigest: string } | null, guardian: { agent: string, judgment: Judgment | null, reason: string | null } | null, classification: { ruling: Ruling | null, rulingReason: string | null, effect: Effect | null, waived: string | null, verdict: Verdict | null, reason: string | null, stopContext: { category: StopCategory, reasonCode: string } | null }, permit: { id: string, effect: Effect, service: string | null, approvedBy: string | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, receipts: Array<{ source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> } | null };
 
-export type PreparedInputFragment = { model: string, inputHash: string, prompt: string, promptVersion: number, instructionVersion: number, cuts: Array<string>, estimatedTokens: number, maxInputTokens: number, repair: boolean, tier: Tier | null, result: CallResult | null, detail: string | null, responseId: string | null, settings: unknown, latencySeconds: number | null, input: string | null, reply: string | null, reasoning: string | null, memory: Array<{ name: string, version: number }>, usage: { steps: number, unpricedSteps: number, inputTokens: number | null, cachedInputTokens: number | null, outputTokens: number | null, cost: string | null } | null };
+export type PreparedInputFragment = { model: string, inputHash: string, prompt: string, promptVersion: number, instructionVersion: number, cuts: Array<string>, estimatedTokens: number, maxInputTokens: number, repair: boolean, tier: Tier | null, result: ModelCallResult | null, detail: string | null, responseId: string | null, settings: unknown, latencySeconds: number | null, input: string | null, reply: string | null, reasoning: string | null, memory: Array<{ name: string, version: number }>, usage: { steps: number, unpricedSteps: number, inputTokens: number | null, cachedInputTokens: number | null, outputTokens: number | null, cost: string | null } | null };
 
 export type RunsQueryVariables = Exact<{
   filter: RunFilter;
@@ -1228,7 +1228,7 @@ export type RunQueryVariables = Exact<{
 }>;
 
 
-export type RunQuery = { run: { workspace: string | null, guidance: string | null, artifacts: unknown, id: string, kind: RunKind, status: RunStatus, task: string, station: string | null, queue: string | null, failureCode: string | null, createdAt: string, endedAt: string | null, policy: string | null, openRecoveries: Array<Recovery>, factory: { name: string, paused: boolean }, card: { id: string, title: string, workOrder: { id: string, status: WorkOrderStatus } } | null, decision: { id: string, trigger: DecisionTrigger, tier: Tier, status: DecisionStatus, situation: string, failureCode: string | null, failureClass: FailureClass | null, supervisor: string | null, decidedBy: Decider | null, person: string | null, action: DecisionAction | null, destination: string | null, guidance: string | null, escalation: EscalationReason | null, reason: string | null, outcome: DecisionOutcome | null, createdAt: string, settledAt: string | null, card: { id: string, title: string } | null, rootCard: { id: string } | null, workOrder: { id: string, goal: string }, parent: { id: string } | null, run: { id: string } | null } | null, usage: { steps: number, unpricedSteps: number, inputTokens: number | null, cachedInputTokens: number | null, outputTokens: number | null, cost: string | null }, messages: Array<{ kind: Recovery, text: string, author: string, createdAt: string }>, preparedInputs: Array<{ model: string, inputHash: string, prompt: string, promptVersion: number, instructionVersion: number, cuts: Array<string>, estimatedTokens: number, maxInputTokens: number, repair: boolean, tier: Tier | null, result: CallResult | null, detail: string | null, responseId: string | null, settings: unknown, latencySeconds: number | null, input: string | null, reply: string | null, reasoning: string | null, memory: Array<{ name: string, version: number }>, usage: { steps: number, unpricedSteps: number, inputTokens: number | null, cachedInputTokens: number | null, outputTokens: number | null, cost: string | null } | null }>, attempts: { nodes: Array<{ id: string, outcome: AttemptOutcome, message: string | null, createdAt: string, proposal: { action: string, arguments: unknown, actionDigest: string } | null, guardian: { agent: string, judgment: Judgment | null, reason: string | null } | null, classification: { ruling: Ruling | null, rulingReason: string | null, effect: Effect | null, waived: string | null, verdict: Verdict | null, reason: string | null, stopContext: { category: StopCategory, reasonCode: string } | null }, permit: { id: string, effect: Effect, service: string | null, approvedBy: string | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, receipts: Array<{ source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> } | null }>, pageInfo: { hasNextPage: boolean, hasPreviousPage: boolean, startCursor: string | null, endCursor: string | null } }, stopContext: { message: string, recoveryAction: RecoveryAction, id: string, category: StopCategory, source: StopSource, reasonCode: string, attemptId: string | null, dispatchCertainty: DispatchCertainty } | null, heldProposal: { action: string, arguments: unknown, actionDigest: string } | null, unresolvedDispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, receipts: Array<{ source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> }> } | null };
+export type RunQuery = { run: { workspace: string | null, guidance: string | null, artifacts: unknown, id: string, kind: RunKind, status: RunStatus, task: string, station: string | null, queue: string | null, failureCode: string | null, createdAt: string, endedAt: string | null, policy: string | null, openRecoveries: Array<Recovery>, factory: { name: string, paused: boolean }, card: { id: string, title: string, workOrder: { id: string, status: WorkOrderStatus } } | null, decision: { id: string, trigger: DecisionTrigger, tier: Tier, status: DecisionStatus, situation: string, failureCode: string | null, failureClass: FailureClass | null, supervisor: string | null, decidedBy: Decider | null, person: string | null, action: DecisionAction | null, destination: string | null, guidance: string | null, escalation: EscalationReason | null, reason: string | null, outcome: DecisionOutcome | null, createdAt: string, settledAt: string | null, card: { id: string, title: string } | null, rootCard: { id: string } | null, workOrder: { id: string, goal: string }, parent: { id: string } | null, run: { id: string } | null } | null, usage: { steps: number, unpricedSteps: number, inputTokens: number | null, cachedInputTokens: number | null, outputTokens: number | null, cost: string | null }, messages: Array<{ kind: Recovery, text: string, author: string, createdAt: string }>, preparedInputs: Array<{ model: string, inputHash: string, prompt: string, promptVersion: number, instructionVersion: number, cuts: Array<string>, estimatedTokens: number, maxInputTokens: number, repair: boolean, tier: Tier | null, result: ModelCallResult | null, detail: string | null, responseId: string | null, settings: unknown, latencySeconds: number | null, input: string | null, reply: string | null, reasoning: string | null, memory: Array<{ name: string, version: number }>, usage: { steps: number, unpricedSteps: number, inputTokens: number | null, cachedInputTokens: number | null, outputTokens: number | null, cost: string | null } | null }>, attempts: { nodes: Array<{ id: string, outcome: AttemptOutcome, message: string | null, createdAt: string, proposal: { action: string, arguments: unknown, actionDigest: string } | null, guardian: { agent: string, judgment: Judgment | null, reason: string | null } | null, classification: { ruling: Ruling | null, rulingReason: string | null, effect: Effect | null, waived: string | null, verdict: Verdict | null, reason: string | null, stopContext: { category: StopCategory, reasonCode: string } | null }, permit: { id: string, effect: Effect, service: string | null, approvedBy: string | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, receipts: Array<{ source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> } | null }>, pageInfo: { hasNextPage: boolean, hasPreviousPage: boolean, startCursor: string | null, endCursor: string | null } }, stopContext: { message: string, recoveryAction: RecoveryAction, id: string, category: StopCategory, source: StopSource, reasonCode: string, attemptId: string | null, dispatchCertainty: DispatchCertainty } | null, heldProposal: { action: string, arguments: unknown, actionDigest: string } | null, unresolvedDispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, receipts: Array<{ source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> }> } | null };
 
 export type ObservationQueryVariables = Exact<{
   id: string;
@@ -1324,7 +1324,7 @@ export type DiffQueryVariables = Exact<{
 }>;
 
 
-export type DiffQuery = { factoryDiff: Array<{ path: string, kind: DefinitionChangeKind, before: string, after: string }> };
+export type DiffQuery = { factoryDiff: { changes: Array<{ path: string, kind: DefinitionChangeKind, before: string, after: string }> } };
 
 export type VersionsQueryVariables = Exact<{
   factory: string;
@@ -1375,16 +1375,16 @@ export type TokenRevokeMutationVariables = Exact<{
 
 export type TokenRevokeMutation = { tokenRevoke: { token: { id: string } } };
 
-export type SimulationStepFragment = { elapsed: string, kind: SimulationStepKind, item: string | null, card: number | null, station: string | null, destination: string | null, rung: Tier | null, agent: string | null, words: string };
+export type SimulationStepFragment = { elapsed: string, kind: SimulationStepKind, item: string | null, card: number | null, station: string | null, destination: string | null, tier: Tier | null, agent: string | null, message: string };
 
-export type SimulationFragment = { passed: boolean, summary: string, elapsed: string, notes: Array<string>, workflows: Array<{ name: string, intakes: Array<string>, stations: Array<{ name: string, kind: StationKind, roster: Array<string>, signal: string | null, calls: Array<string>, policy: string | null, next: string | null, routes: Array<string> }> }>, path: Array<{ elapsed: string, kind: SimulationStepKind, item: string | null, card: number | null, station: string | null, destination: string | null, rung: Tier | null, agent: string | null, words: string }>, expectations: Array<{ subject: string, expected: string, actual: string, met: boolean }> };
+export type SimulationFragment = { passed: boolean, summary: string, elapsed: string, notes: Array<string>, workflows: Array<{ name: string, intakes: Array<string>, stations: Array<{ name: string, kind: StationKind, roster: Array<string>, signal: string | null, calls: Array<string>, policy: string | null, next: string | null, routes: Array<string> }> }>, path: Array<{ elapsed: string, kind: SimulationStepKind, item: string | null, card: number | null, station: string | null, destination: string | null, tier: Tier | null, agent: string | null, message: string }>, expectations: Array<{ subject: string, expected: string, actual: string, met: boolean }> };
 
 export type SimulateQueryVariables = Exact<{
   input: FactorySimulateInput;
 }>;
 
 
-export type SimulateQuery = { factorySimulate: { passed: boolean, summary: string, elapsed: string, notes: Array<string>, workflows: Array<{ name: string, intakes: Array<string>, stations: Array<{ name: string, kind: StationKind, roster: Array<string>, signal: string | null, calls: Array<string>, policy: string | null, next: string | null, routes: Array<string> }> }>, path: Array<{ elapsed: string, kind: SimulationStepKind, item: string | null, card: number | null, station: string | null, destination: string | null, rung: Tier | null, agent: string | null, words: string }>, expectations: Array<{ subject: string, expected: string, actual: string, met: boolean }> } };
+export type SimulateQuery = { factorySimulate: { passed: boolean, summary: string, elapsed: string, notes: Array<string>, workflows: Array<{ name: string, intakes: Array<string>, stations: Array<{ name: string, kind: StationKind, roster: Array<string>, signal: string | null, calls: Array<string>, policy: string | null, next: string | null, routes: Array<string> }> }>, path: Array<{ elapsed: string, kind: SimulationStepKind, item: string | null, card: number | null, station: string | null, destination: string | null, tier: Tier | null, agent: string | null, message: string }>, expectations: Array<{ subject: string, expected: string, actual: string, met: boolean }> } };
 
 export type LadderFragment = { name: string, version: number, agents: Array<{ name: string, instructions: string, instructionVersion: number, models: Array<string>, effectiveModels: Array<string>, modelSource: ModelSource, prefer: Array<DecisionAction>, memory: Array<string>, enabled: boolean }>, supervisor: { agent: string | null, limitPerPiece: number, limitPerOrder: number | null }, planner: { agent: string | null, autonomy: Autonomy }, workflows: Array<{ name: string, supervisor: { agent: string | null, limitPerPiece: number }, specialists: Array<{ failureClass: FailureClass, agent: string }> }> };
 
@@ -1503,7 +1503,7 @@ export const CardPastFragmentDoc = /*#__PURE__*/ new TypedDocumentString(`
   refusals {
     destination
     reason
-    at
+    createdAt
   }
   runs(last: $steps) {
     nodes {
@@ -2154,9 +2154,9 @@ export const SimulationStepFragmentDoc = /*#__PURE__*/ new TypedDocumentString(`
   card
   station
   destination
-  rung
+  tier
   agent
-  words
+  message
 }
     `, {"fragmentName":"SimulationStep"}) as unknown as TypedDocumentString<SimulationStepFragment, unknown>;
 export const SimulationFragmentDoc = /*#__PURE__*/ new TypedDocumentString(`
@@ -2199,9 +2199,9 @@ fragment SimulationStep on SimulationStep {
   card
   station
   destination
-  rung
+  tier
   agent
-  words
+  message
 }`, {"fragmentName":"Simulation"}) as unknown as TypedDocumentString<SimulationFragment, unknown>;
 export const AgentFragmentDoc = /*#__PURE__*/ new TypedDocumentString(`
     fragment Agent on Agent {
@@ -2463,7 +2463,7 @@ export const HistoryDocument = /*#__PURE__*/ new TypedDocumentString(`
   refusals {
     destination
     reason
-    at
+    createdAt
   }
   runs(last: $steps) {
     nodes {
@@ -3751,8 +3751,10 @@ export const DefinitionDocument = /*#__PURE__*/ new TypedDocumentString(`
     `) as unknown as TypedDocumentString<DefinitionQuery, DefinitionQueryVariables>;
 export const DiffDocument = /*#__PURE__*/ new TypedDocumentString(`
     query Diff($definition: String!, $name: String) {
-  factoryDiff(definition: $definition, name: $name) {
-    ...Change
+  factoryDiff(input: {definition: $definition, name: $name}) {
+    changes {
+      ...Change
+    }
   }
 }
     fragment Change on DefinitionChange {
@@ -3881,9 +3883,9 @@ fragment SimulationStep on SimulationStep {
   card
   station
   destination
-  rung
+  tier
   agent
-  words
+  message
 }
 fragment Simulation on Simulation {
   passed
