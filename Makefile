@@ -10,13 +10,17 @@ TESTFLAGS ?=
 VERSION = $(shell git describe --tags --match 'v*' --always --dirty)
 PLATFORMS = linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
 
-.PHONY: build dist test test-go test-dashboard chaos bench lint generate dashboard notices check-generated
+.PHONY: build dist freeze test test-go test-dashboard chaos bench lint generate dashboard notices check-generated
 
 build:
 	CGO_ENABLED=0 go build -trimpath -o bin/ ./cmd/andon
 
 dist:
 	@packaging/dist.sh '$(VERSION)' $(PLATFORMS)
+
+# See docs/compatibility.md. For example: make freeze VERSION=v1.2.3
+freeze:
+	@packaging/freeze.sh '$(VERSION)'
 
 test: test-go test-dashboard
 
