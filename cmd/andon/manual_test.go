@@ -5,41 +5,104 @@ package main
 import (
 	"os"
 	"os/exec"
+	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/andon/andon/internal/logtest"
 	"github.com/andon/andon/internal/servertest"
+	"github.com/andon/andon/internal/testenv"
 )
 
-// The page's commands run as they are printed, and the comments in them are their output.
+// steps returns the code blocks of one language under a heading.
+func steps(t *testing.T, page, heading, language string) []string {
+	t.Helper()
+	_, section, _ := strings.Cut(readPage(t, "docs/"+page), "# "+heading+"\n")
+	section, _, _ = strings.Cut(section, "\n\n##")
+	blocks := blocksOf(section, language)
+	require.NotEmpty(t, blocks, "%s has no %s under %q", page, language, heading)
+	return blocks
+}
+
+// follow runs commands as the manual prints them. A comment on a line of its own is a line of
+// their output, in which "…" stands for any text.
+func (u user) follow(blocks ...string) {
+	u.t.Helper()
+	script, log := strings.Join(blocks, ""), new(logtest.Log)
+	// What the commands leave in the background ends before the shell does.
+	const tidy = `trap 'status=$?; [ -z "${!:-}" ] || { kill $!; wait; }; exit $status' EXIT` + "\n"
+	shell := exec.CommandContext(u.t.Context(), "sh", "-ec", tidy+script)
+	shell.Env = slices.DeleteFunc(os.Environ(), func(variable string) bool { return strings.HasPrefix(variable, "ANDON_") })
+	shell.Env = slices.Concat(shell.Env, []string{"HOME=" + u.home, "no_proxy=127.0.0.1"}, u.env)
+	shell.Dir, shell.Stdout, shell.Stderr = u.dir, log, log
+	require.NoError(u.t, shell.Run(), log)
+
+	var lines []string
+	for _, comment := range regexp.MustCompile(`(?m)^# (.*)`).FindAllStringSubmatch(script, -1) {
+		lines = append(lines, "^"+strings.ReplaceAll(regexp.QuoteMeta(comment[1]), "…", ".*")+"$")
+	}
+	require.Regexp(u.t, "(?m)"+strings.Join(lines, "(?s:.*)"), log.String())
+}
+
+func (u user) serve() process {
+	u.t.Helper()
+	server := u.start("serve", "--listen", "127.0.0.1:0")
+	server.log.Await(u.t, listening)
+	return server
+}
+
 func TestTheManualsFirstActionRunsAsWritten(t *testing.T) {
 	t.Parallel()
 	if _, err := exec.LookPath("curl"); err != nil {
 		require.Empty(t, os.Getenv("CI"), "curl is not installed")
 		t.Skip("curl is not installed")
 	}
-	page, err := os.ReadFile("../../docs/first-action.md")
-	require.NoError(t, err)
-	var script, want strings.Builder
-	for _, block := range regexp.MustCompile("(?s)```sh\n(.*?)```").FindAllStringSubmatch(string(page), -1) {
-		script.WriteString(block[1])
-	}
-	for _, comment := range regexp.MustCompile(`(?m)^# (.*\n)`).FindAllStringSubmatch(script.String(), -1) {
-		want.WriteString(comment[1])
-	}
-	require.NotEmpty(t, want.String())
-
 	servertest.Each(t, func(t *testing.T, backend servertest.Backend) {
 		server := servertest.Start(t, backend)
-		shell := exec.CommandContext(t.Context(), "sh", "-ec", script.String())
-		shell.Dir, shell.Stderr = "../..", t.Output()
-		shell.Env = append(os.Environ(), "ANDON_SERVER="+server.URL, "ANDON_TOKEN="+server.OwnerToken, "no_proxy=127.0.0.1")
-		output, err := shell.Output()
-		require.NoError(t, err)
-		_, afterApply, _ := strings.Cut(string(output), "\n")
-		require.Equal(t, want.String(), afterApply)
+		u := user{t: t, home: t.TempDir(), dir: projectRoot, env: []string{"ANDON_SERVER=" + server.URL, "ANDON_TOKEN=" + server.OwnerToken}}
+		u.follow(steps(t, "api.md", "One action with curl", "sh")...)
 	})
+}
+
+func TestTheManualsScriptOrderEvidenceAndBackupRunAsWritten(t *testing.T) {
+	t.Parallel()
+	u := newUser(t)
+	u.serve()
+	u.follow(steps(t, "workers.md", "A script under the ladder", "sh")...)
+	u.follow(steps(t, "evidence.md", "Evidence", "sh")...)
+	u.follow(steps(t, "operating.md", "Backups", "sh")...)
+
+	for name, text := range map[string]string{
+		"acme.yaml": readPage(t, "examples/acme.yaml"), "order.yaml": steps(t, "factory-file.md", "The order file", "yaml")[0],
+	} {
+		require.NoError(t, os.WriteFile(filepath.Join(u.dir, name), []byte(text), 0o600))
+	}
+	u.run("apply", "acme.yaml")
+	u.run("order", "order.yaml")
+}
+
+func TestTheManualsMoveRunsAsWritten(t *testing.T) {
+	t.Parallel()
+	u := newUser(t)
+	database, redis := "ANDON_DATABASE_URL="+testenv.Postgres(t, nil), "ANDON_REDIS_URL="+testenv.Redis(t).URL
+	server := u.serve()
+	u.run("init")
+	u.run("apply", "factory.yaml")
+	u.run("order", "order.yaml")
+
+	u.env = []string{database, redis}
+	tooEarly := u.start("move")
+	require.Error(t, tooEarly.Wait())
+	require.Contains(t, tooEarly.log.String(), "stop it first")
+	server.Terminate(time.Minute)
+
+	// The first block names the page's own database, and the last line would serve for good.
+	u.follow(strings.TrimSuffix(steps(t, "operating.md", "Moving to PostgreSQL", "sh")[1], "andon serve\n"))
+	require.NotContains(t, u.serve().log.String(), "Owner token")
+	require.Contains(t, u.run("status"), "Publish the first two notes")
 }

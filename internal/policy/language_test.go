@@ -156,7 +156,7 @@ func BenchmarkJudgeCommand(b *testing.B) {
 
 func TestTheManualsExample(t *testing.T) {
 	t.Parallel()
-	manual, err := os.ReadFile("../../docs/factory-file.md")
+	manual, err := os.ReadFile("../../docs/policies.md")
 	require.NoError(t, err)
 	_, section, _ := strings.Cut(string(manual), "### What cannot be known")
 	_, example, _ := strings.Cut(section, "```yaml\n")
