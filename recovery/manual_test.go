@@ -20,7 +20,7 @@ func TestTheManualHasTheStopTable(t *testing.T) {
 		row := stopTable[code]
 		rows = append(rows, []string{
 			manualtest.Code(code), manualtest.Code(row.category), strings.ToLower(string(row.status)),
-			manualtest.Code(row.action), strings.ToLower(manualtest.Code(recoveriesFor[row.action]...)),
+			manualtest.Code(row.action), strings.ToLower(manualtest.Code(remedies[row.action].recoveries...)),
 		})
 	}
 	manualtest.KeepTable(t, "../docs/recovery.md", "stops", rows)

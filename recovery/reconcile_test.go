@@ -39,10 +39,10 @@ func TestReconcilingIsOpenWhileAnActionIsUnresolvedOrItsReceiptsDisagree(t *test
 		open := func() []client.Recovery { return Must(w.Run(t.Context(), run.ID))(t).OpenRecoveries }
 		require.Equal(t, []client.Recovery{client.RecoveryReconcile}, open())
 
-		Must(run.As.SendReceipt(t.Context(), permitID, client.Receipt{Status: client.ReceiptStatusSucceeded}))(t)
+		Must(run.As.SendReceipt(t.Context(), permitID, client.ReceiptInput{Status: client.ReceiptStatusSucceeded}))(t)
 		require.Empty(t, open())
 
-		Must(run.As.SendReceipt(t.Context(), permitID, client.Receipt{Status: client.ReceiptStatusFailed}))(t)
+		Must(run.As.SendReceipt(t.Context(), permitID, client.ReceiptInput{Status: client.ReceiptStatusFailed}))(t)
 		require.Equal(t, []client.Recovery{client.RecoveryReconcile}, open())
 
 		Must(w.ReconcileRun(t.Context(), client.RunReconcileInput{RunID: run.ID, PermitID: permitID, Happened: true, Note: "It is on the statement."}))(t)

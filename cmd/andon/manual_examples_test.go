@@ -102,14 +102,14 @@ func _(ctx context.Context, api *client.Client, invoice json.RawMessage, bank st
 	ErrRefused error
 },
 ) (json.RawMessage, error) {
-	runID, credential, err := api.StartRun(ctx, client.RunStart{Factory: "acme", Policy: "payments", Task: "Pay invoice 1042"})
+	run, err := api.StartRun(ctx, client.RunStartInput{Factory: "acme", Policy: "payments", Task: "Pay invoice 1042"})
 	if err != nil {
 		return nil, err
 	}
-	executor := api.Executor(client.ExecutorConfig{RunID: runID, Credential: credential})
+	executor := api.Executor(client.ExecutorConfig{RunID: run.ID, Credential: run.Credential})
 
-	step := client.Step{Action: client.Action{Name: "pay", Arguments: invoice}}
-	result, err := executor.Do(ctx, step, func(ctx context.Context) (json.RawMessage, error) {
+	proposal := client.ProposalInput{Action: client.Action{Name: "pay", Arguments: invoice}}
+	result, err := executor.Do(ctx, proposal, func(ctx context.Context) (json.RawMessage, error) {
 		result, err := bank.Pay(ctx, invoice)
 		if errors.Is(err, bank.ErrRefused) {
 			return nil, client.NotDone(err)

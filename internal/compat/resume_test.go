@@ -16,8 +16,8 @@ func (s *scene) requireRemembered(t *testing.T, w *World) {
 	t.Helper()
 	ctx := t.Context()
 	require.Equal(t, 3, Must(w.Client.Factory(ctx, "shop"))(t).Version, "the definition was applied again, and is no change")
-	require.Equal(t, s.Shipped, Must(w.CreateOrder(ctx, firstOrder()))(t).ID)
-	require.Equal(t, awkward, Must(w.Order(ctx, s.Shipped))(t).Goal)
+	require.Equal(t, s.Shipped, Must(w.CreateWorkOrder(ctx, firstOrder()))(t).ID)
+	require.Equal(t, awkward, Must(w.WorkOrder(ctx, s.Shipped))(t).Goal)
 	require.Equal(t, "UNAUTHENTICATED", Code(w.WithToken(s.Revoked).Me(ctx)))
 	for update, err := range w.WatchCards(ctx, client.FeedOptions{After: s.Cursor}) {
 		require.NoError(t, err)
@@ -30,8 +30,8 @@ func (s *scene) finishRuns(t *testing.T, w *World) {
 	t.Helper()
 	ctx := t.Context()
 	reader := w.WithToken(s.Credential)
-	Must(reader.ClaimPermit(ctx, s.Permit, action("balance", "{}"), ""))(t)
-	Must(reader.SendReceipt(ctx, s.Permit, client.Receipt{Status: client.ReceiptStatusSucceeded}))(t)
+	Must(reader.ClaimPermit(ctx, s.Permit, client.PermitClaimInput{Action: action("balance", "{}")}))(t)
+	Must(reader.SendReceipt(ctx, s.Permit, client.ReceiptInput{Status: client.ReceiptStatusSucceeded}))(t)
 
 	Must(w.ClarifyRun(ctx, client.RunMessageInput{RunID: s.Asking, Message: "Yes."}))(t)
 	approve(t, w, s.Approving)
@@ -57,7 +57,7 @@ func (s *scene) finishOrders(t *testing.T, w *World) {
 	ctx := t.Context()
 	publish(t, w)
 
-	items := Must(client.Collect(w.OrderItems(ctx, s.Replanned)))(t)
+	items := Must(client.Collect(w.WorkOrderItems(ctx, s.Replanned)))(t)
 	Must(w.AcceptItems(ctx, s.Replanned, items[len(items)-1].ID))(t)
 	w.Claim("writer").Complete("")
 
@@ -71,6 +71,6 @@ func (s *scene) finishOrders(t *testing.T, w *World) {
 		publish(t, w)
 	}
 	for _, id := range []string{s.Waiting, s.Replanned, s.Stuck, s.Undecided} {
-		require.Equal(t, client.WorkOrderStatusCompleted, Must(w.Order(ctx, id))(t).Status)
+		require.Equal(t, client.WorkOrderStatusCompleted, Must(w.WorkOrder(ctx, id))(t).Status)
 	}
 }

@@ -26,8 +26,8 @@ type scene struct {
 	Now time.Time
 	// Cursor is from before the first order.
 	Cursor string
-	// Worker is a token's secret, and Revoked that of one that no longer works.
-	Worker, Revoked string
+	// Owner and Worker are tokens' secrets, and Revoked is that of one that no longer works.
+	Owner, Worker, Revoked string
 	// Shipped has ended. Waiting stands at a wait, and Replanned has a proposed item.
 	Shipped, Waiting, Replanned string
 	// Stuck is with a person, and Undecided has a decision whose job was lost.
@@ -79,16 +79,16 @@ func setScene(t *testing.T, w *World) (s scene) {
 	t.Helper()
 	ctx := t.Context()
 	w.Apply(strings.Replace(string(Must(os.ReadFile("testdata/shop.yaml"))(t)), "Keep the build moving.", "Keep it moving.", 1))
-	Must(w.RollbackFactory(ctx, "shop", 1))(t)
-	Must(w.SetMemory(ctx, "shop", "house-rules", "Test first."))(t)
-	Must(w.SetMemory(ctx, "shop", "house-rules", awkward))(t)
+	Must(w.RollbackFactory(ctx, client.FactoryRollbackInput{Factory: "shop", Version: 1}))(t)
+	Must(w.SetMemory(ctx, client.MemorySetInput{Factory: "shop", Name: "house-rules", Text: "Test first."}))(t)
+	Must(w.SetMemory(ctx, client.MemorySetInput{Factory: "shop", Name: "house-rules", Text: awkward}))(t)
 	Must(w.SignInLink(ctx))(t)
 	s.Worker = Must(w.CreateToken(ctx, client.TokenCreateInput{Name: "worker", Role: client.TokenRoleWorker, Factories: []string{"shop"}}))(t).Secret
 	revoked := Must(w.CreateToken(ctx, client.TokenCreateInput{Name: "partner", Role: client.TokenRoleViewer, ExpiresAt: w.Now().AddDate(1, 0, 0)}))(t)
 	Must(w.RevokeToken(ctx, revoked.Token.ID))(t)
-	s.Revoked, s.Cursor = revoked.Secret, Must(w.FeedCursor(ctx))(t)
+	s.Owner, s.Revoked, s.Cursor = w.Server.OwnerToken, revoked.Secret, Must(w.FeedCursor(ctx))(t)
 
-	s.Shipped = Must(w.CreateOrder(ctx, firstOrder()))(t).ID
+	s.Shipped = Must(w.CreateWorkOrder(ctx, firstOrder()))(t).ID
 	w.Claim("coder").Fail("RUNTIME_ERROR")
 	w.Decide("RETRY")
 	build(w)
@@ -103,7 +103,7 @@ func setScene(t *testing.T, w *World) (s scene) {
 	s.Replanned = w.Place("a docs/write", "b docs/write")
 	w.Claim("writer").Complete("")
 	w.Claim("writer").Fail("RUNTIME_ERROR")
-	Must(w.ReplanOrder(ctx, s.Replanned))(t)
+	Must(w.ReplanWorkOrder(ctx, s.Replanned))(t)
 	w.Settle()
 	s.pauseRuns(t, w)
 	w.Advance(11 * time.Second)
@@ -114,8 +114,8 @@ func setScene(t *testing.T, w *World) (s scene) {
 	w.Claim("coder").Fail("RUNTIME_ERROR")
 	Must(w.FeedCursor(ctx))(t)
 	s.Now = w.Now()
-	require.Equal(t, client.WorkOrderStatusCompleted, Must(w.Order(ctx, s.Shipped))(t).Status)
-	require.Subset(t, w.Ladder(), []string{"WORKFLOW lead RULES ESCALATE", "PERSON PERSON RETRY", "PERSON PENDING"})
+	require.Equal(t, client.WorkOrderStatusCompleted, Must(w.WorkOrder(ctx, s.Shipped))(t).Status)
+	require.Subset(t, w.Ladder(), []string{"WORKFLOW lead RULES ESCALATE CHOSEN", "PERSON PERSON RETRY", "PERSON PENDING"})
 	return s
 }
 
@@ -140,23 +140,22 @@ func charge(t *testing.T, w *World) {
 	carryOut(t, clerk.As, action("note", `{"text":"Paid."}`))
 	wired := carryOut(t, clerk.As, action("wire", `{"amount":12.5}`))
 	bank := w.WithToken(Must(w.CreateToken(t.Context(), client.TokenCreateInput{Name: "bank", Role: client.TokenRoleService}))(t).Secret)
-	Must(bank.SendServiceReceipt(t.Context(), wired.ID, client.ServiceReceipt{ActionDigest: wired.ActionDigest, Status: client.ReceiptStatusSucceeded, Reference: "TX-1"}))(t)
+	Must(bank.SendServiceReceipt(t.Context(), wired.ID, client.ServiceReceiptInput{ActionDigest: wired.ActionDigest, Status: client.ReceiptStatusSucceeded, Reference: "TX-1"}))(t)
 	clerk.Complete("")
 }
 
-func carryOut(t *testing.T, agent *client.Client, action client.Action) client.Permit {
+func carryOut(t *testing.T, agent *client.Client, action client.Action) client.PermitRef {
 	t.Helper()
-	seen := &client.Observation{URL: "https://billing.example/due", Text: awkward}
+	seen := &client.ObservationInput{URL: "https://billing.example/due", Text: awkward}
 	attempt := Must(agent.Propose(t.Context(), action, client.ProposeOptions{Claim: true, Rationale: "It is due.", Observation: seen}))(t)
 	require.Equal(t, client.VerdictPermitted, attempt.Verdict, "%+v", attempt.StopContext)
-	return Must(agent.SendReceipt(t.Context(), attempt.Permit.ID, client.Receipt{Status: client.ReceiptStatusSucceeded, Result: json.RawMessage(`{"ok":true}`)}))(t)
+	return Must(agent.SendReceipt(t.Context(), attempt.Permit.ID, client.ReceiptInput{Status: client.ReceiptStatusSucceeded, Result: json.RawMessage(`{"ok":true}`)}))(t)
 }
 
 func startRun(t *testing.T, w *World, worker, task string) (runID, credential string) {
 	t.Helper()
-	runID, credential, err := w.WithToken(worker).StartRun(t.Context(), client.RunStart{Factory: "shop", Policy: "payments", Task: task, Workspace: "/srv/books"})
-	require.NoError(t, err)
-	return runID, credential
+	started := Must(w.WithToken(worker).StartRun(t.Context(), client.RunStartInput{Factory: "shop", Policy: "payments", Task: task, Workspace: "/srv/books"}))(t)
+	return started.ID, started.Credential
 }
 
 func attach(t *testing.T, w *World, worker, runID string) *client.Client {
@@ -174,7 +173,7 @@ func approve(t *testing.T, w *World, runID string) {
 func (s *scene) pauseRuns(t *testing.T, w *World) {
 	t.Helper()
 	ctx := t.Context()
-	propose := func(task string, action client.Action) (string, client.Attempt) {
+	propose := func(task string, action client.Action) (string, client.Answer) {
 		runID, credential := startRun(t, w, s.Worker, task)
 		s.Credential = credential
 		return runID, Must(w.WithToken(credential).Propose(ctx, action, client.ProposeOptions{}))(t)
@@ -186,12 +185,12 @@ func (s *scene) pauseRuns(t *testing.T, w *World) {
 	approve(t, w, s.Unsure)
 	unsure := attach(t, w, s.Worker, s.Unsure)
 	sent := Must(unsure.Propose(ctx, pay("A-2"), client.ProposeOptions{Claim: true}))(t)
-	Must(unsure.SendReceipt(ctx, sent.Permit.ID, client.Receipt{Status: client.ReceiptStatusUnknown}))(t)
+	Must(unsure.SendReceipt(ctx, sent.Permit.ID, client.ReceiptInput{Status: client.ReceiptStatusUnknown}))(t)
 
 	s.Asking, _ = propose("Ask", action("balance", "{}"))
 	Must(w.WithToken(s.Credential).AskForClarification(ctx, awkward))(t)
 
-	var permitted client.Attempt
+	var permitted client.Answer
 	s.Reading, permitted = propose("Read", action("balance", "{}"))
 	s.Permit = permitted.Permit.ID
 }

@@ -59,7 +59,7 @@ func TestReleasedEvidenceVerifies(t *testing.T) {
 
 func exportAll(t *testing.T, w *World) (lines []byte) {
 	t.Helper()
-	for _, export := range Must(client.Collect(w.PeriodEvidence(t.Context(), time.Unix(0, 0), time.Time{}, true)))(t) {
+	for _, export := range Must(client.Collect(w.PeriodEvidence(t.Context(), time.Unix(0, 0), time.Time{}, client.EvidenceOptions{Disclose: true})))(t) {
 		lines = append(append(lines, Must(json.Marshal(export))(t)...), '\n')
 	}
 	return lines
@@ -85,6 +85,7 @@ func TestReleasedDatabasesOpenWhole(t *testing.T) {
 			var s scene
 			require.NoError(t, json.Unmarshal(release.Read(t, folder+"scene.json"), &s))
 			w := NewWorld(t, backend, string(release.Read(t, "definitions/shop.yaml")), surroundings(t), func(d *Deployment) {
+				d.Config.OwnerToken = s.Owner
 				restore(t, d, release.Read(t, folder+"database.gz"))
 				release.Hold(t, folder+"values.json.gz", indented(t, readTables(t, d)), compat.Values)
 			})

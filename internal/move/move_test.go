@@ -73,10 +73,10 @@ func TestWorkInFlightFinishesOnPostgreSQL(t *testing.T) {
 	w.HoldJobs = true
 	w.Claim("coder").Fail("EVALUATION_FAILED")
 	pending := w.OpenDecision()
-	before := Must(client.Collect(w.OrderEvidence(ctx, order, true)))(t)
+	before := Must(client.Collect(w.WorkOrderEvidence(ctx, order, client.EvidenceOptions{Disclose: true})))(t)
 
 	moveWorld(t, w)
-	require.Equal(t, before, Must(client.Collect(w.OrderEvidence(ctx, order, true)))(t))
+	require.Equal(t, before, Must(client.Collect(w.WorkOrderEvidence(ctx, order, client.EvidenceOptions{Disclose: true})))(t))
 
 	// The supervisor's job was left behind, and its deadline brings it back.
 	w.HoldJobs = false
@@ -87,18 +87,18 @@ func TestWorkInFlightFinishesOnPostgreSQL(t *testing.T) {
 	w.Claim("coder").Complete("")
 
 	require.Equal(t, "UNRESOLVED_DISPATCH", Code(mailer.As.CompleteRun(ctx, client.RunCompleteInput{RunID: mailer.ID})))
-	Must(mailer.As.SendReceipt(ctx, sent.Permit.ID, client.Receipt{Status: client.ReceiptStatusSucceeded}))(t)
+	Must(mailer.As.SendReceipt(ctx, sent.Permit.ID, client.ReceiptInput{Status: client.ReceiptStatusSucceeded}))(t)
 	mailer.Complete("")
 
 	held := Must(w.Run(ctx, clerk.ID))(t).HeldProposal
 	Must(w.ApproveRun(ctx, client.RunApproveInput{RunID: clerk.ID, ActionDigest: held.ActionDigest}))(t)
 	clerk.As = w.WithToken(Must(w.AttachRun(ctx, client.RunAttachInput{RunID: clerk.ID}))(t).Credential)
 	paid := Must(clerk.As.Propose(ctx, payment, claimed))(t)
-	Must(clerk.As.SendReceipt(ctx, paid.Permit.ID, client.Receipt{Status: client.ReceiptStatusSucceeded}))(t)
+	Must(clerk.As.SendReceipt(ctx, paid.Permit.ID, client.ReceiptInput{Status: client.ReceiptStatusSucceeded}))(t)
 	clerk.Complete("")
-	require.Equal(t, client.WorkOrderStatusCompleted, Must(w.Order(ctx, order))(t).Status)
+	require.Equal(t, client.WorkOrderStatusCompleted, Must(w.WorkOrder(ctx, order))(t).Status)
 
-	for _, export := range Must(client.Collect(w.OrderEvidence(ctx, order, true)))(t) {
+	for _, export := range Must(client.Collect(w.WorkOrderEvidence(ctx, order, client.EvidenceOptions{Disclose: true})))(t) {
 		require.Nil(t, chain.Export(export).Verify(keys).Flaw)
 	}
 	var changes []client.FeedChange
@@ -122,12 +122,12 @@ func TestOddTextAndNumbersArriveAsTheyWere(t *testing.T) {
 	input := client.WorkOrderCreateInput{Factory: "shop", Goal: odd, IdempotencyKey: "once", Items: []client.WorkOrderItemInput{
 		{Key: "a", Title: odd, Intake: "w/code", Input: json.RawMessage(`{"nul":"\u0000","half":"\ud800","big":12345678901234567890.10}`)},
 	}}
-	order := Must(w.CreateOrder(ctx, input))(t)
+	order := Must(w.CreateWorkOrder(ctx, input))(t)
 	Must(w.CreateToken(ctx, client.TokenCreateInput{Name: "brief", Role: client.TokenRoleViewer, ExpiresAt: w.Now().Add(time.Hour + 999)}))(t)
 	before := w.CardAt("w/code")
 	require.Contains(t, string(before.Input), `\u0000`)
 
 	moveWorld(t, w)
 	require.Equal(t, before, w.CardAt("w/code"))
-	require.Equal(t, order, Must(w.CreateOrder(ctx, input))(t), "a resent request gets its first answer")
+	require.Equal(t, order, Must(w.CreateWorkOrder(ctx, input))(t), "a resent request gets its first answer")
 }
