@@ -474,6 +474,8 @@ type DecisionRef struct {
 	Destination string `json:"destination"`
 	// Why it passed up.
 	Escalation EscalationReason `json:"escalation"`
+	// Why it was settled so, or why it is stale.
+	Reason string `json:"reason"`
 }
 
 // DecisionStatus is how far a decision has come.
@@ -3996,6 +3998,7 @@ fragment DecisionRef on Decision {
 	action
 	destination
 	escalation
+	reason
 }
 fragment RunRef on Run {
 	id
@@ -4410,6 +4413,7 @@ fragment DecisionRef on Decision {
 	action
 	destination
 	escalation
+	reason
 }
 fragment RunRef on Run {
 	id
@@ -4562,6 +4566,7 @@ fragment DecisionRef on Decision {
 	action
 	destination
 	escalation
+	reason
 }
 fragment RunRef on Run {
 	id
@@ -4692,6 +4697,7 @@ fragment DecisionRef on Decision {
 	action
 	destination
 	escalation
+	reason
 }
 fragment RunRef on Run {
 	id
@@ -5444,6 +5450,7 @@ fragment DecisionRef on Decision {
 	action
 	destination
 	escalation
+	reason
 }
 fragment RunRef on Run {
 	id
@@ -5774,6 +5781,7 @@ fragment DecisionRef on Decision {
 	action
 	destination
 	escalation
+	reason
 }
 fragment RunRef on Run {
 	id
@@ -6328,6 +6336,7 @@ fragment DecisionRef on Decision {
 	action
 	destination
 	escalation
+	reason
 }
 fragment RunRef on Run {
 	id
@@ -6458,6 +6467,7 @@ fragment DecisionRef on Decision {
 	action
 	destination
 	escalation
+	reason
 }
 fragment RunRef on Run {
 	id
@@ -6581,6 +6591,7 @@ fragment DecisionRef on Decision {
 	action
 	destination
 	escalation
+	reason
 }
 fragment RunRef on Run {
 	id
@@ -6694,6 +6705,7 @@ fragment DecisionRef on Decision {
 	action
 	destination
 	escalation
+	reason
 }
 `
 
@@ -7245,6 +7257,7 @@ fragment DecisionRef on Decision {
 	action
 	destination
 	escalation
+	reason
 }
 fragment RunRef on Run {
 	id
@@ -7506,6 +7519,7 @@ fragment DecisionRef on Decision {
 	action
 	destination
 	escalation
+	reason
 }
 fragment RunRef on Run {
 	id
@@ -7698,6 +7712,7 @@ fragment DecisionRef on Decision {
 	action
 	destination
 	escalation
+	reason
 }
 fragment RunRef on Run {
 	id
@@ -10227,6 +10242,7 @@ fragment DecisionRef on Decision {
 	action
 	destination
 	escalation
+	reason
 }
 `
 
@@ -10742,6 +10758,7 @@ fragment DecisionRef on Decision {
 	action
 	destination
 	escalation
+	reason
 }
 fragment RunRef on Run {
 	id
@@ -10863,6 +10880,7 @@ fragment DecisionRef on Decision {
 	action
 	destination
 	escalation
+	reason
 }
 fragment RunRef on Run {
 	id
@@ -10984,6 +11002,7 @@ fragment DecisionRef on Decision {
 	action
 	destination
 	escalation
+	reason
 }
 fragment RunRef on Run {
 	id
@@ -11105,6 +11124,7 @@ fragment DecisionRef on Decision {
 	action
 	destination
 	escalation
+	reason
 }
 fragment RunRef on Run {
 	id
@@ -11226,6 +11246,7 @@ fragment DecisionRef on Decision {
 	action
 	destination
 	escalation
+	reason
 }
 fragment RunRef on Run {
 	id
@@ -11347,6 +11368,7 @@ fragment DecisionRef on Decision {
 	action
 	destination
 	escalation
+	reason
 }
 fragment RunRef on Run {
 	id

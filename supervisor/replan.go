@@ -105,7 +105,7 @@ func (l *ladder) endReplan(ctx context.Context, r *ent.Replan, status domain.Rep
 		l.cancel(open, "A replan added nothing, so a person is asked instead.")
 	}
 	child := childOf(d, domain.TierPerson, domain.TriggerEscalation)
-	child.Origin, child.Situation = domain.TriggerEscalation, d.Situation+" A replan added nothing. "+reason
+	child.Origin, child.Situation = domain.TriggerEscalation, andThen(d.Situation, "A replan added nothing. "+reason)
 	return l.raise(ctx, child)
 }
 

@@ -40,13 +40,10 @@ func (l *ladder) reviewPiece(ctx context.Context, piece *work.Piece) error {
 	}
 	if card := nextStuck(piece); card != nil {
 		l.judgeStuckAgain(card)
-		d := &ent.Decision{
-			PieceID: piece.ID, CardID: card.ID, Trigger: card.Cause.Trigger,
-			Situation: DescribeStuck(card.Title, card.Workflow+"/"+card.Station, card.Cause.Failure),
-		}
+		d := &ent.Decision{PieceID: piece.ID, CardID: card.ID, Trigger: card.Cause.Trigger, Situation: describeStuckCard(card)}
 		if piece.Unresolved {
 			// It may have been stuck since before the dispatch, behind the claim.
-			d.Tier, d.Situation = domain.TierPerson, d.Situation+" An action of this work may have happened; reconcile it before anything runs again."
+			d.Tier, d.Situation = domain.TierPerson, andThen(d.Situation, "An action of this work may have happened; reconcile it before anything runs again.")
 		}
 		if err := l.raise(ctx, d); err != nil {
 			return err

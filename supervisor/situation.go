@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/andon/andon/ent"
 	"github.com/andon/andon/internal/definition"
@@ -68,6 +69,15 @@ func (s situation) prerequisitesOf(options []domain.Option) (all []Prerequisites
 // DescribeStuck words the situation of a card that has failed at a station.
 func DescribeStuck(title, station string, failure domain.Failure) string {
 	return nameCard(title, station) + " is stuck. " + failure.String()
+}
+
+func describeStuckCard(card *ent.Card) string {
+	return DescribeStuck(card.Title, card.Workflow+"/"+card.Station, card.Cause.Failure)
+}
+
+// andThen adds a sentence to a situation, which may end in a worker's own words.
+func andThen(situation, sentence string) string {
+	return strings.TrimSuffix(situation, ".") + ". " + sentence
 }
 
 // describeCard names a card at the start of a sentence.

@@ -94,11 +94,18 @@ func (l *ladder) markStale(s situation, changed []string) {
 	d.Reason = "This changed while " + d.Supervisor + " was deciding: " + strings.Join(changed, ", ") + "."
 	l.record(d, "decision.stale", store.Data{"changed": changed, "runId": d.RunID})
 	feed.Publish(l.tx, domain.TopicDecisions, domain.Updated, d.Factory, d.ID)
-	l.putInInbox(d, domain.InboxStaleDecision, d.Situation+" "+d.Reason)
+	l.putInInbox(d, domain.InboxStaleDecision, andThen(d.Situation, d.Reason))
 }
 
 // refresh asks a stale decision's question anew, at the same rung.
 func (l *ladder) refresh(ctx context.Context, d *ent.Decision) error {
 	l.cancel(d, d.Reason+" It was asked again.")
-	return l.raise(ctx, childOf(d, d.Tier, domain.TriggerRefresh))
+	child := childOf(d, d.Tier, domain.TriggerRefresh)
+	if piece := l.order.Piece(d.PieceID); piece != nil {
+		// What a person or the scan said stands. A failure is described from the card as it is now.
+		if card := piece.Card(d.CardID); card.Cause != nil && card.Cause.Trigger == d.Origin {
+			child.Situation = describeStuckCard(card)
+		}
+	}
+	return l.raise(ctx, child)
 }

@@ -107,11 +107,13 @@ func TestAStaleDecisionIsAskedAfreshAndDoesNotCount(t *testing.T) {
 		require.Equal(t, []string{"HANDOFFS_REFUSED open"}, w.Findings(), "an alert joins it, and does not move it")
 
 		m.Reply(chooses("RETRY"))
+		Must(w.EditCard(t.Context(), client.CardEditInput{CardID: stale.Card.ID, Title: "A better title"}))(t)
 		fresh := Must(w.RefreshDecision(t.Context(), stale.ID))(t)
 		w.Settle()
 		require.Equal(t, []string{stale.ID, "REFRESH"}, []string{fresh.Parent.ID, string(fresh.Trigger)})
 		requireLadder(t, w, "WORKFLOW lead CANCELLED", "WORKFLOW lead MODEL RETRY")
 		require.Contains(t, m.Calls()[1].Messages[0].Text, "Always retry.", "the old prompt is not replayed")
+		require.Contains(t, fresh.Situation, "A better title")
 		require.Empty(t, w.Waiting())
 		require.Equal(t, "CONFLICT", Code(w.RefreshDecision(t.Context(), stale.ID)))
 	})

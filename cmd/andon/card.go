@@ -39,6 +39,7 @@ func escalateCommand() *cobra.Command {
 	cmd := clientCommand(&cobra.Command{
 		Use:     "escalate CARD",
 		Short:   "Raise a live card by hand, one rung above where it is",
+		Long:    "Raise a live card by hand. Its workflow's supervisor is asked first, and a retry or a move ends the run that is under way.",
 		Example: `  andon card escalate card_01… --reason "It has gone the wrong way."`,
 	}, func(ctx context.Context, c call) error {
 		decision, err := c.api.EscalateCard(ctx, client.CardEscalateInput{CardID: c.args[0], Reason: reason})

@@ -92,12 +92,34 @@ func flagsFromEnvironment(cmd *cobra.Command, _ []string) error {
 
 // keyword reads an enum value in any letter case, with hyphens or underscores.
 func keyword[T ~string](what, word string, valid []T) (T, error) {
-	var names []string
 	for _, value := range valid {
 		if strings.EqualFold(strings.ReplaceAll(word, "-", "_"), string(value)) {
 			return value, nil
 		}
-		names = append(names, strings.ToLower(string(value)))
 	}
-	return "", usagef("unknown %s %q%s", what, word, document.Suggest(strings.ToLower(word), names))
+	return "", usagef("unknown %s %q%s", what, word, document.Suggest(strings.ToLower(word), typed(valid)))
+}
+
+// typed spells enum values as they are written in a command.
+func typed[T ~string](values []T) []string {
+	words := make([]string, len(values))
+	for i, value := range values {
+		words[i] = strings.ToLower(string(value))
+	}
+	return words
+}
+
+// completeFlag has the shell offer a flag's keywords.
+func completeFlag[T ~string](cmd *cobra.Command, name string, values []T) {
+	cobra.CheckErr(cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(typed(values), cobra.ShellCompDirectiveNoFileComp)))
+}
+
+// completeArgument has the shell offer the keywords of the argument at an index.
+func completeArgument[T ~string](index int, values []T) cobra.CompletionFunc {
+	return func(_ *cobra.Command, args []string, _ string) (words []cobra.Completion, _ cobra.ShellCompDirective) {
+		if len(args) == index {
+			words = typed(values)
+		}
+		return words, cobra.ShellCompDirectiveNoFileComp
+	}
 }

@@ -25,6 +25,7 @@ Letter case does not matter, and DESTINATION may be left out when only one is on
 		Example: `  andon decide decision_01…
   andon decide decision_01… retry --guidance "Use the staging database."
   andon decide decision_01… reroute hotfix/triage --reason "It blocks the release."`,
+		ValidArgsFunction: completeArgument(1, client.DecisionActionValues()),
 		PreRunE: func(_ *cobra.Command, args []string) (err error) {
 			switch {
 			case len(args) > 1 && refresh:

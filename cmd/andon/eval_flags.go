@@ -28,6 +28,8 @@ func newEvalFlags(cmd *cobra.Command) *evalFlags {
 	flags.StringVar(&f.configFile, "config", "", "a `FILE` of the operator's settings, for providers and prices")
 	flags.StringSliceVar(&f.given.Models, "model", nil, "a `PROVIDER/MODEL` to measure; repeat it to compare several (default: the configuration's defaultModel)")
 	flags.StringVar(&f.role, "role", "", "run only one `ROLE` of live mode: executor or ladder")
+	completeFlag(cmd, "mode", score.Modes())
+	completeFlag(cmd, "role", suite.Roles())
 	flags.IntVar(&f.given.Repetitions, "repeat", 1, "run each case `N` times")
 	flags.IntVar(&f.given.Concurrency, "concurrency", 4, "have at most `N` calls in progress")
 	flags.StringVar(&f.maxCost, "max-cost", "", "stop before spending more than this `AMOUNT`; each model needs a price")

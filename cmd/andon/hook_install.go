@@ -32,6 +32,7 @@ For conversations that "andon worker" does not start, pass a worker's --token. I
 ~/.andon/hooks, and not in the settings.`,
 		Example: `  andon hook install claude
   andon hook install gemini --user --token "$(andon token create laptop --role worker)"`,
+		ValidArgsFunction: completeArgument(0, hostNames()),
 	}
 	var (
 		path    string
@@ -81,12 +82,15 @@ For conversations that "andon worker" does not start, pass a worker's --token. I
 	return cmd
 }
 
-func hostNamed(word string) (hook.Host, error) {
-	hosts := hook.Hosts()
-	var names []string
-	for _, host := range hosts {
+func hostNames() (names []string) {
+	for _, host := range hook.Hosts() {
 		names = append(names, host.Name)
 	}
+	return names
+}
+
+func hostNamed(word string) (hook.Host, error) {
+	hosts, names := hook.Hosts(), hostNames()
 	name, err := keyword("agent", word, names)
 	if err != nil {
 		return hook.Host{}, err

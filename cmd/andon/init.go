@@ -31,6 +31,7 @@ func initCommand() *cobra.Command {
 	out, templates := newOutput(cmd), starter.Templates()
 	names := slices.Sorted(maps.Keys(templates))
 	cmd.Flags().StringVar(&name, "template", starter.Default, "the `NAME` of what to write: "+strings.Join(names, ", "))
+	completeFlag(cmd, "template", names)
 	cmd.RunE = func(*cobra.Command, []string) error {
 		name, err := keyword("template", name, names)
 		if err != nil {

@@ -45,6 +45,7 @@ func rootCommand() *cobra.Command {
 		Short: "Andon supervises the work of AI agents: what gets stuck climbs a ladder that ends with a person.",
 		Example: `  andon demo    # see it work
   andon init    # start a factory of your own`,
+		Version:           version(),
 		SilenceErrors:     true,
 		SilenceUsage:      true,
 		PersistentPreRunE: flagsFromEnvironment,

@@ -32,13 +32,15 @@ It sends OpenTelemetry traces if OTEL_EXPORTER_OTLP_ENDPOINT names a collector.`
 	}
 	cmd.Flags().StringVar(&listen, "listen", defaultListen, "the `ADDRESS` to listen on; port 0 picks a free one")
 	cmd.Flags().StringVar(&logFormat, "log-format", "text", "the `FORMAT` of the log on standard error: text or json")
+	logFormats := []string{"text", "json"}
+	completeFlag(cmd, "log-format", logFormats)
 	deployment := newDeployment(cmd)
 	cmd.RunE = func(*cobra.Command, []string) error {
 		config, err := deployment.config()
 		if err != nil {
 			return err
 		}
-		format, err := keyword("log format", logFormat, []string{"text", "json"})
+		format, err := keyword("log format", logFormat, logFormats)
 		if err != nil {
 			return err
 		}

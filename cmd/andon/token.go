@@ -70,6 +70,7 @@ func tokenCreateCommand() *cobra.Command {
 		return c.print(made, view.Line("%s", made.Secret))
 	})
 	cmd.Flags().StringVar(&role, "role", "", "its `ROLE`: "+roles)
+	completeFlag(cmd, "role", client.TokenRoleValues())
 	cmd.Flags().StringSliceVar(&input.Factories, "factory", nil, "limit it to the factories of these `NAMES`")
 	cmd.Flags().Var(&lifetime, "expires-in", "how long it works, such as 12h or 90d (default as long as your own token)")
 	return cmd

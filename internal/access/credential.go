@@ -22,7 +22,7 @@ func (t *Tokens) authenticateRun(ctx context.Context, runID, hash string) (Calle
 	row, err := t.db.Read.Run.Query().Where(run.ID(runID), run.CredentialHash(hash), t.holderStands).
 		Select(run.FieldFactory, run.FieldOrderID, run.FieldPieceID, run.FieldHolderID).Only(ctx)
 	if ent.IsNotFound(err) {
-		return Caller{}, ErrCredentialReplaced()
+		return Caller{}, errCredentialReplaced()
 	} else if err != nil {
 		return Caller{}, err
 	}
@@ -39,7 +39,7 @@ func (t *Tokens) holderStands(runs *sql.Selector) {
 
 // Recognize is [Tokens.Authenticate] with no query for a run credential that it has accepted before.
 // That credential may have ended since, so use this only for an operation that passes
-// [Caller.RequireCurrent] before it reads or changes anything.
+// [Caller.RequireCurrent] before it changes or shows anything.
 func (t *Tokens) Recognize(ctx context.Context, secret string) (Caller, error) {
 	if caller, ok := t.accepted.Get(hashOf(secret)); ok {
 		return caller, nil
@@ -70,19 +70,19 @@ func (t *Tokens) RecognizeClaimant(ctx context.Context, secret string) (Caller, 
 // and the token that this was issued to still stands.
 func (c Caller) RequireCurrent(ctx context.Context, tx *store.Tx, locked *ent.Run) error {
 	if !c.Holds(locked.CredentialHash) {
-		return ErrCredentialReplaced()
+		return errCredentialReplaced()
 	}
 	if ids.KindOf(locked.HolderID) != ids.Token { // The local owner has no row.
 		return nil
 	}
 	holder, err := store.Get(ctx, tx, locked.HolderID, tx.Token.Get)
 	if err == nil && requireStanding(holder, tx.Now) != nil {
-		return ErrCredentialReplaced()
+		return errCredentialReplaced()
 	}
 	return err
 }
 
-// ErrCredentialReplaced refuses a run credential that is not the run's current one.
-func ErrCredentialReplaced() error {
-	return fault.New(fault.Unauthenticated, "this is not the run's current credential; attach with the worker's token to get a new one")
+// errCredentialReplaced refuses a run credential that is not the run's current one.
+func errCredentialReplaced() error {
+	return fault.New(fault.Unauthenticated, "this run credential was replaced, or its worker's token has ended; attach with a valid worker's token to get a new one")
 }

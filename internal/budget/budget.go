@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/andon/andon/internal/document"
 	"github.com/andon/andon/internal/domain"
 )
 
@@ -43,7 +44,7 @@ func Exhausted(budget domain.Budget, spent Spent, need Need) string {
 	case budget.Cost != nil && known(spent.Cost) >= *budget.Cost:
 		return fmt.Sprintf("%s of %s in cost", known(spent.Cost), *budget.Cost)
 	case budget.Time != nil && spent.Time >= *budget.Time:
-		return fmt.Sprintf("all of its %s", *budget.Time)
+		return "all of its " + document.FormatDuration(*budget.Time)
 	}
 	return ""
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/andon/andon/client"
 	"github.com/andon/andon/internal/model"
 	"github.com/andon/andon/internal/model/modeltest"
 	. "github.com/andon/andon/internal/servertest"
@@ -134,6 +135,14 @@ func TestAJudgmentThatComesAfterItsRunHasChangedIsDiscardedOnTheRecord(t *testin
 			require.JSONEq(t, `{"attempts":{"nodes":[{"classification":{"verdict":"REJECTED"},"guardian":{"judgment":null},"permit":null}]}}`,
 				a.read(`attempts(first: 1) { nodes { classification { verdict } guardian { judgment } permit { id } } }`))
 		}
+
+		made := Must(w.CreateToken(t.Context(), client.TokenCreateInput{Name: "leaver", Role: client.TokenRoleWorker}))(t)
+		leaver := owner(t, w).holding(made.Secret)
+		held := leaver.post("/agent/runs", `{"factory":"office","policy":"guarded","task":"Take notes"}`)
+		answer := asking(agent{leaver.holding(held.Credential), held.Run.ID})
+		Must(w.RevokeToken(t.Context(), made.Token.ID))(t)
+		is(t, "UNAUTHENTICATED", answer())
+		require.Empty(t, Must(w.Run(t.Context(), held.Run.ID))(t).UnresolvedDispatches, "a revoked worker claims nothing")
 
 		a := start(t, w, "guarded").keyed("k")
 		first, resent := asking(a), asking(a)

@@ -63,12 +63,12 @@ func (s *step) answerAgain(ctx context.Context, attemptID string) (err error) {
 	if s.Attempt, err = store.One(ctx, s.tx, s.tx.Attempt.Query().Where(entattempt.ID(attemptID))); err != nil {
 		return err
 	}
-	switch replaced := !access.From(ctx).Holds(s.run.CredentialHash); {
-	case replaced && s.Verdict == "":
-		s.discard() // The run was recovered or attached to during the hearing.
-		return store.Keep(access.ErrCredentialReplaced())
-	case replaced:
-		return access.ErrCredentialReplaced()
+	switch err := access.From(ctx).RequireCurrent(ctx, s.tx, s.run); {
+	case fault.Is(err, fault.Unauthenticated) && s.Verdict == "":
+		s.discard() // During the hearing the run was recovered or attached to, or its worker's token ended.
+		return store.Keep(err)
+	case err != nil:
+		return err
 	case s.Verdict == "":
 		return s.resume(ctx) // The first request is still with a model, or died there.
 	case s.PermitID == "":

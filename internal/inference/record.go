@@ -75,7 +75,7 @@ func (s *Service) addCall(tx *store.Tx, id string, run *ent.Run, q Question, inp
 	tx.Record(run.ID, "model.called", store.Data{
 		"callId": id, "serves": q.Serves, "model": call.Model, "repair": call.Repair, "inputDigest": call.InputHash, "cuts": len(call.Cuts),
 		"prompt": role.Name, "promptVersion": role.Version, "promptDigest": evidence.Digest(role.Text()),
-		"schemaDigest": evidence.Digest(string(input.Schema)), "definitionVersion": q.Agent.DefinitionVersion,
+		"schemaVersion": role.Version, "schemaDigest": evidence.Digest(string(input.Schema)), "definitionVersion": q.Agent.DefinitionVersion,
 		"agent": q.Agent.Name, "instructionVersion": call.InstructionVersion, "memory": call.Notes,
 	})
 }

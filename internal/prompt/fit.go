@@ -136,7 +136,7 @@ func (f *fitting) render() (brief string, cuts []string) {
 		text.WriteString(line.label + ": " + line.shown + "\n")
 	}
 	if len(cuts) > 0 {
-		fmt.Fprintf(&text, "cut to fit: \"%d values were shortened, and %d of the oldest or bulkiest lines left out.\"\n", len(cuts)-dropped, dropped)
+		fmt.Fprintf(&text, "cut to fit: \"Values shortened: %d. Oldest or bulkiest lines left out: %d.\"\n", len(cuts)-dropped, dropped)
 	}
 	if more := len(cuts) - listedCuts; more > 0 {
 		cuts = append(cuts[:listedCuts], fmt.Sprintf("and %d more", more))

@@ -19,6 +19,7 @@ func Decision(d client.Decision) string {
 	p.field("situation", d.Situation)
 	if parent := d.Parent; parent != nil && parent.Escalation != "" {
 		p.field("came from", fmt.Sprintf("the %s rung: %s", words(parent.Tier), passedUp(parent.Supervisor, parent.Escalation)))
+		p.field("because", parent.Reason)
 	}
 	p.field("result", Verdict(d))
 	p.field("reason", d.Reason)

@@ -53,7 +53,7 @@ func settleCommands(entry client.InboxEntry) []string {
 	case kind == client.InboxKindWorkOrder && order != nil && order.Status == client.WorkOrderStatusPaused:
 		return []string{"order resume " + order.ID, "order cancel " + order.ID}
 	case kind == client.InboxKindWorkOrder && order != nil:
-		return []string{"replan " + order.ID, "order cancel " + order.ID}
+		return []string{"order show " + order.ID, "order cancel " + order.ID}
 	case entry.Run != nil:
 		return []string{"run show " + entry.Run.ID}
 	default:

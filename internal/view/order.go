@@ -33,6 +33,9 @@ func Order(order overview.Order) string {
 	if slices.ContainsFunc(order.Items, func(item client.WorkOrderItem) bool { return item.Status == client.WorkOrderItemStatusProposed }) {
 		p.section("Settle the proposed items with one of:")
 		p.commands([]string{"order accept " + order.ID, "order reject " + order.ID})
+	} else if order.Status == client.WorkOrderStatusOpen && order.PartiallyMet && order.ReplansLeft > 0 && order.Autonomy != client.AutonomyOff {
+		p.section("To have the planner cover what is unmet:")
+		p.commands([]string{"replan " + order.ID})
 	}
 	return p.String()
 }

@@ -96,7 +96,7 @@ func (p *page) waiting(run client.Run) {
 func certainty(known client.DispatchCertainty) string {
 	switch known {
 	case client.DispatchCertaintyNotDispatched:
-		return "nothing was dispatched"
+		return "nothing was dispatched by the attempt that stopped"
 	case client.DispatchCertaintyConfirmed:
 		return "every dispatched action has a receipt"
 	default:

@@ -155,7 +155,7 @@ func (o *Order) reviewInbox(idle bool) {
 		entry.Summary, entry.DecisionID = fmt.Sprintf("The factory's supervisor paused %q. Resume or cancel it.", goal), o.PauseDecisionID
 		inbox.Open(o.Tx, entry)
 	case o.Status == domain.OrderOpen && idle:
-		entry.Summary = fmt.Sprintf("%q is not met and has no live card. Replan or cancel it.", goal)
+		entry.Summary = fmt.Sprintf("%q is not met, and has no live card.", goal)
 		inbox.Open(o.Tx, entry)
 	default:
 		inbox.Settle(o.Tx, o.ID)
