@@ -26,6 +26,8 @@ const (
 	// keepToIndexes stops a plan that was made for a small table from reading all of it once it has grown.
 	// The cost that this puts on other plans would set the compiler off.
 	keepToIndexes = "SET enable_seqscan = off; SET jit = off;"
+	// planOnce keeps a statement's first plan. PostgreSQL would plan it five times more, and one with a LIMIT for ever.
+	planOnce = "SET plan_cache_mode = force_generic_plan;"
 	// seeLatest overrides a stricter default, under which a transaction would not see what was committed while it waited for a lock.
 	seeLatest = "SET default_transaction_isolation = 'read committed';"
 	// limitIdling ends a transaction whose replica is frozen or cut off, and which would otherwise keep its locks for as long.
@@ -48,8 +50,8 @@ func openPostgres(ctx context.Context, config Config) (*backend, error) {
 	if err != nil {
 		return nil, errPostgresURL
 	}
-	writer := newPool(preparingConnector{connector, postgresStatements, keepToIndexes + seeLatest + limitIdling + limitWaiting}, postgresWriters)
-	reader := newPool(preparingConnector{connector, postgresStatements, keepToIndexes}, postgresReaders)
+	writer := newPool(preparingConnector{connector, postgresStatements, keepToIndexes + planOnce + seeLatest + limitIdling + limitWaiting}, postgresWriters)
+	reader := newPool(preparingConnector{connector, postgresStatements, keepToIndexes + planOnce}, postgresReaders)
 	b := &backend{
 		dialect:  dialect.Postgres,
 		writer:   writer,

@@ -82,18 +82,23 @@ func (s *Service) claimNext(ctx context.Context, request ClaimRequest, key idemp
 
 // pick returns the oldest run in the queue that no other request on this replica is trying for.
 func (s *Service) pick(ctx context.Context, request ClaimRequest) (*ent.Run, error) {
+	// Requests that arrive together read the same runs, so each reads a few to choose from.
+	const choices = 12
+	var taken []string
 	for {
-		taken := s.contested.list()
 		oldest, err := s.Store.Read.Run.Query().Where(
 			entrun.Factory(request.Factory), entrun.StatusEQ(domain.RunQueued), entrun.Queue(request.Queue),
 			entrun.Held(false), entrun.AvailableAtLTE(s.Store.Now()), entrun.IDNotIn(taken...),
 		).Order(ent.Asc(entrun.FieldCreatedAt, entrun.FieldID)).
-			Select(entrun.FieldFactory, entrun.FieldOrderID, entrun.FieldPieceID, entrun.FieldCardID, entrun.FieldQueue).First(ctx)
-		if err != nil {
-			return nil, ent.MaskNotFound(err)
+			Select(entrun.FieldFactory, entrun.FieldOrderID, entrun.FieldPieceID, entrun.FieldCardID, entrun.FieldQueue).Limit(choices).All(ctx)
+		if len(oldest) == 0 {
+			return nil, err
 		}
-		if s.contested.enter(oldest.ID) {
-			return oldest, nil
+		for _, run := range oldest {
+			if s.contested.enter(run.ID) {
+				return run, nil
+			}
+			taken = append(taken, run.ID)
 		}
 	}
 }
@@ -159,12 +164,6 @@ func (p *Piece) grant(ctx context.Context, card *ent.Card, run *ent.Run) (recove
 type contested struct {
 	mu  sync.Mutex
 	ids []string
-}
-
-func (c *contested) list() []string {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return slices.Clone(c.ids)
 }
 
 func (c *contested) enter(id string) bool {
