@@ -78,7 +78,7 @@ func TestTheManualsGoCompiles(t *testing.T) {
 	compiled, blocks := flat(readPage(t, "cmd/andon/manual_examples_test.go")), blocksOf(readPage(t, "docs/api.md"), "go")
 	require.NotEmpty(t, blocks)
 	for _, block := range blocks {
-		require.True(t, strings.Contains(compiled, flat(block)), "copy this example into this test's file:\n%s", block)
+		require.Contains(t, compiled, flat(block), "copy this example into this test's file:\n%s", block)
 	}
 }
 
@@ -119,13 +119,13 @@ func _(ctx context.Context, api *client.Client, invoice json.RawMessage, bank st
 	return result, err
 }
 
-func _(ctx context.Context, api *client.Client, cursor string) error {
+func _(ctx context.Context, api *client.Client, cursor string, save func(string)) error {
 	for update, err := range api.WatchInbox(ctx, client.FeedOptions{After: cursor}) {
 		if err != nil {
 			return err
 		}
 		fmt.Println(update.Change, update.Object.Summary)
-		cursor = update.Cursor
+		save(update.Cursor)
 	}
 	return nil
 }

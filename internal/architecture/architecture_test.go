@@ -24,7 +24,7 @@ func TestImportsPointDownTheTable(t *testing.T) {
 	table := readTable(t, root)
 	for _, name := range table {
 		_, err := fs.Stat(root, name)
-		assert.NoError(t, err, "the table names a package that is gone")
+		require.NoError(t, err, "the table names a package that is gone")
 	}
 	for importer, imported := range readImports(t, root) {
 		if assert.NotEqual(t, -1, table.place(importer), "add %s to the table in docs/architecture.md", importer) {
