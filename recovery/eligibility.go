@@ -24,7 +24,7 @@ func Check(run *ent.Run, recovery domain.Recovery, stopID string) error {
 		return refuse("this build does not know the run's stop (%s, version %d); inspect the run, or revoke it", stop.ReasonCode, stop.Version)
 	case run.Unresolved > 0:
 		return ErrUnresolved("the run")
-	case !slices.Contains(remedies[stop.RecoveryAction].recoveries, recovery):
+	case !slices.Contains(stop.RecoveryAction.Recoveries(), recovery):
 		return refuse("%s does not lift %s; %s", strings.ToLower(string(recovery)), stop.ReasonCode, remedies[stop.RecoveryAction].advice)
 	case stopID != "" && stopID != stop.ID:
 		return refuse("the run has stopped again since %.80q; read it again", stopID)
@@ -39,7 +39,7 @@ func Open(ctx context.Context, client *ent.Client, run *ent.Run) ([]domain.Recov
 		return open, nil
 	}
 	if stop := ContextOf(run); stop != nil {
-		for _, recovery := range remedies[stop.RecoveryAction].recoveries {
+		for _, recovery := range stop.RecoveryAction.Recoveries() {
 			if Check(run, recovery, "") == nil {
 				open = append(open, recovery)
 			}

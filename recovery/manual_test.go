@@ -1,27 +1,27 @@
-package recovery
+package recovery_test
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"strings"
 	"testing"
 
+	"github.com/andon/andon/internal/domain"
 	"github.com/andon/andon/internal/manualtest"
+	"github.com/andon/andon/recovery"
 )
 
 func TestTheManualHasTheStopTable(t *testing.T) {
 	t.Parallel()
-	byCategory := func(a, b Code) int {
-		return cmp.Or(cmp.Compare(stopTable[a].category, stopTable[b].category), cmp.Compare(a, b))
-	}
 	var rows [][]string
-	for _, code := range slices.SortedFunc(maps.Keys(stopTable), byCategory) {
-		row := stopTable[code]
+	for _, code := range recovery.Codes() {
+		stop := recovery.Explain(&domain.Stop{Version: 1, ReasonCode: string(code)})
 		rows = append(rows, []string{
-			manualtest.Code(code), manualtest.Code(row.category), strings.ToLower(string(row.status)),
-			manualtest.Code(row.action), strings.ToLower(manualtest.Code(remedies[row.action].recoveries...)),
+			manualtest.Code(code), manualtest.Code(stop.Category), strings.ToLower(string(code.Status())),
+			manualtest.Code(stop.RecoveryAction), strings.ToLower(manualtest.Code(stop.RecoveryAction.Recoveries()...)),
 		})
 	}
+	byCategory := func(a, b []string) int { return cmp.Compare(a[1], b[1]) }
+	slices.SortStableFunc(rows, byCategory)
 	manualtest.KeepTable(t, "../docs/recovery.md", "stops", rows)
 }

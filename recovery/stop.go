@@ -40,7 +40,7 @@ func OverBudget(message string) Reason {
 func Stop(tx *store.Tx, run *ent.Run, reason Reason) {
 	endPause(tx, run)
 	row := stopTable[reason.Code]
-	status := row.status
+	status := reason.Code.Status()
 	// Nobody recovers a supervisor's run, and a card's retries belong to its station.
 	if run.Kind != domain.WorkerRun || (run.CardID != "" && row.action == Retry) {
 		status = domain.RunFailed

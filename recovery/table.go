@@ -108,6 +108,9 @@ var remedies = map[Action]remedy{
 	NewTask:          {nil, "it cannot go on, so revoke it or settle its decision"},
 }
 
+// Recoveries lists the recoveries that resume a run whose stop asks for this action.
+func (a Action) Recoveries() []domain.Recovery { return remedies[a].recoveries }
+
 // failureCodes are what a run fails with when it may not pause to be retried.
 var failureCodes = map[Category]string{
 	CategoryProvider:      domain.CodeProviderFailed,
@@ -146,6 +149,9 @@ func ContextOf(run *ent.Run) *Context {
 	}
 	return Explain(run.Stop)
 }
+
+// Status is where a stop with this code leaves a worker's run that has no card.
+func (c Code) Status() domain.RunStatus { return stopTable[c].status }
 
 // Codes lists the reason codes that this build knows, sorted.
 func Codes() []Code { return slices.Sorted(maps.Keys(stopTable)) }

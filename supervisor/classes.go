@@ -1,6 +1,11 @@
 package supervisor
 
-import "github.com/andon/andon/internal/domain"
+import (
+	"maps"
+	"slices"
+
+	"github.com/andon/andon/internal/domain"
+)
 
 // classOfCode lacks the codes of the runtime class, which every unknown code joins.
 var classOfCode = map[string]domain.FailureClass{
@@ -22,6 +27,11 @@ var classOfCode = map[string]domain.FailureClass{
 	domain.CodeHandoffRefused: domain.ClassRouting,
 	domain.CodeWaitExpired:    domain.ClassRouting,
 	domain.CodeCallFailed:     domain.ClassRouting,
+}
+
+// CodesOf lists the failure codes that name a class, sorted.
+func CodesOf(class domain.FailureClass) []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(classOfCode)), func(code string) bool { return classOfCode[code] != class })
 }
 
 // Classify returns a failure's class, from its code and its circumstances. Message text never decides.

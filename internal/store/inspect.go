@@ -39,7 +39,7 @@ func connectAsIs(config Config) (*entsql.Driver, error) {
 	if _, err := os.Stat(config.SQLitePath); err != nil {
 		return nil, err
 	}
-	db, err := sql.Open("sqlite", sqliteDSN(config.SQLitePath, "_pragma=query_only(1)"))
+	db, err := sql.Open("sqlite", sqliteDSN(config.SQLitePath, "_pragma=query_only(1)&_pragma=foreign_keys(1)"))
 	if err != nil {
 		return nil, err
 	}

@@ -1,4 +1,4 @@
-package store
+package store_test
 
 import (
 	"context"
@@ -8,6 +8,8 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/andon/andon/internal/store"
 )
 
 // lineWriter passes each line of a log to a function.
@@ -20,7 +22,7 @@ func (w lineWriter) Write(line []byte) (int, error) {
 
 func TestJobsStartOnceTheDatabaseLetsThem(t *testing.T) {
 	t.Parallel()
-	eachConfig(t, func(t *testing.T, config Config) {
+	eachConfig(t, func(t *testing.T, config store.Config) {
 		failed, fail := context.WithCancel(t.Context())
 		config.Logger = slog.New(slog.NewTextHandler(lineWriter(func(line string) {
 			if strings.Contains(line, "cannot start jobs yet") {
@@ -28,10 +30,7 @@ func TestJobsStartOnceTheDatabaseLetsThem(t *testing.T) {
 			}
 		}), nil))
 		s := open(t, config)
-		rename := func(from, to string) {
-			_, err := s.backend.writer.ExecContext(t.Context(), "ALTER TABLE "+from+" RENAME TO "+to)
-			require.NoError(t, err)
-		}
+		rename := func(from, to string) { execute(t, s, "ALTER TABLE "+from+" RENAME TO "+to) }
 		ctx, finish := context.WithCancel(t.Context())
 		var done []string
 		s.Handle("note", func(_ context.Context, subject string) error {
@@ -39,8 +38,8 @@ func TestJobsStartOnceTheDatabaseLetsThem(t *testing.T) {
 			finish()
 			return nil
 		})
-		require.NoError(t, s.Update(ctx, func(_ context.Context, tx *Tx) error {
-			tx.Enqueue(Job{Name: "note", Subject: "waiting"})
+		require.NoError(t, s.Update(ctx, func(_ context.Context, tx *store.Tx) error {
+			tx.Enqueue(store.Job{Name: "note", Subject: "waiting"})
 			return nil
 		}))
 

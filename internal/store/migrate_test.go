@@ -1,4 +1,4 @@
-package store
+package store_test
 
 import (
 	"database/sql"
@@ -18,32 +18,10 @@ import (
 	"github.com/stretchr/testify/require"
 
 	entmigrate "github.com/andon/andon/ent/migrate"
-	"github.com/andon/andon/internal/testenv"
+	"github.com/andon/andon/internal/store"
 )
 
 var nextMigration = flag.String("write", "", "write what the schema needs as the next migration, under this name")
-
-func TestMain(m *testing.M) { os.Exit(testenv.Main(m)) }
-
-func eachConfig(t *testing.T, test func(t *testing.T, config Config)) {
-	t.Helper()
-	t.Run("sqlite", func(t *testing.T) {
-		t.Parallel()
-		test(t, Config{SQLitePath: filepath.Join(t.TempDir(), "a file?.db")})
-	})
-	t.Run("postgres", func(t *testing.T) {
-		t.Parallel()
-		test(t, Config{PostgresURL: testenv.Postgres(t, nil)})
-	})
-}
-
-func open(t *testing.T, config Config) *Store {
-	t.Helper()
-	s, err := Open(t.Context(), config)
-	require.NoError(t, err)
-	t.Cleanup(func() { require.NoError(t, s.Close()) })
-	return s
-}
 
 // missingSQL returns the migration that would bring the database up to ent's schema.
 func missingSQL(t *testing.T, name string, db *sql.DB) string {
@@ -69,14 +47,20 @@ func missingSQL(t *testing.T, name string, db *sql.DB) string {
 
 func TestMigrationsBuildTheDeclaredSchema(t *testing.T) {
 	t.Parallel()
-	eachConfig(t, func(t *testing.T, config Config) {
-		s := open(t, config)
-		missing := missingSQL(t, s.backend.dialect, s.backend.writer)
+	eachConfig(t, func(t *testing.T, config store.Config) {
+		open(t, config)
+		db, err := store.Direct(config)
+		require.NoError(t, err)
+		t.Cleanup(func() { require.NoError(t, db.Close()) })
+		name, folder := dialect.SQLite, "../../ent/migrations/sqlite"
+		if config.PostgresURL != "" {
+			name, folder = dialect.Postgres, "../../ent/migrations/postgres"
+		}
+		missing := missingSQL(t, name, db)
 		if *nextMigration == "" || missing == "" {
 			require.Empty(t, missing, "add a migration: go test ./internal/store -run Migrations -write NAME")
 			return
 		}
-		folder := filepath.Join("..", "..", "ent", "migrations", map[string]string{dialect.SQLite: "sqlite", dialect.Postgres: "postgres"}[s.backend.dialect])
 		existing, err := os.ReadDir(folder)
 		require.NoError(t, err)
 		require.NoError(t, os.WriteFile(filepath.Join(folder, fmt.Sprintf("%05d_%s.sql", len(existing)+1, *nextMigration)), []byte(missing), 0o600))
@@ -85,11 +69,10 @@ func TestMigrationsBuildTheDeclaredSchema(t *testing.T) {
 
 func TestADatabaseFromANewerReleaseIsRefused(t *testing.T) {
 	t.Parallel()
-	eachConfig(t, func(t *testing.T, config Config) {
-		_, err := open(t, config).backend.writer.ExecContext(t.Context(), "INSERT INTO goose_db_version (version_id, is_applied) VALUES (9999, true)")
-		require.NoError(t, err)
+	eachConfig(t, func(t *testing.T, config store.Config) {
+		execute(t, open(t, config), "INSERT INTO goose_db_version (version_id, is_applied) VALUES (9999, true)")
 
-		_, err = Open(t.Context(), config)
+		_, err := store.Open(t.Context(), config)
 		require.ErrorContains(t, err, "the database has schema version 9999")
 	})
 }

@@ -1,4 +1,4 @@
-package store
+package store_test
 
 import (
 	"context"
@@ -6,12 +6,13 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/andon/andon/internal/store"
 	"github.com/andon/andon/internal/testenv"
 )
 
-const counter Gauge = "counter"
+const counter store.Gauge = "counter"
 
-func raiseCounter(ctx context.Context, tx *Tx) error {
+func raiseCounter(ctx context.Context, tx *store.Tx) error {
 	row, err := counter.Lock(ctx, tx)
 	if err == nil {
 		row.Reading++
@@ -21,9 +22,9 @@ func raiseCounter(ctx context.Context, tx *Tx) error {
 
 func TestAChangeSeesWhatWasCommittedBeforeItsLockWhateverTheServersIsolation(t *testing.T) {
 	t.Parallel()
-	s := open(t, Config{PostgresURL: testenv.Postgres(t, nil) + "&default_transaction_isolation=serializable"})
+	s := open(t, store.Config{PostgresURL: testenv.Postgres(t, nil) + "&default_transaction_isolation=serializable"})
 	tries := 0
-	require.NoError(t, s.Update(t.Context(), func(ctx context.Context, tx *Tx) error {
+	require.NoError(t, s.Update(t.Context(), func(ctx context.Context, tx *store.Tx) error {
 		tries++
 		require.NoError(t, tx.LockName(ctx, "first"))
 		require.NoError(t, s.Update(ctx, raiseCounter))
@@ -37,14 +38,13 @@ func TestAChangeSeesWhatWasCommittedBeforeItsLockWhateverTheServersIsolation(t *
 
 func TestAStatementThatAMigrationOutdatesFailsOnlyOnce(t *testing.T) {
 	t.Parallel()
-	s := open(t, Config{PostgresURL: testenv.Postgres(t, nil)})
+	s := open(t, store.Config{PostgresURL: testenv.Postgres(t, nil)})
 	read := func() error {
 		_, err := counter.Read(t.Context(), s.Read)
 		return err
 	}
 	require.NoError(t, read())
-	_, err := s.backend.writer.ExecContext(t.Context(), "ALTER TABLE gauges ALTER COLUMN reading TYPE integer")
-	require.NoError(t, err)
+	execute(t, s, "ALTER TABLE gauges ALTER COLUMN reading TYPE integer")
 	require.ErrorContains(t, read(), "cached plan")
 	require.NoError(t, read())
 }
