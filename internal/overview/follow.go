@@ -10,7 +10,30 @@ import (
 )
 
 // Follow passes an order's events after a cursor to see, and returns once the order has ended.
+// Its end may overtake other events, but see is always told how each decision was settled.
 func Follow(ctx context.Context, api *client.Client, id string, options client.WatchOptions, see func(client.FeedEvent)) error {
+	settled := map[string]bool{}
+	err := watchUntilEnded(ctx, api, id, options, func(event client.FeedEvent) {
+		if event.Decision != nil && event.Change == client.FeedChangeSettled {
+			settled[event.Decision.ID] = true
+		}
+		see(event)
+	})
+	if err != nil {
+		return err
+	}
+	for decision, err := range api.Decisions(ctx, client.DecisionFilter{WorkOrderID: id}) {
+		if err != nil {
+			return err
+		}
+		if !settled[decision.ID] {
+			see(client.FeedEvent{Feed: client.FeedDecisions, Change: client.FeedChangeSettled, Decision: &decision})
+		}
+	}
+	return nil
+}
+
+func watchUntilEnded(ctx context.Context, api *client.Client, id string, options client.WatchOptions, see func(client.FeedEvent)) error {
 	// An order that was placed before under the same key may have ended before the cursor.
 	if order, err := api.WorkOrder(ctx, id); err != nil || order.EndedAt != nil {
 		return err
