@@ -8,8 +8,6 @@ import (
 	"strings"
 	"time"
 
-	"entgo.io/ent/dialect/sql"
-
 	"github.com/andon/andon/ent"
 	entcard "github.com/andon/andon/ent/card"
 	entdecision "github.com/andon/andon/ent/decision"
@@ -60,7 +58,7 @@ func (s *Service) sweepScans(ctx context.Context) error {
 func (s *Service) scanCalls(ctx context.Context, current *factory.Current) error {
 	overdue, err := s.Store.Read.Card.Query().
 		Where(entcard.Factory(current.Name), entcard.AwaitsEQ(domain.AwaitChildren), entcard.DueAtLTE(s.Store.Now())).
-		Order(ent.Asc(entcard.FieldID)).Select(entcard.FieldFactory, entcard.FieldOrderID, entcard.FieldPieceID).All(ctx)
+		Order(ent.Asc(entcard.FieldDueAt, entcard.FieldID)).Select(entcard.FieldFactory, entcard.FieldOrderID, entcard.FieldPieceID).All(ctx)
 	errs := []error{err}
 	for _, suspect := range overdue {
 		errs = append(errs, s.change(ctx, work.ScopeOf(suspect), func(ctx context.Context, l *ladder) error {
@@ -121,15 +119,14 @@ func lastRefused(piece *work.Piece) *ent.Card {
 
 // scanOrders looks at each order that is stuck in several workflows, or was when it was last raised.
 func (s *Service) scanOrders(ctx context.Context, current *factory.Current) error {
-	stuck, err := s.Store.Read.Card.Query().Where(entcard.Factory(current.Name), entcard.StatusEQ(domain.CardStuck)).
-		Modify(func(query *sql.Selector) {
-			query.Select(entcard.FieldOrderID).GroupBy(entcard.FieldOrderID).Having(sql.ExprP("count(DISTINCT " + entcard.FieldWorkflow + ") > 1"))
-		}).Strings(ctx)
+	stuck, err := s.stuckInSeveralWorkflows(ctx, current.Name)
 	if err != nil {
 		return err
 	}
+	// "Open" is said twice: SQLite finds its index by the statuses, and PostgreSQL by the time.
 	raised, err := s.Store.Read.Decision.Query().Where(
-		entdecision.Factory(current.Name), entdecision.StatusIn(domain.DecisionPending, domain.DecisionStale), entdecision.PieceID(wholeOrder),
+		entdecision.Factory(current.Name), entdecision.PieceID(wholeOrder),
+		entdecision.StatusIn(domain.DecisionPending, domain.DecisionStale), entdecision.SettledAtIsNil(),
 	).Select(entdecision.FieldOrderID).Strings(ctx)
 	errs := []error{err}
 	for _, id := range slices.Compact(slices.Sorted(slices.Values(slices.Concat(stuck, raised)))) {
@@ -148,6 +145,21 @@ func (s *Service) scanOrders(ctx context.Context, current *factory.Current) erro
 		}))
 	}
 	return errors.Join(errs...)
+}
+
+// stuckInSeveralWorkflows returns the IDs of such orders, some more than once. With a GROUP BY,
+// PostgreSQL may read every card that there ever was, to have them sorted by order.
+func (s *Service) stuckInSeveralWorkflows(ctx context.Context, factory string) (orderIDs []string, err error) {
+	cards, err := s.Store.Read.Card.Query().Where(entcard.Factory(factory), entcard.StatusEQ(domain.CardStuck)).
+		Select(entcard.FieldOrderID, entcard.FieldWorkflow).All(ctx)
+	workflowOf := map[string]string{}
+	for _, card := range cards {
+		if other, seen := workflowOf[card.OrderID]; seen && other != card.Workflow {
+			orderIDs = append(orderIDs, card.OrderID)
+		}
+		workflowOf[card.OrderID] = card.Workflow
+	}
+	return orderIDs, err
 }
 
 type stuckCards struct {

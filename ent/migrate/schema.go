@@ -757,9 +757,12 @@ var (
 				Columns: []*schema.Column{PiecesColumns[17], PiecesColumns[16], PiecesColumns[0]},
 			},
 			{
-				Name:    "piece_factory_ended_refusals",
+				Name:    "piece_factory_refusals",
 				Unique:  false,
-				Columns: []*schema.Column{PiecesColumns[3], PiecesColumns[16], PiecesColumns[8]},
+				Columns: []*schema.Column{PiecesColumns[3], PiecesColumns[8]},
+				Annotation: &entsql.IndexAnnotation{
+					Where: "(NOT ended)",
+				},
 			},
 		},
 	}

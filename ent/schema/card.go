@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 
 	"entgo.io/ent"
+	"entgo.io/ent/dialect/entsql"
 	"entgo.io/ent/schema/index"
 
 	"github.com/andon/andon/internal/domain"
@@ -45,7 +46,7 @@ func (Piece) Indexes() []ent.Index {
 	return []ent.Index{
 		index.Fields("item_id").Unique(),
 		index.Fields("order_id", "ended", "id"),
-		index.Fields("factory", "ended", "refusals"),
+		index.Fields("factory", "refusals").Annotations(entsql.IndexWhere("(NOT ended)")),
 	}
 }
 

@@ -91,8 +91,8 @@ CREATE TABLE "pieces" ("id" text NOT NULL COLLATE "C", "chain_length" bigint NOT
 CREATE UNIQUE INDEX "piece_item_id" ON "pieces" ("item_id");
 -- create index "piece_order_id_ended_id" to table: "pieces"
 CREATE INDEX "piece_order_id_ended_id" ON "pieces" ("order_id", "ended", "id");
--- create index "piece_factory_ended_refusals" to table: "pieces"
-CREATE INDEX "piece_factory_ended_refusals" ON "pieces" ("factory", "ended", "refusals");
+-- create index "piece_factory_refusals" to table: "pieces"
+CREATE INDEX "piece_factory_refusals" ON "pieces" ("factory", "refusals") WHERE (NOT ended);
 -- create "cards" table
 CREATE TABLE "cards" ("id" text NOT NULL COLLATE "C", "factory" text NOT NULL, "order_id" text NOT NULL COLLATE "C", "parent_id" text NOT NULL COLLATE "C", "title" text NOT NULL, "input" json NULL, "artifacts" json NULL, "workflow" text NOT NULL, "station" text NOT NULL, "status" text NOT NULL, "status_reason" text NOT NULL, "run_id" text NOT NULL COLLATE "C", "guidance" text NOT NULL, "awaits" text NOT NULL, "due_at" timestamptz NULL, "time_left" bigint NOT NULL, "cause" json NULL, "cause_id" text NOT NULL COLLATE "C", "last_failure" json NULL, "admitted" boolean NOT NULL, "retries_used" bigint NOT NULL, "fallback_used" boolean NOT NULL, "on_fallback" boolean NOT NULL, "moves" bigint NOT NULL, "trail" json NULL, "children" json NULL, "signals" json NULL, "refusals" json NULL, "continued_as_id" text NOT NULL COLLATE "C", "deleted" boolean NOT NULL, "created_at" timestamptz NOT NULL, "updated_at" timestamptz NOT NULL, "piece_id" text NOT NULL COLLATE "C", PRIMARY KEY ("id"), CONSTRAINT "cards_pieces_piece" FOREIGN KEY ("piece_id") REFERENCES "pieces" ("id") ON DELETE NO ACTION);
 -- create index "card_piece_id" to table: "cards"

@@ -111,8 +111,8 @@ CREATE TABLE `pieces` (`id` text NOT NULL, `chain_length` integer NOT NULL, `cha
 CREATE UNIQUE INDEX `piece_item_id` ON `pieces` (`item_id`);
 -- create index "piece_order_id_ended_id" to table: "pieces"
 CREATE INDEX `piece_order_id_ended_id` ON `pieces` (`order_id`, `ended`, `id`);
--- create index "piece_factory_ended_refusals" to table: "pieces"
-CREATE INDEX `piece_factory_ended_refusals` ON `pieces` (`factory`, `ended`, `refusals`);
+-- create index "piece_factory_refusals" to table: "pieces"
+CREATE INDEX `piece_factory_refusals` ON `pieces` (`factory`, `refusals`) WHERE (NOT ended);
 -- create "public_keys" table
 CREATE TABLE `public_keys` (`id` text NOT NULL, `ed25519` blob NOT NULL, `created_at` datetime NOT NULL, PRIMARY KEY (`id`));
 -- create "receipts" table
