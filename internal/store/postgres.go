@@ -27,7 +27,8 @@ const (
 	// The cost that this puts on other plans would set the compiler off.
 	keepToIndexes = "SET enable_seqscan = off; SET jit = off;"
 	// planOnce keeps a statement's first plan. PostgreSQL would plan it five times more, and one with a LIMIT for ever.
-	planOnce = "SET plan_cache_mode = force_generic_plan;"
+	// Such a plan expects a third of a table to be overdue, and would start processes to share out no rows.
+	planOnce = "SET plan_cache_mode = force_generic_plan; SET max_parallel_workers_per_gather = 0;"
 	// seeLatest overrides a stricter default, under which a transaction would not see what was committed while it waited for a lock.
 	seeLatest = "SET default_transaction_isolation = 'read committed';"
 	// limitIdling ends a transaction whose replica is frozen or cut off, and which would otherwise keep its locks for as long.
