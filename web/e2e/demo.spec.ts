@@ -1,4 +1,4 @@
-import { choose, entryOf, expect, openEntry, test } from "./support/test";
+import { choose, entryOf, expect, movedOnFrom, openEntry, test } from "./support/test";
 
 test("the demo's link signs a person in, once, and they settle what it left", async ({ page, browser, demo }) => {
   const link = await demo.printed(/(http\S+#link=\w+)\n/);
@@ -10,10 +10,12 @@ test("the demo's link signs a person in, once, and they settle what it left", as
   await expect(entryOf(page, "Pay April's rent")).toContainText("Harbour Lettings");
   await choose(page, "Approve");
   await demo.printed(/(local approves[^]*reports:)/);
+  await movedOnFrom(page, "Pay April's rent");
 
   await openEntry(page, "Total April's West ledger");
   await choose(page, "Answer", { "Your message": "Use the audited one." });
   await demo.printed(/(answers: Use the audited one)/);
+  await movedOnFrom(page, "Total April's West ledger");
 
   await openEntry(page, "Total April's East ledger");
   await choose(page, "Drop");

@@ -79,6 +79,9 @@ export const entryOf = (page: Page, title: string) =>
     .locator("> li")
     .filter({ has: page.getByRole("heading", { name: title }) });
 
+/** The inbox opens the next entry as a settled one leaves, and a click that crossed with that would close it. */
+export const movedOnFrom = (page: Page, title: string) => expect(entryOf(page, title)).toBeHidden();
+
 export async function openEntry(page: Page, title: string) {
   const line = entryOf(page, title).getByRole("heading", { level: 2 }).getByRole("button");
   if ((await line.getAttribute("aria-expanded")) === "false") await line.click();
