@@ -86,8 +86,13 @@ func (c *cluster) checkLog(log string) {
 	}
 }
 
+// freeze returns once every thread has stopped. On a busy machine some run on for a while after the signal.
 func (c *cluster) freeze(r *replica) (thaw func()) {
 	require.NoError(c.t, r.process.Signal(syscall.SIGSTOP))
+	var status syscall.WaitStatus
+	_, err := syscall.Wait4(r.process.Pid, &status, syscall.WUNTRACED, nil)
+	require.NoError(c.t, err)
+	require.True(c.t, status.Stopped(), "the replica ended instead")
 	return func() { require.NoError(c.t, r.process.Signal(syscall.SIGCONT)) }
 }
 
