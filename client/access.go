@@ -46,8 +46,23 @@ func (c *Client) CreateToken(ctx context.Context, input TokenCreateInput) (NewTo
 	return reply.TokenCreate, err
 }
 
-// RevokeToken ends a token, and its subscriptions with it.
+// RevokeToken ends a token and its descendants: the tokens that it made, theirs, and so on.
+// [Client.RevokeTokenWith] says which those were, and can keep them.
 func (c *Client) RevokeToken(ctx context.Context, id string) (Token, error) {
-	reply, err := tokenRevoke(ctx, c.api, id)
-	return reply.TokenRevoke.Token, err
+	done, err := c.RevokeTokenWith(ctx, id, RevokeOptions{})
+	return done.Token, err
+}
+
+// RevokeOptions adjusts a revocation.
+type RevokeOptions struct {
+	// KeepDescendants leaves working the tokens that the revoked one made, and theirs.
+	KeepDescendants bool
+}
+
+// RevokeTokenWith ends a token and, by default, its descendants, with their sessions, subscriptions
+// and run credentials. A caller that is a descendant keeps its own token and all that it made.
+// Given a token that was revoked before, it ends the descendants that were kept then.
+func (c *Client) RevokeTokenWith(ctx context.Context, id string, options RevokeOptions) (Revocation, error) {
+	reply, err := tokenRevoke(ctx, c.api, id, options.KeepDescendants)
+	return reply.TokenRevoke, err
 }

@@ -1270,6 +1270,16 @@ func ReplanStatusValues() []ReplanStatus {
 	}
 }
 
+// Revocation is a revoked [Token], with its descendants: those that were revoked with it, and those that still work.
+type Revocation struct {
+	// The token.
+	Token Token `json:"token"`
+	// The descendants that were revoked with it, oldest first.
+	Revoked []Token `json:"revoked"`
+	// The descendants that still work, oldest first: all with `keepDescendants`, and otherwise the caller's own token and all that it made.
+	Kept []Token `json:"kept"`
+}
+
 // Ruling is what hard policy says of a proposal.
 type Ruling string
 
@@ -1875,6 +1885,8 @@ type Token struct {
 	RevokedAt *time.Time `json:"revokedAt"`
 	// When it was made.
 	CreatedAt time.Time `json:"createdAt"`
+	// Who made it: a token's ID, `system` for the server at a start, or `local` for a command at the server's machine.
+	MakerID string `json:"makerId"`
 }
 
 // TokenRole is what a token is for.
@@ -2427,7 +2439,8 @@ type __tokenCreateInput struct {
 
 // __tokenRevokeInput is used internally by genqlient
 type __tokenRevokeInput struct {
-	Id string `json:"id"`
+	Id              string `json:"id"`
+	KeepDescendants bool   `json:"keepDescendants"`
 }
 
 // __workOrderBudgetSetInput is used internally by genqlient
@@ -3436,17 +3449,9 @@ type tokenCreateResponse struct {
 
 // tokenRevokeResponse is returned by tokenRevoke on success.
 type tokenRevokeResponse struct {
-	// Ends a token, and its subscriptions with it.
-	TokenRevoke tokenRevokeTokenRevokeTokenPayload `json:"tokenRevoke"`
-}
-
-// tokenRevokeTokenRevokeTokenPayload includes the requested fields of the GraphQL type TokenPayload.
-// The GraphQL type's documentation follows.
-//
-// A token after a change.
-type tokenRevokeTokenRevokeTokenPayload struct {
-	// The token.
-	Token Token `json:"token"`
+	// Ends a token and its `descendants` at once, with their sessions, subscriptions and run credentials.
+	// Given a token that was revoked before, it ends the descendants that were kept then.
+	TokenRevoke Revocation `json:"tokenRevoke"`
 }
 
 // workOrderBudgetSetResponse is returned by workOrderBudgetSet on success.
@@ -7983,6 +7988,7 @@ fragment Token on Token {
 	expiresAt
 	revokedAt
 	createdAt
+	makerId
 }
 fragment pagePlace on PageInfo {
 	hasNextPage
@@ -10615,6 +10621,7 @@ fragment Token on Token {
 	expiresAt
 	revokedAt
 	createdAt
+	makerId
 }
 `
 
@@ -10645,11 +10652,20 @@ func tokenCreate(
 
 // The mutation executed by tokenRevoke.
 const tokenRevoke_Operation = `
-mutation tokenRevoke ($id: ID!) {
-	tokenRevoke(input: {tokenId:$id}) {
-		token {
-			... Token
-		}
+mutation tokenRevoke ($id: ID!, $keepDescendants: Boolean!) {
+	tokenRevoke(input: {tokenId:$id,keepDescendants:$keepDescendants}) {
+		... Revocation
+	}
+}
+fragment Revocation on TokenPayload {
+	token {
+		... Token
+	}
+	revoked {
+		... Token
+	}
+	kept {
+		... Token
 	}
 }
 fragment Token on Token {
@@ -10660,6 +10676,7 @@ fragment Token on Token {
 	expiresAt
 	revokedAt
 	createdAt
+	makerId
 }
 `
 
@@ -10667,12 +10684,14 @@ func tokenRevoke(
 	ctx_ context.Context,
 	client_ graphql.Client,
 	id string,
+	keepDescendants bool,
 ) (data_ *tokenRevokeResponse, err_ error) {
 	req_ := &graphql.Request{
 		OpName: "tokenRevoke",
 		Query:  tokenRevoke_Operation,
 		Variables: &__tokenRevokeInput{
-			Id: id,
+			Id:              id,
+			KeepDescendants: keepDescendants,
 		},
 	}
 

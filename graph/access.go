@@ -3,10 +3,34 @@ package graph
 import (
 	"context"
 
+	"github.com/99designs/gqlgen/graphql"
+	"github.com/vektah/gqlparser/v2/gqlerror"
+
+	"github.com/andon/andon/ent"
+	"github.com/andon/andon/graph/generated"
 	"github.com/andon/andon/graph/model"
 	"github.com/andon/andon/internal/access"
 	"github.com/andon/andon/internal/ids"
 )
+
+// recheck refuses an operation whose caller was let in a while ago and has lost its access since.
+// A socket outlasts its sign-in, and a client can hold back a request's body for as long as it likes.
+type recheck struct{ *resolver }
+
+func (recheck) ExtensionName() string { return "Recheck" }
+
+func (recheck) Validate(graphql.ExecutableSchema) error { return nil }
+
+func (r recheck) MutateOperationContext(ctx context.Context, _ *graphql.OperationContext) *gqlerror.Error {
+	if err := r.Tokens.Recheck(ctx); err != nil {
+		return asGraphQL(r.Public(ctx, err))
+	}
+	return nil
+}
+
+type tokenResolver struct{ *resolver }
+
+func (r *resolver) Token() generated.TokenResolver { return tokenResolver{r} }
 
 func (queryResolver) Me(ctx context.Context) (*access.Caller, error) {
 	return new(access.From(ctx)), nil
@@ -26,6 +50,18 @@ func (r mutationResolver) TokenCreate(ctx context.Context, input access.Grant) (
 }
 
 func (r mutationResolver) TokenRevoke(ctx context.Context, input model.TokenInput) (*model.TokenPayload, error) {
-	token, err := r.Tokens.Revoke(ctx, input.TokenID)
-	return &model.TokenPayload{Token: token}, err
+	done, err := r.Tokens.Revoke(ctx, input.TokenID, orZero(input.KeepDescendants))
+	return &model.TokenPayload{Token: done.Token, Revoked: done.Revoked, Kept: done.Kept}, err
+}
+
+func (r tokenResolver) MakerID(ctx context.Context, token *ent.Token) (string, error) {
+	return r.Tokens.MakerID(ctx, token)
+}
+
+func (r tokenResolver) Maker(ctx context.Context, token *ent.Token) (*ent.Token, error) {
+	return r.Tokens.Maker(ctx, token)
+}
+
+func (r tokenResolver) Descendants(ctx context.Context, token *ent.Token) ([]*ent.Token, error) {
+	return r.Tokens.Descendants(ctx, token)
 }

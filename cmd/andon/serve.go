@@ -24,7 +24,8 @@ func serveCommand() *cobra.Command {
 and migrates the database on start.
 
 The first start shows an owner token once, unless ANDON_OWNER_TOKEN gives one of 32 or more
-characters. While it runs from the default data folder, your own commands need no token.
+characters. A start with a new value revokes the token that the last value gave. While the server
+runs from the default data folder, your own commands need no token.
 
 It sends OpenTelemetry traces if OTEL_EXPORTER_OTLP_ENDPOINT names a collector.`,
 		Example: `  andon serve

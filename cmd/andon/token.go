@@ -21,18 +21,9 @@ func tokenCommand() *cobra.Command {
 		}
 		return c.print(tokens, view.Tokens(tokens, time.Now()))
 	})
-	revoke := clientCommand(&cobra.Command{
-		Use: "revoke ID", Short: "End a token and its subscriptions", Example: "  andon token revoke token_01…",
-	}, func(ctx context.Context, c call) error {
-		token, err := c.api.RevokeToken(ctx, c.args[0])
-		if err != nil {
-			return err
-		}
-		return c.print(token, view.Line("Revoked %s, named %s.", token.ID, token.Name))
-	})
 	create := tokenCreateCommand()
 	cmd := &cobra.Command{Use: "token COMMAND", Short: "Create, list and revoke tokens", Example: create.Example}
-	cmd.AddCommand(create, list, revoke)
+	cmd.AddCommand(create, list, tokenRevokeCommand())
 	return cmd
 }
 
@@ -73,5 +64,29 @@ func tokenCreateCommand() *cobra.Command {
 	completeFlag(cmd, "role", client.TokenRoleValues())
 	cmd.Flags().StringSliceVar(&input.Factories, "factory", nil, "limit it to the factories of these `NAMES`")
 	cmd.Flags().Var(&lifetime, "expires-in", "how long it works, such as 12h or 90d (default as long as your own token)")
+	return cmd
+}
+
+func tokenRevokeCommand() *cobra.Command {
+	var options client.RevokeOptions
+	cmd := clientCommand(&cobra.Command{
+		Use:   "revoke ID",
+		Short: "End a token, and the tokens that it made",
+		Long: `End a token and its descendants: the tokens that it made, theirs, and so on. If your own token is
+among them, it is kept, with all that it made. Given a token that was revoked before, this ends the
+descendants that were kept then.`,
+		Example: "  andon token revoke token_01…",
+	}, func(ctx context.Context, c call) error {
+		done, err := c.api.RevokeTokenWith(ctx, c.args[0], options)
+		if err != nil {
+			return err
+		}
+		return c.print(struct {
+			client.Token
+			Revoked []client.Token `json:"revoked"`
+			Kept    []client.Token `json:"kept"`
+		}{done.Token, done.Revoked, done.Kept}, view.Revocation(done))
+	})
+	cmd.Flags().BoolVar(&options.KeepDescendants, "keep-descendants", false, "leave working the tokens that it made, and theirs")
 	return cmd
 }

@@ -60,6 +60,7 @@ type ResolverRoot interface {
 	ScanAlert() ScanAlertResolver
 	Station() StationResolver
 	Subscription() SubscriptionResolver
+	Token() TokenResolver
 	Usage() UsageResolver
 	WorkOrder() WorkOrderResolver
 	WorkOrderItem() WorkOrderItemResolver
@@ -266,6 +267,11 @@ type SubscriptionResolver interface {
 	ScanAlertFeed(ctx context.Context, factory *string, after *feed.Cursor) (<-chan *model.ScanAlertEvent, error)
 	CardFeed(ctx context.Context, factory *string, after *feed.Cursor) (<-chan *model.CardEvent, error)
 	InboxFeed(ctx context.Context, factory *string, after *feed.Cursor) (<-chan *model.InboxEvent, error)
+}
+type TokenResolver interface {
+	MakerID(ctx context.Context, obj *ent.Token) (string, error)
+	Maker(ctx context.Context, obj *ent.Token) (*ent.Token, error)
+	Descendants(ctx context.Context, obj *ent.Token) ([]*ent.Token, error)
 }
 type UsageResolver interface {
 	Cost(ctx context.Context, obj *domain.Usage) (*string, error)
@@ -477,7 +483,10 @@ extend type Mutation {
     "A token to make."
     input: TokenCreateInput!
   ): TokenCreatePayload! @needs(anyOf: [ADMINISTER])
-  "Ends a token, and its subscriptions with it."
+  """
+  Ends a token and its ` + "`" + `descendants` + "`" + ` at once, with their sessions, subscriptions and run credentials.
+  Given a token that was revoked before, it ends the descendants that were kept then.
+  """
   tokenRevoke(
     "The token."
     input: TokenInput!
@@ -522,6 +531,8 @@ enum TokenRole {
 
 "The holder of a token or of a run credential."
 type Caller @needs(anyOf: [IDENTIFY]) {
+  "The ID of the token, or of the token that a run credential was issued to. Unlike a name, it tells two holders apart."
+  tokenId: ID!
   "The token's name, or the run's ID."
   name: String!
   "The token's role. Null for a run credential."
@@ -550,6 +561,15 @@ type Token implements Node @needs(anyOf: [ADMINISTER]) {
   revokedAt: Time
   "When it was made."
   createdAt: Time!
+  "Who made it: a token's ID, ` + "`" + `system` + "`" + ` for the server at a start, or ` + "`" + `local` + "`" + ` for a command at the server's machine."
+  makerId: ID!
+  "The token that made it. Null if no token did, or if that one reaches further than the caller."
+  maker: Token
+  """
+  The live tokens that would end if the caller revoked this one, oldest first: those that it made, those that
+  they made, and so on, through ended tokens too. A caller that is among them is left out, with all that it made.
+  """
+  descendants: [Token!]!
 }
 
 "A page of tokens, in order of creation."
@@ -584,16 +604,22 @@ input TokenCreateInput {
   expiresAt: Time
 }
 
-"Names a token."
+"A token to revoke."
 input TokenInput {
   "The token's ID."
   tokenId: ID!
+  "Whether to leave its descendants working. By default they are revoked too."
+  keepDescendants: Boolean
 }
 
-"A token after a change."
+"A token after its revocation."
 type TokenPayload {
   "The token."
   token: Token!
+  "The descendants that were revoked with it, oldest first."
+  revoked: [Token!]!
+  "The descendants that still work, oldest first: all with ` + "`" + `keepDescendants` + "`" + `, and otherwise the caller's own token and all that it made."
+  kept: [Token!]!
 }
 
 "A new token."
@@ -3535,6 +3561,8 @@ func (ec *executionContext) childFields_Budget(ctx context.Context, field graphq
 
 func (ec *executionContext) childFields_Caller(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
+	case "tokenId":
+		return ec.fieldContext_Caller_tokenId(ctx, field)
 	case "name":
 		return ec.fieldContext_Caller_name(ctx, field)
 	case "role":
@@ -4731,6 +4759,12 @@ func (ec *executionContext) childFields_Token(ctx context.Context, field graphql
 		return ec.fieldContext_Token_revokedAt(ctx, field)
 	case "createdAt":
 		return ec.fieldContext_Token_createdAt(ctx, field)
+	case "makerId":
+		return ec.fieldContext_Token_makerId(ctx, field)
+	case "maker":
+		return ec.fieldContext_Token_maker(ctx, field)
+	case "descendants":
+		return ec.fieldContext_Token_descendants(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Token", field.Name)
 }
@@ -4773,6 +4807,10 @@ func (ec *executionContext) childFields_TokenPayload(ctx context.Context, field 
 	switch field.Name {
 	case "token":
 		return ec.fieldContext_TokenPayload_token(ctx, field)
+	case "revoked":
+		return ec.fieldContext_TokenPayload_revoked(ctx, field)
+	case "kept":
+		return ec.fieldContext_TokenPayload_kept(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type TokenPayload", field.Name)
 }
@@ -7548,6 +7586,29 @@ func (ec *executionContext) _Budget_time(ctx context.Context, field graphql.Coll
 }
 func (ec *executionContext) fieldContext_Budget_time(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("Budget", field, true, true, "String")
+}
+
+func (ec *executionContext) _Caller_tokenId(ctx context.Context, field graphql.CollectedField, obj *access.Caller) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Caller_tokenId(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.TokenID, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNID2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Caller_tokenId(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Caller", field, false, false, "ID")
 }
 
 func (ec *executionContext) _Caller_name(ctx context.Context, field graphql.CollectedField, obj *access.Caller) (ret graphql.Marshaler) {
@@ -20495,6 +20556,93 @@ func (ec *executionContext) fieldContext_Token_createdAt(_ context.Context, fiel
 	return graphql.NewScalarFieldContext("Token", field, false, false, "Time")
 }
 
+func (ec *executionContext) _Token_makerId(ctx context.Context, field graphql.CollectedField, obj *ent.Token) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Token_makerId(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Token().MakerID(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNID2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Token_makerId(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Token", field, true, true, "ID")
+}
+
+func (ec *executionContext) _Token_maker(ctx context.Context, field graphql.CollectedField, obj *ent.Token) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Token_maker(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Token().Maker(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *ent.Token) graphql.Marshaler {
+			return ec.marshalOToken2ᚖgithubᚗcomᚋandonᚋandonᚋentᚐToken(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Token_maker(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Token",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Token(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Token_descendants(ctx context.Context, field graphql.CollectedField, obj *ent.Token) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Token_descendants(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Token().Descendants(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*ent.Token) graphql.Marshaler {
+			return ec.marshalNToken2ᚕᚖgithubᚗcomᚋandonᚋandonᚋentᚐTokenᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Token_descendants(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Token",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Token(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _TokenConnection_edges(ctx context.Context, field graphql.CollectedField, obj *model.Connection[*ent.Token]) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -20744,6 +20892,70 @@ func (ec *executionContext) _TokenPayload_token(ctx context.Context, field graph
 	)
 }
 func (ec *executionContext) fieldContext_TokenPayload_token(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "TokenPayload",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Token(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _TokenPayload_revoked(ctx context.Context, field graphql.CollectedField, obj *model.TokenPayload) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_TokenPayload_revoked(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Revoked, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*ent.Token) graphql.Marshaler {
+			return ec.marshalNToken2ᚕᚖgithubᚗcomᚋandonᚋandonᚋentᚐTokenᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_TokenPayload_revoked(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "TokenPayload",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Token(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _TokenPayload_kept(ctx context.Context, field graphql.CollectedField, obj *model.TokenPayload) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_TokenPayload_kept(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Kept, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*ent.Token) graphql.Marshaler {
+			return ec.marshalNToken2ᚕᚖgithubᚗcomᚋandonᚋandonᚋentᚐTokenᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_TokenPayload_kept(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	fc = &graphql.FieldContext{
 		Object:     "TokenPayload",
 		Field:      field,
@@ -25443,7 +25655,7 @@ func (ec *executionContext) unmarshalInputTokenInput(ctx context.Context, obj an
 		asMap[k] = v
 	}
 
-	fieldsInOrder := [...]string{"tokenId"}
+	fieldsInOrder := [...]string{"tokenId", "keepDescendants"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -25457,6 +25669,13 @@ func (ec *executionContext) unmarshalInputTokenInput(ctx context.Context, obj an
 				return it, err
 			}
 			it.TokenID = data
+		case "keepDescendants":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("keepDescendants"))
+			data, err := ec.unmarshalOBoolean2ᚖbool(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.KeepDescendants = data
 		}
 	}
 	return it, nil
@@ -26277,6 +26496,11 @@ func (ec *executionContext) _Caller(ctx context.Context, sel ast.SelectionSet, o
 		switch field.Name {
 		case "__typename":
 			out.Values[i] = graphql.MarshalString("Caller")
+		case "tokenId":
+			out.Values[i] = ec._Caller_tokenId(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
 		case "name":
 			out.Values[i] = ec._Caller_name(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -30737,38 +30961,56 @@ func (ec *executionContext) _Token(ctx context.Context, sel ast.SelectionSet, ob
 		case "id":
 			out.Values[i] = ec._Token_id(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
-				out.Invalids++
+				atomic.AddUint32(&out.Invalids, 1)
 			}
 		case "name":
 			out.Values[i] = ec._Token_name(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
-				out.Invalids++
+				atomic.AddUint32(&out.Invalids, 1)
 			}
 		case "role":
 			out.Values[i] = ec._Token_role(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
-				out.Invalids++
+				atomic.AddUint32(&out.Invalids, 1)
 			}
 		case "factories":
 			out.Values[i] = ec._Token_factories(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {
-				out.Invalids++
+				atomic.AddUint32(&out.Invalids, 1)
 			}
 		case "expiresAt":
 			out.Values[i] = ec._Token_expiresAt(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {
-				out.Invalids++
+				atomic.AddUint32(&out.Invalids, 1)
 			}
 		case "revokedAt":
 			out.Values[i] = ec._Token_revokedAt(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {
-				out.Invalids++
+				atomic.AddUint32(&out.Invalids, 1)
 			}
 		case "createdAt":
 			out.Values[i] = ec._Token_createdAt(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
-				out.Invalids++
+				atomic.AddUint32(&out.Invalids, 1)
 			}
+		case "makerId":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Token_makerId(ctx, field, obj)
+				})
+		case "maker":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Token_maker(ctx, field, obj)
+				})
+		case "descendants":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Token_descendants(ctx, field, obj)
+				})
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
 		}
@@ -30924,6 +31166,16 @@ func (ec *executionContext) _TokenPayload(ctx context.Context, sel ast.Selection
 			out.Values[i] = graphql.MarshalString("TokenPayload")
 		case "token":
 			out.Values[i] = ec._TokenPayload_token(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "revoked":
+			out.Values[i] = ec._TokenPayload_revoked(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "kept":
+			out.Values[i] = ec._TokenPayload_kept(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
@@ -35231,6 +35483,13 @@ func (ec *executionContext) marshalOTime2ᚖtimeᚐTime(ctx context.Context, sel
 	_ = ctx
 	res := model.MarshalTime(*v)
 	return res
+}
+
+func (ec *executionContext) marshalOToken2ᚖgithubᚗcomᚋandonᚋandonᚋentᚐToken(ctx context.Context, sel ast.SelectionSet, v *ent.Token) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	return ec._Token(ctx, sel, v)
 }
 
 func (ec *executionContext) unmarshalOTokenRole2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐRole(ctx context.Context, v any) (domain.Role, error) {

@@ -460,16 +460,22 @@ type TokenCreatePayload struct {
 	Secret string `json:"secret"`
 }
 
-// Names a token.
+// A token to revoke.
 type TokenInput struct {
 	// The token's ID.
 	TokenID string `json:"tokenId"`
+	// Whether to leave its descendants working. By default they are revoked too.
+	KeepDescendants *bool `json:"keepDescendants,omitempty"`
 }
 
-// A token after a change.
+// A token after its revocation.
 type TokenPayload struct {
 	// The token.
 	Token *ent.Token `json:"token"`
+	// The descendants that were revoked with it, oldest first.
+	Revoked []*ent.Token `json:"revoked"`
+	// The descendants that still work, oldest first: all with `keepDescendants`, and otherwise the caller's own token and all that it made.
+	Kept []*ent.Token `json:"kept"`
 }
 
 // An order's new budget.

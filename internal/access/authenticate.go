@@ -8,6 +8,8 @@ import (
 	"github.com/andon/andon/ent/token"
 	"github.com/andon/andon/internal/domain"
 	"github.com/andon/andon/internal/fault"
+	"github.com/andon/andon/internal/ids"
+	"github.com/andon/andon/internal/store"
 )
 
 // Authenticate returns the holder of a secret.
@@ -19,6 +21,29 @@ func (t *Tokens) Authenticate(ctx context.Context, secret string) (Caller, error
 	return t.holder(ctx, hash)
 }
 
+// checkHoldsFor is how long a caller may act on one look at its secret.
+const checkHoldsFor = time.Second
+
+// Recheck refuses a caller whose secret was accepted a while ago and has ended since. Call it
+// before acting on input whose timing is the caller's: a request's body, or a socket's message.
+func (t *Tokens) Recheck(ctx context.Context) error {
+	caller := From(ctx)
+	if caller.checkedAt.IsZero() || t.db.Now().Sub(caller.checkedAt) < checkHoldsFor {
+		return nil
+	}
+	return t.check(ctx, caller)
+}
+
+// check refuses a caller whose token, session or run credential has ended.
+func (t *Tokens) check(ctx context.Context, caller Caller) (err error) {
+	if caller.RunID != "" {
+		_, err = t.authenticateRun(ctx, caller.RunID, caller.hash)
+	} else if _, err = t.holder(ctx, caller.hash); err == nil && caller.sessionHash != "" {
+		_, err = t.session(ctx, caller.sessionHash, false)
+	}
+	return err
+}
+
 // holder returns who holds the token with this hash.
 func (t *Tokens) holder(ctx context.Context, hash string) (Caller, error) {
 	if t.local.Holds(hash) {
@@ -28,7 +53,7 @@ func (t *Tokens) holder(ctx context.Context, hash string) (Caller, error) {
 	if err != nil {
 		return Caller{}, err
 	}
-	return Caller{TokenID: row.ID, Name: row.Name, Role: row.Role, Factories: row.Factories, hash: hash, expiresAt: row.ExpiresAt}, nil
+	return Caller{TokenID: row.ID, Name: row.Name, Role: row.Role, Factories: row.Factories, hash: hash, expiresAt: row.ExpiresAt, checkedAt: t.db.Now()}, nil
 }
 
 func (t *Tokens) usable(ctx context.Context, hash string) (*ent.Token, error) {
@@ -49,4 +74,17 @@ func requireStanding(row *ent.Token, now time.Time) error {
 		return fault.New(fault.Unauthenticated, "the token has expired; ask an owner for another")
 	}
 	return nil
+}
+
+func stands(row *ent.Token, now time.Time) bool { return requireStanding(row, now) == nil }
+
+func requireStandingID(ctx context.Context, tx *store.Tx, tokenID string) error {
+	if ids.KindOf(tokenID) != ids.Token { // Andon itself and the local owner have no row.
+		return nil
+	}
+	row, err := store.Get(ctx, tx, tokenID, tx.Token.Get)
+	if err != nil {
+		return err
+	}
+	return requireStanding(row, tx.Now)
 }

@@ -66,7 +66,12 @@ type Caller struct {
 	// sessionHash is set when the caller showed a cookie in place of the token.
 	sessionHash string
 	readOnly    bool
+	// checkedAt is when the secret was accepted. It is zero if there is nothing to check again.
+	checkedAt time.Time
 }
+
+// system is the actor of what Andon does by itself.
+const system = "system"
 
 type callerKey struct{}
 
@@ -77,7 +82,7 @@ func With(ctx context.Context, caller Caller) context.Context {
 
 // AsSystem returns a context in which Andon itself acts, as in a job or a sweep.
 func AsSystem(ctx context.Context) context.Context {
-	return With(ctx, Caller{TokenID: "system", Name: "system", Role: domain.RoleOwner})
+	return With(ctx, Caller{TokenID: system, Name: system, Role: domain.RoleOwner})
 }
 
 // From returns who acts in ctx.

@@ -3,6 +3,7 @@ package access
 import (
 	"cmp"
 	"context"
+	"time"
 
 	"entgo.io/ent/dialect/sql"
 
@@ -11,7 +12,6 @@ import (
 	"github.com/andon/andon/ent/run"
 	"github.com/andon/andon/ent/token"
 	"github.com/andon/andon/internal/fault"
-	"github.com/andon/andon/internal/ids"
 	"github.com/andon/andon/internal/store"
 )
 
@@ -26,7 +26,7 @@ func (t *Tokens) authenticateRun(ctx context.Context, runID, hash string) (Calle
 	} else if err != nil {
 		return Caller{}, err
 	}
-	return Caller{TokenID: row.HolderID, Name: runID, Factories: []string{row.Factory}, RunID: runID, Located: row, hash: hash}, nil
+	return Caller{TokenID: row.HolderID, Name: runID, Factories: []string{row.Factory}, RunID: runID, Located: row, hash: hash, checkedAt: t.db.Now()}, nil
 }
 
 // holderStands leaves out the runs whose holder's token has been revoked or has expired.
@@ -46,6 +46,7 @@ func (t *Tokens) Recognize(ctx context.Context, secret string) (Caller, error) {
 	}
 	caller, err := t.Authenticate(ctx, secret)
 	if err == nil && caller.RunID != "" {
+		caller.checkedAt = time.Time{} // The operation checks it.
 		t.accepted.Add(caller.hash, caller)
 	}
 	return caller, err
@@ -72,11 +73,8 @@ func (c Caller) RequireCurrent(ctx context.Context, tx *store.Tx, locked *ent.Ru
 	if !c.Holds(locked.CredentialHash) {
 		return errCredentialReplaced()
 	}
-	if ids.KindOf(locked.HolderID) != ids.Token { // The local owner has no row.
-		return nil
-	}
-	holder, err := store.Get(ctx, tx, locked.HolderID, tx.Token.Get)
-	if err == nil && requireStanding(holder, tx.Now) != nil {
+	err := requireStandingID(ctx, tx, locked.HolderID)
+	if fault.Is(err, fault.Unauthenticated) {
 		return errCredentialReplaced()
 	}
 	return err

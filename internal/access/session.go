@@ -84,7 +84,7 @@ func (t *Tokens) AuthenticateSession(ctx context.Context, secret string, readOnl
 	if err != nil {
 		return Caller{}, err
 	}
-	caller.sessionHash, caller.readOnly = row.Hash, readOnly
+	caller.sessionHash, caller.readOnly, caller.checkedAt = row.Hash, readOnly, t.db.Now()
 	return caller, nil
 }
 

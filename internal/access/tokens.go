@@ -3,11 +3,10 @@ package access
 import (
 	"cmp"
 	"context"
-	"fmt"
+	"log/slog"
 	"slices"
-	"strings"
+	"sync/atomic"
 	"time"
-	"unicode/utf8"
 
 	lru "github.com/hashicorp/golang-lru/v2"
 
@@ -22,28 +21,30 @@ import (
 )
 
 const (
-	minSecretLength = 32
-	maxNameLength   = 200
+	maxNameLength = 200
 	// maxFactories leaves a statement room for its other parameters.
 	maxFactories = 1000
 )
 
 // Tokens makes, checks and revokes tokens.
 type Tokens struct {
-	db    *store.Store
-	bells *feed.Bells
-	local Caller
+	db     *store.Store
+	bells  *feed.Bells
+	local  Caller
+	logger *slog.Logger
 
 	revocations revocations
+	// origins has those that were last read. They never change.
+	origins atomic.Pointer[origins]
 	// accepted has the callers of run credentials, by hash.
 	accepted *lru.Cache[string, Caller]
 }
 
 // NewTokens returns the tokens in db. If localSecret is set, this process alone also accepts
 // it as an owner's.
-func NewTokens(db *store.Store, bells *feed.Bells, localSecret string) *Tokens {
+func NewTokens(db *store.Store, bells *feed.Bells, localSecret string, logger *slog.Logger) *Tokens {
 	accepted, _ := lru.New[string, Caller](recentCredentials) // It refuses only a size below 1.
-	t := &Tokens{db: db, bells: bells, accepted: accepted}
+	t := &Tokens{db: db, bells: bells, logger: logger, accepted: accepted}
 	if localSecret != "" {
 		t.local = Caller{TokenID: "local", Name: "local", Role: domain.RoleOwner, hash: hashOf(localSecret)}
 	}
@@ -57,6 +58,9 @@ type Grant struct {
 	Factories []string
 	// ExpiresAt is the maker's own if it is nil.
 	ExpiresAt *time.Time
+
+	// generated marks the owner token that a first start makes up.
+	generated bool
 }
 
 // Create makes a token that reaches no further and expires no later than the caller's, and returns its secret.
@@ -74,11 +78,23 @@ func (t *Tokens) Create(ctx context.Context, grant Grant) (row *ent.Token, secre
 			caller.expiresAt.UTC().Format(time.RFC3339))
 	}
 	secret = newSecret()
-	err = t.db.Update(ctx, func(_ context.Context, tx *store.Tx) error {
+	err = t.db.Update(ctx, func(ctx context.Context, tx *store.Tx) error {
+		if err := lockTokens(ctx, tx); err != nil {
+			return err
+		}
 		row = add(tx, grant, secret)
 		return nil
 	})
 	return row, secret, err
+}
+
+// lockTokens puts all changes to tokens in one order, and refuses a caller whose own token has
+// ended meanwhile. So a new token is either seen by its maker's revocation, or never made.
+func lockTokens(ctx context.Context, tx *store.Tx) error {
+	if err := tx.LockName(ctx, "tokens"); err != nil {
+		return err
+	}
+	return requireStandingID(ctx, tx, Actor(ctx))
 }
 
 func (g Grant) check(now time.Time) error {
@@ -108,7 +124,11 @@ func add(tx *store.Tx, grant Grant, secret string) *ent.Token {
 		Factories: grant.Factories, ExpiresAt: grant.ExpiresAt, CreatedAt: tx.Now,
 	}
 	tx.Add(row)
-	tx.Record(row.ID, "token.created", store.Data{"name": row.Name, "role": row.Role, "factories": row.Factories})
+	data := store.Data{"name": row.Name, "role": row.Role, "factories": row.Factories}
+	if grant.generated {
+		data[generatedField] = true
+	}
+	tx.Record(row.ID, "token.created", data)
 	return row
 }
 
@@ -118,61 +138,6 @@ func (c Caller) Encloses(factories []string) bool {
 		return c.Can(Identify) && c.Factories == nil
 	}
 	return !slices.ContainsFunc(factories, func(factory string) bool { return !c.Reaches(factory) })
-}
-
-// Revoke ends a token, and every stream that it has open.
-func (t *Tokens) Revoke(ctx context.Context, id string) (row *ent.Token, err error) {
-	err = t.db.Update(ctx, func(ctx context.Context, tx *store.Tx) error {
-		if err := tx.LockName(ctx, id); err != nil {
-			return err
-		}
-		if row, err = store.One(ctx, tx, tx.Token.Query().Where(token.ID(id))); err != nil {
-			return err
-		}
-		if row == nil || !From(ctx).Encloses(row.Factories) {
-			return fault.Missing("token", id)
-		}
-		if row.RevokedAt != nil {
-			return fault.New(fault.Conflict, "the token was already revoked")
-		}
-		row.RevokedAt = new(tx.Now)
-		tx.Record(id, "token.revoked", nil)
-		tx.Ring(id)
-		return nil
-	})
-	return row, err
-}
-
-// EnsureOwner sees to it that someone can sign in. It makes a given secret an owner's, unless
-// it was revoked. Without one, on a database that has no tokens, it makes one and returns it.
-func (t *Tokens) EnsureOwner(ctx context.Context, given string) (made string, err error) {
-	// A header cannot carry the white space around a secret, such as a file's last line end.
-	trimmed := strings.TrimSpace(given)
-	if length := utf8.RuneCountInString(trimmed); given != "" && length < minSecretLength {
-		return "", fmt.Errorf("the owner token has %d characters; give it at least %d", length, minSecretLength)
-	}
-	given = trimmed
-	err = t.db.Update(ctx, func(ctx context.Context, tx *store.Tx) error {
-		made = ""
-		if err := tx.LockName(ctx, "owner"); err != nil {
-			return err
-		}
-		query := tx.Token.Query()
-		if given != "" {
-			query.Where(token.Hash(hashOf(given)))
-		}
-		if exists, err := query.Exist(ctx); exists || err != nil {
-			return err
-		}
-		secret := given
-		if secret == "" {
-			secret = newSecret()
-			made = secret
-		}
-		add(tx, Grant{Name: "owner", Role: domain.RoleOwner}, secret)
-		return nil
-	})
-	return made, err
 }
 
 // Managed lists the IDs of the tokens that reach no further than the caller. Nil means all of them.

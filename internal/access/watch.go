@@ -52,10 +52,7 @@ func (t *Tokens) awaitEnd(ctx context.Context, caller Caller, rang <-chan struct
 			if checkedAt = revoked; err != nil {
 				checkedAt = never
 			}
-			if _, err = t.holder(ctx, caller.hash); err == nil && caller.sessionHash != "" {
-				_, err = t.session(ctx, caller.sessionHash, false)
-			}
-			if fault.As(err) != nil {
+			if err = t.check(ctx, caller); fault.As(err) != nil {
 				return err
 			}
 		}

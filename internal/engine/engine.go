@@ -98,7 +98,7 @@ func (e *Engine) wire(ctx context.Context) (err error) {
 
 	e.Notify = notify.New(db, e.config.Receivers, e.config.Logger)
 	db.Herald = e.Notify
-	e.Tokens = access.NewTokens(db, bells, e.config.LocalToken)
+	e.Tokens = access.NewTokens(db, bells, e.config.LocalToken, e.config.Logger)
 	e.Factories = factory.NewRegistry(db, e.config.MaxDefinitionBytes)
 	models := &inference.Service{
 		Store: db, Factories: e.Factories, Catalog: e.config.Models, DefaultModel: e.config.DefaultModel, ReadableEvidence: e.config.ReadableEvidence,

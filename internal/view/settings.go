@@ -29,11 +29,28 @@ func Changes(changes []client.DefinitionChange) string {
 // Tokens lists tokens, each with whether it works now.
 func Tokens(tokens []client.Token, now time.Time) string {
 	var p page
-	p.linef("ID\tNAME\tROLE\tFACTORIES\tSTATE")
+	p.linef("ID\tNAME\tROLE\tFACTORIES\tMADE BY\tSTATE")
 	for _, token := range tokens {
 		factories := cmp.Or(joined(",", token.Factories...), "all")
-		p.linef("%s\t%s\t%s\t%s\t%s", token.ID, token.Name, words(token.Role), factories, tokenState(token, now))
+		p.linef("%s\t%s\t%s\t%s\t%s\t%s", token.ID, token.Name, words(token.Role), factories, token.MakerID, tokenState(token, now))
 	}
+	return p.String()
+}
+
+// Revocation names a revoked token, and says what became of each token that came from it.
+func Revocation(done client.Revocation) string {
+	var p page
+	p.linef("Revoked %s, named %s.", done.Token.ID, done.Token.Name)
+	list := func(heading string, tokens []client.Token) {
+		if len(tokens) > 0 {
+			p.section(heading, Count(len(tokens), "token"))
+		}
+		for _, token := range tokens {
+			p.linef("  %s\t%s\t%s", token.ID, token.Name, words(token.Role))
+		}
+	}
+	list("Also revoked %s that came from it:", done.Revoked)
+	list("Kept %s that came from it:", done.Kept)
 	return p.String()
 }
 
