@@ -54,6 +54,7 @@ linters:
             - github.com/andon/andon/internal/domain
             - github.com/andon/andon/internal/plaintext
             - github.com/andon/andon/internal/procgroup
+            - github.com/andon/andon/internal/secret
             - github.com/andon/andon/internal/wait
           deny: [{pkg: github.com/andon/andon, desc: a worker reaches the server only through the client}]
         work:
