@@ -4,11 +4,13 @@ import { useState, type ReactNode } from "react";
 import { Link, useLocation } from "wouter";
 import { useFeeds } from "../api/feeds";
 import { Toasts } from "../ui/Toasts";
+import { UnsentText } from "../ui/UnsentText";
 import lamp from "./lamp.svg";
 import { Sidebar } from "./Sidebar";
 
 export function Shell({ cursor, children }: { cursor: string; children: ReactNode }) {
-  const connected = useFeeds(cursor);
+  // A later read of the session has a later cursor, and starting again from that could skip an event.
+  const connected = useFeeds(useState(cursor)[0]);
   const loading = useIsFetching({ predicate: ({ state }) => state.status === "pending" }) > 0;
   const [path] = useLocation();
   // On a narrow screen the menu is open for one address, so that following a link closes it.
@@ -44,7 +46,7 @@ export function Shell({ cursor, children }: { cursor: string; children: ReactNod
             </p>
           )}
         </div>
-        {children}
+        <UnsentText>{children}</UnsentText>
         <Toasts />
       </main>
     </div>

@@ -1,8 +1,8 @@
 import { Keyboard } from "lucide-react";
-import { useRef, useState } from "react";
+import { useState } from "react";
 import { useLocation } from "wouter";
 import { Dialog } from "../ui/Dialog";
-import { useKeys } from "../ui/keys";
+import { useShortcuts } from "../ui/keys";
 
 export interface Destination {
   label: string;
@@ -15,19 +15,16 @@ const inInbox = [
   { keys: ["j", "k"], label: "Next and previous entry" },
   { keys: ["1–9"], label: "Pick a choice" },
   { keys: ["Ctrl", "Enter"], label: "Confirm it" },
-  { keys: ["Esc"], label: "Leave a text field" },
+  { keys: ["Esc"], label: "Stop writing, so that keys are shortcuts again" },
 ];
 
 /** Goes to a destination on its keys, and lists every shortcut on "?". */
 export function Shortcuts({ destinations }: { destinations: Destination[] }) {
   const [open, setOpen] = useState(false);
   const [, navigate] = useLocation();
-  const previous = useRef("");
-  useKeys((key) => {
-    const destination = previous.current === "g" ? destinations.find((d) => d.key === key) : undefined;
-    previous.current = key;
-    if (destination) navigate(destination.href);
-    if (key === "?") setOpen(true);
+  useShortcuts({
+    ...Object.fromEntries(destinations.flatMap(({ key, href }) => (key ? [[`g ${key}`, () => navigate(href)]] : []))),
+    "?": () => setOpen(true),
   });
   const goTo = destinations.flatMap(({ key, label }) => (key ? { keys: ["g", key], label: `Go to ${label}` } : []));
   return (

@@ -58,7 +58,7 @@ export function CardControls({ card }: { card: CardLineFragment & { input: unkno
             onSubmit={escalate}
           >
             <p>It goes to the workflow rung, or one rung above its pending decision.</p>
-            <TextField name="reason" label="Why?" required />
+            <TextArea name="reason" label="Why?" required />
           </FormDialog>
           <ChoiceDialog choice={restartChoice(cardId)} />
           <ChoiceDialog choice={dropChoice(cardId)} />

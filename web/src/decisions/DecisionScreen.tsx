@@ -10,6 +10,7 @@ import { Blocking } from "../runs/Stop";
 import { Status } from "../ui/Badge";
 import { Choices } from "../ui/Choices";
 import { Facts } from "../ui/Facts";
+import { Loading } from "../ui/Loaded";
 import { ErrorNotice } from "../ui/Notice";
 import { ObjectPage } from "../ui/ObjectPage";
 import { Page, Section } from "../ui/Page";
@@ -39,6 +40,7 @@ function Chain({ decision }: { decision: DecisionFragment }) {
 
 function OpenNow({ decision }: { decision: OpenDecisionFragment }) {
   const blocking = usePieceDispatches(decision.rootCard?.id);
+  if (!blocking) return <Loading />;
   return (
     <Section title="Open now">
       <Blocking dispatches={blocking} />

@@ -6,7 +6,7 @@ import {
 } from "../api/generated/graphql";
 import { request } from "../api/request";
 import type { Choice } from "../ui/Choices";
-import { TextArea, TextField } from "../ui/fields";
+import { TextArea } from "../ui/fields";
 import { actionHints, describeOption, isOpen } from "./wording";
 
 const leadToARun: DecisionAction[] = ["RETRY", "HANDOFF", "REROUTE", "REASSIGN"];
@@ -25,7 +25,7 @@ export function decisionChoices(decision: OpenDecisionFragment): Choice[] {
         {leadToARun.includes(option.action) && (
           <TextArea key="guidance" name="guidance" label="Guidance for the next run (optional)" />
         )}
-        <TextField key="reason" name="reason" label="Reason, for the record (optional)" />
+        <TextArea key="reason" name="reason" rows={1} label="Reason, for the record (optional)" />
       </>
     ),
     onSubmit: (values) =>

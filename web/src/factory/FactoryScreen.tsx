@@ -12,7 +12,6 @@ import { request } from "../api/request";
 import { useCan } from "../app/caller";
 import { usePlace } from "../app/paths";
 import { CardList } from "../cards/CardList";
-import { ActionButton } from "../ui/ActionButton";
 import { Badge, toneOf, type Tone } from "../ui/Badge";
 import { FormDialog } from "../ui/Dialog";
 import { ObjectPage } from "../ui/ObjectPage";
@@ -60,12 +59,22 @@ function StationCards({ id, cards, total }: { id: string; cards: CardLineFragmen
 
 function PauseControl({ factory, paused }: { factory: string; paused: boolean }) {
   if (!useCan("OPERATE")) return null;
+  // Each asks first, since a colleague can put one in the place of the other just before a click.
   return paused ? (
-    <ActionButton className="primary" done="Resumed" action={() => request(FactoryResumeDocument, { factory })}>
-      Resume factory
-    </ActionButton>
+    <FormDialog
+      key="resume"
+      opener="Resume factory"
+      openerClass="primary"
+      title={`Resume ${factory}?`}
+      submit="Resume"
+      done="Resumed"
+      onSubmit={() => request(FactoryResumeDocument, { factory })}
+    >
+      <p>Its work goes on, and actions are permitted again.</p>
+    </FormDialog>
   ) : (
     <FormDialog
+      key="pause"
       opener="Pause factory"
       title={`Pause ${factory}?`}
       submit="Pause"

@@ -1,18 +1,20 @@
 import { useEffect, useRef, type ReactNode } from "react";
 import type { EntryLineFragment } from "../api/generated/graphql";
 import { Badge } from "../ui/Badge";
+import { keepHeight } from "../ui/steady";
 import { Time } from "../ui/Time";
 import { headlineOf } from "./headline";
 
 interface Props {
   entry: EntryLineFragment;
+  settled: boolean;
   open: boolean;
   onToggle: () => void;
   children: ReactNode;
 }
 
 /** One line of the inbox, which opens in place. */
-export function Entry({ entry, open, onToggle, children }: Props) {
+export function Entry({ entry, settled, open, onToggle, children }: Props) {
   const line = useRef<HTMLButtonElement>(null);
   const { label, tone, title, why } = headlineOf(entry);
   useEffect(() => {
@@ -22,7 +24,7 @@ export function Entry({ entry, open, onToggle, children }: Props) {
     <li className="entry" data-open={open}>
       <h2>
         <button ref={line} aria-expanded={open} onClick={onToggle}>
-          {entry.settledAt ? <Badge tone="good">Settled</Badge> : <Badge tone={tone}>{label}</Badge>}
+          {settled ? <Badge tone="good">Settled</Badge> : <Badge tone={tone}>{label}</Badge>}
           <span className="entry-title">
             <strong className="clip">{title}</strong>
             <small className="clip">
@@ -42,7 +44,7 @@ export function Entry({ entry, open, onToggle, children }: Props) {
           </small>
         </button>
       </h2>
-      {open && children}
+      {open && <div ref={keepHeight}>{children}</div>}
     </li>
   );
 }

@@ -9,6 +9,7 @@ import { PauseNotice } from "../runs/PauseNotice";
 import { usePieceDispatches } from "../runs/piece";
 import { Blocking, Dispatch, Stop } from "../runs/Stop";
 import { Choices, type Choice } from "../ui/Choices";
+import { Loading } from "../ui/Loaded";
 import { Notice } from "../ui/Notice";
 import { Time } from "../ui/Time";
 import { entryChoices } from "./entryChoices";
@@ -75,7 +76,7 @@ export function EntryDetail({ entry, onSettled }: { entry: EntryFragment; onSett
       ) : (
         <>
           <Part title="What happened">
-            <WhatHappened entry={entry} blocking={blocking} />
+            <WhatHappened entry={entry} blocking={blocking ?? []} />
           </Part>
           <Part title="What was tried">
             {workOrder ? (
@@ -92,7 +93,7 @@ export function EntryDetail({ entry, onSettled }: { entry: EntryFragment; onSett
           </Part>
           <Part title="Open now">
             {kind !== "WORK_ORDER" && <PauseNotice factory={entry.factory} order={workOrder} />}
-            <OpenNow choices={entryChoices(entry, blocking)} onSettled={onSettled} />
+            {blocking ? <OpenNow choices={entryChoices(entry, blocking)} onSettled={onSettled} /> : <Loading />}
           </Part>
         </>
       )}

@@ -9,12 +9,13 @@ import { nodeOf } from "../api/node";
 import { useNavigation } from "../app/navigation";
 import { usePlace } from "../app/paths";
 import { pollEveryMs } from "../runs/piece";
-import { useKeys } from "../ui/keys";
+import { useShortcuts } from "../ui/keys";
 import { useLatest } from "../ui/latest";
 import { Filter, List } from "../ui/List";
 import { Empty, Loaded, Missing } from "../ui/Loaded";
 import { Page } from "../ui/Page";
 import { useSearch } from "../ui/search";
+import { useSteadyRows } from "../ui/steady";
 import { words } from "../ui/words";
 import { Entry } from "./Entry";
 import { EntryDetail } from "./EntryDetail";
@@ -48,15 +49,21 @@ export function InboxScreen() {
 
   // An entry that was settled keeps its place until the person moves on. So does one that a link names from another page.
   const keepsPlace = entry && !listed.some(({ id }) => id === openId) && (entry.settledAt !== null || !search.filtered);
-  const entries = keepsPlace ? [...listed, entry].sort((a, b) => (a.id < b.id ? -1 : 1)) : listed;
-  const position = entries.findIndex(({ id }) => id === openId);
-  const [previous, next] = [entries[position - 1], entries[position + 1]];
-  useKeys((key) => {
-    if (key === "j" && next) open(next.id);
-    if (key === "k" && previous) open(previous.id);
-  });
+  const [settledHere, setSettledHere] = useState<string>();
+  const query = useQueryString();
+  const entries = useSteadyRows(
+    keepsPlace ? [...listed, entry].sort((a, b) => (a.id < b.id ? -1 : 1)) : listed,
+    inbox.isFetchedAfterMount ? `${openId}?${query}` : "",
+  ).filter(({ id, gone }) => !gone || id !== settledHere);
+
+  const reachable = entries.filter(({ id, gone }) => !gone || id === openId);
+  const position = reachable.findIndex(({ id }) => id === openId);
+  const [previous, next] = [reachable[position - 1], reachable[position + 1]];
+  useShortcuts({ j: () => next && open(next.id), k: () => previous && open(previous.id) });
   const moveOnFrom = useLatest((settledId: string) => {
-    if (settledId === openId) open((next ?? previous)?.id);
+    if (settledId !== openId) return;
+    setSettledHere(settledId);
+    open((next ?? previous)?.id);
   });
 
   return (
@@ -91,6 +98,7 @@ export function InboxScreen() {
               <Entry
                 key={line.id}
                 entry={line}
+                settled={line.gone || line.settledAt !== null}
                 open={line.id === openId}
                 onToggle={() => open(line.id === openId ? undefined : line.id)}
               >

@@ -2,6 +2,8 @@ import { ItemAcceptDocument, ItemRejectDocument, type ItemFragment } from "../ap
 import { request } from "../api/request";
 import { useCan } from "../app/caller";
 import { ActionButton } from "../ui/ActionButton";
+import { Badge } from "../ui/Badge";
+import { keepHeight, useSteadyRows } from "../ui/steady";
 
 /** What the planner proposes, with buttons to settle each item by itself. */
 export function ProposedItems({
@@ -14,12 +16,13 @@ export function ProposedItems({
   buttons?: boolean;
 }) {
   const canOperate = useCan("OPERATE") && buttons;
+  const rows = useSteadyRows(items);
   return (
     <ul className="rows">
-      {items.map(({ id, title, intake, covers, dependsOn, guidance }) => {
+      {rows.map(({ id, title, intake, covers, dependsOn, guidance, gone }) => {
         const input = { workOrderId: orderId, itemIds: [id] };
         return (
-          <li key={id}>
+          <li key={id} ref={keepHeight}>
             <div>
               <strong className="text">{title}</strong>
               <p className="muted">
@@ -28,7 +31,8 @@ export function ProposedItems({
               </p>
               {guidance && <p className="text muted">{guidance}</p>}
             </div>
-            {canOperate && (
+            {gone && <Badge>Settled</Badge>}
+            {canOperate && !gone && (
               <div className="row end">
                 <ActionButton
                   label={`Accept ${title}`}

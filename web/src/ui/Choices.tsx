@@ -1,6 +1,10 @@
-import { useId, useRef, useState, type ReactNode } from "react";
+import { useId, useRef, useState, type KeyboardEvent, type ReactNode } from "react";
+import { flushSync } from "react-dom";
 import { Form, type FormProps } from "./Form";
-import { useKeys } from "./keys";
+import type { FormValues } from "./formValues";
+import { useShortcuts } from "./keys";
+import { Notice } from "./Notice";
+import { useTyping } from "./typing";
 
 /** One way to settle something. */
 export interface Choice extends Pick<FormProps, "onSubmit" | "danger"> {
@@ -9,47 +13,100 @@ export interface Choice extends Pick<FormProps, "onSubmit" | "danger"> {
   label: string;
   hint: string;
   done: string;
-  /** Each has a key. What is typed in one stays when another choice has the same key. */
+  /** Each is a TextArea, where Enter sends nothing. What is typed in one stays when another choice has the same key. */
   fields?: ReactNode;
   /** Set if what waits is still there afterwards. */
   partial?: boolean;
 }
 
+/**
+ * Reports whether a choice stands where the person saw another, since a key or a click may have been meant for that
+ * one. The function takes what is offered now as seen or, given null, expects a change that the person has made.
+ */
+function useReplaced(choices: Choice[]): [boolean, (seen: Choice[] | null) => void] {
+  const [seen, setSeen] = useState<Choice[] | null>(choices);
+  if (seen && seen.length < choices.length) setSeen([...seen, ...choices.slice(seen.length)]);
+  return [choices.some(({ key }, i) => key !== (seen?.[i]?.key ?? key)), setSeen];
+}
+
 /** Lets a person pick one choice, by pointer or by its number, and then confirm it. */
 export function Choices({ choices, onSettled }: { choices: Choice[]; onSettled?: () => void }) {
   const name = useId();
-  const radios = useRef<HTMLDivElement>(null);
+  const [typing, fields] = useTyping();
+  const [replaced, setSeen] = useReplaced(choices);
   const [pickedKey, setPickedKey] = useState<string>();
   const picked = choices.find(({ key }) => key === pickedKey);
-  useKeys((key, event) => {
-    const radio = /^[1-9]$/.test(key) ? radios.current?.querySelectorAll("input")[Number(key) - 1] : undefined;
-    if (!radio) return;
-    event.preventDefault();
-    radio.focus();
-    radio.click();
-  });
+  // The arrows go on through the choices, and a finger should not raise a keyboard.
+  const focusStays = useRef(false);
+
+  function pick({ key }: Choice, focus: boolean) {
+    flushSync(() => setPickedKey(key));
+    setSeen(choices);
+    typing.start({ focus });
+  }
+  const numbered = replaced ? [] : choices.slice(0, 9);
+  useShortcuts(Object.fromEntries(numbered.map((choice, i) => [i + 1, () => pick(choice, true)])));
+
+  function onRadioKey(event: KeyboardEvent) {
+    focusStays.current = true;
+    if (event.key === "Enter") event.preventDefault(); // The browser would send the form.
+  }
+  async function send(values: FormValues) {
+    if (!picked) return;
+    setSeen(null);
+    await typing.send(picked.onSubmit(values)).catch((error: unknown) => {
+      setSeen(choices);
+      throw error;
+    });
+    setPickedKey((key) => (key === picked.key ? undefined : key));
+  }
   return (
     <Form
       submit={picked?.label ?? "Pick a choice"}
-      onSubmit={(values) => picked?.onSubmit(values) ?? Promise.resolve()}
+      onSubmit={send}
       done={picked?.done}
       onDone={picked?.partial ? undefined : onSettled}
       danger={picked?.danger}
       disabled={!picked}
       toastErrors
     >
-      <div ref={radios} role="radiogroup" aria-label="Choices" className="choices">
-        {choices.map((choice, i) => (
+      <div
+        role="radiogroup"
+        aria-label="Choices"
+        className="choices"
+        onKeyDown={onRadioKey}
+        onPointerDown={({ pointerType }) => (focusStays.current = pointerType === "touch")}
+      >
+        {choices.map((choice) => (
           <label key={choice.key}>
-            <input type="radio" name={name} checked={choice === picked} onChange={() => setPickedKey(choice.key)} />
+            <input
+              type="radio"
+              name={name}
+              checked={choice === picked}
+              disabled={replaced}
+              readOnly
+              onClick={() => pick(choice, !focusStays.current)}
+            />
             <span>
               <strong>{choice.label}</strong> <small>{choice.hint}</small>
             </span>
-            {i < 9 && <kbd aria-hidden>{i + 1}</kbd>}
+            {numbered.includes(choice) && <kbd aria-hidden>{numbered.indexOf(choice) + 1}</kbd>}
           </label>
         ))}
       </div>
-      {picked?.fields && <div className="stack">{picked.fields}</div>}
+      {replaced && (
+        <Notice tone="warn">
+          <p role="alert">This changed while you had it open. Read it again before you pick.</p>
+          <button type="button" onClick={() => setSeen(choices)}>
+            I have read it
+          </button>
+        </Notice>
+      )}
+      {picked && (
+        <div ref={fields} tabIndex={-1} className="stack picked">
+          {picked.fields ?? <small>This choice takes no note.</small>}
+        </div>
+      )}
     </Form>
   );
 }

@@ -1,6 +1,9 @@
 import { X } from "lucide-react";
 import { useId, useLayoutEffect, useRef, useState, type ReactNode } from "react";
 import { Form, type FormProps } from "./Form";
+import { useTyping } from "./typing";
+
+const firstField = "textarea, select, input:not([type=hidden], [type=checkbox])";
 
 /** A modal dialog, open for as long as it is rendered. */
 export function Dialog({ title, onClose, children }: { title: string; onClose: () => void; children: ReactNode }) {
@@ -9,10 +12,12 @@ export function Dialog({ title, onClose, children }: { title: string; onClose: (
   useLayoutEffect(() => {
     const dialog = ref.current;
     dialog?.showModal();
+    // The browser would focus the first button, which a space or an Enter in someone's typing would then press.
+    (dialog?.querySelector<HTMLElement>(firstField) ?? dialog)?.focus();
     return () => dialog?.close(); // This gives the focus back.
   }, []);
   return (
-    <dialog ref={ref} aria-labelledby={titleId} onCancel={onClose}>
+    <dialog ref={ref} tabIndex={-1} aria-labelledby={titleId} onCancel={onClose}>
       <h2 id={titleId}>{title}</h2>
       {children}
       <button type="button" className="icon close" aria-label="Close" onClick={onClose}>
@@ -32,9 +37,13 @@ interface FormDialogProps extends FormProps {
 }
 
 /** A button that opens a form in a dialog. */
-export function FormDialog({ opener, openerLabel, openerClass, title, ...form }: FormDialogProps) {
+export function FormDialog({ opener, openerLabel, openerClass, title, onSubmit, children, ...form }: FormDialogProps) {
   const [open, setOpen] = useState(false);
-  const close = () => setOpen(false);
+  const [typing, fields] = useTyping();
+  function close() {
+    typing.giveUp();
+    setOpen(false);
+  }
   return (
     <>
       <button type="button" className={openerClass} aria-label={openerLabel} onClick={() => setOpen(true)}>
@@ -42,7 +51,11 @@ export function FormDialog({ opener, openerLabel, openerClass, title, ...form }:
       </button>
       {open && (
         <Dialog title={title} onClose={close}>
-          <Form {...form} onDone={close} onCancel={close} />
+          <Form {...form} onSubmit={(values) => typing.send(onSubmit(values))} onDone={close} onCancel={close}>
+            <div ref={fields} className="stack">
+              {children}
+            </div>
+          </Form>
         </Dialog>
       )}
     </>
