@@ -156,3 +156,29 @@ test("the explorer runs a query and a subscription as the person who is signed i
   await expect(reply).toContainText("Index the catalog");
   await page.getByRole("button", { name: "Stop", exact: true }).click();
 });
+
+test("changing the planner's autonomy appoints no agent", async ({ page, shop, visit }) => {
+  await shop.redefine({ "agent: planner, ": "" });
+  await visit("/factories/shop/supervision");
+  await page.getByRole("button", { name: "Edit the planner" }).click();
+  await page.getByLabel("Autonomy").selectOption("OFF");
+  await confirm(page, "Save");
+  expect(await shop.server.query('{ factory(name: "shop") { planner { agent autonomy } } }')).toEqual({
+    factory: { planner: { agent: null, autonomy: "OFF" } },
+  });
+});
+
+test("a select keeps a value that is not among its options, and takes no other", async ({ page, shop, visit }) => {
+  await visit("/factories/shop/supervision/decisions?agent=retired");
+  await expect(page.getByLabel("Agent")).toHaveValue("retired");
+
+  await visit("/factories/shop/supervision");
+  await page.getByRole("button", { name: "Add a specialist to hotfix" }).click();
+  await page.getByLabel("Failure class").selectOption("CREW");
+  await page.getByRole("dialog").getByLabel("Agent").selectOption("lead");
+  const specialist = { factory: "shop", expectedVersion: 1, workflow: "hotfix", failureClass: "CREW", agent: "chief" };
+  await shop.server.mutate("specialistSet", specialist);
+  await page.getByRole("button", { name: "Save" }).click();
+  await expect(page.getByText("Version 2 was made")).toBeVisible();
+  await expect(page.getByLabel("Failure class")).toHaveValue("CREW");
+});

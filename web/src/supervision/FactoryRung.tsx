@@ -43,7 +43,7 @@ export function FactoryRung({ factory }: { factory: LadderFragment }) {
     request(PlannerSetDocument, {
       input: {
         ...editOf(factory.name, values),
-        agent: values.optional("agent"),
+        agent: values.text("agent"),
         autonomy: values.oneOf("autonomy", autonomies),
       },
     });
@@ -112,7 +112,7 @@ export function FactoryRung({ factory }: { factory: LadderFragment }) {
               onSubmit={setPlanner}
             >
               <OpenedAt version={version} />
-              <SelectField name="agent" label="Agent" options={agents} defaultValue={planner.agent ?? ""} />
+              <SelectField name="agent" label="Agent" none="None" options={agents} defaultValue={planner.agent ?? ""} />
               <SelectField
                 name="autonomy"
                 label="Autonomy"

@@ -71,7 +71,7 @@ function SpecialistDialog({ factory, workflow, failureClass }: Props & { failure
       input: {
         ...editOf(factory.name, values),
         workflow: workflow.name,
-        failureClass: values.oneOf("class", classes) ?? firstClass,
+        failureClass: values.oneOf("class", failureClasses) ?? firstClass,
         agent: values.optional("agent"),
       },
     });
@@ -93,7 +93,7 @@ function SpecialistDialog({ factory, workflow, failureClass }: Props & { failure
       <SelectField
         name="agent"
         label="Agent"
-        none={failureClass && "None: remove this specialist"}
+        none={failureClass ? "None: remove this specialist" : "Choose one"}
         options={factory.agents.map(({ name }) => name)}
         defaultValue={agentFor(failureClass)}
         required={!failureClass}

@@ -45,18 +45,29 @@ export interface Options<Value extends string> {
   none?: string;
 }
 
+interface SelectProps extends Labelled, Omit<ComponentProps<"select">, "value" | "defaultValue"> {
+  value?: string;
+  defaultValue?: string;
+}
+
+/** A select that keeps its value where that is not among its options. A browser would take the first in its place. */
 export function SelectField<Value extends string>({
   label,
   hint,
   options,
   describe,
   none,
+  defaultValue = none ? "" : options[0],
   ...select
-}: Labelled & Options<Value> & ComponentProps<"select">) {
+}: SelectProps & Options<Value>) {
+  const [chosen, setChosen] = useState(defaultValue ?? "");
+  const value = select.value ?? chosen;
+  const offered = value === "" ? Boolean(none) : options.some((option) => option === value);
   return (
     <Field label={label} hint={hint}>
       {(control) => (
-        <select {...select} {...control}>
+        <select onChange={(event) => setChosen(event.target.value)} {...select} {...control} value={value}>
+          {!offered && <option value={value}>{value ? `${value} (not found)` : "None"}</option>}
           {none && <option value="">{none}</option>}
           {options.map((option) => (
             <option key={option} value={option}>
