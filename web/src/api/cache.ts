@@ -30,7 +30,7 @@ export const cache: QueryClient = new QueryClient({
   },
   queryCache: new QueryCache({
     onError(error, { queryKey }) {
-      if (hasCode(error, "UNAUTHENTICATED")) cache.setQueryData(sessionKey, null);
+      if (hasCode(error, "UNAUTHENTICATED")) forgetSession();
       // No event may come to prompt another read.
       if (passingFailures.some((code) => hasCode(error, code))) {
         const failed = { queryKey, type: "active", fetchStatus: "idle" } as const;
@@ -39,6 +39,21 @@ export const cache: QueryClient = new QueryClient({
     },
   }),
 });
+
+const userKey = "andon.user";
+
+/** Ties what the tab has read and stored to one token, and erases what any other left. */
+export function keepOnlyFor(tokenId: string | null): void {
+  if (tokenId !== null && sessionStorage.getItem(userKey) === tokenId) return;
+  sessionStorage.clear();
+  cache.removeQueries({ predicate: (query) => query.queryKey[0] !== sessionKey[0] });
+  if (tokenId !== null) sessionStorage.setItem(userKey, tokenId);
+}
+
+export function forgetSession(): void {
+  cache.setQueryData(sessionKey, null);
+  keepOnlyFor(null);
+}
 
 /** Reads again what is on the screen. It resolves when that has arrived. */
 export async function refresh(): Promise<void> {

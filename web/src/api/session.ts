@@ -1,9 +1,32 @@
-import { cache, sessionKey } from "./cache";
-import { ApiError, unanswered } from "./request";
+import { cache, forgetSession, keepOnlyFor, sessionKey } from "./cache";
+import { SessionDocument, type SessionQuery } from "./generated/graphql";
+import { ApiError, hasCode, request, unanswered } from "./request";
+
+// A browser's tabs share one cookie, so a sign-in or a sign-out in one changes who is at all the others.
+const otherTabs = new BroadcastChannel("andon.session");
+otherTabs.addEventListener("message", () => void readSessionAgain());
+
+async function readSessionAgain(): Promise<void> {
+  await cache.cancelQueries({ queryKey: sessionKey });
+  await cache.refetchQueries({ queryKey: sessionKey });
+}
+
+/** Returns who is signed in, or null. By then the tab holds nothing of anyone else's. */
+export async function readSession({ signal }: { signal: AbortSignal }): Promise<SessionQuery | null> {
+  const session = await request(SessionDocument, {}, signal).catch((error: unknown) => {
+    if (hasCode(error, "UNAUTHENTICATED")) return null;
+    throw error;
+  });
+  keepOnlyFor(session?.me.tokenId ?? null);
+  return session;
+}
 
 async function callSession(method: "POST" | "DELETE", headers?: HeadersInit): Promise<void> {
   const response = await fetch("/session", { method, headers }).catch(() => null);
-  if (response?.ok) return;
+  if (response?.ok) {
+    otherTabs.postMessage(null);
+    return;
+  }
   const problem = (await response?.json().catch(() => null)) as { code: string; detail: string } | null | undefined;
   throw problem ? new ApiError({ message: problem.detail, extensions: { code: problem.code } }) : unanswered();
 }
@@ -12,14 +35,12 @@ async function callSession(method: "POST" | "DELETE", headers?: HeadersInit): Pr
 export async function signIn(token: string): Promise<void> {
   if (/[^ -~]/.test(token)) throw new Error("That is not a token: it has characters that no token has.");
   await callSession("POST", { Authorization: `Bearer ${token}` });
-  // Nothing that an earlier caller could read is left for this one.
-  cache.removeQueries({ predicate: (query) => query.queryKey[0] !== sessionKey[0] });
-  await cache.resetQueries({ queryKey: sessionKey });
+  await readSessionAgain();
 }
 
 export async function signOut(): Promise<void> {
   await callSession("DELETE");
-  sessionStorage.clear();
+  forgetSession();
   location.assign("/");
 }
 

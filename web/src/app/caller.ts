@@ -3,7 +3,13 @@ import type { Ability, SessionQuery } from "../api/generated/graphql";
 
 export type Caller = SessionQuery["me"];
 
-export const CallerContext = createContext<Caller>({ name: "", role: null, factories: null, abilities: [] });
+export const CallerContext = createContext<Caller>({
+  tokenId: "",
+  name: "",
+  role: null,
+  factories: null,
+  abilities: [],
+});
 
 /** Reports whether the caller may use a control. The server checks again. */
 export function useCan(ability: Ability): boolean {

@@ -928,7 +928,7 @@ export type InboxFeedSubscription = { event: { cursor: string } };
 export type SessionQueryVariables = Exact<{ [key: string]: never; }>;
 
 
-export type SessionQuery = { feedCursor: string, me: { name: string, role: TokenRole | null, factories: Array<string> | null, abilities: Array<Ability> } };
+export type SessionQuery = { feedCursor: string, me: { tokenId: string, name: string, role: TokenRole | null, factories: Array<string> | null, abilities: Array<Ability> } };
 
 export type NavigationQueryVariables = Exact<{ [key: string]: never; }>;
 
@@ -2386,6 +2386,7 @@ export const InboxFeedDocument = /*#__PURE__*/ new TypedDocumentString(`
 export const SessionDocument = /*#__PURE__*/ new TypedDocumentString(`
     query Session {
   me {
+    tokenId
     name
     role
     factories
