@@ -182,3 +182,34 @@ test("a select keeps a value that is not among its options, and takes no other",
   await expect(page.getByText("Version 2 was made")).toBeVisible();
   await expect(page.getByLabel("Failure class")).toHaveValue("CREW");
 });
+
+test("revoking a token shows those that go with it, which can be kept and revoked later", async ({
+  page,
+  shop,
+  server,
+  visit,
+}) => {
+  const madeBy = async (owner: string, name: string) => {
+    const maker = await shop.token("OWNER", owner);
+    return (await server.mutate<{ secret: string }>("tokenCreate", { name, role: "WORKER" }, "secret", maker)).secret;
+  };
+  const whoIs = (secret: string) => server.query("{ me { name } }", {}, secret);
+  const [laptop, builder] = [await madeBy("sam", "laptop"), await madeBy("robin", "builder")];
+  const made = page.getByRole("list", { name: "Tokens that it made" }).getByRole("strong");
+  await visit("/tokens");
+
+  await page.getByRole("button", { name: "Revoke sam" }).click();
+  await expect(made).toHaveText(["laptop"]);
+  await confirm(page, "Revoke");
+  await expect(whoIs(laptop)).rejects.toThrow("revoked");
+
+  await page.getByRole("button", { name: "Revoke robin" }).click();
+  await page.getByLabel("Keep them working").check();
+  await confirm(page, "Revoke");
+  expect(await whoIs(builder)).toEqual({ me: { name: "builder" } });
+
+  await page.getByRole("button", { name: "Tokens it made: robin" }).click();
+  await expect(made).toHaveText(["builder"]);
+  await confirm(page, "Revoke");
+  await expect(whoIs(builder)).rejects.toThrow("revoked");
+});

@@ -2,16 +2,9 @@ import { KeyRound, Plus } from "lucide-react";
 import { use, useState } from "react";
 import { useData } from "../api/cache";
 import { tokenRoles } from "../api/enums";
-import {
-  TokenCreateDocument,
-  TokenRevokeDocument,
-  TokensDocument,
-  type TokenFragment,
-  type TokenRole,
-} from "../api/generated/graphql";
+import { TokenCreateDocument, TokensDocument, type TokenRole } from "../api/generated/graphql";
 import { request } from "../api/request";
 import { CallerContext, useCan } from "../app/caller";
-import { Badge } from "../ui/Badge";
 import { Code } from "../ui/Code";
 import { FormDialog } from "../ui/Dialog";
 import { SelectField, TextField } from "../ui/fields";
@@ -24,6 +17,7 @@ import { useSearch } from "../ui/search";
 import { Table } from "../ui/Table";
 import { Time } from "../ui/Time";
 import { words } from "../ui/words";
+import { RevokeToken } from "./RevokeToken";
 
 const dayMs = 86_400_000;
 
@@ -75,24 +69,6 @@ function CreateDialog({ onCreated }: { onCreated: (secret: string) => void }) {
   );
 }
 
-function Standing({ token: { id, name, revokedAt } }: { token: TokenFragment }) {
-  if (revokedAt) return <Badge>Revoked</Badge>;
-  return (
-    <FormDialog
-      opener="Revoke"
-      openerClass="quiet"
-      openerLabel={`Revoke ${name}`}
-      title={`Revoke ${name}?`}
-      submit="Revoke"
-      danger
-      done="Revoked"
-      onSubmit={() => request(TokenRevokeDocument, { id })}
-    >
-      <p>It stops working at once, and so do its subscriptions and sessions. This cannot be undone.</p>
-    </FormDialog>
-  );
-}
-
 export function TokensScreen() {
   const canAdminister = useCan("ADMINISTER");
   const query = useData(TokensDocument, useSearch().window("newest"), { enabled: canAdminister });
@@ -131,7 +107,7 @@ export function TokensScreen() {
               Factories: ({ factories }) => factories?.join(", ") ?? "All",
               Made: ({ createdAt }) => <Time at={createdAt} />,
               Expires: ({ expiresAt }) => (expiresAt ? <Time at={expiresAt} /> : "Never"),
-              Access: (token) => <Standing token={token} />,
+              Access: (token) => <RevokeToken token={token} />,
             }}
           />
         )}

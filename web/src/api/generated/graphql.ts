@@ -756,6 +756,14 @@ export type TokenCreateInput = {
   role: TokenRole;
 };
 
+/** A token to revoke. */
+export type TokenInput = {
+  /** Whether to leave its descendants working. By default they are revoked too. */
+  keepDescendants?: boolean | null | undefined;
+  /** The token's ID. */
+  tokenId: string;
+};
+
 /** What a token is for. */
 export type TokenRole =
   /** Reads, creates work orders and sends signals. */
@@ -1347,6 +1355,16 @@ export type TokensQueryVariables = Exact<{
 
 export type TokensQuery = { tokens: { nodes: Array<{ id: string, name: string, role: TokenRole, factories: Array<string> | null, expiresAt: string | null, revokedAt: string | null, createdAt: string }>, pageInfo: { hasNextPage: boolean, hasPreviousPage: boolean, startCursor: string | null, endCursor: string | null } } };
 
+export type DescendantsQueryVariables = Exact<{
+  id: string;
+}>;
+
+
+export type DescendantsQuery = { node:
+    | { id: string, descendants: Array<{ id: string, name: string, role: TokenRole }> }
+    | Record<PropertyKey, never>
+   | null };
+
 export type FactoryApplyMutationVariables = Exact<{
   input: FactoryApplyInput;
 }>;
@@ -1369,7 +1387,7 @@ export type TokenCreateMutationVariables = Exact<{
 export type TokenCreateMutation = { tokenCreate: { secret: string } };
 
 export type TokenRevokeMutationVariables = Exact<{
-  id: string;
+  input: TokenInput;
 }>;
 
 
@@ -3822,6 +3840,20 @@ fragment Page on PageInfo {
   startCursor
   endCursor
 }`) as unknown as TypedDocumentString<TokensQuery, TokensQueryVariables>;
+export const DescendantsDocument = /*#__PURE__*/ new TypedDocumentString(`
+    query Descendants($id: ID!) {
+  node(id: $id) {
+    ... on Token {
+      id
+      descendants {
+        id
+        name
+        role
+      }
+    }
+  }
+}
+    `) as unknown as TypedDocumentString<DescendantsQuery, DescendantsQueryVariables>;
 export const FactoryApplyDocument = /*#__PURE__*/ new TypedDocumentString(`
     mutation FactoryApply($input: FactoryApplyInput!) {
   factoryApply(input: $input) {
@@ -3849,8 +3881,8 @@ export const TokenCreateDocument = /*#__PURE__*/ new TypedDocumentString(`
 }
     `) as unknown as TypedDocumentString<TokenCreateMutation, TokenCreateMutationVariables>;
 export const TokenRevokeDocument = /*#__PURE__*/ new TypedDocumentString(`
-    mutation TokenRevoke($id: ID!) {
-  tokenRevoke(input: {tokenId: $id}) {
+    mutation TokenRevoke($input: TokenInput!) {
+  tokenRevoke(input: $input) {
     token {
       id
     }
