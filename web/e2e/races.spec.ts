@@ -58,3 +58,23 @@ test("an observation that could not be read arrives without any event", async ({
   await page.unrouteAll();
   await expect(page.getByText("900.00 due today")).toBeVisible();
 });
+
+test("a change that is in no feed arrives by itself", async ({ page, shop, visit }) => {
+  await page.clock.install();
+  await visit("/factories/shop/settings/versions");
+  await expect(page.getByRole("region", { name: "Version 1" })).toBeVisible();
+  await shop.redefine({ "queue: medic": "queue: nurse" });
+  await page.clock.fastForward(30_000);
+  await expect(page.getByRole("region", { name: "Version 2" })).toBeVisible();
+});
+
+test("a screen that can no longer be read says that it may be out of date", async ({ page, shop, visit }) => {
+  await visit("/");
+  await expect(page.getByText("Nothing waits for you")).toBeVisible();
+  await page.route("**/graphql", (route) => route.abort());
+  await shop.awaitingApproval("Pay Northwind");
+  await expect(page.getByText("may be out of date. The server did not answer")).toBeVisible();
+  await page.unrouteAll();
+  await expect(entryOf(page, "Pay Northwind")).toBeVisible();
+  await expect(page.getByText("may be out of date")).toBeHidden();
+});

@@ -1,4 +1,5 @@
 import {
+  notifyManager,
   QueryCache,
   QueryClient,
   useQuery,
@@ -6,6 +7,7 @@ import {
   type UseQueryOptions,
   type UseQueryResult,
 } from "@tanstack/react-query";
+import { useSyncExternalStore } from "react";
 import type { TypedDocumentString } from "./generated/graphql";
 import { hasCode, request } from "./request";
 
@@ -61,6 +63,16 @@ export async function refresh(): Promise<void> {
   // A first read that is under way would otherwise be joined, though it may have begun before the change.
   await cache.cancelQueries(live);
   await cache.invalidateQueries(live);
+}
+
+const onAnyRead = (changed: () => void) => cache.getQueryCache().subscribe(notifyManager.batchCalls(changed));
+
+/** Returns why something on the screen, which did load once, could not be read again. */
+export function useRefreshError(): Error | null {
+  return useSyncExternalStore(onAnyRead, () => {
+    const shown = cache.getQueryCache().findAll({ type: "active" });
+    return shown.find(({ state }) => state.error && state.data !== undefined)?.state.error ?? null;
+  });
 }
 
 type Options<Data> = Omit<UseQueryOptions<Data>, "queryKey" | "queryFn">;

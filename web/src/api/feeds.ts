@@ -22,6 +22,8 @@ const feeds = [
 const restBetweenReadsMs = 300;
 const longestRetryMs = 5_000;
 const pingEveryMs = 10_000;
+/** Some changes, such as one to a definition or a token, are in no feed. */
+const readUnpromptedEveryMs = 30_000;
 const forbidden = 4403;
 
 export const socketUrl = (): string => `${location.origin.replace(/^http/, "ws")}/graphql`;
@@ -99,8 +101,10 @@ function follow(cursor: string, setConnected: (connected: boolean) => void): () 
     );
   }
   for (const feed of feeds) subscribe(feed.toString(), { after: cursor });
+  const unprompted = setInterval(() => document.hidden || changed(), readUnpromptedEveryMs);
 
   return () => {
+    clearInterval(unprompted);
     following = false;
     Promise.resolve(socket.dispose()).catch(() => undefined); // It fails if it never connected.
   };

@@ -2,15 +2,18 @@ import { useIsFetching } from "@tanstack/react-query";
 import { Menu, WifiOff } from "lucide-react";
 import { useState, type ReactNode } from "react";
 import { Link, useLocation } from "wouter";
+import { useRefreshError } from "../api/cache";
 import { useFeeds } from "../api/feeds";
 import { Toasts } from "../ui/Toasts";
 import { UnsentText } from "../ui/UnsentText";
+import { sentence } from "../ui/words";
 import lamp from "./lamp.svg";
 import { Sidebar } from "./Sidebar";
 
 export function Shell({ cursor, children }: { cursor: string; children: ReactNode }) {
   // A later read of the session has a later cursor, and starting again from that could skip an event.
   const connected = useFeeds(useState(cursor)[0]);
+  const refreshError = useRefreshError();
   const loading = useIsFetching({ predicate: ({ state }) => state.status === "pending" }) > 0;
   const [path] = useLocation();
   // On a narrow screen the menu is open for one address, so that following a link closes it.
@@ -45,6 +48,7 @@ export function Shell({ cursor, children }: { cursor: string; children: ReactNod
               <WifiOff /> Connection lost. What you see may be out of date. Reconnecting…
             </p>
           )}
+          {connected && refreshError && <p>What you see may be out of date. {sentence(refreshError.message)}</p>}
         </div>
         <UnsentText>{children}</UnsentText>
         <Toasts />
