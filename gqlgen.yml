@@ -83,6 +83,7 @@ models:
   Factory:
     model: github.com/andon/andon/internal/factory.Current
     fields: {definition: {resolver: true}}
+  FactoryDiff: {model: github.com/andon/andon/internal/factory.Difference}
   FactoryVersion: {model: github.com/andon/andon/ent.FactoryVersion}
   DefinitionChange: {model: github.com/andon/andon/internal/definition.Change}
   Workflow:
@@ -102,6 +103,7 @@ models:
   Usage:
     model: github.com/andon/andon/internal/domain.Usage
     fields: {cost: {resolver: true}}
+  WorkOrderProgress: {model: github.com/andon/andon/internal/work.Progress}
   Replan: {model: github.com/andon/andon/ent.Replan}
   WorkOrderItem:
     model: github.com/andon/andon/ent.Item
@@ -156,6 +158,10 @@ models:
   SimulatedInboxEntry: {model: github.com/andon/andon/internal/simulate.InboxEntry}
   SimulationExpectation: {model: github.com/andon/andon/internal/simulate.Expectation}
 
+  # Inputs in which null differs from leaving a field out
+  CardEditInput:
+    fields: {input: {omittable: true}}
+
   # Inputs that the services take as they are
   RunReconcileInput: {model: github.com/andon/andon/recovery.Reconciliation}
   PolicyReplayInput: {model: github.com/andon/andon/internal/gate.ReplayRequest}
@@ -165,7 +171,6 @@ models:
   UsageInput: {model: github.com/andon/andon/internal/budget.UsageInput}
   WorkOrderCreateInput: {model: github.com/andon/andon/internal/work.OrderRequest}
   WorkOrderItemInput: {model: github.com/andon/andon/internal/work.ItemSpec}
-  CardEditInput: {model: github.com/andon/andon/internal/work.CardEdit}
   CardSignalInput: {model: github.com/andon/andon/internal/work.SignalRequest}
   RunClaimInput: {model: github.com/andon/andon/internal/work.ClaimRequest}
   RunAttachInput: {model: github.com/andon/andon/recovery.AttachRequest}

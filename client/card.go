@@ -18,9 +18,12 @@ type CardFilter struct {
 
 // CardEditInput is a card's new requirements. What is unset stays as it is.
 type CardEditInput struct {
-	CardID string          `json:"cardId"`
-	Title  string          `json:"title,omitzero"`
-	Input  json.RawMessage `json:"input,omitzero"`
+	CardID string `json:"cardId"`
+	Title  string `json:"title,omitzero"`
+	// Input is the JSON null to empty it.
+	Input json.RawMessage `json:"input,omitzero"`
+	// ExpectedVersion must be the card's version, if it is set.
+	ExpectedVersion *int `json:"expectedVersion,omitzero"`
 }
 
 // CardSignalInput is a signal for a card.
@@ -62,7 +65,7 @@ func (c *Client) EditCard(ctx context.Context, input CardEditInput) (Card, error
 	return reply.CardEdit.Card, err
 }
 
-// SignalCard sends a signal to a card. One that comes early is kept.
+// SignalCard sends a signal to a card. One that comes early is kept, and one that could never be used is refused.
 func (c *Client) SignalCard(ctx context.Context, input CardSignalInput) (Card, error) {
 	reply, err := cardSignal(ctx, c.api, input)
 	return reply.CardSignal.Card, err

@@ -11,6 +11,8 @@ type FactoryApplyInput struct {
 	Definition string `json:"definition"`
 	// Name applies it under another name than its own, as a blueprint.
 	Name string `json:"name,omitzero"`
+	// Factory is the factory that is being edited. A file that names another is refused.
+	Factory string `json:"factory,omitzero"`
 	// ExpectedVersion must be the current version, if it is set. 0 expects no such factory.
 	ExpectedVersion *int `json:"expectedVersion,omitzero"`
 }
@@ -21,12 +23,16 @@ type FactoryDiffInput struct {
 	Definition string `json:"definition"`
 	// Name compares it with another factory than its own.
 	Name string `json:"name,omitzero"`
+	// Factory is the factory that is being edited. A file that names another is refused.
+	Factory string `json:"factory,omitzero"`
 }
 
 // FactoryRollbackInput is a version to return to.
 type FactoryRollbackInput struct {
 	Factory string `json:"factory"`
 	Version int    `json:"version"`
+	// ExpectedVersion must be the current version, if it is set.
+	ExpectedVersion *int `json:"expectedVersion,omitzero"`
 }
 
 // Factory returns a factory with its definition and settings.
@@ -58,7 +64,7 @@ func (c *Client) DiffFactory(ctx context.Context, input FactoryDiffInput) (Facto
 	return reply.FactoryDiff, err
 }
 
-// ApplyFactory makes a definition the current version, unless it means the same.
+// ApplyFactory makes a definition the current version, unless it is the same file.
 func (c *Client) ApplyFactory(ctx context.Context, input FactoryApplyInput) (Factory, error) {
 	reply, err := factoryApply(ctx, c.api, input)
 	return reply.FactoryApply.Factory, err

@@ -213,6 +213,8 @@ type Card struct {
 	Station string `json:"station"`
 	// Its item's data.
 	Input json.RawMessage `json:"input"`
+	// Counts the edits of its title and input, from 0.
+	Version int `json:"version"`
 	// What its runs and signals have produced, by name.
 	Artifacts json.RawMessage `json:"artifacts"`
 	// When its wait expires or its call is overdue.
@@ -717,8 +719,10 @@ type FactoryDetail struct {
 
 // FactoryDiff is what applying a draft would change.
 type FactoryDiff struct {
-	// The differences in meaning. With none, applying it makes no version.
+	// The differences in meaning.
 	Changes []DefinitionChange `json:"changes"`
+	// Whether the file differs at all, if only in comments or layout. If not, applying it makes no version.
+	TextChanged bool `json:"textChanged"`
 }
 
 // FactoryRef is the fields that come with a link to a [Factory].
@@ -735,7 +739,7 @@ type FactoryVersion struct {
 	Definition string `json:"definition"`
 	// The name of the token that made it.
 	Author string `json:"author"`
-	// How it differs from the version before.
+	// How its meaning differs from the version before. Empty if only comments or layout changed.
 	Changes []DefinitionChange `json:"changes"`
 	// When it was made.
 	CreatedAt time.Time `json:"createdAt"`
@@ -1966,8 +1970,12 @@ type WorkOrder struct {
 	Goal string `json:"goal"`
 	// How far it has come.
 	Status WorkOrderStatus `json:"status"`
+	// How far the items that were ordered have come.
+	Progress WorkOrderProgress `json:"progress"`
 	// Whether it is open, with both a finished and an unmet item.
 	PartiallyMet bool `json:"partiallyMet"`
+	// Why a person may not ask for a replan now, or null if they may.
+	ReplanRefusal string `json:"replanRefusal"`
 	// How many of its three replans are unspent.
 	ReplansLeft int `json:"replansLeft"`
 	// Its replans, oldest first.
@@ -1976,6 +1984,8 @@ type WorkOrder struct {
 	Autonomy Autonomy `json:"autonomy"`
 	// What it may use.
 	Budget *Budget `json:"budget"`
+	// Counts the times that its budget was replaced, from 0.
+	BudgetVersion int `json:"budgetVersion"`
 	// What its runs have used.
 	Usage Usage `json:"usage"`
 	// When it was ordered.
@@ -2022,7 +2032,7 @@ type WorkOrderItemStatus string
 const (
 	// The planner proposed it, and a person has yet to accept it.
 	WorkOrderItemStatusProposed WorkOrderItemStatus = "PROPOSED"
-	// A person rejected it.
+	// A person rejected it, or it was withdrawn because what it covers finished after all.
 	WorkOrderItemStatusRejected WorkOrderItemStatus = "REJECTED"
 	// Its dependencies are not all met.
 	WorkOrderItemStatusWaiting WorkOrderItemStatus = "WAITING"
@@ -2030,7 +2040,7 @@ const (
 	WorkOrderItemStatusActive WorkOrderItemStatus = "ACTIVE"
 	// Its card is done.
 	WorkOrderItemStatusFinished WorkOrderItemStatus = "FINISHED"
-	// Its card was dropped, or is stuck with nothing queued, running or paused.
+	// Its card was dropped, or is stuck with nothing queued, running or paused, or a part of it was rejected.
 	WorkOrderItemStatusUnmet WorkOrderItemStatus = "UNMET"
 	// Accepted items stand in for it.
 	WorkOrderItemStatusCovered WorkOrderItemStatus = "COVERED"
@@ -2050,6 +2060,16 @@ func WorkOrderItemStatusValues() []WorkOrderItemStatus {
 		WorkOrderItemStatusCovered,
 		WorkOrderItemStatusCancelled,
 	}
+}
+
+// WorkOrderProgress is a count of the items that were ordered, and of how far they have come.
+type WorkOrderProgress struct {
+	// How many were ordered.
+	Ordered int `json:"ordered"`
+	// How many are met.
+	Met int `json:"met"`
+	// How many are unmet, or are covered by an item that is.
+	Unmet int `json:"unmet"`
 }
 
 // WorkOrderRef is the fields that come with a link to a [WorkOrder].
@@ -2550,7 +2570,7 @@ type cardEditCardEditCardPayload struct {
 
 // cardEditResponse is returned by cardEdit on success.
 type cardEditResponse struct {
-	// Changes a live card's title or input. If it is running, its run is superseded.
+	// Changes a live card's title or input, for its live children and any replan too. A running run is superseded.
 	CardEdit cardEditCardEditCardPayload `json:"cardEdit"`
 }
 
@@ -2614,7 +2634,7 @@ type cardSignalCardSignalCardPayload struct {
 
 // cardSignalResponse is returned by cardSignal on success.
 type cardSignalResponse struct {
-	// Sends a signal to a card. One that comes early is kept until a station waits for it.
+	// Sends a signal to a card. One that comes early is kept. One that no station within the card's reach waits for is refused.
 	CardSignal cardSignalCardSignalCardPayload `json:"cardSignal"`
 }
 
@@ -2933,7 +2953,7 @@ type itemRejectItemRejectWorkOrderPayload struct {
 
 // itemRejectResponse is returned by itemReject on success.
 type itemRejectResponse struct {
-	// Rejects proposed items.
+	// Rejects proposed items. An item that was split is not met without its rejected part.
 	ItemReject itemRejectItemRejectWorkOrderPayload `json:"itemReject"`
 }
 
@@ -3695,6 +3715,7 @@ fragment Card on Card {
 	workflow
 	station
 	input
+	version
 	artifacts
 	dueAt
 	refusals {
@@ -3781,6 +3802,7 @@ fragment Card on Card {
 	workflow
 	station
 	input
+	version
 	artifacts
 	dueAt
 	refusals {
@@ -3867,6 +3889,7 @@ fragment Card on Card {
 	workflow
 	station
 	input
+	version
 	artifacts
 	dueAt
 	refusals {
@@ -4086,6 +4109,7 @@ fragment Card on Card {
 	workflow
 	station
 	input
+	version
 	artifacts
 	dueAt
 	refusals {
@@ -4194,6 +4218,7 @@ fragment Card on Card {
 	workflow
 	station
 	input
+	version
 	artifacts
 	dueAt
 	refusals {
@@ -4280,6 +4305,7 @@ fragment Card on Card {
 	workflow
 	station
 	input
+	version
 	artifacts
 	dueAt
 	refusals {
@@ -4804,6 +4830,7 @@ query factoryDiff ($input: FactoryDiffInput!) {
 		changes {
 			... DefinitionChange
 		}
+		textChanged
 	}
 }
 fragment DefinitionChange on DefinitionChange {
@@ -5280,6 +5307,7 @@ fragment Card on Card {
 	workflow
 	station
 	input
+	version
 	artifacts
 	dueAt
 	refusals {
@@ -5732,7 +5760,11 @@ fragment WorkOrder on WorkOrder {
 	}
 	goal
 	status
+	progress {
+		... WorkOrderProgress
+	}
 	partiallyMet
+	replanRefusal
 	replansLeft
 	replans {
 		... Replan
@@ -5741,6 +5773,7 @@ fragment WorkOrder on WorkOrder {
 	budget {
 		... Budget
 	}
+	budgetVersion
 	usage {
 		... Usage
 	}
@@ -5749,6 +5782,11 @@ fragment WorkOrder on WorkOrder {
 }
 fragment FactoryRef on Factory {
 	name
+}
+fragment WorkOrderProgress on WorkOrderProgress {
+	ordered
+	met
+	unmet
 }
 fragment Replan on Replan {
 	id
@@ -5944,6 +5982,7 @@ fragment Card on Card {
 	workflow
 	station
 	input
+	version
 	artifacts
 	dueAt
 	refusals {
@@ -6078,6 +6117,7 @@ fragment Card on Card {
 	workflow
 	station
 	input
+	version
 	artifacts
 	dueAt
 	refusals {
@@ -6418,7 +6458,11 @@ fragment WorkOrder on WorkOrder {
 	}
 	goal
 	status
+	progress {
+		... WorkOrderProgress
+	}
 	partiallyMet
+	replanRefusal
 	replansLeft
 	replans {
 		... Replan
@@ -6427,6 +6471,7 @@ fragment WorkOrder on WorkOrder {
 	budget {
 		... Budget
 	}
+	budgetVersion
 	usage {
 		... Usage
 	}
@@ -6435,6 +6480,11 @@ fragment WorkOrder on WorkOrder {
 }
 fragment FactoryRef on Factory {
 	name
+}
+fragment WorkOrderProgress on WorkOrderProgress {
+	ordered
+	met
+	unmet
 }
 fragment Replan on Replan {
 	id
@@ -6542,7 +6592,11 @@ fragment WorkOrder on WorkOrder {
 	}
 	goal
 	status
+	progress {
+		... WorkOrderProgress
+	}
 	partiallyMet
+	replanRefusal
 	replansLeft
 	replans {
 		... Replan
@@ -6551,6 +6605,7 @@ fragment WorkOrder on WorkOrder {
 	budget {
 		... Budget
 	}
+	budgetVersion
 	usage {
 		... Usage
 	}
@@ -6559,6 +6614,11 @@ fragment WorkOrder on WorkOrder {
 }
 fragment FactoryRef on Factory {
 	name
+}
+fragment WorkOrderProgress on WorkOrderProgress {
+	ordered
+	met
+	unmet
 }
 fragment Replan on Replan {
 	id
@@ -6969,6 +7029,7 @@ fragment Card on Card {
 	workflow
 	station
 	input
+	version
 	artifacts
 	dueAt
 	refusals {
@@ -7113,6 +7174,7 @@ fragment Card on Card {
 	workflow
 	station
 	input
+	version
 	artifacts
 	dueAt
 	refusals {
@@ -7659,7 +7721,11 @@ fragment WorkOrder on WorkOrder {
 	}
 	goal
 	status
+	progress {
+		... WorkOrderProgress
+	}
 	partiallyMet
+	replanRefusal
 	replansLeft
 	replans {
 		... Replan
@@ -7668,6 +7734,7 @@ fragment WorkOrder on WorkOrder {
 	budget {
 		... Budget
 	}
+	budgetVersion
 	usage {
 		... Usage
 	}
@@ -7680,6 +7747,11 @@ fragment pagePlace on PageInfo {
 }
 fragment FactoryRef on Factory {
 	name
+}
+fragment WorkOrderProgress on WorkOrderProgress {
+	ordered
+	met
+	unmet
 }
 fragment Replan on Replan {
 	id
@@ -7856,6 +7928,7 @@ fragment Card on Card {
 	workflow
 	station
 	input
+	version
 	artifacts
 	dueAt
 	refusals {
@@ -8343,6 +8416,7 @@ fragment Card on Card {
 	workflow
 	station
 	input
+	version
 	artifacts
 	dueAt
 	refusals {
@@ -8535,6 +8609,7 @@ fragment Card on Card {
 	workflow
 	station
 	input
+	version
 	artifacts
 	dueAt
 	refusals {
@@ -8727,6 +8802,7 @@ fragment Card on Card {
 	workflow
 	station
 	input
+	version
 	artifacts
 	dueAt
 	refusals {
@@ -8915,6 +8991,7 @@ fragment Card on Card {
 	workflow
 	station
 	input
+	version
 	artifacts
 	dueAt
 	refusals {
@@ -9103,6 +9180,7 @@ fragment Card on Card {
 	workflow
 	station
 	input
+	version
 	artifacts
 	dueAt
 	refusals {
@@ -9291,6 +9369,7 @@ fragment Card on Card {
 	workflow
 	station
 	input
+	version
 	artifacts
 	dueAt
 	refusals {
@@ -9479,6 +9558,7 @@ fragment Card on Card {
 	workflow
 	station
 	input
+	version
 	artifacts
 	dueAt
 	refusals {
@@ -9707,6 +9787,7 @@ fragment Card on Card {
 	workflow
 	station
 	input
+	version
 	artifacts
 	dueAt
 	refusals {
@@ -9895,6 +9976,7 @@ fragment Card on Card {
 	workflow
 	station
 	input
+	version
 	artifacts
 	dueAt
 	refusals {
@@ -10083,6 +10165,7 @@ fragment Card on Card {
 	workflow
 	station
 	input
+	version
 	artifacts
 	dueAt
 	refusals {
@@ -10438,6 +10521,7 @@ fragment Card on Card {
 	workflow
 	station
 	input
+	version
 	artifacts
 	dueAt
 	refusals {
@@ -10723,7 +10807,11 @@ fragment WorkOrder on WorkOrder {
 	}
 	goal
 	status
+	progress {
+		... WorkOrderProgress
+	}
 	partiallyMet
+	replanRefusal
 	replansLeft
 	replans {
 		... Replan
@@ -10732,6 +10820,7 @@ fragment WorkOrder on WorkOrder {
 	budget {
 		... Budget
 	}
+	budgetVersion
 	usage {
 		... Usage
 	}
@@ -10740,6 +10829,11 @@ fragment WorkOrder on WorkOrder {
 }
 fragment FactoryRef on Factory {
 	name
+}
+fragment WorkOrderProgress on WorkOrderProgress {
+	ordered
+	met
+	unmet
 }
 fragment Replan on Replan {
 	id
@@ -10845,7 +10939,11 @@ fragment WorkOrder on WorkOrder {
 	}
 	goal
 	status
+	progress {
+		... WorkOrderProgress
+	}
 	partiallyMet
+	replanRefusal
 	replansLeft
 	replans {
 		... Replan
@@ -10854,6 +10952,7 @@ fragment WorkOrder on WorkOrder {
 	budget {
 		... Budget
 	}
+	budgetVersion
 	usage {
 		... Usage
 	}
@@ -10862,6 +10961,11 @@ fragment WorkOrder on WorkOrder {
 }
 fragment FactoryRef on Factory {
 	name
+}
+fragment WorkOrderProgress on WorkOrderProgress {
+	ordered
+	met
+	unmet
 }
 fragment Replan on Replan {
 	id
@@ -10967,7 +11071,11 @@ fragment WorkOrder on WorkOrder {
 	}
 	goal
 	status
+	progress {
+		... WorkOrderProgress
+	}
 	partiallyMet
+	replanRefusal
 	replansLeft
 	replans {
 		... Replan
@@ -10976,6 +11084,7 @@ fragment WorkOrder on WorkOrder {
 	budget {
 		... Budget
 	}
+	budgetVersion
 	usage {
 		... Usage
 	}
@@ -10984,6 +11093,11 @@ fragment WorkOrder on WorkOrder {
 }
 fragment FactoryRef on Factory {
 	name
+}
+fragment WorkOrderProgress on WorkOrderProgress {
+	ordered
+	met
+	unmet
 }
 fragment Replan on Replan {
 	id
@@ -11089,7 +11203,11 @@ fragment WorkOrder on WorkOrder {
 	}
 	goal
 	status
+	progress {
+		... WorkOrderProgress
+	}
 	partiallyMet
+	replanRefusal
 	replansLeft
 	replans {
 		... Replan
@@ -11098,6 +11216,7 @@ fragment WorkOrder on WorkOrder {
 	budget {
 		... Budget
 	}
+	budgetVersion
 	usage {
 		... Usage
 	}
@@ -11106,6 +11225,11 @@ fragment WorkOrder on WorkOrder {
 }
 fragment FactoryRef on Factory {
 	name
+}
+fragment WorkOrderProgress on WorkOrderProgress {
+	ordered
+	met
+	unmet
 }
 fragment Replan on Replan {
 	id
@@ -11211,7 +11335,11 @@ fragment WorkOrder on WorkOrder {
 	}
 	goal
 	status
+	progress {
+		... WorkOrderProgress
+	}
 	partiallyMet
+	replanRefusal
 	replansLeft
 	replans {
 		... Replan
@@ -11220,6 +11348,7 @@ fragment WorkOrder on WorkOrder {
 	budget {
 		... Budget
 	}
+	budgetVersion
 	usage {
 		... Usage
 	}
@@ -11228,6 +11357,11 @@ fragment WorkOrder on WorkOrder {
 }
 fragment FactoryRef on Factory {
 	name
+}
+fragment WorkOrderProgress on WorkOrderProgress {
+	ordered
+	met
+	unmet
 }
 fragment Replan on Replan {
 	id
@@ -11333,7 +11467,11 @@ fragment WorkOrder on WorkOrder {
 	}
 	goal
 	status
+	progress {
+		... WorkOrderProgress
+	}
 	partiallyMet
+	replanRefusal
 	replansLeft
 	replans {
 		... Replan
@@ -11342,6 +11480,7 @@ fragment WorkOrder on WorkOrder {
 	budget {
 		... Budget
 	}
+	budgetVersion
 	usage {
 		... Usage
 	}
@@ -11350,6 +11489,11 @@ fragment WorkOrder on WorkOrder {
 }
 fragment FactoryRef on Factory {
 	name
+}
+fragment WorkOrderProgress on WorkOrderProgress {
+	ordered
+	met
+	unmet
 }
 fragment Replan on Replan {
 	id

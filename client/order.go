@@ -47,6 +47,8 @@ type WorkOrderBudgetSetInput struct {
 	WorkOrderID string `json:"workOrderId"`
 	// Budget is nil to remove it.
 	Budget *BudgetInput `json:"budget,omitzero"`
+	// ExpectedVersion must be the order's budget version, if it is set.
+	ExpectedVersion *int `json:"expectedVersion,omitzero"`
 }
 
 // WorkOrderFilter narrows work orders. Its zero value matches all.

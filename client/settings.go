@@ -9,7 +9,7 @@ type SupervisorSetInput struct {
 	ExpectedVersion int `json:"expectedVersion"`
 	// Workflow is empty for the factory's supervisor.
 	Workflow string `json:"workflow,omitzero"`
-	// Agent, if it points to "", removes the supervisor.
+	// Agent, if it points to "", leaves the rung with no agent, and keeps its limits.
 	Agent         *string `json:"agent,omitzero"`
 	LimitPerPiece *int    `json:"limitPerPiece,omitzero"`
 	LimitPerOrder *int    `json:"limitPerOrder,omitzero"`
@@ -53,6 +53,8 @@ type MemorySetInput struct {
 	Factory string `json:"factory"`
 	Name    string `json:"name"`
 	Text    string `json:"text"`
+	// ExpectedVersion must be the note's version, if it is set.
+	ExpectedVersion *int `json:"expectedVersion,omitzero"`
 }
 
 // SetSupervisor changes the factory's or a workflow's supervisor, making a version.

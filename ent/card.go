@@ -32,6 +32,8 @@ type Card struct {
 	Title string `json:"title,omitempty"`
 	// Input holds the value of the "input" field.
 	Input json.RawMessage `json:"input,omitempty"`
+	// Version holds the value of the "version" field.
+	Version int `json:"version,omitempty"`
 	// Artifacts holds the value of the "artifacts" field.
 	Artifacts domain.Artifacts `json:"artifacts,omitempty"`
 	// Workflow holds the value of the "workflow" field.
@@ -119,7 +121,7 @@ func (*Card) scanValues(columns []string) ([]any, error) {
 			values[i] = new([]byte)
 		case card.FieldAdmitted, card.FieldFallbackUsed, card.FieldOnFallback, card.FieldDeleted:
 			values[i] = new(sql.NullBool)
-		case card.FieldTimeLeft, card.FieldRetriesUsed, card.FieldMoves:
+		case card.FieldVersion, card.FieldTimeLeft, card.FieldRetriesUsed, card.FieldMoves:
 			values[i] = new(sql.NullInt64)
 		case card.FieldID, card.FieldFactory, card.FieldOrderID, card.FieldPieceID, card.FieldParentID, card.FieldTitle, card.FieldWorkflow, card.FieldStation, card.FieldStatus, card.FieldStatusReason, card.FieldRunID, card.FieldGuidance, card.FieldAwaits, card.FieldCauseID, card.FieldContinuedAsID:
 			values[i] = new(sql.NullString)
@@ -183,6 +185,12 @@ func (_m *Card) assignValues(columns []string, values []any) error {
 				if err := json.Unmarshal(*value, &_m.Input); err != nil {
 					return fmt.Errorf("unmarshal field input: %w", err)
 				}
+			}
+		case card.FieldVersion:
+			if value, ok := values[i].(*sql.NullInt64); !ok {
+				return fmt.Errorf("unexpected type %T for field version", values[i])
+			} else if value.Valid {
+				_m.Version = int(value.Int64)
 			}
 		case card.FieldArtifacts:
 			if value, ok := values[i].(*[]byte); !ok {
@@ -413,6 +421,9 @@ func (_m *Card) String() string {
 	builder.WriteString(", ")
 	builder.WriteString("input=")
 	builder.WriteString(fmt.Sprintf("%v", _m.Input))
+	builder.WriteString(", ")
+	builder.WriteString("version=")
+	builder.WriteString(fmt.Sprintf("%v", _m.Version))
 	builder.WriteString(", ")
 	builder.WriteString("artifacts=")
 	builder.WriteString(fmt.Sprintf("%v", _m.Artifacts))

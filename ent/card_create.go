@@ -59,6 +59,20 @@ func (_c *CardCreate) SetInput(v json.RawMessage) *CardCreate {
 	return _c
 }
 
+// SetVersion sets the "version" field.
+func (_c *CardCreate) SetVersion(v int) *CardCreate {
+	_c.mutation.SetVersion(v)
+	return _c
+}
+
+// SetNillableVersion sets the "version" field if the given value is not nil.
+func (_c *CardCreate) SetNillableVersion(v *int) *CardCreate {
+	if v != nil {
+		_c.SetVersion(*v)
+	}
+	return _c
+}
+
 // SetArtifacts sets the "artifacts" field.
 func (_c *CardCreate) SetArtifacts(v domain.Artifacts) *CardCreate {
 	_c.mutation.SetArtifacts(v)
@@ -241,6 +255,7 @@ func (_c *CardCreate) Mutation() *CardMutation {
 
 // Save creates the Card in the database.
 func (_c *CardCreate) Save(ctx context.Context) (*Card, error) {
+	_c.defaults()
 	return withHooks(ctx, _c.sqlSave, _c.mutation, _c.hooks)
 }
 
@@ -266,6 +281,14 @@ func (_c *CardCreate) ExecX(ctx context.Context) {
 	}
 }
 
+// defaults sets the default values of the builder before save.
+func (_c *CardCreate) defaults() {
+	if _, ok := _c.mutation.Version(); !ok {
+		v := card.DefaultVersion
+		_c.mutation.SetVersion(v)
+	}
+}
+
 // check runs all checks and user-defined validators on the builder.
 func (_c *CardCreate) check() error {
 	if _, ok := _c.mutation.Factory(); !ok {
@@ -282,6 +305,9 @@ func (_c *CardCreate) check() error {
 	}
 	if _, ok := _c.mutation.Title(); !ok {
 		return &ValidationError{Name: "title", err: errors.New(`ent: missing required field "Card.title"`)}
+	}
+	if _, ok := _c.mutation.Version(); !ok {
+		return &ValidationError{Name: "version", err: errors.New(`ent: missing required field "Card.version"`)}
 	}
 	if _, ok := _c.mutation.Workflow(); !ok {
 		return &ValidationError{Name: "workflow", err: errors.New(`ent: missing required field "Card.workflow"`)}
@@ -394,6 +420,10 @@ func (_c *CardCreate) createSpec() (*Card, *sqlgraph.CreateSpec) {
 	if value, ok := _c.mutation.Input(); ok {
 		_spec.SetField(card.FieldInput, field.TypeJSON, value)
 		_node.Input = value
+	}
+	if value, ok := _c.mutation.Version(); ok {
+		_spec.SetField(card.FieldVersion, field.TypeInt, value)
+		_node.Version = value
 	}
 	if value, ok := _c.mutation.Artifacts(); ok {
 		_spec.SetField(card.FieldArtifacts, field.TypeJSON, value)
@@ -537,6 +567,7 @@ func (_c *CardCreateBulk) Save(ctx context.Context) ([]*Card, error) {
 	for i := range _c.builders {
 		func(i int, root context.Context) {
 			builder := _c.builders[i]
+			builder.defaults()
 			var mut Mutator = MutateFunc(func(ctx context.Context, m Mutation) (Value, error) {
 				mutation, ok := m.(*CardMutation)
 				if !ok {

@@ -121,6 +121,27 @@ func (_u *CardUpdate) ClearInput() *CardUpdate {
 	return _u
 }
 
+// SetVersion sets the "version" field.
+func (_u *CardUpdate) SetVersion(v int) *CardUpdate {
+	_u.mutation.ResetVersion()
+	_u.mutation.SetVersion(v)
+	return _u
+}
+
+// SetNillableVersion sets the "version" field if the given value is not nil.
+func (_u *CardUpdate) SetNillableVersion(v *int) *CardUpdate {
+	if v != nil {
+		_u.SetVersion(*v)
+	}
+	return _u
+}
+
+// AddVersion adds value to the "version" field.
+func (_u *CardUpdate) AddVersion(v int) *CardUpdate {
+	_u.mutation.AddVersion(v)
+	return _u
+}
+
 // SetArtifacts sets the "artifacts" field.
 func (_u *CardUpdate) SetArtifacts(v domain.Artifacts) *CardUpdate {
 	_u.mutation.SetArtifacts(v)
@@ -608,6 +629,12 @@ func (_u *CardUpdate) sqlSave(ctx context.Context) (_node int, err error) {
 	if _u.mutation.InputCleared() {
 		_spec.ClearField(card.FieldInput, field.TypeJSON)
 	}
+	if value, ok := _u.mutation.Version(); ok {
+		_spec.SetField(card.FieldVersion, field.TypeInt, value)
+	}
+	if value, ok := _u.mutation.AddedVersion(); ok {
+		_spec.AddField(card.FieldVersion, field.TypeInt, value)
+	}
 	if value, ok := _u.mutation.Artifacts(); ok {
 		_spec.SetField(card.FieldArtifacts, field.TypeJSON, value)
 	}
@@ -870,6 +897,27 @@ func (_u *CardUpdateOne) AppendInput(v json.RawMessage) *CardUpdateOne {
 // ClearInput clears the value of the "input" field.
 func (_u *CardUpdateOne) ClearInput() *CardUpdateOne {
 	_u.mutation.ClearInput()
+	return _u
+}
+
+// SetVersion sets the "version" field.
+func (_u *CardUpdateOne) SetVersion(v int) *CardUpdateOne {
+	_u.mutation.ResetVersion()
+	_u.mutation.SetVersion(v)
+	return _u
+}
+
+// SetNillableVersion sets the "version" field if the given value is not nil.
+func (_u *CardUpdateOne) SetNillableVersion(v *int) *CardUpdateOne {
+	if v != nil {
+		_u.SetVersion(*v)
+	}
+	return _u
+}
+
+// AddVersion adds value to the "version" field.
+func (_u *CardUpdateOne) AddVersion(v int) *CardUpdateOne {
+	_u.mutation.AddVersion(v)
 	return _u
 }
 
@@ -1389,6 +1437,12 @@ func (_u *CardUpdateOne) sqlSave(ctx context.Context) (_node *Card, err error) {
 	}
 	if _u.mutation.InputCleared() {
 		_spec.ClearField(card.FieldInput, field.TypeJSON)
+	}
+	if value, ok := _u.mutation.Version(); ok {
+		_spec.SetField(card.FieldVersion, field.TypeInt, value)
+	}
+	if value, ok := _u.mutation.AddedVersion(); ok {
+		_spec.AddField(card.FieldVersion, field.TypeInt, value)
 	}
 	if value, ok := _u.mutation.Artifacts(); ok {
 		_spec.SetField(card.FieldArtifacts, field.TypeJSON, value)

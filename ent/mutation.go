@@ -2738,6 +2738,8 @@ type CardMutation struct {
 	title           *string
 	input           *json.RawMessage
 	appendinput     json.RawMessage
+	version         *int
+	addversion      *int
 	artifacts       *domain.Artifacts
 	workflow        *string
 	station         *string
@@ -3125,6 +3127,62 @@ func (m *CardMutation) ResetInput() {
 	m.input = nil
 	m.appendinput = nil
 	delete(m.clearedFields, card.FieldInput)
+}
+
+// SetVersion sets the "version" field.
+func (m *CardMutation) SetVersion(i int) {
+	m.version = &i
+	m.addversion = nil
+}
+
+// Version returns the value of the "version" field in the mutation.
+func (m *CardMutation) Version() (r int, exists bool) {
+	v := m.version
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldVersion returns the old "version" field's value of the Card entity.
+// If the Card object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *CardMutation) OldVersion(ctx context.Context) (v int, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldVersion is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldVersion requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldVersion: %w", err)
+	}
+	return oldValue.Version, nil
+}
+
+// AddVersion adds i to the "version" field.
+func (m *CardMutation) AddVersion(i int) {
+	if m.addversion != nil {
+		*m.addversion += i
+	} else {
+		m.addversion = &i
+	}
+}
+
+// AddedVersion returns the value that was added to the "version" field in this mutation.
+func (m *CardMutation) AddedVersion() (r int, exists bool) {
+	v := m.addversion
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetVersion resets all changes to the "version" field.
+func (m *CardMutation) ResetVersion() {
+	m.version = nil
+	m.addversion = nil
 }
 
 // SetArtifacts sets the "artifacts" field.
@@ -4336,7 +4394,7 @@ func (m *CardMutation) Type() string {
 // order to get all numeric fields that were incremented/decremented, call
 // AddedFields().
 func (m *CardMutation) Fields() []string {
-	fields := make([]string, 0, 32)
+	fields := make([]string, 0, 33)
 	if m.factory != nil {
 		fields = append(fields, card.FieldFactory)
 	}
@@ -4354,6 +4412,9 @@ func (m *CardMutation) Fields() []string {
 	}
 	if m.input != nil {
 		fields = append(fields, card.FieldInput)
+	}
+	if m.version != nil {
+		fields = append(fields, card.FieldVersion)
 	}
 	if m.artifacts != nil {
 		fields = append(fields, card.FieldArtifacts)
@@ -4453,6 +4514,8 @@ func (m *CardMutation) Field(name string) (ent.Value, bool) {
 		return m.Title()
 	case card.FieldInput:
 		return m.Input()
+	case card.FieldVersion:
+		return m.Version()
 	case card.FieldArtifacts:
 		return m.Artifacts()
 	case card.FieldWorkflow:
@@ -4526,6 +4589,8 @@ func (m *CardMutation) OldField(ctx context.Context, name string) (ent.Value, er
 		return m.OldTitle(ctx)
 	case card.FieldInput:
 		return m.OldInput(ctx)
+	case card.FieldVersion:
+		return m.OldVersion(ctx)
 	case card.FieldArtifacts:
 		return m.OldArtifacts(ctx)
 	case card.FieldWorkflow:
@@ -4628,6 +4693,13 @@ func (m *CardMutation) SetField(name string, value ent.Value) error {
 			return fmt.Errorf("unexpected type %T for field %s", value, name)
 		}
 		m.SetInput(v)
+		return nil
+	case card.FieldVersion:
+		v, ok := value.(int)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetVersion(v)
 		return nil
 	case card.FieldArtifacts:
 		v, ok := value.(domain.Artifacts)
@@ -4819,6 +4891,9 @@ func (m *CardMutation) SetField(name string, value ent.Value) error {
 // this mutation.
 func (m *CardMutation) AddedFields() []string {
 	var fields []string
+	if m.addversion != nil {
+		fields = append(fields, card.FieldVersion)
+	}
 	if m.addtime_left != nil {
 		fields = append(fields, card.FieldTimeLeft)
 	}
@@ -4836,6 +4911,8 @@ func (m *CardMutation) AddedFields() []string {
 // was not set, or was not defined in the schema.
 func (m *CardMutation) AddedField(name string) (ent.Value, bool) {
 	switch name {
+	case card.FieldVersion:
+		return m.AddedVersion()
 	case card.FieldTimeLeft:
 		return m.AddedTimeLeft()
 	case card.FieldRetriesUsed:
@@ -4851,6 +4928,13 @@ func (m *CardMutation) AddedField(name string) (ent.Value, bool) {
 // type.
 func (m *CardMutation) AddField(name string, value ent.Value) error {
 	switch name {
+	case card.FieldVersion:
+		v, ok := value.(int)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddVersion(v)
+		return nil
 	case card.FieldTimeLeft:
 		v, ok := value.(time.Duration)
 		if !ok {
@@ -4973,6 +5057,9 @@ func (m *CardMutation) ResetField(name string) error {
 		return nil
 	case card.FieldInput:
 		m.ResetInput()
+		return nil
+	case card.FieldVersion:
+		m.ResetVersion()
 		return nil
 	case card.FieldArtifacts:
 		m.ResetArtifacts()
@@ -28963,6 +29050,8 @@ type WorkOrderMutation struct {
 	pause_decision_id *string
 	autonomy          *domain.Autonomy
 	budget            **domain.Budget
+	budget_version    *int
+	addbudget_version *int
 	held_since        *time.Time
 	held_for          *time.Duration
 	addheld_for       *time.Duration
@@ -29405,6 +29494,62 @@ func (m *WorkOrderMutation) ResetBudget() {
 	delete(m.clearedFields, workorder.FieldBudget)
 }
 
+// SetBudgetVersion sets the "budget_version" field.
+func (m *WorkOrderMutation) SetBudgetVersion(i int) {
+	m.budget_version = &i
+	m.addbudget_version = nil
+}
+
+// BudgetVersion returns the value of the "budget_version" field in the mutation.
+func (m *WorkOrderMutation) BudgetVersion() (r int, exists bool) {
+	v := m.budget_version
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldBudgetVersion returns the old "budget_version" field's value of the WorkOrder entity.
+// If the WorkOrder object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *WorkOrderMutation) OldBudgetVersion(ctx context.Context) (v int, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldBudgetVersion is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldBudgetVersion requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldBudgetVersion: %w", err)
+	}
+	return oldValue.BudgetVersion, nil
+}
+
+// AddBudgetVersion adds i to the "budget_version" field.
+func (m *WorkOrderMutation) AddBudgetVersion(i int) {
+	if m.addbudget_version != nil {
+		*m.addbudget_version += i
+	} else {
+		m.addbudget_version = &i
+	}
+}
+
+// AddedBudgetVersion returns the value that was added to the "budget_version" field in this mutation.
+func (m *WorkOrderMutation) AddedBudgetVersion() (r int, exists bool) {
+	v := m.addbudget_version
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetBudgetVersion resets all changes to the "budget_version" field.
+func (m *WorkOrderMutation) ResetBudgetVersion() {
+	m.budget_version = nil
+	m.addbudget_version = nil
+}
+
 // SetHeldSince sets the "held_since" field.
 func (m *WorkOrderMutation) SetHeldSince(t time.Time) {
 	m.held_since = &t
@@ -29813,7 +29958,7 @@ func (m *WorkOrderMutation) Type() string {
 // order to get all numeric fields that were incremented/decremented, call
 // AddedFields().
 func (m *WorkOrderMutation) Fields() []string {
-	fields := make([]string, 0, 16)
+	fields := make([]string, 0, 17)
 	if m.chain_length != nil {
 		fields = append(fields, workorder.FieldChainLength)
 	}
@@ -29837,6 +29982,9 @@ func (m *WorkOrderMutation) Fields() []string {
 	}
 	if m.budget != nil {
 		fields = append(fields, workorder.FieldBudget)
+	}
+	if m.budget_version != nil {
+		fields = append(fields, workorder.FieldBudgetVersion)
 	}
 	if m.held_since != nil {
 		fields = append(fields, workorder.FieldHeldSince)
@@ -29886,6 +30034,8 @@ func (m *WorkOrderMutation) Field(name string) (ent.Value, bool) {
 		return m.Autonomy()
 	case workorder.FieldBudget:
 		return m.Budget()
+	case workorder.FieldBudgetVersion:
+		return m.BudgetVersion()
 	case workorder.FieldHeldSince:
 		return m.HeldSince()
 	case workorder.FieldHeldFor:
@@ -29927,6 +30077,8 @@ func (m *WorkOrderMutation) OldField(ctx context.Context, name string) (ent.Valu
 		return m.OldAutonomy(ctx)
 	case workorder.FieldBudget:
 		return m.OldBudget(ctx)
+	case workorder.FieldBudgetVersion:
+		return m.OldBudgetVersion(ctx)
 	case workorder.FieldHeldSince:
 		return m.OldHeldSince(ctx)
 	case workorder.FieldHeldFor:
@@ -30008,6 +30160,13 @@ func (m *WorkOrderMutation) SetField(name string, value ent.Value) error {
 		}
 		m.SetBudget(v)
 		return nil
+	case workorder.FieldBudgetVersion:
+		v, ok := value.(int)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetBudgetVersion(v)
+		return nil
 	case workorder.FieldHeldSince:
 		v, ok := value.(time.Time)
 		if !ok {
@@ -30075,6 +30234,9 @@ func (m *WorkOrderMutation) AddedFields() []string {
 	if m.addchain_length != nil {
 		fields = append(fields, workorder.FieldChainLength)
 	}
+	if m.addbudget_version != nil {
+		fields = append(fields, workorder.FieldBudgetVersion)
+	}
 	if m.addheld_for != nil {
 		fields = append(fields, workorder.FieldHeldFor)
 	}
@@ -30094,6 +30256,8 @@ func (m *WorkOrderMutation) AddedField(name string) (ent.Value, bool) {
 	switch name {
 	case workorder.FieldChainLength:
 		return m.AddedChainLength()
+	case workorder.FieldBudgetVersion:
+		return m.AddedBudgetVersion()
 	case workorder.FieldHeldFor:
 		return m.AddedHeldFor()
 	case workorder.FieldAsks:
@@ -30115,6 +30279,13 @@ func (m *WorkOrderMutation) AddField(name string, value ent.Value) error {
 			return fmt.Errorf("unexpected type %T for field %s", value, name)
 		}
 		m.AddChainLength(v)
+		return nil
+	case workorder.FieldBudgetVersion:
+		v, ok := value.(int)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddBudgetVersion(v)
 		return nil
 	case workorder.FieldHeldFor:
 		v, ok := value.(time.Duration)
@@ -30208,6 +30379,9 @@ func (m *WorkOrderMutation) ResetField(name string) error {
 		return nil
 	case workorder.FieldBudget:
 		m.ResetBudget()
+		return nil
+	case workorder.FieldBudgetVersion:
+		m.ResetBudgetVersion()
 		return nil
 	case workorder.FieldHeldSince:
 		m.ResetHeldSince()

@@ -378,6 +378,7 @@ func (r *Card) Cells() []Cell {
 		{card.FieldParentID, string(r.ParentID)},
 		{card.FieldTitle, string(r.Title)},
 		{card.FieldInput, document(r.Input, r.Input == nil)},
+		{card.FieldVersion, int64(r.Version)},
 		{card.FieldArtifacts, document(r.Artifacts, r.Artifacts == nil)},
 		{card.FieldWorkflow, string(r.Workflow)},
 		{card.FieldStation, string(r.Station)},
@@ -428,6 +429,9 @@ func (r *Card) Changes(snapshot Row) (changed, expected []Cell) {
 	}
 	if !reflect.DeepEqual(r.Input, before.Input) {
 		changed = append(changed, Cell{card.FieldInput, document(r.Input, r.Input == nil)})
+	}
+	if r.Version != before.Version {
+		changed = append(changed, Cell{card.FieldVersion, int64(r.Version)})
 	}
 	if !reflect.DeepEqual(r.Artifacts, before.Artifacts) {
 		changed = append(changed, Cell{card.FieldArtifacts, document(r.Artifacts, r.Artifacts == nil)})
@@ -2499,6 +2503,7 @@ func (r *WorkOrder) Cells() []Cell {
 		{workorder.FieldPauseDecisionID, string(r.PauseDecisionID)},
 		{workorder.FieldAutonomy, string(r.Autonomy)},
 		{workorder.FieldBudget, document(r.Budget, r.Budget == nil)},
+		{workorder.FieldBudgetVersion, int64(r.BudgetVersion)},
 		{workorder.FieldHeldSince, nullable(r.HeldSince)},
 		{workorder.FieldHeldFor, int64(r.HeldFor)},
 		{workorder.FieldAsks, int64(r.Asks)},
@@ -2538,6 +2543,9 @@ func (r *WorkOrder) Changes(snapshot Row) (changed, expected []Cell) {
 	}
 	if !reflect.DeepEqual(r.Budget, before.Budget) {
 		changed = append(changed, Cell{workorder.FieldBudget, document(r.Budget, r.Budget == nil)})
+	}
+	if r.BudgetVersion != before.BudgetVersion {
+		changed = append(changed, Cell{workorder.FieldBudgetVersion, int64(r.BudgetVersion)})
 	}
 	if !reflect.DeepEqual(r.HeldSince, before.HeldSince) {
 		changed = append(changed, Cell{workorder.FieldHeldSince, nullable(r.HeldSince)})

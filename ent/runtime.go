@@ -2,8 +2,26 @@
 
 package ent
 
+import (
+	"github.com/andon/andon/ent/card"
+	"github.com/andon/andon/ent/schema"
+	"github.com/andon/andon/ent/workorder"
+)
+
 // The init function reads all schema descriptors with runtime code
 // (default values, validators, hooks and policies) and stitches it
 // to their package variables.
 func init() {
+	cardFields := schema.Card{}.Fields()
+	_ = cardFields
+	// cardDescVersion is the schema descriptor for version field.
+	cardDescVersion := cardFields[7].Descriptor()
+	// card.DefaultVersion holds the default value on creation for the version field.
+	card.DefaultVersion = cardDescVersion.Default.(int)
+	workorderFields := schema.WorkOrder{}.Fields()
+	_ = workorderFields
+	// workorderDescBudgetVersion is the schema descriptor for budget_version field.
+	workorderDescBudgetVersion := workorderFields[7].Descriptor()
+	// workorder.DefaultBudgetVersion holds the default value on creation for the budget_version field.
+	workorder.DefaultBudgetVersion = workorderDescBudgetVersion.Default.(int)
 }

@@ -35,6 +35,8 @@ type WorkOrder struct {
 	Autonomy domain.Autonomy `json:"autonomy,omitempty"`
 	// Budget holds the value of the "budget" field.
 	Budget *domain.Budget `json:"budget,omitempty"`
+	// BudgetVersion holds the value of the "budget_version" field.
+	BudgetVersion int `json:"budget_version,omitempty"`
 	// HeldSince holds the value of the "held_since" field.
 	HeldSince *time.Time `json:"held_since,omitempty"`
 	// HeldFor holds the value of the "held_for" field.
@@ -61,7 +63,7 @@ func (*WorkOrder) scanValues(columns []string) ([]any, error) {
 		switch columns[i] {
 		case workorder.FieldBudget:
 			values[i] = new([]byte)
-		case workorder.FieldChainLength, workorder.FieldHeldFor, workorder.FieldAsks, workorder.FieldReplansUsed:
+		case workorder.FieldChainLength, workorder.FieldBudgetVersion, workorder.FieldHeldFor, workorder.FieldAsks, workorder.FieldReplansUsed:
 			values[i] = new(sql.NullInt64)
 		case workorder.FieldID, workorder.FieldChainLink, workorder.FieldFactory, workorder.FieldGoal, workorder.FieldStatus, workorder.FieldPauseDecisionID, workorder.FieldAutonomy, workorder.FieldOpenReplanID, workorder.FieldSeenCauseID:
 			values[i] = new(sql.NullString)
@@ -137,6 +139,12 @@ func (_m *WorkOrder) assignValues(columns []string, values []any) error {
 				if err := json.Unmarshal(*value, &_m.Budget); err != nil {
 					return fmt.Errorf("unmarshal field budget: %w", err)
 				}
+			}
+		case workorder.FieldBudgetVersion:
+			if value, ok := values[i].(*sql.NullInt64); !ok {
+				return fmt.Errorf("unexpected type %T for field budget_version", values[i])
+			} else if value.Valid {
+				_m.BudgetVersion = int(value.Int64)
 			}
 		case workorder.FieldHeldSince:
 			if value, ok := values[i].(*sql.NullTime); !ok {
@@ -247,6 +255,9 @@ func (_m *WorkOrder) String() string {
 	builder.WriteString(", ")
 	builder.WriteString("budget=")
 	builder.WriteString(fmt.Sprintf("%v", _m.Budget))
+	builder.WriteString(", ")
+	builder.WriteString("budget_version=")
+	builder.WriteString(fmt.Sprintf("%v", _m.BudgetVersion))
 	builder.WriteString(", ")
 	if v := _m.HeldSince; v != nil {
 		builder.WriteString("held_since=")

@@ -69,6 +69,20 @@ func (_c *WorkOrderCreate) SetBudget(v *domain.Budget) *WorkOrderCreate {
 	return _c
 }
 
+// SetBudgetVersion sets the "budget_version" field.
+func (_c *WorkOrderCreate) SetBudgetVersion(v int) *WorkOrderCreate {
+	_c.mutation.SetBudgetVersion(v)
+	return _c
+}
+
+// SetNillableBudgetVersion sets the "budget_version" field if the given value is not nil.
+func (_c *WorkOrderCreate) SetNillableBudgetVersion(v *int) *WorkOrderCreate {
+	if v != nil {
+		_c.SetBudgetVersion(*v)
+	}
+	return _c
+}
+
 // SetHeldSince sets the "held_since" field.
 func (_c *WorkOrderCreate) SetHeldSince(v time.Time) *WorkOrderCreate {
 	_c.mutation.SetHeldSince(v)
@@ -146,6 +160,7 @@ func (_c *WorkOrderCreate) Mutation() *WorkOrderMutation {
 
 // Save creates the WorkOrder in the database.
 func (_c *WorkOrderCreate) Save(ctx context.Context) (*WorkOrder, error) {
+	_c.defaults()
 	return withHooks(ctx, _c.sqlSave, _c.mutation, _c.hooks)
 }
 
@@ -171,6 +186,14 @@ func (_c *WorkOrderCreate) ExecX(ctx context.Context) {
 	}
 }
 
+// defaults sets the default values of the builder before save.
+func (_c *WorkOrderCreate) defaults() {
+	if _, ok := _c.mutation.BudgetVersion(); !ok {
+		v := workorder.DefaultBudgetVersion
+		_c.mutation.SetBudgetVersion(v)
+	}
+}
+
 // check runs all checks and user-defined validators on the builder.
 func (_c *WorkOrderCreate) check() error {
 	if _, ok := _c.mutation.ChainLength(); !ok {
@@ -193,6 +216,9 @@ func (_c *WorkOrderCreate) check() error {
 	}
 	if _, ok := _c.mutation.Autonomy(); !ok {
 		return &ValidationError{Name: "autonomy", err: errors.New(`ent: missing required field "WorkOrder.autonomy"`)}
+	}
+	if _, ok := _c.mutation.BudgetVersion(); !ok {
+		return &ValidationError{Name: "budget_version", err: errors.New(`ent: missing required field "WorkOrder.budget_version"`)}
 	}
 	if _, ok := _c.mutation.HeldFor(); !ok {
 		return &ValidationError{Name: "held_for", err: errors.New(`ent: missing required field "WorkOrder.held_for"`)}
@@ -279,6 +305,10 @@ func (_c *WorkOrderCreate) createSpec() (*WorkOrder, *sqlgraph.CreateSpec) {
 		_spec.SetField(workorder.FieldBudget, field.TypeJSON, value)
 		_node.Budget = value
 	}
+	if value, ok := _c.mutation.BudgetVersion(); ok {
+		_spec.SetField(workorder.FieldBudgetVersion, field.TypeInt, value)
+		_node.BudgetVersion = value
+	}
 	if value, ok := _c.mutation.HeldSince(); ok {
 		_spec.SetField(workorder.FieldHeldSince, field.TypeTime, value)
 		_node.HeldSince = &value
@@ -332,6 +362,7 @@ func (_c *WorkOrderCreateBulk) Save(ctx context.Context) ([]*WorkOrder, error) {
 	for i := range _c.builders {
 		func(i int, root context.Context) {
 			builder := _c.builders[i]
+			builder.defaults()
 			var mut Mutator = MutateFunc(func(ctx context.Context, m Mutation) (Value, error) {
 				mutation, ok := m.(*WorkOrderMutation)
 				if !ok {

@@ -147,6 +147,27 @@ func (_u *WorkOrderUpdate) ClearBudget() *WorkOrderUpdate {
 	return _u
 }
 
+// SetBudgetVersion sets the "budget_version" field.
+func (_u *WorkOrderUpdate) SetBudgetVersion(v int) *WorkOrderUpdate {
+	_u.mutation.ResetBudgetVersion()
+	_u.mutation.SetBudgetVersion(v)
+	return _u
+}
+
+// SetNillableBudgetVersion sets the "budget_version" field if the given value is not nil.
+func (_u *WorkOrderUpdate) SetNillableBudgetVersion(v *int) *WorkOrderUpdate {
+	if v != nil {
+		_u.SetBudgetVersion(*v)
+	}
+	return _u
+}
+
+// AddBudgetVersion adds value to the "budget_version" field.
+func (_u *WorkOrderUpdate) AddBudgetVersion(v int) *WorkOrderUpdate {
+	_u.mutation.AddBudgetVersion(v)
+	return _u
+}
+
 // SetHeldSince sets the "held_since" field.
 func (_u *WorkOrderUpdate) SetHeldSince(v time.Time) *WorkOrderUpdate {
 	_u.mutation.SetHeldSince(v)
@@ -369,6 +390,12 @@ func (_u *WorkOrderUpdate) sqlSave(ctx context.Context) (_node int, err error) {
 	if _u.mutation.BudgetCleared() {
 		_spec.ClearField(workorder.FieldBudget, field.TypeJSON)
 	}
+	if value, ok := _u.mutation.BudgetVersion(); ok {
+		_spec.SetField(workorder.FieldBudgetVersion, field.TypeInt, value)
+	}
+	if value, ok := _u.mutation.AddedBudgetVersion(); ok {
+		_spec.AddField(workorder.FieldBudgetVersion, field.TypeInt, value)
+	}
 	if value, ok := _u.mutation.HeldSince(); ok {
 		_spec.SetField(workorder.FieldHeldSince, field.TypeTime, value)
 	}
@@ -544,6 +571,27 @@ func (_u *WorkOrderUpdateOne) SetBudget(v *domain.Budget) *WorkOrderUpdateOne {
 // ClearBudget clears the value of the "budget" field.
 func (_u *WorkOrderUpdateOne) ClearBudget() *WorkOrderUpdateOne {
 	_u.mutation.ClearBudget()
+	return _u
+}
+
+// SetBudgetVersion sets the "budget_version" field.
+func (_u *WorkOrderUpdateOne) SetBudgetVersion(v int) *WorkOrderUpdateOne {
+	_u.mutation.ResetBudgetVersion()
+	_u.mutation.SetBudgetVersion(v)
+	return _u
+}
+
+// SetNillableBudgetVersion sets the "budget_version" field if the given value is not nil.
+func (_u *WorkOrderUpdateOne) SetNillableBudgetVersion(v *int) *WorkOrderUpdateOne {
+	if v != nil {
+		_u.SetBudgetVersion(*v)
+	}
+	return _u
+}
+
+// AddBudgetVersion adds value to the "budget_version" field.
+func (_u *WorkOrderUpdateOne) AddBudgetVersion(v int) *WorkOrderUpdateOne {
+	_u.mutation.AddBudgetVersion(v)
 	return _u
 }
 
@@ -798,6 +846,12 @@ func (_u *WorkOrderUpdateOne) sqlSave(ctx context.Context) (_node *WorkOrder, er
 	}
 	if _u.mutation.BudgetCleared() {
 		_spec.ClearField(workorder.FieldBudget, field.TypeJSON)
+	}
+	if value, ok := _u.mutation.BudgetVersion(); ok {
+		_spec.SetField(workorder.FieldBudgetVersion, field.TypeInt, value)
+	}
+	if value, ok := _u.mutation.AddedBudgetVersion(); ok {
+		_spec.AddField(workorder.FieldBudgetVersion, field.TypeInt, value)
 	}
 	if value, ok := _u.mutation.HeldSince(); ok {
 		_spec.SetField(workorder.FieldHeldSince, field.TypeTime, value)

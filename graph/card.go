@@ -40,8 +40,12 @@ func cardsAfter(ctx context.Context, ids []string, err error) (*model.CardsPaylo
 	return &model.CardsPayload{Cards: cards}, err
 }
 
-func (r mutationResolver) CardEdit(ctx context.Context, input work.CardEdit) (*model.CardPayload, error) {
-	return cardAfter(ctx, input.CardID, r.Work.Edit(ctx, input))
+func (r mutationResolver) CardEdit(ctx context.Context, input model.CardEditInput) (*model.CardPayload, error) {
+	edit := work.CardEdit{CardID: input.CardID, Title: input.Title, ExpectedVersion: input.ExpectedVersion}
+	if data, given := input.Input.ValueOK(); given {
+		edit.Input = &data
+	}
+	return cardAfter(ctx, input.CardID, r.Work.Edit(ctx, edit))
 }
 
 func (r mutationResolver) CardSignal(ctx context.Context, input work.SignalRequest) (*model.CardPayload, error) {

@@ -31,11 +31,11 @@ func (r queryResolver) Factories(ctx context.Context, first *int, after *string,
 	return factories, nil
 }
 
-func (r queryResolver) FactoryDiff(ctx context.Context, input model.FactoryDiffInput) (*model.FactoryDiff, error) {
-	changes, err := inTurn(ctx, r.parsers, func() ([]definition.Change, error) {
-		return r.Engine.Factories.Diff(ctx, factory.Draft{Source: input.Definition, Name: orZero(input.Name)})
+func (r queryResolver) FactoryDiff(ctx context.Context, input model.FactoryDiffInput) (*factory.Difference, error) {
+	difference, err := inTurn(ctx, r.parsers, func() (factory.Difference, error) {
+		return r.Engine.Factories.Diff(ctx, factory.Draft{Source: input.Definition, Name: orZero(input.Name), Factory: orZero(input.Factory)})
 	})
-	return &model.FactoryDiff{Changes: pointers(changes)}, err
+	return &difference, err
 }
 
 // factoryAfter is the answer to a mutation that changed a factory, or failed with err.
@@ -48,12 +48,13 @@ func factoryAfter(ctx context.Context, name string, err error) (*model.FactoryPa
 }
 
 func (r mutationResolver) FactoryApply(ctx context.Context, input model.FactoryApplyInput) (*model.FactoryPayload, error) {
-	name, err := r.Factories.Apply(ctx, factory.Draft{Source: input.Definition, Name: orZero(input.Name)}, input.ExpectedVersion)
+	draft := factory.Draft{Source: input.Definition, Name: orZero(input.Name), Factory: orZero(input.Factory)}
+	name, err := r.Factories.Apply(ctx, draft, input.ExpectedVersion)
 	return factoryAfter(ctx, name, err)
 }
 
 func (r mutationResolver) FactoryRollback(ctx context.Context, input model.FactoryRollbackInput) (*model.FactoryPayload, error) {
-	return factoryAfter(ctx, input.Factory, r.Factories.Rollback(ctx, input.Factory, input.Version))
+	return factoryAfter(ctx, input.Factory, r.Factories.Rollback(ctx, input.Factory, input.Version, input.ExpectedVersion))
 }
 
 func (r mutationResolver) FactoryPause(ctx context.Context, input model.FactoryInput) (*model.FactoryPayload, error) {
@@ -65,7 +66,7 @@ func (r mutationResolver) FactoryResume(ctx context.Context, input model.Factory
 }
 
 func (r mutationResolver) MemorySet(ctx context.Context, input model.MemorySetInput) (*model.MemoryPayload, error) {
-	note, err := r.Factories.SetNote(ctx, input.Factory, input.Name, input.Text)
+	note, err := r.Factories.SetNote(ctx, input.Factory, input.Name, input.Text, input.ExpectedVersion)
 	return &model.MemoryPayload{Memory: note}, err
 }
 

@@ -32,7 +32,8 @@ type loaders struct {
 	options      batch[[]domain.Option] // by open decision
 	orderReplans batch[[]*ent.Replan]
 	orderUsage   batch[budget.Spent]
-	partiallyMet batch[bool]
+	standings    batch[work.Standing]
+	progress     batch[work.Progress]
 	factoryUsage batch[budget.Spent]
 	receipts     batch[[]*ent.Receipt] // by permit
 	runCalls     batch[[]*ent.ModelCall]
@@ -66,8 +67,11 @@ func (r *resolver) withLoaders(ctx context.Context) context.Context {
 	l.orderUsage.fetch = func(ctx context.Context, ids ...string) (map[string]budget.Spent, error) {
 		return budget.ByOrder(ctx, db, ids...)
 	}
-	l.partiallyMet.fetch = func(ctx context.Context, ids ...string) (map[string]bool, error) {
-		return work.PartiallyMet(ctx, db, ids...)
+	l.standings.fetch = func(ctx context.Context, ids ...string) (map[string]work.Standing, error) {
+		return work.Standings(ctx, db, ids...)
+	}
+	l.progress.fetch = func(ctx context.Context, ids ...string) (map[string]work.Progress, error) {
+		return work.ProgressOf(ctx, db, ids...)
 	}
 	l.factoryUsage.fetch = func(ctx context.Context, names ...string) (map[string]budget.Spent, error) {
 		return budget.ByFactory(ctx, db, names...)
@@ -85,7 +89,8 @@ func (l *loaders) expectLinks(row ent.Row) {
 	case *ent.WorkOrder:
 		l.orderReplans.expect(row.ID)
 		l.orderUsage.expect(row.ID)
-		l.partiallyMet.expect(row.ID)
+		l.standings.expect(row.ID)
+		l.progress.expect(row.ID)
 	case *ent.Item:
 		l.cards.expect(row.CardID)
 		l.items.expect(row.Covers...)

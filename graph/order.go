@@ -52,7 +52,7 @@ func (r mutationResolver) WorkOrderCancel(ctx context.Context, input model.WorkO
 }
 
 func (r mutationResolver) WorkOrderBudgetSet(ctx context.Context, input model.WorkOrderBudgetSetInput) (*model.WorkOrderPayload, error) {
-	return orderAfter(ctx, input.WorkOrderID, r.Work.SetBudget(ctx, input.WorkOrderID, input.Budget))
+	return orderAfter(ctx, input.WorkOrderID, r.Work.SetBudget(ctx, input.WorkOrderID, input.Budget, input.ExpectedVersion))
 }
 
 func (r mutationResolver) WorkOrderReplan(ctx context.Context, input model.WorkOrderInput) (*model.WorkOrderPayload, error) {
@@ -71,11 +71,31 @@ func (workOrderResolver) Factory(ctx context.Context, order *ent.WorkOrder) (*fa
 	return loadersOf(ctx).factories.load(ctx, order.Factory)
 }
 
-func (workOrderResolver) PartiallyMet(ctx context.Context, order *ent.WorkOrder) (bool, error) {
+// standingOf reads nothing for an order that is not open, since only an open one can be replanned.
+func standingOf(ctx context.Context, order *ent.WorkOrder) (work.Standing, error) {
 	if order.Status != domain.OrderOpen {
-		return false, nil
+		return work.Standing{}, nil
 	}
-	return loadersOf(ctx).partiallyMet.load(ctx, order.ID)
+	return loadersOf(ctx).standings.load(ctx, order.ID)
+}
+
+func (workOrderResolver) PartiallyMet(ctx context.Context, order *ent.WorkOrder) (bool, error) {
+	standing, err := standingOf(ctx, order)
+	return standing.PartiallyMet, err
+}
+
+func (workOrderResolver) Progress(ctx context.Context, order *ent.WorkOrder) (*work.Progress, error) {
+	progress, err := loadersOf(ctx).progress.load(ctx, order.ID)
+	return &progress, err
+}
+
+func (r workOrderResolver) ReplanRefusal(ctx context.Context, order *ent.WorkOrder) (*string, error) {
+	current, err := r.Factory(ctx, order)
+	if err != nil {
+		return nil, err
+	}
+	standing, err := standingOf(ctx, order)
+	return orNull(r.Supervisor.ReplanRefusal(current, order, standing, domain.TierPerson)), err
 }
 
 func (workOrderResolver) ReplansLeft(_ context.Context, order *ent.WorkOrder) (int, error) {

@@ -39,9 +39,16 @@ func setList[T ~string](s *section, key string, values []T) {
 	set(s, key, &words)
 }
 
-// remove removes a key or, given none, the section.
-func (s *section) remove(key ...string) {
-	s.settings = append(s.settings, definition.Unset(slices.Concat(s.path, key)...))
+// setAgent changes a key if a name was given, and removes only that key if the name is empty.
+func (s *section) setAgent(key string, name *string) {
+	// Setting it first lets the check of the result refuse a workflow that does not exist.
+	if set(s, key, name); name != nil && *name == "" {
+		s.remove(key)
+	}
+}
+
+func (s *section) remove(key string) {
+	s.settings = append(s.settings, definition.Unset(append(slices.Clone(s.path), key)...))
 }
 
 func (r mutationResolver) edit(ctx context.Context, factory string, expectedVersion int, s *section) (*model.FactoryPayload, error) {
@@ -53,26 +60,21 @@ func (r mutationResolver) SupervisorSet(ctx context.Context, input model.Supervi
 	if input.Workflow != nil {
 		s = sectionAt("workflows", *input.Workflow, "supervisor")
 	}
-	set(s, "agent", input.Agent)
+	s.setAgent("agent", input.Agent)
 	set(s, "limitPerPiece", input.LimitPerPiece)
 	set(s, "limitPerOrder", input.LimitPerOrder)
-	if input.Agent != nil && *input.Agent == "" {
-		s.remove()
-	}
 	return r.edit(ctx, input.Factory, input.ExpectedVersion, s)
 }
 
 func (r mutationResolver) SpecialistSet(ctx context.Context, input model.SpecialistSetInput) (*model.FactoryPayload, error) {
-	s, class := sectionAt("workflows", input.Workflow, "specialists"), strings.ToLower(string(input.FailureClass))
-	if set(s, class, input.Agent); orZero(input.Agent) == "" {
-		s.remove(class)
-	}
+	s := sectionAt("workflows", input.Workflow, "specialists")
+	s.setAgent(strings.ToLower(string(input.FailureClass)), new(orZero(input.Agent)))
 	return r.edit(ctx, input.Factory, input.ExpectedVersion, s)
 }
 
 func (r mutationResolver) PlannerSet(ctx context.Context, input model.PlannerSetInput) (*model.FactoryPayload, error) {
 	s := sectionAt("planner")
-	set(s, "agent", input.Agent)
+	s.setAgent("agent", input.Agent)
 	set(s, "autonomy", orNull(strings.ToLower(string(orZero(input.Autonomy)))))
 	return r.edit(ctx, input.Factory, input.ExpectedVersion, s)
 }

@@ -27,8 +27,8 @@ type ladder struct {
 	// unjudged decisions were made, and have no outcome yet.
 	unjudged map[string][]*ent.Decision
 	alerts   map[string][]*ent.Alert
-	// partiallyMet is read at most once.
-	partiallyMet *bool
+	// standing is read at most once.
+	standing *work.Standing
 }
 
 // load reads the ladder of the order's loaded pieces, and of the order itself if that is locked or ending.

@@ -29,7 +29,7 @@ func (m move) openTo(chooser domain.Tier) bool {
 // moves is the ladder's table of actions, in the order in which they are offered.
 func moves() []move {
 	return []move{
-		{domain.ActionRetry, domain.TierWorkflow, nil, mayRestart, restart},
+		{domain.ActionRetry, domain.TierWorkflow, nil, mayRetry, restart},
 		{domain.ActionHandoff, domain.TierWorkflow, stationRoutes, mayHandOff, moveCard},
 		{domain.ActionWait, domain.TierWorkflow, nil, mayWait, wait},
 		{domain.ActionReroute, domain.TierFactory, workflowExits, mayMove, moveCard},
@@ -105,6 +105,10 @@ func otherIntakes(s situation) []definition.Route {
 
 func mayRestart(s situation, chooser domain.Tier, _ definition.Route) bool {
 	return s.card != nil && s.piece.RequireMovable(s.card) == nil && (chooser == domain.TierPerson || !s.piece.NeedsPerson(s.card))
+}
+
+func mayRetry(s situation, chooser domain.Tier, to definition.Route) bool {
+	return mayRestart(s, chooser, to) && s.overBudget == ""
 }
 
 func mayMove(s situation, chooser domain.Tier, to definition.Route) bool {

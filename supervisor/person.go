@@ -32,6 +32,8 @@ func (s *Service) Resolve(ctx context.Context, decisionID string, choice Choice)
 			why := ""
 			if situation.piece != nil && situation.piece.Unresolved {
 				why = " while the work has an unresolved dispatch"
+			} else if situation.overBudget != "" && choice.Action == domain.ActionRetry {
+				why = " until the budget is raised"
 			}
 			return fault.New(fault.NotOffered, "%s is not on offer%s; choose one of: %s", domain.Excerpt(choice.String()), why, listOptions(options))
 		}
@@ -93,8 +95,8 @@ func (l *ladder) escalate(ctx context.Context, piece *work.Piece, card *ent.Card
 	}
 }
 
-// OptionsNow returns what is on offer at this moment for each decision that is still open, in a
-// fixed number of statements. Options are derived when read, since most of an order can change them.
+// OptionsNow returns what is on offer at this moment for each decision that is still open. Options are
+// derived when read, since most of an order can change them. Only a spent budget adds statements.
 func (s *Service) OptionsNow(ctx context.Context, decisionIDs ...string) (map[string][]domain.Option, error) {
 	options := map[string][]domain.Option{}
 	return options, s.Store.View(ctx, func(ctx context.Context, tx *store.Tx) error {
@@ -110,15 +112,22 @@ func (s *Service) OptionsNow(ctx context.Context, decisionIDs ...string) (map[st
 		if err != nil {
 			return err
 		}
-		partiallyMet, err := work.PartiallyMet(ctx, tx.Client, orderIDs...)
+		standings, err := work.Standings(ctx, tx.Client, orderIDs...)
+		if err != nil {
+			return err
+		}
 		for _, d := range open {
 			chooser := d.Tier
 			if d.Status == domain.DecisionStale {
 				chooser = domain.TierPerson
 			}
-			options[d.ID] = s.situationOf(orders[d.OrderID], d, partiallyMet[d.OrderID]).options(chooser)
+			situation, err := s.situationOf(ctx, orders[d.OrderID], d, standings[d.OrderID])
+			if err != nil {
+				return err
+			}
+			options[d.ID] = situation.options(chooser)
 		}
-		return err
+		return nil
 	})
 }
 

@@ -16,7 +16,17 @@ import (
 // planQuestion is a replan that is being put to a model.
 type planQuestion struct {
 	inference.Question
-	plan []work.ItemSpec
+	// titles are those of the unmet items, by ID, as the planner is told them.
+	titles map[string]string
+	plan   []work.ItemSpec
+}
+
+// outdated reports whether an item has been given another title since the question was put.
+func (q *planQuestion) outdated(items *work.Items) bool {
+	return slices.ContainsFunc(items.All, func(item *ent.Item) bool {
+		title, told := q.titles[item.ID]
+		return told && title != item.Title
+	})
 }
 
 // plan is the job that asks the planner. It has the same three steps as [Service.takeTurn].
@@ -77,7 +87,10 @@ func (l *ladder) askPlanner(ctx context.Context, r *ent.Replan) (*planQuestion, 
 }
 
 func (l *ladder) planQuestion(ctx context.Context, r *ent.Replan, agent inference.Persona, items *work.Items) (asked *planQuestion, err error) {
-	asked = &planQuestion{Question: inference.Question{RunID: r.RunID, Agent: agent}}
+	asked = &planQuestion{Question: inference.Question{RunID: r.RunID, Agent: agent}, titles: map[string]string{}}
+	for _, item := range items.WithStatus(domain.ItemUnmet) {
+		asked.titles[item.ID] = item.Title
+	}
 	asked.Read = func(output string) (err error) {
 		asked.plan, err = readPlan(output)
 		return err
@@ -113,6 +126,10 @@ func (l *ladder) hearPlanner(ctx context.Context, r *ent.Replan, asked *planQues
 	if answer.UseRules {
 		return l.adopt(ctx, r, items, planByRules(items.All))
 	}
+	if asked.outdated(items) {
+		r.RunID = "" // The review has it built afresh.
+		return nil
+	}
 	plan := slices.Clone(asked.plan)
 	for i := range plan {
 		plan[i].Intake = asSpelled(plan[i].Intake, l.order.Definition.IntakeNames())
@@ -133,7 +150,7 @@ func (l *ladder) adopt(ctx context.Context, r *ent.Replan, items *work.Items, pl
 	}
 	added := items.Propose(plan, r.ID)
 	l.finishReplan(r, domain.ReplanPlanned, "", added)
-	if l.autonomyOf(l.order.Definition, l.order.Autonomy) == domain.AutonomyAct && !items.CoverUnresolved(added) {
+	if l.autonomyOf(l.order.Definition, l.order.Autonomy) == domain.AutonomyAct && !items.UnmetUnresolved() {
 		return items.Accept(added)
 	}
 	return nil

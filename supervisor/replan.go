@@ -9,6 +9,7 @@ import (
 	entreplan "github.com/andon/andon/ent/replan"
 	"github.com/andon/andon/internal/domain"
 	"github.com/andon/andon/internal/evidence"
+	"github.com/andon/andon/internal/factory"
 	"github.com/andon/andon/internal/fault"
 	"github.com/andon/andon/internal/ids"
 	"github.com/andon/andon/internal/inbox"
@@ -19,20 +20,20 @@ import (
 // ReplanSlots is how many replans an order may have.
 const ReplanSlots = 3
 
-// replanRefusal says why the chooser may not replan the order now, or "" if it may.
-func (s situation) replanRefusal(chooser domain.Tier) string {
-	switch {
-	case s.order.Status != domain.OrderOpen || s.order.Held():
+// ReplanRefusal says why the chooser may not replan the order now, or "" if it may.
+func (s *Service) ReplanRefusal(current *factory.Current, order *ent.WorkOrder, standing work.Standing, chooser domain.Tier) string {
+	switch autonomy := s.autonomyOf(current.Definition, order.Autonomy); {
+	case order.Status != domain.OrderOpen || current.Paused:
 		return "only an open order in a factory that is not paused can be replanned"
-	case s.autonomy == domain.AutonomyOff:
+	case autonomy == domain.AutonomyOff:
 		return "the planner's autonomy is off for this order"
-	case s.autonomy == domain.AutonomySuggest && chooser != domain.TierPerson:
+	case autonomy == domain.AutonomySuggest && chooser != domain.TierPerson:
 		return "under the autonomy suggest, only a person may ask for a replan"
-	case s.order.OpenReplanID != "":
+	case order.OpenReplanID != "":
 		return "a replan is still running, or its items wait to be accepted or rejected"
-	case s.order.ReplansUsed >= ReplanSlots:
+	case order.ReplansUsed >= ReplanSlots:
 		return fmt.Sprintf("the order has had its %d replans; order the rest as new work", ReplanSlots)
-	case !s.partiallyMet:
+	case !standing.PartiallyMet:
 		return "the order is not partially met: it needs both a finished item and an unmet one"
 	}
 	return ""
@@ -145,20 +146,20 @@ func (l *ladder) reviewReplan(ctx context.Context) error {
 
 // Accept starts proposed items.
 func (s *Service) Accept(ctx context.Context, orderID string, itemIDs []string) error {
-	return s.changeItems(ctx, orderID, itemIDs, (*work.Items).Accept)
+	return s.changeItems(ctx, orderID, func(_ context.Context, items *work.Items) error { return items.Accept(itemIDs) })
 }
 
 // Reject discards proposed items. The cards that they would have covered are raised again.
 func (s *Service) Reject(ctx context.Context, orderID string, itemIDs []string) error {
-	return s.changeItems(ctx, orderID, itemIDs, (*work.Items).Reject)
+	return s.changeItems(ctx, orderID, func(ctx context.Context, items *work.Items) error { return items.Reject(ctx, itemIDs) })
 }
 
-func (s *Service) changeItems(ctx context.Context, orderID string, itemIDs []string, change func(*work.Items, []string) error) error {
+func (s *Service) changeItems(ctx context.Context, orderID string, change func(context.Context, *work.Items) error) error {
 	return s.Work.ChangeOrder(ctx, orderID, func(ctx context.Context, order *work.Order) error {
 		items, err := order.LoadItems(ctx)
 		if err != nil {
 			return err
 		}
-		return change(items, itemIDs)
+		return change(ctx, items)
 	})
 }

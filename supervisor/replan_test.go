@@ -167,7 +167,7 @@ func TestRejectingACoverRaisesItsCardAgain(t *testing.T) {
 	})
 }
 
-func TestACoverOfWorkThatHasRecoveredIsRefused(t *testing.T) {
+func TestACoverOfWorkThatHasRecoveredIsRefusedAndThenWithdrawn(t *testing.T) {
 	t.Parallel()
 	EachWorld(t, unsupervised(), func(t *testing.T, w *World) {
 		id := partlyMet(w)
@@ -176,9 +176,10 @@ func TestACoverOfWorkThatHasRecoveredIsRefused(t *testing.T) {
 		require.Equal(t, "REPLAN_NOT_ALLOWED", Code(w.AcceptItems(t.Context(), id, proposed(t, w, id)...)))
 
 		w.Claim("writer").Complete("")
-		w.Claim("senior").Complete("")
-		require.Equal(t, client.WorkOrderStatusCompleted, Must(w.RejectItems(t.Context(), id, proposed(t, w, id)...))(t).Status)
+		require.Equal(t, []string{"a FINISHED", "b FINISHED", "c ACTIVE", "b-2 REJECTED"}, w.Items(id), "it is withdrawn")
 		require.Empty(t, w.Waiting())
+		w.Claim("senior").Complete("")
+		require.Equal(t, client.WorkOrderStatusCompleted, order(t, w, id).Status)
 	})
 }
 

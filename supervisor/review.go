@@ -24,6 +24,9 @@ func (s *Service) OrderChanged(ctx context.Context, order *work.Order) error {
 	if l.holdsOrder() {
 		return l.reviewOrder(ctx)
 	}
+	if order.Withdrew {
+		return l.reviewReplan(ctx)
+	}
 	return nil
 }
 

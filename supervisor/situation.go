@@ -19,8 +19,14 @@ type situation struct {
 	piece    *work.Piece
 	card     *ent.Card
 
-	partiallyMet bool
-	autonomy     domain.Autonomy
+	service  *Service
+	standing work.Standing
+	// overBudget says which budget stopped the card and would stop it again, or is "".
+	overBudget string
+}
+
+func (s situation) replanRefusal(chooser domain.Tier) string {
+	return s.service.ReplanRefusal(s.order.Current(), s.order.WorkOrder, s.standing, chooser)
 }
 
 func (s situation) workflow() *definition.Workflow {
@@ -29,25 +35,26 @@ func (s situation) workflow() *definition.Workflow {
 
 // situation returns the snapshot for a decision whose piece is loaded.
 func (l *ladder) situation(ctx context.Context, d *ent.Decision) (situation, error) {
-	if l.partiallyMet == nil {
+	if l.standing == nil {
 		if err := l.tx.Flush(ctx); err != nil {
 			return situation{}, err
 		}
-		found, err := work.PartiallyMet(ctx, l.tx.Client, l.order.ID)
+		found, err := work.Standings(ctx, l.tx.Client, l.order.ID)
 		if err != nil {
 			return situation{}, err
 		}
-		l.partiallyMet = new(found[l.order.ID])
+		l.standing = new(found[l.order.ID])
 	}
-	return l.situationOf(l.order, d, *l.partiallyMet), nil
+	return l.situationOf(ctx, l.order, d, *l.standing)
 }
 
-func (s *Service) situationOf(order *work.Order, d *ent.Decision, partiallyMet bool) situation {
-	snapshot := situation{decision: d, order: order, partiallyMet: partiallyMet, autonomy: s.autonomyOf(order.Definition, order.Autonomy)}
+func (s *Service) situationOf(ctx context.Context, order *work.Order, d *ent.Decision, standing work.Standing) (snapshot situation, err error) {
+	snapshot = situation{decision: d, order: order, service: s, standing: standing}
 	if snapshot.piece = order.Piece(d.PieceID); snapshot.piece != nil {
 		snapshot.card = snapshot.piece.Card(d.CardID)
+		snapshot.overBudget, err = snapshot.piece.StillOverBudget(ctx, snapshot.card)
 	}
-	return snapshot
+	return snapshot, err
 }
 
 // prerequisitesOf lists what the options' destinations ask of a card, leaving out those that ask nothing.

@@ -8,6 +8,7 @@ import (
 	"github.com/andon/andon/internal/domain"
 	"github.com/andon/andon/internal/inference"
 	"github.com/andon/andon/internal/store"
+	"github.com/andon/andon/internal/work"
 	"github.com/andon/andon/recovery"
 )
 
@@ -118,7 +119,11 @@ func (s *Service) stands(ctx context.Context, tx *store.Tx, decisionID string, t
 		return false, err
 	}
 	l := &ladder{Service: s, order: orders[d.OrderID], tx: tx}
-	now, err := l.factsOf(ctx, s.situationOf(l.order, d, false)) // No fact rests on whether it is partially met.
+	situation, err := s.situationOf(ctx, l.order, d, work.Standing{}) // No fact rests on the order's standing.
+	if err != nil {
+		return false, err
+	}
+	now, err := l.factsOf(ctx, situation)
 	return len(then.changedIn(now)) == 0, err
 }
 

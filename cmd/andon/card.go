@@ -57,7 +57,7 @@ func signalCommand() *cobra.Command {
 	cmd := clientCommand(&cobra.Command{
 		Use:     "signal CARD SIGNAL [JSON]",
 		Short:   "Send a card the signal that it waits for, or will",
-		Long:    "Send a signal to a card. One that comes early is kept. JSON becomes an artifact under the signal's name.",
+		Long:    "Send a signal to a card. One that comes early is kept, and one that could never be used is refused. JSON becomes an artifact under the signal's name.",
 		Example: `  andon card signal card_01… ci-green '{"build": 4711}'`,
 		PreRunE: func(_ *cobra.Command, args []string) error {
 			input.CardID, input.Signal = args[0], args[1]

@@ -67,6 +67,9 @@ func diffCommand() *cobra.Command {
 		if err != nil {
 			return c.refuse(c.args[0], err)
 		}
+		if diff.TextChanged && len(diff.Changes) == 0 {
+			return c.print(diff, view.Line("Only comments or layout change."))
+		}
 		return c.print(diff, view.Changes(diff.Changes))
 	})
 	cmd.Flags().StringVar(&name, "name", "", "compare with the factory of this `NAME` instead of the file's own")
@@ -96,10 +99,17 @@ func applyCommand() *cobra.Command {
 		if err != nil {
 			return c.refuse(c.args[0], err)
 		}
-		if diffErr == nil && len(diff.Changes) == 0 {
-			return c.print(factory, view.Line("Factory %s is unchanged, at version %d.", factory.Name, factory.Version))
+		words := "Factory %s is now at version %d."
+		switch {
+		case diffErr != nil:
+		case !diff.TextChanged:
+			words = "Factory %s is unchanged, at version %d."
+		case len(diff.Changes) == 0:
+			words = "Factory %s is now at version %d. Only comments or layout changed."
+		case factory.Version == 1:
+			words = "Factory %s is now at version %d. It is a new factory."
 		}
-		return c.print(factory, view.Line("Factory %s is now at version %d.", factory.Name, factory.Version))
+		return c.print(factory, view.Line(words, factory.Name, factory.Version))
 	})
 	cmd.Flags().StringVar(&input.Name, "name", "", "apply it under this `NAME`, as a blueprint")
 	cmd.Flags().IntVar(&expected, "expected-version", 0, "fail unless `N` is the current version; 0 expects no such factory")
@@ -124,8 +134,8 @@ func exportCommand() *cobra.Command {
 }
 
 func rollbackCommand() *cobra.Command {
-	var version int
-	return clientCommand(&cobra.Command{
+	var version, expected int
+	cmd := clientCommand(&cobra.Command{
 		Use:     "rollback NAME VERSION",
 		Short:   "Make a new version that equals an old one",
 		Example: "  andon rollback acme 3",
@@ -136,10 +146,16 @@ func rollbackCommand() *cobra.Command {
 			return nil
 		},
 	}, func(ctx context.Context, c call) error {
-		factory, err := c.api.RollbackFactory(ctx, client.FactoryRollbackInput{Factory: c.args[0], Version: version})
+		input := client.FactoryRollbackInput{Factory: c.args[0], Version: version}
+		if c.cmd.Flags().Changed("expected-version") {
+			input.ExpectedVersion = &expected
+		}
+		factory, err := c.api.RollbackFactory(ctx, input)
 		if err != nil {
 			return err
 		}
 		return c.print(factory, view.Line("Factory %s is at version %d, which equals version %d.", factory.Name, factory.Version, version))
 	})
+	cmd.Flags().IntVar(&expected, "expected-version", 0, "fail unless `N` is the current version")
+	return cmd
 }

@@ -24,6 +24,8 @@ const (
 	FieldTitle = "title"
 	// FieldInput holds the string denoting the input field in the database.
 	FieldInput = "input"
+	// FieldVersion holds the string denoting the version field in the database.
+	FieldVersion = "version"
 	// FieldArtifacts holds the string denoting the artifacts field in the database.
 	FieldArtifacts = "artifacts"
 	// FieldWorkflow holds the string denoting the workflow field in the database.
@@ -98,6 +100,7 @@ var Columns = []string{
 	FieldParentID,
 	FieldTitle,
 	FieldInput,
+	FieldVersion,
 	FieldArtifacts,
 	FieldWorkflow,
 	FieldStation,
@@ -136,6 +139,11 @@ func ValidColumn(column string) bool {
 	return false
 }
 
+var (
+	// DefaultVersion holds the default value on creation for the "version" field.
+	DefaultVersion int
+)
+
 // OrderOption defines the ordering options for the Card queries.
 type OrderOption func(*sql.Selector)
 
@@ -167,6 +175,11 @@ func ByParentID(opts ...sql.OrderTermOption) OrderOption {
 // ByTitle orders the results by the title field.
 func ByTitle(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldTitle, opts...).ToFunc()
+}
+
+// ByVersion orders the results by the version field.
+func ByVersion(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldVersion, opts...).ToFunc()
 }
 
 // ByWorkflow orders the results by the workflow field.

@@ -91,6 +91,11 @@ func Title(v string) predicate.Card {
 	return predicate.Card(sql.FieldEQ(FieldTitle, v))
 }
 
+// Version applies equality check predicate on the "version" field. It's identical to VersionEQ.
+func Version(v int) predicate.Card {
+	return predicate.Card(sql.FieldEQ(FieldVersion, v))
+}
+
 // Workflow applies equality check predicate on the "workflow" field. It's identical to WorkflowEQ.
 func Workflow(v string) predicate.Card {
 	return predicate.Card(sql.FieldEQ(FieldWorkflow, v))
@@ -522,6 +527,46 @@ func InputIsNil() predicate.Card {
 // InputNotNil applies the NotNil predicate on the "input" field.
 func InputNotNil() predicate.Card {
 	return predicate.Card(sql.FieldNotNull(FieldInput))
+}
+
+// VersionEQ applies the EQ predicate on the "version" field.
+func VersionEQ(v int) predicate.Card {
+	return predicate.Card(sql.FieldEQ(FieldVersion, v))
+}
+
+// VersionNEQ applies the NEQ predicate on the "version" field.
+func VersionNEQ(v int) predicate.Card {
+	return predicate.Card(sql.FieldNEQ(FieldVersion, v))
+}
+
+// VersionIn applies the In predicate on the "version" field.
+func VersionIn(vs ...int) predicate.Card {
+	return predicate.Card(sql.FieldIn(FieldVersion, vs...))
+}
+
+// VersionNotIn applies the NotIn predicate on the "version" field.
+func VersionNotIn(vs ...int) predicate.Card {
+	return predicate.Card(sql.FieldNotIn(FieldVersion, vs...))
+}
+
+// VersionGT applies the GT predicate on the "version" field.
+func VersionGT(v int) predicate.Card {
+	return predicate.Card(sql.FieldGT(FieldVersion, v))
+}
+
+// VersionGTE applies the GTE predicate on the "version" field.
+func VersionGTE(v int) predicate.Card {
+	return predicate.Card(sql.FieldGTE(FieldVersion, v))
+}
+
+// VersionLT applies the LT predicate on the "version" field.
+func VersionLT(v int) predicate.Card {
+	return predicate.Card(sql.FieldLT(FieldVersion, v))
+}
+
+// VersionLTE applies the LTE predicate on the "version" field.
+func VersionLTE(v int) predicate.Card {
+	return predicate.Card(sql.FieldLTE(FieldVersion, v))
 }
 
 // ArtifactsIsNil applies the IsNil predicate on the "artifacts" field.

@@ -117,6 +117,7 @@ var (
 		{Name: "parent_id", Type: field.TypeString, Size: 2147483647, Collation: "C"},
 		{Name: "title", Type: field.TypeString, Size: 2147483647},
 		{Name: "input", Type: field.TypeJSON, Nullable: true, SchemaType: map[string]string{"postgres": "json"}},
+		{Name: "version", Type: field.TypeInt, Default: 0},
 		{Name: "artifacts", Type: field.TypeJSON, Nullable: true, SchemaType: map[string]string{"postgres": "json"}},
 		{Name: "workflow", Type: field.TypeString, Size: 2147483647},
 		{Name: "station", Type: field.TypeString, Size: 2147483647},
@@ -153,7 +154,7 @@ var (
 		ForeignKeys: []*schema.ForeignKey{
 			{
 				Symbol:     "cards_pieces_piece",
-				Columns:    []*schema.Column{CardsColumns[32]},
+				Columns:    []*schema.Column{CardsColumns[33]},
 				RefColumns: []*schema.Column{PiecesColumns[0]},
 				OnDelete:   schema.NoAction,
 			},
@@ -162,7 +163,7 @@ var (
 			{
 				Name:    "card_piece_id",
 				Unique:  false,
-				Columns: []*schema.Column{CardsColumns[32]},
+				Columns: []*schema.Column{CardsColumns[33]},
 			},
 			{
 				Name:    "card_order_id_id",
@@ -172,12 +173,12 @@ var (
 			{
 				Name:    "card_factory_status_id",
 				Unique:  false,
-				Columns: []*schema.Column{CardsColumns[1], CardsColumns[9], CardsColumns[0]},
+				Columns: []*schema.Column{CardsColumns[1], CardsColumns[10], CardsColumns[0]},
 			},
 			{
 				Name:    "card_awaits_due_at",
 				Unique:  false,
-				Columns: []*schema.Column{CardsColumns[13], CardsColumns[14]},
+				Columns: []*schema.Column{CardsColumns[14], CardsColumns[15]},
 			},
 		},
 	}
@@ -1044,6 +1045,7 @@ var (
 		{Name: "pause_decision_id", Type: field.TypeString, Size: 2147483647, Collation: "C"},
 		{Name: "autonomy", Type: field.TypeString, Size: 2147483647},
 		{Name: "budget", Type: field.TypeJSON, Nullable: true, SchemaType: map[string]string{"postgres": "json"}},
+		{Name: "budget_version", Type: field.TypeInt, Default: 0},
 		{Name: "held_since", Type: field.TypeTime, Nullable: true},
 		{Name: "held_for", Type: field.TypeInt64},
 		{Name: "asks", Type: field.TypeInt},

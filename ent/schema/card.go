@@ -5,6 +5,7 @@ import (
 
 	"entgo.io/ent"
 	"entgo.io/ent/dialect/entsql"
+	"entgo.io/ent/schema/field"
 	"entgo.io/ent/schema/index"
 
 	"github.com/andon/andon/internal/domain"
@@ -63,6 +64,7 @@ func (Card) Fields() []ent.Field {
 		key("parent_id"),
 		text("title"),
 		document[json.RawMessage]("input"),
+		field.Int("version").Default(0), // counts the edits of its title and input
 		document[domain.Artifacts]("artifacts"),
 		text("workflow"),
 		text("station"),

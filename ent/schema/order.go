@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 
 	"entgo.io/ent"
+	"entgo.io/ent/schema/field"
 	"entgo.io/ent/schema/index"
 
 	"github.com/andon/andon/internal/domain"
@@ -25,6 +26,7 @@ func (WorkOrder) Fields() []ent.Field {
 		key("pause_decision_id"), // set while a supervisor has it paused
 		enum[domain.Autonomy]("autonomy"),
 		document[*domain.Budget]("budget"),
+		field.Int("budget_version").Default(0),
 		optionalInstant("held_since"), // set while it or its factory is paused
 		duration("held_for"),
 		count("asks"), // how often the factory's supervisor was asked
@@ -65,7 +67,7 @@ func (Item) Fields() []ent.Field {
 		document[[]string]("blocked_by"), // the dependencies that are not met yet
 		document[[]string]("dependents"),
 		document[[]string]("covers"),
-		document[[]string]("covered_by"), // proposed or accepted
+		document[[]string]("covered_by"), // of its latest replan, until all are rejected or it is unmet again
 		document[[]string]("lineage"),    // the pieces of all that it covers, however indirectly
 	}
 }

@@ -102,6 +102,11 @@ func Autonomy(v domain.Autonomy) predicate.WorkOrder {
 	return predicate.WorkOrder(sql.FieldEQ(FieldAutonomy, vc))
 }
 
+// BudgetVersion applies equality check predicate on the "budget_version" field. It's identical to BudgetVersionEQ.
+func BudgetVersion(v int) predicate.WorkOrder {
+	return predicate.WorkOrder(sql.FieldEQ(FieldBudgetVersion, v))
+}
+
 // HeldSince applies equality check predicate on the "held_since" field. It's identical to HeldSinceEQ.
 func HeldSince(v time.Time) predicate.WorkOrder {
 	return predicate.WorkOrder(sql.FieldEQ(FieldHeldSince, v))
@@ -619,6 +624,46 @@ func BudgetIsNil() predicate.WorkOrder {
 // BudgetNotNil applies the NotNil predicate on the "budget" field.
 func BudgetNotNil() predicate.WorkOrder {
 	return predicate.WorkOrder(sql.FieldNotNull(FieldBudget))
+}
+
+// BudgetVersionEQ applies the EQ predicate on the "budget_version" field.
+func BudgetVersionEQ(v int) predicate.WorkOrder {
+	return predicate.WorkOrder(sql.FieldEQ(FieldBudgetVersion, v))
+}
+
+// BudgetVersionNEQ applies the NEQ predicate on the "budget_version" field.
+func BudgetVersionNEQ(v int) predicate.WorkOrder {
+	return predicate.WorkOrder(sql.FieldNEQ(FieldBudgetVersion, v))
+}
+
+// BudgetVersionIn applies the In predicate on the "budget_version" field.
+func BudgetVersionIn(vs ...int) predicate.WorkOrder {
+	return predicate.WorkOrder(sql.FieldIn(FieldBudgetVersion, vs...))
+}
+
+// BudgetVersionNotIn applies the NotIn predicate on the "budget_version" field.
+func BudgetVersionNotIn(vs ...int) predicate.WorkOrder {
+	return predicate.WorkOrder(sql.FieldNotIn(FieldBudgetVersion, vs...))
+}
+
+// BudgetVersionGT applies the GT predicate on the "budget_version" field.
+func BudgetVersionGT(v int) predicate.WorkOrder {
+	return predicate.WorkOrder(sql.FieldGT(FieldBudgetVersion, v))
+}
+
+// BudgetVersionGTE applies the GTE predicate on the "budget_version" field.
+func BudgetVersionGTE(v int) predicate.WorkOrder {
+	return predicate.WorkOrder(sql.FieldGTE(FieldBudgetVersion, v))
+}
+
+// BudgetVersionLT applies the LT predicate on the "budget_version" field.
+func BudgetVersionLT(v int) predicate.WorkOrder {
+	return predicate.WorkOrder(sql.FieldLT(FieldBudgetVersion, v))
+}
+
+// BudgetVersionLTE applies the LTE predicate on the "budget_version" field.
+func BudgetVersionLTE(v int) predicate.WorkOrder {
+	return predicate.WorkOrder(sql.FieldLTE(FieldBudgetVersion, v))
 }
 
 // HeldSinceEQ applies the EQ predicate on the "held_since" field.

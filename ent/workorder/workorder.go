@@ -27,6 +27,8 @@ const (
 	FieldAutonomy = "autonomy"
 	// FieldBudget holds the string denoting the budget field in the database.
 	FieldBudget = "budget"
+	// FieldBudgetVersion holds the string denoting the budget_version field in the database.
+	FieldBudgetVersion = "budget_version"
 	// FieldHeldSince holds the string denoting the held_since field in the database.
 	FieldHeldSince = "held_since"
 	// FieldHeldFor holds the string denoting the held_for field in the database.
@@ -58,6 +60,7 @@ var Columns = []string{
 	FieldPauseDecisionID,
 	FieldAutonomy,
 	FieldBudget,
+	FieldBudgetVersion,
 	FieldHeldSince,
 	FieldHeldFor,
 	FieldAsks,
@@ -77,6 +80,11 @@ func ValidColumn(column string) bool {
 	}
 	return false
 }
+
+var (
+	// DefaultBudgetVersion holds the default value on creation for the "budget_version" field.
+	DefaultBudgetVersion int
+)
 
 // OrderOption defines the ordering options for the WorkOrder queries.
 type OrderOption func(*sql.Selector)
@@ -119,6 +127,11 @@ func ByPauseDecisionID(opts ...sql.OrderTermOption) OrderOption {
 // ByAutonomy orders the results by the autonomy field.
 func ByAutonomy(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldAutonomy, opts...).ToFunc()
+}
+
+// ByBudgetVersion orders the results by the budget_version field.
+func ByBudgetVersion(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldBudgetVersion, opts...).ToFunc()
 }
 
 // ByHeldSince orders the results by the held_since field.

@@ -143,7 +143,7 @@ type MutationResolver interface {
 	FactoryApply(ctx context.Context, input model.FactoryApplyInput) (*model.FactoryPayload, error)
 	TokenCreate(ctx context.Context, input access.Grant) (*model.TokenCreatePayload, error)
 	TokenRevoke(ctx context.Context, input model.TokenInput) (*model.TokenPayload, error)
-	CardEdit(ctx context.Context, input work.CardEdit) (*model.CardPayload, error)
+	CardEdit(ctx context.Context, input model.CardEditInput) (*model.CardPayload, error)
 	CardRestart(ctx context.Context, input model.CardsInput) (*model.CardsPayload, error)
 	CardDrop(ctx context.Context, input model.CardsInput) (*model.CardsPayload, error)
 	CardDelete(ctx context.Context, input model.CardsInput) (*model.CardsPayload, error)
@@ -204,7 +204,7 @@ type QueryResolver interface {
 	Cards(ctx context.Context, filter *model.CardFilter, first *int, after *string, last *int, before *string) (*model.Connection[*ent.Card], error)
 	Factory(ctx context.Context, name string) (*factory.Current, error)
 	Factories(ctx context.Context, first *int, after *string, last *int, before *string) (*model.Connection[*factory.Current], error)
-	FactoryDiff(ctx context.Context, input model.FactoryDiffInput) (*model.FactoryDiff, error)
+	FactoryDiff(ctx context.Context, input model.FactoryDiffInput) (*factory.Difference, error)
 	FeedCursor(ctx context.Context) (feed.Cursor, error)
 	Attempt(ctx context.Context, id string) (*ent.Attempt, error)
 	PolicyReplay(ctx context.Context, input gate.ReplayRequest) (*gate.Replay, error)
@@ -280,6 +280,8 @@ type WorkOrderResolver interface {
 	Factory(ctx context.Context, obj *ent.WorkOrder) (*factory.Current, error)
 
 	PartiallyMet(ctx context.Context, obj *ent.WorkOrder) (bool, error)
+	Progress(ctx context.Context, obj *ent.WorkOrder) (*work.Progress, error)
+	ReplanRefusal(ctx context.Context, obj *ent.WorkOrder) (*string, error)
 	ReplansLeft(ctx context.Context, obj *ent.WorkOrder) (int, error)
 	Replans(ctx context.Context, obj *ent.WorkOrder) ([]*ent.Replan, error)
 	Items(ctx context.Context, obj *ent.WorkOrder, first *int, after *string, last *int, before *string) (*model.Connection[*ent.Item], error)
@@ -722,7 +724,7 @@ extend type Attempt {
 }
 
 extend type Mutation {
-  "Changes a live card's title or input. If it is running, its run is superseded."
+  "Changes a live card's title or input, for its live children and any replan too. A running run is superseded."
   cardEdit(
     "A card's new requirements."
     input: CardEditInput!
@@ -742,7 +744,7 @@ extend type Mutation {
     "The cards."
     input: CardsInput!
   ): CardsPayload! @needs(anyOf: [OPERATE])
-  "Sends a signal to a card. One that comes early is kept until a station waits for it."
+  "Sends a signal to a card. One that comes early is kept. One that no station within the card's reach waits for is refused."
   cardSignal(
     "A signal for a card."
     input: CardSignalInput!
@@ -795,6 +797,8 @@ type Card implements Node @needs(anyOf: [READ, CLAIM, ACT]) {
   station: String!
   "Its item's data."
   input: JSON
+  "Counts the edits of its title and input, from 0."
+  version: Int!
   "What its runs and signals have produced, by name."
   artifacts: JSON
   "When its wait expires or its call is overdue."
@@ -890,8 +894,10 @@ input CardEditInput {
   cardId: ID!
   "What is to be done."
   title: String
-  "Data for its workers."
+  "Data for its workers. Null empties it."
   input: JSON
+  "Fails with ` + "`" + `CONFLICT` + "`" + ` unless this is the card's ` + "`" + `version` + "`" + `."
+  expectedVersion: Int
 }
 
 "A signal for a card."
@@ -1053,7 +1059,7 @@ type FactoryVersion {
   definition: String!
   "The name of the token that made it."
   author: String!
-  "How it differs from the version before."
+  "How its meaning differs from the version before. Empty if only comments or layout changed."
   changes: [DefinitionChange!]!
   "When it was made."
   createdAt: Time!
@@ -1227,6 +1233,8 @@ input FactoryApplyInput {
   definition: String!
   "Applies it under this name instead of its own, as a blueprint."
   name: String
+  "The factory that is being edited. A file that names another is refused."
+  factory: String
   "Fails with ` + "`" + `CONFLICT` + "`" + ` unless this is the current version. 0 expects no such factory."
   expectedVersion: Int
 }
@@ -1237,12 +1245,16 @@ input FactoryDiffInput {
   definition: String!
   "Compares it with the factory of this name instead of its own."
   name: String
+  "The factory that is being edited. A file that names another is refused."
+  factory: String
 }
 
 "What applying a draft would change."
 type FactoryDiff {
-  "The differences in meaning. With none, applying it makes no version."
+  "The differences in meaning."
   changes: [DefinitionChange!]!
+  "Whether the file differs at all, if only in comments or layout. If not, applying it makes no version."
+  textChanged: Boolean!
 }
 
 "A version to return to."
@@ -1251,6 +1263,8 @@ input FactoryRollbackInput {
   factory: String!
   "The version's number."
   version: Int!
+  "Fails with ` + "`" + `CONFLICT` + "`" + ` unless this is the current version."
+  expectedVersion: Int
 }
 
 "A memory note's new text."
@@ -1261,6 +1275,8 @@ input MemorySetInput {
   name: String!
   "Its text."
   text: String!
+  "Fails with ` + "`" + `CONFLICT` + "`" + ` unless this is the note's ` + "`" + `version` + "`" + `."
+  expectedVersion: Int
 }
 
 "A factory after a change."
@@ -2298,7 +2314,7 @@ extend type Mutation {
     "The order and its items."
     input: ItemsInput!
   ): WorkOrderPayload! @needs(anyOf: [OPERATE])
-  "Rejects proposed items."
+  "Rejects proposed items. An item that was split is not met without its rejected part."
   itemReject(
     "The order and its items."
     input: ItemsInput!
@@ -2339,6 +2355,10 @@ type WorkOrder implements Node {
   status: WorkOrderStatus! @needs(anyOf: [READ, CLAIM, ACT])
   "Whether it is open, with both a finished and an unmet item."
   partiallyMet: Boolean!
+  "How far the items that were ordered have come."
+  progress: WorkOrderProgress!
+  "Why a person may not ask for a replan now, or null if they may."
+  replanRefusal: String
   "How many of its three replans are unspent."
   replansLeft: Int!
   "Its replans, oldest first."
@@ -2387,7 +2407,7 @@ type WorkOrder implements Node {
     "Only those before this cursor."
     before: Cursor
   ): WorkOrderItemConnection!
-  "The proposed items that a person rejected."
+  "The proposed items that were rejected or withdrawn."
   rejected(
     "How many to return, from the start."
     first: Int
@@ -2402,12 +2422,24 @@ type WorkOrder implements Node {
   autonomy: Autonomy
   "What it may use."
   budget: Budget
+  "Counts the times that its budget was replaced, from 0."
+  budgetVersion: Int!
   "What its runs have used."
   usage: Usage!
   "When it was ordered."
   createdAt: Time!
   "When it completed or was cancelled."
   endedAt: Time
+}
+
+"Counts of the items that were ordered. The planner's items count only toward those that they cover."
+type WorkOrderProgress {
+  "How many were ordered."
+  ordered: Int!
+  "How many are met."
+  met: Int!
+  "How many are unmet, or are covered by an item that is."
+  unmet: Int!
 }
 
 "A page of work orders, in order of creation."
@@ -2492,7 +2524,7 @@ type Replan implements Node {
 enum WorkOrderItemStatus {
   "The planner proposed it, and a person has yet to accept it."
   PROPOSED
-  "A person rejected it."
+  "A person rejected it, or it was withdrawn because what it covers finished after all."
   REJECTED
   "Its dependencies are not all met."
   WAITING
@@ -2500,7 +2532,7 @@ enum WorkOrderItemStatus {
   ACTIVE
   "Its card is done."
   FINISHED
-  "Its card was dropped, or is stuck with nothing queued, running or paused."
+  "Its card was dropped, or is stuck with nothing queued, running or paused, or a part of it was rejected."
   UNMET
   "Accepted items stand in for it."
   COVERED
@@ -2618,6 +2650,8 @@ input WorkOrderBudgetSetInput {
   workOrderId: ID!
   "The budget. Null removes it."
   budget: BudgetInput
+  "Fails with ` + "`" + `CONFLICT` + "`" + ` unless this is the order's ` + "`" + `budgetVersion` + "`" + `."
+  expectedVersion: Int
 }
 
 "Names items of one work order."
@@ -3216,7 +3250,7 @@ input SupervisorSetInput {
   expectedVersion: Int!
   "The workflow's name. Leave it out for the factory's supervisor."
   workflow: String
-  "The agent's name. An empty one removes the supervisor."
+  "The agent's name. An empty one leaves the rung with no agent, and keeps its limits."
   agent: String
   "How often it may be asked about one piece of work."
   limitPerPiece: Int
@@ -3244,7 +3278,7 @@ input PlannerSetInput {
   factory: String!
   "Fails with ` + "`" + `CONFLICT` + "`" + ` unless this is the current version."
   expectedVersion: Int!
-  "The agent's name."
+  "The agent's name. An empty one leaves the factory with no planner, and keeps its autonomy."
   agent: String
   "The factory's cap on it."
   autonomy: Autonomy
@@ -3603,6 +3637,8 @@ func (ec *executionContext) childFields_Card(ctx context.Context, field graphql.
 		return ec.fieldContext_Card_station(ctx, field)
 	case "input":
 		return ec.fieldContext_Card_input(ctx, field)
+	case "version":
+		return ec.fieldContext_Card_version(ctx, field)
 	case "artifacts":
 		return ec.fieldContext_Card_artifacts(ctx, field)
 	case "dueAt":
@@ -3887,6 +3923,8 @@ func (ec *executionContext) childFields_FactoryDiff(ctx context.Context, field g
 	switch field.Name {
 	case "changes":
 		return ec.fieldContext_FactoryDiff_changes(ctx, field)
+	case "textChanged":
+		return ec.fieldContext_FactoryDiff_textChanged(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type FactoryDiff", field.Name)
 }
@@ -4845,6 +4883,10 @@ func (ec *executionContext) childFields_WorkOrder(ctx context.Context, field gra
 		return ec.fieldContext_WorkOrder_status(ctx, field)
 	case "partiallyMet":
 		return ec.fieldContext_WorkOrder_partiallyMet(ctx, field)
+	case "progress":
+		return ec.fieldContext_WorkOrder_progress(ctx, field)
+	case "replanRefusal":
+		return ec.fieldContext_WorkOrder_replanRefusal(ctx, field)
 	case "replansLeft":
 		return ec.fieldContext_WorkOrder_replansLeft(ctx, field)
 	case "replans":
@@ -4863,6 +4905,8 @@ func (ec *executionContext) childFields_WorkOrder(ctx context.Context, field gra
 		return ec.fieldContext_WorkOrder_autonomy(ctx, field)
 	case "budget":
 		return ec.fieldContext_WorkOrder_budget(ctx, field)
+	case "budgetVersion":
+		return ec.fieldContext_WorkOrder_budgetVersion(ctx, field)
 	case "usage":
 		return ec.fieldContext_WorkOrder_usage(ctx, field)
 	case "createdAt":
@@ -4953,6 +4997,18 @@ func (ec *executionContext) childFields_WorkOrderPayload(ctx context.Context, fi
 		return ec.fieldContext_WorkOrderPayload_workOrder(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type WorkOrderPayload", field.Name)
+}
+
+func (ec *executionContext) childFields_WorkOrderProgress(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "ordered":
+		return ec.fieldContext_WorkOrderProgress_ordered(ctx, field)
+	case "met":
+		return ec.fieldContext_WorkOrderProgress_met(ctx, field)
+	case "unmet":
+		return ec.fieldContext_WorkOrderProgress_unmet(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type WorkOrderProgress", field.Name)
 }
 
 func (ec *executionContext) childFields_Workflow(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -5223,8 +5279,8 @@ func (ec *executionContext) field_Mutation_cardEdit_args(ctx context.Context, ra
 	var err error
 	args := map[string]any{}
 	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "input",
-		func(ctx context.Context, v any) (work.CardEdit, error) {
-			return ec.unmarshalNCardEditInput2githubᚗcomᚋandonᚋandonᚋinternalᚋworkᚐCardEdit(ctx, v)
+		func(ctx context.Context, v any) (model.CardEditInput, error) {
+			return ec.unmarshalNCardEditInput2githubᚗcomᚋandonᚋandonᚋgraphᚋmodelᚐCardEditInput(ctx, v)
 		})
 	if err != nil {
 		return nil, err
@@ -8047,6 +8103,29 @@ func (ec *executionContext) fieldContext_Card_input(_ context.Context, field gra
 	return graphql.NewScalarFieldContext("Card", field, false, false, "JSON")
 }
 
+func (ec *executionContext) _Card_version(ctx context.Context, field graphql.CollectedField, obj *ent.Card) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Card_version(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Version, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Card_version(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Card", field, false, false, "Int")
+}
+
 func (ec *executionContext) _Card_artifacts(ctx context.Context, field graphql.CollectedField, obj *ent.Card) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -10465,7 +10544,7 @@ func (ec *executionContext) fieldContext_FactoryConnection_totalCount(_ context.
 	return graphql.NewScalarFieldContext("FactoryConnection", field, true, false, "Int")
 }
 
-func (ec *executionContext) _FactoryDiff_changes(ctx context.Context, field graphql.CollectedField, obj *model.FactoryDiff) (ret graphql.Marshaler) {
+func (ec *executionContext) _FactoryDiff_changes(ctx context.Context, field graphql.CollectedField, obj *factory.Difference) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -10477,8 +10556,8 @@ func (ec *executionContext) _FactoryDiff_changes(ctx context.Context, field grap
 			return obj.Changes, nil
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v []*definition.Change) graphql.Marshaler {
-			return ec.marshalNDefinitionChange2ᚕᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋdefinitionᚐChangeᚄ(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v []definition.Change) graphql.Marshaler {
+			return ec.marshalNDefinitionChange2ᚕgithubᚗcomᚋandonᚋandonᚋinternalᚋdefinitionᚐChangeᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -10495,6 +10574,29 @@ func (ec *executionContext) fieldContext_FactoryDiff_changes(_ context.Context, 
 		},
 	}
 	return fc, nil
+}
+
+func (ec *executionContext) _FactoryDiff_textChanged(ctx context.Context, field graphql.CollectedField, obj *factory.Difference) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_FactoryDiff_textChanged(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.TextChanged, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_FactoryDiff_textChanged(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("FactoryDiff", field, false, false, "Boolean")
 }
 
 func (ec *executionContext) _FactoryEdge_cursor(ctx context.Context, field graphql.CollectedField, obj *model.Edge[*factory.Current]) (ret graphql.Marshaler) {
@@ -11868,7 +11970,7 @@ func (ec *executionContext) _Mutation_cardEdit(ctx context.Context, field graphq
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Mutation().CardEdit(ctx, fc.Args["input"].(work.CardEdit))
+			return ec.Resolvers.Mutation().CardEdit(ctx, fc.Args["input"].(model.CardEditInput))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *model.CardPayload) graphql.Marshaler {
@@ -15307,8 +15409,8 @@ func (ec *executionContext) _Query_factoryDiff(ctx context.Context, field graphq
 			return ec.Resolvers.Query().FactoryDiff(ctx, fc.Args["input"].(model.FactoryDiffInput))
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *model.FactoryDiff) graphql.Marshaler {
-			return ec.marshalNFactoryDiff2ᚖgithubᚗcomᚋandonᚋandonᚋgraphᚋmodelᚐFactoryDiff(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v *factory.Difference) graphql.Marshaler {
+			return ec.marshalNFactoryDiff2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋfactoryᚐDifference(ctx, selections, v)
 		},
 		true,
 		true,
@@ -21230,6 +21332,61 @@ func (ec *executionContext) fieldContext_WorkOrder_partiallyMet(_ context.Contex
 	return graphql.NewScalarFieldContext("WorkOrder", field, true, true, "Boolean")
 }
 
+func (ec *executionContext) _WorkOrder_progress(ctx context.Context, field graphql.CollectedField, obj *ent.WorkOrder) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_WorkOrder_progress(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.WorkOrder().Progress(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *work.Progress) graphql.Marshaler {
+			return ec.marshalNWorkOrderProgress2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋworkᚐProgress(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_WorkOrder_progress(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "WorkOrder",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_WorkOrderProgress(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _WorkOrder_replanRefusal(ctx context.Context, field graphql.CollectedField, obj *ent.WorkOrder) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_WorkOrder_replanRefusal(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.WorkOrder().ReplanRefusal(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_WorkOrder_replanRefusal(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("WorkOrder", field, true, true, "String")
+}
+
 func (ec *executionContext) _WorkOrder_replansLeft(ctx context.Context, field graphql.CollectedField, obj *ent.WorkOrder) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -21558,6 +21715,29 @@ func (ec *executionContext) fieldContext_WorkOrder_budget(_ context.Context, fie
 		},
 	}
 	return fc, nil
+}
+
+func (ec *executionContext) _WorkOrder_budgetVersion(ctx context.Context, field graphql.CollectedField, obj *ent.WorkOrder) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_WorkOrder_budgetVersion(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.BudgetVersion, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_WorkOrder_budgetVersion(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("WorkOrder", field, false, false, "Int")
 }
 
 func (ec *executionContext) _WorkOrder_usage(ctx context.Context, field graphql.CollectedField, obj *ent.WorkOrder) (ret graphql.Marshaler) {
@@ -22264,6 +22444,75 @@ func (ec *executionContext) fieldContext_WorkOrderPayload_workOrder(_ context.Co
 		},
 	}
 	return fc, nil
+}
+
+func (ec *executionContext) _WorkOrderProgress_ordered(ctx context.Context, field graphql.CollectedField, obj *work.Progress) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_WorkOrderProgress_ordered(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Ordered, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_WorkOrderProgress_ordered(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("WorkOrderProgress", field, false, false, "Int")
+}
+
+func (ec *executionContext) _WorkOrderProgress_met(ctx context.Context, field graphql.CollectedField, obj *work.Progress) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_WorkOrderProgress_met(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Met, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_WorkOrderProgress_met(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("WorkOrderProgress", field, false, false, "Int")
+}
+
+func (ec *executionContext) _WorkOrderProgress_unmet(ctx context.Context, field graphql.CollectedField, obj *work.Progress) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_WorkOrderProgress_unmet(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Unmet, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_WorkOrderProgress_unmet(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("WorkOrderProgress", field, false, false, "Int")
 }
 
 func (ec *executionContext) _Workflow_name(ctx context.Context, field graphql.CollectedField, obj *definition.Workflow) (ret graphql.Marshaler) {
@@ -23712,8 +23961,8 @@ func UnmarshalBudgetInput(ctx context.Context, raw any) (budget.Input, error) {
 	return out, err
 }
 
-func (ec *executionContext) unmarshalInputCardEditInput(ctx context.Context, obj any) (work.CardEdit, error) {
-	var it work.CardEdit
+func (ec *executionContext) unmarshalInputCardEditInput(ctx context.Context, obj any) (model.CardEditInput, error) {
+	var it model.CardEditInput
 	if obj == nil {
 		return it, nil
 	}
@@ -23723,7 +23972,7 @@ func (ec *executionContext) unmarshalInputCardEditInput(ctx context.Context, obj
 		asMap[k] = v
 	}
 
-	fieldsInOrder := [...]string{"cardId", "title", "input"}
+	fieldsInOrder := [...]string{"cardId", "title", "input", "expectedVersion"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -23750,7 +23999,14 @@ func (ec *executionContext) unmarshalInputCardEditInput(ctx context.Context, obj
 			if err != nil {
 				return it, err
 			}
-			it.Input = data
+			it.Input = graphql.OmittableOf(data)
+		case "expectedVersion":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("expectedVersion"))
+			data, err := ec.unmarshalOInt2ᚖint(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.ExpectedVersion = data
 		}
 	}
 	return it, nil
@@ -23762,8 +24018,8 @@ func (ec *executionContext) unmarshalInputCardEditInput(ctx context.Context, obj
 //
 // ctx must come from a gqlgen request; outside one there is no unmarshaler to use
 // and the returned error says so.
-func UnmarshalCardEditInput(ctx context.Context, raw any) (work.CardEdit, error) {
-	var out work.CardEdit
+func UnmarshalCardEditInput(ctx context.Context, raw any) (model.CardEditInput, error) {
+	var out model.CardEditInput
 	err := graphql.UnmarshalNamedInputFromContext(ctx, "CardEditInput", raw, &out)
 	return out, err
 }
@@ -24227,7 +24483,7 @@ func (ec *executionContext) unmarshalInputFactoryApplyInput(ctx context.Context,
 		asMap[k] = v
 	}
 
-	fieldsInOrder := [...]string{"definition", "name", "expectedVersion"}
+	fieldsInOrder := [...]string{"definition", "name", "factory", "expectedVersion"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -24248,6 +24504,13 @@ func (ec *executionContext) unmarshalInputFactoryApplyInput(ctx context.Context,
 				return it, err
 			}
 			it.Name = data
+		case "factory":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("factory"))
+			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Factory = data
 		case "expectedVersion":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("expectedVersion"))
 			data, err := ec.unmarshalOInt2ᚖint(ctx, v)
@@ -24283,7 +24546,7 @@ func (ec *executionContext) unmarshalInputFactoryDiffInput(ctx context.Context, 
 		asMap[k] = v
 	}
 
-	fieldsInOrder := [...]string{"definition", "name"}
+	fieldsInOrder := [...]string{"definition", "name", "factory"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -24304,6 +24567,13 @@ func (ec *executionContext) unmarshalInputFactoryDiffInput(ctx context.Context, 
 				return it, err
 			}
 			it.Name = data
+		case "factory":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("factory"))
+			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Factory = data
 		}
 	}
 	return it, nil
@@ -24374,7 +24644,7 @@ func (ec *executionContext) unmarshalInputFactoryRollbackInput(ctx context.Conte
 		asMap[k] = v
 	}
 
-	fieldsInOrder := [...]string{"factory", "version"}
+	fieldsInOrder := [...]string{"factory", "version", "expectedVersion"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -24395,6 +24665,13 @@ func (ec *executionContext) unmarshalInputFactoryRollbackInput(ctx context.Conte
 				return it, err
 			}
 			it.Version = data
+		case "expectedVersion":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("expectedVersion"))
+			data, err := ec.unmarshalOInt2ᚖint(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.ExpectedVersion = data
 		}
 	}
 	return it, nil
@@ -24577,7 +24854,7 @@ func (ec *executionContext) unmarshalInputMemorySetInput(ctx context.Context, ob
 		asMap[k] = v
 	}
 
-	fieldsInOrder := [...]string{"factory", "name", "text"}
+	fieldsInOrder := [...]string{"factory", "name", "text", "expectedVersion"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -24605,6 +24882,13 @@ func (ec *executionContext) unmarshalInputMemorySetInput(ctx context.Context, ob
 				return it, err
 			}
 			it.Text = data
+		case "expectedVersion":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("expectedVersion"))
+			data, err := ec.unmarshalOInt2ᚖint(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.ExpectedVersion = data
 		}
 	}
 	return it, nil
@@ -25767,7 +26051,7 @@ func (ec *executionContext) unmarshalInputWorkOrderBudgetSetInput(ctx context.Co
 		asMap[k] = v
 	}
 
-	fieldsInOrder := [...]string{"workOrderId", "budget"}
+	fieldsInOrder := [...]string{"workOrderId", "budget", "expectedVersion"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -25788,6 +26072,13 @@ func (ec *executionContext) unmarshalInputWorkOrderBudgetSetInput(ctx context.Co
 				return it, err
 			}
 			it.Budget = data
+		case "expectedVersion":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("expectedVersion"))
+			data, err := ec.unmarshalOInt2ᚖint(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.ExpectedVersion = data
 		}
 	}
 	return it, nil
@@ -26617,6 +26908,11 @@ func (ec *executionContext) _Card(ctx context.Context, sel ast.SelectionSet, obj
 		case "input":
 			out.Values[i] = ec._Card_input(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "version":
+			out.Values[i] = ec._Card_version(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
 				atomic.AddUint32(&out.Invalids, 1)
 			}
 		case "artifacts":
@@ -27559,7 +27855,7 @@ func (ec *executionContext) _FactoryConnection(ctx context.Context, sel ast.Sele
 
 var factoryDiffImplementors = []string{"FactoryDiff"}
 
-func (ec *executionContext) _FactoryDiff(ctx context.Context, sel ast.SelectionSet, obj *model.FactoryDiff) graphql.Marshaler {
+func (ec *executionContext) _FactoryDiff(ctx context.Context, sel ast.SelectionSet, obj *factory.Difference) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, factoryDiffImplementors)
 
 	out := graphql.NewFieldSet(fields)
@@ -27570,6 +27866,11 @@ func (ec *executionContext) _FactoryDiff(ctx context.Context, sel ast.SelectionS
 			out.Values[i] = graphql.MarshalString("FactoryDiff")
 		case "changes":
 			out.Values[i] = ec._FactoryDiff_changes(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "textChanged":
+			out.Values[i] = ec._FactoryDiff_textChanged(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
@@ -31293,6 +31594,18 @@ func (ec *executionContext) _WorkOrder(ctx context.Context, sel ast.SelectionSet
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._WorkOrder_partiallyMet(ctx, field, obj)
 				})
+		case "progress":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._WorkOrder_progress(ctx, field, obj)
+				})
+		case "replanRefusal":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._WorkOrder_replanRefusal(ctx, field, obj)
+				})
 		case "replansLeft":
 			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
 				true, true,
@@ -31343,6 +31656,11 @@ func (ec *executionContext) _WorkOrder(ctx context.Context, sel ast.SelectionSet
 		case "budget":
 			out.Values[i] = ec._WorkOrder_budget(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "budgetVersion":
+			out.Values[i] = ec._WorkOrder_budgetVersion(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
 				atomic.AddUint32(&out.Invalids, 1)
 			}
 		case "usage":
@@ -31645,6 +31963,49 @@ func (ec *executionContext) _WorkOrderPayload(ctx context.Context, sel ast.Selec
 			out.Values[i] = graphql.MarshalString("WorkOrderPayload")
 		case "workOrder":
 			out.Values[i] = ec._WorkOrderPayload_workOrder(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var workOrderProgressImplementors = []string{"WorkOrderProgress"}
+
+func (ec *executionContext) _WorkOrderProgress(ctx context.Context, sel ast.SelectionSet, obj *work.Progress) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, workOrderProgressImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("WorkOrderProgress")
+		case "ordered":
+			out.Values[i] = ec._WorkOrderProgress_ordered(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "met":
+			out.Values[i] = ec._WorkOrderProgress_met(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "unmet":
+			out.Values[i] = ec._WorkOrderProgress_unmet(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
@@ -32360,7 +32721,7 @@ func (ec *executionContext) marshalNCardEdge2ᚕgithubᚗcomᚋandon�
 	return ret
 }
 
-func (ec *executionContext) unmarshalNCardEditInput2githubᚗcomᚋandonᚋandonᚋinternalᚋworkᚐCardEdit(ctx context.Context, v any) (work.CardEdit, error) {
+func (ec *executionContext) unmarshalNCardEditInput2githubᚗcomᚋandonᚋandonᚋgraphᚋmodelᚐCardEditInput(ctx context.Context, v any) (model.CardEditInput, error) {
 	res, err := ec.unmarshalInputCardEditInput(ctx, v)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
@@ -32642,6 +33003,26 @@ func (ec *executionContext) marshalNDecisionTrigger2githubᚗcomᚋseedᚑ2a761d
 	return res
 }
 
+func (ec *executionContext) marshalNDefinitionChange2githubᚗcomᚋandonᚋandonᚋinternalᚋdefinitionᚐChange(ctx context.Context, sel ast.SelectionSet, v definition.Change) graphql.Marshaler {
+	return ec._DefinitionChange(ctx, sel, &v)
+}
+
+func (ec *executionContext) marshalNDefinitionChange2ᚕgithubᚗcomᚋandonᚋandonᚋinternalᚋdefinitionᚐChangeᚄ(ctx context.Context, sel ast.SelectionSet, v []definition.Change) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNDefinitionChange2githubᚗcomᚋandonᚋandonᚋinternalᚋdefinitionᚐChange(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
 func (ec *executionContext) marshalNDefinitionChange2ᚕᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋdefinitionᚐChangeᚄ(ctx context.Context, sel ast.SelectionSet, v []*definition.Change) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
@@ -32748,7 +33129,7 @@ func (ec *executionContext) marshalNFactoryConnection2ᚖgithubᚗcomᚋseedᚑ2
 	return ec._FactoryConnection(ctx, sel, v)
 }
 
-func (ec *executionContext) marshalNFactoryDiff2ᚖgithubᚗcomᚋandonᚋandonᚋgraphᚋmodelᚐFactoryDiff(ctx context.Context, sel ast.SelectionSet, v *model.FactoryDiff) graphql.Marshaler {
+func (ec *executionContext) marshalNFactoryDiff2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋfactoryᚐDifference(ctx context.Context, sel ast.SelectionSet, v *factory.Difference) graphql.Marshaler {
 	if v == nil {
 		graphql.AddInvalidNullError(ctx, "FactoryDiff!")
 		return graphql.Null
@@ -34377,6 +34758,14 @@ func (ec *executionContext) marshalNWorkOrderPayload2ᚖgithubᚗcomᚋseedᚑ2a
 		return graphql.Null
 	}
 	return ec._WorkOrderPayload(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalNWorkOrderProgress2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋworkᚐProgress(ctx context.Context, sel ast.SelectionSet, v *work.Progress) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "WorkOrderProgress!")
+		return graphql.Null
+	}
+	return ec._WorkOrderProgress(ctx, sel, v)
 }
 
 func (ec *executionContext) unmarshalNWorkOrderStatus2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐOrderStatus(ctx context.Context, v any) (domain.OrderStatus, error) {

@@ -10,9 +10,9 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/99designs/gqlgen/graphql"
 	"github.com/andon/andon/ent"
 	"github.com/andon/andon/internal/budget"
-	"github.com/andon/andon/internal/definition"
 	"github.com/andon/andon/internal/domain"
 	"github.com/andon/andon/internal/factory"
 	"github.com/andon/andon/internal/feed"
@@ -60,6 +60,18 @@ type AgentSetInput struct {
 	Prefer []domain.Action `json:"prefer,omitempty"`
 	// Whether it may be asked.
 	Enabled *bool `json:"enabled,omitempty"`
+}
+
+// A card's new requirements. What is left out stays as it is.
+type CardEditInput struct {
+	// The card's ID.
+	CardID string `json:"cardId"`
+	// What is to be done.
+	Title *string `json:"title,omitempty"`
+	// Data for its workers. Null empties it.
+	Input graphql.Omittable[json.RawMessage] `json:"input,omitempty"`
+	// Fails with `CONFLICT` unless this is the card's `version`.
+	ExpectedVersion *int `json:"expectedVersion,omitempty"`
 }
 
 // A card to raise.
@@ -208,14 +220,10 @@ type FactoryApplyInput struct {
 	Definition string `json:"definition"`
 	// Applies it under this name instead of its own, as a blueprint.
 	Name *string `json:"name,omitempty"`
+	// The factory that is being edited. A file that names another is refused.
+	Factory *string `json:"factory,omitempty"`
 	// Fails with `CONFLICT` unless this is the current version. 0 expects no such factory.
 	ExpectedVersion *int `json:"expectedVersion,omitempty"`
-}
-
-// What applying a draft would change.
-type FactoryDiff struct {
-	// The differences in meaning. With none, applying it makes no version.
-	Changes []*definition.Change `json:"changes"`
 }
 
 // A draft to compare with its factory's current version.
@@ -224,6 +232,8 @@ type FactoryDiffInput struct {
 	Definition string `json:"definition"`
 	// Compares it with the factory of this name instead of its own.
 	Name *string `json:"name,omitempty"`
+	// The factory that is being edited. A file that names another is refused.
+	Factory *string `json:"factory,omitempty"`
 }
 
 // Names a factory.
@@ -244,6 +254,8 @@ type FactoryRollbackInput struct {
 	Factory string `json:"factory"`
 	// The version's number.
 	Version int `json:"version"`
+	// Fails with `CONFLICT` unless this is the current version.
+	ExpectedVersion *int `json:"expectedVersion,omitempty"`
 }
 
 // A scenario, and exactly one of `factory` and `definition`.
@@ -306,6 +318,8 @@ type MemorySetInput struct {
 	Name string `json:"name"`
 	// Its text.
 	Text string `json:"text"`
+	// Fails with `CONFLICT` unless this is the note's `version`.
+	ExpectedVersion *int `json:"expectedVersion,omitempty"`
 }
 
 // The planner's settings. What is left out stays as it is.
@@ -314,7 +328,7 @@ type PlannerSetInput struct {
 	Factory string `json:"factory"`
 	// Fails with `CONFLICT` unless this is the current version.
 	ExpectedVersion int `json:"expectedVersion"`
-	// The agent's name.
+	// The agent's name. An empty one leaves the factory with no planner, and keeps its autonomy.
 	Agent *string `json:"agent,omitempty"`
 	// The factory's cap on it.
 	Autonomy *domain.Autonomy `json:"autonomy,omitempty"`
@@ -444,7 +458,7 @@ type SupervisorSetInput struct {
 	ExpectedVersion int `json:"expectedVersion"`
 	// The workflow's name. Leave it out for the factory's supervisor.
 	Workflow *string `json:"workflow,omitempty"`
-	// The agent's name. An empty one removes the supervisor.
+	// The agent's name. An empty one leaves the rung with no agent, and keeps its limits.
 	Agent *string `json:"agent,omitempty"`
 	// How often it may be asked about one piece of work.
 	LimitPerPiece *int `json:"limitPerPiece,omitempty"`
@@ -484,6 +498,8 @@ type WorkOrderBudgetSetInput struct {
 	WorkOrderID string `json:"workOrderId"`
 	// The budget. Null removes it.
 	Budget *budget.Input `json:"budget,omitempty"`
+	// Fails with `CONFLICT` unless this is the order's `budgetVersion`.
+	ExpectedVersion *int `json:"expectedVersion,omitempty"`
 }
 
 // Narrows work orders.

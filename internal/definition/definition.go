@@ -43,8 +43,7 @@ type Agent struct {
 	Prefer []domain.Action
 }
 
-// Supervisor is who is asked at a rung, and how often. Agent is empty where none is named,
-// and the limits then have their defaults.
+// Supervisor is who is asked at a rung, and how often. Agent is empty where none is named.
 type Supervisor struct {
 	Agent         string
 	LimitPerPiece int

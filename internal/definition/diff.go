@@ -1,6 +1,10 @@
 package definition
 
-import "github.com/andon/andon/internal/outline"
+import (
+	"strings"
+
+	"github.com/andon/andon/internal/outline"
+)
 
 // ChangeKind is what became of a part of a definition.
 type ChangeKind string
@@ -18,6 +22,11 @@ type Change struct {
 	Path          string
 	Kind          ChangeKind
 	Before, After string
+}
+
+// SameText reports whether two files differ at most in their line ends, which a checkout changes without anyone's meaning to.
+func (f *Factory) SameText(other *Factory) bool {
+	return strings.ReplaceAll(f.Source, "\r\n", "\n") == strings.ReplaceAll(other.Source, "\r\n", "\n")
 }
 
 // Diff lists how after differs from before, which is nil for a new factory. It is empty exactly

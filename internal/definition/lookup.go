@@ -65,6 +65,26 @@ func (f *Factory) Neighbours() []string {
 	return slices.Compact(names)
 }
 
+// SignalsFrom lists, sorted, the signals that are waited for in a workflow and in those that its routes lead to.
+func (f *Factory) SignalsFrom(workflow string) []string {
+	var signals []string
+	reached := []string{workflow}
+	for i := 0; i < len(reached); i++ {
+		for _, station := range f.Workflow(reached[i]).Stations {
+			if station.Wait != nil {
+				signals = append(signals, station.Wait.Signal)
+			}
+			for _, route := range station.WaysOut() {
+				if route.IsStation() && !slices.Contains(reached, route.Workflow) {
+					reached = append(reached, route.Workflow)
+				}
+			}
+		}
+	}
+	slices.Sort(signals)
+	return slices.Compact(signals)
+}
+
 // Exits lists the routes of the workflow's stations that leave it but stay in the factory, as declared.
 func (w *Workflow) Exits() []Route {
 	var exits []Route

@@ -3,6 +3,7 @@ package definition
 import (
 	"errors"
 	"fmt"
+	"math"
 	"strings"
 
 	"github.com/andon/andon/internal/document"
@@ -20,6 +21,20 @@ func CheckName(name string) error {
 			`%.80q is not a valid name: use 1 to %d of a-z, A-Z, 0-9, "-", "_" and ".", starting with a letter or a digit`, name, maxNameLength)
 	}
 	return nil
+}
+
+// RequireName refuses a file that gives the factory of this name another, and says at which line.
+func (f *Factory) RequireName(name string) error {
+	if f.Name == name {
+		return nil
+	}
+	doc, err := document.Read(documentName, []byte(f.Source), math.MaxInt32)
+	if err != nil {
+		return err
+	}
+	line, column := doc.Position("name")
+	return fault.Invalid(documentName, []fault.Fault{{Line: line, Column: column, Path: "name",
+		Message: fmt.Sprintf("a factory's name never changes; keep %.80q, or apply the file as a new factory named %q", name, f.Name)}})
 }
 
 func isAlphanumeric(r rune) bool {

@@ -35,14 +35,13 @@ func current(t *testing.T, w *World) client.FactoryDetail {
 	return Must(w.Client.Factory(t.Context(), "shop"))(t)
 }
 
-func TestOnlyAChangeOfMeaningMakesAVersion(t *testing.T) {
+func TestOnlyAnEditedFileMakesAVersion(t *testing.T) {
 	t.Parallel()
 	EachWorld(t, shop, func(t *testing.T, w *World) {
-		for _, same := range []string{
-			shop, current(t, w).Definition, strings.ReplaceAll(shop, "\n", "\r\n"),
-			strings.NewReplacer("90m", "1h30m, retries: 0", "next: done", "NEXT: Done", "# The shop.", "").Replace(shop),
-		} {
-			require.Empty(t, Must(w.DiffFactory(t.Context(), client.FactoryDiffInput{Definition: same}))(t).Changes)
+		for _, same := range []string{shop, current(t, w).Definition, strings.ReplaceAll(shop, "\n", "\r\n")} {
+			diff := Must(w.DiffFactory(t.Context(), client.FactoryDiffInput{Definition: same}))(t)
+			require.Empty(t, diff.Changes)
+			require.False(t, diff.TextChanged)
 			require.Equal(t, 1, w.Apply(same).Version)
 		}
 		require.Equal(t, "INVALID_INPUT", Code(w.ApplyFactory(t.Context(), client.FactoryApplyInput{Definition: shop + "colour: red\n"})))
@@ -57,6 +56,67 @@ func TestOnlyAChangeOfMeaningMakesAVersion(t *testing.T) {
 		author := Must(w.Me(t.Context()))(t).Name
 		require.Equal(t, []client.FactoryVersion{{Version: 2, Definition: changed, Author: author, Changes: diff, CreatedAt: w.Now()}}, versions[1:])
 		require.Equal(t, shop, versions[0].Definition)
+	})
+}
+
+func TestAnEditOfCommentsOrLayoutIsKeptAndDisturbsNoWork(t *testing.T) {
+	t.Parallel()
+	EachWorld(t, shop, func(t *testing.T, w *World) {
+		w.Place("a w/code")
+		running := w.Claim("coder")
+		reworded := strings.NewReplacer("90m", "1h30m, retries: 0", "next: done", "NEXT: Done", "# The shop.", "# Ask Ann first.").Replace(shop)
+		diff := Must(w.DiffFactory(t.Context(), client.FactoryDiffInput{Definition: reworded}))(t)
+		require.Empty(t, diff.Changes)
+		require.True(t, diff.TextChanged)
+
+		require.Equal(t, 2, w.Apply(reworded).Version)
+		require.Equal(t, reworded, current(t, w).Definition)
+		require.Equal(t, 1, current(t, w).Agents[0].InstructionVersion)
+		require.Equal(t, "CONFLICT", Code(w.ApplyFactory(t.Context(), client.FactoryApplyInput{Definition: shop, ExpectedVersion: new(1)})),
+			"a draft from before would undo the comment")
+
+		Must(w.RollbackFactory(t.Context(), client.FactoryRollbackInput{Factory: "shop", Version: 1}))(t)
+		require.Equal(t, shop, current(t, w).Definition)
+		require.Equal(t, client.RunStatusCompleted, running.Complete("").Status)
+	})
+}
+
+func TestAFileThatRenamesTheFactoryBeingEditedIsRefusedAtItsName(t *testing.T) {
+	t.Parallel()
+	EachWorld(t, shop, func(t *testing.T, w *World) {
+		renamed := strings.Replace(shop, "name: shop", "name: store", 1)
+		_, diffErr := w.DiffFactory(t.Context(), client.FactoryDiffInput{Definition: renamed, Factory: "shop"})
+		_, applyErr := w.ApplyFactory(t.Context(), client.FactoryApplyInput{Definition: renamed, Factory: "shop"})
+		for _, err := range []error{diffErr, applyErr} {
+			var refusal *client.Error
+			require.ErrorAs(t, err, &refusal)
+			require.Len(t, refusal.Faults, 1)
+			require.Equal(t, 3, refusal.Faults[0].Line)
+			require.Contains(t, refusal.Faults[0].Message, `keep "shop"`)
+		}
+		require.Len(t, Must(client.Collect(w.Factories(t.Context())))(t), 1)
+		require.Equal(t, 2, Must(w.ApplyFactory(t.Context(), client.FactoryApplyInput{Definition: shop + "# More.\n", Factory: "shop"}))(t).Version)
+	})
+}
+
+func TestLimitsAndAutonomyNeedNoAgent(t *testing.T) {
+	t.Parallel()
+	EachWorld(t, shop, func(t *testing.T, w *World) {
+		ctx := t.Context()
+		Must(w.SetSupervisor(ctx, client.SupervisorSetInput{Factory: "shop", ExpectedVersion: 1, Agent: new(""), LimitPerPiece: new(4), LimitPerOrder: new(9)}))(t)
+		Must(w.SetSupervisor(ctx, client.SupervisorSetInput{Factory: "shop", ExpectedVersion: 2, Workflow: "w", LimitPerPiece: new(7)}))(t)
+		Must(w.SetSupervisor(ctx, client.SupervisorSetInput{Factory: "shop", ExpectedVersion: 3, Workflow: "w", Agent: new("")}))(t)
+		Must(w.SetPlanner(ctx, client.PlannerSetInput{Factory: "shop", ExpectedVersion: 4, Autonomy: client.AutonomyOff}))(t)
+		require.Equal(t, "INVALID_INPUT", Code(w.SetSupervisor(ctx, client.SupervisorSetInput{Factory: "shop", ExpectedVersion: 5, Workflow: "x", Agent: new("")})))
+
+		set := current(t, w)
+		require.Equal(t, client.Supervisor{LimitPerPiece: 4, LimitPerOrder: new(9)}, set.Supervisor)
+		require.Equal(t, client.Supervisor{LimitPerPiece: 7}, set.Workflows[0].Supervisor)
+		require.Equal(t, client.Planner{Autonomy: client.AutonomyOff}, set.Planner)
+
+		Must(w.SetPlanner(ctx, client.PlannerSetInput{Factory: "shop", ExpectedVersion: 5, Agent: "chief"}))(t)
+		require.NoError(t, w.Do(ctx, `mutation { plannerSet(input: {factory: "shop", expectedVersion: 6, agent: ""}) { factory { version } } }`, nil, new(any)))
+		require.Equal(t, client.Planner{Autonomy: client.AutonomyOff}, current(t, w).Planner)
 	})
 }
 

@@ -16,13 +16,16 @@ import (
 )
 
 // SetNote gives a memory note a new version, unless its text is the same.
-func (r *Registry) SetNote(ctx context.Context, factory, name, text string) (set *ent.Note, err error) {
+func (r *Registry) SetNote(ctx context.Context, factory, name, text string, expectedVersion *int) (set *ent.Note, err error) {
 	if err := definition.CheckName(name); err != nil {
 		return nil, fault.New(fault.InvalidInput, "name: %v", err)
 	}
 	text = store.Storable(text)
 	err = r.changeExisting(ctx, factory, func(ctx context.Context, tx *store.Tx, current *Current) error {
-		if set, err = latestNote(ctx, tx.Client, factory, name); err != nil || set.Text == text {
+		if set, err = latestNote(ctx, tx.Client, factory, name); err != nil {
+			return err
+		}
+		if err := store.ExpectVersion("the note "+name, set.Version, expectedVersion); err != nil || set.Text == text {
 			return err
 		}
 		set = &ent.Note{

@@ -18,16 +18,21 @@ type Draft struct {
 	Source string
 	// Name, if set, replaces the name in Source, which then serves as a blueprint.
 	Name string
+	// Factory, if set, is the factory that is being edited, which the draft must not rename.
+	Factory string
 }
 
 // Parse checks a draft.
 func (r *Registry) Parse(draft Draft) (*definition.Factory, error) {
 	// Parsing before renaming keeps each fault at the line where its author sees it.
 	parsed, err := definition.Parse([]byte(draft.Source), r.maxBytes)
-	if err != nil || draft.Name == "" || draft.Name == parsed.Name {
-		return parsed, err
+	if err == nil && draft.Name != "" && draft.Name != parsed.Name {
+		parsed, err = r.edited(parsed, definition.Set(draft.Name, "name"))
 	}
-	return r.edited(parsed, definition.Set(draft.Name, "name"))
+	if err == nil && draft.Factory != "" {
+		err = parsed.RequireName(draft.Factory)
+	}
+	return parsed, err
 }
 
 func (r *Registry) edited(base *definition.Factory, settings ...definition.Setting) (*definition.Factory, error) {
@@ -50,8 +55,8 @@ func (r *Registry) Apply(ctx context.Context, draft Draft, expectedVersion *int)
 			current = &Current{Factory: &ent.Factory{ID: ids.Factory.New(), Name: parsed.Name, CreatedAt: tx.Now}}
 			tx.Add(current.Factory)
 		}
-		if expectedVersion != nil && *expectedVersion != current.Version {
-			return errOutOfDate(current, *expectedVersion)
+		if err := store.ExpectVersion(current.Name, current.Version, expectedVersion); err != nil {
+			return err
 		}
 		return r.advance(ctx, tx, current, parsed)
 	})
@@ -60,24 +65,24 @@ func (r *Registry) Apply(ctx context.Context, draft Draft, expectedVersion *int)
 // Edit changes settings in the current definition, which must be at expectedVersion.
 func (r *Registry) Edit(ctx context.Context, name string, expectedVersion int, settings ...definition.Setting) error {
 	return r.changeExisting(ctx, name, func(ctx context.Context, tx *store.Tx, current *Current) error {
-		if expectedVersion != current.Version {
-			return errOutOfDate(current, expectedVersion)
+		if err := store.ExpectVersion(name, current.Version, &expectedVersion); err != nil {
+			return err
 		}
 		parsed, err := r.edited(current.Definition, settings...)
-		if err != nil {
+		// Settings that change nothing can still indent the file afresh, or spell out a default.
+		if err != nil || parsed.Digest() == current.Definition.Digest() {
 			return err
 		}
 		return r.advance(ctx, tx, current, parsed)
 	})
 }
 
-func errOutOfDate(current *Current, expected int) error {
-	return fault.New(fault.Conflict, "%s is at version %d, not %d; read it again and redo your change", current.Name, current.Version, expected)
-}
-
 // Rollback makes a new version that equals an old one.
-func (r *Registry) Rollback(ctx context.Context, name string, version int) error {
+func (r *Registry) Rollback(ctx context.Context, name string, version int, expectedVersion *int) error {
 	return r.changeExisting(ctx, name, func(ctx context.Context, tx *store.Tx, current *Current) error {
+		if err := store.ExpectVersion(name, current.Version, expectedVersion); err != nil {
+			return err
+		}
 		if version < 1 || version > current.Version {
 			return fault.New(fault.NotFound, "%s has no version %d; its versions run from 1 to %d", name, version, current.Version)
 		}
@@ -97,10 +102,10 @@ func storedVersion(ctx context.Context, client *ent.Client, name string, version
 	return parseStored(row)
 }
 
-// advance makes next the current version, unless it means the same as the current one.
+// advance makes next the current version, unless it is the same file. A change of comments or layout
+// makes a version too, so that it is kept and guarded like any other, but live work has nothing to follow.
 func (r *Registry) advance(ctx context.Context, tx *store.Tx, current *Current, next *definition.Factory) error {
-	digest := next.Digest()
-	if current.Definition != nil && current.Definition.Digest() == digest {
+	if current.Definition != nil && current.Definition.SameText(next) {
 		return nil
 	}
 	version := &ent.FactoryVersion{
@@ -112,8 +117,8 @@ func (r *Registry) advance(ctx context.Context, tx *store.Tx, current *Current, 
 	if soon := tx.Now.Add(next.Scan.Every); current.Definition == nil || soon.Before(current.ScanDueAt) {
 		current.ScanDueAt = soon
 	}
-	tx.Record(current.ID, "definition.applied", store.Data{"factory": next.Name, "version": version.Version, "digest": digest})
-	if current.Definition == nil {
+	tx.Record(current.ID, "definition.applied", store.Data{"factory": next.Name, "version": version.Version, "digest": next.Digest()})
+	if current.Definition == nil || current.Definition.Digest() == next.Digest() {
 		return nil
 	}
 	after := &Current{Factory: current.Factory, Definition: next, InstructionVersions: version.InstructionVersions}
@@ -136,19 +141,26 @@ func instructionVersions(current *Current, next *definition.Factory) map[string]
 	return versions
 }
 
-// Diff lists what applying a draft would change.
-func (r *Registry) Diff(ctx context.Context, draft Draft) ([]definition.Change, error) {
+// Difference is what applying a draft would change.
+type Difference struct {
+	// Changes are those of meaning.
+	Changes     []definition.Change
+	TextChanged bool
+}
+
+// Diff compares a draft with its factory's current version.
+func (r *Registry) Diff(ctx context.Context, draft Draft) (Difference, error) {
 	parsed, err := r.Parse(draft)
 	if err != nil {
-		return nil, err
+		return Difference{}, err
 	}
 	current, err := r.Get(ctx, r.db.Read, parsed.Name)
 	if fault.Is(err, fault.NotFound) {
-		return definition.Diff(nil, parsed), nil
+		return Difference{Changes: definition.Diff(nil, parsed), TextChanged: true}, nil
 	} else if err != nil {
-		return nil, err
+		return Difference{}, err
 	}
-	return definition.Diff(current.Definition, parsed), nil
+	return Difference{Changes: definition.Diff(current.Definition, parsed), TextChanged: !parsed.SameText(current.Definition)}, nil
 }
 
 // Changes lists how a version differs from the one before it.

@@ -57,7 +57,7 @@ func (w *world) wait() bool {
 func (w *world) edit() bool {
 	if w.chance(0.3) {
 		_ = w.try("set a note", func() error {
-			_, err := w.Factories.SetNote(w.owner, factoryName, "lore", w.now().String())
+			_, err := w.Factories.SetNote(w.owner, factoryName, "lore", w.now().String(), nil)
 			return err
 		})
 		return true

@@ -169,7 +169,7 @@ func (w *world) meddle() bool {
 			signal, signal, signal, replan, replan, restart, restart, escalate, escalate,
 			deed{"edit a card", func() error { return w.Work.Edit(w.owner, work.CardEdit{CardID: card.ID, Title: &title}) }},
 			pick(w.dice, deed{"drop", func() error { return w.Work.Drop(w.owner, cards) }}, deed{"delete", func() error { return w.Work.Delete(w.owner, cards) }}),
-			deed{"set a budget", func() error { return w.Work.SetBudget(w.owner, card.OrderID, limit) }},
+			deed{"set a budget", func() error { return w.Work.SetBudget(w.owner, card.OrderID, limit, nil) }},
 			deed{"scan", func() error { return w.Supervisor.Scan(w.owner, factoryName) }},
 			deed{"pause an order", func() error { return w.Work.Pause(w.owner, card.OrderID) }},
 			pick(w.dice,

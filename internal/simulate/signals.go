@@ -59,7 +59,7 @@ func (s *simulation) dispatch(card *ent.Card, station *definition.Station) {
 	s.signals = append(s.signals, signal)
 }
 
-// signal delivers the first signal that is due. One whose card has ended is lost.
+// signal delivers the first signal that is due. One whose card has ended, or has left its wait for good, is lost.
 func (s *simulation) signal(ctx context.Context) (bool, error) {
 	i := slices.IndexFunc(s.signals, func(signal *pendingSignal) bool { return !signal.comesAt.After(s.now()) })
 	if i < 0 {
@@ -67,7 +67,7 @@ func (s *simulation) signal(ctx context.Context) (bool, error) {
 	}
 	err := s.engine.Work.Signal(ctx, s.signals[i].SignalRequest)
 	s.signals = slices.Delete(s.signals, i, i+1)
-	if fault.Is(err, fault.Conflict) {
+	if fault.Is(err, fault.Conflict) || fault.Is(err, fault.InvalidInput) {
 		return true, nil
 	}
 	return true, err

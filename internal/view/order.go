@@ -17,6 +17,7 @@ func Order(order overview.Order) string {
 	if order.EndedAt != nil {
 		p.field("ended", stamp(*order.EndedAt))
 	}
+	p.field("progress", progress(order.Progress))
 	p.field("usage", usage(order.Usage))
 	for _, replan := range order.Replans {
 		p.field("replan", joined(": ", words(replan.Status), replan.Reason))
@@ -33,11 +34,19 @@ func Order(order overview.Order) string {
 	if slices.ContainsFunc(order.Items, func(item client.WorkOrderItem) bool { return item.Status == client.WorkOrderItemStatusProposed }) {
 		p.section("Settle the proposed items with one of:")
 		p.commands([]string{"order accept " + order.ID, "order reject " + order.ID})
-	} else if order.Status == client.WorkOrderStatusOpen && order.PartiallyMet && order.ReplansLeft > 0 && order.Autonomy != client.AutonomyOff {
+	} else if order.ReplanRefusal == "" {
 		p.section("To have the planner cover what is unmet:")
 		p.commands([]string{"replan " + order.ID})
 	}
 	return p.String()
+}
+
+// progress is as in "3 of 4 met, 1 unmet".
+func progress(of client.WorkOrderProgress) string {
+	if of.Unmet > 0 {
+		return fmt.Sprintf("%d of %d met, %d unmet", of.Met, of.Ordered, of.Unmet)
+	}
+	return fmt.Sprintf("%d of %d met", of.Met, of.Ordered)
 }
 
 func itemNote(item client.WorkOrderItem) string {

@@ -25,7 +25,7 @@ func Status(status overview.Status) string {
 		p.section("No order is open.")
 	}
 	for _, order := range status.Orders {
-		p.section("%s  %s  %s: %s", order.ID, order.Status, quoted(order.Goal), joined("; ", tally(order.Items), usage(order.Usage)))
+		p.section("%s  %s  %s: %s", order.ID, order.Status, quoted(order.Goal), joined("; ", progress(order.Progress), usage(order.Usage)))
 		p.cards(order.LiveCards[:min(len(order.LiveCards), statusRows)])
 		if more := len(order.LiveCards) - statusRows; more > 0 {
 			p.linef("  and %d more: andon order show %s", more, order.ID)
@@ -47,7 +47,7 @@ func (p *page) history(status overview.Status) {
 		if order.EndedAt != nil {
 			ending += " after " + span(order.EndedAt.Sub(order.CreatedAt))
 		}
-		p.linef("  %s\t%s\t%s: %s", order.ID, quoted(order.Goal), ending, joined("; ", tally(order.Items), usage(order.Usage)))
+		p.linef("  %s\t%s\t%s: %s", order.ID, quoted(order.Goal), ending, joined("; ", progress(order.Progress), usage(order.Usage)))
 	}
 }
 
@@ -85,13 +85,4 @@ func alertState(alert client.ScanAlert) string {
 		return words(alert.Kind) + ", resolved"
 	}
 	return words(alert.Kind) + ", open"
-}
-
-// tally counts items by status, as in "2 finished, 1 active".
-func tally(items []client.WorkOrderItem) string {
-	counts := map[string]int{}
-	for _, item := range items {
-		counts[words(item.Status)]++
-	}
-	return byFrequency(counts)
 }

@@ -1,6 +1,7 @@
 package work_test
 
 import (
+	"slices"
 	"strconv"
 	"testing"
 	"time"
@@ -65,7 +66,7 @@ func TestASpentBudgetPausesTheRunAndGoesStraightToAPerson(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			EachWorld(t, line(patient+"}"), func(t *testing.T, w *World) {
-				exhaust := func() {
+				exhaust := func(offersRetry bool) {
 					run := limit.spend(t, w, w.Claim("coder"), 1)
 					require.Equal(t, "RUNNING", outcome(t, w, run.ID))
 					limit.spend(t, w, run, 2)
@@ -74,15 +75,16 @@ func TestASpentBudgetPausesTheRunAndGoesStraightToAPerson(t *testing.T) {
 					require.Equal(t, client.DecisionTriggerStop, w.OpenDecision().Trigger)
 					require.Equal(t, client.CardStatusPaused, w.CardAt("w/code").Status)
 					require.Equal(t, []string{"DECISION"}, w.Waiting())
+					require.Equal(t, offersRetry, slices.Contains(Options(w.OpenDecision()), "RETRY"))
 					w.Decide("DROP")
 				}
 				id := placeWithin(t, w, limit.order, 1)
-				exhaust()
+				exhaust(false)
 				Must(w.CancelWorkOrder(t.Context(), id))(t)
 
 				w.Apply(line(patient+", policy: tight}") + "policies: {tight: {budget: {" + limit.policy + "}}}\n")
 				w.Place("a w/code")
-				exhaust()
+				exhaust(name != "runs") // A policy's other caps are each run's own.
 				require.Equal(t, []string{"PERSON PERSON DROP", "PERSON PERSON DROP"}, w.Ladder())
 			})
 		})
@@ -105,8 +107,10 @@ func TestARaisedBudgetLetsAPersonStartTheWorkAgain(t *testing.T) {
 		id := placeWithin(t, w, client.BudgetInput{Runs: new(1)}, 1)
 		w.Claim("coder").Complete("")
 		w.Claim("tester").Complete("") // A crew's turns are one run.
-		w.Decide("RETRY")
 		requireStuck(t, w, "BUDGET_EXHAUSTED")
+		require.NotContains(t, Options(w.OpenDecision()), "RETRY", "it would only be stopped again")
+		_, err := w.ResolveDecision(t.Context(), client.DecisionResolveInput{DecisionID: w.OpenDecision().ID, Action: client.DecisionActionRetry})
+		require.ErrorContains(t, err, "until the budget is raised")
 
 		require.Equal(t, "INVALID_INPUT", Code(w.SetWorkOrderBudget(t.Context(), client.WorkOrderBudgetSetInput{WorkOrderID: id, Budget: &client.BudgetInput{Cost: "lots"}})))
 		Must(w.SetWorkOrderBudget(t.Context(), client.WorkOrderBudgetSetInput{WorkOrderID: id, Budget: &client.BudgetInput{Runs: new(2)}}))(t)

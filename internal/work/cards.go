@@ -3,49 +3,13 @@ package work
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"slices"
 
 	"github.com/andon/andon/ent"
 	"github.com/andon/andon/internal/access"
-	"github.com/andon/andon/internal/domain"
-	"github.com/andon/andon/internal/evidence"
 	"github.com/andon/andon/internal/fault"
 	"github.com/andon/andon/internal/store"
 )
-
-// CardEdit is a card's new requirements. What is nil stays as it is.
-type CardEdit struct {
-	CardID string
-	Title  *string
-	Input  json.RawMessage
-}
-
-// Edit changes a card. A worker that is on it was given something else, so its run is superseded.
-func (s *Service) Edit(ctx context.Context, edit CardEdit) error {
-	if edit.Title != nil && domain.Blank(*edit.Title) {
-		return fault.New(fault.InvalidInput, "the title is empty; say what is to be done")
-	}
-	return s.changeCards(ctx, []string{edit.CardID}, (*Piece).RequireWorkable, func(piece *Piece, card *ent.Card) {
-		before := faceOf(card)
-		if edit.Title != nil {
-			card.Title = *edit.Title
-		}
-		if edit.Input != nil {
-			card.Input = edit.Input
-		}
-		if faceOf(card) == before {
-			return
-		}
-		piece.record(card, "card.edited", store.Data{"titleDigest": evidence.Digest(card.Title), "inputDigest": evidence.Digest(string(card.Input))})
-		piece.supersede(card, domain.AwaitRestart, "The card was edited while it ran.")
-		if run := piece.Run(card); run != nil && run.Status == domain.RunQueued {
-			// Any turns that a crew has taken were about something else.
-			run.Task, run.Served, run.Route, run.Artifacts = card.Title, nil, "", nil
-			piece.requeue(card, run)
-		}
-	})
-}
 
 // Restart starts cards again at their stations.
 func (s *Service) Restart(ctx context.Context, cardIDs []string) error {

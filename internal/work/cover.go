@@ -1,7 +1,9 @@
 package work
 
 import (
+	"bytes"
 	"context"
+	"encoding/json"
 	"slices"
 
 	"github.com/andon/andon/ent"
@@ -16,7 +18,7 @@ type Items struct {
 	All   []*ent.Item
 	order *Order
 	byID  map[string]*ent.Item
-	// unresolved has the pieces of unmet items, ended ones too, that have an unresolved dispatch.
+	// unresolved has the pieces of unmet and covered items, ended ones too, that have an unresolved dispatch.
 	unresolved map[string]bool
 }
 
@@ -28,7 +30,8 @@ func (o *Order) LoadItems(ctx context.Context) (*Items, error) {
 	}
 	items := &Items{order: o, byID: map[string]*ent.Item{}, unresolved: map[string]bool{}}
 	items.hold(all)
-	permits, err := loadUnresolved(ctx, o.Tx, pluck(items.WithStatus(domain.ItemUnmet), func(item *ent.Item) string { return item.CardID }))
+	coverable := slices.Concat(items.WithStatus(domain.ItemUnmet), items.WithStatus(domain.ItemCovered))
+	permits, err := loadUnresolved(ctx, o.Tx, pluck(coverable, func(item *ent.Item) string { return item.CardID }))
 	if err != nil {
 		return nil, err
 	}
@@ -60,11 +63,9 @@ func (s *Items) Propose(specs []ItemSpec, replanID string) []string {
 	return pluck(added, func(item *ent.Item) string { return item.ID })
 }
 
-// CoverUnresolved reports whether any of these items covers work with an unresolved dispatch.
-func (s *Items) CoverUnresolved(ids []string) bool {
-	return slices.ContainsFunc(ids, func(id string) bool {
-		return slices.ContainsFunc(s.byID[id].Covers, func(covered string) bool { return s.unresolved[s.byID[covered].CardID] })
-	})
+// UnmetUnresolved reports whether any unmet item has an unresolved dispatch.
+func (s *Items) UnmetUnresolved() bool {
+	return slices.ContainsFunc(s.WithStatus(domain.ItemUnmet), func(item *ent.Item) bool { return s.unresolved[item.CardID] })
 }
 
 // Accept starts proposed items, and freezes what they cover, so that an item and its
@@ -83,15 +84,37 @@ func (s *Items) Accept(ids []string) error {
 				return fault.New(fault.InvalidInput, "%q depends on %q; accept them together", item.Key, dependency.Key)
 			}
 		}
+		inputs := map[string]json.RawMessage{}
 		for _, id := range item.Covers {
-			if err := s.cover(s.byID[id], item); err != nil {
+			original := s.byID[id]
+			if err := s.cover(original, item); err != nil {
 				return err
 			}
+			if original.Input != nil {
+				inputs[original.Key] = original.Input
+			}
+		}
+		// It is inherited only now, since until now the covered cards could be edited.
+		if item.Input, err = inherited(inputs); err != nil {
+			return err
 		}
 		s.order.startIfReady(item)
 	}
 	s.order.Tx.Record(s.order.ID, "items.accepted", store.Data{"itemIds": ids})
 	return nil
+}
+
+// inherited returns the input of a cover, which the planner does not write: that of the items that
+// it covers or, where those differ, an object that has each one's under its key.
+func inherited(inputs map[string]json.RawMessage) (json.RawMessage, error) {
+	var shared json.RawMessage
+	for _, input := range inputs {
+		if shared != nil && !bytes.Equal(shared, input) {
+			return json.Marshal(inputs)
+		}
+		shared = input
+	}
+	return shared, nil
 }
 
 func (s *Items) cover(original, cover *ent.Item) error {
@@ -110,7 +133,7 @@ func (s *Items) cover(original, cover *ent.Item) error {
 }
 
 // Reject discards proposed items.
-func (s *Items) Reject(ids []string) error {
+func (s *Items) Reject(ctx context.Context, ids []string) error {
 	rejected, err := s.proposed(ids)
 	if err != nil {
 		return err
@@ -125,7 +148,9 @@ func (s *Items) Reject(ids []string) error {
 			}
 		}
 		for _, id := range item.Covers {
-			s.byID[id].CoveredBy = without(s.byID[id].CoveredBy, item.ID)
+			if err := s.order.judgeCovers(ctx, s.byID[id]); err != nil {
+				return err
+			}
 		}
 	}
 	s.order.Tx.Record(s.order.ID, "items.rejected", store.Data{"itemIds": ids})

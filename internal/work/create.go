@@ -124,14 +124,14 @@ func (o *Order) addItems(specs []ItemSpec, status domain.ItemStatus, existing []
 		for _, key := range distinct(specs[i].Covers) {
 			covered := byKey[key]
 			item.Covers, covered.CoveredBy = append(item.Covers, covered.ID), append(covered.CoveredBy, item.ID)
-			item.Lineage = slices.Concat(item.Lineage, covered.Lineage, []string{covered.CardID})
-			if item.Input == nil {
-				item.Input = covered.Input // The planner writes no input, and the work still needs it.
-			}
+			item.Lineage = slices.Concat(item.Lineage, lineageAfter(covered))
 		}
 	}
 	return added
 }
+
+// lineageAfter lists the pieces whose actions must not be repeated by work that follows an item's.
+func lineageAfter(item *ent.Item) []string { return append(slices.Clone(item.Lineage), item.CardID) }
 
 func distinct(keys []string) []string { return slices.Compact(slices.Sorted(slices.Values(keys))) }
 

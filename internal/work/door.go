@@ -3,7 +3,6 @@ package work
 import (
 	"context"
 	"maps"
-	"slices"
 
 	"github.com/andon/andon/ent"
 	"github.com/andon/andon/internal/definition"
@@ -40,7 +39,7 @@ func (o *Order) arrive(ctx context.Context, from departure) error {
 	intake := definition.Route{Workflow: from.door.Workflow, Station: from.door.Station}
 	spec := ItemSpec{Key: from.piece.Item.Key, Title: from.card.Title, Intake: intake.String(), Input: from.card.Input}
 	piece := order.startIfReady(order.addItems([]ItemSpec{spec}, domain.ItemWaiting, nil)[0])
-	piece.Item.Lineage = append(slices.Clone(from.piece.Item.Lineage), from.piece.ID)
+	piece.Item.Lineage = lineageAfter(from.piece.Item)
 	// The loop check goes on counting, or two factories could pass work back and forth for ever.
 	piece.Entries, piece.Root().Artifacts = maps.Clone(from.piece.Entries), maps.Clone(from.card.Artifacts)
 	return order.settle(ctx)

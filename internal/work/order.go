@@ -22,6 +22,8 @@ type Order struct {
 	Definition *definition.Factory
 	// Whole is set when the whole order is locked, and not just one piece.
 	Whole bool
+	// Withdrew is set once proposed items have been withdrawn, which happens under the tally lock.
+	Withdrew bool
 
 	site   *site
 	pieces []*Piece
@@ -124,13 +126,17 @@ func (o *Order) end(ctx context.Context, status domain.OrderStatus, fact, why st
 }
 
 // SetBudget replaces an order's budget. A nil input removes it.
-func (s *Service) SetBudget(ctx context.Context, orderID string, input *budget.Input) error {
+func (s *Service) SetBudget(ctx context.Context, orderID string, input *budget.Input, expectedVersion *int) error {
 	limit, faults := input.Parse()
 	if err := fault.Invalid("the budget", faults); err != nil {
 		return err
 	}
 	return s.ChangeOrder(ctx, orderID, func(_ context.Context, o *Order) error {
+		if err := store.ExpectVersion("the budget", o.BudgetVersion, expectedVersion); err != nil {
+			return err
+		}
 		o.Budget = limit
+		o.BudgetVersion++
 		o.Tx.Record(o.ID, "order.budgeted", store.Data{"budget": limit})
 		return o.RequireLive()
 	})

@@ -2,7 +2,6 @@ package work
 
 import (
 	"context"
-	"slices"
 
 	"github.com/andon/andon/ent"
 	entitem "github.com/andon/andon/ent/item"
@@ -34,44 +33,17 @@ func (o *Order) closePiece(ctx context.Context, piece *Piece) error {
 	if piece.Root().Status != domain.CardDone {
 		return nil
 	}
-	if len(piece.Item.Dependents)+len(piece.Item.Covers) > 0 {
+	if len(piece.Item.Dependents)+len(piece.Item.Covers)+len(piece.Item.CoveredBy) > 0 {
 		// Other pieces may be about to change the same items.
 		if err := o.Tx.LockTally(ctx, o.Factory, o.ID); err != nil {
 			return err
 		}
 	}
 	piece.Item.Status, piece.Item.UnmetReason = domain.ItemFinished, ""
-	return o.meet(ctx, piece.Item)
-}
-
-// meet marks an item met, starts what waited only for it, and meets what it was the last cover of.
-func (o *Order) meet(ctx context.Context, item *ent.Item) error {
-	item.Met = true
-	dependents, err := loadItems(ctx, o.Tx, item.Dependents)
-	if err != nil {
+	if err := o.meet(ctx, piece.Item); err != nil {
 		return err
 	}
-	for _, dependent := range dependents {
-		dependent.BlockedBy = without(dependent.BlockedBy, item.ID)
-		o.startIfReady(dependent)
-	}
-	covered, err := loadItems(ctx, o.Tx, item.Covers)
-	if err != nil {
-		return err
-	}
-	for _, original := range covered {
-		covers, err := loadItems(ctx, o.Tx, original.CoveredBy)
-		if err != nil {
-			return err
-		}
-		outstanding := func(cover *ent.Item) bool { return cover.Status != domain.ItemProposed && !cover.Met }
-		if !original.Met && !slices.ContainsFunc(covers, outstanding) {
-			if err := o.meet(ctx, original); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
+	return piece.withdrawCovers(ctx)
 }
 
 // takeStock completes the order if every item that was not rejected is met, and otherwise
@@ -150,27 +122,15 @@ func (p *Piece) unmetReason() string {
 	return reason
 }
 
-// judgeItem keeps the item's status in step with its piece.
+// judgeItem keeps the item's status in step with its piece, for as long as that stands for it.
 func (p *Piece) judgeItem() {
+	if p.Ended || p.Covered {
+		return
+	}
 	if item := p.Item; item.Status == domain.ItemActive || item.Status == domain.ItemUnmet {
 		item.Status, item.UnmetReason = domain.ItemActive, p.unmetReason()
 		if item.UnmetReason != "" {
 			item.Status = domain.ItemUnmet
 		}
 	}
-}
-
-// PartiallyMet returns those of the orders that have both a finished and an unmet item.
-func PartiallyMet(ctx context.Context, client *ent.Client, orderIDs ...string) (map[string]bool, error) {
-	var found []struct {
-		OrderID string            `sql:"order_id"`
-		Status  domain.ItemStatus `sql:"status"`
-	}
-	err := client.Item.Query().Where(entitem.OrderIDIn(orderIDs...), entitem.StatusIn(domain.ItemFinished, domain.ItemUnmet)).
-		GroupBy(entitem.FieldOrderID, entitem.FieldStatus).Scan(ctx, &found)
-	hasOne, hasBoth := map[string]bool{}, map[string]bool{}
-	for _, row := range found {
-		hasBoth[row.OrderID], hasOne[row.OrderID] = hasOne[row.OrderID], true
-	}
-	return hasBoth, err
 }

@@ -35,7 +35,7 @@ func TestAVersionThatWouldStrandWorkIsRefusedNamingIt(t *testing.T) {
 
 func TestCardsFollowTheCurrentVersion(t *testing.T) {
 	t.Parallel()
-	EachWorld(t, line(plain, "ci: {wait: {signal: green}, next: done}"), func(t *testing.T, w *World) {
+	EachWorld(t, line(plain, "ci: {wait: {signal: green}, next: done}", "exam: {wait: {signal: passed}, next: done}"), func(t *testing.T, w *World) {
 		w.Place("running w/code", "queued w/code")
 		w.Place("waiting w/ci")
 		running := w.Claim("coder")

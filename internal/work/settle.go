@@ -24,7 +24,7 @@ func (o *Order) settle(ctx context.Context) error {
 		if err := o.takeStock(ctx); err != nil {
 			return err
 		}
-		// Completing the order drops the cards that were covered.
+		// Completing the order drops any card that is left.
 		if _, err := o.advancePieces(ctx); err != nil {
 			return err
 		}
@@ -78,6 +78,9 @@ func (p *Piece) advance() {
 func (p *Piece) step(card *ent.Card) bool {
 	run := p.Run(card)
 	switch {
+	case p.Covered && (p.Item.Met || p.Item.Status == domain.ItemUnmet):
+		p.Drop(card, "The items that replaced its item have finished.")
+		return true
 	case p.Covered:
 		return false
 	case run != nil && run.Status == domain.RunRunning && p.Held:

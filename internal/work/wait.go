@@ -1,6 +1,7 @@
 package work
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -27,7 +28,7 @@ type SignalRequest struct {
 	IdempotencyKey string
 }
 
-// Signal gives a card a signal, which it keeps until a station waits for it.
+// Signal gives a card a signal, which it keeps until a station waits for it. One that could never be used is refused.
 func (s *Service) Signal(ctx context.Context, request SignalRequest) error {
 	if err := definition.CheckName(request.Signal); err != nil {
 		return fault.New(fault.InvalidInput, "signal: %v", err)
@@ -45,12 +46,19 @@ func (s *Service) Signal(ctx context.Context, request SignalRequest) error {
 		return s.changeIn(ctx, tx, scope, func(_ context.Context, order *Order) error {
 			piece := order.Piece(scope.Piece)
 			card := piece.Card(request.CardID)
+			if err := piece.RequireWorkable(card); err != nil {
+				return err
+			}
+			if awaited := order.Definition.SignalsFrom(card.Workflow); !slices.Contains(awaited, request.Signal) {
+				return fault.New(fault.InvalidInput, "no station that this card can reach from %s waits for the signal %q%s",
+					card.Workflow, request.Signal, cmp.Or(document.Suggest(request.Signal, awaited), "; send it to the card that waits"))
+			}
 			if len(card.Signals) >= maxUnusedSignals {
 				return fault.New(fault.LimitExceeded, "the card already holds %d signals that no station has waited for", maxUnusedSignals)
 			}
 			card.Signals = append(card.Signals, domain.Signal{Name: request.Signal, Data: request.Data})
 			piece.record(card, "card.signalled", store.Data{"signal": request.Signal, "dataDigest": evidence.Digest(string(request.Data))})
-			return piece.RequireWorkable(card)
+			return nil
 		})
 	})
 }

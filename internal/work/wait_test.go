@@ -13,7 +13,8 @@ import (
 
 func TestAnEarlySignalCountsAndIsUsedOnce(t *testing.T) {
 	t.Parallel()
-	definition := line("code: {queue: coder, next: ci}", "ci: {wait: {signal: green}, next: again}", "again: {wait: {signal: green}, next: done}")
+	definition := line("code: {queue: coder, next: ci}", "ci: {wait: {signal: green}, next: again}", "again: {wait: {signal: green}, next: done}",
+		"alarm: {wait: {signal: red}, next: done}")
 	EachWorld(t, definition, func(t *testing.T, w *World) {
 		w.Place("a w/code")
 		green := client.CardSignalInput{CardID: w.CardAt("w/code").ID, Signal: "green", Data: json.RawMessage(`{"build":7}`), IdempotencyKey: "k"}
@@ -29,6 +30,30 @@ func TestAnEarlySignalCountsAndIsUsedOnce(t *testing.T) {
 		requireBoard(t, w, "a w/again DONE")
 		green.IdempotencyKey = ""
 		require.Equal(t, "CONFLICT", Code(w.SignalCard(t.Context(), green)))
+	})
+}
+
+func TestASignalThatCouldNeverBeUsedIsRefused(t *testing.T) {
+	t.Parallel()
+	definition := line("code: {queue: coder, next: release/ci}", "publish: {call: {intakes: [legal/sign]}, next: done}") + `
+  release: {intakes: [ci], stations: {ci: {wait: {signal: ci-green}, next: done}}}
+  legal: {intakes: [sign], stations: {sign: {wait: {signal: signed}, next: done}}}
+`
+	EachWorld(t, definition, func(t *testing.T, w *World) {
+		w.Place("a w/code", "b w/publish")
+		for _, row := range []struct{ station, signal, message string }{
+			{"w/code", "ci-gren", `did you mean "ci-green"?`},
+			{"w/publish", "signed", `expected "ci-green"`}, // It is the child that waits.
+			{"legal/sign", "ci-green", `expected "signed"`},
+		} {
+			_, err := w.SignalCard(t.Context(), client.CardSignalInput{CardID: w.CardAt(row.station).ID, Signal: row.signal})
+			require.Equal(t, client.CodeInvalidInput, client.CodeOf(err), row.signal)
+			require.ErrorContains(t, err, row.message)
+		}
+
+		signal(t, w, w.CardAt("w/code").ID, "ci-green")
+		w.Claim("coder").Complete("")
+		require.Equal(t, "a release/ci DONE", w.Board()[0], "one for a later workflow is kept")
 	})
 }
 

@@ -97,7 +97,9 @@ export type BudgetInput = {
 export type CardEditInput = {
   /** The card's ID. */
   cardId: string;
-  /** Data for its workers. */
+  /** Fails with `CONFLICT` unless this is the card's `version`. */
+  expectedVersion?: number | null | undefined;
+  /** Data for its workers. Null empties it. */
   input?: unknown;
   /** What is to be done. */
   title?: string | null | undefined;
@@ -321,12 +323,16 @@ export type FactoryApplyInput = {
   definition: string;
   /** Fails with `CONFLICT` unless this is the current version. 0 expects no such factory. */
   expectedVersion?: number | null | undefined;
+  /** The factory that is being edited. A file that names another is refused. */
+  factory?: string | null | undefined;
   /** Applies it under this name instead of its own, as a blueprint. */
   name?: string | null | undefined;
 };
 
 /** A version to return to. */
 export type FactoryRollbackInput = {
+  /** Fails with `CONFLICT` unless this is the current version. */
+  expectedVersion?: number | null | undefined;
   /** The factory's name. */
   factory: string;
   /** The version's number. */
@@ -406,6 +412,8 @@ export type Judgment =
 
 /** A memory note's new text. */
 export type MemorySetInput = {
+  /** Fails with `CONFLICT` unless this is the note's `version`. */
+  expectedVersion?: number | null | undefined;
   /** The factory's name. */
   factory: string;
   /** The note's name. */
@@ -436,7 +444,7 @@ export type ModelSource =
 
 /** The planner's settings. What is left out stays as it is. */
 export type PlannerSetInput = {
-  /** The agent's name. */
+  /** The agent's name. An empty one leaves the factory with no planner, and keeps its autonomy. */
   agent?: string | null | undefined;
   /** The factory's cap on it. */
   autonomy?: Autonomy | null | undefined;
@@ -721,7 +729,7 @@ export type StopSource =
 
 /** A supervisor's settings. What is left out stays as it is. */
 export type SupervisorSetInput = {
-  /** The agent's name. An empty one removes the supervisor. */
+  /** The agent's name. An empty one leaves the rung with no agent, and keeps its limits. */
   agent?: string | null | undefined;
   /** Fails with `CONFLICT` unless this is the current version. */
   expectedVersion: number;
@@ -792,6 +800,8 @@ export type Verdict =
 export type WorkOrderBudgetSetInput = {
   /** The budget. Null removes it. */
   budget?: BudgetInput | null | undefined;
+  /** Fails with `CONFLICT` unless this is the order's `budgetVersion`. */
+  expectedVersion?: number | null | undefined;
   /** The order's ID. */
   workOrderId: string;
 };
@@ -848,9 +858,9 @@ export type WorkOrderItemStatus =
   | 'FINISHED'
   /** The planner proposed it, and a person has yet to accept it. */
   | 'PROPOSED'
-  /** A person rejected it. */
+  /** A person rejected it, or it was withdrawn because what it covers finished after all. */
   | 'REJECTED'
-  /** Its card was dropped, or is stuck with nothing queued, running or paused. */
+  /** Its card was dropped, or is stuck with nothing queued, running or paused, or a part of it was rejected. */
   | 'UNMET'
   /** Its dependencies are not all met. */
   | 'WAITING';
