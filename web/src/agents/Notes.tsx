@@ -1,8 +1,9 @@
 import { MemorySetDocument, type MemoryFragment } from "../api/generated/graphql";
 import { request } from "../api/request";
 import { useCan } from "../app/caller";
+import { Code } from "../ui/Code";
 import { FormDialog } from "../ui/Dialog";
-import { TextArea } from "../ui/fields";
+import { OpenedAt, TextArea } from "../ui/fields";
 
 export function Notes({ factory, notes }: { factory: string; notes: MemoryFragment[] }) {
   const canEdit = useCan("ADMINISTER");
@@ -24,9 +25,14 @@ export function Notes({ factory, notes }: { factory: string; notes: MemoryFragme
               submit="Save"
               done="Saved"
               onSubmit={(values) =>
-                request(MemorySetDocument, { input: { factory, name, text: values.verbatim("text") } })
+                request(MemorySetDocument, {
+                  input: { factory, name, expectedVersion: values.expectedVersion, text: values.verbatim("text") },
+                })
               }
             >
+              <OpenedAt version={version}>
+                <Code>{text}</Code>
+              </OpenedAt>
               <TextArea
                 name="text"
                 label="Text"

@@ -8,19 +8,25 @@ import { formatJson } from "../api/json";
 import { request } from "../api/request";
 import { useCan } from "../app/caller";
 import { ChoiceDialog } from "../ui/ChoiceDialog";
+import { Json } from "../ui/Code";
 import { FormDialog } from "../ui/Dialog";
-import { TextArea, TextField } from "../ui/fields";
+import { OpenedAt, TextArea, TextField } from "../ui/fields";
 import type { FormValues } from "../ui/formValues";
 import { dropChoice, restartChoice } from "./cardChoices";
 
 /** What the caller may do to a live card. */
-export function CardControls({ card }: { card: CardLineFragment & { input: unknown } }) {
+export function CardControls({ card }: { card: CardLineFragment & { input: unknown; version: number } }) {
   const [canOperate, canSignal] = [useCan("OPERATE"), useCan("ORDER")];
   if (card.status === "DONE" || card.status === "DROPPED") return null;
   const cardId = card.id;
   const edit = (values: FormValues) =>
     request(CardEditDocument, {
-      input: { cardId, title: values.text("title"), input: values.json("input", "The input") },
+      input: {
+        cardId,
+        expectedVersion: values.expectedVersion,
+        title: values.text("title"),
+        input: values.json("input", "The input"),
+      },
     });
   const escalate = (values: FormValues) =>
     request(CardEscalateDocument, { input: { cardId, reason: values.text("reason") } });
@@ -40,6 +46,10 @@ export function CardControls({ card }: { card: CardLineFragment & { input: unkno
       {canOperate && (
         <>
           <FormDialog opener="Edit" title="Edit the card" submit="Save" done="Saved" onSubmit={edit}>
+            <OpenedAt version={card.version}>
+              <p className="text">{card.title}</p>
+              <Json value={card.input} />
+            </OpenedAt>
             <TextField name="title" label="Title" defaultValue={card.title} required />
             <TextArea
               name="input"

@@ -4,6 +4,7 @@ import type { EntryFragment, PermitFragment } from "../api/generated/graphql";
 import { useCan } from "../app/caller";
 import { pathsOf } from "../app/paths";
 import { History } from "../cards/History";
+import { BudgetDialog } from "../orders/budget";
 import { ProposedItems } from "../orders/ProposedItems";
 import { PauseNotice } from "../runs/PauseNotice";
 import { usePieceDispatches } from "../runs/piece";
@@ -66,6 +67,7 @@ export function EntryDetail({ entry, onSettled }: { entry: EntryFragment; onSett
   const deciding = kind === "DECISION" || kind === "STALE_DECISION";
   const blocking = usePieceDispatches(deciding || kind === "SUPERSEDED_CARD" ? card?.rootCard.id : undefined);
   const inspected = run ?? card?.runs.nodes[0];
+  const canOperate = useCan("OPERATE");
   const paths = pathsOf(entry.factory.name);
   return (
     <div className="entry-detail">
@@ -94,6 +96,9 @@ export function EntryDetail({ entry, onSettled }: { entry: EntryFragment; onSett
           <Part title="Open now">
             {kind !== "WORK_ORDER" && <PauseNotice factory={entry.factory} order={workOrder} />}
             {blocking ? <OpenNow choices={entryChoices(entry, blocking)} onSettled={onSettled} /> : <Loading />}
+            {deciding && workOrder?.budget && canOperate && (
+              <BudgetDialog order={workOrder} opener="Change the budget" />
+            )}
           </Part>
         </>
       )}

@@ -1,15 +1,12 @@
 import { keepPreviousData } from "@tanstack/react-query";
 import { Link } from "wouter";
 import { useData } from "../api/cache";
-import { OrderBudgetSetDocument, OrderDocument, type ItemFragment, type OrderQuery } from "../api/generated/graphql";
-import { request } from "../api/request";
+import { OrderDocument, type ItemFragment, type OrderQuery } from "../api/generated/graphql";
 import { useCan } from "../app/caller";
 import { usePlace } from "../app/paths";
 import { Status, toneOf } from "../ui/Badge";
 import { ChoiceDialog } from "../ui/ChoiceDialog";
-import { FormDialog } from "../ui/Dialog";
 import { Facts } from "../ui/Facts";
-import type { FormValues } from "../ui/formValues";
 import { Filter, List } from "../ui/List";
 import { ObjectPage } from "../ui/ObjectPage";
 import { Page, Section } from "../ui/Page";
@@ -19,7 +16,7 @@ import { Time } from "../ui/Time";
 import { Step, Timeline } from "../ui/Timeline";
 import { describeUsage } from "../ui/usage";
 import { words } from "../ui/words";
-import { BudgetFields, describeBudget, readBudget } from "./budget";
+import { BudgetDialog, describeBudget } from "./budget";
 import { orderChoices } from "./orderChoices";
 import { Progress } from "./Progress";
 import { ProposedItems } from "./ProposedItems";
@@ -109,17 +106,12 @@ export function OrderScreen() {
 
 function Controls({ order }: { order: Order }) {
   if (!useCan("OPERATE") || order.endedAt) return null;
-  const setBudget = (values: FormValues) =>
-    request(OrderBudgetSetDocument, { input: { workOrderId: order.id, budget: readBudget(values) } });
   return (
     <>
       {orderChoices(order).map((choice) => (
         <ChoiceDialog key={choice.key} choice={choice} />
       ))}
-      <FormDialog opener="Budget" title="The order's budget" submit="Save" done="Saved" onSubmit={setBudget}>
-        <p>An empty field sets no cap.</p>
-        <BudgetFields budget={order.budget} />
-      </FormDialog>
+      <BudgetDialog order={order} opener="Budget" />
     </>
   );
 }

@@ -2,14 +2,13 @@ import type { ProgressFragment } from "../api/generated/graphql";
 import { Meter } from "../ui/Meter";
 
 export function Progress({ order }: { order: ProgressFragment }) {
-  const all = order.items.totalCount - order.proposed.totalCount - order.rejected.totalCount;
-  const [met, unmet] = [order.met.totalCount, order.unmet.totalCount];
-  const label = `${met} of ${all} met${unmet > 0 ? `, ${unmet} unmet` : ""}`;
+  const { ordered, met, unmet } = order.progress;
+  const label = `${met} of ${ordered} met${unmet > 0 ? `, ${unmet} unmet` : ""}`;
   return (
     <span className="progress">
       <Meter
         label={label}
-        whole={all}
+        whole={ordered}
         parts={[
           { label: "Met", amount: met, tone: "good" },
           { label: "Unmet", amount: unmet, tone: "bad" },

@@ -1,5 +1,12 @@
-import type { BudgetFragment, BudgetInput } from "../api/generated/graphql";
-import { TextField } from "../ui/fields";
+import {
+  OrderBudgetSetDocument,
+  type BudgetFragment,
+  type BudgetInput,
+  type OrderBudgetFragment,
+} from "../api/generated/graphql";
+import { request } from "../api/request";
+import { FormDialog } from "../ui/Dialog";
+import { OpenedAt, TextField } from "../ui/fields";
 import type { FormValues } from "../ui/formValues";
 
 export function BudgetFields({ budget }: { budget?: BudgetFragment | null }) {
@@ -29,4 +36,20 @@ export function readBudget(values: FormValues): BudgetInput | null {
 export function describeBudget(budget: BudgetFragment | null): string {
   const caps = Object.entries(budget ?? {}).flatMap(([name, cap]) => (cap === null ? [] : `${name} ${String(cap)}`));
   return caps.join(" · ") || "No caps";
+}
+
+export function BudgetDialog({ order, opener }: { order: OrderBudgetFragment; opener: string }) {
+  const save = (values: FormValues) =>
+    request(OrderBudgetSetDocument, {
+      input: { workOrderId: order.id, expectedVersion: values.expectedVersion, budget: readBudget(values) },
+    });
+  return (
+    <FormDialog opener={opener} title="The order's budget" submit="Save" done="Saved" onSubmit={save}>
+      <OpenedAt version={order.budgetVersion}>
+        <p>{describeBudget(order.budget)}</p>
+      </OpenedAt>
+      <p>An empty field sets no cap.</p>
+      <BudgetFields budget={order.budget} />
+    </FormDialog>
+  );
 }

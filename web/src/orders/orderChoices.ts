@@ -12,17 +12,11 @@ import { request } from "../api/request";
 import type { Choice } from "../ui/Choices";
 import { count } from "../ui/words";
 
-function canReplan(order: OrderControlsFragment): boolean {
-  const off = order.autonomy === "OFF" || order.factory.planner.autonomy === "OFF";
-  const underWay = order.proposed.totalCount > 0 || order.replans.some(({ status }) => status === "RUNNING");
-  return order.partiallyMet && order.replansLeft > 0 && !off && !underWay;
-}
-
 /** What a person can do to an order as it now stands. */
 export function orderChoices(order: OrderControlsFragment, { pause = true } = {}): Choice[] {
   const { id, status, replansLeft, unmet } = order;
   const choices: (Omit<Choice, "key"> | false)[] = [
-    canReplan(order) && {
+    order.replanRefusal === null && {
       label: "Replan the rest",
       hint: `The planner proposes new items to cover the ${count(unmet.totalCount, "unmet item")}, and changes nothing else. This order has ${count(replansLeft, "replan")} left, and this uses one`,
       done: "The planner has been asked",

@@ -2,8 +2,9 @@ import type { ChangeFragment } from "../api/generated/graphql";
 import { Status } from "../ui/Badge";
 
 /** The differences in meaning between two definitions. */
-export function Changes({ changes }: { changes: ChangeFragment[] }) {
-  if (changes.length === 0) return <p className="muted">No change in meaning.</p>;
+export function Changes({ changes, textChanged }: { changes: ChangeFragment[]; textChanged: boolean }) {
+  if (changes.length === 0)
+    return <p className="muted">{textChanged ? "Only comments or layout change." : "Nothing changes."}</p>;
   return (
     <ul className="changes">
       {changes.map(({ path, kind, before, after }) => (

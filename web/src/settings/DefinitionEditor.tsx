@@ -42,7 +42,7 @@ export function DefinitionEditor({ current: { name, version, definition }, onApp
   const diff = useQuery({
     // A new version changes what applying the same text would do.
     queryKey: ["diff", name, version, checked],
-    queryFn: () => request(DiffDocument, { definition: checked, name }),
+    queryFn: () => request(DiffDocument, { definition: checked, factory: name }),
     enabled: edited,
     placeholderData: keepPreviousData,
     meta: { live: false },
@@ -52,7 +52,7 @@ export function DefinitionEditor({ current: { name, version, definition }, onApp
 
   async function apply() {
     const { factoryApply } = await request(FactoryApplyDocument, {
-      input: { definition: text, name, expectedVersion: fromVersion },
+      input: { definition: text, factory: name, expectedVersion: fromVersion },
     });
     setDraft(null);
     onApplied?.(factoryApply.factory.name);
@@ -98,7 +98,7 @@ export function DefinitionEditor({ current: { name, version, definition }, onApp
           </div>
         )}
         {edited && !faults && <ErrorNotice error={diff.error} />}
-        {edited && !diff.error && diff.data && <Changes changes={diff.data.factoryDiff.changes} />}
+        {edited && !diff.error && diff.data && <Changes {...diff.data.factoryDiff} />}
         {edited && canEdit && (
           <div className="row">
             <Form

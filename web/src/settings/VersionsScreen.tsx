@@ -6,25 +6,27 @@ import { usePlace } from "../app/paths";
 import { Badge } from "../ui/Badge";
 import { Code } from "../ui/Code";
 import { FormDialog } from "../ui/Dialog";
+import { OpenedAt } from "../ui/fields";
 import { List } from "../ui/List";
 import { Loaded, Missing } from "../ui/Loaded";
 import { useSearch } from "../ui/search";
 import { Time } from "../ui/Time";
 import { Changes } from "./Changes";
+import { editOf } from "./edit";
 import { SettingsPage } from "./SettingsPage";
 
 const versionsPerPage = 10;
 
 function RollbackPreview({ definition }: { definition: string }) {
-  const query = useData(DiffDocument, { definition, name: usePlace().factory }, { gcTime: 0 });
-  return <Loaded query={query}>{({ factoryDiff }) => <Changes changes={factoryDiff.changes} />}</Loaded>;
+  const query = useData(DiffDocument, { definition, factory: usePlace().factory }, { gcTime: 0 });
+  return <Loaded query={query}>{({ factoryDiff }) => <Changes {...factoryDiff} />}</Loaded>;
 }
 
 export function VersionsScreen() {
   const { factory } = usePlace();
   const query = useData(VersionsDocument, { factory, ...useSearch().window("newest", versionsPerPage) });
   const canEdit = useCan("ADMINISTER");
-  const current = query.data?.factory?.version;
+  const current = query.data?.factory?.version ?? 0;
   return (
     <SettingsPage>
       <List query={query} pick={(data) => data.factory?.versions} from="newest" empty={<Missing what="factory" />}>
@@ -44,14 +46,17 @@ export function VersionsScreen() {
                     title={`Roll back to version ${version}?`}
                     submit="Roll back"
                     done="Rolled back"
-                    onSubmit={() => request(FactoryRollbackDocument, { input: { factory, version } })}
+                    onSubmit={(values) =>
+                      request(FactoryRollbackDocument, { input: { ...editOf(factory, values), version } })
+                    }
                   >
+                    <OpenedAt version={current} />
                     <p>This makes a new version that equals it. Compared with the current one:</p>
                     <RollbackPreview definition={definition} />
                   </FormDialog>
                 )}
               </div>
-              {version > 1 && <Changes changes={changes} />}
+              {version > 1 && <Changes changes={changes} textChanged />}
               <details>
                 <summary>The whole file</summary>
                 <Code>{definition}</Code>

@@ -33,10 +33,8 @@ export function FactoryRung({ factory }: { factory: LadderFragment }) {
       input: {
         ...editOf(factory.name, values),
         agent: values.text("agent"),
-        ...(values.optional("agent") && {
-          limitPerPiece: values.number("perPiece"),
-          limitPerOrder: values.number("perOrder"),
-        }),
+        limitPerPiece: values.number("perPiece"),
+        limitPerOrder: values.number("perOrder"),
       },
     });
   const setPlanner = (values: FormValues) =>
@@ -93,9 +91,7 @@ export function FactoryRung({ factory }: { factory: LadderFragment }) {
         <Facts
           of={{
             Agent: <AgentName factory={factory} name={supervisor.agent} none="None: decisions pass to a person" />,
-            "Asked at most":
-              supervisor.agent &&
-              `${count(supervisor.limitPerPiece, "time")} per piece, ${supervisor.limitPerOrder ?? 0} per order`,
+            "Asked at most": `${count(supervisor.limitPerPiece, "time")} per piece, ${supervisor.limitPerOrder ?? 0} per order`,
           }}
         />
       </div>

@@ -27,7 +27,7 @@ function SupervisorDialog({ factory, workflow }: Props) {
         ...editOf(factory.name, values),
         workflow: workflow.name,
         agent: values.text("agent"),
-        ...(values.optional("agent") && { limitPerPiece: values.number("perPiece") }),
+        limitPerPiece: values.number("perPiece"),
       },
     });
   return (

@@ -88,15 +88,25 @@ export function Checkbox({ label, ...input }: { label: string } & ComponentProps
   );
 }
 
-/** Holds the version at which a form opened, so that saving it cannot undo a later change unawares. */
-export function OpenedAt({ version }: { version: number }) {
+/**
+ * Holds the version at which a form opened, so that saving it cannot undo a later change unawares.
+ * Its children show what that change left.
+ */
+export function OpenedAt({ version, children }: { version: number; children?: ReactNode }) {
   const [openedAt, setOpenedAt] = useState(version);
   return (
     <>
       <input type="hidden" name="version" value={openedAt} />
       {openedAt !== version && (
         <Notice tone="warn">
-          <p>Version {version} was made while you were editing. Saving this form may undo some of it.</p>
+          {children ? (
+            <>
+              <p>Someone changed this while you were editing, and saving would replace their change. It now is:</p>
+              {children}
+            </>
+          ) : (
+            <p>Version {version} was made while this was open. Going on may undo some of it.</p>
+          )}
           <button type="button" onClick={() => setOpenedAt(version)}>
             Keep my changes anyway
           </button>

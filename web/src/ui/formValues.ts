@@ -37,6 +37,11 @@ export class FormValues {
       .filter(Boolean);
   }
 
+  /** The version that the form's OpenedAt holds. */
+  get expectedVersion(): number {
+    return Number(this.text("version"));
+  }
+
   checked(name: string): boolean {
     return this.#data.has(name);
   }

@@ -963,7 +963,7 @@ export type CardQueryVariables = Exact<{
 
 
 export type CardQuery = { node:
-    | { input: unknown, artifacts: unknown, dueAt: string | null, createdAt: string, id: string, title: string, status: CardStatus, statusReason: string | null, workflow: string, station: string, updatedAt: string, workOrder: { id: string, goal: string }, rootCard: { id: string }, parent: { id: string, title: string } | null, continuedAs: { id: string, goal: string, factory: { name: string } } | null }
+    | { version: number, input: unknown, artifacts: unknown, dueAt: string | null, createdAt: string, id: string, title: string, status: CardStatus, statusReason: string | null, workflow: string, station: string, updatedAt: string, workOrder: { id: string, goal: string }, rootCard: { id: string }, parent: { id: string, title: string } | null, continuedAs: { id: string, goal: string, factory: { name: string } } | null }
     | Record<PropertyKey, never>
    | null };
 
@@ -1108,7 +1108,7 @@ export type InboxQueryVariables = Exact<{
 
 export type InboxQuery = { inbox: { nodes: Array<{ id: string, kind: InboxKind, summary: string, createdAt: string, settledAt: string | null, factory: { name: string, paused: boolean }, card: { id: string, title: string, workflow: string, station: string, rootCard: { id: string } } | null, workOrder: { id: string, goal: string } | null, run: { task: string, stopContext: { message: string, recoveryAction: RecoveryAction } | null } | null }>, pageInfo: { hasNextPage: boolean, hasPreviousPage: boolean, startCursor: string | null, endCursor: string | null } } };
 
-export type EntryFragment = { id: string, kind: InboxKind, summary: string, createdAt: string, settledAt: string | null, decision: { id: string, trigger: DecisionTrigger, tier: Tier, status: DecisionStatus, situation: string, failureCode: string | null, failureClass: FailureClass | null, supervisor: string | null, decidedBy: Decider | null, person: string | null, action: DecisionAction | null, destination: string | null, guidance: string | null, escalation: EscalationReason | null, reason: string | null, outcome: DecisionOutcome | null, createdAt: string, settledAt: string | null, options: Array<{ action: DecisionAction, destination: string | null }>, card: { id: string, title: string } | null, rootCard: { id: string } | null, workOrder: { id: string, goal: string }, parent: { id: string } | null, run: { id: string } | null } | null, run: { task: string, id: string, policy: string | null, kind: RunKind, status: RunStatus, openRecoveries: Array<Recovery>, stopContext: { message: string, recoveryAction: RecoveryAction, id: string, category: StopCategory, source: StopSource, reasonCode: string, attemptId: string | null, dispatchCertainty: DispatchCertainty } | null, heldProposal: { action: string, arguments: unknown, actionDigest: string } | null, unresolvedDispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, receipts: Array<{ source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> }> } | null, permit: { id: string, effect: Effect, service: string | null, approvedBy: string | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, receipts: Array<{ source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> } | null, card: { id: string, title: string, workflow: string, station: string, runs: { nodes: Array<{ id: string, policy: string | null, kind: RunKind, status: RunStatus, openRecoveries: Array<Recovery>, stopContext: { id: string, category: StopCategory, source: StopSource, reasonCode: string, message: string, recoveryAction: RecoveryAction, attemptId: string | null, dispatchCertainty: DispatchCertainty } | null, heldProposal: { action: string, arguments: unknown, actionDigest: string } | null, unresolvedDispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, receipts: Array<{ source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> }> }> }, rootCard: { id: string } } | null, workOrder: { id: string, goal: string, status: WorkOrderStatus, partiallyMet: boolean, autonomy: Autonomy | null, replansLeft: number, toSettle: { nodes: Array<{ id: string, key: string, title: string, intake: string, dependsOn: Array<string>, guidance: string | null, status: WorkOrderItemStatus, unmetReason: string | null, card: { id: string } | null, covers: Array<{ key: string }> }> }, factory: { planner: { autonomy: Autonomy } }, replans: Array<{ status: ReplanStatus }>, unmet: { totalCount: number }, proposed: { totalCount: number } } | null, factory: { name: string, paused: boolean } };
+export type EntryFragment = { id: string, kind: InboxKind, summary: string, createdAt: string, settledAt: string | null, decision: { id: string, trigger: DecisionTrigger, tier: Tier, status: DecisionStatus, situation: string, failureCode: string | null, failureClass: FailureClass | null, supervisor: string | null, decidedBy: Decider | null, person: string | null, action: DecisionAction | null, destination: string | null, guidance: string | null, escalation: EscalationReason | null, reason: string | null, outcome: DecisionOutcome | null, createdAt: string, settledAt: string | null, options: Array<{ action: DecisionAction, destination: string | null }>, card: { id: string, title: string } | null, rootCard: { id: string } | null, workOrder: { id: string, goal: string }, parent: { id: string } | null, run: { id: string } | null } | null, run: { task: string, id: string, policy: string | null, kind: RunKind, status: RunStatus, openRecoveries: Array<Recovery>, stopContext: { message: string, recoveryAction: RecoveryAction, id: string, category: StopCategory, source: StopSource, reasonCode: string, attemptId: string | null, dispatchCertainty: DispatchCertainty } | null, heldProposal: { action: string, arguments: unknown, actionDigest: string } | null, unresolvedDispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, receipts: Array<{ source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> }> } | null, permit: { id: string, effect: Effect, service: string | null, approvedBy: string | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, receipts: Array<{ source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> } | null, card: { id: string, title: string, workflow: string, station: string, runs: { nodes: Array<{ id: string, policy: string | null, kind: RunKind, status: RunStatus, openRecoveries: Array<Recovery>, stopContext: { id: string, category: StopCategory, source: StopSource, reasonCode: string, message: string, recoveryAction: RecoveryAction, attemptId: string | null, dispatchCertainty: DispatchCertainty } | null, heldProposal: { action: string, arguments: unknown, actionDigest: string } | null, unresolvedDispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, receipts: Array<{ source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> }> }> }, rootCard: { id: string } } | null, workOrder: { id: string, goal: string, status: WorkOrderStatus, replanRefusal: string | null, replansLeft: number, budgetVersion: number, toSettle: { nodes: Array<{ id: string, key: string, title: string, intake: string, dependsOn: Array<string>, guidance: string | null, status: WorkOrderItemStatus, unmetReason: string | null, card: { id: string } | null, covers: Array<{ key: string }> }> }, unmet: { totalCount: number }, proposed: { totalCount: number }, budget: { runs: number | null, steps: number | null, tokens: number | null, cost: string | null, time: string | null } | null } | null, factory: { name: string, paused: boolean } };
 
 export type EntryQueryVariables = Exact<{
   id: string;
@@ -1116,15 +1116,17 @@ export type EntryQueryVariables = Exact<{
 
 
 export type EntryQuery = { node:
-    | { id: string, kind: InboxKind, summary: string, createdAt: string, settledAt: string | null, decision: { id: string, trigger: DecisionTrigger, tier: Tier, status: DecisionStatus, situation: string, failureCode: string | null, failureClass: FailureClass | null, supervisor: string | null, decidedBy: Decider | null, person: string | null, action: DecisionAction | null, destination: string | null, guidance: string | null, escalation: EscalationReason | null, reason: string | null, outcome: DecisionOutcome | null, createdAt: string, settledAt: string | null, options: Array<{ action: DecisionAction, destination: string | null }>, card: { id: string, title: string } | null, rootCard: { id: string } | null, workOrder: { id: string, goal: string }, parent: { id: string } | null, run: { id: string } | null } | null, run: { task: string, id: string, policy: string | null, kind: RunKind, status: RunStatus, openRecoveries: Array<Recovery>, stopContext: { message: string, recoveryAction: RecoveryAction, id: string, category: StopCategory, source: StopSource, reasonCode: string, attemptId: string | null, dispatchCertainty: DispatchCertainty } | null, heldProposal: { action: string, arguments: unknown, actionDigest: string } | null, unresolvedDispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, receipts: Array<{ source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> }> } | null, permit: { id: string, effect: Effect, service: string | null, approvedBy: string | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, receipts: Array<{ source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> } | null, card: { id: string, title: string, workflow: string, station: string, runs: { nodes: Array<{ id: string, policy: string | null, kind: RunKind, status: RunStatus, openRecoveries: Array<Recovery>, stopContext: { id: string, category: StopCategory, source: StopSource, reasonCode: string, message: string, recoveryAction: RecoveryAction, attemptId: string | null, dispatchCertainty: DispatchCertainty } | null, heldProposal: { action: string, arguments: unknown, actionDigest: string } | null, unresolvedDispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, receipts: Array<{ source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> }> }> }, rootCard: { id: string } } | null, workOrder: { id: string, goal: string, status: WorkOrderStatus, partiallyMet: boolean, autonomy: Autonomy | null, replansLeft: number, toSettle: { nodes: Array<{ id: string, key: string, title: string, intake: string, dependsOn: Array<string>, guidance: string | null, status: WorkOrderItemStatus, unmetReason: string | null, card: { id: string } | null, covers: Array<{ key: string }> }> }, factory: { planner: { autonomy: Autonomy } }, replans: Array<{ status: ReplanStatus }>, unmet: { totalCount: number }, proposed: { totalCount: number } } | null, factory: { name: string, paused: boolean } }
+    | { id: string, kind: InboxKind, summary: string, createdAt: string, settledAt: string | null, decision: { id: string, trigger: DecisionTrigger, tier: Tier, status: DecisionStatus, situation: string, failureCode: string | null, failureClass: FailureClass | null, supervisor: string | null, decidedBy: Decider | null, person: string | null, action: DecisionAction | null, destination: string | null, guidance: string | null, escalation: EscalationReason | null, reason: string | null, outcome: DecisionOutcome | null, createdAt: string, settledAt: string | null, options: Array<{ action: DecisionAction, destination: string | null }>, card: { id: string, title: string } | null, rootCard: { id: string } | null, workOrder: { id: string, goal: string }, parent: { id: string } | null, run: { id: string } | null } | null, run: { task: string, id: string, policy: string | null, kind: RunKind, status: RunStatus, openRecoveries: Array<Recovery>, stopContext: { message: string, recoveryAction: RecoveryAction, id: string, category: StopCategory, source: StopSource, reasonCode: string, attemptId: string | null, dispatchCertainty: DispatchCertainty } | null, heldProposal: { action: string, arguments: unknown, actionDigest: string } | null, unresolvedDispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, receipts: Array<{ source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> }> } | null, permit: { id: string, effect: Effect, service: string | null, approvedBy: string | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, receipts: Array<{ source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> } | null, card: { id: string, title: string, workflow: string, station: string, runs: { nodes: Array<{ id: string, policy: string | null, kind: RunKind, status: RunStatus, openRecoveries: Array<Recovery>, stopContext: { id: string, category: StopCategory, source: StopSource, reasonCode: string, message: string, recoveryAction: RecoveryAction, attemptId: string | null, dispatchCertainty: DispatchCertainty } | null, heldProposal: { action: string, arguments: unknown, actionDigest: string } | null, unresolvedDispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, receipts: Array<{ source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> }> }> }, rootCard: { id: string } } | null, workOrder: { id: string, goal: string, status: WorkOrderStatus, replanRefusal: string | null, replansLeft: number, budgetVersion: number, toSettle: { nodes: Array<{ id: string, key: string, title: string, intake: string, dependsOn: Array<string>, guidance: string | null, status: WorkOrderItemStatus, unmetReason: string | null, card: { id: string } | null, covers: Array<{ key: string }> }> }, unmet: { totalCount: number }, proposed: { totalCount: number }, budget: { runs: number | null, steps: number | null, tokens: number | null, cost: string | null, time: string | null } | null } | null, factory: { name: string, paused: boolean } }
     | Record<PropertyKey, never>
    | null };
 
 export type ItemFragment = { id: string, key: string, title: string, intake: string, dependsOn: Array<string>, guidance: string | null, status: WorkOrderItemStatus, unmetReason: string | null, card: { id: string } | null, covers: Array<{ key: string }> };
 
-export type OrderControlsFragment = { id: string, status: WorkOrderStatus, partiallyMet: boolean, autonomy: Autonomy | null, replansLeft: number, factory: { planner: { autonomy: Autonomy } }, replans: Array<{ status: ReplanStatus }>, unmet: { totalCount: number }, proposed: { totalCount: number } };
+export type OrderControlsFragment = { status: WorkOrderStatus, replanRefusal: string | null, replansLeft: number, id: string, budgetVersion: number, unmet: { totalCount: number }, proposed: { totalCount: number }, budget: { runs: number | null, steps: number | null, tokens: number | null, cost: string | null, time: string | null } | null };
 
-export type ProgressFragment = { proposed: { totalCount: number }, rejected: { totalCount: number }, items: { totalCount: number }, met: { totalCount: number }, unmet: { totalCount: number } };
+export type OrderBudgetFragment = { id: string, budgetVersion: number, budget: { runs: number | null, steps: number | null, tokens: number | null, cost: string | null, time: string | null } | null };
+
+export type ProgressFragment = { progress: { ordered: number, met: number, unmet: number } };
 
 export type BudgetFragment = { runs: number | null, steps: number | null, tokens: number | null, cost: string | null, time: string | null };
 
@@ -1137,7 +1139,7 @@ export type OrdersQueryVariables = Exact<{
 }>;
 
 
-export type OrdersQuery = { workOrders: { nodes: Array<{ id: string, goal: string, status: WorkOrderStatus, createdAt: string, proposed: { totalCount: number }, rejected: { totalCount: number }, items: { totalCount: number }, met: { totalCount: number }, unmet: { totalCount: number } }>, pageInfo: { hasNextPage: boolean, hasPreviousPage: boolean, startCursor: string | null, endCursor: string | null } } };
+export type OrdersQuery = { workOrders: { nodes: Array<{ id: string, goal: string, status: WorkOrderStatus, createdAt: string, progress: { ordered: number, met: number, unmet: number } }>, pageInfo: { hasNextPage: boolean, hasPreviousPage: boolean, startCursor: string | null, endCursor: string | null } } };
 
 export type OrderQueryVariables = Exact<{
   id: string;
@@ -1149,7 +1151,7 @@ export type OrderQueryVariables = Exact<{
 }>;
 
 
-export type OrderQuery = { workOrder: { goal: string, createdAt: string, endedAt: string | null, id: string, status: WorkOrderStatus, partiallyMet: boolean, autonomy: Autonomy | null, replansLeft: number, budget: { runs: number | null, steps: number | null, tokens: number | null, cost: string | null, time: string | null } | null, usage: { steps: number, unpricedSteps: number, inputTokens: number | null, cachedInputTokens: number | null, outputTokens: number | null, cost: string | null }, replans: Array<{ id: string, status: ReplanStatus, reason: string | null, createdAt: string, run: { id: string } | null, decision: { id: string } | null }>, toSettle: { nodes: Array<{ id: string, key: string, title: string, intake: string, dependsOn: Array<string>, guidance: string | null, status: WorkOrderItemStatus, unmetReason: string | null, card: { id: string } | null, covers: Array<{ key: string }> }> }, firstUnmet: { nodes: Array<{ id: string, key: string, title: string, intake: string, dependsOn: Array<string>, guidance: string | null, status: WorkOrderItemStatus, unmetReason: string | null, card: { id: string } | null, covers: Array<{ key: string }> }> }, metPage?: { nodes: Array<{ id: string, key: string, title: string, intake: string, dependsOn: Array<string>, guidance: string | null, status: WorkOrderItemStatus, unmetReason: string | null, card: { id: string } | null, covers: Array<{ key: string }> }>, pageInfo: { hasNextPage: boolean, hasPreviousPage: boolean, startCursor: string | null, endCursor: string | null } }, page?: { nodes: Array<{ id: string, key: string, title: string, intake: string, dependsOn: Array<string>, guidance: string | null, status: WorkOrderItemStatus, unmetReason: string | null, card: { id: string } | null, covers: Array<{ key: string }> }>, pageInfo: { hasNextPage: boolean, hasPreviousPage: boolean, startCursor: string | null, endCursor: string | null } }, factory: { planner: { autonomy: Autonomy } }, unmet: { totalCount: number }, proposed: { totalCount: number }, rejected: { totalCount: number }, items: { totalCount: number }, met: { totalCount: number } } | null };
+export type OrderQuery = { workOrder: { goal: string, createdAt: string, endedAt: string | null, autonomy: Autonomy | null, status: WorkOrderStatus, replanRefusal: string | null, replansLeft: number, id: string, budgetVersion: number, factory: { planner: { autonomy: Autonomy } }, usage: { steps: number, unpricedSteps: number, inputTokens: number | null, cachedInputTokens: number | null, outputTokens: number | null, cost: string | null }, replans: Array<{ id: string, status: ReplanStatus, reason: string | null, createdAt: string, run: { id: string } | null, decision: { id: string } | null }>, toSettle: { nodes: Array<{ id: string, key: string, title: string, intake: string, dependsOn: Array<string>, guidance: string | null, status: WorkOrderItemStatus, unmetReason: string | null, card: { id: string } | null, covers: Array<{ key: string }> }> }, firstUnmet: { nodes: Array<{ id: string, key: string, title: string, intake: string, dependsOn: Array<string>, guidance: string | null, status: WorkOrderItemStatus, unmetReason: string | null, card: { id: string } | null, covers: Array<{ key: string }> }> }, metPage?: { nodes: Array<{ id: string, key: string, title: string, intake: string, dependsOn: Array<string>, guidance: string | null, status: WorkOrderItemStatus, unmetReason: string | null, card: { id: string } | null, covers: Array<{ key: string }> }>, pageInfo: { hasNextPage: boolean, hasPreviousPage: boolean, startCursor: string | null, endCursor: string | null } }, page?: { nodes: Array<{ id: string, key: string, title: string, intake: string, dependsOn: Array<string>, guidance: string | null, status: WorkOrderItemStatus, unmetReason: string | null, card: { id: string } | null, covers: Array<{ key: string }> }>, pageInfo: { hasNextPage: boolean, hasPreviousPage: boolean, startCursor: string | null, endCursor: string | null } }, unmet: { totalCount: number }, proposed: { totalCount: number }, progress: { ordered: number, met: number, unmet: number }, budget: { runs: number | null, steps: number | null, tokens: number | null, cost: string | null, time: string | null } | null } | null };
 
 export type IntakesQueryVariables = Exact<{
   factory: string;
@@ -1338,11 +1340,11 @@ export type DefinitionQuery = { factory: { name: string, version: number, defini
 
 export type DiffQueryVariables = Exact<{
   definition: string;
-  name?: string | null | undefined;
+  factory?: string | null | undefined;
 }>;
 
 
-export type DiffQuery = { factoryDiff: { changes: Array<{ path: string, kind: DefinitionChangeKind, before: string, after: string }> } };
+export type DiffQuery = { factoryDiff: { textChanged: boolean, changes: Array<{ path: string, kind: DefinitionChangeKind, before: string, after: string }> } };
 
 export type VersionsQueryVariables = Exact<{
   factory: string;
@@ -1771,21 +1773,36 @@ fragment Permit on Permit {
     createdAt
   }
 }`, {"fragmentName":"StoppedRun"}) as unknown as TypedDocumentString<StoppedRunFragment, unknown>;
+export const BudgetFragmentDoc = /*#__PURE__*/ new TypedDocumentString(`
+    fragment Budget on Budget {
+  runs
+  steps
+  tokens
+  cost
+  time
+}
+    `, {"fragmentName":"Budget"}) as unknown as TypedDocumentString<BudgetFragment, unknown>;
+export const OrderBudgetFragmentDoc = /*#__PURE__*/ new TypedDocumentString(`
+    fragment OrderBudget on WorkOrder {
+  id
+  budgetVersion
+  budget {
+    ...Budget
+  }
+}
+    fragment Budget on Budget {
+  runs
+  steps
+  tokens
+  cost
+  time
+}`, {"fragmentName":"OrderBudget"}) as unknown as TypedDocumentString<OrderBudgetFragment, unknown>;
 export const OrderControlsFragmentDoc = /*#__PURE__*/ new TypedDocumentString(`
     fragment OrderControls on WorkOrder {
-  id
+  ...OrderBudget
   status
-  partiallyMet
-  autonomy
-  factory {
-    planner {
-      autonomy
-    }
-  }
+  replanRefusal
   replansLeft
-  replans {
-    status
-  }
   unmet(first: 0) {
     totalCount
   }
@@ -1793,7 +1810,20 @@ export const OrderControlsFragmentDoc = /*#__PURE__*/ new TypedDocumentString(`
     totalCount
   }
 }
-    `, {"fragmentName":"OrderControls"}) as unknown as TypedDocumentString<OrderControlsFragment, unknown>;
+    fragment OrderBudget on WorkOrder {
+  id
+  budgetVersion
+  budget {
+    ...Budget
+  }
+}
+fragment Budget on Budget {
+  runs
+  steps
+  tokens
+  cost
+  time
+}`, {"fragmentName":"OrderControls"}) as unknown as TypedDocumentString<OrderControlsFragment, unknown>;
 export const ItemFragmentDoc = /*#__PURE__*/ new TypedDocumentString(`
     fragment Item on WorkOrderItem {
   id
@@ -1932,25 +1962,30 @@ fragment Item on WorkOrderItem {
   }
 }
 fragment OrderControls on WorkOrder {
-  id
+  ...OrderBudget
   status
-  partiallyMet
-  autonomy
-  factory {
-    planner {
-      autonomy
-    }
-  }
+  replanRefusal
   replansLeft
-  replans {
-    status
-  }
   unmet(first: 0) {
     totalCount
   }
   proposed(first: 0) {
     totalCount
   }
+}
+fragment OrderBudget on WorkOrder {
+  id
+  budgetVersion
+  budget {
+    ...Budget
+  }
+}
+fragment Budget on Budget {
+  runs
+  steps
+  tokens
+  cost
+  time
 }
 fragment Proposal on Proposal {
   action
@@ -2007,32 +2042,13 @@ fragment StoppedRun on Run {
 }`, {"fragmentName":"Entry"}) as unknown as TypedDocumentString<EntryFragment, unknown>;
 export const ProgressFragmentDoc = /*#__PURE__*/ new TypedDocumentString(`
     fragment Progress on WorkOrder {
-  proposed(first: 0) {
-    totalCount
-  }
-  rejected(first: 0) {
-    totalCount
-  }
-  items(first: 0) {
-    totalCount
-  }
-  met(first: 0) {
-    totalCount
-  }
-  unmet(first: 0) {
-    totalCount
+  progress {
+    ordered
+    met
+    unmet
   }
 }
     `, {"fragmentName":"Progress"}) as unknown as TypedDocumentString<ProgressFragment, unknown>;
-export const BudgetFragmentDoc = /*#__PURE__*/ new TypedDocumentString(`
-    fragment Budget on Budget {
-  runs
-  steps
-  tokens
-  cost
-  time
-}
-    `, {"fragmentName":"Budget"}) as unknown as TypedDocumentString<BudgetFragment, unknown>;
 export const AttemptFragmentDoc = /*#__PURE__*/ new TypedDocumentString(`
     fragment Attempt on Attempt {
   id
@@ -2440,6 +2456,7 @@ export const CardDocument = /*#__PURE__*/ new TypedDocumentString(`
   node(id: $id) {
     ... on Card {
       ...CardLine
+      version
       input
       artifacts
       dueAt
@@ -3039,25 +3056,30 @@ fragment Item on WorkOrderItem {
   }
 }
 fragment OrderControls on WorkOrder {
-  id
+  ...OrderBudget
   status
-  partiallyMet
-  autonomy
-  factory {
-    planner {
-      autonomy
-    }
-  }
+  replanRefusal
   replansLeft
-  replans {
-    status
-  }
   unmet(first: 0) {
     totalCount
   }
   proposed(first: 0) {
     totalCount
   }
+}
+fragment OrderBudget on WorkOrder {
+  id
+  budgetVersion
+  budget {
+    ...Budget
+  }
+}
+fragment Budget on Budget {
+  runs
+  steps
+  tokens
+  cost
+  time
 }
 fragment Proposal on Proposal {
   action
@@ -3134,20 +3156,10 @@ export const OrdersDocument = /*#__PURE__*/ new TypedDocumentString(`
   }
 }
     fragment Progress on WorkOrder {
-  proposed(first: 0) {
-    totalCount
-  }
-  rejected(first: 0) {
-    totalCount
-  }
-  items(first: 0) {
-    totalCount
-  }
-  met(first: 0) {
-    totalCount
-  }
-  unmet(first: 0) {
-    totalCount
+  progress {
+    ordered
+    met
+    unmet
   }
 }
 fragment Page on PageInfo {
@@ -3164,8 +3176,11 @@ export const OrderDocument = /*#__PURE__*/ new TypedDocumentString(`
     goal
     createdAt
     endedAt
-    budget {
-      ...Budget
+    autonomy
+    factory {
+      planner {
+        autonomy
+      }
     }
     usage {
       ...Usage
@@ -3227,19 +3242,10 @@ export const OrderDocument = /*#__PURE__*/ new TypedDocumentString(`
   }
 }
 fragment OrderControls on WorkOrder {
-  id
+  ...OrderBudget
   status
-  partiallyMet
-  autonomy
-  factory {
-    planner {
-      autonomy
-    }
-  }
+  replanRefusal
   replansLeft
-  replans {
-    status
-  }
   unmet(first: 0) {
     totalCount
   }
@@ -3247,21 +3253,18 @@ fragment OrderControls on WorkOrder {
     totalCount
   }
 }
+fragment OrderBudget on WorkOrder {
+  id
+  budgetVersion
+  budget {
+    ...Budget
+  }
+}
 fragment Progress on WorkOrder {
-  proposed(first: 0) {
-    totalCount
-  }
-  rejected(first: 0) {
-    totalCount
-  }
-  items(first: 0) {
-    totalCount
-  }
-  met(first: 0) {
-    totalCount
-  }
-  unmet(first: 0) {
-    totalCount
+  progress {
+    ordered
+    met
+    unmet
   }
 }
 fragment Budget on Budget {
@@ -3779,8 +3782,9 @@ export const DefinitionDocument = /*#__PURE__*/ new TypedDocumentString(`
 }
     `) as unknown as TypedDocumentString<DefinitionQuery, DefinitionQueryVariables>;
 export const DiffDocument = /*#__PURE__*/ new TypedDocumentString(`
-    query Diff($definition: String!, $name: String) {
-  factoryDiff(input: {definition: $definition, name: $name}) {
+    query Diff($definition: String!, $factory: String) {
+  factoryDiff(input: {definition: $definition, factory: $factory}) {
+    textChanged
     changes {
       ...Change
     }
