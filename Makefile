@@ -64,7 +64,7 @@ lint: $(NODE_MODULES)
 generate: $(NODE_MODULES)
 	go generate ./ent
 	go mod tidy
-	go tool gqlgen generate
+	go run ./graph/generate
 	go generate ./client
 	npm --prefix examples/partner-feed run generate
 	npm --prefix web run generate
