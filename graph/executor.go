@@ -57,6 +57,7 @@ func NewExecutor(e *engine.Engine, limits Limits) graphql.GraphExecutor {
 	exec.SetErrorPresenter(namingDocuments(r.present))
 	exec.SetRecoverFunc(func(_ context.Context, cause any) error { return fmt.Errorf("panic: %v\n%s", cause, debug.Stack()) })
 	exec.Use(extension.Introspection{})
+	exec.Use(recheck{r})
 	exec.Use(guard{schema: schema.Schema(), limits: limits})
 	exec.AroundOperations(followFeeds)
 	exec.AroundFields(emptyIsNull)

@@ -64,7 +64,7 @@ func (s *Server) admitMCP(w http.ResponseWriter, r *http.Request) (post mcpPost,
 	if err != nil {
 		return post, err
 	}
-	body, err := s.readBody(w, r)
+	body, err := s.readBody(ctx, w, r)
 	if err != nil {
 		return post, err
 	}

@@ -37,7 +37,7 @@ func endpoint[Body, Reply any](s *Server, needs access.Ability, handle func(cont
 			return reply, err
 		}
 		call := request[Body]{id: r.PathValue("id"), idempotencyKey: r.Header.Get("Idempotency-Key")}
-		body, err := s.readBody(w, r)
+		body, err := s.readBody(ctx, w, r)
 		if err != nil {
 			return reply, err
 		}
@@ -58,13 +58,16 @@ func endpoint[Body, Reply any](s *Server, needs access.Ability, handle func(cont
 	})
 }
 
-// readBody takes no body to be an empty object.
-func (s *Server) readBody(w http.ResponseWriter, r *http.Request) ([]byte, error) {
+// readBody takes no body to be an empty object. The caller in ctx may lose its access while the body arrives.
+func (s *Server) readBody(ctx context.Context, w http.ResponseWriter, r *http.Request) ([]byte, error) {
 	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, int64(s.settings.Limits.BodyBytes)))
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
 		return nil, s.errBodyTooLarge()
 	} else if err != nil {
 		return nil, fault.New(fault.InvalidInput, "the body was cut short; send it again")
+	}
+	if err := s.engine.Tokens.Recheck(ctx); err != nil {
+		return nil, err
 	}
 	if len(bytes.TrimSpace(body)) == 0 {
 		return []byte("{}"), nil
