@@ -9,6 +9,7 @@ import (
 	"entgo.io/ent/dialect/sql"
 
 	"github.com/andon/andon/ent"
+	"github.com/andon/andon/internal/allowance"
 )
 
 // maxBatch keeps a statement under both databases' caps on parameters.
@@ -50,7 +51,7 @@ func (b *batch[V]) load(ctx context.Context, key string) (V, error) {
 		b.loaded = map[string]V{}
 	}
 	for keys := range slices.Chunk(b.takeExpected(key), maxBatch) {
-		found, err := b.fetch(ctx, keys...)
+		found, err := allowance.Read(ctx, func(ctx context.Context) (map[string]V, error) { return b.fetch(ctx, keys...) })
 		if err != nil {
 			return b.loaded[key], err
 		}
@@ -92,7 +93,7 @@ func byID[Row ent.Row, Predicate, Order ~clause, Query listQuery[Row, Query, Pre
 	l *loaders, query func() Query,
 ) func(ctx context.Context, ids ...string) (map[string]Row, error) {
 	return func(ctx context.Context, ids ...string) (map[string]Row, error) {
-		rows, err := query().Where(sql.FieldIn(idColumn, ids...)).All(ctx)
+		rows, err := query().Where(sql.FieldIn(idColumn, ids...), onlyNeededColumns(ctx)).All(ctx)
 		found := make(map[string]Row, len(rows))
 		for _, row := range rows {
 			found[row.RowID()] = row
@@ -107,7 +108,7 @@ func byOwner[Row ent.Row, Predicate, Order ~clause, Query listQuery[Row, Query, 
 	l *loaders, query func() Query, column string, owner func(Row) string,
 ) func(ctx context.Context, keys ...string) (map[string][]Row, error) {
 	return func(ctx context.Context, keys ...string) (map[string][]Row, error) {
-		rows, err := query().Where(sql.FieldIn(column, keys...)).Order(ent.Asc(idColumn)).All(ctx)
+		rows, err := query().Where(sql.FieldIn(column, keys...), onlyNeededColumns(ctx)).Order(ent.Asc(idColumn)).All(ctx)
 		found := map[string][]Row{}
 		for _, row := range rows {
 			found[owner(row)] = append(found[owner(row)], row)

@@ -16,6 +16,7 @@ import (
 	"github.com/vektah/gqlparser/v2/formatter"
 
 	"github.com/andon/andon/graph/generated"
+	"github.com/andon/andon/internal/allowance"
 	"github.com/andon/andon/internal/engine"
 )
 
@@ -49,18 +50,21 @@ type Limits struct {
 }
 
 // NewExecutor returns the executor of the whole API. It expects the caller in each context.
-func NewExecutor(e *engine.Engine, limits Limits) graphql.GraphExecutor {
-	r := &resolver{Engine: e, limits: limits, simulations: newSimulationPool(), parsers: newTurns(maxParsers, parserPatience)}
+func NewExecutor(e *engine.Engine, limits Limits, shared *allowance.Allowance) graphql.GraphExecutor {
+	r := &resolver{Engine: e, limits: limits, allowance: shared, simulations: newSimulationPool(), parsers: newTurns(maxParsers, parserPatience)}
 	schema := generated.NewExecutableSchema(generated.Config{Resolvers: r})
 	exec := executor.New(schema)
 	exec.SetQueryCache(queryCache{lru.New[*ast.QueryDocument](cachedQueries)})
-	exec.SetErrorPresenter(namingDocuments(r.present))
+	exec.SetErrorPresenter(meterErrors(namingDocuments(r.present)))
 	exec.SetRecoverFunc(func(_ context.Context, cause any) error { return fmt.Errorf("panic: %v\n%s", cause, debug.Stack()) })
 	exec.Use(extension.Introspection{})
 	exec.Use(recheck{r})
 	exec.Use(guard{schema: schema.Schema(), limits: limits})
 	exec.AroundOperations(followFeeds)
+	exec.AroundFields(meterFields)
 	exec.AroundFields(emptyIsNull)
+	exec.AroundResponses(r.meterQueries)
+	exec.AroundResponses(r.meterMutations)
 
 	// Loaders last for one response or one mutation, so that nothing is read from before a change.
 	exec.AroundResponses(func(ctx context.Context, next graphql.ResponseHandler) *graphql.Response {

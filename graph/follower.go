@@ -8,6 +8,7 @@ import (
 	"github.com/vektah/gqlparser/v2/ast"
 
 	"github.com/andon/andon/internal/access"
+	"github.com/andon/andon/internal/allowance"
 	"github.com/andon/andon/internal/domain"
 	"github.com/andon/andon/internal/feed"
 )
@@ -24,6 +25,8 @@ type follower struct {
 	caller  access.Caller
 	factory *string
 	entries *feed.Subscription
+	// sent, if set, gives back the room for the event that it rendered last.
+	sent func()
 }
 
 type (
@@ -63,12 +66,20 @@ func (f *follower) begin(ctx context.Context, r *resolver, topic domain.Topic, f
 // respond waits for the next event. A feed that cannot go on ends with an error, since a plain
 // end would tell the subscriber that there was nothing more to miss.
 func (f *follower) respond(ctx context.Context) *graphql.Response {
+	if f.sent != nil {
+		f.sent()
+		f.sent = nil
+	}
 	for {
 		s, first := f.steps.join(f.at)
 		if first {
-			f.lead(ctx, s)
+			private := f.lead(ctx, s)
 			if ctx.Err() != nil {
 				return eventFailed() // It may have read past its place, so it must not lead again.
+			}
+			if private != nil {
+				f.at.cursor = s.reached + 1
+				return private
 			}
 		}
 		select {
@@ -83,7 +94,8 @@ func (f *follower) respond(ctx context.Context) *graphql.Response {
 }
 
 // lead takes a step for all who have joined it. If ctx ends first, it leaves the rest to one of them.
-func (f *follower) lead(ctx context.Context, s *step) {
+// So it does with an event whose frame is private, which it returns.
+func (f *follower) lead(ctx context.Context, s *step) (private *graphql.Response) {
 	defer f.steps.finish(f.at, s)
 	f.entries.SkipTo(f.at.cursor)
 	entry, err := f.entries.Next(ctx)
@@ -94,16 +106,31 @@ func (f *follower) lead(ctx context.Context, s *step) {
 		if s.reached = f.entries.Position(); ctx.Err() == nil {
 			s.response = failed(f.Public(ctx, err))
 		}
-		return
+		return nil
 	}
 	s.reached = feed.CursorOf(entry) - 1
-	response := f.frames.share(ctx, feedPlace{f.at.audience, feed.CursorOf(entry)}, func(ctx context.Context) *graphql.Response {
-		ctx = context.WithValue(ctx, entryKey{}, entry)
-		return f.execute(ctx)(ctx)
-	})
+	var (
+		key      = feedPlace{f.at.audience, feed.CursorOf(entry)}
+		response *graphql.Response
+		rendered int
+	)
+	for response == nil {
+		response = f.frames.share(ctx, key, func(rendering context.Context) (event *graphql.Response) {
+			rendering, meter := f.allowance.BeginEvent(context.WithValue(rendering, entryKey{}, entry))
+			defer func() {
+				rendered = sizeOf(event)
+				f.sent = meter.Finish(ctx, rendered)
+			}()
+			return withinAllowance(f.execute(rendering)(rendering), meter)
+		})
+	}
+	if allowance.IsLarge(rendered) && !f.frames.keeps(key, response) {
+		return response
+	}
 	if ctx.Err() == nil {
 		s.reached, s.response = feed.CursorOf(entry), response
 	}
+	return nil
 }
 
 func (f *follower) sees(factory string) bool {

@@ -13,6 +13,7 @@ import (
 	"github.com/vektah/gqlparser/v2/gqlerror"
 
 	"github.com/andon/andon/internal/access"
+	"github.com/andon/andon/internal/allowance"
 	"github.com/andon/andon/internal/fault"
 	"github.com/andon/andon/internal/feed"
 	"github.com/andon/andon/internal/transport"
@@ -68,9 +69,13 @@ type feedPlace struct {
 type frame struct {
 	ready    chan struct{}
 	response *graphql.Response
+	// private is set for a large frame that there is no room to keep. Only its maker's allowance
+	// covers it, so nobody else may hold on to it.
+	private bool
 }
 
 // share returns the frame with this key. The first to ask for it renders it, and the others wait.
+// It returns nil to those who waited for a private frame.
 func (fs *frames) share(ctx context.Context, key feedPlace, render graphql.ResponseHandler) *graphql.Response {
 	fs.mu.Lock()
 	f, begun := fs.byPlace[key]
@@ -88,6 +93,9 @@ func (fs *frames) share(ctx context.Context, key feedPlace, render graphql.Respo
 	}
 	select {
 	case <-f.ready:
+		if begun && f.private {
+			return nil
+		}
 		return f.response
 	case <-ctx.Done():
 		return eventFailed()
@@ -100,7 +108,7 @@ func (fs *frames) fill(ctx context.Context, key feedPlace, f *frame, render grap
 	defer cancel()
 	size := 0 // It stays so for a frame with errors, which a later try may not meet.
 	defer func() {
-		fs.keep(key, size)
+		f.private = !fs.keep(key, size) && allowance.IsLarge(size)
 		close(f.ready)
 	}()
 
@@ -126,12 +134,12 @@ func failed(refusal *fault.Error) *graphql.Response {
 }
 
 // keep holds on to a frame for its lifetime, if it has a size and there is room.
-func (fs *frames) keep(key feedPlace, size int) {
+func (fs *frames) keep(key feedPlace, size int) (kept bool) {
 	fs.mu.Lock()
 	defer fs.mu.Unlock()
 	if size == 0 || fs.keptBytes+size > maxKeptBytes {
 		delete(fs.byPlace, key)
-		return
+		return false
 	}
 	fs.keptBytes += size
 	time.AfterFunc(frameLifetime, func() {
@@ -140,4 +148,21 @@ func (fs *frames) keep(key feedPlace, size int) {
 		fs.keptBytes -= size
 		delete(fs.byPlace, key)
 	})
+	return true
+}
+
+// keeps reports whether a frame that has been made is still there for others.
+func (fs *frames) keeps(key feedPlace, response *graphql.Response) bool {
+	fs.mu.Lock()
+	f := fs.byPlace[key]
+	fs.mu.Unlock()
+	if f == nil {
+		return false
+	}
+	select {
+	case <-f.ready:
+		return f.response == response
+	default:
+		return false
+	}
 }

@@ -51,6 +51,7 @@ func (g guard) MutateOperationContext(ctx context.Context, operation *graphql.Op
 	if err := walk.selections(operation.Operation.SelectionSet, place{depth: 1, times: 1}); err != nil {
 		return asGraphQL(fault.As(err))
 	}
+	operation.Stats.SetExtension(neededColumns, walk.columns)
 	return nil
 }
 
@@ -82,6 +83,7 @@ type inspection struct {
 	caller    access.Caller
 	variables map[string]any
 	cost      int
+	columns   columnSet
 
 	drafts int
 	// used holds the variables met so far, and repeatedBytes what their later uses add up to.
@@ -134,9 +136,11 @@ func (in *inspection) field(field *ast.Field, at place) error {
 		if at.depth > in.limits.QueryDepth {
 			return in.tooDeep()
 		}
-		if err := in.caller.Require(field.ObjectDefinition.Name+"."+field.Name, needs(field.ObjectDefinition, field.Definition)...); err != nil {
+		name := field.ObjectDefinition.Name + "." + field.Name
+		if err := in.caller.Require(name, needs(field.ObjectDefinition, field.Definition)...); err != nil {
 			return err
 		}
+		in.columns |= columnsByField[name]
 	}
 	for _, argument := range field.Arguments {
 		if err := in.value(argument.Value); err != nil {

@@ -90,7 +90,7 @@ func page[Row ent.Row, Predicate, Order ~clause, Query listQuery[Row, Query, Pre
 	if backward {
 		order = ent.Desc(idColumn)
 	}
-	rows, err := query.Order(order).Limit(size + 1).All(ctx)
+	rows, err := query.Where(onlyNeededColumns(ctx)).Order(order).Limit(size + 1).All(ctx)
 	if err != nil {
 		return nil, err
 	}

@@ -2,6 +2,7 @@ package graph
 
 import (
 	"github.com/andon/andon/graph/generated"
+	"github.com/andon/andon/internal/allowance"
 	"github.com/andon/andon/internal/engine"
 	"github.com/andon/andon/internal/simulate"
 )
@@ -10,6 +11,7 @@ import (
 type resolver struct {
 	*engine.Engine
 	limits      Limits
+	allowance   *allowance.Allowance
 	simulations *simulate.Pool
 	parsers     *turns
 	frames      frames

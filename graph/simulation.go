@@ -11,6 +11,7 @@ import (
 
 	"github.com/andon/andon/graph/model"
 	"github.com/andon/andon/internal/access"
+	"github.com/andon/andon/internal/allowance"
 	"github.com/andon/andon/internal/definition"
 	"github.com/andon/andon/internal/factory"
 	"github.com/andon/andon/internal/fault"
@@ -34,6 +35,7 @@ func (r queryResolver) FactorySimulate(ctx context.Context, input model.FactoryS
 	if (input.Factory == nil) == (input.Definition == nil) {
 		return nil, fault.New(fault.InvalidInput, "give exactly one of factory, for an applied definition, and definition, for a draft")
 	}
+	ctx = allowance.Exempt(ctx)
 	leave, err := r.simulations.Enter(ctx)
 	if err != nil {
 		return nil, err

@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/andon/andon/internal/allowance"
 	"github.com/andon/andon/internal/fault"
 )
 
@@ -26,6 +27,9 @@ func newTurns(size int, patience time.Duration) *turns {
 
 // inTurn calls work once a turn is free, or refuses if none comes in time.
 func inTurn[T any](ctx context.Context, t *turns, work func() (T, error)) (none T, err error) {
+	if err := allowance.Enlarge(ctx); err != nil {
+		return none, err
+	}
 	select {
 	case t.taken <- struct{}{}:
 		defer func() { <-t.taken }()

@@ -6,8 +6,9 @@ import (
 	"encoding/json"
 	"strings"
 
-	"github.com/andon/andon/ent"
+	entrun "github.com/andon/andon/ent/run"
 	"github.com/andon/andon/internal/access"
+	"github.com/andon/andon/internal/allowance"
 	"github.com/andon/andon/internal/domain"
 	"github.com/andon/andon/internal/fault"
 	"github.com/andon/andon/internal/gate"
@@ -84,11 +85,13 @@ type listingView struct {
 }
 
 func (s *Server) catalogTool(ctx context.Context, _ inRun) (reply catalogReply, err error) {
-	run, err := s.engine.Store.Read.Run.Get(ctx, access.From(ctx).RunID)
-	if err != nil {
-		return reply, err
-	}
-	listings, err := s.engine.Gate.Catalog(ctx, run)
+	listings, err := metered(ctx, s, allowance.Queries, func(ctx context.Context) ([]gate.Listing, error) {
+		run, err := s.engine.Store.Read.Run.Get(ctx, access.From(ctx).RunID)
+		if err != nil {
+			return nil, err
+		}
+		return s.engine.Gate.Catalog(ctx, run)
+	})
 	reply.Actions = make([]listingView, len(listings))
 	for i, listing := range listings {
 		reply.Actions[i] = listingView{listing.Name, listing.Effect, listing.Schema()}
@@ -171,13 +174,18 @@ func (s *Server) waitTool(ctx context.Context, in waitInput) (*leaseReply, error
 	if err != nil {
 		return nil, err
 	}
-	var run *ent.Run
 	runID := access.From(ctx).RunID
-	err = s.engine.Bells.Await(ctx, runID, wait, func() (_ bool, err error) {
-		run, err = s.engine.Store.Read.Run.Get(ctx, runID)
-		return err == nil && run.Status != domain.RunPaused, err
+	err = s.engine.Bells.Await(ctx, runID, wait, func() (bool, error) {
+		paused, err := s.engine.Store.Read.Run.Query().Where(entrun.ID(runID), entrun.StatusEQ(domain.RunPaused)).Exist(ctx)
+		return !paused, err
 	})
-	return s.replyWithLease(ctx, recovery.Lease{Run: run}, err)
+	if err != nil {
+		return nil, err
+	}
+	return metered(ctx, s, allowance.Queries, func(ctx context.Context) (*leaseReply, error) {
+		run, err := s.engine.Store.Read.Run.Get(ctx, runID)
+		return s.replyWithLease(ctx, recovery.Lease{Run: run}, err)
+	})
 }
 
 type completeInput struct {

@@ -1,9 +1,11 @@
 package server
 
 import (
+	"context"
 	"net/http"
 
 	"github.com/andon/andon/internal/access"
+	"github.com/andon/andon/internal/allowance"
 )
 
 func (s *Server) serveMetrics(w http.ResponseWriter, r *http.Request) {
@@ -24,5 +26,5 @@ func (s *Server) scrape(r *http.Request) (http.Handler, error) {
 	if err := caller.Require(r.Pattern, access.Read); err != nil {
 		return nil, err
 	}
-	return s.metrics.Scrape(ctx, caller.Factories)
+	return metered(ctx, s, allowance.Queries, func(ctx context.Context) (http.Handler, error) { return s.metrics.Scrape(ctx, caller.Factories) })
 }

@@ -3,13 +3,13 @@ package server
 import (
 	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
 	"io"
 	"net/http"
 	"strings"
 
 	strictjson "github.com/go-json-experiment/json"
+	jsonv1 "github.com/go-json-experiment/json/v1"
 
 	"github.com/andon/andon/internal/access"
 	"github.com/andon/andon/internal/fault"
@@ -60,11 +60,13 @@ func endpoint[Body, Reply any](s *Server, needs access.Ability, handle func(cont
 
 // readBody takes no body to be an empty object. The caller in ctx may lose its access while the body arrives.
 func (s *Server) readBody(ctx context.Context, w http.ResponseWriter, r *http.Request) ([]byte, error) {
-	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, int64(s.settings.Limits.BodyBytes)))
+	body, err := s.allowance.ReadBody(ctx, http.MaxBytesReader(w, r.Body, int64(s.settings.Limits.BodyBytes)), r.ContentLength)
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
 		return nil, s.errBodyTooLarge()
+	} else if fault.As(err) != nil {
+		return nil, err
 	} else if err != nil {
-		return nil, fault.New(fault.InvalidInput, "the body was cut short; send it again")
+		return nil, fault.New(fault.InvalidInput, "the body was cut short, or took more than %s to arrive; send it again", transport.ReadTimeout)
 	}
 	if err := s.engine.Tokens.Recheck(ctx); err != nil {
 		return nil, err
@@ -119,5 +121,7 @@ func (s *Server) refuse(w http.ResponseWriter, r *http.Request, err error) {
 func respond[Body any](w http.ResponseWriter, status int, contentType string, body Body) {
 	w.Header().Set("Content-Type", contentType)
 	w.WriteHeader(status)
-	_ = json.NewEncoder(w).Encode(body) // It fails only if the caller has gone.
+	// This writes as it goes, where encoding/json would first make a copy up to six times as long.
+	_ = strictjson.MarshalWrite(w, body, jsonv1.DefaultOptionsV1()) // It fails only if the caller has gone.
+	_, _ = io.WriteString(w, "\n")
 }

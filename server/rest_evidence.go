@@ -35,7 +35,7 @@ type exportRequest struct {
 func evidenceEndpoint[Reply any](s *Server, handle func(context.Context, exportRequest) (Reply, error), parameters ...string) http.Handler {
 	known := append([]string{"disclose"}, parameters...)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		endpoint(s, access.Read, func(ctx context.Context, call request[noBody]) (none Reply, err error) {
+		endpoint(s, access.Read, reading(s, func(ctx context.Context, call request[noBody]) (none Reply, err error) {
 			query, err := readExportQuery(r.URL.RawQuery, known)
 			if err != nil {
 				return none, err
@@ -44,7 +44,7 @@ func evidenceEndpoint[Reply any](s *Server, handle func(context.Context, exportR
 			return handle(ctx, exportRequest{id: call.id, query: query, Exporter: export.Exporter{
 				Store: s.engine.Store, Notary: s.engine.Notary, Factories: caller.Factories, Tokens: caller.Can(access.Administer), Disclose: query.Get("disclose") == "true",
 			}})
-		}).ServeHTTP(w, r)
+		})).ServeHTTP(w, r)
 	})
 }
 

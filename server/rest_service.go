@@ -3,6 +3,8 @@ package server
 import (
 	"context"
 
+	"github.com/andon/andon/internal/allowance"
+	"github.com/andon/andon/internal/fault"
 	"github.com/andon/andon/internal/gate"
 )
 
@@ -12,10 +14,16 @@ type owedReply struct {
 
 func (s *Server) owed(ctx context.Context, _ request[noBody]) (reply owedReply, err error) {
 	owed, err := s.engine.Gate.Owed(ctx)
-	if err == nil {
-		reply.Permits, err = s.viewDispatches(ctx, owed)
+	if err != nil {
+		return reply, err
 	}
-	return reply, err
+	// If their actions are too large to show together, it shows fewer. Answering those brings the rest.
+	for ; ; owed = owed[:len(owed)/2] {
+		reply.Permits, err = metered(ctx, s, allowance.Answers, func(ctx context.Context) ([]*permitView, error) { return s.viewDispatches(ctx, owed) })
+		if !fault.Is(err, fault.LimitExceeded) || len(owed) <= 1 {
+			return reply, err
+		}
+	}
 }
 
 func (s *Server) confirm(ctx context.Context, r request[gate.ServiceReceipt]) (permitReply, error) {

@@ -2,6 +2,7 @@ package server
 
 import (
 	"context"
+	"errors"
 	"io"
 	"net/http"
 	"strings"
@@ -11,6 +12,7 @@ import (
 	"github.com/andon/andon/internal/access"
 	"github.com/andon/andon/internal/evidence"
 	"github.com/andon/andon/internal/fault"
+	"github.com/andon/andon/internal/store"
 	"github.com/andon/andon/internal/transport"
 )
 
@@ -58,7 +60,7 @@ func (s *Server) route(mux router) {
 	mux.Handle("GET /api/v1/service/permits", endpoint(s, access.Confirm, s.owed))
 	mux.Handle("POST /api/v1/service/permits/{id}/receipt", endpoint(s, access.Confirm, s.confirm))
 
-	mux.Handle("GET /api/v1/owner/runs/{id}", endpoint(s, access.Operate, s.showRun))
+	mux.Handle("GET /api/v1/owner/runs/{id}", endpoint(s, access.Operate, reading(s, s.showRun)))
 	mux.Handle("POST /api/v1/owner/runs/{id}/retry", endpoint(s, access.Operate, s.retry))
 	mux.Handle("POST /api/v1/owner/runs/{id}/clarify", endpoint(s, access.Operate, s.clarify))
 	mux.Handle("POST /api/v1/owner/runs/{id}/approve", endpoint(s, access.Operate, s.approve))
@@ -81,7 +83,8 @@ func (s *Server) newGraphQL() *transport.Handler {
 		Executor: s.tracer.Operations(graph.NewExecutor(s.engine, graph.Limits{
 			QueryDepth: limits.QueryDepth, JSONDepth: limits.JSONDepth, QueryTokens: limits.QueryTokens, QueryCost: limits.QueryCost,
 			BodyBytes: limits.BodyBytes, PageSize: limits.PageSize, MaxPageSize: limits.MaxPageSize,
-		})),
+		}, s.allowance)),
+		Allowance:        s.allowance,
 		Authenticate:     s.authenticate,
 		Watch:            s.engine.Tokens.Watch,
 		MaxBodyBytes:     int64(limits.BodyBytes),
@@ -127,11 +130,14 @@ func (*Server) healthy(w http.ResponseWriter, _ *http.Request) {
 func (s *Server) ready(w http.ResponseWriter, r *http.Request) {
 	ctx, cancel := context.WithTimeout(r.Context(), readyTimeout)
 	defer cancel()
-	if err := s.engine.Store.Ping(ctx); err != nil {
+	switch err := s.engine.Store.Ping(ctx); {
+	case errors.Is(err, store.ErrNoRoom):
+		s.refuse(w, r, fault.New(fault.Unavailable, "%v", err))
+	case err != nil:
 		s.refuse(w, r, fault.New(fault.Unavailable, "the database is not answering"))
-		return
+	default:
+		respond(w, http.StatusOK, jsonType, health{"ready"})
 	}
-	respond(w, http.StatusOK, jsonType, health{"ready"})
 }
 
 func (s *Server) keySet(w http.ResponseWriter, r *http.Request) {

@@ -14,6 +14,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/andon/andon/internal/access"
+	"github.com/andon/andon/internal/allowance"
 	"github.com/andon/andon/internal/engine"
 	"github.com/andon/andon/internal/metrics"
 	"github.com/andon/andon/internal/tracing"
@@ -30,6 +31,7 @@ type Server struct {
 	engine     *engine.Engine
 	settings   Settings
 	logger     *slog.Logger
+	allowance  *allowance.Allowance
 	graphql    *transport.Handler
 	metrics    *metrics.Metrics
 	tracer     *tracing.Tracer
@@ -59,6 +61,7 @@ func Open(ctx context.Context, config Config) (*Server, error) {
 		return nil, errors.Join(err, s.Close())
 	}
 	s.failures, s.requests = newThrottle(s.settings.Limits.FailedSignInsPerMinute), newThrottle(s.settings.Limits.RequestsPerMinute)
+	s.allowance = newAllowance(s.settings.Limits)
 	s.graphql, s.metrics = s.newGraphQL(), metrics.New(s.engine.Store, s.engine.Hub)
 	return s, nil
 }
@@ -76,6 +79,7 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 	web := &http.Server{
 		Handler:           s.unreadyWhileDraining(s.tracer.Requests(s.routes(), "/healthz", "/readyz", "/metrics")),
 		ReadHeaderTimeout: headerTimeout,
+		ReadTimeout:       transport.ReadTimeout,
 		IdleTimeout:       idleTimeout,
 		ErrorLog:          slog.NewLogLogger(s.logger.Handler(), slog.LevelWarn),
 	}
@@ -84,7 +88,7 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error { return s.engine.Run(engineCtx) })
 	group.Go(func() error {
-		if err := web.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
+		if err := web.Serve(transport.CutOffStalled(listener)); !errors.Is(err, http.ErrServerClosed) {
 			return err
 		}
 		return nil

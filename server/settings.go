@@ -37,11 +37,16 @@ type Settings struct {
 // Limits bound what a caller may ask for.
 type Limits struct {
 	// BodyBytes caps a request body, a WebSocket message and a definition with its aliases expanded.
-	BodyBytes                  int
-	JSONDepth                  int
-	QueryDepth                 int
-	QueryTokens                int
-	QueryCost                  int
+	BodyBytes   int
+	JSONDepth   int
+	QueryDepth  int
+	QueryTokens int
+	QueryCost   int
+	// OperationBytes and OperationSeconds bound what one read loads and encodes, and how long it runs.
+	OperationBytes   int
+	OperationSeconds int
+	// SharedBytes bounds the large reads that are under way, together.
+	SharedBytes                int
 	PageSize                   int
 	MaxPageSize                int
 	OrderItems                 int
@@ -64,6 +69,9 @@ func (l *Limits) table() []limit {
 		{"queryDepth", &l.QueryDepth, 15},
 		{"queryTokens", &l.QueryTokens, 50_000},
 		{"queryCost", &l.QueryCost, 2_000_000},
+		{"operationBytes", &l.OperationBytes, 48 << 20},
+		{"operationSeconds", &l.OperationSeconds, 10},
+		{"sharedBytes", &l.SharedBytes, 192 << 20},
 		{"pageSize", &l.PageSize, 50},
 		{"maxPageSize", &l.MaxPageSize, 500},
 		{"orderItems", &l.OrderItems, 1000},

@@ -9,6 +9,7 @@ import (
 	entcard "github.com/andon/andon/ent/card"
 	"github.com/andon/andon/ent/observation"
 	entrun "github.com/andon/andon/ent/run"
+	"github.com/andon/andon/internal/allowance"
 	"github.com/andon/andon/internal/domain"
 	"github.com/andon/andon/internal/factory"
 	"github.com/andon/andon/internal/fault"
@@ -16,7 +17,7 @@ import (
 )
 
 const (
-	replayBatch = 200
+	replayBatch = 50
 	// maxReplayed and maxChanges bound one replay. It looks at the newest proposals first.
 	maxReplayed = 50_000
 	maxChanges  = 500
@@ -70,7 +71,8 @@ func (s *Service) Replay(ctx context.Context, request ReplayRequest) (*Replay, e
 	}
 
 	replay := &Replay{}
-	for page := recorded.Clone(); !replay.Complete && replay.Proposals < maxReplayed && len(replay.Changes) < maxChanges; {
+	hasRoom := allowance.InBatches(ctx)
+	for page := recorded.Clone(); !replay.Complete && replay.Proposals < maxReplayed && len(replay.Changes) < maxChanges && hasRoom(replay.bytes()); {
 		attempts, err := page.All(ctx)
 		if err != nil {
 			return nil, err
@@ -83,6 +85,14 @@ func (s *Service) Replay(ctx context.Context, request ReplayRequest) (*Replay, e
 		}
 	}
 	return replay, nil
+}
+
+// bytes is about what the changes keep in memory.
+func (r *Replay) bytes() (total int) {
+	for _, change := range r.Changes {
+		total += len(change.Attempt.Proposal.Arguments) + len(change.Attempt.Message)
+	}
+	return total
 }
 
 func (s *Service) replay(ctx context.Context, into *Replay, policies map[string]*policy.Policy, attempts []*ent.Attempt) error {

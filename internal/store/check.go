@@ -22,11 +22,10 @@ func Check(ctx context.Context, config Config) (string, error) {
 }
 
 func checkPostgres(ctx context.Context, url string) (_ string, err error) {
-	connector, err := pq.NewConnector(url)
+	db, err := connectPostgres(url)
 	if err != nil {
-		return "", errPostgresURL
+		return "", err
 	}
-	db := sql.OpenDB(connector)
 	defer func() { err = errors.Join(err, db.Close()) }()
 	var migrated, writable bool
 	err = db.QueryRowContext(ctx, `SELECT to_regclass('goose_db_version') IS NOT NULL,
@@ -38,7 +37,11 @@ func checkPostgres(ctx context.Context, url string) (_ string, err error) {
 		return "", fmt.Errorf("%w; check that PostgreSQL is running, and the host, user, password and database in the URL", err)
 	case !writable:
 		return "", errors.New("this user cannot create tables here; connect to the primary, as the database's owner")
-	case !migrated:
+	}
+	if err := checkPostgresRoom(ctx, db); err != nil {
+		return "", fmt.Errorf("%w; make room on PostgreSQL's machine", err)
+	}
+	if !migrated {
 		return "PostgreSQL answers, and is empty; the first start will set it up", nil
 	}
 	return checkSchema(ctx, db, "PostgreSQL answers", "postgres")
@@ -47,6 +50,12 @@ func checkPostgres(ctx context.Context, url string) (_ string, err error) {
 func checkSQLite(ctx context.Context, path string) (_ string, err error) {
 	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
 		return "there is no " + path + " yet; the first start will make it", nil
+	}
+	// This comes first, since SQLite needs room even to read.
+	if err := checkSQLiteRoom(path); errors.Is(err, ErrNoRoom) {
+		return "", fmt.Errorf("%w; make room beside %s", err, path)
+	} else if err != nil {
+		return "", fmt.Errorf("nothing can be written beside %s: %w; check the folder's owner and permissions", path, err)
 	}
 	db, err := sql.Open("sqlite", sqliteDSN(path, "_pragma=query_only(1)"))
 	if err != nil {

@@ -13,7 +13,7 @@ import (
 )
 
 // client returns an ent client that runs on a pool or in a transaction.
-func (s *Store) client(on func() (entsql.ExecQuerier, error)) *ent.Client {
+func (s *Store) client(on func(context.Context) (entsql.ExecQuerier, error)) *ent.Client {
 	conn := entsql.Conn{ExecQuerier: storableConn{s, on}}
 	return ent.NewClient(ent.Driver(flatDriver{entsql.NewDriver(s.backend.dialect, conn)}))
 }
@@ -27,11 +27,11 @@ func (d flatDriver) Tx(context.Context) (dialect.Tx, error) { return dialect.Nop
 // behaves differently on the two databases.
 type storableConn struct {
 	store *Store
-	on    func() (entsql.ExecQuerier, error)
+	on    func(context.Context) (entsql.ExecQuerier, error)
 }
 
 func (c storableConn) ExecContext(ctx context.Context, query string, args ...any) (sql.Result, error) {
-	on, err := c.ready(query, args)
+	on, err := c.ready(ctx, query, args)
 	if err != nil {
 		return nil, err
 	}
@@ -39,14 +39,14 @@ func (c storableConn) ExecContext(ctx context.Context, query string, args ...any
 }
 
 func (c storableConn) QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error) {
-	on, err := c.ready(query, args)
+	on, err := c.ready(ctx, query, args)
 	if err != nil {
 		return nil, err
 	}
 	return on.QueryContext(ctx, query, args...)
 }
 
-func (c storableConn) ready(query string, args []any) (entsql.ExecQuerier, error) {
+func (c storableConn) ready(ctx context.Context, query string, args []any) (entsql.ExecQuerier, error) {
 	if err := c.store.announce(query); err != nil {
 		return nil, err
 	}
@@ -55,7 +55,7 @@ func (c storableConn) ready(query string, args []any) (entsql.ExecQuerier, error
 			args[i] = Storable(text)
 		}
 	}
-	return c.on()
+	return c.on(ctx)
 }
 
 // announce lets tests see a statement that is about to be sent, and fail it.

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"net"
+	"syscall"
 
 	"github.com/lib/pq"
 	"modernc.org/sqlite"
@@ -14,8 +15,18 @@ import (
 	"github.com/andon/andon/ent"
 )
 
-// lockTimeout is PostgreSQL's code for a wait that outlasted lock_timeout.
-const lockTimeout = "55P03"
+// PostgreSQL's codes for a wait that outlasted lock_timeout, and for going past a limit that its operator set.
+const (
+	lockTimeout         = "55P03"
+	overConfiguredLimit = "53400"
+)
+
+func hasCode(err error, code string) bool {
+	pqErr, ok := errors.AsType[*pq.Error](err)
+	return ok && string(pqErr.Code) == code
+}
+
+func noSpace(err error) bool { return errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) }
 
 // lostRace reports whether a transaction failed only because another got there first.
 func lostRace(err error) bool {
@@ -29,11 +40,8 @@ func lostRace(err error) bool {
 // Full reports whether err means that the database has no room left. The write did not land.
 func Full(err error) bool {
 	const diskFull = "53100"
-	if pqErr, ok := errors.AsType[*pq.Error](err); ok {
-		return pqErr.Code == diskFull
-	}
 	sqliteErr, ok := errors.AsType[*sqlite.Error](err)
-	return ok && sqliteErr.Code() == sqlite3.SQLITE_FULL
+	return hasCode(err, diskFull) || (ok && sqliteErr.Code() == sqlite3.SQLITE_FULL)
 }
 
 // Unreachable reports whether err means that the database is down or overloaded, so that

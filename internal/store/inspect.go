@@ -8,7 +8,6 @@ import (
 
 	"entgo.io/ent/dialect"
 	entsql "entgo.io/ent/dialect/sql"
-	"github.com/lib/pq"
 
 	"github.com/andon/andon/ent"
 )
@@ -30,11 +29,11 @@ func Inspect(ctx context.Context, config Config, read func(*ent.Client) error) (
 
 func connectAsIs(config Config) (*entsql.Driver, error) {
 	if config.PostgresURL != "" {
-		connector, err := pq.NewConnector(config.PostgresURL)
+		db, err := connectPostgres(config.PostgresURL)
 		if err != nil {
-			return nil, errPostgresURL
+			return nil, err
 		}
-		return entsql.OpenDB(dialect.Postgres, sql.OpenDB(connector)), nil
+		return entsql.OpenDB(dialect.Postgres, db), nil
 	}
 	if _, err := os.Stat(config.SQLitePath); err != nil {
 		return nil, err

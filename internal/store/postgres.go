@@ -8,7 +8,6 @@ import (
 
 	"entgo.io/ent/dialect"
 	"github.com/jackc/pgx/v5/pgxpool"
-	"github.com/lib/pq"
 	"github.com/pressly/goose/v3"
 	"github.com/pressly/goose/v3/lock"
 	"github.com/riverqueue/river/riverdriver/riverdatabasesql"
@@ -17,7 +16,7 @@ import (
 // Reads have a pool of their own, so that writers waiting for a lock cannot starve them.
 const (
 	postgresWriters = 16
-	postgresReaders = 8
+	postgresReaders = 6
 	// postgresStatements is how many each connection keeps planned, in the database's memory.
 	postgresStatements = 96
 )
@@ -42,42 +41,58 @@ const (
 var errPostgresURL = errors.New("the database URL is not valid; write it as postgres://USER:PASSWORD@HOST:PORT/NAME?sslmode=MODE")
 
 func openPostgres(ctx context.Context, config Config) (*backend, error) {
-	connector, err := pq.NewConnector(config.PostgresURL)
-	if err != nil {
-		return nil, errPostgresURL
-	}
 	// River hears of new jobs through pgx; polling for them would add half a second to each rung.
-	listener, err := pgxpool.New(ctx, config.PostgresURL)
+	listening, err := pgxpool.ParseConfig(config.PostgresURL)
 	if err != nil {
 		return nil, errPostgresURL
 	}
-	writer := newPool(preparingConnector{connector, postgresStatements, keepToIndexes + planOnce + seeLatest + limitIdling + limitWaiting}, postgresWriters)
-	reader := newPool(preparingConnector{connector, postgresStatements, keepToIndexes + planOnce}, postgresReaders)
+	if err := migratePostgres(ctx, config); err != nil {
+		return nil, fmt.Errorf("open PostgreSQL: %w", err)
+	}
+	watchdog, err := watchPostgres(config.PostgresURL)
+	if err != nil {
+		return nil, err
+	}
+	listening.ConnConfig.DialFunc = watchdog.dialer(0).DialContext
+	listener, err := pgxpool.NewWithConfig(ctx, listening)
+	if err != nil {
+		watchdog.stop()
+		return nil, errPostgresURL
+	}
+	connector := watchdog.dialer(replyTimeout).connector()
 	b := &backend{
 		dialect:  dialect.Postgres,
-		writer:   writer,
-		reader:   reader,
+		writer:   newPool(preparingConnector{connector, postgresStatements, keepToIndexes + planOnce + seeLatest + limitIdling + limitWaiting}, postgresWriters),
 		snapshot: &sql.TxOptions{Isolation: sql.LevelRepeatableRead, ReadOnly: true},
-		river:    riverdatabasesql.NewWithPgxListener(writer, listener),
-		close: func() error {
-			listener.Close()
-			return errors.Join(reader.Close(), writer.Close())
-		},
 	}
-	if err := migratePostgres(ctx, b, config); err != nil {
-		return nil, errors.Join(fmt.Errorf("open PostgreSQL: %w", err), b.close())
+	b.openReaders(preparingConnector{connector, postgresStatements, keepToIndexes + planOnce}, postgresReaders)
+	b.river = riverdatabasesql.NewWithPgxListener(b.writer, listener)
+	b.room.check = func(ctx context.Context) error { return checkPostgresRoom(ctx, b.reader) }
+	b.close = func() error {
+		defer watchdog.stop()
+		listener.Close()
+		return b.closePools()
 	}
 	return b, nil
 }
 
 // migratePostgres holds one lock over both our migrations and River's, so that replicas can start together.
-func migratePostgres(ctx context.Context, b *backend, config Config) (err error) {
+// A migration may take any time, so it has connections of its own.
+func migratePostgres(ctx context.Context, config Config) (err error) {
+	watchdog, err := watchPostgres(config.PostgresURL)
+	if err != nil {
+		return err
+	}
+	defer watchdog.stop()
+	db := sql.OpenDB(preparingConnector{watchdog.dialer(0).connector(), postgresStatements, seeLatest + limitIdling + limitWaiting})
+	defer func() { err = errors.Join(err, db.Close()) }()
+
 	const retrySeconds, tries = 1, 600
 	locker, err := lock.NewPostgresSessionLocker(lock.WithLockTimeout(retrySeconds, tries))
 	if err != nil {
 		return err
 	}
-	conn, err := b.writer.Conn(ctx)
+	conn, err := db.Conn(ctx)
 	if err != nil {
 		return err
 	}
@@ -85,6 +100,6 @@ func migratePostgres(ctx context.Context, b *backend, config Config) (err error)
 	if err := locker.SessionLock(ctx, conn); err != nil {
 		return err
 	}
-	_, err = migrate(ctx, b.writer, goose.DialectPostgres, "postgres", b.river, config.Logger)
+	_, err = migrate(ctx, db, goose.DialectPostgres, "postgres", riverdatabasesql.New(db), config.Logger)
 	return errors.Join(err, locker.SessionUnlock(ctx, conn))
 }

@@ -87,6 +87,10 @@ func (c *preparingConn) ExecContext(ctx context.Context, query string, args []dr
 }
 
 func (c *preparingConn) QueryContext(ctx context.Context, query string, args []driver.NamedValue) (driver.Rows, error) {
+	return metered(ctx, func(ctx context.Context) (driver.Rows, error) { return c.query(ctx, query, args) })
+}
+
+func (c *preparingConn) query(ctx context.Context, query string, args []driver.NamedValue) (driver.Rows, error) {
 	if !worthPreparing(args) {
 		return c.driverConn.QueryContext(ctx, query, args)
 	}

@@ -27,12 +27,9 @@ func sqliteDSN(path, options string) string {
 		"&_time_format=sqlite&_timezone=UTC&" + options
 }
 
-func sqlitePool(path, options string, size int) (*sql.DB, error) {
+func sqliteConnector(path, options string) (preparingConnector, error) {
 	connector, err := sqlite.NewConnector(sqliteDSN(path, options))
-	if err != nil {
-		return nil, err
-	}
-	return newPool(preparingConnector{Connector: connector, keep: sqliteStatements}, size), nil
+	return preparingConnector{Connector: connector, keep: sqliteStatements}, err
 }
 
 func openSQLite(ctx context.Context, config Config) (*backend, error) {
@@ -40,21 +37,19 @@ func openSQLite(ctx context.Context, config Config) (*backend, error) {
 		return nil, fmt.Errorf("open %s: %w", config.SQLitePath, err)
 	}
 	// A transaction that reads and then writes fails unless it takes the write lock at once.
-	writer, err := sqlitePool(config.SQLitePath, "_pragma=foreign_keys(1)&_txlock=immediate", 1)
+	writing, err := sqliteConnector(config.SQLitePath, "_pragma=foreign_keys(1)&_txlock=immediate")
 	if err != nil {
 		return nil, err
 	}
-	reader, err := sqlitePool(config.SQLitePath, "_pragma=query_only(1)", sqliteReaders)
+	reading, err := sqliteConnector(config.SQLitePath, "_pragma=query_only(1)")
 	if err != nil {
-		return nil, errors.Join(err, writer.Close())
+		return nil, err
 	}
-	return &backend{
-		dialect: dialect.SQLite,
-		writer:  writer,
-		reader:  reader,
-		river:   riversqlite.New(writer),
-		close:   func() error { return errors.Join(reader.Close(), writer.Close()) },
-	}, nil
+	b := &backend{dialect: dialect.SQLite, writer: newPool(writing, 1)}
+	b.openReaders(reading, sqliteReaders)
+	b.river, b.close = riversqlite.New(b.writer), b.closePools
+	b.room.check = func(context.Context) error { return checkSQLiteRoom(config.SQLitePath) }
+	return b, nil
 }
 
 // migrateSQLite uses a handle without foreign keys: with them, a migration that rebuilds a

@@ -17,6 +17,7 @@ import (
 	entsql "entgo.io/ent/dialect/sql"
 
 	"github.com/andon/andon/ent"
+	"github.com/andon/andon/internal/allowance"
 )
 
 // Config says where the data is. Only one of SQLitePath and PostgresURL is used.
@@ -93,7 +94,7 @@ func Open(ctx context.Context, config Config) (*Store, error) {
 		return nil, err
 	}
 	s := &Store{config: config, backend: backend}
-	s.Read = s.client(func() (entsql.ExecQuerier, error) { return backend.reader, nil })
+	s.Read = s.client(func(ctx context.Context) (entsql.ExecQuerier, error) { return backend.readerFor(ctx), nil })
 	if s.jobs, err = newJobs(backend, config); err != nil {
 		return nil, errors.Join(fmt.Errorf("set up jobs: %w", err), backend.close())
 	}
@@ -103,11 +104,17 @@ func Open(ctx context.Context, config Config) (*Store, error) {
 // Now returns the time at the precision that both databases keep.
 func (s *Store) Now() time.Time { return s.config.Now().UTC().Truncate(time.Microsecond) }
 
-// Ping reports whether the database answers before ctx ends. PostgreSQL's driver would wait on a
-// silent connection for longer; the pool's size bounds the pings that are left to do so.
+// Ping reports whether the database answers before ctx ends, and has room: if not, with [ErrNoRoom].
+// PostgreSQL's driver would wait on a silent connection until the watchdog ends it.
 func (s *Store) Ping(ctx context.Context) error {
 	pinged := make(chan error, 1)
-	go func() { pinged <- s.backend.reader.PingContext(ctx) }()
+	go func() {
+		err := s.backend.reader.PingContext(ctx)
+		if err == nil {
+			err = s.backend.room.result(ctx)
+		}
+		pinged <- err
+	}()
 	select {
 	case err := <-pinged:
 		return err
@@ -120,7 +127,7 @@ func (s *Store) Ping(ctx context.Context) error {
 func (s *Store) Close() error { return s.backend.close() }
 
 const (
-	// txTimeout bounds a transaction, which its caller's departure does not interrupt.
+	// txTimeout bounds a transaction, which its caller's departure does not interrupt. See [Tx.Grant].
 	txTimeout = 2 * time.Minute
 	// maxTries bounds the reruns of a transaction that lost a race.
 	maxTries = 5
@@ -141,9 +148,9 @@ func (s *Store) Update(ctx context.Context, change func(ctx context.Context, tx 
 	}
 }
 
-func (s *Store) update(ctx context.Context, change func(ctx context.Context, tx *Tx) error) error {
+func (s *Store) update(caller context.Context, change func(ctx context.Context, tx *Tx) error) error {
 	// Only the transaction has the deadline: both drivers would start a goroutine for each statement to watch it.
-	ctx = context.WithoutCancel(ctx)
+	ctx := context.WithoutCancel(caller)
 	bounded, cancel := context.WithTimeout(ctx, txTimeout)
 	defer cancel()
 	tx := s.newTx(bounded, s.backend.writer, nil)
@@ -162,7 +169,7 @@ func (s *Store) update(ctx context.Context, change func(ctx context.Context, tx 
 	} else if err != nil {
 		return err
 	}
-	if err := tx.commit(ctx); err != nil {
+	if err := tx.commit(ctx, caller.Err); err != nil {
 		return err
 	}
 	return err
@@ -170,7 +177,7 @@ func (s *Store) update(ctx context.Context, change func(ctx context.Context, tx 
 
 // View runs read on one consistent snapshot. What it changes in memory is never written.
 func (s *Store) View(ctx context.Context, read func(ctx context.Context, tx *Tx) error) error {
-	tx := s.newTx(ctx, s.backend.reader, s.backend.snapshot)
+	tx := s.newTx(ctx, s.backend.readerFor(ctx), s.backend.snapshot)
 	defer tx.abandon()
 	return read(ctx, tx)
 }
@@ -184,7 +191,26 @@ func Keep(refusal error) error { return keptError{refusal} }
 type backend struct {
 	dialect        string
 	writer, reader *sql.DB
-	snapshot       *sql.TxOptions
-	river          riverDriver
-	close          func() error
+	// lanes are readers for what callers ask to see.
+	lanes    [allowance.Lanes]*sql.DB
+	snapshot *sql.TxOptions
+	river    riverDriver
+	room     roomCheck
+	close    func() error
+}
+
+// openReaders makes the pools that read, with no connection yet.
+func (b *backend) openReaders(connector preparingConnector, size int) {
+	b.reader = newPool(connector, size)
+	for lane := range b.lanes {
+		b.lanes[lane] = newPool(connector, allowance.Connections)
+	}
+}
+
+func (b *backend) closePools() error {
+	err := b.reader.Close()
+	for _, pool := range b.lanes {
+		err = errors.Join(err, pool.Close())
+	}
+	return errors.Join(err, b.writer.Close())
 }

@@ -29,12 +29,14 @@ type Tx struct {
 	facts      []Fact
 	jobs       []Job
 	bells      []string
+	// grants is set if the transaction is of use only to a caller that hears of it.
+	grants bool
 }
 
 func (s *Store) newTx(ctx context.Context, pool *sql.DB, options *sql.TxOptions) *Tx {
 	tx := &Tx{Now: s.Now(), store: s, locks: map[string]lockMode{}}
 	tx.begin = func(opening string) (*sql.Tx, error) { return pool.BeginTx(withOpening(ctx, opening), options) }
-	tx.Client = s.client(func() (entsql.ExecQuerier, error) {
+	tx.Client = s.client(func(context.Context) (entsql.ExecQuerier, error) {
 		err := tx.open("")
 		return tx.sql, err
 	})
@@ -91,6 +93,10 @@ func (tx *Tx) Ring(bell string) {
 	}
 }
 
+// Grant marks a transaction that hands its caller something to act on, such as a claim or a
+// lease. It does not commit if that caller has left, since nobody would act.
+func (tx *Tx) Grant() { tx.grants = true }
+
 // Defer runs step at the start of the next flush. It lets code that does no I/O ask for some.
 func (tx *Tx) Defer(step func(ctx context.Context) error) { tx.deferred = append(tx.deferred, step) }
 
@@ -114,7 +120,8 @@ func (tx *Tx) runDeferred(ctx context.Context) error {
 	return nil
 }
 
-func (tx *Tx) commit(ctx context.Context) error {
+// commit asks left, at the last moment, whether the caller has gone.
+func (tx *Tx) commit(ctx context.Context, left func() error) error {
 	if err := tx.runDeferred(ctx); err != nil {
 		return err
 	}
@@ -133,6 +140,9 @@ func (tx *Tx) commit(ctx context.Context) error {
 		return fmt.Errorf("enqueue jobs: %w", err)
 	}
 	if err := tx.store.config.Inject(BeforeCommit); err != nil {
+		return err
+	}
+	if err := left(); err != nil && tx.grants {
 		return err
 	}
 	if err := tx.sql.Commit(); err != nil {

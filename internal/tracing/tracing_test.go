@@ -11,6 +11,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/99designs/gqlgen/graphql"
 	"github.com/99designs/gqlgen/graphql/handler/transport"
@@ -22,6 +23,7 @@ import (
 	"github.com/andon/andon/client"
 	"github.com/andon/andon/graph"
 	"github.com/andon/andon/internal/access"
+	"github.com/andon/andon/internal/allowance"
 	"github.com/andon/andon/internal/logtest"
 	"github.com/andon/andon/internal/model"
 	"github.com/andon/andon/internal/model/modeltest"
@@ -160,7 +162,8 @@ func TestAnOperationIsTracedByItsNameAndItsErrorsCode(t *testing.T) {
 	t.Parallel()
 	c := startCollector(t, http.StatusOK)
 	tracer := Must(tracing.Open(t.Context(), environment{"OTEL_EXPORTER_OTLP_ENDPOINT": c.URL}.get, slog.Default()))(t)
-	executor := tracer.Operations(graph.NewExecutor(Start(t, SQLite).Engine(), graph.Limits{QueryDepth: 5, JSONDepth: 5, QueryTokens: 100, QueryCost: 100}))
+	executor := tracer.Operations(graph.NewExecutor(Start(t, SQLite).Engine(), graph.Limits{QueryDepth: 5, JSONDepth: 5, QueryTokens: 100, QueryCost: 100},
+		allowance.New(allowance.Config{OperationBytes: 1 << 20, OperationTime: time.Minute, Identify: graph.Identify})))
 	body := `{"query": "mutation Pause { workOrderPause(input: {workOrderId: \"` + secret + `\"}) { __typename } }"}`
 	tracer.Requests(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { transport.POST{}.Do(w, r, executor) })).
 		ServeHTTP(httptest.NewRecorder(), httptest.NewRequestWithContext(graphql.StartOperationTrace(access.AsSystem(t.Context())), http.MethodPost, "/", strings.NewReader(body)))

@@ -22,6 +22,7 @@ import (
 	"github.com/vektah/gqlparser/v2/gqlerror"
 	"go.uber.org/goleak"
 
+	"github.com/andon/andon/internal/allowance"
 	"github.com/andon/andon/internal/fault"
 	"github.com/andon/andon/internal/transport"
 )
@@ -79,6 +80,9 @@ func startOn(t *testing.T, listener net.Listener, dial func(context.Context, str
 			stop := context.AfterFunc(valid, func() { cancel(fault.New(fault.Unauthenticated, "the token was revoked")) })
 			return ctx, func() { stop(); cancel(nil) }
 		},
+		Allowance: allowance.New(allowance.Config{
+			BodyBytes: maxBodyBytes, Identify: func(context.Context) allowance.Caller { return allowance.Caller{} },
+		}),
 		MaxBodyBytes:     maxBodyBytes,
 		MaxJSONDepth:     maxJSONDepth,
 		MaxSubscriptions: maxSubscriptions,

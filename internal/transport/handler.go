@@ -18,6 +18,7 @@ import (
 	"github.com/99designs/gqlgen/graphql"
 	"github.com/gorilla/websocket"
 
+	"github.com/andon/andon/internal/allowance"
 	"github.com/andon/andon/internal/fault"
 )
 
@@ -36,6 +37,8 @@ type Config struct {
 	// as its cause when the caller's token is revoked or expires. The WebSockets and
 	// event streams that showed the same authorization and cookies share one call.
 	Watch func(ctx context.Context) (context.Context, context.CancelFunc)
+	// Allowance has the room for large requests, and the turns to parse them.
+	Allowance *allowance.Allowance
 	// MaxBodyBytes caps a request's body, its query string and a WebSocket message.
 	MaxBodyBytes int64
 	// MaxJSONDepth caps the nesting of the JSON in a request.

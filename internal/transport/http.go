@@ -3,8 +3,8 @@ package transport
 import (
 	"context"
 	"errors"
-	"io"
 	"net/http"
+	"net/url"
 
 	"github.com/99designs/gqlgen/graphql"
 	"github.com/vektah/gqlparser/v2/ast"
@@ -29,12 +29,15 @@ func (h *Handler) serveRequest(w http.ResponseWriter, r *http.Request) error {
 	if mediaType == "" {
 		return withStatus(http.StatusNotAcceptable, "accept one of %s, %s and %s", mediaGraphQL, mediaJSON, mediaEventStream)
 	}
-	params, err := h.readParams(w, r)
+	text, decode, err := h.readRequest(ctx, w, r)
 	if err != nil {
 		return err
 	}
-
-	op, err := h.prepare(ctx, params)
+	op, err := h.admit(ctx, text, decode)
+	defer op.forget()
+	if _, unread := errors.AsType[unreadError](err); unread {
+		return err
+	}
 	if err == nil && op.kind() == ast.Mutation && r.Method == http.MethodGet {
 		w.Header().Set("Allow", "POST")
 		return withStatus(http.StatusMethodNotAllowed, "send a mutation by POST")
@@ -53,21 +56,23 @@ func (h *Handler) serveRequest(w http.ResponseWriter, r *http.Request) error {
 	return nil
 }
 
-func (h *Handler) readParams(w http.ResponseWriter, r *http.Request) (*graphql.RawParams, error) {
+// readRequest returns a request's text, and what decodes it.
+func (h *Handler) readRequest(caller context.Context, w http.ResponseWriter, r *http.Request) ([]byte, decoder, error) {
 	if r.Method == http.MethodGet {
-		return h.paramsFromURL(r.URL.RawQuery)
+		text, _ := url.QueryUnescape(r.URL.RawQuery) // The decoder reports a fault.
+		return []byte(text), func([]byte) (*graphql.RawParams, error) { return h.paramsFromURL(r.URL.RawQuery) }, nil
 	}
 	if err := checkContentType(r); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, h.config.MaxBodyBytes))
+	body, err := h.config.Allowance.ReadBody(caller, http.MaxBytesReader(w, r.Body, h.config.MaxBodyBytes), r.ContentLength)
 	if _, oversize := errors.AsType[*http.MaxBytesError](err); oversize {
-		return nil, h.tooLarge("the request")
+		return nil, nil, h.tooLarge("the request")
 	}
-	if err != nil {
-		return nil, fault.New(fault.InvalidInput, "the request's body did not arrive whole; send it again")
+	if err != nil && fault.As(err) == nil {
+		err = fault.New(fault.InvalidInput, "the request's body did not arrive whole within %s; send it again", ReadTimeout)
 	}
-	return h.paramsFromJSON(body)
+	return body, h.paramsFromJSON, err
 }
 
 // answerOnce runs an operation that has exactly one response.

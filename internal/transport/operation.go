@@ -1,6 +1,7 @@
 package transport
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 
@@ -13,6 +14,36 @@ import (
 type operation struct {
 	executor graphql.GraphExecutor
 	request  *graphql.OperationContext
+	// forget gives back the room that the parsed request takes. It may be called more than once.
+	forget func()
+	// keep takes the room for it again, for as long as a subscription lasts.
+	keep func(ctx context.Context) error
+}
+
+// decoder reads the text of a request.
+type decoder func(text []byte) (*graphql.RawParams, error)
+
+// unreadError is the fault of a request that did not get as far as the executor.
+type unreadError struct{ error }
+
+func (e unreadError) Unwrap() error { return e.error }
+
+// admit decodes and prepares a request once there is room for it. Whatever it returns, the caller must call forget.
+func (h *Handler) admit(ctx context.Context, text []byte, decode decoder) (op operation, err error) {
+	weight := weigh(text)
+	forget, busy := h.config.Allowance.Parse(ctx, weight, func() {
+		var params *graphql.RawParams
+		if params, err = decode(text); err != nil {
+			err = unreadError{err}
+			return
+		}
+		op, err = h.prepare(ctx, params)
+	})
+	if busy != nil {
+		return operation{forget: func() {}}, unreadError{busy}
+	}
+	op.forget, op.keep = forget, func(ctx context.Context) error { return h.config.Allowance.Subscribe(ctx, weight) }
+	return op, err
 }
 
 // prepare returns a gqlerror.List when the executor refuses the request.
@@ -23,7 +54,7 @@ func (h *Handler) prepare(ctx context.Context, params *graphql.RawParams) (_ ope
 	if len(errs) > 0 {
 		return operation{}, errs
 	}
-	return operation{h.config.Executor, request}, nil
+	return operation{executor: h.config.Executor, request: request}, nil
 }
 
 func (o operation) kind() ast.Operation { return o.request.Operation.Operation }
@@ -32,6 +63,12 @@ func (o operation) kind() ast.Operation { return o.request.Operation.Operation }
 // query or mutation runs when its first result is asked for.
 func (o operation) start(ctx context.Context) (_ *results, err error) {
 	defer recoverInto(&err)
+	if o.kind() == ast.Subscription {
+		defer o.forget()
+		if err := o.keep(ctx); err != nil {
+			return nil, err
+		}
+	}
 	handler, ctx := o.executor.DispatchOperation(ctx, o.request)
 	return &results{
 		pull:    func() *graphql.Response { return handler(ctx) },
@@ -47,7 +84,7 @@ const encodedKey = "encoded"
 // Encode returns a stand-in for an event of a subscription, which is sent with no further work.
 // An executor may give one stand-in to any number of subscriptions.
 func Encode(event *graphql.Response) *graphql.Response {
-	line, err := json.Marshal(event)
+	line, err := encode(event)
 	if err != nil {
 		return event // Whoever sends it meets the same error, and reports it.
 	}
@@ -81,7 +118,25 @@ func (r *results) next() (_ []byte, err error) {
 		return nil, response.Errors
 	}
 	r.done = !r.endless && (response.HasNext == nil || !*response.HasNext)
-	return json.Marshal(response)
+	return encode(response)
+}
+
+// encode copies a response's data once, and makes it no longer. [json.Marshal] would copy it
+// several times, and write six bytes for each angle bracket.
+func encode(response *graphql.Response) ([]byte, error) {
+	rest := *response
+	rest.Data = nil
+	frame, err := json.Marshal(rest)
+	if err != nil || response.Data == nil {
+		return frame, err
+	}
+	// Any text has its quotes escaped, and no extension has this name.
+	const name, null = `"data":`, "null"
+	at := bytes.LastIndex(frame, []byte(name+null)) + len(name)
+	line := bytes.NewBuffer(append(make([]byte, 0, len(frame)+len(response.Data)), frame[:at]...))
+	err = json.Compact(line, response.Data)
+	line.Write(frame[at+len(null):])
+	return line.Bytes(), err
 }
 
 // forward sends every response in turn, and returns nil or the operation's failure. Once

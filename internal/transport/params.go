@@ -16,8 +16,25 @@ import (
 // CheckJSONDepth refuses, with LIMIT_EXCEEDED, a body whose objects and arrays nest more
 // than limit deep. It allocates nothing, and leaves malformed JSON to the decoder.
 func CheckJSONDepth(body []byte, limit int) error {
-	depth, inString := 0, false
-	for i := 0; i < len(body); i++ {
+	depth := 0
+	eachOutsideStrings(body, func(c byte) bool {
+		switch c {
+		case '{', '[':
+			depth++
+		case '}', ']':
+			depth--
+		}
+		return depth <= limit
+	})
+	if depth > limit {
+		return fault.New(fault.LimitExceeded, "the JSON nests deeper than the limit of %d levels; flatten it", limit)
+	}
+	return nil
+}
+
+// eachOutsideStrings visits the bytes of JSON that are in no string, until visit returns false.
+func eachOutsideStrings(body []byte, visit func(c byte) bool) {
+	for i, inString := 0, false; i < len(body); i++ {
 		switch c := body[i]; {
 		case c == '"':
 			inString = !inString
@@ -25,15 +42,10 @@ func CheckJSONDepth(body []byte, limit int) error {
 			if c == '\\' {
 				i++
 			}
-		case c == '{' || c == '[':
-			if depth++; depth > limit {
-				return fault.New(fault.LimitExceeded, "the JSON nests deeper than the limit of %d levels; flatten it", limit)
-			}
-		case c == '}' || c == ']':
-			depth--
+		case !visit(c):
+			return
 		}
 	}
-	return nil
 }
 
 // paramsFromJSON reads a POST's body, or the payload of a subscribe message.

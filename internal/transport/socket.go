@@ -103,12 +103,12 @@ func (s *socket) discardInput() {
 
 // read waits for a message of at most limit bytes. The limit is applied here because
 // gorilla's own closes the connection without saying what the limit is.
-func (s *socket) read(limit int64) (message, error) {
+func (s *socket) read(limit int64, readAll func(io.Reader) ([]byte, error)) (message, error) {
 	kind, reader, err := s.conn.NextReader()
 	if err != nil {
 		return message{}, readFailure(err)
 	}
-	data, err := io.ReadAll(io.LimitReader(reader, limit+1))
+	data, err := readAll(io.LimitReader(reader, limit+1))
 	switch {
 	case err != nil:
 		return message{}, readFailure(err)

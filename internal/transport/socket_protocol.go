@@ -5,9 +5,10 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"io"
 	"sync"
+	"time"
 
-	"github.com/99designs/gqlgen/graphql"
 	"github.com/vektah/gqlparser/v2/ast"
 
 	"github.com/andon/andon/internal/fault"
@@ -59,7 +60,7 @@ func aside(work func() error) (err error) {
 func (s *socket) awaitInit(ctx context.Context) (string, error) {
 	s.expectWithin(initTimeout)
 	for ctx.Err() == nil {
-		m, err := s.read(min(maxInitBytes, s.handler.config.MaxBodyBytes))
+		m, err := s.read(min(maxInitBytes, s.handler.config.MaxBodyBytes), io.ReadAll)
 		if errors.Is(err, errReadTimeout) {
 			return "", closeWith(closeInitTimeout, "send connection_init within %s", initTimeout)
 		}
@@ -92,30 +93,40 @@ func (s *socket) serveOperations(ctx context.Context) error {
 		return nil
 	})
 	for {
-		s.expectWithin(silenceTimeout)
-		m, err := s.read(s.handler.config.MaxBodyBytes)
-		if ctx.Err() != nil {
-			return context.Cause(ctx)
-		}
-		if errors.Is(err, errReadTimeout) {
-			return errConnectionLost
-		}
-		if err != nil {
+		if err := s.serveMessage(ctx); err != nil {
 			return err
 		}
-		switch m.Type {
-		case typePing:
-			s.send(ctx, message{Type: typePong, Payload: m.Payload})
-		case typeInit:
-			return closeWith(closeRepeatedInit, "send connection_init only once")
-		case typeComplete:
-			s.operations.cancel(m.ID)
-		case typeSubscribe:
-			if err := aside(func() error { return s.subscribe(ctx, m) }); err != nil {
-				return err
-			}
-		}
 	}
+}
+
+func (s *socket) serveMessage(ctx context.Context) error {
+	handling, handled := context.WithCancel(ctx)
+	defer handled()
+	s.expectWithin(silenceTimeout)
+	m, err := s.read(s.handler.config.MaxBodyBytes, func(message io.Reader) ([]byte, error) {
+		// Pongs between a message's frames would put off the deadline for ever.
+		defer time.AfterFunc(ReadTimeout, func() { s.end(errConnectionLost) }).Stop()
+		return s.handler.config.Allowance.ReadBody(handling, message, -1)
+	})
+	switch {
+	case ctx.Err() != nil:
+		return context.Cause(ctx)
+	case errors.Is(err, errReadTimeout):
+		return errConnectionLost
+	case err != nil:
+		return err
+	}
+	switch m.Type {
+	case typePing:
+		s.send(ctx, message{Type: typePong, Payload: m.Payload})
+	case typeInit:
+		return closeWith(closeRepeatedInit, "send connection_init only once")
+	case typeComplete:
+		s.operations.cancel(m.ID)
+	case typeSubscribe:
+		return aside(func() error { return s.subscribe(ctx, m) })
+	}
+	return nil
 }
 
 // subscribe starts an operation, or answers with an error message. It returns an error
@@ -124,24 +135,22 @@ func (s *socket) subscribe(ctx context.Context, m message) error {
 	if s.operations.has(m.ID) {
 		return closeWith(closeDuplicateID, "Subscriber for %s already exists", m.ID)
 	}
-	params, err := s.handler.paramsFromJSON(m.Payload)
-	if fault.Is(err, fault.InvalidInput) {
-		return closeWith(closeBadRequest, "%v", err)
+	op, err := s.handler.admit(ctx, m.Payload, s.handler.paramsFromJSON)
+	if err == nil {
+		err = s.launch(ctx, m.ID, op)
 	}
 	if err == nil {
-		err = s.launch(ctx, m.ID, params)
+		return nil
 	}
-	if err != nil {
-		s.conclude(ctx, m.ID, err)
+	op.forget()
+	if _, unread := errors.AsType[unreadError](err); unread && fault.Is(err, fault.InvalidInput) {
+		return closeWith(closeBadRequest, "%v", err)
 	}
+	s.conclude(ctx, m.ID, err)
 	return nil
 }
 
-func (s *socket) launch(ctx context.Context, id string, params *graphql.RawParams) error {
-	op, err := s.handler.prepare(ctx, params)
-	if err != nil {
-		return err
-	}
+func (s *socket) launch(ctx context.Context, id string, op operation) error {
 	ctx, slot, err := s.operations.add(ctx, id, op.kind() == ast.Subscription, s.handler.config.MaxSubscriptions)
 	if err != nil {
 		return err
@@ -153,6 +162,7 @@ func (s *socket) launch(ctx context.Context, id string, params *graphql.RawParam
 	}
 	opening := message{Type: typeNext, ID: id}.opening()
 	s.operations.running.Go(func() {
+		defer op.forget()
 		defer slot.cancel()
 		failure := results.forward(ctx, func(response []byte) { s.write(ctx, opening, response) })
 		// The client may use the ID again as soon as it hears of the end.
