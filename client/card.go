@@ -44,16 +44,16 @@ func (c *Client) Card(ctx context.Context, id string) (Card, error) {
 
 // Cards lists cards, oldest first, except deleted ones.
 func (c *Client) Cards(ctx context.Context, filter CardFilter) iter.Seq2[Card, error] {
-	return pages(func(after string) ([]Card, pagePlace, error) {
-		reply, err := listCards(ctx, c.api, filter, after)
+	return largePages(func(first int, after string) ([]Card, pagePlace, error) {
+		reply, err := listCards(ctx, c.api, filter, first, after)
 		return reply.Cards.Nodes, reply.Cards.PageInfo, err
 	})
 }
 
 // CardRuns lists the runs of a card's workers, oldest first.
 func (c *Client) CardRuns(ctx context.Context, id string) iter.Seq2[Run, error] {
-	return pages(func(after string) ([]Run, pagePlace, error) {
-		reply, err := listCardRuns(ctx, c.api, id, after)
+	return largePages(func(first int, after string) ([]Run, pagePlace, error) {
+		reply, err := listCardRuns(ctx, c.api, id, first, after)
 		card, err := found(reply.Card, err, "card", id)
 		return card.Runs.Nodes, card.Runs.PageInfo, err
 	})

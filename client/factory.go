@@ -51,8 +51,8 @@ func (c *Client) Factories(ctx context.Context) iter.Seq2[Factory, error] {
 
 // FactoryVersions lists a factory's versions, oldest first.
 func (c *Client) FactoryVersions(ctx context.Context, name string) iter.Seq2[FactoryVersion, error] {
-	return pages(func(after string) ([]FactoryVersion, pagePlace, error) {
-		reply, err := listVersions(ctx, c.api, name, after)
+	return largePages(func(first int, after string) ([]FactoryVersion, pagePlace, error) {
+		reply, err := listVersions(ctx, c.api, name, first, after)
 		owner, err := found(reply.Factory, err, "factory", name)
 		return owner.Versions.Nodes, owner.Versions.PageInfo, err
 	})

@@ -2299,24 +2299,28 @@ type __listAlertsInput struct {
 // __listAttemptsInput is used internally by genqlient
 type __listAttemptsInput struct {
 	Id    string `json:"id"`
+	First int    `json:"first,omitempty"`
 	After string `json:"after,omitempty"`
 }
 
 // __listCardRunsInput is used internally by genqlient
 type __listCardRunsInput struct {
 	Id    string `json:"id"`
+	First int    `json:"first,omitempty"`
 	After string `json:"after,omitempty"`
 }
 
 // __listCardsInput is used internally by genqlient
 type __listCardsInput struct {
 	Filter CardFilter `json:"filter"`
+	First  int        `json:"first,omitempty"`
 	After  string     `json:"after,omitempty"`
 }
 
 // __listDecisionsInput is used internally by genqlient
 type __listDecisionsInput struct {
 	Filter DecisionFilter `json:"filter"`
+	First  int            `json:"first,omitempty"`
 	After  string         `json:"after,omitempty"`
 }
 
@@ -2328,6 +2332,7 @@ type __listFactoriesInput struct {
 // __listInboxInput is used internally by genqlient
 type __listInboxInput struct {
 	Filter InboxFilter `json:"filter"`
+	First  int         `json:"first,omitempty"`
 	After  string      `json:"after,omitempty"`
 }
 
@@ -2346,6 +2351,7 @@ type __listOrdersInput struct {
 // __listRunsInput is used internally by genqlient
 type __listRunsInput struct {
 	Filter RunFilter `json:"filter"`
+	First  int       `json:"first,omitempty"`
 	After  string    `json:"after,omitempty"`
 }
 
@@ -2357,6 +2363,7 @@ type __listTokensInput struct {
 // __listVersionsInput is used internally by genqlient
 type __listVersionsInput struct {
 	Name  string `json:"name"`
+	First int    `json:"first,omitempty"`
 	After string `json:"after,omitempty"`
 }
 
@@ -6803,9 +6810,9 @@ func listAlerts(
 
 // The query executed by listAttempts.
 const listAttempts_Operation = `
-query listAttempts ($id: ID!, $after: Cursor) {
+query listAttempts ($id: ID!, $first: Int, $after: Cursor) {
 	run(id: $id) {
-		attempts(after: $after) {
+		attempts(first: $first, after: $after) {
 			nodes {
 				... Attempt
 			}
@@ -6919,6 +6926,7 @@ func listAttempts(
 	ctx_ context.Context,
 	client_ graphql.Client,
 	id string,
+	first int,
 	after string,
 ) (data_ *listAttemptsResponse, err_ error) {
 	req_ := &graphql.Request{
@@ -6926,6 +6934,7 @@ func listAttempts(
 		Query:  listAttempts_Operation,
 		Variables: &__listAttemptsInput{
 			Id:    id,
+			First: first,
 			After: after,
 		},
 	}
@@ -6944,9 +6953,9 @@ func listAttempts(
 
 // The query executed by listCardRuns.
 const listCardRuns_Operation = `
-query listCardRuns ($id: ID!, $after: Cursor) {
+query listCardRuns ($id: ID!, $first: Int, $after: Cursor) {
 	card(id: $id) {
-		runs(after: $after) {
+		runs(first: $first, after: $after) {
 			nodes {
 				... Run
 			}
@@ -7119,6 +7128,7 @@ func listCardRuns(
 	ctx_ context.Context,
 	client_ graphql.Client,
 	id string,
+	first int,
 	after string,
 ) (data_ *listCardRunsResponse, err_ error) {
 	req_ := &graphql.Request{
@@ -7126,6 +7136,7 @@ func listCardRuns(
 		Query:  listCardRuns_Operation,
 		Variables: &__listCardRunsInput{
 			Id:    id,
+			First: first,
 			After: after,
 		},
 	}
@@ -7144,8 +7155,8 @@ func listCardRuns(
 
 // The query executed by listCards.
 const listCards_Operation = `
-query listCards ($filter: CardFilter!, $after: Cursor) {
-	cards(filter: $filter, after: $after) {
+query listCards ($filter: CardFilter!, $first: Int, $after: Cursor) {
+	cards(filter: $filter, first: $first, after: $after) {
 		nodes {
 			... Card
 		}
@@ -7215,6 +7226,7 @@ func listCards(
 	ctx_ context.Context,
 	client_ graphql.Client,
 	filter CardFilter,
+	first int,
 	after string,
 ) (data_ *listCardsResponse, err_ error) {
 	req_ := &graphql.Request{
@@ -7222,6 +7234,7 @@ func listCards(
 		Query:  listCards_Operation,
 		Variables: &__listCardsInput{
 			Filter: filter,
+			First:  first,
 			After:  after,
 		},
 	}
@@ -7240,8 +7253,8 @@ func listCards(
 
 // The query executed by listDecisions.
 const listDecisions_Operation = `
-query listDecisions ($filter: DecisionFilter!, $after: Cursor) {
-	decisions(filter: $filter, after: $after) {
+query listDecisions ($filter: DecisionFilter!, $first: Int, $after: Cursor) {
+	decisions(filter: $filter, first: $first, after: $after) {
 		nodes {
 			... Decision
 		}
@@ -7355,6 +7368,7 @@ func listDecisions(
 	ctx_ context.Context,
 	client_ graphql.Client,
 	filter DecisionFilter,
+	first int,
 	after string,
 ) (data_ *listDecisionsResponse, err_ error) {
 	req_ := &graphql.Request{
@@ -7362,6 +7376,7 @@ func listDecisions(
 		Query:  listDecisions_Operation,
 		Variables: &__listDecisionsInput{
 			Filter: filter,
+			First:  first,
 			After:  after,
 		},
 	}
@@ -7430,8 +7445,8 @@ func listFactories(
 
 // The query executed by listInbox.
 const listInbox_Operation = `
-query listInbox ($filter: InboxFilter!, $after: Cursor) {
-	inbox(filter: $filter, after: $after) {
+query listInbox ($filter: InboxFilter!, $first: Int, $after: Cursor) {
+	inbox(filter: $filter, first: $first, after: $after) {
 		nodes {
 			... InboxEntry
 		}
@@ -7604,6 +7619,7 @@ func listInbox(
 	ctx_ context.Context,
 	client_ graphql.Client,
 	filter InboxFilter,
+	first int,
 	after string,
 ) (data_ *listInboxResponse, err_ error) {
 	req_ := &graphql.Request{
@@ -7611,6 +7627,7 @@ func listInbox(
 		Query:  listInbox_Operation,
 		Variables: &__listInboxInput{
 			Filter: filter,
+			First:  first,
 			After:  after,
 		},
 	}
@@ -7845,8 +7862,8 @@ func listOrders(
 
 // The query executed by listRuns.
 const listRuns_Operation = `
-query listRuns ($filter: RunFilter!, $after: Cursor) {
-	runs(filter: $filter, after: $after) {
+query listRuns ($filter: RunFilter!, $first: Int, $after: Cursor) {
+	runs(filter: $filter, first: $first, after: $after) {
 		nodes {
 			... Run
 		}
@@ -8018,6 +8035,7 @@ func listRuns(
 	ctx_ context.Context,
 	client_ graphql.Client,
 	filter RunFilter,
+	first int,
 	after string,
 ) (data_ *listRunsResponse, err_ error) {
 	req_ := &graphql.Request{
@@ -8025,6 +8043,7 @@ func listRuns(
 		Query:  listRuns_Operation,
 		Variables: &__listRunsInput{
 			Filter: filter,
+			First:  first,
 			After:  after,
 		},
 	}
@@ -8096,9 +8115,9 @@ func listTokens(
 
 // The query executed by listVersions.
 const listVersions_Operation = `
-query listVersions ($name: String!, $after: Cursor) {
+query listVersions ($name: String!, $first: Int, $after: Cursor) {
 	factory(name: $name) {
-		versions(after: $after) {
+		versions(first: $first, after: $after) {
 			nodes {
 				... FactoryVersion
 			}
@@ -8133,6 +8152,7 @@ func listVersions(
 	ctx_ context.Context,
 	client_ graphql.Client,
 	name string,
+	first int,
 	after string,
 ) (data_ *listVersionsResponse, err_ error) {
 	req_ := &graphql.Request{
@@ -8140,6 +8160,7 @@ func listVersions(
 		Query:  listVersions_Operation,
 		Variables: &__listVersionsInput{
 			Name:  name,
+			First: first,
 			After: after,
 		},
 	}

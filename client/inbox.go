@@ -13,8 +13,8 @@ type InboxFilter struct {
 
 // Inbox lists everything that waits for a person, oldest first.
 func (c *Client) Inbox(ctx context.Context, filter InboxFilter) iter.Seq2[InboxEntry, error] {
-	return pages(func(after string) ([]InboxEntry, pagePlace, error) {
-		reply, err := listInbox(ctx, c.api, filter, after)
+	return largePages(func(first int, after string) ([]InboxEntry, pagePlace, error) {
+		reply, err := listInbox(ctx, c.api, filter, first, after)
 		return reply.Inbox.Nodes, reply.Inbox.PageInfo, err
 	})
 }

@@ -45,8 +45,8 @@ func (c *Client) Decision(ctx context.Context, id string) (Decision, error) {
 
 // Decisions lists decisions at every rung, oldest first.
 func (c *Client) Decisions(ctx context.Context, filter DecisionFilter) iter.Seq2[Decision, error] {
-	return pages(func(after string) ([]Decision, pagePlace, error) {
-		reply, err := listDecisions(ctx, c.api, filter, after)
+	return largePages(func(first int, after string) ([]Decision, pagePlace, error) {
+		reply, err := listDecisions(ctx, c.api, filter, first, after)
 		return reply.Decisions.Nodes, reply.Decisions.PageInfo, err
 	})
 }

@@ -37,3 +37,19 @@ func pages[T any](fetch func(after string) ([]T, pagePlace, error)) iter.Seq2[T,
 		}
 	}
 }
+
+// largePages is [pages] for nodes of which a usual page may be more than the server will send at
+// once. It then asks for fewer. A first of zero leaves the size to the server.
+func largePages[T any](fetch func(first int, after string) ([]T, pagePlace, error)) iter.Seq2[T, error] {
+	return func(yield func(T, error) bool) {
+		sizes := []int{0, 8, 1}
+		pages(func(after string) ([]T, pagePlace, error) {
+			for ; ; sizes = sizes[1:] {
+				nodes, place, err := fetch(sizes[0], after)
+				if CodeOf(err) != CodeLimitExceeded || len(sizes) == 1 {
+					return nodes, place, err
+				}
+			}
+		})(yield)
+	}
+}

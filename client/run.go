@@ -54,8 +54,8 @@ func (c *Client) Run(ctx context.Context, id string) (Run, error) {
 
 // Runs lists the runs of workers, supervisors and planners, oldest first.
 func (c *Client) Runs(ctx context.Context, filter RunFilter) iter.Seq2[Run, error] {
-	return pages(func(after string) ([]Run, pagePlace, error) {
-		reply, err := listRuns(ctx, c.api, filter, after)
+	return largePages(func(first int, after string) ([]Run, pagePlace, error) {
+		reply, err := listRuns(ctx, c.api, filter, first, after)
 		return reply.Runs.Nodes, reply.Runs.PageInfo, err
 	})
 }
@@ -68,8 +68,8 @@ func (c *Client) Attempt(ctx context.Context, id string) (Attempt, error) {
 
 // Attempts lists a run's attempts, oldest first, each with everything that came of it.
 func (c *Client) Attempts(ctx context.Context, runID string) iter.Seq2[Attempt, error] {
-	return pages(func(after string) ([]Attempt, pagePlace, error) {
-		reply, err := listAttempts(ctx, c.api, runID, after)
+	return largePages(func(first int, after string) ([]Attempt, pagePlace, error) {
+		reply, err := listAttempts(ctx, c.api, runID, first, after)
 		run, err := found(reply.Run, err, "run", runID)
 		return run.Attempts.Nodes, run.Attempts.PageInfo, err
 	})
