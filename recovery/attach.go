@@ -93,5 +93,5 @@ func Reissue(ctx context.Context, tx *store.Tx, runID string, claimNumber int) (
 		return Lease{}, err
 	}
 	tx.Record(run.ID, "run.attached", nil)
-	return Lease{Run: run, Credential: lease.Issue(run, tx.Now)}, nil
+	return Lease{Run: run, Credential: lease.Issue(tx, run)}, nil
 }

@@ -84,5 +84,5 @@ func (s *Service) start(ctx context.Context, tx *store.Tx, request StartRequest)
 	}
 	tx.Add(run)
 	recovery.Start(tx, run)
-	return recovery.Lease{Run: run, Credential: lease.Issue(run, tx.Now)}, nil
+	return recovery.Lease{Run: run, Credential: lease.Issue(tx, run)}, nil
 }

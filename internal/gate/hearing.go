@@ -2,6 +2,7 @@ package gate
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"github.com/andon/andon/ent"
@@ -28,10 +29,9 @@ type hearing struct {
 }
 
 // hear asks a model, outside any transaction, and then carries the attempt on in a new one.
-// It goes on if the caller leaves, so that a resent request finds the answer.
+// It goes on if the caller leaves, so that a resent request finds the answer, but leaves the claim to that request.
 func (s *Service) hear(ctx context.Context, asked *step) (heard *step, err error) {
-	ctx = context.WithoutCancel(ctx)
-	asking, cancel := context.WithTimeout(ctx, hearingTimeout)
+	asking, cancel := context.WithTimeout(context.WithoutCancel(ctx), hearingTimeout)
 	defer cancel()
 	h := asked.hearing
 	h.answer, err = s.Inference.Ask(asking, h.Question)
@@ -42,7 +42,7 @@ func (s *Service) hear(ctx context.Context, asked *step) (heard *step, err error
 		return nil, err
 	}
 
-	err = s.Store.Update(ctx, func(ctx context.Context, tx *store.Tx) error {
+	carryOn := func(ctx context.Context, tx *store.Tx) error {
 		// The attempt gets its verdict even if the caller's credential has been replaced since.
 		run, err := recovery.Lock(ctx, tx, asked.RunID)
 		if err != nil {
@@ -53,7 +53,11 @@ func (s *Service) hear(ctx context.Context, asked *step) (heard *step, err error
 		}
 		heard.heard = h
 		return heard.answerAgain(ctx, asked.ID)
-	})
+	}
+	if err = s.Store.Update(ctx, carryOn); ctx.Err() != nil && errors.Is(err, ctx.Err()) {
+		asked.claim = false
+		err = s.Store.Update(context.WithoutCancel(ctx), carryOn)
+	}
 	return heard, err
 }
 
@@ -74,13 +78,20 @@ func (s *step) answerAgain(ctx context.Context, attemptID string) (err error) {
 	case s.PermitID == "":
 		return nil
 	}
-	if s.Permit, err = recovery.LoadPermit(ctx, s.tx, s.run, s.PermitID); err != nil || s.Permit.Status != domain.PermitClaimed {
+	if s.Permit, err = recovery.LoadPermit(ctx, s.tx, s.run, s.PermitID); err != nil {
 		return err
 	}
-	if !s.claim {
+	switch claimed := s.Permit.Status == domain.PermitClaimed; {
+	case claimed && s.claim:
+		return s.checkResentClaim(ctx)
+	case claimed:
 		return errPermit("it has been claimed since")
+	case s.claim: // The first request had left by the time that its model answered.
+		if err = s.checkClaim(ctx, s.Permit.ActionDigest); err == nil {
+			s.claimPermit()
+		}
 	}
-	return s.checkResentClaim(ctx)
+	return err
 }
 
 // resume decides an attempt that had to wait for a model, unless its run has changed meanwhile.

@@ -42,6 +42,7 @@ func (s *step) permit(r ruling, approval *domain.Approval) {
 
 // claimPermit is the moment from which the action may have happened.
 func (s *step) claimPermit() {
+	s.tx.Grant()
 	run, permit := s.run, s.Permit
 	permit.Status, permit.ClaimedAt = domain.PermitClaimed, new(s.tx.Now)
 	permit.ClaimNumber, permit.ClaimantID, permit.ClaimantHash = run.ClaimNumber, run.HolderID, run.CredentialHash

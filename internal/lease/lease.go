@@ -26,9 +26,10 @@ const (
 )
 
 // Issue replaces the run's credential, renews its lease, and returns the new credential.
-func Issue(run *ent.Run, now time.Time) (credential string) {
+func Issue(tx *store.Tx, run *ent.Run) (credential string) {
+	tx.Grant()
 	credential, run.CredentialHash = access.NewCredential(run.ID)
-	Renew(run, now)
+	Renew(run, tx.Now)
 	return credential
 }
 

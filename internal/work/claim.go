@@ -156,7 +156,7 @@ func (p *Piece) grant(ctx context.Context, card *ent.Card, run *ent.Run) (recove
 	// A crew's turns share their run's time-out.
 	run.LeaseTerm, run.DueAt = station.Lease, new(tx.Now.Add(station.Timeout-run.Worked))
 	recovery.Start(tx, run)
-	return recovery.Lease{Run: run, Card: card, Credential: lease.Issue(run, tx.Now)}, nil
+	return recovery.Lease{Run: run, Card: card, Credential: lease.Issue(tx, run)}, nil
 }
 
 // contested is the runs that this replica's requests are trying to claim. It only keeps them
