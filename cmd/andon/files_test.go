@@ -190,6 +190,34 @@ func TestAScenariosExpectationsHoldHoweverTheyAreSaved(t *testing.T) {
 	require.True(t, result.Passed, result.Expectations)
 }
 
+func TestEachKindOfFileRefusesTextThatACommentCutShort(t *testing.T) {
+	t.Parallel()
+	w := servertest.NewWorld(t, servertest.SQLite, cleanDefinition)
+	factory := servertest.Must(definition.Parse([]byte(cleanDefinition), 0))(t)
+	refuses := func(line int, err error) {
+		t.Helper()
+		require.True(t, fault.Is(err, fault.InvalidInput), "%v", err)
+		first := fault.As(err).Faults[0]
+		require.Equal(t, line, first.Line, first.Message)
+		require.Contains(t, first.Message, `YAML reads "#123" as a comment`)
+	}
+	const cut = "Fix issue #123\n"
+	with := func(clean, old, replacement string) []byte {
+		return []byte(strings.Replace(clean, old, replacement, 1))
+	}
+
+	_, err := definition.Parse(with(cleanDefinition, `"Keep the café open."`, cut), 0)
+	refuses(6, err)
+	_, err = orderfile.Place(t.Context(), w.Client, with(cleanOrder, `"Open the café"`, cut))
+	refuses(2, err)
+	_, err = simulate.Read([]byte("goal: "+cut+cleanScenario), factory)
+	refuses(1, err)
+	_, err = suite.Read(with(cleanSuite, "measures: task", "note: "+cut+"    measures: task"))
+	refuses(8, err)
+	_, err = server.ReadSettings(with(cleanConfiguration, `"no/1.10"`, "#123"))
+	refuses(3, err)
+}
+
 func TestAnOrderFileIsHeldToTheServersLimit(t *testing.T) {
 	t.Parallel()
 	w := servertest.NewWorld(t, servertest.SQLite, cleanDefinition, func(d *servertest.Deployment) { d.Config.Settings.Limits.BodyBytes = 2 * document.DefaultMaxBytes })

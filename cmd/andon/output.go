@@ -10,6 +10,7 @@ import (
 	"os"
 	"strings"
 
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/spf13/cobra"
 
 	"github.com/andon/andon/client"
@@ -34,13 +35,16 @@ func newOutput(cmd *cobra.Command) *output {
 // print writes text or, with --json, value on one line.
 func (o *output) print(value any, text string) error {
 	if o.json {
-		var encoded strings.Builder
-		encoder := json.NewEncoder(&encoded)
-		encoder.SetEscapeHTML(false)
-		if err := encoder.Encode(value); err != nil {
+		encoded, err := json.Marshal(value)
+		if err != nil {
 			return err
 		}
-		text = plaintext.JSON(encoded.String())
+		// This spells "&", "<" and ">" as themselves, also within JSON that was stored with them escaped.
+		encoded, err = jsontext.AppendFormat(nil, encoded, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true), jsontext.EscapeForJS(true))
+		if err != nil {
+			return err
+		}
+		text = plaintext.JSON(string(encoded)) + "\n"
 	}
 	_, err := io.WriteString(o.cmd.OutOrStdout(), text)
 	return err

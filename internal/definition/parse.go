@@ -27,6 +27,19 @@ func Parse(source []byte, maxBytes int) (*Factory, error) {
 	if err != nil {
 		return nil, err
 	}
+	return parse(doc)
+}
+
+// ParseStored is [Parse] for a file that was accepted before. See [document.ReadStored].
+func ParseStored(source []byte, maxBytes int) (*Factory, error) {
+	doc, err := document.ReadStored(documentName, source, maxBytes)
+	if err != nil {
+		return nil, err
+	}
+	return parse(doc)
+}
+
+func parse(doc *document.Document) (*Factory, error) {
 	if !doc.Root().Present() {
 		doc.Root().Faultf(`the file is empty; a definition starts with "format: %d" and a name`, Format)
 		return nil, doc.Err()

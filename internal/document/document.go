@@ -46,6 +46,9 @@ type Document struct {
 	// tree is the document node, which holds the root and the comments around it.
 	tree *yaml.Node
 	root *Value
+	// doubts has the values that were probably meant otherwise than YAML reads them.
+	// It is nil for JSON and for a stored file, in which nothing is doubted.
+	doubts map[*yaml.Node]doubt
 
 	faults []fault.Fault
 	// reported holds faults without their paths, since aliases reach one place by many.
@@ -59,7 +62,19 @@ type Document struct {
 // Read parses source, which is UTF-8 or, with a byte order mark, UTF-16. Errors call the
 // document by name, such as "the definition". A maxBytes of 0 means [DefaultMaxBytes].
 // A file with nothing in it has an absent root.
+//
+// A value that has probably lost what its author meant, as in "title: Fix issue #123", is a fault when it is read.
 func Read(name string, source []byte, maxBytes int) (*Document, error) {
+	d, err := ReadStored(name, source, maxBytes)
+	if err == nil && !d.isJSON {
+		d.doubts = findDoubts(d.yamlText(), d.tree)
+	}
+	return d, err
+}
+
+// ReadStored is [Read] for a file that was accepted before, whose author cannot be asked. It doubts
+// no value. A file that both accept means the same to both.
+func ReadStored(name string, source []byte, maxBytes int) (*Document, error) {
 	d := &Document{name: name, reported: map[fault.Fault]bool{}}
 	maxBytes = cmp.Or(maxBytes, DefaultMaxBytes)
 	if len(source) > maxBytes {

@@ -34,7 +34,7 @@ func (s Step) matches(key string) bool {
 //
 // Edit sets no cap on size, so source should be something that [Read] has accepted.
 func Edit(name, source string, changes ...Change) (string, error) {
-	d, err := Read(name, []byte(source), math.MaxInt32)
+	d, err := ReadStored(name, []byte(source), math.MaxInt32)
 	if err != nil {
 		return "", err
 	}

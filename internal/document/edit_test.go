@@ -40,8 +40,10 @@ func TestEdit(t *testing.T) {
 		"removes nothing":                {"a:   {c: 1}\n", removal("a.b.c"), "a:   {c: 1}\n"},
 		"through an alias":               {"a: &x {p: 1}\nb: *x\n", change("b.p", 2), "a: &x {p: 1}\nb: {p: 2}\n"},
 		"through an anchor":              {"a: &x {p: 1}\nb: *x\nc: *x\n", change("a.p", 2), "a: {p: 2}\nb: &x {p: 1}\nc: *x\n"},
-		"an anchored value":              {"a: &x 1\nb: *x\n", change("a", 2), "a: 2\nb: &x 1\n"},
-		"removes an anchor":              {"a: {p: &x 1}\nb: *x\n", removal("a"), "b: &x 1\n"},
+		"an anchored value":              {"a: &x 1\nb: *x\n", change("a", 2), "a: 2\nb: 1\n"},
+		"removes an anchor":              {"a: {p: &x 1}\nb: *x\nc: *x\n", removal("a"), "b: &x 1\nc: *x\n"},
+		"keeps a comment a comment":      {"a: Fix it   #soon\nb: 1\n", change("b", 2), "a: \"Fix it\" #soon\nb: 2\n"},
+		"a file that is now in doubt":    {"a: Fix issue #123\nb: +49\nc: 1\n", change("c", 2), "a: \"Fix issue\" #123\nb: +49\nc: 2\n"},
 		"overrides a merged key":         {"a: &x {p: {q: 1}}\nb: {<<: *x}\n", change("b.p.r", 2), "a: &x {p: {q: 1}}\nb: {<<: *x, p: {q: 1, r: 2}}\n"},
 		"removes a merged key":           {"a: &x {p: 1, q: 1}\nb: {<<: *x, p: 2}\n", removal("b.p"), "a: &x {p: 1, q: 1}\nb: {q: 1}\n"},
 	} {

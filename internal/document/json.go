@@ -28,6 +28,7 @@ func (v *Value) JSON() json.RawMessage {
 }
 
 func (v *Value) appendJSON(out []byte) []byte {
+	v.refuseDoubt(asData)
 	switch {
 	case v.IsMapping():
 		out = append(out, '{')
@@ -63,22 +64,32 @@ func isNumber(node *yaml.Node) bool {
 	return node.Style == 0 && jsonNumber().MatchString(node.Value)
 }
 
-// number spells a YAML number as JSON does.
+// number gives "0" for a faulty number, which then causes no further fault.
 func (v *Value) number() string {
-	text := v.node.Value
+	if v.refuseNumberInDoubt(); v.faulty {
+		return "0"
+	}
+	spelled, ok := spellNumber(v.node.Value)
+	if !ok {
+		v.Faultf("%s is not a number that JSON can carry; put it in quotes if it is text", v.describe())
+	}
+	return spelled
+}
+
+// spellNumber spells a YAML number as JSON does. It gives "0" for one that JSON cannot carry.
+func spellNumber(text string) (string, bool) {
 	if number, ok := parseNumber(text); ok {
 		if jsonNumber().MatchString(text) {
-			return text
+			return text, true
 		}
-		return number.String()
+		return number.String(), true
 	}
 	if len(text) <= maxDigits {
 		if number, ok := new(big.Int).SetString(text, 0); ok {
-			return number.String()
+			return number.String(), true
 		}
 	}
-	v.Faultf("%s is not a number that JSON can carry; put it in quotes if it is text", v.describe())
-	return "0"
+	return "0", false
 }
 
 func appendComma(out []byte, index int) []byte {

@@ -5,7 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"strings"
+	"sync"
 	"unicode"
 	"unicode/utf8"
 
@@ -45,13 +47,7 @@ func (d *Document) parse() error {
 	if d.isJSON = json.Valid([]byte(d.text)); d.isJSON {
 		return d.parseJSON()
 	}
-	// The parser misplaces comments in a file with CRLF line ends.
-	text := strings.ReplaceAll(d.text, "\r\n", "\n")
-	// The parser refuses to be told of the version that it reads.
-	if rest, ok := strings.CutPrefix(text, "%YAML 1.2"); ok {
-		text = "%YAML 1.1" + rest
-	}
-	decoder := yaml.NewDecoder(strings.NewReader(text))
+	decoder := yaml.NewDecoder(strings.NewReader(d.yamlText()))
 	for {
 		var tree yaml.Node
 		err := decoder.Decode(&tree)
@@ -69,6 +65,17 @@ func (d *Document) parse() error {
 			return d.refuse(tree.Line, tree.Column, "a second document starts here; a file holds one")
 		}
 	}
+}
+
+// yamlText is the text as the parser needs it.
+func (d *Document) yamlText() string {
+	// The parser misplaces comments in a file with CRLF line ends.
+	text := strings.ReplaceAll(d.text, "\r\n", "\n")
+	// The parser refuses to be told of the version that it reads.
+	if rest, ok := strings.CutPrefix(text, "%YAML 1.2"); ok {
+		text = "%YAML 1.1" + rest
+	}
+	return text
 }
 
 func documentOf(root *yaml.Node) *yaml.Node {
@@ -106,10 +113,23 @@ func (d *Document) syntaxHint(syntax *yaml.LoadError) string {
 		return `; check the indentation, and put text that holds ": " in quotes`
 	case strings.Contains(line, ": !"):
 		return "; " + quoteTheTag
+	case strings.Contains(syntax.ContextMsg, "flow") && cutInFlow().MatchString(d.line(syntax.ContextMark.Line)):
+		return `; " #" starts a comment, so put text that holds it in quotes`
+	case markedValue().MatchString(line):
+		return fmt.Sprintf("; if %.60s is text, put all of it in quotes", markedValue().FindStringSubmatch(line)[1])
 	default:
 		return ""
 	}
 }
+
+var (
+	// cutInFlow is a line whose closing bracket or brace is inside a comment.
+	cutInFlow = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[\[{][^\]}]* #.*[\]}]`) })
+	// markedValue is a line whose value starts with one of YAML's own marks, as in "@ada" and "[urgent] Fix it".
+	markedValue = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^\s*(?:- +)?(?:[\w.-]+:|-) +([*&@%` + "`" + `].*|[>|]\s*\w.*|(?:\[[^\]]*\]|\{[^}]*\}|"[^"]*"|'[^']*') *\w.*)$`)
+	})
+)
 
 // line returns the text of a line, counting from 1, or "" if there is no such line.
 func (d *Document) line(number int) string {

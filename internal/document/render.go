@@ -26,6 +26,7 @@ func (d *Document) renderJSON(root *yaml.Node) (string, error) {
 func (d *Document) renderYAML(root *yaml.Node) (string, error) {
 	tree := *d.tree
 	tree.Content = []*yaml.Node{anchors{}.relink(root, false)}
+	avoidDoubts(&tree)
 	out, err := yaml.Dump(&tree, yaml.WithIndent(2), yaml.WithCompactSeqIndent(false), yaml.WithLineWidth(-1),
 		yaml.WithQuotePreference(yaml.QuoteDouble))
 	if err != nil {
@@ -116,4 +117,30 @@ func prepareForWriting(node *yaml.Node, inFlow bool) {
 // which a block cannot tell from the layout around it.
 func fitsInBlock(text string) bool {
 	return !strings.Contains(text, "\n") || text != "\n" && strings.TrimSpace(text) == strings.TrimSuffix(text, "\n")
+}
+
+// avoidDoubts keeps an edit from making a file that [Read] would refuse. The writer puts only
+// one space before a comment, and an edit may have taken away an anchor's last alias.
+func avoidDoubts(tree *yaml.Node) {
+	latest, unused := map[string]*yaml.Node{}, map[*yaml.Node]bool{}
+	var visit func(node *yaml.Node)
+	visit = func(node *yaml.Node) {
+		if node.Kind == yaml.AliasNode {
+			delete(unused, latest[node.Value])
+		} else if node.Anchor != "" {
+			latest[node.Anchor], unused[node] = node, isPlain(node)
+		}
+		if _, cut := cutBy(node.Value, " ", node.LineComment); cut && isPlain(node) && node.Tag == stringTag && !isNumber(node) {
+			node.Style = yaml.DoubleQuotedStyle
+		}
+		for _, child := range node.Content {
+			visit(child)
+		}
+	}
+	visit(tree)
+	for node, plain := range unused {
+		if plain {
+			node.Anchor = ""
+		}
+	}
 }

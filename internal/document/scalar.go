@@ -35,13 +35,26 @@ func (v *Value) scalar(want string) (string, bool) {
 
 // Text returns a single value as it is spelled, so that no and 1.10 stay "no" and "1.10".
 // It returns "" for a value that is absent or faulty.
-func (v *Value) Text() string {
+func (v *Value) Text() string { return v.text(asName) }
+
+// FreeText is [Value.Text] for what may be any words at all, so that nobody would miss some.
+func (v *Value) FreeText() string { return v.text(asProse) }
+
+// Prose is [Value.FreeText] without white space at its ends, where the styles of YAML differ.
+func (v *Value) Prose() string {
+	return strings.TrimSpace(strings.ReplaceAll(v.FreeText(), "\r\n", "\n"))
+}
+
+func (v *Value) text(as use) string {
+	v.refuseDoubt(as)
+	return v.Code()
+}
+
+// Code is [Value.Text] for what has a syntax of its own, which would show if a part were missing.
+func (v *Value) Code() string {
 	text, _ := v.scalar("text")
 	return text
 }
-
-// Prose is [Value.Text] without white space at its ends, where the styles of YAML differ.
-func (v *Value) Prose() string { return strings.TrimSpace(strings.ReplaceAll(v.Text(), "\r\n", "\n")) }
 
 // Texts returns the text of each of [Value.Items].
 func (v *Value) Texts() []string {
@@ -151,7 +164,7 @@ var secretPrefixes = []string{"whsec_", "tk_"}
 // repeat the value, which may be the very secret that the variable should hold.
 func (v *Value) Variable(example string) string {
 	const digits, letters = "0123456789", "_ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
-	name := v.Text()
+	name := v.Code()
 	wellFormed := name != "" && strings.Contains(letters, name[:1]) && strings.Trim(name, letters+digits) == ""
 	isSecret := slices.ContainsFunc(secretPrefixes, func(prefix string) bool { return strings.HasPrefix(name, prefix) })
 	if v.Present() && (!wellFormed || isSecret) {

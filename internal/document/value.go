@@ -44,8 +44,13 @@ type Value struct {
 func (v *Value) bind(written *yaml.Node) {
 	v.written, v.node = written, resolve(written)
 	// YAML takes the "!" of an unquoted condition for a tag, which would drop the negation.
-	if tag := v.node.Tag; tag != "" && !slices.Contains(standardTags(), tag) {
+	switch tag := v.node.Tag; {
+	case tag == "!":
 		v.Faultf(quoteTheTag)
+	case tag != "" && !slices.Contains(standardTags(), tag):
+		v.Faultf("YAML reads %.60q as a tag; put the whole value in quotes", tag)
+	case isNull(v.node): // Nobody reads an absent value.
+		v.refuseDoubt(asName)
 	}
 }
 

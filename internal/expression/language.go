@@ -67,7 +67,7 @@ func (l *Language) Condition(v *document.Value) *Expression {
 
 // Value reads an expression of any type. It returns nil if the value is absent or faulty.
 func (l *Language) Value(v *document.Value) *Expression {
-	text := v.Text()
+	text := v.Code()
 	if lower := strings.ToLower(text); lower == "true" || lower == "false" {
 		text = lower // YAML also writes these True and TRUE.
 	}

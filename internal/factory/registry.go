@@ -135,7 +135,7 @@ func (r *Registry) At(ctx context.Context, client *ent.Client, current *Current,
 
 // parseStored ignores today's cap on size: the version was within the cap of its day.
 func parseStored(version *ent.FactoryVersion) (*definition.Factory, error) {
-	parsed, err := definition.Parse([]byte(version.Definition), math.MaxInt32)
+	parsed, err := definition.ParseStored([]byte(version.Definition), math.MaxInt32)
 	if err != nil {
 		//nolint:errorlint // The fault is ours, and must not reach the caller as theirs.
 		return nil, fmt.Errorf("stored version %d of %s does not parse: %v", version.Version, version.Factory, err)

@@ -16,6 +16,8 @@ import (
 // Draft is a definition that has not been applied.
 type Draft struct {
 	Source string
+	// Stored is set if Source has been accepted before, perhaps by a release that doubted fewer values.
+	Stored bool
 	// Name, if set, replaces the name in Source, which then serves as a blueprint.
 	Name string
 	// Factory, if set, is the factory that is being edited, which the draft must not rename.
@@ -24,8 +26,12 @@ type Draft struct {
 
 // Parse checks a draft.
 func (r *Registry) Parse(draft Draft) (*definition.Factory, error) {
+	parse := definition.Parse
+	if draft.Stored {
+		parse = definition.ParseStored
+	}
 	// Parsing before renaming keeps each fault at the line where its author sees it.
-	parsed, err := definition.Parse([]byte(draft.Source), r.maxBytes)
+	parsed, err := parse([]byte(draft.Source), r.maxBytes)
 	if err == nil && draft.Name != "" && draft.Name != parsed.Name {
 		parsed, err = r.edited(parsed, definition.Set(draft.Name, "name"))
 	}
@@ -40,7 +46,7 @@ func (r *Registry) edited(base *definition.Factory, settings ...definition.Setti
 	if err != nil {
 		return nil, err
 	}
-	return definition.Parse([]byte(source), r.maxBytes)
+	return definition.ParseStored([]byte(source), r.maxBytes)
 }
 
 // Apply makes a draft the current version of the factory that it names, and returns that name.

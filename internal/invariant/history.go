@@ -104,7 +104,7 @@ func (l *ledger) loadVersions(ctx context.Context) error {
 		}
 		row, err := l.db.FactoryVersion.Query().Where(factoryversion.Factory(l.factory), factoryversion.Version(run.DefinitionVersion)).Only(ctx)
 		if err == nil {
-			l.versions[l.factory][row.Version], err = definition.Parse([]byte(row.Definition), math.MaxInt32)
+			l.versions[l.factory][row.Version], err = definition.ParseStored([]byte(row.Definition), math.MaxInt32)
 		}
 		if err != nil {
 			return fmt.Errorf("read version %d of %s: %w", run.DefinitionVersion, l.factory, err)

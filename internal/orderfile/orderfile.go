@@ -31,17 +31,21 @@ func read(source []byte) (*file, error) {
 	order := doc.Root().Fields("factory", "goal", "items", "budget", "autonomy", "idempotencyKey")
 	f.input = client.WorkOrderCreateInput{
 		Factory:        f.text(order.Require("factory")),
-		Goal:           f.text(order.Require("goal")),
+		Goal:           f.freeText(order.Require("goal")),
 		Items:          f.items(order.Require("items")),
 		Budget:         readBudget(order.Get("budget")),
 		Autonomy:       document.Keyword(order.Get("autonomy"), "", client.AutonomyValues()...),
-		IdempotencyKey: f.text(order.Get("idempotencyKey")),
+		IdempotencyKey: f.freeText(order.Get("idempotencyKey")),
 	}
 	return f, nil
 }
 
-func (f *file) text(value *document.Value) string {
-	text := value.Text()
+func (f *file) text(value *document.Value) string { return f.note(value, value.Text()) }
+
+func (f *file) freeText(value *document.Value) string { return f.note(value, value.FreeText()) }
+
+// note remembers whether a value could be read as this text.
+func (f *file) note(value *document.Value, text string) string {
 	f.unread[value.Path()] = value.Faulty()
 	return text
 }
@@ -56,7 +60,7 @@ func (f *file) items(list *document.Value) []client.WorkOrderItemInput {
 		item := value.Fields("key", "title", "intake", "input", "dependsOn")
 		items = append(items, client.WorkOrderItemInput{
 			Key:       f.text(item.Require("key")),
-			Title:     f.text(item.Require("title")),
+			Title:     f.freeText(item.Require("title")),
 			Intake:    f.text(item.Require("intake")),
 			Input:     item.Get("input").JSON(),
 			DependsOn: item.Get("dependsOn").Texts(),

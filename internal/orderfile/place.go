@@ -52,7 +52,7 @@ func foresee(ctx context.Context, api *client.Client, order client.WorkOrderCrea
 	} else if err != nil {
 		return nil
 	}
-	factory, err := definition.Parse([]byte(current.Definition), document.MaxSentBytes)
+	factory, err := definition.ParseStored([]byte(current.Definition), document.MaxSentBytes)
 	if err != nil {
 		return nil
 	}

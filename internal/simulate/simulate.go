@@ -92,7 +92,7 @@ func newSimulation(scenario *Scenario, maxSteps int) *simulation {
 func (s *simulation) run(ctx context.Context, realTime time.Duration) (*Result, error) {
 	bounded, stop := context.WithTimeoutCause(ctx, realTime, errTooSlow)
 	defer stop()
-	_, err := s.engine.Factories.Apply(ctx, factory.Draft{Source: s.factory.Source}, nil)
+	_, err := s.engine.Factories.Apply(ctx, factory.Draft{Source: s.factory.Source, Stored: true}, nil)
 	if err != nil {
 		return nil, err
 	}
