@@ -67,6 +67,9 @@ func (l *ladder) askPlanner(ctx context.Context, r *ent.Replan) (*planQuestion, 
 	if len(items.WithStatus(domain.ItemUnmet)) == 0 {
 		return nil, l.endReplan(ctx, r, domain.ReplanRefunded, "Nothing was unmet any more.")
 	}
+	if items.UnmetUnresolved() {
+		return nil, l.endReplan(ctx, r, domain.ReplanRefunded, "An unmet item has an action whose outcome is not known. Reconcile that first.")
+	}
 	agent, err := l.personaOf(ctx, name)
 	if err != nil {
 		return nil, err

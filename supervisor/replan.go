@@ -35,6 +35,8 @@ func (s *Service) ReplanRefusal(current *factory.Current, order *ent.WorkOrder, 
 		return fmt.Sprintf("the order has had its %d replans; order the rest as new work", ReplanSlots)
 	case !standing.PartiallyMet:
 		return "the order is not partially met: it needs both a finished item and an unmet one"
+	case standing.Unresolved:
+		return "an unmet item has an action whose outcome is not known; reconcile that first"
 	}
 	return ""
 }

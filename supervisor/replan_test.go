@@ -134,6 +134,7 @@ func TestTheLowestAutonomyWins(t *testing.T) {
 		{"SUGGEST", "act", "ACT", "b-2 PROPOSED"},
 		{"ACT", "suggest", "ACT", "b-2 PROPOSED"},
 		{"ACT", "act", "OFF", "b UNMET"},
+		{"OFF", "act", "", "b UNMET"},
 	} {
 		t.Run(row.organization+" "+row.factory+" "+row.order, func(t *testing.T) {
 			t.Parallel()
@@ -144,7 +145,9 @@ func TestTheLowestAutonomyWins(t *testing.T) {
 				}))(t).ID
 				w.Claim("writer").Complete("")
 				w.Claim("writer").Fail("RUNTIME_ERROR")
-				require.Equal(t, row.order == "OFF", Code(w.ReplanWorkOrder(t.Context(), id)) == "REPLAN_NOT_ALLOWED")
+				off := row.want == "b UNMET"
+				require.Equal(t, off, order(t, w, id).ReplanRefusal != "", "it is offered exactly when it is allowed")
+				require.Equal(t, off, Code(w.ReplanWorkOrder(t.Context(), id)) == "REPLAN_NOT_ALLOWED")
 				w.Settle()
 				items := w.Items(id)
 				require.Equal(t, row.want, items[len(items)-1])

@@ -241,15 +241,18 @@ func TestACoverWaitsForWhatItCoversToBeResolvedAndRepeatsNoneOfIt(t *testing.T) 
 			w.Advance(receiptWithin)
 			require.Contains(t, w.Waiting(), "DISPATCH")
 
-			Must(w.ReplanWorkOrder(ctx, orderID))(t)
-			w.Settle()
-			require.Equal(t, []string{"a FINISHED", "b UNMET", "b-2 PROPOSED"}, w.Items(orderID), c)
-			cover := Must(client.Collect(w.WorkOrderItems(ctx, orderID)))(t)[2].ID
-			require.Equal(t, "REPLAN_NOT_ALLOWED", Code(w.AcceptItems(ctx, orderID, cover)))
+			require.Equal(t, "REPLAN_NOT_ALLOWED", Code(w.ReplanWorkOrder(ctx, orderID)))
+			refused := Must(w.WorkOrder(ctx, orderID))(t)
+			require.Contains(t, refused.ReplanRefusal, "reconcile")
+			require.Equal(t, 3, refused.ReplansLeft, c)
 			require.Nil(t, w.Poll("clerk"))
 
 			is(t, "OK", a.reconcile(p, true))
-			Must(w.AcceptItems(ctx, orderID, cover))(t)
+			Must(w.ReplanWorkOrder(ctx, orderID))(t)
+			w.Settle()
+			if c.autonomy == "suggest" {
+				Must(w.AcceptItems(ctx, orderID, Must(client.Collect(w.WorkOrderItems(ctx, orderID)))(t)[2].ID))(t)
+			}
 			a = take(t, w, "clerk")
 			is(t, "APPROVAL_REQUIRED", a.begin("note"))
 			a.person("decline", `{"message":"It is done."}`)

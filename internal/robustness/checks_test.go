@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/andon/andon/ent"
+	entcard "github.com/andon/andon/ent/card"
 	entdecision "github.com/andon/andon/ent/decision"
 	entevent "github.com/andon/andon/ent/event"
 	"github.com/andon/andon/ent/feedentry"
@@ -24,6 +25,26 @@ func (w *world) checkLive() {
 	report, err := invariant.CheckLive(w.owner, w.db)
 	require.NoError(w.t, err)
 	require.Empty(w.t, report.Violations)
+	w.checkCovers()
+}
+
+// checkCovers holds covered items to their parts. Package invariant does not, since an earlier release's data may break this.
+func (w *world) checkCovers() {
+	items := map[string]*ent.Item{}
+	for _, item := range all(w, w.db.Item.Query()) {
+		items[item.ID] = item
+	}
+	unmet := func(id string) bool { return !items[id].Met }
+	for _, item := range items {
+		switch item.Status {
+		case domain.ItemCovered:
+			require.Equal(w.t, !slices.ContainsFunc(item.CoveredBy, unmet), item.Met, "%s is met exactly when all of its parts are", item.ID)
+			require.False(w.t, item.Met && all(w, w.db.Card.Query().Where(entcard.ID(item.CardID)))[0].Status.Live(), "%s is met, and its card is live", item.ID)
+		case domain.ItemProposed:
+			require.True(w.t, slices.ContainsFunc(item.Covers, unmet), "%s is proposed for what is met", item.ID)
+		default:
+		}
+	}
 }
 
 // heal stops the faults and ends the pauses that people made. From then on workers do their work, time passes, and no person acts.

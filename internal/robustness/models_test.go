@@ -53,9 +53,11 @@ func (w *world) outputFor(request model.Request) object {
 		items := []object{}
 		// Some are of another order, which makes a plan that breaks the rules.
 		for _, unmet := range some(w.dice, 0.7, all(w, w.db.Item.Query().Where(entitem.StatusEQ(domain.ItemUnmet)))...) {
-			w.keys++
-			intake := intakeOf(w.IntN(len(w.plan.kinds)))
-			items = append(items, object{"key": fmt.Sprint("again", w.keys), "title": "Again", "intake": intake, "guidance": "", "covers": []string{unmet.Key}, "dependsOn": []string{}})
+			for range pick(w.dice, 1, 2) {
+				w.keys++
+				intake := intakeOf(w.IntN(len(w.plan.kinds)))
+				items = append(items, object{"key": fmt.Sprint("again", w.keys), "title": "Again", "intake": intake, "guidance": "", "covers": []string{unmet.Key}, "dependsOn": []string{}})
+			}
 		}
 		return object{"items": items}
 	default:

@@ -74,9 +74,13 @@ func (p *Piece) revise(card *ent.Card, title string, input json.RawMessage) {
 	card.Version++
 	p.record(card, "card.edited", store.Data{"titleDigest": evidence.Digest(card.Title), "inputDigest": evidence.Digest(string(card.Input))})
 	p.supersede(card, domain.AwaitRestart, "The card was edited while it ran.")
-	if run := p.Run(card); run != nil && run.Status == domain.RunQueued {
-		// Any turns that a crew has taken were about something else.
-		run.Task, run.Served, run.Route, run.Artifacts = card.Title, nil, "", nil
+	run := p.Run(card)
+	if run == nil {
+		return
+	}
+	// It is queued or paused. Any turns that a crew has taken were about something else.
+	run.Task, run.Served, run.Route, run.Artifacts = card.Title, nil, "", nil
+	if run.Status == domain.RunQueued {
 		p.requeue(card, run)
 	}
 }

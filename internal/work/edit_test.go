@@ -56,6 +56,25 @@ func TestAnEditReachesTheChildrenThatInheritedWhatItChanges(t *testing.T) {
 	})
 }
 
+func TestAPausedRunGoesOnWithTheEditAndItsCrewStartsAgain(t *testing.T) {
+	t.Parallel()
+	EachWorld(t, line("review: {crew: [style, security], next: done}"), func(t *testing.T, w *World) {
+		w.Place("a w/review")
+		w.Claim("style").Complete("")
+		run := w.Claim("security")
+		Must(run.As.AskForClarification(t.Context(), "Which branch?"))(t)
+		edit(t, w, run.Card.ID, "b", `"main"`)
+		Must(w.ClarifyRun(t.Context(), client.RunMessageInput{RunID: run.ID, Message: "See the input."}))(t)
+
+		resumed := Must(w.AttachRun(t.Context(), client.RunAttachInput{RunID: run.ID}))(t)
+		require.Equal(t, "b", resumed.Run.Task)
+		require.JSONEq(t, `"main"`, string(resumed.Run.Card.Input))
+		run.As = w.WithToken(resumed.Credential)
+		run.Complete("")
+		require.Equal(t, "b", w.Claim("style").Task)
+	})
+}
+
 func TestOfSavesFromOneStartingPointOneWins(t *testing.T) {
 	t.Parallel()
 	EachWorld(t, line(plain), func(t *testing.T, w *World) {
