@@ -100,7 +100,7 @@ func (d *doubter) visit(node *yaml.Node, in place) {
 	}
 }
 
-const space = " \t\r\n"
+const space = " \t\n"
 
 func isPlain(node *yaml.Node) bool { return node.Kind == yaml.ScalarNode && node.Style == 0 }
 
@@ -128,7 +128,7 @@ func (d *doubter) seek(node *yaml.Node) string {
 	for d.offset < len(d.text) && (d.line < node.Line || d.line == node.Line && d.column < node.Column) {
 		r, size := utf8.DecodeRuneInString(d.text[d.offset:])
 		d.offset, d.column = d.offset+size, d.column+1
-		if strings.ContainsRune("\n\r\u0085\u2028\u2029", r) {
+		if strings.ContainsRune("\n\u0085\u2028\u2029", r) {
 			d.line, d.column = d.line+1, 1
 		}
 	}

@@ -21,6 +21,7 @@ func TestRefusesAValueThatProbablyLostItsMeaningUnlessItIsStored(t *testing.T) {
 	for source, test := range map[string]struct{ stored, fault string }{
 		"a: Fix issue #123":           {`{"a":"Fix issue"}`, `1:4: a: YAML reads "#123" as a comment, and leaves "Fix issue"` + quoteOrSpace},
 		"é: é\r\nb: Fix  #1 now\r\n":  {`{"é":"é","b":"Fix"}`, `2:4: b: YAML reads "#1 now" as a comment, and leaves "Fix"` + quoteOrSpace},
+		"a: Fix it #1\rb: |\r  x\r":   {`{"a":"Fix it","b":"x\n"}`, `1:4: a: YAML reads "#1" as a comment, and leaves "Fix it"` + quoteOrSpace},
 		"a: Tell #general":            {`{"a":"Tell"}`, `1:4: a: YAML reads "#general" as a comment, and leaves "Tell"` + quoteOrSpace},
 		"a: Order # 123":              {`{"a":"Order"}`, `1:4: a: YAML reads "# 123" as a comment, and leaves "Order"` + quoteOrSpace},
 		"a: Count the # of users":     {`{"a":"Count the"}`, `1:4: a: YAML reads "# of users" as a comment, and leaves "Count the"` + quoteOrSpace},

@@ -69,8 +69,8 @@ func (d *Document) parse() error {
 
 // yamlText is the text as the parser needs it.
 func (d *Document) yamlText() string {
-	// The parser misplaces comments in a file with CRLF line ends.
-	text := strings.ReplaceAll(d.text, "\r\n", "\n")
+	// The parser misplaces comments in a file whose lines end otherwise.
+	text := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(d.text)
 	// The parser refuses to be told of the version that it reads.
 	if rest, ok := strings.CutPrefix(text, "%YAML 1.2"); ok {
 		text = "%YAML 1.1" + rest
