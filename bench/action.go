@@ -72,7 +72,7 @@ func (a *agents) fill(ctx context.Context, runs []*agentRun) (err error) {
 // act may be called for different runs at once.
 func (a *agents) act(ctx context.Context, conn *api.Conn, run *agentRun) error {
 	run.actions++
-	return conn.Act(ctx, run.Credential, "store", fmt.Sprintf(`{"number":%d,"text":"%s"}`, run.actions, a.text), a.result)
+	return conn.Act(ctx, run.Credential, "store", fmt.Sprintf(`{"run":%q,"number":%d,"text":"%s"}`, run.Run.ID, run.actions, a.text), a.result)
 }
 
 // check counts what every run has stored, and verifies the evidence of the first and the last.

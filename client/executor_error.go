@@ -58,6 +58,10 @@ func (e *StoppedError) Error() string {
 	}
 }
 
+// Abandoned reports whether the run had no card, and ended only because nothing was asked in it
+// for its policy's abandonAfter. An agent that is still there may start another.
+func (e *StoppedError) Abandoned() bool { return e.Stop != nil && e.Stop.ReasonCode == "ABANDONED" }
+
 func (e *StoppedError) Unwrap() error { return e.Cause }
 
 // ReceiptError is a receipt that the server did not take. The action must not be repeated.

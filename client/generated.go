@@ -850,6 +850,8 @@ type InboxEntry struct {
 	Decision *Decision `json:"decision"`
 	// The claimed action that it is about.
 	Permit *Dispatch `json:"permit"`
+	// The claimed actions of its piece of work, or of its run, that are unresolved, disputed or reconciled by a person.
+	Dispatches []Permit `json:"dispatches"`
 	// When it began to wait.
 	CreatedAt time.Time `json:"createdAt"`
 	// When it left the inbox.
@@ -870,7 +872,7 @@ const (
 	InboxKindSupersededCard InboxKind = "SUPERSEDED_CARD"
 	// Items to accept or reject.
 	InboxKindProposedItems InboxKind = "PROPOSED_ITEMS"
-	// An action whose receipt is overdue, or whose receipts contradict each other.
+	// An action whose receipt is overdue, whose run ended without one, or whose receipts contradict each other.
 	InboxKindDispatch InboxKind = "DISPATCH"
 	// An order that a supervisor paused, or that is open with no live card.
 	InboxKindWorkOrder InboxKind = "WORK_ORDER"
@@ -1010,6 +1012,8 @@ type OutcomeSum struct {
 type Permit struct {
 	// The permit's ID.
 	ID string `json:"id"`
+	// Its run.
+	Run PermitRun `json:"run"`
 	// The action that it is for.
 	Proposal Proposal `json:"proposal"`
 	// How far the action reaches.
@@ -1030,6 +1034,12 @@ type Permit struct {
 	Disputed bool `json:"disputed"`
 	// What has been said of it, oldest first.
 	Receipts []Receipt `json:"receipts"`
+}
+
+// PermitRun is one go at a card or a task, or one job of a supervisor or planner.
+type PermitRun struct {
+	// The run's ID.
+	ID string `json:"id"`
 }
 
 // Planner is who replans a factory's orders.
@@ -1114,6 +1124,8 @@ type Pulse struct {
 
 // Receipt is one statement about a claimed action.
 type Receipt struct {
+	// The statement's ID.
+	ID string `json:"id"`
 	// Who made it.
 	Source ReceiptSource `json:"source"`
 	// What it says.
@@ -3325,7 +3337,7 @@ type runDeclineRunDeclineRunPayload struct {
 
 // runFailResponse is returned by runFail on success.
 type runFailResponse struct {
-	// Fails a run into its station's rules and then the ladder.
+	// Fails a run. If it has a card, that meets its station's rules and then the ladder.
 	RunFail runFailRunFailRunPayload `json:"runFail"`
 }
 
@@ -5185,6 +5197,9 @@ fragment Classification on Classification {
 }
 fragment Permit on Permit {
 	id
+	run {
+		id
+	}
 	proposal {
 		... Proposal
 	}
@@ -5214,6 +5229,7 @@ fragment StopContext on StopContext {
 	createdAt
 }
 fragment Receipt on Receipt {
+	id
 	source
 	status
 	author
@@ -6268,6 +6284,9 @@ fragment InboxEntry on InboxEntry {
 	permit {
 		... Dispatch
 	}
+	dispatches {
+		... Permit
+	}
 	createdAt
 	settledAt
 }
@@ -6357,6 +6376,26 @@ fragment Dispatch on Permit {
 	unresolved
 	disputed
 }
+fragment Permit on Permit {
+	id
+	run {
+		id
+	}
+	proposal {
+		... Proposal
+	}
+	effect
+	service
+	approvedBy
+	expiresAt
+	claimedAt
+	outcome
+	unresolved
+	disputed
+	receipts {
+		... Receipt
+	}
+}
 fragment StopContext on StopContext {
 	id
 	version
@@ -6399,6 +6438,17 @@ fragment RunRef on Run {
 		... StopContext
 	}
 	openRecoveries
+}
+fragment Receipt on Receipt {
+	id
+	source
+	status
+	author
+	result
+	reference
+	note
+	contradicts
+	createdAt
 }
 `
 
@@ -6882,6 +6932,9 @@ fragment Classification on Classification {
 }
 fragment Permit on Permit {
 	id
+	run {
+		id
+	}
 	proposal {
 		... Proposal
 	}
@@ -6911,6 +6964,7 @@ fragment StopContext on StopContext {
 	createdAt
 }
 fragment Receipt on Receipt {
+	id
 	source
 	status
 	author
@@ -7477,6 +7531,9 @@ fragment InboxEntry on InboxEntry {
 	permit {
 		... Dispatch
 	}
+	dispatches {
+		... Permit
+	}
 	createdAt
 	settledAt
 }
@@ -7570,6 +7627,26 @@ fragment Dispatch on Permit {
 	unresolved
 	disputed
 }
+fragment Permit on Permit {
+	id
+	run {
+		id
+	}
+	proposal {
+		... Proposal
+	}
+	effect
+	service
+	approvedBy
+	expiresAt
+	claimedAt
+	outcome
+	unresolved
+	disputed
+	receipts {
+		... Receipt
+	}
+}
 fragment StopContext on StopContext {
 	id
 	version
@@ -7612,6 +7689,17 @@ fragment RunRef on Run {
 		... StopContext
 	}
 	openRecoveries
+}
+fragment Receipt on Receipt {
+	id
+	source
+	status
+	author
+	result
+	reference
+	note
+	contradicts
+	createdAt
 }
 `
 

@@ -44,6 +44,8 @@ type RunReconcileInput struct {
 	Happened bool   `json:"happened"`
 	// Note says how the person knows.
 	Note string `json:"note"`
+	// Corrects is the ID of the earlier statement that this one replaces, if there is one.
+	Corrects string `json:"corrects,omitzero"`
 }
 
 // Run returns a run by its ID. A run credential reads its own run only.

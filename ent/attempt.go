@@ -55,6 +55,8 @@ type Attempt struct {
 	Reason string `json:"reason,omitempty"`
 	// PermitID holds the value of the "permit_id" field.
 	PermitID string `json:"permit_id,omitempty"`
+	// RepeatsID holds the value of the "repeats_id" field.
+	RepeatsID string `json:"repeats_id,omitempty"`
 	// Stop holds the value of the "stop" field.
 	Stop *domain.Stop `json:"stop,omitempty"`
 	// CreatedAt holds the value of the "created_at" field.
@@ -94,7 +96,7 @@ func (*Attempt) scanValues(columns []string) ([]any, error) {
 			values[i] = new([]byte)
 		case attempt.FieldRunEpoch:
 			values[i] = new(sql.NullInt64)
-		case attempt.FieldID, attempt.FieldFactory, attempt.FieldRunID, attempt.FieldObservationID, attempt.FieldOutcome, attempt.FieldMessage, attempt.FieldRuling, attempt.FieldRulingReason, attempt.FieldEffect, attempt.FieldGuardian, attempt.FieldJudgment, attempt.FieldJudgmentReason, attempt.FieldWaived, attempt.FieldVerdict, attempt.FieldReason, attempt.FieldPermitID:
+		case attempt.FieldID, attempt.FieldFactory, attempt.FieldRunID, attempt.FieldObservationID, attempt.FieldOutcome, attempt.FieldMessage, attempt.FieldRuling, attempt.FieldRulingReason, attempt.FieldEffect, attempt.FieldGuardian, attempt.FieldJudgment, attempt.FieldJudgmentReason, attempt.FieldWaived, attempt.FieldVerdict, attempt.FieldReason, attempt.FieldPermitID, attempt.FieldRepeatsID:
 			values[i] = new(sql.NullString)
 		case attempt.FieldCreatedAt:
 			values[i] = new(sql.NullTime)
@@ -223,6 +225,12 @@ func (_m *Attempt) assignValues(columns []string, values []any) error {
 			} else if value.Valid {
 				_m.PermitID = value.String
 			}
+		case attempt.FieldRepeatsID:
+			if value, ok := values[i].(*sql.NullString); !ok {
+				return fmt.Errorf("unexpected type %T for field repeats_id", values[i])
+			} else if value.Valid {
+				_m.RepeatsID = value.String
+			}
 		case attempt.FieldStop:
 			if value, ok := values[i].(*[]byte); !ok {
 				return fmt.Errorf("unexpected type %T for field stop", values[i])
@@ -328,6 +336,9 @@ func (_m *Attempt) String() string {
 	builder.WriteString(", ")
 	builder.WriteString("permit_id=")
 	builder.WriteString(_m.PermitID)
+	builder.WriteString(", ")
+	builder.WriteString("repeats_id=")
+	builder.WriteString(_m.RepeatsID)
 	builder.WriteString(", ")
 	builder.WriteString("stop=")
 	builder.WriteString(fmt.Sprintf("%v", _m.Stop))

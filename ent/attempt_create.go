@@ -125,6 +125,20 @@ func (_c *AttemptCreate) SetPermitID(v string) *AttemptCreate {
 	return _c
 }
 
+// SetRepeatsID sets the "repeats_id" field.
+func (_c *AttemptCreate) SetRepeatsID(v string) *AttemptCreate {
+	_c.mutation.SetRepeatsID(v)
+	return _c
+}
+
+// SetNillableRepeatsID sets the "repeats_id" field if the given value is not nil.
+func (_c *AttemptCreate) SetNillableRepeatsID(v *string) *AttemptCreate {
+	if v != nil {
+		_c.SetRepeatsID(*v)
+	}
+	return _c
+}
+
 // SetStop sets the "stop" field.
 func (_c *AttemptCreate) SetStop(v *domain.Stop) *AttemptCreate {
 	_c.mutation.SetStop(v)
@@ -155,6 +169,7 @@ func (_c *AttemptCreate) Mutation() *AttemptMutation {
 
 // Save creates the Attempt in the database.
 func (_c *AttemptCreate) Save(ctx context.Context) (*Attempt, error) {
+	_c.defaults()
 	return withHooks(ctx, _c.sqlSave, _c.mutation, _c.hooks)
 }
 
@@ -177,6 +192,14 @@ func (_c *AttemptCreate) Exec(ctx context.Context) error {
 func (_c *AttemptCreate) ExecX(ctx context.Context) {
 	if err := _c.Exec(ctx); err != nil {
 		panic(err)
+	}
+}
+
+// defaults sets the default values of the builder before save.
+func (_c *AttemptCreate) defaults() {
+	if _, ok := _c.mutation.RepeatsID(); !ok {
+		v := attempt.DefaultRepeatsID
+		_c.mutation.SetRepeatsID(v)
 	}
 }
 
@@ -229,6 +252,9 @@ func (_c *AttemptCreate) check() error {
 	}
 	if _, ok := _c.mutation.PermitID(); !ok {
 		return &ValidationError{Name: "permit_id", err: errors.New(`ent: missing required field "Attempt.permit_id"`)}
+	}
+	if _, ok := _c.mutation.RepeatsID(); !ok {
+		return &ValidationError{Name: "repeats_id", err: errors.New(`ent: missing required field "Attempt.repeats_id"`)}
 	}
 	if _, ok := _c.mutation.CreatedAt(); !ok {
 		return &ValidationError{Name: "created_at", err: errors.New(`ent: missing required field "Attempt.created_at"`)}
@@ -335,6 +361,10 @@ func (_c *AttemptCreate) createSpec() (*Attempt, *sqlgraph.CreateSpec) {
 		_spec.SetField(attempt.FieldPermitID, field.TypeString, value)
 		_node.PermitID = value
 	}
+	if value, ok := _c.mutation.RepeatsID(); ok {
+		_spec.SetField(attempt.FieldRepeatsID, field.TypeString, value)
+		_node.RepeatsID = value
+	}
 	if value, ok := _c.mutation.Stop(); ok {
 		_spec.SetField(attempt.FieldStop, field.TypeJSON, value)
 		_node.Stop = value
@@ -381,6 +411,7 @@ func (_c *AttemptCreateBulk) Save(ctx context.Context) ([]*Attempt, error) {
 	for i := range _c.builders {
 		func(i int, root context.Context) {
 			builder := _c.builders[i]
+			builder.defaults()
 			var mut Mutator = MutateFunc(func(ctx context.Context, m Mutation) (Value, error) {
 				mutation, ok := m.(*AttemptMutation)
 				if !ok {

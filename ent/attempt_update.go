@@ -275,6 +275,20 @@ func (_u *AttemptUpdate) SetNillablePermitID(v *string) *AttemptUpdate {
 	return _u
 }
 
+// SetRepeatsID sets the "repeats_id" field.
+func (_u *AttemptUpdate) SetRepeatsID(v string) *AttemptUpdate {
+	_u.mutation.SetRepeatsID(v)
+	return _u
+}
+
+// SetNillableRepeatsID sets the "repeats_id" field if the given value is not nil.
+func (_u *AttemptUpdate) SetNillableRepeatsID(v *string) *AttemptUpdate {
+	if v != nil {
+		_u.SetRepeatsID(*v)
+	}
+	return _u
+}
+
 // SetStop sets the "stop" field.
 func (_u *AttemptUpdate) SetStop(v *domain.Stop) *AttemptUpdate {
 	_u.mutation.SetStop(v)
@@ -423,6 +437,9 @@ func (_u *AttemptUpdate) sqlSave(ctx context.Context) (_node int, err error) {
 	}
 	if value, ok := _u.mutation.PermitID(); ok {
 		_spec.SetField(attempt.FieldPermitID, field.TypeString, value)
+	}
+	if value, ok := _u.mutation.RepeatsID(); ok {
+		_spec.SetField(attempt.FieldRepeatsID, field.TypeString, value)
 	}
 	if value, ok := _u.mutation.Stop(); ok {
 		_spec.SetField(attempt.FieldStop, field.TypeJSON, value)
@@ -727,6 +744,20 @@ func (_u *AttemptUpdateOne) SetNillablePermitID(v *string) *AttemptUpdateOne {
 	return _u
 }
 
+// SetRepeatsID sets the "repeats_id" field.
+func (_u *AttemptUpdateOne) SetRepeatsID(v string) *AttemptUpdateOne {
+	_u.mutation.SetRepeatsID(v)
+	return _u
+}
+
+// SetNillableRepeatsID sets the "repeats_id" field if the given value is not nil.
+func (_u *AttemptUpdateOne) SetNillableRepeatsID(v *string) *AttemptUpdateOne {
+	if v != nil {
+		_u.SetRepeatsID(*v)
+	}
+	return _u
+}
+
 // SetStop sets the "stop" field.
 func (_u *AttemptUpdateOne) SetStop(v *domain.Stop) *AttemptUpdateOne {
 	_u.mutation.SetStop(v)
@@ -905,6 +936,9 @@ func (_u *AttemptUpdateOne) sqlSave(ctx context.Context) (_node *Attempt, err er
 	}
 	if value, ok := _u.mutation.PermitID(); ok {
 		_spec.SetField(attempt.FieldPermitID, field.TypeString, value)
+	}
+	if value, ok := _u.mutation.RepeatsID(); ok {
+		_spec.SetField(attempt.FieldRepeatsID, field.TypeString, value)
 	}
 	if value, ok := _u.mutation.Stop(); ok {
 		_spec.SetField(attempt.FieldStop, field.TypeJSON, value)

@@ -943,6 +943,7 @@ type AttemptMutation struct {
 	verdict         *domain.Verdict
 	reason          *string
 	permit_id       *string
+	repeats_id      *string
 	stop            **domain.Stop
 	created_at      *time.Time
 	clearedFields   map[string]struct{}
@@ -1702,6 +1703,42 @@ func (m *AttemptMutation) ResetPermitID() {
 	m.permit_id = nil
 }
 
+// SetRepeatsID sets the "repeats_id" field.
+func (m *AttemptMutation) SetRepeatsID(s string) {
+	m.repeats_id = &s
+}
+
+// RepeatsID returns the value of the "repeats_id" field in the mutation.
+func (m *AttemptMutation) RepeatsID() (r string, exists bool) {
+	v := m.repeats_id
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldRepeatsID returns the old "repeats_id" field's value of the Attempt entity.
+// If the Attempt object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *AttemptMutation) OldRepeatsID(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldRepeatsID is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldRepeatsID requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldRepeatsID: %w", err)
+	}
+	return oldValue.RepeatsID, nil
+}
+
+// ResetRepeatsID resets all changes to the "repeats_id" field.
+func (m *AttemptMutation) ResetRepeatsID() {
+	m.repeats_id = nil
+}
+
 // SetStop sets the "stop" field.
 func (m *AttemptMutation) SetStop(d *domain.Stop) {
 	m.stop = &d
@@ -1848,7 +1885,7 @@ func (m *AttemptMutation) Type() string {
 // order to get all numeric fields that were incremented/decremented, call
 // AddedFields().
 func (m *AttemptMutation) Fields() []string {
-	fields := make([]string, 0, 19)
+	fields := make([]string, 0, 20)
 	if m.factory != nil {
 		fields = append(fields, attempt.FieldFactory)
 	}
@@ -1900,6 +1937,9 @@ func (m *AttemptMutation) Fields() []string {
 	if m.permit_id != nil {
 		fields = append(fields, attempt.FieldPermitID)
 	}
+	if m.repeats_id != nil {
+		fields = append(fields, attempt.FieldRepeatsID)
+	}
 	if m.stop != nil {
 		fields = append(fields, attempt.FieldStop)
 	}
@@ -1948,6 +1988,8 @@ func (m *AttemptMutation) Field(name string) (ent.Value, bool) {
 		return m.Reason()
 	case attempt.FieldPermitID:
 		return m.PermitID()
+	case attempt.FieldRepeatsID:
+		return m.RepeatsID()
 	case attempt.FieldStop:
 		return m.Stop()
 	case attempt.FieldCreatedAt:
@@ -1995,6 +2037,8 @@ func (m *AttemptMutation) OldField(ctx context.Context, name string) (ent.Value,
 		return m.OldReason(ctx)
 	case attempt.FieldPermitID:
 		return m.OldPermitID(ctx)
+	case attempt.FieldRepeatsID:
+		return m.OldRepeatsID(ctx)
 	case attempt.FieldStop:
 		return m.OldStop(ctx)
 	case attempt.FieldCreatedAt:
@@ -2126,6 +2170,13 @@ func (m *AttemptMutation) SetField(name string, value ent.Value) error {
 			return fmt.Errorf("unexpected type %T for field %s", value, name)
 		}
 		m.SetPermitID(v)
+		return nil
+	case attempt.FieldRepeatsID:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetRepeatsID(v)
 		return nil
 	case attempt.FieldStop:
 		v, ok := value.(*domain.Stop)
@@ -2270,6 +2321,9 @@ func (m *AttemptMutation) ResetField(name string) error {
 		return nil
 	case attempt.FieldPermitID:
 		m.ResetPermitID()
+		return nil
+	case attempt.FieldRepeatsID:
+		m.ResetRepeatsID()
 		return nil
 	case attempt.FieldStop:
 		m.ResetStop()
@@ -17406,11 +17460,14 @@ type PermitMutation struct {
 	claimant_id     *string
 	claimant_hash   *string
 	holds_once      *bool
+	holds_action    *bool
 	executor_says   *domain.ReceiptStatus
 	service_says    *domain.ReceiptStatus
 	outcome         *domain.ReceiptStatus
 	unresolved      *bool
 	disputed        *bool
+	unreported      *bool
+	statement_id    *string
 	due_at          *time.Time
 	created_at      *time.Time
 	clearedFields   map[string]struct{}
@@ -18298,6 +18355,42 @@ func (m *PermitMutation) ResetHoldsOnce() {
 	m.holds_once = nil
 }
 
+// SetHoldsAction sets the "holds_action" field.
+func (m *PermitMutation) SetHoldsAction(b bool) {
+	m.holds_action = &b
+}
+
+// HoldsAction returns the value of the "holds_action" field in the mutation.
+func (m *PermitMutation) HoldsAction() (r bool, exists bool) {
+	v := m.holds_action
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldHoldsAction returns the old "holds_action" field's value of the Permit entity.
+// If the Permit object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *PermitMutation) OldHoldsAction(ctx context.Context) (v bool, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldHoldsAction is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldHoldsAction requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldHoldsAction: %w", err)
+	}
+	return oldValue.HoldsAction, nil
+}
+
+// ResetHoldsAction resets all changes to the "holds_action" field.
+func (m *PermitMutation) ResetHoldsAction() {
+	m.holds_action = nil
+}
+
 // SetExecutorSays sets the "executor_says" field.
 func (m *PermitMutation) SetExecutorSays(ds domain.ReceiptStatus) {
 	m.executor_says = &ds
@@ -18478,6 +18571,78 @@ func (m *PermitMutation) ResetDisputed() {
 	m.disputed = nil
 }
 
+// SetUnreported sets the "unreported" field.
+func (m *PermitMutation) SetUnreported(b bool) {
+	m.unreported = &b
+}
+
+// Unreported returns the value of the "unreported" field in the mutation.
+func (m *PermitMutation) Unreported() (r bool, exists bool) {
+	v := m.unreported
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldUnreported returns the old "unreported" field's value of the Permit entity.
+// If the Permit object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *PermitMutation) OldUnreported(ctx context.Context) (v bool, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldUnreported is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldUnreported requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldUnreported: %w", err)
+	}
+	return oldValue.Unreported, nil
+}
+
+// ResetUnreported resets all changes to the "unreported" field.
+func (m *PermitMutation) ResetUnreported() {
+	m.unreported = nil
+}
+
+// SetStatementID sets the "statement_id" field.
+func (m *PermitMutation) SetStatementID(s string) {
+	m.statement_id = &s
+}
+
+// StatementID returns the value of the "statement_id" field in the mutation.
+func (m *PermitMutation) StatementID() (r string, exists bool) {
+	v := m.statement_id
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldStatementID returns the old "statement_id" field's value of the Permit entity.
+// If the Permit object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *PermitMutation) OldStatementID(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldStatementID is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldStatementID requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldStatementID: %w", err)
+	}
+	return oldValue.StatementID, nil
+}
+
+// ResetStatementID resets all changes to the "statement_id" field.
+func (m *PermitMutation) ResetStatementID() {
+	m.statement_id = nil
+}
+
 // SetDueAt sets the "due_at" field.
 func (m *PermitMutation) SetDueAt(t time.Time) {
 	m.due_at = &t
@@ -18624,7 +18789,7 @@ func (m *PermitMutation) Type() string {
 // order to get all numeric fields that were incremented/decremented, call
 // AddedFields().
 func (m *PermitMutation) Fields() []string {
-	fields := make([]string, 0, 27)
+	fields := make([]string, 0, 30)
 	if m.factory != nil {
 		fields = append(fields, permit.FieldFactory)
 	}
@@ -18685,6 +18850,9 @@ func (m *PermitMutation) Fields() []string {
 	if m.holds_once != nil {
 		fields = append(fields, permit.FieldHoldsOnce)
 	}
+	if m.holds_action != nil {
+		fields = append(fields, permit.FieldHoldsAction)
+	}
 	if m.executor_says != nil {
 		fields = append(fields, permit.FieldExecutorSays)
 	}
@@ -18699,6 +18867,12 @@ func (m *PermitMutation) Fields() []string {
 	}
 	if m.disputed != nil {
 		fields = append(fields, permit.FieldDisputed)
+	}
+	if m.unreported != nil {
+		fields = append(fields, permit.FieldUnreported)
+	}
+	if m.statement_id != nil {
+		fields = append(fields, permit.FieldStatementID)
 	}
 	if m.due_at != nil {
 		fields = append(fields, permit.FieldDueAt)
@@ -18754,6 +18928,8 @@ func (m *PermitMutation) Field(name string) (ent.Value, bool) {
 		return m.ClaimantHash()
 	case permit.FieldHoldsOnce:
 		return m.HoldsOnce()
+	case permit.FieldHoldsAction:
+		return m.HoldsAction()
 	case permit.FieldExecutorSays:
 		return m.ExecutorSays()
 	case permit.FieldServiceSays:
@@ -18764,6 +18940,10 @@ func (m *PermitMutation) Field(name string) (ent.Value, bool) {
 		return m.Unresolved()
 	case permit.FieldDisputed:
 		return m.Disputed()
+	case permit.FieldUnreported:
+		return m.Unreported()
+	case permit.FieldStatementID:
+		return m.StatementID()
 	case permit.FieldDueAt:
 		return m.DueAt()
 	case permit.FieldCreatedAt:
@@ -18817,6 +18997,8 @@ func (m *PermitMutation) OldField(ctx context.Context, name string) (ent.Value, 
 		return m.OldClaimantHash(ctx)
 	case permit.FieldHoldsOnce:
 		return m.OldHoldsOnce(ctx)
+	case permit.FieldHoldsAction:
+		return m.OldHoldsAction(ctx)
 	case permit.FieldExecutorSays:
 		return m.OldExecutorSays(ctx)
 	case permit.FieldServiceSays:
@@ -18827,6 +19009,10 @@ func (m *PermitMutation) OldField(ctx context.Context, name string) (ent.Value, 
 		return m.OldUnresolved(ctx)
 	case permit.FieldDisputed:
 		return m.OldDisputed(ctx)
+	case permit.FieldUnreported:
+		return m.OldUnreported(ctx)
+	case permit.FieldStatementID:
+		return m.OldStatementID(ctx)
 	case permit.FieldDueAt:
 		return m.OldDueAt(ctx)
 	case permit.FieldCreatedAt:
@@ -18980,6 +19166,13 @@ func (m *PermitMutation) SetField(name string, value ent.Value) error {
 		}
 		m.SetHoldsOnce(v)
 		return nil
+	case permit.FieldHoldsAction:
+		v, ok := value.(bool)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetHoldsAction(v)
+		return nil
 	case permit.FieldExecutorSays:
 		v, ok := value.(domain.ReceiptStatus)
 		if !ok {
@@ -19014,6 +19207,20 @@ func (m *PermitMutation) SetField(name string, value ent.Value) error {
 			return fmt.Errorf("unexpected type %T for field %s", value, name)
 		}
 		m.SetDisputed(v)
+		return nil
+	case permit.FieldUnreported:
+		v, ok := value.(bool)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetUnreported(v)
+		return nil
+	case permit.FieldStatementID:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetStatementID(v)
 		return nil
 	case permit.FieldDueAt:
 		v, ok := value.(time.Time)
@@ -19180,6 +19387,9 @@ func (m *PermitMutation) ResetField(name string) error {
 	case permit.FieldHoldsOnce:
 		m.ResetHoldsOnce()
 		return nil
+	case permit.FieldHoldsAction:
+		m.ResetHoldsAction()
+		return nil
 	case permit.FieldExecutorSays:
 		m.ResetExecutorSays()
 		return nil
@@ -19194,6 +19404,12 @@ func (m *PermitMutation) ResetField(name string) error {
 		return nil
 	case permit.FieldDisputed:
 		m.ResetDisputed()
+		return nil
+	case permit.FieldUnreported:
+		m.ResetUnreported()
+		return nil
+	case permit.FieldStatementID:
+		m.ResetStatementID()
 		return nil
 	case permit.FieldDueAt:
 		m.ResetDueAt()
@@ -23012,9 +23228,13 @@ type RunMutation struct {
 	appendapprovals        []domain.Approval
 	dispatched             *bool
 	open_claim_id          *string
+	open_claims            *int
+	addopen_claims         *int
 	unresolved             *int
 	addunresolved          *int
 	contradicted           *bool
+	seen_at                *time.Time
+	review_at              *time.Time
 	queue                  *string
 	served                 *[]string
 	appendserved           []string
@@ -24420,6 +24640,62 @@ func (m *RunMutation) ResetOpenClaimID() {
 	m.open_claim_id = nil
 }
 
+// SetOpenClaims sets the "open_claims" field.
+func (m *RunMutation) SetOpenClaims(i int) {
+	m.open_claims = &i
+	m.addopen_claims = nil
+}
+
+// OpenClaims returns the value of the "open_claims" field in the mutation.
+func (m *RunMutation) OpenClaims() (r int, exists bool) {
+	v := m.open_claims
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldOpenClaims returns the old "open_claims" field's value of the Run entity.
+// If the Run object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *RunMutation) OldOpenClaims(ctx context.Context) (v int, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldOpenClaims is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldOpenClaims requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldOpenClaims: %w", err)
+	}
+	return oldValue.OpenClaims, nil
+}
+
+// AddOpenClaims adds i to the "open_claims" field.
+func (m *RunMutation) AddOpenClaims(i int) {
+	if m.addopen_claims != nil {
+		*m.addopen_claims += i
+	} else {
+		m.addopen_claims = &i
+	}
+}
+
+// AddedOpenClaims returns the value that was added to the "open_claims" field in this mutation.
+func (m *RunMutation) AddedOpenClaims() (r int, exists bool) {
+	v := m.addopen_claims
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetOpenClaims resets all changes to the "open_claims" field.
+func (m *RunMutation) ResetOpenClaims() {
+	m.open_claims = nil
+	m.addopen_claims = nil
+}
+
 // SetUnresolved sets the "unresolved" field.
 func (m *RunMutation) SetUnresolved(i int) {
 	m.unresolved = &i
@@ -24510,6 +24786,104 @@ func (m *RunMutation) OldContradicted(ctx context.Context) (v bool, err error) {
 // ResetContradicted resets all changes to the "contradicted" field.
 func (m *RunMutation) ResetContradicted() {
 	m.contradicted = nil
+}
+
+// SetSeenAt sets the "seen_at" field.
+func (m *RunMutation) SetSeenAt(t time.Time) {
+	m.seen_at = &t
+}
+
+// SeenAt returns the value of the "seen_at" field in the mutation.
+func (m *RunMutation) SeenAt() (r time.Time, exists bool) {
+	v := m.seen_at
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldSeenAt returns the old "seen_at" field's value of the Run entity.
+// If the Run object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *RunMutation) OldSeenAt(ctx context.Context) (v *time.Time, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldSeenAt is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldSeenAt requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldSeenAt: %w", err)
+	}
+	return oldValue.SeenAt, nil
+}
+
+// ClearSeenAt clears the value of the "seen_at" field.
+func (m *RunMutation) ClearSeenAt() {
+	m.seen_at = nil
+	m.clearedFields[run.FieldSeenAt] = struct{}{}
+}
+
+// SeenAtCleared returns if the "seen_at" field was cleared in this mutation.
+func (m *RunMutation) SeenAtCleared() bool {
+	_, ok := m.clearedFields[run.FieldSeenAt]
+	return ok
+}
+
+// ResetSeenAt resets all changes to the "seen_at" field.
+func (m *RunMutation) ResetSeenAt() {
+	m.seen_at = nil
+	delete(m.clearedFields, run.FieldSeenAt)
+}
+
+// SetReviewAt sets the "review_at" field.
+func (m *RunMutation) SetReviewAt(t time.Time) {
+	m.review_at = &t
+}
+
+// ReviewAt returns the value of the "review_at" field in the mutation.
+func (m *RunMutation) ReviewAt() (r time.Time, exists bool) {
+	v := m.review_at
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldReviewAt returns the old "review_at" field's value of the Run entity.
+// If the Run object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *RunMutation) OldReviewAt(ctx context.Context) (v *time.Time, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldReviewAt is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldReviewAt requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldReviewAt: %w", err)
+	}
+	return oldValue.ReviewAt, nil
+}
+
+// ClearReviewAt clears the value of the "review_at" field.
+func (m *RunMutation) ClearReviewAt() {
+	m.review_at = nil
+	m.clearedFields[run.FieldReviewAt] = struct{}{}
+}
+
+// ReviewAtCleared returns if the "review_at" field was cleared in this mutation.
+func (m *RunMutation) ReviewAtCleared() bool {
+	_, ok := m.clearedFields[run.FieldReviewAt]
+	return ok
+}
+
+// ResetReviewAt resets all changes to the "review_at" field.
+func (m *RunMutation) ResetReviewAt() {
+	m.review_at = nil
+	delete(m.clearedFields, run.FieldReviewAt)
 }
 
 // SetQueue sets the "queue" field.
@@ -26140,7 +26514,7 @@ func (m *RunMutation) Type() string {
 // order to get all numeric fields that were incremented/decremented, call
 // AddedFields().
 func (m *RunMutation) Fields() []string {
-	fields := make([]string, 0, 62)
+	fields := make([]string, 0, 65)
 	if m.chain_length != nil {
 		fields = append(fields, run.FieldChainLength)
 	}
@@ -26225,11 +26599,20 @@ func (m *RunMutation) Fields() []string {
 	if m.open_claim_id != nil {
 		fields = append(fields, run.FieldOpenClaimID)
 	}
+	if m.open_claims != nil {
+		fields = append(fields, run.FieldOpenClaims)
+	}
 	if m.unresolved != nil {
 		fields = append(fields, run.FieldUnresolved)
 	}
 	if m.contradicted != nil {
 		fields = append(fields, run.FieldContradicted)
+	}
+	if m.seen_at != nil {
+		fields = append(fields, run.FieldSeenAt)
+	}
+	if m.review_at != nil {
+		fields = append(fields, run.FieldReviewAt)
 	}
 	if m.queue != nil {
 		fields = append(fields, run.FieldQueue)
@@ -26391,10 +26774,16 @@ func (m *RunMutation) Field(name string) (ent.Value, bool) {
 		return m.Dispatched()
 	case run.FieldOpenClaimID:
 		return m.OpenClaimID()
+	case run.FieldOpenClaims:
+		return m.OpenClaims()
 	case run.FieldUnresolved:
 		return m.Unresolved()
 	case run.FieldContradicted:
 		return m.Contradicted()
+	case run.FieldSeenAt:
+		return m.SeenAt()
+	case run.FieldReviewAt:
+		return m.ReviewAt()
 	case run.FieldQueue:
 		return m.Queue()
 	case run.FieldServed:
@@ -26524,10 +26913,16 @@ func (m *RunMutation) OldField(ctx context.Context, name string) (ent.Value, err
 		return m.OldDispatched(ctx)
 	case run.FieldOpenClaimID:
 		return m.OldOpenClaimID(ctx)
+	case run.FieldOpenClaims:
+		return m.OldOpenClaims(ctx)
 	case run.FieldUnresolved:
 		return m.OldUnresolved(ctx)
 	case run.FieldContradicted:
 		return m.OldContradicted(ctx)
+	case run.FieldSeenAt:
+		return m.OldSeenAt(ctx)
+	case run.FieldReviewAt:
+		return m.OldReviewAt(ctx)
 	case run.FieldQueue:
 		return m.OldQueue(ctx)
 	case run.FieldServed:
@@ -26797,6 +27192,13 @@ func (m *RunMutation) SetField(name string, value ent.Value) error {
 		}
 		m.SetOpenClaimID(v)
 		return nil
+	case run.FieldOpenClaims:
+		v, ok := value.(int)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetOpenClaims(v)
+		return nil
 	case run.FieldUnresolved:
 		v, ok := value.(int)
 		if !ok {
@@ -26810,6 +27212,20 @@ func (m *RunMutation) SetField(name string, value ent.Value) error {
 			return fmt.Errorf("unexpected type %T for field %s", value, name)
 		}
 		m.SetContradicted(v)
+		return nil
+	case run.FieldSeenAt:
+		v, ok := value.(time.Time)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetSeenAt(v)
+		return nil
+	case run.FieldReviewAt:
+		v, ok := value.(time.Time)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetReviewAt(v)
 		return nil
 	case run.FieldQueue:
 		v, ok := value.(string)
@@ -27058,6 +27474,9 @@ func (m *RunMutation) AddedFields() []string {
 	if m.adddenials != nil {
 		fields = append(fields, run.FieldDenials)
 	}
+	if m.addopen_claims != nil {
+		fields = append(fields, run.FieldOpenClaims)
+	}
 	if m.addunresolved != nil {
 		fields = append(fields, run.FieldUnresolved)
 	}
@@ -27115,6 +27534,8 @@ func (m *RunMutation) AddedField(name string) (ent.Value, bool) {
 		return m.AddedEpoch()
 	case run.FieldDenials:
 		return m.AddedDenials()
+	case run.FieldOpenClaims:
+		return m.AddedOpenClaims()
 	case run.FieldUnresolved:
 		return m.AddedUnresolved()
 	case run.FieldClaimNumber:
@@ -27184,6 +27605,13 @@ func (m *RunMutation) AddField(name string, value ent.Value) error {
 			return fmt.Errorf("unexpected type %T for field %s", value, name)
 		}
 		m.AddDenials(v)
+		return nil
+	case run.FieldOpenClaims:
+		v, ok := value.(int)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddOpenClaims(v)
 		return nil
 	case run.FieldUnresolved:
 		v, ok := value.(int)
@@ -27302,6 +27730,12 @@ func (m *RunMutation) ClearedFields() []string {
 	if m.FieldCleared(run.FieldApprovals) {
 		fields = append(fields, run.FieldApprovals)
 	}
+	if m.FieldCleared(run.FieldSeenAt) {
+		fields = append(fields, run.FieldSeenAt)
+	}
+	if m.FieldCleared(run.FieldReviewAt) {
+		fields = append(fields, run.FieldReviewAt)
+	}
 	if m.FieldCleared(run.FieldServed) {
 		fields = append(fields, run.FieldServed)
 	}
@@ -27375,6 +27809,12 @@ func (m *RunMutation) ClearField(name string) error {
 		return nil
 	case run.FieldApprovals:
 		m.ClearApprovals()
+		return nil
+	case run.FieldSeenAt:
+		m.ClearSeenAt()
+		return nil
+	case run.FieldReviewAt:
+		m.ClearReviewAt()
 		return nil
 	case run.FieldServed:
 		m.ClearServed()
@@ -27510,11 +27950,20 @@ func (m *RunMutation) ResetField(name string) error {
 	case run.FieldOpenClaimID:
 		m.ResetOpenClaimID()
 		return nil
+	case run.FieldOpenClaims:
+		m.ResetOpenClaims()
+		return nil
 	case run.FieldUnresolved:
 		m.ResetUnresolved()
 		return nil
 	case run.FieldContradicted:
 		m.ResetContradicted()
+		return nil
+	case run.FieldSeenAt:
+		m.ResetSeenAt()
+		return nil
+	case run.FieldReviewAt:
+		m.ResetReviewAt()
 		return nil
 	case run.FieldQueue:
 		m.ResetQueue()

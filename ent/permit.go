@@ -60,6 +60,8 @@ type Permit struct {
 	ClaimantHash string `json:"claimant_hash,omitempty"`
 	// HoldsOnce holds the value of the "holds_once" field.
 	HoldsOnce bool `json:"holds_once,omitempty"`
+	// HoldsAction holds the value of the "holds_action" field.
+	HoldsAction bool `json:"holds_action,omitempty"`
 	// ExecutorSays holds the value of the "executor_says" field.
 	ExecutorSays domain.ReceiptStatus `json:"executor_says,omitempty"`
 	// ServiceSays holds the value of the "service_says" field.
@@ -70,6 +72,10 @@ type Permit struct {
 	Unresolved bool `json:"unresolved,omitempty"`
 	// Disputed holds the value of the "disputed" field.
 	Disputed bool `json:"disputed,omitempty"`
+	// Unreported holds the value of the "unreported" field.
+	Unreported bool `json:"unreported,omitempty"`
+	// StatementID holds the value of the "statement_id" field.
+	StatementID string `json:"statement_id,omitempty"`
 	// DueAt holds the value of the "due_at" field.
 	DueAt *time.Time `json:"due_at,omitempty"`
 	// CreatedAt holds the value of the "created_at" field.
@@ -105,11 +111,11 @@ func (*Permit) scanValues(columns []string) ([]any, error) {
 	values := make([]any, len(columns))
 	for i := range columns {
 		switch columns[i] {
-		case permit.FieldHoldsOnce, permit.FieldUnresolved, permit.FieldDisputed:
+		case permit.FieldHoldsOnce, permit.FieldHoldsAction, permit.FieldUnresolved, permit.FieldDisputed, permit.FieldUnreported:
 			values[i] = new(sql.NullBool)
 		case permit.FieldRunEpoch, permit.FieldClaimNumber:
 			values[i] = new(sql.NullInt64)
-		case permit.FieldID, permit.FieldFactory, permit.FieldOrderID, permit.FieldPieceID, permit.FieldRunID, permit.FieldAttemptID, permit.FieldActionDigest, permit.FieldEffect, permit.FieldService, permit.FieldOnceDigest, permit.FieldApprovedBy, permit.FieldObservationID, permit.FieldPolicyDigest, permit.FieldStatus, permit.FieldClaimantID, permit.FieldClaimantHash, permit.FieldExecutorSays, permit.FieldServiceSays, permit.FieldOutcome:
+		case permit.FieldID, permit.FieldFactory, permit.FieldOrderID, permit.FieldPieceID, permit.FieldRunID, permit.FieldAttemptID, permit.FieldActionDigest, permit.FieldEffect, permit.FieldService, permit.FieldOnceDigest, permit.FieldApprovedBy, permit.FieldObservationID, permit.FieldPolicyDigest, permit.FieldStatus, permit.FieldClaimantID, permit.FieldClaimantHash, permit.FieldExecutorSays, permit.FieldServiceSays, permit.FieldOutcome, permit.FieldStatementID:
 			values[i] = new(sql.NullString)
 		case permit.FieldExpiresAt, permit.FieldClaimedAt, permit.FieldDueAt, permit.FieldCreatedAt:
 			values[i] = new(sql.NullTime)
@@ -255,6 +261,12 @@ func (_m *Permit) assignValues(columns []string, values []any) error {
 			} else if value.Valid {
 				_m.HoldsOnce = value.Bool
 			}
+		case permit.FieldHoldsAction:
+			if value, ok := values[i].(*sql.NullBool); !ok {
+				return fmt.Errorf("unexpected type %T for field holds_action", values[i])
+			} else if value.Valid {
+				_m.HoldsAction = value.Bool
+			}
 		case permit.FieldExecutorSays:
 			if value, ok := values[i].(*sql.NullString); !ok {
 				return fmt.Errorf("unexpected type %T for field executor_says", values[i])
@@ -284,6 +296,18 @@ func (_m *Permit) assignValues(columns []string, values []any) error {
 				return fmt.Errorf("unexpected type %T for field disputed", values[i])
 			} else if value.Valid {
 				_m.Disputed = value.Bool
+			}
+		case permit.FieldUnreported:
+			if value, ok := values[i].(*sql.NullBool); !ok {
+				return fmt.Errorf("unexpected type %T for field unreported", values[i])
+			} else if value.Valid {
+				_m.Unreported = value.Bool
+			}
+		case permit.FieldStatementID:
+			if value, ok := values[i].(*sql.NullString); !ok {
+				return fmt.Errorf("unexpected type %T for field statement_id", values[i])
+			} else if value.Valid {
+				_m.StatementID = value.String
 			}
 		case permit.FieldDueAt:
 			if value, ok := values[i].(*sql.NullTime); !ok {
@@ -401,6 +425,9 @@ func (_m *Permit) String() string {
 	builder.WriteString("holds_once=")
 	builder.WriteString(fmt.Sprintf("%v", _m.HoldsOnce))
 	builder.WriteString(", ")
+	builder.WriteString("holds_action=")
+	builder.WriteString(fmt.Sprintf("%v", _m.HoldsAction))
+	builder.WriteString(", ")
 	builder.WriteString("executor_says=")
 	builder.WriteString(fmt.Sprintf("%v", _m.ExecutorSays))
 	builder.WriteString(", ")
@@ -415,6 +442,12 @@ func (_m *Permit) String() string {
 	builder.WriteString(", ")
 	builder.WriteString("disputed=")
 	builder.WriteString(fmt.Sprintf("%v", _m.Disputed))
+	builder.WriteString(", ")
+	builder.WriteString("unreported=")
+	builder.WriteString(fmt.Sprintf("%v", _m.Unreported))
+	builder.WriteString(", ")
+	builder.WriteString("statement_id=")
+	builder.WriteString(_m.StatementID)
 	builder.WriteString(", ")
 	if v := _m.DueAt; v != nil {
 		builder.WriteString("due_at=")

@@ -151,6 +151,20 @@ func (_c *PermitCreate) SetHoldsOnce(v bool) *PermitCreate {
 	return _c
 }
 
+// SetHoldsAction sets the "holds_action" field.
+func (_c *PermitCreate) SetHoldsAction(v bool) *PermitCreate {
+	_c.mutation.SetHoldsAction(v)
+	return _c
+}
+
+// SetNillableHoldsAction sets the "holds_action" field if the given value is not nil.
+func (_c *PermitCreate) SetNillableHoldsAction(v *bool) *PermitCreate {
+	if v != nil {
+		_c.SetHoldsAction(*v)
+	}
+	return _c
+}
+
 // SetExecutorSays sets the "executor_says" field.
 func (_c *PermitCreate) SetExecutorSays(v domain.ReceiptStatus) *PermitCreate {
 	_c.mutation.SetExecutorSays(v)
@@ -178,6 +192,34 @@ func (_c *PermitCreate) SetUnresolved(v bool) *PermitCreate {
 // SetDisputed sets the "disputed" field.
 func (_c *PermitCreate) SetDisputed(v bool) *PermitCreate {
 	_c.mutation.SetDisputed(v)
+	return _c
+}
+
+// SetUnreported sets the "unreported" field.
+func (_c *PermitCreate) SetUnreported(v bool) *PermitCreate {
+	_c.mutation.SetUnreported(v)
+	return _c
+}
+
+// SetNillableUnreported sets the "unreported" field if the given value is not nil.
+func (_c *PermitCreate) SetNillableUnreported(v *bool) *PermitCreate {
+	if v != nil {
+		_c.SetUnreported(*v)
+	}
+	return _c
+}
+
+// SetStatementID sets the "statement_id" field.
+func (_c *PermitCreate) SetStatementID(v string) *PermitCreate {
+	_c.mutation.SetStatementID(v)
+	return _c
+}
+
+// SetNillableStatementID sets the "statement_id" field if the given value is not nil.
+func (_c *PermitCreate) SetNillableStatementID(v *string) *PermitCreate {
+	if v != nil {
+		_c.SetStatementID(*v)
+	}
 	return _c
 }
 
@@ -219,6 +261,7 @@ func (_c *PermitCreate) Mutation() *PermitMutation {
 
 // Save creates the Permit in the database.
 func (_c *PermitCreate) Save(ctx context.Context) (*Permit, error) {
+	_c.defaults()
 	return withHooks(ctx, _c.sqlSave, _c.mutation, _c.hooks)
 }
 
@@ -241,6 +284,22 @@ func (_c *PermitCreate) Exec(ctx context.Context) error {
 func (_c *PermitCreate) ExecX(ctx context.Context) {
 	if err := _c.Exec(ctx); err != nil {
 		panic(err)
+	}
+}
+
+// defaults sets the default values of the builder before save.
+func (_c *PermitCreate) defaults() {
+	if _, ok := _c.mutation.HoldsAction(); !ok {
+		v := permit.DefaultHoldsAction
+		_c.mutation.SetHoldsAction(v)
+	}
+	if _, ok := _c.mutation.Unreported(); !ok {
+		v := permit.DefaultUnreported
+		_c.mutation.SetUnreported(v)
+	}
+	if _, ok := _c.mutation.StatementID(); !ok {
+		v := permit.DefaultStatementID
+		_c.mutation.SetStatementID(v)
 	}
 }
 
@@ -303,6 +362,9 @@ func (_c *PermitCreate) check() error {
 	if _, ok := _c.mutation.HoldsOnce(); !ok {
 		return &ValidationError{Name: "holds_once", err: errors.New(`ent: missing required field "Permit.holds_once"`)}
 	}
+	if _, ok := _c.mutation.HoldsAction(); !ok {
+		return &ValidationError{Name: "holds_action", err: errors.New(`ent: missing required field "Permit.holds_action"`)}
+	}
 	if _, ok := _c.mutation.ExecutorSays(); !ok {
 		return &ValidationError{Name: "executor_says", err: errors.New(`ent: missing required field "Permit.executor_says"`)}
 	}
@@ -317,6 +379,12 @@ func (_c *PermitCreate) check() error {
 	}
 	if _, ok := _c.mutation.Disputed(); !ok {
 		return &ValidationError{Name: "disputed", err: errors.New(`ent: missing required field "Permit.disputed"`)}
+	}
+	if _, ok := _c.mutation.Unreported(); !ok {
+		return &ValidationError{Name: "unreported", err: errors.New(`ent: missing required field "Permit.unreported"`)}
+	}
+	if _, ok := _c.mutation.StatementID(); !ok {
+		return &ValidationError{Name: "statement_id", err: errors.New(`ent: missing required field "Permit.statement_id"`)}
 	}
 	if _, ok := _c.mutation.CreatedAt(); !ok {
 		return &ValidationError{Name: "created_at", err: errors.New(`ent: missing required field "Permit.created_at"`)}
@@ -435,6 +503,10 @@ func (_c *PermitCreate) createSpec() (*Permit, *sqlgraph.CreateSpec) {
 		_spec.SetField(permit.FieldHoldsOnce, field.TypeBool, value)
 		_node.HoldsOnce = value
 	}
+	if value, ok := _c.mutation.HoldsAction(); ok {
+		_spec.SetField(permit.FieldHoldsAction, field.TypeBool, value)
+		_node.HoldsAction = value
+	}
 	if value, ok := _c.mutation.ExecutorSays(); ok {
 		_spec.SetField(permit.FieldExecutorSays, field.TypeString, value)
 		_node.ExecutorSays = value
@@ -454,6 +526,14 @@ func (_c *PermitCreate) createSpec() (*Permit, *sqlgraph.CreateSpec) {
 	if value, ok := _c.mutation.Disputed(); ok {
 		_spec.SetField(permit.FieldDisputed, field.TypeBool, value)
 		_node.Disputed = value
+	}
+	if value, ok := _c.mutation.Unreported(); ok {
+		_spec.SetField(permit.FieldUnreported, field.TypeBool, value)
+		_node.Unreported = value
+	}
+	if value, ok := _c.mutation.StatementID(); ok {
+		_spec.SetField(permit.FieldStatementID, field.TypeString, value)
+		_node.StatementID = value
 	}
 	if value, ok := _c.mutation.DueAt(); ok {
 		_spec.SetField(permit.FieldDueAt, field.TypeTime, value)
@@ -501,6 +581,7 @@ func (_c *PermitCreateBulk) Save(ctx context.Context) ([]*Permit, error) {
 	for i := range _c.builders {
 		func(i int, root context.Context) {
 			builder := _c.builders[i]
+			builder.defaults()
 			var mut Mutator = MutateFunc(func(ctx context.Context, m Mutation) (Value, error) {
 				mutation, ok := m.(*PermitMutation)
 				if !ok {

@@ -332,6 +332,20 @@ func (_u *PermitUpdate) SetNillableHoldsOnce(v *bool) *PermitUpdate {
 	return _u
 }
 
+// SetHoldsAction sets the "holds_action" field.
+func (_u *PermitUpdate) SetHoldsAction(v bool) *PermitUpdate {
+	_u.mutation.SetHoldsAction(v)
+	return _u
+}
+
+// SetNillableHoldsAction sets the "holds_action" field if the given value is not nil.
+func (_u *PermitUpdate) SetNillableHoldsAction(v *bool) *PermitUpdate {
+	if v != nil {
+		_u.SetHoldsAction(*v)
+	}
+	return _u
+}
+
 // SetExecutorSays sets the "executor_says" field.
 func (_u *PermitUpdate) SetExecutorSays(v domain.ReceiptStatus) *PermitUpdate {
 	_u.mutation.SetExecutorSays(v)
@@ -398,6 +412,34 @@ func (_u *PermitUpdate) SetDisputed(v bool) *PermitUpdate {
 func (_u *PermitUpdate) SetNillableDisputed(v *bool) *PermitUpdate {
 	if v != nil {
 		_u.SetDisputed(*v)
+	}
+	return _u
+}
+
+// SetUnreported sets the "unreported" field.
+func (_u *PermitUpdate) SetUnreported(v bool) *PermitUpdate {
+	_u.mutation.SetUnreported(v)
+	return _u
+}
+
+// SetNillableUnreported sets the "unreported" field if the given value is not nil.
+func (_u *PermitUpdate) SetNillableUnreported(v *bool) *PermitUpdate {
+	if v != nil {
+		_u.SetUnreported(*v)
+	}
+	return _u
+}
+
+// SetStatementID sets the "statement_id" field.
+func (_u *PermitUpdate) SetStatementID(v string) *PermitUpdate {
+	_u.mutation.SetStatementID(v)
+	return _u
+}
+
+// SetNillableStatementID sets the "statement_id" field if the given value is not nil.
+func (_u *PermitUpdate) SetNillableStatementID(v *string) *PermitUpdate {
+	if v != nil {
+		_u.SetStatementID(*v)
 	}
 	return _u
 }
@@ -571,6 +613,9 @@ func (_u *PermitUpdate) sqlSave(ctx context.Context) (_node int, err error) {
 	if value, ok := _u.mutation.HoldsOnce(); ok {
 		_spec.SetField(permit.FieldHoldsOnce, field.TypeBool, value)
 	}
+	if value, ok := _u.mutation.HoldsAction(); ok {
+		_spec.SetField(permit.FieldHoldsAction, field.TypeBool, value)
+	}
 	if value, ok := _u.mutation.ExecutorSays(); ok {
 		_spec.SetField(permit.FieldExecutorSays, field.TypeString, value)
 	}
@@ -585,6 +630,12 @@ func (_u *PermitUpdate) sqlSave(ctx context.Context) (_node int, err error) {
 	}
 	if value, ok := _u.mutation.Disputed(); ok {
 		_spec.SetField(permit.FieldDisputed, field.TypeBool, value)
+	}
+	if value, ok := _u.mutation.Unreported(); ok {
+		_spec.SetField(permit.FieldUnreported, field.TypeBool, value)
+	}
+	if value, ok := _u.mutation.StatementID(); ok {
+		_spec.SetField(permit.FieldStatementID, field.TypeString, value)
 	}
 	if value, ok := _u.mutation.DueAt(); ok {
 		_spec.SetField(permit.FieldDueAt, field.TypeTime, value)
@@ -946,6 +997,20 @@ func (_u *PermitUpdateOne) SetNillableHoldsOnce(v *bool) *PermitUpdateOne {
 	return _u
 }
 
+// SetHoldsAction sets the "holds_action" field.
+func (_u *PermitUpdateOne) SetHoldsAction(v bool) *PermitUpdateOne {
+	_u.mutation.SetHoldsAction(v)
+	return _u
+}
+
+// SetNillableHoldsAction sets the "holds_action" field if the given value is not nil.
+func (_u *PermitUpdateOne) SetNillableHoldsAction(v *bool) *PermitUpdateOne {
+	if v != nil {
+		_u.SetHoldsAction(*v)
+	}
+	return _u
+}
+
 // SetExecutorSays sets the "executor_says" field.
 func (_u *PermitUpdateOne) SetExecutorSays(v domain.ReceiptStatus) *PermitUpdateOne {
 	_u.mutation.SetExecutorSays(v)
@@ -1012,6 +1077,34 @@ func (_u *PermitUpdateOne) SetDisputed(v bool) *PermitUpdateOne {
 func (_u *PermitUpdateOne) SetNillableDisputed(v *bool) *PermitUpdateOne {
 	if v != nil {
 		_u.SetDisputed(*v)
+	}
+	return _u
+}
+
+// SetUnreported sets the "unreported" field.
+func (_u *PermitUpdateOne) SetUnreported(v bool) *PermitUpdateOne {
+	_u.mutation.SetUnreported(v)
+	return _u
+}
+
+// SetNillableUnreported sets the "unreported" field if the given value is not nil.
+func (_u *PermitUpdateOne) SetNillableUnreported(v *bool) *PermitUpdateOne {
+	if v != nil {
+		_u.SetUnreported(*v)
+	}
+	return _u
+}
+
+// SetStatementID sets the "statement_id" field.
+func (_u *PermitUpdateOne) SetStatementID(v string) *PermitUpdateOne {
+	_u.mutation.SetStatementID(v)
+	return _u
+}
+
+// SetNillableStatementID sets the "statement_id" field if the given value is not nil.
+func (_u *PermitUpdateOne) SetNillableStatementID(v *string) *PermitUpdateOne {
+	if v != nil {
+		_u.SetStatementID(*v)
 	}
 	return _u
 }
@@ -1215,6 +1308,9 @@ func (_u *PermitUpdateOne) sqlSave(ctx context.Context) (_node *Permit, err erro
 	if value, ok := _u.mutation.HoldsOnce(); ok {
 		_spec.SetField(permit.FieldHoldsOnce, field.TypeBool, value)
 	}
+	if value, ok := _u.mutation.HoldsAction(); ok {
+		_spec.SetField(permit.FieldHoldsAction, field.TypeBool, value)
+	}
 	if value, ok := _u.mutation.ExecutorSays(); ok {
 		_spec.SetField(permit.FieldExecutorSays, field.TypeString, value)
 	}
@@ -1229,6 +1325,12 @@ func (_u *PermitUpdateOne) sqlSave(ctx context.Context) (_node *Permit, err erro
 	}
 	if value, ok := _u.mutation.Disputed(); ok {
 		_spec.SetField(permit.FieldDisputed, field.TypeBool, value)
+	}
+	if value, ok := _u.mutation.Unreported(); ok {
+		_spec.SetField(permit.FieldUnreported, field.TypeBool, value)
+	}
+	if value, ok := _u.mutation.StatementID(); ok {
+		_spec.SetField(permit.FieldStatementID, field.TypeString, value)
 	}
 	if value, ok := _u.mutation.DueAt(); ok {
 		_spec.SetField(permit.FieldDueAt, field.TypeTime, value)

@@ -226,6 +226,7 @@ func (r *Attempt) Cells() []Cell {
 		{attempt.FieldVerdict, string(r.Verdict)},
 		{attempt.FieldReason, string(r.Reason)},
 		{attempt.FieldPermitID, string(r.PermitID)},
+		{attempt.FieldRepeatsID, string(r.RepeatsID)},
 		{attempt.FieldStop, document(r.Stop, r.Stop == nil)},
 		{attempt.FieldCreatedAt, r.CreatedAt},
 	}
@@ -285,6 +286,9 @@ func (r *Attempt) Changes(snapshot Row) (changed, expected []Cell) {
 	}
 	if r.PermitID != before.PermitID {
 		changed = append(changed, Cell{attempt.FieldPermitID, string(r.PermitID)})
+	}
+	if r.RepeatsID != before.RepeatsID {
+		changed = append(changed, Cell{attempt.FieldRepeatsID, string(r.RepeatsID)})
 	}
 	if !reflect.DeepEqual(r.Stop, before.Stop) {
 		changed = append(changed, Cell{attempt.FieldStop, document(r.Stop, r.Stop == nil)})
@@ -1607,11 +1611,14 @@ func (r *Permit) Cells() []Cell {
 		{permit.FieldClaimantID, string(r.ClaimantID)},
 		{permit.FieldClaimantHash, string(r.ClaimantHash)},
 		{permit.FieldHoldsOnce, r.HoldsOnce},
+		{permit.FieldHoldsAction, r.HoldsAction},
 		{permit.FieldExecutorSays, string(r.ExecutorSays)},
 		{permit.FieldServiceSays, string(r.ServiceSays)},
 		{permit.FieldOutcome, string(r.Outcome)},
 		{permit.FieldUnresolved, r.Unresolved},
 		{permit.FieldDisputed, r.Disputed},
+		{permit.FieldUnreported, r.Unreported},
+		{permit.FieldStatementID, string(r.StatementID)},
 		{permit.FieldDueAt, nullable(r.DueAt)},
 		{permit.FieldCreatedAt, r.CreatedAt},
 	}
@@ -1682,6 +1689,9 @@ func (r *Permit) Changes(snapshot Row) (changed, expected []Cell) {
 	if r.HoldsOnce != before.HoldsOnce {
 		changed = append(changed, Cell{permit.FieldHoldsOnce, r.HoldsOnce})
 	}
+	if r.HoldsAction != before.HoldsAction {
+		changed = append(changed, Cell{permit.FieldHoldsAction, r.HoldsAction})
+	}
 	if r.ExecutorSays != before.ExecutorSays {
 		changed = append(changed, Cell{permit.FieldExecutorSays, string(r.ExecutorSays)})
 	}
@@ -1696,6 +1706,12 @@ func (r *Permit) Changes(snapshot Row) (changed, expected []Cell) {
 	}
 	if r.Disputed != before.Disputed {
 		changed = append(changed, Cell{permit.FieldDisputed, r.Disputed})
+	}
+	if r.Unreported != before.Unreported {
+		changed = append(changed, Cell{permit.FieldUnreported, r.Unreported})
+	}
+	if r.StatementID != before.StatementID {
+		changed = append(changed, Cell{permit.FieldStatementID, string(r.StatementID)})
 	}
 	if !reflect.DeepEqual(r.DueAt, before.DueAt) {
 		changed = append(changed, Cell{permit.FieldDueAt, nullable(r.DueAt)})
@@ -2038,6 +2054,8 @@ func (r *Run) Snapshot() Row {
 	snapshot.Lineage = slices.Clone(r.Lineage)
 	snapshot.HeldProposal = clonePointer(r.HeldProposal)
 	snapshot.Approvals = slices.Clone(r.Approvals)
+	snapshot.SeenAt = clonePointer(r.SeenAt)
+	snapshot.ReviewAt = clonePointer(r.ReviewAt)
 	snapshot.Served = slices.Clone(r.Served)
 	snapshot.LeaseExpiresAt = clonePointer(r.LeaseExpiresAt)
 	snapshot.DueAt = clonePointer(r.DueAt)
@@ -2096,8 +2114,11 @@ func (r *Run) Cells() []Cell {
 		{run.FieldApprovals, document(r.Approvals, r.Approvals == nil)},
 		{run.FieldDispatched, r.Dispatched},
 		{run.FieldOpenClaimID, string(r.OpenClaimID)},
+		{run.FieldOpenClaims, int64(r.OpenClaims)},
 		{run.FieldUnresolved, int64(r.Unresolved)},
 		{run.FieldContradicted, r.Contradicted},
+		{run.FieldSeenAt, nullable(r.SeenAt)},
+		{run.FieldReviewAt, nullable(r.ReviewAt)},
 		{run.FieldQueue, string(r.Queue)},
 		{run.FieldServed, document(r.Served, r.Served == nil)},
 		{run.FieldRoute, string(r.Route)},
@@ -2222,11 +2243,20 @@ func (r *Run) Changes(snapshot Row) (changed, expected []Cell) {
 	if r.OpenClaimID != before.OpenClaimID {
 		changed = append(changed, Cell{run.FieldOpenClaimID, string(r.OpenClaimID)})
 	}
+	if r.OpenClaims != before.OpenClaims {
+		changed = append(changed, Cell{run.FieldOpenClaims, int64(r.OpenClaims)})
+	}
 	if r.Unresolved != before.Unresolved {
 		changed = append(changed, Cell{run.FieldUnresolved, int64(r.Unresolved)})
 	}
 	if r.Contradicted != before.Contradicted {
 		changed = append(changed, Cell{run.FieldContradicted, r.Contradicted})
+	}
+	if !reflect.DeepEqual(r.SeenAt, before.SeenAt) {
+		changed = append(changed, Cell{run.FieldSeenAt, nullable(r.SeenAt)})
+	}
+	if !reflect.DeepEqual(r.ReviewAt, before.ReviewAt) {
+		changed = append(changed, Cell{run.FieldReviewAt, nullable(r.ReviewAt)})
 	}
 	if r.Queue != before.Queue {
 		changed = append(changed, Cell{run.FieldQueue, string(r.Queue)})

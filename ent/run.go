@@ -75,10 +75,16 @@ type Run struct {
 	Dispatched bool `json:"dispatched,omitempty"`
 	// OpenClaimID holds the value of the "open_claim_id" field.
 	OpenClaimID string `json:"open_claim_id,omitempty"`
+	// OpenClaims holds the value of the "open_claims" field.
+	OpenClaims int `json:"open_claims,omitempty"`
 	// Unresolved holds the value of the "unresolved" field.
 	Unresolved int `json:"unresolved,omitempty"`
 	// Contradicted holds the value of the "contradicted" field.
 	Contradicted bool `json:"contradicted,omitempty"`
+	// SeenAt holds the value of the "seen_at" field.
+	SeenAt *time.Time `json:"seen_at,omitempty"`
+	// ReviewAt holds the value of the "review_at" field.
+	ReviewAt *time.Time `json:"review_at,omitempty"`
 	// Queue holds the value of the "queue" field.
 	Queue string `json:"queue,omitempty"`
 	// Served holds the value of the "served" field.
@@ -155,11 +161,11 @@ func (*Run) scanValues(columns []string) ([]any, error) {
 			values[i] = new([]byte)
 		case run.FieldDispatched, run.FieldContradicted, run.FieldHeld, run.FieldMetered:
 			values[i] = new(sql.NullBool)
-		case run.FieldChainLength, run.FieldDefinitionVersion, run.FieldEarlierMessages, run.FieldEpoch, run.FieldDenials, run.FieldUnresolved, run.FieldClaimNumber, run.FieldLeaseTerm, run.FieldTimeLeft, run.FieldSteps, run.FieldInputTokens, run.FieldCachedInputTokens, run.FieldOutputTokens, run.FieldCost, run.FieldUnpricedSteps, run.FieldReservedTokens, run.FieldReservedCost, run.FieldWorked:
+		case run.FieldChainLength, run.FieldDefinitionVersion, run.FieldEarlierMessages, run.FieldEpoch, run.FieldDenials, run.FieldOpenClaims, run.FieldUnresolved, run.FieldClaimNumber, run.FieldLeaseTerm, run.FieldTimeLeft, run.FieldSteps, run.FieldInputTokens, run.FieldCachedInputTokens, run.FieldOutputTokens, run.FieldCost, run.FieldUnpricedSteps, run.FieldReservedTokens, run.FieldReservedCost, run.FieldWorked:
 			values[i] = new(sql.NullInt64)
 		case run.FieldID, run.FieldChainLink, run.FieldFactory, run.FieldOrderID, run.FieldPieceID, run.FieldCardID, run.FieldJobID, run.FieldKind, run.FieldStatus, run.FieldTask, run.FieldStation, run.FieldPolicy, run.FieldWorkspace, run.FieldGuidance, run.FieldObservationID, run.FieldObservationDigest, run.FieldOpenClaimID, run.FieldQueue, run.FieldRoute, run.FieldHolderID, run.FieldCredentialHash, run.FieldLastQueue, run.FieldFailureCode:
 			values[i] = new(sql.NullString)
-		case run.FieldAvailableAt, run.FieldLeaseExpiresAt, run.FieldDueAt, run.FieldReleasedAt, run.FieldRetryAfter, run.FieldWorkingSince, run.FieldCreatedAt, run.FieldEndedAt:
+		case run.FieldSeenAt, run.FieldReviewAt, run.FieldAvailableAt, run.FieldLeaseExpiresAt, run.FieldDueAt, run.FieldReleasedAt, run.FieldRetryAfter, run.FieldWorkingSince, run.FieldCreatedAt, run.FieldEndedAt:
 			values[i] = new(sql.NullTime)
 		default:
 			values[i] = new(sql.UnknownType)
@@ -362,6 +368,12 @@ func (_m *Run) assignValues(columns []string, values []any) error {
 			} else if value.Valid {
 				_m.OpenClaimID = value.String
 			}
+		case run.FieldOpenClaims:
+			if value, ok := values[i].(*sql.NullInt64); !ok {
+				return fmt.Errorf("unexpected type %T for field open_claims", values[i])
+			} else if value.Valid {
+				_m.OpenClaims = int(value.Int64)
+			}
 		case run.FieldUnresolved:
 			if value, ok := values[i].(*sql.NullInt64); !ok {
 				return fmt.Errorf("unexpected type %T for field unresolved", values[i])
@@ -373,6 +385,20 @@ func (_m *Run) assignValues(columns []string, values []any) error {
 				return fmt.Errorf("unexpected type %T for field contradicted", values[i])
 			} else if value.Valid {
 				_m.Contradicted = value.Bool
+			}
+		case run.FieldSeenAt:
+			if value, ok := values[i].(*sql.NullTime); !ok {
+				return fmt.Errorf("unexpected type %T for field seen_at", values[i])
+			} else if value.Valid {
+				_m.SeenAt = new(time.Time)
+				*_m.SeenAt = value.Time
+			}
+		case run.FieldReviewAt:
+			if value, ok := values[i].(*sql.NullTime); !ok {
+				return fmt.Errorf("unexpected type %T for field review_at", values[i])
+			} else if value.Valid {
+				_m.ReviewAt = new(time.Time)
+				*_m.ReviewAt = value.Time
 			}
 		case run.FieldQueue:
 			if value, ok := values[i].(*sql.NullString); !ok {
@@ -704,11 +730,24 @@ func (_m *Run) String() string {
 	builder.WriteString("open_claim_id=")
 	builder.WriteString(_m.OpenClaimID)
 	builder.WriteString(", ")
+	builder.WriteString("open_claims=")
+	builder.WriteString(fmt.Sprintf("%v", _m.OpenClaims))
+	builder.WriteString(", ")
 	builder.WriteString("unresolved=")
 	builder.WriteString(fmt.Sprintf("%v", _m.Unresolved))
 	builder.WriteString(", ")
 	builder.WriteString("contradicted=")
 	builder.WriteString(fmt.Sprintf("%v", _m.Contradicted))
+	builder.WriteString(", ")
+	if v := _m.SeenAt; v != nil {
+		builder.WriteString("seen_at=")
+		builder.WriteString(v.Format(time.ANSIC))
+	}
+	builder.WriteString(", ")
+	if v := _m.ReviewAt; v != nil {
+		builder.WriteString("review_at=")
+		builder.WriteString(v.Format(time.ANSIC))
+	}
 	builder.WriteString(", ")
 	builder.WriteString("queue=")
 	builder.WriteString(_m.Queue)

@@ -189,6 +189,20 @@ func (_c *RunCreate) SetOpenClaimID(v string) *RunCreate {
 	return _c
 }
 
+// SetOpenClaims sets the "open_claims" field.
+func (_c *RunCreate) SetOpenClaims(v int) *RunCreate {
+	_c.mutation.SetOpenClaims(v)
+	return _c
+}
+
+// SetNillableOpenClaims sets the "open_claims" field if the given value is not nil.
+func (_c *RunCreate) SetNillableOpenClaims(v *int) *RunCreate {
+	if v != nil {
+		_c.SetOpenClaims(*v)
+	}
+	return _c
+}
+
 // SetUnresolved sets the "unresolved" field.
 func (_c *RunCreate) SetUnresolved(v int) *RunCreate {
 	_c.mutation.SetUnresolved(v)
@@ -198,6 +212,34 @@ func (_c *RunCreate) SetUnresolved(v int) *RunCreate {
 // SetContradicted sets the "contradicted" field.
 func (_c *RunCreate) SetContradicted(v bool) *RunCreate {
 	_c.mutation.SetContradicted(v)
+	return _c
+}
+
+// SetSeenAt sets the "seen_at" field.
+func (_c *RunCreate) SetSeenAt(v time.Time) *RunCreate {
+	_c.mutation.SetSeenAt(v)
+	return _c
+}
+
+// SetNillableSeenAt sets the "seen_at" field if the given value is not nil.
+func (_c *RunCreate) SetNillableSeenAt(v *time.Time) *RunCreate {
+	if v != nil {
+		_c.SetSeenAt(*v)
+	}
+	return _c
+}
+
+// SetReviewAt sets the "review_at" field.
+func (_c *RunCreate) SetReviewAt(v time.Time) *RunCreate {
+	_c.mutation.SetReviewAt(v)
+	return _c
+}
+
+// SetNillableReviewAt sets the "review_at" field if the given value is not nil.
+func (_c *RunCreate) SetNillableReviewAt(v *time.Time) *RunCreate {
+	if v != nil {
+		_c.SetReviewAt(*v)
+	}
 	return _c
 }
 
@@ -486,6 +528,7 @@ func (_c *RunCreate) Mutation() *RunMutation {
 
 // Save creates the Run in the database.
 func (_c *RunCreate) Save(ctx context.Context) (*Run, error) {
+	_c.defaults()
 	return withHooks(ctx, _c.sqlSave, _c.mutation, _c.hooks)
 }
 
@@ -508,6 +551,14 @@ func (_c *RunCreate) Exec(ctx context.Context) error {
 func (_c *RunCreate) ExecX(ctx context.Context) {
 	if err := _c.Exec(ctx); err != nil {
 		panic(err)
+	}
+}
+
+// defaults sets the default values of the builder before save.
+func (_c *RunCreate) defaults() {
+	if _, ok := _c.mutation.OpenClaims(); !ok {
+		v := run.DefaultOpenClaims
+		_c.mutation.SetOpenClaims(v)
 	}
 }
 
@@ -578,6 +629,9 @@ func (_c *RunCreate) check() error {
 	}
 	if _, ok := _c.mutation.OpenClaimID(); !ok {
 		return &ValidationError{Name: "open_claim_id", err: errors.New(`ent: missing required field "Run.open_claim_id"`)}
+	}
+	if _, ok := _c.mutation.OpenClaims(); !ok {
+		return &ValidationError{Name: "open_claims", err: errors.New(`ent: missing required field "Run.open_claims"`)}
 	}
 	if _, ok := _c.mutation.Unresolved(); !ok {
 		return &ValidationError{Name: "unresolved", err: errors.New(`ent: missing required field "Run.unresolved"`)}
@@ -786,6 +840,10 @@ func (_c *RunCreate) createSpec() (*Run, *sqlgraph.CreateSpec) {
 		_spec.SetField(run.FieldOpenClaimID, field.TypeString, value)
 		_node.OpenClaimID = value
 	}
+	if value, ok := _c.mutation.OpenClaims(); ok {
+		_spec.SetField(run.FieldOpenClaims, field.TypeInt, value)
+		_node.OpenClaims = value
+	}
 	if value, ok := _c.mutation.Unresolved(); ok {
 		_spec.SetField(run.FieldUnresolved, field.TypeInt, value)
 		_node.Unresolved = value
@@ -793,6 +851,14 @@ func (_c *RunCreate) createSpec() (*Run, *sqlgraph.CreateSpec) {
 	if value, ok := _c.mutation.Contradicted(); ok {
 		_spec.SetField(run.FieldContradicted, field.TypeBool, value)
 		_node.Contradicted = value
+	}
+	if value, ok := _c.mutation.SeenAt(); ok {
+		_spec.SetField(run.FieldSeenAt, field.TypeTime, value)
+		_node.SeenAt = &value
+	}
+	if value, ok := _c.mutation.ReviewAt(); ok {
+		_spec.SetField(run.FieldReviewAt, field.TypeTime, value)
+		_node.ReviewAt = &value
 	}
 	if value, ok := _c.mutation.Queue(); ok {
 		_spec.SetField(run.FieldQueue, field.TypeString, value)
@@ -943,6 +1009,7 @@ func (_c *RunCreateBulk) Save(ctx context.Context) ([]*Run, error) {
 	for i := range _c.builders {
 		func(i int, root context.Context) {
 			builder := _c.builders[i]
+			builder.defaults()
 			var mut Mutator = MutateFunc(func(ctx context.Context, m Mutation) (Value, error) {
 				mutation, ok := m.(*RunMutation)
 				if !ok {

@@ -470,6 +470,27 @@ func (_u *RunUpdate) SetNillableOpenClaimID(v *string) *RunUpdate {
 	return _u
 }
 
+// SetOpenClaims sets the "open_claims" field.
+func (_u *RunUpdate) SetOpenClaims(v int) *RunUpdate {
+	_u.mutation.ResetOpenClaims()
+	_u.mutation.SetOpenClaims(v)
+	return _u
+}
+
+// SetNillableOpenClaims sets the "open_claims" field if the given value is not nil.
+func (_u *RunUpdate) SetNillableOpenClaims(v *int) *RunUpdate {
+	if v != nil {
+		_u.SetOpenClaims(*v)
+	}
+	return _u
+}
+
+// AddOpenClaims adds value to the "open_claims" field.
+func (_u *RunUpdate) AddOpenClaims(v int) *RunUpdate {
+	_u.mutation.AddOpenClaims(v)
+	return _u
+}
+
 // SetUnresolved sets the "unresolved" field.
 func (_u *RunUpdate) SetUnresolved(v int) *RunUpdate {
 	_u.mutation.ResetUnresolved()
@@ -502,6 +523,46 @@ func (_u *RunUpdate) SetNillableContradicted(v *bool) *RunUpdate {
 	if v != nil {
 		_u.SetContradicted(*v)
 	}
+	return _u
+}
+
+// SetSeenAt sets the "seen_at" field.
+func (_u *RunUpdate) SetSeenAt(v time.Time) *RunUpdate {
+	_u.mutation.SetSeenAt(v)
+	return _u
+}
+
+// SetNillableSeenAt sets the "seen_at" field if the given value is not nil.
+func (_u *RunUpdate) SetNillableSeenAt(v *time.Time) *RunUpdate {
+	if v != nil {
+		_u.SetSeenAt(*v)
+	}
+	return _u
+}
+
+// ClearSeenAt clears the value of the "seen_at" field.
+func (_u *RunUpdate) ClearSeenAt() *RunUpdate {
+	_u.mutation.ClearSeenAt()
+	return _u
+}
+
+// SetReviewAt sets the "review_at" field.
+func (_u *RunUpdate) SetReviewAt(v time.Time) *RunUpdate {
+	_u.mutation.SetReviewAt(v)
+	return _u
+}
+
+// SetNillableReviewAt sets the "review_at" field if the given value is not nil.
+func (_u *RunUpdate) SetNillableReviewAt(v *time.Time) *RunUpdate {
+	if v != nil {
+		_u.SetReviewAt(*v)
+	}
+	return _u
+}
+
+// ClearReviewAt clears the value of the "review_at" field.
+func (_u *RunUpdate) ClearReviewAt() *RunUpdate {
+	_u.mutation.ClearReviewAt()
 	return _u
 }
 
@@ -1279,6 +1340,12 @@ func (_u *RunUpdate) sqlSave(ctx context.Context) (_node int, err error) {
 	if value, ok := _u.mutation.OpenClaimID(); ok {
 		_spec.SetField(run.FieldOpenClaimID, field.TypeString, value)
 	}
+	if value, ok := _u.mutation.OpenClaims(); ok {
+		_spec.SetField(run.FieldOpenClaims, field.TypeInt, value)
+	}
+	if value, ok := _u.mutation.AddedOpenClaims(); ok {
+		_spec.AddField(run.FieldOpenClaims, field.TypeInt, value)
+	}
 	if value, ok := _u.mutation.Unresolved(); ok {
 		_spec.SetField(run.FieldUnresolved, field.TypeInt, value)
 	}
@@ -1287,6 +1354,18 @@ func (_u *RunUpdate) sqlSave(ctx context.Context) (_node int, err error) {
 	}
 	if value, ok := _u.mutation.Contradicted(); ok {
 		_spec.SetField(run.FieldContradicted, field.TypeBool, value)
+	}
+	if value, ok := _u.mutation.SeenAt(); ok {
+		_spec.SetField(run.FieldSeenAt, field.TypeTime, value)
+	}
+	if _u.mutation.SeenAtCleared() {
+		_spec.ClearField(run.FieldSeenAt, field.TypeTime)
+	}
+	if value, ok := _u.mutation.ReviewAt(); ok {
+		_spec.SetField(run.FieldReviewAt, field.TypeTime, value)
+	}
+	if _u.mutation.ReviewAtCleared() {
+		_spec.ClearField(run.FieldReviewAt, field.TypeTime)
 	}
 	if value, ok := _u.mutation.Queue(); ok {
 		_spec.SetField(run.FieldQueue, field.TypeString, value)
@@ -1928,6 +2007,27 @@ func (_u *RunUpdateOne) SetNillableOpenClaimID(v *string) *RunUpdateOne {
 	return _u
 }
 
+// SetOpenClaims sets the "open_claims" field.
+func (_u *RunUpdateOne) SetOpenClaims(v int) *RunUpdateOne {
+	_u.mutation.ResetOpenClaims()
+	_u.mutation.SetOpenClaims(v)
+	return _u
+}
+
+// SetNillableOpenClaims sets the "open_claims" field if the given value is not nil.
+func (_u *RunUpdateOne) SetNillableOpenClaims(v *int) *RunUpdateOne {
+	if v != nil {
+		_u.SetOpenClaims(*v)
+	}
+	return _u
+}
+
+// AddOpenClaims adds value to the "open_claims" field.
+func (_u *RunUpdateOne) AddOpenClaims(v int) *RunUpdateOne {
+	_u.mutation.AddOpenClaims(v)
+	return _u
+}
+
 // SetUnresolved sets the "unresolved" field.
 func (_u *RunUpdateOne) SetUnresolved(v int) *RunUpdateOne {
 	_u.mutation.ResetUnresolved()
@@ -1960,6 +2060,46 @@ func (_u *RunUpdateOne) SetNillableContradicted(v *bool) *RunUpdateOne {
 	if v != nil {
 		_u.SetContradicted(*v)
 	}
+	return _u
+}
+
+// SetSeenAt sets the "seen_at" field.
+func (_u *RunUpdateOne) SetSeenAt(v time.Time) *RunUpdateOne {
+	_u.mutation.SetSeenAt(v)
+	return _u
+}
+
+// SetNillableSeenAt sets the "seen_at" field if the given value is not nil.
+func (_u *RunUpdateOne) SetNillableSeenAt(v *time.Time) *RunUpdateOne {
+	if v != nil {
+		_u.SetSeenAt(*v)
+	}
+	return _u
+}
+
+// ClearSeenAt clears the value of the "seen_at" field.
+func (_u *RunUpdateOne) ClearSeenAt() *RunUpdateOne {
+	_u.mutation.ClearSeenAt()
+	return _u
+}
+
+// SetReviewAt sets the "review_at" field.
+func (_u *RunUpdateOne) SetReviewAt(v time.Time) *RunUpdateOne {
+	_u.mutation.SetReviewAt(v)
+	return _u
+}
+
+// SetNillableReviewAt sets the "review_at" field if the given value is not nil.
+func (_u *RunUpdateOne) SetNillableReviewAt(v *time.Time) *RunUpdateOne {
+	if v != nil {
+		_u.SetReviewAt(*v)
+	}
+	return _u
+}
+
+// ClearReviewAt clears the value of the "review_at" field.
+func (_u *RunUpdateOne) ClearReviewAt() *RunUpdateOne {
+	_u.mutation.ClearReviewAt()
 	return _u
 }
 
@@ -2767,6 +2907,12 @@ func (_u *RunUpdateOne) sqlSave(ctx context.Context) (_node *Run, err error) {
 	if value, ok := _u.mutation.OpenClaimID(); ok {
 		_spec.SetField(run.FieldOpenClaimID, field.TypeString, value)
 	}
+	if value, ok := _u.mutation.OpenClaims(); ok {
+		_spec.SetField(run.FieldOpenClaims, field.TypeInt, value)
+	}
+	if value, ok := _u.mutation.AddedOpenClaims(); ok {
+		_spec.AddField(run.FieldOpenClaims, field.TypeInt, value)
+	}
 	if value, ok := _u.mutation.Unresolved(); ok {
 		_spec.SetField(run.FieldUnresolved, field.TypeInt, value)
 	}
@@ -2775,6 +2921,18 @@ func (_u *RunUpdateOne) sqlSave(ctx context.Context) (_node *Run, err error) {
 	}
 	if value, ok := _u.mutation.Contradicted(); ok {
 		_spec.SetField(run.FieldContradicted, field.TypeBool, value)
+	}
+	if value, ok := _u.mutation.SeenAt(); ok {
+		_spec.SetField(run.FieldSeenAt, field.TypeTime, value)
+	}
+	if _u.mutation.SeenAtCleared() {
+		_spec.ClearField(run.FieldSeenAt, field.TypeTime)
+	}
+	if value, ok := _u.mutation.ReviewAt(); ok {
+		_spec.SetField(run.FieldReviewAt, field.TypeTime, value)
+	}
+	if _u.mutation.ReviewAtCleared() {
+		_spec.ClearField(run.FieldReviewAt, field.TypeTime)
 	}
 	if value, ok := _u.mutation.Queue(); ok {
 		_spec.SetField(run.FieldQueue, field.TypeString, value)

@@ -3,7 +3,10 @@
 package ent
 
 import (
+	"github.com/andon/andon/ent/attempt"
 	"github.com/andon/andon/ent/card"
+	"github.com/andon/andon/ent/permit"
+	"github.com/andon/andon/ent/run"
 	"github.com/andon/andon/ent/schema"
 	"github.com/andon/andon/ent/workorder"
 )
@@ -12,12 +15,38 @@ import (
 // (default values, validators, hooks and policies) and stitches it
 // to their package variables.
 func init() {
+	attemptFields := schema.Attempt{}.Fields()
+	_ = attemptFields
+	// attemptDescRepeatsID is the schema descriptor for repeats_id field.
+	attemptDescRepeatsID := attemptFields[18].Descriptor()
+	// attempt.DefaultRepeatsID holds the default value on creation for the repeats_id field.
+	attempt.DefaultRepeatsID = attemptDescRepeatsID.Default.(string)
 	cardFields := schema.Card{}.Fields()
 	_ = cardFields
 	// cardDescVersion is the schema descriptor for version field.
 	cardDescVersion := cardFields[7].Descriptor()
 	// card.DefaultVersion holds the default value on creation for the version field.
 	card.DefaultVersion = cardDescVersion.Default.(int)
+	permitFields := schema.Permit{}.Fields()
+	_ = permitFields
+	// permitDescHoldsAction is the schema descriptor for holds_action field.
+	permitDescHoldsAction := permitFields[21].Descriptor()
+	// permit.DefaultHoldsAction holds the default value on creation for the holds_action field.
+	permit.DefaultHoldsAction = permitDescHoldsAction.Default.(bool)
+	// permitDescUnreported is the schema descriptor for unreported field.
+	permitDescUnreported := permitFields[27].Descriptor()
+	// permit.DefaultUnreported holds the default value on creation for the unreported field.
+	permit.DefaultUnreported = permitDescUnreported.Default.(bool)
+	// permitDescStatementID is the schema descriptor for statement_id field.
+	permitDescStatementID := permitFields[28].Descriptor()
+	// permit.DefaultStatementID holds the default value on creation for the statement_id field.
+	permit.DefaultStatementID = permitDescStatementID.Default.(string)
+	runFields := schema.Run{}.Fields()
+	_ = runFields
+	// runDescOpenClaims is the schema descriptor for open_claims field.
+	runDescOpenClaims := runFields[27].Descriptor()
+	// run.DefaultOpenClaims holds the default value on creation for the open_claims field.
+	run.DefaultOpenClaims = runDescOpenClaims.Default.(int)
 	workorderFields := schema.WorkOrder{}.Fields()
 	_ = workorderFields
 	// workorderDescBudgetVersion is the schema descriptor for budget_version field.

@@ -3,6 +3,7 @@ package graph
 import (
 	"context"
 	"encoding/json"
+	"slices"
 
 	"github.com/andon/andon/ent"
 	entattempt "github.com/andon/andon/ent/attempt"
@@ -31,6 +32,21 @@ func (r queryResolver) PolicyReplay(ctx context.Context, input gate.ReplayReques
 
 func (r runResolver) UnresolvedDispatches(ctx context.Context, run *ent.Run) ([]*ent.Permit, error) {
 	return recovery.Unresolved(ctx, r.Store.Read, run)
+}
+
+func (r runResolver) ReconciledDispatches(ctx context.Context, run *ent.Run) ([]*ent.Permit, error) {
+	return recovery.Reconciled(ctx, r.Store.Read, run)
+}
+
+func (runResolver) HeldRepeats(ctx context.Context, run *ent.Run) (*ent.Permit, error) {
+	if stop := recovery.ContextOf(run); stop == nil || stop.RecoveryAction != recovery.Approve {
+		return nil, nil
+	}
+	held, err := loadersOf(ctx).attempts.load(ctx, run.Stop.AttemptID)
+	if held == nil {
+		return nil, err
+	}
+	return loadersOf(ctx).permits.load(ctx, held.RepeatsID)
 }
 
 func (r runResolver) Attempts(ctx context.Context, run *ent.Run, first *int, after *string, last *int, before *string) (*model.AttemptConnection, error) {
@@ -89,6 +105,24 @@ func (permitResolver) Claimed(_ context.Context, permit *ent.Permit) (bool, erro
 
 func (permitResolver) Receipts(ctx context.Context, permit *ent.Permit) ([]*ent.Receipt, error) {
 	return loadersOf(ctx).receipts.load(ctx, permit.ID)
+}
+
+func (permitResolver) Statement(ctx context.Context, permit *ent.Permit) (*ent.Receipt, error) {
+	if permit.StatementID == "" {
+		return nil, nil
+	}
+	receipts, err := loadersOf(ctx).receipts.load(ctx, permit.ID)
+	if i := slices.IndexFunc(receipts, func(receipt *ent.Receipt) bool { return receipt.ID == permit.StatementID }); i >= 0 {
+		return receipts[i], nil
+	}
+	return nil, err
+}
+
+func (r inboxEntryResolver) Dispatches(ctx context.Context, entry *ent.InboxEntry) ([]*ent.Permit, error) {
+	if entry.PieceID == "" && entry.RunID == "" {
+		return nil, nil
+	}
+	return recovery.Questioned(ctx, r.Store.Read, entry.PieceID, entry.RunID)
 }
 
 func (inboxEntryResolver) Permit(ctx context.Context, entry *ent.InboxEntry) (*ent.Permit, error) {

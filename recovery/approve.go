@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/andon/andon/ent"
+	entattempt "github.com/andon/andon/ent/attempt"
 	"github.com/andon/andon/internal/access"
 	"github.com/andon/andon/internal/domain"
 	"github.com/andon/andon/internal/fault"
@@ -30,8 +31,14 @@ func (s *Service) Approve(ctx context.Context, runID, actionDigest, stopID strin
 			// Otherwise a request that is merely resent would approve the action a second time.
 			return fault.New(fault.RecoveryNotAllowed, "this run has had that action approved before; send the stopId to approve it again")
 		}
+		attempt, err := tx.Attempt.Query().Where(entattempt.ID(run.Stop.AttemptID)).Select(entattempt.FieldRepeatsID).Only(ctx)
+		if err != nil {
+			return err
+		}
 		caller := access.From(ctx)
-		run.Approvals = append(slices.DeleteFunc(run.Approvals, same), domain.Approval{ActionDigest: actionDigest, By: caller.Name, TokenID: caller.TokenID, At: tx.Now})
+		run.Approvals = append(slices.DeleteFunc(run.Approvals, same), domain.Approval{
+			ActionDigest: actionDigest, By: caller.Name, TokenID: caller.TokenID, At: tx.Now, RepeatsID: attempt.RepeatsID, Steps: run.Steps,
+		})
 		tell(ctx, tx, run, domain.RecoverApprove, "Approved: "+held.Action+". Propose it again, exactly as it was.", actionDigest)
 		resume(tx, run, domain.RecoverApprove)
 		return nil

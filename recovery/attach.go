@@ -92,6 +92,7 @@ func Reissue(ctx context.Context, tx *store.Tx, runID string, claimNumber int) (
 	if err := RequireRunning(ctx, tx, run); err != nil {
 		return Lease{}, err
 	}
+	noteRequest(run, tx.Now)
 	tx.Record(run.ID, "run.attached", nil)
 	return Lease{Run: run, Credential: lease.Issue(tx, run)}, nil
 }

@@ -26,22 +26,23 @@ func RecordReceipt(ctx context.Context, tx *store.Tx, run *ent.Run, permit *ent.
 	if !byPerson && (status == *says || (says.Definite() && !status.Definite())) {
 		return
 	}
-	wasInInbox := permit.Disputed || (permit.Unresolved && permit.DueAt == nil)
+	before := *permit
+	receipt.ID, receipt.PermitID, receipt.Author, receipt.CreatedAt = ids.Receipt.New(), permit.ID, access.From(ctx).Name, tx.Now
 	receipt.Contradicts = status.Definite() && ((says.Definite() && *says != status) || (other.Definite() && other != status))
+	tx.Add(receipt)
 	permit.Disputed = !byPerson && (permit.Disputed || receipt.Contradicts)
 	run.Contradicted = run.Contradicted || permit.Disputed
 	// Until a person has looked, a contradiction is read as "it happened", which repeats nothing.
 	if !says.Definite() || status == domain.ReceiptSucceeded || byPerson {
 		*says = status
 	}
-	resolve(run, permit)
-
-	receipt.ID, receipt.PermitID, receipt.Author, receipt.CreatedAt = ids.Receipt.New(), permit.ID, access.From(ctx).Name, tx.Now
-	tx.Add(receipt)
 	fact := "receipt.recorded"
 	if byPerson {
-		fact = "dispatch.reconciled"
+		fact, permit.StatementID = "dispatch.reconciled", receipt.ID
 	}
+	resolve(run, permit)
+	run.OpenClaims += countOpen(permit) - countOpen(&before)
+
 	tx.Record(run.ID, fact, store.Data{
 		"permitId": permit.ID, "actionDigest": permit.ActionDigest, "source": receipt.Source, "author": receipt.Author, "status": status,
 		"outcome": permit.Outcome, "contradicts": receipt.Contradicts, "resultDigest": evidence.DigestJSON(receipt.Result),
@@ -49,10 +50,44 @@ func RecordReceipt(ctx context.Context, tx *store.Tx, run *ent.Run, permit *ent.
 	})
 	switch {
 	case permit.Disputed:
-		FlagDispatch(tx, run, permit, "The receipts for an action of %q contradict each other. Find out what happened, and reconcile it.")
-	case wasInInbox && (!permit.Unresolved || permit.DueAt != nil):
+		flagDispatch(tx, run, permit, "The receipts for an action of %q contradict each other. Find out what happened, and reconcile it.")
+	case waitsForPerson(&before) && !waitsForPerson(permit):
 		inbox.Settle(tx, permit.ID)
 	}
+	if permit.Outcome != before.Outcome && permit.Effect.Outside() && awaitsRetry(run) {
+		flagPause(tx, run, fmt.Sprintf("%s says that its action %s. Retry the run, or revoke it.", AuthorOf(receipt), happenedOrNot[permit.Outcome]))
+	}
+}
+
+var happenedOrNot = map[domain.ReceiptStatus]string{domain.ReceiptSucceeded: "happened", domain.ReceiptFailed: "did not happen"}
+
+// AuthorOf names who sent a receipt, at the start of a sentence.
+func AuthorOf(receipt *ent.Receipt) string {
+	switch receipt.Source {
+	case domain.FromPerson:
+		return receipt.Author
+	case domain.FromService:
+		return "The service " + receipt.Author
+	default:
+		return "The agent"
+	}
+}
+
+// awaitsRetry reports whether a run paused over an unknown outcome, and has none any more.
+func awaitsRetry(run *ent.Run) bool {
+	return run.Status == domain.RunPaused && run.Unresolved == 0 && ContextOf(run).RecoveryAction == Reconcile
+}
+
+// countOpen is what a claimed permit adds to its run's count of open claims.
+func countOpen(permit *ent.Permit) int {
+	if permit.Disputed || !permit.Outcome.Definite() {
+		return 1
+	}
+	return 0
+}
+
+func waitsForPerson(permit *ent.Permit) bool {
+	return permit.Disputed || (permit.Unresolved && permit.DueAt == nil)
 }
 
 // resolve derives a permit's outcome. Where it has a service, only the service's word counts.
@@ -64,8 +99,10 @@ func resolve(run *ent.Run, permit *ent.Permit) {
 	if !answer.Definite() {
 		return
 	}
-	permit.Outcome = answer
-	permit.HoldsOnce = permit.HoldsOnce && answer == domain.ReceiptSucceeded
+	happened := answer == domain.ReceiptSucceeded
+	agentKnows := permit.ExecutorSays == domain.ReceiptSucceeded && permit.StatementID == "" && !permit.Disputed
+	permit.Outcome, permit.Unreported = answer, permit.Effect.Outside() && happened && !agentKnows
+	permit.HoldsOnce, permit.HoldsAction = permit.HoldsOnce && happened, false
 	if permit.Unresolved {
 		permit.Unresolved, permit.DueAt = false, nil
 		run.Unresolved--
@@ -75,9 +112,31 @@ func resolve(run *ent.Run, permit *ent.Permit) {
 	}
 }
 
-// FlagDispatch puts a permit in the inbox, where it stays whatever becomes of its run and card.
+// FlagUnknown puts an unresolved dispatch in the inbox, and so ends the wait for its receipt.
+func FlagUnknown(tx *store.Tx, run *ent.Run, permit *ent.Permit) {
+	permit.DueAt = nil
+	flagDispatch(tx, run, permit, "An action of %q may have happened, and has no definite receipt. Find out, and reconcile it.")
+}
+
+// flagUnresolved shows a person at once what a run that has ended may have done.
+func flagUnresolved(tx *store.Tx, run *ent.Run) {
+	if run.Unresolved == 0 {
+		return
+	}
+	tx.Defer(func(ctx context.Context) error {
+		permits, err := store.All(ctx, tx, unresolvedOf(tx.Client, run))
+		for _, permit := range permits {
+			if permit.Unresolved && !waitsForPerson(permit) {
+				FlagUnknown(tx, run, permit)
+			}
+		}
+		return err
+	})
+}
+
+// flagDispatch puts a permit in the inbox, where it stays whatever becomes of its run and card.
 // The summary takes the run's task.
-func FlagDispatch(tx *store.Tx, run *ent.Run, permit *ent.Permit, summary string) {
+func flagDispatch(tx *store.Tx, run *ent.Run, permit *ent.Permit, summary string) {
 	inbox.Open(tx, &ent.InboxEntry{
 		Factory: run.Factory, Kind: domain.InboxDispatch, SubjectID: permit.ID, Summary: fmt.Sprintf(summary, domain.Excerpt(run.Task)),
 		OrderID: run.OrderID, PieceID: run.PieceID, CardID: run.CardID, RunID: run.ID,
@@ -98,8 +157,11 @@ func Unresolved(ctx context.Context, client *ent.Client, run *ent.Run) ([]*ent.P
 	if run.Unresolved == 0 {
 		return nil, nil
 	}
-	return client.Permit.Query().Where(entpermit.PieceID(run.PieceID), entpermit.RunID(run.ID), entpermit.Unresolved(true)).
-		Order(ent.Asc(entpermit.FieldID)).All(ctx)
+	return unresolvedOf(client, run).All(ctx)
+}
+
+func unresolvedOf(client *ent.Client, run *ent.Run) *ent.PermitQuery {
+	return client.Permit.Query().Where(entpermit.PieceID(run.PieceID), entpermit.RunID(run.ID), entpermit.Unresolved(true)).Order(ent.Asc(entpermit.FieldID))
 }
 
 // ErrUnresolved refuses something that could repeat, or lose track of, an action that may have happened.

@@ -55,7 +55,11 @@ func LockOwn(ctx context.Context, tx *store.Tx, id string) (*ent.Run, error) {
 	if err != nil {
 		return nil, err
 	}
-	return run, caller.RequireCurrent(ctx, tx, run)
+	if err := caller.RequireCurrent(ctx, tx, run); err != nil {
+		return nil, err
+	}
+	noteRequest(run, tx.Now)
+	return run, nil
 }
 
 // RequireRunning refuses a run that its holder may not change now.

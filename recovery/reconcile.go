@@ -2,10 +2,12 @@ package recovery
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/andon/andon/ent"
 	entpermit "github.com/andon/andon/ent/permit"
+	entreceipt "github.com/andon/andon/ent/receipt"
 	"github.com/andon/andon/internal/document"
 	"github.com/andon/andon/internal/domain"
 	"github.com/andon/andon/internal/fault"
@@ -18,6 +20,8 @@ type Reconciliation struct {
 	PermitID string `json:"permitId"`
 	Happened *bool  `json:"happened"`
 	Note     string `json:"note"`
+	// Corrects is the earlier statement that this one replaces. Naming it keeps a resent or racing one from doing so unawares.
+	Corrects string `json:"corrects"`
 }
 
 // Reconcile stands in for the executor's receipt, never for a service's. It resumes nothing.
@@ -29,6 +33,9 @@ func (s *Service) Reconcile(ctx context.Context, statement Reconciliation) (run 
 	if *statement.Happened {
 		status, words = domain.ReceiptSucceeded, "It happened. "
 	}
+	if statement.Corrects != "" {
+		words = "An earlier statement was wrong. " + words
+	}
 	err = s.Store.Update(ctx, func(ctx context.Context, tx *store.Tx) error {
 		if run, err = Lock(ctx, tx, statement.RunID); err != nil {
 			return err
@@ -37,18 +44,44 @@ func (s *Service) Reconcile(ctx context.Context, statement Reconciliation) (run 
 		if err != nil {
 			return err
 		}
-		if err := checkReconcile(permit); err != nil {
+		if err := checkStatement(permit, statement.Corrects); err != nil {
 			return err
 		}
-		if status == domain.ReceiptFailed && permit.ExecutorSays == "" && permit.ExpiresAt.After(tx.Now) {
-			left := (permit.ExpiresAt.Sub(tx.Now) + time.Second - 1).Truncate(time.Second)
-			return fault.New(fault.RecoveryNotAllowed, "the executor could still start the action; wait %s, until its permit has expired", document.FormatDuration(left))
+		if status == domain.ReceiptFailed {
+			if err := requireNoStart(ctx, tx, permit); err != nil {
+				return err
+			}
 		}
 		RecordReceipt(ctx, tx, run, permit, &ent.Receipt{Source: domain.FromPerson, Status: status, Note: statement.Note})
 		tell(ctx, tx, run, domain.RecoverReconcile, words+statement.Note, permit.ActionDigest)
 		return nil
 	})
 	return run, err
+}
+
+func checkStatement(permit *ent.Permit, corrects string) error {
+	switch {
+	case corrects == "" && permit.StatementID != "" && !permit.Disputed:
+		return fault.New(fault.RecoveryNotAllowed, "a person has already said what came of the action; to correct that statement, name it: %s", permit.StatementID)
+	case corrects == "":
+		return checkReconcile(permit)
+	case corrects != permit.StatementID:
+		return fault.New(fault.Conflict, "%.80q is not the latest statement about the action; read the run again", corrects)
+	}
+	return nil
+}
+
+// requireNoStart refuses a permit whose action the executor could still begin.
+func requireNoStart(ctx context.Context, tx *store.Tx, permit *ent.Permit) error {
+	if !permit.ExpiresAt.After(tx.Now) {
+		return nil
+	}
+	reported, err := tx.Receipt.Query().Where(entreceipt.PermitID(permit.ID), entreceipt.SourceEQ(domain.FromExecutor)).Exist(ctx)
+	if reported || err != nil {
+		return err
+	}
+	left := (permit.ExpiresAt.Sub(tx.Now) + time.Second - 1).Truncate(time.Second)
+	return fault.New(fault.RecoveryNotAllowed, "the executor could still start the action; wait %s, until its permit has expired", document.FormatDuration(left))
 }
 
 func checkReconcile(permit *ent.Permit) error {
@@ -68,8 +101,27 @@ func checkReconcile(permit *ent.Permit) error {
 // inDoubt lists the run's permits that call for a statement. A read or a local action with no
 // receipt is not among them: it can be reconciled, but nothing waits for that.
 func inDoubt(ctx context.Context, client *ent.Client, run *ent.Run) ([]*ent.Permit, error) {
-	if !run.Dispatched {
+	if run.Unresolved == 0 && !run.Contradicted {
 		return nil, nil
 	}
 	return client.Permit.Query().Where(entpermit.RunID(run.ID), entpermit.Or(entpermit.Unresolved(true), entpermit.Disputed(true))).All(ctx)
+}
+
+// Reconciled lists the run's permits that a person has made a statement about, oldest first.
+func Reconciled(ctx context.Context, client *ent.Client, run *ent.Run) ([]*ent.Permit, error) {
+	if !slices.ContainsFunc(run.Messages, func(m domain.RunMessage) bool { return m.Kind == domain.RecoverReconcile }) {
+		return nil, nil
+	}
+	return client.Permit.Query().Where(entpermit.RunID(run.ID), entpermit.StatementIDNEQ("")).Order(ent.Asc(entpermit.FieldID)).All(ctx)
+}
+
+// Questioned lists the permits that a person must find out about, or has made a statement about, oldest first.
+// They are those of a piece of work or, without one, of a run.
+func Questioned(ctx context.Context, client *ent.Client, pieceID, runID string) ([]*ent.Permit, error) {
+	work := entpermit.RunID(runID)
+	if pieceID != "" {
+		work = entpermit.And(store.Set(entpermit.FieldPieceID), entpermit.PieceID(pieceID))
+	}
+	return client.Permit.Query().Where(work, entpermit.Or(entpermit.Unresolved(true), entpermit.Disputed(true), entpermit.StatementIDNEQ(""))).
+		Order(ent.Asc(entpermit.FieldID)).All(ctx)
 }

@@ -17,7 +17,7 @@ func SetStatus(run *ent.Run, status domain.RunStatus, now time.Time) {
 		run.Worked += now.Sub(*run.WorkingSince)
 		run.LastQueue, run.ReleasedAt = run.Queue, new(now)
 	}
-	run.Status, run.WorkingSince, run.LeaseExpiresAt = status, nil, nil
+	run.Status, run.WorkingSince, run.LeaseExpiresAt, run.ReviewAt = status, nil, nil, nil
 	run.Epoch++
 
 	switch status {
@@ -25,6 +25,9 @@ func SetStatus(run *ent.Run, status domain.RunStatus, now time.Time) {
 		run.WorkingSince = new(now)
 		run.DueAt, run.TimeLeft = domain.StartClock(run.DueAt, run.TimeLeft, now)
 		lease.Renew(run, now)
+		if StandsAlone(run) || len(run.Approvals) > 0 {
+			run.ReviewAt = new(now) // The gate knows the policy, and sets the true time.
+		}
 	case domain.RunPaused:
 		run.DueAt, run.TimeLeft = domain.StopClock(run.DueAt, run.TimeLeft, now)
 	case domain.RunQueued:

@@ -20,7 +20,7 @@ type Reason struct {
 	Message string
 	// AttemptID is the attempt that stops the run, if one does.
 	AttemptID string
-	// FailureCode goes with RunFailed, and Held with ApprovalRequired.
+	// FailureCode goes with RunFailed, and Held with a code that calls for approval.
 	FailureCode string
 	Held        *domain.Proposal
 }
@@ -54,6 +54,9 @@ func Stop(tx *store.Tx, run *ent.Run, reason Reason) {
 		DispatchCertainty: certainty(run, reason), CreatedAt: tx.Now,
 	}
 	run.EarlierMessages, run.HeldProposal = len(run.Messages), reason.Held
+	if reason.Held != nil {
+		retireApproval(run, reason.Held.ActionDigest)
+	}
 	SetStatus(run, status, tx.Now)
 
 	tx.Record(run.ID, "run.stopped", store.Data{
@@ -63,13 +66,21 @@ func Stop(tx *store.Tx, run *ent.Run, reason Reason) {
 	})
 	feed.PublishStop(tx, domain.Opened, run)
 	tx.Ring(run.ID)
-	if status == domain.RunPaused && !NeedsDecision(run) {
-		inbox.Open(tx, &ent.InboxEntry{
-			Factory: run.Factory, Kind: domain.InboxPausedRun, SubjectID: run.ID,
-			Summary: fmt.Sprintf("%q is paused. %s", domain.Excerpt(run.Task), FailureOf(run)),
-			OrderID: run.OrderID, PieceID: run.PieceID, CardID: run.CardID, RunID: run.ID,
-		})
+	switch {
+	case !status.Live():
+		flagUnresolved(tx, run)
+	case !NeedsDecision(run):
+		flagPause(tx, run, FailureOf(run).String())
 	}
+}
+
+// flagPause puts a paused run in the inbox, or changes what its entry says.
+func flagPause(tx *store.Tx, run *ent.Run, why string) {
+	inbox.Open(tx, &ent.InboxEntry{
+		Factory: run.Factory, Kind: domain.InboxPausedRun, SubjectID: run.ID,
+		Summary: fmt.Sprintf("%q is paused. %s", domain.Excerpt(run.Task), why),
+		OrderID: run.OrderID, PieceID: run.PieceID, CardID: run.CardID, RunID: run.ID,
+	})
 }
 
 // NeedsDecision reports whether a card's run is paused for good, so that a person must decide
@@ -93,7 +104,7 @@ func certainty(run *ent.Run, reason Reason) domain.Certainty {
 		return domain.Unconfirmed // It asks for no permits, so it may have done anything.
 	case reason.AttemptID != "":
 		return domain.NotDispatched // The gate stopped that attempt before any permit.
-	case run.OpenClaimID != "":
+	case run.OpenClaims > 0:
 		return domain.Unconfirmed
 	case run.Dispatched:
 		return domain.Confirmed

@@ -17,6 +17,7 @@ const (
 	GuardianRefused        Code = "GUARDIAN_REFUSED"
 	ClarificationRequested Code = "CLARIFICATION_REQUESTED"
 	ApprovalRequired       Code = "APPROVAL_REQUIRED"
+	ApprovalUnused         Code = "APPROVAL_UNUSED"
 	AuthorizationRequested Code = "AUTHORIZATION_REQUESTED"
 	PolicyDenied           Code = "POLICY_DENIED"
 	GuardianTerminated     Code = "GUARDIAN_TERMINATED"
@@ -28,6 +29,7 @@ const (
 	UnknownAction          Code = "UNKNOWN_ACTION"
 	DispatchUnconfirmed    Code = "DISPATCH_UNCONFIRMED"
 	RunFailed              Code = "RUN_FAILED"
+	Abandoned              Code = "ABANDONED"
 	Superseded             Code = "SUPERSEDED"
 	Revoked                Code = "REVOKED"
 	BudgetExhausted        Code = "BUDGET_EXHAUSTED"
@@ -75,6 +77,7 @@ var stopTable = map[Code]meaning{
 	GuardianRefused:        {CategoryRefusal, domain.RunPaused, Clarify},
 	ClarificationRequested: {CategoryClarification, domain.RunPaused, Clarify},
 	ApprovalRequired:       {CategoryAuthorization, domain.RunPaused, Approve},
+	ApprovalUnused:         {CategoryAuthorization, domain.RunPaused, Approve},
 	AuthorizationRequested: {CategoryAuthorization, domain.RunPaused, Clarify},
 	PolicyDenied:           {CategoryPolicy, domain.RunPaused, NewTask},
 	GuardianTerminated:     {CategoryPolicy, domain.RunTerminated, NewTask},
@@ -86,6 +89,7 @@ var stopTable = map[Code]meaning{
 	UnknownAction:          {CategoryInvalidOutput, domain.RunPaused, Retry},
 	DispatchUnconfirmed:    {CategoryExecution, domain.RunPaused, Reconcile},
 	RunFailed:              {CategoryExecution, domain.RunFailed, NewTask},
+	Abandoned:              {CategoryExecution, domain.RunFailed, NewTask},
 	Superseded:             {CategoryExecution, domain.RunBlocked, NewTask},
 	Revoked:                {CategoryExecution, domain.RunRevoked, NewTask},
 	BudgetExhausted:        {CategoryLimit, domain.RunPaused, NewTask},

@@ -87,7 +87,7 @@ func (c Config) engine(settings Settings, logger *slog.Logger) (engine.Config, e
 		return engine.Config{}, err
 	}
 	config := engine.Config{
-		Store: c.store(), RedisURL: c.RedisURL, SigningKey: key, LocalToken: c.LocalToken, Receivers: receivers,
+		Store: c.store(), RedisURL: c.RedisURL, SigningKey: key, LocalToken: c.LocalToken, DataDir: c.DataDir, Receivers: receivers,
 		Models: catalog, DefaultModel: c.defaultModel(), ReadableEvidence: settings.ReadableEvidence, Autonomy: settings.PlannerAutonomy,
 		MaxDefinitionBytes: settings.Limits.BodyBytes, MaxItems: settings.Limits.OrderItems,
 		FeedRetention: settings.FeedRetention, KeyRetention: settings.IdempotencyKeyRetention,

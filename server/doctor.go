@@ -76,5 +76,5 @@ func Diagnose(ctx context.Context, config Config) []Finding {
 		})
 	}
 	running.Wait()
-	return findings
+	return append(findings, diagnoseRestore(ctx, config)...)
 }

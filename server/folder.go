@@ -2,14 +2,17 @@ package server
 
 import (
 	"context"
+	"database/sql"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"time"
 
 	"github.com/gofrs/flock"
 
+	"github.com/andon/andon/internal/restore"
 	"github.com/andon/andon/internal/store"
 )
 
@@ -66,6 +69,9 @@ func (c Config) Backup(ctx context.Context, to string) error {
 	copied := Config{DataDir: partial}.store()
 	if err := store.CopySQLite(ctx, c.store().SQLitePath, copied.SQLitePath); err != nil {
 		return err
+	}
+	if err := store.AmendSQLite(copied.SQLitePath, func(db *sql.DB) error { return restore.MarkCopy(ctx, db, time.Now()) }); err != nil {
+		return fmt.Errorf("mark the copy as a backup: %w", err)
 	}
 	if _, err := store.Check(ctx, copied); err != nil {
 		return fmt.Errorf("the copy is not sound: %w", err)

@@ -42,6 +42,7 @@ func (s *Server) mcpTools() []mcpTool {
 		newTool(s, "wait", access.Act, "Wait for the run's pause to end, and read what people have told it. Call it again while the run is PAUSED, "+
 			"unless its recoveryAction is NEW_TASK. Once it is RUNNING again you need a new credential.", s.waitTool),
 		newTool(s, "complete", access.Act, "End the run as a success.", s.completeTool),
+		newTool(s, "fail", access.Act, "End the run as a failure, if you cannot finish it.", s.failTool),
 	}
 }
 
@@ -196,4 +197,14 @@ type completeInput struct {
 
 func (s *Server) completeTool(ctx context.Context, in completeInput) (*runReply, error) {
 	return s.complete(ctx, request[work.Result]{id: access.From(ctx).RunID, body: work.Result{Artifacts: in.Artifacts, Route: in.Route}})
+}
+
+type failInput struct {
+	Code    string `json:"code" jsonschema:"What went wrong, such as RUNTIME_ERROR."`
+	Message string `json:"message,omitzero" jsonschema:"The details, for people to read."`
+	inRun
+}
+
+func (s *Server) failTool(ctx context.Context, in failInput) (*runReply, error) {
+	return s.fail(ctx, request[failBody]{id: access.From(ctx).RunID, body: failBody{Code: in.Code, Message: in.Message}})
 }

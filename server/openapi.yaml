@@ -211,6 +211,24 @@ paths:
               schema: {type: object, required: [run], properties: {run: {$ref: "#/components/schemas/Run"}}}
         default: *problem
 
+  /agent/runs/{id}/fail:
+    post:
+      operationId: runFail
+      tags: [agent]
+      summary: End the credential's run as a failure.
+      parameters: [*id]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [code]
+              properties:
+                code: {type: string, description: "What went wrong, such as `RUNTIME_ERROR`."}
+                message: {type: string}
+      responses: *run
+
   /service/permits:
     get:
       operationId: servicePermits
@@ -311,7 +329,11 @@ paths:
             schema:
               type: object
               required: [permitId, happened, note]
-              properties: {permitId: {type: string}, happened: {type: boolean}, note: {type: string}}
+              properties:
+                permitId: {type: string}
+                happened: {type: boolean}
+                note: {type: string}
+                corrects: {type: string, description: "The ID of the earlier statement that this one replaces."}
       responses: *run
 
   /owner/runs/{id}/revoke:

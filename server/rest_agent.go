@@ -93,3 +93,13 @@ func (s *Server) complete(ctx context.Context, r request[work.Result]) (*runRepl
 	run, err := s.engine.Work.Complete(ctx, r.body)
 	return s.replyWithRun(ctx, run, err)
 }
+
+type failBody struct {
+	Code    string `json:"code"`
+	Message string `json:"message"`
+}
+
+func (s *Server) fail(ctx context.Context, r request[failBody]) (*runReply, error) {
+	run, err := s.engine.Work.Fail(ctx, work.FailureReport{RunID: r.id, Code: r.body.Code, Message: r.body.Message})
+	return s.replyWithRun(ctx, run, err)
+}

@@ -56,6 +56,7 @@ func (s *Server) route(mux router) {
 	mux.Handle(claimRoute, s.metrics.TimeGate("claim", endpoint(s, access.Act, s.claim)))
 	mux.Handle(receiptRoute, s.metrics.TimeGate("receipt", endpoint(s, access.Act, s.receipt)))
 	mux.Handle("POST /api/v1/agent/runs/{id}/complete", endpoint(s, access.Act, s.complete))
+	mux.Handle("POST /api/v1/agent/runs/{id}/fail", endpoint(s, access.Act, s.fail))
 
 	mux.Handle("GET /api/v1/service/permits", endpoint(s, access.Confirm, s.owed))
 	mux.Handle("POST /api/v1/service/permits/{id}/receipt", endpoint(s, access.Confirm, s.confirm))
@@ -130,11 +131,13 @@ func (*Server) healthy(w http.ResponseWriter, _ *http.Request) {
 func (s *Server) ready(w http.ResponseWriter, r *http.Request) {
 	ctx, cancel := context.WithTimeout(r.Context(), readyTimeout)
 	defer cancel()
-	switch err := s.engine.Store.Ping(ctx); {
+	switch held, err := s.engine.Restore.Check(), s.engine.Store.Ping(ctx); {
 	case errors.Is(err, store.ErrNoRoom):
 		s.refuse(w, r, fault.New(fault.Unavailable, "%v", err))
 	case err != nil:
 		s.refuse(w, r, fault.New(fault.Unavailable, "the database is not answering"))
+	case held != nil:
+		s.refuse(w, r, held)
 	default:
 		respond(w, http.StatusOK, jsonType, health{"ready"})
 	}

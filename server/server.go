@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
+	"strings"
 	"sync/atomic"
 	"time"
 
@@ -38,6 +39,8 @@ type Server struct {
 	failures   *throttle
 	requests   *throttle
 	firstToken string
+	// givenTokenID is the owner token that this start was given, if any.
+	givenTokenID string
 	// draining is set once the server has been told to stop.
 	draining atomic.Bool
 }
@@ -59,6 +62,9 @@ func Open(ctx context.Context, config Config) (*Server, error) {
 	}
 	if s.firstToken, err = s.engine.Tokens.EnsureOwner(access.AsSystem(ctx), config.OwnerToken); err != nil {
 		return nil, errors.Join(err, s.Close())
+	}
+	if given, err := s.engine.Tokens.Authenticate(ctx, strings.TrimSpace(config.OwnerToken)); err == nil {
+		s.givenTokenID = given.TokenID
 	}
 	s.failures, s.requests = newThrottle(s.settings.Limits.FailedSignInsPerMinute), newThrottle(s.settings.Limits.RequestsPerMinute)
 	s.allowance = newAllowance(s.settings.Limits)

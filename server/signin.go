@@ -17,6 +17,9 @@ func (s *Server) authenticate(ctx context.Context, r *http.Request, authorizatio
 	if err != nil {
 		return nil, s.engine.Public(ctx, err)
 	}
+	if err := s.admit(caller); err != nil {
+		return nil, err
+	}
 	if !s.requests.allow(cmp.Or(caller.RunID, caller.TokenID)) {
 		return nil, fault.New(fault.RateLimited, "this token is limited to %d requests a minute; wait and try again", s.requests.perMinute)
 	}

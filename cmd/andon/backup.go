@@ -12,7 +12,8 @@ func backupCommand() *cobra.Command {
 		Short: "Copy a server's SQLite database and signing key to a new folder",
 		Long: `Copy a server's SQLite database and signing key to a new folder. The server may be running.
 
-The copy is a data folder: to restore it, give it to serve with --data. It holds the private key.`,
+The copy is a data folder: to restore it, give it to resume and then to serve, with --data.
+It holds the private key.`,
 		Example: "  andon backup /backups/andon-monday",
 	}
 	deployment, out := newStorageFlags(cmd), newOutput(cmd)
@@ -24,7 +25,7 @@ The copy is a data folder: to restore it, give it to serve with --data. It holds
 		if err := config.Backup(cmd.Context(), args[0]); err != nil {
 			return err
 		}
-		return out.print(map[string]string{"folder": args[0]}, view.Line("Backed up %s to %s. To restore it: andon serve --data %[2]s", config.DataDir, args[0]))
+		return out.print(map[string]string{"folder": args[0]}, view.Line("Backed up %s to %s. To restore it: andon resume --data %[2]s", config.DataDir, args[0]))
 	}
 	return cmd
 }

@@ -16,8 +16,7 @@ Next:
   2. Keep %s as its data folder: the signing key stays there, and never enters a database.
      Each further replica makes a key of its own, so save ` + "`andon evidence keys`" + ` again when you add one.
   3. Give every replica the same --redis-url. Redis only wakes them, so there is nothing to move into it.
-  4. Take andon.db out of that folder, and keep it as an archive. It is unchanged, so a server that is
-     started without --database-url would go on from it, and could repeat actions.
+  4. Keep andon.db as an archive, or delete it. No server will start from it again.
 `
 
 func moveCommand() *cobra.Command {
@@ -27,7 +26,7 @@ func moveCommand() *cobra.Command {
 		Long: `Copy a stopped server's data and evidence from SQLite to the empty PostgreSQL database at --database-url.
 
 All of it is copied or none. It commits only once every row has been read back and every chain of
-evidence verifies. The SQLite database is not changed.`,
+evidence verifies. The SQLite database keeps its data, and refuses to be served from then on.`,
 		Example: "  andon move --database-url postgres://andon@db/andon",
 	}
 	deployment, out := newStorageFlags(cmd), newOutput(cmd)

@@ -10,7 +10,6 @@ import (
 	"os"
 	"strings"
 
-	"github.com/go-json-experiment/json/jsontext"
 	"github.com/spf13/cobra"
 
 	"github.com/andon/andon/client"
@@ -36,11 +35,6 @@ func newOutput(cmd *cobra.Command) *output {
 func (o *output) print(value any, text string) error {
 	if o.json {
 		encoded, err := json.Marshal(value)
-		if err != nil {
-			return err
-		}
-		// This spells "&", "<" and ">" as themselves, also within JSON that was stored with them escaped.
-		encoded, err = jsontext.AppendFormat(nil, encoded, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true), jsontext.EscapeForJS(true))
 		if err != nil {
 			return err
 		}

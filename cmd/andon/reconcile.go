@@ -23,12 +23,15 @@ func reconcileCommand() *cobra.Command {
 		Long: `State whether an action of unknown outcome happened. Find out first: the statement is signed
 into the evidence, and after --did-not-happen the action may be done again. It resumes nothing.
 
-PERMIT may be left out when the run has one unresolved dispatch.`,
+PERMIT may be left out when the run has one unresolved dispatch. To correct a wrong statement, make
+another with --corrects; run show prints that command. Both stay in the evidence.`,
 		Example: `  andon run reconcile run_01… --happened --note "It is on the bank's statement."`,
-		PreRunE: func(*cobra.Command, []string) error {
+		PreRunE: func(_ *cobra.Command, args []string) error {
 			switch {
 			case input.Happened == didNotHappen:
 				return errors.New("give either --happened or --did-not-happen")
+			case input.Corrects != "" && len(args) < 2:
+				return errors.New("name the PERMIT whose statement is corrected")
 			case strings.TrimSpace(input.Note) == "":
 				return errors.New("say how you know, with --note")
 			}
@@ -46,6 +49,7 @@ PERMIT may be left out when the run has one unresolved dispatch.`,
 	cmd.Flags().BoolVar(&input.Happened, "happened", false, "the action happened")
 	cmd.Flags().BoolVar(&didNotHappen, "did-not-happen", false, "the action definitely did not happen")
 	cmd.Flags().StringVar(&input.Note, "note", "", "`TEXT` that says how you know")
+	cmd.Flags().StringVar(&input.Corrects, "corrects", "", "the `ID` of the earlier statement that this one replaces")
 	return cmd
 }
 

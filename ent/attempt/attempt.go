@@ -46,6 +46,8 @@ const (
 	FieldReason = "reason"
 	// FieldPermitID holds the string denoting the permit_id field in the database.
 	FieldPermitID = "permit_id"
+	// FieldRepeatsID holds the string denoting the repeats_id field in the database.
+	FieldRepeatsID = "repeats_id"
 	// FieldStop holds the string denoting the stop field in the database.
 	FieldStop = "stop"
 	// FieldCreatedAt holds the string denoting the created_at field in the database.
@@ -83,6 +85,7 @@ var Columns = []string{
 	FieldVerdict,
 	FieldReason,
 	FieldPermitID,
+	FieldRepeatsID,
 	FieldStop,
 	FieldCreatedAt,
 }
@@ -96,6 +99,11 @@ func ValidColumn(column string) bool {
 	}
 	return false
 }
+
+var (
+	// DefaultRepeatsID holds the default value on creation for the "repeats_id" field.
+	DefaultRepeatsID string
+)
 
 // OrderOption defines the ordering options for the Attempt queries.
 type OrderOption func(*sql.Selector)
@@ -183,6 +191,11 @@ func ByReason(opts ...sql.OrderTermOption) OrderOption {
 // ByPermitID orders the results by the permit_id field.
 func ByPermitID(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldPermitID, opts...).ToFunc()
+}
+
+// ByRepeatsID orders the results by the repeats_id field.
+func ByRepeatsID(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldRepeatsID, opts...).ToFunc()
 }
 
 // ByCreatedAt orders the results by the created_at field.

@@ -152,6 +152,11 @@ func PermitID(v string) predicate.Attempt {
 	return predicate.Attempt(sql.FieldEQ(FieldPermitID, v))
 }
 
+// RepeatsID applies equality check predicate on the "repeats_id" field. It's identical to RepeatsIDEQ.
+func RepeatsID(v string) predicate.Attempt {
+	return predicate.Attempt(sql.FieldEQ(FieldRepeatsID, v))
+}
+
 // CreatedAt applies equality check predicate on the "created_at" field. It's identical to CreatedAtEQ.
 func CreatedAt(v time.Time) predicate.Attempt {
 	return predicate.Attempt(sql.FieldEQ(FieldCreatedAt, v))
@@ -1275,6 +1280,71 @@ func PermitIDEqualFold(v string) predicate.Attempt {
 // PermitIDContainsFold applies the ContainsFold predicate on the "permit_id" field.
 func PermitIDContainsFold(v string) predicate.Attempt {
 	return predicate.Attempt(sql.FieldContainsFold(FieldPermitID, v))
+}
+
+// RepeatsIDEQ applies the EQ predicate on the "repeats_id" field.
+func RepeatsIDEQ(v string) predicate.Attempt {
+	return predicate.Attempt(sql.FieldEQ(FieldRepeatsID, v))
+}
+
+// RepeatsIDNEQ applies the NEQ predicate on the "repeats_id" field.
+func RepeatsIDNEQ(v string) predicate.Attempt {
+	return predicate.Attempt(sql.FieldNEQ(FieldRepeatsID, v))
+}
+
+// RepeatsIDIn applies the In predicate on the "repeats_id" field.
+func RepeatsIDIn(vs ...string) predicate.Attempt {
+	return predicate.Attempt(sql.FieldIn(FieldRepeatsID, vs...))
+}
+
+// RepeatsIDNotIn applies the NotIn predicate on the "repeats_id" field.
+func RepeatsIDNotIn(vs ...string) predicate.Attempt {
+	return predicate.Attempt(sql.FieldNotIn(FieldRepeatsID, vs...))
+}
+
+// RepeatsIDGT applies the GT predicate on the "repeats_id" field.
+func RepeatsIDGT(v string) predicate.Attempt {
+	return predicate.Attempt(sql.FieldGT(FieldRepeatsID, v))
+}
+
+// RepeatsIDGTE applies the GTE predicate on the "repeats_id" field.
+func RepeatsIDGTE(v string) predicate.Attempt {
+	return predicate.Attempt(sql.FieldGTE(FieldRepeatsID, v))
+}
+
+// RepeatsIDLT applies the LT predicate on the "repeats_id" field.
+func RepeatsIDLT(v string) predicate.Attempt {
+	return predicate.Attempt(sql.FieldLT(FieldRepeatsID, v))
+}
+
+// RepeatsIDLTE applies the LTE predicate on the "repeats_id" field.
+func RepeatsIDLTE(v string) predicate.Attempt {
+	return predicate.Attempt(sql.FieldLTE(FieldRepeatsID, v))
+}
+
+// RepeatsIDContains applies the Contains predicate on the "repeats_id" field.
+func RepeatsIDContains(v string) predicate.Attempt {
+	return predicate.Attempt(sql.FieldContains(FieldRepeatsID, v))
+}
+
+// RepeatsIDHasPrefix applies the HasPrefix predicate on the "repeats_id" field.
+func RepeatsIDHasPrefix(v string) predicate.Attempt {
+	return predicate.Attempt(sql.FieldHasPrefix(FieldRepeatsID, v))
+}
+
+// RepeatsIDHasSuffix applies the HasSuffix predicate on the "repeats_id" field.
+func RepeatsIDHasSuffix(v string) predicate.Attempt {
+	return predicate.Attempt(sql.FieldHasSuffix(FieldRepeatsID, v))
+}
+
+// RepeatsIDEqualFold applies the EqualFold predicate on the "repeats_id" field.
+func RepeatsIDEqualFold(v string) predicate.Attempt {
+	return predicate.Attempt(sql.FieldEqualFold(FieldRepeatsID, v))
+}
+
+// RepeatsIDContainsFold applies the ContainsFold predicate on the "repeats_id" field.
+func RepeatsIDContainsFold(v string) predicate.Attempt {
+	return predicate.Attempt(sql.FieldContainsFold(FieldRepeatsID, v))
 }
 
 // StopIsNil applies the IsNil predicate on the "stop" field.

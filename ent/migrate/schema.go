@@ -68,6 +68,7 @@ var (
 		{Name: "verdict", Type: field.TypeString, Size: 2147483647},
 		{Name: "reason", Type: field.TypeString, Size: 2147483647},
 		{Name: "permit_id", Type: field.TypeString, Size: 2147483647, Collation: "C"},
+		{Name: "repeats_id", Type: field.TypeString, Size: 2147483647, Default: "", Collation: "C"},
 		{Name: "stop", Type: field.TypeJSON, Nullable: true, SchemaType: map[string]string{"postgres": "json"}},
 		{Name: "created_at", Type: field.TypeTime},
 		{Name: "run_id", Type: field.TypeString, Size: 2147483647, Collation: "C"},
@@ -80,7 +81,7 @@ var (
 		ForeignKeys: []*schema.ForeignKey{
 			{
 				Symbol:     "attempts_runs_run",
-				Columns:    []*schema.Column{AttemptsColumns[19]},
+				Columns:    []*schema.Column{AttemptsColumns[20]},
 				RefColumns: []*schema.Column{RunsColumns[0]},
 				OnDelete:   schema.NoAction,
 			},
@@ -89,7 +90,7 @@ var (
 			{
 				Name:    "attempt_run_id_id",
 				Unique:  false,
-				Columns: []*schema.Column{AttemptsColumns[19], AttemptsColumns[0]},
+				Columns: []*schema.Column{AttemptsColumns[20], AttemptsColumns[0]},
 			},
 			{
 				Name:    "attempt_factory_id",
@@ -634,11 +635,14 @@ var (
 		{Name: "claimant_id", Type: field.TypeString, Size: 2147483647, Collation: "C"},
 		{Name: "claimant_hash", Type: field.TypeString, Size: 2147483647},
 		{Name: "holds_once", Type: field.TypeBool},
+		{Name: "holds_action", Type: field.TypeBool, Default: false},
 		{Name: "executor_says", Type: field.TypeString, Size: 2147483647},
 		{Name: "service_says", Type: field.TypeString, Size: 2147483647},
 		{Name: "outcome", Type: field.TypeString, Size: 2147483647},
 		{Name: "unresolved", Type: field.TypeBool},
 		{Name: "disputed", Type: field.TypeBool},
+		{Name: "unreported", Type: field.TypeBool, Default: false},
+		{Name: "statement_id", Type: field.TypeString, Size: 2147483647, Default: "", Collation: "C"},
 		{Name: "due_at", Type: field.TypeTime, Nullable: true},
 		{Name: "created_at", Type: field.TypeTime},
 		{Name: "run_id", Type: field.TypeString, Size: 2147483647, Collation: "C"},
@@ -651,7 +655,7 @@ var (
 		ForeignKeys: []*schema.ForeignKey{
 			{
 				Symbol:     "permits_runs_run",
-				Columns:    []*schema.Column{PermitsColumns[27]},
+				Columns:    []*schema.Column{PermitsColumns[30]},
 				RefColumns: []*schema.Column{RunsColumns[0]},
 				OnDelete:   schema.NoAction,
 			},
@@ -663,6 +667,22 @@ var (
 				Columns: []*schema.Column{PermitsColumns[1], PermitsColumns[8]},
 				Annotation: &entsql.IndexAnnotation{
 					Where: "holds_once",
+				},
+			},
+			{
+				Name:    "one_unresolved_claim_per_action",
+				Unique:  true,
+				Columns: []*schema.Column{PermitsColumns[1], PermitsColumns[17], PermitsColumns[5]},
+				Annotation: &entsql.IndexAnnotation{
+					Where: "holds_action",
+				},
+			},
+			{
+				Name:    "permit_action_digest_factory",
+				Unique:  false,
+				Columns: []*schema.Column{PermitsColumns[5], PermitsColumns[1]},
+				Annotation: &entsql.IndexAnnotation{
+					Where: "unreported",
 				},
 			},
 			{
@@ -684,7 +704,7 @@ var (
 			{
 				Name:    "permit_service_service_says_id",
 				Unique:  false,
-				Columns: []*schema.Column{PermitsColumns[7], PermitsColumns[21], PermitsColumns[0]},
+				Columns: []*schema.Column{PermitsColumns[7], PermitsColumns[22], PermitsColumns[0]},
 				Annotation: &entsql.IndexAnnotation{
 					Where: "(length(service) > 0)",
 				},
@@ -692,12 +712,12 @@ var (
 			{
 				Name:    "permit_run_id_action_digest",
 				Unique:  false,
-				Columns: []*schema.Column{PermitsColumns[27], PermitsColumns[5]},
+				Columns: []*schema.Column{PermitsColumns[30], PermitsColumns[5]},
 			},
 			{
 				Name:    "permit_piece_id_run_id",
 				Unique:  false,
-				Columns: []*schema.Column{PermitsColumns[3], PermitsColumns[27]},
+				Columns: []*schema.Column{PermitsColumns[3], PermitsColumns[30]},
 				Annotation: &entsql.IndexAnnotation{
 					Where: "unresolved",
 				},
@@ -705,7 +725,7 @@ var (
 			{
 				Name:    "permit_due_at",
 				Unique:  false,
-				Columns: []*schema.Column{PermitsColumns[25]},
+				Columns: []*schema.Column{PermitsColumns[28]},
 				Annotation: &entsql.IndexAnnotation{
 					Where: "due_at IS NOT NULL",
 				},
@@ -895,8 +915,11 @@ var (
 		{Name: "approvals", Type: field.TypeJSON, Nullable: true, SchemaType: map[string]string{"postgres": "json"}},
 		{Name: "dispatched", Type: field.TypeBool},
 		{Name: "open_claim_id", Type: field.TypeString, Size: 2147483647, Collation: "C"},
+		{Name: "open_claims", Type: field.TypeInt, Default: 0},
 		{Name: "unresolved", Type: field.TypeInt},
 		{Name: "contradicted", Type: field.TypeBool},
+		{Name: "seen_at", Type: field.TypeTime, Nullable: true},
+		{Name: "review_at", Type: field.TypeTime, Nullable: true},
 		{Name: "queue", Type: field.TypeString, Size: 2147483647},
 		{Name: "served", Type: field.TypeJSON, Nullable: true, SchemaType: map[string]string{"postgres": "json"}},
 		{Name: "route", Type: field.TypeString, Size: 2147483647},
@@ -957,25 +980,33 @@ var (
 			{
 				Name:    "run_factory_status_queue_created_at_id",
 				Unique:  false,
-				Columns: []*schema.Column{RunsColumns[3], RunsColumns[9], RunsColumns[31], RunsColumns[61], RunsColumns[0]},
+				Columns: []*schema.Column{RunsColumns[3], RunsColumns[9], RunsColumns[34], RunsColumns[64], RunsColumns[0]},
 			},
 			{
 				Name:    "run_factory_last_queue_released_at",
 				Unique:  false,
-				Columns: []*schema.Column{RunsColumns[3], RunsColumns[43], RunsColumns[44]},
+				Columns: []*schema.Column{RunsColumns[3], RunsColumns[46], RunsColumns[47]},
 			},
 			{
 				Name:    "run_lease_expires_at",
 				Unique:  false,
-				Columns: []*schema.Column{RunsColumns[40]},
+				Columns: []*schema.Column{RunsColumns[43]},
 				Annotation: &entsql.IndexAnnotation{
 					Where: "lease_expires_at IS NOT NULL",
 				},
 			},
 			{
+				Name:    "run_review_at",
+				Unique:  false,
+				Columns: []*schema.Column{RunsColumns[33]},
+				Annotation: &entsql.IndexAnnotation{
+					Where: "review_at IS NOT NULL",
+				},
+			},
+			{
 				Name:    "run_due_at",
 				Unique:  false,
-				Columns: []*schema.Column{RunsColumns[41]},
+				Columns: []*schema.Column{RunsColumns[44]},
 				Annotation: &entsql.IndexAnnotation{
 					Where: "due_at IS NOT NULL",
 				},

@@ -52,6 +52,8 @@ const (
 	FieldClaimantHash = "claimant_hash"
 	// FieldHoldsOnce holds the string denoting the holds_once field in the database.
 	FieldHoldsOnce = "holds_once"
+	// FieldHoldsAction holds the string denoting the holds_action field in the database.
+	FieldHoldsAction = "holds_action"
 	// FieldExecutorSays holds the string denoting the executor_says field in the database.
 	FieldExecutorSays = "executor_says"
 	// FieldServiceSays holds the string denoting the service_says field in the database.
@@ -62,6 +64,10 @@ const (
 	FieldUnresolved = "unresolved"
 	// FieldDisputed holds the string denoting the disputed field in the database.
 	FieldDisputed = "disputed"
+	// FieldUnreported holds the string denoting the unreported field in the database.
+	FieldUnreported = "unreported"
+	// FieldStatementID holds the string denoting the statement_id field in the database.
+	FieldStatementID = "statement_id"
 	// FieldDueAt holds the string denoting the due_at field in the database.
 	FieldDueAt = "due_at"
 	// FieldCreatedAt holds the string denoting the created_at field in the database.
@@ -102,11 +108,14 @@ var Columns = []string{
 	FieldClaimantID,
 	FieldClaimantHash,
 	FieldHoldsOnce,
+	FieldHoldsAction,
 	FieldExecutorSays,
 	FieldServiceSays,
 	FieldOutcome,
 	FieldUnresolved,
 	FieldDisputed,
+	FieldUnreported,
+	FieldStatementID,
 	FieldDueAt,
 	FieldCreatedAt,
 }
@@ -120,6 +129,15 @@ func ValidColumn(column string) bool {
 	}
 	return false
 }
+
+var (
+	// DefaultHoldsAction holds the default value on creation for the "holds_action" field.
+	DefaultHoldsAction bool
+	// DefaultUnreported holds the default value on creation for the "unreported" field.
+	DefaultUnreported bool
+	// DefaultStatementID holds the default value on creation for the "statement_id" field.
+	DefaultStatementID string
+)
 
 // OrderOption defines the ordering options for the Permit queries.
 type OrderOption func(*sql.Selector)
@@ -229,6 +247,11 @@ func ByHoldsOnce(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldHoldsOnce, opts...).ToFunc()
 }
 
+// ByHoldsAction orders the results by the holds_action field.
+func ByHoldsAction(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldHoldsAction, opts...).ToFunc()
+}
+
 // ByExecutorSays orders the results by the executor_says field.
 func ByExecutorSays(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldExecutorSays, opts...).ToFunc()
@@ -252,6 +275,16 @@ func ByUnresolved(opts ...sql.OrderTermOption) OrderOption {
 // ByDisputed orders the results by the disputed field.
 func ByDisputed(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldDisputed, opts...).ToFunc()
+}
+
+// ByUnreported orders the results by the unreported field.
+func ByUnreported(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldUnreported, opts...).ToFunc()
+}
+
+// ByStatementID orders the results by the statement_id field.
+func ByStatementID(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldStatementID, opts...).ToFunc()
 }
 
 // ByDueAt orders the results by the due_at field.

@@ -169,6 +169,11 @@ func HoldsOnce(v bool) predicate.Permit {
 	return predicate.Permit(sql.FieldEQ(FieldHoldsOnce, v))
 }
 
+// HoldsAction applies equality check predicate on the "holds_action" field. It's identical to HoldsActionEQ.
+func HoldsAction(v bool) predicate.Permit {
+	return predicate.Permit(sql.FieldEQ(FieldHoldsAction, v))
+}
+
 // ExecutorSays applies equality check predicate on the "executor_says" field. It's identical to ExecutorSaysEQ.
 func ExecutorSays(v domain.ReceiptStatus) predicate.Permit {
 	vc := string(v)
@@ -195,6 +200,16 @@ func Unresolved(v bool) predicate.Permit {
 // Disputed applies equality check predicate on the "disputed" field. It's identical to DisputedEQ.
 func Disputed(v bool) predicate.Permit {
 	return predicate.Permit(sql.FieldEQ(FieldDisputed, v))
+}
+
+// Unreported applies equality check predicate on the "unreported" field. It's identical to UnreportedEQ.
+func Unreported(v bool) predicate.Permit {
+	return predicate.Permit(sql.FieldEQ(FieldUnreported, v))
+}
+
+// StatementID applies equality check predicate on the "statement_id" field. It's identical to StatementIDEQ.
+func StatementID(v string) predicate.Permit {
+	return predicate.Permit(sql.FieldEQ(FieldStatementID, v))
 }
 
 // DueAt applies equality check predicate on the "due_at" field. It's identical to DueAtEQ.
@@ -1400,6 +1415,16 @@ func HoldsOnceNEQ(v bool) predicate.Permit {
 	return predicate.Permit(sql.FieldNEQ(FieldHoldsOnce, v))
 }
 
+// HoldsActionEQ applies the EQ predicate on the "holds_action" field.
+func HoldsActionEQ(v bool) predicate.Permit {
+	return predicate.Permit(sql.FieldEQ(FieldHoldsAction, v))
+}
+
+// HoldsActionNEQ applies the NEQ predicate on the "holds_action" field.
+func HoldsActionNEQ(v bool) predicate.Permit {
+	return predicate.Permit(sql.FieldNEQ(FieldHoldsAction, v))
+}
+
 // ExecutorSaysEQ applies the EQ predicate on the "executor_says" field.
 func ExecutorSaysEQ(v domain.ReceiptStatus) predicate.Permit {
 	vc := string(v)
@@ -1670,6 +1695,81 @@ func DisputedEQ(v bool) predicate.Permit {
 // DisputedNEQ applies the NEQ predicate on the "disputed" field.
 func DisputedNEQ(v bool) predicate.Permit {
 	return predicate.Permit(sql.FieldNEQ(FieldDisputed, v))
+}
+
+// UnreportedEQ applies the EQ predicate on the "unreported" field.
+func UnreportedEQ(v bool) predicate.Permit {
+	return predicate.Permit(sql.FieldEQ(FieldUnreported, v))
+}
+
+// UnreportedNEQ applies the NEQ predicate on the "unreported" field.
+func UnreportedNEQ(v bool) predicate.Permit {
+	return predicate.Permit(sql.FieldNEQ(FieldUnreported, v))
+}
+
+// StatementIDEQ applies the EQ predicate on the "statement_id" field.
+func StatementIDEQ(v string) predicate.Permit {
+	return predicate.Permit(sql.FieldEQ(FieldStatementID, v))
+}
+
+// StatementIDNEQ applies the NEQ predicate on the "statement_id" field.
+func StatementIDNEQ(v string) predicate.Permit {
+	return predicate.Permit(sql.FieldNEQ(FieldStatementID, v))
+}
+
+// StatementIDIn applies the In predicate on the "statement_id" field.
+func StatementIDIn(vs ...string) predicate.Permit {
+	return predicate.Permit(sql.FieldIn(FieldStatementID, vs...))
+}
+
+// StatementIDNotIn applies the NotIn predicate on the "statement_id" field.
+func StatementIDNotIn(vs ...string) predicate.Permit {
+	return predicate.Permit(sql.FieldNotIn(FieldStatementID, vs...))
+}
+
+// StatementIDGT applies the GT predicate on the "statement_id" field.
+func StatementIDGT(v string) predicate.Permit {
+	return predicate.Permit(sql.FieldGT(FieldStatementID, v))
+}
+
+// StatementIDGTE applies the GTE predicate on the "statement_id" field.
+func StatementIDGTE(v string) predicate.Permit {
+	return predicate.Permit(sql.FieldGTE(FieldStatementID, v))
+}
+
+// StatementIDLT applies the LT predicate on the "statement_id" field.
+func StatementIDLT(v string) predicate.Permit {
+	return predicate.Permit(sql.FieldLT(FieldStatementID, v))
+}
+
+// StatementIDLTE applies the LTE predicate on the "statement_id" field.
+func StatementIDLTE(v string) predicate.Permit {
+	return predicate.Permit(sql.FieldLTE(FieldStatementID, v))
+}
+
+// StatementIDContains applies the Contains predicate on the "statement_id" field.
+func StatementIDContains(v string) predicate.Permit {
+	return predicate.Permit(sql.FieldContains(FieldStatementID, v))
+}
+
+// StatementIDHasPrefix applies the HasPrefix predicate on the "statement_id" field.
+func StatementIDHasPrefix(v string) predicate.Permit {
+	return predicate.Permit(sql.FieldHasPrefix(FieldStatementID, v))
+}
+
+// StatementIDHasSuffix applies the HasSuffix predicate on the "statement_id" field.
+func StatementIDHasSuffix(v string) predicate.Permit {
+	return predicate.Permit(sql.FieldHasSuffix(FieldStatementID, v))
+}
+
+// StatementIDEqualFold applies the EqualFold predicate on the "statement_id" field.
+func StatementIDEqualFold(v string) predicate.Permit {
+	return predicate.Permit(sql.FieldEqualFold(FieldStatementID, v))
+}
+
+// StatementIDContainsFold applies the ContainsFold predicate on the "statement_id" field.
+func StatementIDContainsFold(v string) predicate.Permit {
+	return predicate.Permit(sql.FieldContainsFold(FieldStatementID, v))
 }
 
 // DueAtEQ applies the EQ predicate on the "due_at" field.

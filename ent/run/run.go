@@ -67,10 +67,16 @@ const (
 	FieldDispatched = "dispatched"
 	// FieldOpenClaimID holds the string denoting the open_claim_id field in the database.
 	FieldOpenClaimID = "open_claim_id"
+	// FieldOpenClaims holds the string denoting the open_claims field in the database.
+	FieldOpenClaims = "open_claims"
 	// FieldUnresolved holds the string denoting the unresolved field in the database.
 	FieldUnresolved = "unresolved"
 	// FieldContradicted holds the string denoting the contradicted field in the database.
 	FieldContradicted = "contradicted"
+	// FieldSeenAt holds the string denoting the seen_at field in the database.
+	FieldSeenAt = "seen_at"
+	// FieldReviewAt holds the string denoting the review_at field in the database.
+	FieldReviewAt = "review_at"
 	// FieldQueue holds the string denoting the queue field in the database.
 	FieldQueue = "queue"
 	// FieldServed holds the string denoting the served field in the database.
@@ -170,8 +176,11 @@ var Columns = []string{
 	FieldApprovals,
 	FieldDispatched,
 	FieldOpenClaimID,
+	FieldOpenClaims,
 	FieldUnresolved,
 	FieldContradicted,
+	FieldSeenAt,
+	FieldReviewAt,
 	FieldQueue,
 	FieldServed,
 	FieldRoute,
@@ -215,6 +224,11 @@ func ValidColumn(column string) bool {
 	}
 	return false
 }
+
+var (
+	// DefaultOpenClaims holds the default value on creation for the "open_claims" field.
+	DefaultOpenClaims int
+)
 
 // OrderOption defines the ordering options for the Run queries.
 type OrderOption func(*sql.Selector)
@@ -334,6 +348,11 @@ func ByOpenClaimID(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldOpenClaimID, opts...).ToFunc()
 }
 
+// ByOpenClaims orders the results by the open_claims field.
+func ByOpenClaims(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldOpenClaims, opts...).ToFunc()
+}
+
 // ByUnresolved orders the results by the unresolved field.
 func ByUnresolved(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldUnresolved, opts...).ToFunc()
@@ -342,6 +361,16 @@ func ByUnresolved(opts ...sql.OrderTermOption) OrderOption {
 // ByContradicted orders the results by the contradicted field.
 func ByContradicted(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldContradicted, opts...).ToFunc()
+}
+
+// BySeenAt orders the results by the seen_at field.
+func BySeenAt(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldSeenAt, opts...).ToFunc()
+}
+
+// ByReviewAt orders the results by the review_at field.
+func ByReviewAt(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldReviewAt, opts...).ToFunc()
 }
 
 // ByQueue orders the results by the queue field.

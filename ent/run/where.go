@@ -172,6 +172,11 @@ func OpenClaimID(v string) predicate.Run {
 	return predicate.Run(sql.FieldEQ(FieldOpenClaimID, v))
 }
 
+// OpenClaims applies equality check predicate on the "open_claims" field. It's identical to OpenClaimsEQ.
+func OpenClaims(v int) predicate.Run {
+	return predicate.Run(sql.FieldEQ(FieldOpenClaims, v))
+}
+
 // Unresolved applies equality check predicate on the "unresolved" field. It's identical to UnresolvedEQ.
 func Unresolved(v int) predicate.Run {
 	return predicate.Run(sql.FieldEQ(FieldUnresolved, v))
@@ -180,6 +185,16 @@ func Unresolved(v int) predicate.Run {
 // Contradicted applies equality check predicate on the "contradicted" field. It's identical to ContradictedEQ.
 func Contradicted(v bool) predicate.Run {
 	return predicate.Run(sql.FieldEQ(FieldContradicted, v))
+}
+
+// SeenAt applies equality check predicate on the "seen_at" field. It's identical to SeenAtEQ.
+func SeenAt(v time.Time) predicate.Run {
+	return predicate.Run(sql.FieldEQ(FieldSeenAt, v))
+}
+
+// ReviewAt applies equality check predicate on the "review_at" field. It's identical to ReviewAtEQ.
+func ReviewAt(v time.Time) predicate.Run {
+	return predicate.Run(sql.FieldEQ(FieldReviewAt, v))
 }
 
 // Queue applies equality check predicate on the "queue" field. It's identical to QueueEQ.
@@ -1675,6 +1690,46 @@ func OpenClaimIDContainsFold(v string) predicate.Run {
 	return predicate.Run(sql.FieldContainsFold(FieldOpenClaimID, v))
 }
 
+// OpenClaimsEQ applies the EQ predicate on the "open_claims" field.
+func OpenClaimsEQ(v int) predicate.Run {
+	return predicate.Run(sql.FieldEQ(FieldOpenClaims, v))
+}
+
+// OpenClaimsNEQ applies the NEQ predicate on the "open_claims" field.
+func OpenClaimsNEQ(v int) predicate.Run {
+	return predicate.Run(sql.FieldNEQ(FieldOpenClaims, v))
+}
+
+// OpenClaimsIn applies the In predicate on the "open_claims" field.
+func OpenClaimsIn(vs ...int) predicate.Run {
+	return predicate.Run(sql.FieldIn(FieldOpenClaims, vs...))
+}
+
+// OpenClaimsNotIn applies the NotIn predicate on the "open_claims" field.
+func OpenClaimsNotIn(vs ...int) predicate.Run {
+	return predicate.Run(sql.FieldNotIn(FieldOpenClaims, vs...))
+}
+
+// OpenClaimsGT applies the GT predicate on the "open_claims" field.
+func OpenClaimsGT(v int) predicate.Run {
+	return predicate.Run(sql.FieldGT(FieldOpenClaims, v))
+}
+
+// OpenClaimsGTE applies the GTE predicate on the "open_claims" field.
+func OpenClaimsGTE(v int) predicate.Run {
+	return predicate.Run(sql.FieldGTE(FieldOpenClaims, v))
+}
+
+// OpenClaimsLT applies the LT predicate on the "open_claims" field.
+func OpenClaimsLT(v int) predicate.Run {
+	return predicate.Run(sql.FieldLT(FieldOpenClaims, v))
+}
+
+// OpenClaimsLTE applies the LTE predicate on the "open_claims" field.
+func OpenClaimsLTE(v int) predicate.Run {
+	return predicate.Run(sql.FieldLTE(FieldOpenClaims, v))
+}
+
 // UnresolvedEQ applies the EQ predicate on the "unresolved" field.
 func UnresolvedEQ(v int) predicate.Run {
 	return predicate.Run(sql.FieldEQ(FieldUnresolved, v))
@@ -1723,6 +1778,106 @@ func ContradictedEQ(v bool) predicate.Run {
 // ContradictedNEQ applies the NEQ predicate on the "contradicted" field.
 func ContradictedNEQ(v bool) predicate.Run {
 	return predicate.Run(sql.FieldNEQ(FieldContradicted, v))
+}
+
+// SeenAtEQ applies the EQ predicate on the "seen_at" field.
+func SeenAtEQ(v time.Time) predicate.Run {
+	return predicate.Run(sql.FieldEQ(FieldSeenAt, v))
+}
+
+// SeenAtNEQ applies the NEQ predicate on the "seen_at" field.
+func SeenAtNEQ(v time.Time) predicate.Run {
+	return predicate.Run(sql.FieldNEQ(FieldSeenAt, v))
+}
+
+// SeenAtIn applies the In predicate on the "seen_at" field.
+func SeenAtIn(vs ...time.Time) predicate.Run {
+	return predicate.Run(sql.FieldIn(FieldSeenAt, vs...))
+}
+
+// SeenAtNotIn applies the NotIn predicate on the "seen_at" field.
+func SeenAtNotIn(vs ...time.Time) predicate.Run {
+	return predicate.Run(sql.FieldNotIn(FieldSeenAt, vs...))
+}
+
+// SeenAtGT applies the GT predicate on the "seen_at" field.
+func SeenAtGT(v time.Time) predicate.Run {
+	return predicate.Run(sql.FieldGT(FieldSeenAt, v))
+}
+
+// SeenAtGTE applies the GTE predicate on the "seen_at" field.
+func SeenAtGTE(v time.Time) predicate.Run {
+	return predicate.Run(sql.FieldGTE(FieldSeenAt, v))
+}
+
+// SeenAtLT applies the LT predicate on the "seen_at" field.
+func SeenAtLT(v time.Time) predicate.Run {
+	return predicate.Run(sql.FieldLT(FieldSeenAt, v))
+}
+
+// SeenAtLTE applies the LTE predicate on the "seen_at" field.
+func SeenAtLTE(v time.Time) predicate.Run {
+	return predicate.Run(sql.FieldLTE(FieldSeenAt, v))
+}
+
+// SeenAtIsNil applies the IsNil predicate on the "seen_at" field.
+func SeenAtIsNil() predicate.Run {
+	return predicate.Run(sql.FieldIsNull(FieldSeenAt))
+}
+
+// SeenAtNotNil applies the NotNil predicate on the "seen_at" field.
+func SeenAtNotNil() predicate.Run {
+	return predicate.Run(sql.FieldNotNull(FieldSeenAt))
+}
+
+// ReviewAtEQ applies the EQ predicate on the "review_at" field.
+func ReviewAtEQ(v time.Time) predicate.Run {
+	return predicate.Run(sql.FieldEQ(FieldReviewAt, v))
+}
+
+// ReviewAtNEQ applies the NEQ predicate on the "review_at" field.
+func ReviewAtNEQ(v time.Time) predicate.Run {
+	return predicate.Run(sql.FieldNEQ(FieldReviewAt, v))
+}
+
+// ReviewAtIn applies the In predicate on the "review_at" field.
+func ReviewAtIn(vs ...time.Time) predicate.Run {
+	return predicate.Run(sql.FieldIn(FieldReviewAt, vs...))
+}
+
+// ReviewAtNotIn applies the NotIn predicate on the "review_at" field.
+func ReviewAtNotIn(vs ...time.Time) predicate.Run {
+	return predicate.Run(sql.FieldNotIn(FieldReviewAt, vs...))
+}
+
+// ReviewAtGT applies the GT predicate on the "review_at" field.
+func ReviewAtGT(v time.Time) predicate.Run {
+	return predicate.Run(sql.FieldGT(FieldReviewAt, v))
+}
+
+// ReviewAtGTE applies the GTE predicate on the "review_at" field.
+func ReviewAtGTE(v time.Time) predicate.Run {
+	return predicate.Run(sql.FieldGTE(FieldReviewAt, v))
+}
+
+// ReviewAtLT applies the LT predicate on the "review_at" field.
+func ReviewAtLT(v time.Time) predicate.Run {
+	return predicate.Run(sql.FieldLT(FieldReviewAt, v))
+}
+
+// ReviewAtLTE applies the LTE predicate on the "review_at" field.
+func ReviewAtLTE(v time.Time) predicate.Run {
+	return predicate.Run(sql.FieldLTE(FieldReviewAt, v))
+}
+
+// ReviewAtIsNil applies the IsNil predicate on the "review_at" field.
+func ReviewAtIsNil() predicate.Run {
+	return predicate.Run(sql.FieldIsNull(FieldReviewAt))
+}
+
+// ReviewAtNotNil applies the NotNil predicate on the "review_at" field.
+func ReviewAtNotNil() predicate.Run {
+	return predicate.Run(sql.FieldNotNull(FieldReviewAt))
 }
 
 // QueueEQ applies the EQ predicate on the "queue" field.

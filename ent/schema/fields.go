@@ -41,6 +41,16 @@ func document[T any](name string) ent.Field {
 	return field.JSON(name, zero).Optional().SchemaType(map[string]string{dialect.Postgres: "json"})
 }
 
+// A column that a later migration adds needs a default, which SQLite cannot drop afterwards.
+
+func addedKey(name string) ent.Field {
+	return field.Text(name).Annotations(entsql.Annotation{Collation: "C"}).Default("")
+}
+
+func addedCount(name string) ent.Field { return field.Int(name).Default(0) }
+
+func addedFlag(name string) ent.Field { return field.Bool(name).Default(false) }
+
 // whereSet leaves out of an index the rows whose column is empty. A query uses such an index
 // only if it says store.Set of the column. The condition is spelled as PostgreSQL prints it.
 func whereSet(column string) *entsql.IndexAnnotation {

@@ -38,6 +38,7 @@ func (Attempt) Fields() []ent.Field {
 		enum[domain.Verdict]("verdict"),
 		text("reason"),
 		key("permit_id"),
+		addedKey("repeats_id"), // the earlier permit whose action it would carry out again
 		document[*domain.Stop]("stop"),
 		instant("created_at"),
 	}
@@ -101,12 +102,15 @@ func (Permit) Fields() []ent.Field {
 		key("claimant_id"),
 		text("claimant_hash"), // of the credential, which may always send the receipt
 		flag("holds_once"),
+		addedFlag("holds_action"), // it is unresolved, and its run has no card
 
 		enum[domain.ReceiptStatus]("executor_says"), // or a person, in its place
 		enum[domain.ReceiptStatus]("service_says"),
 		enum[domain.ReceiptStatus]("outcome"), // empty until it is definite
 		flag("unresolved"),
 		flag("disputed"),
+		addedFlag("unreported"),   // an outside effect that may have happened, though its agent has not said that it did
+		addedKey("statement_id"),  // a person's latest receipt
 		optionalInstant("due_at"), // for an unresolved one to be resolved
 		instant("created_at"),
 	}
@@ -119,6 +123,9 @@ func (Permit) Edges() []ent.Edge { return []ent.Edge{owner("run", Run.Type)} }
 func (Permit) Indexes() []ent.Index {
 	return []ent.Index{
 		index.Fields("factory", "once_digest").Unique().StorageKey("one_claim_per_once_key").Annotations(entsql.IndexWhere("holds_once")),
+		index.Fields("factory", "claimant_id", "action_digest").Unique().StorageKey("one_unresolved_claim_per_action").
+			Annotations(entsql.IndexWhere("holds_action")),
+		index.Fields("action_digest", "factory").Annotations(entsql.IndexWhere("unreported")),
 		// Most permits have no once key, piece or service, and need no entry under them.
 		index.Fields("once_digest").Annotations(whereSet("once_digest")),
 		index.Fields("piece_id", "action_digest").Annotations(whereSet("piece_id")),

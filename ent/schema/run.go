@@ -44,10 +44,13 @@ func (Run) Fields() []ent.Field {
 		count("denials"),
 		document[*domain.Proposal]("held_proposal"),
 		document[[]domain.Approval]("approvals"),
-		flag("dispatched"),   // it has claimed a permit
-		key("open_claim_id"), // its latest claim, until that has a definite outcome
+		flag("dispatched"),        // it has claimed a permit
+		key("open_claim_id"),      // its latest claim, until that has a definite outcome
+		addedCount("open_claims"), // those with no definite outcome, or a disputed one
 		count("unresolved"),
-		flag("contradicted"), // the receipts of one of its claims have contradicted each other
+		flag("contradicted"),         // the receipts of one of its claims have contradicted each other
+		optionalInstant("seen_at"),   // its holder's last request, if it has no card
+		optionalInstant("review_at"), // when an approval may have expired, or its holder may have gone
 
 		text("queue"),
 		document[[]string]("served"), // the queues of its crew that have had their turn
@@ -100,6 +103,7 @@ func (Run) Indexes() []ent.Index {
 		index.Fields("factory", "status", "queue", "created_at", "id"),
 		index.Fields("factory", "last_queue", "released_at"),
 		index.Fields("lease_expires_at").Annotations(entsql.IndexWhere("lease_expires_at IS NOT NULL")),
+		index.Fields("review_at").Annotations(entsql.IndexWhere("review_at IS NOT NULL")),
 		index.Fields("due_at").Annotations(entsql.IndexWhere("due_at IS NOT NULL")),
 	}
 }

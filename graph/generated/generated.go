@@ -138,6 +138,7 @@ type InboxEntryResolver interface {
 	Run(ctx context.Context, obj *ent.InboxEntry) (*ent.Run, error)
 	Decision(ctx context.Context, obj *ent.InboxEntry) (*ent.Decision, error)
 	Permit(ctx context.Context, obj *ent.InboxEntry) (*ent.Permit, error)
+	Dispatches(ctx context.Context, obj *ent.InboxEntry) ([]*ent.Permit, error)
 }
 type MutationResolver interface {
 	FactoryApply(ctx context.Context, input model.FactoryApplyInput) (*model.FactoryPayload, error)
@@ -188,6 +189,7 @@ type PermitResolver interface {
 	Claimed(ctx context.Context, obj *ent.Permit) (bool, error)
 
 	Receipts(ctx context.Context, obj *ent.Permit) ([]*ent.Receipt, error)
+	Statement(ctx context.Context, obj *ent.Permit) (*ent.Receipt, error)
 }
 type PreparedInputResolver interface {
 	Memory(ctx context.Context, obj *ent.ModelCall) ([]*ent.Note, error)
@@ -214,6 +216,7 @@ type QueryResolver interface {
 	AgentTemplates(ctx context.Context) ([]*agenttemplate.Template, error)
 	WorkOrder(ctx context.Context, id string) (*ent.WorkOrder, error)
 	WorkOrders(ctx context.Context, filter *model.WorkOrderFilter, first *int, after *string, last *int, before *string) (*model.Connection[*ent.WorkOrder], error)
+	RestoredAt(ctx context.Context) (*time.Time, error)
 	Run(ctx context.Context, id string) (*ent.Run, error)
 	Runs(ctx context.Context, filter *model.RunFilter, first *int, after *string, last *int, before *string) (*model.Connection[*ent.Run], error)
 	ScanAlerts(ctx context.Context, filter *model.ScanAlertFilter, first *int, after *string, last *int, before *string) (*model.Connection[*ent.Alert], error)
@@ -240,7 +243,9 @@ type RunResolver interface {
 
 	Catalog(ctx context.Context, obj *ent.Run) ([]*model.CatalogAction, error)
 
+	HeldRepeats(ctx context.Context, obj *ent.Run) (*ent.Permit, error)
 	UnresolvedDispatches(ctx context.Context, obj *ent.Run) ([]*ent.Permit, error)
+	ReconciledDispatches(ctx context.Context, obj *ent.Run) ([]*ent.Permit, error)
 	Attempts(ctx context.Context, obj *ent.Run, first *int, after *string, last *int, before *string) (*model.Connection[*ent.Attempt], error)
 	Events(ctx context.Context, obj *ent.Run, first *int, after *string, last *int, before *string) (*model.Connection[*ent.Event], error)
 	PreparedInputs(ctx context.Context, obj *ent.Run) ([]*ent.ModelCall, error)
@@ -1416,8 +1421,12 @@ type InboxEvent {
 extend type Run {
   "The exact action that waits for approval."
   heldProposal: Proposal
+  "The earlier claim that the held action would carry out again. Its receipts say who confirmed it, and when."
+  heldRepeats: Permit @needs(anyOf: [READ])
   "Its claimed outside effects that have no definite receipt."
   unresolvedDispatches: [Permit!]!
+  "Its claimed actions that a person has made a statement about."
+  reconciledDispatches: [Permit!]! @needs(anyOf: [READ])
   "Its attempts, each with everything that came of it."
   attempts(
     "How many to return, from the start."
@@ -1624,6 +1633,8 @@ type Permit implements Node @needs(anyOf: [READ, CLAIM, ACT]) {
   disputed: Boolean!
   "What has been said of it, oldest first."
   receipts: [Receipt!]! @needs(anyOf: [READ])
+  "A person's latest statement about it. To correct that, reconcile again with its ID as ` + "`" + `corrects` + "`" + `."
+  statement: Receipt @needs(anyOf: [READ])
 }
 
 "What someone says came of an action."
@@ -1648,6 +1659,8 @@ enum ReceiptSource {
 
 "One statement about a claimed action."
 type Receipt {
+  "The statement's ID."
+  id: ID!
   "Who made it."
   source: ReceiptSource!
   "What it says."
@@ -1758,7 +1771,7 @@ enum InboxKind {
   SUPERSEDED_CARD
   "Items to accept or reject."
   PROPOSED_ITEMS
-  "An action whose receipt is overdue, or whose receipts contradict each other."
+  "An action whose receipt is overdue, whose run ended without one, or whose receipts contradict each other."
   DISPATCH
   "An order that a supervisor paused, or that is open with no live card."
   WORK_ORDER
@@ -1784,6 +1797,8 @@ type InboxEntry implements Node {
   decision: Decision
   "The claimed action that it is about."
   permit: Permit
+  "The claimed actions of its piece of work, or of its run, that are unresolved, disputed or reconciled by a person."
+  dispatches: [Permit!]!
   "When it began to wait."
   createdAt: Time!
   "When it left the inbox."
@@ -2853,6 +2868,16 @@ input RunReconcileInput {
   happened: Boolean!
   "How the person knows."
   note: String!
+  "The ID of the permit's ` + "`" + `statement` + "`" + `, to replace that with this one. Both stay on the record."
+  corrects: ID
+}
+`, BuiltIn: false},
+	{Name: "../schema/restore.graphql", Input: `extend type Query {
+  """
+  When the database was found to have been restored from an earlier state, or null if it is in service.
+  Until someone runs ` + "`" + `andon resume` + "`" + ` on the server's machine, no permit is given and no work starts.
+  """
+  restoredAt: Time @needs(anyOf: [READ])
 }
 `, BuiltIn: false},
 	{Name: "../schema/run.graphql", Input: `extend type Query {
@@ -2897,7 +2922,7 @@ extend type Mutation {
     "A run's result."
     input: RunCompleteInput!
   ): RunPayload! @needs(anyOf: [ACT])
-  "Fails a run into its station's rules and then the ladder."
+  "Fails a run. If it has a card, that meets its station's rules and then the ladder."
   runFail(
     "A run's failure."
     input: RunFailInput!
@@ -4041,6 +4066,8 @@ func (ec *executionContext) childFields_InboxEntry(ctx context.Context, field gr
 		return ec.fieldContext_InboxEntry_decision(ctx, field)
 	case "permit":
 		return ec.fieldContext_InboxEntry_permit(ctx, field)
+	case "dispatches":
+		return ec.fieldContext_InboxEntry_dispatches(ctx, field)
 	case "createdAt":
 		return ec.fieldContext_InboxEntry_createdAt(ctx, field)
 	case "settledAt":
@@ -4197,6 +4224,8 @@ func (ec *executionContext) childFields_Permit(ctx context.Context, field graphq
 		return ec.fieldContext_Permit_disputed(ctx, field)
 	case "receipts":
 		return ec.fieldContext_Permit_receipts(ctx, field)
+	case "statement":
+		return ec.fieldContext_Permit_statement(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Permit", field.Name)
 }
@@ -4287,6 +4316,8 @@ func (ec *executionContext) childFields_Proposal(ctx context.Context, field grap
 
 func (ec *executionContext) childFields_Receipt(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
+	case "id":
+		return ec.fieldContext_Receipt_id(ctx, field)
 	case "source":
 		return ec.fieldContext_Receipt_source(ctx, field)
 	case "status":
@@ -4397,8 +4428,12 @@ func (ec *executionContext) childFields_Run(ctx context.Context, field graphql.C
 		return ec.fieldContext_Run_catalog(ctx, field)
 	case "heldProposal":
 		return ec.fieldContext_Run_heldProposal(ctx, field)
+	case "heldRepeats":
+		return ec.fieldContext_Run_heldRepeats(ctx, field)
 	case "unresolvedDispatches":
 		return ec.fieldContext_Run_unresolvedDispatches(ctx, field)
+	case "reconciledDispatches":
+		return ec.fieldContext_Run_reconciledDispatches(ctx, field)
 	case "attempts":
 		return ec.fieldContext_Run_attempts(ctx, field)
 	case "events":
@@ -11429,6 +11464,38 @@ func (ec *executionContext) fieldContext_InboxEntry_permit(_ context.Context, fi
 	return fc, nil
 }
 
+func (ec *executionContext) _InboxEntry_dispatches(ctx context.Context, field graphql.CollectedField, obj *ent.InboxEntry) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_InboxEntry_dispatches(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.InboxEntry().Dispatches(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*ent.Permit) graphql.Marshaler {
+			return ec.marshalNPermit2ᚕᚖgithubᚗcomᚋandonᚋandonᚋentᚐPermitᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_InboxEntry_dispatches(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "InboxEntry",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Permit(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _InboxEntry_createdAt(ctx context.Context, field graphql.CollectedField, obj *ent.InboxEntry) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -14374,6 +14441,38 @@ func (ec *executionContext) fieldContext_Permit_receipts(_ context.Context, fiel
 	return fc, nil
 }
 
+func (ec *executionContext) _Permit_statement(ctx context.Context, field graphql.CollectedField, obj *ent.Permit) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Permit_statement(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Permit().Statement(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *ent.Receipt) graphql.Marshaler {
+			return ec.marshalOReceipt2ᚖgithubᚗcomᚋandonᚋandonᚋentᚐReceipt(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Permit_statement(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Permit",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Receipt(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _Planner_agent(ctx context.Context, field graphql.CollectedField, obj *definition.Planner) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -15803,6 +15902,29 @@ func (ec *executionContext) fieldContext_Query_workOrders(ctx context.Context, f
 	return fc, nil
 }
 
+func (ec *executionContext) _Query_restoredAt(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Query_restoredAt(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Query().RestoredAt(ctx)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *time.Time) graphql.Marshaler {
+			return ec.marshalOTime2ᚖtimeᚐTime(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Query_restoredAt(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Query", field, true, true, "Time")
+}
+
 func (ec *executionContext) _Query_run(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -16053,6 +16175,29 @@ func (ec *executionContext) fieldContext_Query___schema(_ context.Context, field
 		},
 	}
 	return fc, nil
+}
+
+func (ec *executionContext) _Receipt_id(ctx context.Context, field graphql.CollectedField, obj *ent.Receipt) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Receipt_id(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.ID, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNID2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Receipt_id(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Receipt", field, false, false, "ID")
 }
 
 func (ec *executionContext) _Receipt_source(ctx context.Context, field graphql.CollectedField, obj *ent.Receipt) (ret graphql.Marshaler) {
@@ -17251,6 +17396,38 @@ func (ec *executionContext) fieldContext_Run_heldProposal(_ context.Context, fie
 	return fc, nil
 }
 
+func (ec *executionContext) _Run_heldRepeats(ctx context.Context, field graphql.CollectedField, obj *ent.Run) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Run_heldRepeats(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Run().HeldRepeats(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *ent.Permit) graphql.Marshaler {
+			return ec.marshalOPermit2ᚖgithubᚗcomᚋandonᚋandonᚋentᚐPermit(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Run_heldRepeats(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Run",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Permit(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _Run_unresolvedDispatches(ctx context.Context, field graphql.CollectedField, obj *ent.Run) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -17271,6 +17448,38 @@ func (ec *executionContext) _Run_unresolvedDispatches(ctx context.Context, field
 	)
 }
 func (ec *executionContext) fieldContext_Run_unresolvedDispatches(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Run",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Permit(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Run_reconciledDispatches(ctx context.Context, field graphql.CollectedField, obj *ent.Run) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Run_reconciledDispatches(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Run().ReconciledDispatches(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*ent.Permit) graphql.Marshaler {
+			return ec.marshalNPermit2ᚕᚖgithubᚗcomᚋandonᚋandonᚋentᚐPermitᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Run_reconciledDispatches(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	fc = &graphql.FieldContext{
 		Object:     "Run",
 		Field:      field,
@@ -25561,7 +25770,7 @@ func (ec *executionContext) unmarshalInputRunReconcileInput(ctx context.Context,
 		asMap[k] = v
 	}
 
-	fieldsInOrder := [...]string{"runId", "permitId", "happened", "note"}
+	fieldsInOrder := [...]string{"runId", "permitId", "happened", "note", "corrects"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -25596,6 +25805,13 @@ func (ec *executionContext) unmarshalInputRunReconcileInput(ctx context.Context,
 				return it, err
 			}
 			it.Note = data
+		case "corrects":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("corrects"))
+			data, err := ec.unmarshalOID2string(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Corrects = data
 		}
 	}
 	return it, nil
@@ -28244,6 +28460,11 @@ func (ec *executionContext) _InboxEntry(ctx context.Context, sel ast.SelectionSe
 			if out.Values[i] == graphql.RequiredNull {
 				out.Invalids++
 			}
+		case "dispatches":
+			out.Values[i] = ec._InboxEntry_dispatches(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
 		case "createdAt":
 			out.Values[i] = ec._InboxEntry_createdAt(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -29080,6 +29301,11 @@ func (ec *executionContext) _Permit(ctx context.Context, sel ast.SelectionSet, o
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
+		case "statement":
+			out.Values[i] = ec._Permit_statement(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
 		}
@@ -29497,6 +29723,13 @@ func (ec *executionContext) _Query(ctx context.Context, sel ast.SelectionSet) gr
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
+		case "restoredAt":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Query_restoredAt(ctx, field)
+			})
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
 		case "run":
 			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
 				return ec._Query_run(ctx, field)
@@ -29567,6 +29800,11 @@ func (ec *executionContext) _Receipt(ctx context.Context, sel ast.SelectionSet, 
 		switch field.Name {
 		case "__typename":
 			out.Values[i] = graphql.MarshalString("Receipt")
+		case "id":
+			out.Values[i] = ec._Receipt_id(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
 		case "source":
 			out.Values[i] = ec._Receipt_source(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -29881,8 +30119,18 @@ func (ec *executionContext) _Run(ctx context.Context, sel ast.SelectionSet, obj 
 			if out.Values[i] == graphql.RequiredNull {
 				out.Invalids++
 			}
+		case "heldRepeats":
+			out.Values[i] = ec._Run_heldRepeats(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
 		case "unresolvedDispatches":
 			out.Values[i] = ec._Run_unresolvedDispatches(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "reconciledDispatches":
+			out.Values[i] = ec._Run_reconciledDispatches(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
@@ -35522,6 +35770,13 @@ func (ec *executionContext) marshalOProposal2ᚖgithubᚗcomᚋandon�
 		return graphql.Null
 	}
 	return ec._Proposal(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalOReceipt2ᚖgithubᚗcomᚋandonᚋandonᚋentᚐReceipt(ctx context.Context, sel ast.SelectionSet, v *ent.Receipt) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	return ec._Receipt(ctx, sel, v)
 }
 
 func (ec *executionContext) unmarshalOReceiptStatus2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐReceiptStatus(ctx context.Context, v any) (domain.ReceiptStatus, error) {

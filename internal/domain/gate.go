@@ -62,7 +62,14 @@ type Approval struct {
 	By           string    `json:"by"`
 	TokenID      string    `json:"tokenId"`
 	At           time.Time `json:"at"`
-	Used         bool      `json:"used,omitempty"`
+	// RepeatsID is the earlier permit for the same action that the approver was shown, if any.
+	RepeatsID string `json:"repeatsId,omitempty"`
+	// Steps is how many the run had taken.
+	Steps int `json:"steps,omitempty"`
+	// Used is set once it has given a permit, or a person has been asked about its action again.
+	Used bool `json:"used,omitempty"`
+	// Void ends it before its lifetime does.
+	Void bool `json:"void,omitempty"`
 }
 
 // PermitStatus is whether a permit has been used.

@@ -20,6 +20,7 @@ import (
 	"github.com/andon/andon/internal/inference"
 	"github.com/andon/andon/internal/model"
 	"github.com/andon/andon/internal/notify"
+	"github.com/andon/andon/internal/restore"
 	"github.com/andon/andon/internal/store"
 	"github.com/andon/andon/internal/tracing"
 	"github.com/andon/andon/internal/work"
@@ -27,13 +28,15 @@ import (
 	"github.com/andon/andon/supervisor"
 )
 
-// Config is what one replica needs. Only RedisURL, LocalToken, Receivers and Tracer may be left out.
+// Config is what one replica needs. Only RedisURL, LocalToken, DataDir, Receivers and Tracer may be left out.
 type Config struct {
 	Store      store.Config
 	RedisURL   string
 	SigningKey ed25519.PrivateKey
 	LocalToken string
-	Receivers  []*notify.Receiver
+	// DataDir keeps how far this replica has seen the database go.
+	DataDir   string
+	Receivers []*notify.Receiver
 
 	Models           *model.Catalog
 	ReadableEvidence bool
@@ -51,6 +54,7 @@ type Config struct {
 // Engine is one replica's services.
 type Engine struct {
 	Store      *store.Store
+	Restore    *restore.Guard
 	Bells      *feed.Bells
 	Hub        *feed.Hub
 	Notary     *evidence.Notary
@@ -88,6 +92,10 @@ func (e *Engine) wire(ctx context.Context) (err error) {
 			return err
 		}
 	}
+	guard := restore.Config{Folder: e.config.DataDir, Postgres: e.config.Store.PostgresURL != "", Logger: e.config.Logger}
+	if e.Restore, err = restore.Open(ctx, db, guard); err != nil {
+		return err
+	}
 	if e.Notary, err = evidence.NewNotary(ctx, db, e.config.SigningKey, access.Actor); err != nil {
 		return err
 	}
@@ -103,8 +111,8 @@ func (e *Engine) wire(ctx context.Context) (err error) {
 	models := &inference.Service{
 		Store: db, Factories: e.Factories, Catalog: e.config.Models, DefaultModel: e.config.DefaultModel, ReadableEvidence: e.config.ReadableEvidence,
 	}
-	e.Work = &work.Service{Store: db, Factories: e.Factories, Bells: bells, Classify: supervisor.Classify, MaxItems: e.config.MaxItems}
-	e.Gate = &gate.Service{Store: db, Factories: e.Factories, Inference: models, Follower: e.Work}
+	e.Work = &work.Service{Store: db, Factories: e.Factories, Restore: e.Restore, Bells: bells, Classify: supervisor.Classify, MaxItems: e.config.MaxItems}
+	e.Gate = &gate.Service{Store: db, Factories: e.Factories, Restore: e.Restore, Inference: models, Follower: e.Work}
 	e.Recovery = &recovery.Service{Store: db, Bells: bells, Follower: e.Work}
 	e.Supervisor = &supervisor.Service{
 		Store: db, Factories: e.Factories, Work: e.Work,
@@ -115,9 +123,21 @@ func (e *Engine) wire(ctx context.Context) (err error) {
 	jobs := e.Supervisor.Jobs()
 	maps.Copy(jobs, e.Notify.Jobs())
 	for name, job := range jobs {
-		db.Handle(name, e.config.Tracer.Job(name, func(ctx context.Context, subject string) error { return job(access.AsSystem(ctx), subject) }))
+		db.Handle(name, e.config.Tracer.Job(name, func(ctx context.Context, subject string) error {
+			return e.inService(func(ctx context.Context) error { return job(access.AsSystem(ctx), subject) })(ctx)
+		}))
 	}
 	return nil
+}
+
+// inService skips background work while a restored database is held. Its deadlines bring it back.
+func (e *Engine) inService(do func(context.Context) error) func(context.Context) error {
+	return func(ctx context.Context) error {
+		if e.Restore.HeldSince() != nil {
+			return nil
+		}
+		return do(ctx)
+	}
 }
 
 // Public returns what a caller may be told of an error. An internal cause goes to the log only.
@@ -140,9 +160,12 @@ func (e *Engine) Public(ctx context.Context, err error) *fault.Error {
 
 // Close ends every connection. Call it after Run has returned.
 func (e *Engine) Close() error {
-	var relayErr error
+	var guardErr, relayErr error
+	if e.Restore != nil {
+		guardErr = e.Restore.Close()
+	}
 	if e.relay != nil {
 		relayErr = e.relay.Close()
 	}
-	return errors.Join(relayErr, e.Store.Close())
+	return errors.Join(guardErr, relayErr, e.Store.Close())
 }

@@ -33,7 +33,7 @@ func (e *Engine) Run(ctx context.Context) error {
 		return nil
 	})
 	for _, chore := range []chore{
-		{"keep leases through an outage", lease.BeatEvery, func(ctx context.Context) error { return lease.Beat(ctx, e.Store) }},
+		{"keep leases through an outage", lease.BeatEvery, e.inService(func(ctx context.Context) error { return lease.Beat(ctx, e.Store) })},
 		{"sweep deadlines", sweepEvery, e.Sweep},
 		{"prune the feeds", pruneEvery, func(ctx context.Context) error { return e.Hub.Prune(ctx, e.config.FeedRetention) }},
 		{"prune idempotency keys", pruneEvery, func(ctx context.Context) error { return idempotency.Prune(ctx, e.Store, e.config.KeyRetention) }},
@@ -47,9 +47,12 @@ func (e *Engine) Run(ctx context.Context) error {
 	return group.Wait()
 }
 
-// Sweep acts once on the deadlines that have passed.
+// Sweep acts once on the deadlines that have passed, unless the database has been restored.
 func (e *Engine) Sweep(ctx context.Context) error {
-	ctx = access.AsSystem(ctx)
+	return errors.Join(e.Restore.Watch(ctx), e.inService(e.sweepDeadlines)(access.AsSystem(ctx)))
+}
+
+func (e *Engine) sweepDeadlines(ctx context.Context) error {
 	return errors.Join(e.Work.Sweep(ctx), e.Gate.Sweep(ctx), e.Supervisor.Sweep(ctx), e.Notify.Sweep(ctx))
 }
 

@@ -103,3 +103,19 @@ func (h *Hub) pruneThrough(ctx context.Context, position int64) error {
 		return err
 	})
 }
+
+// ExpireCursors ends every cursor that has been given out, even by a later state of the database
+// that is now lost. Positions go on from the clock's microseconds, which no feed has kept pace with.
+func ExpireCursors(ctx context.Context, tx *store.Tx) error {
+	head, err := headGauge.Lock(ctx, tx)
+	if err != nil {
+		return err
+	}
+	floor, err := floorGauge.Lock(ctx, tx)
+	if err != nil {
+		return err
+	}
+	head.Reading = max(head.Reading+1, tx.Now.UnixMicro())
+	floor.Reading = head.Reading
+	return nil
+}

@@ -2,6 +2,7 @@ package gate_test
 
 import (
 	"cmp"
+	"crypto/rand"
 	"encoding/json"
 	"fmt"
 	"net/http"
@@ -61,21 +62,34 @@ policies:
 type agent struct {
 	caller
 	runID string
+	// worker is the token that holds the run.
+	worker caller
 }
 
-// start starts a run that stands alone.
+// start starts a run that stands alone, for an agent that has had no other.
 func start(t *testing.T, w *World, policy string) agent {
 	t.Helper()
-	held := owner(t, w).post("/agent/runs", fmt.Sprintf(`{"factory":"office","policy":%q,"task":"Settle up"}`, policy))
-	require.Equal(t, "OK", held.result(), held.Detail)
-	return agent{owner(t, w).holding(held.Credential), held.Run.ID}
+	return named(t, w, client.TokenRoleWorker, rand.Text()).start(policy)
 }
 
-// take claims a card's run.
+func (c caller) start(policy string) agent {
+	c.t.Helper()
+	held := c.post("/agent/runs", fmt.Sprintf(`{"factory":"office","policy":%q,"task":"Settle up"}`, policy))
+	require.Equal(c.t, "OK", held.result(), held.Detail)
+	return agent{c.holding(held.Credential), held.Run.ID, c}
+}
+
+// take claims a card's run, for an agent that has had no other.
 func take(t *testing.T, w *World, queue string) agent {
 	t.Helper()
-	held := w.Claim(queue)
-	return agent{owner(t, w).holding(held.Credential), held.ID}
+	return named(t, w, client.TokenRoleWorker, rand.Text()).take(queue)
+}
+
+func (c caller) take(queue string) agent {
+	c.t.Helper()
+	held := Must(c.w.WithToken(c.token).ClaimRun(c.t.Context(), client.RunClaimInput{Factory: c.w.Factory, Queue: queue}))(c.t)
+	require.NotNil(c.t, held.Run, "nothing is queued for %s", queue)
+	return agent{c.holding(held.Credential), held.Run.ID, c}
 }
 
 func actionJSON(text string) string {
@@ -83,7 +97,7 @@ func actionJSON(text string) string {
 	return fmt.Sprintf(`{"action":%q,"arguments":%s}`, name, cmp.Or(arguments, "{}"))
 }
 
-func (a agent) keyed(key string) agent { return agent{a.caller.keyed(key), a.runID} }
+func (a agent) keyed(key string) agent { return agent{a.caller.keyed(key), a.runID, a.worker} }
 
 func (a agent) propose(action string) reply {
 	a.t.Helper()
@@ -137,9 +151,9 @@ func (a agent) fail() {
 // attached returns the agent with a new credential.
 func (a agent) attached() agent {
 	a.t.Helper()
-	held := owner(a.t, a.w).post("/agent/runs/"+a.runID+"/attach", "")
+	held := a.worker.post("/agent/runs/"+a.runID+"/attach", "")
 	require.NotEmpty(a.t, held.Credential, held.Detail)
-	return agent{a.holding(held.Credential), a.runID}
+	return agent{a.holding(held.Credential), a.runID, a.worker}
 }
 
 // shown is the run as a person sees it.
@@ -157,9 +171,14 @@ func (a agent) person(route, body string) reply {
 // approved has the held proposal approved, and attaches.
 func (a agent) approved() agent {
 	a.t.Helper()
-	held := a.shown()
-	is(a.t, "OK", a.person("approve", fmt.Sprintf(`{"actionDigest":%q,"stopId":%q}`, held.HeldProposal.ActionDigest, held.StopContext.ID)))
+	is(a.t, "OK", a.approve())
 	return a.attached()
+}
+
+func (a agent) approve() reply {
+	a.t.Helper()
+	held := a.shown()
+	return a.person("approve", fmt.Sprintf(`{"actionDigest":%q,"stopId":%q}`, held.HeldProposal.ActionDigest, held.StopContext.ID))
 }
 
 func (a agent) reconcile(p permit, happened bool) reply {

@@ -42,7 +42,7 @@ func TestAnApprovalLetsOneExactActionThroughOnce(t *testing.T) {
 		a = holding(ten).approved()
 		is(t, "APPROVAL_REQUIRED", start(t, w, "exact").begin(ten))
 		w.Advance(15 * time.Minute)
-		is(t, "APPROVAL_REQUIRED", a.begin(ten))
+		is(t, "RUN_NOT_ACTIVE", a.begin(ten))
 		is(t, "OK", a.person("decline", `{"message":"Not today."}`))
 		require.Nil(t, a.shown().HeldProposal)
 		is(t, "APPROVAL_REQUIRED", a.attached().begin(ten))
@@ -65,9 +65,9 @@ func TestAnApprovalReachesTheAgentWheneverAndWhereverItIsGiven(t *testing.T) {
 			is(t, "OK", elsewhere.post("/owner/runs/"+a.runID+"/approve", fmt.Sprintf(`{"actionDigest":%q}`, a.shown().HeldProposal.ActionDigest)))
 			if killed {
 				w.Advance(time.Minute)
-				require.Equal(t, a.runID, take(t, w, "clerk").runID)
+				require.Equal(t, a.runID, a.worker.take("clerk").runID)
 			}
-			held := owner(t, w).post("/agent/runs/"+a.runID+"/attach", `{"waitSeconds":60}`)
+			held := a.worker.post("/agent/runs/"+a.runID+"/attach", `{"waitSeconds":60}`)
 			require.Len(t, held.Messages, 1)
 			require.EqualValues(t, "APPROVE", held.Messages[0].Kind)
 

@@ -93,6 +93,9 @@ func (s *Service) lock(ctx context.Context, tx *store.Tx, asked options) (*step,
 }
 
 func (s *Service) stepIn(ctx context.Context, tx *store.Tx, run *ent.Run, asked options) (*step, error) {
+	if err := s.Restore.Check(); err != nil {
+		return nil, err
+	}
 	granted, err := s.grantsOf(ctx, tx, run)
 	return &step{Service: s, tx: tx, run: run, grants: granted, options: asked}, err
 }

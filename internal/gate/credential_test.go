@@ -21,7 +21,7 @@ func TestACredentialInUseEndsAtOnceWithItsWorkersTokenButForItsReceipts(t *testi
 				made := Must(w.CreateToken(t.Context(), grant))(t)
 				worker := owner(t, w).holding(made.Secret)
 				held := worker.post("/agent/runs", `{"factory":"office","policy":"open","task":"Settle up"}`)
-				a := agent{worker.holding(held.Credential), held.Run.ID}.through(replicas(w)[1])
+				a := agent{worker.holding(held.Credential), held.Run.ID, worker}.through(replicas(w)[1])
 				claimed, issued := a.dispatch(`pay {"amount":1}`), a.propose(`pay {"amount":2}`).Permit
 
 				end(t, w, made.Token.ID)

@@ -22,7 +22,15 @@ func (s *step) decide(ctx context.Context) error {
 		return err
 	}
 	r := s.grants.judge(exactly(s.Proposal), in)
+	past, err := s.history(ctx, s.Proposal.ActionDigest, r.Effect, onceDigest(r.Once))
+	if err != nil {
+		return err
+	}
+	s.RepeatsID = past.repeatsID()
 	approval := s.approvalOf(s.Proposal.ActionDigest)
+	if approval != nil && s.RepeatsID != "" && s.RepeatsID != approval.RepeatsID {
+		approval = nil // Whoever gave it did not know that the action had been carried out.
+	}
 	asksGuardian := r.guardian != nil && r.Verdict != policy.Deny && approval == nil
 	s.noteRuling(r, asksGuardian)
 	switch {
@@ -31,15 +39,9 @@ func (s *step) decide(ctx context.Context) error {
 		return s.stop(ctx, recovery.Reason{Code: recovery.UnknownAction, Source: domain.SourceRuntime, Message: message})
 	case r.Verdict == policy.Deny:
 		return s.deny(ctx, r.Reason)
-	}
-
-	past, err := s.history(ctx, s.Proposal.ActionDigest, r.Effect, onceDigest(r.Once))
-	switch {
-	case err != nil:
-		return err
 	case past.unresolved != nil:
 		s.reject("The same action is unresolved under " + past.unresolved.ID + ".")
-		return store.Keep(recovery.ErrUnresolved("this work already"))
+		return store.Keep(errUnresolved(past.unresolved))
 	case past.keyHolder != nil:
 		s.reject(fmt.Sprintf("The key %.80q may be used once, and %s has claimed it.", r.Once, describe(past.keyHolder)))
 		return nil
@@ -48,7 +50,7 @@ func (s *step) decide(ctx context.Context) error {
 		return nil
 	case approval != nil:
 		approval.Used = true
-		s.permit(r, approval)
+		s.permit(r, approval, past)
 		return nil
 	case asksGuardian && s.Judgment == "":
 		return s.summon(ctx, *r.guardian, in)
@@ -61,11 +63,17 @@ func (s *step) decide(ctx context.Context) error {
 	if judgment == domain.JudgmentTerminate {
 		return s.stop(ctx, recovery.Reason{Code: recovery.GuardianTerminated, Source: domain.SourceGuardian, Message: s.JudgmentReason})
 	}
-	if source, why := s.reasonToHold(r, judgment, past); why != "" {
-		message := s.Proposal.Action + " needs approval. " + why
-		return s.stop(ctx, recovery.Reason{Code: recovery.ApprovalRequired, Source: source, Message: message, Held: s.Proposal})
+	if s.RepeatsID != "" {
+		confirmation, err := s.confirmation(ctx, past)
+		if err != nil {
+			return err
+		}
+		return s.hold(ctx, domain.SourceRuntime, confirmation+" Approve "+s.Proposal.Action+" only to have it done again.")
 	}
-	s.permit(r, nil)
+	if source, why := s.reasonToHold(r, judgment); why != "" {
+		return s.hold(ctx, source, s.Proposal.Action+" needs approval. "+why)
+	}
+	s.permit(r, nil, past)
 	return nil
 }
 
@@ -108,7 +116,7 @@ func (s *step) noteRuling(r ruling, asksGuardian bool) {
 func (s *step) approvalOf(actionDigest string) *domain.Approval {
 	rules := s.grants.current().Policy
 	i := slices.IndexFunc(s.run.Approvals, func(approval domain.Approval) bool {
-		return rules != nil && approval.ActionDigest == actionDigest && !approval.Used && approval.At.Add(rules.ApprovalLifetime).After(s.tx.Now)
+		return approval.ActionDigest == actionDigest && !approval.Used && expiryOf(approval, rules).After(s.tx.Now)
 	})
 	if i < 0 {
 		return nil
@@ -126,11 +134,13 @@ func (s *step) deny(ctx context.Context, reason string) error {
 	return s.stop(ctx, recovery.Reason{Code: recovery.PolicyDenied, Source: domain.SourcePolicy, Message: reason})
 }
 
+func (s *step) hold(ctx context.Context, source domain.StopSource, message string) error {
+	return s.stop(ctx, recovery.Reason{Code: recovery.ApprovalRequired, Source: source, Message: message, Held: s.Proposal})
+}
+
 // reasonToHold says why a person must approve the proposal, or "" if none need.
-func (s *step) reasonToHold(r ruling, judgment domain.Judgment, past history) (domain.StopSource, string) {
+func (s *step) reasonToHold(r ruling, judgment domain.Judgment) (domain.StopSource, string) {
 	switch {
-	case past.repeats != nil:
-		return domain.SourceRuntime, "An earlier go at this work may already have done it: " + describe(past.repeats) + "."
 	case r.Verdict == policy.Ask:
 		return domain.SourcePolicy, r.Reason
 	case judgment == domain.JudgmentAsk:

@@ -19,6 +19,7 @@ import (
 	"github.com/andon/andon/internal/ids"
 	"github.com/andon/andon/internal/inference"
 	"github.com/andon/andon/internal/lease"
+	"github.com/andon/andon/internal/restore"
 	"github.com/andon/andon/internal/store"
 	"github.com/andon/andon/recovery"
 )
@@ -27,6 +28,7 @@ import (
 type Service struct {
 	Store     *store.Store
 	Factories *factory.Registry
+	Restore   *restore.Guard
 	Inference *inference.Service
 	Follower  recovery.Follower
 }
@@ -39,7 +41,7 @@ type StartRequest struct {
 	Workspace string `json:"workspace"`
 }
 
-// Start begins a run with no card, and so with no lease to lapse.
+// Start begins a run with no card. It has no lease, and lasts until its agent ends it or is silent for the policy's abandonAfter.
 func (s *Service) Start(ctx context.Context, request StartRequest, idempotencyKey string) (held recovery.Lease, err error) {
 	if request.Factory == "" || request.Policy == "" || domain.Blank(request.Task) {
 		return held, fault.New(fault.InvalidInput, "a run needs a factory, a policy and a task")
@@ -63,6 +65,9 @@ func (s *Service) Start(ctx context.Context, request StartRequest, idempotencyKe
 }
 
 func (s *Service) start(ctx context.Context, tx *store.Tx, request StartRequest) (recovery.Lease, error) {
+	if err := s.Restore.Check(); err != nil {
+		return recovery.Lease{}, err
+	}
 	if err := tx.ShareFactory(ctx, request.Factory); err != nil {
 		return recovery.Lease{}, err
 	}
@@ -84,5 +89,6 @@ func (s *Service) start(ctx context.Context, tx *store.Tx, request StartRequest)
 	}
 	tx.Add(run)
 	recovery.Start(tx, run)
+	run.ReviewAt = new(tx.Now.Add(current.Definition.Policies[run.Policy].AbandonAfter))
 	return recovery.Lease{Run: run, Credential: lease.Issue(tx, run)}, nil
 }

@@ -20,7 +20,7 @@ func TestARunThatStandsAloneIsClarifiedAndCompleted(t *testing.T) {
 		held := worker.post("/agent/runs", task)
 		agentPath, ownerPath := "/agent/runs/"+held.Run.ID, "/owner/runs/"+held.Run.ID
 		require.Nil(t, held.Run.LeaseExpiresAt)
-		w.Advance(100 * time.Hour)
+		w.Advance(abandonAfter - time.Second)
 
 		for i, answer := range []string{"The first.", "The second."} {
 			agent := worker.holding(held.Credential)

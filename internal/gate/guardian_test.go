@@ -139,7 +139,7 @@ func TestAJudgmentThatComesAfterItsRunHasChangedIsDiscardedOnTheRecord(t *testin
 		made := Must(w.CreateToken(t.Context(), client.TokenCreateInput{Name: "leaver", Role: client.TokenRoleWorker}))(t)
 		leaver := owner(t, w).holding(made.Secret)
 		held := leaver.post("/agent/runs", `{"factory":"office","policy":"guarded","task":"Take notes"}`)
-		answer := asking(agent{leaver.holding(held.Credential), held.Run.ID})
+		answer := asking(agent{leaver.holding(held.Credential), held.Run.ID, leaver})
 		Must(w.RevokeToken(t.Context(), made.Token.ID))(t)
 		is(t, "UNAUTHENTICATED", answer())
 		require.Empty(t, Must(w.Run(t.Context(), held.Run.ID))(t).UnresolvedDispatches, "a revoked worker claims nothing")

@@ -87,8 +87,9 @@ func (s *step) answerAgain(ctx context.Context, attemptID string) (err error) {
 	case claimed:
 		return errPermit("it has been claimed since")
 	case s.claim: // The first request had left by the time that its model answered.
-		if err = s.checkClaim(ctx, s.Permit.ActionDigest); err == nil {
-			s.claimPermit()
+		var past history
+		if past, err = s.checkClaim(ctx, s.Permit.ActionDigest); err == nil {
+			s.claimPermit(past)
 		}
 	}
 	return err

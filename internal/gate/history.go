@@ -4,24 +4,39 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
+	"time"
 
 	"github.com/andon/andon/ent"
 	entpermit "github.com/andon/andon/ent/permit"
+	entreceipt "github.com/andon/andon/ent/receipt"
+	entrun "github.com/andon/andon/ent/run"
+	enttoken "github.com/andon/andon/ent/token"
 	"github.com/andon/andon/internal/domain"
 	"github.com/andon/andon/internal/evidence"
+	"github.com/andon/andon/internal/fault"
 	"github.com/andon/andon/internal/policy"
 	"github.com/andon/andon/internal/store"
+	"github.com/andon/andon/recovery"
 )
 
 // history is the earlier claims that bear on an action. None of them has definitely failed.
 type history struct {
-	// unresolved is the same action, in this run or piece, with no definite receipt.
+	// unresolved is the same action with no definite receipt, in this work or by this agent.
 	unresolved *ent.Permit
-	// repeats is the same outside effect, claimed by an earlier go at this work or at work that it covers,
-	// or one that the agent may wrongly take to have failed.
-	repeats *ent.Permit
+	// repeated is the same outside effect, oldest first: those that an earlier go at this work, or at
+	// work that it covers, has claimed, and those that the agent may wrongly take to have failed.
+	repeated []*ent.Permit
 	// keyHolder has the same once key, anywhere in the factory.
 	keyHolder *ent.Permit
+}
+
+// repeatsID names the latest claim that the action would repeat, or is "".
+func (h history) repeatsID() string {
+	if len(h.repeated) == 0 {
+		return ""
+	}
+	return h.repeated[len(h.repeated)-1].ID
 }
 
 func onceDigest(key string) string {
@@ -31,44 +46,117 @@ func onceDigest(key string) string {
 	return evidence.DigestJSON(key)
 }
 
+var standing = entpermit.And(entpermit.StatusEQ(domain.PermitClaimed), entpermit.OutcomeNEQ(domain.ReceiptFailed))
+
 func (s *step) history(ctx context.Context, actionDigest string, effect policy.Effect, once string) (past history, err error) {
-	run := s.run
-	standing := entpermit.And(entpermit.StatusEQ(domain.PermitClaimed), entpermit.OutcomeNEQ(domain.ReceiptFailed))
 	if once != "" {
-		past.keyHolder, err = s.tx.Permit.Query().Where(store.Set(entpermit.FieldOnceDigest), entpermit.OnceDigest(once), entpermit.Factory(run.Factory), standing).
+		past.keyHolder, err = s.tx.Permit.Query().Where(store.Set(entpermit.FieldOnceDigest), entpermit.OnceDigest(once), entpermit.Factory(s.run.Factory), standing).
 			Order(ent.Asc(entpermit.FieldID)).First(ctx)
 		if ent.MaskNotFound(err) != nil {
 			return past, err
 		}
 	}
-	// An agent that never saw a reconciled action succeed is apt to try it again after the retry.
-	reconciled := slices.ContainsFunc(run.Messages, func(m domain.RunMessage) bool {
-		return m.Kind == domain.RecoverReconcile && m.ActionDigest == actionDigest
-	})
-	// A run that stands alone has one go, and its row tells whether any of its claims is in doubt.
-	mayRepeat := effect.Outside() && (run.PieceID != "" || run.Contradicted || reconciled)
-	if !mayRepeat && run.Unresolved == 0 {
+	if !effect.Outside() && s.run.Unresolved == 0 {
 		return past, nil
 	}
-	sameWork := entpermit.RunID(run.ID)
-	if run.PieceID != "" {
-		sameWork = entpermit.And(store.Set(entpermit.FieldPieceID), entpermit.PieceIDIn(append(slices.Clone(run.Lineage), run.PieceID)...))
+	unreported, err := s.unreported(ctx, actionDigest)
+	if err != nil {
+		return past, err
 	}
-	// A run that went back to its queue has a new worker, who cannot know what the last one did.
-	earlierGo := entpermit.Or(entpermit.RunIDNEQ(run.ID), entpermit.ClaimNumberNEQ(run.ClaimNumber))
-	query := s.tx.Permit.Query().Where(sameWork, entpermit.ActionDigest(actionDigest), standing).Order(ent.Asc(entpermit.FieldID))
-	if !reconciled {
-		query.Where(entpermit.Or(entpermit.Unresolved(true), entpermit.Disputed(true), earlierGo))
-	}
-	same, err := query.All(ctx)
+	earlier, err := s.earlierGoes(ctx, actionDigest)
+	same := slices.Concat(unreported, earlier)
+	slices.SortFunc(same, func(a, b *ent.Permit) int { return strings.Compare(a.ID, b.ID) })
 	for _, permit := range same {
-		if permit.Unresolved {
+		ownWork := permit.RunID == s.run.ID || slices.Contains(earlier, permit)
+		switch {
+		case past.keyHolder != nil && !ownWork: // The key refuses it already.
+		case permit.Unresolved:
 			past.unresolved = permit
-		} else if effect.Outside() {
-			past.repeats = permit
+		case effect.Outside():
+			past.repeated = append(past.repeated, permit)
 		}
 	}
 	return past, err
+}
+
+// earlierGoes lists the claims of an action by the runs that had this piece of work before, or work that it covers.
+func (s *step) earlierGoes(ctx context.Context, actionDigest string) ([]*ent.Permit, error) {
+	run := s.run
+	if run.PieceID == "" {
+		return nil, nil
+	}
+	// A run that went back to its queue has a new worker, who cannot know what the last one did.
+	earlierGo := entpermit.Or(entpermit.RunIDNEQ(run.ID), entpermit.ClaimNumberNEQ(run.ClaimNumber))
+	return store.All(ctx, s.tx, s.tx.Permit.Query().Where(
+		store.Set(entpermit.FieldPieceID), entpermit.PieceIDIn(append(slices.Clone(run.Lineage), run.PieceID)...),
+		entpermit.ActionDigest(actionDigest), standing, earlierGo))
+}
+
+// unreported lists this agent's claims of an action that may have happened, though it has not said
+// that they did. It is apt to try those again, in the same run or after a restart.
+func (s *step) unreported(ctx context.Context, actionDigest string) (own []*ent.Permit, err error) {
+	permits, err := store.All(ctx, s.tx, s.tx.Permit.Query().Where(entpermit.Unreported(true), entpermit.ActionDigest(actionDigest), entpermit.Factory(s.run.Factory)))
+	if err != nil {
+		return nil, err
+	}
+	for _, permit := range permits {
+		switch same, err := s.sameAgent(ctx, permit); {
+		case err != nil:
+			return nil, err
+		case same:
+			own = append(own, permit)
+		}
+	}
+	return own, nil
+}
+
+// sameAgent reports whether the run's agent claimed a permit. An agent is known by its token's name, which outlasts a token.
+func (s *step) sameAgent(ctx context.Context, permit *ent.Permit) (bool, error) {
+	run := s.run
+	if permit.RunID == run.ID {
+		return true, nil
+	}
+	if permit.PieceID != "" && run.PieceID != "" {
+		// One token serves a fleet, whose members do like things at the same time, each in its own workspace.
+		if underWay := permit.DueAt != nil && permit.ExecutorSays != domain.ReceiptUnknown; underWay {
+			return false, nil
+		}
+		if here, err := s.tx.Run.Query().Where(entrun.ID(permit.RunID), entrun.Workspace(run.Workspace)).Exist(ctx); !here {
+			return false, err
+		}
+	}
+	if permit.ClaimantID == run.HolderID {
+		return true, nil
+	}
+	names, err := s.tx.Token.Query().Where(enttoken.IDIn(permit.ClaimantID, run.HolderID)).Select(enttoken.FieldName).Strings(ctx)
+	return len(names) == 2 && names[0] == names[1], err
+}
+
+// acknowledge notes that a person has let the action be repeated, so that its earlier claims hold no further run.
+func (h history) acknowledge() {
+	for _, permit := range h.repeated {
+		permit.Unreported = permit.Unreported && permit.Disputed
+	}
+}
+
+// confirmation says who confirmed that the repeated action has happened, and when.
+func (s *step) confirmation(ctx context.Context, past history) (string, error) {
+	permit := past.repeated[len(past.repeated)-1]
+	receipt, err := s.tx.Receipt.Query().Where(entreceipt.PermitID(permit.ID), entreceipt.StatusEQ(domain.ReceiptSucceeded)).
+		Order(ent.Desc(entreceipt.FieldID)).First(ctx)
+	if err != nil {
+		return "", err
+	}
+	said := fmt.Sprintf("%s confirmed at %s that this has already been done (%s)", recovery.AuthorOf(receipt), receipt.CreatedAt.UTC().Format(time.RFC3339), describe(permit))
+	if permit.Disputed {
+		said += ", though another receipt contradicts that"
+	}
+	return said + ".", nil
+}
+
+// errUnresolved refuses an action whose earlier claim is unresolved.
+func errUnresolved(earlier *ent.Permit) error {
+	return fault.New(fault.UnresolvedDispatch, "the same action may already have happened (%s); do not repeat it until that has a receipt, or a person has reconciled it", describe(earlier))
 }
 
 func describe(permit *ent.Permit) string { return fmt.Sprintf("%s of %s", permit.ID, permit.RunID) }

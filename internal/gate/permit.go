@@ -15,7 +15,7 @@ import (
 )
 
 // permit issues the attempt's permit, and claims it too if that was asked for. The approval may be nil.
-func (s *step) permit(r ruling, approval *domain.Approval) {
+func (s *step) permit(r ruling, approval *domain.Approval, past history) {
 	run, rules := s.run, s.grants.current()
 	s.Permit = &ent.Permit{
 		ID: ids.Permit.New(), Factory: run.Factory, OrderID: run.OrderID, PieceID: run.PieceID, RunID: run.ID, AttemptID: s.ID,
@@ -36,12 +36,12 @@ func (s *step) permit(r ruling, approval *domain.Approval) {
 	}
 	s.record("permit.issued", issued)
 	if s.claim {
-		s.claimPermit()
+		s.claimPermit(past)
 	}
 }
 
 // claimPermit is the moment from which the action may have happened.
-func (s *step) claimPermit() {
+func (s *step) claimPermit(past history) {
 	s.tx.Grant()
 	run, permit := s.run, s.Permit
 	permit.Status, permit.ClaimedAt = domain.PermitClaimed, new(s.tx.Now)
@@ -49,9 +49,14 @@ func (s *step) claimPermit() {
 	// Runs share no lock, so a unique index settles a race for the key. The loser's transaction runs again.
 	permit.HoldsOnce = permit.OnceDigest != ""
 	run.Dispatched, run.OpenClaimID = true, permit.ID
+	run.OpenClaims++
+	past.acknowledge()
 	if permit.Effect.Outside() {
+		// Another index does the same for the runs of one agent that race for one action.
+		permit.Unreported, permit.HoldsAction = true, run.PieceID == ""
 		permit.Unresolved, permit.DueAt = true, new(s.tx.Now.Add(s.grants.current().ReceiptWithin))
 		run.Unresolved++
+		s.tx.Defer(func(ctx context.Context) error { return s.Restore.Confirm(ctx, s.tx) })
 	}
 	s.tx.Record(run.ID, "permit.claimed", store.Data{"permitId": permit.ID, "attemptId": permit.AttemptID, "actionDigest": permit.ActionDigest})
 }
@@ -79,13 +84,14 @@ func (s *Service) Claim(ctx context.Context, permitID string, action Action, ide
 		if resent != "" {
 			return claimed.checkResentClaim(ctx)
 		}
-		if err := claimed.checkClaim(ctx, shown.Digest); fault.As(err) != nil {
+		past, err := claimed.checkClaim(ctx, shown.Digest)
+		if fault.As(err) != nil {
 			tx.Record(claimed.run.ID, "permit.refused", store.Data{"permitId": permitID, "actionDigest": shown.Digest, "code": fault.As(err).Code})
 			return store.Keep(err)
 		} else if err != nil {
 			return err
 		}
-		claimed.claimPermit()
+		claimed.claimPermit(past)
 		key.Remember(tx, permitID)
 		return nil
 	})
@@ -99,7 +105,31 @@ func errPermit(why string) error {
 	return fault.New(fault.PermitInvalid, "the permit cannot be used: %s. Do not carry out the action", why)
 }
 
-func (s *step) checkClaim(ctx context.Context, shownDigest string) error {
+func (s *step) checkClaim(ctx context.Context, shownDigest string) (history, error) {
+	if err := s.checkUnchanged(ctx, shownDigest); err != nil {
+		return history{}, err
+	}
+	// Another permit may have been claimed since this one was issued.
+	past, err := s.history(ctx, shownDigest, s.Permit.Effect, s.Permit.OnceDigest)
+	switch {
+	case err != nil:
+		return past, err
+	case past.unresolved != nil:
+		return past, errUnresolved(past.unresolved)
+	case past.keyHolder != nil:
+		return past, errPermit("its key may be used once, and " + describe(past.keyHolder) + " has claimed it")
+	case past.repeatsID() == "":
+		return past, nil
+	}
+	approved, err := s.tx.Attempt.Query().Where(entattempt.ID(s.Permit.AttemptID), entattempt.RepeatsID(past.repeatsID())).Exist(ctx)
+	if err == nil && !approved {
+		err = errPermit("the same action has been carried out since, under " + past.repeatsID())
+	}
+	return past, err
+}
+
+// checkUnchanged refuses a permit unless all that it is bound to is as it was.
+func (s *step) checkUnchanged(ctx context.Context, shownDigest string) error {
 	switch permit := s.Permit; {
 	case permit.Status == domain.PermitClaimed:
 		return errPermit("it has already been claimed")
@@ -112,22 +142,7 @@ func (s *step) checkClaim(ctx context.Context, shownDigest string) error {
 	case s.grants.current().factory.Paused:
 		return errPermit("the factory is paused")
 	}
-	if err := s.checkCurrent(ctx); err != nil {
-		return err
-	}
-	// Another permit may have been claimed since this one was issued.
-	past, err := s.history(ctx, shownDigest, s.Permit.Effect, s.Permit.OnceDigest)
-	switch {
-	case err != nil:
-		return err
-	case past.unresolved != nil:
-		return recovery.ErrUnresolved("this work already")
-	case past.keyHolder != nil:
-		return errPermit("its key may be used once, and " + describe(past.keyHolder) + " has claimed it")
-	case past.repeats != nil && s.Permit.ApprovedBy == "":
-		return errPermit("the same action has been carried out since, under " + describe(past.repeats))
-	}
-	return nil
+	return s.checkCurrent(ctx)
 }
 
 func (s *step) checkResentClaim(ctx context.Context) error {

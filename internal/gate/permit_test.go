@@ -142,7 +142,7 @@ func TestOfRacersOnTwoReplicasOneWins(t *testing.T) {
 			person.url = url
 			return person.post("/owner/runs/"+a.runID+"/"+answer[0], answer[1])
 		}))
-		held := owner(t, w).post("/agent/runs/"+a.runID+"/attach", "")
+		held := a.worker.post("/agent/runs/"+a.runID+"/attach", "")
 		require.Len(t, held.Messages, 1)
 		require.Equal(t, held.Messages[0].Kind == "APPROVE", a.attached().begin("erase").Permit.Claimed)
 

@@ -139,7 +139,7 @@ func TestAnAllowedActionIsTwoRequestsAndStaysOutOfTheFeeds(t *testing.T) {
 			a.do(`pay {"amount":1}`, "SUCCEEDED")
 			// The relay of the feeds and the pulse work in the background.
 			seen := slices.DeleteFunc(drain(), func(query string) bool {
-				return strings.Contains(query, "feed_entries") || strings.Contains(query, "gauges")
+				return strings.Contains(query, "feed_entries") || (strings.Contains(query, "gauges") && !strings.Contains(query, "FROM events"))
 			})
 			var written []string
 			for _, write := range regexp.MustCompile(`(?:UPDATE|INSERT INTO) (\w+)`).FindAllStringSubmatch(strings.Join(seen, "\n"), -1) {
@@ -147,7 +147,8 @@ func TestAnAllowedActionIsTwoRequestsAndStaysOutOfTheFeeds(t *testing.T) {
 			}
 			require.ElementsMatch(t, []string{"runs", "permits", "attempts", "events", "runs", "permits", "receipts", "events"}, written, name)
 			// Each request locks, loads and writes, and a credential's first also locates its run.
-			want := map[Backend]int{Postgres: 7, SQLite: 11}[backend]
+			// The claim looks for one that its agent left unreported, and on PostgreSQL for signs of a restore.
+			want := map[Backend]int{Postgres: 9, SQLite: 12}[backend]
 			if name == "on a card" {
 				want++ // It looks for a claim by an earlier run.
 			}

@@ -124,8 +124,8 @@ func (s *Service) Owed(ctx context.Context) ([]*ent.Permit, error) {
 	return query.Order(ent.Asc(entpermit.FieldID)).Limit(owedPage).All(ctx)
 }
 
-// Sweep brings each dispatch that is still unresolved past its deadline to a person.
-func (s *Service) Sweep(ctx context.Context) error {
+// sweepDispatches brings each dispatch that is still unresolved past its deadline to a person.
+func (s *Service) sweepDispatches(ctx context.Context) error {
 	overdue, err := s.Store.Read.Permit.Query().Where(entpermit.DueAtLTE(s.Store.Now())).Order(ent.Asc(entpermit.FieldDueAt)).Limit(sweepBatch).All(ctx)
 	errs := []error{err}
 	for _, due := range overdue {
@@ -134,9 +134,8 @@ func (s *Service) Sweep(ctx context.Context) error {
 				return nil
 			}
 			within := permit.DueAt.Sub(*permit.ClaimedAt)
-			permit.DueAt = nil
 			tx.Record(run.ID, "dispatch.overdue", store.Data{"permitId": permit.ID})
-			recovery.FlagDispatch(tx, run, permit, "An action of %q may have happened, and has no definite receipt. Find out, and reconcile it.")
+			recovery.FlagUnknown(tx, run, permit)
 			return s.stopUnconfirmed(ctx, tx, run, permit, domain.SourceRuntime, fmt.Sprintf("An action had no definite receipt within %s.", within))
 		}))
 	}

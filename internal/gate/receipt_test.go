@@ -166,7 +166,7 @@ func TestReconcilingStatesWhatHappenedAndResumesNothing(t *testing.T) {
 		require.Contains(t, a.events(), "dispatch.reconciled")
 
 		is(t, "OK", a.person("decline", `{"message":"No."}`))
-		held := owner(t, w).post("/agent/runs/"+a.runID+"/attach", "")
+		held := a.worker.post("/agent/runs/"+a.runID+"/attach", "")
 		require.Len(t, held.Messages, 3)
 		require.Equal(t, "It happened. I asked the bank.", held.Messages[0].Text)
 		again := a.attached()

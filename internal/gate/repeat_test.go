@@ -80,7 +80,7 @@ func TestABankIsNeverPaidTwiceWhereverTheAgentIsKilled(t *testing.T) {
 				for goes := range 4 {
 					w.Advance(receiptWithin)
 					if held := w.Poll("clerk"); held != nil && goes > 0 {
-						last = agent{first.holding(held.Credential), held.ID}
+						last = agent{first.holding(held.Credential), held.ID, owner(t, w)}
 						pays(last, bank.URL, action, allSteps)
 					}
 				}

@@ -26,6 +26,8 @@ var stopTable = map[string]string{
 	"GUARDIAN_REFUSED":        "REFUSAL PAUSED CLARIFY Clarify",
 	"CLARIFICATION_REQUESTED": "CLARIFICATION PAUSED CLARIFY Clarify",
 	"APPROVAL_REQUIRED":       "AUTHORIZATION PAUSED APPROVE Approve Decline",
+	"APPROVAL_UNUSED":         "AUTHORIZATION PAUSED APPROVE Approve Decline",
+	"ABANDONED":               "EXECUTION FAILED NEW_TASK",
 	"AUTHORIZATION_REQUESTED": "AUTHORIZATION PAUSED CLARIFY Clarify",
 	"POLICY_DENIED":           "POLICY PAUSED NEW_TASK",
 	"GUARDIAN_TERMINATED":     "POLICY TERMINATED NEW_TASK",
@@ -75,6 +77,12 @@ func stopWith(t *testing.T, w *World, m *modeltest.Server, code string) (a agent
 		"UNKNOWN_ACTION":          guarded("fly"),
 		"DISPATCH_UNCONFIRMED":    func() { m.Reply(judges("ALLOW")); claimed = a.do("note", "UNKNOWN") },
 		"RUN_FAILED":              a.fail,
+		"ABANDONED":               func() { w.Advance(abandonAfter) },
+		"APPROVAL_UNUSED": func() {
+			guarded("note", judges("ASK"))()
+			a.approve()
+			w.Advance(approvalLifetime)
+		},
 		"SUPERSEDED": func() {
 			Must(w.EditCard(t.Context(), client.CardEditInput{CardID: w.CardAt("w/pay").ID, Title: "b"}))(t)
 		},
@@ -115,7 +123,8 @@ func inputFor(way string, stopped run, claimed permit) map[string]any {
 		claimed.ActionDigest = stopped.HeldProposal.ActionDigest
 	}
 	return map[string]map[string]any{
-		"Retry": {}, "Clarify": {"message": "This way."}, "Decline": {"message": "Not that."}, "Approve": {"actionDigest": claimed.ActionDigest},
+		"Retry": {}, "Clarify": {"message": "This way."}, "Decline": {"message": "Not that."},
+		"Approve":   {"actionDigest": claimed.ActionDigest, "stopId": stopped.StopContext.ID},
 		"Reconcile": {"permitId": claimed.ID, "happened": true, "note": "I saw it."},
 	}[way]
 }
@@ -149,6 +158,7 @@ func TestEveryReasonCodeMeetsEveryRecoveryAsTheStopTableSays(t *testing.T) {
 				for i, way := range accepted {
 					if i > 0 {
 						a, claimed = stopWith(t, w, m, code)
+						stopped = a.shown()
 					}
 					require.Empty(t, recoverBy(a, way, inputFor(way, stopped, claimed)), "%s of %s over %s", way, code, api)
 					if way == "Reconcile" {

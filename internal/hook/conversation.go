@@ -67,6 +67,7 @@ func (c *call) begin(ctx context.Context, shared *conversation) error {
 		return save(shared.path, shared)
 	}
 	workspace := cmp.Or(shared.Workspace, c.event.Dir)
+	shared.Workspace = workspace
 	start := client.RunStartInput{
 		Factory: c.Factory, Policy: c.Policy, Workspace: workspace, IdempotencyKey: rand.Text(),
 		Task: fmt.Sprintf("%s in %s, conversation %s", c.Host.Title, workspace, c.event.Session),

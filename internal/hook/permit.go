@@ -22,12 +22,12 @@ const withdrawTimeout = 2 * time.Second
 // permit returns nil once the call has a claimed permit, which is kept for its receipt.
 func (c *call) permit(ctx context.Context) error {
 	return c.inTurn(ctx, func(shared *conversation) error {
-		if shared.RunID == "" {
-			if err := c.begin(ctx, shared); err != nil {
-				return err
-			}
-		}
 		for {
+			if shared.RunID == "" {
+				if err := c.begin(ctx, shared); err != nil {
+					return err
+				}
+			}
 			attempt, err := c.propose(ctx, shared.Credential)
 			switch code := client.CodeOf(err); {
 			case code == client.CodeUnauthenticated || code == client.CodeRunNotActive:
@@ -43,8 +43,12 @@ func (c *call) permit(ctx context.Context) error {
 				return fmt.Errorf("%s did not answer like an Andon server", c.ServerURL)
 			}
 			used := shared.Credential
-			if err := c.resume(ctx, shared); err != nil {
-				return err
+			waitErr := c.resume(ctx, shared)
+			if stopped, ok := errors.AsType[*client.StoppedError](waitErr); ok && stopped.Abandoned() {
+				shared.RunID = "" // The conversation lay idle, and goes on in a new run.
+				continue
+			} else if waitErr != nil {
+				return waitErr
 			}
 			if err != nil && shared.Credential == used {
 				return err // No pause was the cause: the lease has lapsed, or the order is paused.

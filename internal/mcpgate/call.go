@@ -27,7 +27,7 @@ func (g *gateway) call(ctx context.Context, request *mcp.CallToolRequest) (*mcp.
 	defer progress.stop()
 
 	pauses := g.pauses.Load()
-	claim, err := g.run.Claim(ctx, client.ProposalInput{Action: action})
+	claim, err := g.run.claim(ctx, action)
 	if _, stopped := errors.AsType[*client.StoppedError](err); !stopped && ctx.Err() == nil {
 		g.pause.Store(nil)
 	}

@@ -83,7 +83,7 @@ policies:
 func (d Draft) action(name string, tool *mcp.Tool) string {
 	entry := fmt.Sprintf("      %q:\n        effect: write%s\n", name, hint(tool.Annotations))
 	schema, err := json.Marshal(closed(lean(tool.InputSchema)))
-	withSchema := entry + "        arguments: " + plaintext.JSON(string(schema)) + "\n"
+	withSchema := entry + "        arguments: " + plaintext.YAML(string(schema)) + "\n"
 	if err == nil {
 		_, err = definition.Parse([]byte(d.file(withSchema, "")), 0)
 	}

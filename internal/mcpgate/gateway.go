@@ -110,8 +110,7 @@ func endingWith(serving context.Context) mcp.Middleware {
 
 var errUpstreamGone = errors.New("the MCP server has exited, and must be started again with its gateway")
 
-// follow outlives the server. Were the gateway to exit too, a host might start another, and
-// with it a new run that knows nothing of a lost answer.
+// follow outlives the server, so that the agent is told why its calls fail.
 func (g *gateway) follow(ctx context.Context) {
 	for {
 		select {
@@ -131,5 +130,5 @@ func (g *gateway) follow(ctx context.Context) {
 func (g *gateway) onPause(stop client.StopContext) {
 	g.pause.Store(&stop)
 	g.pauses.Add(1)
-	g.Log.Printf("%s Waiting for a person: andon run show %s", plaintext.Line(stop.Message), g.run.RunID())
+	g.Log.Printf("%s Waiting for a person: andon run show %s", plaintext.Line(stop.Message), g.run.id())
 }

@@ -3,8 +3,11 @@ package mcpgate
 import (
 	"cmp"
 	"context"
+	"errors"
 	"log"
 	"slices"
+	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/andon/andon/client"
@@ -14,10 +17,12 @@ import (
 // patience is how long the gateway bears a server that does not answer, before it denies a call.
 const patience = 10 * time.Second
 
-// run is the one run that a gateway acts in: its worker's, or else its own.
+// run is the run that a gateway acts in: its worker's, or else its own.
 type run struct {
-	// Executor is nil until the run has started.
-	*client.Executor
+	// executor is nil until the run has started. restarting is held while it is replaced.
+	executor   atomic.Pointer[client.Executor]
+	restarting sync.Mutex
+
 	api    *client.Client
 	config client.ExecutorConfig
 	// own is nil under a worker.
@@ -57,8 +62,32 @@ func (r *run) start(ctx context.Context, defaultTask string) (err error) {
 		}
 		r.config.RunID, r.config.Credential = started.ID, started.Credential
 	}
-	r.Executor = r.api.Executor(r.config)
+	r.executor.Store(r.api.Executor(r.config))
 	return nil
+}
+
+func (r *run) id() string { return r.executor.Load().RunID() }
+
+// claim goes on in a new run if the host has been idle for so long that the gateway's own was given up.
+func (r *run) claim(ctx context.Context, action client.Action) (client.Claim, error) {
+	executor, proposal := r.executor.Load(), client.ProposalInput{Action: action}
+	claim, err := executor.Claim(ctx, proposal)
+	if stopped, ok := errors.AsType[*client.StoppedError](err); !ok || !stopped.Abandoned() {
+		return claim, err
+	}
+	if err := r.restart(ctx, executor); err != nil {
+		return claim, err
+	}
+	return r.executor.Load().Claim(ctx, proposal)
+}
+
+func (r *run) restart(ctx context.Context, ended *client.Executor) error {
+	r.restarting.Lock()
+	defer r.restarting.Unlock()
+	if r.executor.Load() != ended {
+		return nil // Another call was first.
+	}
+	return r.start(ctx, "")
 }
 
 // firstCatalog bears with a credential that the worker is about to replace.
@@ -69,7 +98,7 @@ func (r *run) firstCatalog(ctx context.Context) (client.Catalog, error) {
 	}
 	waiting, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	if _, unended := r.Wait(waiting); unended != nil {
+	if _, unended := r.executor.Load().Wait(waiting); unended != nil {
 		return nil, err
 	}
 	return r.catalog(ctx)
@@ -78,7 +107,7 @@ func (r *run) firstCatalog(ctx context.Context) (client.Catalog, error) {
 func (r *run) catalog(ctx context.Context) (client.Catalog, error) {
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	return r.AsRun().Catalog(ctx, r.RunID())
+	return r.executor.Load().AsRun().Catalog(ctx, r.id())
 }
 
 // reachesOutside reports whether a claim is for an outside effect, or cannot be shown not to be.
@@ -86,7 +115,7 @@ func (r *run) catalog(ctx context.Context) (client.Catalog, error) {
 func (r *run) reachesOutside(ctx context.Context, claim client.Claim) bool {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), patience)
 	defer cancel()
-	state, err := r.api.WithToken(claim.Credential).Run(ctx, r.RunID())
+	state, err := r.api.WithToken(claim.Credential).Run(ctx, r.id())
 	return err != nil || slices.ContainsFunc(state.UnresolvedDispatches, func(open client.Dispatch) bool { return open.ID == claim.PermitID })
 }
 
@@ -98,13 +127,13 @@ func (r *run) finish(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	// A recovery that no call waited for has left the credential dead.
-	lease, err := r.api.AttachRun(ctx, client.RunAttachInput{RunID: r.RunID()})
+	lease, err := r.api.AttachRun(ctx, client.RunAttachInput{RunID: r.id()})
 	if err == nil && lease.Credential == "" {
-		r.log.Printf("%s stays paused: andon run show %[1]s", r.RunID())
+		r.log.Printf("%s stays paused: andon run show %[1]s", r.id())
 	} else if err == nil {
-		_, err = r.api.WithToken(lease.Credential).CompleteRun(ctx, client.RunCompleteInput{RunID: r.RunID()})
+		_, err = r.api.WithToken(lease.Credential).CompleteRun(ctx, client.RunCompleteInput{RunID: r.id()})
 	}
 	if err != nil {
-		r.log.Printf("%s was not completed: %s", r.RunID(), plaintext.Line(err.Error()))
+		r.log.Printf("%s was not completed: %s", r.id(), plaintext.Line(err.Error()))
 	}
 }

@@ -61,7 +61,7 @@ func (b *toolbox) open(ctx context.Context) (err error) {
 	}
 	b.known = map[string]*knownTool{}
 	shown := b.sort(tools, false)
-	b.Log.Printf("%s: gating %d of the server's %d tools", b.run.RunID(), shown, len(tools))
+	b.Log.Printf("%s: gating %d of the server's %d tools", b.run.id(), shown, len(tools))
 	if shown == 0 {
 		b.Log.Print("the run's policy lists none of them; `andon mcp catalog` drafts one that does")
 	}

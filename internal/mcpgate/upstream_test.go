@@ -3,6 +3,7 @@ package mcpgate_test
 import (
 	"context"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -82,5 +83,27 @@ func TestAnApprovalIsNotForAToolThatHasChangedSince(t *testing.T) {
 		require.Contains(t, <-paid, "has changed it")
 		require.Contains(t, h.receipts(), "pay FAILED")
 		require.NotContains(t, h.upstream.Calls(t), "pay {}")
+	})
+}
+
+func TestARestartedGatewayDoesNotRepeatACallWhoseAnswerWasLost(t *testing.T) {
+	each(t, func(t *testing.T, w *World) {
+		first := connect(t, w)
+		require.Contains(t, first.call("die", `{}`), unconfirmed)
+		first.hangUp()
+
+		next := connect(t, w)
+		require.Contains(t, next.call("die", `{}`), "die was not called: the same action may already have happened")
+		require.Empty(t, next.receipts())
+	})
+}
+
+func TestAGatewayThatLayIdleGoesOnInANewRun(t *testing.T) {
+	each(t, func(t *testing.T, w *World) {
+		h := connect(t, w)
+		answer := h.call("echo", `{}`)
+		w.Advance(24 * time.Hour)
+		require.Equal(t, "ABANDONED", h.run().FailureCode)
+		require.Equal(t, answer, h.call("echo", `{}`))
 	})
 }

@@ -13,12 +13,14 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"entgo.io/ent/dialect"
 	entsql "entgo.io/ent/dialect/sql"
 
 	"github.com/andon/andon/ent"
 	"github.com/andon/andon/internal/invariant"
+	"github.com/andon/andon/internal/restore"
 	"github.com/andon/andon/internal/store"
 )
 
@@ -30,7 +32,7 @@ type Report struct {
 	Events int `json:"events"`
 }
 
-// ToPostgres copies an SQLite database, which it only reads, into an empty PostgreSQL database.
+// ToPostgres copies an SQLite database into an empty PostgreSQL database, and marks it as moved.
 // The caller must keep servers from the source. A move that fails leaves at most empty tables,
 // and can be run again.
 func ToPostgres(ctx context.Context, sqlitePath, postgresURL string) (report Report, err error) {
@@ -60,10 +62,30 @@ func ToPostgres(ctx context.Context, sqlitePath, postgresURL string) (report Rep
 	if report, err = copyAll(ctx, from, to); err != nil {
 		return Report{}, fmt.Errorf("nothing was moved: %w", err)
 	}
+	if err := markBoth(ctx, sqlitePath, to); err != nil {
+		return Report{}, fmt.Errorf("nothing was moved: %w", err)
+	}
 	if err := to.Commit(); err != nil {
 		return Report{}, fmt.Errorf("PostgreSQL did not confirm the commit: %w; run this again, and if the database is then not empty, all of the move is in it", err)
 	}
 	return report, nil
+}
+
+// markBoth marks the source before the copy commits, so that the two are never both in service.
+// A source that had been moved before may be out of date, so its copy must be resumed.
+func markBoth(ctx context.Context, sqlitePath string, to *sql.Tx) error {
+	now := time.Now()
+	err := restore.RefuseMoved(ctx, clientOf(to))
+	if errors.Is(err, restore.ErrMoved) {
+		return restore.MarkCopy(ctx, to, now)
+	} else if err != nil {
+		return err
+	}
+	return store.AmendSQLite(sqlitePath, func(db *sql.DB) error { return restore.MarkMoved(ctx, db, now) })
+}
+
+func clientOf(to *sql.Tx) *ent.Client {
+	return ent.NewClient(ent.Driver(entsql.NewDriver(dialect.Postgres, entsql.Conn{ExecQuerier: to})))
 }
 
 func copyAll(ctx context.Context, from, to *sql.Tx) (Report, error) {
@@ -86,7 +108,7 @@ func copyAll(ctx context.Context, from, to *sql.Tx) (Report, error) {
 // checkRecord verifies the chains and the feed as a server would read them. Other findings do
 // not hold up a move: they are as true of the source, and a wrong clock can cause them.
 func checkRecord(ctx context.Context, to *sql.Tx) (invariant.Report, error) {
-	report, err := invariant.Check(ctx, ent.NewClient(ent.Driver(entsql.NewDriver(dialect.Postgres, entsql.Conn{ExecQuerier: to}))))
+	report, err := invariant.Check(ctx, clientOf(to))
 	if err != nil {
 		return report, fmt.Errorf("verify the copy: %w", err)
 	}

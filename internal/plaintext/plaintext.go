@@ -7,6 +7,9 @@ import (
 	"strings"
 	"sync"
 	"unicode"
+	"unicode/utf16"
+
+	"github.com/go-json-experiment/json/jsontext"
 )
 
 // styling matches the colour and cursor sequences that programs put in their output. They are
@@ -55,14 +58,26 @@ func Abridge(text string, maxBytes int) string {
 	return Head(text, maxBytes) + "…"
 }
 
-// JSON escapes the control characters that JSON allows inside strings. The value is unchanged.
+// JSON writes a value on one line for a person to read: what can be seen stands as itself, so
+// that && is not \u0026\u0026, and what is harmful or invisible is escaped. The value is unchanged.
 func JSON(encoded string) string {
+	value := jsontext.Value(encoded)
+	_ = value.Format(jsontext.PreserveRawStrings(false)) // What is not JSON stays as it is.
+	return escape(string(value), func(r rune) bool { return harmful(r) || unicode.In(r, unicode.Cf, unicode.Zl, unicode.Zp) })
+}
+
+// YAML escapes the control characters of a file in which they all stand in double quotes.
+func YAML(encoded string) string { return escape(encoded, harmful) }
+
+func escape(text string, escapes func(rune) bool) string {
 	var safe strings.Builder
-	for _, r := range encoded {
-		if harmful(r) {
-			fmt.Fprintf(&safe, `\u%04x`, r)
-		} else {
+	for _, r := range text {
+		if !escapes(r) {
 			safe.WriteRune(r)
+			continue
+		}
+		for _, unit := range utf16.AppendRune(nil, r) {
+			fmt.Fprintf(&safe, `\u%04x`, unit)
 		}
 	}
 	return safe.String()

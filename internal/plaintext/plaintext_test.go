@@ -42,6 +42,12 @@ func TestEscapedJSONKeepsItsValue(t *testing.T) {
 	require.Equal(t, text, decoded)
 }
 
+func TestJSONShowsWhatCanBeSeenAndEscapesWhatCannot(t *testing.T) {
+	t.Parallel()
+	require.Equal(t, `{"command":"cd web && ls > é","n":1.10}`, plaintext.JSON(`{"command":"cd web \u0026\u0026 ls \u003e \u00e9","n":1.10}`))
+	require.Equal(t, `"a\u200bb\udb40\udc41\\u0026"`, plaintext.JSON("\"a\u200bb\U000e0041\\\\u0026\""))
+}
+
 func TestACutByBytesSplitsNoCharacter(t *testing.T) {
 	t.Parallel()
 	require.Equal(t, "日", plaintext.Head("日本語", 5))

@@ -43,6 +43,7 @@ func (p *Policy) Outline(key string) outline.Node {
 		outline.Setting("receiptWithin", p.ReceiptWithin, defaultReceiptWithin, document.FormatDuration),
 		outline.Setting("permitLifetime", p.PermitLifetime, defaultPermitLifetime, document.FormatDuration),
 		outline.Setting("approvalLifetime", p.ApprovalLifetime, defaultApprovalLifetime, document.FormatDuration),
+		outline.Setting("abandonAfter", p.AbandonAfter, DefaultAbandonAfter, document.FormatDuration),
 		outline.Section("actions", actions...),
 		outline.Sequence("rules", rules),
 	)

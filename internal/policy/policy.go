@@ -36,7 +36,9 @@ type Policy struct {
 	PermitLifetime time.Duration
 	// ApprovalLifetime is how long an approval can be used.
 	ApprovalLifetime time.Duration
-	Actions          map[string]*Action
+	// AbandonAfter is how long a run with no card may go without a request.
+	AbandonAfter time.Duration
+	Actions      map[string]*Action
 	// Rules are in the order declared.
 	Rules []Rule
 

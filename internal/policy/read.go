@@ -14,6 +14,8 @@ const (
 	defaultReceiptWithin    = 5 * time.Minute
 	defaultPermitLifetime   = time.Minute
 	defaultApprovalLifetime = 15 * time.Minute
+	// DefaultAbandonAfter also serves a run whose policy has been removed.
+	DefaultAbandonAfter = 24 * time.Hour
 	// defaultEffect takes an action to reach outside unless its author says otherwise.
 	defaultEffect = EffectWrite
 
@@ -25,7 +27,7 @@ const (
 // only if there are none. Agents are the caller's to know, so readAgent reads their names.
 func Read(v *document.Value, readAgent func(*document.Value) string) *Policy {
 	fields := v.Fields("actions", "rules", "mode", "onDeny", "maxDenials", "enforce", "guardian", "executor", "origins",
-		"budget", "receiptWithin", "permitLifetime", "approvalLifetime")
+		"budget", "receiptWithin", "permitLifetime", "approvalLifetime", "abandonAfter")
 	p := &Policy{
 		Mode:             document.Keyword(fields.Get("mode"), Grants, Grants, Exact),
 		OnDeny:           document.Keyword(fields.Get("onDeny"), Stop, Stop, Reject),
@@ -38,6 +40,7 @@ func Read(v *document.Value, readAgent func(*document.Value) string) *Policy {
 		ReceiptWithin:    fields.Get("receiptWithin").Duration(defaultReceiptWithin, time.Millisecond, document.MaxDuration),
 		PermitLifetime:   fields.Get("permitLifetime").Duration(defaultPermitLifetime, time.Millisecond, document.MaxDuration),
 		ApprovalLifetime: fields.Get("approvalLifetime").Duration(defaultApprovalLifetime, time.Millisecond, document.MaxDuration),
+		AbandonAfter:     fields.Get("abandonAfter").Duration(DefaultAbandonAfter, time.Millisecond, document.MaxDuration),
 		Actions:          map[string]*Action{},
 	}
 	for _, entry := range fields.Get("actions").Entries() {

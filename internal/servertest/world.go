@@ -71,6 +71,12 @@ func (w *World) Replica() (*Server, *client.Client) {
 	return replica, Must(client.New(replica.URL, replica.OwnerToken))(w.t)
 }
 
+// StartAt replaces the world's server, which has stopped, with one at the same URL.
+func (w *World) StartAt(url string) {
+	w.t.Helper()
+	w.Server = w.Deployment.StartAt(w.t, url)
+}
+
 // Must returns a function that fails a test on err, and otherwise returns value:
 //
 //	card := Must(w.Card(ctx, id))(t)

@@ -33,6 +33,9 @@ func sqliteConnector(path, options string) (preparingConnector, error) {
 }
 
 func openSQLite(ctx context.Context, config Config) (*backend, error) {
+	if err := keepPrivate(config.SQLitePath); err != nil {
+		return nil, err
+	}
 	if err := migrateSQLite(ctx, config); err != nil {
 		return nil, fmt.Errorf("open %s: %w", config.SQLitePath, err)
 	}

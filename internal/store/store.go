@@ -68,6 +68,8 @@ type Store struct {
 	Notary Notary
 	Ringer Ringer
 	Herald Herald
+	// OnCommit, if set, is told the last event of each transaction that has committed any.
+	OnCommit func(eventID string)
 
 	config  Config
 	backend *backend

@@ -149,6 +149,9 @@ func (tx *Tx) commit(ctx context.Context, left func() error) error {
 		return fmt.Errorf("commit: %w", err)
 	}
 	tx.store.jobs.committed(tx.jobs)
+	if events := Held[*ent.Event](tx); len(events) > 0 && tx.store.OnCommit != nil {
+		tx.store.OnCommit(events[len(events)-1].ID)
+	}
 	if err := tx.store.config.Inject(AfterCommit); err != nil {
 		return err
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"slices"
 
 	"github.com/andon/andon/client"
 	"github.com/andon/andon/internal/plaintext"
@@ -52,6 +53,7 @@ func (p *page) attempt(number int, attempt client.Attempt) {
 		for _, receipt := range permit.Receipts {
 			p.field("receipt", receiptText(receipt))
 		}
+		p.field("if wrong", correction(*permit))
 	}
 }
 
@@ -91,14 +93,39 @@ func receiptText(receipt client.Receipt) string {
 	if receipt.Source != client.ReceiptSourceExecutor {
 		who += " " + quoted(receipt.Author)
 	}
+	if receipt.Source == client.ReceiptSourcePerson {
+		who += " at " + stamp(receipt.CreatedAt)
+	}
 	return joined(": ", string(receipt.Status)+", says "+who, detail(receipt.Note), detail(receipt.Reference), detailJSON(receipt.Result))
+}
+
+// statementOn returns a person's latest statement about a permit, or nil.
+func statementOn(permit client.Permit) *client.Receipt {
+	for _, receipt := range slices.Backward(permit.Receipts) {
+		if receipt.Source == client.ReceiptSourcePerson {
+			return &receipt
+		}
+	}
+	return nil
+}
+
+// correction is the command that says the opposite of a person's latest statement, or "" if there is none.
+func correction(permit client.Permit) string {
+	statement, opposite := statementOn(permit), "--happened"
+	if statement == nil {
+		return ""
+	}
+	if statement.Status == client.ReceiptStatusSucceeded {
+		opposite = "--did-not-happen"
+	}
+	return fmt.Sprintf(`andon run reconcile %s %s --corrects %s %s --note "…"`, permit.Run.ID, permit.ID, statement.ID, opposite)
 }
 
 func detailJSON(value json.RawMessage) string {
 	if string(value) == "null" {
 		return ""
 	}
-	return detail(string(value))
+	return detail(plaintext.JSON(string(value)))
 }
 
 func (p *page) preparedInput(number int, input client.PreparedInput) {

@@ -23,18 +23,29 @@ func Inbox(entries []client.InboxEntry) string {
 
 // settle puts the exact action that an entry is about above the commands that settle it.
 func (p *page) settle(entry client.InboxEntry) {
-	switch run := entry.Run; {
-	case entry.Permit != nil:
+	if entry.Permit != nil {
 		p.action("in doubt", entry.Permit.Proposal)
-	case entry.Kind == client.InboxKindPausedRun && run != nil:
-		if run.HeldProposal != nil {
+	} else {
+		if run := entry.Run; run != nil && run.HeldProposal != nil {
 			p.action("held", *run.HeldProposal)
 		}
-		for _, dispatch := range run.UnresolvedDispatches {
-			p.action("in doubt", dispatch.Proposal)
+		for _, dispatch := range entry.Dispatches {
+			p.dispatch(dispatch)
 		}
 	}
 	p.commands(settleCommands(entry))
+}
+
+// dispatch shows an action that is in doubt, or what a person found out about it.
+func (p *page) dispatch(permit client.Permit) {
+	statement := statementOn(permit)
+	if statement == nil || permit.Unresolved || permit.Disputed {
+		p.action("in doubt", permit.Proposal)
+		return
+	}
+	p.action("reconciled", permit.Proposal)
+	p.field("statement", receiptText(*statement))
+	p.field("if wrong", correction(permit))
 }
 
 func settleCommands(entry client.InboxEntry) []string {

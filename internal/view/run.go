@@ -30,7 +30,7 @@ func Run(run overview.Run) string {
 		p.field("message", joined(": ", message.Author+" ("+words(message.Kind)+")", message.Text))
 	}
 	if artifacts := string(run.Artifacts); artifacts != "null" && artifacts != "{}" {
-		p.field("artifacts", detail(artifacts))
+		p.field("artifacts", detailJSON(run.Artifacts))
 	}
 	p.field("usage", usage(run.Usage))
 
@@ -45,7 +45,7 @@ func Run(run overview.Run) string {
 		p.field("stop", stop.ID)
 		p.field("message", stop.Message)
 		p.field("calls for", words(stop.RecoveryAction))
-		p.field("outside", certainty(stop.DispatchCertainty))
+		p.field("outside", certainty(run.Run))
 	}
 	p.waiting(run.Run)
 	return p.String()
@@ -93,11 +93,13 @@ func (p *page) waiting(run client.Run) {
 	}
 }
 
-func certainty(known client.DispatchCertainty) string {
-	switch known {
-	case client.DispatchCertaintyNotDispatched:
+func certainty(run client.Run) string {
+	switch known := run.StopContext.DispatchCertainty; {
+	case run.StopContext.RecoveryAction == client.RecoveryActionReconcile && len(run.UnresolvedDispatches) == 0:
+		return "it has been found out since; see the receipts above"
+	case known == client.DispatchCertaintyNotDispatched:
 		return "nothing was dispatched by the attempt that stopped"
-	case client.DispatchCertaintyConfirmed:
+	case known == client.DispatchCertaintyConfirmed:
 		return "every dispatched action has a receipt"
 	default:
 		return "unconfirmed: something may have happened outside Andon"

@@ -108,6 +108,9 @@ func (s *Service) claimIn(ctx context.Context, tx *store.Tx, candidate *ent.Run,
 	if err != nil {
 		return held, err
 	}
+	if err := s.Restore.Confirm(ctx, tx); err != nil {
+		return held, err
+	}
 	if runID, number, resent := strings.Cut(earlier, "#"); resent {
 		claimNumber, _ := strconv.Atoi(number)
 		return recovery.Reissue(ctx, tx, runID, claimNumber)

@@ -15,6 +15,7 @@ import (
 	"github.com/andon/andon/internal/factory"
 	"github.com/andon/andon/internal/fault"
 	"github.com/andon/andon/internal/store"
+	"github.com/andon/andon/recovery"
 )
 
 // namedInRefusal is how many cards a refused version names for each station.
@@ -23,6 +24,9 @@ const namedInRefusal = 10
 // FactoryChanged implements [factory.Follower]: every live order follows the new version, note or pause.
 func (s *Service) FactoryChanged(ctx context.Context, tx *store.Tx, change factory.Change) error {
 	if err := refuseStranding(ctx, tx, change); err != nil {
+		return err
+	}
+	if err := recovery.FollowPause(ctx, tx, change.After.Factory); err != nil {
 		return err
 	}
 	at, err := s.siteOf(ctx, tx, change.After)

@@ -63,6 +63,9 @@ func (s *Service) Complete(ctx context.Context, result Result) (*ent.Run, error)
 		if run.Unresolved > 0 {
 			return store.Keep(recovery.ErrUnresolved("the run"))
 		}
+		if approval := recovery.OverlookedApproval(run); approval != nil {
+			return s.stopUnfinished(ctx, tx, run, *approval)
+		}
 		run.Artifacts = merged(run.Artifacts, artifacts)
 		if run.CardID == "" {
 			recovery.Complete(tx, run)
@@ -72,6 +75,16 @@ func (s *Service) Complete(ctx context.Context, result Result) (*ent.Run, error)
 			return nil
 		})
 	})
+}
+
+// stopUnfinished keeps a run from passing for done when it has left out an action that a person approved.
+func (s *Service) stopUnfinished(ctx context.Context, tx *store.Tx, run *ent.Run, approval domain.Approval) error {
+	if run.CardID == "" {
+		return recovery.ReturnApproval(ctx, tx, run, approval, "the agent finished without proposing it again")
+	}
+	recovery.Stop(tx, run, recovery.Failed(string(recovery.ApprovalUnused),
+		"The worker finished without carrying out the action that %s approved. It must wait for the answer, and propose the action again.", approval.By))
+	return s.RunChanged(ctx, tx, run)
 }
 
 // FailureReport is a worker's report of failure.

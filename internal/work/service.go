@@ -16,6 +16,7 @@ import (
 	"github.com/andon/andon/internal/factory"
 	"github.com/andon/andon/internal/fault"
 	"github.com/andon/andon/internal/feed"
+	"github.com/andon/andon/internal/restore"
 	"github.com/andon/andon/internal/store"
 )
 
@@ -29,6 +30,7 @@ type Ladder interface {
 type Service struct {
 	Store     *store.Store
 	Factories *factory.Registry
+	Restore   *restore.Guard
 	Bells     *feed.Bells
 	Ladder    Ladder
 	// Classify is the table of failure classes.

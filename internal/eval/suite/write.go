@@ -70,7 +70,7 @@ func (f *File) YAML() (string, error) {
 		return "", err
 	}
 	// Each such character stands in double quotes, where YAML has JSON's escapes.
-	safe := plaintext.JSON(string(text))
+	safe := plaintext.YAML(string(text))
 	if _, err := Read([]byte(safe)); err != nil {
 		return "", fmt.Errorf("the record holds something that a suite cannot: %w", err)
 	}

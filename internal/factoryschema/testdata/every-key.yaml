@@ -50,6 +50,7 @@ policies:
     receiptWithin: 1m
     permitLifetime: 30s
     approvalLifetime: 1h
+    abandonAfter: 2h
     actions:
       finish: {effect: local}
       pay: {effect: transaction, arguments: {type: object, required: [invoice]}, once: arguments.invoice, service: bank}

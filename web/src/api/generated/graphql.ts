@@ -380,7 +380,7 @@ export type InboxFilter = {
 export type InboxKind =
   /** A decision at the top rung. */
   | 'DECISION'
-  /** An action whose receipt is overdue, or whose receipts contradict each other. */
+  /** An action whose receipt is overdue, whose run ended without one, or whose receipts contradict each other. */
   | 'DISPATCH'
   /** A run to recover or revoke. */
   | 'PAUSED_RUN'
@@ -567,6 +567,8 @@ export type RunMessageInput = {
 
 /** A person's signed statement about a claimed action. */
 export type RunReconcileInput = {
+  /** The ID of the permit's `statement`, to replace that with this one. Both stay on the record. */
+  corrects?: string | null | undefined;
   /** Whether it happened. `false` is refused while the executor could still start it. */
   happened: boolean;
   /** How the person knows. */

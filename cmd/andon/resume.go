@@ -1,0 +1,89 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"strings"
+	"text/tabwriter"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/andon/andon/internal/plaintext"
+	"github.com/andon/andon/internal/restore"
+	"github.com/andon/andon/internal/view"
+	"github.com/andon/andon/server"
+)
+
+func resumeCommand() *cobra.Command {
+	var answer server.Resumption
+	cmd := &cobra.Command{
+		Use:   "resume",
+		Short: "Review a restored database, and put it back in service",
+		Long: `Review a restored database, and put it back in service. Until then it gives no permit and starts no work.
+
+Run this on the server's machine, with the --data and --database-url that you give serve. The server
+may be running. Without --confirm, this shows what may be missing and which tokens are live, and exits 1.`,
+		Example: `  andon resume --data monday
+  andon resume --data monday --confirm 3f9a1c07 --revoke token_01… --pause`,
+	}
+	deployment, out := newStorageFlags(cmd), newOutput(cmd)
+	cmd.Flags().StringVar(&answer.Code, "confirm", "", "resume, with the `CODE` that the review ends with")
+	cmd.Flags().StringArrayVar(&answer.Revoke, "revoke", nil, "first revoke the token with this `ID`, and those that it made; may be repeated")
+	cmd.Flags().BoolVar(&answer.Pause, "pause", false, "first pause every factory")
+	cmd.RunE = func(*cobra.Command, []string) error {
+		config, err := deployment.config()
+		if err != nil {
+			return err
+		}
+		if answer.Code == "" {
+			review, err := config.ReviewRestore(cmd.Context())
+			if err != nil {
+				return err
+			}
+			return cmp.Or(out.print(review, describeRestore(review)), errors.New("nothing was resumed; read the review first"))
+		}
+		if err := config.Resume(cmd.Context(), answer); err != nil {
+			return err
+		}
+		text := "The database is in service again. Everyone must sign in to the dashboard anew, and approvals that were not used come back to the inbox.\n"
+		if answer.Pause {
+			text += "Every factory is paused. Resume each on its page in the dashboard.\n"
+		}
+		return out.print(map[string]bool{"resumed": true}, text)
+	}
+	return cmd
+}
+
+func describeRestore(review restore.Review) string {
+	stamp := func(t time.Time) string { return t.Local().Format(time.DateTime) }
+	var text strings.Builder
+	page := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
+	fmt.Fprintf(page, "This database was restored. Its record ends at %s, and the restore was noticed at %s.\n", stamp(review.RecordEnds), stamp(review.HeldSince))
+	if review.SeenUntil != nil {
+		fmt.Fprintf(page, "A server saw the record go on until %s.\n", stamp(*review.SeenUntil))
+	}
+	fmt.Fprint(page, `
+Whatever happened in between is missing:
+  - Actions that were carried out can be carried out again, even with a once key. Check the outside systems.
+  - Work that was finished, dropped or cancelled is open again, and orders that were placed are gone.
+  - Tokens that were revoked work again, and edits of definitions and policies are undone.
+
+Work that will go on, unless you add --pause:
+`)
+	for _, factory := range review.Factories {
+		state := ""
+		if factory.Paused {
+			state = " (paused)"
+		}
+		fmt.Fprintf(page, "  %s%s\t%s\t%s\n", factory.Name, state, view.Count(factory.OpenOrders, "open order"), view.Count(factory.LiveRuns, "live run"))
+	}
+	fmt.Fprint(page, "\nTokens that will work, unless you name them with --revoke:\n")
+	for _, token := range review.Tokens {
+		fmt.Fprintf(page, "  %s\t%s\t%s\tmade %s\n", token.ID, strings.ToLower(string(token.Role)), plaintext.Line(token.Name), stamp(token.CreatedAt))
+	}
+	fmt.Fprintf(page, "\nTo resume, run this command again with --confirm %s\n", review.Code)
+	_ = page.Flush() // A Builder cannot fail.
+	return text.String()
+}
