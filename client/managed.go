@@ -31,6 +31,9 @@ type StepInput struct {
 	Blocked string `json:"blocked,omitzero"`
 	// Claim has the permit claimed at once, which saves a call of [Client.ClaimPermit].
 	Claim bool `json:"claim,omitzero"`
+	// Secrets are masked in the observation, and put in place of their masks in the model's action.
+	// Send those of the task, and those of earlier answers: the server stores none.
+	Secrets []string `json:"secrets,omitzero"`
 	// IdempotencyKey makes a repeat return the first answer.
 	IdempotencyKey string `json:"-"`
 }
@@ -45,6 +48,8 @@ type StepAnswer struct {
 	Effect   Effect    `json:"effect"`
 	// Origins are the only ones that the run's browser may reach.
 	Origins []string `json:"origins"`
+	// Secrets are those in the proposal, which everyone else sees masked.
+	Secrets []string `json:"secrets"`
 }
 
 // Step has the server ask the executor that the policy names for the next action, in the run

@@ -33,6 +33,8 @@ type ReceiptInput struct {
 	// Status is [ReceiptStatusFailed] only if the action definitely did not happen.
 	Status ReceiptStatus   `json:"status"`
 	Result json.RawMessage `json:"result,omitzero"`
+	// Secrets are masked in the result, along with those that the server recognises. They are not stored.
+	Secrets []string `json:"secrets,omitzero"`
 }
 
 // ServiceReceiptInput is the word of the service that an action was carried out on.

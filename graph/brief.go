@@ -12,7 +12,7 @@ func (r decisionResolver) Brief(ctx context.Context, d *ent.Decision) (json.RawM
 	if err != nil {
 		return nil, ent.MaskNotFound(err)
 	}
-	return kept.Facts, nil
+	return r.Store.Secrets.JSON(kept.Facts), nil // An earlier version stored them whole.
 }
 
 func (r attemptResolver) GuardianBrief(ctx context.Context, attempt *ent.Attempt) (json.RawMessage, error) {
@@ -20,5 +20,6 @@ func (r attemptResolver) GuardianBrief(ctx context.Context, attempt *ent.Attempt
 	if account == nil || err != nil {
 		return nil, err
 	}
-	return json.Marshal(account)
+	facts, err := json.Marshal(account)
+	return r.Store.Secrets.JSON(facts), err
 }

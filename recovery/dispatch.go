@@ -29,6 +29,7 @@ func RecordReceipt(ctx context.Context, tx *store.Tx, run *ent.Run, permit *ent.
 	before := *permit
 	receipt.ID, receipt.PermitID, receipt.Author, receipt.CreatedAt = ids.Receipt.New(), permit.ID, access.From(ctx).Name, tx.Now
 	receipt.Contradicts = status.Definite() && ((says.Definite() && *says != status) || (other.Definite() && other != status))
+	receipt.Note = tx.Secrets().Text(receipt.Note)
 	tx.Add(receipt)
 	permit.Disputed = !byPerson && (permit.Disputed || receipt.Contradicts)
 	run.Contradicted = run.Contradicted || permit.Disputed

@@ -6,6 +6,7 @@ import (
 	"github.com/andon/andon/ent"
 	"github.com/andon/andon/internal/evidence"
 	"github.com/andon/andon/internal/ids"
+	"github.com/andon/andon/internal/secret"
 	"github.com/andon/andon/internal/store"
 )
 
@@ -17,7 +18,16 @@ type Observation struct {
 	Image string          `json:"image,omitempty"`
 }
 
-// Observe makes an observation the run's current one.
+// Masked returns the observation as it may be stored, or nil for nil.
+func (o *Observation) Masked(secrets *secret.Masker) *Observation {
+	if o == nil {
+		return nil
+	}
+	// The data goes first, since it is what names its secrets.
+	return &Observation{Data: secrets.JSON(o.Data), URL: secrets.Text(o.URL), Text: secrets.Text(o.Text), Image: secrets.Text(o.Image)}
+}
+
+// Observe makes an observation, whose secrets have been masked, the run's current one.
 func Observe(tx *store.Tx, run *ent.Run, seen Observation) error {
 	content, err := json.Marshal(seen)
 	if err != nil {

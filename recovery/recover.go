@@ -45,7 +45,7 @@ func (s *Service) Clarify(ctx context.Context, runID, message, stopID string) (*
 			return err
 		}
 		tell(ctx, tx, run, domain.RecoverClarify, message, "")
-		if err := Observe(tx, run, Observation{Text: message}); err != nil {
+		if err := Observe(tx, run, Observation{Text: tx.Secrets().Text(message)}); err != nil {
 			return err
 		}
 		resume(tx, run, domain.RecoverClarify)
@@ -55,7 +55,7 @@ func (s *Service) Clarify(ctx context.Context, runID, message, stopID string) (*
 
 // tell leaves a person's message for whoever attaches to the run next.
 func tell(ctx context.Context, tx *store.Tx, run *ent.Run, kind domain.Recovery, text, actionDigest string) {
-	run.Messages = append(run.Messages, domain.RunMessage{Kind: kind, Text: text, ActionDigest: actionDigest, Author: access.From(ctx).Name, CreatedAt: tx.Now})
+	run.Messages = append(run.Messages, domain.RunMessage{Kind: kind, Text: tx.Secrets().Text(text), ActionDigest: actionDigest, Author: access.From(ctx).Name, CreatedAt: tx.Now})
 }
 
 // resume executes no step. It kills the credential, so whoever holds the run must attach, and

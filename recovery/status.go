@@ -1,6 +1,7 @@
 package recovery
 
 import (
+	"encoding/json"
 	"time"
 
 	"github.com/andon/andon/ent"
@@ -54,5 +55,6 @@ func Start(tx *store.Tx, run *ent.Run) {
 // Complete ends a running run in success.
 func Complete(tx *store.Tx, run *ent.Run) {
 	SetStatus(run, domain.RunCompleted, tx.Now)
-	tx.Record(run.ID, "run.completed", store.Data{"artifactsDigest": evidence.DigestJSON(run.Artifacts)})
+	artifacts, _ := json.Marshal(run.Artifacts) // They were read from JSON.
+	tx.Record(run.ID, "run.completed", evidence.WithDigests(tx, store.Data{}, "artifactsDigest", artifacts))
 }

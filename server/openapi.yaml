@@ -129,6 +129,7 @@ paths:
                       arguments: {description: A JSON Schema., type: object}
                       targets: {type: boolean, description: "Its argument `element` is an ID in the observation's `data.elements`."}
                 blocked: {type: string, description: "An address outside the policy's origins that the page tried to go to. It stops the run."}
+                secrets: {type: array, maxItems: 256, items: {type: string}, description: "Values to mask in the observation, and to put in place of their masks in the model's action. They are not stored."}
       responses:
         "200":
           description: What the model came up with, and the verdict.
@@ -148,6 +149,7 @@ paths:
                   proposal: {$ref: "#/components/schemas/Proposal"}
                   effect: {enum: [READ, LOCAL, WRITE, TRANSACTION]}
                   origins: {type: array, items: {type: string}, description: The only ones that a browser may reach.}
+                  secrets: {type: array, items: {type: string}, description: "Those in the proposal, which everyone else sees masked. Send them with later steps."}
         default: *problem
 
   /agent/permits/{id}/claim:
@@ -182,7 +184,10 @@ paths:
             schema:
               type: object
               required: [status]
-              properties: {status: {$ref: "#/components/schemas/ReceiptStatus"}, result: true}
+              properties:
+                status: {$ref: "#/components/schemas/ReceiptStatus"}
+                result: true
+                secrets: {type: array, maxItems: 256, items: {type: string}, description: Values to mask in the result. They are not stored.}
       responses: *permit
 
   /agent/runs/{id}/complete:

@@ -67,6 +67,7 @@ type stepReply struct {
 	Proposal *domain.Proposal      `json:"proposal,omitempty"`
 	Effect   policy.Effect         `json:"effect,omitempty"`
 	Origins  []string              `json:"origins,omitempty"`
+	Secrets  []string              `json:"secrets,omitempty"`
 }
 
 func (s *Server) step(ctx context.Context, r request[gate.StepRequest]) (*stepReply, error) {
@@ -76,7 +77,7 @@ func (s *Server) step(ctx context.Context, r request[gate.StepRequest]) (*stepRe
 	}
 	return &stepReply{
 		attemptReply: viewAttempt(step.Answer), Outcome: step.Outcome, Message: step.Message,
-		Proposal: step.Proposal, Effect: step.Effect, Origins: step.Origins,
+		Proposal: step.Whole, Effect: step.Effect, Origins: step.Origins, Secrets: step.Secrets,
 	}, nil
 }
 

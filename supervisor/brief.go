@@ -11,7 +11,8 @@ import (
 	"github.com/andon/andon/internal/prompt"
 )
 
-// Brief is all that a supervisor is told. It is kept with its decision, and can be put to a model again.
+// Brief is all that a supervisor is told. Under readable evidence it is kept with its decision, and
+// can be put to a model again.
 type Brief struct {
 	Rung domain.Tier `json:"rung"`
 	// Instructions and Memory are the agent's own.
@@ -25,6 +26,44 @@ type Brief struct {
 	StationMemory inference.Notes   `json:"stationMemory,omitempty"`
 	Earlier       []EarlierDecision `json:"earlier,omitempty"`
 	Options       []domain.Option   `json:"options"`
+	// Withheld names the texts that it had when it was given, and that were not kept.
+	Withheld []string `json:"withheld,omitempty"`
+}
+
+// record returns the brief as it is stored: masked, or without its texts unless prompts are to be kept.
+func (b Brief) record(models *inference.Service) (json.RawMessage, error) {
+	if !models.ReadableEvidence {
+		return json.Marshal(b.withoutTexts())
+	}
+	facts, err := json.Marshal(b)
+	return models.Store.Secrets.JSON(facts), err
+}
+
+// withoutTexts keeps only names, codes and what the factory's definition says of the station.
+func (b Brief) withoutTexts() Brief {
+	bare := Brief{Rung: b.Rung, Options: b.Options}
+	withhold := func(name string, present bool) {
+		if present {
+			bare.Withheld = append(bare.Withheld, name)
+		}
+	}
+	withhold("instructions", b.Instructions != "")
+	withhold("memory", len(b.Memory)+len(b.StationMemory) > 0)
+	withhold("goal", true)
+	withhold("situation", true)
+	withhold("stuck cards", len(b.StuckCards) > 0)
+	if c := b.Card; c != nil {
+		bare.Card = &CardBrief{Station: c.Station, Produces: c.Produces, Checks: c.Checks, Prerequisites: c.Prerequisites}
+		withhold("title", true)
+		if c.Failure != nil {
+			bare.Card.Failure = &FailureBrief{Code: c.Failure.Code, Class: c.Failure.Class}
+			withhold("failure message", c.Failure.Message != "")
+		}
+		withhold("input", c.Input != nil)
+		withhold("artifacts", len(c.Artifacts)+len(c.FailedArtifacts) > 0)
+	}
+	withhold("earlier decisions", len(b.Earlier) > 0)
+	return bare
 }
 
 // CardBrief is what a supervisor is told of a card.
@@ -122,7 +161,7 @@ func (c *CardBrief) lines() []prompt.Line {
 func artifactLines(artifacts domain.Artifacts, label string, names ...string) []prompt.Line {
 	var lines []prompt.Line
 	for _, name := range slices.Sorted(maps.Keys(artifacts)) {
-		lines = append(lines, prompt.Fact(prompt.Detail, artifacts[name], label, append(slices.Clone(names), name)...))
+		lines = append(lines, prompt.Named(prompt.Detail, artifacts[name], label, append(slices.Clone(names), name)...))
 	}
 	return lines
 }

@@ -2,7 +2,6 @@ package supervisor
 
 import (
 	"context"
-	"encoding/json"
 
 	"github.com/andon/andon/ent"
 	entbrief "github.com/andon/andon/ent/brief"
@@ -42,7 +41,7 @@ func (l *ladder) keepBrief(ctx context.Context, s situation, b Brief, stationNot
 		kept = &ent.Brief{ID: d.ID}
 		l.tx.Add(kept)
 	}
-	kept.Facts, err = json.Marshal(b)
+	kept.Facts, err = b.record(l.Inference)
 	return b, err
 }
 

@@ -17,6 +17,7 @@ import (
 
 // Resolve settles an open decision, at any rung, with a person's choice. Of people deciding at once, one wins.
 func (s *Service) Resolve(ctx context.Context, decisionID string, choice Choice) error {
+	choice.Guidance, choice.Reason = s.Store.Secrets.Text(choice.Guidance), s.Store.Secrets.Text(choice.Reason)
 	return s.changeDecision(ctx, decisionID, domain.ByPerson, func(ctx context.Context, l *ladder, d *ent.Decision) error {
 		if !d.Status.Open() {
 			return fault.New(fault.Conflict, "the decision is already %s; read it to see what came of it", strings.ToLower(string(d.Status)))
@@ -67,7 +68,7 @@ func (s *Service) Escalate(ctx context.Context, cardID, reason string) (id strin
 	}
 	err = s.change(ctx, scope, func(ctx context.Context, l *ladder) error {
 		piece := l.order.Piece(scope.Piece)
-		if err := l.escalate(ctx, piece, piece.Card(cardID), reason); err != nil {
+		if err := l.escalate(ctx, piece, piece.Card(cardID), s.Store.Secrets.Text(reason)); err != nil {
 			return err
 		}
 		id = l.open[piece.ID].ID

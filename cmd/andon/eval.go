@@ -14,6 +14,7 @@ import (
 	"github.com/andon/andon/internal/eval/export"
 	"github.com/andon/andon/internal/eval/report"
 	"github.com/andon/andon/internal/eval/score"
+	"github.com/andon/andon/internal/view"
 )
 
 func evalCommand() *cobra.Command {
@@ -108,6 +109,9 @@ Each case expects what was decided then, and says who decided it. Correct the la
 		text, err := file.YAML()
 		if err != nil {
 			return err
+		}
+		if len(file.Incomplete) > 0 {
+			c.progress(view.Line("%s: the note says what the case lacks; set readableEvidence: true on the server to keep all of later briefs", strings.Join(file.Incomplete, ", ")))
 		}
 		return c.print(file, text)
 	})

@@ -14,6 +14,7 @@ import (
 	"github.com/andon/andon/client"
 	"github.com/andon/andon/internal/browser"
 	"github.com/andon/andon/internal/plaintext"
+	"github.com/andon/andon/internal/secret"
 )
 
 // retryDelay is the wait before a request that only time can make succeed.
@@ -59,7 +60,9 @@ func Do(ctx context.Context, config Config, task Task) (client.Run, error) {
 	if err != nil {
 		return client.Run{}, err
 	}
-	return newJob(config, tools, client.Run{ID: started.ID, Task: task.Text}, started.Credential).work(ctx)
+	// The model is told the task with masks, and these let it use what they stand for.
+	tools.remember(secret.In(task.Text, nil, nil))
+	return newJob(config, tools, client.Run{ID: started.ID, Task: secret.NewLocal().Text(task.Text)}, started.Credential).work(ctx)
 }
 
 // Serve carries out a queue's runs, so many at once, until ctx ends. Each run has a browser and servers of its own.

@@ -56,6 +56,7 @@ func (j *job) step(ctx context.Context) (*client.RunCompleteInput, error) {
 		return nil, failure{codeStepLimit, fmt.Errorf("the task was not finished in %d steps", j.steps)}
 	}
 	step, err := j.executor.Step(ctx, input)
+	j.tools.remember(step.Secrets)
 	if err == nil || client.CodeOf(err) == client.CodeUnresolvedDispatch {
 		j.steps++
 	}
@@ -87,6 +88,7 @@ func (j *job) carryOut(ctx context.Context, step client.StepAnswer) (result *cli
 	} else {
 		receipt = j.tools.act(ctx, step, claim.StartBy)
 	}
+	receipt.Secrets = j.tools.secrets
 	j.notef("%s %s: %s", step.Proposal.Action, strings.ToLower(string(receipt.Status)), plaintext.Clip(step.Message, loggedLength))
 	if err := j.API.Report(ctx, claim, receipt); err != nil {
 		return nil, failure{domain.CodeRuntimeError, err}

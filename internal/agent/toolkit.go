@@ -10,6 +10,7 @@ import (
 
 	"github.com/andon/andon/client"
 	"github.com/andon/andon/internal/browser"
+	"github.com/andon/andon/internal/secret"
 )
 
 // observedLength is how many characters of a tool's answer the next observation holds.
@@ -24,6 +25,14 @@ type toolkit struct {
 	timeout time.Duration
 	// answer is the text of the latest action's answer, if that was a server's.
 	answer string
+	// secrets are those that the run has met, oldest first. The server keeps none, so each request brings them.
+	secrets []string
+}
+
+func (k *toolkit) remember(secrets []string) {
+	k.secrets = slices.DeleteFunc(k.secrets, func(known string) bool { return slices.Contains(secrets, known) })
+	k.secrets = append(k.secrets, secrets...)
+	k.secrets = k.secrets[max(0, len(k.secrets)-secret.MaxLearned):]
 }
 
 func openToolkit(ctx context.Context, config Config) (*toolkit, error) {
@@ -88,7 +97,7 @@ func (k *toolkit) blocked() string {
 
 // observe returns the request for the next step.
 func (k *toolkit) observe(ctx context.Context) (client.StepInput, error) {
-	input := client.StepInput{Tools: k.offered, Observation: &client.ObservationInput{Text: k.answer}}
+	input := client.StepInput{Tools: k.offered, Secrets: k.secrets, Observation: &client.ObservationInput{Text: k.answer}}
 	if err := k.check(ctx); err != nil || k.browser == nil {
 		return input, err
 	}
@@ -127,5 +136,6 @@ func (k *toolkit) call(ctx context.Context, server *server, action client.Action
 	defer cancel()
 	answer := server.Call(ctx, action.Name, action.Arguments, nil)
 	k.answer = fmt.Sprintf("%.*s", observedLength, answer.Text())
+	k.remember(answer.Secrets(observedLength))
 	return answer.Receipt(outside)
 }

@@ -64,6 +64,7 @@ globalThis[Symbol.for("andon")] ??= (() => {
     } else if (element.matches("input, textarea, button")) {
       control.value = clip(element.type === "password" ? "•".repeat(element.value.length) : element.value, 500);
     }
+    if (element.matches('input[type=password], input[autocomplete$="-password"]')) control.password = true;
     if (element instanceof HTMLAnchorElement) control.href = clip(element.href, 2000);
     if (element.form && ["submit", "image"].includes(element.type)) {
       const url = element.hasAttribute("formaction") ? element.formAction : ofForm(element.form, "action");

@@ -100,6 +100,9 @@ func (e *Engine) wire(ctx context.Context) (err error) {
 		return err
 	}
 	db.Notary = e.Notary
+	if err := db.LoadSecrets(ctx); err != nil {
+		return err
+	}
 	if e.Hub, err = feed.NewHub(ctx, db, bells, e.config.Logger); err != nil {
 		return err
 	}

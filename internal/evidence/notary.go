@@ -2,6 +2,7 @@
 package evidence
 
 import (
+	"bytes"
 	"context"
 	"crypto/ed25519"
 	"encoding/json"
@@ -89,6 +90,16 @@ func DigestJSON[T any](value T) string {
 		panic(fmt.Sprintf("evidence: %T does not encode: %v", value, err))
 	}
 	return Digest(string(text))
+}
+
+// WithDigests adds to an event the digest of a value that is stored as it was given. If the value holds
+// secrets, it also adds the digest of its masked form, which is what an export may disclose.
+func WithDigests(tx *store.Tx, data store.Data, field string, value json.RawMessage) store.Data {
+	data[field] = Digest(string(value))
+	if masked := tx.Secrets().JSON(value); !bytes.Equal(masked, value) {
+		data[chain.MaskedDigest] = Digest(string(masked))
+	}
+	return data
 }
 
 // KeySet returns every public key that has ever signed in this database.

@@ -32,7 +32,8 @@ workflows:
     supervisor: {agent: lead}
     intakes: [code]
     stations:
-      code: {queue: coder, next: done}
+      code: {queue: coder, routes: [ci], next: done}
+      ci: {wait: {signal: green}, next: done}
 `
 
 // odd holds what a database or an encoder might refuse, normalise or escape.

@@ -20,7 +20,7 @@ func (r *Registry) SetNote(ctx context.Context, factory, name, text string, expe
 	if err := definition.CheckName(name); err != nil {
 		return nil, fault.New(fault.InvalidInput, "name: %v", err)
 	}
-	text = store.Storable(text)
+	text = store.Storable(r.db.Secrets.Text(text))
 	err = r.changeExisting(ctx, factory, func(ctx context.Context, tx *store.Tx, current *Current) error {
 		if set, err = latestNote(ctx, tx.Client, factory, name); err != nil {
 			return err

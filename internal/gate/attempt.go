@@ -3,14 +3,18 @@ package gate
 import (
 	"context"
 
+	"github.com/santhosh-tekuri/jsonschema/v6"
+
 	"github.com/andon/andon/ent"
 	"github.com/andon/andon/internal/access"
 	"github.com/andon/andon/internal/budget"
 	"github.com/andon/andon/internal/domain"
 	"github.com/andon/andon/internal/evidence"
+	"github.com/andon/andon/internal/evidence/chain"
 	"github.com/andon/andon/internal/fault"
 	"github.com/andon/andon/internal/idempotency"
 	"github.com/andon/andon/internal/ids"
+	"github.com/andon/andon/internal/secret"
 	"github.com/andon/andon/internal/store"
 	"github.com/andon/andon/recovery"
 )
@@ -26,6 +30,7 @@ type options struct {
 	claim bool
 	// tools are what a managed run's executor can carry out.
 	tools []Tool
+	unmasked
 }
 
 // step is one attempt within one transaction, with its run locked.
@@ -49,8 +54,22 @@ func (s *Service) Submit(ctx context.Context, attempt Attempt, idempotencyKey st
 		return Answer{}, err
 	}
 	key := idempotency.NewKey(ctx, "attempt", idempotencyKey, attempt)
-	taken, err := s.submit(ctx, key, options{claim: attempt.Claim}, func(ctx context.Context, opening *step) error {
-		return opening.take(ctx, outcome, attempt.Observation)
+	asked := options{claim: attempt.Claim, unmasked: unmasked{whole: outcome.Proposal, seen: attempt.Observation}}
+	mask := func(schemas ...*jsonschema.Schema) (*secret.Masker, ent.Attempt, *recovery.Observation) {
+		secrets, row := s.Store.Secrets.Remembering(), outcome
+		row.Proposal = maskProposal(secrets, outcome.Proposal, schemas...)
+		seen := attempt.Observation.Masked(secrets)
+		row.Message = secrets.Text(row.Message)
+		return secrets, row, seen
+	}
+	// Masking a large attempt is slow, so it waits for the lock only where the policy has a say in it.
+	secrets, row, seen := mask()
+	asked.secrets = secrets
+	taken, err := s.submit(ctx, key, asked, func(ctx context.Context, opening *step) error {
+		if schemas := opening.grants.writeOnlySchemas(asked.whole); len(schemas) > 0 {
+			opening.secrets, row, seen = mask(schemas...)
+		}
+		return opening.take(ctx, row, seen)
 	})
 	if err != nil {
 		return Answer{}, err
@@ -100,7 +119,7 @@ func (s *Service) stepIn(ctx context.Context, tx *store.Tx, run *ent.Run, asked 
 	return &step{Service: s, tx: tx, run: run, grants: granted, options: asked}, err
 }
 
-// open puts an attempt on the record, bound to the run's current observation.
+// open puts a masked attempt on the record, bound to the run's current observation.
 func (s *step) open(ctx context.Context, row ent.Attempt, seen *recovery.Observation) error {
 	tx, run := s.tx, s.run
 	if err := recovery.RequireRunning(ctx, tx, run); fault.As(err) != nil {
@@ -135,6 +154,9 @@ func (s *step) noteOutcome() {
 	outcome := store.Data{"outcome": s.Outcome, "messageDigest": evidence.Digest(s.Message)}
 	if s.Proposal != nil {
 		outcome["action"], outcome["actionDigest"] = s.Proposal.Action, s.Proposal.ActionDigest
+		if digest := maskedDigest(s.Proposal); digest != "" {
+			outcome[chain.MaskedDigest] = digest
+		}
 	}
 	s.record("executor.outcome", outcome)
 }

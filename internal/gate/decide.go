@@ -21,7 +21,10 @@ func (s *step) decide(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	r := s.grants.judge(exactly(s.Proposal), in)
+	r, err := s.judge(in)
+	if err != nil {
+		return err
+	}
 	past, err := s.history(ctx, s.Proposal.ActionDigest, r.Effect, onceDigest(r.Once))
 	if err != nil {
 		return err
@@ -43,7 +46,7 @@ func (s *step) decide(ctx context.Context) error {
 		s.reject("The same action is unresolved under " + past.unresolved.ID + ".")
 		return store.Keep(errUnresolved(past.unresolved))
 	case past.keyHolder != nil:
-		s.reject(fmt.Sprintf("The key %.80q may be used once, and %s has claimed it.", r.Once, describe(past.keyHolder)))
+		s.reject(fmt.Sprintf("The key %.80q may be used once, and %s has claimed it.", s.secrets.Text(r.Once), describe(past.keyHolder)))
 		return nil
 	case s.grants.current().factory.Paused:
 		s.reject("The factory is paused. Propose the action again once it has been resumed.")

@@ -48,10 +48,14 @@ func (s *step) consult(ctx context.Context) error {
 	s.hearing = &hearing{
 		policyDigest: rules.Digest(),
 		Question: inference.Question{
-			RunID: s.run.ID, Agent: agent, Prompt: brief.Prompt(), OtherNotes: notes,
+			RunID: s.run.ID, Agent: agent, Prompt: brief.Prompt(), OtherNotes: notes, Secrets: s.secrets,
 			Serves: inference.Purpose{AttemptID: s.ID, ObservationID: s.ObservationID},
 			Read: func(output string) (err error) {
-				reply, err = brief.Read(output)
+				if reply, err = brief.Read(output); err == nil && reply.Proposal != nil {
+					schemas := append(s.grants.writeOnlySchemas(reply.Proposal), brief.typedPassword(reply.Proposal))
+					reply.masked = maskProposal(s.secrets, reply.Proposal, schemas...)
+				}
+				reply.Message = s.secrets.Text(reply.Message)
 				return err
 			},
 			Wanted: func(ctx context.Context, tx *store.Tx) (bool, error) {
@@ -97,7 +101,7 @@ func (s *step) executorBrief(ctx context.Context, agent inference.Persona, tools
 			brief.Approved = append(brief.Approved, *proposal)
 		}
 	}
-	brief.Tools = tools
+	brief.Tools, brief.unmasked = tools, s.unmasked
 	brief.Work, err = s.work(ctx, notes)
 	return brief, err
 }
@@ -153,7 +157,7 @@ func (s *step) takeReply(ctx context.Context, answer inference.Answer, brief Exe
 	case stop != nil:
 		return s.stop(ctx, *stop)
 	}
-	s.Outcome, s.Message, s.Proposal = reply.Outcome, reply.Message, reply.Proposal
+	s.Outcome, s.Message, s.Proposal, s.whole = reply.Outcome, reply.Message, reply.masked, reply.Proposal
 	s.noteOutcome()
 	if s.Proposal != nil {
 		if _, offered := brief.tool(s.Proposal.Action); !offered {

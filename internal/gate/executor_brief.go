@@ -52,6 +52,9 @@ type ExecutorBrief struct {
 	Approved []domain.Proposal
 	// Work says more about a card's run.
 	Work []prompt.Line
+
+	// unmasked is empty where there is no run, as in an evaluation.
+	unmasked
 }
 
 var outcomes = []string{

@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -20,6 +21,8 @@ type ExecutorReply struct {
 	Message string
 	// Proposal is set for a proposal only. Its action may be one that was not offered.
 	Proposal *domain.Proposal
+	// masked is the proposal as it is stored.
+	masked *domain.Proposal
 }
 
 // Read takes the model's output. Its error says what is wrong with the shape, and is fit to show the model.
@@ -54,6 +57,10 @@ func (b ExecutorBrief) proposal(action string, arguments json.RawMessage) (*doma
 	if json.Unmarshal(arguments, &text) == nil {
 		arguments = json.RawMessage(text)
 	}
+	arguments, err := unmask(b.secrets, action, arguments)
+	if err != nil {
+		return nil, err
+	}
 	exact, err := policy.NewProposal(action, arguments)
 	if err == nil && exact.Arguments[0] != '{' {
 		err = errors.New("arguments must be a JSON object")
@@ -84,10 +91,12 @@ func (b ExecutorBrief) aim(proposal policy.Proposal) (policy.Proposal, error) {
 	if json.Unmarshal(proposal.Arguments, &arguments) != nil || json.Unmarshal(arguments["element"], &id) != nil {
 		return proposal, errors.New("arguments.element must be the id of an element, as a number")
 	}
-	if b.Seen == nil || json.Unmarshal(b.Seen.Data, &page) != nil {
+	// The executor compares the target with its page, so it must have no masks.
+	seen := cmp.Or(b.seen, b.Seen)
+	if seen == nil || json.Unmarshal(seen.Data, &page) != nil {
 		return proposal, errors.New("there is no page with elements to act on")
 	}
-	target, found := page.Target(b.Seen.URL, id)
+	target, found := page.Target(seen.URL, id)
 	if !found {
 		return proposal, fmt.Errorf("the page has no element with the id %d", id)
 	}

@@ -83,7 +83,7 @@ func (s *Service) start(ctx context.Context, tx *store.Tx, request StartRequest)
 		return recovery.Lease{}, fault.New(fault.Conflict, "%s is paused; start the run once it has been resumed", current.Name)
 	}
 	run := &ent.Run{
-		ID: ids.Run.New(), Factory: current.Name, Kind: domain.WorkerRun, Task: request.Task, Policy: request.Policy,
+		ID: ids.Run.New(), Factory: current.Name, Kind: domain.WorkerRun, Task: tx.Secrets().Text(request.Task), Policy: request.Policy,
 		Workspace: request.Workspace, DefinitionVersion: current.Version, HolderID: access.From(ctx).TokenID,
 		ClaimNumber: 1, AvailableAt: tx.Now, CreatedAt: tx.Now,
 	}

@@ -67,12 +67,21 @@ func (s *step) answerAgain(ctx context.Context, attemptID string) (err error) {
 	if s.Attempt, err = store.One(ctx, s.tx, s.tx.Attempt.Query().Where(entattempt.ID(attemptID))); err != nil {
 		return err
 	}
+	isWhole, err := s.recoverWhole(ctx)
+	if err != nil {
+		return err
+	}
 	switch err := access.From(ctx).RequireCurrent(ctx, s.tx, s.run); {
 	case fault.Is(err, fault.Unauthenticated) && s.Verdict == "":
 		s.discard() // During the hearing the run was recovered or attached to, or its worker's token ended.
 		return store.Keep(err)
 	case err != nil:
 		return err
+	case !isWhole && s.Verdict == "":
+		s.reject("The action held a secret, which is not stored, and the request that knew it has gone. Propose the action again.")
+		return nil
+	case !isWhole && s.PermitID != "":
+		return errPermit("its action held a secret, which is not stored and so cannot be sent again")
 	case s.Verdict == "":
 		return s.resume(ctx) // The first request is still with a model, or died there.
 	case s.PermitID == "":

@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -22,6 +23,8 @@ type StepRequest struct {
 	Blocked string `json:"blocked"`
 	// Claim asks for the permit to be claimed in the commit that issues it.
 	Claim bool `json:"claim"`
+	// Secrets are masked in the observation, and put in place of their masks in the model's action. They are not stored.
+	Secrets []string `json:"secrets,omitempty"`
 }
 
 // StepAnswer is a managed attempt with its verdict.
@@ -29,6 +32,9 @@ type StepAnswer struct {
 	Answer
 	// Origins are the only ones that the run's browser may reach from now on.
 	Origins []string
+	// Whole is the proposal with its Secrets, for the executor alone. It is the stored one if those are no longer known.
+	Whole   *domain.Proposal
+	Secrets []string
 }
 
 // Step has the executor's model come up with an attempt in the caller's run, and answers that
@@ -42,26 +48,36 @@ func (s *Service) Step(ctx context.Context, request StepRequest, idempotencyKey 
 		named[tool.Name] = true
 	}
 	key := idempotency.NewKey(ctx, "step", idempotencyKey, request)
-	taken, err := s.submit(ctx, key, options{claim: request.Claim, tools: request.Tools}, func(ctx context.Context, opening *step) error {
-		return opening.manage(ctx, request)
+	secrets, err := s.maskerOf(request.Secrets)
+	if err != nil {
+		return StepAnswer{}, err
+	}
+	seen := request.Observation.Masked(secrets)
+	asked := options{claim: request.Claim, tools: request.Tools, unmasked: unmasked{secrets: secrets, seen: request.Observation}}
+	taken, err := s.submit(ctx, key, asked, func(ctx context.Context, opening *step) error {
+		return opening.manage(ctx, request, seen)
 	})
 	if err != nil {
 		return StepAnswer{}, err
 	}
-	return StepAnswer{Answer: taken.Answer, Origins: taken.grants.origins()}, nil
+	answer := StepAnswer{Answer: taken.Answer, Origins: taken.grants.origins(), Whole: cmp.Or(taken.whole, taken.Proposal)}
+	if taken.Proposal != nil {
+		answer.Secrets = secrets.Behind(string(taken.Proposal.Arguments))
+	}
+	return answer, nil
 }
 
 // manage opens a managed attempt, and has the executor asked unless the run must stop first.
-func (s *step) manage(ctx context.Context, request StepRequest) error {
+func (s *step) manage(ctx context.Context, request StepRequest, masked *recovery.Observation) error {
 	if current := s.grants.current().factory; current.Paused && s.run.Status == domain.RunRunning {
 		// No proposal could be permitted, so none is paid for.
 		return fault.New(fault.Conflict, "%s is paused; take the step once it has been resumed", current.Name)
 	}
-	if err := s.open(ctx, ent.Attempt{Outcome: domain.OutcomeNone}, request.Observation); err != nil {
+	if err := s.open(ctx, ent.Attempt{Outcome: domain.OutcomeNone}, masked); err != nil {
 		return err
 	}
 	if address := s.grants.strayed(request); address != "" {
-		message := fmt.Sprintf("The page led to %.200q, which is outside the policy's origins.", address)
+		message := fmt.Sprintf("The page led to %.200q, which is outside the policy's origins.", s.secrets.Text(address))
 		return s.stop(ctx, recovery.Reason{Code: recovery.PolicyDenied, Source: domain.SourcePolicy, Message: message})
 	}
 	return s.withinBudget(ctx, s.consult)

@@ -25,6 +25,8 @@ const (
 type Receipt struct {
 	Status domain.ReceiptStatus `json:"status"`
 	Result json.RawMessage      `json:"result"`
+	// Secrets are masked in the result. They are not stored.
+	Secrets []string `json:"secrets"`
 }
 
 // ServiceReceipt is the word of the service that the action was carried out on.
@@ -37,8 +39,12 @@ type ServiceReceipt struct {
 // Receive takes the executor's receipt. The credential that claimed the permit may always send
 // it, whatever has become of the run.
 func (s *Service) Receive(ctx context.Context, permitID string, receipt Receipt) (*ent.Permit, error) {
+	secrets, err := s.maskerOf(receipt.Secrets)
+	if err != nil {
+		return nil, err
+	}
 	caller := access.From(ctx)
-	return s.receive(ctx, caller.RunID, permitID, &ent.Receipt{Source: domain.FromExecutor, Status: receipt.Status, Result: receipt.Result},
+	return s.receive(ctx, caller.RunID, permitID, &ent.Receipt{Source: domain.FromExecutor, Status: receipt.Status, Result: secrets.JSON(receipt.Result)},
 		func(ctx context.Context, tx *store.Tx, run *ent.Run, permit *ent.Permit) error {
 			if caller.Holds(permit.ClaimantHash) {
 				return nil
@@ -56,7 +62,7 @@ func (s *Service) Confirm(ctx context.Context, permitID string, receipt ServiceR
 	} else if err != nil {
 		return nil, err
 	}
-	return s.receive(ctx, located.RunID, permitID, &ent.Receipt{Source: domain.FromService, Status: receipt.Status, Reference: receipt.Reference},
+	return s.receive(ctx, located.RunID, permitID, &ent.Receipt{Source: domain.FromService, Status: receipt.Status, Reference: s.Store.Secrets.Text(receipt.Reference)},
 		func(_ context.Context, _ *store.Tx, _ *ent.Run, permit *ent.Permit) error {
 			if receipt.ActionDigest != permit.ActionDigest {
 				return fault.New(fault.PermitInvalid, "the permit is for a different action than that digest's")

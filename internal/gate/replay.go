@@ -14,6 +14,7 @@ import (
 	"github.com/andon/andon/internal/factory"
 	"github.com/andon/andon/internal/fault"
 	"github.com/andon/andon/internal/policy"
+	"github.com/andon/andon/internal/secret"
 )
 
 const (
@@ -77,7 +78,7 @@ func (s *Service) Replay(ctx context.Context, request ReplayRequest) (*Replay, e
 		if err != nil {
 			return nil, err
 		}
-		if err := s.replay(ctx, replay, draft.Policies, attempts); err != nil {
+		if err := s.replay(ctx, replay, draft.Policies, current.Definition.Policies, attempts); err != nil {
 			return nil, err
 		}
 		if replay.Complete = len(attempts) < replayBatch; !replay.Complete {
@@ -95,7 +96,7 @@ func (r *Replay) bytes() (total int) {
 	return total
 }
 
-func (s *Service) replay(ctx context.Context, into *Replay, policies map[string]*policy.Policy, attempts []*ent.Attempt) error {
+func (s *Service) replay(ctx context.Context, into *Replay, policies, current map[string]*policy.Policy, attempts []*ent.Attempt) error {
 	var cardIDs, observationIDs []string
 	for _, attempt := range attempts {
 		cardIDs, observationIDs = append(cardIDs, attempt.Edges.Run.CardID), append(observationIDs, attempt.ObservationID)
@@ -110,8 +111,15 @@ func (s *Service) replay(ctx context.Context, into *Replay, policies map[string]
 	}
 	for _, attempt := range attempts {
 		run := attempt.Edges.Run
-		r := policies[run.Policy].Judge(exactly(attempt.Proposal), situationOf(run, cards[run.CardID], seen[attempt.ObservationID]))
-		if into.Proposals++; rulingOf(r) != attempt.Ruling || r.Effect != attempt.Effect {
+		proposal, in := exactly(attempt.Proposal), situationOf(run, cards[run.CardID], seen[attempt.ObservationID])
+		r := policies[run.Policy].Judge(proposal, in)
+		changed := rulingOf(r) != attempt.Ruling || r.Effect != attempt.Effect
+		if changed && secret.HasMask(string(proposal.Arguments)) {
+			// The mask may be the cause, and not the draft.
+			now := current[run.Policy].Judge(proposal, in)
+			changed = rulingOf(r) != rulingOf(now) || r.Effect != now.Effect
+		}
+		if into.Proposals++; changed {
 			into.Changes = append(into.Changes, &RulingChange{Attempt: attempt, Ruling: rulingOf(r), Reason: r.Reason, Effect: r.Effect})
 		}
 	}

@@ -18,6 +18,7 @@ import (
 
 	"github.com/andon/andon/client"
 	"github.com/andon/andon/internal/plaintext"
+	"github.com/andon/andon/internal/secret"
 )
 
 const (
@@ -116,7 +117,10 @@ func (e event) receipt(host Host) client.ReceiptInput {
 	default:
 		return client.ReceiptFor(nil, nil)
 	}
-	return client.ReceiptFor(nil, errors.New(plaintext.Clip(failure, maxErrorLength)))
+	receipt := client.ReceiptFor(nil, errors.New(plaintext.Clip(failure, maxErrorLength)))
+	// The hook has the tool's environment, so it knows secrets that the server would not recognise.
+	receipt.Secrets = secret.In(plaintext.Clip(failure, 4*maxErrorLength), os.Environ(), []byte(e.Input))
+	return receipt
 }
 
 // fileName makes one safe name of any texts.

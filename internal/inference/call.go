@@ -2,6 +2,7 @@ package inference
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"strings"
@@ -9,6 +10,7 @@ import (
 	"github.com/andon/andon/internal/model"
 	"github.com/andon/andon/internal/plaintext"
 	"github.com/andon/andon/internal/prompt"
+	"github.com/andon/andon/internal/secret"
 	"github.com/andon/andon/internal/tracing"
 	"github.com/andon/andon/recovery"
 )
@@ -71,13 +73,27 @@ func (s *Service) call(ctx context.Context, q Question, name string, flawed *res
 		input.MaxOutputTokens = record.reservation.OutputTokens
 		made.reply = tracing.CallModel(ctx, s.Catalog, q.RunID, input.Request)
 	}
-	if made.reply.Kind == model.Output {
-		if err := q.Read(made.reply.Text); err != nil {
-			made.flaw = err.Error()
-		}
-	}
+	made.read(q, s.secretsFor(q))
 	// What was spent is recorded even if the caller has given up.
 	return made, errors.Join(s.end(context.WithoutCancel(ctx), q, record, made), ctx.Err())
+}
+
+// read gives an output to the question, and leaves the result with no secrets in it.
+func (r *result) read(q Question, secrets *secret.Masker) {
+	mask := func(text string) string { return string(secrets.JSON(json.RawMessage(text))) }
+	if r.reply.Kind == model.Output {
+		output := r.reply.Text
+		if q.Secrets == nil {
+			output = mask(output)
+		}
+		if err := q.Read(output); err != nil {
+			r.flaw = secrets.Text(err.Error())
+		}
+	}
+	r.reply.Text, r.reply.Reasoning = mask(r.reply.Text), secrets.Text(r.reply.Reasoning)
+	if failure := r.reply.Failure; failure != nil {
+		failure.Message = secrets.Text(failure.Message)
+	}
 }
 
 // admit waits for the provider to have room. It returns a *model.Failure for an input that must not be sent.

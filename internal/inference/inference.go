@@ -5,6 +5,7 @@
 package inference
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -15,6 +16,7 @@ import (
 	"github.com/andon/andon/internal/factory"
 	"github.com/andon/andon/internal/model"
 	"github.com/andon/andon/internal/prompt"
+	"github.com/andon/andon/internal/secret"
 	"github.com/andon/andon/internal/store"
 	"github.com/andon/andon/recovery"
 )
@@ -38,6 +40,9 @@ type Question struct {
 	// OtherNotes are those that the prompt draws on besides the agent's.
 	OtherNotes []*ent.Note
 	Serves     Purpose
+	// Secrets, if set, masks the prompt and learns from it. Read then gets the output as it was written,
+	// and must mask what it keeps. Otherwise the store's masker masks both.
+	Secrets *secret.Masker
 	// Read takes the model's output, or says what is wrong with its shape.
 	Read func(output string) error
 	// Wanted, if set, reports, under the run's lock, whether another call is still worth making.
@@ -80,6 +85,7 @@ func (s *Service) Ask(ctx context.Context, q Question) (Answer, error) {
 		lastCode recovery.Code
 		repaired bool
 	)
+	q.Prompt = q.Prompt.Masked(s.secretsFor(q))
 	for _, name := range q.Agent.Models {
 		if name == definition.RulesModel {
 			return Answer{UseRules: true}, nil
@@ -104,6 +110,8 @@ func (s *Service) Ask(ctx context.Context, q Question) (Answer, error) {
 	}
 	return stopped(lastCode, domain.SourceProvider, "%s", strings.Join(failures, "; ")), nil
 }
+
+func (s *Service) secretsFor(q Question) *secret.Masker { return cmp.Or(q.Secrets, s.Store.Secrets) }
 
 func stopped(code recovery.Code, source domain.StopSource, format string, args ...any) Answer {
 	return Answer{Stop: &recovery.Reason{Code: code, Source: source, Message: fmt.Sprintf(format, args...)}}

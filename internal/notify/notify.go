@@ -128,6 +128,7 @@ func (s *Service) deliver(ctx context.Context, id string) error {
 	if err != nil {
 		return err
 	}
+	entry.Summary = s.db.Secrets.Text(entry.Summary) // An earlier version stored it whole.
 	r := s.receivers[i]
 	result := r.send(ctx, notice{delivery: row, entry: entry, link: *s.publicURL.Load() + "/inbox/" + entry.ID})
 	if result.failure != "" {

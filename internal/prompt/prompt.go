@@ -9,9 +9,11 @@ import (
 	"embed"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/andon/andon/internal/plaintext"
+	"github.com/andon/andon/internal/secret"
 )
 
 //go:embed files/*.md
@@ -76,6 +78,8 @@ type Line struct {
 	label string
 	value string
 	keep  Keep
+	// name is the value's own, if it has one. It may say that the value is a secret.
+	name string
 }
 
 // Fact makes a line. Names from outside that go into its label are quoted.
@@ -84,6 +88,22 @@ func Fact[T any](keep Keep, value T, label string, names ...string) Line {
 		label += " " + encode(plaintext.Head(name, maxNameBytes))
 	}
 	return Line{label: label, value: encode(value), keep: keep}
+}
+
+// Named is [Fact] for a value whose last name is its own, as an artifact's is.
+func Named[T any](keep Keep, value T, label string, names ...string) Line {
+	line := Fact(keep, value, label, names...)
+	line.name = names[len(names)-1]
+	return line
+}
+
+// Masked returns the prompt with its secrets masked. Mask before fitting, which could cut a secret past recognition.
+func (p Prompt) Masked(secrets *secret.Masker) Prompt {
+	p.Instructions, p.Brief = secrets.Text(p.Instructions), slices.Clone(p.Brief)
+	for i, line := range p.Brief {
+		p.Brief[i].value = string(secrets.Named(line.name, json.RawMessage(line.value)))
+	}
+	return p
 }
 
 const maxNameBytes = 200

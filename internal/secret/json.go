@@ -42,7 +42,7 @@ func (m *Masker) Arguments(arguments json.RawMessage, schemas ...*jsonschema.Sch
 		if at.writeOnly && text != "" {
 			return m.mask(writeOnlyKind, text)
 		}
-		if len(masksIn(text)) > 0 {
+		if HasMask(text) {
 			text = maskPattern().ReplaceAllStringFunc(text, func(lookalike string) string { return "[literal " + lookalike[1:] })
 		}
 		return m.member(text, at, func(value string) bool { return before[value] })
@@ -53,7 +53,7 @@ func (m *Masker) Arguments(arguments json.RawMessage, schemas ...*jsonschema.Sch
 func (m *Masker) member(text string, at place, passes func(value string) bool) string {
 	found := m.find(text, passes)
 	isKnownShape := len(found) == 1 && found[0].start == 0 && found[0].end == len(text)
-	if at.kind == "" || isKnownShape || len(masksIn(text)) > 0 {
+	if at.kind == "" || isKnownShape || HasMask(text) {
 		return m.cover(text, found)
 	}
 	if secret, ok := secretMember(text, at.kind); ok {

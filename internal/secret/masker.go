@@ -8,6 +8,7 @@ package secret
 import (
 	"cmp"
 	"crypto/hmac"
+	"crypto/rand"
 	"crypto/sha256"
 	"encoding/hex"
 	"regexp"
@@ -39,6 +40,9 @@ type Masker struct {
 // New returns a masker. Without its key, a fingerprint cannot be used to test guesses at a secret.
 func New(key []byte) *Masker { return &Masker{key: key} }
 
+// NewLocal returns a masker with a key of its own, for a process that is not the server.
+func NewLocal() *Masker { return New([]byte(rand.Text())) }
+
 // span is where a secret stands in a text.
 type span struct {
 	start, end int
@@ -66,6 +70,9 @@ func isImage(text string) bool {
 	header, data, _ := strings.Cut(text, ";base64,")
 	return strings.HasPrefix(header, "data:image/") && len(header) < 32 && data != "" && runEnd(data, 0, isBase64) == len(strings.TrimRight(data, "="))
 }
+
+// HasMask reports whether text holds a mask.
+func HasMask(text string) bool { return len(masksIn(text)) > 0 }
 
 func masksIn(text string) (masks []span) {
 	if !strings.Contains(text, maskOpening[1:]) {

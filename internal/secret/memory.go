@@ -2,11 +2,11 @@ package secret
 
 import (
 	"encoding/json"
-	"maps"
 	"net/url"
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 )
 
 const (
@@ -51,11 +51,26 @@ func (m *Masker) AddEnviron(environ []string) {
 	}
 }
 
-// Secrets lists the values that a remembering masker knows.
-func (m *Masker) Secrets() []string {
+// In lists the secrets in a text, with those that an environment or an action's arguments give away.
+// A client sends them along with the text, so that the server masks them with its key.
+func In(text string, environ []string, arguments json.RawMessage) []string {
+	m := NewLocal().Remembering()
+	m.AddEnviron(environ)
+	m.JSON(arguments)
+	found := m.Behind(string(m.JSON(json.RawMessage(text))))
+	return found[:min(len(found), MaxLearned)]
+}
+
+// Behind lists the secrets that a remembering masker knows, of those whose masks are in a text.
+func (m *Masker) Behind(masked string) (secrets []string) {
 	m.memory.mu.RLock()
 	defer m.memory.mu.RUnlock()
-	return slices.Sorted(maps.Values(m.memory.values))
+	for _, mask := range masksIn(masked) {
+		if secret, known := m.memory.behind(masked[mask.start:mask.end]); known && !slices.Contains(secrets, secret) {
+			secrets = append(secrets, secret)
+		}
+	}
+	return secrets
 }
 
 // Restore puts back the secrets that a remembering masker knows, in the strings of a JSON value.
@@ -65,7 +80,7 @@ func (m *Masker) Restore(value json.RawMessage) (restored json.RawMessage, unkno
 	defer m.memory.mu.RUnlock()
 	restored, _ = rewrite(value, place{}, func(text string, _ place) string {
 		return maskPattern().ReplaceAllStringFunc(text, func(mask string) string {
-			secret, known := m.memory.values[mask[strings.LastIndexByte(mask, ':')+1:len(mask)-1]]
+			secret, known := m.memory.behind(mask)
 			if known {
 				return secret
 			}
@@ -81,18 +96,24 @@ func (m *Masker) Restore(value json.RawMessage) (restored json.RawMessage, unkno
 type memory struct {
 	mu sync.RWMutex
 	// values are by fingerprint.
-	values map[string]string
-	sought []spelling
+	values  map[string]string
+	sought  []spelling
+	learned atomic.Int64
 }
 
 // spelling is one way in which a secret may be written.
 type spelling struct{ text, kind string }
 
+func (m *memory) behind(mask string) (secret string, known bool) {
+	secret, known = m.values[mask[strings.LastIndexByte(mask, ':')+1:len(mask)-1]]
+	return secret, known
+}
+
 func (m *memory) learn(fingerprint, kind, value string) {
 	m.mu.RLock()
-	full := len(m.values) >= MaxLearned
+	_, known := m.values[fingerprint]
 	m.mu.RUnlock()
-	if !full {
+	if !known && m.learned.Add(1) <= MaxLearned {
 		m.add(fingerprint, kind, value)
 	}
 }

@@ -81,6 +81,7 @@ func isOneOf(word, words string) bool { return slices.Contains(strings.Fields(wo
 // isPlaceholder reports whether a value stands for a secret, or says where one is, and is none itself.
 func isPlaceholder(value string) bool {
 	isFiller := func(c byte) bool { return strings.ContainsRune("*xX.-_=?", rune(c)) }
+	value = strings.Trim(value, "•")
 	isPath := strings.HasPrefix(value, "/") && !isKeyLine(value) ||
 		strings.HasPrefix(value, "./") || strings.HasPrefix(value, "../") || strings.HasPrefix(value, "~/")
 	switch {

@@ -18,6 +18,7 @@ import (
 
 	"github.com/andon/andon/ent"
 	"github.com/andon/andon/internal/allowance"
+	"github.com/andon/andon/internal/secret"
 )
 
 // Config says where the data is. Only one of SQLitePath and PostgresURL is used.
@@ -70,6 +71,8 @@ type Store struct {
 	Herald Herald
 	// OnCommit, if set, is told the last event of each transaction that has committed any.
 	OnCommit func(eventID string)
+	// Secrets masks text before it is stored or sent out. [Store.LoadSecrets] sets it.
+	Secrets *secret.Masker
 
 	config  Config
 	backend *backend

@@ -8,6 +8,7 @@ import (
 
 	"github.com/andon/andon/client"
 	"github.com/andon/andon/internal/plaintext"
+	"github.com/andon/andon/internal/secret"
 )
 
 // receiptBytes is how much of an answer's text a receipt keeps.
@@ -34,6 +35,16 @@ type Answer struct {
 	Outcome Outcome
 	// Result is the server's, or else an error result that says what happened. It is never nil.
 	Result *mcp.CallToolResult
+
+	// environ and arguments may give away secrets that the result repeats.
+	environ   []string
+	arguments json.RawMessage
+}
+
+// Secrets lists those in about the first bytes of the answer's text.
+func (a Answer) Secrets(bytes int) []string {
+	const straddling = 4096 // A secret that is cut in two may not be recognised.
+	return secret.In(plaintext.Head(a.Text(), bytes+straddling), a.environ, a.arguments)
 }
 
 // Text returns the result's text parts, or else its structured content.
@@ -67,5 +78,5 @@ func (a Answer) Receipt(doubtErrors bool) client.ReceiptInput {
 		Text      string  `json:"text"`
 		Truncated bool    `json:"truncated,omitzero"`
 	}{a.Outcome, plaintext.Head(text, receiptBytes), len(text) > receiptBytes})
-	return client.ReceiptInput{Status: status, Result: result}
+	return client.ReceiptInput{Status: status, Result: result, Secrets: a.Secrets(receiptBytes)}
 }

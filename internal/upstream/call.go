@@ -19,6 +19,12 @@ type Progress struct {
 // Call calls a tool, at most once, with arguments that are a JSON object. If ctx ends first, the
 // server is told to cancel and the answer is [Lost]. onProgress may be nil, and must not block.
 func (s *Server) Call(ctx context.Context, tool string, arguments json.RawMessage, onProgress func(Progress)) Answer {
+	answer := s.call(ctx, tool, arguments, onProgress)
+	answer.environ, answer.arguments = s.environ, arguments
+	return answer
+}
+
+func (s *Server) call(ctx context.Context, tool string, arguments json.RawMessage, onProgress func(Progress)) Answer {
 	params := &mcp.CallToolParams{Name: tool}
 	if len(arguments) > 0 {
 		params.Arguments = arguments

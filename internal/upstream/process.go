@@ -1,6 +1,8 @@
 package upstream
 
 import (
+	"cmp"
+	"io"
 	"os"
 	"os/exec"
 	"slices"
@@ -9,6 +11,7 @@ import (
 	"time"
 
 	"github.com/andon/andon/internal/procgroup"
+	"github.com/andon/andon/internal/secret"
 )
 
 // exitGrace is how long a server has at each step: to notice the end of its input, to obey
@@ -36,8 +39,11 @@ func startProcess(config Config) (*process, error) {
 	}
 	defer func() { _ = stdout.Close() }()
 
+	secrets := secret.NewLocal().Remembering()
+	secrets.AddEnviron(config.Environ)
+	stderr := secrets.Writer(cmp.Or(config.Stderr, io.Discard))
 	cmd := exec.Command(config.Command[0], config.Command[1:]...) //nolint:noctx // It is ended through its group.
-	cmd.Stdin, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = stdin, stdout, config.Stderr, exitGrace
+	cmd.Stdin, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = stdin, stdout, stderr, exitGrace
 	// A nil environment would mean all of ours.
 	cmd.Env = slices.DeleteFunc(append([]string{}, config.Environ...), config.withholds)
 	group, err := procgroup.Start(cmd)
@@ -46,7 +52,10 @@ func startProcess(config Config) (*process, error) {
 		return nil, err
 	}
 	p := &process{Group: group, input: input, output: output}
-	p.end = sync.OnceFunc(p.stop)
+	p.end = sync.OnceFunc(func() {
+		p.stop()
+		_ = stderr.Close() // A log that cannot be written to cannot be told so either.
+	})
 	go func() {
 		<-p.Exited()
 		p.end()

@@ -28,7 +28,7 @@ type Config struct {
 	// Environ is its environment, less every ANDON_ variable and any that holds one of Secrets.
 	Environ []string
 	Secrets []string
-	// Stderr receives the server's own. It may be nil.
+	// Stderr receives the server's own, with its secrets masked. It may be nil.
 	Stderr io.Writer
 	// Version is Andon's, as told to the server.
 	Version string
@@ -37,6 +37,7 @@ type Config struct {
 // Server is a running MCP server. It is safe for concurrent use.
 type Server struct {
 	program string
+	environ []string
 	process *process
 	wire    *wire
 	session *mcp.ClientSession
@@ -56,7 +57,7 @@ func Start(ctx context.Context, config Config) (*Server, error) {
 		return nil, fmt.Errorf("cannot start the MCP server: %w", err)
 	}
 	s := &Server{
-		program: config.Command[0], process: process,
+		program: config.Command[0], environ: config.Environ, process: process,
 		wire:    &wire{transport: &mcp.IOTransport{Reader: process.output, Writer: process.input}},
 		changed: make(chan struct{}, 1), done: make(chan struct{}),
 	}

@@ -31,7 +31,9 @@ type Control struct {
 	Options  []string `json:"options,omitempty"`
 	Checked  bool     `json:"checked,omitempty"`
 	Disabled bool     `json:"disabled,omitempty"`
-	Href     string   `json:"href,omitempty"`
+	// Password is set for a field that hides what is typed in it.
+	Password bool   `json:"password,omitempty"`
+	Href     string `json:"href,omitempty"`
 	// Submits is set for a button that sends its form.
 	Submits *Submission `json:"submits,omitempty"`
 	// Near is the text of the control's row, or around one in no form, which tells one row's button from the next.

@@ -44,6 +44,7 @@ func (s *Service) Create(ctx context.Context, request OrderRequest) (id string, 
 		return "", fault.New(fault.LimitExceeded, "the order has %d items and the limit is %d; split it", len(request.Items), s.MaxItems)
 	}
 	key := idempotency.NewKey(ctx, "workOrderCreate", request.IdempotencyKey, request)
+	request = request.masked(s.Store.Secrets)
 	err = s.Store.Update(ctx, func(ctx context.Context, tx *store.Tx) error {
 		if id, err = key.Recall(ctx, tx); id != "" || err != nil {
 			return err

@@ -27,6 +27,9 @@ func (s *Service) Edit(ctx context.Context, edit CardEdit) error {
 	if edit.Title != nil && domain.Blank(*edit.Title) {
 		return fault.New(fault.InvalidInput, "the title is empty; say what is to be done")
 	}
+	if edit.Title != nil {
+		edit.Title = new(s.Store.Secrets.Text(*edit.Title))
+	}
 	scope, err := s.LocateCard(ctx, edit.CardID)
 	if err != nil {
 		return err
@@ -72,7 +75,7 @@ func (p *Piece) revise(card *ent.Card, title string, input json.RawMessage) {
 	}
 	card.Title, card.Input = title, input
 	card.Version++
-	p.record(card, "card.edited", store.Data{"titleDigest": evidence.Digest(card.Title), "inputDigest": evidence.Digest(string(card.Input))})
+	p.record(card, "card.edited", evidence.WithDigests(p.Order.Tx, store.Data{"titleDigest": evidence.Digest(card.Title)}, "inputDigest", card.Input))
 	p.supersede(card, domain.AwaitRestart, "The card was edited while it ran.")
 	run := p.Run(card)
 	if run == nil {

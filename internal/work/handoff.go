@@ -86,7 +86,8 @@ func (p *Piece) entryKey(station definition.Route) string {
 
 // Refuse records a refused handoff, and returns the failure that it amounts to.
 func (p *Piece) Refuse(card *ent.Card, destination, why string) domain.Failure {
-	destination = domain.Excerpt(destination)
+	secrets := p.Order.Tx.Secrets()
+	destination, why = domain.Excerpt(secrets.Text(destination)), secrets.Text(why)
 	p.Refusals++
 	card.Refusals = append(card.Refusals, domain.HandoffRefusal{Destination: destination, Reason: why, At: p.Order.Tx.Now})
 	card.Refusals = card.Refusals[max(0, len(card.Refusals)-keptRefusals):]

@@ -57,7 +57,7 @@ func (s *Service) Signal(ctx context.Context, request SignalRequest) error {
 				return fault.New(fault.LimitExceeded, "the card already holds %d signals that no station has waited for", maxUnusedSignals)
 			}
 			card.Signals = append(card.Signals, domain.Signal{Name: request.Signal, Data: request.Data})
-			piece.record(card, "card.signalled", store.Data{"signal": request.Signal, "dataDigest": evidence.Digest(string(request.Data))})
+			piece.record(card, "card.signalled", evidence.WithDigests(tx, store.Data{"signal": request.Signal}, "dataDigest", request.Data))
 			return nil
 		})
 	})

@@ -11,6 +11,7 @@ import (
 	"github.com/andon/andon/client"
 	"github.com/andon/andon/internal/domain"
 	"github.com/andon/andon/internal/plaintext"
+	"github.com/andon/andon/internal/secret"
 )
 
 const (
@@ -26,6 +27,8 @@ type job struct {
 	*worker
 	run        client.Run
 	credential string
+	// secrets knows the worker's, and every credential that the run has had.
+	secrets *secret.Masker
 	// dir is private to the run, and holds its input, credential and result.
 	dir string
 	// workspace is where the program starts.
@@ -36,7 +39,8 @@ type job struct {
 
 // work takes a run from its claim to its report.
 func (w *worker) work(ctx context.Context, claimed client.Lease) {
-	j := &job{worker: w, run: *claimed.Run, credential: claimed.Credential, state: leaseHeld}
+	j := &job{worker: w, run: *claimed.Run, credential: claimed.Credential, state: leaseHeld, secrets: w.masker()}
+	j.secrets.Add(j.credential)
 	j.notef("started at %s: %s", j.run.Station, plaintext.Clip(j.run.Task, loggedFailureLength))
 
 	result, err := j.execute(ctx)
@@ -53,6 +57,7 @@ func (w *worker) work(ctx context.Context, claimed client.Lease) {
 		result = Result{Code: domain.CodeRuntimeError, Message: err.Error()}
 	}
 
+	result.Code, result.Message = j.secrets.Text(result.Code), j.secrets.Text(result.Message)
 	switch run, err := j.report(ctx, result); {
 	case err != nil:
 		j.notef("%v", err)

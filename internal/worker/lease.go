@@ -90,6 +90,7 @@ func (j *job) attach(ctx context.Context) leaseState {
 		return leasePaused
 	}
 	j.credential = attached.Credential
+	j.secrets.Add(j.credential)
 	if err := j.writeCredential(); err != nil {
 		j.notef("could not give its program the new credential: %v", err)
 	}

@@ -54,7 +54,8 @@ func TestShuttingDownEndsProgramsAndFailsTheirRuns(t *testing.T) {
 
 // pauseRun stops the first run with a question, as its program would, and returns its ID and credential.
 func (f *fixture) pauseRun() (id, credential string) {
-	credential = f.log.Await(f, `credential (\S+)\n`)
+	f.log.Await(f, `credential is kept`)
+	credential = f.read("first")
 	attempt, err := f.api.WithToken(credential).AskForClarification(f.Context(), "Which colour?")
 	require.NoError(f, err)
 	require.Equal(f, client.VerdictStopped, attempt.Verdict)
@@ -66,7 +67,7 @@ func (f *fixture) clarify(id string) {
 	require.NoError(f, err)
 }
 
-const sayCredential = `echo "credential $(cat "$ANDON_RUN_TOKEN_FILE")"; `
+const sayCredential = `cp "$ANDON_RUN_TOKEN_FILE" "$DIR/first"; echo "credential is kept"; `
 
 func TestAProgramLivesThroughAPauseAndGetsANewCredential(t *testing.T) {
 	t.Parallel()

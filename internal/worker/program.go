@@ -2,6 +2,8 @@ package worker
 
 import (
 	"bufio"
+	"errors"
+	"io"
 	"os"
 	"os/exec"
 	"slices"
@@ -11,6 +13,7 @@ import (
 
 	"github.com/andon/andon/internal/plaintext"
 	"github.com/andon/andon/internal/procgroup"
+	"github.com/andon/andon/internal/secret"
 )
 
 // The variables that a program is given.
@@ -69,7 +72,7 @@ func (j *job) start() (*program, error) {
 		return nil, err
 	}
 	p := &program{Group: group, output: output, drained: make(chan struct{})}
-	go p.read(func(line string) { j.Log.Printf("%s | %s", j.run.ID, line) })
+	go p.read(masked(output, j.secrets), func(line string) { j.Log.Printf("%s | %s", j.run.ID, line) })
 	return p, nil
 }
 
@@ -81,10 +84,21 @@ func (w *worker) isSecret(variable string) bool {
 		strings.HasPrefix(name, "ANDON_") && (strings.Contains(name, "TOKEN") || strings.HasSuffix(name, "_URL"))
 }
 
+// masked returns output with its secrets masked, before any line is split or cut. Read it to its end.
+func masked(output io.Reader, secrets *secret.Masker) io.Reader {
+	reader, writer := io.Pipe()
+	go func() {
+		masking := secrets.Writer(writer)
+		_, err := io.Copy(masking, output)
+		writer.CloseWithError(errors.Join(err, masking.Close()))
+	}()
+	return reader
+}
+
 // read passes the output on line by line, splitting long ones, and keeps its tail.
-func (p *program) read(echo func(line string)) {
+func (p *program) read(output io.Reader, echo func(line string)) {
 	defer close(p.drained)
-	reader := bufio.NewReader(p.output)
+	reader := bufio.NewReader(output)
 	for {
 		line, continues, err := reader.ReadLine()
 		if err != nil {

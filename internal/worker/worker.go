@@ -14,6 +14,7 @@ import (
 
 	"github.com/andon/andon/client"
 	"github.com/andon/andon/internal/plaintext"
+	"github.com/andon/andon/internal/secret"
 )
 
 // DefaultMaxResultBytes matches the server's default limit on a request.
@@ -38,7 +39,7 @@ type Config struct {
 	// Environ is what the program inherits, once Andon's secrets are taken out.
 	Environ        []string
 	MaxResultBytes int64
-	// Log gets the worker's progress and the program's output.
+	// Log gets the worker's progress and the program's output, with its secrets masked.
 	Log *log.Logger
 }
 
@@ -83,6 +84,15 @@ func newWorker(ctx context.Context, config Config) (*worker, error) {
 	}
 	w.worktrees, err = openWorktrees(ctx, config.Repository, w.Environ)
 	return w, err
+}
+
+// masker returns a new masker that knows the worker's secrets. The server's key stays with the
+// server, so its fingerprints are keyed by the worker's token.
+func (w *worker) masker() *secret.Masker {
+	secrets := secret.New([]byte(w.Token)).Remembering()
+	secrets.Add(w.Token)
+	secrets.AddEnviron(w.Environ)
+	return secrets
 }
 
 func (w *worker) claimLoop(ctx context.Context) error {

@@ -60,8 +60,28 @@ func addDecision(ctx context.Context, api *client.Client, file *suite.File, id s
 		return fault.New(fault.InvalidInput, "nobody was asked to decide %s, so it holds no question: %s", id, d.Reason)
 	}
 	heading, expect := labelDecision(d)
+	if lacking := fillIn(brief, d); len(lacking) > 0 {
+		heading.Note += " The case lacks what the server keeps only under readableEvidence: " + strings.Join(lacking, ", ") + "."
+		file.Incomplete = append(file.Incomplete, id)
+	}
 	file.AddDecision(heading, expect, brief)
 	return nil
+}
+
+// fillIn gives a brief that was kept without its texts those that its decision has, and names the rest.
+func fillIn(brief *supervisor.Brief, d client.Decision) (lacking []string) {
+	if brief.Withheld == nil {
+		return nil
+	}
+	brief.Goal, brief.Situation = d.WorkOrder.Goal, d.Situation
+	if brief.Card != nil {
+		brief.Card.Title = "A deleted card"
+		if d.Card != nil {
+			brief.Card.Title = d.Card.Title
+		}
+	}
+	lacking, brief.Withheld = brief.Withheld, nil
+	return slices.DeleteFunc(lacking, func(name string) bool { return name == "goal" || name == "situation" || name == "title" })
 }
 
 func labelDecision(d client.Decision) (suite.Heading, suite.Answer) {

@@ -58,12 +58,13 @@ type history struct {
 	provider *modeltest.Server
 }
 
-func eachHistory(t *testing.T, test func(t *testing.T, h history)) {
+func eachHistory(t *testing.T, readable bool, test func(t *testing.T, h history)) {
 	t.Helper()
 	t.Parallel()
 	Each(t, func(t *testing.T, backend Backend) {
 		h := history{t: t, provider: modeltest.Start(t, model.OpenAIChat)}
 		h.World = NewWorld(t, backend, shop, func(d *Deployment) {
+			d.Config.Settings.ReadableEvidence = readable
 			d.Config.Settings.Models = model.Config{Providers: map[string]model.Provider{"local": h.provider.Provider()}}
 		})
 		Must(h.SetMemory(t.Context(), client.MemorySetInput{Factory: "shop", Name: "house", Text: "Pay nobody twice."}))(t)
@@ -115,7 +116,7 @@ func chooses(action string) modeltest.Answer {
 }
 
 func TestARecordedDecisionRunsAsTheVeryQuestionThatWasAsked(t *testing.T) {
-	eachHistory(t, func(t *testing.T, h history) {
+	eachHistory(t, true, func(t *testing.T, h history) {
 		h.provider.Reply(chooses("RETRY"), chooses("ESCALATE"))
 		h.Claim("coder").Complete(`{"patch":"first\ntry","words":30}`)
 		h.Claim("coder").Complete(`{"patch":"second","words":20}`)
@@ -140,8 +141,27 @@ func TestARecordedDecisionRunsAsTheVeryQuestionThatWasAsked(t *testing.T) {
 	})
 }
 
+func TestWithoutReadableEvidenceABriefKeepsNoTextAndItsCaseSaysWhatItLacks(t *testing.T) {
+	eachHistory(t, false, func(t *testing.T, h history) {
+		h.provider.Reply(chooses("RETRY"))
+		h.Claim("coder").Complete(`{"patch":"first try","words":30}`)
+		id := h.decisionIDs()[0]
+		kept := string(Must(h.DecisionBrief(t.Context(), id))(t))
+		for _, text := range []string{"Ship it", "Write: no", "007", "first try", "Keep it moving.", "Pay nobody twice.", "Be brief."} {
+			require.Contains(t, string(h.provider.Calls()[0].Body), text)
+			require.NotContains(t, kept, text)
+		}
+
+		require.Equal(t, []string{id}, Must(export.Cases(t.Context(), h.Client, []string{id}))(t).Incomplete)
+		cases := h.export(id)
+		require.Contains(t, cases.Cases[0].Note, "only under readableEvidence: instructions, memory, failure message, input, artifacts.")
+		_, again := h.replay(score.Live, cases, chooses("RETRY"))
+		require.Contains(t, again[0].Messages[0].Text, `card: "Write: no"`)
+	})
+}
+
 func TestADecisionThatHoldsNoQuestionIsRefused(t *testing.T) {
-	eachHistory(t, func(t *testing.T, h history) {
+	eachHistory(t, false, func(t *testing.T, h history) {
 		h.Apply(strings.Replace(shop, "chief: {}", "chief: {enabled: false}", 1))
 		h.provider.Reply(chooses("REPLAN"))
 		h.Claim("coder").Fail("TIMEOUT")
@@ -157,7 +177,7 @@ func TestADecisionThatHoldsNoQuestionIsRefused(t *testing.T) {
 }
 
 func TestARecordedProposalRunsAsTheVeryQuestionThatWasAsked(t *testing.T) {
-	eachHistory(t, func(t *testing.T, h history) {
+	eachHistory(t, false, func(t *testing.T, h history) {
 		judges := func(judgment string) modeltest.Answer {
 			return modeltest.Output(`{"judgment":"` + judgment + `","reason":"So."}`)
 		}

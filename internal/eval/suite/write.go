@@ -35,6 +35,8 @@ type writtenDecision struct {
 type File struct {
 	Guardian []writtenProposal `json:"guardian,omitempty"`
 	Ladder   []writtenDecision `json:"ladder,omitempty"`
+	// Incomplete are the IDs of the cases whose notes say that they lack something.
+	Incomplete []string `json:"-"`
 }
 
 // AddProposal adds a guardian's case.

@@ -15,7 +15,7 @@ type Effect struct {
 	PermitID string        `json:"permitId"`
 	Action   string        `json:"action"`
 	Effect   policy.Effect `json:"effect"`
-	// Arguments is nil unless they were disclosed.
+	// Arguments is nil unless they were disclosed. Any secrets in them are masked.
 	Arguments json.RawMessage `json:"arguments,omitempty"`
 	// Approval is nil if no person approved it.
 	Approval *Approval `json:"approval,omitempty"`
@@ -49,13 +49,18 @@ type Receipt struct {
 // effects reads a verified chain, and lists its effects in the order of their claims.
 func effects(entries []entry, texts map[string]string) (list []Effect) {
 	issued, claimed := map[string]Fields{}, map[string]int{}
+	masked := map[string]string{} // by attempt
 	for _, event := range entries {
 		permitID := event.Data.Text("permitId")
 		switch event.Type {
+		case "executor.outcome":
+			masked[event.Data.Text("attemptId")] = event.Data.Text(MaskedDigest)
 		case "permit.issued":
 			issued[permitID] = event.Data
 		case "permit.claimed":
-			if effect := permitted(issued[permitID], texts); effect.Effect.Outside() {
+			permit := issued[permitID]
+			action := cmp.Or(texts[permit.Text("actionDigest")], texts[masked[permit.Text("attemptId")]])
+			if effect := permitted(permit, action); effect.Effect.Outside() {
 				effect.ClaimedAt, effect.ClaimedBy = event.At, event.Actor
 				claimed[permitID], list = len(list), append(list, effect)
 			}
@@ -68,13 +73,13 @@ func effects(entries []entry, texts map[string]string) (list []Effect) {
 	return list
 }
 
-func permitted(permit Fields, texts map[string]string) Effect {
+func permitted(permit Fields, action string) Effect {
 	effect := Effect{
 		PermitID: permit.Text("permitId"), Action: permit.Text("action"), Effect: policy.Effect(permit.Text("effect")),
 		Waived: Field[bool](permit, "waived"), Outcome: domain.ReceiptUnknown,
 	}
 	var disclosed Fields
-	if json.Unmarshal([]byte(texts[permit.Text("actionDigest")]), &disclosed) == nil {
+	if json.Unmarshal([]byte(action), &disclosed) == nil {
 		effect.Arguments = disclosed["arguments"]
 	}
 	if tokenID := permit.Text("approverId"); tokenID != "" {

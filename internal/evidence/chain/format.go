@@ -15,6 +15,8 @@ const (
 	Version = 1
 	// HeadType is the "typ" in a head's protected header. An event has none, so neither can pass for the other.
 	HeadType = "andon-head"
+	// MaskedDigest is the field with the digest of an event's action, input, signal or artifacts, once their secrets are masked.
+	MaskedDigest = "maskedDigest"
 )
 
 // Export is the whole chain of one subject.

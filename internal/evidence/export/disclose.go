@@ -22,19 +22,22 @@ import (
 	"github.com/andon/andon/internal/evidence/chain"
 	"github.com/andon/andon/internal/ids"
 	"github.com/andon/andon/internal/policy"
+	"github.com/andon/andon/internal/secret"
 	"github.com/andon/andon/internal/store"
 )
 
 // disclosure is offered the texts in a subject's rows, and keeps those whose digests its events
 // hold. So a text that has been edited since is left out, and never disclosed wrongly.
+// It masks each text first, so one that holds a secret is disclosed only if its masked form was signed.
 type disclosure struct {
-	db     *ent.Client
-	signed map[string]bool
-	texts  map[string]string
+	db      *ent.Client
+	secrets *secret.Masker
+	signed  map[string]bool
+	texts   map[string]string
 }
 
-func disclose(ctx context.Context, db *ent.Client, subject string, events []string) (map[string]string, error) {
-	d := disclosure{db: db, signed: map[string]bool{}, texts: map[string]string{}}
+func disclose(ctx context.Context, db *ent.Client, secrets *secret.Masker, subject string, events []string) (map[string]string, error) {
+	d := disclosure{db: db, secrets: secrets, signed: map[string]bool{}, texts: map[string]string{}}
 	for i, jws := range events {
 		if err := d.noteDigests(jws); err != nil {
 			return nil, fmt.Errorf("read event %d of %s: %w", i+1, subject, err)
@@ -70,10 +73,16 @@ func (d disclosure) noteDigests(compact string) error {
 
 func (d disclosure) offer(texts ...string) {
 	for _, text := range texts {
-		text = store.Storable(text)
-		if digest := chain.Digest(text); text != "" && d.signed[digest] {
-			d.texts[digest] = text
-		}
+		d.keepIfSigned(d.secrets.Text(text))
+	}
+}
+
+func (d disclosure) offerJSON(value json.RawMessage) { d.keepIfSigned(string(d.secrets.JSON(value))) }
+
+func (d disclosure) keepIfSigned(text string) {
+	text = store.Storable(text)
+	if digest := chain.Digest(text); text != "" && d.signed[digest] {
+		d.texts[digest] = text
 	}
 }
 
@@ -89,7 +98,8 @@ func (d disclosure) run(ctx context.Context, id string) error {
 		d.offer(row.Stop.Message)
 	}
 	artifacts, err := json.Marshal(row.Artifacts)
-	d.offer(row.Task, string(artifacts))
+	d.offer(row.Task)
+	d.offerJSON(artifacts)
 	return err
 }
 
@@ -106,7 +116,7 @@ func (d disclosure) attempts(ctx context.Context, runID string) error {
 			if err := arguments.Canonicalize(); err != nil {
 				return fmt.Errorf("read the arguments of %s: %w", row.ID, err)
 			}
-			d.offer(policy.Proposal{Action: row.Proposal.Action, Arguments: json.RawMessage(arguments)}.Canonical())
+			d.offerJSON(json.RawMessage(policy.Proposal{Action: row.Proposal.Action, Arguments: json.RawMessage(arguments)}.Canonical()))
 		}
 	}
 	return err
@@ -115,7 +125,7 @@ func (d disclosure) attempts(ctx context.Context, runID string) error {
 func (d disclosure) observations(ctx context.Context, runID string) error {
 	rows, err := d.db.Observation.Query().Where(observation.RunID(runID)).All(ctx)
 	for _, row := range rows {
-		d.offer(string(row.Content))
+		d.offerJSON(row.Content)
 	}
 	return err
 }
@@ -123,7 +133,8 @@ func (d disclosure) observations(ctx context.Context, runID string) error {
 func (d disclosure) receipts(ctx context.Context, runID string) error {
 	rows, err := d.db.Receipt.Query().Where(receipt.HasPermitWith(permit.RunID(runID))).All(ctx)
 	for _, row := range rows {
-		d.offer(string(row.Result), row.Reference, row.Note)
+		d.offer(row.Reference, row.Note)
+		d.offerJSON(row.Result)
 	}
 	return err
 }
@@ -131,7 +142,8 @@ func (d disclosure) receipts(ctx context.Context, runID string) error {
 func (d disclosure) modelCalls(ctx context.Context, runID string) error {
 	rows, err := d.db.ModelCall.Query().Where(modelcall.RunID(runID)).All(ctx)
 	for _, row := range rows {
-		d.offer(row.Input, row.Reply)
+		d.offer(row.Input)
+		d.offerJSON(json.RawMessage(row.Reply))
 	}
 	return err
 }
@@ -143,12 +155,13 @@ func (d disclosure) piece(ctx context.Context, id string) error {
 	}
 	cards, err := d.db.Card.Query().Where(card.PieceID(id), card.Deleted(false)).All(ctx)
 	for _, each := range cards {
-		d.offer(each.Title, string(each.Input))
+		d.offer(each.Title)
+		d.offerJSON(each.Input)
 		for _, refusal := range each.Refusals {
 			d.offer(refusal.Reason)
 		}
 		for _, signal := range each.Signals {
-			d.offer(string(signal.Data))
+			d.offerJSON(signal.Data)
 		}
 	}
 	return errors.Join(err, d.decisions(ctx, row.OrderID, id))

@@ -154,7 +154,7 @@ func (e Exporter) subject(ctx context.Context, subject string) (chain.Export, er
 	}
 	export := chain.Export{Events: append([]string{}, events...)}
 	if export.Head, err = e.Notary.Head(subject, events, at); err == nil && e.Disclose {
-		export.Disclosures, err = disclose(ctx, e.Store.Read, subject, events)
+		export.Disclosures, err = disclose(ctx, e.Store.Read, e.Store.Secrets, subject, events)
 	}
 	return export, err
 }

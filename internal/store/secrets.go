@@ -1,0 +1,39 @@
+package store
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/binary"
+	"fmt"
+
+	"github.com/andon/andon/internal/secret"
+)
+
+// LoadSecrets sets [Store.Secrets]. Its key is made once and kept in the database, where no API reads
+// it, so that a secret has the same mask on every replica, and after a move or a restore.
+func (s *Store) LoadSecrets(ctx context.Context) error {
+	err := s.Update(ctx, func(ctx context.Context, tx *Tx) error {
+		var key []byte
+		for _, half := range []Gauge{"mask-key-1", "mask-key-2"} {
+			row, err := half.Lock(ctx, tx)
+			if err != nil {
+				return err
+			}
+			if row.Reading == 0 {
+				if err := binary.Read(rand.Reader, binary.BigEndian, &row.Reading); err != nil {
+					return err
+				}
+			}
+			key = binary.BigEndian.AppendUint64(key, uint64(row.Reading))
+		}
+		s.Secrets = secret.New(key)
+		return nil
+	})
+	if err != nil {
+		return fmt.Errorf("load the key of masks: %w", err)
+	}
+	return nil
+}
+
+// Secrets is the store's.
+func (tx *Tx) Secrets() *secret.Masker { return tx.store.Secrets }
