@@ -132,10 +132,10 @@ func (p *planting) throughTheGate(text string) {
 	Must(p.ClarifyRun(ctx, client.RunMessageInput{RunID: id, Message: text}))(t)
 
 	_, run = p.start("managed", text)
-	reply := object("outcome", "PROPOSAL", "message", text, "action", "run", "arguments", string(object("command", text)))
+	reply := object("outcome", "PROPOSAL", "message", text, "action", "run", "arguments", string(object("script", text)))
 	p.model.Reply(modeltest.Output("Not JSON: "+text), modeltest.Output(string(reply)), modeltest.Refusal(text))
 	step := Must(run.Step(ctx, client.StepInput{Observation: &client.ObservationInput{Text: text}}))(t)
-	require.JSONEq(t, string(object("command", text)), string(step.Proposal.Arguments), "the executor gets its action whole")
+	require.JSONEq(t, string(object("script", text)), string(step.Proposal.Arguments), "the executor gets its action whole")
 	Must(run.Step(ctx, client.StepInput{}))(t)
 }
 
