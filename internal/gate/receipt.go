@@ -78,7 +78,8 @@ func (s *Service) receive(ctx context.Context, runID, permitID string, receipt *
 	if !receipt.Status.Definite() && receipt.Status != domain.ReceiptUnknown {
 		return nil, fault.New(fault.InvalidInput, "status must be SUCCEEDED, FAILED or UNKNOWN")
 	}
-	err = s.change(ctx, runID, permitID, func(ctx context.Context, tx *store.Tx, run *ent.Run, locked *ent.Permit) error {
+	// A receipt is kept even if its sender has left, since nobody else may know what happened.
+	err = s.change(context.WithoutCancel(ctx), runID, permitID, func(ctx context.Context, tx *store.Tx, run *ent.Run, locked *ent.Permit) error {
 		permit = locked
 		if err := check(ctx, tx, run, permit); err != nil {
 			return err
