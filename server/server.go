@@ -10,7 +10,6 @@ import (
 	"net/http"
 	"strings"
 	"sync/atomic"
-	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -20,11 +19,6 @@ import (
 	"github.com/andon/andon/internal/metrics"
 	"github.com/andon/andon/internal/tracing"
 	"github.com/andon/andon/internal/transport"
-)
-
-const (
-	headerTimeout = 10 * time.Second
-	idleTimeout   = 2 * time.Minute
 )
 
 // Server is one replica.
@@ -82,13 +76,9 @@ func (s *Server) Engine() *engine.Engine { return s.engine }
 // under way finish.
 func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 	s.engine.Notify.LinkTo(cmp.Or(s.settings.PublicURL, urlOf(listener)))
-	web := &http.Server{
-		Handler:           s.unreadyWhileDraining(s.tracer.Requests(s.routes(), "/healthz", "/readyz", "/metrics")),
-		ReadHeaderTimeout: headerTimeout,
-		ReadTimeout:       transport.ReadTimeout,
-		IdleTimeout:       idleTimeout,
-		ErrorLog:          slog.NewLogLogger(s.logger.Handler(), slog.LevelWarn),
-	}
+	web := transport.NewServer(s.unreadyWhileDraining(s.tracer.Requests(s.routes(), "/healthz", "/readyz", "/metrics")))
+	web.BaseContext = func(net.Listener) context.Context { return allowance.With(context.Background(), s.allowance) }
+	web.ErrorLog = slog.NewLogLogger(s.logger.Handler(), slog.LevelWarn)
 	// The engine outlives the last request, so that what that request changed reaches the feeds.
 	engineCtx, stopEngine := context.WithCancel(context.WithoutCancel(ctx))
 	group, ctx := errgroup.WithContext(ctx)

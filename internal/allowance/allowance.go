@@ -8,6 +8,7 @@ package allowance
 
 import (
 	"context"
+	"math"
 	"runtime"
 	"time"
 
@@ -74,6 +75,7 @@ type Allowance struct {
 	// cores are for large operations. The rest stay free for the gate, heartbeats and probes.
 	cores         *shared
 	subscriptions *shared
+	changes       *shared
 	lanes         [Lanes]lane
 }
 
@@ -85,6 +87,8 @@ type lane struct {
 // New returns an allowance of which nothing is taken.
 func New(config Config) *Allowance {
 	a := &Allowance{config: config, cores: newShared(max(1, runtime.GOMAXPROCS(0)/2)), subscriptions: newShared(subscriptionBytes)}
+	a.changes = newShared(math.MaxInt32)
+	a.changes.perCredential = changesPerRun
 	for i := range a.lanes {
 		a.lanes[i] = lane{
 			bodies: newShared(largeBodies * config.BodyBytes),

@@ -85,7 +85,7 @@ func (a *Allowance) Subscribe(ctx context.Context, weight int) error {
 	if weight <= usualSubscriptionBytes {
 		return nil
 	}
-	most := a.subscriptions.eighths(credentialEighths)
+	most := a.subscriptions.perCredential
 	if weight <= most {
 		if room := a.subscriptions.try(a.config.Identify(ctx), weight); room != nil {
 			context.AfterFunc(ctx, room.release)

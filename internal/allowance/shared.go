@@ -17,8 +17,9 @@ const (
 // shared is an amount that callers take parts of. A caller queues for its own share first, so
 // however much it sends, no more than that share stands in the queue ahead of another.
 type shared struct {
-	size int
-	all  *semaphore.Weighted
+	all *semaphore.Weighted
+	// These are the sizes of the shares.
+	perCredential, perToken int
 
 	mu     sync.Mutex
 	shares map[holder]*share
@@ -36,10 +37,12 @@ type share struct {
 }
 
 func newShared(size int) *shared {
-	return &shared{size: size, all: semaphore.NewWeighted(int64(size)), shares: map[holder]*share{}}
+	eighths := func(count int64) int { return int((int64(size)*count + 7) / 8) }
+	return &shared{
+		all: semaphore.NewWeighted(int64(size)), shares: map[holder]*share{},
+		perCredential: eighths(credentialEighths), perToken: eighths(tokenEighths),
+	}
 }
-
-func (s *shared) eighths(count int) int { return (s.size*count + 7) / 8 }
 
 // part is what one operation holds of a [shared]. Nil holds nothing.
 type part struct {
@@ -72,10 +75,10 @@ func (s *shared) take(ctx context.Context, caller Caller, amount int, waited *ti
 // acquire gives no more than a credential's whole share, since more would never come.
 func (s *shared) acquire(caller Caller, amount int, acquire func(*semaphore.Weighted, int64) bool) *part {
 	p := &part{
-		of: s, amount: int64(min(amount, s.eighths(credentialEighths))),
+		of: s, amount: int64(min(amount, s.perCredential)),
 		holders: [2]holder{{token: caller.Token, credential: caller.Credential}, {token: caller.Token, whole: true}},
 	}
-	for _, from := range []*semaphore.Weighted{s.join(p.holders[0], credentialEighths), s.join(p.holders[1], tokenEighths), s.all} {
+	for _, from := range []*semaphore.Weighted{s.join(p.holders[0], s.perCredential), s.join(p.holders[1], s.perToken), s.all} {
 		if !acquire(from, p.amount) {
 			p.release()
 			return nil
@@ -85,11 +88,11 @@ func (s *shared) acquire(caller Caller, amount int, acquire func(*semaphore.Weig
 	return p
 }
 
-func (s *shared) join(h holder, eighths int) *semaphore.Weighted {
+func (s *shared) join(h holder, size int) *semaphore.Weighted {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.shares[h] == nil {
-		s.shares[h] = &share{Weighted: semaphore.NewWeighted(int64(s.eighths(eighths)))}
+		s.shares[h] = &share{Weighted: semaphore.NewWeighted(int64(size))}
 	}
 	s.shares[h].users++
 	return s.shares[h].Weighted

@@ -142,6 +142,11 @@ const (
 // [Keep] did not wrap. It runs change again if the transaction lost a race, so change must
 // have no effect outside tx.
 func (s *Store) Update(ctx context.Context, change func(ctx context.Context, tx *Tx) error) error {
+	done, err := allowance.Change(ctx)
+	if err != nil {
+		return err
+	}
+	defer done()
 	for try := 1; ; try++ {
 		if err := ctx.Err(); err != nil {
 			return err

@@ -3,20 +3,28 @@ package transport
 import (
 	"errors"
 	"net"
+	"net/http"
 	"slices"
 	"sync/atomic"
 	"time"
 )
 
 const (
+	headerTimeout = 10 * time.Second
+	idleTimeout   = 2 * time.Minute
 	// ReadTimeout is how long a request or a message may take to arrive. It leaves time to wait for room.
 	ReadTimeout = 45 * time.Second
 	// writeStepBytes is how much a client must read within each writeTimeout.
 	writeStepBytes = 256 << 10
 )
 
+// NewServer returns a server that waits only so long for a request. Serve it on [CutOffStalled].
+func NewServer(handler http.Handler) *http.Server {
+	return &http.Server{Handler: handler, ReadHeaderTimeout: headerTimeout, ReadTimeout: ReadTimeout, IdleTimeout: idleTimeout}
+}
+
 // CutOffStalled returns a listener whose connections fail a write that the client does not keep
-// reading. [net/http.Server.WriteTimeout] would end long polls and streams too.
+// reading. [http.Server.WriteTimeout] would end long polls and streams too.
 func CutOffStalled(listener net.Listener) net.Listener { return pacedListener{listener} }
 
 type pacedListener struct{ net.Listener }
