@@ -88,13 +88,19 @@ func TestTheGateDeniesWithoutItsDatabaseAndRecoversByItself(t *testing.T) {
 	c.postgres.Start()
 	recovers("during a crash")
 
-	// A database that has gone silent is never answered for: the agent runs out of time, with no permit.
 	mend := r.toPostgres.stall()
 	defer mend()
-	impatient, cancel := context.WithTimeout(ctx, time.Second/2)
+	silent := time.Now()
+	patient, cancel := context.WithTimeout(ctx, *patience)
 	defer cancel()
-	_, err = propose(impatient, "during a silence")
-	require.ErrorIs(t, err, context.DeadlineExceeded)
+	// There are more of them than the replica has connections.
+	require.Equal(t, map[string]int{"UNAVAILABLE": 60}, Race(60, func(i int) string {
+		if i%2 == 0 {
+			return Code(propose(patient, "during a silence"))
+		}
+		return Code(r.api.Factory(patient, "accounts"))
+	}))
+	took(t, "requests to a silent database were answered", silent, 7*time.Second)
 	require.False(t, r.ready(t))
 	mend()
 	recovers("during a silence")
