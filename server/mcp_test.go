@@ -144,8 +144,8 @@ func TestMCPOffersNothingOfAPersonsAndEachTokenOnlyItsOwn(t *testing.T) {
 	EachWorld(t, till, func(t *testing.T, w *World) {
 		runID, credential := startTill(t, w)
 		run, owner := connectMCP(t, newestRevision, credential, w.Server), connectMCP(t, newestRevision, w.Server.OwnerToken, w.Server)
-		require.Equal(t, []string{"ask", "catalog", "claim", "complete", "propose", "receipt", "wait"}, run.tools())
-		require.Equal(t, []string{"ask", "attach", "catalog", "claim", "complete", "propose", "receipt", "start", "wait"}, owner.tools())
+		require.Equal(t, []string{"ask", "catalog", "claim", "complete", "fail", "propose", "receipt", "wait"}, run.tools())
+		require.Equal(t, []string{"ask", "attach", "catalog", "claim", "complete", "fail", "propose", "receipt", "start", "wait"}, owner.tools())
 
 		require.Equal(t, "FORBIDDEN", run.use("start", startPaying).Get("code").Str)
 		require.Equal(t, "FORBIDDEN", run.use("attach", `{"runId": %q}`, runID).Get("code").Str)

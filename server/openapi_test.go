@@ -131,13 +131,15 @@ func TestEveryRouteTakesAndGivesWhatTheOpenAPIFileSays(t *testing.T) {
 		permit := attempt(wire).Permit
 		d.call(credential, "POST /agent/permits/{id}/claim", permit.ID, "{"+action+"}")
 		d.call(credential, "POST /agent/permits/{id}/receipt", permit.ID, `{"status":"UNKNOWN","result":{"error":"timed out"}}`)
-		d.call(owner, "POST /owner/runs/{id}/reconcile", id, fmt.Sprintf(`{"permitId":%q,"happened":true,"note":"It is on the statement."}`, permit.ID))
+		d.call(owner, "POST /owner/runs/{id}/reconcile", id, fmt.Sprintf(`{"permitId":%q,"happened":true,"note":"It is on the statement.","corrects":""}`, permit.ID))
 		owed := d.call(bank, "GET /service/permits", "", "").Permits
 		d.call(bank, "POST /service/permits/{id}/receipt", owed[0].ID, fmt.Sprintf(`{"actionDigest":%q,"status":"SUCCEEDED","reference":"W-1"}`, permit.ActionDigest))
 		recoverBy("retry", "")
 		d.call(credential, "POST /agent/runs/{id}/complete", id,
 			`{"artifacts":{"paid":true},"route":"","usage":{"inputTokens":9,"cachedInputTokens":1,"outputTokens":2,"cost":"0.1"}}`)
 		d.call(owner, "POST /owner/runs/{id}/revoke", d.call(owner, "POST /agent/runs", "", start).Run.ID, "{}")
+		failing := d.call(owner, "POST /agent/runs", "", start)
+		d.call(failing.Credential, "POST /agent/runs/{id}/fail", failing.Run.ID, `{"code":"RUNTIME_ERROR","message":"It broke."}`)
 		d.call(owner, "GET /owner/runs/{id}/evidence?disclose=true", id, "")
 		d.call(owner, "GET /owner/orders/{id}/evidence", w.Place("a docs/write"), "")
 		d.call(owner, "GET /owner/evidence?since=2030-01-01T00:00:00Z&until=2031-01-01T00:00:00Z", "", "")

@@ -49,6 +49,7 @@ var routes = map[string]route{
 	"POST /api/v1/agent/runs/{id}/attach":     {holders: "workers"},
 	"POST /api/v1/agent/attempts":             {holders: "credential"},
 	"POST /api/v1/agent/steps":                {holders: "credential"},
+	"POST /api/v1/agent/runs/{id}/fail":       {holders: "credential"},
 	"POST /api/v1/agent/runs/{id}/complete":   {holders: "credential"},
 	"POST /api/v1/agent/permits/{id}/claim":   {holders: "credential", body: "{" + wire + "}"},
 	"POST /api/v1/agent/permits/{id}/receipt": {holders: "credential", body: `{"status": "FAILED"}`},
@@ -72,7 +73,7 @@ var routes = map[string]route{
 var tools = map[string]holders{
 	"start": "workers", "attach": "workers",
 	"catalog": "credential", "propose": "credential", "claim": "credential", "receipt": "credential",
-	"ask": "credential", "wait": "credential", "complete": "credential",
+	"ask": "credential", "wait": "credential", "complete": "credential", "fail": "credential",
 }
 
 // everyRoute returns the routes by pattern, having checked that they are just those of the server.

@@ -99,6 +99,15 @@ func TestARunWithNoCardEndsOnceItsAgentHasBeenSilentForADay(t *testing.T) {
 	})
 }
 
+func TestAPolicySaysHowLongItsRunsMayBeSilent(t *testing.T) {
+	t.Parallel()
+	EachWorld(t, strings.Replace(office, "{mode: exact,", "{abandonAfter: 1h,", 1), func(t *testing.T, w *World) {
+		a := start(t, w, "exact")
+		w.Advance(time.Hour)
+		require.Equal(t, "Its agent sent no request for 1h.", a.shown().StopContext.Message)
+	})
+}
+
 func TestARunWithNoCardCanFail(t *testing.T) {
 	t.Parallel()
 	EachWorld(t, office, func(t *testing.T, w *World) {

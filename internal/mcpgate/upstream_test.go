@@ -27,7 +27,7 @@ func TestAnErrorDoesNotProveThatAnOutsideEffectFailed(t *testing.T) {
 		h.requireUnconfirmed("fail FAILED", "fail UNKNOWN")
 
 		trusting := connect(t, w, func(config *mcpgate.Config) { config.TrustErrors = true })
-		require.Equal(t, "error: the bank timed out", trusting.call("fail", `{"outside":true}`))
+		require.Equal(t, "error: the bank timed out", trusting.call("fail", `{"outside":"again"}`))
 		require.Equal(t, []string{"fail FAILED"}, trusting.receipts())
 	})
 }

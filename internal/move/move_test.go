@@ -2,6 +2,7 @@ package move_test
 
 import (
 	"bytes"
+	"database/sql"
 	"encoding/json"
 	"os"
 	"path/filepath"
@@ -13,6 +14,7 @@ import (
 	"github.com/andon/andon/client"
 	"github.com/andon/andon/internal/evidence/chain"
 	. "github.com/andon/andon/internal/servertest"
+	"github.com/andon/andon/internal/store"
 	"github.com/andon/andon/internal/testenv"
 	"github.com/andon/andon/server"
 )
@@ -46,14 +48,27 @@ var (
 
 func sqliteOf(w *World) string { return filepath.Join(w.Deployment.Config.DataDir, "andon.db") }
 
+// unmarked returns the world's SQLite database without the mark that a move leaves.
+func unmarked(t *testing.T, w *World) []byte {
+	t.Helper()
+	marked, clean := filepath.Join(t.TempDir(), "marked"), filepath.Join(t.TempDir(), "clean")
+	require.NoError(t, store.CopySQLite(t.Context(), sqliteOf(w), marked))
+	require.NoError(t, store.AmendSQLite(marked, func(db *sql.DB) error {
+		_, err := db.ExecContext(t.Context(), "DELETE FROM gauges WHERE id = 'moved_at'")
+		return err
+	}))
+	require.NoError(t, store.CopySQLite(t.Context(), marked, clean))
+	return Must(os.ReadFile(clean))(t)
+}
+
 // moveWorld stops the world's server, moves its data, and starts one on PostgreSQL and Redis at the same address.
 func moveWorld(t *testing.T, w *World) {
 	t.Helper()
 	w.Server.Stop()
-	before := Must(os.ReadFile(sqliteOf(w)))(t)
+	before := unmarked(t, w)
 	w.Deployment.Config.DatabaseURL, w.Deployment.Config.RedisURL = testenv.Postgres(t, nil), testenv.Redis(t).URL
 	Must(w.Deployment.Config.Move(t.Context()))(t)
-	require.True(t, bytes.Equal(before, Must(os.ReadFile(sqliteOf(w)))(t)), "the source was changed")
+	require.True(t, bytes.Equal(before, unmarked(t, w)), "the source was changed")
 	require.NoError(t, os.Remove(sqliteOf(w)))
 	w.Deployment.Config.OwnerToken = "" // The tokens must come from the copy.
 	w.Server = w.Deployment.StartAt(t, w.Server.URL)

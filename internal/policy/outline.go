@@ -25,7 +25,7 @@ func (p *Policy) Outline(key string) outline.Node {
 	for _, rule := range p.Rules {
 		rules = append(rules, rule.outline())
 	}
-	return outline.Group(key,
+	settings := []outline.Node{
 		outline.Keyword("mode", p.Mode, Grants),
 		outline.Keyword("onDeny", p.OnDeny, Stop),
 		outline.Setting("maxDenials", p.MaxDenials, defaultMaxDenials, strconv.Itoa),
@@ -43,10 +43,14 @@ func (p *Policy) Outline(key string) outline.Node {
 		outline.Setting("receiptWithin", p.ReceiptWithin, defaultReceiptWithin, document.FormatDuration),
 		outline.Setting("permitLifetime", p.PermitLifetime, defaultPermitLifetime, document.FormatDuration),
 		outline.Setting("approvalLifetime", p.ApprovalLifetime, defaultApprovalLifetime, document.FormatDuration),
-		outline.Setting("abandonAfter", p.AbandonAfter, DefaultAbandonAfter, document.FormatDuration),
 		outline.Section("actions", actions...),
 		outline.Sequence("rules", rules),
-	)
+	}
+	// Stored permits hold this outline's digest, so a newer key is in it only where it is used.
+	if p.AbandonAfter != DefaultAbandonAfter {
+		settings = append(settings, outline.Text("abandonAfter", document.FormatDuration(p.AbandonAfter)))
+	}
+	return outline.Group(key, settings...)
 }
 
 func optional[T any](key string, value *T, format func(T) string) outline.Node {
