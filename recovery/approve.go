@@ -31,18 +31,32 @@ func (s *Service) Approve(ctx context.Context, runID, actionDigest, stopID strin
 			// Otherwise a request that is merely resent would approve the action a second time.
 			return fault.New(fault.RecoveryNotAllowed, "this run has had that action approved before; send the stopId to approve it again")
 		}
-		attempt, err := tx.Attempt.Query().Where(entattempt.ID(run.Stop.AttemptID)).Select(entattempt.FieldRepeatsID).Only(ctx)
+		approval, err := approvalOf(ctx, tx, run)
 		if err != nil {
 			return err
 		}
-		caller := access.From(ctx)
-		run.Approvals = append(slices.DeleteFunc(run.Approvals, same), domain.Approval{
-			ActionDigest: actionDigest, By: caller.Name, TokenID: caller.TokenID, At: tx.Now, RepeatsID: attempt.RepeatsID, Steps: run.Steps,
-		})
+		run.Approvals = append(slices.DeleteFunc(run.Approvals, same), approval)
 		tell(ctx, tx, run, domain.RecoverApprove, "Approved: "+held.Action+". Propose it again, exactly as it was.", actionDigest)
 		resume(tx, run, domain.RecoverApprove)
 		return nil
 	})
+}
+
+// approvalOf binds the caller's approval to all that they were shown of the held proposal.
+func approvalOf(ctx context.Context, tx *store.Tx, run *ent.Run) (domain.Approval, error) {
+	attempt, err := tx.Attempt.Query().Where(entattempt.ID(run.Stop.AttemptID)).Select(entattempt.FieldRepeatsID, entattempt.FieldObservationID).Only(ctx)
+	if err != nil {
+		return domain.Approval{}, err
+	}
+	caller := access.From(ctx)
+	approval := domain.Approval{
+		ActionDigest: run.HeldProposal.ActionDigest, By: caller.Name, TokenID: caller.TokenID, At: tx.Now, RepeatsID: attempt.RepeatsID, Steps: run.Steps,
+	}
+	seen, err := tx.Observation.Get(ctx, attempt.ObservationID)
+	if err == nil {
+		approval.Folder = FolderOf(seen.Content)
+	}
+	return approval, ent.MaskNotFound(err)
 }
 
 // Decline resumes a run with a person's message, and no approval.

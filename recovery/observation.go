@@ -3,6 +3,8 @@ package recovery
 import (
 	"encoding/json"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/andon/andon/ent"
 	"github.com/andon/andon/internal/evidence"
 	"github.com/andon/andon/internal/ids"
@@ -37,3 +39,6 @@ func Observe(tx *store.Tx, run *ent.Run, seen Observation) error {
 	tx.Add(&ent.Observation{ID: run.ObservationID, RunID: run.ID, Content: content, Digest: run.ObservationDigest, CreatedAt: tx.Now})
 	return nil
 }
+
+// FolderOf returns the folder that a stored observation says its agent is in, or "". A command means something else in another.
+func FolderOf(content json.RawMessage) string { return gjson.GetBytes(content, "data.cwd").String() }

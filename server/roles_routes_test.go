@@ -49,7 +49,7 @@ var routes = map[string]route{
 	"POST /api/v1/agent/runs/{id}/attach":     {holders: "workers"},
 	"POST /api/v1/agent/attempts":             {holders: "credential"},
 	"POST /api/v1/agent/steps":                {holders: "credential"},
-	"POST /api/v1/agent/runs/{id}/fail":       {holders: "credential"},
+	"POST /api/v1/agent/runs/{id}/fail":       {holders: "credential", body: `{"code": "RUNTIME_ERROR"}`},
 	"POST /api/v1/agent/runs/{id}/complete":   {holders: "credential"},
 	"POST /api/v1/agent/permits/{id}/claim":   {holders: "credential", body: "{" + wire + "}"},
 	"POST /api/v1/agent/permits/{id}/receipt": {holders: "credential", body: `{"status": "FAILED"}`},

@@ -64,6 +64,8 @@ type Approval struct {
 	At           time.Time `json:"at"`
 	// RepeatsID is the earlier permit for the same action that the approver was shown, if any.
 	RepeatsID string `json:"repeatsId,omitempty"`
+	// Folder is where the agent said that the action would run, if it did.
+	Folder string `json:"folder,omitempty"`
 	// Steps is how many the run had taken.
 	Steps int `json:"steps,omitempty"`
 	// Used is set once it has given a permit, or a person has been asked about its action again.

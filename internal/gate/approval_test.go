@@ -87,3 +87,16 @@ func TestAnApprovalReachesTheAgentWheneverAndWhereverItIsGiven(t *testing.T) {
 		require.Empty(t, w.Ladder())
 	})
 }
+
+func TestAnApprovalHoldsOnlyInTheFolderThatItWasGivenFor(t *testing.T) {
+	t.Parallel()
+	EachWorld(t, office, func(t *testing.T, w *World) {
+		eraseIn := func(a agent, folder string) reply {
+			return a.attempt(fmt.Sprintf(`{"observation":{"data":{"cwd":%q}},"proposal":%s}`, folder, actionJSON("erase")))
+		}
+		a := start(t, w, "open")
+		require.Contains(t, eraseIn(a, "/tmp/scratch").StopContext.Message, `It would run in "/tmp/scratch".`)
+		is(t, "APPROVAL_REQUIRED", eraseIn(a.approved(), "/srv/data"))
+		is(t, "PERMITTED", eraseIn(a.approved(), "/srv/data"))
+	})
+}

@@ -30,9 +30,9 @@ func (s *step) decide(ctx context.Context) error {
 		return err
 	}
 	s.RepeatsID = past.repeatsID()
-	approval := s.approvalOf(s.Proposal.ActionDigest)
-	if approval != nil && s.RepeatsID != "" && s.RepeatsID != approval.RepeatsID {
-		approval = nil // Whoever gave it did not know that the action had been carried out.
+	approval, folder := s.approvalOf(s.Proposal.ActionDigest), recovery.FolderOf(in.Observation)
+	if approval != nil && (approval.Folder != folder || (s.RepeatsID != "" && s.RepeatsID != approval.RepeatsID)) {
+		approval = nil // Whoever gave it did not know that the action would run here, or had been carried out.
 	}
 	asksGuardian := r.guardian != nil && r.Verdict != policy.Deny && approval == nil
 	s.noteRuling(r, asksGuardian)
@@ -71,10 +71,10 @@ func (s *step) decide(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		return s.hold(ctx, domain.SourceRuntime, confirmation+" Approve "+s.Proposal.Action+" only to have it done again.")
+		return s.hold(ctx, domain.SourceRuntime, folder, confirmation+" Approve "+s.Proposal.Action+" only to have it done again.")
 	}
 	if source, why := s.reasonToHold(r, judgment); why != "" {
-		return s.hold(ctx, source, s.Proposal.Action+" needs approval. "+why)
+		return s.hold(ctx, source, folder, s.Proposal.Action+" needs approval. "+why)
 	}
 	s.permit(r, nil, past)
 	return nil
@@ -137,7 +137,10 @@ func (s *step) deny(ctx context.Context, reason string) error {
 	return s.stop(ctx, recovery.Reason{Code: recovery.PolicyDenied, Source: domain.SourcePolicy, Message: reason})
 }
 
-func (s *step) hold(ctx context.Context, source domain.StopSource, message string) error {
+func (s *step) hold(ctx context.Context, source domain.StopSource, folder, message string) error {
+	if folder != "" && folder != s.run.Workspace {
+		message += fmt.Sprintf(" It would run in %.200q.", folder)
+	}
 	return s.stop(ctx, recovery.Reason{Code: recovery.ApprovalRequired, Source: source, Message: message, Held: s.Proposal})
 }
 

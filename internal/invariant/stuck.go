@@ -116,6 +116,8 @@ func (l *ledger) checkRuns() {
 			l.failf(WithinLimits, run.ID, "can be claimed during a pause")
 		case run.Status == domain.RunRunning && l.order != nil && run.LeaseExpiresAt == nil:
 			l.failf(NeverStuck, run.ID, "is running with no lease")
+		case run.Status == domain.RunRunning && l.order == nil && !run.Held && run.ReviewAt == nil:
+			l.failf(NeverStuck, run.ID, "is running with no card, and nothing will notice if its agent goes")
 		}
 	}
 	for _, permit := range l.permits.inOrder() {

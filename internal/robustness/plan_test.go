@@ -131,7 +131,7 @@ func (w *world) station(workflow, index int) object {
 func (w *world) policy() object {
 	policy := object{
 		"mode": pick(w.dice, "grants", "grants", "exact"), "onDeny": pick(w.dice, "stop", "reject"), "maxDenials": 2,
-		"executor": "hand", "receiptWithin": "2m",
+		"executor": "hand", "receiptWithin": "2m", "abandonAfter": "30m",
 		"actions": object{
 			"look": object{"effect": "read"}, "finish": object{"effect": "read"}, "post": object{"effect": "write"}, "wreck": object{"effect": "write"},
 			"pay":  object{"effect": "transaction", "once": "arguments.invoice"},

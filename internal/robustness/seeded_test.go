@@ -34,6 +34,7 @@ var everything = []string{
 	"stop AUTHORIZATION_REQUESTED", "stop POLICY_DENIED", "stop GUARDIAN_TERMINATED", "stop CAPABILITY_MISSING",
 	"stop PROVIDER_UNAVAILABLE", "stop PROVIDER_INCOMPLETE", "stop PROVIDER_MISCONFIGURED", "stop INVALID_OUTPUT",
 	"stop UNKNOWN_ACTION", "stop DISPATCH_UNCONFIRMED", "stop RUN_FAILED", "stop SUPERSEDED", "stop REVOKED", "stop BUDGET_EXHAUSTED",
+	"stop APPROVAL_UNUSED", "stop ABANDONED",
 	"fault before a statement", "fault before a commit", "fault after a commit", "stale decision",
 }
 
