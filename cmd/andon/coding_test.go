@@ -71,7 +71,7 @@ func TestTenWorkersTakeThirtyItemsThroughTheCodingTemplate(t *testing.T) {
 	status := u.run("status", "--since", "1h")
 	t.Log(status)
 	for _, want := range []string{
-		`"Clear the backlog" +completed after \S+: 30 finished; 90 steps`,
+		`"Clear the backlog" +completed after \S+: 30 of 30 met; 90 steps`,
 		`build/implement +31 +30 +\S+ +30 +1 RUNTIME_ERROR`,
 		`build/test +31 +30 +\S+ +30 +1 CHECK_FAILED`,
 		`build/review +30 +30 `,
