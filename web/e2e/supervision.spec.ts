@@ -60,3 +60,11 @@ test("with 100,000 decisions stored, a list loads and draws one page", async ({ 
   await page.getByLabel("Agent").selectOption("lead");
   await expect(rows).toHaveCount(1);
 });
+
+test("a run whose attempts are too large for one answer is shown on shorter pages", async ({ page, shop, visit }) => {
+  const look = (n: number) => ({ proposal: { action: "look", arguments: { n, pages: "word ".repeat(180_000) } } });
+  const { run } = await shop.attempt("Read it all", ...Array.from({ length: 20 }, (_, n) => look(n)));
+  await visit(`/factories/shop/runs/${run.id}`);
+  await expect(page.getByRole("region", { name: "Attempts" }).getByRole("listitem")).toHaveCount(5);
+  await expect(page.getByRole("button", { name: "Newer" })).toBeEnabled();
+});
