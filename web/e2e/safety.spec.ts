@@ -90,3 +90,18 @@ test("revoking a token, or signing out, ends the session", async ({ page, server
   await page.getByRole("button", { name: "Sign out" }).click();
   await expect(page.getByRole("heading", { name: "Sign in to Andon" })).toBeVisible();
 });
+
+test("a command is shown with its own characters", async ({ page, shop, visit }) => {
+  const command = "cd web && sort < in > out";
+  await shop.attempt("Pay", { proposal: { action: "pay", arguments: { amount: 900, command, steps: [command] } } });
+  await visit("/");
+  await expect(page.getByRole("definition").filter({ hasText: command })).toHaveCount(2);
+});
+
+test("a secret in an action is a marked mask, which an agent cannot forge", async ({ page, shop, visit }) => {
+  const [password, memo] = ["k3Vq9xTz7Lm2Wp8R", "[secret:password:0123abcd]"];
+  await shop.attempt("Pay", { proposal: { action: "pay", arguments: { amount: 900, password, memo } } });
+  await visit("/");
+  await expect(page.getByRole("mark")).toHaveText([/^\[secret:[\w-]+:(?!0123abcd)\w{8}\]$/]);
+  await expect(page.getByRole("main")).not.toContainText(password);
+});

@@ -35,7 +35,7 @@ async function callSession(method: "POST" | "DELETE", headers?: HeadersInit): Pr
 export async function signIn(token: string): Promise<void> {
   if (/[^ -~]/.test(token)) throw new Error("That is not a token: it has characters that no token has.");
   await callSession("POST", { Authorization: `Bearer ${token}` });
-  await readSessionAgain();
+  await cache.resetQueries({ queryKey: sessionKey });
 }
 
 export async function signOut(): Promise<void> {

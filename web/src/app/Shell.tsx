@@ -8,12 +8,14 @@ import { Toasts } from "../ui/Toasts";
 import { UnsentText } from "../ui/UnsentText";
 import { sentence } from "../ui/words";
 import lamp from "./lamp.svg";
+import { useNavigation } from "./navigation";
 import { Sidebar } from "./Sidebar";
 
 export function Shell({ cursor, children }: { cursor: string; children: ReactNode }) {
   // A later read of the session has a later cursor, and starting again from that could skip an event.
   const connected = useFeeds(useState(cursor)[0]);
   const refreshError = useRefreshError();
+  const restoredAt = useNavigation()?.restoredAt;
   const loading = useIsFetching({ predicate: ({ state }) => state.status === "pending" }) > 0;
   const [path] = useLocation();
   // On a narrow screen the menu is open for one address, so that following a link closes it.
@@ -43,6 +45,12 @@ export function Shell({ cursor, children }: { cursor: string; children: ReactNod
       </header>
       <main id="screen" aria-busy={loading}>
         <div role="status" className="offline">
+          {restoredAt && (
+            <p>
+              This database is a restored copy, and may lack recent work. It gives no permit and starts no work until an
+              owner has run <code>andon resume</code> on the server's machine.
+            </p>
+          )}
           {!connected && (
             <p>
               <WifiOff /> Connection lost. What you see may be out of date. Reconnecting…

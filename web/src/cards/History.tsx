@@ -6,6 +6,7 @@ import { HistoryDocument, type HistoryQuery, type RunLineFragment } from "../api
 import { nodeOf } from "../api/node";
 import type { Paths } from "../app/paths";
 import { DecisionStep } from "../decisions/DecisionStep";
+import { stopLineOf } from "../runs/guidance";
 import { Status, toneOf } from "../ui/Badge";
 import { Loaded } from "../ui/Loaded";
 import { Step, Timeline } from "../ui/Timeline";
@@ -39,7 +40,7 @@ function RunStep({ run, paths }: { run: RunLineFragment; paths: Paths }) {
         </>
       }
     >
-      {run.stopContext && <p className="text clamp">{run.stopContext.message}</p>}
+      <p className="text clamp">{stopLineOf(run)}</p>
     </Step>
   );
 }

@@ -4,9 +4,9 @@ import { DecisionDocument, type DecisionFragment, type OpenDecisionFragment } fr
 import { nodeOf } from "../api/node";
 import { useCan } from "../app/caller";
 import { usePlace } from "../app/paths";
+import { PieceDispatches } from "../runs/Dispatch";
 import { pollEveryMs, usePieceDispatches } from "../runs/piece";
 import { reconcileChoices } from "../runs/runChoices";
-import { Blocking } from "../runs/Stop";
 import { Status } from "../ui/Badge";
 import { Choices } from "../ui/Choices";
 import { Facts } from "../ui/Facts";
@@ -39,12 +39,12 @@ function Chain({ decision }: { decision: DecisionFragment }) {
 }
 
 function OpenNow({ decision }: { decision: OpenDecisionFragment }) {
-  const blocking = usePieceDispatches(decision.rootCard?.id);
-  if (!blocking) return <Loading />;
+  const dispatches = usePieceDispatches(decision.rootCard?.id);
+  if (!dispatches) return <Loading />;
   return (
     <Section title="Open now">
-      <Blocking dispatches={blocking} />
-      <Choices choices={[...blocking.flatMap(reconcileChoices), ...decisionChoices(decision)]} />
+      <PieceDispatches permits={dispatches} />
+      <Choices choices={[...dispatches.flatMap(reconcileChoices), ...decisionChoices(decision)]} />
     </Section>
   );
 }

@@ -1,16 +1,17 @@
 import type { ReactNode } from "react";
 import { Link } from "wouter";
-import type { EntryFragment, PermitFragment } from "../api/generated/graphql";
+import type { EntryFragment } from "../api/generated/graphql";
 import { useCan } from "../app/caller";
 import { pathsOf } from "../app/paths";
 import { History } from "../cards/History";
 import { BudgetDialog } from "../orders/budget";
 import { ProposedItems } from "../orders/ProposedItems";
+import { Dispatches, PieceDispatches } from "../runs/Dispatch";
+import { isCleared } from "../runs/guidance";
 import { PauseNotice } from "../runs/PauseNotice";
-import { usePieceDispatches } from "../runs/piece";
-import { Blocking, Dispatch, Stop } from "../runs/Stop";
+import { dispatchesOf } from "../runs/piece";
+import { Stop } from "../runs/Stop";
 import { Choices, type Choice } from "../ui/Choices";
-import { Loading } from "../ui/Loaded";
 import { Notice } from "../ui/Notice";
 import { Time } from "../ui/Time";
 import { entryChoices } from "./entryChoices";
@@ -25,15 +26,19 @@ function Part({ title, children }: { title: string; children: ReactNode }) {
   );
 }
 
-function WhatHappened({ entry, blocking }: { entry: EntryFragment; blocking: PermitFragment[] }) {
-  if (entry.kind === "PAUSED_RUN" && entry.run) return <Stop run={entry.run} />;
+function WhatHappened({ entry }: { entry: EntryFragment }) {
   const [last] = entry.card?.runs.nodes ?? [];
   // The decision's situation does not say which action the policy or the guardian stopped.
-  if (last?.stopContext?.category === "POLICY" && last.stopContext.reasonCode === entry.decision?.failureCode) {
+  const denied =
+    last?.stopContext?.category === "POLICY" && last.stopContext.reasonCode === entry.decision?.failureCode;
+  const stopped = entry.kind === "PAUSED_RUN" ? entry.run : denied && last;
+  if (stopped) {
+    const shown = [...dispatchesOf(stopped), stopped.heldRepeats].map((permit) => permit?.id);
     return (
       <>
-        <Stop run={last} />
-        <Blocking dispatches={blocking.filter(({ run }) => run.id !== last.id)} />
+        {isCleared(stopped) && <p className="text">{headlineOf(entry).why}</p>}
+        <Stop run={stopped} />
+        <PieceDispatches permits={entry.dispatches.filter(({ id }) => !shown.includes(id))} />
       </>
     );
   }
@@ -42,8 +47,7 @@ function WhatHappened({ entry, blocking }: { entry: EntryFragment; blocking: Per
       <blockquote className="text" tabIndex={0}>
         {headlineOf(entry).why}
       </blockquote>
-      {entry.permit && <Dispatch permit={entry.permit} />}
-      <Blocking dispatches={blocking} />
+      {entry.permit ? <Dispatches permits={[entry.permit]} /> : <PieceDispatches permits={entry.dispatches} />}
       {entry.kind === "PROPOSED_ITEMS" && entry.workOrder && (
         <ProposedItems
           orderId={entry.workOrder.id}
@@ -65,20 +69,27 @@ function OpenNow({ choices, onSettled }: { choices: Choice[]; onSettled: () => v
 export function EntryDetail({ entry, onSettled }: { entry: EntryFragment; onSettled: () => void }) {
   const { kind, card, run, workOrder } = entry;
   const deciding = kind === "DECISION" || kind === "STALE_DECISION";
-  const blocking = usePieceDispatches(deciding || kind === "SUPERSEDED_CARD" ? card?.rootCard.id : undefined);
+  const dispatched = entry.permit ? [entry.permit] : entry.dispatches;
   const inspected = run ?? card?.runs.nodes[0];
   const canOperate = useCan("OPERATE");
   const paths = pathsOf(entry.factory.name);
   return (
     <div className="entry-detail">
       {entry.settledAt ? (
-        <Notice tone="good">
-          This was settled <Time at={entry.settledAt} />. Nothing here waits for you any more.
-        </Notice>
+        <>
+          <Notice tone="good">
+            This was settled <Time at={entry.settledAt} />. Nothing here waits for you any more.
+          </Notice>
+          {dispatched.length > 0 && (
+            <Part title="Dispatched">
+              <Dispatches permits={dispatched} />
+            </Part>
+          )}
+        </>
       ) : (
         <>
           <Part title="What happened">
-            <WhatHappened entry={entry} blocking={blocking ?? []} />
+            <WhatHappened entry={entry} />
           </Part>
           <Part title="What was tried">
             {workOrder ? (
@@ -95,7 +106,7 @@ export function EntryDetail({ entry, onSettled }: { entry: EntryFragment; onSett
           </Part>
           <Part title="Open now">
             {kind !== "WORK_ORDER" && <PauseNotice factory={entry.factory} order={workOrder} />}
-            {blocking ? <OpenNow choices={entryChoices(entry, blocking)} onSettled={onSettled} /> : <Loading />}
+            <OpenNow choices={entryChoices(entry)} onSettled={onSettled} />
             {deciding && workOrder?.budget && canOperate && (
               <BudgetDialog order={workOrder} opener="Change the budget" />
             )}

@@ -1,13 +1,14 @@
-import type { EntryFragment, PermitFragment } from "../api/generated/graphql";
+import type { EntryFragment } from "../api/generated/graphql";
 import { dropChoice, restartChoice } from "../cards/cardChoices";
 import { decisionChoices } from "../decisions/decisionChoices";
 import { orderChoices, proposalChoices } from "../orders/orderChoices";
 import { reconcileChoices, recoveryChoices, revokeChoices } from "../runs/runChoices";
 import type { Choice } from "../ui/Choices";
 
-/** The ways to settle an entry, given the dispatches that keep its card from running again. */
-export function entryChoices(entry: EntryFragment, blocking: PermitFragment[]): Choice[] {
+/** The ways to settle an entry. */
+export function entryChoices(entry: EntryFragment): Choice[] {
   const { decision, run, card, permit, workOrder } = entry;
+  const blocking = entry.dispatches.filter(({ unresolved }) => unresolved);
   const reconcile = blocking.flatMap(reconcileChoices);
   switch (entry.kind) {
     case "DECISION":

@@ -1,4 +1,5 @@
 import type { EntryLineFragment, InboxKind, RecoveryAction } from "../api/generated/graphql";
+import { isCleared } from "../runs/guidance";
 import type { Tone } from "../ui/Badge";
 
 interface Ask {
@@ -32,7 +33,8 @@ export function headlineOf({
   run,
   workOrder,
 }: EntryLineFragment): Ask & { title: string; why: string } {
-  const stop = kind === "PAUSED_RUN" ? run?.stopContext : null;
+  const paused = kind === "PAUSED_RUN" ? run : null;
+  const stop = paused && !isCleared(paused) ? paused.stopContext : null;
   const title = card?.title ?? (kind === "PROPOSED_ITEMS" ? null : run?.task) ?? workOrder?.goal ?? summary;
   const subject = `"${title}" `;
   return {
@@ -40,6 +42,8 @@ export function headlineOf({
     title,
     why:
       stop?.message ??
-      (summary.startsWith(subject) ? summary.replace(subject, card ? "The card " : "The order ") : summary),
+      (summary.startsWith(subject)
+        ? summary.replace(subject, paused ? "The run " : card ? "The card " : "The order ")
+        : summary),
   };
 }

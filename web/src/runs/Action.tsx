@@ -11,7 +11,24 @@ function formatArgument(value: unknown): string {
   return typeof value === "string" && value.includes("\n") ? value : formatJson(value);
 }
 
-/** An exact action, with nothing left out. */
+/** The server rewrites an argument that only looks like this, so an agent cannot forge one. */
+const mask = /(\[secret:[a-z0-9-]+:[0-9a-f]{8}\])/;
+
+function Argument({ value }: { value: unknown }) {
+  return reveal(formatArgument(value))
+    .split(mask)
+    .map((part, i) =>
+      i % 2 === 0 ? (
+        part
+      ) : (
+        <mark key={i} title="A secret stands here. The same secret always has the same mask.">
+          {part}
+        </mark>
+      ),
+    );
+}
+
+/** An exact action, with nothing left out but its secrets. */
 export function Action({ proposal, effect }: { proposal: ProposalFragment; effect?: Effect | null }) {
   const given = proposal.arguments;
   const named: [string, unknown][] =
@@ -30,7 +47,9 @@ export function Action({ proposal, effect }: { proposal: ProposalFragment; effec
           {named.map(([name, value]) => (
             <div key={name}>
               <dt>{reveal(name)}</dt>
-              <dd>{reveal(formatArgument(value))}</dd>
+              <dd>
+                <Argument value={value} />
+              </dd>
             </div>
           ))}
         </dl>

@@ -2,7 +2,20 @@ import type { PermitFragment } from "../api/generated/graphql";
 import { Badge, Status } from "../ui/Badge";
 import { Json } from "../ui/Code";
 import { Time } from "../ui/Time";
-import { words } from "../ui/words";
+
+type Receipt = PermitFragment["receipts"][number];
+
+export function authorOf({ source, author }: Receipt): string {
+  return { EXECUTOR: "The agent", SERVICE: `The service ${author}`, PERSON: author }[source];
+}
+
+function Says({ receipt: { id, source, status }, permit }: { receipt: Receipt; permit: PermitFragment }) {
+  if (source !== "PERSON") {
+    return status === "UNKNOWN" && permit.outcome !== null ? <Badge>Could not tell</Badge> : <Status of={status} />;
+  }
+  const stated = status === "SUCCEEDED" ? "It happened" : "It did not happen";
+  return id === permit.statement?.id ? <Badge tone="accent">{stated}</Badge> : <Badge>{stated}, since corrected</Badge>;
+}
 
 /** What has been said about a permit's action, and by whom. */
 export function Receipts({ permit }: { permit: PermitFragment }) {
@@ -12,13 +25,12 @@ export function Receipts({ permit }: { permit: PermitFragment }) {
       {permit.outcome === null && <Badge tone="warn">Unconfirmed: it may have happened</Badge>}
       {permit.disputed && <Badge tone="bad">The receipts contradict each other</Badge>}
       {permit.approvedBy && <small>Approved by {permit.approvedBy}</small>}
-      {permit.receipts.map((receipt, i) => (
-        <div key={i}>
+      {permit.receipts.map((receipt) => (
+        <div key={receipt.id}>
           <div className="row">
-            <Status of={receipt.status} />
+            <Says receipt={receipt} permit={permit} />
             <small>
-              {receipt.source === "EXECUTOR" ? "Executor" : `${words(receipt.source)} ${receipt.author}`} ·{" "}
-              <Time at={receipt.createdAt} />
+              {authorOf(receipt)} · <Time at={receipt.createdAt} />
             </small>
           </div>
           <p className="text">{receipt.note ?? receipt.reference}</p>

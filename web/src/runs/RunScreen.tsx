@@ -72,10 +72,15 @@ export function RunScreen() {
 function Attention({ run }: { run: Run }) {
   const disputed = run.attempts.nodes.flatMap(({ permit }) => (permit?.disputed && !permit.unresolved ? permit : []));
   const choices = [...recoveryChoices(run), ...(useCan("OPERATE") ? disputed.flatMap(reconcileChoices) : [])];
-  if (!run.stopContext && choices.length === 0) return null;
+  if (!run.stopContext && choices.length === 0 && run.reconciledDispatches.length === 0) return null;
+  const unstopped = choices.length > 0 ? "An action's outcome is not certain" : "What a person has stated";
   return (
-    <section className="panel stack" aria-label="Stop" data-tone={run.endedAt ? "neutral" : "warn"}>
-      <h2>{run.stopContext ? guidanceFor(run.stopContext).title : "An action's outcome is not certain"}</h2>
+    <section
+      className="panel stack"
+      aria-label="Stop"
+      data-tone={run.endedAt || !(run.stopContext || choices.length > 0) ? "neutral" : "warn"}
+    >
+      <h2>{run.stopContext ? guidanceFor(run).title : unstopped}</h2>
       <Stop run={run} />
       {run.status === "PAUSED" && <PauseNotice factory={run.factory} order={run.card?.workOrder} />}
       {choices.length > 0 && <Choices choices={choices} />}

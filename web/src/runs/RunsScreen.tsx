@@ -13,6 +13,7 @@ import { useSearch } from "../ui/search";
 import { Table } from "../ui/Table";
 import { Time } from "../ui/Time";
 import { words } from "../ui/words";
+import { stopLineOf } from "./guidance";
 
 /** A run with no card starts and completes without an event in any feed. */
 const pollEveryMs = 5_000;
@@ -55,7 +56,7 @@ export function RunsScreen() {
                   <Link className="clip" href={paths.run(run.id)}>
                     {run.task}
                   </Link>
-                  <small className="clip">{run.stopContext?.message}</small>
+                  <small className="clip">{stopLineOf(run)}</small>
                 </>
               ),
               Whose: (run) => words(run.kind),

@@ -1,40 +1,14 @@
 import { readOnce, useData } from "../api/cache";
-import {
-  StoppedAttemptDocument,
-  type PermitFragment,
-  type ProposalFragment,
-  type StoppedRunFragment,
-} from "../api/generated/graphql";
+import { StoppedAttemptDocument, type ProposalFragment, type StoppedRunFragment } from "../api/generated/graphql";
 import { nodeOf } from "../api/node";
 import { Badge } from "../ui/Badge";
 import { Facts } from "../ui/Facts";
 import { words } from "../ui/words";
 import { Action } from "./Action";
-import { certainties, guidanceFor, ungated } from "./guidance";
+import { Dispatches, Repeat } from "./Dispatch";
+import { certaintyOf, guidanceFor, isCleared } from "./guidance";
 import { Observation } from "./Observation";
-import { Receipts } from "./Receipts";
-
-export function Dispatch({ permit }: { permit: PermitFragment }) {
-  return (
-    <>
-      <Action proposal={permit.proposal} effect={permit.effect} />
-      <Receipts permit={permit} />
-    </>
-  );
-}
-
-/** The dispatches that keep a piece of work from running again. */
-export function Blocking({ dispatches }: { dispatches: PermitFragment[] }) {
-  if (dispatches.length === 0) return null;
-  return (
-    <>
-      <p>Nothing in this piece of work can run again until it is known whether this happened:</p>
-      {dispatches.map((permit) => (
-        <Dispatch key={permit.id} permit={permit} />
-      ))}
-    </>
-  );
-}
+import { dispatchesOf } from "./piece";
 
 /** The action that was held or denied. A held one is the run's own, whose digest an approval names. */
 function StoppedAction({ held, attemptId }: { held: ProposalFragment | null; attemptId: string }) {
@@ -57,16 +31,18 @@ function StoppedAction({ held, attemptId }: { held: ProposalFragment | null; att
 
 /** Why a run stopped, what it was about to do or may have done, and what that calls for. */
 export function Stop({ run }: { run: StoppedRunFragment }) {
-  const stop = run.stopContext;
-  const dispatches = run.unresolvedDispatches.map((permit) => <Dispatch key={permit.id} permit={permit} />);
+  const { stopContext: stop, heldRepeats: earlier } = run;
+  const dispatches = <Dispatches permits={dispatchesOf(run).filter(({ id }) => id !== earlier?.id)} />;
   if (!stop) return dispatches;
-  const certainty =
-    stop.dispatchCertainty === "UNCONFIRMED" && !run.policy ? ungated : certainties[stop.dispatchCertainty];
+  const certainty = certaintyOf(run, stop);
   return (
     <>
-      <blockquote className="text" tabIndex={0}>
-        {stop.message}
-      </blockquote>
+      {earlier && <Repeat earlier={earlier} />}
+      {!isCleared(run) && !(earlier && stop.reasonCode === "APPROVAL_REQUIRED") && (
+        <blockquote className="text" tabIndex={0}>
+          {stop.message}
+        </blockquote>
+      )}
       {(run.heldProposal || stop.category === "POLICY") && (
         <StoppedAction held={run.heldProposal} attemptId={stop.attemptId ?? ""} />
       )}
@@ -74,11 +50,13 @@ export function Stop({ run }: { run: StoppedRunFragment }) {
       {stop.attemptId && run.status === "PAUSED" && <Observation attemptId={stop.attemptId} />}
       <div className="row">
         <Badge tone={certainty.tone}>{certainty.text}</Badge>
-        <small>
-          <code>{stop.reasonCode}</code> from the {stop.source.toLowerCase()}
-        </small>
+        {!isCleared(run) && (
+          <small>
+            <code>{stop.reasonCode}</code> from the {stop.source.toLowerCase()}
+          </small>
+        )}
       </div>
-      <p className="muted">{guidanceFor(stop).advice}</p>
+      <p className="muted">{guidanceFor(run).advice}</p>
       {run.kind !== "WORKER" && (
         <p className="muted">This run itself is never recovered. Its decision or replan carries on from here.</p>
       )}

@@ -1,4 +1,4 @@
-import type { DispatchCertainty } from "../api/generated/graphql";
+import type { DispatchCertainty, RunLineFragment, StoppedRunFragment } from "../api/generated/graphql";
 import type { Tone } from "../ui/Badge";
 
 export interface Guidance {
@@ -22,6 +22,11 @@ const byReasonCode: Partial<Record<string, Guidance>> = {
   APPROVAL_REQUIRED: {
     title: "An action needs approval",
     advice: "Approving lets this exact action through, once. Any change to it needs an approval of its own.",
+  },
+  APPROVAL_UNUSED: {
+    title: "An approval was not used",
+    advice:
+      "The action was not carried out, and its agent may have gone. Approve it again if the agent is still there, or else revoke the run.",
   },
   AUTHORIZATION_REQUESTED: {
     title: "The agent asks for consent",
@@ -73,6 +78,10 @@ const byReasonCode: Partial<Record<string, Guidance>> = {
     advice: "What it was working on changed. Its card starts again when a pause ends or a person restarts it.",
   },
   REVOKED: { title: "The run was revoked", advice: "Its credential can no longer act. To go on, start a new run." },
+  ABANDONED: {
+    title: "The agent went silent",
+    advice: "The run was ended for that. Look at its attempts to see how far it got, and start a new run for the rest.",
+  },
   BUDGET_EXHAUSTED: {
     title: "A budget ran out",
     advice: "This run cannot go on. Raise the order's or the policy's budget before you start another.",
@@ -84,18 +93,54 @@ const unknown: Guidance = {
   advice: "No recovery is known to be safe. Look at its attempts and evidence, or revoke it.",
 };
 
-export function guidanceFor({ category, reasonCode }: { category: string; reasonCode: string }): Guidance {
-  return (category === "UNKNOWN" ? undefined : byReasonCode[reasonCode]) ?? unknown;
+const cleared: Guidance = {
+  title: "The action's outcome is now known",
+  advice: "A retry resumes the run, and repeats no action by itself.",
+};
+
+interface Pause {
+  stopContext: { recoveryAction: string } | null;
+  unresolvedDispatches: unknown[];
 }
 
-export const certainties: Record<DispatchCertainty, { tone: Tone; text: string }> = {
+/** Reports whether a run stopped over an unknown outcome, and has none any more. Its stop stays as it was signed. */
+export function isCleared({ stopContext, unresolvedDispatches }: Pause): boolean {
+  return stopContext?.recoveryAction === "RECONCILE" && unresolvedDispatches.length === 0;
+}
+
+/** A run's stop in one line, as things now stand. */
+export function stopLineOf(run: RunLineFragment): string | undefined {
+  return isCleared(run) ? `${cleared.title}.` : run.stopContext?.message;
+}
+
+export function guidanceFor(run: StoppedRunFragment): Guidance {
+  const stop = run.stopContext;
+  if (isCleared(run)) return cleared;
+  return (stop && stop.category !== "UNKNOWN" ? byReasonCode[stop.reasonCode] : undefined) ?? unknown;
+}
+
+interface Certainty {
+  tone: Tone;
+  text: string;
+}
+
+const certainties: Record<DispatchCertainty, Certainty> = {
   NOT_DISPATCHED: { tone: "good", text: "No action was dispatched by the attempt that stopped" },
   CONFIRMED: { tone: "neutral", text: "What was dispatched has a receipt" },
   UNCONFIRMED: { tone: "warn", text: "Execution unconfirmed: something may have happened" },
 };
 
-/** Without a policy nothing is on record either way, which is no cause for alarm. */
-export const ungated = {
-  tone: "neutral",
-  text: "Execution unconfirmed: this run's actions do not pass the gate",
-} as const;
+/** What is known now of a stopped run's actions, which may be more than its stop says. */
+export function certaintyOf(
+  run: StoppedRunFragment,
+  { dispatchCertainty }: { dispatchCertainty: DispatchCertainty },
+): Certainty {
+  const reconciled = run.reconciledDispatches.length > 0;
+  if (run.heldRepeats && run.heldRepeats.outcome !== "FAILED") return { tone: "bad", text: "This would be a repeat" };
+  if (run.unresolvedDispatches.length > 0) return certainties.UNCONFIRMED;
+  if (isCleared(run) || reconciled) return { tone: "neutral", text: "Every outside action has a known outcome" };
+  // Without a policy nothing is on record either way, which is no cause for alarm.
+  if (dispatchCertainty === "UNCONFIRMED" && !run.policy)
+    return { tone: "neutral", text: "Execution unconfirmed: this run's actions do not pass the gate" };
+  return certainties[dispatchCertainty];
+}

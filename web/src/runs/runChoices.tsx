@@ -43,12 +43,14 @@ export function reconcileChoices(permit: PermitFragment): Choice[] {
 export function recoveryChoices(run: StoppedRunFragment): Choice[] {
   const stop = { runId: run.id, stopId: run.stopContext?.id };
   const key = (recovery: Recovery) => `${stop.stopId ?? ""} ${recovery}`;
+  const repeats = run.heldRepeats !== null && run.heldRepeats.outcome !== "FAILED";
   const choices: Record<Recovery, Choice[]> = {
     APPROVE: [
       {
-        key: key("APPROVE"),
+        key: `${key("APPROVE")} ${String(repeats)}`,
         label: "Approve",
-        hint: "Let this exact action through, once",
+        hint: repeats ? "Have this action done a second time" : "Let this exact action through, once",
+        danger: repeats,
         done: "Approved",
         onSubmit: () =>
           request(RunApproveDocument, { input: { ...stop, actionDigest: run.heldProposal?.actionDigest ?? "" } }),

@@ -20,10 +20,12 @@ function fromNow(at: string): string {
   return unit ? relative.format(Math.trunc(ms / unit[1]), unit[0]) : "now";
 }
 
+export const dateOf = (at: string): string => absolute.format(new Date(at));
+
 /** An instant, relative to now. Its tooltip has the date. */
 export function Time({ at }: { at: string }) {
   return (
-    <time dateTime={at} title={absolute.format(new Date(at))}>
+    <time dateTime={at} title={dateOf(at)}>
       {useSyncExternalStore(onTick, () => fromNow(at))}
     </time>
   );

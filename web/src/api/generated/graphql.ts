@@ -953,11 +953,11 @@ export type SessionQuery = { feedCursor: string, me: { tokenId: string, name: st
 export type NavigationQueryVariables = Exact<{ [key: string]: never; }>;
 
 
-export type NavigationQuery = { inbox: { totalCount: number }, factories: { nodes: Array<{ name: string }> } };
+export type NavigationQuery = { restoredAt: string | null, inbox: { totalCount: number }, factories: { nodes: Array<{ name: string }> } };
 
 export type CardLineFragment = { id: string, title: string, status: CardStatus, statusReason: string | null, workflow: string, station: string, updatedAt: string };
 
-export type CardPastFragment = { refusals: Array<{ destination: string, reason: string, createdAt: string }>, runs: { nodes: Array<{ id: string, kind: RunKind, status: RunStatus, task: string, station: string | null, queue: string | null, failureCode: string | null, createdAt: string, endedAt: string | null, stopContext: { reasonCode: string, message: string } | null }> } };
+export type CardPastFragment = { refusals: Array<{ destination: string, reason: string, createdAt: string }>, runs: { nodes: Array<{ id: string, kind: RunKind, status: RunStatus, task: string, station: string | null, queue: string | null, failureCode: string | null, createdAt: string, endedAt: string | null, stopContext: { reasonCode: string, message: string, recoveryAction: RecoveryAction } | null, unresolvedDispatches: Array<{ id: string }> }> } };
 
 export type CardQueryVariables = Exact<{
   id: string;
@@ -977,7 +977,7 @@ export type HistoryQueryVariables = Exact<{
 
 
 export type HistoryQuery = { node:
-    | { id: string, refusals: Array<{ destination: string, reason: string, createdAt: string }>, runs: { nodes: Array<{ id: string, kind: RunKind, status: RunStatus, task: string, station: string | null, queue: string | null, failureCode: string | null, createdAt: string, endedAt: string | null, stopContext: { reasonCode: string, message: string } | null }> } }
+    | { id: string, refusals: Array<{ destination: string, reason: string, createdAt: string }>, runs: { nodes: Array<{ id: string, kind: RunKind, status: RunStatus, task: string, station: string | null, queue: string | null, failureCode: string | null, createdAt: string, endedAt: string | null, stopContext: { reasonCode: string, message: string, recoveryAction: RecoveryAction } | null, unresolvedDispatches: Array<{ id: string }> }> } }
     | Record<PropertyKey, never>
    | null, decisions: { nodes: Array<{ id: string, trigger: DecisionTrigger, tier: Tier, status: DecisionStatus, situation: string, failureCode: string | null, failureClass: FailureClass | null, supervisor: string | null, decidedBy: Decider | null, person: string | null, action: DecisionAction | null, destination: string | null, guidance: string | null, escalation: EscalationReason | null, reason: string | null, outcome: DecisionOutcome | null, createdAt: string, settledAt: string | null, card: { id: string, title: string } | null, rootCard: { id: string } | null, workOrder: { id: string, goal: string }, parent: { id: string } | null, run: { id: string } | null }> } };
 
@@ -1097,7 +1097,7 @@ export type FactoryResumeMutationVariables = Exact<{
 
 export type FactoryResumeMutation = { factoryResume: { factory: { id: string } } };
 
-export type EntryLineFragment = { id: string, kind: InboxKind, summary: string, createdAt: string, settledAt: string | null, factory: { name: string, paused: boolean }, card: { id: string, title: string, workflow: string, station: string, rootCard: { id: string } } | null, workOrder: { id: string, goal: string } | null, run: { task: string, stopContext: { message: string, recoveryAction: RecoveryAction } | null } | null };
+export type EntryLineFragment = { id: string, kind: InboxKind, summary: string, createdAt: string, settledAt: string | null, factory: { name: string, paused: boolean }, card: { id: string, title: string, workflow: string, station: string, rootCard: { id: string } } | null, workOrder: { id: string, goal: string } | null, run: { task: string, stopContext: { message: string, recoveryAction: RecoveryAction } | null, unresolvedDispatches: Array<{ id: string }> } | null };
 
 export type InboxQueryVariables = Exact<{
   filter: InboxFilter;
@@ -1108,9 +1108,9 @@ export type InboxQueryVariables = Exact<{
 }>;
 
 
-export type InboxQuery = { inbox: { nodes: Array<{ id: string, kind: InboxKind, summary: string, createdAt: string, settledAt: string | null, factory: { name: string, paused: boolean }, card: { id: string, title: string, workflow: string, station: string, rootCard: { id: string } } | null, workOrder: { id: string, goal: string } | null, run: { task: string, stopContext: { message: string, recoveryAction: RecoveryAction } | null } | null }>, pageInfo: { hasNextPage: boolean, hasPreviousPage: boolean, startCursor: string | null, endCursor: string | null } } };
+export type InboxQuery = { inbox: { nodes: Array<{ id: string, kind: InboxKind, summary: string, createdAt: string, settledAt: string | null, factory: { name: string, paused: boolean }, card: { id: string, title: string, workflow: string, station: string, rootCard: { id: string } } | null, workOrder: { id: string, goal: string } | null, run: { task: string, stopContext: { message: string, recoveryAction: RecoveryAction } | null, unresolvedDispatches: Array<{ id: string }> } | null }>, pageInfo: { hasNextPage: boolean, hasPreviousPage: boolean, startCursor: string | null, endCursor: string | null } } };
 
-export type EntryFragment = { id: string, kind: InboxKind, summary: string, createdAt: string, settledAt: string | null, decision: { id: string, trigger: DecisionTrigger, tier: Tier, status: DecisionStatus, situation: string, failureCode: string | null, failureClass: FailureClass | null, supervisor: string | null, decidedBy: Decider | null, person: string | null, action: DecisionAction | null, destination: string | null, guidance: string | null, escalation: EscalationReason | null, reason: string | null, outcome: DecisionOutcome | null, createdAt: string, settledAt: string | null, options: Array<{ action: DecisionAction, destination: string | null }>, card: { id: string, title: string } | null, rootCard: { id: string } | null, workOrder: { id: string, goal: string }, parent: { id: string } | null, run: { id: string } | null } | null, run: { task: string, id: string, policy: string | null, kind: RunKind, status: RunStatus, openRecoveries: Array<Recovery>, stopContext: { message: string, recoveryAction: RecoveryAction, id: string, category: StopCategory, source: StopSource, reasonCode: string, attemptId: string | null, dispatchCertainty: DispatchCertainty } | null, heldProposal: { action: string, arguments: unknown, actionDigest: string } | null, unresolvedDispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, receipts: Array<{ source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> }> } | null, permit: { id: string, effect: Effect, service: string | null, approvedBy: string | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, receipts: Array<{ source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> } | null, card: { id: string, title: string, workflow: string, station: string, runs: { nodes: Array<{ id: string, policy: string | null, kind: RunKind, status: RunStatus, openRecoveries: Array<Recovery>, stopContext: { id: string, category: StopCategory, source: StopSource, reasonCode: string, message: string, recoveryAction: RecoveryAction, attemptId: string | null, dispatchCertainty: DispatchCertainty } | null, heldProposal: { action: string, arguments: unknown, actionDigest: string } | null, unresolvedDispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, receipts: Array<{ source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> }> }> }, rootCard: { id: string } } | null, workOrder: { id: string, goal: string, status: WorkOrderStatus, replanRefusal: string | null, replansLeft: number, budgetVersion: number, toSettle: { nodes: Array<{ id: string, key: string, title: string, intake: string, dependsOn: Array<string>, guidance: string | null, status: WorkOrderItemStatus, unmetReason: string | null, card: { id: string } | null, covers: Array<{ key: string }> }> }, unmet: { totalCount: number }, proposed: { totalCount: number }, budget: { runs: number | null, steps: number | null, tokens: number | null, cost: string | null, time: string | null } | null } | null, factory: { name: string, paused: boolean } };
+export type EntryFragment = { id: string, kind: InboxKind, summary: string, createdAt: string, settledAt: string | null, decision: { id: string, trigger: DecisionTrigger, tier: Tier, status: DecisionStatus, situation: string, failureCode: string | null, failureClass: FailureClass | null, supervisor: string | null, decidedBy: Decider | null, person: string | null, action: DecisionAction | null, destination: string | null, guidance: string | null, escalation: EscalationReason | null, reason: string | null, outcome: DecisionOutcome | null, createdAt: string, settledAt: string | null, options: Array<{ action: DecisionAction, destination: string | null }>, card: { id: string, title: string } | null, rootCard: { id: string } | null, workOrder: { id: string, goal: string }, parent: { id: string } | null, run: { id: string } | null } | null, run: { task: string, id: string, policy: string | null, kind: RunKind, status: RunStatus, openRecoveries: Array<Recovery>, stopContext: { message: string, recoveryAction: RecoveryAction, id: string, category: StopCategory, source: StopSource, reasonCode: string, attemptId: string | null, dispatchCertainty: DispatchCertainty } | null, unresolvedDispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> }>, heldProposal: { action: string, arguments: unknown, actionDigest: string } | null, heldRepeats: { id: string, effect: Effect, service: string | null, approvedBy: string | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, run: { id: string, factory: { name: string } }, proposal: { action: string, arguments: unknown, actionDigest: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> } | null, reconciledDispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> }> } | null, dispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> }>, permit: { id: string, effect: Effect, service: string | null, approvedBy: string | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> } | null, card: { id: string, title: string, workflow: string, station: string, runs: { nodes: Array<{ id: string, policy: string | null, kind: RunKind, status: RunStatus, openRecoveries: Array<Recovery>, stopContext: { id: string, category: StopCategory, source: StopSource, reasonCode: string, message: string, recoveryAction: RecoveryAction, attemptId: string | null, dispatchCertainty: DispatchCertainty } | null, heldProposal: { action: string, arguments: unknown, actionDigest: string } | null, heldRepeats: { id: string, effect: Effect, service: string | null, approvedBy: string | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, run: { id: string, factory: { name: string } }, proposal: { action: string, arguments: unknown, actionDigest: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> } | null, unresolvedDispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> }>, reconciledDispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> }> }> }, rootCard: { id: string } } | null, workOrder: { id: string, goal: string, status: WorkOrderStatus, replanRefusal: string | null, replansLeft: number, budgetVersion: number, toSettle: { nodes: Array<{ id: string, key: string, title: string, intake: string, dependsOn: Array<string>, guidance: string | null, status: WorkOrderItemStatus, unmetReason: string | null, card: { id: string } | null, covers: Array<{ key: string }> }> }, unmet: { totalCount: number }, proposed: { totalCount: number }, budget: { runs: number | null, steps: number | null, tokens: number | null, cost: string | null, time: string | null } | null } | null, factory: { name: string, paused: boolean } };
 
 export type EntryQueryVariables = Exact<{
   id: string;
@@ -1118,7 +1118,7 @@ export type EntryQueryVariables = Exact<{
 
 
 export type EntryQuery = { node:
-    | { id: string, kind: InboxKind, summary: string, createdAt: string, settledAt: string | null, decision: { id: string, trigger: DecisionTrigger, tier: Tier, status: DecisionStatus, situation: string, failureCode: string | null, failureClass: FailureClass | null, supervisor: string | null, decidedBy: Decider | null, person: string | null, action: DecisionAction | null, destination: string | null, guidance: string | null, escalation: EscalationReason | null, reason: string | null, outcome: DecisionOutcome | null, createdAt: string, settledAt: string | null, options: Array<{ action: DecisionAction, destination: string | null }>, card: { id: string, title: string } | null, rootCard: { id: string } | null, workOrder: { id: string, goal: string }, parent: { id: string } | null, run: { id: string } | null } | null, run: { task: string, id: string, policy: string | null, kind: RunKind, status: RunStatus, openRecoveries: Array<Recovery>, stopContext: { message: string, recoveryAction: RecoveryAction, id: string, category: StopCategory, source: StopSource, reasonCode: string, attemptId: string | null, dispatchCertainty: DispatchCertainty } | null, heldProposal: { action: string, arguments: unknown, actionDigest: string } | null, unresolvedDispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, receipts: Array<{ source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> }> } | null, permit: { id: string, effect: Effect, service: string | null, approvedBy: string | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, receipts: Array<{ source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> } | null, card: { id: string, title: string, workflow: string, station: string, runs: { nodes: Array<{ id: string, policy: string | null, kind: RunKind, status: RunStatus, openRecoveries: Array<Recovery>, stopContext: { id: string, category: StopCategory, source: StopSource, reasonCode: string, message: string, recoveryAction: RecoveryAction, attemptId: string | null, dispatchCertainty: DispatchCertainty } | null, heldProposal: { action: string, arguments: unknown, actionDigest: string } | null, unresolvedDispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, receipts: Array<{ source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> }> }> }, rootCard: { id: string } } | null, workOrder: { id: string, goal: string, status: WorkOrderStatus, replanRefusal: string | null, replansLeft: number, budgetVersion: number, toSettle: { nodes: Array<{ id: string, key: string, title: string, intake: string, dependsOn: Array<string>, guidance: string | null, status: WorkOrderItemStatus, unmetReason: string | null, card: { id: string } | null, covers: Array<{ key: string }> }> }, unmet: { totalCount: number }, proposed: { totalCount: number }, budget: { runs: number | null, steps: number | null, tokens: number | null, cost: string | null, time: string | null } | null } | null, factory: { name: string, paused: boolean } }
+    | { id: string, kind: InboxKind, summary: string, createdAt: string, settledAt: string | null, decision: { id: string, trigger: DecisionTrigger, tier: Tier, status: DecisionStatus, situation: string, failureCode: string | null, failureClass: FailureClass | null, supervisor: string | null, decidedBy: Decider | null, person: string | null, action: DecisionAction | null, destination: string | null, guidance: string | null, escalation: EscalationReason | null, reason: string | null, outcome: DecisionOutcome | null, createdAt: string, settledAt: string | null, options: Array<{ action: DecisionAction, destination: string | null }>, card: { id: string, title: string } | null, rootCard: { id: string } | null, workOrder: { id: string, goal: string }, parent: { id: string } | null, run: { id: string } | null } | null, run: { task: string, id: string, policy: string | null, kind: RunKind, status: RunStatus, openRecoveries: Array<Recovery>, stopContext: { message: string, recoveryAction: RecoveryAction, id: string, category: StopCategory, source: StopSource, reasonCode: string, attemptId: string | null, dispatchCertainty: DispatchCertainty } | null, unresolvedDispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> }>, heldProposal: { action: string, arguments: unknown, actionDigest: string } | null, heldRepeats: { id: string, effect: Effect, service: string | null, approvedBy: string | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, run: { id: string, factory: { name: string } }, proposal: { action: string, arguments: unknown, actionDigest: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> } | null, reconciledDispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> }> } | null, dispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> }>, permit: { id: string, effect: Effect, service: string | null, approvedBy: string | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> } | null, card: { id: string, title: string, workflow: string, station: string, runs: { nodes: Array<{ id: string, policy: string | null, kind: RunKind, status: RunStatus, openRecoveries: Array<Recovery>, stopContext: { id: string, category: StopCategory, source: StopSource, reasonCode: string, message: string, recoveryAction: RecoveryAction, attemptId: string | null, dispatchCertainty: DispatchCertainty } | null, heldProposal: { action: string, arguments: unknown, actionDigest: string } | null, heldRepeats: { id: string, effect: Effect, service: string | null, approvedBy: string | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, run: { id: string, factory: { name: string } }, proposal: { action: string, arguments: unknown, actionDigest: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> } | null, unresolvedDispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> }>, reconciledDispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> }> }> }, rootCard: { id: string } } | null, workOrder: { id: string, goal: string, status: WorkOrderStatus, replanRefusal: string | null, replansLeft: number, budgetVersion: number, toSettle: { nodes: Array<{ id: string, key: string, title: string, intake: string, dependsOn: Array<string>, guidance: string | null, status: WorkOrderItemStatus, unmetReason: string | null, card: { id: string } | null, covers: Array<{ key: string }> }> }, unmet: { totalCount: number }, proposed: { totalCount: number }, budget: { runs: number | null, steps: number | null, tokens: number | null, cost: string | null, time: string | null } | null } | null, factory: { name: string, paused: boolean } }
     | Record<PropertyKey, never>
    | null };
 
@@ -1220,13 +1220,15 @@ export type ItemRejectMutation = { itemReject: { workOrder: { id: string } } };
 
 export type ProposalFragment = { action: string, arguments: unknown, actionDigest: string };
 
-export type PermitFragment = { id: string, effect: Effect, service: string | null, approvedBy: string | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, receipts: Array<{ source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> };
+export type PermitFragment = { id: string, effect: Effect, service: string | null, approvedBy: string | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> };
 
-export type RunLineFragment = { id: string, kind: RunKind, status: RunStatus, task: string, station: string | null, queue: string | null, failureCode: string | null, createdAt: string, endedAt: string | null, stopContext: { reasonCode: string, message: string } | null };
+export type RunLineFragment = { id: string, kind: RunKind, status: RunStatus, task: string, station: string | null, queue: string | null, failureCode: string | null, createdAt: string, endedAt: string | null, stopContext: { reasonCode: string, message: string, recoveryAction: RecoveryAction } | null, unresolvedDispatches: Array<{ id: string }> };
 
-export type StoppedRunFragment = { id: string, policy: string | null, kind: RunKind, status: RunStatus, openRecoveries: Array<Recovery>, stopContext: { id: string, category: StopCategory, source: StopSource, reasonCode: string, message: string, recoveryAction: RecoveryAction, attemptId: string | null, dispatchCertainty: DispatchCertainty } | null, heldProposal: { action: string, arguments: unknown, actionDigest: string } | null, unresolvedDispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, receipts: Array<{ source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> }> };
+export type StoppedRunFragment = { id: string, policy: string | null, kind: RunKind, status: RunStatus, openRecoveries: Array<Recovery>, stopContext: { id: string, category: StopCategory, source: StopSource, reasonCode: string, message: string, recoveryAction: RecoveryAction, attemptId: string | null, dispatchCertainty: DispatchCertainty } | null, heldProposal: { action: string, arguments: unknown, actionDigest: string } | null, heldRepeats: { id: string, effect: Effect, service: string | null, approvedBy: string | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, run: { id: string, factory: { name: string } }, proposal: { action: string, arguments: unknown, actionDigest: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> } | null, unresolvedDispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> }>, reconciledDispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> }> };
 
-export type AttemptFragment = { id: string, outcome: AttemptOutcome, message: string | null, createdAt: string, proposal: { action: string, arguments: unknown, actionDigest: string } | null, guardian: { agent: string, judgment: Judgment | null, reason: string | null } | null, classification: { ruling: Ruling | null, rulingReason: string | null, effect: Effect | null, waived: string | null, verdict: Verdict | null, reason: string | null, stopContext: { category: StopCategory, reasonCode: string } | null }, permit: { id: string, effect: Effect, service: string | null, approvedBy: string | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, receipts: Array<{ source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> } | null };
+export type RunDispatchesFragment = { unresolvedDispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> }>, reconciledDispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> }> };
+
+export type AttemptFragment = { id: string, outcome: AttemptOutcome, message: string | null, createdAt: string, proposal: { action: string, arguments: unknown, actionDigest: string } | null, guardian: { agent: string, judgment: Judgment | null, reason: string | null } | null, classification: { ruling: Ruling | null, rulingReason: string | null, effect: Effect | null, waived: string | null, verdict: Verdict | null, reason: string | null, stopContext: { category: StopCategory, reasonCode: string } | null }, permit: { id: string, effect: Effect, service: string | null, approvedBy: string | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> } | null };
 
 export type PreparedInputFragment = { model: string, inputHash: string, prompt: string, promptVersion: number, instructionVersion: number, cuts: Array<string>, estimatedTokens: number, maxInputTokens: number, repair: boolean, tier: Tier | null, result: ModelCallResult | null, detail: string | null, responseId: string | null, settings: unknown, latencySeconds: number | null, input: string | null, reply: string | null, reasoning: string | null, memory: Array<{ name: string, version: number }>, usage: { steps: number, unpricedSteps: number, inputTokens: number | null, cachedInputTokens: number | null, outputTokens: number | null, cost: string | null } | null };
 
@@ -1239,7 +1241,7 @@ export type RunsQueryVariables = Exact<{
 }>;
 
 
-export type RunsQuery = { runs: { nodes: Array<{ id: string, kind: RunKind, status: RunStatus, task: string, station: string | null, queue: string | null, failureCode: string | null, createdAt: string, endedAt: string | null, stopContext: { reasonCode: string, message: string } | null }>, pageInfo: { hasNextPage: boolean, hasPreviousPage: boolean, startCursor: string | null, endCursor: string | null } } };
+export type RunsQuery = { runs: { nodes: Array<{ id: string, kind: RunKind, status: RunStatus, task: string, station: string | null, queue: string | null, failureCode: string | null, createdAt: string, endedAt: string | null, stopContext: { reasonCode: string, message: string, recoveryAction: RecoveryAction } | null, unresolvedDispatches: Array<{ id: string }> }>, pageInfo: { hasNextPage: boolean, hasPreviousPage: boolean, startCursor: string | null, endCursor: string | null } } };
 
 export type RunQueryVariables = Exact<{
   id: string;
@@ -1250,7 +1252,7 @@ export type RunQueryVariables = Exact<{
 }>;
 
 
-export type RunQuery = { run: { workspace: string | null, guidance: string | null, artifacts: unknown, id: string, kind: RunKind, status: RunStatus, task: string, station: string | null, queue: string | null, failureCode: string | null, createdAt: string, endedAt: string | null, policy: string | null, openRecoveries: Array<Recovery>, factory: { name: string, paused: boolean }, card: { id: string, title: string, workOrder: { id: string, status: WorkOrderStatus } } | null, decision: { id: string, trigger: DecisionTrigger, tier: Tier, status: DecisionStatus, situation: string, failureCode: string | null, failureClass: FailureClass | null, supervisor: string | null, decidedBy: Decider | null, person: string | null, action: DecisionAction | null, destination: string | null, guidance: string | null, escalation: EscalationReason | null, reason: string | null, outcome: DecisionOutcome | null, createdAt: string, settledAt: string | null, card: { id: string, title: string } | null, rootCard: { id: string } | null, workOrder: { id: string, goal: string }, parent: { id: string } | null, run: { id: string } | null } | null, usage: { steps: number, unpricedSteps: number, inputTokens: number | null, cachedInputTokens: number | null, outputTokens: number | null, cost: string | null }, messages: Array<{ kind: Recovery, text: string, author: string, createdAt: string }>, preparedInputs: Array<{ model: string, inputHash: string, prompt: string, promptVersion: number, instructionVersion: number, cuts: Array<string>, estimatedTokens: number, maxInputTokens: number, repair: boolean, tier: Tier | null, result: ModelCallResult | null, detail: string | null, responseId: string | null, settings: unknown, latencySeconds: number | null, input: string | null, reply: string | null, reasoning: string | null, memory: Array<{ name: string, version: number }>, usage: { steps: number, unpricedSteps: number, inputTokens: number | null, cachedInputTokens: number | null, outputTokens: number | null, cost: string | null } | null }>, attempts: { nodes: Array<{ id: string, outcome: AttemptOutcome, message: string | null, createdAt: string, proposal: { action: string, arguments: unknown, actionDigest: string } | null, guardian: { agent: string, judgment: Judgment | null, reason: string | null } | null, classification: { ruling: Ruling | null, rulingReason: string | null, effect: Effect | null, waived: string | null, verdict: Verdict | null, reason: string | null, stopContext: { category: StopCategory, reasonCode: string } | null }, permit: { id: string, effect: Effect, service: string | null, approvedBy: string | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, receipts: Array<{ source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> } | null }>, pageInfo: { hasNextPage: boolean, hasPreviousPage: boolean, startCursor: string | null, endCursor: string | null } }, stopContext: { message: string, recoveryAction: RecoveryAction, id: string, category: StopCategory, source: StopSource, reasonCode: string, attemptId: string | null, dispatchCertainty: DispatchCertainty } | null, heldProposal: { action: string, arguments: unknown, actionDigest: string } | null, unresolvedDispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, receipts: Array<{ source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> }> } | null };
+export type RunQuery = { run: { workspace: string | null, guidance: string | null, artifacts: unknown, id: string, kind: RunKind, status: RunStatus, task: string, station: string | null, queue: string | null, failureCode: string | null, createdAt: string, endedAt: string | null, policy: string | null, openRecoveries: Array<Recovery>, factory: { name: string, paused: boolean }, card: { id: string, title: string, workOrder: { id: string, status: WorkOrderStatus } } | null, decision: { id: string, trigger: DecisionTrigger, tier: Tier, status: DecisionStatus, situation: string, failureCode: string | null, failureClass: FailureClass | null, supervisor: string | null, decidedBy: Decider | null, person: string | null, action: DecisionAction | null, destination: string | null, guidance: string | null, escalation: EscalationReason | null, reason: string | null, outcome: DecisionOutcome | null, createdAt: string, settledAt: string | null, card: { id: string, title: string } | null, rootCard: { id: string } | null, workOrder: { id: string, goal: string }, parent: { id: string } | null, run: { id: string } | null } | null, usage: { steps: number, unpricedSteps: number, inputTokens: number | null, cachedInputTokens: number | null, outputTokens: number | null, cost: string | null }, messages: Array<{ kind: Recovery, text: string, author: string, createdAt: string }>, preparedInputs: Array<{ model: string, inputHash: string, prompt: string, promptVersion: number, instructionVersion: number, cuts: Array<string>, estimatedTokens: number, maxInputTokens: number, repair: boolean, tier: Tier | null, result: ModelCallResult | null, detail: string | null, responseId: string | null, settings: unknown, latencySeconds: number | null, input: string | null, reply: string | null, reasoning: string | null, memory: Array<{ name: string, version: number }>, usage: { steps: number, unpricedSteps: number, inputTokens: number | null, cachedInputTokens: number | null, outputTokens: number | null, cost: string | null } | null }>, attempts: { nodes: Array<{ id: string, outcome: AttemptOutcome, message: string | null, createdAt: string, proposal: { action: string, arguments: unknown, actionDigest: string } | null, guardian: { agent: string, judgment: Judgment | null, reason: string | null } | null, classification: { ruling: Ruling | null, rulingReason: string | null, effect: Effect | null, waived: string | null, verdict: Verdict | null, reason: string | null, stopContext: { category: StopCategory, reasonCode: string } | null }, permit: { id: string, effect: Effect, service: string | null, approvedBy: string | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> } | null }>, pageInfo: { hasNextPage: boolean, hasPreviousPage: boolean, startCursor: string | null, endCursor: string | null } }, stopContext: { message: string, recoveryAction: RecoveryAction, id: string, category: StopCategory, source: StopSource, reasonCode: string, attemptId: string | null, dispatchCertainty: DispatchCertainty } | null, unresolvedDispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> }>, heldProposal: { action: string, arguments: unknown, actionDigest: string } | null, heldRepeats: { id: string, effect: Effect, service: string | null, approvedBy: string | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, run: { id: string, factory: { name: string } }, proposal: { action: string, arguments: unknown, actionDigest: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> } | null, reconciledDispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> }> } | null };
 
 export type ObservationQueryVariables = Exact<{
   id: string;
@@ -1277,7 +1279,7 @@ export type PieceDispatchesQueryVariables = Exact<{
 }>;
 
 
-export type PieceDispatchesQuery = { cards: { nodes: Array<{ runs: { nodes: Array<{ unresolvedDispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, receipts: Array<{ source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> }> }> } }> } };
+export type PieceDispatchesQuery = { cards: { nodes: Array<{ runs: { nodes: Array<{ unresolvedDispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> }>, reconciledDispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> }> }> } }> } };
 
 export type EvidenceQueryVariables = Exact<{
   id: string;
@@ -1527,6 +1529,10 @@ export const RunLineFragmentDoc = /*#__PURE__*/ new TypedDocumentString(`
   stopContext {
     reasonCode
     message
+    recoveryAction
+  }
+  unresolvedDispatches {
+    id
   }
 }
     `, {"fragmentName":"RunLine"}) as unknown as TypedDocumentString<RunLineFragment, unknown>;
@@ -1556,6 +1562,10 @@ export const CardPastFragmentDoc = /*#__PURE__*/ new TypedDocumentString(`
   stopContext {
     reasonCode
     message
+    recoveryAction
+  }
+  unresolvedDispatches {
+    id
   }
 }`, {"fragmentName":"CardPast"}) as unknown as TypedDocumentString<CardPastFragment, unknown>;
 export const OccupancyFragmentDoc = /*#__PURE__*/ new TypedDocumentString(`
@@ -1595,6 +1605,9 @@ export const EntryLineFragmentDoc = /*#__PURE__*/ new TypedDocumentString(`
     stopContext {
       message
       recoveryAction
+    }
+    unresolvedDispatches {
+      id
     }
   }
 }
@@ -1706,7 +1719,13 @@ export const PermitFragmentDoc = /*#__PURE__*/ new TypedDocumentString(`
   run {
     id
   }
+  statement {
+    id
+    status
+    author
+  }
   receipts {
+    id
     source
     status
     author
@@ -1721,27 +1740,12 @@ export const PermitFragmentDoc = /*#__PURE__*/ new TypedDocumentString(`
   arguments
   actionDigest
 }`, {"fragmentName":"Permit"}) as unknown as TypedDocumentString<PermitFragment, unknown>;
-export const StoppedRunFragmentDoc = /*#__PURE__*/ new TypedDocumentString(`
-    fragment StoppedRun on Run {
-  id
-  policy
-  kind
-  status
-  openRecoveries
-  stopContext {
-    id
-    category
-    source
-    reasonCode
-    message
-    recoveryAction
-    attemptId
-    dispatchCertainty
-  }
-  heldProposal {
-    ...Proposal
-  }
+export const RunDispatchesFragmentDoc = /*#__PURE__*/ new TypedDocumentString(`
+    fragment RunDispatches on Run {
   unresolvedDispatches {
+    ...Permit
+  }
+  reconciledDispatches {
     ...Permit
   }
 }
@@ -1765,7 +1769,13 @@ fragment Permit on Permit {
   run {
     id
   }
+  statement {
+    id
+    status
+    author
+  }
   receipts {
+    id
     source
     status
     author
@@ -1773,6 +1783,80 @@ fragment Permit on Permit {
     reference
     note
     createdAt
+  }
+}`, {"fragmentName":"RunDispatches"}) as unknown as TypedDocumentString<RunDispatchesFragment, unknown>;
+export const StoppedRunFragmentDoc = /*#__PURE__*/ new TypedDocumentString(`
+    fragment StoppedRun on Run {
+  id
+  policy
+  kind
+  status
+  openRecoveries
+  stopContext {
+    id
+    category
+    source
+    reasonCode
+    message
+    recoveryAction
+    attemptId
+    dispatchCertainty
+  }
+  heldProposal {
+    ...Proposal
+  }
+  heldRepeats {
+    ...Permit
+    run {
+      factory {
+        name
+      }
+    }
+  }
+  ...RunDispatches
+}
+    fragment Proposal on Proposal {
+  action
+  arguments
+  actionDigest
+}
+fragment Permit on Permit {
+  id
+  proposal {
+    ...Proposal
+  }
+  effect
+  service
+  approvedBy
+  claimed
+  outcome
+  unresolved
+  disputed
+  run {
+    id
+  }
+  statement {
+    id
+    status
+    author
+  }
+  receipts {
+    id
+    source
+    status
+    author
+    result
+    reference
+    note
+    createdAt
+  }
+}
+fragment RunDispatches on Run {
+  unresolvedDispatches {
+    ...Permit
+  }
+  reconciledDispatches {
+    ...Permit
   }
 }`, {"fragmentName":"StoppedRun"}) as unknown as TypedDocumentString<StoppedRunFragment, unknown>;
 export const BudgetFragmentDoc = /*#__PURE__*/ new TypedDocumentString(`
@@ -1852,6 +1936,9 @@ export const EntryFragmentDoc = /*#__PURE__*/ new TypedDocumentString(`
   }
   run {
     ...StoppedRun
+  }
+  dispatches {
+    ...Permit
   }
   permit {
     ...Permit
@@ -1945,6 +2032,9 @@ fragment EntryLine on InboxEntry {
       message
       recoveryAction
     }
+    unresolvedDispatches {
+      id
+    }
   }
 }
 fragment Item on WorkOrderItem {
@@ -2009,7 +2099,13 @@ fragment Permit on Permit {
   run {
     id
   }
+  statement {
+    id
+    status
+    author
+  }
   receipts {
+    id
     source
     status
     author
@@ -2038,7 +2134,21 @@ fragment StoppedRun on Run {
   heldProposal {
     ...Proposal
   }
+  heldRepeats {
+    ...Permit
+    run {
+      factory {
+        name
+      }
+    }
+  }
+  ...RunDispatches
+}
+fragment RunDispatches on Run {
   unresolvedDispatches {
+    ...Permit
+  }
+  reconciledDispatches {
     ...Permit
   }
 }`, {"fragmentName":"Entry"}) as unknown as TypedDocumentString<EntryFragment, unknown>;
@@ -2101,7 +2211,13 @@ fragment Permit on Permit {
   run {
     id
   }
+  statement {
+    id
+    status
+    author
+  }
   receipts {
+    id
     source
     status
     author
@@ -2443,6 +2559,7 @@ export const SessionDocument = /*#__PURE__*/ new TypedDocumentString(`
     `) as unknown as TypedDocumentString<SessionQuery, SessionQueryVariables>;
 export const NavigationDocument = /*#__PURE__*/ new TypedDocumentString(`
     query Navigation {
+  restoredAt
   inbox(first: 0) {
     totalCount
   }
@@ -2569,6 +2686,10 @@ fragment RunLine on Run {
   stopContext {
     reasonCode
     message
+    recoveryAction
+  }
+  unresolvedDispatches {
+    id
   }
 }`) as unknown as TypedDocumentString<HistoryQuery, HistoryQueryVariables>;
 export const CardsDocument = /*#__PURE__*/ new TypedDocumentString(`
@@ -2925,6 +3046,9 @@ export const InboxDocument = /*#__PURE__*/ new TypedDocumentString(`
       message
       recoveryAction
     }
+    unresolvedDispatches {
+      id
+    }
   }
 }
 fragment Page on PageInfo {
@@ -3012,6 +3136,9 @@ fragment EntryLine on InboxEntry {
       message
       recoveryAction
     }
+    unresolvedDispatches {
+      id
+    }
   }
 }
 fragment Entry on InboxEntry {
@@ -3021,6 +3148,9 @@ fragment Entry on InboxEntry {
   }
   run {
     ...StoppedRun
+  }
+  dispatches {
+    ...Permit
   }
   permit {
     ...Permit
@@ -3103,7 +3233,13 @@ fragment Permit on Permit {
   run {
     id
   }
+  statement {
+    id
+    status
+    author
+  }
   receipts {
+    id
     source
     status
     author
@@ -3132,7 +3268,21 @@ fragment StoppedRun on Run {
   heldProposal {
     ...Proposal
   }
+  heldRepeats {
+    ...Permit
+    run {
+      factory {
+        name
+      }
+    }
+  }
+  ...RunDispatches
+}
+fragment RunDispatches on Run {
   unresolvedDispatches {
+    ...Permit
+  }
+  reconciledDispatches {
     ...Permit
   }
 }`) as unknown as TypedDocumentString<EntryQuery, EntryQueryVariables>;
@@ -3401,6 +3551,10 @@ export const RunsDocument = /*#__PURE__*/ new TypedDocumentString(`
   stopContext {
     reasonCode
     message
+    recoveryAction
+  }
+  unresolvedDispatches {
+    id
   }
 }
 fragment Page on PageInfo {
@@ -3511,7 +3665,13 @@ fragment Permit on Permit {
   run {
     id
   }
+  statement {
+    id
+    status
+    author
+  }
   receipts {
+    id
     source
     status
     author
@@ -3534,6 +3694,10 @@ fragment RunLine on Run {
   stopContext {
     reasonCode
     message
+    recoveryAction
+  }
+  unresolvedDispatches {
+    id
   }
 }
 fragment StoppedRun on Run {
@@ -3555,7 +3719,21 @@ fragment StoppedRun on Run {
   heldProposal {
     ...Proposal
   }
+  heldRepeats {
+    ...Permit
+    run {
+      factory {
+        name
+      }
+    }
+  }
+  ...RunDispatches
+}
+fragment RunDispatches on Run {
   unresolvedDispatches {
+    ...Permit
+  }
+  reconciledDispatches {
     ...Permit
   }
 }
@@ -3675,9 +3853,7 @@ export const PieceDispatchesDocument = /*#__PURE__*/ new TypedDocumentString(`
     nodes {
       runs(last: 1) {
         nodes {
-          unresolvedDispatches {
-            ...Permit
-          }
+          ...RunDispatches
         }
       }
     }
@@ -3703,7 +3879,13 @@ fragment Permit on Permit {
   run {
     id
   }
+  statement {
+    id
+    status
+    author
+  }
   receipts {
+    id
     source
     status
     author
@@ -3711,6 +3893,14 @@ fragment Permit on Permit {
     reference
     note
     createdAt
+  }
+}
+fragment RunDispatches on Run {
+  unresolvedDispatches {
+    ...Permit
+  }
+  reconciledDispatches {
+    ...Permit
   }
 }`) as unknown as TypedDocumentString<PieceDispatchesQuery, PieceDispatchesQueryVariables>;
 export const EvidenceDocument = /*#__PURE__*/ new TypedDocumentString(`
