@@ -85,7 +85,6 @@ test("an order with no live card is offered a replan only if it may have one", a
   await expect(choices(page)).toHaveText(["Replan the rest", "Cancel order"]);
   await shop.redefine({ "autonomy: suggest": "autonomy: off" });
   await expect(choices(page)).toHaveText(["Cancel order"]);
-  await page.getByRole("button", { name: "I have read it" }).click();
   await choose(page, "Cancel order");
   await emptied(page);
 });

@@ -102,6 +102,6 @@ test("a secret in an action is a marked mask, which an agent cannot forge", asyn
   const [password, memo] = ["k3Vq9xTz7Lm2Wp8R", "[secret:password:0123abcd]"];
   await shop.attempt("Pay", { proposal: { action: "pay", arguments: { amount: 900, password, memo } } });
   await visit("/");
-  await expect(page.getByRole("mark")).toHaveText([/^\[secret:[\w-]+:(?!0123abcd)\w{8}\]$/]);
+  await expect(page.locator("mark")).toHaveText([/^\[secret:[\w-]+:(?!0123abcd)\w{8}\]$/]);
   await expect(page.getByRole("main")).not.toContainText(password);
 });

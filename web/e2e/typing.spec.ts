@@ -182,10 +182,13 @@ test("a choice that takes another's place cannot be picked until the person has 
   await shop.changeOrder("workOrderPause", order);
   await expect(radio(page, "Approve")).toBeHidden();
   await press(page, "1", "Control+Enter");
-  await expect(radio(page, "Revoke")).toBeDisabled();
   await expect(radio(page, "Revoke")).not.toBeChecked();
   await page.getByRole("button", { name: "I have read it" }).click();
-  await radio(page, "Revoke").check();
+
+  await shop.changeOrder("workOrderResume", order);
+  await expect(radio(page, "Approve")).toBeDisabled();
+  await page.getByRole("button", { name: "I have read it" }).click();
+  await radio(page, "Approve").check();
 });
 
 test("no entry moves when a colleague settles those above it", async ({ page, shop, server, visit }) => {

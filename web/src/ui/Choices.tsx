@@ -19,21 +19,21 @@ export interface Choice extends Pick<FormProps, "onSubmit" | "danger"> {
   partial?: boolean;
 }
 
-/**
- * Reports whether a choice stands where the person saw another, since a key or a click may have been meant for that
- * one. The function takes what is offered now as seen or, given null, expects a change that the person has made.
- */
-function useReplaced(choices: Choice[]): [boolean, (seen: Choice[] | null) => void] {
+/** Follows which choices the person has seen, and where, since a key or a click may be meant for one that has moved. */
+function useSeen(choices: Choice[]) {
+  // Null expects a change that the person has made themselves.
   const [seen, setSeen] = useState<Choice[] | null>(choices);
-  if (seen && seen.length < choices.length) setSeen([...seen, ...choices.slice(seen.length)]);
-  return [choices.some(({ key }, i) => key !== (seen?.[i]?.key ?? key)), setSeen];
+  const moved = seen !== null && choices.some(({ key }, i) => i < seen.length && key !== seen[i]?.key);
+  if (seen && !moved && seen.length < choices.length) setSeen(choices);
+  const isUnseen = (choice: Choice) => moved && !seen.some(({ key }) => key === choice.key);
+  return { moved, isUnseen, setSeen };
 }
 
 /** Lets a person pick one choice, by pointer or by its number, and then confirm it. */
 export function Choices({ choices, onSettled }: { choices: Choice[]; onSettled?: () => void }) {
   const name = useId();
   const [typing, fields] = useTyping();
-  const [replaced, setSeen] = useReplaced(choices);
+  const { moved, isUnseen, setSeen } = useSeen(choices);
   const [pickedKey, setPickedKey] = useState<string>();
   const picked = choices.find(({ key }) => key === pickedKey);
   // The arrows go on through the choices, and a finger should not raise a keyboard.
@@ -44,7 +44,7 @@ export function Choices({ choices, onSettled }: { choices: Choice[]; onSettled?:
     setSeen(choices);
     typing.start({ focus });
   }
-  const numbered = replaced ? [] : choices.slice(0, 9);
+  const numbered = moved ? [] : choices.slice(0, 9);
   useShortcuts(Object.fromEntries(numbered.map((choice, i) => [i + 1, () => pick(choice, true)])));
 
   function onRadioKey(event: KeyboardEvent) {
@@ -83,7 +83,7 @@ export function Choices({ choices, onSettled }: { choices: Choice[]; onSettled?:
               type="radio"
               name={name}
               checked={choice === picked}
-              disabled={replaced}
+              disabled={isUnseen(choice)}
               readOnly
               onClick={() => pick(choice, !focusStays.current)}
             />
@@ -94,7 +94,7 @@ export function Choices({ choices, onSettled }: { choices: Choice[]; onSettled?:
           </label>
         ))}
       </div>
-      {replaced && (
+      {moved && (
         <Notice tone="warn">
           <p role="alert">This changed while you had it open. Read it again before you pick.</p>
           <button type="button" onClick={() => setSeen(choices)}>
