@@ -39,7 +39,8 @@ workflows:
     intakes: [work]
     stations:
       work: {queue: worker, policy: direct, memory: [house], next: check}
-      check: {queue: worker, policy: managed, next: done}
+      check: {queue: worker, policy: managed, next: ci}
+      ci: {wait: {signal: green}, next: done}
 policies:
   direct:
     actions: &actions
@@ -180,6 +181,7 @@ func (p *planting) sentOut() map[string]string {
 		verified.WriteString(report.Text())
 	}
 	require.NotContains(t, verified.String(), "not disclosed")
+	require.GreaterOrEqual(t, strings.Count(evidence.String(), `"[system]`), len(p.model.Calls()), "each prompt is disclosed")
 
 	records := p.attempts
 	for _, d := range Must(client.Collect(p.Decisions(ctx, client.DecisionFilter{})))(t) {
@@ -230,7 +232,7 @@ func TestNoPlantedSecretIsStoredOrSentOut(t *testing.T) {
 	})
 }
 
-func TestInputsAndArtifactsReachWorkersWholeAndGoNowhereElse(t *testing.T) {
+func TestInputsArtifactsAndSignalsReachWorkersWholeAndGoNowhereElse(t *testing.T) {
 	t.Parallel()
 	Each(t, func(t *testing.T, backend Backend) {
 		p, planted, ctx := newPlanting(t, backend), secrettest.All(), t.Context()
@@ -239,6 +241,7 @@ func TestInputsAndArtifactsReachWorkersWholeAndGoNowhereElse(t *testing.T) {
 		item := client.WorkOrderItemInput{Key: "a", Title: "Work", Intake: "w/work", Input: object()}
 		Must(p.CreateWorkOrder(ctx, client.WorkOrderCreateInput{Factory: p.Factory, Goal: "Ship", Items: []client.WorkOrderItemInput{item}}))(t)
 		Must(p.EditCard(ctx, client.CardEditInput{CardID: p.CardAt("w/work").ID, Input: input}))(t)
+		Must(p.SignalCard(ctx, client.CardSignalInput{CardID: p.CardAt("w/work").ID, Signal: "green", Data: object("sent", secrettest.Text(planted))}))(t)
 		p.Advance(time.Second)
 		p.Claim("worker").Complete(string(artifacts))
 
@@ -254,7 +257,7 @@ func TestInputsAndArtifactsReachWorkersWholeAndGoNowhereElse(t *testing.T) {
 		for place, content := range places {
 			assert.Empty(t, secrettest.Found(append(planted, named), content), "in %s", place)
 		}
-		for _, shown := range []string{`{\"input\":\"[secret:`, `{\"made\":\"[secret:`} {
+		for _, shown := range []string{`{\"input\":\"[secret:`, `{\"made\":\"[secret:`, `{\"sent\":\"[secret:`} {
 			require.True(t, strings.Contains(places["evidence"], shown), "the evidence lacks %s", shown)
 		}
 	})

@@ -29,8 +29,8 @@ type Role struct {
 var (
 	Supervisor = Role{"supervisor", 1}
 	Planner    = Role{"planner", 1}
-	Guardian   = Role{"guardian", 1}
-	Executor   = Role{"executor", 1}
+	Guardian   = Role{"guardian", 2}
+	Executor   = Role{"executor", 2}
 
 	repair = Role{"repair", 1}
 )

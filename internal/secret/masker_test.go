@@ -67,7 +67,8 @@ func TestOrdinaryTextStaysReadable(t *testing.T) {
 		`curl -H "Authorization: Bearer $TOKEN" https://ada@example.com:8443/a:b@c`, "docker login --password-stdin -u ada",
 		"Invalid token: expired. Reset the password before Friday.", `label = {"password": "Enter your password"}`,
 		"task-management-dashboard-component-v2 sk-learn-compatible-estimators-for-everyone", "Pay DE89370400440532013000 120.50",
-		"--- PASS: TestOrder2 (0.01s)", "token: ${{ secrets.GITHUB_TOKEN }}", "revoke the token token_0193a7c2f1de7b3c8d4e5f6a7b8c9d0e",
+		"arn:aws:secretsmanager:eu-west-1:123456789012:secret:prod-db-a1B2c3", "s.ReadUint16LengthPrefixed(&b)", `"@inquirer/password": "^4.0.23"`,
+		"cut at [secret:github-pat:1a2b3c4…", "--- PASS: TestOrder2 (0.01s)", "token: ${{ secrets.GITHUB_TOKEN }}", "revoke the token token_0193a7c2f1de7b3c8d4e5f6a7b8c9d0e",
 	} {
 		assert.Equal(t, text, masker.Text(text))
 	}
@@ -197,6 +198,7 @@ func FuzzAMaskCoversNothingThatAShellActsOn(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		masked := masker.Text(text)
+		require.Equal(t, masked, masker.Text(masked), "masking twice")
 		for _, active := range []string{";", "|", "&", "`", "(", ")", "<", ">", `"`, "'", "{"} {
 			require.Equal(t, strings.Count(text, active), strings.Count(masked, active))
 		}

@@ -48,6 +48,9 @@ var (
 
 func assignmentAt(text string, start, end int) (assignment, bool) {
 	a := assignment{text: text, name: text[start:end], nameStart: start}
+	if start > 0 && strings.HasPrefix(text[start-1:], maskOpening) {
+		return a, false // A summary or a prompt may end in half a mask.
+	}
 	if a.name == "Bearer" {
 		a.kind = tokenKind
 	} else if a.kind = kindNamed(a.name); a.kind == "" {
@@ -99,6 +102,8 @@ func (a assignment) holdsSecret(value string) bool {
 	switch {
 	case !a.quoted && (next == '(' || next == '['):
 		return false
+	case a.separator == ":" && byteAt(a.text, a.nameStart-1) == ':':
+		return false // It is a part of a resource's name, as in arn:…:secret:db.
 	case a.separator == "= " && !a.quoted:
 		return false // A shell would run what follows the space.
 	case isVariable, a.isFlag() && (a.separator == "=" || a.kind == passwordKind && len(value) >= 6):
@@ -111,7 +116,7 @@ func (a assignment) holdsSecret(value string) bool {
 	case looksRandom(value):
 		return true
 	case a.quoted:
-		return !isBlank(next) && (len(value) >= minTokenBytes || a.kind == passwordKind) && kindNamed(value) == ""
+		return !isBlank(next) && !strings.ContainsAny(value[:1], "^~") && (len(value) >= minTokenBytes || a.kind == passwordKind) && kindNamed(value) == ""
 	}
 	// A plain word is a password only in a line of settings, or in a connection string.
 	startsLine := strings.ContainsRune("\x00\n", rune(byteAt(a.text, runStart(a.text, a.nameStart, maxPeek, isBlank)-1)))

@@ -33,7 +33,7 @@ func kindNamed(name string) string {
 	case "passcode", "cvv", "cvc", "otp":
 		return passwordKind
 	case "token":
-		if isOneOf(before, "page next continuation pagination sync cursor idempotency request progress cancellation start end stop eos bos pad") {
+		if isOneOf(before, "page next continuation pagination sync cursor idempotency request change creation input output progress cancellation start end stop eos bos pad") {
 			return ""
 		}
 	case "credential", "credentials", "authorization", "auth", "cookie":

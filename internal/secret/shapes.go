@@ -150,7 +150,7 @@ func (s *shape) matchAt(text string, at int) (span, bool) {
 	end = start + coverable(window[start:end])
 	value := window[start:end]
 	isHarmless := func(pattern func() *regexp.Regexp) bool { return pattern().MatchString(value) }
-	if value == "" || entropy(value) < s.Entropy || slices.ContainsFunc(s.harmless, isHarmless) || isLabelledHash(window[:start], value) {
+	if isCall := byteAt(window, end) == '('; isCall || value == "" || entropy(value) < s.Entropy || slices.ContainsFunc(s.harmless, isHarmless) || isLabelledHash(window[:start], value) {
 		return span{}, false
 	}
 	return span{at + start, at + end, s.ID}, true

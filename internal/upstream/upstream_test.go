@@ -1,11 +1,11 @@
 package upstream_test
 
 import (
-	"bufio"
 	"context"
 	"encoding/json"
-	"io"
 	"os"
+	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -14,6 +14,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/andon/andon/client"
+	"github.com/andon/andon/internal/logtest"
+	"github.com/andon/andon/internal/secret/secrettest"
 	"github.com/andon/andon/internal/testenv"
 	"github.com/andon/andon/internal/upstream"
 	"github.com/andon/andon/internal/upstream/upstreamtest"
@@ -122,20 +124,30 @@ func TestTheServerIsGivenNothingOfAndons(t *testing.T) {
 }
 
 func TestClosingEndsWhatTheServerStarted(t *testing.T) {
-	stderr, sink, err := os.Pipe()
-	require.NoError(t, err)
+	pipe := filepath.Join(t.TempDir(), "pipe")
+	require.NoError(t, exec.CommandContext(t.Context(), "mkfifo", pipe).Run())
+	released := make(chan error, 1)
+	go func() {
+		_, err := os.ReadFile(pipe) // It ends only when the sleeper, which holds the pipe, has gone.
+		released <- err
+	}()
 	server, _ := start(t, upstream.Config{
-		Command: []string{"sh", "-c", `sleep 600 & echo started >&2; exec "$@"`, "sh"},
-		Environ: os.Environ(), Stderr: sink,
+		Command: []string{"sh", "-c", `exec 3>"$0"; sleep 600 & exec "$@" 3>&-`, pipe}, Environ: os.Environ(),
 	})
-	require.NoError(t, sink.Close())
-	output := bufio.NewReader(stderr)
-	_, err = output.ReadString('\n')
-	require.NoError(t, err)
-
 	server.Close()
-	_, err = io.ReadAll(output) // It ends only when the sleeper, which holds the pipe, has gone.
-	require.NoError(t, err)
+	require.NoError(t, <-released)
+}
+
+func TestTheSecretsOfAServersEnvironmentAndArgumentsAreKeptOutOfLogsAndReceipts(t *testing.T) {
+	key, password, stderr := secrettest.Password(), secrettest.Password(), new(logtest.Log)
+	server, _ := start(t, upstream.Config{
+		Command: []string{"sh", "-c", `printf 'using %s' "$ACME_KEY" >&2; exec "$@"`, "sh"},
+		Environ: append(os.Environ(), "ACME_KEY="+key), Stderr: stderr,
+	})
+	answer := server.Call(t.Context(), "echo", json.RawMessage(`{"note":"`+key+`","password":"`+password+`"}`), nil)
+	require.Equal(t, []string{key, password}, answer.Receipt(false).Secrets)
+	server.Close()
+	require.Regexp(t, `^using \[secret:key:\w+\]$`, stderr.String())
 }
 
 func TestAProgramThatIsNoServerIsNamed(t *testing.T) {
