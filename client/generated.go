@@ -2833,7 +2833,7 @@ type getCatalogRun struct {
 //
 // One rung's turn at one piece of stuck work, or at a whole order.
 type getDecisionBriefDecision struct {
-	// The facts and options as they stood for whoever was asked, or for the person who settled it. Null until then, and if nobody was.
+	// The facts and options as they stood for whoever was asked, or for the person who settled it. Null until then, and if nobody was. Its texts are kept, masked, only under readableEvidence; otherwise `withheld` names them.
 	Brief json.RawMessage `json:"brief"`
 }
 

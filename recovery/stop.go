@@ -39,7 +39,10 @@ func OverBudget(message string) Reason {
 // its inbox entry commit together. If the run has a card, the card must follow in the same transaction.
 func Stop(tx *store.Tx, run *ent.Run, reason Reason) {
 	endPause(tx, run)
-	reason.Message, reason.FailureCode = tx.Secrets().Text(reason.Message), tx.Secrets().Text(reason.FailureCode)
+	// An executor's words can be long, so they are masked where they come in, before any lock is taken.
+	if reason.Source != domain.SourceExecutor {
+		reason.Message = tx.Secrets().Text(reason.Message)
+	}
 	row := stopTable[reason.Code]
 	status := reason.Code.Status()
 	// Nobody recovers a supervisor's run, and a card's retries belong to its station.

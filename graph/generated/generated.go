@@ -698,7 +698,7 @@ type Mutation {
 }
 `, BuiltIn: false},
 	{Name: "../schema/brief.graphql", Input: `extend type Decision {
-  "The facts and options as they stood for whoever was asked, or for the person who settled it. Null until then, and if nobody was."
+  "The facts and options as they stood for whoever was asked, or for the person who settled it. Null until then, and if nobody was. Its texts are kept, masked, only under readableEvidence; otherwise ` + "`" + `withheld` + "`" + ` names them."
   brief: JSON @needs(anyOf: [READ])
 }
 

@@ -10,6 +10,7 @@ import (
 	"github.com/andon/andon/internal/domain"
 	"github.com/andon/andon/internal/plaintext"
 	"github.com/andon/andon/internal/policy"
+	"github.com/andon/andon/internal/secret"
 	"github.com/andon/andon/internal/wait"
 )
 
@@ -88,6 +89,7 @@ func (j *job) carryOut(ctx context.Context, step client.StepAnswer) (result *cli
 	} else {
 		receipt = j.tools.act(ctx, step, claim.StartBy)
 	}
+	j.tools.remember(secret.In(string(receipt.Result), nil, nil))
 	receipt.Secrets = j.tools.secrets
 	j.notef("%s %s: %s", step.Proposal.Action, strings.ToLower(string(receipt.Status)), plaintext.Clip(step.Message, loggedLength))
 	if err := j.API.Report(ctx, claim, receipt); err != nil {

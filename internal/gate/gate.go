@@ -47,6 +47,7 @@ func (s *Service) Start(ctx context.Context, request StartRequest, idempotencyKe
 		return held, fault.New(fault.InvalidInput, "a run needs a factory, a policy and a task")
 	}
 	key := idempotency.NewKey(ctx, "runStart", idempotencyKey, request)
+	request.Task = s.Store.Secrets.Text(request.Task)
 	err = s.Store.Update(ctx, func(ctx context.Context, tx *store.Tx) error {
 		earlier, err := key.Recall(ctx, tx)
 		if err != nil {
@@ -83,7 +84,7 @@ func (s *Service) start(ctx context.Context, tx *store.Tx, request StartRequest)
 		return recovery.Lease{}, fault.New(fault.Conflict, "%s is paused; start the run once it has been resumed", current.Name)
 	}
 	run := &ent.Run{
-		ID: ids.Run.New(), Factory: current.Name, Kind: domain.WorkerRun, Task: tx.Secrets().Text(request.Task), Policy: request.Policy,
+		ID: ids.Run.New(), Factory: current.Name, Kind: domain.WorkerRun, Task: request.Task, Policy: request.Policy,
 		Workspace: request.Workspace, DefinitionVersion: current.Version, HolderID: access.From(ctx).TokenID,
 		ClaimNumber: 1, AvailableAt: tx.Now, CreatedAt: tx.Now,
 	}

@@ -212,10 +212,11 @@ func BenchmarkArguments(b *testing.B) {
 		benchmark(b, `curl -H "Authorization: Bearer `+secrettest.Password()+`" https://api.example/v1/invoices/7`)
 	})
 	for name, unit := range map[string]string{
-		"code":     "func (s *Server) handle(ctx context.Context, key string) error {\n\treturn s.tasks.Run(ctx, key, s.token)\n}\n",
-		"base64":   base64.StdEncoding.EncodeToString(noise),
-		"secrets":  secrettest.Text(secrettest.All()) + "\n",
-		"keywords": "curl mysql sk-ey_twitter_glpat-token=token:",
+		"code":        "func (s *Server) handle(ctx context.Context, key string) error {\n\treturn s.tasks.Run(ctx, key, s.token)\n}\n",
+		"base64":      base64.StdEncoding.EncodeToString(noise),
+		"secrets":     secrettest.Text(secrettest.All()) + "\n",
+		"near misses": "sk-aaaaaaaaaaaaaaaaaaaa-",
+		"keywords":    "curl mysql sk-ey_twitter_glpat-token=token:",
 	} {
 		for _, megabytes := range []int{1, 4} {
 			b.Run(fmt.Sprintf("%s/%dMB", name, megabytes), func(b *testing.B) {

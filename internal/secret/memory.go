@@ -141,10 +141,15 @@ func anyValue(string) bool { return true }
 func (m *memory) find(text string, passes func(value string) bool) (found []span) {
 	m.mu.RLock()
 	defer m.mu.RUnlock()
+	// covered keeps secrets that begin alike from each adding a span at every place.
+	var covered []bool
 	for _, s := range m.sought {
 		head := s.text[:min(len(s.text), headBytes)]
 		if !strings.Contains(text, head) || !passes(s.text) {
 			continue
+		}
+		if covered == nil {
+			covered = make([]bool, len(text))
 		}
 		for at := 0; ; {
 			next := strings.Index(text[at:], head)
@@ -156,8 +161,12 @@ func (m *memory) find(text string, passes func(value string) bool) (found []span
 				at++
 			}
 			// A short secret may be a part of an ordinary word.
-			if len(s.text) >= minTokenBytes || startsWord(text, start) && !isAlnum(byteAt(text, at)) {
+			isWhole := len(s.text) >= minTokenBytes || startsWord(text, start) && !isAlnum(byteAt(text, at))
+			if isWhole && slices.Contains(covered[start:at], false) {
 				found = append(found, span{start, at, s.kind})
+				for i := start; i < at; i++ {
+					covered[i] = true
+				}
 			}
 		}
 	}

@@ -121,9 +121,9 @@ func findShapes(text string) (found []span) {
 				if start < tried[s] || !startsWord(text, start) {
 					continue
 				}
-				tried[s] = start + 1
-				if secret, ok := s.matchAt(text, start); ok {
-					found, tried[s] = append(found, secret), secret.end
+				match, isSecret := s.matchAt(text, start)
+				if tried[s] = max(start+1, match.end); isSecret {
+					found = append(found, match)
 				}
 			}
 		}
@@ -134,7 +134,8 @@ func findShapes(text string) (found []span) {
 	return found
 }
 
-func (s *shape) matchAt(text string, at int) (span, bool) {
+// matchAt returns what has the shape at a place, if anything does, and whether it is a secret.
+func (s *shape) matchAt(text string, at int) (match span, isSecret bool) {
 	window := text[at:min(len(text), at+maxShapeBytes)]
 	groups := s.pattern().FindStringSubmatchIndex(window)
 	if groups == nil {
@@ -146,14 +147,11 @@ func (s *shape) matchAt(text string, at int) (span, bool) {
 		_, path, _ := strings.Cut(strings.Replace(window[:groups[1]], "://", "", 1), "/")
 		start, end = groups[1]-len(path), groups[1]
 	}
-	end = runEnd(window, end, isWord)
 	end = start + coverable(window[start:end])
-	value := window[start:end]
-	isHarmless := func(pattern func() *regexp.Regexp) bool { return pattern().MatchString(value) }
-	if isCall := byteAt(window, end) == '('; isCall || value == "" || entropy(value) < s.Entropy || slices.ContainsFunc(s.harmless, isHarmless) || isLabelledHash(window[:start], value) {
-		return span{}, false
-	}
-	return span{at + start, at + end, s.ID}, true
+	end = runEnd(window, end, isWord)
+	value, isCall := window[start:end], byteAt(window, end) == '('
+	isHarmless := slices.ContainsFunc(s.harmless, func(pattern func() *regexp.Regexp) bool { return pattern().MatchString(value) })
+	return span{at + start, at + end, s.ID}, value != "" && entropy(value) >= s.Entropy && !isCall && !isHarmless && !isLabelledHash(window[:start], value)
 }
 
 // secretIn returns the group that the rule names, or else its first, or else the whole match.

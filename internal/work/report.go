@@ -109,6 +109,7 @@ func (s *Service) Fail(ctx context.Context, report FailureReport) (*ent.Run, err
 	if err := CheckFailureCode(report.Code); err != nil {
 		return nil, err
 	}
+	report.Code, report.Message = s.Store.Secrets.Text(report.Code), s.Store.Secrets.Text(report.Message)
 	return s.conclude(ctx, report.RunID, report.Usage, func(ctx context.Context, tx *store.Tx, run *ent.Run) error {
 		if at := report.RetryAfter; at != nil && at.After(tx.Now) {
 			run.RetryAfter = new(tx.Now.Add(min(at.Sub(tx.Now), maxRetryAfter).Truncate(time.Microsecond)))
