@@ -15,8 +15,9 @@ import (
 
 // Reason is why a run is being stopped.
 type Reason struct {
-	Code    Code
-	Source  domain.StopSource
+	Code   Code
+	Source domain.StopSource
+	// Message has had its secrets masked.
 	Message string
 	// AttemptID is the attempt that stops the run, if one does.
 	AttemptID string
@@ -39,10 +40,6 @@ func OverBudget(message string) Reason {
 // its inbox entry commit together. If the run has a card, the card must follow in the same transaction.
 func Stop(tx *store.Tx, run *ent.Run, reason Reason) {
 	endPause(tx, run)
-	// An executor's words can be long, so they are masked where they come in, before any lock is taken.
-	if reason.Source != domain.SourceExecutor {
-		reason.Message = tx.Secrets().Text(reason.Message)
-	}
 	row := stopTable[reason.Code]
 	status := reason.Code.Status()
 	// Nobody recovers a supervisor's run, and a card's retries belong to its station.

@@ -262,3 +262,13 @@ func TestInputsArtifactsAndSignalsReachWorkersWholeAndGoNowhereElse(t *testing.T
 		}
 	})
 }
+
+func TestACheckDoesNotQuoteTheSecretOfAnArtifact(t *testing.T) {
+	t.Parallel()
+	const checked = `{format: 1, name: shop, workflows: {w: {intakes: [a], stations: {a: {queue: q, next: done, checks: {listed: 'artifacts[artifacts.name] == 1'}}}}}}`
+	EachWorld(t, checked, func(t *testing.T, w *World) {
+		w.Place("a w/a")
+		run := w.Claim("q").Complete(string(object("name", "TOKEN="+secrettest.Password())))
+		require.Contains(t, run.StopContext.Message, "TOKEN=[secret:token:")
+	})
+}

@@ -31,7 +31,7 @@ func (p *Piece) complete(card *ent.Card, run *ent.Run, route string) {
 
 	to, failure := p.judge(card, run)
 	if failure != nil {
-		recovery.Stop(tx, run, recovery.Failed(failure.Code, "%s", failure.Message))
+		recovery.Stop(tx, run, recovery.Failed(failure.Code, "%s", tx.Secrets().Text(failure.Message))) // It may quote an artifact.
 		return
 	}
 	recovery.Complete(tx, run)
