@@ -61,6 +61,7 @@ func NewExecutor(e *engine.Engine, limits Limits, shared *allowance.Allowance) g
 	exec.Use(recheck{r})
 	exec.Use(guard{schema: schema.Schema(), limits: limits})
 	exec.AroundOperations(followFeeds)
+	exec.AroundRootFields(dropFailed)
 	exec.AroundFields(meterFields)
 	exec.AroundFields(emptyIsNull)
 	exec.AroundResponses(r.meterQueries)

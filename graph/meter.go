@@ -49,6 +49,15 @@ func withinAllowance(response *graphql.Response, meter *allowance.Meter) *graphq
 	return response
 }
 
+// dropFailed saves encoding what was resolved before an operation went past its allowance.
+func dropFailed(ctx context.Context, next graphql.RootResolver) graphql.Marshaler {
+	result := next(ctx)
+	if meter := allowance.From(ctx); meter != nil && meter.Err() != nil {
+		return graphql.Null
+	}
+	return result
+}
+
 func sizeOf(response *graphql.Response) int {
 	if response == nil {
 		return 0
