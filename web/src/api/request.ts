@@ -60,14 +60,30 @@ export async function post<Data>(query: string, variables: unknown, signal?: Abo
   }
 }
 
-/** Sends one of the dashboard's operations. A refusal is thrown as an ApiError. */
+/** Returns the variables of a page a quarter of the size, or nothing if they are not of a page that can shrink. */
+function withSmallerPage<Variables>(variables: Variables): Variables | undefined {
+  const page = (variables ?? {}) as { first?: number | null; last?: number | null };
+  const end = page.first ? "first" : "last";
+  const size = page[end] ?? 0;
+  return size > 1 ? { ...variables, [end]: Math.ceil(size / 4) } : undefined;
+}
+
+/**
+ * Sends one of the dashboard's operations. A refusal is thrown as an ApiError.
+ * A page that is too large for the server to send is asked for again, smaller.
+ */
 export async function request<Data, Variables>(
   document: TypedDocumentString<Data, Variables>,
   variables: NoInfer<Variables>,
   signal?: AbortSignal,
 ): Promise<Data> {
   const { data, errors } = await post<Data>(document.toString(), variables, signal);
-  if (errors?.[0]) throw new ApiError(errors[0]);
+  if (errors?.[0]) {
+    const refusal = new ApiError(errors[0]);
+    const fewer = hasCode(refusal, "LIMIT_EXCEEDED") && withSmallerPage(variables);
+    if (!fewer) throw refusal;
+    return request(document, fewer, signal);
+  }
   if (!data) throw unanswered();
   return data;
 }
