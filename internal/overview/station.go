@@ -28,8 +28,12 @@ type Station struct {
 // readStations lists stations in the order in which work first reached them.
 func readStations(ctx context.Context, api *client.Client, orders []Order, since time.Time) ([]Station, error) {
 	stations := []Station{}
+	// Each run comes with its card's input, so those that cannot count are not asked for.
+	ended := slices.DeleteFunc(client.RunStatusValues(), func(status client.RunStatus) bool {
+		return status == client.RunStatusQueued || status == client.RunStatusRunning || status == client.RunStatusPaused
+	})
 	for _, order := range orders {
-		for run, err := range api.Runs(ctx, client.RunFilter{WorkOrderID: order.ID, Kind: []client.RunKind{client.RunKindWorker}}) {
+		for run, err := range api.Runs(ctx, client.RunFilter{WorkOrderID: order.ID, Kind: []client.RunKind{client.RunKindWorker}, Status: ended}) {
 			if err != nil {
 				return nil, err
 			}
