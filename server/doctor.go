@@ -75,6 +75,7 @@ func Diagnose(ctx context.Context, config Config) []Finding {
 			findings[i] = Finding{Subject: check.subject, OK: err == nil, Detail: detail}
 		})
 	}
+	restored := diagnoseRestore(ctx, config) // Meanwhile, so that a silent database is waited for once.
 	running.Wait()
-	return append(findings, diagnoseRestore(ctx, config)...)
+	return append(findings, restored...)
 }
