@@ -17458,6 +17458,7 @@ type PermitMutation struct {
 	claim_number    *int
 	addclaim_number *int
 	claimant_id     *string
+	claimant_name   *string
 	claimant_hash   *string
 	holds_once      *bool
 	holds_action    *bool
@@ -18283,6 +18284,42 @@ func (m *PermitMutation) ResetClaimantID() {
 	m.claimant_id = nil
 }
 
+// SetClaimantName sets the "claimant_name" field.
+func (m *PermitMutation) SetClaimantName(s string) {
+	m.claimant_name = &s
+}
+
+// ClaimantName returns the value of the "claimant_name" field in the mutation.
+func (m *PermitMutation) ClaimantName() (r string, exists bool) {
+	v := m.claimant_name
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldClaimantName returns the old "claimant_name" field's value of the Permit entity.
+// If the Permit object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *PermitMutation) OldClaimantName(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldClaimantName is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldClaimantName requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldClaimantName: %w", err)
+	}
+	return oldValue.ClaimantName, nil
+}
+
+// ResetClaimantName resets all changes to the "claimant_name" field.
+func (m *PermitMutation) ResetClaimantName() {
+	m.claimant_name = nil
+}
+
 // SetClaimantHash sets the "claimant_hash" field.
 func (m *PermitMutation) SetClaimantHash(s string) {
 	m.claimant_hash = &s
@@ -18789,7 +18826,7 @@ func (m *PermitMutation) Type() string {
 // order to get all numeric fields that were incremented/decremented, call
 // AddedFields().
 func (m *PermitMutation) Fields() []string {
-	fields := make([]string, 0, 30)
+	fields := make([]string, 0, 31)
 	if m.factory != nil {
 		fields = append(fields, permit.FieldFactory)
 	}
@@ -18843,6 +18880,9 @@ func (m *PermitMutation) Fields() []string {
 	}
 	if m.claimant_id != nil {
 		fields = append(fields, permit.FieldClaimantID)
+	}
+	if m.claimant_name != nil {
+		fields = append(fields, permit.FieldClaimantName)
 	}
 	if m.claimant_hash != nil {
 		fields = append(fields, permit.FieldClaimantHash)
@@ -18924,6 +18964,8 @@ func (m *PermitMutation) Field(name string) (ent.Value, bool) {
 		return m.ClaimNumber()
 	case permit.FieldClaimantID:
 		return m.ClaimantID()
+	case permit.FieldClaimantName:
+		return m.ClaimantName()
 	case permit.FieldClaimantHash:
 		return m.ClaimantHash()
 	case permit.FieldHoldsOnce:
@@ -18993,6 +19035,8 @@ func (m *PermitMutation) OldField(ctx context.Context, name string) (ent.Value, 
 		return m.OldClaimNumber(ctx)
 	case permit.FieldClaimantID:
 		return m.OldClaimantID(ctx)
+	case permit.FieldClaimantName:
+		return m.OldClaimantName(ctx)
 	case permit.FieldClaimantHash:
 		return m.OldClaimantHash(ctx)
 	case permit.FieldHoldsOnce:
@@ -19151,6 +19195,13 @@ func (m *PermitMutation) SetField(name string, value ent.Value) error {
 			return fmt.Errorf("unexpected type %T for field %s", value, name)
 		}
 		m.SetClaimantID(v)
+		return nil
+	case permit.FieldClaimantName:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetClaimantName(v)
 		return nil
 	case permit.FieldClaimantHash:
 		v, ok := value.(string)
@@ -19380,6 +19431,9 @@ func (m *PermitMutation) ResetField(name string) error {
 		return nil
 	case permit.FieldClaimantID:
 		m.ResetClaimantID()
+		return nil
+	case permit.FieldClaimantName:
+		m.ResetClaimantName()
 		return nil
 	case permit.FieldClaimantHash:
 		m.ResetClaimantHash()

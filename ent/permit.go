@@ -56,6 +56,8 @@ type Permit struct {
 	ClaimNumber int `json:"claim_number,omitempty"`
 	// ClaimantID holds the value of the "claimant_id" field.
 	ClaimantID string `json:"claimant_id,omitempty"`
+	// ClaimantName holds the value of the "claimant_name" field.
+	ClaimantName string `json:"claimant_name,omitempty"`
 	// ClaimantHash holds the value of the "claimant_hash" field.
 	ClaimantHash string `json:"claimant_hash,omitempty"`
 	// HoldsOnce holds the value of the "holds_once" field.
@@ -115,7 +117,7 @@ func (*Permit) scanValues(columns []string) ([]any, error) {
 			values[i] = new(sql.NullBool)
 		case permit.FieldRunEpoch, permit.FieldClaimNumber:
 			values[i] = new(sql.NullInt64)
-		case permit.FieldID, permit.FieldFactory, permit.FieldOrderID, permit.FieldPieceID, permit.FieldRunID, permit.FieldAttemptID, permit.FieldActionDigest, permit.FieldEffect, permit.FieldService, permit.FieldOnceDigest, permit.FieldApprovedBy, permit.FieldObservationID, permit.FieldPolicyDigest, permit.FieldStatus, permit.FieldClaimantID, permit.FieldClaimantHash, permit.FieldExecutorSays, permit.FieldServiceSays, permit.FieldOutcome, permit.FieldStatementID:
+		case permit.FieldID, permit.FieldFactory, permit.FieldOrderID, permit.FieldPieceID, permit.FieldRunID, permit.FieldAttemptID, permit.FieldActionDigest, permit.FieldEffect, permit.FieldService, permit.FieldOnceDigest, permit.FieldApprovedBy, permit.FieldObservationID, permit.FieldPolicyDigest, permit.FieldStatus, permit.FieldClaimantID, permit.FieldClaimantName, permit.FieldClaimantHash, permit.FieldExecutorSays, permit.FieldServiceSays, permit.FieldOutcome, permit.FieldStatementID:
 			values[i] = new(sql.NullString)
 		case permit.FieldExpiresAt, permit.FieldClaimedAt, permit.FieldDueAt, permit.FieldCreatedAt:
 			values[i] = new(sql.NullTime)
@@ -248,6 +250,12 @@ func (_m *Permit) assignValues(columns []string, values []any) error {
 				return fmt.Errorf("unexpected type %T for field claimant_id", values[i])
 			} else if value.Valid {
 				_m.ClaimantID = value.String
+			}
+		case permit.FieldClaimantName:
+			if value, ok := values[i].(*sql.NullString); !ok {
+				return fmt.Errorf("unexpected type %T for field claimant_name", values[i])
+			} else if value.Valid {
+				_m.ClaimantName = value.String
 			}
 		case permit.FieldClaimantHash:
 			if value, ok := values[i].(*sql.NullString); !ok {
@@ -418,6 +426,9 @@ func (_m *Permit) String() string {
 	builder.WriteString(", ")
 	builder.WriteString("claimant_id=")
 	builder.WriteString(_m.ClaimantID)
+	builder.WriteString(", ")
+	builder.WriteString("claimant_name=")
+	builder.WriteString(_m.ClaimantName)
 	builder.WriteString(", ")
 	builder.WriteString("claimant_hash=")
 	builder.WriteString(_m.ClaimantHash)

@@ -139,6 +139,20 @@ func (_c *PermitCreate) SetClaimantID(v string) *PermitCreate {
 	return _c
 }
 
+// SetClaimantName sets the "claimant_name" field.
+func (_c *PermitCreate) SetClaimantName(v string) *PermitCreate {
+	_c.mutation.SetClaimantName(v)
+	return _c
+}
+
+// SetNillableClaimantName sets the "claimant_name" field if the given value is not nil.
+func (_c *PermitCreate) SetNillableClaimantName(v *string) *PermitCreate {
+	if v != nil {
+		_c.SetClaimantName(*v)
+	}
+	return _c
+}
+
 // SetClaimantHash sets the "claimant_hash" field.
 func (_c *PermitCreate) SetClaimantHash(v string) *PermitCreate {
 	_c.mutation.SetClaimantHash(v)
@@ -289,6 +303,10 @@ func (_c *PermitCreate) ExecX(ctx context.Context) {
 
 // defaults sets the default values of the builder before save.
 func (_c *PermitCreate) defaults() {
+	if _, ok := _c.mutation.ClaimantName(); !ok {
+		v := permit.DefaultClaimantName
+		_c.mutation.SetClaimantName(v)
+	}
 	if _, ok := _c.mutation.HoldsAction(); !ok {
 		v := permit.DefaultHoldsAction
 		_c.mutation.SetHoldsAction(v)
@@ -355,6 +373,9 @@ func (_c *PermitCreate) check() error {
 	}
 	if _, ok := _c.mutation.ClaimantID(); !ok {
 		return &ValidationError{Name: "claimant_id", err: errors.New(`ent: missing required field "Permit.claimant_id"`)}
+	}
+	if _, ok := _c.mutation.ClaimantName(); !ok {
+		return &ValidationError{Name: "claimant_name", err: errors.New(`ent: missing required field "Permit.claimant_name"`)}
 	}
 	if _, ok := _c.mutation.ClaimantHash(); !ok {
 		return &ValidationError{Name: "claimant_hash", err: errors.New(`ent: missing required field "Permit.claimant_hash"`)}
@@ -494,6 +515,10 @@ func (_c *PermitCreate) createSpec() (*Permit, *sqlgraph.CreateSpec) {
 	if value, ok := _c.mutation.ClaimantID(); ok {
 		_spec.SetField(permit.FieldClaimantID, field.TypeString, value)
 		_node.ClaimantID = value
+	}
+	if value, ok := _c.mutation.ClaimantName(); ok {
+		_spec.SetField(permit.FieldClaimantName, field.TypeString, value)
+		_node.ClaimantName = value
 	}
 	if value, ok := _c.mutation.ClaimantHash(); ok {
 		_spec.SetField(permit.FieldClaimantHash, field.TypeString, value)

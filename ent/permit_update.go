@@ -304,6 +304,20 @@ func (_u *PermitUpdate) SetNillableClaimantID(v *string) *PermitUpdate {
 	return _u
 }
 
+// SetClaimantName sets the "claimant_name" field.
+func (_u *PermitUpdate) SetClaimantName(v string) *PermitUpdate {
+	_u.mutation.SetClaimantName(v)
+	return _u
+}
+
+// SetNillableClaimantName sets the "claimant_name" field if the given value is not nil.
+func (_u *PermitUpdate) SetNillableClaimantName(v *string) *PermitUpdate {
+	if v != nil {
+		_u.SetClaimantName(*v)
+	}
+	return _u
+}
+
 // SetClaimantHash sets the "claimant_hash" field.
 func (_u *PermitUpdate) SetClaimantHash(v string) *PermitUpdate {
 	_u.mutation.SetClaimantHash(v)
@@ -606,6 +620,9 @@ func (_u *PermitUpdate) sqlSave(ctx context.Context) (_node int, err error) {
 	}
 	if value, ok := _u.mutation.ClaimantID(); ok {
 		_spec.SetField(permit.FieldClaimantID, field.TypeString, value)
+	}
+	if value, ok := _u.mutation.ClaimantName(); ok {
+		_spec.SetField(permit.FieldClaimantName, field.TypeString, value)
 	}
 	if value, ok := _u.mutation.ClaimantHash(); ok {
 		_spec.SetField(permit.FieldClaimantHash, field.TypeString, value)
@@ -969,6 +986,20 @@ func (_u *PermitUpdateOne) SetNillableClaimantID(v *string) *PermitUpdateOne {
 	return _u
 }
 
+// SetClaimantName sets the "claimant_name" field.
+func (_u *PermitUpdateOne) SetClaimantName(v string) *PermitUpdateOne {
+	_u.mutation.SetClaimantName(v)
+	return _u
+}
+
+// SetNillableClaimantName sets the "claimant_name" field if the given value is not nil.
+func (_u *PermitUpdateOne) SetNillableClaimantName(v *string) *PermitUpdateOne {
+	if v != nil {
+		_u.SetClaimantName(*v)
+	}
+	return _u
+}
+
 // SetClaimantHash sets the "claimant_hash" field.
 func (_u *PermitUpdateOne) SetClaimantHash(v string) *PermitUpdateOne {
 	_u.mutation.SetClaimantHash(v)
@@ -1301,6 +1332,9 @@ func (_u *PermitUpdateOne) sqlSave(ctx context.Context) (_node *Permit, err erro
 	}
 	if value, ok := _u.mutation.ClaimantID(); ok {
 		_spec.SetField(permit.FieldClaimantID, field.TypeString, value)
+	}
+	if value, ok := _u.mutation.ClaimantName(); ok {
+		_spec.SetField(permit.FieldClaimantName, field.TypeString, value)
 	}
 	if value, ok := _u.mutation.ClaimantHash(); ok {
 		_spec.SetField(permit.FieldClaimantHash, field.TypeString, value)

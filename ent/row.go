@@ -1609,6 +1609,7 @@ func (r *Permit) Cells() []Cell {
 		{permit.FieldClaimedAt, nullable(r.ClaimedAt)},
 		{permit.FieldClaimNumber, int64(r.ClaimNumber)},
 		{permit.FieldClaimantID, string(r.ClaimantID)},
+		{permit.FieldClaimantName, string(r.ClaimantName)},
 		{permit.FieldClaimantHash, string(r.ClaimantHash)},
 		{permit.FieldHoldsOnce, r.HoldsOnce},
 		{permit.FieldHoldsAction, r.HoldsAction},
@@ -1682,6 +1683,9 @@ func (r *Permit) Changes(snapshot Row) (changed, expected []Cell) {
 	}
 	if r.ClaimantID != before.ClaimantID {
 		changed = append(changed, Cell{permit.FieldClaimantID, string(r.ClaimantID)})
+	}
+	if r.ClaimantName != before.ClaimantName {
+		changed = append(changed, Cell{permit.FieldClaimantName, string(r.ClaimantName)})
 	}
 	if r.ClaimantHash != before.ClaimantHash {
 		changed = append(changed, Cell{permit.FieldClaimantHash, string(r.ClaimantHash)})

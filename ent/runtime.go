@@ -29,16 +29,20 @@ func init() {
 	card.DefaultVersion = cardDescVersion.Default.(int)
 	permitFields := schema.Permit{}.Fields()
 	_ = permitFields
+	// permitDescClaimantName is the schema descriptor for claimant_name field.
+	permitDescClaimantName := permitFields[19].Descriptor()
+	// permit.DefaultClaimantName holds the default value on creation for the claimant_name field.
+	permit.DefaultClaimantName = permitDescClaimantName.Default.(string)
 	// permitDescHoldsAction is the schema descriptor for holds_action field.
-	permitDescHoldsAction := permitFields[21].Descriptor()
+	permitDescHoldsAction := permitFields[22].Descriptor()
 	// permit.DefaultHoldsAction holds the default value on creation for the holds_action field.
 	permit.DefaultHoldsAction = permitDescHoldsAction.Default.(bool)
 	// permitDescUnreported is the schema descriptor for unreported field.
-	permitDescUnreported := permitFields[27].Descriptor()
+	permitDescUnreported := permitFields[28].Descriptor()
 	// permit.DefaultUnreported holds the default value on creation for the unreported field.
 	permit.DefaultUnreported = permitDescUnreported.Default.(bool)
 	// permitDescStatementID is the schema descriptor for statement_id field.
-	permitDescStatementID := permitFields[28].Descriptor()
+	permitDescStatementID := permitFields[29].Descriptor()
 	// permit.DefaultStatementID holds the default value on creation for the statement_id field.
 	permit.DefaultStatementID = permitDescStatementID.Default.(string)
 	runFields := schema.Run{}.Fields()

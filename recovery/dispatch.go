@@ -113,6 +113,20 @@ func resolve(run *ent.Run, permit *ent.Permit) {
 	}
 }
 
+// acceptServiceReceipts takes a run that completes to know of the successes that it left to their services to report.
+func acceptServiceReceipts(tx *store.Tx, run *ent.Run) {
+	if !run.Dispatched {
+		return
+	}
+	tx.Defer(func(ctx context.Context) error {
+		permits, err := store.All(ctx, tx, tx.Permit.Query().Where(entpermit.RunID(run.ID), entpermit.Unreported(true), entpermit.ExecutorSaysEQ("")))
+		for _, permit := range permits {
+			permit.Unreported = false
+		}
+		return err
+	})
+}
+
 // FlagUnknown puts an unresolved dispatch in the inbox, and so ends the wait for its receipt.
 func FlagUnknown(tx *store.Tx, run *ent.Run, permit *ent.Permit) {
 	permit.DueAt = nil

@@ -55,6 +55,7 @@ func Start(tx *store.Tx, run *ent.Run) {
 // Complete ends a running run in success.
 func Complete(tx *store.Tx, run *ent.Run) {
 	SetStatus(run, domain.RunCompleted, tx.Now)
+	acceptServiceReceipts(tx, run)
 	artifacts, _ := json.Marshal(run.Artifacts) // They were read from JSON.
 	tx.Record(run.ID, "run.completed", evidence.WithDigests(tx, store.Data{}, "artifactsDigest", artifacts))
 }

@@ -56,7 +56,7 @@ func Stop(tx *store.Tx, run *ent.Run, reason Reason) {
 	}
 	run.EarlierMessages, run.HeldProposal = len(run.Messages), reason.Held
 	if reason.Held != nil {
-		retireApproval(run, reason.Held.ActionDigest)
+		RetireApproval(run, reason.Held.ActionDigest)
 	}
 	SetStatus(run, status, tx.Now)
 

@@ -31,21 +31,20 @@ func ReturnApproval(ctx context.Context, tx *store.Tx, run *ent.Run, approval do
 	return nil
 }
 
-// OverlookedApproval returns an approval after which the run has made no attempt at all, or nil.
-// Its agent gave up waiting before the answer came, and so never chose to go without.
-func OverlookedApproval(run *ent.Run) *domain.Approval {
-	i := slices.IndexFunc(run.Approvals, func(approval domain.Approval) bool { return !approval.Used && approval.Steps == run.Steps })
+// OutstandingApproval returns an approval whose action the run has not begun, or nil.
+func OutstandingApproval(run *ent.Run) *domain.Approval {
+	i := slices.IndexFunc(run.Approvals, domain.Approval.Outstanding)
 	if i < 0 {
 		return nil
 	}
 	return &run.Approvals[i]
 }
 
-// retireApproval ends the approval of an action that a person is being asked about again.
-func retireApproval(run *ent.Run, actionDigest string) {
+// RetireApproval ends the approval of an action that has been claimed, or that a person is being asked about again.
+func RetireApproval(run *ent.Run, actionDigest string) {
 	for i := range run.Approvals {
-		if run.Approvals[i].ActionDigest == actionDigest {
-			run.Approvals[i].Used = true
+		if approval := &run.Approvals[i]; approval.ActionDigest == actionDigest {
+			approval.Used, approval.Unclaimed = true, false
 		}
 	}
 }

@@ -49,6 +49,11 @@ func (c Config) ReviewRestore(ctx context.Context) (review restore.Review, err e
 	return review, err
 }
 
+// DeclareRestore holds a database that was restored in a way which leaves no sign.
+func (c Config) DeclareRestore(ctx context.Context) error {
+	return c.onThisMachine(ctx, func(ctx context.Context, e *engine.Engine) error { return e.Restore.Declare(ctx) })
+}
+
 // Resume puts a restored database back in service. Servers that are running notice within a second.
 func (c Config) Resume(ctx context.Context, answer Resumption) error {
 	return c.onThisMachine(ctx, func(ctx context.Context, e *engine.Engine) error {
@@ -103,6 +108,7 @@ func (c Config) onThisMachine(ctx context.Context, act func(context.Context, *en
 	if err != nil {
 		return err
 	}
+	config.Visitor = true
 	e, err := engine.Open(ctx, config)
 	if err != nil {
 		return err

@@ -162,6 +162,7 @@ func TestAPostgreSQLThatFallsBehindAReplicaGivesNoPermitOnAnyReplica(t *testing.
 	_, unaware := w.Replica()
 	Must(asRun.Propose(ctx, invoice, client.ProposeOptions{Claim: true}))(t)
 	execute(t, config.DatabaseURL, loseLastPayment)
+	w.Place("a w/file") // What commits afterwards does not make up for it.
 
 	require.Equal(t, "UNAVAILABLE", Code(asRun.Propose(ctx, invoice, client.ProposeOptions{Claim: true})), "before any sweep has looked")
 	w.Advance(0)

@@ -32,12 +32,18 @@ may be running. Without --confirm, this shows what may be missing and which toke
 	cmd.Flags().StringVar(&answer.Code, "confirm", "", "resume, with the `CODE` that the review ends with")
 	cmd.Flags().StringArrayVar(&answer.Revoke, "revoke", nil, "first revoke the token with this `ID`, and those that it made; may be repeated")
 	cmd.Flags().BoolVar(&answer.Pause, "pause", false, "first pause every factory")
+	restored := cmd.Flags().Bool("restored", false, "first hold the database, if it was restored in a way that Andon cannot notice")
 	cmd.RunE = func(*cobra.Command, []string) error {
 		config, err := deployment.config()
 		if err != nil {
 			return err
 		}
 		if answer.Code == "" {
+			if *restored {
+				if err := config.DeclareRestore(cmd.Context()); err != nil {
+					return err
+				}
+			}
 			review, err := config.ReviewRestore(cmd.Context())
 			if err != nil {
 				return err

@@ -633,6 +633,7 @@ var (
 		{Name: "claimed_at", Type: field.TypeTime, Nullable: true},
 		{Name: "claim_number", Type: field.TypeInt},
 		{Name: "claimant_id", Type: field.TypeString, Size: 2147483647, Collation: "C"},
+		{Name: "claimant_name", Type: field.TypeString, Size: 2147483647, Default: "", Collation: "C"},
 		{Name: "claimant_hash", Type: field.TypeString, Size: 2147483647},
 		{Name: "holds_once", Type: field.TypeBool},
 		{Name: "holds_action", Type: field.TypeBool, Default: false},
@@ -655,7 +656,7 @@ var (
 		ForeignKeys: []*schema.ForeignKey{
 			{
 				Symbol:     "permits_runs_run",
-				Columns:    []*schema.Column{PermitsColumns[30]},
+				Columns:    []*schema.Column{PermitsColumns[31]},
 				RefColumns: []*schema.Column{RunsColumns[0]},
 				OnDelete:   schema.NoAction,
 			},
@@ -672,7 +673,7 @@ var (
 			{
 				Name:    "one_unresolved_claim_per_action",
 				Unique:  true,
-				Columns: []*schema.Column{PermitsColumns[1], PermitsColumns[17], PermitsColumns[5]},
+				Columns: []*schema.Column{PermitsColumns[1], PermitsColumns[18], PermitsColumns[5]},
 				Annotation: &entsql.IndexAnnotation{
 					Where: "holds_action",
 				},
@@ -704,7 +705,7 @@ var (
 			{
 				Name:    "permit_service_service_says_id",
 				Unique:  false,
-				Columns: []*schema.Column{PermitsColumns[7], PermitsColumns[22], PermitsColumns[0]},
+				Columns: []*schema.Column{PermitsColumns[7], PermitsColumns[23], PermitsColumns[0]},
 				Annotation: &entsql.IndexAnnotation{
 					Where: "(length(service) > 0)",
 				},
@@ -712,12 +713,12 @@ var (
 			{
 				Name:    "permit_run_id_action_digest",
 				Unique:  false,
-				Columns: []*schema.Column{PermitsColumns[30], PermitsColumns[5]},
+				Columns: []*schema.Column{PermitsColumns[31], PermitsColumns[5]},
 			},
 			{
 				Name:    "permit_piece_id_run_id",
 				Unique:  false,
-				Columns: []*schema.Column{PermitsColumns[3], PermitsColumns[30]},
+				Columns: []*schema.Column{PermitsColumns[3], PermitsColumns[31]},
 				Annotation: &entsql.IndexAnnotation{
 					Where: "unresolved",
 				},
@@ -725,7 +726,7 @@ var (
 			{
 				Name:    "permit_due_at",
 				Unique:  false,
-				Columns: []*schema.Column{PermitsColumns[28]},
+				Columns: []*schema.Column{PermitsColumns[29]},
 				Annotation: &entsql.IndexAnnotation{
 					Where: "due_at IS NOT NULL",
 				},

@@ -48,6 +48,8 @@ const (
 	FieldClaimNumber = "claim_number"
 	// FieldClaimantID holds the string denoting the claimant_id field in the database.
 	FieldClaimantID = "claimant_id"
+	// FieldClaimantName holds the string denoting the claimant_name field in the database.
+	FieldClaimantName = "claimant_name"
 	// FieldClaimantHash holds the string denoting the claimant_hash field in the database.
 	FieldClaimantHash = "claimant_hash"
 	// FieldHoldsOnce holds the string denoting the holds_once field in the database.
@@ -106,6 +108,7 @@ var Columns = []string{
 	FieldClaimedAt,
 	FieldClaimNumber,
 	FieldClaimantID,
+	FieldClaimantName,
 	FieldClaimantHash,
 	FieldHoldsOnce,
 	FieldHoldsAction,
@@ -131,6 +134,8 @@ func ValidColumn(column string) bool {
 }
 
 var (
+	// DefaultClaimantName holds the default value on creation for the "claimant_name" field.
+	DefaultClaimantName string
 	// DefaultHoldsAction holds the default value on creation for the "holds_action" field.
 	DefaultHoldsAction bool
 	// DefaultUnreported holds the default value on creation for the "unreported" field.
@@ -235,6 +240,11 @@ func ByClaimNumber(opts ...sql.OrderTermOption) OrderOption {
 // ByClaimantID orders the results by the claimant_id field.
 func ByClaimantID(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldClaimantID, opts...).ToFunc()
+}
+
+// ByClaimantName orders the results by the claimant_name field.
+func ByClaimantName(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldClaimantName, opts...).ToFunc()
 }
 
 // ByClaimantHash orders the results by the claimant_hash field.

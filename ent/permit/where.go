@@ -159,6 +159,11 @@ func ClaimantID(v string) predicate.Permit {
 	return predicate.Permit(sql.FieldEQ(FieldClaimantID, v))
 }
 
+// ClaimantName applies equality check predicate on the "claimant_name" field. It's identical to ClaimantNameEQ.
+func ClaimantName(v string) predicate.Permit {
+	return predicate.Permit(sql.FieldEQ(FieldClaimantName, v))
+}
+
 // ClaimantHash applies equality check predicate on the "claimant_hash" field. It's identical to ClaimantHashEQ.
 func ClaimantHash(v string) predicate.Permit {
 	return predicate.Permit(sql.FieldEQ(FieldClaimantHash, v))
@@ -1338,6 +1343,71 @@ func ClaimantIDEqualFold(v string) predicate.Permit {
 // ClaimantIDContainsFold applies the ContainsFold predicate on the "claimant_id" field.
 func ClaimantIDContainsFold(v string) predicate.Permit {
 	return predicate.Permit(sql.FieldContainsFold(FieldClaimantID, v))
+}
+
+// ClaimantNameEQ applies the EQ predicate on the "claimant_name" field.
+func ClaimantNameEQ(v string) predicate.Permit {
+	return predicate.Permit(sql.FieldEQ(FieldClaimantName, v))
+}
+
+// ClaimantNameNEQ applies the NEQ predicate on the "claimant_name" field.
+func ClaimantNameNEQ(v string) predicate.Permit {
+	return predicate.Permit(sql.FieldNEQ(FieldClaimantName, v))
+}
+
+// ClaimantNameIn applies the In predicate on the "claimant_name" field.
+func ClaimantNameIn(vs ...string) predicate.Permit {
+	return predicate.Permit(sql.FieldIn(FieldClaimantName, vs...))
+}
+
+// ClaimantNameNotIn applies the NotIn predicate on the "claimant_name" field.
+func ClaimantNameNotIn(vs ...string) predicate.Permit {
+	return predicate.Permit(sql.FieldNotIn(FieldClaimantName, vs...))
+}
+
+// ClaimantNameGT applies the GT predicate on the "claimant_name" field.
+func ClaimantNameGT(v string) predicate.Permit {
+	return predicate.Permit(sql.FieldGT(FieldClaimantName, v))
+}
+
+// ClaimantNameGTE applies the GTE predicate on the "claimant_name" field.
+func ClaimantNameGTE(v string) predicate.Permit {
+	return predicate.Permit(sql.FieldGTE(FieldClaimantName, v))
+}
+
+// ClaimantNameLT applies the LT predicate on the "claimant_name" field.
+func ClaimantNameLT(v string) predicate.Permit {
+	return predicate.Permit(sql.FieldLT(FieldClaimantName, v))
+}
+
+// ClaimantNameLTE applies the LTE predicate on the "claimant_name" field.
+func ClaimantNameLTE(v string) predicate.Permit {
+	return predicate.Permit(sql.FieldLTE(FieldClaimantName, v))
+}
+
+// ClaimantNameContains applies the Contains predicate on the "claimant_name" field.
+func ClaimantNameContains(v string) predicate.Permit {
+	return predicate.Permit(sql.FieldContains(FieldClaimantName, v))
+}
+
+// ClaimantNameHasPrefix applies the HasPrefix predicate on the "claimant_name" field.
+func ClaimantNameHasPrefix(v string) predicate.Permit {
+	return predicate.Permit(sql.FieldHasPrefix(FieldClaimantName, v))
+}
+
+// ClaimantNameHasSuffix applies the HasSuffix predicate on the "claimant_name" field.
+func ClaimantNameHasSuffix(v string) predicate.Permit {
+	return predicate.Permit(sql.FieldHasSuffix(FieldClaimantName, v))
+}
+
+// ClaimantNameEqualFold applies the EqualFold predicate on the "claimant_name" field.
+func ClaimantNameEqualFold(v string) predicate.Permit {
+	return predicate.Permit(sql.FieldEqualFold(FieldClaimantName, v))
+}
+
+// ClaimantNameContainsFold applies the ContainsFold predicate on the "claimant_name" field.
+func ClaimantNameContainsFold(v string) predicate.Permit {
+	return predicate.Permit(sql.FieldContainsFold(FieldClaimantName, v))
 }
 
 // ClaimantHashEQ applies the EQ predicate on the "claimant_hash" field.

@@ -100,7 +100,8 @@ func (Permit) Fields() []ent.Field {
 		optionalInstant("claimed_at"),
 		count("claim_number"), // its run's, then
 		key("claimant_id"),
-		text("claimant_hash"), // of the credential, which may always send the receipt
+		addedKey("claimant_name"), // its token's, by which an agent is known across runs and tokens
+		text("claimant_hash"),     // of the credential, which may always send the receipt
 		flag("holds_once"),
 		addedFlag("holds_action"), // it is unresolved, and its run has no card
 
@@ -123,7 +124,7 @@ func (Permit) Edges() []ent.Edge { return []ent.Edge{owner("run", Run.Type)} }
 func (Permit) Indexes() []ent.Index {
 	return []ent.Index{
 		index.Fields("factory", "once_digest").Unique().StorageKey("one_claim_per_once_key").Annotations(entsql.IndexWhere("holds_once")),
-		index.Fields("factory", "claimant_id", "action_digest").Unique().StorageKey("one_unresolved_claim_per_action").
+		index.Fields("factory", "claimant_name", "action_digest").Unique().StorageKey("one_unresolved_claim_per_action").
 			Annotations(entsql.IndexWhere("holds_action")),
 		index.Fields("action_digest", "factory").Annotations(entsql.IndexWhere("unreported")),
 		// Most permits have no once key, piece or service, and need no entry under them.

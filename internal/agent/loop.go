@@ -17,10 +17,13 @@ import (
 func (j *job) loop(ctx context.Context) (client.Run, error) {
 	for {
 		result, err := j.step(ctx)
-		switch {
-		case result != nil:
-			return j.complete(ctx, *result)
-		case err != nil:
+		if result != nil {
+			if ended, err := j.complete(ctx, *result); err != nil || ended.Status != client.RunStatusPaused {
+				return ended, err
+			}
+			err = errStopped // It has left out an approved action, so a person is asked.
+		}
+		if err != nil {
 			if err := j.outwait(ctx, err); err != nil {
 				return client.Run{}, err
 			}

@@ -66,13 +66,16 @@ type Approval struct {
 	RepeatsID string `json:"repeatsId,omitempty"`
 	// Folder is where the agent said that the action would run, if it did.
 	Folder string `json:"folder,omitempty"`
-	// Steps is how many the run had taken.
-	Steps int `json:"steps,omitempty"`
 	// Used is set once it has given a permit, or a person has been asked about its action again.
 	Used bool `json:"used,omitempty"`
+	// Unclaimed is set while the permit that it gave has not been claimed.
+	Unclaimed bool `json:"unclaimed,omitempty"`
 	// Void ends it before its lifetime does.
 	Void bool `json:"void,omitempty"`
 }
+
+// Outstanding reports whether the approver is still owed the action, or word that it was not carried out.
+func (a Approval) Outstanding() bool { return !a.Used || a.Unclaimed }
 
 // PermitStatus is whether a permit has been used.
 type PermitStatus string

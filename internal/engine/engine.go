@@ -35,7 +35,9 @@ type Config struct {
 	SigningKey ed25519.PrivateKey
 	LocalToken string
 	// DataDir keeps how far this replica has seen the database go.
-	DataDir   string
+	DataDir string
+	// Visitor is set for a command that opens a server's data, and leaves nothing in its folder.
+	Visitor   bool
 	Receivers []*notify.Receiver
 
 	Models           *model.Catalog
@@ -92,7 +94,7 @@ func (e *Engine) wire(ctx context.Context) (err error) {
 			return err
 		}
 	}
-	guard := restore.Config{Folder: e.config.DataDir, Postgres: e.config.Store.PostgresURL != "", Logger: e.config.Logger}
+	guard := restore.Config{Folder: e.config.DataDir, ReadOnly: e.config.Visitor, Postgres: e.config.Store.PostgresURL != "", Logger: e.config.Logger}
 	if e.Restore, err = restore.Open(ctx, db, guard); err != nil {
 		return err
 	}
@@ -163,12 +165,12 @@ func (e *Engine) Public(ctx context.Context, err error) *fault.Error {
 
 // Close ends every connection. Call it after Run has returned.
 func (e *Engine) Close() error {
-	var guardErr, relayErr error
 	if e.Restore != nil {
-		guardErr = e.Restore.Close()
+		e.Restore.Close()
 	}
+	var relayErr error
 	if e.relay != nil {
 		relayErr = e.relay.Close()
 	}
-	return errors.Join(guardErr, relayErr, e.Store.Close())
+	return errors.Join(relayErr, e.Store.Close())
 }

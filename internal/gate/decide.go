@@ -46,13 +46,14 @@ func (s *step) decide(ctx context.Context) error {
 		s.reject("The same action is unresolved under " + past.unresolved.ID + ".")
 		return store.Keep(errUnresolved(past.unresolved))
 	case past.keyHolder != nil:
+		recovery.RetireApproval(s.run, s.Proposal.ActionDigest)
 		s.reject(fmt.Sprintf("The key %.80q may be used once, and %s has claimed it.", s.secrets.Text(r.Once), describe(past.keyHolder)))
 		return nil
 	case s.grants.current().factory.Paused:
 		s.reject("The factory is paused. Propose the action again once it has been resumed.")
 		return nil
 	case approval != nil:
-		approval.Used = true
+		approval.Used, approval.Unclaimed = true, true
 		s.permit(r, approval, past)
 		return nil
 	case asksGuardian && s.Judgment == "":

@@ -10,8 +10,6 @@ import (
 	"github.com/andon/andon/ent"
 	entpermit "github.com/andon/andon/ent/permit"
 	entreceipt "github.com/andon/andon/ent/receipt"
-	entrun "github.com/andon/andon/ent/run"
-	enttoken "github.com/andon/andon/ent/token"
 	"github.com/andon/andon/internal/domain"
 	"github.com/andon/andon/internal/evidence"
 	"github.com/andon/andon/internal/fault"
@@ -94,42 +92,24 @@ func (s *step) earlierGoes(ctx context.Context, actionDigest string) ([]*ent.Per
 
 // unreported lists this agent's claims of an action that may have happened, though it has not said
 // that they did. It is apt to try those again, in the same run or after a restart.
-func (s *step) unreported(ctx context.Context, actionDigest string) (own []*ent.Permit, err error) {
-	permits, err := store.All(ctx, s.tx, s.tx.Permit.Query().Where(entpermit.Unreported(true), entpermit.ActionDigest(actionDigest), entpermit.Factory(s.run.Factory)))
-	if err != nil {
-		return nil, err
-	}
-	for _, permit := range permits {
-		switch same, err := s.sameAgent(ctx, permit); {
-		case err != nil:
-			return nil, err
-		case same:
-			own = append(own, permit)
-		}
-	}
-	return own, nil
+func (s *step) unreported(ctx context.Context, actionDigest string) ([]*ent.Permit, error) {
+	permits, err := store.All(ctx, s.tx, s.tx.Permit.Query().Where(
+		entpermit.Unreported(true), entpermit.ActionDigest(actionDigest), entpermit.Factory(s.run.Factory), entpermit.ClaimantName(s.agentName())))
+	// One token serves a fleet, whose cards do like things at the same time. Leases show when one is in doubt.
+	return slices.DeleteFunc(permits, func(permit *ent.Permit) bool {
+		underWay := permit.DueAt != nil && permit.ExecutorSays != domain.ReceiptUnknown
+		return underWay && permit.RunID != s.run.ID && permit.PieceID != "" && s.run.PieceID != ""
+	}), err
 }
 
-// sameAgent reports whether the run's agent claimed a permit. An agent is known by its token's name, which outlasts a token.
-func (s *step) sameAgent(ctx context.Context, permit *ent.Permit) (bool, error) {
-	run := s.run
-	if permit.RunID == run.ID {
-		return true, nil
-	}
-	if permit.PieceID != "" && run.PieceID != "" {
-		// One token serves a fleet, whose members do like things at the same time, each in its own workspace.
-		if underWay := permit.DueAt != nil && permit.ExecutorSays != domain.ReceiptUnknown; underWay {
-			return false, nil
-		}
-		if here, err := s.tx.Run.Query().Where(entrun.ID(permit.RunID), entrun.Workspace(run.Workspace)).Exist(ctx); !here {
-			return false, err
+// agentName is that of the token which holds the run, and outlasts a token. Locking a run loads that token.
+func (s *step) agentName() string {
+	for _, token := range store.Held[*ent.Token](s.tx) {
+		if token.ID == s.run.HolderID {
+			return token.Name
 		}
 	}
-	if permit.ClaimantID == run.HolderID {
-		return true, nil
-	}
-	names, err := s.tx.Token.Query().Where(enttoken.IDIn(permit.ClaimantID, run.HolderID)).Select(enttoken.FieldName).Strings(ctx)
-	return len(names) == 2 && names[0] == names[1], err
+	return s.run.HolderID // The local owner has no row.
 }
 
 // acknowledge notes that a person has let the action be repeated, so that its earlier claims hold no further run.
@@ -144,7 +124,9 @@ func (s *step) confirmation(ctx context.Context, past history) (string, error) {
 	permit := past.repeated[len(past.repeated)-1]
 	receipt, err := s.tx.Receipt.Query().Where(entreceipt.PermitID(permit.ID), entreceipt.StatusEQ(domain.ReceiptSucceeded)).
 		Order(ent.Desc(entreceipt.FieldID)).First(ctx)
-	if err != nil {
+	if ent.IsNotFound(err) { // It was no outside effect then, and needed no receipt.
+		return "An earlier go at this work may already have done this (" + describe(permit) + ").", nil
+	} else if err != nil {
 		return "", err
 	}
 	said := fmt.Sprintf("%s confirmed at %s that this has already been done (%s)", recovery.AuthorOf(receipt), receipt.CreatedAt.UTC().Format(time.RFC3339), describe(permit))

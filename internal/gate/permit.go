@@ -46,11 +46,13 @@ func (s *step) claimPermit(past history) {
 	run, permit := s.run, s.Permit
 	permit.Status, permit.ClaimedAt = domain.PermitClaimed, new(s.tx.Now)
 	permit.ClaimNumber, permit.ClaimantID, permit.ClaimantHash = run.ClaimNumber, run.HolderID, run.CredentialHash
+	permit.ClaimantName = s.agentName()
 	// Runs share no lock, so a unique index settles a race for the key. The loser's transaction runs again.
 	permit.HoldsOnce = permit.OnceDigest != ""
 	run.Dispatched, run.OpenClaimID = true, permit.ID
 	run.OpenClaims++
 	past.acknowledge()
+	recovery.RetireApproval(run, permit.ActionDigest)
 	if permit.Effect.Outside() {
 		// Another index does the same for the runs of one agent that race for one action.
 		permit.Unreported, permit.HoldsAction = true, run.PieceID == ""

@@ -2,6 +2,7 @@ package gate_test
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -89,25 +90,36 @@ func TestOfOneAgentsRunsThatRaceForAnActionOneClaimsIt(t *testing.T) {
 		const racers = 8
 		urls, agents := replicas(w), make([]agent, racers)
 		for i := range agents {
-			agents[i] = owner(t, w).start("open").through(urls[i%2])
+			agents[i] = startAs(t, w, "gateway").through(urls[i%2])
 		}
 		results := Race(racers, func(i int) string { return agents[i].begin("note").result() })
 		require.Equal(t, map[string]int{"PERMITTED": 1, "UNRESOLVED_DISPATCH": racers - 1}, results)
 	})
 }
 
-func TestAnotherCardIsHeldOnlyByAnActionInDoubtInItsOwnWorkspace(t *testing.T) {
+func TestAnotherCardIsHeldByAnActionOnlyOnceThatIsInDoubt(t *testing.T) {
 	t.Parallel()
 	EachWorld(t, office, func(t *testing.T, w *World) {
-		w.Place("a w/pay", "b w/pay", "c w/pay")
-		a, b, elsewhere := owner(t, w).take("clerk"), owner(t, w).take("clerk"), owner(t, w).take("clerk")
-		elsewhere.token = Must(w.AttachRun(t.Context(), client.RunAttachInput{RunID: elsewhere.runID, Workspace: "/srv/c"}))(t).Credential
+		w.Place("a w/pay", "b w/pay")
+		a, b := owner(t, w).take("clerk"), owner(t, w).take("clerk")
+		b.token = Must(w.AttachRun(t.Context(), client.RunAttachInput{RunID: b.runID, Workspace: "/srv/b"}))(t).Credential
 
 		a.dispatch("note")
 		b.do("note", "SUCCEEDED")
 		a.fail()
 		is(t, "UNRESOLVED_DISPATCH", b.begin("note"))
-		elsewhere.do("note", "SUCCEEDED")
+	})
+}
+
+func TestAnActionThatWasNoOutsideEffectInAnEarlierGoIsHeldOnceItIsOne(t *testing.T) {
+	t.Parallel()
+	EachWorld(t, office, func(t *testing.T, w *World) {
+		w.Place("a w/pay")
+		a := take(t, w, "clerk")
+		a.dispatch("read")
+		a.fail()
+		w.Apply(strings.Replace(office, "read: {effect: read}", "read: {effect: write}", 1))
+		require.Contains(t, take(t, w, "clerk").begin("read").StopContext.Message, "may already have done this")
 	})
 }
 
@@ -117,12 +129,22 @@ func TestAnActionThatOnlyItsServiceSawSucceedIsNotRepeatedByTheRetry(t *testing.
 	EachWorld(t, mail, func(t *testing.T, w *World) {
 		a := owner(t, w).start("open")
 		p := a.do("note", "UNKNOWN")
-		is(t, "OK", named(t, w, client.TokenRoleService, "post").post("/service/permits/"+p.ID+"/receipt", fmt.Sprintf(`{"actionDigest":%q,"status":"SUCCEEDED"}`, p.ActionDigest)))
+		confirm := func(p permit) {
+			is(t, "OK", named(t, w, client.TokenRoleService, "post").post("/service/permits/"+p.ID+"/receipt", fmt.Sprintf(`{"actionDigest":%q,"status":"SUCCEEDED"}`, p.ActionDigest)))
+		}
+		confirm(p)
 		is(t, "OK", a.person("retry", "{}"))
 
 		held := a.attached().begin("note")
 		is(t, "APPROVAL_REQUIRED", held)
 		require.Regexp(t, "^The service post confirmed at ", held.StopContext.Message)
+
+		// A job that leaves all receipts to its service, and completes, can run again.
+		for range 2 {
+			job := startAs(t, w, "daily")
+			confirm(job.dispatch("note"))
+			is(t, "OK", job.complete())
+		}
 	})
 }
 

@@ -52,7 +52,7 @@ func review(ctx context.Context, tx *store.Tx, run *ent.Run, rules *policy.Polic
 	var deadlines []time.Time
 	for _, approval := range run.Approvals {
 		switch expiry := expiryOf(approval, rules); {
-		case approval.Used:
+		case !approval.Outstanding():
 		case expiry.After(tx.Now):
 			deadlines = append(deadlines, expiry)
 		default:

@@ -54,27 +54,37 @@ func TestAnApprovalComesBackOnlyOnce(t *testing.T) {
 	})
 }
 
-func TestARunThatNeverHeardOfItsApprovalDoesNotPassForDone(t *testing.T) {
+func TestAnApprovalWhosePermitIsNeverClaimedComesBackToo(t *testing.T) {
 	t.Parallel()
 	EachWorld(t, office, func(t *testing.T, w *World) {
-		alone := start(t, w, "open")
-		alone.begin("erase")
-		alone.approved().complete()
-		require.Equal(t, "PAUSED APPROVAL_UNUSED NOT_DISPATCHED", alone.stopped())
-
-		orderID := w.Place("a w/pay")
-		a := take(t, w, "clerk")
+		a := start(t, w, "open")
 		a.begin("erase")
-		a.approved().complete()
-		require.JSONEq(t, `{"status":"FAILED","failureCode":"APPROVAL_UNUSED"}`, a.read("status failureCode"))
+		is(t, "PERMITTED", a.approved().propose("erase"))
+		w.Advance(approvalLifetime)
+		require.Equal(t, "PAUSED APPROVAL_UNUSED NOT_DISPATCHED", a.stopped())
+	})
+}
 
-		// One that goes on in another way has chosen to do without.
-		a = take(t, w, "clerk")
-		a.begin("erase")
-		a = a.approved()
-		a.do("note", "SUCCEEDED")
+func TestARunThatLeavesOutAnApprovedActionDoesNotEndQuietly(t *testing.T) {
+	t.Parallel()
+	EachWorld(t, office, func(t *testing.T, w *World) {
+		approvedAndBusy := func(a agent) agent {
+			a.begin("erase")
+			a = a.approved()
+			a.do("read", "SUCCEEDED")
+			return a
+		}
+		for _, end := range []func(agent){func(a agent) { a.complete() }, agent.fail} {
+			alone := approvedAndBusy(start(t, w, "open"))
+			end(alone)
+			require.Equal(t, "PAUSED APPROVAL_UNUSED NOT_DISPATCHED", alone.stopped())
+		}
+
+		w.Place("a w/pay")
+		a := approvedAndBusy(take(t, w, "clerk"))
 		a.complete()
-		require.Equal(t, []string{"a FINISHED"}, w.Items(orderID))
+		require.JSONEq(t, `{"status":"FAILED","failureCode":"APPROVAL_UNUSED"}`, a.read("status failureCode"))
+		is(t, "APPROVAL_REQUIRED", take(t, w, "clerk").begin("erase"))
 	})
 }
 

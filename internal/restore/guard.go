@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"slices"
 	"sync"
 	"time"
 
@@ -22,6 +23,8 @@ import (
 type Config struct {
 	// Folder is outside the database. Without one, the replica forgets when it stops.
 	Folder string
+	// ReadOnly leaves the folder as it is, for a command that is no replica.
+	ReadOnly bool
 	// Postgres is set if the database can be replaced under a running replica.
 	Postgres bool
 	Logger   *slog.Logger
@@ -32,13 +35,16 @@ type Guard struct {
 	db     *store.Store
 	config Config
 
-	// watching is held through each look at the database, and guards file.
+	// watching is held through each look at the database, and guards the two fields below.
 	watching sync.Mutex
 	file     seenFile
+	unsaved  bool
 
-	mu     sync.Mutex
-	seen   seen
-	heldAt time.Time
+	mu   sync.Mutex
+	seen seen
+	// committed is the last event that this replica wrote.
+	committed string
+	heldAt    time.Time
 }
 
 // Open refuses a database that has been moved, and holds one that has been restored.
@@ -80,10 +86,14 @@ func (g *Guard) Confirm(ctx context.Context, tx *store.Tx) error {
 	}
 	known := g.known()
 	found, err := g.look(ctx, tx.Client, known)
-	if err == nil && (found.heldAt != 0 || found.restored(known)) {
+	switch {
+	case err != nil:
+		return err
+	case found.heldAt != 0 || found.restored(known):
 		return errHeld()
 	}
-	return err
+	g.follow(known, found)
+	return nil
 }
 
 func errHeld() error {
@@ -110,19 +120,43 @@ func (g *Guard) Watch(ctx context.Context) error {
 			return err
 		}
 	}
-	now := g.follow(found)
+	g.follow(known, found)
 	g.setHeld(ctx, time.Time{})
 	if err := g.file.locate(ctx, g.db.Read); err != nil {
 		return err
 	}
-	return g.file.save(now)
+	g.save(ctx)
+	return nil
 }
 
 // Close writes down the last that the replica has seen.
-func (g *Guard) Close() error {
+func (g *Guard) Close() {
 	g.watching.Lock()
 	defer g.watching.Unlock()
-	return g.file.save(g.known())
+	g.save(context.Background())
+}
+
+// save only warns of a folder that is read-only or full: the replica still remembers while it runs.
+func (g *Guard) save(ctx context.Context) {
+	if g.config.ReadOnly {
+		return
+	}
+	err := g.file.save(g.known())
+	if err != nil && !g.unsaved {
+		g.config.Logger.WarnContext(ctx, "cannot write to the data folder, so a restore while this server is stopped could go unnoticed", "error", err)
+	}
+	g.unsaved = err != nil
+}
+
+// Declare holds a database that its owner knows to be restored.
+func (g *Guard) Declare(ctx context.Context) error {
+	if g.HeldSince() != nil {
+		return nil
+	}
+	if err := g.db.Update(ctx, func(ctx context.Context, tx *store.Tx) error { return set(ctx, tx, copiedGauge, tx.Now.UnixMicro()) }); err != nil {
+		return err
+	}
+	return g.Watch(ctx)
 }
 
 // hold marks the database, so that every replica holds it, and for good.
@@ -165,7 +199,9 @@ func (g *Guard) setHeld(ctx context.Context, at time.Time) {
 func (g *Guard) known() seen {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	return g.seen
+	known := g.seen
+	known.Events = slices.Clone(known.Events)
+	return known
 }
 
 // noteCommit remembers nothing of a held database, so that the right one is still known if it comes back.
@@ -173,19 +209,27 @@ func (g *Guard) noteCommit(eventID string) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	if g.heldAt.IsZero() {
-		g.seen.Committed, g.seen.Newest, g.seen.At = eventID, max(g.seen.Newest, eventID), g.db.Now()
+		g.committed, g.seen.Events, g.seen.At = eventID, append(g.seen.Events, eventID), g.db.Now()
 	}
 }
 
-// follow takes in what a database that is in service holds, and returns all that has been seen.
-func (g *Guard) follow(found standing) seen {
+// follow takes in a look that found the database in service. Only such a look lets an event be
+// forgotten, since a later commit may already have gone to a database that has lost it.
+func (g *Guard) follow(checked seen, found standing) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	if found.resumedAt > g.seen.ResumedAt {
-		g.seen = seen{ResumedAt: found.resumedAt} // An owner has accepted the loss of the rest.
+	switch {
+	case found.resumedAt < g.seen.ResumedAt:
+		return // Another look has overtaken this one.
+	case found.resumedAt > g.seen.ResumedAt:
+		g.seen, g.committed = seen{ResumedAt: found.resumedAt}, "" // An owner has accepted the loss of the rest.
 	}
-	if found.newest > g.seen.Newest {
-		g.seen.Newest, g.seen.At = found.newest, g.db.Now()
+	if found.newest != "" && !slices.Contains(g.seen.Events, found.newest) {
+		g.seen.Events, g.seen.At = append(g.seen.Events, found.newest), g.db.Now()
 	}
-	return g.seen
+	slices.Sort(checked.Events)
+	g.seen.Events = slices.DeleteFunc(g.seen.Events, func(id string) bool {
+		_, present := slices.BinarySearch(checked.Events, id)
+		return present && id != found.newest && id != g.committed
+	})
 }

@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/andon/andon/ent"
@@ -17,10 +18,9 @@ import (
 // seen is the furthest that a replica knows the record to have gone. Events are never deleted,
 // so a database that lacks one of these has gone back.
 type seen struct {
-	// Committed is the last event that the replica wrote, and Newest the highest that anyone did.
-	Committed string    `json:"committed"`
-	Newest    string    `json:"newest"`
-	At        time.Time `json:"at"`
+	// Events are the last ones that a look found, and the end of each commit of the replica's since.
+	Events []string  `json:"events"`
+	At     time.Time `json:"at"`
 	// ResumedAt is the database's last resumption. A later one makes the rest void.
 	ResumedAt int64 `json:"resumedAt"`
 }
@@ -56,11 +56,11 @@ func (f *seenFile) load(ctx context.Context, client *ent.Client) (seen, error) {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return seen{}, fmt.Errorf("read %s: %w; delete it if you are sure that the database is up to date", f.path, err)
 	}
-	return f.saved, nil
+	return seen{Events: slices.Clone(f.saved.Events), At: f.saved.At, ResumedAt: f.saved.ResumedAt}, nil
 }
 
 func (f *seenFile) save(now seen) error {
-	if now == f.saved || f.path == "" {
+	if f.path == "" || (now.ResumedAt == f.saved.ResumedAt && slices.Equal(now.Events, f.saved.Events)) {
 		return nil
 	}
 	file, err := os.CreateTemp(f.folder, ".seen-")

@@ -3,6 +3,7 @@ package restore
 import (
 	"context"
 	"database/sql"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -52,13 +53,11 @@ func (s standing) behind(known seen) bool {
 	if s.resumedAt != known.ResumedAt {
 		return s.resumedAt < known.ResumedAt
 	}
-	events := slices.Compact(slices.DeleteFunc([]string{known.Committed, known.Newest}, func(id string) bool { return id == "" }))
-	return s.present < len(events)
+	return s.present < len(slices.Compact(slices.Sorted(slices.Values(known.Events))))
 }
 
 // It is one statement, since each permit for an outside effect waits for it.
 const selectStanding = `SELECT
-	(SELECT count(*) FROM events WHERE id IN ($1, $2)),
 	coalesce((SELECT max(id) FROM events), ''),
 	coalesce((SELECT reading FROM gauges WHERE id = '` + string(copiedGauge) + `'), 0),
 	coalesce((SELECT reading FROM gauges WHERE id = '` + string(heldGauge) + `'), 0),
@@ -66,11 +65,15 @@ const selectStanding = `SELECT
 	coalesce((SELECT reading FROM gauges WHERE id = '` + string(homeGauge) + `'), 0), `
 
 func (g *Guard) look(ctx context.Context, client *ent.Client, known seen) (s standing, err error) {
-	query := selectStanding + "0"
+	query := selectStanding + "0, (SELECT count(*) FROM events WHERE id IN (SELECT value FROM json_each($1)))"
 	if g.config.Postgres {
-		query = selectStanding + "'events'::regclass::oid::bigint"
+		query = selectStanding + "'events'::regclass::oid::bigint, (SELECT count(*) FROM events WHERE id = ANY(ARRAY(SELECT json_array_elements_text($1::json))))"
 	}
-	rows, err := client.QueryContext(ctx, query, known.Committed, known.Newest)
+	events, err := json.Marshal(append([]string{}, known.Events...))
+	if err != nil {
+		return s, err
+	}
+	rows, err := client.QueryContext(ctx, query, string(events))
 	if err != nil {
 		return s, err
 	}
@@ -78,7 +81,7 @@ func (g *Guard) look(ctx context.Context, client *ent.Client, known seen) (s sta
 	if !rows.Next() {
 		return s, errors.Join(rows.Err(), sql.ErrNoRows)
 	}
-	err = rows.Scan(&s.present, &s.newest, &s.copiedAt, &s.heldAt, &s.resumedAt, &s.home, &s.tables)
+	err = rows.Scan(&s.newest, &s.copiedAt, &s.heldAt, &s.resumedAt, &s.home, &s.tables, &s.present)
 	return s, err
 }
 

@@ -63,7 +63,7 @@ func (s *Service) Complete(ctx context.Context, result Result) (*ent.Run, error)
 		if run.Unresolved > 0 {
 			return store.Keep(recovery.ErrUnresolved("the run"))
 		}
-		if approval := recovery.OverlookedApproval(run); approval != nil {
+		if approval := recovery.OutstandingApproval(run); approval != nil {
 			return s.stopUnfinished(ctx, tx, run, *approval)
 		}
 		run.Artifacts = merged(run.Artifacts, artifacts)
@@ -80,7 +80,7 @@ func (s *Service) Complete(ctx context.Context, result Result) (*ent.Run, error)
 // stopUnfinished keeps a run from passing for done when it has left out an action that a person approved.
 func (s *Service) stopUnfinished(ctx context.Context, tx *store.Tx, run *ent.Run, approval domain.Approval) error {
 	if run.CardID == "" {
-		return recovery.ReturnApproval(ctx, tx, run, approval, "the agent finished without proposing it again")
+		return recovery.ReturnApproval(ctx, tx, run, approval, "the agent finished without it")
 	}
 	recovery.Stop(tx, run, recovery.Failed(string(recovery.ApprovalUnused),
 		"The worker finished without carrying out the action that %s approved. It must wait for the answer, and propose the action again.", approval.By))
@@ -111,6 +111,10 @@ func (s *Service) Fail(ctx context.Context, report FailureReport) (*ent.Run, err
 	}
 	report.Code, report.Message = s.Store.Secrets.Text(report.Code), s.Store.Secrets.Text(report.Message)
 	return s.conclude(ctx, report.RunID, report.Usage, func(ctx context.Context, tx *store.Tx, run *ent.Run) error {
+		// A card's failure meets the ladder, and its next run asks again. Nobody would hear of this one.
+		if approval := recovery.OutstandingApproval(run); approval != nil && run.CardID == "" {
+			return recovery.ReturnApproval(ctx, tx, run, *approval, "the agent failed first, with "+report.Code)
+		}
 		if at := report.RetryAfter; at != nil && at.After(tx.Now) {
 			run.RetryAfter = new(tx.Now.Add(min(at.Sub(tx.Now), maxRetryAfter).Truncate(time.Microsecond)))
 		}

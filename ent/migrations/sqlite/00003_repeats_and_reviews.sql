@@ -4,12 +4,16 @@ ALTER TABLE `attempts` ADD COLUMN `repeats_id` text NOT NULL DEFAULT ('');
 ALTER TABLE `permits` ADD COLUMN `holds_action` bool NOT NULL DEFAULT (false);
 ALTER TABLE `permits` ADD COLUMN `unreported` bool NOT NULL DEFAULT (false);
 ALTER TABLE `permits` ADD COLUMN `statement_id` text NOT NULL DEFAULT ('');
+ALTER TABLE `permits` ADD COLUMN `claimant_name` text NOT NULL DEFAULT ('');
 UPDATE permits SET statement_id = (SELECT max(id) FROM receipts WHERE permit_id = permits.id AND source = 'PERSON')
 WHERE id IN (SELECT permit_id FROM receipts WHERE source = 'PERSON');
 UPDATE permits SET unreported = true
 WHERE status = 'CLAIMED' AND effect IN ('WRITE', 'TRANSACTION') AND outcome <> 'FAILED'
-  AND (unresolved OR disputed OR statement_id <> '' OR executor_says <> 'SUCCEEDED');
-CREATE UNIQUE INDEX `one_unresolved_claim_per_action` ON `permits` (`factory`, `claimant_id`, `action_digest`) WHERE holds_action;
+  AND (unresolved OR disputed OR statement_id <> '' OR executor_says IN ('FAILED', 'UNKNOWN')
+    OR (executor_says = '' AND NOT EXISTS (SELECT 1 FROM runs WHERE id = permits.run_id AND status = 'COMPLETED')));
+UPDATE permits SET claimant_name = coalesce((SELECT name FROM tokens WHERE id = permits.claimant_id), claimant_id)
+WHERE unreported OR statement_id <> '';
+CREATE UNIQUE INDEX `one_unresolved_claim_per_action` ON `permits` (`factory`, `claimant_name`, `action_digest`) WHERE holds_action;
 CREATE INDEX `permit_action_digest_factory` ON `permits` (`action_digest`, `factory`) WHERE unreported;
 
 ALTER TABLE `runs` ADD COLUMN `open_claims` integer NOT NULL DEFAULT (0);
