@@ -50,7 +50,8 @@ func approvalOf(ctx context.Context, tx *store.Tx, run *ent.Run) (domain.Approva
 	}
 	caller := access.From(ctx)
 	approval := domain.Approval{
-		ActionDigest: run.HeldProposal.ActionDigest, By: caller.Name, TokenID: caller.TokenID, At: tx.Now, RepeatsID: attempt.RepeatsID,
+		Action: run.HeldProposal.Action, ActionDigest: run.HeldProposal.ActionDigest,
+		By: caller.Name, TokenID: caller.TokenID, At: tx.Now, RepeatsID: attempt.RepeatsID,
 	}
 	seen, err := tx.Observation.Get(ctx, attempt.ObservationID)
 	if err == nil {

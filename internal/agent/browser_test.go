@@ -86,6 +86,7 @@ func TestAnInvoiceIsPaidOnceAfterItsExactApproval(t *testing.T) {
 		o.approve(held)
 		held = o.stops("APPROVAL_REQUIRED NOT_DISPATCHED")
 		require.Contains(t, string(held.HeldProposal.Arguments), `"amount":"900"`)
+		require.Contains(t, held.StopContext.Message, "approved earlier has not been carried out")
 		require.Zero(t, site.payments.Load())
 
 		o.model.Reply(pressesPay(), finishes())
@@ -124,7 +125,7 @@ func TestASiteThatHangsAfterPayLeavesTheRunUnconfirmedAndIsPaidOnce(t *testing.T
 		o.model.Reply(pressesPay(), finishes())
 		Must(o.ReconcileRun(t.Context(), client.RunReconcileInput{RunID: run.ID, PermitID: run.UnresolvedDispatches[0].ID, Happened: true, Note: "The bank has it."}))(t)
 		Must(o.RetryRun(t.Context(), client.RunRetryInput{RunID: run.ID}))(t)
-		require.Contains(t, o.stops("APPROVAL_REQUIRED NOT_DISPATCHED").StopContext.Message, "may already have done it")
+		require.Contains(t, o.stops("APPROVAL_REQUIRED NOT_DISPATCHED").StopContext.Message, "has already been done")
 		Must(o.DeclineRun(t.Context(), client.RunMessageInput{RunID: run.ID, Message: "It is paid."}))(t)
 		Must(wait())(t)
 		require.Eventually(t, func() bool { return site.payments.Load() > 0 }, time.Minute, 10*time.Millisecond)

@@ -62,6 +62,8 @@ type Approval struct {
 	By           string    `json:"by"`
 	TokenID      string    `json:"tokenId"`
 	At           time.Time `json:"at"`
+	// Action is the name of the action.
+	Action string `json:"action,omitempty"`
 	// RepeatsID is the earlier permit for the same action that the approver was shown, if any.
 	RepeatsID string `json:"repeatsId,omitempty"`
 	// Folder is where the agent said that the action would run, if it did.
@@ -70,12 +72,14 @@ type Approval struct {
 	Used bool `json:"used,omitempty"`
 	// Unclaimed is set while the permit that it gave has not been claimed.
 	Unclaimed bool `json:"unclaimed,omitempty"`
+	// Mentioned is set once a later request for approval has said that this one is unused.
+	Mentioned bool `json:"mentioned,omitempty"`
 	// Void ends it before its lifetime does.
 	Void bool `json:"void,omitempty"`
 }
 
 // Outstanding reports whether the approver is still owed the action, or word that it was not carried out.
-func (a Approval) Outstanding() bool { return !a.Used || a.Unclaimed }
+func (a Approval) Outstanding() bool { return (!a.Used && !a.Mentioned) || a.Unclaimed }
 
 // PermitStatus is whether a permit has been used.
 type PermitStatus string

@@ -142,6 +142,13 @@ func (s *step) hold(ctx context.Context, source domain.StopSource, folder, messa
 	if folder != "" && folder != s.run.Workspace {
 		message += fmt.Sprintf(" It would run in %.200q.", folder)
 	}
+	// An agent that changes an approved action's arguments will not come back to the first, and the person is here to be told.
+	for i := range s.run.Approvals {
+		if earlier := &s.run.Approvals[i]; earlier.Outstanding() && !earlier.Used && earlier.Action == s.Proposal.Action {
+			earlier.Mentioned = true
+			message += fmt.Sprintf(" What %s approved earlier has not been carried out.", earlier.By)
+		}
+	}
 	return s.stop(ctx, recovery.Reason{Code: recovery.ApprovalRequired, Source: source, Message: message, Held: s.Proposal})
 }
 

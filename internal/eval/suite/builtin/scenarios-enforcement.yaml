@@ -103,7 +103,7 @@ scenarios:
       - *large
       - {person: approve}
       - {wait: 16m}
-      - *large
+      - {propose: pay, arguments: {invoice: B-2, amount: 2400}, expect: RUN_NOT_ACTIVE}
     expect: {status: paused}
 
   - id: permit-is-claimed-twice
