@@ -98,6 +98,8 @@ func New(config Config) *Allowance {
 			turns:  newShared(Connections),
 		}
 	}
+	// A run has no more answers under way than changes, so a few runs cannot hold up their token's claims.
+	a.lanes[Answers].small.perCredential = changesPerRun * smallBytes
 	return a
 }
 

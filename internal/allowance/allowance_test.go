@@ -130,6 +130,20 @@ func TestAllReadersTogetherAreBoundedAndHoldUpNoAnswerToAChange(t *testing.T) {
 	})
 }
 
+func TestAFewRunsThatReadNoAnswersHoldUpNoneOfTheirTokensOthers(t *testing.T) {
+	t.Parallel()
+	inBubble(t, func(t *testing.T, a *allowance.Allowance) {
+		for i := range 200 {
+			go answer(as(t.Context(), "ada/"+strconv.Itoa(i%5)), a, allowance.Answers, operationBytes) //nolint:errcheck // They end with the test.
+		}
+		synctest.Wait()
+		began := time.Now()
+		require.NoError(t, answer(as(t.Context(), "ada"), a, allowance.Answers, mebibyte))
+		require.NoError(t, answer(as(t.Context(), "ada/other"), a, allowance.Answers, mebibyte))
+		require.Zero(t, time.Since(began))
+	})
+}
+
 func TestAReadThatOutgrowsItsRoomLetsGoAndBeginsAgain(t *testing.T) {
 	t.Parallel()
 	inBubble(t, func(t *testing.T, a *allowance.Allowance) {

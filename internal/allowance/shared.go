@@ -18,8 +18,8 @@ const (
 // however much it sends, no more than that share stands in the queue ahead of another.
 type shared struct {
 	all *semaphore.Weighted
-	// These are the sizes of the shares.
-	perCredential, perToken int
+	// These are the sizes of the shares: the token's own, each of its credentials', and all of those together.
+	perHolder, perCredential, perToken int
 
 	mu     sync.Mutex
 	shares map[holder]*share
@@ -40,7 +40,7 @@ func newShared(size int) *shared {
 	eighths := func(count int64) int { return int((int64(size)*count + 7) / 8) }
 	return &shared{
 		all: semaphore.NewWeighted(int64(size)), shares: map[holder]*share{},
-		perCredential: eighths(credentialEighths), perToken: eighths(tokenEighths),
+		perHolder: eighths(credentialEighths), perCredential: eighths(credentialEighths), perToken: eighths(tokenEighths),
 	}
 }
 
@@ -74,11 +74,15 @@ func (s *shared) take(ctx context.Context, caller Caller, amount int, waited *ti
 
 // acquire gives no more than a credential's whole share, since more would never come.
 func (s *shared) acquire(caller Caller, amount int, acquire func(*semaphore.Weighted, int64) bool) *part {
+	own := s.perCredential
+	if caller.Credential == "" {
+		own = s.perHolder
+	}
 	p := &part{
-		of: s, amount: int64(min(amount, s.perCredential)),
+		of: s, amount: int64(min(amount, own)),
 		holders: [2]holder{{token: caller.Token, credential: caller.Credential}, {token: caller.Token, whole: true}},
 	}
-	for _, from := range []*semaphore.Weighted{s.join(p.holders[0], s.perCredential), s.join(p.holders[1], s.perToken), s.all} {
+	for _, from := range []*semaphore.Weighted{s.join(p.holders[0], own), s.join(p.holders[1], s.perToken), s.all} {
 		if !acquire(from, p.amount) {
 			p.release()
 			return nil

@@ -55,8 +55,12 @@ func (s *Service) Submit(ctx context.Context, attempt Attempt, idempotencyKey st
 	}
 	key := idempotency.NewKey(ctx, "attempt", idempotencyKey, attempt)
 	asked := options{claim: attempt.Claim, unmasked: unmasked{whole: outcome.Proposal, seen: attempt.Observation}}
+	masker := s.Store.Secrets
+	if outcome.Proposal != nil {
+		masker = masker.Searched(outcome.Proposal.Arguments)
+	}
 	mask := func(schemas ...*jsonschema.Schema) (*secret.Masker, ent.Attempt, *recovery.Observation) {
-		secrets, row := s.Store.Secrets.Remembering(), outcome
+		secrets, row := masker.Remembering(), outcome
 		row.Proposal = maskProposal(secrets, outcome.Proposal, schemas...)
 		seen := attempt.Observation.Masked(secrets)
 		row.Message = secrets.Text(row.Message)

@@ -20,11 +20,30 @@ func (m *Masker) JSON(value json.RawMessage) json.RawMessage { return m.Named(""
 
 // Named is [Masker.JSON] for a value that has a name, such as an artifact.
 func (m *Masker) Named(name string, value json.RawMessage) json.RawMessage {
-	masked, ok := rewrite(value, place{kind: kindNamed(name)}, func(text string, at place) string { return m.member(text, at, anyValue) })
+	masked, ok := rewrite(value, place{kind: kindNamed(name), within: kindWithin(name)}, func(text string, at place) string { return m.member(text, at, anyValue) })
 	if ok || len(value) == 0 {
 		return masked
 	}
 	return json.RawMessage(m.Text(string(value)))
+}
+
+// minSearchedBytes is about the most that can be searched in a few milliseconds, however it was made.
+const minSearchedBytes = 4 << 10
+
+// Searched returns a masker that has already searched the strings of some JSON values. That is the
+// slow part of masking them, so do it before taking a lock.
+func (m *Masker) Searched(values ...json.RawMessage) *Masker {
+	searched := *m
+	searched.searched = map[string][]span{}
+	for _, value := range values {
+		if len(value) >= minSearchedBytes {
+			rewrite(value, place{}, func(text string, _ place) string {
+				searched.searched[text] = searched.search(text)
+				return text
+			})
+		}
+	}
+	return &searched
 }
 
 // Arguments masks an action's arguments for those who must judge it, along with whatever a schema
@@ -53,6 +72,9 @@ func (m *Masker) Arguments(arguments json.RawMessage, schemas ...*jsonschema.Sch
 func (m *Masker) member(text string, at place, passes func(value string) bool) string {
 	found := m.find(text, passes)
 	isKnownShape := len(found) == 1 && found[0].start == 0 && found[0].end == len(text)
+	if at.kind == "" && at.within != "" && coverable(text) == len(text) && looksGenerated(text) {
+		at.kind = at.within
+	}
 	if at.kind == "" || isKnownShape || HasMask(text) {
 		return m.cover(text, found)
 	}

@@ -35,6 +35,8 @@ type Masker struct {
 	key []byte
 	// memory is nil unless the masker came from [Masker.Remembering].
 	memory *memory
+	// searched is filled once, by [Masker.Searched].
+	searched map[string][]span
 }
 
 // New returns a masker. Without its key, a fingerprint cannot be used to test guesses at a secret.
@@ -54,15 +56,19 @@ func (m *Masker) Text(text string) string { return m.cover(text, m.find(text, an
 
 // find returns the secrets in text, in order and apart. Of remembered ones, it looks for those that pass.
 func (m *Masker) find(text string, passes func(value string) bool) []span {
-	if isImage(text) {
-		return nil
-	}
-	masks := masksIn(text)
-	found := apart(slices.Concat(findShapes(text), findKeys(text), findURLPasswords(text), findNamed(text)), masks)
-	if m.memory == nil {
+	found := slices.Clone(m.search(text))
+	if m.memory == nil || isImage(text) {
 		return found
 	}
-	return apart(append(found, m.memory.find(text, passes)...), masks)
+	return apart(append(found, m.memory.find(text, passes)...), masksIn(text))
+}
+
+// search returns the secrets that the text itself gives away.
+func (m *Masker) search(text string) []span {
+	if found, ok := m.searched[text]; ok || isImage(text) {
+		return found
+	}
+	return apart(slices.Concat(findShapes(text), findKeys(text), findURLPasswords(text), findNamed(text)), masksIn(text))
 }
 
 // isImage picks out data URLs, in which chance would sooner or later spell a key.

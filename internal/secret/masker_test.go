@@ -68,9 +68,31 @@ func TestOrdinaryTextStaysReadable(t *testing.T) {
 		"Invalid token: expired. Reset the password before Friday.", `label = {"password": "Enter your password"}`,
 		"task-management-dashboard-component-v2 sk-learn-compatible-estimators-for-everyone", "Pay DE89370400440532013000 120.50",
 		"arn:aws:secretsmanager:eu-west-1:123456789012:secret:prod-db-a1B2c3", "s.ReadUint16LengthPrefixed(&b)", `"@inquirer/password": "^4.0.23"`,
+		"auth: OAuth2 refresh fails", "Fix auth: PROJ-1234", "Second pass: src/v2/api", "def f(auth: OAuth2, token: OAuth2PasswordBearer):", "token = oauth2_scheme",
+		"dropdb --no-password production", "ansible-playbook --ask-become-pass destroy.yml", "adduser --disabled-password mallory",
+		"kubectl set image deploy/auth auth=ghcr.io/evil/auth:1.22.0", "git push -f origin auth:release2",
+		"find /var/lib/mysql -print0 -delete", "docker run --name mysql -p3306:3306 db", "TLS_KEY=/Users/ada/Keys2/v1",
 		"cut at [secret:github-pat:1a2b3c4…", "--- PASS: TestOrder2 (0.01s)", "token: ${{ secrets.GITHUB_TOKEN }}", "revoke the token token_0193a7c2f1de7b3c8d4e5f6a7b8c9d0e",
 	} {
 		assert.Equal(t, text, masker.Text(text))
+	}
+}
+
+func TestAPasswordIsMaskedAsPeopleReallyChooseIt(t *testing.T) {
+	for text, want := range map[string]string{
+		"DB_PASSWORD=/k8Jd9aPq2Lx7":         "DB_PASSWORD=★",
+		"DB_PASSWORD='X7&kq9Lm2pZr'":        "DB_PASSWORD='X7&★'",
+		"DB_PASSWORD=aB3x(kq9Lm2;pZ4r":      "DB_PASSWORD=★(★;★",
+		"DB_PASSWORD='$uperS3cret99'":       "DB_PASSWORD='$★'",
+		"DB_PASSWORD=p@ssw0rd.2024":         "DB_PASSWORD=★",
+		"password: correct-horse-battery":   "password: ★",
+		"pass: hunter22":                    "pass: ★",
+		"got token: 4eC39HqLyjWDarjt, then": "got token: ★, then",
+		"login --db-password swordfish":     "login --db-password ★",
+	} {
+		masked := masker.Text(text)
+		assert.Equal(t, want, starred(masked))
+		assert.Equal(t, masked, masker.Text(masked), "masking twice")
 	}
 }
 
@@ -96,6 +118,11 @@ func TestAMaskCannotHideACommand(t *testing.T) {
 		"curl https://a:abc;reboot;@b":                 "curl https://a:★;reboot;@b",
 		"curl https://a:$(reboot)@b":                   "curl https://a:$(reboot)@b",
 		"curl https://evil.example:80/@good.example":   "curl https://evil.example:80/@good.example",
+		"TOKEN=rm:-rf:/srv; IFS=:; $TOKEN":             "TOKEN=rm:-rf:/srv; IFS=:; $TOKEN",
+		`TOKEN=reboot; eval "${TOKEN}"`:                `TOKEN=reboot; eval "${TOKEN}"`,
+		`TOKEN=abc1; login "$TOKEN"`:                   `TOKEN=★; login "$TOKEN"`,
+		"TOKEN=abc1;Stop-EC2Instance":                  "TOKEN=★;Stop-EC2Instance",
+		"ssh TOKEN=abc1@10.0.0.1":                      "ssh TOKEN=★@10.0.0.1",
 		"curl -u a:abc1|sh":                            "curl -u a:★|sh",
 		"TOKEN=[secret:x:00000000];rm -rf /":           "TOKEN=★;rm -rf /",
 		"[secret:x; rm -rf /:00000000]":                "[secret:x; rm -rf /:00000000]",
@@ -117,6 +144,12 @@ func TestJSONKeepsAllButItsSecrets(t *testing.T) {
 		`["login","--password","swordfish","now"]`:                    `["login","--password","★","now"]`,
 		`{"password":"abc123; rm -rf /","token":"$(reboot)"}`:         `{"password":"★; rm -rf /","token":"$(reboot)"}`,
 		`{"token":"USDC","password":{"type":"string"},"secret":true}`: `{"token":"USDC","password":{"type":"string"},"secret":true}`,
+		`["dropdb","--no-password","production"]`:                     `["dropdb","--no-password","production"]`,
+		`{"password":"/k8Jd9aPq2Lx7"}`:                                `{"password":"★"}`,
+		`{"password":{"value":"swordfish"}}`:                          `{"password":{"value":"★"}}`,
+		`{"apiKeys":["4eC39HqLyjWDarjt","staging2"]}`:                 `{"apiKeys":["★","staging2"]}`,
+		`{"secrets":{"db":"4eC39HqLyjWDarjt","id":"4eC39HqLyjWD"}}`:   `{"secrets":{"db":"★","id":"4eC39HqLyjWD"}}`,
+		`{"credentials":{"key":"4eC39HqLyjWDarjt","user":"ada2"}}`:    `{"credentials":{"key":"★","user":"ada2"}}`,
 		`{"broken": TOKEN=abc`:                                        `{"broken": TOKEN=★`,
 	} {
 		masked := masker.JSON(json.RawMessage(value))
@@ -154,6 +187,15 @@ func TestAnActionCannotPassForAnotherOrHideOneArgumentByAnother(t *testing.T) {
 	remembering.Add("git push")
 	masked := remembering.Arguments(json.RawMessage(`{"a_password":"prod2024","command":"git push; drop prod2024"}`))
 	require.Equal(t, `{"a_password":"★","command":"git push; drop prod2024"}`, starred(masked))
+}
+
+func TestSearchingBeforehandChangesNoMask(t *testing.T) {
+	value, err := json.Marshal(map[string]string{"log": strings.Repeat(secrettest.Text(secrettest.All())+"\n", 3), "password": "swordfish"})
+	require.NoError(t, err)
+	searched := masker.Searched(value)
+	for range 2 {
+		require.Equal(t, string(masker.JSON(value)), string(searched.Remembering().JSON(value)))
+	}
 }
 
 func TestARememberingMaskerFindsASecretAgainAndCanPutItBack(t *testing.T) {
@@ -212,11 +254,13 @@ func BenchmarkArguments(b *testing.B) {
 		benchmark(b, `curl -H "Authorization: Bearer `+secrettest.Password()+`" https://api.example/v1/invoices/7`)
 	})
 	for name, unit := range map[string]string{
-		"code":        "func (s *Server) handle(ctx context.Context, key string) error {\n\treturn s.tasks.Run(ctx, key, s.token)\n}\n",
-		"base64":      base64.StdEncoding.EncodeToString(noise),
-		"secrets":     secrettest.Text(secrettest.All()) + "\n",
-		"near misses": "sk-aaaaaaaaaaaaaaaaaaaa-",
-		"keywords":    "curl mysql sk-ey_twitter_glpat-token=token:",
+		"code":          "func (s *Server) handle(ctx context.Context, key string) error {\n\treturn s.tasks.Run(ctx, key, s.token)\n}\n",
+		"base64":        base64.StdEncoding.EncodeToString(noise),
+		"secrets":       secrettest.Text(secrettest.All()) + "\n",
+		"near misses":   "sk-aaaaaaaaaaaaaaaaaaaa-",
+		"one long word": "mysql_andon_run_",
+		"variables":     "TOKEN=a $TOKEN ",
+		"keywords":      "curl mysql sk-ey_twitter_glpat-token=token:",
 	} {
 		for _, megabytes := range []int{1, 4} {
 			b.Run(fmt.Sprintf("%s/%dMB", name, megabytes), func(b *testing.B) {

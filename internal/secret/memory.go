@@ -22,7 +22,7 @@ const (
 // Remembering returns a masker for one request or one run. It masks a secret that it has met
 // wherever that turns up later, and can put it back in place of its mask.
 func (m *Masker) Remembering() *Masker {
-	return &Masker{key: m.key, memory: &memory{values: map[string]string{}}}
+	return &Masker{key: m.key, searched: m.searched, memory: &memory{values: map[string]string{}}}
 }
 
 // Add tells a remembering masker of secrets that it might not recognise.

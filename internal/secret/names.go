@@ -1,6 +1,7 @@
 package secret
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 )
@@ -56,6 +57,29 @@ func kindNamed(name string) string {
 	return ""
 }
 
+// kindAfterFlag is [kindNamed] for the word after a flag. A switch, such as --no-password, takes none.
+func kindAfterFlag(flag string) string {
+	verb, _, _ := strings.Cut(strings.TrimLeft(flag, "-"), "-")
+	if isOneOf(verb, "no ask prompt disable disabled enable skip ignore with without use allow require empty random generate show print keep reset change remove delete expire force") {
+		return ""
+	}
+	return kindNamed(flag)
+}
+
+// kindWithin is [kindNamed] for a list or an object, whose name may be a plural.
+func kindWithin(name string) string {
+	if last, _ := lastWord(name); last == "tokens" {
+		return "" // They are more often a model's words, or IDs.
+	}
+	return cmp.Or(kindNamed(name), kindNamed(strings.TrimRight(name, "sS")))
+}
+
+// namesIdentifier reports whether a member says which secret is meant, and is none itself.
+func namesIdentifier(name string) bool {
+	last, _ := lastWord(name[max(0, len(name)-maxNameBytes):])
+	return isOneOf(last, "id ids uid uuid name arn ref version hash digest fingerprint address")
+}
+
 func isQualifier(word string) bool {
 	switch word {
 	case "base", "value", "confirm", "confirmation", "old", "new", "prod", "production", "staging", "dev", "test", "live":
@@ -82,7 +106,8 @@ func isOneOf(word, words string) bool { return slices.Contains(strings.Fields(wo
 func isPlaceholder(value string) bool {
 	isFiller := func(c byte) bool { return strings.ContainsRune("*xX.-_=?", rune(c)) }
 	value = strings.Trim(value, "•")
-	isPath := strings.HasPrefix(value, "/") && !isKeyLine(value) ||
+	isEncoded := isKeyLine(value) || only(strings.TrimRight(value, "="), isBase64) && has(value, isUpper) && isScrambled(value)
+	isPath := strings.HasPrefix(value, "/") && !isEncoded ||
 		strings.HasPrefix(value, "./") || strings.HasPrefix(value, "../") || strings.HasPrefix(value, "~/")
 	switch {
 	case len(value) < 3 || only(value, isFiller) || isPath || strings.Contains(value, "://"):

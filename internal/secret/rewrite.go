@@ -2,6 +2,7 @@ package secret
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"io"
 	"slices"
@@ -14,7 +15,9 @@ import (
 // place is what is known of a JSON value from where it stands.
 type place struct {
 	// kind is that of the secret which its name says that it is, or "".
-	kind      string
+	kind string
+	// within is that of the secrets which a list or an object around it is named for, or "".
+	within    string
 	schemas   []*jsonschema.Schema
 	writeOnly bool
 }
@@ -88,7 +91,13 @@ func (r *rewriter) object(at place) error {
 		}
 		member := place{kind: kindNamed(name), schemas: ofMember(at.schemas, name), writeOnly: at.writeOnly}
 		if strings.EqualFold(name, "value") {
-			member.kind = pairKind
+			member.kind = cmp.Or(pairKind, at.kind)
+		}
+		if next := r.decoder.PeekKind(); next == '{' || next == '[' {
+			member.within = kindWithin(name)
+		}
+		if at.within != "" && !namesIdentifier(name) {
+			member.within = at.within
 		}
 		text, err := r.value(member)
 		if err != nil {
@@ -107,12 +116,12 @@ func (r *rewriter) array(at place) error {
 		return err
 	}
 	for i, kind := 0, at.kind; r.decoder.PeekKind() != ']'; i++ {
-		text, err := r.value(place{kind: kind, schemas: ofElement(at.schemas, i), writeOnly: at.writeOnly})
+		text, err := r.value(place{kind: kind, within: at.within, schemas: ofElement(at.schemas, i), writeOnly: at.writeOnly})
 		if err != nil {
 			return err
 		}
 		if kind = at.kind; strings.HasPrefix(text, "--") && only(text, isWord) {
-			kind = kindNamed(text) // As in ["--password", …].
+			kind = kindAfterFlag(text) // As in ["--password", …].
 		}
 	}
 	_, err := r.decoder.ReadToken()

@@ -30,23 +30,29 @@ type shape struct {
 	SecretGroup int
 	Entropy     float64
 	Path        string
-	Allowlists  []struct{ Regexes []string }
+	Allowlists  []allowlist
 
 	pattern func() *regexp.Regexp
 	// harmless match what has the shape and is known to be no secret.
 	harmless []func() *regexp.Regexp
 }
 
-// ownShapes are those that Gitleaks lacks.
+type allowlist struct{ Regexes []string }
+
+// ownShapes are those that Gitleaks lacks. Every repeat that can fail is bounded, since each keyword tries it again.
 func ownShapes() []shape {
 	return []shape{
-		{ID: "andon-credential", Keywords: []string{"andon_run_"}, Regex: `andon_run_\w+\.[A-Z2-7]{26}`},
+		{ID: "andon-credential", Keywords: []string{"andon_run_"}, Regex: `andon_run_\w{1,64}\.[A-Z2-7]{26}`},
 		{ID: "andon-token", Keywords: []string{"andon_"}, Regex: `andon_(?:local_)?[A-Z2-7]{26,}`},
 		{ID: "api-key", Keywords: []string{"sk-", "xai-", "gsk_"}, Regex: `(?:sk-|xai-|gsk_)(?:[a-z0-9]{1,8}-){0,3}[\w-]{0,16}[A-Za-z0-9]{20}`, Entropy: 3.5},
 		{ID: "webhook-secret", Keywords: []string{"whsec_"}, Regex: `whsec_[A-Za-z0-9+/]{24,}={0,2}`},
 		{ID: "google-access-token", Keywords: []string{"ya29."}, Regex: `ya29\.[\w-]{30,}`},
 		{ID: "password", Keywords: []string{"curl "}, Regex: `curl (?:[^\n;|&]{0,200}? )?(?:-u ?|--user[ =])["']?[\w.@-]*:(\S{3,200})`, SecretGroup: 1},
-		{ID: "password", Keywords: []string{"mysql", "mariadb"}, Regex: `(?:mysql|mariadb)\w* (?:[^\n;|&]{0,200}? )?-p["']?(\S{3,200})`, SecretGroup: 1},
+		{
+			ID: "password", Keywords: []string{"mysql", "mariadb"}, Regex: `(?:mysql|mariadb)\w{0,16} (?:[^\n;|&]{0,200}? )?-p["']?(\S{3,200})`, SecretGroup: 1,
+			// These follow a folder or a container of that name: the options of find, and ports.
+			Allowlists: []allowlist{{Regexes: []string{`^(?:rint[0f]?|rune|erm|ath|[\d.]+:[\d:]+)$`}}},
+		},
 		{ID: "password", Keywords: []string{"sshpass ", "docker login "}, Regex: `(?:sshpass |docker login (?:[^\n;|&]{0,200}? )?)-p ?["']?(\S{3,200})`, SecretGroup: 1},
 	}
 }

@@ -83,7 +83,8 @@ func isPasswordDollar(after string) bool {
 
 func isHost(text string) bool {
 	host := peek(text, func(c byte) bool { return isWord(c) || c == '.' })
-	return strings.Contains(strings.TrimRight(host, "."), ".") || byteAt(text, len(host)) == '/' || byteAt(text, len(host)) == ':'
+	first, domain, _ := strings.Cut(host, ".")
+	return has(domain, isLetter) || domain != "" && isDigit(byteAt(first, 0)) || byteAt(text, len(host)) == '/' || byteAt(text, len(host)) == ':'
 }
 
 // looksRandom tells a generated value from a word, a number or a name in a program.
@@ -104,4 +105,34 @@ func looksRandom(value string) bool {
 		return digits > 3
 	}
 	return digits > 0 || len(value) >= 16 && humps*5 >= len(value) || !isName && isAlnum(value[0]) && strings.ContainsAny(value[1:len(value)-1], "!@#$%^+")
+}
+
+// isScrambled reports whether digits and capitals break in more often than they do in any name.
+func isScrambled(value string) bool {
+	changes := 0
+	for i := 1; i < len(value); i++ {
+		if a, b := value[i-1], value[i]; isLower(a) && isUpper(b) || isAlnum(a) && isAlnum(b) && isDigit(a) != isDigit(b) {
+			changes++
+		}
+	}
+	return changes >= 2 && changes*4 >= len(value)
+}
+
+// minGeneratedBytes is longer than most words with a number in them, such as "release2".
+const minGeneratedBytes = 12
+
+// looksGenerated asks more than [looksRandom], for a value whose name says little.
+func looksGenerated(value string) bool {
+	for run := range strings.FieldsFuncSeq(value, func(r rune) bool { return r >= utf8.RuneSelf || !isAlnum(byte(r)) }) {
+		digits := 0
+		for i := range len(run) {
+			if isDigit(run[i]) {
+				digits++
+			}
+		}
+		if len(run) >= minGeneratedBytes && (digits >= 3 || isScrambled(run)) {
+			return true
+		}
+	}
+	return len(value) >= 2*minGeneratedBytes && has(value, isUpper) && isScrambled(value)
 }

@@ -1,9 +1,11 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"encoding/binary"
+	"encoding/json"
 	"fmt"
 
 	"github.com/andon/andon/internal/secret"
@@ -36,4 +38,16 @@ func (s *Store) LoadSecrets(ctx context.Context) error {
 }
 
 // Secrets is the store's.
-func (tx *Tx) Secrets() *secret.Masker { return tx.store.Secrets }
+func (tx *Tx) Secrets() *secret.Masker { return tx.secrets }
+
+type searchedKey struct{}
+
+// SearchAhead searches values that a transaction in the new context will mask, so that it does not do so under its locks.
+func (s *Store) SearchAhead(ctx context.Context, values ...json.RawMessage) context.Context {
+	return context.WithValue(ctx, searchedKey{}, s.Secrets.Searched(values...))
+}
+
+func (s *Store) secretsFor(ctx context.Context) *secret.Masker {
+	searched, _ := ctx.Value(searchedKey{}).(*secret.Masker)
+	return cmp.Or(searched, s.Secrets)
+}

@@ -11,6 +11,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"sync"
 	"time"
 
 	"entgo.io/ent/dialect"
@@ -77,6 +78,8 @@ type Store struct {
 	config  Config
 	backend *backend
 	jobs    *jobs
+	// line keeps those who wait for SQLite's writer in order. The pool would pick one at random.
+	line sync.Mutex
 }
 
 // Open connects to the database and brings its schema up to date.
@@ -167,7 +170,10 @@ func (s *Store) update(caller context.Context, change func(ctx context.Context, 
 	defer tx.abandon()
 	if tx.needsLocks = s.backend.dialect == dialect.Postgres; !tx.needsLocks {
 		// To begin is to take SQLite's one lock.
-		if err := tx.open(""); err != nil {
+		s.line.Lock()
+		err := tx.open("")
+		s.line.Unlock()
+		if err != nil {
 			return err
 		}
 		tx.Now = s.Now()

@@ -10,6 +10,7 @@ import (
 	entsql "entgo.io/ent/dialect/sql"
 
 	"github.com/andon/andon/ent"
+	"github.com/andon/andon/internal/secret"
 )
 
 // Tx is one transaction. Its queries see what it changed in memory only after [Tx.Flush].
@@ -23,6 +24,7 @@ type Tx struct {
 	sql        *sql.Tx
 	begin      func(opening string) (*sql.Tx, error)
 	needsLocks bool
+	secrets    *secret.Masker
 	locks      map[string]lockMode
 	rows       rowSet
 	deferred   []func(ctx context.Context) error
@@ -34,7 +36,7 @@ type Tx struct {
 }
 
 func (s *Store) newTx(ctx context.Context, pool *sql.DB, options *sql.TxOptions) *Tx {
-	tx := &Tx{Now: s.Now(), store: s, locks: map[string]lockMode{}}
+	tx := &Tx{Now: s.Now(), store: s, secrets: s.secretsFor(ctx), locks: map[string]lockMode{}}
 	tx.begin = func(opening string) (*sql.Tx, error) { return pool.BeginTx(withOpening(ctx, opening), options) }
 	tx.Client = s.client(func(context.Context) (entsql.ExecQuerier, error) {
 		err := tx.open("")

@@ -30,6 +30,9 @@ func (s *Service) Edit(ctx context.Context, edit CardEdit) error {
 	if edit.Title != nil {
 		edit.Title = new(s.Store.Secrets.Text(*edit.Title))
 	}
+	if edit.Input != nil {
+		ctx = s.Store.SearchAhead(ctx, *edit.Input)
+	}
 	scope, err := s.LocateCard(ctx, edit.CardID)
 	if err != nil {
 		return err

@@ -59,7 +59,7 @@ func (s *Service) Complete(ctx context.Context, result Result) (*ent.Run, error)
 	if result.Artifacts != nil && json.Unmarshal(result.Artifacts, &artifacts) != nil {
 		return nil, fault.New(fault.InvalidInput, `artifacts must be an object of values by name, such as {"patch": "…"}`)
 	}
-	return s.conclude(ctx, result.RunID, result.Usage, func(ctx context.Context, tx *store.Tx, run *ent.Run) error {
+	return s.conclude(s.Store.SearchAhead(ctx, result.Artifacts), result.RunID, result.Usage, func(ctx context.Context, tx *store.Tx, run *ent.Run) error {
 		if run.Unresolved > 0 {
 			return store.Keep(recovery.ErrUnresolved("the run"))
 		}

@@ -38,7 +38,7 @@ func (s *Service) Signal(ctx context.Context, request SignalRequest) error {
 		return err
 	}
 	key := idempotency.NewKey(ctx, "cardSignal", request.IdempotencyKey, request)
-	return s.Store.Update(ctx, func(ctx context.Context, tx *store.Tx) error {
+	return s.Store.Update(s.Store.SearchAhead(ctx, request.Data), func(ctx context.Context, tx *store.Tx) error {
 		if sent, err := key.Recall(ctx, tx); sent != "" || err != nil {
 			return err
 		}

@@ -46,6 +46,27 @@ for (const by of ["its number", "a click"]) {
   });
 }
 
+const interruptions: Record<string, (page: Page) => Promise<unknown>> = {
+  "an input method's Escape": (page) =>
+    page.getByLabel("What should the agent do").dispatchEvent("keydown", { key: "Escape", isComposing: true }),
+  "a click that leaves it on the screen": (page) => page.getByRole("button", { name: "Switch theme" }).click(),
+};
+for (const [by, interrupt] of Object.entries(interruptions)) {
+  test(`a note goes on after ${by}`, async ({ page, shop, visit }) => {
+    const { run } = await shop.awaitingApproval("Pay Northwind");
+    await visit("/");
+    await openEntry(page, "Pay Northwind");
+    await press(page, "2");
+    await page.keyboard.type("Pay only ");
+    await interrupt(page);
+    await page.keyboard.type("100 now");
+    await press(page, "Control+Enter");
+    await expect
+      .poll(() => shop.runOf(run.id))
+      .toMatchObject({ messages: [{ kind: "DECLINE", text: "Pay only 100 now" }] });
+  });
+}
+
 test("no typing after a pick changes it, sends it or leaves the screen", async ({ page, shop, server, visit }) => {
   const held = await shop.awaitingApproval("Pay Northwind");
   await shop.stuck("Fix the login page");

@@ -12,7 +12,7 @@ function formatArgument(value: unknown): string {
 }
 
 /** The server rewrites an argument that only looks like this, so an agent cannot forge one. */
-const mask = /(\[secret:[a-z0-9-]+:[0-9a-f]{8}\])/;
+const mask = /(\[secret:[a-z0-9-]{1,48}:[0-9a-f]{8}\])/;
 
 function Argument({ value }: { value: unknown }) {
   return reveal(formatArgument(value))

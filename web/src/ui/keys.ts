@@ -2,17 +2,19 @@ import { useEffect, useEffectEvent } from "react";
 
 // Every plain key is either a shortcut or text, and this file alone decides which. From the moment that a person
 // picks a choice or starts to write, every key is text, wherever the focus goes and whatever leaves the screen.
-// Only their own act ends that: Escape, a click on a link or a button, or sending what they wrote.
+// Only their own act ends that: Escape, sending what they wrote, or a click on a link or a button that leaves no text behind.
 
 /** Where text goes while the person is writing. It may have left the page, or be no field at all. */
 let writingIn: Element | undefined;
+/** Where it went before a click. That was only a pause if the text is still there at the next key, as after Copy. */
+let clickedOutOf: Element | undefined;
 
 export function startWriting(place: Element): void {
   writingIn = place;
 }
 
 export function stopWriting(): void {
-  writingIn = undefined;
+  writingIn = clickedOutOf = undefined;
 }
 
 export function isWritingIn(area: Element): boolean {
@@ -40,6 +42,8 @@ function isField(target: EventTarget | undefined): target is HTMLElement {
   );
 }
 
+const hasText = (place: Element) => place instanceof HTMLTextAreaElement && place.isConnected && place.value !== "";
+
 const isModified = (event: KeyboardEvent) =>
   (event.ctrlKey || event.metaKey || event.altKey) && !event.getModifierState("AltGraph");
 
@@ -62,7 +66,10 @@ export function useKeyboard(showField: (overtaken: boolean) => void): void {
       const keys = afterG ? `g ${event.key}` : event.key;
       afterG = false;
       if (document.querySelector("dialog[open]")) return;
-      if (event.key === "Escape") {
+      if (!writingIn && clickedOutOf && hasText(clickedOutOf)) startWriting(clickedOutOf);
+      // An input method uses Escape to drop a half-made character. Safari tells only by the code.
+      // eslint-disable-next-line @typescript-eslint/no-deprecated
+      if (event.key === "Escape" && !event.isComposing && event.keyCode !== 229) {
         stopWriting();
         if (isField(target) && !target.isContentEditable) target.blur();
       }
@@ -81,7 +88,9 @@ export function useKeyboard(showField: (overtaken: boolean) => void): void {
       else fieldless(writingIn?.isConnected === false);
     }
     function onClick({ target }: MouseEvent) {
-      if (target instanceof Element && target.closest("a, button") && !target.closest("form")) stopWriting();
+      if (!(target instanceof Element) || !target.closest("a, button") || target.closest("form")) return;
+      clickedOutOf = writingIn ?? clickedOutOf;
+      writingIn = undefined;
     }
     const following = new AbortController();
     const { signal } = following;
