@@ -9,6 +9,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 )
 
 // Feed names one of the live feeds.
@@ -49,6 +50,12 @@ type WatchOptions struct {
 	After string
 	// OnDisconnect is told why a connection was lost, before the next is tried.
 	OnDisconnect func(error)
+}
+
+// RestoredAt returns when the database was found to have been restored, or nil if it is in service.
+func (c *Client) RestoredAt(ctx context.Context) (*time.Time, error) {
+	reply, err := getRestoredAt(ctx, c.api)
+	return reply.RestoredAt, err
 }
 
 // FeedCursor returns the present place in the feeds. Read it, then query, then watch

@@ -903,6 +903,8 @@ type InboxRun struct {
 	StopContext *StopContext `json:"stopContext"`
 	// The exact action that waits for approval.
 	HeldProposal *Proposal `json:"heldProposal"`
+	// The earlier claim that the held action would carry out again. Its receipts say who confirmed it, and when.
+	HeldRepeats *Permit `json:"heldRepeats"`
 	// Its claimed outside effects that have no definite receipt.
 	UnresolvedDispatches []Dispatch `json:"unresolvedDispatches"`
 	// The recoveries that the caller may use now.
@@ -2895,6 +2897,13 @@ type getPreparedInputsResponse struct {
 type getPreparedInputsRun struct {
 	// What was prepared for each model that was tried, oldest first. A repair has its own.
 	PreparedInputs []PreparedInput `json:"preparedInputs"`
+}
+
+// getRestoredAtResponse is returned by getRestoredAt on success.
+type getRestoredAtResponse struct {
+	// When the database was found to have been restored from an earlier state, or null if it is in service.
+	// Until someone runs `andon resume` on the server's machine, no permit is given and no work starts.
+	RestoredAt *time.Time `json:"restoredAt"`
 }
 
 // getRootCardResponse is returned by getRootCard on success.
@@ -5974,6 +5983,34 @@ func getPreparedInputs(
 	return data_, err_
 }
 
+// The query executed by getRestoredAt.
+const getRestoredAt_Operation = `
+query getRestoredAt {
+	restoredAt
+}
+`
+
+func getRestoredAt(
+	ctx_ context.Context,
+	client_ graphql.Client,
+) (data_ *getRestoredAtResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "getRestoredAt",
+		Query:  getRestoredAt_Operation,
+	}
+
+	data_ = &getRestoredAtResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
 // The query executed by getRootCard.
 const getRootCard_Operation = `
 query getRootCard ($runId: ID!) {
@@ -6315,6 +6352,9 @@ fragment InboxRun on Run {
 	}
 	heldProposal {
 		... Proposal
+	}
+	heldRepeats {
+		... Permit
 	}
 	unresolvedDispatches {
 		... Dispatch
@@ -7566,6 +7606,9 @@ fragment InboxRun on Run {
 	}
 	heldProposal {
 		... Proposal
+	}
+	heldRepeats {
+		... Permit
 	}
 	unresolvedDispatches {
 		... Dispatch

@@ -38,13 +38,16 @@ func (r runResolver) ReconciledDispatches(ctx context.Context, run *ent.Run) ([]
 	return recovery.Reconciled(ctx, r.Store.Read, run)
 }
 
-func (runResolver) HeldRepeats(ctx context.Context, run *ent.Run) (*ent.Permit, error) {
+func (r runResolver) HeldRepeats(ctx context.Context, run *ent.Run) (*ent.Permit, error) {
 	if stop := recovery.ContextOf(run); stop == nil || stop.RecoveryAction != recovery.Approve {
 		return nil, nil
 	}
 	held, err := loadersOf(ctx).attempts.load(ctx, run.Stop.AttemptID)
 	if held == nil {
 		return nil, err
+	}
+	if held.RepeatsID == "" {
+		return recovery.Confirmed(ctx, r.Store.Read, run)
 	}
 	return loadersOf(ctx).permits.load(ctx, held.RepeatsID)
 }

@@ -146,14 +146,15 @@ func quotedBytes(text string) int {
 func meterErrors(present graphql.ErrorPresenterFunc) graphql.ErrorPresenterFunc {
 	return func(ctx context.Context, err error) *gqlerror.Error {
 		meter := allowance.From(ctx)
-		if meter != nil && meter.Err() != nil {
-			return nil
+		if meter == nil {
+			return present(ctx, err)
 		}
-		presented := present(ctx, err)
-		if meter != nil && meter.Take(errorBytes+len(presented.Message)+len(presented.Path.String())) != nil {
-			return nil
+		if meter.Err() == nil {
+			if presented := present(ctx, err); meter.Take(errorBytes+len(presented.Message)+len(presented.Path.String())) == nil {
+				return presented
+			}
 		}
-		return presented
+		return nil
 	}
 }
 

@@ -2,6 +2,7 @@ package recovery
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"time"
 
@@ -52,11 +53,42 @@ func (s *Service) Reconcile(ctx context.Context, statement Reconciliation) (run 
 				return err
 			}
 		}
+		var warning string
+		if status == domain.ReceiptSucceeded && permit.Outcome == domain.ReceiptFailed {
+			if warning, err = warnOfRepeat(ctx, tx, permit); err != nil {
+				return err
+			}
+		}
 		RecordReceipt(ctx, tx, run, permit, &ent.Receipt{Source: domain.FromPerson, Status: status, Note: statement.Note})
-		tell(ctx, tx, run, domain.RecoverReconcile, words+statement.Note, permit.ActionDigest)
+		tell(ctx, tx, run, domain.RecoverReconcile, words+warning+statement.Note, permit.ActionDigest)
 		return nil
 	})
 	return run, err
+}
+
+// warnOfRepeat names a later claim of an action that was taken not to have happened, or returns "".
+func warnOfRepeat(ctx context.Context, tx *store.Tx, permit *ent.Permit) (string, error) {
+	same := entpermit.ActionDigest(permit.ActionDigest)
+	if permit.OnceDigest != "" {
+		same = entpermit.And(store.Set(entpermit.FieldOnceDigest), entpermit.OnceDigest(permit.OnceDigest))
+	}
+	later, err := tx.Permit.Query().Where(entpermit.IDGT(permit.ID), entpermit.Factory(permit.Factory), same,
+		entpermit.StatusEQ(domain.PermitClaimed), entpermit.OutcomeNEQ(domain.ReceiptFailed)).Order(ent.Asc(entpermit.FieldID)).First(ctx)
+	if err != nil {
+		return "", ent.MaskNotFound(err)
+	}
+	return fmt.Sprintf("It may have happened twice, since %s went on to do it again under %s. ", later.RunID, later.ID), nil
+}
+
+// Confirmed returns a claim of the action that a run holds, which a person has confirmed, or nil.
+// The gate names such a claim when it holds the action, but the statement may come later.
+func Confirmed(ctx context.Context, client *ent.Client, run *ent.Run) (*ent.Permit, error) {
+	if run.HeldProposal == nil {
+		return nil, nil
+	}
+	permit, err := client.Permit.Query().Where(entpermit.Unreported(true), entpermit.ActionDigest(run.HeldProposal.ActionDigest), entpermit.Factory(run.Factory),
+		entpermit.OutcomeEQ(domain.ReceiptSucceeded), entpermit.StatementIDNEQ("")).Order(ent.Desc(entpermit.FieldID)).First(ctx)
+	return permit, ent.MaskNotFound(err)
 }
 
 func checkStatement(permit *ent.Permit, corrects string) error {

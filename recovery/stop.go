@@ -24,6 +24,8 @@ type Reason struct {
 	// FailureCode goes with RunFailed, and Held with a code that calls for approval.
 	FailureCode string
 	Held        *domain.Proposal
+	// Restored is set if the record may lack what has become of the held action.
+	Restored bool
 }
 
 // Failed is the reason for a failure that Andon itself has found.
@@ -99,7 +101,7 @@ func FailureOf(run *ent.Run) domain.Failure {
 // certainty says that nothing was dispatched only where the permits prove it.
 func certainty(run *ent.Run, reason Reason) domain.Certainty {
 	switch {
-	case run.Unresolved > 0:
+	case run.Unresolved > 0, reason.Restored:
 		return domain.Unconfirmed
 	case run.Kind == domain.WorkerRun && run.Policy == "" && run.ClaimNumber > 0:
 		return domain.Unconfirmed // It asks for no permits, so it may have done anything.

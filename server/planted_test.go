@@ -225,8 +225,8 @@ func TestNoPlantedSecretIsStoredOrSentOut(t *testing.T) {
 		places["the database"] = p.stored()
 		for place, content := range places {
 			assert.Empty(t, secrettest.Found(planted, content), "in %s", place)
-			assert.True(t, strings.Contains(content, ordinary), "%s lacks the ordinary text", place)
-			assert.True(t, strings.Contains(content, "[secret:github-pat:"), "%s lacks a mask", place)
+			assert.Positive(t, strings.Count(content, ordinary), "%s lacks the ordinary text", place)
+			assert.Positive(t, strings.Count(content, "[secret:github-pat:"), "%s lacks a mask", place)
 		}
 		assert.Empty(t, secrettest.Found(planted, p.log.String()), "in the log")
 	})
@@ -258,7 +258,7 @@ func TestInputsArtifactsAndSignalsReachWorkersWholeAndGoNowhereElse(t *testing.T
 			assert.Empty(t, secrettest.Found(append(planted, named), content), "in %s", place)
 		}
 		for _, shown := range []string{`{\"input\":\"[secret:`, `{\"made\":\"[secret:`, `{\"sent\":\"[secret:`} {
-			require.True(t, strings.Contains(places["evidence"], shown), "the evidence lacks %s", shown)
+			require.Positive(t, strings.Count(places["evidence"], shown), "the evidence lacks %s", shown)
 		}
 	})
 }

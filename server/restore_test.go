@@ -139,11 +139,22 @@ func TestWhatMayHaveBeenUsedInTheLostStretchDoesNotOutliveARestore(t *testing.T)
 		erasing, runID := payer(t, w)
 		Must(erasing.Propose(ctx, client.Action{Name: "erase"}, client.ProposeOptions{}))(t)
 		Must(w.ApproveRun(ctx, client.RunApproveInput{RunID: runID, ActionDigest: Must(w.Run(ctx, runID))(t).HeldProposal.ActionDigest}))(t)
+		asking, heldID := payer(t, w)
+		Must(asking.Propose(ctx, client.Action{Name: "erase"}, client.ProposeOptions{}))(t)
 		restart(w, backUp(t, w))
 
+		require.NotNil(t, Must(w.RestoredAt(ctx))(t))
+		require.Equal(t, []restore.Action{{RunID: runID, Task: "Pay", Name: "erase", Approved: true}, {RunID: heldID, Task: "Pay", Name: "erase"}},
+			Must(w.Deployment.Config.ReviewRestore(ctx))(t).Actions)
 		resume(t, w, server.Resumption{})
 		require.Equal(t, "PERMIT_INVALID", Code(paying.ClaimPermit(ctx, permit.ID, client.PermitClaimInput{Action: invoice})))
-		require.Equal(t, "APPROVAL_UNUSED", Must(w.Run(ctx, runID))(t).StopContext.ReasonCode)
+		for id, code := range map[string]string{runID: "APPROVAL_UNUSED", heldID: "APPROVAL_REQUIRED"} {
+			stop := Must(w.Run(ctx, id))(t).StopContext
+			require.Equal(t, code, stop.ReasonCode)
+			require.Equal(t, client.DispatchCertaintyUnconfirmed, stop.DispatchCertainty)
+			require.Contains(t, stop.Message, "erase may already have been carried out")
+		}
+		require.Equal(t, []string{"PAUSED_RUN", "PAUSED_RUN"}, w.Waiting())
 	})
 }
 

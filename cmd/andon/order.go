@@ -50,6 +50,7 @@ func place(ctx context.Context, c call) (client.WorkOrder, error) {
 	if err != nil {
 		return client.WorkOrder{}, err
 	}
+	warnIfHeld(ctx, c)
 	order, err := orderfile.Place(ctx, c.api, source)
 	return order, c.refuse(c.args[0], err)
 }

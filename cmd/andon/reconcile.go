@@ -44,7 +44,11 @@ another with --corrects; run show prints that command. Both stay in the evidence
 		} else if input.PermitID, err = onlyDispatch(ctx, c.api, input.RunID); err != nil {
 			return err
 		}
-		return c.printRunStatus(c.api.ReconcileRun(ctx, input))
+		run, err := c.api.ReconcileRun(ctx, input)
+		if err != nil {
+			return err
+		}
+		return c.print(run, view.Reconciled(run))
 	})
 	cmd.Flags().BoolVar(&input.Happened, "happened", false, "the action happened")
 	cmd.Flags().BoolVar(&didNotHappen, "did-not-happen", false, "the action definitely did not happen")

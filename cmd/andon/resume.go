@@ -85,6 +85,16 @@ Work that will go on, unless you add --pause:
 		}
 		fmt.Fprintf(page, "  %s%s\t%s\t%s\n", factory.Name, state, view.Count(factory.OpenOrders, "open order"), view.Count(factory.LiveRuns, "live run"))
 	}
+	if len(review.Actions) > 0 {
+		fmt.Fprint(page, "\nActions that may have been carried out since. A person will be asked about each again:\n")
+	}
+	for _, action := range review.Actions {
+		state := "held"
+		if action.Approved {
+			state = "approved"
+		}
+		fmt.Fprintf(page, "  %s\t%s\t%s\t%s\n", action.RunID, state, plaintext.Line(action.Name), plaintext.Line(action.Task))
+	}
 	fmt.Fprint(page, "\nTokens that will work, unless you name them with --revoke:\n")
 	for _, token := range review.Tokens {
 		fmt.Fprintf(page, "  %s\t%s\t%s\tmade %s\n", token.ID, strings.ToLower(string(token.Role)), plaintext.Line(token.Name), stamp(token.CreatedAt))

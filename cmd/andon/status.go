@@ -46,6 +46,14 @@ func requireFactory(ctx context.Context, c call, name string) error {
 	return err
 }
 
+// warnIfHeld keeps a server on which no work can start from passing for a quiet one.
+func warnIfHeld(ctx context.Context, c call) {
+	// It is only a hint, and the command's own request says what else is wrong.
+	if at, err := c.api.RestoredAt(ctx); err == nil && at != nil {
+		c.progress("The database was restored. No work starts until an owner has run `andon resume` on the server's machine.\n")
+	}
+}
+
 func statusCommand() *cobra.Command {
 	var factory string
 	since := duration{24 * time.Hour}
@@ -54,6 +62,7 @@ func statusCommand() *cobra.Command {
 		Short:   "Show the open orders, how each station did, what got stuck and what waits",
 		Example: "  andon status --since 12h",
 	}, func(ctx context.Context, c call) error {
+		warnIfHeld(ctx, c)
 		status, err := overview.ReadStatus(ctx, c.api, factory, time.Now().Add(-since.Duration))
 		if err != nil {
 			return err
@@ -75,6 +84,7 @@ func inboxCommand() *cobra.Command {
 		if err := requireFactory(ctx, c, filter.Factory); err != nil {
 			return err
 		}
+		warnIfHeld(ctx, c)
 		entries, err := client.Collect(c.api.Inbox(ctx, filter))
 		if err != nil {
 			return err

@@ -20,6 +20,7 @@ type oneAtATime struct{}
 
 func (oneAtATime) Name() string { return "oneAtATime" }
 
+//nolint:unparam // The signature is gqlgen's.
 func (oneAtATime) GenerateCode(data *codegen.Data) error {
 	data.Config.Exec.WorkerLimit = 1
 	for _, object := range data.Objects {

@@ -73,7 +73,7 @@ func TestAnOperationEndsAtItsBytesOrItsTime(t *testing.T) {
 		meter.Finish(ctx, 0)
 
 		ctx, meter = a.Begin(as(t.Context(), "ada"), allowance.Queries)
-		defer meter.Finish(ctx, 0)
+		defer func() { meter.Finish(ctx, 0) }()
 		require.NoError(t, allowance.Enlarge(ctx))
 		meter.Pause()
 		time.Sleep(time.Hour)
@@ -156,7 +156,7 @@ func TestAReadThatOutgrowsItsRoomLetsGoAndBeginsAgain(t *testing.T) {
 		)
 		ctx, meter := a.Begin(as(t.Context(), "ada"), allowance.Queries)
 		reading.Go(func() {
-			defer meter.Finish(ctx, 0)
+			defer func() { meter.Finish(ctx, 0) }()
 			_, err := allowance.Read(ctx, func(ctx context.Context) (int64, error) {
 				return tries.Add(1), allowance.Reading(ctx).Load(operationBytes)
 			})
@@ -174,7 +174,7 @@ func TestBatchesCountOnlyWhatIsKept(t *testing.T) {
 	t.Parallel()
 	inBubble(t, func(t *testing.T, a *allowance.Allowance) {
 		ctx, meter := a.Begin(as(t.Context(), "ada"), allowance.Queries)
-		defer meter.Finish(ctx, 0)
+		defer func() { meter.Finish(ctx, 0) }()
 		batches, err := allowance.Read(ctx, func(ctx context.Context) (batches int, err error) {
 			for next := allowance.InBatches(ctx); err == nil && next(batches*mebibyte/8); batches++ {
 				err = meter.Load(operationBytes / 2)

@@ -74,7 +74,7 @@ type Approval struct {
 	Unclaimed bool `json:"unclaimed,omitempty"`
 	// Mentioned is set once a later request for approval has said that this one is unused.
 	Mentioned bool `json:"mentioned,omitempty"`
-	// Void ends it before its lifetime does.
+	// Void is set by a restore, after which nobody knows whether it has been used.
 	Void bool `json:"void,omitempty"`
 }
 

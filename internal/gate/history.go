@@ -138,7 +138,12 @@ func (s *step) confirmation(ctx context.Context, past history) (string, error) {
 
 // errUnresolved refuses an action whose earlier claim is unresolved.
 func errUnresolved(earlier *ent.Permit) error {
-	return fault.New(fault.UnresolvedDispatch, "the same action may already have happened (%s); do not repeat it until that has a receipt, or a person has reconciled it", describe(earlier))
+	when := ""
+	if earlier.DueAt != nil {
+		when = ", who is asked at " + earlier.DueAt.UTC().Format(time.RFC3339) + ","
+	}
+	return fault.New(fault.UnresolvedDispatch,
+		"the same action may already have happened (%s); do not repeat it until that has a receipt, or a person%s has reconciled it", describe(earlier), when)
 }
 
 func describe(permit *ent.Permit) string { return fmt.Sprintf("%s of %s", permit.ID, permit.RunID) }

@@ -60,6 +60,26 @@ func TestAWrongStatementIsCorrectedByALaterOneThatNamesIt(t *testing.T) {
 	})
 }
 
+func TestACorrectionReachesAHeldRepeatAndNamesOneThatIsDone(t *testing.T) {
+	t.Parallel()
+	EachWorld(t, office, func(t *testing.T, w *World) {
+		a := start(t, w, "open")
+		is(t, "APPROVAL_REQUIRED", a.begin("erase"))
+		a = a.approved()
+		p := a.do("erase", "UNKNOWN")
+		is(t, "OK", a.reconcile(p, false))
+		erasing, held := start(t, w, "open"), start(t, w, "open")
+		is(t, "APPROVAL_REQUIRED", held.begin("erase"))
+		is(t, "APPROVAL_REQUIRED", erasing.begin("erase"))
+		again := erasing.approved().do("erase", "SUCCEEDED")
+		require.JSONEq(t, `{"heldRepeats":null}`, held.read("heldRepeats { id }"))
+
+		is(t, "OK", a.correct(p, a.statementID(), true))
+		require.JSONEq(t, fmt.Sprintf(`{"heldRepeats":{"id":%q}}`, p.ID), held.read("heldRepeats { id }"))
+		require.Contains(t, a.read("messages { text }"), "It may have happened twice, since "+erasing.runID+" went on to do it again under "+again.ID)
+	})
+}
+
 func TestACorrectionCannotDenyAnActionThatCouldStillStart(t *testing.T) {
 	t.Parallel()
 	EachWorld(t, office, func(t *testing.T, w *World) {

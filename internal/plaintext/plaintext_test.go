@@ -44,6 +44,7 @@ func TestEscapedJSONKeepsItsValue(t *testing.T) {
 
 func TestJSONShowsWhatCanBeSeenAndEscapesWhatCannot(t *testing.T) {
 	t.Parallel()
+	//nolint:testifylint // The spelling is the point, and JSONEq ignores it.
 	require.Equal(t, `{"command":"cd web && ls > é","n":1.10}`, plaintext.JSON(`{"command":"cd web \u0026\u0026 ls \u003e \u00e9","n":1.10}`))
 	require.Equal(t, `"a\u200bb\udb40\udc41\\u0026"`, plaintext.JSON("\"a\u200bb\U000e0041\\\\u0026\""))
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/andon/andon/internal/domain"
 	"github.com/andon/andon/internal/evidence"
 	"github.com/andon/andon/internal/store"
+	"github.com/andon/andon/recovery"
 )
 
 const codeLength = 8
@@ -31,7 +32,16 @@ type Review struct {
 	// SeenUntil is when a replica last saw an event that is missing. It is nil if none has.
 	SeenUntil *time.Time `json:"seenUntil"`
 	Factories []Factory  `json:"factories"`
+	Actions   []Action   `json:"actions"`
 	Tokens    []Token    `json:"tokens"`
+}
+
+// Action is one that was approved or held for approval when the record ends, and may have been carried out since.
+type Action struct {
+	RunID    string `json:"runId"`
+	Task     string `json:"task"`
+	Name     string `json:"name"`
+	Approved bool   `json:"approved"`
 }
 
 // Factory is the work that goes on in one factory, and that may have been done already.
@@ -63,7 +73,7 @@ func (g *Guard) Review(ctx context.Context) (review Review, err error) {
 			return ErrInService
 		}
 		review.HeldSince = time.UnixMicro(heldAt).UTC()
-		return errors.Join(review.readGap(ctx, tx), review.readFactories(ctx, tx), review.readTokens(ctx, tx))
+		return errors.Join(review.readGap(ctx, tx), review.readFactories(ctx, tx), review.readActions(ctx, tx), review.readTokens(ctx, tx))
 	})
 	review.Code = evidence.DigestJSON([]any{review.HeldSince, review.Tokens})[:codeLength]
 	return review, err
@@ -100,6 +110,23 @@ func (r *Review) readFactories(ctx context.Context, tx *store.Tx) error {
 		r.Factories[i] = f
 	}
 	return nil
+}
+
+func (r *Review) readActions(ctx context.Context, tx *store.Tx) error {
+	runs, err := tx.Run.Query().Where(live, entrun.ClaimNumberGT(0)).Order(ent.Asc(entrun.FieldID)).
+		Select(entrun.FieldTask, entrun.FieldApprovals, entrun.FieldHeldProposal).All(ctx)
+	r.Actions = []Action{}
+	for _, run := range runs {
+		for _, approval := range run.Approvals {
+			if approval.Outstanding() {
+				r.Actions = append(r.Actions, Action{RunID: run.ID, Task: domain.Excerpt(run.Task), Name: approval.Action, Approved: true})
+			}
+		}
+		if run.HeldProposal != nil {
+			r.Actions = append(r.Actions, Action{RunID: run.ID, Task: domain.Excerpt(run.Task), Name: run.HeldProposal.Action})
+		}
+	}
+	return err
 }
 
 func (r *Review) readTokens(ctx context.Context, tx *store.Tx) error {
@@ -155,9 +182,7 @@ func resumeFactory(ctx context.Context, tx *store.Tx, name string, review Review
 	runs, err := store.All(ctx, tx, tx.Run.Query().Where(entrun.Factory(name), live, entrun.ClaimNumberGT(0)))
 	for _, run := range runs {
 		run.Epoch++
-		for i := range run.Approvals {
-			run.Approvals[i].Void = true
-		}
+		recovery.DoubtAfterRestore(tx, run)
 		if run.Status == domain.RunRunning {
 			run.SeenAt, run.ReviewAt = new(tx.Now), new(tx.Now)
 		}

@@ -168,7 +168,7 @@ func TestArgumentsThatASchemaMarksWriteOnlyAreMasked(t *testing.T) {
 	compiler := jsonschema.NewCompiler()
 	require.NoError(t, compiler.AddResource("test:///schema", source))
 	arguments := `{"card":{"no":4111,"by":"A; B"},"codes":["a","b"],"next":{"next":{"leaf":"c"}},"to":"c","x1":"d"}`
-	require.Equal(t, `{"card":{"no":"★","by":"★"},"codes":["a","★"],"next":{"next":{"leaf":"★"}},"to":"c","x1":"★"}`,
+	require.JSONEq(t, `{"card":{"no":"★","by":"★"},"codes":["a","★"],"next":{"next":{"leaf":"★"}},"to":"c","x1":"★"}`,
 		starred(masker.Arguments(json.RawMessage(arguments), compiler.MustCompile("test:///schema"))))
 }
 
@@ -186,7 +186,7 @@ func TestAnActionCannotPassForAnotherOrHideOneArgumentByAnother(t *testing.T) {
 	remembering := masker.Remembering()
 	remembering.Add("git push")
 	masked := remembering.Arguments(json.RawMessage(`{"a_password":"prod2024","command":"git push; drop prod2024"}`))
-	require.Equal(t, `{"a_password":"★","command":"git push; drop prod2024"}`, starred(masked))
+	require.JSONEq(t, `{"a_password":"★","command":"git push; drop prod2024"}`, starred(masked))
 }
 
 func TestSearchingBeforehandChangesNoMask(t *testing.T) {

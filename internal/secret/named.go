@@ -147,7 +147,7 @@ func (a assignment) holdsSecret(value string) bool {
 	next, sign := byteAt(a.text, a.end), strings.TrimSpace(a.separator)
 	isVariable := a.separator == "=" && (!has(a.name, isLower) || strings.ContainsRune("?&", rune(byteAt(a.text, a.nameStart-1))))
 	switch {
-	case !a.quoted && (next == '(' || next == '[') && !(isVariable && isScrambled(value)):
+	case !a.quoted && (next == '(' || next == '[') && (!isVariable || !isScrambled(value)):
 		return false
 	case a.separator == ":" && byteAt(a.text, a.nameStart-1) == ':':
 		return false // It is a part of a resource's name, as in arn:…:secret:db.

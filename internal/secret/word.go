@@ -14,7 +14,6 @@ func isAlnum(c byte) bool  { return isLetter(c) || isDigit(c) }
 func isWord(c byte) bool   { return isAlnum(c) || c == '_' || c == '-' }
 func isBase64(c byte) bool { return isAlnum(c) || c == '+' || c == '/' }
 func isBlank(c byte) bool  { return c == ' ' || c == '\t' }
-func isQuote(c byte) bool  { return c == '"' || c == '\'' }
 
 // byteAt is 0 outside the text.
 func byteAt(text string, i int) byte {

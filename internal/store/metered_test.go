@@ -23,7 +23,7 @@ func TestReadersThatHoldAllTheirConnectionsHoldUpNobodyElse(t *testing.T) {
 			ctx, meter := allowance.New(allowance.Config{
 				OperationBytes: 1 << 20, OperationTime: time.Hour, Identify: func(context.Context) allowance.Caller { return allowance.Caller{} },
 			}).Begin(ctx, lane)
-			defer meter.Finish(ctx, 0)
+			defer func() { meter.Finish(ctx, 0) }()
 			_, err := allowance.Read(ctx, func(ctx context.Context) (none struct{}, err error) {
 				return none, s.View(ctx, func(ctx context.Context, tx *store.Tx) error {
 					defer meanwhile()
@@ -52,7 +52,7 @@ func TestReadersThatHoldAllTheirConnectionsHoldUpNobodyElse(t *testing.T) {
 
 		ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 		defer cancel()
-		assert.NoError(t, s.Ping(ctx), "a probe")
+		require.NoError(t, s.Ping(ctx), "a probe")
 		_, err := s.Read.Token.Query().Count(ctx)
 		assert.NoError(t, err, "signing in")
 		assert.NoError(t, view(ctx, allowance.Answers, func() {}), "the answer to a claim")

@@ -28,12 +28,25 @@ func (p *page) settle(entry client.InboxEntry) {
 	} else {
 		if run := entry.Run; run != nil && run.HeldProposal != nil {
 			p.action("held", *run.HeldProposal)
+			p.repeat(run.HeldRepeats)
 		}
 		for _, dispatch := range entry.Dispatches {
 			p.dispatch(dispatch)
 		}
 	}
 	p.commands(settleCommands(entry))
+}
+
+// repeat says what is known now of an earlier claim of a held action, which may be more than its stop says.
+func (p *page) repeat(earlier *client.Permit) {
+	if earlier == nil || len(earlier.Receipts) == 0 {
+		return
+	}
+	label := "done before"
+	if earlier.Outcome == client.ReceiptStatusFailed {
+		label = "not done after all"
+	}
+	p.field(label, earlier.Run.ID+": "+receiptText(earlier.Receipts[len(earlier.Receipts)-1]))
 }
 
 // dispatch shows an action that is in doubt, or what a person found out about it.

@@ -2,6 +2,7 @@ package view
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/andon/andon/client"
 	"github.com/andon/andon/internal/overview"
@@ -41,10 +42,12 @@ func Run(run overview.Run) string {
 		p.attempt(i+1, attempt)
 	}
 	if stop := run.StopContext; stop != nil {
-		p.section("Stopped by the %s: %s", words(stop.Source), joined(", ", stop.ReasonCode, run.FailureCode))
+		p.section("Stopped by the %s: %s", words(stop.Source), joined(", ", slices.Compact([]string{stop.ReasonCode, run.FailureCode})...))
 		p.field("stop", stop.ID)
 		p.field("message", stop.Message)
-		p.field("calls for", words(stop.RecoveryAction))
+		if !isCleared(run.Run) {
+			p.field("calls for", words(stop.RecoveryAction))
+		}
 		p.field("outside", certainty(run.Run))
 	}
 	p.waiting(run.Run)
@@ -57,6 +60,15 @@ func Waiting(run client.Run) string {
 	p.linef("%s is %s.", run.ID, run.Status)
 	p.waiting(run)
 	return p.String()
+}
+
+// Reconciled confirms the statement that a person has just made.
+func Reconciled(run client.Run) string {
+	var p page
+	if last := len(run.Messages) - 1; last >= 0 {
+		p.linef("Recorded: %s", run.Messages[last].Text)
+	}
+	return p.String() + Waiting(run)
 }
 
 // Approved confirms which action a person has let through.
@@ -93,9 +105,14 @@ func (p *page) waiting(run client.Run) {
 	}
 }
 
+// isCleared reports whether a run stopped over an unknown outcome, and has none any more.
+func isCleared(run client.Run) bool {
+	return run.StopContext.RecoveryAction == client.RecoveryActionReconcile && len(run.UnresolvedDispatches) == 0
+}
+
 func certainty(run client.Run) string {
 	switch known := run.StopContext.DispatchCertainty; {
-	case run.StopContext.RecoveryAction == client.RecoveryActionReconcile && len(run.UnresolvedDispatches) == 0:
+	case isCleared(run):
 		return "it has been found out since; see the receipts above"
 	case known == client.DispatchCertaintyNotDispatched:
 		return "nothing was dispatched by the attempt that stopped"

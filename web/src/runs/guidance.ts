@@ -24,9 +24,9 @@ const byReasonCode: Partial<Record<string, Guidance>> = {
     advice: "Approving lets this exact action through, once. Any change to it needs an approval of its own.",
   },
   APPROVAL_UNUSED: {
-    title: "An approval was not used",
+    title: "An approval has come back",
     advice:
-      "The action was not carried out, and its agent may have gone. Approve it again if the agent is still there, or else revoke the run.",
+      "Its agent may have gone. Approve it again if the action is still to be done and the agent is there, or else revoke the run.",
   },
   AUTHORIZATION_REQUESTED: {
     title: "The agent asks for consent",

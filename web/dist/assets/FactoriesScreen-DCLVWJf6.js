@@ -1,4 +1,4 @@
-import{A as e,C as t,D as n,E as r,F as i,H as a,L as o,O as s,T as c,at as l,c as u,f as d,g as f,it as p,k as m,l as h,m as g,ot as _,q as v,y}from"./index-DxLt7RHI.js";import{t as b}from"./DefinitionEditor-_TGj5cpV.js";var x=_(l(),1),S=p(),C=`format: 1
+import{A as e,C as t,D as n,E as r,F as i,H as a,L as o,O as s,T as c,at as l,c as u,f as d,g as f,it as p,k as m,l as h,m as g,ot as _,q as v,y}from"./index-CC4oWYNu.js";import{t as b}from"./DefinitionEditor-DyI1rwyH.js";var x=_(l(),1),S=p(),C=`format: 1
 name: my-factory
 
 agents:
