@@ -108,7 +108,7 @@ func (r runResolver) Evidence(ctx context.Context, run *ent.Run, disclose bool) 
 	if err != nil {
 		return "", err
 	}
-	line, err := json.Marshal(exported)
+	line, err := json.Marshal(exported.Export)
 	return string(line), err
 }
 

@@ -6,6 +6,7 @@ import (
 
 	"github.com/andon/andon/graph"
 	"github.com/andon/andon/internal/allowance"
+	"github.com/andon/andon/internal/evidence/export"
 )
 
 func newAllowance(limits Limits) *allowance.Allowance {
@@ -30,5 +31,21 @@ func metered[Reply any](request context.Context, s *Server, lane allowance.Lane,
 func reading[Reply any](s *Server, handle func(context.Context, request[noBody]) (Reply, error)) func(context.Context, request[noBody]) (Reply, error) {
 	return func(ctx context.Context, call request[noBody]) (Reply, error) {
 		return metered(ctx, s, allowance.Queries, func(ctx context.Context) (Reply, error) { return handle(ctx, call) })
+	}
+}
+
+// batchReader makes each batch of a long export an operation of its own, which stays counted until
+// the next is asked for. The answer has begun by then, so a failure can only cut it short.
+func (s *Server) batchReader(request context.Context) export.Reader {
+	sent := func() {}
+	return func(read func(context.Context) ([]string, error)) ([]string, error) {
+		sent()
+		var sending context.Context
+		sending, sent = context.WithCancel(request)
+		events, err := metered(sending, s, allowance.Queries, read)
+		if err != nil && request.Err() == nil {
+			s.logger.WarnContext(request, "an export was cut short", "error", err)
+		}
+		return events, err
 	}
 }

@@ -1,17 +1,21 @@
 package server_test
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 	"github.com/tidwall/gjson"
 
 	"github.com/andon/andon/client"
+	"github.com/andon/andon/internal/evidence/chain"
 	. "github.com/andon/andon/internal/servertest"
 )
 
@@ -79,6 +83,28 @@ func TestLargeColumnsCountOnlyWhenTheyAreSelected(t *testing.T) {
 		require.Len(t, all, cards, "the client asks for smaller pages")
 		require.Equal(t, text(mebibyte/2), all[cards-1].Input)
 	}, allowing(4*mebibyte))
+}
+
+func TestAChainThatIsLongerThanTheLimitIsExportedWhole(t *testing.T) {
+	t.Parallel()
+	const limit = mebibyte
+	EachWorld(t, payments, func(t *testing.T, w *World) {
+		ctx := t.Context()
+		asRun, runID := payer(t, w)
+		for i := range 250 {
+			action := client.Action{Name: invoice.Name, Arguments: json.RawMessage(fmt.Sprintf(`{"invoice":"%d"}`, i))}
+			permit := Must(asRun.Propose(ctx, action, client.ProposeOptions{Claim: true}))(t).Permit
+			Must(asRun.SendReceipt(ctx, permit.ID, client.ReceiptInput{Status: client.ReceiptStatusSucceeded}))(t)
+		}
+		keys := Must(chain.ReadKeys(bytes.NewReader(Must(w.KeySet(ctx))(t))))(t)
+		exported := Must(w.RunEvidence(ctx, runID, client.EvidenceOptions{Disclose: true}))(t)
+		require.Nil(t, chain.Export(exported).Verify(keys).Flaw)
+		require.Greater(t, len(strings.Join(exported.Events, "")), limit)
+		require.Greater(t, len(exported.Disclosures), 250)
+
+		period := Must(client.Collect(w.PeriodEvidence(ctx, w.Now(), time.Time{}, client.EvidenceOptions{})))(t)
+		require.True(t, slices.ContainsFunc(period, func(each client.Evidence) bool { return slices.Equal(each.Events, exported.Events) }))
+	}, allowing(limit))
 }
 
 func TestAChangeThatHasCommittedIsReportedAsMade(t *testing.T) {

@@ -13,7 +13,6 @@ import (
 
 	"github.com/andon/andon/internal/access"
 	"github.com/andon/andon/internal/evidence"
-	"github.com/andon/andon/internal/evidence/chain"
 	"github.com/andon/andon/internal/evidence/export"
 	"github.com/andon/andon/internal/fault"
 	"github.com/andon/andon/internal/ids"
@@ -43,6 +42,7 @@ func evidenceEndpoint[Reply any](s *Server, handle func(context.Context, exportR
 			caller := access.From(ctx)
 			return handle(ctx, exportRequest{id: call.id, query: query, Exporter: export.Exporter{
 				Store: s.engine.Store, Notary: s.engine.Notary, Factories: caller.Factories, Tokens: caller.Can(access.Administer), Disclose: query.Get("disclose") == "true",
+				Later: s.batchReader(access.With(r.Context(), caller)),
 			}})
 		})).ServeHTTP(w, r)
 	})
@@ -69,7 +69,7 @@ func readExportQuery(raw string, known []string) (url.Values, error) {
 	return query, nil
 }
 
-func runEvidence(ctx context.Context, r exportRequest) (chain.Export, error) {
+func runEvidence(ctx context.Context, r exportRequest) (export.Chain, error) {
 	return r.Run(ctx, r.id)
 }
 

@@ -70,11 +70,11 @@ func (n *Notary) Seal(ctx context.Context, tx *store.Tx, facts []store.Fact) err
 	return nil
 }
 
-// Head signs that, at the given time, these were all of a subject's events.
-func (n *Notary) Head(subject string, events []string, at time.Time) (string, error) {
-	head := chain.Head{V: chain.Version, Subject: subject, Count: len(events), At: at}
-	if len(events) > 0 {
-		head.Last = chain.Link(events[len(events)-1])
+// Head signs that, at the given time, a subject had so many events, and which was the last.
+func (n *Notary) Head(subject string, count int, last string, at time.Time) (string, error) {
+	head := chain.Head{V: chain.Version, Subject: subject, Count: count, At: at}
+	if count > 0 {
+		head.Last = chain.Link(last)
 	}
 	return sign(n.heads, head)
 }

@@ -36,13 +36,8 @@ type disclosure struct {
 	texts   map[string]string
 }
 
-func disclose(ctx context.Context, db *ent.Client, secrets *secret.Masker, subject string, events []string) (map[string]string, error) {
-	d := disclosure{db: db, secrets: secrets, signed: map[string]bool{}, texts: map[string]string{}}
-	for i, jws := range events {
-		if err := d.noteDigests(jws); err != nil {
-			return nil, fmt.Errorf("read event %d of %s: %w", i+1, subject, err)
-		}
-	}
+func disclose(ctx context.Context, db *ent.Client, secrets *secret.Masker, subject string, signed map[string]bool) (map[string]string, error) {
+	d := disclosure{db: db, secrets: secrets, signed: signed, texts: map[string]string{}}
 	switch ids.KindOf(subject) {
 	case ids.Run:
 		return d.texts, errors.Join(d.run(ctx, subject), d.attempts(ctx, subject), d.observations(ctx, subject), d.receipts(ctx, subject), d.modelCalls(ctx, subject))
@@ -58,7 +53,7 @@ func disclose(ctx context.Context, db *ent.Client, secrets *secret.Masker, subje
 }
 
 // noteDigests checks no signature: that is for whoever receives the export.
-func (d disclosure) noteDigests(compact string) error {
+func noteDigests(signed map[string]bool, compact string) error {
 	jws, err := jose.ParseSignedCompact(compact, []jose.SignatureAlgorithm{jose.EdDSA})
 	if err != nil {
 		return err
@@ -66,7 +61,7 @@ func (d disclosure) noteDigests(compact string) error {
 	var event chain.Event[chain.Fields]
 	err = json.Unmarshal(jws.UnsafePayloadWithoutVerification(), &event)
 	for _, digest := range event.Data.Digests() {
-		d.signed[digest] = true
+		signed[digest] = true
 	}
 	return err
 }

@@ -16,7 +16,6 @@ import (
 	"github.com/andon/andon/ent/run"
 	"github.com/andon/andon/ent/workorder"
 	"github.com/andon/andon/internal/evidence"
-	"github.com/andon/andon/internal/evidence/chain"
 	"github.com/andon/andon/internal/fault"
 	"github.com/andon/andon/internal/ids"
 	"github.com/andon/andon/internal/store"
@@ -38,23 +37,25 @@ type Exporter struct {
 	Tokens bool
 	// Disclose adds the texts behind the digests.
 	Disclose bool
+	// Later reads while an export is being sent. Without it, every chain is read whole at once.
+	Later Reader
 }
 
 // Page is some of the chains that were asked for.
 type Page struct {
-	Exports []chain.Export `json:"exports"`
+	Exports []Chain `json:"exports"`
 	// Next is where the next page begins, and empty on the last.
 	Next string `json:"next,omitempty"`
 }
 
 // Run exports a run.
-func (e Exporter) Run(ctx context.Context, id string) (chain.Export, error) {
+func (e Exporter) Run(ctx context.Context, id string) (Chain, error) {
 	row, err := e.Store.Read.Run.Get(ctx, id)
 	if ent.IsNotFound(err) || (err == nil && !e.reaches(row.Factory)) {
 		err = fault.Missing("run", id)
 	}
 	if err != nil {
-		return chain.Export{}, err
+		return Chain{}, err
 	}
 	return e.subject(ctx, id)
 }
@@ -124,7 +125,7 @@ func (e Exporter) subjectIn(table, factoryColumn string) predicate.Event {
 
 // page exports as many of the subjects as fit.
 func (e Exporter) page(ctx context.Context, subjects []string) (Page, error) {
-	page, bytes := Page{Exports: []chain.Export{}}, 0
+	page, bytes := Page{Exports: []Chain{}}, 0
 	for i, subject := range subjects {
 		if i == pageSubjects || bytes >= pageBytes {
 			page.Next = subjects[i-1]
@@ -141,20 +142,9 @@ func (e Exporter) page(ctx context.Context, subjects []string) (Page, error) {
 		for _, text := range export.Disclosures {
 			bytes += len(text)
 		}
+		if export.rest != nil {
+			bytes = pageBytes
+		}
 	}
 	return page, nil
-}
-
-func (e Exporter) subject(ctx context.Context, subject string) (chain.Export, error) {
-	// The time is taken first, so that the head never claims to be later than what it covers.
-	at := e.Store.Now()
-	events, err := e.Store.Read.Event.Query().Where(event.Subject(subject)).Order(event.BySeq()).Select(event.FieldJws).Strings(ctx)
-	if err != nil {
-		return chain.Export{}, err
-	}
-	export := chain.Export{Events: append([]string{}, events...)}
-	if export.Head, err = e.Notary.Head(subject, events, at); err == nil && e.Disclose {
-		export.Disclosures, err = disclose(ctx, e.Store.Read, e.Store.Secrets, subject, events)
-	}
-	return export, err
 }
