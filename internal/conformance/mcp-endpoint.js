@@ -37,7 +37,7 @@ test("an agent pays once, after approval", options, async (t) => {
    * @param {Record<string, unknown>} args
    */
   const use = async (name, args) => JSON.parse(textOf(await client.callTool({ name, arguments: args })));
-  assert.equal((await client.listTools()).tools.length, 9);
+  assert.equal((await client.listTools()).tools.length, 10);
 
   const started = await use("start", { factory: "till", policy: "payments", task: "Pay invoice 7" });
   const pay = { action: "pay", arguments: { invoice: "7" } };

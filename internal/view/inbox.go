@@ -29,6 +29,7 @@ func (p *page) settle(entry client.InboxEntry) {
 		if run := entry.Run; run != nil && run.HeldProposal != nil {
 			p.action("held", *run.HeldProposal)
 			p.repeat(run.HeldRepeats)
+			p.whyNoApproval(*run)
 		}
 		for _, dispatch := range entry.Dispatches {
 			p.dispatch(dispatch)

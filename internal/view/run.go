@@ -95,13 +95,21 @@ func (p *page) waiting(run client.Run) {
 			p.field("waits for", "the receipt of the service "+dispatch.Service)
 		}
 	}
-	commands := recoverCommands(client.InboxRun{
+	stopped := client.InboxRun{
 		ID: run.ID, Status: run.Status, StopContext: run.StopContext, OpenRecoveries: run.OpenRecoveries,
 		HeldProposal: run.HeldProposal, UnresolvedDispatches: run.UnresolvedDispatches,
-	})
-	if len(commands) > 0 {
+	}
+	p.whyNoApproval(stopped)
+	if commands := recoverCommands(stopped); len(commands) > 0 {
 		p.section("Settle it with one of:")
 		p.commands(commands)
+	}
+}
+
+// whyNoApproval keeps revoking from seeming to be the only answer to a held action.
+func (p *page) whyNoApproval(run client.InboxRun) {
+	if run.HeldProposal != nil && len(run.OpenRecoveries) == 0 && len(run.UnresolvedDispatches) == 0 {
+		p.linef("  To approve or decline it takes an operator's token, and neither its order nor its factory may be paused.")
 	}
 }
 
