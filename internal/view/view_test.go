@@ -71,6 +71,7 @@ func TestAHeldActionIsShownWholeAndUnchanged(t *testing.T) {
 	entry := client.InboxEntry{Kind: client.InboxKindPausedRun, Run: &client.InboxRun{HeldProposal: &held}}
 	for _, text := range []string{view.Waiting(client.Run{HeldProposal: &held}), view.Commands(entry)} {
 		require.Contains(t, text, `shell {"command":"`+padding+`rm  a\u202e"}`)
+		require.Contains(t, text, "neither its order nor its factory may be paused", "no recovery is open")
 	}
 }
 
