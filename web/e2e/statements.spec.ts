@@ -87,7 +87,7 @@ test("an approval that expired unused comes back with its action", async ({ page
   const { run } = await shop.awaitingApproval("Pay Northwind");
   await shop.server.mutate("runApprove", { runId: run.id, actionDigest: await heldDigest(shop, run.id) });
   await visit("/");
-  await expect(happened(page)).toContainText(/amount900.*APPROVAL_UNUSED.*its agent may have gone/s);
+  await expect(happened(page)).toContainText(/amount900.*APPROVAL_UNUSED.*Its agent may have gone/s);
   await expect(page.getByRole("radiogroup").getByRole("strong")).toHaveText(["Approve", "Decline", "Revoke"]);
 });
 
