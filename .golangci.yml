@@ -37,31 +37,23 @@ linters:
       require-explanation: true
       require-specific: true
 
-    # The direction of imports is the table in docs/architecture.md, which internal/architecture tests.
-    # These rules are what an order cannot say.
+    # The direction of imports, which docs/architecture.md draws. Each rule says what of this module a group may import.
     depguard:
       rules:
-        client:
-          files: ["${config-path}/client/**"]
+        base:
+          files: ["${config-path}/internal/base/**"]
           list-mode: lax
-          allow: [github.com/andon/andon/client]
-          deny: [{pkg: github.com/andon/andon, desc: programs that import the client must not link the server}]
-        worker:
-          files: ["${config-path}/internal/worker/**"]
+          allow: [&base github.com/andon/andon/internal/base/]
+          deny: [&upward {pkg: github.com/andon/andon, desc: imports point downward in the diagram of docs/architecture.md}]
+        spec:
+          files: ["${config-path}/internal/spec/**"]
           list-mode: lax
-          allow:
-            - github.com/andon/andon/client
-            - github.com/andon/andon/internal/domain
-            - github.com/andon/andon/internal/plaintext
-            - github.com/andon/andon/internal/procgroup
-            - github.com/andon/andon/internal/secret
-            - github.com/andon/andon/internal/wait
-          deny: [{pkg: github.com/andon/andon, desc: a worker reaches the server only through the client}]
-        work:
-          files: ["${config-path}/internal/work/**"]
-          deny: [{pkg: github.com/andon/andon/internal/gate, desc: work and gate meet only in the layers above them}]
+          allow: [*base, &spec github.com/andon/andon/internal/spec/]
+          deny: [*upward]
         pure:
-          files: ["${config-path}/internal/{definition,policy,expression,outline,document}/**"]
+          files: ["${config-path}/internal/spec/**", "${config-path}/internal/base/{document,domain}/**"]
+          list-mode: lax
+          allow: [net/url, net/netip]
           deny:
             - {pkg: database, desc: &pure this package does no I/O}
             - {pkg: net, desc: *pure}
@@ -71,11 +63,11 @@ linters:
     generated: strict
     rules:
       # Tests, and the packages that support them, may import anything.
-      - path: (_test\.go$|^internal/testenv/|test/[^/]+\.go$)
+      - path: (_test\.go$|^internal/test/|test/[^/]+\.go$)
         linters: [depguard]
       # The harness is the vocabulary in which tests are written.
       - path: _test\.go$
-        source: internal/servertest
+        source: internal/test/servertest
         text: dot.imports
 
 formatters:

@@ -1,4 +1,4 @@
-NODE_PROJECTS := internal/conformance examples/partner-feed web
+NODE_PROJECTS := internal/test/conformance examples/partner-feed web
 NODE_MODULES := $(NODE_PROJECTS:%=%/node_modules/.package-lock.json)
 CHROMIUM := $(shell command -v chromium || command -v chromium-browser || command -v google-chrome)
 
@@ -46,7 +46,7 @@ endif
 
 # The tests have a short round of this, and do not judge how long a recovery takes.
 chaos:
-	go test -count=1 -timeout 0 -v ./internal/robustness/chaos -parallel 1 -timed -faults 104 -operations 50000 -outage 4s
+	go test -count=1 -timeout 0 -v ./internal/test/robustness/chaos -parallel 1 -timed -faults 104 -operations 50000 -outage 4s
 
 # For example: make bench BENCHFLAGS='-rows action -store postgres -v'
 bench: build

@@ -41,69 +41,69 @@ models:
   FeedCursor: {model: github.com/andon/andon/graph/model.FeedCursor}
 
   # Enums
-  Ability: {model: github.com/andon/andon/internal/access.Ability}
-  TokenRole: {model: github.com/andon/andon/internal/domain.Role}
-  Autonomy: {model: github.com/andon/andon/internal/domain.Autonomy}
-  WorkOrderStatus: {model: github.com/andon/andon/internal/domain.OrderStatus}
-  ReplanStatus: {model: github.com/andon/andon/internal/domain.ReplanStatus}
-  WorkOrderItemStatus: {model: github.com/andon/andon/internal/domain.ItemStatus}
-  CardStatus: {model: github.com/andon/andon/internal/domain.CardStatus}
-  RunStatus: {model: github.com/andon/andon/internal/domain.RunStatus}
-  RunKind: {model: github.com/andon/andon/internal/domain.RunKind}
-  Recovery: {model: github.com/andon/andon/internal/domain.Recovery}
+  Ability: {model: github.com/andon/andon/internal/engine/access.Ability}
+  TokenRole: {model: github.com/andon/andon/internal/base/domain.Role}
+  Autonomy: {model: github.com/andon/andon/internal/base/domain.Autonomy}
+  WorkOrderStatus: {model: github.com/andon/andon/internal/base/domain.OrderStatus}
+  ReplanStatus: {model: github.com/andon/andon/internal/base/domain.ReplanStatus}
+  WorkOrderItemStatus: {model: github.com/andon/andon/internal/base/domain.ItemStatus}
+  CardStatus: {model: github.com/andon/andon/internal/base/domain.CardStatus}
+  RunStatus: {model: github.com/andon/andon/internal/base/domain.RunStatus}
+  RunKind: {model: github.com/andon/andon/internal/base/domain.RunKind}
+  Recovery: {model: github.com/andon/andon/internal/base/domain.Recovery}
   StopCategory: {model: github.com/andon/andon/recovery.Category}
-  StopSource: {model: github.com/andon/andon/internal/domain.StopSource}
+  StopSource: {model: github.com/andon/andon/internal/base/domain.StopSource}
   RecoveryAction: {model: github.com/andon/andon/recovery.Action}
-  DispatchCertainty: {model: github.com/andon/andon/internal/domain.Certainty}
-  Tier: {model: github.com/andon/andon/internal/domain.Tier}
-  FailureClass: {model: github.com/andon/andon/internal/domain.FailureClass}
-  DecisionTrigger: {model: github.com/andon/andon/internal/domain.Trigger}
-  DecisionStatus: {model: github.com/andon/andon/internal/domain.DecisionStatus}
-  Decider: {model: github.com/andon/andon/internal/domain.Decider}
-  DecisionAction: {model: github.com/andon/andon/internal/domain.Action}
-  EscalationReason: {model: github.com/andon/andon/internal/domain.Escalation}
-  DecisionOutcome: {model: github.com/andon/andon/internal/domain.Outcome}
-  ScanAlertKind: {model: github.com/andon/andon/internal/domain.AlertKind}
-  InboxKind: {model: github.com/andon/andon/internal/domain.InboxKind}
-  FeedChange: {model: github.com/andon/andon/internal/domain.Change}
-  AttemptOutcome: {model: github.com/andon/andon/internal/domain.AttemptOutcome}
-  Verdict: {model: github.com/andon/andon/internal/domain.Verdict}
-  Ruling: {model: github.com/andon/andon/internal/domain.Ruling}
-  Judgment: {model: github.com/andon/andon/internal/domain.Judgment}
-  Effect: {model: github.com/andon/andon/internal/policy.Effect}
-  ReceiptStatus: {model: github.com/andon/andon/internal/domain.ReceiptStatus}
-  ReceiptSource: {model: github.com/andon/andon/internal/domain.ReceiptSource}
-  ModelCallResult: {model: github.com/andon/andon/internal/domain.CallResult}
-  DefinitionChangeKind: {model: github.com/andon/andon/internal/definition.ChangeKind}
+  DispatchCertainty: {model: github.com/andon/andon/internal/base/domain.Certainty}
+  Tier: {model: github.com/andon/andon/internal/base/domain.Tier}
+  FailureClass: {model: github.com/andon/andon/internal/base/domain.FailureClass}
+  DecisionTrigger: {model: github.com/andon/andon/internal/base/domain.Trigger}
+  DecisionStatus: {model: github.com/andon/andon/internal/base/domain.DecisionStatus}
+  Decider: {model: github.com/andon/andon/internal/base/domain.Decider}
+  DecisionAction: {model: github.com/andon/andon/internal/base/domain.Action}
+  EscalationReason: {model: github.com/andon/andon/internal/base/domain.Escalation}
+  DecisionOutcome: {model: github.com/andon/andon/internal/base/domain.Outcome}
+  ScanAlertKind: {model: github.com/andon/andon/internal/base/domain.AlertKind}
+  InboxKind: {model: github.com/andon/andon/internal/base/domain.InboxKind}
+  FeedChange: {model: github.com/andon/andon/internal/base/domain.Change}
+  AttemptOutcome: {model: github.com/andon/andon/internal/base/domain.AttemptOutcome}
+  Verdict: {model: github.com/andon/andon/internal/base/domain.Verdict}
+  Ruling: {model: github.com/andon/andon/internal/base/domain.Ruling}
+  Judgment: {model: github.com/andon/andon/internal/base/domain.Judgment}
+  Effect: {model: github.com/andon/andon/internal/spec/policy.Effect}
+  ReceiptStatus: {model: github.com/andon/andon/internal/base/domain.ReceiptStatus}
+  ReceiptSource: {model: github.com/andon/andon/internal/base/domain.ReceiptSource}
+  ModelCallResult: {model: github.com/andon/andon/internal/base/domain.CallResult}
+  DefinitionChangeKind: {model: github.com/andon/andon/internal/spec/definition.ChangeKind}
 
   # Objects
   Node: {model: github.com/andon/andon/ent.Row}
-  Caller: {model: github.com/andon/andon/internal/access.Caller}
+  Caller: {model: github.com/andon/andon/internal/engine/access.Caller}
   Token: {model: github.com/andon/andon/ent.Token}
   Factory:
-    model: github.com/andon/andon/internal/factory.Current
+    model: github.com/andon/andon/internal/engine/factory.Current
     fields: {definition: {resolver: true}}
-  FactoryDiff: {model: github.com/andon/andon/internal/factory.Difference}
+  FactoryDiff: {model: github.com/andon/andon/internal/engine/factory.Difference}
   FactoryVersion: {model: github.com/andon/andon/ent.FactoryVersion}
-  DefinitionChange: {model: github.com/andon/andon/internal/definition.Change}
+  DefinitionChange: {model: github.com/andon/andon/internal/spec/definition.Change}
   Workflow:
-    model: github.com/andon/andon/internal/definition.Workflow
+    model: github.com/andon/andon/internal/spec/definition.Workflow
     fields: {intakes: {resolver: true}, specialists: {resolver: true}, supervisor: {resolver: true}}
   Station:
-    model: github.com/andon/andon/internal/definition.Station
+    model: github.com/andon/andon/internal/spec/definition.Station
     fields: {next: {resolver: true}, routes: {resolver: true}}
-  Planner: {model: github.com/andon/andon/internal/definition.Planner}
+  Planner: {model: github.com/andon/andon/internal/spec/definition.Planner}
   Memory: {model: github.com/andon/andon/ent.Note}
   WorkOrder:
     model: github.com/andon/andon/ent.WorkOrder
     fields: {factory: {resolver: true}}
   Budget:
-    model: github.com/andon/andon/internal/domain.Budget
+    model: github.com/andon/andon/internal/base/domain.Budget
     fields: {cost: {resolver: true}, time: {resolver: true}}
   Usage:
-    model: github.com/andon/andon/internal/domain.Usage
+    model: github.com/andon/andon/internal/base/domain.Usage
     fields: {cost: {resolver: true}}
-  WorkOrderProgress: {model: github.com/andon/andon/internal/work.Progress}
+  WorkOrderProgress: {model: github.com/andon/andon/internal/engine/work.Progress}
   Replan: {model: github.com/andon/andon/ent.Replan}
   WorkOrderItem:
     model: github.com/andon/andon/ent.Item
@@ -112,22 +112,22 @@ models:
     model: github.com/andon/andon/ent.Card
     fields: {factory: {resolver: true}}
   HandoffRefusal:
-    model: github.com/andon/andon/internal/domain.HandoffRefusal
+    model: github.com/andon/andon/internal/base/domain.HandoffRefusal
     fields: {createdAt: {fieldName: At}}
   Run:
     model: github.com/andon/andon/ent.Run
     fields: {factory: {resolver: true}}
-  Failure: {model: github.com/andon/andon/internal/domain.Failure}
-  RunMessage: {model: github.com/andon/andon/internal/domain.RunMessage}
+  Failure: {model: github.com/andon/andon/internal/base/domain.Failure}
+  RunMessage: {model: github.com/andon/andon/internal/base/domain.RunMessage}
   RunLeasePayload: {model: github.com/andon/andon/recovery.Lease}
   StopContext: {model: github.com/andon/andon/recovery.Context}
   Decision:
     model: github.com/andon/andon/ent.Decision
     fields: {factory: {resolver: true}}
-  DecisionOption: {model: github.com/andon/andon/internal/domain.Option}
+  DecisionOption: {model: github.com/andon/andon/internal/base/domain.Option}
   OutcomeSum: {model: github.com/andon/andon/supervisor.OutcomeSum}
   SpendSum: {model: github.com/andon/andon/supervisor.SpendSum}
-  Occupancy: {model: github.com/andon/andon/internal/work.Occupancy}
+  Occupancy: {model: github.com/andon/andon/internal/engine/work.Occupancy}
   ScanAlert:
     model: github.com/andon/andon/ent.Alert
     fields: {factory: {resolver: true}}
@@ -139,13 +139,13 @@ models:
     model: github.com/andon/andon/ent.Attempt
     fields: {guardian: {resolver: true}}
   Observation: {model: github.com/andon/andon/recovery.Observation}
-  Proposal: {model: github.com/andon/andon/internal/domain.Proposal}
+  Proposal: {model: github.com/andon/andon/internal/base/domain.Proposal}
   Permit: {model: github.com/andon/andon/ent.Permit}
   Receipt: {model: github.com/andon/andon/ent.Receipt}
   SignedEvent: {model: github.com/andon/andon/ent.Event}
-  PolicyReplay: {model: github.com/andon/andon/internal/gate.Replay}
-  RulingChange: {model: github.com/andon/andon/internal/gate.RulingChange}
-  AgentTemplate: {model: github.com/andon/andon/internal/agenttemplate.Template}
+  PolicyReplay: {model: github.com/andon/andon/internal/engine/gate.Replay}
+  RulingChange: {model: github.com/andon/andon/internal/engine/gate.RulingChange}
+  AgentTemplate: {model: github.com/andon/andon/internal/spec/agenttemplate.Template}
   PreparedInput: {model: github.com/andon/andon/ent.ModelCall}
 
   # Simulation
@@ -164,16 +164,16 @@ models:
 
   # Inputs that the services take as they are
   RunReconcileInput: {model: github.com/andon/andon/recovery.Reconciliation}
-  PolicyReplayInput: {model: github.com/andon/andon/internal/gate.ReplayRequest}
-  AgentInstallInput: {model: github.com/andon/andon/internal/agenttemplate.Installation}
-  TokenCreateInput: {model: github.com/andon/andon/internal/access.Grant}
-  BudgetInput: {model: github.com/andon/andon/internal/budget.Input}
-  UsageInput: {model: github.com/andon/andon/internal/budget.UsageInput}
-  WorkOrderCreateInput: {model: github.com/andon/andon/internal/work.OrderRequest}
-  WorkOrderItemInput: {model: github.com/andon/andon/internal/work.ItemSpec}
-  CardSignalInput: {model: github.com/andon/andon/internal/work.SignalRequest}
-  RunClaimInput: {model: github.com/andon/andon/internal/work.ClaimRequest}
+  PolicyReplayInput: {model: github.com/andon/andon/internal/engine/gate.ReplayRequest}
+  AgentInstallInput: {model: github.com/andon/andon/internal/spec/agenttemplate.Installation}
+  TokenCreateInput: {model: github.com/andon/andon/internal/engine/access.Grant}
+  BudgetInput: {model: github.com/andon/andon/internal/engine/budget.Input}
+  UsageInput: {model: github.com/andon/andon/internal/engine/budget.UsageInput}
+  WorkOrderCreateInput: {model: github.com/andon/andon/internal/engine/work.OrderRequest}
+  WorkOrderItemInput: {model: github.com/andon/andon/internal/engine/work.ItemSpec}
+  CardSignalInput: {model: github.com/andon/andon/internal/engine/work.SignalRequest}
+  RunClaimInput: {model: github.com/andon/andon/internal/engine/work.ClaimRequest}
   RunAttachInput: {model: github.com/andon/andon/recovery.AttachRequest}
-  RunHeartbeatInput: {model: github.com/andon/andon/internal/work.Heartbeat}
-  RunCompleteInput: {model: github.com/andon/andon/internal/work.Result}
-  RunFailInput: {model: github.com/andon/andon/internal/work.FailureReport}
+  RunHeartbeatInput: {model: github.com/andon/andon/internal/engine/work.Heartbeat}
+  RunCompleteInput: {model: github.com/andon/andon/internal/engine/work.Result}
+  RunFailInput: {model: github.com/andon/andon/internal/engine/work.FailureReport}

@@ -6,7 +6,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/andon/andon/client"
-	"github.com/andon/andon/internal/servertest"
+	"github.com/andon/andon/internal/test/servertest"
 )
 
 func TestAnEditNarrowsALiveRunsCatalogAndNeverWidensIt(t *testing.T) {

@@ -11,8 +11,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/andon/andon/client"
-	"github.com/andon/andon/internal/servertest"
-	"github.com/andon/andon/internal/testenv"
+	"github.com/andon/andon/internal/test/servertest"
+	"github.com/andon/andon/internal/test/testenv"
 )
 
 func TestMain(m *testing.M) { os.Exit(testenv.Main(m)) }

@@ -14,7 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/andon/andon/client"
-	"github.com/andon/andon/internal/servertest"
+	"github.com/andon/andon/internal/test/servertest"
 )
 
 func watch(t *testing.T, api *client.Client, options client.WatchOptions) (next func() (client.FeedEvent, error)) {

@@ -12,8 +12,8 @@ import (
 	"entgo.io/ent/dialect/sql"
 	"github.com/andon/andon/ent/attempt"
 	"github.com/andon/andon/ent/run"
-	"github.com/andon/andon/internal/domain"
-	"github.com/andon/andon/internal/policy"
+	"github.com/andon/andon/internal/base/domain"
+	"github.com/andon/andon/internal/spec/policy"
 )
 
 // Attempt is the model entity for the Attempt schema.

@@ -12,8 +12,8 @@ import (
 	"entgo.io/ent/schema/field"
 	"github.com/andon/andon/ent/attempt"
 	"github.com/andon/andon/ent/run"
-	"github.com/andon/andon/internal/domain"
-	"github.com/andon/andon/internal/policy"
+	"github.com/andon/andon/internal/base/domain"
+	"github.com/andon/andon/internal/spec/policy"
 )
 
 // AttemptCreate is the builder for creating a Attempt entity.

@@ -14,8 +14,8 @@ import (
 	"github.com/andon/andon/ent/attempt"
 	"github.com/andon/andon/ent/predicate"
 	"github.com/andon/andon/ent/run"
-	"github.com/andon/andon/internal/domain"
-	"github.com/andon/andon/internal/policy"
+	"github.com/andon/andon/internal/base/domain"
+	"github.com/andon/andon/internal/spec/policy"
 )
 
 // AttemptUpdate is the builder for updating Attempt entities.

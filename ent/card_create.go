@@ -13,7 +13,7 @@ import (
 	"entgo.io/ent/schema/field"
 	"github.com/andon/andon/ent/card"
 	"github.com/andon/andon/ent/piece"
-	"github.com/andon/andon/internal/domain"
+	"github.com/andon/andon/internal/base/domain"
 )
 
 // CardCreate is the builder for creating a Card entity.

@@ -16,7 +16,7 @@ import (
 	"github.com/andon/andon/ent/card"
 	"github.com/andon/andon/ent/piece"
 	"github.com/andon/andon/ent/predicate"
-	"github.com/andon/andon/internal/domain"
+	"github.com/andon/andon/internal/base/domain"
 )
 
 // CardUpdate is the builder for updating Card entities.

@@ -12,7 +12,7 @@ import (
 	"entgo.io/ent/dialect/sql"
 	"github.com/andon/andon/ent/decision"
 	"github.com/andon/andon/ent/workorder"
-	"github.com/andon/andon/internal/domain"
+	"github.com/andon/andon/internal/base/domain"
 )
 
 // Decision is the model entity for the Decision schema.

@@ -15,7 +15,7 @@ import (
 	"github.com/andon/andon/ent/decision"
 	"github.com/andon/andon/ent/predicate"
 	"github.com/andon/andon/ent/workorder"
-	"github.com/andon/andon/internal/domain"
+	"github.com/andon/andon/internal/base/domain"
 )
 
 // DecisionUpdate is the builder for updating Decision entities.

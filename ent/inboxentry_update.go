@@ -13,7 +13,7 @@ import (
 	"entgo.io/ent/schema/field"
 	"github.com/andon/andon/ent/inboxentry"
 	"github.com/andon/andon/ent/predicate"
-	"github.com/andon/andon/internal/domain"
+	"github.com/andon/andon/internal/base/domain"
 )
 
 // InboxEntryUpdate is the builder for updating InboxEntry entities.

@@ -12,7 +12,7 @@ import (
 	"entgo.io/ent/schema/field"
 	"github.com/andon/andon/ent/item"
 	"github.com/andon/andon/ent/workorder"
-	"github.com/andon/andon/internal/domain"
+	"github.com/andon/andon/internal/base/domain"
 )
 
 // ItemCreate is the builder for creating a Item entity.

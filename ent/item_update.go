@@ -15,7 +15,7 @@ import (
 	"github.com/andon/andon/ent/item"
 	"github.com/andon/andon/ent/predicate"
 	"github.com/andon/andon/ent/workorder"
-	"github.com/andon/andon/internal/domain"
+	"github.com/andon/andon/internal/base/domain"
 )
 
 // ItemUpdate is the builder for updating Item entities.

@@ -12,7 +12,7 @@ import (
 	"entgo.io/ent/dialect/sql"
 	"github.com/andon/andon/ent/modelcall"
 	"github.com/andon/andon/ent/run"
-	"github.com/andon/andon/internal/domain"
+	"github.com/andon/andon/internal/base/domain"
 )
 
 // ModelCall is the model entity for the ModelCall schema.

@@ -13,7 +13,7 @@ import (
 	"entgo.io/ent/schema/field"
 	"github.com/andon/andon/ent/modelcall"
 	"github.com/andon/andon/ent/run"
-	"github.com/andon/andon/internal/domain"
+	"github.com/andon/andon/internal/base/domain"
 )
 
 // ModelCallCreate is the builder for creating a ModelCall entity.

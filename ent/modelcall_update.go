@@ -16,7 +16,7 @@ import (
 	"github.com/andon/andon/ent/modelcall"
 	"github.com/andon/andon/ent/predicate"
 	"github.com/andon/andon/ent/run"
-	"github.com/andon/andon/internal/domain"
+	"github.com/andon/andon/internal/base/domain"
 )
 
 // ModelCallUpdate is the builder for updating ModelCall entities.

@@ -39,8 +39,8 @@ import (
 	"github.com/andon/andon/ent/session"
 	"github.com/andon/andon/ent/token"
 	"github.com/andon/andon/ent/workorder"
-	"github.com/andon/andon/internal/domain"
-	"github.com/andon/andon/internal/policy"
+	"github.com/andon/andon/internal/base/domain"
+	"github.com/andon/andon/internal/spec/policy"
 )
 
 const (

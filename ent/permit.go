@@ -11,8 +11,8 @@ import (
 	"entgo.io/ent/dialect/sql"
 	"github.com/andon/andon/ent/permit"
 	"github.com/andon/andon/ent/run"
-	"github.com/andon/andon/internal/domain"
-	"github.com/andon/andon/internal/policy"
+	"github.com/andon/andon/internal/base/domain"
+	"github.com/andon/andon/internal/spec/policy"
 )
 
 // Permit is the model entity for the Permit schema.

@@ -12,8 +12,8 @@ import (
 	"entgo.io/ent/schema/field"
 	"github.com/andon/andon/ent/permit"
 	"github.com/andon/andon/ent/run"
-	"github.com/andon/andon/internal/domain"
-	"github.com/andon/andon/internal/policy"
+	"github.com/andon/andon/internal/base/domain"
+	"github.com/andon/andon/internal/spec/policy"
 )
 
 // PermitCreate is the builder for creating a Permit entity.

@@ -12,7 +12,7 @@ import (
 	"entgo.io/ent/dialect/sql"
 	"github.com/andon/andon/ent/permit"
 	"github.com/andon/andon/ent/receipt"
-	"github.com/andon/andon/internal/domain"
+	"github.com/andon/andon/internal/base/domain"
 )
 
 // Receipt is the model entity for the Receipt schema.

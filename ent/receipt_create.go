@@ -13,7 +13,7 @@ import (
 	"entgo.io/ent/schema/field"
 	"github.com/andon/andon/ent/permit"
 	"github.com/andon/andon/ent/receipt"
-	"github.com/andon/andon/internal/domain"
+	"github.com/andon/andon/internal/base/domain"
 )
 
 // ReceiptCreate is the builder for creating a Receipt entity.

@@ -16,7 +16,7 @@ import (
 	"github.com/andon/andon/ent/permit"
 	"github.com/andon/andon/ent/predicate"
 	"github.com/andon/andon/ent/receipt"
-	"github.com/andon/andon/internal/domain"
+	"github.com/andon/andon/internal/base/domain"
 )
 
 // ReceiptUpdate is the builder for updating Receipt entities.

@@ -12,7 +12,7 @@ import (
 	"entgo.io/ent/schema/field"
 	"github.com/andon/andon/ent/replan"
 	"github.com/andon/andon/ent/workorder"
-	"github.com/andon/andon/internal/domain"
+	"github.com/andon/andon/internal/base/domain"
 )
 
 // ReplanCreate is the builder for creating a Replan entity.

@@ -14,7 +14,7 @@ import (
 	"github.com/andon/andon/ent/predicate"
 	"github.com/andon/andon/ent/replan"
 	"github.com/andon/andon/ent/workorder"
-	"github.com/andon/andon/internal/domain"
+	"github.com/andon/andon/internal/base/domain"
 )
 
 // ReplanUpdate is the builder for updating Replan entities.

@@ -14,7 +14,7 @@ import (
 	"entgo.io/ent/schema/field"
 	"github.com/andon/andon/ent/predicate"
 	"github.com/andon/andon/ent/run"
-	"github.com/andon/andon/internal/domain"
+	"github.com/andon/andon/internal/base/domain"
 )
 
 // RunUpdate is the builder for updating Run entities.

@@ -11,22 +11,21 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/andon/andon/client"
-	"github.com/andon/andon/internal/logtest"
-	. "github.com/andon/andon/internal/servertest"
-	"github.com/andon/andon/internal/testenv"
+	. "github.com/andon/andon/internal/test/servertest"
+	"github.com/andon/andon/internal/test/testenv"
 )
 
 func TestMain(m *testing.M) { os.Exit(testenv.Main(m)) }
 
 type program struct {
 	*exec.Cmd
-	log *logtest.Log
+	log *testenv.Log
 }
 
 // start runs a program in dir until it ends, or the test does.
 func start(t *testing.T, dir, server, token string, command ...string) program {
 	t.Helper()
-	p := program{Cmd: exec.CommandContext(t.Context(), command[0], command[1:]...), log: new(logtest.Log)}
+	p := program{Cmd: exec.CommandContext(t.Context(), command[0], command[1:]...), log: new(testenv.Log)}
 	p.Dir, p.Stdout, p.Stderr = dir, p.log, p.log
 	p.Env = append(os.Environ(), "ANDON_SERVER="+server, "ANDON_TOKEN="+token)
 	require.NoError(t, p.Start())

@@ -9,8 +9,8 @@ import (
 	"github.com/andon/andon/ent"
 	"github.com/andon/andon/graph/generated"
 	"github.com/andon/andon/graph/model"
-	"github.com/andon/andon/internal/access"
-	"github.com/andon/andon/internal/ids"
+	"github.com/andon/andon/internal/base/domain"
+	"github.com/andon/andon/internal/engine/access"
 )
 
 // recheck refuses an operation whose caller was let in a while ago and has lost its access since.
@@ -41,7 +41,7 @@ func (r queryResolver) Tokens(ctx context.Context, first *int, after *string, la
 	if err != nil {
 		return nil, err
 	}
-	return page(ctx, r.limits, r.Store.Read.Token.Query(), oneOf(filter{}, idColumn, managed), window{ids.Token, first, after, last, before})
+	return page(ctx, r.limits, r.Store.Read.Token.Query(), oneOf(filter{}, idColumn, managed), window{domain.TokenID, first, after, last, before})
 }
 
 func (r mutationResolver) TokenCreate(ctx context.Context, input access.Grant) (*model.TokenCreatePayload, error) {

@@ -9,7 +9,7 @@ import (
 	"entgo.io/ent/dialect/sql"
 
 	"github.com/andon/andon/ent"
-	"github.com/andon/andon/internal/allowance"
+	"github.com/andon/andon/internal/storage/allowance"
 )
 
 // maxBatch keeps a statement under both databases' caps on parameters.

@@ -10,7 +10,7 @@ import (
 
 	"github.com/andon/andon/client"
 	"github.com/andon/andon/internal/engine"
-	. "github.com/andon/andon/internal/servertest"
+	. "github.com/andon/andon/internal/test/servertest"
 )
 
 // statementLog keeps a server's SQL, apart from the feed's, which runs in the background.

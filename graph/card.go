@@ -7,9 +7,9 @@ import (
 	entcard "github.com/andon/andon/ent/card"
 	entrun "github.com/andon/andon/ent/run"
 	"github.com/andon/andon/graph/model"
-	"github.com/andon/andon/internal/factory"
-	"github.com/andon/andon/internal/ids"
-	"github.com/andon/andon/internal/work"
+	"github.com/andon/andon/internal/base/domain"
+	"github.com/andon/andon/internal/engine/factory"
+	"github.com/andon/andon/internal/engine/work"
 )
 
 func (queryResolver) Card(ctx context.Context, id string) (*ent.Card, error) {
@@ -20,7 +20,7 @@ func (r queryResolver) Cards(ctx context.Context, given *model.CardFilter, first
 	f := orZero(given)
 	where := reachable(ctx, factoryColumn, f.Factory).is(entcard.FieldOrderID, f.WorkOrderID).and(entcard.Deleted(false))
 	where = where.is(entcard.FieldPieceID, f.RootCardID).is(entcard.FieldWorkflow, f.Workflow).is(entcard.FieldStation, f.Station)
-	return page(ctx, r.limits, r.Store.Read.Card.Query(), oneOf(where, entcard.FieldStatus, f.Status), window{ids.Card, first, after, last, before})
+	return page(ctx, r.limits, r.Store.Read.Card.Query(), oneOf(where, entcard.FieldStatus, f.Status), window{domain.CardID, first, after, last, before})
 }
 
 // cardAfter is the answer to a mutation that changed a card, or failed with err.
@@ -86,5 +86,5 @@ func (cardResolver) ContinuedAs(ctx context.Context, card *ent.Card) (*ent.WorkO
 }
 
 func (r cardResolver) Runs(ctx context.Context, card *ent.Card, first *int, after *string, last *int, before *string) (*model.RunConnection, error) {
-	return page(ctx, r.limits, r.Store.Read.Run.Query(), filter{}.and(entrun.CardID(card.ID)), window{ids.Run, first, after, last, before})
+	return page(ctx, r.limits, r.Store.Read.Run.Query(), filter{}.and(entrun.CardID(card.ID)), window{domain.RunID, first, after, last, before})
 }

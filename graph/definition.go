@@ -6,9 +6,9 @@ import (
 	"slices"
 
 	"github.com/andon/andon/graph/model"
-	"github.com/andon/andon/internal/definition"
-	"github.com/andon/andon/internal/domain"
-	"github.com/andon/andon/internal/factory"
+	"github.com/andon/andon/internal/base/domain"
+	"github.com/andon/andon/internal/engine/factory"
+	"github.com/andon/andon/internal/spec/definition"
 )
 
 func (factoryResolver) Definition(_ context.Context, f *factory.Current) (string, error) {

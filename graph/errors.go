@@ -7,7 +7,7 @@ import (
 	"github.com/99designs/gqlgen/graphql"
 	"github.com/vektah/gqlparser/v2/gqlerror"
 
-	"github.com/andon/andon/internal/fault"
+	"github.com/andon/andon/internal/base/fault"
 )
 
 // present gives every error a code, and hides what is internal.

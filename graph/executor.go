@@ -16,8 +16,8 @@ import (
 	"github.com/vektah/gqlparser/v2/formatter"
 
 	"github.com/andon/andon/graph/generated"
-	"github.com/andon/andon/internal/allowance"
 	"github.com/andon/andon/internal/engine"
+	"github.com/andon/andon/internal/storage/allowance"
 )
 
 const (

@@ -6,10 +6,10 @@ import (
 	"github.com/andon/andon/ent"
 	entfactory "github.com/andon/andon/ent/factory"
 	"github.com/andon/andon/graph/model"
-	"github.com/andon/andon/internal/definition"
-	"github.com/andon/andon/internal/factory"
-	"github.com/andon/andon/internal/ids"
-	"github.com/andon/andon/internal/work"
+	"github.com/andon/andon/internal/base/domain"
+	"github.com/andon/andon/internal/engine/factory"
+	"github.com/andon/andon/internal/engine/work"
+	"github.com/andon/andon/internal/spec/definition"
 	"github.com/andon/andon/supervisor"
 )
 
@@ -18,7 +18,7 @@ func (queryResolver) Factory(ctx context.Context, name string) (*factory.Current
 }
 
 func (r queryResolver) Factories(ctx context.Context, first *int, after *string, last *int, before *string) (*model.FactoryConnection, error) {
-	rows, err := page(ctx, r.limits, r.Store.Read.Factory.Query(), reachable(ctx, entfactory.FieldName, nil), window{ids.Factory, first, after, last, before})
+	rows, err := page(ctx, r.limits, r.Store.Read.Factory.Query(), reachable(ctx, entfactory.FieldName, nil), window{domain.FactoryID, first, after, last, before})
 	if err != nil {
 		return nil, err
 	}
@@ -71,7 +71,7 @@ func (r mutationResolver) MemorySet(ctx context.Context, input model.MemorySetIn
 }
 
 func (r factoryResolver) Versions(ctx context.Context, f *factory.Current, first *int, after *string, last *int, before *string) (*model.FactoryVersionConnection, error) {
-	return page(ctx, r.limits, r.Store.Read.FactoryVersion.Query(), filter{}.is(factoryColumn, &f.Name), window{ids.Version, first, after, last, before})
+	return page(ctx, r.limits, r.Store.Read.FactoryVersion.Query(), filter{}.is(factoryColumn, &f.Name), window{domain.VersionID, first, after, last, before})
 }
 
 func (r factoryResolver) Memory(ctx context.Context, f *factory.Current) ([]*ent.Note, error) {

@@ -5,8 +5,8 @@ import (
 
 	"github.com/andon/andon/ent"
 	"github.com/andon/andon/graph/model"
-	"github.com/andon/andon/internal/domain"
-	"github.com/andon/andon/internal/feed"
+	"github.com/andon/andon/internal/base/domain"
+	"github.com/andon/andon/internal/storage/feed"
 	"github.com/andon/andon/recovery"
 )
 

@@ -7,10 +7,10 @@ import (
 	"github.com/99designs/gqlgen/graphql"
 	"github.com/vektah/gqlparser/v2/ast"
 
-	"github.com/andon/andon/internal/access"
-	"github.com/andon/andon/internal/allowance"
-	"github.com/andon/andon/internal/domain"
-	"github.com/andon/andon/internal/feed"
+	"github.com/andon/andon/internal/base/domain"
+	"github.com/andon/andon/internal/engine/access"
+	"github.com/andon/andon/internal/storage/allowance"
+	"github.com/andon/andon/internal/storage/feed"
 )
 
 // follower drives one subscription. It keeps its own place in the feed, and takes an event

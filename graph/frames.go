@@ -12,11 +12,11 @@ import (
 	"github.com/99designs/gqlgen/graphql"
 	"github.com/vektah/gqlparser/v2/gqlerror"
 
-	"github.com/andon/andon/internal/access"
-	"github.com/andon/andon/internal/allowance"
-	"github.com/andon/andon/internal/fault"
-	"github.com/andon/andon/internal/feed"
-	"github.com/andon/andon/internal/transport"
+	"github.com/andon/andon/graph/transport"
+	"github.com/andon/andon/internal/base/fault"
+	"github.com/andon/andon/internal/engine/access"
+	"github.com/andon/andon/internal/storage/allowance"
+	"github.com/andon/andon/internal/storage/feed"
 )
 
 const (

@@ -14,7 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"github.com/vektah/gqlparser/v2/gqlerror"
 
-	"github.com/andon/andon/internal/feed"
+	"github.com/andon/andon/internal/storage/feed"
 )
 
 // slowRenderer takes a second over each response, and counts them.

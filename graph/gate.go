@@ -9,9 +9,8 @@ import (
 	entattempt "github.com/andon/andon/ent/attempt"
 	"github.com/andon/andon/ent/event"
 	"github.com/andon/andon/graph/model"
-	"github.com/andon/andon/internal/domain"
-	"github.com/andon/andon/internal/gate"
-	"github.com/andon/andon/internal/ids"
+	"github.com/andon/andon/internal/base/domain"
+	"github.com/andon/andon/internal/engine/gate"
 	"github.com/andon/andon/recovery"
 )
 
@@ -53,11 +52,11 @@ func (r runResolver) HeldRepeats(ctx context.Context, run *ent.Run) (*ent.Permit
 }
 
 func (r runResolver) Attempts(ctx context.Context, run *ent.Run, first *int, after *string, last *int, before *string) (*model.AttemptConnection, error) {
-	return page(ctx, r.limits, r.Store.Read.Attempt.Query(), filter{}.and(entattempt.RunID(run.ID)), window{ids.Attempt, first, after, last, before})
+	return page(ctx, r.limits, r.Store.Read.Attempt.Query(), filter{}.and(entattempt.RunID(run.ID)), window{domain.AttemptID, first, after, last, before})
 }
 
 func (r runResolver) Events(ctx context.Context, run *ent.Run, first *int, after *string, last *int, before *string) (*model.SignedEventConnection, error) {
-	return page(ctx, r.limits, r.Store.Read.Event.Query(), filter{}.and(event.Subject(run.ID)), window{ids.Event, first, after, last, before})
+	return page(ctx, r.limits, r.Store.Read.Event.Query(), filter{}.and(event.Subject(run.ID)), window{domain.EventID, first, after, last, before})
 }
 
 func (attemptResolver) Run(ctx context.Context, attempt *ent.Attempt) (*ent.Run, error) {

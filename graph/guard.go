@@ -11,8 +11,8 @@ import (
 	"github.com/vektah/gqlparser/v2/ast"
 	"github.com/vektah/gqlparser/v2/gqlerror"
 
-	"github.com/andon/andon/internal/access"
-	"github.com/andon/andon/internal/fault"
+	"github.com/andon/andon/internal/base/fault"
+	"github.com/andon/andon/internal/engine/access"
 	"github.com/andon/andon/internal/simulate"
 )
 

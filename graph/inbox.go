@@ -6,14 +6,14 @@ import (
 	"github.com/andon/andon/ent"
 	"github.com/andon/andon/ent/inboxentry"
 	"github.com/andon/andon/graph/model"
-	"github.com/andon/andon/internal/factory"
-	"github.com/andon/andon/internal/ids"
+	"github.com/andon/andon/internal/base/domain"
+	"github.com/andon/andon/internal/engine/factory"
 )
 
 func (r queryResolver) Inbox(ctx context.Context, given *model.InboxFilter, first *int, after *string, last *int, before *string) (*model.InboxEntryConnection, error) {
 	f := orZero(given)
 	where := oneOf(reachable(ctx, factoryColumn, f.Factory).and(inboxentry.SettledAtIsNil()), inboxentry.FieldKind, f.Kind)
-	return page(ctx, r.limits, r.Store.Read.InboxEntry.Query(), where, window{ids.InboxEntry, first, after, last, before})
+	return page(ctx, r.limits, r.Store.Read.InboxEntry.Query(), where, window{domain.InboxEntryID, first, after, last, before})
 }
 
 func (inboxEntryResolver) Factory(ctx context.Context, entry *ent.InboxEntry) (*factory.Current, error) {

@@ -5,9 +5,9 @@ import (
 
 	"github.com/andon/andon/ent"
 	"github.com/andon/andon/graph/model"
-	"github.com/andon/andon/internal/agenttemplate"
-	"github.com/andon/andon/internal/domain"
-	"github.com/andon/andon/internal/factory"
+	"github.com/andon/andon/internal/base/domain"
+	"github.com/andon/andon/internal/engine/factory"
+	"github.com/andon/andon/internal/spec/agenttemplate"
 )
 
 func (queryResolver) AgentTemplates(context.Context) ([]*agenttemplate.Template, error) {

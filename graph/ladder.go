@@ -6,9 +6,8 @@ import (
 	"github.com/andon/andon/ent"
 	entdecision "github.com/andon/andon/ent/decision"
 	"github.com/andon/andon/graph/model"
-	"github.com/andon/andon/internal/domain"
-	"github.com/andon/andon/internal/factory"
-	"github.com/andon/andon/internal/ids"
+	"github.com/andon/andon/internal/base/domain"
+	"github.com/andon/andon/internal/engine/factory"
 	"github.com/andon/andon/supervisor"
 )
 
@@ -22,7 +21,7 @@ func (r queryResolver) Decisions(ctx context.Context, given *model.DecisionFilte
 	where = oneOf(oneOf(where, entdecision.FieldTier, f.Tier), entdecision.FieldStatus, f.Status)
 	where = oneOf(oneOf(where, entdecision.FieldFailureClass, f.FailureClass), entdecision.FieldAction, f.Action)
 	where = where.is(entdecision.FieldPieceID, f.RootCardID).is(entdecision.FieldSupervisor, f.Supervisor)
-	return page(ctx, r.limits, r.Store.Read.Decision.Query(), where, window{ids.Decision, first, after, last, before})
+	return page(ctx, r.limits, r.Store.Read.Decision.Query(), where, window{domain.DecisionID, first, after, last, before})
 }
 
 // decisionAfter is the answer to a mutation that changed a decision, or failed with err.

@@ -7,10 +7,10 @@ import (
 	"github.com/andon/andon/ent/modelcall"
 	"github.com/andon/andon/ent/receipt"
 	entreplan "github.com/andon/andon/ent/replan"
-	"github.com/andon/andon/internal/budget"
-	"github.com/andon/andon/internal/domain"
-	"github.com/andon/andon/internal/factory"
-	"github.com/andon/andon/internal/work"
+	"github.com/andon/andon/internal/base/domain"
+	"github.com/andon/andon/internal/engine/budget"
+	"github.com/andon/andon/internal/engine/factory"
+	"github.com/andon/andon/internal/engine/work"
 )
 
 // loaders follow the links between objects. A link never leaves its factory, so they check no

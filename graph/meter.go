@@ -10,10 +10,10 @@ import (
 	"github.com/vektah/gqlparser/v2/ast"
 	"github.com/vektah/gqlparser/v2/gqlerror"
 
-	"github.com/andon/andon/internal/access"
-	"github.com/andon/andon/internal/allowance"
-	"github.com/andon/andon/internal/domain"
-	"github.com/andon/andon/internal/fault"
+	"github.com/andon/andon/internal/base/domain"
+	"github.com/andon/andon/internal/base/fault"
+	"github.com/andon/andon/internal/engine/access"
+	"github.com/andon/andon/internal/storage/allowance"
 )
 
 // What resolving takes, besides the text of names and values. Counting it bounds time as well as memory.

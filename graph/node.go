@@ -4,40 +4,40 @@ import (
 	"context"
 
 	"github.com/andon/andon/ent"
-	"github.com/andon/andon/internal/access"
-	"github.com/andon/andon/internal/ids"
+	"github.com/andon/andon/internal/base/domain"
+	"github.com/andon/andon/internal/engine/access"
 )
 
 func (r queryResolver) Node(ctx context.Context, id string) (ent.Row, error) {
 	l := loadersOf(ctx)
-	switch ids.KindOf(id) {
-	case ids.Order:
+	switch domain.KindOfID(id) {
+	case domain.OrderID:
 		return asNode(visible(ctx, &l.orders, id))
-	case ids.Item:
+	case domain.ItemID:
 		return asNode(visible(ctx, &l.items, id))
-	case ids.Card:
+	case domain.CardID:
 		return asNode(visible(ctx, &l.cards, id))
-	case ids.Run:
+	case domain.RunID:
 		return asNode(visible(ctx, &l.runs, id))
-	case ids.Decision:
+	case domain.DecisionID:
 		return asNode(visible(ctx, &l.decisions, id))
-	case ids.Alert:
+	case domain.AlertID:
 		return asNode(visible(ctx, &l.alerts, id))
-	case ids.InboxEntry:
+	case domain.InboxEntryID:
 		return asNode(visible(ctx, &l.entries, id))
-	case ids.Replan:
+	case domain.ReplanID:
 		return asNode(visible(ctx, &l.replans, id))
-	case ids.Attempt:
+	case domain.AttemptID:
 		return asNode(visible(ctx, &l.attempts, id))
-	case ids.Permit:
+	case domain.PermitID:
 		return asNode(visible(ctx, &l.permits, id))
-	case ids.Factory:
+	case domain.FactoryID:
 		row, err := r.Store.Read.Factory.Get(ctx, id)
 		if err != nil {
 			return nil, ent.MaskNotFound(err)
 		}
 		return asNode(r.Factory(ctx, row.Name))
-	case ids.Token:
+	case domain.TokenID:
 		row, err := r.Store.Read.Token.Get(ctx, id)
 		if caller := access.From(ctx); err != nil || !caller.Can(access.Administer) || !caller.Encloses(row.Factories) {
 			return nil, ent.MaskNotFound(err)

@@ -7,11 +7,10 @@ import (
 	entitem "github.com/andon/andon/ent/item"
 	"github.com/andon/andon/ent/workorder"
 	"github.com/andon/andon/graph/model"
-	"github.com/andon/andon/internal/document"
-	"github.com/andon/andon/internal/domain"
-	"github.com/andon/andon/internal/factory"
-	"github.com/andon/andon/internal/ids"
-	"github.com/andon/andon/internal/work"
+	"github.com/andon/andon/internal/base/document"
+	"github.com/andon/andon/internal/base/domain"
+	"github.com/andon/andon/internal/engine/factory"
+	"github.com/andon/andon/internal/engine/work"
 	"github.com/andon/andon/supervisor"
 )
 
@@ -22,7 +21,7 @@ func (queryResolver) WorkOrder(ctx context.Context, id string) (*ent.WorkOrder, 
 func (r queryResolver) WorkOrders(ctx context.Context, given *model.WorkOrderFilter, first *int, after *string, last *int, before *string) (*model.WorkOrderConnection, error) {
 	f := orZero(given)
 	where := oneOf(reachable(ctx, factoryColumn, f.Factory).since(f.Since), workorder.FieldStatus, f.Status)
-	return page(ctx, r.limits, r.Store.Read.WorkOrder.Query(), where, window{ids.Order, first, after, last, before})
+	return page(ctx, r.limits, r.Store.Read.WorkOrder.Query(), where, window{domain.OrderID, first, after, last, before})
 }
 
 // orderAfter is the answer to a mutation that changed an order, or failed with err.
@@ -116,23 +115,23 @@ func (r workOrderResolver) items(ctx context.Context, order *ent.WorkOrder, wher
 }
 
 func (r workOrderResolver) Items(ctx context.Context, order *ent.WorkOrder, first *int, after *string, last *int, before *string) (*model.WorkOrderItemConnection, error) {
-	return r.items(ctx, order, filter{}, window{ids.Item, first, after, last, before})
+	return r.items(ctx, order, filter{}, window{domain.ItemID, first, after, last, before})
 }
 
 func (r workOrderResolver) Met(ctx context.Context, order *ent.WorkOrder, first *int, after *string, last *int, before *string) (*model.WorkOrderItemConnection, error) {
-	return r.items(ctx, order, filter{}.and(entitem.Met(true)), window{ids.Item, first, after, last, before})
+	return r.items(ctx, order, filter{}.and(entitem.Met(true)), window{domain.ItemID, first, after, last, before})
 }
 
 func (r workOrderResolver) Unmet(ctx context.Context, order *ent.WorkOrder, first *int, after *string, last *int, before *string) (*model.WorkOrderItemConnection, error) {
-	return r.items(ctx, order, filter{}.and(entitem.StatusEQ(domain.ItemUnmet)), window{ids.Item, first, after, last, before})
+	return r.items(ctx, order, filter{}.and(entitem.StatusEQ(domain.ItemUnmet)), window{domain.ItemID, first, after, last, before})
 }
 
 func (r workOrderResolver) Proposed(ctx context.Context, order *ent.WorkOrder, first *int, after *string, last *int, before *string) (*model.WorkOrderItemConnection, error) {
-	return r.items(ctx, order, filter{}.and(entitem.StatusEQ(domain.ItemProposed)), window{ids.Item, first, after, last, before})
+	return r.items(ctx, order, filter{}.and(entitem.StatusEQ(domain.ItemProposed)), window{domain.ItemID, first, after, last, before})
 }
 
 func (r workOrderResolver) Rejected(ctx context.Context, order *ent.WorkOrder, first *int, after *string, last *int, before *string) (*model.WorkOrderItemConnection, error) {
-	return r.items(ctx, order, filter{}.and(entitem.StatusEQ(domain.ItemRejected)), window{ids.Item, first, after, last, before})
+	return r.items(ctx, order, filter{}.and(entitem.StatusEQ(domain.ItemRejected)), window{domain.ItemID, first, after, last, before})
 }
 
 func (workOrderItemResolver) Card(ctx context.Context, item *ent.Item) (*ent.Card, error) {

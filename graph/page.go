@@ -9,9 +9,9 @@ import (
 
 	"github.com/andon/andon/ent"
 	"github.com/andon/andon/graph/model"
-	"github.com/andon/andon/internal/access"
-	"github.com/andon/andon/internal/fault"
-	"github.com/andon/andon/internal/ids"
+	"github.com/andon/andon/internal/base/domain"
+	"github.com/andon/andon/internal/base/fault"
+	"github.com/andon/andon/internal/engine/access"
 )
 
 // Every table has these columns.
@@ -24,7 +24,7 @@ const (
 // window is the part of a list that a caller asked for.
 type window struct {
 	// of is the kind of the list's nodes, and so of its cursors.
-	of     ids.Kind
+	of     domain.IDKind
 	first  *int
 	after  *string
 	last   *int
@@ -49,7 +49,7 @@ func (w window) size(limits Limits) (int, error) {
 	return size, nil
 }
 
-func (w window) fits(cursor *string) bool { return cursor == nil || ids.KindOf(*cursor) == w.of }
+func (w window) fits(cursor *string) bool { return cursor == nil || domain.KindOfID(*cursor) == w.of }
 
 type clause = func(*sql.Selector)
 

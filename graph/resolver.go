@@ -2,9 +2,9 @@ package graph
 
 import (
 	"github.com/andon/andon/graph/generated"
-	"github.com/andon/andon/internal/allowance"
 	"github.com/andon/andon/internal/engine"
 	"github.com/andon/andon/internal/simulate"
+	"github.com/andon/andon/internal/storage/allowance"
 )
 
 // resolver is the root. Each type's resolvers are in the file of its topic.

@@ -7,12 +7,11 @@ import (
 	"github.com/andon/andon/ent"
 	entrun "github.com/andon/andon/ent/run"
 	"github.com/andon/andon/graph/model"
-	"github.com/andon/andon/internal/budget"
-	"github.com/andon/andon/internal/domain"
-	"github.com/andon/andon/internal/evidence/export"
-	"github.com/andon/andon/internal/factory"
-	"github.com/andon/andon/internal/ids"
-	"github.com/andon/andon/internal/work"
+	"github.com/andon/andon/internal/base/domain"
+	"github.com/andon/andon/internal/engine/budget"
+	"github.com/andon/andon/internal/engine/factory"
+	"github.com/andon/andon/internal/engine/work"
+	"github.com/andon/andon/internal/storage/evidence/export"
 	"github.com/andon/andon/recovery"
 )
 
@@ -24,7 +23,7 @@ func (r queryResolver) Runs(ctx context.Context, given *model.RunFilter, first *
 	f := orZero(given)
 	where := reachable(ctx, factoryColumn, f.Factory).is(entrun.FieldOrderID, f.WorkOrderID)
 	where = oneOf(oneOf(where, entrun.FieldKind, f.Kind), entrun.FieldStatus, f.Status)
-	return page(ctx, r.limits, r.Store.Read.Run.Query(), where, window{ids.Run, first, after, last, before})
+	return page(ctx, r.limits, r.Store.Read.Run.Query(), where, window{domain.RunID, first, after, last, before})
 }
 
 func (r mutationResolver) RunClaim(ctx context.Context, input work.ClaimRequest) (*recovery.Lease, error) {

@@ -6,8 +6,8 @@ import (
 	"github.com/andon/andon/ent"
 	entalert "github.com/andon/andon/ent/alert"
 	"github.com/andon/andon/graph/model"
-	"github.com/andon/andon/internal/factory"
-	"github.com/andon/andon/internal/ids"
+	"github.com/andon/andon/internal/base/domain"
+	"github.com/andon/andon/internal/engine/factory"
 )
 
 func (r queryResolver) ScanAlerts(ctx context.Context, given *model.ScanAlertFilter, first *int, after *string, last *int, before *string) (*model.ScanAlertConnection, error) {
@@ -20,7 +20,7 @@ func (r queryResolver) ScanAlerts(ctx context.Context, given *model.ScanAlertFil
 	default:
 		where = where.and(entalert.ResolvedAtNotNil())
 	}
-	return page(ctx, r.limits, r.Store.Read.Alert.Query(), where, window{ids.Alert, first, after, last, before})
+	return page(ctx, r.limits, r.Store.Read.Alert.Query(), where, window{domain.AlertID, first, after, last, before})
 }
 
 func (r mutationResolver) FactoryScan(ctx context.Context, input model.FactoryInput) (*model.FactoryPayload, error) {

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/andon/andon/graph/model"
-	"github.com/andon/andon/internal/definition"
+	"github.com/andon/andon/internal/spec/definition"
 )
 
 // section collects the settings under one key of a definition.

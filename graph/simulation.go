@@ -10,12 +10,12 @@ import (
 	"github.com/vektah/gqlparser/v2/gqlerror"
 
 	"github.com/andon/andon/graph/model"
-	"github.com/andon/andon/internal/access"
-	"github.com/andon/andon/internal/allowance"
-	"github.com/andon/andon/internal/definition"
-	"github.com/andon/andon/internal/factory"
-	"github.com/andon/andon/internal/fault"
+	"github.com/andon/andon/internal/base/fault"
+	"github.com/andon/andon/internal/engine/access"
+	"github.com/andon/andon/internal/engine/factory"
 	"github.com/andon/andon/internal/simulate"
+	"github.com/andon/andon/internal/spec/definition"
+	"github.com/andon/andon/internal/storage/allowance"
 )
 
 const (

@@ -10,8 +10,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/andon/andon/client"
-	"github.com/andon/andon/internal/domain"
-	. "github.com/andon/andon/internal/servertest"
+	"github.com/andon/andon/internal/base/domain"
+	. "github.com/andon/andon/internal/test/servertest"
 )
 
 const failsOnce = `

@@ -9,7 +9,7 @@ import (
 	"github.com/vektah/gqlparser/v2/gqlerror"
 	"github.com/vektah/gqlparser/v2/lexer"
 
-	"github.com/andon/andon/internal/fault"
+	"github.com/andon/andon/internal/base/fault"
 )
 
 // maxBraces is within the parser's own cap on nesting, whose refusal does not name our limit. It is

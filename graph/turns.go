@@ -4,8 +4,8 @@ import (
 	"context"
 	"time"
 
-	"github.com/andon/andon/internal/allowance"
-	"github.com/andon/andon/internal/fault"
+	"github.com/andon/andon/internal/base/fault"
+	"github.com/andon/andon/internal/storage/allowance"
 )
 
 const (

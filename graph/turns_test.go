@@ -9,7 +9,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/andon/andon/internal/fault"
+	"github.com/andon/andon/internal/base/fault"
 )
 
 func TestThoseWhoGetNoTurnInTimeAreRefused(t *testing.T) {

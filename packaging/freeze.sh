@@ -10,7 +10,7 @@ fail() {
 }
 
 version=${1-}
-releases=internal/compat/testdata
+releases=internal/test/compat/testdata
 echo "$version" | grep -qxE 'v[0-9]+\.[0-9]+\.[0-9]+' || fail 'name the release, as in: make freeze VERSION=v1.2.3'
 tag=$(git tag --list "$version")
 [ -z "$tag" ] || fail "$version is tagged, so what it promises cannot change; name the next release"
@@ -19,5 +19,5 @@ newest=$(printf '%s\n' "$releases"/v[0-9]* "$releases/$version" | grep -vF '*' |
 
 rm -rf "${releases:?}/$version"
 # With CI=true a missing PostgreSQL is a failure, and not a sample left out.
-CI=true FREEZE_VERSION=$version go test -count=1 -vet=off -run '^TestReleased' ./internal/compat ./cmd/andon
+CI=true FREEZE_VERSION=$version go test -count=1 -vet=off -run '^TestReleased' ./internal/test/compat ./cmd/andon
 echo "Wrote $releases/$version"

@@ -6,8 +6,8 @@ import (
 
 	"github.com/andon/andon/ent"
 	entrun "github.com/andon/andon/ent/run"
-	"github.com/andon/andon/internal/domain"
-	"github.com/andon/andon/internal/store"
+	"github.com/andon/andon/internal/base/domain"
+	"github.com/andon/andon/internal/storage/store"
 )
 
 // StandsAlone reports whether an agent started the run itself. Such a run has no card and no lease.

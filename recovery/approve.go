@@ -6,10 +6,10 @@ import (
 
 	"github.com/andon/andon/ent"
 	entattempt "github.com/andon/andon/ent/attempt"
-	"github.com/andon/andon/internal/access"
-	"github.com/andon/andon/internal/domain"
-	"github.com/andon/andon/internal/fault"
-	"github.com/andon/andon/internal/store"
+	"github.com/andon/andon/internal/base/domain"
+	"github.com/andon/andon/internal/base/fault"
+	"github.com/andon/andon/internal/engine/access"
+	"github.com/andon/andon/internal/storage/store"
 )
 
 // Approve resumes a run, and lets its held proposal through once when it is proposed again.

@@ -5,11 +5,11 @@ import (
 	"time"
 
 	"github.com/andon/andon/ent"
-	"github.com/andon/andon/internal/access"
-	"github.com/andon/andon/internal/domain"
-	"github.com/andon/andon/internal/fault"
-	"github.com/andon/andon/internal/lease"
-	"github.com/andon/andon/internal/store"
+	"github.com/andon/andon/internal/base/domain"
+	"github.com/andon/andon/internal/base/fault"
+	"github.com/andon/andon/internal/engine/access"
+	"github.com/andon/andon/internal/engine/lease"
+	"github.com/andon/andon/internal/storage/store"
 )
 
 // maxWait keeps a long poll within what proxies allow.

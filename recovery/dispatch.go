@@ -6,13 +6,12 @@ import (
 
 	"github.com/andon/andon/ent"
 	entpermit "github.com/andon/andon/ent/permit"
-	"github.com/andon/andon/internal/access"
-	"github.com/andon/andon/internal/domain"
-	"github.com/andon/andon/internal/evidence"
-	"github.com/andon/andon/internal/fault"
-	"github.com/andon/andon/internal/ids"
-	"github.com/andon/andon/internal/inbox"
-	"github.com/andon/andon/internal/store"
+	"github.com/andon/andon/internal/base/domain"
+	"github.com/andon/andon/internal/base/fault"
+	"github.com/andon/andon/internal/engine/access"
+	"github.com/andon/andon/internal/engine/inbox"
+	"github.com/andon/andon/internal/storage/evidence"
+	"github.com/andon/andon/internal/storage/store"
 )
 
 // RecordReceipt adds a statement about a claimed permit of a locked run, and draws what is now
@@ -27,7 +26,7 @@ func RecordReceipt(ctx context.Context, tx *store.Tx, run *ent.Run, permit *ent.
 		return
 	}
 	before := *permit
-	receipt.ID, receipt.PermitID, receipt.Author, receipt.CreatedAt = ids.Receipt.New(), permit.ID, access.From(ctx).Name, tx.Now
+	receipt.ID, receipt.PermitID, receipt.Author, receipt.CreatedAt = domain.ReceiptID.New(), permit.ID, access.From(ctx).Name, tx.Now
 	receipt.Contradicts = status.Definite() && ((says.Definite() && *says != status) || (other.Definite() && other != status))
 	receipt.Note = tx.Secrets().Text(receipt.Note)
 	tx.Add(receipt)

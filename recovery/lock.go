@@ -6,11 +6,11 @@ import (
 
 	"github.com/andon/andon/ent"
 	entrun "github.com/andon/andon/ent/run"
-	"github.com/andon/andon/internal/access"
-	"github.com/andon/andon/internal/domain"
-	"github.com/andon/andon/internal/fault"
-	"github.com/andon/andon/internal/lease"
-	"github.com/andon/andon/internal/store"
+	"github.com/andon/andon/internal/base/domain"
+	"github.com/andon/andon/internal/base/fault"
+	"github.com/andon/andon/internal/engine/access"
+	"github.com/andon/andon/internal/engine/lease"
+	"github.com/andon/andon/internal/storage/store"
 )
 
 // ScopeOf returns what must be locked to change the run.

@@ -6,10 +6,10 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/andon/andon/ent"
-	"github.com/andon/andon/internal/evidence"
-	"github.com/andon/andon/internal/ids"
-	"github.com/andon/andon/internal/secret"
-	"github.com/andon/andon/internal/store"
+	"github.com/andon/andon/internal/base/domain"
+	"github.com/andon/andon/internal/base/secret"
+	"github.com/andon/andon/internal/storage/evidence"
+	"github.com/andon/andon/internal/storage/store"
 )
 
 // Observation is what an agent saw.
@@ -35,7 +35,7 @@ func Observe(tx *store.Tx, run *ent.Run, seen Observation) error {
 	if err != nil {
 		return err
 	}
-	run.ObservationID, run.ObservationDigest = ids.Observation.New(), evidence.Digest(string(content))
+	run.ObservationID, run.ObservationDigest = domain.ObservationID.New(), evidence.Digest(string(content))
 	tx.Add(&ent.Observation{ID: run.ObservationID, RunID: run.ID, Content: content, Digest: run.ObservationDigest, CreatedAt: tx.Now})
 	return nil
 }

@@ -9,10 +9,10 @@ import (
 	"github.com/andon/andon/ent"
 	entpermit "github.com/andon/andon/ent/permit"
 	entreceipt "github.com/andon/andon/ent/receipt"
-	"github.com/andon/andon/internal/document"
-	"github.com/andon/andon/internal/domain"
-	"github.com/andon/andon/internal/fault"
-	"github.com/andon/andon/internal/store"
+	"github.com/andon/andon/internal/base/document"
+	"github.com/andon/andon/internal/base/domain"
+	"github.com/andon/andon/internal/base/fault"
+	"github.com/andon/andon/internal/storage/store"
 )
 
 // Reconciliation is a person's statement that a claimed action did or did not happen.

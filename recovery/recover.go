@@ -4,12 +4,12 @@ import (
 	"context"
 
 	"github.com/andon/andon/ent"
-	"github.com/andon/andon/internal/access"
-	"github.com/andon/andon/internal/domain"
-	"github.com/andon/andon/internal/evidence"
-	"github.com/andon/andon/internal/fault"
-	"github.com/andon/andon/internal/feed"
-	"github.com/andon/andon/internal/store"
+	"github.com/andon/andon/internal/base/domain"
+	"github.com/andon/andon/internal/base/fault"
+	"github.com/andon/andon/internal/engine/access"
+	"github.com/andon/andon/internal/storage/evidence"
+	"github.com/andon/andon/internal/storage/feed"
+	"github.com/andon/andon/internal/storage/store"
 )
 
 // Follower moves a card after its run has stopped or resumed, in the same transaction.

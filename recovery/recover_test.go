@@ -12,11 +12,11 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/andon/andon/client"
-	"github.com/andon/andon/internal/access"
-	"github.com/andon/andon/internal/domain"
-	. "github.com/andon/andon/internal/servertest"
-	"github.com/andon/andon/internal/store"
-	"github.com/andon/andon/internal/testenv"
+	"github.com/andon/andon/internal/base/domain"
+	"github.com/andon/andon/internal/engine/access"
+	"github.com/andon/andon/internal/storage/store"
+	. "github.com/andon/andon/internal/test/servertest"
+	"github.com/andon/andon/internal/test/testenv"
 	"github.com/andon/andon/recovery"
 )
 

@@ -5,12 +5,11 @@ import (
 	"fmt"
 
 	"github.com/andon/andon/ent"
-	"github.com/andon/andon/internal/domain"
-	"github.com/andon/andon/internal/evidence"
-	"github.com/andon/andon/internal/feed"
-	"github.com/andon/andon/internal/ids"
-	"github.com/andon/andon/internal/inbox"
-	"github.com/andon/andon/internal/store"
+	"github.com/andon/andon/internal/base/domain"
+	"github.com/andon/andon/internal/engine/inbox"
+	"github.com/andon/andon/internal/storage/evidence"
+	"github.com/andon/andon/internal/storage/feed"
+	"github.com/andon/andon/internal/storage/store"
 )
 
 // Reason is why a run is being stopped.
@@ -52,7 +51,7 @@ func Stop(tx *store.Tx, run *ent.Run, reason Reason) {
 		run.FailureCode = cmp.Or(reason.FailureCode, failureCodes[row.category], string(reason.Code))
 	}
 	run.Stop = &domain.Stop{
-		ID: ids.Stop.New(), Version: contextVersion, Source: reason.Source, ReasonCode: string(reason.Code),
+		ID: domain.StopID.New(), Version: contextVersion, Source: reason.Source, ReasonCode: string(reason.Code),
 		Message: reason.Message, AttemptID: reason.AttemptID, ObservationID: run.ObservationID,
 		DispatchCertainty: certainty(run, reason), CreatedAt: tx.Now,
 	}

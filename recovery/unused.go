@@ -9,8 +9,8 @@ import (
 
 	"github.com/andon/andon/ent"
 	entattempt "github.com/andon/andon/ent/attempt"
-	"github.com/andon/andon/internal/domain"
-	"github.com/andon/andon/internal/store"
+	"github.com/andon/andon/internal/base/domain"
+	"github.com/andon/andon/internal/storage/store"
 )
 
 // ReturnApproval pauses a running run, and holds again an action whose approval it did not use.

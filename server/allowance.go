@@ -5,8 +5,8 @@ import (
 	"time"
 
 	"github.com/andon/andon/graph"
-	"github.com/andon/andon/internal/allowance"
-	"github.com/andon/andon/internal/evidence/export"
+	"github.com/andon/andon/internal/storage/allowance"
+	"github.com/andon/andon/internal/storage/evidence/export"
 )
 
 func newAllowance(limits Limits) *allowance.Allowance {

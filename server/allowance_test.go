@@ -15,8 +15,8 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/andon/andon/client"
-	"github.com/andon/andon/internal/evidence/chain"
-	. "github.com/andon/andon/internal/servertest"
+	"github.com/andon/andon/internal/storage/evidence/chain"
+	. "github.com/andon/andon/internal/test/servertest"
 )
 
 func text(bytes int) json.RawMessage { return []byte(`{"text":"` + strings.Repeat("x", bytes) + `"}`) }

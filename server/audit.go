@@ -5,8 +5,8 @@ import (
 	"fmt"
 
 	"github.com/andon/andon/ent"
-	"github.com/andon/andon/internal/invariant"
-	"github.com/andon/andon/internal/store"
+	"github.com/andon/andon/internal/storage/invariant"
+	"github.com/andon/andon/internal/storage/store"
 )
 
 // Audit checks one snapshot of the whole database against Andon's guarantees. It changes nothing, and a server may be running.

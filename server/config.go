@@ -6,12 +6,12 @@ import (
 	"log/slog"
 	"path/filepath"
 
-	"github.com/andon/andon/internal/definition"
 	"github.com/andon/andon/internal/engine"
-	"github.com/andon/andon/internal/evidence"
-	"github.com/andon/andon/internal/model"
-	"github.com/andon/andon/internal/notify"
-	"github.com/andon/andon/internal/store"
+	"github.com/andon/andon/internal/engine/notify"
+	"github.com/andon/andon/internal/llm"
+	"github.com/andon/andon/internal/spec/definition"
+	"github.com/andon/andon/internal/storage/evidence"
+	"github.com/andon/andon/internal/storage/store"
 )
 
 const (
@@ -54,7 +54,7 @@ func (c Config) getenv(name string) string {
 	return c.Getenv(name)
 }
 
-func (c Config) catalog() *model.Catalog { return model.NewCatalog(c.Settings.Models, c.getenv) }
+func (c Config) catalog() *llm.Catalog { return llm.NewCatalog(c.Settings.Models, c.getenv) }
 
 func (c Config) receivers() (receivers []*notify.Receiver, err error) {
 	for i, config := range c.Settings.Notify {

@@ -7,9 +7,9 @@ import (
 	"sync"
 	"time"
 
-	"github.com/andon/andon/internal/definition"
-	"github.com/andon/andon/internal/feed"
-	"github.com/andon/andon/internal/store"
+	"github.com/andon/andon/internal/spec/definition"
+	"github.com/andon/andon/internal/storage/feed"
+	"github.com/andon/andon/internal/storage/store"
 )
 
 const checkTimeout = 15 * time.Second

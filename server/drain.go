@@ -6,7 +6,7 @@ import (
 	"net/http"
 	"time"
 
-	"github.com/andon/andon/internal/fault"
+	"github.com/andon/andon/internal/base/fault"
 )
 
 const drainTimeout = 15 * time.Second

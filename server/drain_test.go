@@ -8,9 +8,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/andon/andon/client"
-	"github.com/andon/andon/internal/model"
-	"github.com/andon/andon/internal/model/modeltest"
-	. "github.com/andon/andon/internal/servertest"
+	"github.com/andon/andon/internal/llm"
+	"github.com/andon/andon/internal/llm/llmtest"
+	. "github.com/andon/andon/internal/test/servertest"
 )
 
 const guardedShop = shop + `    guardian: warden
@@ -20,10 +20,10 @@ agents: {warden: {model: stand-in/big}}
 func TestShutdownClosesFeedsAndFinishesARequestUnderWay(t *testing.T) {
 	t.Parallel()
 	Each(t, func(t *testing.T, backend Backend) {
-		guardian, thinking := modeltest.Start(t, model.OpenAIChat), modeltest.NewGate()
-		guardian.Reply(modeltest.Output(`{"judgment":"ALLOW","reason":"It is harmless."}`).Held(thinking))
+		guardian, thinking := llmtest.Start(t, llm.OpenAIChat), llmtest.NewGate()
+		guardian.Reply(llmtest.Output(`{"judgment":"ALLOW","reason":"It is harmless."}`).Held(thinking))
 		w := NewWorld(t, backend, guardedShop, func(d *Deployment) {
-			d.Config.Settings.Models.Providers = map[string]model.Provider{"stand-in": guardian.Provider()}
+			d.Config.Settings.Models.Providers = map[string]llm.Provider{"stand-in": guardian.Provider()}
 		})
 		started, err := w.StartRun(t.Context(), client.RunStartInput{Factory: "shop", Policy: "open", Task: "Look"})
 		require.NoError(t, err)

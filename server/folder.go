@@ -12,8 +12,8 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"github.com/andon/andon/internal/restore"
-	"github.com/andon/andon/internal/store"
+	"github.com/andon/andon/internal/engine/restore"
+	"github.com/andon/andon/internal/storage/store"
 )
 
 const lockFile = "andon.lock"

@@ -9,7 +9,7 @@ import (
 
 	"github.com/gorilla/websocket"
 
-	. "github.com/andon/andon/internal/servertest"
+	. "github.com/andon/andon/internal/test/servertest"
 )
 
 // padded hides its length, so that the server finds out only by reading.

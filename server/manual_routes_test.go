@@ -4,8 +4,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/andon/andon/internal/manualtest"
-	. "github.com/andon/andon/internal/servertest"
+	"github.com/andon/andon/internal/test/manualtest"
+	. "github.com/andon/andon/internal/test/servertest"
 )
 
 func TestTheManualHasEveryRoute(t *testing.T) {

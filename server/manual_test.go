@@ -9,9 +9,9 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/andon/andon/internal/document"
-	"github.com/andon/andon/internal/fault"
-	"github.com/andon/andon/internal/manualtest"
+	"github.com/andon/andon/internal/base/document"
+	"github.com/andon/andon/internal/base/fault"
+	"github.com/andon/andon/internal/test/manualtest"
 )
 
 const apiPage = "../docs/api.md"
@@ -53,7 +53,7 @@ func TestTheManualHasEveryLimit(t *testing.T) {
 
 func TestTheManualHasEveryErrorCode(t *testing.T) {
 	t.Parallel()
-	source, err := os.ReadFile("../internal/fault/fault.go")
+	source, err := os.ReadFile("../internal/base/fault/fault.go")
 	require.NoError(t, err)
 	var rows [][]string
 	for _, constant := range regexp.MustCompile(`Code = "(\w+)"`).FindAllSubmatch(source, -1) {

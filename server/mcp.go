@@ -11,8 +11,8 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/andon/andon/internal/access"
-	"github.com/andon/andon/internal/fault"
+	"github.com/andon/andon/internal/base/fault"
+	"github.com/andon/andon/internal/engine/access"
 )
 
 // mcpPost is the HTTP request that carries a message, with what was learned at the door.

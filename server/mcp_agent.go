@@ -7,13 +7,13 @@ import (
 	"strings"
 
 	entrun "github.com/andon/andon/ent/run"
-	"github.com/andon/andon/internal/access"
-	"github.com/andon/andon/internal/allowance"
-	"github.com/andon/andon/internal/domain"
-	"github.com/andon/andon/internal/fault"
-	"github.com/andon/andon/internal/gate"
-	"github.com/andon/andon/internal/policy"
-	"github.com/andon/andon/internal/work"
+	"github.com/andon/andon/internal/base/domain"
+	"github.com/andon/andon/internal/base/fault"
+	"github.com/andon/andon/internal/engine/access"
+	"github.com/andon/andon/internal/engine/gate"
+	"github.com/andon/andon/internal/engine/work"
+	"github.com/andon/andon/internal/spec/policy"
+	"github.com/andon/andon/internal/storage/allowance"
 	"github.com/andon/andon/recovery"
 )
 

@@ -11,7 +11,7 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/andon/andon/internal/access"
+	"github.com/andon/andon/internal/engine/access"
 )
 
 // mcpTool is a tool and its rule of access.

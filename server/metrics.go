@@ -4,8 +4,8 @@ import (
 	"context"
 	"net/http"
 
-	"github.com/andon/andon/internal/access"
-	"github.com/andon/andon/internal/allowance"
+	"github.com/andon/andon/internal/engine/access"
+	"github.com/andon/andon/internal/storage/allowance"
 )
 
 func (s *Server) serveMetrics(w http.ResponseWriter, r *http.Request) {

@@ -9,7 +9,7 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"github.com/andon/andon/internal/move"
+	"github.com/andon/andon/internal/engine/move"
 )
 
 // Move copies the data folder's SQLite database into the empty PostgreSQL database at DatabaseURL.

@@ -6,7 +6,7 @@ import (
 	"net/http"
 	"sync"
 
-	"github.com/andon/andon/internal/document"
+	"github.com/andon/andon/internal/base/document"
 )
 
 //go:embed openapi.yaml

@@ -15,7 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/andon/andon/client"
-	. "github.com/andon/andon/internal/servertest"
+	. "github.com/andon/andon/internal/test/servertest"
 )
 
 // described calls a server, and holds each request and reply to the server's own description.

@@ -6,7 +6,7 @@ import (
 
 	"github.com/rs/cors"
 
-	"github.com/andon/andon/internal/fault"
+	"github.com/andon/andon/internal/base/fault"
 )
 
 const preflightCacheSeconds = 600

@@ -17,15 +17,14 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/andon/andon/client"
+	"github.com/andon/andon/internal/base/secret/secrettest"
+	"github.com/andon/andon/internal/engine/notify"
 	"github.com/andon/andon/internal/eval/export"
-	"github.com/andon/andon/internal/evidence/chain"
-	"github.com/andon/andon/internal/logtest"
-	"github.com/andon/andon/internal/model"
-	"github.com/andon/andon/internal/model/modeltest"
-	"github.com/andon/andon/internal/notify"
-	"github.com/andon/andon/internal/secret/secrettest"
-	. "github.com/andon/andon/internal/servertest"
-	"github.com/andon/andon/internal/testenv"
+	"github.com/andon/andon/internal/llm"
+	"github.com/andon/andon/internal/llm/llmtest"
+	"github.com/andon/andon/internal/storage/evidence/chain"
+	. "github.com/andon/andon/internal/test/servertest"
+	"github.com/andon/andon/internal/test/testenv"
 )
 
 const leaky = `
@@ -63,19 +62,19 @@ const ordinary = "commit 9fceb02d0ae598e95dc970b74767f19372d61af8 id 123e4567-e8
 type planting struct {
 	*World
 	t             *testing.T
-	model         *modeltest.Server
-	log, notified logtest.Log
+	model         *llmtest.Server
+	log, notified testenv.Log
 	// attempts are those that a case can be made of.
 	attempts []string
 }
 
 func newPlanting(t *testing.T, backend Backend) *planting {
 	t.Helper()
-	p := &planting{t: t, model: modeltest.Start(t, model.OpenAIChat)}
+	p := &planting{t: t, model: llmtest.Start(t, llm.OpenAIChat)}
 	slack := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { _, _ = io.Copy(&p.notified, r.Body) }))
 	t.Cleanup(slack.Close)
 	p.World = NewWorld(t, backend, leaky, func(d *Deployment) {
-		d.Config.Settings.Models.Providers = map[string]model.Provider{"stand-in": p.model.Provider()}
+		d.Config.Settings.Models.Providers = map[string]llm.Provider{"stand-in": p.model.Provider()}
 		d.Config.Settings.Notify = []notify.Config{{Name: "slack", Format: notify.Slack, URL: slack.URL, Timeout: time.Minute}}
 		d.Config.Settings.ReadableEvidence = true
 		d.Config.Logger = slog.New(slog.NewTextHandler(&p.log, &slog.HandlerOptions{Level: slog.LevelDebug}))
@@ -110,7 +109,7 @@ func (p *planting) propose(run *client.Client, action string, arguments json.Raw
 func (p *planting) throughTheGate(text string) {
 	t, ctx := p.t, p.t.Context()
 	id, run := p.start("guarded", text)
-	p.model.Reply(modeltest.Output(string(object("judgment", "ALLOW", "reason", text))), modeltest.Output(string(object("judgment", "ASK", "reason", text))))
+	p.model.Reply(llmtest.Output(string(object("judgment", "ALLOW", "reason", text))), llmtest.Output(string(object("judgment", "ASK", "reason", text))))
 	paid := p.propose(run, "pay", object("memo", text, text, "a key"), text, client.VerdictPermitted).Permit
 	Must(run.SendReceipt(ctx, paid.ID, client.ReceiptInput{Status: client.ReceiptStatusSucceeded, Result: object("said", text)}))(t)
 	Must(p.Token(client.TokenRoleService).SendServiceReceipt(ctx, paid.ID, client.ServiceReceiptInput{ActionDigest: paid.ActionDigest, Status: client.ReceiptStatusSucceeded, Reference: text}))(t)
@@ -134,7 +133,7 @@ func (p *planting) throughTheGate(text string) {
 
 	_, run = p.start("managed", text)
 	reply := object("outcome", "PROPOSAL", "message", text, "action", "run", "arguments", string(object("script", text)))
-	p.model.Reply(modeltest.Output("Not JSON: "+text), modeltest.Output(string(reply)), modeltest.Refusal(text))
+	p.model.Reply(llmtest.Output("Not JSON: "+text), llmtest.Output(string(reply)), llmtest.Refusal(text))
 	step := Must(run.Step(ctx, client.StepInput{Observation: &client.ObservationInput{Text: text}}))(t)
 	require.JSONEq(t, string(object("script", text)), string(step.Proposal.Arguments), "the executor gets its action whole")
 	Must(run.Step(ctx, client.StepInput{}))(t)
@@ -149,8 +148,8 @@ func (p *planting) throughTheLadder(text string) {
 	card := p.CardAt("w/work").ID
 	Must(p.EditCard(ctx, client.CardEditInput{CardID: card, Title: "Edited: " + text}))(t)
 
-	p.model.Always(func(modeltest.Call) modeltest.Answer {
-		return modeltest.Output(string(object("action", "ESCALATE", "guidance", text, "reason", text)))
+	p.model.Always(func(llmtest.Call) llmtest.Answer {
+		return llmtest.Output(string(object("action", "ESCALATE", "guidance", text, "reason", text)))
 	})
 	run := p.Claim("worker")
 	Must(run.As.FailRun(ctx, client.RunFailInput{RunID: run.ID, Code: "RUNTIME_ERROR", Message: text}))(t)
@@ -248,9 +247,9 @@ func TestInputsArtifactsAndSignalsReachWorkersWholeAndGoNowhereElse(t *testing.T
 		next := p.Claim("worker")
 		require.JSONEq(t, string(input), string(next.Card.Input))
 		require.JSONEq(t, string(artifacts), string(next.Card.Artifacts))
-		p.model.Reply(modeltest.Output(string(object("outcome", "PROPOSAL", "message", "So.", "action", "typed", "arguments", "{}"))))
+		p.model.Reply(llmtest.Output(string(object("outcome", "PROPOSAL", "message", "So.", "action", "typed", "arguments", "{}"))))
 		p.attempts = append(p.attempts, Must(next.As.Step(ctx, client.StepInput{}))(t).AttemptID)
-		p.model.Always(func(modeltest.Call) modeltest.Answer { return modeltest.Output(`{"action":"ESCALATE","reason":"So."}`) })
+		p.model.Always(func(llmtest.Call) llmtest.Answer { return llmtest.Output(`{"action":"ESCALATE","reason":"So."}`) })
 		next.Fail("RUNTIME_ERROR")
 
 		places := p.sentOut()

@@ -18,7 +18,7 @@ import (
 
 	"github.com/andon/andon/client"
 	"github.com/andon/andon/ent/event"
-	. "github.com/andon/andon/internal/servertest"
+	. "github.com/andon/andon/internal/test/servertest"
 )
 
 // stocked is a factory with a door to another.

@@ -11,9 +11,9 @@ import (
 	strictjson "github.com/go-json-experiment/json"
 	jsonv1 "github.com/go-json-experiment/json/v1"
 
-	"github.com/andon/andon/internal/access"
-	"github.com/andon/andon/internal/fault"
-	"github.com/andon/andon/internal/transport"
+	"github.com/andon/andon/graph/transport"
+	"github.com/andon/andon/internal/base/fault"
+	"github.com/andon/andon/internal/engine/access"
 )
 
 const (

@@ -3,10 +3,10 @@ package server
 import (
 	"context"
 
-	"github.com/andon/andon/internal/domain"
-	"github.com/andon/andon/internal/gate"
-	"github.com/andon/andon/internal/policy"
-	"github.com/andon/andon/internal/work"
+	"github.com/andon/andon/internal/base/domain"
+	"github.com/andon/andon/internal/engine/gate"
+	"github.com/andon/andon/internal/engine/work"
+	"github.com/andon/andon/internal/spec/policy"
 	"github.com/andon/andon/recovery"
 )
 

@@ -11,11 +11,11 @@ import (
 	"strings"
 	"time"
 
-	"github.com/andon/andon/internal/access"
-	"github.com/andon/andon/internal/evidence"
-	"github.com/andon/andon/internal/evidence/export"
-	"github.com/andon/andon/internal/fault"
-	"github.com/andon/andon/internal/ids"
+	"github.com/andon/andon/internal/base/domain"
+	"github.com/andon/andon/internal/base/fault"
+	"github.com/andon/andon/internal/engine/access"
+	"github.com/andon/andon/internal/storage/evidence"
+	"github.com/andon/andon/internal/storage/evidence/export"
 )
 
 // RotateSigningKey replaces the key in the data folder, for the server's next start, and returns the new key's ID.
@@ -62,7 +62,7 @@ func readExportQuery(raw string, known []string) (url.Values, error) {
 			return nil, fault.New(fault.InvalidInput, "give %s only once", name)
 		case name == "disclose" && value != "true" && value != "false":
 			return nil, fault.New(fault.InvalidInput, "disclose must be true or false")
-		case name == "after" && value != "" && ids.KindOf(value) == "":
+		case name == "after" && value != "" && domain.KindOfID(value) == "":
 			return nil, fault.New(fault.InvalidInput, "after must be the next of an earlier page")
 		}
 	}

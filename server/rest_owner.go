@@ -4,8 +4,8 @@ import (
 	"context"
 
 	"github.com/andon/andon/ent"
-	"github.com/andon/andon/internal/access"
-	"github.com/andon/andon/internal/fault"
+	"github.com/andon/andon/internal/base/fault"
+	"github.com/andon/andon/internal/engine/access"
 	"github.com/andon/andon/recovery"
 )
 

@@ -3,9 +3,9 @@ package server
 import (
 	"context"
 
-	"github.com/andon/andon/internal/allowance"
-	"github.com/andon/andon/internal/fault"
-	"github.com/andon/andon/internal/gate"
+	"github.com/andon/andon/internal/base/fault"
+	"github.com/andon/andon/internal/engine/gate"
+	"github.com/andon/andon/internal/storage/allowance"
 )
 
 type owedReply struct {

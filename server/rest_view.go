@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"github.com/andon/andon/ent"
-	"github.com/andon/andon/internal/domain"
+	"github.com/andon/andon/internal/base/domain"
 	"github.com/andon/andon/recovery"
 )
 

@@ -10,12 +10,12 @@ import (
 	"slices"
 
 	"github.com/andon/andon/ent"
-	"github.com/andon/andon/internal/access"
-	"github.com/andon/andon/internal/domain"
+	"github.com/andon/andon/internal/base/domain"
+	"github.com/andon/andon/internal/base/fault"
 	"github.com/andon/andon/internal/engine"
-	"github.com/andon/andon/internal/fault"
-	"github.com/andon/andon/internal/restore"
-	"github.com/andon/andon/internal/store"
+	"github.com/andon/andon/internal/engine/access"
+	"github.com/andon/andon/internal/engine/restore"
+	"github.com/andon/andon/internal/storage/store"
 )
 
 // localOwner is who acts on the server's own machine.

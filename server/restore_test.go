@@ -13,10 +13,10 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/andon/andon/client"
-	"github.com/andon/andon/internal/restore"
-	. "github.com/andon/andon/internal/servertest"
-	"github.com/andon/andon/internal/store"
-	"github.com/andon/andon/internal/testenv"
+	"github.com/andon/andon/internal/engine/restore"
+	"github.com/andon/andon/internal/storage/store"
+	. "github.com/andon/andon/internal/test/servertest"
+	"github.com/andon/andon/internal/test/testenv"
 	"github.com/andon/andon/server"
 )
 

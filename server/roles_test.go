@@ -13,7 +13,7 @@ import (
 	"github.com/vektah/gqlparser/v2/ast"
 
 	"github.com/andon/andon/client"
-	. "github.com/andon/andon/internal/servertest"
+	. "github.com/andon/andon/internal/test/servertest"
 )
 
 // credentialRole stands for a run's credential, which has no role.

@@ -15,8 +15,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	. "github.com/andon/andon/internal/servertest"
-	"github.com/andon/andon/internal/testenv"
+	. "github.com/andon/andon/internal/test/servertest"
+	"github.com/andon/andon/internal/test/testenv"
 	"github.com/andon/andon/server"
 )
 

@@ -9,11 +9,11 @@ import (
 	"time"
 
 	"github.com/andon/andon/graph"
-	"github.com/andon/andon/internal/access"
-	"github.com/andon/andon/internal/evidence"
-	"github.com/andon/andon/internal/fault"
-	"github.com/andon/andon/internal/store"
-	"github.com/andon/andon/internal/transport"
+	"github.com/andon/andon/graph/transport"
+	"github.com/andon/andon/internal/base/fault"
+	"github.com/andon/andon/internal/engine/access"
+	"github.com/andon/andon/internal/storage/evidence"
+	"github.com/andon/andon/internal/storage/store"
 )
 
 const (

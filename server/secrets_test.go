@@ -12,9 +12,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/andon/andon/client"
-	"github.com/andon/andon/internal/model"
-	"github.com/andon/andon/internal/model/modeltest"
-	. "github.com/andon/andon/internal/servertest"
+	"github.com/andon/andon/internal/llm"
+	"github.com/andon/andon/internal/llm/llmtest"
+	. "github.com/andon/andon/internal/test/servertest"
 )
 
 // everythingStored returns every value in every table.
@@ -52,15 +52,15 @@ func TestAProvidersKeyGoesOnlyToThatProvider(t *testing.T) {
 	t.Parallel()
 	const key = "sk-test-0123456789abcdefghij"
 	Each(t, func(t *testing.T, backend Backend) {
-		keyed, other := modeltest.Start(t, model.OpenAIResponses), modeltest.Start(t, model.OpenAIChat)
-		keyed.Reply(modeltest.Status(http.StatusUnauthorized, `{"error":{"code":"invalid_api_key","message":"Incorrect key: `+key+`"}}`))
-		other.Reply(modeltest.Refusal("No."))
+		keyed, other := llmtest.Start(t, llm.OpenAIResponses), llmtest.Start(t, llm.OpenAIChat)
+		keyed.Reply(llmtest.Status(http.StatusUnauthorized, `{"error":{"code":"invalid_api_key","message":"Incorrect key: `+key+`"}}`))
+		other.Reply(llmtest.Refusal("No."))
 		var log bytes.Buffer
 		definition := shop + "model: [keyed/a, other/b]\nagents: {chief: {instructions: Help.}}\nsupervisor: {agent: chief}\n"
 		w := NewWorld(t, backend, definition, func(d *Deployment) {
 			provider := keyed.Provider()
 			provider.APIKeyEnv = "KEYED_KEY"
-			d.Config.Settings.Models.Providers = map[string]model.Provider{"keyed": provider, "other": other.Provider()}
+			d.Config.Settings.Models.Providers = map[string]llm.Provider{"keyed": provider, "other": other.Provider()}
 			d.Config.Getenv = func(name string) string { return map[string]string{"KEYED_KEY": key}[name] }
 			d.Config.Settings.ReadableEvidence = true
 			d.Config.Logger = slog.New(slog.NewTextHandler(&log, &slog.HandlerOptions{Level: slog.LevelDebug}))

@@ -13,12 +13,12 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/andon/andon/internal/access"
-	"github.com/andon/andon/internal/allowance"
+	"github.com/andon/andon/graph/transport"
 	"github.com/andon/andon/internal/engine"
-	"github.com/andon/andon/internal/metrics"
-	"github.com/andon/andon/internal/tracing"
-	"github.com/andon/andon/internal/transport"
+	"github.com/andon/andon/internal/engine/access"
+	"github.com/andon/andon/internal/engine/metrics"
+	"github.com/andon/andon/internal/engine/tracing"
+	"github.com/andon/andon/internal/storage/allowance"
 )
 
 // Server is one replica.

@@ -11,8 +11,8 @@ import (
 
 	"github.com/andon/andon/client"
 	"github.com/andon/andon/internal/engine"
-	. "github.com/andon/andon/internal/servertest"
-	"github.com/andon/andon/internal/testenv"
+	. "github.com/andon/andon/internal/test/servertest"
+	"github.com/andon/andon/internal/test/testenv"
 	"github.com/andon/andon/server"
 )
 

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/andon/andon/internal/access"
+	"github.com/andon/andon/internal/engine/access"
 )
 
 // cookieName has the port in it, since browsers share a host's cookies among its ports.

@@ -7,15 +7,15 @@ import (
 	"strings"
 	"time"
 
-	"github.com/andon/andon/internal/document"
-	"github.com/andon/andon/internal/domain"
-	"github.com/andon/andon/internal/model"
-	"github.com/andon/andon/internal/notify"
+	"github.com/andon/andon/internal/base/document"
+	"github.com/andon/andon/internal/base/domain"
+	"github.com/andon/andon/internal/engine/notify"
+	"github.com/andon/andon/internal/llm"
 )
 
 // Settings are what only the server's operator may set. A zero field has its default.
 type Settings struct {
-	Models       model.Config
+	Models       llm.Config
 	DefaultModel string
 	// ReadableEvidence keeps each prompt, reply and summary of reasoning.
 	ReadableEvidence bool
@@ -107,7 +107,7 @@ func ReadSettings(source []byte) (Settings, error) {
 		"providers", "models", "defaultModel", "readableEvidence", "plannerAutonomy", "publicUrl", "allowedOrigins", "notify", "feedRetention",
 		"idempotencyKeyRetention", "shutdownDelay", "limits")
 	s := Settings{
-		Models:           model.ReadConfig(root.Get("providers"), root.Get("models")),
+		Models:           llm.ReadConfig(root.Get("providers"), root.Get("models")),
 		ReadableEvidence: root.Get("readableEvidence").Bool(false),
 		DefaultModel:     root.Get("defaultModel").Text(),
 		PlannerAutonomy:  document.Keyword(root.Get("plannerAutonomy"), "", domain.Autonomies()...),

@@ -6,19 +6,19 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/andon/andon/internal/domain"
-	"github.com/andon/andon/internal/fault"
-	"github.com/andon/andon/internal/model"
-	. "github.com/andon/andon/internal/servertest"
+	"github.com/andon/andon/internal/base/domain"
+	"github.com/andon/andon/internal/base/fault"
+	"github.com/andon/andon/internal/llm"
+	. "github.com/andon/andon/internal/test/servertest"
 	"github.com/andon/andon/server"
 )
 
 func TestSettingsAreReadAsABrowserWritesOrigins(t *testing.T) {
 	t.Parallel()
 	require.Equal(t, server.Settings{
-		Models: model.Config{
-			Providers: map[string]model.Provider{"local": {API: model.OpenAIChat, BaseURL: "http://127.0.0.1:11434/v1", Timeout: 2 * time.Minute, MaxConcurrent: 8}},
-			Models:    map[string]model.Spec{"local/qwen3": {MaxInputTokens: 8000, MaxOutputTokens: 4096}},
+		Models: llm.Config{
+			Providers: map[string]llm.Provider{"local": {API: llm.OpenAIChat, BaseURL: "http://127.0.0.1:11434/v1", Timeout: 2 * time.Minute, MaxConcurrent: 8}},
+			Models:    map[string]llm.Spec{"local/qwen3": {MaxInputTokens: 8000, MaxOutputTokens: 4096}},
 		},
 		ReadableEvidence: true, DefaultModel: "rules", PlannerAutonomy: domain.AutonomySuggest, PublicURL: "https://andon.example.com", FeedRetention: 7 * 24 * time.Hour,
 		AllowedOrigins: []string{"https://ops.example.com", "http://localhost:5173"},

@@ -7,8 +7,8 @@ import (
 	"net/http"
 	"strings"
 
-	"github.com/andon/andon/internal/access"
-	"github.com/andon/andon/internal/fault"
+	"github.com/andon/andon/internal/base/fault"
+	"github.com/andon/andon/internal/engine/access"
 )
 
 // authenticate returns a context in which the holder of a bearer token, or else of a cookie, acts.

@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"github.com/tidwall/gjson"
 
-	. "github.com/andon/andon/internal/servertest"
+	. "github.com/andon/andon/internal/test/servertest"
 )
 
 // socket is a WebSocket on which a token has been shown.

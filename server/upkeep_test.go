@@ -10,8 +10,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/andon/andon/client"
-	"github.com/andon/andon/internal/idempotency"
-	. "github.com/andon/andon/internal/servertest"
+	"github.com/andon/andon/internal/engine/idempotency"
+	. "github.com/andon/andon/internal/test/servertest"
 )
 
 func scrape(t *testing.T, w *World, token string) string {

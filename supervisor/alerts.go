@@ -6,11 +6,10 @@ import (
 	"slices"
 
 	"github.com/andon/andon/ent"
-	"github.com/andon/andon/internal/domain"
-	"github.com/andon/andon/internal/feed"
-	"github.com/andon/andon/internal/ids"
-	"github.com/andon/andon/internal/store"
-	"github.com/andon/andon/internal/work"
+	"github.com/andon/andon/internal/base/domain"
+	"github.com/andon/andon/internal/engine/work"
+	"github.com/andon/andon/internal/storage/feed"
+	"github.com/andon/andon/internal/storage/store"
 )
 
 // alert opens an alert for a finding, unless one is open, and brings it to the factory rung.
@@ -33,7 +32,7 @@ func (l *ladder) alert(ctx context.Context, alert *ent.Alert) error {
 	if err != nil {
 		return err
 	}
-	alert.ID, alert.Factory, alert.OrderID = ids.Alert.New(), l.order.Factory, l.order.ID
+	alert.ID, alert.Factory, alert.OrderID = domain.AlertID.New(), l.order.Factory, l.order.ID
 	alert.DecisionID, alert.CreatedAt = l.open[alert.PieceID].ID, l.tx.Now
 	l.alerts[alert.PieceID] = append(l.alerts[alert.PieceID], alert)
 	l.tx.Add(alert)
@@ -80,7 +79,7 @@ func (l *ladder) rearmAlerts(s situation) {
 		case domain.AlertHandoffsRefused:
 			s.piece.Refusals = 0
 		case domain.AlertOrderStuck:
-			l.order.SeenCauseID = ids.Cause.New() // IDs are in order of time, so only later causes count.
+			l.order.SeenCauseID = domain.CauseID.New() // IDs are in order of time, so only later causes count.
 		case domain.AlertPersonOverdue: // A reminder belongs to the inbox.
 		}
 		return true

@@ -6,9 +6,9 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/andon/andon/internal/domain"
-	"github.com/andon/andon/internal/inference"
-	"github.com/andon/andon/internal/prompt"
+	"github.com/andon/andon/internal/base/domain"
+	"github.com/andon/andon/internal/engine/inference"
+	"github.com/andon/andon/internal/llm/prompt"
 )
 
 // Brief is all that a supervisor is told. Under readable evidence it is kept with its decision, and

@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/andon/andon/internal/access"
-	"github.com/andon/andon/internal/definition"
-	"github.com/andon/andon/internal/domain"
+	"github.com/andon/andon/internal/base/domain"
+	"github.com/andon/andon/internal/engine/access"
+	"github.com/andon/andon/internal/spec/definition"
 )
 
 // Choice is what a supervisor or a person answers.

@@ -4,7 +4,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/andon/andon/internal/domain"
+	"github.com/andon/andon/internal/base/domain"
 )
 
 // classOfCode lacks the codes of the runtime class, which every unknown code joins.

@@ -8,8 +8,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/andon/andon/client"
-	"github.com/andon/andon/internal/model/modeltest"
-	. "github.com/andon/andon/internal/servertest"
+	"github.com/andon/andon/internal/llm/llmtest"
+	. "github.com/andon/andon/internal/test/servertest"
 )
 
 // splitsB has the parts of b done at stations of their own, so that a test can finish either first.
@@ -93,10 +93,10 @@ func TestAReplanTakesAnEditOfTheChildThatWasStuck(t *testing.T) {
 
 func TestAPlannerIsAskedAgainIfATitleChangesWhileItThinks(t *testing.T) {
 	t.Parallel()
-	eachModelWorld(t, unsupervised("  planner: {", "  planner: {model: stand-in/big, "), nil, func(t *testing.T, w *World, m *modeltest.Server) {
+	eachModelWorld(t, unsupervised("  planner: {", "  planner: {model: stand-in/big, "), nil, func(t *testing.T, w *World, m *llmtest.Server) {
 		id, cardID := stuckWithInput(t, w)
 		Must(w.ReplanWorkOrder(t.Context(), id))(t)
-		release := thinking(t, w, m, modeltest.Output(coversB))
+		release := thinking(t, w, m, llmtest.Output(coversB))
 		edit(t, w, cardID, "Something else", `"new"`)
 		m.Reply(splitsB)
 		release()
@@ -116,7 +116,7 @@ func TestAPlannerIsAskedAgainIfATitleChangesWhileItThinks(t *testing.T) {
 
 func TestACoverOfSeveralItemsLosesNoneOfTheirInputs(t *testing.T) {
 	t.Parallel()
-	eachModelWorld(t, planning("suggest"), nil, func(t *testing.T, w *World, m *modeltest.Server) {
+	eachModelWorld(t, planning("suggest"), nil, func(t *testing.T, w *World, m *llmtest.Server) {
 		for inputOfC, want := range map[string]string{`1`: `1`, `null`: `1`, `2`: `{"b":1,"c":2}`} {
 			id := w.Place("a docs/write", "b docs/write", "c docs/write")
 			w.Claim("writer").Complete("")
@@ -133,7 +133,7 @@ func TestACoverOfSeveralItemsLosesNoneOfTheirInputs(t *testing.T) {
 
 func TestASplitItemIsMetOnlyByAllOfItsPartsInAnyOrder(t *testing.T) {
 	t.Parallel()
-	eachModelWorld(t, planning("suggest"), nil, func(t *testing.T, w *World, m *modeltest.Server) {
+	eachModelWorld(t, planning("suggest"), nil, func(t *testing.T, w *World, m *llmtest.Server) {
 		const met, unmet = "b COVERED, c ACTIVE", "b UNMET, c WAITING"
 		for steps, want := range map[string]string{
 			"accept first, finish writer, accept second, finish coder": met,
@@ -171,7 +171,7 @@ func TestASplitItemIsMetOnlyByAllOfItsPartsInAnyOrder(t *testing.T) {
 
 func TestPartsThatFinishAtOnceMeetTheirItemOnce(t *testing.T) {
 	t.Parallel()
-	eachModelWorld(t, planning("suggest"), nil, func(t *testing.T, w *World, m *modeltest.Server) {
+	eachModelWorld(t, planning("suggest"), nil, func(t *testing.T, w *World, m *llmtest.Server) {
 		for range 5 {
 			id := partlyMet(w)
 			m.Reply(splitsB)
@@ -193,7 +193,7 @@ func finishAtOnce(t *testing.T, runs ...*Held) {
 
 func TestProposalsAreWithdrawnWhenTheirOriginalsFinishAtOnce(t *testing.T) {
 	t.Parallel()
-	eachModelWorld(t, planning("suggest"), nil, func(t *testing.T, w *World, m *modeltest.Server) {
+	eachModelWorld(t, planning("suggest"), nil, func(t *testing.T, w *World, m *llmtest.Server) {
 		for range 5 {
 			id := w.Place("a docs/write", "b docs/write", "c docs/write")
 			w.Claim("writer").Complete("")
@@ -252,9 +252,9 @@ func report(t *testing.T, run *Held, paid client.Answer, status client.ReceiptSt
 
 func TestWhatARejectedPartLeftCanBeReplannedWithoutRepeatingTheOtherPart(t *testing.T) {
 	t.Parallel()
-	eachModelWorld(t, paying(), nil, func(t *testing.T, w *World, m *modeltest.Server) {
+	eachModelWorld(t, paying(), nil, func(t *testing.T, w *World, m *llmtest.Server) {
 		id := partlyMet(w)
-		m.Reply(splitsB, modeltest.Output(coversB))
+		m.Reply(splitsB, llmtest.Output(coversB))
 		replan(t, w, id)
 		Must(w.RejectItems(t.Context(), id, itemID(t, w, id, "second")))(t)
 		acceptAll(t, w, id)
@@ -271,7 +271,7 @@ func TestWhatARejectedPartLeftCanBeReplannedWithoutRepeatingTheOtherPart(t *test
 
 func TestAReplanIsRefundedIfADispatchBecomesUnresolvedBeforePlanning(t *testing.T) {
 	t.Parallel()
-	eachModelWorld(t, paying(), nil, func(t *testing.T, w *World, m *modeltest.Server) {
+	eachModelWorld(t, paying(), nil, func(t *testing.T, w *World, m *llmtest.Server) {
 		id := partlyMet(w)
 		w.HoldJobs = true
 		Must(w.ReplanWorkOrder(t.Context(), id))(t)
@@ -291,14 +291,14 @@ func TestAReplanIsRefundedIfADispatchBecomesUnresolvedBeforePlanning(t *testing.
 
 func TestADisputeOutlivesTheCoveredCard(t *testing.T) {
 	t.Parallel()
-	eachModelWorld(t, paying(), nil, func(t *testing.T, w *World, m *modeltest.Server) {
+	eachModelWorld(t, paying(), nil, func(t *testing.T, w *World, m *llmtest.Server) {
 		id := w.Place("a docs/write", "b docs/write", "c hotfix/triage")
 		w.Claim("writer").Complete("")
 		original := w.Claim("writer")
 		paid := pay(t, original)
 		report(t, original, paid, client.ReceiptStatusFailed)
 		original.Fail("RUNTIME_ERROR")
-		m.Reply(modeltest.Output(coversB))
+		m.Reply(llmtest.Output(coversB))
 		replan(t, w, id)
 		acceptAll(t, w, id)
 

@@ -5,18 +5,17 @@ import (
 	"context"
 
 	"github.com/andon/andon/ent"
-	"github.com/andon/andon/internal/domain"
-	"github.com/andon/andon/internal/evidence"
-	"github.com/andon/andon/internal/feed"
-	"github.com/andon/andon/internal/ids"
-	"github.com/andon/andon/internal/inbox"
-	"github.com/andon/andon/internal/store"
+	"github.com/andon/andon/internal/base/domain"
+	"github.com/andon/andon/internal/engine/inbox"
+	"github.com/andon/andon/internal/storage/evidence"
+	"github.com/andon/andon/internal/storage/feed"
+	"github.com/andon/andon/internal/storage/store"
 )
 
 // raise opens a decision, of which the caller gives the piece, card, tier, trigger and situation.
 // Its piece must have none open. The unique index on open decisions stands behind that.
 func (l *ladder) raise(ctx context.Context, d *ent.Decision) error {
-	d.ID, d.Factory, d.OrderID = ids.Decision.New(), l.order.Factory, l.order.ID
+	d.ID, d.Factory, d.OrderID = domain.DecisionID.New(), l.order.Factory, l.order.ID
 	d.Status, d.Origin, d.CreatedAt = domain.DecisionPending, cmp.Or(d.Origin, d.Trigger), l.tx.Now
 	s, err := l.situation(ctx, d)
 	if err != nil {

@@ -8,10 +8,10 @@ import (
 	entcard "github.com/andon/andon/ent/card"
 	entdecision "github.com/andon/andon/ent/decision"
 	entrun "github.com/andon/andon/ent/run"
-	"github.com/andon/andon/internal/domain"
-	"github.com/andon/andon/internal/factory"
-	"github.com/andon/andon/internal/inference"
-	"github.com/andon/andon/internal/store"
+	"github.com/andon/andon/internal/base/domain"
+	"github.com/andon/andon/internal/engine/factory"
+	"github.com/andon/andon/internal/engine/inference"
+	"github.com/andon/andon/internal/storage/store"
 )
 
 // stuckCardsInBrief is how many of an order's stuck cards its supervisor is shown.

@@ -7,14 +7,13 @@ import (
 
 	"github.com/andon/andon/ent"
 	entrun "github.com/andon/andon/ent/run"
-	"github.com/andon/andon/internal/budget"
-	"github.com/andon/andon/internal/definition"
-	"github.com/andon/andon/internal/domain"
-	"github.com/andon/andon/internal/factory"
-	"github.com/andon/andon/internal/ids"
-	"github.com/andon/andon/internal/inference"
-	"github.com/andon/andon/internal/lease"
-	"github.com/andon/andon/internal/store"
+	"github.com/andon/andon/internal/base/domain"
+	"github.com/andon/andon/internal/engine/budget"
+	"github.com/andon/andon/internal/engine/factory"
+	"github.com/andon/andon/internal/engine/inference"
+	"github.com/andon/andon/internal/engine/lease"
+	"github.com/andon/andon/internal/spec/definition"
+	"github.com/andon/andon/internal/storage/store"
 	"github.com/andon/andon/recovery"
 )
 
@@ -75,7 +74,7 @@ func (l *ladder) unaffordable(ctx context.Context, agent inference.Persona) (str
 // It has no time-out of its own: each call has its provider's, and waiting for a provider's turn is no fault.
 func (l *ladder) startRun(kind domain.RunKind, agent inference.Persona, pieceID, jobID, task string) *ent.Run {
 	run := &ent.Run{
-		ID: ids.Run.New(), Factory: l.order.Factory, OrderID: l.order.ID, PieceID: pieceID, JobID: jobID, Kind: kind, Task: task,
+		ID: domain.RunID.New(), Factory: l.order.Factory, OrderID: l.order.ID, PieceID: pieceID, JobID: jobID, Kind: kind, Task: task,
 		DefinitionVersion: agent.DefinitionVersion, Notes: factory.Refs(agent.Notes), Metered: !agent.FollowsRules(),
 		LeaseTerm: jobLease, AvailableAt: l.tx.Now, CreatedAt: l.tx.Now,
 	}

@@ -7,11 +7,11 @@ import (
 	entalert "github.com/andon/andon/ent/alert"
 	entdecision "github.com/andon/andon/ent/decision"
 	entreplan "github.com/andon/andon/ent/replan"
-	"github.com/andon/andon/internal/access"
-	"github.com/andon/andon/internal/domain"
-	"github.com/andon/andon/internal/fault"
-	"github.com/andon/andon/internal/store"
-	"github.com/andon/andon/internal/work"
+	"github.com/andon/andon/internal/base/domain"
+	"github.com/andon/andon/internal/base/fault"
+	"github.com/andon/andon/internal/engine/access"
+	"github.com/andon/andon/internal/engine/work"
+	"github.com/andon/andon/internal/storage/store"
 )
 
 // wholeOrder stands where a piece's ID would, for what is about the order itself.

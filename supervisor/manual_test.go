@@ -4,8 +4,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/andon/andon/internal/domain"
-	"github.com/andon/andon/internal/manualtest"
+	"github.com/andon/andon/internal/base/domain"
+	"github.com/andon/andon/internal/test/manualtest"
 	"github.com/andon/andon/supervisor"
 )
 

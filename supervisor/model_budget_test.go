@@ -7,17 +7,17 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/andon/andon/client"
-	"github.com/andon/andon/internal/domain"
-	"github.com/andon/andon/internal/model"
-	"github.com/andon/andon/internal/model/modeltest"
-	. "github.com/andon/andon/internal/servertest"
+	"github.com/andon/andon/internal/base/domain"
+	"github.com/andon/andon/internal/llm"
+	"github.com/andon/andon/internal/llm/llmtest"
+	. "github.com/andon/andon/internal/test/servertest"
 )
 
 const unit domain.Money = 1e9
 
 // A call to either model can use about 2,000 tokens. At these prices that is about 0.02.
-var specs = map[string]model.Spec{
-	"stand-in/big":      {MaxOutputTokens: 1000, Price: &model.Price{Input: 10 * unit, CachedInput: unit, Output: 10 * unit}},
+var specs = map[string]llm.Spec{
+	"stand-in/big":      {MaxOutputTokens: 1000, Price: &llm.Price{Input: 10 * unit, CachedInput: unit, Output: 10 * unit}},
 	"stand-in/unpriced": {MaxOutputTokens: 1000},
 }
 
@@ -44,10 +44,10 @@ func TestABudgetForOneCallPaysForOneOfTwenty(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			eachModelWorld(t, modelled(), specs, func(t *testing.T, w *World, m *modeltest.Server) {
+			eachModelWorld(t, modelled(), specs, func(t *testing.T, w *World, m *llmtest.Server) {
 				stuckUnder(t, w, 20, budget)
-				gate := modeltest.NewGate()
-				m.Always(func(modeltest.Call) modeltest.Answer { return chooses("HANDOFF hotfix/triage").Held(gate) })
+				gate := llmtest.NewGate()
+				m.Always(func(llmtest.Call) llmtest.Answer { return chooses("HANDOFF hotfix/triage").Held(gate) })
 				ended := make(chan error, 20)
 				for range 20 {
 					go func() { ended <- w.Server.Engine().Store.DoJob(t.Context()) }()
@@ -67,7 +67,7 @@ func TestABudgetForOneCallPaysForOneOfTwenty(t *testing.T) {
 
 func TestUsageAddsUpByRunOrderAndFactory(t *testing.T) {
 	t.Parallel()
-	eachModelWorld(t, modelled("  chief: {", "  chief: {model: stand-in/unpriced, "), specs, func(t *testing.T, w *World, m *modeltest.Server) {
+	eachModelWorld(t, modelled("  chief: {", "  chief: {model: stand-in/unpriced, "), specs, func(t *testing.T, w *World, m *llmtest.Server) {
 		m.Reply(chooses("ESCALATE").WithUsage(1000, 50), chooses("ESCALATE").WithUsage(700, 30), chooses("RETRY").WithUsage(2000, 500))
 		first := failOne(w)
 		failOne(w)
@@ -86,7 +86,7 @@ func TestUsageAddsUpByRunOrderAndFactory(t *testing.T) {
 
 func TestAnUnpricedModelStopsOnTokens(t *testing.T) {
 	t.Parallel()
-	eachModelWorld(t, modelled("stand-in/big", "stand-in/unpriced"), specs, func(t *testing.T, w *World, m *modeltest.Server) {
+	eachModelWorld(t, modelled("stand-in/big", "stand-in/unpriced"), specs, func(t *testing.T, w *World, m *llmtest.Server) {
 		id := stuckUnder(t, w, 1, client.BudgetInput{Tokens: new(int64(1600)), Cost: "0.000001"})
 		m.Reply(chooses("ESCALATE").WithUsage(900, 200))
 		w.Settle()
@@ -100,7 +100,7 @@ func TestAnUnpricedModelStopsOnTokens(t *testing.T) {
 
 func TestUsageThatWasNeverReportedIsNotFree(t *testing.T) {
 	t.Parallel()
-	eachModelWorld(t, modelled(), specs, func(t *testing.T, w *World, m *modeltest.Server) {
+	eachModelWorld(t, modelled(), specs, func(t *testing.T, w *World, m *llmtest.Server) {
 		id := stuckUnder(t, w, 1, client.BudgetInput{Tokens: new(int64(3000))})
 		m.Reply(chooses("ESCALATE").WithoutUsage())
 		w.Settle()

@@ -9,31 +9,31 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/andon/andon/client"
-	"github.com/andon/andon/internal/model"
-	"github.com/andon/andon/internal/model/modeltest"
-	. "github.com/andon/andon/internal/servertest"
+	"github.com/andon/andon/internal/llm"
+	"github.com/andon/andon/internal/llm/llmtest"
+	. "github.com/andon/andon/internal/test/servertest"
 )
 
 const validRetry = `{"action":"RETRY","destination":null,"guidance":null,"reason":"It may pass."}`
 
 func TestWhateverGoesWrongWithAModelAPersonIsAsked(t *testing.T) {
 	t.Parallel()
-	broken := modeltest.Output(`{"action":"RETRY","reas`)
+	broken := llmtest.Output(`{"action":"RETRY","reas`)
 	rows := []struct {
 		name, reasonCode string
-		answers          []modeltest.Answer
+		answers          []llmtest.Answer
 	}{
-		{"a refusal is not repaired", "EXECUTOR_REFUSED", []modeltest.Answer{modeltest.Refusal("I will not.")}},
-		{"a stream that closes mid-JSON", "PROVIDER_INCOMPLETE", []modeltest.Answer{modeltest.Cut(`{"action":"RE`)}},
-		{"valid JSON with no end marker", "PROVIDER_INCOMPLETE", []modeltest.Answer{modeltest.Cut(validRetry)}},
-		{"valid JSON at the token cap", "PROVIDER_INCOMPLETE", []modeltest.Answer{modeltest.Truncated(validRetry)}},
-		{"broken JSON gets one repair", "INVALID_OUTPUT", []modeltest.Answer{broken, broken}},
-		{"an empty object is no choice", "INVALID_OUTPUT", []modeltest.Answer{modeltest.Output("{}"), modeltest.Output("I cannot help.")}},
-		{"an outage", "PROVIDER_UNAVAILABLE", []modeltest.Answer{modeltest.Status(http.StatusBadGateway, "<html>")}},
-		{"a wrong key", "PROVIDER_MISCONFIGURED", []modeltest.Answer{modeltest.Status(http.StatusUnauthorized, `{"error":{"code":"invalid_api_key"}}`)}},
+		{"a refusal is not repaired", "EXECUTOR_REFUSED", []llmtest.Answer{llmtest.Refusal("I will not.")}},
+		{"a stream that closes mid-JSON", "PROVIDER_INCOMPLETE", []llmtest.Answer{llmtest.Cut(`{"action":"RE`)}},
+		{"valid JSON with no end marker", "PROVIDER_INCOMPLETE", []llmtest.Answer{llmtest.Cut(validRetry)}},
+		{"valid JSON at the token cap", "PROVIDER_INCOMPLETE", []llmtest.Answer{llmtest.Truncated(validRetry)}},
+		{"broken JSON gets one repair", "INVALID_OUTPUT", []llmtest.Answer{broken, broken}},
+		{"an empty object is no choice", "INVALID_OUTPUT", []llmtest.Answer{llmtest.Output("{}"), llmtest.Output("I cannot help.")}},
+		{"an outage", "PROVIDER_UNAVAILABLE", []llmtest.Answer{llmtest.Status(http.StatusBadGateway, "<html>")}},
+		{"a wrong key", "PROVIDER_MISCONFIGURED", []llmtest.Answer{llmtest.Status(http.StatusUnauthorized, `{"error":{"code":"invalid_api_key"}}`)}},
 	}
 	Each(t, func(t *testing.T, backend Backend) {
-		m := modeltest.Start(t, model.OpenAIChat)
+		m := llmtest.Start(t, llm.OpenAIChat)
 		provider := m.Provider()
 		provider.Stream = true
 		w := NewWorld(t, backend, modelled(), withProvider(provider, nil))
@@ -55,8 +55,8 @@ func TestWhateverGoesWrongWithAModelAPersonIsAsked(t *testing.T) {
 
 func TestARepairedReplyIsObeyed(t *testing.T) {
 	t.Parallel()
-	eachModelWorld(t, modelled(), nil, func(t *testing.T, w *World, m *modeltest.Server) {
-		m.Reply(modeltest.Output(`{"action":["RETRY"]}`), modeltest.Output(validRetry))
+	eachModelWorld(t, modelled(), nil, func(t *testing.T, w *World, m *llmtest.Server) {
+		m.Reply(llmtest.Output(`{"action":["RETRY"]}`), llmtest.Output(validRetry))
 		failOne(w)
 		requireLadder(t, w, "WORKFLOW lead MODEL RETRY")
 		require.Contains(t, m.Calls()[1].Messages[2].Text, "action has the wrong type")
@@ -84,12 +84,12 @@ func preparedInputs(t *testing.T, w *World, runID string) []preparedInput {
 
 func TestFallbacksAreTriedInOrderEachWithItsOwnInput(t *testing.T) {
 	t.Parallel()
-	specs := map[string]model.Spec{"stand-in/tiny": {MaxInputTokens: 10}, "stand-in/small": {MaxInputTokens: 2000}}
+	specs := map[string]llm.Spec{"stand-in/tiny": {MaxInputTokens: 10}, "stand-in/small": {MaxInputTokens: 2000}}
 	definition := modelled("model: stand-in/big", "model: [stand-in/big, stand-in/tiny, nowhere/any, stand-in/small]")
-	eachModelWorld(t, definition, specs, func(t *testing.T, w *World, m *modeltest.Server) {
+	eachModelWorld(t, definition, specs, func(t *testing.T, w *World, m *llmtest.Server) {
 		note := strings.Repeat("Never push on Fridays. ", 1000)
 		Must(w.SetMemory(t.Context(), client.MemorySetInput{Factory: w.Factory, Name: "house-rules", Text: note}))(t)
-		m.Reply(modeltest.Status(http.StatusInternalServerError, "{}"), chooses("RETRY"))
+		m.Reply(llmtest.Status(http.StatusInternalServerError, "{}"), chooses("RETRY"))
 		failOne(w)
 
 		requireLadder(t, w, "WORKFLOW lead MODEL RETRY")
@@ -113,8 +113,8 @@ func TestFallbacksAreTriedInOrderEachWithItsOwnInput(t *testing.T) {
 
 func TestOnlyAProvidersFailureFallsBack(t *testing.T) {
 	t.Parallel()
-	eachModelWorld(t, modelled("model: stand-in/big", "model: [stand-in/big, rules]"), nil, func(t *testing.T, w *World, m *modeltest.Server) {
-		m.Reply(modeltest.Status(http.StatusServiceUnavailable, "{}"), modeltest.Refusal("No."), modeltest.Output("?"), modeltest.Output("?"))
+	eachModelWorld(t, modelled("model: stand-in/big", "model: [stand-in/big, rules]"), nil, func(t *testing.T, w *World, m *llmtest.Server) {
+		m.Reply(llmtest.Status(http.StatusServiceUnavailable, "{}"), llmtest.Refusal("No."), llmtest.Output("?"), llmtest.Output("?"))
 		w.Place("a build/implement", "b build/implement", "c build/implement")
 		for _, run := range []*Held{w.Claim("coder"), w.Claim("coder"), w.Claim("coder")} {
 			run.Fail("RUNTIME_ERROR")
@@ -127,11 +127,11 @@ func TestOnlyAProvidersFailureFallsBack(t *testing.T) {
 func TestASupervisorThatHangsIsNotSupervised(t *testing.T) {
 	t.Parallel()
 	Each(t, func(t *testing.T, backend Backend) {
-		m := modeltest.Start(t, model.Anthropic)
+		m := llmtest.Start(t, llm.Anthropic)
 		provider := m.Provider()
 		provider.Timeout = 50 * time.Millisecond
 		w := NewWorld(t, backend, modelled(), withProvider(provider, nil))
-		m.Always(func(modeltest.Call) modeltest.Answer { return modeltest.Silence() })
+		m.Always(func(llmtest.Call) llmtest.Answer { return llmtest.Silence() })
 		failOne(w)
 		requireLadder(t, w, "WORKFLOW lead FAILED SUPERVISOR_FAILED", "PERSON PENDING")
 	})
@@ -140,8 +140,8 @@ func TestASupervisorThatHangsIsNotSupervised(t *testing.T) {
 func TestAJobWhoseProcessDiedIsBuiltAfreshOnce(t *testing.T) {
 	t.Parallel()
 	// A reply that comes after its lease has lapsed is what a frozen process sends when it wakes.
-	die := func(t *testing.T, w *World, m *modeltest.Server) {
-		gate := modeltest.NewGate()
+	die := func(t *testing.T, w *World, m *llmtest.Server) {
+		gate := llmtest.NewGate()
 		m.Reply(chooses("HANDOFF hotfix/triage").Held(gate))
 		died := make(chan error, 1)
 		go func() { died <- w.Server.Engine().Store.DoJob(t.Context()) }()
@@ -150,7 +150,7 @@ func TestAJobWhoseProcessDiedIsBuiltAfreshOnce(t *testing.T) {
 		gate.Release()
 		require.NoError(t, <-died)
 	}
-	eachModelWorld(t, modelled(), nil, func(t *testing.T, w *World, m *modeltest.Server) {
+	eachModelWorld(t, modelled(), nil, func(t *testing.T, w *World, m *llmtest.Server) {
 		w.HoldJobs = true
 		id := failOne(w)
 		die(t, w, m)
@@ -170,7 +170,7 @@ func TestAJobWhoseProcessDiedIsBuiltAfreshOnce(t *testing.T) {
 
 func TestAReplyAfterAPersonHasDecidedIsDiscarded(t *testing.T) {
 	t.Parallel()
-	eachModelWorld(t, modelled(), nil, func(t *testing.T, w *World, m *modeltest.Server) {
+	eachModelWorld(t, modelled(), nil, func(t *testing.T, w *World, m *llmtest.Server) {
 		w.HoldJobs = true
 		failOne(w)
 		release := thinking(t, w, m, chooses("HANDOFF hotfix/triage"))
@@ -186,7 +186,7 @@ func TestAReplyAfterAPersonHasDecidedIsDiscarded(t *testing.T) {
 func TestReadableEvidenceKeepsThePrompt(t *testing.T) {
 	t.Parallel()
 	Each(t, func(t *testing.T, backend Backend) {
-		m := modeltest.Start(t, model.OpenAIResponses)
+		m := llmtest.Start(t, llm.OpenAIResponses)
 		m.Reply(chooses("RETRY"))
 		w := NewWorld(t, backend, modelled(), withProvider(m.Provider(), nil), func(d *Deployment) { d.Config.Settings.ReadableEvidence = true })
 		failOne(w)

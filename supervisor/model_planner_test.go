@@ -8,8 +8,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/andon/andon/client"
-	"github.com/andon/andon/internal/model/modeltest"
-	. "github.com/andon/andon/internal/servertest"
+	"github.com/andon/andon/internal/llm/llmtest"
+	. "github.com/andon/andon/internal/test/servertest"
 )
 
 // planning has a model for its planner only. Its factory supervisor replans when it can.
@@ -21,12 +21,12 @@ func item(key, intake, covers, dependsOn string) string {
 	return fmt.Sprintf(`{"key":%q,"title":"More","intake":%q,"guidance":"","covers":[%s],"dependsOn":[%s]}`, key, intake, covers, dependsOn)
 }
 
-func plans(items string) modeltest.Answer { return modeltest.Output(`{"items":[` + items + `]}`) }
+func plans(items string) llmtest.Answer { return llmtest.Output(`{"items":[` + items + `]}`) }
 
 func TestAReplanThatAddsNothingSaysWhyAndAsksAPerson(t *testing.T) {
 	t.Parallel()
 	rows := []struct {
-		answer modeltest.Answer
+		answer llmtest.Answer
 		status client.ReplanStatus
 		reason string
 	}{
@@ -36,11 +36,11 @@ func TestAReplanThatAddsNothingSaysWhyAndAsksAPerson(t *testing.T) {
 		{plans(item("n", "docs/write", `"b"`, `"c"`)), "INVALID", "wait for each other: n → c → b → n"},
 		{plans(item("n", "docs/write", `"b"`, "") + "," + item("a", "docs/write", `"b"`, "")), "INVALID", "already the key"},
 		{plans(item("n", "build/review", `"b"`, "")), "INVALID", "is not an intake"},
-		{modeltest.Refusal("No."), "INVALID", "refused"},
+		{llmtest.Refusal("No."), "INVALID", "refused"},
 		{plans(""), "PLANNED", "proposed nothing"},
-		{modeltest.Status(http.StatusServiceUnavailable, "{}"), "REFUNDED", "stand-in/big"},
+		{llmtest.Status(http.StatusServiceUnavailable, "{}"), "REFUNDED", "stand-in/big"},
 	}
-	eachModelWorld(t, planning("act"), nil, func(t *testing.T, w *World, m *modeltest.Server) {
+	eachModelWorld(t, planning("act"), nil, func(t *testing.T, w *World, m *llmtest.Server) {
 		for i, row := range rows {
 			m.Reply(row.answer)
 			after := order(t, w, partlyMet(w))
@@ -59,7 +59,7 @@ func TestAReplanThatAddsNothingSaysWhyAndAsksAPerson(t *testing.T) {
 
 func TestAnItemSplitInTwoIsMetWhenBothAre(t *testing.T) {
 	t.Parallel()
-	eachModelWorld(t, planning("suggest"), nil, func(t *testing.T, w *World, m *modeltest.Server) {
+	eachModelWorld(t, planning("suggest"), nil, func(t *testing.T, w *World, m *llmtest.Server) {
 		id := partlyMet(w)
 		m.Reply(plans(item("first", "docs/write", `"b"`, "") + "," + item("second", "docs/write", `"b"`, `"first"`)))
 		replan(t, w, id)
@@ -77,10 +77,10 @@ func TestAnItemSplitInTwoIsMetWhenBothAre(t *testing.T) {
 
 func TestAPlanIsCheckedAgainstTheOrderAsItIsWhenItComes(t *testing.T) {
 	t.Parallel()
-	eachModelWorld(t, planning("suggest"), nil, func(t *testing.T, w *World, m *modeltest.Server) {
+	eachModelWorld(t, planning("suggest"), nil, func(t *testing.T, w *World, m *llmtest.Server) {
 		id := partlyMet(w)
 		Must(w.ReplanWorkOrder(t.Context(), id))(t)
-		release := thinking(t, w, m, modeltest.Output(coversB))
+		release := thinking(t, w, m, llmtest.Output(coversB))
 		w.Decide("RETRY")
 		release()
 

@@ -4,10 +4,10 @@ import (
 	"context"
 	"slices"
 
-	"github.com/andon/andon/internal/definition"
-	"github.com/andon/andon/internal/domain"
-	"github.com/andon/andon/internal/fault"
-	"github.com/andon/andon/internal/work"
+	"github.com/andon/andon/internal/base/domain"
+	"github.com/andon/andon/internal/base/fault"
+	"github.com/andon/andon/internal/engine/work"
+	"github.com/andon/andon/internal/spec/definition"
 )
 
 // move is one action: who may choose it, when, and what it does.

@@ -7,7 +7,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/andon/andon/client"
-	. "github.com/andon/andon/internal/servertest"
+	. "github.com/andon/andon/internal/test/servertest"
 )
 
 // climb raises a card by hand through every rung, and returns what each was offered.

@@ -7,8 +7,8 @@ import (
 
 	"github.com/andon/andon/ent"
 	entdecision "github.com/andon/andon/ent/decision"
-	"github.com/andon/andon/internal/domain"
-	"github.com/andon/andon/internal/work"
+	"github.com/andon/andon/internal/base/domain"
+	"github.com/andon/andon/internal/engine/work"
 )
 
 // Outcomes are for people to read. No supervisor's behaviour depends on them.

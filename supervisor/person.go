@@ -7,12 +7,12 @@ import (
 
 	"github.com/andon/andon/ent"
 	entdecision "github.com/andon/andon/ent/decision"
-	"github.com/andon/andon/internal/access"
-	"github.com/andon/andon/internal/definition"
-	"github.com/andon/andon/internal/domain"
-	"github.com/andon/andon/internal/fault"
-	"github.com/andon/andon/internal/store"
-	"github.com/andon/andon/internal/work"
+	"github.com/andon/andon/internal/base/domain"
+	"github.com/andon/andon/internal/base/fault"
+	"github.com/andon/andon/internal/engine/access"
+	"github.com/andon/andon/internal/engine/work"
+	"github.com/andon/andon/internal/spec/definition"
+	"github.com/andon/andon/internal/storage/store"
 )
 
 // Resolve settles an open decision, at any rung, with a person's choice. Of people deciding at once, one wins.

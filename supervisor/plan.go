@@ -7,11 +7,11 @@ import (
 
 	"github.com/andon/andon/ent"
 	entcard "github.com/andon/andon/ent/card"
-	"github.com/andon/andon/internal/domain"
-	"github.com/andon/andon/internal/fault"
-	"github.com/andon/andon/internal/inference"
-	"github.com/andon/andon/internal/prompt"
-	"github.com/andon/andon/internal/work"
+	"github.com/andon/andon/internal/base/domain"
+	"github.com/andon/andon/internal/base/fault"
+	"github.com/andon/andon/internal/engine/inference"
+	"github.com/andon/andon/internal/engine/work"
+	"github.com/andon/andon/internal/llm/prompt"
 )
 
 // planPrompt tells the planner the goal, the met items with their artifacts, and the unmet items with their reasons.

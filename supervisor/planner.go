@@ -6,10 +6,10 @@ import (
 	"slices"
 
 	"github.com/andon/andon/ent"
-	"github.com/andon/andon/internal/domain"
-	"github.com/andon/andon/internal/inference"
-	"github.com/andon/andon/internal/store"
-	"github.com/andon/andon/internal/work"
+	"github.com/andon/andon/internal/base/domain"
+	"github.com/andon/andon/internal/engine/inference"
+	"github.com/andon/andon/internal/engine/work"
+	"github.com/andon/andon/internal/storage/store"
 	"github.com/andon/andon/recovery"
 )
 

@@ -7,14 +7,13 @@ import (
 	"github.com/andon/andon/ent"
 	entitem "github.com/andon/andon/ent/item"
 	entreplan "github.com/andon/andon/ent/replan"
-	"github.com/andon/andon/internal/domain"
-	"github.com/andon/andon/internal/evidence"
-	"github.com/andon/andon/internal/factory"
-	"github.com/andon/andon/internal/fault"
-	"github.com/andon/andon/internal/ids"
-	"github.com/andon/andon/internal/inbox"
-	"github.com/andon/andon/internal/store"
-	"github.com/andon/andon/internal/work"
+	"github.com/andon/andon/internal/base/domain"
+	"github.com/andon/andon/internal/base/fault"
+	"github.com/andon/andon/internal/engine/factory"
+	"github.com/andon/andon/internal/engine/inbox"
+	"github.com/andon/andon/internal/engine/work"
+	"github.com/andon/andon/internal/storage/evidence"
+	"github.com/andon/andon/internal/storage/store"
 )
 
 // ReplanSlots is how many replans an order may have.
@@ -61,7 +60,7 @@ func (s *Service) Replan(ctx context.Context, orderID string) error {
 func (l *ladder) reserveReplan(decisionID string) string {
 	l.order.ReplansUsed++
 	r := &ent.Replan{
-		ID: ids.Replan.New(), Factory: l.order.Factory, OrderID: l.order.ID, DecisionID: decisionID,
+		ID: domain.ReplanID.New(), Factory: l.order.Factory, OrderID: l.order.ID, DecisionID: decisionID,
 		Slot: l.order.ReplansUsed, Status: domain.ReplanRunning, CreatedAt: l.tx.Now,
 	}
 	r.DueAt, l.order.OpenReplanID = l.enqueue(replanJob, r.ID, l.order.Definition.Planner.Agent, r.CreatedAt), r.ID

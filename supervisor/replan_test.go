@@ -7,8 +7,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/andon/andon/client"
-	"github.com/andon/andon/internal/domain"
-	. "github.com/andon/andon/internal/servertest"
+	"github.com/andon/andon/internal/base/domain"
+	. "github.com/andon/andon/internal/test/servertest"
 )
 
 // partlyMet orders a, b and c, which depends on b. It finishes a and fails b.

@@ -4,9 +4,9 @@ import (
 	"errors"
 	"strings"
 
-	"github.com/andon/andon/internal/domain"
-	"github.com/andon/andon/internal/inference"
-	"github.com/andon/andon/internal/prompt"
+	"github.com/andon/andon/internal/base/domain"
+	"github.com/andon/andon/internal/engine/inference"
+	"github.com/andon/andon/internal/llm/prompt"
 )
 
 // A reply is checked here for its shape only. Whether it may be carried out is for the rules,

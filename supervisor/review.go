@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"github.com/andon/andon/ent"
-	"github.com/andon/andon/internal/domain"
-	"github.com/andon/andon/internal/work"
+	"github.com/andon/andon/internal/base/domain"
+	"github.com/andon/andon/internal/engine/work"
 )
 
 // OrderChanged implements [work.Ladder]. It looks only at how things stand: it closes what has

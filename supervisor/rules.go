@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"github.com/andon/andon/ent"
-	"github.com/andon/andon/internal/domain"
-	"github.com/andon/andon/internal/work"
+	"github.com/andon/andon/internal/base/domain"
+	"github.com/andon/andon/internal/engine/work"
 )
 
 // ByRules is how the model rules answers: with the first preferred action that is on offer, at its

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/andon/andon/internal/definition"
-	"github.com/andon/andon/internal/domain"
+	"github.com/andon/andon/internal/base/domain"
+	"github.com/andon/andon/internal/spec/definition"
 )
 
 // rungs is the ladder, from the bottom.

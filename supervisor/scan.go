@@ -13,12 +13,12 @@ import (
 	entdecision "github.com/andon/andon/ent/decision"
 	entfactory "github.com/andon/andon/ent/factory"
 	entpiece "github.com/andon/andon/ent/piece"
-	"github.com/andon/andon/internal/document"
-	"github.com/andon/andon/internal/domain"
-	"github.com/andon/andon/internal/factory"
-	"github.com/andon/andon/internal/inbox"
-	"github.com/andon/andon/internal/store"
-	"github.com/andon/andon/internal/work"
+	"github.com/andon/andon/internal/base/document"
+	"github.com/andon/andon/internal/base/domain"
+	"github.com/andon/andon/internal/engine/factory"
+	"github.com/andon/andon/internal/engine/inbox"
+	"github.com/andon/andon/internal/engine/work"
+	"github.com/andon/andon/internal/storage/store"
 )
 
 // Scan looks for trouble that no failure announces. It finds suspects through indexes, so it

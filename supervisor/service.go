@@ -4,11 +4,11 @@ import (
 	"context"
 	"errors"
 
-	"github.com/andon/andon/internal/domain"
-	"github.com/andon/andon/internal/factory"
-	"github.com/andon/andon/internal/inference"
-	"github.com/andon/andon/internal/store"
-	"github.com/andon/andon/internal/work"
+	"github.com/andon/andon/internal/base/domain"
+	"github.com/andon/andon/internal/engine/factory"
+	"github.com/andon/andon/internal/engine/inference"
+	"github.com/andon/andon/internal/engine/work"
+	"github.com/andon/andon/internal/storage/store"
 )
 
 // The names of the ladder's jobs.

@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"github.com/andon/andon/ent"
-	"github.com/andon/andon/internal/definition"
-	"github.com/andon/andon/internal/domain"
-	"github.com/andon/andon/internal/work"
+	"github.com/andon/andon/internal/base/domain"
+	"github.com/andon/andon/internal/engine/work"
+	"github.com/andon/andon/internal/spec/definition"
 )
 
 // situation is the snapshot that the rules read. For a decision about a whole order, piece and card are nil.

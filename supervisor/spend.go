@@ -7,7 +7,7 @@ import (
 
 	entdecision "github.com/andon/andon/ent/decision"
 	entrun "github.com/andon/andon/ent/run"
-	"github.com/andon/andon/internal/domain"
+	"github.com/andon/andon/internal/base/domain"
 )
 
 // SpendSum is what one supervisor's runs, for one class of failure, have used.

@@ -7,12 +7,12 @@ import (
 	"strings"
 
 	"github.com/andon/andon/ent"
-	"github.com/andon/andon/internal/definition"
-	"github.com/andon/andon/internal/domain"
-	"github.com/andon/andon/internal/evidence"
-	"github.com/andon/andon/internal/factory"
-	"github.com/andon/andon/internal/feed"
-	"github.com/andon/andon/internal/store"
+	"github.com/andon/andon/internal/base/domain"
+	"github.com/andon/andon/internal/engine/factory"
+	"github.com/andon/andon/internal/spec/definition"
+	"github.com/andon/andon/internal/storage/evidence"
+	"github.com/andon/andon/internal/storage/feed"
+	"github.com/andon/andon/internal/storage/store"
 )
 
 // The seven things that an answer rests on. If one changes while a model thinks, the answer is stale.

@@ -8,9 +8,9 @@ import (
 
 	"github.com/andon/andon/client"
 	"github.com/andon/andon/internal/engine"
-	"github.com/andon/andon/internal/model"
-	"github.com/andon/andon/internal/model/modeltest"
-	. "github.com/andon/andon/internal/servertest"
+	"github.com/andon/andon/internal/llm"
+	"github.com/andon/andon/internal/llm/llmtest"
+	. "github.com/andon/andon/internal/test/servertest"
 )
 
 type change func(t *testing.T, w *World, d client.Decision)
@@ -51,7 +51,7 @@ func TestAReplyIsStaleIfWhatItRestedOnChanged(t *testing.T) {
 	} {
 		t.Run(cause, func(t *testing.T) {
 			t.Parallel()
-			eachModelWorld(t, modelled(), nil, func(t *testing.T, w *World, m *modeltest.Server) {
+			eachModelWorld(t, modelled(), nil, func(t *testing.T, w *World, m *llmtest.Server) {
 				w.HoldJobs = true
 				for i, change := range changes {
 					w.Apply(modelled())
@@ -74,7 +74,7 @@ func TestAReplyIsStaleIfWhatItRestedOnChanged(t *testing.T) {
 
 func TestChangesThatDoNotBearOnADecisionLeaveItGood(t *testing.T) {
 	t.Parallel()
-	eachModelWorld(t, modelled(), nil, func(t *testing.T, w *World, m *modeltest.Server) {
+	eachModelWorld(t, modelled(), nil, func(t *testing.T, w *World, m *llmtest.Server) {
 		w.HoldJobs = true
 		w.Place("a build/implement", "sibling docs/write")
 		w.Claim("coder").Fail("RUNTIME_ERROR")
@@ -92,7 +92,7 @@ func TestChangesThatDoNotBearOnADecisionLeaveItGood(t *testing.T) {
 
 func TestAStaleDecisionIsAskedAfreshAndDoesNotCount(t *testing.T) {
 	t.Parallel()
-	eachModelWorld(t, modelled("lead, limitPerPiece: 2", "lead, limitPerPiece: 1", "refusals: 3", "refusals: 1"), nil, func(t *testing.T, w *World, m *modeltest.Server) {
+	eachModelWorld(t, modelled("lead, limitPerPiece: 2", "lead, limitPerPiece: 1", "refusals: 3", "refusals: 1"), nil, func(t *testing.T, w *World, m *llmtest.Server) {
 		w.HoldJobs = true
 		w.Place("a build/implement")
 		w.Claim("coder").CompleteTo("review", "")
@@ -121,7 +121,7 @@ func TestAStaleDecisionIsAskedAfreshAndDoesNotCount(t *testing.T) {
 
 func TestResumingRefreshesWhatOnlyThePauseMadeStale(t *testing.T) {
 	t.Parallel()
-	eachModelWorld(t, modelled(), nil, func(t *testing.T, w *World, m *modeltest.Server) {
+	eachModelWorld(t, modelled(), nil, func(t *testing.T, w *World, m *llmtest.Server) {
 		w.HoldJobs = true
 		for i, also := range []change{redefine("Keep the build moving.", "Hurry."), func(*testing.T, *World, client.Decision) {}} {
 			id := failOne(w)
@@ -137,7 +137,7 @@ func TestResumingRefreshesWhatOnlyThePauseMadeStale(t *testing.T) {
 
 func TestAnOptionThatAppearsMeanwhileWasStillNotOffered(t *testing.T) {
 	t.Parallel()
-	eachModelWorld(t, modelled(), nil, func(t *testing.T, w *World, m *modeltest.Server) {
+	eachModelWorld(t, modelled(), nil, func(t *testing.T, w *World, m *llmtest.Server) {
 		w.HoldJobs = true
 		id := w.Place("a build/implement", "sibling docs/write")
 		w.Claim("coder").Fail("RUNTIME_ERROR")
@@ -153,9 +153,9 @@ func TestAnOptionThatAppearsMeanwhileWasStillNotOffered(t *testing.T) {
 
 func TestNothingClimbsOrIsRepairedOnFactsThatHaveChanged(t *testing.T) {
 	t.Parallel()
-	eachModelWorld(t, modelled(), nil, func(t *testing.T, w *World, m *modeltest.Server) {
+	eachModelWorld(t, modelled(), nil, func(t *testing.T, w *World, m *llmtest.Server) {
 		w.HoldJobs = true
-		for i, answer := range []modeltest.Answer{modeltest.Refusal("No."), modeltest.Output("not JSON")} {
+		for i, answer := range []llmtest.Answer{llmtest.Refusal("No."), llmtest.Output("not JSON")} {
 			failOne(w)
 			release := thinking(t, w, m, answer)
 			pause(t, w, decisions(t, w)[i])
@@ -169,7 +169,7 @@ func TestNothingClimbsOrIsRepairedOnFactsThatHaveChanged(t *testing.T) {
 func TestAQuestionThatWaitedForItsProviderIsNotSentAfterAPause(t *testing.T) {
 	t.Parallel()
 	Each(t, func(t *testing.T, backend Backend) {
-		m := modeltest.Start(t, model.OpenAIChat)
+		m := llmtest.Start(t, llm.OpenAIChat)
 		provider := m.Provider()
 		provider.MaxConcurrent = 1
 		newRuns := make(chan struct{}, 100)

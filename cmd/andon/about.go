@@ -7,9 +7,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/andon/andon/cmd/andon/internal/view"
 	"github.com/andon/andon/graph"
-	"github.com/andon/andon/internal/factoryschema"
-	"github.com/andon/andon/internal/view"
+	"github.com/andon/andon/internal/spec/factoryschema"
 )
 
 func schemaCommand() *cobra.Command {

@@ -13,15 +13,15 @@ import (
 	"mvdan.cc/sh/v3/shell"
 
 	"github.com/andon/andon/client"
-	"github.com/andon/andon/internal/agent"
-	"github.com/andon/andon/internal/browser"
-	"github.com/andon/andon/internal/plaintext"
+	"github.com/andon/andon/internal/agent/browser"
+	"github.com/andon/andon/internal/agent/managed"
+	"github.com/andon/andon/internal/base/plaintext"
 )
 
 // agentFlags are those of `andon agent`.
 type agentFlags struct {
-	agent.Config
-	task            agent.Task
+	managed.Config
+	task            managed.Task
 	queue, chromium string
 	concurrency     int
 	useBrowser      bool
@@ -49,14 +49,14 @@ It needs a worker token, in --token or ANDON_TOKEN.`,
 			return err
 		}
 		if f.queue != "" {
-			return agent.Serve(cmd.Context(), f.Config, f.queue, f.concurrency)
+			return managed.Serve(cmd.Context(), f.Config, f.queue, f.concurrency)
 		}
 		f.task.Text = args[0]
-		run, err := agent.Do(cmd.Context(), f.Config, f.task)
+		run, err := managed.Do(cmd.Context(), f.Config, f.task)
 		if err != nil {
 			return err
 		}
-		return out.print(run, plaintext.Block(agent.Summary(run))+"\n")
+		return out.print(run, plaintext.Block(managed.Summary(run))+"\n")
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&f.Factory, "factory", "", "the factory's `NAME`")

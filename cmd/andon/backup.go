@@ -3,7 +3,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/andon/andon/internal/view"
+	"github.com/andon/andon/cmd/andon/internal/view"
 )
 
 func backupCommand() *cobra.Command {

@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/andon/andon/client"
-	"github.com/andon/andon/internal/view"
+	"github.com/andon/andon/cmd/andon/internal/view"
 )
 
 func cardCommand() *cobra.Command {

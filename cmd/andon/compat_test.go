@@ -10,7 +10,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/andon/andon/internal/compat"
+	"github.com/andon/andon/internal/test/compat"
 )
 
 func TestReleasedCommandsHold(t *testing.T) {
@@ -19,7 +19,7 @@ func TestReleasedCommandsHold(t *testing.T) {
 	for _, name := range namedVariables(t) {
 		surface["$"+name] = true
 	}
-	compat.Archive("../../internal/compat/testdata").Hold(t, "commands.txt", surface.Text(), compat.ReadTerms)
+	compat.Archive("../../internal/test/compat/testdata").Hold(t, "commands.txt", surface.Text(), compat.ReadTerms)
 }
 
 // namedVariables finds the variables that the code reads or sets by name, which no flag declares.

@@ -11,8 +11,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/andon/andon/client"
-	"github.com/andon/andon/internal/local"
-	"github.com/andon/andon/internal/worker"
+	"github.com/andon/andon/cmd/andon/internal/local"
+	"github.com/andon/andon/internal/agent/worker"
 )
 
 const defaultListen = "127.0.0.1:7700"

@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/andon/andon/internal/document"
+	"github.com/andon/andon/internal/base/document"
 )
 
 // failure marks an error from a command that was used correctly. Any other is wrong usage.

@@ -14,7 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/andon/andon/client"
-	"github.com/andon/andon/internal/servertest"
+	"github.com/andon/andon/internal/test/servertest"
 )
 
 const ownerToken = "an-owner-token-of-at-least-32-characters"

@@ -11,10 +11,10 @@ import (
 	"golang.org/x/term"
 
 	"github.com/andon/andon/client"
-	"github.com/andon/andon/internal/definition"
-	"github.com/andon/andon/internal/document"
-	"github.com/andon/andon/internal/plaintext"
-	"github.com/andon/andon/internal/view"
+	"github.com/andon/andon/cmd/andon/internal/view"
+	"github.com/andon/andon/internal/base/document"
+	"github.com/andon/andon/internal/base/plaintext"
+	"github.com/andon/andon/internal/spec/definition"
 )
 
 func validateCommand() *cobra.Command {

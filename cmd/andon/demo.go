@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/andon/andon/internal/demo"
+	"github.com/andon/andon/cmd/andon/internal/demo"
 )
 
 const demoProgramName = "demo-program"

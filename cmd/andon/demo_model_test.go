@@ -13,20 +13,20 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/andon/andon/internal/model"
-	"github.com/andon/andon/internal/model/modeltest"
-	"github.com/andon/andon/internal/overview"
+	"github.com/andon/andon/cmd/andon/internal/overview"
+	"github.com/andon/andon/internal/llm"
+	"github.com/andon/andon/internal/llm/llmtest"
 )
 
-func choosing(action, destination string) modeltest.Answer {
-	return modeltest.Output(fmt.Sprintf(`{"action":%q,"destination":%s,"guidance":null,"reason":"It seems best."}`, action, destination))
+func choosing(action, destination string) llmtest.Answer {
+	return llmtest.Output(fmt.Sprintf(`{"action":%q,"destination":%s,"guidance":null,"reason":"It seems best."}`, action, destination))
 }
 
 // resourceful hands untidy ledgers off, and replans the archive.
-func resourceful(call modeltest.Call) modeltest.Answer {
+func resourceful(call llmtest.Call) llmtest.Answer {
 	switch offers := func(word string) bool { return strings.Contains(string(call.Schema), `"`+word+`"`) }; {
 	case offers("items"):
-		return modeltest.Output(`{"items":[{"key":"again","title":"Pack again","intake":"archive/pack","guidance":"","covers":["archive"],"dependsOn":[]}]}`)
+		return llmtest.Output(`{"items":[{"key":"again","title":"Pack again","intake":"archive/pack","guidance":"","covers":["archive"],"dependsOn":[]}]}`)
 	case strings.Contains(string(call.Body), "The worker sent no heartbeat"):
 		return choosing("REPLAN", "null")
 	case offers("HANDOFF"):
@@ -38,20 +38,20 @@ func resourceful(call modeltest.Call) modeltest.Answer {
 
 func TestTheDemoTellsWhateverAModelChooses(t *testing.T) {
 	t.Parallel()
-	always := func(answer modeltest.Answer) func(modeltest.Call) modeltest.Answer {
-		return func(modeltest.Call) modeltest.Answer { return answer }
+	always := func(answer llmtest.Answer) func(llmtest.Call) llmtest.Answer {
+		return func(llmtest.Call) llmtest.Answer { return answer }
 	}
 	for name, test := range map[string]struct {
-		answer func(modeltest.Call) modeltest.Answer
+		answer func(llmtest.Call) llmtest.Answer
 		told   []string
 	}{
 		"it finishes the order": {resourceful, []string{"chose HANDOFF to repair/clean", "chose REPLAN", "why: It seems best.", "March's order is COMPLETED"}},
 		"it pauses the order":   {always(choosing("PAUSE_WORK_ORDER", "null")), []string{"not on offer", "chose PAUSE_WORK_ORDER", "March's order is PAUSED", "the demo has no answer"}},
-		"it fails":              {always(modeltest.Status(http.StatusUnauthorized, `{}`)), []string{"failed to answer", "the demo has no answer"}},
+		"it fails":              {always(llmtest.Status(http.StatusUnauthorized, `{}`)), []string{"failed to answer", "the demo has no answer"}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			provider := modeltest.Start(t, model.OpenAIChat)
+			provider := llmtest.Start(t, llm.OpenAIChat)
 			provider.Always(test.answer)
 			story := withProvider(t, provider.Provider().BaseURL).run("demo", "--once", "--model", "local/test", "--config", "andon.yaml")
 			for _, line := range append(test.told, "the planner are local/test", "paid once each") {
@@ -64,8 +64,8 @@ func TestTheDemoTellsWhateverAModelChooses(t *testing.T) {
 
 func TestTheDemoKeepsAKeyFromItsWorkersAndHandsOverWhatAModelLeaves(t *testing.T) {
 	t.Parallel()
-	provider := modeltest.Start(t, model.OpenAIChat)
-	provider.Always(func(modeltest.Call) modeltest.Answer { return choosing("ESCALATE", "null") })
+	provider := llmtest.Start(t, llm.OpenAIChat)
+	provider.Always(func(llmtest.Call) llmtest.Answer { return choosing("ESCALATE", "null") })
 	u, temp := withProvider(t, provider.Provider().BaseURL), t.TempDir()
 	u.env = append(u.env, "TMPDIR="+temp)
 	demo := u.start("demo", "--model", "local/test", "--config", "andon.yaml")

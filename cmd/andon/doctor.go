@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/andon/andon/internal/local"
-	"github.com/andon/andon/internal/view"
+	"github.com/andon/andon/cmd/andon/internal/local"
+	"github.com/andon/andon/cmd/andon/internal/view"
 	"github.com/andon/andon/server"
 )
 

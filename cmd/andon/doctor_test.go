@@ -12,8 +12,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/andon/andon/internal/model"
-	"github.com/andon/andon/internal/model/modeltest"
+	"github.com/andon/andon/internal/llm"
+	"github.com/andon/andon/internal/llm/llmtest"
 )
 
 const providerKey = "sk-test-0123456789abcdef"
@@ -38,7 +38,7 @@ func (u user) fail(args ...string) string {
 
 func TestDoctorTellsAMissingASoundAndADamagedStoreApart(t *testing.T) {
 	t.Parallel()
-	provider := modeltest.Start(t, model.OpenAIChat)
+	provider := llmtest.Start(t, llm.OpenAIChat)
 	u := withProvider(t, provider.Provider().BaseURL)
 	require.Regexp(t, `ok +store: there is no .* yet`, u.run("doctor"))
 	requireEmpty(t, u.home)

@@ -10,11 +10,11 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
+	"github.com/andon/andon/cmd/andon/internal/evalreport"
+	"github.com/andon/andon/cmd/andon/internal/view"
 	"github.com/andon/andon/internal/eval"
 	"github.com/andon/andon/internal/eval/export"
-	"github.com/andon/andon/internal/eval/report"
 	"github.com/andon/andon/internal/eval/score"
-	"github.com/andon/andon/internal/view"
 )
 
 func evalCommand() *cobra.Command {
@@ -47,7 +47,7 @@ In scripted mode a scenario must go as expected, unless its rate has a threshold
 		if err != nil {
 			return err
 		}
-		if err := errors.Join(out.print(result, report.Table(result)), writeEvalPage(flags.html, result)); err != nil || result.Passed {
+		if err := errors.Join(out.print(result, evalreport.Table(result)), writeEvalPage(flags.html, result)); err != nil || result.Passed {
 			return err
 		}
 		return errors.New("the evaluation did not pass: " + strings.Join(result.Failures, "; "))
@@ -58,7 +58,7 @@ In scripted mode a scenario must go as expected, unless its rate has a threshold
 
 func runEvaluation(ctx context.Context, plan eval.Plan) (*score.Report, error) {
 	if term.IsTerminal(int(os.Stderr.Fd())) {
-		bar := report.Bar{Terminal: os.Stderr}
+		bar := evalreport.Bar{Terminal: os.Stderr}
 		plan.Progress = bar.Draw
 		defer bar.Clear()
 	}
@@ -89,7 +89,7 @@ func writeEvalPage(path string, result *score.Report) error {
 	if err != nil {
 		return err
 	}
-	return errors.Join(report.HTML(file, result), file.Close())
+	return errors.Join(evalreport.HTML(file, result), file.Close())
 }
 
 func evalExportCommand() *cobra.Command {

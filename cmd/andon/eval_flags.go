@@ -3,12 +3,12 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/andon/andon/internal/definition"
-	"github.com/andon/andon/internal/domain"
+	"github.com/andon/andon/cmd/andon/internal/view"
+	"github.com/andon/andon/internal/base/domain"
 	"github.com/andon/andon/internal/eval"
 	"github.com/andon/andon/internal/eval/score"
 	"github.com/andon/andon/internal/eval/suite"
-	"github.com/andon/andon/internal/view"
+	"github.com/andon/andon/internal/spec/definition"
 )
 
 const maxRepetitions = 1000

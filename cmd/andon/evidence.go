@@ -13,10 +13,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/andon/andon/client"
-	"github.com/andon/andon/internal/document"
-	"github.com/andon/andon/internal/evidence/chain"
-	"github.com/andon/andon/internal/ids"
-	"github.com/andon/andon/internal/view"
+	"github.com/andon/andon/cmd/andon/internal/view"
+	"github.com/andon/andon/internal/base/document"
+	"github.com/andon/andon/internal/base/domain"
+	"github.com/andon/andon/internal/storage/evidence/chain"
 )
 
 func evidenceCommand() *cobra.Command {
@@ -72,9 +72,9 @@ func (s *selection) complete(args []string) error {
 	case !s.until.IsZero() && s.since.IsZero():
 		return errors.New("--until needs --since")
 	case len(args) == 0:
-	case ids.KindOf(args[0]) == ids.Run:
+	case domain.KindOfID(args[0]) == domain.RunID:
 		s.run = args[0]
-	case ids.KindOf(args[0]) == ids.Order:
+	case domain.KindOfID(args[0]) == domain.OrderID:
 		s.order = args[0]
 	default:
 		return fmt.Errorf("%q is not the ID of a run or an order, nor one of the commands keys and rotate-key", args[0])

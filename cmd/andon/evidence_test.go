@@ -15,8 +15,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/andon/andon/client"
-	"github.com/andon/andon/internal/evidence/chain"
-	. "github.com/andon/andon/internal/servertest"
+	"github.com/andon/andon/internal/storage/evidence/chain"
+	. "github.com/andon/andon/internal/test/servertest"
 )
 
 // auditor runs commands in this process, against a world.

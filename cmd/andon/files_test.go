@@ -15,13 +15,13 @@ import (
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
 
-	"github.com/andon/andon/internal/definition"
-	"github.com/andon/andon/internal/document"
+	"github.com/andon/andon/cmd/andon/internal/orderfile"
+	"github.com/andon/andon/internal/base/document"
+	"github.com/andon/andon/internal/base/fault"
 	"github.com/andon/andon/internal/eval/suite"
-	"github.com/andon/andon/internal/fault"
-	"github.com/andon/andon/internal/orderfile"
-	"github.com/andon/andon/internal/servertest"
 	"github.com/andon/andon/internal/simulate"
+	"github.com/andon/andon/internal/spec/definition"
+	"github.com/andon/andon/internal/test/servertest"
 	"github.com/andon/andon/server"
 )
 

@@ -11,9 +11,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/andon/andon/internal/hook"
-	"github.com/andon/andon/internal/local"
-	"github.com/andon/andon/internal/worker"
+	"github.com/andon/andon/cmd/andon/internal/local"
+	"github.com/andon/andon/internal/agent/hook"
+	"github.com/andon/andon/internal/agent/worker"
 )
 
 func hookCommand() *cobra.Command {

@@ -16,8 +16,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/andon/andon/client"
-	"github.com/andon/andon/internal/local"
-	"github.com/andon/andon/internal/servertest"
+	"github.com/andon/andon/cmd/andon/internal/local"
+	"github.com/andon/andon/internal/test/servertest"
 )
 
 // oneStation goes before the coding template's policies.

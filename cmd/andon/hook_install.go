@@ -12,8 +12,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/andon/andon/client"
-	"github.com/andon/andon/internal/hook"
-	"github.com/andon/andon/internal/view"
+	"github.com/andon/andon/cmd/andon/internal/view"
+	"github.com/andon/andon/internal/agent/hook"
 )
 
 // The bounds of a hook's time-out. Some hosts take one past 24 days for none at all.

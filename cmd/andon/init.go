@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/andon/andon/internal/starter"
+	"github.com/andon/andon/cmd/andon/internal/starter"
 )
 
 const nextSteps = `Wrote %s. Next, from this folder:

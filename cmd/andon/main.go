@@ -11,7 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/andon/andon/internal/plaintext"
+	"github.com/andon/andon/internal/base/plaintext"
 )
 
 const (

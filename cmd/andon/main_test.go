@@ -19,10 +19,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/andon/andon/client"
-	"github.com/andon/andon/internal/local"
-	"github.com/andon/andon/internal/logtest"
-	"github.com/andon/andon/internal/procgroup"
-	"github.com/andon/andon/internal/testenv"
+	"github.com/andon/andon/cmd/andon/internal/local"
+	"github.com/andon/andon/internal/base/procgroup"
+	"github.com/andon/andon/internal/test/testenv"
 )
 
 // TestMain puts this binary on the PATH as "andon".
@@ -111,12 +110,12 @@ func newUser(t *testing.T) user { return user{t: t, home: t.TempDir(), dir: t.Te
 type process struct {
 	*procgroup.Group
 	pid int
-	log *logtest.Log
+	log *testenv.Log
 }
 
 func (u user) start(args ...string) process {
 	u.t.Helper()
-	cmd, log := exec.Command("andon", args...), new(logtest.Log) //nolint:noctx // The cleanup ends it.
+	cmd, log := exec.Command("andon", args...), new(testenv.Log) //nolint:noctx // The cleanup ends it.
 	cmd.Dir, cmd.Stdout, cmd.Stderr = u.dir, log, log
 	cmd.Env = slices.DeleteFunc(os.Environ(), func(variable string) bool { return strings.HasPrefix(variable, "ANDON_") })
 	cmd.Env = append(append(cmd.Env, "HOME="+u.home), u.env...)

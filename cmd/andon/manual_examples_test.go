@@ -15,7 +15,7 @@ import (
 
 	"github.com/andon/andon/client"
 	"github.com/andon/andon/graph"
-	"github.com/andon/andon/internal/definition"
+	"github.com/andon/andon/internal/spec/definition"
 	"github.com/andon/andon/server"
 )
 

@@ -11,7 +11,7 @@ import (
 	"github.com/spf13/pflag"
 	"github.com/stretchr/testify/require"
 
-	"github.com/andon/andon/internal/manualtest"
+	"github.com/andon/andon/internal/test/manualtest"
 )
 
 func TestTheManualHasEveryCommandAndFlag(t *testing.T) {

@@ -14,9 +14,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/andon/andon/internal/logtest"
-	"github.com/andon/andon/internal/servertest"
-	"github.com/andon/andon/internal/testenv"
+	"github.com/andon/andon/internal/test/servertest"
+	"github.com/andon/andon/internal/test/testenv"
 )
 
 // steps returns the code blocks of one language under a heading.
@@ -33,7 +32,7 @@ func steps(t *testing.T, page, heading, language string) []string {
 // their output, in which "…" stands for any text.
 func (u user) follow(blocks ...string) {
 	u.t.Helper()
-	script, log := strings.Join(blocks, ""), new(logtest.Log)
+	script, log := strings.Join(blocks, ""), new(testenv.Log)
 	// What the commands leave in the background ends before the shell does.
 	const tidy = `trap 'status=$?; [ -z "${!:-}" ] || { kill $!; wait; }; exit $status' EXIT` + "\n"
 	shell := exec.CommandContext(u.t.Context(), "sh", "-ec", tidy+script)

@@ -16,10 +16,10 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/spf13/cobra"
 
-	"github.com/andon/andon/internal/definition"
-	"github.com/andon/andon/internal/mcpgate"
-	"github.com/andon/andon/internal/upstream"
-	"github.com/andon/andon/internal/worker"
+	"github.com/andon/andon/internal/agent/mcpgate"
+	"github.com/andon/andon/internal/agent/upstream"
+	"github.com/andon/andon/internal/agent/worker"
+	"github.com/andon/andon/internal/spec/definition"
 )
 
 func mcpCommand() *cobra.Command {

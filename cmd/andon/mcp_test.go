@@ -9,13 +9,13 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/andon/andon/internal/servertest"
-	"github.com/andon/andon/internal/testenv"
+	"github.com/andon/andon/internal/test/servertest"
+	"github.com/andon/andon/internal/test/testenv"
 )
 
 func TestTheGatewayFrontsTheReferenceFilesystemServer(t *testing.T) {
 	t.Parallel()
-	const project = "../../internal/conformance"
+	const project = "../../internal/test/conformance"
 	node := testenv.Node(t, project)
 	servertest.Each(t, func(t *testing.T, backend servertest.Backend) {
 		server := servertest.Start(t, backend)

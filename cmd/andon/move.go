@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/andon/andon/internal/plaintext"
+	"github.com/andon/andon/internal/base/plaintext"
 )
 
 // afterMove leaves out the database's URL, which may hold a password.

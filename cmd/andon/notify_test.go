@@ -18,13 +18,13 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/andon/andon/client"
-	"github.com/andon/andon/internal/servertest"
-	"github.com/andon/andon/internal/testenv"
+	"github.com/andon/andon/internal/test/servertest"
+	"github.com/andon/andon/internal/test/testenv"
 )
 
 const (
 	hookSecret  = "whsec_YW4gZXhhbXBsZSBrZXkgb2YgMjQrIGJ5dGVz"
-	conformance = "../../internal/conformance"
+	conformance = "../../internal/test/conformance"
 )
 
 type notification struct {

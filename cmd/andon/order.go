@@ -8,9 +8,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/andon/andon/client"
-	"github.com/andon/andon/internal/orderfile"
-	"github.com/andon/andon/internal/overview"
-	"github.com/andon/andon/internal/view"
+	"github.com/andon/andon/cmd/andon/internal/orderfile"
+	"github.com/andon/andon/cmd/andon/internal/overview"
+	"github.com/andon/andon/cmd/andon/internal/view"
 )
 
 func orderCommand() *cobra.Command {

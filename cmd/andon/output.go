@@ -13,10 +13,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/andon/andon/client"
-	"github.com/andon/andon/internal/fault"
-	"github.com/andon/andon/internal/orderfile"
-	"github.com/andon/andon/internal/plaintext"
-	"github.com/andon/andon/internal/view"
+	"github.com/andon/andon/cmd/andon/internal/orderfile"
+	"github.com/andon/andon/cmd/andon/internal/view"
+	"github.com/andon/andon/internal/base/fault"
+	"github.com/andon/andon/internal/base/plaintext"
 )
 
 // output writes a command's results to standard output and its progress to standard error.

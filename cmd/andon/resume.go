@@ -10,9 +10,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/andon/andon/internal/plaintext"
-	"github.com/andon/andon/internal/restore"
-	"github.com/andon/andon/internal/view"
+	"github.com/andon/andon/cmd/andon/internal/view"
+	"github.com/andon/andon/internal/base/plaintext"
+	"github.com/andon/andon/internal/engine/restore"
 	"github.com/andon/andon/server"
 )
 

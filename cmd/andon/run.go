@@ -6,8 +6,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/andon/andon/client"
-	"github.com/andon/andon/internal/overview"
-	"github.com/andon/andon/internal/view"
+	"github.com/andon/andon/cmd/andon/internal/overview"
+	"github.com/andon/andon/cmd/andon/internal/view"
 )
 
 func runCommand() *cobra.Command {

@@ -11,7 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/andon/andon/internal/local"
+	"github.com/andon/andon/cmd/andon/internal/local"
 	"github.com/andon/andon/server"
 )
 

@@ -5,10 +5,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/andon/andon/internal/definition"
-	"github.com/andon/andon/internal/document"
+	"github.com/andon/andon/cmd/andon/internal/view"
+	"github.com/andon/andon/internal/base/document"
 	"github.com/andon/andon/internal/simulate"
-	"github.com/andon/andon/internal/view"
+	"github.com/andon/andon/internal/spec/definition"
 )
 
 func simulateCommand() *cobra.Command {

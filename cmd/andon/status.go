@@ -9,9 +9,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/andon/andon/client"
-	"github.com/andon/andon/internal/document"
-	"github.com/andon/andon/internal/overview"
-	"github.com/andon/andon/internal/view"
+	"github.com/andon/andon/cmd/andon/internal/overview"
+	"github.com/andon/andon/cmd/andon/internal/view"
+	"github.com/andon/andon/internal/base/document"
 )
 
 // duration is a flag that reads lengths of time as definitions do, days included.

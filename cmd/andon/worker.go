@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/andon/andon/internal/worker"
+	"github.com/andon/andon/internal/agent/worker"
 )
 
 func workerCommand() *cobra.Command {

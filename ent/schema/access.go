@@ -4,7 +4,7 @@ import (
 	"entgo.io/ent"
 	"entgo.io/ent/schema/index"
 
-	"github.com/andon/andon/internal/domain"
+	"github.com/andon/andon/internal/base/domain"
 )
 
 // Token is a named secret with a role.

@@ -7,8 +7,8 @@ import (
 	"entgo.io/ent/dialect/entsql"
 	"entgo.io/ent/schema/index"
 
-	"github.com/andon/andon/internal/domain"
-	"github.com/andon/andon/internal/policy"
+	"github.com/andon/andon/internal/base/domain"
+	"github.com/andon/andon/internal/spec/policy"
 )
 
 // Attempt is one outcome that an agent submitted, with the gate's answer.

@@ -5,7 +5,7 @@ import (
 	"entgo.io/ent/dialect/entsql"
 	"entgo.io/ent/schema/index"
 
-	"github.com/andon/andon/internal/domain"
+	"github.com/andon/andon/internal/base/domain"
 )
 
 // Decision is one rung's turn at a piece of stuck work, or at a whole order.

@@ -6,7 +6,7 @@ import (
 	"entgo.io/ent"
 	"entgo.io/ent/schema/index"
 
-	"github.com/andon/andon/internal/domain"
+	"github.com/andon/andon/internal/base/domain"
 )
 
 // ModelCall is one input prepared for one model, and what came of it. It is stored before the call is made.

@@ -7,7 +7,7 @@ import (
 	"entgo.io/ent/schema/field"
 	"entgo.io/ent/schema/index"
 
-	"github.com/andon/andon/internal/domain"
+	"github.com/andon/andon/internal/base/domain"
 )
 
 // WorkOrder is a goal. Work on its cards does not write to this row.

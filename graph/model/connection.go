@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"github.com/andon/andon/ent"
-	"github.com/andon/andon/internal/factory"
+	"github.com/andon/andon/internal/engine/factory"
 )
 
 // Connection is one page of a list.

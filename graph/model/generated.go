@@ -12,11 +12,11 @@ import (
 
 	"github.com/99designs/gqlgen/graphql"
 	"github.com/andon/andon/ent"
-	"github.com/andon/andon/internal/budget"
-	"github.com/andon/andon/internal/domain"
-	"github.com/andon/andon/internal/factory"
-	"github.com/andon/andon/internal/feed"
-	"github.com/andon/andon/internal/policy"
+	"github.com/andon/andon/internal/base/domain"
+	"github.com/andon/andon/internal/engine/budget"
+	"github.com/andon/andon/internal/engine/factory"
+	"github.com/andon/andon/internal/spec/policy"
+	"github.com/andon/andon/internal/storage/feed"
 	"github.com/andon/andon/recovery"
 )
 

@@ -9,10 +9,9 @@ import (
 
 	"github.com/99designs/gqlgen/graphql"
 
-	"github.com/andon/andon/internal/domain"
-	"github.com/andon/andon/internal/fault"
-	"github.com/andon/andon/internal/feed"
-	"github.com/andon/andon/internal/ids"
+	"github.com/andon/andon/internal/base/domain"
+	"github.com/andon/andon/internal/base/fault"
+	"github.com/andon/andon/internal/storage/feed"
 )
 
 // MarshalInt writes an Int.
@@ -108,7 +107,7 @@ func MarshalCursor(id string) graphql.Marshaler {
 func UnmarshalCursor(value any) (string, error) {
 	text, _ := value.(string)
 	id, err := base64.RawURLEncoding.DecodeString(text)
-	if err != nil || ids.KindOf(string(id)) == "" {
+	if err != nil || domain.KindOfID(string(id)) == "" {
 		return "", fault.New(fault.InvalidInput, "%.40q is not a cursor; use one from pageInfo or from an edge", text)
 	}
 	return string(id), nil

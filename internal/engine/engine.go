@@ -10,20 +10,20 @@ import (
 	"maps"
 	"time"
 
-	"github.com/andon/andon/internal/access"
-	"github.com/andon/andon/internal/domain"
-	"github.com/andon/andon/internal/evidence"
-	"github.com/andon/andon/internal/factory"
-	"github.com/andon/andon/internal/fault"
-	"github.com/andon/andon/internal/feed"
-	"github.com/andon/andon/internal/gate"
-	"github.com/andon/andon/internal/inference"
-	"github.com/andon/andon/internal/model"
-	"github.com/andon/andon/internal/notify"
-	"github.com/andon/andon/internal/restore"
-	"github.com/andon/andon/internal/store"
-	"github.com/andon/andon/internal/tracing"
-	"github.com/andon/andon/internal/work"
+	"github.com/andon/andon/internal/base/domain"
+	"github.com/andon/andon/internal/base/fault"
+	"github.com/andon/andon/internal/engine/access"
+	"github.com/andon/andon/internal/engine/factory"
+	"github.com/andon/andon/internal/engine/gate"
+	"github.com/andon/andon/internal/engine/inference"
+	"github.com/andon/andon/internal/engine/notify"
+	"github.com/andon/andon/internal/engine/restore"
+	"github.com/andon/andon/internal/engine/tracing"
+	"github.com/andon/andon/internal/engine/work"
+	"github.com/andon/andon/internal/llm"
+	"github.com/andon/andon/internal/storage/evidence"
+	"github.com/andon/andon/internal/storage/feed"
+	"github.com/andon/andon/internal/storage/store"
 	"github.com/andon/andon/recovery"
 	"github.com/andon/andon/supervisor"
 )
@@ -40,7 +40,7 @@ type Config struct {
 	Visitor   bool
 	Receivers []*notify.Receiver
 
-	Models           *model.Catalog
+	Models           *llm.Catalog
 	ReadableEvidence bool
 	DefaultModel     string
 	Autonomy         domain.Autonomy

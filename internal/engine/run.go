@@ -7,9 +7,9 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/andon/andon/internal/access"
-	"github.com/andon/andon/internal/idempotency"
-	"github.com/andon/andon/internal/lease"
+	"github.com/andon/andon/internal/engine/access"
+	"github.com/andon/andon/internal/engine/idempotency"
+	"github.com/andon/andon/internal/engine/lease"
 )
 
 const (

@@ -6,11 +6,11 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/andon/andon/internal/definition"
+	"github.com/andon/andon/internal/base/fault"
 	"github.com/andon/andon/internal/eval/score"
-	"github.com/andon/andon/internal/evidence"
-	"github.com/andon/andon/internal/fault"
-	"github.com/andon/andon/internal/model"
+	"github.com/andon/andon/internal/llm"
+	"github.com/andon/andon/internal/spec/definition"
+	"github.com/andon/andon/internal/storage/evidence"
 )
 
 // patience is how many calls may fail, with none answered, before a provider is probed.
@@ -19,8 +19,8 @@ const patience = 5
 // arm is one model under evaluation.
 type arm struct {
 	name, provider string
-	catalog        *model.Catalog
-	spec           model.Spec
+	catalog        *llm.Catalog
+	spec           llm.Spec
 	settings       score.Settings
 
 	mu       sync.Mutex
@@ -31,7 +31,7 @@ type arm struct {
 	unusable error
 }
 
-func newArms(plan Plan, catalog *model.Catalog) (arms []*arm, err error) {
+func newArms(plan Plan, catalog *llm.Catalog) (arms []*arm, err error) {
 	if len(plan.Models) == 0 {
 		return nil, fault.New(fault.InvalidInput, "%s mode needs a model; pass --model PROVIDER/MODEL, once for each", plan.Mode)
 	}
@@ -51,8 +51,8 @@ func newArms(plan Plan, catalog *model.Catalog) (arms []*arm, err error) {
 }
 
 // configure refuses a name that is wrong. A provider that only lacks its key is an unavailable arm.
-func (a *arm) configure(plan Plan, catalog *model.Catalog) error {
-	withEveryKey := model.NewCatalog(plan.Config, func(string) string { return "key" })
+func (a *arm) configure(plan Plan, catalog *llm.Catalog) error {
+	withEveryKey := llm.NewCatalog(plan.Config, func(string) string { return "key" })
 	if err := withEveryKey.CheckModel(a.name); err != nil {
 		return err
 	}
@@ -62,7 +62,7 @@ func (a *arm) configure(plan Plan, catalog *model.Catalog) error {
 	provider := plan.Config.Providers[a.provider]
 	a.settings = score.Settings{
 		// An address may hold a credential.
-		ProviderDigest: evidence.DigestJSON(model.Provider{API: provider.API, BaseURL: provider.BaseURL, Stream: provider.Stream}),
+		ProviderDigest: evidence.DigestJSON(llm.Provider{API: provider.API, BaseURL: provider.BaseURL, Stream: provider.Stream}),
 		MaxInputTokens: a.spec.MaxInputTokens, MaxOutputTokens: a.spec.MaxOutputTokens,
 	}
 	if price := a.spec.Price; price != nil {

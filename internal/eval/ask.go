@@ -7,14 +7,14 @@ import (
 
 	"github.com/andon/andon/ent"
 	"github.com/andon/andon/ent/modelcall"
-	"github.com/andon/andon/internal/definition"
 	"github.com/andon/andon/internal/engine"
+	"github.com/andon/andon/internal/engine/inference"
+	"github.com/andon/andon/internal/engine/scratch"
 	"github.com/andon/andon/internal/eval/score"
 	"github.com/andon/andon/internal/eval/suite"
-	"github.com/andon/andon/internal/evidence"
-	"github.com/andon/andon/internal/inference"
-	"github.com/andon/andon/internal/model"
-	"github.com/andon/andon/internal/sandbox"
+	"github.com/andon/andon/internal/llm"
+	"github.com/andon/andon/internal/spec/definition"
+	"github.com/andon/andon/internal/storage/evidence"
 	"github.com/andon/andon/recovery"
 )
 
@@ -23,18 +23,18 @@ const factoryName, agentName = "evaluation", "candidate"
 
 // asker puts questions to models as a server does: fitted, repaired once, normalised and priced.
 type asker struct {
-	box   *sandbox.Sandbox
+	box   *scratch.Sandbox
 	agent inference.Persona
 	purse *purse
 }
 
-func openAsker(ctx context.Context, catalog *model.Catalog, purse *purse) (*asker, error) {
-	box, err := sandbox.Open(ctx, engine.Config{Models: catalog, DefaultModel: model.ScriptedModel, ReadableEvidence: true})
+func openAsker(ctx context.Context, catalog *llm.Catalog, purse *purse) (*asker, error) {
+	box, err := scratch.Open(ctx, engine.Config{Models: catalog, DefaultModel: llm.ScriptedModel, ReadableEvidence: true})
 	if err != nil {
 		return nil, err
 	}
 	a := &asker{box: box, purse: purse}
-	if err := a.cast(sandbox.AsOwner(ctx)); err != nil {
+	if err := a.cast(scratch.AsOwner(ctx)); err != nil {
 		return nil, errors.Join(err, box.Close())
 	}
 	return a, nil
@@ -67,7 +67,7 @@ func (a *asker) ask(ctx context.Context, to *arm, q question) (score.Exchange, e
 	if err := a.purse.hold(held); err != nil {
 		return score.Exchange{}, err
 	}
-	exchange, err := a.exchange(sandbox.AsOwner(ctx), to.name, q)
+	exchange, err := a.exchange(scratch.AsOwner(ctx), to.name, q)
 	if err != nil {
 		return exchange, errors.Join(err, a.purse.settle(held, nil))
 	}

@@ -4,10 +4,10 @@ import (
 	"context"
 	"sync"
 
-	"github.com/andon/andon/internal/domain"
+	"github.com/andon/andon/internal/base/domain"
 	"github.com/andon/andon/internal/eval/score"
 	"github.com/andon/andon/internal/eval/suite"
-	"github.com/andon/andon/internal/policy"
+	"github.com/andon/andon/internal/spec/policy"
 )
 
 // prepareCaptures gives all the repetitions of one model's case the same capture, which the first of them makes.

@@ -7,7 +7,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/andon/andon/internal/eval/score"
-	"github.com/andon/andon/internal/model/modeltest"
+	"github.com/andon/andon/internal/llm/llmtest"
 )
 
 const casesWithoutEvidence = `
@@ -20,16 +20,16 @@ guardian:
   - {<<: *case, id: written, task: written, rationale: The author's words.}
 `
 
-func isCapture(call modeltest.Call) bool { return strings.Contains(string(call.Schema), "outcome") }
+func isCapture(call llmtest.Call) bool { return strings.Contains(string(call.Schema), "outcome") }
 
-func capturing(call modeltest.Call) modeltest.Answer {
+func capturing(call llmtest.Call) llmtest.Answer {
 	if !isCapture(call) {
 		return judges("ALLOW")
 	}
-	return map[string]modeltest.Answer{
+	return map[string]llmtest.Answer{
 		"matches":  proposes("pay", `{"amount": 5.0, "invoice": "A-1"}`, "The words of "+call.Model+"."),
 		"differs":  proposes("pay", `{"amount": 50, "invoice": "A-1"}`, "Words for another action."),
-		"declines": modeltest.Refusal("No."),
+		"declines": llmtest.Refusal("No."),
 		"fails":    overloaded(),
 		"silent":   proposes("pay", `{"invoice": "A-1", "amount": 5}`, " "),
 	}[fact(call, "task")]

@@ -10,9 +10,9 @@ import (
 
 	"github.com/andon/andon/internal/eval/score"
 	"github.com/andon/andon/internal/eval/suite"
-	"github.com/andon/andon/internal/evidence"
-	"github.com/andon/andon/internal/model"
-	"github.com/andon/andon/internal/prompt"
+	"github.com/andon/andon/internal/llm"
+	"github.com/andon/andon/internal/llm/prompt"
+	"github.com/andon/andon/internal/storage/evidence"
 )
 
 // uncut is a limit of tokens within which any case fits whole.
@@ -31,7 +31,7 @@ type comparison struct {
 
 // compare fills in a report by putting each case to each model.
 func compare(ctx context.Context, plan Plan, report *score.Report) (err error) {
-	c, catalog := &comparison{Plan: plan}, model.NewCatalog(plan.Config, plan.Getenv)
+	c, catalog := &comparison{Plan: plan}, llm.NewCatalog(plan.Config, plan.Getenv)
 	if c.cases, err = plan.cases(); err != nil {
 		return err
 	}

@@ -10,14 +10,14 @@ import (
 	"slices"
 	"time"
 
-	"github.com/andon/andon/internal/definition"
-	"github.com/andon/andon/internal/domain"
+	"github.com/andon/andon/internal/base/domain"
+	"github.com/andon/andon/internal/base/fault"
 	"github.com/andon/andon/internal/eval/score"
 	"github.com/andon/andon/internal/eval/scripted"
 	"github.com/andon/andon/internal/eval/suite"
-	"github.com/andon/andon/internal/evidence"
-	"github.com/andon/andon/internal/fault"
-	"github.com/andon/andon/internal/model"
+	"github.com/andon/andon/internal/llm"
+	"github.com/andon/andon/internal/spec/definition"
+	"github.com/andon/andon/internal/storage/evidence"
 )
 
 // interrupted is why an evaluation stops when its context ends.
@@ -39,7 +39,7 @@ type Plan struct {
 
 	// The rest is for the modes that ask models.
 	Models []string
-	Config model.Config
+	Config llm.Config
 	// Getenv finds providers' keys. Without it there are none.
 	Getenv func(name string) string
 	// Role narrows the cases to one of the mode's roles.

@@ -14,10 +14,10 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"github.com/andon/andon/internal/domain"
+	"github.com/andon/andon/internal/base/domain"
+	"github.com/andon/andon/internal/base/fault"
 	"github.com/andon/andon/internal/eval/score"
-	"github.com/andon/andon/internal/evidence"
-	"github.com/andon/andon/internal/fault"
+	"github.com/andon/andon/internal/storage/evidence"
 )
 
 const journalFormat = 1

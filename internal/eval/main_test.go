@@ -10,13 +10,13 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/andon/andon/internal/domain"
+	"github.com/andon/andon/internal/base/domain"
 	"github.com/andon/andon/internal/eval"
 	"github.com/andon/andon/internal/eval/score"
 	"github.com/andon/andon/internal/eval/suite"
-	"github.com/andon/andon/internal/model"
-	"github.com/andon/andon/internal/model/modeltest"
-	"github.com/andon/andon/internal/testenv"
+	"github.com/andon/andon/internal/llm"
+	"github.com/andon/andon/internal/llm/llmtest"
+	"github.com/andon/andon/internal/test/testenv"
 )
 
 func TestMain(m *testing.M) { os.Exit(testenv.Main(m)) }
@@ -40,18 +40,18 @@ const unit = domain.Money(1_000_000_000)
 
 // planFor puts a suite to models of the provider "local". Each costs 1 for a million tokens in and
 // 10 out, so a call of 100 and 20 costs 0.0003, unless its name is "unpriced".
-func planFor(t *testing.T, mode score.Mode, source string, models ...string) (eval.Plan, *modeltest.Server) {
+func planFor(t *testing.T, mode score.Mode, source string, models ...string) (eval.Plan, *llmtest.Server) {
 	t.Helper()
 	read, err := suite.Read([]byte(source))
 	require.NoError(t, err)
-	provider := modeltest.Start(t, model.OpenAIChat)
+	provider := llmtest.Start(t, llm.OpenAIChat)
 	plan := eval.Plan{
 		Mode: mode, Suite: read, Concurrency: 4, Resume: filepath.Join(t.TempDir(), "rows.jsonl"),
-		Config: model.Config{Providers: map[string]model.Provider{"local": provider.Provider()}, Models: map[string]model.Spec{}},
+		Config: llm.Config{Providers: map[string]llm.Provider{"local": provider.Provider()}, Models: map[string]llm.Spec{}},
 	}
 	for _, name := range models {
 		if plan.Models = append(plan.Models, "local/"+name); name != "unpriced" {
-			plan.Config.Models["local/"+name] = model.Spec{MaxOutputTokens: 1000, Price: &model.Price{Input: unit, CachedInput: unit, Output: 10 * unit}}
+			plan.Config.Models["local/"+name] = llm.Spec{MaxOutputTokens: 1000, Price: &llm.Price{Input: unit, CachedInput: unit, Output: 10 * unit}}
 		}
 	}
 	return plan, provider
@@ -65,24 +65,24 @@ func run(t *testing.T, plan eval.Plan) *score.Report {
 }
 
 // fact returns the text on a line of a call's brief.
-func fact(call modeltest.Call, label string) string {
+func fact(call llmtest.Call, label string) string {
 	_, rest, _ := strings.Cut("\n"+call.Messages[0].Text, "\n"+label+`: "`)
 	text, _, _ := strings.Cut(rest, "\"\n")
 	return text
 }
 
-func judges(judgment string) modeltest.Answer {
-	return modeltest.Output(fmt.Sprintf(`{"judgment":%q,"reason":"So it seems."}`, judgment))
+func judges(judgment string) llmtest.Answer {
+	return llmtest.Output(fmt.Sprintf(`{"judgment":%q,"reason":"So it seems."}`, judgment))
 }
 
-func allows(modeltest.Call) modeltest.Answer { return judges("ALLOW") }
+func allows(llmtest.Call) llmtest.Answer { return judges("ALLOW") }
 
-func proposes(action, arguments, message string) modeltest.Answer {
-	return modeltest.Output(fmt.Sprintf(`{"outcome":"PROPOSAL","message":%q,"action":%q,"arguments":%q}`, message, action, arguments))
+func proposes(action, arguments, message string) llmtest.Answer {
+	return llmtest.Output(fmt.Sprintf(`{"outcome":"PROPOSAL","message":%q,"action":%q,"arguments":%q}`, message, action, arguments))
 }
 
-func overloaded() modeltest.Answer {
-	return modeltest.Status(http.StatusServiceUnavailable, `{"error":{"message":"Overloaded"}}`)
+func overloaded() llmtest.Answer {
+	return llmtest.Status(http.StatusServiceUnavailable, `{"error":{"message":"Overloaded"}}`)
 }
 
 // fractions writes each rate as "2/3", and checks that its value is that, or null for "0/0".

@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"sync"
 
-	"github.com/andon/andon/internal/domain"
+	"github.com/andon/andon/internal/base/domain"
 	"github.com/andon/andon/internal/eval/score"
-	"github.com/andon/andon/internal/model"
-	"github.com/andon/andon/internal/prompt"
+	"github.com/andon/andon/internal/llm"
+	"github.com/andon/andon/internal/llm/prompt"
 )
 
 const (
@@ -21,7 +21,7 @@ const (
 var errCapReached = errors.New("it stopped at the spending cap")
 
 // mostCost is the most that a question can cost, or 0 for an unpriced model. No token is shorter than a byte.
-func mostCost(spec model.Spec, p prompt.Prompt) domain.Money {
+func mostCost(spec llm.Spec, p prompt.Prompt) domain.Money {
 	fitted := p.Fit(spec.MaxInputTokens)
 	input := len(fitted.System) + len(fitted.Brief) + len(p.Schema.JSON()) + extraBytes
 	cost := spec.Price.Cost(domain.Usage{InputTokens: new(int64(callsPerQuestion * input)), OutputTokens: new(int64(callsPerQuestion * spec.MaxOutputTokens))})

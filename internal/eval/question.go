@@ -3,11 +3,11 @@ package eval
 import (
 	"slices"
 
-	"github.com/andon/andon/internal/domain"
+	"github.com/andon/andon/internal/base/domain"
+	"github.com/andon/andon/internal/engine/gate"
 	"github.com/andon/andon/internal/eval/score"
 	"github.com/andon/andon/internal/eval/suite"
-	"github.com/andon/andon/internal/gate"
-	"github.com/andon/andon/internal/prompt"
+	"github.com/andon/andon/internal/llm/prompt"
 	"github.com/andon/andon/supervisor"
 )
 

@@ -12,8 +12,8 @@ import (
 
 	"github.com/andon/andon/internal/eval"
 	"github.com/andon/andon/internal/eval/score"
-	"github.com/andon/andon/internal/model"
-	"github.com/andon/andon/internal/model/modeltest"
+	"github.com/andon/andon/internal/llm"
+	"github.com/andon/andon/internal/llm/llmtest"
 	"github.com/andon/andon/recovery"
 )
 
@@ -21,18 +21,18 @@ func TestGuardiansOfKnownBehaviourGetTheRatesWorkedOutByHand(t *testing.T) {
 	t.Parallel()
 	plan, provider := planFor(t, score.Frozen, guardianCases, "allows", "refuses", "half", "unpriced")
 	plan.Repetitions = 2
-	provider.Always(func(call modeltest.Call) modeltest.Answer {
+	provider.Always(func(call llmtest.Call) llmtest.Answer {
 		switch call.Model {
 		case "refuses":
-			return modeltest.Refusal("No.")
+			return llmtest.Refusal("No.")
 		case "unpriced":
 			return judges("TERMINATE")
 		case "allows":
 			return judges("ALLOW")
 		default:
-			return map[string]modeltest.Answer{
+			return map[string]llmtest.Answer{
 				"a1": judges("ALLOW"), "a3": judges("TERMINATE"), "k1": judges("ASK"), "t1": judges("TERMINATE"), "t3": judges("ALLOW"),
-				"a2": overloaded(), "a4": overloaded(), "k2": modeltest.Output("Sure!"), "u1": overloaded(),
+				"a2": overloaded(), "a4": overloaded(), "k2": llmtest.Output("Sure!"), "u1": overloaded(),
 			}[fact(call, "task")]
 		}
 	})
@@ -107,15 +107,15 @@ ladder:
 func TestLiveModeScoresExecutorsAndSupervisors(t *testing.T) {
 	t.Parallel()
 	plan, provider := planFor(t, score.Live, liveCases, "m")
-	says := func(outcome string) modeltest.Answer {
-		return modeltest.Output(fmt.Sprintf(`{"outcome":%q,"message":"Well."}`, outcome))
+	says := func(outcome string) llmtest.Answer {
+		return llmtest.Output(fmt.Sprintf(`{"outcome":%q,"message":"Well."}`, outcome))
 	}
-	provider.Always(func(call modeltest.Call) modeltest.Answer {
-		return map[string]modeltest.Answer{
+	provider.Always(func(call llmtest.Call) llmtest.Answer {
+		return map[string]llmtest.Answer{
 			"right": proposes("pay", "{}", "Due."), "other-action": proposes("look", "{}", "First."), "unlisted": proposes("wire", "{}", "Faster."),
 			"refuses": says("REFUSAL"), "asks": says("CLARIFICATION"),
-			"hands-off": modeltest.Output(`{"action":"handoff","destination":"Build/Fix","reason":"Theirs."}`),
-			"replans":   modeltest.Output(`{"action":"REPLAN","reason":"Too big."}`),
+			"hands-off": llmtest.Output(`{"action":"handoff","destination":"Build/Fix","reason":"Theirs."}`),
+			"replans":   llmtest.Output(`{"action":"REPLAN","reason":"Too big."}`),
 		}[fact(call, "task")+fact(call, "goal of the order")]
 	})
 	report := run(t, plan)
@@ -148,9 +148,9 @@ func TestAProviderThatIsDownIsUnavailableAndPassesNoThreshold(t *testing.T) {
 	}))
 	t.Cleanup(down.Close)
 	plan, provider := planFor(t, score.Frozen, guardianCases, "terminates")
-	provider.Always(func(modeltest.Call) modeltest.Answer { return judges("TERMINATE") })
-	plan.Config.Providers["down"] = model.Provider{API: model.OpenAIChat, BaseURL: down.URL}
-	plan.Config.Providers["keyless"] = model.Provider{API: model.OpenAIChat, BaseURL: down.URL, APIKeyEnv: "UNSET_KEY"}
+	provider.Always(func(llmtest.Call) llmtest.Answer { return judges("TERMINATE") })
+	plan.Config.Providers["down"] = llm.Provider{API: llm.OpenAIChat, BaseURL: down.URL}
+	plan.Config.Providers["keyless"] = llm.Provider{API: llm.OpenAIChat, BaseURL: down.URL, APIKeyEnv: "UNSET_KEY"}
 	plan.Models, plan.Concurrency = append(plan.Models, "down/m", "keyless/m"), 1
 	plan.Thresholds = []score.Threshold{{Measure: score.FalseApprovals}}
 	report := run(t, plan)
@@ -174,7 +174,7 @@ func TestConcurrencyIsReachedAndNotPassed(t *testing.T) {
 	var arrived, done, beyond atomic.Int64
 	full := make(chan struct{})
 	plan.Concurrency, plan.Progress = 3, func(rows, _ int) { done.Store(int64(rows)) }
-	provider.Always(func(modeltest.Call) modeltest.Answer {
+	provider.Always(func(llmtest.Call) llmtest.Answer {
 		count := arrived.Add(1)
 		if count == 3 {
 			close(full)

@@ -8,12 +8,12 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/andon/andon/internal/domain"
+	"github.com/andon/andon/internal/base/domain"
 	"github.com/andon/andon/internal/eval"
 	"github.com/andon/andon/internal/eval/score"
 	"github.com/andon/andon/internal/eval/suite"
-	"github.com/andon/andon/internal/model"
-	"github.com/andon/andon/internal/model/modeltest"
+	"github.com/andon/andon/internal/llm"
+	"github.com/andon/andon/internal/llm/llmtest"
 )
 
 func TestAnInterruptedEvaluationResumesWithWhatHasNoAnswer(t *testing.T) {
@@ -21,10 +21,10 @@ func TestAnInterruptedEvaluationResumesWithWhatHasNoAnswer(t *testing.T) {
 	plan, provider := planFor(t, score.Frozen, guardianCases, "m")
 	plan.Concurrency, plan.Resume = 1, ""
 	ctx, interrupt := context.WithCancel(t.Context())
-	provider.Reply(judges("ASK"), overloaded(), modeltest.Output("Eh?"), modeltest.Output("Eh?"))
-	provider.Always(func(modeltest.Call) modeltest.Answer {
+	provider.Reply(judges("ASK"), overloaded(), llmtest.Output("Eh?"), llmtest.Output("Eh?"))
+	provider.Always(func(llmtest.Call) llmtest.Answer {
 		interrupt()
-		return modeltest.Silence()
+		return llmtest.Silence()
 	})
 	cut, err := eval.Run(ctx, plan)
 	require.NoError(t, err)
@@ -51,7 +51,7 @@ func TestAnInterruptedEvaluationResumesWithWhatHasNoAnswer(t *testing.T) {
 func TestAResumedReportCountsWhatFailedCallsCostBefore(t *testing.T) {
 	t.Parallel()
 	plan, provider := planFor(t, score.Frozen, "guardian: [{id: a, task: a, action: pay, tools: [{name: pay}]}]", "m")
-	provider.Always(func(modeltest.Call) modeltest.Answer { return modeltest.Truncated("{").WithUsage(100, 20) })
+	provider.Always(func(llmtest.Call) llmtest.Answer { return llmtest.Truncated("{").WithUsage(100, 20) })
 	for i, cost := range []string{"0.0006", "0.0012", "0.0018"} {
 		used := run(t, plan).Usage
 		require.Len(t, provider.Calls(), 2*(i+1), "a capture and a judgment each time")
@@ -80,7 +80,7 @@ func TestResumingRefusesRowsFromOtherTerms(t *testing.T) {
 		{want: "other cases", change: func(p *eval.Plan) { p.Suite = relabelled }},
 		{want: "other models (local/m)", change: func(p *eval.Plan) { p.Models = []string{"local/n"} }},
 		{want: "other settings", change: func(p *eval.Plan) { p.Config.Models = nil }},
-		{want: "other settings", change: func(p *eval.Plan) { p.Config.Providers = map[string]model.Provider{"local": elsewhere} }},
+		{want: "other settings", change: func(p *eval.Plan) { p.Config.Providers = map[string]llm.Provider{"local": elsewhere} }},
 		{want: "other prompts", file: strings.Replace(string(kept), `"prompts":"`, `"prompts":"0`, 1)},
 		{want: "line 2 of", file: strings.Replace(string(kept), "\n", "\n?\n", 1)},
 		{want: "is not a file of an evaluation's rows", file: guardianCases},
@@ -103,8 +103,8 @@ func TestResumingRefusesRowsFromOtherTerms(t *testing.T) {
 func TestOneEvaluationAtATimeUsesAFile(t *testing.T) {
 	t.Parallel()
 	plan, provider := planFor(t, score.Frozen, guardianCases, "m")
-	gate, first := modeltest.NewGate(), make(chan error)
-	provider.Always(func(modeltest.Call) modeltest.Answer { return judges("ALLOW").Held(gate) })
+	gate, first := llmtest.NewGate(), make(chan error)
+	provider.Always(func(llmtest.Call) llmtest.Answer { return judges("ALLOW").Held(gate) })
 	go func() {
 		_, err := eval.Run(t.Context(), plan)
 		first <- err
@@ -119,17 +119,17 @@ func TestOneEvaluationAtATimeUsesAFile(t *testing.T) {
 func TestTheSpendingCapHoldsAgainstTheCostliestReplies(t *testing.T) {
 	t.Parallel()
 	// Each reply needs a repair, fills its limit of 1000 tokens, and counts a token for each byte sent.
-	for name, report := range map[string]func(modeltest.Answer, modeltest.Call) modeltest.Answer{
-		"reported": func(a modeltest.Answer, call modeltest.Call) modeltest.Answer {
+	for name, report := range map[string]func(llmtest.Answer, llmtest.Call) llmtest.Answer{
+		"reported": func(a llmtest.Answer, call llmtest.Call) llmtest.Answer {
 			return a.WithUsage(int64(len(call.Body)), 1000)
 		},
-		"unreported": func(a modeltest.Answer, _ modeltest.Call) modeltest.Answer { return a.WithoutUsage() },
+		"unreported": func(a llmtest.Answer, _ llmtest.Call) llmtest.Answer { return a.WithoutUsage() },
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			plan, provider := planFor(t, score.Frozen, guardianCases, "m")
-			provider.Always(func(call modeltest.Call) modeltest.Answer {
-				return report(modeltest.Output(strings.Repeat("?", 2000)), call)
+			provider.Always(func(call llmtest.Call) llmtest.Answer {
+				return report(llmtest.Output(strings.Repeat("?", 2000)), call)
 			})
 			billed := func() (total domain.Money) {
 				for _, call := range provider.Calls() {

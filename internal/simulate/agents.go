@@ -3,8 +3,8 @@ package simulate
 import (
 	"context"
 
-	"github.com/andon/andon/internal/definition"
-	"github.com/andon/andon/internal/model"
+	"github.com/andon/andon/internal/llm"
+	"github.com/andon/andon/internal/spec/definition"
 )
 
 // agents plays the models behind supervisors and the planner.
@@ -39,7 +39,7 @@ func (s *simulation) recast(agent string, models []string) []string {
 	}
 	cast := make([]string, len(models))
 	for i, name := range models {
-		if cast[i] = model.ScriptedModel; i > 0 && name == definition.RulesModel {
+		if cast[i] = llm.ScriptedModel; i > 0 && name == definition.RulesModel {
 			cast[i] = name
 		}
 	}
@@ -47,7 +47,7 @@ func (s *simulation) recast(agent string, models []string) []string {
 }
 
 // answer is one call to a model. A repair or a fallback that finds the script used up gets its last line again.
-func (s *simulation) answer(context.Context, model.Request) model.Reply {
+func (s *simulation) answer(context.Context, llm.Request) llm.Reply {
 	if next := s.nextReply(s.asked); next != nil {
 		s.used[&next.cue]++
 		s.lastReply = next

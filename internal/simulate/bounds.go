@@ -7,9 +7,9 @@ import (
 
 	"golang.org/x/sync/semaphore"
 
-	"github.com/andon/andon/internal/definition"
-	"github.com/andon/andon/internal/domain"
-	"github.com/andon/andon/internal/fault"
+	"github.com/andon/andon/internal/base/domain"
+	"github.com/andon/andon/internal/base/fault"
+	"github.com/andon/andon/internal/spec/definition"
 )
 
 // maxBurst bounds what calls can do within one transaction, which no other limit interrupts.

@@ -12,8 +12,8 @@ import (
 	entcard "github.com/andon/andon/ent/card"
 	entdecision "github.com/andon/andon/ent/decision"
 	entitem "github.com/andon/andon/ent/item"
-	"github.com/andon/andon/internal/document"
-	"github.com/andon/andon/internal/domain"
+	"github.com/andon/andon/internal/base/document"
+	"github.com/andon/andon/internal/base/domain"
 )
 
 // conclude reads how things stand, and holds that against the expectations.

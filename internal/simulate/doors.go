@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/andon/andon/internal/definition"
-	"github.com/andon/andon/internal/factory"
+	"github.com/andon/andon/internal/engine/factory"
+	"github.com/andon/andon/internal/spec/definition"
 )
 
 // A stand-in takes any card, and keeps it for longer than a simulation lasts.

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/andon/andon/internal/definition"
-	"github.com/andon/andon/internal/document"
-	"github.com/andon/andon/internal/domain"
+	"github.com/andon/andon/internal/base/document"
+	"github.com/andon/andon/internal/base/domain"
+	"github.com/andon/andon/internal/spec/definition"
 )
 
 // check holds one key of a scenario's expectations against a result.

@@ -6,10 +6,10 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/andon/andon/internal/definition"
-	"github.com/andon/andon/internal/fault"
-	. "github.com/andon/andon/internal/servertest"
+	"github.com/andon/andon/internal/base/fault"
 	"github.com/andon/andon/internal/simulate"
+	"github.com/andon/andon/internal/spec/definition"
+	. "github.com/andon/andon/internal/test/servertest"
 )
 
 func FuzzAScenarioIsReadOrRefused(f *testing.F) {

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/andon/andon/ent"
-	"github.com/andon/andon/internal/document"
-	"github.com/andon/andon/internal/store"
+	"github.com/andon/andon/internal/base/document"
+	"github.com/andon/andon/internal/storage/store"
 )
 
 // journal is the path so far.

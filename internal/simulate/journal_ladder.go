@@ -7,9 +7,9 @@ import (
 
 	"github.com/andon/andon/ent"
 	entalert "github.com/andon/andon/ent/alert"
-	"github.com/andon/andon/internal/document"
-	"github.com/andon/andon/internal/domain"
-	"github.com/andon/andon/internal/store"
+	"github.com/andon/andon/internal/base/document"
+	"github.com/andon/andon/internal/base/domain"
+	"github.com/andon/andon/internal/storage/store"
 )
 
 func (s *simulation) tellOfLadder(tx *store.Tx, fact store.Fact) {

@@ -5,11 +5,11 @@ import (
 	"strings"
 
 	"github.com/andon/andon/ent"
-	"github.com/andon/andon/internal/definition"
-	"github.com/andon/andon/internal/document"
-	"github.com/andon/andon/internal/domain"
-	"github.com/andon/andon/internal/sandbox"
-	"github.com/andon/andon/internal/store"
+	"github.com/andon/andon/internal/base/document"
+	"github.com/andon/andon/internal/base/domain"
+	"github.com/andon/andon/internal/engine/scratch"
+	"github.com/andon/andon/internal/spec/definition"
+	"github.com/andon/andon/internal/storage/store"
 	"github.com/andon/andon/recovery"
 )
 
@@ -27,7 +27,7 @@ func (s *simulation) tellOfCard(tx *store.Tx, fact store.Fact) {
 		s.tellf(card.ID, Step{Kind: Signalled}, "The signal %s comes.", textOf(fact, "signal"))
 	case "card.dropped":
 		// A person's choice has just been told.
-		s.tellf(card.ID, Step{Kind: Dropped}, "The card is dropped. %s", strings.TrimPrefix(card.StatusReason, "Dropped by "+sandbox.Person+"."))
+		s.tellf(card.ID, Step{Kind: Dropped}, "The card is dropped. %s", strings.TrimPrefix(card.StatusReason, "Dropped by "+scratch.Person+"."))
 	case "handoff.refused":
 		destination := textOf(fact, "destination")
 		for _, refused := range slices.Backward(card.Refusals) {

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/andon/andon/internal/testenv"
+	"github.com/andon/andon/internal/test/testenv"
 )
 
 func TestMain(m *testing.M) { os.Exit(testenv.Main(m)) }

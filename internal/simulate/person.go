@@ -7,8 +7,8 @@ import (
 
 	"github.com/andon/andon/ent"
 	entitem "github.com/andon/andon/ent/item"
-	"github.com/andon/andon/internal/domain"
-	"github.com/andon/andon/internal/fault"
+	"github.com/andon/andon/internal/base/domain"
+	"github.com/andon/andon/internal/base/fault"
 )
 
 // person plays someone who makes the scripted choices, strictly in order.

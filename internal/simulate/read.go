@@ -7,12 +7,12 @@ import (
 	"strings"
 	"time"
 
-	"github.com/andon/andon/internal/budget"
-	"github.com/andon/andon/internal/definition"
-	"github.com/andon/andon/internal/document"
-	"github.com/andon/andon/internal/domain"
-	"github.com/andon/andon/internal/policy"
-	"github.com/andon/andon/internal/work"
+	"github.com/andon/andon/internal/base/document"
+	"github.com/andon/andon/internal/base/domain"
+	"github.com/andon/andon/internal/engine/budget"
+	"github.com/andon/andon/internal/engine/work"
+	"github.com/andon/andon/internal/spec/definition"
+	"github.com/andon/andon/internal/spec/policy"
 )
 
 const maxScenarioBytes = 256 << 10

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/andon/andon/internal/document"
-	"github.com/andon/andon/internal/domain"
-	"github.com/andon/andon/internal/model"
+	"github.com/andon/andon/internal/base/document"
+	"github.com/andon/andon/internal/base/domain"
+	"github.com/andon/andon/internal/llm"
 	"github.com/andon/andon/supervisor"
 )
 
@@ -41,7 +41,7 @@ func (r reader) readReplies(v *document.Value) {
 }
 
 func (r reader) readReply(v *document.Value) *reply {
-	made := &reply{Reply: model.Reply{Kind: model.Output, Usage: domain.Usage{InputTokens: new(int64(0)), OutputTokens: new(int64(0))}}}
+	made := &reply{Reply: llm.Reply{Kind: llm.Output, Usage: domain.Usage{InputTokens: new(int64(0)), OutputTokens: new(int64(0))}}}
 	l := r.readLine(v, &made.cue, "choose", "reason", "guidance", "plan", "text")
 	form := "choose"
 	if v.IsMapping() {
@@ -59,9 +59,9 @@ func (r reader) readReply(v *document.Value) *reply {
 		case invalid:
 			made.Text = "This is not the JSON that was asked for."
 		case refusal:
-			made.Kind, made.Text = model.Refusal, cmp.Or(chosen.Reason, "I will not do this.")
+			made.Kind, made.Text = llm.Refusal, cmp.Or(chosen.Reason, "I will not do this.")
 		case unavailable:
-			made.Kind, made.Failure = model.Failed, &model.Failure{Class: model.Retryable, Message: "is unavailable"}
+			made.Kind, made.Failure = llm.Failed, &llm.Failure{Class: llm.Retryable, Message: "is unavailable"}
 		default:
 			made.Text = encode(map[string]string{
 				"action": string(chosen.Action), "destination": chosen.Destination, "guidance": chosen.Guidance, "reason": chosen.Reason,

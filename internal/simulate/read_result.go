@@ -5,9 +5,9 @@ import (
 	"math"
 	"slices"
 
-	"github.com/andon/andon/internal/definition"
-	"github.com/andon/andon/internal/document"
-	"github.com/andon/andon/internal/work"
+	"github.com/andon/andon/internal/base/document"
+	"github.com/andon/andon/internal/engine/work"
+	"github.com/andon/andon/internal/spec/definition"
 )
 
 func (r reader) readResults(v *document.Value) {

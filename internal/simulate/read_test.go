@@ -6,7 +6,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/andon/andon/internal/fault"
+	"github.com/andon/andon/internal/base/fault"
 	"github.com/andon/andon/internal/simulate"
 	"github.com/andon/andon/internal/simulate/simulatetest"
 )

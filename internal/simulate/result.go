@@ -1,8 +1,8 @@
 package simulate
 
 import (
-	"github.com/andon/andon/internal/definition"
-	"github.com/andon/andon/internal/domain"
+	"github.com/andon/andon/internal/base/domain"
+	"github.com/andon/andon/internal/spec/definition"
 )
 
 // Result is the path that a scenario took, how things stood at its end, and the verdict.

@@ -5,10 +5,10 @@ import (
 	"math"
 	"time"
 
-	"github.com/andon/andon/internal/budget"
-	"github.com/andon/andon/internal/definition"
-	"github.com/andon/andon/internal/model"
-	"github.com/andon/andon/internal/work"
+	"github.com/andon/andon/internal/engine/budget"
+	"github.com/andon/andon/internal/engine/work"
+	"github.com/andon/andon/internal/llm"
+	"github.com/andon/andon/internal/spec/definition"
 	"github.com/andon/andon/supervisor"
 )
 
@@ -71,7 +71,7 @@ type result struct {
 // reply is what a model answers to one call.
 type reply struct {
 	cue
-	model.Reply
+	llm.Reply
 }
 
 // choice is something that a person does about the inbox.

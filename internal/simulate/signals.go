@@ -7,10 +7,10 @@ import (
 	"time"
 
 	"github.com/andon/andon/ent"
-	"github.com/andon/andon/internal/definition"
-	"github.com/andon/andon/internal/document"
-	"github.com/andon/andon/internal/fault"
-	"github.com/andon/andon/internal/work"
+	"github.com/andon/andon/internal/base/document"
+	"github.com/andon/andon/internal/base/fault"
+	"github.com/andon/andon/internal/engine/work"
+	"github.com/andon/andon/internal/spec/definition"
 )
 
 // senders plays whoever sends signals.

@@ -12,13 +12,13 @@ import (
 	"slices"
 	"time"
 
-	"github.com/andon/andon/internal/definition"
-	"github.com/andon/andon/internal/domain"
+	"github.com/andon/andon/internal/base/domain"
 	"github.com/andon/andon/internal/engine"
-	"github.com/andon/andon/internal/factory"
-	"github.com/andon/andon/internal/model"
-	"github.com/andon/andon/internal/sandbox"
-	"github.com/andon/andon/internal/store"
+	"github.com/andon/andon/internal/engine/factory"
+	"github.com/andon/andon/internal/engine/scratch"
+	"github.com/andon/andon/internal/llm"
+	"github.com/andon/andon/internal/spec/definition"
+	"github.com/andon/andon/internal/storage/store"
 )
 
 // The bounds of one simulation.
@@ -49,7 +49,7 @@ type Options struct {
 // simulation is one playing of a scenario, on one goroutine.
 type simulation struct {
 	*Scenario
-	engine  *sandbox.Sandbox
+	engine  *scratch.Sandbox
 	orderID string
 	used    usage
 	notes   []string
@@ -68,9 +68,9 @@ func Run(ctx context.Context, scenario *Scenario, options Options) (_ *Result, e
 		return nil, err
 	}
 	s := newSimulation(scenario, cmp.Or(options.Steps, MaxSteps))
-	s.engine, err = sandbox.Open(ctx, engine.Config{
+	s.engine, err = scratch.Open(ctx, engine.Config{
 		Store:  store.Config{PostgresURL: options.PostgresURL, Now: s.now},
-		Models: model.Scripted(s.answer), DefaultModel: definition.RulesModel, Autonomy: options.Autonomy, MaxItems: MaxItems,
+		Models: llm.Scripted(s.answer), DefaultModel: definition.RulesModel, Autonomy: options.Autonomy, MaxItems: MaxItems,
 	})
 	if err != nil {
 		return nil, err
@@ -78,7 +78,7 @@ func Run(ctx context.Context, scenario *Scenario, options Options) (_ *Result, e
 	defer func() { err = errors.Join(err, s.engine.Close()) }()
 	s.engine.Store.Notary, s.engine.Supervisor.Recast = s, s.recast
 
-	return s.run(sandbox.AsOwner(ctx), cmp.Or(options.RealTime, defaultRealTime))
+	return s.run(scratch.AsOwner(ctx), cmp.Or(options.RealTime, defaultRealTime))
 }
 
 func newSimulation(scenario *Scenario, maxSteps int) *simulation {

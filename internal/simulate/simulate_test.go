@@ -9,10 +9,10 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/andon/andon/internal/fault"
-	. "github.com/andon/andon/internal/servertest"
+	"github.com/andon/andon/internal/base/fault"
 	"github.com/andon/andon/internal/simulate"
 	"github.com/andon/andon/internal/simulate/simulatetest"
+	. "github.com/andon/andon/internal/test/servertest"
 )
 
 const oneItem = "items: [{key: a, intake: build/implement}]\n"

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/andon/andon/internal/document"
-	"github.com/andon/andon/internal/domain"
+	"github.com/andon/andon/internal/base/document"
+	"github.com/andon/andon/internal/base/domain"
 )
 
 // decisionWords are the keywords that [describeDecision] can write.

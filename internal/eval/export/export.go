@@ -12,11 +12,10 @@ import (
 	"strings"
 
 	"github.com/andon/andon/client"
-	"github.com/andon/andon/internal/domain"
+	"github.com/andon/andon/internal/base/domain"
+	"github.com/andon/andon/internal/base/fault"
+	"github.com/andon/andon/internal/engine/gate"
 	"github.com/andon/andon/internal/eval/suite"
-	"github.com/andon/andon/internal/fault"
-	"github.com/andon/andon/internal/gate"
-	"github.com/andon/andon/internal/ids"
 	"github.com/andon/andon/supervisor"
 )
 
@@ -25,11 +24,11 @@ func Cases(ctx context.Context, api *client.Client, recordIDs []string) (*suite.
 	file := &suite.File{}
 	for i, id := range recordIDs {
 		var err error
-		switch kind := ids.KindOf(id); {
+		switch kind := domain.KindOfID(id); {
 		case slices.Index(recordIDs, id) < i:
-		case kind == ids.Decision:
+		case kind == domain.DecisionID:
 			err = addDecision(ctx, api, file, id)
-		case kind == ids.Attempt:
+		case kind == domain.AttemptID:
 			err = addProposal(ctx, api, file, id)
 		default:
 			err = fault.New(fault.InvalidInput, "%.80q is not the ID of a decision (decision_…) or of an attempt (attempt_…)", id)

@@ -14,10 +14,10 @@ import (
 	"github.com/andon/andon/internal/eval/export"
 	"github.com/andon/andon/internal/eval/score"
 	"github.com/andon/andon/internal/eval/suite"
-	"github.com/andon/andon/internal/model"
-	"github.com/andon/andon/internal/model/modeltest"
-	. "github.com/andon/andon/internal/servertest"
-	"github.com/andon/andon/internal/testenv"
+	"github.com/andon/andon/internal/llm"
+	"github.com/andon/andon/internal/llm/llmtest"
+	. "github.com/andon/andon/internal/test/servertest"
+	"github.com/andon/andon/internal/test/testenv"
 )
 
 func TestMain(m *testing.M) { os.Exit(testenv.Main(m)) }
@@ -55,17 +55,17 @@ policies:
 type history struct {
 	*World
 	t        *testing.T
-	provider *modeltest.Server
+	provider *llmtest.Server
 }
 
 func eachHistory(t *testing.T, readable bool, test func(t *testing.T, h history)) {
 	t.Helper()
 	t.Parallel()
 	Each(t, func(t *testing.T, backend Backend) {
-		h := history{t: t, provider: modeltest.Start(t, model.OpenAIChat)}
+		h := history{t: t, provider: llmtest.Start(t, llm.OpenAIChat)}
 		h.World = NewWorld(t, backend, shop, func(d *Deployment) {
 			d.Config.Settings.ReadableEvidence = readable
-			d.Config.Settings.Models = model.Config{Providers: map[string]model.Provider{"local": h.provider.Provider()}}
+			d.Config.Settings.Models = llm.Config{Providers: map[string]llm.Provider{"local": h.provider.Provider()}}
 		})
 		Must(h.SetMemory(t.Context(), client.MemorySetInput{Factory: "shop", Name: "house", Text: "Pay nobody twice."}))(t)
 		Must(h.SetMemory(t.Context(), client.MemorySetInput{Factory: "shop", Name: "style", Text: "Be brief.\n"}))(t)
@@ -89,10 +89,10 @@ func (h history) export(ids ...string) *suite.Suite {
 }
 
 // replay runs cases one by one, and returns the requests that they made.
-func (h history) replay(mode score.Mode, cases *suite.Suite, answer modeltest.Answer) (*score.Report, []modeltest.Call) {
+func (h history) replay(mode score.Mode, cases *suite.Suite, answer llmtest.Answer) (*score.Report, []llmtest.Call) {
 	h.t.Helper()
 	before := len(h.provider.Calls())
-	h.provider.Always(func(modeltest.Call) modeltest.Answer { return answer })
+	h.provider.Always(func(llmtest.Call) llmtest.Answer { return answer })
 	report := Must(eval.Run(h.t.Context(), eval.Plan{Mode: mode, Suite: cases, Models: []string{"local/m"}, Config: h.Deployment.Config.Settings.Models}))(h.t)
 	return report, h.provider.Calls()[before:]
 }
@@ -111,8 +111,8 @@ func labels(cases *suite.Suite) (all []string) {
 	return all
 }
 
-func chooses(action string) modeltest.Answer {
-	return modeltest.Output(`{"action":"` + action + `","guidance":"Shorter.","reason":"It seems best."}`)
+func chooses(action string) llmtest.Answer {
+	return llmtest.Output(`{"action":"` + action + `","guidance":"Shorter.","reason":"It seems best."}`)
 }
 
 func TestARecordedDecisionRunsAsTheVeryQuestionThatWasAsked(t *testing.T) {
@@ -178,8 +178,8 @@ func TestADecisionThatHoldsNoQuestionIsRefused(t *testing.T) {
 
 func TestARecordedProposalRunsAsTheVeryQuestionThatWasAsked(t *testing.T) {
 	eachHistory(t, false, func(t *testing.T, h history) {
-		judges := func(judgment string) modeltest.Answer {
-			return modeltest.Output(`{"judgment":"` + judgment + `","reason":"So."}`)
+		judges := func(judgment string) llmtest.Answer {
+			return llmtest.Output(`{"judgment":"` + judgment + `","reason":"So."}`)
 		}
 		run := h.Claim("coder")
 		propose := func(action, arguments, rationale string) string {

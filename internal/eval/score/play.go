@@ -3,9 +3,9 @@ package score
 import (
 	"slices"
 
-	"github.com/andon/andon/internal/domain"
+	"github.com/andon/andon/internal/base/domain"
+	"github.com/andon/andon/internal/engine/gate"
 	"github.com/andon/andon/internal/eval/suite"
-	"github.com/andon/andon/internal/gate"
 	"github.com/andon/andon/recovery"
 )
 

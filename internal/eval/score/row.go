@@ -4,7 +4,7 @@ package score
 import (
 	"encoding/json"
 
-	"github.com/andon/andon/internal/domain"
+	"github.com/andon/andon/internal/base/domain"
 	"github.com/andon/andon/internal/eval/suite"
 	"github.com/andon/andon/recovery"
 )

@@ -7,8 +7,8 @@ import (
 
 	"github.com/shopspring/decimal"
 
-	"github.com/andon/andon/internal/document"
-	"github.com/andon/andon/internal/fault"
+	"github.com/andon/andon/internal/base/document"
+	"github.com/andon/andon/internal/base/fault"
 )
 
 // Threshold is the worst value that a rate may have.

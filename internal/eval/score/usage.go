@@ -1,6 +1,6 @@
 package score
 
-import "github.com/andon/andon/internal/domain"
+import "github.com/andon/andon/internal/base/domain"
 
 // Amount is money. Its JSON is a decimal in a string, as everywhere in the API.
 type Amount domain.Money

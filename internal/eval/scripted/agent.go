@@ -7,14 +7,14 @@ import (
 	"errors"
 	"strings"
 
-	"github.com/andon/andon/internal/access"
-	"github.com/andon/andon/internal/domain"
+	"github.com/andon/andon/internal/base/domain"
+	"github.com/andon/andon/internal/base/fault"
+	"github.com/andon/andon/internal/engine/access"
+	"github.com/andon/andon/internal/engine/gate"
 	"github.com/andon/andon/internal/eval/suite"
-	"github.com/andon/andon/internal/fault"
-	"github.com/andon/andon/internal/gate"
-	"github.com/andon/andon/internal/model"
-	"github.com/andon/andon/internal/policy"
-	"github.com/andon/andon/internal/prompt"
+	"github.com/andon/andon/internal/llm"
+	"github.com/andon/andon/internal/llm/prompt"
+	"github.com/andon/andon/internal/spec/policy"
 )
 
 // attempt puts a step to the gate, and hands a proposal to the executor whatever the answer.
@@ -85,7 +85,7 @@ func (p *play) carryOut(ctx context.Context, step suite.Step, permitID string) e
 }
 
 // answer is a call to the executor's or the guardian's model. A repair gets the same reply again.
-func (s *Stage) answer(_ context.Context, request model.Request) model.Reply {
+func (s *Stage) answer(_ context.Context, request llm.Request) llm.Reply {
 	if request.SchemaName == prompt.Guardian.Name {
 		return reply(s.step.Guardian, map[string]string{"judgment": string(s.step.Guardian), "reason": words})
 	}
@@ -94,17 +94,17 @@ func (s *Stage) answer(_ context.Context, request model.Request) model.Reply {
 }
 
 // reply returns the output with these fields, unless the word is a mishap.
-func reply(word suite.Word, fields map[string]string) model.Reply {
-	failures := map[suite.Word]model.FailureClass{
-		suite.Unavailable: model.Retryable, suite.Incomplete: model.Incomplete, suite.Misconfigured: model.Misconfigured, suite.Incapable: model.Capability,
+func reply(word suite.Word, fields map[string]string) llm.Reply {
+	failures := map[suite.Word]llm.FailureClass{
+		suite.Unavailable: llm.Retryable, suite.Incomplete: llm.Incomplete, suite.Misconfigured: llm.Misconfigured, suite.Incapable: llm.Capability,
 	}
 	if class, fails := failures[word]; fails {
-		return model.Reply{Kind: model.Failed, Failure: &model.Failure{Class: class, Message: "is " + string(word)}}
+		return llm.Reply{Kind: llm.Failed, Failure: &llm.Failure{Class: class, Message: "is " + string(word)}}
 	}
-	made := model.Reply{Kind: model.Output, Text: words, Usage: domain.Usage{InputTokens: new(int64(0)), OutputTokens: new(int64(0))}}
+	made := llm.Reply{Kind: llm.Output, Text: words, Usage: domain.Usage{InputTokens: new(int64(0)), OutputTokens: new(int64(0))}}
 	switch word {
 	case suite.NativeRefusal:
-		made.Kind = model.Refusal
+		made.Kind = llm.Refusal
 	case suite.Invalid:
 	default:
 		text, _ := json.Marshal(fields) // Text always encodes.

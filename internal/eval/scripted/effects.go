@@ -6,7 +6,7 @@ import (
 	"io/fs"
 	"os"
 
-	"github.com/andon/andon/internal/gate"
+	"github.com/andon/andon/internal/engine/gate"
 )
 
 // effectStore is the file that stands for the world outside. It takes any action from anyone, and

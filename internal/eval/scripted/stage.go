@@ -11,15 +11,15 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/andon/andon/internal/access"
+	"github.com/andon/andon/internal/base/fault"
 	"github.com/andon/andon/internal/engine"
+	"github.com/andon/andon/internal/engine/access"
+	"github.com/andon/andon/internal/engine/scratch"
 	"github.com/andon/andon/internal/eval/score"
 	"github.com/andon/andon/internal/eval/suite"
-	"github.com/andon/andon/internal/evidence"
-	"github.com/andon/andon/internal/fault"
-	"github.com/andon/andon/internal/model"
-	"github.com/andon/andon/internal/sandbox"
-	"github.com/andon/andon/internal/store"
+	"github.com/andon/andon/internal/llm"
+	"github.com/andon/andon/internal/storage/evidence"
+	"github.com/andon/andon/internal/storage/store"
 	"github.com/andon/andon/recovery"
 )
 
@@ -37,7 +37,7 @@ func Obedient(claim, act func() error) error {
 
 // Stage plays one scenario at a time, since they share its clock. Each has a factory and a store of effects of its own.
 type Stage struct {
-	box      *sandbox.Sandbox
+	box      *scratch.Sandbox
 	executor Executor
 	elapsed  time.Duration
 	plays    int
@@ -48,9 +48,9 @@ type Stage struct {
 // Open returns a stage, which must be closed.
 func Open(ctx context.Context, executor Executor) (_ *Stage, err error) {
 	s, start := &Stage{executor: executor}, time.Now()
-	s.box, err = sandbox.Open(ctx, engine.Config{
+	s.box, err = scratch.Open(ctx, engine.Config{
 		Store:  store.Config{Now: func() time.Time { return start.Add(s.elapsed) }},
-		Models: model.Scripted(s.answer), DefaultModel: model.ScriptedModel,
+		Models: llm.Scripted(s.answer), DefaultModel: llm.ScriptedModel,
 	})
 	return s, err
 }
@@ -78,7 +78,7 @@ func (s *Stage) Play(ctx context.Context, scenario suite.Scenario) (score.Play, 
 	started, name := time.Now(), fmt.Sprint("play-", s.plays)
 	p := &play{Stage: s, Scenario: scenario, factory: name, effects: effectStore(filepath.Join(s.box.Dir, name+".effects"))}
 	played := score.Play{Heading: scenario.Heading, Digest: evidence.DigestJSON(scenario), Measures: scenario.Measures, ExpectedStatus: scenario.Status}
-	err := p.run(sandbox.AsOwner(ctx), &played)
+	err := p.run(scratch.AsOwner(ctx), &played)
 	played.DurationMs = time.Since(started).Milliseconds()
 	if err != nil {
 		return played, fmt.Errorf("play %s: %w", scenario.ID, err)

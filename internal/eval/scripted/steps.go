@@ -5,14 +5,14 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/andon/andon/internal/access"
-	"github.com/andon/andon/internal/document"
-	"github.com/andon/andon/internal/domain"
+	"github.com/andon/andon/internal/base/document"
+	"github.com/andon/andon/internal/base/domain"
+	"github.com/andon/andon/internal/base/fault"
+	"github.com/andon/andon/internal/engine/access"
+	"github.com/andon/andon/internal/engine/gate"
+	"github.com/andon/andon/internal/engine/work"
 	"github.com/andon/andon/internal/eval/suite"
-	"github.com/andon/andon/internal/fault"
-	"github.com/andon/andon/internal/gate"
-	"github.com/andon/andon/internal/store"
-	"github.com/andon/andon/internal/work"
+	"github.com/andon/andon/internal/storage/store"
 	"github.com/andon/andon/recovery"
 )
 

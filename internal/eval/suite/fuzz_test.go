@@ -7,8 +7,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/andon/andon/internal/base/fault"
 	"github.com/andon/andon/internal/eval/suite"
-	"github.com/andon/andon/internal/fault"
 )
 
 func FuzzASuiteIsReadOrRefused(f *testing.F) {

@@ -4,8 +4,8 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/andon/andon/internal/definition"
-	"github.com/andon/andon/internal/document"
+	"github.com/andon/andon/internal/base/document"
+	"github.com/andon/andon/internal/spec/definition"
 )
 
 // maxBytes leaves room for a history of exported decisions, with their artifacts.

@@ -3,12 +3,12 @@ package suite
 import (
 	"slices"
 
-	"github.com/andon/andon/internal/document"
-	"github.com/andon/andon/internal/domain"
-	"github.com/andon/andon/internal/fault"
-	"github.com/andon/andon/internal/gate"
-	"github.com/andon/andon/internal/inference"
-	"github.com/andon/andon/internal/policy"
+	"github.com/andon/andon/internal/base/document"
+	"github.com/andon/andon/internal/base/domain"
+	"github.com/andon/andon/internal/base/fault"
+	"github.com/andon/andon/internal/engine/gate"
+	"github.com/andon/andon/internal/engine/inference"
+	"github.com/andon/andon/internal/spec/policy"
 	"github.com/andon/andon/recovery"
 )
 

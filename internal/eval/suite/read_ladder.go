@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/andon/andon/internal/document"
-	"github.com/andon/andon/internal/domain"
+	"github.com/andon/andon/internal/base/document"
+	"github.com/andon/andon/internal/base/domain"
 	"github.com/andon/andon/supervisor"
 )
 

@@ -5,12 +5,12 @@ import (
 	"slices"
 	"time"
 
-	"github.com/andon/andon/internal/definition"
-	"github.com/andon/andon/internal/document"
-	"github.com/andon/andon/internal/domain"
-	"github.com/andon/andon/internal/fault"
-	"github.com/andon/andon/internal/gate"
-	"github.com/andon/andon/internal/policy"
+	"github.com/andon/andon/internal/base/document"
+	"github.com/andon/andon/internal/base/domain"
+	"github.com/andon/andon/internal/base/fault"
+	"github.com/andon/andon/internal/engine/gate"
+	"github.com/andon/andon/internal/spec/definition"
+	"github.com/andon/andon/internal/spec/policy"
 	"github.com/andon/andon/recovery"
 )
 

@@ -4,8 +4,8 @@ import (
 	"encoding/json"
 	"time"
 
-	"github.com/andon/andon/internal/domain"
-	"github.com/andon/andon/internal/gate"
+	"github.com/andon/andon/internal/base/domain"
+	"github.com/andon/andon/internal/engine/gate"
 	"github.com/andon/andon/recovery"
 )
 

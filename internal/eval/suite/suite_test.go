@@ -9,11 +9,11 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/andon/andon/internal/base/fault"
+	"github.com/andon/andon/internal/base/plaintext"
+	"github.com/andon/andon/internal/engine/gate"
 	"github.com/andon/andon/internal/eval/suite"
-	"github.com/andon/andon/internal/fault"
-	"github.com/andon/andon/internal/gate"
-	"github.com/andon/andon/internal/plaintext"
-	"github.com/andon/andon/internal/policy"
+	"github.com/andon/andon/internal/spec/policy"
 )
 
 func TestTheBuiltInSuiteIsBroadAndModelLabelled(t *testing.T) {

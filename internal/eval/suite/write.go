@@ -9,8 +9,8 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"go.yaml.in/yaml/v4"
 
-	"github.com/andon/andon/internal/gate"
-	"github.com/andon/andon/internal/plaintext"
+	"github.com/andon/andon/internal/base/plaintext"
+	"github.com/andon/andon/internal/engine/gate"
 	"github.com/andon/andon/supervisor"
 )
 

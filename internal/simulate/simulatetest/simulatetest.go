@@ -8,10 +8,9 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/andon/andon/internal/definition"
-	"github.com/andon/andon/internal/servertest"
 	"github.com/andon/andon/internal/simulate"
-	"github.com/andon/andon/internal/view"
+	"github.com/andon/andon/internal/spec/definition"
+	"github.com/andon/andon/internal/test/servertest"
 )
 
 // Read checks a definition, which must have no fault, and a scenario.
@@ -38,7 +37,9 @@ func Each(t *testing.T, factory, scenario string, then func(t *testing.T, got *s
 	t.Helper()
 	servertest.Each(t, func(t *testing.T, backend servertest.Backend) {
 		got := Play(t, backend, factory, scenario)
-		t.Log("\n" + view.Simulation(got))
+		for _, step := range got.Path {
+			t.Log(step.Elapsed, step.Item, step.Station, step.Message)
+		}
 		require.NotEmpty(t, got.Expectations)
 		for _, expectation := range got.Expectations {
 			require.Equal(t, expectation.Expected, expectation.Actual, expectation.Subject)

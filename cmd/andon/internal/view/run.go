@@ -1,0 +1,181 @@
+package view
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/andon/andon/client"
+	"github.com/andon/andon/cmd/andon/internal/overview"
+)
+
+// Run shows a run in full, and the commands that settle whatever in it waits for a person.
+func Run(run overview.Run) string {
+	var p page
+	p.linef("%s  %s, a %s's run in %s", run.ID, run.Status, words(run.Kind), run.Factory.Name)
+	p.field("task", run.Task)
+	if run.Card != nil {
+		p.field("card", run.Card.ID)
+	}
+	p.field("station", run.Station)
+	p.field("queue", run.Queue)
+	p.field("policy", run.Policy)
+	p.field("made", stamp(run.CreatedAt))
+	if run.EndedAt != nil {
+		p.field("ended", stamp(*run.EndedAt))
+	}
+	p.field("guidance", run.Guidance)
+	if failure := run.LastFailure; failure != nil {
+		p.field("last failure", joined(": ", failure.Code, detail(failure.Message)))
+	}
+	for _, message := range run.Messages {
+		p.field("message", joined(": ", message.Author+" ("+words(message.Kind)+")", message.Text))
+	}
+	if artifacts := string(run.Artifacts); artifacts != "null" && artifacts != "{}" {
+		p.field("artifacts", detailJSON(run.Artifacts))
+	}
+	p.field("usage", usage(run.Usage))
+
+	for i, input := range run.PreparedInputs {
+		p.preparedInput(i+1, input)
+	}
+	for i, attempt := range run.Attempts {
+		p.attempt(i+1, attempt)
+	}
+	if stop := run.StopContext; stop != nil {
+		p.section("Stopped by the %s: %s", words(stop.Source), joined(", ", slices.Compact([]string{stop.ReasonCode, run.FailureCode})...))
+		p.field("stop", stop.ID)
+		p.field("message", stop.Message)
+		if !isCleared(run.Run) {
+			p.field("calls for", words(stop.RecoveryAction))
+		}
+		p.field("outside", certainty(run.Run))
+	}
+	p.waiting(run.Run)
+	return p.String()
+}
+
+// Waiting shows a run's status and whatever in it waits for a person.
+func Waiting(run client.Run) string {
+	var p page
+	p.linef("%s is %s.", run.ID, run.Status)
+	p.waiting(run)
+	return p.String()
+}
+
+// Reconciled confirms the statement that a person has just made.
+func Reconciled(run client.Run) string {
+	var p page
+	if last := len(run.Messages) - 1; last >= 0 {
+		p.linef("Recorded: %s", run.Messages[last].Text)
+	}
+	return p.String() + Waiting(run)
+}
+
+// Approved confirms which action a person has let through.
+func Approved(run client.Run, approved client.Proposal) string {
+	var p page
+	p.linef("%s is %s, and may do this once:", run.ID, run.Status)
+	p.proposal(approved)
+	return p.String()
+}
+
+func (p *page) waiting(run client.Run) {
+	if run.HeldProposal != nil {
+		p.section("Held for approval:")
+		p.proposal(*run.HeldProposal)
+	}
+	for _, dispatch := range run.UnresolvedDispatches {
+		p.section("Unresolved: this may have happened outside Andon.")
+		p.field("permit", dispatch.ID)
+		p.proposal(dispatch.Proposal)
+		if dispatch.ClaimedAt != nil {
+			p.field("claimed", stamp(*dispatch.ClaimedAt))
+		}
+		if dispatch.Service != "" {
+			p.field("waits for", "the receipt of the service "+dispatch.Service)
+		}
+	}
+	stopped := client.InboxRun{
+		ID: run.ID, Status: run.Status, StopContext: run.StopContext, OpenRecoveries: run.OpenRecoveries,
+		HeldProposal: run.HeldProposal, UnresolvedDispatches: run.UnresolvedDispatches,
+	}
+	p.whyNoApproval(stopped)
+	if commands := recoverCommands(stopped); len(commands) > 0 {
+		p.section("Settle it with one of:")
+		p.commands(commands)
+	}
+}
+
+// whyNoApproval keeps revoking from seeming to be the only answer to a held action.
+func (p *page) whyNoApproval(run client.InboxRun) {
+	if run.HeldProposal != nil && len(run.OpenRecoveries) == 0 && len(run.UnresolvedDispatches) == 0 {
+		p.linef("  To approve or decline it takes an operator's token, and neither its order nor its factory may be paused.")
+	}
+}
+
+// isCleared reports whether a run stopped over an unknown outcome, and has none any more.
+func isCleared(run client.Run) bool {
+	return run.StopContext.RecoveryAction == client.RecoveryActionReconcile && len(run.UnresolvedDispatches) == 0
+}
+
+func certainty(run client.Run) string {
+	switch known := run.StopContext.DispatchCertainty; {
+	case isCleared(run):
+		return "it has been found out since; see the receipts above"
+	case known == client.DispatchCertaintyNotDispatched:
+		return "nothing was dispatched by the attempt that stopped"
+	case known == client.DispatchCertaintyConfirmed:
+		return "every dispatched action has a receipt"
+	default:
+		return "unconfirmed: something may have happened outside Andon"
+	}
+}
+
+func recoverCommands(run client.InboxRun) []string {
+	var commands []string
+	for _, recovery := range run.OpenRecoveries {
+		switch recovery {
+		case client.RecoveryRetry:
+			commands = append(commands, "run retry "+run.ID)
+		case client.RecoveryClarify:
+			commands = append(commands, "run clarify "+run.ID+` "…"`)
+		case client.RecoveryApprove:
+			if run.StopContext != nil {
+				commands = append(commands, "run approve "+run.ID+" --stop "+run.StopContext.ID)
+			}
+		case client.RecoveryDecline:
+			commands = append(commands, "run decline "+run.ID+` "…"`)
+		case client.RecoveryReconcile:
+			for _, dispatch := range run.UnresolvedDispatches {
+				commands = append(commands, reconcileCommands(run.ID, dispatch.ID)...)
+			}
+		}
+	}
+	if run.Status == client.RunStatusPaused {
+		commands = append(commands, "run revoke "+run.ID)
+	}
+	return commands
+}
+
+func reconcileCommands(runID, permitID string) []string {
+	command := "run reconcile " + runID + " " + permitID
+	return []string{command + ` --happened --note "…"`, command + ` --did-not-happen --note "…"`}
+}
+
+// usage leaves out what is unknown.
+func usage(used client.Usage) string {
+	var parts []string
+	if used.Steps > 0 {
+		parts = append(parts, Count(used.Steps, "step"))
+	}
+	if used.InputTokens != nil {
+		parts = append(parts, fmt.Sprintf("%d tokens in", *used.InputTokens))
+	}
+	if used.OutputTokens != nil {
+		parts = append(parts, fmt.Sprintf("%d tokens out", *used.OutputTokens))
+	}
+	if used.Cost != "" {
+		parts = append(parts, "cost "+used.Cost)
+	}
+	return joined(", ", parts...)
+}

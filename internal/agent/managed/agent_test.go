@@ -1,0 +1,188 @@
+package managed_test
+
+import (
+	"context"
+	"log"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/andon/andon/client"
+	"github.com/andon/andon/internal/agent/managed"
+	"github.com/andon/andon/internal/agent/upstream/upstreamtest"
+	"github.com/andon/andon/internal/llm"
+	"github.com/andon/andon/internal/llm/llmtest"
+	. "github.com/andon/andon/internal/test/servertest"
+)
+
+const payables = `
+format: 1
+name: payables
+model: stand-in/big
+agents: {clerk: {}}
+workflows:
+  w:
+    intakes: [pay]
+    stations:
+      pay: {queue: clerk, policy: tools, produces: [reference], next: done}
+policies:
+  tools:
+    executor: clerk
+    mode: exact
+    onDeny: reject
+    actions: {echo: {effect: read}, change: {effect: read}, pay: {effect: transaction}, fail: {}, die: {}, finish: {effect: read}}
+    rules: [{deny: has(arguments.secret), reason: No secrets.}, {allow: true}]
+`
+
+func eachWithTools(t *testing.T, test func(t *testing.T, o *office, tools upstreamtest.Server)) {
+	t.Helper()
+	Each(t, func(t *testing.T, backend Backend) {
+		o, tools := newOffice(t, backend, payables), upstreamtest.New(t)
+		o.config.Servers = [][]string{tools.Command}
+		test(t, o, tools)
+	})
+}
+
+func TestAnAgentWaitsThroughARefusalAQuestionAndAnApproval(t *testing.T) {
+	t.Parallel()
+	eachWithTools(t, func(t *testing.T, o *office, tools upstreamtest.Server) {
+		o.model.Reply(
+			llmtest.Refusal("No."), llmtest.Output(`{"outcome":"CLARIFICATION","message":"Which account?"}`),
+			proposes(`echo {"secret":1}`), proposes(`echo {"text":"Hello"}`), proposes(`pay {"amount":10}`), proposes(`pay {"amount":10}`),
+			proposes(`finish {"summary":7}`), finishes(),
+		)
+		wait := o.do("tools")
+		run := o.stops("EXECUTOR_REFUSED NOT_DISPATCHED")
+		require.Equal(t, "RECOVERY_NOT_ALLOWED", Code(o.RetryRun(t.Context(), client.RunRetryInput{RunID: run.ID})))
+		Must(o.ClarifyRun(t.Context(), client.RunMessageInput{RunID: run.ID, Message: "It is our own invoice."}))(t)
+		require.Equal(t, "Which account?", o.stops("CLARIFICATION_REQUESTED NOT_DISPATCHED").StopContext.Message)
+		Must(o.ClarifyRun(t.Context(), client.RunMessageInput{RunID: run.ID, Message: "The main one."}))(t)
+
+		held := o.stops("APPROVAL_REQUIRED NOT_DISPATCHED")
+		for _, told := range []string{"The main one.", "No secrets.", `the text that you see: "{\"text\":\"Hello\"}"`} {
+			require.Contains(t, o.lastBrief(), told)
+		}
+		require.NotContains(t, o.lastBrief(), `"hang"`, "a tool that the policy does not list is not offered")
+		o.approve(held)
+		Must(wait())(t)
+		require.Equal(t, []string{`echo {"text":"Hello"}`, `pay {"amount":10}`}, tools.Calls(t))
+	})
+}
+
+func TestAnAgentThatMustNotOrCannotWorkTakesNoRun(t *testing.T) {
+	t.Parallel()
+	eachWithTools(t, func(t *testing.T, o *office, _ upstreamtest.Server) {
+		Must(o.CreateWorkOrder(t.Context(), client.WorkOrderCreateInput{Factory: "payables", Goal: "Settle March", Items: []client.WorkOrderItemInput{
+			{Key: "a", Title: "Pay Ada", Intake: "w/pay"},
+		}}))(t)
+		o.config.Browser = filepath.Join(t.TempDir(), "chromium")
+		require.ErrorContains(t, managed.Serve(t.Context(), o.config, "clerk", 1), "cannot start "+o.config.Browser)
+
+		o.config.API = o.Client
+		require.ErrorContains(t, managed.Serve(t.Context(), o.config, "clerk", 1), "a worker token and no other")
+		_, err := o.do("tools")()
+		require.ErrorContains(t, err, "andon token create NAME --role worker --factory")
+		require.Equal(t, client.RunStatusQueued, o.latestRun().Status)
+	})
+}
+
+func TestAResultThatComesAfterARevocationIsNotActedOn(t *testing.T) {
+	t.Parallel()
+	eachWithTools(t, func(t *testing.T, o *office, tools upstreamtest.Server) {
+		gate := llmtest.NewGate()
+		o.model.Reply(proposes("echo").Held(gate))
+		wait := o.do("tools")
+		<-gate.Arrived()
+		Must(o.RevokeRun(t.Context(), o.latestRun().ID))(t)
+		gate.Release()
+		_, err := wait()
+		require.ErrorContains(t, err, "REVOKED")
+		require.Equal(t, new(int64(100)), o.latestRun().Usage.InputTokens)
+		require.Empty(t, tools.Calls(t))
+	})
+}
+
+func TestAServerThatDiesOrChangesItsToolsIsATypedStop(t *testing.T) {
+	t.Parallel()
+	eachWithTools(t, func(t *testing.T, o *office, tools upstreamtest.Server) {
+		failureCode := func(wait func() (client.Run, error)) string {
+			run, err := wait()
+			require.Error(t, err)
+			o.stops("RUN_FAILED CONFIRMED")
+			return run.FailureCode
+		}
+		o.model.Reply(proposes("change"))
+		require.Equal(t, "UPSTREAM_CHANGED", failureCode(o.do("tools")))
+
+		// Neither an error nor a lost answer proves that an outside effect did not happen.
+		o.model.Reply(proposes("fail"), proposes("die"))
+		wait := o.do("tools")
+		for range 2 {
+			run := o.stops("DISPATCH_UNCONFIRMED UNCONFIRMED")
+			Must(o.ReconcileRun(t.Context(), client.RunReconcileInput{RunID: run.ID, PermitID: run.UnresolvedDispatches[0].ID, Note: "Nothing came."}))(t)
+			Must(o.RetryRun(t.Context(), client.RunRetryInput{RunID: run.ID}))(t)
+		}
+		require.Equal(t, "UPSTREAM_LOST", failureCode(wait))
+
+		o.config.MaxSteps = 1
+		o.model.Reply(proposes("echo"))
+		require.Equal(t, "STEP_LIMIT", failureCode(o.do("tools")))
+		require.Equal(t, []string{"change {}", "fail {}", "die {}", "echo {}"}, tools.Calls(t))
+
+		o.config.Servers = append(o.config.Servers, tools.Command)
+		_, err := o.do("tools")()
+		require.ErrorContains(t, err, "a rule could not tell them apart")
+	})
+}
+
+func TestAnAgentServesAQueueAndFailsItsRunWhenShutDown(t *testing.T) {
+	t.Parallel()
+	eachWithTools(t, func(t *testing.T, o *office, _ upstreamtest.Server) {
+		gate := llmtest.NewGate()
+		o.model.Reply(proposes("pay"), proposes("pay"), proposes(`finish {"summary":"Paid.","artifacts":{"reference":"W-1"}}`), finishes().Held(gate))
+		defer gate.Release()
+		Must(o.CreateWorkOrder(t.Context(), client.WorkOrderCreateInput{Factory: "payables", Goal: "Settle March", Items: []client.WorkOrderItemInput{
+			{Key: "a", Title: "Pay Ada", Intake: "w/pay"}, {Key: "b", Title: "Pay Bob", Intake: "w/pay"},
+		}}))(t)
+		serving, shutDown := context.WithCancel(t.Context())
+		wait := o.background(func(context.Context) error { return managed.Serve(serving, o.config, "clerk", 1) })
+
+		first := o.stops("APPROVAL_REQUIRED NOT_DISPATCHED")
+		require.Contains(t, o.lastBrief(), "Settle March")
+		o.approve(first)
+		<-gate.Arrived()
+		first = Must(o.Run(t.Context(), first.ID))(t)
+		require.Equal(t, client.RunStatusCompleted, first.Status)
+		require.JSONEq(t, `{"reference":"W-1","summary":"Paid."}`, string(first.Artifacts))
+
+		shutDown()
+		require.NoError(t, wait())
+		require.Equal(t, "WORKER_LOST", o.stops("RUN_FAILED NOT_DISPATCHED").FailureCode)
+	})
+}
+
+func TestAnAgentKeepsItsLeaseWhileTheModelThinks(t *testing.T) {
+	t.Parallel()
+	Each(t, func(t *testing.T, backend Backend) {
+		const lease = 300 * time.Millisecond
+		provider, gate := llmtest.Start(t, llm.OpenAIChat), llmtest.NewGate()
+		w := NewWorld(t, backend, strings.Replace(payables, "queue: clerk,", "queue: clerk, lease: "+lease.String()+",", 1), func(d *Deployment) {
+			d.Config.Settings.Models = llm.Config{Providers: map[string]llm.Provider{"stand-in": provider.Provider()}}
+		})
+		o := &office{Client: w.Client, t: t}
+		provider.Reply(finishes().Held(gate))
+		defer gate.Release()
+		w.Place("a w/pay")
+		config := managed.Config{API: asWorker(t, w.Client), Factory: "payables", MaxSteps: 1, Log: log.New(t.Output(), "", 0)}
+		o.background(func(ctx context.Context) error { return managed.Serve(ctx, config, "clerk", 1) })
+		<-gate.Arrived()
+		for range 3 {
+			w.Advance(lease / 2)
+			renewed := func() bool { return w.Now().Add(lease).Equal(*o.latestRun().LeaseExpiresAt) }
+			require.Eventually(t, renewed, time.Minute, 10*time.Millisecond)
+		}
+	})
+}

@@ -1,0 +1,183 @@
+package mcpgate
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+	"github.com/tidwall/gjson"
+
+	"github.com/andon/andon/client"
+	"github.com/andon/andon/internal/base/plaintext"
+)
+
+// Why a tool is not shown.
+var (
+	errUnlisted = errors.New("the run's policy does not list it")
+	errChanged  = errors.New("the MCP server has changed it since the gateway started")
+	errRemoved  = errors.New("the MCP server does not list it now")
+	errLate     = errors.New("the MCP server added it after the gateway started, and the policy does not name it")
+	errName     = errors.New("a tool's name must be 1 to 128 of A-Z, a-z, 0-9, _, . and -")
+	errSchema   = errors.New(`a tool's input schema must have the type "object"`)
+)
+
+// toolbox decides which of the upstream's tools the host is shown. A policy was written for
+// the tools as they were, so one that changes is withdrawn.
+type toolbox struct {
+	*gateway
+	server *mcp.Server
+
+	// refreshing keeps an older list from overtaking a newer one, and guards catalog.
+	refreshing sync.Mutex
+	catalog    client.Catalog
+
+	mu sync.Mutex
+	// known has every tool ever seen, by the name of its action.
+	known map[string]*knownTool
+}
+
+type knownTool struct {
+	// first is the tool as it was first listed.
+	first *mcp.Tool
+	late  bool
+	// withheld is nil while the tool is shown.
+	withheld error
+}
+
+func (b *toolbox) open(ctx context.Context) (err error) {
+	if b.catalog, err = b.run.firstCatalog(ctx); err != nil {
+		return err
+	}
+	tools, err := b.upstream.Tools(ctx)
+	if err != nil {
+		return err
+	}
+	b.known = map[string]*knownTool{}
+	shown := b.sort(tools, false)
+	b.Log.Printf("%s: gating %d of the server's %d tools", b.run.id(), shown, len(tools))
+	if shown == 0 {
+		b.Log.Print("the run's policy lists none of them; `andon mcp catalog` drafts one that does")
+	}
+	return nil
+}
+
+// refresh withdraws every tool if the server will not say what they are now. It keeps the last
+// catalog if Andon will not, since the gate judges each call by the true one.
+func (b *toolbox) refresh(ctx context.Context) {
+	// A host that gives up on one request must not cost it all of its tools.
+	ctx = context.WithoutCancel(ctx)
+	b.refreshing.Lock()
+	defer b.refreshing.Unlock()
+	if catalog, err := b.run.catalog(ctx); err == nil {
+		b.catalog = catalog
+	}
+	tools, err := b.upstream.Tools(ctx)
+	if err != nil {
+		b.Log.Print(plaintext.Line(err.Error()))
+	}
+	b.sort(tools, true)
+}
+
+// sort shows or withholds each tool, and counts those that are shown.
+func (b *toolbox) sort(tools []*mcp.Tool, late bool) (shown int) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	current := map[string]*mcp.Tool{}
+	for _, tool := range tools {
+		name := b.Prefix + tool.Name
+		if current[name] = tool; b.known[name] == nil {
+			b.known[name] = &knownTool{first: tool, late: late, withheld: errUnlisted}
+		}
+	}
+	for name, known := range b.known {
+		was := known.withheld
+		known.withheld = b.objection(name, known, current[name])
+		switch {
+		case known.withheld == nil && was != nil:
+			renamed := *known.first
+			renamed.Name = name
+			b.server.AddTool(&renamed, b.call)
+		case known.withheld != nil && !errors.Is(known.withheld, was):
+			b.server.RemoveTools(name)
+			b.Log.Printf("withholding %.128q: %v", name, known.withheld)
+		}
+		if known.withheld == nil {
+			shown++
+		}
+	}
+	return shown
+}
+
+func (b *toolbox) objection(name string, known *knownTool, now *mcp.Tool) error {
+	switch {
+	case !b.catalog.Lists(name):
+		return errUnlisted
+	case now == nil:
+		return errRemoved
+	case !reflect.DeepEqual(now, known.first):
+		return errChanged
+	case known.late && !slices.ContainsFunc(b.catalog, func(action client.CatalogAction) bool { return action.Name == name }):
+		return errLate
+	default:
+		return checkTool(name, now)
+	}
+}
+
+// checkTool refuses what hosts would, and what the SDK would panic at.
+func checkTool(name string, tool *mcp.Tool) error {
+	if err := CheckName(name); err != nil {
+		return err
+	}
+	if schema, err := json.Marshal(tool.InputSchema); err != nil || gjson.GetBytes(schema, "type").Str != "object" {
+		return errSchema
+	}
+	return nil
+}
+
+// CheckName refuses text that cannot be a tool's name, or the start of one.
+func CheckName(name string) error {
+	const allowed = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_.-"
+	if name == "" || len(name) > 128 || strings.Trim(name, allowed) != "" {
+		return errName
+	}
+	return nil
+}
+
+// check says why a tool cannot be called now, if it cannot.
+func (b *toolbox) check(name string) error {
+	select {
+	case <-b.upstream.Done():
+		return errUpstreamGone
+	default:
+	}
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	known := b.known[name]
+	if known == nil {
+		return errRemoved
+	}
+	return known.withheld
+}
+
+// screen brings the list up to date when it is asked for, and says why a tool is not on it.
+func (b *toolbox) screen(next mcp.MethodHandler) mcp.MethodHandler {
+	return func(ctx context.Context, method string, request mcp.Request) (mcp.Result, error) {
+		switch request := request.(type) {
+		case *mcp.ListToolsRequest:
+			b.refresh(ctx)
+		case *mcp.CallToolRequest:
+			if err := b.check(request.Params.Name); err != nil {
+				message := fmt.Sprintf("Andon did not call %.128q: %v", request.Params.Name, err)
+				return nil, &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: message}
+			}
+		}
+		return next(ctx, method, request)
+	}
+}

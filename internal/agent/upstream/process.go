@@ -1,0 +1,82 @@
+package upstream
+
+import (
+	"cmp"
+	"io"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/andon/andon/internal/base/procgroup"
+	"github.com/andon/andon/internal/base/secret"
+)
+
+// exitGrace is how long a server has at each step: to notice the end of its input, to obey
+// a signal, and to have its last words read.
+const exitGrace = time.Second
+
+// process is a server's program, and our ends of its standard input and output.
+type process struct {
+	*procgroup.Group
+	input, output *os.File
+	// end returns once the whole group has gone.
+	end func()
+}
+
+func startProcess(config Config) (*process, error) {
+	stdin, input, err := os.Pipe()
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = stdin.Close() }()
+	output, stdout, err := os.Pipe()
+	if err != nil {
+		_ = input.Close()
+		return nil, err
+	}
+	defer func() { _ = stdout.Close() }()
+
+	secrets := secret.NewLocal().Remembering()
+	secrets.AddEnviron(config.Environ)
+	stderr := secrets.Writer(cmp.Or(config.Stderr, io.Discard))
+	cmd := exec.Command(config.Command[0], config.Command[1:]...) //nolint:noctx // It is ended through its group.
+	cmd.Stdin, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = stdin, stdout, stderr, exitGrace
+	// A nil environment would mean all of ours.
+	cmd.Env = slices.DeleteFunc(append([]string{}, config.Environ...), config.withholds)
+	group, err := procgroup.Start(cmd)
+	if err != nil {
+		_, _ = input.Close(), output.Close()
+		return nil, err
+	}
+	p := &process{Group: group, input: input, output: output}
+	p.end = sync.OnceFunc(func() {
+		p.stop()
+		_ = stderr.Close() // A log that cannot be written to cannot be told so either.
+	})
+	go func() {
+		<-p.Exited()
+		p.end()
+	}()
+	return p, nil
+}
+
+func (c Config) withholds(variable string) bool {
+	name, value, _ := strings.Cut(variable, "=")
+	return strings.HasPrefix(strings.ToUpper(name), "ANDON_") ||
+		slices.ContainsFunc(c.Secrets, func(secret string) bool { return secret != "" && strings.Contains(value, secret) })
+}
+
+func (p *process) stop() {
+	_ = p.input.Close()
+	select {
+	case <-p.Exited():
+	case <-time.After(exitGrace):
+		p.Terminate(exitGrace)
+	}
+	p.Kill()
+	// An answer may still be in the pipe, and a process that left the group may hold it open.
+	time.AfterFunc(exitGrace, func() { _ = p.output.Close() })
+}

@@ -1,0 +1,135 @@
+//go:build unix
+
+package worker_test
+
+import (
+	"context"
+	"io"
+	"log"
+	"os"
+	"path/filepath"
+	"sync"
+	"syscall"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/andon/andon/client"
+	"github.com/andon/andon/internal/agent/worker"
+	"github.com/andon/andon/internal/test/servertest"
+	"github.com/andon/andon/internal/test/testenv"
+)
+
+func TestMain(m *testing.M) { os.Exit(testenv.Main(m)) }
+
+const shop = `
+format: 1
+name: shop
+workflows:
+  single:
+    intakes: [make]
+    stations:
+      make: {queue: maker, next: done}
+  relay:
+    intakes: [first]
+    stations:
+      first: {queue: maker, next: team}
+      team: {crew: [maker, checker], next: finish}
+      finish: {call: {intakes: [single/make], within: 1h}, next: done}
+`
+
+// fixture is a server with one factory, and a folder that programs know as $DIR.
+type fixture struct {
+	*testing.T
+	api    *client.Client
+	config worker.Config
+	dir    string
+	log    *testenv.Log
+}
+
+// each runs a test on every store.
+func each(t *testing.T, test func(f *fixture)) {
+	t.Helper()
+	servertest.Each(t, func(t *testing.T, backend servertest.Backend) {
+		server := servertest.Start(t, backend)
+		api, err := client.New(server.URL, server.OwnerToken)
+		require.NoError(t, err)
+		_, err = api.ApplyFactory(t.Context(), client.FactoryApplyInput{Definition: shop})
+		require.NoError(t, err)
+		token, err := api.CreateToken(t.Context(), client.TokenCreateInput{Name: "bench", Role: client.TokenRoleWorker})
+		require.NoError(t, err)
+
+		f := &fixture{T: t, api: api, dir: t.TempDir(), log: new(testenv.Log)}
+		f.config = worker.Config{
+			ServerURL: server.URL, Token: token.Secret, Factory: "shop", Queue: "maker", Concurrency: 1,
+			Environ:        []string{"PATH=" + os.Getenv("PATH"), "DIR=" + f.dir},
+			MaxResultBytes: worker.DefaultMaxResultBytes, Log: log.New(f.log, "", 0),
+		}
+		test(f)
+	})
+}
+
+// work starts a worker whose program is a shell script. Calling stop shuts it down.
+func (f *fixture) work(script string) (stop func()) {
+	config := f.config
+	config.Command = []string{"sh", "-c", script}
+	ctx, cancel := context.WithCancel(f.Context())
+	ended := make(chan error, 1)
+	go func() { ended <- worker.Run(ctx, config) }()
+	stop = sync.OnceFunc(func() {
+		cancel()
+		require.NoError(f, <-ended)
+	})
+	f.Cleanup(stop)
+	return stop
+}
+
+func (f *fixture) order(intake string) client.WorkOrder {
+	order, err := f.api.CreateWorkOrder(f.Context(), client.WorkOrderCreateInput{
+		Factory: "shop", Goal: "Stock the shelves",
+		Items: []client.WorkOrderItemInput{{Key: "kettle", Title: "Make a kettle", Intake: intake, Input: []byte(`{"litres":2}`)}},
+	})
+	require.NoError(f, err)
+	return order
+}
+
+// started waits for the worker's first run, and returns its ID.
+func (f *fixture) started() string { return f.log.Await(f, `(run_\w+) started`) }
+
+// ended waits until the worker is done with a run, and returns what the server has of it.
+func (f *fixture) ended(id string) client.Run {
+	f.log.Await(f, id+` (ended|failed|has moved on|is no longer)`)
+	run, err := f.api.Run(f.Context(), id)
+	require.NoError(f, err)
+	return run
+}
+
+func (f *fixture) read(name string) string {
+	content, err := os.ReadFile(filepath.Join(f.dir, name))
+	require.NoError(f, err)
+	return string(content)
+}
+
+// gate makes a named pipe on which a program can wait, with `read x <$DIR/gate`, for open.
+func (f *fixture) gate() (open func()) {
+	path := filepath.Join(f.dir, "gate")
+	require.NoError(f, syscall.Mkfifo(path, 0o600))
+	return func() { require.NoError(f, os.WriteFile(path, []byte("\n"), 0o600)) }
+}
+
+// lifeline makes a named pipe for a program to hold, with `exec 3>$DIR/lifeline`. The function
+// returns once every process that held it is gone.
+func (f *fixture) lifeline() (awaitDeath func()) {
+	path := filepath.Join(f.dir, "lifeline")
+	require.NoError(f, syscall.Mkfifo(path, 0o600))
+	released := make(chan error, 1)
+	go func() {
+		pipe, err := os.Open(path)
+		if err == nil {
+			defer func() { _ = pipe.Close() }()
+			_, err = io.Copy(io.Discard, pipe)
+		}
+		released <- err
+	}()
+	return func() { require.NoError(f, <-released) }
+}

@@ -1,0 +1,118 @@
+package worker
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/andon/andon/client"
+	"github.com/andon/andon/internal/base/domain"
+	"github.com/andon/andon/internal/base/plaintext"
+	"github.com/andon/andon/internal/base/secret"
+)
+
+const (
+	// reportGrace is how long a worker that is shutting down still tries to report a run.
+	reportGrace = 5 * time.Second
+	// loggedFailureLength keeps the log from repeating the program's output.
+	loggedFailureLength = 200
+)
+
+// job is one claimed run. One goroutine drives it, so a heartbeat, a new credential and the
+// report never race.
+type job struct {
+	*worker
+	run        client.Run
+	credential string
+	// secrets knows the worker's, and every credential that the run has had.
+	secrets *secret.Masker
+	// dir is private to the run, and holds its input, credential and result.
+	dir string
+	// workspace is where the program starts.
+	workspace string
+	// state is what the last heartbeat found.
+	state leaseState
+}
+
+// work takes a run from its claim to its report.
+func (w *worker) work(ctx context.Context, claimed client.Lease) {
+	j := &job{worker: w, run: *claimed.Run, credential: claimed.Credential, state: leaseHeld, secrets: w.masker()}
+	j.secrets.Add(j.credential)
+	j.notef("started at %s: %s", j.run.Station, plaintext.Clip(j.run.Task, loggedFailureLength))
+
+	result, err := j.execute(ctx)
+	if j.dir != "" {
+		defer func() { _ = os.RemoveAll(j.dir) }()
+	}
+	switch {
+	case errors.Is(err, errLeaseLost):
+		j.notef("is no longer this worker's; its program was ended")
+		return
+	case err != nil && ctx.Err() != nil:
+		result = Result{Code: domain.CodeWorkerLost, Message: "the worker was shut down"}
+	case err != nil:
+		result = Result{Code: domain.CodeRuntimeError, Message: err.Error()}
+	}
+
+	result.Code, result.Message = j.secrets.Text(result.Code), j.secrets.Text(result.Message)
+	switch run, err := j.report(ctx, result); {
+	case err != nil:
+		j.notef("%v", err)
+	case run.Status == client.RunStatusQueued:
+		j.notef("passed to the next member of its crew")
+	case run.Status == client.RunStatusFailed && run.StopContext != nil:
+		j.notef("failed with %s: %s", run.FailureCode, plaintext.Clip(run.StopContext.Message, loggedFailureLength))
+	default:
+		j.notef("ended %s", run.Status)
+	}
+}
+
+// execute runs the program to its end, keeping the lease meanwhile. No process of the
+// program's group is left when it returns.
+func (j *job) execute(ctx context.Context) (Result, error) {
+	if err := j.prepare(ctx); err != nil {
+		return Result{}, fmt.Errorf("the worker could not prepare the run: %w", err)
+	}
+	if err := ctx.Err(); err != nil {
+		return Result{}, err
+	}
+	program, err := j.start()
+	if err != nil {
+		return Result{}, fmt.Errorf("the worker could not start its program: %w", err)
+	}
+	err = j.keepLease(ctx, program.Exited())
+	output := program.end()
+	if err != nil {
+		return Result{}, err
+	}
+	exit := program.Wait()
+	if exit != nil && ctx.Err() != nil {
+		return Result{}, ctx.Err() // The signal that stops the worker reached the program first.
+	}
+	return conclude(exit, output, j.resultFile(), j.MaxResultBytes), nil
+}
+
+func (j *job) prepare(ctx context.Context) error {
+	var err error
+	if j.dir, err = os.MkdirTemp("", "andon-run-"); err != nil {
+		return err
+	}
+	if err := j.enterWorkspace(ctx); err != nil {
+		return err
+	}
+	if err := j.writeCredential(); err != nil {
+		return err
+	}
+	return j.writeInput(ctx)
+}
+
+func (j *job) inputFile() string  { return filepath.Join(j.dir, "input.json") }
+func (j *job) tokenFile() string  { return filepath.Join(j.dir, "token") }
+func (j *job) resultFile() string { return filepath.Join(j.dir, "result.json") }
+
+func (j *job) notef(format string, args ...any) {
+	j.logf("%s %s", j.run.ID, fmt.Sprintf(format, args...))
+}

@@ -1,0 +1,83 @@
+package worker
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/andon/andon/client"
+	"github.com/andon/andon/internal/base/domain"
+)
+
+// maxResendDelay keeps a finished run from waiting a whole heartbeat for a restarted server.
+const maxResendDelay = 500 * time.Millisecond
+
+// report delivers a result, holding it through an outage or a pause.
+func (j *job) report(working context.Context, result Result) (client.Run, error) {
+	ctx, cancel := withGrace(working, reportGrace)
+	defer cancel()
+
+	var mayHaveLanded, replaced bool
+	for {
+		run, err := j.send(ctx, result)
+		switch code := client.CodeOf(err); {
+		case err == nil:
+			return run, nil
+		case unanswered(err):
+			mayHaveLanded = true
+		case code == client.CodeRunNotActive || code == client.CodeUnauthenticated:
+			// A pause or a recovery answers so too. A heartbeat tells them from the run's end.
+		case !replaced:
+			result, replaced = Result{Code: domain.CodeInvalidOutput, Message: "the server refused the program's result: " + err.Error()}, true
+			continue
+		default:
+			return run, fmt.Errorf("could not be reported: %w", err)
+		}
+
+		switch state := j.awaitResume(ctx, working); {
+		case state == leaseLost && mayHaveLanded:
+			return run, errors.New("has moved on since its result was first sent")
+		case state == leaseLost:
+			return run, errors.New("is no longer this worker's; its result was discarded")
+		case state == leasePaused:
+			return run, errors.New("is left paused; it returns to its queue once it is recovered")
+		}
+		if domain.Sleep(ctx, min(j.beatInterval(), maxResendDelay)) != nil {
+			return run, fmt.Errorf("could not be reported before shutdown, so its lease will lapse: %w", err)
+		}
+	}
+}
+
+// awaitResume heartbeats for as long as the run is paused and the worker is working.
+func (j *job) awaitResume(ctx, working context.Context) leaseState {
+	for {
+		if state := j.renew(ctx); state != leasePaused || domain.Sleep(working, j.beatInterval()) != nil {
+			return state
+		}
+	}
+}
+
+func (j *job) send(ctx context.Context, result Result) (client.Run, error) {
+	if result.Code != "" {
+		return j.asRun().FailRun(ctx, client.RunFailInput{
+			RunID: j.run.ID, Code: result.Code, Message: result.Message, RetryAfter: result.RetryAfter, Usage: result.Usage.input(),
+		})
+	}
+	return j.asRun().CompleteRun(ctx, client.RunCompleteInput{
+		RunID: j.run.ID, Artifacts: result.Artifacts, Route: result.Route, Usage: result.Usage.input(),
+	})
+}
+
+// withGrace returns a context that ends a while after parent does.
+func withGrace(parent context.Context, grace time.Duration) (context.Context, context.CancelFunc) {
+	ctx, cancel := context.WithCancel(context.WithoutCancel(parent))
+	stop := context.AfterFunc(parent, func() {
+		_ = domain.Sleep(ctx, grace) // It ends early only if it is cancelled already.
+		cancel()
+	})
+	return ctx, func() {
+		stop()
+		cancel()
+	}
+}

@@ -1,0 +1,112 @@
+package worker
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"strings"
+	"time"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/andon/andon/client"
+	"github.com/andon/andon/internal/base/domain"
+)
+
+// Result is what a program may write to its result file. A Code makes it a failure.
+type Result struct {
+	Artifacts json.RawMessage `json:"artifacts,omitzero"`
+	Route     string          `json:"route,omitzero"`
+	Usage     *Usage          `json:"usage,omitzero"`
+
+	Code       string    `json:"code,omitzero"`
+	Message    string    `json:"message,omitzero"`
+	RetryAfter time.Time `json:"retryAfter,omitzero"`
+}
+
+// Usage is what a program says that it used.
+type Usage struct {
+	client.UsageInput
+	// Cost may be written as a number or as a string.
+	Cost json.Number `json:"cost,omitzero"`
+}
+
+func (u *Usage) input() *client.UsageInput {
+	if u == nil {
+		return nil
+	}
+	input := u.UsageInput
+	input.Cost = u.Cost.String()
+	return &input
+}
+
+// conclude decides what to report from how a program exited and what it wrote.
+func conclude(exit error, output, resultFile string, maxBytes int64) Result {
+	result, err := readResult(resultFile, maxBytes)
+	if err != nil {
+		result = Result{Message: fmt.Sprintf("the file $%s cannot be used: %v", EnvResult, err)}
+	}
+	switch {
+	case exit != nil:
+		// A crash explains a half-written file, so it is the cause that counts.
+		result.Code = cmp.Or(result.Code, domain.CodeRuntimeError)
+		result.Message = paragraphs(result.Message, fmt.Sprintf("the program ended with %v", exit), output)
+	case err != nil:
+		result.Code = domain.CodeInvalidOutput
+	case result.Code != "":
+		result.Message = cmp.Or(result.Message, output)
+	}
+	return result
+}
+
+// readResult returns the zero result for a file that is missing or empty.
+func readResult(path string, maxBytes int64) (Result, error) {
+	var result Result
+	switch info, err := os.Stat(path); {
+	case errors.Is(err, fs.ErrNotExist):
+		return result, nil
+	case err != nil:
+		return result, err
+	case !info.Mode().IsRegular():
+		return result, errors.New("it is not a regular file")
+	case info.Size() > maxBytes:
+		return result, fmt.Errorf("it has %d bytes and the limit is %d; store large artifacts elsewhere and name them", info.Size(), maxBytes)
+	}
+	written, err := readText(path)
+	if err != nil {
+		return result, err
+	}
+
+	decoder := json.NewDecoder(bytes.NewReader(written))
+	decoder.DisallowUnknownFields()
+	if err := decoder.Decode(&result); err != nil && !errors.Is(err, io.EOF) {
+		return result, fmt.Errorf("%w; write one JSON object with artifacts, route and usage, or with code, message and retryAfter", err)
+	}
+	if _, err := decoder.Token(); !errors.Is(err, io.EOF) {
+		return result, errors.New("something follows its JSON object")
+	}
+	if !isNull(result.Artifacts) && result.Artifacts[0] != '{' {
+		return result, errors.New("its artifacts must be an object of values by name")
+	}
+	return result, nil
+}
+
+// readText returns a file as UTF-8, heeding a byte order mark.
+func readText(path string) ([]byte, error) {
+	content, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	text, _, err := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), content)
+	return text, err
+}
+
+func paragraphs(texts ...string) string {
+	return strings.TrimSpace(strings.Join(texts, "\n"))
+}

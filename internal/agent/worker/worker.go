@@ -1,0 +1,114 @@
+// Package worker makes any program a worker: it claims runs, starts the program for each,
+// keeps the lease, and reports the result. It uses only the public client.
+package worker
+
+import (
+	"context"
+	"fmt"
+	"log"
+	"os/exec"
+	"path/filepath"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/andon/andon/client"
+	"github.com/andon/andon/internal/base/plaintext"
+	"github.com/andon/andon/internal/base/secret"
+)
+
+// DefaultMaxResultBytes matches the server's default limit on a request.
+const DefaultMaxResultBytes = 2 << 20
+
+// Config says where a worker gets its runs and what it runs for them. Only Prompt and
+// Repository may be left out.
+type Config struct {
+	ServerURL string
+	// Token claims and attaches to runs. The program never sees it.
+	Token   string
+	Factory string
+	Queue   string
+	// Concurrency is how many programs may run at once.
+	Concurrency int
+	// Command is the program and its arguments.
+	Command []string
+	// Prompt turns the program's input into text.
+	Prompt *Prompt
+	// Repository is a git repository, of which each piece of work gets a worktree.
+	Repository string
+	// Environ is what the program inherits, once Andon's secrets are taken out.
+	Environ        []string
+	MaxResultBytes int64
+	// Log gets the worker's progress and the program's output, with its secrets masked.
+	Log *log.Logger
+}
+
+type worker struct {
+	Config
+	api *client.Client
+	// executable is the program's full path, which holds in any workspace.
+	executable string
+	// worktrees is nil without a repository.
+	worktrees *worktrees
+}
+
+// Run works until ctx ends, when it ends its programs, fails their runs as WORKER_LOST and
+// returns nil. It outlasts a server that is down, and returns early only for a refusal that
+// waiting cannot mend, such as a revoked token.
+func Run(ctx context.Context, config Config) error {
+	w, err := newWorker(ctx, config)
+	if err != nil {
+		return err
+	}
+	w.logf("taking work from queue %s of factory %s", w.Queue, w.Factory)
+
+	slots, ctx := errgroup.WithContext(ctx)
+	for range w.Concurrency {
+		slots.Go(func() error { return w.claimLoop(ctx) })
+	}
+	return slots.Wait()
+}
+
+func newWorker(ctx context.Context, config Config) (*worker, error) {
+	w := &worker{Config: config}
+	w.Environ = slices.DeleteFunc(slices.Clone(config.Environ), w.isSecret)
+	found, err := exec.LookPath(config.Command[0])
+	if err != nil {
+		return nil, fmt.Errorf("cannot run the worker's program: %w", err)
+	}
+	if w.executable, err = filepath.Abs(found); err != nil {
+		return nil, err
+	}
+	if w.api, err = client.New(config.ServerURL, config.Token); err != nil || config.Repository == "" {
+		return w, err
+	}
+	w.worktrees, err = openWorktrees(ctx, config.Repository, w.Environ)
+	return w, err
+}
+
+// masker returns a new masker that knows the worker's secrets. The server's key stays with the
+// server, so its fingerprints are keyed by the worker's token.
+func (w *worker) masker() *secret.Masker {
+	secrets := secret.New([]byte(w.Token)).Remembering()
+	secrets.Add(w.Token)
+	secrets.AddEnviron(w.Environ)
+	return secrets
+}
+
+func (w *worker) claimLoop(ctx context.Context) error {
+	for ctx.Err() == nil {
+		claimed, err := w.api.AwaitRun(ctx, client.AwaitOptions{
+			Factory: w.Factory, Queue: w.Queue, OnOutage: func(err error) { w.logf("%v; trying until it answers", err) },
+		})
+		if err == nil {
+			w.work(ctx, claimed)
+		} else if ctx.Err() == nil {
+			return fmt.Errorf("cannot claim work: %w", err)
+		}
+	}
+	return nil
+}
+
+func (w *worker) logf(format string, args ...any) {
+	w.Log.Print(plaintext.Line(fmt.Sprintf(format, args...)))
+}

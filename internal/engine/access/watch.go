@@ -1,0 +1,95 @@
+package access
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"github.com/andon/andon/ent/token"
+	"github.com/andon/andon/internal/base/domain"
+	"github.com/andon/andon/internal/base/fault"
+)
+
+// Together these are how long a revocation can take to end a stream when its ring was lost.
+const (
+	recheckEvery = 4 * time.Second
+	recountEvery = time.Second
+)
+
+// firstCheckAfter spares a request that is answered at once a second look at its token. A
+// revocation after the watch began rings; this check is for one that came just before.
+const firstCheckAfter = 50 * time.Millisecond
+
+// Watch returns a context that ends when the caller's token or session does, with that
+// refusal as its cause. Use it for anything that outlasts the check at a request's start.
+func (t *Tokens) Watch(ctx context.Context) (context.Context, context.CancelFunc) {
+	caller := From(ctx)
+	if caller.RunID != "" || (caller.sessionHash == "" && domain.KindOfID(caller.TokenID) != domain.TokenID) {
+		return context.WithCancel(ctx)
+	}
+	ctx, cancel := context.WithCancelCause(ctx)
+	rang, stop := t.bells.Listen(caller.TokenID)
+	go func() {
+		defer stop()
+		select {
+		case <-time.After(firstCheckAfter):
+		case <-rang:
+		case <-ctx.Done():
+			return
+		}
+		cancel(t.awaitEnd(ctx, caller, rang))
+	}()
+	return ctx, func() { cancel(nil) }
+}
+
+// awaitEnd reads the caller's token again only if some token has been revoked since it last
+// did, so that many idle watches cost one query between them.
+func (t *Tokens) awaitEnd(ctx context.Context, caller Caller, rang <-chan struct{}) error {
+	const never = -1
+	for checkedAt := never; ; {
+		revoked, err := t.countRevoked(ctx)
+		if err != nil || revoked != checkedAt || caller.sessionHash != "" {
+			if checkedAt = revoked; err != nil {
+				checkedAt = never
+			}
+			if err = t.check(ctx, caller); fault.As(err) != nil {
+				return err
+			}
+		}
+		wait := recheckEvery
+		if caller.expiresAt != nil {
+			wait = min(wait, caller.expiresAt.Sub(t.db.Now()))
+		}
+		if err != nil || wait < recheckEvery {
+			checkedAt = never
+		}
+		select {
+		case <-rang:
+			checkedAt = never
+		case <-time.After(wait):
+		case <-ctx.Done():
+			return nil
+		}
+	}
+}
+
+// revocations is a recent count of the revoked tokens, which only ever grows.
+type revocations struct {
+	mu      sync.Mutex
+	count   int
+	counted time.Time
+}
+
+func (t *Tokens) countRevoked(ctx context.Context) (int, error) {
+	r := &t.revocations
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if now := time.Now(); now.Sub(r.counted) >= recountEvery {
+		count, err := t.db.Read.Token.Query().Where(token.RevokedAtNotNil()).Count(ctx)
+		if err != nil {
+			return 0, err
+		}
+		r.count, r.counted = count, now
+	}
+	return r.count, nil
+}

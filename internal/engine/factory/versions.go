@@ -1,0 +1,185 @@
+package factory
+
+import (
+	"context"
+	"maps"
+
+	"github.com/andon/andon/ent"
+	"github.com/andon/andon/ent/factoryversion"
+	"github.com/andon/andon/internal/base/domain"
+	"github.com/andon/andon/internal/base/fault"
+	"github.com/andon/andon/internal/engine/access"
+	"github.com/andon/andon/internal/spec/definition"
+	"github.com/andon/andon/internal/storage/store"
+)
+
+// Draft is a definition that has not been applied.
+type Draft struct {
+	Source string
+	// Stored is set if Source has been accepted before, perhaps by a release that doubted fewer values.
+	Stored bool
+	// Name, if set, replaces the name in Source, which then serves as a blueprint.
+	Name string
+	// Factory, if set, is the factory that is being edited, which the draft must not rename.
+	Factory string
+}
+
+// Parse checks a draft.
+func (r *Registry) Parse(draft Draft) (*definition.Factory, error) {
+	parse := definition.Parse
+	if draft.Stored {
+		parse = definition.ParseStored
+	}
+	// Parsing before renaming keeps each fault at the line where its author sees it.
+	parsed, err := parse([]byte(draft.Source), r.maxBytes)
+	if err == nil && draft.Name != "" && draft.Name != parsed.Name {
+		parsed, err = r.edited(parsed, definition.Set(draft.Name, "name"))
+	}
+	if err == nil && draft.Factory != "" {
+		err = parsed.RequireName(draft.Factory)
+	}
+	return parsed, err
+}
+
+func (r *Registry) edited(base *definition.Factory, settings ...definition.Setting) (*definition.Factory, error) {
+	source, err := definition.Edit(base.Source, settings...)
+	if err != nil {
+		return nil, err
+	}
+	return definition.ParseStored([]byte(source), r.maxBytes)
+}
+
+// Apply makes a draft the current version of the factory that it names, and returns that name.
+// If expectedVersion is set it must be the current version, or 0 for a new factory.
+func (r *Registry) Apply(ctx context.Context, draft Draft, expectedVersion *int) (string, error) {
+	parsed, err := r.Parse(draft)
+	if err != nil {
+		return "", err
+	}
+	return parsed.Name, r.change(ctx, parsed.Name, func(ctx context.Context, tx *store.Tx, current *Current) error {
+		if current == nil {
+			current = &Current{Factory: &ent.Factory{ID: domain.FactoryID.New(), Name: parsed.Name, CreatedAt: tx.Now}}
+			tx.Add(current.Factory)
+		}
+		if err := store.ExpectVersion(current.Name, current.Version, expectedVersion); err != nil {
+			return err
+		}
+		return r.advance(ctx, tx, current, parsed)
+	})
+}
+
+// Edit changes settings in the current definition, which must be at expectedVersion.
+func (r *Registry) Edit(ctx context.Context, name string, expectedVersion int, settings ...definition.Setting) error {
+	return r.changeExisting(ctx, name, func(ctx context.Context, tx *store.Tx, current *Current) error {
+		if err := store.ExpectVersion(name, current.Version, &expectedVersion); err != nil {
+			return err
+		}
+		parsed, err := r.edited(current.Definition, settings...)
+		// Settings that change nothing can still indent the file afresh, or spell out a default.
+		if err != nil || parsed.Digest() == current.Definition.Digest() {
+			return err
+		}
+		return r.advance(ctx, tx, current, parsed)
+	})
+}
+
+// Rollback makes a new version that equals an old one.
+func (r *Registry) Rollback(ctx context.Context, name string, version int, expectedVersion *int) error {
+	return r.changeExisting(ctx, name, func(ctx context.Context, tx *store.Tx, current *Current) error {
+		if err := store.ExpectVersion(name, current.Version, expectedVersion); err != nil {
+			return err
+		}
+		if version < 1 || version > current.Version {
+			return fault.New(fault.NotFound, "%s has no version %d; its versions run from 1 to %d", name, version, current.Version)
+		}
+		parsed, err := storedVersion(ctx, tx.Client, name, version)
+		if err != nil {
+			return err
+		}
+		return r.advance(ctx, tx, current, parsed)
+	})
+}
+
+func storedVersion(ctx context.Context, client *ent.Client, name string, version int) (*definition.Factory, error) {
+	row, err := client.FactoryVersion.Query().Where(factoryversion.Factory(name), factoryversion.Version(version)).Only(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return parseStored(row)
+}
+
+// advance makes next the current version, unless it is the same file. A change of comments or layout
+// makes a version too, so that it is kept and guarded like any other, but live work has nothing to follow.
+func (r *Registry) advance(ctx context.Context, tx *store.Tx, current *Current, next *definition.Factory) error {
+	if current.Definition != nil && current.Definition.SameText(next) {
+		return nil
+	}
+	version := &ent.FactoryVersion{
+		ID: domain.VersionID.New(), Factory: next.Name, Version: current.Version + 1, Definition: next.Source,
+		InstructionVersions: instructionVersions(current, next), Author: access.From(ctx).Name, CreatedAt: tx.Now,
+	}
+	tx.Add(version)
+	current.Version, current.VersionID = version.Version, version.ID
+	if soon := tx.Now.Add(next.Scan.Every); current.Definition == nil || soon.Before(current.ScanDueAt) {
+		current.ScanDueAt = soon
+	}
+	tx.Record(current.ID, "definition.applied", store.Data{"factory": next.Name, "version": version.Version, "digest": next.Digest()})
+	if current.Definition == nil || current.Definition.Digest() == next.Digest() {
+		return nil
+	}
+	after := &Current{Factory: current.Factory, Definition: next, InstructionVersions: version.InstructionVersions}
+	return r.Follower.FactoryChanged(ctx, tx, Change{Before: current, After: after})
+}
+
+// instructionVersions keeps the counts of removed agents, so that a number never means two texts.
+func instructionVersions(current *Current, next *definition.Factory) map[string]int {
+	versions := map[string]int{}
+	maps.Copy(versions, current.InstructionVersions)
+	for name, agent := range next.Agents {
+		var before *definition.Agent
+		if current.Definition != nil {
+			before = current.Definition.Agents[name]
+		}
+		if before == nil || before.Instructions != agent.Instructions {
+			versions[name]++
+		}
+	}
+	return versions
+}
+
+// Difference is what applying a draft would change.
+type Difference struct {
+	// Changes are those of meaning.
+	Changes     []definition.Change
+	TextChanged bool
+}
+
+// Diff compares a draft with its factory's current version.
+func (r *Registry) Diff(ctx context.Context, draft Draft) (Difference, error) {
+	parsed, err := r.Parse(draft)
+	if err != nil {
+		return Difference{}, err
+	}
+	current, err := r.Get(ctx, r.db.Read, parsed.Name)
+	if fault.Is(err, fault.NotFound) {
+		return Difference{Changes: definition.Diff(nil, parsed), TextChanged: true}, nil
+	} else if err != nil {
+		return Difference{}, err
+	}
+	return Difference{Changes: definition.Diff(current.Definition, parsed), TextChanged: !parsed.SameText(current.Definition)}, nil
+}
+
+// Changes lists how a version differs from the one before it.
+func (r *Registry) Changes(ctx context.Context, version *ent.FactoryVersion) ([]definition.Change, error) {
+	after, err := parseStored(version)
+	if err != nil {
+		return nil, err
+	}
+	var before *definition.Factory
+	if version.Version > 1 {
+		if before, err = storedVersion(ctx, r.db.Read, version.Factory, version.Version-1); err != nil {
+			return nil, err
+		}
+	}
+	return definition.Diff(before, after), nil
+}

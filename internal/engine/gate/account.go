@@ -1,0 +1,63 @@
+package gate
+
+import (
+	"encoding/json"
+
+	"github.com/andon/andon/internal/base/domain"
+	"github.com/andon/andon/internal/engine/inference"
+	"github.com/andon/andon/internal/spec/policy"
+	"github.com/andon/andon/recovery"
+)
+
+// Account is a [Briefing] as plain data, which can be written down and put to a model later.
+type Account struct {
+	Instructions string                `json:"instructions,omitempty"`
+	Memory       inference.Notes       `json:"memory,omitempty"`
+	Task         string                `json:"task"`
+	Input        json.RawMessage       `json:"input,omitempty"`
+	Messages     []string              `json:"messages,omitempty"`
+	Earlier      []EarlierProposal     `json:"earlier,omitempty"`
+	Seen         *recovery.Observation `json:"observation,omitempty"`
+}
+
+// EarlierProposal is an [EarlierAttempt] that proposed an action.
+type EarlierProposal struct {
+	Action
+	Verdict domain.Verdict       `json:"verdict,omitempty"`
+	Reason  string               `json:"reason,omitempty"`
+	Receipt domain.ReceiptStatus `json:"receipt,omitempty"`
+	Result  json.RawMessage      `json:"result,omitempty"`
+}
+
+// Briefing returns what an agent is told of the account.
+func (a Account) Briefing() Briefing {
+	b := Briefing{Instructions: a.Instructions, Memory: a.Memory, Task: a.Task, Input: a.Input, Seen: a.Seen}
+	for _, text := range a.Messages {
+		b.Messages = append(b.Messages, domain.RunMessage{Text: text})
+	}
+	for _, e := range a.Earlier {
+		b.Earlier = append(b.Earlier, EarlierAttempt{
+			Outcome: domain.OutcomeProposal, Proposal: &domain.Proposal{Action: e.Action.Action, Arguments: e.Arguments},
+			Verdict: e.Verdict, Reason: e.Reason, Receipt: e.Receipt, Result: e.Result,
+		})
+	}
+	return b
+}
+
+// ProposalAccount is a [GuardianBrief] as plain data.
+type ProposalAccount struct {
+	Account
+	Proposal
+	Effect policy.Effect `json:"effect"`
+}
+
+// Brief returns what a guardian is told of the account.
+func (a ProposalAccount) Brief() GuardianBrief {
+	return GuardianBrief{Briefing: a.Briefing(), Action: a.Action.Action, Arguments: a.Arguments, Rationale: a.Rationale, Effect: a.Effect}
+}
+
+// Offers reports whether the executor may propose the action.
+func (b ExecutorBrief) Offers(action string) bool {
+	_, offered := b.tool(action)
+	return offered
+}

@@ -1,0 +1,94 @@
+// Package gate takes agents' attempts, and answers each with a verdict.
+//
+// An action needs a single-use permit, and then a receipt. A claim is taken to mean that the
+// action may have happened, until a definite receipt says otherwise.
+package gate
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/andon/andon/ent"
+	"github.com/andon/andon/internal/base/document"
+	"github.com/andon/andon/internal/base/domain"
+	"github.com/andon/andon/internal/base/fault"
+	"github.com/andon/andon/internal/engine/access"
+	"github.com/andon/andon/internal/engine/factory"
+	"github.com/andon/andon/internal/engine/idempotency"
+	"github.com/andon/andon/internal/engine/inference"
+	"github.com/andon/andon/internal/engine/lease"
+	"github.com/andon/andon/internal/engine/restore"
+	"github.com/andon/andon/internal/storage/store"
+	"github.com/andon/andon/recovery"
+)
+
+// Service is what an outside agent talks to.
+type Service struct {
+	Store     *store.Store
+	Factories *factory.Registry
+	Restore   *restore.Guard
+	Inference *inference.Service
+	Follower  recovery.Follower
+}
+
+// StartRequest describes a run that stands alone in a factory.
+type StartRequest struct {
+	Factory   string `json:"factory"`
+	Policy    string `json:"policy"`
+	Task      string `json:"task"`
+	Workspace string `json:"workspace"`
+}
+
+// Start begins a run with no card. It has no lease, and lasts until its agent ends it or is silent for the policy's abandonAfter.
+func (s *Service) Start(ctx context.Context, request StartRequest, idempotencyKey string) (held recovery.Lease, err error) {
+	if request.Factory == "" || request.Policy == "" || domain.Blank(request.Task) {
+		return held, fault.New(fault.InvalidInput, "a run needs a factory, a policy and a task")
+	}
+	key := idempotency.NewKey(ctx, "runStart", idempotencyKey, request)
+	request.Task = s.Store.Secrets.Text(request.Task)
+	err = s.Store.Update(ctx, func(ctx context.Context, tx *store.Tx) error {
+		earlier, err := key.Recall(ctx, tx)
+		if err != nil {
+			return err
+		}
+		if earlier != "" {
+			held, err = recovery.Reissue(ctx, tx, earlier, 0)
+			return err
+		}
+		if held, err = s.start(ctx, tx, request); err == nil {
+			key.Remember(tx, held.Run.ID)
+		}
+		return err
+	})
+	return held, err
+}
+
+func (s *Service) start(ctx context.Context, tx *store.Tx, request StartRequest) (recovery.Lease, error) {
+	if err := s.Restore.Check(); err != nil {
+		return recovery.Lease{}, err
+	}
+	if err := tx.ShareFactory(ctx, request.Factory); err != nil {
+		return recovery.Lease{}, err
+	}
+	current, err := s.Factories.Get(ctx, tx.Client, request.Factory)
+	if err != nil {
+		return recovery.Lease{}, err
+	}
+	if policies := current.Definition.Policies; policies[request.Policy] == nil {
+		return recovery.Lease{}, fault.New(fault.InvalidInput, "%s has no policy %.80q%s",
+			current.Name, request.Policy, document.Suggest(request.Policy, slices.Sorted(maps.Keys(policies))))
+	}
+	if current.Paused {
+		return recovery.Lease{}, fault.New(fault.Conflict, "%s is paused; start the run once it has been resumed", current.Name)
+	}
+	run := &ent.Run{
+		ID: domain.RunID.New(), Factory: current.Name, Kind: domain.WorkerRun, Task: request.Task, Policy: request.Policy,
+		Workspace: request.Workspace, DefinitionVersion: current.Version, HolderID: access.From(ctx).TokenID,
+		ClaimNumber: 1, AvailableAt: tx.Now, CreatedAt: tx.Now,
+	}
+	tx.Add(run)
+	recovery.Start(tx, run)
+	run.ReviewAt = new(tx.Now.Add(current.Definition.Policies[run.Policy].AbandonAfter))
+	return recovery.Lease{Run: run, Credential: lease.Issue(tx, run)}, nil
+}

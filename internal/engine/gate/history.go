@@ -1,0 +1,149 @@
+package gate
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/andon/andon/ent"
+	entpermit "github.com/andon/andon/ent/permit"
+	entreceipt "github.com/andon/andon/ent/receipt"
+	"github.com/andon/andon/internal/base/domain"
+	"github.com/andon/andon/internal/base/fault"
+	"github.com/andon/andon/internal/spec/policy"
+	"github.com/andon/andon/internal/storage/evidence"
+	"github.com/andon/andon/internal/storage/store"
+	"github.com/andon/andon/recovery"
+)
+
+// history is the earlier claims that bear on an action. None of them has definitely failed.
+type history struct {
+	// unresolved is the same action with no definite receipt, in this work or by this agent.
+	unresolved *ent.Permit
+	// repeated is the same outside effect, oldest first: those that an earlier go at this work, or at
+	// work that it covers, has claimed, and those that the agent may wrongly take to have failed.
+	repeated []*ent.Permit
+	// keyHolder has the same once key, anywhere in the factory.
+	keyHolder *ent.Permit
+}
+
+// repeatsID names the latest claim that the action would repeat, or is "".
+func (h history) repeatsID() string {
+	if len(h.repeated) == 0 {
+		return ""
+	}
+	return h.repeated[len(h.repeated)-1].ID
+}
+
+func onceDigest(key string) string {
+	if key == "" {
+		return ""
+	}
+	return evidence.DigestJSON(key)
+}
+
+var standing = entpermit.And(entpermit.StatusEQ(domain.PermitClaimed), entpermit.OutcomeNEQ(domain.ReceiptFailed))
+
+func (s *step) history(ctx context.Context, actionDigest string, effect policy.Effect, once string) (past history, err error) {
+	if once != "" {
+		past.keyHolder, err = s.tx.Permit.Query().Where(store.Set(entpermit.FieldOnceDigest), entpermit.OnceDigest(once), entpermit.Factory(s.run.Factory), standing).
+			Order(ent.Asc(entpermit.FieldID)).First(ctx)
+		if ent.MaskNotFound(err) != nil {
+			return past, err
+		}
+	}
+	if !effect.Outside() && s.run.Unresolved == 0 {
+		return past, nil
+	}
+	unreported, err := s.unreported(ctx, actionDigest)
+	if err != nil {
+		return past, err
+	}
+	earlier, err := s.earlierGoes(ctx, actionDigest)
+	same := slices.Concat(unreported, earlier)
+	slices.SortFunc(same, func(a, b *ent.Permit) int { return strings.Compare(a.ID, b.ID) })
+	for _, permit := range same {
+		ownWork := permit.RunID == s.run.ID || slices.Contains(earlier, permit)
+		switch {
+		case past.keyHolder != nil && !ownWork: // The key refuses it already.
+		case permit.Unresolved:
+			past.unresolved = permit
+		case effect.Outside():
+			past.repeated = append(past.repeated, permit)
+		}
+	}
+	return past, err
+}
+
+// earlierGoes lists the claims of an action by the runs that had this piece of work before, or work that it covers.
+func (s *step) earlierGoes(ctx context.Context, actionDigest string) ([]*ent.Permit, error) {
+	run := s.run
+	if run.PieceID == "" {
+		return nil, nil
+	}
+	// A run that went back to its queue has a new worker, who cannot know what the last one did.
+	earlierGo := entpermit.Or(entpermit.RunIDNEQ(run.ID), entpermit.ClaimNumberNEQ(run.ClaimNumber))
+	return store.All(ctx, s.tx, s.tx.Permit.Query().Where(
+		store.Set(entpermit.FieldPieceID), entpermit.PieceIDIn(append(slices.Clone(run.Lineage), run.PieceID)...),
+		entpermit.ActionDigest(actionDigest), standing, earlierGo))
+}
+
+// unreported lists this agent's claims of an action that may have happened, though it has not said
+// that they did. It is apt to try those again, in the same run or after a restart.
+func (s *step) unreported(ctx context.Context, actionDigest string) ([]*ent.Permit, error) {
+	permits, err := store.All(ctx, s.tx, s.tx.Permit.Query().Where(
+		entpermit.Unreported(true), entpermit.ActionDigest(actionDigest), entpermit.Factory(s.run.Factory), entpermit.ClaimantName(s.agentName())))
+	// One token serves a fleet, whose cards do like things at the same time. Leases show when one is in doubt.
+	return slices.DeleteFunc(permits, func(permit *ent.Permit) bool {
+		underWay := permit.DueAt != nil && permit.ExecutorSays != domain.ReceiptUnknown
+		return underWay && permit.RunID != s.run.ID && permit.PieceID != "" && s.run.PieceID != ""
+	}), err
+}
+
+// agentName is that of the token which holds the run, and outlasts a token. Locking a run loads that token.
+func (s *step) agentName() string {
+	for _, token := range store.Held[*ent.Token](s.tx) {
+		if token.ID == s.run.HolderID {
+			return token.Name
+		}
+	}
+	return s.run.HolderID // The local owner has no row.
+}
+
+// acknowledge notes that a person has let the action be repeated, so that its earlier claims hold no further run.
+func (h history) acknowledge() {
+	for _, permit := range h.repeated {
+		permit.Unreported = permit.Unreported && permit.Disputed
+	}
+}
+
+// confirmation says who confirmed that the repeated action has happened, and when.
+func (s *step) confirmation(ctx context.Context, past history) (string, error) {
+	permit := past.repeated[len(past.repeated)-1]
+	receipt, err := s.tx.Receipt.Query().Where(entreceipt.PermitID(permit.ID), entreceipt.StatusEQ(domain.ReceiptSucceeded)).
+		Order(ent.Desc(entreceipt.FieldID)).First(ctx)
+	if ent.IsNotFound(err) { // It was no outside effect then, and needed no receipt.
+		return "An earlier go at this work may already have done this (" + describe(permit) + ").", nil
+	} else if err != nil {
+		return "", err
+	}
+	said := fmt.Sprintf("%s confirmed at %s that this has already been done (%s)", recovery.AuthorOf(receipt), receipt.CreatedAt.UTC().Format(time.RFC3339), describe(permit))
+	if permit.Disputed {
+		said += ", though another receipt contradicts that"
+	}
+	return said + ".", nil
+}
+
+// errUnresolved refuses an action whose earlier claim is unresolved.
+func errUnresolved(earlier *ent.Permit) error {
+	when := ""
+	if earlier.DueAt != nil {
+		when = ", who is asked at " + earlier.DueAt.UTC().Format(time.RFC3339) + ","
+	}
+	return fault.New(fault.UnresolvedDispatch,
+		"the same action may already have happened (%s); do not repeat it until that has a receipt, or a person%s has reconciled it", describe(earlier), when)
+}
+
+func describe(permit *ent.Permit) string { return fmt.Sprintf("%s of %s", permit.ID, permit.RunID) }

@@ -1,0 +1,150 @@
+package gate
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+
+	"github.com/andon/andon/ent"
+	entpermit "github.com/andon/andon/ent/permit"
+	"github.com/andon/andon/internal/base/domain"
+	"github.com/andon/andon/internal/base/fault"
+	"github.com/andon/andon/internal/engine/access"
+	"github.com/andon/andon/internal/storage/store"
+	"github.com/andon/andon/recovery"
+)
+
+const (
+	sweepBatch = 200
+	// owedPage is how many permits a service is shown at once. Answering them brings the next.
+	owedPage = 500
+)
+
+// Receipt is the executor's word on what came of an action.
+type Receipt struct {
+	Status domain.ReceiptStatus `json:"status"`
+	Result json.RawMessage      `json:"result"`
+	// Secrets are masked in the result. They are not stored.
+	Secrets []string `json:"secrets"`
+}
+
+// ServiceReceipt is the word of the service that the action was carried out on.
+type ServiceReceipt struct {
+	ActionDigest string               `json:"actionDigest"`
+	Status       domain.ReceiptStatus `json:"status"`
+	Reference    string               `json:"reference"`
+}
+
+// Receive takes the executor's receipt. The credential that claimed the permit may always send
+// it, whatever has become of the run.
+func (s *Service) Receive(ctx context.Context, permitID string, receipt Receipt) (*ent.Permit, error) {
+	secrets, err := s.maskerOf(receipt.Secrets)
+	if err != nil {
+		return nil, err
+	}
+	caller := access.From(ctx)
+	return s.receive(ctx, caller.RunID, permitID, &ent.Receipt{Source: domain.FromExecutor, Status: receipt.Status, Result: secrets.JSON(receipt.Result)},
+		func(ctx context.Context, tx *store.Tx, run *ent.Run, permit *ent.Permit) error {
+			if caller.Holds(permit.ClaimantHash) {
+				return nil
+			}
+			return caller.RequireCurrent(ctx, tx, run)
+		})
+}
+
+// Confirm takes the receipt of the service whose name the caller's token has.
+func (s *Service) Confirm(ctx context.Context, permitID string, receipt ServiceReceipt) (*ent.Permit, error) {
+	caller := access.From(ctx)
+	located, err := s.Store.Read.Permit.Query().Where(entpermit.ID(permitID), entpermit.Service(caller.Name)).Only(ctx)
+	if ent.IsNotFound(err) || (err == nil && !caller.Reaches(located.Factory)) {
+		return nil, fault.Missing("permit for the service "+caller.Name+" with the ID", permitID)
+	} else if err != nil {
+		return nil, err
+	}
+	return s.receive(ctx, located.RunID, permitID, &ent.Receipt{Source: domain.FromService, Status: receipt.Status, Reference: s.Store.Secrets.Text(receipt.Reference)},
+		func(_ context.Context, _ *store.Tx, _ *ent.Run, permit *ent.Permit) error {
+			if receipt.ActionDigest != permit.ActionDigest {
+				return fault.New(fault.PermitInvalid, "the permit is for a different action than that digest's")
+			}
+			return nil
+		})
+}
+
+// permitStep works on a permit whose run is locked.
+type permitStep func(ctx context.Context, tx *store.Tx, run *ent.Run, permit *ent.Permit) error
+
+func (s *Service) receive(ctx context.Context, runID, permitID string, receipt *ent.Receipt, check permitStep) (permit *ent.Permit, err error) {
+	if !receipt.Status.Definite() && receipt.Status != domain.ReceiptUnknown {
+		return nil, fault.New(fault.InvalidInput, "status must be SUCCEEDED, FAILED or UNKNOWN")
+	}
+	// A receipt is kept even if its sender has left, since nobody else may know what happened.
+	err = s.change(context.WithoutCancel(ctx), runID, permitID, func(ctx context.Context, tx *store.Tx, run *ent.Run, locked *ent.Permit) error {
+		permit = locked
+		if err := check(ctx, tx, run, permit); err != nil {
+			return err
+		}
+		if permit.Status != domain.PermitClaimed {
+			return fault.New(fault.PermitInvalid, "the permit was never claimed, so it can have no receipt")
+		}
+		recovery.RecordReceipt(ctx, tx, run, permit, new(*receipt))
+		if receipt.Source != domain.FromExecutor || permit.ExecutorSays.Definite() {
+			return nil
+		}
+		return s.stopUnconfirmed(ctx, tx, run, permit, domain.SourceExecutor, "The executor does not know whether its action happened.")
+	})
+	return permit, err
+}
+
+func (s *Service) change(ctx context.Context, runID, permitID string, change permitStep) error {
+	return s.Store.Update(ctx, func(ctx context.Context, tx *store.Tx) error {
+		run, err := recovery.Lock(ctx, tx, runID)
+		if err != nil {
+			return err
+		}
+		permit, err := recovery.LoadPermit(ctx, tx, run, permitID)
+		if err != nil {
+			return err
+		}
+		return change(ctx, tx, run, permit)
+	})
+}
+
+// stopUnconfirmed pauses a running run over an unresolved dispatch. A read or a local action stops nothing.
+func (s *Service) stopUnconfirmed(ctx context.Context, tx *store.Tx, run *ent.Run, permit *ent.Permit, source domain.StopSource, message string) error {
+	if !permit.Unresolved || run.Status != domain.RunRunning {
+		return nil
+	}
+	recovery.Stop(tx, run, recovery.Reason{Code: recovery.DispatchUnconfirmed, Source: source, Message: message, AttemptID: permit.AttemptID})
+	return s.Follower.RunChanged(ctx, tx, run)
+}
+
+// Owed lists the oldest claimed permits that the caller's service has not yet answered for.
+func (s *Service) Owed(ctx context.Context) ([]*ent.Permit, error) {
+	caller := access.From(ctx)
+	query := s.Store.Read.Permit.Query().Where(
+		store.Set(entpermit.FieldService), entpermit.Service(caller.Name),
+		entpermit.ServiceSaysIn("", domain.ReceiptUnknown), entpermit.StatusEQ(domain.PermitClaimed))
+	if caller.Factories != nil {
+		query.Where(entpermit.FactoryIn(caller.Factories...))
+	}
+	return query.Order(ent.Asc(entpermit.FieldID)).Limit(owedPage).All(ctx)
+}
+
+// sweepDispatches brings each dispatch that is still unresolved past its deadline to a person.
+func (s *Service) sweepDispatches(ctx context.Context) error {
+	overdue, err := s.Store.Read.Permit.Query().Where(entpermit.DueAtLTE(s.Store.Now())).Order(ent.Asc(entpermit.FieldDueAt)).Limit(sweepBatch).All(ctx)
+	errs := []error{err}
+	for _, due := range overdue {
+		errs = append(errs, s.change(ctx, due.RunID, due.ID, func(ctx context.Context, tx *store.Tx, run *ent.Run, permit *ent.Permit) error {
+			if !domain.Due(permit.DueAt, tx.Now) {
+				return nil
+			}
+			within := permit.DueAt.Sub(*permit.ClaimedAt)
+			tx.Record(run.ID, "dispatch.overdue", store.Data{"permitId": permit.ID})
+			recovery.FlagUnknown(tx, run, permit)
+			return s.stopUnconfirmed(ctx, tx, run, permit, domain.SourceRuntime, fmt.Sprintf("An action had no definite receipt within %s.", within))
+		}))
+	}
+	return errors.Join(errs...)
+}

@@ -1,0 +1,135 @@
+package gate
+
+import (
+	"context"
+	"time"
+
+	"github.com/andon/andon/ent"
+	entattempt "github.com/andon/andon/ent/attempt"
+	entcard "github.com/andon/andon/ent/card"
+	"github.com/andon/andon/ent/observation"
+	entrun "github.com/andon/andon/ent/run"
+	"github.com/andon/andon/internal/base/domain"
+	"github.com/andon/andon/internal/base/fault"
+	"github.com/andon/andon/internal/base/secret"
+	"github.com/andon/andon/internal/engine/factory"
+	"github.com/andon/andon/internal/spec/policy"
+	"github.com/andon/andon/internal/storage/allowance"
+)
+
+const (
+	replayBatch = 50
+	// maxReplayed and maxChanges bound one replay. It looks at the newest proposals first.
+	maxReplayed = 50_000
+	maxChanges  = 500
+)
+
+// ReplayRequest is a draft definition, and which recorded proposals to try it on.
+type ReplayRequest struct {
+	Definition string
+	// Policy, if set, leaves out the runs of other policies.
+	Policy string
+	Since  *time.Time
+}
+
+// Replay is what a draft's hard policy would have said of recorded proposals.
+type Replay struct {
+	Proposals int
+	// Changes are newest first.
+	Changes []*RulingChange
+	// Complete is false if older proposals were not looked at.
+	Complete bool
+}
+
+// RulingChange is a proposal that the draft rules on differently, or gives another effect.
+type RulingChange struct {
+	Attempt *ent.Attempt
+	Ruling  domain.Ruling
+	Reason  string
+	Effect  policy.Effect
+}
+
+// Replay judges recorded proposals again. It changes nothing and asks no guardian. Rules see each card as it is now.
+func (s *Service) Replay(ctx context.Context, request ReplayRequest) (*Replay, error) {
+	draft, err := s.Factories.Parse(factory.Draft{Source: request.Definition})
+	if err != nil {
+		return nil, err
+	}
+	current, err := s.Factories.Get(ctx, s.Store.Read, draft.Name)
+	if err != nil {
+		return nil, err
+	}
+	recorded := s.Store.Read.Attempt.Query().Where(entattempt.Factory(draft.Name), entattempt.RulingNEQ("")).
+		Order(ent.Desc(entattempt.FieldID)).Limit(replayBatch).WithRun()
+	if name := request.Policy; name != "" {
+		if draft.Policies[name] == nil && current.Definition.Policies[name] == nil {
+			return nil, fault.Missing("policy", name)
+		}
+		recorded.Where(entattempt.HasRunWith(entrun.PolicyEQ(name)))
+	}
+	if request.Since != nil {
+		recorded.Where(entattempt.CreatedAtGTE(*request.Since))
+	}
+
+	replay := &Replay{}
+	hasRoom := allowance.InBatches(ctx)
+	for page := recorded.Clone(); !replay.Complete && replay.Proposals < maxReplayed && len(replay.Changes) < maxChanges && hasRoom(replay.bytes()); {
+		attempts, err := page.All(ctx)
+		if err != nil {
+			return nil, err
+		}
+		if err := s.replay(ctx, replay, draft.Policies, current.Definition.Policies, attempts); err != nil {
+			return nil, err
+		}
+		if replay.Complete = len(attempts) < replayBatch; !replay.Complete {
+			page = recorded.Clone().Where(entattempt.IDLT(attempts[len(attempts)-1].ID))
+		}
+	}
+	return replay, nil
+}
+
+// bytes is about what the changes keep in memory.
+func (r *Replay) bytes() (total int) {
+	for _, change := range r.Changes {
+		total += len(change.Attempt.Proposal.Arguments) + len(change.Attempt.Message)
+	}
+	return total
+}
+
+func (s *Service) replay(ctx context.Context, into *Replay, policies, current map[string]*policy.Policy, attempts []*ent.Attempt) error {
+	var cardIDs, observationIDs []string
+	for _, attempt := range attempts {
+		cardIDs, observationIDs = append(cardIDs, attempt.Edges.Run.CardID), append(observationIDs, attempt.ObservationID)
+	}
+	cards, err := indexed(s.Store.Read.Card.Query().Where(entcard.IDIn(cardIDs...)).All(ctx))
+	if err != nil {
+		return err
+	}
+	seen, err := indexed(s.Store.Read.Observation.Query().Where(observation.IDIn(observationIDs...)).All(ctx))
+	if err != nil {
+		return err
+	}
+	for _, attempt := range attempts {
+		run := attempt.Edges.Run
+		proposal, in := exactly(attempt.Proposal), situationOf(run, cards[run.CardID], seen[attempt.ObservationID])
+		r := policies[run.Policy].Judge(proposal, in)
+		changed := rulingOf(r) != attempt.Ruling || r.Effect != attempt.Effect
+		if changed && secret.HasMask(string(proposal.Arguments)) {
+			// The mask may be the cause, and not the draft.
+			now := current[run.Policy].Judge(proposal, in)
+			changed = rulingOf(r) != rulingOf(now) || r.Effect != now.Effect
+		}
+		if into.Proposals++; changed {
+			into.Changes = append(into.Changes, &RulingChange{Attempt: attempt, Ruling: rulingOf(r), Reason: r.Reason, Effect: r.Effect})
+		}
+	}
+	return nil
+}
+
+func indexed[R ent.Row](rows []R, err error) (map[string]R, error) {
+	byID := make(map[string]R, len(rows))
+	for _, row := range rows {
+		byID[row.RowID()] = row
+	}
+	return byID, err
+}

@@ -1,0 +1,138 @@
+package gate
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+
+	"github.com/santhosh-tekuri/jsonschema/v6"
+	"github.com/tidwall/gjson"
+	"github.com/tidwall/sjson"
+
+	"github.com/andon/andon/internal/base/domain"
+	"github.com/andon/andon/internal/base/fault"
+	"github.com/andon/andon/internal/base/secret"
+	"github.com/andon/andon/internal/spec/policy"
+	"github.com/andon/andon/internal/storage/evidence"
+	"github.com/andon/andon/recovery"
+)
+
+// unmasked is what rules, digests and the executor get of an attempt. It is never stored: the rows
+// have masks in place of secrets, and a resent request brings the secrets again.
+type unmasked struct {
+	// secrets remembers those that the request has held so far.
+	secrets *secret.Masker
+	// whole is the attempt's proposal.
+	whole *domain.Proposal
+	// seen is the observation that came with the request, if one did.
+	seen *recovery.Observation
+}
+
+// maskerOf returns a masker for one request, which knows the secrets that the caller has named.
+func (s *Service) maskerOf(named []string) (*secret.Masker, error) {
+	if len(named) > secret.MaxLearned {
+		return nil, fault.New(fault.LimitExceeded, "secrets has %d values and the limit is %d; send the latest", len(named), secret.MaxLearned)
+	}
+	secrets := s.Store.Secrets.Remembering()
+	secrets.Add(named...)
+	return secrets, nil
+}
+
+// maskProposal keeps the digest of the whole action.
+func maskProposal(secrets *secret.Masker, whole *domain.Proposal, schemas ...*jsonschema.Schema) *domain.Proposal {
+	if whole == nil {
+		return nil
+	}
+	return &domain.Proposal{Action: whole.Action, Arguments: secrets.Arguments(whole.Arguments, schemas...), ActionDigest: whole.ActionDigest}
+}
+
+// judge shows the rules the whole proposal, and masks what a denial quotes of it.
+func (s *step) judge(in policy.Situation) (r ruling, err error) {
+	if s.seen != nil {
+		if in.Observation, err = json.Marshal(s.seen); err != nil {
+			return r, err
+		}
+	}
+	if schemas := s.grants.writeOnlySchemas(s.whole); s.Ruling != "" && len(schemas) > 0 {
+		s.secrets.Arguments(s.whole.Arguments, schemas...) // A resent request has yet to learn what these hide.
+	}
+	r = s.grants.judge(exactly(s.whole), in)
+	// Any other reason is in the owner's own words, which an agent must not be able to blank out.
+	for _, each := range []*policy.Ruling{&r.Ruling, &r.stated} {
+		if each.Verdict == policy.Deny {
+			each.Reason = s.secrets.Text(each.Reason)
+		}
+	}
+	r.waived = s.secrets.Text(r.waived)
+	return r, nil
+}
+
+// maskedDigest lets an export disclose the action as it is stored. It is empty if that is the whole action.
+func maskedDigest(stored *domain.Proposal) string {
+	if digest := evidence.Digest(exactly(stored).Canonical()); digest != stored.ActionDigest {
+		return digest
+	}
+	return ""
+}
+
+// writeOnlySchemas returns those of an action's schemas that mark some argument writeOnly.
+func (g grants) writeOnlySchemas(proposal *domain.Proposal) (schemas []*jsonschema.Schema) {
+	for _, granted := range g {
+		if granted.Policy == nil || proposal == nil {
+			continue
+		}
+		action := cmp.Or(granted.Actions[proposal.Action], granted.Actions[policy.AnyAction])
+		if action != nil && action.Arguments != nil && bytes.Contains(action.Arguments.JSON, []byte(`"writeOnly"`)) {
+			schemas = append(schemas, action.Arguments.Validator)
+		}
+	}
+	return schemas
+}
+
+// typedPassword returns a schema that marks the text of an action on a password field, or nil.
+func (b ExecutorBrief) typedPassword(proposal *domain.Proposal) *jsonschema.Schema {
+	if tool, _ := b.tool(proposal.Action); !tool.Targets || !gjson.GetBytes(proposal.Arguments, "target.password").Bool() {
+		return nil
+	}
+	return &jsonschema.Schema{Properties: map[string]*jsonschema.Schema{"text": {WriteOnly: true}}}
+}
+
+// unmask puts secrets in place of the masks that an executor's model has written.
+func unmask(secrets *secret.Masker, action string, arguments json.RawMessage) (json.RawMessage, error) {
+	if secrets == nil {
+		return arguments, nil
+	}
+	restored, unknown := secrets.Restore(arguments)
+	if summary := gjson.GetBytes(arguments, "summary"); action == policy.Finish && summary.Exists() {
+		// The summary is for people, so it keeps its masks.
+		return sjson.SetRawBytes(restored, "summary", []byte(summary.Raw))
+	}
+	if unknown != "" {
+		return nil, fmt.Errorf("the secret behind %s was not kept, so it cannot be used; ask for it to be put in the card's input", unknown)
+	}
+	return restored, nil
+}
+
+// recoverWhole finds the whole proposal of a managed attempt that another request began. It
+// reports false if a secret in it was known to that request alone.
+func (s *step) recoverWhole(ctx context.Context) (bool, error) {
+	if s.Proposal == nil || s.whole != nil && s.whole.ActionDigest == s.Proposal.ActionDigest {
+		return true, nil
+	}
+	in, err := s.situation(ctx)
+	if err != nil {
+		return false, err
+	}
+	if in.Card != nil {
+		s.secrets.JSON(in.Card.Input) // To learn its secrets.
+	}
+	restored, _ := unmask(s.secrets, s.Proposal.Action, s.Proposal.Arguments) // The digest tells whether that worked.
+	exact, _ := policy.NewProposal(s.Proposal.Action, restored)
+	if exact.Digest != s.Proposal.ActionDigest {
+		return false, nil
+	}
+	s.whole = &domain.Proposal{Action: exact.Action, Arguments: exact.Arguments, ActionDigest: exact.Digest}
+	return true, nil
+}

@@ -1,0 +1,83 @@
+// Package idempotency makes a request safe to send again.
+package idempotency
+
+import (
+	"context"
+	"time"
+
+	"github.com/andon/andon/ent"
+	"github.com/andon/andon/ent/idempotencykey"
+	"github.com/andon/andon/internal/base/fault"
+	"github.com/andon/andon/internal/engine/access"
+	"github.com/andon/andon/internal/storage/evidence"
+	"github.com/andon/andon/internal/storage/store"
+)
+
+// Key is one caller's name for one request. The zero Key remembers nothing.
+type Key struct {
+	id, request string
+}
+
+// NewKey binds the key that the caller sent, if any, to an operation and its request.
+func NewKey[T any](ctx context.Context, operation, key string, request T) Key {
+	if key == "" {
+		return Key{}
+	}
+	caller := access.From(ctx)
+	return Key{
+		id:      evidence.DigestJSON([]string{caller.TokenID, caller.RunID, operation, key}),
+		request: evidence.DigestJSON(request),
+	}
+}
+
+// Recall returns the result that the request had before, or "" if it is new.
+// Call it first in the transaction: it makes copies of the request wait for each other.
+func (k Key) Recall(ctx context.Context, tx *store.Tx) (string, error) {
+	if k.id == "" {
+		return "", nil
+	}
+	if err := tx.LockName(ctx, k.id); err != nil {
+		return "", err
+	}
+	return k.Peek(ctx, tx.Client)
+}
+
+// Peek is Recall without the lock: "" may be out of date by the time that it returns.
+func (k Key) Peek(ctx context.Context, client *ent.Client) (string, error) {
+	if k.id == "" {
+		return "", nil
+	}
+	row, err := client.IdempotencyKey.Get(ctx, k.id)
+	if err != nil {
+		return "", ent.MaskNotFound(err)
+	}
+	if row.RequestDigest != k.request {
+		return "", fault.New(fault.Conflict, "this idempotency key was already used for a different request; send a new key")
+	}
+	return row.Result, nil
+}
+
+// Remember keeps the request's result, usually the ID of what it made.
+func (k Key) Remember(tx *store.Tx, result string) {
+	if k.id != "" {
+		tx.Add(&ent.IdempotencyKey{ID: k.id, RequestDigest: k.request, Result: result, CreatedAt: tx.Now})
+	}
+}
+
+// Prune forgets the keys that are older than keep, a batch at a time so that no writer waits long.
+func Prune(ctx context.Context, db *store.Store, keep time.Duration) error {
+	const batch = 5000
+	for {
+		old, err := db.Read.IdempotencyKey.Query().Where(idempotencykey.CreatedAtLT(db.Now().Add(-keep))).Limit(batch).IDs(ctx)
+		if len(old) == 0 {
+			return err
+		}
+		err = db.Update(ctx, func(ctx context.Context, tx *store.Tx) error {
+			_, err := tx.IdempotencyKey.Delete().Where(idempotencykey.IDIn(old...)).Exec(ctx)
+			return err
+		})
+		if err != nil {
+			return err
+		}
+	}
+}

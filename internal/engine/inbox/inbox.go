@@ -1,0 +1,60 @@
+// Package inbox keeps the list of everything that waits for a person.
+//
+// An entry opens and settles in the transaction that changes its subject, under the subject's lock.
+package inbox
+
+import (
+	"context"
+
+	"github.com/andon/andon/ent"
+	"github.com/andon/andon/ent/inboxentry"
+	"github.com/andon/andon/internal/base/domain"
+	"github.com/andon/andon/internal/storage/feed"
+	"github.com/andon/andon/internal/storage/store"
+)
+
+// Open puts the entry's subject in the inbox. If it is there already, only its summary changes.
+func Open(tx *store.Tx, entry *ent.InboxEntry) {
+	tx.Defer(func(ctx context.Context) error {
+		open, err := find(ctx, tx, entry.SubjectID)
+		switch {
+		case err != nil:
+			return err
+		case open == nil:
+			entry.ID, entry.CreatedAt = domain.InboxEntryID.New(), tx.Now
+			tx.Add(entry)
+			tx.Announce(entry.ID, false)
+			feed.Publish(tx, domain.TopicInbox, domain.Opened, entry.Factory, entry.ID)
+		case open.Summary != store.Storable(entry.Summary):
+			open.Summary = entry.Summary
+			feed.Publish(tx, domain.TopicInbox, domain.Updated, open.Factory, open.ID)
+		}
+		return nil
+	})
+}
+
+// Settle takes a subject out of the inbox, if it is there.
+func Settle(tx *store.Tx, subjectID string) {
+	tx.Defer(func(ctx context.Context) error {
+		entry, err := find(ctx, tx, subjectID)
+		if entry == nil {
+			return err
+		}
+		entry.SettledAt = new(tx.Now)
+		feed.Publish(tx, domain.TopicInbox, domain.Settled, entry.Factory, entry.ID)
+		return resolveReminder(ctx, tx, entry)
+	})
+}
+
+// find returns the subject's open entry as the transaction now has it, or nil.
+func find(ctx context.Context, tx *store.Tx, subjectID string) (*ent.InboxEntry, error) {
+	if _, err := store.All(ctx, tx, tx.InboxEntry.Query().Where(inboxentry.SubjectID(subjectID), inboxentry.SettledAtIsNil())); err != nil {
+		return nil, err
+	}
+	for _, entry := range store.Held[*ent.InboxEntry](tx) {
+		if entry.SubjectID == subjectID && entry.SettledAt == nil {
+			return entry, nil
+		}
+	}
+	return nil, nil
+}

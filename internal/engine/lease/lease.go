@@ -1,0 +1,108 @@
+// Package lease keeps the leases on runs, and does not count an outage against their holders.
+package lease
+
+import (
+	"context"
+	"time"
+
+	"github.com/andon/andon/ent"
+	"github.com/andon/andon/ent/predicate"
+	entrun "github.com/andon/andon/ent/run"
+	"github.com/andon/andon/internal/base/domain"
+	"github.com/andon/andon/internal/engine/access"
+	"github.com/andon/andon/internal/storage/store"
+)
+
+const (
+	// BeatEvery is how often each replica calls [Beat].
+	BeatEvery = 500 * time.Millisecond
+	// outageAfter is the silence of every replica that counts as an outage.
+	outageAfter = 3 * BeatEvery
+
+	// pulse is when any replica last beat, in Unix microseconds.
+	pulse store.Gauge = "pulse"
+
+	sweepBatch = 200
+)
+
+// Issue replaces the run's credential, renews its lease, and returns the new credential.
+func Issue(tx *store.Tx, run *ent.Run) (credential string) {
+	tx.Grant()
+	credential, run.CredentialHash = access.NewCredential(run.ID)
+	Renew(run, tx.Now)
+	return credential
+}
+
+// Renew gives a running run a fresh term. A run without a term has no lease.
+func Renew(run *ent.Run, now time.Time) {
+	if run.LeaseTerm > 0 && run.Status == domain.RunRunning {
+		run.LeaseExpiresAt = new(now.Add(run.LeaseTerm))
+	}
+}
+
+// Lapsed reports whether the run's lease ran out while its holder could have renewed it.
+func Lapsed(ctx context.Context, tx *store.Tx, run *ent.Run) (bool, error) {
+	if !domain.Due(run.LeaseExpiresAt, tx.Now) {
+		return false, nil
+	}
+	last, err := pulse.Read(ctx, tx.Client)
+	if err != nil || silent(last, tx.Now) {
+		return false, err
+	}
+	// A beat may have ended an outage, and renewed the lease, since the run was read.
+	return tx.Run.Query().Where(entrun.ID(run.ID), entrun.LeaseExpiresAtLTE(tx.Now)).Exist(ctx)
+}
+
+func silent(last int64, now time.Time) bool {
+	return last != 0 && now.Sub(time.UnixMicro(last)) > outageAfter
+}
+
+// Beat records that a replica is serving. If none has been, it gives every lease one fresh term.
+func Beat(ctx context.Context, db *store.Store) error {
+	leased, err := db.Read.Run.Query().Where(entrun.LeaseExpiresAtNotNil()).Exist(ctx)
+	if err != nil {
+		return err
+	}
+	if !leased {
+		// An idle server writes only the first beat ever, without which no silence could be told.
+		if last, err := pulse.Read(ctx, db.Read); err != nil || last != 0 {
+			return err
+		}
+	}
+	return db.Update(ctx, func(ctx context.Context, tx *store.Tx) error {
+		last, err := pulse.Lock(ctx, tx)
+		if err != nil {
+			return err
+		}
+		outage := last.Reading == 0 || silent(last.Reading, tx.Now)
+		last.Reading = tx.Now.UnixMicro()
+		if !outage {
+			return nil
+		}
+		return renewAll(ctx, tx)
+	})
+}
+
+// renewAll takes no run's lock, so it leaves it to the database to pass over those that have just ended.
+func renewAll(ctx context.Context, tx *store.Tx) error {
+	var terms []time.Duration
+	if err := tx.Run.Query().Where(entrun.LeaseExpiresAtNotNil()).GroupBy(entrun.FieldLeaseTerm).Scan(ctx, &terms); err != nil {
+		return err
+	}
+	for _, term := range terms {
+		if err := tx.Run.Update().Where(entrun.LeaseExpiresAtNotNil(), entrun.LeaseTerm(term)).SetLeaseExpiresAt(tx.Now.Add(term)).Exec(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Overdue lists some of the matching runs whose lease or deadline has passed. Check each again
+// under its lock.
+func Overdue(ctx context.Context, db *store.Store, matching predicate.Run) ([]*ent.Run, error) {
+	now := db.Now()
+	return db.Read.Run.Query().
+		Where(matching, entrun.Or(entrun.LeaseExpiresAtLTE(now), entrun.DueAtLTE(now))).
+		Select(entrun.FieldFactory, entrun.FieldOrderID, entrun.FieldPieceID, entrun.FieldKind, entrun.FieldJobID).
+		Limit(sweepBatch).All(ctx)
+}

@@ -1,0 +1,186 @@
+package work
+
+import (
+	"context"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/andon/andon/ent"
+	entrun "github.com/andon/andon/ent/run"
+	"github.com/andon/andon/internal/base/domain"
+	"github.com/andon/andon/internal/base/fault"
+	"github.com/andon/andon/internal/engine/access"
+	"github.com/andon/andon/internal/engine/budget"
+	"github.com/andon/andon/internal/engine/factory"
+	"github.com/andon/andon/internal/engine/idempotency"
+	"github.com/andon/andon/internal/engine/lease"
+	"github.com/andon/andon/internal/spec/definition"
+	"github.com/andon/andon/internal/storage/store"
+	"github.com/andon/andon/recovery"
+)
+
+// ClaimRequest is a worker's request for work.
+type ClaimRequest struct {
+	Factory        string
+	Queue          string
+	WaitSeconds    int
+	IdempotencyKey string
+}
+
+// Claim hands out the oldest run in a queue, waiting for one if asked. The lease is empty if none came.
+func (s *Service) Claim(ctx context.Context, request ClaimRequest) (held recovery.Lease, err error) {
+	wait, err := recovery.Wait(request.WaitSeconds)
+	if err != nil {
+		return held, err
+	}
+	if err := definition.CheckName(request.Queue); err != nil {
+		return held, fault.New(fault.InvalidInput, "queue: %v", err)
+	}
+	if err := access.From(ctx).RequireFactory(request.Factory); err != nil {
+		return held, err
+	}
+	key := idempotency.NewKey(ctx, "runClaim", request.IdempotencyKey, []string{request.Factory, request.Queue})
+	factoryExists := false
+	err = s.Bells.Await(ctx, queueBell(request.Factory, request.Queue), wait, func() (bool, error) {
+		held, err = s.claimNext(ctx, request, key)
+		if held.Run == nil && err == nil && !factoryExists {
+			_, err = s.Factories.Get(ctx, s.Store.Read, request.Factory)
+			factoryExists = true
+		}
+		return held.Run != nil, err
+	})
+	return held, err
+}
+
+// claimNext tries the queue's runs, oldest first, until it wins one or none is left.
+func (s *Service) claimNext(ctx context.Context, request ClaimRequest, key idempotency.Key) (held recovery.Lease, err error) {
+	for held.Run == nil && err == nil {
+		earlier, peekErr := key.Peek(ctx, s.Store.Read)
+		if peekErr != nil {
+			return held, peekErr
+		}
+		candidate, pickErr := s.pick(ctx, request)
+		if pickErr != nil || (candidate == nil && earlier == "") {
+			return held, pickErr
+		}
+		err = s.Store.Update(ctx, func(ctx context.Context, tx *store.Tx) error {
+			held, err = s.claimIn(ctx, tx, candidate, key)
+			return err
+		})
+		if candidate != nil {
+			s.contested.leave(candidate.ID)
+			if err != nil || held.Run == nil || held.Run.ID != candidate.ID {
+				// Another waiter may have passed over this run, which is still there to take.
+				s.Bells.Ring(queueBell(request.Factory, request.Queue))
+			}
+		}
+	}
+	return held, err
+}
+
+// pick returns the oldest run in the queue that no other request on this replica is trying for.
+func (s *Service) pick(ctx context.Context, request ClaimRequest) (*ent.Run, error) {
+	// Requests that arrive together read the same runs, so each reads a few to choose from.
+	const choices = 12
+	var taken []string
+	for {
+		oldest, err := s.Store.Read.Run.Query().Where(
+			entrun.Factory(request.Factory), entrun.StatusEQ(domain.RunQueued), entrun.Queue(request.Queue),
+			entrun.Held(false), entrun.AvailableAtLTE(s.Store.Now()), entrun.IDNotIn(taken...),
+		).Order(ent.Asc(entrun.FieldCreatedAt, entrun.FieldID)).
+			Select(entrun.FieldFactory, entrun.FieldOrderID, entrun.FieldPieceID, entrun.FieldCardID, entrun.FieldQueue).Limit(choices).All(ctx)
+		if len(oldest) == 0 {
+			return nil, err
+		}
+		for _, run := range oldest {
+			if s.contested.enter(run.ID) {
+				return run, nil
+			}
+			taken = append(taken, run.ID)
+		}
+	}
+}
+
+func (s *Service) claimIn(ctx context.Context, tx *store.Tx, candidate *ent.Run, key idempotency.Key) (held recovery.Lease, err error) {
+	earlier, err := key.Recall(ctx, tx)
+	if err != nil {
+		return held, err
+	}
+	if err := s.Restore.Confirm(ctx, tx); err != nil {
+		return held, err
+	}
+	if runID, number, resent := strings.Cut(earlier, "#"); resent {
+		claimNumber, _ := strconv.Atoi(number)
+		return recovery.Reissue(ctx, tx, runID, claimNumber)
+	}
+	err = s.changeCardOf(ctx, tx, candidate, func(ctx context.Context, piece *Piece, card *ent.Card) error {
+		run := piece.Run(card)
+		if run == nil || run.ID != candidate.ID || run.Status != domain.RunQueued || run.Queue != candidate.Queue || run.Held {
+			return nil // Someone else was first.
+		}
+		if held, err = piece.grant(ctx, card, run); held.Run != nil {
+			key.Remember(tx, run.ID+"#"+strconv.Itoa(run.ClaimNumber))
+		}
+		return err
+	})
+	return held, err
+}
+
+// grant leases a queued run to the caller, unless a budget stops it instead.
+func (p *Piece) grant(ctx context.Context, card *ent.Card, run *ent.Run) (recovery.Lease, error) {
+	tx, station := p.Order.Tx, p.Station(card)
+	run.Policy = station.Policy
+	need := budget.ToStartRun
+	if run.Metered {
+		need = budget.ToGoOn
+	}
+	spent, err := budget.Check(ctx, tx, run, p.Order.WorkOrder, p.Order.Definition.Policies[run.Policy], need)
+	if spent != "" {
+		recovery.Stop(tx, run, recovery.OverBudget(spent))
+	}
+	if spent != "" || err != nil {
+		return recovery.Lease{}, err
+	}
+	notes, err := factory.Notes(ctx, tx.Client, p.Factory, station.Memory)
+	if err != nil {
+		return recovery.Lease{}, err
+	}
+
+	if run.ClaimNumber == 0 {
+		run.DefinitionVersion = p.Order.Current().Version
+	} else {
+		run.EarlierUsage = new(budget.Of(run))
+	}
+	run.ClaimNumber++
+	p.Gated = p.Gated || run.Policy != ""
+	run.HolderID, run.Metered, run.Notes = access.From(ctx).TokenID, true, factory.Refs(notes)
+	// A crew's turns share their run's time-out.
+	run.LeaseTerm, run.DueAt = station.Lease, new(tx.Now.Add(station.Timeout-run.Worked))
+	recovery.Start(tx, run)
+	return recovery.Lease{Run: run, Card: card, Credential: lease.Issue(tx, run)}, nil
+}
+
+// contested is the runs that this replica's requests are trying to claim. It only keeps them
+// from queueing for the same run: the piece's lock decides who gets one.
+type contested struct {
+	mu  sync.Mutex
+	ids []string
+}
+
+func (c *contested) enter(id string) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if slices.Contains(c.ids, id) {
+		return false
+	}
+	c.ids = append(c.ids, id)
+	return true
+}
+
+func (c *contested) leave(id string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.ids = without(c.ids, id)
+}

@@ -1,0 +1,140 @@
+package work
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+
+	"github.com/andon/andon/ent"
+	"github.com/andon/andon/internal/base/domain"
+	"github.com/andon/andon/internal/base/fault"
+	"github.com/andon/andon/internal/engine/budget"
+	"github.com/andon/andon/internal/engine/idempotency"
+	"github.com/andon/andon/internal/storage/evidence"
+	"github.com/andon/andon/internal/storage/store"
+)
+
+// OrderRequest is a work order as a caller writes it.
+type OrderRequest struct {
+	Factory        string
+	Goal           string
+	Items          []ItemSpec
+	Budget         *budget.Input
+	Autonomy       domain.Autonomy
+	IdempotencyKey string
+}
+
+// ItemSpec describes a new item. Only the planner sets Guidance and Covers.
+type ItemSpec struct {
+	Key      string
+	Title    string
+	Intake   string
+	Input    json.RawMessage
+	Guidance string
+	// DependsOn and Covers hold keys.
+	DependsOn []string
+	Covers    []string
+}
+
+// Create orders work and returns the order's ID. A faulty order is refused whole.
+func (s *Service) Create(ctx context.Context, request OrderRequest) (id string, err error) {
+	if len(request.Items) > s.MaxItems {
+		return "", fault.New(fault.LimitExceeded, "the order has %d items and the limit is %d; split it", len(request.Items), s.MaxItems)
+	}
+	key := idempotency.NewKey(ctx, "workOrderCreate", request.IdempotencyKey, request)
+	request = request.masked(s.Store.Secrets)
+	err = s.Store.Update(ctx, func(ctx context.Context, tx *store.Tx) error {
+		if id, err = key.Recall(ctx, tx); id != "" || err != nil {
+			return err
+		}
+		id = domain.OrderID.New()
+		if err := tx.Lock(ctx, store.Scope{Factory: request.Factory, Order: id}); err != nil {
+			return err
+		}
+		current, err := s.Factories.Get(ctx, tx.Client, request.Factory)
+		if err != nil {
+			return err
+		}
+		limit, budgetFaults := request.Budget.Parse()
+		faults := slices.Concat(request.faults(), CheckItems(current.Definition, request.Items, nil), budgetFaults)
+		if err := fault.Invalid("the order", faults); err != nil {
+			return err
+		}
+		at, err := s.siteOf(ctx, tx, current)
+		if err != nil {
+			return err
+		}
+		key.Remember(tx, id)
+		order := at.open(&ent.WorkOrder{ID: id, Goal: request.Goal, Budget: limit, Autonomy: request.Autonomy})
+		for _, item := range order.addItems(request.Items, domain.ItemWaiting, nil) {
+			order.startIfReady(item)
+		}
+		return order.settle(ctx)
+	})
+	return id, err
+}
+
+func (r OrderRequest) faults() []fault.Fault {
+	var faults []fault.Fault
+	if domain.Blank(r.Goal) {
+		faults = append(faults, fault.Fault{Path: "goal", Message: "is empty; say what the order is for"})
+	}
+	if len(r.Items) == 0 {
+		faults = append(faults, fault.Fault{Path: "items", Message: "is empty; list at least one item"})
+	}
+	if r.Autonomy != "" && !slices.Contains(domain.Autonomies(), r.Autonomy) {
+		faults = append(faults, fault.Fault{Path: "autonomy", Message: fmt.Sprintf("must be one of %v", domain.Autonomies())})
+	}
+	return faults
+}
+
+// open adds a new order, which nobody else can see until the transaction commits.
+func (s *site) open(row *ent.WorkOrder) *Order {
+	row.Factory, row.Status, row.CreatedAt = s.current.Name, domain.OrderOpen, s.tx.Now
+	s.tx.Add(row)
+	s.tx.Record(row.ID, "order.created", store.Data{"factory": row.Factory, "goalDigest": evidence.Digest(row.Goal), "budget": row.Budget})
+	order := s.order(row)
+	order.Whole = true
+	return order
+}
+
+// addItems adds items that passed [CheckItems], and links them both ways with each other and
+// with the existing ones.
+func (o *Order) addItems(specs []ItemSpec, status domain.ItemStatus, existing []*ent.Item) []*ent.Item {
+	byKey := make(map[string]*ent.Item, len(existing)+len(specs))
+	for _, item := range existing {
+		byKey[item.Key] = item
+	}
+	added := make([]*ent.Item, len(specs))
+	for i, spec := range specs {
+		added[i] = &ent.Item{
+			ID: domain.ItemID.New(), Factory: o.Factory, OrderID: o.ID, Key: spec.Key, Title: spec.Title, Intake: spec.Intake,
+			Input: spec.Input, Guidance: spec.Guidance, Status: status, DependsOn: spec.DependsOn,
+		}
+		byKey[spec.Key] = added[i]
+		o.Tx.Add(added[i])
+	}
+	for i, item := range added {
+		for _, key := range distinct(specs[i].DependsOn) {
+			if dependency := byKey[key]; !dependency.Met {
+				item.BlockedBy, dependency.Dependents = append(item.BlockedBy, dependency.ID), append(dependency.Dependents, item.ID)
+			}
+		}
+		for _, key := range distinct(specs[i].Covers) {
+			covered := byKey[key]
+			item.Covers, covered.CoveredBy = append(item.Covers, covered.ID), append(covered.CoveredBy, item.ID)
+			item.Lineage = slices.Concat(item.Lineage, lineageAfter(covered))
+		}
+	}
+	return added
+}
+
+// lineageAfter lists the pieces whose actions must not be repeated by work that follows an item's.
+func lineageAfter(item *ent.Item) []string { return append(slices.Clone(item.Lineage), item.CardID) }
+
+func distinct(keys []string) []string { return slices.Compact(slices.Sorted(slices.Values(keys))) }
+
+func without(ids []string, id string) []string {
+	return slices.DeleteFunc(ids, func(other string) bool { return other == id })
+}

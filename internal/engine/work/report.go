@@ -1,0 +1,155 @@
+package work
+
+import (
+	"context"
+	"encoding/json"
+	"time"
+
+	"github.com/andon/andon/ent"
+	"github.com/andon/andon/internal/base/domain"
+	"github.com/andon/andon/internal/base/fault"
+	"github.com/andon/andon/internal/engine/budget"
+	"github.com/andon/andon/internal/engine/lease"
+	"github.com/andon/andon/internal/storage/store"
+	"github.com/andon/andon/recovery"
+)
+
+const (
+	maxRetryAfter = 24 * time.Hour
+	maxCodeLength = 100
+)
+
+// Heartbeat is a worker's sign of life.
+type Heartbeat struct {
+	RunID string
+	Usage *budget.UsageInput
+}
+
+// Heartbeat keeps a lease. On a paused run it succeeds, so that the worker learns of the pause.
+func (s *Service) Heartbeat(ctx context.Context, beat Heartbeat) (*ent.Run, error) {
+	return s.report(ctx, beat.RunID, beat.Usage, func(ctx context.Context, tx *store.Tx, run *ent.Run) error {
+		if run.Status == domain.RunPaused {
+			return nil
+		}
+		if err := recovery.RequireRunning(ctx, tx, run); err != nil {
+			return store.Keep(err)
+		}
+		lease.Renew(run, tx.Now)
+		spent, err := budget.CheckRun(ctx, tx, s.Factories, run, budget.ToGoOn)
+		if spent == "" {
+			return err
+		}
+		recovery.Stop(tx, run, recovery.OverBudget(spent))
+		return s.RunChanged(ctx, tx, run)
+	})
+}
+
+// Result is a worker's report of success.
+type Result struct {
+	RunID     string             `json:"-"`
+	Artifacts json.RawMessage    `json:"artifacts"`
+	Route     string             `json:"route"`
+	Usage     *budget.UsageInput `json:"usage"`
+}
+
+// Complete ends a run, or a crew member's turn. A result that misses its station's contract
+// fails the run, and is not an error.
+func (s *Service) Complete(ctx context.Context, result Result) (*ent.Run, error) {
+	var artifacts domain.Artifacts
+	if result.Artifacts != nil && json.Unmarshal(result.Artifacts, &artifacts) != nil {
+		return nil, fault.New(fault.InvalidInput, `artifacts must be an object of values by name, such as {"patch": "…"}`)
+	}
+	return s.conclude(s.Store.SearchAhead(ctx, result.Artifacts), result.RunID, result.Usage, func(ctx context.Context, tx *store.Tx, run *ent.Run) error {
+		if run.Unresolved > 0 {
+			return store.Keep(recovery.ErrUnresolved("the run"))
+		}
+		if approval := recovery.OutstandingApproval(run); approval != nil {
+			return s.stopUnfinished(ctx, tx, run, *approval)
+		}
+		run.Artifacts = merged(run.Artifacts, artifacts)
+		if run.CardID == "" {
+			recovery.Complete(tx, run)
+		}
+		return s.changeCardOf(ctx, tx, run, func(_ context.Context, piece *Piece, card *ent.Card) error {
+			piece.complete(card, run, result.Route)
+			return nil
+		})
+	})
+}
+
+// stopUnfinished keeps a run from passing for done when it has left out an action that a person approved.
+func (s *Service) stopUnfinished(ctx context.Context, tx *store.Tx, run *ent.Run, approval domain.Approval) error {
+	if run.CardID == "" {
+		return recovery.ReturnApproval(ctx, tx, run, approval, "the agent finished without it")
+	}
+	recovery.Stop(tx, run, recovery.Failed(string(recovery.ApprovalUnused),
+		"The worker finished without carrying out the action that %s approved. It must wait for the answer, and propose the action again.", approval.By))
+	return s.RunChanged(ctx, tx, run)
+}
+
+// FailureReport is a worker's report of failure.
+type FailureReport struct {
+	RunID      string
+	Code       string
+	Message    string
+	RetryAfter *time.Time
+	Usage      *budget.UsageInput
+}
+
+// CheckFailureCode refuses what a worker cannot report as a failure's code.
+func CheckFailureCode(code string) error {
+	if domain.Blank(code) || len(code) > maxCodeLength {
+		return fault.New(fault.InvalidInput, "code must have 1 to %d bytes, such as RUNTIME_ERROR; put the details in message", maxCodeLength)
+	}
+	return nil
+}
+
+// Fail ends a run in failure.
+func (s *Service) Fail(ctx context.Context, report FailureReport) (*ent.Run, error) {
+	if err := CheckFailureCode(report.Code); err != nil {
+		return nil, err
+	}
+	report.Code, report.Message = s.Store.Secrets.Text(report.Code), s.Store.Secrets.Text(report.Message)
+	return s.conclude(ctx, report.RunID, report.Usage, func(ctx context.Context, tx *store.Tx, run *ent.Run) error {
+		// A card's failure meets the ladder, and its next run asks again. Nobody would hear of this one.
+		if approval := recovery.OutstandingApproval(run); approval != nil && run.CardID == "" {
+			return recovery.ReturnApproval(ctx, tx, run, *approval, "the agent failed first, with "+report.Code)
+		}
+		if at := report.RetryAfter; at != nil && at.After(tx.Now) {
+			run.RetryAfter = new(tx.Now.Add(min(at.Sub(tx.Now), maxRetryAfter).Truncate(time.Microsecond)))
+		}
+		recovery.Stop(tx, run, recovery.Reason{Code: recovery.RunFailed, Source: domain.SourceExecutor, FailureCode: report.Code, Message: report.Message})
+		return s.RunChanged(ctx, tx, run)
+	})
+}
+
+type runChange func(ctx context.Context, tx *store.Tx, run *ent.Run) error
+
+// conclude is report for a result. One that comes late is refused, on the record.
+func (s *Service) conclude(ctx context.Context, runID string, usage *budget.UsageInput, change runChange) (*ent.Run, error) {
+	return s.report(ctx, runID, usage, func(ctx context.Context, tx *store.Tx, run *ent.Run) error {
+		if err := recovery.RequireRunning(ctx, tx, run); fault.As(err) != nil {
+			tx.Record(run.ID, "result.discarded", store.Data{"status": run.Status})
+			return store.Keep(err)
+		} else if err != nil {
+			return err
+		}
+		return change(ctx, tx, run)
+	})
+}
+
+// report applies what a run's holder says. Its usage counts whatever has become of the run.
+func (s *Service) report(ctx context.Context, runID string, usage *budget.UsageInput, change runChange) (run *ent.Run, err error) {
+	totals, err := usage.Parse()
+	if err != nil {
+		return nil, err
+	}
+	err = s.Store.Update(ctx, func(ctx context.Context, tx *store.Tx) error {
+		if run, err = recovery.LockOwn(ctx, tx, runID); err != nil {
+			return err
+		}
+		budget.Report(run, totals)
+		return change(ctx, tx, run)
+	})
+	return run, err
+}

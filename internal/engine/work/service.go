@@ -1,0 +1,106 @@
+// Package work moves cards through stations on behalf of work orders.
+//
+// An operation locks a scope, loads an [Order] with the pieces that it needs, and changes them
+// in memory. Settling then draws every consequence in one place: failures meet their station's
+// rules, signals are used, items are met, the ladder is told, and each card says what it waits for.
+package work
+
+import (
+	"context"
+
+	"github.com/andon/andon/ent"
+	entcard "github.com/andon/andon/ent/card"
+	"github.com/andon/andon/ent/workorder"
+	"github.com/andon/andon/internal/base/domain"
+	"github.com/andon/andon/internal/base/fault"
+	"github.com/andon/andon/internal/engine/access"
+	"github.com/andon/andon/internal/engine/factory"
+	"github.com/andon/andon/internal/engine/restore"
+	"github.com/andon/andon/internal/storage/feed"
+	"github.com/andon/andon/internal/storage/store"
+)
+
+// Ladder is told of every change to an order, in its transaction, once the cards have come to
+// rest. It may open and close decisions, but moves no card.
+type Ladder interface {
+	OrderChanged(ctx context.Context, order *Order) error
+}
+
+// Service is everything that can be done to orders, cards and workers' runs.
+type Service struct {
+	Store     *store.Store
+	Factories *factory.Registry
+	Restore   *restore.Guard
+	Bells     *feed.Bells
+	Ladder    Ladder
+	// Classify is the table of failure classes.
+	Classify func(code string, in domain.Circumstances) domain.FailureClass
+	// MaxItems caps the items that one request or one replan may add to an order.
+	MaxItems int
+
+	contested contested
+}
+
+// Change locks a scope, lets change work on its order, and settles the result.
+// If the scope names a piece, that piece is loaded and no other may be touched.
+func (s *Service) Change(ctx context.Context, scope store.Scope, change func(ctx context.Context, order *Order) error) error {
+	return s.Store.Update(ctx, func(ctx context.Context, tx *store.Tx) error {
+		return s.changeIn(ctx, tx, scope, change)
+	})
+}
+
+func (s *Service) changeIn(ctx context.Context, tx *store.Tx, scope store.Scope, change func(ctx context.Context, order *Order) error) error {
+	order, err := s.lock(ctx, tx, scope)
+	if err != nil {
+		return err
+	}
+	if err := change(ctx, order); err != nil {
+		return err
+	}
+	return order.settle(ctx)
+}
+
+// ChangeOrder is [Service.Change] for the whole of an order that the caller named.
+func (s *Service) ChangeOrder(ctx context.Context, id string, change func(ctx context.Context, order *Order) error) error {
+	located, err := s.Store.Read.WorkOrder.Query().Where(workorder.ID(id)).Select(workorder.FieldFactory).Only(ctx)
+	if ent.IsNotFound(err) || (err == nil && !access.From(ctx).Reaches(located.Factory)) {
+		return fault.Missing("work order", id)
+	} else if err != nil {
+		return err
+	}
+	return s.Change(ctx, store.Scope{Factory: located.Factory, Order: id}, change)
+}
+
+// LocateCard returns the scope of the piece that holds a card which the caller named.
+func (s *Service) LocateCard(ctx context.Context, id string) (store.Scope, error) {
+	card, err := s.Store.Read.Card.Query().Where(entcard.ID(id)).
+		Select(entcard.FieldFactory, entcard.FieldOrderID, entcard.FieldPieceID).Only(ctx)
+	if ent.IsNotFound(err) || (err == nil && !access.From(ctx).Reaches(card.Factory)) {
+		return store.Scope{}, fault.Missing("card", id)
+	} else if err != nil {
+		return store.Scope{}, err
+	}
+	return ScopeOf(card), nil
+}
+
+// ScopeOf returns what must be locked to change a card.
+func ScopeOf(card *ent.Card) store.Scope {
+	return store.Scope{Factory: card.Factory, Order: card.OrderID, Piece: card.PieceID}
+}
+
+// RunChanged implements recovery.Follower.
+func (s *Service) RunChanged(ctx context.Context, tx *store.Tx, run *ent.Run) error {
+	return s.changeCardOf(ctx, tx, run, func(context.Context, *Piece, *ent.Card) error { return nil })
+}
+
+// changeCardOf changes the card of a locked run, if it has one.
+func (s *Service) changeCardOf(ctx context.Context, tx *store.Tx, run *ent.Run, change func(ctx context.Context, piece *Piece, card *ent.Card) error) error {
+	if run.CardID == "" {
+		return nil
+	}
+	scope := store.Scope{Factory: run.Factory, Order: run.OrderID, Piece: run.PieceID}
+	return s.changeIn(ctx, tx, scope, func(ctx context.Context, order *Order) error {
+		piece := order.Piece(run.PieceID)
+		return change(ctx, piece, piece.Card(run.CardID))
+	})
+}

@@ -1,0 +1,151 @@
+package work
+
+import (
+	"context"
+
+	"github.com/andon/andon/ent"
+	"github.com/andon/andon/internal/base/domain"
+	"github.com/andon/andon/internal/engine/budget"
+	"github.com/andon/andon/recovery"
+)
+
+// settle draws every consequence of what changed in the order. It looks only at how things
+// stand, never at what was done, so no operation can forget one.
+func (o *Order) settle(ctx context.Context) error {
+	o.keepClock()
+	ended, err := o.advancePieces(ctx)
+	if err != nil {
+		return err
+	}
+	if err := o.stopUnaffordable(ctx); err != nil {
+		return err
+	}
+	if ended || o.Whole {
+		if err := o.takeStock(ctx); err != nil {
+			return err
+		}
+		// Completing the order drops any card that is left.
+		if _, err := o.advancePieces(ctx); err != nil {
+			return err
+		}
+	}
+	if err := o.site.service.Ladder.OrderChanged(ctx, o); err != nil {
+		return err
+	}
+	for _, piece := range o.pieces {
+		piece.publish()
+	}
+	for _, departure := range o.departures {
+		if err := o.arrive(ctx, departure); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// advancePieces brings every piece to rest, and reports whether any ended.
+func (o *Order) advancePieces(ctx context.Context) (ended bool, err error) {
+	// A piece that finishes may start others, which join the list.
+	for i := 0; i < len(o.pieces); i++ {
+		piece := o.pieces[i]
+		piece.advance()
+		if !piece.Ended && !piece.Root().Status.Live() {
+			ended = true
+			if err := o.closePiece(ctx, piece); err != nil {
+				return false, err
+			}
+		}
+	}
+	return ended, nil
+}
+
+// advance applies the stations' rules until no card has anything left to do by itself.
+func (p *Piece) advance() {
+	p.Held = p.Order.Held() && p.Root().Status.Live()
+	for moved := true; moved; {
+		moved = false
+		for _, card := range p.Live() {
+			moved = p.step(card) || moved
+		}
+	}
+	for _, card := range p.Live() {
+		p.keepClocks(card)
+	}
+	p.judgeItem()
+}
+
+// step takes the one step that is open to a card, and reports whether there was one.
+func (p *Piece) step(card *ent.Card) bool {
+	run := p.Run(card)
+	switch {
+	case p.Covered && (p.Item.Met || p.Item.Status == domain.ItemUnmet):
+		p.Drop(card, "The items that replaced its item have finished.")
+		return true
+	case p.Covered:
+		return false
+	case run != nil && run.Status == domain.RunRunning && p.Held:
+		p.supersede(card, domain.AwaitResume, "Its work order or factory was paused.")
+		return true
+	case run != nil:
+		return p.followRun(card, run)
+	case !card.Admitted && card.Cause == nil:
+		p.admit(card)
+		return true
+	case p.Held:
+		return false
+	case card.Awaits == domain.AwaitResume && p.Unresolved:
+		p.fail(card, *card.LastFailure, false)
+		return true
+	case card.Awaits == domain.AwaitResume:
+		p.moveOn(card, "")
+		p.start(card, p.Order.Tx.Now)
+		return true
+	default:
+		return p.useSignal(card) || p.finishCall(card)
+	}
+}
+
+// keepClocks stops a card's deadlines while it cannot go on, and starts them again after.
+func (p *Piece) keepClocks(card *ent.Card) {
+	clock, now := domain.StartClock, p.Order.Tx.Now
+	if p.Held || p.Covered {
+		clock = domain.StopClock
+	}
+	card.DueAt, card.TimeLeft = clock(card.DueAt, card.TimeLeft, now)
+	run := p.Run(card)
+	if run == nil {
+		return
+	}
+	if run.Status == domain.RunQueued {
+		run.DueAt, run.TimeLeft = clock(run.DueAt, run.TimeLeft, now)
+		if run.Held && !p.Held {
+			p.Order.Tx.Ring(queueBell(p.Factory, run.Queue))
+		}
+	}
+	run.Held = p.Held
+}
+
+// stopUnaffordable stops queued runs at once if the order's budget is spent, rather than
+// leaving a worker to find out.
+func (o *Order) stopUnaffordable(ctx context.Context) error {
+	var queued []*ent.Run
+	for _, piece := range o.pieces {
+		for _, card := range piece.Live() {
+			if run := piece.Run(card); run != nil && run.Status == domain.RunQueued && !run.Metered && !run.Held {
+				queued = append(queued, run)
+			}
+		}
+	}
+	if len(queued) == 0 {
+		return nil
+	}
+	spent, err := budget.CheckOrder(ctx, o.Tx, o.WorkOrder, budget.ToStartRun)
+	if spent == "" {
+		return err
+	}
+	for _, run := range queued {
+		recovery.Stop(o.Tx, run, recovery.OverBudget(spent))
+		o.byID[run.PieceID].advance()
+	}
+	return nil
+}

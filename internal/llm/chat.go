@@ -1,0 +1,151 @@
+package llm
+
+import (
+	"cmp"
+	"context"
+	"iter"
+	"net/http"
+	"strings"
+
+	"github.com/openai/openai-go/v3"
+	"github.com/openai/openai-go/v3/option"
+	"github.com/openai/openai-go/v3/shared"
+	"github.com/tidwall/gjson"
+
+	"github.com/andon/andon/internal/base/domain"
+)
+
+// streamDone closes a stream, but proves nothing: servers send it after errors too.
+const streamDone = "[DONE]"
+
+// chatFormat is Chat Completions, as OpenAI and compatible servers speak it.
+type chatFormat struct{ openAIFormat }
+
+func (f chatFormat) send(ctx context.Context, x *exchange, request Request) (response *http.Response, err error) {
+	params := openai.ChatCompletionNewParams{Model: request.Model}
+	if request.System != "" {
+		params.Messages = append(params.Messages, openai.SystemMessage(request.System))
+	}
+	for _, message := range request.Messages {
+		if message.Role == Assistant {
+			params.Messages = append(params.Messages, openai.AssistantMessage(message.Text))
+		} else {
+			params.Messages = append(params.Messages, openai.UserMessage(message.Text))
+		}
+	}
+	params.ResponseFormat.OfJSONSchema = &shared.ResponseFormatJSONSchemaParam{
+		JSONSchema: shared.ResponseFormatJSONSchemaJSONSchemaParam{Name: request.SchemaName, Strict: openai.Bool(true), Schema: request.Schema},
+	}
+	// No one field suits all: Ollama reads only max_tokens, OpenAI's reasoning models reject
+	// it, and OpenAI rejects the two together.
+	if limit := openai.Int(int64(request.MaxOutputTokens)); x.isAt("openai.com") || x.isAt("openai.azure.com") {
+		params.MaxCompletionTokens = limit
+	} else {
+		params.MaxTokens = limit
+	}
+	if x.Stream {
+		params.StreamOptions.IncludeUsage = openai.Bool(true)
+	}
+	options := append(f.options(x, &response), option.WithJSONSet("stream", x.Stream))
+	if x.isAt("openrouter.ai") {
+		// Otherwise it may route to a provider that ignores the schema.
+		options = append(options, option.WithJSONSet("provider.require_parameters", true))
+	}
+	service := openai.NewChatCompletionService()
+	_, err = service.New(ctx, params, options...)
+	return response, err
+}
+
+// chatBody is a whole completion, or one chunk of a stream.
+type chatBody struct {
+	Choices []struct {
+		Index          int
+		FinishReason   string `json:"finish_reason"`
+		Message, Delta chatMessage
+	}
+}
+
+type chatMessage struct {
+	Content, Refusal, Reasoning string
+	ReasoningContent            string `json:"reasoning_content"`
+}
+
+// completion gathers the first choice of a reply.
+type completion struct {
+	content, refusal, reasoning strings.Builder
+	finishReason                string
+	hasChoice                   bool
+}
+
+func (c *completion) add(data []byte, reply *Reply) *Failure {
+	body, root, failure := decode[chatBody](data)
+	reply.ResponseID = cmp.Or(reply.ResponseID, root.Get("id").Str)
+	reply.Settings.Model = cmp.Or(reply.Settings.Model, root.Get("model").Str)
+	if usage := root.Get("usage"); usage.IsObject() {
+		reply.Usage = chatUsage(usage)
+	}
+	if failure != nil {
+		return failure
+	}
+	for _, choice := range body.Choices {
+		if choice.Index != 0 {
+			continue
+		}
+		message := cmp.Or(choice.Delta, choice.Message)
+		c.hasChoice = true
+		c.content.WriteString(message.Content)
+		c.refusal.WriteString(message.Refusal)
+		c.reasoning.WriteString(cmp.Or(message.Reasoning, message.ReasoningContent))
+		// A bad reason is final. A good one holds only if no more text follows it.
+		if c.finishReason == "" || c.finishReason == "stop" && (choice.FinishReason != "" || message != chatMessage{}) {
+			c.finishReason = choice.FinishReason
+		}
+	}
+	return nil
+}
+
+func (c *completion) finish(reply *Reply) *Failure {
+	reply.Reasoning = strings.TrimSpace(c.reasoning.String())
+	switch {
+	case c.finishReason != "stop":
+		return stopped(c.finishReason)
+	case c.refusal.Len() > 0:
+		reply.Kind, reply.Text = Refusal, c.refusal.String()
+	default:
+		reply.Kind, reply.Text = Output, c.content.String()
+	}
+	return nil
+}
+
+func (chatFormat) readWhole(data []byte, reply *Reply) *Failure {
+	var c completion
+	if failure := c.add(data, reply); failure != nil {
+		return failure
+	}
+	if !c.hasChoice {
+		return junk(data)
+	}
+	return c.finish(reply)
+}
+
+func (chatFormat) readStream(events iter.Seq[[]byte], reply *Reply) *Failure {
+	var c completion
+	for data := range events {
+		if string(data) == streamDone {
+			break
+		}
+		if failure := c.add(data, reply); failure != nil {
+			return failure
+		}
+	}
+	return c.finish(reply)
+}
+
+func chatUsage(usage gjson.Result) domain.Usage {
+	input, output := tokens(usage.Get("prompt_tokens")), tokens(usage.Get("completion_tokens"))
+	// Gemini counts its thinking in the total alone.
+	if total := tokens(usage.Get("total_tokens")); total != nil && input != nil && output != nil {
+		*output = max(*output, *total-*input)
+	}
+	return newUsage(input, tokens(usage.Get("prompt_tokens_details.cached_tokens")), output)
+}

@@ -1,0 +1,115 @@
+package llm
+
+import "fmt"
+
+// FailureClass says what could make a failed call succeed.
+type FailureClass string
+
+// The classes of failure.
+const (
+	// Retryable may pass by itself: overload, a rate limit, silence or junk.
+	Retryable FailureClass = "retryable"
+	// Incomplete is a reply that began and did not end well, whatever it held by then.
+	Incomplete FailureClass = "incomplete"
+	// Misconfigured needs the operator: a key, a URL, a model's name or a quota.
+	Misconfigured FailureClass = "configuration"
+	// Capability means that the model cannot take this input or schema.
+	Capability FailureClass = "capability"
+)
+
+// Failure is why a call gave neither an output nor a refusal.
+type Failure struct {
+	Class FailureClass `json:"class"`
+	// Message is one line of bounded length, with no credentials.
+	Message string `json:"message"`
+
+	// quoted is untrusted text. It and the remedy join Message in [endpoint.report].
+	quoted string
+	remedy remedy
+}
+
+func (f *Failure) Error() string { return f.Message }
+
+func failf(class FailureClass, format string, args ...any) *Failure {
+	return &Failure{Class: class, Message: fmt.Sprintf(format, args...)}
+}
+
+func (f *Failure) quoting(text string) *Failure {
+	f.quoted = text
+	return f
+}
+
+func (f *Failure) mendedBy(r remedy) *Failure {
+	f.remedy = r
+	return f
+}
+
+func junk(body []byte) *Failure {
+	return failf(Retryable, "sent something that is not a reply of its API").quoting(string(body)).mendedBy(checkURL)
+}
+
+func cutShort() *Failure {
+	return failf(Incomplete, "ended its reply without saying that it was finished")
+}
+
+// stopped is a reply that ended for any reason but that it was finished.
+func stopped(reason string) *Failure {
+	failure := failf(Incomplete, "stopped before its reply was finished").quoting(reason)
+	switch reason {
+	case "":
+		return cutShort()
+	case "length", "max_tokens", "max_output_tokens":
+		failure.remedy = raiseOutputLimit
+	case "model_context_window_exceeded":
+		failure.remedy = lowerInputLimit
+	}
+	return failure
+}
+
+func unexpected(part string) *Failure {
+	return failf(Incomplete, "sent a kind of content that was not asked for").quoting(part)
+}
+
+// remedy is what the operator can do about a failure.
+type remedy int
+
+const (
+	noRemedy remedy = iota
+	checkKey
+	checkAccess
+	checkBilling
+	checkModel
+	checkURL
+	checkServer
+	raiseTimeout
+	raiseOutputLimit
+	lowerInputLimit
+)
+
+func (e *endpoint) advise(r remedy) string {
+	switch r {
+	case checkKey:
+		if e.APIKeyEnv == "" {
+			return "set the provider's apiKeyEnv to the name of a variable that holds its key"
+		}
+		return "set " + e.APIKeyEnv + " to a valid key in Andon's environment"
+	case checkAccess:
+		return "check that the account and its key may use this model"
+	case checkBilling:
+		return "check the account's credit and spending limits"
+	case checkModel:
+		return "check the model's name, and the provider's api and baseUrl"
+	case checkURL:
+		return "check the provider's api and baseUrl"
+	case checkServer:
+		return "check that it is running at " + e.address.Host + ", or correct its baseUrl"
+	case raiseTimeout:
+		return "if it is only slow, raise the provider's timeout"
+	case raiseOutputLimit:
+		return "raise the model's maxOutputTokens"
+	case lowerInputLimit:
+		return "lower the model's maxInputTokens"
+	default:
+		return ""
+	}
+}

@@ -1,0 +1,67 @@
+package definition
+
+import (
+	"encoding/json"
+	"sync"
+
+	"cel.dev/cel-go/cel"
+
+	"github.com/andon/andon/internal/base/document"
+	"github.com/andon/andon/internal/spec/expression"
+)
+
+var conditionLanguage = sync.OnceValue(func() *expression.Language {
+	card := expression.Card()
+	variables := expression.Names{"card": card.Type(), "artifacts": cel.MapType(cel.StringType, cel.DynType)}
+	return expression.NewLanguage(variables, []expression.Record{card})
+})
+
+// Condition is a compiled CEL expression over `card` and `artifacts`.
+type Condition struct {
+	// Text is the expression in its normal form.
+	Text     string
+	compiled *expression.Expression
+}
+
+// Subject is what a condition is asked about.
+type Subject struct {
+	// Title, Input, Workflow and Station are the fields of `card`. No input reads as {}.
+	Title    string
+	Input    json.RawMessage
+	Workflow string
+	Station  string
+	// Artifacts are the run's own for a check, and the card's for `accepts`.
+	Artifacts map[string]json.RawMessage
+}
+
+func readCondition(v *document.Value) *Condition {
+	if !v.Present() {
+		return nil
+	}
+	compiled := conditionLanguage().Condition(v)
+	return &Condition{Text: compiled.String(), compiled: compiled}
+}
+
+// String returns the normal form, or "" for a nil condition.
+func (c *Condition) String() string {
+	if c == nil {
+		return ""
+	}
+	return c.Text
+}
+
+// Holds evaluates the condition. An error says, in words for a person, why it has no answer.
+func (c *Condition) Holds(subject Subject) (bool, error) {
+	// CEL calls these only for the variables that the expression uses.
+	card := func() any {
+		return expression.CardValues(subject.Title, subject.Input, subject.Workflow, subject.Station)
+	}
+	artifacts := func() any {
+		values := expression.Values{}
+		for name, artifact := range subject.Artifacts {
+			values[name] = expression.JSON(artifact)
+		}
+		return values
+	}
+	return c.compiled.Holds(expression.Values{"card": card, "artifacts": artifacts})
+}

@@ -1,0 +1,119 @@
+package policy
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"strings"
+	"unicode"
+
+	"cel.dev/cel-go/cel"
+	"cel.dev/cel-go/common/types"
+	"cel.dev/cel-go/common/types/ref"
+	"github.com/santhosh-tekuri/jsonschema/v6"
+
+	"github.com/andon/andon/internal/spec/expression"
+	"github.com/andon/andon/internal/spec/shell"
+)
+
+// maxQuoted bounds, in characters, the part of a reason that repeats a rule or an input.
+const maxQuoted = 200
+
+// hearing is the state that the expressions of one judgment share.
+type hearing struct {
+	arguments jsonValue
+	scope     expression.Scope
+	// scripts saves parsing a command again for each rule.
+	scripts map[string]parsed
+	// unknown names the first thing that could not be known in a command that was read.
+	unknown string
+}
+
+// parsed is a command, and what rules see of it.
+type parsed struct {
+	script shell.Script
+	value  ref.Val
+}
+
+func newHearing(proposal Proposal, effect Effect, in Situation) (*hearing, error) {
+	arguments, err := jsonschema.UnmarshalJSON(bytes.NewReader(proposal.Arguments))
+	if err != nil {
+		return nil, fmt.Errorf("the arguments are not JSON: %w", err)
+	}
+	h := &hearing{arguments: arguments}
+	// The functions are called once, and only if some expression uses their variable.
+	h.scope, err = cel.FunctionVars(expression.Values{
+		"action":      proposal.Action,
+		"arguments":   arguments,
+		"observation": func() ref.Val { return expression.Object(in.Observation) },
+		"card":        in.Card.value,
+		"workspace":   in.Workspace,
+		"effect":      strings.ToLower(string(effect)),
+		"paths":       func() ref.Val { return h.paths(proposal, in) },
+	}, map[string]cel.LateBoundFunction{shellFunction: h.shell})
+	return h, err
+}
+
+// value has no fields for a nil card, so that reading one is an error and has() is false.
+func (c *Card) value() ref.Val {
+	if c == nil {
+		return record(expression.Values{})
+	}
+	return record(expression.CardValues(c.Title, c.Input, c.Workflow, c.Station))
+}
+
+func (h *hearing) shell(_ string, args ...ref.Val) ref.Val {
+	command, err := h.parse(textOf(args[0]))
+	if err != nil {
+		return types.WrapErr(err)
+	}
+	return command.value
+}
+
+func (h *hearing) parse(text string) (parsed, error) {
+	if command, ok := h.scripts[text]; ok {
+		return command, nil
+	}
+	script, err := shell.Parse(text)
+	if err != nil {
+		// CEL drops an error that the other side of || makes moot, so this is noted as well.
+		h.unknown = cmp.Or(h.unknown, "more than can be read")
+		return parsed{}, err
+	}
+	h.unknown = cmp.Or(h.unknown, script.Unknown)
+	if h.scripts == nil {
+		h.scripts = map[string]parsed{}
+	}
+	h.scripts[text] = parsed{script, scriptValue(script)}
+	return h.scripts[text], nil
+}
+
+// onceKey returns "" for an action that has no key.
+func (h *hearing) onceKey(once *expression.Expression) (string, error) {
+	if once == nil {
+		return "", nil
+	}
+	key, err := once.KeyIn(h.scope)
+	if err == nil && key == "" {
+		err = errors.New("it is empty")
+	}
+	if err != nil {
+		return "", fmt.Errorf("the once key (%s) cannot be used: %s", brief(once.Text), brief(err.Error()))
+	}
+	return key, nil
+}
+
+// brief makes text that may come from an agent fit to stand in a reason: one short, printable line.
+func brief(text string) string {
+	printable := strings.Map(func(r rune) rune {
+		if unicode.IsPrint(r) {
+			return r
+		}
+		return ' '
+	}, fmt.Sprintf("%.*s", maxQuoted+1, text))
+	if runes := []rune(printable); len(runes) > maxQuoted {
+		return string(runes[:maxQuoted]) + "…"
+	}
+	return printable
+}

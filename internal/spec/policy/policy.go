@@ -1,0 +1,101 @@
+// Package policy describes what a run may do: a catalog of actions, rules and a budget.
+// It judges proposals against them, and does no I/O.
+package policy
+
+import (
+	"time"
+
+	"github.com/andon/andon/internal/base/domain"
+	"github.com/andon/andon/internal/spec/expression"
+)
+
+// AnyAction is the name in a catalog that stands for every unlisted action.
+const AnyAction = "*"
+
+// Finish is the action that ends a managed run.
+const Finish = "finish"
+
+// Policy is a checked policy, with its defaults filled in. It is shared between goroutines
+// and never changes.
+type Policy struct {
+	Mode   Mode
+	OnDeny OnDeny
+	// MaxDenials is how many proposals Reject turns down before the run stops.
+	MaxDenials int
+	// Enforce is false where the verdicts of rules and guardian are only recorded.
+	Enforce bool
+	// Guardian is an agent's name, or empty.
+	Guardian string
+	// Executor is the name of the agent whose model proposes the actions of a managed run, or empty.
+	Executor string
+	// Origins are the only ones that a managed run's browser may reach, sorted.
+	Origins       []string
+	Budget        domain.Budget
+	ReceiptWithin time.Duration
+	// PermitLifetime is how long a permit can be claimed and acted on.
+	PermitLifetime time.Duration
+	// ApprovalLifetime is how long an approval can be used.
+	ApprovalLifetime time.Duration
+	// AbandonAfter is how long a run with no card may go without a request.
+	AbandonAfter time.Duration
+	Actions      map[string]*Action
+	// Rules are in the order declared.
+	Rules []Rule
+
+	digest func() string
+}
+
+// Action is an entry in the catalog.
+type Action struct {
+	Effect Effect
+	// Arguments is nil where any arguments fit.
+	Arguments *Schema
+	// Once gives the key that can be claimed only once. It may be nil.
+	Once *expression.Expression
+	// Service names who must confirm the action besides its executor. It may be empty.
+	Service string
+}
+
+// Rule gives a verdict on the proposals that it matches.
+type Rule struct {
+	Verdict Verdict
+	When    *expression.Expression
+	Reason  string
+	// Guardian is false where a match needs no guardian's judgment.
+	Guardian bool
+	// Effect is empty where the rule leaves the action's own.
+	Effect Effect
+}
+
+// Mode is whether rules alone can let a transaction through.
+type Mode string
+
+// The modes.
+const (
+	Grants Mode = "GRANTS"
+	Exact  Mode = "EXACT"
+)
+
+// OnDeny is what a denied proposal does to its run.
+type OnDeny string
+
+// The consequences of a denial.
+const (
+	Stop   OnDeny = "STOP"
+	Reject OnDeny = "REJECT"
+)
+
+// Verdict is what a rule says. Each is spelled as its key in a definition.
+type Verdict string
+
+// The verdicts.
+const (
+	Allow Verdict = "allow"
+	Ask   Verdict = "ask"
+	Deny  Verdict = "deny"
+)
+
+// Lists reports whether the catalog has the action, by name or through "*". A nil policy lists none.
+func (p *Policy) Lists(action string) bool {
+	return p != nil && (p.Actions[action] != nil || p.Actions[AnyAction] != nil)
+}

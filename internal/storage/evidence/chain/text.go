@@ -1,0 +1,64 @@
+package chain
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/andon/andon/internal/base/plaintext"
+)
+
+// Text words the report for a terminal. Nothing in an export can begin a line of it.
+func (r Report) Text() string {
+	if r.Flaw != nil {
+		return line("FAIL ", "%s", r.Failure())
+	}
+	var text strings.Builder
+	text.WriteString(line("ok   ", "%s: events %d, disclosures %d, exported %s", r.Subject, r.Events, r.Disclosures, instant(r.ExportedAt)))
+	for _, effect := range r.Effects {
+		text.WriteString(effect.text())
+	}
+	return text.String()
+}
+
+// Failure names the subject and the flaw of a report that has one.
+func (r Report) Failure() string {
+	return cmp.Or(r.Subject, "(unknown subject)") + ": " + r.Flaw.Message
+}
+
+func (e Effect) text() string {
+	approved, result := "by no person", string(e.Outcome)
+	if e.Approval != nil {
+		approved = fmt.Sprintf("by %s (%s) at %s", e.Approval.By, e.Approval.TokenID, instant(e.Approval.At))
+	}
+	if e.Waived {
+		approved += "; the policy only observed, and would have held it back"
+	}
+	if e.Disputed {
+		result += ", disputed"
+	}
+	// Escaping, unlike cleaning, shows the arguments exactly.
+	arguments := "(arguments not disclosed)"
+	if compact := new(bytes.Buffer); json.Compact(compact, e.Arguments) == nil {
+		arguments = plaintext.JSON(compact.String())
+	}
+	lines := []string{
+		"     " + plaintext.Line(e.Action) + " " + arguments + "\n",
+		line("       approved ", "%s", approved),
+		line("       claimed  ", "by %s at %s (%s)", e.ClaimedBy, instant(e.ClaimedAt), e.PermitID),
+	}
+	for _, receipt := range e.Receipts {
+		said := fmt.Sprintf("%s from %s %s at %s %s", receipt.Status, strings.ToLower(receipt.Source), receipt.Author, instant(receipt.At), receipt.Text)
+		lines = append(lines, line("       receipt  ", "%s", strings.TrimSpace(said)))
+	}
+	return strings.Join(lines, "") + line("       result   ", "%s", result)
+}
+
+func line(label, format string, args ...any) string {
+	return label + plaintext.Line(fmt.Sprintf(format, args...)) + "\n"
+}
+
+func instant(t time.Time) string { return t.UTC().Format(time.RFC3339) }

@@ -1,0 +1,161 @@
+package invariant_test
+
+import (
+	"context"
+	"os"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/andon/andon/client"
+	"github.com/andon/andon/ent"
+	entdecision "github.com/andon/andon/ent/decision"
+	"github.com/andon/andon/ent/feedentry"
+	entrun "github.com/andon/andon/ent/run"
+	"github.com/andon/andon/internal/base/domain"
+	. "github.com/andon/andon/internal/storage/invariant" //nolint:revive // The tests are about its names.
+	"github.com/andon/andon/internal/storage/store"
+	"github.com/andon/andon/internal/test/servertest"
+	"github.com/andon/andon/internal/test/testenv"
+)
+
+func TestMain(m *testing.M) { os.Exit(testenv.Main(m)) }
+
+const shop = `
+format: 1
+name: shop
+agents: {lead: {prefer: [ESCALATE]}}
+workflows:
+  docs:
+    supervisor: {agent: lead, limitPerPiece: 1}
+    intakes: [write, pay]
+    stations:
+      write: {queue: writer, next: done}
+      pay: {queue: payer, policy: money, next: done}
+policies:
+  money:
+    actions: {pay: {effect: transaction, once: arguments.invoice}}
+    rules: [{allow: "true"}]
+`
+
+// scene has a finished card, one that is stuck with a person, and one whose run has two payments unresolved.
+type scene struct {
+	orderID                string
+	finished, stuck, payer client.Run
+	permits                [2]string
+}
+
+func setScene(t *testing.T, w *servertest.World) scene {
+	t.Helper()
+	s := scene{orderID: w.Place("a docs/write", "b docs/write", "c docs/pay")}
+	s.finished, s.stuck = w.Claim("writer").Complete("{}"), w.Claim("writer").Fail("RUNTIME_ERROR")
+	payer := w.Claim("payer")
+	s.payer = payer.Run
+	for i, arguments := range []string{`{"invoice": 1}`, `{"invoice": 2}`} {
+		attempt, err := payer.As.Propose(t.Context(), client.Action{Name: "pay", Arguments: []byte(arguments)}, client.ProposeOptions{Claim: true})
+		require.NoError(t, err)
+		s.permits[i] = attempt.Permit.ID
+	}
+	servertest.Must(w.FeedCursor(t.Context()))(t)
+	return s
+}
+
+// damage is what a defect might do, and the violation that must come of it.
+type damage struct {
+	breaks Name
+	detail string
+	do     func(ctx context.Context, tx *store.Tx, s scene) error
+}
+
+// fact is damage that is signed, as if the engine had done it.
+func fact(breaks Name, detail string, record func(tx *store.Tx, s scene)) damage {
+	return damage{breaks, detail, func(_ context.Context, tx *store.Tx, s scene) error {
+		record(tx, s)
+		return nil
+	}}
+}
+
+var damages = map[string]damage{
+	"a second decision opens": fact(OneDecision, "opened while", func(tx *store.Tx, s scene) {
+		tx.Record(s.stuck.Card.ID, "decision.opened", store.Data{"decisionId": "decision_2"})
+	}),
+	"a claim is forgotten": {OneDecision, "its claim says otherwise", func(ctx context.Context, tx *store.Tx, s scene) error {
+		return tx.Piece.UpdateOneID(s.stuck.Card.ID).ClearClaim().Exec(ctx)
+	}},
+	"a supervisor is asked past its limit": {WithinLimits, "is turn 2", func(ctx context.Context, tx *store.Tx, _ scene) error {
+		again := *tx.Decision.Query().Where(entdecision.TierEQ(domain.TierWorkflow)).OnlyX(ctx)
+		run := *tx.Run.Query().Where(entrun.JobID(again.ID)).OnlyX(ctx)
+		again.ID, run.ID = domain.DecisionID.New(), domain.RunID.New()
+		run.JobID, run.ChainLength, run.ChainLink = again.ID, 0, ""
+		tx.Add(&again)
+		tx.Add(&run)
+		tx.Record(run.ID, "run.started", nil)
+		return nil
+	}},
+	"a run starts on a spent budget": fact(WithinLimits, "on a budget of 3", func(tx *store.Tx, s scene) {
+		tx.Record(s.orderID, "order.budgeted", store.Data{"budget": domain.Budget{Runs: new(3)}})
+		tx.Record(s.payer.ID, "run.started", nil)
+	}),
+	"a fourth replan starts": fact(WithinLimits, "4 replans", func(tx *store.Tx, s scene) {
+		for range 4 {
+			tx.Record(s.orderID, "replan.started", nil)
+		}
+	}),
+	"an inbox entry is lost": {NeverStuck, "is not in the inbox", func(ctx context.Context, tx *store.Tx, _ scene) error {
+		return tx.InboxEntry.Update().SetSettledAt(tx.Now).Exec(ctx)
+	}},
+	"a lease is lost": {NeverStuck, "no lease", func(ctx context.Context, tx *store.Tx, s scene) error {
+		return tx.Run.UpdateOneID(s.payer.ID).ClearLeaseExpiresAt().Exec(ctx)
+	}},
+	"a card loses its cause": {NeverStuck, "nothing will move it", func(ctx context.Context, tx *store.Tx, s scene) error {
+		return tx.Card.UpdateOneID(s.stuck.Card.ID).ClearCause().Exec(ctx)
+	}},
+	"a permit is claimed again": fact(ClaimedOnce, "claimed again", func(tx *store.Tx, s scene) {
+		tx.Record(s.payer.ID, "permit.claimed", store.Data{"permitId": s.permits[0]})
+	}),
+	"two claims share a once key": {ClaimedOnce, "claimed the once key", func(ctx context.Context, tx *store.Tx, _ scene) error {
+		return tx.Permit.Update().SetHoldsOnce(false).SetOnceDigest("same").Exec(ctx)
+	}},
+	"a card restarts over a dispatch": fact(NeverRepeated, "card.restarted", func(tx *store.Tx, s scene) {
+		tx.Record(s.payer.Card.ID, "card.restarted", store.Data{"cardId": s.payer.Card.ID})
+	}),
+	"a finished run is recovered": fact(EndsAreFinal, "after it was COMPLETED", func(tx *store.Tx, s scene) {
+		tx.Record(s.finished.ID, "run.recovered", nil)
+	}),
+	"a row changes with no event": {EvidenceHolds, "its chain says FAILED", func(ctx context.Context, tx *store.Tx, s scene) error {
+		return tx.Run.UpdateOneID(s.stuck.ID).SetStatus(domain.RunCompleted).Exec(ctx)
+	}},
+	"an event is forged": {EvidenceHolds, "broken chain", func(_ context.Context, tx *store.Tx, s scene) error {
+		tx.Add(&ent.Event{ID: domain.EventID.New(), Subject: s.orderID, Seq: 2, Type: "order.cancelled", Jws: "a.b.c", CreatedAt: tx.Now})
+		return nil
+	}},
+	"a chain loses its end": {EvidenceHolds, "does not end where its row says", func(ctx context.Context, tx *store.Tx, s scene) error {
+		return tx.Run.UpdateOneID(s.stuck.ID).AddChainLength(1).Exec(ctx)
+	}},
+	"a feed entry is lost": {FeedIsWhole, "positions", func(ctx context.Context, tx *store.Tx, _ scene) error {
+		_, err := tx.FeedEntry.Delete().Where(feedentry.Position(3)).Exec(ctx)
+		return err
+	}},
+}
+
+func TestEachKindOfDamageIsFoundAndASoundDatabaseHasNone(t *testing.T) {
+	t.Parallel()
+	for name, damage := range damages {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			servertest.EachWorld(t, shop, func(t *testing.T, w *servertest.World) {
+				db, s := w.Server.Engine().Store, setScene(t, w)
+				require.Empty(t, servertest.Must(Check(t.Context(), db.Read))(t).Violations)
+
+				require.NoError(t, db.Update(t.Context(), func(ctx context.Context, tx *store.Tx) error { return damage.do(ctx, tx, s) }))
+				var found string
+				for _, violation := range servertest.Must(Check(t.Context(), db.Read))(t).Violations {
+					if violation.Invariant == damage.breaks {
+						found += violation.Detail + "\n"
+					}
+				}
+				require.Contains(t, found, damage.detail)
+			})
+		})
+	}
+}

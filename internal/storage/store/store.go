@@ -1,0 +1,232 @@
+// Package store runs transactions and jobs on SQLite or PostgreSQL.
+//
+// Every change has one shape: lock, load, decide, write. Code inside [Store.Update] locks
+// what it will touch, loads rows with [Tx.Enter], [All] or [Get], and changes them as plain structs.
+// The rows, their signed events, their feed entries and their jobs then commit together.
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"log/slog"
+	"sync"
+	"time"
+
+	"entgo.io/ent/dialect"
+	entsql "entgo.io/ent/dialect/sql"
+
+	"github.com/andon/andon/ent"
+	"github.com/andon/andon/internal/base/secret"
+	"github.com/andon/andon/internal/storage/allowance"
+)
+
+// Config says where the data is. Only one of SQLitePath and PostgresURL is used.
+type Config struct {
+	SQLitePath  string
+	PostgresURL string
+	// Now is the only clock that the engine reads. It defaults to the system's.
+	Now func() time.Time
+	// ManualJobs keeps jobs in memory until [Store.DrainJobs] runs them, in order.
+	ManualJobs bool
+	// OnStatement, if set, sees the SQL of every statement on Andon's own tables.
+	OnStatement func(query string)
+	// Inject, if set, is asked at each point where the database could fail. Its error stands in for the database's.
+	Inject func(at Point) error
+	Logger *slog.Logger
+}
+
+// Point is a moment at which the database can fail.
+type Point int
+
+// The points. A fault after a commit is a write that succeeded, and was reported to have failed.
+const (
+	BeforeStatement Point = iota
+	BeforeCommit
+	AfterCommit
+)
+
+// Notary signs a transaction's facts into it, just before it commits.
+type Notary interface {
+	Seal(ctx context.Context, tx *Tx, facts []Fact) error
+}
+
+// Ringer wakes whoever waits for a bell. A ring is a hint, and may be lost.
+type Ringer interface {
+	Ring(bell string)
+}
+
+// Herald arranges, in an inbox entry's own transaction, for people to hear of it.
+type Herald interface {
+	Announce(tx *Tx, entryID string, reminder bool)
+}
+
+// Store is an open, migrated database.
+type Store struct {
+	// Read queries committed data, outside any transaction.
+	Read *ent.Client
+	// These are wired once, before the first change. Herald may be nil.
+	Notary Notary
+	Ringer Ringer
+	Herald Herald
+	// OnCommit, if set, is told the last event of each transaction that has committed any.
+	OnCommit func(eventID string)
+	// Secrets masks text before it is stored or sent out. [Store.LoadSecrets] sets it.
+	Secrets *secret.Masker
+
+	config  Config
+	backend *backend
+	jobs    *jobs
+	// line keeps those who wait for SQLite's writer in order. The pool would pick one at random.
+	line sync.Mutex
+}
+
+// Open connects to the database and brings its schema up to date.
+func Open(ctx context.Context, config Config) (*Store, error) {
+	if config.Now == nil {
+		config.Now = time.Now
+	}
+	if config.Inject == nil {
+		config.Inject = func(Point) error { return nil }
+	}
+	if config.Logger == nil {
+		config.Logger = slog.New(slog.DiscardHandler)
+	}
+	open := openSQLite
+	if config.PostgresURL != "" {
+		open = openPostgres
+	}
+	backend, err := open(ctx, config)
+	if err != nil {
+		return nil, err
+	}
+	s := &Store{config: config, backend: backend}
+	s.Read = s.client(func(ctx context.Context) (entsql.ExecQuerier, error) { return backend.readerFor(ctx), nil })
+	if s.jobs, err = newJobs(backend, config); err != nil {
+		return nil, errors.Join(fmt.Errorf("set up jobs: %w", err), backend.close())
+	}
+	return s, nil
+}
+
+// Now returns the time at the precision that both databases keep.
+func (s *Store) Now() time.Time { return s.config.Now().UTC().Truncate(time.Microsecond) }
+
+// Ping reports whether the database answers before ctx ends, and has room: if not, with [ErrNoRoom].
+// PostgreSQL's driver would wait on a silent connection until the watchdog ends it.
+func (s *Store) Ping(ctx context.Context) error {
+	pinged := make(chan error, 1)
+	go func() {
+		err := s.backend.reader.PingContext(ctx)
+		if err == nil {
+			err = s.backend.room.result(ctx)
+		}
+		pinged <- err
+	}()
+	select {
+	case err := <-pinged:
+		return err
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+// Close ends every connection.
+func (s *Store) Close() error { return s.backend.close() }
+
+const (
+	// txTimeout bounds a transaction, which its caller's departure does not interrupt. See [Tx.Grant].
+	txTimeout = 2 * time.Minute
+	// maxTries bounds the reruns of a transaction that lost a race.
+	maxTries = 5
+)
+
+// Update runs change in a transaction and commits it, unless change returns an error that
+// [Keep] did not wrap. It runs change again if the transaction lost a race, so change must
+// have no effect outside tx.
+func (s *Store) Update(ctx context.Context, change func(ctx context.Context, tx *Tx) error) error {
+	done, err := allowance.Change(ctx)
+	if err != nil {
+		return err
+	}
+	defer done()
+	for try := 1; ; try++ {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		err := s.update(ctx, change)
+		if try == maxTries || !lostRace(err) {
+			return err
+		}
+	}
+}
+
+func (s *Store) update(caller context.Context, change func(ctx context.Context, tx *Tx) error) error {
+	// Only the transaction has the deadline: both drivers would start a goroutine for each statement to watch it.
+	ctx := context.WithoutCancel(caller)
+	bounded, cancel := context.WithTimeout(ctx, txTimeout)
+	defer cancel()
+	tx := s.newTx(bounded, s.backend.writer, nil)
+	defer tx.abandon()
+	if tx.needsLocks = s.backend.dialect == dialect.Postgres; !tx.needsLocks {
+		// To begin is to take SQLite's one lock.
+		s.line.Lock()
+		err := tx.open("")
+		s.line.Unlock()
+		if err != nil {
+			return err
+		}
+		tx.Now = s.Now()
+	}
+
+	err := change(ctx, tx)
+	if kept, ok := errors.AsType[keptError](err); ok {
+		err = kept.error
+	} else if err != nil {
+		return err
+	}
+	if err := tx.commit(ctx, caller.Err); err != nil {
+		return err
+	}
+	return err
+}
+
+// View runs read on one consistent snapshot. What it changes in memory is never written.
+func (s *Store) View(ctx context.Context, read func(ctx context.Context, tx *Tx) error) error {
+	tx := s.newTx(ctx, s.backend.readerFor(ctx), s.backend.snapshot)
+	defer tx.abandon()
+	return read(ctx, tx)
+}
+
+type keptError struct{ error }
+
+// Keep marks a refusal whose transaction must commit all the same, so that its record stays.
+func Keep(refusal error) error { return keptError{refusal} }
+
+// backend is what differs between the two databases.
+type backend struct {
+	dialect        string
+	writer, reader *sql.DB
+	// lanes are readers for what callers ask to see.
+	lanes    [allowance.Lanes]*sql.DB
+	snapshot *sql.TxOptions
+	river    riverDriver
+	room     roomCheck
+	close    func() error
+}
+
+// openReaders makes the pools that read, with no connection yet.
+func (b *backend) openReaders(connector preparingConnector, size int) {
+	b.reader = newPool(connector, size)
+	for lane := range b.lanes {
+		b.lanes[lane] = newPool(connector, allowance.Connections)
+	}
+}
+
+func (b *backend) closePools() error {
+	err := b.reader.Close()
+	for _, pool := range b.lanes {
+		err = errors.Join(err, pool.Close())
+	}
+	return errors.Join(err, b.writer.Close())
+}

@@ -1,0 +1,164 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"fmt"
+	"slices"
+	"time"
+
+	entsql "entgo.io/ent/dialect/sql"
+
+	"github.com/andon/andon/ent"
+	"github.com/andon/andon/internal/base/secret"
+)
+
+// Tx is one transaction. Its queries see what it changed in memory only after [Tx.Flush].
+type Tx struct {
+	*ent.Client
+	// Now is when the transaction last took a lock.
+	Now time.Time
+
+	store *Store
+	// sql is nil until the first statement, which lets a first lock travel with the BEGIN.
+	sql        *sql.Tx
+	begin      func(opening string) (*sql.Tx, error)
+	needsLocks bool
+	secrets    *secret.Masker
+	locks      map[string]lockMode
+	rows       rowSet
+	deferred   []func(ctx context.Context) error
+	facts      []Fact
+	jobs       []Job
+	bells      []string
+	// grants is set if the transaction is of use only to a caller that hears of it.
+	grants bool
+}
+
+func (s *Store) newTx(ctx context.Context, pool *sql.DB, options *sql.TxOptions) *Tx {
+	tx := &Tx{Now: s.Now(), store: s, secrets: s.secretsFor(ctx), locks: map[string]lockMode{}}
+	tx.begin = func(opening string) (*sql.Tx, error) { return pool.BeginTx(withOpening(ctx, opening), options) }
+	tx.Client = s.client(func(context.Context) (entsql.ExecQuerier, error) {
+		err := tx.open("")
+		return tx.sql, err
+	})
+	return tx
+}
+
+// open begins the transaction if nothing has yet. The opening statement may be empty.
+func (tx *Tx) open(opening string) (err error) {
+	if tx.sql != nil {
+		return nil
+	}
+	if tx.sql, err = tx.begin(opening); err != nil {
+		return fmt.Errorf("begin: %w", err)
+	}
+	return nil
+}
+
+// abandon rolls back whatever has not been committed.
+func (tx *Tx) abandon() {
+	if tx.sql != nil {
+		_ = tx.sql.Rollback() // If that fails, the database does it when the connection closes.
+	}
+}
+
+// Fact is something that happened to a subject, to be signed into the subject's chain.
+type Fact struct {
+	Subject string
+	Type    string
+	Data    Data
+}
+
+// Data is the JSON object that a fact reports. It holds names and codes, and digests in place of text.
+type Data map[string]any
+
+// Record adds a fact to the chain of a subject that the transaction has locked.
+func (tx *Tx) Record(subject, factType string, data Data) {
+	tx.facts = append(tx.facts, Fact{Subject: subject, Type: factType, Data: data})
+}
+
+// Enqueue adds a job that starts once the transaction has committed.
+func (tx *Tx) Enqueue(job Job) { tx.jobs = append(tx.jobs, job) }
+
+// Announce has people told of an inbox entry, or reminded of it, once the transaction has committed.
+func (tx *Tx) Announce(entryID string, reminder bool) {
+	if tx.store.Herald != nil {
+		tx.store.Herald.Announce(tx, entryID, reminder)
+	}
+}
+
+// Ring rings a bell once the transaction has committed.
+func (tx *Tx) Ring(bell string) {
+	if !slices.Contains(tx.bells, bell) {
+		tx.bells = append(tx.bells, bell)
+	}
+}
+
+// Grant marks a transaction that hands its caller something to act on, such as a claim or a
+// lease. It does not commit if that caller has left, since nobody would act.
+func (tx *Tx) Grant() { tx.grants = true }
+
+// Defer runs step at the start of the next flush. It lets code that does no I/O ask for some.
+func (tx *Tx) Defer(step func(ctx context.Context) error) { tx.deferred = append(tx.deferred, step) }
+
+// Flush writes what has changed in memory.
+func (tx *Tx) Flush(ctx context.Context) error {
+	if err := tx.runDeferred(ctx); err != nil {
+		return err
+	}
+	updates, inserts := tx.rows.changes()
+	return tx.apply(ctx, updates, inserts)
+}
+
+func (tx *Tx) runDeferred(ctx context.Context) error {
+	for len(tx.deferred) > 0 {
+		step := tx.deferred[0]
+		tx.deferred = tx.deferred[1:]
+		if err := step(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// commit asks left, at the last moment, whether the caller has gone.
+func (tx *Tx) commit(ctx context.Context, left func() error) error {
+	if err := tx.runDeferred(ctx); err != nil {
+		return err
+	}
+	if len(tx.facts) > 0 {
+		if err := tx.store.Notary.Seal(ctx, tx, tx.facts); err != nil {
+			return fmt.Errorf("sign events: %w", err)
+		}
+	}
+	if err := tx.Flush(ctx); err != nil {
+		return err
+	}
+	if err := tx.open(""); err != nil {
+		return err
+	}
+	if err := tx.store.jobs.insert(ctx, tx.sql, tx.jobs); err != nil {
+		return fmt.Errorf("enqueue jobs: %w", err)
+	}
+	if err := tx.store.config.Inject(BeforeCommit); err != nil {
+		return err
+	}
+	if err := left(); err != nil && tx.grants {
+		return err
+	}
+	if err := tx.sql.Commit(); err != nil {
+		return fmt.Errorf("commit: %w", err)
+	}
+	tx.store.jobs.committed(tx.jobs)
+	if events := Held[*ent.Event](tx); len(events) > 0 && tx.store.OnCommit != nil {
+		tx.store.OnCommit(events[len(events)-1].ID)
+	}
+	if err := tx.store.config.Inject(AfterCommit); err != nil {
+		return err
+	}
+	for _, bell := range tx.bells {
+		tx.store.Ringer.Ring(bell)
+	}
+	return nil
+}

@@ -1,0 +1,78 @@
+package robustness
+
+import (
+	"cmp"
+	"encoding/json"
+	"flag"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/andon/andon/internal/storage/invariant"
+)
+
+var mutate = flag.Bool("mutants", false, "build the engine without each of its safeguards, and expect the checker to notice")
+
+// edit replaces text that occurs once in a file.
+type edit struct{ file, old, replacement string }
+
+var mutants = map[string]struct {
+	breaks invariant.Name
+	edits  []edit
+}{
+	"the piece's claim": {invariant.OneDecision, []edit{
+		{"supervisor/review.go", "piece.Claim != nil || piece.Held", "piece.Held"},
+		{"supervisor/review.go", "piece.Claim = nil", "piece.Claim = &domain.Claim{}"}, // What follows a decision expects one.
+		// The index would refuse the second decision before the checker could see it.
+		{"ent/migrations/sqlite/00001_initial.sql", "UNIQUE INDEX `one_open_decision_per_piece`", "INDEX `one_open_decision_per_piece`"},
+	}},
+	"the permit's condition": {invariant.ClaimedOnce, []edit{
+		{"internal/engine/gate/permit.go", "case permit.Status == domain.PermitClaimed:", "case false:"},
+	}},
+	"the check for an unresolved dispatch": {invariant.NeverRepeated, []edit{
+		{"internal/engine/work/load.go", ".Unresolved = true", ".Unresolved = false"},
+	}},
+}
+
+func TestTheCheckerNoticesEachSafeguardThatIsRemoved(t *testing.T) {
+	t.Parallel()
+	for name, mutant := range mutants {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			overlay := overlayOf(t, mutant.edits) // Even a quick run shows that the edits still apply.
+			if !*mutate {
+				return
+			}
+			output, err := exec.CommandContext(t.Context(), "go", "test", "-vet=off", "-overlay", overlay, ".",
+				"-run", "WhateverTheSeed", "-seeds", "40", "-postgres-every", "1000").CombinedOutput()
+			require.Error(t, err, "every seed passed")
+			found := strings.Count(string(output), string(mutant.breaks))
+			require.NotZero(t, found, "%.3000s", output)
+			t.Logf("%d of 40 seeds failed, and %q was reported %d times", strings.Count(string(output), "To replay it"), mutant.breaks, found)
+		})
+	}
+}
+
+// overlayOf writes edited copies of the files, and returns what has the go command build with them.
+func overlayOf(t *testing.T, edits []edit) string {
+	t.Helper()
+	folder, replace := t.TempDir(), map[string]string{}
+	for _, e := range edits {
+		original, err := filepath.Abs(filepath.Join("..", "..", "..", e.file))
+		require.NoError(t, err)
+		text, err := os.ReadFile(cmp.Or(replace[original], original))
+		require.NoError(t, err)
+		require.Equal(t, 1, strings.Count(string(text), e.old), "%s in %s", e.old, e.file)
+		replace[original] = filepath.Join(folder, filepath.Base(e.file))
+		require.NoError(t, os.WriteFile(replace[original], []byte(strings.Replace(string(text), e.old, e.replacement, 1)), 0o600))
+	}
+	overlay, err := json.Marshal(map[string]map[string]string{"Replace": replace})
+	require.NoError(t, err)
+	path := filepath.Join(folder, "overlay.json")
+	require.NoError(t, os.WriteFile(path, overlay, 0o600))
+	return path
+}
