@@ -145,13 +145,6 @@ func (_m *Alert) Value(name string) (ent.Value, error) {
 	return _m.selectValues.Get(name)
 }
 
-// Update returns a builder for updating this Alert.
-// Note that you need to call Alert.Unwrap() before calling this method if this Alert
-// was returned from a transaction, and the transaction was committed or rolled back.
-func (_m *Alert) Update() *AlertUpdateOne {
-	return NewAlertClient(_m.config).UpdateOne(_m)
-}
-
 // Unwrap unwraps the Alert entity that was returned from a transaction after it was closed,
 // so that all future queries will be executed through the driver which created the transaction.
 func (_m *Alert) Unwrap() *Alert {

@@ -73,13 +73,6 @@ func (_m *Brief) Value(name string) (ent.Value, error) {
 	return _m.selectValues.Get(name)
 }
 
-// Update returns a builder for updating this Brief.
-// Note that you need to call Brief.Unwrap() before calling this method if this Brief
-// was returned from a transaction, and the transaction was committed or rolled back.
-func (_m *Brief) Update() *BriefUpdateOne {
-	return NewBriefClient(_m.config).UpdateOne(_m)
-}
-
 // Unwrap unwraps the Brief entity that was returned from a transaction after it was closed,
 // so that all future queries will be executed through the driver which created the transaction.
 func (_m *Brief) Unwrap() *Brief {

@@ -381,13 +381,6 @@ func (_m *Card) QueryPiece() *PieceQuery {
 	return NewCardClient(_m.config).QueryPiece(_m)
 }
 
-// Update returns a builder for updating this Card.
-// Note that you need to call Card.Unwrap() before calling this method if this Card
-// was returned from a transaction, and the transaction was committed or rolled back.
-func (_m *Card) Update() *CardUpdateOne {
-	return NewCardClient(_m.config).UpdateOne(_m)
-}
-
 // Unwrap unwraps the Card entity that was returned from a transaction after it was closed,
 // so that all future queries will be executed through the driver which created the transaction.
 func (_m *Card) Unwrap() *Card {

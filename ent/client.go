@@ -7,9 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"log"
-	"reflect"
-
-	"github.com/andon/andon/ent/migrate"
 
 	"entgo.io/ent"
 	"entgo.io/ent/dialect"
@@ -48,8 +45,6 @@ import (
 // Client is the client that holds all ent builders.
 type Client struct {
 	config
-	// Schema is the client for creating, migrating and dropping schema.
-	Schema *migrate.Schema
 	// Alert is the client for interacting with the Alert builders.
 	Alert *AlertClient
 	// Attempt is the client for interacting with the Attempt builders.
@@ -112,7 +107,6 @@ func NewClient(opts ...Option) *Client {
 }
 
 func (c *Client) init() {
-	c.Schema = migrate.NewSchema(c.driver)
 	c.Alert = NewAlertClient(c.config)
 	c.Attempt = NewAttemptClient(c.config)
 	c.Brief = NewBriefClient(c.config)
@@ -330,12 +324,7 @@ func (c *Client) Close() error {
 // Use adds the mutation hooks to all the entity clients.
 // In order to add hooks to a specific client, call: `client.Node.Use(...)`.
 func (c *Client) Use(hooks ...Hook) {
-	for _, n := range []interface{ Use(...Hook) }{
-		c.Alert, c.Attempt, c.Brief, c.Card, c.Decision, c.Delivery, c.Event, c.Factory,
-		c.FactoryVersion, c.FeedEntry, c.Gauge, c.IdempotencyKey, c.InboxEntry, c.Item,
-		c.ModelCall, c.Note, c.Observation, c.Permit, c.Piece, c.PublicKey, c.Receipt,
-		c.Replan, c.Run, c.Session, c.Token, c.WorkOrder,
-	} {
+	for _, n := range []interface{ Use(...Hook) }{} {
 		n.Use(hooks...)
 	}
 }
@@ -356,58 +345,6 @@ func (c *Client) Intercept(interceptors ...Interceptor) {
 // Mutate implements the ent.Mutator interface.
 func (c *Client) Mutate(ctx context.Context, m Mutation) (Value, error) {
 	switch m := m.(type) {
-	case *AlertMutation:
-		return c.Alert.mutate(ctx, m)
-	case *AttemptMutation:
-		return c.Attempt.mutate(ctx, m)
-	case *BriefMutation:
-		return c.Brief.mutate(ctx, m)
-	case *CardMutation:
-		return c.Card.mutate(ctx, m)
-	case *DecisionMutation:
-		return c.Decision.mutate(ctx, m)
-	case *DeliveryMutation:
-		return c.Delivery.mutate(ctx, m)
-	case *EventMutation:
-		return c.Event.mutate(ctx, m)
-	case *FactoryMutation:
-		return c.Factory.mutate(ctx, m)
-	case *FactoryVersionMutation:
-		return c.FactoryVersion.mutate(ctx, m)
-	case *FeedEntryMutation:
-		return c.FeedEntry.mutate(ctx, m)
-	case *GaugeMutation:
-		return c.Gauge.mutate(ctx, m)
-	case *IdempotencyKeyMutation:
-		return c.IdempotencyKey.mutate(ctx, m)
-	case *InboxEntryMutation:
-		return c.InboxEntry.mutate(ctx, m)
-	case *ItemMutation:
-		return c.Item.mutate(ctx, m)
-	case *ModelCallMutation:
-		return c.ModelCall.mutate(ctx, m)
-	case *NoteMutation:
-		return c.Note.mutate(ctx, m)
-	case *ObservationMutation:
-		return c.Observation.mutate(ctx, m)
-	case *PermitMutation:
-		return c.Permit.mutate(ctx, m)
-	case *PieceMutation:
-		return c.Piece.mutate(ctx, m)
-	case *PublicKeyMutation:
-		return c.PublicKey.mutate(ctx, m)
-	case *ReceiptMutation:
-		return c.Receipt.mutate(ctx, m)
-	case *ReplanMutation:
-		return c.Replan.mutate(ctx, m)
-	case *RunMutation:
-		return c.Run.mutate(ctx, m)
-	case *SessionMutation:
-		return c.Session.mutate(ctx, m)
-	case *TokenMutation:
-		return c.Token.mutate(ctx, m)
-	case *WorkOrderMutation:
-		return c.WorkOrder.mutate(ctx, m)
 	default:
 		return nil, fmt.Errorf("ent: unknown mutation type %T", m)
 	}
@@ -423,79 +360,10 @@ func NewAlertClient(c config) *AlertClient {
 	return &AlertClient{config: c}
 }
 
-// Use adds a list of mutation hooks to the hooks stack.
-// A call to `Use(f, g, h)` equals to `alert.Hooks(f(g(h())))`.
-func (c *AlertClient) Use(hooks ...Hook) {
-	c.hooks.Alert = append(c.hooks.Alert, hooks...)
-}
-
 // Intercept adds a list of query interceptors to the interceptors stack.
 // A call to `Intercept(f, g, h)` equals to `alert.Intercept(f(g(h())))`.
 func (c *AlertClient) Intercept(interceptors ...Interceptor) {
 	c.inters.Alert = append(c.inters.Alert, interceptors...)
-}
-
-// Create returns a builder for creating a Alert entity.
-func (c *AlertClient) Create() *AlertCreate {
-	mutation := newAlertMutation(c.config, OpCreate)
-	return &AlertCreate{config: c.config, hooks: c.Hooks(), mutation: mutation}
-}
-
-// CreateBulk returns a builder for creating a bulk of Alert entities.
-func (c *AlertClient) CreateBulk(builders ...*AlertCreate) *AlertCreateBulk {
-	return &AlertCreateBulk{config: c.config, builders: builders}
-}
-
-// MapCreateBulk creates a bulk creation builder from the given slice. For each item in the slice, the function creates
-// a builder and applies setFunc on it.
-func (c *AlertClient) MapCreateBulk(slice any, setFunc func(*AlertCreate, int)) *AlertCreateBulk {
-	rv := reflect.ValueOf(slice)
-	if rv.Kind() != reflect.Slice {
-		return &AlertCreateBulk{err: fmt.Errorf("calling to AlertClient.MapCreateBulk with wrong type %T, need slice", slice)}
-	}
-	builders := make([]*AlertCreate, rv.Len())
-	for i := 0; i < rv.Len(); i++ {
-		builders[i] = c.Create()
-		setFunc(builders[i], i)
-	}
-	return &AlertCreateBulk{config: c.config, builders: builders}
-}
-
-// Update returns an update builder for Alert.
-func (c *AlertClient) Update() *AlertUpdate {
-	mutation := newAlertMutation(c.config, OpUpdate)
-	return &AlertUpdate{config: c.config, hooks: c.Hooks(), mutation: mutation}
-}
-
-// UpdateOne returns an update builder for the given entity.
-func (c *AlertClient) UpdateOne(_m *Alert) *AlertUpdateOne {
-	mutation := newAlertMutation(c.config, OpUpdateOne, withAlert(_m))
-	return &AlertUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
-}
-
-// UpdateOneID returns an update builder for the given id.
-func (c *AlertClient) UpdateOneID(id string) *AlertUpdateOne {
-	mutation := newAlertMutation(c.config, OpUpdateOne, withAlertID(id))
-	return &AlertUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
-}
-
-// Delete returns a delete builder for Alert.
-func (c *AlertClient) Delete() *AlertDelete {
-	mutation := newAlertMutation(c.config, OpDelete)
-	return &AlertDelete{config: c.config, hooks: c.Hooks(), mutation: mutation}
-}
-
-// DeleteOne returns a builder for deleting the given entity.
-func (c *AlertClient) DeleteOne(_m *Alert) *AlertDeleteOne {
-	return c.DeleteOneID(_m.ID)
-}
-
-// DeleteOneID returns a builder for deleting the given entity by its id.
-func (c *AlertClient) DeleteOneID(id string) *AlertDeleteOne {
-	builder := c.Delete().Where(alert.ID(id))
-	builder.mutation.id = &id
-	builder.mutation.op = OpDeleteOne
-	return &AlertDeleteOne{builder}
 }
 
 // Query returns a query builder for Alert.
@@ -521,29 +389,9 @@ func (c *AlertClient) GetX(ctx context.Context, id string) *Alert {
 	return obj
 }
 
-// Hooks returns the client hooks.
-func (c *AlertClient) Hooks() []Hook {
-	return c.hooks.Alert
-}
-
 // Interceptors returns the client interceptors.
 func (c *AlertClient) Interceptors() []Interceptor {
 	return c.inters.Alert
-}
-
-func (c *AlertClient) mutate(ctx context.Context, m *AlertMutation) (Value, error) {
-	switch m.Op() {
-	case OpCreate:
-		return (&AlertCreate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
-	case OpUpdate:
-		return (&AlertUpdate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
-	case OpUpdateOne:
-		return (&AlertUpdateOne{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
-	case OpDelete, OpDeleteOne:
-		return (&AlertDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
-	default:
-		return nil, fmt.Errorf("ent: unknown Alert mutation op: %q", m.Op())
-	}
 }
 
 // AttemptClient is a client for the Attempt schema.
@@ -556,79 +404,10 @@ func NewAttemptClient(c config) *AttemptClient {
 	return &AttemptClient{config: c}
 }
 
-// Use adds a list of mutation hooks to the hooks stack.
-// A call to `Use(f, g, h)` equals to `attempt.Hooks(f(g(h())))`.
-func (c *AttemptClient) Use(hooks ...Hook) {
-	c.hooks.Attempt = append(c.hooks.Attempt, hooks...)
-}
-
 // Intercept adds a list of query interceptors to the interceptors stack.
 // A call to `Intercept(f, g, h)` equals to `attempt.Intercept(f(g(h())))`.
 func (c *AttemptClient) Intercept(interceptors ...Interceptor) {
 	c.inters.Attempt = append(c.inters.Attempt, interceptors...)
-}
-
-// Create returns a builder for creating a Attempt entity.
-func (c *AttemptClient) Create() *AttemptCreate {
-	mutation := newAttemptMutation(c.config, OpCreate)
-	return &AttemptCreate{config: c.config, hooks: c.Hooks(), mutation: mutation}
-}
-
-// CreateBulk returns a builder for creating a bulk of Attempt entities.
-func (c *AttemptClient) CreateBulk(builders ...*AttemptCreate) *AttemptCreateBulk {
-	return &AttemptCreateBulk{config: c.config, builders: builders}
-}
-
-// MapCreateBulk creates a bulk creation builder from the given slice. For each item in the slice, the function creates
-// a builder and applies setFunc on it.
-func (c *AttemptClient) MapCreateBulk(slice any, setFunc func(*AttemptCreate, int)) *AttemptCreateBulk {
-	rv := reflect.ValueOf(slice)
-	if rv.Kind() != reflect.Slice {
-		return &AttemptCreateBulk{err: fmt.Errorf("calling to AttemptClient.MapCreateBulk with wrong type %T, need slice", slice)}
-	}
-	builders := make([]*AttemptCreate, rv.Len())
-	for i := 0; i < rv.Len(); i++ {
-		builders[i] = c.Create()
-		setFunc(builders[i], i)
-	}
-	return &AttemptCreateBulk{config: c.config, builders: builders}
-}
-
-// Update returns an update builder for Attempt.
-func (c *AttemptClient) Update() *AttemptUpdate {
-	mutation := newAttemptMutation(c.config, OpUpdate)
-	return &AttemptUpdate{config: c.config, hooks: c.Hooks(), mutation: mutation}
-}
-
-// UpdateOne returns an update builder for the given entity.
-func (c *AttemptClient) UpdateOne(_m *Attempt) *AttemptUpdateOne {
-	mutation := newAttemptMutation(c.config, OpUpdateOne, withAttempt(_m))
-	return &AttemptUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
-}
-
-// UpdateOneID returns an update builder for the given id.
-func (c *AttemptClient) UpdateOneID(id string) *AttemptUpdateOne {
-	mutation := newAttemptMutation(c.config, OpUpdateOne, withAttemptID(id))
-	return &AttemptUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
-}
-
-// Delete returns a delete builder for Attempt.
-func (c *AttemptClient) Delete() *AttemptDelete {
-	mutation := newAttemptMutation(c.config, OpDelete)
-	return &AttemptDelete{config: c.config, hooks: c.Hooks(), mutation: mutation}
-}
-
-// DeleteOne returns a builder for deleting the given entity.
-func (c *AttemptClient) DeleteOne(_m *Attempt) *AttemptDeleteOne {
-	return c.DeleteOneID(_m.ID)
-}
-
-// DeleteOneID returns a builder for deleting the given entity by its id.
-func (c *AttemptClient) DeleteOneID(id string) *AttemptDeleteOne {
-	builder := c.Delete().Where(attempt.ID(id))
-	builder.mutation.id = &id
-	builder.mutation.op = OpDeleteOne
-	return &AttemptDeleteOne{builder}
 }
 
 // Query returns a query builder for Attempt.
@@ -670,29 +449,9 @@ func (c *AttemptClient) QueryRun(_m *Attempt) *RunQuery {
 	return query
 }
 
-// Hooks returns the client hooks.
-func (c *AttemptClient) Hooks() []Hook {
-	return c.hooks.Attempt
-}
-
 // Interceptors returns the client interceptors.
 func (c *AttemptClient) Interceptors() []Interceptor {
 	return c.inters.Attempt
-}
-
-func (c *AttemptClient) mutate(ctx context.Context, m *AttemptMutation) (Value, error) {
-	switch m.Op() {
-	case OpCreate:
-		return (&AttemptCreate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
-	case OpUpdate:
-		return (&AttemptUpdate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
-	case OpUpdateOne:
-		return (&AttemptUpdateOne{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
-	case OpDelete, OpDeleteOne:
-		return (&AttemptDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
-	default:
-		return nil, fmt.Errorf("ent: unknown Attempt mutation op: %q", m.Op())
-	}
 }
 
 // BriefClient is a client for the Brief schema.
@@ -705,79 +464,10 @@ func NewBriefClient(c config) *BriefClient {
 	return &BriefClient{config: c}
 }
 
-// Use adds a list of mutation hooks to the hooks stack.
-// A call to `Use(f, g, h)` equals to `brief.Hooks(f(g(h())))`.
-func (c *BriefClient) Use(hooks ...Hook) {
-	c.hooks.Brief = append(c.hooks.Brief, hooks...)
-}
-
 // Intercept adds a list of query interceptors to the interceptors stack.
 // A call to `Intercept(f, g, h)` equals to `brief.Intercept(f(g(h())))`.
 func (c *BriefClient) Intercept(interceptors ...Interceptor) {
 	c.inters.Brief = append(c.inters.Brief, interceptors...)
-}
-
-// Create returns a builder for creating a Brief entity.
-func (c *BriefClient) Create() *BriefCreate {
-	mutation := newBriefMutation(c.config, OpCreate)
-	return &BriefCreate{config: c.config, hooks: c.Hooks(), mutation: mutation}
-}
-
-// CreateBulk returns a builder for creating a bulk of Brief entities.
-func (c *BriefClient) CreateBulk(builders ...*BriefCreate) *BriefCreateBulk {
-	return &BriefCreateBulk{config: c.config, builders: builders}
-}
-
-// MapCreateBulk creates a bulk creation builder from the given slice. For each item in the slice, the function creates
-// a builder and applies setFunc on it.
-func (c *BriefClient) MapCreateBulk(slice any, setFunc func(*BriefCreate, int)) *BriefCreateBulk {
-	rv := reflect.ValueOf(slice)
-	if rv.Kind() != reflect.Slice {
-		return &BriefCreateBulk{err: fmt.Errorf("calling to BriefClient.MapCreateBulk with wrong type %T, need slice", slice)}
-	}
-	builders := make([]*BriefCreate, rv.Len())
-	for i := 0; i < rv.Len(); i++ {
-		builders[i] = c.Create()
-		setFunc(builders[i], i)
-	}
-	return &BriefCreateBulk{config: c.config, builders: builders}
-}
-
-// Update returns an update builder for Brief.
-func (c *BriefClient) Update() *BriefUpdate {
-	mutation := newBriefMutation(c.config, OpUpdate)
-	return &BriefUpdate{config: c.config, hooks: c.Hooks(), mutation: mutation}
-}
-
-// UpdateOne returns an update builder for the given entity.
-func (c *BriefClient) UpdateOne(_m *Brief) *BriefUpdateOne {
-	mutation := newBriefMutation(c.config, OpUpdateOne, withBrief(_m))
-	return &BriefUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
-}
-
-// UpdateOneID returns an update builder for the given id.
-func (c *BriefClient) UpdateOneID(id string) *BriefUpdateOne {
-	mutation := newBriefMutation(c.config, OpUpdateOne, withBriefID(id))
-	return &BriefUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
-}
-
-// Delete returns a delete builder for Brief.
-func (c *BriefClient) Delete() *BriefDelete {
-	mutation := newBriefMutation(c.config, OpDelete)
-	return &BriefDelete{config: c.config, hooks: c.Hooks(), mutation: mutation}
-}
-
-// DeleteOne returns a builder for deleting the given entity.
-func (c *BriefClient) DeleteOne(_m *Brief) *BriefDeleteOne {
-	return c.DeleteOneID(_m.ID)
-}
-
-// DeleteOneID returns a builder for deleting the given entity by its id.
-func (c *BriefClient) DeleteOneID(id string) *BriefDeleteOne {
-	builder := c.Delete().Where(brief.ID(id))
-	builder.mutation.id = &id
-	builder.mutation.op = OpDeleteOne
-	return &BriefDeleteOne{builder}
 }
 
 // Query returns a query builder for Brief.
@@ -803,29 +493,9 @@ func (c *BriefClient) GetX(ctx context.Context, id string) *Brief {
 	return obj
 }
 
-// Hooks returns the client hooks.
-func (c *BriefClient) Hooks() []Hook {
-	return c.hooks.Brief
-}
-
 // Interceptors returns the client interceptors.
 func (c *BriefClient) Interceptors() []Interceptor {
 	return c.inters.Brief
-}
-
-func (c *BriefClient) mutate(ctx context.Context, m *BriefMutation) (Value, error) {
-	switch m.Op() {
-	case OpCreate:
-		return (&BriefCreate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
-	case OpUpdate:
-		return (&BriefUpdate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
-	case OpUpdateOne:
-		return (&BriefUpdateOne{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
-	case OpDelete, OpDeleteOne:
-		return (&BriefDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
-	default:
-		return nil, fmt.Errorf("ent: unknown Brief mutation op: %q", m.Op())
-	}
 }
 
 // CardClient is a client for the Card schema.
@@ -838,79 +508,10 @@ func NewCardClient(c config) *CardClient {
 	return &CardClient{config: c}
 }
 
-// Use adds a list of mutation hooks to the hooks stack.
-// A call to `Use(f, g, h)` equals to `card.Hooks(f(g(h())))`.
-func (c *CardClient) Use(hooks ...Hook) {
-	c.hooks.Card = append(c.hooks.Card, hooks...)
-}
-
 // Intercept adds a list of query interceptors to the interceptors stack.
 // A call to `Intercept(f, g, h)` equals to `card.Intercept(f(g(h())))`.
 func (c *CardClient) Intercept(interceptors ...Interceptor) {
 	c.inters.Card = append(c.inters.Card, interceptors...)
-}
-
-// Create returns a builder for creating a Card entity.
-func (c *CardClient) Create() *CardCreate {
-	mutation := newCardMutation(c.config, OpCreate)
-	return &CardCreate{config: c.config, hooks: c.Hooks(), mutation: mutation}
-}
-
-// CreateBulk returns a builder for creating a bulk of Card entities.
-func (c *CardClient) CreateBulk(builders ...*CardCreate) *CardCreateBulk {
-	return &CardCreateBulk{config: c.config, builders: builders}
-}
-
-// MapCreateBulk creates a bulk creation builder from the given slice. For each item in the slice, the function creates
-// a builder and applies setFunc on it.
-func (c *CardClient) MapCreateBulk(slice any, setFunc func(*CardCreate, int)) *CardCreateBulk {
-	rv := reflect.ValueOf(slice)
-	if rv.Kind() != reflect.Slice {
-		return &CardCreateBulk{err: fmt.Errorf("calling to CardClient.MapCreateBulk with wrong type %T, need slice", slice)}
-	}
-	builders := make([]*CardCreate, rv.Len())
-	for i := 0; i < rv.Len(); i++ {
-		builders[i] = c.Create()
-		setFunc(builders[i], i)
-	}
-	return &CardCreateBulk{config: c.config, builders: builders}
-}
-
-// Update returns an update builder for Card.
-func (c *CardClient) Update() *CardUpdate {
-	mutation := newCardMutation(c.config, OpUpdate)
-	return &CardUpdate{config: c.config, hooks: c.Hooks(), mutation: mutation}
-}
-
-// UpdateOne returns an update builder for the given entity.
-func (c *CardClient) UpdateOne(_m *Card) *CardUpdateOne {
-	mutation := newCardMutation(c.config, OpUpdateOne, withCard(_m))
-	return &CardUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
-}
-
-// UpdateOneID returns an update builder for the given id.
-func (c *CardClient) UpdateOneID(id string) *CardUpdateOne {
-	mutation := newCardMutation(c.config, OpUpdateOne, withCardID(id))
-	return &CardUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
-}
-
-// Delete returns a delete builder for Card.
-func (c *CardClient) Delete() *CardDelete {
-	mutation := newCardMutation(c.config, OpDelete)
-	return &CardDelete{config: c.config, hooks: c.Hooks(), mutation: mutation}
-}
-
-// DeleteOne returns a builder for deleting the given entity.
-func (c *CardClient) DeleteOne(_m *Card) *CardDeleteOne {
-	return c.DeleteOneID(_m.ID)
-}
-
-// DeleteOneID returns a builder for deleting the given entity by its id.
-func (c *CardClient) DeleteOneID(id string) *CardDeleteOne {
-	builder := c.Delete().Where(card.ID(id))
-	builder.mutation.id = &id
-	builder.mutation.op = OpDeleteOne
-	return &CardDeleteOne{builder}
 }
 
 // Query returns a query builder for Card.
@@ -952,29 +553,9 @@ func (c *CardClient) QueryPiece(_m *Card) *PieceQuery {
 	return query
 }
 
-// Hooks returns the client hooks.
-func (c *CardClient) Hooks() []Hook {
-	return c.hooks.Card
-}
-
 // Interceptors returns the client interceptors.
 func (c *CardClient) Interceptors() []Interceptor {
 	return c.inters.Card
-}
-
-func (c *CardClient) mutate(ctx context.Context, m *CardMutation) (Value, error) {
-	switch m.Op() {
-	case OpCreate:
-		return (&CardCreate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
-	case OpUpdate:
-		return (&CardUpdate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
-	case OpUpdateOne:
-		return (&CardUpdateOne{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
-	case OpDelete, OpDeleteOne:
-		return (&CardDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
-	default:
-		return nil, fmt.Errorf("ent: unknown Card mutation op: %q", m.Op())
-	}
 }
 
 // DecisionClient is a client for the Decision schema.
@@ -987,79 +568,10 @@ func NewDecisionClient(c config) *DecisionClient {
 	return &DecisionClient{config: c}
 }
 
-// Use adds a list of mutation hooks to the hooks stack.
-// A call to `Use(f, g, h)` equals to `decision.Hooks(f(g(h())))`.
-func (c *DecisionClient) Use(hooks ...Hook) {
-	c.hooks.Decision = append(c.hooks.Decision, hooks...)
-}
-
 // Intercept adds a list of query interceptors to the interceptors stack.
 // A call to `Intercept(f, g, h)` equals to `decision.Intercept(f(g(h())))`.
 func (c *DecisionClient) Intercept(interceptors ...Interceptor) {
 	c.inters.Decision = append(c.inters.Decision, interceptors...)
-}
-
-// Create returns a builder for creating a Decision entity.
-func (c *DecisionClient) Create() *DecisionCreate {
-	mutation := newDecisionMutation(c.config, OpCreate)
-	return &DecisionCreate{config: c.config, hooks: c.Hooks(), mutation: mutation}
-}
-
-// CreateBulk returns a builder for creating a bulk of Decision entities.
-func (c *DecisionClient) CreateBulk(builders ...*DecisionCreate) *DecisionCreateBulk {
-	return &DecisionCreateBulk{config: c.config, builders: builders}
-}
-
-// MapCreateBulk creates a bulk creation builder from the given slice. For each item in the slice, the function creates
-// a builder and applies setFunc on it.
-func (c *DecisionClient) MapCreateBulk(slice any, setFunc func(*DecisionCreate, int)) *DecisionCreateBulk {
-	rv := reflect.ValueOf(slice)
-	if rv.Kind() != reflect.Slice {
-		return &DecisionCreateBulk{err: fmt.Errorf("calling to DecisionClient.MapCreateBulk with wrong type %T, need slice", slice)}
-	}
-	builders := make([]*DecisionCreate, rv.Len())
-	for i := 0; i < rv.Len(); i++ {
-		builders[i] = c.Create()
-		setFunc(builders[i], i)
-	}
-	return &DecisionCreateBulk{config: c.config, builders: builders}
-}
-
-// Update returns an update builder for Decision.
-func (c *DecisionClient) Update() *DecisionUpdate {
-	mutation := newDecisionMutation(c.config, OpUpdate)
-	return &DecisionUpdate{config: c.config, hooks: c.Hooks(), mutation: mutation}
-}
-
-// UpdateOne returns an update builder for the given entity.
-func (c *DecisionClient) UpdateOne(_m *Decision) *DecisionUpdateOne {
-	mutation := newDecisionMutation(c.config, OpUpdateOne, withDecision(_m))
-	return &DecisionUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
-}
-
-// UpdateOneID returns an update builder for the given id.
-func (c *DecisionClient) UpdateOneID(id string) *DecisionUpdateOne {
-	mutation := newDecisionMutation(c.config, OpUpdateOne, withDecisionID(id))
-	return &DecisionUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
-}
-
-// Delete returns a delete builder for Decision.
-func (c *DecisionClient) Delete() *DecisionDelete {
-	mutation := newDecisionMutation(c.config, OpDelete)
-	return &DecisionDelete{config: c.config, hooks: c.Hooks(), mutation: mutation}
-}
-
-// DeleteOne returns a builder for deleting the given entity.
-func (c *DecisionClient) DeleteOne(_m *Decision) *DecisionDeleteOne {
-	return c.DeleteOneID(_m.ID)
-}
-
-// DeleteOneID returns a builder for deleting the given entity by its id.
-func (c *DecisionClient) DeleteOneID(id string) *DecisionDeleteOne {
-	builder := c.Delete().Where(decision.ID(id))
-	builder.mutation.id = &id
-	builder.mutation.op = OpDeleteOne
-	return &DecisionDeleteOne{builder}
 }
 
 // Query returns a query builder for Decision.
@@ -1101,29 +613,9 @@ func (c *DecisionClient) QueryOrder(_m *Decision) *WorkOrderQuery {
 	return query
 }
 
-// Hooks returns the client hooks.
-func (c *DecisionClient) Hooks() []Hook {
-	return c.hooks.Decision
-}
-
 // Interceptors returns the client interceptors.
 func (c *DecisionClient) Interceptors() []Interceptor {
 	return c.inters.Decision
-}
-
-func (c *DecisionClient) mutate(ctx context.Context, m *DecisionMutation) (Value, error) {
-	switch m.Op() {
-	case OpCreate:
-		return (&DecisionCreate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
-	case OpUpdate:
-		return (&DecisionUpdate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
-	case OpUpdateOne:
-		return (&DecisionUpdateOne{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
-	case OpDelete, OpDeleteOne:
-		return (&DecisionDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
-	default:
-		return nil, fmt.Errorf("ent: unknown Decision mutation op: %q", m.Op())
-	}
 }
 
 // DeliveryClient is a client for the Delivery schema.
@@ -1136,79 +628,10 @@ func NewDeliveryClient(c config) *DeliveryClient {
 	return &DeliveryClient{config: c}
 }
 
-// Use adds a list of mutation hooks to the hooks stack.
-// A call to `Use(f, g, h)` equals to `delivery.Hooks(f(g(h())))`.
-func (c *DeliveryClient) Use(hooks ...Hook) {
-	c.hooks.Delivery = append(c.hooks.Delivery, hooks...)
-}
-
 // Intercept adds a list of query interceptors to the interceptors stack.
 // A call to `Intercept(f, g, h)` equals to `delivery.Intercept(f(g(h())))`.
 func (c *DeliveryClient) Intercept(interceptors ...Interceptor) {
 	c.inters.Delivery = append(c.inters.Delivery, interceptors...)
-}
-
-// Create returns a builder for creating a Delivery entity.
-func (c *DeliveryClient) Create() *DeliveryCreate {
-	mutation := newDeliveryMutation(c.config, OpCreate)
-	return &DeliveryCreate{config: c.config, hooks: c.Hooks(), mutation: mutation}
-}
-
-// CreateBulk returns a builder for creating a bulk of Delivery entities.
-func (c *DeliveryClient) CreateBulk(builders ...*DeliveryCreate) *DeliveryCreateBulk {
-	return &DeliveryCreateBulk{config: c.config, builders: builders}
-}
-
-// MapCreateBulk creates a bulk creation builder from the given slice. For each item in the slice, the function creates
-// a builder and applies setFunc on it.
-func (c *DeliveryClient) MapCreateBulk(slice any, setFunc func(*DeliveryCreate, int)) *DeliveryCreateBulk {
-	rv := reflect.ValueOf(slice)
-	if rv.Kind() != reflect.Slice {
-		return &DeliveryCreateBulk{err: fmt.Errorf("calling to DeliveryClient.MapCreateBulk with wrong type %T, need slice", slice)}
-	}
-	builders := make([]*DeliveryCreate, rv.Len())
-	for i := 0; i < rv.Len(); i++ {
-		builders[i] = c.Create()
-		setFunc(builders[i], i)
-	}
-	return &DeliveryCreateBulk{config: c.config, builders: builders}
-}
-
-// Update returns an update builder for Delivery.
-func (c *DeliveryClient) Update() *DeliveryUpdate {
-	mutation := newDeliveryMutation(c.config, OpUpdate)
-	return &DeliveryUpdate{config: c.config, hooks: c.Hooks(), mutation: mutation}
-}
-
-// UpdateOne returns an update builder for the given entity.
-func (c *DeliveryClient) UpdateOne(_m *Delivery) *DeliveryUpdateOne {
-	mutation := newDeliveryMutation(c.config, OpUpdateOne, withDelivery(_m))
-	return &DeliveryUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
-}
-
-// UpdateOneID returns an update builder for the given id.
-func (c *DeliveryClient) UpdateOneID(id string) *DeliveryUpdateOne {
-	mutation := newDeliveryMutation(c.config, OpUpdateOne, withDeliveryID(id))
-	return &DeliveryUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
-}
-
-// Delete returns a delete builder for Delivery.
-func (c *DeliveryClient) Delete() *DeliveryDelete {
-	mutation := newDeliveryMutation(c.config, OpDelete)
-	return &DeliveryDelete{config: c.config, hooks: c.Hooks(), mutation: mutation}
-}
-
-// DeleteOne returns a builder for deleting the given entity.
-func (c *DeliveryClient) DeleteOne(_m *Delivery) *DeliveryDeleteOne {
-	return c.DeleteOneID(_m.ID)
-}
-
-// DeleteOneID returns a builder for deleting the given entity by its id.
-func (c *DeliveryClient) DeleteOneID(id string) *DeliveryDeleteOne {
-	builder := c.Delete().Where(delivery.ID(id))
-	builder.mutation.id = &id
-	builder.mutation.op = OpDeleteOne
-	return &DeliveryDeleteOne{builder}
 }
 
 // Query returns a query builder for Delivery.
@@ -1234,29 +657,9 @@ func (c *DeliveryClient) GetX(ctx context.Context, id string) *Delivery {
 	return obj
 }
 
-// Hooks returns the client hooks.
-func (c *DeliveryClient) Hooks() []Hook {
-	return c.hooks.Delivery
-}
-
 // Interceptors returns the client interceptors.
 func (c *DeliveryClient) Interceptors() []Interceptor {
 	return c.inters.Delivery
-}
-
-func (c *DeliveryClient) mutate(ctx context.Context, m *DeliveryMutation) (Value, error) {
-	switch m.Op() {
-	case OpCreate:
-		return (&DeliveryCreate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
-	case OpUpdate:
-		return (&DeliveryUpdate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
-	case OpUpdateOne:
-		return (&DeliveryUpdateOne{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
-	case OpDelete, OpDeleteOne:
-		return (&DeliveryDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
-	default:
-		return nil, fmt.Errorf("ent: unknown Delivery mutation op: %q", m.Op())
-	}
 }
 
 // EventClient is a client for the Event schema.
@@ -1269,79 +672,10 @@ func NewEventClient(c config) *EventClient {
 	return &EventClient{config: c}
 }
 
-// Use adds a list of mutation hooks to the hooks stack.
-// A call to `Use(f, g, h)` equals to `event.Hooks(f(g(h())))`.
-func (c *EventClient) Use(hooks ...Hook) {
-	c.hooks.Event = append(c.hooks.Event, hooks...)
-}
-
 // Intercept adds a list of query interceptors to the interceptors stack.
 // A call to `Intercept(f, g, h)` equals to `event.Intercept(f(g(h())))`.
 func (c *EventClient) Intercept(interceptors ...Interceptor) {
 	c.inters.Event = append(c.inters.Event, interceptors...)
-}
-
-// Create returns a builder for creating a Event entity.
-func (c *EventClient) Create() *EventCreate {
-	mutation := newEventMutation(c.config, OpCreate)
-	return &EventCreate{config: c.config, hooks: c.Hooks(), mutation: mutation}
-}
-
-// CreateBulk returns a builder for creating a bulk of Event entities.
-func (c *EventClient) CreateBulk(builders ...*EventCreate) *EventCreateBulk {
-	return &EventCreateBulk{config: c.config, builders: builders}
-}
-
-// MapCreateBulk creates a bulk creation builder from the given slice. For each item in the slice, the function creates
-// a builder and applies setFunc on it.
-func (c *EventClient) MapCreateBulk(slice any, setFunc func(*EventCreate, int)) *EventCreateBulk {
-	rv := reflect.ValueOf(slice)
-	if rv.Kind() != reflect.Slice {
-		return &EventCreateBulk{err: fmt.Errorf("calling to EventClient.MapCreateBulk with wrong type %T, need slice", slice)}
-	}
-	builders := make([]*EventCreate, rv.Len())
-	for i := 0; i < rv.Len(); i++ {
-		builders[i] = c.Create()
-		setFunc(builders[i], i)
-	}
-	return &EventCreateBulk{config: c.config, builders: builders}
-}
-
-// Update returns an update builder for Event.
-func (c *EventClient) Update() *EventUpdate {
-	mutation := newEventMutation(c.config, OpUpdate)
-	return &EventUpdate{config: c.config, hooks: c.Hooks(), mutation: mutation}
-}
-
-// UpdateOne returns an update builder for the given entity.
-func (c *EventClient) UpdateOne(_m *Event) *EventUpdateOne {
-	mutation := newEventMutation(c.config, OpUpdateOne, withEvent(_m))
-	return &EventUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
-}
-
-// UpdateOneID returns an update builder for the given id.
-func (c *EventClient) UpdateOneID(id string) *EventUpdateOne {
-	mutation := newEventMutation(c.config, OpUpdateOne, withEventID(id))
-	return &EventUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
-}
-
-// Delete returns a delete builder for Event.
-func (c *EventClient) Delete() *EventDelete {
-	mutation := newEventMutation(c.config, OpDelete)
-	return &EventDelete{config: c.config, hooks: c.Hooks(), mutation: mutation}
-}
-
-// DeleteOne returns a builder for deleting the given entity.
-func (c *EventClient) DeleteOne(_m *Event) *EventDeleteOne {
-	return c.DeleteOneID(_m.ID)
-}
-
-// DeleteOneID returns a builder for deleting the given entity by its id.
-func (c *EventClient) DeleteOneID(id string) *EventDeleteOne {
-	builder := c.Delete().Where(event.ID(id))
-	builder.mutation.id = &id
-	builder.mutation.op = OpDeleteOne
-	return &EventDeleteOne{builder}
 }
 
 // Query returns a query builder for Event.
@@ -1367,29 +701,9 @@ func (c *EventClient) GetX(ctx context.Context, id string) *Event {
 	return obj
 }
 
-// Hooks returns the client hooks.
-func (c *EventClient) Hooks() []Hook {
-	return c.hooks.Event
-}
-
 // Interceptors returns the client interceptors.
 func (c *EventClient) Interceptors() []Interceptor {
 	return c.inters.Event
-}
-
-func (c *EventClient) mutate(ctx context.Context, m *EventMutation) (Value, error) {
-	switch m.Op() {
-	case OpCreate:
-		return (&EventCreate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
-	case OpUpdate:
-		return (&EventUpdate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
-	case OpUpdateOne:
-		return (&EventUpdateOne{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
-	case OpDelete, OpDeleteOne:
-		return (&EventDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
-	default:
-		return nil, fmt.Errorf("ent: unknown Event mutation op: %q", m.Op())
-	}
 }
 
 // FactoryClient is a client for the Factory schema.
@@ -1402,79 +716,10 @@ func NewFactoryClient(c config) *FactoryClient {
 	return &FactoryClient{config: c}
 }
 
-// Use adds a list of mutation hooks to the hooks stack.
-// A call to `Use(f, g, h)` equals to `factory.Hooks(f(g(h())))`.
-func (c *FactoryClient) Use(hooks ...Hook) {
-	c.hooks.Factory = append(c.hooks.Factory, hooks...)
-}
-
 // Intercept adds a list of query interceptors to the interceptors stack.
 // A call to `Intercept(f, g, h)` equals to `factory.Intercept(f(g(h())))`.
 func (c *FactoryClient) Intercept(interceptors ...Interceptor) {
 	c.inters.Factory = append(c.inters.Factory, interceptors...)
-}
-
-// Create returns a builder for creating a Factory entity.
-func (c *FactoryClient) Create() *FactoryCreate {
-	mutation := newFactoryMutation(c.config, OpCreate)
-	return &FactoryCreate{config: c.config, hooks: c.Hooks(), mutation: mutation}
-}
-
-// CreateBulk returns a builder for creating a bulk of Factory entities.
-func (c *FactoryClient) CreateBulk(builders ...*FactoryCreate) *FactoryCreateBulk {
-	return &FactoryCreateBulk{config: c.config, builders: builders}
-}
-
-// MapCreateBulk creates a bulk creation builder from the given slice. For each item in the slice, the function creates
-// a builder and applies setFunc on it.
-func (c *FactoryClient) MapCreateBulk(slice any, setFunc func(*FactoryCreate, int)) *FactoryCreateBulk {
-	rv := reflect.ValueOf(slice)
-	if rv.Kind() != reflect.Slice {
-		return &FactoryCreateBulk{err: fmt.Errorf("calling to FactoryClient.MapCreateBulk with wrong type %T, need slice", slice)}
-	}
-	builders := make([]*FactoryCreate, rv.Len())
-	for i := 0; i < rv.Len(); i++ {
-		builders[i] = c.Create()
-		setFunc(builders[i], i)
-	}
-	return &FactoryCreateBulk{config: c.config, builders: builders}
-}
-
-// Update returns an update builder for Factory.
-func (c *FactoryClient) Update() *FactoryUpdate {
-	mutation := newFactoryMutation(c.config, OpUpdate)
-	return &FactoryUpdate{config: c.config, hooks: c.Hooks(), mutation: mutation}
-}
-
-// UpdateOne returns an update builder for the given entity.
-func (c *FactoryClient) UpdateOne(_m *Factory) *FactoryUpdateOne {
-	mutation := newFactoryMutation(c.config, OpUpdateOne, withFactory(_m))
-	return &FactoryUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
-}
-
-// UpdateOneID returns an update builder for the given id.
-func (c *FactoryClient) UpdateOneID(id string) *FactoryUpdateOne {
-	mutation := newFactoryMutation(c.config, OpUpdateOne, withFactoryID(id))
-	return &FactoryUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
-}
-
-// Delete returns a delete builder for Factory.
-func (c *FactoryClient) Delete() *FactoryDelete {
-	mutation := newFactoryMutation(c.config, OpDelete)
-	return &FactoryDelete{config: c.config, hooks: c.Hooks(), mutation: mutation}
-}
-
-// DeleteOne returns a builder for deleting the given entity.
-func (c *FactoryClient) DeleteOne(_m *Factory) *FactoryDeleteOne {
-	return c.DeleteOneID(_m.ID)
-}
-
-// DeleteOneID returns a builder for deleting the given entity by its id.
-func (c *FactoryClient) DeleteOneID(id string) *FactoryDeleteOne {
-	builder := c.Delete().Where(factory.ID(id))
-	builder.mutation.id = &id
-	builder.mutation.op = OpDeleteOne
-	return &FactoryDeleteOne{builder}
 }
 
 // Query returns a query builder for Factory.
@@ -1500,29 +745,9 @@ func (c *FactoryClient) GetX(ctx context.Context, id string) *Factory {
 	return obj
 }
 
-// Hooks returns the client hooks.
-func (c *FactoryClient) Hooks() []Hook {
-	return c.hooks.Factory
-}
-
 // Interceptors returns the client interceptors.
 func (c *FactoryClient) Interceptors() []Interceptor {
 	return c.inters.Factory
-}
-
-func (c *FactoryClient) mutate(ctx context.Context, m *FactoryMutation) (Value, error) {
-	switch m.Op() {
-	case OpCreate:
-		return (&FactoryCreate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
-	case OpUpdate:
-		return (&FactoryUpdate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
-	case OpUpdateOne:
-		return (&FactoryUpdateOne{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
-	case OpDelete, OpDeleteOne:
-		return (&FactoryDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
-	default:
-		return nil, fmt.Errorf("ent: unknown Factory mutation op: %q", m.Op())
-	}
 }
 
 // FactoryVersionClient is a client for the FactoryVersion schema.
@@ -1535,79 +760,10 @@ func NewFactoryVersionClient(c config) *FactoryVersionClient {
 	return &FactoryVersionClient{config: c}
 }
 
-// Use adds a list of mutation hooks to the hooks stack.
-// A call to `Use(f, g, h)` equals to `factoryversion.Hooks(f(g(h())))`.
-func (c *FactoryVersionClient) Use(hooks ...Hook) {
-	c.hooks.FactoryVersion = append(c.hooks.FactoryVersion, hooks...)
-}
-
 // Intercept adds a list of query interceptors to the interceptors stack.
 // A call to `Intercept(f, g, h)` equals to `factoryversion.Intercept(f(g(h())))`.
 func (c *FactoryVersionClient) Intercept(interceptors ...Interceptor) {
 	c.inters.FactoryVersion = append(c.inters.FactoryVersion, interceptors...)
-}
-
-// Create returns a builder for creating a FactoryVersion entity.
-func (c *FactoryVersionClient) Create() *FactoryVersionCreate {
-	mutation := newFactoryVersionMutation(c.config, OpCreate)
-	return &FactoryVersionCreate{config: c.config, hooks: c.Hooks(), mutation: mutation}
-}
-
-// CreateBulk returns a builder for creating a bulk of FactoryVersion entities.
-func (c *FactoryVersionClient) CreateBulk(builders ...*FactoryVersionCreate) *FactoryVersionCreateBulk {
-	return &FactoryVersionCreateBulk{config: c.config, builders: builders}
-}
-
-// MapCreateBulk creates a bulk creation builder from the given slice. For each item in the slice, the function creates
-// a builder and applies setFunc on it.
-func (c *FactoryVersionClient) MapCreateBulk(slice any, setFunc func(*FactoryVersionCreate, int)) *FactoryVersionCreateBulk {
-	rv := reflect.ValueOf(slice)
-	if rv.Kind() != reflect.Slice {
-		return &FactoryVersionCreateBulk{err: fmt.Errorf("calling to FactoryVersionClient.MapCreateBulk with wrong type %T, need slice", slice)}
-	}
-	builders := make([]*FactoryVersionCreate, rv.Len())
-	for i := 0; i < rv.Len(); i++ {
-		builders[i] = c.Create()
-		setFunc(builders[i], i)
-	}
-	return &FactoryVersionCreateBulk{config: c.config, builders: builders}
-}
-
-// Update returns an update builder for FactoryVersion.
-func (c *FactoryVersionClient) Update() *FactoryVersionUpdate {
-	mutation := newFactoryVersionMutation(c.config, OpUpdate)
-	return &FactoryVersionUpdate{config: c.config, hooks: c.Hooks(), mutation: mutation}
-}
-
-// UpdateOne returns an update builder for the given entity.
-func (c *FactoryVersionClient) UpdateOne(_m *FactoryVersion) *FactoryVersionUpdateOne {
-	mutation := newFactoryVersionMutation(c.config, OpUpdateOne, withFactoryVersion(_m))
-	return &FactoryVersionUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
-}
-
-// UpdateOneID returns an update builder for the given id.
-func (c *FactoryVersionClient) UpdateOneID(id string) *FactoryVersionUpdateOne {
-	mutation := newFactoryVersionMutation(c.config, OpUpdateOne, withFactoryVersionID(id))
-	return &FactoryVersionUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
-}
-
-// Delete returns a delete builder for FactoryVersion.
-func (c *FactoryVersionClient) Delete() *FactoryVersionDelete {
-	mutation := newFactoryVersionMutation(c.config, OpDelete)
-	return &FactoryVersionDelete{config: c.config, hooks: c.Hooks(), mutation: mutation}
-}
-
-// DeleteOne returns a builder for deleting the given entity.
-func (c *FactoryVersionClient) DeleteOne(_m *FactoryVersion) *FactoryVersionDeleteOne {
-	return c.DeleteOneID(_m.ID)
-}
-
-// DeleteOneID returns a builder for deleting the given entity by its id.
-func (c *FactoryVersionClient) DeleteOneID(id string) *FactoryVersionDeleteOne {
-	builder := c.Delete().Where(factoryversion.ID(id))
-	builder.mutation.id = &id
-	builder.mutation.op = OpDeleteOne
-	return &FactoryVersionDeleteOne{builder}
 }
 
 // Query returns a query builder for FactoryVersion.
@@ -1633,29 +789,9 @@ func (c *FactoryVersionClient) GetX(ctx context.Context, id string) *FactoryVers
 	return obj
 }
 
-// Hooks returns the client hooks.
-func (c *FactoryVersionClient) Hooks() []Hook {
-	return c.hooks.FactoryVersion
-}
-
 // Interceptors returns the client interceptors.
 func (c *FactoryVersionClient) Interceptors() []Interceptor {
 	return c.inters.FactoryVersion
-}
-
-func (c *FactoryVersionClient) mutate(ctx context.Context, m *FactoryVersionMutation) (Value, error) {
-	switch m.Op() {
-	case OpCreate:
-		return (&FactoryVersionCreate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
-	case OpUpdate:
-		return (&FactoryVersionUpdate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
-	case OpUpdateOne:
-		return (&FactoryVersionUpdateOne{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
-	case OpDelete, OpDeleteOne:
-		return (&FactoryVersionDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
-	default:
-		return nil, fmt.Errorf("ent: unknown FactoryVersion mutation op: %q", m.Op())
-	}
 }
 
 // FeedEntryClient is a client for the FeedEntry schema.
@@ -1668,79 +804,10 @@ func NewFeedEntryClient(c config) *FeedEntryClient {
 	return &FeedEntryClient{config: c}
 }
 
-// Use adds a list of mutation hooks to the hooks stack.
-// A call to `Use(f, g, h)` equals to `feedentry.Hooks(f(g(h())))`.
-func (c *FeedEntryClient) Use(hooks ...Hook) {
-	c.hooks.FeedEntry = append(c.hooks.FeedEntry, hooks...)
-}
-
 // Intercept adds a list of query interceptors to the interceptors stack.
 // A call to `Intercept(f, g, h)` equals to `feedentry.Intercept(f(g(h())))`.
 func (c *FeedEntryClient) Intercept(interceptors ...Interceptor) {
 	c.inters.FeedEntry = append(c.inters.FeedEntry, interceptors...)
-}
-
-// Create returns a builder for creating a FeedEntry entity.
-func (c *FeedEntryClient) Create() *FeedEntryCreate {
-	mutation := newFeedEntryMutation(c.config, OpCreate)
-	return &FeedEntryCreate{config: c.config, hooks: c.Hooks(), mutation: mutation}
-}
-
-// CreateBulk returns a builder for creating a bulk of FeedEntry entities.
-func (c *FeedEntryClient) CreateBulk(builders ...*FeedEntryCreate) *FeedEntryCreateBulk {
-	return &FeedEntryCreateBulk{config: c.config, builders: builders}
-}
-
-// MapCreateBulk creates a bulk creation builder from the given slice. For each item in the slice, the function creates
-// a builder and applies setFunc on it.
-func (c *FeedEntryClient) MapCreateBulk(slice any, setFunc func(*FeedEntryCreate, int)) *FeedEntryCreateBulk {
-	rv := reflect.ValueOf(slice)
-	if rv.Kind() != reflect.Slice {
-		return &FeedEntryCreateBulk{err: fmt.Errorf("calling to FeedEntryClient.MapCreateBulk with wrong type %T, need slice", slice)}
-	}
-	builders := make([]*FeedEntryCreate, rv.Len())
-	for i := 0; i < rv.Len(); i++ {
-		builders[i] = c.Create()
-		setFunc(builders[i], i)
-	}
-	return &FeedEntryCreateBulk{config: c.config, builders: builders}
-}
-
-// Update returns an update builder for FeedEntry.
-func (c *FeedEntryClient) Update() *FeedEntryUpdate {
-	mutation := newFeedEntryMutation(c.config, OpUpdate)
-	return &FeedEntryUpdate{config: c.config, hooks: c.Hooks(), mutation: mutation}
-}
-
-// UpdateOne returns an update builder for the given entity.
-func (c *FeedEntryClient) UpdateOne(_m *FeedEntry) *FeedEntryUpdateOne {
-	mutation := newFeedEntryMutation(c.config, OpUpdateOne, withFeedEntry(_m))
-	return &FeedEntryUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
-}
-
-// UpdateOneID returns an update builder for the given id.
-func (c *FeedEntryClient) UpdateOneID(id int64) *FeedEntryUpdateOne {
-	mutation := newFeedEntryMutation(c.config, OpUpdateOne, withFeedEntryID(id))
-	return &FeedEntryUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
-}
-
-// Delete returns a delete builder for FeedEntry.
-func (c *FeedEntryClient) Delete() *FeedEntryDelete {
-	mutation := newFeedEntryMutation(c.config, OpDelete)
-	return &FeedEntryDelete{config: c.config, hooks: c.Hooks(), mutation: mutation}
-}
-
-// DeleteOne returns a builder for deleting the given entity.
-func (c *FeedEntryClient) DeleteOne(_m *FeedEntry) *FeedEntryDeleteOne {
-	return c.DeleteOneID(_m.ID)
-}
-
-// DeleteOneID returns a builder for deleting the given entity by its id.
-func (c *FeedEntryClient) DeleteOneID(id int64) *FeedEntryDeleteOne {
-	builder := c.Delete().Where(feedentry.ID(id))
-	builder.mutation.id = &id
-	builder.mutation.op = OpDeleteOne
-	return &FeedEntryDeleteOne{builder}
 }
 
 // Query returns a query builder for FeedEntry.
@@ -1766,29 +833,9 @@ func (c *FeedEntryClient) GetX(ctx context.Context, id int64) *FeedEntry {
 	return obj
 }
 
-// Hooks returns the client hooks.
-func (c *FeedEntryClient) Hooks() []Hook {
-	return c.hooks.FeedEntry
-}
-
 // Interceptors returns the client interceptors.
 func (c *FeedEntryClient) Interceptors() []Interceptor {
 	return c.inters.FeedEntry
-}
-
-func (c *FeedEntryClient) mutate(ctx context.Context, m *FeedEntryMutation) (Value, error) {
-	switch m.Op() {
-	case OpCreate:
-		return (&FeedEntryCreate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
-	case OpUpdate:
-		return (&FeedEntryUpdate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
-	case OpUpdateOne:
-		return (&FeedEntryUpdateOne{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
-	case OpDelete, OpDeleteOne:
-		return (&FeedEntryDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
-	default:
-		return nil, fmt.Errorf("ent: unknown FeedEntry mutation op: %q", m.Op())
-	}
 }
 
 // GaugeClient is a client for the Gauge schema.
@@ -1801,79 +848,10 @@ func NewGaugeClient(c config) *GaugeClient {
 	return &GaugeClient{config: c}
 }
 
-// Use adds a list of mutation hooks to the hooks stack.
-// A call to `Use(f, g, h)` equals to `gauge.Hooks(f(g(h())))`.
-func (c *GaugeClient) Use(hooks ...Hook) {
-	c.hooks.Gauge = append(c.hooks.Gauge, hooks...)
-}
-
 // Intercept adds a list of query interceptors to the interceptors stack.
 // A call to `Intercept(f, g, h)` equals to `gauge.Intercept(f(g(h())))`.
 func (c *GaugeClient) Intercept(interceptors ...Interceptor) {
 	c.inters.Gauge = append(c.inters.Gauge, interceptors...)
-}
-
-// Create returns a builder for creating a Gauge entity.
-func (c *GaugeClient) Create() *GaugeCreate {
-	mutation := newGaugeMutation(c.config, OpCreate)
-	return &GaugeCreate{config: c.config, hooks: c.Hooks(), mutation: mutation}
-}
-
-// CreateBulk returns a builder for creating a bulk of Gauge entities.
-func (c *GaugeClient) CreateBulk(builders ...*GaugeCreate) *GaugeCreateBulk {
-	return &GaugeCreateBulk{config: c.config, builders: builders}
-}
-
-// MapCreateBulk creates a bulk creation builder from the given slice. For each item in the slice, the function creates
-// a builder and applies setFunc on it.
-func (c *GaugeClient) MapCreateBulk(slice any, setFunc func(*GaugeCreate, int)) *GaugeCreateBulk {
-	rv := reflect.ValueOf(slice)
-	if rv.Kind() != reflect.Slice {
-		return &GaugeCreateBulk{err: fmt.Errorf("calling to GaugeClient.MapCreateBulk with wrong type %T, need slice", slice)}
-	}
-	builders := make([]*GaugeCreate, rv.Len())
-	for i := 0; i < rv.Len(); i++ {
-		builders[i] = c.Create()
-		setFunc(builders[i], i)
-	}
-	return &GaugeCreateBulk{config: c.config, builders: builders}
-}
-
-// Update returns an update builder for Gauge.
-func (c *GaugeClient) Update() *GaugeUpdate {
-	mutation := newGaugeMutation(c.config, OpUpdate)
-	return &GaugeUpdate{config: c.config, hooks: c.Hooks(), mutation: mutation}
-}
-
-// UpdateOne returns an update builder for the given entity.
-func (c *GaugeClient) UpdateOne(_m *Gauge) *GaugeUpdateOne {
-	mutation := newGaugeMutation(c.config, OpUpdateOne, withGauge(_m))
-	return &GaugeUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
-}
-
-// UpdateOneID returns an update builder for the given id.
-func (c *GaugeClient) UpdateOneID(id string) *GaugeUpdateOne {
-	mutation := newGaugeMutation(c.config, OpUpdateOne, withGaugeID(id))
-	return &GaugeUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
-}
-
-// Delete returns a delete builder for Gauge.
-func (c *GaugeClient) Delete() *GaugeDelete {
-	mutation := newGaugeMutation(c.config, OpDelete)
-	return &GaugeDelete{config: c.config, hooks: c.Hooks(), mutation: mutation}
-}
-
-// DeleteOne returns a builder for deleting the given entity.
-func (c *GaugeClient) DeleteOne(_m *Gauge) *GaugeDeleteOne {
-	return c.DeleteOneID(_m.ID)
-}
-
-// DeleteOneID returns a builder for deleting the given entity by its id.
-func (c *GaugeClient) DeleteOneID(id string) *GaugeDeleteOne {
-	builder := c.Delete().Where(gauge.ID(id))
-	builder.mutation.id = &id
-	builder.mutation.op = OpDeleteOne
-	return &GaugeDeleteOne{builder}
 }
 
 // Query returns a query builder for Gauge.
@@ -1899,29 +877,9 @@ func (c *GaugeClient) GetX(ctx context.Context, id string) *Gauge {
 	return obj
 }
 
-// Hooks returns the client hooks.
-func (c *GaugeClient) Hooks() []Hook {
-	return c.hooks.Gauge
-}
-
 // Interceptors returns the client interceptors.
 func (c *GaugeClient) Interceptors() []Interceptor {
 	return c.inters.Gauge
-}
-
-func (c *GaugeClient) mutate(ctx context.Context, m *GaugeMutation) (Value, error) {
-	switch m.Op() {
-	case OpCreate:
-		return (&GaugeCreate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
-	case OpUpdate:
-		return (&GaugeUpdate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
-	case OpUpdateOne:
-		return (&GaugeUpdateOne{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
-	case OpDelete, OpDeleteOne:
-		return (&GaugeDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
-	default:
-		return nil, fmt.Errorf("ent: unknown Gauge mutation op: %q", m.Op())
-	}
 }
 
 // IdempotencyKeyClient is a client for the IdempotencyKey schema.
@@ -1934,79 +892,10 @@ func NewIdempotencyKeyClient(c config) *IdempotencyKeyClient {
 	return &IdempotencyKeyClient{config: c}
 }
 
-// Use adds a list of mutation hooks to the hooks stack.
-// A call to `Use(f, g, h)` equals to `idempotencykey.Hooks(f(g(h())))`.
-func (c *IdempotencyKeyClient) Use(hooks ...Hook) {
-	c.hooks.IdempotencyKey = append(c.hooks.IdempotencyKey, hooks...)
-}
-
 // Intercept adds a list of query interceptors to the interceptors stack.
 // A call to `Intercept(f, g, h)` equals to `idempotencykey.Intercept(f(g(h())))`.
 func (c *IdempotencyKeyClient) Intercept(interceptors ...Interceptor) {
 	c.inters.IdempotencyKey = append(c.inters.IdempotencyKey, interceptors...)
-}
-
-// Create returns a builder for creating a IdempotencyKey entity.
-func (c *IdempotencyKeyClient) Create() *IdempotencyKeyCreate {
-	mutation := newIdempotencyKeyMutation(c.config, OpCreate)
-	return &IdempotencyKeyCreate{config: c.config, hooks: c.Hooks(), mutation: mutation}
-}
-
-// CreateBulk returns a builder for creating a bulk of IdempotencyKey entities.
-func (c *IdempotencyKeyClient) CreateBulk(builders ...*IdempotencyKeyCreate) *IdempotencyKeyCreateBulk {
-	return &IdempotencyKeyCreateBulk{config: c.config, builders: builders}
-}
-
-// MapCreateBulk creates a bulk creation builder from the given slice. For each item in the slice, the function creates
-// a builder and applies setFunc on it.
-func (c *IdempotencyKeyClient) MapCreateBulk(slice any, setFunc func(*IdempotencyKeyCreate, int)) *IdempotencyKeyCreateBulk {
-	rv := reflect.ValueOf(slice)
-	if rv.Kind() != reflect.Slice {
-		return &IdempotencyKeyCreateBulk{err: fmt.Errorf("calling to IdempotencyKeyClient.MapCreateBulk with wrong type %T, need slice", slice)}
-	}
-	builders := make([]*IdempotencyKeyCreate, rv.Len())
-	for i := 0; i < rv.Len(); i++ {
-		builders[i] = c.Create()
-		setFunc(builders[i], i)
-	}
-	return &IdempotencyKeyCreateBulk{config: c.config, builders: builders}
-}
-
-// Update returns an update builder for IdempotencyKey.
-func (c *IdempotencyKeyClient) Update() *IdempotencyKeyUpdate {
-	mutation := newIdempotencyKeyMutation(c.config, OpUpdate)
-	return &IdempotencyKeyUpdate{config: c.config, hooks: c.Hooks(), mutation: mutation}
-}
-
-// UpdateOne returns an update builder for the given entity.
-func (c *IdempotencyKeyClient) UpdateOne(_m *IdempotencyKey) *IdempotencyKeyUpdateOne {
-	mutation := newIdempotencyKeyMutation(c.config, OpUpdateOne, withIdempotencyKey(_m))
-	return &IdempotencyKeyUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
-}
-
-// UpdateOneID returns an update builder for the given id.
-func (c *IdempotencyKeyClient) UpdateOneID(id string) *IdempotencyKeyUpdateOne {
-	mutation := newIdempotencyKeyMutation(c.config, OpUpdateOne, withIdempotencyKeyID(id))
-	return &IdempotencyKeyUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
-}
-
-// Delete returns a delete builder for IdempotencyKey.
-func (c *IdempotencyKeyClient) Delete() *IdempotencyKeyDelete {
-	mutation := newIdempotencyKeyMutation(c.config, OpDelete)
-	return &IdempotencyKeyDelete{config: c.config, hooks: c.Hooks(), mutation: mutation}
-}
-
-// DeleteOne returns a builder for deleting the given entity.
-func (c *IdempotencyKeyClient) DeleteOne(_m *IdempotencyKey) *IdempotencyKeyDeleteOne {
-	return c.DeleteOneID(_m.ID)
-}
-
-// DeleteOneID returns a builder for deleting the given entity by its id.
-func (c *IdempotencyKeyClient) DeleteOneID(id string) *IdempotencyKeyDeleteOne {
-	builder := c.Delete().Where(idempotencykey.ID(id))
-	builder.mutation.id = &id
-	builder.mutation.op = OpDeleteOne
-	return &IdempotencyKeyDeleteOne{builder}
 }
 
 // Query returns a query builder for IdempotencyKey.
@@ -2032,29 +921,9 @@ func (c *IdempotencyKeyClient) GetX(ctx context.Context, id string) *Idempotency
 	return obj
 }
 
-// Hooks returns the client hooks.
-func (c *IdempotencyKeyClient) Hooks() []Hook {
-	return c.hooks.IdempotencyKey
-}
-
 // Interceptors returns the client interceptors.
 func (c *IdempotencyKeyClient) Interceptors() []Interceptor {
 	return c.inters.IdempotencyKey
-}
-
-func (c *IdempotencyKeyClient) mutate(ctx context.Context, m *IdempotencyKeyMutation) (Value, error) {
-	switch m.Op() {
-	case OpCreate:
-		return (&IdempotencyKeyCreate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
-	case OpUpdate:
-		return (&IdempotencyKeyUpdate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
-	case OpUpdateOne:
-		return (&IdempotencyKeyUpdateOne{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
-	case OpDelete, OpDeleteOne:
-		return (&IdempotencyKeyDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
-	default:
-		return nil, fmt.Errorf("ent: unknown IdempotencyKey mutation op: %q", m.Op())
-	}
 }
 
 // InboxEntryClient is a client for the InboxEntry schema.
@@ -2067,79 +936,10 @@ func NewInboxEntryClient(c config) *InboxEntryClient {
 	return &InboxEntryClient{config: c}
 }
 
-// Use adds a list of mutation hooks to the hooks stack.
-// A call to `Use(f, g, h)` equals to `inboxentry.Hooks(f(g(h())))`.
-func (c *InboxEntryClient) Use(hooks ...Hook) {
-	c.hooks.InboxEntry = append(c.hooks.InboxEntry, hooks...)
-}
-
 // Intercept adds a list of query interceptors to the interceptors stack.
 // A call to `Intercept(f, g, h)` equals to `inboxentry.Intercept(f(g(h())))`.
 func (c *InboxEntryClient) Intercept(interceptors ...Interceptor) {
 	c.inters.InboxEntry = append(c.inters.InboxEntry, interceptors...)
-}
-
-// Create returns a builder for creating a InboxEntry entity.
-func (c *InboxEntryClient) Create() *InboxEntryCreate {
-	mutation := newInboxEntryMutation(c.config, OpCreate)
-	return &InboxEntryCreate{config: c.config, hooks: c.Hooks(), mutation: mutation}
-}
-
-// CreateBulk returns a builder for creating a bulk of InboxEntry entities.
-func (c *InboxEntryClient) CreateBulk(builders ...*InboxEntryCreate) *InboxEntryCreateBulk {
-	return &InboxEntryCreateBulk{config: c.config, builders: builders}
-}
-
-// MapCreateBulk creates a bulk creation builder from the given slice. For each item in the slice, the function creates
-// a builder and applies setFunc on it.
-func (c *InboxEntryClient) MapCreateBulk(slice any, setFunc func(*InboxEntryCreate, int)) *InboxEntryCreateBulk {
-	rv := reflect.ValueOf(slice)
-	if rv.Kind() != reflect.Slice {
-		return &InboxEntryCreateBulk{err: fmt.Errorf("calling to InboxEntryClient.MapCreateBulk with wrong type %T, need slice", slice)}
-	}
-	builders := make([]*InboxEntryCreate, rv.Len())
-	for i := 0; i < rv.Len(); i++ {
-		builders[i] = c.Create()
-		setFunc(builders[i], i)
-	}
-	return &InboxEntryCreateBulk{config: c.config, builders: builders}
-}
-
-// Update returns an update builder for InboxEntry.
-func (c *InboxEntryClient) Update() *InboxEntryUpdate {
-	mutation := newInboxEntryMutation(c.config, OpUpdate)
-	return &InboxEntryUpdate{config: c.config, hooks: c.Hooks(), mutation: mutation}
-}
-
-// UpdateOne returns an update builder for the given entity.
-func (c *InboxEntryClient) UpdateOne(_m *InboxEntry) *InboxEntryUpdateOne {
-	mutation := newInboxEntryMutation(c.config, OpUpdateOne, withInboxEntry(_m))
-	return &InboxEntryUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
-}
-
-// UpdateOneID returns an update builder for the given id.
-func (c *InboxEntryClient) UpdateOneID(id string) *InboxEntryUpdateOne {
-	mutation := newInboxEntryMutation(c.config, OpUpdateOne, withInboxEntryID(id))
-	return &InboxEntryUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
-}
-
-// Delete returns a delete builder for InboxEntry.
-func (c *InboxEntryClient) Delete() *InboxEntryDelete {
-	mutation := newInboxEntryMutation(c.config, OpDelete)
-	return &InboxEntryDelete{config: c.config, hooks: c.Hooks(), mutation: mutation}
-}
-
-// DeleteOne returns a builder for deleting the given entity.
-func (c *InboxEntryClient) DeleteOne(_m *InboxEntry) *InboxEntryDeleteOne {
-	return c.DeleteOneID(_m.ID)
-}
-
-// DeleteOneID returns a builder for deleting the given entity by its id.
-func (c *InboxEntryClient) DeleteOneID(id string) *InboxEntryDeleteOne {
-	builder := c.Delete().Where(inboxentry.ID(id))
-	builder.mutation.id = &id
-	builder.mutation.op = OpDeleteOne
-	return &InboxEntryDeleteOne{builder}
 }
 
 // Query returns a query builder for InboxEntry.
@@ -2165,29 +965,9 @@ func (c *InboxEntryClient) GetX(ctx context.Context, id string) *InboxEntry {
 	return obj
 }
 
-// Hooks returns the client hooks.
-func (c *InboxEntryClient) Hooks() []Hook {
-	return c.hooks.InboxEntry
-}
-
 // Interceptors returns the client interceptors.
 func (c *InboxEntryClient) Interceptors() []Interceptor {
 	return c.inters.InboxEntry
-}
-
-func (c *InboxEntryClient) mutate(ctx context.Context, m *InboxEntryMutation) (Value, error) {
-	switch m.Op() {
-	case OpCreate:
-		return (&InboxEntryCreate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
-	case OpUpdate:
-		return (&InboxEntryUpdate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
-	case OpUpdateOne:
-		return (&InboxEntryUpdateOne{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
-	case OpDelete, OpDeleteOne:
-		return (&InboxEntryDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
-	default:
-		return nil, fmt.Errorf("ent: unknown InboxEntry mutation op: %q", m.Op())
-	}
 }
 
 // ItemClient is a client for the Item schema.
@@ -2200,79 +980,10 @@ func NewItemClient(c config) *ItemClient {
 	return &ItemClient{config: c}
 }
 
-// Use adds a list of mutation hooks to the hooks stack.
-// A call to `Use(f, g, h)` equals to `item.Hooks(f(g(h())))`.
-func (c *ItemClient) Use(hooks ...Hook) {
-	c.hooks.Item = append(c.hooks.Item, hooks...)
-}
-
 // Intercept adds a list of query interceptors to the interceptors stack.
 // A call to `Intercept(f, g, h)` equals to `item.Intercept(f(g(h())))`.
 func (c *ItemClient) Intercept(interceptors ...Interceptor) {
 	c.inters.Item = append(c.inters.Item, interceptors...)
-}
-
-// Create returns a builder for creating a Item entity.
-func (c *ItemClient) Create() *ItemCreate {
-	mutation := newItemMutation(c.config, OpCreate)
-	return &ItemCreate{config: c.config, hooks: c.Hooks(), mutation: mutation}
-}
-
-// CreateBulk returns a builder for creating a bulk of Item entities.
-func (c *ItemClient) CreateBulk(builders ...*ItemCreate) *ItemCreateBulk {
-	return &ItemCreateBulk{config: c.config, builders: builders}
-}
-
-// MapCreateBulk creates a bulk creation builder from the given slice. For each item in the slice, the function creates
-// a builder and applies setFunc on it.
-func (c *ItemClient) MapCreateBulk(slice any, setFunc func(*ItemCreate, int)) *ItemCreateBulk {
-	rv := reflect.ValueOf(slice)
-	if rv.Kind() != reflect.Slice {
-		return &ItemCreateBulk{err: fmt.Errorf("calling to ItemClient.MapCreateBulk with wrong type %T, need slice", slice)}
-	}
-	builders := make([]*ItemCreate, rv.Len())
-	for i := 0; i < rv.Len(); i++ {
-		builders[i] = c.Create()
-		setFunc(builders[i], i)
-	}
-	return &ItemCreateBulk{config: c.config, builders: builders}
-}
-
-// Update returns an update builder for Item.
-func (c *ItemClient) Update() *ItemUpdate {
-	mutation := newItemMutation(c.config, OpUpdate)
-	return &ItemUpdate{config: c.config, hooks: c.Hooks(), mutation: mutation}
-}
-
-// UpdateOne returns an update builder for the given entity.
-func (c *ItemClient) UpdateOne(_m *Item) *ItemUpdateOne {
-	mutation := newItemMutation(c.config, OpUpdateOne, withItem(_m))
-	return &ItemUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
-}
-
-// UpdateOneID returns an update builder for the given id.
-func (c *ItemClient) UpdateOneID(id string) *ItemUpdateOne {
-	mutation := newItemMutation(c.config, OpUpdateOne, withItemID(id))
-	return &ItemUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
-}
-
-// Delete returns a delete builder for Item.
-func (c *ItemClient) Delete() *ItemDelete {
-	mutation := newItemMutation(c.config, OpDelete)
-	return &ItemDelete{config: c.config, hooks: c.Hooks(), mutation: mutation}
-}
-
-// DeleteOne returns a builder for deleting the given entity.
-func (c *ItemClient) DeleteOne(_m *Item) *ItemDeleteOne {
-	return c.DeleteOneID(_m.ID)
-}
-
-// DeleteOneID returns a builder for deleting the given entity by its id.
-func (c *ItemClient) DeleteOneID(id string) *ItemDeleteOne {
-	builder := c.Delete().Where(item.ID(id))
-	builder.mutation.id = &id
-	builder.mutation.op = OpDeleteOne
-	return &ItemDeleteOne{builder}
 }
 
 // Query returns a query builder for Item.
@@ -2314,29 +1025,9 @@ func (c *ItemClient) QueryOrder(_m *Item) *WorkOrderQuery {
 	return query
 }
 
-// Hooks returns the client hooks.
-func (c *ItemClient) Hooks() []Hook {
-	return c.hooks.Item
-}
-
 // Interceptors returns the client interceptors.
 func (c *ItemClient) Interceptors() []Interceptor {
 	return c.inters.Item
-}
-
-func (c *ItemClient) mutate(ctx context.Context, m *ItemMutation) (Value, error) {
-	switch m.Op() {
-	case OpCreate:
-		return (&ItemCreate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
-	case OpUpdate:
-		return (&ItemUpdate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
-	case OpUpdateOne:
-		return (&ItemUpdateOne{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
-	case OpDelete, OpDeleteOne:
-		return (&ItemDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
-	default:
-		return nil, fmt.Errorf("ent: unknown Item mutation op: %q", m.Op())
-	}
 }
 
 // ModelCallClient is a client for the ModelCall schema.
@@ -2349,79 +1040,10 @@ func NewModelCallClient(c config) *ModelCallClient {
 	return &ModelCallClient{config: c}
 }
 
-// Use adds a list of mutation hooks to the hooks stack.
-// A call to `Use(f, g, h)` equals to `modelcall.Hooks(f(g(h())))`.
-func (c *ModelCallClient) Use(hooks ...Hook) {
-	c.hooks.ModelCall = append(c.hooks.ModelCall, hooks...)
-}
-
 // Intercept adds a list of query interceptors to the interceptors stack.
 // A call to `Intercept(f, g, h)` equals to `modelcall.Intercept(f(g(h())))`.
 func (c *ModelCallClient) Intercept(interceptors ...Interceptor) {
 	c.inters.ModelCall = append(c.inters.ModelCall, interceptors...)
-}
-
-// Create returns a builder for creating a ModelCall entity.
-func (c *ModelCallClient) Create() *ModelCallCreate {
-	mutation := newModelCallMutation(c.config, OpCreate)
-	return &ModelCallCreate{config: c.config, hooks: c.Hooks(), mutation: mutation}
-}
-
-// CreateBulk returns a builder for creating a bulk of ModelCall entities.
-func (c *ModelCallClient) CreateBulk(builders ...*ModelCallCreate) *ModelCallCreateBulk {
-	return &ModelCallCreateBulk{config: c.config, builders: builders}
-}
-
-// MapCreateBulk creates a bulk creation builder from the given slice. For each item in the slice, the function creates
-// a builder and applies setFunc on it.
-func (c *ModelCallClient) MapCreateBulk(slice any, setFunc func(*ModelCallCreate, int)) *ModelCallCreateBulk {
-	rv := reflect.ValueOf(slice)
-	if rv.Kind() != reflect.Slice {
-		return &ModelCallCreateBulk{err: fmt.Errorf("calling to ModelCallClient.MapCreateBulk with wrong type %T, need slice", slice)}
-	}
-	builders := make([]*ModelCallCreate, rv.Len())
-	for i := 0; i < rv.Len(); i++ {
-		builders[i] = c.Create()
-		setFunc(builders[i], i)
-	}
-	return &ModelCallCreateBulk{config: c.config, builders: builders}
-}
-
-// Update returns an update builder for ModelCall.
-func (c *ModelCallClient) Update() *ModelCallUpdate {
-	mutation := newModelCallMutation(c.config, OpUpdate)
-	return &ModelCallUpdate{config: c.config, hooks: c.Hooks(), mutation: mutation}
-}
-
-// UpdateOne returns an update builder for the given entity.
-func (c *ModelCallClient) UpdateOne(_m *ModelCall) *ModelCallUpdateOne {
-	mutation := newModelCallMutation(c.config, OpUpdateOne, withModelCall(_m))
-	return &ModelCallUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
-}
-
-// UpdateOneID returns an update builder for the given id.
-func (c *ModelCallClient) UpdateOneID(id string) *ModelCallUpdateOne {
-	mutation := newModelCallMutation(c.config, OpUpdateOne, withModelCallID(id))
-	return &ModelCallUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
-}
-
-// Delete returns a delete builder for ModelCall.
-func (c *ModelCallClient) Delete() *ModelCallDelete {
-	mutation := newModelCallMutation(c.config, OpDelete)
-	return &ModelCallDelete{config: c.config, hooks: c.Hooks(), mutation: mutation}
-}
-
-// DeleteOne returns a builder for deleting the given entity.
-func (c *ModelCallClient) DeleteOne(_m *ModelCall) *ModelCallDeleteOne {
-	return c.DeleteOneID(_m.ID)
-}
-
-// DeleteOneID returns a builder for deleting the given entity by its id.
-func (c *ModelCallClient) DeleteOneID(id string) *ModelCallDeleteOne {
-	builder := c.Delete().Where(modelcall.ID(id))
-	builder.mutation.id = &id
-	builder.mutation.op = OpDeleteOne
-	return &ModelCallDeleteOne{builder}
 }
 
 // Query returns a query builder for ModelCall.
@@ -2463,29 +1085,9 @@ func (c *ModelCallClient) QueryRun(_m *ModelCall) *RunQuery {
 	return query
 }
 
-// Hooks returns the client hooks.
-func (c *ModelCallClient) Hooks() []Hook {
-	return c.hooks.ModelCall
-}
-
 // Interceptors returns the client interceptors.
 func (c *ModelCallClient) Interceptors() []Interceptor {
 	return c.inters.ModelCall
-}
-
-func (c *ModelCallClient) mutate(ctx context.Context, m *ModelCallMutation) (Value, error) {
-	switch m.Op() {
-	case OpCreate:
-		return (&ModelCallCreate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
-	case OpUpdate:
-		return (&ModelCallUpdate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
-	case OpUpdateOne:
-		return (&ModelCallUpdateOne{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
-	case OpDelete, OpDeleteOne:
-		return (&ModelCallDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
-	default:
-		return nil, fmt.Errorf("ent: unknown ModelCall mutation op: %q", m.Op())
-	}
 }
 
 // NoteClient is a client for the Note schema.
@@ -2498,79 +1100,10 @@ func NewNoteClient(c config) *NoteClient {
 	return &NoteClient{config: c}
 }
 
-// Use adds a list of mutation hooks to the hooks stack.
-// A call to `Use(f, g, h)` equals to `note.Hooks(f(g(h())))`.
-func (c *NoteClient) Use(hooks ...Hook) {
-	c.hooks.Note = append(c.hooks.Note, hooks...)
-}
-
 // Intercept adds a list of query interceptors to the interceptors stack.
 // A call to `Intercept(f, g, h)` equals to `note.Intercept(f(g(h())))`.
 func (c *NoteClient) Intercept(interceptors ...Interceptor) {
 	c.inters.Note = append(c.inters.Note, interceptors...)
-}
-
-// Create returns a builder for creating a Note entity.
-func (c *NoteClient) Create() *NoteCreate {
-	mutation := newNoteMutation(c.config, OpCreate)
-	return &NoteCreate{config: c.config, hooks: c.Hooks(), mutation: mutation}
-}
-
-// CreateBulk returns a builder for creating a bulk of Note entities.
-func (c *NoteClient) CreateBulk(builders ...*NoteCreate) *NoteCreateBulk {
-	return &NoteCreateBulk{config: c.config, builders: builders}
-}
-
-// MapCreateBulk creates a bulk creation builder from the given slice. For each item in the slice, the function creates
-// a builder and applies setFunc on it.
-func (c *NoteClient) MapCreateBulk(slice any, setFunc func(*NoteCreate, int)) *NoteCreateBulk {
-	rv := reflect.ValueOf(slice)
-	if rv.Kind() != reflect.Slice {
-		return &NoteCreateBulk{err: fmt.Errorf("calling to NoteClient.MapCreateBulk with wrong type %T, need slice", slice)}
-	}
-	builders := make([]*NoteCreate, rv.Len())
-	for i := 0; i < rv.Len(); i++ {
-		builders[i] = c.Create()
-		setFunc(builders[i], i)
-	}
-	return &NoteCreateBulk{config: c.config, builders: builders}
-}
-
-// Update returns an update builder for Note.
-func (c *NoteClient) Update() *NoteUpdate {
-	mutation := newNoteMutation(c.config, OpUpdate)
-	return &NoteUpdate{config: c.config, hooks: c.Hooks(), mutation: mutation}
-}
-
-// UpdateOne returns an update builder for the given entity.
-func (c *NoteClient) UpdateOne(_m *Note) *NoteUpdateOne {
-	mutation := newNoteMutation(c.config, OpUpdateOne, withNote(_m))
-	return &NoteUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
-}
-
-// UpdateOneID returns an update builder for the given id.
-func (c *NoteClient) UpdateOneID(id string) *NoteUpdateOne {
-	mutation := newNoteMutation(c.config, OpUpdateOne, withNoteID(id))
-	return &NoteUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
-}
-
-// Delete returns a delete builder for Note.
-func (c *NoteClient) Delete() *NoteDelete {
-	mutation := newNoteMutation(c.config, OpDelete)
-	return &NoteDelete{config: c.config, hooks: c.Hooks(), mutation: mutation}
-}
-
-// DeleteOne returns a builder for deleting the given entity.
-func (c *NoteClient) DeleteOne(_m *Note) *NoteDeleteOne {
-	return c.DeleteOneID(_m.ID)
-}
-
-// DeleteOneID returns a builder for deleting the given entity by its id.
-func (c *NoteClient) DeleteOneID(id string) *NoteDeleteOne {
-	builder := c.Delete().Where(note.ID(id))
-	builder.mutation.id = &id
-	builder.mutation.op = OpDeleteOne
-	return &NoteDeleteOne{builder}
 }
 
 // Query returns a query builder for Note.
@@ -2596,29 +1129,9 @@ func (c *NoteClient) GetX(ctx context.Context, id string) *Note {
 	return obj
 }
 
-// Hooks returns the client hooks.
-func (c *NoteClient) Hooks() []Hook {
-	return c.hooks.Note
-}
-
 // Interceptors returns the client interceptors.
 func (c *NoteClient) Interceptors() []Interceptor {
 	return c.inters.Note
-}
-
-func (c *NoteClient) mutate(ctx context.Context, m *NoteMutation) (Value, error) {
-	switch m.Op() {
-	case OpCreate:
-		return (&NoteCreate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
-	case OpUpdate:
-		return (&NoteUpdate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
-	case OpUpdateOne:
-		return (&NoteUpdateOne{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
-	case OpDelete, OpDeleteOne:
-		return (&NoteDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
-	default:
-		return nil, fmt.Errorf("ent: unknown Note mutation op: %q", m.Op())
-	}
 }
 
 // ObservationClient is a client for the Observation schema.
@@ -2631,79 +1144,10 @@ func NewObservationClient(c config) *ObservationClient {
 	return &ObservationClient{config: c}
 }
 
-// Use adds a list of mutation hooks to the hooks stack.
-// A call to `Use(f, g, h)` equals to `observation.Hooks(f(g(h())))`.
-func (c *ObservationClient) Use(hooks ...Hook) {
-	c.hooks.Observation = append(c.hooks.Observation, hooks...)
-}
-
 // Intercept adds a list of query interceptors to the interceptors stack.
 // A call to `Intercept(f, g, h)` equals to `observation.Intercept(f(g(h())))`.
 func (c *ObservationClient) Intercept(interceptors ...Interceptor) {
 	c.inters.Observation = append(c.inters.Observation, interceptors...)
-}
-
-// Create returns a builder for creating a Observation entity.
-func (c *ObservationClient) Create() *ObservationCreate {
-	mutation := newObservationMutation(c.config, OpCreate)
-	return &ObservationCreate{config: c.config, hooks: c.Hooks(), mutation: mutation}
-}
-
-// CreateBulk returns a builder for creating a bulk of Observation entities.
-func (c *ObservationClient) CreateBulk(builders ...*ObservationCreate) *ObservationCreateBulk {
-	return &ObservationCreateBulk{config: c.config, builders: builders}
-}
-
-// MapCreateBulk creates a bulk creation builder from the given slice. For each item in the slice, the function creates
-// a builder and applies setFunc on it.
-func (c *ObservationClient) MapCreateBulk(slice any, setFunc func(*ObservationCreate, int)) *ObservationCreateBulk {
-	rv := reflect.ValueOf(slice)
-	if rv.Kind() != reflect.Slice {
-		return &ObservationCreateBulk{err: fmt.Errorf("calling to ObservationClient.MapCreateBulk with wrong type %T, need slice", slice)}
-	}
-	builders := make([]*ObservationCreate, rv.Len())
-	for i := 0; i < rv.Len(); i++ {
-		builders[i] = c.Create()
-		setFunc(builders[i], i)
-	}
-	return &ObservationCreateBulk{config: c.config, builders: builders}
-}
-
-// Update returns an update builder for Observation.
-func (c *ObservationClient) Update() *ObservationUpdate {
-	mutation := newObservationMutation(c.config, OpUpdate)
-	return &ObservationUpdate{config: c.config, hooks: c.Hooks(), mutation: mutation}
-}
-
-// UpdateOne returns an update builder for the given entity.
-func (c *ObservationClient) UpdateOne(_m *Observation) *ObservationUpdateOne {
-	mutation := newObservationMutation(c.config, OpUpdateOne, withObservation(_m))
-	return &ObservationUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
-}
-
-// UpdateOneID returns an update builder for the given id.
-func (c *ObservationClient) UpdateOneID(id string) *ObservationUpdateOne {
-	mutation := newObservationMutation(c.config, OpUpdateOne, withObservationID(id))
-	return &ObservationUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
-}
-
-// Delete returns a delete builder for Observation.
-func (c *ObservationClient) Delete() *ObservationDelete {
-	mutation := newObservationMutation(c.config, OpDelete)
-	return &ObservationDelete{config: c.config, hooks: c.Hooks(), mutation: mutation}
-}
-
-// DeleteOne returns a builder for deleting the given entity.
-func (c *ObservationClient) DeleteOne(_m *Observation) *ObservationDeleteOne {
-	return c.DeleteOneID(_m.ID)
-}
-
-// DeleteOneID returns a builder for deleting the given entity by its id.
-func (c *ObservationClient) DeleteOneID(id string) *ObservationDeleteOne {
-	builder := c.Delete().Where(observation.ID(id))
-	builder.mutation.id = &id
-	builder.mutation.op = OpDeleteOne
-	return &ObservationDeleteOne{builder}
 }
 
 // Query returns a query builder for Observation.
@@ -2745,29 +1189,9 @@ func (c *ObservationClient) QueryRun(_m *Observation) *RunQuery {
 	return query
 }
 
-// Hooks returns the client hooks.
-func (c *ObservationClient) Hooks() []Hook {
-	return c.hooks.Observation
-}
-
 // Interceptors returns the client interceptors.
 func (c *ObservationClient) Interceptors() []Interceptor {
 	return c.inters.Observation
-}
-
-func (c *ObservationClient) mutate(ctx context.Context, m *ObservationMutation) (Value, error) {
-	switch m.Op() {
-	case OpCreate:
-		return (&ObservationCreate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
-	case OpUpdate:
-		return (&ObservationUpdate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
-	case OpUpdateOne:
-		return (&ObservationUpdateOne{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
-	case OpDelete, OpDeleteOne:
-		return (&ObservationDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
-	default:
-		return nil, fmt.Errorf("ent: unknown Observation mutation op: %q", m.Op())
-	}
 }
 
 // PermitClient is a client for the Permit schema.
@@ -2780,79 +1204,10 @@ func NewPermitClient(c config) *PermitClient {
 	return &PermitClient{config: c}
 }
 
-// Use adds a list of mutation hooks to the hooks stack.
-// A call to `Use(f, g, h)` equals to `permit.Hooks(f(g(h())))`.
-func (c *PermitClient) Use(hooks ...Hook) {
-	c.hooks.Permit = append(c.hooks.Permit, hooks...)
-}
-
 // Intercept adds a list of query interceptors to the interceptors stack.
 // A call to `Intercept(f, g, h)` equals to `permit.Intercept(f(g(h())))`.
 func (c *PermitClient) Intercept(interceptors ...Interceptor) {
 	c.inters.Permit = append(c.inters.Permit, interceptors...)
-}
-
-// Create returns a builder for creating a Permit entity.
-func (c *PermitClient) Create() *PermitCreate {
-	mutation := newPermitMutation(c.config, OpCreate)
-	return &PermitCreate{config: c.config, hooks: c.Hooks(), mutation: mutation}
-}
-
-// CreateBulk returns a builder for creating a bulk of Permit entities.
-func (c *PermitClient) CreateBulk(builders ...*PermitCreate) *PermitCreateBulk {
-	return &PermitCreateBulk{config: c.config, builders: builders}
-}
-
-// MapCreateBulk creates a bulk creation builder from the given slice. For each item in the slice, the function creates
-// a builder and applies setFunc on it.
-func (c *PermitClient) MapCreateBulk(slice any, setFunc func(*PermitCreate, int)) *PermitCreateBulk {
-	rv := reflect.ValueOf(slice)
-	if rv.Kind() != reflect.Slice {
-		return &PermitCreateBulk{err: fmt.Errorf("calling to PermitClient.MapCreateBulk with wrong type %T, need slice", slice)}
-	}
-	builders := make([]*PermitCreate, rv.Len())
-	for i := 0; i < rv.Len(); i++ {
-		builders[i] = c.Create()
-		setFunc(builders[i], i)
-	}
-	return &PermitCreateBulk{config: c.config, builders: builders}
-}
-
-// Update returns an update builder for Permit.
-func (c *PermitClient) Update() *PermitUpdate {
-	mutation := newPermitMutation(c.config, OpUpdate)
-	return &PermitUpdate{config: c.config, hooks: c.Hooks(), mutation: mutation}
-}
-
-// UpdateOne returns an update builder for the given entity.
-func (c *PermitClient) UpdateOne(_m *Permit) *PermitUpdateOne {
-	mutation := newPermitMutation(c.config, OpUpdateOne, withPermit(_m))
-	return &PermitUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
-}
-
-// UpdateOneID returns an update builder for the given id.
-func (c *PermitClient) UpdateOneID(id string) *PermitUpdateOne {
-	mutation := newPermitMutation(c.config, OpUpdateOne, withPermitID(id))
-	return &PermitUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
-}
-
-// Delete returns a delete builder for Permit.
-func (c *PermitClient) Delete() *PermitDelete {
-	mutation := newPermitMutation(c.config, OpDelete)
-	return &PermitDelete{config: c.config, hooks: c.Hooks(), mutation: mutation}
-}
-
-// DeleteOne returns a builder for deleting the given entity.
-func (c *PermitClient) DeleteOne(_m *Permit) *PermitDeleteOne {
-	return c.DeleteOneID(_m.ID)
-}
-
-// DeleteOneID returns a builder for deleting the given entity by its id.
-func (c *PermitClient) DeleteOneID(id string) *PermitDeleteOne {
-	builder := c.Delete().Where(permit.ID(id))
-	builder.mutation.id = &id
-	builder.mutation.op = OpDeleteOne
-	return &PermitDeleteOne{builder}
 }
 
 // Query returns a query builder for Permit.
@@ -2894,29 +1249,9 @@ func (c *PermitClient) QueryRun(_m *Permit) *RunQuery {
 	return query
 }
 
-// Hooks returns the client hooks.
-func (c *PermitClient) Hooks() []Hook {
-	return c.hooks.Permit
-}
-
 // Interceptors returns the client interceptors.
 func (c *PermitClient) Interceptors() []Interceptor {
 	return c.inters.Permit
-}
-
-func (c *PermitClient) mutate(ctx context.Context, m *PermitMutation) (Value, error) {
-	switch m.Op() {
-	case OpCreate:
-		return (&PermitCreate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
-	case OpUpdate:
-		return (&PermitUpdate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
-	case OpUpdateOne:
-		return (&PermitUpdateOne{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
-	case OpDelete, OpDeleteOne:
-		return (&PermitDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
-	default:
-		return nil, fmt.Errorf("ent: unknown Permit mutation op: %q", m.Op())
-	}
 }
 
 // PieceClient is a client for the Piece schema.
@@ -2929,79 +1264,10 @@ func NewPieceClient(c config) *PieceClient {
 	return &PieceClient{config: c}
 }
 
-// Use adds a list of mutation hooks to the hooks stack.
-// A call to `Use(f, g, h)` equals to `piece.Hooks(f(g(h())))`.
-func (c *PieceClient) Use(hooks ...Hook) {
-	c.hooks.Piece = append(c.hooks.Piece, hooks...)
-}
-
 // Intercept adds a list of query interceptors to the interceptors stack.
 // A call to `Intercept(f, g, h)` equals to `piece.Intercept(f(g(h())))`.
 func (c *PieceClient) Intercept(interceptors ...Interceptor) {
 	c.inters.Piece = append(c.inters.Piece, interceptors...)
-}
-
-// Create returns a builder for creating a Piece entity.
-func (c *PieceClient) Create() *PieceCreate {
-	mutation := newPieceMutation(c.config, OpCreate)
-	return &PieceCreate{config: c.config, hooks: c.Hooks(), mutation: mutation}
-}
-
-// CreateBulk returns a builder for creating a bulk of Piece entities.
-func (c *PieceClient) CreateBulk(builders ...*PieceCreate) *PieceCreateBulk {
-	return &PieceCreateBulk{config: c.config, builders: builders}
-}
-
-// MapCreateBulk creates a bulk creation builder from the given slice. For each item in the slice, the function creates
-// a builder and applies setFunc on it.
-func (c *PieceClient) MapCreateBulk(slice any, setFunc func(*PieceCreate, int)) *PieceCreateBulk {
-	rv := reflect.ValueOf(slice)
-	if rv.Kind() != reflect.Slice {
-		return &PieceCreateBulk{err: fmt.Errorf("calling to PieceClient.MapCreateBulk with wrong type %T, need slice", slice)}
-	}
-	builders := make([]*PieceCreate, rv.Len())
-	for i := 0; i < rv.Len(); i++ {
-		builders[i] = c.Create()
-		setFunc(builders[i], i)
-	}
-	return &PieceCreateBulk{config: c.config, builders: builders}
-}
-
-// Update returns an update builder for Piece.
-func (c *PieceClient) Update() *PieceUpdate {
-	mutation := newPieceMutation(c.config, OpUpdate)
-	return &PieceUpdate{config: c.config, hooks: c.Hooks(), mutation: mutation}
-}
-
-// UpdateOne returns an update builder for the given entity.
-func (c *PieceClient) UpdateOne(_m *Piece) *PieceUpdateOne {
-	mutation := newPieceMutation(c.config, OpUpdateOne, withPiece(_m))
-	return &PieceUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
-}
-
-// UpdateOneID returns an update builder for the given id.
-func (c *PieceClient) UpdateOneID(id string) *PieceUpdateOne {
-	mutation := newPieceMutation(c.config, OpUpdateOne, withPieceID(id))
-	return &PieceUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
-}
-
-// Delete returns a delete builder for Piece.
-func (c *PieceClient) Delete() *PieceDelete {
-	mutation := newPieceMutation(c.config, OpDelete)
-	return &PieceDelete{config: c.config, hooks: c.Hooks(), mutation: mutation}
-}
-
-// DeleteOne returns a builder for deleting the given entity.
-func (c *PieceClient) DeleteOne(_m *Piece) *PieceDeleteOne {
-	return c.DeleteOneID(_m.ID)
-}
-
-// DeleteOneID returns a builder for deleting the given entity by its id.
-func (c *PieceClient) DeleteOneID(id string) *PieceDeleteOne {
-	builder := c.Delete().Where(piece.ID(id))
-	builder.mutation.id = &id
-	builder.mutation.op = OpDeleteOne
-	return &PieceDeleteOne{builder}
 }
 
 // Query returns a query builder for Piece.
@@ -3043,29 +1309,9 @@ func (c *PieceClient) QueryOrder(_m *Piece) *WorkOrderQuery {
 	return query
 }
 
-// Hooks returns the client hooks.
-func (c *PieceClient) Hooks() []Hook {
-	return c.hooks.Piece
-}
-
 // Interceptors returns the client interceptors.
 func (c *PieceClient) Interceptors() []Interceptor {
 	return c.inters.Piece
-}
-
-func (c *PieceClient) mutate(ctx context.Context, m *PieceMutation) (Value, error) {
-	switch m.Op() {
-	case OpCreate:
-		return (&PieceCreate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
-	case OpUpdate:
-		return (&PieceUpdate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
-	case OpUpdateOne:
-		return (&PieceUpdateOne{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
-	case OpDelete, OpDeleteOne:
-		return (&PieceDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
-	default:
-		return nil, fmt.Errorf("ent: unknown Piece mutation op: %q", m.Op())
-	}
 }
 
 // PublicKeyClient is a client for the PublicKey schema.
@@ -3078,79 +1324,10 @@ func NewPublicKeyClient(c config) *PublicKeyClient {
 	return &PublicKeyClient{config: c}
 }
 
-// Use adds a list of mutation hooks to the hooks stack.
-// A call to `Use(f, g, h)` equals to `publickey.Hooks(f(g(h())))`.
-func (c *PublicKeyClient) Use(hooks ...Hook) {
-	c.hooks.PublicKey = append(c.hooks.PublicKey, hooks...)
-}
-
 // Intercept adds a list of query interceptors to the interceptors stack.
 // A call to `Intercept(f, g, h)` equals to `publickey.Intercept(f(g(h())))`.
 func (c *PublicKeyClient) Intercept(interceptors ...Interceptor) {
 	c.inters.PublicKey = append(c.inters.PublicKey, interceptors...)
-}
-
-// Create returns a builder for creating a PublicKey entity.
-func (c *PublicKeyClient) Create() *PublicKeyCreate {
-	mutation := newPublicKeyMutation(c.config, OpCreate)
-	return &PublicKeyCreate{config: c.config, hooks: c.Hooks(), mutation: mutation}
-}
-
-// CreateBulk returns a builder for creating a bulk of PublicKey entities.
-func (c *PublicKeyClient) CreateBulk(builders ...*PublicKeyCreate) *PublicKeyCreateBulk {
-	return &PublicKeyCreateBulk{config: c.config, builders: builders}
-}
-
-// MapCreateBulk creates a bulk creation builder from the given slice. For each item in the slice, the function creates
-// a builder and applies setFunc on it.
-func (c *PublicKeyClient) MapCreateBulk(slice any, setFunc func(*PublicKeyCreate, int)) *PublicKeyCreateBulk {
-	rv := reflect.ValueOf(slice)
-	if rv.Kind() != reflect.Slice {
-		return &PublicKeyCreateBulk{err: fmt.Errorf("calling to PublicKeyClient.MapCreateBulk with wrong type %T, need slice", slice)}
-	}
-	builders := make([]*PublicKeyCreate, rv.Len())
-	for i := 0; i < rv.Len(); i++ {
-		builders[i] = c.Create()
-		setFunc(builders[i], i)
-	}
-	return &PublicKeyCreateBulk{config: c.config, builders: builders}
-}
-
-// Update returns an update builder for PublicKey.
-func (c *PublicKeyClient) Update() *PublicKeyUpdate {
-	mutation := newPublicKeyMutation(c.config, OpUpdate)
-	return &PublicKeyUpdate{config: c.config, hooks: c.Hooks(), mutation: mutation}
-}
-
-// UpdateOne returns an update builder for the given entity.
-func (c *PublicKeyClient) UpdateOne(_m *PublicKey) *PublicKeyUpdateOne {
-	mutation := newPublicKeyMutation(c.config, OpUpdateOne, withPublicKey(_m))
-	return &PublicKeyUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
-}
-
-// UpdateOneID returns an update builder for the given id.
-func (c *PublicKeyClient) UpdateOneID(id string) *PublicKeyUpdateOne {
-	mutation := newPublicKeyMutation(c.config, OpUpdateOne, withPublicKeyID(id))
-	return &PublicKeyUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
-}
-
-// Delete returns a delete builder for PublicKey.
-func (c *PublicKeyClient) Delete() *PublicKeyDelete {
-	mutation := newPublicKeyMutation(c.config, OpDelete)
-	return &PublicKeyDelete{config: c.config, hooks: c.Hooks(), mutation: mutation}
-}
-
-// DeleteOne returns a builder for deleting the given entity.
-func (c *PublicKeyClient) DeleteOne(_m *PublicKey) *PublicKeyDeleteOne {
-	return c.DeleteOneID(_m.ID)
-}
-
-// DeleteOneID returns a builder for deleting the given entity by its id.
-func (c *PublicKeyClient) DeleteOneID(id string) *PublicKeyDeleteOne {
-	builder := c.Delete().Where(publickey.ID(id))
-	builder.mutation.id = &id
-	builder.mutation.op = OpDeleteOne
-	return &PublicKeyDeleteOne{builder}
 }
 
 // Query returns a query builder for PublicKey.
@@ -3176,29 +1353,9 @@ func (c *PublicKeyClient) GetX(ctx context.Context, id string) *PublicKey {
 	return obj
 }
 
-// Hooks returns the client hooks.
-func (c *PublicKeyClient) Hooks() []Hook {
-	return c.hooks.PublicKey
-}
-
 // Interceptors returns the client interceptors.
 func (c *PublicKeyClient) Interceptors() []Interceptor {
 	return c.inters.PublicKey
-}
-
-func (c *PublicKeyClient) mutate(ctx context.Context, m *PublicKeyMutation) (Value, error) {
-	switch m.Op() {
-	case OpCreate:
-		return (&PublicKeyCreate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
-	case OpUpdate:
-		return (&PublicKeyUpdate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
-	case OpUpdateOne:
-		return (&PublicKeyUpdateOne{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
-	case OpDelete, OpDeleteOne:
-		return (&PublicKeyDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
-	default:
-		return nil, fmt.Errorf("ent: unknown PublicKey mutation op: %q", m.Op())
-	}
 }
 
 // ReceiptClient is a client for the Receipt schema.
@@ -3211,79 +1368,10 @@ func NewReceiptClient(c config) *ReceiptClient {
 	return &ReceiptClient{config: c}
 }
 
-// Use adds a list of mutation hooks to the hooks stack.
-// A call to `Use(f, g, h)` equals to `receipt.Hooks(f(g(h())))`.
-func (c *ReceiptClient) Use(hooks ...Hook) {
-	c.hooks.Receipt = append(c.hooks.Receipt, hooks...)
-}
-
 // Intercept adds a list of query interceptors to the interceptors stack.
 // A call to `Intercept(f, g, h)` equals to `receipt.Intercept(f(g(h())))`.
 func (c *ReceiptClient) Intercept(interceptors ...Interceptor) {
 	c.inters.Receipt = append(c.inters.Receipt, interceptors...)
-}
-
-// Create returns a builder for creating a Receipt entity.
-func (c *ReceiptClient) Create() *ReceiptCreate {
-	mutation := newReceiptMutation(c.config, OpCreate)
-	return &ReceiptCreate{config: c.config, hooks: c.Hooks(), mutation: mutation}
-}
-
-// CreateBulk returns a builder for creating a bulk of Receipt entities.
-func (c *ReceiptClient) CreateBulk(builders ...*ReceiptCreate) *ReceiptCreateBulk {
-	return &ReceiptCreateBulk{config: c.config, builders: builders}
-}
-
-// MapCreateBulk creates a bulk creation builder from the given slice. For each item in the slice, the function creates
-// a builder and applies setFunc on it.
-func (c *ReceiptClient) MapCreateBulk(slice any, setFunc func(*ReceiptCreate, int)) *ReceiptCreateBulk {
-	rv := reflect.ValueOf(slice)
-	if rv.Kind() != reflect.Slice {
-		return &ReceiptCreateBulk{err: fmt.Errorf("calling to ReceiptClient.MapCreateBulk with wrong type %T, need slice", slice)}
-	}
-	builders := make([]*ReceiptCreate, rv.Len())
-	for i := 0; i < rv.Len(); i++ {
-		builders[i] = c.Create()
-		setFunc(builders[i], i)
-	}
-	return &ReceiptCreateBulk{config: c.config, builders: builders}
-}
-
-// Update returns an update builder for Receipt.
-func (c *ReceiptClient) Update() *ReceiptUpdate {
-	mutation := newReceiptMutation(c.config, OpUpdate)
-	return &ReceiptUpdate{config: c.config, hooks: c.Hooks(), mutation: mutation}
-}
-
-// UpdateOne returns an update builder for the given entity.
-func (c *ReceiptClient) UpdateOne(_m *Receipt) *ReceiptUpdateOne {
-	mutation := newReceiptMutation(c.config, OpUpdateOne, withReceipt(_m))
-	return &ReceiptUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
-}
-
-// UpdateOneID returns an update builder for the given id.
-func (c *ReceiptClient) UpdateOneID(id string) *ReceiptUpdateOne {
-	mutation := newReceiptMutation(c.config, OpUpdateOne, withReceiptID(id))
-	return &ReceiptUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
-}
-
-// Delete returns a delete builder for Receipt.
-func (c *ReceiptClient) Delete() *ReceiptDelete {
-	mutation := newReceiptMutation(c.config, OpDelete)
-	return &ReceiptDelete{config: c.config, hooks: c.Hooks(), mutation: mutation}
-}
-
-// DeleteOne returns a builder for deleting the given entity.
-func (c *ReceiptClient) DeleteOne(_m *Receipt) *ReceiptDeleteOne {
-	return c.DeleteOneID(_m.ID)
-}
-
-// DeleteOneID returns a builder for deleting the given entity by its id.
-func (c *ReceiptClient) DeleteOneID(id string) *ReceiptDeleteOne {
-	builder := c.Delete().Where(receipt.ID(id))
-	builder.mutation.id = &id
-	builder.mutation.op = OpDeleteOne
-	return &ReceiptDeleteOne{builder}
 }
 
 // Query returns a query builder for Receipt.
@@ -3325,29 +1413,9 @@ func (c *ReceiptClient) QueryPermit(_m *Receipt) *PermitQuery {
 	return query
 }
 
-// Hooks returns the client hooks.
-func (c *ReceiptClient) Hooks() []Hook {
-	return c.hooks.Receipt
-}
-
 // Interceptors returns the client interceptors.
 func (c *ReceiptClient) Interceptors() []Interceptor {
 	return c.inters.Receipt
-}
-
-func (c *ReceiptClient) mutate(ctx context.Context, m *ReceiptMutation) (Value, error) {
-	switch m.Op() {
-	case OpCreate:
-		return (&ReceiptCreate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
-	case OpUpdate:
-		return (&ReceiptUpdate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
-	case OpUpdateOne:
-		return (&ReceiptUpdateOne{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
-	case OpDelete, OpDeleteOne:
-		return (&ReceiptDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
-	default:
-		return nil, fmt.Errorf("ent: unknown Receipt mutation op: %q", m.Op())
-	}
 }
 
 // ReplanClient is a client for the Replan schema.
@@ -3360,79 +1428,10 @@ func NewReplanClient(c config) *ReplanClient {
 	return &ReplanClient{config: c}
 }
 
-// Use adds a list of mutation hooks to the hooks stack.
-// A call to `Use(f, g, h)` equals to `replan.Hooks(f(g(h())))`.
-func (c *ReplanClient) Use(hooks ...Hook) {
-	c.hooks.Replan = append(c.hooks.Replan, hooks...)
-}
-
 // Intercept adds a list of query interceptors to the interceptors stack.
 // A call to `Intercept(f, g, h)` equals to `replan.Intercept(f(g(h())))`.
 func (c *ReplanClient) Intercept(interceptors ...Interceptor) {
 	c.inters.Replan = append(c.inters.Replan, interceptors...)
-}
-
-// Create returns a builder for creating a Replan entity.
-func (c *ReplanClient) Create() *ReplanCreate {
-	mutation := newReplanMutation(c.config, OpCreate)
-	return &ReplanCreate{config: c.config, hooks: c.Hooks(), mutation: mutation}
-}
-
-// CreateBulk returns a builder for creating a bulk of Replan entities.
-func (c *ReplanClient) CreateBulk(builders ...*ReplanCreate) *ReplanCreateBulk {
-	return &ReplanCreateBulk{config: c.config, builders: builders}
-}
-
-// MapCreateBulk creates a bulk creation builder from the given slice. For each item in the slice, the function creates
-// a builder and applies setFunc on it.
-func (c *ReplanClient) MapCreateBulk(slice any, setFunc func(*ReplanCreate, int)) *ReplanCreateBulk {
-	rv := reflect.ValueOf(slice)
-	if rv.Kind() != reflect.Slice {
-		return &ReplanCreateBulk{err: fmt.Errorf("calling to ReplanClient.MapCreateBulk with wrong type %T, need slice", slice)}
-	}
-	builders := make([]*ReplanCreate, rv.Len())
-	for i := 0; i < rv.Len(); i++ {
-		builders[i] = c.Create()
-		setFunc(builders[i], i)
-	}
-	return &ReplanCreateBulk{config: c.config, builders: builders}
-}
-
-// Update returns an update builder for Replan.
-func (c *ReplanClient) Update() *ReplanUpdate {
-	mutation := newReplanMutation(c.config, OpUpdate)
-	return &ReplanUpdate{config: c.config, hooks: c.Hooks(), mutation: mutation}
-}
-
-// UpdateOne returns an update builder for the given entity.
-func (c *ReplanClient) UpdateOne(_m *Replan) *ReplanUpdateOne {
-	mutation := newReplanMutation(c.config, OpUpdateOne, withReplan(_m))
-	return &ReplanUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
-}
-
-// UpdateOneID returns an update builder for the given id.
-func (c *ReplanClient) UpdateOneID(id string) *ReplanUpdateOne {
-	mutation := newReplanMutation(c.config, OpUpdateOne, withReplanID(id))
-	return &ReplanUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
-}
-
-// Delete returns a delete builder for Replan.
-func (c *ReplanClient) Delete() *ReplanDelete {
-	mutation := newReplanMutation(c.config, OpDelete)
-	return &ReplanDelete{config: c.config, hooks: c.Hooks(), mutation: mutation}
-}
-
-// DeleteOne returns a builder for deleting the given entity.
-func (c *ReplanClient) DeleteOne(_m *Replan) *ReplanDeleteOne {
-	return c.DeleteOneID(_m.ID)
-}
-
-// DeleteOneID returns a builder for deleting the given entity by its id.
-func (c *ReplanClient) DeleteOneID(id string) *ReplanDeleteOne {
-	builder := c.Delete().Where(replan.ID(id))
-	builder.mutation.id = &id
-	builder.mutation.op = OpDeleteOne
-	return &ReplanDeleteOne{builder}
 }
 
 // Query returns a query builder for Replan.
@@ -3474,29 +1473,9 @@ func (c *ReplanClient) QueryOrder(_m *Replan) *WorkOrderQuery {
 	return query
 }
 
-// Hooks returns the client hooks.
-func (c *ReplanClient) Hooks() []Hook {
-	return c.hooks.Replan
-}
-
 // Interceptors returns the client interceptors.
 func (c *ReplanClient) Interceptors() []Interceptor {
 	return c.inters.Replan
-}
-
-func (c *ReplanClient) mutate(ctx context.Context, m *ReplanMutation) (Value, error) {
-	switch m.Op() {
-	case OpCreate:
-		return (&ReplanCreate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
-	case OpUpdate:
-		return (&ReplanUpdate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
-	case OpUpdateOne:
-		return (&ReplanUpdateOne{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
-	case OpDelete, OpDeleteOne:
-		return (&ReplanDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
-	default:
-		return nil, fmt.Errorf("ent: unknown Replan mutation op: %q", m.Op())
-	}
 }
 
 // RunClient is a client for the Run schema.
@@ -3509,79 +1488,10 @@ func NewRunClient(c config) *RunClient {
 	return &RunClient{config: c}
 }
 
-// Use adds a list of mutation hooks to the hooks stack.
-// A call to `Use(f, g, h)` equals to `run.Hooks(f(g(h())))`.
-func (c *RunClient) Use(hooks ...Hook) {
-	c.hooks.Run = append(c.hooks.Run, hooks...)
-}
-
 // Intercept adds a list of query interceptors to the interceptors stack.
 // A call to `Intercept(f, g, h)` equals to `run.Intercept(f(g(h())))`.
 func (c *RunClient) Intercept(interceptors ...Interceptor) {
 	c.inters.Run = append(c.inters.Run, interceptors...)
-}
-
-// Create returns a builder for creating a Run entity.
-func (c *RunClient) Create() *RunCreate {
-	mutation := newRunMutation(c.config, OpCreate)
-	return &RunCreate{config: c.config, hooks: c.Hooks(), mutation: mutation}
-}
-
-// CreateBulk returns a builder for creating a bulk of Run entities.
-func (c *RunClient) CreateBulk(builders ...*RunCreate) *RunCreateBulk {
-	return &RunCreateBulk{config: c.config, builders: builders}
-}
-
-// MapCreateBulk creates a bulk creation builder from the given slice. For each item in the slice, the function creates
-// a builder and applies setFunc on it.
-func (c *RunClient) MapCreateBulk(slice any, setFunc func(*RunCreate, int)) *RunCreateBulk {
-	rv := reflect.ValueOf(slice)
-	if rv.Kind() != reflect.Slice {
-		return &RunCreateBulk{err: fmt.Errorf("calling to RunClient.MapCreateBulk with wrong type %T, need slice", slice)}
-	}
-	builders := make([]*RunCreate, rv.Len())
-	for i := 0; i < rv.Len(); i++ {
-		builders[i] = c.Create()
-		setFunc(builders[i], i)
-	}
-	return &RunCreateBulk{config: c.config, builders: builders}
-}
-
-// Update returns an update builder for Run.
-func (c *RunClient) Update() *RunUpdate {
-	mutation := newRunMutation(c.config, OpUpdate)
-	return &RunUpdate{config: c.config, hooks: c.Hooks(), mutation: mutation}
-}
-
-// UpdateOne returns an update builder for the given entity.
-func (c *RunClient) UpdateOne(_m *Run) *RunUpdateOne {
-	mutation := newRunMutation(c.config, OpUpdateOne, withRun(_m))
-	return &RunUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
-}
-
-// UpdateOneID returns an update builder for the given id.
-func (c *RunClient) UpdateOneID(id string) *RunUpdateOne {
-	mutation := newRunMutation(c.config, OpUpdateOne, withRunID(id))
-	return &RunUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
-}
-
-// Delete returns a delete builder for Run.
-func (c *RunClient) Delete() *RunDelete {
-	mutation := newRunMutation(c.config, OpDelete)
-	return &RunDelete{config: c.config, hooks: c.Hooks(), mutation: mutation}
-}
-
-// DeleteOne returns a builder for deleting the given entity.
-func (c *RunClient) DeleteOne(_m *Run) *RunDeleteOne {
-	return c.DeleteOneID(_m.ID)
-}
-
-// DeleteOneID returns a builder for deleting the given entity by its id.
-func (c *RunClient) DeleteOneID(id string) *RunDeleteOne {
-	builder := c.Delete().Where(run.ID(id))
-	builder.mutation.id = &id
-	builder.mutation.op = OpDeleteOne
-	return &RunDeleteOne{builder}
 }
 
 // Query returns a query builder for Run.
@@ -3607,29 +1517,9 @@ func (c *RunClient) GetX(ctx context.Context, id string) *Run {
 	return obj
 }
 
-// Hooks returns the client hooks.
-func (c *RunClient) Hooks() []Hook {
-	return c.hooks.Run
-}
-
 // Interceptors returns the client interceptors.
 func (c *RunClient) Interceptors() []Interceptor {
 	return c.inters.Run
-}
-
-func (c *RunClient) mutate(ctx context.Context, m *RunMutation) (Value, error) {
-	switch m.Op() {
-	case OpCreate:
-		return (&RunCreate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
-	case OpUpdate:
-		return (&RunUpdate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
-	case OpUpdateOne:
-		return (&RunUpdateOne{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
-	case OpDelete, OpDeleteOne:
-		return (&RunDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
-	default:
-		return nil, fmt.Errorf("ent: unknown Run mutation op: %q", m.Op())
-	}
 }
 
 // SessionClient is a client for the Session schema.
@@ -3642,79 +1532,10 @@ func NewSessionClient(c config) *SessionClient {
 	return &SessionClient{config: c}
 }
 
-// Use adds a list of mutation hooks to the hooks stack.
-// A call to `Use(f, g, h)` equals to `session.Hooks(f(g(h())))`.
-func (c *SessionClient) Use(hooks ...Hook) {
-	c.hooks.Session = append(c.hooks.Session, hooks...)
-}
-
 // Intercept adds a list of query interceptors to the interceptors stack.
 // A call to `Intercept(f, g, h)` equals to `session.Intercept(f(g(h())))`.
 func (c *SessionClient) Intercept(interceptors ...Interceptor) {
 	c.inters.Session = append(c.inters.Session, interceptors...)
-}
-
-// Create returns a builder for creating a Session entity.
-func (c *SessionClient) Create() *SessionCreate {
-	mutation := newSessionMutation(c.config, OpCreate)
-	return &SessionCreate{config: c.config, hooks: c.Hooks(), mutation: mutation}
-}
-
-// CreateBulk returns a builder for creating a bulk of Session entities.
-func (c *SessionClient) CreateBulk(builders ...*SessionCreate) *SessionCreateBulk {
-	return &SessionCreateBulk{config: c.config, builders: builders}
-}
-
-// MapCreateBulk creates a bulk creation builder from the given slice. For each item in the slice, the function creates
-// a builder and applies setFunc on it.
-func (c *SessionClient) MapCreateBulk(slice any, setFunc func(*SessionCreate, int)) *SessionCreateBulk {
-	rv := reflect.ValueOf(slice)
-	if rv.Kind() != reflect.Slice {
-		return &SessionCreateBulk{err: fmt.Errorf("calling to SessionClient.MapCreateBulk with wrong type %T, need slice", slice)}
-	}
-	builders := make([]*SessionCreate, rv.Len())
-	for i := 0; i < rv.Len(); i++ {
-		builders[i] = c.Create()
-		setFunc(builders[i], i)
-	}
-	return &SessionCreateBulk{config: c.config, builders: builders}
-}
-
-// Update returns an update builder for Session.
-func (c *SessionClient) Update() *SessionUpdate {
-	mutation := newSessionMutation(c.config, OpUpdate)
-	return &SessionUpdate{config: c.config, hooks: c.Hooks(), mutation: mutation}
-}
-
-// UpdateOne returns an update builder for the given entity.
-func (c *SessionClient) UpdateOne(_m *Session) *SessionUpdateOne {
-	mutation := newSessionMutation(c.config, OpUpdateOne, withSession(_m))
-	return &SessionUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
-}
-
-// UpdateOneID returns an update builder for the given id.
-func (c *SessionClient) UpdateOneID(id string) *SessionUpdateOne {
-	mutation := newSessionMutation(c.config, OpUpdateOne, withSessionID(id))
-	return &SessionUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
-}
-
-// Delete returns a delete builder for Session.
-func (c *SessionClient) Delete() *SessionDelete {
-	mutation := newSessionMutation(c.config, OpDelete)
-	return &SessionDelete{config: c.config, hooks: c.Hooks(), mutation: mutation}
-}
-
-// DeleteOne returns a builder for deleting the given entity.
-func (c *SessionClient) DeleteOne(_m *Session) *SessionDeleteOne {
-	return c.DeleteOneID(_m.ID)
-}
-
-// DeleteOneID returns a builder for deleting the given entity by its id.
-func (c *SessionClient) DeleteOneID(id string) *SessionDeleteOne {
-	builder := c.Delete().Where(session.ID(id))
-	builder.mutation.id = &id
-	builder.mutation.op = OpDeleteOne
-	return &SessionDeleteOne{builder}
 }
 
 // Query returns a query builder for Session.
@@ -3740,29 +1561,9 @@ func (c *SessionClient) GetX(ctx context.Context, id string) *Session {
 	return obj
 }
 
-// Hooks returns the client hooks.
-func (c *SessionClient) Hooks() []Hook {
-	return c.hooks.Session
-}
-
 // Interceptors returns the client interceptors.
 func (c *SessionClient) Interceptors() []Interceptor {
 	return c.inters.Session
-}
-
-func (c *SessionClient) mutate(ctx context.Context, m *SessionMutation) (Value, error) {
-	switch m.Op() {
-	case OpCreate:
-		return (&SessionCreate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
-	case OpUpdate:
-		return (&SessionUpdate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
-	case OpUpdateOne:
-		return (&SessionUpdateOne{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
-	case OpDelete, OpDeleteOne:
-		return (&SessionDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
-	default:
-		return nil, fmt.Errorf("ent: unknown Session mutation op: %q", m.Op())
-	}
 }
 
 // TokenClient is a client for the Token schema.
@@ -3775,79 +1576,10 @@ func NewTokenClient(c config) *TokenClient {
 	return &TokenClient{config: c}
 }
 
-// Use adds a list of mutation hooks to the hooks stack.
-// A call to `Use(f, g, h)` equals to `token.Hooks(f(g(h())))`.
-func (c *TokenClient) Use(hooks ...Hook) {
-	c.hooks.Token = append(c.hooks.Token, hooks...)
-}
-
 // Intercept adds a list of query interceptors to the interceptors stack.
 // A call to `Intercept(f, g, h)` equals to `token.Intercept(f(g(h())))`.
 func (c *TokenClient) Intercept(interceptors ...Interceptor) {
 	c.inters.Token = append(c.inters.Token, interceptors...)
-}
-
-// Create returns a builder for creating a Token entity.
-func (c *TokenClient) Create() *TokenCreate {
-	mutation := newTokenMutation(c.config, OpCreate)
-	return &TokenCreate{config: c.config, hooks: c.Hooks(), mutation: mutation}
-}
-
-// CreateBulk returns a builder for creating a bulk of Token entities.
-func (c *TokenClient) CreateBulk(builders ...*TokenCreate) *TokenCreateBulk {
-	return &TokenCreateBulk{config: c.config, builders: builders}
-}
-
-// MapCreateBulk creates a bulk creation builder from the given slice. For each item in the slice, the function creates
-// a builder and applies setFunc on it.
-func (c *TokenClient) MapCreateBulk(slice any, setFunc func(*TokenCreate, int)) *TokenCreateBulk {
-	rv := reflect.ValueOf(slice)
-	if rv.Kind() != reflect.Slice {
-		return &TokenCreateBulk{err: fmt.Errorf("calling to TokenClient.MapCreateBulk with wrong type %T, need slice", slice)}
-	}
-	builders := make([]*TokenCreate, rv.Len())
-	for i := 0; i < rv.Len(); i++ {
-		builders[i] = c.Create()
-		setFunc(builders[i], i)
-	}
-	return &TokenCreateBulk{config: c.config, builders: builders}
-}
-
-// Update returns an update builder for Token.
-func (c *TokenClient) Update() *TokenUpdate {
-	mutation := newTokenMutation(c.config, OpUpdate)
-	return &TokenUpdate{config: c.config, hooks: c.Hooks(), mutation: mutation}
-}
-
-// UpdateOne returns an update builder for the given entity.
-func (c *TokenClient) UpdateOne(_m *Token) *TokenUpdateOne {
-	mutation := newTokenMutation(c.config, OpUpdateOne, withToken(_m))
-	return &TokenUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
-}
-
-// UpdateOneID returns an update builder for the given id.
-func (c *TokenClient) UpdateOneID(id string) *TokenUpdateOne {
-	mutation := newTokenMutation(c.config, OpUpdateOne, withTokenID(id))
-	return &TokenUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
-}
-
-// Delete returns a delete builder for Token.
-func (c *TokenClient) Delete() *TokenDelete {
-	mutation := newTokenMutation(c.config, OpDelete)
-	return &TokenDelete{config: c.config, hooks: c.Hooks(), mutation: mutation}
-}
-
-// DeleteOne returns a builder for deleting the given entity.
-func (c *TokenClient) DeleteOne(_m *Token) *TokenDeleteOne {
-	return c.DeleteOneID(_m.ID)
-}
-
-// DeleteOneID returns a builder for deleting the given entity by its id.
-func (c *TokenClient) DeleteOneID(id string) *TokenDeleteOne {
-	builder := c.Delete().Where(token.ID(id))
-	builder.mutation.id = &id
-	builder.mutation.op = OpDeleteOne
-	return &TokenDeleteOne{builder}
 }
 
 // Query returns a query builder for Token.
@@ -3873,29 +1605,9 @@ func (c *TokenClient) GetX(ctx context.Context, id string) *Token {
 	return obj
 }
 
-// Hooks returns the client hooks.
-func (c *TokenClient) Hooks() []Hook {
-	return c.hooks.Token
-}
-
 // Interceptors returns the client interceptors.
 func (c *TokenClient) Interceptors() []Interceptor {
 	return c.inters.Token
-}
-
-func (c *TokenClient) mutate(ctx context.Context, m *TokenMutation) (Value, error) {
-	switch m.Op() {
-	case OpCreate:
-		return (&TokenCreate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
-	case OpUpdate:
-		return (&TokenUpdate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
-	case OpUpdateOne:
-		return (&TokenUpdateOne{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
-	case OpDelete, OpDeleteOne:
-		return (&TokenDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
-	default:
-		return nil, fmt.Errorf("ent: unknown Token mutation op: %q", m.Op())
-	}
 }
 
 // WorkOrderClient is a client for the WorkOrder schema.
@@ -3908,79 +1620,10 @@ func NewWorkOrderClient(c config) *WorkOrderClient {
 	return &WorkOrderClient{config: c}
 }
 
-// Use adds a list of mutation hooks to the hooks stack.
-// A call to `Use(f, g, h)` equals to `workorder.Hooks(f(g(h())))`.
-func (c *WorkOrderClient) Use(hooks ...Hook) {
-	c.hooks.WorkOrder = append(c.hooks.WorkOrder, hooks...)
-}
-
 // Intercept adds a list of query interceptors to the interceptors stack.
 // A call to `Intercept(f, g, h)` equals to `workorder.Intercept(f(g(h())))`.
 func (c *WorkOrderClient) Intercept(interceptors ...Interceptor) {
 	c.inters.WorkOrder = append(c.inters.WorkOrder, interceptors...)
-}
-
-// Create returns a builder for creating a WorkOrder entity.
-func (c *WorkOrderClient) Create() *WorkOrderCreate {
-	mutation := newWorkOrderMutation(c.config, OpCreate)
-	return &WorkOrderCreate{config: c.config, hooks: c.Hooks(), mutation: mutation}
-}
-
-// CreateBulk returns a builder for creating a bulk of WorkOrder entities.
-func (c *WorkOrderClient) CreateBulk(builders ...*WorkOrderCreate) *WorkOrderCreateBulk {
-	return &WorkOrderCreateBulk{config: c.config, builders: builders}
-}
-
-// MapCreateBulk creates a bulk creation builder from the given slice. For each item in the slice, the function creates
-// a builder and applies setFunc on it.
-func (c *WorkOrderClient) MapCreateBulk(slice any, setFunc func(*WorkOrderCreate, int)) *WorkOrderCreateBulk {
-	rv := reflect.ValueOf(slice)
-	if rv.Kind() != reflect.Slice {
-		return &WorkOrderCreateBulk{err: fmt.Errorf("calling to WorkOrderClient.MapCreateBulk with wrong type %T, need slice", slice)}
-	}
-	builders := make([]*WorkOrderCreate, rv.Len())
-	for i := 0; i < rv.Len(); i++ {
-		builders[i] = c.Create()
-		setFunc(builders[i], i)
-	}
-	return &WorkOrderCreateBulk{config: c.config, builders: builders}
-}
-
-// Update returns an update builder for WorkOrder.
-func (c *WorkOrderClient) Update() *WorkOrderUpdate {
-	mutation := newWorkOrderMutation(c.config, OpUpdate)
-	return &WorkOrderUpdate{config: c.config, hooks: c.Hooks(), mutation: mutation}
-}
-
-// UpdateOne returns an update builder for the given entity.
-func (c *WorkOrderClient) UpdateOne(_m *WorkOrder) *WorkOrderUpdateOne {
-	mutation := newWorkOrderMutation(c.config, OpUpdateOne, withWorkOrder(_m))
-	return &WorkOrderUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
-}
-
-// UpdateOneID returns an update builder for the given id.
-func (c *WorkOrderClient) UpdateOneID(id string) *WorkOrderUpdateOne {
-	mutation := newWorkOrderMutation(c.config, OpUpdateOne, withWorkOrderID(id))
-	return &WorkOrderUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
-}
-
-// Delete returns a delete builder for WorkOrder.
-func (c *WorkOrderClient) Delete() *WorkOrderDelete {
-	mutation := newWorkOrderMutation(c.config, OpDelete)
-	return &WorkOrderDelete{config: c.config, hooks: c.Hooks(), mutation: mutation}
-}
-
-// DeleteOne returns a builder for deleting the given entity.
-func (c *WorkOrderClient) DeleteOne(_m *WorkOrder) *WorkOrderDeleteOne {
-	return c.DeleteOneID(_m.ID)
-}
-
-// DeleteOneID returns a builder for deleting the given entity by its id.
-func (c *WorkOrderClient) DeleteOneID(id string) *WorkOrderDeleteOne {
-	builder := c.Delete().Where(workorder.ID(id))
-	builder.mutation.id = &id
-	builder.mutation.op = OpDeleteOne
-	return &WorkOrderDeleteOne{builder}
 }
 
 // Query returns a query builder for WorkOrder.
@@ -4006,38 +1649,14 @@ func (c *WorkOrderClient) GetX(ctx context.Context, id string) *WorkOrder {
 	return obj
 }
 
-// Hooks returns the client hooks.
-func (c *WorkOrderClient) Hooks() []Hook {
-	return c.hooks.WorkOrder
-}
-
 // Interceptors returns the client interceptors.
 func (c *WorkOrderClient) Interceptors() []Interceptor {
 	return c.inters.WorkOrder
 }
 
-func (c *WorkOrderClient) mutate(ctx context.Context, m *WorkOrderMutation) (Value, error) {
-	switch m.Op() {
-	case OpCreate:
-		return (&WorkOrderCreate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
-	case OpUpdate:
-		return (&WorkOrderUpdate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
-	case OpUpdateOne:
-		return (&WorkOrderUpdateOne{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
-	case OpDelete, OpDeleteOne:
-		return (&WorkOrderDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
-	default:
-		return nil, fmt.Errorf("ent: unknown WorkOrder mutation op: %q", m.Op())
-	}
-}
-
 // hooks and interceptors per client, for fast access.
 type (
 	hooks struct {
-		Alert, Attempt, Brief, Card, Decision, Delivery, Event, Factory, FactoryVersion,
-		FeedEntry, Gauge, IdempotencyKey, InboxEntry, Item, ModelCall, Note,
-		Observation, Permit, Piece, PublicKey, Receipt, Replan, Run, Session, Token,
-		WorkOrder []ent.Hook
 	}
 	inters struct {
 		Alert, Attempt, Brief, Card, Decision, Delivery, Event, Factory, FactoryVersion,

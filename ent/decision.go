@@ -336,13 +336,6 @@ func (_m *Decision) QueryOrder() *WorkOrderQuery {
 	return NewDecisionClient(_m.config).QueryOrder(_m)
 }
 
-// Update returns a builder for updating this Decision.
-// Note that you need to call Decision.Unwrap() before calling this method if this Decision
-// was returned from a transaction, and the transaction was committed or rolled back.
-func (_m *Decision) Update() *DecisionUpdateOne {
-	return NewDecisionClient(_m.config).UpdateOne(_m)
-}
-
 // Unwrap unwraps the Decision entity that was returned from a transaction after it was closed,
 // so that all future queries will be executed through the driver which created the transaction.
 func (_m *Decision) Unwrap() *Decision {

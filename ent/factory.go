@@ -131,13 +131,6 @@ func (_m *Factory) Value(name string) (ent.Value, error) {
 	return _m.selectValues.Get(name)
 }
 
-// Update returns a builder for updating this Factory.
-// Note that you need to call Factory.Unwrap() before calling this method if this Factory
-// was returned from a transaction, and the transaction was committed or rolled back.
-func (_m *Factory) Update() *FactoryUpdateOne {
-	return NewFactoryClient(_m.config).UpdateOne(_m)
-}
-
 // Unwrap unwraps the Factory entity that was returned from a transaction after it was closed,
 // so that all future queries will be executed through the driver which created the transaction.
 func (_m *Factory) Unwrap() *Factory {

@@ -118,13 +118,6 @@ func (_m *FactoryVersion) Value(name string) (ent.Value, error) {
 	return _m.selectValues.Get(name)
 }
 
-// Update returns a builder for updating this FactoryVersion.
-// Note that you need to call FactoryVersion.Unwrap() before calling this method if this FactoryVersion
-// was returned from a transaction, and the transaction was committed or rolled back.
-func (_m *FactoryVersion) Update() *FactoryVersionUpdateOne {
-	return NewFactoryVersionClient(_m.config).UpdateOne(_m)
-}
-
 // Unwrap unwraps the FactoryVersion entity that was returned from a transaction after it was closed,
 // so that all future queries will be executed through the driver which created the transaction.
 func (_m *FactoryVersion) Unwrap() *FactoryVersion {

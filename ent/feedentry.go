@@ -128,13 +128,6 @@ func (_m *FeedEntry) Value(name string) (ent.Value, error) {
 	return _m.selectValues.Get(name)
 }
 
-// Update returns a builder for updating this FeedEntry.
-// Note that you need to call FeedEntry.Unwrap() before calling this method if this FeedEntry
-// was returned from a transaction, and the transaction was committed or rolled back.
-func (_m *FeedEntry) Update() *FeedEntryUpdateOne {
-	return NewFeedEntryClient(_m.config).UpdateOne(_m)
-}
-
 // Unwrap unwraps the FeedEntry entity that was returned from a transaction after it was closed,
 // so that all future queries will be executed through the driver which created the transaction.
 func (_m *FeedEntry) Unwrap() *FeedEntry {

@@ -70,13 +70,6 @@ func (_m *Gauge) Value(name string) (ent.Value, error) {
 	return _m.selectValues.Get(name)
 }
 
-// Update returns a builder for updating this Gauge.
-// Note that you need to call Gauge.Unwrap() before calling this method if this Gauge
-// was returned from a transaction, and the transaction was committed or rolled back.
-func (_m *Gauge) Update() *GaugeUpdateOne {
-	return NewGaugeClient(_m.config).UpdateOne(_m)
-}
-
 // Unwrap unwraps the Gauge entity that was returned from a transaction after it was closed,
 // so that all future queries will be executed through the driver which created the transaction.
 func (_m *Gauge) Unwrap() *Gauge {

@@ -163,13 +163,6 @@ func (_m *InboxEntry) Value(name string) (ent.Value, error) {
 	return _m.selectValues.Get(name)
 }
 
-// Update returns a builder for updating this InboxEntry.
-// Note that you need to call InboxEntry.Unwrap() before calling this method if this InboxEntry
-// was returned from a transaction, and the transaction was committed or rolled back.
-func (_m *InboxEntry) Update() *InboxEntryUpdateOne {
-	return NewInboxEntryClient(_m.config).UpdateOne(_m)
-}
-
 // Unwrap unwraps the InboxEntry entity that was returned from a transaction after it was closed,
 // so that all future queries will be executed through the driver which created the transaction.
 func (_m *InboxEntry) Unwrap() *InboxEntry {

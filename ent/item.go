@@ -253,13 +253,6 @@ func (_m *Item) QueryOrder() *WorkOrderQuery {
 	return NewItemClient(_m.config).QueryOrder(_m)
 }
 
-// Update returns a builder for updating this Item.
-// Note that you need to call Item.Unwrap() before calling this method if this Item
-// was returned from a transaction, and the transaction was committed or rolled back.
-func (_m *Item) Update() *ItemUpdateOne {
-	return NewItemClient(_m.config).UpdateOne(_m)
-}
-
 // Unwrap unwraps the Item entity that was returned from a transaction after it was closed,
 // so that all future queries will be executed through the driver which created the transaction.
 func (_m *Item) Unwrap() *Item {

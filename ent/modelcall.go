@@ -308,13 +308,6 @@ func (_m *ModelCall) QueryRun() *RunQuery {
 	return NewModelCallClient(_m.config).QueryRun(_m)
 }
 
-// Update returns a builder for updating this ModelCall.
-// Note that you need to call ModelCall.Unwrap() before calling this method if this ModelCall
-// was returned from a transaction, and the transaction was committed or rolled back.
-func (_m *ModelCall) Update() *ModelCallUpdateOne {
-	return NewModelCallClient(_m.config).UpdateOne(_m)
-}
-
 // Unwrap unwraps the ModelCall entity that was returned from a transaction after it was closed,
 // so that all future queries will be executed through the driver which created the transaction.
 func (_m *ModelCall) Unwrap() *ModelCall {

@@ -113,13 +113,6 @@ func (_m *Note) Value(name string) (ent.Value, error) {
 	return _m.selectValues.Get(name)
 }
 
-// Update returns a builder for updating this Note.
-// Note that you need to call Note.Unwrap() before calling this method if this Note
-// was returned from a transaction, and the transaction was committed or rolled back.
-func (_m *Note) Update() *NoteUpdateOne {
-	return NewNoteClient(_m.config).UpdateOne(_m)
-}
-
 // Unwrap unwraps the Note entity that was returned from a transaction after it was closed,
 // so that all future queries will be executed through the driver which created the transaction.
 func (_m *Note) Unwrap() *Note {

@@ -129,13 +129,6 @@ func (_m *Observation) QueryRun() *RunQuery {
 	return NewObservationClient(_m.config).QueryRun(_m)
 }
 
-// Update returns a builder for updating this Observation.
-// Note that you need to call Observation.Unwrap() before calling this method if this Observation
-// was returned from a transaction, and the transaction was committed or rolled back.
-func (_m *Observation) Update() *ObservationUpdateOne {
-	return NewObservationClient(_m.config).UpdateOne(_m)
-}
-
 // Unwrap unwraps the Observation entity that was returned from a transaction after it was closed,
 // so that all future queries will be executed through the driver which created the transaction.
 func (_m *Observation) Unwrap() *Observation {

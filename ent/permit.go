@@ -348,13 +348,6 @@ func (_m *Permit) QueryRun() *RunQuery {
 	return NewPermitClient(_m.config).QueryRun(_m)
 }
 
-// Update returns a builder for updating this Permit.
-// Note that you need to call Permit.Unwrap() before calling this method if this Permit
-// was returned from a transaction, and the transaction was committed or rolled back.
-func (_m *Permit) Update() *PermitUpdateOne {
-	return NewPermitClient(_m.config).UpdateOne(_m)
-}
-
 // Unwrap unwraps the Permit entity that was returned from a transaction after it was closed,
 // so that all future queries will be executed through the driver which created the transaction.
 func (_m *Permit) Unwrap() *Permit {

@@ -243,13 +243,6 @@ func (_m *Piece) QueryOrder() *WorkOrderQuery {
 	return NewPieceClient(_m.config).QueryOrder(_m)
 }
 
-// Update returns a builder for updating this Piece.
-// Note that you need to call Piece.Unwrap() before calling this method if this Piece
-// was returned from a transaction, and the transaction was committed or rolled back.
-func (_m *Piece) Update() *PieceUpdateOne {
-	return NewPieceClient(_m.config).UpdateOne(_m)
-}
-
 // Unwrap unwraps the Piece entity that was returned from a transaction after it was closed,
 // so that all future queries will be executed through the driver which created the transaction.
 func (_m *Piece) Unwrap() *Piece {

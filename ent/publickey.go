@@ -81,13 +81,6 @@ func (_m *PublicKey) Value(name string) (ent.Value, error) {
 	return _m.selectValues.Get(name)
 }
 
-// Update returns a builder for updating this PublicKey.
-// Note that you need to call PublicKey.Unwrap() before calling this method if this PublicKey
-// was returned from a transaction, and the transaction was committed or rolled back.
-func (_m *PublicKey) Update() *PublicKeyUpdateOne {
-	return NewPublicKeyClient(_m.config).UpdateOne(_m)
-}
-
 // Unwrap unwraps the PublicKey entity that was returned from a transaction after it was closed,
 // so that all future queries will be executed through the driver which created the transaction.
 func (_m *PublicKey) Unwrap() *PublicKey {

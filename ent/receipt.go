@@ -172,13 +172,6 @@ func (_m *Receipt) QueryPermit() *PermitQuery {
 	return NewReceiptClient(_m.config).QueryPermit(_m)
 }
 
-// Update returns a builder for updating this Receipt.
-// Note that you need to call Receipt.Unwrap() before calling this method if this Receipt
-// was returned from a transaction, and the transaction was committed or rolled back.
-func (_m *Receipt) Update() *ReceiptUpdateOne {
-	return NewReceiptClient(_m.config).UpdateOne(_m)
-}
-
 // Unwrap unwraps the Receipt entity that was returned from a transaction after it was closed,
 // so that all future queries will be executed through the driver which created the transaction.
 func (_m *Receipt) Unwrap() *Receipt {

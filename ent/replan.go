@@ -176,13 +176,6 @@ func (_m *Replan) QueryOrder() *WorkOrderQuery {
 	return NewReplanClient(_m.config).QueryOrder(_m)
 }
 
-// Update returns a builder for updating this Replan.
-// Note that you need to call Replan.Unwrap() before calling this method if this Replan
-// was returned from a transaction, and the transaction was committed or rolled back.
-func (_m *Replan) Update() *ReplanUpdateOne {
-	return NewReplanClient(_m.config).UpdateOne(_m)
-}
-
 // Unwrap unwraps the Replan entity that was returned from a transaction after it was closed,
 // so that all future queries will be executed through the driver which created the transaction.
 func (_m *Replan) Unwrap() *Replan {

@@ -623,13 +623,6 @@ func (_m *Run) Value(name string) (ent.Value, error) {
 	return _m.selectValues.Get(name)
 }
 
-// Update returns a builder for updating this Run.
-// Note that you need to call Run.Unwrap() before calling this method if this Run
-// was returned from a transaction, and the transaction was committed or rolled back.
-func (_m *Run) Update() *RunUpdateOne {
-	return NewRunClient(_m.config).UpdateOne(_m)
-}
-
 // Unwrap unwraps the Run entity that was returned from a transaction after it was closed,
 // so that all future queries will be executed through the driver which created the transaction.
 func (_m *Run) Unwrap() *Run {

@@ -209,13 +209,6 @@ func (_m *WorkOrder) Value(name string) (ent.Value, error) {
 	return _m.selectValues.Get(name)
 }
 
-// Update returns a builder for updating this WorkOrder.
-// Note that you need to call WorkOrder.Unwrap() before calling this method if this WorkOrder
-// was returned from a transaction, and the transaction was committed or rolled back.
-func (_m *WorkOrder) Update() *WorkOrderUpdateOne {
-	return NewWorkOrderClient(_m.config).UpdateOne(_m)
-}
-
 // Unwrap unwraps the WorkOrder entity that was returned from a transaction after it was closed,
 // so that all future queries will be executed through the driver which created the transaction.
 func (_m *WorkOrder) Unwrap() *WorkOrder {

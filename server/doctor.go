@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/andon/andon/internal/spec/definition"
-	"github.com/andon/andon/internal/storage/feed"
+	"github.com/andon/andon/internal/storage/feed/redisrelay"
 	"github.com/andon/andon/internal/storage/store"
 )
 
@@ -38,7 +38,7 @@ func Diagnose(ctx context.Context, config Config) []Finding {
 			if config.RedisURL == "" {
 				return "not used; one replica needs none, and several poll each other once a second", nil
 			}
-			return "answers", feed.CheckRedis(ctx, config.RedisURL)
+			return "answers", redisrelay.Check(ctx, config.RedisURL)
 		}},
 		{"default model", func(context.Context) (string, error) {
 			if config.defaultModel() == definition.RulesModel {

@@ -112,7 +112,7 @@ func (s *Service) keepLease(ctx context.Context, runID string) {
 		}
 		// A failed renewal is tried again; if the lease lapses meanwhile, the next finds the run ended.
 		_ = s.Store.Update(ctx, func(ctx context.Context, tx *store.Tx) error {
-			count, err := tx.Run.Update().Where(entrun.ID(runID), entrun.StatusEQ(domain.RunRunning)).SetLeaseExpiresAt(tx.Now.Add(jobLease)).Save(ctx)
+			count, err := tx.Run.Set(ctx, entrun.FieldLeaseExpiresAt, tx.Now.Add(jobLease), entrun.ID(runID), entrun.StatusEQ(domain.RunRunning))
 			if err == nil {
 				renewed = count
 			}

@@ -44,8 +44,8 @@ func (s *Service) sweepScans(ctx context.Context) error {
 			if err != nil {
 				return err
 			}
-			won, err := tx.Factory.Update().Where(entfactory.ID(row.ID), entfactory.ScanDueAtLTE(tx.Now)).
-				SetScanDueAt(tx.Now.Add(current.Definition.Scan.Every)).Save(ctx)
+			won, err := tx.Factory.Set(ctx, entfactory.FieldScanDueAt, tx.Now.Add(current.Definition.Scan.Every),
+				entfactory.ID(row.ID), entfactory.ScanDueAtLTE(tx.Now))
 			if won > 0 {
 				tx.Enqueue(store.Job{Name: scanJob, Subject: row.Name})
 			}

@@ -23,6 +23,7 @@ import (
 	"github.com/andon/andon/internal/llm"
 	"github.com/andon/andon/internal/storage/evidence"
 	"github.com/andon/andon/internal/storage/feed"
+	"github.com/andon/andon/internal/storage/feed/redisrelay"
 	"github.com/andon/andon/internal/storage/store"
 	"github.com/andon/andon/recovery"
 	"github.com/andon/andon/supervisor"
@@ -69,7 +70,6 @@ type Engine struct {
 	Notify     *notify.Service
 
 	config Config
-	relay  *feed.Relay
 }
 
 // Open migrates the database and wires the services. Nothing runs until [Engine.Run].
@@ -90,7 +90,7 @@ func (e *Engine) wire(ctx context.Context) (err error) {
 	db, bells := e.Store, &feed.Bells{}
 	e.Bells, db.Ringer = bells, bells
 	if e.config.RedisURL != "" {
-		if e.relay, err = feed.NewRelay(bells, e.config.RedisURL, e.config.Logger); err != nil {
+		if bells.Relay, err = redisrelay.New(e.config.RedisURL, e.config.Logger); err != nil {
 			return err
 		}
 	}
@@ -169,8 +169,8 @@ func (e *Engine) Close() error {
 		e.Restore.Close()
 	}
 	var relayErr error
-	if e.relay != nil {
-		relayErr = e.relay.Close()
+	if e.Bells.Relay != nil {
+		relayErr = e.Bells.Relay.Close()
 	}
 	return errors.Join(relayErr, e.Store.Close())
 }

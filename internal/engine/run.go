@@ -22,8 +22,8 @@ const (
 func (e *Engine) Run(ctx context.Context) error {
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error { return e.Hub.Run(ctx) })
-	if e.relay != nil {
-		group.Go(func() error { return e.relay.Run(ctx) })
+	if e.Bells.Relay != nil {
+		group.Go(func() error { return e.Bells.RunRelay(ctx) })
 	}
 	if e.config.Store.ManualJobs {
 		return group.Wait()

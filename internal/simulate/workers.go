@@ -111,7 +111,8 @@ func (s *simulation) keepLease(ctx context.Context, held *shift) error {
 		return nil
 	}
 	return s.engine.Store.Update(ctx, func(ctx context.Context, tx *store.Tx) error {
-		return tx.Run.UpdateOneID(held.run.ID).ClearLeaseExpiresAt().Exec(ctx)
+		_, err := tx.Run.Set(ctx, entrun.FieldLeaseExpiresAt, nil, entrun.ID(held.run.ID))
+		return err
 	})
 }
 

@@ -39,7 +39,7 @@ func (t *Tokens) issuePass(ctx context.Context, link bool) (pass Pass, err error
 	}
 	err = t.db.Update(ctx, func(ctx context.Context, tx *store.Tx) error {
 		pass = addPass(tx, caller.hash, link)
-		_, err := tx.Session.Delete().Where(entsession.ExpiresAtLTE(tx.Now)).Exec(ctx)
+		_, err := tx.Session.Delete(ctx, entsession.ExpiresAtLTE(tx.Now))
 		return err
 	})
 	return pass, err
@@ -64,7 +64,7 @@ func (t *Tokens) FollowLink(ctx context.Context, secret string) (pass Pass, err 
 		return pass, err
 	}
 	err = t.db.Update(ctx, func(ctx context.Context, tx *store.Tx) error {
-		spent, err := tx.Session.Delete().Where(entsession.ID(link.ID)).Exec(ctx)
+		spent, err := tx.Session.Delete(ctx, entsession.ID(link.ID))
 		if err == nil && spent == 0 {
 			return errNoPass(true)
 		}
@@ -96,7 +96,7 @@ func (t *Tokens) EndSession(ctx context.Context) error {
 	}
 	return t.db.Update(ctx, func(ctx context.Context, tx *store.Tx) error {
 		tx.Ring(caller.TokenID)
-		_, err := tx.Session.Delete().Where(entsession.Hash(caller.sessionHash)).Exec(ctx)
+		_, err := tx.Session.Delete(ctx, entsession.Hash(caller.sessionHash))
 		return err
 	})
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/andon/andon/client"
-	"github.com/andon/andon/ent/migrate"
+	"github.com/andon/andon/ent"
 	. "github.com/andon/andon/internal/test/servertest"
 	"github.com/andon/andon/internal/test/testenv"
 )
@@ -138,7 +138,7 @@ func TestNoTableHoldsASecret(t *testing.T) {
 		lease := Must(w.ClaimRun(t.Context(), client.RunClaimInput{Factory: "shop", Queue: "writer", IdempotencyKey: "once"}))(t)
 
 		var stored []byte
-		for _, table := range migrate.Tables {
+		for _, table := range ent.Tables {
 			rows := Must(w.Server.Engine().Store.Read.QueryContext(t.Context(), "SELECT * FROM "+table.Name))(t)
 			cells := make([]any, len(Must(rows.Columns())(t)))
 			for rows.Next() {

@@ -73,7 +73,7 @@ func Prune(ctx context.Context, db *store.Store, keep time.Duration) error {
 			return err
 		}
 		err = db.Update(ctx, func(ctx context.Context, tx *store.Tx) error {
-			_, err := tx.IdempotencyKey.Delete().Where(idempotencykey.IDIn(old...)).Exec(ctx)
+			_, err := tx.IdempotencyKey.Delete(ctx, idempotencykey.IDIn(old...))
 			return err
 		})
 		if err != nil {

@@ -90,7 +90,7 @@ func renewAll(ctx context.Context, tx *store.Tx) error {
 		return err
 	}
 	for _, term := range terms {
-		if err := tx.Run.Update().Where(entrun.LeaseExpiresAtNotNil(), entrun.LeaseTerm(term)).SetLeaseExpiresAt(tx.Now.Add(term)).Exec(ctx); err != nil {
+		if _, err := tx.Run.Set(ctx, entrun.FieldLeaseExpiresAt, tx.Now.Add(term), entrun.LeaseExpiresAtNotNil(), entrun.LeaseTerm(term)); err != nil {
 			return err
 		}
 	}

@@ -8,9 +8,9 @@ import (
 	"fmt"
 	"time"
 
-	"entgo.io/ent/dialect/sql/schema"
 	"entgo.io/ent/schema/field"
 
+	"github.com/andon/andon/ent"
 	"github.com/andon/andon/internal/storage/store"
 )
 
@@ -26,7 +26,7 @@ type cell interface {
 // scanner has a cell for each column.
 type scanner []any
 
-func newScanner(columns []*schema.Column) (scanner, error) {
+func newScanner(columns []ent.Column) (scanner, error) {
 	cells := make(scanner, len(columns))
 	for i, column := range columns {
 		switch kind := column.Type; {

@@ -8,41 +8,41 @@ import (
 	"slices"
 	"strings"
 
-	"entgo.io/ent/dialect/sql/schema"
 	"github.com/lib/pq"
 
-	"github.com/andon/andon/ent/migrate"
+	"github.com/andon/andon/ent"
 )
 
 // table is one of the tables that ent declares.
-type table struct{ *schema.Table }
+type table ent.Table
 
 // ownersFirst lists every table after those that its foreign keys point to.
 func ownersFirst() []table {
 	var (
 		sorted []table
-		seen   = map[*schema.Table]bool{}
-		visit  func(*schema.Table)
+		visit  func(name string)
 	)
-	visit = func(t *schema.Table) {
-		if seen[t] {
+	visit = func(name string) {
+		if slices.ContainsFunc(sorted, func(t table) bool { return t.Name == name }) {
 			return
 		}
-		seen[t] = true
-		for _, key := range t.ForeignKeys {
-			visit(key.RefTable)
+		t := ent.Tables[tableIndex(name)]
+		for _, owner := range t.Owners {
+			visit(owner)
 		}
-		sorted = append(sorted, table{t})
+		sorted = append(sorted, table(t))
 	}
-	for _, t := range migrate.Tables {
-		visit(t)
+	for _, t := range ent.Tables {
+		visit(t.Name)
 	}
 	return sorted
 }
 
-func unknownTable(name string) bool {
-	return !slices.ContainsFunc(migrate.Tables, func(t *schema.Table) bool { return t.Name == name })
+func tableIndex(name string) int {
+	return slices.IndexFunc(ent.Tables, func(t ent.Table) bool { return t.Name == name })
 }
+
+func unknownTable(name string) bool { return tableIndex(name) < 0 }
 
 func (t table) quoted() string { return pq.QuoteIdentifier(t.Name) }
 
@@ -93,7 +93,7 @@ func (t table) matchColumns(ctx context.Context, from *sql.Tx) error {
 }
 
 func (t table) declares(name string) bool {
-	return slices.ContainsFunc(t.Columns, func(column *schema.Column) bool { return column.Name == name })
+	return slices.ContainsFunc(t.Columns, func(column ent.Column) bool { return column.Name == name })
 }
 
 func (t table) send(ctx context.Context, from, to *sql.Tx) (sent tally, err error) {
@@ -139,7 +139,7 @@ func (t table) read(ctx context.Context, tx *sql.Tx, visit func(row) error) (all
 
 // continueSequence has a generated column go on after the last number that SQLite gave out.
 func (t table) continueSequence(ctx context.Context, from, to *sql.Tx) error {
-	i := slices.IndexFunc(t.Columns, func(column *schema.Column) bool { return column.Increment })
+	i := slices.IndexFunc(t.Columns, func(column ent.Column) bool { return column.Increment })
 	if i < 0 {
 		return nil
 	}

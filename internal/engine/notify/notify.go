@@ -168,10 +168,10 @@ func (s *Service) Prune(ctx context.Context) error {
 	}
 	return s.db.Update(ctx, func(ctx context.Context, tx *store.Tx) error {
 		cutoff := tx.Now.Add(-keepFor)
-		_, err := tx.Delivery.Delete().Where(delivery.Or(
+		_, err := tx.Delivery.Delete(ctx, delivery.Or(
 			delivery.And(delivery.DueAtIsNil(), delivery.TriedAtLT(cutoff)),
 			delivery.And(delivery.DueAtLT(cutoff), delivery.ReceiverNotIn(keys...)),
-		)).Exec(ctx)
+		))
 		return err
 	})
 }

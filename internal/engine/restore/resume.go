@@ -161,7 +161,7 @@ func (g *Guard) Resume(ctx context.Context, review Review) error {
 				return err
 			}
 		}
-		_, err = tx.Session.Delete().Exec(ctx)
+		_, err = tx.Session.Delete(ctx)
 		return err
 	})
 	if err != nil {

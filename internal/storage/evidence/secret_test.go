@@ -12,7 +12,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/andon/andon/ent/migrate"
+	"github.com/andon/andon/ent"
 	"github.com/andon/andon/internal/storage/evidence"
 	. "github.com/andon/andon/internal/test/servertest"
 )
@@ -26,7 +26,7 @@ func dump(t *testing.T, w *World) string {
 	}
 	db := Must(sql.Open(driver, source))(t)
 	var cells strings.Builder
-	for _, table := range migrate.Tables {
+	for _, table := range ent.Tables {
 		for _, column := range table.Columns {
 			rows := Must(db.QueryContext(t.Context(), `SELECT "`+column.Name+`" FROM "`+table.Name+`"`))(t)
 			for rows.Next() {

@@ -21,9 +21,10 @@ const (
 // Bells wake goroutines that wait for something to change in the database.
 // The zero value works within one process; a [Relay] joins replicas.
 type Bells struct {
+	Relay Relay
+
 	mu      sync.Mutex
 	waiting map[string]*listeners
-	relay   *Relay
 	// draining ends every Await, present and future.
 	draining atomic.Bool
 }
@@ -38,8 +39,8 @@ type listeners struct {
 // Ring implements store.Ringer. It never blocks.
 func (b *Bells) Ring(bell string) {
 	b.wake(bell)
-	if b.relay != nil && bell != outboxBell {
-		b.relay.send(bell)
+	if b.Relay != nil && bell != outboxBell {
+		b.Relay.Send(bell)
 	}
 }
 

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/andon/andon/internal/storage/feed"
+	"github.com/andon/andon/internal/storage/feed/redisrelay"
 	. "github.com/andon/andon/internal/test/servertest"
 	"github.com/andon/andon/internal/test/testenv"
 )
@@ -50,8 +51,8 @@ func TestRingsCrossRedisAgainAfterItRestarts(t *testing.T) {
 		running     errgroup.Group
 	)
 	for _, bells := range []*feed.Bells{&here, &there} {
-		relay := Must(feed.NewRelay(bells, redis.URL, slog.New(slog.DiscardHandler)))(t)
-		running.Go(func() error { return errors.Join(relay.Run(t.Context()), relay.Close()) })
+		bells.Relay = Must(redisrelay.New(redis.URL, slog.New(slog.DiscardHandler)))(t)
+		running.Go(func() error { return errors.Join(bells.RunRelay(t.Context()), bells.Relay.Close()) })
 	}
 	t.Cleanup(func() { require.NoError(t, running.Wait()) })
 	requireCrossing := func(bell string) {

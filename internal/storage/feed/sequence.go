@@ -99,7 +99,7 @@ func (h *Hub) pruneThrough(ctx context.Context, position int64) error {
 			return err
 		}
 		floor.Reading = max(floor.Reading, position)
-		_, err = tx.FeedEntry.Delete().Where(feedentry.PositionLTE(position)).Exec(ctx)
+		_, err = tx.FeedEntry.Delete(ctx, feedentry.PositionLTE(position))
 		return err
 	})
 }

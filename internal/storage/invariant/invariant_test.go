@@ -9,8 +9,11 @@ import (
 
 	"github.com/andon/andon/client"
 	"github.com/andon/andon/ent"
+	entcard "github.com/andon/andon/ent/card"
 	entdecision "github.com/andon/andon/ent/decision"
 	"github.com/andon/andon/ent/feedentry"
+	"github.com/andon/andon/ent/inboxentry"
+	entpiece "github.com/andon/andon/ent/piece"
 	entrun "github.com/andon/andon/ent/run"
 	"github.com/andon/andon/internal/base/domain"
 	. "github.com/andon/andon/internal/storage/invariant" //nolint:revive // The tests are about its names.
@@ -75,12 +78,14 @@ func fact(breaks Name, detail string, record func(tx *store.Tx, s scene)) damage
 	}}
 }
 
+func changed(_ int, err error) error { return err }
+
 var damages = map[string]damage{
 	"a second decision opens": fact(OneDecision, "opened while", func(tx *store.Tx, s scene) {
 		tx.Record(s.stuck.Card.ID, "decision.opened", store.Data{"decisionId": "decision_2"})
 	}),
 	"a claim is forgotten": {OneDecision, "its claim says otherwise", func(ctx context.Context, tx *store.Tx, s scene) error {
-		return tx.Piece.UpdateOneID(s.stuck.Card.ID).ClearClaim().Exec(ctx)
+		return changed(tx.Piece.Set(ctx, entpiece.FieldClaim, nil, entpiece.ID(s.stuck.Card.ID)))
 	}},
 	"a supervisor is asked past its limit": {WithinLimits, "is turn 2", func(ctx context.Context, tx *store.Tx, _ scene) error {
 		again := *tx.Decision.Query().Where(entdecision.TierEQ(domain.TierWorkflow)).OnlyX(ctx)
@@ -102,19 +107,20 @@ var damages = map[string]damage{
 		}
 	}),
 	"an inbox entry is lost": {NeverStuck, "is not in the inbox", func(ctx context.Context, tx *store.Tx, _ scene) error {
-		return tx.InboxEntry.Update().SetSettledAt(tx.Now).Exec(ctx)
+		return changed(tx.InboxEntry.Set(ctx, inboxentry.FieldSettledAt, tx.Now))
 	}},
 	"a lease is lost": {NeverStuck, "no lease", func(ctx context.Context, tx *store.Tx, s scene) error {
-		return tx.Run.UpdateOneID(s.payer.ID).ClearLeaseExpiresAt().Exec(ctx)
+		return changed(tx.Run.Set(ctx, entrun.FieldLeaseExpiresAt, nil, entrun.ID(s.payer.ID)))
 	}},
 	"a card loses its cause": {NeverStuck, "nothing will move it", func(ctx context.Context, tx *store.Tx, s scene) error {
-		return tx.Card.UpdateOneID(s.stuck.Card.ID).ClearCause().Exec(ctx)
+		return changed(tx.Card.Set(ctx, entcard.FieldCause, nil, entcard.ID(s.stuck.Card.ID)))
 	}},
 	"a permit is claimed again": fact(ClaimedOnce, "claimed again", func(tx *store.Tx, s scene) {
 		tx.Record(s.payer.ID, "permit.claimed", store.Data{"permitId": s.permits[0]})
 	}),
 	"two claims share a once key": {ClaimedOnce, "claimed the once key", func(ctx context.Context, tx *store.Tx, _ scene) error {
-		return tx.Permit.Update().SetHoldsOnce(false).SetOnceDigest("same").Exec(ctx)
+		_, err := tx.ExecContext(ctx, "UPDATE permits SET holds_once = false, once_digest = 'same'")
+		return err
 	}},
 	"a card restarts over a dispatch": fact(NeverRepeated, "card.restarted", func(tx *store.Tx, s scene) {
 		tx.Record(s.payer.Card.ID, "card.restarted", store.Data{"cardId": s.payer.Card.ID})
@@ -123,18 +129,17 @@ var damages = map[string]damage{
 		tx.Record(s.finished.ID, "run.recovered", nil)
 	}),
 	"a row changes with no event": {EvidenceHolds, "its chain says FAILED", func(ctx context.Context, tx *store.Tx, s scene) error {
-		return tx.Run.UpdateOneID(s.stuck.ID).SetStatus(domain.RunCompleted).Exec(ctx)
+		return changed(tx.Run.Set(ctx, entrun.FieldStatus, domain.RunCompleted, entrun.ID(s.stuck.ID)))
 	}},
 	"an event is forged": {EvidenceHolds, "broken chain", func(_ context.Context, tx *store.Tx, s scene) error {
 		tx.Add(&ent.Event{ID: domain.EventID.New(), Subject: s.orderID, Seq: 2, Type: "order.cancelled", Jws: "a.b.c", CreatedAt: tx.Now})
 		return nil
 	}},
 	"a chain loses its end": {EvidenceHolds, "does not end where its row says", func(ctx context.Context, tx *store.Tx, s scene) error {
-		return tx.Run.UpdateOneID(s.stuck.ID).AddChainLength(1).Exec(ctx)
+		return changed(tx.Run.Set(ctx, entrun.FieldChainLength, tx.Run.GetX(ctx, s.stuck.ID).ChainLength+1, entrun.ID(s.stuck.ID)))
 	}},
 	"a feed entry is lost": {FeedIsWhole, "positions", func(ctx context.Context, tx *store.Tx, _ scene) error {
-		_, err := tx.FeedEntry.Delete().Where(feedentry.Position(3)).Exec(ctx)
-		return err
+		return changed(tx.FeedEntry.Delete(ctx, feedentry.Position(3)))
 	}},
 }
 

@@ -9,6 +9,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/andon/andon/ent"
+	"github.com/andon/andon/ent/gauge"
 	"github.com/andon/andon/internal/storage/store"
 	. "github.com/andon/andon/internal/test/servertest"
 )
@@ -37,8 +39,9 @@ func TestOverlappingScopesExcludeEachOther(t *testing.T) {
 			"tally and order":   {tally, scope("order", "")},
 			"name and name":     {name, name},
 		} {
-			require.NoError(t, db.Update(t.Context(), func(ctx context.Context, tx *store.Tx) error {
-				return tx.Gauge.Create().SetID(pair).SetReading(0).Exec(ctx)
+			require.NoError(t, db.Update(t.Context(), func(_ context.Context, tx *store.Tx) error {
+				tx.Add(&ent.Gauge{ID: pair})
+				return nil
 			}))
 			const rounds = 10
 			Race(3, func(i int) string {
@@ -48,7 +51,8 @@ func TestOverlappingScopesExcludeEachOther(t *testing.T) {
 							return err
 						}
 						reading, err := store.Gauge(pair).Read(ctx, tx.Client)
-						return errors.Join(err, tx.Gauge.UpdateOneID(pair).SetReading(reading+1).Exec(ctx))
+						_, setErr := tx.Gauge.Set(ctx, gauge.FieldReading, reading+1, gauge.ID(pair))
+						return errors.Join(err, setErr)
 					})
 					if err != nil {
 						t.Error(err)

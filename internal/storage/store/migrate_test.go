@@ -58,7 +58,7 @@ func TestMigrationsBuildTheDeclaredSchema(t *testing.T) {
 		}
 		missing := missingSQL(t, name, db)
 		if *nextMigration == "" || missing == "" {
-			require.Empty(t, missing, "add a migration: go test ./internal/store -run Migrations -write NAME")
+			require.Empty(t, missing, "add a migration: go test ./internal/storage/store -run Migrations -write NAME")
 			return
 		}
 		existing, err := os.ReadDir(folder)
