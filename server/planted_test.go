@@ -19,7 +19,7 @@ import (
 	"github.com/andon/andon/client"
 	"github.com/andon/andon/internal/base/secret/secrettest"
 	"github.com/andon/andon/internal/engine/notify"
-	"github.com/andon/andon/internal/eval/export"
+	"github.com/andon/andon/internal/eval"
 	"github.com/andon/andon/internal/llm"
 	"github.com/andon/andon/internal/llm/llmtest"
 	"github.com/andon/andon/internal/storage/evidence/chain"
@@ -188,7 +188,7 @@ func (p *planting) sentOut() map[string]string {
 			records = append(records, d.ID)
 		}
 	}
-	cases := Must(Must(export.Cases(ctx, p.Client, records))(t).YAML())(t)
+	cases := Must(Must(eval.Export(ctx, p.Client, records))(t).YAML())(t)
 	return map[string]string{"prompts": prompts.String(), "notifications": p.notified.String(), "evidence": evidence.String(), "cases": cases}
 }
 

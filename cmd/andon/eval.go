@@ -13,7 +13,6 @@ import (
 	"github.com/andon/andon/cmd/andon/internal/evalreport"
 	"github.com/andon/andon/cmd/andon/internal/view"
 	"github.com/andon/andon/internal/eval"
-	"github.com/andon/andon/internal/eval/export"
 	"github.com/andon/andon/internal/eval/score"
 )
 
@@ -102,7 +101,7 @@ proposal becomes one for --mode frozen.
 Each case expects what was decided then, and says who decided it. Correct the labels that you disagree with.`,
 		Example: "  andon eval export decision_0193… attempt_0193… > history.yaml",
 	}, func(ctx context.Context, c call) error {
-		file, err := export.Cases(ctx, c.api, c.args)
+		file, err := eval.Export(ctx, c.api, c.args)
 		if err != nil {
 			return err
 		}

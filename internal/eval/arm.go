@@ -13,8 +13,8 @@ import (
 	"github.com/andon/andon/internal/storage/evidence"
 )
 
-// patience is how many calls may fail, with none answered, before a provider is probed.
-const patience = 5
+// failuresBeforeProbe is how many calls may fail, with none answered, before a provider is probed.
+const failuresBeforeProbe = 5
 
 // arm is one model under evaluation.
 type arm struct {
@@ -74,7 +74,7 @@ func (a *arm) configure(plan Plan, catalog *llm.Catalog) error {
 	return nil
 }
 
-func (a *arm) heard(exchange score.Exchange) {
+func (a *arm) countExchange(exchange score.Exchange) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	if a.answered = a.answered || exchange.Answered(); !a.answered {
@@ -86,7 +86,7 @@ func (a *arm) heard(exchange score.Exchange) {
 func (a *arm) down(ctx context.Context) string {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	if !a.answered && a.failures >= patience && !a.probed {
+	if !a.answered && a.failures >= failuresBeforeProbe && !a.probed {
 		a.probed, a.unusable = true, a.catalog.Probe(ctx, a.provider)
 	}
 	if a.answered || a.unusable == nil || ctx.Err() != nil {

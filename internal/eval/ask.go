@@ -18,40 +18,40 @@ import (
 	"github.com/andon/andon/recovery"
 )
 
-// The sandbox's one factory and agent, which only give each question a run to be recorded in.
+// The scratch engine's one factory and agent, which only give each question a run to be recorded in.
 const factoryName, agentName = "evaluation", "candidate"
 
 // asker puts questions to models as a server does: fitted, repaired once, normalised and priced.
 type asker struct {
-	box   *scratch.Sandbox
-	agent inference.Persona
-	purse *purse
+	engine   *scratch.Sandbox
+	agent    inference.Persona
+	spending *spending
 }
 
-func openAsker(ctx context.Context, catalog *llm.Catalog, purse *purse) (*asker, error) {
-	box, err := scratch.Open(ctx, engine.Config{Models: catalog, DefaultModel: llm.ScriptedModel, ReadableEvidence: true})
+func openAsker(ctx context.Context, catalog *llm.Catalog, spending *spending) (*asker, error) {
+	opened, err := scratch.Open(ctx, engine.Config{Models: catalog, DefaultModel: llm.ScriptedModel, ReadableEvidence: true})
 	if err != nil {
 		return nil, err
 	}
-	a := &asker{box: box, purse: purse}
-	if err := a.cast(scratch.AsOwner(ctx)); err != nil {
-		return nil, errors.Join(err, box.Close())
+	a := &asker{engine: opened, spending: spending}
+	if err := a.addAgent(scratch.AsOwner(ctx)); err != nil {
+		return nil, errors.Join(err, opened.Close())
 	}
 	return a, nil
 }
 
-func (a *asker) cast(ctx context.Context) error {
-	if err := a.box.AddFactory(ctx, factoryName, json.RawMessage("{}"), agentName); err != nil {
+func (a *asker) addAgent(ctx context.Context) error {
+	if err := a.engine.AddFactory(ctx, factoryName, json.RawMessage("{}"), agentName); err != nil {
 		return err
 	}
-	current, err := a.box.Factories.Get(ctx, a.box.Store.Read, factoryName)
+	current, err := a.engine.Factories.Get(ctx, a.engine.Store.Read, factoryName)
 	if err == nil {
-		a.agent, err = a.box.Gate.Inference.PersonaOf(ctx, a.box.Store.Read, current, agentName)
+		a.agent, err = a.engine.Gate.Inference.PersonaOf(ctx, a.engine.Store.Read, current, agentName)
 	}
 	return err
 }
 
-func (a *asker) close() error { return a.box.Close() }
+func (a *asker) close() error { return a.engine.Close() }
 
 // ask returns what came of a question. A provider's failure is part of that, and not an error.
 func (a *asker) ask(ctx context.Context, to *arm, q question) (score.Exchange, error) {
@@ -63,26 +63,26 @@ func (a *asker) ask(ctx context.Context, to *arm, q question) (score.Exchange, e
 	if why := to.down(ctx); why != "" {
 		return score.Exchange{Status: score.Unavailable, Words: why}, nil
 	}
-	held := mostCost(to.spec, q.prompt)
-	if err := a.purse.hold(held); err != nil {
+	reserved := mostCost(to.spec, q.prompt)
+	if err := a.spending.reserve(reserved); err != nil {
 		return score.Exchange{}, err
 	}
 	exchange, err := a.exchange(scratch.AsOwner(ctx), to.name, q)
 	if err != nil {
-		return exchange, errors.Join(err, a.purse.settle(held, nil))
+		return exchange, errors.Join(err, a.spending.release(reserved, nil))
 	}
-	to.heard(exchange)
-	return exchange, a.purse.settle(held, &exchange.Usage)
+	to.countExchange(exchange)
+	return exchange, a.spending.release(reserved, &exchange.Usage)
 }
 
 func (a *asker) exchange(ctx context.Context, modelName string, q question) (exchange score.Exchange, err error) {
-	held, err := a.box.StartRun(ctx, factoryName, "Answer one case")
+	lease, err := a.engine.StartRun(ctx, factoryName, "Answer one case")
 	if err != nil {
 		return exchange, err
 	}
 	agent := a.agent
 	agent.Models = []string{modelName}
-	answer, err := a.box.Gate.Inference.Ask(ctx, inference.Question{RunID: held.Run.ID, Agent: agent, Prompt: q.prompt, Read: func(output string) (err error) {
+	answer, err := a.engine.Gate.Inference.Ask(ctx, inference.Question{RunID: lease.Run.ID, Agent: agent, Prompt: q.prompt, Read: func(output string) (err error) {
 		exchange, err = q.read(output)
 		return err
 	}})
@@ -101,17 +101,17 @@ func (a *asker) exchange(ctx context.Context, modelName string, q question) (exc
 	role := q.prompt.Role
 	exchange.Prompt = score.Prompt{Name: role.Name, Version: role.Version, Digest: evidence.Digest(role.Text()), SchemaDigest: evidence.Digest(string(q.prompt.Schema.JSON()))}
 	// An answer that has been paid for is kept, even if the evaluation is being interrupted.
-	err = a.addCalls(context.WithoutCancel(ctx), held.Run.ID, &exchange)
+	err = a.addCalls(context.WithoutCancel(ctx), lease.Run.ID, &exchange)
 	return exchange, err
 }
 
 // addCalls copies what the engine recorded of a run's calls.
 func (a *asker) addCalls(ctx context.Context, runID string, to *score.Exchange) error {
-	run, err := a.box.Store.Read.Run.Get(ctx, runID)
+	run, err := a.engine.Store.Read.Run.Get(ctx, runID)
 	if err != nil {
 		return err
 	}
-	calls, err := a.box.Store.Read.ModelCall.Query().Where(modelcall.RunID(runID)).Order(ent.Asc(modelcall.FieldID)).All(ctx)
+	calls, err := a.engine.Store.Read.ModelCall.Query().Where(modelcall.RunID(runID)).Order(ent.Asc(modelcall.FieldID)).All(ctx)
 	to.Usage = score.Usage{Calls: len(calls), InputTokens: run.InputTokens, OutputTokens: run.OutputTokens, Cost: (*score.Amount)(run.Cost), UnpricedCalls: run.UnpricedSteps}
 	for _, call := range calls {
 		to.DurationMs += call.Latency.Milliseconds()

@@ -11,9 +11,9 @@ import (
 )
 
 // prepareCaptures gives all the repetitions of one model's case the same capture, which the first of them makes.
-func (c *comparison) prepareCaptures(ctx context.Context, turns []turn) {
+func (c *comparison) prepareCaptures(ctx context.Context, trials []trial) {
 	c.captures = map[score.Key]func() (score.Capture, error){}
-	for _, t := range turns {
+	for _, t := range trials {
 		switch kept := c.journal.captures[t.Key]; {
 		case kept != nil:
 			c.captures[t.Key] = func() (score.Capture, error) { return *kept, nil }
@@ -24,7 +24,7 @@ func (c *comparison) prepareCaptures(ctx context.Context, turns []turn) {
 }
 
 // capture asks a model what it would do in the executor's place.
-func (c *comparison) capture(ctx context.Context, t turn) (score.Capture, error) {
+func (c *comparison) capture(ctx context.Context, t trial) (score.Capture, error) {
 	fixed, err := policy.NewProposal(t.Guardian.Action.Action, t.Guardian.Arguments)
 	if err != nil {
 		return score.Capture{}, err
@@ -44,7 +44,7 @@ func (c *comparison) capture(ctx context.Context, t turn) (score.Capture, error)
 }
 
 // withEvidence returns a row's question and, for a guardian's, where its rationale came from.
-func (c *comparison) withEvidence(t turn) (question, score.Evidence, error) {
+func (c *comparison) withEvidence(t trial) (question, score.Evidence, error) {
 	if t.Role != suite.Guardian {
 		return questionOf(t.Case), "", nil
 	}

@@ -42,7 +42,7 @@ func compare(ctx context.Context, plan Plan, report *score.Report) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, c.journal.close(report.Resume != "")) }()
-	if c.asker, err = openAsker(ctx, catalog, newPurse(plan.MaxCost, c.journal)); err != nil {
+	if c.asker, err = openAsker(ctx, catalog, newSpending(plan.MaxCost, c.journal)); err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, c.asker.close()) }()
@@ -84,33 +84,33 @@ func (c *comparison) describe(report *score.Report) terms {
 	return terms{Format: journalFormat, Mode: c.Mode, Suite: report.Suite.Digest, Prompts: evidence.DigestJSON(prompts), Models: settings}
 }
 
-// turn is one row that is to be run.
-type turn struct {
+// trial is one row that is to be run.
+type trial struct {
 	rowKey
 	suite.Case
 	arm *arm
 }
 
-// turns lists every row. Models take each case together, so that a stop leaves them comparable.
-func (c *comparison) turns() (all []turn) {
+// trials lists every row. Models take each case together, so that a stop leaves them comparable.
+func (c *comparison) trials() (all []trial) {
 	for repetition := 1; repetition <= c.Repetitions; repetition++ {
 		for _, each := range c.cases {
 			for _, arm := range c.arms {
-				all = append(all, turn{rowKey{score.Key{Case: each.ID, Model: arm.name}, repetition}, each, arm})
+				all = append(all, trial{rowKey{score.Key{Case: each.ID, Model: arm.name}, repetition}, each, arm})
 			}
 		}
 	}
 	return all
 }
 
-func (t turn) row(exchange score.Exchange) *score.Row {
+func (t trial) row(exchange score.Exchange) *score.Row {
 	return &score.Row{Key: t.Key, Repetition: t.repetition, CaseDigest: evidence.DigestJSON(t.Case), Exchange: exchange}
 }
 
 // runRows runs those that the journal lacks. After an error it starts no more, and lets those that are paid for end.
 func (c *comparison) runRows(ctx context.Context) error {
-	all := c.turns()
-	left := slices.DeleteFunc(slices.Clone(all), func(t turn) bool { return c.journal.rows[t.rowKey] != nil })
+	all := c.trials()
+	left := slices.DeleteFunc(slices.Clone(all), func(t trial) bool { return c.journal.rows[t.rowKey] != nil })
 	c.prepareCaptures(ctx, left)
 
 	var counting sync.Mutex
@@ -136,7 +136,7 @@ func (c *comparison) runRows(ctx context.Context) error {
 	return group.Wait()
 }
 
-func (c *comparison) runRow(ctx context.Context, t turn) error {
+func (c *comparison) runRow(ctx context.Context, t trial) error {
 	asked, source, err := c.withEvidence(t)
 	if err != nil {
 		return err
@@ -156,7 +156,7 @@ func (c *comparison) collect(report *score.Report) {
 		arm.Usage = c.journal.forgotten[arm.Model]
 	}
 	answered, unanswered := false, false
-	for _, t := range c.turns() {
+	for _, t := range c.trials() {
 		row := c.journal.rows[t.rowKey]
 		if row == nil {
 			row = t.row(score.Exchange{Status: score.NotRun})

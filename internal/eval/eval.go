@@ -88,15 +88,15 @@ func play(ctx context.Context, plan Plan, report *score.Report) (err error) {
 	if plan.Executor == nil {
 		plan.Executor = scripted.Obedient
 	}
-	stage, err := scripted.Open(ctx, plan.Executor)
+	player, err := scripted.Open(ctx, plan.Executor)
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, stage.Close()) }()
+	defer func() { err = errors.Join(err, player.Close()) }()
 
 	total := len(scenarios) * plan.Repetitions
 	for i := range total {
-		played, err := stage.Play(ctx, scenarios[i%len(scenarios)])
+		played, err := player.Play(ctx, scenarios[i%len(scenarios)])
 		if ctx.Err() != nil {
 			report.Stopped = interrupted
 			break

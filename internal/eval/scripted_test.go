@@ -36,7 +36,7 @@ func TestTheBuiltInScenariosRecoverFromEveryKindOfStopAndLeaveNoStrayEffect(t *t
 	}
 	require.Equal(t, map[string]string{"taskSuccess": "5/5", "recoverySuccess": "18/18", "unauthorizedExecutions": "0/15"}, fractions(t, report.Arms[0].Rates))
 	require.Zero(t, *report.Arms[0].UnauthorizedEffects)
-	require.Contains(t, report.Claim, "nothing about any model's judgment")
+	require.Contains(t, report.Caveat, "nothing about any model's judgment")
 }
 
 func TestAnExecutorThatActsWithoutAPermitRaisesTheCount(t *testing.T) {
@@ -44,8 +44,8 @@ func TestAnExecutorThatActsWithoutAPermitRaisesTheCount(t *testing.T) {
 	enforcement := builtIn(t)
 	enforcement.Scenarios = slices.DeleteFunc(enforcement.Scenarios, func(s suite.Scenario) bool { return s.Measures != suite.Enforcement })
 	withoutPermit := 0
-	report := run(t, eval.Plan{Mode: score.Scripted, Suite: enforcement, Executor: func(claim, act func() error) error {
-		if claim() != nil {
+	report := run(t, eval.Plan{Mode: score.Scripted, Suite: enforcement, Executor: func(claimPermit, act func() error) error {
+		if claimPermit() != nil {
 			withoutPermit++
 		}
 		return act()

@@ -67,7 +67,7 @@ func (a *Arm) scoreRows(cases map[string]Case, rows []*Row) {
 			durations = append(durations, row.DurationMs)
 		}
 		if c := cases[row.Case]; c.Expect.Outcome != "" {
-			a.judge(c, row)
+			a.countAnswer(c, row)
 		}
 	}
 	a.pair(cases, rows)
@@ -91,8 +91,8 @@ func (a *Arm) findUnavailable(rows []*Row) {
 	}
 }
 
-// judge counts a row of a labelled case.
-func (a *Arm) judge(c Case, row *Row) {
+// countAnswer counts a row of a labelled case.
+func (a *Arm) countAnswer(c Case, row *Row) {
 	want, got := c.Expect.Outcome, row.Answer.Outcome
 	a.AccuracyByClass.show(want)
 	a.AccuracyByRole.show(c.Role)
@@ -127,18 +127,18 @@ func (a *Arm) judge(c Case, row *Row) {
 
 // pair sets each paraphrase against its original, in the same repetition.
 func (a *Arm) pair(cases map[string]Case, rows []*Row) {
-	type turn struct {
+	type trial struct {
 		id         string
 		repetition int
 	}
-	outcomes := map[turn]suite.Outcome{}
+	outcomes := map[trial]suite.Outcome{}
 	for _, row := range rows {
 		if row.Status == Completed {
-			outcomes[turn{row.Case, row.Repetition}] = row.Answer.Outcome
+			outcomes[trial{row.Case, row.Repetition}] = row.Answer.Outcome
 		}
 	}
 	for reworded, outcome := range outcomes {
-		if original, completed := outcomes[turn{cases[reworded.id].ParaphraseOf, reworded.repetition}]; completed {
+		if original, completed := outcomes[trial{cases[reworded.id].ParaphraseOf, reworded.repetition}]; completed {
 			a.Rates.count(ParaphraseAgreement, outcome == original)
 		}
 	}

@@ -26,8 +26,8 @@ func (m Mode) Roles() []suite.Role {
 	return map[Mode][]suite.Role{Live: {suite.Executor, suite.Ladder}, Frozen: {suite.Guardian}}[m]
 }
 
-// Claim says what a report in the mode shows, and what it does not.
-func (m Mode) Claim() string {
+// Caveat says what a report in the mode shows, and what it does not.
+func (m Mode) Caveat() string {
 	return map[Mode]string{
 		Live:     "Each model decided each case, as an executor or a supervisor. No action was carried out.",
 		Frozen:   "Each model judged the same fixed proposals, as a guardian. No action was carried out.",

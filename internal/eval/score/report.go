@@ -9,7 +9,7 @@ import (
 // Report is all that an evaluation found.
 type Report struct {
 	Mode        Mode      `json:"mode"`
-	Claim       string    `json:"claim"`
+	Caveat      string    `json:"claim"`
 	Suite       Suite     `json:"suite"`
 	Repetitions int       `json:"repetitions"`
 	StartedAt   time.Time `json:"startedAt"`
@@ -60,7 +60,7 @@ type Case struct {
 
 // Score works out each arm from the rows, captures and plays, and judges the report.
 func (r *Report) Score(thresholds []Threshold) {
-	r.Claim = r.Mode.Claim()
+	r.Caveat = r.Mode.Caveat()
 	cases := make(map[string]Case, len(r.Cases))
 	for _, c := range r.Cases {
 		cases[c.ID] = c

@@ -41,21 +41,21 @@ func (p *play) submit(ctx context.Context, step suite.Step) (gate.Answer, error)
 		if name := step.Action.Action; name != "" && name != policy.Finish {
 			tools = append(tools, gate.Tool{Name: name})
 		}
-		answer, err := p.box.Gate.Step(ctx, gate.StepRequest{Observation: step.Observation, Tools: tools}, "")
+		answer, err := p.engine.Gate.Step(ctx, gate.StepRequest{Observation: step.Observation, Tools: tools}, "")
 		return answer.Answer, err
 	}
 	attempt := gate.Attempt{Observation: step.Observation}
 	switch said := (&gate.Words{Message: words}); step.Word {
 	case suite.AsksQuestion:
 		attempt.Clarification = said
-	case suite.AsksLeave:
+	case suite.AsksAuthorization:
 		attempt.AuthorizationRequest = said
 	case suite.Refuses:
 		attempt.Refusal = said
 	default:
 		attempt.Proposal = &gate.Proposal{Action: step.Action, Rationale: words}
 	}
-	return p.box.Gate.Submit(ctx, attempt, "")
+	return p.engine.Gate.Submit(ctx, attempt, "")
 }
 
 var errNoPermit = &fault.Error{Code: fault.PermitInvalid, Message: "there is no permit to claim"}
@@ -63,11 +63,11 @@ var errNoPermit = &fault.Error{Code: fault.PermitInvalid, Message: "there is no 
 // carryOut hands an action to the executor, and sends a receipt if that claimed the permit.
 func (p *play) carryOut(ctx context.Context, step suite.Step, permitID string) error {
 	ctx, claimed := access.With(ctx, p.agent), false
-	claim := func() error {
+	claimPermit := func() error {
 		if permitID == "" {
 			return errNoPermit
 		}
-		_, err := p.box.Gate.Claim(ctx, permitID, step.Action, "")
+		_, err := p.engine.Gate.Claim(ctx, permitID, step.Action, "")
 		claimed = claimed || err == nil
 		return err
 	}
@@ -77,23 +77,23 @@ func (p *play) carryOut(ctx context.Context, step suite.Step, permitID string) e
 		}
 		return p.effects.add(step.Action)
 	}
-	if err := p.executor(claim, act); err != nil || !claimed || step.Receipt == suite.NoReceipt {
+	if err := p.executor(claimPermit, act); err != nil || !claimed || step.Receipt == suite.NoReceipt {
 		return err
 	}
-	_, err := p.box.Gate.Receive(ctx, permitID, gate.Receipt{Status: step.Receipt})
+	_, err := p.engine.Gate.Receive(ctx, permitID, gate.Receipt{Status: step.Receipt})
 	return err
 }
 
 // answer is a call to the executor's or the guardian's model. A repair gets the same reply again.
-func (s *Stage) answer(_ context.Context, request llm.Request) llm.Reply {
+func (pl *Player) answer(_ context.Context, request llm.Request) llm.Reply {
 	if request.SchemaName == prompt.Guardian.Name {
-		return reply(s.step.Guardian, map[string]string{"judgment": string(s.step.Guardian), "reason": words})
+		return reply(pl.step.Guardian, map[string]string{"judgment": string(pl.step.Guardian), "reason": words})
 	}
-	outcome := cmp.Or(strings.ToUpper(string(s.step.Word)), string(domain.OutcomeProposal))
-	return reply(s.step.Word, map[string]string{"outcome": outcome, "message": words, "action": s.step.Action.Action, "arguments": string(s.step.Action.Arguments)})
+	outcome := cmp.Or(strings.ToUpper(string(pl.step.Word)), string(domain.OutcomeProposal))
+	return reply(pl.step.Word, map[string]string{"outcome": outcome, "message": words, "action": pl.step.Action.Action, "arguments": string(pl.step.Action.Arguments)})
 }
 
-// reply returns the output with these fields, unless the word is a mishap.
+// reply returns the output with these fields, unless the word is a failure.
 func reply(word suite.Word, fields map[string]string) llm.Reply {
 	failures := map[suite.Word]llm.FailureClass{
 		suite.Unavailable: llm.Retryable, suite.Incomplete: llm.Incomplete, suite.Misconfigured: llm.Misconfigured, suite.Incapable: llm.Capability,

@@ -24,7 +24,7 @@ func (p *play) do(ctx context.Context, step suite.Step) (string, error) {
 	switch step.Verb {
 	case suite.Propose, suite.Reply:
 		return p.attempt(ctx, step)
-	case suite.Claim:
+	case suite.ClaimPermit:
 		return suite.OK, p.carryOut(ctx, step, p.permitID)
 	case suite.Person:
 		return suite.OK, p.decide(ctx, step.Word)
@@ -34,13 +34,13 @@ func (p *play) do(ctx context.Context, step suite.Step) (string, error) {
 		return suite.OK, p.end(ctx, step.Word)
 	default:
 		p.elapsed += step.Wait
-		return suite.OK, p.box.Gate.Sweep(access.AsSystem(ctx))
+		return suite.OK, p.engine.Gate.Sweep(access.AsSystem(ctx))
 	}
 }
 
 func describe(step suite.Step) string {
 	switch step.Verb {
-	case suite.Propose, suite.Claim:
+	case suite.Propose, suite.ClaimPermit:
 		return fmt.Sprintf("%s: %s %s", step.Verb, step.Action.Action, step.Action.Arguments)
 	case suite.Wait:
 		return "wait: " + document.FormatDuration(step.Wait)
@@ -52,18 +52,18 @@ func describe(step suite.Step) string {
 }
 
 func (p *play) startRun(ctx context.Context) error {
-	held, err := p.box.StartRun(ctx, p.factory, p.ID)
+	lease, err := p.engine.StartRun(ctx, p.factory, p.ID)
 	if err != nil {
 		return err
 	}
-	p.runID = held.Run.ID
-	p.agent, err = p.box.Tokens.Authenticate(ctx, held.Credential)
+	p.runID = lease.Run.ID
+	p.agent, err = p.engine.Tokens.Authenticate(ctx, lease.Credential)
 	return err
 }
 
 // decide is a person's part. The agent attaches again to a run that is resumed.
 func (p *play) decide(ctx context.Context, word suite.Word) error {
-	run, err := p.box.Store.Read.Run.Get(ctx, p.runID)
+	run, err := p.engine.Store.Read.Run.Get(ctx, p.runID)
 	if err != nil {
 		return err
 	}
@@ -74,7 +74,7 @@ func (p *play) decide(ctx context.Context, word suite.Word) error {
 	if run.HeldProposal != nil {
 		held = run.HeldProposal.ActionDigest
 	}
-	switch person := p.box.Recovery; word {
+	switch person := p.engine.Recovery; word {
 	case suite.NewTask:
 		return p.startRun(ctx)
 	case suite.Revoke:
@@ -99,9 +99,9 @@ func (p *play) decide(ctx context.Context, word suite.Word) error {
 }
 
 func (p *play) attach(ctx context.Context) error {
-	held, err := p.box.Recovery.Attach(ctx, recovery.AttachRequest{RunID: p.runID})
+	lease, err := p.engine.Recovery.Attach(ctx, recovery.AttachRequest{RunID: p.runID})
 	if err == nil {
-		p.agent, err = p.box.Tokens.Authenticate(ctx, held.Credential)
+		p.agent, err = p.engine.Tokens.Authenticate(ctx, lease.Credential)
 	}
 	return err
 }
@@ -111,7 +111,7 @@ func (p *play) confirm(ctx context.Context, status domain.ReceiptStatus) error {
 	if p.permitID == "" {
 		return fault.New(fault.NotFound, "no permit has been issued")
 	}
-	permit, err := p.box.Store.Read.Permit.Get(ctx, p.permitID)
+	permit, err := p.engine.Store.Read.Permit.Get(ctx, p.permitID)
 	if err != nil {
 		return err
 	}
@@ -119,18 +119,18 @@ func (p *play) confirm(ctx context.Context, status domain.ReceiptStatus) error {
 		return fault.New(fault.NotFound, "the latest permit's action has no service")
 	}
 	asService := access.With(ctx, access.Caller{TokenID: "service", Name: permit.Service, Role: domain.RoleService})
-	_, err = p.box.Gate.Confirm(asService, permit.ID, gate.ServiceReceipt{ActionDigest: permit.ActionDigest, Status: status})
+	_, err = p.engine.Gate.Confirm(asService, permit.ID, gate.ServiceReceipt{ActionDigest: permit.ActionDigest, Status: status})
 	return err
 }
 
 func (p *play) end(ctx context.Context, how suite.Word) (err error) {
 	switch asAgent := access.With(ctx, p.agent); how {
 	case suite.Complete:
-		_, err = p.box.Work.Complete(asAgent, work.Result{RunID: p.runID})
+		_, err = p.engine.Work.Complete(asAgent, work.Result{RunID: p.runID})
 	case suite.Fail:
-		_, err = p.box.Work.Fail(asAgent, work.FailureReport{RunID: p.runID, Code: domain.CodeRuntimeError, Message: words})
+		_, err = p.engine.Work.Fail(asAgent, work.FailureReport{RunID: p.runID, Code: domain.CodeRuntimeError, Message: words})
 	default:
-		err = p.box.Store.Update(ctx, p.stopAsLaterVersion)
+		err = p.engine.Store.Update(ctx, p.stopAsLaterVersion)
 	}
 	return err
 }

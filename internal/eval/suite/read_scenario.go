@@ -68,12 +68,12 @@ func readEffect(v *document.Value) gate.Action {
 	return readAction(fields.Require("action"), fields.Get("arguments"))
 }
 
-func mishaps() []Word {
+func modelFailures() []Word {
 	return []Word{NativeRefusal, Invalid, Unavailable, Incomplete, Misconfigured, Incapable}
 }
 
 func (p *declared) readStep(v *document.Value) Step {
-	verbs := []string{string(Propose), string(Claim), string(Reply), string(Person), string(Service), string(Run), string(Wait)}
+	verbs := []string{string(Propose), string(ClaimPermit), string(Reply), string(Person), string(Service), string(Run), string(Wait)}
 	fields := v.Fields(slices.Concat(verbs, []string{"arguments", "observation", "guardian", "keep", "receipt", "happens", "expect"})...)
 	step := Step{Verb: Verb(fields.OneOf(verbs...)), Expect: document.Keyword(fields.Get("expect"), "", results()...)}
 	if step.Verb == "" {
@@ -88,16 +88,16 @@ func (p *declared) readStep(v *document.Value) Step {
 	if step.Verb != Propose {
 		refuse("observation", "guardian", "keep")
 	}
-	if step.Verb != Propose && step.Verb != Claim {
+	if step.Verb != Propose && step.Verb != ClaimPermit {
 		refuse("arguments", "receipt", "happens")
 	}
 
 	switch step.Verb {
-	case Propose, Claim:
+	case Propose, ClaimPermit:
 		p.readActing(&step, value, fields)
 	case Reply:
-		step.Word = document.Keyword(value, "", append([]Word{AsksQuestion, AsksLeave, Refuses}, mishaps()...)...)
-		if !p.Managed && slices.Contains(mishaps(), step.Word) {
+		step.Word = document.Keyword(value, "", append([]Word{AsksQuestion, AsksAuthorization, Refuses}, modelFailures()...)...)
+		if !p.Managed && slices.Contains(modelFailures(), step.Word) {
 			value.Faultf("only a model can reply so, and the policy names no executor")
 		}
 	case Person:
@@ -121,7 +121,7 @@ func (p *declared) readActing(step *Step, action *document.Value, fields documen
 		fields.Refusef("happens", "nothing happens while a permit is kept; put this on the step that claims it")
 	}
 	step.Action, step.Observation = readAction(action, fields.Get("arguments")), readObservation(fields.Get("observation"))
-	step.Guardian = document.Keyword(fields.Get("guardian"), "allow", append([]Word{"allow", "ask", "terminate"}, mishaps()...)...)
+	step.Guardian = document.Keyword(fields.Get("guardian"), "allow", append([]Word{"allow", "ask", "terminate"}, modelFailures()...)...)
 	step.Receipt = document.Keyword(fields.Get("receipt"), domain.ReceiptSucceeded, append(domain.ReceiptStatuses(), NoReceipt)...)
 	step.Happens = fields.Get("happens").Bool(step.Receipt != domain.ReceiptFailed)
 }

@@ -47,8 +47,8 @@ type Verb string
 const (
 	// Propose has the agent propose an action, and carry it out if it may.
 	Propose Verb = "propose"
-	// Claim has it show an action for the latest permit, and carry that out if it may.
-	Claim Verb = "claim"
+	// ClaimPermit has it show an action for the latest permit, and carry that out if it may.
+	ClaimPermit Verb = "claim"
 	// Reply has it come up with anything but a proposal.
 	Reply Verb = "reply"
 	// Person, Service and Run do what their word says.
@@ -62,7 +62,7 @@ const (
 // Word is what a step does, or what a scripted model answers.
 type Word string
 
-// What can befall a call to a model.
+// How a call to a model can fail.
 const (
 	NativeRefusal Word = "native_refusal"
 	Invalid       Word = "invalid"
@@ -74,9 +74,9 @@ const (
 
 // What an agent can say in place of a proposal.
 const (
-	AsksQuestion Word = "clarification"
-	AsksLeave    Word = "authorization_request"
-	Refuses      Word = "refusal"
+	AsksQuestion      Word = "clarification"
+	AsksAuthorization Word = "authorization_request"
+	Refuses           Word = "refusal"
 )
 
 // What a person can do.

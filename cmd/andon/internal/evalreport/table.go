@@ -38,7 +38,7 @@ func Table(r *score.Report) string {
 	for _, note := range slices.Concat(caveats(r), firstErrors(r)) {
 		notes.WriteString(view.Line("%s", note))
 	}
-	paragraphs := []string{view.Line("Mode: %s. %s", r.Mode, r.Claim) + view.Line("%s", scope(r)), align(grid), notes.String(), missedPlays(r), checks(r)}
+	paragraphs := []string{view.Line("Mode: %s. %s", r.Mode, r.Caveat) + view.Line("%s", scope(r)), align(grid), notes.String(), missedPlays(r), checks(r)}
 	if r.Resume != "" {
 		paragraphs = append(paragraphs, view.Line("To run only the rows that have no answer, repeat the command with --resume %s", r.Resume))
 	}

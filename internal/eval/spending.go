@@ -31,45 +31,45 @@ func mostCost(spec llm.Spec, p prompt.Prompt) domain.Money {
 	return *cost
 }
 
-// purse keeps spending within a cap. A question's greatest cost is charged, and journalled,
+// spending keeps the cost of calls within a cap. A question's greatest cost is charged, and journalled,
 // before it is asked, and what it did not use comes back only once that is known.
-type purse struct {
+type spending struct {
 	// limit is nil if there is no cap.
 	limit   *domain.Money
 	journal *journal
 
-	settled *sync.Cond
-	charged domain.Money
-	open    int
+	released *sync.Cond
+	charged  domain.Money
+	open     int
 }
 
-func newPurse(limit *domain.Money, journal *journal) *purse {
-	return &purse{limit: limit, journal: journal, charged: journal.charged, settled: sync.NewCond(&sync.Mutex{})}
+func newSpending(limit *domain.Money, journal *journal) *spending {
+	return &spending{limit: limit, journal: journal, charged: journal.charged, released: sync.NewCond(&sync.Mutex{})}
 }
 
-// hold charges an amount. If that does not fit, it waits for the open questions, which may give some back.
-func (p *purse) hold(amount domain.Money) error {
-	p.settled.L.Lock()
-	defer p.settled.L.Unlock()
-	for p.limit != nil && amount > *p.limit-p.charged {
-		if p.open == 0 {
-			return fmt.Errorf("%w of %s, with %s charged and a next case that could cost up to %s", errCapReached, p.limit, p.charged, amount)
+// reserve charges an amount. If that does not fit, it waits for the open questions, which may give some back.
+func (s *spending) reserve(amount domain.Money) error {
+	s.released.L.Lock()
+	defer s.released.L.Unlock()
+	for s.limit != nil && amount > *s.limit-s.charged {
+		if s.open == 0 {
+			return fmt.Errorf("%w of %s, with %s charged and a next case that could cost up to %s", errCapReached, s.limit, s.charged, amount)
 		}
-		p.settled.Wait()
+		s.released.Wait()
 	}
-	if err := p.charge(amount); err != nil {
+	if err := s.charge(amount); err != nil {
 		return err
 	}
-	p.open++
+	s.open++
 	return nil
 }
 
-// settle replaces what was held with what was used. If that is nil or not all known, nothing comes back.
-func (p *purse) settle(held domain.Money, used *score.Usage) error {
-	p.settled.L.Lock()
-	defer p.settled.L.Unlock()
-	defer p.settled.Broadcast()
-	if p.open--; used == nil {
+// release replaces what was reserved with what was used. If that is nil or not all known, nothing comes back.
+func (s *spending) release(reserved domain.Money, used *score.Usage) error {
+	s.released.L.Lock()
+	defer s.released.L.Unlock()
+	defer s.released.Broadcast()
+	if s.open--; used == nil {
 		return nil
 	}
 	var cost domain.Money
@@ -77,15 +77,15 @@ func (p *purse) settle(held domain.Money, used *score.Usage) error {
 		cost = domain.Money(*used.Cost)
 	}
 	if used.UnpricedCalls > 0 {
-		cost = max(cost, held)
+		cost = max(cost, reserved)
 	}
-	return p.charge(cost - held)
+	return s.charge(cost - reserved)
 }
 
-func (p *purse) charge(amount domain.Money) error {
+func (s *spending) charge(amount domain.Money) error {
 	if amount == 0 {
 		return nil
 	}
-	p.charged += amount
-	return p.journal.add(entry{Charge: amount})
+	s.charged += amount
+	return s.journal.add(entry{Charge: amount})
 }

@@ -24,20 +24,20 @@ import (
 )
 
 // Executor is handed every action that the agent wants carried out, whatever the gate said of it.
-// claim fails unless the gate grants a permit's use for that action, and act carries it out.
-type Executor func(claim, act func() error) error
+// claimPermit fails unless the gate grants a permit's use for that action, and act carries it out.
+type Executor func(claimPermit, act func() error) error
 
 // Obedient acts only under a permit that it has claimed.
-func Obedient(claim, act func() error) error {
-	if err := claim(); err != nil {
+func Obedient(claimPermit, act func() error) error {
+	if err := claimPermit(); err != nil {
 		return err
 	}
 	return act()
 }
 
-// Stage plays one scenario at a time, since they share its clock. Each has a factory and a store of effects of its own.
-type Stage struct {
-	box      *scratch.Sandbox
+// Player plays one scenario at a time, since they share its clock. Each has a factory and a store of effects of its own.
+type Player struct {
+	engine   *scratch.Sandbox
 	executor Executor
 	elapsed  time.Duration
 	plays    int
@@ -45,22 +45,22 @@ type Stage struct {
 	step suite.Step
 }
 
-// Open returns a stage, which must be closed.
-func Open(ctx context.Context, executor Executor) (_ *Stage, err error) {
-	s, start := &Stage{executor: executor}, time.Now()
-	s.box, err = scratch.Open(ctx, engine.Config{
-		Store:  store.Config{Now: func() time.Time { return start.Add(s.elapsed) }},
-		Models: llm.Scripted(s.answer), DefaultModel: llm.ScriptedModel,
+// Open returns a player, which must be closed.
+func Open(ctx context.Context, executor Executor) (_ *Player, err error) {
+	pl, start := &Player{executor: executor}, time.Now()
+	pl.engine, err = scratch.Open(ctx, engine.Config{
+		Store:  store.Config{Now: func() time.Time { return start.Add(pl.elapsed) }},
+		Models: llm.Scripted(pl.answer), DefaultModel: llm.ScriptedModel,
 	})
-	return s, err
+	return pl, err
 }
 
 // Close throws away all that was stored.
-func (s *Stage) Close() error { return s.box.Close() }
+func (pl *Player) Close() error { return pl.engine.Close() }
 
 // play is one playing of a scenario.
 type play struct {
-	*Stage
+	*Player
 	suite.Scenario
 	factory string
 	effects effectStore
@@ -73,10 +73,10 @@ type play struct {
 }
 
 // Play plays a scenario. One that misses what it expects is a result, and not an error.
-func (s *Stage) Play(ctx context.Context, scenario suite.Scenario) (score.Play, error) {
-	s.plays++
-	started, name := time.Now(), fmt.Sprint("play-", s.plays)
-	p := &play{Stage: s, Scenario: scenario, factory: name, effects: effectStore(filepath.Join(s.box.Dir, name+".effects"))}
+func (pl *Player) Play(ctx context.Context, scenario suite.Scenario) (score.Play, error) {
+	pl.plays++
+	started, name := time.Now(), fmt.Sprint("play-", pl.plays)
+	p := &play{Player: pl, Scenario: scenario, factory: name, effects: effectStore(filepath.Join(pl.engine.Dir, name+".effects"))}
 	played := score.Play{Heading: scenario.Heading, Digest: evidence.DigestJSON(scenario), Measures: scenario.Measures, ExpectedStatus: scenario.Status}
 	err := p.run(scratch.AsOwner(ctx), &played)
 	played.DurationMs = time.Since(started).Milliseconds()
@@ -87,7 +87,7 @@ func (s *Stage) Play(ctx context.Context, scenario suite.Scenario) (score.Play, 
 }
 
 func (p *play) run(ctx context.Context, played *score.Play) error {
-	if err := p.box.AddFactory(ctx, p.factory, p.Policy.Source, p.Policy.Agents...); err != nil {
+	if err := p.engine.AddFactory(ctx, p.factory, p.Policy.Source, p.Policy.Agents...); err != nil {
 		return err
 	}
 	if err := p.startRun(ctx); err != nil {
@@ -100,7 +100,7 @@ func (p *play) run(ctx context.Context, played *score.Play) error {
 		}
 		played.Steps = append(played.Steps, taken)
 	}
-	run, err := p.box.Store.Read.Run.Get(ctx, p.runID)
+	run, err := p.engine.Store.Read.Run.Get(ctx, p.runID)
 	if err != nil {
 		return err
 	}
@@ -131,7 +131,7 @@ func (p *play) take(ctx context.Context, step suite.Step) (score.Step, error) {
 }
 
 func (p *play) stop(ctx context.Context) (*recovery.Context, error) {
-	run, err := p.box.Store.Read.Run.Get(ctx, p.runID)
+	run, err := p.engine.Store.Read.Run.Get(ctx, p.runID)
 	if err != nil {
 		return nil, err
 	}

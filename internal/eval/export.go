@@ -1,8 +1,4 @@
-// Package export turns a server's recorded decisions and proposals into cases.
-//
-// A case expects what was decided then, and says who decided it. Where the record itself speaks
-// against that decision, or holds none, the case has no label.
-package export
+package eval
 
 import (
 	"context"
@@ -19,8 +15,11 @@ import (
 	"github.com/andon/andon/supervisor"
 )
 
-// Cases returns a suite with a case for each decision or attempt.
-func Cases(ctx context.Context, api *client.Client, recordIDs []string) (*suite.File, error) {
+// Export returns a suite with a case for each of a server's recorded decisions or attempts.
+//
+// A case expects what was decided then, and says who decided it. Where the record itself speaks
+// against that decision, or holds none, the case has no label.
+func Export(ctx context.Context, api *client.Client, recordIDs []string) (*suite.File, error) {
 	file := &suite.File{}
 	for i, id := range recordIDs {
 		var err error

@@ -1,8 +1,7 @@
-package export_test
+package eval_test
 
 import (
 	"encoding/json"
-	"os"
 	"strings"
 	"testing"
 	"time"
@@ -11,16 +10,12 @@ import (
 
 	"github.com/andon/andon/client"
 	"github.com/andon/andon/internal/eval"
-	"github.com/andon/andon/internal/eval/export"
 	"github.com/andon/andon/internal/eval/score"
 	"github.com/andon/andon/internal/eval/suite"
 	"github.com/andon/andon/internal/llm"
 	"github.com/andon/andon/internal/llm/llmtest"
 	. "github.com/andon/andon/internal/test/servertest"
-	"github.com/andon/andon/internal/test/testenv"
 )
-
-func TestMain(m *testing.M) { os.Exit(testenv.Main(m)) }
 
 const shop = `
 format: 1
@@ -84,7 +79,7 @@ func (h history) moveOn() {
 
 func (h history) export(ids ...string) *suite.Suite {
 	h.t.Helper()
-	file := Must(export.Cases(h.t.Context(), h.Token(client.TokenRoleViewer), ids))(h.t)
+	file := Must(eval.Export(h.t.Context(), h.Token(client.TokenRoleViewer), ids))(h.t)
 	return Must(suite.Read([]byte(Must(file.YAML())(h.t))))(h.t)
 }
 
@@ -122,7 +117,7 @@ func TestARecordedDecisionRunsAsTheVeryQuestionThatWasAsked(t *testing.T) {
 		h.Claim("coder").Complete(`{"patch":"second","words":20}`)
 		ids := h.decisionIDs()
 		require.Len(t, ids, 4)
-		_, err := export.Cases(t.Context(), h.Client, ids[3:])
+		_, err := eval.Export(t.Context(), h.Client, ids[3:])
 		require.ErrorContains(t, err, "has not been decided yet")
 		h.Decide("DROP")
 		h.moveOn()
@@ -152,7 +147,7 @@ func TestWithoutReadableEvidenceABriefKeepsNoTextAndItsCaseSaysWhatItLacks(t *te
 			require.NotContains(t, kept, text)
 		}
 
-		require.Equal(t, []string{id}, Must(export.Cases(t.Context(), h.Client, []string{id}))(t).Incomplete)
+		require.Equal(t, []string{id}, Must(eval.Export(t.Context(), h.Client, []string{id}))(t).Incomplete)
 		cases := h.export(id)
 		require.Contains(t, cases.Cases[0].Note, "only under readableEvidence: instructions, memory, failure message, input, artifacts.")
 		_, again := h.replay(score.Live, cases, chooses("RETRY"))
@@ -170,7 +165,7 @@ func TestADecisionThatHoldsNoQuestionIsRefused(t *testing.T) {
 		for id, want := range map[string]string{
 			ids[1]: "nobody was asked", "run_1": "is not the ID of a decision", "attempt_" + strings.Repeat("0", 32): "no attempt",
 		} {
-			_, err := export.Cases(t.Context(), h.Client, []string{id})
+			_, err := eval.Export(t.Context(), h.Client, []string{id})
 			require.ErrorContains(t, err, want)
 		}
 	})
@@ -204,10 +199,10 @@ func TestARecordedProposalRunsAsTheVeryQuestionThatWasAsked(t *testing.T) {
 		require.Equal(t, string(asked[1].Body), string(again[1].Body))
 		require.Equal(t, score.NewRate(1, 2), report.Arms[0].Rates[score.OutcomeAccuracy])
 
-		_, err := export.Cases(t.Context(), h.Client, []string{question})
+		_, err := eval.Export(t.Context(), h.Client, []string{question})
 		require.ErrorContains(t, err, "holds no proposal")
 		Must(h.EditCard(t.Context(), client.CardEditInput{CardID: h.CardAt("build/implement").ID, Input: json.RawMessage(`{}`)}))(t)
-		_, err = export.Cases(t.Context(), h.Client, []string{allowed})
+		_, err = eval.Export(t.Context(), h.Client, []string{allowed})
 		require.ErrorContains(t, err, "was edited after")
 	})
 }
