@@ -9,6 +9,7 @@ import (
 	"github.com/andon/andon/ent"
 	"github.com/andon/andon/graph/generated"
 	"github.com/andon/andon/graph/model"
+	"github.com/andon/andon/graph/transport"
 	"github.com/andon/andon/internal/base/domain"
 	"github.com/andon/andon/internal/engine/access"
 )
@@ -23,7 +24,7 @@ func (recheck) Validate(graphql.ExecutableSchema) error { return nil }
 
 func (r recheck) MutateOperationContext(ctx context.Context, _ *graphql.OperationContext) *gqlerror.Error {
 	if err := r.Tokens.Recheck(ctx); err != nil {
-		return asGraphQL(r.Public(ctx, err))
+		return transport.AsGraphQL(r.Public(ctx, err))
 	}
 	return nil
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/99designs/gqlgen/graphql"
 	"github.com/vektah/gqlparser/v2/gqlerror"
 
+	"github.com/andon/andon/graph/transport"
 	"github.com/andon/andon/internal/base/fault"
 )
 
@@ -17,7 +18,7 @@ func (r *resolver) present(ctx context.Context, err error) *gqlerror.Error {
 			err = gqlerror.WrapPath(located.Path, fault.New(fault.InvalidInput, "%s", located.Message))
 		}
 	}
-	presented := asGraphQL(r.Public(ctx, err))
+	presented := transport.AsGraphQL(r.Public(ctx, err))
 	presented.Path = graphql.GetPath(ctx)
 	if located, ok := errors.AsType[*gqlerror.Error](err); ok && located.Path != nil {
 		presented.Path = located.Path
@@ -29,12 +30,4 @@ func (r *resolver) present(ctx context.Context, err error) *gqlerror.Error {
 func readingArguments(ctx context.Context) bool {
 	field := graphql.GetFieldContext(ctx)
 	return field != nil && field.Field.Field != nil && field.Args == nil && len(field.Field.Arguments) > 0
-}
-
-func asGraphQL(refusal *fault.Error) *gqlerror.Error {
-	extensions := map[string]any{"code": string(refusal.Code)}
-	if len(refusal.Faults) > 0 {
-		extensions["faults"] = refusal.Faults
-	}
-	return &gqlerror.Error{Message: refusal.Message, Extensions: extensions}
 }

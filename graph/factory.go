@@ -32,7 +32,7 @@ func (r queryResolver) Factories(ctx context.Context, first *int, after *string,
 }
 
 func (r queryResolver) FactoryDiff(ctx context.Context, input model.FactoryDiffInput) (*factory.Difference, error) {
-	difference, err := inTurn(ctx, r.parsers, func() (factory.Difference, error) {
+	difference, err := inPool(ctx, r.parsers, func() (factory.Difference, error) {
 		return r.Engine.Factories.Diff(ctx, factory.Draft{Source: input.Definition, Name: orZero(input.Name), Factory: orZero(input.Factory)})
 	})
 	return &difference, err
@@ -91,6 +91,6 @@ func (r factoryResolver) Occupancy(ctx context.Context, f *factory.Current) ([]*
 }
 
 func (r factoryVersionResolver) Changes(ctx context.Context, version *ent.FactoryVersion) ([]*definition.Change, error) {
-	changes, err := inTurn(ctx, r.parsers, func() ([]definition.Change, error) { return r.Factories.Changes(ctx, version) })
+	changes, err := inPool(ctx, r.parsers, func() ([]definition.Change, error) { return r.Factories.Changes(ctx, version) })
 	return pointers(changes), err
 }

@@ -130,7 +130,7 @@ func eventFailed() *graphql.Response {
 
 // failed is the response that ends a subscription with an error.
 func failed(refusal *fault.Error) *graphql.Response {
-	return &graphql.Response{Errors: gqlerror.List{asGraphQL(refusal)}}
+	return &graphql.Response{Errors: gqlerror.List{transport.AsGraphQL(refusal)}}
 }
 
 // keep holds on to a frame for its lifetime, if it has a size and there is room.

@@ -19,7 +19,7 @@ func (queryResolver) Attempt(ctx context.Context, id string) (*ent.Attempt, erro
 }
 
 func (r queryResolver) PolicyReplay(ctx context.Context, input gate.ReplayRequest) (*gate.Replay, error) {
-	replay, err := inTurn(ctx, r.parsers, func() (*gate.Replay, error) { return r.Gate.Replay(ctx, input) })
+	replay, err := inPool(ctx, r.parsers, func() (*gate.Replay, error) { return r.Gate.Replay(ctx, input) })
 	if err != nil {
 		return nil, err
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/vektah/gqlparser/v2/ast"
 	"github.com/vektah/gqlparser/v2/gqlerror"
 
+	"github.com/andon/andon/graph/transport"
 	"github.com/andon/andon/internal/base/fault"
 	"github.com/andon/andon/internal/engine/access"
 	"github.com/andon/andon/internal/simulate"
@@ -48,8 +49,8 @@ func (g guard) MutateOperationContext(ctx context.Context, operation *graphql.Op
 		}
 	}
 	walk := inspection{guard: g, caller: access.From(ctx), variables: operation.Variables, used: map[string]bool{}}
-	if err := walk.selections(operation.Operation.SelectionSet, place{depth: 1, times: 1}); err != nil {
-		return asGraphQL(fault.As(err))
+	if err := walk.selections(operation.Operation.SelectionSet, position{depth: 1, times: 1}); err != nil {
+		return transport.AsGraphQL(fault.As(err))
 	}
 	operation.Stats.SetExtension(neededColumns, walk.columns)
 	return nil
@@ -91,15 +92,15 @@ type inspection struct {
 	repeatedBytes int
 }
 
-// place is where a selection stands in an operation.
-type place struct {
+// position is where a selection stands in an operation.
+type position struct {
 	depth int
 	// times is how often it could be resolved, and page how many nodes its connection could have.
 	times, page   int
 	introspecting bool
 }
 
-func (in *inspection) selections(set ast.SelectionSet, at place) error {
+func (in *inspection) selections(set ast.SelectionSet, at position) error {
 	for _, selection := range set {
 		// Every step costs something, which also bounds this walk through fragments.
 		if in.cost += at.times * scalarCost; in.cost > in.limits.QueryCost {
@@ -123,14 +124,14 @@ func (in *inspection) selections(set ast.SelectionSet, at place) error {
 
 // fragment refuses @defer, which gqlgen always declares: only a stream could carry the deferred
 // part, and a mutation would have run by the time that was found out.
-func (in *inspection) fragment(directives ast.DirectiveList, set ast.SelectionSet, at place) error {
+func (in *inspection) fragment(directives ast.DirectiveList, set ast.SelectionSet, at position) error {
 	if directives.ForName("defer") != nil {
 		return fault.New(fault.InvalidInput, "this server does not support @defer; leave it out")
 	}
 	return in.selections(set, at)
 }
 
-func (in *inspection) field(field *ast.Field, at place) error {
+func (in *inspection) field(field *ast.Field, at position) error {
 	at.introspecting = at.introspecting || strings.HasPrefix(field.Name, "__")
 	if !at.introspecting {
 		if at.depth > in.limits.QueryDepth {

@@ -12,14 +12,14 @@ import (
 	"github.com/andon/andon/internal/base/fault"
 )
 
-func TestThoseWhoGetNoTurnInTimeAreRefused(t *testing.T) {
+func TestThoseWhoFindNoRoomInAPoolInTimeAreRefused(t *testing.T) {
 	t.Parallel()
 	synctest.Test(t, func(t *testing.T) {
-		two, errs := newTurns(2, 30*time.Second), make([]error, 7)
+		two, errs := newParserPool(), make([]error, 7)
 		var callers sync.WaitGroup
 		for i := range errs {
 			callers.Go(func() {
-				_, errs[i] = inTurn(t.Context(), two, func() (int, error) {
+				_, errs[i] = inPool(t.Context(), two, func() (int, error) {
 					time.Sleep(20 * time.Second)
 					return i, nil
 				})
@@ -28,7 +28,7 @@ func TestThoseWhoGetNoTurnInTimeAreRefused(t *testing.T) {
 		synctest.Wait()
 		gone, cancel := context.WithCancel(t.Context())
 		cancel()
-		_, err := inTurn(gone, two, func() (int, error) { return 0, nil })
+		_, err := inPool(gone, two, func() (int, error) { return 0, nil })
 		require.ErrorIs(t, err, context.Canceled)
 
 		callers.Wait()

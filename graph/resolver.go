@@ -3,7 +3,6 @@ package graph
 import (
 	"github.com/andon/andon/graph/generated"
 	"github.com/andon/andon/internal/engine"
-	"github.com/andon/andon/internal/simulate"
 	"github.com/andon/andon/internal/storage/allowance"
 )
 
@@ -12,8 +11,8 @@ type resolver struct {
 	*engine.Engine
 	limits      Limits
 	allowance   *allowance.Allowance
-	simulations *simulate.Pool
-	parsers     *turns
+	simulations pool
+	parsers     pool
 	frames      frames
 	steps       steps
 }

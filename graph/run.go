@@ -29,18 +29,18 @@ func (r queryResolver) Runs(ctx context.Context, given *model.RunFilter, first *
 func (r mutationResolver) RunClaim(ctx context.Context, input work.ClaimRequest) (*recovery.Lease, error) {
 	ctx, stop := r.Tokens.Watch(ctx)
 	defer stop()
-	held, err := r.Work.Claim(ctx, input)
-	if held.Card != nil {
-		loadersOf(ctx).cards.keep(held.Card.ID, held.Card)
+	lease, err := r.Work.Claim(ctx, input)
+	if lease.Card != nil {
+		loadersOf(ctx).cards.keep(lease.Card.ID, lease.Card)
 	}
-	return &held, err
+	return &lease, err
 }
 
 func (r mutationResolver) RunAttach(ctx context.Context, input recovery.AttachRequest) (*recovery.Lease, error) {
 	ctx, stop := r.Tokens.Watch(ctx)
 	defer stop()
-	held, err := r.Recovery.Attach(ctx, input)
-	return &held, err
+	lease, err := r.Recovery.Attach(ctx, input)
+	return &lease, err
 }
 
 func runPayload(run *ent.Run, err error) (*model.RunPayload, error) {

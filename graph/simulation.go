@@ -3,7 +3,6 @@ package graph
 import (
 	"context"
 	"errors"
-	"runtime"
 	"time"
 
 	"github.com/99designs/gqlgen/graphql"
@@ -19,29 +18,20 @@ import (
 )
 
 const (
-	// A simulation keeps one core busy, and live work comes first.
-	coresPerSimulation = 4
-	simulationPatience = 30 * time.Second
 	simulationRealTime = 30 * time.Second
 	// Nothing interrupts a transaction that is evaluating conditions, and any reader may send a draft.
 	maxDraftConditions = 250
 )
-
-func newSimulationPool() *simulate.Pool {
-	return simulate.NewPool(max(1, runtime.GOMAXPROCS(0)/coresPerSimulation), simulationPatience)
-}
 
 func (r queryResolver) FactorySimulate(ctx context.Context, input model.FactorySimulateInput) (*simulate.Result, error) {
 	if (input.Factory == nil) == (input.Definition == nil) {
 		return nil, fault.New(fault.InvalidInput, "give exactly one of factory, for an applied definition, and definition, for a draft")
 	}
 	ctx = allowance.Exempt(ctx)
-	leave, err := r.simulations.Enter(ctx)
-	if err != nil {
-		return nil, err
-	}
-	defer leave()
+	return inPool(ctx, r.simulations, func() (*simulate.Result, error) { return r.simulate(ctx, input) })
+}
 
+func (r queryResolver) simulate(ctx context.Context, input model.FactorySimulateInput) (*simulate.Result, error) {
 	simulated, err := r.definitionToSimulate(ctx, input)
 	if err != nil {
 		return nil, err

@@ -9,6 +9,7 @@ import (
 	"github.com/vektah/gqlparser/v2/gqlerror"
 	"github.com/vektah/gqlparser/v2/lexer"
 
+	"github.com/andon/andon/graph/transport"
 	"github.com/andon/andon/internal/base/fault"
 )
 
@@ -19,7 +20,7 @@ const maxBraces = 500
 // MutateOperationParameters looks at a query's text before the parser does.
 func (g guard) MutateOperationParameters(_ context.Context, request *graphql.RawParams) *gqlerror.Error {
 	if err := g.checkText(request.Query); err != nil {
-		return asGraphQL(fault.As(err))
+		return transport.AsGraphQL(fault.As(err))
 	}
 	return nil
 }

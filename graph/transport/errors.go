@@ -50,15 +50,15 @@ func (h *Handler) public(ctx context.Context, err error) *fault.Error {
 func (h *Handler) present(ctx context.Context, err error) gqlerror.List {
 	list, fromExecutor := errors.AsType[gqlerror.List](err)
 	if !fromExecutor {
-		return gqlerror.List{asGraphQL(h.public(ctx, err))}
+		return gqlerror.List{AsGraphQL(h.public(ctx, err))}
 	}
 	presented := make(gqlerror.List, len(list))
 	for i, e := range list {
 		switch code := codeOf(e); {
 		case code == "" && e.Err != nil:
-			presented[i] = asGraphQL(h.public(ctx, e.Err))
+			presented[i] = AsGraphQL(h.public(ctx, e.Err))
 		case code == "", code == errcode.ParseFailed, code == errcode.ValidationFailed:
-			presented[i] = asGraphQL(&fault.Error{Code: fault.InvalidInput, Message: e.Message})
+			presented[i] = AsGraphQL(&fault.Error{Code: fault.InvalidInput, Message: e.Message})
 			presented[i].Path, presented[i].Locations = e.Path, e.Locations
 		default:
 			presented[i] = e
@@ -67,8 +67,13 @@ func (h *Handler) present(ctx context.Context, err error) gqlerror.List {
 	return presented
 }
 
-func asGraphQL(refusal *fault.Error) *gqlerror.Error {
-	return &gqlerror.Error{Message: refusal.Message, Extensions: map[string]any{"code": string(refusal.Code)}}
+// AsGraphQL returns a refusal as a GraphQL error, with its code and its faults as extensions.
+func AsGraphQL(refusal *fault.Error) *gqlerror.Error {
+	extensions := map[string]any{"code": string(refusal.Code)}
+	if len(refusal.Faults) > 0 {
+		extensions["faults"] = refusal.Faults
+	}
+	return &gqlerror.Error{Message: refusal.Message, Extensions: extensions}
 }
 
 func codeOf(e *gqlerror.Error) fault.Code {
@@ -104,7 +109,7 @@ func errorsBody(errs gqlerror.List) []byte {
 func encodeErrors(errs gqlerror.List) []byte {
 	encoded, err := json.Marshal(errs)
 	if err != nil {
-		return encodeErrors(gqlerror.List{asGraphQL(&fault.Error{Code: fault.Internal, Message: "the server could not encode its error"})})
+		return encodeErrors(gqlerror.List{AsGraphQL(&fault.Error{Code: fault.Internal, Message: "the server could not encode its error"})})
 	}
 	return encoded
 }

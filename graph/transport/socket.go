@@ -72,14 +72,14 @@ func (s *socket) serve(ctx context.Context) {
 	})
 	defer stopPings()
 
-	s.end(s.converse(ctx))
+	s.end(s.runProtocol(ctx))
 	s.discardInput()
 	close(peerDone)
 	<-closed
 	s.operations.running.Wait()
 }
 
-// close says why the connection ends, and gives the peer a moment to hear it.
+// close says why the connection ends, and gives the peer a moment to read it.
 func (s *socket) close(ctx context.Context, peerDone <-chan struct{}) {
 	deadline := time.Now().Add(closeTimeout)
 	if s.conn.WriteControl(websocket.CloseMessage, s.closeFrame(ctx), deadline) == nil {
@@ -118,7 +118,7 @@ func (s *socket) read(limit int64, readAll func(io.Reader) ([]byte, error)) (mes
 		return message{}, closeWith(closeBadRequest, "send messages as text, not binary")
 	}
 	var m message
-	err = aside(func() (err error) {
+	err = onNewStack(func() (err error) {
 		m, err = parseMessage(data)
 		return err
 	})
@@ -134,15 +134,15 @@ func readFailure(err error) error {
 	return errConnectionLost
 }
 
-// expectWithin gives the client this long to be heard from.
+// expectWithin gives the client this long to send something.
 func (s *socket) expectWithin(timeout time.Duration) {
 	_ = s.conn.SetReadDeadline(time.Now().Add(timeout)) // On a closed connection the read fails too.
 }
 
 func (s *socket) send(ctx context.Context, m message) { s.write(ctx, m.opening(), m.Payload) }
 
-// scratch lends buffers, so that an event to many sockets makes no garbage for each.
-var scratch = sync.Pool{New: func() any { return new([]byte) }}
+// frameBuffers lends buffers, so that an event to many sockets makes no garbage for each.
+var frameBuffers = sync.Pool{New: func() any { return new([]byte) }}
 
 // write sends a message unless ctx has ended. A failed write ends the connection, so no
 // message can follow one that was lost.
@@ -152,8 +152,8 @@ func (s *socket) write(ctx context.Context, opening, payload []byte) {
 	if ctx.Err() != nil {
 		return
 	}
-	frame := scratch.Get().(*[]byte)
-	defer scratch.Put(frame)
+	frame := frameBuffers.Get().(*[]byte)
+	defer frameBuffers.Put(frame)
 	*frame = appendMessage((*frame)[:0], opening, payload)
 	if s.conn.SetWriteDeadline(time.Now().Add(writeTimeout)) != nil || s.conn.WriteMessage(websocket.TextMessage, *frame) != nil {
 		s.end(errConnectionLost)

@@ -14,8 +14,8 @@ import (
 	"github.com/andon/andon/internal/base/fault"
 )
 
-// converse follows the protocol, and returns the reason to close the connection.
-func (s *socket) converse(ctx context.Context) (err error) {
+// runProtocol follows the protocol, and returns the reason to close the connection.
+func (s *socket) runProtocol(ctx context.Context) (err error) {
 	defer recoverInto(&err)
 	if s.conn.Subprotocol() != subprotocol {
 		return closeWith(closeWrongSubprotocol, "ask for the subprotocol %s", subprotocol)
@@ -26,7 +26,7 @@ func (s *socket) converse(ctx context.Context) (err error) {
 	}
 	authorization = cmp.Or(authorization, s.request.Header.Get("Authorization"))
 	var caller context.Context
-	err = aside(func() (err error) {
+	err = onNewStack(func() (err error) {
 		caller, err = s.handler.authenticate(ctx, s.request, authorization)
 		return err
 	})
@@ -44,9 +44,9 @@ func (s *socket) converse(ctx context.Context) (err error) {
 	return s.serveOperations(caller)
 }
 
-// aside does deep work on another goroutine, and waits for it. A stack that has grown stays
+// onNewStack does deep work on another goroutine, and waits for it. A stack that has grown stays
 // large for many collections, and that of a socket's reader would be most of a subscriber's memory.
-func aside(work func() error) (err error) {
+func onNewStack(work func() error) (err error) {
 	var done sync.WaitGroup
 	done.Go(func() {
 		defer recoverInto(&err)
@@ -124,7 +124,7 @@ func (s *socket) serveMessage(ctx context.Context) error {
 	case typeComplete:
 		s.operations.cancel(m.ID)
 	case typeSubscribe:
-		return aside(func() error { return s.subscribe(ctx, m) })
+		return onNewStack(func() error { return s.subscribe(ctx, m) })
 	}
 	return nil
 }
@@ -165,7 +165,7 @@ func (s *socket) launch(ctx context.Context, id string, op operation) error {
 		defer op.forget()
 		defer slot.cancel()
 		failure := results.forward(ctx, func(response []byte) { s.write(ctx, opening, response) })
-		// The client may use the ID again as soon as it hears of the end.
+		// The client may use the ID again as soon as it learns of the end.
 		s.operations.release(id, slot)
 		s.conclude(ctx, id, failure)
 	})

@@ -16,16 +16,16 @@ type agents struct {
 
 func (s *simulation) nextReply(agent string) *reply {
 	for _, line := range s.replies[agent] {
-		if s.used.left(&line.cue) {
+		if s.used.left(&line.scriptLine) {
 			return line
 		}
 	}
 	return nil
 }
 
-// recast puts the script in the place of each of an agent's models, so that its fallbacks are
+// scriptedModels puts the script in the place of each of an agent's models, so that its fallbacks are
 // tried as they would be live. With no reply left, the agent follows rules.
-func (s *simulation) recast(agent string, models []string) []string {
+func (s *simulation) scriptedModels(agent string, models []string) []string {
 	if s.asked = agent; s.nextReply(agent) == nil {
 		why, instead := "has no scripted replies", ""
 		if len(s.replies[agent]) > 0 {
@@ -37,19 +37,19 @@ func (s *simulation) recast(agent string, models []string) []string {
 		s.notef("The agent %s %s, so it followed rules%s.", agent, why, instead)
 		return []string{definition.RulesModel}
 	}
-	cast := make([]string, len(models))
+	scripted := make([]string, len(models))
 	for i, name := range models {
-		if cast[i] = llm.ScriptedModel; i > 0 && name == definition.RulesModel {
-			cast[i] = name
+		if scripted[i] = llm.ScriptedModel; i > 0 && name == definition.RulesModel {
+			scripted[i] = name
 		}
 	}
-	return cast
+	return scripted
 }
 
 // answer is one call to a model. A repair or a fallback that finds the script used up gets its last line again.
 func (s *simulation) answer(context.Context, llm.Request) llm.Reply {
 	if next := s.nextReply(s.asked); next != nil {
-		s.used[&next.cue]++
+		s.used[&next.scriptLine]++
 		s.lastReply = next
 	}
 	return s.lastReply.Reply

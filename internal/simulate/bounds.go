@@ -1,11 +1,7 @@
 package simulate
 
 import (
-	"context"
 	"slices"
-	"time"
-
-	"golang.org/x/sync/semaphore"
 
 	"github.com/andon/andon/internal/base/domain"
 	"github.com/andon/andon/internal/base/fault"
@@ -39,25 +35,4 @@ func checkCalls(scenario *Scenario) error {
 		}
 	}
 	return nil
-}
-
-// Pool lets a server run a few simulations at a time.
-type Pool struct {
-	places   *semaphore.Weighted
-	patience time.Duration
-}
-
-// NewPool has room for size simulations. Another waits for room for as long as patience.
-func NewPool(size int, patience time.Duration) *Pool {
-	return &Pool{places: semaphore.NewWeighted(int64(size)), patience: patience}
-}
-
-// Enter takes a place, which the caller must leave.
-func (p *Pool) Enter(ctx context.Context) (leave func(), err error) {
-	waiting, stop := context.WithTimeout(ctx, p.patience)
-	defer stop()
-	if p.places.Acquire(waiting, 1) != nil {
-		return nil, fault.New(fault.RateLimited, "the server is busy with other simulations; try again shortly, or run `andon simulate`, which needs no server")
-	}
-	return func() { p.places.Release(1) }, nil
 }

@@ -68,7 +68,7 @@ func (s *simulation) advance(ctx context.Context) (Ending, error) {
 	if next.Sub(start()) > s.until {
 		return TimeUp, nil
 	}
-	// Of the scans that can find nothing, only the last runs. It keeps the later ones on their beat.
+	// Of the scans that can find nothing, only the last runs. It keeps the later ones on schedule.
 	if lastScan := scan.Add(next.Sub(scan).Truncate(s.factory.Scan.Every)); scan.Before(next) && lastScan.Before(next) {
 		next = lastScan
 	}
@@ -79,7 +79,7 @@ func (s *simulation) advance(ctx context.Context) (Ending, error) {
 
 // deadlines lists the moments to come at which the engine or the script has something to do.
 func (s *simulation) deadlines(ctx context.Context) ([]time.Time, error) {
-	moments := s.appointments()
+	moments := s.scriptedMoments()
 	runs, err := s.engine.Store.Read.Run.Query().Where(entrun.OrderID(s.orderID), entrun.EndedAtIsNil()).
 		Select(entrun.FieldAvailableAt, entrun.FieldDueAt, entrun.FieldLeaseExpiresAt).All(ctx)
 	if err != nil {
@@ -109,11 +109,11 @@ func (s *simulation) deadlines(ctx context.Context) ([]time.Time, error) {
 	return ahead, err
 }
 
-// appointments lists when the script's parts act next. Some may be nil.
-func (s *simulation) appointments() []*time.Time {
+// scriptedMoments lists when the script's parts act next. Some may be nil.
+func (s *simulation) scriptedMoments() []*time.Time {
 	moments := []*time.Time{s.choosesAt}
-	for _, held := range s.shifts {
-		moments = append(moments, held.endsAt, held.beatsAt)
+	for _, active := range s.running {
+		moments = append(moments, active.endsAt, active.heartbeatAt)
 	}
 	for _, signal := range s.signals {
 		moments = append(moments, &signal.comesAt)

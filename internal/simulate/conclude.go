@@ -34,7 +34,7 @@ func (s *simulation) conclude(ctx context.Context, ending Ending, whyCutShort st
 		r.Summary = fmt.Sprintf("After %s %s.", r.Elapsed, state)
 	}
 
-	for _, c := range s.cues {
+	for _, c := range s.scriptLines {
 		if s.used[c] == 0 {
 			s.notes = append(s.notes, "The scenario's "+c.path+" was never used.")
 		}

@@ -11,8 +11,8 @@ import (
 	"github.com/andon/andon/internal/storage/store"
 )
 
-// journal is the path so far.
-type journal struct {
+// path is the steps so far.
+type path struct {
 	steps    []Step
 	maxSteps int
 	// cards holds this factory's cards, by ID.
@@ -26,7 +26,7 @@ type tracked struct {
 	number        int
 	item, station string
 	lastStep      StepKind
-	waited        *goAt
+	waited        *visit
 }
 
 // Seal implements [store.Notary]. It words a transaction's facts, where a server would sign them.
@@ -58,8 +58,8 @@ func (s *simulation) tellf(cardID string, step Step, format string, args ...any)
 	s.steps = append(s.steps, step)
 }
 
-// held returns the row of the transaction that has an ID, or nil. It has every row that its facts are about.
-func held[R ent.Row](tx *store.Tx, id string) (row R) {
+// rowOf returns the row of the transaction that has an ID, or nil. It has every row that its facts are about.
+func rowOf[R ent.Row](tx *store.Tx, id string) (row R) {
 	rows := store.Held[R](tx)
 	if i := slices.IndexFunc(rows, func(row R) bool { return row.RowID() == id }); i >= 0 {
 		return rows[i]

@@ -15,20 +15,20 @@ import (
 func (s *simulation) tellOfLadder(tx *store.Tx, fact store.Fact) {
 	switch fact.Type {
 	case "decision.opened":
-		s.tellRaised(tx, held[*ent.Decision](tx, textOf(fact, "decisionId")))
+		s.tellRaised(tx, rowOf[*ent.Decision](tx, textOf(fact, "decisionId")))
 	case "decision.settled":
-		s.tellSettled(held[*ent.Decision](tx, textOf(fact, "decisionId")))
+		s.tellClosed(rowOf[*ent.Decision](tx, textOf(fact, "decisionId")))
 	case "model.replied":
-		s.tellOfCall(held[*ent.ModelCall](tx, textOf(fact, "callId")))
+		s.tellOfCall(rowOf[*ent.ModelCall](tx, textOf(fact, "callId")))
 	case "alert.opened":
-		alert := held[*ent.Alert](tx, textOf(fact, "alertId"))
+		alert := rowOf[*ent.Alert](tx, textOf(fact, "alertId"))
 		s.tellf(alert.CardID, Step{Kind: Alerted}, "The scan raises %s: %s", alert.Kind, alert.Message)
 	case "replan.started":
 		if textOf(fact, "decisionId") == "" { // Otherwise its decision has told of it.
 			s.tellf("", Step{Kind: Replanned, Tier: domain.TierPerson}, "A person asks for a replan.")
 		}
 	case "replan.ended":
-		s.tellPlanned(tx, held[*ent.Replan](tx, textOf(fact, "replanId")))
+		s.tellPlanned(tx, rowOf[*ent.Replan](tx, textOf(fact, "replanId")))
 	case "items.accepted", "items.rejected":
 		s.tellf("", Step{Kind: Replanned}, "The new items are %s.", strings.TrimPrefix(fact.Type, "items."))
 	case "order.paused", "order.resumed", "order.completed", "order.cancelled":
@@ -43,14 +43,14 @@ func (s *simulation) tellRaised(tx *store.Tx, d *ent.Decision) {
 	s.cardOfDecision[d.ID] = d.CardID
 	// A wait or a call fails with no run, so that nothing has told of it yet.
 	if d.Trigger == domain.TriggerFailure && !slices.Contains([]StepKind{Failed, Refused}, s.cards[d.CardID].lastStep) {
-		s.tellf(d.CardID, Step{Kind: Stuck}, "The card is stuck with %s", sentence(held[*ent.Card](tx, d.CardID).Cause.Failure.String()))
+		s.tellf(d.CardID, Step{Kind: Stuck}, "The card is stuck with %s", sentence(rowOf[*ent.Card](tx, d.CardID).Cause.Failure.String()))
 	}
 	if d.Tier == domain.TierPerson {
 		s.tellf(d.CardID, Step{Kind: PersonAsked, Tier: d.Tier}, "A person is asked, and may choose %s.", strings.Join(described(d.Offered), ", "))
 	}
 }
 
-func (s *simulation) tellSettled(d *ent.Decision) {
+func (s *simulation) tellClosed(d *ent.Decision) {
 	if d.Factory != s.factory.Name {
 		return
 	}
@@ -98,7 +98,7 @@ func (s *simulation) tellPlanned(tx *store.Tx, replan *ent.Replan) {
 		}
 		var covered []string
 		for _, id := range item.Covers {
-			covered = append(covered, held[*ent.Item](tx, id).Key)
+			covered = append(covered, rowOf[*ent.Item](tx, id).Key)
 		}
 		step.Item, step.Destination = item.Key, item.Intake
 		s.tellf("", step, "%s proposes this item at %s, to cover %s.", step.Agent, item.Intake, strings.Join(covered, " and "))

@@ -14,7 +14,7 @@ import (
 )
 
 func (s *simulation) tellOfCard(tx *store.Tx, fact store.Fact) {
-	card := held[*ent.Card](tx, textOf(fact, "cardId"))
+	card := rowOf[*ent.Card](tx, textOf(fact, "cardId"))
 	if card.Factory != s.factory.Name {
 		return
 	}
@@ -47,7 +47,7 @@ func (s *simulation) tellOpened(tx *store.Tx, card *ent.Card, intake string) {
 		s.tellf(card.ID, Step{Kind: Opened}, "A card opens, called by %s.", parent.station)
 		return
 	}
-	opened.item = held[*ent.Item](tx, held[*ent.Piece](tx, card.PieceID).ItemID).Key
+	opened.item = rowOf[*ent.Item](tx, rowOf[*ent.Piece](tx, card.PieceID).ItemID).Key
 	s.tellf(card.ID, Step{Kind: Opened}, "The item starts.")
 }
 
@@ -66,7 +66,7 @@ func (s *simulation) tellMoved(card *ent.Card, to definition.Route) {
 }
 
 func (s *simulation) tellOfRun(tx *store.Tx, fact store.Fact) {
-	run := held[*ent.Run](tx, fact.Subject)
+	run := rowOf[*ent.Run](tx, fact.Subject)
 	if run.CardID == "" {
 		return // A supervisor's run is told of by its decision.
 	}
@@ -91,8 +91,8 @@ func (s *simulation) tellStopped(tx *store.Tx, run *ent.Run) {
 			failure.Message = "" // It has just been told.
 		}
 		s.tellf(run.CardID, Step{Kind: Failed}, "The run fails with %s", sentence(failure.String()))
-		if card := held[*ent.Card](tx, run.CardID); card.RunID != "" {
-			s.tellRetried(card, held[*ent.Run](tx, card.RunID))
+		if card := rowOf[*ent.Card](tx, run.CardID); card.RunID != "" {
+			s.tellRetried(card, rowOf[*ent.Run](tx, card.RunID))
 		}
 	}
 }

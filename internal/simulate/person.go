@@ -19,14 +19,14 @@ type person struct {
 
 // choose makes the next choice, once the inbox has held something for it for long enough.
 func (s *simulation) choose(ctx context.Context) (bool, error) {
-	i := slices.IndexFunc(s.choices, func(c *choice) bool { return s.used.left(&c.cue) })
+	i := slices.IndexFunc(s.choices, func(c *choice) bool { return s.used.left(&c.scriptLine) })
 	if i < 0 {
 		return false, nil
 	}
 	next := s.choices[i]
 	inbox, err := s.inbox(ctx)
 	j := slices.IndexFunc(inbox, func(entry *ent.InboxEntry) bool {
-		return next.settles(entry.Kind) && (next.item == "" || (entry.CardID != "" && next.suits(s.cards[entry.CardID].item)))
+		return next.appliesTo(entry.Kind) && (next.item == "" || (entry.CardID != "" && next.suits(s.cards[entry.CardID].item)))
 	})
 	if j < 0 || err != nil {
 		s.choosesAt = nil
@@ -39,18 +39,18 @@ func (s *simulation) choose(ctx context.Context) (bool, error) {
 		return false, nil
 	}
 	s.choosesAt = nil
-	s.used[&next.cue]++
+	s.used[&next.scriptLine]++
 	err = s.carryOut(ctx, next, inbox[j])
 	refused := fault.As(err)
 	if refused == nil {
 		return true, err
 	}
 	s.tellf(inbox[j].CardID, Step{Kind: Unusable, Tier: domain.TierPerson}, "A person's choice was refused: %s.", refused.Message)
-	s.used[&next.cue] = next.times // Asking again would change nothing.
+	s.used[&next.scriptLine] = next.times // Asking again would change nothing.
 	return true, nil
 }
 
-func (c *choice) settles(kind domain.InboxKind) bool {
+func (c *choice) appliesTo(kind domain.InboxKind) bool {
 	switch c.Action {
 	case accept, reject:
 		return kind == domain.InboxProposedItems

@@ -104,10 +104,10 @@ type line struct {
 	first *document.Value
 }
 
-// readLine also fills in the line's cue.
-func (r reader) readLine(v *document.Value, c *cue, keys ...string) line {
-	*c = cue{path: v.Path(), times: 1}
-	r.cues = append(r.cues, c)
+// readLine also fills in the line's scriptLine.
+func (r reader) readLine(v *document.Value, c *scriptLine, keys ...string) line {
+	*c = scriptLine{path: v.Path(), times: 1}
+	r.scriptLines = append(r.scriptLines, c)
 	if !v.IsMapping() {
 		return line{Fields: r.nothing, first: v}
 	}

@@ -20,7 +20,7 @@ const (
 	unavailable domain.Action = "UNAVAILABLE"
 )
 
-// What a person can do besides settling a decision.
+// What a person can do besides resolving a decision.
 const (
 	accept domain.Action = "ACCEPT"
 	reject domain.Action = "REJECT"
@@ -42,7 +42,7 @@ func (r reader) readReplies(v *document.Value) {
 
 func (r reader) readReply(v *document.Value) *reply {
 	made := &reply{Reply: llm.Reply{Kind: llm.Output, Usage: domain.Usage{InputTokens: new(int64(0)), OutputTokens: new(int64(0))}}}
-	l := r.readLine(v, &made.cue, "choose", "reason", "guidance", "plan", "text")
+	l := r.readLine(v, &made.scriptLine, "choose", "reason", "guidance", "plan", "text")
 	form := "choose"
 	if v.IsMapping() {
 		form = l.OneOf("choose", "plan", "text")
@@ -100,7 +100,7 @@ func (r reader) readPlan(v *document.Value) []plannedItem {
 func (r reader) readChoices(v *document.Value) {
 	for _, value := range linesOf(v) {
 		made := &choice{}
-		l := r.readLine(value, &made.cue, "choose", "reason", "guidance", "after", "item")
+		l := r.readLine(value, &made.scriptLine, "choose", "reason", "guidance", "after", "item")
 		if value.IsMapping() {
 			l.Require("choose")
 		}

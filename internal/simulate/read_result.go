@@ -11,7 +11,7 @@ import (
 )
 
 func (r reader) readResults(v *document.Value) {
-	r.results = map[definition.Route][]*result{}
+	r.results = map[definition.Route][]*stationResult{}
 	for _, script := range v.Entries() {
 		lines := linesOf(script)
 		station := r.checkStation(script, script.Key())
@@ -32,21 +32,21 @@ func (r reader) readResults(v *document.Value) {
 	}
 }
 
-func (r reader) readSignalResult(v *document.Value, _ *definition.Station) *result {
-	made := &result{}
-	l := r.readLine(v, &made.cue, "signal", "takes", "data", "item")
-	if made.conduct = document.Keyword(l.first, answers, answers, absent); made.conduct == absent {
+func (r reader) readSignalResult(v *document.Value, _ *definition.Station) *stationResult {
+	made := &stationResult{}
+	l := r.readLine(v, &made.scriptLine, "signal", "takes", "data", "item")
+	if made.behaviour = document.Keyword(l.first, answers, answers, absent); made.behaviour == absent {
 		l.refuse("a signal that is absent", "takes", "data")
 	}
 	made.takes, made.signalData = readDelay(l.Get("takes")), l.Get("data").JSON()
 	return made
 }
 
-func (r reader) readRunResult(v *document.Value, station *definition.Station) *result {
-	made := &result{artifacts: map[string]json.RawMessage{}}
-	l := r.readLine(v, &made.cue, "worker", "fail", "message", "retryAfter", "artifacts", "route", "takes", "tokens", "cost", "item", "queue")
-	switch made.conduct = document.Keyword(l.first, answers, answers, lost, hangs, absent); {
-	case made.conduct != answers:
+func (r reader) readRunResult(v *document.Value, station *definition.Station) *stationResult {
+	made := &stationResult{artifacts: map[string]json.RawMessage{}}
+	l := r.readLine(v, &made.scriptLine, "worker", "fail", "message", "retryAfter", "artifacts", "route", "takes", "tokens", "cost", "item", "queue")
+	switch made.behaviour = document.Keyword(l.first, answers, answers, lost, hangs, absent); {
+	case made.behaviour != answers:
 		l.refuse("a worker that gives no result", "fail", "message", "retryAfter", "artifacts", "route", "takes", "tokens", "cost")
 	case l.Has("fail") || l.Get("fail").IsNull():
 		l.refuse("a failure", "artifacts", "route")

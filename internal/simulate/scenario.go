@@ -12,18 +12,18 @@ import (
 	"github.com/andon/andon/supervisor"
 )
 
-// Scenario is a work order, a script of what befalls it, and what its author expects. It has been
+// Scenario is a work order, a script of what happens to it, and what its author expects. It has been
 // checked against its factory, and never changes.
 type Scenario struct {
 	factory *definition.Factory
 	order   work.OrderRequest
 	until   time.Duration
 
-	results map[definition.Route][]*result
+	results map[definition.Route][]*stationResult
 	replies map[string][]*reply
 	choices []*choice
-	// cues lists every line of the three scripts.
-	cues []*cue
+	// scriptLines lists every line of the three scripts.
+	scriptLines []*scriptLine
 
 	checks []check
 }
@@ -31,8 +31,8 @@ type Scenario struct {
 // always is the count of a line that is never used up.
 const always = math.MaxInt
 
-// cue is what every line of a script has.
-type cue struct {
+// scriptLine is what every line of a script has.
+type scriptLine struct {
 	// path is where it stands in the file.
 	path  string
 	times int
@@ -40,23 +40,23 @@ type cue struct {
 	item string
 }
 
-// conduct is how a worker, or the sender of a signal, behaves.
-type conduct string
+// behaviour is how a worker, or the sender of a signal, behaves.
+type behaviour string
 
 const (
-	answers conduct = "ok"
-	lost    conduct = "lost"
-	hangs   conduct = "hangs"
-	absent  conduct = "absent"
+	answers behaviour = "ok"
+	lost    behaviour = "lost"
+	hangs   behaviour = "hangs"
+	absent  behaviour = "absent"
 )
 
-// result is how one go at a station ends. For a wait, it is how the signal comes.
-type result struct {
-	cue
+// stationResult is how one visit to a station ends. For a wait, it is how the signal comes.
+type stationResult struct {
+	scriptLine
 	// queue is the one that it is limited to, or "".
-	queue   string
-	conduct conduct
-	takes   time.Duration
+	queue     string
+	behaviour behaviour
+	takes     time.Duration
 
 	artifacts map[string]json.RawMessage
 	route     string
@@ -70,22 +70,22 @@ type result struct {
 
 // reply is what a model answers to one call.
 type reply struct {
-	cue
+	scriptLine
 	llm.Reply
 }
 
 // choice is something that a person does about the inbox.
 type choice struct {
-	cue
+	scriptLine
 	supervisor.Choice
 	after time.Duration
 }
 
-// usage counts how often each line of a script has been used.
-type usage map[*cue]int
+// uses counts how often each line of a script has been used.
+type uses map[*scriptLine]int
 
 // left reports whether a line can still be used.
-func (u usage) left(c *cue) bool { return u[c] < c.times }
+func (u uses) left(c *scriptLine) bool { return u[c] < c.times }
 
 // suits reports whether a line can be used for an item.
-func (c *cue) suits(item string) bool { return c.item == "" || c.item == item }
+func (c *scriptLine) suits(item string) bool { return c.item == "" || c.item == item }

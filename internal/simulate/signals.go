@@ -21,15 +21,15 @@ type pendingSignal struct {
 	comesAt time.Time
 }
 
-// goAt tells one wait of a card from its next.
-type goAt struct{ moves, retries int }
+// visit tells one wait of a card from its next.
+type visit struct{ moves, retries int }
 
 // noticeWaits tells of each wait and call that has begun, which the engine records no fact for,
 // and sends each wait's signal on its way.
 func (s *simulation) noticeWaits(ctx context.Context) error {
 	cards, err := s.waitingCards(ctx)
 	for _, card := range cards {
-		known, current := s.cards[card.ID], goAt{card.Moves, card.RetriesUsed}
+		known, current := s.cards[card.ID], visit{card.Moves, card.RetriesUsed}
 		if known.waited != nil && *known.waited == current {
 			continue
 		}
@@ -40,18 +40,18 @@ func (s *simulation) noticeWaits(ctx context.Context) error {
 			continue
 		}
 		s.tellf(card.ID, Step{Kind: Waiting}, "Waits for the signal %s, for up to %s.", station.Wait.Signal, document.FormatDuration(station.Wait.Within))
-		s.dispatch(card, station)
+		s.scheduleSignal(card, station)
 	}
 	return err
 }
 
-func (s *simulation) dispatch(card *ent.Card, station *definition.Station) {
+func (s *simulation) scheduleSignal(card *ent.Card, station *definition.Station) {
 	signal := &pendingSignal{SignalRequest: work.SignalRequest{CardID: card.ID, Signal: station.Wait.Signal}, comesAt: s.now()}
 	if slices.ContainsFunc(s.signals, func(other *pendingSignal) bool { return other.CardID == card.ID && other.Signal == signal.Signal }) {
 		return // The wait was extended, and its signal is still on its way.
 	}
 	if next := s.nextResult(station.Route().String(), card.ID, ""); next != nil {
-		if s.used[&next.cue]++; next.conduct == absent {
+		if s.used[&next.scriptLine]++; next.behaviour == absent {
 			return
 		}
 		signal.Data, signal.comesAt = next.signalData, s.now().Add(next.takes)

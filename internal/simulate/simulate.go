@@ -51,11 +51,11 @@ type simulation struct {
 	*Scenario
 	engine  *scratch.Sandbox
 	orderID string
-	used    usage
+	used    uses
 	notes   []string
 
 	clock
-	journal
+	path
 	workers
 	senders
 	agents
@@ -76,16 +76,16 @@ func Run(ctx context.Context, scenario *Scenario, options Options) (_ *Result, e
 		return nil, err
 	}
 	defer func() { err = errors.Join(err, s.engine.Close()) }()
-	s.engine.Store.Notary, s.engine.Supervisor.Recast = s, s.recast
+	s.engine.Store.Notary, s.engine.Supervisor.Recast = s, s.scriptedModels
 
 	return s.run(scratch.AsOwner(ctx), cmp.Or(options.RealTime, defaultRealTime))
 }
 
 func newSimulation(scenario *Scenario, maxSteps int) *simulation {
 	return &simulation{
-		Scenario: scenario, used: usage{}, notes: []string{},
-		journal: journal{maxSteps: maxSteps, cards: map[string]*tracked{}, cardOfDecision: map[string]string{}},
-		workers: workers{shunned: map[string]bool{}},
+		Scenario: scenario, used: uses{}, notes: []string{},
+		path:    path{maxSteps: maxSteps, cards: map[string]*tracked{}, cardOfDecision: map[string]string{}},
+		workers: workers{ignored: map[string]bool{}},
 	}
 }
 
@@ -117,7 +117,7 @@ func (s *simulation) play(ctx context.Context) (Ending, error) {
 		return "", err
 	}
 	for {
-		if err := s.settle(ctx); err != nil {
+		if err := s.runUntilIdle(ctx); err != nil {
 			return "", err
 		}
 		if ending, err := s.advance(ctx); ending != "" || err != nil {
@@ -126,9 +126,9 @@ func (s *simulation) play(ctx context.Context) (Ending, error) {
 	}
 }
 
-// settle does all that there is to do at this moment, one thing at a time, and always in the same order.
-// What the script does on the stroke of a deadline is in time.
-func (s *simulation) settle(ctx context.Context) error {
+// runUntilIdle does all that there is to do at this moment, one thing at a time, and always in the same order.
+// What the script does exactly at a deadline is in time.
+func (s *simulation) runUntilIdle(ctx context.Context) error {
 	for swept := false; ; {
 		if err := errors.Join(s.engine.Store.DrainJobs(ctx), s.noticeWaits(ctx), s.noticeReminders(ctx)); err != nil {
 			return err
@@ -150,7 +150,7 @@ func (s *simulation) settle(ctx context.Context) error {
 
 // act plays the first of the script's parts that has something to do.
 func (s *simulation) act(ctx context.Context) (bool, error) {
-	for _, part := range []func(context.Context) (bool, error){s.report, s.signal, s.claim, s.choose} {
+	for _, part := range []func(context.Context) (bool, error){s.reportRun, s.signal, s.claimRun, s.choose} {
 		if acted, err := part(ctx); acted || err != nil {
 			return acted, err
 		}

@@ -122,18 +122,3 @@ func TestCallsThatCouldRunAwayWithinOneChangeAreRefused(t *testing.T) {
 		require.True(t, fault.Is(err, fault.LimitExceeded), err)
 	}
 }
-
-func TestAPoolAdmitsNoMoreThanItsSize(t *testing.T) {
-	t.Parallel()
-	pool, leaving := simulate.NewPool(1, time.Second), make(chan func(), 20)
-	require.Equal(t, map[string]int{"": 1, "RATE_LIMITED": 19}, Race(20, func(int) string {
-		leave, err := pool.Enter(t.Context())
-		if err != nil {
-			return string(fault.As(err).Code)
-		}
-		leaving <- leave
-		return ""
-	}))
-	(<-leaving)()
-	Must(pool.Enter(t.Context()))(t)
-}

@@ -19,39 +19,39 @@ import (
 )
 
 const (
-	beatsPerLease = 3
+	heartbeatsPerLease = 3
 	// placeholder stands for an artifact that a station produces and the script does not give.
 	placeholder = `"simulated"`
 )
 
 // workers plays as many workers as there are runs.
 type workers struct {
-	shifts []*shift
-	// shunned holds the runs for which no worker comes. Their queues stand still until they fail.
-	shunned map[string]bool
+	running []*activeRun
+	// ignored holds the runs for which no worker comes. Their queues stand still until they fail.
+	ignored map[string]bool
 }
 
-// shift is a run that a worker holds.
-type shift struct {
+// activeRun is a run that a worker holds.
+type activeRun struct {
 	run    *ent.Run
 	holder access.Caller
-	result *result
-	// endsAt is nil for a worker that hangs, and beatsAt for one whose heartbeats can change nothing.
-	endsAt, beatsAt *time.Time
+	result *stationResult
+	// endsAt is nil for a worker that hangs, and heartbeatAt for one whose heartbeats can change nothing.
+	endsAt, heartbeatAt *time.Time
 }
 
-// nextResult returns the first line that suits a go at a station, or nil. The caller counts its use.
-func (s *simulation) nextResult(station, cardID, queue string) *result {
+// nextResult returns the first line that suits a visit to a station, or nil. The caller counts its use.
+func (s *simulation) nextResult(station, cardID, queue string) *stationResult {
 	for _, line := range s.results[definition.ParseRoute(station, "")] {
-		if s.used.left(&line.cue) && line.suits(s.cards[cardID].item) && (line.queue == "" || line.queue == queue) {
+		if s.used.left(&line.scriptLine) && line.suits(s.cards[cardID].item) && (line.queue == "" || line.queue == queue) {
 			return line
 		}
 	}
 	return nil
 }
 
-// claim starts the oldest run for which a worker comes.
-func (s *simulation) claim(ctx context.Context) (bool, error) {
+// claimRun starts the oldest run for which a worker comes.
+func (s *simulation) claimRun(ctx context.Context) (bool, error) {
 	for unserved := []string{}; ; {
 		run, err := s.engine.Store.Read.Run.Query().Where(
 			entrun.OrderID(s.orderID), entrun.StatusEQ(domain.RunQueued), entrun.Held(false),
@@ -60,86 +60,88 @@ func (s *simulation) claim(ctx context.Context) (bool, error) {
 		if err != nil {
 			return false, ent.MaskNotFound(err)
 		}
-		if next := s.nextResult(run.Station, run.CardID, run.Queue); next != nil && next.conduct == absent && !s.shunned[run.ID] {
-			s.used[&next.cue]++
-			s.shunned[run.ID] = true
+		if next := s.nextResult(run.Station, run.CardID, run.Queue); next != nil && next.behaviour == absent && !s.ignored[run.ID] {
+			s.used[&next.scriptLine]++
+			s.ignored[run.ID] = true
 		}
-		if s.shunned[run.ID] {
+		if s.ignored[run.ID] {
 			unserved = append(unserved, run.Queue)
 			continue
 		}
-		held, err := s.engine.Work.Claim(ctx, work.ClaimRequest{Factory: run.Factory, Queue: run.Queue})
-		if held.Run == nil || err != nil {
+		lease, err := s.engine.Work.Claim(ctx, work.ClaimRequest{Factory: run.Factory, Queue: run.Queue})
+		if lease.Run == nil || err != nil {
 			return true, err // A budget stopped it.
 		}
-		return true, s.startShift(ctx, held)
+		return true, s.startRun(ctx, lease)
 	}
 }
 
-func (s *simulation) startShift(ctx context.Context, held recovery.Lease) (err error) {
-	run := held.Run
-	begun := &shift{run: run, result: &result{conduct: answers}}
+func (s *simulation) startRun(ctx context.Context, lease recovery.Lease) (err error) {
+	run := lease.Run
+	begun := &activeRun{run: run, result: &stationResult{behaviour: answers}}
 	if next := s.nextResult(run.Station, run.CardID, run.Queue); next != nil {
-		s.used[&next.cue]++
+		s.used[&next.scriptLine]++
 		begun.result = next
 	}
 	if run.Policy != "" {
 		s.notef("The rules of the policy %s were not tried: a simulated worker proposes no actions.", run.Policy)
 	}
-	switch begun.result.conduct {
+	switch begun.result.behaviour {
 	case lost, absent:
 		return nil
 	case answers:
 		begun.endsAt = new(s.now().Add(begun.result.takes))
 	}
-	if begun.holder, err = s.engine.Tokens.Authenticate(ctx, held.Credential); err != nil {
+	if begun.holder, err = s.engine.Tokens.Authenticate(ctx, lease.Credential); err != nil {
 		return err
 	}
-	s.shifts = append(s.shifts, begun)
+	s.running = append(s.running, begun)
 	return s.keepLease(ctx, begun)
 }
 
 // keepLease sends heartbeats only where one could find a budget's time spent. Elsewhere it lifts
 // the lease, which comes to the same, so that a run of hours does not cost thousands of them.
-func (s *simulation) keepLease(ctx context.Context, held *shift) error {
-	policy := s.factory.Policies[held.run.Policy]
+func (s *simulation) keepLease(ctx context.Context, active *activeRun) error {
+	policy := s.factory.Policies[active.run.Policy]
 	switch {
-	case domain.Due(held.endsAt, s.now()):
+	case domain.Due(active.endsAt, s.now()):
 		return nil
 	case s.order.Budget.Time != nil || (policy != nil && policy.Budget.Time != nil):
-		held.beatsAt = new(s.now().Add(held.run.LeaseTerm / beatsPerLease))
+		active.heartbeatAt = new(s.now().Add(active.run.LeaseTerm / heartbeatsPerLease))
 		return nil
 	}
 	return s.engine.Store.Update(ctx, func(ctx context.Context, tx *store.Tx) error {
-		_, err := tx.Run.Set(ctx, entrun.FieldLeaseExpiresAt, nil, entrun.ID(held.run.ID))
+		_, err := tx.Run.Set(ctx, entrun.FieldLeaseExpiresAt, nil, entrun.ID(active.run.ID))
 		return err
 	})
 }
 
-// report sends the first result or heartbeat that is due. A worker whose run has ended gives up.
-func (s *simulation) report(ctx context.Context) (bool, error) {
-	i := slices.IndexFunc(s.shifts, func(held *shift) bool { return domain.Due(held.endsAt, s.now()) || domain.Due(held.beatsAt, s.now()) })
+// reportRun sends the first result or heartbeat that is due. A worker whose run has ended gives up.
+func (s *simulation) reportRun(ctx context.Context) (bool, error) {
+	i := slices.IndexFunc(s.running, func(active *activeRun) bool {
+		return domain.Due(active.endsAt, s.now()) || domain.Due(active.heartbeatAt, s.now())
+	})
 	if i < 0 {
 		return false, nil
 	}
-	held := s.shifts[i]
-	asHolder := access.With(ctx, held.holder)
+	active := s.running[i]
+	asHolder := access.With(ctx, active.holder)
 	var err error
-	if domain.Due(held.endsAt, s.now()) {
-		err = s.finish(asHolder, held.run, held.result)
-	} else if run, refusal := s.engine.Work.Heartbeat(asHolder, work.Heartbeat{RunID: held.run.ID}); refusal != nil {
+	if domain.Due(active.endsAt, s.now()) {
+		err = s.finish(asHolder, active.run, active.result)
+	} else if run, refusal := s.engine.Work.Heartbeat(asHolder, work.Heartbeat{RunID: active.run.ID}); refusal != nil {
 		err = refusal
 	} else if run.Status == domain.RunRunning {
-		return true, s.keepLease(ctx, held)
+		return true, s.keepLease(ctx, active)
 	}
-	s.shifts = slices.Delete(s.shifts, i, i+1)
+	s.running = slices.Delete(s.running, i, i+1)
 	if fault.Is(err, fault.RunNotActive) {
 		return true, nil
 	}
 	return true, err
 }
 
-func (s *simulation) finish(ctx context.Context, run *ent.Run, with *result) error {
+func (s *simulation) finish(ctx context.Context, run *ent.Run, with *stationResult) error {
 	if with.failure != "" {
 		_, err := s.engine.Work.Fail(ctx, work.FailureReport{
 			RunID: run.ID, Code: with.failure, Message: with.message, RetryAfter: new(s.now().Add(with.retryAfter)), Usage: &with.usage,
