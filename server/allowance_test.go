@@ -141,14 +141,14 @@ func TestEachEventHasTheLimitOfAnOperation(t *testing.T) {
 			return s
 		}
 		// These two have an event that is within the limit, and too large to be kept for them both.
-		greedy, pair, heard := listen(100), []socket{listen(33), listen(33)}, make(chan answer, 2)
+		greedy, pair, received := listen(100), []socket{listen(33), listen(33)}, make(chan answer, 2)
 		for _, s := range pair {
-			go func() { heard <- s.next() }()
+			go func() { received <- s.next() }()
 		}
 		placeLarge(t, w, 1, mebibyte)
 		greedy.next().requireTooLarge(t, "an event")
 		for range pair {
-			event := (<-heard).body
+			event := (<-received).body
 			require.Equal(t, 33, strings.Count(event, `"text"`), "%.300s", event)
 		}
 	})

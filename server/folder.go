@@ -12,14 +12,16 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"github.com/andon/andon/internal/engine/move"
 	"github.com/andon/andon/internal/engine/restore"
+	"github.com/andon/andon/internal/storage/evidence"
 	"github.com/andon/andon/internal/storage/store"
 )
 
 const lockFile = "andon.lock"
 
 // LockDataDir refuses a second server on one SQLite database, whose feeds and long polls would
-// not hear of the first one's changes. The lock ends with release, or with the process.
+// not learn of the first one's changes. The lock ends with release, or with the process.
 func (c Config) LockDataDir() (release func(), err error) {
 	if c.DatabaseURL != "" {
 		return func() {}, nil
@@ -27,12 +29,17 @@ func (c Config) LockDataDir() (release func(), err error) {
 	if err := c.makeDataDir(); err != nil {
 		return nil, err
 	}
+	return c.lock("another server is running from %s; stop it, choose another folder with --data, or run replicas with --database-url")
+}
+
+// lock takes the data folder's lock. If that is taken, the error is busy, with the folder for its %s.
+func (c Config) lock(busy string) (release func(), err error) {
 	lock := flock.New(filepath.Join(c.DataDir, lockFile))
 	switch locked, err := lock.TryLock(); {
 	case err != nil:
 		return nil, fmt.Errorf("lock the data folder: %w", err)
 	case !locked:
-		return nil, fmt.Errorf("another server is running from %s; stop it, choose another folder with --data, or run replicas with --database-url", c.DataDir)
+		return nil, fmt.Errorf(busy, c.DataDir)
 	}
 	return func() { _ = lock.Close() }, nil
 }
@@ -42,6 +49,26 @@ func (c Config) makeDataDir() error {
 		return fmt.Errorf("create the data folder: %w", err)
 	}
 	return nil
+}
+
+// RotateSigningKey replaces the key in the data folder, for the server's next start, and returns the new key's ID.
+func (c Config) RotateSigningKey() (string, error) {
+	return evidence.RotateKey(filepath.Join(c.DataDir, signingKeyFile))
+}
+
+// Move copies the data folder's SQLite database into the empty PostgreSQL database at DatabaseURL.
+// It holds the folder's lock meanwhile, so that no server can write what the copy would miss.
+func (c Config) Move(ctx context.Context) (move.Report, error) {
+	path := c.store().SQLitePath
+	if _, err := os.Stat(path); err != nil {
+		return move.Report{}, fmt.Errorf("there is no database to move: %w; name the server's data folder with --data", err)
+	}
+	release, err := c.lock("a server or another move is using %s; stop it first")
+	if err != nil {
+		return move.Report{}, err
+	}
+	defer release()
+	return move.ToPostgres(ctx, path, c.DatabaseURL)
 }
 
 // Backup makes a new data folder with the SQLite database as it is at one moment, and the signing

@@ -5,7 +5,6 @@ import (
 	"context"
 	"io"
 	"net/http"
-	"strings"
 
 	strictjson "github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -15,7 +14,7 @@ import (
 	"github.com/andon/andon/internal/engine/access"
 )
 
-// mcpPost is the HTTP request that carries a message, with what was learned at the door.
+// mcpPost is the HTTP request that carries a message, with what was learned in admitting it.
 type mcpPost struct {
 	// Request has the caller in its context.
 	*http.Request
@@ -80,11 +79,6 @@ func (s *Server) admitMCP(w http.ResponseWriter, r *http.Request) (post mcpPost,
 	post.Request = r.WithContext(ctx)
 	post.Body = io.NopCloser(bytes.NewReader(body))
 	return post, nil
-}
-
-func bearerSecret(authorization string) string {
-	_, secret, _ := strings.Cut(authorization, " ")
-	return strings.TrimSpace(secret)
 }
 
 // asReceipt returns a request that is signed in as one to the REST route for receipts is.

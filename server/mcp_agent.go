@@ -36,7 +36,7 @@ func (s *Server) mcpTools() []mcpTool {
 		newTool(s, "catalog", access.Act, "List the actions that you may propose. The name * stands for all others.", s.catalogTool),
 		newTool(s, "propose", access.Act, "Ask leave for one action. PERMITTED comes with a permit. After REJECTED, try something else. "+
 			"After STOPPED, wait.", s.proposeTool),
-		newTool(s, "claim", access.Act, "Use a permit, showing its action again. Then carry the action out at once.", s.claimTool),
+		newTool(s, "claim", access.Act, "Use a permit, showing its action again. Then carry the action out at once.", s.claimPermitTool),
 		newTool(s, receiptTool, access.Act, "Say what came of an action whose permit you claimed.", s.receiptTool),
 		newTool(s, "ask", access.Act, "Pause the run to ask a person. No answer widens what you may do.", s.askTool),
 		newTool(s, "wait", access.Act, "Wait for the run's pause to end, and read what people have told it. Call it again while the run is PAUSED, "+
@@ -120,15 +120,15 @@ func (s *Server) proposeTool(ctx context.Context, in proposeInput) (*attemptRepl
 	return s.attempt(ctx, request[gate.Attempt]{idempotencyKey: in.IdempotencyKey, body: body})
 }
 
-type claimInput struct {
+type claimPermitInput struct {
 	PermitID string `json:"permitId"`
 	actionInput
 	repeatable
 	inRun
 }
 
-func (s *Server) claimTool(ctx context.Context, in claimInput) (permitReply, error) {
-	return s.claim(ctx, request[gate.Action]{id: in.PermitID, idempotencyKey: in.IdempotencyKey, body: gate.Action(in.actionInput)})
+func (s *Server) claimPermitTool(ctx context.Context, in claimPermitInput) (permitReply, error) {
+	return s.claimPermit(ctx, request[gate.Action]{id: in.PermitID, idempotencyKey: in.IdempotencyKey, body: gate.Action(in.actionInput)})
 }
 
 type receiptInput struct {

@@ -3,7 +3,6 @@ package server
 import (
 	"context"
 	"encoding/json"
-	"net/http"
 	"reflect"
 	"slices"
 
@@ -73,9 +72,7 @@ func newTool[In toolInput, Reply any](s *Server, name string, needs access.Abili
 			if err == nil {
 				return toolResult(reply, false)
 			}
-			refusal := s.engine.Public(post.Context(), err)
-			status := refusal.Code.Status()
-			return toolResult(problem{http.StatusText(status), status, refusal.Code, refusal.Message, refusal.Faults}, true)
+			return toolResult(s.problemOf(post.Context(), err), true)
 		}}
 }
 

@@ -107,15 +107,18 @@ type problem struct {
 	Faults []fault.Fault `json:"faults,omitempty"`
 }
 
-func (s *Server) refuse(w http.ResponseWriter, r *http.Request, err error) {
-	refusal := s.engine.Public(r.Context(), err)
+func (s *Server) problemOf(ctx context.Context, err error) problem {
+	refusal := s.engine.Public(ctx, err)
 	status := refusal.Code.Status()
-	if status == http.StatusUnauthorized {
+	return problem{Title: http.StatusText(status), Status: status, Code: refusal.Code, Detail: refusal.Message, Faults: refusal.Faults}
+}
+
+func (s *Server) refuse(w http.ResponseWriter, r *http.Request, err error) {
+	refusal := s.problemOf(r.Context(), err)
+	if refusal.Status == http.StatusUnauthorized {
 		w.Header().Set("WWW-Authenticate", "Bearer")
 	}
-	respond(w, status, problemType, problem{
-		Title: http.StatusText(status), Status: status, Code: refusal.Code, Detail: refusal.Message, Faults: refusal.Faults,
-	})
+	respond(w, refusal.Status, problemType, refusal)
 }
 
 func respond[Body any](w http.ResponseWriter, status int, contentType string, body Body) {

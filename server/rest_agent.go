@@ -16,25 +16,25 @@ type leaseReply struct {
 	Messages   []domain.RunMessage `json:"messages"`
 }
 
-func (s *Server) replyWithLease(ctx context.Context, held recovery.Lease, err error) (*leaseReply, error) {
-	reply, err := s.replyWithRun(ctx, held.Run, err)
+func (s *Server) replyWithLease(ctx context.Context, lease recovery.Lease, err error) (*leaseReply, error) {
+	reply, err := s.replyWithRun(ctx, lease.Run, err)
 	if err != nil {
 		return nil, err
 	}
-	return &leaseReply{Run: reply.Run, Credential: orNull(held.Credential), Messages: held.Messages()}, nil
+	return &leaseReply{Run: reply.Run, Credential: orNull(lease.Credential), Messages: lease.Messages()}, nil
 }
 
 func (s *Server) startRun(ctx context.Context, r request[gate.StartRequest]) (*leaseReply, error) {
-	held, err := s.engine.Gate.Start(ctx, r.body, r.idempotencyKey)
-	return s.replyWithLease(ctx, held, err)
+	lease, err := s.engine.Gate.Start(ctx, r.body, r.idempotencyKey)
+	return s.replyWithLease(ctx, lease, err)
 }
 
 func (s *Server) attach(ctx context.Context, r request[recovery.AttachRequest]) (*leaseReply, error) {
 	ctx, stop := s.engine.Tokens.Watch(ctx)
 	defer stop()
 	r.body.RunID = r.id
-	held, err := s.engine.Recovery.Attach(ctx, r.body)
-	return s.replyWithLease(ctx, held, err)
+	lease, err := s.engine.Recovery.Attach(ctx, r.body)
+	return s.replyWithLease(ctx, lease, err)
 }
 
 type attemptReply struct {
@@ -81,7 +81,7 @@ func (s *Server) step(ctx context.Context, r request[gate.StepRequest]) (*stepRe
 	}, nil
 }
 
-func (s *Server) claim(ctx context.Context, r request[gate.Action]) (permitReply, error) {
+func (s *Server) claimPermit(ctx context.Context, r request[gate.Action]) (permitReply, error) {
 	return replyWithPermit(s.engine.Gate.Claim(ctx, r.id, r.body, r.idempotencyKey))
 }
 

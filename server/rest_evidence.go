@@ -6,7 +6,6 @@ import (
 	"maps"
 	"net/http"
 	"net/url"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -14,14 +13,8 @@ import (
 	"github.com/andon/andon/internal/base/domain"
 	"github.com/andon/andon/internal/base/fault"
 	"github.com/andon/andon/internal/engine/access"
-	"github.com/andon/andon/internal/storage/evidence"
 	"github.com/andon/andon/internal/storage/evidence/export"
 )
-
-// RotateSigningKey replaces the key in the data folder, for the server's next start, and returns the new key's ID.
-func (c Config) RotateSigningKey() (string, error) {
-	return evidence.RotateKey(filepath.Join(c.DataDir, signingKeyFile))
-}
 
 // exportRequest is a call for evidence, with an exporter that keeps to the caller's limits.
 type exportRequest struct {

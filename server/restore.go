@@ -21,9 +21,9 @@ import (
 // localOwner is who acts on the server's own machine.
 const localOwner = "local"
 
-// admit refuses, while a restored database is held, every token that may have been revoked in the
+// checkRestoreHold refuses, while a restored database is held, every token that may have been revoked in the
 // lost stretch. That leaves those which were put on this machine.
-func (s *Server) admit(caller access.Caller) error {
+func (s *Server) checkRestoreHold(caller access.Caller) error {
 	if caller.TokenID == localOwner || caller.TokenID == s.givenTokenID {
 		return nil
 	}

@@ -19,8 +19,8 @@ import (
 const (
 	readyTimeout = 2 * time.Second
 	// The gate checks the credential of these under the run's lock, so signing in need not.
-	attemptRoute = "POST /api/v1/agent/attempts"
-	claimRoute   = "POST /api/v1/agent/permits/{id}/claim"
+	attemptRoute     = "POST /api/v1/agent/attempts"
+	claimPermitRoute = "POST /api/v1/agent/permits/{id}/claim"
 	// receiptRoute is the one route that takes a run credential which has been replaced.
 	receiptRoute = "POST /api/v1/agent/permits/{id}/receipt"
 )
@@ -53,7 +53,7 @@ func (s *Server) route(mux router) {
 	mux.Handle("POST /api/v1/agent/runs/{id}/attach", endpoint(s, access.Claim, s.attach))
 	mux.Handle(attemptRoute, s.metrics.TimeGate("attempt", endpoint(s, access.Act, s.attempt)))
 	mux.Handle("POST /api/v1/agent/steps", endpoint(s, access.Act, s.step))
-	mux.Handle(claimRoute, s.metrics.TimeGate("claim", endpoint(s, access.Act, s.claim)))
+	mux.Handle(claimPermitRoute, s.metrics.TimeGate("claim", endpoint(s, access.Act, s.claimPermit)))
 	mux.Handle(receiptRoute, s.metrics.TimeGate("receipt", endpoint(s, access.Act, s.receipt)))
 	mux.Handle("POST /api/v1/agent/runs/{id}/complete", endpoint(s, access.Act, s.complete))
 	mux.Handle("POST /api/v1/agent/runs/{id}/fail", endpoint(s, access.Act, s.fail))
@@ -127,7 +127,7 @@ func (*Server) healthy(w http.ResponseWriter, _ *http.Request) {
 	respond(w, http.StatusOK, jsonType, health{"ok"})
 }
 
-// ready does not ask Redis: without it a replica is slower to hear of changes, and no less correct.
+// ready does not ask Redis: without it a replica is slower to learn of changes, and no less correct.
 func (s *Server) ready(w http.ResponseWriter, r *http.Request) {
 	ctx, cancel := context.WithTimeout(r.Context(), readyTimeout)
 	defer cancel()

@@ -17,7 +17,7 @@ func (s *Server) authenticate(ctx context.Context, r *http.Request, authorizatio
 	if err != nil {
 		return nil, s.engine.Public(ctx, err)
 	}
-	if err := s.admit(caller); err != nil {
+	if err := s.checkRestoreHold(caller); err != nil {
 		return nil, err
 	}
 	if !s.requests.allow(cmp.Or(caller.RunID, caller.TokenID)) {
@@ -32,12 +32,12 @@ func (s *Server) identify(ctx context.Context, r *http.Request, authorization st
 		caller, err = s.engine.Tokens.AuthenticateSession(ctx, cookie, r.Header.Get("Origin") == "")
 		return caller, s.countFailure(r, err)
 	}
-	scheme, secret, _ := strings.Cut(authorization, " ")
-	if secret = strings.TrimSpace(secret); !strings.EqualFold(scheme, "Bearer") || secret == "" {
+	secret := bearerSecret(authorization)
+	if secret == "" {
 		return caller, fault.New(fault.Unauthenticated, `send a token, as "Authorization: Bearer TOKEN"`)
 	}
 	switch r.Pattern {
-	case attemptRoute, claimRoute:
+	case attemptRoute, claimPermitRoute:
 		caller, err = s.engine.Tokens.Recognize(ctx, secret)
 	case receiptRoute:
 		caller, err = s.engine.Tokens.RecognizeClaimant(ctx, secret)
@@ -49,6 +49,14 @@ func (s *Server) identify(ctx context.Context, r *http.Request, authorization st
 		return caller, err
 	}
 	return caller, s.countFailure(r, err)
+}
+
+// bearerSecret returns "" for an authorization of any other scheme.
+func bearerSecret(authorization string) string {
+	if scheme, secret, _ := strings.Cut(authorization, " "); strings.EqualFold(scheme, "Bearer") {
+		return strings.TrimSpace(secret)
+	}
+	return ""
 }
 
 // countFailure returns err, unless that is one failed sign-in too many from the request's address.

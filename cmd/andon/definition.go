@@ -25,13 +25,9 @@ func validateCommand() *cobra.Command {
 	}
 	out := newOutput(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		source, err := readFile(cmd, args[0])
+		factory, err := parseFile(out, args[0], parseDefinition)
 		if err != nil {
 			return err
-		}
-		factory, err := definition.Parse(source, document.DefaultMaxBytes)
-		if err != nil {
-			return out.refuse(args[0], err)
 		}
 		return out.print(map[string]string{"name": factory.Name},
 			view.Line("%s is valid: factory %s, with %s.", args[0], factory.Name, view.Count(len(factory.Workflows), "workflow")))
@@ -39,15 +35,17 @@ func validateCommand() *cobra.Command {
 	return cmd
 }
 
+func parseDefinition(source []byte) (*definition.Factory, error) {
+	return definition.Parse(source, document.DefaultMaxBytes)
+}
+
 // readDefinition returns a file's text, which may have been saved as UTF-16, for the server to judge.
 func readDefinition(c call) (string, error) {
-	source, err := readFile(c.cmd, c.args[0])
+	doc, err := parseFile(c.output, c.args[0], func(source []byte) (*document.Document, error) {
+		return document.Read("the definition", source, document.MaxSentBytes)
+	})
 	if err != nil {
 		return "", err
-	}
-	doc, err := document.Read("the definition", source, document.MaxSentBytes)
-	if err != nil {
-		return "", c.refuse(c.args[0], err)
 	}
 	return doc.Text(), nil
 }

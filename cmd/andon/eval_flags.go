@@ -103,15 +103,9 @@ func readSuite(out *output, args []string) (read *suite.Suite, name string, err 
 		read, err = suite.BuiltIn()
 		return read, "the built-in suite", err
 	}
-	source, err := readFile(out.cmd, args[0])
-	if err != nil {
-		return nil, "", err
-	}
-	if read, err = suite.Read(source); err != nil {
-		return nil, "", out.refuse(args[0], err)
-	}
+	read, err = parseFile(out, args[0], suite.Read)
 	if args[0] == "-" {
-		return read, "standard input", nil
+		return read, "standard input", err
 	}
-	return read, args[0], nil
+	return read, args[0], err
 }

@@ -46,13 +46,10 @@ an intake, and maybe input and dependsOn. It may also set budget, autonomy and i
 }
 
 func place(ctx context.Context, c call) (client.WorkOrder, error) {
-	source, err := readFile(c.cmd, c.args[0])
-	if err != nil {
-		return client.WorkOrder{}, err
-	}
-	warnIfHeld(ctx, c)
-	order, err := orderfile.Place(ctx, c.api, source)
-	return order, c.refuse(c.args[0], err)
+	return parseFile(c.output, c.args[0], func(source []byte) (client.WorkOrder, error) {
+		warnIfHeld(ctx, c)
+		return orderfile.Place(ctx, c.api, source)
+	})
 }
 
 func placeAndFollow(ctx context.Context, c call) error {
@@ -105,7 +102,7 @@ func steerCommand(name, short string, steer func(*client.Client, context.Context
 	})
 }
 
-func proposalCommand(name, short string, settle func(*client.Client, context.Context, string, ...string) (client.WorkOrder, error)) *cobra.Command {
+func proposalCommand(name, short string, answer func(*client.Client, context.Context, string, ...string) (client.WorkOrder, error)) *cobra.Command {
 	return clientCommand(&cobra.Command{
 		Use: name + " ORDER [KEY...]", Short: short, Example: "  andon order " + name + " order_01…",
 	}, func(ctx context.Context, c call) error {
@@ -113,7 +110,7 @@ func proposalCommand(name, short string, settle func(*client.Client, context.Con
 		if err != nil {
 			return err
 		}
-		if _, err := settle(c.api, ctx, c.args[0], items...); err != nil {
+		if _, err := answer(c.api, ctx, c.args[0], items...); err != nil {
 			return err
 		}
 		return showOrder(ctx, c, c.args[0])

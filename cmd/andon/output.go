@@ -82,6 +82,16 @@ func readFile(cmd *cobra.Command, path string) ([]byte, error) {
 	return os.ReadFile(path)
 }
 
+// parseFile reads a file that the user named, and refuses it with the faults that parse finds.
+func parseFile[T any](out *output, path string, parse func(source []byte) (T, error)) (parsed T, err error) {
+	source, err := readFile(out.cmd, path)
+	if err != nil {
+		return parsed, err
+	}
+	parsed, err = parse(source)
+	return parsed, out.refuse(path, err)
+}
+
 // faultsOf returns the faults of a refusal, whether the server's or this process's.
 func faultsOf(err error) []fault.Fault {
 	if refusal := fault.As(err); refusal != nil {

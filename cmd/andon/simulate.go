@@ -6,9 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/andon/andon/cmd/andon/internal/view"
-	"github.com/andon/andon/internal/base/document"
 	"github.com/andon/andon/internal/simulate"
-	"github.com/andon/andon/internal/spec/definition"
 )
 
 func simulateCommand() *cobra.Command {
@@ -53,20 +51,9 @@ func readScenario(out *output, definitionPath, path string) (*simulate.Scenario,
 	if definitionPath == "-" && path == "-" {
 		return nil, usagef("only one of FILE and SCENARIO can be standard input")
 	}
-	source, err := readFile(out.cmd, definitionPath)
+	factory, err := parseFile(out, definitionPath, parseDefinition)
 	if err != nil {
 		return nil, err
 	}
-	factory, err := definition.Parse(source, document.DefaultMaxBytes)
-	if err != nil {
-		return nil, out.refuse(definitionPath, err)
-	}
-	if source, err = readFile(out.cmd, path); err != nil {
-		return nil, err
-	}
-	scenario, err := simulate.Read(source, factory)
-	if err != nil {
-		return nil, out.refuse(path, err)
-	}
-	return scenario, nil
+	return parseFile(out, path, func(source []byte) (*simulate.Scenario, error) { return simulate.Read(source, factory) })
 }

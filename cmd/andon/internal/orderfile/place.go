@@ -20,7 +20,7 @@ func Place(ctx context.Context, api *client.Client, source []byte) (client.WorkO
 		return client.WorkOrder{}, err
 	}
 	if f.doc.Err() != nil {
-		return client.WorkOrder{}, f.refuse(foresee(ctx, api, f.input))
+		return client.WorkOrder{}, f.refuse(checkLocally(ctx, api, f.input))
 	}
 	order, err := api.CreateWorkOrder(ctx, f.input)
 	if client.CodeOf(err) == client.CodeNotFound {
@@ -43,9 +43,9 @@ func ServerFaults(err error) []fault.Fault {
 	return faults
 }
 
-// foresee runs the server's own checks on an order that is too malformed to send, so that its
+// checkLocally runs the server's own checks on an order that is too malformed to send, so that its
 // author need not mend it twice. What it cannot check is found on the next try.
-func foresee(ctx context.Context, api *client.Client, order client.WorkOrderCreateInput) []fault.Fault {
+func checkLocally(ctx context.Context, api *client.Client, order client.WorkOrderCreateInput) []fault.Fault {
 	current, err := api.Factory(ctx, order.Factory)
 	if client.CodeOf(err) == client.CodeNotFound {
 		return []fault.Fault{unknownFactory(ctx, api, order.Factory)}
