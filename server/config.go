@@ -9,6 +9,7 @@ import (
 	"github.com/andon/andon/internal/engine"
 	"github.com/andon/andon/internal/engine/notify"
 	"github.com/andon/andon/internal/llm"
+	"github.com/andon/andon/internal/llm/sdk"
 	"github.com/andon/andon/internal/spec/definition"
 	"github.com/andon/andon/internal/storage/evidence"
 	"github.com/andon/andon/internal/storage/store"
@@ -54,7 +55,9 @@ func (c Config) getenv(name string) string {
 	return c.Getenv(name)
 }
 
-func (c Config) catalog() *llm.Catalog { return llm.NewCatalog(c.Settings.Models, c.getenv) }
+func (c Config) catalog() *llm.Catalog {
+	return llm.NewCatalog(c.Settings.Models, sdk.Official{}, c.getenv)
+}
 
 func (c Config) receivers() (receivers []*notify.Receiver, err error) {
 	for i, config := range c.Settings.Notify {

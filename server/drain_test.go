@@ -20,7 +20,7 @@ agents: {warden: {model: stand-in/big}}
 func TestShutdownClosesFeedsAndFinishesARequestUnderWay(t *testing.T) {
 	t.Parallel()
 	Each(t, func(t *testing.T, backend Backend) {
-		guardian, thinking := llmtest.Start(t, llm.OpenAIChat), llmtest.NewGate()
+		guardian, thinking := llmtest.Start(t, llm.OpenAIChat), llmtest.NewBarrier()
 		guardian.Reply(llmtest.Output(`{"judgment":"ALLOW","reason":"It is harmless."}`).Held(thinking))
 		w := NewWorld(t, backend, guardedShop, func(d *Deployment) {
 			d.Config.Settings.Models.Providers = map[string]llm.Provider{"stand-in": guardian.Provider()}

@@ -46,8 +46,8 @@ func TestABudgetForOneCallPaysForOneOfTwenty(t *testing.T) {
 			t.Parallel()
 			eachModelWorld(t, modelled(), specs, func(t *testing.T, w *World, m *llmtest.Server) {
 				stuckUnder(t, w, 20, budget)
-				gate := llmtest.NewGate()
-				m.Always(func(llmtest.Call) llmtest.Answer { return chooses("HANDOFF hotfix/triage").Held(gate) })
+				barrier := llmtest.NewBarrier()
+				m.Always(func(llmtest.Call) llmtest.Answer { return chooses("HANDOFF hotfix/triage").Held(barrier) })
 				ended := make(chan error, 20)
 				for range 20 {
 					go func() { ended <- w.Server.Engine().Store.DoJob(t.Context()) }()
@@ -55,7 +55,7 @@ func TestABudgetForOneCallPaysForOneOfTwenty(t *testing.T) {
 				for range 19 {
 					require.NoError(t, <-ended)
 				}
-				gate.Release()
+				barrier.Release()
 				require.NoError(t, <-ended)
 
 				require.Len(t, m.Calls(), 1)

@@ -141,13 +141,13 @@ func TestAJobWhoseProcessDiedIsBuiltAfreshOnce(t *testing.T) {
 	t.Parallel()
 	// A reply that comes after its lease has lapsed is what a frozen process sends when it wakes.
 	die := func(t *testing.T, w *World, m *llmtest.Server) {
-		gate := llmtest.NewGate()
-		m.Reply(chooses("HANDOFF hotfix/triage").Held(gate))
+		barrier := llmtest.NewBarrier()
+		m.Reply(chooses("HANDOFF hotfix/triage").Held(barrier))
 		died := make(chan error, 1)
 		go func() { died <- w.Server.Engine().Store.DoJob(t.Context()) }()
-		<-gate.Arrived()
+		<-barrier.Arrived()
 		w.Advance(jobPresumedLost)
-		gate.Release()
+		barrier.Release()
 		require.NoError(t, <-died)
 	}
 	eachModelWorld(t, modelled(), nil, func(t *testing.T, w *World, m *llmtest.Server) {

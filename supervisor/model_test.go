@@ -58,14 +58,14 @@ func settling(t *testing.T, w *World) (wait func()) {
 // thinking fails a card and returns once its supervisor's model has the question. The model answers when release is called.
 func thinking(t *testing.T, w *World, m *llmtest.Server, answer llmtest.Answer) (release func()) {
 	t.Helper()
-	gate := llmtest.NewGate()
-	m.Reply(answer.Held(gate))
+	barrier := llmtest.NewBarrier()
+	m.Reply(answer.Held(barrier))
 	w.HoldJobs = true
 	wait := settling(t, w)
-	<-gate.Arrived()
+	<-barrier.Arrived()
 	return func() {
 		t.Helper()
-		gate.Release()
+		barrier.Release()
 		wait()
 	}
 }

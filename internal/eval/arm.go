@@ -9,6 +9,7 @@ import (
 	"github.com/andon/andon/internal/base/fault"
 	"github.com/andon/andon/internal/eval/score"
 	"github.com/andon/andon/internal/llm"
+	"github.com/andon/andon/internal/llm/sdk"
 	"github.com/andon/andon/internal/spec/definition"
 	"github.com/andon/andon/internal/storage/evidence"
 )
@@ -52,7 +53,7 @@ func newArms(plan Plan, catalog *llm.Catalog) (arms []*arm, err error) {
 
 // configure refuses a name that is wrong. A provider that only lacks its key is an unavailable arm.
 func (a *arm) configure(plan Plan, catalog *llm.Catalog) error {
-	withEveryKey := llm.NewCatalog(plan.Config, func(string) string { return "key" })
+	withEveryKey := llm.NewCatalog(plan.Config, sdk.Official{}, func(string) string { return "key" })
 	if err := withEveryKey.CheckModel(a.name); err != nil {
 		return err
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/andon/andon/internal/eval/suite"
 	"github.com/andon/andon/internal/llm"
 	"github.com/andon/andon/internal/llm/prompt"
+	"github.com/andon/andon/internal/llm/sdk"
 	"github.com/andon/andon/internal/storage/evidence"
 )
 
@@ -31,7 +32,7 @@ type comparison struct {
 
 // compare fills in a report by putting each case to each model.
 func compare(ctx context.Context, plan Plan, report *score.Report) (err error) {
-	c, catalog := &comparison{Plan: plan}, llm.NewCatalog(plan.Config, plan.Getenv)
+	c, catalog := &comparison{Plan: plan}, llm.NewCatalog(plan.Config, sdk.Official{}, plan.Getenv)
 	if c.cases, err = plan.cases(); err != nil {
 		return err
 	}

@@ -103,16 +103,16 @@ func TestResumingRefusesRowsFromOtherTerms(t *testing.T) {
 func TestOneEvaluationAtATimeUsesAFile(t *testing.T) {
 	t.Parallel()
 	plan, provider := planFor(t, score.Frozen, guardianCases, "m")
-	gate, first := llmtest.NewGate(), make(chan error)
-	provider.Always(func(llmtest.Call) llmtest.Answer { return judges("ALLOW").Held(gate) })
+	barrier, first := llmtest.NewBarrier(), make(chan error)
+	provider.Always(func(llmtest.Call) llmtest.Answer { return judges("ALLOW").Held(barrier) })
 	go func() {
 		_, err := eval.Run(t.Context(), plan)
 		first <- err
 	}()
-	<-gate.Arrived()
+	<-barrier.Arrived()
 	_, err := eval.Run(t.Context(), plan)
 	require.ErrorContains(t, err, "another evaluation is using")
-	gate.Release()
+	barrier.Release()
 	require.NoError(t, <-first)
 }
 

@@ -2,13 +2,9 @@ package llm
 
 import (
 	"cmp"
-	"context"
 	"iter"
-	"net/http"
 	"strings"
 
-	"github.com/anthropics/anthropic-sdk-go/v2"
-	"github.com/anthropics/anthropic-sdk-go/v2/option"
 	"github.com/tidwall/gjson"
 
 	"github.com/andon/andon/internal/base/domain"
@@ -16,52 +12,6 @@ import (
 
 // anthropicFormat is Anthropic's Messages API.
 type anthropicFormat struct{}
-
-// options are for a service built alone, which, unlike the SDK's client, reads nothing from
-// the environment.
-func (anthropicFormat) options(x *exchange, response **http.Response) []option.RequestOption {
-	options := []option.RequestOption{
-		// The SDK adds the version itself.
-		option.WithBaseURL(strings.TrimSuffix(x.baseURL(), "/v1")),
-		option.WithHTTPClient(x),
-		option.WithMaxRetries(0),
-		// Without a timeout, the SDK refuses a high token limit on a reply that is not streamed.
-		option.WithRequestTimeout(x.Timeout),
-		option.WithResponseBodyInto(response),
-	}
-	if x.key != "" {
-		options = append(options, option.WithAPIKey(x.key))
-	}
-	return options
-}
-
-func (f anthropicFormat) list(ctx context.Context, x *exchange) (response *http.Response, err error) {
-	service := anthropic.NewModelService()
-	_, err = service.List(ctx, anthropic.ModelListParams{}, f.options(x, &response)...)
-	return response, err
-}
-
-func (f anthropicFormat) send(ctx context.Context, x *exchange, request Request) (response *http.Response, err error) {
-	params := anthropic.MessageNewParams{Model: request.Model, MaxTokens: int64(request.MaxOutputTokens)}
-	if request.System != "" {
-		params.System = []anthropic.TextBlockParam{{Text: request.System}}
-	}
-	for _, message := range request.Messages {
-		switch block := anthropic.NewTextBlock(message.Text); {
-		case message.Role != Assistant:
-			params.Messages = append(params.Messages, anthropic.NewUserMessage(block))
-		case !domain.Blank(message.Text): // The API rejects an empty answer that is shown back to it.
-			params.Messages = append(params.Messages, anthropic.NewAssistantMessage(block))
-		}
-	}
-	service := anthropic.NewMessageService()
-	// The SDK's field for a schema is a map, which would lose the order that the model answers in.
-	_, err = service.New(ctx, params, append(f.options(x, &response),
-		option.WithJSONSet("output_config.format.type", "json_schema"),
-		option.WithJSONSet("output_config.format.schema", request.Schema),
-		option.WithJSONSet("stream", x.Stream))...)
-	return response, err
-}
 
 // anthropicBlock is a block of content, or a delta to one.
 type anthropicBlock struct{ Type, Text, Thinking string }
@@ -93,7 +43,7 @@ func (anthropicFormat) readWhole(data []byte, reply *Reply) *Failure {
 	case failure != nil:
 		return failure
 	case body.StopReason == "" && body.Content == nil:
-		return junk(data)
+		return notAReply(data)
 	default:
 		return body.finish(reply)
 	}
@@ -123,7 +73,7 @@ func (anthropicFormat) readStream(events iter.Seq[[]byte], reply *Reply) *Failur
 			return body.finish(reply)
 		}
 	}
-	return cutShort()
+	return unfinished()
 }
 
 func (b anthropicBody) finish(reply *Reply) *Failure {
@@ -132,7 +82,7 @@ func (b anthropicBody) finish(reply *Reply) *Failure {
 		return nil
 	}
 	if b.StopReason != "end_turn" && b.StopReason != "stop_sequence" {
-		return stopped(b.StopReason)
+		return endedEarly(b.StopReason)
 	}
 	var answer, thinking strings.Builder
 	for _, block := range b.Content {
@@ -143,7 +93,7 @@ func (b anthropicBody) finish(reply *Reply) *Failure {
 			thinking.WriteString(block.Thinking)
 		case "redacted_thinking", "signature_delta":
 		default:
-			return unexpected(block.Type)
+			return unexpectedContent(block.Type)
 		}
 	}
 	reply.Kind, reply.Text, reply.Reasoning = Output, answer.String(), thinking.String()

@@ -53,18 +53,20 @@ func (e *endpoint) call(ctx context.Context, request Request, reply *Reply) *Fai
 		return failf(Capability, "%v", err)
 	}
 	x := &exchange{endpoint: e}
-	failure := x.run(ctx, func(ctx context.Context) *Failure {
-		response, err := e.format.send(ctx, x, request) //nolint:bodyclose // run closes it.
-		if err != nil {
-			return x.undelivered(ctx, err)
-		}
-		return x.read(ctx, response, reply)
-	})
-	reply.Unbilled = x.rejected || !x.connected.Load()
+	failure := x.run(ctx, func(ctx context.Context) *Failure { return e.ask(ctx, x, request, reply) })
+	reply.Unbilled = x.errorStatus || !x.connected.Load()
 	if failure == nil && reply.Kind == Output {
 		failure = keepFinalAnswer(reply)
 	}
-	return e.report(failure)
+	return e.describe(failure)
+}
+
+func askProvider(ctx context.Context, x *exchange, request Request, reply *Reply) *Failure {
+	response, err := x.sdks.Send(ctx, x.target(), request) //nolint:bodyclose // exchange.run closes it.
+	if err != nil {
+		return x.sendFailure(ctx, err)
+	}
+	return x.read(ctx, response, reply)
 }
 
 // Probe lists a provider's models, which spends no tokens. Its error says how to mend what fails.
@@ -78,25 +80,25 @@ func (c *Catalog) Probe(ctx context.Context, provider string) error {
 	}
 	x := &exchange{endpoint: e}
 	failure := x.run(ctx, func(ctx context.Context) *Failure {
-		response, err := e.format.list(ctx, x) //nolint:bodyclose // run closes it.
+		response, err := e.sdks.ListModels(ctx, x.target()) //nolint:bodyclose // run closes it.
 		if err != nil {
-			return x.undelivered(ctx, err)
+			return x.sendFailure(ctx, err)
 		}
 		return x.readAll(ctx, response, readModelList)
 	})
 	if failure != nil {
-		return e.report(failure)
+		return e.describe(failure)
 	}
 	return nil
 }
 
-// report words a failure for the record: whose it is, what the provider said, and the remedy.
-func (e *endpoint) report(failure *Failure) *Failure {
+// describe words a failure for the record: whose it is, what the provider said, and the remedy.
+func (e *endpoint) describe(failure *Failure) *Failure {
 	if failure == nil {
 		return nil
 	}
 	message := fmt.Sprintf("the provider %q %s", e.name, failure.Message)
-	if quoted := oneLine(e.secrets.hideAll(failure.quoted)); quoted != "" {
+	if quoted := oneLine(e.secrets.redactAll(failure.quoted)); quoted != "" {
 		message += ": " + plaintext.Abridge(quoted, maxMessageBytes)
 	}
 	if advice := e.advise(failure.remedy); advice != "" {
@@ -107,11 +109,11 @@ func (e *endpoint) report(failure *Failure) *Failure {
 
 // sanitize hides credentials before it clips, since half a key would no longer match.
 func (e *endpoint) sanitize(reply *Reply) {
-	reply.Text = storable(e.secrets.hide(reply.Text))
+	reply.Text = storable(e.secrets.redact(reply.Text))
 	if reply.Kind == Refusal {
 		reply.Text = plaintext.Abridge(reply.Text, maxRefusalBytes)
 	}
-	reply.Reasoning = plaintext.Abridge(storable(e.secrets.hide(reply.Reasoning)), maxReasoningBytes)
-	reply.ResponseID = plaintext.Abridge(oneLine(e.secrets.hide(reply.ResponseID)), maxNameBytes)
-	reply.Settings.Model = plaintext.Abridge(oneLine(e.secrets.hide(reply.Settings.Model)), maxNameBytes)
+	reply.Reasoning = plaintext.Abridge(storable(e.secrets.redact(reply.Reasoning)), maxReasoningBytes)
+	reply.ResponseID = plaintext.Abridge(oneLine(e.secrets.redact(reply.ResponseID)), maxNameBytes)
+	reply.Settings.Model = plaintext.Abridge(oneLine(e.secrets.redact(reply.Settings.Model)), maxNameBytes)
 }

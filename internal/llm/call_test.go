@@ -170,11 +170,11 @@ func TestAReplyThatStallsOrDropsFails(t *testing.T) {
 func TestACancelledCallMayHaveBeenBilled(t *testing.T) {
 	t.Parallel()
 	eachFormat(t, func(t *testing.T, f *fixture) {
-		gate := llmtest.NewGate()
-		f.Reply(llmtest.Output(answer).Held(gate))
+		barrier := llmtest.NewBarrier()
+		f.Reply(llmtest.Output(answer).Held(barrier))
 		ctx, cancel := context.WithCancel(t.Context())
 		go func() {
-			<-gate.Arrived()
+			<-barrier.Arrived()
 			cancel()
 		}()
 		reply := f.catalog().Call(ctx, request())

@@ -26,7 +26,7 @@ type Catalog struct {
 
 // NewCatalog holds the configured providers and the built-in ones, "openai" and "anthropic".
 // It reads their keys through getenv, once.
-func NewCatalog(config Config, getenv func(string) string) *Catalog {
+func NewCatalog(config Config, sdks SDKs, getenv func(string) string) *Catalog {
 	client := &http.Client{
 		Transport: &http.Transport{
 			Proxy:               http.ProxyFromEnvironment,
@@ -39,7 +39,7 @@ func NewCatalog(config Config, getenv func(string) string) *Catalog {
 	}
 	catalog := &Catalog{endpoints: map[string]*endpoint{}, specs: maps.Clone(config.Models)}
 	for name, provider := range withBuiltIn(config.Providers) {
-		e := newEndpoint(name, provider, client, getenv)
+		e := newEndpoint(name, provider, sdks, client, getenv)
 		catalog.endpoints[name] = e
 		if _, configured := config.Providers[name]; configured || e.key != "" {
 			catalog.listed = append(catalog.listed, name)

@@ -1,4 +1,4 @@
-package llm
+package llm_test
 
 import (
 	"encoding/json"
@@ -9,37 +9,36 @@ import (
 
 	"github.com/stretchr/testify/require"
 	"github.com/tidwall/gjson"
+
+	"github.com/andon/andon/internal/llm"
+	"github.com/andon/andon/internal/llm/sdk"
 )
 
-type transportFunc func(*http.Request) (*http.Response, error)
-
-func (f transportFunc) RoundTrip(request *http.Request) (*http.Response, error) { return f(request) }
-
 // callThrough replaces the network, so that a vendor's URL is never reached.
-func callThrough(t *testing.T, transport transportFunc, name string, providers map[string]Provider) Reply {
+func callThrough(t *testing.T, transport llm.Transport, name string, providers map[string]llm.Provider) llm.Reply {
 	t.Helper()
-	catalog := NewCatalog(Config{Providers: providers}, func(variable string) string { return "from-" + variable })
-	catalog.endpoints[name].client = &http.Client{Transport: transport}
-	return catalog.Call(t.Context(), Request{Model: name + "/judge", Messages: []Message{{Role: User, Text: "?"}}, SchemaName: "s", Schema: json.RawMessage("{}")})
+	catalog := llm.NewCatalog(llm.Config{Providers: providers}, sdk.Official{}, func(variable string) string { return "from-" + variable })
+	catalog.SetTransport(name, transport)
+	return catalog.Call(t.Context(), llm.Request{Model: name + "/judge", Messages: []llm.Message{{Role: llm.User, Text: "?"}}, SchemaName: "s", Schema: json.RawMessage("{}")})
 }
 
 func TestEachVendorGetsItsOwnKeyAndFields(t *testing.T) {
 	t.Parallel()
 	for _, c := range []struct {
 		name                string
-		providers           map[string]Provider
+		providers           map[string]llm.Provider
 		url, key, has, lack string
 	}{
-		{"openai", nil, openAIURL + "/responses", "OPENAI_API_KEY", "max_output_tokens", "max_tokens"},
-		{"anthropic", nil, anthropicURL + "/v1/messages", "ANTHROPIC_API_KEY", "max_tokens", "temperature"},
-		{"openai", map[string]Provider{"openai": {API: OpenAIChat}}, openAIURL + "/chat/completions", "OPENAI_API_KEY", "max_completion_tokens", "max_tokens"},
-		{"claude", map[string]Provider{"claude": {API: Anthropic, APIKeyEnv: "MINE"}}, anthropicURL + "/v1/messages", "MINE", "max_tokens", "temperature"},
+		{"openai", nil, llm.OpenAIURL + "/responses", "OPENAI_API_KEY", "max_output_tokens", "max_tokens"},
+		{"anthropic", nil, llm.AnthropicURL + "/v1/messages", "ANTHROPIC_API_KEY", "max_tokens", "temperature"},
+		{"openai", map[string]llm.Provider{"openai": {API: llm.OpenAIChat}}, llm.OpenAIURL + "/chat/completions", "OPENAI_API_KEY", "max_completion_tokens", "max_tokens"},
+		{"claude", map[string]llm.Provider{"claude": {API: llm.Anthropic, APIKeyEnv: "MINE"}}, llm.AnthropicURL + "/v1/messages", "MINE", "max_tokens", "temperature"},
 		{
-			"openai", map[string]Provider{"openai": {API: OpenAIChat, BaseURL: "https://proxy.example/v1/", APIKeyEnv: "OPENAI_API_KEY"}},
+			"openai", map[string]llm.Provider{"openai": {API: llm.OpenAIChat, BaseURL: "https://proxy.example/v1/", APIKeyEnv: "OPENAI_API_KEY"}},
 			"https://proxy.example/v1/chat/completions", "OPENAI_API_KEY", "max_tokens", "provider",
 		},
 		{
-			"router", map[string]Provider{"router": {API: OpenAIChat, BaseURL: "https://openrouter.ai/api/v1", APIKeyEnv: "MINE"}},
+			"router", map[string]llm.Provider{"router": {API: llm.OpenAIChat, BaseURL: "https://openrouter.ai/api/v1", APIKeyEnv: "MINE"}},
 			"https://openrouter.ai/api/v1/chat/completions", "MINE", "provider.require_parameters", "max_completion_tokens",
 		},
 	} {
@@ -50,7 +49,7 @@ func TestEachVendorGetsItsOwnKeyAndFields(t *testing.T) {
 			body, _ = io.ReadAll(request.Body)
 			return nil, errors.New("connection refused")
 		}, c.name, c.providers)
-		require.Equal(t, Retryable, reply.Failure.Class)
+		require.Equal(t, llm.Retryable, reply.Failure.Class)
 		require.True(t, reply.Unbilled)
 		require.Equal(t, c.url, sent.URL.String())
 		require.Equal(t, "Bearer from-"+c.key, sent.Header.Get("Authorization"))

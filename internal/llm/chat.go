@@ -2,14 +2,9 @@ package llm
 
 import (
 	"cmp"
-	"context"
 	"iter"
-	"net/http"
 	"strings"
 
-	"github.com/openai/openai-go/v3"
-	"github.com/openai/openai-go/v3/option"
-	"github.com/openai/openai-go/v3/shared"
 	"github.com/tidwall/gjson"
 
 	"github.com/andon/andon/internal/base/domain"
@@ -19,42 +14,7 @@ import (
 const streamDone = "[DONE]"
 
 // chatFormat is Chat Completions, as OpenAI and compatible servers speak it.
-type chatFormat struct{ openAIFormat }
-
-func (f chatFormat) send(ctx context.Context, x *exchange, request Request) (response *http.Response, err error) {
-	params := openai.ChatCompletionNewParams{Model: request.Model}
-	if request.System != "" {
-		params.Messages = append(params.Messages, openai.SystemMessage(request.System))
-	}
-	for _, message := range request.Messages {
-		if message.Role == Assistant {
-			params.Messages = append(params.Messages, openai.AssistantMessage(message.Text))
-		} else {
-			params.Messages = append(params.Messages, openai.UserMessage(message.Text))
-		}
-	}
-	params.ResponseFormat.OfJSONSchema = &shared.ResponseFormatJSONSchemaParam{
-		JSONSchema: shared.ResponseFormatJSONSchemaJSONSchemaParam{Name: request.SchemaName, Strict: openai.Bool(true), Schema: request.Schema},
-	}
-	// No one field suits all: Ollama reads only max_tokens, OpenAI's reasoning models reject
-	// it, and OpenAI rejects the two together.
-	if limit := openai.Int(int64(request.MaxOutputTokens)); x.isAt("openai.com") || x.isAt("openai.azure.com") {
-		params.MaxCompletionTokens = limit
-	} else {
-		params.MaxTokens = limit
-	}
-	if x.Stream {
-		params.StreamOptions.IncludeUsage = openai.Bool(true)
-	}
-	options := append(f.options(x, &response), option.WithJSONSet("stream", x.Stream))
-	if x.isAt("openrouter.ai") {
-		// Otherwise it may route to a provider that ignores the schema.
-		options = append(options, option.WithJSONSet("provider.require_parameters", true))
-	}
-	service := openai.NewChatCompletionService()
-	_, err = service.New(ctx, params, options...)
-	return response, err
-}
+type chatFormat struct{}
 
 // chatBody is a whole completion, or one chunk of a stream.
 type chatBody struct {
@@ -108,7 +68,7 @@ func (c *completion) finish(reply *Reply) *Failure {
 	reply.Reasoning = strings.TrimSpace(c.reasoning.String())
 	switch {
 	case c.finishReason != "stop":
-		return stopped(c.finishReason)
+		return endedEarly(c.finishReason)
 	case c.refusal.Len() > 0:
 		reply.Kind, reply.Text = Refusal, c.refusal.String()
 	default:
@@ -123,7 +83,7 @@ func (chatFormat) readWhole(data []byte, reply *Reply) *Failure {
 		return failure
 	}
 	if !c.hasChoice {
-		return junk(data)
+		return notAReply(data)
 	}
 	return c.finish(reply)
 }

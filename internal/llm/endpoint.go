@@ -13,12 +13,8 @@ import (
 	"github.com/andon/andon/internal/base/fault"
 )
 
-// format is one API: how to ask, and how to read what comes back. A reader fills in what
-// it learns of a reply even when it returns a failure.
+// format reads the replies of one API. It fills in what it learns of a reply even when it returns a failure.
 type format interface {
-	// send and list return a response of a 2xx status with its body unread.
-	send(ctx context.Context, x *exchange, request Request) (*http.Response, error)
-	list(ctx context.Context, x *exchange) (*http.Response, error)
 	readWhole(body []byte, reply *Reply) *Failure
 	readStream(events iter.Seq[[]byte], reply *Reply) *Failure
 }
@@ -29,18 +25,21 @@ type endpoint struct {
 	name    string
 	key     string
 	address *url.URL
+	sdks    SDKs
 	format  format
 	client  *http.Client
 	secrets secrets
 	limiter *limiter
+	// ask is askProvider, except in a [Scripted] catalog.
+	ask func(ctx context.Context, x *exchange, request Request, reply *Reply) *Failure
 	// unusable says why no request can be sent, and how to mend that.
 	unusable error
 }
 
-func newEndpoint(name string, provider Provider, client *http.Client, getenv func(string) string) *endpoint {
+func newEndpoint(name string, provider Provider, sdks SDKs, client *http.Client, getenv func(string) string) *endpoint {
 	provider.Timeout = cmp.Or(provider.Timeout, defaultTimeout)
 	provider.MaxConcurrent = cmp.Or(max(provider.MaxConcurrent, 0), defaultMaxConcurrent)
-	e := &endpoint{Provider: provider, name: name, client: client, limiter: newLimiter(name, provider.MaxConcurrent)}
+	e := &endpoint{Provider: provider, name: name, sdks: sdks, client: client, ask: askProvider, limiter: newLimiter(name, provider.MaxConcurrent)}
 	if provider.APIKeyEnv != "" {
 		e.key = strings.TrimSpace(getenv(provider.APIKeyEnv))
 	}
@@ -49,7 +48,7 @@ func newEndpoint(name string, provider Provider, client *http.Client, getenv fun
 }
 
 func (e *endpoint) prepare() error {
-	refuse := func(format string, args ...any) error {
+	invalid := func(format string, args ...any) error {
 		return fault.New(fault.InvalidInput, "the provider %q "+format, append([]any{e.name}, args...)...)
 	}
 	switch e.API {
@@ -60,40 +59,28 @@ func (e *endpoint) prepare() error {
 	case Anthropic:
 		e.format = anthropicFormat{}
 	default:
-		return refuse("needs an api: %s, %s or %s", OpenAIResponses, OpenAIChat, Anthropic)
+		return invalid("needs an api: %s, %s or %s", OpenAIResponses, OpenAIChat, Anthropic)
 	}
 	var err error
 	if e.address, err = parseBaseURL(e.BaseURL); err != nil {
-		return refuse("has a baseUrl that %v", err)
+		return invalid("has a baseUrl that %v", err)
 	}
 	e.secrets = newSecrets(e.key, e.address.User)
 	switch {
 	case e.APIKeyEnv != "" && e.key == "":
-		return refuse("has no key; set %s in Andon's environment", e.APIKeyEnv)
+		return invalid("has no key; set %s in Andon's environment", e.APIKeyEnv)
 	case strings.ContainsFunc(e.key, func(r rune) bool { return r < ' ' || r > '~' }):
-		return refuse("has a key with a line break or another stray character; set %s to the key alone", e.APIKeyEnv)
+		return invalid("has a key with a line break or another stray character; set %s to the key alone", e.APIKeyEnv)
 	default:
 		return nil
 	}
-}
-
-// baseURL is the provider's address without a user and password.
-func (e *endpoint) baseURL() string {
-	address := *e.address
-	address.User = nil
-	return strings.TrimRight(address.String(), "/")
-}
-
-// isAt reports whether the provider's host is the domain, or under it.
-func (e *endpoint) isAt(domain string) bool {
-	return strings.HasSuffix("."+strings.ToLower(e.address.Hostname()), "."+domain)
 }
 
 // readModelList checks the answer to a probe. A server with no models may list null.
 func readModelList(body []byte) *Failure {
 	list, failure := parse(body)
 	if failure == nil && list.Get("data").Type != gjson.JSON && list.Get("object").Str != "list" {
-		return junk(body)
+		return notAReply(body)
 	}
 	return failure
 }

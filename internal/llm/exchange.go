@@ -11,9 +11,8 @@ import (
 	"net/http"
 	"net/http/httptrace"
 	"net/url"
+	"strings"
 	"sync/atomic"
-
-	"github.com/openai/openai-go/v3/packages/ssestream"
 
 	"github.com/andon/andon/internal/base/document"
 )
@@ -31,13 +30,22 @@ type exchange struct {
 	*endpoint
 	// connected is false only while no byte of the request can have been sent.
 	connected atomic.Bool
-	// rejected means that the answer was an HTTP status other than success.
-	rejected bool
-	body     io.Closer
+	// errorStatus means that the answer was an HTTP status other than success.
+	errorStatus bool
+	body        io.Closer
 }
 
-// run gives talk the provider's timeout, and survives a panic in an SDK.
-func (x *exchange) run(ctx context.Context, talk func(context.Context) *Failure) (failure *Failure) {
+func (x *exchange) target() Target {
+	address := *x.address
+	address.User = nil
+	return Target{
+		API: x.API, BaseURL: strings.TrimRight(address.String(), "/"), Host: strings.ToLower(address.Hostname()),
+		Key: x.key, Timeout: x.Timeout, Stream: x.Stream, Client: x,
+	}
+}
+
+// run gives send the provider's timeout, and survives a panic in an SDK.
+func (x *exchange) run(ctx context.Context, send func(context.Context) *Failure) (failure *Failure) {
 	ctx, cancel := context.WithTimeoutCause(ctx, x.Timeout, errTimedOut)
 	defer cancel()
 	defer func() {
@@ -48,7 +56,7 @@ func (x *exchange) run(ctx context.Context, talk func(context.Context) *Failure)
 			failure = failf(Retryable, "could not be called").quoting(fmt.Sprint(cause))
 		}
 	}()
-	return talk(httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{
+	return send(httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{
 		GotConn: func(httptrace.GotConnInfo) { x.connected.Store(true) },
 	}))
 }
@@ -68,18 +76,18 @@ func (x *exchange) Do(request *http.Request) (*http.Response, error) {
 		response.Body = http.MaxBytesReader(nil, response.Body, maxReplyBytes)
 		return response, nil
 	}
-	x.rejected = true
-	x.limiter.heed(response.Header)
+	x.errorStatus = true
+	x.limiter.pauseAsAsked(response.Header)
 	body, err := io.ReadAll(http.MaxBytesReader(nil, response.Body, maxErrorBytes))
 	if err != nil {
 		// The status says enough, and part of a body could end in part of a key.
 		body = nil
 	}
-	return nil, rejection(response.StatusCode, body)
+	return nil, providerError(response.StatusCode, body)
 }
 
-// undelivered explains an error that came in place of a successful response.
-func (x *exchange) undelivered(ctx context.Context, err error) *Failure {
+// sendFailure explains an error that came in place of a successful response.
+func (x *exchange) sendFailure(ctx context.Context, err error) *Failure {
 	if failure, ok := errors.AsType[*Failure](err); ok {
 		return failure
 	}
@@ -91,9 +99,9 @@ func (x *exchange) undelivered(ctx context.Context, err error) *Failure {
 		err = wrapper.Err
 	}
 	if _, untrusted := errors.AsType[*tls.CertificateVerificationError](err); untrusted || errors.Is(err, http.ErrSchemeMismatch) {
-		return failf(Misconfigured, "could not be reached securely").quoting(err.Error()).mendedBy(checkURL)
+		return failf(Misconfigured, "could not be reached securely").quoting(err.Error()).withRemedy(checkURL)
 	}
-	return failf(Retryable, "gave no answer").quoting(err.Error()).mendedBy(checkServer)
+	return failf(Retryable, "gave no answer").quoting(err.Error()).withRemedy(checkServer)
 }
 
 // interrupted returns nil while the call's context is alive.
@@ -102,21 +110,21 @@ func (x *exchange) interrupted(ctx context.Context) *Failure {
 	case ctx.Err() == nil:
 		return nil
 	case errors.Is(context.Cause(ctx), errTimedOut):
-		return failf(Retryable, "did not finish within %s", document.FormatDuration(x.Timeout)).mendedBy(raiseTimeout)
+		return failf(Retryable, "did not finish within %s", document.FormatDuration(x.Timeout)).withRemedy(raiseTimeout)
 	default:
 		return failf(Retryable, "had not finished when the call was cancelled")
 	}
 }
 
-// brokenOff explains an error in reading the body of a successful response.
-func (x *exchange) brokenOff(ctx context.Context, err error) *Failure {
+// readFailure explains an error in reading the body of a successful response.
+func (x *exchange) readFailure(ctx context.Context, err error) *Failure {
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
 		return failf(Incomplete, "sent a reply of more than %d MiB", maxReplyBytes>>20)
 	}
 	if failure := x.interrupted(ctx); failure != nil {
 		return failure
 	}
-	return cutShort().quoting(err.Error())
+	return unfinished().quoting(err.Error())
 }
 
 // read goes by what came, and not by what was asked for: an error may come whole in place of a stream.
@@ -131,34 +139,34 @@ func (x *exchange) read(ctx context.Context, response *http.Response, reply *Rep
 func (x *exchange) readAll(ctx context.Context, response *http.Response, read func(body []byte) *Failure) *Failure {
 	body, err := io.ReadAll(response.Body)
 	if err != nil {
-		return x.brokenOff(ctx, err)
+		return x.readFailure(ctx, err)
 	}
 	return read(body)
 }
 
 func (x *exchange) readEvents(ctx context.Context, response *http.Response, reply *Reply) *Failure {
 	var received bytes.Buffer
-	decoder := ssestream.NewDecoder(&http.Response{Body: io.NopCloser(io.TeeReader(response.Body, &received))})
+	var readErr error
 	events := 0
 	failure := x.format.readStream(func(yield func([]byte) bool) {
-		for decoder.Next() {
-			data := bytes.TrimSpace(decoder.Event().Data)
+		for data, err := range x.sdks.Events(io.TeeReader(response.Body, &received)) {
+			data, readErr = bytes.TrimSpace(data), err
 			if events++; len(data) > 0 && !yield(data) {
 				return
 			}
 		}
 	}, reply)
-	if err := decoder.Err(); err != nil {
-		return x.brokenOff(ctx, err)
+	if readErr != nil {
+		return x.readFailure(ctx, readErr)
 	}
 	// Some builds of llama.cpp report errors in a field of their own, which decoders skip.
 	for line := range bytes.Lines(received.Bytes()) {
 		if detail, ok := bytes.CutPrefix(line, []byte("error:")); ok {
-			return rejection(http.StatusOK, detail)
+			return providerError(http.StatusOK, detail)
 		}
 	}
 	if events == 0 && !bytes.Contains(received.Bytes(), []byte("data:")) {
-		return junk(received.Bytes())
+		return notAReply(received.Bytes())
 	}
 	return failure
 }

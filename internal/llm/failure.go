@@ -7,7 +7,7 @@ type FailureClass string
 
 // The classes of failure.
 const (
-	// Retryable may pass by itself: overload, a rate limit, silence or junk.
+	// Retryable may pass by itself: overload, a rate limit, no answer or an unreadable one.
 	Retryable FailureClass = "retryable"
 	// Incomplete is a reply that began and did not end well, whatever it held by then.
 	Incomplete FailureClass = "incomplete"
@@ -23,7 +23,7 @@ type Failure struct {
 	// Message is one line of bounded length, with no credentials.
 	Message string `json:"message"`
 
-	// quoted is untrusted text. It and the remedy join Message in [endpoint.report].
+	// quoted is untrusted text. It and the remedy join Message in [endpoint.describe].
 	quoted string
 	remedy remedy
 }
@@ -39,25 +39,25 @@ func (f *Failure) quoting(text string) *Failure {
 	return f
 }
 
-func (f *Failure) mendedBy(r remedy) *Failure {
+func (f *Failure) withRemedy(r remedy) *Failure {
 	f.remedy = r
 	return f
 }
 
-func junk(body []byte) *Failure {
-	return failf(Retryable, "sent something that is not a reply of its API").quoting(string(body)).mendedBy(checkURL)
+func notAReply(body []byte) *Failure {
+	return failf(Retryable, "sent something that is not a reply of its API").quoting(string(body)).withRemedy(checkURL)
 }
 
-func cutShort() *Failure {
+func unfinished() *Failure {
 	return failf(Incomplete, "ended its reply without saying that it was finished")
 }
 
-// stopped is a reply that ended for any reason but that it was finished.
-func stopped(reason string) *Failure {
+// endedEarly is a reply that ended for any reason but that it was finished.
+func endedEarly(reason string) *Failure {
 	failure := failf(Incomplete, "stopped before its reply was finished").quoting(reason)
 	switch reason {
 	case "":
-		return cutShort()
+		return unfinished()
 	case "length", "max_tokens", "max_output_tokens":
 		failure.remedy = raiseOutputLimit
 	case "model_context_window_exceeded":
@@ -66,7 +66,7 @@ func stopped(reason string) *Failure {
 	return failure
 }
 
-func unexpected(part string) *Failure {
+func unexpectedContent(part string) *Failure {
 	return failf(Incomplete, "sent a kind of content that was not asked for").quoting(part)
 }
 

@@ -10,6 +10,7 @@ import (
 
 	"github.com/andon/andon/internal/llm"
 	"github.com/andon/andon/internal/llm/llmtest"
+	"github.com/andon/andon/internal/llm/sdk"
 )
 
 const (
@@ -48,7 +49,7 @@ func eachFormat(t *testing.T, test func(t *testing.T, f *fixture)) {
 
 func (f *fixture) catalog() *llm.Catalog {
 	config := llm.Config{Providers: map[string]llm.Provider{"acme": f.provider}, Models: map[string]llm.Spec{name: f.spec}}
-	return llm.NewCatalog(config, func(variable string) string { return f.env[variable] })
+	return llm.NewCatalog(config, sdk.Official{}, func(variable string) string { return f.env[variable] })
 }
 
 func request() llm.Request {

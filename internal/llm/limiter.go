@@ -12,7 +12,7 @@ import (
 )
 
 const (
-	// maxWait is the longest Retry-After that a caller sits out.
+	// maxWait is the longest Retry-After that a caller waits for.
 	maxWait = 2 * time.Minute
 	// maxPause keeps one absurd header from closing a provider until the server restarts.
 	maxPause = time.Hour
@@ -35,8 +35,8 @@ type limiter struct {
 	provider string
 	slots    chan struct{}
 
-	mu      sync.Mutex
-	resumes time.Time
+	mu          sync.Mutex
+	pausedUntil time.Time
 }
 
 func newLimiter(provider string, slots int) *limiter {
@@ -44,7 +44,7 @@ func newLimiter(provider string, slots int) *limiter {
 }
 
 func (l *limiter) acquire(ctx context.Context) (release func(), err error) {
-	if err := l.awaitResumption(ctx); err != nil {
+	if err := l.awaitPauseEnd(ctx); err != nil {
 		return nil, err
 	}
 	select {
@@ -54,17 +54,17 @@ func (l *limiter) acquire(ctx context.Context) (release func(), err error) {
 	}
 	release = sync.OnceFunc(func() { <-l.slots })
 	// The call that freed this slot may have been told to wait.
-	if err := l.awaitResumption(ctx); err != nil {
+	if err := l.awaitPauseEnd(ctx); err != nil {
 		release()
 		return nil, err
 	}
 	return release, nil
 }
 
-func (l *limiter) awaitResumption(ctx context.Context) error {
+func (l *limiter) awaitPauseEnd(ctx context.Context) error {
 	for ctx.Err() == nil {
 		l.mu.Lock()
-		left := time.Until(l.resumes)
+		left := time.Until(l.pausedUntil)
 		l.mu.Unlock()
 		switch {
 		case left <= 0:
@@ -79,13 +79,13 @@ func (l *limiter) awaitResumption(ctx context.Context) error {
 	return ctx.Err()
 }
 
-// heed holds calls back for as long as the header of an error asks. It never shortens a pause.
-func (l *limiter) heed(header http.Header) {
-	resumes := time.Now().Add(retryAfter(header))
+// pauseAsAsked holds calls back for as long as the header of an error asks. It never shortens a pause.
+func (l *limiter) pauseAsAsked(header http.Header) {
+	until := time.Now().Add(retryAfter(header))
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if resumes.After(l.resumes) {
-		l.resumes = resumes
+	if until.After(l.pausedUntil) {
+		l.pausedUntil = until
 	}
 }
 

@@ -1,4 +1,4 @@
-package llm
+package llm_test
 
 import (
 	"context"
@@ -10,26 +10,29 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/andon/andon/internal/llm"
+	"github.com/andon/andon/internal/llm/sdk"
 )
 
 const judge = "acme/judge"
 
 // limited returns a catalog whose provider answers 429 with the header that throttle is given.
-func limited(t *testing.T, slots int) (catalog *Catalog, throttle func(name, value string)) {
+func limited(t *testing.T, slots int) (catalog *llm.Catalog, throttle func(name, value string)) {
 	t.Helper()
-	provider := Provider{API: OpenAIChat, BaseURL: "http://acme.example", MaxConcurrent: slots}
-	catalog = NewCatalog(Config{Providers: map[string]Provider{"acme": provider, "other": provider}}, func(string) string { return "" })
+	provider := llm.Provider{API: llm.OpenAIChat, BaseURL: "http://acme.example", MaxConcurrent: slots}
+	catalog = llm.NewCatalog(llm.Config{Providers: map[string]llm.Provider{"acme": provider, "other": provider}}, sdk.Official{}, func(string) string { return "" })
 	return catalog, func(name, value string) {
-		catalog.endpoints["acme"].client = &http.Client{Transport: transportFunc(func(*http.Request) (*http.Response, error) {
+		catalog.SetTransport("acme", func(*http.Request) (*http.Response, error) {
 			return &http.Response{StatusCode: http.StatusTooManyRequests, Header: http.Header{name: {value}}, Body: http.NoBody}, nil
-		})}
-		reply := catalog.Call(t.Context(), Request{Model: judge, Messages: []Message{{Role: User}}, SchemaName: "s", Schema: []byte("{}")})
+		})
+		reply := catalog.Call(t.Context(), llm.Request{Model: judge, Messages: []llm.Message{{Role: llm.User}}, SchemaName: "s", Schema: []byte("{}")})
 		require.ErrorContains(t, reply.Failure, "HTTP 429")
 	}
 }
 
 // waited returns how long, on the fake clock, a slot took to get.
-func waited(t *testing.T, catalog *Catalog, model string) time.Duration {
+func waited(t *testing.T, catalog *llm.Catalog, model string) time.Duration {
 	t.Helper()
 	start := time.Now()
 	release, err := catalog.Acquire(t.Context(), model)
@@ -91,7 +94,7 @@ func TestALongRetryAfterFailsAtOnceAndEndsWithinAnHour(t *testing.T) {
 		catalog, throttle := limited(t, 1)
 		throttle("Retry-After", "1e300")
 		_, err := catalog.Acquire(t.Context(), judge)
-		require.Equal(t, &Failure{Class: Retryable, Message: `the provider "acme" has asked for no calls in the next 1h`}, err)
+		require.Equal(t, &llm.Failure{Class: llm.Retryable, Message: `the provider "acme" has asked for no calls in the next 1h`}, err)
 		<-time.After(59 * time.Minute)
 		require.Equal(t, time.Minute, waited(t, catalog, judge))
 	})

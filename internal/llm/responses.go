@@ -2,40 +2,13 @@ package llm
 
 import (
 	"cmp"
-	"context"
 	"encoding/json"
 	"iter"
-	"net/http"
 	"strings"
-
-	"github.com/openai/openai-go/v3"
-	"github.com/openai/openai-go/v3/option"
-	"github.com/openai/openai-go/v3/responses"
 )
 
 // responsesFormat is OpenAI's Responses API.
-type responsesFormat struct{ openAIFormat }
-
-func (f responsesFormat) send(ctx context.Context, x *exchange, request Request) (response *http.Response, err error) {
-	params := responses.ResponseNewParams{
-		Model:           request.Model,
-		MaxOutputTokens: openai.Int(int64(request.MaxOutputTokens)),
-		Store:           openai.Bool(false),
-	}
-	if request.System != "" {
-		params.Instructions = openai.String(request.System)
-	}
-	for _, message := range request.Messages {
-		item := responses.ResponseInputItemParamOfMessage(message.Text, responses.EasyInputMessageRole(message.Role))
-		params.Input.OfInputItemList = append(params.Input.OfInputItemList, item)
-	}
-	params.Text.Format.OfJSONSchema = &responses.ResponseFormatTextJSONSchemaConfigParam{Name: request.SchemaName, Strict: openai.Bool(true)}
-	service := responses.NewResponseService()
-	// The SDK's field for a schema is a map, which would lose the order that the model answers in.
-	_, err = service.New(ctx, params, append(f.options(x, &response),
-		option.WithJSONSet("text.format.schema", request.Schema), option.WithJSONSet("stream", x.Stream))...)
-	return response, err
-}
+type responsesFormat struct{}
 
 type responseBody struct {
 	Status            string
@@ -57,9 +30,9 @@ func (responsesFormat) readWhole(data []byte, reply *Reply) *Failure {
 	case failure != nil:
 		return failure
 	case body.Status == "" && body.Output == nil:
-		return junk(data)
+		return notAReply(data)
 	case body.Status != "completed":
-		return stopped(cmp.Or(body.IncompleteDetails.Reason, body.Status))
+		return endedEarly(cmp.Or(body.IncompleteDetails.Reason, body.Status))
 	default:
 		return readResponseItems(body.Output, reply)
 	}
@@ -71,25 +44,25 @@ func readResponseItems(items []responseItem, reply *Reply) (failure *Failure) {
 	for _, item := range items {
 		switch {
 		case item.Status != "" && item.Status != "completed":
-			return stopped(item.Status)
+			return endedEarly(item.Status)
 		case item.Type == "reasoning":
 			for _, part := range item.Summary {
 				thoughts = append(thoughts, part.Text)
 			}
 			continue
 		case item.Type != "message":
-			failure = unexpected(item.Type)
+			failure = unexpectedContent(item.Type)
 		}
 		for _, part := range item.Content {
 			switch {
 			case part.Type == "refusal":
 				refusals = append(refusals, part.Refusal)
 			case part.Type != "output_text":
-				failure = unexpected(part.Type)
+				failure = unexpectedContent(part.Type)
 			case item.Phase == "" || item.Phase == "final_answer":
 				answer.WriteString(part.Text)
 			case item.Phase != "commentary":
-				failure = unexpected(item.Phase)
+				failure = unexpectedContent(item.Phase)
 			}
 		}
 	}
@@ -123,8 +96,8 @@ func (f responsesFormat) readStream(events iter.Seq[[]byte], reply *Reply) *Fail
 		case "response.completed":
 			return f.readWhole(event.Response, reply)
 		case "response.incomplete", "response.failed":
-			return cmp.Or(f.readWhole(event.Response, reply), stopped(event.Type))
+			return cmp.Or(f.readWhole(event.Response, reply), endedEarly(event.Type))
 		}
 	}
-	return cutShort()
+	return unfinished()
 }

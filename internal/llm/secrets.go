@@ -30,13 +30,13 @@ func newSecrets(key string, user *url.Userinfo) secrets {
 	return all
 }
 
-// hide leaves placeholders alone, since hiding a common word would damage an answer.
-func (s secrets) hide(text string) string { return s.hideFrom(minSecretLength, text) }
+// redact leaves placeholders alone, since hiding a common word would damage an answer.
+func (s secrets) redact(text string) string { return s.redactFrom(minSecretLength, text) }
 
-// hideAll is for errors, where a word too many hidden does no harm.
-func (s secrets) hideAll(text string) string { return s.hideFrom(1, text) }
+// redactAll is for errors, where a word too many hidden does no harm.
+func (s secrets) redactAll(text string) string { return s.redactFrom(1, text) }
 
-func (s secrets) hideFrom(length int, text string) string {
+func (s secrets) redactFrom(length int, text string) string {
 	var pairs []string
 	for _, secret := range s {
 		if len(secret) >= length {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/andon/andon/internal/llm"
 	"github.com/andon/andon/internal/llm/llmtest"
+	"github.com/andon/andon/internal/llm/sdk"
 )
 
 func TestAnEchoedKeyIsHidden(t *testing.T) {
@@ -73,7 +74,7 @@ func TestTheEnvironmentReachesNoRequest(t *testing.T) {
 		for _, provider := range []string{"acme", "openai", "anthropic"} {
 			asked := request()
 			asked.Model = provider + "/judge"
-			catalog := llm.NewCatalog(llm.Config{Providers: map[string]llm.Provider{provider: f.provider}}, os.Getenv)
+			catalog := llm.NewCatalog(llm.Config{Providers: map[string]llm.Provider{provider: f.provider}}, sdk.Official{}, os.Getenv)
 			require.Nil(t, catalog.Call(t.Context(), asked).Failure)
 		}
 		require.Len(t, f.Calls(), 3)

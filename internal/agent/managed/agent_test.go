@@ -92,12 +92,12 @@ func TestAnAgentThatMustNotOrCannotWorkTakesNoRun(t *testing.T) {
 func TestAResultThatComesAfterARevocationIsNotActedOn(t *testing.T) {
 	t.Parallel()
 	eachWithTools(t, func(t *testing.T, o *office, tools upstreamtest.Server) {
-		gate := llmtest.NewGate()
-		o.model.Reply(proposes("echo").Held(gate))
+		barrier := llmtest.NewBarrier()
+		o.model.Reply(proposes("echo").Held(barrier))
 		wait := o.do("tools")
-		<-gate.Arrived()
+		<-barrier.Arrived()
 		Must(o.RevokeRun(t.Context(), o.latestRun().ID))(t)
-		gate.Release()
+		barrier.Release()
 		_, err := wait()
 		require.ErrorContains(t, err, "REVOKED")
 		require.Equal(t, new(int64(100)), o.latestRun().Usage.InputTokens)
@@ -141,9 +141,9 @@ func TestAServerThatDiesOrChangesItsToolsIsATypedStop(t *testing.T) {
 func TestAnAgentServesAQueueAndFailsItsRunWhenShutDown(t *testing.T) {
 	t.Parallel()
 	eachWithTools(t, func(t *testing.T, o *office, _ upstreamtest.Server) {
-		gate := llmtest.NewGate()
-		o.model.Reply(proposes("pay"), proposes("pay"), proposes(`finish {"summary":"Paid.","artifacts":{"reference":"W-1"}}`), finishes().Held(gate))
-		defer gate.Release()
+		barrier := llmtest.NewBarrier()
+		o.model.Reply(proposes("pay"), proposes("pay"), proposes(`finish {"summary":"Paid.","artifacts":{"reference":"W-1"}}`), finishes().Held(barrier))
+		defer barrier.Release()
 		Must(o.CreateWorkOrder(t.Context(), client.WorkOrderCreateInput{Factory: "payables", Goal: "Settle March", Items: []client.WorkOrderItemInput{
 			{Key: "a", Title: "Pay Ada", Intake: "w/pay"}, {Key: "b", Title: "Pay Bob", Intake: "w/pay"},
 		}}))(t)
@@ -153,7 +153,7 @@ func TestAnAgentServesAQueueAndFailsItsRunWhenShutDown(t *testing.T) {
 		first := o.stops("APPROVAL_REQUIRED NOT_DISPATCHED")
 		require.Contains(t, o.lastBrief(), "Settle March")
 		o.approve(first)
-		<-gate.Arrived()
+		<-barrier.Arrived()
 		first = Must(o.Run(t.Context(), first.ID))(t)
 		require.Equal(t, client.RunStatusCompleted, first.Status)
 		require.JSONEq(t, `{"reference":"W-1","summary":"Paid."}`, string(first.Artifacts))
@@ -168,17 +168,17 @@ func TestAnAgentKeepsItsLeaseWhileTheModelThinks(t *testing.T) {
 	t.Parallel()
 	Each(t, func(t *testing.T, backend Backend) {
 		const lease = 300 * time.Millisecond
-		provider, gate := llmtest.Start(t, llm.OpenAIChat), llmtest.NewGate()
+		provider, barrier := llmtest.Start(t, llm.OpenAIChat), llmtest.NewBarrier()
 		w := NewWorld(t, backend, strings.Replace(payables, "queue: clerk,", "queue: clerk, lease: "+lease.String()+",", 1), func(d *Deployment) {
 			d.Config.Settings.Models = llm.Config{Providers: map[string]llm.Provider{"stand-in": provider.Provider()}}
 		})
 		o := &office{Client: w.Client, t: t}
-		provider.Reply(finishes().Held(gate))
-		defer gate.Release()
+		provider.Reply(finishes().Held(barrier))
+		defer barrier.Release()
 		w.Place("a w/pay")
 		config := managed.Config{API: asWorker(t, w.Client), Factory: "payables", MaxSteps: 1, Log: log.New(t.Output(), "", 0)}
 		o.background(func(ctx context.Context) error { return managed.Serve(ctx, config, "clerk", 1) })
-		<-gate.Arrived()
+		<-barrier.Arrived()
 		for range 3 {
 			w.Advance(lease / 2)
 			renewed := func() bool { return w.Now().Add(lease).Equal(*o.latestRun().LeaseExpiresAt) }

@@ -106,11 +106,11 @@ func TestAJudgmentThatComesAfterItsRunHasChangedIsDiscardedOnTheRecord(t *testin
 	eachGuardedWorld(t, func(t *testing.T, w *World, m *llmtest.Server) {
 		// asking returns once the guardian has the proposal. Calling answer lets it allow that.
 		asking := func(a agent) (answer func() reply) {
-			gate, replied := llmtest.NewGate(), make(chan reply, 1)
-			m.Reply(judges("ALLOW").Held(gate))
+			barrier, replied := llmtest.NewBarrier(), make(chan reply, 1)
+			m.Reply(judges("ALLOW").Held(barrier))
 			go func() { replied <- a.begin("note") }()
-			<-gate.Arrived()
-			return func() reply { gate.Release(); return <-replied }
+			<-barrier.Arrived()
+			return func() reply { barrier.Release(); return <-replied }
 		}
 		for _, c := range []struct {
 			result string

@@ -71,7 +71,7 @@ func TestACallerThatLeavesBeforeTheCommitGetsNoClaimButItsReceiptStands(t *testi
 func TestAJudgmentOutlivesItsCallerAndTheResentRequestTakesTheClaim(t *testing.T) {
 	t.Parallel()
 	eachGuardedWorld(t, func(t *testing.T, w *World, m *llmtest.Server) {
-		a, thinking := start(t, w, "guarded"), llmtest.NewGate()
+		a, thinking := start(t, w, "guarded"), llmtest.NewBarrier()
 		m.Reply(judges("ALLOW").Held(thinking))
 		request, leave := a.signedIn()
 		go func() {

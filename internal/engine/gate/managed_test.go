@@ -141,11 +141,11 @@ func TestAResultThatComesAfterItsRunHasChangedIsDiscardedWithItsUsageKept(t *tes
 	t.Parallel()
 	eachManagedWorld(t, func(t *testing.T, w *World, m *llmtest.Server) {
 		asking := func(a agent) (answer func() reply) {
-			gate, replied := llmtest.NewGate(), make(chan reply, 1)
-			m.Reply(proposes("note").Held(gate))
+			barrier, replied := llmtest.NewBarrier(), make(chan reply, 1)
+			m.Reply(proposes("note").Held(barrier))
 			go func() { replied <- a.step(`{"claim":true,"observation":{"text":"A page"}}`) }()
-			<-gate.Arrived()
-			return func() reply { gate.Release(); return <-replied }
+			<-barrier.Arrived()
+			return func() reply { barrier.Release(); return <-replied }
 		}
 		for _, c := range []struct {
 			result string

@@ -23,8 +23,8 @@ type Answer struct {
 	status int
 	header http.Header
 	// usage is nil where none is reported.
-	usage *usage
-	gate  *Gate
+	usage   *usage
+	barrier *Barrier
 }
 
 type usage struct{ input, output int64 }
@@ -79,29 +79,29 @@ func (a Answer) WithHeader(key, value string) Answer {
 	return a
 }
 
-// Held keeps the answer back until the gate is released.
-func (a Answer) Held(gate *Gate) Answer {
-	a.gate = gate
+// Held keeps the answer back until the barrier is released.
+func (a Answer) Held(barrier *Barrier) Answer {
+	a.barrier = barrier
 	return a
 }
 
-// maxArrivals is how many calls a gate can announce before the test receives any.
+// maxArrivals is how many calls a barrier can announce before the test receives any.
 const maxArrivals = 1 << 20
 
-// Gate holds answers back, so that a test can act while calls are in flight.
-type Gate struct {
+// Barrier holds answers back, so that a test can act while calls are in flight.
+type Barrier struct {
 	arrived chan struct{}
 	open    chan struct{}
 	once    sync.Once
 }
 
-// NewGate returns a closed gate.
-func NewGate() *Gate {
-	return &Gate{arrived: make(chan struct{}, maxArrivals), open: make(chan struct{})}
+// NewBarrier returns a closed barrier.
+func NewBarrier() *Barrier {
+	return &Barrier{arrived: make(chan struct{}, maxArrivals), open: make(chan struct{})}
 }
 
-// Arrived yields one value for each call that reaches the gate.
-func (g *Gate) Arrived() <-chan struct{} { return g.arrived }
+// Arrived yields one value for each call that reaches the barrier.
+func (b *Barrier) Arrived() <-chan struct{} { return b.arrived }
 
 // Release lets the waiting calls through, and all later ones.
-func (g *Gate) Release() { g.once.Do(func() { close(g.open) }) }
+func (b *Barrier) Release() { b.once.Do(func() { close(b.open) }) }

@@ -23,7 +23,7 @@ type Call struct {
 }
 
 func readCall(api llm.API, header http.Header, body []byte) Call {
-	root, at := gjson.ParseBytes(body), dialectOf(api)
+	root, at := gjson.ParseBytes(body), formatOf(api)
 	call := Call{
 		Model:           root.Get("model").Str,
 		System:          root.Get(at.system).Str,

@@ -37,7 +37,7 @@ func Start(t testing.TB, api llm.API) *Server {
 	t.Helper()
 	s := &Server{t: t, api: api}
 	mux := http.NewServeMux()
-	mux.HandleFunc("POST "+dialectOf(api).path, s.serve)
+	mux.HandleFunc("POST "+formatOf(api).path, s.serve)
 	mux.HandleFunc("GET /v1/models", func(w http.ResponseWriter, _ *http.Request) {
 		writeJSON(w, object{"object": "list", "data": []object{{"id": "test"}}})
 	})
@@ -56,7 +56,7 @@ func Start(t testing.TB, api llm.API) *Server {
 
 // Provider returns the configuration that reaches the server, with no key and no streaming.
 func (s *Server) Provider() llm.Provider {
-	return llm.Provider{API: s.api, BaseURL: s.url + dialectOf(s.api).basePath}
+	return llm.Provider{API: s.api, BaseURL: s.url + formatOf(s.api).basePath}
 }
 
 // Reply queues answers, one for each call.
@@ -101,15 +101,15 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 	call := readCall(s.api, r.Header, body)
 	choose := s.record(call)
 	if choose == nil {
-		s.t.Errorf("modeltest: no answer is left for this call: %.2000s", body)
+		s.t.Errorf("llmtest: no answer is left for this call: %.2000s", body)
 		http.Error(w, "no answer is left", http.StatusInternalServerError)
 		return
 	}
 	answer := choose(call)
-	if answer.gate != nil {
-		answer.gate.arrived <- struct{}{}
+	if answer.barrier != nil {
+		answer.barrier.arrived <- struct{}{}
 		select {
-		case <-answer.gate.open:
+		case <-answer.barrier.open:
 		case <-r.Context().Done():
 			panic(http.ErrAbortHandler)
 		}
@@ -123,8 +123,8 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 		w.WriteHeader(answer.status)
 		_, _ = io.WriteString(w, answer.text) // The caller may hang up on it.
 	case call.Stream:
-		writeEvents(w, dialectOf(s.api).events(call, answer))
+		writeEvents(w, formatOf(s.api).events(call, answer))
 	default:
-		writeJSON(w, dialectOf(s.api).whole(call, answer))
+		writeJSON(w, formatOf(s.api).whole(call, answer))
 	}
 }

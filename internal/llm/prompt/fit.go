@@ -15,9 +15,9 @@ const (
 	// framingBytes covers what a provider wraps around messages, and the line that says what was cut.
 	framingBytes = 300
 
-	// A value is first cut no shorter than roomyBytes. It is cut to tightBytes only once all history has gone.
-	roomyBytes = 1200
-	tightBytes = 160
+	// A value is first cut no shorter than firstCutBytes. It is cut to lastCutBytes only once all history has gone.
+	firstCutBytes = 1200
+	lastCutBytes  = 160
 
 	// listedCuts bounds what a call's record says about them.
 	listedCuts = 50
@@ -55,9 +55,9 @@ func (p Prompt) Fit(maxTokens int) Fitted {
 		f.size += f.lines[len(f.lines)-1].size()
 	}
 
-	f.shorten(roomyBytes)
+	f.shorten(firstCutBytes)
 	f.drop(f.kept(History))
-	f.shorten(tightBytes)
+	f.shorten(lastCutBytes)
 	details := f.kept(Detail)
 	slices.SortStableFunc(details, func(a, b *fittedLine) int { return cmp.Compare(len(b.value), len(a.value)) })
 	f.drop(details)

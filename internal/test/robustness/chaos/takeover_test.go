@@ -41,7 +41,7 @@ type deciding struct {
 	first, heir *replica
 	model       *llmtest.Server
 	// late holds back the first replica's answer, which is to escalate. Whoever asks next is told to retry.
-	late     *llmtest.Gate
+	late     *llmtest.Barrier
 	decision client.Decision
 }
 
@@ -50,7 +50,7 @@ func startDeciding(t *testing.T) *deciding {
 	chooses := func(action string) llmtest.Answer {
 		return llmtest.Output(fmt.Sprintf(`{"action":%q,"destination":null,"guidance":null,"reason":"It seems best."}`, action))
 	}
-	d := &deciding{model: llmtest.Start(t, llm.OpenAIChat), late: llmtest.NewGate()}
+	d := &deciding{model: llmtest.Start(t, llm.OpenAIChat), late: llmtest.NewBarrier()}
 	d.model.Reply(chooses("ESCALATE").Held(d.late), chooses("RETRY"))
 	config := filepath.Join(t.TempDir(), "andon.yaml")
 	require.NoError(t, os.WriteFile(config, fmt.Appendf(nil, "providers: {slow: {api: openai-chat, baseUrl: %q, timeout: 10m}}", d.model.Provider().BaseURL), 0o600))

@@ -11,8 +11,8 @@ import (
 // object is a JSON object. As an event, nil stands for [DONE].
 type object map[string]any
 
-// dialect is one wire format.
-type dialect struct {
+// format is one wire format.
+type format struct {
 	basePath, path string
 	// These locate the parts of a request in its JSON.
 	system, messages, schema, limit string
@@ -21,28 +21,28 @@ type dialect struct {
 	events func(Call, Answer) []object
 }
 
-func dialectOf(api llm.API) dialect {
+func formatOf(api llm.API) format {
 	switch api {
 	case llm.OpenAIResponses:
-		return dialect{
+		return format{
 			basePath: "/v1", path: "/v1/responses",
 			system: "instructions", messages: "input", schema: "text.format.schema", limit: "max_output_tokens",
 			whole: response, events: responseEvents,
 		}
 	case llm.OpenAIChat:
-		return dialect{
+		return format{
 			basePath: "/v1", path: "/v1/chat/completions",
 			system: `messages.#(role=="system").content`, messages: "messages", schema: "response_format.json_schema.schema", limit: "max_tokens",
 			whole: completion, events: completionChunks,
 		}
 	case llm.Anthropic:
-		return dialect{
+		return format{
 			path:   "/v1/messages",
 			system: "system.0.text", messages: "messages", schema: "output_config.format.schema", limit: "max_tokens",
 			whole: message, events: messageEvents,
 		}
 	default:
-		panic(fmt.Sprintf("modeltest: unknown API %q", api))
+		panic(fmt.Sprintf("llmtest: unknown API %q", api))
 	}
 }
 

@@ -13,14 +13,14 @@ import (
 // not a JSON object or reports an error, and in the second case still returns the object.
 func parse(data []byte) (gjson.Result, *Failure) {
 	if !json.Valid(data) {
-		return gjson.Result{}, junk(data)
+		return gjson.Result{}, notAReply(data)
 	}
 	root := gjson.ParseBytes(data)
 	switch {
 	case errorIn(root).Exists() || root.Get("type").Str == "error" || root.Get("object").Str == "error":
-		return root, rejection(http.StatusOK, data)
+		return root, providerError(http.StatusOK, data)
 	case !root.IsObject():
-		return gjson.Result{}, junk(data)
+		return gjson.Result{}, notAReply(data)
 	default:
 		return root, nil
 	}
@@ -31,7 +31,7 @@ func decode[T any](data []byte) (T, gjson.Result, *Failure) {
 	var fields T
 	root, failure := parse(data)
 	if failure == nil && json.Unmarshal(data, &fields) != nil {
-		failure = junk(data)
+		failure = notAReply(data)
 	}
 	return fields, root, failure
 }
@@ -46,8 +46,8 @@ func errorIn(root gjson.Result) gjson.Result {
 	return gjson.Result{}
 }
 
-// rejection reads an error that a provider sent, in any shape and with any status.
-func rejection(status int, body []byte) *Failure {
+// providerError reads an error that a provider sent, in any shape and with any status.
+func providerError(status int, body []byte) *Failure {
 	failure := failf(Retryable, "answered with HTTP %d", status)
 	if status == http.StatusOK {
 		failure.Message = "reported an error"

@@ -3,7 +3,7 @@
 // One call is one HTTP request. Prompts, repairs, retries, fallbacks and budgets belong to
 // the caller, which can therefore put every request on the record.
 //
-// The official SDKs write the requests. Replies are read here, because the SDKs forgive
+// The official SDKs write the requests. Replies are read here, because the SDKs accept
 // what must be a failure: a stream that ends early, or a field of the wrong type.
 package llm
 
