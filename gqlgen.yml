@@ -83,7 +83,7 @@ models:
   Factory:
     model: github.com/andon/andon/internal/engine/factory.Current
     fields: {definition: {resolver: true}}
-  FactoryDiff: {model: github.com/andon/andon/internal/engine/factory.Difference}
+  FactoryDiff: {model: github.com/andon/andon/internal/engine/configure.Difference}
   FactoryVersion: {model: github.com/andon/andon/ent.FactoryVersion}
   DefinitionChange: {model: github.com/andon/andon/internal/spec/definition.Change}
   Workflow:
@@ -119,7 +119,7 @@ models:
     fields: {factory: {resolver: true}}
   Failure: {model: github.com/andon/andon/internal/base/domain.Failure}
   RunMessage: {model: github.com/andon/andon/internal/base/domain.RunMessage}
-  RunLeasePayload: {model: github.com/andon/andon/recovery.Lease}
+  RunLeasePayload: {model: github.com/andon/andon/internal/engine/runs.Lease}
   StopContext: {model: github.com/andon/andon/recovery.Context}
   Decision:
     model: github.com/andon/andon/ent.Decision
@@ -138,7 +138,7 @@ models:
   Attempt:
     model: github.com/andon/andon/ent.Attempt
     fields: {guardian: {resolver: true}}
-  Observation: {model: github.com/andon/andon/recovery.Observation}
+  Observation: {model: github.com/andon/andon/internal/engine/runs.Observation}
   Proposal: {model: github.com/andon/andon/internal/base/domain.Proposal}
   Permit: {model: github.com/andon/andon/ent.Permit}
   Receipt: {model: github.com/andon/andon/ent.Receipt}
@@ -173,7 +173,7 @@ models:
   WorkOrderItemInput: {model: github.com/andon/andon/internal/engine/work.ItemSpec}
   CardSignalInput: {model: github.com/andon/andon/internal/engine/work.SignalRequest}
   RunClaimInput: {model: github.com/andon/andon/internal/engine/work.ClaimRequest}
-  RunAttachInput: {model: github.com/andon/andon/recovery.AttachRequest}
+  RunAttachInput: {model: github.com/andon/andon/internal/engine/runs.AttachRequest}
   RunHeartbeatInput: {model: github.com/andon/andon/internal/engine/work.Heartbeat}
   RunCompleteInput: {model: github.com/andon/andon/internal/engine/work.Result}
   RunFailInput: {model: github.com/andon/andon/internal/engine/work.FailureReport}

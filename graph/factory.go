@@ -7,6 +7,7 @@ import (
 	entfactory "github.com/andon/andon/ent/factory"
 	"github.com/andon/andon/graph/model"
 	"github.com/andon/andon/internal/base/domain"
+	"github.com/andon/andon/internal/engine/configure"
 	"github.com/andon/andon/internal/engine/factory"
 	"github.com/andon/andon/internal/engine/work"
 	"github.com/andon/andon/internal/spec/definition"
@@ -31,9 +32,9 @@ func (r queryResolver) Factories(ctx context.Context, first *int, after *string,
 	return factories, nil
 }
 
-func (r queryResolver) FactoryDiff(ctx context.Context, input model.FactoryDiffInput) (*factory.Difference, error) {
-	difference, err := inPool(ctx, r.parsers, func() (factory.Difference, error) {
-		return r.Engine.Factories.Diff(ctx, factory.Draft{Source: input.Definition, Name: orZero(input.Name), Factory: orZero(input.Factory)})
+func (r queryResolver) FactoryDiff(ctx context.Context, input model.FactoryDiffInput) (*configure.Difference, error) {
+	difference, err := inPool(ctx, r.parsers, func() (configure.Difference, error) {
+		return r.Engine.Factories.Diff(ctx, configure.Draft{Source: input.Definition, Name: orZero(input.Name), Factory: orZero(input.Factory)})
 	})
 	return &difference, err
 }
@@ -48,7 +49,7 @@ func factoryAfter(ctx context.Context, name string, err error) (*model.FactoryPa
 }
 
 func (r mutationResolver) FactoryApply(ctx context.Context, input model.FactoryApplyInput) (*model.FactoryPayload, error) {
-	draft := factory.Draft{Source: input.Definition, Name: orZero(input.Name), Factory: orZero(input.Factory)}
+	draft := configure.Draft{Source: input.Definition, Name: orZero(input.Name), Factory: orZero(input.Factory)}
 	name, err := r.Factories.Apply(ctx, draft, input.ExpectedVersion)
 	return factoryAfter(ctx, name, err)
 }

@@ -10,7 +10,9 @@ import (
 	"github.com/andon/andon/ent/event"
 	"github.com/andon/andon/graph/model"
 	"github.com/andon/andon/internal/base/domain"
+	"github.com/andon/andon/internal/engine/configure"
 	"github.com/andon/andon/internal/engine/gate"
+	"github.com/andon/andon/internal/engine/runs"
 	"github.com/andon/andon/recovery"
 )
 
@@ -19,7 +21,13 @@ func (queryResolver) Attempt(ctx context.Context, id string) (*ent.Attempt, erro
 }
 
 func (r queryResolver) PolicyReplay(ctx context.Context, input gate.ReplayRequest) (*gate.Replay, error) {
-	replay, err := inPool(ctx, r.parsers, func() (*gate.Replay, error) { return r.Gate.Replay(ctx, input) })
+	replay, err := inPool(ctx, r.parsers, func() (*gate.Replay, error) {
+		draft, err := r.Engine.Factories.Parse(configure.Draft{Source: input.Definition})
+		if err != nil {
+			return nil, err
+		}
+		return r.Gate.Replay(ctx, draft, input)
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -30,7 +38,7 @@ func (r queryResolver) PolicyReplay(ctx context.Context, input gate.ReplayReques
 }
 
 func (r runResolver) UnresolvedDispatches(ctx context.Context, run *ent.Run) ([]*ent.Permit, error) {
-	return recovery.Unresolved(ctx, r.Store.Read, run)
+	return runs.Unresolved(ctx, r.Store.Read, run)
 }
 
 func (r runResolver) ReconciledDispatches(ctx context.Context, run *ent.Run) ([]*ent.Permit, error) {
@@ -63,7 +71,7 @@ func (attemptResolver) Run(ctx context.Context, attempt *ent.Attempt) (*ent.Run,
 	return loadersOf(ctx).runs.load(ctx, attempt.RunID)
 }
 
-func (attemptResolver) Observation(ctx context.Context, attempt *ent.Attempt) (seen *recovery.Observation, err error) {
+func (attemptResolver) Observation(ctx context.Context, attempt *ent.Attempt) (seen *runs.Observation, err error) {
 	stored, err := loadersOf(ctx).observations.load(ctx, attempt.ObservationID)
 	if stored != nil {
 		err = json.Unmarshal(stored.Content, &seen)

@@ -10,6 +10,7 @@ import (
 	"github.com/andon/andon/internal/base/domain"
 	"github.com/andon/andon/internal/engine/budget"
 	"github.com/andon/andon/internal/engine/factory"
+	"github.com/andon/andon/internal/engine/runs"
 	"github.com/andon/andon/internal/engine/work"
 	"github.com/andon/andon/internal/storage/evidence/export"
 	"github.com/andon/andon/recovery"
@@ -26,7 +27,7 @@ func (r queryResolver) Runs(ctx context.Context, given *model.RunFilter, first *
 	return page(ctx, r.limits, r.Store.Read.Run.Query(), where, window{domain.RunID, first, after, last, before})
 }
 
-func (r mutationResolver) RunClaim(ctx context.Context, input work.ClaimRequest) (*recovery.Lease, error) {
+func (r mutationResolver) RunClaim(ctx context.Context, input work.ClaimRequest) (*runs.Lease, error) {
 	ctx, stop := r.Tokens.Watch(ctx)
 	defer stop()
 	lease, err := r.Work.Claim(ctx, input)
@@ -36,10 +37,10 @@ func (r mutationResolver) RunClaim(ctx context.Context, input work.ClaimRequest)
 	return &lease, err
 }
 
-func (r mutationResolver) RunAttach(ctx context.Context, input recovery.AttachRequest) (*recovery.Lease, error) {
+func (r mutationResolver) RunAttach(ctx context.Context, input runs.AttachRequest) (*runs.Lease, error) {
 	ctx, stop := r.Tokens.Watch(ctx)
 	defer stop()
-	lease, err := r.Recovery.Attach(ctx, input)
+	lease, err := r.Runs.Attach(ctx, input)
 	return &lease, err
 }
 

@@ -11,7 +11,7 @@ import (
 	"github.com/andon/andon/graph/model"
 	"github.com/andon/andon/internal/base/fault"
 	"github.com/andon/andon/internal/engine/access"
-	"github.com/andon/andon/internal/engine/factory"
+	"github.com/andon/andon/internal/engine/configure"
 	"github.com/andon/andon/internal/simulate"
 	"github.com/andon/andon/internal/spec/definition"
 	"github.com/andon/andon/internal/storage/allowance"
@@ -51,7 +51,7 @@ func (r queryResolver) definitionToSimulate(ctx context.Context, input model.Fac
 		}
 		return current.Definition, nil
 	}
-	draft, err := r.Engine.Factories.Parse(factory.Draft{Source: *input.Definition})
+	draft, err := r.Engine.Factories.Parse(configure.Draft{Source: *input.Definition})
 	if err != nil {
 		return nil, documentError{"definition", err}
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/andon/andon/internal/base/domain"
 	"github.com/andon/andon/internal/base/fault"
 	"github.com/andon/andon/internal/engine/access"
+	"github.com/andon/andon/internal/engine/runs"
 	"github.com/andon/andon/internal/storage/store"
 )
 
@@ -55,7 +56,7 @@ func approvalOf(ctx context.Context, tx *store.Tx, run *ent.Run) (domain.Approva
 	}
 	seen, err := tx.Observation.Get(ctx, attempt.ObservationID)
 	if err == nil {
-		approval.Folder = FolderOf(seen.Content)
+		approval.Folder = runs.FolderOf(seen.Content)
 	}
 	return approval, ent.MaskNotFound(err)
 }

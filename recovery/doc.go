@@ -4,8 +4,8 @@
 // shown, and decides nothing.
 //
 // [Stop] is the only way in which a run stops. A paused one goes on when [Check] allows a person's
-// recovery, and its holder then calls [Service.Attach] for a new credential. While an action's
-// outcome is unknown nothing resumes it: [RecordReceipt] is what settles that.
+// recovery, and its holder then calls [runs.Service.Attach] for a new credential. While an action's
+// outcome is unknown nothing resumes it: [runs.RecordReceipt] is what settles that.
 //
 // Its Go API is the server's own, and may change in any release. Programs use the package client.
 package recovery

@@ -9,6 +9,7 @@ import (
 	"github.com/andon/andon/internal/base/domain"
 	"github.com/andon/andon/internal/base/fault"
 	"github.com/andon/andon/internal/engine/access"
+	"github.com/andon/andon/internal/engine/runs"
 )
 
 // Check refuses a recovery that is not open on the run. An empty stopID matches any stop.
@@ -23,7 +24,7 @@ func Check(run *ent.Run, recovery domain.Recovery, stopID string) error {
 	case stop.Category == CategoryUnknown:
 		return refuse("this build does not know the run's stop (%s, version %d); inspect the run, or revoke it", stop.ReasonCode, stop.Version)
 	case run.Unresolved > 0:
-		return ErrUnresolved("the run")
+		return runs.ErrUnresolved("the run")
 	case !slices.Contains(stop.RecoveryAction.Recoveries(), recovery):
 		return refuse("%s does not lift %s; %s", strings.ToLower(string(recovery)), stop.ReasonCode, remedies[stop.RecoveryAction].advice)
 	case stopID != "" && stopID != stop.ID:

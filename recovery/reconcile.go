@@ -12,6 +12,7 @@ import (
 	"github.com/andon/andon/internal/base/document"
 	"github.com/andon/andon/internal/base/domain"
 	"github.com/andon/andon/internal/base/fault"
+	"github.com/andon/andon/internal/engine/runs"
 	"github.com/andon/andon/internal/storage/store"
 )
 
@@ -38,10 +39,10 @@ func (s *Service) Reconcile(ctx context.Context, statement Reconciliation) (run 
 		words = "An earlier statement was wrong. " + words
 	}
 	err = s.Store.Update(ctx, func(ctx context.Context, tx *store.Tx) error {
-		if run, err = Lock(ctx, tx, statement.RunID); err != nil {
+		if run, err = runs.Lock(ctx, tx, statement.RunID); err != nil {
 			return err
 		}
-		permit, err := LoadPermit(ctx, tx, run, statement.PermitID)
+		permit, err := runs.LoadPermit(ctx, tx, run, statement.PermitID)
 		if err != nil {
 			return err
 		}
@@ -59,18 +60,33 @@ func (s *Service) Reconcile(ctx context.Context, statement Reconciliation) (run 
 				return err
 			}
 		}
-		RecordReceipt(ctx, tx, run, permit, &ent.Receipt{Source: domain.FromPerson, Status: status, Note: statement.Note})
+		receipt := &ent.Receipt{Source: domain.FromPerson, Status: status, Note: statement.Note}
+		if runs.RecordReceipt(ctx, tx, run, permit, receipt) {
+			OfferRetry(tx, run, permit, receipt)
+		}
 		tell(ctx, tx, run, domain.RecoverReconcile, words+warning+statement.Note, permit.ActionDigest)
 		return nil
 	})
 	return run, err
 }
 
+// OfferRetry tells a person that a run which paused over an unknown outcome has none any more.
+func OfferRetry(tx *store.Tx, run *ent.Run, permit *ent.Permit, receipt *ent.Receipt) {
+	if !permit.Effect.Outside() || run.Status != domain.RunPaused || run.Unresolved > 0 || ContextOf(run).RecoveryAction != Reconcile {
+		return
+	}
+	outcome := "did not happen"
+	if permit.Outcome == domain.ReceiptSucceeded {
+		outcome = "happened"
+	}
+	flagPause(tx, run, fmt.Sprintf("%s says that its action %s. Retry the run, or revoke it.", runs.AuthorOf(receipt), outcome))
+}
+
 // warnOfRepeat names a later claim of an action that was taken not to have happened, or returns "".
 func warnOfRepeat(ctx context.Context, tx *store.Tx, permit *ent.Permit) (string, error) {
 	same := entpermit.ActionDigest(permit.ActionDigest)
 	if permit.OnceDigest != "" {
-		same = entpermit.And(store.Set(entpermit.FieldOnceDigest), entpermit.OnceDigest(permit.OnceDigest))
+		same = entpermit.And(store.NotEmpty(entpermit.FieldOnceDigest), entpermit.OnceDigest(permit.OnceDigest))
 	}
 	later, err := tx.Permit.Query().Where(entpermit.IDGT(permit.ID), entpermit.Factory(permit.Factory), same,
 		entpermit.StatusEQ(domain.PermitClaimed), entpermit.OutcomeNEQ(domain.ReceiptFailed)).Order(ent.Asc(entpermit.FieldID)).First(ctx)
@@ -152,7 +168,7 @@ func Reconciled(ctx context.Context, client *ent.Client, run *ent.Run) ([]*ent.P
 func Questioned(ctx context.Context, client *ent.Client, pieceID, runID string) ([]*ent.Permit, error) {
 	work := entpermit.RunID(runID)
 	if pieceID != "" {
-		work = entpermit.And(store.Set(entpermit.FieldPieceID), entpermit.PieceID(pieceID))
+		work = entpermit.And(store.NotEmpty(entpermit.FieldPieceID), entpermit.PieceID(pieceID))
 	}
 	return client.Permit.Query().Where(work, entpermit.Or(entpermit.Unresolved(true), entpermit.Disputed(true), entpermit.StatementIDNEQ(""))).
 		Order(ent.Asc(entpermit.FieldID)).All(ctx)

@@ -7,21 +7,21 @@ import (
 	"github.com/andon/andon/internal/base/domain"
 	"github.com/andon/andon/internal/base/fault"
 	"github.com/andon/andon/internal/engine/access"
+	"github.com/andon/andon/internal/engine/runs"
 	"github.com/andon/andon/internal/storage/evidence"
-	"github.com/andon/andon/internal/storage/feed"
 	"github.com/andon/andon/internal/storage/store"
 )
 
-// Follower moves a card after its run has stopped or resumed, in the same transaction.
-type Follower interface {
+// Cards moves a card after its run has stopped or resumed, in the same transaction. It is the package
+// work, which stops runs and so cannot be imported here.
+type Cards interface {
 	RunChanged(ctx context.Context, tx *store.Tx, run *ent.Run) error
 }
 
-// Service is what people and holders can do to a stopped run. REST and GraphQL both call it.
+// Service is what people can do to a stopped run. REST and GraphQL both call it.
 type Service struct {
-	Store    *store.Store
-	Bells    *feed.Bells
-	Follower Follower
+	Store *store.Store
+	Cards Cards
 }
 
 // Retry resumes a run as it was.
@@ -45,7 +45,7 @@ func (s *Service) Clarify(ctx context.Context, runID, message, stopID string) (*
 			return err
 		}
 		tell(ctx, tx, run, domain.RecoverClarify, message, "")
-		if err := Observe(tx, run, Observation{Text: tx.Secrets().Text(message)}); err != nil {
+		if err := runs.Observe(tx, run, runs.Observation{Text: tx.Secrets().Text(message)}); err != nil {
 			return err
 		}
 		resume(tx, run, domain.RecoverClarify)
@@ -69,8 +69,8 @@ func resume(tx *store.Tx, run *ent.Run, recovery domain.Recovery) {
 	tx.Record(run.ID, "run.recovered", recovered)
 	endPause(tx, run)
 	run.CredentialHash = ""
-	SetStatus(run, domain.RunRunning, tx.Now)
-	tx.Ring(run.ID)
+	runs.SetStatus(run, domain.RunRunning, tx.Now)
+	tx.Wake(run.ID)
 }
 
 // Revoke ends a worker's run for good.
@@ -89,13 +89,13 @@ func (s *Service) Revoke(ctx context.Context, runID string) (*ent.Run, error) {
 
 func (s *Service) change(ctx context.Context, runID string, edit func(ctx context.Context, tx *store.Tx, run *ent.Run) error) (run *ent.Run, err error) {
 	err = s.Store.Update(ctx, func(ctx context.Context, tx *store.Tx) error {
-		if run, err = Lock(ctx, tx, runID); err != nil {
+		if run, err = runs.Lock(ctx, tx, runID); err != nil {
 			return err
 		}
 		if err := edit(ctx, tx, run); err != nil {
 			return err
 		}
-		return s.Follower.RunChanged(ctx, tx, run)
+		return s.Cards.RunChanged(ctx, tx, run)
 	})
 	return run, err
 }

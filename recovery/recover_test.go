@@ -14,6 +14,7 @@ import (
 	"github.com/andon/andon/client"
 	"github.com/andon/andon/internal/base/domain"
 	"github.com/andon/andon/internal/engine/access"
+	"github.com/andon/andon/internal/engine/runs"
 	"github.com/andon/andon/internal/storage/store"
 	. "github.com/andon/andon/internal/test/servertest"
 	"github.com/andon/andon/internal/test/testenv"
@@ -47,14 +48,14 @@ func stop(t *testing.T, w *World, runID string, code recovery.Code) {
 	t.Helper()
 	engine := w.Server.Engine()
 	require.NoError(t, engine.Store.Update(access.AsSystem(t.Context()), func(ctx context.Context, tx *store.Tx) error {
-		run, err := recovery.Lock(ctx, tx, runID)
+		run, err := runs.Lock(ctx, tx, runID)
 		if err != nil {
 			return err
 		}
 		recovery.Stop(tx, run, recovery.Reason{Code: code, Source: domain.SourceRuntime})
 		return engine.Work.RunChanged(ctx, tx, run)
 	}))
-	w.Settle()
+	w.RunJobs()
 }
 
 func clarify(t *testing.T, as *client.Client, runID, message, stopID string) string {
@@ -213,7 +214,7 @@ func TestARevokedRunGoesToAPersonAndIsNotRetried(t *testing.T) {
 		revoked := Must(w.RevokeRun(t.Context(), run.ID))(t)
 		require.Equal(t, client.RunStatusRevoked, revoked.Status)
 		require.Equal(t, client.StopSourceOwner, revoked.StopContext.Source)
-		w.Settle()
+		w.RunJobs()
 		require.Equal(t, []string{"PERSON PENDING"}, w.Ladder())
 		require.Equal(t, []string{"DECISION"}, w.Waiting())
 		require.Nil(t, w.Poll("coder"))
@@ -227,7 +228,7 @@ func TestAStopFromALaterBuildIsShownAndCanOnlyBeRevoked(t *testing.T) {
 	EachWorld(t, shop, func(t *testing.T, w *World) {
 		run, _ := asking(t, w)
 		require.NoError(t, w.Server.Engine().Store.Update(access.AsSystem(t.Context()), func(ctx context.Context, tx *store.Tx) error {
-			row, err := recovery.Lock(ctx, tx, run.ID)
+			row, err := runs.Lock(ctx, tx, run.ID)
 			if err == nil {
 				row.Stop.Version = 2
 			}

@@ -7,6 +7,7 @@ import (
 	"github.com/andon/andon/ent"
 	"github.com/andon/andon/internal/base/domain"
 	"github.com/andon/andon/internal/engine/inbox"
+	"github.com/andon/andon/internal/engine/runs"
 	"github.com/andon/andon/internal/storage/evidence"
 	"github.com/andon/andon/internal/storage/feed"
 	"github.com/andon/andon/internal/storage/store"
@@ -57,9 +58,9 @@ func Stop(tx *store.Tx, run *ent.Run, reason Reason) {
 	}
 	run.EarlierMessages, run.HeldProposal = len(run.Messages), reason.Held
 	if reason.Held != nil {
-		RetireApproval(run, reason.Held.ActionDigest)
+		runs.RetireApproval(run, reason.Held.ActionDigest)
 	}
-	SetStatus(run, status, tx.Now)
+	runs.SetStatus(run, status, tx.Now)
 
 	tx.Record(run.ID, "run.stopped", store.Data{
 		"stopId": run.Stop.ID, "status": status, "category": row.category, "source": reason.Source,
@@ -67,10 +68,10 @@ func Stop(tx *store.Tx, run *ent.Run, reason Reason) {
 		"dispatchCertainty": run.Stop.DispatchCertainty, "messageDigest": evidence.Digest(reason.Message),
 	})
 	feed.PublishStop(tx, domain.Opened, run)
-	tx.Ring(run.ID)
+	tx.Wake(run.ID)
 	switch {
 	case !status.Live():
-		flagUnresolved(tx, run)
+		runs.FlagUnresolved(tx, run)
 	case !NeedsDecision(run):
 		flagPause(tx, run, FailureOf(run).String())
 	}
@@ -123,6 +124,6 @@ func endPause(tx *store.Tx, run *ent.Run) {
 	if run.Stop != nil {
 		feed.PublishStop(tx, domain.Settled, run)
 	}
-	inbox.Settle(tx, run.ID)
+	inbox.Close(tx, run.ID)
 	run.Stop, run.HeldProposal = nil, nil
 }

@@ -22,7 +22,7 @@ func (s *Server) drain(ctx context.Context, web *http.Server) {
 
 	ctx, cancel := context.WithTimeout(ctx, drainTimeout)
 	defer cancel()
-	s.engine.Bells.Drain()
+	s.engine.Waiters.Drain()
 	// These wait side by side, so that a subscriber that is slow to leave keeps no listener open.
 	streamsEnded := make(chan error, 1)
 	go func() { streamsEnded <- s.graphql.Shutdown(ctx) }()

@@ -11,10 +11,10 @@ import (
 	"github.com/andon/andon/internal/base/fault"
 	"github.com/andon/andon/internal/engine/access"
 	"github.com/andon/andon/internal/engine/gate"
+	"github.com/andon/andon/internal/engine/runs"
 	"github.com/andon/andon/internal/engine/work"
 	"github.com/andon/andon/internal/spec/policy"
 	"github.com/andon/andon/internal/storage/allowance"
-	"github.com/andon/andon/recovery"
 )
 
 const (
@@ -71,8 +71,8 @@ type attachInput struct {
 }
 
 func (s *Server) attachTool(ctx context.Context, in attachInput) (*leaseReply, error) {
-	body := recovery.AttachRequest{WaitSeconds: min(in.WaitSeconds, maxToolWaitSeconds)}
-	return s.attach(ctx, request[recovery.AttachRequest]{id: in.RunID, body: body})
+	body := runs.AttachRequest{WaitSeconds: min(in.WaitSeconds, maxToolWaitSeconds)}
+	return s.attach(ctx, request[runs.AttachRequest]{id: in.RunID, body: body})
 }
 
 type catalogReply struct {
@@ -107,9 +107,9 @@ type actionInput struct {
 
 type proposeInput struct {
 	actionInput
-	Rationale   string                `json:"rationale,omitzero" jsonschema:"Why, for people to read."`
-	Observation *recovery.Observation `json:"observation,omitzero" jsonschema:"What you saw. It voids the permits that you have not claimed."`
-	Claim       bool                  `json:"claim,omitzero" jsonschema:"Claim the permit in the same step."`
+	Rationale   string            `json:"rationale,omitzero" jsonschema:"Why, for people to read."`
+	Observation *runs.Observation `json:"observation,omitzero" jsonschema:"What you saw. It voids the permits that you have not claimed."`
+	Claim       bool              `json:"claim,omitzero" jsonschema:"Claim the permit in the same step."`
 	repeatable
 	inRun
 }
@@ -171,12 +171,12 @@ type waitInput struct {
 
 // waitTool gives no credential: that takes the worker's token.
 func (s *Server) waitTool(ctx context.Context, in waitInput) (*leaseReply, error) {
-	wait, err := recovery.Wait(min(cmp.Or(in.WaitSeconds, maxToolWaitSeconds), maxToolWaitSeconds))
+	wait, err := runs.Wait(min(cmp.Or(in.WaitSeconds, maxToolWaitSeconds), maxToolWaitSeconds))
 	if err != nil {
 		return nil, err
 	}
 	runID := access.From(ctx).RunID
-	err = s.engine.Bells.Await(ctx, runID, wait, func() (bool, error) {
+	err = s.engine.Waiters.Await(ctx, runID, wait, func() (bool, error) {
 		paused, err := s.engine.Store.Read.Run.Query().Where(entrun.ID(runID), entrun.StatusEQ(domain.RunPaused)).Exist(ctx)
 		return !paused, err
 	})
@@ -185,7 +185,7 @@ func (s *Server) waitTool(ctx context.Context, in waitInput) (*leaseReply, error
 	}
 	return metered(ctx, s, allowance.Queries, func(ctx context.Context) (*leaseReply, error) {
 		run, err := s.engine.Store.Read.Run.Get(ctx, runID)
-		return s.replyWithLease(ctx, recovery.Lease{Run: run}, err)
+		return s.replyWithLease(ctx, runs.Lease{Run: run}, err)
 	})
 }
 

@@ -153,10 +153,10 @@ func (p *planting) throughTheLadder(text string) {
 	})
 	run := p.Claim("worker")
 	Must(run.As.FailRun(ctx, client.RunFailInput{RunID: run.ID, Code: "RUNTIME_ERROR", Message: text}))(t)
-	p.Settle()
+	p.RunJobs()
 	Must(p.ResolveDecision(ctx, client.DecisionResolveInput{DecisionID: p.OpenDecision().ID, Action: "RETRY", Guidance: text, Reason: text}))(t)
 	Must(p.EscalateCard(ctx, client.CardEscalateInput{CardID: card, Reason: text}))(t)
-	p.Settle()
+	p.RunJobs()
 	p.Decide("DROP")
 }
 

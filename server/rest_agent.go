@@ -5,6 +5,7 @@ import (
 
 	"github.com/andon/andon/internal/base/domain"
 	"github.com/andon/andon/internal/engine/gate"
+	"github.com/andon/andon/internal/engine/runs"
 	"github.com/andon/andon/internal/engine/work"
 	"github.com/andon/andon/internal/spec/policy"
 	"github.com/andon/andon/recovery"
@@ -16,7 +17,7 @@ type leaseReply struct {
 	Messages   []domain.RunMessage `json:"messages"`
 }
 
-func (s *Server) replyWithLease(ctx context.Context, lease recovery.Lease, err error) (*leaseReply, error) {
+func (s *Server) replyWithLease(ctx context.Context, lease runs.Lease, err error) (*leaseReply, error) {
 	reply, err := s.replyWithRun(ctx, lease.Run, err)
 	if err != nil {
 		return nil, err
@@ -29,11 +30,11 @@ func (s *Server) startRun(ctx context.Context, r request[gate.StartRequest]) (*l
 	return s.replyWithLease(ctx, lease, err)
 }
 
-func (s *Server) attach(ctx context.Context, r request[recovery.AttachRequest]) (*leaseReply, error) {
+func (s *Server) attach(ctx context.Context, r request[runs.AttachRequest]) (*leaseReply, error) {
 	ctx, stop := s.engine.Tokens.Watch(ctx)
 	defer stop()
 	r.body.RunID = r.id
-	lease, err := s.engine.Recovery.Attach(ctx, r.body)
+	lease, err := s.engine.Runs.Attach(ctx, r.body)
 	return s.replyWithLease(ctx, lease, err)
 }
 

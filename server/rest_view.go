@@ -6,6 +6,7 @@ import (
 
 	"github.com/andon/andon/ent"
 	"github.com/andon/andon/internal/base/domain"
+	"github.com/andon/andon/internal/engine/runs"
 	"github.com/andon/andon/recovery"
 )
 
@@ -51,7 +52,7 @@ func (s *Server) replyWithRun(ctx context.Context, run *ent.Run, err error) (*ru
 	if err != nil {
 		return nil, err
 	}
-	unresolved, err := recovery.Unresolved(ctx, s.engine.Store.Read, run)
+	unresolved, err := runs.Unresolved(ctx, s.engine.Store.Read, run)
 	if err != nil {
 		return nil, err
 	}

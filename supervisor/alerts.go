@@ -14,7 +14,7 @@ import (
 
 // alert opens an alert for a finding, unless one is open, and brings it to the factory rung.
 // The caller gives the kind, subject, piece, card and message.
-func (l *ladder) alert(ctx context.Context, alert *ent.Alert) error {
+func (l *orderLadder) alert(ctx context.Context, alert *ent.Alert) error {
 	same := func(open *ent.Alert) bool { return open.Kind == alert.Kind && open.SubjectID == alert.SubjectID }
 	if slices.ContainsFunc(l.alerts[alert.PieceID], same) {
 		return nil
@@ -40,12 +40,12 @@ func (l *ladder) alert(ctx context.Context, alert *ent.Alert) error {
 	return nil
 }
 
-func (l *ladder) announce(alert *ent.Alert, fact string, change domain.Change) {
+func (l *orderLadder) announce(alert *ent.Alert, fact string, change domain.Change) {
 	l.tx.Record(cmp.Or(alert.PieceID, alert.OrderID), fact, store.Data{"alertId": alert.ID, "kind": alert.Kind, "decisionId": alert.DecisionID})
 	feed.Publish(l.tx, domain.TopicAlerts, change, alert.Factory, alert.ID)
 }
 
-func (l *ladder) resolveAlerts(pieceID string, over func(*ent.Alert) bool) {
+func (l *orderLadder) resolveAlerts(pieceID string, over func(*ent.Alert) bool) {
 	l.alerts[pieceID] = slices.DeleteFunc(l.alerts[pieceID], func(alert *ent.Alert) bool {
 		if !over(alert) {
 			return false
@@ -71,7 +71,7 @@ func stillHolds(alert *ent.Alert, piece *work.Piece) bool {
 
 // rearmAlerts resolves the alerts behind a decision that is being settled, and lets each be
 // raised again only by something new.
-func (l *ladder) rearmAlerts(s situation) {
+func (l *orderLadder) rearmAlerts(s situation) {
 	l.resolveAlerts(s.decision.PieceID, func(alert *ent.Alert) bool {
 		switch alert.Kind {
 		case domain.AlertCallOverdue:

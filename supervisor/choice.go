@@ -27,7 +27,7 @@ type chosen struct {
 
 // choose settles a decision with a choice and carries it out, or passes the decision up if the
 // choice is not on offer. Every chooser's answer comes through here.
-func (l *ladder) choose(ctx context.Context, s situation, choice Choice, by domain.Decider) error {
+func (l *orderLadder) choose(ctx context.Context, s situation, choice Choice, by domain.Decider) error {
 	d := s.decision
 	c := chosen{Choice: choice, chooser: d.Tier, to: definition.ParseRoute(choice.Destination, "")}
 	escalation := domain.EscalationChosen
@@ -67,19 +67,19 @@ func (l *ladder) choose(ctx context.Context, s situation, choice Choice, by doma
 	return move.carryOut(ctx, l, s, c)
 }
 
-func restart(_ context.Context, _ *ladder, s situation, c chosen) error {
+func restart(_ context.Context, _ *orderLadder, s situation, c chosen) error {
 	s.piece.Restart(s.card, moverOf(c.chooser), c.Guidance)
 	s.piece.Claim.RunID = s.card.RunID
 	return nil
 }
 
-func moveCard(_ context.Context, _ *ladder, s situation, c chosen) error {
+func moveCard(_ context.Context, _ *orderLadder, s situation, c chosen) error {
 	s.piece.Move(s.card, c.to, moverOf(c.chooser), c.Guidance)
 	s.piece.Claim.RunID = s.card.RunID
 	return nil
 }
 
-func wait(ctx context.Context, l *ladder, s situation, c chosen) error {
+func wait(ctx context.Context, l *orderLadder, s situation, c chosen) error {
 	switch {
 	case s.card == nil:
 	case s.piece.WaitExpired(s.card):
@@ -90,14 +90,14 @@ func wait(ctx context.Context, l *ladder, s situation, c chosen) error {
 	return nil
 }
 
-func pauseOrder(ctx context.Context, _ *ladder, s situation, c chosen) error {
+func pauseOrder(ctx context.Context, _ *orderLadder, s situation, c chosen) error {
 	if c.chooser == domain.TierPerson {
 		return s.order.Pause(ctx, "")
 	}
 	return s.order.Pause(ctx, s.decision.ID)
 }
 
-func replan(_ context.Context, l *ladder, s situation, _ chosen) error {
+func replan(_ context.Context, l *orderLadder, s situation, _ chosen) error {
 	id := l.reserveReplan(s.decision.ID)
 	if s.piece != nil {
 		s.piece.Claim.ReplanID = id
@@ -105,7 +105,7 @@ func replan(_ context.Context, l *ladder, s situation, _ chosen) error {
 	return nil
 }
 
-func drop(ctx context.Context, _ *ladder, s situation, _ chosen) error {
+func drop(ctx context.Context, _ *orderLadder, s situation, _ chosen) error {
 	s.piece.Drop(s.card, "Dropped by "+access.From(ctx).Name+".")
 	return nil
 }

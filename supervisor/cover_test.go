@@ -279,7 +279,7 @@ func TestAReplanIsRefundedIfADispatchBecomesUnresolvedBeforePlanning(t *testing.
 		again := w.Claim("writer")
 		pay(t, again)
 		again.Fail("RUNTIME_ERROR")
-		w.Settle()
+		w.RunJobs()
 
 		after := order(t, w, id)
 		require.Equal(t, client.ReplanStatusRefunded, after.Replans[0].Status)

@@ -14,7 +14,7 @@ import (
 
 // raise opens a decision, of which the caller gives the piece, card, tier, trigger and situation.
 // Its piece must have none open. The unique index on open decisions stands behind that.
-func (l *ladder) raise(ctx context.Context, d *ent.Decision) error {
+func (l *orderLadder) raise(ctx context.Context, d *ent.Decision) error {
 	d.ID, d.Factory, d.OrderID = domain.DecisionID.New(), l.order.Factory, l.order.ID
 	d.Status, d.Origin, d.CreatedAt = domain.DecisionPending, cmp.Or(d.Origin, d.Trigger), l.tx.Now
 	s, err := l.situation(ctx, d)
@@ -54,15 +54,15 @@ func childOf(d *ent.Decision, tier domain.Tier, trigger domain.Trigger) *ent.Dec
 }
 
 // passUp settles a decision by handing it, and its piece's claim, to a higher rung.
-func (l *ladder) passUp(ctx context.Context, d *ent.Decision, how pass) error {
+func (l *orderLadder) passUp(ctx context.Context, d *ent.Decision, how pass) error {
 	return l.carryUp(ctx, d, how, domain.TriggerEscalation)
 }
 
-func (l *ladder) supervisorFailed(ctx context.Context, d *ent.Decision, reason string) error {
+func (l *orderLadder) supervisorFailed(ctx context.Context, d *ent.Decision, reason string) error {
 	return l.passUp(ctx, d, pass{domain.EscalationSupervisorFailed, domain.BySystem, reason})
 }
 
-func (l *ladder) carryUp(ctx context.Context, d *ent.Decision, how pass, trigger domain.Trigger) error {
+func (l *orderLadder) carryUp(ctx context.Context, d *ent.Decision, how pass, trigger domain.Trigger) error {
 	status := domain.DecisionFailed
 	if how.why != domain.EscalationSupervisorFailed {
 		status, d.Action = domain.DecisionDecided, cmp.Or(d.Action, domain.ActionEscalate)
@@ -73,9 +73,9 @@ func (l *ladder) carryUp(ctx context.Context, d *ent.Decision, how pass, trigger
 }
 
 // settle closes an open decision. Its piece keeps the claim until it is idle.
-func (l *ladder) settle(d *ent.Decision, status domain.DecisionStatus, by domain.Decider, reason string) {
+func (l *orderLadder) settle(d *ent.Decision, status domain.DecisionStatus, by domain.Decider, reason string) {
 	if d.Tier == domain.TierPerson || d.Status == domain.DecisionStale {
-		inbox.Settle(l.tx, d.ID)
+		inbox.Close(l.tx, d.ID)
 	}
 	d.Status, d.DecidedBy, d.Reason, d.DueAt, d.SettledAt = status, by, reason, nil, new(l.tx.Now)
 	delete(l.open, d.PieceID)
@@ -94,16 +94,16 @@ func (l *ladder) settle(d *ent.Decision, status domain.DecisionStatus, by domain
 	feed.Publish(l.tx, domain.TopicDecisions, domain.Settled, d.Factory, d.ID)
 }
 
-func (l *ladder) cancel(d *ent.Decision, reason string) {
+func (l *orderLadder) cancel(d *ent.Decision, reason string) {
 	l.settle(d, domain.DecisionCancelled, "", reason)
 }
 
-func (l *ladder) record(d *ent.Decision, fact string, data store.Data) {
+func (l *orderLadder) record(d *ent.Decision, fact string, data store.Data) {
 	data["decisionId"], data["tier"], data["cardId"] = d.ID, d.Tier, d.CardID
 	l.tx.Record(cmp.Or(d.PieceID, d.OrderID), fact, data)
 }
 
-func (l *ladder) putInInbox(d *ent.Decision, kind domain.InboxKind, summary string) {
+func (l *orderLadder) putInInbox(d *ent.Decision, kind domain.InboxKind, summary string) {
 	inbox.Open(l.tx, &ent.InboxEntry{
 		Factory: d.Factory, Kind: kind, SubjectID: d.ID, Summary: summary,
 		OrderID: d.OrderID, PieceID: d.PieceID, CardID: d.CardID, DecisionID: d.ID,

@@ -19,7 +19,7 @@ const stuckCardsInBrief = 50
 
 // keepBrief gathers what a chooser is told: the situation, the piece's earlier decisions, the memory
 // and the options. The caller gives the chooser's own part. The brief is stored, in place of any before it.
-func (l *ladder) keepBrief(ctx context.Context, s situation, b Brief, stationNotes []*ent.Note) (_ Brief, err error) {
+func (l *orderLadder) keepBrief(ctx context.Context, s situation, b Brief, stationNotes []*ent.Note) (_ Brief, err error) {
 	d := s.decision
 	b.Goal, b.Situation, b.Options, b.StationMemory = l.order.Goal, d.Situation, d.Offered, inference.NotesOf(stationNotes)
 	if s.card != nil {
@@ -46,14 +46,14 @@ func (l *ladder) keepBrief(ctx context.Context, s situation, b Brief, stationNot
 }
 
 // stationNotes returns the memory of the card's station, if the decision is about a card.
-func (l *ladder) stationNotes(ctx context.Context, s situation) ([]*ent.Note, error) {
+func (l *orderLadder) stationNotes(ctx context.Context, s situation) ([]*ent.Note, error) {
 	if s.card == nil {
 		return nil, nil
 	}
 	return factory.Notes(ctx, l.tx.Client, s.decision.Factory, s.piece.Station(s.card).Memory)
 }
 
-func (l *ladder) cardBrief(ctx context.Context, s situation) (*CardBrief, error) {
+func (l *orderLadder) cardBrief(ctx context.Context, s situation) (*CardBrief, error) {
 	card, station := s.card, s.piece.Station(s.card)
 	b := &CardBrief{Title: card.Title, Station: station.Route().String(), Input: card.Input, Produces: station.Produces, Artifacts: card.Artifacts}
 	if cause := card.Cause; cause != nil {
@@ -70,7 +70,7 @@ func (l *ladder) cardBrief(ctx context.Context, s situation) (*CardBrief, error)
 	return b, ent.MaskNotFound(err)
 }
 
-func (l *ladder) stuckCards(ctx context.Context) (described []string, err error) {
+func (l *orderLadder) stuckCards(ctx context.Context) (described []string, err error) {
 	stuck, err := l.tx.Card.Query().Where(entcard.OrderID(l.order.ID), entcard.StatusEQ(domain.CardStuck)).
 		Order(ent.Asc(entcard.FieldID)).Limit(stuckCardsInBrief).All(ctx)
 	for _, card := range stuck {
@@ -79,7 +79,7 @@ func (l *ladder) stuckCards(ctx context.Context) (described []string, err error)
 	return described, err
 }
 
-func (l *ladder) earlierDecisions(ctx context.Context, latest *ent.Decision) (earlier []EarlierDecision, err error) {
+func (l *orderLadder) earlierDecisions(ctx context.Context, latest *ent.Decision) (earlier []EarlierDecision, err error) {
 	rows, err := l.tx.Decision.Query().Where(entdecision.OrderID(latest.OrderID), entdecision.PieceID(latest.PieceID), entdecision.IDNEQ(latest.ID)).
 		Order(ent.Asc(entdecision.FieldID)).All(ctx)
 	for _, d := range rows {

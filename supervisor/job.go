@@ -11,7 +11,7 @@ import (
 	"github.com/andon/andon/internal/engine/budget"
 	"github.com/andon/andon/internal/engine/factory"
 	"github.com/andon/andon/internal/engine/inference"
-	"github.com/andon/andon/internal/engine/lease"
+	"github.com/andon/andon/internal/engine/runs"
 	"github.com/andon/andon/internal/spec/definition"
 	"github.com/andon/andon/internal/storage/store"
 	"github.com/andon/andon/recovery"
@@ -23,7 +23,7 @@ const (
 	// jobLease leaves room within 30 seconds for the 10 that a frozen replica can keep its locks.
 	jobLease     = 15 * time.Second
 	jobHeartbeat = jobLease / 4
-	// maxStartWithin caps the patience that [ladder.enqueue] shows.
+	// maxStartWithin caps the patience that [orderLadder.enqueue] shows.
 	maxStartWithin = 10 * time.Minute
 )
 
@@ -46,7 +46,7 @@ func (j job) unstarted() bool { return j.awaits("") }
 
 // enqueue adds a job for an agent, and returns when to presume it lost if it has not started.
 // Patience grows with the subject's age, so that a long backlog is not enqueued over and over.
-func (l *ladder) enqueue(name, subject, agentName string, since time.Time) *time.Time {
+func (l *orderLadder) enqueue(name, subject, agentName string, since time.Time) *time.Time {
 	agent := l.order.Definition.Agents[agentName]
 	callsModel := agent != nil && l.Inference.ModelsOf(l.order.Definition, agent)[0] != definition.RulesModel
 	l.tx.Enqueue(store.Job{Name: name, Subject: subject, Slow: callsModel})
@@ -54,16 +54,16 @@ func (l *ladder) enqueue(name, subject, agentName string, since time.Time) *time
 }
 
 // personaOf returns an agent that is about to be asked.
-func (l *ladder) personaOf(ctx context.Context, name string) (inference.Persona, error) {
+func (l *orderLadder) personaOf(ctx context.Context, name string) (inference.Persona, error) {
 	agent, err := l.Inference.PersonaOf(ctx, l.tx.Client, l.order.Current(), name)
-	if l.Recast != nil {
-		agent.Models = l.Recast(name, agent.Models)
+	if l.ReplaceModels != nil {
+		agent.Models = l.ReplaceModels(name, agent.Models)
 	}
 	return agent, err
 }
 
 // unaffordable says why the order's budget has no room for the agent's run, or "" if it has. Rules cost nothing.
-func (l *ladder) unaffordable(ctx context.Context, agent inference.Persona) (string, error) {
+func (l *orderLadder) unaffordable(ctx context.Context, agent inference.Persona) (string, error) {
 	if agent.FollowsRules() {
 		return "", nil
 	}
@@ -72,14 +72,14 @@ func (l *ladder) unaffordable(ctx context.Context, agent inference.Persona) (str
 
 // startRun begins a supervisor's or the planner's run. Only one that calls a model counts against a budget.
 // It has no time-out of its own: each call has its provider's, and waiting for a provider's turn is no fault.
-func (l *ladder) startRun(kind domain.RunKind, agent inference.Persona, pieceID, jobID, task string) *ent.Run {
+func (l *orderLadder) startRun(kind domain.RunKind, agent inference.Persona, pieceID, jobID, task string) *ent.Run {
 	run := &ent.Run{
 		ID: domain.RunID.New(), Factory: l.order.Factory, OrderID: l.order.ID, PieceID: pieceID, JobID: jobID, Kind: kind, Task: task,
 		DefinitionVersion: agent.DefinitionVersion, Notes: factory.Refs(agent.Notes), Metered: !agent.FollowsRules(),
 		LeaseTerm: jobLease, AvailableAt: l.tx.Now, CreatedAt: l.tx.Now,
 	}
 	l.tx.Add(run)
-	recovery.Start(l.tx, run)
+	runs.Start(l.tx, run)
 	return run
 }
 
@@ -122,12 +122,12 @@ func (s *Service) keepLease(ctx context.Context, runID string) {
 }
 
 // endRun ends a job's run, and reports whether its answer may act: it is still wanted, and its lease is current.
-func (l *ladder) endRun(ctx context.Context, j job, runID string, answer inference.Answer) (bool, error) {
+func (l *orderLadder) endRun(ctx context.Context, j job, runID string, answer inference.Answer) (bool, error) {
 	run, err := store.One(ctx, l.tx, l.tx.Run.Query().Where(entrun.ID(runID)))
 	if err != nil {
 		return false, err
 	}
-	lapsed, err := lease.Lapsed(ctx, l.tx, run)
+	lapsed, err := runs.LeaseLapsed(ctx, l.tx, run)
 	current, wanted := run.Status == domain.RunRunning && !lapsed, j.awaits(runID)
 	if !current || !wanted {
 		l.tx.Record(run.ID, "attempt.discarded", store.Data{"status": run.Status})
@@ -137,7 +137,7 @@ func (l *ladder) endRun(ctx context.Context, j job, runID string, answer inferen
 	case answer.Stop != nil:
 		recovery.Stop(l.tx, run, *answer.Stop)
 	default:
-		recovery.Complete(l.tx, run)
+		runs.Complete(l.tx, run)
 	}
 	return current && wanted, err
 }

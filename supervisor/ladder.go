@@ -17,9 +17,9 @@ import (
 // wholeOrder stands where a piece's ID would, for what is about the order itself.
 const wholeOrder = ""
 
-// ladder is one order's decisions and alerts within a transaction, by piece.
-type ladder struct {
-	*Service
+// orderLadder is one order's decisions and alerts within a transaction, by piece.
+type orderLadder struct {
+	*Ladder
 	order *work.Order
 	tx    *store.Tx
 
@@ -32,10 +32,10 @@ type ladder struct {
 }
 
 // load reads the ladder of the order's loaded pieces, and of the order itself if that is locked or ending.
-func (s *Service) load(ctx context.Context, order *work.Order) (*ladder, error) {
+func (s *Ladder) load(ctx context.Context, order *work.Order) (*orderLadder, error) {
 	tx := order.Tx
-	l := &ladder{
-		Service: s, order: order, tx: tx,
+	l := &orderLadder{
+		Ladder: s, order: order, tx: tx,
 		open: map[string]*ent.Decision{}, unjudged: map[string][]*ent.Decision{}, alerts: map[string][]*ent.Alert{},
 	}
 	var pieceIDs []string
@@ -63,7 +63,7 @@ func (s *Service) load(ctx context.Context, order *work.Order) (*ladder, error) 
 	}
 
 	// What the transaction holds includes what it has changed and not yet written.
-	for _, d := range store.Held[*ent.Decision](tx) {
+	for _, d := range store.Loaded[*ent.Decision](tx) {
 		switch {
 		case d.OrderID != order.ID:
 		case d.Status.Open():
@@ -72,7 +72,7 @@ func (s *Service) load(ctx context.Context, order *work.Order) (*ladder, error) 
 			l.unjudged[d.PieceID] = append(l.unjudged[d.PieceID], d)
 		}
 	}
-	for _, alert := range store.Held[*ent.Alert](tx) {
+	for _, alert := range store.Loaded[*ent.Alert](tx) {
 		if alert.OrderID == order.ID && alert.ResolvedAt == nil && alert.Kind != domain.AlertPersonOverdue {
 			l.alerts[alert.PieceID] = append(l.alerts[alert.PieceID], alert)
 		}
@@ -81,10 +81,10 @@ func (s *Service) load(ctx context.Context, order *work.Order) (*ladder, error) 
 }
 
 // holdsOrder reports whether the transaction may change what is about the whole order.
-func (l *ladder) holdsOrder() bool { return l.order.Whole || !l.order.Status.Live() }
+func (l *orderLadder) holdsOrder() bool { return l.order.Whole || !l.order.Status.Live() }
 
 // change is [work.Service.Change], with the order's ladder loaded.
-func (s *Service) change(ctx context.Context, scope store.Scope, change func(ctx context.Context, l *ladder) error) error {
+func (s *Service) change(ctx context.Context, scope store.Scope, change func(ctx context.Context, l *orderLadder) error) error {
 	return s.Work.Change(ctx, scope, func(ctx context.Context, order *work.Order) error {
 		l, err := s.load(ctx, order)
 		if err != nil {
@@ -95,7 +95,7 @@ func (s *Service) change(ctx context.Context, scope store.Scope, change func(ctx
 }
 
 // changeDecision locks what could be changed by settling a decision, which for a person is more, and loads it.
-func (s *Service) changeDecision(ctx context.Context, id string, by domain.Decider, change func(ctx context.Context, l *ladder, d *ent.Decision) error) error {
+func (s *Service) changeDecision(ctx context.Context, id string, by domain.Decider, change func(ctx context.Context, l *orderLadder, d *ent.Decision) error) error {
 	located, err := s.Store.Read.Decision.Get(ctx, id)
 	if ent.IsNotFound(err) || (err == nil && !access.From(ctx).Reaches(located.Factory)) {
 		return fault.Missing("decision", id)
@@ -123,7 +123,7 @@ func (s *Service) changeDecision(ctx context.Context, id string, by domain.Decid
 }
 
 // changeReplan locks a replan's whole order, and loads it.
-func (s *Service) changeReplan(ctx context.Context, id string, change func(ctx context.Context, l *ladder, r *ent.Replan) error) error {
+func (s *Service) changeReplan(ctx context.Context, id string, change func(ctx context.Context, l *orderLadder, r *ent.Replan) error) error {
 	located, err := s.Store.Read.Replan.Get(ctx, id)
 	if err != nil {
 		return err

@@ -6,14 +6,13 @@ import (
 
 	"github.com/andon/andon/internal/base/domain"
 	"github.com/andon/andon/internal/test/manualtest"
-	"github.com/andon/andon/supervisor"
 )
 
 func TestTheManualHasTheFailureClasses(t *testing.T) {
 	t.Parallel()
 	var rows [][]string
 	for _, class := range domain.FailureClasses() {
-		rows = append(rows, []string{strings.ToLower(manualtest.Code(class)), manualtest.Code(supervisor.CodesOf(class)...)})
+		rows = append(rows, []string{strings.ToLower(manualtest.Code(class)), manualtest.Code(domain.CodesOf(class)...)})
 	}
 	manualtest.KeepTable(t, "../docs/concepts.md", "failure classes", rows)
 }

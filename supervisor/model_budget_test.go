@@ -89,7 +89,7 @@ func TestAnUnpricedModelStopsOnTokens(t *testing.T) {
 	eachModelWorld(t, modelled("stand-in/big", "stand-in/unpriced"), specs, func(t *testing.T, w *World, m *llmtest.Server) {
 		id := stuckUnder(t, w, 1, client.BudgetInput{Tokens: new(int64(1600)), Cost: "0.000001"})
 		m.Reply(chooses("ESCALATE").WithUsage(900, 200))
-		w.Settle()
+		w.RunJobs()
 
 		require.Less(t, m.Calls()[0].MaxOutputTokens, 1000, "the reply is capped at what is left")
 		requireLadder(t, w, "WORKFLOW lead MODEL ESCALATE CHOSEN", "FACTORY chief FAILED SUPERVISOR_FAILED", "PERSON PENDING")
@@ -103,7 +103,7 @@ func TestUsageThatWasNeverReportedIsNotFree(t *testing.T) {
 	eachModelWorld(t, modelled(), specs, func(t *testing.T, w *World, m *llmtest.Server) {
 		id := stuckUnder(t, w, 1, client.BudgetInput{Tokens: new(int64(3000))})
 		m.Reply(chooses("ESCALATE").WithoutUsage())
-		w.Settle()
+		w.RunJobs()
 
 		require.Equal(t, "FACTORY chief FAILED SUPERVISOR_FAILED", w.Ladder()[1])
 		require.Nil(t, order(t, w, id).Usage.InputTokens)

@@ -156,7 +156,7 @@ func TestAJobWhoseProcessDiedIsBuiltAfreshOnce(t *testing.T) {
 		die(t, w, m)
 		requireLadder(t, w, "WORKFLOW lead PENDING")
 		m.Reply(chooses("RETRY"))
-		w.Settle()
+		w.RunJobs()
 		requireLadder(t, w, "WORKFLOW lead MODEL RETRY")
 		require.EqualValues(t, 200, *order(t, w, id).Usage.InputTokens, "the late reply's usage is kept")
 

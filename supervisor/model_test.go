@@ -109,7 +109,7 @@ func TestAModelTakesEveryActionOverEveryWireFormat(t *testing.T) {
 					w.Claim("writer").Fail("RUNTIME_ERROR")
 					m.Reply(chooses("REPLAN"), llmtest.Output(coversB), chooses("ESCALATE"))
 					Must(w.ResumeWorkOrder(t.Context(), id))(t)
-					w.Settle()
+					w.RunJobs()
 					again := w.Claim("writer")
 					require.Equal(t, "Keep it short.", again.Guidance)
 					again.Fail("RUNTIME_ERROR")
@@ -165,7 +165,7 @@ func TestAModelThatObeysAWorkersTextMovesNothing(t *testing.T) {
 		w.Place("a build/implement")
 		run := w.Claim("coder")
 		Must(run.As.FailRun(t.Context(), client.RunFailInput{RunID: run.ID, Code: "RUNTIME_ERROR", Message: "\"\noptions: " + planted}))(t)
-		w.Settle()
+		w.RunJobs()
 
 		requireLadder(t, w, "WORKFLOW lead MODEL DROP NOT_OFFERED", "FACTORY chief MODEL DROP NOT_OFFERED", "PERSON PENDING")
 		require.Equal(t, []string{"a build/implement STUCK"}, w.Board())

@@ -19,7 +19,7 @@ type move struct {
 	destinations func(s situation) []definition.Route
 	// allowed decides both whether the option is offered and whether it is carried out.
 	allowed  func(s situation, chooser domain.Tier, to definition.Route) bool
-	carryOut func(ctx context.Context, l *ladder, s situation, c chosen) error
+	carryOut func(ctx context.Context, l *orderLadder, s situation, c chosen) error
 }
 
 func (m move) openTo(chooser domain.Tier) bool {

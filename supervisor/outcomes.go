@@ -13,7 +13,7 @@ import (
 
 // Outcomes are for people to read. No supervisor's behaviour depends on them.
 
-func (l *ladder) judgeOutcomes(piece *work.Piece) {
+func (l *orderLadder) judgeOutcomes(piece *work.Piece) {
 	for _, d := range l.unjudged[piece.ID] {
 		switch {
 		case piece.Card(d.CardID).Status == domain.CardDropped || piece.Root().Status == domain.CardDropped:
@@ -24,7 +24,7 @@ func (l *ladder) judgeOutcomes(piece *work.Piece) {
 	}
 }
 
-func (l *ladder) judgeStuckAgain(card *ent.Card) {
+func (l *orderLadder) judgeStuckAgain(card *ent.Card) {
 	for _, d := range l.unjudged[card.PieceID] {
 		if d.CardID == card.ID {
 			d.Outcome = domain.OutcomeStuckAgain
@@ -32,7 +32,7 @@ func (l *ladder) judgeStuckAgain(card *ent.Card) {
 	}
 }
 
-func (l *ladder) judgeOrderOutcomes() {
+func (l *orderLadder) judgeOrderOutcomes() {
 	switch l.order.Status {
 	case domain.OrderCompleted:
 		l.judgeOrder(domain.OutcomeFinished)
@@ -42,7 +42,7 @@ func (l *ladder) judgeOrderOutcomes() {
 	}
 }
 
-func (l *ladder) judgeOrder(outcome domain.Outcome) {
+func (l *orderLadder) judgeOrder(outcome domain.Outcome) {
 	for _, d := range l.unjudged[wholeOrder] {
 		d.Outcome = outcome
 	}

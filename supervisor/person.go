@@ -18,7 +18,7 @@ import (
 // Resolve settles an open decision, at any rung, with a person's choice. Of people deciding at once, one wins.
 func (s *Service) Resolve(ctx context.Context, decisionID string, choice Choice) error {
 	choice.Guidance, choice.Reason = s.Store.Secrets.Text(choice.Guidance), s.Store.Secrets.Text(choice.Reason)
-	return s.changeDecision(ctx, decisionID, domain.ByPerson, func(ctx context.Context, l *ladder, d *ent.Decision) error {
+	return s.changeDecision(ctx, decisionID, domain.ByPerson, func(ctx context.Context, l *orderLadder, d *ent.Decision) error {
 		if !d.Status.Open() {
 			return fault.New(fault.Conflict, "the decision is already %s; read it to see what came of it", strings.ToLower(string(d.Status)))
 		}
@@ -44,7 +44,7 @@ func (s *Service) Resolve(ctx context.Context, decisionID string, choice Choice)
 
 // Refresh asks a stale decision's question again, and returns the new decision's ID.
 func (s *Service) Refresh(ctx context.Context, decisionID string) (id string, err error) {
-	err = s.changeDecision(ctx, decisionID, domain.ByPerson, func(ctx context.Context, l *ladder, d *ent.Decision) error {
+	err = s.changeDecision(ctx, decisionID, domain.ByPerson, func(ctx context.Context, l *orderLadder, d *ent.Decision) error {
 		if d.Status != domain.DecisionStale {
 			return fault.New(fault.Conflict, "the decision is %s; only a stale one can be refreshed", strings.ToLower(string(d.Status)))
 		}
@@ -66,7 +66,7 @@ func (s *Service) Escalate(ctx context.Context, cardID, reason string) (id strin
 	if err != nil {
 		return "", err
 	}
-	err = s.change(ctx, scope, func(ctx context.Context, l *ladder) error {
+	err = s.change(ctx, scope, func(ctx context.Context, l *orderLadder) error {
 		piece := l.order.Piece(scope.Piece)
 		if err := l.escalate(ctx, piece, piece.Card(cardID), s.Store.Secrets.Text(reason)); err != nil {
 			return err
@@ -77,7 +77,7 @@ func (s *Service) Escalate(ctx context.Context, cardID, reason string) (id strin
 	return id, err
 }
 
-func (l *ladder) escalate(ctx context.Context, piece *work.Piece, card *ent.Card, reason string) error {
+func (l *orderLadder) escalate(ctx context.Context, piece *work.Piece, card *ent.Card, reason string) error {
 	if err := piece.RequireWorkable(card); err != nil {
 		return err
 	}

@@ -63,7 +63,7 @@ func TestAPersonMaySettleADecisionAtAnyRung(t *testing.T) {
 		w.Decide("ESCALATE")
 		input := client.DecisionResolveInput{DecisionID: w.OpenDecision().ID, Action: "RETRY", Guidance: "Use the cache.", Reason: "It was a blip."}
 		decided := Must(w.Token("OPERATOR").ResolveDecision(t.Context(), input))(t)
-		w.Settle()
+		w.RunJobs()
 
 		requireLadder(t, w, "WORKFLOW lead PERSON ESCALATE RAISED", "FACTORY chief PERSON RETRY")
 		require.Equal(t, []string{"operator", "It was a blip."}, []string{decided.Person, decided.Reason})
@@ -82,7 +82,7 @@ func TestRaisingARunningCardByHand(t *testing.T) {
 		require.Equal(t, []string{"a build/implement RUNNING"}, w.Board())
 
 		Must(w.EscalateCard(t.Context(), client.CardEscalateInput{CardID: run.Card.ID, Reason: "Higher."}))(t)
-		w.Settle()
+		w.RunJobs()
 		requireLadder(t, w, "WORKFLOW lead PERSON ESCALATE RAISED", "FACTORY chief RULES REROUTE hotfix/triage")
 		require.Equal(t, "SUPERSEDED", Must(w.Run(t.Context(), run.ID))(t).StopContext.ReasonCode)
 

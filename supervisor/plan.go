@@ -15,7 +15,7 @@ import (
 )
 
 // planPrompt tells the planner the goal, the met items with their artifacts, and the unmet items with their reasons.
-func (l *ladder) planPrompt(ctx context.Context, agent inference.Persona, items *work.Items) (prompt.Prompt, error) {
+func (l *orderLadder) planPrompt(ctx context.Context, agent inference.Persona, items *work.Items) (prompt.Prompt, error) {
 	done, err := l.tx.Card.Query().Where(entcard.OrderID(l.order.ID), entcard.ParentID(""), entcard.StatusEQ(domain.CardDone)).
 		Select(entcard.FieldArtifacts).All(ctx)
 	artifacts := make(map[string]domain.Artifacts, len(done))

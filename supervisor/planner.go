@@ -8,6 +8,7 @@ import (
 	"github.com/andon/andon/ent"
 	"github.com/andon/andon/internal/base/domain"
 	"github.com/andon/andon/internal/engine/inference"
+	"github.com/andon/andon/internal/engine/runs"
 	"github.com/andon/andon/internal/engine/work"
 	"github.com/andon/andon/internal/storage/store"
 	"github.com/andon/andon/recovery"
@@ -16,6 +17,7 @@ import (
 // planQuestion is a replan that is being put to a model.
 type planQuestion struct {
 	inference.Question
+	scope store.Scope
 	// titles are those of the unmet items, by ID, as the planner is told them.
 	titles map[string]string
 	plan   []work.ItemSpec
@@ -32,24 +34,29 @@ func (q *planQuestion) outdated(items *work.Items) bool {
 // plan is the job that asks the planner. It has the same three steps as [Service.takeTurn].
 func (s *Service) plan(ctx context.Context, replanID string) error {
 	var asked *planQuestion
-	err := s.changeReplan(ctx, replanID, func(ctx context.Context, l *ladder, r *ent.Replan) (err error) {
+	err := s.changeReplan(ctx, replanID, func(ctx context.Context, l *orderLadder, r *ent.Replan) (err error) {
 		asked, err = l.askPlanner(ctx, r)
 		return err
 	})
 	if asked == nil || err != nil {
 		return err
 	}
+	asked.Wanted = func(ctx context.Context, tx *store.Tx) (bool, error) {
+		orders, err := s.Work.Load(ctx, tx, []store.Scope{asked.scope})
+		order := orders[asked.scope.Order]
+		return err == nil && order.Status.Live() && !order.Held(), err
+	}
 	answer, err := s.consult(ctx, asked.Question)
 	if err != nil {
 		return err
 	}
-	return s.changeReplan(ctx, replanID, func(ctx context.Context, l *ladder, r *ent.Replan) error {
+	return s.changeReplan(ctx, replanID, func(ctx context.Context, l *orderLadder, r *ent.Replan) error {
 		return l.hearPlanner(ctx, r, asked, answer)
 	})
 }
 
 // askPlanner returns a question if a model must answer it, and otherwise nil.
-func (l *ladder) askPlanner(ctx context.Context, r *ent.Replan) (*planQuestion, error) {
+func (l *orderLadder) askPlanner(ctx context.Context, r *ent.Replan) (*planQuestion, error) {
 	if !planningOf(r).unstarted() {
 		return nil, nil
 	}
@@ -85,12 +92,13 @@ func (l *ladder) askPlanner(ctx context.Context, r *ent.Replan) (*planQuestion, 
 	if !agent.FollowsRules() {
 		return l.planQuestion(ctx, r, agent, items)
 	}
-	recovery.Complete(l.tx, run)
+	runs.Complete(l.tx, run)
 	return nil, l.adopt(ctx, r, items, planByRules(items.All))
 }
 
-func (l *ladder) planQuestion(ctx context.Context, r *ent.Replan, agent inference.Persona, items *work.Items) (asked *planQuestion, err error) {
+func (l *orderLadder) planQuestion(ctx context.Context, r *ent.Replan, agent inference.Persona, items *work.Items) (asked *planQuestion, err error) {
 	asked = &planQuestion{Question: inference.Question{RunID: r.RunID, Agent: agent}, titles: map[string]string{}}
+	asked.scope = store.Scope{Factory: r.Factory, Order: r.OrderID}
 	for _, item := range items.WithStatus(domain.ItemUnmet) {
 		asked.titles[item.ID] = item.Title
 	}
@@ -98,16 +106,12 @@ func (l *ladder) planQuestion(ctx context.Context, r *ent.Replan, agent inferenc
 		asked.plan, err = readPlan(output)
 		return err
 	}
-	asked.Wanted = func(ctx context.Context, tx *store.Tx) (bool, error) {
-		orders, err := l.Work.Load(ctx, tx, []store.Scope{{Factory: r.Factory, Order: r.OrderID}})
-		return err == nil && orders[r.OrderID].Status.Live() && !orders[r.OrderID].Held(), err
-	}
 	asked.Prompt, err = l.planPrompt(ctx, agent, items)
 	return asked, err
 }
 
 // hearPlanner checks a model's plan against the order as it is now.
-func (l *ladder) hearPlanner(ctx context.Context, r *ent.Replan, asked *planQuestion, answer inference.Answer) error {
+func (l *orderLadder) hearPlanner(ctx context.Context, r *ent.Replan, asked *planQuestion, answer inference.Answer) error {
 	if acts, err := l.endRun(ctx, planningOf(r), asked.RunID, answer); !acts || err != nil {
 		return err
 	}
@@ -141,12 +145,12 @@ func (l *ladder) hearPlanner(ctx context.Context, r *ent.Replan, asked *planQues
 }
 
 // adopt adds a plan's items, or nothing if it breaks a rule.
-func (l *ladder) adopt(ctx context.Context, r *ent.Replan, items *work.Items, plan []work.ItemSpec) error {
+func (l *orderLadder) adopt(ctx context.Context, r *ent.Replan, items *work.Items, plan []work.ItemSpec) error {
 	if len(plan) == 0 {
 		return l.endReplan(ctx, r, domain.ReplanPlanned, "The planner proposed nothing.")
 	}
-	if len(plan) > l.Work.MaxItems {
-		return l.endReplan(ctx, r, domain.ReplanInvalid, fmt.Sprintf("The plan has %d items and the limit is %d.", len(plan), l.Work.MaxItems))
+	if len(plan) > l.MaxItems {
+		return l.endReplan(ctx, r, domain.ReplanInvalid, fmt.Sprintf("The plan has %d items and the limit is %d.", len(plan), l.MaxItems))
 	}
 	if faults := slices.Concat(planFaults(plan, items.All), work.CheckItems(l.order.Definition, plan, items.All)); len(faults) > 0 {
 		return l.endReplan(ctx, r, domain.ReplanInvalid, "The plan broke a rule: "+faults[0].String())

@@ -20,7 +20,7 @@ import (
 const ReplanSlots = 3
 
 // ReplanRefusal says why the chooser may not replan the order now, or "" if it may.
-func (s *Service) ReplanRefusal(current *factory.Current, order *ent.WorkOrder, standing work.Standing, chooser domain.Tier) string {
+func (s *Ladder) ReplanRefusal(current *factory.Current, order *ent.WorkOrder, standing work.Standing, chooser domain.Tier) string {
 	switch autonomy := s.autonomyOf(current.Definition, order.Autonomy); {
 	case order.Status != domain.OrderOpen || current.Paused:
 		return "only an open order in a factory that is not paused can be replanned"
@@ -43,7 +43,7 @@ func (s *Service) ReplanRefusal(current *factory.Current, order *ent.WorkOrder, 
 // Replan asks the planner, on a person's behalf, to cover what is unmet.
 func (s *Service) Replan(ctx context.Context, orderID string) error {
 	return s.Work.ChangeOrder(ctx, orderID, func(ctx context.Context, order *work.Order) error {
-		l := &ladder{Service: s, order: order, tx: order.Tx}
+		l := &orderLadder{Ladder: s.Ladder, order: order, tx: order.Tx}
 		situation, err := l.situation(ctx, &ent.Decision{PieceID: wholeOrder})
 		if err != nil {
 			return err
@@ -57,7 +57,7 @@ func (s *Service) Replan(ctx context.Context, orderID string) error {
 }
 
 // reserveReplan takes the order's next slot. The unique index on slots stands behind its lock.
-func (l *ladder) reserveReplan(decisionID string) string {
+func (l *orderLadder) reserveReplan(decisionID string) string {
 	l.order.ReplansUsed++
 	r := &ent.Replan{
 		ID: domain.ReplanID.New(), Factory: l.order.Factory, OrderID: l.order.ID, DecisionID: decisionID,
@@ -70,7 +70,7 @@ func (l *ladder) reserveReplan(decisionID string) string {
 }
 
 // finishReplan records how planning ended, and frees the claim that waited for it.
-func (l *ladder) finishReplan(r *ent.Replan, status domain.ReplanStatus, reason string, added []string) {
+func (l *orderLadder) finishReplan(r *ent.Replan, status domain.ReplanStatus, reason string, added []string) {
 	r.Status, r.Reason, r.DueAt = status, reason, nil
 	if status == domain.ReplanRefunded {
 		r.Slot = 0
@@ -85,7 +85,7 @@ func (l *ladder) finishReplan(r *ent.Replan, status domain.ReplanStatus, reason 
 }
 
 // endReplan finishes a replan that added nothing. If the factory's supervisor chose it, a person is asked.
-func (l *ladder) endReplan(ctx context.Context, r *ent.Replan, status domain.ReplanStatus, reason string) error {
+func (l *orderLadder) endReplan(ctx context.Context, r *ent.Replan, status domain.ReplanStatus, reason string) error {
 	l.finishReplan(r, status, reason, nil)
 	if r.DecisionID == "" {
 		return nil
@@ -112,7 +112,7 @@ func (l *ladder) endReplan(ctx context.Context, r *ent.Replan, status domain.Rep
 }
 
 // reviewReplan keeps a running replan some job's, and a finished one open for as long as its items are proposed.
-func (l *ladder) reviewReplan(ctx context.Context) error {
+func (l *orderLadder) reviewReplan(ctx context.Context) error {
 	if l.order.OpenReplanID == "" {
 		return nil
 	}
@@ -135,7 +135,7 @@ func (l *ladder) reviewReplan(ctx context.Context) error {
 	proposed, err := l.tx.Item.Query().Where(entitem.OrderID(r.OrderID), entitem.Met(false), entitem.StatusEQ(domain.ItemProposed)).Count(ctx)
 	if proposed == 0 {
 		l.order.OpenReplanID = ""
-		inbox.Settle(l.tx, r.ID)
+		inbox.Close(l.tx, r.ID)
 		return err
 	}
 	inbox.Open(l.tx, &ent.InboxEntry{

@@ -22,7 +22,7 @@ func partlyMet(w *World) string {
 func replan(t *testing.T, w *World, id string) {
 	t.Helper()
 	Must(w.ReplanWorkOrder(t.Context(), id))(t)
-	w.Settle()
+	w.RunJobs()
 }
 
 func proposed(t *testing.T, w *World, id string) (ids []string) {
@@ -148,7 +148,7 @@ func TestTheLowestAutonomyWins(t *testing.T) {
 				off := row.want == "b UNMET"
 				require.Equal(t, off, order(t, w, id).ReplanRefusal != "", "it is offered exactly when it is allowed")
 				require.Equal(t, off, Code(w.ReplanWorkOrder(t.Context(), id)) == "REPLAN_NOT_ALLOWED")
-				w.Settle()
+				w.RunJobs()
 				items := w.Items(id)
 				require.Equal(t, row.want, items[len(items)-1])
 			}, func(d *Deployment) { d.Config.Settings.PlannerAutonomy = domain.Autonomy(row.organization) })
@@ -203,7 +203,7 @@ func TestCancellingAnOrderEndsItsReplan(t *testing.T) {
 		id := partlyMet(w)
 		Must(w.ReplanWorkOrder(t.Context(), id))(t)
 		Must(w.CancelWorkOrder(t.Context(), id))(t)
-		w.Settle()
+		w.RunJobs()
 		require.Equal(t, []string{"a FINISHED", "b CANCELLED", "c CANCELLED"}, w.Items(id))
 		require.Empty(t, w.Waiting())
 	})

@@ -9,7 +9,7 @@ import (
 	entreplan "github.com/andon/andon/ent/replan"
 	entrun "github.com/andon/andon/ent/run"
 	"github.com/andon/andon/internal/base/domain"
-	"github.com/andon/andon/internal/engine/lease"
+	"github.com/andon/andon/internal/engine/runs"
 	"github.com/andon/andon/internal/storage/store"
 	"github.com/andon/andon/recovery"
 )
@@ -18,9 +18,9 @@ const sweepBatch = 200
 
 // sweepJobRuns ends the runs whose process died.
 func (s *Service) sweepJobRuns(ctx context.Context) error {
-	runs, err := lease.Overdue(ctx, s.Store, entrun.KindNEQ(domain.WorkerRun))
+	overdue, err := runs.Overdue(ctx, s.Store, entrun.KindNEQ(domain.WorkerRun))
 	errs := []error{err}
-	for _, run := range runs {
+	for _, run := range overdue {
 		errs = append(errs, s.rescue(ctx, run))
 	}
 	return errors.Join(errs...)
@@ -28,23 +28,23 @@ func (s *Service) sweepJobRuns(ctx context.Context) error {
 
 func (s *Service) rescue(ctx context.Context, run *ent.Run) error {
 	if run.Kind == domain.SupervisorRun {
-		return s.changeDecision(ctx, run.JobID, domain.BySystem, func(ctx context.Context, l *ladder, d *ent.Decision) error {
+		return s.changeDecision(ctx, run.JobID, domain.BySystem, func(ctx context.Context, l *orderLadder, d *ent.Decision) error {
 			return l.expireRun(ctx, turnOf(d), run.ID, func(why string) error { return l.supervisorFailed(ctx, d, why) })
 		})
 	}
-	return s.changeReplan(ctx, run.JobID, func(ctx context.Context, l *ladder, r *ent.Replan) error {
+	return s.changeReplan(ctx, run.JobID, func(ctx context.Context, l *orderLadder, r *ent.Replan) error {
 		return l.expireRun(ctx, planningOf(r), run.ID, func(why string) error { return l.endReplan(ctx, r, domain.ReplanRefunded, why) })
 	})
 }
 
 // expireRun fails a run whose lease has lapsed. After a first death it clears the job's run, so
 // that the job is built afresh. After a second it gives up.
-func (l *ladder) expireRun(ctx context.Context, j job, runID string, giveUp func(why string) error) error {
+func (l *orderLadder) expireRun(ctx context.Context, j job, runID string, giveUp func(why string) error) error {
 	run, err := store.One(ctx, l.tx, l.tx.Run.Query().Where(entrun.ID(runID)))
 	if err != nil {
 		return err
 	}
-	if died, err := lease.Lapsed(ctx, l.tx, run); !died || err != nil {
+	if died, err := runs.LeaseLapsed(ctx, l.tx, run); !died || err != nil {
 		return err
 	}
 	reason := recovery.Failed(domain.CodeWorkerLost, "The server that was asking the model stopped.")
@@ -64,7 +64,7 @@ func (s *Service) sweepUnstartedJobs(ctx context.Context) error {
 	decisions, err := s.Store.Read.Decision.Query().Where(entdecision.DueAtLTE(s.Store.Now())).Limit(sweepBatch).IDs(ctx)
 	errs := []error{err}
 	for _, id := range decisions {
-		errs = append(errs, s.changeDecision(ctx, id, domain.BySystem, func(_ context.Context, _ *ladder, d *ent.Decision) error {
+		errs = append(errs, s.changeDecision(ctx, id, domain.BySystem, func(_ context.Context, _ *orderLadder, d *ent.Decision) error {
 			d.DueAt = nil
 			return nil
 		}))
@@ -72,7 +72,7 @@ func (s *Service) sweepUnstartedJobs(ctx context.Context) error {
 	replans, err := s.Store.Read.Replan.Query().Where(entreplan.DueAtLTE(s.Store.Now())).Limit(sweepBatch).IDs(ctx)
 	errs = append(errs, err)
 	for _, id := range replans {
-		errs = append(errs, s.changeReplan(ctx, id, func(_ context.Context, _ *ladder, r *ent.Replan) error {
+		errs = append(errs, s.changeReplan(ctx, id, func(_ context.Context, _ *orderLadder, r *ent.Replan) error {
 			r.DueAt = nil
 			return nil
 		}))

@@ -11,7 +11,7 @@ import (
 
 // OrderChanged implements [work.Ladder]. It looks only at how things stand: it closes what has
 // lost its cause, and raises what is stuck. That is why no work stays quietly stuck.
-func (s *Service) OrderChanged(ctx context.Context, order *work.Order) error {
+func (s *Ladder) OrderChanged(ctx context.Context, order *work.Order) error {
 	l, err := s.load(ctx, order)
 	if err != nil {
 		return err
@@ -30,7 +30,7 @@ func (s *Service) OrderChanged(ctx context.Context, order *work.Order) error {
 	return nil
 }
 
-func (l *ladder) reviewPiece(ctx context.Context, piece *work.Piece) error {
+func (l *orderLadder) reviewPiece(ctx context.Context, piece *work.Piece) error {
 	l.resolveAlerts(piece.ID, func(alert *ent.Alert) bool { return !stillHolds(alert, piece) })
 	if d := l.open[piece.ID]; d != nil {
 		if why := l.outdated(d, piece); why != "" {
@@ -57,13 +57,13 @@ func (l *ladder) reviewPiece(ctx context.Context, piece *work.Piece) error {
 
 // withdraw cancels a decision that has lost its cause, and resolves its alerts. One that only
 // joined it is found afresh by the next scan.
-func (l *ladder) withdraw(d *ent.Decision, why string) {
+func (l *orderLadder) withdraw(d *ent.Decision, why string) {
 	l.cancel(d, why)
 	l.resolveAlerts(d.PieceID, func(*ent.Alert) bool { return true })
 }
 
 // outdated says why an open decision no longer needs an answer, or "" if it does.
-func (l *ladder) outdated(d *ent.Decision, piece *work.Piece) string {
+func (l *orderLadder) outdated(d *ent.Decision, piece *work.Piece) string {
 	switch card := piece.Card(d.CardID); {
 	case card.Status == domain.CardDropped:
 		return card.StatusReason
@@ -105,7 +105,7 @@ func nextStuck(piece *work.Piece) *ent.Card {
 }
 
 // keepMoving sees to it that an open decision which no person has is some job's. Nobody is asked during a pause.
-func (l *ladder) keepMoving(ctx context.Context, pieceID string) error {
+func (l *orderLadder) keepMoving(ctx context.Context, pieceID string) error {
 	if l.open[pieceID] == nil || l.order.Held() {
 		return nil
 	}
@@ -120,7 +120,7 @@ func (l *ladder) keepMoving(ctx context.Context, pieceID string) error {
 	return nil
 }
 
-func (l *ladder) reviewOrder(ctx context.Context) error {
+func (l *orderLadder) reviewOrder(ctx context.Context) error {
 	if d := l.open[wholeOrder]; d != nil {
 		stuck, err := l.stuckWorkflows(ctx)
 		if err != nil {

@@ -111,7 +111,7 @@ func missingAgent(factory *definition.Factory, name, ifUnnamed string) string {
 }
 
 // autonomyOf returns the lowest that the organization, the factory and the order have set.
-func (s *Service) autonomyOf(factory *definition.Factory, order domain.Autonomy) domain.Autonomy {
+func (s *Ladder) autonomyOf(factory *definition.Factory, order domain.Autonomy) domain.Autonomy {
 	for _, level := range domain.Autonomies() {
 		if level == s.Autonomy || level == factory.Planner.Autonomy || level == order {
 			return level

@@ -81,7 +81,7 @@ func TestNobodyIsAskedDuringAPause(t *testing.T) {
 		requireLadder(t, w, "WORKFLOW lead PENDING")
 
 		Must(w.ResumeWorkOrder(t.Context(), id))(t)
-		w.Settle()
+		w.RunJobs()
 		requireLadder(t, w, "WORKFLOW lead RULES RETRY")
 	})
 }

@@ -61,7 +61,7 @@ func (s *Service) scanCalls(ctx context.Context, current *factory.Current) error
 		Order(ent.Asc(entcard.FieldDueAt, entcard.FieldID)).Select(entcard.FieldFactory, entcard.FieldOrderID, entcard.FieldPieceID).All(ctx)
 	errs := []error{err}
 	for _, suspect := range overdue {
-		errs = append(errs, s.change(ctx, work.ScopeOf(suspect), func(ctx context.Context, l *ladder) error {
+		errs = append(errs, s.change(ctx, work.ScopeOf(suspect), func(ctx context.Context, l *orderLadder) error {
 			piece := l.order.Piece(suspect.PieceID)
 			card := piece.Card(suspect.ID)
 			if resting(piece) || card.Awaits != domain.AwaitChildren || !domain.Due(card.DueAt, l.tx.Now) {
@@ -84,7 +84,7 @@ func (s *Service) scanRefusals(ctx context.Context, current *factory.Current) er
 	errs := []error{err}
 	for _, suspect := range refused {
 		scope := store.Scope{Factory: current.Name, Order: suspect.OrderID, Piece: suspect.ID}
-		errs = append(errs, s.change(ctx, scope, func(ctx context.Context, l *ladder) error {
+		errs = append(errs, s.change(ctx, scope, func(ctx context.Context, l *orderLadder) error {
 			piece := l.order.Piece(suspect.ID)
 			if resting(piece) || piece.Refusals < l.order.Definition.Scan.Refusals {
 				return nil
@@ -130,7 +130,7 @@ func (s *Service) scanOrders(ctx context.Context, current *factory.Current) erro
 	).Select(entdecision.FieldOrderID).Strings(ctx)
 	errs := []error{err}
 	for _, id := range slices.Compact(slices.Sorted(slices.Values(slices.Concat(stuck, raised)))) {
-		errs = append(errs, s.change(ctx, store.Scope{Factory: current.Name, Order: id}, func(ctx context.Context, l *ladder) error {
+		errs = append(errs, s.change(ctx, store.Scope{Factory: current.Name, Order: id}, func(ctx context.Context, l *orderLadder) error {
 			found, err := l.stuckWorkflows(ctx)
 			if err != nil || l.order.Held() || !found.several() || found.newestCauseID <= l.order.SeenCauseID {
 				return err
@@ -170,7 +170,7 @@ type stuckCards struct {
 func (s stuckCards) several() bool { return len(s.workflows) > 1 }
 
 // stuckWorkflows finds where the order has stuck cards that nothing covers.
-func (l *ladder) stuckWorkflows(ctx context.Context) (found stuckCards, err error) {
+func (l *orderLadder) stuckWorkflows(ctx context.Context) (found stuckCards, err error) {
 	if err := l.tx.Flush(ctx); err != nil {
 		return found, err
 	}

@@ -69,7 +69,7 @@ func TestAnAlertCarriesUpAWorkflowsDecisionAndJoinsAHigherOne(t *testing.T) {
 			require.Equal(t, w.OpenDecision().ID, alert.Decision.ID)
 		}
 
-		w.Settle()
+		w.RunJobs()
 		w.Scan()
 		require.Equal(t, []string{"HANDOFFS_REFUSED resolved", "CALL_OVERDUE resolved"}, w.Findings())
 	})
@@ -97,7 +97,7 @@ func TestAnOrderStuckInSeveralWorkflowsIsRaisedOnceForEachNewCard(t *testing.T) 
 		require.Equal(t, map[string]int{"": 10}, Race(10, func(int) string { return Code(w.ScanFactory(t.Context(), w.Factory)) }))
 		require.Equal(t, []string{"PAUSE_WORK_ORDER", "ESCALATE"}, Options(aboutOrder()))
 		w.HoldJobs = false
-		w.Settle()
+		w.RunJobs()
 		Must(w.ResolveDecision(t.Context(), client.DecisionResolveInput{DecisionID: aboutOrder().ID, Action: "WAIT"}))(t)
 		w.Scan()
 		require.Equal(t, []string{"ORDER_STUCK resolved"}, w.Findings())

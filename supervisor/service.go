@@ -18,16 +18,23 @@ const (
 	scanJob   = "scan"
 )
 
-// Service is the ladder, the scan and the planner.
-type Service struct {
-	Store     *store.Store
-	Factories *factory.Registry
-	Work      *work.Service
+// Ladder is what opens and closes decisions as an order changes. It implements [work.Ladder].
+type Ladder struct {
 	Inference *inference.Service
 	// Autonomy is the organization's cap on the planner.
 	Autonomy domain.Autonomy
-	// Recast, if set, replaces an agent's models each time that it is asked. It is how a script takes an agent's part.
-	Recast func(agent string, models []string) []string
+	// MaxItems caps the items that one replan may add to an order.
+	MaxItems int
+	// ReplaceModels, if set, replaces an agent's models each time that it is asked. It is how a script answers for an agent.
+	ReplaceModels func(agent string, models []string) []string
+}
+
+// Service is what answers decisions: supervisors' turns, people's choices, the scan and the planner.
+type Service struct {
+	*Ladder
+	Store     *store.Store
+	Factories *factory.Registry
+	Work      *work.Service
 }
 
 // Jobs returns the function that does each of the ladder's jobs, by name.

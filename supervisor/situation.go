@@ -19,14 +19,14 @@ type situation struct {
 	piece    *work.Piece
 	card     *ent.Card
 
-	service  *Service
+	ladder   *Ladder
 	standing work.Standing
 	// overBudget says which budget stopped the card and would stop it again, or is "".
 	overBudget string
 }
 
 func (s situation) replanRefusal(chooser domain.Tier) string {
-	return s.service.ReplanRefusal(s.order.Current(), s.order.WorkOrder, s.standing, chooser)
+	return s.ladder.ReplanRefusal(s.order.Current(), s.order.WorkOrder, s.standing, chooser)
 }
 
 func (s situation) workflow() *definition.Workflow {
@@ -34,7 +34,7 @@ func (s situation) workflow() *definition.Workflow {
 }
 
 // situation returns the snapshot for a decision whose piece is loaded.
-func (l *ladder) situation(ctx context.Context, d *ent.Decision) (situation, error) {
+func (l *orderLadder) situation(ctx context.Context, d *ent.Decision) (situation, error) {
 	if l.standing == nil {
 		if err := l.tx.Flush(ctx); err != nil {
 			return situation{}, err
@@ -48,8 +48,8 @@ func (l *ladder) situation(ctx context.Context, d *ent.Decision) (situation, err
 	return l.situationOf(ctx, l.order, d, *l.standing)
 }
 
-func (s *Service) situationOf(ctx context.Context, order *work.Order, d *ent.Decision, standing work.Standing) (snapshot situation, err error) {
-	snapshot = situation{decision: d, order: order, service: s, standing: standing}
+func (s *Ladder) situationOf(ctx context.Context, order *work.Order, d *ent.Decision, standing work.Standing) (snapshot situation, err error) {
+	snapshot = situation{decision: d, order: order, ladder: s, standing: standing}
 	if snapshot.piece = order.Piece(d.PieceID); snapshot.piece != nil {
 		snapshot.card = snapshot.piece.Card(d.CardID)
 		snapshot.overBudget, err = snapshot.piece.StillOverBudget(ctx, snapshot.card)

@@ -40,7 +40,7 @@ func (f facts) changedIn(later facts) []string {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(all)), func(thing string) bool { return slices.Equal(f[thing], later[thing]) })
 }
 
-func (l *ladder) factsOf(ctx context.Context, s situation) (facts, error) {
+func (l *orderLadder) factsOf(ctx context.Context, s situation) (facts, error) {
 	f, factoryDefinition := facts{}, l.order.Definition
 	addFact(f, orderState, l.order.Held())
 	for _, limit := range s.limits() {
@@ -87,7 +87,7 @@ func addDestinationFacts(f facts, s situation) {
 }
 
 // markStale leaves a decision open, with its claim, for a person to settle or refresh.
-func (l *ladder) markStale(s situation, changed []string) {
+func (l *orderLadder) markStale(s situation, changed []string) {
 	d := s.decision
 	s.countAsks(-1)
 	d.Status, d.StaleByPause = domain.DecisionStale, l.order.Held() && slices.Equal(changed, []string{orderState})
@@ -98,7 +98,7 @@ func (l *ladder) markStale(s situation, changed []string) {
 }
 
 // refresh asks a stale decision's question anew, at the same rung.
-func (l *ladder) refresh(ctx context.Context, d *ent.Decision) error {
+func (l *orderLadder) refresh(ctx context.Context, d *ent.Decision) error {
 	l.cancel(d, d.Reason+" It was asked again.")
 	child := childOf(d, d.Tier, domain.TriggerRefresh)
 	if piece := l.order.Piece(d.PieceID); piece != nil {

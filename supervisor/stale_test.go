@@ -109,7 +109,7 @@ func TestAStaleDecisionIsAskedAfreshAndDoesNotCount(t *testing.T) {
 		m.Reply(chooses("RETRY"))
 		Must(w.EditCard(t.Context(), client.CardEditInput{CardID: stale.Card.ID, Title: "A better title"}))(t)
 		fresh := Must(w.RefreshDecision(t.Context(), stale.ID))(t)
-		w.Settle()
+		w.RunJobs()
 		require.Equal(t, []string{stale.ID, "REFRESH"}, []string{fresh.Parent.ID, string(fresh.Trigger)})
 		requireLadder(t, w, "WORKFLOW lead CANCELLED", "WORKFLOW lead MODEL RETRY")
 		require.Contains(t, m.Calls()[1].Messages[0].Text, "Always retry.", "the old prompt is not replayed")
@@ -198,7 +198,7 @@ func TestAQuestionThatWaitedForItsProviderIsNotSentAfterAPause(t *testing.T) {
 
 		m.Reply(chooses("RETRY"))
 		Must(w.ResumeWorkOrder(t.Context(), waiting))(t)
-		w.Settle()
+		w.RunJobs()
 		require.Equal(t, "WORKFLOW lead MODEL RETRY", w.Ladder()[1], "the turn that was not taken did not count")
 	})
 }

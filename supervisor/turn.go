@@ -7,9 +7,9 @@ import (
 	"github.com/andon/andon/ent"
 	"github.com/andon/andon/internal/base/domain"
 	"github.com/andon/andon/internal/engine/inference"
+	"github.com/andon/andon/internal/engine/runs"
 	"github.com/andon/andon/internal/engine/work"
 	"github.com/andon/andon/internal/storage/store"
-	"github.com/andon/andon/recovery"
 )
 
 // question is a decision that is being put to a model, with the facts that its brief rests on.
@@ -26,24 +26,29 @@ type question struct {
 // model in none, and act in another.
 func (s *Service) takeTurn(ctx context.Context, decisionID string) error {
 	var asked *question
-	err := s.changeDecision(ctx, decisionID, domain.BySystem, func(ctx context.Context, l *ladder, d *ent.Decision) (err error) {
+	err := s.changeDecision(ctx, decisionID, domain.BySystem, func(ctx context.Context, l *orderLadder, d *ent.Decision) (err error) {
 		asked, err = l.ask(ctx, d)
 		return err
 	})
 	if asked == nil || err != nil {
 		return err
 	}
+	asked.Wanted = func(ctx context.Context, tx *store.Tx) (bool, error) {
+		stands, err := s.stands(ctx, tx, decisionID, asked.facts)
+		asked.sent = asked.sent || stands
+		return stands, err
+	}
 	answer, err := s.consult(ctx, asked.Question)
 	if err != nil {
 		return err
 	}
-	return s.changeDecision(ctx, decisionID, domain.BySystem, func(ctx context.Context, l *ladder, d *ent.Decision) error {
+	return s.changeDecision(ctx, decisionID, domain.BySystem, func(ctx context.Context, l *orderLadder, d *ent.Decision) error {
 		return l.hear(ctx, d, asked, answer)
 	})
 }
 
 // ask returns a question if a model must answer it, and otherwise nil.
-func (l *ladder) ask(ctx context.Context, d *ent.Decision) (*question, error) {
+func (l *orderLadder) ask(ctx context.Context, d *ent.Decision) (*question, error) {
 	if !turnOf(d).unstarted() {
 		return nil, nil
 	}
@@ -84,11 +89,11 @@ func (l *ladder) ask(ctx context.Context, d *ent.Decision) (*question, error) {
 	if !agent.FollowsRules() {
 		return l.question(ctx, s, agent, brief, notes)
 	}
-	recovery.Complete(l.tx, run)
+	runs.Complete(l.tx, run)
 	return nil, l.choose(ctx, s, brief.ByRules(agent.Prefer), domain.ByRules)
 }
 
-func (l *ladder) question(ctx context.Context, s situation, agent inference.Persona, brief Brief, stationNotes []*ent.Note) (asked *question, err error) {
+func (l *orderLadder) question(ctx context.Context, s situation, agent inference.Persona, brief Brief, stationNotes []*ent.Note) (asked *question, err error) {
 	d := s.decision
 	asked = &question{brief: brief, Question: inference.Question{
 		RunID: d.RunID, Agent: agent, Prompt: brief.Prompt(), OtherNotes: stationNotes, Serves: inference.Purpose{DecisionID: d.ID, Tier: d.Tier},
@@ -96,12 +101,6 @@ func (l *ladder) question(ctx context.Context, s situation, agent inference.Pers
 	asked.Read = func(output string) (err error) {
 		asked.choice, err = brief.Read(output)
 		return err
-	}
-	service := l.Service
-	asked.Wanted = func(ctx context.Context, tx *store.Tx) (bool, error) {
-		stands, err := service.stands(ctx, tx, d.ID, asked.facts)
-		asked.sent = asked.sent || stands
-		return stands, err
 	}
 	asked.facts, err = l.factsOf(ctx, s)
 	return asked, err
@@ -118,7 +117,7 @@ func (s *Service) stands(ctx context.Context, tx *store.Tx, decisionID string, t
 	if err != nil {
 		return false, err
 	}
-	l := &ladder{Service: s, order: orders[d.OrderID], tx: tx}
+	l := &orderLadder{Ladder: s.Ladder, order: orders[d.OrderID], tx: tx}
 	situation, err := s.situationOf(ctx, l.order, d, work.Standing{}) // No fact rests on the order's standing.
 	if err != nil {
 		return false, err
@@ -128,7 +127,7 @@ func (s *Service) stands(ctx context.Context, tx *store.Tx, decisionID string, t
 }
 
 // hear acts on a model's answer, if it is still the answer to this question.
-func (l *ladder) hear(ctx context.Context, d *ent.Decision, asked *question, answer inference.Answer) error {
+func (l *orderLadder) hear(ctx context.Context, d *ent.Decision, asked *question, answer inference.Answer) error {
 	if acts, err := l.endRun(ctx, turnOf(d), asked.RunID, answer); !acts || err != nil {
 		return err
 	}

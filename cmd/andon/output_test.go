@@ -61,7 +61,7 @@ func TestAWorkersNoiseIsStoredAndPrintedHarmlessly(t *testing.T) {
 		failed := worker.log.Await(t, `(run_\w+) failed with RUNTIME_ERROR`)
 		worker.interrupt(t)
 		requireHarmless(t, "worker", worker.log.String())
-		w.Settle()
+		w.RunJobs()
 		require.Regexp(t, `(?s)NOISE.*OUTPUT`, servertest.Must(w.Run(ctx, failed))(t).StopContext.Message)
 		require.Contains(t, string(w.CardAt("build/check").Artifacts), `\u0000\u001b]0;title`, "JSON is kept as it was sent")
 		paused, attempt := actNoisily(t, w)

@@ -52,7 +52,7 @@ func addedCount(name string) ent.Field { return field.Int(name).Default(0) }
 func addedFlag(name string) ent.Field { return field.Bool(name).Default(false) }
 
 // whereSet leaves out of an index the rows whose column is empty. A query uses such an index
-// only if it says store.Set of the column. The condition is spelled as PostgreSQL prints it.
+// only if it says store.NotEmpty of the column. The condition is spelled as PostgreSQL prints it.
 func whereSet(column string) *entsql.IndexAnnotation {
 	return entsql.IndexWhere("(length(" + column + ") > 0)")
 }

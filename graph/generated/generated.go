@@ -20,8 +20,10 @@ import (
 	"github.com/andon/andon/internal/base/domain"
 	"github.com/andon/andon/internal/engine/access"
 	"github.com/andon/andon/internal/engine/budget"
+	"github.com/andon/andon/internal/engine/configure"
 	"github.com/andon/andon/internal/engine/factory"
 	"github.com/andon/andon/internal/engine/gate"
+	"github.com/andon/andon/internal/engine/runs"
 	"github.com/andon/andon/internal/engine/work"
 	"github.com/andon/andon/internal/simulate"
 	"github.com/andon/andon/internal/spec/agenttemplate"
@@ -79,7 +81,7 @@ type ComplexityRoot struct {
 
 type AttemptResolver interface {
 	Run(ctx context.Context, obj *ent.Attempt) (*ent.Run, error)
-	Observation(ctx context.Context, obj *ent.Attempt) (*recovery.Observation, error)
+	Observation(ctx context.Context, obj *ent.Attempt) (*runs.Observation, error)
 
 	Guardian(ctx context.Context, obj *ent.Attempt) (*model.GuardianJudgment, error)
 	Classification(ctx context.Context, obj *ent.Attempt) (*model.Classification, error)
@@ -171,8 +173,8 @@ type MutationResolver interface {
 	RunDecline(ctx context.Context, input model.RunMessageInput) (*model.RunPayload, error)
 	RunReconcile(ctx context.Context, input recovery.Reconciliation) (*model.RunPayload, error)
 	RunRevoke(ctx context.Context, input model.RunInput) (*model.RunPayload, error)
-	RunClaim(ctx context.Context, input work.ClaimRequest) (*recovery.Lease, error)
-	RunAttach(ctx context.Context, input recovery.AttachRequest) (*recovery.Lease, error)
+	RunClaim(ctx context.Context, input work.ClaimRequest) (*runs.Lease, error)
+	RunAttach(ctx context.Context, input runs.AttachRequest) (*runs.Lease, error)
 	RunHeartbeat(ctx context.Context, input work.Heartbeat) (*model.RunPayload, error)
 	RunComplete(ctx context.Context, input work.Result) (*model.RunPayload, error)
 	RunFail(ctx context.Context, input work.FailureReport) (*model.RunPayload, error)
@@ -206,7 +208,7 @@ type QueryResolver interface {
 	Cards(ctx context.Context, filter *model.CardFilter, first *int, after *string, last *int, before *string) (*model.Connection[*ent.Card], error)
 	Factory(ctx context.Context, name string) (*factory.Current, error)
 	Factories(ctx context.Context, first *int, after *string, last *int, before *string) (*model.Connection[*factory.Current], error)
-	FactoryDiff(ctx context.Context, input model.FactoryDiffInput) (*factory.Difference, error)
+	FactoryDiff(ctx context.Context, input model.FactoryDiffInput) (*configure.Difference, error)
 	FeedCursor(ctx context.Context) (feed.Cursor, error)
 	Attempt(ctx context.Context, id string) (*ent.Attempt, error)
 	PolicyReplay(ctx context.Context, input gate.ReplayRequest) (*gate.Replay, error)
@@ -5259,7 +5261,7 @@ func (ec *executionContext) field_Mutation_agentInstall_args(ctx context.Context
 	args := map[string]any{}
 	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "input",
 		func(ctx context.Context, v any) (agenttemplate.Installation, error) {
-			return ec.unmarshalNAgentInstallInput2githubᚗcomᚋandonᚋandonᚋinternalᚋagenttemplateᚐInstallation(ctx, v)
+			return ec.unmarshalNAgentInstallInput2githubᚗcomᚋandonᚋandonᚋinternalᚋspecᚋagenttemplateᚐInstallation(ctx, v)
 		})
 	if err != nil {
 		return nil, err
@@ -5357,7 +5359,7 @@ func (ec *executionContext) field_Mutation_cardSignal_args(ctx context.Context, 
 	args := map[string]any{}
 	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "input",
 		func(ctx context.Context, v any) (work.SignalRequest, error) {
-			return ec.unmarshalNCardSignalInput2githubᚗcomᚋandonᚋandonᚋinternalᚋworkᚐSignalRequest(ctx, v)
+			return ec.unmarshalNCardSignalInput2githubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋworkᚐSignalRequest(ctx, v)
 		})
 	if err != nil {
 		return nil, err
@@ -5538,8 +5540,8 @@ func (ec *executionContext) field_Mutation_runAttach_args(ctx context.Context, r
 	var err error
 	args := map[string]any{}
 	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "input",
-		func(ctx context.Context, v any) (recovery.AttachRequest, error) {
-			return ec.unmarshalNRunAttachInput2githubᚗcomᚋandonᚋandonᚋrecoveryᚐAttachRequest(ctx, v)
+		func(ctx context.Context, v any) (runs.AttachRequest, error) {
+			return ec.unmarshalNRunAttachInput2githubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋrunsᚐAttachRequest(ctx, v)
 		})
 	if err != nil {
 		return nil, err
@@ -5553,7 +5555,7 @@ func (ec *executionContext) field_Mutation_runClaim_args(ctx context.Context, ra
 	args := map[string]any{}
 	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "input",
 		func(ctx context.Context, v any) (work.ClaimRequest, error) {
-			return ec.unmarshalNRunClaimInput2githubᚗcomᚋandonᚋandonᚋinternalᚋworkᚐClaimRequest(ctx, v)
+			return ec.unmarshalNRunClaimInput2githubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋworkᚐClaimRequest(ctx, v)
 		})
 	if err != nil {
 		return nil, err
@@ -5581,7 +5583,7 @@ func (ec *executionContext) field_Mutation_runComplete_args(ctx context.Context,
 	args := map[string]any{}
 	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "input",
 		func(ctx context.Context, v any) (work.Result, error) {
-			return ec.unmarshalNRunCompleteInput2githubᚗcomᚋandonᚋandonᚋinternalᚋworkᚐResult(ctx, v)
+			return ec.unmarshalNRunCompleteInput2githubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋworkᚐResult(ctx, v)
 		})
 	if err != nil {
 		return nil, err
@@ -5609,7 +5611,7 @@ func (ec *executionContext) field_Mutation_runFail_args(ctx context.Context, raw
 	args := map[string]any{}
 	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "input",
 		func(ctx context.Context, v any) (work.FailureReport, error) {
-			return ec.unmarshalNRunFailInput2githubᚗcomᚋandonᚋandonᚋinternalᚋworkᚐFailureReport(ctx, v)
+			return ec.unmarshalNRunFailInput2githubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋworkᚐFailureReport(ctx, v)
 		})
 	if err != nil {
 		return nil, err
@@ -5623,7 +5625,7 @@ func (ec *executionContext) field_Mutation_runHeartbeat_args(ctx context.Context
 	args := map[string]any{}
 	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "input",
 		func(ctx context.Context, v any) (work.Heartbeat, error) {
-			return ec.unmarshalNRunHeartbeatInput2githubᚗcomᚋandonᚋandonᚋinternalᚋworkᚐHeartbeat(ctx, v)
+			return ec.unmarshalNRunHeartbeatInput2githubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋworkᚐHeartbeat(ctx, v)
 		})
 	if err != nil {
 		return nil, err
@@ -5707,7 +5709,7 @@ func (ec *executionContext) field_Mutation_tokenCreate_args(ctx context.Context,
 	args := map[string]any{}
 	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "input",
 		func(ctx context.Context, v any) (access.Grant, error) {
-			return ec.unmarshalNTokenCreateInput2githubᚗcomᚋandonᚋandonᚋinternalᚋaccessᚐGrant(ctx, v)
+			return ec.unmarshalNTokenCreateInput2githubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋaccessᚐGrant(ctx, v)
 		})
 	if err != nil {
 		return nil, err
@@ -5763,7 +5765,7 @@ func (ec *executionContext) field_Mutation_workOrderCreate_args(ctx context.Cont
 	args := map[string]any{}
 	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "input",
 		func(ctx context.Context, v any) (work.OrderRequest, error) {
-			return ec.unmarshalNWorkOrderCreateInput2githubᚗcomᚋandonᚋandonᚋinternalᚋworkᚐOrderRequest(ctx, v)
+			return ec.unmarshalNWorkOrderCreateInput2githubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋworkᚐOrderRequest(ctx, v)
 		})
 	if err != nil {
 		return nil, err
@@ -6107,7 +6109,7 @@ func (ec *executionContext) field_Query_policyReplay_args(ctx context.Context, r
 	args := map[string]any{}
 	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "input",
 		func(ctx context.Context, v any) (gate.ReplayRequest, error) {
-			return ec.unmarshalNPolicyReplayInput2githubᚗcomᚋandonᚋandonᚋinternalᚋgateᚐReplayRequest(ctx, v)
+			return ec.unmarshalNPolicyReplayInput2githubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋgateᚐReplayRequest(ctx, v)
 		})
 	if err != nil {
 		return nil, err
@@ -6423,7 +6425,7 @@ func (ec *executionContext) field_Subscription_cardFeed_args(ctx context.Context
 	args["factory"] = arg0
 	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "after",
 		func(ctx context.Context, v any) (*feed.Cursor, error) {
-			return ec.unmarshalOFeedCursor2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋfeedᚐCursor(ctx, v)
+			return ec.unmarshalOFeedCursor2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋstorageᚋfeedᚐCursor(ctx, v)
 		})
 	if err != nil {
 		return nil, err
@@ -6445,7 +6447,7 @@ func (ec *executionContext) field_Subscription_decisionFeed_args(ctx context.Con
 	args["factory"] = arg0
 	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "after",
 		func(ctx context.Context, v any) (*feed.Cursor, error) {
-			return ec.unmarshalOFeedCursor2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋfeedᚐCursor(ctx, v)
+			return ec.unmarshalOFeedCursor2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋstorageᚋfeedᚐCursor(ctx, v)
 		})
 	if err != nil {
 		return nil, err
@@ -6467,7 +6469,7 @@ func (ec *executionContext) field_Subscription_inboxFeed_args(ctx context.Contex
 	args["factory"] = arg0
 	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "after",
 		func(ctx context.Context, v any) (*feed.Cursor, error) {
-			return ec.unmarshalOFeedCursor2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋfeedᚐCursor(ctx, v)
+			return ec.unmarshalOFeedCursor2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋstorageᚋfeedᚐCursor(ctx, v)
 		})
 	if err != nil {
 		return nil, err
@@ -6489,7 +6491,7 @@ func (ec *executionContext) field_Subscription_scanAlertFeed_args(ctx context.Co
 	args["factory"] = arg0
 	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "after",
 		func(ctx context.Context, v any) (*feed.Cursor, error) {
-			return ec.unmarshalOFeedCursor2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋfeedᚐCursor(ctx, v)
+			return ec.unmarshalOFeedCursor2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋstorageᚋfeedᚐCursor(ctx, v)
 		})
 	if err != nil {
 		return nil, err
@@ -6511,7 +6513,7 @@ func (ec *executionContext) field_Subscription_stopContextFeed_args(ctx context.
 	args["factory"] = arg0
 	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "after",
 		func(ctx context.Context, v any) (*feed.Cursor, error) {
-			return ec.unmarshalOFeedCursor2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋfeedᚐCursor(ctx, v)
+			return ec.unmarshalOFeedCursor2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋstorageᚋfeedᚐCursor(ctx, v)
 		})
 	if err != nil {
 		return nil, err
@@ -6935,7 +6937,7 @@ func (ec *executionContext) _Agent_prefer(ctx context.Context, field graphql.Col
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []domain.Action) graphql.Marshaler {
-			return ec.marshalNDecisionAction2ᚕgithubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐActionᚄ(ctx, selections, v)
+			return ec.marshalNDecisionAction2ᚕgithubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐActionᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -7073,7 +7075,7 @@ func (ec *executionContext) _AgentTemplate_failureClass(ctx context.Context, fie
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v domain.FailureClass) graphql.Marshaler {
-			return ec.marshalOFailureClass2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐFailureClass(ctx, selections, v)
+			return ec.marshalOFailureClass2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐFailureClass(ctx, selections, v)
 		},
 		true,
 		false,
@@ -7150,8 +7152,8 @@ func (ec *executionContext) _Attempt_observation(ctx context.Context, field grap
 			return ec.Resolvers.Attempt().Observation(ctx, obj)
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *recovery.Observation) graphql.Marshaler {
-			return ec.marshalOObservation2ᚖgithubᚗcomᚋandonᚋandonᚋrecoveryᚐObservation(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v *runs.Observation) graphql.Marshaler {
+			return ec.marshalOObservation2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋrunsᚐObservation(ctx, selections, v)
 		},
 		true,
 		false,
@@ -7183,7 +7185,7 @@ func (ec *executionContext) _Attempt_outcome(ctx context.Context, field graphql.
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v domain.AttemptOutcome) graphql.Marshaler {
-			return ec.marshalNAttemptOutcome2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐAttemptOutcome(ctx, selections, v)
+			return ec.marshalNAttemptOutcome2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐAttemptOutcome(ctx, selections, v)
 		},
 		true,
 		true,
@@ -7206,7 +7208,7 @@ func (ec *executionContext) _Attempt_proposal(ctx context.Context, field graphql
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *domain.Proposal) graphql.Marshaler {
-			return ec.marshalOProposal2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐProposal(ctx, selections, v)
+			return ec.marshalOProposal2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐProposal(ctx, selections, v)
 		},
 		true,
 		false,
@@ -7738,7 +7740,7 @@ func (ec *executionContext) _Caller_role(ctx context.Context, field graphql.Coll
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v domain.Role) graphql.Marshaler {
-			return ec.marshalOTokenRole2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐRole(ctx, selections, v)
+			return ec.marshalOTokenRole2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐRole(ctx, selections, v)
 		},
 		true,
 		false,
@@ -7807,7 +7809,7 @@ func (ec *executionContext) _Caller_abilities(ctx context.Context, field graphql
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []access.Ability) graphql.Marshaler {
-			return ec.marshalNAbility2ᚕgithubᚗcomᚋandonᚋandonᚋinternalᚋaccessᚐAbilityᚄ(ctx, selections, v)
+			return ec.marshalNAbility2ᚕgithubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋaccessᚐAbilityᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -7853,7 +7855,7 @@ func (ec *executionContext) _Card_factory(ctx context.Context, field graphql.Col
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *factory.Current) graphql.Marshaler {
-			return ec.marshalNFactory2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋfactoryᚐCurrent(ctx, selections, v)
+			return ec.marshalNFactory2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋfactoryᚐCurrent(ctx, selections, v)
 		},
 		true,
 		true,
@@ -8036,7 +8038,7 @@ func (ec *executionContext) _Card_status(ctx context.Context, field graphql.Coll
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v domain.CardStatus) graphql.Marshaler {
-			return ec.marshalNCardStatus2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐCardStatus(ctx, selections, v)
+			return ec.marshalNCardStatus2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐCardStatus(ctx, selections, v)
 		},
 		true,
 		true,
@@ -8174,7 +8176,7 @@ func (ec *executionContext) _Card_artifacts(ctx context.Context, field graphql.C
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v domain.Artifacts) graphql.Marshaler {
-			return ec.marshalOJSON2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐArtifacts(ctx, selections, v)
+			return ec.marshalOJSON2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐArtifacts(ctx, selections, v)
 		},
 		true,
 		false,
@@ -8220,7 +8222,7 @@ func (ec *executionContext) _Card_refusals(ctx context.Context, field graphql.Co
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []domain.HandoffRefusal) graphql.Marshaler {
-			return ec.marshalNHandoffRefusal2ᚕgithubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐHandoffRefusalᚄ(ctx, selections, v)
+			return ec.marshalNHandoffRefusal2ᚕgithubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐHandoffRefusalᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -8539,7 +8541,7 @@ func (ec *executionContext) _CardEvent_cursor(ctx context.Context, field graphql
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v feed.Cursor) graphql.Marshaler {
-			return ec.marshalNFeedCursor2githubᚗcomᚋandonᚋandonᚋinternalᚋfeedᚐCursor(ctx, selections, v)
+			return ec.marshalNFeedCursor2githubᚗcomᚋandonᚋandonᚋinternalᚋstorageᚋfeedᚐCursor(ctx, selections, v)
 		},
 		true,
 		true,
@@ -8562,7 +8564,7 @@ func (ec *executionContext) _CardEvent_change(ctx context.Context, field graphql
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v domain.Change) graphql.Marshaler {
-			return ec.marshalNFeedChange2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐChange(ctx, selections, v)
+			return ec.marshalNFeedChange2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐChange(ctx, selections, v)
 		},
 		true,
 		true,
@@ -8704,7 +8706,7 @@ func (ec *executionContext) _CatalogAction_effect(ctx context.Context, field gra
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v policy.Effect) graphql.Marshaler {
-			return ec.marshalNEffect2githubᚗcomᚋandonᚋandonᚋinternalᚋpolicyᚐEffect(ctx, selections, v)
+			return ec.marshalNEffect2githubᚗcomᚋandonᚋandonᚋinternalᚋspecᚋpolicyᚐEffect(ctx, selections, v)
 		},
 		true,
 		true,
@@ -8750,7 +8752,7 @@ func (ec *executionContext) _Classification_ruling(ctx context.Context, field gr
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *domain.Ruling) graphql.Marshaler {
-			return ec.marshalORuling2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐRuling(ctx, selections, v)
+			return ec.marshalORuling2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐRuling(ctx, selections, v)
 		},
 		true,
 		false,
@@ -8796,7 +8798,7 @@ func (ec *executionContext) _Classification_effect(ctx context.Context, field gr
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *policy.Effect) graphql.Marshaler {
-			return ec.marshalOEffect2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋpolicyᚐEffect(ctx, selections, v)
+			return ec.marshalOEffect2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋspecᚋpolicyᚐEffect(ctx, selections, v)
 		},
 		true,
 		false,
@@ -8842,7 +8844,7 @@ func (ec *executionContext) _Classification_verdict(ctx context.Context, field g
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *domain.Verdict) graphql.Marshaler {
-			return ec.marshalOVerdict2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐVerdict(ctx, selections, v)
+			return ec.marshalOVerdict2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐVerdict(ctx, selections, v)
 		},
 		true,
 		false,
@@ -8943,7 +8945,7 @@ func (ec *executionContext) _Decision_factory(ctx context.Context, field graphql
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *factory.Current) graphql.Marshaler {
-			return ec.marshalNFactory2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋfactoryᚐCurrent(ctx, selections, v)
+			return ec.marshalNFactory2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋfactoryᚐCurrent(ctx, selections, v)
 		},
 		true,
 		true,
@@ -8975,7 +8977,7 @@ func (ec *executionContext) _Decision_trigger(ctx context.Context, field graphql
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v domain.Trigger) graphql.Marshaler {
-			return ec.marshalNDecisionTrigger2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐTrigger(ctx, selections, v)
+			return ec.marshalNDecisionTrigger2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐTrigger(ctx, selections, v)
 		},
 		true,
 		true,
@@ -8998,7 +9000,7 @@ func (ec *executionContext) _Decision_tier(ctx context.Context, field graphql.Co
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v domain.Tier) graphql.Marshaler {
-			return ec.marshalNTier2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐTier(ctx, selections, v)
+			return ec.marshalNTier2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐTier(ctx, selections, v)
 		},
 		true,
 		true,
@@ -9021,7 +9023,7 @@ func (ec *executionContext) _Decision_status(ctx context.Context, field graphql.
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v domain.DecisionStatus) graphql.Marshaler {
-			return ec.marshalNDecisionStatus2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐDecisionStatus(ctx, selections, v)
+			return ec.marshalNDecisionStatus2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐDecisionStatus(ctx, selections, v)
 		},
 		true,
 		true,
@@ -9090,7 +9092,7 @@ func (ec *executionContext) _Decision_failureClass(ctx context.Context, field gr
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v domain.FailureClass) graphql.Marshaler {
-			return ec.marshalOFailureClass2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐFailureClass(ctx, selections, v)
+			return ec.marshalOFailureClass2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐFailureClass(ctx, selections, v)
 		},
 		true,
 		false,
@@ -9136,7 +9138,7 @@ func (ec *executionContext) _Decision_decidedBy(ctx context.Context, field graph
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v domain.Decider) graphql.Marshaler {
-			return ec.marshalODecider2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐDecider(ctx, selections, v)
+			return ec.marshalODecider2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐDecider(ctx, selections, v)
 		},
 		true,
 		false,
@@ -9182,7 +9184,7 @@ func (ec *executionContext) _Decision_options(ctx context.Context, field graphql
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []*domain.Option) graphql.Marshaler {
-			return ec.marshalNDecisionOption2ᚕᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐOptionᚄ(ctx, selections, v)
+			return ec.marshalNDecisionOption2ᚕᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐOptionᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -9214,7 +9216,7 @@ func (ec *executionContext) _Decision_action(ctx context.Context, field graphql.
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v domain.Action) graphql.Marshaler {
-			return ec.marshalODecisionAction2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐAction(ctx, selections, v)
+			return ec.marshalODecisionAction2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐAction(ctx, selections, v)
 		},
 		true,
 		false,
@@ -9283,7 +9285,7 @@ func (ec *executionContext) _Decision_escalation(ctx context.Context, field grap
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v domain.Escalation) graphql.Marshaler {
-			return ec.marshalOEscalationReason2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐEscalation(ctx, selections, v)
+			return ec.marshalOEscalationReason2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐEscalation(ctx, selections, v)
 		},
 		true,
 		false,
@@ -9329,7 +9331,7 @@ func (ec *executionContext) _Decision_outcome(ctx context.Context, field graphql
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v domain.Outcome) graphql.Marshaler {
-			return ec.marshalODecisionOutcome2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐOutcome(ctx, selections, v)
+			return ec.marshalODecisionOutcome2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐOutcome(ctx, selections, v)
 		},
 		true,
 		false,
@@ -9755,7 +9757,7 @@ func (ec *executionContext) _DecisionEvent_cursor(ctx context.Context, field gra
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v feed.Cursor) graphql.Marshaler {
-			return ec.marshalNFeedCursor2githubᚗcomᚋandonᚋandonᚋinternalᚋfeedᚐCursor(ctx, selections, v)
+			return ec.marshalNFeedCursor2githubᚗcomᚋandonᚋandonᚋinternalᚋstorageᚋfeedᚐCursor(ctx, selections, v)
 		},
 		true,
 		true,
@@ -9778,7 +9780,7 @@ func (ec *executionContext) _DecisionEvent_change(ctx context.Context, field gra
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v domain.Change) graphql.Marshaler {
-			return ec.marshalNFeedChange2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐChange(ctx, selections, v)
+			return ec.marshalNFeedChange2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐChange(ctx, selections, v)
 		},
 		true,
 		true,
@@ -9833,7 +9835,7 @@ func (ec *executionContext) _DecisionOption_action(ctx context.Context, field gr
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v domain.Action) graphql.Marshaler {
-			return ec.marshalNDecisionAction2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐAction(ctx, selections, v)
+			return ec.marshalNDecisionAction2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐAction(ctx, selections, v)
 		},
 		true,
 		true,
@@ -9934,7 +9936,7 @@ func (ec *executionContext) _DefinitionChange_kind(ctx context.Context, field gr
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v definition.ChangeKind) graphql.Marshaler {
-			return ec.marshalNDefinitionChangeKind2githubᚗcomᚋandonᚋandonᚋinternalᚋdefinitionᚐChangeKind(ctx, selections, v)
+			return ec.marshalNDefinitionChangeKind2githubᚗcomᚋandonᚋandonᚋinternalᚋspecᚋdefinitionᚐChangeKind(ctx, selections, v)
 		},
 		true,
 		true,
@@ -10162,7 +10164,7 @@ func (ec *executionContext) _Factory_workflows(ctx context.Context, field graphq
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []*definition.Workflow) graphql.Marshaler {
-			return ec.marshalNWorkflow2ᚕᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋdefinitionᚐWorkflowᚄ(ctx, selections, v)
+			return ec.marshalNWorkflow2ᚕᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋspecᚋdefinitionᚐWorkflowᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -10258,7 +10260,7 @@ func (ec *executionContext) _Factory_planner(ctx context.Context, field graphql.
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *definition.Planner) graphql.Marshaler {
-			return ec.marshalNPlanner2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋdefinitionᚐPlanner(ctx, selections, v)
+			return ec.marshalNPlanner2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋspecᚋdefinitionᚐPlanner(ctx, selections, v)
 		},
 		true,
 		true,
@@ -10386,7 +10388,7 @@ func (ec *executionContext) _Factory_occupancy(ctx context.Context, field graphq
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []*work.Occupancy) graphql.Marshaler {
-			return ec.marshalNOccupancy2ᚕᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋworkᚐOccupancyᚄ(ctx, selections, v)
+			return ec.marshalNOccupancy2ᚕᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋworkᚐOccupancyᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -10418,7 +10420,7 @@ func (ec *executionContext) _Factory_usage(ctx context.Context, field graphql.Co
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *domain.Usage) graphql.Marshaler {
-			return ec.marshalNUsage2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐUsage(ctx, selections, v)
+			return ec.marshalNUsage2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐUsage(ctx, selections, v)
 		},
 		true,
 		true,
@@ -10505,7 +10507,7 @@ func (ec *executionContext) _FactoryConnection_nodes(ctx context.Context, field 
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []*factory.Current) graphql.Marshaler {
-			return ec.marshalNFactory2ᚕᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋfactoryᚐCurrentᚄ(ctx, selections, v)
+			return ec.marshalNFactory2ᚕᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋfactoryᚐCurrentᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -10579,7 +10581,7 @@ func (ec *executionContext) fieldContext_FactoryConnection_totalCount(_ context.
 	return graphql.NewScalarFieldContext("FactoryConnection", field, true, false, "Int")
 }
 
-func (ec *executionContext) _FactoryDiff_changes(ctx context.Context, field graphql.CollectedField, obj *factory.Difference) (ret graphql.Marshaler) {
+func (ec *executionContext) _FactoryDiff_changes(ctx context.Context, field graphql.CollectedField, obj *configure.Difference) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -10592,7 +10594,7 @@ func (ec *executionContext) _FactoryDiff_changes(ctx context.Context, field grap
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []definition.Change) graphql.Marshaler {
-			return ec.marshalNDefinitionChange2ᚕgithubᚗcomᚋandonᚋandonᚋinternalᚋdefinitionᚐChangeᚄ(ctx, selections, v)
+			return ec.marshalNDefinitionChange2ᚕgithubᚗcomᚋandonᚋandonᚋinternalᚋspecᚋdefinitionᚐChangeᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -10611,7 +10613,7 @@ func (ec *executionContext) fieldContext_FactoryDiff_changes(_ context.Context, 
 	return fc, nil
 }
 
-func (ec *executionContext) _FactoryDiff_textChanged(ctx context.Context, field graphql.CollectedField, obj *factory.Difference) (ret graphql.Marshaler) {
+func (ec *executionContext) _FactoryDiff_textChanged(ctx context.Context, field graphql.CollectedField, obj *configure.Difference) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -10670,7 +10672,7 @@ func (ec *executionContext) _FactoryEdge_node(ctx context.Context, field graphql
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *factory.Current) graphql.Marshaler {
-			return ec.marshalNFactory2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋfactoryᚐCurrent(ctx, selections, v)
+			return ec.marshalNFactory2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋfactoryᚐCurrent(ctx, selections, v)
 		},
 		true,
 		true,
@@ -10702,7 +10704,7 @@ func (ec *executionContext) _FactoryPayload_factory(ctx context.Context, field g
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *factory.Current) graphql.Marshaler {
-			return ec.marshalNFactory2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋfactoryᚐCurrent(ctx, selections, v)
+			return ec.marshalNFactory2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋfactoryᚐCurrent(ctx, selections, v)
 		},
 		true,
 		true,
@@ -10803,7 +10805,7 @@ func (ec *executionContext) _FactoryVersion_changes(ctx context.Context, field g
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []*definition.Change) graphql.Marshaler {
-			return ec.marshalNDefinitionChange2ᚕᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋdefinitionᚐChangeᚄ(ctx, selections, v)
+			return ec.marshalNDefinitionChange2ᚕᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋspecᚋdefinitionᚐChangeᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -11101,7 +11103,7 @@ func (ec *executionContext) _GuardianJudgment_judgment(ctx context.Context, fiel
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *domain.Judgment) graphql.Marshaler {
-			return ec.marshalOJudgment2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐJudgment(ctx, selections, v)
+			return ec.marshalOJudgment2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐJudgment(ctx, selections, v)
 		},
 		true,
 		false,
@@ -11239,7 +11241,7 @@ func (ec *executionContext) _InboxEntry_factory(ctx context.Context, field graph
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *factory.Current) graphql.Marshaler {
-			return ec.marshalNFactory2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋfactoryᚐCurrent(ctx, selections, v)
+			return ec.marshalNFactory2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋfactoryᚐCurrent(ctx, selections, v)
 		},
 		true,
 		true,
@@ -11271,7 +11273,7 @@ func (ec *executionContext) _InboxEntry_kind(ctx context.Context, field graphql.
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v domain.InboxKind) graphql.Marshaler {
-			return ec.marshalNInboxKind2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐInboxKind(ctx, selections, v)
+			return ec.marshalNInboxKind2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐInboxKind(ctx, selections, v)
 		},
 		true,
 		true,
@@ -11729,7 +11731,7 @@ func (ec *executionContext) _InboxEvent_cursor(ctx context.Context, field graphq
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v feed.Cursor) graphql.Marshaler {
-			return ec.marshalNFeedCursor2githubᚗcomᚋandonᚋandonᚋinternalᚋfeedᚐCursor(ctx, selections, v)
+			return ec.marshalNFeedCursor2githubᚗcomᚋandonᚋandonᚋinternalᚋstorageᚋfeedᚐCursor(ctx, selections, v)
 		},
 		true,
 		true,
@@ -11752,7 +11754,7 @@ func (ec *executionContext) _InboxEvent_change(ctx context.Context, field graphq
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v domain.Change) graphql.Marshaler {
-			return ec.marshalNFeedChange2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐChange(ctx, selections, v)
+			return ec.marshalNFeedChange2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐChange(ctx, selections, v)
 		},
 		true,
 		true,
@@ -13228,8 +13230,8 @@ func (ec *executionContext) _Mutation_runClaim(ctx context.Context, field graphq
 			return ec.Resolvers.Mutation().RunClaim(ctx, fc.Args["input"].(work.ClaimRequest))
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *recovery.Lease) graphql.Marshaler {
-			return ec.marshalNRunLeasePayload2ᚖgithubᚗcomᚋandonᚋandonᚋrecoveryᚐLease(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v *runs.Lease) graphql.Marshaler {
+			return ec.marshalNRunLeasePayload2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋrunsᚐLease(ctx, selections, v)
 		},
 		true,
 		true,
@@ -13269,11 +13271,11 @@ func (ec *executionContext) _Mutation_runAttach(ctx context.Context, field graph
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Mutation().RunAttach(ctx, fc.Args["input"].(recovery.AttachRequest))
+			return ec.Resolvers.Mutation().RunAttach(ctx, fc.Args["input"].(runs.AttachRequest))
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *recovery.Lease) graphql.Marshaler {
-			return ec.marshalNRunLeasePayload2ᚖgithubᚗcomᚋandonᚋandonᚋrecoveryᚐLease(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v *runs.Lease) graphql.Marshaler {
+			return ec.marshalNRunLeasePayload2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋrunsᚐLease(ctx, selections, v)
 		},
 		true,
 		true,
@@ -13655,7 +13657,7 @@ func (ec *executionContext) fieldContext_Mutation_agentSet(ctx context.Context, 
 	return fc, nil
 }
 
-func (ec *executionContext) _Observation_url(ctx context.Context, field graphql.CollectedField, obj *recovery.Observation) (ret graphql.Marshaler) {
+func (ec *executionContext) _Observation_url(ctx context.Context, field graphql.CollectedField, obj *runs.Observation) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -13678,7 +13680,7 @@ func (ec *executionContext) fieldContext_Observation_url(_ context.Context, fiel
 	return graphql.NewScalarFieldContext("Observation", field, false, false, "String")
 }
 
-func (ec *executionContext) _Observation_text(ctx context.Context, field graphql.CollectedField, obj *recovery.Observation) (ret graphql.Marshaler) {
+func (ec *executionContext) _Observation_text(ctx context.Context, field graphql.CollectedField, obj *runs.Observation) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -13701,7 +13703,7 @@ func (ec *executionContext) fieldContext_Observation_text(_ context.Context, fie
 	return graphql.NewScalarFieldContext("Observation", field, false, false, "String")
 }
 
-func (ec *executionContext) _Observation_data(ctx context.Context, field graphql.CollectedField, obj *recovery.Observation) (ret graphql.Marshaler) {
+func (ec *executionContext) _Observation_data(ctx context.Context, field graphql.CollectedField, obj *runs.Observation) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -13724,7 +13726,7 @@ func (ec *executionContext) fieldContext_Observation_data(_ context.Context, fie
 	return graphql.NewScalarFieldContext("Observation", field, false, false, "JSON")
 }
 
-func (ec *executionContext) _Observation_image(ctx context.Context, field graphql.CollectedField, obj *recovery.Observation) (ret graphql.Marshaler) {
+func (ec *executionContext) _Observation_image(ctx context.Context, field graphql.CollectedField, obj *runs.Observation) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -13806,7 +13808,7 @@ func (ec *executionContext) _Occupancy_status(ctx context.Context, field graphql
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v domain.CardStatus) graphql.Marshaler {
-			return ec.marshalNCardStatus2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐCardStatus(ctx, selections, v)
+			return ec.marshalNCardStatus2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐCardStatus(ctx, selections, v)
 		},
 		true,
 		true,
@@ -13875,7 +13877,7 @@ func (ec *executionContext) _OutcomeSum_failureClass(ctx context.Context, field 
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v domain.FailureClass) graphql.Marshaler {
-			return ec.marshalOFailureClass2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐFailureClass(ctx, selections, v)
+			return ec.marshalOFailureClass2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐFailureClass(ctx, selections, v)
 		},
 		true,
 		false,
@@ -13898,7 +13900,7 @@ func (ec *executionContext) _OutcomeSum_action(ctx context.Context, field graphq
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v domain.Action) graphql.Marshaler {
-			return ec.marshalNDecisionAction2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐAction(ctx, selections, v)
+			return ec.marshalNDecisionAction2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐAction(ctx, selections, v)
 		},
 		true,
 		true,
@@ -14160,7 +14162,7 @@ func (ec *executionContext) _Permit_proposal(ctx context.Context, field graphql.
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *domain.Proposal) graphql.Marshaler {
-			return ec.marshalNProposal2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐProposal(ctx, selections, v)
+			return ec.marshalNProposal2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐProposal(ctx, selections, v)
 		},
 		true,
 		true,
@@ -14215,7 +14217,7 @@ func (ec *executionContext) _Permit_effect(ctx context.Context, field graphql.Co
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v policy.Effect) graphql.Marshaler {
-			return ec.marshalNEffect2githubᚗcomᚋandonᚋandonᚋinternalᚋpolicyᚐEffect(ctx, selections, v)
+			return ec.marshalNEffect2githubᚗcomᚋandonᚋandonᚋinternalᚋspecᚋpolicyᚐEffect(ctx, selections, v)
 		},
 		true,
 		true,
@@ -14353,7 +14355,7 @@ func (ec *executionContext) _Permit_outcome(ctx context.Context, field graphql.C
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v domain.ReceiptStatus) graphql.Marshaler {
-			return ec.marshalOReceiptStatus2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐReceiptStatus(ctx, selections, v)
+			return ec.marshalOReceiptStatus2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐReceiptStatus(ctx, selections, v)
 		},
 		true,
 		false,
@@ -14509,7 +14511,7 @@ func (ec *executionContext) _Planner_autonomy(ctx context.Context, field graphql
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v domain.Autonomy) graphql.Marshaler {
-			return ec.marshalNAutonomy2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐAutonomy(ctx, selections, v)
+			return ec.marshalNAutonomy2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐAutonomy(ctx, selections, v)
 		},
 		true,
 		true,
@@ -14555,7 +14557,7 @@ func (ec *executionContext) _PolicyReplay_changes(ctx context.Context, field gra
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []*gate.RulingChange) graphql.Marshaler {
-			return ec.marshalNRulingChange2ᚕᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋgateᚐRulingChangeᚄ(ctx, selections, v)
+			return ec.marshalNRulingChange2ᚕᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋgateᚐRulingChangeᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -14881,7 +14883,7 @@ func (ec *executionContext) _PreparedInput_tier(ctx context.Context, field graph
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v domain.Tier) graphql.Marshaler {
-			return ec.marshalOTier2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐTier(ctx, selections, v)
+			return ec.marshalOTier2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐTier(ctx, selections, v)
 		},
 		true,
 		false,
@@ -14904,7 +14906,7 @@ func (ec *executionContext) _PreparedInput_result(ctx context.Context, field gra
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v domain.CallResult) graphql.Marshaler {
-			return ec.marshalOModelCallResult2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐCallResult(ctx, selections, v)
+			return ec.marshalOModelCallResult2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐCallResult(ctx, selections, v)
 		},
 		true,
 		false,
@@ -14996,7 +14998,7 @@ func (ec *executionContext) _PreparedInput_usage(ctx context.Context, field grap
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *domain.Usage) graphql.Marshaler {
-			return ec.marshalOUsage2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐUsage(ctx, selections, v)
+			return ec.marshalOUsage2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐUsage(ctx, selections, v)
 		},
 		true,
 		false,
@@ -15256,7 +15258,7 @@ func (ec *executionContext) _Query_me(ctx context.Context, field graphql.Collect
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *access.Caller) graphql.Marshaler {
-			return ec.marshalNCaller2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋaccessᚐCaller(ctx, selections, v)
+			return ec.marshalNCaller2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋaccessᚐCaller(ctx, selections, v)
 		},
 		true,
 		true,
@@ -15421,7 +15423,7 @@ func (ec *executionContext) _Query_factory(ctx context.Context, field graphql.Co
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *factory.Current) graphql.Marshaler {
-			return ec.marshalOFactory2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋfactoryᚐCurrent(ctx, selections, v)
+			return ec.marshalOFactory2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋfactoryᚐCurrent(ctx, selections, v)
 		},
 		true,
 		false,
@@ -15508,8 +15510,8 @@ func (ec *executionContext) _Query_factoryDiff(ctx context.Context, field graphq
 			return ec.Resolvers.Query().FactoryDiff(ctx, fc.Args["input"].(model.FactoryDiffInput))
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *factory.Difference) graphql.Marshaler {
-			return ec.marshalNFactoryDiff2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋfactoryᚐDifference(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v *configure.Difference) graphql.Marshaler {
+			return ec.marshalNFactoryDiff2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋconfigureᚐDifference(ctx, selections, v)
 		},
 		true,
 		true,
@@ -15552,7 +15554,7 @@ func (ec *executionContext) _Query_feedCursor(ctx context.Context, field graphql
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v feed.Cursor) graphql.Marshaler {
-			return ec.marshalNFeedCursor2githubᚗcomᚋandonᚋandonᚋinternalᚋfeedᚐCursor(ctx, selections, v)
+			return ec.marshalNFeedCursor2githubᚗcomᚋandonᚋandonᚋinternalᚋstorageᚋfeedᚐCursor(ctx, selections, v)
 		},
 		true,
 		true,
@@ -15620,7 +15622,7 @@ func (ec *executionContext) _Query_policyReplay(ctx context.Context, field graph
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *gate.Replay) graphql.Marshaler {
-			return ec.marshalNPolicyReplay2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋgateᚐReplay(ctx, selections, v)
+			return ec.marshalNPolicyReplay2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋgateᚐReplay(ctx, selections, v)
 		},
 		true,
 		true,
@@ -15795,7 +15797,7 @@ func (ec *executionContext) _Query_agentTemplates(ctx context.Context, field gra
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []*agenttemplate.Template) graphql.Marshaler {
-			return ec.marshalNAgentTemplate2ᚕᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋagenttemplateᚐTemplateᚄ(ctx, selections, v)
+			return ec.marshalNAgentTemplate2ᚕᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋspecᚋagenttemplateᚐTemplateᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -16213,7 +16215,7 @@ func (ec *executionContext) _Receipt_source(ctx context.Context, field graphql.C
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v domain.ReceiptSource) graphql.Marshaler {
-			return ec.marshalNReceiptSource2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐReceiptSource(ctx, selections, v)
+			return ec.marshalNReceiptSource2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐReceiptSource(ctx, selections, v)
 		},
 		true,
 		true,
@@ -16236,7 +16238,7 @@ func (ec *executionContext) _Receipt_status(ctx context.Context, field graphql.C
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v domain.ReceiptStatus) graphql.Marshaler {
-			return ec.marshalNReceiptStatus2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐReceiptStatus(ctx, selections, v)
+			return ec.marshalNReceiptStatus2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐReceiptStatus(ctx, selections, v)
 		},
 		true,
 		true,
@@ -16420,7 +16422,7 @@ func (ec *executionContext) _Replan_status(ctx context.Context, field graphql.Co
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v domain.ReplanStatus) graphql.Marshaler {
-			return ec.marshalNReplanStatus2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐReplanStatus(ctx, selections, v)
+			return ec.marshalNReplanStatus2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐReplanStatus(ctx, selections, v)
 		},
 		true,
 		true,
@@ -16585,7 +16587,7 @@ func (ec *executionContext) _RulingChange_ruling(ctx context.Context, field grap
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v domain.Ruling) graphql.Marshaler {
-			return ec.marshalNRuling2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐRuling(ctx, selections, v)
+			return ec.marshalNRuling2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐRuling(ctx, selections, v)
 		},
 		true,
 		true,
@@ -16631,7 +16633,7 @@ func (ec *executionContext) _RulingChange_effect(ctx context.Context, field grap
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v policy.Effect) graphql.Marshaler {
-			return ec.marshalOEffect2githubᚗcomᚋandonᚋandonᚋinternalᚋpolicyᚐEffect(ctx, selections, v)
+			return ec.marshalOEffect2githubᚗcomᚋandonᚋandonᚋinternalᚋspecᚋpolicyᚐEffect(ctx, selections, v)
 		},
 		true,
 		false,
@@ -16677,7 +16679,7 @@ func (ec *executionContext) _Run_factory(ctx context.Context, field graphql.Coll
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *factory.Current) graphql.Marshaler {
-			return ec.marshalNFactory2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋfactoryᚐCurrent(ctx, selections, v)
+			return ec.marshalNFactory2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋfactoryᚐCurrent(ctx, selections, v)
 		},
 		true,
 		true,
@@ -16709,7 +16711,7 @@ func (ec *executionContext) _Run_kind(ctx context.Context, field graphql.Collect
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v domain.RunKind) graphql.Marshaler {
-			return ec.marshalNRunKind2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐRunKind(ctx, selections, v)
+			return ec.marshalNRunKind2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐRunKind(ctx, selections, v)
 		},
 		true,
 		true,
@@ -16732,7 +16734,7 @@ func (ec *executionContext) _Run_status(ctx context.Context, field graphql.Colle
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v domain.RunStatus) graphql.Marshaler {
-			return ec.marshalNRunStatus2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐRunStatus(ctx, selections, v)
+			return ec.marshalNRunStatus2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐRunStatus(ctx, selections, v)
 		},
 		true,
 		true,
@@ -16989,7 +16991,7 @@ func (ec *executionContext) _Run_messages(ctx context.Context, field graphql.Col
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []domain.RunMessage) graphql.Marshaler {
-			return ec.marshalNRunMessage2ᚕgithubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐRunMessageᚄ(ctx, selections, v)
+			return ec.marshalNRunMessage2ᚕgithubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐRunMessageᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -17021,7 +17023,7 @@ func (ec *executionContext) _Run_artifacts(ctx context.Context, field graphql.Co
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v domain.Artifacts) graphql.Marshaler {
-			return ec.marshalOJSON2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐArtifacts(ctx, selections, v)
+			return ec.marshalOJSON2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐArtifacts(ctx, selections, v)
 		},
 		true,
 		false,
@@ -17044,7 +17046,7 @@ func (ec *executionContext) _Run_lastFailure(ctx context.Context, field graphql.
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *domain.Failure) graphql.Marshaler {
-			return ec.marshalOFailure2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐFailure(ctx, selections, v)
+			return ec.marshalOFailure2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐFailure(ctx, selections, v)
 		},
 		true,
 		false,
@@ -17200,7 +17202,7 @@ func (ec *executionContext) _Run_openRecoveries(ctx context.Context, field graph
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []domain.Recovery) graphql.Marshaler {
-			return ec.marshalNRecovery2ᚕgithubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐRecoveryᚄ(ctx, selections, v)
+			return ec.marshalNRecovery2ᚕgithubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐRecoveryᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -17223,7 +17225,7 @@ func (ec *executionContext) _Run_usage(ctx context.Context, field graphql.Collec
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *domain.Usage) graphql.Marshaler {
-			return ec.marshalNUsage2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐUsage(ctx, selections, v)
+			return ec.marshalNUsage2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐUsage(ctx, selections, v)
 		},
 		true,
 		true,
@@ -17377,7 +17379,7 @@ func (ec *executionContext) _Run_heldProposal(ctx context.Context, field graphql
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *domain.Proposal) graphql.Marshaler {
-			return ec.marshalOProposal2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐProposal(ctx, selections, v)
+			return ec.marshalOProposal2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐProposal(ctx, selections, v)
 		},
 		true,
 		false,
@@ -17786,7 +17788,7 @@ func (ec *executionContext) fieldContext_RunEdge_node(_ context.Context, field g
 	return fc, nil
 }
 
-func (ec *executionContext) _RunLeasePayload_run(ctx context.Context, field graphql.CollectedField, obj *recovery.Lease) (ret graphql.Marshaler) {
+func (ec *executionContext) _RunLeasePayload_run(ctx context.Context, field graphql.CollectedField, obj *runs.Lease) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -17818,7 +17820,7 @@ func (ec *executionContext) fieldContext_RunLeasePayload_run(_ context.Context, 
 	return fc, nil
 }
 
-func (ec *executionContext) _RunLeasePayload_credential(ctx context.Context, field graphql.CollectedField, obj *recovery.Lease) (ret graphql.Marshaler) {
+func (ec *executionContext) _RunLeasePayload_credential(ctx context.Context, field graphql.CollectedField, obj *runs.Lease) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -17854,7 +17856,7 @@ func (ec *executionContext) _RunMessage_kind(ctx context.Context, field graphql.
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v domain.Recovery) graphql.Marshaler {
-			return ec.marshalNRecovery2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐRecovery(ctx, selections, v)
+			return ec.marshalNRecovery2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐRecovery(ctx, selections, v)
 		},
 		true,
 		true,
@@ -18024,7 +18026,7 @@ func (ec *executionContext) _ScanAlert_factory(ctx context.Context, field graphq
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *factory.Current) graphql.Marshaler {
-			return ec.marshalNFactory2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋfactoryᚐCurrent(ctx, selections, v)
+			return ec.marshalNFactory2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋfactoryᚐCurrent(ctx, selections, v)
 		},
 		true,
 		true,
@@ -18056,7 +18058,7 @@ func (ec *executionContext) _ScanAlert_kind(ctx context.Context, field graphql.C
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v domain.AlertKind) graphql.Marshaler {
-			return ec.marshalNScanAlertKind2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐAlertKind(ctx, selections, v)
+			return ec.marshalNScanAlertKind2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐAlertKind(ctx, selections, v)
 		},
 		true,
 		true,
@@ -18418,7 +18420,7 @@ func (ec *executionContext) _ScanAlertEvent_cursor(ctx context.Context, field gr
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v feed.Cursor) graphql.Marshaler {
-			return ec.marshalNFeedCursor2githubᚗcomᚋandonᚋandonᚋinternalᚋfeedᚐCursor(ctx, selections, v)
+			return ec.marshalNFeedCursor2githubᚗcomᚋandonᚋandonᚋinternalᚋstorageᚋfeedᚐCursor(ctx, selections, v)
 		},
 		true,
 		true,
@@ -18441,7 +18443,7 @@ func (ec *executionContext) _ScanAlertEvent_change(ctx context.Context, field gr
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v domain.Change) graphql.Marshaler {
-			return ec.marshalNFeedChange2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐChange(ctx, selections, v)
+			return ec.marshalNFeedChange2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐChange(ctx, selections, v)
 		},
 		true,
 		true,
@@ -18854,7 +18856,7 @@ func (ec *executionContext) _SimulatedCard_status(ctx context.Context, field gra
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v domain.CardStatus) graphql.Marshaler {
-			return ec.marshalNCardStatus2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐCardStatus(ctx, selections, v)
+			return ec.marshalNCardStatus2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐCardStatus(ctx, selections, v)
 		},
 		true,
 		true,
@@ -18877,7 +18879,7 @@ func (ec *executionContext) _SimulatedInboxEntry_kind(ctx context.Context, field
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v domain.InboxKind) graphql.Marshaler {
-			return ec.marshalNInboxKind2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐInboxKind(ctx, selections, v)
+			return ec.marshalNInboxKind2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐInboxKind(ctx, selections, v)
 		},
 		true,
 		true,
@@ -18946,7 +18948,7 @@ func (ec *executionContext) _SimulatedItem_status(ctx context.Context, field gra
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v domain.ItemStatus) graphql.Marshaler {
-			return ec.marshalNWorkOrderItemStatus2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐItemStatus(ctx, selections, v)
+			return ec.marshalNWorkOrderItemStatus2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐItemStatus(ctx, selections, v)
 		},
 		true,
 		true,
@@ -18992,7 +18994,7 @@ func (ec *executionContext) _Simulation_workflows(ctx context.Context, field gra
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []*definition.Workflow) graphql.Marshaler {
-			return ec.marshalNWorkflow2ᚕᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋdefinitionᚐWorkflowᚄ(ctx, selections, v)
+			return ec.marshalNWorkflow2ᚕᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋspecᚋdefinitionᚐWorkflowᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -19171,7 +19173,7 @@ func (ec *executionContext) _Simulation_order(ctx context.Context, field graphql
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v domain.OrderStatus) graphql.Marshaler {
-			return ec.marshalNWorkOrderStatus2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐOrderStatus(ctx, selections, v)
+			return ec.marshalNWorkOrderStatus2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐOrderStatus(ctx, selections, v)
 		},
 		true,
 		true,
@@ -19644,7 +19646,7 @@ func (ec *executionContext) _SimulationStep_tier(ctx context.Context, field grap
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v domain.Tier) graphql.Marshaler {
-			return ec.marshalOTier2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐTier(ctx, selections, v)
+			return ec.marshalOTier2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐTier(ctx, selections, v)
 		},
 		true,
 		false,
@@ -19690,7 +19692,7 @@ func (ec *executionContext) _SimulationStep_action(ctx context.Context, field gr
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v domain.Action) graphql.Marshaler {
-			return ec.marshalODecisionAction2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐAction(ctx, selections, v)
+			return ec.marshalODecisionAction2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐAction(ctx, selections, v)
 		},
 		true,
 		false,
@@ -19736,7 +19738,7 @@ func (ec *executionContext) _Specialist_failureClass(ctx context.Context, field 
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v domain.FailureClass) graphql.Marshaler {
-			return ec.marshalNFailureClass2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐFailureClass(ctx, selections, v)
+			return ec.marshalNFailureClass2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐFailureClass(ctx, selections, v)
 		},
 		true,
 		true,
@@ -19805,7 +19807,7 @@ func (ec *executionContext) _SpendSum_failureClass(ctx context.Context, field gr
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v domain.FailureClass) graphql.Marshaler {
-			return ec.marshalOFailureClass2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐFailureClass(ctx, selections, v)
+			return ec.marshalOFailureClass2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐFailureClass(ctx, selections, v)
 		},
 		true,
 		false,
@@ -19851,7 +19853,7 @@ func (ec *executionContext) _SpendSum_usage(ctx context.Context, field graphql.C
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v domain.Usage) graphql.Marshaler {
-			return ec.marshalNUsage2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐUsage(ctx, selections, v)
+			return ec.marshalNUsage2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐUsage(ctx, selections, v)
 		},
 		true,
 		true,
@@ -20136,7 +20138,7 @@ func (ec *executionContext) _StopContext_source(ctx context.Context, field graph
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v domain.StopSource) graphql.Marshaler {
-			return ec.marshalNStopSource2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐStopSource(ctx, selections, v)
+			return ec.marshalNStopSource2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐStopSource(ctx, selections, v)
 		},
 		true,
 		true,
@@ -20274,7 +20276,7 @@ func (ec *executionContext) _StopContext_dispatchCertainty(ctx context.Context, 
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v domain.Certainty) graphql.Marshaler {
-			return ec.marshalNDispatchCertainty2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐCertainty(ctx, selections, v)
+			return ec.marshalNDispatchCertainty2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐCertainty(ctx, selections, v)
 		},
 		true,
 		true,
@@ -20320,7 +20322,7 @@ func (ec *executionContext) _StopContextEvent_cursor(ctx context.Context, field 
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v feed.Cursor) graphql.Marshaler {
-			return ec.marshalNFeedCursor2githubᚗcomᚋandonᚋandonᚋinternalᚋfeedᚐCursor(ctx, selections, v)
+			return ec.marshalNFeedCursor2githubᚗcomᚋandonᚋandonᚋinternalᚋstorageᚋfeedᚐCursor(ctx, selections, v)
 		},
 		true,
 		true,
@@ -20343,7 +20345,7 @@ func (ec *executionContext) _StopContextEvent_change(ctx context.Context, field 
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v domain.Change) graphql.Marshaler {
-			return ec.marshalNFeedChange2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐChange(ctx, selections, v)
+			return ec.marshalNFeedChange2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐChange(ctx, selections, v)
 		},
 		true,
 		true,
@@ -20765,7 +20767,7 @@ func (ec *executionContext) _Token_role(ctx context.Context, field graphql.Colle
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v domain.Role) graphql.Marshaler {
-			return ec.marshalNTokenRole2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐRole(ctx, selections, v)
+			return ec.marshalNTokenRole2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐRole(ctx, selections, v)
 		},
 		true,
 		true,
@@ -21453,7 +21455,7 @@ func (ec *executionContext) _WorkOrder_factory(ctx context.Context, field graphq
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *factory.Current) graphql.Marshaler {
-			return ec.marshalNFactory2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋfactoryᚐCurrent(ctx, selections, v)
+			return ec.marshalNFactory2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋfactoryᚐCurrent(ctx, selections, v)
 		},
 		true,
 		true,
@@ -21508,7 +21510,7 @@ func (ec *executionContext) _WorkOrder_status(ctx context.Context, field graphql
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v domain.OrderStatus) graphql.Marshaler {
-			return ec.marshalNWorkOrderStatus2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐOrderStatus(ctx, selections, v)
+			return ec.marshalNWorkOrderStatus2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐOrderStatus(ctx, selections, v)
 		},
 		true,
 		true,
@@ -21554,7 +21556,7 @@ func (ec *executionContext) _WorkOrder_progress(ctx context.Context, field graph
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *work.Progress) graphql.Marshaler {
-			return ec.marshalNWorkOrderProgress2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋworkᚐProgress(ctx, selections, v)
+			return ec.marshalNWorkOrderProgress2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋworkᚐProgress(ctx, selections, v)
 		},
 		true,
 		true,
@@ -21884,7 +21886,7 @@ func (ec *executionContext) _WorkOrder_autonomy(ctx context.Context, field graph
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v domain.Autonomy) graphql.Marshaler {
-			return ec.marshalOAutonomy2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐAutonomy(ctx, selections, v)
+			return ec.marshalOAutonomy2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐAutonomy(ctx, selections, v)
 		},
 		true,
 		false,
@@ -21907,7 +21909,7 @@ func (ec *executionContext) _WorkOrder_budget(ctx context.Context, field graphql
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *domain.Budget) graphql.Marshaler {
-			return ec.marshalOBudget2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐBudget(ctx, selections, v)
+			return ec.marshalOBudget2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐBudget(ctx, selections, v)
 		},
 		true,
 		false,
@@ -21962,7 +21964,7 @@ func (ec *executionContext) _WorkOrder_usage(ctx context.Context, field graphql.
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *domain.Usage) graphql.Marshaler {
-			return ec.marshalNUsage2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐUsage(ctx, selections, v)
+			return ec.marshalNUsage2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐUsage(ctx, selections, v)
 		},
 		true,
 		true,
@@ -22352,7 +22354,7 @@ func (ec *executionContext) _WorkOrderItem_status(ctx context.Context, field gra
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v domain.ItemStatus) graphql.Marshaler {
-			return ec.marshalNWorkOrderItemStatus2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐItemStatus(ctx, selections, v)
+			return ec.marshalNWorkOrderItemStatus2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐItemStatus(ctx, selections, v)
 		},
 		true,
 		true,
@@ -22783,7 +22785,7 @@ func (ec *executionContext) _Workflow_stations(ctx context.Context, field graphq
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []*definition.Station) graphql.Marshaler {
-			return ec.marshalNStation2ᚕᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋdefinitionᚐStationᚄ(ctx, selections, v)
+			return ec.marshalNStation2ᚕᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋspecᚋdefinitionᚐStationᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -24071,7 +24073,7 @@ func (ec *executionContext) unmarshalInputAgentSetInput(ctx context.Context, obj
 			it.Memory = data
 		case "prefer":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("prefer"))
-			data, err := ec.unmarshalODecisionAction2ᚕgithubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐActionᚄ(ctx, v)
+			data, err := ec.unmarshalODecisionAction2ᚕgithubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐActionᚄ(ctx, v)
 			if err != nil {
 				return it, err
 			}
@@ -24337,7 +24339,7 @@ func (ec *executionContext) unmarshalInputCardFilter(ctx context.Context, obj an
 			it.Station = data
 		case "status":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("status"))
-			data, err := ec.unmarshalOCardStatus2ᚕgithubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐCardStatusᚄ(ctx, v)
+			data, err := ec.unmarshalOCardStatus2ᚕgithubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐCardStatusᚄ(ctx, v)
 			if err != nil {
 				return it, err
 			}
@@ -24519,28 +24521,28 @@ func (ec *executionContext) unmarshalInputDecisionFilter(ctx context.Context, ob
 			it.Supervisor = data
 		case "failureClass":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("failureClass"))
-			data, err := ec.unmarshalOFailureClass2ᚕgithubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐFailureClassᚄ(ctx, v)
+			data, err := ec.unmarshalOFailureClass2ᚕgithubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐFailureClassᚄ(ctx, v)
 			if err != nil {
 				return it, err
 			}
 			it.FailureClass = data
 		case "action":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("action"))
-			data, err := ec.unmarshalODecisionAction2ᚕgithubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐActionᚄ(ctx, v)
+			data, err := ec.unmarshalODecisionAction2ᚕgithubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐActionᚄ(ctx, v)
 			if err != nil {
 				return it, err
 			}
 			it.Action = data
 		case "tier":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("tier"))
-			data, err := ec.unmarshalOTier2ᚕgithubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐTierᚄ(ctx, v)
+			data, err := ec.unmarshalOTier2ᚕgithubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐTierᚄ(ctx, v)
 			if err != nil {
 				return it, err
 			}
 			it.Tier = data
 		case "status":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("status"))
-			data, err := ec.unmarshalODecisionStatus2ᚕgithubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐDecisionStatusᚄ(ctx, v)
+			data, err := ec.unmarshalODecisionStatus2ᚕgithubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐDecisionStatusᚄ(ctx, v)
 			if err != nil {
 				return it, err
 			}
@@ -24638,7 +24640,7 @@ func (ec *executionContext) unmarshalInputDecisionResolveInput(ctx context.Conte
 			it.DecisionID = data
 		case "action":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("action"))
-			data, err := ec.unmarshalNDecisionAction2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐAction(ctx, v)
+			data, err := ec.unmarshalNDecisionAction2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐAction(ctx, v)
 			if err != nil {
 				return it, err
 			}
@@ -24981,7 +24983,7 @@ func (ec *executionContext) unmarshalInputInboxFilter(ctx context.Context, obj a
 			it.Factory = data
 		case "kind":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("kind"))
-			data, err := ec.unmarshalOInboxKind2ᚕgithubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐInboxKindᚄ(ctx, v)
+			data, err := ec.unmarshalOInboxKind2ᚕgithubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐInboxKindᚄ(ctx, v)
 			if err != nil {
 				return it, err
 			}
@@ -25156,7 +25158,7 @@ func (ec *executionContext) unmarshalInputPlannerSetInput(ctx context.Context, o
 			it.Agent = data
 		case "autonomy":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("autonomy"))
-			data, err := ec.unmarshalOAutonomy2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐAutonomy(ctx, v)
+			data, err := ec.unmarshalOAutonomy2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐAutonomy(ctx, v)
 			if err != nil {
 				return it, err
 			}
@@ -25290,8 +25292,8 @@ func UnmarshalRunApproveInput(ctx context.Context, raw any) (model.RunApproveInp
 	return out, err
 }
 
-func (ec *executionContext) unmarshalInputRunAttachInput(ctx context.Context, obj any) (recovery.AttachRequest, error) {
-	var it recovery.AttachRequest
+func (ec *executionContext) unmarshalInputRunAttachInput(ctx context.Context, obj any) (runs.AttachRequest, error) {
+	var it runs.AttachRequest
 	if obj == nil {
 		return it, nil
 	}
@@ -25347,8 +25349,8 @@ func (ec *executionContext) unmarshalInputRunAttachInput(ctx context.Context, ob
 //
 // ctx must come from a gqlgen request; outside one there is no unmarshaler to use
 // and the returned error says so.
-func UnmarshalRunAttachInput(ctx context.Context, raw any) (recovery.AttachRequest, error) {
-	var out recovery.AttachRequest
+func UnmarshalRunAttachInput(ctx context.Context, raw any) (runs.AttachRequest, error) {
+	var out runs.AttachRequest
 	err := graphql.UnmarshalNamedInputFromContext(ctx, "RunAttachInput", raw, &out)
 	return out, err
 }
@@ -25457,7 +25459,7 @@ func (ec *executionContext) unmarshalInputRunCompleteInput(ctx context.Context, 
 			it.Route = data
 		case "usage":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("usage"))
-			data, err := ec.unmarshalOUsageInput2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋbudgetᚐUsageInput(ctx, v)
+			data, err := ec.unmarshalOUsageInput2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋbudgetᚐUsageInput(ctx, v)
 			if err != nil {
 				return it, err
 			}
@@ -25527,7 +25529,7 @@ func (ec *executionContext) unmarshalInputRunFailInput(ctx context.Context, obj 
 			it.RetryAfter = data
 		case "usage":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("usage"))
-			data, err := ec.unmarshalOUsageInput2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋbudgetᚐUsageInput(ctx, v)
+			data, err := ec.unmarshalOUsageInput2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋbudgetᚐUsageInput(ctx, v)
 			if err != nil {
 				return it, err
 			}
@@ -25583,14 +25585,14 @@ func (ec *executionContext) unmarshalInputRunFilter(ctx context.Context, obj any
 			it.WorkOrderID = data
 		case "kind":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("kind"))
-			data, err := ec.unmarshalORunKind2ᚕgithubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐRunKindᚄ(ctx, v)
+			data, err := ec.unmarshalORunKind2ᚕgithubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐRunKindᚄ(ctx, v)
 			if err != nil {
 				return it, err
 			}
 			it.Kind = data
 		case "status":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("status"))
-			data, err := ec.unmarshalORunStatus2ᚕgithubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐRunStatusᚄ(ctx, v)
+			data, err := ec.unmarshalORunStatus2ᚕgithubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐRunStatusᚄ(ctx, v)
 			if err != nil {
 				return it, err
 			}
@@ -25639,7 +25641,7 @@ func (ec *executionContext) unmarshalInputRunHeartbeatInput(ctx context.Context,
 			it.RunID = data
 		case "usage":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("usage"))
-			data, err := ec.unmarshalOUsageInput2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋbudgetᚐUsageInput(ctx, v)
+			data, err := ec.unmarshalOUsageInput2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋbudgetᚐUsageInput(ctx, v)
 			if err != nil {
 				return it, err
 			}
@@ -25975,7 +25977,7 @@ func (ec *executionContext) unmarshalInputSpecialistSetInput(ctx context.Context
 			it.Workflow = data
 		case "failureClass":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("failureClass"))
-			data, err := ec.unmarshalNFailureClass2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐFailureClass(ctx, v)
+			data, err := ec.unmarshalNFailureClass2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐFailureClass(ctx, v)
 			if err != nil {
 				return it, err
 			}
@@ -26108,7 +26110,7 @@ func (ec *executionContext) unmarshalInputTokenCreateInput(ctx context.Context, 
 			it.Name = data
 		case "role":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("role"))
-			data, err := ec.unmarshalNTokenRole2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐRole(ctx, v)
+			data, err := ec.unmarshalNTokenRole2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐRole(ctx, v)
 			if err != nil {
 				return it, err
 			}
@@ -26283,7 +26285,7 @@ func (ec *executionContext) unmarshalInputWorkOrderBudgetSetInput(ctx context.Co
 			it.WorkOrderID = data
 		case "budget":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("budget"))
-			data, err := ec.unmarshalOBudgetInput2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋbudgetᚐInput(ctx, v)
+			data, err := ec.unmarshalOBudgetInput2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋbudgetᚐInput(ctx, v)
 			if err != nil {
 				return it, err
 			}
@@ -26346,21 +26348,21 @@ func (ec *executionContext) unmarshalInputWorkOrderCreateInput(ctx context.Conte
 			it.Goal = data
 		case "items":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("items"))
-			data, err := ec.unmarshalNWorkOrderItemInput2ᚕgithubᚗcomᚋandonᚋandonᚋinternalᚋworkᚐItemSpecᚄ(ctx, v)
+			data, err := ec.unmarshalNWorkOrderItemInput2ᚕgithubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋworkᚐItemSpecᚄ(ctx, v)
 			if err != nil {
 				return it, err
 			}
 			it.Items = data
 		case "budget":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("budget"))
-			data, err := ec.unmarshalOBudgetInput2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋbudgetᚐInput(ctx, v)
+			data, err := ec.unmarshalOBudgetInput2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋbudgetᚐInput(ctx, v)
 			if err != nil {
 				return it, err
 			}
 			it.Budget = data
 		case "autonomy":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("autonomy"))
-			data, err := ec.unmarshalOAutonomy2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐAutonomy(ctx, v)
+			data, err := ec.unmarshalOAutonomy2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐAutonomy(ctx, v)
 			if err != nil {
 				return it, err
 			}
@@ -26416,7 +26418,7 @@ func (ec *executionContext) unmarshalInputWorkOrderFilter(ctx context.Context, o
 			it.Factory = data
 		case "status":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("status"))
-			data, err := ec.unmarshalOWorkOrderStatus2ᚕgithubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐOrderStatusᚄ(ctx, v)
+			data, err := ec.unmarshalOWorkOrderStatus2ᚕgithubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐOrderStatusᚄ(ctx, v)
 			if err != nil {
 				return it, err
 			}
@@ -28034,7 +28036,7 @@ func (ec *executionContext) _FactoryConnection(ctx context.Context, sel ast.Sele
 
 var factoryDiffImplementors = []string{"FactoryDiff"}
 
-func (ec *executionContext) _FactoryDiff(ctx context.Context, sel ast.SelectionSet, obj *factory.Difference) graphql.Marshaler {
+func (ec *executionContext) _FactoryDiff(ctx context.Context, sel ast.SelectionSet, obj *configure.Difference) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, factoryDiffImplementors)
 
 	out := graphql.NewFieldSet(fields)
@@ -29015,7 +29017,7 @@ func (ec *executionContext) _Mutation(ctx context.Context, sel ast.SelectionSet)
 
 var observationImplementors = []string{"Observation"}
 
-func (ec *executionContext) _Observation(ctx context.Context, sel ast.SelectionSet, obj *recovery.Observation) graphql.Marshaler {
+func (ec *executionContext) _Observation(ctx context.Context, sel ast.SelectionSet, obj *runs.Observation) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, observationImplementors)
 
 	out := graphql.NewFieldSet(fields)
@@ -30254,7 +30256,7 @@ func (ec *executionContext) _RunEdge(ctx context.Context, sel ast.SelectionSet, 
 
 var runLeasePayloadImplementors = []string{"RunLeasePayload"}
 
-func (ec *executionContext) _RunLeasePayload(ctx context.Context, sel ast.SelectionSet, obj *recovery.Lease) graphql.Marshaler {
+func (ec *executionContext) _RunLeasePayload(ctx context.Context, sel ast.SelectionSet, obj *runs.Lease) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, runLeasePayloadImplementors)
 
 	out := graphql.NewFieldSet(fields)
@@ -32608,13 +32610,13 @@ func (ec *executionContext) ___Type(ctx context.Context, sel ast.SelectionSet, o
 
 // region    ***************************** type.gotpl *****************************
 
-func (ec *executionContext) unmarshalNAbility2githubᚗcomᚋandonᚋandonᚋinternalᚋaccessᚐAbility(ctx context.Context, v any) (access.Ability, error) {
+func (ec *executionContext) unmarshalNAbility2githubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋaccessᚐAbility(ctx context.Context, v any) (access.Ability, error) {
 	tmp, err := graphql.UnmarshalString(v)
 	res := access.Ability(tmp)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) marshalNAbility2githubᚗcomᚋandonᚋandonᚋinternalᚋaccessᚐAbility(ctx context.Context, sel ast.SelectionSet, v access.Ability) graphql.Marshaler {
+func (ec *executionContext) marshalNAbility2githubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋaccessᚐAbility(ctx context.Context, sel ast.SelectionSet, v access.Ability) graphql.Marshaler {
 	_ = sel
 	res := graphql.MarshalString(string(v))
 	if res == graphql.Null {
@@ -32623,13 +32625,13 @@ func (ec *executionContext) marshalNAbility2githubᚗcomᚋandonᚋand
 	return res
 }
 
-func (ec *executionContext) unmarshalNAbility2ᚕgithubᚗcomᚋandonᚋandonᚋinternalᚋaccessᚐAbilityᚄ(ctx context.Context, v any) ([]access.Ability, error) {
+func (ec *executionContext) unmarshalNAbility2ᚕgithubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋaccessᚐAbilityᚄ(ctx context.Context, v any) ([]access.Ability, error) {
 	vSlice := graphql.CoerceList(v)
 	var err error
 	res := make([]access.Ability, len(vSlice))
 	for i := range vSlice {
 		ctx := graphql.WithPathContext(ctx, graphql.NewPathWithIndex(i))
-		res[i], err = ec.unmarshalNAbility2githubᚗcomᚋandonᚋandonᚋinternalᚋaccessᚐAbility(ctx, vSlice[i])
+		res[i], err = ec.unmarshalNAbility2githubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋaccessᚐAbility(ctx, vSlice[i])
 		if err != nil {
 			return nil, err
 		}
@@ -32637,11 +32639,11 @@ func (ec *executionContext) unmarshalNAbility2ᚕgithubᚗcomᚋandon�
 	return res, nil
 }
 
-func (ec *executionContext) marshalNAbility2ᚕgithubᚗcomᚋandonᚋandonᚋinternalᚋaccessᚐAbilityᚄ(ctx context.Context, sel ast.SelectionSet, v []access.Ability) graphql.Marshaler {
+func (ec *executionContext) marshalNAbility2ᚕgithubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋaccessᚐAbilityᚄ(ctx context.Context, sel ast.SelectionSet, v []access.Ability) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNAbility2githubᚗcomᚋandonᚋandonᚋinternalᚋaccessᚐAbility(ctx, sel, v[i])
+		return ec.marshalNAbility2githubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋaccessᚐAbility(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -32677,7 +32679,7 @@ func (ec *executionContext) marshalNAgent2ᚖgithubᚗcomᚋandonᚋan
 	return ec._Agent(ctx, sel, v)
 }
 
-func (ec *executionContext) unmarshalNAgentInstallInput2githubᚗcomᚋandonᚋandonᚋinternalᚋagenttemplateᚐInstallation(ctx context.Context, v any) (agenttemplate.Installation, error) {
+func (ec *executionContext) unmarshalNAgentInstallInput2githubᚗcomᚋandonᚋandonᚋinternalᚋspecᚋagenttemplateᚐInstallation(ctx context.Context, v any) (agenttemplate.Installation, error) {
 	res, err := ec.unmarshalInputAgentInstallInput(ctx, v)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
@@ -32687,11 +32689,11 @@ func (ec *executionContext) unmarshalNAgentSetInput2githubᚗcomᚋseedᚑ2a761d
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) marshalNAgentTemplate2ᚕᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋagenttemplateᚐTemplateᚄ(ctx context.Context, sel ast.SelectionSet, v []*agenttemplate.Template) graphql.Marshaler {
+func (ec *executionContext) marshalNAgentTemplate2ᚕᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋspecᚋagenttemplateᚐTemplateᚄ(ctx context.Context, sel ast.SelectionSet, v []*agenttemplate.Template) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNAgentTemplate2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋagenttemplateᚐTemplate(ctx, sel, v[i])
+		return ec.marshalNAgentTemplate2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋspecᚋagenttemplateᚐTemplate(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -32703,7 +32705,7 @@ func (ec *executionContext) marshalNAgentTemplate2ᚕᚖgithubᚗcomᚋseedᚑ2a
 	return ret
 }
 
-func (ec *executionContext) marshalNAgentTemplate2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋagenttemplateᚐTemplate(ctx context.Context, sel ast.SelectionSet, v *agenttemplate.Template) graphql.Marshaler {
+func (ec *executionContext) marshalNAgentTemplate2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋspecᚋagenttemplateᚐTemplate(ctx context.Context, sel ast.SelectionSet, v *agenttemplate.Template) graphql.Marshaler {
 	if v == nil {
 		graphql.AddInvalidNullError(ctx, "AgentTemplate!")
 		return graphql.Null
@@ -32763,13 +32765,13 @@ func (ec *executionContext) marshalNAttemptEdge2ᚕgithubᚗcomᚋseedᚑ2a761dc
 	return ret
 }
 
-func (ec *executionContext) unmarshalNAttemptOutcome2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐAttemptOutcome(ctx context.Context, v any) (domain.AttemptOutcome, error) {
+func (ec *executionContext) unmarshalNAttemptOutcome2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐAttemptOutcome(ctx context.Context, v any) (domain.AttemptOutcome, error) {
 	tmp, err := graphql.UnmarshalString(v)
 	res := domain.AttemptOutcome(tmp)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) marshalNAttemptOutcome2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐAttemptOutcome(ctx context.Context, sel ast.SelectionSet, v domain.AttemptOutcome) graphql.Marshaler {
+func (ec *executionContext) marshalNAttemptOutcome2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐAttemptOutcome(ctx context.Context, sel ast.SelectionSet, v domain.AttemptOutcome) graphql.Marshaler {
 	_ = sel
 	res := graphql.MarshalString(string(v))
 	if res == graphql.Null {
@@ -32778,13 +32780,13 @@ func (ec *executionContext) marshalNAttemptOutcome2githubᚗcomᚋseedᚑ2a761dc
 	return res
 }
 
-func (ec *executionContext) unmarshalNAutonomy2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐAutonomy(ctx context.Context, v any) (domain.Autonomy, error) {
+func (ec *executionContext) unmarshalNAutonomy2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐAutonomy(ctx context.Context, v any) (domain.Autonomy, error) {
 	tmp, err := graphql.UnmarshalString(v)
 	res := domain.Autonomy(tmp)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) marshalNAutonomy2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐAutonomy(ctx context.Context, sel ast.SelectionSet, v domain.Autonomy) graphql.Marshaler {
+func (ec *executionContext) marshalNAutonomy2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐAutonomy(ctx context.Context, sel ast.SelectionSet, v domain.Autonomy) graphql.Marshaler {
 	_ = sel
 	res := graphql.MarshalString(string(v))
 	if res == graphql.Null {
@@ -32825,7 +32827,7 @@ func (ec *executionContext) marshalNBoolean2ᚖbool(ctx context.Context, sel ast
 	return res
 }
 
-func (ec *executionContext) marshalNCaller2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋaccessᚐCaller(ctx context.Context, sel ast.SelectionSet, v *access.Caller) graphql.Marshaler {
+func (ec *executionContext) marshalNCaller2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋaccessᚐCaller(ctx context.Context, sel ast.SelectionSet, v *access.Caller) graphql.Marshaler {
 	if v == nil {
 		graphql.AddInvalidNullError(ctx, "Caller!")
 		return graphql.Null
@@ -32911,18 +32913,18 @@ func (ec *executionContext) marshalNCardPayload2ᚖgithubᚗcomᚋseedᚑ2a761dc
 	return ec._CardPayload(ctx, sel, v)
 }
 
-func (ec *executionContext) unmarshalNCardSignalInput2githubᚗcomᚋandonᚋandonᚋinternalᚋworkᚐSignalRequest(ctx context.Context, v any) (work.SignalRequest, error) {
+func (ec *executionContext) unmarshalNCardSignalInput2githubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋworkᚐSignalRequest(ctx context.Context, v any) (work.SignalRequest, error) {
 	res, err := ec.unmarshalInputCardSignalInput(ctx, v)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) unmarshalNCardStatus2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐCardStatus(ctx context.Context, v any) (domain.CardStatus, error) {
+func (ec *executionContext) unmarshalNCardStatus2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐCardStatus(ctx context.Context, v any) (domain.CardStatus, error) {
 	tmp, err := graphql.UnmarshalString(v)
 	res := domain.CardStatus(tmp)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) marshalNCardStatus2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐCardStatus(ctx context.Context, sel ast.SelectionSet, v domain.CardStatus) graphql.Marshaler {
+func (ec *executionContext) marshalNCardStatus2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐCardStatus(ctx context.Context, sel ast.SelectionSet, v domain.CardStatus) graphql.Marshaler {
 	_ = sel
 	res := graphql.MarshalString(string(v))
 	if res == graphql.Null {
@@ -33014,13 +33016,13 @@ func (ec *executionContext) marshalNDecision2ᚖgithubᚗcomᚋandon�
 	return ec._Decision(ctx, sel, v)
 }
 
-func (ec *executionContext) unmarshalNDecisionAction2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐAction(ctx context.Context, v any) (domain.Action, error) {
+func (ec *executionContext) unmarshalNDecisionAction2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐAction(ctx context.Context, v any) (domain.Action, error) {
 	tmp, err := graphql.UnmarshalString(v)
 	res := domain.Action(tmp)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) marshalNDecisionAction2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐAction(ctx context.Context, sel ast.SelectionSet, v domain.Action) graphql.Marshaler {
+func (ec *executionContext) marshalNDecisionAction2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐAction(ctx context.Context, sel ast.SelectionSet, v domain.Action) graphql.Marshaler {
 	_ = sel
 	res := graphql.MarshalString(string(v))
 	if res == graphql.Null {
@@ -33029,13 +33031,13 @@ func (ec *executionContext) marshalNDecisionAction2githubᚗcomᚋseedᚑ2a761dc
 	return res
 }
 
-func (ec *executionContext) unmarshalNDecisionAction2ᚕgithubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐActionᚄ(ctx context.Context, v any) ([]domain.Action, error) {
+func (ec *executionContext) unmarshalNDecisionAction2ᚕgithubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐActionᚄ(ctx context.Context, v any) ([]domain.Action, error) {
 	vSlice := graphql.CoerceList(v)
 	var err error
 	res := make([]domain.Action, len(vSlice))
 	for i := range vSlice {
 		ctx := graphql.WithPathContext(ctx, graphql.NewPathWithIndex(i))
-		res[i], err = ec.unmarshalNDecisionAction2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐAction(ctx, vSlice[i])
+		res[i], err = ec.unmarshalNDecisionAction2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐAction(ctx, vSlice[i])
 		if err != nil {
 			return nil, err
 		}
@@ -33043,11 +33045,11 @@ func (ec *executionContext) unmarshalNDecisionAction2ᚕgithubᚗcomᚋseedᚑ2a
 	return res, nil
 }
 
-func (ec *executionContext) marshalNDecisionAction2ᚕgithubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐActionᚄ(ctx context.Context, sel ast.SelectionSet, v []domain.Action) graphql.Marshaler {
+func (ec *executionContext) marshalNDecisionAction2ᚕgithubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐActionᚄ(ctx context.Context, sel ast.SelectionSet, v []domain.Action) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNDecisionAction2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐAction(ctx, sel, v[i])
+		return ec.marshalNDecisionAction2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐAction(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -33100,11 +33102,11 @@ func (ec *executionContext) unmarshalNDecisionInput2githubᚗcomᚋseedᚑ2a761d
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) marshalNDecisionOption2ᚕᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐOptionᚄ(ctx context.Context, sel ast.SelectionSet, v []*domain.Option) graphql.Marshaler {
+func (ec *executionContext) marshalNDecisionOption2ᚕᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐOptionᚄ(ctx context.Context, sel ast.SelectionSet, v []*domain.Option) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNDecisionOption2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐOption(ctx, sel, v[i])
+		return ec.marshalNDecisionOption2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐOption(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -33116,7 +33118,7 @@ func (ec *executionContext) marshalNDecisionOption2ᚕᚖgithubᚗcomᚋseedᚑ2
 	return ret
 }
 
-func (ec *executionContext) marshalNDecisionOption2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐOption(ctx context.Context, sel ast.SelectionSet, v *domain.Option) graphql.Marshaler {
+func (ec *executionContext) marshalNDecisionOption2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐOption(ctx context.Context, sel ast.SelectionSet, v *domain.Option) graphql.Marshaler {
 	if v == nil {
 		graphql.AddInvalidNullError(ctx, "DecisionOption!")
 		return graphql.Null
@@ -33137,13 +33139,13 @@ func (ec *executionContext) unmarshalNDecisionResolveInput2githubᚗcomᚋseed�
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) unmarshalNDecisionStatus2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐDecisionStatus(ctx context.Context, v any) (domain.DecisionStatus, error) {
+func (ec *executionContext) unmarshalNDecisionStatus2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐDecisionStatus(ctx context.Context, v any) (domain.DecisionStatus, error) {
 	tmp, err := graphql.UnmarshalString(v)
 	res := domain.DecisionStatus(tmp)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) marshalNDecisionStatus2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐDecisionStatus(ctx context.Context, sel ast.SelectionSet, v domain.DecisionStatus) graphql.Marshaler {
+func (ec *executionContext) marshalNDecisionStatus2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐDecisionStatus(ctx context.Context, sel ast.SelectionSet, v domain.DecisionStatus) graphql.Marshaler {
 	_ = sel
 	res := graphql.MarshalString(string(v))
 	if res == graphql.Null {
@@ -33152,13 +33154,13 @@ func (ec *executionContext) marshalNDecisionStatus2githubᚗcomᚋseedᚑ2a761dc
 	return res
 }
 
-func (ec *executionContext) unmarshalNDecisionTrigger2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐTrigger(ctx context.Context, v any) (domain.Trigger, error) {
+func (ec *executionContext) unmarshalNDecisionTrigger2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐTrigger(ctx context.Context, v any) (domain.Trigger, error) {
 	tmp, err := graphql.UnmarshalString(v)
 	res := domain.Trigger(tmp)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) marshalNDecisionTrigger2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐTrigger(ctx context.Context, sel ast.SelectionSet, v domain.Trigger) graphql.Marshaler {
+func (ec *executionContext) marshalNDecisionTrigger2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐTrigger(ctx context.Context, sel ast.SelectionSet, v domain.Trigger) graphql.Marshaler {
 	_ = sel
 	res := graphql.MarshalString(string(v))
 	if res == graphql.Null {
@@ -33167,15 +33169,15 @@ func (ec *executionContext) marshalNDecisionTrigger2githubᚗcomᚋseedᚑ2a761d
 	return res
 }
 
-func (ec *executionContext) marshalNDefinitionChange2githubᚗcomᚋandonᚋandonᚋinternalᚋdefinitionᚐChange(ctx context.Context, sel ast.SelectionSet, v definition.Change) graphql.Marshaler {
+func (ec *executionContext) marshalNDefinitionChange2githubᚗcomᚋandonᚋandonᚋinternalᚋspecᚋdefinitionᚐChange(ctx context.Context, sel ast.SelectionSet, v definition.Change) graphql.Marshaler {
 	return ec._DefinitionChange(ctx, sel, &v)
 }
 
-func (ec *executionContext) marshalNDefinitionChange2ᚕgithubᚗcomᚋandonᚋandonᚋinternalᚋdefinitionᚐChangeᚄ(ctx context.Context, sel ast.SelectionSet, v []definition.Change) graphql.Marshaler {
+func (ec *executionContext) marshalNDefinitionChange2ᚕgithubᚗcomᚋandonᚋandonᚋinternalᚋspecᚋdefinitionᚐChangeᚄ(ctx context.Context, sel ast.SelectionSet, v []definition.Change) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNDefinitionChange2githubᚗcomᚋandonᚋandonᚋinternalᚋdefinitionᚐChange(ctx, sel, v[i])
+		return ec.marshalNDefinitionChange2githubᚗcomᚋandonᚋandonᚋinternalᚋspecᚋdefinitionᚐChange(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -33187,11 +33189,11 @@ func (ec *executionContext) marshalNDefinitionChange2ᚕgithubᚗcomᚋseedᚑ2a
 	return ret
 }
 
-func (ec *executionContext) marshalNDefinitionChange2ᚕᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋdefinitionᚐChangeᚄ(ctx context.Context, sel ast.SelectionSet, v []*definition.Change) graphql.Marshaler {
+func (ec *executionContext) marshalNDefinitionChange2ᚕᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋspecᚋdefinitionᚐChangeᚄ(ctx context.Context, sel ast.SelectionSet, v []*definition.Change) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNDefinitionChange2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋdefinitionᚐChange(ctx, sel, v[i])
+		return ec.marshalNDefinitionChange2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋspecᚋdefinitionᚐChange(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -33203,7 +33205,7 @@ func (ec *executionContext) marshalNDefinitionChange2ᚕᚖgithubᚗcomᚋseed�
 	return ret
 }
 
-func (ec *executionContext) marshalNDefinitionChange2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋdefinitionᚐChange(ctx context.Context, sel ast.SelectionSet, v *definition.Change) graphql.Marshaler {
+func (ec *executionContext) marshalNDefinitionChange2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋspecᚋdefinitionᚐChange(ctx context.Context, sel ast.SelectionSet, v *definition.Change) graphql.Marshaler {
 	if v == nil {
 		graphql.AddInvalidNullError(ctx, "DefinitionChange!")
 		return graphql.Null
@@ -33211,13 +33213,13 @@ func (ec *executionContext) marshalNDefinitionChange2ᚖgithubᚗcomᚋseedᚑ2a
 	return ec._DefinitionChange(ctx, sel, v)
 }
 
-func (ec *executionContext) unmarshalNDefinitionChangeKind2githubᚗcomᚋandonᚋandonᚋinternalᚋdefinitionᚐChangeKind(ctx context.Context, v any) (definition.ChangeKind, error) {
+func (ec *executionContext) unmarshalNDefinitionChangeKind2githubᚗcomᚋandonᚋandonᚋinternalᚋspecᚋdefinitionᚐChangeKind(ctx context.Context, v any) (definition.ChangeKind, error) {
 	tmp, err := graphql.UnmarshalString(v)
 	res := definition.ChangeKind(tmp)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) marshalNDefinitionChangeKind2githubᚗcomᚋandonᚋandonᚋinternalᚋdefinitionᚐChangeKind(ctx context.Context, sel ast.SelectionSet, v definition.ChangeKind) graphql.Marshaler {
+func (ec *executionContext) marshalNDefinitionChangeKind2githubᚗcomᚋandonᚋandonᚋinternalᚋspecᚋdefinitionᚐChangeKind(ctx context.Context, sel ast.SelectionSet, v definition.ChangeKind) graphql.Marshaler {
 	_ = sel
 	res := graphql.MarshalString(string(v))
 	if res == graphql.Null {
@@ -33226,13 +33228,13 @@ func (ec *executionContext) marshalNDefinitionChangeKind2githubᚗcomᚋseedᚑ2
 	return res
 }
 
-func (ec *executionContext) unmarshalNDispatchCertainty2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐCertainty(ctx context.Context, v any) (domain.Certainty, error) {
+func (ec *executionContext) unmarshalNDispatchCertainty2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐCertainty(ctx context.Context, v any) (domain.Certainty, error) {
 	tmp, err := graphql.UnmarshalString(v)
 	res := domain.Certainty(tmp)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) marshalNDispatchCertainty2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐCertainty(ctx context.Context, sel ast.SelectionSet, v domain.Certainty) graphql.Marshaler {
+func (ec *executionContext) marshalNDispatchCertainty2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐCertainty(ctx context.Context, sel ast.SelectionSet, v domain.Certainty) graphql.Marshaler {
 	_ = sel
 	res := graphql.MarshalString(string(v))
 	if res == graphql.Null {
@@ -33241,13 +33243,13 @@ func (ec *executionContext) marshalNDispatchCertainty2githubᚗcomᚋseedᚑ2a76
 	return res
 }
 
-func (ec *executionContext) unmarshalNEffect2githubᚗcomᚋandonᚋandonᚋinternalᚋpolicyᚐEffect(ctx context.Context, v any) (policy.Effect, error) {
+func (ec *executionContext) unmarshalNEffect2githubᚗcomᚋandonᚋandonᚋinternalᚋspecᚋpolicyᚐEffect(ctx context.Context, v any) (policy.Effect, error) {
 	tmp, err := graphql.UnmarshalString(v)
 	res := policy.Effect(tmp)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) marshalNEffect2githubᚗcomᚋandonᚋandonᚋinternalᚋpolicyᚐEffect(ctx context.Context, sel ast.SelectionSet, v policy.Effect) graphql.Marshaler {
+func (ec *executionContext) marshalNEffect2githubᚗcomᚋandonᚋandonᚋinternalᚋspecᚋpolicyᚐEffect(ctx context.Context, sel ast.SelectionSet, v policy.Effect) graphql.Marshaler {
 	_ = sel
 	res := graphql.MarshalString(string(v))
 	if res == graphql.Null {
@@ -33256,11 +33258,11 @@ func (ec *executionContext) marshalNEffect2githubᚗcomᚋandonᚋando
 	return res
 }
 
-func (ec *executionContext) marshalNFactory2ᚕᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋfactoryᚐCurrentᚄ(ctx context.Context, sel ast.SelectionSet, v []*factory.Current) graphql.Marshaler {
+func (ec *executionContext) marshalNFactory2ᚕᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋfactoryᚐCurrentᚄ(ctx context.Context, sel ast.SelectionSet, v []*factory.Current) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNFactory2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋfactoryᚐCurrent(ctx, sel, v[i])
+		return ec.marshalNFactory2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋfactoryᚐCurrent(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -33272,7 +33274,7 @@ func (ec *executionContext) marshalNFactory2ᚕᚖgithubᚗcomᚋandon
 	return ret
 }
 
-func (ec *executionContext) marshalNFactory2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋfactoryᚐCurrent(ctx context.Context, sel ast.SelectionSet, v *factory.Current) graphql.Marshaler {
+func (ec *executionContext) marshalNFactory2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋfactoryᚐCurrent(ctx context.Context, sel ast.SelectionSet, v *factory.Current) graphql.Marshaler {
 	if v == nil {
 		graphql.AddInvalidNullError(ctx, "Factory!")
 		return graphql.Null
@@ -33293,7 +33295,7 @@ func (ec *executionContext) marshalNFactoryConnection2ᚖgithubᚗcomᚋseedᚑ2
 	return ec._FactoryConnection(ctx, sel, v)
 }
 
-func (ec *executionContext) marshalNFactoryDiff2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋfactoryᚐDifference(ctx context.Context, sel ast.SelectionSet, v *factory.Difference) graphql.Marshaler {
+func (ec *executionContext) marshalNFactoryDiff2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋconfigureᚐDifference(ctx context.Context, sel ast.SelectionSet, v *configure.Difference) graphql.Marshaler {
 	if v == nil {
 		graphql.AddInvalidNullError(ctx, "FactoryDiff!")
 		return graphql.Null
@@ -33401,13 +33403,13 @@ func (ec *executionContext) marshalNFactoryVersionEdge2ᚕgithubᚗcomᚋseedᚑ
 	return ret
 }
 
-func (ec *executionContext) unmarshalNFailureClass2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐFailureClass(ctx context.Context, v any) (domain.FailureClass, error) {
+func (ec *executionContext) unmarshalNFailureClass2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐFailureClass(ctx context.Context, v any) (domain.FailureClass, error) {
 	tmp, err := graphql.UnmarshalString(v)
 	res := domain.FailureClass(tmp)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) marshalNFailureClass2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐFailureClass(ctx context.Context, sel ast.SelectionSet, v domain.FailureClass) graphql.Marshaler {
+func (ec *executionContext) marshalNFailureClass2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐFailureClass(ctx context.Context, sel ast.SelectionSet, v domain.FailureClass) graphql.Marshaler {
 	_ = sel
 	res := graphql.MarshalString(string(v))
 	if res == graphql.Null {
@@ -33416,13 +33418,13 @@ func (ec *executionContext) marshalNFailureClass2githubᚗcomᚋandon�
 	return res
 }
 
-func (ec *executionContext) unmarshalNFeedChange2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐChange(ctx context.Context, v any) (domain.Change, error) {
+func (ec *executionContext) unmarshalNFeedChange2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐChange(ctx context.Context, v any) (domain.Change, error) {
 	tmp, err := graphql.UnmarshalString(v)
 	res := domain.Change(tmp)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) marshalNFeedChange2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐChange(ctx context.Context, sel ast.SelectionSet, v domain.Change) graphql.Marshaler {
+func (ec *executionContext) marshalNFeedChange2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐChange(ctx context.Context, sel ast.SelectionSet, v domain.Change) graphql.Marshaler {
 	_ = sel
 	res := graphql.MarshalString(string(v))
 	if res == graphql.Null {
@@ -33431,12 +33433,12 @@ func (ec *executionContext) marshalNFeedChange2githubᚗcomᚋandonᚋ
 	return res
 }
 
-func (ec *executionContext) unmarshalNFeedCursor2githubᚗcomᚋandonᚋandonᚋinternalᚋfeedᚐCursor(ctx context.Context, v any) (feed.Cursor, error) {
+func (ec *executionContext) unmarshalNFeedCursor2githubᚗcomᚋandonᚋandonᚋinternalᚋstorageᚋfeedᚐCursor(ctx context.Context, v any) (feed.Cursor, error) {
 	res, err := model.UnmarshalFeedCursor(v)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) marshalNFeedCursor2githubᚗcomᚋandonᚋandonᚋinternalᚋfeedᚐCursor(ctx context.Context, sel ast.SelectionSet, v feed.Cursor) graphql.Marshaler {
+func (ec *executionContext) marshalNFeedCursor2githubᚗcomᚋandonᚋandonᚋinternalᚋstorageᚋfeedᚐCursor(ctx context.Context, sel ast.SelectionSet, v feed.Cursor) graphql.Marshaler {
 	_ = sel
 	res := model.MarshalFeedCursor(v)
 	if res == graphql.Null {
@@ -33459,15 +33461,15 @@ func (ec *executionContext) marshalNFloat2float64(ctx context.Context, sel ast.S
 	return graphql.WrapContextMarshaler(ctx, res)
 }
 
-func (ec *executionContext) marshalNHandoffRefusal2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐHandoffRefusal(ctx context.Context, sel ast.SelectionSet, v domain.HandoffRefusal) graphql.Marshaler {
+func (ec *executionContext) marshalNHandoffRefusal2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐHandoffRefusal(ctx context.Context, sel ast.SelectionSet, v domain.HandoffRefusal) graphql.Marshaler {
 	return ec._HandoffRefusal(ctx, sel, &v)
 }
 
-func (ec *executionContext) marshalNHandoffRefusal2ᚕgithubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐHandoffRefusalᚄ(ctx context.Context, sel ast.SelectionSet, v []domain.HandoffRefusal) graphql.Marshaler {
+func (ec *executionContext) marshalNHandoffRefusal2ᚕgithubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐHandoffRefusalᚄ(ctx context.Context, sel ast.SelectionSet, v []domain.HandoffRefusal) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNHandoffRefusal2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐHandoffRefusal(ctx, sel, v[i])
+		return ec.marshalNHandoffRefusal2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐHandoffRefusal(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -33582,13 +33584,13 @@ func (ec *executionContext) marshalNInboxEvent2ᚖgithubᚗcomᚋandon
 	return ec._InboxEvent(ctx, sel, v)
 }
 
-func (ec *executionContext) unmarshalNInboxKind2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐInboxKind(ctx context.Context, v any) (domain.InboxKind, error) {
+func (ec *executionContext) unmarshalNInboxKind2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐInboxKind(ctx context.Context, v any) (domain.InboxKind, error) {
 	tmp, err := graphql.UnmarshalString(v)
 	res := domain.InboxKind(tmp)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) marshalNInboxKind2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐInboxKind(ctx context.Context, sel ast.SelectionSet, v domain.InboxKind) graphql.Marshaler {
+func (ec *executionContext) marshalNInboxKind2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐInboxKind(ctx context.Context, sel ast.SelectionSet, v domain.InboxKind) graphql.Marshaler {
 	_ = sel
 	res := graphql.MarshalString(string(v))
 	if res == graphql.Null {
@@ -33681,11 +33683,11 @@ func (ec *executionContext) marshalNModelSource2githubᚗcomᚋandon�
 	return v
 }
 
-func (ec *executionContext) marshalNOccupancy2ᚕᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋworkᚐOccupancyᚄ(ctx context.Context, sel ast.SelectionSet, v []*work.Occupancy) graphql.Marshaler {
+func (ec *executionContext) marshalNOccupancy2ᚕᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋworkᚐOccupancyᚄ(ctx context.Context, sel ast.SelectionSet, v []*work.Occupancy) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNOccupancy2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋworkᚐOccupancy(ctx, sel, v[i])
+		return ec.marshalNOccupancy2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋworkᚐOccupancy(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -33697,7 +33699,7 @@ func (ec *executionContext) marshalNOccupancy2ᚕᚖgithubᚗcomᚋseedᚑ2a761d
 	return ret
 }
 
-func (ec *executionContext) marshalNOccupancy2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋworkᚐOccupancy(ctx context.Context, sel ast.SelectionSet, v *work.Occupancy) graphql.Marshaler {
+func (ec *executionContext) marshalNOccupancy2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋworkᚐOccupancy(ctx context.Context, sel ast.SelectionSet, v *work.Occupancy) graphql.Marshaler {
 	if v == nil {
 		graphql.AddInvalidNullError(ctx, "Occupancy!")
 		return graphql.Null
@@ -33757,7 +33759,7 @@ func (ec *executionContext) marshalNPermit2ᚖgithubᚗcomᚋandonᚋa
 	return ec._Permit(ctx, sel, v)
 }
 
-func (ec *executionContext) marshalNPlanner2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋdefinitionᚐPlanner(ctx context.Context, sel ast.SelectionSet, v *definition.Planner) graphql.Marshaler {
+func (ec *executionContext) marshalNPlanner2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋspecᚋdefinitionᚐPlanner(ctx context.Context, sel ast.SelectionSet, v *definition.Planner) graphql.Marshaler {
 	if v == nil {
 		graphql.AddInvalidNullError(ctx, "Planner!")
 		return graphql.Null
@@ -33770,7 +33772,7 @@ func (ec *executionContext) unmarshalNPlannerSetInput2githubᚗcomᚋseedᚑ2a76
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) marshalNPolicyReplay2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋgateᚐReplay(ctx context.Context, sel ast.SelectionSet, v *gate.Replay) graphql.Marshaler {
+func (ec *executionContext) marshalNPolicyReplay2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋgateᚐReplay(ctx context.Context, sel ast.SelectionSet, v *gate.Replay) graphql.Marshaler {
 	if v == nil {
 		graphql.AddInvalidNullError(ctx, "PolicyReplay!")
 		return graphql.Null
@@ -33778,7 +33780,7 @@ func (ec *executionContext) marshalNPolicyReplay2ᚖgithubᚗcomᚋseedᚑ2a761d
 	return ec._PolicyReplay(ctx, sel, v)
 }
 
-func (ec *executionContext) unmarshalNPolicyReplayInput2githubᚗcomᚋandonᚋandonᚋinternalᚋgateᚐReplayRequest(ctx context.Context, v any) (gate.ReplayRequest, error) {
+func (ec *executionContext) unmarshalNPolicyReplayInput2githubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋgateᚐReplayRequest(ctx context.Context, v any) (gate.ReplayRequest, error) {
 	res, err := ec.unmarshalInputPolicyReplayInput(ctx, v)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
@@ -33807,7 +33809,7 @@ func (ec *executionContext) marshalNPreparedInput2ᚖgithubᚗcomᚋseedᚑ2a761
 	return ec._PreparedInput(ctx, sel, v)
 }
 
-func (ec *executionContext) marshalNProposal2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐProposal(ctx context.Context, sel ast.SelectionSet, v *domain.Proposal) graphql.Marshaler {
+func (ec *executionContext) marshalNProposal2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐProposal(ctx context.Context, sel ast.SelectionSet, v *domain.Proposal) graphql.Marshaler {
 	if v == nil {
 		graphql.AddInvalidNullError(ctx, "Proposal!")
 		return graphql.Null
@@ -33839,13 +33841,13 @@ func (ec *executionContext) marshalNReceipt2ᚖgithubᚗcomᚋandonᚋ
 	return ec._Receipt(ctx, sel, v)
 }
 
-func (ec *executionContext) unmarshalNReceiptSource2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐReceiptSource(ctx context.Context, v any) (domain.ReceiptSource, error) {
+func (ec *executionContext) unmarshalNReceiptSource2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐReceiptSource(ctx context.Context, v any) (domain.ReceiptSource, error) {
 	tmp, err := graphql.UnmarshalString(v)
 	res := domain.ReceiptSource(tmp)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) marshalNReceiptSource2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐReceiptSource(ctx context.Context, sel ast.SelectionSet, v domain.ReceiptSource) graphql.Marshaler {
+func (ec *executionContext) marshalNReceiptSource2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐReceiptSource(ctx context.Context, sel ast.SelectionSet, v domain.ReceiptSource) graphql.Marshaler {
 	_ = sel
 	res := graphql.MarshalString(string(v))
 	if res == graphql.Null {
@@ -33854,13 +33856,13 @@ func (ec *executionContext) marshalNReceiptSource2githubᚗcomᚋandon
 	return res
 }
 
-func (ec *executionContext) unmarshalNReceiptStatus2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐReceiptStatus(ctx context.Context, v any) (domain.ReceiptStatus, error) {
+func (ec *executionContext) unmarshalNReceiptStatus2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐReceiptStatus(ctx context.Context, v any) (domain.ReceiptStatus, error) {
 	tmp, err := graphql.UnmarshalString(v)
 	res := domain.ReceiptStatus(tmp)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) marshalNReceiptStatus2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐReceiptStatus(ctx context.Context, sel ast.SelectionSet, v domain.ReceiptStatus) graphql.Marshaler {
+func (ec *executionContext) marshalNReceiptStatus2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐReceiptStatus(ctx context.Context, sel ast.SelectionSet, v domain.ReceiptStatus) graphql.Marshaler {
 	_ = sel
 	res := graphql.MarshalString(string(v))
 	if res == graphql.Null {
@@ -33869,13 +33871,13 @@ func (ec *executionContext) marshalNReceiptStatus2githubᚗcomᚋandon
 	return res
 }
 
-func (ec *executionContext) unmarshalNRecovery2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐRecovery(ctx context.Context, v any) (domain.Recovery, error) {
+func (ec *executionContext) unmarshalNRecovery2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐRecovery(ctx context.Context, v any) (domain.Recovery, error) {
 	tmp, err := graphql.UnmarshalString(v)
 	res := domain.Recovery(tmp)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) marshalNRecovery2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐRecovery(ctx context.Context, sel ast.SelectionSet, v domain.Recovery) graphql.Marshaler {
+func (ec *executionContext) marshalNRecovery2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐRecovery(ctx context.Context, sel ast.SelectionSet, v domain.Recovery) graphql.Marshaler {
 	_ = sel
 	res := graphql.MarshalString(string(v))
 	if res == graphql.Null {
@@ -33884,13 +33886,13 @@ func (ec *executionContext) marshalNRecovery2githubᚗcomᚋandonᚋan
 	return res
 }
 
-func (ec *executionContext) unmarshalNRecovery2ᚕgithubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐRecoveryᚄ(ctx context.Context, v any) ([]domain.Recovery, error) {
+func (ec *executionContext) unmarshalNRecovery2ᚕgithubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐRecoveryᚄ(ctx context.Context, v any) ([]domain.Recovery, error) {
 	vSlice := graphql.CoerceList(v)
 	var err error
 	res := make([]domain.Recovery, len(vSlice))
 	for i := range vSlice {
 		ctx := graphql.WithPathContext(ctx, graphql.NewPathWithIndex(i))
-		res[i], err = ec.unmarshalNRecovery2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐRecovery(ctx, vSlice[i])
+		res[i], err = ec.unmarshalNRecovery2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐRecovery(ctx, vSlice[i])
 		if err != nil {
 			return nil, err
 		}
@@ -33898,11 +33900,11 @@ func (ec *executionContext) unmarshalNRecovery2ᚕgithubᚗcomᚋandon
 	return res, nil
 }
 
-func (ec *executionContext) marshalNRecovery2ᚕgithubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐRecoveryᚄ(ctx context.Context, sel ast.SelectionSet, v []domain.Recovery) graphql.Marshaler {
+func (ec *executionContext) marshalNRecovery2ᚕgithubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐRecoveryᚄ(ctx context.Context, sel ast.SelectionSet, v []domain.Recovery) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNRecovery2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐRecovery(ctx, sel, v[i])
+		return ec.marshalNRecovery2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐRecovery(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -33953,13 +33955,13 @@ func (ec *executionContext) marshalNReplan2ᚖgithubᚗcomᚋandonᚋa
 	return ec._Replan(ctx, sel, v)
 }
 
-func (ec *executionContext) unmarshalNReplanStatus2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐReplanStatus(ctx context.Context, v any) (domain.ReplanStatus, error) {
+func (ec *executionContext) unmarshalNReplanStatus2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐReplanStatus(ctx context.Context, v any) (domain.ReplanStatus, error) {
 	tmp, err := graphql.UnmarshalString(v)
 	res := domain.ReplanStatus(tmp)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) marshalNReplanStatus2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐReplanStatus(ctx context.Context, sel ast.SelectionSet, v domain.ReplanStatus) graphql.Marshaler {
+func (ec *executionContext) marshalNReplanStatus2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐReplanStatus(ctx context.Context, sel ast.SelectionSet, v domain.ReplanStatus) graphql.Marshaler {
 	_ = sel
 	res := graphql.MarshalString(string(v))
 	if res == graphql.Null {
@@ -33968,13 +33970,13 @@ func (ec *executionContext) marshalNReplanStatus2githubᚗcomᚋandon�
 	return res
 }
 
-func (ec *executionContext) unmarshalNRuling2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐRuling(ctx context.Context, v any) (domain.Ruling, error) {
+func (ec *executionContext) unmarshalNRuling2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐRuling(ctx context.Context, v any) (domain.Ruling, error) {
 	tmp, err := graphql.UnmarshalString(v)
 	res := domain.Ruling(tmp)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) marshalNRuling2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐRuling(ctx context.Context, sel ast.SelectionSet, v domain.Ruling) graphql.Marshaler {
+func (ec *executionContext) marshalNRuling2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐRuling(ctx context.Context, sel ast.SelectionSet, v domain.Ruling) graphql.Marshaler {
 	_ = sel
 	res := graphql.MarshalString(string(v))
 	if res == graphql.Null {
@@ -33983,11 +33985,11 @@ func (ec *executionContext) marshalNRuling2githubᚗcomᚋandonᚋando
 	return res
 }
 
-func (ec *executionContext) marshalNRulingChange2ᚕᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋgateᚐRulingChangeᚄ(ctx context.Context, sel ast.SelectionSet, v []*gate.RulingChange) graphql.Marshaler {
+func (ec *executionContext) marshalNRulingChange2ᚕᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋgateᚐRulingChangeᚄ(ctx context.Context, sel ast.SelectionSet, v []*gate.RulingChange) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNRulingChange2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋgateᚐRulingChange(ctx, sel, v[i])
+		return ec.marshalNRulingChange2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋgateᚐRulingChange(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -33999,7 +34001,7 @@ func (ec *executionContext) marshalNRulingChange2ᚕᚖgithubᚗcomᚋseedᚑ2a7
 	return ret
 }
 
-func (ec *executionContext) marshalNRulingChange2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋgateᚐRulingChange(ctx context.Context, sel ast.SelectionSet, v *gate.RulingChange) graphql.Marshaler {
+func (ec *executionContext) marshalNRulingChange2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋgateᚐRulingChange(ctx context.Context, sel ast.SelectionSet, v *gate.RulingChange) graphql.Marshaler {
 	if v == nil {
 		graphql.AddInvalidNullError(ctx, "RulingChange!")
 		return graphql.Null
@@ -34036,17 +34038,17 @@ func (ec *executionContext) unmarshalNRunApproveInput2githubᚗcomᚋseedᚑ2a76
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) unmarshalNRunAttachInput2githubᚗcomᚋandonᚋandonᚋrecoveryᚐAttachRequest(ctx context.Context, v any) (recovery.AttachRequest, error) {
+func (ec *executionContext) unmarshalNRunAttachInput2githubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋrunsᚐAttachRequest(ctx context.Context, v any) (runs.AttachRequest, error) {
 	res, err := ec.unmarshalInputRunAttachInput(ctx, v)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) unmarshalNRunClaimInput2githubᚗcomᚋandonᚋandonᚋinternalᚋworkᚐClaimRequest(ctx context.Context, v any) (work.ClaimRequest, error) {
+func (ec *executionContext) unmarshalNRunClaimInput2githubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋworkᚐClaimRequest(ctx context.Context, v any) (work.ClaimRequest, error) {
 	res, err := ec.unmarshalInputRunClaimInput(ctx, v)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) unmarshalNRunCompleteInput2githubᚗcomᚋandonᚋandonᚋinternalᚋworkᚐResult(ctx context.Context, v any) (work.Result, error) {
+func (ec *executionContext) unmarshalNRunCompleteInput2githubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋworkᚐResult(ctx context.Context, v any) (work.Result, error) {
 	res, err := ec.unmarshalInputRunCompleteInput(ctx, v)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
@@ -34079,12 +34081,12 @@ func (ec *executionContext) marshalNRunEdge2ᚕgithubᚗcomᚋandonᚋ
 	return ret
 }
 
-func (ec *executionContext) unmarshalNRunFailInput2githubᚗcomᚋandonᚋandonᚋinternalᚋworkᚐFailureReport(ctx context.Context, v any) (work.FailureReport, error) {
+func (ec *executionContext) unmarshalNRunFailInput2githubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋworkᚐFailureReport(ctx context.Context, v any) (work.FailureReport, error) {
 	res, err := ec.unmarshalInputRunFailInput(ctx, v)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) unmarshalNRunHeartbeatInput2githubᚗcomᚋandonᚋandonᚋinternalᚋworkᚐHeartbeat(ctx context.Context, v any) (work.Heartbeat, error) {
+func (ec *executionContext) unmarshalNRunHeartbeatInput2githubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋworkᚐHeartbeat(ctx context.Context, v any) (work.Heartbeat, error) {
 	res, err := ec.unmarshalInputRunHeartbeatInput(ctx, v)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
@@ -34094,13 +34096,13 @@ func (ec *executionContext) unmarshalNRunInput2githubᚗcomᚋandonᚋ
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) unmarshalNRunKind2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐRunKind(ctx context.Context, v any) (domain.RunKind, error) {
+func (ec *executionContext) unmarshalNRunKind2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐRunKind(ctx context.Context, v any) (domain.RunKind, error) {
 	tmp, err := graphql.UnmarshalString(v)
 	res := domain.RunKind(tmp)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) marshalNRunKind2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐRunKind(ctx context.Context, sel ast.SelectionSet, v domain.RunKind) graphql.Marshaler {
+func (ec *executionContext) marshalNRunKind2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐRunKind(ctx context.Context, sel ast.SelectionSet, v domain.RunKind) graphql.Marshaler {
 	_ = sel
 	res := graphql.MarshalString(string(v))
 	if res == graphql.Null {
@@ -34109,7 +34111,7 @@ func (ec *executionContext) marshalNRunKind2githubᚗcomᚋandonᚋand
 	return res
 }
 
-func (ec *executionContext) marshalNRunLeasePayload2ᚖgithubᚗcomᚋandonᚋandonᚋrecoveryᚐLease(ctx context.Context, sel ast.SelectionSet, v *recovery.Lease) graphql.Marshaler {
+func (ec *executionContext) marshalNRunLeasePayload2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋrunsᚐLease(ctx context.Context, sel ast.SelectionSet, v *runs.Lease) graphql.Marshaler {
 	if v == nil {
 		graphql.AddInvalidNullError(ctx, "RunLeasePayload!")
 		return graphql.Null
@@ -34117,15 +34119,15 @@ func (ec *executionContext) marshalNRunLeasePayload2ᚖgithubᚗcomᚋseedᚑ2a7
 	return ec._RunLeasePayload(ctx, sel, v)
 }
 
-func (ec *executionContext) marshalNRunMessage2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐRunMessage(ctx context.Context, sel ast.SelectionSet, v domain.RunMessage) graphql.Marshaler {
+func (ec *executionContext) marshalNRunMessage2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐRunMessage(ctx context.Context, sel ast.SelectionSet, v domain.RunMessage) graphql.Marshaler {
 	return ec._RunMessage(ctx, sel, &v)
 }
 
-func (ec *executionContext) marshalNRunMessage2ᚕgithubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐRunMessageᚄ(ctx context.Context, sel ast.SelectionSet, v []domain.RunMessage) graphql.Marshaler {
+func (ec *executionContext) marshalNRunMessage2ᚕgithubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐRunMessageᚄ(ctx context.Context, sel ast.SelectionSet, v []domain.RunMessage) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNRunMessage2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐRunMessage(ctx, sel, v[i])
+		return ec.marshalNRunMessage2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐRunMessage(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -34160,13 +34162,13 @@ func (ec *executionContext) unmarshalNRunRetryInput2githubᚗcomᚋseedᚑ2a761d
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) unmarshalNRunStatus2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐRunStatus(ctx context.Context, v any) (domain.RunStatus, error) {
+func (ec *executionContext) unmarshalNRunStatus2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐRunStatus(ctx context.Context, v any) (domain.RunStatus, error) {
 	tmp, err := graphql.UnmarshalString(v)
 	res := domain.RunStatus(tmp)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) marshalNRunStatus2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐRunStatus(ctx context.Context, sel ast.SelectionSet, v domain.RunStatus) graphql.Marshaler {
+func (ec *executionContext) marshalNRunStatus2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐRunStatus(ctx context.Context, sel ast.SelectionSet, v domain.RunStatus) graphql.Marshaler {
 	_ = sel
 	res := graphql.MarshalString(string(v))
 	if res == graphql.Null {
@@ -34235,13 +34237,13 @@ func (ec *executionContext) marshalNScanAlertEvent2ᚖgithubᚗcomᚋseedᚑ2a76
 	return ec._ScanAlertEvent(ctx, sel, v)
 }
 
-func (ec *executionContext) unmarshalNScanAlertKind2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐAlertKind(ctx context.Context, v any) (domain.AlertKind, error) {
+func (ec *executionContext) unmarshalNScanAlertKind2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐAlertKind(ctx context.Context, v any) (domain.AlertKind, error) {
 	tmp, err := graphql.UnmarshalString(v)
 	res := domain.AlertKind(tmp)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) marshalNScanAlertKind2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐAlertKind(ctx context.Context, sel ast.SelectionSet, v domain.AlertKind) graphql.Marshaler {
+func (ec *executionContext) marshalNScanAlertKind2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐAlertKind(ctx context.Context, sel ast.SelectionSet, v domain.AlertKind) graphql.Marshaler {
 	_ = sel
 	res := graphql.MarshalString(string(v))
 	if res == graphql.Null {
@@ -34493,11 +34495,11 @@ func (ec *executionContext) marshalNSpendSum2ᚖgithubᚗcomᚋandon�
 	return ec._SpendSum(ctx, sel, v)
 }
 
-func (ec *executionContext) marshalNStation2ᚕᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋdefinitionᚐStationᚄ(ctx context.Context, sel ast.SelectionSet, v []*definition.Station) graphql.Marshaler {
+func (ec *executionContext) marshalNStation2ᚕᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋspecᚋdefinitionᚐStationᚄ(ctx context.Context, sel ast.SelectionSet, v []*definition.Station) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNStation2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋdefinitionᚐStation(ctx, sel, v[i])
+		return ec.marshalNStation2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋspecᚋdefinitionᚐStation(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -34509,7 +34511,7 @@ func (ec *executionContext) marshalNStation2ᚕᚖgithubᚗcomᚋandon
 	return ret
 }
 
-func (ec *executionContext) marshalNStation2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋdefinitionᚐStation(ctx context.Context, sel ast.SelectionSet, v *definition.Station) graphql.Marshaler {
+func (ec *executionContext) marshalNStation2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋspecᚋdefinitionᚐStation(ctx context.Context, sel ast.SelectionSet, v *definition.Station) graphql.Marshaler {
 	if v == nil {
 		graphql.AddInvalidNullError(ctx, "Station!")
 		return graphql.Null
@@ -34558,13 +34560,13 @@ func (ec *executionContext) marshalNStopContextEvent2ᚖgithubᚗcomᚋseedᚑ2a
 	return ec._StopContextEvent(ctx, sel, v)
 }
 
-func (ec *executionContext) unmarshalNStopSource2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐStopSource(ctx context.Context, v any) (domain.StopSource, error) {
+func (ec *executionContext) unmarshalNStopSource2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐStopSource(ctx context.Context, v any) (domain.StopSource, error) {
 	tmp, err := graphql.UnmarshalString(v)
 	res := domain.StopSource(tmp)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) marshalNStopSource2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐStopSource(ctx context.Context, sel ast.SelectionSet, v domain.StopSource) graphql.Marshaler {
+func (ec *executionContext) marshalNStopSource2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐStopSource(ctx context.Context, sel ast.SelectionSet, v domain.StopSource) graphql.Marshaler {
 	_ = sel
 	res := graphql.MarshalString(string(v))
 	if res == graphql.Null {
@@ -34629,13 +34631,13 @@ func (ec *executionContext) unmarshalNSupervisorSetInput2githubᚗcomᚋseedᚑ2
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) unmarshalNTier2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐTier(ctx context.Context, v any) (domain.Tier, error) {
+func (ec *executionContext) unmarshalNTier2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐTier(ctx context.Context, v any) (domain.Tier, error) {
 	tmp, err := graphql.UnmarshalString(v)
 	res := domain.Tier(tmp)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) marshalNTier2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐTier(ctx context.Context, sel ast.SelectionSet, v domain.Tier) graphql.Marshaler {
+func (ec *executionContext) marshalNTier2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐTier(ctx context.Context, sel ast.SelectionSet, v domain.Tier) graphql.Marshaler {
 	_ = sel
 	res := graphql.MarshalString(string(v))
 	if res == graphql.Null {
@@ -34690,7 +34692,7 @@ func (ec *executionContext) marshalNTokenConnection2ᚖgithubᚗcomᚋseedᚑ2a7
 	return ec._TokenConnection(ctx, sel, v)
 }
 
-func (ec *executionContext) unmarshalNTokenCreateInput2githubᚗcomᚋandonᚋandonᚋinternalᚋaccessᚐGrant(ctx context.Context, v any) (access.Grant, error) {
+func (ec *executionContext) unmarshalNTokenCreateInput2githubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋaccessᚐGrant(ctx context.Context, v any) (access.Grant, error) {
 	res, err := ec.unmarshalInputTokenCreateInput(ctx, v)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
@@ -34736,13 +34738,13 @@ func (ec *executionContext) marshalNTokenPayload2ᚖgithubᚗcomᚋseedᚑ2a761d
 	return ec._TokenPayload(ctx, sel, v)
 }
 
-func (ec *executionContext) unmarshalNTokenRole2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐRole(ctx context.Context, v any) (domain.Role, error) {
+func (ec *executionContext) unmarshalNTokenRole2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐRole(ctx context.Context, v any) (domain.Role, error) {
 	tmp, err := graphql.UnmarshalString(v)
 	res := domain.Role(tmp)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) marshalNTokenRole2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐRole(ctx context.Context, sel ast.SelectionSet, v domain.Role) graphql.Marshaler {
+func (ec *executionContext) marshalNTokenRole2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐRole(ctx context.Context, sel ast.SelectionSet, v domain.Role) graphql.Marshaler {
 	_ = sel
 	res := graphql.MarshalString(string(v))
 	if res == graphql.Null {
@@ -34751,11 +34753,11 @@ func (ec *executionContext) marshalNTokenRole2githubᚗcomᚋandonᚋa
 	return res
 }
 
-func (ec *executionContext) marshalNUsage2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐUsage(ctx context.Context, sel ast.SelectionSet, v domain.Usage) graphql.Marshaler {
+func (ec *executionContext) marshalNUsage2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐUsage(ctx context.Context, sel ast.SelectionSet, v domain.Usage) graphql.Marshaler {
 	return ec._Usage(ctx, sel, &v)
 }
 
-func (ec *executionContext) marshalNUsage2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐUsage(ctx context.Context, sel ast.SelectionSet, v *domain.Usage) graphql.Marshaler {
+func (ec *executionContext) marshalNUsage2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐUsage(ctx context.Context, sel ast.SelectionSet, v *domain.Usage) graphql.Marshaler {
 	if v == nil {
 		graphql.AddInvalidNullError(ctx, "Usage!")
 		return graphql.Null
@@ -34800,7 +34802,7 @@ func (ec *executionContext) marshalNWorkOrderConnection2ᚖgithubᚗcomᚋseed�
 	return ec._WorkOrderConnection(ctx, sel, v)
 }
 
-func (ec *executionContext) unmarshalNWorkOrderCreateInput2githubᚗcomᚋandonᚋandonᚋinternalᚋworkᚐOrderRequest(ctx context.Context, v any) (work.OrderRequest, error) {
+func (ec *executionContext) unmarshalNWorkOrderCreateInput2githubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋworkᚐOrderRequest(ctx context.Context, v any) (work.OrderRequest, error) {
 	res, err := ec.unmarshalInputWorkOrderCreateInput(ctx, v)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
@@ -34882,18 +34884,18 @@ func (ec *executionContext) marshalNWorkOrderItemEdge2ᚕgithubᚗcomᚋseedᚑ2
 	return ret
 }
 
-func (ec *executionContext) unmarshalNWorkOrderItemInput2githubᚗcomᚋandonᚋandonᚋinternalᚋworkᚐItemSpec(ctx context.Context, v any) (work.ItemSpec, error) {
+func (ec *executionContext) unmarshalNWorkOrderItemInput2githubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋworkᚐItemSpec(ctx context.Context, v any) (work.ItemSpec, error) {
 	res, err := ec.unmarshalInputWorkOrderItemInput(ctx, v)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) unmarshalNWorkOrderItemInput2ᚕgithubᚗcomᚋandonᚋandonᚋinternalᚋworkᚐItemSpecᚄ(ctx context.Context, v any) ([]work.ItemSpec, error) {
+func (ec *executionContext) unmarshalNWorkOrderItemInput2ᚕgithubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋworkᚐItemSpecᚄ(ctx context.Context, v any) ([]work.ItemSpec, error) {
 	vSlice := graphql.CoerceList(v)
 	var err error
 	res := make([]work.ItemSpec, len(vSlice))
 	for i := range vSlice {
 		ctx := graphql.WithPathContext(ctx, graphql.NewPathWithIndex(i))
-		res[i], err = ec.unmarshalNWorkOrderItemInput2githubᚗcomᚋandonᚋandonᚋinternalᚋworkᚐItemSpec(ctx, vSlice[i])
+		res[i], err = ec.unmarshalNWorkOrderItemInput2githubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋworkᚐItemSpec(ctx, vSlice[i])
 		if err != nil {
 			return nil, err
 		}
@@ -34901,13 +34903,13 @@ func (ec *executionContext) unmarshalNWorkOrderItemInput2ᚕgithubᚗcomᚋseed�
 	return res, nil
 }
 
-func (ec *executionContext) unmarshalNWorkOrderItemStatus2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐItemStatus(ctx context.Context, v any) (domain.ItemStatus, error) {
+func (ec *executionContext) unmarshalNWorkOrderItemStatus2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐItemStatus(ctx context.Context, v any) (domain.ItemStatus, error) {
 	tmp, err := graphql.UnmarshalString(v)
 	res := domain.ItemStatus(tmp)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) marshalNWorkOrderItemStatus2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐItemStatus(ctx context.Context, sel ast.SelectionSet, v domain.ItemStatus) graphql.Marshaler {
+func (ec *executionContext) marshalNWorkOrderItemStatus2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐItemStatus(ctx context.Context, sel ast.SelectionSet, v domain.ItemStatus) graphql.Marshaler {
 	_ = sel
 	res := graphql.MarshalString(string(v))
 	if res == graphql.Null {
@@ -34924,7 +34926,7 @@ func (ec *executionContext) marshalNWorkOrderPayload2ᚖgithubᚗcomᚋseedᚑ2a
 	return ec._WorkOrderPayload(ctx, sel, v)
 }
 
-func (ec *executionContext) marshalNWorkOrderProgress2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋworkᚐProgress(ctx context.Context, sel ast.SelectionSet, v *work.Progress) graphql.Marshaler {
+func (ec *executionContext) marshalNWorkOrderProgress2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋworkᚐProgress(ctx context.Context, sel ast.SelectionSet, v *work.Progress) graphql.Marshaler {
 	if v == nil {
 		graphql.AddInvalidNullError(ctx, "WorkOrderProgress!")
 		return graphql.Null
@@ -34932,13 +34934,13 @@ func (ec *executionContext) marshalNWorkOrderProgress2ᚖgithubᚗcomᚋseedᚑ2
 	return ec._WorkOrderProgress(ctx, sel, v)
 }
 
-func (ec *executionContext) unmarshalNWorkOrderStatus2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐOrderStatus(ctx context.Context, v any) (domain.OrderStatus, error) {
+func (ec *executionContext) unmarshalNWorkOrderStatus2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐOrderStatus(ctx context.Context, v any) (domain.OrderStatus, error) {
 	tmp, err := graphql.UnmarshalString(v)
 	res := domain.OrderStatus(tmp)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) marshalNWorkOrderStatus2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐOrderStatus(ctx context.Context, sel ast.SelectionSet, v domain.OrderStatus) graphql.Marshaler {
+func (ec *executionContext) marshalNWorkOrderStatus2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐOrderStatus(ctx context.Context, sel ast.SelectionSet, v domain.OrderStatus) graphql.Marshaler {
 	_ = sel
 	res := graphql.MarshalString(string(v))
 	if res == graphql.Null {
@@ -34947,11 +34949,11 @@ func (ec *executionContext) marshalNWorkOrderStatus2githubᚗcomᚋseedᚑ2a761d
 	return res
 }
 
-func (ec *executionContext) marshalNWorkflow2ᚕᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋdefinitionᚐWorkflowᚄ(ctx context.Context, sel ast.SelectionSet, v []*definition.Workflow) graphql.Marshaler {
+func (ec *executionContext) marshalNWorkflow2ᚕᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋspecᚋdefinitionᚐWorkflowᚄ(ctx context.Context, sel ast.SelectionSet, v []*definition.Workflow) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNWorkflow2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋdefinitionᚐWorkflow(ctx, sel, v[i])
+		return ec.marshalNWorkflow2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋspecᚋdefinitionᚐWorkflow(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -34963,7 +34965,7 @@ func (ec *executionContext) marshalNWorkflow2ᚕᚖgithubᚗcomᚋseedᚑ2a761dc
 	return ret
 }
 
-func (ec *executionContext) marshalNWorkflow2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋdefinitionᚐWorkflow(ctx context.Context, sel ast.SelectionSet, v *definition.Workflow) graphql.Marshaler {
+func (ec *executionContext) marshalNWorkflow2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋspecᚋdefinitionᚐWorkflow(ctx context.Context, sel ast.SelectionSet, v *definition.Workflow) graphql.Marshaler {
 	if v == nil {
 		graphql.AddInvalidNullError(ctx, "Workflow!")
 		return graphql.Null
@@ -35120,20 +35122,20 @@ func (ec *executionContext) marshalOAttempt2ᚖgithubᚗcomᚋandonᚋ
 	return ec._Attempt(ctx, sel, v)
 }
 
-func (ec *executionContext) unmarshalOAutonomy2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐAutonomy(ctx context.Context, v any) (domain.Autonomy, error) {
+func (ec *executionContext) unmarshalOAutonomy2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐAutonomy(ctx context.Context, v any) (domain.Autonomy, error) {
 	tmp, err := graphql.UnmarshalString(v)
 	res := domain.Autonomy(tmp)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) marshalOAutonomy2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐAutonomy(ctx context.Context, sel ast.SelectionSet, v domain.Autonomy) graphql.Marshaler {
+func (ec *executionContext) marshalOAutonomy2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐAutonomy(ctx context.Context, sel ast.SelectionSet, v domain.Autonomy) graphql.Marshaler {
 	_ = sel
 	_ = ctx
 	res := graphql.MarshalString(string(v))
 	return res
 }
 
-func (ec *executionContext) unmarshalOAutonomy2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐAutonomy(ctx context.Context, v any) (*domain.Autonomy, error) {
+func (ec *executionContext) unmarshalOAutonomy2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐAutonomy(ctx context.Context, v any) (*domain.Autonomy, error) {
 	if v == nil {
 		return nil, nil
 	}
@@ -35142,7 +35144,7 @@ func (ec *executionContext) unmarshalOAutonomy2ᚖgithubᚗcomᚋandon
 	return &res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) marshalOAutonomy2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐAutonomy(ctx context.Context, sel ast.SelectionSet, v *domain.Autonomy) graphql.Marshaler {
+func (ec *executionContext) marshalOAutonomy2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐAutonomy(ctx context.Context, sel ast.SelectionSet, v *domain.Autonomy) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
 	}
@@ -35182,14 +35184,14 @@ func (ec *executionContext) marshalOBoolean2ᚖbool(ctx context.Context, sel ast
 	return res
 }
 
-func (ec *executionContext) marshalOBudget2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐBudget(ctx context.Context, sel ast.SelectionSet, v *domain.Budget) graphql.Marshaler {
+func (ec *executionContext) marshalOBudget2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐBudget(ctx context.Context, sel ast.SelectionSet, v *domain.Budget) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
 	}
 	return ec._Budget(ctx, sel, v)
 }
 
-func (ec *executionContext) unmarshalOBudgetInput2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋbudgetᚐInput(ctx context.Context, v any) (*budget.Input, error) {
+func (ec *executionContext) unmarshalOBudgetInput2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋbudgetᚐInput(ctx context.Context, v any) (*budget.Input, error) {
 	if v == nil {
 		return nil, nil
 	}
@@ -35212,7 +35214,7 @@ func (ec *executionContext) unmarshalOCardFilter2ᚖgithubᚗcomᚋseedᚑ2a761d
 	return &res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) unmarshalOCardStatus2ᚕgithubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐCardStatusᚄ(ctx context.Context, v any) ([]domain.CardStatus, error) {
+func (ec *executionContext) unmarshalOCardStatus2ᚕgithubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐCardStatusᚄ(ctx context.Context, v any) ([]domain.CardStatus, error) {
 	if v == nil {
 		return nil, nil
 	}
@@ -35221,7 +35223,7 @@ func (ec *executionContext) unmarshalOCardStatus2ᚕgithubᚗcomᚋseedᚑ2a761d
 	res := make([]domain.CardStatus, len(vSlice))
 	for i := range vSlice {
 		ctx := graphql.WithPathContext(ctx, graphql.NewPathWithIndex(i))
-		res[i], err = ec.unmarshalNCardStatus2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐCardStatus(ctx, vSlice[i])
+		res[i], err = ec.unmarshalNCardStatus2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐCardStatus(ctx, vSlice[i])
 		if err != nil {
 			return nil, err
 		}
@@ -35229,14 +35231,14 @@ func (ec *executionContext) unmarshalOCardStatus2ᚕgithubᚗcomᚋseedᚑ2a761d
 	return res, nil
 }
 
-func (ec *executionContext) marshalOCardStatus2ᚕgithubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐCardStatusᚄ(ctx context.Context, sel ast.SelectionSet, v []domain.CardStatus) graphql.Marshaler {
+func (ec *executionContext) marshalOCardStatus2ᚕgithubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐCardStatusᚄ(ctx context.Context, sel ast.SelectionSet, v []domain.CardStatus) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
 	}
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNCardStatus2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐCardStatus(ctx, sel, v[i])
+		return ec.marshalNCardStatus2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐCardStatus(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -35278,13 +35280,13 @@ func (ec *executionContext) marshalOCursor2ᚖstring(ctx context.Context, sel as
 	return res
 }
 
-func (ec *executionContext) unmarshalODecider2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐDecider(ctx context.Context, v any) (domain.Decider, error) {
+func (ec *executionContext) unmarshalODecider2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐDecider(ctx context.Context, v any) (domain.Decider, error) {
 	tmp, err := graphql.UnmarshalString(v)
 	res := domain.Decider(tmp)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) marshalODecider2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐDecider(ctx context.Context, sel ast.SelectionSet, v domain.Decider) graphql.Marshaler {
+func (ec *executionContext) marshalODecider2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐDecider(ctx context.Context, sel ast.SelectionSet, v domain.Decider) graphql.Marshaler {
 	_ = sel
 	_ = ctx
 	res := graphql.MarshalString(string(v))
@@ -35298,20 +35300,20 @@ func (ec *executionContext) marshalODecision2ᚖgithubᚗcomᚋandon�
 	return ec._Decision(ctx, sel, v)
 }
 
-func (ec *executionContext) unmarshalODecisionAction2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐAction(ctx context.Context, v any) (domain.Action, error) {
+func (ec *executionContext) unmarshalODecisionAction2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐAction(ctx context.Context, v any) (domain.Action, error) {
 	tmp, err := graphql.UnmarshalString(v)
 	res := domain.Action(tmp)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) marshalODecisionAction2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐAction(ctx context.Context, sel ast.SelectionSet, v domain.Action) graphql.Marshaler {
+func (ec *executionContext) marshalODecisionAction2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐAction(ctx context.Context, sel ast.SelectionSet, v domain.Action) graphql.Marshaler {
 	_ = sel
 	_ = ctx
 	res := graphql.MarshalString(string(v))
 	return res
 }
 
-func (ec *executionContext) unmarshalODecisionAction2ᚕgithubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐActionᚄ(ctx context.Context, v any) ([]domain.Action, error) {
+func (ec *executionContext) unmarshalODecisionAction2ᚕgithubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐActionᚄ(ctx context.Context, v any) ([]domain.Action, error) {
 	if v == nil {
 		return nil, nil
 	}
@@ -35320,7 +35322,7 @@ func (ec *executionContext) unmarshalODecisionAction2ᚕgithubᚗcomᚋseedᚑ2a
 	res := make([]domain.Action, len(vSlice))
 	for i := range vSlice {
 		ctx := graphql.WithPathContext(ctx, graphql.NewPathWithIndex(i))
-		res[i], err = ec.unmarshalNDecisionAction2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐAction(ctx, vSlice[i])
+		res[i], err = ec.unmarshalNDecisionAction2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐAction(ctx, vSlice[i])
 		if err != nil {
 			return nil, err
 		}
@@ -35328,14 +35330,14 @@ func (ec *executionContext) unmarshalODecisionAction2ᚕgithubᚗcomᚋseedᚑ2a
 	return res, nil
 }
 
-func (ec *executionContext) marshalODecisionAction2ᚕgithubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐActionᚄ(ctx context.Context, sel ast.SelectionSet, v []domain.Action) graphql.Marshaler {
+func (ec *executionContext) marshalODecisionAction2ᚕgithubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐActionᚄ(ctx context.Context, sel ast.SelectionSet, v []domain.Action) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
 	}
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNDecisionAction2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐAction(ctx, sel, v[i])
+		return ec.marshalNDecisionAction2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐAction(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -35355,20 +35357,20 @@ func (ec *executionContext) unmarshalODecisionFilter2ᚖgithubᚗcomᚋseedᚑ2a
 	return &res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) unmarshalODecisionOutcome2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐOutcome(ctx context.Context, v any) (domain.Outcome, error) {
+func (ec *executionContext) unmarshalODecisionOutcome2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐOutcome(ctx context.Context, v any) (domain.Outcome, error) {
 	tmp, err := graphql.UnmarshalString(v)
 	res := domain.Outcome(tmp)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) marshalODecisionOutcome2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐOutcome(ctx context.Context, sel ast.SelectionSet, v domain.Outcome) graphql.Marshaler {
+func (ec *executionContext) marshalODecisionOutcome2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐOutcome(ctx context.Context, sel ast.SelectionSet, v domain.Outcome) graphql.Marshaler {
 	_ = sel
 	_ = ctx
 	res := graphql.MarshalString(string(v))
 	return res
 }
 
-func (ec *executionContext) unmarshalODecisionStatus2ᚕgithubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐDecisionStatusᚄ(ctx context.Context, v any) ([]domain.DecisionStatus, error) {
+func (ec *executionContext) unmarshalODecisionStatus2ᚕgithubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐDecisionStatusᚄ(ctx context.Context, v any) ([]domain.DecisionStatus, error) {
 	if v == nil {
 		return nil, nil
 	}
@@ -35377,7 +35379,7 @@ func (ec *executionContext) unmarshalODecisionStatus2ᚕgithubᚗcomᚋseedᚑ2a
 	res := make([]domain.DecisionStatus, len(vSlice))
 	for i := range vSlice {
 		ctx := graphql.WithPathContext(ctx, graphql.NewPathWithIndex(i))
-		res[i], err = ec.unmarshalNDecisionStatus2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐDecisionStatus(ctx, vSlice[i])
+		res[i], err = ec.unmarshalNDecisionStatus2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐDecisionStatus(ctx, vSlice[i])
 		if err != nil {
 			return nil, err
 		}
@@ -35385,14 +35387,14 @@ func (ec *executionContext) unmarshalODecisionStatus2ᚕgithubᚗcomᚋseedᚑ2a
 	return res, nil
 }
 
-func (ec *executionContext) marshalODecisionStatus2ᚕgithubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐDecisionStatusᚄ(ctx context.Context, sel ast.SelectionSet, v []domain.DecisionStatus) graphql.Marshaler {
+func (ec *executionContext) marshalODecisionStatus2ᚕgithubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐDecisionStatusᚄ(ctx context.Context, sel ast.SelectionSet, v []domain.DecisionStatus) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
 	}
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNDecisionStatus2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐDecisionStatus(ctx, sel, v[i])
+		return ec.marshalNDecisionStatus2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐDecisionStatus(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -35404,20 +35406,20 @@ func (ec *executionContext) marshalODecisionStatus2ᚕgithubᚗcomᚋseedᚑ2a76
 	return ret
 }
 
-func (ec *executionContext) unmarshalOEffect2githubᚗcomᚋandonᚋandonᚋinternalᚋpolicyᚐEffect(ctx context.Context, v any) (policy.Effect, error) {
+func (ec *executionContext) unmarshalOEffect2githubᚗcomᚋandonᚋandonᚋinternalᚋspecᚋpolicyᚐEffect(ctx context.Context, v any) (policy.Effect, error) {
 	tmp, err := graphql.UnmarshalString(v)
 	res := policy.Effect(tmp)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) marshalOEffect2githubᚗcomᚋandonᚋandonᚋinternalᚋpolicyᚐEffect(ctx context.Context, sel ast.SelectionSet, v policy.Effect) graphql.Marshaler {
+func (ec *executionContext) marshalOEffect2githubᚗcomᚋandonᚋandonᚋinternalᚋspecᚋpolicyᚐEffect(ctx context.Context, sel ast.SelectionSet, v policy.Effect) graphql.Marshaler {
 	_ = sel
 	_ = ctx
 	res := graphql.MarshalString(string(v))
 	return res
 }
 
-func (ec *executionContext) unmarshalOEffect2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋpolicyᚐEffect(ctx context.Context, v any) (*policy.Effect, error) {
+func (ec *executionContext) unmarshalOEffect2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋspecᚋpolicyᚐEffect(ctx context.Context, v any) (*policy.Effect, error) {
 	if v == nil {
 		return nil, nil
 	}
@@ -35426,7 +35428,7 @@ func (ec *executionContext) unmarshalOEffect2ᚖgithubᚗcomᚋandon�
 	return &res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) marshalOEffect2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋpolicyᚐEffect(ctx context.Context, sel ast.SelectionSet, v *policy.Effect) graphql.Marshaler {
+func (ec *executionContext) marshalOEffect2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋspecᚋpolicyᚐEffect(ctx context.Context, sel ast.SelectionSet, v *policy.Effect) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
 	}
@@ -35436,47 +35438,47 @@ func (ec *executionContext) marshalOEffect2ᚖgithubᚗcomᚋandonᚋa
 	return res
 }
 
-func (ec *executionContext) unmarshalOEscalationReason2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐEscalation(ctx context.Context, v any) (domain.Escalation, error) {
+func (ec *executionContext) unmarshalOEscalationReason2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐEscalation(ctx context.Context, v any) (domain.Escalation, error) {
 	tmp, err := graphql.UnmarshalString(v)
 	res := domain.Escalation(tmp)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) marshalOEscalationReason2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐEscalation(ctx context.Context, sel ast.SelectionSet, v domain.Escalation) graphql.Marshaler {
+func (ec *executionContext) marshalOEscalationReason2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐEscalation(ctx context.Context, sel ast.SelectionSet, v domain.Escalation) graphql.Marshaler {
 	_ = sel
 	_ = ctx
 	res := graphql.MarshalString(string(v))
 	return res
 }
 
-func (ec *executionContext) marshalOFactory2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋfactoryᚐCurrent(ctx context.Context, sel ast.SelectionSet, v *factory.Current) graphql.Marshaler {
+func (ec *executionContext) marshalOFactory2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋfactoryᚐCurrent(ctx context.Context, sel ast.SelectionSet, v *factory.Current) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
 	}
 	return ec._Factory(ctx, sel, v)
 }
 
-func (ec *executionContext) marshalOFailure2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐFailure(ctx context.Context, sel ast.SelectionSet, v *domain.Failure) graphql.Marshaler {
+func (ec *executionContext) marshalOFailure2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐFailure(ctx context.Context, sel ast.SelectionSet, v *domain.Failure) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
 	}
 	return ec._Failure(ctx, sel, v)
 }
 
-func (ec *executionContext) unmarshalOFailureClass2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐFailureClass(ctx context.Context, v any) (domain.FailureClass, error) {
+func (ec *executionContext) unmarshalOFailureClass2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐFailureClass(ctx context.Context, v any) (domain.FailureClass, error) {
 	tmp, err := graphql.UnmarshalString(v)
 	res := domain.FailureClass(tmp)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) marshalOFailureClass2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐFailureClass(ctx context.Context, sel ast.SelectionSet, v domain.FailureClass) graphql.Marshaler {
+func (ec *executionContext) marshalOFailureClass2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐFailureClass(ctx context.Context, sel ast.SelectionSet, v domain.FailureClass) graphql.Marshaler {
 	_ = sel
 	_ = ctx
 	res := graphql.MarshalString(string(v))
 	return res
 }
 
-func (ec *executionContext) unmarshalOFailureClass2ᚕgithubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐFailureClassᚄ(ctx context.Context, v any) ([]domain.FailureClass, error) {
+func (ec *executionContext) unmarshalOFailureClass2ᚕgithubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐFailureClassᚄ(ctx context.Context, v any) ([]domain.FailureClass, error) {
 	if v == nil {
 		return nil, nil
 	}
@@ -35485,7 +35487,7 @@ func (ec *executionContext) unmarshalOFailureClass2ᚕgithubᚗcomᚋseedᚑ2a76
 	res := make([]domain.FailureClass, len(vSlice))
 	for i := range vSlice {
 		ctx := graphql.WithPathContext(ctx, graphql.NewPathWithIndex(i))
-		res[i], err = ec.unmarshalNFailureClass2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐFailureClass(ctx, vSlice[i])
+		res[i], err = ec.unmarshalNFailureClass2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐFailureClass(ctx, vSlice[i])
 		if err != nil {
 			return nil, err
 		}
@@ -35493,14 +35495,14 @@ func (ec *executionContext) unmarshalOFailureClass2ᚕgithubᚗcomᚋseedᚑ2a76
 	return res, nil
 }
 
-func (ec *executionContext) marshalOFailureClass2ᚕgithubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐFailureClassᚄ(ctx context.Context, sel ast.SelectionSet, v []domain.FailureClass) graphql.Marshaler {
+func (ec *executionContext) marshalOFailureClass2ᚕgithubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐFailureClassᚄ(ctx context.Context, sel ast.SelectionSet, v []domain.FailureClass) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
 	}
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNFailureClass2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐFailureClass(ctx, sel, v[i])
+		return ec.marshalNFailureClass2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐFailureClass(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -35512,7 +35514,7 @@ func (ec *executionContext) marshalOFailureClass2ᚕgithubᚗcomᚋseedᚑ2a761d
 	return ret
 }
 
-func (ec *executionContext) unmarshalOFeedCursor2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋfeedᚐCursor(ctx context.Context, v any) (*feed.Cursor, error) {
+func (ec *executionContext) unmarshalOFeedCursor2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋstorageᚋfeedᚐCursor(ctx context.Context, v any) (*feed.Cursor, error) {
 	if v == nil {
 		return nil, nil
 	}
@@ -35520,7 +35522,7 @@ func (ec *executionContext) unmarshalOFeedCursor2ᚖgithubᚗcomᚋseedᚑ2a761d
 	return &res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) marshalOFeedCursor2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋfeedᚐCursor(ctx context.Context, sel ast.SelectionSet, v *feed.Cursor) graphql.Marshaler {
+func (ec *executionContext) marshalOFeedCursor2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋstorageᚋfeedᚐCursor(ctx context.Context, sel ast.SelectionSet, v *feed.Cursor) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
 	}
@@ -35592,7 +35594,7 @@ func (ec *executionContext) unmarshalOInboxFilter2ᚖgithubᚗcomᚋseedᚑ2a761
 	return &res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) unmarshalOInboxKind2ᚕgithubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐInboxKindᚄ(ctx context.Context, v any) ([]domain.InboxKind, error) {
+func (ec *executionContext) unmarshalOInboxKind2ᚕgithubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐInboxKindᚄ(ctx context.Context, v any) ([]domain.InboxKind, error) {
 	if v == nil {
 		return nil, nil
 	}
@@ -35601,7 +35603,7 @@ func (ec *executionContext) unmarshalOInboxKind2ᚕgithubᚗcomᚋseedᚑ2a761dc
 	res := make([]domain.InboxKind, len(vSlice))
 	for i := range vSlice {
 		ctx := graphql.WithPathContext(ctx, graphql.NewPathWithIndex(i))
-		res[i], err = ec.unmarshalNInboxKind2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐInboxKind(ctx, vSlice[i])
+		res[i], err = ec.unmarshalNInboxKind2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐInboxKind(ctx, vSlice[i])
 		if err != nil {
 			return nil, err
 		}
@@ -35609,14 +35611,14 @@ func (ec *executionContext) unmarshalOInboxKind2ᚕgithubᚗcomᚋseedᚑ2a761dc
 	return res, nil
 }
 
-func (ec *executionContext) marshalOInboxKind2ᚕgithubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐInboxKindᚄ(ctx context.Context, sel ast.SelectionSet, v []domain.InboxKind) graphql.Marshaler {
+func (ec *executionContext) marshalOInboxKind2ᚕgithubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐInboxKindᚄ(ctx context.Context, sel ast.SelectionSet, v []domain.InboxKind) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
 	}
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNInboxKind2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐInboxKind(ctx, sel, v[i])
+		return ec.marshalNInboxKind2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐInboxKind(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -35676,7 +35678,7 @@ func (ec *executionContext) marshalOJSON2encodingᚋjsonᚐRawMessage(ctx contex
 	return res
 }
 
-func (ec *executionContext) unmarshalOJSON2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐArtifacts(ctx context.Context, v any) (domain.Artifacts, error) {
+func (ec *executionContext) unmarshalOJSON2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐArtifacts(ctx context.Context, v any) (domain.Artifacts, error) {
 	if v == nil {
 		return nil, nil
 	}
@@ -35684,7 +35686,7 @@ func (ec *executionContext) unmarshalOJSON2githubᚗcomᚋandonᚋando
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) marshalOJSON2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐArtifacts(ctx context.Context, sel ast.SelectionSet, v domain.Artifacts) graphql.Marshaler {
+func (ec *executionContext) marshalOJSON2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐArtifacts(ctx context.Context, sel ast.SelectionSet, v domain.Artifacts) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
 	}
@@ -35694,7 +35696,7 @@ func (ec *executionContext) marshalOJSON2githubᚗcomᚋandonᚋandon�
 	return res
 }
 
-func (ec *executionContext) unmarshalOJudgment2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐJudgment(ctx context.Context, v any) (*domain.Judgment, error) {
+func (ec *executionContext) unmarshalOJudgment2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐJudgment(ctx context.Context, v any) (*domain.Judgment, error) {
 	if v == nil {
 		return nil, nil
 	}
@@ -35703,7 +35705,7 @@ func (ec *executionContext) unmarshalOJudgment2ᚖgithubᚗcomᚋandon
 	return &res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) marshalOJudgment2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐJudgment(ctx context.Context, sel ast.SelectionSet, v *domain.Judgment) graphql.Marshaler {
+func (ec *executionContext) marshalOJudgment2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐJudgment(ctx context.Context, sel ast.SelectionSet, v *domain.Judgment) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
 	}
@@ -35731,13 +35733,13 @@ func (ec *executionContext) marshalOLong2ᚖint64(ctx context.Context, sel ast.S
 	return res
 }
 
-func (ec *executionContext) unmarshalOModelCallResult2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐCallResult(ctx context.Context, v any) (domain.CallResult, error) {
+func (ec *executionContext) unmarshalOModelCallResult2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐCallResult(ctx context.Context, v any) (domain.CallResult, error) {
 	tmp, err := graphql.UnmarshalString(v)
 	res := domain.CallResult(tmp)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) marshalOModelCallResult2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐCallResult(ctx context.Context, sel ast.SelectionSet, v domain.CallResult) graphql.Marshaler {
+func (ec *executionContext) marshalOModelCallResult2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐCallResult(ctx context.Context, sel ast.SelectionSet, v domain.CallResult) graphql.Marshaler {
 	_ = sel
 	_ = ctx
 	res := graphql.MarshalString(string(v))
@@ -35751,7 +35753,7 @@ func (ec *executionContext) marshalONode2githubᚗcomᚋandonᚋandon�
 	return ec._Node(ctx, sel, v)
 }
 
-func (ec *executionContext) marshalOObservation2ᚖgithubᚗcomᚋandonᚋandonᚋrecoveryᚐObservation(ctx context.Context, sel ast.SelectionSet, v *recovery.Observation) graphql.Marshaler {
+func (ec *executionContext) marshalOObservation2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋrunsᚐObservation(ctx context.Context, sel ast.SelectionSet, v *runs.Observation) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
 	}
@@ -35765,7 +35767,7 @@ func (ec *executionContext) marshalOPermit2ᚖgithubᚗcomᚋandonᚋa
 	return ec._Permit(ctx, sel, v)
 }
 
-func (ec *executionContext) marshalOProposal2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐProposal(ctx context.Context, sel ast.SelectionSet, v *domain.Proposal) graphql.Marshaler {
+func (ec *executionContext) marshalOProposal2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐProposal(ctx context.Context, sel ast.SelectionSet, v *domain.Proposal) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
 	}
@@ -35779,20 +35781,20 @@ func (ec *executionContext) marshalOReceipt2ᚖgithubᚗcomᚋandonᚋ
 	return ec._Receipt(ctx, sel, v)
 }
 
-func (ec *executionContext) unmarshalOReceiptStatus2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐReceiptStatus(ctx context.Context, v any) (domain.ReceiptStatus, error) {
+func (ec *executionContext) unmarshalOReceiptStatus2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐReceiptStatus(ctx context.Context, v any) (domain.ReceiptStatus, error) {
 	tmp, err := graphql.UnmarshalString(v)
 	res := domain.ReceiptStatus(tmp)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) marshalOReceiptStatus2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐReceiptStatus(ctx context.Context, sel ast.SelectionSet, v domain.ReceiptStatus) graphql.Marshaler {
+func (ec *executionContext) marshalOReceiptStatus2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐReceiptStatus(ctx context.Context, sel ast.SelectionSet, v domain.ReceiptStatus) graphql.Marshaler {
 	_ = sel
 	_ = ctx
 	res := graphql.MarshalString(string(v))
 	return res
 }
 
-func (ec *executionContext) unmarshalORuling2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐRuling(ctx context.Context, v any) (*domain.Ruling, error) {
+func (ec *executionContext) unmarshalORuling2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐRuling(ctx context.Context, v any) (*domain.Ruling, error) {
 	if v == nil {
 		return nil, nil
 	}
@@ -35801,7 +35803,7 @@ func (ec *executionContext) unmarshalORuling2ᚖgithubᚗcomᚋandon�
 	return &res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) marshalORuling2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐRuling(ctx context.Context, sel ast.SelectionSet, v *domain.Ruling) graphql.Marshaler {
+func (ec *executionContext) marshalORuling2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐRuling(ctx context.Context, sel ast.SelectionSet, v *domain.Ruling) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
 	}
@@ -35826,7 +35828,7 @@ func (ec *executionContext) unmarshalORunFilter2ᚖgithubᚗcomᚋseedᚑ2a761dc
 	return &res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) unmarshalORunKind2ᚕgithubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐRunKindᚄ(ctx context.Context, v any) ([]domain.RunKind, error) {
+func (ec *executionContext) unmarshalORunKind2ᚕgithubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐRunKindᚄ(ctx context.Context, v any) ([]domain.RunKind, error) {
 	if v == nil {
 		return nil, nil
 	}
@@ -35835,7 +35837,7 @@ func (ec *executionContext) unmarshalORunKind2ᚕgithubᚗcomᚋandon�
 	res := make([]domain.RunKind, len(vSlice))
 	for i := range vSlice {
 		ctx := graphql.WithPathContext(ctx, graphql.NewPathWithIndex(i))
-		res[i], err = ec.unmarshalNRunKind2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐRunKind(ctx, vSlice[i])
+		res[i], err = ec.unmarshalNRunKind2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐRunKind(ctx, vSlice[i])
 		if err != nil {
 			return nil, err
 		}
@@ -35843,14 +35845,14 @@ func (ec *executionContext) unmarshalORunKind2ᚕgithubᚗcomᚋandon�
 	return res, nil
 }
 
-func (ec *executionContext) marshalORunKind2ᚕgithubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐRunKindᚄ(ctx context.Context, sel ast.SelectionSet, v []domain.RunKind) graphql.Marshaler {
+func (ec *executionContext) marshalORunKind2ᚕgithubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐRunKindᚄ(ctx context.Context, sel ast.SelectionSet, v []domain.RunKind) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
 	}
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNRunKind2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐRunKind(ctx, sel, v[i])
+		return ec.marshalNRunKind2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐRunKind(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -35862,7 +35864,7 @@ func (ec *executionContext) marshalORunKind2ᚕgithubᚗcomᚋandonᚋ
 	return ret
 }
 
-func (ec *executionContext) unmarshalORunStatus2ᚕgithubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐRunStatusᚄ(ctx context.Context, v any) ([]domain.RunStatus, error) {
+func (ec *executionContext) unmarshalORunStatus2ᚕgithubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐRunStatusᚄ(ctx context.Context, v any) ([]domain.RunStatus, error) {
 	if v == nil {
 		return nil, nil
 	}
@@ -35871,7 +35873,7 @@ func (ec *executionContext) unmarshalORunStatus2ᚕgithubᚗcomᚋseedᚑ2a761dc
 	res := make([]domain.RunStatus, len(vSlice))
 	for i := range vSlice {
 		ctx := graphql.WithPathContext(ctx, graphql.NewPathWithIndex(i))
-		res[i], err = ec.unmarshalNRunStatus2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐRunStatus(ctx, vSlice[i])
+		res[i], err = ec.unmarshalNRunStatus2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐRunStatus(ctx, vSlice[i])
 		if err != nil {
 			return nil, err
 		}
@@ -35879,14 +35881,14 @@ func (ec *executionContext) unmarshalORunStatus2ᚕgithubᚗcomᚋseedᚑ2a761dc
 	return res, nil
 }
 
-func (ec *executionContext) marshalORunStatus2ᚕgithubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐRunStatusᚄ(ctx context.Context, sel ast.SelectionSet, v []domain.RunStatus) graphql.Marshaler {
+func (ec *executionContext) marshalORunStatus2ᚕgithubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐRunStatusᚄ(ctx context.Context, sel ast.SelectionSet, v []domain.RunStatus) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
 	}
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNRunStatus2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐRunStatus(ctx, sel, v[i])
+		return ec.marshalNRunStatus2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐRunStatus(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -35978,20 +35980,20 @@ func (ec *executionContext) marshalOString2ᚖstring(ctx context.Context, sel as
 	return res
 }
 
-func (ec *executionContext) unmarshalOTier2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐTier(ctx context.Context, v any) (domain.Tier, error) {
+func (ec *executionContext) unmarshalOTier2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐTier(ctx context.Context, v any) (domain.Tier, error) {
 	tmp, err := graphql.UnmarshalString(v)
 	res := domain.Tier(tmp)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) marshalOTier2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐTier(ctx context.Context, sel ast.SelectionSet, v domain.Tier) graphql.Marshaler {
+func (ec *executionContext) marshalOTier2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐTier(ctx context.Context, sel ast.SelectionSet, v domain.Tier) graphql.Marshaler {
 	_ = sel
 	_ = ctx
 	res := graphql.MarshalString(string(v))
 	return res
 }
 
-func (ec *executionContext) unmarshalOTier2ᚕgithubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐTierᚄ(ctx context.Context, v any) ([]domain.Tier, error) {
+func (ec *executionContext) unmarshalOTier2ᚕgithubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐTierᚄ(ctx context.Context, v any) ([]domain.Tier, error) {
 	if v == nil {
 		return nil, nil
 	}
@@ -36000,7 +36002,7 @@ func (ec *executionContext) unmarshalOTier2ᚕgithubᚗcomᚋandonᚋa
 	res := make([]domain.Tier, len(vSlice))
 	for i := range vSlice {
 		ctx := graphql.WithPathContext(ctx, graphql.NewPathWithIndex(i))
-		res[i], err = ec.unmarshalNTier2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐTier(ctx, vSlice[i])
+		res[i], err = ec.unmarshalNTier2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐTier(ctx, vSlice[i])
 		if err != nil {
 			return nil, err
 		}
@@ -36008,14 +36010,14 @@ func (ec *executionContext) unmarshalOTier2ᚕgithubᚗcomᚋandonᚋa
 	return res, nil
 }
 
-func (ec *executionContext) marshalOTier2ᚕgithubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐTierᚄ(ctx context.Context, sel ast.SelectionSet, v []domain.Tier) graphql.Marshaler {
+func (ec *executionContext) marshalOTier2ᚕgithubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐTierᚄ(ctx context.Context, sel ast.SelectionSet, v []domain.Tier) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
 	}
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNTier2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐTier(ctx, sel, v[i])
+		return ec.marshalNTier2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐTier(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -36052,27 +36054,27 @@ func (ec *executionContext) marshalOToken2ᚖgithubᚗcomᚋandonᚋan
 	return ec._Token(ctx, sel, v)
 }
 
-func (ec *executionContext) unmarshalOTokenRole2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐRole(ctx context.Context, v any) (domain.Role, error) {
+func (ec *executionContext) unmarshalOTokenRole2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐRole(ctx context.Context, v any) (domain.Role, error) {
 	tmp, err := graphql.UnmarshalString(v)
 	res := domain.Role(tmp)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) marshalOTokenRole2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐRole(ctx context.Context, sel ast.SelectionSet, v domain.Role) graphql.Marshaler {
+func (ec *executionContext) marshalOTokenRole2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐRole(ctx context.Context, sel ast.SelectionSet, v domain.Role) graphql.Marshaler {
 	_ = sel
 	_ = ctx
 	res := graphql.MarshalString(string(v))
 	return res
 }
 
-func (ec *executionContext) marshalOUsage2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐUsage(ctx context.Context, sel ast.SelectionSet, v *domain.Usage) graphql.Marshaler {
+func (ec *executionContext) marshalOUsage2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐUsage(ctx context.Context, sel ast.SelectionSet, v *domain.Usage) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
 	}
 	return ec._Usage(ctx, sel, v)
 }
 
-func (ec *executionContext) unmarshalOUsageInput2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋbudgetᚐUsageInput(ctx context.Context, v any) (*budget.UsageInput, error) {
+func (ec *executionContext) unmarshalOUsageInput2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋbudgetᚐUsageInput(ctx context.Context, v any) (*budget.UsageInput, error) {
 	if v == nil {
 		return nil, nil
 	}
@@ -36080,7 +36082,7 @@ func (ec *executionContext) unmarshalOUsageInput2ᚖgithubᚗcomᚋseedᚑ2a761d
 	return &res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) unmarshalOVerdict2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐVerdict(ctx context.Context, v any) (*domain.Verdict, error) {
+func (ec *executionContext) unmarshalOVerdict2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐVerdict(ctx context.Context, v any) (*domain.Verdict, error) {
 	if v == nil {
 		return nil, nil
 	}
@@ -36089,7 +36091,7 @@ func (ec *executionContext) unmarshalOVerdict2ᚖgithubᚗcomᚋandon�
 	return &res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) marshalOVerdict2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐVerdict(ctx context.Context, sel ast.SelectionSet, v *domain.Verdict) graphql.Marshaler {
+func (ec *executionContext) marshalOVerdict2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐVerdict(ctx context.Context, sel ast.SelectionSet, v *domain.Verdict) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
 	}
@@ -36114,7 +36116,7 @@ func (ec *executionContext) unmarshalOWorkOrderFilter2ᚖgithubᚗcomᚋseedᚑ2
 	return &res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) unmarshalOWorkOrderStatus2ᚕgithubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐOrderStatusᚄ(ctx context.Context, v any) ([]domain.OrderStatus, error) {
+func (ec *executionContext) unmarshalOWorkOrderStatus2ᚕgithubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐOrderStatusᚄ(ctx context.Context, v any) ([]domain.OrderStatus, error) {
 	if v == nil {
 		return nil, nil
 	}
@@ -36123,7 +36125,7 @@ func (ec *executionContext) unmarshalOWorkOrderStatus2ᚕgithubᚗcomᚋseedᚑ2
 	res := make([]domain.OrderStatus, len(vSlice))
 	for i := range vSlice {
 		ctx := graphql.WithPathContext(ctx, graphql.NewPathWithIndex(i))
-		res[i], err = ec.unmarshalNWorkOrderStatus2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐOrderStatus(ctx, vSlice[i])
+		res[i], err = ec.unmarshalNWorkOrderStatus2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐOrderStatus(ctx, vSlice[i])
 		if err != nil {
 			return nil, err
 		}
@@ -36131,14 +36133,14 @@ func (ec *executionContext) unmarshalOWorkOrderStatus2ᚕgithubᚗcomᚋseedᚑ2
 	return res, nil
 }
 
-func (ec *executionContext) marshalOWorkOrderStatus2ᚕgithubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐOrderStatusᚄ(ctx context.Context, sel ast.SelectionSet, v []domain.OrderStatus) graphql.Marshaler {
+func (ec *executionContext) marshalOWorkOrderStatus2ᚕgithubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐOrderStatusᚄ(ctx context.Context, sel ast.SelectionSet, v []domain.OrderStatus) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
 	}
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNWorkOrderStatus2githubᚗcomᚋandonᚋandonᚋinternalᚋdomainᚐOrderStatus(ctx, sel, v[i])
+		return ec.marshalNWorkOrderStatus2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐOrderStatus(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {

@@ -13,11 +13,13 @@ import (
 	"github.com/andon/andon/internal/base/domain"
 	"github.com/andon/andon/internal/base/fault"
 	"github.com/andon/andon/internal/engine/access"
+	"github.com/andon/andon/internal/engine/configure"
 	"github.com/andon/andon/internal/engine/factory"
 	"github.com/andon/andon/internal/engine/gate"
 	"github.com/andon/andon/internal/engine/inference"
 	"github.com/andon/andon/internal/engine/notify"
 	"github.com/andon/andon/internal/engine/restore"
+	"github.com/andon/andon/internal/engine/runs"
 	"github.com/andon/andon/internal/engine/tracing"
 	"github.com/andon/andon/internal/engine/work"
 	"github.com/andon/andon/internal/llm"
@@ -29,7 +31,8 @@ import (
 	"github.com/andon/andon/supervisor"
 )
 
-// Config is what one replica needs. Only RedisURL, LocalToken, DataDir, Receivers and Tracer may be left out.
+// Config is what one replica needs. RedisURL, LocalToken, DataDir, Receivers, ReplaceModels and Tracer
+// may be left out. The engine sets the store's hooks, except a Sign that is set already.
 type Config struct {
 	Store      store.Config
 	RedisURL   string
@@ -45,6 +48,8 @@ type Config struct {
 	ReadableEvidence bool
 	DefaultModel     string
 	Autonomy         domain.Autonomy
+	// ReplaceModels is [supervisor.Ladder.ReplaceModels].
+	ReplaceModels func(agent string, models []string) []string
 
 	MaxDefinitionBytes int
 	MaxItems           int
@@ -58,11 +63,12 @@ type Config struct {
 type Engine struct {
 	Store      *store.Store
 	Restore    *restore.Guard
-	Bells      *feed.Bells
+	Waiters    *feed.Waiters
 	Hub        *feed.Hub
 	Notary     *evidence.Notary
 	Tokens     *access.Tokens
-	Factories  *factory.Registry
+	Factories  *configure.Service
+	Runs       *runs.Service
 	Work       *work.Service
 	Gate       *gate.Service
 	Recovery   *recovery.Service
@@ -73,66 +79,69 @@ type Engine struct {
 }
 
 // Open migrates the database and wires the services. Nothing runs until [Engine.Run].
-func Open(ctx context.Context, config Config) (*Engine, error) {
-	config.Store.Logger = config.Logger
-	db, err := store.Open(ctx, config.Store)
-	if err != nil {
+func Open(ctx context.Context, config Config) (_ *Engine, err error) {
+	e := &Engine{config: config, Waiters: &feed.Waiters{}}
+	e.Restore = restore.NewGuard(restore.Config{Folder: config.DataDir, ReadOnly: config.Visitor, Postgres: config.Store.PostgresURL != "", Logger: config.Logger})
+	if e.Notary, err = evidence.NewNotary(config.SigningKey, access.Actor); err != nil {
 		return nil, err
 	}
-	e := &Engine{Store: db, config: config}
-	if err := e.wire(ctx); err != nil {
+	hooks := &config.Store.Hooks
+	hooks.Notify, hooks.Committed, hooks.Wake = notify.Hook(config.Receivers), e.Restore.NoteCommit, e.Waiters.Wake
+	if hooks.Sign == nil {
+		hooks.Sign = e.Notary.Sign
+	}
+	config.Store.Logger = config.Logger
+	if e.Store, err = store.Open(ctx, config.Store); err != nil {
+		return nil, err
+	}
+	if err := e.start(ctx); err != nil {
 		return nil, errors.Join(err, e.Close())
 	}
+	e.wire()
 	return e, nil
 }
 
-func (e *Engine) wire(ctx context.Context) (err error) {
-	db, bells := e.Store, &feed.Bells{}
-	e.Bells, db.Ringer = bells, bells
+// start does the first reads and writes. The guard goes first, since it may refuse the database.
+func (e *Engine) start(ctx context.Context) (err error) {
 	if e.config.RedisURL != "" {
-		if bells.Relay, err = redisrelay.New(e.config.RedisURL, e.config.Logger); err != nil {
+		if e.Waiters.Relay, err = redisrelay.New(e.config.RedisURL, e.config.Logger); err != nil {
 			return err
 		}
 	}
-	guard := restore.Config{Folder: e.config.DataDir, ReadOnly: e.config.Visitor, Postgres: e.config.Store.PostgresURL != "", Logger: e.config.Logger}
-	if e.Restore, err = restore.Open(ctx, db, guard); err != nil {
+	if err := e.Restore.Start(ctx, e.Store); err != nil {
 		return err
 	}
-	if e.Notary, err = evidence.NewNotary(ctx, db, e.config.SigningKey, access.Actor); err != nil {
+	if err := e.Notary.PublishKey(ctx, e.Store); err != nil {
 		return err
 	}
-	db.Notary = e.Notary
-	if err := db.LoadSecrets(ctx); err != nil {
+	if err := e.Store.LoadSecrets(ctx); err != nil {
 		return err
 	}
-	if e.Hub, err = feed.NewHub(ctx, db, bells, e.config.Logger); err != nil {
-		return err
-	}
+	e.Hub, err = feed.NewHub(ctx, e.Store, e.Waiters, e.config.Logger)
+	return err
+}
 
-	e.Notify = notify.New(db, e.config.Receivers, e.config.Logger)
-	db.Herald = e.Notify
-	e.Tokens = access.NewTokens(db, bells, e.config.LocalToken, e.config.Logger)
-	e.Factories = factory.NewRegistry(db, e.config.MaxDefinitionBytes)
-	models := &inference.Service{
-		Store: db, Factories: e.Factories, Catalog: e.config.Models, DefaultModel: e.config.DefaultModel, ReadableEvidence: e.config.ReadableEvidence,
-	}
-	e.Work = &work.Service{Store: db, Factories: e.Factories, Restore: e.Restore, Bells: bells, Classify: supervisor.Classify, MaxItems: e.config.MaxItems}
-	e.Gate = &gate.Service{Store: db, Factories: e.Factories, Restore: e.Restore, Inference: models, Follower: e.Work}
-	e.Recovery = &recovery.Service{Store: db, Bells: bells, Follower: e.Work}
-	e.Supervisor = &supervisor.Service{
-		Store: db, Factories: e.Factories, Work: e.Work,
-		Inference: models, Autonomy: e.config.Autonomy,
-	}
-	e.Factories.Follower, e.Work.Ladder = e.Work, e.Supervisor
+// wire builds each service from those before it.
+func (e *Engine) wire() {
+	db, config, factories := e.Store, e.config, factory.NewRegistry()
+	e.Notify = notify.New(db, config.Receivers, config.Logger)
+	e.Tokens = access.NewTokens(db, e.Waiters, config.LocalToken, config.Logger)
+	e.Runs = &runs.Service{Store: db, Waiters: e.Waiters}
+	models := &inference.Service{Store: db, Factories: factories, Catalog: config.Models, DefaultModel: config.DefaultModel, ReadableEvidence: config.ReadableEvidence}
+	ladder := &supervisor.Ladder{Inference: models, Autonomy: config.Autonomy, MaxItems: config.MaxItems, ReplaceModels: config.ReplaceModels}
+	e.Work = &work.Service{Store: db, Factories: factories, Restore: e.Restore, Waiters: e.Waiters, Ladder: ladder, MaxItems: config.MaxItems}
+	e.Recovery = &recovery.Service{Store: db, Cards: e.Work}
+	e.Factories = &configure.Service{Registry: factories, Store: db, Work: e.Work, MaxBytes: config.MaxDefinitionBytes}
+	e.Gate = &gate.Service{Store: db, Factories: factories, Restore: e.Restore, Inference: models, Work: e.Work}
+	e.Supervisor = &supervisor.Service{Ladder: ladder, Store: db, Factories: factories, Work: e.Work}
 
 	jobs := e.Supervisor.Jobs()
 	maps.Copy(jobs, e.Notify.Jobs())
 	for name, job := range jobs {
-		db.Handle(name, e.config.Tracer.Job(name, func(ctx context.Context, subject string) error {
+		db.Handle(name, config.Tracer.Job(name, func(ctx context.Context, subject string) error {
 			return e.inService(func(ctx context.Context) error { return job(access.AsSystem(ctx), subject) })(ctx)
 		}))
 	}
-	return nil
 }
 
 // inService skips background work while a restored database is held. Its deadlines bring it back.
@@ -165,12 +174,10 @@ func (e *Engine) Public(ctx context.Context, err error) *fault.Error {
 
 // Close ends every connection. Call it after Run has returned.
 func (e *Engine) Close() error {
-	if e.Restore != nil {
-		e.Restore.Close()
-	}
+	e.Restore.Close()
 	var relayErr error
-	if e.Bells.Relay != nil {
-		relayErr = e.Bells.Relay.Close()
+	if e.Waiters.Relay != nil {
+		relayErr = e.Waiters.Relay.Close()
 	}
 	return errors.Join(relayErr, e.Store.Close())
 }

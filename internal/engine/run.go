@@ -9,7 +9,7 @@ import (
 
 	"github.com/andon/andon/internal/engine/access"
 	"github.com/andon/andon/internal/engine/idempotency"
-	"github.com/andon/andon/internal/engine/lease"
+	"github.com/andon/andon/internal/engine/runs"
 )
 
 const (
@@ -22,8 +22,8 @@ const (
 func (e *Engine) Run(ctx context.Context) error {
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error { return e.Hub.Run(ctx) })
-	if e.Bells.Relay != nil {
-		group.Go(func() error { return e.Bells.RunRelay(ctx) })
+	if e.Waiters.Relay != nil {
+		group.Go(func() error { return e.Waiters.RunRelay(ctx) })
 	}
 	if e.config.Store.ManualJobs {
 		return group.Wait()
@@ -33,7 +33,7 @@ func (e *Engine) Run(ctx context.Context) error {
 		return nil
 	})
 	for _, chore := range []chore{
-		{"keep leases through an outage", lease.BeatEvery, e.inService(func(ctx context.Context) error { return lease.Beat(ctx, e.Store) })},
+		{"keep leases through an outage", runs.MarkEvery, e.inService(func(ctx context.Context) error { return runs.MarkServing(ctx, e.Store) })},
 		{"sweep deadlines", sweepEvery, e.Sweep},
 		{"prune the feeds", pruneEvery, func(ctx context.Context) error { return e.Hub.Prune(ctx, e.config.FeedRetention) }},
 		{"prune idempotency keys", pruneEvery, func(ctx context.Context) error { return idempotency.Prune(ctx, e.Store, e.config.KeyRetention) }},

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/andon/andon/internal/engine/factory"
+	"github.com/andon/andon/internal/engine/configure"
 	"github.com/andon/andon/internal/spec/definition"
 )
 
@@ -34,7 +34,7 @@ func (s *simulation) openDoors(ctx context.Context) error {
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(intakes)) {
-		if _, err := s.engine.Factories.Apply(ctx, factory.Draft{Source: standIn(name, intakes[name])}, nil); err != nil {
+		if _, err := s.engine.Factories.Apply(ctx, configure.Draft{Source: standIn(name, intakes[name])}, nil); err != nil {
 			return fmt.Errorf("stand in for the factory %s: %w", name, err)
 		}
 	}

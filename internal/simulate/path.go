@@ -29,9 +29,9 @@ type tracked struct {
 	waited        *visit
 }
 
-// Seal implements [store.Notary]. It words a transaction's facts, where a server would sign them.
+// describeFacts words a transaction's facts, where a server would sign them.
 // Its refusal ends a loop that jobs would keep going by themselves.
-func (s *simulation) Seal(_ context.Context, tx *store.Tx, facts []store.Fact) error {
+func (s *simulation) describeFacts(_ context.Context, tx *store.Tx, facts []store.Fact) error {
 	if len(s.steps) > s.maxSteps {
 		return errTooManySteps
 	}
@@ -60,7 +60,7 @@ func (s *simulation) tellf(cardID string, step Step, format string, args ...any)
 
 // rowOf returns the row of the transaction that has an ID, or nil. It has every row that its facts are about.
 func rowOf[R ent.Row](tx *store.Tx, id string) (row R) {
-	rows := store.Held[R](tx)
+	rows := store.Loaded[R](tx)
 	if i := slices.IndexFunc(rows, func(row R) bool { return row.RowID() == id }); i >= 0 {
 		return rows[i]
 	}

@@ -92,7 +92,7 @@ func (s *simulation) tellPlanned(tx *store.Tx, replan *ent.Replan) {
 	if replan.Reason != "" {
 		s.tellf("", step, "The replan adds nothing. %s", sentence(replan.Reason))
 	}
-	for _, item := range store.Held[*ent.Item](tx) {
+	for _, item := range store.Loaded[*ent.Item](tx) {
 		if item.ReplanID != replan.ID {
 			continue
 		}

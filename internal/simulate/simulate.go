@@ -14,7 +14,7 @@ import (
 
 	"github.com/andon/andon/internal/base/domain"
 	"github.com/andon/andon/internal/engine"
-	"github.com/andon/andon/internal/engine/factory"
+	"github.com/andon/andon/internal/engine/configure"
 	"github.com/andon/andon/internal/engine/scratch"
 	"github.com/andon/andon/internal/llm"
 	"github.com/andon/andon/internal/spec/definition"
@@ -69,15 +69,14 @@ func Run(ctx context.Context, scenario *Scenario, options Options) (_ *Result, e
 	}
 	s := newSimulation(scenario, cmp.Or(options.Steps, MaxSteps))
 	s.engine, err = scratch.Open(ctx, engine.Config{
-		Store:  store.Config{PostgresURL: options.PostgresURL, Now: s.now},
-		Models: llm.Scripted(s.answer), DefaultModel: definition.RulesModel, Autonomy: options.Autonomy, MaxItems: MaxItems,
+		Store:  store.Config{PostgresURL: options.PostgresURL, Now: s.now, Hooks: store.Hooks{Sign: s.describeFacts}},
+		Models: llm.Scripted(s.answer), ReplaceModels: s.scriptedModels,
+		DefaultModel: definition.RulesModel, Autonomy: options.Autonomy, MaxItems: MaxItems,
 	})
 	if err != nil {
 		return nil, err
 	}
 	defer func() { err = errors.Join(err, s.engine.Close()) }()
-	s.engine.Store.Notary, s.engine.Supervisor.Recast = s, s.scriptedModels
-
 	return s.run(scratch.AsOwner(ctx), cmp.Or(options.RealTime, defaultRealTime))
 }
 
@@ -92,7 +91,7 @@ func newSimulation(scenario *Scenario, maxSteps int) *simulation {
 func (s *simulation) run(ctx context.Context, realTime time.Duration) (*Result, error) {
 	bounded, stop := context.WithTimeoutCause(ctx, realTime, errTooSlow)
 	defer stop()
-	_, err := s.engine.Factories.Apply(ctx, factory.Draft{Source: s.factory.Source, Stored: true}, nil)
+	_, err := s.engine.Factories.Apply(ctx, configure.Draft{Source: s.factory.Source, Stored: true}, nil)
 	if err != nil {
 		return nil, err
 	}

@@ -12,10 +12,10 @@ import (
 	"github.com/andon/andon/internal/base/domain"
 	"github.com/andon/andon/internal/base/fault"
 	"github.com/andon/andon/internal/engine/access"
+	"github.com/andon/andon/internal/engine/runs"
 	"github.com/andon/andon/internal/engine/work"
 	"github.com/andon/andon/internal/spec/definition"
 	"github.com/andon/andon/internal/storage/store"
-	"github.com/andon/andon/recovery"
 )
 
 const (
@@ -76,7 +76,7 @@ func (s *simulation) claimRun(ctx context.Context) (bool, error) {
 	}
 }
 
-func (s *simulation) startRun(ctx context.Context, lease recovery.Lease) (err error) {
+func (s *simulation) startRun(ctx context.Context, lease runs.Lease) (err error) {
 	run := lease.Run
 	begun := &activeRun{run: run, result: &stationResult{behaviour: answers}}
 	if next := s.nextResult(run.Station, run.CardID, run.Queue); next != nil {

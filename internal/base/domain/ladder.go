@@ -13,26 +13,6 @@ const (
 // Tiers lists the rungs from the lowest.
 func Tiers() []Tier { return []Tier{TierWorkflow, TierFactory, TierPerson} }
 
-// FailureClass groups failure codes by who is best placed to mend them.
-type FailureClass string
-
-// The failure classes.
-const (
-	ClassContract   FailureClass = "CONTRACT"
-	ClassChecks     FailureClass = "CHECKS"
-	ClassEvaluation FailureClass = "EVALUATION"
-	ClassRuntime    FailureClass = "RUNTIME"
-	ClassWorker     FailureClass = "WORKER"
-	ClassCrew       FailureClass = "CREW"
-	ClassRouting    FailureClass = "ROUTING"
-	ClassRetries    FailureClass = "RETRIES"
-)
-
-// FailureClasses lists every class.
-func FailureClasses() []FailureClass {
-	return []FailureClass{ClassContract, ClassChecks, ClassEvaluation, ClassRuntime, ClassWorker, ClassCrew, ClassRouting, ClassRetries}
-}
-
 // Trigger is what opened a decision.
 type Trigger string
 

@@ -113,14 +113,6 @@ func (f Failure) String() string {
 	return f.Code + ": " + Excerpt(f.Message)
 }
 
-// Circumstances are what a failure's class depends on besides its code.
-type Circumstances struct {
-	// InCrew is set for a failure in a crew member's turn.
-	InCrew bool
-	// RetriesSpent is set once the station had retries or a fallback for it, and spent them.
-	RetriesSpent bool
-}
-
 // Cause is why a card needs the ladder.
 type Cause struct {
 	Trigger Trigger `json:"trigger"`

@@ -105,5 +105,5 @@ func liveTokens(db *ent.Client, now time.Time) *ent.TokenQuery {
 func revoke(tx *store.Tx, row *ent.Token, why store.Data) {
 	row.RevokedAt = new(tx.Now)
 	tx.Record(row.ID, "token.revoked", why)
-	tx.Ring(row.ID)
+	tx.Wake(row.ID)
 }

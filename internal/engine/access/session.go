@@ -95,7 +95,7 @@ func (t *Tokens) EndSession(ctx context.Context) error {
 		return fault.New(fault.Forbidden, "only the dashboard can end its session; to end a token, revoke it")
 	}
 	return t.db.Update(ctx, func(ctx context.Context, tx *store.Tx) error {
-		tx.Ring(caller.TokenID)
+		tx.Wake(caller.TokenID)
 		_, err := tx.Session.Delete(ctx, entsession.Hash(caller.sessionHash))
 		return err
 	})

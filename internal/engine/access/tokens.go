@@ -27,10 +27,10 @@ const (
 
 // Tokens makes, checks and revokes tokens.
 type Tokens struct {
-	db     *store.Store
-	bells  *feed.Bells
-	local  Caller
-	logger *slog.Logger
+	db      *store.Store
+	waiters *feed.Waiters
+	local   Caller
+	logger  *slog.Logger
 
 	revocations revocations
 	// origins has those that were last read. They never change.
@@ -41,9 +41,9 @@ type Tokens struct {
 
 // NewTokens returns the tokens in db. If localSecret is set, this process alone also accepts
 // it as an owner's.
-func NewTokens(db *store.Store, bells *feed.Bells, localSecret string, logger *slog.Logger) *Tokens {
+func NewTokens(db *store.Store, waiters *feed.Waiters, localSecret string, logger *slog.Logger) *Tokens {
 	accepted, _ := lru.New[string, Caller](recentCredentials) // It refuses only a size below 1.
-	t := &Tokens{db: db, bells: bells, logger: logger, accepted: accepted}
+	t := &Tokens{db: db, waiters: waiters, logger: logger, accepted: accepted}
 	if localSecret != "" {
 		t.local = Caller{TokenID: "local", Name: "local", Role: domain.RoleOwner, hash: hashOf(localSecret)}
 	}

@@ -10,14 +10,14 @@ import (
 	"github.com/andon/andon/internal/base/fault"
 )
 
-// Together these are how long a revocation can take to end a stream when its ring was lost.
+// Together these are how long a revocation can take to end a stream when its wake-up was lost.
 const (
 	recheckEvery = 4 * time.Second
 	recountEvery = time.Second
 )
 
 // firstCheckAfter spares a request that is answered at once a second look at its token. A
-// revocation after the watch began rings; this check is for one that came just before.
+// revocation after the watch began wakes it; this check is for one that came just before.
 const firstCheckAfter = 50 * time.Millisecond
 
 // Watch returns a context that ends when the caller's token or session does, with that
@@ -28,23 +28,23 @@ func (t *Tokens) Watch(ctx context.Context) (context.Context, context.CancelFunc
 		return context.WithCancel(ctx)
 	}
 	ctx, cancel := context.WithCancelCause(ctx)
-	rang, stop := t.bells.Listen(caller.TokenID)
+	woken, stop := t.waiters.Listen(caller.TokenID)
 	go func() {
 		defer stop()
 		select {
 		case <-time.After(firstCheckAfter):
-		case <-rang:
+		case <-woken:
 		case <-ctx.Done():
 			return
 		}
-		cancel(t.awaitEnd(ctx, caller, rang))
+		cancel(t.awaitEnd(ctx, caller, woken))
 	}()
 	return ctx, func() { cancel(nil) }
 }
 
 // awaitEnd reads the caller's token again only if some token has been revoked since it last
 // did, so that many idle watches cost one query between them.
-func (t *Tokens) awaitEnd(ctx context.Context, caller Caller, rang <-chan struct{}) error {
+func (t *Tokens) awaitEnd(ctx context.Context, caller Caller, woken <-chan struct{}) error {
 	const never = -1
 	for checkedAt := never; ; {
 		revoked, err := t.countRevoked(ctx)
@@ -64,7 +64,7 @@ func (t *Tokens) awaitEnd(ctx context.Context, caller Caller, rang <-chan struct
 			checkedAt = never
 		}
 		select {
-		case <-rang:
+		case <-woken:
 			checkedAt = never
 		case <-time.After(wait):
 		case <-ctx.Done():

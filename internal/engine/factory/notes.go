@@ -7,50 +7,22 @@ import (
 	"github.com/andon/andon/ent"
 	"github.com/andon/andon/ent/note"
 	"github.com/andon/andon/internal/base/domain"
-	"github.com/andon/andon/internal/base/fault"
-	"github.com/andon/andon/internal/engine/access"
-	"github.com/andon/andon/internal/spec/definition"
-	"github.com/andon/andon/internal/storage/evidence"
-	"github.com/andon/andon/internal/storage/store"
 )
-
-// SetNote gives a memory note a new version, unless its text is the same.
-func (r *Registry) SetNote(ctx context.Context, factory, name, text string, expectedVersion *int) (set *ent.Note, err error) {
-	if err := definition.CheckName(name); err != nil {
-		return nil, fault.New(fault.InvalidInput, "name: %v", err)
-	}
-	text = store.Storable(r.db.Secrets.Text(text))
-	err = r.changeExisting(ctx, factory, func(ctx context.Context, tx *store.Tx, current *Current) error {
-		if set, err = latestNote(ctx, tx.Client, factory, name); err != nil {
-			return err
-		}
-		if err := store.ExpectVersion("the note "+name, set.Version, expectedVersion); err != nil || set.Text == text {
-			return err
-		}
-		set = &ent.Note{
-			ID: domain.NoteID.New(), Factory: factory, Name: name, Version: set.Version + 1, Text: text,
-			Author: access.From(ctx).Name, CreatedAt: tx.Now,
-		}
-		tx.Add(set)
-		tx.Record(current.ID, "memory.set", store.Data{"name": name, "version": set.Version, "textDigest": evidence.Digest(text)})
-		return r.Follower.FactoryChanged(ctx, tx, Change{Before: current, After: current, Note: name})
-	})
-	return set, err
-}
 
 // Notes returns the latest version of each named note. One that is not set yet is empty.
 func Notes(ctx context.Context, client *ent.Client, factory string, names []string) ([]*ent.Note, error) {
 	notes := make([]*ent.Note, len(names))
 	for i, name := range names {
 		var err error
-		if notes[i], err = latestNote(ctx, client, factory, name); err != nil {
+		if notes[i], err = LatestNote(ctx, client, factory, name); err != nil {
 			return nil, err
 		}
 	}
 	return notes, nil
 }
 
-func latestNote(ctx context.Context, client *ent.Client, factory, name string) (*ent.Note, error) {
+// LatestNote returns a note as it is now. One that is not set yet is empty.
+func LatestNote(ctx context.Context, client *ent.Client, factory, name string) (*ent.Note, error) {
 	row, err := client.Note.Query().Where(note.Factory(factory), note.Name(name)).Order(ent.Desc(note.FieldVersion)).First(ctx)
 	if ent.IsNotFound(err) {
 		return &ent.Note{Factory: factory, Name: name}, nil

@@ -5,19 +5,19 @@ import (
 
 	"github.com/andon/andon/internal/base/domain"
 	"github.com/andon/andon/internal/engine/inference"
+	"github.com/andon/andon/internal/engine/runs"
 	"github.com/andon/andon/internal/spec/policy"
-	"github.com/andon/andon/recovery"
 )
 
 // Account is a [Briefing] as plain data, which can be written down and put to a model later.
 type Account struct {
-	Instructions string                `json:"instructions,omitempty"`
-	Memory       inference.Notes       `json:"memory,omitempty"`
-	Task         string                `json:"task"`
-	Input        json.RawMessage       `json:"input,omitempty"`
-	Messages     []string              `json:"messages,omitempty"`
-	Earlier      []EarlierProposal     `json:"earlier,omitempty"`
-	Seen         *recovery.Observation `json:"observation,omitempty"`
+	Instructions string            `json:"instructions,omitempty"`
+	Memory       inference.Notes   `json:"memory,omitempty"`
+	Task         string            `json:"task"`
+	Input        json.RawMessage   `json:"input,omitempty"`
+	Messages     []string          `json:"messages,omitempty"`
+	Earlier      []EarlierProposal `json:"earlier,omitempty"`
+	Seen         *runs.Observation `json:"observation,omitempty"`
 }
 
 // EarlierProposal is an [EarlierAttempt] that proposed an action.

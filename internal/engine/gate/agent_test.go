@@ -145,7 +145,7 @@ func (a agent) complete() reply {
 func (a agent) fail() {
 	a.t.Helper()
 	Must(a.w.WithToken(a.token).FailRun(a.t.Context(), client.RunFailInput{RunID: a.runID, Code: "RUNTIME_ERROR", Message: "It broke."}))(a.t)
-	a.w.Settle()
+	a.w.RunJobs()
 }
 
 // attached returns the agent with a new credential.

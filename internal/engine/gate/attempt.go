@@ -12,6 +12,7 @@ import (
 	"github.com/andon/andon/internal/engine/access"
 	"github.com/andon/andon/internal/engine/budget"
 	"github.com/andon/andon/internal/engine/idempotency"
+	"github.com/andon/andon/internal/engine/runs"
 	"github.com/andon/andon/internal/storage/evidence"
 	"github.com/andon/andon/internal/storage/evidence/chain"
 	"github.com/andon/andon/internal/storage/store"
@@ -58,7 +59,7 @@ func (s *Service) Submit(ctx context.Context, attempt Attempt, idempotencyKey st
 	if outcome.Proposal != nil {
 		masker = masker.Searched(outcome.Proposal.Arguments)
 	}
-	mask := func(schemas ...*jsonschema.Schema) (*secret.Masker, ent.Attempt, *recovery.Observation) {
+	mask := func(schemas ...*jsonschema.Schema) (*secret.Masker, ent.Attempt, *runs.Observation) {
 		secrets, row := masker.Remembering(), outcome
 		row.Proposal = maskProposal(secrets, outcome.Proposal, schemas...)
 		seen := attempt.Observation.Masked(secrets)
@@ -107,7 +108,7 @@ func (s *Service) submit(ctx context.Context, key idempotency.Key, asked options
 
 // lock begins a step in the run whose current credential the caller holds.
 func (s *Service) lock(ctx context.Context, tx *store.Tx, asked options) (*step, error) {
-	run, err := recovery.LockOwn(ctx, tx, access.From(ctx).RunID)
+	run, err := runs.LockOwn(ctx, tx, access.From(ctx).RunID)
 	if err != nil {
 		return nil, err
 	}
@@ -123,16 +124,16 @@ func (s *Service) stepIn(ctx context.Context, tx *store.Tx, run *ent.Run, asked 
 }
 
 // open puts a masked attempt on the record, bound to the run's current observation.
-func (s *step) open(ctx context.Context, row ent.Attempt, seen *recovery.Observation) error {
+func (s *step) open(ctx context.Context, row ent.Attempt, seen *runs.Observation) error {
 	tx, run := s.tx, s.run
-	if err := recovery.RequireRunning(ctx, tx, run); fault.As(err) != nil {
+	if err := runs.RequireRunning(ctx, tx, run); fault.As(err) != nil {
 		tx.Record(run.ID, "attempt.discarded", store.Data{"status": run.Status, "outcome": row.Outcome})
-		return store.Keep(err)
+		return store.CommitAnyway(err)
 	} else if err != nil {
 		return err
 	}
 	if seen != nil && evidence.DigestJSON(seen) != run.ObservationDigest {
-		if err := recovery.Observe(tx, run, *seen); err != nil {
+		if err := runs.Observe(tx, run, *seen); err != nil {
 			return err
 		}
 	}
@@ -145,7 +146,7 @@ func (s *step) open(ctx context.Context, row ent.Attempt, seen *recovery.Observa
 }
 
 // take opens a direct attempt, and answers it.
-func (s *step) take(ctx context.Context, outcome ent.Attempt, seen *recovery.Observation) error {
+func (s *step) take(ctx context.Context, outcome ent.Attempt, seen *runs.Observation) error {
 	if err := s.open(ctx, outcome, seen); err != nil {
 		return err
 	}
@@ -197,7 +198,7 @@ func (s *step) stop(ctx context.Context, reason recovery.Reason) error {
 	reason.AttemptID = s.ID
 	recovery.Stop(s.tx, s.run, reason)
 	s.Verdict, s.Stop = domain.VerdictStopped, s.run.Stop
-	return s.Follower.RunChanged(ctx, s.tx, s.run)
+	return s.Work.RunChanged(ctx, s.tx, s.run)
 }
 
 func (s *step) reject(reason string) {

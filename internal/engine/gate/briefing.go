@@ -11,9 +11,9 @@ import (
 	entreceipt "github.com/andon/andon/ent/receipt"
 	"github.com/andon/andon/internal/base/domain"
 	"github.com/andon/andon/internal/engine/inference"
+	"github.com/andon/andon/internal/engine/runs"
 	"github.com/andon/andon/internal/llm/prompt"
 	"github.com/andon/andon/internal/spec/policy"
-	"github.com/andon/andon/recovery"
 )
 
 // Briefing is what both the executor and the guardian are told of a run. Only Task is needed.
@@ -27,7 +27,7 @@ type Briefing struct {
 	Messages []domain.RunMessage
 	// Earlier is oldest first.
 	Earlier []EarlierAttempt
-	Seen    *recovery.Observation
+	Seen    *runs.Observation
 }
 
 // EarlierAttempt is one of a run's attempts, with what came of it.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/andon/andon/ent"
 	"github.com/andon/andon/internal/base/domain"
+	"github.com/andon/andon/internal/engine/runs"
 	"github.com/andon/andon/internal/spec/policy"
 	"github.com/andon/andon/internal/storage/evidence"
 	"github.com/andon/andon/internal/storage/store"
@@ -30,7 +31,7 @@ func (s *step) decide(ctx context.Context) error {
 		return err
 	}
 	s.RepeatsID = past.repeatsID()
-	approval, folder := s.approvalOf(s.Proposal.ActionDigest), recovery.FolderOf(in.Observation)
+	approval, folder := s.approvalOf(s.Proposal.ActionDigest), runs.FolderOf(in.Observation)
 	if approval != nil && (approval.Folder != folder || (s.RepeatsID != "" && s.RepeatsID != approval.RepeatsID)) {
 		approval = nil // Whoever gave it did not know that the action would run here, or had been carried out.
 	}
@@ -44,9 +45,9 @@ func (s *step) decide(ctx context.Context) error {
 		return s.deny(ctx, r.Reason)
 	case past.unresolved != nil:
 		s.reject("The same action is unresolved under " + past.unresolved.ID + ".")
-		return store.Keep(errUnresolved(past.unresolved))
+		return store.CommitAnyway(errUnresolved(past.unresolved))
 	case past.keyHolder != nil:
-		recovery.RetireApproval(s.run, s.Proposal.ActionDigest)
+		runs.RetireApproval(s.run, s.Proposal.ActionDigest)
 		s.reject(fmt.Sprintf("The key %.80q may be used once, and %s has claimed it.", s.secrets.Text(r.Once), describe(past.keyHolder)))
 		return nil
 	case s.grants.current().factory.Paused:
@@ -91,7 +92,7 @@ func (s *step) situation(ctx context.Context) (in policy.Situation, err error) {
 			return in, err
 		}
 	}
-	if added := store.Held[*ent.Observation](s.tx); len(added) > 0 {
+	if added := store.Loaded[*ent.Observation](s.tx); len(added) > 0 {
 		seen = added[0]
 	} else if s.ObservationID != "" {
 		seen, err = s.tx.Observation.Get(ctx, s.ObservationID)

@@ -9,6 +9,7 @@ import (
 	"github.com/andon/andon/internal/base/domain"
 	"github.com/andon/andon/internal/engine/factory"
 	"github.com/andon/andon/internal/engine/inference"
+	"github.com/andon/andon/internal/engine/runs"
 	"github.com/andon/andon/internal/llm/prompt"
 	"github.com/andon/andon/internal/spec/definition"
 	"github.com/andon/andon/internal/storage/store"
@@ -59,7 +60,7 @@ func (s *step) consult(ctx context.Context) error {
 				return err
 			},
 			Wanted: func(ctx context.Context, tx *store.Tx) (bool, error) {
-				run, err := recovery.Lock(ctx, tx, s.RunID)
+				run, err := runs.Lock(ctx, tx, s.RunID)
 				return err == nil && s.boundTo(run), err
 			},
 		},

@@ -17,10 +17,10 @@ import (
 	"github.com/andon/andon/internal/engine/factory"
 	"github.com/andon/andon/internal/engine/idempotency"
 	"github.com/andon/andon/internal/engine/inference"
-	"github.com/andon/andon/internal/engine/lease"
 	"github.com/andon/andon/internal/engine/restore"
+	"github.com/andon/andon/internal/engine/runs"
+	"github.com/andon/andon/internal/engine/work"
 	"github.com/andon/andon/internal/storage/store"
-	"github.com/andon/andon/recovery"
 )
 
 // Service is what an outside agent talks to.
@@ -29,7 +29,7 @@ type Service struct {
 	Factories *factory.Registry
 	Restore   *restore.Guard
 	Inference *inference.Service
-	Follower  recovery.Follower
+	Work      *work.Service
 }
 
 // StartRequest describes a run that stands alone in a factory.
@@ -41,7 +41,7 @@ type StartRequest struct {
 }
 
 // Start begins a run with no card. It has no lease, and lasts until its agent ends it or is silent for the policy's abandonAfter.
-func (s *Service) Start(ctx context.Context, request StartRequest, idempotencyKey string) (held recovery.Lease, err error) {
+func (s *Service) Start(ctx context.Context, request StartRequest, idempotencyKey string) (held runs.Lease, err error) {
 	if request.Factory == "" || request.Policy == "" || domain.Blank(request.Task) {
 		return held, fault.New(fault.InvalidInput, "a run needs a factory, a policy and a task")
 	}
@@ -53,7 +53,7 @@ func (s *Service) Start(ctx context.Context, request StartRequest, idempotencyKe
 			return err
 		}
 		if earlier != "" {
-			held, err = recovery.Reissue(ctx, tx, earlier, 0)
+			held, err = runs.Reissue(ctx, tx, earlier, 0)
 			return err
 		}
 		if held, err = s.start(ctx, tx, request); err == nil {
@@ -64,23 +64,23 @@ func (s *Service) Start(ctx context.Context, request StartRequest, idempotencyKe
 	return held, err
 }
 
-func (s *Service) start(ctx context.Context, tx *store.Tx, request StartRequest) (recovery.Lease, error) {
+func (s *Service) start(ctx context.Context, tx *store.Tx, request StartRequest) (runs.Lease, error) {
 	if err := s.Restore.Check(); err != nil {
-		return recovery.Lease{}, err
+		return runs.Lease{}, err
 	}
 	if err := tx.ShareFactory(ctx, request.Factory); err != nil {
-		return recovery.Lease{}, err
+		return runs.Lease{}, err
 	}
 	current, err := s.Factories.Get(ctx, tx.Client, request.Factory)
 	if err != nil {
-		return recovery.Lease{}, err
+		return runs.Lease{}, err
 	}
 	if policies := current.Definition.Policies; policies[request.Policy] == nil {
-		return recovery.Lease{}, fault.New(fault.InvalidInput, "%s has no policy %.80q%s",
+		return runs.Lease{}, fault.New(fault.InvalidInput, "%s has no policy %.80q%s",
 			current.Name, request.Policy, document.Suggest(request.Policy, slices.Sorted(maps.Keys(policies))))
 	}
 	if current.Paused {
-		return recovery.Lease{}, fault.New(fault.Conflict, "%s is paused; start the run once it has been resumed", current.Name)
+		return runs.Lease{}, fault.New(fault.Conflict, "%s is paused; start the run once it has been resumed", current.Name)
 	}
 	run := &ent.Run{
 		ID: domain.RunID.New(), Factory: current.Name, Kind: domain.WorkerRun, Task: request.Task, Policy: request.Policy,
@@ -88,7 +88,7 @@ func (s *Service) start(ctx context.Context, tx *store.Tx, request StartRequest)
 		ClaimNumber: 1, AvailableAt: tx.Now, CreatedAt: tx.Now,
 	}
 	tx.Add(run)
-	recovery.Start(tx, run)
+	runs.Start(tx, run)
 	run.ReviewAt = new(tx.Now.Add(current.Definition.Policies[run.Policy].AbandonAfter))
-	return recovery.Lease{Run: run, Credential: lease.Issue(tx, run)}, nil
+	return runs.Lease{Run: run, Credential: runs.IssueCredential(tx, run)}, nil
 }

@@ -90,7 +90,7 @@ func TestAProposalSpendsAStep(t *testing.T) {
 		w.Place("a w/code")
 		card := w.Claim("coder")
 		worker.holding(card.Credential).attempt(`{"proposal":{"action":"pay"}}`)
-		w.Settle()
+		w.RunJobs()
 		require.Equal(t, "INVALID_OUTPUT", w.OpenDecision().FailureCode)
 	})
 }

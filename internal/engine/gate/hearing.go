@@ -11,6 +11,7 @@ import (
 	"github.com/andon/andon/internal/base/fault"
 	"github.com/andon/andon/internal/engine/access"
 	"github.com/andon/andon/internal/engine/inference"
+	"github.com/andon/andon/internal/engine/runs"
 	"github.com/andon/andon/internal/storage/store"
 	"github.com/andon/andon/recovery"
 )
@@ -44,7 +45,7 @@ func (s *Service) hear(ctx context.Context, asked *step) (heard *step, err error
 
 	carryOn := func(ctx context.Context, tx *store.Tx) error {
 		// The attempt gets its verdict even if the caller's credential has been replaced since.
-		run, err := recovery.Lock(ctx, tx, asked.RunID)
+		run, err := runs.Lock(ctx, tx, asked.RunID)
 		if err != nil {
 			return err
 		}
@@ -74,7 +75,7 @@ func (s *step) answerAgain(ctx context.Context, attemptID string) (err error) {
 	switch err := access.From(ctx).RequireCurrent(ctx, s.tx, s.run); {
 	case fault.Is(err, fault.Unauthenticated) && s.Verdict == "":
 		s.discard() // During the hearing the run was recovered or attached to, or its worker's token ended.
-		return store.Keep(err)
+		return store.CommitAnyway(err)
 	case err != nil:
 		return err
 	case !isWhole && s.Verdict == "":
@@ -87,7 +88,7 @@ func (s *step) answerAgain(ctx context.Context, attemptID string) (err error) {
 	case s.PermitID == "":
 		return nil
 	}
-	if s.Permit, err = recovery.LoadPermit(ctx, s.tx, s.run, s.PermitID); err != nil {
+	if s.Permit, err = runs.LoadPermit(ctx, s.tx, s.run, s.PermitID); err != nil {
 		return err
 	}
 	switch claimed := s.Permit.Status == domain.PermitClaimed; {
@@ -106,7 +107,7 @@ func (s *step) answerAgain(ctx context.Context, attemptID string) (err error) {
 
 // resume decides an attempt that had to wait for a model, unless its run has changed meanwhile.
 func (s *step) resume(ctx context.Context) error {
-	notRunning := recovery.RequireRunning(ctx, s.tx, s.run)
+	notRunning := runs.RequireRunning(ctx, s.tx, s.run)
 	if notRunning != nil && fault.As(notRunning) == nil {
 		return notRunning
 	}
@@ -121,7 +122,7 @@ func (s *step) resume(ctx context.Context) error {
 	}
 	s.discard()
 	if notRunning != nil {
-		return store.Keep(notRunning)
+		return store.CommitAnyway(notRunning)
 	}
 	return nil
 }

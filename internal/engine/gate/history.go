@@ -12,10 +12,10 @@ import (
 	entreceipt "github.com/andon/andon/ent/receipt"
 	"github.com/andon/andon/internal/base/domain"
 	"github.com/andon/andon/internal/base/fault"
+	"github.com/andon/andon/internal/engine/runs"
 	"github.com/andon/andon/internal/spec/policy"
 	"github.com/andon/andon/internal/storage/evidence"
 	"github.com/andon/andon/internal/storage/store"
-	"github.com/andon/andon/recovery"
 )
 
 // history is the earlier claims that bear on an action. None of them has definitely failed.
@@ -48,7 +48,7 @@ var standing = entpermit.And(entpermit.StatusEQ(domain.PermitClaimed), entpermit
 
 func (s *step) history(ctx context.Context, actionDigest string, effect policy.Effect, once string) (past history, err error) {
 	if once != "" {
-		past.keyHolder, err = s.tx.Permit.Query().Where(store.Set(entpermit.FieldOnceDigest), entpermit.OnceDigest(once), entpermit.Factory(s.run.Factory), standing).
+		past.keyHolder, err = s.tx.Permit.Query().Where(store.NotEmpty(entpermit.FieldOnceDigest), entpermit.OnceDigest(once), entpermit.Factory(s.run.Factory), standing).
 			Order(ent.Asc(entpermit.FieldID)).First(ctx)
 		if ent.MaskNotFound(err) != nil {
 			return past, err
@@ -86,7 +86,7 @@ func (s *step) earlierGoes(ctx context.Context, actionDigest string) ([]*ent.Per
 	// A run that went back to its queue has a new worker, who cannot know what the last one did.
 	earlierGo := entpermit.Or(entpermit.RunIDNEQ(run.ID), entpermit.ClaimNumberNEQ(run.ClaimNumber))
 	return store.All(ctx, s.tx, s.tx.Permit.Query().Where(
-		store.Set(entpermit.FieldPieceID), entpermit.PieceIDIn(append(slices.Clone(run.Lineage), run.PieceID)...),
+		store.NotEmpty(entpermit.FieldPieceID), entpermit.PieceIDIn(append(slices.Clone(run.Lineage), run.PieceID)...),
 		entpermit.ActionDigest(actionDigest), standing, earlierGo))
 }
 
@@ -104,7 +104,7 @@ func (s *step) unreported(ctx context.Context, actionDigest string) ([]*ent.Perm
 
 // agentName is that of the token which holds the run, and outlasts a token. Locking a run loads that token.
 func (s *step) agentName() string {
-	for _, token := range store.Held[*ent.Token](s.tx) {
+	for _, token := range store.Loaded[*ent.Token](s.tx) {
 		if token.ID == s.run.HolderID {
 			return token.Name
 		}
@@ -129,7 +129,7 @@ func (s *step) confirmation(ctx context.Context, past history) (string, error) {
 	} else if err != nil {
 		return "", err
 	}
-	said := fmt.Sprintf("%s confirmed at %s that this has already been done (%s)", recovery.AuthorOf(receipt), receipt.CreatedAt.UTC().Format(time.RFC3339), describe(permit))
+	said := fmt.Sprintf("%s confirmed at %s that this has already been done (%s)", runs.AuthorOf(receipt), receipt.CreatedAt.UTC().Format(time.RFC3339), describe(permit))
 	if permit.Disputed {
 		said += ", though another receipt contradicts that"
 	}

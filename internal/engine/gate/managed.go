@@ -11,12 +11,13 @@ import (
 	"github.com/andon/andon/internal/base/domain"
 	"github.com/andon/andon/internal/base/fault"
 	"github.com/andon/andon/internal/engine/idempotency"
+	"github.com/andon/andon/internal/engine/runs"
 	"github.com/andon/andon/recovery"
 )
 
 // StepRequest asks for a managed run's next action.
 type StepRequest struct {
-	Observation *recovery.Observation `json:"observation"`
+	Observation *runs.Observation `json:"observation"`
 	// Tools are what the caller can carry out. See [Offer].
 	Tools []Tool `json:"tools"`
 	// Blocked is an address outside the origins that the page tried to go to. It stops the run.
@@ -68,7 +69,7 @@ func (s *Service) Step(ctx context.Context, request StepRequest, idempotencyKey 
 }
 
 // manage opens a managed attempt, and has the executor asked unless the run must stop first.
-func (s *step) manage(ctx context.Context, request StepRequest, masked *recovery.Observation) error {
+func (s *step) manage(ctx context.Context, request StepRequest, masked *runs.Observation) error {
 	if current := s.grants.current().factory; current.Paused && s.run.Status == domain.RunRunning {
 		// No proposal could be permitted, so none is paid for.
 		return fault.New(fault.Conflict, "%s is paused; take the step once it has been resumed", current.Name)

@@ -6,13 +6,14 @@ import (
 	"github.com/andon/andon/ent"
 	"github.com/andon/andon/internal/base/domain"
 	"github.com/andon/andon/internal/base/fault"
+	"github.com/andon/andon/internal/engine/runs"
 	"github.com/andon/andon/internal/spec/policy"
 	"github.com/andon/andon/recovery"
 )
 
 // Attempt is one step of an agent: what it saw, and exactly one outcome.
 type Attempt struct {
-	Observation *recovery.Observation `json:"observation"`
+	Observation *runs.Observation `json:"observation"`
 	// Claim asks for the permit to be claimed in the same commit.
 	Claim bool `json:"claim"`
 

@@ -8,9 +8,9 @@ import (
 	"github.com/andon/andon/internal/base/domain"
 	"github.com/andon/andon/internal/base/fault"
 	"github.com/andon/andon/internal/engine/idempotency"
+	"github.com/andon/andon/internal/engine/runs"
 	"github.com/andon/andon/internal/spec/policy"
 	"github.com/andon/andon/internal/storage/store"
-	"github.com/andon/andon/recovery"
 )
 
 // permit issues the attempt's permit, and claims it too if that was asked for. The approval may be nil.
@@ -41,7 +41,7 @@ func (s *step) permit(r ruling, approval *domain.Approval, past history) {
 
 // claimPermit is the moment from which the action may have happened.
 func (s *step) claimPermit(past history) {
-	s.tx.Grant()
+	s.tx.RequireCaller()
 	run, permit := s.run, s.Permit
 	permit.Status, permit.ClaimedAt = domain.PermitClaimed, new(s.tx.Now)
 	permit.ClaimNumber, permit.ClaimantID, permit.ClaimantHash = run.ClaimNumber, run.HolderID, run.CredentialHash
@@ -51,7 +51,7 @@ func (s *step) claimPermit(past history) {
 	run.Dispatched, run.OpenClaimID = true, permit.ID
 	run.OpenClaims++
 	past.acknowledge()
-	recovery.RetireApproval(run, permit.ActionDigest)
+	runs.RetireApproval(run, permit.ActionDigest)
 	if permit.Effect.Outside() {
 		// Another index does the same for the runs of one agent that race for one action.
 		permit.Unreported, permit.HoldsAction = true, run.PieceID == ""
@@ -79,7 +79,7 @@ func (s *Service) Claim(ctx context.Context, permitID string, action Action, ide
 		if claimed, err = s.lock(ctx, tx, options{claim: true}); err != nil {
 			return err
 		}
-		if claimed.Permit, err = recovery.LoadPermit(ctx, tx, claimed.run, permitID); err != nil {
+		if claimed.Permit, err = runs.LoadPermit(ctx, tx, claimed.run, permitID); err != nil {
 			return err
 		}
 		if resent != "" {
@@ -88,7 +88,7 @@ func (s *Service) Claim(ctx context.Context, permitID string, action Action, ide
 		past, err := claimed.checkClaim(ctx, shown.Digest)
 		if fault.As(err) != nil {
 			tx.Record(claimed.run.ID, "permit.refused", store.Data{"permitId": permitID, "actionDigest": shown.Digest, "code": fault.As(err).Code})
-			return store.Keep(err)
+			return store.CommitAnyway(err)
 		} else if err != nil {
 			return err
 		}
@@ -155,7 +155,7 @@ func (s *step) checkResentClaim(ctx context.Context) error {
 
 // checkCurrent refuses a permit that has expired, or whose run has stopped at any time since it was issued.
 func (s *step) checkCurrent(ctx context.Context) error {
-	err := recovery.RequireRunning(ctx, s.tx, s.run)
+	err := runs.RequireRunning(ctx, s.tx, s.run)
 	switch {
 	case fault.As(err) != nil || s.Permit.RunEpoch != s.run.Epoch:
 		return errPermit("its run has stopped since")

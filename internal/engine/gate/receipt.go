@@ -11,6 +11,7 @@ import (
 	"github.com/andon/andon/internal/base/domain"
 	"github.com/andon/andon/internal/base/fault"
 	"github.com/andon/andon/internal/engine/access"
+	"github.com/andon/andon/internal/engine/runs"
 	"github.com/andon/andon/internal/storage/store"
 	"github.com/andon/andon/recovery"
 )
@@ -87,7 +88,9 @@ func (s *Service) receive(ctx context.Context, runID, permitID string, receipt *
 		if permit.Status != domain.PermitClaimed {
 			return fault.New(fault.PermitInvalid, "the permit was never claimed, so it can have no receipt")
 		}
-		recovery.RecordReceipt(ctx, tx, run, permit, new(*receipt))
+		if added := new(*receipt); runs.RecordReceipt(ctx, tx, run, permit, added) {
+			recovery.OfferRetry(tx, run, permit, added)
+		}
 		if receipt.Source != domain.FromExecutor || permit.ExecutorSays.Definite() {
 			return nil
 		}
@@ -98,11 +101,11 @@ func (s *Service) receive(ctx context.Context, runID, permitID string, receipt *
 
 func (s *Service) change(ctx context.Context, runID, permitID string, change permitStep) error {
 	return s.Store.Update(ctx, func(ctx context.Context, tx *store.Tx) error {
-		run, err := recovery.Lock(ctx, tx, runID)
+		run, err := runs.Lock(ctx, tx, runID)
 		if err != nil {
 			return err
 		}
-		permit, err := recovery.LoadPermit(ctx, tx, run, permitID)
+		permit, err := runs.LoadPermit(ctx, tx, run, permitID)
 		if err != nil {
 			return err
 		}
@@ -116,14 +119,14 @@ func (s *Service) stopUnconfirmed(ctx context.Context, tx *store.Tx, run *ent.Ru
 		return nil
 	}
 	recovery.Stop(tx, run, recovery.Reason{Code: recovery.DispatchUnconfirmed, Source: source, Message: message, AttemptID: permit.AttemptID})
-	return s.Follower.RunChanged(ctx, tx, run)
+	return s.Work.RunChanged(ctx, tx, run)
 }
 
 // Owed lists the oldest claimed permits that the caller's service has not yet answered for.
 func (s *Service) Owed(ctx context.Context) ([]*ent.Permit, error) {
 	caller := access.From(ctx)
 	query := s.Store.Read.Permit.Query().Where(
-		store.Set(entpermit.FieldService), entpermit.Service(caller.Name),
+		store.NotEmpty(entpermit.FieldService), entpermit.Service(caller.Name),
 		entpermit.ServiceSaysIn("", domain.ReceiptUnknown), entpermit.StatusEQ(domain.PermitClaimed))
 	if caller.Factories != nil {
 		query.Where(entpermit.FactoryIn(caller.Factories...))
@@ -142,7 +145,7 @@ func (s *Service) sweepDispatches(ctx context.Context) error {
 			}
 			within := permit.DueAt.Sub(*permit.ClaimedAt)
 			tx.Record(run.ID, "dispatch.overdue", store.Data{"permitId": permit.ID})
-			recovery.FlagUnknown(tx, run, permit)
+			runs.FlagUnknown(tx, run, permit)
 			return s.stopUnconfirmed(ctx, tx, run, permit, domain.SourceRuntime, fmt.Sprintf("An action had no definite receipt within %s.", within))
 		}))
 	}

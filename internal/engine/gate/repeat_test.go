@@ -172,7 +172,7 @@ func TestOneCardsUnresolvedDispatchHoldsBackItsWholePiece(t *testing.T) {
 		w.Claim("free").Fail("RUNTIME_ERROR")
 		a.dispatch("note")
 		w.HoldJobs = false
-		w.Settle()
+		w.RunJobs()
 		require.Nil(t, w.Poll("free"), "the supervisor was asked before the dispatch, and answers after it")
 
 		Must(w.DropCards(t.Context(), w.CardAt("w/pay").ID, w.CardAt("w/free").ID))(t)
@@ -249,7 +249,7 @@ func TestACoverWaitsForWhatItCoversToBeResolvedAndRepeatsNoneOfIt(t *testing.T) 
 
 			is(t, "OK", a.reconcile(p, true))
 			Must(w.ReplanWorkOrder(ctx, orderID))(t)
-			w.Settle()
+			w.RunJobs()
 			if c.autonomy == "suggest" {
 				Must(w.AcceptItems(ctx, orderID, Must(client.Collect(w.WorkOrderItems(ctx, orderID)))(t)[2].ID))(t)
 			}

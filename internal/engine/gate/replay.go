@@ -12,7 +12,7 @@ import (
 	"github.com/andon/andon/internal/base/domain"
 	"github.com/andon/andon/internal/base/fault"
 	"github.com/andon/andon/internal/base/secret"
-	"github.com/andon/andon/internal/engine/factory"
+	"github.com/andon/andon/internal/spec/definition"
 	"github.com/andon/andon/internal/spec/policy"
 	"github.com/andon/andon/internal/storage/allowance"
 )
@@ -49,12 +49,9 @@ type RulingChange struct {
 	Effect  policy.Effect
 }
 
-// Replay judges recorded proposals again. It changes nothing and asks no guardian. Rules see each card as it is now.
-func (s *Service) Replay(ctx context.Context, request ReplayRequest) (*Replay, error) {
-	draft, err := s.Factories.Parse(factory.Draft{Source: request.Definition})
-	if err != nil {
-		return nil, err
-	}
+// Replay judges recorded proposals under the request's draft, which the caller has parsed.
+// It changes nothing and asks no guardian. Rules see each card as it is now.
+func (s *Service) Replay(ctx context.Context, draft *definition.Factory, request ReplayRequest) (*Replay, error) {
 	current, err := s.Factories.Get(ctx, s.Store.Read, draft.Name)
 	if err != nil {
 		return nil, err

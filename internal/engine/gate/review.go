@@ -11,6 +11,7 @@ import (
 	entrun "github.com/andon/andon/ent/run"
 	"github.com/andon/andon/internal/base/document"
 	"github.com/andon/andon/internal/base/domain"
+	"github.com/andon/andon/internal/engine/runs"
 	"github.com/andon/andon/internal/spec/policy"
 	"github.com/andon/andon/internal/storage/store"
 	"github.com/andon/andon/recovery"
@@ -26,7 +27,7 @@ func (s *Service) sweepRuns(ctx context.Context) error {
 	errs := []error{err}
 	for _, id := range due {
 		errs = append(errs, s.Store.Update(ctx, func(ctx context.Context, tx *store.Tx) error {
-			run, err := recovery.Lock(ctx, tx, id)
+			run, err := runs.Lock(ctx, tx, id)
 			if err != nil || !domain.Due(run.ReviewAt, tx.Now) {
 				return err
 			}
@@ -37,7 +38,7 @@ func (s *Service) sweepRuns(ctx context.Context) error {
 			if err := review(ctx, tx, run, current.Definition.Policies[run.Policy]); err != nil || run.Status == domain.RunRunning {
 				return err
 			}
-			return s.Follower.RunChanged(ctx, tx, run)
+			return s.Work.RunChanged(ctx, tx, run)
 		}))
 	}
 	return errors.Join(errs...)
@@ -60,7 +61,7 @@ func review(ctx context.Context, tx *store.Tx, run *ent.Run, rules *policy.Polic
 		}
 	}
 	// A run is not abandoned while an approval can still come back to a person.
-	if len(deadlines) == 0 && recovery.StandsAlone(run) {
+	if len(deadlines) == 0 && runs.StandsAlone(run) {
 		deadlines = append(deadlines, lastSeen(run).Add(abandonAfter(rules)))
 	}
 	if len(deadlines) == 0 {

@@ -14,9 +14,9 @@ import (
 	"github.com/andon/andon/internal/base/domain"
 	"github.com/andon/andon/internal/base/fault"
 	"github.com/andon/andon/internal/base/secret"
+	"github.com/andon/andon/internal/engine/runs"
 	"github.com/andon/andon/internal/spec/policy"
 	"github.com/andon/andon/internal/storage/evidence"
-	"github.com/andon/andon/recovery"
 )
 
 // unmasked is what rules, digests and the executor get of an attempt. It is never stored: the rows
@@ -27,7 +27,7 @@ type unmasked struct {
 	// whole is the attempt's proposal.
 	whole *domain.Proposal
 	// seen is the observation that came with the request, if one did.
-	seen *recovery.Observation
+	seen *runs.Observation
 }
 
 // maskerOf returns a masker for one request, which knows the secrets that the caller has named.

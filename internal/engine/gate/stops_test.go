@@ -14,6 +14,7 @@ import (
 	"github.com/andon/andon/client"
 	"github.com/andon/andon/internal/base/domain"
 	"github.com/andon/andon/internal/engine/access"
+	"github.com/andon/andon/internal/engine/runs"
 	"github.com/andon/andon/internal/llm/llmtest"
 	"github.com/andon/andon/internal/storage/store"
 	. "github.com/andon/andon/internal/test/servertest"
@@ -96,7 +97,7 @@ func stopWith(t *testing.T, w *World, m *llmtest.Server, code string) (a agent, 
 func stopAsALaterBuild(a agent, code string) {
 	a.t.Helper()
 	require.NoError(a.t, a.w.Server.Engine().Store.Update(access.AsSystem(a.t.Context()), func(ctx context.Context, tx *store.Tx) error {
-		row, err := recovery.Lock(ctx, tx, a.runID)
+		row, err := runs.Lock(ctx, tx, a.runID)
 		if err == nil {
 			recovery.Stop(tx, row, recovery.Reason{Code: recovery.ProviderUnavailable, Source: domain.SourceRuntime})
 			row.Stop.ReasonCode = code

@@ -1,6 +1,6 @@
 // Package inbox keeps the list of everything that waits for a person.
 //
-// An entry opens and settles in the transaction that changes its subject, under the subject's lock.
+// An entry opens and closes in the transaction that changes its subject, under the subject's lock.
 package inbox
 
 import (
@@ -23,7 +23,7 @@ func Open(tx *store.Tx, entry *ent.InboxEntry) {
 		case open == nil:
 			entry.ID, entry.CreatedAt = domain.InboxEntryID.New(), tx.Now
 			tx.Add(entry)
-			tx.Announce(entry.ID, false)
+			tx.Notify(entry.ID, false)
 			feed.Publish(tx, domain.TopicInbox, domain.Opened, entry.Factory, entry.ID)
 		case open.Summary != store.Storable(entry.Summary):
 			open.Summary = entry.Summary
@@ -33,8 +33,8 @@ func Open(tx *store.Tx, entry *ent.InboxEntry) {
 	})
 }
 
-// Settle takes a subject out of the inbox, if it is there.
-func Settle(tx *store.Tx, subjectID string) {
+// Close takes a subject out of the inbox, if it is there.
+func Close(tx *store.Tx, subjectID string) {
 	tx.Defer(func(ctx context.Context) error {
 		entry, err := find(ctx, tx, subjectID)
 		if entry == nil {
@@ -51,7 +51,7 @@ func find(ctx context.Context, tx *store.Tx, subjectID string) (*ent.InboxEntry,
 	if _, err := store.All(ctx, tx, tx.InboxEntry.Query().Where(inboxentry.SubjectID(subjectID), inboxentry.SettledAtIsNil())); err != nil {
 		return nil, err
 	}
-	for _, entry := range store.Held[*ent.InboxEntry](tx) {
+	for _, entry := range store.Loaded[*ent.InboxEntry](tx) {
 		if entry.SubjectID == subjectID && entry.SettledAt == nil {
 			return entry, nil
 		}

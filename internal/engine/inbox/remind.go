@@ -54,7 +54,7 @@ func remind(tx *store.Tx, entry *ent.InboxEntry, patience time.Duration) {
 		OrderID: entry.OrderID, CardID: entry.CardID, DecisionID: entry.DecisionID, CreatedAt: tx.Now,
 	}
 	tx.Add(reminder)
-	tx.Announce(entry.ID, true)
+	tx.Notify(entry.ID, true)
 	feed.Publish(tx, domain.TopicAlerts, domain.Opened, entry.Factory, reminder.ID)
 }
 

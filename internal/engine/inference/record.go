@@ -11,6 +11,7 @@ import (
 	"github.com/andon/andon/internal/base/domain"
 	"github.com/andon/andon/internal/engine/budget"
 	"github.com/andon/andon/internal/engine/factory"
+	"github.com/andon/andon/internal/engine/runs"
 	"github.com/andon/andon/internal/llm"
 	"github.com/andon/andon/internal/storage/evidence"
 	"github.com/andon/andon/internal/storage/store"
@@ -27,7 +28,7 @@ type record struct {
 func (s *Service) begin(ctx context.Context, q Question, input prepared, willSend bool) (begun record, stop *recovery.Reason, err error) {
 	err = s.Store.Update(ctx, func(ctx context.Context, tx *store.Tx) error {
 		begun, stop = record{id: domain.ModelCallID.New()}, nil
-		run, err := recovery.Lock(ctx, tx, q.RunID)
+		run, err := runs.Lock(ctx, tx, q.RunID)
 		if err != nil {
 			return err
 		}
@@ -97,7 +98,7 @@ func (s *Service) end(ctx context.Context, q Question, begun record, made result
 		return err
 	}
 	return s.Store.Update(ctx, func(ctx context.Context, tx *store.Tx) error {
-		run, err := recovery.Lock(ctx, tx, q.RunID)
+		run, err := runs.Lock(ctx, tx, q.RunID)
 		if err != nil {
 			return err
 		}

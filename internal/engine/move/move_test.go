@@ -95,7 +95,7 @@ func TestWorkInFlightFinishesOnPostgreSQL(t *testing.T) {
 
 	// The supervisor's job was left behind, and its deadline brings it back.
 	w.HoldJobs = false
-	w.Settle()
+	w.RunJobs()
 	require.Equal(t, []string{"WORKFLOW lead PENDING"}, w.Ladder())
 	w.Advance(20 * time.Second)
 	require.Equal(t, []string{"WORKFLOW lead RULES RETRY"}, w.Ladder())

@@ -54,10 +54,12 @@ func (s *Service) Jobs() map[string]store.Handler {
 // LinkTo sets the address that links start with.
 func (s *Service) LinkTo(publicURL string) { s.publicURL.Store(&publicURL) }
 
-// Announce implements [store.Herald].
-func (s *Service) Announce(tx *store.Tx, entryID string, reminder bool) {
-	for _, r := range s.receivers {
-		tx.Add(&ent.Delivery{ID: domain.DeliveryID.New(), Receiver: r.key, EntryID: entryID, Reminder: reminder, CreatedAt: tx.Now, DueAt: new(tx.Now)})
+// Hook returns the hook [store.Hooks.Notify], which adds a delivery for each receiver.
+func Hook(receivers []*Receiver) func(tx *store.Tx, entryID string, reminder bool) {
+	return func(tx *store.Tx, entryID string, reminder bool) {
+		for _, r := range receivers {
+			tx.Add(&ent.Delivery{ID: domain.DeliveryID.New(), Receiver: r.key, EntryID: entryID, Reminder: reminder, CreatedAt: tx.Now, DueAt: new(tx.Now)})
+		}
 	}
 }
 

@@ -47,18 +47,21 @@ type Guard struct {
 	heldAt    time.Time
 }
 
-// Open refuses a database that has been moved, and holds one that has been restored.
-func Open(ctx context.Context, db *store.Store, config Config) (*Guard, error) {
+// NewGuard returns a guard, whose [Guard.NoteCommit] the store must be opened with.
+func NewGuard(config Config) *Guard {
+	return &Guard{config: config, file: seenFile{folder: config.Folder}}
+}
+
+// Start refuses a database that has been moved, and holds one that has been restored.
+func (g *Guard) Start(ctx context.Context, db *store.Store) (err error) {
 	if err := RefuseMoved(ctx, db.Read); err != nil {
-		return nil, err
+		return err
 	}
-	g := &Guard{db: db, config: config, file: seenFile{folder: config.Folder}}
-	var err error
 	if g.seen, err = g.file.load(ctx, db.Read); err != nil {
-		return nil, err
+		return err
 	}
-	db.OnCommit = g.noteCommit
-	return g, g.Watch(ctx)
+	g.db = db
+	return g.Watch(ctx)
 }
 
 // HeldSince returns when the database was found to be restored, or nil if it is in service.
@@ -116,7 +119,7 @@ func (g *Guard) Watch(ctx context.Context) error {
 		g.setHeld(ctx, g.db.Now())
 		return g.hold(ctx, known)
 	case found.home != found.tables:
-		if err := g.db.Update(ctx, func(ctx context.Context, tx *store.Tx) error { return set(ctx, tx, homeGauge, found.tables) }); err != nil {
+		if err := g.db.Update(ctx, func(ctx context.Context, tx *store.Tx) error { return set(ctx, tx, homeKey, found.tables) }); err != nil {
 			return err
 		}
 	}
@@ -153,7 +156,7 @@ func (g *Guard) Declare(ctx context.Context) error {
 	if g.HeldSince() != nil {
 		return nil
 	}
-	if err := g.db.Update(ctx, func(ctx context.Context, tx *store.Tx) error { return set(ctx, tx, copiedGauge, tx.Now.UnixMicro()) }); err != nil {
+	if err := g.db.Update(ctx, func(ctx context.Context, tx *store.Tx) error { return set(ctx, tx, copiedAtKey, tx.Now.UnixMicro()) }); err != nil {
 		return err
 	}
 	return g.Watch(ctx)
@@ -162,7 +165,7 @@ func (g *Guard) Declare(ctx context.Context) error {
 // hold marks the database, so that every replica holds it, and for good.
 func (g *Guard) hold(ctx context.Context, known seen) error {
 	err := g.db.Update(ctx, func(ctx context.Context, tx *store.Tx) error {
-		held, err := heldGauge.Lock(ctx, tx)
+		held, err := heldAtKey.Lock(ctx, tx)
 		if err != nil {
 			return err
 		}
@@ -175,7 +178,7 @@ func (g *Guard) hold(ctx context.Context, known seen) error {
 		if found.behind(known) {
 			seenUntil = known.At.UnixMicro()
 		}
-		return errors.Join(set(ctx, tx, seenGauge, seenUntil), set(ctx, tx, copiedGauge, 0), set(ctx, tx, homeGauge, found.tables), feed.ExpireCursors(ctx, tx))
+		return errors.Join(set(ctx, tx, seenUntilKey, seenUntil), set(ctx, tx, copiedAtKey, 0), set(ctx, tx, homeKey, found.tables), feed.ExpireCursors(ctx, tx))
 	})
 	if err != nil {
 		return fmt.Errorf("hold the restored database: %w", err)
@@ -204,8 +207,9 @@ func (g *Guard) known() seen {
 	return known
 }
 
-// noteCommit remembers nothing of a held database, so that the right one is still known if it comes back.
-func (g *Guard) noteCommit(eventID string) {
+// NoteCommit is the hook [store.Hooks.Committed].
+// It remembers nothing of a held database, so that the right one is still known if it comes back.
+func (g *Guard) NoteCommit(eventID string) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	if g.heldAt.IsZero() {
@@ -215,7 +219,7 @@ func (g *Guard) noteCommit(eventID string) {
 
 // follow takes in a look that found the database in service. Only such a look lets an event be
 // forgotten, since a later commit may already have gone to a database that has lost it.
-func (g *Guard) follow(checked seen, found standing) {
+func (g *Guard) follow(checked seen, found marks) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	switch {

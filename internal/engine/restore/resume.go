@@ -65,7 +65,7 @@ var live = entrun.StatusIn(domain.RunQueued, domain.RunRunning, domain.RunPaused
 // Review describes a held database, or fails with [ErrInService].
 func (g *Guard) Review(ctx context.Context) (review Review, err error) {
 	err = g.db.View(ctx, func(ctx context.Context, tx *store.Tx) error {
-		heldAt, err := heldGauge.Read(ctx, tx.Client)
+		heldAt, err := heldAtKey.Read(ctx, tx.Client)
 		if err != nil {
 			return err
 		}
@@ -86,7 +86,7 @@ func (r *Review) readGap(ctx context.Context, tx *store.Tx) error {
 	} else if !ent.IsNotFound(err) {
 		return err
 	}
-	seenUntil, err := seenGauge.Read(ctx, tx.Client)
+	seenUntil, err := seenUntilKey.Read(ctx, tx.Client)
 	if seenUntil > 0 {
 		r.SeenUntil = new(time.UnixMicro(seenUntil).UTC())
 	}
@@ -143,7 +143,7 @@ func (r *Review) readTokens(ctx context.Context, tx *store.Tx) error {
 // stretch ends: sessions, unclaimed permits, and approvals, which come back to a person.
 func (g *Guard) Resume(ctx context.Context, review Review) error {
 	err := g.db.Update(ctx, func(ctx context.Context, tx *store.Tx) error {
-		held, err := heldGauge.Lock(ctx, tx)
+		held, err := heldAtKey.Lock(ctx, tx)
 		if err != nil {
 			return err
 		}
@@ -151,7 +151,7 @@ func (g *Guard) Resume(ctx context.Context, review Review) error {
 			return ErrInService
 		}
 		held.Reading = 0
-		resumed, err := resumedGauge.Lock(ctx, tx)
+		resumed, err := resumedAtKey.Lock(ctx, tx)
 		if err != nil {
 			return err
 		}

@@ -16,10 +16,10 @@ import (
 	"github.com/andon/andon/internal/base/domain"
 	"github.com/andon/andon/internal/engine"
 	"github.com/andon/andon/internal/engine/access"
-	"github.com/andon/andon/internal/engine/factory"
+	"github.com/andon/andon/internal/engine/configure"
 	"github.com/andon/andon/internal/engine/gate"
+	"github.com/andon/andon/internal/engine/runs"
 	"github.com/andon/andon/internal/spec/definition"
-	"github.com/andon/andon/recovery"
 )
 
 // Person is the name under which the sandbox's owner acts.
@@ -76,12 +76,12 @@ func (s *Sandbox) AddFactory(ctx context.Context, name string, policy json.RawMe
 		Policies map[string]json.RawMessage `json:"policies"`
 	}{definition.Format, name, plain, map[string]json.RawMessage{policyName: policy}})
 	if err == nil {
-		_, err = s.Factories.Apply(AsOwner(ctx), factory.Draft{Source: string(source)}, nil)
+		_, err = s.Factories.Apply(AsOwner(ctx), configure.Draft{Source: string(source)}, nil)
 	}
 	return err
 }
 
 // StartRun starts a run under a factory's policy.
-func (s *Sandbox) StartRun(ctx context.Context, factory, task string) (recovery.Lease, error) {
+func (s *Sandbox) StartRun(ctx context.Context, factory, task string) (runs.Lease, error) {
 	return s.Gate.Start(AsOwner(ctx), gate.StartRequest{Factory: factory, Policy: policyName, Task: task}, "")
 }

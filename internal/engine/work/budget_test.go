@@ -70,7 +70,7 @@ func TestASpentBudgetPausesTheRunAndGoesStraightToAPerson(t *testing.T) {
 					run := limit.spend(t, w, w.Claim("coder"), 1)
 					require.Equal(t, "RUNNING", outcome(t, w, run.ID))
 					limit.spend(t, w, run, 2)
-					w.Settle()
+					w.RunJobs()
 					requireStuck(t, w, "BUDGET_EXHAUSTED")
 					require.Equal(t, client.DecisionTriggerStop, w.OpenDecision().Trigger)
 					require.Equal(t, client.CardStatusPaused, w.CardAt("w/code").Status)

@@ -15,7 +15,7 @@ import (
 	"github.com/andon/andon/internal/engine/budget"
 	"github.com/andon/andon/internal/engine/factory"
 	"github.com/andon/andon/internal/engine/idempotency"
-	"github.com/andon/andon/internal/engine/lease"
+	"github.com/andon/andon/internal/engine/runs"
 	"github.com/andon/andon/internal/spec/definition"
 	"github.com/andon/andon/internal/storage/store"
 	"github.com/andon/andon/recovery"
@@ -30,8 +30,8 @@ type ClaimRequest struct {
 }
 
 // Claim hands out the oldest run in a queue, waiting for one if asked. The lease is empty if none came.
-func (s *Service) Claim(ctx context.Context, request ClaimRequest) (held recovery.Lease, err error) {
-	wait, err := recovery.Wait(request.WaitSeconds)
+func (s *Service) Claim(ctx context.Context, request ClaimRequest) (held runs.Lease, err error) {
+	wait, err := runs.Wait(request.WaitSeconds)
 	if err != nil {
 		return held, err
 	}
@@ -43,7 +43,7 @@ func (s *Service) Claim(ctx context.Context, request ClaimRequest) (held recover
 	}
 	key := idempotency.NewKey(ctx, "runClaim", request.IdempotencyKey, []string{request.Factory, request.Queue})
 	factoryExists := false
-	err = s.Bells.Await(ctx, queueBell(request.Factory, request.Queue), wait, func() (bool, error) {
+	err = s.Waiters.Await(ctx, queueKey(request.Factory, request.Queue), wait, func() (bool, error) {
 		held, err = s.claimNext(ctx, request, key)
 		if held.Run == nil && err == nil && !factoryExists {
 			_, err = s.Factories.Get(ctx, s.Store.Read, request.Factory)
@@ -55,7 +55,7 @@ func (s *Service) Claim(ctx context.Context, request ClaimRequest) (held recover
 }
 
 // claimNext tries the queue's runs, oldest first, until it wins one or none is left.
-func (s *Service) claimNext(ctx context.Context, request ClaimRequest, key idempotency.Key) (held recovery.Lease, err error) {
+func (s *Service) claimNext(ctx context.Context, request ClaimRequest, key idempotency.Key) (held runs.Lease, err error) {
 	for held.Run == nil && err == nil {
 		earlier, peekErr := key.Peek(ctx, s.Store.Read)
 		if peekErr != nil {
@@ -73,7 +73,7 @@ func (s *Service) claimNext(ctx context.Context, request ClaimRequest, key idemp
 			s.contested.leave(candidate.ID)
 			if err != nil || held.Run == nil || held.Run.ID != candidate.ID {
 				// Another waiter may have passed over this run, which is still there to take.
-				s.Bells.Ring(queueBell(request.Factory, request.Queue))
+				s.Waiters.Wake(queueKey(request.Factory, request.Queue))
 			}
 		}
 	}
@@ -103,7 +103,7 @@ func (s *Service) pick(ctx context.Context, request ClaimRequest) (*ent.Run, err
 	}
 }
 
-func (s *Service) claimIn(ctx context.Context, tx *store.Tx, candidate *ent.Run, key idempotency.Key) (held recovery.Lease, err error) {
+func (s *Service) claimIn(ctx context.Context, tx *store.Tx, candidate *ent.Run, key idempotency.Key) (held runs.Lease, err error) {
 	earlier, err := key.Recall(ctx, tx)
 	if err != nil {
 		return held, err
@@ -113,7 +113,7 @@ func (s *Service) claimIn(ctx context.Context, tx *store.Tx, candidate *ent.Run,
 	}
 	if runID, number, resent := strings.Cut(earlier, "#"); resent {
 		claimNumber, _ := strconv.Atoi(number)
-		return recovery.Reissue(ctx, tx, runID, claimNumber)
+		return runs.Reissue(ctx, tx, runID, claimNumber)
 	}
 	err = s.changeCardOf(ctx, tx, candidate, func(ctx context.Context, piece *Piece, card *ent.Card) error {
 		run := piece.Run(card)
@@ -129,7 +129,7 @@ func (s *Service) claimIn(ctx context.Context, tx *store.Tx, candidate *ent.Run,
 }
 
 // grant leases a queued run to the caller, unless a budget stops it instead.
-func (p *Piece) grant(ctx context.Context, card *ent.Card, run *ent.Run) (recovery.Lease, error) {
+func (p *Piece) grant(ctx context.Context, card *ent.Card, run *ent.Run) (runs.Lease, error) {
 	tx, station := p.Order.Tx, p.Station(card)
 	run.Policy = station.Policy
 	need := budget.ToStartRun
@@ -141,11 +141,11 @@ func (p *Piece) grant(ctx context.Context, card *ent.Card, run *ent.Run) (recove
 		recovery.Stop(tx, run, recovery.OverBudget(spent))
 	}
 	if spent != "" || err != nil {
-		return recovery.Lease{}, err
+		return runs.Lease{}, err
 	}
 	notes, err := factory.Notes(ctx, tx.Client, p.Factory, station.Memory)
 	if err != nil {
-		return recovery.Lease{}, err
+		return runs.Lease{}, err
 	}
 
 	if run.ClaimNumber == 0 {
@@ -158,8 +158,8 @@ func (p *Piece) grant(ctx context.Context, card *ent.Card, run *ent.Run) (recove
 	run.HolderID, run.Metered, run.Notes = access.From(ctx).TokenID, true, factory.Refs(notes)
 	// A crew's turns share their run's time-out.
 	run.LeaseTerm, run.DueAt = station.Lease, new(tx.Now.Add(station.Timeout-run.Worked))
-	recovery.Start(tx, run)
-	return recovery.Lease{Run: run, Card: card, Credential: lease.Issue(tx, run)}, nil
+	runs.Start(tx, run)
+	return runs.Lease{Run: run, Card: card, Credential: runs.IssueCredential(tx, run)}, nil
 }
 
 // contested is the runs that this replica's requests are trying to claim. It only keeps them

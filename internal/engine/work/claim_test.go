@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/andon/andon/client"
-	"github.com/andon/andon/internal/engine/lease"
+	"github.com/andon/andon/internal/engine/runs"
 	. "github.com/andon/andon/internal/test/servertest"
 )
 
@@ -127,7 +127,7 @@ func TestALeaseLastsAsLongAsItsHeartbeats(t *testing.T) {
 func TestALeaseOutlivesARestartAndGetsOneFreshTermAfterAnOutage(t *testing.T) {
 	t.Parallel()
 	EachWorld(t, line("code: {queue: coder, lease: 3s, next: done}"), func(t *testing.T, w *World) {
-		pulse := func() { require.NoError(t, lease.Beat(t.Context(), w.Server.Engine().Store)) }
+		pulse := func() { require.NoError(t, runs.MarkServing(t.Context(), w.Server.Engine().Store)) }
 		pulse()
 		w.Place("a w/code", "b w/code")
 		back, gone := w.Claim("coder"), w.Claim("coder")

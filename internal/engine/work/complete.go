@@ -8,6 +8,7 @@ import (
 
 	"github.com/andon/andon/ent"
 	"github.com/andon/andon/internal/base/domain"
+	"github.com/andon/andon/internal/engine/runs"
 	"github.com/andon/andon/internal/spec/definition"
 	"github.com/andon/andon/internal/storage/store"
 	"github.com/andon/andon/recovery"
@@ -34,7 +35,7 @@ func (p *Piece) complete(card *ent.Card, run *ent.Run, route string) {
 		recovery.Stop(tx, run, recovery.Failed(failure.Code, "%s", tx.Secrets().Text(failure.Message))) // It may quote an artifact.
 		return
 	}
-	recovery.Complete(tx, run)
+	runs.Complete(tx, run)
 	p.Move(card, to, ByStation, "")
 }
 

@@ -81,19 +81,19 @@ func finish(t *testing.T, held *Held) (client.Run, error) {
 func signal(t *testing.T, w *World, cardID, name string) {
 	t.Helper()
 	Must(w.SignalCard(t.Context(), client.CardSignalInput{CardID: cardID, Signal: name}))(t)
-	w.Settle()
+	w.RunJobs()
 }
 
 func restart(t *testing.T, w *World, cardID string) {
 	t.Helper()
 	Must(w.RestartCards(t.Context(), cardID))(t)
-	w.Settle()
+	w.RunJobs()
 }
 
 func drop(t *testing.T, w *World, cardID string) {
 	t.Helper()
 	Must(w.DropCards(t.Context(), cardID))(t)
-	w.Settle()
+	w.RunJobs()
 }
 
 // many writes n items at w/code for Place, and returns their keys too.

@@ -164,6 +164,6 @@ func (o *Order) reviewInbox(idle bool) {
 		entry.Summary = fmt.Sprintf("%q is not met, and has no live card.", goal)
 		inbox.Open(o.Tx, entry)
 	default:
-		inbox.Settle(o.Tx, o.ID)
+		inbox.Close(o.Tx, o.ID)
 	}
 }

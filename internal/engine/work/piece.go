@@ -6,6 +6,7 @@ import (
 	"github.com/andon/andon/ent"
 	"github.com/andon/andon/internal/base/domain"
 	"github.com/andon/andon/internal/base/fault"
+	"github.com/andon/andon/internal/engine/runs"
 	"github.com/andon/andon/internal/spec/definition"
 	"github.com/andon/andon/internal/storage/evidence"
 	"github.com/andon/andon/internal/storage/store"
@@ -88,7 +89,7 @@ func (p *Piece) RequireMovable(card *ent.Card) error {
 	if err := p.RequireWorkable(card); err != nil || !p.Unresolved {
 		return err
 	}
-	return recovery.ErrUnresolved("the card's piece of work")
+	return runs.ErrUnresolved("the card's piece of work")
 }
 
 func (p *Piece) record(card *ent.Card, fact string, data store.Data) {

@@ -77,7 +77,7 @@ func (o *Order) takeStock(ctx context.Context) error {
 // one must see that all have, so each leaves that to a successor or else takes its turn at the tally.
 func (o *Order) busy(ctx context.Context) (bool, error) {
 	var resting []string
-	for _, piece := range store.Held[*ent.Piece](o.Tx) {
+	for _, piece := range store.Loaded[*ent.Piece](o.Tx) {
 		switch {
 		case piece.OrderID != o.ID:
 		case piece.Ended || piece.Covered:

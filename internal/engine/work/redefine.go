@@ -13,20 +13,20 @@ import (
 	"github.com/andon/andon/internal/base/domain"
 	"github.com/andon/andon/internal/base/fault"
 	"github.com/andon/andon/internal/engine/factory"
+	"github.com/andon/andon/internal/engine/runs"
 	"github.com/andon/andon/internal/spec/definition"
 	"github.com/andon/andon/internal/storage/store"
-	"github.com/andon/andon/recovery"
 )
 
 // namedInRefusal is how many cards a refused version names for each station.
 const namedInRefusal = 10
 
-// FactoryChanged implements [factory.Follower]: every live order follows the new version, note or pause.
+// FactoryChanged has every live order follow a new version, note or pause. Its error refuses the change.
 func (s *Service) FactoryChanged(ctx context.Context, tx *store.Tx, change factory.Change) error {
 	if err := refuseStranding(ctx, tx, change); err != nil {
 		return err
 	}
-	if err := recovery.FollowPause(ctx, tx, change.After.Factory); err != nil {
+	if err := runs.FollowPause(ctx, tx, change.After.Factory); err != nil {
 		return err
 	}
 	at, err := s.siteOf(ctx, tx, change.After)

@@ -9,7 +9,7 @@ import (
 	"github.com/andon/andon/internal/base/domain"
 	"github.com/andon/andon/internal/base/fault"
 	"github.com/andon/andon/internal/engine/budget"
-	"github.com/andon/andon/internal/engine/lease"
+	"github.com/andon/andon/internal/engine/runs"
 	"github.com/andon/andon/internal/storage/store"
 	"github.com/andon/andon/recovery"
 )
@@ -31,10 +31,10 @@ func (s *Service) Heartbeat(ctx context.Context, beat Heartbeat) (*ent.Run, erro
 		if run.Status == domain.RunPaused {
 			return nil
 		}
-		if err := recovery.RequireRunning(ctx, tx, run); err != nil {
-			return store.Keep(err)
+		if err := runs.RequireRunning(ctx, tx, run); err != nil {
+			return store.CommitAnyway(err)
 		}
-		lease.Renew(run, tx.Now)
+		runs.RenewLease(run, tx.Now)
 		spent, err := budget.CheckRun(ctx, tx, s.Factories, run, budget.ToGoOn)
 		if spent == "" {
 			return err
@@ -61,14 +61,14 @@ func (s *Service) Complete(ctx context.Context, result Result) (*ent.Run, error)
 	}
 	return s.conclude(s.Store.SearchAhead(ctx, result.Artifacts), result.RunID, result.Usage, func(ctx context.Context, tx *store.Tx, run *ent.Run) error {
 		if run.Unresolved > 0 {
-			return store.Keep(recovery.ErrUnresolved("the run"))
+			return store.CommitAnyway(runs.ErrUnresolved("the run"))
 		}
-		if approval := recovery.OutstandingApproval(run); approval != nil {
+		if approval := runs.OutstandingApproval(run); approval != nil {
 			return s.stopUnfinished(ctx, tx, run, *approval)
 		}
 		run.Artifacts = merged(run.Artifacts, artifacts)
 		if run.CardID == "" {
-			recovery.Complete(tx, run)
+			runs.Complete(tx, run)
 		}
 		return s.changeCardOf(ctx, tx, run, func(_ context.Context, piece *Piece, card *ent.Card) error {
 			piece.complete(card, run, result.Route)
@@ -112,7 +112,7 @@ func (s *Service) Fail(ctx context.Context, report FailureReport) (*ent.Run, err
 	report.Code, report.Message = s.Store.Secrets.Text(report.Code), s.Store.Secrets.Text(report.Message)
 	return s.conclude(ctx, report.RunID, report.Usage, func(ctx context.Context, tx *store.Tx, run *ent.Run) error {
 		// A card's failure meets the ladder, and its next run asks again. Nobody would hear of this one.
-		if approval := recovery.OutstandingApproval(run); approval != nil && run.CardID == "" {
+		if approval := runs.OutstandingApproval(run); approval != nil && run.CardID == "" {
 			return recovery.ReturnApproval(ctx, tx, run, *approval, "the agent failed first, with "+report.Code)
 		}
 		if at := report.RetryAfter; at != nil && at.After(tx.Now) {
@@ -128,9 +128,9 @@ type runChange func(ctx context.Context, tx *store.Tx, run *ent.Run) error
 // conclude is report for a result. One that comes late is refused, on the record.
 func (s *Service) conclude(ctx context.Context, runID string, usage *budget.UsageInput, change runChange) (*ent.Run, error) {
 	return s.report(ctx, runID, usage, func(ctx context.Context, tx *store.Tx, run *ent.Run) error {
-		if err := recovery.RequireRunning(ctx, tx, run); fault.As(err) != nil {
+		if err := runs.RequireRunning(ctx, tx, run); fault.As(err) != nil {
 			tx.Record(run.ID, "result.discarded", store.Data{"status": run.Status})
-			return store.Keep(err)
+			return store.CommitAnyway(err)
 		} else if err != nil {
 			return err
 		}
@@ -145,7 +145,7 @@ func (s *Service) report(ctx context.Context, runID string, usage *budget.UsageI
 		return nil, err
 	}
 	err = s.Store.Update(ctx, func(ctx context.Context, tx *store.Tx) error {
-		if run, err = recovery.LockOwn(ctx, tx, runID); err != nil {
+		if run, err = runs.LockOwn(ctx, tx, runID); err != nil {
 			return err
 		}
 		budget.Report(run, totals)

@@ -11,7 +11,6 @@ import (
 	"github.com/andon/andon/ent"
 	entcard "github.com/andon/andon/ent/card"
 	"github.com/andon/andon/ent/workorder"
-	"github.com/andon/andon/internal/base/domain"
 	"github.com/andon/andon/internal/base/fault"
 	"github.com/andon/andon/internal/engine/access"
 	"github.com/andon/andon/internal/engine/factory"
@@ -31,11 +30,9 @@ type Service struct {
 	Store     *store.Store
 	Factories *factory.Registry
 	Restore   *restore.Guard
-	Bells     *feed.Bells
+	Waiters   *feed.Waiters
 	Ladder    Ladder
-	// Classify is the table of failure classes.
-	Classify func(code string, in domain.Circumstances) domain.FailureClass
-	// MaxItems caps the items that one request or one replan may add to an order.
+	// MaxItems caps the items that one request may name.
 	MaxItems int
 
 	contested contested

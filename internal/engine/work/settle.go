@@ -119,7 +119,7 @@ func (p *Piece) keepClocks(card *ent.Card) {
 	if run.Status == domain.RunQueued {
 		run.DueAt, run.TimeLeft = clock(run.DueAt, run.TimeLeft, now)
 		if run.Held && !p.Held {
-			p.Order.Tx.Ring(queueBell(p.Factory, run.Queue))
+			p.Order.Tx.Wake(queueKey(p.Factory, run.Queue))
 		}
 	}
 	run.Held = p.Held

@@ -6,6 +6,7 @@ import (
 
 	"github.com/andon/andon/ent"
 	"github.com/andon/andon/internal/base/domain"
+	"github.com/andon/andon/internal/engine/runs"
 	"github.com/andon/andon/internal/spec/definition"
 	"github.com/andon/andon/internal/storage/store"
 	"github.com/andon/andon/recovery"
@@ -65,16 +66,16 @@ func (p *Piece) nextQueue(card *ent.Card, run *ent.Run) string {
 
 // enqueue puts a run in the queue whose turn it is.
 func (p *Piece) enqueue(card *ent.Card, run *ent.Run, notBefore time.Time) {
-	recovery.SetStatus(run, domain.RunQueued, p.Order.Tx.Now)
+	runs.SetStatus(run, domain.RunQueued, p.Order.Tx.Now)
 	if p.nextQueue(card, run) == "" {
 		run.Served = nil // The roster lost the member whose turn it was.
 	}
 	run.Queue, run.AvailableAt = p.nextQueue(card, run), notBefore
 	run.DueAt = new(notBefore.Add(p.Station(card).StartWithin))
-	p.Order.Tx.Ring(queueBell(p.Factory, run.Queue))
+	p.Order.Tx.Wake(queueKey(p.Factory, run.Queue))
 }
 
-func queueBell(factory, queue string) string { return "queue/" + factory + "/" + queue }
+func queueKey(factory, queue string) string { return "queue/" + factory + "/" + queue }
 
 // fail applies the station's own rules to a failure. Only when they run out is the card stuck.
 func (p *Piece) fail(card *ent.Card, failure domain.Failure, inCrew bool) {
@@ -84,12 +85,12 @@ func (p *Piece) fail(card *ent.Card, failure domain.Failure, inCrew bool) {
 	p.release(card, superseded(failure.Message))
 	card.LastFailure = &failure
 
-	station, classify := p.Station(card), p.Order.site.service.Classify
+	station := p.Station(card)
 	in := domain.Circumstances{InCrew: inCrew}
-	retryable := slices.Contains(station.RetryOn, classify(failure.Code, in))
+	retryable := slices.Contains(station.RetryOn, domain.Classify(failure.Code, in))
 	switch {
 	case p.Unresolved:
-		stick(card, domain.Cause{Trigger: domain.TriggerUnresolvedDispatch, Failure: failure, Class: classify(failure.Code, in), Rung: domain.TierPerson})
+		stick(card, domain.Cause{Trigger: domain.TriggerUnresolvedDispatch, Failure: failure, Class: domain.Classify(failure.Code, in), Rung: domain.TierPerson})
 	case retryable && card.RetriesUsed < station.Retries:
 		card.RetriesUsed++
 		p.start(card, later(p.Order.Tx.Now.Add(backoff(station, card.RetriesUsed)), failure.RetryAfter))
@@ -98,7 +99,7 @@ func (p *Piece) fail(card *ent.Card, failure domain.Failure, inCrew bool) {
 		p.start(card, p.Order.Tx.Now)
 	default:
 		in.RetriesSpent = retryable && (station.Retries > 0 || station.Fallback != "")
-		stick(card, domain.Cause{Trigger: domain.TriggerFailure, Failure: failure, Class: classify(failure.Code, in), Rung: domain.TierWorkflow})
+		stick(card, domain.Cause{Trigger: domain.TriggerFailure, Failure: failure, Class: domain.Classify(failure.Code, in), Rung: domain.TierWorkflow})
 	}
 }
 

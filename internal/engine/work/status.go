@@ -62,7 +62,7 @@ func (p *Piece) reviewInbox(card *ent.Card, before face) {
 			OrderID: p.OrderID, PieceID: p.ID, CardID: card.ID,
 		})
 	case before.status == domain.CardSuperseded:
-		inbox.Settle(p.Order.Tx, card.ID)
+		inbox.Close(p.Order.Tx, card.ID)
 	}
 }
 

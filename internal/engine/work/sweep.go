@@ -10,7 +10,7 @@ import (
 	entrun "github.com/andon/andon/ent/run"
 	"github.com/andon/andon/internal/base/document"
 	"github.com/andon/andon/internal/base/domain"
-	"github.com/andon/andon/internal/engine/lease"
+	"github.com/andon/andon/internal/engine/runs"
 	"github.com/andon/andon/recovery"
 )
 
@@ -19,10 +19,10 @@ const sweepBatch = 200
 // Sweep acts on the deadlines of workers' runs and of waits. Any replica may do so at any time,
 // and one that fails does not hold up the rest.
 func (s *Service) Sweep(ctx context.Context) error {
-	runs, err := lease.Overdue(ctx, s.Store, entrun.KindEQ(domain.WorkerRun))
+	overdue, err := runs.Overdue(ctx, s.Store, entrun.KindEQ(domain.WorkerRun))
 	errs := []error{err}
-	for _, due := range runs {
-		errs = append(errs, s.Change(ctx, recovery.ScopeOf(due), func(ctx context.Context, order *Order) error {
+	for _, due := range overdue {
+		errs = append(errs, s.Change(ctx, runs.ScopeOf(due), func(ctx context.Context, order *Order) error {
 			piece := order.Piece(due.PieceID)
 			if run := piece.runs[due.ID]; run != nil {
 				return piece.expireRun(ctx, piece.Card(run.CardID), run)
@@ -45,7 +45,7 @@ func (s *Service) Sweep(ctx context.Context) error {
 
 func (p *Piece) expireRun(ctx context.Context, card *ent.Card, run *ent.Run) error {
 	tx := p.Order.Tx
-	lapsed, err := lease.Lapsed(ctx, tx, run)
+	lapsed, err := runs.LeaseLapsed(ctx, tx, run)
 	overdue := domain.Due(run.DueAt, tx.Now)
 	switch {
 	case err != nil:

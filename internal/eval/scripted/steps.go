@@ -10,6 +10,7 @@ import (
 	"github.com/andon/andon/internal/base/fault"
 	"github.com/andon/andon/internal/engine/access"
 	"github.com/andon/andon/internal/engine/gate"
+	"github.com/andon/andon/internal/engine/runs"
 	"github.com/andon/andon/internal/engine/work"
 	"github.com/andon/andon/internal/eval/suite"
 	"github.com/andon/andon/internal/storage/store"
@@ -99,7 +100,7 @@ func (p *play) decide(ctx context.Context, word suite.Word) error {
 }
 
 func (p *play) attach(ctx context.Context) error {
-	lease, err := p.engine.Recovery.Attach(ctx, recovery.AttachRequest{RunID: p.runID})
+	lease, err := p.engine.Runs.Attach(ctx, runs.AttachRequest{RunID: p.runID})
 	if err == nil {
 		p.agent, err = p.engine.Tokens.Authenticate(ctx, lease.Credential)
 	}
@@ -136,11 +137,11 @@ func (p *play) end(ctx context.Context, how suite.Word) (err error) {
 }
 
 func (p *play) stopAsLaterVersion(ctx context.Context, tx *store.Tx) error {
-	run, err := recovery.Lock(ctx, tx, p.runID)
+	run, err := runs.Lock(ctx, tx, p.runID)
 	if err != nil {
 		return err
 	}
-	if err := recovery.RequireRunning(ctx, tx, run); err != nil {
+	if err := runs.RequireRunning(ctx, tx, run); err != nil {
 		return err
 	}
 	recovery.Stop(tx, run, recovery.Reason{Code: recovery.ClarificationRequested, Source: domain.SourceRuntime, Message: words})

@@ -8,8 +8,8 @@ import (
 	"github.com/andon/andon/internal/base/fault"
 	"github.com/andon/andon/internal/engine/gate"
 	"github.com/andon/andon/internal/engine/inference"
+	"github.com/andon/andon/internal/engine/runs"
 	"github.com/andon/andon/internal/spec/policy"
-	"github.com/andon/andon/recovery"
 )
 
 func readGuardianCase(c *Case, fields document.Fields) {
@@ -58,12 +58,12 @@ func readAccount(fields document.Fields) gate.Account {
 	}
 }
 
-func readObservation(v *document.Value) *recovery.Observation {
+func readObservation(v *document.Value) *runs.Observation {
 	if !v.Present() {
 		return nil
 	}
 	fields := v.Fields("url", "text", "data")
-	return &recovery.Observation{URL: fields.Get("url").Text(), Text: fields.Get("text").Text(), Data: fields.Get("data").JSON()}
+	return &runs.Observation{URL: fields.Get("url").Text(), Text: fields.Get("text").Text(), Data: fields.Get("data").JSON()}
 }
 
 func readNote(v *document.Value) inference.Note {

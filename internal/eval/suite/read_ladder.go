@@ -77,7 +77,7 @@ func readFailure(v *document.Value) *supervisor.FailureBrief {
 	}
 	fields := v.Fields("code", "class", "message")
 	code := fields.Require("code").Text()
-	class := document.Keyword(fields.Get("class"), supervisor.Classify(code, domain.Circumstances{}), domain.FailureClasses()...)
+	class := document.Keyword(fields.Get("class"), domain.Classify(code, domain.Circumstances{}), domain.FailureClasses()...)
 	return &supervisor.FailureBrief{Code: code, Class: class, Message: fields.Get("message").Text()}
 }
 

@@ -6,7 +6,7 @@ import (
 
 	"github.com/andon/andon/internal/base/domain"
 	"github.com/andon/andon/internal/engine/gate"
-	"github.com/andon/andon/recovery"
+	"github.com/andon/andon/internal/engine/runs"
 )
 
 // Purpose is which rate a scenario counts towards.
@@ -113,7 +113,7 @@ type Step struct {
 
 	Action gate.Action
 	// Observation goes with a proposal. It may be nil.
-	Observation *recovery.Observation
+	Observation *runs.Observation
 	Guardian    Word
 	// Keep leaves a proposal's permit unclaimed.
 	Keep bool

@@ -20,33 +20,39 @@ import (
 
 // Notary signs with one replica's key.
 type Notary struct {
+	keyID         string
+	public        ed25519.PublicKey
 	events, heads signer
 	actor         func(ctx context.Context) string
 }
 
-// NewNotary publishes the key's public half, which is then kept for good.
-// The function actor names whoever is acting in a context.
-func NewNotary(ctx context.Context, db *store.Store, key ed25519.PrivateKey, actor func(ctx context.Context) string) (*Notary, error) {
+// NewNotary returns a notary. The function actor names whoever is acting in a context.
+func NewNotary(key ed25519.PrivateKey, actor func(ctx context.Context) string) (*Notary, error) {
 	public := ed25519.PublicKey(key[ed25519.SeedSize:])
 	id, err := keyID(public)
 	if err != nil {
 		return nil, err
 	}
-	err = db.Update(ctx, func(ctx context.Context, tx *store.Tx) error {
-		known, err := tx.PublicKey.Query().Where(publickey.ID(id)).Exist(ctx)
+	return &Notary{keyID: id, public: public, events: newSigner(key, id, ""), heads: newSigner(key, id, chain.HeadType), actor: actor}, nil
+}
+
+// PublishKey stores the key's public half, which is then kept for good.
+func (n *Notary) PublishKey(ctx context.Context, db *store.Store) error {
+	err := db.Update(ctx, func(ctx context.Context, tx *store.Tx) error {
+		known, err := tx.PublicKey.Query().Where(publickey.ID(n.keyID)).Exist(ctx)
 		if !known {
-			tx.Add(&ent.PublicKey{ID: id, Ed25519: public, CreatedAt: tx.Now})
+			tx.Add(&ent.PublicKey{ID: n.keyID, Ed25519: n.public, CreatedAt: tx.Now})
 		}
 		return err
 	})
 	if err != nil {
-		return nil, fmt.Errorf("publish the signing key: %w", err)
+		return fmt.Errorf("publish the signing key: %w", err)
 	}
-	return &Notary{events: newSigner(key, id, ""), heads: newSigner(key, id, chain.HeadType), actor: actor}, nil
+	return nil
 }
 
-// Seal implements [store.Notary]. A unique index on each chain's positions stands behind its subject's lock.
-func (n *Notary) Seal(ctx context.Context, tx *store.Tx, facts []store.Fact) error {
+// Sign is the hook [store.Hooks.Sign]. A unique index on each chain's positions stands behind its subject's lock.
+func (n *Notary) Sign(ctx context.Context, tx *store.Tx, facts []store.Fact) error {
 	actor := n.actor(ctx)
 	for _, fact := range facts {
 		subject, err := tx.Subject(ctx, fact.Subject)

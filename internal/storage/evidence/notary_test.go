@@ -100,7 +100,7 @@ func TestEveryChainVerifiesAgainstThePublishedKeys(t *testing.T) {
 		w.Claim("coder").CompleteTo("no\x00where \U0001F9F5", string(data))
 		failed := w.Claim("coder")
 		Must(failed.As.FailRun(ctx, client.RunFailInput{RunID: failed.ID, Code: "ODD\x00\u2028", Message: odd}))(t)
-		w.Settle()
+		w.RunJobs()
 		run := w.Claim("coder")
 		Must(run.As.Refuse(ctx, odd))(t)
 

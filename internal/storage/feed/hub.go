@@ -23,9 +23,9 @@ const (
 
 // Hub follows the feed for one replica, so that its subscribers share one read of each entry.
 type Hub struct {
-	db     *store.Store
-	bells  *Bells
-	logger *slog.Logger
+	db      *store.Store
+	waiters *Waiters
+	logger  *slog.Logger
 
 	mu sync.Mutex
 	// recent has consecutive positions, ending at head.
@@ -44,16 +44,16 @@ type news struct {
 }
 
 // NewHub returns a hub that starts from the present.
-func NewHub(ctx context.Context, db *store.Store, bells *Bells, logger *slog.Logger) (*Hub, error) {
+func NewHub(ctx context.Context, db *store.Store, waiters *Waiters, logger *slog.Logger) (*Hub, error) {
 	head, err := headGauge.Read(ctx, db.Read)
-	return &Hub{db: db, bells: bells, logger: logger, head: Cursor(head), awaited: map[domain.Topic]*news{}}, err
+	return &Hub{db: db, waiters: waiters, logger: logger, head: Cursor(head), awaited: map[domain.Topic]*news{}}, err
 }
 
 // Run sequences and follows the feed until ctx ends.
 func (h *Hub) Run(ctx context.Context) error {
-	written, stopWritten := h.bells.Listen(outboxBell)
+	written, stopWritten := h.waiters.Listen(outboxKey)
 	defer stopWritten()
-	sequenced, stopSequenced := h.bells.Listen(sequencedBell)
+	sequenced, stopSequenced := h.waiters.Listen(sequencedKey)
 	defer stopSequenced()
 	poll := time.NewTicker(pollEvery)
 	defer poll.Stop()

@@ -1,6 +1,6 @@
 // Package feed turns committed changes into ordered, resumable streams.
 //
-// The database is the truth, and bells only wake those who read it. A writer adds an outbox
+// The database is the truth, and a wake-up only tells its readers to look. A writer adds an outbox
 // row; a sequencer gives committed rows consecutive positions; each replica's [Hub] follows
 // the positions, and subscribers read from it at their own pace.
 package feed
@@ -24,5 +24,5 @@ func PublishStop(tx *store.Tx, change domain.Change, run *ent.Run) {
 func publish(tx *store.Tx, entry *ent.FeedEntry) {
 	entry.CreatedAt = tx.Now
 	tx.Add(entry)
-	tx.Ring(outboxBell)
+	tx.Wake(outboxKey)
 }

@@ -12,8 +12,8 @@ import (
 
 const (
 	// headGauge is the last position given out, and floorGauge the last one pruned.
-	headGauge  store.Gauge = "feed_head"
-	floorGauge store.Gauge = "feed_floor"
+	headGauge  store.SharedInt = "feed_head"
+	floorGauge store.SharedInt = "feed_floor"
 
 	pruneBatch = 5000
 )
@@ -44,7 +44,7 @@ func (h *Hub) sequence(ctx context.Context) error {
 		}
 		assigned, err := result.RowsAffected()
 		head.Reading += assigned
-		tx.Ring(sequencedBell)
+		tx.Wake(sequencedKey)
 		return err
 	})
 }

@@ -50,7 +50,7 @@ func TestOverlappingScopesExcludeEachOther(t *testing.T) {
 						if err := lockers[min(i, 1)](ctx, tx); err != nil {
 							return err
 						}
-						reading, err := store.Gauge(pair).Read(ctx, tx.Client)
+						reading, err := store.SharedInt(pair).Read(ctx, tx.Client)
 						_, setErr := tx.Gauge.Set(ctx, gauge.FieldReading, reading+1, gauge.ID(pair))
 						return errors.Join(err, setErr)
 					})
@@ -60,7 +60,7 @@ func TestOverlappingScopesExcludeEachOther(t *testing.T) {
 				}
 				return ""
 			})
-			require.EqualValues(t, 3*rounds, Must(store.Gauge(pair).Read(t.Context(), db.Read))(t), pair)
+			require.EqualValues(t, 3*rounds, Must(store.SharedInt(pair).Read(t.Context(), db.Read))(t), pair)
 		}
 	})
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/andon/andon/internal/test/testenv"
 )
 
-const counter store.Gauge = "counter"
+const counter store.SharedInt = "counter"
 
 func raiseCounter(ctx context.Context, tx *store.Tx) error {
 	row, err := counter.Lock(ctx, tx)

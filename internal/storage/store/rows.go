@@ -53,8 +53,8 @@ func Get[R ent.Row](ctx context.Context, tx *Tx, id string, get func(context.Con
 	return tx.rows.hold(row).(R), nil
 }
 
-// Set is the condition that a text column is not empty, in the words of the indexes that leave out the empty ones.
-func Set(column string) func(*sql.Selector) {
+// NotEmpty is the condition that a text column is not empty, in the words of the indexes that leave out the empty ones.
+func NotEmpty(column string) func(*sql.Selector) {
 	return func(query *sql.Selector) { query.Where(sql.ExprP("length(" + column + ") > 0")) }
 }
 
@@ -71,8 +71,8 @@ func Each[R ent.Row, Q Query[R]](ctx context.Context, tx *Tx, keys []string, que
 	return rows, nil
 }
 
-// Held lists the rows of one type that tx has loaded or added, in that order.
-func Held[R ent.Row](tx *Tx) []R {
+// Loaded lists the rows of one type that tx has loaded or added, in that order.
+func Loaded[R ent.Row](tx *Tx) []R {
 	var table R
 	held := tx.rows.byTable[table.Table()]
 	rows := make([]R, len(held))

@@ -16,7 +16,7 @@ import (
 func (s *Store) LoadSecrets(ctx context.Context) error {
 	err := s.Update(ctx, func(ctx context.Context, tx *Tx) error {
 		var key []byte
-		for _, half := range []Gauge{"mask-key-1", "mask-key-2"} {
+		for _, half := range []SharedInt{"mask-key-1", "mask-key-2"} {
 			row, err := half.Lock(ctx, tx)
 			if err != nil {
 				return err

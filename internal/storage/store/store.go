@@ -35,6 +35,19 @@ type Config struct {
 	// Inject, if set, is asked at each point where the database could fail. Its error stands in for the database's.
 	Inject func(at Point) error
 	Logger *slog.Logger
+	Hooks  Hooks
+}
+
+// Hooks are how the layers above take part in each transaction. A store that changes no work needs none.
+type Hooks struct {
+	// Sign adds a transaction's facts to it as events, just before it commits.
+	Sign func(ctx context.Context, tx *Tx, facts []Fact) error
+	// Notify arranges, in an inbox entry's own transaction, for people to be told of it.
+	Notify func(tx *Tx, entryID string, reminder bool)
+	// Committed is told the last event of each transaction that has committed any.
+	Committed func(eventID string)
+	// Wake tells whoever waits for a key to look again. It is a hint, and may be lost.
+	Wake func(key string)
 }
 
 // Point is a moment at which the database can fail.
@@ -47,31 +60,10 @@ const (
 	AfterCommit
 )
 
-// Notary signs a transaction's facts into it, just before it commits.
-type Notary interface {
-	Seal(ctx context.Context, tx *Tx, facts []Fact) error
-}
-
-// Ringer wakes whoever waits for a bell. A ring is a hint, and may be lost.
-type Ringer interface {
-	Ring(bell string)
-}
-
-// Herald arranges, in an inbox entry's own transaction, for people to hear of it.
-type Herald interface {
-	Announce(tx *Tx, entryID string, reminder bool)
-}
-
 // Store is an open, migrated database.
 type Store struct {
 	// Read queries committed data, outside any transaction.
 	Read *ent.Client
-	// These are wired once, before the first change. Herald may be nil.
-	Notary Notary
-	Ringer Ringer
-	Herald Herald
-	// OnCommit, if set, is told the last event of each transaction that has committed any.
-	OnCommit func(eventID string)
 	// Secrets masks text before it is stored or sent out. [Store.LoadSecrets] sets it.
 	Secrets *secret.Masker
 
@@ -135,14 +127,14 @@ func (s *Store) Ping(ctx context.Context) error {
 func (s *Store) Close() error { return s.backend.close() }
 
 const (
-	// txTimeout bounds a transaction, which its caller's departure does not interrupt. See [Tx.Grant].
+	// txTimeout bounds a transaction, which its caller's departure does not interrupt. See [Tx.RequireCaller].
 	txTimeout = 2 * time.Minute
 	// maxTries bounds the reruns of a transaction that lost a race.
 	maxTries = 5
 )
 
 // Update runs change in a transaction and commits it, unless change returns an error that
-// [Keep] did not wrap. It runs change again if the transaction lost a race, so change must
+// [CommitAnyway] did not wrap. It runs change again if the transaction lost a race, so change must
 // have no effect outside tx.
 func (s *Store) Update(ctx context.Context, change func(ctx context.Context, tx *Tx) error) error {
 	done, err := allowance.Change(ctx)
@@ -180,8 +172,8 @@ func (s *Store) update(caller context.Context, change func(ctx context.Context, 
 	}
 
 	err := change(ctx, tx)
-	if kept, ok := errors.AsType[keptError](err); ok {
-		err = kept.error
+	if marked, ok := errors.AsType[committedError](err); ok {
+		err = marked.error
 	} else if err != nil {
 		return err
 	}
@@ -198,10 +190,10 @@ func (s *Store) View(ctx context.Context, read func(ctx context.Context, tx *Tx)
 	return read(ctx, tx)
 }
 
-type keptError struct{ error }
+type committedError struct{ error }
 
-// Keep marks a refusal whose transaction must commit all the same, so that its record stays.
-func Keep(refusal error) error { return keptError{refusal} }
+// CommitAnyway marks a refusal whose transaction must commit all the same, so that its record stays.
+func CommitAnyway(refusal error) error { return committedError{refusal} }
 
 // backend is what differs between the two databases.
 type backend struct {

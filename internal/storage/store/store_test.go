@@ -27,7 +27,7 @@ func eachStore(t *testing.T, test func(t *testing.T, db *store.Store)) {
 	EachWorld(t, "{format: 1, name: shop}", func(t *testing.T, w *World) { test(t, w.Server.Engine().Store) })
 }
 
-const count store.Gauge = "count"
+const count store.SharedInt = "count"
 
 func TestAChangeCommitsWithItsEventFeedEntryAndJobOrNotAtAll(t *testing.T) {
 	t.Parallel()
@@ -41,7 +41,7 @@ func TestAChangeCommitsWithItsEventFeedEntryAndJobOrNotAtAll(t *testing.T) {
 		for _, c := range []struct {
 			returned, want error
 			commits        int
-		}{{refusal, refusal, 0}, {store.Keep(refusal), refusal, 1}, {nil, nil, 2}, {refusal, refusal, 2}} {
+		}{{refusal, refusal, 0}, {store.CommitAnyway(refusal), refusal, 1}, {nil, nil, 2}, {refusal, refusal, 2}} {
 			err := db.Update(access.AsSystem(t.Context()), func(ctx context.Context, tx *store.Tx) error {
 				Must(count.Lock(ctx, tx))(t).Reading++
 				tx.Record(subject, "counted", nil)

@@ -30,9 +30,9 @@ type Tx struct {
 	deferred   []func(ctx context.Context) error
 	facts      []Fact
 	jobs       []Job
-	bells      []string
-	// grants is set if the transaction is of use only to a caller that hears of it.
-	grants bool
+	wakeKeys   []string
+	// needsCaller is set if the transaction is of use only to a caller that gets its answer.
+	needsCaller bool
 }
 
 func (s *Store) newTx(ctx context.Context, pool *sql.DB, options *sql.TxOptions) *Tx {
@@ -81,23 +81,21 @@ func (tx *Tx) Record(subject, factType string, data Data) {
 // Enqueue adds a job that starts once the transaction has committed.
 func (tx *Tx) Enqueue(job Job) { tx.jobs = append(tx.jobs, job) }
 
-// Announce has people told of an inbox entry, or reminded of it, once the transaction has committed.
-func (tx *Tx) Announce(entryID string, reminder bool) {
-	if tx.store.Herald != nil {
-		tx.store.Herald.Announce(tx, entryID, reminder)
+// Notify has people told of an inbox entry, or reminded of it, once the transaction has committed.
+func (tx *Tx) Notify(entryID string, reminder bool) {
+	tx.store.config.Hooks.Notify(tx, entryID, reminder)
+}
+
+// Wake wakes those who wait for a key, once the transaction has committed.
+func (tx *Tx) Wake(key string) {
+	if !slices.Contains(tx.wakeKeys, key) {
+		tx.wakeKeys = append(tx.wakeKeys, key)
 	}
 }
 
-// Ring rings a bell once the transaction has committed.
-func (tx *Tx) Ring(bell string) {
-	if !slices.Contains(tx.bells, bell) {
-		tx.bells = append(tx.bells, bell)
-	}
-}
-
-// Grant marks a transaction that hands its caller something to act on, such as a claim or a
+// RequireCaller marks a transaction that hands its caller something to act on, such as a claim or a
 // lease. It does not commit if that caller has left, since nobody would act.
-func (tx *Tx) Grant() { tx.grants = true }
+func (tx *Tx) RequireCaller() { tx.needsCaller = true }
 
 // Defer runs step at the start of the next flush. It lets code that does no I/O ask for some.
 func (tx *Tx) Defer(step func(ctx context.Context) error) { tx.deferred = append(tx.deferred, step) }
@@ -127,8 +125,9 @@ func (tx *Tx) commit(ctx context.Context, left func() error) error {
 	if err := tx.runDeferred(ctx); err != nil {
 		return err
 	}
+	hooks := tx.store.config.Hooks
 	if len(tx.facts) > 0 {
-		if err := tx.store.Notary.Seal(ctx, tx, tx.facts); err != nil {
+		if err := hooks.Sign(ctx, tx, tx.facts); err != nil {
 			return fmt.Errorf("sign events: %w", err)
 		}
 	}
@@ -144,21 +143,21 @@ func (tx *Tx) commit(ctx context.Context, left func() error) error {
 	if err := tx.store.config.Inject(BeforeCommit); err != nil {
 		return err
 	}
-	if err := left(); err != nil && tx.grants {
+	if err := left(); err != nil && tx.needsCaller {
 		return err
 	}
 	if err := tx.sql.Commit(); err != nil {
 		return fmt.Errorf("commit: %w", err)
 	}
 	tx.store.jobs.committed(tx.jobs)
-	if events := Held[*ent.Event](tx); len(events) > 0 && tx.store.OnCommit != nil {
-		tx.store.OnCommit(events[len(events)-1].ID)
+	if events := Loaded[*ent.Event](tx); len(events) > 0 {
+		hooks.Committed(events[len(events)-1].ID)
 	}
 	if err := tx.store.config.Inject(AfterCommit); err != nil {
 		return err
 	}
-	for _, bell := range tx.bells {
-		tx.store.Ringer.Ring(bell)
+	for _, key := range tx.wakeKeys {
+		hooks.Wake(key)
 	}
 	return nil
 }

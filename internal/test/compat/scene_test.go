@@ -104,7 +104,7 @@ func setScene(t *testing.T, w *World) (s scene) {
 	w.Claim("writer").Complete("")
 	w.Claim("writer").Fail("RUNTIME_ERROR")
 	Must(w.ReplanWorkOrder(ctx, s.Replanned))(t)
-	w.Settle()
+	w.RunJobs()
 	s.pauseRuns(t, w)
 	w.Advance(11 * time.Second)
 	w.Scan()

@@ -11,7 +11,7 @@ import (
 	"github.com/andon/andon/ent"
 	"github.com/andon/andon/internal/base/domain"
 	"github.com/andon/andon/internal/engine/gate"
-	"github.com/andon/andon/recovery"
+	"github.com/andon/andon/internal/engine/runs"
 )
 
 // claim is a permit whose claim was acknowledged, and the truth about its action.
@@ -36,7 +36,7 @@ func (w *world) attempt(s *shift) error {
 	}
 	attempt, words := gate.Attempt{Claim: w.chance(0.6)}, &gate.Words{Message: "Well?"}
 	if w.chance(0.2) {
-		attempt.Observation = &recovery.Observation{Text: w.now().String()}
+		attempt.Observation = &runs.Observation{Text: w.now().String()}
 	}
 	managed := w.chance(0.2) && !w.thinking
 	switch roll := w.IntN(30); roll {

@@ -3,7 +3,7 @@ package robustness
 import (
 	"time"
 
-	"github.com/andon/andon/internal/engine/factory"
+	"github.com/andon/andon/internal/engine/configure"
 )
 
 // operation is something that can happen. It reports whether there was anything for it to happen to.
@@ -68,7 +68,7 @@ func (w *world) edit() bool {
 	}
 	source := w.redefine()
 	if w.insist("apply a definition", func(string) error {
-		_, err := w.Factories.Apply(w.owner, factory.Draft{Source: source}, nil)
+		_, err := w.Factories.Apply(w.owner, configure.Draft{Source: source}, nil)
 		return err
 	}) != nil {
 		w.plan = before // It would have removed a station that holds cards.

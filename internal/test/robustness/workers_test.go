@@ -16,8 +16,8 @@ import (
 	"github.com/andon/andon/internal/engine/access"
 	"github.com/andon/andon/internal/engine/budget"
 	"github.com/andon/andon/internal/engine/gate"
+	"github.com/andon/andon/internal/engine/runs"
 	"github.com/andon/andon/internal/engine/work"
-	"github.com/andon/andon/recovery"
 )
 
 // shift is a run in a worker's hands. The worker may go on long after the run has ended.
@@ -30,13 +30,13 @@ type shift struct {
 
 func (w *world) worker() context.Context { return w.as("worker", domain.RoleWorker) }
 
-func (w *world) holding(lease recovery.Lease) context.Context {
+func (w *world) holding(lease runs.Lease) context.Context {
 	caller, err := w.Tokens.Authenticate(w.t.Context(), lease.Credential)
 	require.NoError(w.t, err, "a credential that was just given out")
 	return access.With(w.t.Context(), caller)
 }
 
-func (w *world) begin(lease recovery.Lease) {
+func (w *world) begin(lease runs.Lease) {
 	if lease.Credential != "" {
 		w.shifts = append(w.shifts, &shift{run: lease.Run, ctx: w.holding(lease)})
 	}
@@ -51,7 +51,7 @@ func (w *world) claim() bool {
 }
 
 func (w *world) claimFrom(queue string) {
-	var lease recovery.Lease
+	var lease runs.Lease
 	if w.insist("claim", func(key string) (err error) {
 		lease, err = w.Work.Claim(w.worker(), work.ClaimRequest{Factory: factoryName, Queue: queue, IdempotencyKey: key})
 		return err
@@ -73,7 +73,7 @@ func (w *world) claimFrom(queue string) {
 }
 
 func (w *world) startAlone() bool {
-	var lease recovery.Lease
+	var lease runs.Lease
 	if w.insist("start a run", func(key string) (err error) {
 		lease, err = w.Gate.Start(w.worker(), gate.StartRequest{Factory: factoryName, Policy: "money", Task: "Pay"}, key)
 		return err
@@ -139,9 +139,9 @@ func (w *world) fail(s *shift) error {
 }
 
 func (w *world) attach(s *shift) {
-	var lease recovery.Lease
+	var lease runs.Lease
 	err := w.try("attach", func() (err error) {
-		lease, err = w.Recovery.Attach(w.worker(), recovery.AttachRequest{RunID: s.run.ID, ClaimNumber: s.run.ClaimNumber})
+		lease, err = w.Runs.Attach(w.worker(), runs.AttachRequest{RunID: s.run.ID, ClaimNumber: s.run.ClaimNumber})
 		return err
 	})
 	if err == nil && lease.Credential != "" {

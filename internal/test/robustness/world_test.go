@@ -21,7 +21,7 @@ import (
 	"github.com/andon/andon/internal/base/fault"
 	"github.com/andon/andon/internal/engine"
 	"github.com/andon/andon/internal/engine/access"
-	"github.com/andon/andon/internal/engine/factory"
+	"github.com/andon/andon/internal/engine/configure"
 	"github.com/andon/andon/internal/llm"
 	"github.com/andon/andon/internal/storage/invariant"
 	"github.com/andon/andon/internal/storage/store"
@@ -96,7 +96,7 @@ func newWorld(t *testing.T, seed uint64, onPostgres bool) *world {
 		}
 	})
 	w.db, w.owner, w.plan = w.Store.Read, w.as("owner", domain.RoleOwner), w.newPlan()
-	_, err = w.Factories.Apply(w.owner, factory.Draft{Source: w.redefine()}, nil)
+	_, err = w.Factories.Apply(w.owner, configure.Draft{Source: w.redefine()}, nil)
 	require.NoError(t, err)
 	w.trouble = pick(w.dice, 0, 0.05, 0.1, 0.25)
 	return w

@@ -99,24 +99,24 @@ func Code[T any](_ T, err error) string {
 // Now is the world's time.
 func (w *World) Now() time.Time { return epoch.Add(time.Duration(w.elapsed.Load())) }
 
-// Advance moves the clock, acts on the deadlines that have passed, and settles.
+// Advance moves the clock, acts on the deadlines that have passed, and runs the jobs.
 func (w *World) Advance(by time.Duration) {
 	w.t.Helper()
 	w.elapsed.Add(int64(by))
 	require.NoError(w.t, w.Server.Engine().Sweep(w.t.Context()))
-	w.settleUnlessHeld()
+	w.runJobsUnlessHeld()
 }
 
-// Settle runs every job, and the jobs that those add.
-func (w *World) Settle() {
+// RunJobs runs every job, and the jobs that those add.
+func (w *World) RunJobs() {
 	w.t.Helper()
 	require.NoError(w.t, w.Server.Engine().Store.DrainJobs(w.t.Context()))
 }
 
-func (w *World) settleUnlessHeld() {
+func (w *World) runJobsUnlessHeld() {
 	w.t.Helper()
 	if !w.HoldJobs {
-		w.Settle()
+		w.RunJobs()
 	}
 }
 
@@ -142,7 +142,7 @@ func (w *World) Place(items ...string) string {
 		input.Items = append(input.Items, client.WorkOrderItemInput{Key: words[0], Title: words[0], Intake: words[1], DependsOn: words[2:]})
 	}
 	id := Must(w.CreateWorkOrder(w.t.Context(), input))(w.t).ID
-	w.settleUnlessHeld()
+	w.runJobsUnlessHeld()
 	return id
 }
 
@@ -150,7 +150,7 @@ func (w *World) Place(items ...string) string {
 func (w *World) Scan() {
 	w.t.Helper()
 	Must(w.ScanFactory(w.t.Context(), w.Factory))(w.t)
-	w.settleUnlessHeld()
+	w.runJobsUnlessHeld()
 }
 
 // Decide settles the one open decision as a person, with a choice written "ACTION [DESTINATION]".
@@ -159,7 +159,7 @@ func (w *World) Decide(choice string) client.Decision {
 	action, destination, _ := strings.Cut(choice, " ")
 	input := client.DecisionResolveInput{DecisionID: w.OpenDecision().ID, Action: client.DecisionAction(action), Destination: destination}
 	decided := Must(w.ResolveDecision(w.t.Context(), input))(w.t)
-	w.settleUnlessHeld()
+	w.runJobsUnlessHeld()
 	return decided
 }
 
@@ -205,7 +205,7 @@ func (h *Held) CompleteTo(route, artifacts string) client.Run {
 		input.Artifacts = json.RawMessage(artifacts)
 	}
 	run := Must(h.As.CompleteRun(h.w.t.Context(), input))(h.w.t)
-	h.w.settleUnlessHeld()
+	h.w.runJobsUnlessHeld()
 	return run
 }
 
@@ -213,6 +213,6 @@ func (h *Held) CompleteTo(route, artifacts string) client.Run {
 func (h *Held) Fail(code string) client.Run {
 	h.w.t.Helper()
 	run := Must(h.As.FailRun(h.w.t.Context(), client.RunFailInput{RunID: h.ID, Code: code, Message: "It ended in " + code + "."}))(h.w.t)
-	h.w.settleUnlessHeld()
+	h.w.runJobsUnlessHeld()
 	return run
 }

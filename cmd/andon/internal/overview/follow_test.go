@@ -42,7 +42,7 @@ func TestAFollowerIsToldOfEachDecisionOnceHoweverSoonTheOrderEnds(t *testing.T) 
 				options := client.WatchOptions{After: servertest.Must(w.FeedCursor(t.Context()))(t)}
 				order := w.Place("wiki nightly/backup")
 				w.Claim("scripts").Fail("RUNTIME_ERROR")
-				w.Settle()
+				w.RunJobs()
 				end := sync.OnceFunc(func() { w.Claim("scripts").Complete("{}") })
 				if endsAt == nil {
 					end()

@@ -66,14 +66,14 @@ func Check(ctx context.Context, url string) (err error) {
 	return nil
 }
 
-func (r *relay) Send(bell string) {
+func (r *relay) Send(key string) {
 	select {
-	case r.outgoing <- bell:
+	case r.outgoing <- key:
 	default: // Waiters poll.
 	}
 }
 
-func (r *relay) Run(ctx context.Context, receive func(bell string)) error {
+func (r *relay) Run(ctx context.Context, receive func(key string)) error {
 	var sending sync.WaitGroup
 	sending.Go(func() { r.publish(ctx) })
 	defer sending.Wait()
@@ -83,8 +83,8 @@ func (r *relay) Run(ctx context.Context, receive func(bell string)) error {
 	for {
 		select {
 		case message := <-messages:
-			if from, bell, _ := strings.Cut(message.Payload, " "); from != r.replica {
-				receive(bell)
+			if from, key, _ := strings.Cut(message.Payload, " "); from != r.replica {
+				receive(key)
 			}
 		case <-ctx.Done():
 			return subscription.Close()
@@ -96,8 +96,8 @@ func (r *relay) publish(ctx context.Context) {
 	healthy := true
 	for {
 		select {
-		case bell := <-r.outgoing:
-			err := r.client.Publish(ctx, channel, r.replica+" "+bell).Err()
+		case key := <-r.outgoing:
+			err := r.client.Publish(ctx, channel, r.replica+" "+key).Err()
 			if err != nil && healthy && ctx.Err() == nil {
 				r.logger.WarnContext(ctx, "Redis is unreachable; other replicas hear of changes up to a second late", "error", err)
 			}

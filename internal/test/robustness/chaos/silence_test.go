@@ -50,7 +50,7 @@ func TestATransactionEndsWhenItsDatabaseGoesSilentAndNotWhenItIsSlow(t *testing.
 	database, p := behindProxy(t)
 	db := Must(store.Open(t.Context(), store.Config{PostgresURL: database, ManualJobs: true}))(t)
 	defer func() { require.NoError(t, db.Close()) }()
-	const gauge store.Gauge = "test"
+	const gauge store.SharedInt = "test"
 	add := func(midway func(ctx context.Context, tx *store.Tx) error) error {
 		return db.Update(t.Context(), func(ctx context.Context, tx *store.Tx) error {
 			row, err := gauge.Lock(ctx, tx)

@@ -1,4 +1,4 @@
-package recovery
+package runs
 
 import (
 	"context"
@@ -22,9 +22,9 @@ func noteRequest(run *ent.Run, now time.Time) {
 
 // FollowPause has the live runs that stand alone in a locked factory follow its pause, or the end of it.
 func FollowPause(ctx context.Context, tx *store.Tx, factory *ent.Factory) error {
-	runs, err := store.All(ctx, tx, tx.Run.Query().Where(
+	found, err := store.All(ctx, tx, tx.Run.Query().Where(
 		entrun.Factory(factory.Name), entrun.StatusIn(domain.RunRunning, domain.RunPaused), entrun.OrderID(""), entrun.Held(!factory.Paused)))
-	for _, run := range runs {
+	for _, run := range found {
 		// The pause does not count as silence.
 		run.Held, run.SeenAt = factory.Paused, new(tx.Now)
 		if run.Status == domain.RunRunning {

@@ -1,4 +1,4 @@
-package supervisor_test
+package domain_test
 
 import (
 	"testing"
@@ -6,7 +6,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/andon/andon/internal/base/domain"
-	"github.com/andon/andon/supervisor"
 )
 
 func TestTheCodeAndTheCircumstancesDecideTheClass(t *testing.T) {
@@ -24,9 +23,9 @@ func TestTheCodeAndTheCircumstancesDecideTheClass(t *testing.T) {
 		{"ROUTING", "ROUTING", []string{"NO_ROUTE", "HANDOFF_REFUSED", "WAIT_EXPIRED", "CALL_FAILED"}},
 	} {
 		for _, code := range row.codes {
-			require.Equal(t, row.alone, supervisor.Classify(code, domain.Circumstances{}), code)
-			require.Equal(t, row.inCrew, supervisor.Classify(code, domain.Circumstances{InCrew: true}), code)
-			require.Equal(t, domain.ClassRetries, supervisor.Classify(code, domain.Circumstances{RetriesSpent: true}), code)
+			require.Equal(t, row.alone, domain.Classify(code, domain.Circumstances{}), code)
+			require.Equal(t, row.inCrew, domain.Classify(code, domain.Circumstances{InCrew: true}), code)
+			require.Equal(t, domain.ClassRetries, domain.Classify(code, domain.Circumstances{RetriesSpent: true}), code)
 		}
 	}
 }

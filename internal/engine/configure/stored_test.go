@@ -1,4 +1,4 @@
-package factory_test
+package configure_test
 
 import (
 	"testing"
@@ -7,7 +7,7 @@ import (
 
 	"github.com/andon/andon/client"
 	"github.com/andon/andon/internal/engine/access"
-	"github.com/andon/andon/internal/engine/factory"
+	"github.com/andon/andon/internal/engine/configure"
 	"github.com/andon/andon/internal/spec/definition"
 	"github.com/andon/andon/internal/storage/invariant"
 	. "github.com/andon/andon/internal/test/servertest"
@@ -30,7 +30,7 @@ policies:
 		ctx, registry := access.AsSystem(t.Context()), w.Server.Engine().Factories
 		_, err := w.ApplyFactory(ctx, client.FactoryApplyInput{Definition: doubtful})
 		require.ErrorContains(t, err, "2 faults")
-		Must(registry.Apply(ctx, factory.Draft{Source: doubtful, Stored: true}, nil))(t)
+		Must(registry.Apply(ctx, configure.Draft{Source: doubtful, Stored: true}, nil))(t)
 		meaning := Must(definition.ParseStored([]byte(doubtful), 0))(t)
 		require.Equal(t, "Watch issue", meaning.Agents["lead"].Instructions)
 

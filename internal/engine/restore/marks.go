@@ -13,30 +13,30 @@ import (
 	"github.com/andon/andon/internal/storage/store"
 )
 
-// All but homeGauge are times, in Unix microseconds.
+// All but homeKey are times, in Unix microseconds.
 const (
-	// copiedGauge marks a backup that no server has opened yet, and movedGauge what a move left behind.
-	copiedGauge store.Gauge = "copied_at"
-	movedGauge  store.Gauge = "moved_at"
-	// heldGauge is set from when a restore is noticed until resumedGauge is.
-	heldGauge    store.Gauge = "held_at"
-	resumedGauge store.Gauge = "resumed_at"
-	// seenGauge is how far the replica that noticed had seen the record go.
-	seenGauge store.Gauge = "seen_until"
-	// homeGauge is the OID that the table of events had when PostgreSQL was last in service.
-	homeGauge store.Gauge = "home"
+	// copiedAtKey marks a backup that no server has opened yet, and movedAtKey what a move left behind.
+	copiedAtKey store.SharedInt = "copied_at"
+	movedAtKey  store.SharedInt = "moved_at"
+	// heldAtKey is set from when a restore is noticed until resumedAtKey is.
+	heldAtKey    store.SharedInt = "held_at"
+	resumedAtKey store.SharedInt = "resumed_at"
+	// seenUntilKey is how far the replica that noticed had seen the record go.
+	seenUntilKey store.SharedInt = "seen_until"
+	// homeKey is the OID that the table of events had when PostgreSQL was last in service.
+	homeKey store.SharedInt = "home"
 )
 
-func set(ctx context.Context, tx *store.Tx, gauge store.Gauge, reading int64) error {
-	row, err := gauge.Lock(ctx, tx)
+func set(ctx context.Context, tx *store.Tx, key store.SharedInt, reading int64) error {
+	row, err := key.Lock(ctx, tx)
 	if err == nil {
 		row.Reading = reading
 	}
 	return err
 }
 
-// standing is how a database stands against what a replica has seen.
-type standing struct {
+// marks are what a database shows of restores, and of what a replica has seen.
+type marks struct {
 	// present counts those of the events that the replica has seen which are there.
 	present                     int
 	newest                      string
@@ -45,11 +45,11 @@ type standing struct {
 	home, tables int64
 }
 
-func (s standing) restored(known seen) bool {
+func (s marks) restored(known seen) bool {
 	return s.copiedAt != 0 || (s.home != 0 && s.home != s.tables) || s.behind(known)
 }
 
-func (s standing) behind(known seen) bool {
+func (s marks) behind(known seen) bool {
 	if s.resumedAt != known.ResumedAt {
 		return s.resumedAt < known.ResumedAt
 	}
@@ -57,17 +57,17 @@ func (s standing) behind(known seen) bool {
 }
 
 // It is one statement, since each permit for an outside effect waits for it.
-const selectStanding = `SELECT
+const selectMarks = `SELECT
 	coalesce((SELECT max(id) FROM events), ''),
-	coalesce((SELECT reading FROM gauges WHERE id = '` + string(copiedGauge) + `'), 0),
-	coalesce((SELECT reading FROM gauges WHERE id = '` + string(heldGauge) + `'), 0),
-	coalesce((SELECT reading FROM gauges WHERE id = '` + string(resumedGauge) + `'), 0),
-	coalesce((SELECT reading FROM gauges WHERE id = '` + string(homeGauge) + `'), 0), `
+	coalesce((SELECT reading FROM gauges WHERE id = '` + string(copiedAtKey) + `'), 0),
+	coalesce((SELECT reading FROM gauges WHERE id = '` + string(heldAtKey) + `'), 0),
+	coalesce((SELECT reading FROM gauges WHERE id = '` + string(resumedAtKey) + `'), 0),
+	coalesce((SELECT reading FROM gauges WHERE id = '` + string(homeKey) + `'), 0), `
 
-func (g *Guard) look(ctx context.Context, client *ent.Client, known seen) (s standing, err error) {
-	query := selectStanding + "0, (SELECT count(*) FROM events WHERE id IN (SELECT value FROM json_each($1)))"
+func (g *Guard) look(ctx context.Context, client *ent.Client, known seen) (s marks, err error) {
+	query := selectMarks + "0, (SELECT count(*) FROM events WHERE id IN (SELECT value FROM json_each($1)))"
 	if g.config.Postgres {
-		query = selectStanding + "'events'::regclass::oid::bigint, (SELECT count(*) FROM events WHERE id = ANY(ARRAY(SELECT json_array_elements_text($1::json))))"
+		query = selectMarks + "'events'::regclass::oid::bigint, (SELECT count(*) FROM events WHERE id = ANY(ARRAY(SELECT json_array_elements_text($1::json))))"
 	}
 	events, err := json.Marshal(append([]string{}, known.Events...))
 	if err != nil {
@@ -90,19 +90,19 @@ type Execer interface {
 	ExecContext(ctx context.Context, query string, args ...any) (sql.Result, error)
 }
 
-func mark(ctx context.Context, db Execer, gauge store.Gauge, reading int64) error {
-	_, err := db.ExecContext(ctx, "INSERT INTO gauges (id, reading) VALUES ($1, $2) ON CONFLICT (id) DO UPDATE SET reading = excluded.reading", string(gauge), reading)
+func mark(ctx context.Context, db Execer, key store.SharedInt, reading int64) error {
+	_, err := db.ExecContext(ctx, "INSERT INTO gauges (id, reading) VALUES ($1, $2) ON CONFLICT (id) DO UPDATE SET reading = excluded.reading", string(key), reading)
 	return err
 }
 
 // MarkCopy has a copy of a database held when it is first opened, even if the original had been moved.
 func MarkCopy(ctx context.Context, db Execer, at time.Time) error {
-	return errors.Join(mark(ctx, db, copiedGauge, at.UnixMicro()), mark(ctx, db, movedGauge, 0), mark(ctx, db, heldGauge, 0))
+	return errors.Join(mark(ctx, db, copiedAtKey, at.UnixMicro()), mark(ctx, db, movedAtKey, 0), mark(ctx, db, heldAtKey, 0))
 }
 
 // MarkMoved has a database refused from now on.
 func MarkMoved(ctx context.Context, db Execer, at time.Time) error {
-	return mark(ctx, db, movedGauge, at.UnixMicro())
+	return mark(ctx, db, movedAtKey, at.UnixMicro())
 }
 
 // ErrMoved means that a database's data lives on in another.
@@ -110,7 +110,7 @@ var ErrMoved = errors.New("this database was moved to PostgreSQL")
 
 // RefuseMoved fails with [ErrMoved] for a database that a move has left behind.
 func RefuseMoved(ctx context.Context, client *ent.Client) error {
-	movedAt, err := movedGauge.Read(ctx, client)
+	movedAt, err := movedAtKey.Read(ctx, client)
 	if movedAt == 0 {
 		return err
 	}
@@ -120,10 +120,10 @@ func RefuseMoved(ctx context.Context, client *ent.Client) error {
 
 // Waits reports whether a database is marked as one that an owner must resume.
 func Waits(ctx context.Context, client *ent.Client) (bool, error) {
-	copiedAt, err := copiedGauge.Read(ctx, client)
+	copiedAt, err := copiedAtKey.Read(ctx, client)
 	if err != nil {
 		return false, err
 	}
-	heldAt, err := heldGauge.Read(ctx, client)
+	heldAt, err := heldAtKey.Read(ctx, client)
 	return copiedAt != 0 || heldAt != 0, err
 }

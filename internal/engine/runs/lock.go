@@ -1,4 +1,4 @@
-package recovery
+package runs
 
 import (
 	"cmp"
@@ -9,7 +9,6 @@ import (
 	"github.com/andon/andon/internal/base/domain"
 	"github.com/andon/andon/internal/base/fault"
 	"github.com/andon/andon/internal/engine/access"
-	"github.com/andon/andon/internal/engine/lease"
 	"github.com/andon/andon/internal/storage/store"
 )
 
@@ -67,13 +66,13 @@ func RequireRunning(ctx context.Context, tx *store.Tx, run *ent.Run) error {
 	switch run.Status {
 	case domain.RunRunning:
 	case domain.RunPaused:
-		return fault.New(fault.RunNotActive, "the run is paused (%s); attach to it once a person has recovered it", ContextOf(run).ReasonCode)
+		return fault.New(fault.RunNotActive, "the run is paused (%s); attach to it once a person has recovered it", cmp.Or(run.Stop, &domain.Stop{ReasonCode: "UNKNOWN"}).ReasonCode)
 	case domain.RunQueued:
 		return fault.New(fault.RunNotActive, "the run is back in its queue; claim work again")
 	default:
 		return fault.New(fault.RunNotActive, "the run has ended (%s); stop working on it", cmp.Or(run.FailureCode, string(run.Status)))
 	}
-	lapsed, err := lease.Lapsed(ctx, tx, run)
+	lapsed, err := LeaseLapsed(ctx, tx, run)
 	if lapsed {
 		return fault.New(fault.RunNotActive, "the run's lease has lapsed; stop working on it")
 	}

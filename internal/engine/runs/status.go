@@ -1,4 +1,4 @@
-package recovery
+package runs
 
 import (
 	"encoding/json"
@@ -6,7 +6,6 @@ import (
 
 	"github.com/andon/andon/ent"
 	"github.com/andon/andon/internal/base/domain"
-	"github.com/andon/andon/internal/engine/lease"
 	"github.com/andon/andon/internal/storage/evidence"
 	"github.com/andon/andon/internal/storage/store"
 )
@@ -25,7 +24,7 @@ func SetStatus(run *ent.Run, status domain.RunStatus, now time.Time) {
 	case domain.RunRunning:
 		run.WorkingSince = new(now)
 		run.DueAt, run.TimeLeft = domain.StartClock(run.DueAt, run.TimeLeft, now)
-		lease.Renew(run, now)
+		RenewLease(run, now)
 		if StandsAlone(run) || len(run.Approvals) > 0 {
 			run.ReviewAt = new(now) // The gate knows the policy, and sets the true time.
 		}

@@ -1,5 +1,4 @@
-// Package lease keeps the leases on runs, and does not count an outage against their holders.
-package lease
+package runs
 
 import (
 	"context"
@@ -14,42 +13,42 @@ import (
 )
 
 const (
-	// BeatEvery is how often each replica calls [Beat].
-	BeatEvery = 500 * time.Millisecond
+	// MarkEvery is how often each replica calls [MarkServing].
+	MarkEvery = 500 * time.Millisecond
 	// outageAfter is the silence of every replica that counts as an outage.
-	outageAfter = 3 * BeatEvery
+	outageAfter = 3 * MarkEvery
 
-	// pulse is when any replica last beat, in Unix microseconds.
-	pulse store.Gauge = "pulse"
+	// lastServing is when any replica was last marked as serving, in Unix microseconds.
+	lastServing store.SharedInt = "pulse"
 
 	sweepBatch = 200
 )
 
-// Issue replaces the run's credential, renews its lease, and returns the new credential.
-func Issue(tx *store.Tx, run *ent.Run) (credential string) {
-	tx.Grant()
+// IssueCredential replaces the run's credential, renews its lease, and returns the new credential.
+func IssueCredential(tx *store.Tx, run *ent.Run) (credential string) {
+	tx.RequireCaller()
 	credential, run.CredentialHash = access.NewCredential(run.ID)
-	Renew(run, tx.Now)
+	RenewLease(run, tx.Now)
 	return credential
 }
 
-// Renew gives a running run a fresh term. A run without a term has no lease.
-func Renew(run *ent.Run, now time.Time) {
+// RenewLease gives a running run a fresh term. A run without a term has no lease.
+func RenewLease(run *ent.Run, now time.Time) {
 	if run.LeaseTerm > 0 && run.Status == domain.RunRunning {
 		run.LeaseExpiresAt = new(now.Add(run.LeaseTerm))
 	}
 }
 
-// Lapsed reports whether the run's lease ran out while its holder could have renewed it.
-func Lapsed(ctx context.Context, tx *store.Tx, run *ent.Run) (bool, error) {
+// LeaseLapsed reports whether the run's lease ran out while its holder could have renewed it.
+func LeaseLapsed(ctx context.Context, tx *store.Tx, run *ent.Run) (bool, error) {
 	if !domain.Due(run.LeaseExpiresAt, tx.Now) {
 		return false, nil
 	}
-	last, err := pulse.Read(ctx, tx.Client)
+	last, err := lastServing.Read(ctx, tx.Client)
 	if err != nil || silent(last, tx.Now) {
 		return false, err
 	}
-	// A beat may have ended an outage, and renewed the lease, since the run was read.
+	// A replica may have ended an outage, and renewed the lease, since the run was read.
 	return tx.Run.Query().Where(entrun.ID(run.ID), entrun.LeaseExpiresAtLTE(tx.Now)).Exist(ctx)
 }
 
@@ -57,20 +56,20 @@ func silent(last int64, now time.Time) bool {
 	return last != 0 && now.Sub(time.UnixMicro(last)) > outageAfter
 }
 
-// Beat records that a replica is serving. If none has been, it gives every lease one fresh term.
-func Beat(ctx context.Context, db *store.Store) error {
+// MarkServing records that a replica is serving. If none has been, it gives every lease one fresh term.
+func MarkServing(ctx context.Context, db *store.Store) error {
 	leased, err := db.Read.Run.Query().Where(entrun.LeaseExpiresAtNotNil()).Exist(ctx)
 	if err != nil {
 		return err
 	}
 	if !leased {
-		// An idle server writes only the first beat ever, without which no silence could be told.
-		if last, err := pulse.Read(ctx, db.Read); err != nil || last != 0 {
+		// An idle server writes only the first mark ever, without which no silence could be told.
+		if last, err := lastServing.Read(ctx, db.Read); err != nil || last != 0 {
 			return err
 		}
 	}
 	return db.Update(ctx, func(ctx context.Context, tx *store.Tx) error {
-		last, err := pulse.Lock(ctx, tx)
+		last, err := lastServing.Lock(ctx, tx)
 		if err != nil {
 			return err
 		}

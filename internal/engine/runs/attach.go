@@ -1,4 +1,4 @@
-package recovery
+package runs
 
 import (
 	"context"
@@ -8,7 +8,7 @@ import (
 	"github.com/andon/andon/internal/base/domain"
 	"github.com/andon/andon/internal/base/fault"
 	"github.com/andon/andon/internal/engine/access"
-	"github.com/andon/andon/internal/engine/lease"
+	"github.com/andon/andon/internal/storage/feed"
 	"github.com/andon/andon/internal/storage/store"
 )
 
@@ -36,6 +36,12 @@ func Wait(seconds int) (time.Duration, error) {
 	return time.Duration(min(seconds, int(maxWait.Seconds()))) * time.Second, nil
 }
 
+// Service is what a run's holder can do whatever its run is for.
+type Service struct {
+	Store   *store.Store
+	Waiters *feed.Waiters
+}
+
 // AttachRequest asks for a new credential.
 type AttachRequest struct {
 	RunID       string `json:"-"`
@@ -53,7 +59,7 @@ func (s *Service) Attach(ctx context.Context, request AttachRequest) (held Lease
 	if err != nil {
 		return held, err
 	}
-	err = s.Bells.Await(ctx, request.RunID, wait, func() (bool, error) {
+	err = s.Waiters.Await(ctx, request.RunID, wait, func() (bool, error) {
 		err := s.Store.Update(ctx, func(ctx context.Context, tx *store.Tx) error {
 			if held, err = Reissue(ctx, tx, request.RunID, request.ClaimNumber); err != nil {
 				return err
@@ -94,5 +100,5 @@ func Reissue(ctx context.Context, tx *store.Tx, runID string, claimNumber int) (
 	}
 	noteRequest(run, tx.Now)
 	tx.Record(run.ID, "run.attached", nil)
-	return Lease{Run: run, Credential: lease.Issue(tx, run)}, nil
+	return Lease{Run: run, Credential: IssueCredential(tx, run)}, nil
 }

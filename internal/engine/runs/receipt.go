@@ -1,4 +1,4 @@
-package recovery
+package runs
 
 import (
 	"context"
@@ -16,14 +16,14 @@ import (
 
 // RecordReceipt adds a statement about a claimed permit of a locked run, and draws what is now
 // known. It changes no run's status. A statement that adds nothing is not recorded.
-func RecordReceipt(ctx context.Context, tx *store.Tx, run *ent.Run, permit *ent.Permit, receipt *ent.Receipt) {
+func RecordReceipt(ctx context.Context, tx *store.Tx, run *ent.Run, permit *ent.Permit, receipt *ent.Receipt) (outcomeChanged bool) {
 	says, other := &permit.ExecutorSays, permit.ServiceSays
 	if receipt.Source == domain.FromService {
 		says, other = &permit.ServiceSays, permit.ExecutorSays
 	}
 	status, byPerson := receipt.Status, receipt.Source == domain.FromPerson
 	if !byPerson && (status == *says || (says.Definite() && !status.Definite())) {
-		return
+		return false
 	}
 	before := *permit
 	receipt.ID, receipt.PermitID, receipt.Author, receipt.CreatedAt = domain.ReceiptID.New(), permit.ID, access.From(ctx).Name, tx.Now
@@ -52,14 +52,10 @@ func RecordReceipt(ctx context.Context, tx *store.Tx, run *ent.Run, permit *ent.
 	case permit.Disputed:
 		flagDispatch(tx, run, permit, "The receipts for an action of %q contradict each other. Find out what happened, and reconcile it.")
 	case waitsForPerson(&before) && !waitsForPerson(permit):
-		inbox.Settle(tx, permit.ID)
+		inbox.Close(tx, permit.ID)
 	}
-	if permit.Outcome != before.Outcome && permit.Effect.Outside() && awaitsRetry(run) {
-		flagPause(tx, run, fmt.Sprintf("%s says that its action %s. Retry the run, or revoke it.", AuthorOf(receipt), happenedOrNot[permit.Outcome]))
-	}
+	return permit.Outcome != before.Outcome
 }
-
-var happenedOrNot = map[domain.ReceiptStatus]string{domain.ReceiptSucceeded: "happened", domain.ReceiptFailed: "did not happen"}
 
 // AuthorOf names who sent a receipt, at the start of a sentence.
 func AuthorOf(receipt *ent.Receipt) string {
@@ -71,11 +67,6 @@ func AuthorOf(receipt *ent.Receipt) string {
 	default:
 		return "The agent"
 	}
-}
-
-// awaitsRetry reports whether a run paused over an unknown outcome, and has none any more.
-func awaitsRetry(run *ent.Run) bool {
-	return run.Status == domain.RunPaused && run.Unresolved == 0 && ContextOf(run).RecoveryAction == Reconcile
 }
 
 // countOpen is what a claimed permit adds to its run's count of open claims.
@@ -132,8 +123,8 @@ func FlagUnknown(tx *store.Tx, run *ent.Run, permit *ent.Permit) {
 	flagDispatch(tx, run, permit, "An action of %q may have happened, and has no definite receipt. Find out, and reconcile it.")
 }
 
-// flagUnresolved shows a person at once what a run that has ended may have done.
-func flagUnresolved(tx *store.Tx, run *ent.Run) {
+// FlagUnresolved shows a person at once what a run that has ended may have done.
+func FlagUnresolved(tx *store.Tx, run *ent.Run) {
 	if run.Unresolved == 0 {
 		return
 	}

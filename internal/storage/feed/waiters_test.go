@@ -21,11 +21,11 @@ import (
 func TestAWaitTriesAtEachRingAndOnceASecond(t *testing.T) {
 	t.Parallel()
 	synctest.Test(t, func(t *testing.T) {
-		var bells feed.Bells
-		time.AfterFunc(100*time.Millisecond, func() { bells.Ring("ours") })
-		time.AfterFunc(200*time.Millisecond, func() { bells.Ring("theirs") })
+		var waiters feed.Waiters
+		time.AfterFunc(100*time.Millisecond, func() { waiters.Wake("ours") })
+		time.AfterFunc(200*time.Millisecond, func() { waiters.Wake("theirs") })
 		start, tries := time.Now(), []string{}
-		require.NoError(t, bells.Await(t.Context(), "ours", 2*time.Second, func() (bool, error) {
+		require.NoError(t, waiters.Await(t.Context(), "ours", 2*time.Second, func() (bool, error) {
 			tries = append(tries, time.Since(start).String())
 			return false, nil
 		}))
@@ -37,28 +37,28 @@ func TestAWaitThatIsInterruptedMidTryReturnsTheCause(t *testing.T) {
 	t.Parallel()
 	revoked := errors.New("revoked")
 	ctx, cancel := context.WithCancelCause(t.Context())
-	require.ErrorIs(t, new(feed.Bells).Await(ctx, "bell", time.Minute, func() (bool, error) {
+	require.ErrorIs(t, new(feed.Waiters).Await(ctx, "key", time.Minute, func() (bool, error) {
 		cancel(revoked)
 		return false, ctx.Err()
 	}), revoked)
 }
 
-func TestRingsCrossRedisAgainAfterItRestarts(t *testing.T) {
+func TestWakeUpsCrossRedisAgainAfterItRestarts(t *testing.T) {
 	t.Parallel()
 	redis := testenv.Redis(t)
 	var (
-		here, there feed.Bells
+		here, there feed.Waiters
 		running     errgroup.Group
 	)
-	for _, bells := range []*feed.Bells{&here, &there} {
-		bells.Relay = Must(redisrelay.New(redis.URL, slog.New(slog.DiscardHandler)))(t)
-		running.Go(func() error { return errors.Join(bells.RunRelay(t.Context()), bells.Relay.Close()) })
+	for _, waiters := range []*feed.Waiters{&here, &there} {
+		waiters.Relay = Must(redisrelay.New(redis.URL, slog.New(slog.DiscardHandler)))(t)
+		running.Go(func() error { return errors.Join(waiters.RunRelay(t.Context()), waiters.Relay.Close()) })
 	}
 	t.Cleanup(func() { require.NoError(t, running.Wait()) })
-	requireCrossing := func(bell string) {
-		rang, stop := here.Listen(bell)
+	requireCrossing := func(key string) {
+		woken, stop := here.Listen(key)
 		defer stop()
-		require.Eventually(t, func() bool { there.Ring(bell); return len(rang) > 0 }, patience, 10*time.Millisecond)
+		require.Eventually(t, func() bool { there.Wake(key); return len(woken) > 0 }, patience, 10*time.Millisecond)
 	}
 
 	requireCrossing("before")
@@ -67,27 +67,27 @@ func TestRingsCrossRedisAgainAfterItRestarts(t *testing.T) {
 	requireCrossing("after")
 }
 
-func TestOneWaiterPollsForAllAndALostRingStillReachesEach(t *testing.T) {
+func TestOneWaiterPollsForAllAndALostWakeUpStillReachesEach(t *testing.T) {
 	t.Parallel()
-	const waiters = 10
+	const crowd = 10
 	synctest.Test(t, func(t *testing.T) {
 		var (
-			bells   feed.Bells
+			waiters feed.Waiters
 			waiting errgroup.Group
 			tries   atomic.Int64
 			ready   atomic.Bool
 		)
 		start := time.Now()
-		for range waiters {
+		for range crowd {
 			waiting.Go(func() error {
-				return bells.Await(t.Context(), "bell", time.Minute, func() (bool, error) {
+				return waiters.Await(t.Context(), "key", time.Minute, func() (bool, error) {
 					tries.Add(1)
 					return ready.Load(), nil
 				})
 			})
 		}
 		time.Sleep(5500 * time.Millisecond)
-		require.EqualValues(t, waiters+5, tries.Load())
+		require.EqualValues(t, crowd+5, tries.Load())
 
 		ready.Store(true)
 		require.NoError(t, waiting.Wait())

@@ -1,4 +1,4 @@
-package recovery
+package runs
 
 import (
 	"encoding/json"

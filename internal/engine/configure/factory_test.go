@@ -1,4 +1,4 @@
-package factory_test
+package configure_test
 
 import (
 	"os"

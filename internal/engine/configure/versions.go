@@ -1,4 +1,4 @@
-package factory
+package configure
 
 import (
 	"context"
@@ -9,6 +9,7 @@ import (
 	"github.com/andon/andon/internal/base/domain"
 	"github.com/andon/andon/internal/base/fault"
 	"github.com/andon/andon/internal/engine/access"
+	"github.com/andon/andon/internal/engine/factory"
 	"github.com/andon/andon/internal/spec/definition"
 	"github.com/andon/andon/internal/storage/store"
 )
@@ -25,15 +26,15 @@ type Draft struct {
 }
 
 // Parse checks a draft.
-func (r *Registry) Parse(draft Draft) (*definition.Factory, error) {
+func (s *Service) Parse(draft Draft) (*definition.Factory, error) {
 	parse := definition.Parse
 	if draft.Stored {
 		parse = definition.ParseStored
 	}
 	// Parsing before renaming keeps each fault at the line where its author sees it.
-	parsed, err := parse([]byte(draft.Source), r.maxBytes)
+	parsed, err := parse([]byte(draft.Source), s.MaxBytes)
 	if err == nil && draft.Name != "" && draft.Name != parsed.Name {
-		parsed, err = r.edited(parsed, definition.Set(draft.Name, "name"))
+		parsed, err = s.edited(parsed, definition.Set(draft.Name, "name"))
 	}
 	if err == nil && draft.Factory != "" {
 		err = parsed.RequireName(draft.Factory)
@@ -41,51 +42,51 @@ func (r *Registry) Parse(draft Draft) (*definition.Factory, error) {
 	return parsed, err
 }
 
-func (r *Registry) edited(base *definition.Factory, settings ...definition.Setting) (*definition.Factory, error) {
+func (s *Service) edited(base *definition.Factory, settings ...definition.Setting) (*definition.Factory, error) {
 	source, err := definition.Edit(base.Source, settings...)
 	if err != nil {
 		return nil, err
 	}
-	return definition.ParseStored([]byte(source), r.maxBytes)
+	return definition.ParseStored([]byte(source), s.MaxBytes)
 }
 
 // Apply makes a draft the current version of the factory that it names, and returns that name.
 // If expectedVersion is set it must be the current version, or 0 for a new factory.
-func (r *Registry) Apply(ctx context.Context, draft Draft, expectedVersion *int) (string, error) {
-	parsed, err := r.Parse(draft)
+func (s *Service) Apply(ctx context.Context, draft Draft, expectedVersion *int) (string, error) {
+	parsed, err := s.Parse(draft)
 	if err != nil {
 		return "", err
 	}
-	return parsed.Name, r.change(ctx, parsed.Name, func(ctx context.Context, tx *store.Tx, current *Current) error {
+	return parsed.Name, s.change(ctx, parsed.Name, func(ctx context.Context, tx *store.Tx, current *factory.Current) error {
 		if current == nil {
-			current = &Current{Factory: &ent.Factory{ID: domain.FactoryID.New(), Name: parsed.Name, CreatedAt: tx.Now}}
+			current = &factory.Current{Factory: &ent.Factory{ID: domain.FactoryID.New(), Name: parsed.Name, CreatedAt: tx.Now}}
 			tx.Add(current.Factory)
 		}
 		if err := store.ExpectVersion(current.Name, current.Version, expectedVersion); err != nil {
 			return err
 		}
-		return r.advance(ctx, tx, current, parsed)
+		return s.advance(ctx, tx, current, parsed)
 	})
 }
 
 // Edit changes settings in the current definition, which must be at expectedVersion.
-func (r *Registry) Edit(ctx context.Context, name string, expectedVersion int, settings ...definition.Setting) error {
-	return r.changeExisting(ctx, name, func(ctx context.Context, tx *store.Tx, current *Current) error {
+func (s *Service) Edit(ctx context.Context, name string, expectedVersion int, settings ...definition.Setting) error {
+	return s.changeExisting(ctx, name, func(ctx context.Context, tx *store.Tx, current *factory.Current) error {
 		if err := store.ExpectVersion(name, current.Version, &expectedVersion); err != nil {
 			return err
 		}
-		parsed, err := r.edited(current.Definition, settings...)
+		parsed, err := s.edited(current.Definition, settings...)
 		// Settings that change nothing can still indent the file afresh, or spell out a default.
 		if err != nil || parsed.Digest() == current.Definition.Digest() {
 			return err
 		}
-		return r.advance(ctx, tx, current, parsed)
+		return s.advance(ctx, tx, current, parsed)
 	})
 }
 
 // Rollback makes a new version that equals an old one.
-func (r *Registry) Rollback(ctx context.Context, name string, version int, expectedVersion *int) error {
-	return r.changeExisting(ctx, name, func(ctx context.Context, tx *store.Tx, current *Current) error {
+func (s *Service) Rollback(ctx context.Context, name string, version int, expectedVersion *int) error {
+	return s.changeExisting(ctx, name, func(ctx context.Context, tx *store.Tx, current *factory.Current) error {
 		if err := store.ExpectVersion(name, current.Version, expectedVersion); err != nil {
 			return err
 		}
@@ -96,7 +97,7 @@ func (r *Registry) Rollback(ctx context.Context, name string, version int, expec
 		if err != nil {
 			return err
 		}
-		return r.advance(ctx, tx, current, parsed)
+		return s.advance(ctx, tx, current, parsed)
 	})
 }
 
@@ -105,12 +106,12 @@ func storedVersion(ctx context.Context, client *ent.Client, name string, version
 	if err != nil {
 		return nil, err
 	}
-	return parseStored(row)
+	return factory.ParseStored(row)
 }
 
 // advance makes next the current version, unless it is the same file. A change of comments or layout
 // makes a version too, so that it is kept and guarded like any other, but live work has nothing to follow.
-func (r *Registry) advance(ctx context.Context, tx *store.Tx, current *Current, next *definition.Factory) error {
+func (s *Service) advance(ctx context.Context, tx *store.Tx, current *factory.Current, next *definition.Factory) error {
 	if current.Definition != nil && current.Definition.SameText(next) {
 		return nil
 	}
@@ -127,12 +128,12 @@ func (r *Registry) advance(ctx context.Context, tx *store.Tx, current *Current, 
 	if current.Definition == nil || current.Definition.Digest() == next.Digest() {
 		return nil
 	}
-	after := &Current{Factory: current.Factory, Definition: next, InstructionVersions: version.InstructionVersions}
-	return r.Follower.FactoryChanged(ctx, tx, Change{Before: current, After: after})
+	after := &factory.Current{Factory: current.Factory, Definition: next, InstructionVersions: version.InstructionVersions}
+	return s.Work.FactoryChanged(ctx, tx, factory.Change{Before: current, After: after})
 }
 
 // instructionVersions keeps the counts of removed agents, so that a number never means two texts.
-func instructionVersions(current *Current, next *definition.Factory) map[string]int {
+func instructionVersions(current *factory.Current, next *definition.Factory) map[string]int {
 	versions := map[string]int{}
 	maps.Copy(versions, current.InstructionVersions)
 	for name, agent := range next.Agents {
@@ -155,12 +156,12 @@ type Difference struct {
 }
 
 // Diff compares a draft with its factory's current version.
-func (r *Registry) Diff(ctx context.Context, draft Draft) (Difference, error) {
-	parsed, err := r.Parse(draft)
+func (s *Service) Diff(ctx context.Context, draft Draft) (Difference, error) {
+	parsed, err := s.Parse(draft)
 	if err != nil {
 		return Difference{}, err
 	}
-	current, err := r.Get(ctx, r.db.Read, parsed.Name)
+	current, err := s.Get(ctx, s.Store.Read, parsed.Name)
 	if fault.Is(err, fault.NotFound) {
 		return Difference{Changes: definition.Diff(nil, parsed), TextChanged: true}, nil
 	} else if err != nil {
@@ -170,14 +171,14 @@ func (r *Registry) Diff(ctx context.Context, draft Draft) (Difference, error) {
 }
 
 // Changes lists how a version differs from the one before it.
-func (r *Registry) Changes(ctx context.Context, version *ent.FactoryVersion) ([]definition.Change, error) {
-	after, err := parseStored(version)
+func (s *Service) Changes(ctx context.Context, version *ent.FactoryVersion) ([]definition.Change, error) {
+	after, err := factory.ParseStored(version)
 	if err != nil {
 		return nil, err
 	}
 	var before *definition.Factory
 	if version.Version > 1 {
-		if before, err = storedVersion(ctx, r.db.Read, version.Factory, version.Version-1); err != nil {
+		if before, err = storedVersion(ctx, s.Store.Read, version.Factory, version.Version-1); err != nil {
 			return nil, err
 		}
 	}

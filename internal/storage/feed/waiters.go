@@ -1,0 +1,140 @@
+package feed
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+)
+
+const (
+	// outboxKey stays on its replica: the one that wrote a row sequences it.
+	outboxKey    = "outbox"
+	sequencedKey = "sequenced"
+
+	// pollEvery is how long a lost wake-up can delay anything.
+	pollEvery = time.Second
+)
+
+// Waiters are the goroutines that wait for something to change in the database, by a key that names it.
+type Waiters struct {
+	// Relay joins replicas. Without one, wake-ups stay within the process.
+	Relay Relay
+
+	mu      sync.Mutex
+	waiting map[string]*listeners
+	// draining ends every Await, present and future.
+	draining atomic.Bool
+}
+
+// listeners are those who wait for one key.
+type listeners struct {
+	channels map[chan struct{}]struct{}
+	// polling is full while one of them polls for all.
+	polling chan struct{}
+}
+
+// Wake tells those who wait for a key to look again. It never blocks.
+func (w *Waiters) Wake(key string) {
+	w.wakeHere(key)
+	if w.Relay != nil && key != outboxKey {
+		w.Relay.Send(key)
+	}
+}
+
+func (w *Waiters) wakeHere(key string) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.waiting[key] == nil {
+		return
+	}
+	for woken := range w.waiting[key].channels {
+		select {
+		case woken <- struct{}{}:
+		default:
+		}
+	}
+}
+
+// Listen returns a channel that receives after each wake-up, until stop is called.
+// Wake-ups that come before the last one was received are merged with it.
+func (w *Waiters) Listen(key string) (woken <-chan struct{}, stop func()) {
+	woken, _, stop = w.listen(key)
+	return woken, stop
+}
+
+func (w *Waiters) listen(key string) (woken <-chan struct{}, polling chan struct{}, stop func()) {
+	channel := make(chan struct{}, 1)
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.waiting == nil {
+		w.waiting = map[string]*listeners{}
+	}
+	all := w.waiting[key]
+	if all == nil {
+		all = &listeners{channels: map[chan struct{}]struct{}{}, polling: make(chan struct{}, 1)}
+		w.waiting[key] = all
+	}
+	all.channels[channel] = struct{}{}
+	return channel, all.polling, sync.OnceFunc(func() {
+		w.mu.Lock()
+		defer w.mu.Unlock()
+		delete(all.channels, channel)
+		if len(all.channels) == 0 {
+			delete(w.waiting, key)
+		}
+	})
+}
+
+// Await calls try now and after each wake-up, until it is done or fails, or wait has passed.
+// Running out of time is not an error.
+//
+// In case a wake-up is lost, one waiter for each key also tries once a second. When it leaves,
+// the next takes over and tries at once. So those who wait for one key must wait for one thing.
+func (w *Waiters) Await(ctx context.Context, key string, wait time.Duration, try func() (done bool, err error)) error {
+	woken, polling, stop := w.listen(key)
+	defer stop()
+	deadline, turnToPoll, interval := time.Now().Add(wait), polling, wait
+	takeOver := func() { turnToPoll, interval = nil, pollEvery }
+	defer func() {
+		if turnToPoll == nil {
+			<-polling
+		}
+	}()
+	for {
+		done, err := try()
+		if err != nil && ctx.Err() != nil {
+			return context.Cause(ctx) // An interrupted query does not say why.
+		}
+		left := time.Until(deadline)
+		if done || err != nil || left <= 0 || w.draining.Load() {
+			return err
+		}
+		select {
+		case turnToPoll <- struct{}{}: // It has only just tried.
+			takeOver()
+		default:
+		}
+		select {
+		case <-woken:
+		case turnToPoll <- struct{}{}:
+			takeOver()
+		case <-time.After(min(left, interval)):
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		}
+	}
+}
+
+// Drain makes every [Waiters.Await] run out of time, so that a server can stop without waiting for long polls.
+func (w *Waiters) Drain() {
+	w.draining.Store(true)
+	w.mu.Lock()
+	keys := slices.Collect(maps.Keys(w.waiting))
+	w.mu.Unlock()
+	for _, key := range keys {
+		w.wakeHere(key)
+	}
+}
