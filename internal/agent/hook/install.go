@@ -14,6 +14,8 @@ import (
 
 	"github.com/tailscale/hujson"
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/andon/andon/internal/base/plaintext"
 )
 
 const (
@@ -63,9 +65,13 @@ func (i Installation) Install(path string) (changed bool, err error) {
 	return true, replaceFile(path, after, mode)
 }
 
-func (i Installation) merge(source []byte) ([]byte, error) {
-	// A host that does not expect a byte order mark would ignore the file.
-	source = bytes.TrimPrefix(source, []byte("\ufeff"))
+// merge returns UTF-8 with no byte order mark, since a host that does not expect one would ignore the file.
+func (i Installation) merge(file []byte) ([]byte, error) {
+	text, err := plaintext.Decode(file)
+	if err != nil {
+		return nil, err
+	}
+	source := []byte(text)
 	if len(bytes.TrimSpace(source)) == 0 {
 		source = []byte("{}\n")
 	}

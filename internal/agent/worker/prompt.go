@@ -5,11 +5,13 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"os"
 	"regexp"
 	"strings"
 	"text/template"
 
 	"github.com/andon/andon/client"
+	"github.com/andon/andon/internal/base/plaintext"
 )
 
 // Prompt renders a program's input as text.
@@ -18,14 +20,18 @@ type Prompt struct{ template *template.Template }
 // ReadPrompt takes a Go template over the keys of [Input], or the name of a file that holds one.
 func ReadPrompt(source string) (*Prompt, error) {
 	if !strings.Contains(source, "{{") {
-		content, err := readText(source)
+		content, err := os.ReadFile(source)
 		if err != nil {
 			return nil, fmt.Errorf("give a template such as {{.card.title}}, or a file that holds one: %w", err)
 		}
-		if len(bytes.TrimSpace(content)) == 0 {
+		text, err := plaintext.Decode(content)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", source, err)
+		}
+		if strings.TrimSpace(text) == "" {
 			return nil, fmt.Errorf("%s is empty", source)
 		}
-		source = string(content)
+		source = text
 	}
 	parsed, err := template.New("prompt").Option("missingkey=error").Funcs(template.FuncMap{"index": index}).Parse(source)
 	if err != nil {

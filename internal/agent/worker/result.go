@@ -12,11 +12,9 @@ import (
 	"strings"
 	"time"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"github.com/andon/andon/client"
 	"github.com/andon/andon/internal/base/domain"
+	"github.com/andon/andon/internal/base/plaintext"
 )
 
 // Result is what a program may write to its result file. A Code makes it a failure.
@@ -78,12 +76,14 @@ func readResult(path string, maxBytes int64) (Result, error) {
 	case info.Size() > maxBytes:
 		return result, fmt.Errorf("it has %d bytes and the limit is %d; store large artifacts elsewhere and name them", info.Size(), maxBytes)
 	}
-	written, err := readText(path)
+	written, err := os.ReadFile(path)
 	if err != nil {
 		return result, err
 	}
+	// A result often quotes a tool's output, whose stray bytes must not cost the run its work.
+	written, _ = io.ReadAll(plaintext.NewReader(bytes.NewReader(written))) // Reading memory cannot fail.
 
-	decoder := json.NewDecoder(bytes.NewReader(written))
+	decoder := json.NewDecoder(bytes.NewReader(bytes.ToValidUTF8(written, []byte("\uFFFD"))))
 	decoder.DisallowUnknownFields()
 	if err := decoder.Decode(&result); err != nil && !errors.Is(err, io.EOF) {
 		return result, fmt.Errorf("%w; write one JSON object with artifacts, route and usage, or with code, message and retryAfter", err)
@@ -95,16 +95,6 @@ func readResult(path string, maxBytes int64) (Result, error) {
 		return result, errors.New("its artifacts must be an object of values by name")
 	}
 	return result, nil
-}
-
-// readText returns a file as UTF-8, heeding a byte order mark.
-func readText(path string) ([]byte, error) {
-	content, err := os.ReadFile(path)
-	if err != nil {
-		return nil, err
-	}
-	text, _, err := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), content)
-	return text, err
 }
 
 func paragraphs(texts ...string) string {

@@ -58,12 +58,14 @@ func TestAPromptRendersTheInput(t *testing.T) {
 	})
 }
 
-func TestAPromptFileMayBeInUTF16(t *testing.T) {
+func TestAPromptFileMayBeInUTF16ButNotInACodePage(t *testing.T) {
 	t.Parallel()
-	file := filepath.Join(t.TempDir(), "prompt.txt")
-	require.NoError(t, os.WriteFile(file, []byte("\xff\xfe{\x00{\x00.\x00x\x00}\x00}\x00"), 0o600))
-	_, err := worker.ReadPrompt(file)
-	require.ErrorContains(t, err, `no entry for key "x"`)
+	for content, want := range map[string]string{"\xff\xfe{\x00{\x00.\x00x\x00}\x00}\x00": `no entry for key "x"`, "caf\xe9": "0xE9 is not valid UTF-8"} {
+		file := filepath.Join(t.TempDir(), "prompt.txt")
+		require.NoError(t, os.WriteFile(file, []byte(content), 0o600))
+		_, err := worker.ReadPrompt(file)
+		require.ErrorContains(t, err, want)
+	}
 }
 
 func TestAPromptThatLacksAValueFailsTheRunUnstarted(t *testing.T) {

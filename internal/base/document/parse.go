@@ -9,29 +9,19 @@ import (
 	"strings"
 	"sync"
 	"unicode"
-	"unicode/utf8"
 
 	"go.yaml.in/yaml/v4"
-	xunicode "golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+
+	"github.com/andon/andon/internal/base/plaintext"
 )
 
-// decode turns the bytes of a file into text.
-func (d *Document) decode(source []byte) error {
-	decoded, _, err := transform.Bytes(xunicode.BOMOverride(transform.Nop), source)
-	if err != nil {
-		return d.refuse(1, 1, "the file is not text; save it as UTF-8")
+// decode also refuses the control characters that neither YAML nor JSON allows.
+func (d *Document) decode(source []byte) (err error) {
+	if d.text, err = plaintext.Decode(source); err != nil {
+		return d.refuseAt(len(d.text), err.Error())
 	}
-	d.text = string(decoded)
-	for offset, r := range d.text {
-		switch {
-		case r == utf8.RuneError && !strings.HasPrefix(d.text[offset:], string(utf8.RuneError)):
-			return d.refuseAt(offset, fmt.Sprintf("the byte 0x%02X is not valid UTF-8; save the file as UTF-8", d.text[offset]))
-		case r == 0:
-			return d.refuseAt(offset, "the file holds a NUL character; remove it, or save the file as UTF-8")
-		case r < ' ' && !strings.ContainsRune("\t\r\n", r):
-			return d.refuseAt(offset, fmt.Sprintf("the file holds the control character %U; remove it", r))
-		}
+	if at := strings.IndexFunc(d.text, func(r rune) bool { return r < ' ' && !strings.ContainsRune("\t\r\n", r) }); at >= 0 {
+		return d.refuseAt(at, fmt.Sprintf("the file holds the control character %U; remove it", d.text[at]))
 	}
 	return nil
 }
@@ -69,7 +59,7 @@ func (d *Document) parse() error {
 
 // yamlText is the text as the parser needs it.
 func (d *Document) yamlText() string {
-	// The parser misplaces comments in a file whose lines end otherwise.
+	// The parser reads a CRLF after a comment as two line ends, so that each edit would add a blank line.
 	text := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(d.text)
 	// The parser refuses to be told of the version that it reads.
 	if rest, ok := strings.CutPrefix(text, "%YAML 1.2"); ok {

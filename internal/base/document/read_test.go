@@ -45,6 +45,7 @@ func TestReadsWhatEditorsAndProgramsWrite(t *testing.T) {
 	require.NoError(t, err)
 	for name, test := range map[string]struct{ source, want string }{
 		"byte order mark":      {"\ufeffa: é", `{"a":"é"}`},
+		"U+FFFD":               {"\ufeffa: \ufffd", "{\"a\":\"\ufffd\"}"},
 		"UTF-16":               {utf16, `{"a":"é"}`},
 		"CRLF in a block":      {"a: |\r\n  x\r\n  y\r\n", `{"a":"x\ny\n"}`},
 		"document markers":     {"---\na: 1\n---\n", `{"a":1}`},
@@ -74,6 +75,8 @@ func TestRefusesMalformedFiles(t *testing.T) {
 	for source, want := range map[string]string{
 		"a: 1\nb: caf\xe9":         `2:7: the byte 0xE9 is not valid UTF-8; save the file as UTF-8`,
 		"\ufeffa: \xff":            `1:4: the byte 0xFF is not valid UTF-8; save the file as UTF-8`,
+		"\xff\xfea\x00\x3d\xd8":    `1:2: a character is not valid UTF-16; type it again, and save the file as UTF-8`,
+		"\xfe\xff\x00a\x00":        `1:2: a character is not valid UTF-16; type it again, and save the file as UTF-8`,
 		"a: \x00":                  `1:4: the file holds a NUL character; remove it, or save the file as UTF-8`,
 		"a: \x1b[0m":               `1:4: the file holds the control character U+001B; remove it`,
 		`a: "\0"`:                  `1:4: a: cannot hold a NUL character`,

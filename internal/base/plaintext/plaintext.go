@@ -1,4 +1,5 @@
-// Package plaintext bounds text from workers, models and users, and makes it harmless to a terminal.
+// Package plaintext turns the bytes of a file into text, bounds text from workers, models and users,
+// and makes it harmless to a terminal.
 package plaintext
 
 import (

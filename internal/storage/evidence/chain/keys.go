@@ -10,8 +10,8 @@ import (
 	"strings"
 
 	"github.com/go-jose/go-jose/v4"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+
+	"github.com/andon/andon/internal/base/plaintext"
 )
 
 // Keys are the public keys that a verifier trusts, by their IDs.
@@ -20,7 +20,7 @@ type Keys map[string]ed25519.PublicKey
 // ReadKeys reads the Ed25519 public keys of a JSON Web Key Set.
 func ReadKeys(file io.Reader) (Keys, error) {
 	var set jose.JSONWebKeySet
-	if err := json.NewDecoder(withoutBOM(file)).Decode(&set); err != nil {
+	if err := json.NewDecoder(plaintext.NewReader(file)).Decode(&set); err != nil {
 		return nil, fmt.Errorf("not a JSON Web Key Set: %w", err)
 	}
 	keys := Keys{}
@@ -33,10 +33,6 @@ func ReadKeys(file io.Reader) (Keys, error) {
 		return nil, errors.New("it holds no Ed25519 public key")
 	}
 	return keys, nil
-}
-
-func withoutBOM(file io.Reader) io.Reader {
-	return transform.NewReader(file, unicode.BOMOverride(transform.Nop))
 }
 
 // uncheckable is a JWS that may be sound, although this verifier with these keys cannot tell.

@@ -10,6 +10,8 @@ import (
 
 	strictjson "github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/andon/andon/internal/base/plaintext"
 )
 
 // Report is the verdict on one export. One with a Flaw says no more than which export that is.
@@ -28,7 +30,7 @@ type Report struct {
 func Verify(file io.Reader, keys Keys) ([]Report, error) {
 	var reports []Report
 	seen := map[string]bool{}
-	for decoder := jsontext.NewDecoder(withoutBOM(file)); ; {
+	for decoder := jsontext.NewDecoder(plaintext.NewReader(file)); ; {
 		var export Export
 		err := strictjson.UnmarshalDecode(decoder, &export, strictjson.RejectUnknownMembers(true))
 		switch {
