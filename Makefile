@@ -10,7 +10,7 @@ TESTFLAGS ?=
 VERSION = $(shell git describe --tags --match 'v*' --always --dirty)
 PLATFORMS = linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
 
-.PHONY: build dist freeze test test-go test-dashboard chaos bench lint generate dashboard notices check-generated
+.PHONY: build dist freeze test test-go test-dashboard mutants chaos bench lint generate dashboard notices check-generated
 
 build:
 	CGO_ENABLED=0 go build -trimpath -o bin/ ./cmd/andon
@@ -44,6 +44,10 @@ else
 	@echo "SKIPPED the dashboard's tests, which need Chromium, Node.js and Python 3 on PATH."
 endif
 
+# Builds the engine without each of its safeguards, and expects the checker of invariants to notice.
+mutants:
+	go test -count=1 -vet=off -tags mutants -run Safeguard ./internal/test/robustness
+
 # The tests have a short round of this, and do not judge how long a recovery takes.
 chaos:
 	go test -count=1 -timeout 0 -v ./internal/test/robustness/chaos -parallel 1 -timed -faults 104 -operations 50000 -outage 4s
@@ -54,7 +58,7 @@ bench: build
 	CGO_ENABLED=0 go run -C bench . $(BENCHFLAGS)
 
 lint: $(NODE_MODULES)
-	go vet $(PACKAGES)
+	go vet -tags compat,mutants $(PACKAGES)
 	go tool -modfile=tools/go.mod golangci-lint run $(PACKAGES)
 	go vet -C bench ./...
 	linter=$$(go tool -modfile=tools/go.mod -n golangci-lint) && cd bench && "$$linter" run ./...

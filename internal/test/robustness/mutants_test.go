@@ -1,9 +1,10 @@
+//go:build mutants
+
 package robustness
 
 import (
 	"cmp"
 	"encoding/json"
-	"flag"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -14,8 +15,6 @@ import (
 
 	"github.com/andon/andon/internal/storage/invariant"
 )
-
-var mutate = flag.Bool("mutants", false, "build the engine without each of its safeguards, and expect the checker to notice")
 
 // edit replaces text that occurs once in a file.
 type edit struct{ file, old, replacement string }
@@ -38,21 +37,16 @@ var mutants = map[string]struct {
 	}},
 }
 
+// "make mutants" runs this, since it builds the engine once for each.
 func TestTheCheckerNoticesEachSafeguardThatIsRemoved(t *testing.T) {
 	t.Parallel()
 	for name, mutant := range mutants {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			overlay := overlayOf(t, mutant.edits) // Even a quick run shows that the edits still apply.
-			if !*mutate {
-				return
-			}
-			output, err := exec.CommandContext(t.Context(), "go", "test", "-vet=off", "-overlay", overlay, ".",
-				"-run", "WhateverTheSeed", "-seeds", "40", "-postgres-every", "1000").CombinedOutput()
+			output, err := exec.CommandContext(t.Context(), "go", "test", "-vet=off", "-overlay", overlayOf(t, mutant.edits), ".",
+				"-failfast", "-run", "WhateverTheSeed", "-seeds", "40", "-postgres-every", "1000").CombinedOutput()
 			require.Error(t, err, "every seed passed")
-			found := strings.Count(string(output), string(mutant.breaks))
-			require.NotZero(t, found, "%.3000s", output)
-			t.Logf("%d of 40 seeds failed, and %q was reported %d times", strings.Count(string(output), "To replay it"), mutant.breaks, found)
+			require.Contains(t, string(output), string(mutant.breaks))
 		})
 	}
 }
