@@ -145,7 +145,7 @@ models:
   SignedEvent: {model: github.com/andon/andon/ent.Event}
   PolicyReplay: {model: github.com/andon/andon/internal/engine/gate.Replay}
   RulingChange: {model: github.com/andon/andon/internal/engine/gate.RulingChange}
-  AgentTemplate: {model: github.com/andon/andon/internal/spec/agenttemplate.Template}
+  AgentTemplate: {model: github.com/andon/andon/internal/spec/definition.Template}
   PreparedInput: {model: github.com/andon/andon/ent.ModelCall}
 
   # Simulation
@@ -165,7 +165,7 @@ models:
   # Inputs that the services take as they are
   RunReconcileInput: {model: github.com/andon/andon/recovery.Reconciliation}
   PolicyReplayInput: {model: github.com/andon/andon/internal/engine/gate.ReplayRequest}
-  AgentInstallInput: {model: github.com/andon/andon/internal/spec/agenttemplate.Installation}
+  AgentInstallInput: {model: github.com/andon/andon/internal/spec/definition.Installation}
   TokenCreateInput: {model: github.com/andon/andon/internal/engine/access.Grant}
   BudgetInput: {model: github.com/andon/andon/internal/engine/budget.Input}
   UsageInput: {model: github.com/andon/andon/internal/engine/budget.UsageInput}

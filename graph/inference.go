@@ -7,14 +7,14 @@ import (
 	"github.com/andon/andon/graph/model"
 	"github.com/andon/andon/internal/base/domain"
 	"github.com/andon/andon/internal/engine/factory"
-	"github.com/andon/andon/internal/spec/agenttemplate"
+	"github.com/andon/andon/internal/spec/definition"
 )
 
-func (queryResolver) AgentTemplates(context.Context) ([]*agenttemplate.Template, error) {
-	return agenttemplate.All(), nil
+func (queryResolver) AgentTemplates(context.Context) ([]*definition.Template, error) {
+	return definition.Templates(), nil
 }
 
-func (r mutationResolver) AgentInstall(ctx context.Context, input agenttemplate.Installation) (*model.FactoryPayload, error) {
+func (r mutationResolver) AgentInstall(ctx context.Context, input definition.Installation) (*model.FactoryPayload, error) {
 	current, err := r.Factories.Get(ctx, r.Store.Read, input.Factory)
 	if err != nil {
 		return nil, err

@@ -40,7 +40,7 @@ for platform; do
 	echo "Building $name"
 	mkdir "$stage/$name"
 	CGO_ENABLED=0 GOOS=$os GOARCH=$arch go build -trimpath -ldflags "-s -w -X main.stampedVersion=$version" -o "$stage/$name/" ./cmd/andon
-	cp -R LICENSE NOTICE README.md CHANGELOG.md docs packaging/THIRD_PARTY_NOTICES.txt internal/spec/factoryschema/factory.schema.json "$stage/$name/"
+	cp -R LICENSE NOTICE README.md CHANGELOG.md docs packaging/THIRD_PARTY_NOTICES.txt internal/spec/definition/generated/factory.schema.json "$stage/$name/"
 	if [ "$os" = windows ]; then
 		(cd "$stage" && zip -qrX "$dist/$name.zip" "$name")
 	else

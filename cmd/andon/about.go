@@ -9,7 +9,7 @@ import (
 
 	"github.com/andon/andon/cmd/andon/internal/view"
 	"github.com/andon/andon/graph"
-	"github.com/andon/andon/internal/spec/factoryschema"
+	"github.com/andon/andon/internal/spec/definition"
 )
 
 func schemaCommand() *cobra.Command {
@@ -27,7 +27,7 @@ func schemaCommand() *cobra.Command {
 					return err
 				}
 			}
-			_, err = io.WriteString(cmd.OutOrStdout(), map[string]string{"graphql": graph.SDL(), "factory": factoryschema.JSON}[kind])
+			_, err = io.WriteString(cmd.OutOrStdout(), map[string]string{"graphql": graph.SDL(), "factory": definition.JSONSchema}[kind])
 			return err
 		},
 	}

@@ -26,7 +26,6 @@ import (
 	"github.com/andon/andon/internal/engine/runs"
 	"github.com/andon/andon/internal/engine/work"
 	"github.com/andon/andon/internal/simulate"
-	"github.com/andon/andon/internal/spec/agenttemplate"
 	"github.com/andon/andon/internal/spec/definition"
 	"github.com/andon/andon/internal/spec/policy"
 	"github.com/andon/andon/internal/storage/feed"
@@ -158,7 +157,7 @@ type MutationResolver interface {
 	CardEscalate(ctx context.Context, input model.CardEscalateInput) (*model.DecisionPayload, error)
 	DecisionResolve(ctx context.Context, input model.DecisionResolveInput) (*model.DecisionPayload, error)
 	DecisionRefresh(ctx context.Context, input model.DecisionInput) (*model.DecisionPayload, error)
-	AgentInstall(ctx context.Context, input agenttemplate.Installation) (*model.FactoryPayload, error)
+	AgentInstall(ctx context.Context, input definition.Installation) (*model.FactoryPayload, error)
 	WorkOrderCreate(ctx context.Context, input work.OrderRequest) (*model.WorkOrderPayload, error)
 	WorkOrderPause(ctx context.Context, input model.WorkOrderInput) (*model.WorkOrderPayload, error)
 	WorkOrderResume(ctx context.Context, input model.WorkOrderInput) (*model.WorkOrderPayload, error)
@@ -215,7 +214,7 @@ type QueryResolver interface {
 	Inbox(ctx context.Context, filter *model.InboxFilter, first *int, after *string, last *int, before *string) (*model.Connection[*ent.InboxEntry], error)
 	Decision(ctx context.Context, id string) (*ent.Decision, error)
 	Decisions(ctx context.Context, filter *model.DecisionFilter, first *int, after *string, last *int, before *string) (*model.Connection[*ent.Decision], error)
-	AgentTemplates(ctx context.Context) ([]*agenttemplate.Template, error)
+	AgentTemplates(ctx context.Context) ([]*definition.Template, error)
 	WorkOrder(ctx context.Context, id string) (*ent.WorkOrder, error)
 	WorkOrders(ctx context.Context, filter *model.WorkOrderFilter, first *int, after *string, last *int, before *string) (*model.Connection[*ent.WorkOrder], error)
 	RestoredAt(ctx context.Context) (*time.Time, error)
@@ -5260,8 +5259,8 @@ func (ec *executionContext) field_Mutation_agentInstall_args(ctx context.Context
 	var err error
 	args := map[string]any{}
 	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "input",
-		func(ctx context.Context, v any) (agenttemplate.Installation, error) {
-			return ec.unmarshalNAgentInstallInput2githubᚗcomᚋandonᚋandonᚋinternalᚋspecᚋagenttemplateᚐInstallation(ctx, v)
+		func(ctx context.Context, v any) (definition.Installation, error) {
+			return ec.unmarshalNAgentInstallInput2githubᚗcomᚋandonᚋandonᚋinternalᚋspecᚋdefinitionᚐInstallation(ctx, v)
 		})
 	if err != nil {
 		return nil, err
@@ -6993,7 +6992,7 @@ func (ec *executionContext) fieldContext_Agent_enabled(_ context.Context, field 
 	return graphql.NewScalarFieldContext("Agent", field, false, false, "Boolean")
 }
 
-func (ec *executionContext) _AgentTemplate_name(ctx context.Context, field graphql.CollectedField, obj *agenttemplate.Template) (ret graphql.Marshaler) {
+func (ec *executionContext) _AgentTemplate_name(ctx context.Context, field graphql.CollectedField, obj *definition.Template) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -7016,7 +7015,7 @@ func (ec *executionContext) fieldContext_AgentTemplate_name(_ context.Context, f
 	return graphql.NewScalarFieldContext("AgentTemplate", field, false, false, "String")
 }
 
-func (ec *executionContext) _AgentTemplate_description(ctx context.Context, field graphql.CollectedField, obj *agenttemplate.Template) (ret graphql.Marshaler) {
+func (ec *executionContext) _AgentTemplate_description(ctx context.Context, field graphql.CollectedField, obj *definition.Template) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -7039,7 +7038,7 @@ func (ec *executionContext) fieldContext_AgentTemplate_description(_ context.Con
 	return graphql.NewScalarFieldContext("AgentTemplate", field, false, false, "String")
 }
 
-func (ec *executionContext) _AgentTemplate_instructions(ctx context.Context, field graphql.CollectedField, obj *agenttemplate.Template) (ret graphql.Marshaler) {
+func (ec *executionContext) _AgentTemplate_instructions(ctx context.Context, field graphql.CollectedField, obj *definition.Template) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -7062,7 +7061,7 @@ func (ec *executionContext) fieldContext_AgentTemplate_instructions(_ context.Co
 	return graphql.NewScalarFieldContext("AgentTemplate", field, false, false, "String")
 }
 
-func (ec *executionContext) _AgentTemplate_failureClass(ctx context.Context, field graphql.CollectedField, obj *agenttemplate.Template) (ret graphql.Marshaler) {
+func (ec *executionContext) _AgentTemplate_failureClass(ctx context.Context, field graphql.CollectedField, obj *definition.Template) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -12567,7 +12566,7 @@ func (ec *executionContext) _Mutation_agentInstall(ctx context.Context, field gr
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Mutation().AgentInstall(ctx, fc.Args["input"].(agenttemplate.Installation))
+			return ec.Resolvers.Mutation().AgentInstall(ctx, fc.Args["input"].(definition.Installation))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *model.FactoryPayload) graphql.Marshaler {
@@ -15796,8 +15795,8 @@ func (ec *executionContext) _Query_agentTemplates(ctx context.Context, field gra
 			return ec.Resolvers.Query().AgentTemplates(ctx)
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v []*agenttemplate.Template) graphql.Marshaler {
-			return ec.marshalNAgentTemplate2ᚕᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋspecᚋagenttemplateᚐTemplateᚄ(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v []*definition.Template) graphql.Marshaler {
+			return ec.marshalNAgentTemplate2ᚕᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋspecᚋdefinitionᚐTemplateᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -23941,8 +23940,8 @@ func (ec *executionContext) fieldContext___Type_isOneOf(_ context.Context, field
 
 // region    **************************** input.gotpl *****************************
 
-func (ec *executionContext) unmarshalInputAgentInstallInput(ctx context.Context, obj any) (agenttemplate.Installation, error) {
-	var it agenttemplate.Installation
+func (ec *executionContext) unmarshalInputAgentInstallInput(ctx context.Context, obj any) (definition.Installation, error) {
+	var it definition.Installation
 	if obj == nil {
 		return it, nil
 	}
@@ -24005,8 +24004,8 @@ func (ec *executionContext) unmarshalInputAgentInstallInput(ctx context.Context,
 //
 // ctx must come from a gqlgen request; outside one there is no unmarshaler to use
 // and the returned error says so.
-func UnmarshalAgentInstallInput(ctx context.Context, raw any) (agenttemplate.Installation, error) {
-	var out agenttemplate.Installation
+func UnmarshalAgentInstallInput(ctx context.Context, raw any) (definition.Installation, error) {
+	var out definition.Installation
 	err := graphql.UnmarshalNamedInputFromContext(ctx, "AgentInstallInput", raw, &out)
 	return out, err
 }
@@ -26717,7 +26716,7 @@ func (ec *executionContext) _Agent(ctx context.Context, sel ast.SelectionSet, ob
 
 var agentTemplateImplementors = []string{"AgentTemplate"}
 
-func (ec *executionContext) _AgentTemplate(ctx context.Context, sel ast.SelectionSet, obj *agenttemplate.Template) graphql.Marshaler {
+func (ec *executionContext) _AgentTemplate(ctx context.Context, sel ast.SelectionSet, obj *definition.Template) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, agentTemplateImplementors)
 
 	out := graphql.NewFieldSet(fields)
@@ -32679,7 +32678,7 @@ func (ec *executionContext) marshalNAgent2ᚖgithubᚗcomᚋandonᚋan
 	return ec._Agent(ctx, sel, v)
 }
 
-func (ec *executionContext) unmarshalNAgentInstallInput2githubᚗcomᚋandonᚋandonᚋinternalᚋspecᚋagenttemplateᚐInstallation(ctx context.Context, v any) (agenttemplate.Installation, error) {
+func (ec *executionContext) unmarshalNAgentInstallInput2githubᚗcomᚋandonᚋandonᚋinternalᚋspecᚋdefinitionᚐInstallation(ctx context.Context, v any) (definition.Installation, error) {
 	res, err := ec.unmarshalInputAgentInstallInput(ctx, v)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
@@ -32689,11 +32688,11 @@ func (ec *executionContext) unmarshalNAgentSetInput2githubᚗcomᚋseedᚑ2a761d
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) marshalNAgentTemplate2ᚕᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋspecᚋagenttemplateᚐTemplateᚄ(ctx context.Context, sel ast.SelectionSet, v []*agenttemplate.Template) graphql.Marshaler {
+func (ec *executionContext) marshalNAgentTemplate2ᚕᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋspecᚋdefinitionᚐTemplateᚄ(ctx context.Context, sel ast.SelectionSet, v []*definition.Template) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNAgentTemplate2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋspecᚋagenttemplateᚐTemplate(ctx, sel, v[i])
+		return ec.marshalNAgentTemplate2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋspecᚋdefinitionᚐTemplate(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -32705,7 +32704,7 @@ func (ec *executionContext) marshalNAgentTemplate2ᚕᚖgithubᚗcomᚋseedᚑ2a
 	return ret
 }
 
-func (ec *executionContext) marshalNAgentTemplate2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋspecᚋagenttemplateᚐTemplate(ctx context.Context, sel ast.SelectionSet, v *agenttemplate.Template) graphql.Marshaler {
+func (ec *executionContext) marshalNAgentTemplate2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋspecᚋdefinitionᚐTemplate(ctx context.Context, sel ast.SelectionSet, v *definition.Template) graphql.Marshaler {
 	if v == nil {
 		graphql.AddInvalidNullError(ctx, "AgentTemplate!")
 		return graphql.Null

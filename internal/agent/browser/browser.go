@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"github.com/andon/andon/internal/base/domain"
-	"github.com/andon/andon/internal/spec/location"
 	"github.com/andon/andon/internal/spec/webpage"
 )
 
@@ -87,7 +86,7 @@ type Sight struct {
 // Observe waits for the page to settle, and reads it.
 func (b *Browser) Observe(ctx context.Context) (Sight, error) {
 	if b.tab == nil {
-		return Sight{URL: location.BlankPage, Page: webpage.Page{Elements: []webpage.Element{}}}, b.broken
+		return Sight{URL: webpage.BlankURL, Page: webpage.Page{Elements: []webpage.Element{}}}, b.broken
 	}
 	if !b.traffic.idle() {
 		// The page set out by itself. What has loaded by the time-out is what there is to see.

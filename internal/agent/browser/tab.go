@@ -18,7 +18,6 @@ import (
 	"github.com/chromedp/chromedp"
 
 	"github.com/andon/andon/internal/base/domain"
-	"github.com/andon/andon/internal/spec/location"
 	"github.com/andon/andon/internal/spec/webpage"
 )
 
@@ -122,7 +121,7 @@ func (t *tab) look(ctx context.Context) (Sight, error) {
 	}
 	if strings.HasPrefix(sight.URL, "chrome-error:") {
 		// Its buttons are Chromium's, and one of them would send the failed request again.
-		return Sight{URL: location.BlankPage, Text: taken.Text, Page: webpage.Page{Title: taken.Title, Elements: []webpage.Element{}}}, nil
+		return Sight{URL: webpage.BlankURL, Text: taken.Text, Page: webpage.Page{Title: taken.Title, Elements: []webpage.Element{}}}, nil
 	}
 	return sight, nil
 }

@@ -11,7 +11,7 @@ import (
 
 	"github.com/chromedp/cdproto/network"
 
-	"github.com/andon/andon/internal/spec/location"
+	"github.com/andon/andon/internal/spec/webpage"
 )
 
 const (
@@ -109,7 +109,7 @@ func (t *traffic) headsFor(address string) {
 	defer t.lock()()
 	if t.granted(address) {
 		t.loading = true
-	} else if _, err := location.ParseURL(address); err == nil {
+	} else if _, err := webpage.ParseURL(address); err == nil {
 		t.blocked = cmp.Or(t.blocked, address)
 	}
 }
@@ -125,7 +125,7 @@ func (t *traffic) reaches(address string) bool {
 	return t.granted(address)
 }
 
-func (t *traffic) granted(address string) bool { return location.OnOrigin(address, t.origins) }
+func (t *traffic) granted(address string) bool { return webpage.OnOrigin(address, t.origins) }
 
 // sent is also told of each redirect, which answers the request that had this ID.
 func (t *traffic) sent(id network.RequestID, r request) {
@@ -183,7 +183,7 @@ func (t *traffic) refused(address string, isPage bool) {
 	defer t.lock()()
 	if isPage {
 		t.blocked = cmp.Or(t.blocked, address)
-	} else if parsed, err := location.ParseURL(address); err == nil {
+	} else if parsed, err := webpage.ParseURL(address); err == nil {
 		t.note("A frame or resource from %.200s was blocked.", parsed.Origin)
 	}
 }
@@ -193,7 +193,7 @@ func (t *traffic) popup(address string) {
 	switch {
 	case t.granted(address):
 		t.note("A new window for %.200q was blocked, and nothing was sent there. Navigate to see it.", address)
-	case address != location.BlankPage:
+	case address != webpage.BlankURL:
 		t.blocked = cmp.Or(t.blocked, address)
 	}
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/andon/andon/internal/base/document"
 	"github.com/andon/andon/internal/spec/expression"
+	"github.com/andon/andon/internal/spec/keys"
 )
 
 var conditionLanguage = sync.OnceValue(func() *expression.Language {
@@ -33,6 +34,8 @@ type Subject struct {
 	// Artifacts are the run's own for a check, and the card's for `accepts`.
 	Artifacts map[string]json.RawMessage
 }
+
+var conditionType = keys.Scalar(readCondition, (*Condition).String, keys.Schema{Types: []string{"string", "boolean"}})
 
 func readCondition(v *document.Value) *Condition {
 	if !v.Present() {

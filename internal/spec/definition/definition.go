@@ -1,4 +1,5 @@
-// Package definition parses, checks and compares factory files. It does no I/O.
+// Package definition parses, checks, compares and edits factory files, and holds the built-in
+// agents that can be added to one. It does no I/O. The file's keys are declared in keys*.go.
 package definition
 
 import (

@@ -3,7 +3,7 @@ package definition
 import (
 	"strings"
 
-	"github.com/andon/andon/internal/spec/outline"
+	"github.com/andon/andon/internal/spec/keys"
 )
 
 // ChangeKind is what became of a part of a definition.
@@ -24,6 +24,11 @@ type Change struct {
 	Before, After string
 }
 
+// Digest is equal for two definitions exactly when they mean the same, however they are written.
+func (f *Factory) Digest() string { return f.digest() }
+
+func (f *Factory) outline() keys.Node { return (&parser{factory: f}).factoryKeys().Outline() }
+
 // SameText reports whether two files differ at most in their line ends, which a checkout changes without anyone's meaning to.
 func (f *Factory) SameText(other *Factory) bool {
 	return strings.ReplaceAll(f.Source, "\r\n", "\n") == strings.ReplaceAll(other.Source, "\r\n", "\n")
@@ -38,7 +43,7 @@ func Diff(before, after *Factory) []Change {
 		previous = before.outline()
 	}
 	var changes []Change
-	for _, difference := range outline.Compare(previous, current) {
+	for _, difference := range keys.Compare(previous, current) {
 		change := Change{Path: difference.Path, Kind: Changed, Before: difference.Before, After: difference.After}
 		switch {
 		case change.Before == "":

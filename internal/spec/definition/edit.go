@@ -1,9 +1,10 @@
 package definition
 
 import (
-	"strings"
+	"cmp"
 
 	"github.com/andon/andon/internal/base/document"
+	"github.com/andon/andon/internal/spec/keys"
 )
 
 // Setting is a change to one key of a definition.
@@ -27,18 +28,10 @@ func Edit(source string, settings ...Setting) (string, error) {
 // stepsOf tells the names in a path, which are case-sensitive, from its keywords.
 func stepsOf(path []string) []document.Step {
 	steps := make([]document.Step, len(path))
+	at := schema()
 	for i, key := range path {
-		steps[i] = document.Step{Key: key, IsName: i > 0 && !steps[i-1].IsName && holdsNames(path[i-1])}
+		steps[i] = document.Step{Key: key, IsName: at.PropertyNames != nil}
+		at = cmp.Or(at.Properties[key], at.AdditionalProperties, &keys.Schema{})
 	}
 	return steps
-}
-
-// holdsNames reports whether users choose the keys of the mapping under a keyword.
-func holdsNames(keyword string) bool {
-	switch strings.ToLower(keyword) {
-	case "agents", "workflows", "stations", "checks", "policies", "actions", "properties":
-		return true
-	default:
-		return false
-	}
 }

@@ -43,13 +43,7 @@ func (f *Factory) Intakes() []Route {
 }
 
 // IntakeNames is [Factory.Intakes] as "workflow/station".
-func (f *Factory) IntakeNames() []string {
-	var names []string
-	for _, intake := range f.Intakes() {
-		names = append(names, intake.String())
-	}
-	return names
-}
+func (f *Factory) IntakeNames() []string { return routeNames(f.Intakes()) }
 
 // Neighbours lists the factories that this one has doors into, sorted.
 func (f *Factory) Neighbours() []string {

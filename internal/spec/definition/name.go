@@ -8,9 +8,16 @@ import (
 
 	"github.com/andon/andon/internal/base/document"
 	"github.com/andon/andon/internal/base/fault"
+	"github.com/andon/andon/internal/spec/keys"
 )
 
 const maxNameLength = 64
+
+var (
+	nameType     = keys.Text(ReadName, keys.Schema{Type: "string", Pattern: "^[A-Za-z0-9][A-Za-z0-9._-]{0,63}$"})
+	modelType    = keys.Text(readModel, keys.Schema{Type: "string", Pattern: "^(rules|[^/ ]+/[^ ]+)$", Examples: []any{RulesModel, "PROVIDER/MODEL"}})
+	artifactType = keys.Label.ReadBy(func(v *document.Value) string { return readChecked(v, checkArtifact) })
+)
 
 // CheckName refuses what cannot name a factory, workflow, station, agent, queue, policy,
 // memory note or signal. Names are safe in routes, URLs, file names and command lines.
@@ -32,9 +39,7 @@ func (f *Factory) RequireName(name string) error {
 	if err != nil {
 		return err
 	}
-	line, column := doc.Position("name")
-	return fault.Invalid(documentName, []fault.Fault{{Line: line, Column: column, Path: "name",
-		Message: fmt.Sprintf("a factory's name never changes; keep %.80q, or apply the file as a new factory named %q", name, f.Name)}})
+	return faultAt(doc, "name", "a factory's name never changes; keep %.80q, or apply the file as a new factory named %q", name, f.Name)
 }
 
 func isAlphanumeric(r rune) bool {
@@ -85,8 +90,6 @@ func readChecked(v *document.Value, check func(string) error) string {
 // ReadName reads text that must pass [CheckName]. It returns "" if the value is absent or faulty.
 func ReadName(v *document.Value) string { return readChecked(v, CheckName) }
 
-func readArtifact(v *document.Value) string { return readChecked(v, checkArtifact) }
-
 func readModel(v *document.Value) string {
 	if strings.EqualFold(v.Text(), RulesModel) {
 		return RulesModel
@@ -94,23 +97,17 @@ func readModel(v *document.Value) string {
 	return readChecked(v, CheckModel)
 }
 
-// readKey reads the name under which something is declared.
-func readKey(v *document.Value) string {
+// checkKey checks the name under which something is declared.
+func checkKey(v *document.Value) {
 	if err := CheckName(v.Key()); err != nil {
 		v.KeyFaultf("%v", err)
 	}
-	return v.Key()
 }
 
-// readDistinct reads a list in which saying a thing twice is the same as saying it once.
-func readDistinct[T comparable](v *document.Value, read func(*document.Value) T) []T {
-	var items []T
-	seen := map[T]bool{}
-	for _, value := range v.Items() {
-		if item := read(value); !value.Faulty() && !seen[item] {
-			seen[item] = true
-			items = append(items, item)
-		}
-	}
-	return items
+// named is the row that keeps the name under which a mapping is declared.
+func named(name *string) keys.Row {
+	return keys.Row{Read: func(mapping *document.Value, _ document.Fields) {
+		checkKey(mapping)
+		*name = mapping.Key()
+	}}
 }

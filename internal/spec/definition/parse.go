@@ -8,9 +8,8 @@ import (
 	"sync"
 
 	"github.com/andon/andon/internal/base/document"
-	"github.com/andon/andon/internal/base/domain"
 	"github.com/andon/andon/internal/base/fault"
-	"github.com/andon/andon/internal/spec/policy"
+	"github.com/andon/andon/internal/spec/keys"
 )
 
 const (
@@ -40,121 +39,76 @@ func ParseStored(source []byte, maxBytes int) (*Factory, error) {
 }
 
 func parse(doc *document.Document) (*Factory, error) {
-	if !doc.Root().Present() {
-		doc.Root().Faultf(`the file is empty; a definition starts with "format: %d" and a name`, Format)
+	root := doc.Root()
+	if !root.Present() {
+		root.Faultf(`the file is empty; a definition starts with "format: %d" and a name`, Format)
 		return nil, doc.Err()
 	}
+	factory := &Factory{Source: doc.Text()}
+	p := &parser{factory: factory, layouts: map[string]*layout{}, intakeWorkflows: map[string]string{}}
+	table := p.factoryKeys()
 	// A JSON file names its schema for an editor in a key, having no comments.
-	forEditors := func(key string) bool { return key == "$schema" }
-	fields := doc.Root().FieldsIgnoring(forEditors,
-		"format", "name", "model", "loopLimit", "agents", "supervisor", "planner", "scan", "workflows", "policies")
-	if err := checkFormat(doc, fields.Require("format")); err != nil {
-		return nil, err
+	p.root = root.FieldsIgnoring(func(key string) bool { return key == "$schema" }, table.Names()...)
+	table.ReadFields(root, p.root)
+	for _, read := range p.deferred {
+		read()
 	}
-	factory := readFactory(fields)
+	if p.format > Format { // The other faults may be no faults at all in that format.
+		return nil, faultAt(doc, "format", "format %d is newer than this version of Andon, which reads format %d; upgrade Andon", p.format, Format)
+	}
 	if err := doc.Err(); err != nil {
 		return nil, err
 	}
-	factory.Source = doc.Text()
+	factory.digest = sync.OnceValue(func() string { return factory.outline().Digest() })
 	return factory, nil
 }
 
-// checkFormat returns an error for a newer format, whose other faults would be no faults at all.
-func checkFormat(doc *document.Document, v *document.Value) error {
+// faultAt returns the error for a file whose only fault is at a path.
+func faultAt(doc *document.Document, path, format string, args ...any) error {
+	line, column := doc.Position(path)
+	return fault.Invalid(documentName, []fault.Fault{{Line: line, Column: column, Path: path, Message: fmt.Sprintf(format, args...)}})
+}
+
+// parser holds what has been declared so far, for checking references to it.
+// Where its tables only outline or describe, it needs nothing but the factory.
+type parser struct {
+	factory *Factory
+	format  int
+	root    document.Fields
+	layouts map[string]*layout
+	// intakeWorkflows gives, for an intake's name, a workflow that has it.
+	intakeWorkflows map[string]string
+	deferred        []func()
+}
+
+// last puts off reading a row until the rest of the file is read, so that it can refer to what comes after it.
+func (p *parser) last(row keys.Row) keys.Row {
+	read := row.Read
+	row.Read = func(mapping *document.Value, fields document.Fields) {
+		p.deferred = append(p.deferred, func() { read(mapping, fields) })
+	}
+	return row
+}
+
+func readFormat(v *document.Value) int {
 	format := v.Int(Format, math.MinInt32, math.MaxInt32)
 	if format < Format {
 		v.Faultf("must be %d", Format)
 	}
-	if format > Format {
-		line, column := doc.Position(v.Path())
-		return fault.Invalid(documentName, []fault.Fault{{Line: line, Column: column, Path: v.Path(),
-			Message: fmt.Sprintf("format %d is newer than this version of Andon, which reads format %d; upgrade Andon", format, Format)}})
-	}
-	return nil
+	return format
 }
 
-// parser holds what has been declared so far, for checking references to it.
-type parser struct {
-	factory *Factory
-	// agents, policies and workflows are the sections that declare them. Nothing is
-	// said to be missing from a section that could not be read.
-	agents, policies, workflows *document.Value
-	layouts                     map[string]*layout
-	// homes gives, for an intake's name, a workflow that has it.
-	homes map[string]string
+func (p *parser) readAgent(v *document.Value) string {
+	return readReference(v, "agent", p.root.Get("agents"), p.factory.Agents)
 }
 
-func readFactory(fields document.Fields) *Factory {
-	factory := &Factory{
-		Name:      ReadName(fields.Require("name")),
-		Models:    readDistinct(fields.Get("model"), readModel),
-		LoopLimit: fields.Get("loopLimit").Int(defaultLoopLimit, 1, maxRounds),
-		Scan:      readScan(fields.Get("scan")),
-		Agents:    map[string]*Agent{},
-		Policies:  map[string]*policy.Policy{},
-	}
-	p := &parser{factory: factory, agents: fields.Get("agents"), policies: fields.Get("policies"), workflows: fields.Get("workflows")}
-	for _, entry := range p.agents.Entries() {
-		factory.Agents[entry.Key()] = readAgent(entry)
-	}
-	for _, entry := range p.policies.Entries() {
-		factory.Policies[readKey(entry)] = policy.Read(entry, p.modelAgent)
-	}
-
-	supervisor := fields.Get("supervisor").Fields("agent", "limitPerPiece", "limitPerOrder")
-	factory.Supervisor = p.supervisor(supervisor)
-	planner := fields.Get("planner").Fields("agent", "autonomy")
-	factory.Planner = Planner{
-		Agent:    p.agent(planner.Get("agent")),
-		Autonomy: document.Keyword(planner.Get("autonomy"), defaultAutonomy, domain.Autonomies()...),
-	}
-	factory.Workflows = p.readWorkflows()
-	factory.digest = sync.OnceValue(func() string { return factory.outline().Digest() })
-	return factory
+func (p *parser) readPolicy(v *document.Value) string {
+	return readReference(v, "policy", p.root.Get("policies"), p.factory.Policies)
 }
 
-func readScan(v *document.Value) Scan {
-	fields := v.Fields("every", "refusals", "remindAfter")
-	return Scan{
-		Every:       readDuration(fields.Get("every"), defaultScanEvery),
-		Refusals:    fields.Get("refusals").Int(defaultRefusals, 1, maxCount),
-		RemindAfter: readDuration(fields.Get("remindAfter"), defaultRemindAfter),
-	}
-}
-
-func readAgent(v *document.Value) *Agent {
-	fields := v.Fields("instructions", "model", "memory", "enabled", "prefer")
-	agent := &Agent{
-		Name:         readKey(v),
-		Instructions: fields.Get("instructions").Prose(),
-		Models:       readDistinct(fields.Get("model"), readModel),
-		Memory:       readDistinct(fields.Get("memory"), ReadName),
-		Enabled:      fields.Get("enabled").Bool(true),
-		Prefer:       defaultPrefer(),
-	}
-	if prefer := fields.Get("prefer"); prefer.Present() {
-		agent.Prefer = readDistinct(prefer, func(item *document.Value) domain.Action {
-			return document.Keyword(item, "", domain.SupervisorActions()...)
-		})
-	}
-	return agent
-}
-
-func (p *parser) supervisor(fields document.Fields) Supervisor {
-	return Supervisor{
-		Agent:         p.agent(fields.Get("agent")),
-		LimitPerPiece: fields.Get("limitPerPiece").Int(defaultLimitPerPiece, 0, maxCount),
-		LimitPerOrder: fields.Get("limitPerOrder").Int(defaultLimitPerOrder, 0, maxCount),
-	}
-}
-
-func (p *parser) agent(v *document.Value) string {
-	return readReference(v, "agent", p.agents, p.factory.Agents)
-}
-
-// modelAgent reads a policy's guardian or executor, whose job the rules model cannot do.
-func (p *parser) modelAgent(v *document.Value) string {
-	name := p.agent(v)
+// readModelAgent reads a policy's guardian or executor, whose job the rules model cannot do.
+func (p *parser) readModelAgent(v *document.Value) string {
+	name := p.readAgent(v)
 	if agent := p.factory.Agents[name]; agent != nil {
 		if slices.Contains(agent.Models, RulesModel) || len(agent.Models) == 0 && slices.Contains(p.factory.Models, RulesModel) {
 			v.Faultf(`the model "rules" cannot be a policy's %s; give the agent %q a model of its own, as PROVIDER/MODEL`, v.Key(), name)
@@ -164,6 +118,7 @@ func (p *parser) modelAgent(v *document.Value) string {
 }
 
 // readReference reads the name of something that must be declared in section.
+// Nothing is said to be missing from a section that could not be read.
 func readReference[T any](v *document.Value, kind string, section *document.Value, declared map[string]*T) string {
 	name := v.Text()
 	switch {

@@ -6,33 +6,38 @@ import (
 	"strings"
 
 	"github.com/andon/andon/internal/base/document"
+	"github.com/andon/andon/internal/spec/keys"
 )
 
-// readRoute reads a way out of a station of the given workflow.
-func (p *parser) readRoute(v *document.Value, workflow string) Route {
+func routeType(read func(*document.Value) Route) keys.Type[Route] {
+	return keys.Scalar(read, Route.String, keys.Schema{Type: "string", MinLength: new(1)})
+}
+
+// readRoute reads a way out of one of the workflow's stations.
+func (l *layout) readRoute(v *document.Value) Route {
 	text := v.Text()
 	if !v.Present() || v.Faulty() {
 		return Route{}
 	}
-	route := ParseRoute(text, workflow)
+	route := ParseRoute(text, l.workflow.Name)
 	switch {
 	case route.Done:
 	case strings.Contains(text, ":"):
-		p.checkDoor(v, route)
-	case p.checkStation(v, route) && route.Workflow != workflow:
-		p.checkIntake(v, route)
+		l.checkDoor(v, route)
+	case l.checkStation(v, route) && route.Workflow != l.workflow.Name:
+		l.checkIntake(v, route)
 	}
 	return route
 }
 
-// readCalled reads an intake that a station of the given workflow calls.
-func (p *parser) readCalled(v *document.Value, workflow string) Route {
-	route := ParseRoute(v.Text(), workflow)
+// readCalled reads an intake that one of the workflow's stations calls.
+func (l *layout) readCalled(v *document.Value) Route {
+	route := ParseRoute(v.Text(), l.workflow.Name)
 	switch {
 	case route.Done || strings.Contains(v.Text(), ":"):
 		v.Faultf("a call opens cards at intakes of this factory; write one as workflow/station")
-	case p.checkStation(v, route):
-		p.checkIntake(v, route)
+	case l.checkStation(v, route):
+		l.checkIntake(v, route)
 	}
 	return route
 }
@@ -58,8 +63,8 @@ func (p *parser) checkStation(v *document.Value, route Route) bool {
 	case !target.stationsKnown:
 	case strings.Contains(v.Text(), "/"):
 		v.Unknown("station", route.Station, maps.Keys(target.stations))
-	case p.homes[route.Station] != "":
-		v.Faultf("unknown station %.80q; did you mean %.160q?", route.Station, p.homes[route.Station]+"/"+route.Station)
+	case p.intakeWorkflows[route.Station] != "":
+		v.Faultf("unknown station %.80q; did you mean %.160q?", route.Station, p.intakeWorkflows[route.Station]+"/"+route.Station)
 	default:
 		v.Unknown("station", route.Station, target.bareRoutes())
 	}
@@ -76,7 +81,7 @@ func (l *layout) bareRoutes() iter.Seq[string] {
 }
 
 func (p *parser) checkIntake(v *document.Value, route Route) {
-	if target := p.layouts[route.Workflow]; target.intakesKnown && !target.intakes[route.Station] {
+	if target := p.layouts[route.Workflow]; target.intakesKnown() && !target.intakes[route.Station] {
 		v.Faultf("work enters a workflow only at an intake; add %q to the intakes of %q, or name one of them", route.Station, route.Workflow)
 	}
 }

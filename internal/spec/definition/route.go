@@ -51,3 +51,11 @@ func (r Route) String() string {
 		return r.Workflow + "/" + r.Station
 	}
 }
+
+func routeNames(routes []Route) []string {
+	var names []string
+	for _, route := range routes {
+		names = append(names, route.String())
+	}
+	return names
+}

@@ -55,35 +55,35 @@ func (p *Policy) Judge(proposal Proposal, in Situation) Ruling {
 	refuse := func(err error) Ruling {
 		return Ruling{Verdict: Deny, Reason: err.Error(), Effect: action.Effect, Service: action.Service}
 	}
-	h, err := newHearing(proposal, action.Effect, in)
+	e, err := newEvaluator(proposal, action.Effect, in)
 	if err != nil {
 		return refuse(err)
 	}
-	if err := action.Arguments.check(h.arguments); err != nil {
+	if err := action.Arguments.check(e.arguments); err != nil {
 		return refuse(err)
 	}
 	if err := p.checkOrigins(proposal, in); err != nil {
 		return refuse(err)
 	}
-	once, err := h.onceKey(action.Once)
+	once, err := e.onceKey(action.Once)
 	if err != nil {
 		return refuse(err)
 	}
-	findings := h.tryRules(p.Rules)
-	verdict, reason := findings.verdict(proposal.Action, h.unknown)
+	found := e.tryRules(p.Rules)
+	verdict, reason := found.verdict(proposal.Action, e.unknown)
 	return Ruling{
 		Verdict:       verdict,
 		Reason:        reason,
 		ByRules:       true,
-		Effect:        findings.effect(action.Effect),
-		NeedsGuardian: p.Guardian != "" && findings.needGuardian(),
+		Effect:        found.effect(action.Effect),
+		NeedsGuardian: p.Guardian != "" && found.needGuardian(),
 		Once:          once,
 		Service:       action.Service,
 	}
 }
 
-// finding is a rule that held, or that could not be evaluated.
-type finding struct {
+// match is a rule that held, or that could not be evaluated.
+type match struct {
 	Rule
 	// number counts the policy's rules from 1.
 	number int
@@ -93,46 +93,46 @@ type finding struct {
 	doubtful bool
 }
 
-type findings []finding
+type matches []match
 
 // tryRules evaluates every rule, so that their order decides nothing but which reason is given.
-func (h *hearing) tryRules(rules []Rule) findings {
-	var found findings
+func (e *evaluator) tryRules(rules []Rule) matches {
+	var found matches
 	for i, rule := range rules {
-		if holds, err := rule.When.HoldsIn(h.scope); holds || err != nil {
-			found = append(found, finding{Rule: rule, number: i + 1, err: err})
+		if holds, err := rule.When.HoldsIn(e.scope); holds || err != nil {
+			found = append(found, match{Rule: rule, number: i + 1, err: err})
 		}
 	}
 	// Whichever rule read the unknown command, it bars every allow rule: a deny rule that
 	// found nothing in it has not cleared it.
-	for i, f := range found {
-		found[i].doubtful = f.err != nil || f.Verdict == Allow && h.unknown != ""
+	for i, m := range found {
+		found[i].doubtful = m.err != nil || m.Verdict == Allow && e.unknown != ""
 	}
 	return found
 }
 
-func (found findings) matching(verdict Verdict) (finding, bool) {
-	for _, f := range found {
-		if f.Verdict == verdict && !f.doubtful {
-			return f, true
+func (found matches) first(verdict Verdict) (match, bool) {
+	for _, m := range found {
+		if m.Verdict == verdict && !m.doubtful {
+			return m, true
 		}
 	}
-	return finding{}, false
+	return match{}, false
 }
 
-func (found findings) verdict(action, unknown string) (Verdict, string) {
-	if f, ok := found.matching(Deny); ok {
-		return Deny, cmp.Or(f.Reason, f.name()+" denies this")
+func (found matches) verdict(action, unknown string) (Verdict, string) {
+	if m, ok := found.first(Deny); ok {
+		return Deny, cmp.Or(m.Reason, m.name()+" denies this")
 	}
-	for _, f := range found {
-		if f.err != nil {
-			return Deny, fmt.Sprintf("%s cannot be evaluated: %s", f.name(), brief(f.err.Error()))
+	for _, m := range found {
+		if m.err != nil {
+			return Deny, fmt.Sprintf("%s cannot be evaluated: %s", m.name(), excerpt(m.err.Error()))
 		}
 	}
-	if f, ok := found.matching(Ask); ok {
-		return Ask, cmp.Or(f.Reason, f.name()+" asks for approval")
+	if m, ok := found.first(Ask); ok {
+		return Ask, cmp.Or(m.Reason, m.name()+" asks for approval")
 	}
-	if _, ok := found.matching(Allow); ok {
+	if _, ok := found.first(Allow); ok {
 		return Allow, ""
 	}
 	if unknown != "" {
@@ -141,27 +141,27 @@ func (found findings) verdict(action, unknown string) (Verdict, string) {
 	return Deny, fmt.Sprintf("no rule allows this use of %q", action)
 }
 
-func (found findings) effect(own Effect) Effect {
+func (found matches) effect(own Effect) Effect {
 	var set, floor Effect
-	for _, f := range found {
-		if f.doubtful {
-			floor = Stricter(floor, f.Effect)
+	for _, m := range found {
+		if m.doubtful {
+			floor = Stricter(floor, m.Effect)
 		} else {
-			set = Stricter(set, f.Effect)
+			set = Stricter(set, m.Effect)
 		}
 	}
 	return Stricter(cmp.Or(set, own), floor)
 }
 
-func (found findings) needGuardian() bool {
-	for _, f := range found {
-		if f.Verdict != Deny && f.Guardian {
+func (found matches) needGuardian() bool {
+	for _, m := range found {
+		if m.Verdict != Deny && m.Guardian {
 			return true
 		}
 	}
 	return false
 }
 
-func (f finding) name() string {
-	return fmt.Sprintf("rule %d (%s: %s)", f.number, f.Verdict, brief(f.When.Text))
+func (m match) name() string {
+	return fmt.Sprintf("rule %d (%s: %s)", m.number, m.Verdict, excerpt(m.When.Text))
 }

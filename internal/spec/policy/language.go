@@ -11,8 +11,8 @@ import (
 	"cel.dev/cel-go/common/types/ref"
 
 	"github.com/andon/andon/internal/spec/expression"
-	"github.com/andon/andon/internal/spec/location"
 	"github.com/andon/andon/internal/spec/shell"
+	"github.com/andon/andon/internal/spec/webpage"
 )
 
 // shellFunction is bound anew for each judgment, which must learn what it could not know.
@@ -93,7 +93,7 @@ func commandIs(receiver, list ref.Val) ref.Val {
 }
 
 func urlValue(text ref.Val) ref.Val {
-	address, err := location.ParseURL(textOf(text))
+	address, err := webpage.ParseURL(textOf(text))
 	if err != nil {
 		return types.WrapErr(err)
 	}

@@ -3,29 +3,25 @@ package policy
 import (
 	"encoding/json"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/andon/andon/internal/base/document"
-	"github.com/andon/andon/internal/spec/location"
+	"github.com/andon/andon/internal/spec/keys"
+	"github.com/andon/andon/internal/spec/webpage"
 )
 
-func readOrigins(v *document.Value) []string {
-	var origins []string
-	for _, item := range v.Items() {
-		text := item.Text()
-		switch address, err := location.ParseURL(text); {
-		case item.Faulty():
-		case err != nil || !strings.HasPrefix(address.Scheme, "http"):
-			item.Faultf("%.80q is not an origin; write one as https://HOST or https://HOST:PORT, with no wildcard", text)
-		case address.Path != "/" || strings.ContainsAny(text, "?#@"):
-			item.Faultf("an origin has only a scheme, a host and a port; write %q, and match paths in a rule", address.Origin)
-		default:
-			origins = append(origins, address.Origin)
-		}
+var origin = keys.Text(readOrigin, keys.Schema{Type: "string", Pattern: "^https?://"})
+
+func readOrigin(v *document.Value) string {
+	text := v.Text()
+	address, err := webpage.ParseURL(text)
+	switch {
+	case err != nil || !strings.HasPrefix(address.Scheme, "http"):
+		v.Faultf("%.80q is not an origin; write one as https://HOST or https://HOST:PORT, with no wildcard", text)
+	case address.Path != "/" || strings.ContainsAny(text, "?#@"):
+		v.Faultf("an origin has only a scheme, a host and a port; write %q, and match paths in a rule", address.Origin)
 	}
-	slices.Sort(origins)
-	return slices.Compact(origins)
+	return address.Origin
 }
 
 // checkOrigins holds the observation's url, and any argument named url, to a policy that lists origins.
@@ -40,7 +36,7 @@ func (p *Policy) checkOrigins(proposal Proposal, in Situation) error {
 		}
 		var address string
 		if json.Unmarshal(fields["url"], &address) != nil || !p.Reaches(address) {
-			return fmt.Errorf("%s is outside the policy's origins", brief(string(fields["url"])))
+			return fmt.Errorf("%s is outside the policy's origins", excerpt(string(fields["url"])))
 		}
 	}
 	return nil
@@ -48,5 +44,5 @@ func (p *Policy) checkOrigins(proposal Proposal, in Situation) error {
 
 // Reaches reports whether the address is on one of the policy's origins, or is the blank page.
 func (p *Policy) Reaches(address string) bool {
-	return address == location.BlankPage || location.OnOrigin(address, p.Origins)
+	return address == webpage.BlankURL || webpage.OnOrigin(address, p.Origins)
 }

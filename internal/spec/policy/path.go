@@ -9,8 +9,6 @@ import (
 	"cel.dev/cel-go/cel"
 	"cel.dev/cel-go/common/types"
 	"cel.dev/cel-go/common/types/ref"
-
-	"github.com/andon/andon/internal/spec/location"
 )
 
 var pathType = sync.OnceValue(func() *cel.Type { return cel.OpaqueType("andon.Path") })
@@ -21,7 +19,7 @@ type pathValue string
 func newPath(text ref.Val) ref.Val { return pathValue(textOf(text)) }
 
 func pathFrom(file, base ref.Val) ref.Val {
-	return pathValue(location.Resolve(textOf(file), textOf(base)))
+	return pathValue(resolve(textOf(file), textOf(base)))
 }
 
 // pathWithin takes a path, a folder and, maybe, the names to except.
@@ -33,7 +31,7 @@ func pathWithin(args ...ref.Val) ref.Val {
 			return types.NewErr("within() takes a list of strings for the names to except")
 		}
 	}
-	return types.Bool(location.Within(textOf(args[0]), textOf(args[1]), except...))
+	return types.Bool(within(textOf(args[0]), textOf(args[1]), except...))
 }
 
 func (p pathValue) Type() ref.Type { return pathType() }

@@ -95,6 +95,14 @@ const (
 	Deny  Verdict = "deny"
 )
 
+// Digest is equal for two policies exactly when they mean the same. A nil policy has the digest "".
+func (p *Policy) Digest() string {
+	if p == nil {
+		return ""
+	}
+	return p.digest()
+}
+
 // Lists reports whether the catalog has the action, by name or through "*". A nil policy lists none.
 func (p *Policy) Lists(action string) bool {
 	return p != nil && (p.Actions[action] != nil || p.Actions[AnyAction] != nil)

@@ -19,14 +19,22 @@ import (
 // schemaAddress is what a schema's references to itself are resolved against.
 const schemaAddress = "andon:///arguments"
 
-// maxComplaints is how many of the ways in which arguments break a schema are spelled out.
-const maxComplaints = 3
+// maxViolations is how many of the ways in which arguments break a schema are spelled out.
+const maxViolations = 3
 
 // Schema is a compiled JSON Schema.
 type Schema struct {
 	// JSON is the schema in its normal form.
 	JSON      json.RawMessage
 	Validator *jsonschema.Schema
+}
+
+// String returns the normal form, or "" for a nil schema.
+func (s *Schema) String() string {
+	if s == nil {
+		return ""
+	}
+	return string(s.JSON)
 }
 
 // readSchema returns nil if the value is absent or faulty.
@@ -64,26 +72,26 @@ func (s *Schema) check(arguments jsonValue) error {
 		return err
 	}
 	// The validator meets properties in no fixed order, and a ruling must not vary.
-	all := complaints(invalid, message.NewPrinter(xlanguage.English))
+	all := violations(invalid, message.NewPrinter(xlanguage.English))
 	slices.Sort(all)
 	all = slices.Compact(all)
-	if len(all) > maxComplaints {
-		all = append(all[:maxComplaints], fmt.Sprintf("and %d more", len(all)-maxComplaints))
+	if len(all) > maxViolations {
+		all = append(all[:maxViolations], fmt.Sprintf("and %d more", len(all)-maxViolations))
 	}
 	return fmt.Errorf("the arguments do not fit the action's schema: %s", strings.Join(all, "; "))
 }
 
-func complaints(err *jsonschema.ValidationError, printer *message.Printer) []string {
+func violations(err *jsonschema.ValidationError, printer *message.Printer) []string {
 	if len(err.Causes) == 0 {
 		if extra, ok := err.ErrorKind.(*kind.AdditionalProperties); ok {
 			slices.Sort(extra.Properties)
 		}
 		where := strings.Join(append([]string{"arguments"}, err.InstanceLocation...), ".")
-		return []string{brief(where) + ": " + brief(err.ErrorKind.LocalizedString(printer))}
+		return []string{excerpt(where) + ": " + excerpt(err.ErrorKind.LocalizedString(printer))}
 	}
 	var all []string
 	for _, cause := range err.Causes {
-		all = append(all, complaints(cause, printer)...)
+		all = append(all, violations(cause, printer)...)
 	}
 	return all
 }

@@ -14,13 +14,13 @@ import (
 
 // paths lists the files that a call of a coding agent's tool may use, taken from the folder
 // that the agent was seen to be in.
-func (h *hearing) paths(proposal Proposal, in Situation) ref.Val {
+func (e *evaluator) paths(proposal Proposal, in Situation) ref.Val {
 	arguments := gjson.ParseBytes(proposal.Arguments)
 	var dir string
 	for _, folder := range textsAt(arguments, "workdir", "dir_path") {
 		dir = shell.Join(dir, folder)
 	}
-	files, err := h.filesOf(proposal.Action, arguments)
+	files, err := e.filesOf(proposal.Action, arguments)
 	if err != nil {
 		return types.WrapErr(err)
 	}
@@ -35,19 +35,19 @@ func (h *hearing) paths(proposal Proposal, in Situation) ref.Val {
 	return types.NewStringList(types.DefaultTypeAdapter, paths)
 }
 
-func (h *hearing) filesOf(tool string, arguments gjson.Result) ([]string, error) {
+func (e *evaluator) filesOf(tool string, arguments gjson.Result) ([]string, error) {
 	switch tool {
 	case "Bash", "run_shell_command":
-		command, err := h.parse(arguments.Get("command").String())
+		command, err := e.parse(arguments.Get("command").String())
 		return command.script.Paths, err
 	case "apply_patch":
-		return patched(arguments.Get("command").String()), nil
+		return patchedFiles(arguments.Get("command").String()), nil
 	case "Glob", "glob":
-		return []string{shell.Join(arguments.Get("path").String(), reach(arguments.Get("pattern").String()))}, nil
+		return []string{shell.Join(arguments.Get("path").String(), globRoot(arguments.Get("pattern").String()))}, nil
 	case "read_many_files":
 		patterns := textsAt(arguments, "include", "paths")
 		for i, pattern := range patterns {
-			patterns[i] = reach(pattern)
+			patterns[i] = globRoot(pattern)
 		}
 		return patterns, nil
 	default:
@@ -55,12 +55,12 @@ func (h *hearing) filesOf(tool string, arguments gjson.Result) ([]string, error)
 	}
 }
 
-// straying matches a glob that leads elsewhere than it does as a path, such as "{/etc,src}/*" or "**/../a".
-var straying = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?s)[{,][/~]|[*{].*\.\.([/,}]|$)`) })
+// escapingGlob matches a glob that leads elsewhere than it does as a path, such as "{/etc,src}/*" or "**/../a".
+var escapingGlob = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?s)[{,][/~]|[*{].*\.\.([/,}]|$)`) })
 
-// reach returns a glob as the path under which its matches lie.
-func reach(glob string) string {
-	if straying().MatchString(glob) {
+// globRoot returns a glob as the path under which its matches lie.
+func globRoot(glob string) string {
+	if escapingGlob().MatchString(glob) {
 		return shell.Elsewhere
 	}
 	return glob
@@ -81,8 +81,8 @@ func textsAt(arguments gjson.Result, keys ...string) []string {
 	return texts
 }
 
-// patched returns the files in the headers of a Codex patch, such as "*** Update File: a.go".
-func patched(patch string) []string {
+// patchedFiles returns the files in the headers of a Codex patch, such as "*** Update File: a.go".
+func patchedFiles(patch string) []string {
 	var files []string
 	for line := range strings.Lines(patch) {
 		if header, file, found := strings.Cut(strings.TrimSpace(line), ":"); found && strings.HasPrefix(header, "***") {

@@ -40,8 +40,8 @@ type program struct {
 	// harmless reports whether a script runs nothing and opens no file. Nil says that none can.
 	harmless func(script string) bool
 
-	// wordy is whether "-name" is one option, and not four.
-	wordy bool
+	// singleDash is whether "-name" is one option, and not four.
+	singleDash bool
 	// pathless is whether no argument is a path.
 	pathless bool
 }
@@ -72,7 +72,7 @@ var programs = sync.OnceValue(func() map[string]program {
 		},
 		"fd": {text: "-e -E -t --exclude", runs: "-x -X --exec --exec-batch"},
 		"find": {
-			wordy: true, runs: "-exec -execdir -ok -okdir -files0-from",
+			singleDash: true, runs: "-exec -execdir -ok -okdir -files0-from",
 			text: "-name -iname -path -ipath -wholename -regex -iregex -printf",
 		},
 		"sed": {scripted: true, inline: "-e --expression", runs: "-f --file", text: "-l --line-length", suffixed: "-i", harmless: harmlessSed},
@@ -85,7 +85,7 @@ var programs = sync.OnceValue(func() map[string]program {
 		"git grep":   {scripted: true, inline: "-e", instead: "-f", text: context, runs: "-O --open-files-in-pager"},
 		"git rebase": {runs: "-x --exec"},
 
-		"go":    {wordy: true, leading: "-C", enters: "-C", text: "-run -skip -bench", runs: "-exec -toolexec -vettool"},
+		"go":    {singleDash: true, leading: "-C", enters: "-C", text: "-run -skip -bench", runs: "-exec -toolexec -vettool"},
 		"cargo": {leading: "-q +*", runs: "--config -Z"},
 		"make":  {leading: "-s -k -B -j* -C", enters: "-C --directory", runs: "-f -E --file --makefile --eval"},
 		"npm":   packages, "pnpm": packages, "yarn": packages,
@@ -116,10 +116,10 @@ func splitLeading(name string, args []string) (leading, rest []string) {
 	return args[:n], args[n:]
 }
 
-// understand returns the paths that a command may use, and whether it runs code that is not
+// readArguments returns the paths that a command may use, and whether it runs code that is not
 // itself a command of the text.
-func understand(name string, args []string) (paths []string, wraps bool) {
-	var u usage
+func readArguments(name string, args []string) (paths []string, wraps bool) {
+	var u argumentUse
 	base := path.Base(name)
 	leading, rest := splitLeading(name, args)
 	p := programs()[base]

@@ -17,8 +17,8 @@ type reader struct {
 	// wrapped counts the commands that the present one is an argument of.
 	wrapped int
 	// node is the one being recorded.
-	node  syntax.Node
-	trail trail
+	node    syntax.Node
+	tracker pathTracker
 	// literal has the substitutions whose result is in the text.
 	literal map[syntax.Node]bool
 }
@@ -84,27 +84,27 @@ func (r *reader) command(name string, args ...string) {
 	}
 	r.Commands = append(r.Commands, Command{Name: name, Args: args})
 	if strings.Contains(name, "/") {
-		r.name(name)
+		r.addPaths(name)
 	}
 	if dir, moves := destination(name, args); moves {
 		if r.wrapped > 0 {
 			dir = Elsewhere
 		}
-		r.trail.entered[r.node] = dir
-		r.name(dir)
+		r.tracker.entered[r.node] = dir
+		r.addPaths(dir)
 	} else {
-		r.name(".")
+		r.addPaths(".")
 	}
 	if !r.unwrap(name, args) {
-		paths, wraps := understand(name, args)
+		paths, wraps := readArguments(name, args)
 		r.Commands[len(r.Commands)-1].Wraps = wraps
-		r.name(paths...)
+		r.addPaths(paths...)
 	}
 }
 
-// name notes paths that the present node may use.
-func (r *reader) name(paths ...string) {
-	r.trail.named[r.node] = append(r.trail.named[r.node], paths...)
+// addPaths notes paths that the present node may use.
+func (r *reader) addPaths(paths ...string) {
+	r.tracker.named[r.node] = append(r.tracker.named[r.node], paths...)
 }
 
 func (r *reader) assign(name, value string) {
@@ -112,7 +112,7 @@ func (r *reader) assign(name, value string) {
 		r.unknown("an array")
 	}
 	r.Assignments = append(r.Assignments, Assignment{Name: name, Value: value})
-	r.name(strings.FieldsFunc(value, func(c rune) bool { return c == ':' })...)
+	r.addPaths(strings.FieldsFunc(value, func(c rune) bool { return c == ':' })...)
 }
 
 func (r *reader) call(words []*syntax.Word) {

@@ -32,7 +32,7 @@ func (r *reader) redirect(redirect *syntax.Redirect) {
 	reads := redirect.Op == syntax.RdrIn || redirect.Op == syntax.DplIn
 	r.Redirects = append(r.Redirects, Redirect{Target: target.text, Writes: !reads})
 	if !isStream(target.text) {
-		r.name(target.text)
+		r.addPaths(target.text)
 	}
 }
 

@@ -71,7 +71,7 @@ func parse(text string, wrapped int) (Script, error) {
 	}
 	r := reader{
 		continued: strings.Contains(text, "\\\n"), wrapped: wrapped,
-		trail:   trail{named: map[syntax.Node][]string{}, entered: map[syntax.Node]string{}},
+		tracker: pathTracker{named: map[syntax.Node][]string{}, entered: map[syntax.Node]string{}},
 		literal: map[syntax.Node]bool{},
 	}
 	if wrapped == 0 {
@@ -98,8 +98,8 @@ func parse(text string, wrapped int) (Script, error) {
 	if len(r.Commands) == 0 && len(file.Stmts) > 0 {
 		r.Commands = []Command{{}}
 	}
-	r.trail.through(&file, folders{"."})
-	r.Paths = slices.Compact(slices.Sorted(slices.Values(r.trail.paths)))
+	r.tracker.through(&file, folders{"."})
+	r.Paths = slices.Compact(slices.Sorted(slices.Values(r.tracker.paths)))
 	return r.Script, nil
 }
 

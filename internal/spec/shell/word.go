@@ -108,7 +108,7 @@ func hasQuotes(word *syntax.Word) bool {
 // glob records a pattern. One that can match ".." leads somewhere other than it seems to.
 func (r *reader) glob(text string) {
 	r.Globs = append(r.Globs, text)
-	r.name(text)
+	r.addPaths(text)
 	for segment := range strings.SplitSeq(text, "/") {
 		if segment == ".." || !strings.HasPrefix(segment, ".") {
 			continue

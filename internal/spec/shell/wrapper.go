@@ -92,6 +92,6 @@ func (r *reader) include(text string) {
 	r.Redirects = append(r.Redirects, inner.Redirects...)
 	r.Assignments = append(r.Assignments, inner.Assignments...)
 	r.Globs = append(r.Globs, inner.Globs...)
-	r.name(inner.Paths...)
+	r.addPaths(inner.Paths...)
 	r.unknown(inner.Unknown)
 }

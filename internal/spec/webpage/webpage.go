@@ -1,4 +1,5 @@
-// Package webpage describes a web page as a browser reports it and the gate reads it. It does no I/O.
+// Package webpage describes a web page and its address, as a browser reports them and the gate
+// reads them. It does no I/O, so it knows nothing of what a host's name resolves to.
 package webpage
 
 import "slices"

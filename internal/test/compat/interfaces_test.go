@@ -20,7 +20,7 @@ import (
 	"github.com/andon/andon/client"
 	"github.com/andon/andon/ent/migrations"
 	"github.com/andon/andon/graph"
-	"github.com/andon/andon/internal/spec/factoryschema"
+	"github.com/andon/andon/internal/spec/definition"
 	"github.com/andon/andon/internal/test/compat"
 	. "github.com/andon/andon/internal/test/servertest"
 	"github.com/andon/andon/internal/test/testenv"
@@ -79,7 +79,7 @@ func TestReleasedToolsHold(t *testing.T) {
 
 func TestReleasedFactoryKeysHold(t *testing.T) {
 	t.Parallel()
-	releases.Hold(t, "factory.schema.json", []byte(factoryschema.JSON), compat.JSONSchema)
+	releases.Hold(t, "factory.schema.json", []byte(definition.JSONSchema), compat.JSONSchema)
 }
 
 func TestReleasedClientHolds(t *testing.T) {

@@ -30,7 +30,7 @@ func TestReleasedDefinitionsMeanTheSame(t *testing.T) {
 		return indented(t, digests)
 	}
 	if release, ok := releases.Freezing(); ok {
-		for _, file := range []string{"testdata/shop.yaml", "../../spec/factoryschema/testdata/every-key.yaml", "../../../examples/acme.yaml"} {
+		for _, file := range []string{"testdata/shop.yaml", "../../spec/definition/testdata/every-key.yaml", "../../../examples/acme.yaml"} {
 			release.Write(t, "definitions/"+filepath.Base(file), Must(os.ReadFile(file))(t))
 		}
 		release.Write(t, "definitions.json", meanings(t, release))

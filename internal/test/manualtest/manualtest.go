@@ -27,6 +27,17 @@ func Keep(t *testing.T, path, name, text string) {
 	update(t, path, name, func(string) string { return strings.TrimSpace(text) })
 }
 
+// KeepFile holds a whole file to text.
+func KeepFile(t *testing.T, path, text string) {
+	t.Helper()
+	if *rewrite {
+		require.NoError(t, os.WriteFile(path, []byte(text), 0o600))
+	}
+	old, err := os.ReadFile(path)
+	require.NoError(t, err)
+	require.Equal(t, text, string(old), "%s is out of date; in this package, run: go test -run Manual -rewrite", path)
+}
+
 // KeepTable holds a table to rows, which give its first columns. Its header and its other columns
 // are written by hand on the page, and stay with the first cell of their row. No row may be left
 // with nothing but that cell.
@@ -83,10 +94,5 @@ func update(t *testing.T, path, name string, generate func(old string) string) {
 	old, after, found := strings.Cut(rest, end)
 	require.True(t, found, "%s has no part between %s and %s", path, start, end)
 
-	current := "\n\n" + generate(strings.TrimSpace(old)) + "\n\n"
-	if *rewrite {
-		require.NoError(t, os.WriteFile(path, []byte(before+start+current+end+after), 0o600))
-		return
-	}
-	require.Equal(t, current, old, "%s is out of date; in this package, run: go test -run Manual -rewrite", path)
+	KeepFile(t, path, before+start+"\n\n"+generate(strings.TrimSpace(old))+"\n\n"+end+after)
 }

@@ -40,8 +40,8 @@ func (f folders) or(others ...string) folders {
 	return all
 }
 
-// trail follows cd through a text, and takes each path from wherever the shell may then be.
-type trail struct {
+// pathTracker follows cd through a text, and takes each path from wherever the shell may then be.
+type pathTracker struct {
 	// named has the paths that each node names, and entered the folder that it changes to.
 	named   map[syntax.Node][]string
 	entered map[syntax.Node]string
@@ -49,7 +49,7 @@ type trail struct {
 }
 
 // statement returns where the shell may be if the statement succeeds, and however it ends.
-func (t *trail) statement(stmt *syntax.Stmt, from folders) (succeeded, ended folders) {
+func (t *pathTracker) statement(stmt *syntax.Stmt, from folders) (succeeded, ended folders) {
 	for _, redirect := range stmt.Redirs {
 		t.through(redirect, from)
 	}
@@ -60,7 +60,7 @@ func (t *trail) statement(stmt *syntax.Stmt, from folders) (succeeded, ended fol
 	return succeeded, ended
 }
 
-func (t *trail) command(cmd syntax.Command, from folders) (succeeded, ended folders) {
+func (t *pathTracker) command(cmd syntax.Command, from folders) (succeeded, ended folders) {
 	if cmd == nil {
 		return from, from
 	}
@@ -89,7 +89,7 @@ func (t *trail) command(cmd syntax.Command, from folders) (succeeded, ended fold
 }
 
 // through takes the statements within a node in order, as if any of them might fail.
-func (t *trail) through(root syntax.Node, dirs folders) folders {
+func (t *pathTracker) through(root syntax.Node, dirs folders) folders {
 	syntax.Walk(root, func(node syntax.Node) bool {
 		if stmt, ok := node.(*syntax.Stmt); ok {
 			_, dirs = t.statement(stmt, dirs)

@@ -1,7 +1,4 @@
-// Package agenttemplate holds the built-in agents that can be installed into a factory.
-//
-// Each file in ./files is one line that says what the agent is for, and then its instructions.
-package agenttemplate
+package definition
 
 import (
 	"cmp"
@@ -11,19 +8,18 @@ import (
 	"github.com/andon/andon/internal/base/document"
 	"github.com/andon/andon/internal/base/domain"
 	"github.com/andon/andon/internal/base/fault"
-	"github.com/andon/andon/internal/spec/definition"
 )
 
-//go:embed files/*.md
-var files embed.FS
+// Each file is one line that says what the agent is for, and then its instructions.
+//
+//go:embed templates/*.md
+var templateFiles embed.FS
 
-// The templates that are not specialists.
+// The templates that have a place in a definition, besides the specialists.
 const (
 	workflowSupervisor = "workflow-supervisor"
 	factorySupervisor  = "factory-supervisor"
 	planner            = "planner"
-	guardian           = "guardian"
-	executor           = "executor"
 )
 
 // Template is an agent that is ready to install.
@@ -35,17 +31,20 @@ type Template struct {
 	FailureClass domain.FailureClass
 }
 
-// All lists the templates.
-func All() []*Template {
-	all := []*Template{read(workflowSupervisor, "")}
+// Templates lists the built-in agents.
+func Templates() []*Template {
+	all := []*Template{readTemplate(workflowSupervisor, "")}
 	for _, class := range domain.FailureClasses() {
-		all = append(all, read(strings.ToLower(string(class))+"-specialist", class))
+		all = append(all, readTemplate(strings.ToLower(string(class))+"-specialist", class))
 	}
-	return append(all, read(factorySupervisor, ""), read(planner, ""), read(guardian, ""), read(executor, ""))
+	for _, name := range []string{factorySupervisor, planner, "guardian", "executor"} {
+		all = append(all, readTemplate(name, ""))
+	}
+	return all
 }
 
-func read(name string, class domain.FailureClass) *Template {
-	text, err := files.ReadFile("files/" + name + ".md")
+func readTemplate(name string, class domain.FailureClass) *Template {
+	text, err := templateFiles.ReadFile("templates/" + name + ".md")
 	if err != nil {
 		panic(err) // The files are compiled in.
 	}
@@ -65,9 +64,9 @@ type Installation struct {
 }
 
 // Settings returns the edits that add the agent to a definition. A factory supervisor or a
-// planner also takes its place, if that is vacant.
-func (in Installation) Settings(factory *definition.Factory) ([]definition.Setting, error) {
-	template, err := find(in.Template)
+// planner also takes its place, if no agent has it.
+func (in Installation) Settings(factory *Factory) ([]Setting, error) {
+	template, err := findTemplate(in.Template)
 	if err != nil {
 		return nil, err
 	}
@@ -91,16 +90,16 @@ func (in Installation) Settings(factory *definition.Factory) ([]definition.Setti
 	case template.Name == planner && factory.Planner.Agent == "":
 		place = []string{"planner", "agent"}
 	}
-	settings := []definition.Setting{definition.Set(template.Instructions, "agents", name, "instructions")}
+	settings := []Setting{Set(template.Instructions, "agents", name, "instructions")}
 	if place != nil {
-		settings = append(settings, definition.Set(name, place...))
+		settings = append(settings, Set(name, place...))
 	}
 	return settings, nil
 }
 
-func find(name string) (*Template, error) {
+func findTemplate(name string) (*Template, error) {
 	var names []string
-	for _, template := range All() {
+	for _, template := range Templates() {
 		if strings.EqualFold(template.Name, name) {
 			return template, nil
 		}

@@ -20,8 +20,8 @@ import (
 // maxQuoted bounds, in characters, the part of a reason that repeats a rule or an input.
 const maxQuoted = 200
 
-// hearing is the state that the expressions of one judgment share.
-type hearing struct {
+// evaluator evaluates the expressions of one judgment, and holds what they share.
+type evaluator struct {
 	arguments jsonValue
 	scope     expression.Scope
 	// scripts saves parsing a command again for each rule.
@@ -36,23 +36,23 @@ type parsed struct {
 	value  ref.Val
 }
 
-func newHearing(proposal Proposal, effect Effect, in Situation) (*hearing, error) {
+func newEvaluator(proposal Proposal, effect Effect, in Situation) (*evaluator, error) {
 	arguments, err := jsonschema.UnmarshalJSON(bytes.NewReader(proposal.Arguments))
 	if err != nil {
 		return nil, fmt.Errorf("the arguments are not JSON: %w", err)
 	}
-	h := &hearing{arguments: arguments}
+	e := &evaluator{arguments: arguments}
 	// The functions are called once, and only if some expression uses their variable.
-	h.scope, err = cel.FunctionVars(expression.Values{
+	e.scope, err = cel.FunctionVars(expression.Values{
 		"action":      proposal.Action,
 		"arguments":   arguments,
 		"observation": func() ref.Val { return expression.Object(in.Observation) },
 		"card":        in.Card.value,
 		"workspace":   in.Workspace,
 		"effect":      strings.ToLower(string(effect)),
-		"paths":       func() ref.Val { return h.paths(proposal, in) },
-	}, map[string]cel.LateBoundFunction{shellFunction: h.shell})
-	return h, err
+		"paths":       func() ref.Val { return e.paths(proposal, in) },
+	}, map[string]cel.LateBoundFunction{shellFunction: e.shell})
+	return e, err
 }
 
 // value has no fields for a nil card, so that reading one is an error and has() is false.
@@ -63,49 +63,49 @@ func (c *Card) value() ref.Val {
 	return record(expression.CardValues(c.Title, c.Input, c.Workflow, c.Station))
 }
 
-func (h *hearing) shell(_ string, args ...ref.Val) ref.Val {
-	command, err := h.parse(textOf(args[0]))
+func (e *evaluator) shell(_ string, args ...ref.Val) ref.Val {
+	command, err := e.parse(textOf(args[0]))
 	if err != nil {
 		return types.WrapErr(err)
 	}
 	return command.value
 }
 
-func (h *hearing) parse(text string) (parsed, error) {
-	if command, ok := h.scripts[text]; ok {
+func (e *evaluator) parse(text string) (parsed, error) {
+	if command, ok := e.scripts[text]; ok {
 		return command, nil
 	}
 	script, err := shell.Parse(text)
 	if err != nil {
 		// CEL drops an error that the other side of || makes moot, so this is noted as well.
-		h.unknown = cmp.Or(h.unknown, "more than can be read")
+		e.unknown = cmp.Or(e.unknown, "more than can be read")
 		return parsed{}, err
 	}
-	h.unknown = cmp.Or(h.unknown, script.Unknown)
-	if h.scripts == nil {
-		h.scripts = map[string]parsed{}
+	e.unknown = cmp.Or(e.unknown, script.Unknown)
+	if e.scripts == nil {
+		e.scripts = map[string]parsed{}
 	}
-	h.scripts[text] = parsed{script, scriptValue(script)}
-	return h.scripts[text], nil
+	e.scripts[text] = parsed{script, scriptValue(script)}
+	return e.scripts[text], nil
 }
 
 // onceKey returns "" for an action that has no key.
-func (h *hearing) onceKey(once *expression.Expression) (string, error) {
+func (e *evaluator) onceKey(once *expression.Expression) (string, error) {
 	if once == nil {
 		return "", nil
 	}
-	key, err := once.KeyIn(h.scope)
+	key, err := once.KeyIn(e.scope)
 	if err == nil && key == "" {
 		err = errors.New("it is empty")
 	}
 	if err != nil {
-		return "", fmt.Errorf("the once key (%s) cannot be used: %s", brief(once.Text), brief(err.Error()))
+		return "", fmt.Errorf("the once key (%s) cannot be used: %s", excerpt(once.Text), excerpt(err.Error()))
 	}
 	return key, nil
 }
 
-// brief makes text that may come from an agent fit to stand in a reason: one short, printable line.
-func brief(text string) string {
+// excerpt makes text that may come from an agent fit to stand in a reason: one short, printable line.
+func excerpt(text string) string {
 	printable := strings.Map(func(r rune) rune {
 		if unicode.IsPrint(r) {
 			return r

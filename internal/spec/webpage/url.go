@@ -1,4 +1,4 @@
-package location
+package webpage
 
 import (
 	"errors"
@@ -13,8 +13,8 @@ import (
 	"unicode"
 )
 
-// BlankPage is where a browser starts. It belongs to no site.
-const BlankPage = "about:blank"
+// BlankURL is where a browser starts. It belongs to no site.
+const BlankURL = "about:blank"
 
 // URL is where a web address leads, spelled in one way.
 type URL struct {
@@ -109,7 +109,7 @@ func normalHost(parsed *url.URL) (string, error) {
 // normalPath resolves dot segments, which browsers find behind escapes and backslashes too.
 func normalPath(file string) string {
 	var kept []string
-	segments := strings.Split(slashed(file), "/")
+	segments := strings.Split(strings.ReplaceAll(file, `\`, "/"), "/")
 	for i, segment := range segments {
 		switch strings.ReplaceAll(strings.ToLower(segment), "%2e", ".") {
 		case "..":

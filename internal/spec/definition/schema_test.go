@@ -1,4 +1,4 @@
-package factoryschema_test
+package definition_test
 
 import (
 	"errors"
@@ -75,21 +75,7 @@ func TestEveryFactoryFileInTheRepositoryIsAccepted(t *testing.T) {
 	require.GreaterOrEqual(t, found, 8)
 }
 
-func TestEveryKeyIsDescribedAndInTheSample(t *testing.T) {
-	t.Parallel()
-	used := map[string]bool{}
-	for _, p := range places(t) {
-		used[p.schema.Raw] = true
-	}
-	for _, p := range places(t) {
-		for key, property := range p.keyword("properties").Map() {
-			require.NotEmpty(t, property.Get("description").String(), "%s.%s", p.path, key)
-			require.True(t, used[property.Raw], "add %s.%s to %s", p.path, key, sample)
-		}
-	}
-}
-
-func TestBothKnowTheSameKeysAndRefuseAnyOther(t *testing.T) {
+func TestReaderAndSchemaKnowTheSameKeysAndRefuseAnyOther(t *testing.T) {
 	t.Parallel()
 	validate := validator(t)
 	for _, p := range places(t) {
@@ -101,7 +87,7 @@ func TestBothKnowTheSameKeysAndRefuseAnyOther(t *testing.T) {
 	}
 }
 
-func TestBothKnowTheSameKeywords(t *testing.T) {
+func TestReaderAndSchemaKnowTheSameKeywords(t *testing.T) {
 	t.Parallel()
 	for _, p := range places(t) {
 		var words []string
@@ -114,7 +100,7 @@ func TestBothKnowTheSameKeywords(t *testing.T) {
 	}
 }
 
-func TestBothHaveTheSameBounds(t *testing.T) {
+func TestReaderAndSchemaHaveTheSameBounds(t *testing.T) {
 	t.Parallel()
 	for _, p := range places(t) {
 		for bound, step := range map[string]int64{"minimum": -1, "maximum": 1} {
@@ -128,14 +114,9 @@ func TestBothHaveTheSameBounds(t *testing.T) {
 
 func TestADefaultMeansTheSameAsNoValue(t *testing.T) {
 	t.Parallel()
-	digest := func(file string) string {
-		factory, err := definition.Parse([]byte(file), 0)
-		require.NoError(t, err)
-		return factory.Digest()
-	}
 	for _, p := range places(t) {
 		if value := p.schema.Get("default"); value.Exists() {
-			require.Equal(t, digest(p.with(t, "null")), digest(p.with(t, value.Raw)), p.path)
+			require.Equal(t, parse(t, p.with(t, "null")).Digest(), parse(t, p.with(t, value.Raw)).Digest(), p.path)
 		}
 	}
 }
@@ -150,7 +131,7 @@ func TestTheSchemaRequiresNoKeyThatTheReaderDoesWithout(t *testing.T) {
 	}
 }
 
-func TestBothRefuseCommonSlips(t *testing.T) {
+func TestReaderAndSchemaRefuseCommonSlips(t *testing.T) {
 	t.Parallel()
 	validate := validator(t)
 	for _, station := range []string{

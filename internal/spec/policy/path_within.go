@@ -1,19 +1,18 @@
-// Package location judges file paths and URLs as text. It never reads the file system or
-// the network, so it knows nothing of links, mounts or what a name resolves to.
-package location
+package policy
 
 import (
 	"path"
 	"strings"
 )
 
-// Within reports whether file is dir or lies under it. A relative file is taken from dir.
+// within reports whether file is dir or lies under it. A relative file is taken from dir.
 // Nothing is within an empty dir, and a path that starts with "~" is within nothing.
+// Paths are judged as text, so links and mounts are not followed.
 //
 // A file is not within dir either if the way down to it may lead through one of the names
 // except, in any letter case or as a glob.
-func Within(file, dir string, except ...string) bool {
-	file = Resolve(file, dir)
+func within(file, dir string, except ...string) bool {
+	file = resolve(file, dir)
 	if !isPlace(file) || !isPlace(dir) {
 		return false
 	}
@@ -48,9 +47,9 @@ func leadsThrough(file string, names []string) bool {
 	return false
 }
 
-// Resolve takes a relative file from base. It returns "", which is within nothing, if the
+// resolve takes a relative file from base. It returns "", which is within nothing, if the
 // text does not say where that leads.
-func Resolve(file, base string) string {
+func resolve(file, base string) string {
 	if hasDrive(base) {
 		// There a backslash separates too, and a colon names another drive or a stream.
 		switch file = slashed(file); {

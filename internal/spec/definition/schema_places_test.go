@@ -1,4 +1,4 @@
-package factoryschema_test
+package definition_test
 
 import (
 	"os"
@@ -10,12 +10,12 @@ import (
 	"github.com/tidwall/sjson"
 
 	"github.com/andon/andon/internal/base/document"
-	"github.com/andon/andon/internal/spec/factoryschema"
+	"github.com/andon/andon/internal/spec/definition"
 )
 
 const sample = "testdata/every-key.yaml"
 
-func schema() gjson.Result { return gjson.Parse(factoryschema.JSON) }
+func schema() gjson.Result { return gjson.Parse(definition.JSONSchema) }
 
 func asJSON(t *testing.T, source []byte) string {
 	t.Helper()
@@ -31,7 +31,8 @@ type place struct {
 	inList        bool
 }
 
-// places lists every value in the sample that the schema describes.
+// places lists every value in the sample that the schema describes. A key that the sample
+// does not use gets a place in the first mapping that could have it.
 func places(t *testing.T) []place {
 	t.Helper()
 	source, err := os.ReadFile(sample)
@@ -40,39 +41,44 @@ func places(t *testing.T) []place {
 	require.NoError(t, refusal(file))
 
 	all := []place{{file: file, value: gjson.Parse(file), schema: schema()}}
+	used := map[int]bool{} // By offset in the schema.
+	add := func(parent place, key string, value, described gjson.Result) {
+		used[described.Index] = true
+		all = append(all, place{file, strings.TrimPrefix(parent.path+"."+gjson.Escape(key), "."), value, described, parent.value.IsArray()})
+	}
 	for i := 0; i < len(all); i++ {
 		parent := all[i]
-		if parent.value.Type != gjson.JSON {
-			continue
-		}
 		for key, value := range parent.value.ForEach {
-			step, described := gjson.Escape(key.String()), parent.keyword("additionalProperties")
+			described := parent.keyword("additionalProperties")
 			if parent.value.IsArray() {
 				described = parent.keyword("items")
 			} else if !described.IsObject() {
-				described = parent.keyword("properties").Get(step)
+				described = parent.keyword("properties").Get(gjson.Escape(key.String()))
 			}
-			if described.Exists() {
-				all = append(all, place{file, strings.TrimPrefix(parent.path+"."+step, "."), value, described, parent.value.IsArray()})
+			if described.Exists() && parent.value.Type == gjson.JSON {
+				add(parent, key.String(), value, described)
+			}
+		}
+	}
+	for i := 0; i < len(all); i++ {
+		for key, described := range all[i].keyword("properties").ForEach {
+			if !used[described.Index] {
+				add(all[i], key.String(), gjson.Result{}, described)
 			}
 		}
 	}
 	return all
 }
 
-// keyword follows references, and the choice between one value and a list, to a keyword of the schema.
+// keyword follows the choice between one value and a list to a keyword of the schema.
 func (p place) keyword(name string) gjson.Result {
-	for at := p.schema; ; {
-		switch ref := at.Get(`\$ref`); {
-		case ref.Exists():
-			at = schema().Get("definitions." + strings.TrimPrefix(ref.String(), "#/definitions/"))
-		case !at.Get("anyOf.1.items").Exists():
-			return at.Get(name)
-		case p.value.IsArray():
-			at = at.Get("anyOf.1")
-		default:
-			at = at.Get("anyOf.0")
-		}
+	switch {
+	case !p.schema.Get("anyOf.1.items").Exists():
+		return p.schema.Get(name)
+	case p.value.IsArray():
+		return p.schema.Get("anyOf.1").Get(name)
+	default:
+		return p.schema.Get("anyOf.0").Get(name)
 	}
 }
 

@@ -1,59 +1,12 @@
-package location_test
+package webpage_test
 
 import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/andon/andon/internal/spec/location"
+	"github.com/andon/andon/internal/spec/webpage"
 )
-
-func TestWithin(t *testing.T) {
-	t.Parallel()
-	for dir, files := range map[string]struct{ inside, outside []string }{
-		"/repo": {
-			inside:  []string{"/repo", "/repo/", "/repo/a", "//repo/./a/../b", "a", ".", "./~", "..a", "../repo/a", `..\a`, "C:/a"},
-			outside: []string{"/repository", "/repo-old/a", "/", "/repo/..", "/repo/a/../../b", "..", "a/../../b", "/Repo", "~", "~/a", "~root", "", "a\x00"},
-		},
-		"/repo/a/../": {inside: []string{"/repo/b"}, outside: []string{"/b"}},
-		"/":           {inside: []string{"/", "/a", "a", "../a"}, outside: []string{"~", ""}},
-		"":            {outside: []string{"", "a", "/a", "."}},
-		"~":           {outside: []string{"~", "~/a", "a"}},
-		".":           {inside: []string{"a", "."}, outside: []string{"..", "../a", "/a"}},
-		"..":          {inside: []string{"a"}, outside: []string{"..", "../a"}},
-		"src":         {inside: []string{"a"}, outside: []string{"../a", "/src/a"}},
-		`C:\repo`: {
-			inside:  []string{`C:\repo\a`, "C:/repo/a", `a\b`},
-			outside: []string{`..\a`, `C:\repo\..\a`, `C:\repository`, `D:\repo`, "D:a", `\a`, `\\host\share`},
-		},
-	} {
-		for _, file := range files.inside {
-			require.True(t, location.Within(file, dir), "%q in %q", file, dir)
-		}
-		for _, file := range files.outside {
-			require.False(t, location.Within(file, dir), "%q in %q", file, dir)
-		}
-	}
-}
-
-func TestWithinExceptThroughSomeNames(t *testing.T) {
-	t.Parallel()
-	const dir = "/home/.git/repo"
-	for _, file := range []string{".", "a", "*", ".gitignore", "a.git", ".git/../a", "[.]git"} {
-		require.True(t, location.Within(file, dir, ".git"), file)
-	}
-	for _, file := range []string{".git", "a/.git/hooks", ".GIT/config", ".g*/hooks", ".g[[:alpha:]]t", ".?it", dir + "/.git"} {
-		require.False(t, location.Within(file, dir, ".git"), file)
-	}
-}
-
-func TestResolveTakesARelativePathFromElsewhere(t *testing.T) {
-	t.Parallel()
-	require.True(t, location.Within(location.Resolve("../data/key", "/repo"), "/data"))
-	require.False(t, location.Within(location.Resolve("key", "/repo"), "/data"))
-	require.False(t, location.Within(location.Resolve("key", ""), "/data"))
-	require.True(t, location.Within(location.Resolve("/data/key", ""), "/data"))
-}
 
 func TestOrigins(t *testing.T) {
 	t.Parallel()
@@ -74,7 +27,7 @@ func TestOrigins(t *testing.T) {
 		"http://192.0.2.1:8080":                   "http://192.0.2.1:8080",
 		"http://[2001:DB8:0:0::1]:80":             "http://[2001:db8::1]",
 	} {
-		got, err := location.ParseURL(text)
+		got, err := webpage.ParseURL(text)
 		require.NoError(t, err, text)
 		require.Equal(t, want, got.Origin, text)
 	}
@@ -82,15 +35,15 @@ func TestOrigins(t *testing.T) {
 
 func TestPartsOfAURL(t *testing.T) {
 	t.Parallel()
-	got, err := location.ParseURL("HTTP://u:p@A.example.:81/A%20b?c")
+	got, err := webpage.ParseURL("HTTP://u:p@A.example.:81/A%20b?c")
 	require.NoError(t, err)
-	require.Equal(t, location.URL{Origin: "http://a.example.:81", Scheme: "http", Host: "a.example", Path: "/A%20b"}, got)
+	require.Equal(t, webpage.URL{Origin: "http://a.example.:81", Scheme: "http", Host: "a.example", Path: "/A%20b"}, got)
 
 	for file, want := range map[string]string{
 		"": "/", "/a/": "/a/", "/a//b": "/a//b", "/a/./b/../c": "/a/c", "/a/b/..": "/a/", "/../../a": "/a",
 		"/public/%2E%2e/admin": "/admin", `/public\..\admin`: "/admin", "/a%2Fb": "/a%2Fb",
 	} {
-		got, err := location.ParseURL("https://a.example" + file)
+		got, err := webpage.ParseURL("https://a.example" + file)
 		require.NoError(t, err)
 		require.Equal(t, want, got.Path, file)
 	}
@@ -112,7 +65,7 @@ func TestAURLWithNoCertainOriginIsAnError(t *testing.T) {
 		"over 65535":        {"https://a.example:65979"},
 	} {
 		for _, text := range texts {
-			_, err := location.ParseURL(text)
+			_, err := webpage.ParseURL(text)
 			require.ErrorContains(t, err, want, text)
 		}
 	}

@@ -1,4 +1,4 @@
-package agenttemplate_test
+package definition_test
 
 import (
 	"testing"
@@ -6,7 +6,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/andon/andon/internal/base/domain"
-	"github.com/andon/andon/internal/spec/agenttemplate"
 	"github.com/andon/andon/internal/spec/definition"
 )
 
@@ -17,14 +16,7 @@ workflows:
   build: {intakes: [code], stations: {code: {queue: coder, next: done}}}
 `
 
-func parse(t *testing.T, source string) *definition.Factory {
-	t.Helper()
-	factory, err := definition.Parse([]byte(source), 0)
-	require.NoError(t, err)
-	return factory
-}
-
-func install(t *testing.T, factory *definition.Factory, in agenttemplate.Installation) *definition.Factory {
+func install(t *testing.T, factory *definition.Factory, in definition.Installation) *definition.Factory {
 	t.Helper()
 	settings, err := in.Settings(factory)
 	require.NoError(t, err)
@@ -36,15 +28,15 @@ func install(t *testing.T, factory *definition.Factory, in agenttemplate.Install
 func TestEveryTemplateInstallsIntoItsPlace(t *testing.T) {
 	t.Parallel()
 	factory := parse(t, bare)
-	for _, template := range agenttemplate.All() {
-		in := agenttemplate.Installation{Template: template.Name}
+	for _, template := range definition.Templates() {
+		in := definition.Installation{Template: template.Name}
 		if template.FailureClass != "" || template.Name == "workflow-supervisor" {
 			in.Workflow = "build"
 		}
 		factory = install(t, factory, in)
 		require.NotEmpty(t, factory.Agents[template.Name].Instructions)
 	}
-	factory = install(t, factory, agenttemplate.Installation{Template: "planner", Name: "understudy"})
+	factory = install(t, factory, definition.Installation{Template: "planner", Name: "understudy"})
 
 	build := factory.Workflow("build")
 	require.Equal(t, []string{"workflow-supervisor", "factory-supervisor", "planner"}, []string{build.Supervisor.Agent, factory.Supervisor.Agent, factory.Planner.Agent})
@@ -54,8 +46,8 @@ func TestEveryTemplateInstallsIntoItsPlace(t *testing.T) {
 
 func TestAnInstallationThatCannotWorkSaysWhy(t *testing.T) {
 	t.Parallel()
-	factory := install(t, parse(t, bare), agenttemplate.Installation{Template: "guardian"})
-	for why, in := range map[string]agenttemplate.Installation{
+	factory := install(t, parse(t, bare), definition.Installation{Template: "guardian"})
+	for why, in := range map[string]definition.Installation{
 		`did you mean "planner"?`:        {Template: "planer"},
 		"already has an agent":           {Template: "guardian"},
 		`there is no workflow "ship"`:    {Template: "checks-specialist", Workflow: "ship"},

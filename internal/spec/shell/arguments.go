@@ -6,8 +6,8 @@ import (
 	"unicode"
 )
 
-// usage is what one command does with its arguments.
-type usage struct {
+// argumentUse is what one command does with its arguments.
+type argumentUse struct {
 	paths []string
 	// dir is the folder that the program is told to work in, if any.
 	dir   string
@@ -23,8 +23,8 @@ type option struct {
 	before []string
 }
 
-func (u *usage) read(p program, args []string) {
-	// Where an argument stands is not trusted to disarm it.
+func (u *argumentUse) read(p program, args []string) {
+	// An option that runs code counts wherever it stands, even after "--".
 	u.wraps = u.wraps || slices.ContainsFunc(args, p.isRunning)
 	if p.pathless {
 		return
@@ -53,11 +53,11 @@ func (u *usage) read(p program, args []string) {
 			u.dir, u.paths = Join(u.dir, o.value), append(u.paths, ".")
 		default:
 			scripted = scripted && !p.instead.mayHave(o.name)
-			u.mention(args[i])
-			u.mention(o.value)
+			u.addPath(args[i])
+			u.addPath(o.value)
 			// An option may hold a list, as "-Wl,-Map,out.map" does.
 			for _, item := range strings.Split(o.value, ",")[1:] {
-				u.mention(item)
+				u.addPath(item)
 			}
 		}
 	}
@@ -69,13 +69,13 @@ func (u *usage) read(p program, args []string) {
 		scripts, operands = append(scripts, operands[0]), operands[1:]
 	}
 	for _, operand := range operands {
-		u.mention(operand)
+		u.addPath(operand)
 	}
 	u.wraps = u.wraps || p.harmless != nil && slices.ContainsFunc(scripts, func(script string) bool { return !p.harmless(script) })
 }
 
-// mention takes a word for a path, and what follows its "=" or "@" too.
-func (u *usage) mention(word string) {
+// addPath takes a word for a path, and what follows its "=" or "@" too.
+func (u *argumentUse) addPath(word string) {
 	_, value, _ := strings.Cut(word, "=")
 	for _, file := range []string{word, value, strings.TrimPrefix(word, "@")} {
 		if file != "" {
@@ -95,11 +95,11 @@ func (p program) isRunning(arg string) bool {
 }
 
 func (p program) option(arg string) option {
-	if p.wordy {
+	if p.singleDash {
 		arg = "-" + strings.TrimLeft(arg, "-")
 	}
 	var o option
-	if p.wordy || strings.HasPrefix(arg, "--") {
+	if p.singleDash || strings.HasPrefix(arg, "--") {
 		o.name, o.value, o.joined = strings.Cut(arg, "=")
 		return o
 	}
