@@ -53,7 +53,7 @@ func (factoryResolver) Planner(_ context.Context, f *factory.Current) (*definiti
 }
 
 func (workflowResolver) Intakes(_ context.Context, w *definition.Workflow) ([]string, error) {
-	return routeNames(w.Intakes), nil
+	return definition.RouteNames(w.Intakes), nil
 }
 
 func (workflowResolver) Supervisor(_ context.Context, w *definition.Workflow) (*model.Supervisor, error) {
@@ -88,7 +88,7 @@ func (stationResolver) Signal(_ context.Context, s *definition.Station) (*string
 }
 
 func (stationResolver) Calls(_ context.Context, s *definition.Station) ([]string, error) {
-	return routeNames(orZero(s.Call).Intakes), nil
+	return definition.RouteNames(orZero(s.Call).Intakes), nil
 }
 
 func (stationResolver) Next(_ context.Context, s *definition.Station) (*string, error) {
@@ -96,13 +96,5 @@ func (stationResolver) Next(_ context.Context, s *definition.Station) (*string, 
 }
 
 func (stationResolver) Routes(_ context.Context, s *definition.Station) ([]string, error) {
-	return routeNames(s.Routes), nil
-}
-
-func routeNames(routes []definition.Route) []string {
-	names := make([]string, len(routes))
-	for i, route := range routes {
-		names[i] = route.String()
-	}
-	return names
+	return definition.RouteNames(s.Routes), nil
 }

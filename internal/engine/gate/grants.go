@@ -9,6 +9,7 @@ import (
 	"github.com/andon/andon/internal/base/domain"
 	"github.com/andon/andon/internal/engine/factory"
 	"github.com/andon/andon/internal/spec/definition"
+	"github.com/andon/andon/internal/spec/expression"
 	"github.com/andon/andon/internal/spec/policy"
 	"github.com/andon/andon/internal/storage/store"
 )
@@ -117,7 +118,7 @@ func situationOf(run *ent.Run, card *ent.Card, seen *ent.Observation) policy.Sit
 	in := policy.Situation{Workspace: run.Workspace}
 	if card != nil {
 		at := definition.ParseRoute(run.Station, "")
-		in.Card = &policy.Card{Title: card.Title, Input: card.Input, Workflow: at.Workflow, Station: at.Station}
+		in.Card = &expression.Card{Title: card.Title, Input: card.Input, Workflow: at.Workflow, Station: at.Station}
 	}
 	if seen != nil {
 		in.Observation = seen.Content

@@ -9,6 +9,7 @@ import (
 	"github.com/andon/andon/ent"
 	"github.com/andon/andon/internal/base/domain"
 	"github.com/andon/andon/internal/spec/definition"
+	"github.com/andon/andon/internal/spec/expression"
 	"github.com/andon/andon/internal/storage/evidence"
 	"github.com/andon/andon/internal/storage/store"
 )
@@ -67,7 +68,8 @@ func unmetPrerequisite(station *definition.Station, card *ent.Card) string {
 }
 
 func subjectOf(card *ent.Card, artifacts domain.Artifacts) definition.Subject {
-	return definition.Subject{Title: card.Title, Input: card.Input, Workflow: card.Workflow, Station: card.Station, Artifacts: artifacts}
+	seen := expression.Card{Title: card.Title, Input: card.Input, Workflow: card.Workflow, Station: card.Station}
+	return definition.Subject{Card: seen, Artifacts: artifacts}
 }
 
 // missingFrom lists the names that have no value, or "" if all do.

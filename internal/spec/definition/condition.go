@@ -12,7 +12,7 @@ import (
 )
 
 var conditionLanguage = sync.OnceValue(func() *expression.Language {
-	card := expression.Card()
+	card := expression.CardRecord()
 	variables := expression.Names{"card": card.Type(), "artifacts": cel.MapType(cel.StringType, cel.DynType)}
 	return expression.NewLanguage(variables, []expression.Record{card})
 })
@@ -26,11 +26,7 @@ type Condition struct {
 
 // Subject is what a condition is asked about.
 type Subject struct {
-	// Title, Input, Workflow and Station are the fields of `card`. No input reads as {}.
-	Title    string
-	Input    json.RawMessage
-	Workflow string
-	Station  string
+	Card expression.Card
 	// Artifacts are the run's own for a check, and the card's for `accepts`.
 	Artifacts map[string]json.RawMessage
 }
@@ -56,9 +52,7 @@ func (c *Condition) String() string {
 // Holds evaluates the condition. An error says, in words for a person, why it has no answer.
 func (c *Condition) Holds(subject Subject) (bool, error) {
 	// CEL calls these only for the variables that the expression uses.
-	card := func() any {
-		return expression.CardValues(subject.Title, subject.Input, subject.Workflow, subject.Station)
-	}
+	card := func() any { return subject.Card.Values() }
 	artifacts := func() any {
 		values := expression.Values{}
 		for name, artifact := range subject.Artifacts {

@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/andon/andon/internal/spec/definition"
+	"github.com/andon/andon/internal/spec/expression"
 )
 
 func condition(t *testing.T, text string) *definition.Condition {
@@ -18,7 +19,7 @@ func condition(t *testing.T, text string) *definition.Condition {
 
 func subject() definition.Subject {
 	return definition.Subject{
-		Title: "Fix it", Input: json.RawMessage(`{"size": 3, "tags": ["urgent"]}`), Workflow: "hotfix", Station: "triage",
+		Card: expression.Card{Title: "Fix it", Input: json.RawMessage(`{"size": 3, "tags": ["urgent"]}`), Workflow: "hotfix", Station: "triage"},
 		Artifacts: map[string]json.RawMessage{
 			"tests": []byte(`"pass"`), "score": []byte(`0.5`), "whole": []byte(`2.0`), "id": []byte(`9007199254740993`), "none": []byte(`null`),
 			"many": []byte("[" + strings.Repeat("1,", 2000) + "1]"), "broken": []byte(`{`),

@@ -23,7 +23,7 @@ func (p *parser) workflowKeys(w *Workflow) keys.Table {
 			"Who is asked first about work that is stuck here. Without one or a specialist, it goes to the factory's supervisor."),
 		keys.Field("specialists", &w.Specialists, keys.Section(p.specialistKeys),
 			"Agents who are asked in the supervisor's place, by [class of failure](concepts.md#failure-classes)."),
-		keys.Order("(order of exits)", func() []string { return routeNames(w.Exits()) }),
+		keys.Order("(order of exits)", func() []string { return RouteNames(w.Exits()) }),
 	}
 }
 

@@ -43,7 +43,7 @@ func (f *Factory) Intakes() []Route {
 }
 
 // IntakeNames is [Factory.Intakes] as "workflow/station".
-func (f *Factory) IntakeNames() []string { return routeNames(f.Intakes()) }
+func (f *Factory) IntakeNames() []string { return RouteNames(f.Intakes()) }
 
 // Neighbours lists the factories that this one has doors into, sorted.
 func (f *Factory) Neighbours() []string {

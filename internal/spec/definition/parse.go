@@ -22,23 +22,18 @@ const (
 // Parse checks a factory file and returns all its faults at once. It refuses a file that is
 // larger than maxBytes with its aliases expanded; 0 means [document.DefaultMaxBytes].
 func Parse(source []byte, maxBytes int) (*Factory, error) {
-	doc, err := document.Read(documentName, source, maxBytes)
-	if err != nil {
-		return nil, err
-	}
-	return parse(doc)
+	return parse(document.Read(documentName, source, maxBytes))
 }
 
 // ParseStored is [Parse] for a file that was accepted before. See [document.ReadStored].
 func ParseStored(source []byte, maxBytes int) (*Factory, error) {
-	doc, err := document.ReadStored(documentName, source, maxBytes)
+	return parse(document.ReadStored(documentName, source, maxBytes))
+}
+
+func parse(doc *document.Document, err error) (*Factory, error) {
 	if err != nil {
 		return nil, err
 	}
-	return parse(doc)
-}
-
-func parse(doc *document.Document) (*Factory, error) {
 	root := doc.Root()
 	if !root.Present() {
 		root.Faultf(`the file is empty; a definition starts with "format: %d" and a name`, Format)

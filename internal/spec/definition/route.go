@@ -52,7 +52,8 @@ func (r Route) String() string {
 	}
 }
 
-func routeNames(routes []Route) []string {
+// RouteNames prints each route in full.
+func RouteNames(routes []Route) []string {
 	var names []string
 	for _, route := range routes {
 		names = append(names, route.String())

@@ -116,7 +116,7 @@ func (t Table) ReadFields(mapping *document.Value, fields document.Fields) {
 
 // Outline returns the meaning of the value that the table is bound to.
 func (t Table) Outline() Node {
-	var children []Node
+	children := make([]Node, 0, len(t))
 	for _, row := range t {
 		if row.Outline != nil {
 			children = append(children, row.Outline()...)
@@ -140,7 +140,7 @@ func (t Table) Schema() *Schema {
 }
 
 func each[T, U any](items []T, convert func(T) U) []U {
-	var results []U
+	results := slices.Grow([]U(nil), len(items))
 	for _, item := range items {
 		results = append(results, convert(item))
 	}

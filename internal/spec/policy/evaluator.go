@@ -47,20 +47,12 @@ func newEvaluator(proposal Proposal, effect Effect, in Situation) (*evaluator, e
 		"action":      proposal.Action,
 		"arguments":   arguments,
 		"observation": func() ref.Val { return expression.Object(in.Observation) },
-		"card":        in.Card.value,
+		"card":        func() ref.Val { return record(in.Card.Values()) },
 		"workspace":   in.Workspace,
 		"effect":      strings.ToLower(string(effect)),
 		"paths":       func() ref.Val { return e.paths(proposal, in) },
 	}, map[string]cel.LateBoundFunction{shellFunction: e.shell})
 	return e, err
-}
-
-// value has no fields for a nil card, so that reading one is an error and has() is false.
-func (c *Card) value() ref.Val {
-	if c == nil {
-		return record(expression.Values{})
-	}
-	return record(expression.CardValues(c.Title, c.Input, c.Workflow, c.Station))
 }
 
 func (e *evaluator) shell(_ string, args ...ref.Val) ref.Val {

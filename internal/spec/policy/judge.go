@@ -4,21 +4,16 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
-)
 
-// Card is the work that a run is doing.
-type Card struct {
-	Title             string
-	Input             json.RawMessage
-	Workflow, Station string
-}
+	"github.com/andon/andon/internal/spec/expression"
+)
 
 // Situation is what rules know besides the proposal.
 type Situation struct {
 	// Observation is an object with any of url, text, data and image, or nil.
 	Observation json.RawMessage
 	// Card is nil for a run that stands alone.
-	Card      *Card
+	Card      *expression.Card
 	Workspace string
 }
 

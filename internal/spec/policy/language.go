@@ -21,7 +21,7 @@ const shellFunction = "shell"
 // language declares what rules and `once` keys may refer to.
 var language = sync.OnceValue(func() *expression.Language {
 	text, texts := cel.StringType, cel.ListType(cel.StringType)
-	card := expression.Card()
+	card := expression.CardRecord()
 	observation := expression.Record{Name: "andon.Observation", Fields: expression.Names{
 		"url": text, "text": text, "data": cel.DynType, "image": cel.DynType,
 	}}

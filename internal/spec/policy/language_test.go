@@ -10,6 +10,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/andon/andon/internal/spec/expression"
 	"github.com/andon/andon/internal/spec/policy"
 )
 
@@ -41,7 +42,7 @@ func TestWhatRulesSee(t *testing.T) {
 	t.Parallel()
 	in := policy.Situation{
 		Observation: json.RawMessage(`{"url":"HTTPS://Bank.example:443/a/../pay?x","data":{"total":5}}`),
-		Card:        &policy.Card{Title: "t", Input: json.RawMessage(`{"limit":9.5}`), Workflow: "w", Station: "s"},
+		Card:        &expression.Card{Title: "t", Input: json.RawMessage(`{"limit":9.5}`), Workflow: "w", Station: "s"},
 		Workspace:   "/repo",
 	}
 	for _, condition := range []string{

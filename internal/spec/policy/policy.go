@@ -32,7 +32,7 @@ type Policy struct {
 	Origins       []string
 	Budget        domain.Budget
 	ReceiptWithin time.Duration
-	// PermitLifetime is how long a permit can be claimed and acted on.
+	// PermitLifetime is how long a permit can be used.
 	PermitLifetime time.Duration
 	// ApprovalLifetime is how long an approval can be used.
 	ApprovalLifetime time.Duration
@@ -50,7 +50,7 @@ type Action struct {
 	Effect Effect
 	// Arguments is nil where any arguments fit.
 	Arguments *Schema
-	// Once gives the key that can be claimed only once. It may be nil.
+	// Once gives the key that is let through only once. It may be nil.
 	Once *expression.Expression
 	// Service names who must confirm the action besides its executor. It may be empty.
 	Service string
