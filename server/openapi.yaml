@@ -177,7 +177,7 @@ paths:
       tags: [agent]
       summary: Say what came of a claimed action. The credential that claimed it may always do so.
       parameters: [*id]
-      requestBody:
+      requestBody: &receipt
         required: true
         content:
           application/json:
@@ -188,6 +188,15 @@ paths:
                 status: {$ref: "#/components/schemas/ReceiptStatus"}
                 result: true
                 secrets: {type: array, maxItems: 256, items: {type: string}, description: Values to mask in the result. They are not stored.}
+      responses: *permit
+
+  /agent/attempts/receipt:
+    post:
+      operationId: attemptReceipt
+      tags: [agent]
+      summary: Send the receipt of an attempt or a step whose answer was lost, under the same Idempotency-Key. NOT_FOUND means that it got no permit.
+      parameters: [*key]
+      requestBody: *receipt
       responses: *permit
 
   /agent/runs/{id}/complete:

@@ -24,6 +24,8 @@ type described struct {
 	server   *Server
 	compiler *jsonschema.Compiler
 	uncalled map[string]bool
+	// key is sent as the idempotency key.
+	key string
 }
 
 func describe(t *testing.T, server *Server) *described {
@@ -80,7 +82,8 @@ func (d *described) call(token, route, id, body string) (reply restReply) {
 	if body != "" {
 		d.check(pointer+"/requestBody/content/application~1json/schema", body)
 	}
-	got := call{route: strings.NewReplacer(" /", " /api/v1/", "{id}", id).Replace(route), token: token, body: body}.to(d.t, d.server)
+	route = strings.NewReplacer(" /", " /api/v1/", "{id}", id).Replace(route)
+	got := call{route: route, token: token, body: body, header: http.Header{"Idempotency-Key": {d.key}}}.to(d.t, d.server)
 	require.Equal(d.t, http.StatusOK, got.status, got.body)
 	d.check(pointer+"/responses/200/content/"+strings.ReplaceAll(got.header.Get("Content-Type"), "/", "~1")+"/schema", got.body)
 	require.NoError(d.t, json.Unmarshal([]byte(got.body), &reply))
@@ -128,9 +131,12 @@ func TestEveryRouteTakesAndGivesWhatTheOpenAPIFileSays(t *testing.T) {
 		recoverBy("decline", `"message":"Not yet.",`)
 		attempt(wire)
 		recoverBy("approve", fmt.Sprintf(`"actionDigest":%q,`, d.call(owner, "GET /owner/runs/{id}", id, "").Run.HeldProposal.ActionDigest))
+		d.key = "wire"
 		permit := attempt(wire).Permit
 		d.call(credential, "POST /agent/permits/{id}/claim", permit.ID, "{"+action+"}")
 		d.call(credential, "POST /agent/permits/{id}/receipt", permit.ID, `{"status":"UNKNOWN","result":{"error":"timed out"}}`)
+		d.call(credential, "POST /agent/attempts/receipt", "", `{"status":"UNKNOWN"}`)
+		d.key = ""
 		d.call(owner, "POST /owner/runs/{id}/reconcile", id, fmt.Sprintf(`{"permitId":%q,"happened":true,"note":"It is on the statement.","corrects":""}`, permit.ID))
 		owed := d.call(bank, "GET /service/permits", "", "").Permits
 		d.call(bank, "POST /service/permits/{id}/receipt", owed[0].ID, fmt.Sprintf(`{"actionDigest":%q,"status":"SUCCEEDED","reference":"W-1"}`, permit.ActionDigest))

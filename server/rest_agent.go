@@ -90,6 +90,10 @@ func (s *Server) receipt(ctx context.Context, r request[gate.Receipt]) (permitRe
 	return replyWithPermit(s.engine.Gate.Receive(ctx, r.id, r.body))
 }
 
+func (s *Server) receiptByKey(ctx context.Context, r request[gate.Receipt]) (permitReply, error) {
+	return replyWithPermit(s.engine.Gate.ReceiveByKey(ctx, r.idempotencyKey, r.body))
+}
+
 func (s *Server) complete(ctx context.Context, r request[work.Result]) (*runReply, error) {
 	r.body.RunID = r.id
 	run, err := s.engine.Work.Complete(ctx, r.body)

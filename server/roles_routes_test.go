@@ -48,6 +48,7 @@ var routes = map[string]route{
 	"POST /api/v1/agent/runs":                 {holders: "workers", body: startOpen},
 	"POST /api/v1/agent/runs/{id}/attach":     {holders: "workers"},
 	"POST /api/v1/agent/attempts":             {holders: "credential"},
+	"POST /api/v1/agent/attempts/receipt":     {holders: "credential", body: `{"status": "FAILED"}`},
 	"POST /api/v1/agent/steps":                {holders: "credential"},
 	"POST /api/v1/agent/runs/{id}/fail":       {holders: "credential", body: `{"code": "RUNTIME_ERROR"}`},
 	"POST /api/v1/agent/runs/{id}/complete":   {holders: "credential"},

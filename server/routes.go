@@ -21,8 +21,9 @@ const (
 	// The gate checks the credential of these under the run's lock, so signing in need not.
 	attemptRoute     = "POST /api/v1/agent/attempts"
 	claimPermitRoute = "POST /api/v1/agent/permits/{id}/claim"
-	// receiptRoute is the one route that takes a run credential which has been replaced.
-	receiptRoute = "POST /api/v1/agent/permits/{id}/receipt"
+	// Only these take a run credential which has been replaced.
+	receiptRoute      = "POST /api/v1/agent/permits/{id}/receipt"
+	receiptByKeyRoute = "POST /api/v1/agent/attempts/receipt"
 )
 
 // router is what [http.ServeMux] offers for adding routes. Tests list the routes through it.
@@ -55,6 +56,7 @@ func (s *Server) route(mux router) {
 	mux.Handle("POST /api/v1/agent/steps", endpoint(s, access.Act, s.step))
 	mux.Handle(claimPermitRoute, s.metrics.TimeGate("claim", endpoint(s, access.Act, s.claimPermit)))
 	mux.Handle(receiptRoute, s.metrics.TimeGate("receipt", endpoint(s, access.Act, s.receipt)))
+	mux.Handle(receiptByKeyRoute, endpoint(s, access.Act, s.receiptByKey))
 	mux.Handle("POST /api/v1/agent/runs/{id}/complete", endpoint(s, access.Act, s.complete))
 	mux.Handle("POST /api/v1/agent/runs/{id}/fail", endpoint(s, access.Act, s.fail))
 

@@ -39,7 +39,7 @@ func (s *Server) identify(ctx context.Context, r *http.Request, authorization st
 	switch r.Pattern {
 	case attemptRoute, claimPermitRoute:
 		caller, err = s.engine.Tokens.Recognize(ctx, secret)
-	case receiptRoute:
+	case receiptRoute, receiptByKeyRoute:
 		caller, err = s.engine.Tokens.RecognizeClaimant(ctx, secret)
 	default:
 		caller, err = s.engine.Tokens.Authenticate(ctx, secret)

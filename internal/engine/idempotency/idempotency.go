@@ -23,11 +23,24 @@ func NewKey[T any](ctx context.Context, operation, key string, request T) Key {
 	if key == "" {
 		return Key{}
 	}
+	return Key{id: keyID(ctx, operation, key), request: evidence.DigestJSON(request)}
+}
+
+func keyID(ctx context.Context, operation, key string) string {
 	caller := access.From(ctx)
-	return Key{
-		id:      evidence.DigestJSON([]string{caller.TokenID, caller.RunID, operation, key}),
-		request: evidence.DigestJSON(request),
+	return evidence.DigestJSON([]string{caller.TokenID, caller.RunID, operation, key})
+}
+
+// Results returns what the caller's key made in any of the operations. It waits for a request that is committing.
+func Results(ctx context.Context, tx *store.Tx, key string, operations ...string) ([]string, error) {
+	ids := make([]string, len(operations))
+	for i, operation := range operations {
+		ids[i] = keyID(ctx, operation, key)
+		if err := tx.LockName(ctx, ids[i]); err != nil {
+			return nil, err
+		}
 	}
+	return tx.IdempotencyKey.Query().Where(idempotencykey.IDIn(ids...)).Select(idempotencykey.FieldResult).Strings(ctx)
 }
 
 // Recall returns the result that the request had before, or "" if it is new.
