@@ -45,7 +45,7 @@ type Answer struct {
 
 const attemptsPath = "api/v1/agent/attempts"
 
-// Propose asks leave for an action, in the run whose credential the client holds.
+// Propose asks for a permit for an action, in the run whose credential the client holds.
 // A denial is a verdict, not an error. Act only on a permit that has been claimed.
 func (c *Client) Propose(ctx context.Context, action Action, options ProposeOptions) (Answer, error) {
 	type proposal struct {

@@ -64,6 +64,11 @@ func (e *StoppedError) Abandoned() bool { return e.Stop != nil && e.Stop.ReasonC
 
 func (e *StoppedError) Unwrap() error { return e.Cause }
 
+func isAbandoned(err error) bool {
+	stopped, ok := errors.AsType[*StoppedError](err)
+	return ok && stopped.Abandoned()
+}
+
 // ReceiptError is a receipt that the server did not take. The action must not be repeated.
 // Pass Claim and Receipt to [Client.Report] later, or a person will be asked what happened.
 type ReceiptError struct {
@@ -99,8 +104,4 @@ func saysNotDone(err error) bool {
 		}
 	}
 	return false
-}
-
-func errNoCredential() error {
-	return &Error{Code: CodeUnauthenticated, Message: "the executor has no credential for its run"}
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net/http"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -183,7 +184,7 @@ func TestTheReceiptIsUnknownWithoutProof(t *testing.T) {
 	}
 }
 
-func TestTheNextCallHearsHowAnUnknownActionWasReconciled(t *testing.T) {
+func TestTheNextCallIsToldHowAnUnknownActionWasReconciled(t *testing.T) {
 	t.Parallel()
 	ctx, d := t.Context(), openDesk(t, SQLite)
 	var elsewhere client.Claim
@@ -210,29 +211,80 @@ func (m meddler) RoundTrip(request *http.Request) (*http.Response, error) {
 	return response, nil
 }
 
+func meddling(meddle meddler) client.Option {
+	return client.WithHTTPClient(&http.Client{Transport: meddle})
+}
+
+func TestAnAllowedActionCostsTwoRequests(t *testing.T) {
+	t.Parallel()
+	var sent []string
+	d := openDesk(t, SQLite, meddling(func(response *http.Response) error {
+		sent = append(sent, path.Base(response.Request.URL.Path))
+		return nil
+	}))
+	require.NoError(t, <-d.pay(t.Context(), "A", 7))
+	require.Equal(t, []string{"attempts", "receipt"}, sent)
+}
+
 func TestLostAnswersRepeatNothing(t *testing.T) {
 	t.Parallel()
 	var seen sync.Map
-	d := openDesk(t, SQLite, client.WithHTTPClient(&http.Client{Transport: meddler(func(response *http.Response) error {
+	d := openDesk(t, SQLite, meddling(func(response *http.Response) error {
 		if _, again := seen.LoadOrStore(response.Request.URL.Path, true); !again {
 			return os.ErrDeadlineExceeded
 		}
 		return nil
-	})}))
+	}))
 	require.NoError(t, <-d.pay(t.Context(), "A", 7))
 	require.EqualValues(t, 1, d.paid.Load())
 	require.Equal(t, []string{"PERMITTED SUCCEEDED"}, d.record())
 }
 
-func TestAnExpiredPermitStartsNothingAndIsHandedBack(t *testing.T) {
+func TestALostPermitThatCannotBeAskedForAgainIsTakenBack(t *testing.T) {
 	t.Parallel()
-	d := openDesk(t, SQLite, client.WithHTTPClient(&http.Client{Transport: meddler(func(response *http.Response) error {
+	Each(t, func(t *testing.T, backend Backend) {
+		var meanwhile func()
+		d := openDesk(t, backend, meddling(func(*http.Response) error {
+			if meanwhile == nil {
+				return nil
+			}
+			meanwhile()
+			meanwhile = nil
+			return os.ErrDeadlineExceeded
+		}))
+		ctx, cancel := context.WithCancel(t.Context())
+		meanwhile = cancel
+		require.ErrorIs(t, <-d.pay(ctx, "A", 7), context.Canceled)
+
+		meanwhile = func() { _, _ = d.owner.AttachRun(t.Context(), client.RunAttachInput{RunID: d.RunID()}) }
+		require.NoError(t, <-d.pay(t.Context(), "A", 7), "the credential that claimed it was replaced")
+		require.Equal(t, []string{"PERMITTED FAILED", "PERMITTED FAILED", "PERMITTED SUCCEEDED"}, d.record())
+		require.EqualValues(t, 1, d.paid.Load())
+	})
+}
+
+func TestAnExpiredPermitStartsNothingAndIsTakenBack(t *testing.T) {
+	t.Parallel()
+	d := openDesk(t, SQLite, meddling(func(response *http.Response) error {
 		response.Header.Set("Date", time.Now().Add(time.Hour).UTC().Format(http.TimeFormat))
 		return nil
-	})}))
+	}))
 	require.ErrorContains(t, <-d.pay(t.Context(), "A", 7), "the permit expired")
 	require.Zero(t, d.paid.Load())
 	require.Equal(t, []string{"PERMITTED FAILED"}, slices.Compact(d.record()))
+}
+
+func TestAKeyNamesThePermitOfItsOwnRunOnly(t *testing.T) {
+	t.Parallel()
+	ctx, d, pay := t.Context(), openDesk(t, SQLite), payment("A", 7).Action
+	step := client.StepAnswer{Proposal: &client.Proposal{Action: pay.Name, Arguments: pay.Arguments}}
+	step.Answer = Must(d.AsRun().Propose(ctx, pay, client.ProposeOptions{IdempotencyKey: "k"}))(t)
+	claim, failed := Must(d.ClaimStep(ctx, step))(t), client.ReceiptInput{Status: client.ReceiptStatusFailed}
+
+	other := Must(d.owner.StartRun(ctx, client.RunStartInput{Factory: "shop", Policy: "till", Task: "Pay more"}))(t)
+	require.Equal(t, "NOT_FOUND", Code(d.owner.WithToken(other.Credential).SendReceiptByKey(ctx, "k", failed)))
+	require.Equal(t, "NOT_FOUND", Code(d.AsRun().SendReceiptByKey(ctx, "", failed)))
+	require.Equal(t, claim.PermitID, Must(d.AsRun().SendReceiptByKey(ctx, "k", failed))(t).ID)
 }
 
 func TestUnderAWorkerTheCredentialComesFromItsFile(t *testing.T) {

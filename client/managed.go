@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/rand"
 	"encoding/json"
+	"errors"
 	"time"
 )
 
@@ -62,11 +63,33 @@ func (c *Client) Step(ctx context.Context, input StepInput) (StepAnswer, error) 
 	return step, err
 }
 
+// ClaimNextStep is [Executor.Claim] for a managed run, whose model proposes. It calls observe before
+// each step, since a pause may change what there is to see, and passes each answer to onStep.
+// The permit is for the last of those.
+func (x *Executor) ClaimNextStep(ctx context.Context, observe func(context.Context) (StepInput, error), onStep func(StepAnswer)) (Claim, error) {
+	return x.permitLoop(ctx, func() (Answer, Claim, error) {
+		input, err := observe(ctx)
+		if err != nil {
+			return Answer{}, Claim{}, err
+		}
+		return x.try(ctx, func(asRun *Client, key string) (Answer, error) {
+			input.Claim, input.IdempotencyKey = true, key
+			step, err := asRun.Step(ctx, input)
+			if err == nil && step.Permit != nil && step.Proposal == nil {
+				err = errors.New("the step has a permit, but no action")
+			} else if err == nil {
+				onStep(step)
+			}
+			return step.Answer, err
+		})
+	})
+}
+
 // Step is [Client.Step] in the executor's run, sent again while the server does not answer.
 // If it stops the run or finds it stopped, [Executor.Wait] gets the credential for the next.
 func (x *Executor) Step(ctx context.Context, input StepInput) (StepAnswer, error) {
 	input.IdempotencyKey = rand.Text()
-	return resend(ctx, x.config.Patience, func(ctx context.Context) (StepAnswer, error) { return x.AsRun().Step(ctx, input) })
+	return resend(ctx, x.config.Patience, func() (StepAnswer, error) { return x.AsRun().Step(ctx, input) })
 }
 
 // ClaimStep claims the permit of a step that has one. The caller must then start the action
@@ -75,5 +98,11 @@ func (x *Executor) ClaimStep(ctx context.Context, step StepAnswer) (Claim, error
 	if step.Permit == nil || step.Proposal == nil {
 		return Claim{}, &RejectedError{Reason: "the step has no permit"}
 	}
-	return x.claim(ctx, *step.Permit, Action{Name: step.Proposal.Action, Arguments: step.Proposal.Arguments})
+	action := Action{Name: step.Proposal.Action, Arguments: step.Proposal.Arguments}
+	_, claim, err := x.try(ctx, func(asRun *Client, key string) (Answer, error) {
+		permit, err := asRun.ClaimPermit(ctx, step.Permit.ID, PermitClaimInput{Action: action, IdempotencyKey: key})
+		permit.ID = step.Permit.ID // It can then be taken back even if this answer was lost.
+		return Answer{Verdict: VerdictPermitted, Permit: &permit}, err
+	})
+	return claim, err
 }

@@ -7,7 +7,7 @@ import (
 	"time"
 )
 
-// PermitRef is leave to carry out one exact action, once, as the gate answers with it.
+// PermitRef is a permit as the gate answers with it. It lets an agent carry out one exact action, once.
 type PermitRef struct {
 	ID           string `json:"id"`
 	ActionDigest string `json:"actionDigest"`
@@ -44,24 +44,22 @@ type ServiceReceiptInput struct {
 	Reference    string        `json:"reference"`
 }
 
-type permitReply struct {
-	Permit PermitRef `json:"permit"`
-}
-
 // ClaimPermit uses a permit up, showing its action again. From then on the action may have
 // happened. A second claim is refused, unless it repeats an idempotency key.
 func (c *Client) ClaimPermit(ctx context.Context, permitID string, input PermitClaimInput) (PermitRef, error) {
-	var reply permitReply
-	err := c.api.keyed(input.IdempotencyKey).post(ctx, "api/v1/agent/permits/"+url.PathEscape(permitID)+"/claim", input.Action, &reply)
-	return reply.Permit, err
+	return postForPermit(ctx, c.api.keyed(input.IdempotencyKey), "api/v1/agent/permits/"+url.PathEscape(permitID)+"/claim", input.Action)
 }
 
 // SendReceipt says what came of a claimed action. The credential that claimed the permit can
 // always send it, and may send it again. [ReceiptStatusUnknown] pauses the run.
 func (c *Client) SendReceipt(ctx context.Context, permitID string, receipt ReceiptInput) (PermitRef, error) {
-	var reply permitReply
-	err := c.api.post(ctx, "api/v1/agent/permits/"+url.PathEscape(permitID)+"/receipt", receipt, &reply)
-	return reply.Permit, err
+	return postForPermit(ctx, c.api, "api/v1/agent/permits/"+url.PathEscape(permitID)+"/receipt", receipt)
+}
+
+// SendReceiptByKey is [Client.SendReceipt] for a proposal or a step whose answer was lost. It takes
+// that request's idempotency key, and gives [CodeNotFound] if the request got no permit.
+func (c *Client) SendReceiptByKey(ctx context.Context, idempotencyKey string, receipt ReceiptInput) (PermitRef, error) {
+	return postForPermit(ctx, c.api.keyed(idempotencyKey), attemptsPath+"/receipt", receipt)
 }
 
 // OwedPermits lists the claimed permits that wait for a receipt from the service whose token the client holds.
@@ -76,7 +74,13 @@ func (c *Client) OwedPermits(ctx context.Context) ([]PermitRef, error) {
 // SendServiceReceipt says what came of an action on the service whose token the client holds.
 // It overrides the executor's receipt.
 func (c *Client) SendServiceReceipt(ctx context.Context, permitID string, receipt ServiceReceiptInput) (PermitRef, error) {
-	var reply permitReply
-	err := c.api.post(ctx, "api/v1/service/permits/"+url.PathEscape(permitID)+"/receipt", receipt, &reply)
+	return postForPermit(ctx, c.api, "api/v1/service/permits/"+url.PathEscape(permitID)+"/receipt", receipt)
+}
+
+func postForPermit(ctx context.Context, api transport, path string, body any) (PermitRef, error) {
+	var reply struct {
+		Permit PermitRef `json:"permit"`
+	}
+	err := api.post(ctx, path, body, &reply)
 	return reply.Permit, err
 }

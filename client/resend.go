@@ -31,10 +31,10 @@ func sleep(ctx context.Context, duration time.Duration) error {
 }
 
 // resend makes a request that is safe to repeat, until it is answered or patience runs out.
-func resend[T any](ctx context.Context, patience time.Duration, send func(context.Context) (T, error)) (T, error) {
+func resend[T any](ctx context.Context, patience time.Duration, send func() (T, error)) (T, error) {
 	var delays backoff
 	for giveUp := time.Now().Add(patience); ; {
-		reply, err := send(ctx)
+		reply, err := send()
 		if !Temporary(err) || time.Now().After(giveUp) {
 			return reply, err
 		}

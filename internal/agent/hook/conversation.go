@@ -3,13 +3,11 @@ package hook
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -19,22 +17,21 @@ import (
 
 const lockPollInterval = 20 * time.Millisecond
 
-// conversation is what the calls of one conversation share. Only the call whose turn it is has it.
+// conversation is what the calls of one conversation share. Only the call that holds its lock has it.
 type conversation struct {
 	// Workspace is where the conversation started, if the host said so.
 	Workspace string `json:"workspace"`
-	RunID     string `json:"runId"`
+	// RunID is empty until the first tool call.
+	RunID string `json:"runId"`
 	// Credential is the last that a call had. If it is out of date, there may be a message.
-	Credential string `json:"credential"`
-	// HeardUntil is when the messages begin that the agent has not been given.
-	HeardUntil time.Time `json:"heardUntil"`
+	Credential   string `json:"credential"`
+	MessagesRead int    `json:"messagesRead"`
 
 	path string
 }
 
-// inTurn waits until no other call of the conversation is proposing or waiting for a person.
-// The conversation has no RunID if this is its first call.
-func (c *call) inTurn(ctx context.Context, act func(*conversation) error) error {
+// locked waits until no other call of the conversation is proposing or waiting for a person.
+func (c *call) locked(ctx context.Context, act func(context.Context, *conversation) error) error {
 	lock := flock.New(filepath.Join(c.dir, "turn.lock"))
 	if _, err := lock.TryLockContext(ctx, lockPollInterval); err != nil {
 		return err
@@ -45,98 +42,74 @@ func (c *call) inTurn(ctx context.Context, act func(*conversation) error) error 
 	if err := load(shared.path, shared); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	return act(shared)
+	return act(ctx, shared)
 }
 
-// settle notes where a conversation starts. Its first call may not tell: the agent can choose that one's folder.
-func (c *call) settle(ctx context.Context) error {
-	return c.inTurn(ctx, func(shared *conversation) error {
-		shared.Workspace = cmp.Or(shared.Workspace, c.event.Dir)
-		return save(shared.path, shared)
-	})
-}
-
-// begin gives a conversation its run.
-func (c *call) begin(ctx context.Context, shared *conversation) error {
-	if c.underWorker() {
-		lease, err := client.CredentialFile(c.CredentialFile)(ctx, "", 0)
-		if err != nil {
-			return err
-		}
-		shared.RunID, shared.Credential = c.RunID, lease.Credential
-		return save(shared.path, shared)
-	}
-	workspace := cmp.Or(shared.Workspace, c.event.Dir)
-	shared.Workspace = workspace
-	start := client.RunStartInput{
-		Factory: c.Factory, Policy: c.Policy, Workspace: workspace, IdempotencyKey: rand.Text(),
-		Task: fmt.Sprintf("%s in %s, conversation %s", c.Host.Title, workspace, c.event.Session),
-	}
-	err := c.persist(ctx, func() (err error) {
-		if err := c.api.RequireWorker(ctx); err != nil {
-			return err
-		}
-		started, err := c.api.StartRun(ctx, start)
-		shared.RunID, shared.Credential = started.ID, started.Credential
-		return err
-	})
-	if err != nil {
-		return err
-	}
+// saveWorkspace notes where a conversation starts. Its first call may not tell: the agent can choose that one's folder.
+func (c *call) saveWorkspace(_ context.Context, shared *conversation) error {
+	shared.Workspace = cmp.Or(shared.Workspace, c.event.Dir)
 	return save(shared.path, shared)
 }
 
-// resume waits until the run goes on. What a person has said meanwhile is a [*client.MessageError].
-func (c *call) resume(ctx context.Context, shared *conversation) error {
-	messages, err := c.api.Executor(client.ExecutorConfig{
-		RunID: shared.RunID, Credential: shared.Credential, Renew: c.renewer(shared), Patience: c.Patience,
+// executor goes on from the conversation's last call, and keeps shared up to date for the next.
+func (c *call) executor(ctx context.Context, shared *conversation) (*client.Executor, error) {
+	config := client.ExecutorConfig{
+		Renew: c.renewer(shared), MessagesRead: &shared.MessagesRead, Patience: c.Patience, TakeBackTimeout: c.takeBackTimeout(),
 		OnPause: func(stop client.StopContext) {
 			c.Log.Printf("andon: %s waits for a person (%s); see `andon inbox`", shared.RunID, stop.ReasonCode)
 		},
-	}).Wait(ctx)
-	messages = slices.DeleteFunc(messages, func(m client.RunMessage) bool { return m.CreatedAt.Before(shared.HeardUntil) })
-	if err != nil || len(messages) == 0 {
-		return err
 	}
-	shared.HeardUntil = messages[len(messages)-1].CreatedAt.Add(time.Nanosecond)
-	return errors.Join(&client.MessageError{Messages: messages}, save(shared.path, shared))
+	if !c.underWorker() {
+		config.NewRun = func(ctx context.Context, key string) (client.StartedRun, error) { return c.startRun(ctx, shared, key) }
+	} else if shared.RunID == "" {
+		if _, err := config.Renew(ctx, "", 0); err != nil {
+			return nil, err
+		}
+		shared.RunID = c.RunID
+	}
+	config.RunID, config.Credential = shared.RunID, shared.Credential
+	return c.api.Executor(config), nil
 }
 
-// renewer gets the next credential, and keeps it for the calls that follow.
-func (c *call) renewer(shared *conversation) client.Renewer {
-	renew := c.api.Attacher(shared.RunID, 0)
-	if c.underWorker() {
-		renew = client.CredentialFile(c.CredentialFile)
+// startRun saves the run at once, so that a hook which is killed during a pause does not leave the pause behind.
+func (c *call) startRun(ctx context.Context, shared *conversation, key string) (client.StartedRun, error) {
+	if err := c.api.RequireWorker(ctx); err != nil {
+		return client.StartedRun{}, err
 	}
+	workspace := cmp.Or(shared.Workspace, c.event.Dir)
+	started, err := c.api.StartRun(ctx, client.RunStartInput{
+		Factory: c.Factory, Policy: c.Policy, Workspace: workspace, IdempotencyKey: key,
+		Task: fmt.Sprintf("%s in %s, conversation %s", c.Host.Title, workspace, c.event.Session),
+	})
+	if err != nil {
+		return started, err
+	}
+	*shared = conversation{Workspace: workspace, RunID: started.ID, Credential: started.Credential, path: shared.path}
+	return started, save(shared.path, shared)
+}
+
+func (c *call) renewer(shared *conversation) client.Renewer {
 	return func(ctx context.Context, stale string, wait time.Duration) (client.Lease, error) {
+		renew := c.api.Attacher(shared.RunID, 0)
+		if c.underWorker() {
+			renew = client.CredentialFile(c.CredentialFile)
+		}
 		lease, err := renew(ctx, stale, wait)
-		// The worker watches the run, and ends its program if the run does.
-		for c.underWorker() && wait > 0 && err == nil && lease.Credential == "" {
-			lease, err = renew(ctx, stale, wait)
-		}
-		if err != nil || lease.Credential == "" {
-			return lease, err
-		}
-		shared.Credential = lease.Credential
-		return lease, save(shared.path, shared)
+		shared.Credential = cmp.Or(lease.Credential, shared.Credential)
+		return lease, err
 	}
 }
 
 // finish completes the run of a conversation that stands alone. If the conversation is taken up
 // again it gets a new one, unless this one cannot complete: a stop is not left behind that way.
-func (c *call) finish(ctx context.Context) error {
-	if c.underWorker() {
-		return nil
-	}
-	return c.inTurn(ctx, func(shared *conversation) error {
-		if shared.RunID != "" {
-			if _, err := c.renewer(shared)(ctx, shared.Credential, 0); err != nil {
-				return err
-			}
-			if _, err := c.api.WithToken(shared.Credential).CompleteRun(ctx, client.RunCompleteInput{RunID: shared.RunID}); err != nil {
-				return fmt.Errorf("%s stays open: %w", shared.RunID, err)
-			}
+func (c *call) finish(ctx context.Context, shared *conversation) error {
+	if shared.RunID != "" {
+		if _, err := c.renewer(shared)(ctx, shared.Credential, 0); err != nil {
+			return err
 		}
-		return os.RemoveAll(c.dir)
-	})
+		if _, err := c.api.WithToken(shared.Credential).CompleteRun(ctx, client.RunCompleteInput{RunID: shared.RunID}); err != nil {
+			return fmt.Errorf("%s stays open: %w", shared.RunID, err)
+		}
+	}
+	return os.RemoveAll(c.dir)
 }

@@ -1,6 +1,7 @@
 package hook_test
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -8,6 +9,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -34,7 +36,7 @@ func hang(_ http.ResponseWriter, r *http.Request) {
 }
 
 func permit(w http.ResponseWriter, _ *http.Request) {
-	fmt.Fprint(w, `{"verdict": "PERMITTED", "permit": {"id": "permit_1", "claimed": true}}`)
+	fmt.Fprint(w, `{"verdict": "PERMITTED", "permit": {"id": "permit_1", "claimed": true, "expiresAt": "2999-01-01T00:00:00Z"}}`)
 }
 
 func TestAServerThatIsDownOrSilentMeansADenial(t *testing.T) {
@@ -88,6 +90,34 @@ func TestALostAnswerIsAskedForAgainUnderTheSameKey(t *testing.T) {
 	first := <-keys
 	require.NotEmpty(t, first)
 	require.Equal(t, first, <-keys)
+}
+
+func TestAPermitWhoseAnswerWasLostIsTakenBack(t *testing.T) {
+	t.Parallel()
+	each(t, func(t *testing.T, a *agent) {
+		ctx, expire := context.WithCancel(t.Context())
+		a.meddle(func(answer *http.Response) error {
+			if !strings.HasSuffix(answer.Request.URL.Path, "/attempts") {
+				return nil
+			}
+			expire()
+			return io.ErrUnexpectedEOF
+		})
+		denial(t, a.start(ctx, before("ls"))())
+		require.Equal(t, []string{"PERMITTED FAILED"}, a.record(a.runs()[0].ID))
+	})
+}
+
+func TestAnExpiredPermitMeansADenialAndIsTakenBack(t *testing.T) {
+	t.Parallel()
+	each(t, func(t *testing.T, a *agent) {
+		a.meddle(func(answer *http.Response) error {
+			answer.Header.Set("Date", a.Now().Add(time.Hour).UTC().Format(http.TimeFormat))
+			return nil
+		})
+		require.Contains(t, denial(t, a.send(before("ls"))), "the permit expired")
+		require.Equal(t, []string{"PERMITTED FAILED"}, slices.Compact(a.record(a.runs()[0].ID)))
+	})
 }
 
 func TestAMalformedEventMeansADenial(t *testing.T) {

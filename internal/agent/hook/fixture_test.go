@@ -4,6 +4,10 @@ import (
 	"context"
 	"fmt"
 	"log"
+	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
 	"os"
 	"slices"
 	"strings"
@@ -55,6 +59,15 @@ func each(t *testing.T, test func(t *testing.T, a *agent)) {
 		a.World = w
 		test(t, a)
 	})
+}
+
+// meddle puts a proxy before the server, which passes each answer to see. An error loses the answer.
+func (a *agent) meddle(see func(*http.Response) error) {
+	proxy := httputil.NewSingleHostReverseProxy(Must(url.Parse(a.Server.URL))(a.t))
+	proxy.ModifyResponse, proxy.ErrorLog = see, log.New(a.t.Output(), "", 0)
+	server := httptest.NewServer(proxy)
+	a.t.Cleanup(server.Close)
+	a.place.ServerURL = server.URL
 }
 
 // bash is an event of Claude Code or Codex about a command, with any more fields.

@@ -23,8 +23,8 @@ import (
 const (
 	// DefaultPatience has a denial given within ten seconds of a server's last answer.
 	DefaultPatience = 8 * time.Second
-	// maxMargin is how long before the host's time-out the hook gives up, at most.
-	maxMargin = 10 * time.Second
+	maxMargin       = 10 * time.Second
+	maxTakeBack     = 2 * time.Second
 )
 
 // Config says which host calls the hook, and in which run.
@@ -39,6 +39,12 @@ type Config struct {
 	// Log is told when a call starts to wait for a person.
 	Log *log.Logger
 }
+
+// margin is how long before the host's time-out the hook gives up.
+func (c Config) margin() time.Duration { return min(c.Timeout/5, maxMargin) }
+
+// takeBackTimeout fits in the margin, since a denial that comes late lets the tool run.
+func (c Config) takeBackTimeout() time.Duration { return min(c.margin()/2, maxTakeBack) }
 
 // Place is a worker's run, or where each conversation gets a run of its own.
 type Place struct {
@@ -66,7 +72,7 @@ type call struct {
 // Handle answers the one event on in. It returns an error only if a denial could not be
 // written, or for an event that has no call to stop.
 func Handle(ctx context.Context, config Config, in io.Reader, out io.Writer) error {
-	ctx, cancel := context.WithTimeoutCause(ctx, config.Timeout-min(config.Timeout/5, maxMargin), errOutOfTime)
+	ctx, cancel := context.WithTimeoutCause(ctx, config.Timeout-config.margin(), errOutOfTime)
 	defer cancel()
 	c := &call{Config: config}
 	err := c.handle(ctx, in)
@@ -94,11 +100,13 @@ func (c *call) handle(ctx context.Context, in io.Reader) (err error) {
 	defer stop()
 	switch c.event.Name {
 	case c.Host.before:
-		err = c.permit(ctx)
+		err = c.locked(ctx, c.permit)
 	case sessionStart:
-		err = c.settle(ctx)
+		err = c.locked(ctx, c.saveWorkspace)
 	case sessionEnd:
-		err = c.finish(ctx)
+		if !c.underWorker() {
+			err = c.locked(ctx, c.finish)
+		}
 	default:
 		return c.report(ctx)
 	}

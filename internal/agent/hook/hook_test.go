@@ -4,9 +4,6 @@ import (
 	"context"
 	"fmt"
 	"net/http"
-	"net/http/httptest"
-	"net/http/httputil"
-	"net/url"
 	"os"
 	"path/filepath"
 	"strings"
@@ -125,7 +122,7 @@ func TestAPersonsMessageReachesTheAgentOnce(t *testing.T) {
 
 func TestACallThatRunsOutOfTimeLeavesItsApprovalOpen(t *testing.T) {
 	t.Parallel()
-	for answer, settle := range map[string]func(*testing.T, *agent, client.Run){
+	for answer, check := range map[string]func(*testing.T, *agent, client.Run){
 		"approved": func(t *testing.T, a *agent, run client.Run) {
 			a.approve(run)
 			require.Empty(t, a.send(before("git push")))
@@ -143,7 +140,7 @@ func TestACallThatRunsOutOfTimeLeavesItsApprovalOpen(t *testing.T) {
 				run := a.paused()
 				expire()
 				require.Contains(t, denial(t, push()), "Make the very same call again")
-				settle(t, a, run)
+				check(t, a, run)
 			})
 		})
 	}
@@ -183,19 +180,14 @@ func TestAPersonsTokenIsRefused(t *testing.T) {
 func TestUnderAWorkerItUsesTheCredentialFile(t *testing.T) {
 	t.Parallel()
 	each(t, func(t *testing.T, a *agent) {
-		var requests atomic.Int32
-		proxy := httputil.NewSingleHostReverseProxy(Must(url.Parse(a.Server.URL))(t))
-		counting := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-			if r.URL.Path != "/healthz" {
-				requests.Add(1)
-			}
-			proxy.ServeHTTP(w, r)
-		}))
-		t.Cleanup(counting.Close)
-
 		a.Place("fix build/implement")
 		held := a.Claim("coder")
-		a.place = hook.Place{ServerURL: counting.URL, RunID: held.ID, CredentialFile: filepath.Join(t.TempDir(), "token")}
+		a.place = hook.Place{RunID: held.ID, CredentialFile: filepath.Join(t.TempDir(), "token")}
+		var requests atomic.Int32
+		a.meddle(func(*http.Response) error {
+			requests.Add(1)
+			return nil
+		})
 		attach := func() {
 			credential := Must(a.AttachRun(t.Context(), client.RunAttachInput{RunID: held.ID, ClaimNumber: held.ClaimNumber, Workspace: "/srv/app"}))(t).Credential
 			require.NoError(t, os.WriteFile(a.place.CredentialFile, []byte(credential), 0o600))
@@ -204,7 +196,10 @@ func TestUnderAWorkerItUsesTheCredentialFile(t *testing.T) {
 		const allowed = `{"hookSpecificOutput": {"hookEventName": "PreToolUse", "permissionDecision": "allow"}}`
 		require.JSONEq(t, allowed, a.send(before("ls")))
 		require.EqualValues(t, 1, requests.Load())
+		a.send(bash("PostToolUse", "ls"))
+		require.EqualValues(t, 2, requests.Load())
 
+		require.JSONEq(t, allowed, a.send(before("pwd")))
 		push := a.start(t.Context(), before("git push"))
 		a.approve(a.paused())
 		attach()
@@ -212,11 +207,11 @@ func TestUnderAWorkerItUsesTheCredentialFile(t *testing.T) {
 
 		// An outside effect that may have happened stops the run.
 		a.send(bash("PostToolUseFailure", "git push", `"error": "Connection lost"`))
-		a.send(bash("PostToolUse", "ls"))
+		a.send(bash("PostToolUse", "pwd"))
 		a.send(sessionEnd)
 		run := Must(a.Run(t.Context(), held.ID))(t)
 		require.Equal(t, "DISPATCH_UNCONFIRMED", run.StopContext.ReasonCode)
-		require.Equal(t, []string{"PERMITTED SUCCEEDED", "STOPPED", "PERMITTED UNKNOWN"}, a.record(held.ID))
+		require.Equal(t, []string{"PERMITTED SUCCEEDED", "PERMITTED SUCCEEDED", "STOPPED", "PERMITTED UNKNOWN"}, a.record(held.ID))
 	})
 }
 

@@ -10,10 +10,7 @@ import (
 	"github.com/andon/andon/internal/base/domain"
 )
 
-const (
-	probesPerPatience = 4
-	resendDelay       = 250 * time.Millisecond
-)
+const probesPerPatience = 4
 
 var errSilent = errors.New("does not answer; ask a person to check that the server is running")
 
@@ -32,13 +29,4 @@ func (c *call) whileServerAnswers(parent context.Context) (context.Context, cont
 		}
 	}()
 	return ctx, func() { cancel(nil) }
-}
-
-// persist sends a request that is safe to repeat, until it is answered or patience runs out.
-func (c *call) persist(ctx context.Context, send func() error) error {
-	for giveUp := time.Now().Add(c.Patience); ; {
-		if err := send(); !client.Temporary(err) || time.Now().After(giveUp) || domain.Sleep(ctx, resendDelay) != nil {
-			return err
-		}
-	}
 }

@@ -2,7 +2,6 @@ package hook
 
 import (
 	"context"
-	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -16,77 +15,36 @@ import (
 	"github.com/andon/andon/client"
 )
 
-// withdrawTimeout fits in the margin before a host's time-out.
-const withdrawTimeout = 2 * time.Second
-
 // permit returns nil once the call has a claimed permit, which is kept for its receipt.
-func (c *call) permit(ctx context.Context) error {
-	return c.inTurn(ctx, func(shared *conversation) error {
-		for {
-			if shared.RunID == "" {
-				if err := c.begin(ctx, shared); err != nil {
-					return err
-				}
-			}
-			attempt, err := c.propose(ctx, shared.Credential)
-			switch code := client.CodeOf(err); {
-			case code == client.CodeUnauthenticated || code == client.CodeRunNotActive:
-			case err != nil:
-				return err
-			case attempt.Verdict == client.VerdictPermitted && attempt.Permit != nil && attempt.Permit.Claimed:
-				return c.keep(ctx, client.Claim{PermitID: attempt.Permit.ID, Credential: shared.Credential})
-			case attempt.Verdict == client.VerdictRejected:
-				return &client.RejectedError{Reason: attempt.Reason}
-			case attempt.Verdict == client.VerdictStopped && attempt.StopContext != nil:
-				shared.HeardUntil = attempt.StopContext.CreatedAt
-			default:
-				return fmt.Errorf("%s did not answer like an Andon server", c.ServerURL)
-			}
-			used := shared.Credential
-			waitErr := c.resume(ctx, shared)
-			if stopped, ok := errors.AsType[*client.StoppedError](waitErr); ok && stopped.Abandoned() {
-				shared.RunID = "" // The conversation lay idle, and goes on in a new run.
-				continue
-			} else if waitErr != nil {
-				return waitErr
-			}
-			if err != nil && shared.Credential == used {
-				return err // No pause was the cause: the lease has lapsed, or the order is paused.
-			}
-		}
-	})
-}
-
-func (c *call) propose(ctx context.Context, credential string) (attempt client.Answer, err error) {
-	where, err := json.Marshal(map[string]string{"cwd": c.event.Dir})
+func (c *call) permit(ctx context.Context, shared *conversation) error {
+	loaded := *shared
+	executor, err := c.executor(ctx, shared)
 	if err != nil {
-		return attempt, err
-	}
-	action := client.Action{Name: c.event.Tool, Arguments: json.RawMessage(c.event.Input)}
-	options := client.ProposeOptions{Observation: &client.ObservationInput{Data: where}, Claim: true, IdempotencyKey: rand.Text()}
-	err = c.persist(ctx, func() (err error) {
-		attempt, err = c.api.WithToken(credential).Propose(ctx, action, options)
 		return err
+	}
+	where, _ := json.Marshal(map[string]string{"cwd": c.event.Dir}) // Strings always encode.
+	claim, err := executor.Claim(ctx, client.ProposalInput{
+		Action: client.Action{Name: c.event.Tool, Arguments: json.RawMessage(c.event.Input)}, Observation: &client.ObservationInput{Data: where},
 	})
-	return attempt, err
-}
-
-// keep leaves a claim for the event after the call. If there will be no call, it says so at once.
-func (c *call) keep(ctx context.Context, claim client.Claim) error {
-	var err error
-	if !c.event.ReviewOnly {
-		name := fmt.Sprintf("%s-%020d.json", c.event.call(), time.Now().UnixNano())
-		if err = save(filepath.Join(c.dir, name), claim); err == nil {
+	if *shared != loaded {
+		err = errors.Join(err, save(shared.path, shared))
+	}
+	if err == nil && !c.event.ReviewOnly {
+		if err = save(filepath.Join(c.dir, fmt.Sprintf("%s-%020d.json", c.event.call(), time.Now().UnixNano())), claim); err == nil {
 			return nil
 		}
 	}
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), withdrawTimeout)
+	if claim.PermitID == "" {
+		return err
+	}
+	// The tool will not run, so no event will follow with the receipt.
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), c.takeBackTimeout())
 	defer cancel()
 	_, unsent := c.api.WithToken(claim.Credential).SendReceipt(ctx, claim.PermitID, client.ReceiptInput{Status: client.ReceiptStatusFailed})
 	return errors.Join(err, unsent)
 }
 
-// report sends the receipt of a call. It takes no turn, for a pause may be waiting on this very receipt.
+// report sends the receipt of a call. It takes no lock, for a pause may be waiting on this very receipt.
 func (c *call) report(ctx context.Context) error {
 	entries, err := os.ReadDir(c.dir)
 	if err != nil {

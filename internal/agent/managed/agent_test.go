@@ -2,7 +2,11 @@ package managed_test
 
 import (
 	"context"
+	"errors"
+	"io"
 	"log"
+	"net/http"
+	"path"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -69,6 +73,40 @@ func TestAnAgentWaitsThroughARefusalAQuestionAndAnApproval(t *testing.T) {
 		o.approve(held)
 		Must(wait())(t)
 		require.Equal(t, []string{`echo {"text":"Hello"}`, `pay {"amount":10}`}, tools.Calls(t))
+	})
+}
+
+// losesFirstStep lists the REST requests, and loses the answer to the one after the start of the run.
+type losesFirstStep struct {
+	sent      []string
+	meanwhile func()
+}
+
+func (l *losesFirstStep) RoundTrip(request *http.Request) (*http.Response, error) {
+	response, err := http.DefaultTransport.RoundTrip(request)
+	if request.URL.Path == "/graphql" || err != nil {
+		return response, err
+	}
+	if l.sent = append(l.sent, path.Base(request.URL.Path)); len(l.sent) == 2 {
+		l.meanwhile()
+		return nil, errors.Join(io.ErrUnexpectedEOF, response.Body.Close())
+	}
+	return response, nil
+}
+
+func TestAStepCostsTwoRequestsAndALostOneIsTakenBack(t *testing.T) {
+	t.Parallel()
+	eachWithTools(t, func(t *testing.T, o *office, tools upstreamtest.Server) {
+		token := Must(o.CreateToken(t.Context(), client.TokenCreateInput{Name: "unlucky", Role: client.TokenRoleWorker}))(t).Secret
+		line := &losesFirstStep{meanwhile: func() {
+			Must(o.WithToken(token).AttachRun(t.Context(), client.RunAttachInput{RunID: o.latestRun().ID}))(t)
+		}}
+		o.config.API = Must(client.New(o.URL(), token, client.WithHTTPClient(&http.Client{Transport: line})))(t)
+		o.model.Reply(proposes("echo"), finishes())
+		run := Must(o.do("tools")())(t)
+		require.Equal(t, []string{"runs", "steps", "steps", "receipt", "steps", "receipt"}, line.sent)
+		require.Equal(t, client.ReceiptStatusFailed, Must(client.Collect(o.Attempts(t.Context(), run.ID)))(t)[0].Permit.Outcome)
+		require.Empty(t, tools.Calls(t))
 	})
 }
 

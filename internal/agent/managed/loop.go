@@ -1,6 +1,7 @@
 package managed
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -23,7 +24,7 @@ func (j *job) loop(ctx context.Context) (client.Run, error) {
 			err = errStopped // It has left out an approved action, so a person is asked.
 		}
 		if err != nil {
-			if err := j.outwait(ctx, err); err != nil {
+			if err := j.waitAfter(ctx, err); err != nil {
 				return client.Run{}, err
 			}
 		}
@@ -33,8 +34,8 @@ func (j *job) loop(ctx context.Context) (client.Run, error) {
 // errStopped is a step that may have stopped the run.
 var errStopped = errors.New("the run may have stopped")
 
-// outwait returns nil once the run can go on after cause, or else why it cannot.
-func (j *job) outwait(ctx context.Context, cause error) error {
+// waitAfter returns nil once the run can go on after cause, or else why it cannot.
+func (j *job) waitAfter(ctx context.Context, cause error) error {
 	switch code := client.CodeOf(cause); {
 	case errors.Is(cause, errStopped), code == client.CodeUnauthenticated, code == client.CodePermitInvalid:
 	case code == client.CodeRunNotActive, code == client.CodeConflict, code == client.CodeUnresolvedDispatch:
@@ -45,44 +46,46 @@ func (j *job) outwait(ctx context.Context, cause error) error {
 	default:
 		return cause
 	}
-	_, err := j.executor.Wait(ctx) // The server tells the model what people have said.
+	_, err := j.executor.Wait(ctx)
 	return err
 }
 
-// step observes and acts once. It returns the run's result if the action was to finish.
+// step gets one permit and acts on it. It returns the run's result if the action was to finish.
 func (j *job) step(ctx context.Context) (*client.RunCompleteInput, error) {
-	input, err := j.tools.observe(ctx)
-	if err != nil {
-		return nil, err
-	}
-	if j.steps >= j.MaxSteps && input.Blocked == "" {
-		return nil, failure{codeStepLimit, fmt.Errorf("the task was not finished in %d steps", j.steps)}
-	}
-	step, err := j.executor.Step(ctx, input)
-	j.tools.remember(step.Secrets)
-	if err == nil || client.CodeOf(err) == client.CodeUnresolvedDispatch {
+	var step client.StepAnswer
+	claim, err := j.executor.ClaimNextStep(ctx, j.observe, func(answer client.StepAnswer) {
+		step = answer
 		j.steps++
-	}
+		j.tools.remember(answer.Secrets)
+	})
+	_, rejected := errors.AsType[*client.RejectedError](err)
+	_, told := errors.AsType[*client.MessageError](err)
 	switch {
-	case err != nil:
-		return nil, err
-	case step.Verdict == client.VerdictStopped:
-		return nil, errStopped
-	case step.Verdict != client.VerdictPermitted:
+	case err == nil:
+		return j.carryOut(ctx, step, claim)
+	case told:
+		return nil, nil // The server tells the model what people have said.
+	case rejected:
 		j.notef("was refused an action: %s", plaintext.Clip(step.Reason, loggedLength))
 		return nil, nil
+	case client.CodeOf(err) == client.CodeUnresolvedDispatch:
+		j.steps++
 	}
-	return j.carryOut(ctx, step)
+	return nil, err
 }
 
-func (j *job) carryOut(ctx context.Context, step client.StepAnswer) (result *client.RunCompleteInput, err error) {
-	// A model takes its time. If the page has strayed meanwhile, the next step stops the run.
-	if err := j.tools.check(ctx); err != nil || j.tools.blocked() != "" {
-		return nil, err
+func (j *job) observe(ctx context.Context) (client.StepInput, error) {
+	input, err := j.tools.observe(ctx)
+	if err == nil && j.steps >= j.MaxSteps && input.Blocked == "" {
+		err = failure{codeStepLimit, fmt.Errorf("the task was not finished in %d steps", j.steps)}
 	}
-	claim, err := j.executor.ClaimStep(ctx, step)
-	if err != nil {
-		return nil, err
+	return input, err
+}
+
+func (j *job) carryOut(ctx context.Context, step client.StepAnswer, claim client.Claim) (result *client.RunCompleteInput, err error) {
+	// A model takes its time. If the page has left its origins meanwhile, the next step stops the run.
+	if err := cmp.Or(j.tools.check(ctx), claim.CheckExpiry()); err != nil || j.tools.blocked() != "" {
+		return nil, errors.Join(err, j.API.Report(ctx, claim, client.ReceiptInput{Status: client.ReceiptStatusFailed}))
 	}
 	var receipt client.ReceiptInput
 	if step.Proposal.Action == policy.Finish {
@@ -113,7 +116,7 @@ func (j *job) complete(ctx context.Context, result client.RunCompleteInput) (cli
 			err = errors.Join(errStopped, domain.Sleep(ctx, retryDelay))
 		}
 		// A request whose answer was lost may have completed the run.
-		err = j.outwait(ctx, err)
+		err = j.waitAfter(ctx, err)
 		if stopped, ok := errors.AsType[*client.StoppedError](err); ok && stopped.Status == client.RunStatusCompleted {
 			return j.executor.AsRun().Run(ctx, j.run.ID)
 		} else if err != nil {

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -27,7 +26,7 @@ func (g *gateway) call(ctx context.Context, request *mcp.CallToolRequest) (*mcp.
 	defer progress.stop()
 
 	pauses := g.pauses.Load()
-	claim, err := g.run.claim(ctx, action)
+	claim, err := g.run.executor.Claim(ctx, client.ProposalInput{Action: action})
 	if _, stopped := errors.AsType[*client.StoppedError](err); !stopped && ctx.Err() == nil {
 		g.pause.Store(nil)
 	}
@@ -56,7 +55,7 @@ func (g *gateway) call(ctx context.Context, request *mcp.CallToolRequest) (*mcp.
 }
 
 func (g *gateway) checkStart(action client.Action, claim client.Claim) error {
-	if !time.Now().Before(claim.StartBy) {
+	if claim.CheckExpiry() != nil {
 		return errors.New("its permit expired first; call it again")
 	}
 	return g.tools.check(action.Name)

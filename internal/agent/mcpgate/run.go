@@ -3,11 +3,8 @@ package mcpgate
 import (
 	"cmp"
 	"context"
-	"errors"
 	"log"
 	"slices"
-	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/andon/andon/client"
@@ -19,12 +16,10 @@ const patience = 10 * time.Second
 
 // run is the run that a gateway acts in: its worker's, or else its own.
 type run struct {
-	// executor is nil until the run has started. restarting is held while it is replaced.
-	executor   atomic.Pointer[client.Executor]
-	restarting sync.Mutex
-
-	api    *client.Client
-	config client.ExecutorConfig
+	// executor is nil until the run has started.
+	executor *client.Executor
+	api      *client.Client
+	config   client.ExecutorConfig
 	// own is nil under a worker.
 	own *client.RunStartInput
 	// secrets must not reach the upstream server.
@@ -53,42 +48,26 @@ func newRun(ctx context.Context, config Config, onPause func(client.StopContext)
 	return r, r.api.RequireWorker(ctx)
 }
 
-func (r *run) start(ctx context.Context, defaultTask string) (err error) {
+func (r *run) start(ctx context.Context, defaultTask string) error {
 	if r.own != nil {
 		r.own.Task = cmp.Or(r.own.Task, defaultTask)
-		started, err := r.api.StartRun(ctx, *r.own)
+		started, err := r.startOwn(ctx, "")
 		if err != nil {
 			return err
 		}
-		r.config.RunID, r.config.Credential = started.ID, started.Credential
+		r.config.RunID, r.config.Credential, r.config.NewRun = started.ID, started.Credential, r.startOwn
 	}
-	r.executor.Store(r.api.Executor(r.config))
+	r.executor = r.api.Executor(r.config)
 	return nil
 }
 
-func (r *run) id() string { return r.executor.Load().RunID() }
-
-// claim goes on in a new run if the host has been idle for so long that the gateway's own was given up.
-func (r *run) claim(ctx context.Context, action client.Action) (client.Claim, error) {
-	executor, proposal := r.executor.Load(), client.ProposalInput{Action: action}
-	claim, err := executor.Claim(ctx, proposal)
-	if stopped, ok := errors.AsType[*client.StoppedError](err); !ok || !stopped.Abandoned() {
-		return claim, err
-	}
-	if err := r.restart(ctx, executor); err != nil {
-		return claim, err
-	}
-	return r.executor.Load().Claim(ctx, proposal)
+func (r *run) startOwn(ctx context.Context, key string) (client.StartedRun, error) {
+	input := *r.own
+	input.IdempotencyKey = key
+	return r.api.StartRun(ctx, input)
 }
 
-func (r *run) restart(ctx context.Context, ended *client.Executor) error {
-	r.restarting.Lock()
-	defer r.restarting.Unlock()
-	if r.executor.Load() != ended {
-		return nil // Another call was first.
-	}
-	return r.start(ctx, "")
-}
+func (r *run) id() string { return r.executor.RunID() }
 
 // firstCatalog bears with a credential that the worker is about to replace.
 func (r *run) firstCatalog(ctx context.Context) (client.Catalog, error) {
@@ -98,7 +77,7 @@ func (r *run) firstCatalog(ctx context.Context) (client.Catalog, error) {
 	}
 	waiting, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	if _, unended := r.executor.Load().Wait(waiting); unended != nil {
+	if _, unended := r.executor.Wait(waiting); unended != nil {
 		return nil, err
 	}
 	return r.catalog(ctx)
@@ -107,10 +86,10 @@ func (r *run) firstCatalog(ctx context.Context) (client.Catalog, error) {
 func (r *run) catalog(ctx context.Context) (client.Catalog, error) {
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	return r.executor.Load().AsRun().Catalog(ctx, r.id())
+	return r.executor.AsRun().Catalog(ctx, r.id())
 }
 
-// reachesOutside reports whether a claim is for an outside effect, or cannot be shown not to be.
+// reachesOutside reports whether a claimed permit is for an outside effect, or cannot be shown not to be.
 // The catalog cannot tell, since a rule may set the effect.
 func (r *run) reachesOutside(ctx context.Context, claim client.Claim) bool {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), patience)

@@ -12,6 +12,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/andon/andon/client"
 	"github.com/andon/andon/internal/agent/worker"
 )
 
@@ -96,4 +97,20 @@ func findLedger(ctx context.Context, ledger string) (string, error) {
 		}
 	}
 	return names[0], nil
+}
+
+// ask pauses the run with a question, and returns a person's answer.
+func ask(ctx context.Context, question string) (string, error) {
+	executor, err := client.WorkerExecutor(client.ExecutorConfig{})
+	if err != nil {
+		return "", err
+	}
+	if _, err := executor.AsRun().AskForClarification(ctx, question); err != nil {
+		return "", err
+	}
+	messages, err := executor.Wait(ctx)
+	if len(messages) == 0 {
+		return "", err
+	}
+	return messages[len(messages)-1].Text, nil
 }

@@ -11,61 +11,50 @@ import (
 	"github.com/andon/andon/client"
 )
 
-// payInvoice pays through the gate, and says what came of it. After each pause it simply
-// proposes the payment again, because the gate knows whether that is safe.
+var errBankSilent = errors.New("the bank did not say whether it has paid")
+
+// payInvoice pays through the gate, and says what came of it. After a payment of unknown outcome
+// it simply proposes it again, because the gate knows whether that is safe.
 func payInvoice(ctx context.Context, invoice json.RawMessage) (string, error) {
+	executor, err := client.WorkerExecutor(client.ExecutorConfig{})
+	if err != nil {
+		return "", err
+	}
+	proposal := client.ProposalInput{Action: client.Action{Name: "pay", Arguments: invoice}, Rationale: "The invoice is due."}
 	for {
-		api, err := currentSession()
-		if err != nil {
-			return "", err
-		}
-		attempt, err := api.Propose(ctx, client.Action{Name: "pay", Arguments: invoice}, client.ProposeOptions{Rationale: "The invoice is due.", Claim: true})
-		if err != nil {
-			return "", err
-		}
-		switch attempt.Verdict {
-		case client.VerdictRejected:
+		_, err := executor.Do(ctx, proposal, func(ctx context.Context) (json.RawMessage, error) { return nil, sendToBank(ctx, invoice) })
+		_, rejected := errors.AsType[*client.RejectedError](err)
+		message, told := errors.AsType[*client.MessageError](err)
+		switch {
+		case err == nil:
+			return "paid, and the receipt is sent", nil
+		case rejected:
 			return "I proposed it again, and the gate refused a second payment", nil
-		case client.VerdictPermitted:
-			status := sendToBank(ctx, invoice)
-			if _, err := api.SendReceipt(ctx, attempt.Permit.ID, client.ReceiptInput{Status: status}); err != nil {
-				return "", err
-			}
-			if status == client.ReceiptStatusSucceeded {
-				return "paid, and the receipt is sent", nil
-			}
-			if status == client.ReceiptStatusFailed {
-				return "", errors.New("the bank refused the payment")
-			}
-		case client.VerdictStopped:
-		}
-		answer, err := api.awaitPerson(ctx)
-		if err != nil {
-			return "", err
-		}
-		if answer.Kind == client.RecoveryDecline {
+		case told && message.Declined():
 			return "not paid, because it was declined", nil
+		case !told && !errors.Is(err, errBankSilent):
+			return "", err
 		}
 	}
 }
 
-// sendToBank reports a failure only if the money cannot have moved.
-func sendToBank(ctx context.Context, invoice json.RawMessage) client.ReceiptStatus {
+// sendToBank says that the payment was not done only if the money cannot have moved.
+func sendToBank(ctx context.Context, invoice json.RawMessage) error {
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, os.Getenv(envBank)+"/payments", bytes.NewReader(invoice))
 	if err != nil {
-		return client.ReceiptStatusFailed
+		return client.NotDone(err)
 	}
 	response, err := (&http.Client{Timeout: bankTimeout}).Do(request)
 	if err != nil {
-		return client.ReceiptStatusUnknown
+		return errBankSilent
 	}
 	defer func() { _ = response.Body.Close() }()
 	switch response.StatusCode {
 	case http.StatusCreated:
-		return client.ReceiptStatusSucceeded
+		return nil
 	case http.StatusBadRequest:
-		return client.ReceiptStatusFailed
+		return client.NotDone(errors.New("the bank refused the payment"))
 	default:
-		return client.ReceiptStatusUnknown
+		return errBankSilent
 	}
 }

@@ -18,6 +18,15 @@ type Claim struct {
 	StartBy time.Time `json:"startBy"`
 }
 
+// CheckExpiry returns a [CodePermitInvalid] once it is too late to start the action. A caller that
+// does anything slow before it acts must ask, and then report the error as [NotDone].
+func (c Claim) CheckExpiry() error {
+	if time.Now().Before(c.StartBy) {
+		return nil
+	}
+	return &Error{Code: CodePermitInvalid, Message: "the permit expired before the action could start; check this machine's clock, or raise the policy's permitLifetime"}
+}
+
 // ReceiptFor returns the receipt for what an action returned: SUCCEEDED without an error,
 // FAILED for one marked by [NotDone], and otherwise UNKNOWN. With no result, it shows the error's text.
 func ReceiptFor(result json.RawMessage, err error) ReceiptInput {
@@ -45,8 +54,8 @@ func (c *Client) report(ctx context.Context, claim Claim, receipt ReceiptInput, 
 	defer cancel()
 	defer context.AfterFunc(ctx, func() { time.AfterFunc(receiptGrace, cancel) })()
 
-	send := func(ctx context.Context) (PermitRef, error) {
-		return c.WithToken(claim.Credential).SendReceipt(ctx, claim.PermitID, receipt)
+	send := func() (PermitRef, error) {
+		return c.WithToken(claim.Credential).SendReceipt(lingering, claim.PermitID, receipt)
 	}
 	if !json.Valid(receipt.Result) {
 		receipt.Result = nil
