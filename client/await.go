@@ -6,7 +6,7 @@ import (
 	"crypto/rand"
 )
 
-const claimWaitSeconds = 30
+const runWaitSeconds = 30
 
 // AwaitOptions says where [Client.AwaitRun] waits for work.
 type AwaitOptions struct {
@@ -16,11 +16,11 @@ type AwaitOptions struct {
 	OnOutage func(error)
 }
 
-// AwaitRun claims the next run in a queue, however long it takes to come, and rides out an
-// outage. A claim whose answer was lost is sent again with its key, so that it yields that very
+// AwaitRun claims the next run in a queue, however long it takes to come, and waits through an
+// outage. A request whose answer was lost is sent again with its key, so that it yields that very
 // run instead of abandoning it.
 func (c *Client) AwaitRun(ctx context.Context, options AwaitOptions) (Lease, error) {
-	input := RunClaimInput{Factory: options.Factory, Queue: options.Queue, WaitSeconds: claimWaitSeconds}
+	input := RunClaimInput{Factory: options.Factory, Queue: options.Queue, WaitSeconds: runWaitSeconds}
 	for delays := (backoff{}); ; {
 		resent := input.IdempotencyKey != ""
 		input.IdempotencyKey = cmp.Or(input.IdempotencyKey, rand.Text())
@@ -36,7 +36,7 @@ func (c *Client) AwaitRun(ctx context.Context, options AwaitOptions) (Lease, err
 				return Lease{}, err
 			}
 		case err == nil, resent && (code == CodeRunNotActive || code == CodeConflict):
-			// No work came, or a resent claim had landed and its lease has lapsed since.
+			// No work came, or a resent request had claimed a run whose lease has lapsed since.
 			input.IdempotencyKey, delays = "", backoff{}
 		default:
 			return Lease{}, err

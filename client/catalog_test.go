@@ -6,7 +6,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/andon/andon/client"
-	"github.com/andon/andon/internal/test/servertest"
+	. "github.com/andon/andon/internal/test/servertest"
 )
 
 func TestAnEditNarrowsALiveRunsCatalogAndNeverWidensIt(t *testing.T) {
@@ -14,11 +14,10 @@ func TestAnEditNarrowsALiveRunsCatalogAndNeverWidensIt(t *testing.T) {
 	withActions := func(actions string) string {
 		return "format: 1\nname: desk\npolicies: {tools: {actions: {" + actions + "}}}"
 	}
-	servertest.EachWorld(t, withActions("look: {effect: read, arguments: {type: object}}, pay: {}"), func(t *testing.T, w *servertest.World) {
-		started, err := w.StartRun(t.Context(), client.RunStartInput{Factory: w.Factory, Policy: "tools", Task: "Pay"})
-		require.NoError(t, err)
+	EachWorld(t, withActions("look: {effect: read, arguments: {type: object}}, pay: {}"), func(t *testing.T, w *World) {
+		started := Must(w.StartRun(t.Context(), client.RunStartInput{Factory: w.Factory, Policy: "tools", Task: "Pay"}))(t)
 		catalog := func() client.Catalog {
-			return servertest.Must(w.WithToken(started.Credential).Catalog(t.Context(), started.ID))(t)
+			return Must(w.WithToken(started.Credential).Catalog(t.Context(), started.ID))(t)
 		}
 		require.Equal(t, client.CatalogAction{Name: "look", Effect: client.EffectRead, Arguments: []byte(`{"type":"object"}`)}, catalog()[0])
 

@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/andon/andon/client"
-	"github.com/andon/andon/internal/test/servertest"
+	. "github.com/andon/andon/internal/test/servertest"
 	"github.com/andon/andon/internal/test/testenv"
 )
 
@@ -28,13 +28,11 @@ workflows:
 `
 
 // startShop returns the owner of a new server that has the factory "shop".
-func startShop(t *testing.T, backend servertest.Backend) (owner *client.Client, token string) {
+func startShop(t *testing.T, backend Backend) (owner *client.Client, token string) {
 	t.Helper()
-	server := servertest.Start(t, backend)
-	owner, err := client.New(server.URL, server.OwnerToken)
-	require.NoError(t, err)
-	_, err = owner.ApplyFactory(t.Context(), client.FactoryApplyInput{Definition: shop})
-	require.NoError(t, err)
+	server := Start(t, backend)
+	owner = Must(client.New(server.URL, server.OwnerToken))(t)
+	Must(owner.ApplyFactory(t.Context(), client.FactoryApplyInput{Definition: shop}))(t)
 	return owner, server.OwnerToken
 }
 
@@ -44,14 +42,12 @@ func placeOrder(t *testing.T, api *client.Client, titles ...string) client.WorkO
 	for _, title := range titles {
 		input.Items = append(input.Items, client.WorkOrderItemInput{Key: title, Title: title, Intake: "build/make"})
 	}
-	order, err := api.CreateWorkOrder(t.Context(), input)
-	require.NoError(t, err)
-	return order
+	return Must(api.CreateWorkOrder(t.Context(), input))(t)
 }
 
 func TestListsRunAcrossPages(t *testing.T) {
 	t.Parallel()
-	servertest.Each(t, func(t *testing.T, backend servertest.Backend) {
+	Each(t, func(t *testing.T, backend Backend) {
 		api, _ := startShop(t, backend)
 		var keys, listed []string
 		for i := range 120 {
@@ -68,30 +64,23 @@ func TestListsRunAcrossPages(t *testing.T) {
 
 func TestAFailedRunCanBeTracedToAPersonsDecision(t *testing.T) {
 	t.Parallel()
-	servertest.Each(t, func(t *testing.T, backend servertest.Backend) {
+	Each(t, func(t *testing.T, backend Backend) {
 		ctx := t.Context()
 		api, _ := startShop(t, backend)
-		cursor, err := api.FeedCursor(ctx)
-		require.NoError(t, err)
+		cursor := Must(api.FeedCursor(ctx))(t)
 		placeOrder(t, api, "kettle")
-		lease, err := api.ClaimRun(ctx, client.RunClaimInput{Factory: "shop", Queue: "maker"})
-		require.NoError(t, err)
-		_, err = api.WithToken(lease.Credential).FailRun(ctx, client.RunFailInput{RunID: lease.Run.ID, Code: "CHECK_FAILED"})
-		require.NoError(t, err)
+		lease := Must(api.ClaimRun(ctx, client.RunClaimInput{Factory: "shop", Queue: "maker"}))(t)
+		Must(api.WithToken(lease.Credential).FailRun(ctx, client.RunFailInput{RunID: lease.Run.ID, Code: "CHECK_FAILED"}))(t)
 
 		next := watch(t, api, client.WatchOptions{Feeds: []client.Feed{client.FeedInbox}, After: cursor})
-		event, err := next()
-		require.NoError(t, err)
-		decision, err := api.Decision(ctx, event.Entry.Decision.ID)
-		require.NoError(t, err)
+		event := Must(next())(t)
+		decision := Must(api.Decision(ctx, event.Entry.Decision.ID))(t)
 		require.Equal(t, client.TierPerson, decision.Tier)
 		require.Equal(t, client.TierFactory, decision.Parent.Tier)
 
-		card, err := api.Card(ctx, decision.Card.ID)
-		require.NoError(t, err)
+		card := Must(api.Card(ctx, decision.Card.ID))(t)
 		require.Equal(t, client.CardStatusStuck, card.Status)
-		runs, err := client.Collect(api.CardRuns(ctx, card.ID))
-		require.NoError(t, err)
+		runs := Must(client.Collect(api.CardRuns(ctx, card.ID)))(t)
 		require.Len(t, runs, 1)
 		require.Equal(t, "CHECK_FAILED", runs[0].FailureCode)
 	})
@@ -99,7 +88,7 @@ func TestAFailedRunCanBeTracedToAPersonsDecision(t *testing.T) {
 
 func TestRefusalsCarryTheirCodeAndFaults(t *testing.T) {
 	t.Parallel()
-	servertest.Each(t, func(t *testing.T, backend servertest.Backend) {
+	Each(t, func(t *testing.T, backend Backend) {
 		ctx := t.Context()
 		api, _ := startShop(t, backend)
 
@@ -132,9 +121,8 @@ func TestATokenDoesNotFollowARedirect(t *testing.T) {
 	redirector := httptest.NewServer(http.RedirectHandler(elsewhere.URL, http.StatusTemporaryRedirect))
 	defer redirector.Close()
 
-	api, err := client.New(redirector.URL, "secret")
-	require.NoError(t, err)
-	_, err = api.Me(t.Context())
+	api := Must(client.New(redirector.URL, "secret"))(t)
+	_, err := api.Me(t.Context())
 	require.ErrorContains(t, err, "answered 307")
 	require.False(t, followed.Load())
 }
@@ -145,8 +133,7 @@ func TestAProxysFailureIsTemporary(t *testing.T) {
 		http.Error(w, "<html>no upstream</html>", http.StatusBadGateway)
 	}))
 	defer proxy.Close()
-	api, err := client.New(proxy.URL, "secret")
-	require.NoError(t, err)
-	_, err = api.Me(t.Context())
+	api := Must(client.New(proxy.URL, "secret"))(t)
+	_, err := api.Me(t.Context())
 	require.True(t, client.Temporary(err))
 }

@@ -19,6 +19,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/andon/andon/client"
+	"github.com/andon/andon/internal/agent/agenttest"
 	. "github.com/andon/andon/internal/test/servertest"
 )
 
@@ -27,6 +28,7 @@ policies:
   till:
     actions:
       pay: {effect: transaction, once: arguments.invoice}
+      wire: {effect: transaction, service: bank}
     rules:
       - deny: arguments.amount > 1000
       - ask: arguments.amount > 100
@@ -38,20 +40,26 @@ type desk struct {
 	*client.Executor
 	t      *testing.T
 	owner  *client.Client
+	token  string
 	config client.ExecutorConfig
 	pauses chan client.StopContext
 	paid   atomic.Int32
 }
 
-func openDesk(t *testing.T, backend Backend, options ...client.Option) *desk {
+func openDesk(t *testing.T, backend Backend) *desk {
 	t.Helper()
 	owner, token := startShop(t, backend)
 	Must(owner.ApplyFactory(t.Context(), client.FactoryApplyInput{Definition: bank}))(t)
-	started, err := owner.StartRun(t.Context(), client.RunStartInput{Factory: "shop", Policy: "till", Task: "Pay up"})
-	require.NoError(t, err)
-	d := &desk{t: t, owner: owner, pauses: make(chan client.StopContext, 8)}
+	started := Must(owner.StartRun(t.Context(), client.RunStartInput{Factory: "shop", Policy: "till", Task: "Pay up"}))(t)
+	d := &desk{t: t, owner: owner, token: token, pauses: make(chan client.StopContext, 8)}
 	d.config = client.ExecutorConfig{RunID: started.ID, Credential: started.Credential, OnPause: func(stop client.StopContext) { d.pauses <- stop }}
-	d.Executor = Must(client.New(owner.URL(), token, options...))(t).Executor(d.config)
+	d.Executor = owner.Executor(d.config)
+	return d
+}
+
+// behindProxy lets a test see, change or lose the answers that the executor gets.
+func (d *desk) behindProxy(see func(*http.Response) error) *desk {
+	d.Executor = Must(client.New(agenttest.Proxy(d.t, d.owner.URL(), see), d.token))(d.t).Executor(d.config)
 	return d
 }
 
@@ -77,20 +85,7 @@ func (d *desk) approve() {
 	Must(d.owner.ApproveRun(d.t.Context(), client.RunApproveInput{RunID: run.ID, ActionDigest: run.HeldProposal.ActionDigest}))(d.t)
 }
 
-// record lists each attempt's verdict, with its receipts.
-func (d *desk) record() (lines []string) {
-	d.t.Helper()
-	for _, attempt := range Must(client.Collect(d.owner.Attempts(d.t.Context(), d.RunID())))(d.t) {
-		line := string(attempt.Classification.Verdict)
-		if attempt.Permit != nil {
-			for _, receipt := range attempt.Permit.Receipts {
-				line += " " + string(receipt.Status)
-			}
-		}
-		lines = append(lines, line)
-	}
-	return lines
-}
+func (d *desk) record() []string { return agenttest.Record(d.t, d.owner, d.RunID()) }
 
 func errorAs[E error](t *testing.T, err error) E {
 	t.Helper()
@@ -197,31 +192,13 @@ func TestTheNextCallIsToldHowAnUnknownActionWasReconciled(t *testing.T) {
 	require.NoError(t, <-d.pay(ctx, "B", 7))
 }
 
-// meddler lets a test lose or change the answers to requests that the server has carried out.
-type meddler func(*http.Response) error
-
-func (m meddler) RoundTrip(request *http.Request) (*http.Response, error) {
-	response, err := http.DefaultTransport.RoundTrip(request)
-	if err != nil {
-		return nil, err
-	}
-	if err := m(response); err != nil {
-		return nil, errors.Join(err, response.Body.Close())
-	}
-	return response, nil
-}
-
-func meddling(meddle meddler) client.Option {
-	return client.WithHTTPClient(&http.Client{Transport: meddle})
-}
-
 func TestAnAllowedActionCostsTwoRequests(t *testing.T) {
 	t.Parallel()
 	var sent []string
-	d := openDesk(t, SQLite, meddling(func(response *http.Response) error {
+	d := openDesk(t, SQLite).behindProxy(func(response *http.Response) error {
 		sent = append(sent, path.Base(response.Request.URL.Path))
 		return nil
-	}))
+	})
 	require.NoError(t, <-d.pay(t.Context(), "A", 7))
 	require.Equal(t, []string{"attempts", "receipt"}, sent)
 }
@@ -229,12 +206,12 @@ func TestAnAllowedActionCostsTwoRequests(t *testing.T) {
 func TestLostAnswersRepeatNothing(t *testing.T) {
 	t.Parallel()
 	var seen sync.Map
-	d := openDesk(t, SQLite, meddling(func(response *http.Response) error {
+	d := openDesk(t, SQLite).behindProxy(func(response *http.Response) error {
 		if _, again := seen.LoadOrStore(response.Request.URL.Path, true); !again {
 			return os.ErrDeadlineExceeded
 		}
 		return nil
-	}))
+	})
 	require.NoError(t, <-d.pay(t.Context(), "A", 7))
 	require.EqualValues(t, 1, d.paid.Load())
 	require.Equal(t, []string{"PERMITTED SUCCEEDED"}, d.record())
@@ -243,20 +220,21 @@ func TestLostAnswersRepeatNothing(t *testing.T) {
 func TestALostPermitThatCannotBeAskedForAgainIsTakenBack(t *testing.T) {
 	t.Parallel()
 	Each(t, func(t *testing.T, backend Backend) {
-		var meanwhile func()
-		d := openDesk(t, backend, meddling(func(*http.Response) error {
-			if meanwhile == nil {
+		meanwhile := make(chan func(), 1)
+		d := openDesk(t, backend).behindProxy(func(*http.Response) error {
+			select {
+			case happen := <-meanwhile:
+				happen()
+				return os.ErrDeadlineExceeded
+			default:
 				return nil
 			}
-			meanwhile()
-			meanwhile = nil
-			return os.ErrDeadlineExceeded
-		}))
+		})
 		ctx, cancel := context.WithCancel(t.Context())
-		meanwhile = cancel
+		meanwhile <- cancel
 		require.ErrorIs(t, <-d.pay(ctx, "A", 7), context.Canceled)
 
-		meanwhile = func() { _, _ = d.owner.AttachRun(t.Context(), client.RunAttachInput{RunID: d.RunID()}) }
+		meanwhile <- func() { _, _ = d.owner.AttachRun(t.Context(), client.RunAttachInput{RunID: d.RunID()}) }
 		require.NoError(t, <-d.pay(t.Context(), "A", 7), "the credential that claimed it was replaced")
 		require.Equal(t, []string{"PERMITTED FAILED", "PERMITTED FAILED", "PERMITTED SUCCEEDED"}, d.record())
 		require.EqualValues(t, 1, d.paid.Load())
@@ -265,10 +243,10 @@ func TestALostPermitThatCannotBeAskedForAgainIsTakenBack(t *testing.T) {
 
 func TestAnExpiredPermitStartsNothingAndIsTakenBack(t *testing.T) {
 	t.Parallel()
-	d := openDesk(t, SQLite, meddling(func(response *http.Response) error {
+	d := openDesk(t, SQLite).behindProxy(func(response *http.Response) error {
 		response.Header.Set("Date", time.Now().Add(time.Hour).UTC().Format(http.TimeFormat))
 		return nil
-	}))
+	})
 	require.ErrorContains(t, <-d.pay(t.Context(), "A", 7), "the permit expired")
 	require.Zero(t, d.paid.Load())
 	require.Equal(t, []string{"PERMITTED FAILED"}, slices.Compact(d.record()))

@@ -14,7 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/andon/andon/client"
-	"github.com/andon/andon/internal/test/servertest"
+	. "github.com/andon/andon/internal/test/servertest"
 )
 
 func watch(t *testing.T, api *client.Client, options client.WatchOptions) (next func() (client.FeedEvent, error)) {
@@ -64,13 +64,11 @@ func (c *cable) plugIn() {
 
 func TestAWatchResumesWithoutAGapOrARepeat(t *testing.T) {
 	t.Parallel()
-	servertest.Each(t, func(t *testing.T, backend servertest.Backend) {
+	Each(t, func(t *testing.T, backend Backend) {
 		owner, token := startShop(t, backend)
 		var network cable
-		api, err := client.New(owner.URL(), token, client.WithHTTPClient(&http.Client{Transport: &http.Transport{DialContext: network.dial}}))
-		require.NoError(t, err)
-		cursor, err := api.FeedCursor(t.Context())
-		require.NoError(t, err)
+		api := Must(client.New(owner.URL(), token, client.WithHTTPClient(&http.Client{Transport: &http.Transport{DialContext: network.dial}})))(t)
+		cursor := Must(api.FeedCursor(t.Context()))(t)
 
 		disconnects := 0
 		next := watch(t, api, client.WatchOptions{After: cursor, OnDisconnect: func(error) {
@@ -80,8 +78,7 @@ func TestAWatchResumesWithoutAGapOrARepeat(t *testing.T) {
 		}})
 		nextOpened := func() string {
 			for {
-				event, err := next()
-				require.NoError(t, err)
+				event := Must(next())(t)
 				if event.Feed == client.FeedCards && event.Change == client.FeedChangeOpened {
 					return event.Card.Title
 				}
@@ -100,23 +97,20 @@ func TestAWatchResumesWithoutAGapOrARepeat(t *testing.T) {
 
 func TestAWatchEndsWithARefusal(t *testing.T) {
 	t.Parallel()
-	servertest.Each(t, func(t *testing.T, backend servertest.Backend) {
+	Each(t, func(t *testing.T, backend Backend) {
 		ctx := t.Context()
 		owner, _ := startShop(t, backend)
 		_, err := watch(t, owner, client.WatchOptions{After: "not a cursor"})()
 		require.Equal(t, client.CodeInvalidInput, client.CodeOf(err))
 
-		viewer, err := owner.CreateToken(ctx, client.TokenCreateInput{Name: "partner", Role: client.TokenRoleViewer})
-		require.NoError(t, err)
-		cursor, err := owner.FeedCursor(ctx)
-		require.NoError(t, err)
+		viewer := Must(owner.CreateToken(ctx, client.TokenCreateInput{Name: "partner", Role: client.TokenRoleViewer}))(t)
+		cursor := Must(owner.FeedCursor(ctx))(t)
 		placeOrder(t, owner, "a")
 		next := watch(t, owner.WithToken(viewer.Secret), client.WatchOptions{After: cursor})
 		_, err = next()
 		require.NoError(t, err)
 
-		_, err = owner.RevokeToken(ctx, viewer.Token.ID)
-		require.NoError(t, err)
+		Must(owner.RevokeToken(ctx, viewer.Token.ID))(t)
 		for err == nil {
 			_, err = next()
 		}
@@ -127,12 +121,12 @@ func TestAWatchEndsWithARefusal(t *testing.T) {
 func TestEveryEventsCursorResumesAllTheFeeds(t *testing.T) {
 	t.Parallel()
 	ctx := t.Context()
-	owner, _ := startShop(t, servertest.SQLite)
-	cursor := servertest.Must(owner.FeedCursor(ctx))(t)
+	owner, _ := startShop(t, SQLite)
+	cursor := Must(owner.FeedCursor(ctx))(t)
 	placeOrder(t, owner, "a", "b", "c")
 	for range 3 {
-		lease := servertest.Must(owner.ClaimRun(ctx, client.RunClaimInput{Factory: "shop", Queue: "maker"}))(t)
-		servertest.Must(owner.WithToken(lease.Credential).AskForClarification(ctx, "Which shelf?"))(t)
+		lease := Must(owner.ClaimRun(ctx, client.RunClaimInput{Factory: "shop", Queue: "maker"}))(t)
+		Must(owner.WithToken(lease.Credential).AskForClarification(ctx, "Which shelf?"))(t)
 	}
 
 	// Each watch is left after one event, while the other feed's are on their way.
@@ -170,11 +164,11 @@ func first[T any](t *testing.T, updates iter.Seq2[client.Update[T], error]) clie
 
 func TestEachFeedIsTypedOnItsOwn(t *testing.T) {
 	t.Parallel()
-	ctx, w := t.Context(), servertest.NewWorld(t, servertest.SQLite, shop)
-	from := client.FeedOptions{After: servertest.Must(w.FeedCursor(ctx))(t)}
+	ctx, w := t.Context(), NewWorld(t, SQLite, shop)
+	from := client.FeedOptions{After: Must(w.FeedCursor(ctx))(t)}
 	w.Place("a build/make", "b build/make")
 	run := w.Claim("maker")
-	servertest.Must(w.RevokeRun(ctx, run.ID))(t)
+	Must(w.RevokeRun(ctx, run.ID))(t)
 	w.Advance(2 * time.Hour)
 	w.Scan()
 

@@ -8,117 +8,76 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/andon/andon/client"
-	"github.com/andon/andon/internal/test/servertest"
+	. "github.com/andon/andon/internal/test/servertest"
 )
-
-const gatedShop = shop + `
-policies:
-  till:
-    actions:
-      pay: {effect: transaction}
-      wire: {effect: transaction, service: bank}
-    rules:
-      - ask: arguments.amount > 100
-      - allow: "true"
-`
-
-// till is a run that stands alone, and those who have to do with it.
-type till struct {
-	owner, worker, agent *client.Client
-	runID                string
-}
-
-func openTill(t *testing.T) till {
-	t.Helper()
-	owner, _ := startShop(t, servertest.SQLite)
-	_, err := owner.ApplyFactory(t.Context(), client.FactoryApplyInput{Definition: gatedShop})
-	require.NoError(t, err)
-	worker := holding(t, owner, "clerk", client.TokenRoleWorker)
-	start := client.RunStartInput{Factory: "shop", Policy: "till", Task: "Pay up", IdempotencyKey: "today"}
-	first, err := worker.StartRun(t.Context(), start)
-	require.NoError(t, err)
-	again, err := worker.StartRun(t.Context(), start)
-	require.NoError(t, err)
-	require.Equal(t, first.ID, again.ID)
-	return till{owner: owner, worker: worker, agent: worker.WithToken(again.Credential), runID: first.ID}
-}
 
 func holding(t *testing.T, owner *client.Client, name string, role client.TokenRole) *client.Client {
 	t.Helper()
-	token, err := owner.CreateToken(t.Context(), client.TokenCreateInput{Name: name, Role: role})
-	require.NoError(t, err)
+	token := Must(owner.CreateToken(t.Context(), client.TokenCreateInput{Name: name, Role: role}))(t)
 	return owner.WithToken(token.Secret)
 }
 
 func TestAnActionIsApprovedClaimedAndReconciled(t *testing.T) {
 	t.Parallel()
-	ctx, till := t.Context(), openTill(t)
-	pay := client.Action{Name: "pay", Arguments: json.RawMessage(`{"amount":700}`)}
+	ctx := t.Context()
+	owner, _ := startShop(t, SQLite)
+	Must(owner.ApplyFactory(ctx, client.FactoryApplyInput{Definition: bank}))(t)
+	worker, pay := holding(t, owner, "clerk", client.TokenRoleWorker), payment("A", 700).Action
+	start := client.RunStartInput{Factory: "shop", Policy: "till", Task: "Pay up", IdempotencyKey: "today"}
+	first, again := Must(worker.StartRun(ctx, start))(t), Must(worker.StartRun(ctx, start))(t)
+	require.Equal(t, first.ID, again.ID)
 
-	stopped, err := till.agent.Propose(ctx, pay, client.ProposeOptions{Rationale: "It is due.", Observation: &client.ObservationInput{Text: "An invoice"}})
+	agent := worker.WithToken(again.Credential)
+	stopped, err := agent.Propose(ctx, pay, client.ProposeOptions{Rationale: "It is due.", Observation: &client.ObservationInput{Text: "An invoice"}})
 	require.NoError(t, err)
 	require.Equal(t, client.VerdictStopped, stopped.Verdict)
-	run, err := till.agent.Run(ctx, till.runID)
-	require.NoError(t, err)
+	run := Must(agent.Run(ctx, first.ID))(t)
 	digest := run.HeldProposal.ActionDigest
-	_, err = till.owner.ApproveRun(ctx, client.RunApproveInput{RunID: run.ID, ActionDigest: digest})
-	require.NoError(t, err)
-	lease, err := till.worker.AttachRun(ctx, client.RunAttachInput{RunID: run.ID})
-	require.NoError(t, err)
+	Must(owner.ApproveRun(ctx, client.RunApproveInput{RunID: run.ID, ActionDigest: digest}))(t)
+	lease := Must(worker.AttachRun(ctx, client.RunAttachInput{RunID: run.ID}))(t)
 	require.Equal(t, digest, lease.Run.Messages[0].ActionDigest)
 
-	agent := till.worker.WithToken(lease.Credential)
-	permitted, err := agent.Propose(ctx, pay, client.ProposeOptions{IdempotencyKey: "step-2"})
-	require.NoError(t, err)
-	resent, err := agent.Propose(ctx, pay, client.ProposeOptions{IdempotencyKey: "step-2"})
-	require.NoError(t, err)
+	agent = worker.WithToken(lease.Credential)
+	permitted := Must(agent.Propose(ctx, pay, client.ProposeOptions{IdempotencyKey: "step-2"}))(t)
+	resent := Must(agent.Propose(ctx, pay, client.ProposeOptions{IdempotencyKey: "step-2"}))(t)
 	require.Equal(t, permitted.AttemptID, resent.AttemptID)
 	permitID := permitted.Permit.ID
 	for range 2 {
-		permit, err := agent.ClaimPermit(ctx, permitID, client.PermitClaimInput{Action: pay, IdempotencyKey: "claim"})
-		require.NoError(t, err)
+		permit := Must(agent.ClaimPermit(ctx, permitID, client.PermitClaimInput{Action: pay, IdempotencyKey: "claim"}))(t)
 		require.True(t, permit.Claimed)
 	}
 	_, err = agent.ClaimPermit(ctx, permitID, client.PermitClaimInput{Action: pay})
 	require.Equal(t, client.CodePermitInvalid, client.CodeOf(err))
 
-	_, err = agent.SendReceipt(ctx, permitID, client.ReceiptInput{Status: client.ReceiptStatusUnknown})
-	require.NoError(t, err)
-	run, err = agent.Run(ctx, run.ID)
-	require.NoError(t, err)
+	Must(agent.SendReceipt(ctx, permitID, client.ReceiptInput{Status: client.ReceiptStatusUnknown}))(t)
+	run = Must(agent.Run(ctx, run.ID))(t)
 	require.Equal(t, permitID, run.UnresolvedDispatches[0].ID)
-	_, err = till.owner.ReconcileRun(ctx, client.RunReconcileInput{RunID: run.ID, PermitID: permitID, Note: "It is not in the books."})
-	require.NoError(t, err)
+	Must(owner.ReconcileRun(ctx, client.RunReconcileInput{RunID: run.ID, PermitID: permitID, Note: "It is not in the books."}))(t)
 
-	attempts, err := client.Collect(till.owner.Attempts(ctx, run.ID))
-	require.NoError(t, err)
+	attempts := Must(client.Collect(owner.Attempts(ctx, run.ID)))(t)
 	require.Len(t, attempts, 2)
 	require.Equal(t, "It is due.", attempts[0].Message)
 	require.Equal(t, "An invoice", attempts[0].Observation.Text)
 	require.Equal(t, client.ReceiptStatusFailed, attempts[1].Permit.Outcome)
 	require.Equal(t, "It is not in the books.", attempts[1].Permit.Receipts[1].Note)
 
-	replay, err := till.owner.ReplayPolicy(ctx, client.PolicyReplayInput{Definition: strings.Replace(gatedShop, "ask:", "deny:", 1)})
-	require.NoError(t, err)
+	replay := Must(owner.ReplayPolicy(ctx, client.PolicyReplayInput{Definition: strings.Replace(bank, "ask:", "deny:", 1)}))(t)
 	require.Len(t, replay.Changes, 2)
 	require.Equal(t, client.RulingDeny, replay.Changes[0].Ruling)
 }
 
 func TestAServiceListsAndSendsWhatItOwes(t *testing.T) {
 	t.Parallel()
-	ctx, till := t.Context(), openTill(t)
-	bank := holding(t, till.owner, "bank", client.TokenRoleService)
-	_, err := till.agent.Propose(ctx, client.Action{Name: "wire", Arguments: json.RawMessage(`{"amount":7}`)}, client.ProposeOptions{Claim: true})
-	require.NoError(t, err)
+	ctx, d := t.Context(), openDesk(t, SQLite)
+	bank := holding(t, d.owner, "bank", client.TokenRoleService)
+	Must(d.AsRun().Propose(ctx, client.Action{Name: "wire", Arguments: json.RawMessage(`{"amount":7}`)}, client.ProposeOptions{Claim: true}))(t)
 
-	owed, err := bank.OwedPermits(ctx)
-	require.NoError(t, err)
+	owed := Must(bank.OwedPermits(ctx))(t)
 	require.Len(t, owed, 1)
 	require.JSONEq(t, `{"amount":7}`, string(owed[0].Proposal.Arguments))
 	permit, err := bank.SendServiceReceipt(ctx, owed[0].ID, client.ServiceReceiptInput{ActionDigest: owed[0].ActionDigest, Status: client.ReceiptStatusSucceeded, Reference: "TX-1"})
 	require.NoError(t, err)
 	require.False(t, permit.Unresolved)
-	owed, err = bank.OwedPermits(ctx)
-	require.NoError(t, err)
+	owed = Must(bank.OwedPermits(ctx))(t)
 	require.Empty(t, owed)
 }

@@ -13,7 +13,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/andon/andon/cmd/andon/internal/overview"
+	"github.com/andon/andon/cmd/andon/internal/view"
 	"github.com/andon/andon/internal/llm"
 	"github.com/andon/andon/internal/llm/llmtest"
 )
@@ -72,7 +72,7 @@ func TestTheDemoKeepsAKeyFromItsWorkersAndHandsOverWhatAModelLeaves(t *testing.T
 	demo.log.Await(t, `(?s)Your turn.*North ledger.*andon decide.*Interrupt to end the demo`)
 	require.Equal(t, "Bearer "+providerKey, provider.Calls()[0].Header.Get("Authorization"))
 
-	var status overview.Status
+	var status view.Status
 	require.NoError(t, json.Unmarshal([]byte(u.run("status", "--json")), &status))
 	asked := status.Decisions[0]
 	require.Contains(t, u.run("decide", asked.ID), asked.Run.ID)

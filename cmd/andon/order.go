@@ -9,7 +9,6 @@ import (
 
 	"github.com/andon/andon/client"
 	"github.com/andon/andon/cmd/andon/internal/orderfile"
-	"github.com/andon/andon/cmd/andon/internal/overview"
 	"github.com/andon/andon/cmd/andon/internal/view"
 )
 
@@ -63,7 +62,7 @@ func placeAndFollow(ctx context.Context, c call) error {
 	}
 	c.progress(view.Line("Placed %s. Following it; an interrupt leaves it running.", order.ID))
 	options := client.WatchOptions{Factory: order.Factory.Name, After: cursor, OnDisconnect: c.reconnecting}
-	err = overview.Follow(ctx, c.api, order.ID, options, func(event client.FeedEvent) {
+	err = view.Follow(ctx, c.api, order.ID, options, func(event client.FeedEvent) {
 		c.progress(view.Event(event, time.Now()))
 		if event.Entry != nil && event.Change == client.FeedChangeOpened && event.Entry.SettledAt == nil {
 			c.progress(view.Commands(*event.Entry))
@@ -72,22 +71,22 @@ func placeAndFollow(ctx context.Context, c call) error {
 	if err != nil {
 		return err
 	}
-	ended, err := overview.ReadOrder(ctx, c.api, order.ID)
+	ended, err := view.ReadOrder(ctx, c.api, order.ID)
 	if err != nil {
 		return err
 	}
-	if err := c.print(ended, view.Order(ended)); err != nil || ended.Status == client.WorkOrderStatusCompleted {
+	if err := c.print(ended, ended.Text()); err != nil || ended.Status == client.WorkOrderStatusCompleted {
 		return err
 	}
 	return errors.New("the order was cancelled")
 }
 
 func showOrder(ctx context.Context, c call, id string) error {
-	order, err := overview.ReadOrder(ctx, c.api, id)
+	order, err := view.ReadOrder(ctx, c.api, id)
 	if err != nil {
 		return err
 	}
-	return c.print(order, view.Order(order))
+	return c.print(order, order.Text())
 }
 
 func steerCommand(name, short string, steer func(*client.Client, context.Context, string) (client.WorkOrder, error)) *cobra.Command {
@@ -106,7 +105,7 @@ func proposalCommand(name, short string, answer func(*client.Client, context.Con
 	return clientCommand(&cobra.Command{
 		Use: name + " ORDER [KEY...]", Short: short, Example: "  andon order " + name + " order_01…",
 	}, func(ctx context.Context, c call) error {
-		items, err := overview.ProposedItems(ctx, c.api, c.args[0], c.args[1:])
+		items, err := view.ProposedItems(ctx, c.api, c.args[0], c.args[1:])
 		if err != nil {
 			return err
 		}
@@ -129,7 +128,7 @@ func replanCommand() *cobra.Command {
 			return err
 		}
 		c.progress("Waiting for the planner.\n")
-		replan, err := overview.AwaitReplan(ctx, c.api, order)
+		replan, err := view.AwaitReplan(ctx, c.api, order)
 		if err != nil {
 			return err
 		}

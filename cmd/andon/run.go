@@ -6,7 +6,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/andon/andon/client"
-	"github.com/andon/andon/cmd/andon/internal/overview"
 	"github.com/andon/andon/cmd/andon/internal/view"
 )
 
@@ -15,11 +14,11 @@ func runCommand() *cobra.Command {
 	show := clientCommand(&cobra.Command{
 		Use: "show RUN", Short: "Show a run, its attempts, why it stopped and how to recover it", Example: "  andon run show run_01…",
 	}, func(ctx context.Context, c call) error {
-		run, err := overview.ReadRun(ctx, c.api, c.args[0])
+		run, err := view.ReadRun(ctx, c.api, c.args[0])
 		if err != nil {
 			return err
 		}
-		return c.print(run, view.Run(run))
+		return c.print(run, run.Text())
 	})
 	retry := clientCommand(&cobra.Command{
 		Use: "retry RUN", Short: "Resume a paused run whose stop allows a retry", Example: "  andon run retry run_01…",

@@ -9,7 +9,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/andon/andon/client"
-	"github.com/andon/andon/cmd/andon/internal/overview"
 	"github.com/andon/andon/cmd/andon/internal/view"
 	"github.com/andon/andon/internal/base/document"
 )
@@ -63,11 +62,11 @@ func statusCommand() *cobra.Command {
 		Example: "  andon status --since 12h",
 	}, func(ctx context.Context, c call) error {
 		warnIfHeld(ctx, c)
-		status, err := overview.ReadStatus(ctx, c.api, factory, time.Now().Add(-since.Duration))
+		status, err := view.ReadStatus(ctx, c.api, factory, time.Now().Add(-since.Duration))
 		if err != nil {
 			return err
 		}
-		return c.print(status, view.Status(status))
+		return c.print(status, status.Text())
 	})
 	cmd.Flags().Var(&since, "since", "how far to look back, such as 12h or 7d")
 	factoryFlag(cmd, &factory)

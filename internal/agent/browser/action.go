@@ -52,8 +52,8 @@ type arguments struct {
 	Offset    int             `json:"offset"`
 }
 
-// Leave is the bounds of an action.
-type Leave struct {
+// Bounds is what an action's permit allows.
+type Bounds struct {
 	Origins []string
 	// MayWrite lets the page send requests other than GET, HEAD and OPTIONS while the action lasts.
 	MayWrite bool
@@ -63,7 +63,7 @@ type Leave struct {
 
 // Act carries out one action, and waits for the requests that it sets off.
 // An error marked by [client.NotDone] proves that it did not happen; after any other it may have.
-func (b *Browser) Act(ctx context.Context, action client.Action, leave Leave) (result json.RawMessage, err error) {
+func (b *Browser) Act(ctx context.Context, action client.Action, bounds Bounds) (result json.RawMessage, err error) {
 	var given arguments
 	if err := strictjson.Unmarshal(action.Arguments, &given, strictjson.RejectUnknownMembers(true)); err != nil {
 		return nil, notDone("the arguments do not fit %s's schema", action.Name)
@@ -72,24 +72,24 @@ func (b *Browser) Act(ctx context.Context, action client.Action, leave Leave) (r
 		return nil, notDone("%s takes no target", action.Name) // Rules must not have been misled by one.
 	}
 	if b.tab == nil {
-		if b.tab, err = launch(ctx, b.config, leave.Origins, b.traffic); err != nil {
+		if b.tab, err = launch(ctx, b.config, bounds.Origins, b.traffic); err != nil {
 			b.broken = err
 			return nil, client.NotDone(err)
 		}
 	}
-	if !time.Now().Before(leave.StartBy) {
+	if !time.Now().Before(bounds.StartBy) {
 		return nil, notDone("the permit expired before the action could start")
 	}
-	b.traffic.begin(leave, given.Confirm)
+	b.traffic.begin(bounds, given.Confirm)
 	err = b.within(ctx, func(ctx context.Context) error {
-		if result, err = b.tab.act(ctx, action.Name, given, leave.StartBy); err != nil && ctx.Err() == nil {
+		if result, err = b.tab.act(ctx, action.Name, given, bounds.StartBy); err != nil && ctx.Err() == nil {
 			_ = b.traffic.conclude() // The error says more.
 			return err
 		}
 		_, _ = call[bool](ctx, b.tab, "drain", 0) // It fails if the page has left, which drains it too.
-		b.traffic.stir()
-		if doubt := b.settle(ctx); err == nil || doubt != nil {
-			return doubt
+		b.traffic.markActive()
+		if unknown := b.awaitIdle(ctx); err == nil || unknown != nil {
+			return unknown
 		}
 		return err
 	})
@@ -114,7 +114,7 @@ func (t *tab) act(ctx context.Context, action string, given arguments, startBy t
 		_, err := chromedp.Call(ctx, page.Navigate, page.NavigateParams{URL: given.URL})
 		return nil, err
 	case "click", "type", "select":
-		return nil, t.touch(ctx, action, given, startBy)
+		return nil, t.actOnElement(ctx, action, given, startBy)
 	case "scroll":
 		screens, known := map[string]float64{"up": -scrollScreens, "down": scrollScreens}[given.Direction]
 		if !known {
@@ -128,13 +128,13 @@ func (t *tab) act(ctx context.Context, action string, given arguments, startBy t
 	}
 }
 
-// touch acts on an element only if it is still the target that the gate judged.
-func (t *tab) touch(ctx context.Context, action string, given arguments, startBy time.Time) error {
-	sight, err := t.look(ctx)
+// actOnElement acts on an element only if it is still the target that the gate judged.
+func (t *tab) actOnElement(ctx context.Context, action string, given arguments, startBy time.Time) error {
+	seen, err := t.observe(ctx)
 	if err != nil {
 		return client.NotDone(err)
 	}
-	if now, found := sight.Page.Target(sight.URL, given.Element); !found || !same(&now, given.Target) {
+	if now, found := seen.Page.Target(seen.URL, given.Element); !found || !same(&now, given.Target) {
 		return notDone("the element or its form has changed since it was observed")
 	}
 	refusal, err := call[string](ctx, t, "act", struct {

@@ -74,8 +74,8 @@ func (b *Browser) Close() {
 // Blocked returns the first address outside the origins that the tab or a popup tried to go to, or "".
 func (b *Browser) Blocked() string { return b.traffic.firstBlocked() }
 
-// Sight is what the tab shows.
-type Sight struct {
+// Observation is what the tab shows.
+type Observation struct {
 	URL  string
 	Text string
 	Page webpage.Page
@@ -83,28 +83,28 @@ type Sight struct {
 	Image string
 }
 
-// Observe waits for the page to settle, and reads it.
-func (b *Browser) Observe(ctx context.Context) (Sight, error) {
+// Observe waits for the page to be idle, and reads it.
+func (b *Browser) Observe(ctx context.Context) (Observation, error) {
 	if b.tab == nil {
-		return Sight{URL: webpage.BlankURL, Page: webpage.Page{Elements: []webpage.Element{}}}, b.broken
+		return Observation{URL: webpage.BlankURL, Page: webpage.Page{Elements: []webpage.Element{}}}, b.broken
 	}
 	if !b.traffic.idle() {
 		// The page set out by itself. What has loaded by the time-out is what there is to see.
-		_ = b.within(ctx, b.settle)
+		_ = b.within(ctx, b.awaitIdle)
 	}
-	var sight Sight
+	var seen Observation
 	err := b.within(ctx, func(ctx context.Context) (err error) {
 		// A page that set out for a blocked address before it was first drawn never will be.
-		if sight, err = b.tab.look(ctx); err == nil && b.Blocked() == "" {
-			sight.Image = screenshot(ctx)
+		if seen, err = b.tab.observe(ctx); err == nil && b.Blocked() == "" {
+			seen.Image = screenshot(ctx)
 		}
 		return err
 	})
 	if errors.Is(err, context.DeadlineExceeded) {
-		return sight, fmt.Errorf("%w: it could not be read within %s", ErrUnresponsive, b.config.Timeout)
+		return seen, fmt.Errorf("%w: it could not be read within %s", ErrUnresponsive, b.config.Timeout)
 	}
-	sight.Page.Notes = append(sight.Page.Notes, b.traffic.takeNotes()...)
-	return sight, err
+	seen.Page.Notes = append(seen.Page.Notes, b.traffic.takeNotes()...)
+	return seen, err
 }
 
 // within gives work the tab's context, which ends with ctx or at the time-out. It then stops
@@ -120,8 +120,8 @@ func (b *Browser) within(ctx context.Context, work func(context.Context) error) 
 	return err
 }
 
-// settle waits until the page is idle, and says why not all of its requests are known to have been answered.
-func (b *Browser) settle(ctx context.Context) error {
+// awaitIdle waits until the page is idle, and says why not all of its requests are known to have been answered.
+func (b *Browser) awaitIdle(ctx context.Context) error {
 	for !b.traffic.idle() {
 		if domain.Sleep(ctx, pollInterval) != nil {
 			break

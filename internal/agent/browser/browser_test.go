@@ -27,7 +27,7 @@ type visit struct {
 	t               *testing.T
 	mux             *http.ServeMux
 	site, elsewhere string
-	sight           browser.Sight
+	seen            browser.Observation
 	// mayWrite is whether clicks have an outside effect.
 	mayWrite bool
 
@@ -76,20 +76,20 @@ func (v *visit) posted() []string {
 
 // act returns "STATUS RESULT".
 func (v *visit) act(action, arguments string) string {
-	leave := browser.Leave{Origins: []string{v.site}, MayWrite: v.mayWrite && action == "click", StartBy: time.Now().Add(time.Hour)}
-	receipt := client.ReceiptFor(v.Act(v.t.Context(), client.Action{Name: action, Arguments: json.RawMessage(arguments)}, leave))
+	bounds := browser.Bounds{Origins: []string{v.site}, MayWrite: v.mayWrite && action == "click", StartBy: time.Now().Add(time.Hour)}
+	receipt := client.ReceiptFor(v.Act(v.t.Context(), client.Action{Name: action, Arguments: json.RawMessage(arguments)}, bounds))
 	return strings.TrimSpace(fmt.Sprint(receipt.Status, " ", string(receipt.Result)))
 }
 
-func (v *visit) observe() browser.Sight {
+func (v *visit) observe() browser.Observation {
 	v.t.Helper()
 	var err error
-	v.sight, err = v.Observe(v.t.Context())
+	v.seen, err = v.Observe(v.t.Context())
 	require.NoError(v.t, err)
-	return v.sight
+	return v.seen
 }
 
-func (v *visit) open(path string) browser.Sight {
+func (v *visit) open(path string) browser.Observation {
 	v.t.Helper()
 	require.Equal(v.t, "SUCCEEDED", v.act("navigate", `{"url":"`+v.site+path+`"}`))
 	return v.observe()
@@ -98,15 +98,15 @@ func (v *visit) open(path string) browser.Sight {
 // aim returns the arguments that the gate would make for the element of that name, as it was last observed.
 func (v *visit) aim(name, more string) string {
 	v.t.Helper()
-	for _, element := range v.sight.Page.Elements {
+	for _, element := range v.seen.Page.Elements {
 		if element.Name == name {
-			target, _ := v.sight.Page.Target(v.sight.URL, element.ID)
+			target, _ := v.seen.Page.Target(v.seen.URL, element.ID)
 			encoded, err := json.Marshal(target)
 			require.NoError(v.t, err)
 			return fmt.Sprintf(`{"element":%d,"target":%s%s}`, element.ID, encoded, more)
 		}
 	}
-	require.FailNow(v.t, "no element is named "+name, "%+v", v.sight.Page)
+	require.FailNow(v.t, "no element is named "+name, "%+v", v.seen.Page)
 	return ""
 }
 
@@ -127,11 +127,11 @@ func TestABrowserFillsInAFormAndSendsIt(t *testing.T) {
 		<button hidden>Unseen</button></form>`)
 	require.Equal(t, "about:blank", v.observe().URL)
 
-	sight := v.open("/form")
-	require.Equal(t, "Order", sight.Page.Title)
-	require.Len(t, sight.Page.Elements, 5)
-	require.True(t, strings.HasPrefix(sight.Image, "data:image/jpeg;base64,/9j/"))
-	require.Contains(t, sight.Page.Notes[0], "Read on from offset 8000")
+	seen := v.open("/form")
+	require.Equal(t, "Order", seen.Page.Title)
+	require.Len(t, seen.Page.Elements, 5)
+	require.True(t, strings.HasPrefix(seen.Image, "data:image/jpeg;base64,/9j/"))
+	require.Contains(t, seen.Page.Notes[0], "Read on from offset 8000")
 	require.Contains(t, v.act("read", `{"offset":8000}`), "word end")
 	require.Regexp(t, `pixelsAbove":[1-9]`, v.act("scroll", `{"direction":"down"}`))
 
@@ -139,7 +139,7 @@ func TestABrowserFillsInAFormAndSendsIt(t *testing.T) {
 	v.do("type", "pin", `,"text":"zq47"`)
 	v.do("select", "size", `,"option":"Large"`)
 	v.do("click", "gift", "")
-	require.Equal(t, map[string]string{"action": "buy", "who": `Ada "L"`, "pin": "••••", "size": "l", "gift": "on"}, v.sight.Page.Forms[0].Fields)
+	require.Equal(t, map[string]string{"action": "buy", "who": `Ada "L"`, "pin": "••••", "size": "l", "gift": "on"}, v.seen.Page.Forms[0].Fields)
 	require.Contains(t, v.aim("Send", ""), `"submits":{"method":"POST","url":"`+v.site+`/thanks"}`)
 	require.NotContains(t, v.aim("pin", ""), "zq47")
 
@@ -149,13 +149,13 @@ func TestABrowserFillsInAFormAndSendsIt(t *testing.T) {
 	} {
 		require.Regexp(t, "^FAILED", v.act(wrong[0], wrong[1]))
 	}
-	_, err := v.Act(t.Context(), client.Action{Name: "click", Arguments: json.RawMessage(v.aim("Send", `,"confirm":true`))}, browser.Leave{StartBy: time.Now()})
+	_, err := v.Act(t.Context(), client.Action{Name: "click", Arguments: json.RawMessage(v.aim("Send", `,"confirm":true`))}, browser.Bounds{StartBy: time.Now()})
 	require.ErrorContains(t, err, "the permit expired")
 	v.do("click", "Send", "")
-	require.Contains(t, v.sight.Page.Notes, `The dialog "Sure?" was dismissed.`)
+	require.Contains(t, v.seen.Page.Notes, `The dialog "Sure?" was dismissed.`)
 	require.Empty(t, v.posted())
 	v.do("click", "Send", `,"confirm":true`)
-	require.Equal(t, "Thank you", v.sight.Text)
+	require.Equal(t, "Thank you", v.seen.Text)
 	require.Equal(t, []string{"action=buy&who=Ada+%22L%22&pin=zq47&size=l&gift=on"}, v.posted())
 }
 
@@ -175,7 +175,7 @@ func TestAWriteCarriesItsCookiesAndBodyAndItsAnswerSetsMore(t *testing.T) {
 	v.open("/start")
 	v.do("click", "Blob", "")
 	v.do("click", "Sign in", "")
-	require.Equal(t, "visit=7; saw=visit=7", v.sight.Text)
+	require.Equal(t, "visit=7; saw=visit=7", v.seen.Text)
 	require.Equal(t, "a blob", v.posted()[0])
 	require.Contains(t, v.posted()[1], "name=\"who\"\r\n\r\nAda")
 }
@@ -223,7 +223,7 @@ func TestAPageCannotLeaveItsOrigins(t *testing.T) {
 		v.mayWrite = name == "a redirect"
 		v.do("click", "Go", "")
 		require.Eventually(t, func() bool { return v.Blocked() == v.elsewhere+"/x" }, time.Minute, 10*time.Millisecond, name)
-		require.True(t, strings.HasPrefix(v.sight.URL, v.site), v.sight.URL)
+		require.True(t, strings.HasPrefix(v.seen.URL, v.site), v.seen.URL)
 	}
 
 	// Chromium would hand this one to the desktop's mail program.
@@ -247,7 +247,7 @@ func TestFramesAndResourcesFromElsewhereAreBlockedAndThePageGoesOn(t *testing.T)
 	<-tried
 	v.observe()
 	v.do("click", "Open", "")
-	require.Contains(t, fmt.Sprint(v.sight.Page.Notes), "A new window")
+	require.Contains(t, fmt.Sprint(v.seen.Page.Notes), "A new window")
 	require.Empty(t, v.posted())
 	require.Empty(t, v.Blocked())
 
@@ -265,8 +265,8 @@ func TestNeitherAPopupNorWhatAnEarlierPageAskedForHoldsUpTheTab(t *testing.T) {
 	v.open("/start")
 	v.do("click", "Open", "")
 	v.do("click", "Go", "")
-	require.Equal(t, "Next", v.sight.Text)
-	require.NotEmpty(t, v.sight.Image)
+	require.Equal(t, "Next", v.seen.Text)
+	require.NotEmpty(t, v.seen.Image)
 }
 
 func TestAnActionWhoseAnswerIsLostHasAnUnknownOutcome(t *testing.T) {

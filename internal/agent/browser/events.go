@@ -13,7 +13,7 @@ func (t *tab) onEvent(event any) {
 	switch e := event.(type) {
 	case *page.EventFrameRequestedNavigation:
 		if e.FrameID == t.frame && e.Disposition == page.ClientNavigationDispositionCurrentTab {
-			t.traffic.headsFor(e.URL)
+			t.traffic.navigating(e.URL)
 		}
 	case *page.EventFrameStartedLoading:
 		if e.FrameID == t.frame {
@@ -25,7 +25,7 @@ func (t *tab) onEvent(event any) {
 		}
 	case *page.EventFrameNavigated:
 		if e.Frame.ID == t.frame {
-			t.traffic.turnPage()
+			t.traffic.newDocument()
 		}
 	case *network.EventRequestWillBeSent:
 		if awaited(e.Type) {

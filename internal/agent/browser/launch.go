@@ -25,24 +25,24 @@ const (
 
 // launch starts Chromium, with every request subject to traffic's origins.
 func launch(ctx context.Context, config Config, origins []string, traffic *traffic) (*tab, error) {
-	deadEnd, err := listenAndRefuse(ctx)
+	proxy, err := listenAndRefuse(ctx)
 	if err != nil {
 		return nil, err
 	}
 	var dir profile
 	prepare := chromedp.ModifyCmdFunc(func(cmd *exec.Cmd) {
 		dir = profileOf(cmd)
-		cmd.SysProcAttr, cmd.Err = attributes(), cmp.Or(cmd.Err, dir.divertMail(deadEnd.Addr()))
+		cmd.SysProcAttr, cmd.Err = attributes(), cmp.Or(cmd.Err, dir.divertMail(proxy.Addr()))
 	})
 	// The browser outlives the action that starts it.
-	allocator, endBrowser := chromedp.NewExecAllocator(context.WithoutCancel(ctx), append(options(config.Path, origins, deadEnd.Addr()), prepare)...)
+	allocator, endBrowser := chromedp.NewExecAllocator(context.WithoutCancel(ctx), append(options(config.Path, origins, proxy.Addr()), prepare)...)
 	quiet := func(string, ...any) {}
 	tabCtx, endTab := chromedp.NewContext(allocator, chromedp.WithLogf(quiet), chromedp.WithErrorf(quiet))
 	t := &tab{ctx: tabCtx, traffic: traffic, writeTimeout: config.WriteTimeout, close: func() {
 		defer dir.socketRemover()()
 		endTab()
 		endBrowser()
-		_ = deadEnd.Close()
+		_ = proxy.Close()
 	}}
 
 	starting, cancel := context.WithTimeout(ctx, startTimeout)
@@ -75,7 +75,7 @@ func (t *tab) watch() error {
 }
 
 // options leave the sandbox on, except for root: chromedp turns it off there, where Chromium cannot start with it.
-func options(path string, origins []string, deadEnd net.Addr) []chromedp.ExecAllocatorOption {
+func options(path string, origins []string, proxy net.Addr) []chromedp.ExecAllocatorOption {
 	direct := []string{"<-loopback>"} // Chromium would otherwise exempt this machine.
 	for _, origin := range origins {
 		if address, err := url.Parse(origin); err == nil {
@@ -92,7 +92,7 @@ func options(path string, origins []string, deadEnd net.Addr) []chromedp.ExecAll
 		chromedp.DisableGPU, chromedp.WindowSize(windowWidth, windowHeight),
 		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true),
 		// WebSockets, early connections and Chromium's own requests cannot be held one by one.
-		chromedp.ProxyServer(deadEnd.String()), chromedp.Flag("proxy-bypass-list", strings.Join(direct, ";")),
+		chromedp.ProxyServer(proxy.String()), chromedp.Flag("proxy-bypass-list", strings.Join(direct, ";")),
 		chromedp.Flag("webrtc-ip-handling-policy", "disable_non_proxied_udp"),
 	})
 }

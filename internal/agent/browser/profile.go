@@ -24,7 +24,7 @@ func profileOf(cmd *exec.Cmd) profile {
 
 // divertMail makes web addresses, outside the origins, of those for which Chromium would
 // start another program without asking. No flag does that.
-func (p profile) divertMail(deadEnd net.Addr) error {
+func (p profile) divertMail(proxy net.Addr) error {
 	const preferences = `{"custom_handlers":{"enabled":true,"registered_protocol_handlers":[
 		{"protocol":"mailto","url":%[1]q,"default":true},{"protocol":"news","url":%[1]q,"default":true}]}}`
 	if p == "" {
@@ -34,7 +34,7 @@ func (p profile) divertMail(deadEnd net.Addr) error {
 	if err := os.Mkdir(dir, 0o700); err != nil {
 		return err
 	}
-	return os.WriteFile(filepath.Join(dir, "Preferences"), fmt.Appendf(nil, preferences, "http://"+deadEnd.String()+"/%s"), 0o600)
+	return os.WriteFile(filepath.Join(dir, "Preferences"), fmt.Appendf(nil, preferences, "http://"+proxy.String()+"/%s"), 0o600)
 }
 
 // socketRemover returns what removes the folder that Chromium keeps outside its profile, and

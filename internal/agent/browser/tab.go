@@ -69,13 +69,13 @@ func call[Result, Argument any](ctx context.Context, t *tab, function string, ar
 	return result, json.Unmarshal(returned.Result.Value, &result)
 }
 
-// span picks a part of a page's text, and passage is that part.
+// span picks a part of a page's text, and excerpt is that part.
 type (
 	span struct {
 		Offset int `json:"offset"`
 		Length int `json:"length"`
 	}
-	passage struct {
+	excerpt struct {
 		Text string `json:"text"`
 		// More is how many characters follow.
 		More int `json:"more"`
@@ -83,7 +83,7 @@ type (
 )
 
 type snapshot struct {
-	passage
+	excerpt
 	URL      string            `json:"url"`
 	Title    string            `json:"title"`
 	Elements []webpage.Element `json:"elements"`
@@ -100,30 +100,30 @@ type wholeForm struct {
 	} `json:"fields"`
 }
 
-// look reads the page, and tries again while one document is giving way to the next.
-func (t *tab) look(ctx context.Context) (Sight, error) {
+// observe reads the page, and tries again while one document is giving way to the next.
+func (t *tab) observe(ctx context.Context) (Observation, error) {
 	taken, err := call[snapshot](ctx, t, "snapshot", span{Length: textLength})
 	for err != nil {
 		if ended := domain.Sleep(ctx, pollInterval); ended != nil {
-			return Sight{}, fmt.Errorf("cannot read the page: %w (%w)", err, ended)
+			return Observation{}, fmt.Errorf("cannot read the page: %w (%w)", err, ended)
 		}
 		taken, err = call[snapshot](ctx, t, "snapshot", span{Length: textLength})
 	}
-	sight := Sight{URL: taken.URL, Text: taken.Text, Page: webpage.Page{Title: taken.Title, Elements: taken.Elements}}
+	seen := Observation{URL: taken.URL, Text: taken.Text, Page: webpage.Page{Title: taken.Title, Elements: taken.Elements}}
 	for _, form := range taken.Forms {
-		sight.Page.Forms = append(sight.Page.Forms, form.shown())
+		seen.Page.Forms = append(seen.Page.Forms, form.shown())
 	}
 	if taken.More > 0 {
-		sight.Page.Notes = append(sight.Page.Notes, fmt.Sprintf("The text has %d more characters. Read on from offset %d.", taken.More, textLength))
+		seen.Page.Notes = append(seen.Page.Notes, fmt.Sprintf("The text has %d more characters. Read on from offset %d.", taken.More, textLength))
 	}
 	if taken.Unlisted > 0 {
-		sight.Page.Notes = append(sight.Page.Notes, fmt.Sprintf("%d elements far from the part in view are not listed. Scroll to them.", taken.Unlisted))
+		seen.Page.Notes = append(seen.Page.Notes, fmt.Sprintf("%d elements far from the part in view are not listed. Scroll to them.", taken.Unlisted))
 	}
-	if strings.HasPrefix(sight.URL, "chrome-error:") {
+	if strings.HasPrefix(seen.URL, "chrome-error:") {
 		// Its buttons are Chromium's, and one of them would send the failed request again.
-		return Sight{URL: webpage.BlankURL, Text: taken.Text, Page: webpage.Page{Title: taken.Title, Elements: []webpage.Element{}}}, nil
+		return Observation{URL: webpage.BlankURL, Text: taken.Text, Page: webpage.Page{Title: taken.Title, Elements: []webpage.Element{}}}, nil
 	}
-	return sight, nil
+	return seen, nil
 }
 
 func (f wholeForm) shown() webpage.Form {

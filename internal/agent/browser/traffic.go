@@ -24,17 +24,17 @@ const (
 
 // traffic is what the tab may reach, and what it has been doing. It is safe for concurrent use.
 type traffic struct {
-	mu      sync.Mutex
-	origins []string
-	blocked string
-	notes   []string
-	loading bool
-	stirred time.Time
+	mu         sync.Mutex
+	origins    []string
+	blocked    string
+	notes      []string
+	loading    bool
+	lastActive time.Time
 
 	// unanswered is nil except during an action, whose requests it holds.
 	unanswered map[network.RequestID]request
-	// doubt is why the action's outcome cannot be known.
-	doubt error
+	// unknown is why the action's outcome cannot be known.
+	unknown error
 	// confirm is whether the action says yes to a dialog.
 	confirm bool
 	// mayWrite is false except during an action with an outside effect.
@@ -64,30 +64,30 @@ func (t *traffic) lock() (unlock func()) {
 }
 
 // begin starts following an action's requests.
-func (t *traffic) begin(leave Leave, confirm bool) {
+func (t *traffic) begin(bounds Bounds, confirm bool) {
 	defer t.lock()()
-	t.origins, t.mayWrite, t.confirm = leave.Origins, leave.MayWrite, confirm
-	t.unanswered, t.doubt, t.admitted = map[network.RequestID]request{}, nil, false
+	t.origins, t.mayWrite, t.confirm = bounds.Origins, bounds.MayWrite, confirm
+	t.unanswered, t.unknown, t.admitted = map[network.RequestID]request{}, nil, false
 }
 
-// stir starts the waits that follow an action.
-func (t *traffic) stir() {
+// markActive starts the waits that follow an action.
+func (t *traffic) markActive() {
 	defer t.lock()()
-	t.stirred, t.wrote = time.Now(), time.Now()
+	t.lastActive, t.wrote = time.Now(), time.Now()
 }
 
 // conclude stops following an action, and returns why its outcome cannot be known, or nil.
 func (t *traffic) conclude() error {
 	defer t.lock()()
-	doubt := t.doubt
+	unknown := t.unknown
 	for _, waiting := range t.unanswered {
-		doubt = cmp.Or(doubt, fmt.Errorf("the site did not answer %s in time", waiting))
+		unknown = cmp.Or(unknown, fmt.Errorf("the site did not answer %s in time", waiting))
 		if waiting.abandon != nil {
 			waiting.abandon() // It must not arrive after a person has looked and found nothing.
 		}
 	}
-	t.mayWrite, t.confirm, t.unanswered, t.doubt = false, false, nil, nil
-	return doubt
+	t.mayWrite, t.confirm, t.unanswered, t.unknown = false, false, nil, nil
+	return unknown
 }
 
 func (t *traffic) idle() bool {
@@ -96,16 +96,16 @@ func (t *traffic) idle() bool {
 		return false
 	}
 	// A page whose own navigation was blocked may never say that it has loaded.
-	return (!t.loading || t.blocked != "") && len(t.unanswered) == 0 && time.Since(t.stirred) >= quietPeriod
+	return (!t.loading || t.blocked != "") && len(t.unanswered) == 0 && time.Since(t.lastActive) >= quietPeriod
 }
 
 func (t *traffic) setLoading(loading bool) {
 	defer t.lock()()
-	t.loading, t.stirred = loading, time.Now()
+	t.loading, t.lastActive = loading, time.Now()
 }
 
-// headsFor hears of a navigation from the page itself, which is sooner than its request is held.
-func (t *traffic) headsFor(address string) {
+// navigating is told of a navigation from the page itself, which is sooner than its request is held.
+func (t *traffic) navigating(address string) {
 	defer t.lock()()
 	if t.granted(address) {
 		t.loading = true
@@ -114,8 +114,8 @@ func (t *traffic) headsFor(address string) {
 	}
 }
 
-// turnPage stops waiting for what the last document asked for, of which Chromium says no more.
-func (t *traffic) turnPage() {
+// newDocument stops waiting for what the last document asked for, of which Chromium says no more.
+func (t *traffic) newDocument() {
 	defer t.lock()()
 	maps.DeleteFunc(t.unanswered, func(_ network.RequestID, r request) bool { return !r.decisive() })
 }
@@ -140,14 +140,14 @@ func (t *traffic) answered(id network.RequestID, status int64) {
 	defer t.lock()()
 	// A gateway's error says nothing of what the site behind it did.
 	if r, ours := t.end(id); ours && r.decisive() && status >= http.StatusInternalServerError {
-		t.doubt = fmt.Errorf("the site answered %s with the status %d", r, status)
+		t.unknown = fmt.Errorf("the site answered %s with the status %d", r, status)
 	}
 }
 
 func (t *traffic) failed(id network.RequestID, why string, cancelled bool) {
 	defer t.lock()()
 	if r, ours := t.end(id); ours && r.decisive() && !cancelled {
-		t.doubt = fmt.Errorf("%s got no answer: %s", r, why)
+		t.unknown = fmt.Errorf("%s got no answer: %s", r, why)
 	}
 }
 
@@ -155,8 +155,8 @@ func (t *traffic) end(id network.RequestID) (request, bool) {
 	r, ours := t.unanswered[id]
 	if ours {
 		delete(t.unanswered, id)
-		if t.stirred = time.Now(); r.abandon != nil {
-			t.wrote = t.stirred
+		if t.lastActive = time.Now(); r.abandon != nil {
+			t.wrote = t.lastActive
 		}
 	}
 	return r, ours

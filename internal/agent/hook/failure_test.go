@@ -16,6 +16,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/andon/andon/internal/agent/agenttest"
 	"github.com/andon/andon/internal/agent/hook"
 )
 
@@ -96,7 +97,7 @@ func TestAPermitWhoseAnswerWasLostIsTakenBack(t *testing.T) {
 	t.Parallel()
 	each(t, func(t *testing.T, a *agent) {
 		ctx, expire := context.WithCancel(t.Context())
-		a.meddle(func(answer *http.Response) error {
+		a.place.ServerURL = agenttest.Proxy(t, a.Server.URL, func(answer *http.Response) error {
 			if !strings.HasSuffix(answer.Request.URL.Path, "/attempts") {
 				return nil
 			}
@@ -111,7 +112,7 @@ func TestAPermitWhoseAnswerWasLostIsTakenBack(t *testing.T) {
 func TestAnExpiredPermitMeansADenialAndIsTakenBack(t *testing.T) {
 	t.Parallel()
 	each(t, func(t *testing.T, a *agent) {
-		a.meddle(func(answer *http.Response) error {
+		a.place.ServerURL = agenttest.Proxy(t, a.Server.URL, func(answer *http.Response) error {
 			answer.Header.Set("Date", a.Now().Add(time.Hour).UTC().Format(http.TimeFormat))
 			return nil
 		})

@@ -4,10 +4,6 @@ import (
 	"context"
 	"fmt"
 	"log"
-	"net/http"
-	"net/http/httptest"
-	"net/http/httputil"
-	"net/url"
 	"os"
 	"slices"
 	"strings"
@@ -18,6 +14,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/andon/andon/client"
+	"github.com/andon/andon/internal/agent/agenttest"
 	"github.com/andon/andon/internal/agent/hook"
 	. "github.com/andon/andon/internal/test/servertest"
 	"github.com/andon/andon/internal/test/testenv"
@@ -59,15 +56,6 @@ func each(t *testing.T, test func(t *testing.T, a *agent)) {
 		a.World = w
 		test(t, a)
 	})
-}
-
-// meddle puts a proxy before the server, which passes each answer to see. An error loses the answer.
-func (a *agent) meddle(see func(*http.Response) error) {
-	proxy := httputil.NewSingleHostReverseProxy(Must(url.Parse(a.Server.URL))(a.t))
-	proxy.ModifyResponse, proxy.ErrorLog = see, log.New(a.t.Output(), "", 0)
-	server := httptest.NewServer(proxy)
-	a.t.Cleanup(server.Close)
-	a.place.ServerURL = server.URL
 }
 
 // bash is an event of Claude Code or Codex about a command, with any more fields.
@@ -125,18 +113,4 @@ func (a *agent) runs() []client.Run {
 	return Must(client.Collect(a.Runs(a.t.Context(), client.RunFilter{})))(a.t)
 }
 
-// record lists a run's attempts, each as its verdict and the status of its receipts.
-func (a *agent) record(runID string) []string {
-	a.t.Helper()
-	var lines []string
-	for _, attempt := range Must(client.Collect(a.Attempts(a.t.Context(), runID)))(a.t) {
-		line := string(attempt.Classification.Verdict)
-		if attempt.Permit != nil {
-			for _, receipt := range attempt.Permit.Receipts {
-				line += " " + string(receipt.Status)
-			}
-		}
-		lines = append(lines, line)
-	}
-	return lines
-}
+func (a *agent) record(runID string) []string { return agenttest.Record(a.t, a.Client, runID) }

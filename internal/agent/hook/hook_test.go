@@ -14,6 +14,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/andon/andon/client"
+	"github.com/andon/andon/internal/agent/agenttest"
 	"github.com/andon/andon/internal/agent/hook"
 	. "github.com/andon/andon/internal/test/servertest"
 )
@@ -184,7 +185,7 @@ func TestUnderAWorkerItUsesTheCredentialFile(t *testing.T) {
 		held := a.Claim("coder")
 		a.place = hook.Place{RunID: held.ID, CredentialFile: filepath.Join(t.TempDir(), "token")}
 		var requests atomic.Int32
-		a.meddle(func(*http.Response) error {
+		a.place.ServerURL = agenttest.Proxy(t, a.Server.URL, func(*http.Response) error {
 			requests.Add(1)
 			return nil
 		})

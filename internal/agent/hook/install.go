@@ -102,7 +102,7 @@ func (i Installation) merge(file []byte) ([]byte, error) {
 		if err != nil {
 			return nil, err
 		}
-		handler, err := i.earlierHandler(groups)
+		handler, err := i.installedHandler(groups)
 		if err != nil {
 			return nil, fmt.Errorf("its hooks.%s %w; remove that entry, and install again", name, err)
 		}

@@ -5,15 +5,12 @@ package managed
 
 import (
 	"context"
-	"fmt"
 	"log"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/andon/andon/client"
 	"github.com/andon/andon/internal/agent/browser"
-	"github.com/andon/andon/internal/base/plaintext"
+	"github.com/andon/andon/internal/agent/worker"
 	"github.com/andon/andon/internal/base/secret"
 )
 
@@ -51,7 +48,7 @@ func Do(ctx context.Context, config Config, task Task) (client.Run, error) {
 	if err := config.API.RequireWorker(ctx); err != nil {
 		return client.Run{}, err
 	}
-	tools, err := openToolkit(ctx, config)
+	tools, err := openToolset(ctx, config)
 	if err != nil {
 		return client.Run{}, err
 	}
@@ -76,45 +73,27 @@ func Serve(ctx context.Context, config Config, queue string, concurrency int) er
 			return err
 		}
 	}
-	config.logf("taking work from queue %s of factory %s", queue, config.Factory)
-	slots, serving := errgroup.WithContext(ctx)
-	for range concurrency {
-		slots.Go(func() (err error) {
-			for err == nil && serving.Err() == nil {
-				err = config.serveOne(serving, queue)
-			}
-			return err
-		})
-	}
-	if err := slots.Wait(); ctx.Err() == nil {
-		return err
-	}
-	return nil
+	runs := worker.Queue{API: config.API, Factory: config.Factory, Name: queue, Log: config.Log}
+	return runs.Serve(ctx, concurrency, func(ctx context.Context) error { return config.serveOne(ctx, runs) })
 }
 
-// serveOne claims only once its tools have started, so an agent that cannot work fails no card.
-func (c Config) serveOne(ctx context.Context, queue string) error {
-	tools, err := openToolkit(ctx, c)
+// serveOne claims a run only once its tools have started, so an agent that cannot work fails no card.
+func (c Config) serveOne(ctx context.Context, runs worker.Queue) error {
+	tools, err := openToolset(ctx, c)
 	if err != nil {
 		return err
 	}
 	defer tools.close()
-	claimed, err := c.API.AwaitRun(ctx, client.AwaitOptions{
-		Factory: c.Factory, Queue: queue, OnOutage: func(err error) { c.logf("%v; trying until it answers", err) },
-	})
+	lease, err := runs.ClaimRun(ctx)
 	if err != nil {
-		return fmt.Errorf("cannot claim work: %w", err)
+		return err
 	}
-	if _, err := newJob(c, tools, *claimed.Run, claimed.Credential).work(ctx); err != nil {
-		c.logf("%v", err)
+	if _, err := newJob(c, tools, *lease.Run, lease.Credential).work(ctx); err != nil {
+		worker.Logf(c.Log, "%v", err)
 	}
 	return nil
 }
 
 func (c Config) browserConfig() browser.Config {
 	return browser.Config{Path: c.Browser, Timeout: c.Timeout, WriteTimeout: c.WriteTimeout}
-}
-
-func (c Config) logf(format string, args ...any) {
-	c.Log.Print(plaintext.Line(fmt.Sprintf(format, args...)))
 }

@@ -2,7 +2,6 @@ package managed_test
 
 import (
 	"context"
-	"errors"
 	"io"
 	"log"
 	"net/http"
@@ -15,8 +14,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/andon/andon/client"
+	"github.com/andon/andon/internal/agent/agenttest"
 	"github.com/andon/andon/internal/agent/managed"
-	"github.com/andon/andon/internal/agent/upstream/upstreamtest"
 	"github.com/andon/andon/internal/llm"
 	"github.com/andon/andon/internal/llm/llmtest"
 	. "github.com/andon/andon/internal/test/servertest"
@@ -41,10 +40,10 @@ policies:
     rules: [{deny: has(arguments.secret), reason: No secrets.}, {allow: true}]
 `
 
-func eachWithTools(t *testing.T, test func(t *testing.T, o *office, tools upstreamtest.Server)) {
+func eachWithTools(t *testing.T, test func(t *testing.T, o *office, tools agenttest.MCPServer)) {
 	t.Helper()
 	Each(t, func(t *testing.T, backend Backend) {
-		o, tools := newOffice(t, backend, payables), upstreamtest.New(t)
+		o, tools := newOffice(t, backend, payables), agenttest.NewMCPServer(t)
 		o.config.Servers = [][]string{tools.Command}
 		test(t, o, tools)
 	})
@@ -52,7 +51,7 @@ func eachWithTools(t *testing.T, test func(t *testing.T, o *office, tools upstre
 
 func TestAnAgentWaitsThroughARefusalAQuestionAndAnApproval(t *testing.T) {
 	t.Parallel()
-	eachWithTools(t, func(t *testing.T, o *office, tools upstreamtest.Server) {
+	eachWithTools(t, func(t *testing.T, o *office, tools agenttest.MCPServer) {
 		o.model.Reply(
 			llmtest.Refusal("No."), llmtest.Output(`{"outcome":"CLARIFICATION","message":"Which account?"}`),
 			proposes(`echo {"secret":1}`), proposes(`echo {"text":"Hello"}`), proposes(`pay {"amount":10}`), proposes(`pay {"amount":10}`),
@@ -76,43 +75,34 @@ func TestAnAgentWaitsThroughARefusalAQuestionAndAnApproval(t *testing.T) {
 	})
 }
 
-// losesFirstStep lists the REST requests, and loses the answer to the one after the start of the run.
-type losesFirstStep struct {
-	sent      []string
-	meanwhile func()
-}
-
-func (l *losesFirstStep) RoundTrip(request *http.Request) (*http.Response, error) {
-	response, err := http.DefaultTransport.RoundTrip(request)
-	if request.URL.Path == "/graphql" || err != nil {
-		return response, err
-	}
-	if l.sent = append(l.sent, path.Base(request.URL.Path)); len(l.sent) == 2 {
-		l.meanwhile()
-		return nil, errors.Join(io.ErrUnexpectedEOF, response.Body.Close())
-	}
-	return response, nil
-}
-
 func TestAStepCostsTwoRequestsAndALostOneIsTakenBack(t *testing.T) {
 	t.Parallel()
-	eachWithTools(t, func(t *testing.T, o *office, tools upstreamtest.Server) {
+	eachWithTools(t, func(t *testing.T, o *office, tools agenttest.MCPServer) {
 		token := Must(o.CreateToken(t.Context(), client.TokenCreateInput{Name: "unlucky", Role: client.TokenRoleWorker}))(t).Secret
-		line := &losesFirstStep{meanwhile: func() {
-			Must(o.WithToken(token).AttachRun(t.Context(), client.RunAttachInput{RunID: o.latestRun().ID}))(t)
-		}}
-		o.config.API = Must(client.New(o.URL(), token, client.WithHTTPClient(&http.Client{Transport: line})))(t)
+		var sent []string
+		proxy := agenttest.Proxy(t, o.URL(), func(answer *http.Response) error {
+			if answer.Request.URL.Path == "/graphql" {
+				return nil
+			}
+			if sent = append(sent, path.Base(answer.Request.URL.Path)); len(sent) != 2 {
+				return nil
+			}
+			// With a new credential, the lost step cannot be asked for again.
+			_, _ = o.WithToken(token).AttachRun(t.Context(), client.RunAttachInput{RunID: o.latestRun().ID})
+			return io.ErrUnexpectedEOF
+		})
+		o.config.API = Must(client.New(proxy, token))(t)
 		o.model.Reply(proposes("echo"), finishes())
 		run := Must(o.do("tools")())(t)
-		require.Equal(t, []string{"runs", "steps", "steps", "receipt", "steps", "receipt"}, line.sent)
-		require.Equal(t, client.ReceiptStatusFailed, Must(client.Collect(o.Attempts(t.Context(), run.ID)))(t)[0].Permit.Outcome)
+		require.Equal(t, []string{"runs", "steps", "steps", "receipt", "steps", "receipt"}, sent)
+		require.Equal(t, []string{"PERMITTED FAILED", "PERMITTED SUCCEEDED"}, agenttest.Record(t, o.Client, run.ID))
 		require.Empty(t, tools.Calls(t))
 	})
 }
 
 func TestAnAgentThatMustNotOrCannotWorkTakesNoRun(t *testing.T) {
 	t.Parallel()
-	eachWithTools(t, func(t *testing.T, o *office, _ upstreamtest.Server) {
+	eachWithTools(t, func(t *testing.T, o *office, _ agenttest.MCPServer) {
 		Must(o.CreateWorkOrder(t.Context(), client.WorkOrderCreateInput{Factory: "payables", Goal: "Settle March", Items: []client.WorkOrderItemInput{
 			{Key: "a", Title: "Pay Ada", Intake: "w/pay"},
 		}}))(t)
@@ -129,7 +119,7 @@ func TestAnAgentThatMustNotOrCannotWorkTakesNoRun(t *testing.T) {
 
 func TestAResultThatComesAfterARevocationIsNotActedOn(t *testing.T) {
 	t.Parallel()
-	eachWithTools(t, func(t *testing.T, o *office, tools upstreamtest.Server) {
+	eachWithTools(t, func(t *testing.T, o *office, tools agenttest.MCPServer) {
 		barrier := llmtest.NewBarrier()
 		o.model.Reply(proposes("echo").Held(barrier))
 		wait := o.do("tools")
@@ -145,7 +135,7 @@ func TestAResultThatComesAfterARevocationIsNotActedOn(t *testing.T) {
 
 func TestAServerThatDiesOrChangesItsToolsIsATypedStop(t *testing.T) {
 	t.Parallel()
-	eachWithTools(t, func(t *testing.T, o *office, tools upstreamtest.Server) {
+	eachWithTools(t, func(t *testing.T, o *office, tools agenttest.MCPServer) {
 		failureCode := func(wait func() (client.Run, error)) string {
 			run, err := wait()
 			require.Error(t, err)
@@ -178,7 +168,7 @@ func TestAServerThatDiesOrChangesItsToolsIsATypedStop(t *testing.T) {
 
 func TestAnAgentServesAQueueAndFailsItsRunWhenShutDown(t *testing.T) {
 	t.Parallel()
-	eachWithTools(t, func(t *testing.T, o *office, _ upstreamtest.Server) {
+	eachWithTools(t, func(t *testing.T, o *office, _ agenttest.MCPServer) {
 		barrier := llmtest.NewBarrier()
 		o.model.Reply(proposes("pay"), proposes("pay"), proposes(`finish {"summary":"Paid.","artifacts":{"reference":"W-1"}}`), finishes().Held(barrier))
 		defer barrier.Release()

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/andon/andon/client"
+	"github.com/andon/andon/internal/agent/worker"
 	"github.com/andon/andon/internal/base/domain"
 	"github.com/andon/andon/internal/base/plaintext"
 )
@@ -22,10 +23,10 @@ const (
 )
 
 const (
-	beatsPerLease = 3
-	beatTimeout   = 10 * time.Second
-	// farewellTimeout is how long an agent that is shutting down still talks to the server.
-	farewellTimeout = 5 * time.Second
+	heartbeatsPerLease = 3
+	heartbeatTimeout   = 10 * time.Second
+	// shutdownTimeout is how long an agent that is shutting down still talks to the server.
+	shutdownTimeout = 5 * time.Second
 	// loggedLength keeps a line of the log to a glance. The run's record has the whole.
 	loggedLength = 200
 )
@@ -41,17 +42,17 @@ type job struct {
 	Config
 	run      client.Run
 	executor *client.Executor
-	tools    *toolkit
+	tools    *toolset
 	steps    int
 }
 
-func newJob(config Config, tools *toolkit, run client.Run, credential string) *job {
+func newJob(config Config, tools *toolset, run client.Run, credential string) *job {
 	j := &job{Config: config, run: run, tools: tools}
 	j.executor = config.API.Executor(client.ExecutorConfig{
 		RunID: run.ID, Credential: credential, Renew: config.API.Attacher(run.ID, run.ClaimNumber),
 		OnPause: func(stop client.StopContext) {
 			j.notef("waits for a person (%s): %s", stop.ReasonCode, plaintext.Clip(stop.Message, loggedLength))
-			j.logf("see `andon run show %s`", run.ID)
+			worker.Logf(j.Log, "see `andon run show %s`", run.ID)
 		},
 	})
 	return j
@@ -93,7 +94,7 @@ func (j *job) fail(ctx context.Context, cause error) (client.Run, error) {
 	} else if ok {
 		report.Code = typed.code
 	}
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), farewellTimeout)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), shutdownTimeout)
 	defer cancel()
 	run, err := j.executor.AsRun().FailRun(ctx, report)
 	if err != nil {
@@ -104,14 +105,14 @@ func (j *job) fail(ctx context.Context, cause error) (client.Run, error) {
 
 // keepLease heartbeats until ctx ends. Whatever a heartbeat could find, the next step finds too.
 func (j *job) keepLease(ctx context.Context) {
-	interval := time.Duration(j.run.LeaseSeconds*float64(time.Second)) / beatsPerLease
+	interval := time.Duration(j.run.LeaseSeconds*float64(time.Second)) / heartbeatsPerLease
 	for interval > 0 && domain.Sleep(ctx, interval) == nil {
-		beat, cancel := context.WithTimeout(ctx, beatTimeout)
+		beat, cancel := context.WithTimeout(ctx, heartbeatTimeout)
 		_, _ = j.executor.AsRun().Heartbeat(beat, client.RunHeartbeatInput{RunID: j.run.ID})
 		cancel()
 	}
 }
 
 func (j *job) notef(format string, args ...any) {
-	j.logf("%s %s", j.run.ID, fmt.Sprintf(format, args...))
+	worker.Logf(j.Log, "%s %s", j.run.ID, fmt.Sprintf(format, args...))
 }

@@ -58,7 +58,7 @@ func (j *job) step(ctx context.Context) (*client.RunCompleteInput, error) {
 		j.steps++
 		j.tools.remember(answer.Secrets)
 	})
-	_, rejected := errors.AsType[*client.RejectedError](err)
+	rejection, rejected := errors.AsType[*client.RejectedError](err)
 	_, told := errors.AsType[*client.MessageError](err)
 	switch {
 	case err == nil:
@@ -66,7 +66,7 @@ func (j *job) step(ctx context.Context) (*client.RunCompleteInput, error) {
 	case told:
 		return nil, nil // The server tells the model what people have said.
 	case rejected:
-		j.notef("was refused an action: %s", plaintext.Clip(step.Reason, loggedLength))
+		j.notef("was refused an action: %s", plaintext.Clip(rejection.Reason, loggedLength))
 		return nil, nil
 	case client.CodeOf(err) == client.CodeUnresolvedDispatch:
 		j.steps++

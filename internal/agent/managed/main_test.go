@@ -12,8 +12,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/andon/andon/client"
+	"github.com/andon/andon/internal/agent/agenttest"
 	"github.com/andon/andon/internal/agent/managed"
-	"github.com/andon/andon/internal/agent/upstream/upstreamtest"
 	"github.com/andon/andon/internal/llm"
 	"github.com/andon/andon/internal/llm/llmtest"
 	. "github.com/andon/andon/internal/test/servertest"
@@ -21,7 +21,7 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	upstreamtest.Main()
+	agenttest.ServeMCP()
 	os.Exit(testenv.Main(m))
 }
 

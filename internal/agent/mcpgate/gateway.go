@@ -50,7 +50,7 @@ type gateway struct {
 	Config
 	run      *run
 	upstream *upstream.Server
-	tools    *toolbox
+	tools    *toolFilter
 	// pause is the stop that calls are waiting through, or nil. pauses counts them all.
 	pause  atomic.Pointer[client.StopContext]
 	pauses atomic.Int64
@@ -83,11 +83,11 @@ func Serve(ctx context.Context, config Config, host mcp.Transport) (err error) {
 		// What is listed depends on the run.
 		SetCacheable: func(_ context.Context, _ mcp.Request, cache *mcp.Cacheable) { cache.CacheScope = "private" },
 	})
-	g.tools = &toolbox{gateway: g, server: server}
+	g.tools = &toolFilter{gateway: g, server: server}
 	if err := g.tools.open(ctx); err != nil {
 		return err
 	}
-	server.AddReceivingMiddleware(endingWith(ctx), g.tools.screen)
+	server.AddReceivingMiddleware(endingWith(ctx), g.tools.middleware)
 	go g.follow(ctx)
 	err = server.Run(ctx, host)
 	if hungUp := errors.Is(err, syscall.EPIPE) || errors.Is(err, io.ErrClosedPipe); hungUp || ctx.Err() != nil {

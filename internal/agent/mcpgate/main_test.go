@@ -14,15 +14,15 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/andon/andon/client"
+	"github.com/andon/andon/internal/agent/agenttest"
 	"github.com/andon/andon/internal/agent/mcpgate"
 	"github.com/andon/andon/internal/agent/upstream"
-	"github.com/andon/andon/internal/agent/upstream/upstreamtest"
 	. "github.com/andon/andon/internal/test/servertest"
 	"github.com/andon/andon/internal/test/testenv"
 )
 
 func TestMain(m *testing.M) {
-	upstreamtest.Main()
+	agenttest.ServeMCP()
 	os.Exit(testenv.Main(m))
 }
 
@@ -58,7 +58,7 @@ type host struct {
 	*mcp.ClientSession
 	t        *testing.T
 	w        *World
-	upstream upstreamtest.Server
+	upstream agenttest.MCPServer
 	log      *testenv.Log
 	runID    string
 	progress chan *mcp.ProgressNotificationParams
@@ -67,9 +67,9 @@ type host struct {
 	interrupt, hangUp func()
 }
 
-func configure(t *testing.T, w *World, role client.TokenRole) (mcpgate.Config, upstreamtest.Server) {
+func configure(t *testing.T, w *World, role client.TokenRole) (mcpgate.Config, agenttest.MCPServer) {
 	t.Helper()
-	fake := upstreamtest.New(t)
+	fake := agenttest.NewMCPServer(t)
 	return mcpgate.Config{
 		Upstream:  upstream.Config{Command: fake.Command},
 		ServerURL: w.Server.URL, Token: Must(w.CreateToken(t.Context(), client.TokenCreateInput{Name: "agent", Role: role}))(t).Secret,

@@ -11,7 +11,7 @@ import (
 	"github.com/andon/andon/internal/base/plaintext"
 )
 
-// patience is how long the gateway bears a server that does not answer, before it denies a call.
+// patience is how long the gateway waits for a server that does not answer, before it denies a call.
 const patience = 10 * time.Second
 
 // run is the run that a gateway acts in: its worker's, or else its own.
@@ -69,7 +69,7 @@ func (r *run) startOwn(ctx context.Context, key string) (client.StartedRun, erro
 
 func (r *run) id() string { return r.executor.RunID() }
 
-// firstCatalog bears with a credential that the worker is about to replace.
+// firstCatalog waits if the worker is about to replace the credential.
 func (r *run) firstCatalog(ctx context.Context) (client.Catalog, error) {
 	catalog, err := r.catalog(ctx)
 	if client.CodeOf(err) != client.CodeUnauthenticated {

@@ -15,7 +15,7 @@ import (
 )
 
 // exitGrace is how long a server has at each step: to notice the end of its input, to obey
-// a signal, and to have its last words read.
+// a signal, and to have the end of its output read.
 const exitGrace = time.Second
 
 // process is a server's program, and our ends of its standard input and output.

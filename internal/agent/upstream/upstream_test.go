@@ -14,21 +14,21 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/andon/andon/client"
+	"github.com/andon/andon/internal/agent/agenttest"
 	"github.com/andon/andon/internal/agent/upstream"
-	"github.com/andon/andon/internal/agent/upstream/upstreamtest"
 	"github.com/andon/andon/internal/base/secret/secrettest"
 	"github.com/andon/andon/internal/test/testenv"
 )
 
 func TestMain(m *testing.M) {
-	upstreamtest.Main()
+	agenttest.ServeMCP()
 	os.Exit(testenv.Main(m))
 }
 
-func start(t *testing.T, config upstream.Config) (*upstream.Server, upstreamtest.Server) {
+func start(t *testing.T, config upstream.Config) (*upstream.Server, agenttest.MCPServer) {
 	t.Helper()
 	t.Parallel()
-	fake := upstreamtest.New(t)
+	fake := agenttest.NewMCPServer(t)
 	config.Command = append(config.Command, fake.Command...)
 	server, err := upstream.Start(t.Context(), config)
 	require.NoError(t, err)

@@ -16,7 +16,7 @@ import (
 
 	"github.com/andon/andon/client"
 	"github.com/andon/andon/internal/agent/worker"
-	"github.com/andon/andon/internal/test/servertest"
+	. "github.com/andon/andon/internal/test/servertest"
 	"github.com/andon/andon/internal/test/testenv"
 )
 
@@ -50,14 +50,11 @@ type fixture struct {
 // each runs a test on every store.
 func each(t *testing.T, test func(f *fixture)) {
 	t.Helper()
-	servertest.Each(t, func(t *testing.T, backend servertest.Backend) {
-		server := servertest.Start(t, backend)
-		api, err := client.New(server.URL, server.OwnerToken)
-		require.NoError(t, err)
-		_, err = api.ApplyFactory(t.Context(), client.FactoryApplyInput{Definition: shop})
-		require.NoError(t, err)
-		token, err := api.CreateToken(t.Context(), client.TokenCreateInput{Name: "bench", Role: client.TokenRoleWorker})
-		require.NoError(t, err)
+	Each(t, func(t *testing.T, backend Backend) {
+		server := Start(t, backend)
+		api := Must(client.New(server.URL, server.OwnerToken))(t)
+		Must(api.ApplyFactory(t.Context(), client.FactoryApplyInput{Definition: shop}))(t)
+		token := Must(api.CreateToken(t.Context(), client.TokenCreateInput{Name: "bench", Role: client.TokenRoleWorker}))(t)
 
 		f := &fixture{T: t, api: api, dir: t.TempDir(), log: new(testenv.Log)}
 		f.config = worker.Config{
@@ -99,14 +96,11 @@ func (f *fixture) started() string { return f.log.Await(f, `(run_\w+) started`) 
 // ended waits until the worker is done with a run, and returns what the server has of it.
 func (f *fixture) ended(id string) client.Run {
 	f.log.Await(f, id+` (ended|failed|has moved on|is no longer)`)
-	run, err := f.api.Run(f.Context(), id)
-	require.NoError(f, err)
-	return run
+	return Must(f.api.Run(f.Context(), id))(f)
 }
 
 func (f *fixture) read(name string) string {
-	content, err := os.ReadFile(filepath.Join(f.dir, name))
-	require.NoError(f, err)
+	content := Must(os.ReadFile(filepath.Join(f.dir, name)))(f)
 	return string(content)
 }
 
@@ -117,10 +111,10 @@ func (f *fixture) gate() (open func()) {
 	return func() { require.NoError(f, os.WriteFile(path, []byte("\n"), 0o600)) }
 }
 
-// lifeline makes a named pipe for a program to hold, with `exec 3>$DIR/lifeline`. The function
+// exitPipe makes a named pipe for a program to hold, with `exec 3>$DIR/alive`. The function
 // returns once every process that held it is gone.
-func (f *fixture) lifeline() (awaitDeath func()) {
-	path := filepath.Join(f.dir, "lifeline")
+func (f *fixture) exitPipe() (awaitExit func()) {
+	path := filepath.Join(f.dir, "alive")
 	require.NoError(f, syscall.Mkfifo(path, 0o600))
 	released := make(chan error, 1)
 	go func() {

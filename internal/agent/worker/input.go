@@ -8,7 +8,6 @@ import (
 	"os"
 
 	"github.com/andon/andon/client"
-	"github.com/andon/andon/internal/base/domain"
 )
 
 // Input is what a program reads on standard input, as one line of JSON.
@@ -82,7 +81,7 @@ func (j *job) rootCard(ctx context.Context) (client.Card, error) {
 	}
 	for {
 		root, err := j.asRun().RootCard(ctx, j.run.ID)
-		if !client.Temporary(err) || domain.Sleep(ctx, min(j.beatInterval(), maxResendDelay)) != nil {
+		if !client.Temporary(err) || !j.awaitResend(ctx) {
 			return root, err
 		}
 	}

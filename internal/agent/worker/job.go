@@ -37,10 +37,10 @@ type job struct {
 	state leaseState
 }
 
-// work takes a run from its claim to its report.
-func (w *worker) work(ctx context.Context, claimed client.Lease) {
-	j := &job{worker: w, run: *claimed.Run, credential: claimed.Credential, state: leaseHeld, secrets: w.masker()}
-	j.secrets.Add(j.credential)
+// work takes a claimed run to its report.
+func (w *worker) work(ctx context.Context, lease client.Lease) {
+	j := &job{worker: w, run: *lease.Run, state: leaseHeld, secrets: w.masker()}
+	j.setCredential(lease.Credential)
 	j.notef("started at %s: %s", j.run.Station, plaintext.Clip(j.run.Task, loggedFailureLength))
 
 	result, err := j.execute(ctx)
@@ -114,5 +114,5 @@ func (j *job) tokenFile() string  { return filepath.Join(j.dir, "token") }
 func (j *job) resultFile() string { return filepath.Join(j.dir, "result.json") }
 
 func (j *job) notef(format string, args ...any) {
-	j.logf("%s %s", j.run.ID, fmt.Sprintf(format, args...))
+	Logf(j.Log, "%s %s", j.run.ID, fmt.Sprintf(format, args...))
 }

@@ -10,10 +10,10 @@ import (
 )
 
 const (
-	// maxBeatInterval bounds how late a program learns of a recovery or is ended after a revocation.
-	maxBeatInterval = 2 * time.Second
-	beatsPerLease   = 3
-	beatTimeout     = 10 * time.Second
+	// maxHeartheartbeatInterval bounds how late a program learns of a recovery or is ended after a revocation.
+	maxHeartheartbeatInterval = 2 * time.Second
+	heartbeatsPerLease        = 3
+	heartbeatTimeout          = 10 * time.Second
 )
 
 var errLeaseLost = errors.New("the lease was lost")
@@ -28,17 +28,17 @@ const (
 	leaseLost    leaseState = "is lost"
 )
 
-func (j *job) beatInterval() time.Duration {
-	if lease := time.Duration(j.run.LeaseSeconds * float64(time.Second)); lease >= beatsPerLease {
-		return min(lease/beatsPerLease, maxBeatInterval)
+func (j *job) heartbeatInterval() time.Duration {
+	if lease := time.Duration(j.run.LeaseSeconds * float64(time.Second)); lease >= heartbeatsPerLease {
+		return min(lease/heartbeatsPerLease, maxHeartheartbeatInterval)
 	}
-	return maxBeatInterval
+	return maxHeartheartbeatInterval
 }
 
 // keepLease heartbeats until done is closed. A server that does not answer never costs the
 // program its life: only the server knows whether the lease outlived the outage.
 func (j *job) keepLease(ctx context.Context, done <-chan struct{}) error {
-	ticker := time.NewTicker(j.beatInterval())
+	ticker := time.NewTicker(j.heartbeatInterval())
 	defer ticker.Stop()
 	for {
 		select {
@@ -56,7 +56,7 @@ func (j *job) keepLease(ctx context.Context, done <-chan struct{}) error {
 
 // renew sends a heartbeat, and logs what it finds if that is news.
 func (j *job) renew(ctx context.Context) leaseState {
-	state := j.beat(ctx)
+	state := j.heartbeat(ctx)
 	if state != j.state && state != leaseLost && ctx.Err() == nil {
 		j.notef("%s", state)
 	}
@@ -64,8 +64,8 @@ func (j *job) renew(ctx context.Context) leaseState {
 	return state
 }
 
-func (j *job) beat(ctx context.Context) leaseState {
-	ctx, cancel := context.WithTimeout(ctx, beatTimeout)
+func (j *job) heartbeat(ctx context.Context) leaseState {
+	ctx, cancel := context.WithTimeout(ctx, heartbeatTimeout)
 	defer cancel()
 	pulse, err := j.asRun().Heartbeat(ctx, client.RunHeartbeatInput{RunID: j.run.ID})
 	switch {
@@ -89,8 +89,7 @@ func (j *job) attach(ctx context.Context) leaseState {
 	if attached.Credential == "" {
 		return leasePaused
 	}
-	j.credential = attached.Credential
-	j.secrets.Add(j.credential)
+	j.setCredential(attached.Credential)
 	if err := j.writeCredential(); err != nil {
 		j.notef("could not give its program the new credential: %v", err)
 	}
@@ -108,6 +107,11 @@ func stateAfter(err error) leaseState {
 }
 
 func (j *job) asRun() *client.Client { return j.api.WithToken(j.credential) }
+
+func (j *job) setCredential(credential string) {
+	j.credential = credential
+	j.secrets.Add(credential)
+}
 
 // writeCredential renames the file into place, so that the program never reads half of it.
 func (j *job) writeCredential() error {

@@ -3,12 +3,10 @@
 package worker_test
 
 import (
-	"bytes"
 	"io"
 	"net/http"
-	"net/http/httptest"
 	"net/http/httputil"
-	"net/url"
+	"regexp"
 	"strings"
 	"sync"
 	"testing"
@@ -16,19 +14,20 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/andon/andon/client"
+	"github.com/andon/andon/internal/agent/agenttest"
+	. "github.com/andon/andon/internal/test/servertest"
 )
 
 func TestALostLeaseEndsTheWholeProcessGroup(t *testing.T) {
 	t.Parallel()
 	each(t, func(f *fixture) {
-		awaitDeath := f.lifeline()
+		awaitExit := f.exitPipe()
 		f.order("single/make")
-		f.work(`exec 3>"$DIR/lifeline"; (trap '' TERM; echo ready; sleep 600) & sleep 600`)
+		f.work(`exec 3>"$DIR/alive"; (trap '' TERM; echo ready; sleep 600) & sleep 600`)
 		f.log.Await(f, "ready")
 
-		_, err := f.api.RevokeRun(f.Context(), f.started())
-		require.NoError(f, err)
-		awaitDeath()
+		Must(f.api.RevokeRun(f.Context(), f.started()))(f)
+		awaitExit()
 		require.Equal(f, client.RunStatusRevoked, f.ended(f.started()).Status)
 	})
 }
@@ -43,8 +42,7 @@ func TestShuttingDownEndsProgramsAndFailsTheirRuns(t *testing.T) {
 		f.log.Await(f, `(?s)ready.*ready`)
 		stop()
 
-		runs, err := client.Collect(f.api.Runs(f.Context(), client.RunFilter{Kind: []client.RunKind{client.RunKindWorker}}))
-		require.NoError(f, err)
+		runs := Must(client.Collect(f.api.Runs(f.Context(), client.RunFilter{Kind: []client.RunKind{client.RunKindWorker}})))(f)
 		require.Len(f, runs, 2)
 		for _, run := range runs {
 			require.Equal(f, "WORKER_LOST", run.FailureCode)
@@ -56,15 +54,13 @@ func TestShuttingDownEndsProgramsAndFailsTheirRuns(t *testing.T) {
 func (f *fixture) pauseRun() (id, credential string) {
 	f.log.Await(f, `credential is kept`)
 	credential = f.read("first")
-	attempt, err := f.api.WithToken(credential).AskForClarification(f.Context(), "Which colour?")
-	require.NoError(f, err)
+	attempt := Must(f.api.WithToken(credential).AskForClarification(f.Context(), "Which colour?"))(f)
 	require.Equal(f, client.VerdictStopped, attempt.Verdict)
 	return f.started(), credential
 }
 
 func (f *fixture) clarify(id string) {
-	_, err := f.api.ClarifyRun(f.Context(), client.RunMessageInput{RunID: id, Message: "Blue."})
-	require.NoError(f, err)
+	Must(f.api.ClarifyRun(f.Context(), client.RunMessageInput{RunID: id, Message: "Blue."}))(f)
 }
 
 const sayCredential = `cp "$ANDON_RUN_TOKEN_FILE" "$DIR/first"; echo "credential is kept"; `
@@ -108,27 +104,15 @@ func TestLostRepliesStartNothingTwice(t *testing.T) {
 	t.Parallel()
 	each(t, func(f *fixture) {
 		// The first claim and the first report both land, and their replies are lost.
-		target, err := url.Parse(f.config.ServerURL)
-		require.NoError(f, err)
-		forward := httputil.NewSingleHostReverseProxy(target)
-		var lost sync.Map
-		proxy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-			body, _ := io.ReadAll(r.Body)
-			r.Body = io.NopCloser(bytes.NewReader(body))
-			for _, operation := range []string{"mutation runClaim", "mutation runComplete"} {
-				if !bytes.Contains(body, []byte(operation)) {
-					continue
-				}
-				if _, again := lost.LoadOrStore(operation, true); !again {
-					forward.ServeHTTP(httptest.NewRecorder(), r)
-					panic(http.ErrAbortHandler)
-				}
+		var seen sync.Map
+		f.config.ServerURL = agenttest.Proxy(f, f.config.ServerURL, func(answer *http.Response) error {
+			text, err := httputil.DumpResponse(answer, true)
+			operation := regexp.MustCompile(`"runClaim"|"runComplete"`).Find(text)
+			if _, again := seen.LoadOrStore(string(operation), true); operation != nil && !again {
+				return io.ErrUnexpectedEOF
 			}
-			forward.ServeHTTP(w, r)
-		}))
-		f.Cleanup(proxy.Close)
-		f.config.ServerURL = proxy.URL
-
+			return err
+		})
 		f.order("single/make")
 		f.work(`true`)
 		run := f.ended(f.started())

@@ -40,8 +40,8 @@ type program struct {
 	// tail belongs to the reader until drained is closed.
 	tail    []byte
 	drained chan struct{}
-	// hurried stops the echo, so that a slow log cannot cost a failure the end of its output.
-	hurried atomic.Bool
+	// muted stops the echo, so that a slow log cannot cost a failure the end of its output.
+	muted atomic.Bool
 }
 
 func (j *job) start() (*program, error) {
@@ -104,7 +104,7 @@ func (p *program) read(output io.Reader, echo func(line string)) {
 		if err != nil {
 			return
 		}
-		if !p.hurried.Load() {
+		if !p.muted.Load() {
 			echo(strings.ReplaceAll(plaintext.Block(string(line)), "\n", " "))
 		}
 		p.tail = append(p.tail, line...)
@@ -120,7 +120,7 @@ func (p *program) end() string {
 	p.Terminate(exitGrace)
 	p.awaitDrain()
 	p.Kill()
-	p.hurried.Store(true)
+	p.muted.Store(true)
 	p.awaitDrain()
 	_ = p.output.Close() // A process that left the group may still hold the other end.
 	<-p.drained

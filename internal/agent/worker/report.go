@@ -15,8 +15,9 @@ const maxResendDelay = 500 * time.Millisecond
 
 // report delivers a result, holding it through an outage or a pause.
 func (j *job) report(working context.Context, result Result) (client.Run, error) {
-	ctx, cancel := withGrace(working, reportGrace)
+	ctx, cancel := context.WithCancel(context.WithoutCancel(working))
 	defer cancel()
+	defer context.AfterFunc(working, func() { time.AfterFunc(reportGrace, cancel) })()
 
 	var mayHaveLanded, replaced bool
 	for {
@@ -43,16 +44,21 @@ func (j *job) report(working context.Context, result Result) (client.Run, error)
 		case state == leasePaused:
 			return run, errors.New("is left paused; it returns to its queue once it is recovered")
 		}
-		if domain.Sleep(ctx, min(j.beatInterval(), maxResendDelay)) != nil {
+		if !j.awaitResend(ctx) {
 			return run, fmt.Errorf("could not be reported before shutdown, so its lease will lapse: %w", err)
 		}
 	}
 }
 
+// awaitResend reports false if ctx ends before a request may be sent again.
+func (j *job) awaitResend(ctx context.Context) bool {
+	return domain.Sleep(ctx, min(j.heartbeatInterval(), maxResendDelay)) == nil
+}
+
 // awaitResume heartbeats for as long as the run is paused and the worker is working.
 func (j *job) awaitResume(ctx, working context.Context) leaseState {
 	for {
-		if state := j.renew(ctx); state != leasePaused || domain.Sleep(working, j.beatInterval()) != nil {
+		if state := j.renew(ctx); state != leasePaused || domain.Sleep(working, j.heartbeatInterval()) != nil {
 			return state
 		}
 	}
@@ -67,17 +73,4 @@ func (j *job) send(ctx context.Context, result Result) (client.Run, error) {
 	return j.asRun().CompleteRun(ctx, client.RunCompleteInput{
 		RunID: j.run.ID, Artifacts: result.Artifacts, Route: result.Route, Usage: result.Usage.input(),
 	})
-}
-
-// withGrace returns a context that ends a while after parent does.
-func withGrace(parent context.Context, grace time.Duration) (context.Context, context.CancelFunc) {
-	ctx, cancel := context.WithCancel(context.WithoutCancel(parent))
-	stop := context.AfterFunc(parent, func() {
-		_ = domain.Sleep(ctx, grace) // It ends early only if it is cancelled already.
-		cancel()
-	})
-	return ctx, func() {
-		stop()
-		cancel()
-	}
 }

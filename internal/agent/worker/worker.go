@@ -10,10 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/andon/andon/client"
-	"github.com/andon/andon/internal/base/plaintext"
 	"github.com/andon/andon/internal/base/secret"
 )
 
@@ -60,13 +57,14 @@ func Run(ctx context.Context, config Config) error {
 	if err != nil {
 		return err
 	}
-	w.logf("taking work from queue %s of factory %s", w.Queue, w.Factory)
-
-	slots, ctx := errgroup.WithContext(ctx)
-	for range w.Concurrency {
-		slots.Go(func() error { return w.claimLoop(ctx) })
-	}
-	return slots.Wait()
+	queue := Queue{API: w.api, Factory: w.Factory, Name: w.Queue, Log: w.Log}
+	return queue.Serve(ctx, w.Concurrency, func(ctx context.Context) error {
+		lease, err := queue.ClaimRun(ctx)
+		if err == nil {
+			w.work(ctx, lease)
+		}
+		return err
+	})
 }
 
 func newWorker(ctx context.Context, config Config) (*worker, error) {
@@ -93,22 +91,4 @@ func (w *worker) masker() *secret.Masker {
 	secrets.Add(w.Token)
 	secrets.AddEnviron(w.Environ)
 	return secrets
-}
-
-func (w *worker) claimLoop(ctx context.Context) error {
-	for ctx.Err() == nil {
-		claimed, err := w.api.AwaitRun(ctx, client.AwaitOptions{
-			Factory: w.Factory, Queue: w.Queue, OnOutage: func(err error) { w.logf("%v; trying until it answers", err) },
-		})
-		if err == nil {
-			w.work(ctx, claimed)
-		} else if ctx.Err() == nil {
-			return fmt.Errorf("cannot claim work: %w", err)
-		}
-	}
-	return nil
-}
-
-func (w *worker) logf(format string, args ...any) {
-	w.Log.Print(plaintext.Line(fmt.Sprintf(format, args...)))
 }

@@ -12,7 +12,6 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/andon/andon/client"
-	"github.com/andon/andon/internal/base/domain"
 )
 
 const (
@@ -77,7 +76,7 @@ func (t *worktrees) git(ctx context.Context, args ...string) (string, error) {
 	return strings.TrimSuffix(string(output), "\n"), nil
 }
 
-// enterWorkspace settles where the program starts, and tells the run's policy.
+// enterWorkspace decides where the program starts, and tells the run's policy.
 func (j *job) enterWorkspace(ctx context.Context) (err error) {
 	if j.workspace, err = j.findWorkspace(ctx); err != nil || j.run.Policy == "" {
 		return err
@@ -89,9 +88,10 @@ func (j *job) enterWorkspace(ctx context.Context) (err error) {
 	for {
 		lease, err := j.api.AttachRun(ctx, client.RunAttachInput{RunID: j.run.ID, ClaimNumber: j.run.ClaimNumber, Workspace: j.workspace})
 		if lease.Credential != "" {
-			j.credential, j.run.Workspace = lease.Credential, j.workspace
+			j.setCredential(lease.Credential)
+			j.run.Workspace = j.workspace
 		}
-		if !client.Temporary(err) || domain.Sleep(ctx, maxResendDelay) != nil {
+		if !client.Temporary(err) || !j.awaitResend(ctx) {
 			return err
 		}
 	}

@@ -10,7 +10,6 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/andon/andon/client"
-	"github.com/andon/andon/cmd/andon/internal/overview"
 	"github.com/andon/andon/cmd/andon/internal/view"
 )
 
@@ -52,7 +51,7 @@ func (d *demo) play(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	p := &player{demo: d, story: d.newStory(), archive: archive, archivist: archivist, chased: map[string]bool{}}
+	p := &player{demo: d, story: d.newStory(), archive: archive, archivist: archivist, extended: map[string]bool{}}
 
 	switch orderID, err := p.follow(ctx, "march.yaml"); {
 	case !d.scripted() && (err == nil || errors.Is(err, errNoAnswer) || errors.Is(err, errStalled)):
@@ -89,7 +88,7 @@ func (p *player) follow(ctx context.Context, file string) (orderID string, err e
 	}
 	for event, err := range p.api.Watch(ctx, client.WatchOptions{After: cursor}) {
 		if err == nil {
-			if about := overview.OrderOf(event); about == nil || about.ID != order.ID {
+			if about := view.OrderOf(event); about == nil || about.ID != order.ID {
 				continue
 			}
 			p.story.tell(event)

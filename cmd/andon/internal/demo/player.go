@@ -13,7 +13,7 @@ import (
 	"github.com/andon/andon/cmd/andon/internal/view"
 )
 
-// errNoAnswer ends an order's story when a model has left something to a person that the demo cannot settle.
+// errNoAnswer ends an order's story when a model has left something to a person that the demo cannot answer.
 var errNoAnswer = errors.New("the demo has no answer for what waits in the inbox")
 
 // player acts for the person, and for bad luck.
@@ -22,8 +22,8 @@ type player struct {
 	story     *story
 	archive   *flock.Flock
 	archivist *process
-	// chased holds the cards whose sign-off the demo has chosen to wait for.
-	chased map[string]bool
+	// extended holds the cards whose sign-off the demo has chosen to wait for.
+	extended map[string]bool
 }
 
 func (p *player) react(ctx context.Context, event client.FeedEvent) error {
@@ -35,7 +35,7 @@ func (p *player) react(ctx context.Context, event client.FeedEvent) error {
 		return p.decide(ctx, *decision)
 	case event.Change == client.FeedChangeSettled && decision != nil && decision.Action == client.DecisionActionWait:
 		return p.signOff(ctx, decision.WorkOrder.ID)
-	case opened && event.Entry != nil && beyondTheScript(*event.Entry):
+	case opened && event.Entry != nil && isUnexpected(*event.Entry):
 		return errNoAnswer
 	case event.Card != nil && event.Card.Workflow == "archive" && event.Card.Status == client.CardStatusRunning && p.archive.Locked():
 		return p.killArchivist()
@@ -44,8 +44,8 @@ func (p *player) react(ctx context.Context, event client.FeedEvent) error {
 	}
 }
 
-// beyondTheScript leaves out decisions and paused runs, which are answered from their own feeds.
-func beyondTheScript(entry client.InboxEntry) bool {
+// isUnexpected leaves out decisions and paused runs, which are answered from their own feeds.
+func isUnexpected(entry client.InboxEntry) bool {
 	return entry.SettledAt == nil && entry.Kind != client.InboxKindDecision && entry.Kind != client.InboxKindPausedRun
 }
 
@@ -89,10 +89,10 @@ func (p *player) decide(ctx context.Context, decision client.Decision) error {
 	if decision.Card == nil || !slices.ContainsFunc(decision.Options, func(option client.DecisionOption) bool { return option.Action == client.DecisionActionWait }) {
 		return errNoAnswer
 	}
-	if p.chased[decision.Card.ID] {
+	if p.extended[decision.Card.ID] {
 		return nil // A slow machine let the call fall overdue again. The sign-off ends that.
 	}
-	p.chased[decision.Card.ID] = true
+	p.extended[decision.Card.ID] = true
 	_, err := p.api.ResolveDecision(ctx, client.DecisionResolveInput{
 		DecisionID: decision.ID, Action: client.DecisionActionWait, Reason: "I will chase the editor's sign-off.",
 	})

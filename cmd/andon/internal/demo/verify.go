@@ -36,16 +36,16 @@ func (d *demo) verify(ctx context.Context, orderID string) error {
 	}
 	fmt.Fprint(d.Story, "\n"+view.Line("The order is complete. Its report reads: %s", strings.ReplaceAll(strings.TrimSpace(string(report)), "\n", ", ")))
 	fmt.Fprintf(d.Story, "Read back from the API, among %s:\n", view.Count(len(r.decisions), "decision"))
-	return d.prove(r.promises())
+	return d.prove(r.proofs())
 }
 
-// prove prints the proof of each promise, and fails at one that has none.
-func (d *demo) prove(promises []promise) error {
-	for _, promise := range promises {
-		if promise.id == "" {
-			return fmt.Errorf("the API has no record of %s", promise.name)
+// prove prints each proof, and fails at one that has no ID.
+func (d *demo) prove(proofs []proof) error {
+	for _, proof := range proofs {
+		if proof.id == "" {
+			return fmt.Errorf("the API has no record of %s", proof.name)
 		}
-		fmt.Fprintf(d.Story, "  %-22s %s\n", promise.name, promise.id)
+		fmt.Fprintf(d.Story, "  %-22s %s\n", proof.name, proof.id)
 	}
 	return nil
 }
@@ -74,7 +74,7 @@ func (d *demo) verifyPayments(ctx context.Context, orderID string) error {
 		return a.Permit != nil && a.Permit.Outcome == client.ReceiptStatusSucceeded
 	}
 	byPerson := func(receipt client.Receipt) bool { return receipt.Source == client.ReceiptSourcePerson }
-	return d.prove([]promise{
+	return d.prove([]proof{
 		{"an approved payment", first(attempts, func(a client.Attempt) bool { return paid(a) && a.Permit.ApprovedBy != "" }).ID},
 		{"a reconciled payment", first(attempts, func(a client.Attempt) bool {
 			return paid(a) && slices.ContainsFunc(a.Permit.Receipts, byPerson)
@@ -97,11 +97,11 @@ func (d *demo) readRecord(ctx context.Context, orderID string) (r record, err er
 	return r, err
 }
 
-// promise is something that the demo shows, with the ID of its proof if there is one.
-type promise struct{ name, id string }
+// proof is something that the demo shows, with the ID of its record if there is one.
+type proof struct{ name, id string }
 
-func (r record) promises() []promise {
-	return []promise{
+func (r record) proofs() []proof {
+	return []proof{
 		{"a specialist's retry", first(r.decisions, func(d client.Decision) bool {
 			return d.Supervisor == specialist && d.Action == client.DecisionActionRetry
 		}).ID},

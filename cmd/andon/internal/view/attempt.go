@@ -48,7 +48,7 @@ func (p *page) attempt(number int, attempt client.Attempt) {
 	p.field("verdict", joined(": ", cmp.Or(string(made.Verdict), "none yet"), why))
 
 	if permit := attempt.Permit; permit != nil {
-		p.field("permit", permit.ID+", "+fate(permit))
+		p.field("permit", permit.ID+", "+permitState(permit))
 		p.field("approved by", permit.ApprovedBy)
 		for _, receipt := range permit.Receipts {
 			p.field("receipt", receiptText(receipt))
@@ -75,7 +75,7 @@ func ruling(ruled client.Ruling, effect client.Effect) string {
 	return fmt.Sprintf("%s (%s)", ruled, words(effect))
 }
 
-func fate(permit *client.Permit) string {
+func permitState(permit *client.Permit) string {
 	switch {
 	case permit.ClaimedAt == nil:
 		return "not claimed"

@@ -8,7 +8,7 @@ import (
 	"github.com/andon/andon/client"
 )
 
-// Decision shows a decision in full and, while it is open, the commands that settle it.
+// Decision shows a decision in full and, while it is open, the commands that resolve it.
 func Decision(d client.Decision) string {
 	var p page
 	p.linef("%s  %s at the %s rung", d.ID, d.Status, words(d.Tier))

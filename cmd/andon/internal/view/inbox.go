@@ -7,7 +7,7 @@ import (
 	"github.com/andon/andon/client"
 )
 
-// Inbox shows what happened to each entry, and the commands that settle it.
+// Inbox shows what happened to each entry, and the commands that resolve it.
 func Inbox(entries []client.InboxEntry) string {
 	if len(entries) == 0 {
 		return "Nothing waits for a person.\n"
@@ -16,13 +16,13 @@ func Inbox(entries []client.InboxEntry) string {
 	for _, entry := range entries {
 		p.section("%s in %s, since %s", strings.ToUpper(words(entry.Kind)), entry.Factory.Name, stamp(entry.CreatedAt))
 		p.linef("  %s", entry.Summary)
-		p.settle(entry)
+		p.entryCommands(entry)
 	}
 	return p.String()
 }
 
-// settle puts the exact action that an entry is about above the commands that settle it.
-func (p *page) settle(entry client.InboxEntry) {
+// entryCommands puts the exact action that an entry is about above the commands that resolve it.
+func (p *page) entryCommands(entry client.InboxEntry) {
 	if entry.Permit != nil {
 		p.action("in doubt", entry.Permit.Proposal)
 	} else {
@@ -35,7 +35,7 @@ func (p *page) settle(entry client.InboxEntry) {
 			p.dispatch(dispatch)
 		}
 	}
-	p.commands(settleCommands(entry))
+	p.commands(commandsFor(entry))
 }
 
 // repeat says what is known now of an earlier claim of a held action, which may be more than its stop says.
@@ -62,7 +62,7 @@ func (p *page) dispatch(permit client.Permit) {
 	p.field("if wrong", correction(permit))
 }
 
-func settleCommands(entry client.InboxEntry) []string {
+func commandsFor(entry client.InboxEntry) []string {
 	switch kind, order := entry.Kind, entry.WorkOrder; {
 	case (kind == client.InboxKindDecision || kind == client.InboxKindStaleDecision) && entry.Decision != nil:
 		return decideCommands(*entry.Decision)
@@ -100,9 +100,9 @@ func subject(card *client.CardRef, order *client.WorkOrderRef) string {
 
 func quoted(text string) string { return `"` + title(text) + `"` }
 
-// Commands lists the commands that settle one entry, below the action that it is about.
+// Commands lists the commands that resolve one entry, below the action that it is about.
 func Commands(entry client.InboxEntry) string {
 	var p page
-	p.settle(entry)
+	p.entryCommands(entry)
 	return p.String()
 }

@@ -5,11 +5,10 @@ import (
 	"slices"
 
 	"github.com/andon/andon/client"
-	"github.com/andon/andon/cmd/andon/internal/overview"
 )
 
-// Order shows an order with its items, live cards and replans.
-func Order(order overview.Order) string {
+// Text shows an order with its items, live cards and replans.
+func (order Order) Text() string {
 	var p page
 	p.linef("%s  %s in %s", order.ID, order.Status, order.Factory.Name)
 	p.field("goal", order.Goal)

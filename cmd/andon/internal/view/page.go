@@ -1,4 +1,4 @@
-// Package view words the API's objects for a terminal. Every function returns finished text,
+// Package view gathers the API's objects, and words them for a terminal. It returns finished text,
 // in which nothing that a worker or user wrote can move the cursor or start a line.
 package view
 

@@ -5,11 +5,10 @@ import (
 	"slices"
 
 	"github.com/andon/andon/client"
-	"github.com/andon/andon/cmd/andon/internal/overview"
 )
 
-// Run shows a run in full, and the commands that settle whatever in it waits for a person.
-func Run(run overview.Run) string {
+// Text shows a run in full, and the commands that resolve whatever in it waits for a person.
+func (run Run) Text() string {
 	var p page
 	p.linef("%s  %s, a %s's run in %s", run.ID, run.Status, words(run.Kind), run.Factory.Name)
 	p.field("task", run.Task)

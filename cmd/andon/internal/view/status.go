@@ -2,14 +2,13 @@ package view
 
 import (
 	"github.com/andon/andon/client"
-	"github.com/andon/andon/cmd/andon/internal/overview"
 )
 
 // statusRows caps each list in the status, which is for a glance.
 const statusRows = 10
 
-// Status shows the work that goes on, and then what has happened.
-func Status(status overview.Status) string {
+// Text shows the work that goes on, and then what has happened.
+func (status Status) Text() string {
 	if len(status.Factories) == 0 {
 		return "There is no factory yet. Write one with `andon init`, then run `andon apply factory.yaml`.\n"
 	}
@@ -39,7 +38,7 @@ func Status(status overview.Status) string {
 	return p.String()
 }
 
-func (p *page) history(status overview.Status) {
+func (p *page) history(status Status) {
 	p.section("Since %s: %s ended, %s, %s", stamp(status.Since),
 		Count(len(status.EndedOrders), "order"), Count(len(status.Decisions), "decision"), Count(len(status.Alerts), "alert"))
 	for _, order := range latest(p, status.EndedOrders, "order") {

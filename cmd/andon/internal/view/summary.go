@@ -8,11 +8,10 @@ import (
 	"time"
 
 	"github.com/andon/andon/client"
-	"github.com/andon/andon/cmd/andon/internal/overview"
 )
 
 // stations shows where the work went, and where it failed.
-func (p *page) stations(status overview.Status) {
+func (p *page) stations(status Status) {
 	if len(status.Stations) == 0 {
 		return
 	}
@@ -27,7 +26,7 @@ func (p *page) stations(status overview.Status) {
 	}
 }
 
-// ladder tells the story of each piece that got stuck, on one line.
+// ladder sums up the decisions on each piece that got stuck, on one line.
 func (p *page) ladder(decisions []client.Decision) {
 	if len(decisions) == 0 {
 		return

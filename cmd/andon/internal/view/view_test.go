@@ -8,7 +8,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/andon/andon/client"
-	"github.com/andon/andon/cmd/andon/internal/overview"
 	"github.com/andon/andon/cmd/andon/internal/view"
 )
 
@@ -19,20 +18,20 @@ func TestOthersTextCannotDriveTheTerminalOrForgeALine(t *testing.T) {
 	card := client.Card{Title: hostile, StatusReason: hostile}
 	decision := client.Decision{Card: &ref, Situation: hostile, Reason: hostile, Person: hostile, DecidedBy: client.DeciderPerson}
 	run := client.Run{Task: hostile, Guidance: hostile, StopContext: &client.StopContext{Message: hostile}, Messages: []client.RunMessage{{Text: hostile}}}
-	order := overview.Order{WorkOrder: client.WorkOrder{Goal: hostile}, Items: []client.WorkOrderItem{{Key: hostile, UnmetReason: hostile}}, LiveCards: []client.Card{card}}
+	order := view.Order{WorkOrder: client.WorkOrder{Goal: hostile}, Items: []client.WorkOrderItem{{Key: hostile, UnmetReason: hostile}}, LiveCards: []client.Card{card}}
 
 	for _, text := range []string{
 		view.Decision(decision),
-		view.Run(overview.Run{Run: run}),
-		view.Run(overview.Run{PreparedInputs: []client.PreparedInput{{Model: hostile, Detail: hostile, Reply: hostile}}}),
-		view.Run(overview.Run{Attempts: []client.Attempt{{
+		view.Run{Run: run}.Text(),
+		view.Run{PreparedInputs: []client.PreparedInput{{Model: hostile, Detail: hostile, Reply: hostile}}}.Text(),
+		view.Run{Attempts: []client.Attempt{{
 			Message: hostile, Proposal: &client.Proposal{Action: hostile}, Observation: &client.Observation{URL: hostile, Text: hostile},
 			Guardian: &client.GuardianJudgment{Reason: hostile}, Permit: &client.Permit{Receipts: []client.Receipt{{Note: hostile}}},
-		}}}),
+		}}}.Text(),
 		view.Replay(client.PolicyReplay{Changes: []client.RulingChange{{Reason: hostile}}}),
-		view.Order(order),
+		order.Text(),
 		view.Inbox([]client.InboxEntry{{Summary: hostile, Card: &ref}}),
-		view.Status(overview.Status{Factories: []client.Factory{{}}, Orders: []overview.Order{order}, Decisions: []client.Decision{decision}}),
+		view.Status{Factories: []client.Factory{{}}, Orders: []view.Order{order}, Decisions: []client.Decision{decision}}.Text(),
 		view.Event(client.FeedEvent{Card: &card}, time.Time{}),
 		view.Changes([]client.DefinitionChange{{After: hostile}}),
 		view.Tokens([]client.Token{{Name: hostile}}, time.Time{}),
@@ -78,7 +77,7 @@ func TestAHeldActionIsShownWholeAndUnchanged(t *testing.T) {
 func TestOnlyAProvenStopSaysThatNothingWasDispatched(t *testing.T) {
 	t.Parallel()
 	for _, known := range append([]client.DispatchCertainty{"NEWER"}, client.DispatchCertaintyValues()...) {
-		text := view.Run(overview.Run{Run: client.Run{StopContext: &client.StopContext{DispatchCertainty: known}}})
+		text := view.Run{Run: client.Run{StopContext: &client.StopContext{DispatchCertainty: known}}}.Text()
 		require.Equal(t, known == client.DispatchCertaintyNotDispatched, strings.Contains(text, "nothing was dispatched"), known)
 	}
 }

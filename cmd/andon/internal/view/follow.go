@@ -1,4 +1,4 @@
-package overview
+package view
 
 import (
 	"context"

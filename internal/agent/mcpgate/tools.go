@@ -28,9 +28,9 @@ var (
 	errSchema   = errors.New(`a tool's input schema must have the type "object"`)
 )
 
-// toolbox decides which of the upstream's tools the host is shown. A policy was written for
+// toolFilter decides which of the upstream's tools the host is shown. A policy was written for
 // the tools as they were, so one that changes is withdrawn.
-type toolbox struct {
+type toolFilter struct {
 	*gateway
 	server *mcp.Server
 
@@ -51,62 +51,62 @@ type knownTool struct {
 	withheld error
 }
 
-func (b *toolbox) open(ctx context.Context) (err error) {
-	if b.catalog, err = b.run.firstCatalog(ctx); err != nil {
+func (f *toolFilter) open(ctx context.Context) (err error) {
+	if f.catalog, err = f.run.firstCatalog(ctx); err != nil {
 		return err
 	}
-	tools, err := b.upstream.Tools(ctx)
+	tools, err := f.upstream.Tools(ctx)
 	if err != nil {
 		return err
 	}
-	b.known = map[string]*knownTool{}
-	shown := b.sort(tools, false)
-	b.Log.Printf("%s: gating %d of the server's %d tools", b.run.id(), shown, len(tools))
+	f.known = map[string]*knownTool{}
+	shown := f.filter(tools, false)
+	f.Log.Printf("%s: gating %d of the server's %d tools", f.run.id(), shown, len(tools))
 	if shown == 0 {
-		b.Log.Print("the run's policy lists none of them; `andon mcp catalog` drafts one that does")
+		f.Log.Print("the run's policy lists none of them; `andon mcp catalog` drafts one that does")
 	}
 	return nil
 }
 
 // refresh withdraws every tool if the server will not say what they are now. It keeps the last
 // catalog if Andon will not, since the gate judges each call by the true one.
-func (b *toolbox) refresh(ctx context.Context) {
+func (f *toolFilter) refresh(ctx context.Context) {
 	// A host that gives up on one request must not cost it all of its tools.
 	ctx = context.WithoutCancel(ctx)
-	b.refreshing.Lock()
-	defer b.refreshing.Unlock()
-	if catalog, err := b.run.catalog(ctx); err == nil {
-		b.catalog = catalog
+	f.refreshing.Lock()
+	defer f.refreshing.Unlock()
+	if catalog, err := f.run.catalog(ctx); err == nil {
+		f.catalog = catalog
 	}
-	tools, err := b.upstream.Tools(ctx)
+	tools, err := f.upstream.Tools(ctx)
 	if err != nil {
-		b.Log.Print(plaintext.Line(err.Error()))
+		f.Log.Print(plaintext.Line(err.Error()))
 	}
-	b.sort(tools, true)
+	f.filter(tools, true)
 }
 
-// sort shows or withholds each tool, and counts those that are shown.
-func (b *toolbox) sort(tools []*mcp.Tool, late bool) (shown int) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
+// filter shows or withholds each tool, and counts those that are shown.
+func (f *toolFilter) filter(tools []*mcp.Tool, late bool) (shown int) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
 	current := map[string]*mcp.Tool{}
 	for _, tool := range tools {
-		name := b.Prefix + tool.Name
-		if current[name] = tool; b.known[name] == nil {
-			b.known[name] = &knownTool{first: tool, late: late, withheld: errUnlisted}
+		name := f.Prefix + tool.Name
+		if current[name] = tool; f.known[name] == nil {
+			f.known[name] = &knownTool{first: tool, late: late, withheld: errUnlisted}
 		}
 	}
-	for name, known := range b.known {
+	for name, known := range f.known {
 		was := known.withheld
-		known.withheld = b.objection(name, known, current[name])
+		known.withheld = f.whyWithheld(name, known, current[name])
 		switch {
 		case known.withheld == nil && was != nil:
 			renamed := *known.first
 			renamed.Name = name
-			b.server.AddTool(&renamed, b.call)
+			f.server.AddTool(&renamed, f.call)
 		case known.withheld != nil && !errors.Is(known.withheld, was):
-			b.server.RemoveTools(name)
-			b.Log.Printf("withholding %.128q: %v", name, known.withheld)
+			f.server.RemoveTools(name)
+			f.Log.Printf("withholding %.128q: %v", name, known.withheld)
 		}
 		if known.withheld == nil {
 			shown++
@@ -115,15 +115,15 @@ func (b *toolbox) sort(tools []*mcp.Tool, late bool) (shown int) {
 	return shown
 }
 
-func (b *toolbox) objection(name string, known *knownTool, now *mcp.Tool) error {
+func (f *toolFilter) whyWithheld(name string, known *knownTool, now *mcp.Tool) error {
 	switch {
-	case !b.catalog.Lists(name):
+	case !f.catalog.Lists(name):
 		return errUnlisted
 	case now == nil:
 		return errRemoved
 	case !reflect.DeepEqual(now, known.first):
 		return errChanged
-	case known.late && !slices.ContainsFunc(b.catalog, func(action client.CatalogAction) bool { return action.Name == name }):
+	case known.late && !slices.ContainsFunc(f.catalog, func(action client.CatalogAction) bool { return action.Name == name }):
 		return errLate
 	default:
 		return checkTool(name, now)
@@ -151,29 +151,29 @@ func CheckName(name string) error {
 }
 
 // check says why a tool cannot be called now, if it cannot.
-func (b *toolbox) check(name string) error {
+func (f *toolFilter) check(name string) error {
 	select {
-	case <-b.upstream.Done():
+	case <-f.upstream.Done():
 		return errUpstreamGone
 	default:
 	}
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	known := b.known[name]
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	known := f.known[name]
 	if known == nil {
 		return errRemoved
 	}
 	return known.withheld
 }
 
-// screen brings the list up to date when it is asked for, and says why a tool is not on it.
-func (b *toolbox) screen(next mcp.MethodHandler) mcp.MethodHandler {
+// middleware brings the list up to date when it is asked for, and says why a tool is not on it.
+func (f *toolFilter) middleware(next mcp.MethodHandler) mcp.MethodHandler {
 	return func(ctx context.Context, method string, request mcp.Request) (mcp.Result, error) {
 		switch request := request.(type) {
 		case *mcp.ListToolsRequest:
-			b.refresh(ctx)
+			f.refresh(ctx)
 		case *mcp.CallToolRequest:
-			if err := b.check(request.Params.Name); err != nil {
+			if err := f.check(request.Params.Name); err != nil {
 				message := fmt.Sprintf("Andon did not call %.128q: %v", request.Params.Name, err)
 				return nil, &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: message}
 			}

@@ -1,6 +1,4 @@
-// Package upstreamtest turns a test binary into a small MCP server, whose tools behave and
-// misbehave on request.
-package upstreamtest
+package agenttest
 
 import (
 	"context"
@@ -17,7 +15,7 @@ import (
 
 const marker = "serve-mcp-for-a-test"
 
-// Server is a server that is yet to be started. Its tools are:
+// MCPServer is the test binary as a small MCP server, yet to be started. Its tools are:
 //
 //	echo    returns its arguments, as text and as structured content; it says that it only reads
 //	pay     succeeds
@@ -28,32 +26,32 @@ const marker = "serve-mcp-for-a-test"
 //	die     exits without an answer
 //	env     returns the environment
 //	change  adds the tool "extra", removes "fail", and gives "pay" another description
-type Server struct {
+type MCPServer struct {
 	// Command starts it.
 	Command []string
 	journal string
 }
 
-// New returns a server. The test binary's TestMain must call [Main].
-func New(t testing.TB) Server {
+// NewMCPServer returns a server. The test binary's TestMain must call [ServeMCP].
+func NewMCPServer(t testing.TB) MCPServer {
 	t.Helper()
 	self, err := os.Executable()
 	require.NoError(t, err)
 	journal := filepath.Join(t.TempDir(), "calls")
 	require.NoError(t, os.WriteFile(journal, nil, 0o600))
-	return Server{Command: []string{self, marker, journal}, journal: journal}
+	return MCPServer{Command: []string{self, marker, journal}, journal: journal}
 }
 
 // Calls returns the calls that reached the server, each as its tool, a space and its arguments.
-func (s Server) Calls(t testing.TB) []string {
+func (s MCPServer) Calls(t testing.TB) []string {
 	t.Helper()
 	text, err := os.ReadFile(s.journal)
 	require.NoError(t, err)
 	return strings.FieldsFunc(string(text), func(r rune) bool { return r == '\n' })
 }
 
-// Main serves and exits if this process was started as a [Server], and otherwise returns.
-func Main() {
+// ServeMCP serves and exits if this process was started as a [MCPServer], and otherwise returns.
+func ServeMCP() {
 	if len(os.Args) != 3 || os.Args[1] != marker {
 		return
 	}

@@ -16,8 +16,8 @@ import (
 // observedLength is how many characters of a tool's answer the next observation holds.
 const observedLength = 32_000
 
-// toolkit is what one run acts through.
-type toolkit struct {
+// toolset is what one run acts through.
+type toolset struct {
 	// browser may be nil.
 	browser *browser.Browser
 	servers []*server
@@ -29,14 +29,14 @@ type toolkit struct {
 	secrets []string
 }
 
-func (k *toolkit) remember(secrets []string) {
+func (k *toolset) remember(secrets []string) {
 	k.secrets = slices.DeleteFunc(k.secrets, func(known string) bool { return slices.Contains(secrets, known) })
 	k.secrets = append(k.secrets, secrets...)
 	k.secrets = k.secrets[max(0, len(k.secrets)-secret.MaxLearned):]
 }
 
-func openToolkit(ctx context.Context, config Config) (*toolkit, error) {
-	k := &toolkit{offered: []client.Tool{finishTool()}, timeout: config.Timeout}
+func openToolset(ctx context.Context, config Config) (*toolset, error) {
+	k := &toolset{offered: []client.Tool{finishTool()}, timeout: config.Timeout}
 	if config.Browser != "" {
 		k.browser, k.offered = browser.New(config.browserConfig()), append(k.offered, browser.Tools()...)
 	}
@@ -49,7 +49,7 @@ func openToolkit(ctx context.Context, config Config) (*toolkit, error) {
 	return k, nil
 }
 
-func (k *toolkit) add(ctx context.Context, config Config, command []string) error {
+func (k *toolset) add(ctx context.Context, config Config, command []string) error {
 	started, err := startServer(ctx, config, command)
 	if err != nil {
 		return err
@@ -68,7 +68,7 @@ func offers(tools []client.Tool, name string) bool {
 	return slices.ContainsFunc(tools, func(tool client.Tool) bool { return tool.Name == name })
 }
 
-func (k *toolkit) close() {
+func (k *toolset) close() {
 	if k.browser != nil {
 		k.browser.Close()
 	}
@@ -78,7 +78,7 @@ func (k *toolkit) close() {
 }
 
 // check fails if a server has gone, or its tools are no longer those that the model was offered.
-func (k *toolkit) check(ctx context.Context) error {
+func (k *toolset) check(ctx context.Context) error {
 	for _, server := range k.servers {
 		if err := server.check(ctx); err != nil {
 			return err
@@ -88,7 +88,7 @@ func (k *toolkit) check(ctx context.Context) error {
 }
 
 // blocked returns an address outside the origins that the browser was led to, or "".
-func (k *toolkit) blocked() string {
+func (k *toolset) blocked() string {
 	if k.browser == nil {
 		return ""
 	}
@@ -96,27 +96,27 @@ func (k *toolkit) blocked() string {
 }
 
 // observe returns the request for the next step.
-func (k *toolkit) observe(ctx context.Context) (client.StepInput, error) {
+func (k *toolset) observe(ctx context.Context) (client.StepInput, error) {
 	input := client.StepInput{Tools: k.offered, Secrets: k.secrets, Observation: &client.ObservationInput{Text: k.answer}}
 	if err := k.check(ctx); err != nil || k.browser == nil {
 		return input, err
 	}
-	sight, err := k.browser.Observe(ctx)
+	seen, err := k.browser.Observe(ctx)
 	switch {
 	case errors.Is(err, browser.ErrUnresponsive):
 		return input, failure{codePageUnresponsive, err}
 	case err != nil:
 		return input, failure{codeBrowserLost, err}
 	case k.answer != "":
-		sight.Page.Notes = append(sight.Page.Notes, "The latest action was not the browser's. It answered: "+k.answer)
+		seen.Page.Notes = append(seen.Page.Notes, "The latest action was not the browser's. It answered: "+k.answer)
 	}
-	page, err := json.Marshal(sight.Page)
-	input.Observation, input.Blocked = &client.ObservationInput{URL: sight.URL, Text: sight.Text, Data: page, Image: sight.Image}, k.blocked()
+	page, err := json.Marshal(seen.Page)
+	input.Observation, input.Blocked = &client.ObservationInput{URL: seen.URL, Text: seen.Text, Data: page, Image: seen.Image}, k.blocked()
 	return input, err
 }
 
 // act carries out a step whose permit has been claimed.
-func (k *toolkit) act(ctx context.Context, step client.StepAnswer, startBy time.Time) client.ReceiptInput {
+func (k *toolset) act(ctx context.Context, step client.StepAnswer, startBy time.Time) client.ReceiptInput {
 	action := client.Action{Name: step.Proposal.Action, Arguments: step.Proposal.Arguments}
 	outside := step.Effect != client.EffectRead && step.Effect != client.EffectLocal
 	k.answer = ""
@@ -128,10 +128,10 @@ func (k *toolkit) act(ctx context.Context, step client.StepAnswer, startBy time.
 	if k.browser == nil {
 		return client.ReceiptFor(nil, client.NotDone(fmt.Errorf("the agent has no tool %.80q", action.Name)))
 	}
-	return client.ReceiptFor(k.browser.Act(ctx, action, browser.Leave{Origins: step.Origins, MayWrite: outside, StartBy: startBy}))
+	return client.ReceiptFor(k.browser.Act(ctx, action, browser.Bounds{Origins: step.Origins, MayWrite: outside, StartBy: startBy}))
 }
 
-func (k *toolkit) call(ctx context.Context, server *server, action client.Action, outside bool) client.ReceiptInput {
+func (k *toolset) call(ctx context.Context, server *server, action client.Action, outside bool) client.ReceiptInput {
 	ctx, cancel := context.WithTimeout(ctx, k.timeout)
 	defer cancel()
 	answer := server.Call(ctx, action.Name, action.Arguments, nil)

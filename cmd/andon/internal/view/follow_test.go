@@ -1,4 +1,4 @@
-package overview_test
+package view_test
 
 import (
 	"os"
@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/andon/andon/client"
-	"github.com/andon/andon/cmd/andon/internal/overview"
+	"github.com/andon/andon/cmd/andon/internal/view"
 	"github.com/andon/andon/internal/test/servertest"
 	"github.com/andon/andon/internal/test/testenv"
 )
@@ -49,7 +49,7 @@ func TestAFollowerIsToldOfEachDecisionOnceHoweverSoonTheOrderEnds(t *testing.T) 
 				}
 
 				var told []client.DecisionAction
-				require.NoError(t, overview.Follow(t.Context(), w.Client, order, options, func(event client.FeedEvent) {
+				require.NoError(t, view.Follow(t.Context(), w.Client, order, options, func(event client.FeedEvent) {
 					if event.Decision != nil && event.Change == client.FeedChangeSettled {
 						told = append(told, event.Decision.Action)
 					}

@@ -11,10 +11,10 @@ import (
 	"github.com/andon/andon/internal/spec/shell"
 )
 
-// earlierHandler returns the handler that starts the hook among an event's groups, or nil. One that
+// installedHandler returns the handler that starts the hook among an event's groups, or nil. One that
 // was adapted by hand is an error: replacing it would lose something, keeping it would leave calls
 // ungated, and with a second beside it each call would be proposed twice.
-func (i Installation) earlierHandler(groups *hujson.Array) (found *hujson.Object, err error) {
+func (i Installation) installedHandler(groups *hujson.Array) (found *hujson.Object, err error) {
 	for _, group := range groups.Elements {
 		for value := range group.All() {
 			handler, ok := value.Value.(*hujson.Object)
