@@ -10,7 +10,7 @@ TESTFLAGS ?=
 VERSION = $(shell git describe --tags --match 'v*' --always --dirty)
 PLATFORMS = linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
 
-.PHONY: build dist freeze test test-go test-dashboard mutants chaos bench lint generate dashboard notices check-generated
+.PHONY: build dist freeze test test-go test-dashboard compat mutants chaos bench lint generate dashboard notices check-generated
 
 build:
 	CGO_ENABLED=0 go build -trimpath -o bin/ ./cmd/andon
@@ -43,6 +43,11 @@ ifneq ($(or $(CI),$(and $(CHROMIUM),$(shell command -v npm),$(shell command -v p
 else
 	@echo "SKIPPED the dashboard's tests, which need Chromium, Node.js and Python 3 on PATH."
 endif
+
+# Holds the APIs to each release's, with tools that take too long to build for "make test".
+compat: internal/test/conformance/node_modules/.package-lock.json
+	OASDIFF=$$(go tool -modfile=tools/oasdiff.mod -n oasdiff) \
+		go test -count=1 -vet=off -tags compat -run '^Test(Released|WhatBreaks)' ./internal/test/compat
 
 # Builds the engine without each of its safeguards, and expects the checker of invariants to notice.
 mutants:

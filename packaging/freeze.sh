@@ -19,5 +19,7 @@ newest=$(printf '%s\n' "$releases"/v[0-9]* "$releases/$version" | grep -vF '*' |
 
 rm -rf "${releases:?}/$version"
 # With CI=true a missing PostgreSQL is a failure, and not a sample left out.
-CI=true FREEZE_VERSION=$version go test -count=1 -vet=off -run '^TestReleased' ./internal/test/compat ./cmd/andon
+export CI=true FREEZE_VERSION="$version"
+make --no-print-directory compat
+go test -count=1 -vet=off -run '^TestReleased' ./cmd/andon
 echo "Wrote $releases/$version"

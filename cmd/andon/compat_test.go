@@ -17,9 +17,9 @@ func TestReleasedCommandsHold(t *testing.T) {
 	t.Parallel()
 	surface := compat.Commands(rootCommand(), variable)
 	for _, name := range namedVariables(t) {
-		surface["$"+name] = true
+		surface.Offer("$" + name)
 	}
-	compat.Archive("../../internal/test/compat/testdata").Hold(t, "commands.txt", surface.Text(), compat.ReadTerms)
+	compat.Archive("../../internal/test/compat/testdata").Hold(t, "commands.txt", surface.Text(), compat.Terms)
 }
 
 // namedVariables finds the variables that the code reads or sets by name, which no flag declares.

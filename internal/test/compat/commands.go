@@ -20,9 +20,9 @@ func (s Surface) command(cmd *cobra.Command, variable func(*pflag.Flag) string) 
 		return
 	}
 	path := cmd.CommandPath()
-	s.offer(path)
+	s.Offer(path)
 	for _, alias := range cmd.Aliases {
-		s.offer(path, "is also called", alias)
+		s.Offer(path, "is also called", alias)
 	}
 	for _, sub := range cmd.Commands() {
 		s.command(sub, variable)
@@ -44,11 +44,11 @@ func (s Surface) arguments(path, usage string) {
 		}
 		position++
 		argument := "argument " + strconv.Itoa(position)
-		if s.offer(path, "takes", argument); !strings.HasPrefix(word, "[") {
+		if s.Offer(path, "takes", argument); !strings.HasPrefix(word, "[") {
 			s.demand(path, argument)
 		}
 		if strings.Contains(word, "...") {
-			s.offer(path, "takes any number after", argument)
+			s.Offer(path, "takes any number after", argument)
 		}
 	}
 }
@@ -58,11 +58,11 @@ func (s Surface) flag(path string, flag *pflag.Flag, variable string) {
 		return
 	}
 	name := "--" + flag.Name
-	s.offer(path, name, "is", flag.Value.Type())
-	s.offer(path, name, "defaults to", strconv.Quote(flag.DefValue))
-	s.offer(path, name, "is also $"+variable)
+	s.Offer(path, name, "is", flag.Value.Type())
+	s.Offer(path, name, "defaults to", strconv.Quote(flag.DefValue))
+	s.Offer(path, name, "is also $"+variable)
 	if flag.Shorthand != "" {
-		s.offer(path, name, "is also -"+flag.Shorthand)
+		s.Offer(path, name, "is also -"+flag.Shorthand)
 	}
 	if len(flag.Annotations[cobra.BashCompOneRequiredFlag]) > 0 {
 		s.demand(path, name)

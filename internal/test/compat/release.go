@@ -15,6 +15,9 @@ import (
 // maxShown keeps the report of one renamed table readable.
 const maxShown = 40
 
+// Differ lists what the current snapshot of something breaks of a released one.
+type Differ func(t *testing.T, released, current []byte) (breaks []string)
+
 // Release is the folder of one release.
 type Release string
 
@@ -42,23 +45,18 @@ func (a Archive) Each(t *testing.T, test func(t *testing.T, release Release)) {
 }
 
 // Hold fails if this build's snapshot breaks any release's file of that name.
-func (a Archive) Hold(t *testing.T, name string, snapshot []byte, read func([]byte) (Surface, error)) {
+func (a Archive) Hold(t *testing.T, name string, snapshot []byte, diff Differ) {
 	t.Helper()
 	if release, ok := a.Freezing(); ok {
 		release.Write(t, name, snapshot)
 	}
-	a.Each(t, func(t *testing.T, release Release) { release.Hold(t, name, snapshot, read) })
+	a.Each(t, func(t *testing.T, release Release) { release.Hold(t, name, snapshot, diff) })
 }
 
 // Hold fails if this build's snapshot breaks the release's file of that name.
-func (r Release) Hold(t *testing.T, name string, snapshot []byte, read func([]byte) (Surface, error)) {
+func (r Release) Hold(t *testing.T, name string, snapshot []byte, diff Differ) {
 	t.Helper()
-	released, err := read(r.Read(t, name))
-	require.NoError(t, err)
-	require.NotEmpty(t, released, "%s promises nothing", name)
-	current, err := read(snapshot)
-	require.NoError(t, err)
-	if breaks := Breaks(released, current); len(breaks) > 0 {
+	if breaks := diff(t, r.Read(t, name), snapshot); len(breaks) > 0 {
 		t.Fatalf("this build breaks %d of the terms in %s; see docs/compatibility.md:\n%s",
 			len(breaks), filepath.Join(string(r), name), strings.Join(breaks[:min(len(breaks), maxShown)], "\n"))
 	}

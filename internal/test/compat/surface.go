@@ -1,56 +1,53 @@
 // Package compat holds a build to what earlier releases promised. Only tests import it.
 //
-// Each public interface is reduced to a [Surface], so that one rule judges them all.
 // The folder testdata has each release's snapshots, and samples of the data that it stored.
+// Stock tools compare the APIs. What no tool knows is reduced to a [Surface].
 package compat
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 	"strconv"
 	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+	"github.com/tidwall/gjson"
 )
 
-const (
-	// requires joins a subject to what it demands of its callers.
-	requires = " requires "
-	// atMost and atLeast start the demands that end in a number, and that a later release may ease.
-	atMost, atLeast = "at most ", "at least "
-)
+// requires joins a subject to what it demands of its callers.
+const requires = " requires "
 
-// Surface is an interface as a set of terms, such as "Query.run" and "Query.run requires id".
+// Surface is an interface as a set of terms, such as "andon decide" and "andon decide requires argument 1".
 // A term with "requires" is a demand on callers. Any other is an offer to them.
 type Surface map[string]bool
 
-// ReadTerms reads what [Surface.Text] wrote.
-func ReadTerms(text []byte) (Surface, error) {
-	s := Surface{}
-	for line := range strings.Lines(string(text)) {
-		s[strings.TrimSuffix(line, "\n")] = true
-	}
-	return s, nil
-}
+// Offer adds a term.
+func (s Surface) Offer(words ...string) { s[strings.Join(words, " ")] = true }
+
+func (s Surface) demand(subject, what string) { s[subject+requires+what] = true }
 
 // Text lists the terms in order, one on each line.
 func (s Surface) Text() []byte {
 	return []byte(strings.Join(slices.Sorted(maps.Keys(s)), "\n") + "\n")
 }
 
-func (s Surface) offer(words ...string) { s[strings.Join(words, " ")] = true }
-
-func (s Surface) demand(subject, what string) { s[subject+requires+what] = true }
-
 // Breaks lists the offers that the current surface has withdrawn, and the demands that it has
 // added to what was released. Something new may demand what it likes.
-func Breaks(released, current Surface) (breaks []string) {
+func Breaks(t *testing.T, released, current Surface) (breaks []string) {
+	t.Helper()
+	require.NotEmpty(t, released, "the release promises nothing")
+	isDemand := func(term string) bool {
+		subject, _, ok := strings.Cut(term, requires)
+		return ok && released[subject]
+	}
 	for term := range released {
-		if _, _, isDemand := released.cutDemand(term); !isDemand && !current[term] {
+		if !isDemand(term) && !current[term] {
 			breaks = append(breaks, "withdrawn: "+term)
 		}
 	}
 	for term := range current {
-		if subject, what, isDemand := released.cutDemand(term); isDemand && !released.demands(subject, what) {
+		if isDemand(term) && !released[term] {
 			breaks = append(breaks, "new demand: "+term)
 		}
 	}
@@ -58,27 +55,47 @@ func Breaks(released, current Surface) (breaks []string) {
 	return breaks
 }
 
-// cutDemand splits a demand on something that the surface offers.
-func (s Surface) cutDemand(term string) (subject, what string, ok bool) {
-	subject, what, ok = strings.Cut(term, requires)
-	return subject, what, ok && s[subject]
+// Terms is the [Differ] for what [Surface.Text] wrote.
+func Terms(t *testing.T, released, current []byte) []string {
+	t.Helper()
+	read := func(text []byte) Surface {
+		s := Surface{}
+		for line := range strings.Lines(string(text)) {
+			s.Offer(strings.TrimSuffix(line, "\n"))
+		}
+		return s
+	}
+	return Breaks(t, read(released), read(current))
 }
 
-// demands reports whether the surface makes this demand, or sets a tighter bound of the same kind.
-func (s Surface) demands(subject, what string) bool {
-	kind := what[:strings.LastIndex(what, " ")+1]
-	bound, err := strconv.ParseFloat(what[len(kind):], 64)
-	if err != nil {
-		return s[subject+requires+what]
-	}
-	for term := range s {
-		var own float64
-		if rest, sameKind := strings.CutPrefix(term, subject+requires+kind); sameKind {
-			_, err := fmt.Sscan(rest, &own)
-			if err == nil && (own == bound || strings.HasSuffix(kind, atMost) && own < bound || strings.HasSuffix(kind, atLeast) && own > bound) {
-				return true
-			}
+// Values is the [Differ] for JSON that must keep each of its values. Objects may gain keys.
+func Values(t *testing.T, released, current []byte) []string {
+	t.Helper()
+	require.True(t, gjson.ValidBytes(released) && gjson.ValidBytes(current), "a snapshot is not JSON")
+	return Breaks(t, Flatten(gjson.ParseBytes(released)), Flatten(gjson.ParseBytes(current)))
+}
+
+// Flatten has a term for each value in some JSON, such as "/runs/0/steps is 3".
+func Flatten(value gjson.Result) Surface {
+	s := Surface{}
+	s.values("", value)
+	return s
+}
+
+func (s Surface) values(path string, value gjson.Result) {
+	switch {
+	case value.IsObject():
+		for key, inner := range value.Map() {
+			s.values(path+"/"+key, inner)
 		}
+	case value.IsArray():
+		s.Offer(path, "has the length", value.Get("#").Raw)
+		for i, inner := range value.Array() {
+			s.values(path+"/"+strconv.Itoa(i), inner)
+		}
+	case value.Type == gjson.String:
+		s.Offer(path, "is", strconv.Quote(value.Str))
+	default:
+		s.Offer(path, "is", value.Raw)
 	}
-	return false
 }
