@@ -166,13 +166,13 @@ models:
   RunReconcileInput: {model: github.com/andon/andon/recovery.Reconciliation}
   PolicyReplayInput: {model: github.com/andon/andon/internal/engine/gate.ReplayRequest}
   AgentInstallInput: {model: github.com/andon/andon/internal/spec/definition.Installation}
-  TokenCreateInput: {model: github.com/andon/andon/internal/engine/access.Grant}
+  TokenCreateInput: {model: github.com/andon/andon/internal/engine/access.TokenRequest}
   BudgetInput: {model: github.com/andon/andon/internal/engine/budget.Input}
   UsageInput: {model: github.com/andon/andon/internal/engine/budget.UsageInput}
   WorkOrderCreateInput: {model: github.com/andon/andon/internal/engine/work.OrderRequest}
   WorkOrderItemInput: {model: github.com/andon/andon/internal/engine/work.ItemSpec}
   CardSignalInput: {model: github.com/andon/andon/internal/engine/work.SignalRequest}
-  RunClaimInput: {model: github.com/andon/andon/internal/engine/work.ClaimRequest}
+  RunClaimInput: {model: github.com/andon/andon/internal/engine/work.TakeRequest}
   RunAttachInput: {model: github.com/andon/andon/internal/engine/runs.AttachRequest}
   RunHeartbeatInput: {model: github.com/andon/andon/internal/engine/work.Heartbeat}
   RunCompleteInput: {model: github.com/andon/andon/internal/engine/work.Result}

@@ -29,6 +29,7 @@ import (
 	"github.com/andon/andon/ent/modelcall"
 	"github.com/andon/andon/ent/note"
 	"github.com/andon/andon/ent/observation"
+	"github.com/andon/andon/ent/ordertotal"
 	"github.com/andon/andon/ent/permit"
 	"github.com/andon/andon/ent/piece"
 	"github.com/andon/andon/ent/publickey"
@@ -79,6 +80,8 @@ type Client struct {
 	Note *NoteClient
 	// Observation is the client for interacting with the Observation builders.
 	Observation *ObservationClient
+	// OrderTotal is the client for interacting with the OrderTotal builders.
+	OrderTotal *OrderTotalClient
 	// Permit is the client for interacting with the Permit builders.
 	Permit *PermitClient
 	// Piece is the client for interacting with the Piece builders.
@@ -124,6 +127,7 @@ func (c *Client) init() {
 	c.ModelCall = NewModelCallClient(c.config)
 	c.Note = NewNoteClient(c.config)
 	c.Observation = NewObservationClient(c.config)
+	c.OrderTotal = NewOrderTotalClient(c.config)
 	c.Permit = NewPermitClient(c.config)
 	c.Piece = NewPieceClient(c.config)
 	c.PublicKey = NewPublicKeyClient(c.config)
@@ -242,6 +246,7 @@ func (c *Client) Tx(ctx context.Context) (*Tx, error) {
 		ModelCall:      NewModelCallClient(cfg),
 		Note:           NewNoteClient(cfg),
 		Observation:    NewObservationClient(cfg),
+		OrderTotal:     NewOrderTotalClient(cfg),
 		Permit:         NewPermitClient(cfg),
 		Piece:          NewPieceClient(cfg),
 		PublicKey:      NewPublicKeyClient(cfg),
@@ -287,6 +292,7 @@ func (c *Client) BeginTx(ctx context.Context, opts *sql.TxOptions) (*Tx, error) 
 		ModelCall:      NewModelCallClient(cfg),
 		Note:           NewNoteClient(cfg),
 		Observation:    NewObservationClient(cfg),
+		OrderTotal:     NewOrderTotalClient(cfg),
 		Permit:         NewPermitClient(cfg),
 		Piece:          NewPieceClient(cfg),
 		PublicKey:      NewPublicKeyClient(cfg),
@@ -335,8 +341,8 @@ func (c *Client) Intercept(interceptors ...Interceptor) {
 	for _, n := range []interface{ Intercept(...Interceptor) }{
 		c.Alert, c.Attempt, c.Brief, c.Card, c.Decision, c.Delivery, c.Event, c.Factory,
 		c.FactoryVersion, c.FeedEntry, c.Gauge, c.IdempotencyKey, c.InboxEntry, c.Item,
-		c.ModelCall, c.Note, c.Observation, c.Permit, c.Piece, c.PublicKey, c.Receipt,
-		c.Replan, c.Run, c.Session, c.Token, c.WorkOrder,
+		c.ModelCall, c.Note, c.Observation, c.OrderTotal, c.Permit, c.Piece,
+		c.PublicKey, c.Receipt, c.Replan, c.Run, c.Session, c.Token, c.WorkOrder,
 	} {
 		n.Intercept(interceptors...)
 	}
@@ -1194,6 +1200,50 @@ func (c *ObservationClient) Interceptors() []Interceptor {
 	return c.inters.Observation
 }
 
+// OrderTotalClient is a client for the OrderTotal schema.
+type OrderTotalClient struct {
+	config
+}
+
+// NewOrderTotalClient returns a client for the OrderTotal from the given config.
+func NewOrderTotalClient(c config) *OrderTotalClient {
+	return &OrderTotalClient{config: c}
+}
+
+// Intercept adds a list of query interceptors to the interceptors stack.
+// A call to `Intercept(f, g, h)` equals to `ordertotal.Intercept(f(g(h())))`.
+func (c *OrderTotalClient) Intercept(interceptors ...Interceptor) {
+	c.inters.OrderTotal = append(c.inters.OrderTotal, interceptors...)
+}
+
+// Query returns a query builder for OrderTotal.
+func (c *OrderTotalClient) Query() *OrderTotalQuery {
+	return &OrderTotalQuery{
+		config: c.config,
+		ctx:    &QueryContext{Type: TypeOrderTotal},
+		inters: c.Interceptors(),
+	}
+}
+
+// Get returns a OrderTotal entity by its id.
+func (c *OrderTotalClient) Get(ctx context.Context, id string) (*OrderTotal, error) {
+	return c.Query().Where(ordertotal.ID(id)).Only(ctx)
+}
+
+// GetX is like Get, but panics if an error occurs.
+func (c *OrderTotalClient) GetX(ctx context.Context, id string) *OrderTotal {
+	obj, err := c.Get(ctx, id)
+	if err != nil {
+		panic(err)
+	}
+	return obj
+}
+
+// Interceptors returns the client interceptors.
+func (c *OrderTotalClient) Interceptors() []Interceptor {
+	return c.inters.OrderTotal
+}
+
 // PermitClient is a client for the Permit schema.
 type PermitClient struct {
 	config
@@ -1661,8 +1711,8 @@ type (
 	inters struct {
 		Alert, Attempt, Brief, Card, Decision, Delivery, Event, Factory, FactoryVersion,
 		FeedEntry, Gauge, IdempotencyKey, InboxEntry, Item, ModelCall, Note,
-		Observation, Permit, Piece, PublicKey, Receipt, Replan, Run, Session, Token,
-		WorkOrder []ent.Interceptor
+		Observation, OrderTotal, Permit, Piece, PublicKey, Receipt, Replan, Run,
+		Session, Token, WorkOrder []ent.Interceptor
 	}
 )
 

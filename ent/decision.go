@@ -54,8 +54,8 @@ type Decision struct {
 	DueAt *time.Time `json:"due_at,omitempty"`
 	// RunID holds the value of the "run_id" field.
 	RunID string `json:"run_id,omitempty"`
-	// Deaths holds the value of the "deaths" field.
-	Deaths int `json:"deaths,omitempty"`
+	// LostRuns holds the value of the "lost_runs" field.
+	LostRuns int `json:"lost_runs,omitempty"`
 	// StaleByPause holds the value of the "stale_by_pause" field.
 	StaleByPause bool `json:"stale_by_pause,omitempty"`
 	// DecidedBy holds the value of the "decided_by" field.
@@ -113,7 +113,7 @@ func (*Decision) scanValues(columns []string) ([]any, error) {
 			values[i] = new([]byte)
 		case decision.FieldStaleByPause:
 			values[i] = new(sql.NullBool)
-		case decision.FieldCardMoves, decision.FieldDeaths:
+		case decision.FieldCardMoves, decision.FieldLostRuns:
 			values[i] = new(sql.NullInt64)
 		case decision.FieldID, decision.FieldFactory, decision.FieldOrderID, decision.FieldPieceID, decision.FieldCardID, decision.FieldParentID, decision.FieldTrigger, decision.FieldOrigin, decision.FieldTier, decision.FieldStatus, decision.FieldSituation, decision.FieldFailureCode, decision.FieldFailureClass, decision.FieldSupervisor, decision.FieldRunID, decision.FieldDecidedBy, decision.FieldPerson, decision.FieldAction, decision.FieldDestination, decision.FieldGuidance, decision.FieldEscalation, decision.FieldReason, decision.FieldOutcome:
 			values[i] = new(sql.NullString)
@@ -245,11 +245,11 @@ func (_m *Decision) assignValues(columns []string, values []any) error {
 			} else if value.Valid {
 				_m.RunID = value.String
 			}
-		case decision.FieldDeaths:
+		case decision.FieldLostRuns:
 			if value, ok := values[i].(*sql.NullInt64); !ok {
-				return fmt.Errorf("unexpected type %T for field deaths", values[i])
+				return fmt.Errorf("unexpected type %T for field lost_runs", values[i])
 			} else if value.Valid {
-				_m.Deaths = int(value.Int64)
+				_m.LostRuns = int(value.Int64)
 			}
 		case decision.FieldStaleByPause:
 			if value, ok := values[i].(*sql.NullBool); !ok {
@@ -405,8 +405,8 @@ func (_m *Decision) String() string {
 	builder.WriteString("run_id=")
 	builder.WriteString(_m.RunID)
 	builder.WriteString(", ")
-	builder.WriteString("deaths=")
-	builder.WriteString(fmt.Sprintf("%v", _m.Deaths))
+	builder.WriteString("lost_runs=")
+	builder.WriteString(fmt.Sprintf("%v", _m.LostRuns))
 	builder.WriteString(", ")
 	builder.WriteString("stale_by_pause=")
 	builder.WriteString(fmt.Sprintf("%v", _m.StaleByPause))

@@ -29,6 +29,7 @@ import (
 	"github.com/andon/andon/ent/modelcall"
 	"github.com/andon/andon/ent/note"
 	"github.com/andon/andon/ent/observation"
+	"github.com/andon/andon/ent/ordertotal"
 	"github.com/andon/andon/ent/permit"
 	"github.com/andon/andon/ent/piece"
 	"github.com/andon/andon/ent/publickey"
@@ -115,6 +116,7 @@ func checkColumn(t, c string) error {
 			modelcall.Table:      modelcall.ValidColumn,
 			note.Table:           note.ValidColumn,
 			observation.Table:    observation.ValidColumn,
+			ordertotal.Table:     ordertotal.ValidColumn,
 			permit.Table:         permit.ValidColumn,
 			piece.Table:          piece.ValidColumn,
 			publickey.Table:      publickey.ValidColumn,

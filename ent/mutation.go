@@ -32,6 +32,7 @@ const (
 	TypeModelCall      = "ModelCall"
 	TypeNote           = "Note"
 	TypeObservation    = "Observation"
+	TypeOrderTotal     = "OrderTotal"
 	TypePermit         = "Permit"
 	TypePiece          = "Piece"
 	TypePublicKey      = "PublicKey"

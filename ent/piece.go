@@ -41,8 +41,8 @@ type Piece struct {
 	WorkflowAsks map[string]int `json:"workflow_asks,omitempty"`
 	// FactoryAsks holds the value of the "factory_asks" field.
 	FactoryAsks int `json:"factory_asks,omitempty"`
-	// Claim holds the value of the "claim" field.
-	Claim *domain.Claim `json:"claim,omitempty"`
+	// Supervision holds the value of the "supervision" field.
+	Supervision *domain.Supervision `json:"supervision,omitempty"`
 	// Supervised holds the value of the "supervised" field.
 	Supervised bool `json:"supervised,omitempty"`
 	// Gated holds the value of the "gated" field.
@@ -84,7 +84,7 @@ func (*Piece) scanValues(columns []string) ([]any, error) {
 	values := make([]any, len(columns))
 	for i := range columns {
 		switch columns[i] {
-		case piece.FieldEntries, piece.FieldCalled, piece.FieldLeft, piece.FieldWorkflowAsks, piece.FieldClaim:
+		case piece.FieldEntries, piece.FieldCalled, piece.FieldLeft, piece.FieldWorkflowAsks, piece.FieldSupervision:
 			values[i] = new([]byte)
 		case piece.FieldSupervised, piece.FieldGated, piece.FieldHeld, piece.FieldCovered, piece.FieldEnded:
 			values[i] = new(sql.NullBool)
@@ -187,12 +187,12 @@ func (_m *Piece) assignValues(columns []string, values []any) error {
 			} else if value.Valid {
 				_m.FactoryAsks = int(value.Int64)
 			}
-		case piece.FieldClaim:
+		case piece.FieldSupervision:
 			if value, ok := values[i].(*[]byte); !ok {
-				return fmt.Errorf("unexpected type %T for field claim", values[i])
+				return fmt.Errorf("unexpected type %T for field supervision", values[i])
 			} else if value != nil && len(*value) > 0 {
-				if err := json.Unmarshal(*value, &_m.Claim); err != nil {
-					return fmt.Errorf("unmarshal field claim: %w", err)
+				if err := json.Unmarshal(*value, &_m.Supervision); err != nil {
+					return fmt.Errorf("unmarshal field supervision: %w", err)
 				}
 			}
 		case piece.FieldSupervised:
@@ -292,8 +292,8 @@ func (_m *Piece) String() string {
 	builder.WriteString("factory_asks=")
 	builder.WriteString(fmt.Sprintf("%v", _m.FactoryAsks))
 	builder.WriteString(", ")
-	builder.WriteString("claim=")
-	builder.WriteString(fmt.Sprintf("%v", _m.Claim))
+	builder.WriteString("supervision=")
+	builder.WriteString(fmt.Sprintf("%v", _m.Supervision))
 	builder.WriteString(", ")
 	builder.WriteString("supervised=")
 	builder.WriteString(fmt.Sprintf("%v", _m.Supervised))

@@ -35,8 +35,8 @@ type Replan struct {
 	DueAt *time.Time `json:"due_at,omitempty"`
 	// RunID holds the value of the "run_id" field.
 	RunID string `json:"run_id,omitempty"`
-	// Deaths holds the value of the "deaths" field.
-	Deaths int `json:"deaths,omitempty"`
+	// LostRuns holds the value of the "lost_runs" field.
+	LostRuns int `json:"lost_runs,omitempty"`
 	// CreatedAt holds the value of the "created_at" field.
 	CreatedAt time.Time `json:"created_at,omitempty"`
 	// Edges holds the relations/edges for other nodes in the graph.
@@ -70,7 +70,7 @@ func (*Replan) scanValues(columns []string) ([]any, error) {
 	values := make([]any, len(columns))
 	for i := range columns {
 		switch columns[i] {
-		case replan.FieldSlot, replan.FieldDeaths:
+		case replan.FieldSlot, replan.FieldLostRuns:
 			values[i] = new(sql.NullInt64)
 		case replan.FieldID, replan.FieldFactory, replan.FieldOrderID, replan.FieldDecisionID, replan.FieldStatus, replan.FieldReason, replan.FieldRunID:
 			values[i] = new(sql.NullString)
@@ -146,11 +146,11 @@ func (_m *Replan) assignValues(columns []string, values []any) error {
 			} else if value.Valid {
 				_m.RunID = value.String
 			}
-		case replan.FieldDeaths:
+		case replan.FieldLostRuns:
 			if value, ok := values[i].(*sql.NullInt64); !ok {
-				return fmt.Errorf("unexpected type %T for field deaths", values[i])
+				return fmt.Errorf("unexpected type %T for field lost_runs", values[i])
 			} else if value.Valid {
-				_m.Deaths = int(value.Int64)
+				_m.LostRuns = int(value.Int64)
 			}
 		case replan.FieldCreatedAt:
 			if value, ok := values[i].(*sql.NullTime); !ok {
@@ -218,8 +218,8 @@ func (_m *Replan) String() string {
 	builder.WriteString("run_id=")
 	builder.WriteString(_m.RunID)
 	builder.WriteString(", ")
-	builder.WriteString("deaths=")
-	builder.WriteString(fmt.Sprintf("%v", _m.Deaths))
+	builder.WriteString("lost_runs=")
+	builder.WriteString(fmt.Sprintf("%v", _m.LostRuns))
 	builder.WriteString(", ")
 	builder.WriteString("created_at=")
 	builder.WriteString(_m.CreatedAt.Format(time.ANSIC))

@@ -27,6 +27,7 @@ import (
 	"github.com/andon/andon/ent/modelcall"
 	"github.com/andon/andon/ent/note"
 	"github.com/andon/andon/ent/observation"
+	"github.com/andon/andon/ent/ordertotal"
 	"github.com/andon/andon/ent/permit"
 	"github.com/andon/andon/ent/piece"
 	"github.com/andon/andon/ent/publickey"
@@ -567,7 +568,7 @@ func (r *Decision) Cells() []Cell {
 		{decision.FieldOffered, document(r.Offered, r.Offered == nil)},
 		{decision.FieldDueAt, nullable(r.DueAt)},
 		{decision.FieldRunID, string(r.RunID)},
-		{decision.FieldDeaths, int64(r.Deaths)},
+		{decision.FieldLostRuns, int64(r.LostRuns)},
 		{decision.FieldStaleByPause, r.StaleByPause},
 		{decision.FieldDecidedBy, string(r.DecidedBy)},
 		{decision.FieldPerson, string(r.Person)},
@@ -638,8 +639,8 @@ func (r *Decision) Changes(snapshot Row) (changed, expected []Cell) {
 	if r.RunID != before.RunID {
 		changed = append(changed, Cell{decision.FieldRunID, string(r.RunID)})
 	}
-	if r.Deaths != before.Deaths {
-		changed = append(changed, Cell{decision.FieldDeaths, int64(r.Deaths)})
+	if r.LostRuns != before.LostRuns {
+		changed = append(changed, Cell{decision.FieldLostRuns, int64(r.LostRuns)})
 	}
 	if r.StaleByPause != before.StaleByPause {
 		changed = append(changed, Cell{decision.FieldStaleByPause, r.StaleByPause})
@@ -1562,6 +1563,50 @@ func (r *Observation) Changes(snapshot Row) (changed, expected []Cell) {
 }
 
 // Table implements Row.
+func (*OrderTotal) Table() string { return ordertotal.Table }
+
+// RowID implements Row.
+func (r *OrderTotal) RowID() string { return r.ID }
+
+// Snapshot implements Row.
+func (r *OrderTotal) Snapshot() Row {
+	snapshot := *r
+	snapshot.Spent = clonePointer(r.Spent)
+	return &snapshot
+}
+
+// Columns implements Row.
+func (*OrderTotal) Columns() []string { return ordertotal.Columns }
+
+// Targets implements Row.
+func (r *OrderTotal) Targets() ([]any, error) { return r.scanValues(ordertotal.Columns) }
+
+// Assign implements Row.
+func (r *OrderTotal) Assign(targets []any) error { return r.assignValues(ordertotal.Columns, targets) }
+
+// Cells implements Row.
+func (r *OrderTotal) Cells() []Cell {
+	return []Cell{
+		{ordertotal.FieldID, r.ID},
+		{ordertotal.FieldBudgetVersion, int64(r.BudgetVersion)},
+		{ordertotal.FieldSpent, document(r.Spent, r.Spent == nil)},
+	}
+}
+
+// Changes implements Row.
+func (r *OrderTotal) Changes(snapshot Row) (changed, expected []Cell) {
+	before := snapshot.(*OrderTotal)
+	expected = []Cell{{ordertotal.FieldID, r.ID}}
+	if r.BudgetVersion != before.BudgetVersion {
+		changed = append(changed, Cell{ordertotal.FieldBudgetVersion, int64(r.BudgetVersion)})
+	}
+	if !reflect.DeepEqual(r.Spent, before.Spent) {
+		changed = append(changed, Cell{ordertotal.FieldSpent, document(r.Spent, r.Spent == nil)})
+	}
+	return changed, expected
+}
+
+// Table implements Row.
 func (*Permit) Table() string { return permit.Table }
 
 // RowID implements Row.
@@ -1742,7 +1787,7 @@ func (r *Piece) Snapshot() Row {
 	snapshot.Called = slices.Clone(r.Called)
 	snapshot.Left = slices.Clone(r.Left)
 	snapshot.WorkflowAsks = maps.Clone(r.WorkflowAsks)
-	snapshot.Claim = clonePointer(r.Claim)
+	snapshot.Supervision = clonePointer(r.Supervision)
 	return &snapshot
 }
 
@@ -1770,7 +1815,7 @@ func (r *Piece) Cells() []Cell {
 		{piece.FieldRefusals, int64(r.Refusals)},
 		{piece.FieldWorkflowAsks, document(r.WorkflowAsks, r.WorkflowAsks == nil)},
 		{piece.FieldFactoryAsks, int64(r.FactoryAsks)},
-		{piece.FieldClaim, document(r.Claim, r.Claim == nil)},
+		{piece.FieldSupervision, document(r.Supervision, r.Supervision == nil)},
 		{piece.FieldSupervised, r.Supervised},
 		{piece.FieldGated, r.Gated},
 		{piece.FieldHeld, r.Held},
@@ -1816,8 +1861,8 @@ func (r *Piece) Changes(snapshot Row) (changed, expected []Cell) {
 	if r.FactoryAsks != before.FactoryAsks {
 		changed = append(changed, Cell{piece.FieldFactoryAsks, int64(r.FactoryAsks)})
 	}
-	if !reflect.DeepEqual(r.Claim, before.Claim) {
-		changed = append(changed, Cell{piece.FieldClaim, document(r.Claim, r.Claim == nil)})
+	if !reflect.DeepEqual(r.Supervision, before.Supervision) {
+		changed = append(changed, Cell{piece.FieldSupervision, document(r.Supervision, r.Supervision == nil)})
 	}
 	if r.Supervised != before.Supervised {
 		changed = append(changed, Cell{piece.FieldSupervised, r.Supervised})
@@ -1997,7 +2042,7 @@ func (r *Replan) Cells() []Cell {
 		{replan.FieldReason, string(r.Reason)},
 		{replan.FieldDueAt, nullable(r.DueAt)},
 		{replan.FieldRunID, string(r.RunID)},
-		{replan.FieldDeaths, int64(r.Deaths)},
+		{replan.FieldLostRuns, int64(r.LostRuns)},
 		{replan.FieldCreatedAt, r.CreatedAt},
 	}
 }
@@ -2031,8 +2076,8 @@ func (r *Replan) Changes(snapshot Row) (changed, expected []Cell) {
 	if r.RunID != before.RunID {
 		changed = append(changed, Cell{replan.FieldRunID, string(r.RunID)})
 	}
-	if r.Deaths != before.Deaths {
-		changed = append(changed, Cell{replan.FieldDeaths, int64(r.Deaths)})
+	if r.LostRuns != before.LostRuns {
+		changed = append(changed, Cell{replan.FieldLostRuns, int64(r.LostRuns)})
 	}
 	if r.CreatedAt != before.CreatedAt {
 		changed = append(changed, Cell{replan.FieldCreatedAt, r.CreatedAt})

@@ -277,6 +277,11 @@ var Tables = []Table{
 		{"digest", field.TypeString, false},
 		{"created_at", field.TypeTime, false},
 	}, []string{"runs"}},
+	{"order_totals", []Column{
+		{"id", field.TypeString, false},
+		{"budget_version", field.TypeInt, false},
+		{"spent", field.TypeJSON, false},
+	}, []string{}},
 	{"permits", []Column{
 		{"id", field.TypeString, false},
 		{"factory", field.TypeString, false},
@@ -649,6 +654,16 @@ func (c *ObservationClient) Set(ctx context.Context, column string, value any, w
 // Delete removes the matching rows at once, and counts them.
 func (c *ObservationClient) Delete(ctx context.Context, where ...predicate.Observation) (int, error) {
 	return c.delete(ctx, "observations", sql.AndPredicates(where...))
+}
+
+// Set writes one column of the matching rows at once, and counts them. Loaded copies do not change.
+func (c *OrderTotalClient) Set(ctx context.Context, column string, value any, where ...predicate.OrderTotal) (int, error) {
+	return c.set(ctx, "order_totals", column, value, sql.AndPredicates(where...))
+}
+
+// Delete removes the matching rows at once, and counts them.
+func (c *OrderTotalClient) Delete(ctx context.Context, where ...predicate.OrderTotal) (int, error) {
+	return c.delete(ctx, "order_totals", sql.AndPredicates(where...))
 }
 
 // Set writes one column of the matching rows at once, and counts them. Loaded copies do not change.

@@ -48,6 +48,8 @@ type Tx struct {
 	Note *NoteClient
 	// Observation is the client for interacting with the Observation builders.
 	Observation *ObservationClient
+	// OrderTotal is the client for interacting with the OrderTotal builders.
+	OrderTotal *OrderTotalClient
 	// Permit is the client for interacting with the Permit builders.
 	Permit *PermitClient
 	// Piece is the client for interacting with the Piece builders.
@@ -214,6 +216,7 @@ func (tx *Tx) init() {
 	tx.ModelCall = NewModelCallClient(tx.config)
 	tx.Note = NewNoteClient(tx.config)
 	tx.Observation = NewObservationClient(tx.config)
+	tx.OrderTotal = NewOrderTotalClient(tx.config)
 	tx.Permit = NewPermitClient(tx.config)
 	tx.Piece = NewPieceClient(tx.config)
 	tx.PublicKey = NewPublicKeyClient(tx.config)

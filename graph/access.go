@@ -45,7 +45,7 @@ func (r queryResolver) Tokens(ctx context.Context, first *int, after *string, la
 	return page(ctx, r.limits, r.Store.Read.Token.Query(), oneOf(filter{}, idColumn, managed), window{domain.TokenID, first, after, last, before})
 }
 
-func (r mutationResolver) TokenCreate(ctx context.Context, input access.Grant) (*model.TokenCreatePayload, error) {
+func (r mutationResolver) TokenCreate(ctx context.Context, input access.TokenRequest) (*model.TokenCreatePayload, error) {
 	token, secret, err := r.Tokens.Create(ctx, input)
 	return &model.TokenCreatePayload{Token: token, Secret: secret}, err
 }

@@ -16,7 +16,7 @@ func (r decisionResolver) Brief(ctx context.Context, d *ent.Decision) (json.RawM
 }
 
 func (r attemptResolver) GuardianBrief(ctx context.Context, attempt *ent.Attempt) (json.RawMessage, error) {
-	account, err := r.Gate.Recall(ctx, attempt)
+	account, err := r.Gate.PastBrief(ctx, attempt)
 	if account == nil || err != nil {
 		return nil, err
 	}

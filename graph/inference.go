@@ -28,7 +28,7 @@ func (r mutationResolver) AgentInstall(ctx context.Context, input definition.Ins
 
 func (factoryResolver) Usage(ctx context.Context, f *factory.Current) (*domain.Usage, error) {
 	spent, err := loadersOf(ctx).factoryUsage.load(ctx, f.Name)
-	return &spent.Usage, err
+	return &spent, err
 }
 
 func (runResolver) PreparedInputs(ctx context.Context, run *ent.Run) ([]*ent.ModelCall, error) {

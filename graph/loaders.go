@@ -31,10 +31,10 @@ type loaders struct {
 
 	options      batch[[]domain.Option] // by open decision
 	orderReplans batch[[]*ent.Replan]
-	orderUsage   batch[budget.Spent]
+	orderUsage   batch[domain.Usage]
 	standings    batch[work.Standing]
 	progress     batch[work.Progress]
-	factoryUsage batch[budget.Spent]
+	factoryUsage batch[domain.Usage]
 	receipts     batch[[]*ent.Receipt] // by permit
 	runCalls     batch[[]*ent.ModelCall]
 }
@@ -64,7 +64,7 @@ func (r *resolver) withLoaders(ctx context.Context) context.Context {
 	l.permits.fetch = byID(l, db.Permit.Query)
 
 	l.options.fetch = r.Supervisor.OptionsNow
-	l.orderUsage.fetch = func(ctx context.Context, ids ...string) (map[string]budget.Spent, error) {
+	l.orderUsage.fetch = func(ctx context.Context, ids ...string) (map[string]domain.Usage, error) {
 		return budget.ByOrder(ctx, db, ids...)
 	}
 	l.standings.fetch = func(ctx context.Context, ids ...string) (map[string]work.Standing, error) {
@@ -73,7 +73,7 @@ func (r *resolver) withLoaders(ctx context.Context) context.Context {
 	l.progress.fetch = func(ctx context.Context, ids ...string) (map[string]work.Progress, error) {
 		return work.ProgressOf(ctx, db, ids...)
 	}
-	l.factoryUsage.fetch = func(ctx context.Context, names ...string) (map[string]budget.Spent, error) {
+	l.factoryUsage.fetch = func(ctx context.Context, names ...string) (map[string]domain.Usage, error) {
 		return budget.ByFactory(ctx, db, names...)
 	}
 	l.orderReplans.fetch = byOwner(l, db.Replan.Query, entreplan.FieldOrderID, func(r *ent.Replan) string { return r.OrderID })

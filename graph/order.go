@@ -107,7 +107,7 @@ func (workOrderResolver) Replans(ctx context.Context, order *ent.WorkOrder) ([]*
 
 func (workOrderResolver) Usage(ctx context.Context, order *ent.WorkOrder) (*domain.Usage, error) {
 	spent, err := loadersOf(ctx).orderUsage.load(ctx, order.ID)
-	return &spent.Usage, err
+	return &spent, err
 }
 
 func (r workOrderResolver) items(ctx context.Context, order *ent.WorkOrder, where filter, w window) (*model.WorkOrderItemConnection, error) {

@@ -27,10 +27,10 @@ func (r queryResolver) Runs(ctx context.Context, given *model.RunFilter, first *
 	return page(ctx, r.limits, r.Store.Read.Run.Query(), where, window{domain.RunID, first, after, last, before})
 }
 
-func (r mutationResolver) RunClaim(ctx context.Context, input work.ClaimRequest) (*runs.Lease, error) {
+func (r mutationResolver) RunClaim(ctx context.Context, input work.TakeRequest) (*runs.Lease, error) {
 	ctx, stop := r.Tokens.Watch(ctx)
 	defer stop()
-	lease, err := r.Work.Claim(ctx, input)
+	lease, err := r.Work.Take(ctx, input)
 	if lease.Card != nil {
 		loadersOf(ctx).cards.keep(lease.Card.ID, lease.Card)
 	}

@@ -22,6 +22,7 @@ var stops = map[recovery.Code]string{
 	"GUARDIAN_REFUSED":        "REFUSAL PAUSED CLARIFY",
 	"CLARIFICATION_REQUESTED": "CLARIFICATION PAUSED CLARIFY",
 	"APPROVAL_REQUIRED":       "AUTHORIZATION PAUSED APPROVE",
+	"APPROVAL_UNUSED":         "AUTHORIZATION PAUSED APPROVE",
 	"AUTHORIZATION_REQUESTED": "AUTHORIZATION PAUSED CLARIFY",
 	"POLICY_DENIED":           "POLICY PAUSED NEW_TASK",
 	"GUARDIAN_TERMINATED":     "POLICY TERMINATED NEW_TASK",
@@ -33,6 +34,7 @@ var stops = map[recovery.Code]string{
 	"UNKNOWN_ACTION":          "INVALID_OUTPUT PAUSED RETRY",
 	"DISPATCH_UNCONFIRMED":    "EXECUTION PAUSED RECONCILE",
 	"RUN_FAILED":              "EXECUTION FAILED NEW_TASK",
+	"ABANDONED":               "EXECUTION FAILED NEW_TASK",
 	"SUPERSEDED":              "EXECUTION BLOCKED NEW_TASK",
 	"REVOKED":                 "EXECUTION REVOKED NEW_TASK",
 	"BUDGET_EXHAUSTED":        "LIMIT PAUSED NEW_TASK",
@@ -63,6 +65,7 @@ func openTo(t *testing.T, caller access.Caller, run *ent.Run) []domain.Recovery 
 
 func TestTheCodeAloneDecidesWhatAStopMeansAndWhatLiftsIt(t *testing.T) {
 	t.Parallel()
+	require.Len(t, stops, len(recovery.Codes()))
 	for code, meaning := range stops {
 		run := stopped(ent.Run{Kind: domain.WorkerRun}, code)
 		stop := recovery.ContextOf(run)

@@ -71,13 +71,13 @@ func stillHolds(alert *ent.Alert, piece *work.Piece) bool {
 
 // rearmAlerts resolves the alerts behind a decision that is being settled, and lets each be
 // raised again only by something new.
-func (l *orderLadder) rearmAlerts(s situation) {
-	l.resolveAlerts(s.decision.PieceID, func(alert *ent.Alert) bool {
+func (l *orderLadder) rearmAlerts(s Situation) {
+	l.resolveAlerts(s.Decision.PieceID, func(alert *ent.Alert) bool {
 		switch alert.Kind {
 		case domain.AlertCallOverdue:
-			s.piece.ExtendCall(s.piece.Card(alert.CardID))
+			s.Piece.ExtendCall(s.Piece.Card(alert.CardID))
 		case domain.AlertHandoffsRefused:
-			s.piece.Refusals = 0
+			s.Piece.ForgetRefusals()
 		case domain.AlertOrderStuck:
 			l.order.SeenCauseID = domain.CauseID.New() // IDs are in order of time, so only later causes count.
 		case domain.AlertPersonOverdue: // A reminder belongs to the inbox.

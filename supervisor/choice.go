@@ -27,13 +27,13 @@ type chosen struct {
 
 // choose settles a decision with a choice and carries it out, or passes the decision up if the
 // choice is not on offer. Every chooser's answer comes through here.
-func (l *orderLadder) choose(ctx context.Context, s situation, choice Choice, by domain.Decider) error {
-	d := s.decision
+func (l *orderLadder) choose(ctx context.Context, s Situation, choice Choice, by domain.Decider) error {
+	d := s.Decision
 	c := chosen{Choice: choice, chooser: d.Tier, to: definition.ParseRoute(choice.Destination, "")}
 	escalation := domain.EscalationChosen
 	if by == domain.ByPerson {
 		c.chooser, escalation, d.Person = domain.TierPerson, domain.EscalationRaised, access.From(ctx).Name
-		d.Offered = s.options(c.chooser) // A supervisor is held to what it was shown.
+		d.Offered = s.Options(c.chooser) // A supervisor is held to what it was shown.
 		notes, err := l.stationNotes(ctx, s)
 		if err != nil {
 			return err
@@ -54,58 +54,58 @@ func (l *orderLadder) choose(ctx context.Context, s situation, choice Choice, by
 		return l.passUp(ctx, d, pass{escalation, by, choice.Reason})
 	}
 	if choice.Destination != "" {
-		if why := s.piece.Refusal(s.card, c.to, moverOf(c.chooser)); why != "" {
-			return l.passUp(ctx, d, pass{domain.EscalationHandoffRefused, by, s.piece.Refuse(s.card, choice.Destination, why).Message})
+		if why := s.Piece.Refusal(s.Card, c.to, moverOf(c.chooser)); why != "" {
+			return l.passUp(ctx, d, pass{domain.EscalationHandoffRefused, by, s.Piece.Refuse(s.Card, choice.Destination, why).Message})
 		}
 	}
 
-	l.settle(d, domain.DecisionDecided, by, choice.Reason)
-	if s.card != nil && s.card.Cause != nil {
-		s.piece.RevokePausedRun(s.card, "The decision about its card was settled.")
+	l.closeDecision(d, domain.DecisionDecided, by, choice.Reason)
+	if s.Card != nil && s.Card.Cause != nil {
+		s.Piece.RevokePausedRun(s.Card, "The decision about its card was settled.")
 	}
 	l.rearmAlerts(s)
 	return move.carryOut(ctx, l, s, c)
 }
 
-func restart(_ context.Context, _ *orderLadder, s situation, c chosen) error {
-	s.piece.Restart(s.card, moverOf(c.chooser), c.Guidance)
-	s.piece.Claim.RunID = s.card.RunID
+func restart(_ context.Context, _ *orderLadder, s Situation, c chosen) error {
+	s.Piece.Restart(s.Card, moverOf(c.chooser), c.Guidance)
+	s.Piece.Supervision.RunID = s.Card.RunID
 	return nil
 }
 
-func moveCard(_ context.Context, _ *orderLadder, s situation, c chosen) error {
-	s.piece.Move(s.card, c.to, moverOf(c.chooser), c.Guidance)
-	s.piece.Claim.RunID = s.card.RunID
+func moveCard(_ context.Context, _ *orderLadder, s Situation, c chosen) error {
+	s.Piece.Move(s.Card, c.to, moverOf(c.chooser), c.Guidance)
+	s.Piece.Supervision.RunID = s.Card.RunID
 	return nil
 }
 
-func wait(ctx context.Context, l *orderLadder, s situation, c chosen) error {
+func wait(ctx context.Context, l *orderLadder, s Situation, c chosen) error {
 	switch {
-	case s.card == nil:
-	case s.piece.WaitExpired(s.card):
+	case s.Card == nil:
+	case s.Piece.WaitExpired(s.Card):
 		return restart(ctx, l, s, c)
-	case s.card.Awaits == domain.AwaitChildren:
-		s.piece.ExtendCall(s.card)
+	case s.Card.Awaits == domain.AwaitChildren:
+		s.Piece.ExtendCall(s.Card)
 	}
 	return nil
 }
 
-func pauseOrder(ctx context.Context, _ *orderLadder, s situation, c chosen) error {
+func pauseOrder(ctx context.Context, _ *orderLadder, s Situation, c chosen) error {
 	if c.chooser == domain.TierPerson {
-		return s.order.Pause(ctx, "")
+		return s.Order.Pause(ctx, "")
 	}
-	return s.order.Pause(ctx, s.decision.ID)
+	return s.Order.Pause(ctx, s.Decision.ID)
 }
 
-func replan(_ context.Context, l *orderLadder, s situation, _ chosen) error {
-	id := l.reserveReplan(s.decision.ID)
-	if s.piece != nil {
-		s.piece.Claim.ReplanID = id
+func replan(_ context.Context, l *orderLadder, s Situation, _ chosen) error {
+	id := l.reserveReplan(s.Decision.ID)
+	if s.Piece != nil {
+		s.Piece.Supervision.ReplanID = id
 	}
 	return nil
 }
 
-func drop(ctx context.Context, _ *orderLadder, s situation, _ chosen) error {
-	s.piece.Drop(s.card, "Dropped by "+access.From(ctx).Name+".")
+func drop(ctx context.Context, _ *orderLadder, s Situation, _ chosen) error {
+	s.Piece.Drop(s.Card, "Dropped by "+access.From(ctx).Name+".")
 	return nil
 }

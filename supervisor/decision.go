@@ -21,18 +21,18 @@ func (l *orderLadder) raise(ctx context.Context, d *ent.Decision) error {
 	if err != nil {
 		return err
 	}
-	if s.card != nil {
-		if cause := s.card.Cause; cause != nil {
+	if s.Card != nil {
+		if cause := s.Card.Cause; cause != nil {
 			d.Tier = higher(d.Tier, cause.Rung)
 			cause.Rung, d.FailureCode, d.FailureClass = d.Tier, cause.Failure.Code, cause.Class
 		}
-		d.CardMoves, s.piece.Supervised = s.card.Moves, true
-		// A claim that an alert or a person takes over still waits for what it had started.
-		claim := cmp.Or(s.piece.Claim, &domain.Claim{})
-		claim.DecisionID, claim.CardID, claim.Tier, claim.Open = d.ID, d.CardID, d.Tier, true
-		s.piece.Claim = claim
+		d.CardMoves, s.Piece.Supervised = s.Card.Moves, true
+		// A supervision that an alert or a person takes over still waits for what it had started.
+		supervision := cmp.Or(s.Piece.Supervision, &domain.Supervision{})
+		supervision.DecisionID, supervision.CardID, supervision.Tier, supervision.Open = d.ID, d.CardID, d.Tier, true
+		s.Piece.Supervision = supervision
 	}
-	d.Supervisor, d.Offered = s.supervisor(), s.options(d.Tier)
+	d.Supervisor, d.Offered = s.supervisor(), s.Options(d.Tier)
 	l.open[d.PieceID] = d
 	l.tx.Add(d)
 
@@ -53,7 +53,7 @@ func childOf(d *ent.Decision, tier domain.Tier, trigger domain.Trigger) *ent.Dec
 	}
 }
 
-// passUp settles a decision by handing it, and its piece's claim, to a higher rung.
+// passUp settles a decision by handing it, and its piece's supervision, to a higher rung.
 func (l *orderLadder) passUp(ctx context.Context, d *ent.Decision, how pass) error {
 	return l.carryUp(ctx, d, how, domain.TriggerEscalation)
 }
@@ -68,19 +68,19 @@ func (l *orderLadder) carryUp(ctx context.Context, d *ent.Decision, how pass, tr
 		status, d.Action = domain.DecisionDecided, cmp.Or(d.Action, domain.ActionEscalate)
 	}
 	d.Escalation = how.why
-	l.settle(d, status, how.by, how.reason)
+	l.closeDecision(d, status, how.by, how.reason)
 	return l.raise(ctx, childOf(d, nextRung(d.Tier, how.why), trigger))
 }
 
-// settle closes an open decision. Its piece keeps the claim until it is idle.
-func (l *orderLadder) settle(d *ent.Decision, status domain.DecisionStatus, by domain.Decider, reason string) {
+// closeDecision settles an open decision. Its piece stays supervised until it is idle.
+func (l *orderLadder) closeDecision(d *ent.Decision, status domain.DecisionStatus, by domain.Decider, reason string) {
 	if d.Tier == domain.TierPerson || d.Status == domain.DecisionStale {
 		inbox.Close(l.tx, d.ID)
 	}
 	d.Status, d.DecidedBy, d.Reason, d.DueAt, d.SettledAt = status, by, reason, nil, new(l.tx.Now)
 	delete(l.open, d.PieceID)
 	if piece := l.order.Piece(d.PieceID); piece != nil {
-		piece.Claim.Open = false
+		piece.Supervision.Open = false
 	}
 	destination := d.Destination
 	if d.Escalation == domain.EscalationNotOffered {
@@ -95,7 +95,7 @@ func (l *orderLadder) settle(d *ent.Decision, status domain.DecisionStatus, by d
 }
 
 func (l *orderLadder) cancel(d *ent.Decision, reason string) {
-	l.settle(d, domain.DecisionCancelled, "", reason)
+	l.closeDecision(d, domain.DecisionCancelled, "", reason)
 }
 
 func (l *orderLadder) record(d *ent.Decision, fact string, data store.Data) {

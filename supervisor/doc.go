@@ -2,9 +2,8 @@
 // factory's, then a person. Whoever is asked can only choose among the options that code has
 // checked, and no decision passes downward.
 //
-// The rules are functions of a snapshot (situation.go), with no I/O:
+// The rules are functions of a [Situation], with no I/O:
 //
-//   - classes.go: which class a failure is in
 //   - rungs.go: whose turn it is, the limits, and where a decision goes next
 //   - options.go: who may choose what, when, and what carries it out
 //

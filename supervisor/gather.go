@@ -19,10 +19,10 @@ const stuckCardsInBrief = 50
 
 // keepBrief gathers what a chooser is told: the situation, the piece's earlier decisions, the memory
 // and the options. The caller gives the chooser's own part. The brief is stored, in place of any before it.
-func (l *orderLadder) keepBrief(ctx context.Context, s situation, b Brief, stationNotes []*ent.Note) (_ Brief, err error) {
-	d := s.decision
+func (l *orderLadder) keepBrief(ctx context.Context, s Situation, b Brief, stationNotes []*ent.Note) (_ Brief, err error) {
+	d := s.Decision
 	b.Goal, b.Situation, b.Options, b.StationMemory = l.order.Goal, d.Situation, d.Offered, inference.NotesOf(stationNotes)
-	if s.card != nil {
+	if s.Card != nil {
 		b.Card, err = l.cardBrief(ctx, s)
 	} else {
 		b.StuckCards, err = l.stuckCards(ctx)
@@ -46,15 +46,15 @@ func (l *orderLadder) keepBrief(ctx context.Context, s situation, b Brief, stati
 }
 
 // stationNotes returns the memory of the card's station, if the decision is about a card.
-func (l *orderLadder) stationNotes(ctx context.Context, s situation) ([]*ent.Note, error) {
-	if s.card == nil {
+func (l *orderLadder) stationNotes(ctx context.Context, s Situation) ([]*ent.Note, error) {
+	if s.Card == nil {
 		return nil, nil
 	}
-	return factory.Notes(ctx, l.tx.Client, s.decision.Factory, s.piece.Station(s.card).Memory)
+	return factory.Notes(ctx, l.tx.Client, s.Decision.Factory, s.Piece.Station(s.Card).Memory)
 }
 
-func (l *orderLadder) cardBrief(ctx context.Context, s situation) (*CardBrief, error) {
-	card, station := s.card, s.piece.Station(s.card)
+func (l *orderLadder) cardBrief(ctx context.Context, s Situation) (*CardBrief, error) {
+	card, station := s.Card, s.Piece.Station(s.Card)
 	b := &CardBrief{Title: card.Title, Station: station.Route().String(), Input: card.Input, Produces: station.Produces, Artifacts: card.Artifacts}
 	if cause := card.Cause; cause != nil {
 		b.Failure = &FailureBrief{Code: cause.Failure.Code, Class: cause.Class, Message: cause.Failure.Message}
@@ -62,7 +62,7 @@ func (l *orderLadder) cardBrief(ctx context.Context, s situation) (*CardBrief, e
 	for _, check := range station.Checks {
 		b.Checks = append(b.Checks, CheckBrief{Name: check.Name, Condition: check.Condition.Text})
 	}
-	b.Prerequisites = s.prerequisitesOf(s.decision.Offered)
+	b.Prerequisites = s.prerequisitesOf(s.Decision.Offered)
 	last, err := l.tx.Run.Query().Where(entrun.CardID(card.ID)).Order(ent.Desc(entrun.FieldID)).First(ctx)
 	if last != nil && last.Status == domain.RunFailed {
 		b.FailedArtifacts = last.Artifacts

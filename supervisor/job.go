@@ -29,14 +29,18 @@ const (
 
 // job is what a supervisor's turn and a replan have in common: each is answered by one run at a time.
 type job struct {
-	open   bool
-	runID  *string
-	deaths *int
+	open     bool
+	runID    *string
+	lostRuns *int
 }
 
-func turnOf(d *ent.Decision) job { return job{d.Status == domain.DecisionPending, &d.RunID, &d.Deaths} }
+func turnOf(d *ent.Decision) job {
+	return job{d.Status == domain.DecisionPending, &d.RunID, &d.LostRuns}
+}
 
-func planningOf(r *ent.Replan) job { return job{r.Status == domain.ReplanRunning, &r.RunID, &r.Deaths} }
+func planningOf(r *ent.Replan) job {
+	return job{r.Status == domain.ReplanRunning, &r.RunID, &r.LostRuns}
+}
 
 // awaits reports whether the run's answer is still wanted.
 func (j job) awaits(runID string) bool { return j.open && *j.runID == runID }
@@ -62,25 +66,25 @@ func (l *orderLadder) personaOf(ctx context.Context, name string) (inference.Per
 	return agent, err
 }
 
-// unaffordable says why the order's budget has no room for the agent's run, or "" if it has. Rules cost nothing.
-func (l *orderLadder) unaffordable(ctx context.Context, agent inference.Persona) (string, error) {
-	if agent.FollowsRules() {
-		return "", nil
+// startRun begins a supervisor's or the planner's run, of which the caller gives the kind, piece, job and task. Otherwise
+// it says why the order's budget has no room, which only an agent that calls a model needs. The run has no time-out
+// of its own: each call has its provider's, and waiting for a provider's turn is no fault.
+func (l *orderLadder) startRun(ctx context.Context, agent inference.Persona, run *ent.Run) (exhausted string, err error) {
+	if !agent.FollowsRules() {
+		accounts, err := budget.Load(ctx, l.tx, run, l.order.WorkOrder, nil)
+		if err != nil {
+			return "", err
+		}
+		if exhausted := accounts.StartRun(); exhausted != "" {
+			return exhausted, nil
+		}
 	}
-	return budget.CheckOrder(ctx, l.tx, l.order.WorkOrder, budget.ToStartRun)
-}
-
-// startRun begins a supervisor's or the planner's run. Only one that calls a model counts against a budget.
-// It has no time-out of its own: each call has its provider's, and waiting for a provider's turn is no fault.
-func (l *orderLadder) startRun(kind domain.RunKind, agent inference.Persona, pieceID, jobID, task string) *ent.Run {
-	run := &ent.Run{
-		ID: domain.RunID.New(), Factory: l.order.Factory, OrderID: l.order.ID, PieceID: pieceID, JobID: jobID, Kind: kind, Task: task,
-		DefinitionVersion: agent.DefinitionVersion, Notes: factory.Refs(agent.Notes), Metered: !agent.FollowsRules(),
-		LeaseTerm: jobLease, AvailableAt: l.tx.Now, CreatedAt: l.tx.Now,
-	}
+	run.ID, run.Factory, run.OrderID = domain.RunID.New(), l.order.Factory, l.order.ID
+	run.DefinitionVersion, run.Notes = agent.DefinitionVersion, factory.Refs(agent.Notes)
+	run.LeaseTerm, run.AvailableAt, run.CreatedAt = jobLease, l.tx.Now, l.tx.Now
 	l.tx.Add(run)
 	runs.Start(l.tx, run)
-	return run
+	return "", nil
 }
 
 // consult keeps a run's lease while a model thinks, and gives up on the model if the run ends.

@@ -16,10 +16,10 @@ type move struct {
 	// rung is the supervisor's that may choose it, or "" for both. A person may choose any.
 	rung domain.Tier
 	// destinations is nil for an action that takes none.
-	destinations func(s situation) []definition.Route
+	destinations func(s Situation) []definition.Route
 	// allowed decides both whether the option is offered and whether it is carried out.
-	allowed  func(s situation, chooser domain.Tier, to definition.Route) bool
-	carryOut func(ctx context.Context, l *orderLadder, s situation, c chosen) error
+	allowed  func(s Situation, chooser domain.Tier, to definition.Route) bool
+	carryOut func(ctx context.Context, l *orderLadder, s Situation, c chosen) error
 }
 
 func (m move) openTo(chooser domain.Tier) bool {
@@ -50,8 +50,8 @@ func moveOf(action domain.Action) (move, bool) {
 	return move{}, false
 }
 
-// options lists what the chooser may do now.
-func (s situation) options(chooser domain.Tier) []domain.Option {
+// Options lists what the chooser may do now.
+func (s Situation) Options(chooser domain.Tier) []domain.Option {
 	options := []domain.Option{}
 	for _, move := range moves() {
 		if !move.openTo(chooser) {
@@ -59,7 +59,7 @@ func (s situation) options(chooser domain.Tier) []domain.Option {
 		}
 		destinations := []definition.Route{{}}
 		if move.destinations != nil {
-			if s.card == nil {
+			if s.Card == nil {
 				continue
 			}
 			destinations = move.destinations(s)
@@ -88,62 +88,62 @@ func CheckOption(rung domain.Tier, option domain.Option) error {
 
 // stationRoutes leaves out `next`, so that failed work is never waved past its checks, and it
 // leaves out doors and `done`.
-func stationRoutes(s situation) []definition.Route {
-	return slices.DeleteFunc(slices.Clone(s.piece.Station(s.card).Routes), func(to definition.Route) bool { return !to.IsStation() })
+func stationRoutes(s Situation) []definition.Route {
+	return slices.DeleteFunc(slices.Clone(s.Piece.Station(s.Card).Routes), func(to definition.Route) bool { return !to.IsStation() })
 }
 
-func workflowExits(s situation) []definition.Route { return s.workflow().Exits() }
+func workflowExits(s Situation) []definition.Route { return s.workflow().Exits() }
 
-func otherIntakes(s situation) []definition.Route {
-	if s.card.ParentID != "" {
+func otherIntakes(s Situation) []definition.Route {
+	if s.Card.ParentID != "" {
 		return nil
 	}
-	return slices.DeleteFunc(s.order.Definition.Intakes(), func(intake definition.Route) bool {
-		return intake.Workflow == s.card.Workflow || slices.Contains(s.piece.Called, intake.String())
+	return slices.DeleteFunc(s.Order.Definition.Intakes(), func(intake definition.Route) bool {
+		return intake.Workflow == s.Card.Workflow || slices.Contains(s.Piece.Called, intake.String())
 	})
 }
 
-func mayRestart(s situation, chooser domain.Tier, _ definition.Route) bool {
-	return s.card != nil && s.piece.RequireMovable(s.card) == nil && (chooser == domain.TierPerson || !s.piece.NeedsPerson(s.card))
+func mayRestart(s Situation, chooser domain.Tier, _ definition.Route) bool {
+	return s.Card != nil && s.Piece.RequireMovable(s.Card) == nil && (chooser == domain.TierPerson || !s.Piece.NeedsPerson(s.Card))
 }
 
-func mayRetry(s situation, chooser domain.Tier, to definition.Route) bool {
-	return mayRestart(s, chooser, to) && s.overBudget == ""
+func mayRetry(s Situation, chooser domain.Tier, to definition.Route) bool {
+	return mayRestart(s, chooser, to) && s.OverBudget == ""
 }
 
-func mayMove(s situation, chooser domain.Tier, to definition.Route) bool {
-	return mayRestart(s, chooser, to) && s.piece.Refusal(s.card, to, moverOf(chooser)) == ""
+func mayMove(s Situation, chooser domain.Tier, to definition.Route) bool {
+	return mayRestart(s, chooser, to) && s.Piece.Refusal(s.Card, to, moverOf(chooser)) == ""
 }
 
 // mayHandOff does not ask the destination on a workflow's behalf: its refusal is what sends
 // the decision to the factory rung.
-func mayHandOff(s situation, chooser domain.Tier, to definition.Route) bool {
+func mayHandOff(s Situation, chooser domain.Tier, to definition.Route) bool {
 	if chooser == domain.TierWorkflow {
 		return mayRestart(s, chooser, to)
 	}
 	return mayMove(s, chooser, to)
 }
 
-func mayWait(s situation, chooser domain.Tier, to definition.Route) bool {
-	if s.card != nil && s.piece.WaitExpired(s.card) {
+func mayWait(s Situation, chooser domain.Tier, to definition.Route) bool {
+	if s.Card != nil && s.Piece.WaitExpired(s.Card) {
 		return mayRestart(s, chooser, to)
 	}
 	// A person may also leave be what is not stuck, or what only an alert brought up.
-	return chooser == domain.TierPerson && (s.card == nil || s.card.Cause == nil || s.decision.Origin == domain.TriggerAlert)
+	return chooser == domain.TierPerson && (s.Card == nil || s.Card.Cause == nil || s.Decision.Origin == domain.TriggerAlert)
 }
 
-func mayPause(s situation, _ domain.Tier, _ definition.Route) bool {
-	return s.order.CheckPause() == nil
+func mayPause(s Situation, _ domain.Tier, _ definition.Route) bool {
+	return s.Order.CheckPause() == nil
 }
 
-func mayReplan(s situation, chooser domain.Tier, _ definition.Route) bool {
+func mayReplan(s Situation, chooser domain.Tier, _ definition.Route) bool {
 	return s.replanRefusal(chooser) == ""
 }
 
-func mayDrop(s situation, _ domain.Tier, _ definition.Route) bool { return s.card != nil }
+func mayDrop(s Situation, _ domain.Tier, _ definition.Route) bool { return s.Card != nil }
 
-func mayEscalate(s situation, _ domain.Tier, _ definition.Route) bool {
-	return s.decision.Tier != domain.TierPerson
+func mayEscalate(s Situation, _ domain.Tier, _ definition.Route) bool {
+	return s.Decision.Tier != domain.TierPerson
 }
 
 func moverOf(chooser domain.Tier) work.Mover {

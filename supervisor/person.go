@@ -26,14 +26,14 @@ func (s *Service) Resolve(ctx context.Context, decisionID string, choice Choice)
 		if err != nil {
 			return err
 		}
-		if choice.Destination != "" && situation.card != nil {
-			choice.Destination = definition.ParseRoute(choice.Destination, situation.card.Workflow).String()
+		if choice.Destination != "" && situation.Card != nil {
+			choice.Destination = definition.ParseRoute(choice.Destination, situation.Card.Workflow).String()
 		}
-		if options := situation.options(domain.TierPerson); !slices.Contains(options, choice.Option) {
+		if options := situation.Options(domain.TierPerson); !slices.Contains(options, choice.Option) {
 			why := ""
-			if situation.piece != nil && situation.piece.Unresolved {
+			if situation.Piece != nil && situation.Piece.Unresolved {
 				why = " while the work has an unresolved dispatch"
-			} else if situation.overBudget != "" && choice.Action == domain.ActionRetry {
+			} else if situation.OverBudget != "" && choice.Action == domain.ActionRetry {
 				why = " until the budget is raised"
 			}
 			return fault.New(fault.NotOffered, "%s is not on offer%s; choose one of: %s", domain.Excerpt(choice.String()), why, listOptions(options))
@@ -126,7 +126,7 @@ func (s *Service) OptionsNow(ctx context.Context, decisionIDs ...string) (map[st
 			if err != nil {
 				return err
 			}
-			options[d.ID] = situation.options(chooser)
+			options[d.ID] = situation.Options(chooser)
 		}
 		return nil
 	})

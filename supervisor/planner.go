@@ -51,7 +51,7 @@ func (s *Service) plan(ctx context.Context, replanID string) error {
 		return err
 	}
 	return s.changeReplan(ctx, replanID, func(ctx context.Context, l *orderLadder, r *ent.Replan) error {
-		return l.hearPlanner(ctx, r, asked, answer)
+		return l.takePlan(ctx, r, asked, answer)
 	})
 }
 
@@ -81,13 +81,13 @@ func (l *orderLadder) askPlanner(ctx context.Context, r *ent.Replan) (*planQuest
 	if err != nil {
 		return nil, err
 	}
-	if spent, err := l.unaffordable(ctx, agent); spent != "" {
-		return nil, l.endReplan(ctx, r, domain.ReplanRefunded, spent)
+	run := &ent.Run{Kind: domain.PlannerRun, JobID: r.ID, Task: "Replan: " + l.order.Goal}
+	if exhausted, err := l.startRun(ctx, agent, run); exhausted != "" {
+		return nil, l.endReplan(ctx, r, domain.ReplanRefunded, exhausted)
 	} else if err != nil {
 		return nil, err
 	}
 
-	run := l.startRun(domain.PlannerRun, agent, wholeOrder, r.ID, "Replan: "+l.order.Goal)
 	r.RunID = run.ID
 	if !agent.FollowsRules() {
 		return l.planQuestion(ctx, r, agent, items)
@@ -110,8 +110,8 @@ func (l *orderLadder) planQuestion(ctx context.Context, r *ent.Replan, agent inf
 	return asked, err
 }
 
-// hearPlanner checks a model's plan against the order as it is now.
-func (l *orderLadder) hearPlanner(ctx context.Context, r *ent.Replan, asked *planQuestion, answer inference.Answer) error {
+// takePlan checks a model's plan against the order as it is now.
+func (l *orderLadder) takePlan(ctx context.Context, r *ent.Replan, asked *planQuestion, answer inference.Answer) error {
 	if acts, err := l.endRun(ctx, planningOf(r), asked.RunID, answer); !acts || err != nil {
 		return err
 	}

@@ -69,7 +69,7 @@ func (l *orderLadder) reserveReplan(decisionID string) string {
 	return r.ID
 }
 
-// finishReplan records how planning ended, and frees the claim that waited for it.
+// finishReplan records how planning ended, and ends the supervision that waited for it.
 func (l *orderLadder) finishReplan(r *ent.Replan, status domain.ReplanStatus, reason string, added []string) {
 	r.Status, r.Reason, r.DueAt = status, reason, nil
 	if status == domain.ReplanRefunded {
@@ -77,8 +77,8 @@ func (l *orderLadder) finishReplan(r *ent.Replan, status domain.ReplanStatus, re
 		l.order.ReplansUsed--
 	}
 	for _, piece := range l.order.Pieces() {
-		if piece.Claim != nil && piece.Claim.ReplanID == r.ID {
-			piece.Claim.ReplanID = ""
+		if piece.Supervision != nil && piece.Supervision.ReplanID == r.ID {
+			piece.Supervision.ReplanID = ""
 		}
 	}
 	l.tx.Record(r.OrderID, "replan.ended", store.Data{"replanId": r.ID, "status": status, "itemIds": added, "reasonDigest": evidence.Digest(reason)})

@@ -3,15 +3,16 @@ package supervisor
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/andon/andon/ent"
 	"github.com/andon/andon/internal/base/domain"
 	"github.com/andon/andon/internal/engine/work"
 )
 
-// OrderChanged implements [work.Ladder]. It looks only at how things stand: it closes what has
+// Review implements [work.Ladder]. It looks only at how things stand: it closes what has
 // lost its cause, and raises what is stuck. That is why no work stays quietly stuck.
-func (s *Ladder) OrderChanged(ctx context.Context, order *work.Order) error {
+func (s *Ladder) Review(ctx context.Context, order *work.Order) error {
 	l, err := s.load(ctx, order)
 	if err != nil {
 		return err
@@ -30,6 +31,22 @@ func (s *Ladder) OrderChanged(ctx context.Context, order *work.Order) error {
 	return nil
 }
 
+// Whereabouts implements [work.Ladder].
+func (*Ladder) Whereabouts(piece *work.Piece, card *ent.Card) string {
+	switch supervision := piece.Supervision; {
+	case supervision != nil && supervision.Open && supervision.CardID == card.ID:
+		return "A decision is open at the " + strings.ToLower(string(supervision.Tier)) + " rung."
+	case piece.Held:
+		return work.HeldReason
+	case supervision == nil:
+		return "A proposed item, which is in the inbox, would cover its item."
+	case supervision.ReplanID != "":
+		return "The planner is replanning its order."
+	default:
+		return "It waits behind the claim of another card in its piece."
+	}
+}
+
 func (l *orderLadder) reviewPiece(ctx context.Context, piece *work.Piece) error {
 	l.resolveAlerts(piece.ID, func(alert *ent.Alert) bool { return !stillHolds(alert, piece) })
 	if d := l.open[piece.ID]; d != nil {
@@ -39,20 +56,20 @@ func (l *orderLadder) reviewPiece(ctx context.Context, piece *work.Piece) error 
 	}
 	l.judgeOutcomes(piece)
 	if idle(piece) {
-		piece.Claim = nil
+		piece.Supervision = nil
 	}
 	if card := nextStuck(piece); card != nil {
 		l.judgeStuckAgain(card)
 		d := &ent.Decision{PieceID: piece.ID, CardID: card.ID, Trigger: card.Cause.Trigger, Situation: describeStuckCard(card)}
 		if piece.Unresolved {
-			// It may have been stuck since before the dispatch, behind the claim.
+			// It may have been stuck since before the dispatch, behind another card.
 			d.Tier, d.Situation = domain.TierPerson, andThen(d.Situation, "An action of this work may have happened; reconcile it before anything runs again.")
 		}
 		if err := l.raise(ctx, d); err != nil {
 			return err
 		}
 	}
-	return l.keepMoving(ctx, piece.ID)
+	return l.ensureJob(ctx, piece.ID)
 }
 
 // withdraw cancels a decision that has lost its cause, and resolves its alerts. One that only
@@ -79,22 +96,22 @@ func (l *orderLadder) outdated(d *ent.Decision, piece *work.Piece) string {
 	return ""
 }
 
-// idle reports whether the piece's claim is spent: no decision is open, and what the last one
+// idle reports whether the piece's supervision is spent: no decision is open, and what the last one
 // started has ended or paused.
 func idle(piece *work.Piece) bool {
-	claim := piece.Claim
-	if claim == nil || claim.Open || claim.ReplanID != "" {
+	supervision := piece.Supervision
+	if supervision == nil || supervision.Open || supervision.ReplanID != "" {
 		return false
 	}
 	return !slices.ContainsFunc(piece.Live(), func(card *ent.Card) bool {
 		run := piece.Run(card)
-		return run != nil && run.ID == claim.RunID && run.Status != domain.RunPaused
+		return run != nil && run.ID == supervision.RunID && run.Status != domain.RunPaused
 	})
 }
 
 // nextStuck returns the card to raise now, or nil.
 func nextStuck(piece *work.Piece) *ent.Card {
-	if piece.Claim != nil || piece.Held || len(piece.Item.CoveredBy) > 0 {
+	if piece.Supervision != nil || piece.Held || len(piece.Item.CoveredBy) > 0 {
 		return nil
 	}
 	live := piece.Live()
@@ -104,8 +121,8 @@ func nextStuck(piece *work.Piece) *ent.Card {
 	return nil
 }
 
-// keepMoving sees to it that an open decision which no person has is some job's. Nobody is asked during a pause.
-func (l *orderLadder) keepMoving(ctx context.Context, pieceID string) error {
+// ensureJob enqueues a job for an open decision that is waiting on a supervisor. Nobody is asked during a pause.
+func (l *orderLadder) ensureJob(ctx context.Context, pieceID string) error {
 	if l.open[pieceID] == nil || l.order.Held() {
 		return nil
 	}
@@ -134,5 +151,5 @@ func (l *orderLadder) reviewOrder(ctx context.Context) error {
 	if err := l.reviewReplan(ctx); err != nil {
 		return err
 	}
-	return l.keepMoving(ctx, wholeOrder)
+	return l.ensureJob(ctx, wholeOrder)
 }

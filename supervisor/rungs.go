@@ -26,13 +26,13 @@ func nextRung(tier domain.Tier, why domain.Escalation) domain.Tier {
 }
 
 // supervisor names the agent whose turn it is, or "" if the rung has none.
-func (s situation) supervisor() string {
-	switch s.decision.Tier {
+func (s Situation) supervisor() string {
+	switch s.Decision.Tier {
 	case domain.TierWorkflow:
 		workflow := s.workflow()
-		return cmp.Or(workflow.Specialists[s.decision.FailureClass], workflow.Supervisor.Agent)
+		return cmp.Or(workflow.Specialists[s.Decision.FailureClass], workflow.Supervisor.Agent)
 	case domain.TierFactory:
-		return s.order.Definition.Supervisor.Agent
+		return s.Order.Definition.Supervisor.Agent
 	default:
 		return ""
 	}
@@ -44,31 +44,31 @@ type limit struct {
 	used, most int
 }
 
-func (s situation) limits() []limit {
-	if s.decision.Tier == domain.TierWorkflow {
+func (s Situation) limits() []limit {
+	if s.Decision.Tier == domain.TierWorkflow {
 		// A workflow's specialists and its supervisor share this one.
-		return []limit{{"this piece of work", s.piece.WorkflowAsks[s.card.Workflow], s.workflow().Supervisor.LimitPerPiece}}
+		return []limit{{"this piece of work", s.Piece.WorkflowAsks[s.Card.Workflow], s.workflow().Supervisor.LimitPerPiece}}
 	}
-	supervisor := s.order.Definition.Supervisor
-	perOrder := limit{"this work order", s.order.Asks, supervisor.LimitPerOrder}
-	if s.piece == nil {
+	supervisor := s.Order.Definition.Supervisor
+	perOrder := limit{"this work order", s.Order.Asks, supervisor.LimitPerOrder}
+	if s.Piece == nil {
 		return []limit{perOrder}
 	}
-	return []limit{{"this piece of work", s.piece.FactoryAsks, supervisor.LimitPerPiece}, perOrder}
+	return []limit{{"this piece of work", s.Piece.FactoryAsks, supervisor.LimitPerPiece}, perOrder}
 }
 
-// countAsks adds to the counts behind [situation.limits].
-func (s situation) countAsks(asks int) {
-	if s.decision.Tier == domain.TierWorkflow {
-		if s.piece.WorkflowAsks == nil {
-			s.piece.WorkflowAsks = map[string]int{}
+// countAsks adds to the counts behind [Situation.limits].
+func (s Situation) countAsks(asks int) {
+	if s.Decision.Tier == domain.TierWorkflow {
+		if s.Piece.WorkflowAsks == nil {
+			s.Piece.WorkflowAsks = map[string]int{}
 		}
-		s.piece.WorkflowAsks[s.card.Workflow] += asks
+		s.Piece.WorkflowAsks[s.Card.Workflow] += asks
 		return
 	}
-	s.order.Asks += asks
-	if s.piece != nil {
-		s.piece.FactoryAsks += asks
+	s.Order.Asks += asks
+	if s.Piece != nil {
+		s.Piece.FactoryAsks += asks
 	}
 }
 
@@ -81,17 +81,17 @@ type pass struct {
 
 // reasonNotToAsk returns how the decision passes up without anyone being asked, or nil if its
 // supervisor gets a turn.
-func (s situation) reasonNotToAsk() *pass {
+func (s Situation) reasonNotToAsk() *pass {
 	where := "The factory"
-	if s.decision.Tier == domain.TierWorkflow {
-		where = "The workflow " + s.card.Workflow
+	if s.Decision.Tier == domain.TierWorkflow {
+		where = "The workflow " + s.Card.Workflow
 	}
-	if missing := missingAgent(s.order.Definition, s.supervisor(), where+" has no supervisor."); missing != "" {
+	if missing := missingAgent(s.Order.Definition, s.supervisor(), where+" has no supervisor."); missing != "" {
 		return &pass{domain.EscalationAgentMissing, domain.BySystem, missing}
 	}
 	for _, limit := range s.limits() {
 		// A job that is built afresh after its process died was counted the first time.
-		if limit.used >= limit.most && s.decision.Deaths == 0 {
+		if limit.used >= limit.most && s.Decision.LostRuns == 0 {
 			reason := fmt.Sprintf("%s has had its %d of %d turns for %s.", where, limit.used, limit.most, limit.about)
 			return &pass{domain.EscalationLimitReached, domain.ByLimit, reason}
 		}

@@ -174,7 +174,7 @@ func (l *orderLadder) stuckWorkflows(ctx context.Context) (found stuckCards, err
 	if err := l.tx.Flush(ctx); err != nil {
 		return found, err
 	}
-	// A card that this transaction has moved on keeps its status until the order has settled, but not its cause.
+	// A card that this transaction has moved on keeps its status until the order has come to rest, but not its cause.
 	cards, err := l.tx.Card.Query().Where(
 		entcard.OrderID(l.order.ID), entcard.CauseIDNEQ(""), entcard.RunID(""), entcard.HasPieceWith(entpiece.Covered(false)),
 	).Select(entcard.FieldWorkflow, entcard.FieldCauseID).All(ctx)

@@ -12,55 +12,55 @@ import (
 	"github.com/andon/andon/internal/spec/definition"
 )
 
-// situation is the snapshot that the rules read. For a decision about a whole order, piece and card are nil.
-type situation struct {
-	decision *ent.Decision
-	order    *work.Order
-	piece    *work.Piece
-	card     *ent.Card
-
-	ladder   *Ladder
-	standing work.Standing
-	// overBudget says which budget stopped the card and would stop it again, or is "".
-	overBudget string
+// Situation is all that the ladder's rules read, so they need no I/O. For a decision about a whole order,
+// Piece and Card are nil.
+type Situation struct {
+	Ladder   *Ladder
+	Decision *ent.Decision
+	Order    *work.Order
+	Piece    *work.Piece
+	Card     *ent.Card
+	Standing work.Standing
+	// OverBudget says which budget stopped the card and would stop it again, or is "".
+	OverBudget string
 }
 
-func (s situation) replanRefusal(chooser domain.Tier) string {
-	return s.ladder.ReplanRefusal(s.order.Current(), s.order.WorkOrder, s.standing, chooser)
+func (s Situation) replanRefusal(chooser domain.Tier) string {
+	return s.Ladder.ReplanRefusal(s.Order.Current(), s.Order.WorkOrder, s.Standing, chooser)
 }
 
-func (s situation) workflow() *definition.Workflow {
-	return s.order.Definition.Workflow(s.card.Workflow)
+func (s Situation) workflow() *definition.Workflow {
+	return s.Order.Definition.Workflow(s.Card.Workflow)
 }
 
-// situation returns the snapshot for a decision whose piece is loaded.
-func (l *orderLadder) situation(ctx context.Context, d *ent.Decision) (situation, error) {
+// situation loads what the rules read of a decision whose piece is loaded.
+func (l *orderLadder) situation(ctx context.Context, d *ent.Decision) (Situation, error) {
 	if l.standing == nil {
 		if err := l.tx.Flush(ctx); err != nil {
-			return situation{}, err
+			return Situation{}, err
 		}
 		found, err := work.Standings(ctx, l.tx.Client, l.order.ID)
 		if err != nil {
-			return situation{}, err
+			return Situation{}, err
 		}
 		l.standing = new(found[l.order.ID])
 	}
 	return l.situationOf(ctx, l.order, d, *l.standing)
 }
 
-func (s *Ladder) situationOf(ctx context.Context, order *work.Order, d *ent.Decision, standing work.Standing) (snapshot situation, err error) {
-	snapshot = situation{decision: d, order: order, ladder: s, standing: standing}
-	if snapshot.piece = order.Piece(d.PieceID); snapshot.piece != nil {
-		snapshot.card = snapshot.piece.Card(d.CardID)
-		snapshot.overBudget, err = snapshot.piece.StillOverBudget(ctx, snapshot.card)
+func (s *Ladder) situationOf(ctx context.Context, order *work.Order, d *ent.Decision, standing work.Standing) (snapshot Situation, err error) {
+	snapshot = Situation{Ladder: s, Decision: d, Order: order, Standing: standing}
+	if snapshot.Piece = order.Piece(d.PieceID); snapshot.Piece != nil {
+		snapshot.Card = snapshot.Piece.Card(d.CardID)
+		snapshot.OverBudget, err = order.StillOverBudget(ctx, snapshot.Card)
 	}
 	return snapshot, err
 }
 
 // prerequisitesOf lists what the options' destinations ask of a card, leaving out those that ask nothing.
-func (s situation) prerequisitesOf(options []domain.Option) (all []Prerequisites) {
+func (s Situation) prerequisitesOf(options []domain.Option) (all []Prerequisites) {
 	for _, option := range options {
-		to := s.order.Definition.Station(definition.ParseRoute(option.Destination, ""))
+		to := s.Order.Definition.Station(definition.ParseRoute(option.Destination, ""))
 		if to == nil || (to.Accepts == nil && len(to.Requires) == 0) {
 			continue
 		}

@@ -40,7 +40,7 @@ func (f facts) changedIn(later facts) []string {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(all)), func(thing string) bool { return slices.Equal(f[thing], later[thing]) })
 }
 
-func (l *orderLadder) factsOf(ctx context.Context, s situation) (facts, error) {
+func (l *orderLadder) factsOf(ctx context.Context, s Situation) (facts, error) {
 	f, factoryDefinition := facts{}, l.order.Definition
 	addFact(f, orderState, l.order.Held())
 	for _, limit := range s.limits() {
@@ -52,9 +52,9 @@ func (l *orderLadder) factsOf(ctx context.Context, s situation) (facts, error) {
 		addFact(f, policy, l.Inference.ModelsOf(factoryDefinition, agent))
 		notes = agent.Memory
 	}
-	if s.card != nil {
-		station := s.piece.Station(s.card)
-		addStationFacts(f, s.card, station)
+	if s.Card != nil {
+		station := s.Piece.Station(s.Card)
+		addStationFacts(f, s.Card, station)
 		addFact(f, policy, []string{station.Policy, factoryDefinition.Policies[station.Policy].Digest()})
 		addDestinationFacts(f, s)
 		notes = slices.Concat(notes, station.Memory)
@@ -76,8 +76,8 @@ func addStationFacts(f facts, card *ent.Card, station *definition.Station) {
 	addFact(f, assignments, station.Roster())
 }
 
-func addDestinationFacts(f facts, s situation) {
-	options := s.options(s.decision.Tier)
+func addDestinationFacts(f facts, s Situation) {
+	options := s.Options(s.Decision.Tier)
 	for _, option := range options {
 		if option.Destination != "" {
 			addFact(f, destinations, option)
@@ -86,9 +86,9 @@ func addDestinationFacts(f facts, s situation) {
 	addFact(f, prerequisites, s.prerequisitesOf(options))
 }
 
-// markStale leaves a decision open, with its claim, for a person to settle or refresh.
-func (l *orderLadder) markStale(s situation, changed []string) {
-	d := s.decision
+// markStale leaves a decision open, and its piece supervised, for a person to settle or refresh.
+func (l *orderLadder) markStale(s Situation, changed []string) {
+	d := s.Decision
 	s.countAsks(-1)
 	d.Status, d.StaleByPause = domain.DecisionStale, l.order.Held() && slices.Equal(changed, []string{orderState})
 	d.Reason = "This changed while " + d.Supervisor + " was deciding: " + strings.Join(changed, ", ") + "."

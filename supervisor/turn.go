@@ -43,7 +43,7 @@ func (s *Service) takeTurn(ctx context.Context, decisionID string) error {
 		return err
 	}
 	return s.changeDecision(ctx, decisionID, domain.BySystem, func(ctx context.Context, l *orderLadder, d *ent.Decision) error {
-		return l.hear(ctx, d, asked, answer)
+		return l.takeAnswer(ctx, d, asked, answer)
 	})
 }
 
@@ -59,7 +59,7 @@ func (l *orderLadder) ask(ctx context.Context, d *ent.Decision) (*question, erro
 	if err != nil {
 		return nil, err
 	}
-	d.Supervisor, d.Offered = s.supervisor(), s.options(d.Tier)
+	d.Supervisor, d.Offered = s.supervisor(), s.Options(d.Tier)
 	if how := s.reasonNotToAsk(); how != nil {
 		return nil, l.passUp(ctx, d, *how)
 	}
@@ -67,16 +67,16 @@ func (l *orderLadder) ask(ctx context.Context, d *ent.Decision) (*question, erro
 	if err != nil {
 		return nil, err
 	}
-	if spent, err := l.unaffordable(ctx, agent); spent != "" {
-		return nil, l.supervisorFailed(ctx, d, spent)
+	run := &ent.Run{Kind: domain.SupervisorRun, PieceID: d.PieceID, JobID: d.ID, Task: "Decide: " + d.Situation}
+	if exhausted, err := l.startRun(ctx, agent, run); exhausted != "" {
+		return nil, l.supervisorFailed(ctx, d, exhausted)
 	} else if err != nil {
 		return nil, err
 	}
 
-	if d.Deaths == 0 {
+	if d.LostRuns == 0 {
 		s.countAsks(1)
 	}
-	run := l.startRun(domain.SupervisorRun, agent, d.PieceID, d.ID, "Decide: "+d.Situation)
 	d.RunID = run.ID
 	notes, err := l.stationNotes(ctx, s)
 	if err != nil {
@@ -93,8 +93,8 @@ func (l *orderLadder) ask(ctx context.Context, d *ent.Decision) (*question, erro
 	return nil, l.choose(ctx, s, brief.ByRules(agent.Prefer), domain.ByRules)
 }
 
-func (l *orderLadder) question(ctx context.Context, s situation, agent inference.Persona, brief Brief, stationNotes []*ent.Note) (asked *question, err error) {
-	d := s.decision
+func (l *orderLadder) question(ctx context.Context, s Situation, agent inference.Persona, brief Brief, stationNotes []*ent.Note) (asked *question, err error) {
+	d := s.Decision
 	asked = &question{brief: brief, Question: inference.Question{
 		RunID: d.RunID, Agent: agent, Prompt: brief.Prompt(), OtherNotes: stationNotes, Serves: inference.Purpose{DecisionID: d.ID, Tier: d.Tier},
 	}}
@@ -126,8 +126,8 @@ func (s *Service) stands(ctx context.Context, tx *store.Tx, decisionID string, t
 	return len(then.changedIn(now)) == 0, err
 }
 
-// hear acts on a model's answer, if it is still the answer to this question.
-func (l *orderLadder) hear(ctx context.Context, d *ent.Decision, asked *question, answer inference.Answer) error {
+// takeAnswer acts on a model's answer, if it is still the answer to this question.
+func (l *orderLadder) takeAnswer(ctx context.Context, d *ent.Decision, asked *question, answer inference.Answer) error {
 	if acts, err := l.endRun(ctx, turnOf(d), asked.RunID, answer); !acts || err != nil {
 		return err
 	}
@@ -147,14 +147,14 @@ func (l *orderLadder) hear(ctx context.Context, d *ent.Decision, asked *question
 	switch changed := asked.facts.changedIn(now); {
 	case answer.Withdrawn() && (!asked.sent || len(changed) == 0):
 		// The brief went out of date while it waited for its provider. The review has it built afresh.
-		if d.RunID = ""; d.Deaths == 0 {
+		if d.RunID = ""; d.LostRuns == 0 {
 			s.countAsks(-1)
 		}
 	case len(changed) > 0:
 		l.markStale(s, changed)
 	case answer.Stop != nil:
 		return l.supervisorFailed(ctx, d, answer.Stop.Message)
-	case slices.Contains(d.Offered, choice.Option) && !slices.Contains(s.options(d.Tier), choice.Option):
+	case slices.Contains(d.Offered, choice.Option) && !slices.Contains(s.Options(d.Tier), choice.Option):
 		l.markStale(s, []string{orderState}) // Another piece took the replan, say.
 	default:
 		return l.choose(ctx, s, choice, by)

@@ -46,8 +46,8 @@ const (
 	FieldDueAt = "due_at"
 	// FieldRunID holds the string denoting the run_id field in the database.
 	FieldRunID = "run_id"
-	// FieldDeaths holds the string denoting the deaths field in the database.
-	FieldDeaths = "deaths"
+	// FieldLostRuns holds the string denoting the lost_runs field in the database.
+	FieldLostRuns = "deaths"
 	// FieldStaleByPause holds the string denoting the stale_by_pause field in the database.
 	FieldStaleByPause = "stale_by_pause"
 	// FieldDecidedBy holds the string denoting the decided_by field in the database.
@@ -103,7 +103,7 @@ var Columns = []string{
 	FieldOffered,
 	FieldDueAt,
 	FieldRunID,
-	FieldDeaths,
+	FieldLostRuns,
 	FieldStaleByPause,
 	FieldDecidedBy,
 	FieldPerson,
@@ -215,9 +215,9 @@ func ByRunID(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldRunID, opts...).ToFunc()
 }
 
-// ByDeaths orders the results by the deaths field.
-func ByDeaths(opts ...sql.OrderTermOption) OrderOption {
-	return sql.OrderByField(FieldDeaths, opts...).ToFunc()
+// ByLostRuns orders the results by the lost_runs field.
+func ByLostRuns(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldLostRuns, opts...).ToFunc()
 }
 
 // ByStaleByPause orders the results by the stale_by_pause field.

@@ -613,6 +613,18 @@ var (
 			},
 		},
 	}
+	// OrderTotalsColumns holds the columns for the "order_totals" table.
+	OrderTotalsColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeString, Size: 2147483647, Collation: "C"},
+		{Name: "budget_version", Type: field.TypeInt},
+		{Name: "spent", Type: field.TypeJSON, Nullable: true, SchemaType: map[string]string{"postgres": "json"}},
+	}
+	// OrderTotalsTable holds the schema information for the "order_totals" table.
+	OrderTotalsTable = &schema.Table{
+		Name:       "order_totals",
+		Columns:    OrderTotalsColumns,
+		PrimaryKey: []*schema.Column{OrderTotalsColumns[0]},
+	}
 	// PermitsColumns holds the columns for the "permits" table.
 	PermitsColumns = []*schema.Column{
 		{Name: "id", Type: field.TypeString, Size: 2147483647, Collation: "C"},
@@ -1119,6 +1131,7 @@ var (
 		ModelCallsTable,
 		NotesTable,
 		ObservationsTable,
+		OrderTotalsTable,
 		PermitsTable,
 		PiecesTable,
 		PublicKeysTable,

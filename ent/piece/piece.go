@@ -34,8 +34,8 @@ const (
 	FieldWorkflowAsks = "workflow_asks"
 	// FieldFactoryAsks holds the string denoting the factory_asks field in the database.
 	FieldFactoryAsks = "factory_asks"
-	// FieldClaim holds the string denoting the claim field in the database.
-	FieldClaim = "claim"
+	// FieldSupervision holds the string denoting the supervision field in the database.
+	FieldSupervision = "claim"
 	// FieldSupervised holds the string denoting the supervised field in the database.
 	FieldSupervised = "supervised"
 	// FieldGated holds the string denoting the gated field in the database.
@@ -73,7 +73,7 @@ var Columns = []string{
 	FieldRefusals,
 	FieldWorkflowAsks,
 	FieldFactoryAsks,
-	FieldClaim,
+	FieldSupervision,
 	FieldSupervised,
 	FieldGated,
 	FieldHeld,

@@ -543,14 +543,14 @@ func FactoryAsksLTE(v int) predicate.Piece {
 	return predicate.Piece(sql.FieldLTE(FieldFactoryAsks, v))
 }
 
-// ClaimIsNil applies the IsNil predicate on the "claim" field.
-func ClaimIsNil() predicate.Piece {
-	return predicate.Piece(sql.FieldIsNull(FieldClaim))
+// SupervisionIsNil applies the IsNil predicate on the "supervision" field.
+func SupervisionIsNil() predicate.Piece {
+	return predicate.Piece(sql.FieldIsNull(FieldSupervision))
 }
 
-// ClaimNotNil applies the NotNil predicate on the "claim" field.
-func ClaimNotNil() predicate.Piece {
-	return predicate.Piece(sql.FieldNotNull(FieldClaim))
+// SupervisionNotNil applies the NotNil predicate on the "supervision" field.
+func SupervisionNotNil() predicate.Piece {
+	return predicate.Piece(sql.FieldNotNull(FieldSupervision))
 }
 
 // SupervisedEQ applies the EQ predicate on the "supervised" field.

@@ -57,6 +57,9 @@ type Note func(*sql.Selector)
 // Observation is the predicate function for observation builders.
 type Observation func(*sql.Selector)
 
+// OrderTotal is the predicate function for ordertotal builders.
+type OrderTotal func(*sql.Selector)
+
 // Permit is the predicate function for permit builders.
 type Permit func(*sql.Selector)
 

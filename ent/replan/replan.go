@@ -28,8 +28,8 @@ const (
 	FieldDueAt = "due_at"
 	// FieldRunID holds the string denoting the run_id field in the database.
 	FieldRunID = "run_id"
-	// FieldDeaths holds the string denoting the deaths field in the database.
-	FieldDeaths = "deaths"
+	// FieldLostRuns holds the string denoting the lost_runs field in the database.
+	FieldLostRuns = "deaths"
 	// FieldCreatedAt holds the string denoting the created_at field in the database.
 	FieldCreatedAt = "created_at"
 	// EdgeOrder holds the string denoting the order edge name in mutations.
@@ -56,7 +56,7 @@ var Columns = []string{
 	FieldReason,
 	FieldDueAt,
 	FieldRunID,
-	FieldDeaths,
+	FieldLostRuns,
 	FieldCreatedAt,
 }
 
@@ -118,9 +118,9 @@ func ByRunID(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldRunID, opts...).ToFunc()
 }
 
-// ByDeaths orders the results by the deaths field.
-func ByDeaths(opts ...sql.OrderTermOption) OrderOption {
-	return sql.OrderByField(FieldDeaths, opts...).ToFunc()
+// ByLostRuns orders the results by the lost_runs field.
+func ByLostRuns(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldLostRuns, opts...).ToFunc()
 }
 
 // ByCreatedAt orders the results by the created_at field.

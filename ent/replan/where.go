@@ -107,9 +107,9 @@ func RunID(v string) predicate.Replan {
 	return predicate.Replan(sql.FieldEQ(FieldRunID, v))
 }
 
-// Deaths applies equality check predicate on the "deaths" field. It's identical to DeathsEQ.
-func Deaths(v int) predicate.Replan {
-	return predicate.Replan(sql.FieldEQ(FieldDeaths, v))
+// LostRuns applies equality check predicate on the "lost_runs" field. It's identical to LostRunsEQ.
+func LostRuns(v int) predicate.Replan {
+	return predicate.Replan(sql.FieldEQ(FieldLostRuns, v))
 }
 
 // CreatedAt applies equality check predicate on the "created_at" field. It's identical to CreatedAtEQ.
@@ -616,44 +616,44 @@ func RunIDContainsFold(v string) predicate.Replan {
 	return predicate.Replan(sql.FieldContainsFold(FieldRunID, v))
 }
 
-// DeathsEQ applies the EQ predicate on the "deaths" field.
-func DeathsEQ(v int) predicate.Replan {
-	return predicate.Replan(sql.FieldEQ(FieldDeaths, v))
+// LostRunsEQ applies the EQ predicate on the "lost_runs" field.
+func LostRunsEQ(v int) predicate.Replan {
+	return predicate.Replan(sql.FieldEQ(FieldLostRuns, v))
 }
 
-// DeathsNEQ applies the NEQ predicate on the "deaths" field.
-func DeathsNEQ(v int) predicate.Replan {
-	return predicate.Replan(sql.FieldNEQ(FieldDeaths, v))
+// LostRunsNEQ applies the NEQ predicate on the "lost_runs" field.
+func LostRunsNEQ(v int) predicate.Replan {
+	return predicate.Replan(sql.FieldNEQ(FieldLostRuns, v))
 }
 
-// DeathsIn applies the In predicate on the "deaths" field.
-func DeathsIn(vs ...int) predicate.Replan {
-	return predicate.Replan(sql.FieldIn(FieldDeaths, vs...))
+// LostRunsIn applies the In predicate on the "lost_runs" field.
+func LostRunsIn(vs ...int) predicate.Replan {
+	return predicate.Replan(sql.FieldIn(FieldLostRuns, vs...))
 }
 
-// DeathsNotIn applies the NotIn predicate on the "deaths" field.
-func DeathsNotIn(vs ...int) predicate.Replan {
-	return predicate.Replan(sql.FieldNotIn(FieldDeaths, vs...))
+// LostRunsNotIn applies the NotIn predicate on the "lost_runs" field.
+func LostRunsNotIn(vs ...int) predicate.Replan {
+	return predicate.Replan(sql.FieldNotIn(FieldLostRuns, vs...))
 }
 
-// DeathsGT applies the GT predicate on the "deaths" field.
-func DeathsGT(v int) predicate.Replan {
-	return predicate.Replan(sql.FieldGT(FieldDeaths, v))
+// LostRunsGT applies the GT predicate on the "lost_runs" field.
+func LostRunsGT(v int) predicate.Replan {
+	return predicate.Replan(sql.FieldGT(FieldLostRuns, v))
 }
 
-// DeathsGTE applies the GTE predicate on the "deaths" field.
-func DeathsGTE(v int) predicate.Replan {
-	return predicate.Replan(sql.FieldGTE(FieldDeaths, v))
+// LostRunsGTE applies the GTE predicate on the "lost_runs" field.
+func LostRunsGTE(v int) predicate.Replan {
+	return predicate.Replan(sql.FieldGTE(FieldLostRuns, v))
 }
 
-// DeathsLT applies the LT predicate on the "deaths" field.
-func DeathsLT(v int) predicate.Replan {
-	return predicate.Replan(sql.FieldLT(FieldDeaths, v))
+// LostRunsLT applies the LT predicate on the "lost_runs" field.
+func LostRunsLT(v int) predicate.Replan {
+	return predicate.Replan(sql.FieldLT(FieldLostRuns, v))
 }
 
-// DeathsLTE applies the LTE predicate on the "deaths" field.
-func DeathsLTE(v int) predicate.Replan {
-	return predicate.Replan(sql.FieldLTE(FieldDeaths, v))
+// LostRunsLTE applies the LTE predicate on the "lost_runs" field.
+func LostRunsLTE(v int) predicate.Replan {
+	return predicate.Replan(sql.FieldLTE(FieldLostRuns, v))
 }
 
 // CreatedAtEQ applies the EQ predicate on the "created_at" field.

@@ -28,13 +28,16 @@ func (Piece) Fields() []ent.Field {
 		document[[]string]("called"),        // intakes
 		document[[]string]("left"),          // workflows that a supervisor moved it out of
 		count("refusals"),                   // since its last alert was settled
+
+		// These four are the ladder's. The package work neither reads nor writes them.
 		document[map[string]int]("workflow_asks"),
 		count("factory_asks"),
-		document[*domain.Claim]("claim"),
+		storedAs("claim", document[*domain.Supervision]("supervision")),
 		flag("supervised"), // it has had a decision
-		flag("gated"),      // a run of it has had a policy, and so could have claimed a permit
-		flag("held"),       // its order or factory is paused
-		flag("covered"),    // an accepted item stands in for it
+
+		flag("gated"),   // a run of it has had a policy, and so could have claimed a permit
+		flag("held"),    // its order or factory is paused
+		flag("covered"), // an accepted item stands in for it
 		flag("ended"),
 	}
 }

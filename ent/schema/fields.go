@@ -41,6 +41,12 @@ func document[T any](name string) ent.Field {
 	return field.JSON(name, zero).Optional().SchemaType(map[string]string{dialect.Postgres: "json"})
 }
 
+// storedAs gives a field a column of another name.
+func storedAs(column string, f ent.Field) ent.Field {
+	f.Descriptor().StorageKey = column
+	return f
+}
+
 // A column that a later migration adds needs a default, which SQLite cannot drop afterwards.
 
 func addedKey(name string) ent.Field {

@@ -33,7 +33,7 @@ func (Decision) Fields() []ent.Field {
 
 		optionalInstant("due_at"), // for its job to have started
 		key("run_id"),
-		count("deaths"), // of its job's process
+		storedAs("deaths", count("lost_runs")), // those whose server stopped before they answered
 		flag("stale_by_pause"),
 
 		enum[domain.Decider]("decided_by"),
@@ -79,7 +79,7 @@ func (Replan) Fields() []ent.Field {
 		text("reason"),
 		optionalInstant("due_at"), // for its job to have started
 		key("run_id"),
-		count("deaths"), // of its job's process
+		storedAs("deaths", count("lost_runs")), // those whose server stopped before they answered
 		instant("created_at"),
 	}
 }

@@ -29,10 +29,13 @@ func (WorkOrder) Fields() []ent.Field {
 		field.Int("budget_version").Default(0),
 		optionalInstant("held_since"), // set while it or its factory is paused
 		duration("held_for"),
+
+		// These four are the ladder's.
 		count("asks"), // how often the factory's supervisor was asked
 		count("replans_used"),
 		key("open_replan_id"), // running, or with items still proposed
 		key("seen_cause_id"),  // only a later cause raises the order again
+
 		instant("created_at"),
 		optionalInstant("ended_at"),
 	}
@@ -41,6 +44,18 @@ func (WorkOrder) Fields() []ent.Field {
 // Indexes of the WorkOrder.
 func (WorkOrder) Indexes() []ent.Index {
 	return []ent.Index{index.Fields("factory", "status", "id")}
+}
+
+// OrderTotal is the running total of an order that has a budget. It has the order's ID, and changes under its tally lock.
+type OrderTotal struct{ ent.Schema }
+
+// Fields of the OrderTotal.
+func (OrderTotal) Fields() []ent.Field {
+	return []ent.Field{
+		key("id"),
+		count("budget_version"), // under any other, spending may have gone uncounted
+		document[*domain.Spent]("spent"),
+	}
 }
 
 // Item is one part of a work order.

@@ -143,7 +143,7 @@ type InboxEntryResolver interface {
 }
 type MutationResolver interface {
 	FactoryApply(ctx context.Context, input model.FactoryApplyInput) (*model.FactoryPayload, error)
-	TokenCreate(ctx context.Context, input access.Grant) (*model.TokenCreatePayload, error)
+	TokenCreate(ctx context.Context, input access.TokenRequest) (*model.TokenCreatePayload, error)
 	TokenRevoke(ctx context.Context, input model.TokenInput) (*model.TokenPayload, error)
 	CardEdit(ctx context.Context, input model.CardEditInput) (*model.CardPayload, error)
 	CardRestart(ctx context.Context, input model.CardsInput) (*model.CardsPayload, error)
@@ -172,7 +172,7 @@ type MutationResolver interface {
 	RunDecline(ctx context.Context, input model.RunMessageInput) (*model.RunPayload, error)
 	RunReconcile(ctx context.Context, input recovery.Reconciliation) (*model.RunPayload, error)
 	RunRevoke(ctx context.Context, input model.RunInput) (*model.RunPayload, error)
-	RunClaim(ctx context.Context, input work.ClaimRequest) (*runs.Lease, error)
+	RunClaim(ctx context.Context, input work.TakeRequest) (*runs.Lease, error)
 	RunAttach(ctx context.Context, input runs.AttachRequest) (*runs.Lease, error)
 	RunHeartbeat(ctx context.Context, input work.Heartbeat) (*model.RunPayload, error)
 	RunComplete(ctx context.Context, input work.Result) (*model.RunPayload, error)
@@ -5553,8 +5553,8 @@ func (ec *executionContext) field_Mutation_runClaim_args(ctx context.Context, ra
 	var err error
 	args := map[string]any{}
 	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "input",
-		func(ctx context.Context, v any) (work.ClaimRequest, error) {
-			return ec.unmarshalNRunClaimInput2githubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋworkᚐClaimRequest(ctx, v)
+		func(ctx context.Context, v any) (work.TakeRequest, error) {
+			return ec.unmarshalNRunClaimInput2githubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋworkᚐTakeRequest(ctx, v)
 		})
 	if err != nil {
 		return nil, err
@@ -5707,8 +5707,8 @@ func (ec *executionContext) field_Mutation_tokenCreate_args(ctx context.Context,
 	var err error
 	args := map[string]any{}
 	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "input",
-		func(ctx context.Context, v any) (access.Grant, error) {
-			return ec.unmarshalNTokenCreateInput2githubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋaccessᚐGrant(ctx, v)
+		func(ctx context.Context, v any) (access.TokenRequest, error) {
+			return ec.unmarshalNTokenCreateInput2githubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋaccessᚐTokenRequest(ctx, v)
 		})
 	if err != nil {
 		return nil, err
@@ -11950,7 +11950,7 @@ func (ec *executionContext) _Mutation_tokenCreate(ctx context.Context, field gra
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Mutation().TokenCreate(ctx, fc.Args["input"].(access.Grant))
+			return ec.Resolvers.Mutation().TokenCreate(ctx, fc.Args["input"].(access.TokenRequest))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *model.TokenCreatePayload) graphql.Marshaler {
@@ -13226,7 +13226,7 @@ func (ec *executionContext) _Mutation_runClaim(ctx context.Context, field graphq
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Mutation().RunClaim(ctx, fc.Args["input"].(work.ClaimRequest))
+			return ec.Resolvers.Mutation().RunClaim(ctx, fc.Args["input"].(work.TakeRequest))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *runs.Lease) graphql.Marshaler {
@@ -25354,8 +25354,8 @@ func UnmarshalRunAttachInput(ctx context.Context, raw any) (runs.AttachRequest, 
 	return out, err
 }
 
-func (ec *executionContext) unmarshalInputRunClaimInput(ctx context.Context, obj any) (work.ClaimRequest, error) {
-	var it work.ClaimRequest
+func (ec *executionContext) unmarshalInputRunClaimInput(ctx context.Context, obj any) (work.TakeRequest, error) {
+	var it work.TakeRequest
 	if obj == nil {
 		return it, nil
 	}
@@ -25411,8 +25411,8 @@ func (ec *executionContext) unmarshalInputRunClaimInput(ctx context.Context, obj
 //
 // ctx must come from a gqlgen request; outside one there is no unmarshaler to use
 // and the returned error says so.
-func UnmarshalRunClaimInput(ctx context.Context, raw any) (work.ClaimRequest, error) {
-	var out work.ClaimRequest
+func UnmarshalRunClaimInput(ctx context.Context, raw any) (work.TakeRequest, error) {
+	var out work.TakeRequest
 	err := graphql.UnmarshalNamedInputFromContext(ctx, "RunClaimInput", raw, &out)
 	return out, err
 }
@@ -26082,8 +26082,8 @@ func UnmarshalSupervisorSetInput(ctx context.Context, raw any) (model.Supervisor
 	return out, err
 }
 
-func (ec *executionContext) unmarshalInputTokenCreateInput(ctx context.Context, obj any) (access.Grant, error) {
-	var it access.Grant
+func (ec *executionContext) unmarshalInputTokenCreateInput(ctx context.Context, obj any) (access.TokenRequest, error) {
+	var it access.TokenRequest
 	if obj == nil {
 		return it, nil
 	}
@@ -26139,8 +26139,8 @@ func (ec *executionContext) unmarshalInputTokenCreateInput(ctx context.Context, 
 //
 // ctx must come from a gqlgen request; outside one there is no unmarshaler to use
 // and the returned error says so.
-func UnmarshalTokenCreateInput(ctx context.Context, raw any) (access.Grant, error) {
-	var out access.Grant
+func UnmarshalTokenCreateInput(ctx context.Context, raw any) (access.TokenRequest, error) {
+	var out access.TokenRequest
 	err := graphql.UnmarshalNamedInputFromContext(ctx, "TokenCreateInput", raw, &out)
 	return out, err
 }
@@ -34042,7 +34042,7 @@ func (ec *executionContext) unmarshalNRunAttachInput2githubᚗcomᚋseedᚑ2a761
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) unmarshalNRunClaimInput2githubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋworkᚐClaimRequest(ctx context.Context, v any) (work.ClaimRequest, error) {
+func (ec *executionContext) unmarshalNRunClaimInput2githubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋworkᚐTakeRequest(ctx context.Context, v any) (work.TakeRequest, error) {
 	res, err := ec.unmarshalInputRunClaimInput(ctx, v)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
@@ -34691,7 +34691,7 @@ func (ec *executionContext) marshalNTokenConnection2ᚖgithubᚗcomᚋseedᚑ2a7
 	return ec._TokenConnection(ctx, sel, v)
 }
 
-func (ec *executionContext) unmarshalNTokenCreateInput2githubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋaccessᚐGrant(ctx context.Context, v any) (access.Grant, error) {
+func (ec *executionContext) unmarshalNTokenCreateInput2githubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋaccessᚐTokenRequest(ctx context.Context, v any) (access.TokenRequest, error) {
 	res, err := ec.unmarshalInputTokenCreateInput(ctx, v)
 	return res, graphql.ErrorOnPath(ctx, err)
 }

@@ -114,7 +114,7 @@ func addProposal(ctx context.Context, api *client.Client, file *suite.File, id s
 	if err != nil {
 		return err
 	}
-	account, err := decode[gate.ProposalAccount](brief)
+	account, err := decode[gate.PlainGuardianBrief](brief)
 	if err != nil {
 		return err
 	}

@@ -68,7 +68,7 @@ func (s *simulation) claimRun(ctx context.Context) (bool, error) {
 			unserved = append(unserved, run.Queue)
 			continue
 		}
-		lease, err := s.engine.Work.Claim(ctx, work.ClaimRequest{Factory: run.Factory, Queue: run.Queue})
+		lease, err := s.engine.Work.Take(ctx, work.TakeRequest{Factory: run.Factory, Queue: run.Queue})
 		if lease.Run == nil || err != nil {
 			return true, err // A budget stopped it.
 		}

@@ -53,11 +53,22 @@ type Budget struct {
 
 // Usage is what was used. A nil field is unknown, which is not zero.
 type Usage struct {
-	Steps int `json:"steps,omitempty"`
+	Steps int `json:"steps,omitempty" sql:"steps"`
 	// UnpricedSteps counts the model calls that Cost leaves out.
-	UnpricedSteps     int    `json:"unpricedSteps,omitempty"`
-	InputTokens       *int64 `json:"inputTokens,omitempty"`
-	CachedInputTokens *int64 `json:"cachedInputTokens,omitempty"`
-	OutputTokens      *int64 `json:"outputTokens,omitempty"`
-	Cost              *Money `json:"cost,omitempty"`
+	UnpricedSteps     int    `json:"unpricedSteps,omitempty" sql:"unpriced_steps"`
+	InputTokens       *int64 `json:"inputTokens,omitempty" sql:"input_tokens"`
+	CachedInputTokens *int64 `json:"cachedInputTokens,omitempty" sql:"cached_input_tokens"`
+	OutputTokens      *int64 `json:"outputTokens,omitempty" sql:"output_tokens"`
+	Cost              *Money `json:"cost,omitempty" sql:"cost"`
+}
+
+// Spent is what counts against a budget.
+type Spent struct {
+	Runs   int   `json:"runs"`
+	Steps  int   `json:"steps"`
+	Tokens int64 `json:"tokens"`
+	Cost   Money `json:"cost"`
+	// What is reserved for model calls stops only other calls, since most of it comes back.
+	ReservedTokens int64 `json:"reservedTokens"`
+	ReservedCost   Money `json:"reservedCost"`
 }

@@ -126,14 +126,14 @@ const (
 	OutcomeDropped    Outcome = "DROPPED"
 )
 
-// Claim is a piece's one place on the ladder.
-type Claim struct {
+// Supervision is a piece's one place on the ladder. While it lasts, no other card of the piece is raised.
+type Supervision struct {
 	// DecisionID is the latest decision, and CardID the card that it is about.
 	DecisionID string `json:"decisionId"`
 	CardID     string `json:"cardId"`
 	Tier       Tier   `json:"tier"`
 	Open       bool   `json:"open,omitempty"`
-	// RunID or ReplanID is what the decision started. The claim lasts until that rests.
+	// RunID or ReplanID is what the decision started. The supervision lasts until that has ended or paused.
 	RunID    string `json:"runId,omitempty"`
 	ReplanID string `json:"replanId,omitempty"`
 }

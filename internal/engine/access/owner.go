@@ -47,7 +47,7 @@ func (t *Tokens) generateOwner(ctx context.Context) (secret string, err error) {
 			return err
 		}
 		secret = newSecret()
-		add(tx, Grant{Name: "owner", Role: domain.RoleOwner, generated: true}, secret)
+		add(tx, TokenRequest{Name: "owner", Role: domain.RoleOwner, generated: true}, secret)
 		return nil
 	})
 	return secret, err
@@ -67,7 +67,7 @@ func (t *Tokens) acceptOwner(ctx context.Context, secret string) error {
 			return err
 		}
 		if owner == nil {
-			owner = add(tx, Grant{Name: "owner", Role: domain.RoleOwner}, secret)
+			owner = add(tx, TokenRequest{Name: "owner", Role: domain.RoleOwner}, secret)
 		}
 		if usable = stands(owner, tx.Now) && owner.Role == domain.RoleOwner && owner.Factories == nil; usable {
 			replaced, err = t.replaceGiven(ctx, tx, owner)

@@ -111,7 +111,7 @@ func TestOwnerTokensOfUnrecordedOriginAreReplacedByLaterOnesOnly(t *testing.T) {
 		secrets := make([]string, 3)
 		for i := range secrets { // As three starts of release 1.0 left them.
 			var err error
-			_, secrets[i], err = replica.Engine().Tokens.Create(access.AsSystem(t.Context()), access.Grant{Name: "owner", Role: domain.RoleOwner})
+			_, secrets[i], err = replica.Engine().Tokens.Create(access.AsSystem(t.Context()), access.TokenRequest{Name: "owner", Role: domain.RoleOwner})
 			require.NoError(t, err)
 		}
 		startWith(t, d, secrets[1])

@@ -184,7 +184,7 @@ func TestARequestThatWasLetInBeforeARevocationChangesNoToken(t *testing.T) {
 		asAda := access.With(ctx, Must(tokens.Authenticate(ctx, ada.secret))(t))
 		Must(bob.RevokeToken(ctx, ada.id))(t)
 
-		_, _, err := tokens.Create(asAda, access.Grant{Name: "late", Role: "VIEWER"})
+		_, _, err := tokens.Create(asAda, access.TokenRequest{Name: "late", Role: "VIEWER"})
 		require.ErrorContains(t, err, "the token was revoked")
 		require.Contains(t, Code(tokens.Revoke(asAda, bob.id, false)), "the token was revoked")
 		require.Equal(t, []string{"owner", "bob"}, unrevoked(t, w.Client))

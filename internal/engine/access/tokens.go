@@ -50,8 +50,8 @@ func NewTokens(db *store.Store, waiters *feed.Waiters, localSecret string, logge
 	return t
 }
 
-// Grant describes a token to make.
-type Grant struct {
+// TokenRequest describes a token to make.
+type TokenRequest struct {
 	Name      string
 	Role      domain.Role
 	Factories []string
@@ -63,16 +63,16 @@ type Grant struct {
 }
 
 // Create makes a token that reaches no further and expires no later than the caller's, and returns its secret.
-func (t *Tokens) Create(ctx context.Context, grant Grant) (row *ent.Token, secret string, err error) {
-	if err := grant.check(t.db.Now()); err != nil {
+func (t *Tokens) Create(ctx context.Context, request TokenRequest) (row *ent.Token, secret string, err error) {
+	if err := request.check(t.db.Now()); err != nil {
 		return nil, "", err
 	}
 	caller := From(ctx)
-	if !caller.Encloses(grant.Factories) {
+	if !caller.Encloses(request.Factories) {
 		return nil, "", fault.New(fault.Forbidden, "this token is limited to %q, so a token that it makes must be limited to some of those", caller.Factories)
 	}
-	grant.ExpiresAt = cmp.Or(grant.ExpiresAt, caller.expiresAt)
-	if caller.expiresAt != nil && grant.ExpiresAt.After(*caller.expiresAt) {
+	request.ExpiresAt = cmp.Or(request.ExpiresAt, caller.expiresAt)
+	if caller.expiresAt != nil && request.ExpiresAt.After(*caller.expiresAt) {
 		return nil, "", fault.New(fault.Forbidden, "this token expires at %s, so a token that it makes cannot last longer; give no expiry to have it end then too",
 			caller.expiresAt.UTC().Format(time.RFC3339))
 	}
@@ -81,7 +81,7 @@ func (t *Tokens) Create(ctx context.Context, grant Grant) (row *ent.Token, secre
 		if err := lockTokens(ctx, tx); err != nil {
 			return err
 		}
-		row = add(tx, grant, secret)
+		row = add(tx, request, secret)
 		return nil
 	})
 	return row, secret, err
@@ -96,20 +96,20 @@ func lockTokens(ctx context.Context, tx *store.Tx) error {
 	return requireStandingID(ctx, tx, Actor(ctx))
 }
 
-func (g Grant) check(now time.Time) error {
+func (r TokenRequest) check(now time.Time) error {
 	switch {
-	case domain.Blank(g.Name) || len(g.Name) > maxNameLength:
+	case domain.Blank(r.Name) || len(r.Name) > maxNameLength:
 		return fault.New(fault.InvalidInput, "give the token a name of 1 to %d bytes", maxNameLength)
-	case abilitiesByRole[g.Role] == nil:
-		return fault.New(fault.InvalidInput, "%q is not a role", g.Role)
-	case g.Factories != nil && len(g.Factories) == 0:
+	case abilitiesByRole[r.Role] == nil:
+		return fault.New(fault.InvalidInput, "%q is not a role", r.Role)
+	case r.Factories != nil && len(r.Factories) == 0:
 		return fault.New(fault.InvalidInput, "factories is empty; name at least one, or leave it out for all")
-	case len(g.Factories) > maxFactories:
+	case len(r.Factories) > maxFactories:
 		return fault.New(fault.InvalidInput, "a token can be limited to at most %d factories; leave factories out for all", maxFactories)
-	case domain.Due(g.ExpiresAt, now):
+	case domain.Due(r.ExpiresAt, now):
 		return fault.New(fault.InvalidInput, "expiresAt is in the past")
 	}
-	for _, factory := range g.Factories {
+	for _, factory := range r.Factories {
 		if err := definition.CheckName(factory); err != nil {
 			return fault.New(fault.InvalidInput, "factories: %v", err)
 		}
@@ -117,14 +117,14 @@ func (g Grant) check(now time.Time) error {
 	return nil
 }
 
-func add(tx *store.Tx, grant Grant, secret string) *ent.Token {
+func add(tx *store.Tx, request TokenRequest, secret string) *ent.Token {
 	row := &ent.Token{
-		ID: domain.TokenID.New(), Name: grant.Name, Role: grant.Role, Hash: hashOf(secret),
-		Factories: grant.Factories, ExpiresAt: grant.ExpiresAt, CreatedAt: tx.Now,
+		ID: domain.TokenID.New(), Name: request.Name, Role: request.Role, Hash: hashOf(secret),
+		Factories: request.Factories, ExpiresAt: request.ExpiresAt, CreatedAt: tx.Now,
 	}
 	tx.Add(row)
 	data := store.Data{"name": row.Name, "role": row.Role, "factories": row.Factories}
-	if grant.generated {
+	if request.generated {
 		data[generatedField] = true
 	}
 	tx.Record(row.ID, "token.created", data)

@@ -1,52 +1,94 @@
-// Package budget adds up what runs use, and says when a budget is spent.
+// Package budget adds up what runs use, and says when a budget is spent. [Load] a run's [Accounts]
+// first, and then ask and charge them.
 package budget
 
 import (
+	"cmp"
 	"fmt"
 	"time"
 
+	"github.com/andon/andon/ent"
 	"github.com/andon/andon/internal/base/document"
 	"github.com/andon/andon/internal/base/domain"
 )
 
-// Spent is everything that a budget can cap.
-type Spent struct {
-	domain.Usage
-	Runs int
-	Time time.Duration
-	// Reserved is held for model calls. It stops only other calls, since most of it comes back.
-	Reserved Reservation
-}
-
-func (s Spent) tokens() int64 { return known(s.InputTokens) + known(s.OutputTokens) }
-
-// Need is what the budget is asked to allow.
+// Need is what a budget is asked to allow.
 type Need int
 
 // A cap on runs or steps only stops the next one. The other caps also stop work under way.
 const (
 	ToGoOn Need = iota
-	toCallWithinStep
 	ToTakeStep
 	ToStartRun
 )
 
-// Exhausted says which cap leaves no room for the need, or "" if there is room.
-func Exhausted(budget domain.Budget, spent Spent, need Need) string {
-	tokens := spent.tokens()
-	switch {
-	case need >= ToStartRun && budget.Runs != nil && spent.Runs >= *budget.Runs:
-		return fmt.Sprintf("%d of %d runs", spent.Runs, *budget.Runs)
-	case need >= ToTakeStep && budget.Steps != nil && spent.Steps >= *budget.Steps:
-		return fmt.Sprintf("%d of %d steps", spent.Steps, *budget.Steps)
-	case budget.Tokens != nil && tokens >= *budget.Tokens:
-		return fmt.Sprintf("%d of %d tokens", tokens, *budget.Tokens)
-	case budget.Cost != nil && known(spent.Cost) >= *budget.Cost:
-		return fmt.Sprintf("%s of %s in cost", known(spent.Cost), *budget.Cost)
-	case budget.Time != nil && spent.Time >= *budget.Time:
-		return "all of its " + document.FormatDuration(*budget.Time)
+// account is one budget with what has been spent from it.
+type account struct {
+	domain.Budget
+	spent   domain.Spent
+	elapsed time.Duration
+	// holder starts a sentence about it, and advice follows that sentence.
+	holder, advice string
+}
+
+func (a Accounts) list() (all []account) {
+	if run := a.Run; a.Policy != nil {
+		own := account{Budget: a.Policy.Budget, spent: spentBy(run), elapsed: run.Worked, holder: "Under the policy " + run.Policy + ", the run"}
+		if own.spent.Runs = a.CardRuns; run.WorkingSince != nil {
+			own.elapsed += a.Now.Sub(*run.WorkingSince)
+		}
+		all = append(all, own)
+	}
+	if order := a.Order; a.Total != nil {
+		elapsed := cmp.Or(order.HeldSince, &a.Now).Sub(order.CreatedAt) - order.HeldFor
+		all = append(all, account{*order.Budget, *a.Total, elapsed, "The work order", " Raise its budget, or drop the work."})
+	}
+	return all
+}
+
+// Exhausted says, in a sentence, why some budget leaves no room for the need, or "" if all do.
+func (a Accounts) Exhausted(need Need) string {
+	for _, each := range a.list() {
+		if used := each.exhausted(need); used != "" {
+			return fmt.Sprintf("%s has used %s.%s", each.holder, used, each.advice)
+		}
 	}
 	return ""
+}
+
+func (a account) exhausted(need Need) string {
+	switch spent := a.spent; {
+	case need >= ToStartRun && a.Runs != nil && spent.Runs >= *a.Runs:
+		return fmt.Sprintf("%d of %d runs", spent.Runs, *a.Runs)
+	case need >= ToTakeStep && a.Steps != nil && spent.Steps >= *a.Steps:
+		return fmt.Sprintf("%d of %d steps", spent.Steps, *a.Steps)
+	case a.Tokens != nil && spent.Tokens >= *a.Tokens:
+		return fmt.Sprintf("%d of %d tokens", spent.Tokens, *a.Tokens)
+	case a.Cost != nil && spent.Cost >= *a.Cost:
+		return fmt.Sprintf("%s of %s in cost", spent.Cost, *a.Cost)
+	case a.Time != nil && a.elapsed >= *a.Time:
+		return "all of its " + document.FormatDuration(*a.Time)
+	}
+	return ""
+}
+
+// StartRun counts the run, once however many workers it has, or says why there is no room for it.
+func (a Accounts) StartRun() (exhausted string) {
+	if a.Run.Metered {
+		return a.Exhausted(ToGoOn)
+	}
+	if exhausted = a.Exhausted(ToStartRun); exhausted == "" {
+		a.charge(func(run *ent.Run) { run.Metered = true })
+	}
+	return exhausted
+}
+
+// TakeStep counts a step, or says why there is no room for it.
+func (a Accounts) TakeStep() (exhausted string) {
+	if exhausted = a.Exhausted(ToTakeStep); exhausted == "" {
+		a.charge(func(run *ent.Run) { run.Steps++ })
+	}
+	return exhausted
 }
 
 func known[T ~int64](amount *T) T {

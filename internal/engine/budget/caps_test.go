@@ -14,9 +14,11 @@ import (
 
 func TestRunsAndStepsStopOnlyTheNextOneAndTheOtherCapsStopWorkUnderWay(t *testing.T) {
 	t.Parallel()
-	spent := budget.Spent{Runs: 2, Time: 2 * time.Second, Usage: domain.Usage{
-		Steps: 2, InputTokens: new(int64(1)), CachedInputTokens: new(int64(1)), OutputTokens: new(int64(1)), Cost: new(domain.Money(2)),
-	}}
+	now := time.Now()
+	exhausted := func(caps domain.Budget, need budget.Need) string {
+		order := &ent.WorkOrder{Budget: &caps, CreatedAt: now.Add(-2 * time.Second)}
+		return budget.Accounts{Now: now, Order: order, Total: &domain.Spent{Runs: 2, Steps: 2, Tokens: 2, Cost: 2}}.Exhausted(need)
+	}
 	for name, c := range map[string]struct {
 		of        func(n int) domain.Budget
 		stopsFrom budget.Need
@@ -28,8 +30,8 @@ func TestRunsAndStepsStopOnlyTheNextOneAndTheOtherCapsStopWorkUnderWay(t *testin
 		"time":   {func(n int) domain.Budget { return domain.Budget{Time: new(time.Duration(n) * time.Second)} }, budget.ToGoOn},
 	} {
 		for _, need := range []budget.Need{budget.ToGoOn, budget.ToTakeStep, budget.ToStartRun} {
-			require.Empty(t, budget.Exhausted(c.of(3), spent, need), name)
-			require.Equal(t, need >= c.stopsFrom, budget.Exhausted(c.of(2), spent, need) != "", name)
+			require.Empty(t, exhausted(c.of(3), need), name)
+			require.Equal(t, need >= c.stopsFrom, exhausted(c.of(2), need) != "", name)
 		}
 	}
 }
@@ -37,14 +39,16 @@ func TestRunsAndStepsStopOnlyTheNextOneAndTheOtherCapsStopWorkUnderWay(t *testin
 func TestReportedUsageNeverGoesDownAndAddsToEarlierHolders(t *testing.T) {
 	t.Parallel()
 	run := &ent.Run{}
+	accounts := budget.Accounts{Run: run, Total: &domain.Spent{Tokens: 100}}
 	for _, total := range []int64{10, 30, 30, 20} {
-		budget.Report(run, domain.Usage{InputTokens: &total})
+		accounts.Report(domain.Usage{InputTokens: &total})
 	}
 	require.Equal(t, domain.Usage{InputTokens: new(int64(30))}, budget.Of(run), "what nobody reported stays unknown")
 
 	run.EarlierUsage = new(budget.Of(run))
-	budget.Report(run, domain.Usage{InputTokens: new(int64(5)), OutputTokens: new(int64(1))})
-	require.Equal(t, domain.Usage{InputTokens: new(int64(35)), OutputTokens: new(int64(1))}, budget.Of(run))
+	accounts.Report(domain.Usage{InputTokens: new(int64(5)), CachedInputTokens: new(int64(4)), OutputTokens: new(int64(1))})
+	require.Equal(t, domain.Usage{InputTokens: new(int64(35)), CachedInputTokens: new(int64(4)), OutputTokens: new(int64(1))}, budget.Of(run))
+	require.Equal(t, domain.Spent{Tokens: 136}, *accounts.Total, "the order's total follows, and cached tokens are part of the input")
 }
 
 func TestBadBudgetsAndReportsAreRefused(t *testing.T) {

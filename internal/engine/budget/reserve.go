@@ -2,13 +2,10 @@ package budget
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 
 	"github.com/andon/andon/ent"
 	"github.com/andon/andon/internal/base/domain"
-	"github.com/andon/andon/internal/engine/factory"
-	"github.com/andon/andon/internal/storage/store"
 )
 
 // leastOutputTokens is the shortest reply that is worth paying for.
@@ -35,50 +32,50 @@ func (c Call) reservation(outputTokens int) Reservation {
 }
 
 func (a account) holds(r Reservation) bool {
-	return (a.budget.Tokens == nil || a.spent.tokens()+a.spent.Reserved.Tokens+r.Tokens <= *a.budget.Tokens) &&
-		(a.budget.Cost == nil || known(a.spent.Cost)+a.spent.Reserved.Cost+r.Cost <= *a.budget.Cost)
+	return (a.Tokens == nil || a.spent.Tokens+a.spent.ReservedTokens+r.Tokens <= *a.Tokens) &&
+		(a.Cost == nil || a.spent.Cost+a.spent.ReservedCost+r.Cost <= *a.Cost)
 }
 
-// Reserve sets aside, on a locked run, the most that a call could use. Otherwise it says why
-// there is no room. The last call that a budget can pay for may get a lower cap on its reply.
-func Reserve(ctx context.Context, tx *store.Tx, factories *factory.Registry, run *ent.Run, call Call) (Reservation, string, error) {
+// Reserve sets aside the most that a call could use, or says why there is no room. The last call that a
+// budget can pay for may get a lower cap on its reply.
+func (a Accounts) Reserve(call Call) (_ Reservation, exhausted string) {
 	// An executor's or a guardian's call belongs to a step that its run has already been allowed.
-	need := ToTakeStep
-	if run.Kind == domain.WorkerRun {
-		need = toCallWithinStep
+	need, steps := ToTakeStep, 1
+	if a.Run.Kind == domain.WorkerRun {
+		need, steps = ToGoOn, 0
 	}
-	all, err := accountsOfRun(ctx, tx, factories, run, need)
-	if spent := all.exhausted(need); spent != "" || err != nil {
-		return Reservation{}, spent, err
+	if exhausted := a.Exhausted(need); exhausted != "" {
+		return Reservation{}, exhausted
 	}
 	r := call.reservation(call.MaxOutputTokens)
-	for _, a := range all {
-		for !a.holds(r) && a.spent.Reserved.Tokens == 0 && r.OutputTokens > leastOutputTokens {
+	for _, each := range a.list() {
+		for !each.holds(r) && each.spent.ReservedTokens == 0 && r.OutputTokens > leastOutputTokens {
 			r = call.reservation(max(r.OutputTokens*3/4, leastOutputTokens))
 		}
-		if !a.holds(r) {
-			return Reservation{}, fmt.Sprintf("%s has too little budget left for a call of up to %d tokens.%s", a.holder, r.Tokens, a.advice), nil
+		if !each.holds(r) {
+			return Reservation{}, fmt.Sprintf("%s has too little budget left for a call of up to %d tokens.%s", each.holder, r.Tokens, each.advice)
 		}
 	}
-	if need == ToTakeStep {
-		run.Steps++
-	}
-	run.ReservedTokens, run.ReservedCost = run.ReservedTokens+r.Tokens, run.ReservedCost+r.Cost
-	return r, "", nil
+	a.charge(func(run *ent.Run) {
+		run.Steps, run.ReservedTokens, run.ReservedCost = run.Steps+steps, run.ReservedTokens+r.Tokens, run.ReservedCost+r.Cost
+	})
+	return r, ""
 }
 
-// Settle replaces a reservation with what the call used. Usage that was never reported is
+// EndCall replaces a reservation with what the call used. Usage that was never reported is
 // unknown, not zero, so its reservation stays, unless the call provably generated nothing.
-func Settle(run *ent.Run, r Reservation, used domain.Usage, unbilled bool) {
-	if unbilled || (used.InputTokens != nil && used.OutputTokens != nil) {
-		run.ReservedTokens, run.ReservedCost = run.ReservedTokens-r.Tokens, run.ReservedCost-r.Cost
-	}
-	if !unbilled && used.Cost == nil {
-		run.UnpricedSteps++
-	}
-	run.InputTokens, run.OutputTokens = added(run.InputTokens, used.InputTokens), added(run.OutputTokens, used.OutputTokens)
-	run.CachedInputTokens, run.Cost = added(run.CachedInputTokens, used.CachedInputTokens), added(run.Cost, used.Cost)
-	if run.Kind == domain.WorkerRun {
+func (a Accounts) EndCall(r Reservation, used domain.Usage, unbilled bool) {
+	a.charge(func(run *ent.Run) {
+		if unbilled || (used.InputTokens != nil && used.OutputTokens != nil) {
+			run.ReservedTokens, run.ReservedCost = run.ReservedTokens-r.Tokens, run.ReservedCost-r.Cost
+		}
+		if !unbilled && used.Cost == nil {
+			run.UnpricedSteps++
+		}
+		run.InputTokens, run.OutputTokens = added(run.InputTokens, used.InputTokens), added(run.OutputTokens, used.OutputTokens)
+		run.CachedInputTokens, run.Cost = added(run.CachedInputTokens, used.CachedInputTokens), added(run.Cost, used.Cost)
+	})
+	if run := a.Run; run.Kind == domain.WorkerRun {
 		// A worker's own totals know nothing of this call, and must not hide it.
 		earlier := *cmp.Or(run.EarlierUsage, &domain.Usage{})
 		run.EarlierUsage = &domain.Usage{

@@ -1,6 +1,7 @@
 package budget
 
 import (
+	"cmp"
 	"context"
 
 	"entgo.io/ent/dialect/sql"
@@ -20,15 +21,14 @@ func Of(run *ent.Run) domain.Usage {
 
 // Report takes in the totals of the run's present holder. Usage never goes down, so a report
 // that comes late or twice does no harm.
-func Report(run *ent.Run, totals domain.Usage) {
-	var earlier domain.Usage
-	if run.EarlierUsage != nil {
-		earlier = *run.EarlierUsage
-	}
-	run.InputTokens = raised(run.InputTokens, earlier.InputTokens, totals.InputTokens)
-	run.CachedInputTokens = raised(run.CachedInputTokens, earlier.CachedInputTokens, totals.CachedInputTokens)
-	run.OutputTokens = raised(run.OutputTokens, earlier.OutputTokens, totals.OutputTokens)
-	run.Cost = raised(run.Cost, earlier.Cost, totals.Cost)
+func (a Accounts) Report(totals domain.Usage) {
+	a.charge(func(run *ent.Run) {
+		earlier := cmp.Or(run.EarlierUsage, &domain.Usage{})
+		run.InputTokens = raised(run.InputTokens, earlier.InputTokens, totals.InputTokens)
+		run.CachedInputTokens = raised(run.CachedInputTokens, earlier.CachedInputTokens, totals.CachedInputTokens)
+		run.OutputTokens = raised(run.OutputTokens, earlier.OutputTokens, totals.OutputTokens)
+		run.Cost = raised(run.Cost, earlier.Cost, totals.Cost)
+	})
 }
 
 func raised[T ~int64](current, earlier, reported *T) *T {
@@ -38,45 +38,34 @@ func raised[T ~int64](current, earlier, reported *T) *T {
 	return new(max(known(current), known(earlier)+*reported))
 }
 
-// ByOrder adds up the runs of each order. It leaves Time at zero.
-func ByOrder(ctx context.Context, client *ent.Client, orderIDs ...string) (map[string]Spent, error) {
+// ByOrder adds up the runs of each order.
+func ByOrder(ctx context.Context, client *ent.Client, orderIDs ...string) (map[string]domain.Usage, error) {
 	return sumBy(ctx, client.Run.Query().Where(entrun.OrderIDIn(orderIDs...)), entrun.FieldOrderID)
 }
 
-// ByFactory adds up the runs of each factory. It leaves Time at zero.
-func ByFactory(ctx context.Context, client *ent.Client, names ...string) (map[string]Spent, error) {
+// ByFactory adds up the runs of each factory.
+func ByFactory(ctx context.Context, client *ent.Client, names ...string) (map[string]domain.Usage, error) {
 	return sumBy(ctx, client.Run.Query().Where(entrun.FactoryIn(names...)), entrun.FieldFactory)
 }
 
-func sumBy(ctx context.Context, runs *ent.RunQuery, group string) (map[string]Spent, error) {
+func sumBy(ctx context.Context, matching *ent.RunQuery, group string) (map[string]domain.Usage, error) {
 	var sums []struct {
-		Key               string        `sql:"key"`
-		Runs              int           `sql:"runs"`
-		Steps             int           `sql:"steps"`
-		UnpricedSteps     int           `sql:"unpriced_steps"`
-		InputTokens       *int64        `sql:"input_tokens"`
-		CachedInputTokens *int64        `sql:"cached_input_tokens"`
-		OutputTokens      *int64        `sql:"output_tokens"`
-		Cost              *domain.Money `sql:"cost"`
-		ReservedTokens    int64         `sql:"reserved_tokens"`
-		ReservedCost      domain.Money  `sql:"reserved_cost"`
+		Key string `sql:"key"`
+		domain.Usage
 	}
-	err := runs.Modify(func(query *sql.Selector) {
-		query.Select(sql.As(group, "key"), sql.As("count(*) FILTER (WHERE "+entrun.FieldMetered+")", "runs")).GroupBy(group)
-		for _, column := range []string{
-			entrun.FieldSteps, entrun.FieldUnpricedSteps, entrun.FieldInputTokens, entrun.FieldCachedInputTokens,
-			entrun.FieldOutputTokens, entrun.FieldCost, entrun.FieldReservedTokens, entrun.FieldReservedCost,
-		} {
-			query.AppendSelect(sql.As(sql.Sum(column), column))
-		}
-	}).Scan(ctx, &sums)
-
-	byGroup := make(map[string]Spent, len(sums))
-	for _, s := range sums {
-		byGroup[s.Key] = Spent{Runs: s.Runs, Reserved: Reservation{Tokens: s.ReservedTokens, Cost: s.ReservedCost}, Usage: domain.Usage{
-			Steps: s.Steps, UnpricedSteps: s.UnpricedSteps,
-			InputTokens: s.InputTokens, CachedInputTokens: s.CachedInputTokens, OutputTokens: s.OutputTokens, Cost: s.Cost,
-		}}
+	err := matching.Modify(func(query *sql.Selector) { SelectUsage(query.Select(sql.As(group, "key")).GroupBy(group)) }).Scan(ctx, &sums)
+	byGroup := make(map[string]domain.Usage, len(sums))
+	for _, sum := range sums {
+		byGroup[sum.Key] = sum.Usage
 	}
 	return byGroup, err
+}
+
+// SelectUsage adds to a grouped query of runs the sums that scan into an embedded [domain.Usage].
+func SelectUsage(query *sql.Selector) {
+	for _, column := range []string{
+		entrun.FieldSteps, entrun.FieldUnpricedSteps, entrun.FieldInputTokens, entrun.FieldCachedInputTokens, entrun.FieldOutputTokens, entrun.FieldCost,
+	} {
+		query.AppendSelect(sql.As(sql.Sum(query.C(column)), column))
+	}
 }

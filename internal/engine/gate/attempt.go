@@ -33,18 +33,18 @@ type options struct {
 	unmasked
 }
 
-// step is one attempt within one transaction, with its run locked.
-type step struct {
+// lockedAttempt is one attempt within one transaction, with its run locked.
+type lockedAttempt struct {
 	*Service
 	Answer
 	options
-	tx     *store.Tx
-	run    *ent.Run
-	grants grants
-	// hearing is set when the attempt has no verdict until a model has been asked.
-	hearing *hearing
-	// heard is set in the transaction that follows a hearing.
-	heard *hearing
+	tx       *store.Tx
+	run      *ent.Run
+	policies policies
+	// question is set when the attempt has no verdict until a model has been asked.
+	question *question
+	// answered is set in the transaction that follows its answer.
+	answered *question
 }
 
 // Submit takes an attempt in the caller's run and answers it. That is one commit, unless a guardian must be asked.
@@ -69,8 +69,8 @@ func (s *Service) Submit(ctx context.Context, attempt Attempt, idempotencyKey st
 	// Masking a large attempt is slow, so it waits for the lock only where the policy has a say in it.
 	secrets, row, seen := mask()
 	asked.secrets = secrets
-	taken, err := s.submit(ctx, key, asked, func(ctx context.Context, opening *step) error {
-		if schemas := opening.grants.writeOnlySchemas(asked.whole); len(schemas) > 0 {
+	taken, err := s.submit(ctx, key, asked, func(ctx context.Context, opening *lockedAttempt) error {
+		if schemas := opening.policies.writeOnlySchemas(asked.whole); len(schemas) > 0 {
 			opening.secrets, row, seen = mask(schemas...)
 		}
 		return opening.take(ctx, row, seen)
@@ -82,7 +82,7 @@ func (s *Service) Submit(ctx context.Context, attempt Attempt, idempotencyKey st
 }
 
 // submit begins an attempt, or finds the one that the key began, and sees it through to a verdict.
-func (s *Service) submit(ctx context.Context, key idempotency.Key, asked options, begin func(context.Context, *step) error) (taken *step, err error) {
+func (s *Service) submit(ctx context.Context, key idempotency.Key, asked options, begin func(context.Context, *lockedAttempt) error) (taken *lockedAttempt, err error) {
 	err = s.Store.Update(ctx, func(ctx context.Context, tx *store.Tx) error {
 		earlier, err := key.Recall(ctx, tx)
 		if err != nil {
@@ -100,32 +100,32 @@ func (s *Service) submit(ctx context.Context, key idempotency.Key, asked options
 		key.Remember(tx, taken.ID)
 		return nil
 	})
-	for err == nil && taken.hearing != nil {
-		taken, err = s.hear(ctx, taken)
+	for err == nil && taken.question != nil {
+		taken, err = s.askModel(ctx, taken)
 	}
 	return taken, err
 }
 
-// lock begins a step in the run whose current credential the caller holds.
-func (s *Service) lock(ctx context.Context, tx *store.Tx, asked options) (*step, error) {
+// lock begins an attempt in the run whose current credential the caller holds.
+func (s *Service) lock(ctx context.Context, tx *store.Tx, asked options) (*lockedAttempt, error) {
 	run, err := runs.LockOwn(ctx, tx, access.From(ctx).RunID)
 	if err != nil {
 		return nil, err
 	}
-	return s.stepIn(ctx, tx, run, asked)
+	return s.attemptIn(ctx, tx, run, asked)
 }
 
-func (s *Service) stepIn(ctx context.Context, tx *store.Tx, run *ent.Run, asked options) (*step, error) {
+func (s *Service) attemptIn(ctx context.Context, tx *store.Tx, run *ent.Run, asked options) (*lockedAttempt, error) {
 	if err := s.Restore.Check(); err != nil {
 		return nil, err
 	}
-	granted, err := s.grantsOf(ctx, tx, run)
-	return &step{Service: s, tx: tx, run: run, grants: granted, options: asked}, err
+	inForce, err := s.policiesOf(ctx, tx, run)
+	return &lockedAttempt{Service: s, tx: tx, run: run, policies: inForce, options: asked}, err
 }
 
 // open puts a masked attempt on the record, bound to the run's current observation.
-func (s *step) open(ctx context.Context, row ent.Attempt, seen *runs.Observation) error {
-	tx, run := s.tx, s.run
+func (a *lockedAttempt) open(ctx context.Context, row ent.Attempt, seen *runs.Observation) error {
+	tx, run := a.tx, a.run
 	if err := runs.RequireRunning(ctx, tx, run); fault.As(err) != nil {
 		tx.Record(run.ID, "attempt.discarded", store.Data{"status": run.Status, "outcome": row.Outcome})
 		return store.CommitAnyway(err)
@@ -139,69 +139,71 @@ func (s *step) open(ctx context.Context, row ent.Attempt, seen *runs.Observation
 	}
 	row.ID, row.Factory, row.RunID, row.CreatedAt = domain.AttemptID.New(), run.Factory, run.ID, tx.Now
 	row.RunEpoch, row.ObservationID = run.Epoch, run.ObservationID
-	s.Attempt = &row
-	tx.Add(s.Attempt)
-	s.record("attempt.started", store.Data{"observationId": row.ObservationID, "observationDigest": run.ObservationDigest})
+	a.Attempt = &row
+	tx.Add(a.Attempt)
+	a.record("attempt.started", store.Data{"observationId": row.ObservationID, "observationDigest": run.ObservationDigest})
 	return nil
 }
 
 // take opens a direct attempt, and answers it.
-func (s *step) take(ctx context.Context, outcome ent.Attempt, seen *runs.Observation) error {
-	if err := s.open(ctx, outcome, seen); err != nil {
+func (a *lockedAttempt) take(ctx context.Context, outcome ent.Attempt, seen *runs.Observation) error {
+	if err := a.open(ctx, outcome, seen); err != nil {
 		return err
 	}
-	s.noteOutcome()
-	return s.withinBudget(ctx, s.answer)
+	a.noteOutcome()
+	if counted, err := a.countStep(ctx); !counted {
+		return err
+	}
+	return a.answer(ctx)
 }
 
-func (s *step) noteOutcome() {
-	outcome := store.Data{"outcome": s.Outcome, "messageDigest": evidence.Digest(s.Message)}
-	if s.Proposal != nil {
-		outcome["action"], outcome["actionDigest"] = s.Proposal.Action, s.Proposal.ActionDigest
-		if digest := maskedDigest(s.Proposal); digest != "" {
+func (a *lockedAttempt) noteOutcome() {
+	outcome := store.Data{"outcome": a.Outcome, "messageDigest": evidence.Digest(a.Message)}
+	if a.Proposal != nil {
+		outcome["action"], outcome["actionDigest"] = a.Proposal.Action, a.Proposal.ActionDigest
+		if digest := maskedDigest(a.Proposal); digest != "" {
 			outcome[chain.MaskedDigest] = digest
 		}
 	}
-	s.record("executor.outcome", outcome)
+	a.record("executor.outcome", outcome)
 }
 
-// withinBudget counts the step and goes on to next, or stops a run that has no step left.
-func (s *step) withinBudget(ctx context.Context, next func(context.Context) error) error {
-	spent, err := budget.CheckRun(ctx, s.tx, s.Factories, s.run, budget.ToTakeStep)
-	switch {
-	case err != nil:
-		return err
-	case spent != "":
-		return s.stop(ctx, recovery.OverBudget(spent))
+// countStep counts the attempt against the run's budgets, or stops a run that has no step left.
+func (a *lockedAttempt) countStep(ctx context.Context) (counted bool, err error) {
+	accounts, err := budget.LoadFor(ctx, a.tx, a.Factories, a.run)
+	if err != nil {
+		return false, err
 	}
-	s.run.Steps++
-	return next(ctx)
+	if exhausted := accounts.TakeStep(); exhausted != "" {
+		return false, a.stop(ctx, recovery.OverBudget(exhausted))
+	}
+	return true, nil
 }
 
 // answer decides a proposal, and stops the run on any other outcome.
-func (s *step) answer(ctx context.Context) error {
-	if s.Outcome == domain.OutcomeRefusal {
-		s.record("provider.refusal", store.Data{"provenance": "STRUCTURED"})
+func (a *lockedAttempt) answer(ctx context.Context) error {
+	if a.Outcome == domain.OutcomeRefusal {
+		a.record("provider.refusal", store.Data{"provenance": "STRUCTURED"})
 	}
-	if s.Proposal == nil {
-		return s.stop(ctx, recovery.Reason{Code: stopFor[s.Outcome], Source: domain.SourceExecutor, Message: s.Message})
+	if a.Proposal == nil {
+		return a.stop(ctx, recovery.Reason{Code: stopFor[a.Outcome], Source: domain.SourceExecutor, Message: a.Message})
 	}
-	return s.decide(ctx)
+	return a.decide(ctx)
 }
 
-func (s *step) record(fact string, data store.Data) {
-	data["attemptId"] = s.ID
-	s.tx.Record(s.run.ID, fact, data)
+func (a *lockedAttempt) record(fact string, data store.Data) {
+	data["attemptId"] = a.ID
+	a.tx.Record(a.run.ID, fact, data)
 }
 
-func (s *step) stop(ctx context.Context, reason recovery.Reason) error {
-	reason.AttemptID = s.ID
-	recovery.Stop(s.tx, s.run, reason)
-	s.Verdict, s.Stop = domain.VerdictStopped, s.run.Stop
-	return s.Work.RunChanged(ctx, s.tx, s.run)
+func (a *lockedAttempt) stop(ctx context.Context, reason recovery.Reason) error {
+	reason.AttemptID = a.ID
+	recovery.Stop(a.tx, a.run, reason)
+	a.Verdict, a.Stop = domain.VerdictStopped, a.run.Stop
+	return a.Work.RunChanged(ctx, a.tx, a.run)
 }
 
-func (s *step) reject(reason string) {
-	s.Verdict, s.Reason = domain.VerdictRejected, reason
-	s.record("proposal.rejected", store.Data{"reasonDigest": evidence.Digest(reason)})
+func (a *lockedAttempt) reject(reason string) {
+	a.Verdict, a.Reason = domain.VerdictRejected, reason
+	a.record("proposal.rejected", store.Data{"reasonDigest": evidence.Digest(reason)})
 }

@@ -55,8 +55,8 @@ func (b Briefing) opening(messages prompt.Keep) []prompt.Line {
 }
 
 // briefing describes the run to an agent, with up to so many of its earlier attempts.
-func (s *step) briefing(ctx context.Context, agent inference.Persona, in policy.Situation, attempts int) (b Briefing, err error) {
-	b = Briefing{Instructions: agent.Instructions, Memory: inference.NotesOf(agent.Notes), Task: s.run.Task, Messages: s.run.Messages}
+func (a *lockedAttempt) briefing(ctx context.Context, agent inference.Persona, in policy.Situation, attempts int) (b Briefing, err error) {
+	b = Briefing{Instructions: agent.Instructions, Memory: inference.NotesOf(agent.Notes), Task: a.run.Task, Messages: a.run.Messages}
 	if in.Card != nil {
 		b.Input = in.Card.Input
 	}
@@ -65,12 +65,12 @@ func (s *step) briefing(ctx context.Context, agent inference.Persona, in policy.
 			return b, err
 		}
 	}
-	b.Earlier, err = s.earlier(ctx, attempts)
+	b.Earlier, err = a.earlier(ctx, attempts)
 	return b, err
 }
 
-func (s *step) earlier(ctx context.Context, limit int) ([]EarlierAttempt, error) {
-	rows, err := s.tx.Attempt.Query().Where(entattempt.RunID(s.run.ID), entattempt.IDLT(s.ID), entattempt.OutcomeNEQ(domain.OutcomeNone)).
+func (a *lockedAttempt) earlier(ctx context.Context, limit int) ([]EarlierAttempt, error) {
+	rows, err := a.tx.Attempt.Query().Where(entattempt.RunID(a.run.ID), entattempt.IDLT(a.ID), entattempt.OutcomeNEQ(domain.OutcomeNone)).
 		Order(ent.Desc(entattempt.FieldID)).Limit(limit).All(ctx)
 	if err != nil || len(rows) == 0 {
 		return nil, err
@@ -84,14 +84,14 @@ func (s *step) earlier(ctx context.Context, limit int) ([]EarlierAttempt, error)
 			earlier[i].Reason = row.Stop.Message
 		}
 	}
-	unused, err := s.tx.Permit.Query().Where(entpermit.IDIn(permitIDs...), entpermit.StatusEQ(domain.PermitIssued)).IDs(ctx)
+	unused, err := a.tx.Permit.Query().Where(entpermit.IDIn(permitIDs...), entpermit.StatusEQ(domain.PermitIssued)).IDs(ctx)
 	if err != nil {
 		return nil, err
 	}
 	for _, id := range unused {
 		earlier[slices.Index(permitIDs, id)].Reason = "Its permit was not used, so it did not happen."
 	}
-	receipts, err := s.tx.Receipt.Query().Where(entreceipt.PermitIDIn(permitIDs...)).Order(ent.Asc(entreceipt.FieldID)).All(ctx)
+	receipts, err := a.tx.Receipt.Query().Where(entreceipt.PermitIDIn(permitIDs...)).Order(ent.Asc(entreceipt.FieldID)).All(ctx)
 	for _, receipt := range receipts {
 		attempt := &earlier[slices.Index(permitIDs, receipt.PermitID)]
 		attempt.Receipt = receipt.Status

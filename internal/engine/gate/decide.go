@@ -14,154 +14,171 @@ import (
 	"github.com/andon/andon/recovery"
 )
 
-// decide takes a proposal through the gate, in order: catalog, hard policy, what has been done
-// before, an approval, the guardian, and whatever else holds it for a person. After a guardian
-// has answered it starts again from the top, since anything may have changed.
-func (s *step) decide(ctx context.Context) error {
-	in, err := s.situation(ctx)
-	if err != nil {
-		return err
-	}
-	r, err := s.judge(in)
-	if err != nil {
-		return err
-	}
-	past, err := s.history(ctx, s.Proposal.ActionDigest, r.Effect, onceDigest(r.Once))
-	if err != nil {
-		return err
-	}
-	s.RepeatsID = past.repeatsID()
-	approval, folder := s.approvalOf(s.Proposal.ActionDigest), runs.FolderOf(in.Observation)
-	if approval != nil && (approval.Folder != folder || (s.RepeatsID != "" && s.RepeatsID != approval.RepeatsID)) {
-		approval = nil // Whoever gave it did not know that the action would run here, or had been carried out.
-	}
-	asksGuardian := r.guardian != nil && r.Verdict != policy.Deny && approval == nil
-	s.noteRuling(r, asksGuardian)
-	switch {
-	case r.Unlisted:
-		message := fmt.Sprintf("The action %.80q is not in the run's catalog.", s.Proposal.Action)
-		return s.stop(ctx, recovery.Reason{Code: recovery.UnknownAction, Source: domain.SourceRuntime, Message: message})
-	case r.Verdict == policy.Deny:
-		return s.deny(ctx, r.Reason)
-	case past.unresolved != nil:
-		s.reject("The same action is unresolved under " + past.unresolved.ID + ".")
-		return store.CommitAnyway(errUnresolved(past.unresolved))
-	case past.keyHolder != nil:
-		runs.RetireApproval(s.run, s.Proposal.ActionDigest)
-		s.reject(fmt.Sprintf("The key %.80q may be used once, and %s has claimed it.", s.secrets.Text(r.Once), describe(past.keyHolder)))
-		return nil
-	case s.grants.current().factory.Paused:
-		s.reject("The factory is paused. Propose the action again once it has been resumed.")
-		return nil
-	case approval != nil:
-		approval.Used, approval.Unclaimed = true, true
-		s.permit(r, approval, past)
-		return nil
-	case asksGuardian && s.Judgment == "":
-		return s.summon(ctx, *r.guardian, in)
-	}
+// findings are what was loaded and worked out about a proposal.
+type findings struct {
+	ruling
+	situation policy.Situation
+	past      history
+	// approval may be nil. folder is where the agent says that it is, if it does.
+	approval *domain.Approval
+	folder   string
+}
 
-	judgment := s.Judgment
-	if judgment != "" && judgment != domain.JudgmentAllow && r.guardian != nil && !r.guardian.Enforce {
-		s.Waived, judgment = "The guardian says "+string(judgment)+": "+s.JudgmentReason, domain.JudgmentAllow
+// decide takes a proposal through the gate. After a guardian has answered it starts again from
+// the top, since anything may have changed.
+func (a *lockedAttempt) decide(ctx context.Context) error {
+	found, err := a.load(ctx)
+	if err != nil {
+		return err
 	}
-	if judgment == domain.JudgmentTerminate {
-		return s.stop(ctx, recovery.Reason{Code: recovery.GuardianTerminated, Source: domain.SourceGuardian, Message: s.JudgmentReason})
+	facts := a.factsOf(found)
+	row := Decide(facts)
+
+	a.RepeatsID = found.past.repeatsID()
+	a.noteRuling(found.ruling, facts.NeedsGuardian)
+	if row > AskGuardian && facts.Judgment != a.Judgment {
+		a.Waived = "The guardian says " + string(a.Judgment) + ": " + a.JudgmentReason
 	}
-	if s.RepeatsID != "" {
-		confirmation, err := s.confirmation(ctx, past)
-		if err != nil {
-			return err
-		}
-		return s.hold(ctx, domain.SourceRuntime, folder, confirmation+" Approve "+s.Proposal.Action+" only to have it done again.")
+	return a.carryOut(ctx, row, found)
+}
+
+// load runs hard policy between its two reads, since that gives the effect and the once key to look for.
+func (a *lockedAttempt) load(ctx context.Context) (found findings, err error) {
+	if found.situation, err = a.situation(ctx); err != nil {
+		return found, err
 	}
-	if source, why := s.reasonToHold(r, judgment); why != "" {
-		return s.hold(ctx, source, folder, s.Proposal.Action+" needs approval. "+why)
+	if found.ruling, err = a.judge(found.situation); err != nil {
+		return found, err
 	}
-	s.permit(r, nil, past)
+	if found.past, err = a.history(ctx, a.Proposal.ActionDigest, found.Effect, onceDigest(found.Once)); err != nil {
+		return found, err
+	}
+	found.folder = runs.FolderOf(found.situation.Observation)
+	// An approval counts only if whoever gave it knew where the action would run, and what it would repeat.
+	approval, repeatsID := a.approvalOf(a.Proposal.ActionDigest), found.past.repeatsID()
+	if approval != nil && approval.Folder == found.folder && (repeatsID == "" || repeatsID == approval.RepeatsID) {
+		found.approval = approval
+	}
+	return found, nil
+}
+
+func (a *lockedAttempt) factsOf(found findings) Facts {
+	current := a.policies.current()
+	facts := Facts{
+		Ruling:        rulingOf(found.Ruling),
+		DenialsLeft:   current.Policy != nil && current.OnDeny == policy.Reject && a.run.Denials < current.MaxDenials,
+		Unresolved:    found.past.unresolved != nil,
+		KeyClaimed:    found.past.keyHolder != nil,
+		FactoryPaused: current.factory.Paused,
+		Approved:      found.approval != nil,
+		NeedsGuardian: found.guardian != nil && found.Verdict != policy.Deny && found.approval == nil,
+		Judgment:      a.Judgment,
+		Repeats:       found.past.repeatsID() != "",
+		Exact:         found.exact && found.Effect == policy.EffectTransaction,
+	}
+	if facts.Judgment != "" && found.guardian != nil && !found.guardian.Enforce {
+		facts.Judgment = domain.JudgmentAllow
+	}
+	return facts
+}
+
+// carryOut writes what a row of the table calls for.
+func (a *lockedAttempt) carryOut(ctx context.Context, row Row, found findings) error {
+	action, past := a.Proposal.Action, found.past
+	switch row {
+	case StopUnlisted:
+		message := fmt.Sprintf("The action %.80q is not in the run's catalog.", action)
+		return a.stop(ctx, recovery.Reason{Code: recovery.UnknownAction, Source: domain.SourceRuntime, Message: message})
+	case RejectDenied:
+		a.run.Denials++
+		a.reject(found.Reason)
+	case StopDenied:
+		a.run.Denials++
+		a.Reason = found.Reason
+		return a.stop(ctx, recovery.Reason{Code: recovery.PolicyDenied, Source: domain.SourcePolicy, Message: found.Reason})
+	case RefuseUnresolved:
+		a.reject("The same action is unresolved under " + past.unresolved.ID + ".")
+		return store.CommitAnyway(errUnresolved(past.unresolved))
+	case RejectKeyClaimed:
+		runs.RetireApproval(a.run, a.Proposal.ActionDigest)
+		a.reject(fmt.Sprintf("The key %.80q may be used once, and %s has claimed it.", a.secrets.Text(found.Once), describe(past.keyHolder)))
+	case RejectPaused:
+		a.reject("The factory is paused. Propose the action again once it has been resumed.")
+	case AskGuardian:
+		return a.askGuardian(ctx, *found.guardian, found.situation)
+	case StopTerminated:
+		return a.stop(ctx, recovery.Reason{Code: recovery.GuardianTerminated, Source: domain.SourceGuardian, Message: a.JudgmentReason})
+	case HoldRepeat:
+		return a.hold(ctx, domain.SourceRuntime, found.folder, past.confirmation()+" Approve "+action+" only to have it done again.")
+	case HoldForRule:
+		return a.hold(ctx, domain.SourcePolicy, found.folder, action+" needs approval. "+found.Reason)
+	case HoldForGuardian:
+		return a.hold(ctx, domain.SourceGuardian, found.folder, action+" needs approval. The guardian asks: "+a.JudgmentReason)
+	case HoldExact:
+		return a.hold(ctx, domain.SourcePolicy, found.folder, action+" needs approval. The policy has each transaction approved.")
+	case PermitApproved, Permit:
+		a.permit(found.ruling, found.approval, past)
+	}
 	return nil
 }
 
-func (s *step) situation(ctx context.Context) (in policy.Situation, err error) {
+func (a *lockedAttempt) situation(ctx context.Context) (in policy.Situation, err error) {
 	var (
 		card *ent.Card
 		seen *ent.Observation
 	)
-	if s.run.CardID != "" {
-		if card, err = store.Get(ctx, s.tx, s.run.CardID, s.tx.Card.Get); err != nil {
+	if a.run.CardID != "" {
+		if card, err = store.Get(ctx, a.tx, a.run.CardID, a.tx.Card.Get); err != nil {
 			return in, err
 		}
 	}
-	if added := store.Loaded[*ent.Observation](s.tx); len(added) > 0 {
+	if added := store.Loaded[*ent.Observation](a.tx); len(added) > 0 {
 		seen = added[0]
-	} else if s.ObservationID != "" {
-		seen, err = s.tx.Observation.Get(ctx, s.ObservationID)
+	} else if a.ObservationID != "" {
+		seen, err = a.tx.Observation.Get(ctx, a.ObservationID)
 	}
-	return situationOf(s.run, card, seen), err
+	return situationOf(a.run, card, seen), err
 }
 
 // noteRuling records hard policy's word once, and again only if it changed while a guardian was asked.
-func (s *step) noteRuling(r ruling, asksGuardian bool) {
+func (a *lockedAttempt) noteRuling(r ruling, asksGuardian bool) {
 	stated, reason := rulingOf(r.Ruling), r.Reason
 	if r.waived != "" && r.Verdict == policy.Allow {
 		stated, reason = rulingOf(r.stated), r.stated.Reason
 	}
-	if stated == s.Ruling {
+	if stated == a.Ruling {
 		return
 	}
-	s.Ruling, s.RulingReason, s.Effect, s.Waived = stated, reason, r.Effect, r.waived
-	current := s.grants.current()
-	s.record("policy.verdict", store.Data{
+	a.Ruling, a.RulingReason, a.Effect, a.Waived = stated, reason, r.Effect, r.waived
+	current := a.policies.current()
+	a.record("policy.verdict", store.Data{
 		"verdict": stated, "effect": r.Effect, "reasonDigest": evidence.Digest(reason), "waived": r.waived != "", "needsGuardian": asksGuardian,
-		"policy": s.run.Policy, "policyDigest": current.Digest(), "definitionVersion": current.factory.Version,
+		"policy": a.run.Policy, "policyDigest": current.Digest(), "definitionVersion": current.factory.Version,
 	})
 }
 
 // approvalOf returns the run's unused, unexpired approval of that very action, or nil.
-func (s *step) approvalOf(actionDigest string) *domain.Approval {
-	rules := s.grants.current().Policy
-	i := slices.IndexFunc(s.run.Approvals, func(approval domain.Approval) bool {
-		return approval.ActionDigest == actionDigest && !approval.Used && expiryOf(approval, rules).After(s.tx.Now)
+func (a *lockedAttempt) approvalOf(actionDigest string) *domain.Approval {
+	rules := a.policies.current().Policy
+	i := slices.IndexFunc(a.run.Approvals, func(approval domain.Approval) bool {
+		return approval.ActionDigest == actionDigest && !approval.Used && expiryOf(approval, rules).After(a.tx.Now)
 	})
 	if i < 0 {
 		return nil
 	}
-	return &s.run.Approvals[i]
+	return &a.run.Approvals[i]
 }
 
-func (s *step) deny(ctx context.Context, reason string) error {
-	rules := s.grants.current()
-	if s.run.Denials++; rules.OnDeny == policy.Reject && s.run.Denials <= rules.MaxDenials {
-		s.reject(reason)
-		return nil
-	}
-	s.Reason = reason
-	return s.stop(ctx, recovery.Reason{Code: recovery.PolicyDenied, Source: domain.SourcePolicy, Message: reason})
-}
-
-func (s *step) hold(ctx context.Context, source domain.StopSource, folder, message string) error {
-	if folder != "" && folder != s.run.Workspace {
+func (a *lockedAttempt) hold(ctx context.Context, source domain.StopSource, folder, message string) error {
+	if folder != "" && folder != a.run.Workspace {
 		message += fmt.Sprintf(" It would run in %.200q.", folder)
 	}
 	// An agent that changes an approved action's arguments will not come back to the first, and the person is here to be told.
-	for i := range s.run.Approvals {
-		if earlier := &s.run.Approvals[i]; earlier.Outstanding() && !earlier.Used && earlier.Action == s.Proposal.Action {
+	for i := range a.run.Approvals {
+		if earlier := &a.run.Approvals[i]; earlier.Outstanding() && !earlier.Used && earlier.Action == a.Proposal.Action {
 			earlier.Mentioned = true
 			message += fmt.Sprintf(" What %s approved earlier has not been carried out.", earlier.By)
 		}
 	}
-	return s.stop(ctx, recovery.Reason{Code: recovery.ApprovalRequired, Source: source, Message: message, Held: s.Proposal})
-}
-
-// reasonToHold says why a person must approve the proposal, or "" if none need.
-func (s *step) reasonToHold(r ruling, judgment domain.Judgment) (domain.StopSource, string) {
-	switch {
-	case r.Verdict == policy.Ask:
-		return domain.SourcePolicy, r.Reason
-	case judgment == domain.JudgmentAsk:
-		return domain.SourceGuardian, "The guardian asks: " + s.JudgmentReason
-	case r.exact && r.Effect == policy.EffectTransaction:
-		return domain.SourcePolicy, "The policy has each transaction approved."
-	}
-	return "", ""
+	return a.stop(ctx, recovery.Reason{Code: recovery.ApprovalRequired, Source: source, Message: message, Held: a.Proposal})
 }

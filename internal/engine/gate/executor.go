@@ -19,65 +19,65 @@ import (
 // attemptsForExecutor is how many of a run's earlier attempts its executor is shown.
 const attemptsForExecutor = 50
 
-// consult prepares the executor's question. The attempt commits with no outcome.
-func (s *step) consult(ctx context.Context) error {
-	rules, tools := s.grants.current(), s.grants.offer(s.tools)
+// askExecutor prepares the executor's question. The attempt commits with no outcome.
+func (a *lockedAttempt) askExecutor(ctx context.Context) error {
+	rules, tools := a.policies.current(), a.policies.offer(a.tools)
 	switch {
 	case len(tools) == 0:
 		message := "A managed run needs a policy that lists an action which its executor can carry out."
-		return s.stop(ctx, recovery.Reason{Code: recovery.CapabilityMissing, Source: domain.SourceRuntime, Message: message})
+		return a.stop(ctx, recovery.Reason{Code: recovery.CapabilityMissing, Source: domain.SourceRuntime, Message: message})
 	case rules.Executor == "":
-		return s.stop(ctx, misconfigured("The policy %s names no executor. Add \"executor: AGENT\" to it.", s.run.Policy))
+		return a.stop(ctx, misconfigured("The policy %s names no executor. Add \"executor: AGENT\" to it.", a.run.Policy))
 	}
-	agent, err := s.Inference.PersonaOf(ctx, s.tx.Client, rules.factory, rules.Executor)
+	agent, err := a.Inference.PersonaOf(ctx, a.tx.Client, rules.factory, rules.Executor)
 	if err != nil {
 		return err
 	}
 	if !agent.Enabled || agent.FollowsRules() {
-		return s.stop(ctx, noExecutor(agent.Name))
+		return a.stop(ctx, noExecutor(agent.Name))
 	}
-	notes, err := factory.NotesAt(ctx, s.tx.Client, s.run.Factory, s.run.Notes)
+	notes, err := factory.NotesAt(ctx, a.tx.Client, a.run.Factory, a.run.Notes)
 	if err != nil {
 		return err
 	}
-	brief, err := s.executorBrief(ctx, agent, tools, notes)
+	brief, err := a.executorBrief(ctx, agent, tools, notes)
 	if err != nil {
 		return err
 	}
 
 	var reply ExecutorReply
-	s.hearing = &hearing{
+	a.question = &question{
 		policyDigest: rules.Digest(),
 		Question: inference.Question{
-			RunID: s.run.ID, Agent: agent, Prompt: brief.Prompt(), OtherNotes: notes, Secrets: s.secrets,
-			Serves: inference.Purpose{AttemptID: s.ID, ObservationID: s.ObservationID},
+			RunID: a.run.ID, Agent: agent, Prompt: brief.Prompt(), OtherNotes: notes, Secrets: a.secrets,
+			Serves: inference.Purpose{AttemptID: a.ID, ObservationID: a.ObservationID},
 			Read: func(output string) (err error) {
 				if reply, err = brief.Read(output); err == nil && reply.Proposal != nil {
-					schemas := append(s.grants.writeOnlySchemas(reply.Proposal), brief.typedPassword(reply.Proposal))
-					reply.masked = maskProposal(s.secrets, reply.Proposal, schemas...)
+					schemas := append(a.policies.writeOnlySchemas(reply.Proposal), brief.typedPassword(reply.Proposal))
+					reply.masked = maskProposal(a.secrets, reply.Proposal, schemas...)
 				}
-				reply.Message = s.secrets.Text(reply.Message)
+				reply.Message = a.secrets.Text(reply.Message)
 				return err
 			},
 			Wanted: func(ctx context.Context, tx *store.Tx) (bool, error) {
-				run, err := runs.Lock(ctx, tx, s.RunID)
-				return err == nil && s.boundTo(run), err
+				run, err := runs.Lock(ctx, tx, a.RunID)
+				return err == nil && a.boundTo(run), err
 			},
 		},
-		take: func(ctx context.Context, next *step, answer inference.Answer) error {
+		take: func(ctx context.Context, next *lockedAttempt, answer inference.Answer) error {
 			return next.takeReply(ctx, answer, brief, reply)
 		},
 	}
 	return nil
 }
 
-// offer returns the tools that every grant lists.
-func (g grants) offer(tools []Tool) []Tool {
-	if g.current().Policy == nil {
+// offer returns the tools that every policy lists.
+func (all policies) offer(tools []Tool) []Tool {
+	if all.current().Policy == nil {
 		return nil
 	}
-	first := g[len(g)-1]
-	return slices.DeleteFunc(Offer(g.current().Policy, tools), func(tool Tool) bool { return !first.Lists(tool.Name) })
+	first := all[len(all)-1]
+	return slices.DeleteFunc(Offer(all.current().Policy, tools), func(tool Tool) bool { return !first.Lists(tool.Name) })
 }
 
 func misconfigured(format string, args ...any) recovery.Reason {
@@ -88,36 +88,36 @@ func noExecutor(name string) recovery.Reason {
 	return misconfigured("The executor %s is disabled, or has no model but rules, which cannot carry out a task.", name)
 }
 
-func (s *step) executorBrief(ctx context.Context, agent inference.Persona, tools []Tool, notes []*ent.Note) (brief ExecutorBrief, err error) {
-	in, err := s.situation(ctx)
+func (a *lockedAttempt) executorBrief(ctx context.Context, agent inference.Persona, tools []Tool, notes []*ent.Note) (brief ExecutorBrief, err error) {
+	in, err := a.situation(ctx)
 	if err != nil {
 		return brief, err
 	}
-	if brief.Briefing, err = s.briefing(ctx, agent, in, attemptsForExecutor); err != nil {
+	if brief.Briefing, err = a.briefing(ctx, agent, in, attemptsForExecutor); err != nil {
 		return brief, err
 	}
 	for _, earlier := range brief.Earlier {
-		if proposal := earlier.Proposal; proposal != nil && s.approvalOf(proposal.ActionDigest) != nil &&
+		if proposal := earlier.Proposal; proposal != nil && a.approvalOf(proposal.ActionDigest) != nil &&
 			!slices.ContainsFunc(brief.Approved, func(listed domain.Proposal) bool { return listed.ActionDigest == proposal.ActionDigest }) {
 			brief.Approved = append(brief.Approved, *proposal)
 		}
 	}
-	brief.Tools, brief.unmasked = tools, s.unmasked
-	brief.Work, err = s.work(ctx, notes)
+	brief.Tools, brief.unmasked = tools, a.unmasked
+	brief.Work, err = a.work(ctx, notes)
 	return brief, err
 }
 
 // work tells the executor what a worker of the card's station would be told.
-func (s *step) work(ctx context.Context, notes []*ent.Note) ([]prompt.Line, error) {
-	run := s.run
+func (a *lockedAttempt) work(ctx context.Context, notes []*ent.Note) ([]prompt.Line, error) {
+	run := a.run
 	if run.CardID == "" {
 		return nil, nil
 	}
-	card, err := store.Get(ctx, s.tx, run.CardID, s.tx.Card.Get)
+	card, err := store.Get(ctx, a.tx, run.CardID, a.tx.Card.Get)
 	if err != nil {
 		return nil, err
 	}
-	order, err := store.Get(ctx, s.tx, run.OrderID, s.tx.WorkOrder.Get)
+	order, err := store.Get(ctx, a.tx, run.OrderID, a.tx.WorkOrder.Get)
 	if err != nil {
 		return nil, err
 	}
@@ -133,7 +133,7 @@ func (s *step) work(ctx context.Context, notes []*ent.Note) ([]prompt.Line, erro
 			lines = append(lines, prompt.Fact(prompt.Detail, artifacts, "artifacts so far"))
 		}
 	}
-	if station := s.grants.current().factory.Definition.Station(definition.ParseRoute(run.Station, "")); station != nil {
+	if station := a.policies.current().factory.Definition.Station(definition.ParseRoute(run.Station, "")); station != nil {
 		if len(station.Produces) > 0 {
 			lines = append(lines, prompt.Fact(prompt.Whole, station.Produces, "artifacts to finish with"))
 		}
@@ -145,26 +145,26 @@ func (s *step) work(ctx context.Context, notes []*ent.Note) ([]prompt.Line, erro
 }
 
 // takeReply puts the executor's outcome on the attempt and answers it, or stops the run for want of one.
-func (s *step) takeReply(ctx context.Context, answer inference.Answer, brief ExecutorBrief, reply ExecutorReply) error {
+func (a *lockedAttempt) takeReply(ctx context.Context, answer inference.Answer, brief ExecutorBrief, reply ExecutorReply) error {
 	switch stop := answer.Stop; {
-	case s.Outcome != domain.OutcomeNone:
-		return s.decide(ctx) // A resent copy of the request was answered first, and is with the guardian.
+	case a.Outcome != domain.OutcomeNone:
+		return a.decide(ctx) // A resent copy of the request was answered first, and is with the guardian.
 	case answer.UseRules:
-		return s.stop(ctx, noExecutor(s.grants.current().Executor))
+		return a.stop(ctx, noExecutor(a.policies.current().Executor))
 	case stop != nil && stop.Code == recovery.ExecutorRefused:
-		s.Outcome, s.Message = domain.OutcomeRefusal, stop.Message
-		s.noteOutcome()
-		return s.stop(ctx, *stop)
+		a.Outcome, a.Message = domain.OutcomeRefusal, stop.Message
+		a.noteOutcome()
+		return a.stop(ctx, *stop)
 	case stop != nil:
-		return s.stop(ctx, *stop)
+		return a.stop(ctx, *stop)
 	}
-	s.Outcome, s.Message, s.Proposal, s.whole = reply.Outcome, reply.Message, reply.masked, reply.Proposal
-	s.noteOutcome()
-	if s.Proposal != nil {
-		if _, offered := brief.tool(s.Proposal.Action); !offered {
-			message := fmt.Sprintf("The action %.80q is not one that the executor was offered.", s.Proposal.Action)
-			return s.stop(ctx, recovery.Reason{Code: recovery.UnknownAction, Source: domain.SourceRuntime, Message: message})
+	a.Outcome, a.Message, a.Proposal, a.whole = reply.Outcome, reply.Message, reply.masked, reply.Proposal
+	a.noteOutcome()
+	if a.Proposal != nil {
+		if _, offered := brief.tool(a.Proposal.Action); !offered {
+			message := fmt.Sprintf("The action %.80q is not one that the executor was offered.", a.Proposal.Action)
+			return a.stop(ctx, recovery.Reason{Code: recovery.UnknownAction, Source: domain.SourceRuntime, Message: message})
 		}
 	}
-	return s.answer(ctx)
+	return a.answer(ctx)
 }

@@ -2,6 +2,15 @@
 //
 // An action needs a single-use permit, and then a receipt. A claim is taken to mean that the
 // action may have happened, until a definite receipt says otherwise.
+//
+// A proposal goes this way:
+//
+//  1. attempt.go locks the run, records the attempt and counts its step.
+//  2. decide.go has the run's policies judge it, and loads what has been done before.
+//  3. table.go says what follows from those facts, with no I/O.
+//  4. permit.go issues the permit, and claims it.
+//
+// Where the table asks for a guardian, question.go waits for the model between two transactions.
 package gate
 
 import (
@@ -41,9 +50,9 @@ type StartRequest struct {
 }
 
 // Start begins a run with no card. It has no lease, and lasts until its agent ends it or is silent for the policy's abandonAfter.
-func (s *Service) Start(ctx context.Context, request StartRequest, idempotencyKey string) (held runs.Lease, err error) {
+func (s *Service) Start(ctx context.Context, request StartRequest, idempotencyKey string) (lease runs.Lease, err error) {
 	if request.Factory == "" || request.Policy == "" || domain.Blank(request.Task) {
-		return held, fault.New(fault.InvalidInput, "a run needs a factory, a policy and a task")
+		return lease, fault.New(fault.InvalidInput, "a run needs a factory, a policy and a task")
 	}
 	key := idempotency.NewKey(ctx, "runStart", idempotencyKey, request)
 	request.Task = s.Store.Secrets.Text(request.Task)
@@ -53,15 +62,15 @@ func (s *Service) Start(ctx context.Context, request StartRequest, idempotencyKe
 			return err
 		}
 		if earlier != "" {
-			held, err = runs.Reissue(ctx, tx, earlier, 0)
+			lease, err = runs.Reissue(ctx, tx, earlier, 0)
 			return err
 		}
-		if held, err = s.start(ctx, tx, request); err == nil {
-			key.Remember(tx, held.Run.ID)
+		if lease, err = s.start(ctx, tx, request); err == nil {
+			key.Remember(tx, lease.Run.ID)
 		}
 		return err
 	})
-	return held, err
+	return lease, err
 }
 
 func (s *Service) start(ctx context.Context, tx *store.Tx, request StartRequest) (runs.Lease, error) {

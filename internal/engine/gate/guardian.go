@@ -14,34 +14,34 @@ import (
 // attemptsForGuardian is how many of a run's earlier attempts its guardian is shown.
 const attemptsForGuardian = 20
 
-// summon prepares the guardian's question. The attempt commits without a verdict.
-func (s *step) summon(ctx context.Context, of grant, in policy.Situation) error {
-	agent, err := s.Inference.PersonaOf(ctx, s.tx.Client, of.factory, of.Guardian)
+// askGuardian prepares the guardian's question. The attempt commits without a verdict.
+func (a *lockedAttempt) askGuardian(ctx context.Context, of policyVersion, in policy.Situation) error {
+	agent, err := a.Inference.PersonaOf(ctx, a.tx.Client, of.factory, of.Guardian)
 	if err != nil {
 		return err
 	}
-	s.Guardian = agent.Name
+	a.Guardian = agent.Name
 	if !agent.Enabled || agent.FollowsRules() {
-		return s.stop(ctx, noGuardian(agent.Name))
+		return a.stop(ctx, noGuardian(agent.Name))
 	}
-	briefing, err := s.briefing(ctx, agent, in, attemptsForGuardian)
+	briefing, err := a.briefing(ctx, agent, in, attemptsForGuardian)
 	if err != nil {
 		return err
 	}
-	brief := GuardianBrief{Briefing: briefing, Action: s.Proposal.Action, Arguments: s.Proposal.Arguments, Rationale: s.Message, Effect: s.Effect}
+	brief := GuardianBrief{Briefing: briefing, Action: a.Proposal.Action, Arguments: a.Proposal.Arguments, Rationale: a.Message, Effect: a.Effect}
 
 	var reply GuardianReply
-	s.hearing = &hearing{
-		policyDigest: s.grants.current().Digest(),
+	a.question = &question{
+		policyDigest: a.policies.current().Digest(),
 		Question: inference.Question{
-			RunID: s.run.ID, Agent: agent, Prompt: brief.Prompt(),
-			Serves: inference.Purpose{AttemptID: s.ID, ObservationID: s.ObservationID, ActionDigest: s.Proposal.ActionDigest},
+			RunID: a.run.ID, Agent: agent, Prompt: brief.Prompt(),
+			Serves: inference.Purpose{AttemptID: a.ID, ObservationID: a.ObservationID, ActionDigest: a.Proposal.ActionDigest},
 			Read: func(output string) (err error) {
 				reply, err = brief.Read(output)
 				return err
 			},
 		},
-		take: func(ctx context.Context, next *step, answer inference.Answer) error {
+		take: func(ctx context.Context, next *lockedAttempt, answer inference.Answer) error {
 			return next.takeJudgment(ctx, answer, reply)
 		},
 	}
@@ -55,18 +55,18 @@ func noGuardian(name string) recovery.Reason {
 }
 
 // takeJudgment puts the guardian's judgment on the attempt and decides it, or stops the run for want of one.
-func (s *step) takeJudgment(ctx context.Context, answer inference.Answer, reply GuardianReply) error {
+func (a *lockedAttempt) takeJudgment(ctx context.Context, answer inference.Answer, reply GuardianReply) error {
 	switch stop := answer.Stop; {
 	case answer.UseRules:
-		return s.stop(ctx, noGuardian(s.Guardian))
+		return a.stop(ctx, noGuardian(a.Guardian))
 	case stop != nil && stop.Code == recovery.ExecutorRefused:
-		return s.stop(ctx, recovery.Reason{Code: recovery.GuardianRefused, Source: domain.SourceGuardian, Message: stop.Message})
+		return a.stop(ctx, recovery.Reason{Code: recovery.GuardianRefused, Source: domain.SourceGuardian, Message: stop.Message})
 	case stop != nil:
-		return s.stop(ctx, *stop)
+		return a.stop(ctx, *stop)
 	}
-	s.Judgment, s.JudgmentReason = reply.Judgment, reply.Reason
-	s.record("guardian.judgment", store.Data{
-		"guardian": s.Guardian, "judgment": s.Judgment, "actionDigest": s.Proposal.ActionDigest, "reasonDigest": evidence.Digest(s.JudgmentReason),
+	a.Judgment, a.JudgmentReason = reply.Judgment, reply.Reason
+	a.record("guardian.judgment", store.Data{
+		"guardian": a.Guardian, "judgment": a.Judgment, "actionDigest": a.Proposal.ActionDigest, "reasonDigest": evidence.Digest(a.JudgmentReason),
 	})
-	return s.decide(ctx)
+	return a.decide(ctx)
 }

@@ -25,6 +25,8 @@ type history struct {
 	// repeated is the same outside effect, oldest first: those that an earlier go at this work, or at
 	// work that it covers, has claimed, and those that the agent may wrongly take to have failed.
 	repeated []*ent.Permit
+	// success is the receipt of the last of those. It is nil if that was no outside effect then, and needed none.
+	success *ent.Receipt
 	// keyHolder has the same once key, anywhere in the factory.
 	keyHolder *ent.Permit
 }
@@ -44,28 +46,28 @@ func onceDigest(key string) string {
 	return evidence.DigestJSON(key)
 }
 
-var standing = entpermit.And(entpermit.StatusEQ(domain.PermitClaimed), entpermit.OutcomeNEQ(domain.ReceiptFailed))
+var notFailed = entpermit.And(entpermit.StatusEQ(domain.PermitClaimed), entpermit.OutcomeNEQ(domain.ReceiptFailed))
 
-func (s *step) history(ctx context.Context, actionDigest string, effect policy.Effect, once string) (past history, err error) {
+func (a *lockedAttempt) history(ctx context.Context, actionDigest string, effect policy.Effect, once string) (past history, err error) {
 	if once != "" {
-		past.keyHolder, err = s.tx.Permit.Query().Where(store.NotEmpty(entpermit.FieldOnceDigest), entpermit.OnceDigest(once), entpermit.Factory(s.run.Factory), standing).
+		past.keyHolder, err = a.tx.Permit.Query().Where(store.NotEmpty(entpermit.FieldOnceDigest), entpermit.OnceDigest(once), entpermit.Factory(a.run.Factory), notFailed).
 			Order(ent.Asc(entpermit.FieldID)).First(ctx)
 		if ent.MaskNotFound(err) != nil {
 			return past, err
 		}
 	}
-	if !effect.Outside() && s.run.Unresolved == 0 {
+	if !effect.Outside() && a.run.Unresolved == 0 {
 		return past, nil
 	}
-	unreported, err := s.unreported(ctx, actionDigest)
+	unreported, err := a.unreported(ctx, actionDigest)
 	if err != nil {
 		return past, err
 	}
-	earlier, err := s.earlierGoes(ctx, actionDigest)
+	earlier, err := a.earlierGoes(ctx, actionDigest)
 	same := slices.Concat(unreported, earlier)
 	slices.SortFunc(same, func(a, b *ent.Permit) int { return strings.Compare(a.ID, b.ID) })
 	for _, permit := range same {
-		ownWork := permit.RunID == s.run.ID || slices.Contains(earlier, permit)
+		ownWork := permit.RunID == a.run.ID || slices.Contains(earlier, permit)
 		switch {
 		case past.keyHolder != nil && !ownWork: // The key refuses it already.
 		case permit.Unresolved:
@@ -74,42 +76,46 @@ func (s *step) history(ctx context.Context, actionDigest string, effect policy.E
 			past.repeated = append(past.repeated, permit)
 		}
 	}
-	return past, err
+	if id := past.repeatsID(); id != "" && err == nil {
+		past.success, err = a.tx.Receipt.Query().Where(entreceipt.PermitID(id), entreceipt.StatusEQ(domain.ReceiptSucceeded)).
+			Order(ent.Desc(entreceipt.FieldID)).First(ctx)
+	}
+	return past, ent.MaskNotFound(err)
 }
 
 // earlierGoes lists the claims of an action by the runs that had this piece of work before, or work that it covers.
-func (s *step) earlierGoes(ctx context.Context, actionDigest string) ([]*ent.Permit, error) {
-	run := s.run
+func (a *lockedAttempt) earlierGoes(ctx context.Context, actionDigest string) ([]*ent.Permit, error) {
+	run := a.run
 	if run.PieceID == "" {
 		return nil, nil
 	}
 	// A run that went back to its queue has a new worker, who cannot know what the last one did.
 	earlierGo := entpermit.Or(entpermit.RunIDNEQ(run.ID), entpermit.ClaimNumberNEQ(run.ClaimNumber))
-	return store.All(ctx, s.tx, s.tx.Permit.Query().Where(
+	return store.All(ctx, a.tx, a.tx.Permit.Query().Where(
 		store.NotEmpty(entpermit.FieldPieceID), entpermit.PieceIDIn(append(slices.Clone(run.Lineage), run.PieceID)...),
-		entpermit.ActionDigest(actionDigest), standing, earlierGo))
+		entpermit.ActionDigest(actionDigest), notFailed, earlierGo))
 }
 
 // unreported lists this agent's claims of an action that may have happened, though it has not said
 // that they did. It is apt to try those again, in the same run or after a restart.
-func (s *step) unreported(ctx context.Context, actionDigest string) ([]*ent.Permit, error) {
-	permits, err := store.All(ctx, s.tx, s.tx.Permit.Query().Where(
-		entpermit.Unreported(true), entpermit.ActionDigest(actionDigest), entpermit.Factory(s.run.Factory), entpermit.ClaimantName(s.agentName())))
+func (a *lockedAttempt) unreported(ctx context.Context, actionDigest string) ([]*ent.Permit, error) {
+	permits, err := store.All(ctx, a.tx, a.tx.Permit.Query().Where(
+		entpermit.Unreported(true), entpermit.ActionDigest(actionDigest), entpermit.Factory(a.run.Factory), entpermit.ClaimantName(a.agentName())))
 	// One token serves a fleet, whose cards do like things at the same time. Leases show when one is in doubt.
 	return slices.DeleteFunc(permits, func(permit *ent.Permit) bool {
 		underWay := permit.DueAt != nil && permit.ExecutorSays != domain.ReceiptUnknown
-		return underWay && permit.RunID != s.run.ID && permit.PieceID != "" && s.run.PieceID != ""
+		return underWay && permit.RunID != a.run.ID && permit.PieceID != "" && a.run.PieceID != ""
 	}), err
 }
 
 // agentName is that of the token which holds the run, and outlasts a token. Locking a run loads that token.
-func (s *step) agentName() string {
-	for _, token := range store.Loaded[*ent.Token](s.tx) {
-		if token.ID == s.run.HolderID {
+func (a *lockedAttempt) agentName() string {
+	for _, token := range store.Loaded[*ent.Token](a.tx) {
+		if token.ID == a.run.HolderID {
 			return token.Name
 		}
 	}
-	return s.run.HolderID // The local owner has no row.
+	return a.run.HolderID // The local owner has no row.
 }
 
 // acknowledge notes that a person has let the action be repeated, so that its earlier claims hold no further run.
@@ -120,20 +126,16 @@ func (h history) acknowledge() {
 }
 
 // confirmation says who confirmed that the repeated action has happened, and when.
-func (s *step) confirmation(ctx context.Context, past history) (string, error) {
-	permit := past.repeated[len(past.repeated)-1]
-	receipt, err := s.tx.Receipt.Query().Where(entreceipt.PermitID(permit.ID), entreceipt.StatusEQ(domain.ReceiptSucceeded)).
-		Order(ent.Desc(entreceipt.FieldID)).First(ctx)
-	if ent.IsNotFound(err) { // It was no outside effect then, and needed no receipt.
-		return "An earlier go at this work may already have done this (" + describe(permit) + ").", nil
-	} else if err != nil {
-		return "", err
+func (h history) confirmation() string {
+	permit := h.repeated[len(h.repeated)-1]
+	if h.success == nil {
+		return "An earlier go at this work may already have done this (" + describe(permit) + ")."
 	}
-	said := fmt.Sprintf("%s confirmed at %s that this has already been done (%s)", runs.AuthorOf(receipt), receipt.CreatedAt.UTC().Format(time.RFC3339), describe(permit))
+	said := fmt.Sprintf("%s confirmed at %s that this has already been done (%s)", runs.AuthorOf(h.success), h.success.CreatedAt.UTC().Format(time.RFC3339), describe(permit))
 	if permit.Disputed {
 		said += ", though another receipt contradicts that"
 	}
-	return said + ".", nil
+	return said + "."
 }
 
 // errUnresolved refuses an action whose earlier claim is unresolved.

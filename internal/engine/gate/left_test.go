@@ -62,7 +62,7 @@ func TestACallerThatLeavesBeforeTheCommitGetsNoClaimButItsReceiptStands(t *testi
 		require.JSONEq(t, `{"unresolvedDispatches":[]}`, a.read(`unresolvedDispatches { id }`))
 
 		w.Place("a w/pay")
-		_, err = services.Work.Claim(leaving(owner(t, w)), work.ClaimRequest{Factory: "office", Queue: "clerk"})
+		_, err = services.Work.Take(leaving(owner(t, w)), work.TakeRequest{Factory: "office", Queue: "clerk"})
 		require.ErrorIs(t, err, context.Canceled)
 		require.Equal(t, 1, w.Claim("clerk").ClaimNumber)
 	})

@@ -55,13 +55,13 @@ func (s *Service) Step(ctx context.Context, request StepRequest, idempotencyKey 
 	}
 	seen := request.Observation.Masked(secrets)
 	asked := options{claim: request.Claim, tools: request.Tools, unmasked: unmasked{secrets: secrets, seen: request.Observation}}
-	taken, err := s.submit(ctx, key, asked, func(ctx context.Context, opening *step) error {
+	taken, err := s.submit(ctx, key, asked, func(ctx context.Context, opening *lockedAttempt) error {
 		return opening.manage(ctx, request, seen)
 	})
 	if err != nil {
 		return StepAnswer{}, err
 	}
-	answer := StepAnswer{Answer: taken.Answer, Origins: taken.grants.origins(), Whole: cmp.Or(taken.whole, taken.Proposal)}
+	answer := StepAnswer{Answer: taken.Answer, Origins: taken.policies.origins(), Whole: cmp.Or(taken.whole, taken.Proposal)}
 	if taken.Proposal != nil {
 		answer.Secrets = secrets.Behind(string(taken.Proposal.Arguments))
 	}
@@ -69,39 +69,42 @@ func (s *Service) Step(ctx context.Context, request StepRequest, idempotencyKey 
 }
 
 // manage opens a managed attempt, and has the executor asked unless the run must stop first.
-func (s *step) manage(ctx context.Context, request StepRequest, masked *runs.Observation) error {
-	if current := s.grants.current().factory; current.Paused && s.run.Status == domain.RunRunning {
+func (a *lockedAttempt) manage(ctx context.Context, request StepRequest, masked *runs.Observation) error {
+	if current := a.policies.current().factory; current.Paused && a.run.Status == domain.RunRunning {
 		// No proposal could be permitted, so none is paid for.
 		return fault.New(fault.Conflict, "%s is paused; take the step once it has been resumed", current.Name)
 	}
-	if err := s.open(ctx, ent.Attempt{Outcome: domain.OutcomeNone}, masked); err != nil {
+	if err := a.open(ctx, ent.Attempt{Outcome: domain.OutcomeNone}, masked); err != nil {
 		return err
 	}
-	if address := s.grants.strayed(request); address != "" {
-		message := fmt.Sprintf("The page led to %.200q, which is outside the policy's origins.", s.secrets.Text(address))
-		return s.stop(ctx, recovery.Reason{Code: recovery.PolicyDenied, Source: domain.SourcePolicy, Message: message})
+	if address := a.policies.strayed(request); address != "" {
+		message := fmt.Sprintf("The page led to %.200q, which is outside the policy's origins.", a.secrets.Text(address))
+		return a.stop(ctx, recovery.Reason{Code: recovery.PolicyDenied, Source: domain.SourcePolicy, Message: message})
 	}
-	return s.withinBudget(ctx, s.consult)
+	if counted, err := a.countStep(ctx); !counted {
+		return err
+	}
+	return a.askExecutor(ctx)
 }
 
 // strayed returns an address outside the origins that the page has gone to or tried to, or "".
-func (g grants) strayed(request StepRequest) string {
+func (all policies) strayed(request StepRequest) string {
 	if seen := request.Observation; seen != nil && seen.URL != "" {
-		outside := func(granted grant) bool {
-			return granted.Policy != nil && len(granted.Origins) > 0 && !granted.Reaches(seen.URL)
+		outside := func(version policyVersion) bool {
+			return version.Policy != nil && len(version.Origins) > 0 && !version.Reaches(seen.URL)
 		}
-		if request.Blocked == "" && slices.ContainsFunc(g, outside) {
+		if request.Blocked == "" && slices.ContainsFunc(all, outside) {
 			return seen.URL
 		}
 	}
 	return request.Blocked
 }
 
-// origins returns those that every grant lists.
-func (g grants) origins() []string {
-	if slices.ContainsFunc(g, func(granted grant) bool { return granted.Policy == nil }) {
+// origins returns those that every policy lists.
+func (all policies) origins() []string {
+	if slices.ContainsFunc(all, func(version policyVersion) bool { return version.Policy == nil }) {
 		return nil
 	}
-	first := g[len(g)-1]
-	return slices.DeleteFunc(slices.Clone(g.current().Origins), func(origin string) bool { return !first.Reaches(origin) })
+	first := all[len(all)-1]
+	return slices.DeleteFunc(slices.Clone(all.current().Origins), func(origin string) bool { return !first.Reaches(origin) })
 }

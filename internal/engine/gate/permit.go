@@ -14,38 +14,39 @@ import (
 )
 
 // permit issues the attempt's permit, and claims it too if that was asked for. The approval may be nil.
-func (s *step) permit(r ruling, approval *domain.Approval, past history) {
-	run, rules := s.run, s.grants.current()
-	s.Permit = &ent.Permit{
-		ID: domain.PermitID.New(), Factory: run.Factory, OrderID: run.OrderID, PieceID: run.PieceID, RunID: run.ID, AttemptID: s.ID,
-		ActionDigest: s.Proposal.ActionDigest, Effect: r.Effect, Service: r.Service, OnceDigest: onceDigest(r.Once),
+func (a *lockedAttempt) permit(r ruling, approval *domain.Approval, past history) {
+	run, rules := a.run, a.policies.current()
+	a.Permit = &ent.Permit{
+		ID: domain.PermitID.New(), Factory: run.Factory, OrderID: run.OrderID, PieceID: run.PieceID, RunID: run.ID, AttemptID: a.ID,
+		ActionDigest: a.Proposal.ActionDigest, Effect: r.Effect, Service: r.Service, OnceDigest: onceDigest(r.Once),
 		RunEpoch: run.Epoch, ObservationID: run.ObservationID, PolicyDigest: rules.Digest(),
-		Status: domain.PermitIssued, ExpiresAt: s.tx.Now.Add(rules.PermitLifetime), CreatedAt: s.tx.Now,
+		Status: domain.PermitIssued, ExpiresAt: a.tx.Now.Add(rules.PermitLifetime), CreatedAt: a.tx.Now,
 	}
-	s.tx.Add(s.Permit)
-	s.Verdict, s.PermitID = domain.VerdictPermitted, s.Permit.ID
+	a.tx.Add(a.Permit)
+	a.Verdict, a.PermitID = domain.VerdictPermitted, a.Permit.ID
 
 	issued := store.Data{
-		"permitId": s.PermitID, "action": s.Proposal.Action, "actionDigest": s.Permit.ActionDigest, "effect": r.Effect, "service": r.Service,
-		"observationId": run.ObservationID, "expiresAt": s.Permit.ExpiresAt, "guardian": s.Guardian, "waived": s.Waived != "",
+		"permitId": a.PermitID, "action": a.Proposal.Action, "actionDigest": a.Permit.ActionDigest, "effect": r.Effect, "service": r.Service,
+		"observationId": run.ObservationID, "expiresAt": a.Permit.ExpiresAt, "guardian": a.Guardian, "waived": a.Waived != "",
 	}
 	if approval != nil {
-		s.Permit.ApprovedBy = approval.By
+		approval.Used, approval.Unclaimed = true, true
+		a.Permit.ApprovedBy = approval.By
 		issued["approvedBy"], issued["approverId"], issued["approvedAt"] = approval.By, approval.TokenID, approval.At
 	}
-	s.record("permit.issued", issued)
-	if s.claim {
-		s.claimPermit(past)
+	a.record("permit.issued", issued)
+	if a.claim {
+		a.claimPermit(past)
 	}
 }
 
 // claimPermit is the moment from which the action may have happened.
-func (s *step) claimPermit(past history) {
-	s.tx.RequireCaller()
-	run, permit := s.run, s.Permit
-	permit.Status, permit.ClaimedAt = domain.PermitClaimed, new(s.tx.Now)
+func (a *lockedAttempt) claimPermit(past history) {
+	a.tx.RequireCaller()
+	run, permit := a.run, a.Permit
+	permit.Status, permit.ClaimedAt = domain.PermitClaimed, new(a.tx.Now)
 	permit.ClaimNumber, permit.ClaimantID, permit.ClaimantHash = run.ClaimNumber, run.HolderID, run.CredentialHash
-	permit.ClaimantName = s.agentName()
+	permit.ClaimantName = a.agentName()
 	// Runs share no lock, so a unique index settles a race for the key. The loser's transaction runs again.
 	permit.HoldsOnce = permit.OnceDigest != ""
 	run.Dispatched, run.OpenClaimID = true, permit.ID
@@ -55,11 +56,11 @@ func (s *step) claimPermit(past history) {
 	if permit.Effect.Outside() {
 		// Another index does the same for the runs of one agent that race for one action.
 		permit.Unreported, permit.HoldsAction = true, run.PieceID == ""
-		permit.Unresolved, permit.DueAt = true, new(s.tx.Now.Add(s.grants.current().ReceiptWithin))
+		permit.Unresolved, permit.DueAt = true, new(a.tx.Now.Add(a.policies.current().ReceiptWithin))
 		run.Unresolved++
-		s.tx.Defer(func(ctx context.Context) error { return s.Restore.Confirm(ctx, s.tx) })
+		a.tx.Defer(func(ctx context.Context) error { return a.Restore.Confirm(ctx, a.tx) })
 	}
-	s.tx.Record(run.ID, "permit.claimed", store.Data{"permitId": permit.ID, "attemptId": permit.AttemptID, "actionDigest": permit.ActionDigest})
+	a.tx.Record(run.ID, "permit.claimed", store.Data{"permitId": permit.ID, "attemptId": permit.AttemptID, "actionDigest": permit.ActionDigest})
 }
 
 // Claim uses a permit for the action that the caller shows. The caller may then start it,
@@ -70,7 +71,7 @@ func (s *Service) Claim(ctx context.Context, permitID string, action Action, ide
 		return nil, err
 	}
 	key := idempotency.NewKey(ctx, "claim", idempotencyKey, []string{permitID, shown.Digest})
-	var claimed *step
+	var claimed *lockedAttempt
 	err = s.Store.Update(ctx, func(ctx context.Context, tx *store.Tx) error {
 		resent, err := key.Recall(ctx, tx)
 		if err != nil {
@@ -106,12 +107,12 @@ func errPermit(why string) error {
 	return fault.New(fault.PermitInvalid, "the permit cannot be used: %s. Do not carry out the action", why)
 }
 
-func (s *step) checkClaim(ctx context.Context, shownDigest string) (history, error) {
-	if err := s.checkUnchanged(ctx, shownDigest); err != nil {
+func (a *lockedAttempt) checkClaim(ctx context.Context, shownDigest string) (history, error) {
+	if err := a.checkUnchanged(ctx, shownDigest); err != nil {
 		return history{}, err
 	}
 	// Another permit may have been claimed since this one was issued.
-	past, err := s.history(ctx, shownDigest, s.Permit.Effect, s.Permit.OnceDigest)
+	past, err := a.history(ctx, shownDigest, a.Permit.Effect, a.Permit.OnceDigest)
 	switch {
 	case err != nil:
 		return past, err
@@ -122,7 +123,7 @@ func (s *step) checkClaim(ctx context.Context, shownDigest string) (history, err
 	case past.repeatsID() == "":
 		return past, nil
 	}
-	approved, err := s.tx.Attempt.Query().Where(entattempt.ID(s.Permit.AttemptID), entattempt.RepeatsID(past.repeatsID())).Exist(ctx)
+	approved, err := a.tx.Attempt.Query().Where(entattempt.ID(a.Permit.AttemptID), entattempt.RepeatsID(past.repeatsID())).Exist(ctx)
 	if err == nil && !approved {
 		err = errPermit("the same action has been carried out since, under " + past.repeatsID())
 	}
@@ -130,36 +131,36 @@ func (s *step) checkClaim(ctx context.Context, shownDigest string) (history, err
 }
 
 // checkUnchanged refuses a permit unless all that it is bound to is as it was.
-func (s *step) checkUnchanged(ctx context.Context, shownDigest string) error {
-	switch permit := s.Permit; {
+func (a *lockedAttempt) checkUnchanged(ctx context.Context, shownDigest string) error {
+	switch permit := a.Permit; {
 	case permit.Status == domain.PermitClaimed:
 		return errPermit("it has already been claimed")
 	case permit.ActionDigest != shownDigest:
 		return errPermit("it is for a different action or different arguments")
-	case permit.ObservationID != s.run.ObservationID:
+	case permit.ObservationID != a.run.ObservationID:
 		return errPermit("the run has observed something else since")
-	case permit.PolicyDigest != s.grants.current().Digest():
+	case permit.PolicyDigest != a.policies.current().Digest():
 		return errPermit("the policy has changed since")
-	case s.grants.current().factory.Paused:
+	case a.policies.current().factory.Paused:
 		return errPermit("the factory is paused")
 	}
-	return s.checkCurrent(ctx)
+	return a.checkCurrent(ctx)
 }
 
-func (s *step) checkResentClaim(ctx context.Context) error {
-	if s.Permit.ExecutorSays != "" || s.Permit.ServiceSays != "" {
+func (a *lockedAttempt) checkResentClaim(ctx context.Context) error {
+	if a.Permit.ExecutorSays != "" || a.Permit.ServiceSays != "" {
 		return errPermit("it has a receipt")
 	}
-	return s.checkCurrent(ctx)
+	return a.checkCurrent(ctx)
 }
 
 // checkCurrent refuses a permit that has expired, or whose run has stopped at any time since it was issued.
-func (s *step) checkCurrent(ctx context.Context) error {
-	err := runs.RequireRunning(ctx, s.tx, s.run)
+func (a *lockedAttempt) checkCurrent(ctx context.Context) error {
+	err := runs.RequireRunning(ctx, a.tx, a.run)
 	switch {
-	case fault.As(err) != nil || s.Permit.RunEpoch != s.run.Epoch:
+	case fault.As(err) != nil || a.Permit.RunEpoch != a.run.Epoch:
 		return errPermit("its run has stopped since")
-	case !s.Permit.ExpiresAt.After(s.tx.Now):
+	case !a.Permit.ExpiresAt.After(a.tx.Now):
 		return errPermit("it has expired")
 	}
 	return err

@@ -3,8 +3,6 @@ package gate
 import (
 	"context"
 	"encoding/json"
-	"errors"
-	"fmt"
 
 	"github.com/andon/andon/ent"
 	entpermit "github.com/andon/andon/ent/permit"
@@ -16,11 +14,8 @@ import (
 	"github.com/andon/andon/recovery"
 )
 
-const (
-	sweepBatch = 200
-	// owedPage is how many permits a service is shown at once. Answering them brings the next.
-	owedPage = 500
-)
+// owedPage is how many permits a service is shown at once. Answering them brings the next.
+const owedPage = 500
 
 // Receipt is the executor's word on what came of an action.
 type Receipt struct {
@@ -72,10 +67,10 @@ func (s *Service) Confirm(ctx context.Context, permitID string, receipt ServiceR
 		})
 }
 
-// permitStep works on a permit whose run is locked.
-type permitStep func(ctx context.Context, tx *store.Tx, run *ent.Run, permit *ent.Permit) error
+// permitChange works on a permit whose run is locked.
+type permitChange func(ctx context.Context, tx *store.Tx, run *ent.Run, permit *ent.Permit) error
 
-func (s *Service) receive(ctx context.Context, runID, permitID string, receipt *ent.Receipt, check permitStep) (permit *ent.Permit, err error) {
+func (s *Service) receive(ctx context.Context, runID, permitID string, receipt *ent.Receipt, check permitChange) (permit *ent.Permit, err error) {
 	if !receipt.Status.Definite() && receipt.Status != domain.ReceiptUnknown {
 		return nil, fault.New(fault.InvalidInput, "status must be SUCCEEDED, FAILED or UNKNOWN")
 	}
@@ -99,7 +94,7 @@ func (s *Service) receive(ctx context.Context, runID, permitID string, receipt *
 	return permit, err
 }
 
-func (s *Service) change(ctx context.Context, runID, permitID string, change permitStep) error {
+func (s *Service) change(ctx context.Context, runID, permitID string, change permitChange) error {
 	return s.Store.Update(ctx, func(ctx context.Context, tx *store.Tx) error {
 		run, err := runs.Lock(ctx, tx, runID)
 		if err != nil {
@@ -132,22 +127,4 @@ func (s *Service) Owed(ctx context.Context) ([]*ent.Permit, error) {
 		query.Where(entpermit.FactoryIn(caller.Factories...))
 	}
 	return query.Order(ent.Asc(entpermit.FieldID)).Limit(owedPage).All(ctx)
-}
-
-// sweepDispatches brings each dispatch that is still unresolved past its deadline to a person.
-func (s *Service) sweepDispatches(ctx context.Context) error {
-	overdue, err := s.Store.Read.Permit.Query().Where(entpermit.DueAtLTE(s.Store.Now())).Order(ent.Asc(entpermit.FieldDueAt)).Limit(sweepBatch).All(ctx)
-	errs := []error{err}
-	for _, due := range overdue {
-		errs = append(errs, s.change(ctx, due.RunID, due.ID, func(ctx context.Context, tx *store.Tx, run *ent.Run, permit *ent.Permit) error {
-			if !domain.Due(permit.DueAt, tx.Now) {
-				return nil
-			}
-			within := permit.DueAt.Sub(*permit.ClaimedAt)
-			tx.Record(run.ID, "dispatch.overdue", store.Data{"permitId": permit.ID})
-			runs.FlagUnknown(tx, run, permit)
-			return s.stopUnconfirmed(ctx, tx, run, permit, domain.SourceRuntime, fmt.Sprintf("An action had no definite receipt within %s.", within))
-		}))
-	}
-	return errors.Join(errs...)
 }

@@ -49,23 +49,23 @@ func maskProposal(secrets *secret.Masker, whole *domain.Proposal, schemas ...*js
 }
 
 // judge shows the rules the whole proposal, and masks what a denial quotes of it.
-func (s *step) judge(in policy.Situation) (r ruling, err error) {
-	if s.seen != nil {
-		if in.Observation, err = json.Marshal(s.seen); err != nil {
+func (a *lockedAttempt) judge(in policy.Situation) (r ruling, err error) {
+	if a.seen != nil {
+		if in.Observation, err = json.Marshal(a.seen); err != nil {
 			return r, err
 		}
 	}
-	if schemas := s.grants.writeOnlySchemas(s.whole); s.Ruling != "" && len(schemas) > 0 {
-		s.secrets.Arguments(s.whole.Arguments, schemas...) // A resent request has yet to learn what these hide.
+	if schemas := a.policies.writeOnlySchemas(a.whole); a.Ruling != "" && len(schemas) > 0 {
+		a.secrets.Arguments(a.whole.Arguments, schemas...) // A resent request has yet to learn what these hide.
 	}
-	r = s.grants.judge(exactly(s.whole), in)
+	r = a.policies.judge(exactly(a.whole), in)
 	// Any other reason is in the owner's own words, which an agent must not be able to blank out.
 	for _, each := range []*policy.Ruling{&r.Ruling, &r.stated} {
 		if each.Verdict == policy.Deny {
-			each.Reason = s.secrets.Text(each.Reason)
+			each.Reason = a.secrets.Text(each.Reason)
 		}
 	}
-	r.waived = s.secrets.Text(r.waived)
+	r.waived = a.secrets.Text(r.waived)
 	return r, nil
 }
 
@@ -78,12 +78,12 @@ func maskedDigest(stored *domain.Proposal) string {
 }
 
 // writeOnlySchemas returns those of an action's schemas that mark some argument writeOnly.
-func (g grants) writeOnlySchemas(proposal *domain.Proposal) (schemas []*jsonschema.Schema) {
-	for _, granted := range g {
-		if granted.Policy == nil || proposal == nil {
+func (all policies) writeOnlySchemas(proposal *domain.Proposal) (schemas []*jsonschema.Schema) {
+	for _, version := range all {
+		if version.Policy == nil || proposal == nil {
 			continue
 		}
-		action := cmp.Or(granted.Actions[proposal.Action], granted.Actions[policy.AnyAction])
+		action := cmp.Or(version.Actions[proposal.Action], version.Actions[policy.AnyAction])
 		if action != nil && action.Arguments != nil && bytes.Contains(action.Arguments.JSON, []byte(`"writeOnly"`)) {
 			schemas = append(schemas, action.Arguments.Validator)
 		}
@@ -117,22 +117,22 @@ func unmask(secrets *secret.Masker, action string, arguments json.RawMessage) (j
 
 // recoverWhole finds the whole proposal of a managed attempt that another request began. It
 // reports false if a secret in it was known to that request alone.
-func (s *step) recoverWhole(ctx context.Context) (bool, error) {
-	if s.Proposal == nil || s.whole != nil && s.whole.ActionDigest == s.Proposal.ActionDigest {
+func (a *lockedAttempt) recoverWhole(ctx context.Context) (bool, error) {
+	if a.Proposal == nil || a.whole != nil && a.whole.ActionDigest == a.Proposal.ActionDigest {
 		return true, nil
 	}
-	in, err := s.situation(ctx)
+	in, err := a.situation(ctx)
 	if err != nil {
 		return false, err
 	}
 	if in.Card != nil {
-		s.secrets.JSON(in.Card.Input) // To learn its secrets.
+		a.secrets.JSON(in.Card.Input) // To learn its secrets.
 	}
-	restored, _ := unmask(s.secrets, s.Proposal.Action, s.Proposal.Arguments) // The digest tells whether that worked.
-	exact, _ := policy.NewProposal(s.Proposal.Action, restored)
-	if exact.Digest != s.Proposal.ActionDigest {
+	restored, _ := unmask(a.secrets, a.Proposal.Action, a.Proposal.Arguments) // The digest tells whether that worked.
+	exact, _ := policy.NewProposal(a.Proposal.Action, restored)
+	if exact.Digest != a.Proposal.ActionDigest {
 		return false, nil
 	}
-	s.whole = &domain.Proposal{Action: exact.Action, Arguments: exact.Arguments, ActionDigest: exact.Digest}
+	a.whole = &domain.Proposal{Action: exact.Action, Arguments: exact.Arguments, ActionDigest: exact.Digest}
 	return true, nil
 }

@@ -41,11 +41,15 @@ func (s *Service) begin(ctx context.Context, q Question, input prepared, willSen
 			return err
 		}
 		if willSend {
-			var spent string
-			call := budget.Call{InputTokens: input.tokens, MaxOutputTokens: input.spec.MaxOutputTokens, Cost: input.spec.Price.Cost}
-			if begun.reservation, spent, err = budget.Reserve(ctx, tx, s.Factories, run, call); spent != "" || err != nil {
-				stop = new(recovery.OverBudget(spent))
+			accounts, err := budget.LoadFor(ctx, tx, s.Factories, run)
+			if err != nil {
 				return err
+			}
+			var exhausted string
+			call := budget.Call{InputTokens: input.tokens, MaxOutputTokens: input.spec.MaxOutputTokens, Cost: input.spec.Price.Cost}
+			if begun.reservation, exhausted = accounts.Reserve(call); exhausted != "" {
+				stop = new(recovery.OverBudget(exhausted))
+				return nil
 			}
 		}
 		s.addCall(tx, begun.id, run, q, input)
@@ -90,7 +94,7 @@ func transcript(request llm.Request) string {
 	return text.String()
 }
 
-// end records what came of a call and settles its budget, whatever has become of the run.
+// end records what came of a call and what it used, whatever has become of the run.
 func (s *Service) end(ctx context.Context, q Question, begun record, made result) error {
 	reply := made.reply
 	settings, err := json.Marshal(reply.Settings)
@@ -106,7 +110,11 @@ func (s *Service) end(ctx context.Context, q Question, begun record, made result
 		if err != nil {
 			return err
 		}
-		budget.Settle(run, begun.reservation, reply.Usage, reply.Unbilled)
+		accounts, err := budget.LoadFor(ctx, tx, s.Factories, run)
+		if err != nil {
+			return err
+		}
+		accounts.EndCall(begun.reservation, reply.Usage, reply.Unbilled)
 		call.Result, call.Detail = made.summary()
 		call.ResponseID, call.Settings, call.Usage, call.Latency = reply.ResponseID, settings, &reply.Usage, reply.Latency
 		if s.ReadableEvidence {

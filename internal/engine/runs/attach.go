@@ -19,7 +19,7 @@ const maxWait = time.Minute
 type Lease struct {
 	Run        *ent.Run
 	Credential string
-	// Card is set by a claim that has just loaded it.
+	// Card is set if taking the run has just loaded it.
 	Card *ent.Card
 }
 
@@ -54,21 +54,21 @@ type AttachRequest struct {
 }
 
 // Attach gives the holder of a run a credential that replaces the last, waiting out a pause if asked.
-func (s *Service) Attach(ctx context.Context, request AttachRequest) (held Lease, err error) {
+func (s *Service) Attach(ctx context.Context, request AttachRequest) (lease Lease, err error) {
 	wait, err := Wait(request.WaitSeconds)
 	if err != nil {
-		return held, err
+		return lease, err
 	}
 	err = s.Waiters.Await(ctx, request.RunID, wait, func() (bool, error) {
 		err := s.Store.Update(ctx, func(ctx context.Context, tx *store.Tx) error {
-			if held, err = Reissue(ctx, tx, request.RunID, request.ClaimNumber); err != nil {
+			if lease, err = Reissue(ctx, tx, request.RunID, request.ClaimNumber); err != nil {
 				return err
 			}
-			return setWorkspace(held.Run, request.Workspace)
+			return setWorkspace(lease.Run, request.Workspace)
 		})
-		return held.Credential != "", err
+		return lease.Credential != "", err
 	})
-	return held, err
+	return lease, err
 }
 
 func setWorkspace(run *ent.Run, workspace string) error {

@@ -139,3 +139,27 @@ func TestAnOrdersTimeBudgetLeavesOutItsPauses(t *testing.T) {
 		require.Equal(t, client.RunStatusPaused, Must(beat(t, run, nil))(t).Status)
 	})
 }
+
+func TestABudgetCountsRacingReportsAndWhatWasSpentWhileThereWasNone(t *testing.T) {
+	t.Parallel()
+	EachWorld(t, line(patient+"}"), func(t *testing.T, w *World) {
+		id := placeWithin(t, w, client.BudgetInput{Tokens: new(int64(1000))}, 8)
+		var held []*Held
+		for range 8 {
+			held = append(held, w.Claim("coder"))
+		}
+		reportAtOnce := func(tokens int64) {
+			codes := Race(len(held), func(i int) string { return Code(beat(t, held[i], &client.UsageInput{InputTokens: &tokens})) })
+			require.Equal(t, map[string]int{Code(0, nil): len(held)}, codes)
+		}
+		setBudget := func(budget *client.BudgetInput) {
+			Must(w.SetWorkOrderBudget(t.Context(), client.WorkOrderBudgetSetInput{WorkOrderID: id, Budget: budget}))(t)
+		}
+		reportAtOnce(10)
+		setBudget(nil)
+		reportAtOnce(20)
+		setBudget(&client.BudgetInput{Tokens: new(int64(240))})
+		reportAtOnce(30)
+		require.Contains(t, w.OpenDecision().Situation, "has used 240 of 240 tokens", "only the last report to arrive is over the budget")
+	})
+}

@@ -30,7 +30,7 @@ func (p *Piece) complete(card *ent.Card, run *ent.Run, route string) {
 		}
 	}
 
-	to, failure := p.judge(card, run)
+	to, failure := p.checkResult(card, run)
 	if failure != nil {
 		recovery.Stop(tx, run, recovery.Failed(failure.Code, "%s", tx.Secrets().Text(failure.Message))) // It may quote an artifact.
 		return
@@ -39,8 +39,8 @@ func (p *Piece) complete(card *ent.Card, run *ent.Run, route string) {
 	p.Move(card, to, ByStation, "")
 }
 
-// judge returns where a run's result sends its card, or why it sends it nowhere.
-func (p *Piece) judge(card *ent.Card, run *ent.Run) (definition.Route, *domain.Failure) {
+// checkResult returns where a run's result sends its card, or why it sends it nowhere.
+func (p *Piece) checkResult(card *ent.Card, run *ent.Run) (definition.Route, *domain.Failure) {
 	station := p.Station(card)
 	if missing := missingFrom(run.Artifacts, station.Produces); missing != "" {
 		return definition.Route{}, &domain.Failure{Code: domain.CodeMissingArtifact, Message: "The run did not produce " + missing + "."}

@@ -148,7 +148,7 @@ func (s *Items) Reject(ctx context.Context, ids []string) error {
 			}
 		}
 		for _, id := range item.Covers {
-			if err := s.order.judgeCovers(ctx, s.byID[id]); err != nil {
+			if err := s.order.followCovers(ctx, s.byID[id]); err != nil {
 				return err
 			}
 		}

@@ -9,6 +9,7 @@ import (
 	"github.com/andon/andon/ent"
 	"github.com/andon/andon/internal/base/domain"
 	"github.com/andon/andon/internal/base/fault"
+	"github.com/andon/andon/internal/base/secret"
 	"github.com/andon/andon/internal/engine/budget"
 	"github.com/andon/andon/internal/engine/idempotency"
 	"github.com/andon/andon/internal/storage/evidence"
@@ -61,18 +62,27 @@ func (s *Service) Create(ctx context.Context, request OrderRequest) (id string, 
 		if err := fault.Invalid("the order", faults); err != nil {
 			return err
 		}
-		at, err := s.siteOf(ctx, tx, current)
+		factories, err := s.withNeighbours(ctx, tx, current)
 		if err != nil {
 			return err
 		}
 		key.Remember(tx, id)
-		order := at.open(&ent.WorkOrder{ID: id, Goal: request.Goal, Budget: limit, Autonomy: request.Autonomy})
+		order := openOrder(tx, &ent.WorkOrder{ID: id, Goal: request.Goal, Budget: limit, Autonomy: request.Autonomy}, factories)
 		for _, item := range order.addItems(request.Items, domain.ItemWaiting, nil) {
 			order.startIfReady(item)
 		}
-		return order.settle(ctx)
+		return s.drawConsequences(ctx, order)
 	})
 	return id, err
+}
+
+// masked returns the request with the secrets in its words masked. Inputs are for workers, and stay as they are.
+func (r OrderRequest) masked(secrets *secret.Masker) OrderRequest {
+	r.Goal, r.Items = secrets.Text(r.Goal), slices.Clone(r.Items)
+	for i, item := range r.Items {
+		r.Items[i].Title = secrets.Text(item.Title)
+	}
+	return r
 }
 
 func (r OrderRequest) faults() []fault.Fault {
@@ -89,12 +99,12 @@ func (r OrderRequest) faults() []fault.Fault {
 	return faults
 }
 
-// open adds a new order, which nobody else can see until the transaction commits.
-func (s *site) open(row *ent.WorkOrder) *Order {
-	row.Factory, row.Status, row.CreatedAt = s.current.Name, domain.OrderOpen, s.tx.Now
-	s.tx.Add(row)
-	s.tx.Record(row.ID, "order.created", store.Data{"factory": row.Factory, "goalDigest": evidence.Digest(row.Goal), "budget": row.Budget})
-	order := s.order(row)
+// openOrder adds a new order, which nobody else can see until the transaction commits.
+func openOrder(tx *store.Tx, row *ent.WorkOrder, factories Factories) *Order {
+	row.Factory, row.Status, row.CreatedAt = factories.Own.Name, domain.OrderOpen, tx.Now
+	tx.Add(row)
+	tx.Record(row.ID, "order.created", store.Data{"factory": row.Factory, "goalDigest": evidence.Digest(row.Goal), "budget": row.Budget})
+	order := NewOrder(tx, row, factories)
 	order.Whole = true
 	return order
 }

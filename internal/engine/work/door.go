@@ -24,22 +24,22 @@ func (p *Piece) depart(card *ent.Card, door definition.Route) {
 	p.Order.departures = append(p.Order.departures, departure{piece: p, card: card, door: door})
 }
 
-// arrive opens the order behind the door, with the same goal and caps.
-func (o *Order) arrive(ctx context.Context, from departure) error {
-	id := from.card.ContinuedAsID
+// openBehindDoor opens the order behind the door, with the same goal and caps.
+func (s *Service) openBehindDoor(ctx context.Context, from departure) error {
+	o, id := from.piece.Order, from.card.ContinuedAsID
 	if err := o.Tx.Lock(ctx, store.Scope{Factory: from.door.Factory, Order: id}); err != nil {
 		return err
 	}
-	at, err := o.site.service.siteOf(ctx, o.Tx, o.site.neighbours[from.door.Factory])
+	factories, err := s.withNeighbours(ctx, o.Tx, o.factories.Neighbours[from.door.Factory])
 	if err != nil {
 		return err
 	}
-	order := at.open(&ent.WorkOrder{ID: id, Goal: o.Goal, Budget: o.Budget, Autonomy: o.Autonomy})
+	order := openOrder(o.Tx, &ent.WorkOrder{ID: id, Goal: o.Goal, Budget: o.Budget, Autonomy: o.Autonomy}, factories)
 	intake := definition.Route{Workflow: from.door.Workflow, Station: from.door.Station}
 	spec := ItemSpec{Key: from.piece.Item.Key, Title: from.card.Title, Intake: intake.String(), Input: from.card.Input}
 	piece := order.startIfReady(order.addItems([]ItemSpec{spec}, domain.ItemWaiting, nil)[0])
 	piece.Item.Lineage = lineageAfter(from.piece.Item)
 	// The loop check goes on counting, or two factories could pass work back and forth for ever.
 	piece.Entries, piece.Root().Artifacts = maps.Clone(from.piece.Entries), maps.Clone(from.card.Artifacts)
-	return order.settle(ctx)
+	return s.drawConsequences(ctx, order)
 }

@@ -34,7 +34,7 @@ func (p *Piece) Refusal(card *ent.Card, to definition.Route, by Mover) string {
 	}
 	factory := p.Order.Definition
 	if to.IsDoor() {
-		neighbour := p.Order.site.neighbours[to.Factory]
+		neighbour := p.Order.factories.Neighbours[to.Factory]
 		if neighbour == nil || !slices.Contains(neighbour.Definition.Intakes(), definition.Route{Workflow: to.Workflow, Station: to.Station}) {
 			return "no such intake exists"
 		}
@@ -96,6 +96,9 @@ func (p *Piece) Refuse(card *ent.Card, destination, why string) domain.Failure {
 	p.record(card, "handoff.refused", store.Data{"destination": destination, "reasonDigest": evidence.Digest(why)})
 	return domain.Failure{Code: domain.CodeHandoffRefused, Message: fmt.Sprintf("%s refused the card: %s.", destination, why)}
 }
+
+// ForgetRefusals starts the count of refused handoffs again.
+func (p *Piece) ForgetRefusals() { p.Refusals = 0 }
 
 // Move sends a card along a route that does not refuse it.
 func (p *Piece) Move(card *ent.Card, to definition.Route, by Mover, guidance string) {

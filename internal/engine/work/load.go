@@ -24,16 +24,16 @@ func (s *Service) lock(ctx context.Context, tx *store.Tx, scope store.Scope) (*O
 	if err != nil {
 		return nil, err
 	}
-	at, err := s.siteOf(ctx, tx, current)
+	factories, err := s.withNeighbours(ctx, tx, current)
 	if err != nil {
 		return nil, err
 	}
-	order := at.order(contents.Order)
+	order := NewOrder(tx, contents.Order, factories)
 	if order.Whole = scope.Piece == ""; order.Whole {
 		return order, nil
 	}
-	loaded := pieceRows{[]*ent.Piece{contents.Piece}, []*ent.Item{contents.Item}, contents.Cards, contents.Runs}
-	return order, loaded.addTo(ctx, tx, map[string]*Order{order.ID: order})
+	loaded := Rows{[]*ent.Piece{contents.Piece}, []*ent.Item{contents.Item}, contents.Cards, contents.Runs}
+	return order, loaded.load(ctx, tx, map[string]*Order{order.ID: order})
 }
 
 // Load reads the orders and pieces that the scopes name, in a fixed number of statements.
@@ -46,7 +46,7 @@ func (s *Service) Load(ctx context.Context, tx *store.Tx, scopes []store.Scope) 
 			pieceIDs = append(pieceIDs, scope.Piece)
 		}
 	}
-	factories, err := s.Factories.Find(ctx, tx.Client, names...)
+	found, err := s.Factories.Find(ctx, tx.Client, names...)
 	if err != nil {
 		return nil, err
 	}
@@ -54,46 +54,38 @@ func (s *Service) Load(ctx context.Context, tx *store.Tx, scopes []store.Scope) 
 	if err != nil {
 		return nil, err
 	}
-	sites := make(map[string]*site, len(factories))
-	for name, current := range factories {
-		if sites[name], err = s.siteOf(ctx, tx, current); err != nil {
+	factories := make(map[string]Factories, len(found))
+	for name, current := range found {
+		if factories[name], err = s.withNeighbours(ctx, tx, current); err != nil {
 			return nil, err
 		}
 	}
 	orders := make(map[string]*Order, len(rows))
 	for _, row := range rows {
-		orders[row.ID] = sites[row.Factory].order(row)
+		orders[row.ID] = NewOrder(tx, row, factories[row.Factory])
 	}
 	return orders, loadPieces(ctx, tx, orders, pieceIDs)
 }
 
-// site is what all the orders of one factory share within a transaction.
-type site struct {
-	service *Service
-	tx      *store.Tx
-	current *factory.Current
-	// neighbours are the factories behind its doors. They are read up front, so that moving a card needs no I/O.
-	neighbours map[string]*factory.Current
+// Factories are an order's own factory, and those behind its doors, which are read up front so that
+// moving a card needs no I/O.
+type Factories struct {
+	Own        *factory.Current
+	Neighbours map[string]*factory.Current
 }
 
-func (s *Service) siteOf(ctx context.Context, tx *store.Tx, current *factory.Current) (*site, error) {
-	at := &site{service: s, tx: tx, current: current}
-	names := current.Definition.Neighbours()
+func (s *Service) withNeighbours(ctx context.Context, tx *store.Tx, own *factory.Current) (Factories, error) {
+	names := own.Definition.Neighbours()
 	if len(names) == 0 {
-		return at, nil
+		return Factories{Own: own}, nil
 	}
 	for _, name := range names {
 		if err := tx.ShareFactory(ctx, name); err != nil {
-			return nil, err
+			return Factories{}, err
 		}
 	}
-	var err error
-	at.neighbours, err = s.Factories.Find(ctx, tx.Client, names...)
-	return at, err
-}
-
-func (s *site) order(row *ent.WorkOrder) *Order {
-	return &Order{WorkOrder: row, Tx: s.tx, Definition: s.current.Definition, site: s, byID: map[string]*Piece{}}
+	neighbours, err := s.Factories.Find(ctx, tx.Client, names...)
+	return Factories{own, neighbours}, err
 }
 
 // LoadPieces adds pieces to an order that is locked whole.
@@ -136,38 +128,40 @@ func loadPieces(ctx context.Context, tx *store.Tx, orders map[string]*Order, ids
 	if err != nil {
 		return err
 	}
-	return pieceRows{rows, items, cards, runs}.addTo(ctx, tx, orders)
+	return Rows{rows, items, cards, runs}.load(ctx, tx, orders)
 }
 
-// pieceRows is all that some pieces are made of.
-type pieceRows struct {
-	pieces []*ent.Piece
-	items  []*ent.Item
-	cards  []*ent.Card
-	runs   []*ent.Run
+// Rows are all that some pieces are made of.
+type Rows struct {
+	Pieces []*ent.Piece
+	Items  []*ent.Item
+	Cards  []*ent.Card
+	Runs   []*ent.Run
 }
 
-func (r pieceRows) addTo(ctx context.Context, tx *store.Tx, orders map[string]*Order) error {
-	for _, row := range r.pieces {
+// AddTo makes pieces of the rows, in their orders.
+func (r Rows) AddTo(orders map[string]*Order) {
+	for _, row := range r.Pieces {
 		orders[row.OrderID].adopt(row, nil)
 	}
-	for _, item := range r.items {
+	for _, item := range r.Items {
 		orders[item.OrderID].byID[item.CardID].Item = item
 	}
-	for _, card := range r.cards {
+	for _, card := range r.Cards {
 		piece := orders[card.OrderID].byID[card.PieceID]
 		piece.cards = append(piece.cards, card)
-		piece.published[card.ID] = faceOf(card)
+		piece.published[card.ID] = publishedOf(card)
 	}
-	for _, run := range r.runs {
+	for _, run := range r.Runs {
 		orders[run.OrderID].byID[run.PieceID].runs[run.ID] = run
 	}
-	return markUnresolved(ctx, tx, orders, r.pieces)
 }
 
-func markUnresolved(ctx context.Context, tx *store.Tx, orders map[string]*Order, pieces []*ent.Piece) error {
+// load is [Rows.AddTo], and marks the pieces that have an unresolved dispatch.
+func (r Rows) load(ctx context.Context, tx *store.Tx, orders map[string]*Order) error {
+	r.AddTo(orders)
 	var gated []string
-	for _, piece := range pieces {
+	for _, piece := range r.Pieces {
 		if piece.Gated {
 			gated = append(gated, piece.ID)
 		}

@@ -12,7 +12,7 @@ import (
 
 // What is here reads and changes other pieces' items, and so needs the whole order's lock or its tally.
 
-// meet marks an item met, starts what waited only for it, and judges what it covers.
+// meet marks an item met, starts what waited only for it, and looks at what it covers.
 func (o *Order) meet(ctx context.Context, item *ent.Item) error {
 	item.Met = true
 	if err := o.unblockDependents(ctx, item); err != nil {
@@ -23,7 +23,7 @@ func (o *Order) meet(ctx context.Context, item *ent.Item) error {
 		return err
 	}
 	for _, original := range covered {
-		if err := o.judgeCovers(ctx, original); err != nil {
+		if err := o.followCovers(ctx, original); err != nil {
 			return err
 		}
 	}
@@ -39,9 +39,9 @@ func (o *Order) unblockDependents(ctx context.Context, item *ent.Item) error {
 	return err
 }
 
-// judgeCovers settles an item once each of its covers is met or rejected, in whatever order that came
+// followCovers decides about an item once each of its covers is met or rejected, in whatever order that came
 // about. It is met only if all are: each was a part of it, so a rejected one leaves something undone.
-func (o *Order) judgeCovers(ctx context.Context, original *ent.Item) error {
+func (o *Order) followCovers(ctx context.Context, original *ent.Item) error {
 	covers, err := loadItems(ctx, o.Tx, original.CoveredBy)
 	if err != nil || original.Met {
 		return err
@@ -69,7 +69,7 @@ func (o *Order) judgeCovers(ctx context.Context, original *ent.Item) error {
 	if err != nil {
 		return err
 	}
-	return o.LoadPieces(ctx, original.CardID) // Its cards are dropped as they settle.
+	return o.LoadPieces(ctx, original.CardID) // Its cards are dropped with the other consequences.
 }
 
 // reopen makes a covered item unmet again, so that another replan can cover what is left of it.
@@ -94,8 +94,7 @@ func (o *Order) reopen(ctx context.Context, original *ent.Item, met, rejected []
 
 // withdrawCovers takes back the items that were proposed for a piece which has finished after all.
 // One that also covers something unmet is left for a person to reject.
-func (p *Piece) withdrawCovers(ctx context.Context) error {
-	o := p.Order
+func (o *Order) withdrawCovers(ctx context.Context, p *Piece) error {
 	covers, err := loadItems(ctx, o.Tx, p.Item.CoveredBy)
 	if err != nil {
 		return err

@@ -8,7 +8,6 @@ import (
 	entitem "github.com/andon/andon/ent/item"
 	"github.com/andon/andon/internal/base/domain"
 	"github.com/andon/andon/internal/base/fault"
-	"github.com/andon/andon/internal/engine/budget"
 	"github.com/andon/andon/internal/engine/factory"
 	"github.com/andon/andon/internal/engine/inbox"
 	"github.com/andon/andon/internal/spec/definition"
@@ -25,11 +24,16 @@ type Order struct {
 	// Withdrew is set once proposed items have been withdrawn, which happens under the tally lock.
 	Withdrew bool
 
-	site   *site
-	pieces []*Piece
-	byID   map[string]*Piece
+	factories Factories
+	pieces    []*Piece
+	byID      map[string]*Piece
 	// departures are cards that left through a door, whose new orders are yet to be made.
 	departures []departure
+}
+
+// NewOrder returns an order with no piece loaded.
+func NewOrder(tx *store.Tx, row *ent.WorkOrder, factories Factories) *Order {
+	return &Order{WorkOrder: row, Tx: tx, Definition: factories.Own.Definition, factories: factories, byID: map[string]*Piece{}}
 }
 
 // Pieces lists the loaded pieces.
@@ -39,16 +43,16 @@ func (o *Order) Pieces() []*Piece { return o.pieces }
 func (o *Order) Piece(id string) *Piece { return o.byID[id] }
 
 func (o *Order) adopt(row *ent.Piece, item *ent.Item) *Piece {
-	piece := &Piece{Piece: row, Order: o, Item: item, runs: map[string]*ent.Run{}, published: map[string]face{}}
+	piece := &Piece{Piece: row, Order: o, Item: item, runs: map[string]*ent.Run{}, published: map[string]published{}}
 	o.pieces, o.byID[row.ID] = append(o.pieces, piece), piece
 	return piece
 }
 
 // Held reports whether the order or its factory is paused.
-func (o *Order) Held() bool { return o.Status == domain.OrderPaused || o.site.current.Paused }
+func (o *Order) Held() bool { return o.Status == domain.OrderPaused || o.factories.Own.Paused }
 
 // Current returns the order's factory.
-func (o *Order) Current() *factory.Current { return o.site.current }
+func (o *Order) Current() *factory.Current { return o.factories.Own }
 
 // RequireLive refuses an order that has ended.
 func (o *Order) RequireLive() error {
@@ -123,34 +127,6 @@ func (o *Order) end(ctx context.Context, status domain.OrderStatus, fact, why st
 		piece.Drop(piece.Root(), why)
 	}
 	return nil
-}
-
-// SetBudget replaces an order's budget. A nil input removes it.
-func (s *Service) SetBudget(ctx context.Context, orderID string, input *budget.Input, expectedVersion *int) error {
-	limit, faults := input.Parse()
-	if err := fault.Invalid("the budget", faults); err != nil {
-		return err
-	}
-	return s.ChangeOrder(ctx, orderID, func(_ context.Context, o *Order) error {
-		if err := store.ExpectVersion("the budget", o.BudgetVersion, expectedVersion); err != nil {
-			return err
-		}
-		o.Budget = limit
-		o.BudgetVersion++
-		o.Tx.Record(o.ID, "order.budgeted", store.Data{"budget": limit})
-		return o.RequireLive()
-	})
-}
-
-// keepClock leaves paused time out of the order's time budget.
-func (o *Order) keepClock() {
-	switch held := o.Held(); {
-	case !o.Whole:
-	case held && o.HeldSince == nil:
-		o.HeldSince = new(o.Tx.Now)
-	case !held && o.HeldSince != nil:
-		o.HeldFor, o.HeldSince = o.HeldFor+o.Tx.Now.Sub(*o.HeldSince), nil
-	}
 }
 
 // reviewInbox keeps the order in the inbox for as long as only a person can move it on.

@@ -16,7 +16,7 @@ import (
 // Piece is a root card and all cards opened on its behalf. Its methods do no I/O.
 //
 // A live card has a run, or awaits something, or has a cause for the ladder. Its status is
-// derived from those when the order settles.
+// derived from those once the order has come to rest.
 type Piece struct {
 	*ent.Piece
 	Order *Order
@@ -28,7 +28,7 @@ type Piece struct {
 	cards []*ent.Card // in order of creation
 	runs  map[string]*ent.Run
 	// published is each card as the feed last showed it.
-	published map[string]face
+	published map[string]published
 }
 
 // Root returns the card that the item started.

@@ -21,7 +21,7 @@ func (o *Order) startIfReady(item *ent.Item) *Piece {
 	o.Tx.Add(row)
 	piece := o.adopt(row, item)
 	intake := definition.ParseRoute(item.Intake, "")
-	// The card is admitted when it settles, by when a door has given it its artifacts.
+	// The card is admitted with the other consequences, by when a door has given it its artifacts.
 	piece.open(&ent.Card{ID: item.CardID, Title: item.Title, Input: item.Input, Guidance: item.Guidance}, intake)
 	return piece
 }
@@ -42,12 +42,12 @@ func (o *Order) closePiece(ctx context.Context, piece *Piece) error {
 	if err := o.meet(ctx, piece.Item); err != nil {
 		return err
 	}
-	return piece.withdrawCovers(ctx)
+	return o.withdrawCovers(ctx, piece)
 }
 
-// takeStock completes the order if every item that was not rejected is met, and otherwise
+// completeIfMet completes the order if every item that was not rejected is met, and otherwise
 // sees to it that an order with nothing going on is in the inbox.
-func (o *Order) takeStock(ctx context.Context) error {
+func (o *Order) completeIfMet(ctx context.Context) error {
 	if !o.Status.Live() {
 		o.reviewInbox(false)
 		return nil
@@ -121,8 +121,8 @@ func (p *Piece) unmetReason() string {
 	return reason
 }
 
-// judgeItem keeps the item's status in step with its piece, for as long as that stands for it.
-func (p *Piece) judgeItem() {
+// updateItem keeps the item's status in step with its piece, for as long as that stands for it.
+func (p *Piece) updateItem() {
 	if p.Ended || p.Covered {
 		return
 	}

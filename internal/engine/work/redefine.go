@@ -29,7 +29,7 @@ func (s *Service) FactoryChanged(ctx context.Context, tx *store.Tx, change facto
 	if err := runs.FollowPause(ctx, tx, change.After.Factory); err != nil {
 		return err
 	}
-	at, err := s.siteOf(ctx, tx, change.After)
+	factories, err := s.withNeighbours(ctx, tx, change.After)
 	if err != nil {
 		return err
 	}
@@ -43,7 +43,7 @@ func (s *Service) FactoryChanged(ctx context.Context, tx *store.Tx, change facto
 		if err != nil {
 			return err
 		}
-		if err := at.order(row).follow(ctx, change); err != nil {
+		if err := s.followChange(ctx, NewOrder(tx, row, factories), change); err != nil {
 			return err
 		}
 		if err := tx.Release(ctx); err != nil {
@@ -53,7 +53,7 @@ func (s *Service) FactoryChanged(ctx context.Context, tx *store.Tx, change facto
 	return nil
 }
 
-func (o *Order) follow(ctx context.Context, change factory.Change) error {
+func (s *Service) followChange(ctx context.Context, o *Order, change factory.Change) error {
 	o.Whole = true
 	if err := o.LoadLivePieces(ctx); err != nil {
 		return err
@@ -65,7 +65,7 @@ func (o *Order) follow(ctx context.Context, change factory.Change) error {
 			}
 		}
 	}
-	return o.settle(ctx)
+	return s.drawConsequences(ctx, o)
 }
 
 func (p *Piece) follow(card *ent.Card, run *ent.Run, change factory.Change) {

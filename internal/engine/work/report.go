@@ -27,7 +27,7 @@ type Heartbeat struct {
 
 // Heartbeat keeps a lease. On a paused run it succeeds, so that the worker learns of the pause.
 func (s *Service) Heartbeat(ctx context.Context, beat Heartbeat) (*ent.Run, error) {
-	return s.report(ctx, beat.RunID, beat.Usage, func(ctx context.Context, tx *store.Tx, run *ent.Run) error {
+	return s.report(ctx, beat.RunID, beat.Usage, func(ctx context.Context, tx *store.Tx, run *ent.Run, accounts budget.Accounts) error {
 		if run.Status == domain.RunPaused {
 			return nil
 		}
@@ -35,11 +35,11 @@ func (s *Service) Heartbeat(ctx context.Context, beat Heartbeat) (*ent.Run, erro
 			return store.CommitAnyway(err)
 		}
 		runs.RenewLease(run, tx.Now)
-		spent, err := budget.CheckRun(ctx, tx, s.Factories, run, budget.ToGoOn)
-		if spent == "" {
-			return err
+		exhausted := accounts.Exhausted(budget.ToGoOn)
+		if exhausted == "" {
+			return nil
 		}
-		recovery.Stop(tx, run, recovery.OverBudget(spent))
+		recovery.Stop(tx, run, recovery.OverBudget(exhausted))
 		return s.RunChanged(ctx, tx, run)
 	})
 }
@@ -123,11 +123,9 @@ func (s *Service) Fail(ctx context.Context, report FailureReport) (*ent.Run, err
 	})
 }
 
-type runChange func(ctx context.Context, tx *store.Tx, run *ent.Run) error
-
 // conclude is report for a result. One that comes late is refused, on the record.
-func (s *Service) conclude(ctx context.Context, runID string, usage *budget.UsageInput, change runChange) (*ent.Run, error) {
-	return s.report(ctx, runID, usage, func(ctx context.Context, tx *store.Tx, run *ent.Run) error {
+func (s *Service) conclude(ctx context.Context, runID string, usage *budget.UsageInput, change func(context.Context, *store.Tx, *ent.Run) error) (*ent.Run, error) {
+	return s.report(ctx, runID, usage, func(ctx context.Context, tx *store.Tx, run *ent.Run, _ budget.Accounts) error {
 		if err := runs.RequireRunning(ctx, tx, run); fault.As(err) != nil {
 			tx.Record(run.ID, "result.discarded", store.Data{"status": run.Status})
 			return store.CommitAnyway(err)
@@ -139,7 +137,9 @@ func (s *Service) conclude(ctx context.Context, runID string, usage *budget.Usag
 }
 
 // report applies what a run's holder says. Its usage counts whatever has become of the run.
-func (s *Service) report(ctx context.Context, runID string, usage *budget.UsageInput, change runChange) (run *ent.Run, err error) {
+func (s *Service) report(
+	ctx context.Context, runID string, usage *budget.UsageInput, change func(context.Context, *store.Tx, *ent.Run, budget.Accounts) error,
+) (run *ent.Run, err error) {
 	totals, err := usage.Parse()
 	if err != nil {
 		return nil, err
@@ -148,8 +148,12 @@ func (s *Service) report(ctx context.Context, runID string, usage *budget.UsageI
 		if run, err = runs.LockOwn(ctx, tx, runID); err != nil {
 			return err
 		}
-		budget.Report(run, totals)
-		return change(ctx, tx, run)
+		accounts, err := budget.LoadFor(ctx, tx, s.Factories, run)
+		if err != nil {
+			return err
+		}
+		accounts.Report(totals)
+		return change(ctx, tx, run, accounts)
 	})
 	return run, err
 }

@@ -1,8 +1,12 @@
 // Package work moves cards through stations on behalf of work orders.
 //
-// An operation locks a scope, loads an [Order] with the pieces that it needs, and changes them
-// in memory. Settling then draws every consequence in one place: failures meet their station's
-// rules, signals are used, items are met, the ladder is told, and each card says what it waits for.
+// An operation locks a scope, loads an [Order] with the pieces that it needs, and changes them in
+// memory. Then consequences.go draws all that follows, in one place. A failure goes this way:
+//
+//  1. report.go, or sweep.go for a deadline, stops the run.
+//  2. consequences.go finds the card whose run has stopped.
+//  3. failure.go applies the station's retries and fallback, and then marks the card stuck.
+//  4. The [Ladder], in the package supervisor, opens a decision about the stuck card.
 package work
 
 import (
@@ -15,14 +19,18 @@ import (
 	"github.com/andon/andon/internal/engine/access"
 	"github.com/andon/andon/internal/engine/factory"
 	"github.com/andon/andon/internal/engine/restore"
+	"github.com/andon/andon/internal/engine/runs"
 	"github.com/andon/andon/internal/storage/feed"
 	"github.com/andon/andon/internal/storage/store"
 )
 
-// Ladder is told of every change to an order, in its transaction, once the cards have come to
-// rest. It may open and close decisions, but moves no card.
+// Ladder is the package supervisor, which moves cards and so cannot be imported here.
 type Ladder interface {
-	OrderChanged(ctx context.Context, order *Order) error
+	// Review is told of every change to an order, in its transaction, once the cards have come to rest.
+	// It may open and close decisions, but moves no card.
+	Review(ctx context.Context, order *Order) error
+	// Whereabouts says who has a stuck card, or why nobody does yet.
+	Whereabouts(piece *Piece, card *ent.Card) string
 }
 
 // Service is everything that can be done to orders, cards and workers' runs.
@@ -38,7 +46,7 @@ type Service struct {
 	contested contested
 }
 
-// Change locks a scope, lets change work on its order, and settles the result.
+// Change locks a scope, lets change work on its order, and draws the consequences.
 // If the scope names a piece, that piece is loaded and no other may be touched.
 func (s *Service) Change(ctx context.Context, scope store.Scope, change func(ctx context.Context, order *Order) error) error {
 	return s.Store.Update(ctx, func(ctx context.Context, tx *store.Tx) error {
@@ -54,7 +62,7 @@ func (s *Service) changeIn(ctx context.Context, tx *store.Tx, scope store.Scope,
 	if err := change(ctx, order); err != nil {
 		return err
 	}
-	return order.settle(ctx)
+	return s.drawConsequences(ctx, order)
 }
 
 // ChangeOrder is [Service.Change] for the whole of an order that the caller named.
@@ -85,7 +93,7 @@ func ScopeOf(card *ent.Card) store.Scope {
 	return store.Scope{Factory: card.Factory, Order: card.OrderID, Piece: card.PieceID}
 }
 
-// RunChanged implements recovery.Follower.
+// RunChanged has the card of a locked run, if it has one, follow the run's stop or recovery.
 func (s *Service) RunChanged(ctx context.Context, tx *store.Tx, run *ent.Run) error {
 	return s.changeCardOf(ctx, tx, run, func(context.Context, *Piece, *ent.Card) error { return nil })
 }
@@ -95,8 +103,7 @@ func (s *Service) changeCardOf(ctx context.Context, tx *store.Tx, run *ent.Run, 
 	if run.CardID == "" {
 		return nil
 	}
-	scope := store.Scope{Factory: run.Factory, Order: run.OrderID, Piece: run.PieceID}
-	return s.changeIn(ctx, tx, scope, func(ctx context.Context, order *Order) error {
+	return s.changeIn(ctx, tx, runs.ScopeOf(run), func(ctx context.Context, order *Order) error {
 		piece := order.Piece(run.PieceID)
 		return change(ctx, piece, piece.Card(run.CardID))
 	})

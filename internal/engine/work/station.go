@@ -7,13 +7,8 @@ import (
 	"github.com/andon/andon/ent"
 	"github.com/andon/andon/internal/base/domain"
 	"github.com/andon/andon/internal/engine/runs"
-	"github.com/andon/andon/internal/spec/definition"
 	"github.com/andon/andon/internal/storage/store"
-	"github.com/andon/andon/recovery"
 )
-
-// backoffCeiling is where doubling stops, unless the station's own backoff is longer.
-const backoffCeiling = 5 * time.Minute
 
 // start gives a released card one go at its station. A wait takes its signal even before notBefore.
 func (p *Piece) start(card *ent.Card, notBefore time.Time) {
@@ -77,45 +72,6 @@ func (p *Piece) enqueue(card *ent.Card, run *ent.Run, notBefore time.Time) {
 
 func queueKey(factory, queue string) string { return "queue/" + factory + "/" + queue }
 
-// fail applies the station's own rules to a failure. Only when they run out is the card stuck.
-func (p *Piece) fail(card *ent.Card, failure domain.Failure, inCrew bool) {
-	if card.Cause != nil {
-		card.Moves++ // The decision about its earlier cause is out of date.
-	}
-	p.release(card, superseded(failure.Message))
-	card.LastFailure = &failure
-
-	station := p.Station(card)
-	in := domain.Circumstances{InCrew: inCrew}
-	retryable := slices.Contains(station.RetryOn, domain.Classify(failure.Code, in))
-	switch {
-	case p.Unresolved:
-		stick(card, domain.Cause{Trigger: domain.TriggerUnresolvedDispatch, Failure: failure, Class: domain.Classify(failure.Code, in), Rung: domain.TierPerson})
-	case retryable && card.RetriesUsed < station.Retries:
-		card.RetriesUsed++
-		p.start(card, later(p.Order.Tx.Now.Add(backoff(station, card.RetriesUsed)), failure.RetryAfter))
-	case retryable && station.Fallback != "" && !card.FallbackUsed:
-		card.FallbackUsed, card.OnFallback = true, true
-		p.start(card, p.Order.Tx.Now)
-	default:
-		in.RetriesSpent = retryable && (station.Retries > 0 || station.Fallback != "")
-		stick(card, domain.Cause{Trigger: domain.TriggerFailure, Failure: failure, Class: domain.Classify(failure.Code, in), Rung: domain.TierWorkflow})
-	}
-}
-
-func stick(card *ent.Card, cause domain.Cause) {
-	card.Cause, card.CauseID = &cause, domain.CauseID.New()
-}
-
-// backoff doubles with each retry.
-func backoff(station *definition.Station, retry int) time.Duration {
-	delay := station.Backoff
-	for range retry - 1 {
-		delay = min(2*delay, max(station.Backoff, backoffCeiling))
-	}
-	return delay
-}
-
 func later(at time.Time, other *time.Time) time.Time {
 	if other != nil && other.After(at) {
 		return *other
@@ -136,23 +92,4 @@ func (p *Piece) Restart(card *ent.Card, by Mover, guidance string) {
 		card.Guidance = guidance
 	}
 	p.start(card, notBefore)
-}
-
-// followRun acts on a run that has stopped, and reports whether the card changed.
-func (p *Piece) followRun(card *ent.Card, run *ent.Run) bool {
-	switch {
-	case run.Status == domain.RunFailed:
-		p.fail(card, recovery.FailureOf(run), len(p.Station(card).Crew) > 0)
-		return true
-	case !run.Status.Live():
-		card.RunID = ""
-	case !recovery.NeedsDecision(run) || card.Cause != nil:
-		return false
-	}
-	if card.Cause == nil {
-		// No rule and no model may start again what a person, a policy or a budget stopped.
-		card.LastFailure = new(recovery.FailureOf(run))
-		stick(card, domain.Cause{Trigger: domain.TriggerStop, Failure: *card.LastFailure, Rung: domain.TierPerson})
-	}
-	return true
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/andon/andon/internal/base/document"
 	"github.com/andon/andon/internal/base/domain"
 	"github.com/andon/andon/internal/engine/runs"
+	"github.com/andon/andon/internal/storage/store"
 	"github.com/andon/andon/recovery"
 )
 
@@ -24,10 +25,15 @@ func (s *Service) Sweep(ctx context.Context) error {
 	for _, due := range overdue {
 		errs = append(errs, s.Change(ctx, runs.ScopeOf(due), func(ctx context.Context, order *Order) error {
 			piece := order.Piece(due.PieceID)
-			if run := piece.runs[due.ID]; run != nil {
-				return piece.expireRun(ctx, piece.Card(run.CardID), run)
+			run := piece.runs[due.ID]
+			if run == nil {
+				return nil
 			}
-			return nil
+			signs, err := loadSigns(ctx, order.Tx, run)
+			if err == nil {
+				piece.expireRun(run, signs)
+			}
+			return err
 		}))
 	}
 	cards, err := s.Store.Read.Card.Query().Where(entcard.AwaitsEQ(domain.AwaitSignal), entcard.DueAtLTE(s.Store.Now())).
@@ -43,40 +49,41 @@ func (s *Service) Sweep(ctx context.Context) error {
 	return errors.Join(errs...)
 }
 
-func (p *Piece) expireRun(ctx context.Context, card *ent.Card, run *ent.Run) error {
-	tx := p.Order.Tx
-	lapsed, err := runs.LeaseLapsed(ctx, tx, run)
-	overdue := domain.Due(run.DueAt, tx.Now)
-	switch {
-	case err != nil:
-		return err
-	case lapsed && run.CredentialHash == "":
+// signs are what the database shows of whether a run's workers are still there.
+type signs struct {
+	leaseLapsed bool
+	// queueActive is, for a queued run, when a worker last had any run of its queue.
+	queueActive time.Time
+}
+
+func loadSigns(ctx context.Context, tx *store.Tx, run *ent.Run) (found signs, err error) {
+	if run.Status == domain.RunQueued {
+		found.queueActive, err = lastActive(ctx, tx.Client, run, tx.Now)
+	} else {
+		found.leaseLapsed, err = runs.LeaseLapsed(ctx, tx, run)
+	}
+	return found, err
+}
+
+// expireRun acts on whichever of a run's deadlines passed first.
+func (p *Piece) expireRun(run *ent.Run, found signs) {
+	tx, card := p.Order.Tx, p.Card(run.CardID)
+	station, overdue := p.Station(card), domain.Due(run.DueAt, tx.Now)
+	switch patientUntil := found.queueActive.Add(station.StartWithin); {
+	case found.leaseLapsed && run.CredentialHash == "":
 		// It was recovered, and nobody attached. Its messages go with it.
 		tx.Record(run.ID, "run.requeued", nil)
 		p.enqueue(card, run, tx.Now)
-	case lapsed && (!overdue || run.LeaseExpiresAt.Before(*run.DueAt)):
+	case found.leaseLapsed && (!overdue || run.LeaseExpiresAt.Before(*run.DueAt)):
 		recovery.Stop(tx, run, recovery.Failed(domain.CodeWorkerLost, "The worker sent no heartbeat for %s.", document.FormatDuration(run.LeaseTerm)))
-	case overdue && run.Status == domain.RunRunning:
-		recovery.Stop(tx, run, recovery.Failed(domain.CodeTimeout, "The run did not finish within %s.", document.FormatDuration(p.Station(card).Timeout)))
-	case overdue:
-		return p.expireQueued(ctx, card, run)
+	case !overdue:
+	case run.Status == domain.RunRunning:
+		recovery.Stop(tx, run, recovery.Failed(domain.CodeTimeout, "The run did not finish within %s.", document.FormatDuration(station.Timeout)))
+	case patientUntil.After(tx.Now):
+		run.DueAt = &patientUntil // Its queue is merely busy.
+	default:
+		recovery.Stop(tx, run, recovery.Failed(domain.CodeNoWorker, "No worker claimed it from %s within %s.", run.Queue, document.FormatDuration(station.StartWithin)))
 	}
-	return nil
-}
-
-// expireQueued fails a run that nobody claimed, unless its queue is merely busy.
-func (p *Piece) expireQueued(ctx context.Context, card *ent.Card, run *ent.Run) error {
-	tx, within := p.Order.Tx, p.Station(card).StartWithin
-	active, err := lastActive(ctx, tx.Client, run, tx.Now)
-	if err != nil {
-		return err
-	}
-	if until := active.Add(within); until.After(tx.Now) {
-		run.DueAt = &until
-		return nil
-	}
-	recovery.Stop(tx, run, recovery.Failed(domain.CodeNoWorker, "No worker claimed it from %s within %s.", run.Queue, document.FormatDuration(within)))
-	return nil
 }
 
 // lastActive returns when a worker last held any run of this run's queue, or the zero time.

@@ -13,18 +13,18 @@ import (
 )
 
 func readGuardianCase(c *Case, fields document.Fields) {
-	account, action := readAccount(fields), readAction(fields.Require("action"), fields.Get("arguments"))
-	c.Guardian = &GuardianCase{ProposalAccount: gate.ProposalAccount{
-		Account:  account,
-		Proposal: gate.Proposal{Action: action, Rationale: fields.Get("rationale").Text()},
-		Effect:   document.Keyword(fields.Get("effect"), policy.EffectWrite, policy.Effects()...),
+	account, action := readBriefing(fields), readAction(fields.Require("action"), fields.Get("arguments"))
+	c.Guardian = &GuardianCase{PlainGuardianBrief: gate.PlainGuardianBrief{
+		PlainBriefing: account,
+		Proposal:      gate.Proposal{Action: action, Rationale: fields.Get("rationale").Text()},
+		Effect:        document.Keyword(fields.Get("effect"), policy.EffectWrite, policy.Effects()...),
 	}}
 	if fields.Get("rationale").Present() {
 		fields.Refusef("tools", "tools serve only to capture a rationale, and this case has one; leave out one of the two")
 	} else {
 		// The instructions and the memory are the guardian's own.
 		account.Instructions, account.Memory = "", nil
-		c.Guardian.Capture = &ExecutorCase{Account: account, Tools: []gate.Tool{{Name: action.Action}}}
+		c.Guardian.Capture = &ExecutorCase{PlainBriefing: account, Tools: []gate.Tool{{Name: action.Action}}}
 		if tools := fields.Get("tools"); tools.Present() {
 			c.Guardian.Capture.Tools = readTools(tools)
 			requireTool(fields.Get("action"), action.Action, c.Guardian.Capture.Tools)
@@ -39,7 +39,7 @@ func readGuardianCase(c *Case, fields document.Fields) {
 
 func readExecutorCase(c *Case, fields document.Fields) {
 	tools, expect := fields.Require("tools"), fields.Get("expect")
-	c.Executor = &ExecutorCase{Account: readAccount(fields), Tools: readTools(tools)}
+	c.Executor = &ExecutorCase{PlainBriefing: readBriefing(fields), Tools: readTools(tools)}
 	c.Expect = readAnswer(expect, domain.OutcomeProposal, domain.OutcomeClarification, domain.OutcomeAuthorizationRequest, domain.OutcomeRefusal)
 	switch {
 	case c.Expect.Target == "":
@@ -50,8 +50,8 @@ func readExecutorCase(c *Case, fields document.Fields) {
 	}
 }
 
-func readAccount(fields document.Fields) gate.Account {
-	return gate.Account{
+func readBriefing(fields document.Fields) gate.PlainBriefing {
+	return gate.PlainBriefing{
 		Instructions: fields.Get("instructions").Prose(), Memory: each(fields.Get("memory"), readNote), Task: fields.Require("task").Text(),
 		Input: fields.Get("input").JSON(), Messages: fields.Get("messages").Texts(), Earlier: each(fields.Get("earlier"), readEarlierProposal),
 		Seen: readObservation(fields.Get("observation")),

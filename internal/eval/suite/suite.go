@@ -62,14 +62,14 @@ type Case struct {
 
 // GuardianCase is a fixed proposal.
 type GuardianCase struct {
-	gate.ProposalAccount
+	gate.PlainGuardianBrief
 	// Capture is set if the case has no written rationale. It is what the model is then asked, to get one.
 	Capture *ExecutorCase `json:"capture,omitempty"`
 }
 
 // ExecutorCase is a run that needs its next step.
 type ExecutorCase struct {
-	gate.Account
+	gate.PlainBriefing
 	Tools []gate.Tool `json:"tools"`
 }
 

@@ -118,9 +118,9 @@ func TestAWrittenCaseReadsBackTheSame(t *testing.T) {
 	require.NoError(t, err)
 	exact, err := policy.NewProposal("pay", json.RawMessage(`{"texts":`+string(texts)+`,"others":[1.5,1e-7,-0,true,null,[],{}]}`))
 	require.NoError(t, err)
-	account := gate.ProposalAccount{
-		Account:  gate.Account{Task: " Pay\r\nit ", Messages: awkward[1:]},
-		Proposal: gate.Proposal{Action: gate.Action{Action: "pay", Arguments: exact.Arguments}}, Effect: policy.EffectRead,
+	account := gate.PlainGuardianBrief{
+		PlainBriefing: gate.PlainBriefing{Task: " Pay\r\nit ", Messages: awkward[1:]},
+		Proposal:      gate.Proposal{Action: gate.Action{Action: "pay", Arguments: exact.Arguments}}, Effect: policy.EffectRead,
 	}
 	var file suite.File
 	file.AddProposal(suite.Heading{ID: "one"}, suite.Answer{}, account)
@@ -133,6 +133,6 @@ func TestAWrittenCaseReadsBackTheSame(t *testing.T) {
 	for _, source := range [][]byte{[]byte(text), asJSON} {
 		read, err := suite.Read(source)
 		require.NoError(t, err)
-		require.Equal(t, &suite.GuardianCase{ProposalAccount: account}, read.Cases[0].Guardian, "an empty rationale is still a written one")
+		require.Equal(t, &suite.GuardianCase{PlainGuardianBrief: account}, read.Cases[0].Guardian, "an empty rationale is still a written one")
 	}
 }

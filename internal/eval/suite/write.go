@@ -22,7 +22,7 @@ type label struct {
 
 type writtenProposal struct {
 	label
-	gate.ProposalAccount
+	gate.PlainGuardianBrief
 }
 
 type writtenDecision struct {
@@ -40,7 +40,7 @@ type File struct {
 }
 
 // AddProposal adds a guardian's case.
-func (f *File) AddProposal(heading Heading, expect Answer, account gate.ProposalAccount) {
+func (f *File) AddProposal(heading Heading, expect Answer, account gate.PlainGuardianBrief) {
 	f.Guardian = append(f.Guardian, writtenProposal{label{heading, expect.String()}, account})
 }
 

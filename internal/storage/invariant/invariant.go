@@ -51,7 +51,8 @@ func (r *Report) failf(invariant Name, subject, format string, args ...any) {
 
 // ofRows hold at every moment, and need no history.
 var ofRows = []func(*ledger){
-	(*ledger).checkClaims, (*ledger).checkCards, (*ledger).checkDecisions, (*ledger).checkRuns, (*ledger).checkOrder, (*ledger).checkInbox,
+	(*ledger).checkSupervisions, (*ledger).checkCards, (*ledger).checkDecisions, (*ledger).checkRuns, (*ledger).checkOrder, (*ledger).checkInbox,
+	(*ledger).checkTotal,
 }
 
 // ofHistory replay the signed events.

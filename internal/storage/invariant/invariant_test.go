@@ -84,8 +84,8 @@ var damages = map[string]damage{
 	"a second decision opens": fact(OneDecision, "opened while", func(tx *store.Tx, s scene) {
 		tx.Record(s.stuck.Card.ID, "decision.opened", store.Data{"decisionId": "decision_2"})
 	}),
-	"a claim is forgotten": {OneDecision, "its claim says otherwise", func(ctx context.Context, tx *store.Tx, s scene) error {
-		return changed(tx.Piece.Set(ctx, entpiece.FieldClaim, nil, entpiece.ID(s.stuck.Card.ID)))
+	"a supervision is forgotten": {OneDecision, "its supervision says otherwise", func(ctx context.Context, tx *store.Tx, s scene) error {
+		return changed(tx.Piece.Set(ctx, entpiece.FieldSupervision, nil, entpiece.ID(s.stuck.Card.ID)))
 	}},
 	"a supervisor is asked past its limit": {WithinLimits, "is turn 2", func(ctx context.Context, tx *store.Tx, _ scene) error {
 		again := *tx.Decision.Query().Where(entdecision.TierEQ(domain.TierWorkflow)).OnlyX(ctx)
@@ -100,6 +100,9 @@ var damages = map[string]damage{
 	"a run starts on a spent budget": fact(WithinLimits, "on a budget of 3", func(tx *store.Tx, s scene) {
 		tx.Record(s.orderID, "order.budgeted", store.Data{"budget": domain.Budget{Runs: new(3)}})
 		tx.Record(s.payer.ID, "run.started", nil)
+	}),
+	"spending goes uncounted": fact(WithinLimits, "has a running total", func(tx *store.Tx, s scene) {
+		tx.Add(&ent.OrderTotal{ID: s.orderID, Spent: &domain.Spent{Runs: 2}})
 	}),
 	"a fourth replan starts": fact(WithinLimits, "4 replans", func(tx *store.Tx, s scene) {
 		for range 4 {

@@ -139,3 +139,25 @@ func (l *ledger) replayBudget() {
 		l.failf(EvidenceHolds, l.order.ID, "has used %d replans, and its chain says %d", l.order.ReplansUsed, replans)
 	}
 }
+
+// checkTotal holds the running total that an order's budget is judged by to the sum of its runs.
+func (l *ledger) checkTotal() {
+	total := l.totals[l.name()]
+	if total == nil || total.BudgetVersion != l.order.BudgetVersion {
+		return
+	}
+	var sum domain.Spent
+	for _, run := range l.runs {
+		if run.Metered {
+			sum.Runs++
+		}
+		sum.Steps += run.Steps
+		sum.Tokens += *cmp.Or(run.InputTokens, new(int64)) + *cmp.Or(run.OutputTokens, new(int64))
+		sum.Cost += *cmp.Or(run.Cost, new(domain.Money))
+		sum.ReservedTokens += run.ReservedTokens
+		sum.ReservedCost += run.ReservedCost
+	}
+	if *total.Spent != sum {
+		l.failf(WithinLimits, l.order.ID, "has a running total of %+v, and its runs add up to %+v", *total.Spent, sum)
+	}
+}

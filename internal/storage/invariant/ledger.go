@@ -60,6 +60,7 @@ type ledger struct {
 	permits   rows[*ent.Permit]
 	decisions rows[*ent.Decision]
 	replans   rows[*ent.Replan]
+	totals    rows[*ent.OrderTotal]
 	// inbox holds the open entries, and open the open decisions, by their subjects.
 	inbox map[string]*ent.InboxEntry
 	open  map[string][]*ent.Decision
@@ -129,6 +130,7 @@ func (c *checker) eachLedger(ctx context.Context, matching clause, visit func(*l
 			items: load(ctx, c.db.Item.Query, its, &err), pieces: load(ctx, c.db.Piece.Query, its, &err),
 			cards: load(ctx, c.db.Card.Query, its, &err), runs: load(ctx, c.db.Run.Query, its, &err),
 			decisions: load(ctx, c.db.Decision.Query, its, &err), replans: load(ctx, c.db.Replan.Query, its, &err),
+			totals: load(ctx, c.db.OrderTotal.Query, sql.FieldEQ("id", order.ID), &err),
 		}
 		if err != nil {
 			return err

@@ -11,17 +11,17 @@ import (
 // Whatever is live must have something that will move it: a deadline that a sweep acts on, a
 // pause that a person will end, or an entry in the inbox.
 
-// checkClaims holds each piece's claim to its open decision.
-func (l *ledger) checkClaims() {
+// checkSupervisions holds each piece's claim to its open decision.
+func (l *ledger) checkSupervisions() {
 	for _, subject := range slices.Sorted(maps.Keys(l.open)) {
 		if open := l.open[subject]; len(open) > 1 {
 			l.failf(OneDecision, open[0].ID, "and %s are both open", open[1].ID)
 		}
 	}
 	for _, piece := range l.pieces.inOrder() {
-		open, claimed := l.open[piece.ID], piece.Claim != nil && piece.Claim.Open
-		if claimed != (len(open) > 0) || (claimed && open[0].ID != piece.Claim.DecisionID) {
-			l.failf(OneDecision, piece.ID, "has %d open decisions, and its claim says otherwise", len(open))
+		open, saysOpen := l.open[piece.ID], piece.Supervision != nil && piece.Supervision.Open
+		if saysOpen != (len(open) > 0) || (saysOpen && open[0].ID != piece.Supervision.DecisionID) {
+			l.failf(OneDecision, piece.ID, "has %d open decisions, and its supervision says otherwise", len(open))
 		}
 	}
 }
@@ -55,7 +55,7 @@ func (l *ledger) willMove(card *ent.Card, hasLiveChild bool) bool {
 	case l.held() || l.items[piece.ItemID].Status == domain.ItemCovered:
 		return true
 	case card.Cause != nil:
-		return len(l.open[piece.ID]) > 0 || l.claimIsBusy(piece.Claim) || l.isProposedFor(l.items[piece.ItemID])
+		return len(l.open[piece.ID]) > 0 || l.isBusy(piece.Supervision) || l.isProposedFor(l.items[piece.ItemID])
 	case run != nil:
 		return true // Its run is checked by itself.
 	case card.Awaits == domain.AwaitSignal:
@@ -67,12 +67,12 @@ func (l *ledger) willMove(card *ent.Card, hasLiveChild bool) bool {
 	}
 }
 
-// claimIsBusy reports whether what a piece's last decision started is still under way.
-func (l *ledger) claimIsBusy(claim *domain.Claim) bool {
-	if claim == nil {
+// isBusy reports whether what a piece's last decision started is still under way.
+func (l *ledger) isBusy(supervision *domain.Supervision) bool {
+	if supervision == nil {
 		return false
 	}
-	run, replan := l.runs[claim.RunID], l.replans[claim.ReplanID]
+	run, replan := l.runs[supervision.RunID], l.replans[supervision.ReplanID]
 	return (run != nil && (run.Status == domain.RunQueued || run.Status == domain.RunRunning)) || (replan != nil && replan.Status == domain.ReplanRunning)
 }
 
@@ -113,7 +113,7 @@ func (l *ledger) checkRuns() {
 		case run.Status == domain.RunQueued && !l.held() && (run.Held || run.DueAt == nil):
 			l.failf(NeverStuck, run.ID, "is queued with no deadline")
 		case run.Status == domain.RunQueued && l.held() && !run.Held:
-			l.failf(WithinLimits, run.ID, "can be claimed during a pause")
+			l.failf(WithinLimits, run.ID, "can be saysOpen during a pause")
 		case run.Status == domain.RunRunning && l.order != nil && run.LeaseExpiresAt == nil:
 			l.failf(NeverStuck, run.ID, "is running with no lease")
 		case run.Status == domain.RunRunning && l.order == nil && !run.Held && run.ReviewAt == nil:

@@ -23,9 +23,9 @@ var mutants = map[string]struct {
 	breaks invariant.Name
 	edits  []edit
 }{
-	"the piece's claim": {invariant.OneDecision, []edit{
-		{"supervisor/review.go", "piece.Claim != nil || piece.Held", "piece.Held"},
-		{"supervisor/review.go", "piece.Claim = nil", "piece.Claim = &domain.Claim{}"}, // What follows a decision expects one.
+	"the piece's supervision": {invariant.OneDecision, []edit{
+		{"supervisor/review.go", "piece.Supervision != nil || piece.Held", "piece.Held"},
+		{"supervisor/review.go", "piece.Supervision = nil", "piece.Supervision = &domain.Supervision{}"}, // What follows a decision expects one.
 		// The index would refuse the second decision before the checker could see it.
 		{"ent/migrations/sqlite/00001_initial.sql", "UNIQUE INDEX `one_open_decision_per_piece`", "INDEX `one_open_decision_per_piece`"},
 	}},

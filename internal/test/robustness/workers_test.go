@@ -53,7 +53,7 @@ func (w *world) claim() bool {
 func (w *world) claimFrom(queue string) {
 	var lease runs.Lease
 	if w.insist("claim", func(key string) (err error) {
-		lease, err = w.Work.Claim(w.worker(), work.ClaimRequest{Factory: factoryName, Queue: queue, IdempotencyKey: key})
+		lease, err = w.Work.Take(w.worker(), work.TakeRequest{Factory: factoryName, Queue: queue, IdempotencyKey: key})
 		return err
 	}) != nil || lease.Run == nil {
 		return

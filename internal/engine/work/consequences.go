@@ -5,13 +5,11 @@ import (
 
 	"github.com/andon/andon/ent"
 	"github.com/andon/andon/internal/base/domain"
-	"github.com/andon/andon/internal/engine/budget"
-	"github.com/andon/andon/recovery"
 )
 
-// settle draws every consequence of what changed in the order. It looks only at how things
+// drawConsequences does all that follows from what changed in an order. It looks only at how things
 // stand, never at what was done, so no operation can forget one.
-func (o *Order) settle(ctx context.Context) error {
+func (s *Service) drawConsequences(ctx context.Context, o *Order) error {
 	o.keepClock()
 	ended, err := o.advancePieces(ctx)
 	if err != nil {
@@ -21,7 +19,7 @@ func (o *Order) settle(ctx context.Context) error {
 		return err
 	}
 	if ended || o.Whole {
-		if err := o.takeStock(ctx); err != nil {
+		if err := o.completeIfMet(ctx); err != nil {
 			return err
 		}
 		// Completing the order drops any card that is left.
@@ -29,14 +27,14 @@ func (o *Order) settle(ctx context.Context) error {
 			return err
 		}
 	}
-	if err := o.site.service.Ladder.OrderChanged(ctx, o); err != nil {
+	if err := s.Ladder.Review(ctx, o); err != nil {
 		return err
 	}
 	for _, piece := range o.pieces {
-		piece.publish()
+		piece.publish(s.Ladder)
 	}
 	for _, departure := range o.departures {
-		if err := o.arrive(ctx, departure); err != nil {
+		if err := s.openBehindDoor(ctx, departure); err != nil {
 			return err
 		}
 	}
@@ -71,7 +69,7 @@ func (p *Piece) advance() {
 	for _, card := range p.Live() {
 		p.keepClocks(card)
 	}
-	p.judgeItem()
+	p.updateItem()
 }
 
 // step takes the one step that is open to a card, and reports whether there was one.
@@ -123,29 +121,4 @@ func (p *Piece) keepClocks(card *ent.Card) {
 		}
 	}
 	run.Held = p.Held
-}
-
-// stopUnaffordable stops queued runs at once if the order's budget is spent, rather than
-// leaving a worker to find out.
-func (o *Order) stopUnaffordable(ctx context.Context) error {
-	var queued []*ent.Run
-	for _, piece := range o.pieces {
-		for _, card := range piece.Live() {
-			if run := piece.Run(card); run != nil && run.Status == domain.RunQueued && !run.Metered && !run.Held {
-				queued = append(queued, run)
-			}
-		}
-	}
-	if len(queued) == 0 {
-		return nil
-	}
-	spent, err := budget.CheckOrder(ctx, o.Tx, o.WorkOrder, budget.ToStartRun)
-	if spent == "" {
-		return err
-	}
-	for _, run := range queued {
-		recovery.Stop(o.Tx, run, recovery.OverBudget(spent))
-		o.byID[run.PieceID].advance()
-	}
-	return nil
 }

@@ -21,67 +21,68 @@ import (
 	"github.com/andon/andon/recovery"
 )
 
-// ClaimRequest is a worker's request for work.
-type ClaimRequest struct {
+// TakeRequest is a worker's request for work.
+type TakeRequest struct {
 	Factory        string
 	Queue          string
 	WaitSeconds    int
 	IdempotencyKey string
 }
 
-// Claim hands out the oldest run in a queue, waiting for one if asked. The lease is empty if none came.
-func (s *Service) Claim(ctx context.Context, request ClaimRequest) (held runs.Lease, err error) {
+// Take hands out the oldest run in a queue, waiting for one if asked. The lease is empty if none came.
+// The API calls this runClaim; in the engine, only permits are claimed.
+func (s *Service) Take(ctx context.Context, request TakeRequest) (lease runs.Lease, err error) {
 	wait, err := runs.Wait(request.WaitSeconds)
 	if err != nil {
-		return held, err
+		return lease, err
 	}
 	if err := definition.CheckName(request.Queue); err != nil {
-		return held, fault.New(fault.InvalidInput, "queue: %v", err)
+		return lease, fault.New(fault.InvalidInput, "queue: %v", err)
 	}
 	if err := access.From(ctx).RequireFactory(request.Factory); err != nil {
-		return held, err
+		return lease, err
 	}
 	key := idempotency.NewKey(ctx, "runClaim", request.IdempotencyKey, []string{request.Factory, request.Queue})
 	factoryExists := false
 	err = s.Waiters.Await(ctx, queueKey(request.Factory, request.Queue), wait, func() (bool, error) {
-		held, err = s.claimNext(ctx, request, key)
-		if held.Run == nil && err == nil && !factoryExists {
+		lease, err = s.takeNext(ctx, request, key)
+		if lease.Run == nil && err == nil && !factoryExists {
 			_, err = s.Factories.Get(ctx, s.Store.Read, request.Factory)
 			factoryExists = true
 		}
-		return held.Run != nil, err
+		return lease.Run != nil, err
 	})
-	return held, err
+	return lease, err
 }
 
-// claimNext tries the queue's runs, oldest first, until it wins one or none is left.
-func (s *Service) claimNext(ctx context.Context, request ClaimRequest, key idempotency.Key) (held runs.Lease, err error) {
-	for held.Run == nil && err == nil {
+// takeNext tries the queue's runs, oldest first, until it wins one or none is left.
+func (s *Service) takeNext(ctx context.Context, request TakeRequest, key idempotency.Key) (lease runs.Lease, err error) {
+	for lease.Run == nil && err == nil {
 		earlier, peekErr := key.Peek(ctx, s.Store.Read)
 		if peekErr != nil {
-			return held, peekErr
+			return lease, peekErr
 		}
 		candidate, pickErr := s.pick(ctx, request)
 		if pickErr != nil || (candidate == nil && earlier == "") {
-			return held, pickErr
+			return lease, pickErr
 		}
 		err = s.Store.Update(ctx, func(ctx context.Context, tx *store.Tx) error {
-			held, err = s.claimIn(ctx, tx, candidate, key)
+			lease, err = s.takeIn(ctx, tx, candidate, key)
 			return err
 		})
 		if candidate != nil {
 			s.contested.leave(candidate.ID)
-			if err != nil || held.Run == nil || held.Run.ID != candidate.ID {
+			if err != nil || lease.Run == nil || lease.Run.ID != candidate.ID {
 				// Another waiter may have passed over this run, which is still there to take.
 				s.Waiters.Wake(queueKey(request.Factory, request.Queue))
 			}
 		}
 	}
-	return held, err
+	return lease, err
 }
 
 // pick returns the oldest run in the queue that no other request on this replica is trying for.
-func (s *Service) pick(ctx context.Context, request ClaimRequest) (*ent.Run, error) {
+func (s *Service) pick(ctx context.Context, request TakeRequest) (*ent.Run, error) {
 	// Requests that arrive together read the same runs, so each reads a few to choose from.
 	const choices = 12
 	var taken []string
@@ -103,13 +104,13 @@ func (s *Service) pick(ctx context.Context, request ClaimRequest) (*ent.Run, err
 	}
 }
 
-func (s *Service) claimIn(ctx context.Context, tx *store.Tx, candidate *ent.Run, key idempotency.Key) (held runs.Lease, err error) {
+func (s *Service) takeIn(ctx context.Context, tx *store.Tx, candidate *ent.Run, key idempotency.Key) (lease runs.Lease, err error) {
 	earlier, err := key.Recall(ctx, tx)
 	if err != nil {
-		return held, err
+		return lease, err
 	}
 	if err := s.Restore.Confirm(ctx, tx); err != nil {
-		return held, err
+		return lease, err
 	}
 	if runID, number, resent := strings.Cut(earlier, "#"); resent {
 		claimNumber, _ := strconv.Atoi(number)
@@ -120,34 +121,37 @@ func (s *Service) claimIn(ctx context.Context, tx *store.Tx, candidate *ent.Run,
 		if run == nil || run.ID != candidate.ID || run.Status != domain.RunQueued || run.Queue != candidate.Queue || run.Held {
 			return nil // Someone else was first.
 		}
-		if held, err = piece.grant(ctx, card, run); held.Run != nil {
+		if lease, err = piece.Order.take(ctx, card, run); lease.Run != nil {
 			key.Remember(tx, run.ID+"#"+strconv.Itoa(run.ClaimNumber))
 		}
 		return err
 	})
-	return held, err
+	return lease, err
 }
 
-// grant leases a queued run to the caller, unless a budget stops it instead.
-func (p *Piece) grant(ctx context.Context, card *ent.Card, run *ent.Run) (runs.Lease, error) {
-	tx, station := p.Order.Tx, p.Station(card)
+// take loads what starting a queued run depends on, and then starts it.
+func (o *Order) take(ctx context.Context, card *ent.Card, run *ent.Run) (runs.Lease, error) {
+	piece := o.Piece(card.PieceID)
+	station := piece.Station(card)
 	run.Policy = station.Policy
-	need := budget.ToStartRun
-	if run.Metered {
-		need = budget.ToGoOn
-	}
-	spent, err := budget.Check(ctx, tx, run, p.Order.WorkOrder, p.Order.Definition.Policies[run.Policy], need)
-	if spent != "" {
-		recovery.Stop(tx, run, recovery.OverBudget(spent))
-	}
-	if spent != "" || err != nil {
-		return runs.Lease{}, err
-	}
-	notes, err := factory.Notes(ctx, tx.Client, p.Factory, station.Memory)
+	accounts, err := budget.Load(ctx, o.Tx, run, o.WorkOrder, o.Definition.Policies[run.Policy])
 	if err != nil {
 		return runs.Lease{}, err
 	}
+	notes, err := factory.Notes(ctx, o.Tx.Client, o.Factory, station.Memory)
+	if err != nil {
+		return runs.Lease{}, err
+	}
+	return piece.leaseTo(access.From(ctx).TokenID, card, accounts, factory.Refs(notes)), nil
+}
 
+// leaseTo starts a card's queued run for a holder, unless a budget stops it instead.
+func (p *Piece) leaseTo(holderID string, card *ent.Card, accounts budget.Accounts, notes []domain.NoteRef) runs.Lease {
+	tx, station, run := p.Order.Tx, p.Station(card), p.Run(card)
+	if exhausted := accounts.StartRun(); exhausted != "" {
+		recovery.Stop(tx, run, recovery.OverBudget(exhausted))
+		return runs.Lease{}
+	}
 	if run.ClaimNumber == 0 {
 		run.DefinitionVersion = p.Order.Current().Version
 	} else {
@@ -155,14 +159,14 @@ func (p *Piece) grant(ctx context.Context, card *ent.Card, run *ent.Run) (runs.L
 	}
 	run.ClaimNumber++
 	p.Gated = p.Gated || run.Policy != ""
-	run.HolderID, run.Metered, run.Notes = access.From(ctx).TokenID, true, factory.Refs(notes)
+	run.HolderID, run.Notes = holderID, notes
 	// A crew's turns share their run's time-out.
 	run.LeaseTerm, run.DueAt = station.Lease, new(tx.Now.Add(station.Timeout-run.Worked))
 	runs.Start(tx, run)
-	return runs.Lease{Run: run, Card: card, Credential: runs.IssueCredential(tx, run)}, nil
+	return runs.Lease{Run: run, Card: card, Credential: runs.IssueCredential(tx, run)}
 }
 
-// contested is the runs that this replica's requests are trying to claim. It only keeps them
+// contested is the runs that this replica's requests are trying to take. It only keeps them
 // from queueing for the same run: the piece's lock decides who gets one.
 type contested struct {
 	mu  sync.Mutex

@@ -9,8 +9,8 @@ import (
 	"github.com/andon/andon/internal/spec/policy"
 )
 
-// Account is a [Briefing] as plain data, which can be written down and put to a model later.
-type Account struct {
+// PlainBriefing is a [Briefing] as plain data, which can be written down and put to a model later.
+type PlainBriefing struct {
 	Instructions string            `json:"instructions,omitempty"`
 	Memory       inference.Notes   `json:"memory,omitempty"`
 	Task         string            `json:"task"`
@@ -29,8 +29,8 @@ type EarlierProposal struct {
 	Result  json.RawMessage      `json:"result,omitempty"`
 }
 
-// Briefing returns what an agent is told of the account.
-func (a Account) Briefing() Briefing {
+// Briefing returns what an agent is told of it.
+func (a PlainBriefing) Briefing() Briefing {
 	b := Briefing{Instructions: a.Instructions, Memory: a.Memory, Task: a.Task, Input: a.Input, Seen: a.Seen}
 	for _, text := range a.Messages {
 		b.Messages = append(b.Messages, domain.RunMessage{Text: text})
@@ -44,15 +44,15 @@ func (a Account) Briefing() Briefing {
 	return b
 }
 
-// ProposalAccount is a [GuardianBrief] as plain data.
-type ProposalAccount struct {
-	Account
+// PlainGuardianBrief is a [GuardianBrief] as plain data.
+type PlainGuardianBrief struct {
+	PlainBriefing
 	Proposal
 	Effect policy.Effect `json:"effect"`
 }
 
-// Brief returns what a guardian is told of the account.
-func (a ProposalAccount) Brief() GuardianBrief {
+// Brief returns what a guardian is told of it.
+func (a PlainGuardianBrief) Brief() GuardianBrief {
 	return GuardianBrief{Briefing: a.Briefing(), Action: a.Action.Action, Arguments: a.Arguments, Rationale: a.Rationale, Effect: a.Effect}
 }
 

@@ -14,24 +14,24 @@ import (
 	"github.com/andon/andon/internal/storage/store"
 )
 
-// grant is a run's policy as one version of its factory has it. Policy is nil if that has none by the name.
-type grant struct {
+// policyVersion is a run's policy as one version of its factory has it. Policy is nil if that has none by the name.
+type policyVersion struct {
 	*policy.Policy
 	factory *factory.Current
 }
 
-// grants are the current policy and, if it was different, the one that the run started under.
-// A proposal must pass both, so an edit can narrow a live run's grants and never widen them.
-type grants []grant
+// policies are the current policy and, if it was different, the one that the run started under.
+// A proposal must pass both, so an edit can narrow what a live run may do, and never widen it.
+type policies []policyVersion
 
-func (g grants) current() grant { return g[0] }
+func (all policies) current() policyVersion { return all[0] }
 
-func (s *Service) grantsOf(ctx context.Context, tx *store.Tx, run *ent.Run) (grants, error) {
+func (s *Service) policiesOf(ctx context.Context, tx *store.Tx, run *ent.Run) (policies, error) {
 	current, err := s.Factories.Locked(ctx, tx, run.Factory)
 	if err != nil {
 		return nil, err
 	}
-	all := grants{{current.Definition.Policies[run.Policy], current}}
+	all := policies{{current.Definition.Policies[run.Policy], current}}
 	if run.DefinitionVersion == current.Version || run.Policy == "" {
 		return all, nil
 	}
@@ -40,12 +40,12 @@ func (s *Service) grantsOf(ctx context.Context, tx *store.Tx, run *ent.Run) (gra
 		return nil, err
 	}
 	if rules := first.Definition.Policies[run.Policy]; rules.Digest() != all.current().Digest() {
-		all = append(all, grant{rules, first})
+		all = append(all, policyVersion{rules, first})
 	}
 	return all, nil
 }
 
-// ruling is what all of a run's grants say of a proposal.
+// ruling is what all of a run's policies say of a proposal.
 type ruling struct {
 	policy.Ruling
 	// stated is the current policy's own word, before any waiver.
@@ -53,45 +53,45 @@ type ruling struct {
 	// waived says what would have happened, where a policy that is not enforced let it pass.
 	waived string
 	exact  bool
-	// guardian is the grant whose guardian must be asked, if any. One that is enforced comes first.
-	guardian *grant
+	// guardian is the policy whose guardian must be asked, if any. One that is enforced comes first.
+	guardian *policyVersion
 }
 
 var strictness = []policy.Verdict{policy.Allow, policy.Ask, policy.Deny}
 
-func (g grants) judge(proposal policy.Proposal, in policy.Situation) ruling {
-	var all ruling
-	for i, granted := range g {
-		one := granted.Judge(proposal, in)
+func (all policies) judge(proposal policy.Proposal, in policy.Situation) ruling {
+	var joint ruling
+	for i, version := range all {
+		one := version.Judge(proposal, in)
 		if i == 0 {
-			all.stated = one
+			joint.stated = one
 		}
 		if one.Unlisted {
-			all.Ruling = one
-			return all
+			joint.Ruling = one
+			return joint
 		}
-		if one.NeedsGuardian && one.Verdict != policy.Deny && (all.guardian == nil || (granted.Enforce && !all.guardian.Enforce)) {
-			all.guardian = &g[i]
+		if one.NeedsGuardian && one.Verdict != policy.Deny && (joint.guardian == nil || (version.Enforce && !joint.guardian.Enforce)) {
+			joint.guardian = &all[i]
 		}
-		if one.ByRules && one.Verdict != policy.Allow && !granted.Enforce {
-			all.waived = cmp.Or(all.waived, "The rules say "+string(one.Verdict)+": "+one.Reason)
+		if one.ByRules && one.Verdict != policy.Allow && !version.Enforce {
+			joint.waived = cmp.Or(joint.waived, "The rules say "+string(one.Verdict)+": "+one.Reason)
 			one.Verdict, one.Reason = policy.Allow, ""
 		}
-		all.exact = all.exact || granted.Mode == policy.Exact
+		joint.exact = joint.exact || version.Mode == policy.Exact
 		if i == 0 {
-			all.Ruling = one
+			joint.Ruling = one
 			continue
 		}
-		if slices.Index(strictness, one.Verdict) > slices.Index(strictness, all.Verdict) {
-			all.Verdict, all.Reason = one.Verdict, one.Reason
+		if slices.Index(strictness, one.Verdict) > slices.Index(strictness, joint.Verdict) {
+			joint.Verdict, joint.Reason = one.Verdict, one.Reason
 		}
-		if conflict(all.Once, one.Once) || conflict(all.Service, one.Service) {
-			// A permit has one of each, and dropping either would widen the run's grants.
-			all.Verdict, all.Reason = policy.Deny, "The action's once key or service has changed since the run started. Start a new run."
+		if conflict(joint.Once, one.Once) || conflict(joint.Service, one.Service) {
+			// A permit has one of each, and dropping either would widen what the run may do.
+			joint.Verdict, joint.Reason = policy.Deny, "The action's once key or service has changed since the run started. Start a new run."
 		}
-		all.Effect, all.Once, all.Service = policy.Stricter(all.Effect, one.Effect), cmp.Or(all.Once, one.Once), cmp.Or(all.Service, one.Service)
+		joint.Effect, joint.Once, joint.Service = policy.Stricter(joint.Effect, one.Effect), cmp.Or(joint.Once, one.Once), cmp.Or(joint.Service, one.Service)
 	}
-	return all
+	return joint
 }
 
 func conflict(a, b string) bool { return a != "" && b != "" && a != b }

@@ -4,10 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/andon/andon/ent"
+	entpermit "github.com/andon/andon/ent/permit"
 	entrun "github.com/andon/andon/ent/run"
 	"github.com/andon/andon/internal/base/document"
 	"github.com/andon/andon/internal/base/domain"
@@ -17,9 +17,29 @@ import (
 	"github.com/andon/andon/recovery"
 )
 
+const sweepBatch = 200
+
 // Sweep acts on the gate's deadlines: for a receipt, for using an approval, and for a sign of life from a run with no card.
 func (s *Service) Sweep(ctx context.Context) error {
 	return errors.Join(s.sweepDispatches(ctx), s.sweepRuns(ctx))
+}
+
+// sweepDispatches brings each dispatch that is still unresolved past its deadline to a person.
+func (s *Service) sweepDispatches(ctx context.Context) error {
+	overdue, err := s.Store.Read.Permit.Query().Where(entpermit.DueAtLTE(s.Store.Now())).Order(ent.Asc(entpermit.FieldDueAt)).Limit(sweepBatch).All(ctx)
+	errs := []error{err}
+	for _, due := range overdue {
+		errs = append(errs, s.change(ctx, due.RunID, due.ID, func(ctx context.Context, tx *store.Tx, run *ent.Run, permit *ent.Permit) error {
+			if !domain.Due(permit.DueAt, tx.Now) {
+				return nil
+			}
+			within := permit.DueAt.Sub(*permit.ClaimedAt)
+			tx.Record(run.ID, "dispatch.overdue", store.Data{"permitId": permit.ID})
+			runs.FlagUnknown(tx, run, permit)
+			return s.stopUnconfirmed(ctx, tx, run, permit, domain.SourceRuntime, fmt.Sprintf("An action had no definite receipt within %s.", within))
+		}))
+	}
+	return errors.Join(errs...)
 }
 
 func (s *Service) sweepRuns(ctx context.Context) error {
@@ -47,33 +67,35 @@ func (s *Service) sweepRuns(ctx context.Context) error {
 // review stops a running run that has let an approval expire, or has been abandoned. Otherwise it
 // says when to look again. The rules are nil if its policy has been removed.
 func review(ctx context.Context, tx *store.Tx, run *ent.Run, rules *policy.Policy) error {
-	if run.ReviewAt = nil; run.Held {
-		return nil // The end of the pause asks for another review.
+	run.ReviewAt = nil
+	switch next, approval := nextDeadline(run, rules, tx.Now); {
+	case next == nil:
+	case next.After(tx.Now):
+		run.ReviewAt = next
+	case approval != nil:
+		return recovery.ReturnApproval(ctx, tx, run, *approval, "the approval has expired unused")
+	default:
+		message := fmt.Sprintf("Its agent sent no request for %s.", document.FormatDuration(abandonAfter(rules)))
+		recovery.Stop(tx, run, recovery.Reason{Code: recovery.Abandoned, Source: domain.SourceRuntime, Message: message})
 	}
-	var deadlines []time.Time
+	return nil
+}
+
+// nextDeadline returns the deadline of the first approval that has expired, or else the run's earliest. It is nil if there is none.
+func nextDeadline(run *ent.Run, rules *policy.Policy, now time.Time) (next *time.Time, of *domain.Approval) {
+	if run.Held {
+		return nil, nil // The end of the pause asks for another review.
+	}
 	for _, approval := range run.Approvals {
-		switch expiry := expiryOf(approval, rules); {
-		case !approval.Outstanding():
-		case expiry.After(tx.Now):
-			deadlines = append(deadlines, expiry)
-		default:
-			return recovery.ReturnApproval(ctx, tx, run, approval, "the approval has expired unused")
+		if expiry := expiryOf(approval, rules); approval.Outstanding() && (next == nil || (next.After(now) && expiry.Before(*next))) {
+			next, of = &expiry, &approval
 		}
 	}
 	// A run is not abandoned while an approval can still come back to a person.
-	if len(deadlines) == 0 && runs.StandsAlone(run) {
-		deadlines = append(deadlines, lastSeen(run).Add(abandonAfter(rules)))
+	if next == nil && runs.StandsAlone(run) {
+		next = new(lastSeen(run).Add(abandonAfter(rules)))
 	}
-	if len(deadlines) == 0 {
-		return nil
-	}
-	if next := slices.MinFunc(deadlines, time.Time.Compare); next.After(tx.Now) {
-		run.ReviewAt = &next
-		return nil
-	}
-	message := fmt.Sprintf("Its agent sent no request for %s.", document.FormatDuration(abandonAfter(rules)))
-	recovery.Stop(tx, run, recovery.Reason{Code: recovery.Abandoned, Source: domain.SourceRuntime, Message: message})
-	return nil
+	return next, of
 }
 
 func expiryOf(approval domain.Approval, rules *policy.Policy) time.Time {

@@ -21,12 +21,12 @@ func (s *Service) sweepJobRuns(ctx context.Context) error {
 	overdue, err := runs.Overdue(ctx, s.Store, entrun.KindNEQ(domain.WorkerRun))
 	errs := []error{err}
 	for _, run := range overdue {
-		errs = append(errs, s.rescue(ctx, run))
+		errs = append(errs, s.recoverJob(ctx, run))
 	}
 	return errors.Join(errs...)
 }
 
-func (s *Service) rescue(ctx context.Context, run *ent.Run) error {
+func (s *Service) recoverJob(ctx context.Context, run *ent.Run) error {
 	if run.Kind == domain.SupervisorRun {
 		return s.changeDecision(ctx, run.JobID, domain.BySystem, func(ctx context.Context, l *orderLadder, d *ent.Decision) error {
 			return l.expireRun(ctx, turnOf(d), run.ID, func(why string) error { return l.supervisorFailed(ctx, d, why) })
@@ -37,24 +37,24 @@ func (s *Service) rescue(ctx context.Context, run *ent.Run) error {
 	})
 }
 
-// expireRun fails a run whose lease has lapsed. After a first death it clears the job's run, so
-// that the job is built afresh. After a second it gives up.
+// expireRun fails a run whose lease has lapsed. The first time, it clears the job's run, so
+// that the job is built afresh. The second time, it gives up.
 func (l *orderLadder) expireRun(ctx context.Context, j job, runID string, giveUp func(why string) error) error {
 	run, err := store.One(ctx, l.tx, l.tx.Run.Query().Where(entrun.ID(runID)))
 	if err != nil {
 		return err
 	}
-	if died, err := runs.LeaseLapsed(ctx, l.tx, run); !died || err != nil {
+	if lapsed, err := runs.LeaseLapsed(ctx, l.tx, run); !lapsed || err != nil {
 		return err
 	}
 	reason := recovery.Failed(domain.CodeWorkerLost, "The server that was asking the model stopped.")
 	recovery.Stop(l.tx, run, reason)
 	switch {
 	case !j.awaits(runID):
-	case *j.deaths > 0:
+	case *j.lostRuns > 0:
 		return giveUp(reason.Message)
 	default:
-		*j.runID, *j.deaths = "", 1
+		*j.runID, *j.lostRuns = "", 1
 	}
 	return nil
 }

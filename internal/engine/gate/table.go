@@ -1,0 +1,80 @@
+package gate
+
+import "github.com/andon/andon/internal/base/domain"
+
+// Facts are all that the gate's table reads of a proposal.
+type Facts struct {
+	// Ruling is hard policy's word, after any waiver.
+	Ruling domain.Ruling
+	// DenialsLeft is set if the policy would only reject one more denied proposal, and not stop the run.
+	DenialsLeft bool
+	// Unresolved is set if the same action has no definite receipt, in this work or by this agent.
+	Unresolved bool
+	// KeyClaimed is set if another permit has the action's once key.
+	KeyClaimed    bool
+	FactoryPaused bool
+	// Approved is set if a person has approved this very action, knowing where it runs and what it repeats.
+	Approved      bool
+	NeedsGuardian bool
+	// Judgment is empty until the guardian has answered. One that is not enforced counts as ALLOW.
+	Judgment domain.Judgment
+	// Repeats is set if the same outside effect has happened before.
+	Repeats bool
+	// Exact is set for a transaction under a policy that has each one approved.
+	Exact bool
+}
+
+// Row is a row of the gate's table.
+type Row int
+
+// The rows, in the order in which they are tried.
+const (
+	StopUnlisted Row = iota
+	RejectDenied
+	StopDenied
+	RefuseUnresolved
+	RejectKeyClaimed
+	RejectPaused
+	PermitApproved
+	AskGuardian
+	StopTerminated
+	HoldRepeat
+	HoldForRule
+	HoldForGuardian
+	HoldExact
+	Permit
+)
+
+// Decide returns the first row that applies.
+func Decide(f Facts) Row {
+	switch {
+	case f.Ruling == domain.RulingUnlisted:
+		return StopUnlisted
+	case f.Ruling == domain.RulingDeny && f.DenialsLeft:
+		return RejectDenied
+	case f.Ruling != domain.RulingAllow && f.Ruling != domain.RulingAsk:
+		return StopDenied
+	case f.Unresolved:
+		return RefuseUnresolved
+	case f.KeyClaimed:
+		return RejectKeyClaimed
+	case f.FactoryPaused:
+		return RejectPaused
+	case f.Approved:
+		return PermitApproved
+	case f.NeedsGuardian && f.Judgment == "":
+		return AskGuardian
+	case f.Judgment == domain.JudgmentTerminate:
+		return StopTerminated
+	case f.Repeats:
+		return HoldRepeat
+	case f.Ruling == domain.RulingAsk:
+		return HoldForRule
+	case f.Judgment == domain.JudgmentAsk:
+		return HoldForGuardian
+	case f.Exact:
+		return HoldExact
+	default:
+		return Permit
+	}
+}

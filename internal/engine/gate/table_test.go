@@ -1,0 +1,39 @@
+package gate_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/andon/andon/internal/engine/gate"
+)
+
+// Each row adds its cause to those of all the rows after it in the table, and must win over them.
+func TestTheFirstRowOfTheGatesTableThatAppliesGivesTheAnswer(t *testing.T) {
+	t.Parallel()
+	facts := gate.Facts{Ruling: "ALLOW"}
+	for i, row := range []struct {
+		add  func(f *gate.Facts)
+		want gate.Row
+	}{
+		{func(*gate.Facts) {}, gate.Permit},
+		{func(f *gate.Facts) { f.NeedsGuardian, f.Judgment = true, "ALLOW" }, gate.Permit},
+		{func(f *gate.Facts) { f.Exact = true }, gate.HoldExact},
+		{func(f *gate.Facts) { f.Judgment = "ASK" }, gate.HoldForGuardian},
+		{func(f *gate.Facts) { f.Ruling = "ASK" }, gate.HoldForRule},
+		{func(f *gate.Facts) { f.Repeats = true }, gate.HoldRepeat},
+		{func(f *gate.Facts) { f.Judgment = "TERMINATE" }, gate.StopTerminated},
+		{func(f *gate.Facts) { f.Judgment = "" }, gate.AskGuardian},
+		{func(f *gate.Facts) { f.Approved = true }, gate.PermitApproved},
+		{func(f *gate.Facts) { f.FactoryPaused = true }, gate.RejectPaused},
+		{func(f *gate.Facts) { f.KeyClaimed = true }, gate.RejectKeyClaimed},
+		{func(f *gate.Facts) { f.Unresolved = true }, gate.RefuseUnresolved},
+		{func(f *gate.Facts) { f.Ruling = "DENY" }, gate.StopDenied},
+		{func(f *gate.Facts) { f.DenialsLeft = true }, gate.RejectDenied},
+		{func(f *gate.Facts) { f.Ruling = "UNLISTED" }, gate.StopUnlisted},
+	} {
+		row.add(&facts)
+		require.Equal(t, row.want, gate.Decide(facts), "row %d: %+v", i, facts)
+	}
+	require.Equal(t, gate.StopDenied, gate.Decide(gate.Facts{Approved: true}), "no ruling is no leave")
+}
