@@ -4,6 +4,7 @@ package client
 //go:generate go run ./internal/trim generated.go
 
 import (
+	"context"
 	"errors"
 	"net/http"
 	"net/url"
@@ -60,3 +61,8 @@ func (c *Client) WithToken(token string) *Client {
 
 // URL returns the server's address.
 func (c *Client) URL() string { return c.api.base.String() }
+
+// CheckHealth returns nil if the server's process answers. It needs no token, and does not ask the store.
+func (c *Client) CheckHealth(ctx context.Context) error {
+	return c.api.get(ctx, "healthz", nil, new(struct{}))
+}

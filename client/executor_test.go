@@ -79,11 +79,7 @@ func (d *desk) pay(ctx context.Context, invoice string, amount int) <-chan error
 	return done
 }
 
-func (d *desk) approve() {
-	d.t.Helper()
-	run := Must(d.owner.Run(d.t.Context(), d.RunID()))(d.t)
-	Must(d.owner.ApproveRun(d.t.Context(), client.RunApproveInput{RunID: run.ID, ActionDigest: run.HeldProposal.ActionDigest}))(d.t)
-}
+func (d *desk) approve() { agenttest.Approve(d.t, d.owner, d.RunID()) }
 
 func (d *desk) record() []string { return agenttest.Record(d.t, d.owner, d.RunID()) }
 

@@ -14,26 +14,21 @@ import (
 	"github.com/vektah/gqlparser/v2/ast"
 
 	"github.com/andon/andon/client"
+	. "github.com/andon/andon/internal/test/servertest"
 )
 
 func readAll(t *testing.T, pattern string) string {
 	t.Helper()
-	paths, err := filepath.Glob(pattern)
-	require.NoError(t, err)
 	var all strings.Builder
-	for _, path := range paths {
-		text, err := os.ReadFile(path)
-		require.NoError(t, err)
-		all.Write(text)
+	for _, path := range Must(filepath.Glob(pattern))(t) {
+		all.Write(Must(os.ReadFile(path))(t))
 	}
 	return all.String()
 }
 
 func loadSchema(t *testing.T) *ast.Schema {
 	t.Helper()
-	schema, err := gqlparser.LoadSchema(&ast.Source{Input: readAll(t, "../graph/schema/*.graphql")})
-	require.NoError(t, err)
-	return schema
+	return Must(gqlparser.LoadSchema(&ast.Source{Input: readAll(t, "../graph/schema/*.graphql")}))(t)
 }
 
 func TestEveryMutationAndFeedHasAnOperation(t *testing.T) {
@@ -95,8 +90,7 @@ func TestInputsMatchTheSchemaAndLeaveOutWhatIsUnset(t *testing.T) {
 			name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
 			named = append(named, name)
 		}
-		encoded, err := json.Marshal(reflect.Zero(typ).Interface())
-		require.NoError(t, err)
+		encoded := Must(json.Marshal(reflect.Zero(typ).Interface()))(t)
 		var zero map[string]json.RawMessage
 		require.NoError(t, json.Unmarshal(encoded, &zero))
 		for name := range zero {

@@ -45,3 +45,12 @@ func Record(t testing.TB, api *client.Client, runID string) (lines []string) {
 	}
 	return lines
 }
+
+// Approve approves the action that a run holds.
+func Approve(t testing.TB, api *client.Client, runID string) {
+	t.Helper()
+	run, err := api.Run(t.Context(), runID)
+	require.NoError(t, err)
+	_, err = api.ApproveRun(t.Context(), client.RunApproveInput{RunID: runID, ActionDigest: run.HeldProposal.ActionDigest, StopID: run.StopContext.ID})
+	require.NoError(t, err)
+}

@@ -98,10 +98,7 @@ func (a *agent) paused() client.Run {
 	return Must(a.Run(a.t.Context(), a.log.Await(a.t, `(run_\w+) waits for a person`)))(a.t)
 }
 
-func (a *agent) approve(run client.Run) {
-	a.t.Helper()
-	Must(a.ApproveRun(a.t.Context(), client.RunApproveInput{RunID: run.ID, ActionDigest: run.HeldProposal.ActionDigest}))(a.t)
-}
+func (a *agent) approve(run client.Run) { agenttest.Approve(a.t, a.Client, run.ID) }
 
 func (a *agent) decline(run client.Run, message string) {
 	a.t.Helper()

@@ -15,6 +15,7 @@ import (
 	"github.com/tailscale/hujson"
 	"mvdan.cc/sh/v3/syntax"
 
+	"github.com/andon/andon/internal/base/atomicfile"
 	"github.com/andon/andon/internal/base/plaintext"
 )
 
@@ -62,7 +63,7 @@ func (i Installation) Install(path string) (changed bool, err error) {
 	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
 		return false, err
 	}
-	return true, replaceFile(path, after, mode)
+	return true, atomicfile.Write(path, after, mode)
 }
 
 // merge returns UTF-8 with no byte order mark, since a host that does not expect one would ignore the file.

@@ -5,8 +5,10 @@ import (
 	"io"
 	"log"
 	"net/http"
+	"os"
 	"path"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -130,6 +132,23 @@ func TestAResultThatComesAfterARevocationIsNotActedOn(t *testing.T) {
 		require.ErrorContains(t, err, "REVOKED")
 		require.Equal(t, new(int64(100)), o.latestRun().Usage.InputTokens)
 		require.Empty(t, tools.Calls(t))
+	})
+}
+
+func TestAPermitIsTakenBackIfItsServerDiedWhileTheModelThought(t *testing.T) {
+	t.Parallel()
+	eachWithTools(t, func(t *testing.T, o *office, tools agenttest.MCPServer) {
+		pidFile, barrier := filepath.Join(t.TempDir(), "pid"), llmtest.NewBarrier()
+		o.config.Servers = [][]string{append([]string{"sh", "-c", `printf $$ >"$0"; exec "$@"`, pidFile}, tools.Command...)}
+		o.model.Reply(proposes("echo").Held(barrier))
+		wait := o.do("tools")
+		<-barrier.Arrived()
+		pid := Must(strconv.Atoi(string(Must(os.ReadFile(pidFile))(t))))(t)
+		require.NoError(t, Must(os.FindProcess(pid))(t).Kill())
+		barrier.Release()
+		run, _ := wait()
+		require.Equal(t, "UPSTREAM_LOST", run.FailureCode)
+		require.Equal(t, []string{"PERMITTED FAILED"}, agenttest.Record(t, o.Client, run.ID))
 	})
 }
 

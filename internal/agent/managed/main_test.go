@@ -107,10 +107,7 @@ func (o *office) latestRun() client.Run {
 	return Must(o.Run(o.t.Context(), data.Runs.Nodes[0].ID))(o.t)
 }
 
-func (o *office) approve(run client.Run) {
-	o.t.Helper()
-	Must(o.ApproveRun(o.t.Context(), client.RunApproveInput{RunID: run.ID, ActionDigest: run.HeldProposal.ActionDigest, StopID: run.StopContext.ID}))(o.t)
-}
+func (o *office) approve(run client.Run) { agenttest.Approve(o.t, o.Client, run.ID) }
 
 func (o *office) lastBrief() string {
 	calls := o.model.Calls()

@@ -155,10 +155,7 @@ func (h *host) run() client.Run {
 	return Must(h.w.Run(h.t.Context(), h.runID))(h.t)
 }
 
-func (h *host) approve() {
-	h.t.Helper()
-	Must(h.w.ApproveRun(h.t.Context(), client.RunApproveInput{RunID: h.runID, ActionDigest: h.run().HeldProposal.ActionDigest}))(h.t)
-}
+func (h *host) approve() { agenttest.Approve(h.t, h.w.Client, h.runID) }
 
 // receipts lists the run's receipts, each as its action and status.
 func (h *host) receipts() (lines []string) {

@@ -3,10 +3,10 @@ package worker
 import (
 	"context"
 	"errors"
-	"os"
 	"time"
 
 	"github.com/andon/andon/client"
+	"github.com/andon/andon/internal/base/atomicfile"
 )
 
 const (
@@ -113,11 +113,6 @@ func (j *job) setCredential(credential string) {
 	j.secrets.Add(credential)
 }
 
-// writeCredential renames the file into place, so that the program never reads half of it.
 func (j *job) writeCredential() error {
-	next := j.tokenFile() + ".next"
-	if err := os.WriteFile(next, []byte(j.credential), 0o600); err != nil {
-		return err
-	}
-	return os.Rename(next, j.tokenFile())
+	return atomicfile.Write(j.tokenFile(), []byte(j.credential), 0o600)
 }

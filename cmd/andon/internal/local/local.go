@@ -21,6 +21,8 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+
+	"github.com/andon/andon/internal/base/atomicfile"
 )
 
 // Kind is what publishes an endpoint. One of each can be published at a time.
@@ -90,22 +92,11 @@ func Publish(ctx context.Context, dir string, kind Kind, url string) (*Publicati
 	if earlier, err := read(p.path); err == nil && kind == Server {
 		p.Token = earlier.Token
 	}
-	if err := p.write(); err != nil {
+	encoded, _ := json.Marshal(p.Endpoint) // Strings always encode.
+	if err := atomicfile.Write(p.path, append(encoded, '\n'), 0o600); err != nil {
 		return nil, errors.Join(err, p.lock.Close())
 	}
 	return p, nil
-}
-
-func (p *Publication) write() error {
-	encoded, err := json.Marshal(p.Endpoint)
-	if err != nil {
-		return err
-	}
-	next := p.path + ".next"
-	if err := os.WriteFile(next, append(encoded, '\n'), 0o600); err != nil {
-		return err
-	}
-	return os.Rename(next, p.path)
 }
 
 // Close withdraws the endpoint.

@@ -10,7 +10,10 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/andon/andon/cmd/andon/internal/local"
+	"github.com/andon/andon/internal/test/testenv"
 )
+
+func TestMain(m *testing.M) { os.Exit(testenv.Main(m)) }
 
 func find(t *testing.T, dir, url string) local.Endpoint {
 	t.Helper()

@@ -1,11 +1,31 @@
 package hook
 
 import (
+	"encoding/json"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
+
+	"github.com/andon/andon/internal/base/atomicfile"
 )
+
+func load[T any](path string, into *T) error {
+	encoded, err := os.ReadFile(path)
+	if err == nil && json.Unmarshal(encoded, into) != nil {
+		return fmt.Errorf("%s is damaged; start a new conversation", path)
+	}
+	return err
+}
+
+func save[T any](path string, value T) error {
+	encoded, err := json.Marshal(value)
+	if err != nil {
+		return err
+	}
+	return atomicfile.Write(path, encoded, 0o600)
+}
 
 // SaveToken keeps a worker's token for one server and factory, out of the settings that a team
 // shares. Settings that name another server do not get it.
@@ -14,7 +34,7 @@ func SaveToken(stateDir, server, factory, token string) (path string, err error)
 		return "", err
 	}
 	path = tokenFile(stateDir, server, factory)
-	return path, replaceFile(path, []byte(token), 0o600)
+	return path, atomicfile.Write(path, []byte(token), 0o600)
 }
 
 // SavedToken returns what [SaveToken] kept, or "".
