@@ -42,8 +42,17 @@ func restore(t *testing.T, d *Deployment, dump []byte) {
 		return
 	}
 	d.Config.DatabaseURL = testenv.Postgres(t, nil)
-	db := Must(sql.Open("postgres", d.Config.DatabaseURL))(t)
-	Must(db.ExecContext(t.Context(), string(dump)))(t)
+	execSQL(t, d, string(dump))
+}
+
+func execSQL(t *testing.T, d *Deployment, statement string, args ...any) {
+	t.Helper()
+	driver, source := "postgres", d.Config.DatabaseURL
+	if source == "" {
+		driver, source = "sqlite", storeOf(d).SQLitePath
+	}
+	db := Must(sql.Open(driver, source))(t)
+	Must(db.ExecContext(t.Context(), statement, args...))(t)
 	require.NoError(t, db.Close())
 }
 

@@ -1,7 +1,6 @@
 package compat_test
 
 import (
-	"database/sql"
 	"encoding/json"
 	"testing"
 
@@ -22,13 +21,7 @@ func TestAnEditThatTheFirstReleaseStoredReachesItsCover(t *testing.T) {
 			d.Config.OwnerToken = s.Owner
 			restore(t, d, release.Read(t, string(backend)+"/database.gz"))
 			// That release changed only the card.
-			driver, source := "postgres", d.Config.DatabaseURL
-			if backend == SQLite {
-				driver, source = "sqlite", storeOf(d).SQLitePath
-			}
-			db := Must(sql.Open(driver, source))(t)
-			Must(db.ExecContext(t.Context(), `UPDATE cards SET input = $1 WHERE order_id = $2 AND title = 'b'`, []byte(`"edited"`), s.Replanned))(t)
-			require.NoError(t, db.Close())
+			execSQL(t, d, `UPDATE cards SET input = $1 WHERE order_id = $2 AND title = 'b'`, []byte(`"edited"`), s.Replanned)
 		})
 		w.HoldJobs = true
 		w.Advance(s.Now.Sub(w.Now()))

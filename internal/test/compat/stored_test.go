@@ -111,6 +111,8 @@ func writeSample(t *testing.T, backend Backend, release compat.Release) {
 	release.Write(t, folder+"scene.json", indented(t, s))
 	release.Write(t, folder+"stop-context.json", stopContext(t, w, s.Asking))
 	w.Server.Stop()
+	// A sample stands for a database that is upgraded in place. With this mark, its dump would be held as a restored backup.
+	execSQL(t, w.Deployment, `DELETE FROM gauges WHERE id = 'home'`)
 
 	all := readTables(t, w.Deployment)
 	for name, rows := range all {
