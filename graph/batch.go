@@ -62,6 +62,14 @@ func (b *batch[V]) load(ctx context.Context, key string) (V, error) {
 	return b.loaded[key], nil
 }
 
+// loadAfter reads what a mutation changed, unless the mutation failed with err.
+func (b *batch[V]) loadAfter(ctx context.Context, key string, err error) (none V, _ error) {
+	if err != nil {
+		return none, err
+	}
+	return b.load(ctx, key)
+}
+
 func (b *batch[V]) loadAll(ctx context.Context, keys []string) ([]V, error) {
 	b.expect(keys...)
 	values := make([]V, len(keys))

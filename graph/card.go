@@ -23,12 +23,8 @@ func (r queryResolver) Cards(ctx context.Context, given *model.CardFilter, first
 	return page(ctx, r.limits, r.Store.Read.Card.Query(), oneOf(where, entcard.FieldStatus, f.Status), window{domain.CardID, first, after, last, before})
 }
 
-// cardAfter is the answer to a mutation that changed a card, or failed with err.
 func cardAfter(ctx context.Context, id string, err error) (*model.CardPayload, error) {
-	if err != nil {
-		return nil, err
-	}
-	card, err := loadersOf(ctx).cards.load(ctx, id)
+	card, err := loadersOf(ctx).cards.loadAfter(ctx, id, err)
 	return &model.CardPayload{Card: card}, err
 }
 

@@ -39,12 +39,8 @@ func (r queryResolver) FactoryDiff(ctx context.Context, input model.FactoryDiffI
 	return &difference, err
 }
 
-// factoryAfter is the answer to a mutation that changed a factory, or failed with err.
 func factoryAfter(ctx context.Context, name string, err error) (*model.FactoryPayload, error) {
-	if err != nil {
-		return nil, err
-	}
-	current, err := loadersOf(ctx).factories.load(ctx, name)
+	current, err := loadersOf(ctx).factories.loadAfter(ctx, name, err)
 	return &model.FactoryPayload{Factory: current}, err
 }
 

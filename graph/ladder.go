@@ -24,12 +24,8 @@ func (r queryResolver) Decisions(ctx context.Context, given *model.DecisionFilte
 	return page(ctx, r.limits, r.Store.Read.Decision.Query(), where, window{domain.DecisionID, first, after, last, before})
 }
 
-// decisionAfter is the answer to a mutation that changed a decision, or failed with err.
 func decisionAfter(ctx context.Context, id string, err error) (*model.DecisionPayload, error) {
-	if err != nil {
-		return nil, err
-	}
-	decision, err := loadersOf(ctx).decisions.load(ctx, id)
+	decision, err := loadersOf(ctx).decisions.loadAfter(ctx, id, err)
 	return &model.DecisionPayload{Decision: decision}, err
 }
 

@@ -24,12 +24,8 @@ func (r queryResolver) WorkOrders(ctx context.Context, given *model.WorkOrderFil
 	return page(ctx, r.limits, r.Store.Read.WorkOrder.Query(), where, window{domain.OrderID, first, after, last, before})
 }
 
-// orderAfter is the answer to a mutation that changed an order, or failed with err.
 func orderAfter(ctx context.Context, id string, err error) (*model.WorkOrderPayload, error) {
-	if err != nil {
-		return nil, err
-	}
-	order, err := loadersOf(ctx).orders.load(ctx, id)
+	order, err := loadersOf(ctx).orders.loadAfter(ctx, id, err)
 	return &model.WorkOrderPayload{WorkOrder: order}, err
 }
 

@@ -17,7 +17,7 @@ func TestTheManualsScenarioPrintsWhatThePageShows(t *testing.T) {
 
 	var output strings.Builder
 	cmd := rootCommand()
-	cmd.SetArgs([]string{"simulate", "cmd/andon/internal/starter/files/starter/factory.yaml", "-"})
+	cmd.SetArgs([]string{"simulate", "internal/starter/files/starter/factory.yaml", "-"})
 	cmd.SetIn(strings.NewReader(blocks[1]))
 	cmd.SetOut(&output)
 	require.NoError(t, cmd.ExecuteContext(t.Context()))
