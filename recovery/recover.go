@@ -59,7 +59,7 @@ func tell(ctx context.Context, tx *store.Tx, run *ent.Run, kind domain.Recovery,
 }
 
 // resume executes no step. It kills the credential, so whoever holds the run must attach, and
-// hears what changed. The task, the grants and all usage stay.
+// learns what changed. The task, the policies and all usage stay.
 func resume(tx *store.Tx, run *ent.Run, recovery domain.Recovery) {
 	recovered := store.Data{"recovery": recovery, "stopId": run.Stop.ID, "observationId": run.ObservationID}
 	if recovery != domain.RecoverRetry {

@@ -72,7 +72,7 @@ func (c *crowd) join(address, token string) error {
 		return err
 	}
 	say := func(text string) error { return socket.WriteMessage(websocket.TextMessage, []byte(text)) }
-	hear := func(want string) error {
+	expect := func(want string) error {
 		_, got, err := socket.ReadMessage()
 		if err == nil && !bytes.Contains(got, []byte(want)) {
 			return fmt.Errorf("expected %s, and got %s", want, got)
@@ -81,8 +81,8 @@ func (c *crowd) join(address, token string) error {
 	}
 	err = errors.Join(
 		response.Body.Close(),
-		say(`{"type":"connection_init","payload":{"authorization":"Bearer `+token+`"}}`), hear("connection_ack"),
-		say(subscription), say(`{"type":"ping"}`), hear("pong"),
+		say(`{"type":"connection_init","payload":{"authorization":"Bearer `+token+`"}}`), expect("connection_ack"),
+		say(subscription), say(`{"type":"ping"}`), expect("pong"),
 	)
 	if err == nil {
 		go func() { c.outcomes <- c.follow(socket) }()

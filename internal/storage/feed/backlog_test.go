@@ -72,19 +72,19 @@ func TestAQuietTopicMissesNothingBesideABusyOne(t *testing.T) {
 	const events = 3
 	EachWorld(t, shop, func(t *testing.T, w *World) {
 		quiet := Must(w.Server.Engine().Hub.Subscribe(t.Context(), domain.TopicAlerts, nil))(t)
-		heard := make(chan feed.Cursor, events)
+		received := make(chan feed.Cursor, events)
 		go func() {
-			defer close(heard)
+			defer close(received)
 			for range events {
 				if entry, err := quiet.Next(t.Context()); err == nil {
-					heard <- feed.CursorOf(entry)
+					received <- feed.CursorOf(entry)
 				}
 			}
 		}()
 		for _, between := range [events]int{1, moreThanAHubKeeps, 1} {
 			publish(t, w, domain.TopicCards, between)
 			publish(t, w, domain.TopicAlerts, 1)
-			require.Equal(t, Must(w.Server.Engine().Hub.Head(t.Context()))(t), <-heard)
+			require.Equal(t, Must(w.Server.Engine().Hub.Head(t.Context()))(t), <-received)
 		}
 	})
 }

@@ -78,7 +78,7 @@ func TestNothingAcknowledgedIsLostOrDoubledWhateverBreaks(t *testing.T) {
 	t.Logf("%d faults; %d operations (writes that were answered), %d reads, and %d requests that had to be sent again",
 		*faults, l.writes.Load(), l.reads.Load(), l.resent.Load())
 	t.Logf("%d orders, %d payments, and %d events to each of %d subscribers",
-		len(l.orders), len(l.bank.paid), len(l.subscribers[0].heard()), len(l.subscribers))
+		len(l.orders), len(l.bank.paid), len(l.subscribers[0].received()), len(l.subscribers))
 	require.Zero(t, l.unexplained.Load(), "answers with the code INTERNAL")
 }
 
@@ -98,7 +98,7 @@ func (c *cluster) compare(l *load) {
 		}
 	})
 	for _, s := range l.subscribers {
-		await(t, "a subscriber to catch up", func() bool { return len(s.heard()) >= len(events) })
-		require.Equal(t, events, s.heard())
+		await(t, "a subscriber to catch up", func() bool { return len(s.received()) >= len(events) })
+		require.Equal(t, events, s.received())
 	}
 }

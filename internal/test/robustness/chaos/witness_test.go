@@ -65,7 +65,7 @@ func (s *subscriber) follow(t *testing.T, api *client.Client, cursor string) {
 	}
 }
 
-func (s *subscriber) heard() []string {
+func (s *subscriber) received() []string {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return slices.Clone(s.events)
