@@ -29,13 +29,13 @@ type EarlierProposal struct {
 	Result  json.RawMessage      `json:"result,omitempty"`
 }
 
-// Briefing returns what an agent is told of it.
-func (a PlainBriefing) Briefing() Briefing {
-	b := Briefing{Instructions: a.Instructions, Memory: a.Memory, Task: a.Task, Input: a.Input, Seen: a.Seen}
-	for _, text := range a.Messages {
+// Briefing returns what an agent is told.
+func (p PlainBriefing) Briefing() Briefing {
+	b := Briefing{Instructions: p.Instructions, Memory: p.Memory, Task: p.Task, Input: p.Input, Seen: p.Seen}
+	for _, text := range p.Messages {
 		b.Messages = append(b.Messages, domain.RunMessage{Text: text})
 	}
-	for _, e := range a.Earlier {
+	for _, e := range p.Earlier {
 		b.Earlier = append(b.Earlier, EarlierAttempt{
 			Outcome: domain.OutcomeProposal, Proposal: &domain.Proposal{Action: e.Action.Action, Arguments: e.Arguments},
 			Verdict: e.Verdict, Reason: e.Reason, Receipt: e.Receipt, Result: e.Result,
@@ -51,9 +51,9 @@ type PlainGuardianBrief struct {
 	Effect policy.Effect `json:"effect"`
 }
 
-// Brief returns what a guardian is told of it.
-func (a PlainGuardianBrief) Brief() GuardianBrief {
-	return GuardianBrief{Briefing: a.Briefing(), Action: a.Action.Action, Arguments: a.Arguments, Rationale: a.Rationale, Effect: a.Effect}
+// Brief returns what a guardian is told.
+func (p PlainGuardianBrief) Brief() GuardianBrief {
+	return GuardianBrief{Briefing: p.Briefing(), Action: p.Action.Action, Arguments: p.Arguments, Rationale: p.Rationale, Effect: p.Effect}
 }
 
 // Offers reports whether the executor may propose the action.

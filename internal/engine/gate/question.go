@@ -19,7 +19,7 @@ import (
 // questionTimeout bounds the wait for providers, with all their fallbacks.
 const questionTimeout = 10 * time.Minute
 
-// question is a question that an attempt puts to its executor's or its guardian's model.
+// question is what an attempt puts to its executor's or its guardian's model.
 type question struct {
 	inference.Question
 	policyDigest string
@@ -34,11 +34,11 @@ type question struct {
 func (s *Service) askModel(ctx context.Context, asked *lockedAttempt) (next *lockedAttempt, err error) {
 	asking, cancel := context.WithTimeout(context.WithoutCancel(ctx), questionTimeout)
 	defer cancel()
-	h := asked.question
-	h.answer, err = s.Inference.Ask(asking, h.Question)
+	q := asked.question
+	q.answer, err = s.Inference.Ask(asking, q.Question)
 	if asking.Err() != nil {
-		message := "The " + h.Prompt.Role.Name + " did not answer in time."
-		h.answer.Stop = &recovery.Reason{Code: recovery.ProviderUnavailable, Source: domain.SourceProvider, Message: message}
+		message := "The " + q.Prompt.Role.Name + " did not answer in time."
+		q.answer.Stop = &recovery.Reason{Code: recovery.ProviderUnavailable, Source: domain.SourceProvider, Message: message}
 	} else if err != nil {
 		return nil, err
 	}
@@ -52,7 +52,7 @@ func (s *Service) askModel(ctx context.Context, asked *lockedAttempt) (next *loc
 		if next, err = s.attemptIn(ctx, tx, run, asked.options); err != nil {
 			return err
 		}
-		next.answered = h
+		next.answered = q
 		return next.answerAgain(ctx, asked.ID)
 	}
 	if err = s.Store.Update(ctx, carryOn); ctx.Err() != nil && errors.Is(err, ctx.Err()) {
