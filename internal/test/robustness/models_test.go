@@ -21,7 +21,7 @@ func (w *world) answer(_ context.Context, request llm.Request) llm.Reply {
 	if !w.thinking && w.trouble >= 0 {
 		w.thinking = true
 		for range pick(w.dice, 0, 0, 0, 1, 4) {
-			pick(w.dice, w.meddle, w.edit, w.wait, w.answer, w.sweep, w.work)()
+			pick(w.dice, w.meddle, w.edit, w.wait, w.attendToInbox, w.sweep, w.work)()
 		}
 		w.thinking = false
 	}

@@ -72,8 +72,8 @@ func (w *world) doOneOf(deeds ...deed) {
 
 func errorOf[T any](_ T, err error) error { return err }
 
-// answer settles something in the inbox, or ends a pause.
-func (w *world) answer() bool {
+// attendToInbox answers something in the inbox, or ends a pause.
+func (w *world) attendToInbox() bool {
 	if len(all(w, w.db.Factory.Query().Where(entfactory.Paused(true)))) > 0 {
 		w.doOneOf(deed{"resume the factory", func() error { return w.Factories.SetPaused(w.owner, factoryName, false) }})
 		return true
