@@ -45,6 +45,10 @@ func TestEveryKindOfSecretIsMaskedWhereverItStands(t *testing.T) {
 	}
 }
 
+func TestAVaultTokenThatStartsWithLettersIsMasked(t *testing.T) {
+	assert.Equal(t, "Use ★.", starred(masker.Text("Use hv"+"s."+strings.Repeat("einqPVwtusdUYMgvrbpTNfAC4cQE1", 4)+".")))
+}
+
 func TestAMaskShowsTheKindAndAFingerprintThatDependsOnTheKey(t *testing.T) {
 	token := "gh" + "p_" + strings.Repeat("aB3dE6gH9", 4)
 	mask := masker.Text(token)

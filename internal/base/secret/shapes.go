@@ -47,6 +47,8 @@ func ownShapes() []shape {
 		{ID: "api-key", Keywords: []string{"sk-", "xai-", "gsk_"}, Regex: `(?:sk-|xai-|gsk_)(?:[a-z0-9]{1,8}-){0,3}[\w-]{0,16}[A-Za-z0-9]{20}`, Entropy: 3.5},
 		{ID: "webhook-secret", Keywords: []string{"whsec_"}, Regex: `whsec_[A-Za-z0-9+/]{24,}={0,2}`},
 		{ID: "google-access-token", Keywords: []string{"ya29."}, Regex: `ya29\.[\w-]{30,}`},
+		// Gitleaks takes one that starts with 24 letters for a field in code, such as s.someLongName.
+		{ID: "vault-service-token", Keywords: []string{"hvs."}, Regex: `hvs\.[\w-]{90,}`, Entropy: 3.5},
 		{ID: "password", Keywords: []string{"curl "}, Regex: `curl (?:[^\n;|&]{0,200}? )?(?:-u ?|--user[ =])["']?[\w.@-]*:(\S{3,200})`, SecretGroup: 1},
 		{
 			ID: "password", Keywords: []string{"mysql", "mariadb"}, Regex: `(?:mysql|mariadb)\w{0,16} (?:[^\n;|&]{0,200}? )?-p["']?(\S{3,200})`, SecretGroup: 1,
