@@ -27,7 +27,7 @@ type Reconciliation struct {
 }
 
 // Reconcile stands in for the executor's receipt, never for a service's. It resumes nothing.
-func (s *Service) Reconcile(ctx context.Context, statement Reconciliation) (run *ent.Run, err error) {
+func (s *Service) Reconcile(ctx context.Context, statement Reconciliation) (*ent.Run, error) {
 	if statement.Happened == nil || domain.Blank(statement.Note) {
 		return nil, fault.New(fault.InvalidInput, "say whether it happened, and in the note how you know")
 	}
@@ -38,10 +38,7 @@ func (s *Service) Reconcile(ctx context.Context, statement Reconciliation) (run 
 	if statement.Corrects != "" {
 		words = "An earlier statement was wrong. " + words
 	}
-	err = s.Store.Update(ctx, func(ctx context.Context, tx *store.Tx) error {
-		if run, err = runs.Lock(ctx, tx, statement.RunID); err != nil {
-			return err
-		}
+	return runs.Change(ctx, s.Store, statement.RunID, func(ctx context.Context, tx *store.Tx, run *ent.Run) error {
 		permit, err := runs.LoadPermit(ctx, tx, run, statement.PermitID)
 		if err != nil {
 			return err
@@ -67,7 +64,6 @@ func (s *Service) Reconcile(ctx context.Context, statement Reconciliation) (run 
 		tell(ctx, tx, run, domain.RecoverReconcile, words+warning+statement.Note, permit.ActionDigest)
 		return nil
 	})
-	return run, err
 }
 
 // OfferRetry tells a person that a run which paused over an unknown outcome has none any more.

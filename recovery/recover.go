@@ -87,15 +87,12 @@ func (s *Service) Revoke(ctx context.Context, runID string) (*ent.Run, error) {
 	})
 }
 
-func (s *Service) change(ctx context.Context, runID string, edit func(ctx context.Context, tx *store.Tx, run *ent.Run) error) (run *ent.Run, err error) {
-	err = s.Store.Update(ctx, func(ctx context.Context, tx *store.Tx) error {
-		if run, err = runs.Lock(ctx, tx, runID); err != nil {
-			return err
-		}
+// change is [runs.Change], after which the run's card follows.
+func (s *Service) change(ctx context.Context, runID string, edit func(ctx context.Context, tx *store.Tx, run *ent.Run) error) (*ent.Run, error) {
+	return runs.Change(ctx, s.Store, runID, func(ctx context.Context, tx *store.Tx, run *ent.Run) error {
 		if err := edit(ctx, tx, run); err != nil {
 			return err
 		}
 		return s.Cards.RunChanged(ctx, tx, run)
 	})
-	return run, err
 }

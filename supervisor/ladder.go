@@ -8,7 +8,6 @@ import (
 	entdecision "github.com/andon/andon/ent/decision"
 	entreplan "github.com/andon/andon/ent/replan"
 	"github.com/andon/andon/internal/base/domain"
-	"github.com/andon/andon/internal/base/fault"
 	"github.com/andon/andon/internal/engine/access"
 	"github.com/andon/andon/internal/engine/work"
 	"github.com/andon/andon/internal/storage/store"
@@ -97,9 +96,7 @@ func (s *Service) change(ctx context.Context, scope store.Scope, change func(ctx
 // changeDecision locks what could be changed by settling a decision, which for a person is more, and loads it.
 func (s *Service) changeDecision(ctx context.Context, id string, by domain.Decider, change func(ctx context.Context, l *orderLadder, d *ent.Decision) error) error {
 	located, err := s.Store.Read.Decision.Get(ctx, id)
-	if ent.IsNotFound(err) || (err == nil && !access.From(ctx).Reaches(located.Factory)) {
-		return fault.Missing("decision", id)
-	} else if err != nil {
+	if err := access.Visible(ctx, "decision", id, located, err); err != nil {
 		return err
 	}
 	scope := store.Scope{Factory: located.Factory, Order: located.OrderID}

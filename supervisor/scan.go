@@ -37,9 +37,8 @@ func (s *Service) Scan(ctx context.Context, name string) error {
 // sweepScans enqueues each scan that is due, once across all replicas.
 func (s *Service) sweepScans(ctx context.Context) error {
 	due, err := s.Store.Read.Factory.Query().Where(entfactory.ScanDueAtLTE(s.Store.Now())).All(ctx)
-	errs := []error{err}
-	for _, row := range due {
-		errs = append(errs, s.Store.Update(ctx, func(ctx context.Context, tx *store.Tx) error {
+	return store.Sweep(due, err, func(row *ent.Factory) error {
+		return s.Store.Update(ctx, func(ctx context.Context, tx *store.Tx) error {
 			current, err := s.Factories.Resolve(ctx, tx.Client, row)
 			if err != nil {
 				return err
@@ -50,18 +49,16 @@ func (s *Service) sweepScans(ctx context.Context) error {
 				tx.Enqueue(store.Job{Name: scanJob, Subject: row.Name})
 			}
 			return err
-		}))
-	}
-	return errors.Join(errs...)
+		})
+	})
 }
 
 func (s *Service) scanCalls(ctx context.Context, current *factory.Current) error {
 	overdue, err := s.Store.Read.Card.Query().
 		Where(entcard.Factory(current.Name), entcard.AwaitsEQ(domain.AwaitChildren), entcard.DueAtLTE(s.Store.Now())).
 		Order(ent.Asc(entcard.FieldDueAt, entcard.FieldID)).Select(entcard.FieldFactory, entcard.FieldOrderID, entcard.FieldPieceID).All(ctx)
-	errs := []error{err}
-	for _, suspect := range overdue {
-		errs = append(errs, s.change(ctx, work.ScopeOf(suspect), func(ctx context.Context, l *orderLadder) error {
+	return store.Sweep(overdue, err, func(suspect *ent.Card) error {
+		return s.change(ctx, work.ScopeOf(suspect), func(ctx context.Context, l *orderLadder) error {
 			piece := l.order.Piece(suspect.PieceID)
 			card := piece.Card(suspect.ID)
 			if resting(piece) || card.Awaits != domain.AwaitChildren || !domain.Due(card.DueAt, l.tx.Now) {
@@ -71,9 +68,8 @@ func (s *Service) scanCalls(ctx context.Context, current *factory.Current) error
 				Kind: domain.AlertCallOverdue, SubjectID: card.ID, PieceID: piece.ID, CardID: card.ID,
 				Message: fmt.Sprintf("%s has waited more than %s for the cards that it called.", describeCard(card), document.FormatDuration(piece.Station(card).Call.Within)),
 			})
-		}))
-	}
-	return errors.Join(errs...)
+		})
+	})
 }
 
 func (s *Service) scanRefusals(ctx context.Context, current *factory.Current) error {
@@ -81,10 +77,9 @@ func (s *Service) scanRefusals(ctx context.Context, current *factory.Current) er
 		entpiece.Factory(current.Name), entpiece.Ended(false), entpiece.RefusalsGTE(current.Definition.Scan.Refusals),
 		entpiece.Held(false), entpiece.Covered(false),
 	).Order(ent.Asc(entpiece.FieldID)).Select(entpiece.FieldOrderID).All(ctx)
-	errs := []error{err}
-	for _, suspect := range refused {
+	return store.Sweep(refused, err, func(suspect *ent.Piece) error {
 		scope := store.Scope{Factory: current.Name, Order: suspect.OrderID, Piece: suspect.ID}
-		errs = append(errs, s.change(ctx, scope, func(ctx context.Context, l *orderLadder) error {
+		return s.change(ctx, scope, func(ctx context.Context, l *orderLadder) error {
 			piece := l.order.Piece(suspect.ID)
 			if resting(piece) || piece.Refusals < l.order.Definition.Scan.Refusals {
 				return nil
@@ -94,9 +89,8 @@ func (s *Service) scanRefusals(ctx context.Context, current *factory.Current) er
 				Kind: domain.AlertHandoffsRefused, SubjectID: piece.ID, PieceID: piece.ID, CardID: card.ID,
 				Message: fmt.Sprintf("The work on %s has been refused %d handoffs.", describeCard(card), piece.Refusals),
 			})
-		}))
-	}
-	return errors.Join(errs...)
+		})
+	})
 }
 
 // resting reports whether a piece is finished, paused or superseded: what is left of it, if
@@ -128,9 +122,8 @@ func (s *Service) scanOrders(ctx context.Context, current *factory.Current) erro
 		entdecision.Factory(current.Name), entdecision.PieceID(wholeOrder),
 		entdecision.StatusIn(domain.DecisionPending, domain.DecisionStale), entdecision.SettledAtIsNil(),
 	).Select(entdecision.FieldOrderID).Strings(ctx)
-	errs := []error{err}
-	for _, id := range slices.Compact(slices.Sorted(slices.Values(slices.Concat(stuck, raised)))) {
-		errs = append(errs, s.change(ctx, store.Scope{Factory: current.Name, Order: id}, func(ctx context.Context, l *orderLadder) error {
+	return store.Sweep(slices.Compact(slices.Sorted(slices.Values(slices.Concat(stuck, raised)))), err, func(id string) error {
+		return s.change(ctx, store.Scope{Factory: current.Name, Order: id}, func(ctx context.Context, l *orderLadder) error {
 			found, err := l.stuckWorkflows(ctx)
 			if err != nil || l.order.Held() || !found.several() || found.newestCauseID <= l.order.SeenCauseID {
 				return err
@@ -142,9 +135,8 @@ func (s *Service) scanOrders(ctx context.Context, current *factory.Current) erro
 				Kind: domain.AlertOrderStuck, SubjectID: id,
 				Message: fmt.Sprintf("%q has stuck cards in %s.", domain.Excerpt(l.order.Goal), strings.Join(found.workflows, " and ")),
 			})
-		}))
-	}
-	return errors.Join(errs...)
+		})
+	})
 }
 
 // stuckInSeveralWorkflows returns the IDs of such orders, some more than once. With a GROUP BY,

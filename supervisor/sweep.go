@@ -14,26 +14,18 @@ import (
 	"github.com/andon/andon/recovery"
 )
 
-const sweepBatch = 200
-
 // sweepJobRuns ends the runs whose process died.
 func (s *Service) sweepJobRuns(ctx context.Context) error {
 	overdue, err := runs.Overdue(ctx, s.Store, entrun.KindNEQ(domain.WorkerRun))
-	errs := []error{err}
-	for _, run := range overdue {
-		errs = append(errs, s.recoverJob(ctx, run))
-	}
-	return errors.Join(errs...)
-}
-
-func (s *Service) recoverJob(ctx context.Context, run *ent.Run) error {
-	if run.Kind == domain.SupervisorRun {
-		return s.changeDecision(ctx, run.JobID, domain.BySystem, func(ctx context.Context, l *orderLadder, d *ent.Decision) error {
-			return l.expireRun(ctx, turnOf(d), run.ID, func(why string) error { return l.supervisorFailed(ctx, d, why) })
+	return store.Sweep(overdue, err, func(run *ent.Run) error {
+		if run.Kind == domain.SupervisorRun {
+			return s.changeDecision(ctx, run.JobID, domain.BySystem, func(ctx context.Context, l *orderLadder, d *ent.Decision) error {
+				return l.expireRun(ctx, turnOf(d), run.ID, func(why string) error { return l.supervisorFailed(ctx, d, why) })
+			})
+		}
+		return s.changeReplan(ctx, run.JobID, func(ctx context.Context, l *orderLadder, r *ent.Replan) error {
+			return l.expireRun(ctx, planningOf(r), run.ID, func(why string) error { return l.endReplan(ctx, r, domain.ReplanRefunded, why) })
 		})
-	}
-	return s.changeReplan(ctx, run.JobID, func(ctx context.Context, l *orderLadder, r *ent.Replan) error {
-		return l.expireRun(ctx, planningOf(r), run.ID, func(why string) error { return l.endReplan(ctx, r, domain.ReplanRefunded, why) })
 	})
 }
 
@@ -61,21 +53,18 @@ func (l *orderLadder) expireRun(ctx context.Context, j job, runID string, giveUp
 
 // sweepUnstartedJobs clears the deadline of each job that should have started, so that the review enqueues it again.
 func (s *Service) sweepUnstartedJobs(ctx context.Context) error {
-	decisions, err := s.Store.Read.Decision.Query().Where(entdecision.DueAtLTE(s.Store.Now())).Limit(sweepBatch).IDs(ctx)
-	errs := []error{err}
-	for _, id := range decisions {
-		errs = append(errs, s.changeDecision(ctx, id, domain.BySystem, func(_ context.Context, _ *orderLadder, d *ent.Decision) error {
+	decisions, err := s.Store.Read.Decision.Query().Where(entdecision.DueAtLTE(s.Store.Now())).Limit(store.SweepBatch).IDs(ctx)
+	earlier := store.Sweep(decisions, err, func(id string) error {
+		return s.changeDecision(ctx, id, domain.BySystem, func(_ context.Context, _ *orderLadder, d *ent.Decision) error {
 			d.DueAt = nil
 			return nil
-		}))
-	}
-	replans, err := s.Store.Read.Replan.Query().Where(entreplan.DueAtLTE(s.Store.Now())).Limit(sweepBatch).IDs(ctx)
-	errs = append(errs, err)
-	for _, id := range replans {
-		errs = append(errs, s.changeReplan(ctx, id, func(_ context.Context, _ *orderLadder, r *ent.Replan) error {
+		})
+	})
+	replans, err := s.Store.Read.Replan.Query().Where(entreplan.DueAtLTE(s.Store.Now())).Limit(store.SweepBatch).IDs(ctx)
+	return store.Sweep(replans, errors.Join(earlier, err), func(id string) error {
+		return s.changeReplan(ctx, id, func(_ context.Context, _ *orderLadder, r *ent.Replan) error {
 			r.DueAt = nil
 			return nil
-		}))
-	}
-	return errors.Join(errs...)
+		})
+	})
 }

@@ -141,3 +141,11 @@ func (c Caller) RequireFactory(factory string) error {
 
 // Holds reports whether the caller showed the secret that has this hash.
 func (c Caller) Holds(hash string) bool { return hash != "" && c.hash == hash }
+
+// Visible turns the result of reading a row that the caller named into a refusal, if there is no such row within its limits.
+func Visible(ctx context.Context, kind, id string, row interface{ FactoryName() string }, err error) error {
+	if ent.IsNotFound(err) || (err == nil && !From(ctx).Reaches(row.FactoryName())) {
+		return fault.Missing(kind, id)
+	}
+	return err
+}

@@ -53,9 +53,7 @@ func (s *Service) Receive(ctx context.Context, permitID string, receipt Receipt)
 func (s *Service) Confirm(ctx context.Context, permitID string, receipt ServiceReceipt) (*ent.Permit, error) {
 	caller := access.From(ctx)
 	located, err := s.Store.Read.Permit.Query().Where(entpermit.ID(permitID), entpermit.Service(caller.Name)).Only(ctx)
-	if ent.IsNotFound(err) || (err == nil && !caller.Reaches(located.Factory)) {
-		return nil, fault.Missing("permit for the service "+caller.Name+" with the ID", permitID)
-	} else if err != nil {
+	if err := access.Visible(ctx, "permit for the service "+caller.Name+" with the ID", permitID, located, err); err != nil {
 		return nil, err
 	}
 	return s.receive(ctx, located.RunID, permitID, &ent.Receipt{Source: domain.FromService, Status: receipt.Status, Reference: s.Store.Secrets.Text(receipt.Reference)},
@@ -95,17 +93,14 @@ func (s *Service) receive(ctx context.Context, runID, permitID string, receipt *
 }
 
 func (s *Service) change(ctx context.Context, runID, permitID string, change permitChange) error {
-	return s.Store.Update(ctx, func(ctx context.Context, tx *store.Tx) error {
-		run, err := runs.Lock(ctx, tx, runID)
-		if err != nil {
-			return err
-		}
+	_, err := runs.Change(ctx, s.Store, runID, func(ctx context.Context, tx *store.Tx, run *ent.Run) error {
 		permit, err := runs.LoadPermit(ctx, tx, run, permitID)
 		if err != nil {
 			return err
 		}
 		return change(ctx, tx, run, permit)
 	})
+	return err
 }
 
 // stopUnconfirmed pauses a running run over an unresolved dispatch. A read or a local action stops nothing.

@@ -17,8 +17,6 @@ import (
 	"github.com/andon/andon/recovery"
 )
 
-const sweepBatch = 200
-
 // Sweep acts on the gate's deadlines: for a receipt, for using an approval, and for a sign of life from a run with no card.
 func (s *Service) Sweep(ctx context.Context) error {
 	return errors.Join(s.sweepDispatches(ctx), s.sweepRuns(ctx))
@@ -26,10 +24,9 @@ func (s *Service) Sweep(ctx context.Context) error {
 
 // sweepDispatches brings each dispatch that is still unresolved past its deadline to a person.
 func (s *Service) sweepDispatches(ctx context.Context) error {
-	overdue, err := s.Store.Read.Permit.Query().Where(entpermit.DueAtLTE(s.Store.Now())).Order(ent.Asc(entpermit.FieldDueAt)).Limit(sweepBatch).All(ctx)
-	errs := []error{err}
-	for _, due := range overdue {
-		errs = append(errs, s.change(ctx, due.RunID, due.ID, func(ctx context.Context, tx *store.Tx, run *ent.Run, permit *ent.Permit) error {
+	overdue, err := s.Store.Read.Permit.Query().Where(entpermit.DueAtLTE(s.Store.Now())).Order(ent.Asc(entpermit.FieldDueAt)).Limit(store.SweepBatch).All(ctx)
+	return store.Sweep(overdue, err, func(due *ent.Permit) error {
+		return s.change(ctx, due.RunID, due.ID, func(ctx context.Context, tx *store.Tx, run *ent.Run, permit *ent.Permit) error {
 			if !domain.Due(permit.DueAt, tx.Now) {
 				return nil
 			}
@@ -37,16 +34,14 @@ func (s *Service) sweepDispatches(ctx context.Context) error {
 			tx.Record(run.ID, "dispatch.overdue", store.Data{"permitId": permit.ID})
 			runs.FlagUnknown(tx, run, permit)
 			return s.stopUnconfirmed(ctx, tx, run, permit, domain.SourceRuntime, fmt.Sprintf("An action had no definite receipt within %s.", within))
-		}))
-	}
-	return errors.Join(errs...)
+		})
+	})
 }
 
 func (s *Service) sweepRuns(ctx context.Context) error {
-	due, err := s.Store.Read.Run.Query().Where(entrun.ReviewAtLTE(s.Store.Now())).Order(ent.Asc(entrun.FieldReviewAt)).Limit(sweepBatch).IDs(ctx)
-	errs := []error{err}
-	for _, id := range due {
-		errs = append(errs, s.Store.Update(ctx, func(ctx context.Context, tx *store.Tx) error {
+	due, err := s.Store.Read.Run.Query().Where(entrun.ReviewAtLTE(s.Store.Now())).Order(ent.Asc(entrun.FieldReviewAt)).Limit(store.SweepBatch).IDs(ctx)
+	return store.Sweep(due, err, func(id string) error {
+		return s.Store.Update(ctx, func(ctx context.Context, tx *store.Tx) error {
 			run, err := runs.Lock(ctx, tx, id)
 			if err != nil || !domain.Due(run.ReviewAt, tx.Now) {
 				return err
@@ -59,9 +54,8 @@ func (s *Service) sweepRuns(ctx context.Context) error {
 				return err
 			}
 			return s.Work.RunChanged(ctx, tx, run)
-		}))
-	}
-	return errors.Join(errs...)
+		})
+	})
 }
 
 // review stops a running run that has let an approval expire, or has been abandoned. Otherwise it

@@ -2,7 +2,6 @@ package inbox
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"time"
 
@@ -16,15 +15,14 @@ import (
 )
 
 // Remind raises one alert for each of a factory's entries that has waited longer than patience.
-// The alert resolves when its entry settles. One that fails does not hold up the rest.
+// The alert resolves when its entry settles.
 func Remind(ctx context.Context, db *store.Store, factory string, patience time.Duration) error {
 	overdue, err := db.Read.InboxEntry.Query().Where(
 		inboxentry.Factory(factory), inboxentry.SettledAtIsNil(), inboxentry.Reminded(false),
 		inboxentry.CreatedAtLTE(db.Now().Add(-patience)),
 	).Order(ent.Asc(inboxentry.FieldCreatedAt)).All(ctx)
-	errs := []error{err}
-	for _, seen := range overdue {
-		errs = append(errs, db.Update(ctx, func(ctx context.Context, tx *store.Tx) error {
+	return store.Sweep(overdue, err, func(seen *ent.InboxEntry) error {
+		return db.Update(ctx, func(ctx context.Context, tx *store.Tx) error {
 			if err := tx.Lock(ctx, scopeOf(seen)); err != nil {
 				return err
 			}
@@ -33,9 +31,8 @@ func Remind(ctx context.Context, db *store.Store, factory string, patience time.
 				remind(tx, entry, patience)
 			}
 			return err
-		}))
-	}
-	return errors.Join(errs...)
+		})
+	})
 }
 
 // scopeOf returns the lock of the entry's subject. A run with no order stands where a piece would.

@@ -26,12 +26,8 @@ type record struct {
 
 // begin stores a prepared input before it is sent, unless it is no longer wanted or cannot be paid for.
 func (s *Service) begin(ctx context.Context, q Question, input prepared, willSend bool) (begun record, stop *recovery.Reason, err error) {
-	err = s.Store.Update(ctx, func(ctx context.Context, tx *store.Tx) error {
+	_, err = runs.Change(ctx, s.Store, q.RunID, func(ctx context.Context, tx *store.Tx, run *ent.Run) (err error) {
 		begun, stop = record{id: domain.ModelCallID.New()}, nil
-		run, err := runs.Lock(ctx, tx, q.RunID)
-		if err != nil {
-			return err
-		}
 		wanted := run.Status == domain.RunRunning
 		if wanted && q.Wanted != nil {
 			wanted, err = q.Wanted(ctx, tx)
@@ -101,11 +97,7 @@ func (s *Service) end(ctx context.Context, q Question, begun record, made result
 	if err != nil {
 		return err
 	}
-	return s.Store.Update(ctx, func(ctx context.Context, tx *store.Tx) error {
-		run, err := runs.Lock(ctx, tx, q.RunID)
-		if err != nil {
-			return err
-		}
+	_, err = runs.Change(ctx, s.Store, q.RunID, func(ctx context.Context, tx *store.Tx, run *ent.Run) error {
 		call, err := store.One(ctx, tx, tx.ModelCall.Query().Where(modelcall.ID(begun.id)))
 		if err != nil {
 			return err
@@ -130,6 +122,7 @@ func (s *Service) end(ctx context.Context, q Question, begun record, made result
 		}
 		return nil
 	})
+	return err
 }
 
 func (r result) summary() (domain.CallResult, string) {

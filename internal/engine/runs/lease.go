@@ -20,8 +20,6 @@ const (
 
 	// lastServing is when any replica was last marked as serving, in Unix microseconds.
 	lastServing store.SharedInt = "pulse"
-
-	sweepBatch = 200
 )
 
 // IssueCredential replaces the run's credential, renews its lease, and returns the new credential.
@@ -103,5 +101,5 @@ func Overdue(ctx context.Context, db *store.Store, matching predicate.Run) ([]*e
 	return db.Read.Run.Query().
 		Where(matching, entrun.Or(entrun.LeaseExpiresAtLTE(now), entrun.DueAtLTE(now))).
 		Select(entrun.FieldFactory, entrun.FieldOrderID, entrun.FieldPieceID, entrun.FieldKind, entrun.FieldJobID).
-		Limit(sweepBatch).All(ctx)
+		Limit(store.SweepBatch).All(ctx)
 }

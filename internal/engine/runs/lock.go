@@ -32,16 +32,24 @@ func Lock(ctx context.Context, tx *store.Tx, id string) (*ent.Run, error) {
 	return store.Get(ctx, tx, id, tx.Run.Get)
 }
 
+// Change runs change on a locked run that the caller may see, in a transaction of its own, and returns the run.
+func Change(ctx context.Context, db *store.Store, id string, change func(ctx context.Context, tx *store.Tx, run *ent.Run) error) (run *ent.Run, err error) {
+	err = db.Update(ctx, func(ctx context.Context, tx *store.Tx) error {
+		if run, err = Lock(ctx, tx, id); err != nil {
+			return err
+		}
+		return change(ctx, tx, run)
+	})
+	return run, err
+}
+
 func locate(ctx context.Context, tx *store.Tx, id string) (*ent.Run, error) {
 	caller := access.From(ctx)
 	if caller.Located != nil && caller.Located.ID == id {
 		return caller.Located, nil
 	}
 	located, err := tx.Run.Query().Where(entrun.ID(id)).Select(entrun.FieldFactory, entrun.FieldOrderID, entrun.FieldPieceID).Only(ctx)
-	if ent.IsNotFound(err) || (err == nil && !caller.Reaches(located.Factory)) {
-		return nil, fault.Missing("run", id)
-	}
-	return located, err
+	return located, access.Visible(ctx, "run", id, located, err)
 }
 
 // LockOwn locks and loads the run whose current credential the caller holds.

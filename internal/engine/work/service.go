@@ -15,7 +15,6 @@ import (
 	"github.com/andon/andon/ent"
 	entcard "github.com/andon/andon/ent/card"
 	"github.com/andon/andon/ent/workorder"
-	"github.com/andon/andon/internal/base/fault"
 	"github.com/andon/andon/internal/engine/access"
 	"github.com/andon/andon/internal/engine/factory"
 	"github.com/andon/andon/internal/engine/restore"
@@ -68,9 +67,7 @@ func (s *Service) changeIn(ctx context.Context, tx *store.Tx, scope store.Scope,
 // ChangeOrder is [Service.Change] for the whole of an order that the caller named.
 func (s *Service) ChangeOrder(ctx context.Context, id string, change func(ctx context.Context, order *Order) error) error {
 	located, err := s.Store.Read.WorkOrder.Query().Where(workorder.ID(id)).Select(workorder.FieldFactory).Only(ctx)
-	if ent.IsNotFound(err) || (err == nil && !access.From(ctx).Reaches(located.Factory)) {
-		return fault.Missing("work order", id)
-	} else if err != nil {
+	if err := access.Visible(ctx, "work order", id, located, err); err != nil {
 		return err
 	}
 	return s.Change(ctx, store.Scope{Factory: located.Factory, Order: id}, change)
@@ -80,9 +77,7 @@ func (s *Service) ChangeOrder(ctx context.Context, id string, change func(ctx co
 func (s *Service) LocateCard(ctx context.Context, id string) (store.Scope, error) {
 	card, err := s.Store.Read.Card.Query().Where(entcard.ID(id)).
 		Select(entcard.FieldFactory, entcard.FieldOrderID, entcard.FieldPieceID).Only(ctx)
-	if ent.IsNotFound(err) || (err == nil && !access.From(ctx).Reaches(card.Factory)) {
-		return store.Scope{}, fault.Missing("card", id)
-	} else if err != nil {
+	if err := access.Visible(ctx, "card", id, card, err); err != nil {
 		return store.Scope{}, err
 	}
 	return ScopeOf(card), nil

@@ -15,15 +15,15 @@ import (
 	"github.com/andon/andon/recovery"
 )
 
-const sweepBatch = 200
-
-// Sweep acts on the deadlines of workers' runs and of waits. Any replica may do so at any time,
-// and one that fails does not hold up the rest.
+// Sweep acts on the deadlines of workers' runs and of waits. Any replica may do so at any time.
 func (s *Service) Sweep(ctx context.Context) error {
+	return errors.Join(s.sweepRuns(ctx), s.sweepWaits(ctx))
+}
+
+func (s *Service) sweepRuns(ctx context.Context) error {
 	overdue, err := runs.Overdue(ctx, s.Store, entrun.KindEQ(domain.WorkerRun))
-	errs := []error{err}
-	for _, due := range overdue {
-		errs = append(errs, s.Change(ctx, runs.ScopeOf(due), func(ctx context.Context, order *Order) error {
+	return store.Sweep(overdue, err, func(due *ent.Run) error {
+		return s.Change(ctx, runs.ScopeOf(due), func(ctx context.Context, order *Order) error {
 			piece := order.Piece(due.PieceID)
 			run := piece.runs[due.ID]
 			if run == nil {
@@ -34,19 +34,20 @@ func (s *Service) Sweep(ctx context.Context) error {
 				piece.expireRun(run, signs)
 			}
 			return err
-		}))
-	}
-	cards, err := s.Store.Read.Card.Query().Where(entcard.AwaitsEQ(domain.AwaitSignal), entcard.DueAtLTE(s.Store.Now())).
-		Order(ent.Asc(entcard.FieldDueAt)).Limit(sweepBatch).All(ctx)
-	errs = append(errs, err)
-	for _, due := range cards {
-		errs = append(errs, s.Change(ctx, ScopeOf(due), func(_ context.Context, order *Order) error {
+		})
+	})
+}
+
+func (s *Service) sweepWaits(ctx context.Context) error {
+	overdue, err := s.Store.Read.Card.Query().Where(entcard.AwaitsEQ(domain.AwaitSignal), entcard.DueAtLTE(s.Store.Now())).
+		Order(ent.Asc(entcard.FieldDueAt)).Limit(store.SweepBatch).All(ctx)
+	return store.Sweep(overdue, err, func(due *ent.Card) error {
+		return s.Change(ctx, ScopeOf(due), func(_ context.Context, order *Order) error {
 			piece := order.Piece(due.PieceID)
 			piece.expireWait(piece.Card(due.ID))
 			return nil
-		}))
-	}
-	return errors.Join(errs...)
+		})
+	})
 }
 
 // signs are what the database shows of whether a run's workers are still there.
