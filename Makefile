@@ -12,8 +12,11 @@ PLATFORMS = linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 wind
 
 .PHONY: build dist freeze test test-go test-dashboard compat mutants chaos bench lint generate dashboard notices check-generated
 
+# Like a release, this has no tables for a debugger. The clients of the providers and of Redis are half of
+# the compiler's work, and wait on a network, so they are compiled without inlining.
 build:
-	CGO_ENABLED=0 go build -trimpath -o bin/ ./cmd/andon
+	CGO_ENABLED=0 go build -trimpath -ldflags=-s -gcflags=all=-dwarf=false \
+		$(foreach owner,anthropics openai redis,'-gcflags=github.com/$(owner)/...=-dwarf=false -l') -o bin/ ./cmd/andon
 
 dist:
 	@packaging/dist.sh '$(VERSION)' $(PLATFORMS)
@@ -25,9 +28,10 @@ freeze:
 test: test-go test-dashboard
 
 # Tests that need a missing program skip themselves, and write the reason to a log.
+# "lint" runs vet, which here would first analyse every dependency.
 test-go: $(if $(shell command -v npm),$(NODE_MODULES))
 	@skips=$$(mktemp) && trap 'rm -f "$$skips"' EXIT || exit; \
-	TESTENV_SKIP_LOG="$$skips" go test $(TESTFLAGS) $(PACKAGES); status=$$?; \
+	TESTENV_SKIP_LOG="$$skips" go test -vet=off $(TESTFLAGS) $(PACKAGES); status=$$?; \
 	if [ -s "$$skips" ]; then \
 		echo; sort "$$skips" | uniq -c | while read -r count reason; do \
 			echo "SKIPPED $$count test(s) because $$reason"; \

@@ -6,6 +6,7 @@ import (
 	"flag"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -75,4 +76,12 @@ func TestADatabaseFromANewerReleaseIsRefused(t *testing.T) {
 		_, err := store.Open(t.Context(), config)
 		require.ErrorContains(t, err, "the database has schema version 9999")
 	})
+}
+
+func TestTheBinaryDoesNotLinkAtlas(t *testing.T) {
+	t.Parallel()
+	linked, err := exec.CommandContext(t.Context(), "go", "list", "-deps", "../../../cmd/andon").Output()
+	require.NoError(t, err)
+	require.Contains(t, string(linked), "github.com/pressly/goose/")
+	require.NotContains(t, string(linked), "ariga.io/atlas", "only the test that writes migrations may import ent/migrate")
 }

@@ -87,8 +87,9 @@ func (c *cluster) start() error {
 	if c.account, err = unprivileged(c.dir, passwordFile); err != nil {
 		return err
 	}
+	// The password is random, so it needs none of the slow hashing that the default would do for each connection.
 	initdb := c.command("initdb", "--pgdata=data", "--username="+superuser, "--pwfile="+passwordFile,
-		"--auth=password", "--encoding=UTF8", "--locale=C", "--no-sync")
+		"--auth=md5", "--encoding=UTF8", "--locale=C", "--no-sync")
 	if out, err := initdb.CombinedOutput(); err != nil {
 		return fmt.Errorf("initdb: %w\n%s", err, out)
 	}

@@ -112,7 +112,8 @@ func (c *cluster) createTemplate(prepare func(url string) error) (string, error)
 
 func (c *cluster) create(template string) (string, error) {
 	name := "test_" + strings.ToLower(rand.Text())
-	return name, c.exec("CREATE DATABASE " + pq.QuoteIdentifier(name) + " TEMPLATE " + pq.QuoteIdentifier(template))
+	// Where nothing is synced, copying files takes half the time of logging each page.
+	return name, c.exec("CREATE DATABASE " + pq.QuoteIdentifier(name) + " TEMPLATE " + pq.QuoteIdentifier(template) + " STRATEGY file_copy")
 }
 
 func (c *cluster) exec(statement string) error {

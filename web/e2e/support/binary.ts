@@ -7,5 +7,5 @@ const root = resolve(import.meta.dirname, "../../..");
 export const binary = resolve(root, "bin/andon");
 
 export default function build() {
-  execFileSync("go", ["build", "-o", binary, "./cmd/andon"], { cwd: root, stdio: "inherit" });
+  execFileSync("go", ["build", "-ldflags=-s", "-o", binary, "./cmd/andon"], { cwd: root, stdio: "inherit" });
 }
