@@ -8,6 +8,15 @@ const chromium = (process.env.PATH ?? "")
   .find(existsSync);
 if (!chromium) throw new Error("The dashboard's tests need Chromium on PATH; on Debian, apt-get install chromium.");
 
+// Each test has a window of its own, for which Chromium would draw the address bar's menus and start a spare renderer.
+const unseen = "WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,SpareRendererForSitePerProcess";
+// Chromium reads only the last list of features, so these of Playwright's must be named again.
+const playwrightsOwn = [
+  "AimEnabled,LensOverlay,MediaRouter,NetworkTimeServiceQuerying,OptimizationHints,PreconnectToSearch",
+  "HttpsFirstBalancedModeAutoEnable,HttpsUpgrades,ThirdPartyStoragePartitioning,AvoidCorsURLLoaderRestartOnRedirect",
+  "AvoidUnnecessaryBeforeUnloadCheckSync,DestroyProfileOnBrowserClose,PaintHolding,SuppressFullscreenFromUnfocusedView",
+].join();
+
 export default defineConfig({
   testDir: "e2e",
   globalSetup: "./e2e/support/binary.ts",
@@ -24,7 +33,7 @@ export default defineConfig({
     screenshot: "only-on-failure",
     launchOptions: {
       executablePath: chromium,
-      args: ["--disable-background-networking", "--disable-component-update"],
+      args: [`--disable-features=${unseen},${playwrightsOwn}`],
     },
   },
 });

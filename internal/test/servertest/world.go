@@ -14,14 +14,14 @@ import (
 )
 
 // World is a server with one factory, a clock that stands still, and jobs that run only when
-// the world settles. A test drives it through the public API, and never has to wait.
+// the world runs them. A test drives it through the public API, and never has to wait.
 type World struct {
 	// Client has an owner's token.
 	*client.Client
 	Server     *Server
 	Deployment *Deployment
 	Factory    string
-	// HoldJobs keeps the helpers from settling, so that decisions stay pending until Settle is called.
+	// HoldJobs keeps the helpers from running jobs, so that decisions stay pending until RunJobs is called.
 	HoldJobs bool
 
 	t       *testing.T
@@ -64,7 +64,7 @@ func WithEngine(adjust func(*engine.Config)) func(*Deployment) {
 }
 
 // Replica starts another server on the same storage and clock, and returns an owner's client of it.
-// The jobs that it enqueues are its own, and Settle does not run them.
+// The jobs that it enqueues are its own, and RunJobs does not run them.
 func (w *World) Replica() (*Server, *client.Client) {
 	w.t.Helper()
 	replica := w.Deployment.Start(w.t)
@@ -146,14 +146,14 @@ func (w *World) Place(items ...string) string {
 	return id
 }
 
-// Scan scans the factory, and settles.
+// Scan scans the factory, and runs the jobs.
 func (w *World) Scan() {
 	w.t.Helper()
 	Must(w.ScanFactory(w.t.Context(), w.Factory))(w.t)
 	w.runJobsUnlessHeld()
 }
 
-// Decide settles the one open decision as a person, with a choice written "ACTION [DESTINATION]".
+// Decide resolves the one open decision as a person, with a choice written "ACTION [DESTINATION]".
 func (w *World) Decide(choice string) client.Decision {
 	w.t.Helper()
 	action, destination, _ := strings.Cut(choice, " ")
@@ -191,7 +191,7 @@ func (w *World) Claim(queue string) *Held {
 	return held
 }
 
-// Complete reports success, with artifacts as JSON or "", and settles.
+// Complete reports success, with artifacts as JSON or "", and runs the jobs.
 func (h *Held) Complete(artifacts string) client.Run {
 	h.w.t.Helper()
 	return h.CompleteTo("", artifacts)
@@ -209,7 +209,7 @@ func (h *Held) CompleteTo(route, artifacts string) client.Run {
 	return run
 }
 
-// Fail reports a failure, and settles.
+// Fail reports a failure, and runs the jobs.
 func (h *Held) Fail(code string) client.Run {
 	h.w.t.Helper()
 	run := Must(h.As.FailRun(h.w.t.Context(), client.RunFailInput{RunID: h.ID, Code: code, Message: "It ended in " + code + "."}))(h.w.t)
