@@ -1,7 +1,6 @@
 package client
 
-//go:generate go tool genqlient
-//go:generate go run ./internal/trim generated.go
+//go:generate go run ./internal/generate
 
 import (
 	"context"

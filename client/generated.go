@@ -2166,8 +2166,8 @@ type __cardEscalateInput struct {
 
 // __cardFeedInput is used internally by genqlient
 type __cardFeedInput struct {
-	Factory string `json:"factory"`
-	After   string `json:"after"`
+	Factory string `json:"factory,omitempty"`
+	After   string `json:"after,omitempty"`
 }
 
 // __cardRestartInput is used internally by genqlient
@@ -2182,8 +2182,8 @@ type __cardSignalInput struct {
 
 // __decisionFeedInput is used internally by genqlient
 type __decisionFeedInput struct {
-	Factory string `json:"factory"`
-	After   string `json:"after"`
+	Factory string `json:"factory,omitempty"`
+	After   string `json:"after,omitempty"`
 }
 
 // __decisionRefreshInput is used internally by genqlient
@@ -2288,8 +2288,8 @@ type __getRunInput struct {
 
 // __inboxFeedInput is used internally by genqlient
 type __inboxFeedInput struct {
-	Factory string `json:"factory"`
-	After   string `json:"after"`
+	Factory string `json:"factory,omitempty"`
+	After   string `json:"after,omitempty"`
 }
 
 // __itemAcceptInput is used internally by genqlient
@@ -2453,8 +2453,8 @@ type __runRevokeInput struct {
 
 // __scanAlertFeedInput is used internally by genqlient
 type __scanAlertFeedInput struct {
-	Factory string `json:"factory"`
-	After   string `json:"after"`
+	Factory string `json:"factory,omitempty"`
+	After   string `json:"after,omitempty"`
 }
 
 // __specialistSetInput is used internally by genqlient
@@ -2464,8 +2464,8 @@ type __specialistSetInput struct {
 
 // __stopContextFeedInput is used internally by genqlient
 type __stopContextFeedInput struct {
-	Factory string `json:"factory"`
-	After   string `json:"after"`
+	Factory string `json:"factory,omitempty"`
+	After   string `json:"after,omitempty"`
 }
 
 // __supervisorSetInput is used internally by genqlient

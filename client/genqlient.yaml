@@ -1,5 +1,5 @@
 schema: ../graph/schema/*.graphql
-operations: operations/*.graphql
+operations: annotated.graphql # internal/generate writes it from operations/*.graphql.
 generated: generated.go
 package: client
 

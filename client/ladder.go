@@ -2,6 +2,7 @@ package client
 
 import (
 	"context"
+	"encoding/json"
 	"iter"
 	"time"
 )
@@ -41,6 +42,13 @@ type DecisionResolveInput struct {
 func (c *Client) Decision(ctx context.Context, id string) (Decision, error) {
 	reply, err := getDecision(ctx, c.api, id)
 	return found(reply.Decision, err, "decision", id)
+}
+
+// DecisionBrief returns the facts and options that a decision was made on. It is JSON null if nobody was asked.
+func (c *Client) DecisionBrief(ctx context.Context, decisionID string) (json.RawMessage, error) {
+	reply, err := getDecisionBrief(ctx, c.api, decisionID)
+	decision, err := found(reply.Decision, err, "decision", decisionID)
+	return decision.Brief, err
 }
 
 // Decisions lists decisions at every rung, oldest first.

@@ -2,6 +2,7 @@ package client
 
 import (
 	"context"
+	"encoding/json"
 	"iter"
 )
 
@@ -66,6 +67,14 @@ func (c *Client) Runs(ctx context.Context, filter RunFilter) iter.Seq2[Run, erro
 func (c *Client) Attempt(ctx context.Context, id string) (Attempt, error) {
 	reply, err := getAttempt(ctx, c.api, id)
 	return found(reply.Attempt, err, "attempt", id)
+}
+
+// GuardianBrief returns what a guardian was told of an attempt's proposal, or would have been.
+// It is JSON null if hard policy ruled on no proposal.
+func (c *Client) GuardianBrief(ctx context.Context, attemptID string) (json.RawMessage, error) {
+	reply, err := getGuardianBrief(ctx, c.api, attemptID)
+	attempt, err := found(reply.Attempt, err, "attempt", attemptID)
+	return attempt.GuardianBrief, err
 }
 
 // Attempts lists a run's attempts, oldest first, each with everything that came of it.
