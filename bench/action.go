@@ -25,7 +25,7 @@ func compareActions(ctx context.Context, t *trial, clients int, work string, met
 	if err != nil {
 		return nil, err
 	}
-	agents, conns := newAgents(server), t.connect(server, clients)
+	agents, conns := newAgents(server), t.connect(server.Address, clients)
 	runs := make([]*agentRun, clients)
 	andon := measure.Contender{
 		Name:    "Andon",

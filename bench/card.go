@@ -38,7 +38,7 @@ type station struct {
 }
 
 func (t *trial) newStation(server *deployment, workers int) *station {
-	return &station{server: server, conns: t.connect(server, workers), payload: payload()}
+	return &station{server: server, conns: t.connect(server.Address, workers), payload: payload()}
 }
 
 // contender places the orders before each turn, and has the turn finish them.

@@ -55,13 +55,13 @@ func (t *trial) replica(ctx context.Context, of *deployment, args ...string) (*d
 		return nil, err
 	}
 	d := &deployment{Andon: server, database: of.database, worker: of.worker}
-	d.conn = t.connect(d, 1)[0]
+	d.conn = t.connect(d.Address, 1)[0]
 	return d, nil
 }
 
 // connect returns connections that last as long as the trial.
-func (t *trial) connect(d *deployment, n int) []*api.Conn {
-	conns := api.Conns(d.Address, n)
+func (t *trial) connect(address string, n int) []*api.Conn {
+	conns := api.Conns(address, n)
 	t.Defer(func() error {
 		for _, conn := range conns {
 			conn.Close()

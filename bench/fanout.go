@@ -157,7 +157,5 @@ func (t *trial) startPeer(ctx context.Context, kind, name string, args ...string
 	if err != nil {
 		return nil, nil, "", err
 	}
-	conn := api.Conns(found[0], 1)[0]
-	t.Defer(func() error { conn.Close(); return nil })
-	return process, conn, found[0], nil
+	return process, t.connect(found[0], 1)[0], found[0], nil
 }

@@ -15,7 +15,7 @@ import (
 // idle watches a server whose workers all wait, each with a token of its own. Then it gives
 // each of them a card, which shows that they were waiting.
 func idle(ctx context.Context, t *trial) ([]measure.Line, error) {
-	const waiting, settling, window = 200, 3 * time.Second, 10 * time.Second
+	const waiting, warmUp, window = 200, 3 * time.Second, 10 * time.Second
 	server, err := t.deploy(ctx)
 	if err != nil {
 		return nil, err
@@ -29,7 +29,7 @@ func idle(ctx context.Context, t *trial) ([]measure.Line, error) {
 		}
 		group.Go(func() error { return s.awaitCard(ctx, conn, token) })
 	}
-	time.Sleep(settling)
+	time.Sleep(warmUp)
 
 	before, err := t.CPU()
 	if err != nil {

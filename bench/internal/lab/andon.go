@@ -4,11 +4,12 @@ import (
 	"bytes"
 	"context"
 	"fmt"
-	"io"
 	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
+
+	"github.com/andon/andon/bench/internal/api"
 )
 
 // Andon is a running "andon serve".
@@ -31,7 +32,7 @@ func (l *Lab) StartAndon(ctx context.Context, database *Database, owner string, 
 	}
 	cmd := a.Command(ctx, append([]string{"serve", "--listen", AnyPort, "--pprof-listen", AnyPort, "--data", data}, args...)...)
 	cmd.Env = append(cmd.Env, "ANDON_OWNER_TOKEN="+owner)
-	process, addresses, err := l.Start(ctx, Server, `(?s)Profiles are at (\S+)\n.*listening on http://(\S+)\n`, cmd)
+	process, addresses, err := l.Start(ctx, Server, `(?s)Profiles are at http://([^/]+)/\S+\n.*listening on http://(\S+)\n`, cmd)
 	if err != nil {
 		return nil, err
 	}
@@ -76,17 +77,7 @@ func (a *Andon) Verify(ctx context.Context, id string) (string, error) {
 
 // Profile fetches one of the server's profiles, such as "profile?seconds=5" or "heap".
 func (a *Andon) Profile(ctx context.Context, which string) ([]byte, error) {
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, a.profiler+which, nil)
-	if err != nil {
-		return nil, err
-	}
-	response, err := http.DefaultClient.Do(request)
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = response.Body.Close() }()
-	if response.StatusCode != http.StatusOK {
-		return nil, fmt.Errorf("fetching the profile %s: %s", which, response.Status)
-	}
-	return io.ReadAll(response.Body)
+	conn := api.Conns(a.profiler, 1)[0]
+	defer conn.Close()
+	return conn.Send(ctx, http.MethodGet, "/debug/pprof/"+which, "", nil)
 }

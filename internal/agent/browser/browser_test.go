@@ -7,6 +7,7 @@ import (
 	"net"
 	"net/http"
 	"net/http/httptest"
+	"os"
 	"slices"
 	"strings"
 	"sync"
@@ -20,6 +21,8 @@ import (
 	"github.com/andon/andon/internal/agent/browser"
 	"github.com/andon/andon/internal/test/testenv"
 )
+
+func TestMain(m *testing.M) { os.Exit(testenv.Main(m)) }
 
 // visit is a browser that is granted one site, beside another that it must never connect to.
 type visit struct {

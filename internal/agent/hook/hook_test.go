@@ -16,6 +16,7 @@ import (
 	"github.com/andon/andon/client"
 	"github.com/andon/andon/internal/agent/agenttest"
 	"github.com/andon/andon/internal/agent/hook"
+	"github.com/andon/andon/internal/base/secret/secrettest"
 	. "github.com/andon/andon/internal/test/servertest"
 )
 
@@ -227,5 +228,20 @@ func TestAConversationKeepsTheWorkspaceThatItStartedIn(t *testing.T) {
 		a.decline(a.paused(), "Stay inside.")
 		denial(t, elsewhere())
 		require.Equal(t, "CONFLICT", Code(a.WithToken(a.place.Token).AttachRun(t.Context(), client.RunAttachInput{RunID: a.runs()[0].ID, ClaimNumber: 0, Workspace: "/"})))
+	})
+}
+
+func TestAToolsErrorDoesNotRepeatTheSecretOfItsCall(t *testing.T) {
+	t.Parallel()
+	each(t, func(t *testing.T, a *agent) {
+		password := secrettest.Password()
+		command := "ls --password " + password
+		require.Empty(t, a.send(before(command)))
+		require.Empty(t, a.send(bash("PostToolUseFailure", command, `"error": "Nobody has `+password+`"`)))
+
+		attempt := Must(client.Collect(a.Attempts(t.Context(), a.runs()[0].ID)))(t)[0]
+		record := string(attempt.Proposal.Arguments) + string(attempt.Permit.Receipts[0].Result)
+		require.Contains(t, record, "Nobody has [secret:")
+		require.NotContains(t, record, password)
 	})
 }

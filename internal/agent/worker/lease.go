@@ -10,10 +10,10 @@ import (
 )
 
 const (
-	// maxHeartheartbeatInterval bounds how late a program learns of a recovery or is ended after a revocation.
-	maxHeartheartbeatInterval = 2 * time.Second
-	heartbeatsPerLease        = 3
-	heartbeatTimeout          = 10 * time.Second
+	// maxHeartbeatInterval bounds how late a program learns of a recovery or is ended after a revocation.
+	maxHeartbeatInterval = 2 * time.Second
+	heartbeatsPerLease   = 3
+	heartbeatTimeout     = 10 * time.Second
 )
 
 var errLeaseLost = errors.New("the lease was lost")
@@ -30,9 +30,9 @@ const (
 
 func (j *job) heartbeatInterval() time.Duration {
 	if lease := time.Duration(j.run.LeaseSeconds * float64(time.Second)); lease >= heartbeatsPerLease {
-		return min(lease/heartbeatsPerLease, maxHeartheartbeatInterval)
+		return min(lease/heartbeatsPerLease, maxHeartbeatInterval)
 	}
-	return maxHeartheartbeatInterval
+	return maxHeartbeatInterval
 }
 
 // keepLease heartbeats until done is closed. A server that does not answer never costs the

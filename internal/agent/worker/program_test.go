@@ -11,6 +11,7 @@ import (
 
 	"github.com/andon/andon/client"
 	"github.com/andon/andon/internal/agent/worker"
+	"github.com/andon/andon/internal/base/secret/secrettest"
 )
 
 func TestAProgramsExitAndResultDecideItsRun(t *testing.T) {
@@ -106,5 +107,31 @@ func TestAMissingProgramIsReportedBeforeAnyClaim(t *testing.T) {
 		runs, err := client.Collect(f.api.Runs(f.Context(), client.RunFilter{}))
 		require.NoError(f, err)
 		require.Equal(f, client.RunStatusQueued, runs[0].Status)
+	})
+}
+
+func TestAFailingScriptGivesAwayNoSecretOfItsOwn(t *testing.T) {
+	t.Parallel()
+	each(t, func(f *fixture) {
+		key, open := secrettest.Password(), f.gate()
+		f.config.Environ = append(f.config.Environ, "ACME_KEY="+key)
+		f.order("single/make")
+		// The key crosses two writes, the end of the log's line, and the start of the output that is kept.
+		f.work(sayCredential + `read x <"$DIR/gate"; cp "$ANDON_RUN_TOKEN_FILE" "$DIR/second"
+			printf '{"message":"with %s"}' "$ACME_KEY" >"$ANDON_RESULT"
+			(set -x; : "$ACME_KEY" "$(cat "$DIR/first")" "$(cat "$DIR/second")")
+			printf '%4089s%.7s' "" "$ACME_KEY"; printf '%s%2038s.\n' "${ACME_KEY#???????}" "" >&2; exit 1`)
+		id, first := f.pauseRun()
+		f.log.Await(f, "is paused")
+		f.clarify(id)
+		f.log.Await(f, "goes on")
+		open()
+
+		message := f.ended(id).StopContext.Message
+		require.Contains(f, message, "with [secret:key:")
+		require.Contains(f, f.log.String(), "+ : [secret:key:")
+		for _, secret := range []string{key[:7], key[7:], first[len(first)-20:], f.read("second")[len(first)-20:]} {
+			require.NotContains(f, message+f.log.String(), secret)
+		}
 	})
 }

@@ -54,7 +54,7 @@ func conclude(exit error, output, resultFile string, maxBytes int64) Result {
 	case exit != nil:
 		// A crash explains a half-written file, so it is the cause that counts.
 		result.Code = cmp.Or(result.Code, domain.CodeRuntimeError)
-		result.Message = paragraphs(result.Message, fmt.Sprintf("the program ended with %v", exit), output)
+		result.Message = strings.TrimSpace(fmt.Sprintf("%s\nthe program ended with %v\n%s", result.Message, exit, output))
 	case err != nil:
 		result.Code = domain.CodeInvalidOutput
 	case result.Code != "":
@@ -95,8 +95,4 @@ func readResult(path string, maxBytes int64) (Result, error) {
 		return result, errors.New("its artifacts must be an object of values by name")
 	}
 	return result, nil
-}
-
-func paragraphs(texts ...string) string {
-	return strings.TrimSpace(strings.Join(texts, "\n"))
 }

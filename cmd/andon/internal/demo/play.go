@@ -100,15 +100,11 @@ func (p *player) follow(ctx context.Context, file string) (orderID string, err e
 		if err != nil {
 			return order.ID, err
 		}
-		if card := event.Card; card != nil && event.Change == client.FeedChangeSettled && orderEnded(card.WorkOrder) {
+		if card := event.Card; card != nil && event.Change == client.FeedChangeSettled && view.HasEnded(card.WorkOrder) {
 			break
 		}
 	}
 	return order.ID, nil
-}
-
-func orderEnded(order client.WorkOrderRef) bool {
-	return order.Status == client.WorkOrderStatusCompleted || order.Status == client.WorkOrderStatusCancelled
 }
 
 // sumUp says where a model has taken an order, and why the demo left it unfinished if it did.

@@ -47,11 +47,16 @@ func watchUntilEnded(ctx context.Context, api *client.Client, id string, options
 			continue
 		}
 		see(event)
-		if order.Status == client.WorkOrderStatusCompleted || order.Status == client.WorkOrderStatusCancelled {
+		if HasEnded(*order) {
 			return nil
 		}
 	}
 	return errors.New("the feeds ended before the order did")
+}
+
+// HasEnded reports whether an order was completed or cancelled.
+func HasEnded(order client.WorkOrderRef) bool {
+	return order.Status == client.WorkOrderStatusCompleted || order.Status == client.WorkOrderStatusCancelled
 }
 
 // OrderOf returns the order that an event is about, or nil.
