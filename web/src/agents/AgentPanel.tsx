@@ -7,12 +7,10 @@ import {
   type ModelSource,
 } from "../api/generated/graphql";
 import { request } from "../api/request";
-import { useCan } from "../app/caller";
-import { editOf } from "../settings/edit";
+import { EditDialog, type Edit } from "../settings/EditDialog";
 import { Badge } from "../ui/Badge";
-import { FormDialog } from "../ui/Dialog";
 import { Facts } from "../ui/Facts";
-import { Checkbox, OpenedAt, TextArea, TextField } from "../ui/fields";
+import { Checkbox, TextArea, TextField } from "../ui/fields";
 import type { FormValues } from "../ui/formValues";
 import { words } from "../ui/words";
 
@@ -46,10 +44,10 @@ function readAction(name: string): DecisionAction {
 }
 
 function AgentDialog({ factory, agent }: Props) {
-  const save = (values: FormValues) =>
+  const save = (edit: Edit, values: FormValues) =>
     request(AgentSetDocument, {
       input: {
-        ...editOf(factory.name, values),
+        ...edit,
         name: agent.name,
         instructions: values.verbatim("instructions"),
         models: values.list("models"),
@@ -59,15 +57,7 @@ function AgentDialog({ factory, agent }: Props) {
       },
     });
   return (
-    <FormDialog
-      opener="Edit"
-      openerLabel={`Edit ${agent.name}`}
-      title={`Edit ${agent.name}`}
-      submit="Save"
-      done="Saved as a new version"
-      onSubmit={save}
-    >
-      <OpenedAt version={factory.version} />
+    <EditDialog factory={factory} openerLabel={`Edit ${agent.name}`} title={`Edit ${agent.name}`} onSubmit={save}>
       <TextArea name="instructions" label="Instructions" rows={6} defaultValue={agent.instructions} />
       <TextField
         name="models"
@@ -88,7 +78,7 @@ function AgentDialog({ factory, agent }: Props) {
         defaultValue={agent.prefer.join(", ")}
       />
       <Checkbox name="enabled" label="Enabled" defaultChecked={agent.enabled} />
-    </FormDialog>
+    </EditDialog>
   );
 }
 
@@ -99,7 +89,9 @@ export function AgentPanel(props: Props) {
       <div className="row">
         <h2>{agent.name}</h2>
         {!agent.enabled && <Badge tone="warn">Disabled</Badge>}
-        <div className="end">{useCan("ADMINISTER") && <AgentDialog {...props} />}</div>
+        <div className="end">
+          <AgentDialog {...props} />
+        </div>
       </div>
       <blockquote className="text" tabIndex={0}>
         {agent.instructions}

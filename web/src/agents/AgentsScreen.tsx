@@ -1,7 +1,6 @@
 import { Bot } from "lucide-react";
 import { useData } from "../api/cache";
 import { AgentsDocument } from "../api/generated/graphql";
-import { useCan } from "../app/caller";
 import { usePlace } from "../app/paths";
 import { Filter } from "../ui/List";
 import { Empty } from "../ui/Loaded";
@@ -14,15 +13,11 @@ import { Notes } from "./Notes";
 
 export function AgentsScreen() {
   const query = useData(AgentsDocument, { factory: usePlace().factory });
-  const canEdit = useCan("ADMINISTER");
   const only = useSearch().text("agent");
   return (
     <ObjectPage what="factory" query={query} pick={(data) => data.factory}>
       {(factory) => (
-        <Page
-          title="Agents"
-          actions={canEdit && <InstallDialog factory={factory} templates={query.data?.agentTemplates ?? []} />}
-        >
+        <Page title="Agents" actions={<InstallDialog factory={factory} templates={query.data?.agentTemplates ?? []} />}>
           {factory.agents.length === 0 ? (
             <Empty icon={Bot} title="No agents yet">
               Without supervisors, stuck work goes straight to a person.

@@ -2,9 +2,8 @@ import { Plus } from "lucide-react";
 import { useState } from "react";
 import { AgentInstallDocument, type AgentsQuery, type LadderFragment } from "../api/generated/graphql";
 import { request } from "../api/request";
-import { editOf } from "../settings/edit";
-import { FormDialog } from "../ui/Dialog";
-import { OpenedAt, SelectField, TextField } from "../ui/fields";
+import { EditDialog, type Edit } from "../settings/EditDialog";
+import { SelectField, TextField } from "../ui/fields";
 import type { FormValues } from "../ui/formValues";
 
 export function InstallDialog({
@@ -18,17 +17,18 @@ export function InstallDialog({
   const template = templates.find(({ name }) => name === chosen) ?? templates[0];
   if (!template) return null;
   const servesAWorkflow = template.failureClass !== null || template.name === "workflow-supervisor";
-  const install = (values: FormValues) =>
+  const install = (edit: Edit, values: FormValues) =>
     request(AgentInstallDocument, {
       input: {
-        ...editOf(factory.name, values),
+        ...edit,
         template: template.name,
         name: values.optional("name"),
         workflow: values.optional("workflow"),
       },
     });
   return (
-    <FormDialog
+    <EditDialog
+      factory={factory}
       opener={
         <>
           <Plus /> Install from a template
@@ -40,7 +40,6 @@ export function InstallDialog({
       done="Installed"
       onSubmit={install}
     >
-      <OpenedAt version={factory.version} />
       <SelectField
         label="Template"
         hint={template.description}
@@ -62,6 +61,6 @@ export function InstallDialog({
           />
         )}
       </div>
-    </FormDialog>
+    </EditDialog>
   );
 }

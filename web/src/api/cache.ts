@@ -75,21 +75,6 @@ export function useRefreshError(): Error | null {
   });
 }
 
-/** Reads a query, with a shorter page for as long as the server finds the answer too large. */
-async function readPage<Data, Variables>(
-  document: TypedDocumentString<Data, Variables>,
-  variables: Variables,
-): Promise<Data> {
-  try {
-    return await request(document, variables, AbortSignal.timeout(longestReadMs));
-  } catch (error) {
-    const { first, last } = variables as { first?: number; last?: number };
-    const size = first ?? last ?? 0;
-    if (!hasCode(error, "LIMIT_EXCEEDED") || size <= 1) throw error;
-    return readPage(document, { ...variables, [first ? "first" : "last"]: Math.ceil(size / 4) });
-  }
-}
-
 type Options<Data> = Omit<UseQueryOptions<Data>, "queryKey" | "queryFn">;
 
 /** Runs a query, and runs it again whenever a feed reports a change. */
@@ -100,7 +85,7 @@ export function useData<Data, Variables>(
 ): UseQueryResult<Data> {
   return useQuery({
     queryKey: [document.toString(), variables],
-    queryFn: () => readPage(document, variables),
+    queryFn: () => request(document, variables, AbortSignal.timeout(longestReadMs)),
     ...options,
   });
 }

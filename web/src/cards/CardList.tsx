@@ -5,10 +5,10 @@ import { cardStatuses } from "../api/enums";
 import { CardsDocument } from "../api/generated/graphql";
 import { usePlace } from "../app/paths";
 import { Status } from "../ui/Badge";
-import { Filter, List } from "../ui/List";
+import { Filter } from "../ui/List";
 import { Empty } from "../ui/Loaded";
 import { useSearch } from "../ui/search";
-import { Table } from "../ui/Table";
+import { PagedTable } from "../ui/Table";
 import { Time } from "../ui/Time";
 import { words } from "../ui/words";
 
@@ -27,38 +27,30 @@ export function CardList({ stations }: { stations: string[] }) {
         <Filter name="status" label="Status" none="Live" options={cardStatuses} describe={words} />
         <Filter name="station" label="Station" options={stations} />
       </div>
-      <List
+      <PagedTable
+        label="Cards"
         query={query}
         pick={(data) => data.cards}
-        from="newest"
         empty={
           <Empty title="No live cards">
             Cards come from <Link href={paths.orders}>work orders</Link>.
           </Empty>
         }
-      >
-        {(cards) => (
-          <Table
-            label="Cards"
-            rows={cards}
-            rowKey={({ id }) => id}
-            main="Card"
-            columns={{
-              Status: (card) => <Status of={card.status} />,
-              Card: (card) => (
-                <>
-                  <Link className="clip" href={paths.card(card.id)}>
-                    {card.title}
-                  </Link>
-                  <small className="clip">{card.statusReason}</small>
-                </>
-              ),
-              Station: (card) => `${card.workflow}/${card.station}`,
-              Changed: (card) => <Time at={card.updatedAt} />,
-            }}
-          />
-        )}
-      </List>
+        main="Card"
+        columns={{
+          Status: (card) => <Status of={card.status} />,
+          Card: (card) => (
+            <>
+              <Link className="clip" href={paths.card(card.id)}>
+                {card.title}
+              </Link>
+              <small className="clip">{card.statusReason}</small>
+            </>
+          ),
+          Station: (card) => `${card.workflow}/${card.station}`,
+          Changed: (card) => <Time at={card.updatedAt} />,
+        }}
+      />
     </>
   );
 }

@@ -7,10 +7,10 @@ import { DecisionsDocument } from "../api/generated/graphql";
 import { usePlace } from "../app/paths";
 import { SupervisionPage } from "../supervision/SupervisionPage";
 import { Status } from "../ui/Badge";
-import { Filter, List } from "../ui/List";
+import { Filter } from "../ui/List";
 import { Empty } from "../ui/Loaded";
 import { useSearch } from "../ui/search";
-import { Table } from "../ui/Table";
+import { PagedTable } from "../ui/Table";
 import { Time } from "../ui/Time";
 import { words } from "../ui/words";
 import { Rung } from "./DecisionStep";
@@ -41,39 +41,31 @@ export function DecisionsScreen() {
         <Filter name="action" label="Action" options={decisionActions} describe={words} />
         <Filter name="status" label="Status" options={decisionStatuses} describe={words} />
       </div>
-      <List
+      <PagedTable
+        label="Decisions"
         query={query}
         pick={(data) => data.decisions}
-        from="newest"
         empty={
           <Empty icon={Signal} title="No decisions yet">
             One opens when a card is stuck after its station's own retries.
           </Empty>
         }
-      >
-        {(decisions) => (
-          <Table
-            label="Decisions"
-            rows={decisions}
-            rowKey={({ id }) => id}
-            main="Decision"
-            columns={{
-              Rung: (d) => <Rung tier={d.tier} />,
-              Who: whoOf,
-              Decision: (d) => (
-                <>
-                  <Link href={paths.decision(d.id)}>{verdictOf(d)}</Link>
-                  <span className="muted"> · {d.card?.title ?? d.workOrder.goal}</span>
-                  <small className="clip">{d.reason ?? d.situation}</small>
-                </>
-              ),
-              Class: (d) => words(d.failureClass),
-              Outcome: (d) => <Status of={d.outcome ?? d.status} />,
-              When: (d) => <Time at={d.createdAt} />,
-            }}
-          />
-        )}
-      </List>
+        main="Decision"
+        columns={{
+          Rung: (d) => <Rung tier={d.tier} />,
+          Who: whoOf,
+          Decision: (d) => (
+            <>
+              <Link href={paths.decision(d.id)}>{verdictOf(d)}</Link>
+              <span className="muted"> · {d.card?.title ?? d.workOrder.goal}</span>
+              <small className="clip">{d.reason ?? d.situation}</small>
+            </>
+          ),
+          Class: (d) => words(d.failureClass),
+          Outcome: (d) => <Status of={d.outcome ?? d.status} />,
+          When: (d) => <Time at={d.createdAt} />,
+        }}
+      />
     </SupervisionPage>
   );
 }

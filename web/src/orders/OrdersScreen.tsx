@@ -7,11 +7,11 @@ import { OrdersDocument } from "../api/generated/graphql";
 import { useCan } from "../app/caller";
 import { usePlace } from "../app/paths";
 import { Status } from "../ui/Badge";
-import { Filter, List } from "../ui/List";
+import { Filter } from "../ui/List";
 import { Empty } from "../ui/Loaded";
 import { Page } from "../ui/Page";
 import { useSearch } from "../ui/search";
-import { Table } from "../ui/Table";
+import { PagedTable } from "../ui/Table";
 import { Time } from "../ui/Time";
 import { words } from "../ui/words";
 import { Progress } from "./Progress";
@@ -38,35 +38,27 @@ export function OrdersScreen() {
       <div className="filters">
         <Filter name="status" label="Status" options={orderStatuses} describe={words} />
       </div>
-      <List
+      <PagedTable
+        label="Work orders"
         query={query}
         pick={(data) => data.workOrders}
-        from="newest"
         empty={
           <Empty icon={ClipboardList} title="No work orders yet">
             An order is a goal, and the items that meet it.
           </Empty>
         }
-      >
-        {(orders) => (
-          <Table
-            label="Work orders"
-            rows={orders}
-            rowKey={({ id }) => id}
-            main="Goal"
-            columns={{
-              Status: (order) => <Status of={order.status} />,
-              Goal: (order) => (
-                <Link className="clip" href={paths.order(order.id)}>
-                  {order.goal}
-                </Link>
-              ),
-              Progress: (order) => <Progress order={order} />,
-              Ordered: (order) => <Time at={order.createdAt} />,
-            }}
-          />
-        )}
-      </List>
+        main="Goal"
+        columns={{
+          Status: (order) => <Status of={order.status} />,
+          Goal: (order) => (
+            <Link className="clip" href={paths.order(order.id)}>
+              {order.goal}
+            </Link>
+          ),
+          Progress: (order) => <Progress order={order} />,
+          Ordered: (order) => <Time at={order.createdAt} />,
+        }}
+      />
     </Page>
   );
 }

@@ -6,11 +6,11 @@ import { runKinds, runStatuses } from "../api/enums";
 import { RunsDocument } from "../api/generated/graphql";
 import { usePlace } from "../app/paths";
 import { Status } from "../ui/Badge";
-import { Filter, List } from "../ui/List";
+import { Filter } from "../ui/List";
 import { Empty } from "../ui/Loaded";
 import { Page } from "../ui/Page";
 import { useSearch } from "../ui/search";
-import { Table } from "../ui/Table";
+import { PagedTable } from "../ui/Table";
 import { Time } from "../ui/Time";
 import { words } from "../ui/words";
 import { stopLineOf } from "./guidance";
@@ -33,39 +33,31 @@ export function RunsScreen() {
         <Filter name="kind" label="Whose" options={runKinds} describe={words} />
         <Filter name="status" label="Status" options={runStatuses} describe={words} />
       </div>
-      <List
+      <PagedTable
+        label="Runs"
         query={query}
         pick={(data) => data.runs}
-        from="newest"
         empty={
           <Empty icon={Activity} title="No runs yet">
             Each go at a card or a task is a run, and so is each job of a supervisor.
           </Empty>
         }
-      >
-        {(runs) => (
-          <Table
-            label="Runs"
-            rows={runs}
-            rowKey={({ id }) => id}
-            main="Task"
-            columns={{
-              Status: (run) => <Status of={run.status} />,
-              Task: (run) => (
-                <>
-                  <Link className="clip" href={paths.run(run.id)}>
-                    {run.task}
-                  </Link>
-                  <small className="clip">{stopLineOf(run)}</small>
-                </>
-              ),
-              Whose: (run) => words(run.kind),
-              Station: (run) => run.station,
-              Made: (run) => <Time at={run.createdAt} />,
-            }}
-          />
-        )}
-      </List>
+        main="Task"
+        columns={{
+          Status: (run) => <Status of={run.status} />,
+          Task: (run) => (
+            <>
+              <Link className="clip" href={paths.run(run.id)}>
+                {run.task}
+              </Link>
+              <small className="clip">{stopLineOf(run)}</small>
+            </>
+          ),
+          Whose: (run) => words(run.kind),
+          Station: (run) => run.station,
+          Made: (run) => <Time at={run.createdAt} />,
+        }}
+      />
     </Page>
   );
 }

@@ -9,12 +9,11 @@ import { Code } from "../ui/Code";
 import { FormDialog } from "../ui/Dialog";
 import { SelectField, TextField } from "../ui/fields";
 import type { FormValues } from "../ui/formValues";
-import { List } from "../ui/List";
 import { Empty } from "../ui/Loaded";
 import { Notice } from "../ui/Notice";
 import { Page } from "../ui/Page";
 import { useSearch } from "../ui/search";
-import { Table } from "../ui/Table";
+import { PagedTable } from "../ui/Table";
 import { Time } from "../ui/Time";
 import { words } from "../ui/words";
 import { RevokeToken } from "./RevokeToken";
@@ -89,29 +88,21 @@ export function TokensScreen() {
           <button onClick={() => setSecret(undefined)}>Hide it</button>
         </Notice>
       )}
-      <List
+      <PagedTable
+        label="Tokens"
         query={query}
         pick={(data) => data.tokens}
-        from="newest"
         empty={<Empty icon={KeyRound} title="No tokens yet" />}
-      >
-        {(tokens) => (
-          <Table
-            label="Tokens"
-            rows={tokens}
-            rowKey={({ id }) => id}
-            main="Name"
-            columns={{
-              Name: ({ name }) => name,
-              Role: ({ role }) => words(role),
-              Factories: ({ factories }) => factories?.join(", ") ?? "All",
-              Made: ({ createdAt }) => <Time at={createdAt} />,
-              Expires: ({ expiresAt }) => (expiresAt ? <Time at={expiresAt} /> : "Never"),
-              Access: (token) => <RevokeToken token={token} />,
-            }}
-          />
-        )}
-      </List>
+        main="Name"
+        columns={{
+          Name: ({ name }) => name,
+          Role: ({ role }) => words(role),
+          Factories: ({ factories }) => factories?.join(", ") ?? "All",
+          Made: ({ createdAt }) => <Time at={createdAt} />,
+          Expires: ({ expiresAt }) => (expiresAt ? <Time at={expiresAt} /> : "Never"),
+          Access: (token) => <RevokeToken token={token} />,
+        }}
+      />
     </Page>
   );
 }

@@ -1,18 +1,15 @@
 import { useData } from "../api/cache";
 import { DiffDocument, FactoryRollbackDocument, VersionsDocument } from "../api/generated/graphql";
 import { request } from "../api/request";
-import { useCan } from "../app/caller";
 import { usePlace } from "../app/paths";
 import { Badge } from "../ui/Badge";
 import { Code } from "../ui/Code";
-import { FormDialog } from "../ui/Dialog";
-import { OpenedAt } from "../ui/fields";
 import { List } from "../ui/List";
 import { Loaded, Missing } from "../ui/Loaded";
 import { useSearch } from "../ui/search";
 import { Time } from "../ui/Time";
 import { Changes } from "./Changes";
-import { editOf } from "./edit";
+import { EditDialog } from "./EditDialog";
 import { SettingsPage } from "./SettingsPage";
 
 const versionsPerPage = 10;
@@ -25,7 +22,6 @@ function RollbackPreview({ definition }: { definition: string }) {
 export function VersionsScreen() {
   const { factory } = usePlace();
   const query = useData(VersionsDocument, { factory, ...useSearch().window("newest", versionsPerPage) });
-  const canEdit = useCan("ADMINISTER");
   const current = query.data?.factory?.version ?? 0;
   return (
     <SettingsPage>
@@ -39,21 +35,19 @@ export function VersionsScreen() {
                 <small>
                   {author} · <Time at={createdAt} />
                 </small>
-                {canEdit && version !== current && (
-                  <FormDialog
+                {version !== current && (
+                  <EditDialog
+                    factory={{ name: factory, version: current }}
                     opener="Roll back to this"
                     openerClass="end"
                     title={`Roll back to version ${version}?`}
                     submit="Roll back"
                     done="Rolled back"
-                    onSubmit={(values) =>
-                      request(FactoryRollbackDocument, { input: { ...editOf(factory, values), version } })
-                    }
+                    onSubmit={(edit) => request(FactoryRollbackDocument, { input: { ...edit, version } })}
                   >
-                    <OpenedAt version={current} />
                     <p>This makes a new version that equals it. Compared with the current one:</p>
                     <RollbackPreview definition={definition} />
-                  </FormDialog>
+                  </EditDialog>
                 )}
               </div>
               {version > 1 && <Changes changes={changes} textChanged />}

@@ -8,10 +8,10 @@ import { useCan } from "../app/caller";
 import { usePlace } from "../app/paths";
 import { ActionButton } from "../ui/ActionButton";
 import { Badge } from "../ui/Badge";
-import { Filter, List } from "../ui/List";
+import { Filter } from "../ui/List";
 import { Empty } from "../ui/Loaded";
 import { useSearch } from "../ui/search";
-import { Table } from "../ui/Table";
+import { PagedTable } from "../ui/Table";
 import { Time } from "../ui/Time";
 import { words } from "../ui/words";
 import { SupervisionPage } from "./SupervisionPage";
@@ -33,41 +33,33 @@ export function AlertsScreen() {
       <div className="filters">
         <Filter name="state" label="State" options={states} describe={words} />
       </div>
-      <List
+      <PagedTable
+        label="Scan alerts"
         query={query}
         pick={(data) => data.scanAlerts}
-        from="newest"
         empty={
           <Empty icon={Radar} title="The scan has found nothing">
             It looks for overdue calls, orders stuck in several workflows, refused handoffs, and people who are overdue.
           </Empty>
         }
-      >
-        {(alerts) => (
-          <Table
-            label="Scan alerts"
-            rows={alerts}
-            rowKey={({ id }) => id}
-            main="Finding"
-            columns={{
-              State: ({ resolvedAt }) => (resolvedAt ? <Badge>Resolved</Badge> : <Badge tone="warn">Open</Badge>),
-              Finding: ({ kind, message }) => (
-                <>
-                  {words(kind)} <small className="text clamp">{message}</small>
-                </>
-              ),
-              About: ({ decision, card, workOrder }) => (
-                <span className="links">
-                  {decision && <Link href={paths.decision(decision.id)}>Decision</Link>}
-                  {card && <Link href={paths.card(card.id)}>Card</Link>}
-                  {workOrder && <Link href={paths.order(workOrder.id)}>Order</Link>}
-                </span>
-              ),
-              Found: ({ createdAt }) => <Time at={createdAt} />,
-            }}
-          />
-        )}
-      </List>
+        main="Finding"
+        columns={{
+          State: ({ resolvedAt }) => (resolvedAt ? <Badge>Resolved</Badge> : <Badge tone="warn">Open</Badge>),
+          Finding: ({ kind, message }) => (
+            <>
+              {words(kind)} <small className="text clamp">{message}</small>
+            </>
+          ),
+          About: ({ decision, card, workOrder }) => (
+            <span className="links">
+              {decision && <Link href={paths.decision(decision.id)}>Decision</Link>}
+              {card && <Link href={paths.card(card.id)}>Card</Link>}
+              {workOrder && <Link href={paths.order(workOrder.id)}>Order</Link>}
+            </span>
+          ),
+          Found: ({ createdAt }) => <Time at={createdAt} />,
+        }}
+      />
     </SupervisionPage>
   );
 }

@@ -1,19 +1,15 @@
 import { autonomies } from "../api/enums";
-import {
-  PlannerSetDocument,
-  SupervisorSetDocument,
-  type Autonomy,
-  type LadderFragment,
-} from "../api/generated/graphql";
+import { PlannerSetDocument, type Autonomy, type LadderFragment } from "../api/generated/graphql";
 import { request } from "../api/request";
-import { useCan } from "../app/caller";
-import { editOf } from "../settings/edit";
-import { FormDialog } from "../ui/Dialog";
+import { EditDialog, type Edit } from "../settings/EditDialog";
 import { Facts } from "../ui/Facts";
-import { OpenedAt, SelectField, TextField } from "../ui/fields";
+import { SelectField } from "../ui/fields";
 import type { FormValues } from "../ui/formValues";
 import { count, words } from "../ui/words";
 import { AgentName } from "./AgentName";
+import { SupervisorDialog } from "./SupervisorDialog";
+
+const noSupervisor = "None: decisions pass to a person";
 
 const autonomyHints: Record<Autonomy, string> = {
   OFF: "no replans",
@@ -25,22 +21,12 @@ const describeAutonomy = (autonomy: Autonomy) => `${words(autonomy)}: ${autonomy
 
 /** The factory's one supervisor, and the planner that it can ask. */
 export function FactoryRung({ factory }: { factory: LadderFragment }) {
-  const { supervisor, planner, version } = factory;
-  const canEdit = useCan("ADMINISTER");
+  const { supervisor, planner } = factory;
   const agents = factory.agents.map(({ name }) => name);
-  const setSupervisor = (values: FormValues) =>
-    request(SupervisorSetDocument, {
-      input: {
-        ...editOf(factory.name, values),
-        agent: values.text("agent"),
-        limitPerPiece: values.number("perPiece"),
-        limitPerOrder: values.number("perOrder"),
-      },
-    });
-  const setPlanner = (values: FormValues) =>
+  const setPlanner = (edit: Edit, values: FormValues) =>
     request(PlannerSetDocument, {
       input: {
-        ...editOf(factory.name, values),
+        ...edit,
         agent: values.text("agent"),
         autonomy: values.oneOf("autonomy", autonomies),
       },
@@ -50,47 +36,11 @@ export function FactoryRung({ factory }: { factory: LadderFragment }) {
       <div className="panel stack">
         <div className="row spread">
           <h3>Factory supervisor</h3>
-          {canEdit && (
-            <FormDialog
-              opener="Edit"
-              openerLabel="Edit the factory supervisor"
-              title="The factory supervisor"
-              submit="Save"
-              done="Saved as a new version"
-              onSubmit={setSupervisor}
-            >
-              <OpenedAt version={version} />
-              <SelectField
-                name="agent"
-                label="Agent"
-                none="None: decisions pass to a person"
-                options={agents}
-                defaultValue={supervisor.agent ?? ""}
-              />
-              <div className="columns">
-                <TextField
-                  name="perPiece"
-                  label="Limit per piece of work"
-                  type="number"
-                  min={0}
-                  required
-                  defaultValue={supervisor.limitPerPiece}
-                />
-                <TextField
-                  name="perOrder"
-                  label="Limit per work order"
-                  type="number"
-                  min={0}
-                  required
-                  defaultValue={supervisor.limitPerOrder ?? ""}
-                />
-              </div>
-            </FormDialog>
-          )}
+          <SupervisorDialog factory={factory} none={noSupervisor} />
         </div>
         <Facts
           of={{
-            Agent: <AgentName factory={factory} name={supervisor.agent} none="None: decisions pass to a person" />,
+            Agent: <AgentName factory={factory} name={supervisor.agent} none={noSupervisor} />,
             "Asked at most": `${count(supervisor.limitPerPiece, "time")} per piece, ${supervisor.limitPerOrder ?? 0} per order`,
           }}
         />
@@ -98,26 +48,16 @@ export function FactoryRung({ factory }: { factory: LadderFragment }) {
       <div className="panel stack">
         <div className="row spread">
           <h3>Planner</h3>
-          {canEdit && (
-            <FormDialog
-              opener="Edit"
-              openerLabel="Edit the planner"
-              title="The planner"
-              submit="Save"
-              done="Saved as a new version"
-              onSubmit={setPlanner}
-            >
-              <OpenedAt version={version} />
-              <SelectField name="agent" label="Agent" none="None" options={agents} defaultValue={planner.agent ?? ""} />
-              <SelectField
-                name="autonomy"
-                label="Autonomy"
-                options={autonomies}
-                describe={describeAutonomy}
-                defaultValue={planner.autonomy}
-              />
-            </FormDialog>
-          )}
+          <EditDialog factory={factory} openerLabel="Edit the planner" title="The planner" onSubmit={setPlanner}>
+            <SelectField name="agent" label="Agent" none="None" options={agents} defaultValue={planner.agent ?? ""} />
+            <SelectField
+              name="autonomy"
+              label="Autonomy"
+              options={autonomies}
+              describe={describeAutonomy}
+              defaultValue={planner.autonomy}
+            />
+          </EditDialog>
         </div>
         <Facts
           of={{

@@ -27,7 +27,7 @@ export function Dialog({ title, onClose, children }: { title: string; onClose: (
   );
 }
 
-interface FormDialogProps extends FormProps {
+export interface FormDialogProps extends FormProps {
   /** What the button that opens it shows. */
   opener: ReactNode;
   /** That button's name, where its words alone would not say what it acts on. */

@@ -30,7 +30,7 @@ export interface Connection<Node> {
   pageInfo: PageFragment;
 }
 
-interface Props<Data, Node> {
+export interface ListProps<Data, Node> {
   query: UseQueryResult<Data>;
   pick: (data: Data) => Connection<Node> | undefined;
   from: "oldest" | "newest";
@@ -40,7 +40,7 @@ interface Props<Data, Node> {
 }
 
 /** One page of a connection. Only that page is ever loaded, however long the list. */
-export function List<Data, Node>({ query, pick, from, empty, children }: Props<Data, Node>) {
+export function List<Data, Node>({ query, pick, from, empty, children }: ListProps<Data, Node>) {
   const search = useSearch();
   return (
     <Loaded query={query}>

@@ -1,4 +1,5 @@
 import type { ReactNode } from "react";
+import { List, type ListProps } from "./List";
 
 interface Props<Row> {
   label: string;
@@ -37,5 +38,16 @@ export function Table<Row>({ label, rows, rowKey, columns, main }: Props<Row>) {
         </tbody>
       </table>
     </div>
+  );
+}
+
+type PagedProps<Data, Row> = Omit<Props<Row>, "rows" | "rowKey"> & Omit<ListProps<Data, Row>, "from" | "children">;
+
+/** One page of a connection as a table, the newest first. */
+export function PagedTable<Data, Row extends { id: string }>({ query, pick, empty, ...table }: PagedProps<Data, Row>) {
+  return (
+    <List query={query} pick={pick} from="newest" empty={empty}>
+      {(rows) => <Table rows={rows} rowKey={({ id }) => id} {...table} />}
+    </List>
   );
 }

@@ -894,21 +894,21 @@ export type AgentSetMutationVariables = Exact<{
 }>;
 
 
-export type AgentSetMutation = { agentSet: { factory: { version: number } } };
+export type AgentSetMutation = { agentSet: { __typename: 'FactoryPayload' } };
 
 export type AgentInstallMutationVariables = Exact<{
   input: AgentInstallInput;
 }>;
 
 
-export type AgentInstallMutation = { agentInstall: { factory: { version: number } } };
+export type AgentInstallMutation = { agentInstall: { __typename: 'FactoryPayload' } };
 
 export type MemorySetMutationVariables = Exact<{
   input: MemorySetInput;
 }>;
 
 
-export type MemorySetMutation = { memorySet: { memory: { version: number } } };
+export type MemorySetMutation = { memorySet: { __typename: 'MemoryPayload' } };
 
 export type DecisionFeedSubscriptionVariables = Exact<{
   after?: string | null | undefined;
@@ -997,35 +997,35 @@ export type CardEditMutationVariables = Exact<{
 }>;
 
 
-export type CardEditMutation = { cardEdit: { card: { id: string } } };
+export type CardEditMutation = { cardEdit: { __typename: 'CardPayload' } };
 
 export type CardRestartMutationVariables = Exact<{
   id: string;
 }>;
 
 
-export type CardRestartMutation = { cardRestart: { cards: Array<{ id: string }> } };
+export type CardRestartMutation = { cardRestart: { __typename: 'CardsPayload' } };
 
 export type CardDropMutationVariables = Exact<{
   id: string;
 }>;
 
 
-export type CardDropMutation = { cardDrop: { cards: Array<{ id: string }> } };
+export type CardDropMutation = { cardDrop: { __typename: 'CardsPayload' } };
 
 export type CardEscalateMutationVariables = Exact<{
   input: CardEscalateInput;
 }>;
 
 
-export type CardEscalateMutation = { cardEscalate: { decision: { id: string } } };
+export type CardEscalateMutation = { cardEscalate: { __typename: 'DecisionPayload' } };
 
 export type CardSignalMutationVariables = Exact<{
   input: CardSignalInput;
 }>;
 
 
-export type CardSignalMutation = { cardSignal: { card: { id: string } } };
+export type CardSignalMutation = { cardSignal: { __typename: 'CardPayload' } };
 
 export type DecisionFragment = { id: string, trigger: DecisionTrigger, tier: Tier, status: DecisionStatus, situation: string, failureCode: string | null, failureClass: FailureClass | null, supervisor: string | null, decidedBy: Decider | null, person: string | null, action: DecisionAction | null, destination: string | null, guidance: string | null, escalation: EscalationReason | null, reason: string | null, outcome: DecisionOutcome | null, createdAt: string, settledAt: string | null, card: { id: string, title: string } | null, rootCard: { id: string } | null, workOrder: { id: string, goal: string }, parent: { id: string } | null, run: { id: string } | null };
 
@@ -1058,14 +1058,14 @@ export type DecisionResolveMutationVariables = Exact<{
 }>;
 
 
-export type DecisionResolveMutation = { decisionResolve: { decision: { id: string } } };
+export type DecisionResolveMutation = { decisionResolve: { __typename: 'DecisionPayload' } };
 
 export type DecisionRefreshMutationVariables = Exact<{
   id: string;
 }>;
 
 
-export type DecisionRefreshMutation = { decisionRefresh: { decision: { id: string } } };
+export type DecisionRefreshMutation = { decisionRefresh: { __typename: 'DecisionPayload' } };
 
 export type WorkflowFragment = { name: string, intakes: Array<string>, stations: Array<{ name: string, kind: StationKind, roster: Array<string>, signal: string | null, calls: Array<string>, policy: string | null, next: string | null, routes: Array<string> }> };
 
@@ -1088,14 +1088,14 @@ export type FactoryPauseMutationVariables = Exact<{
 }>;
 
 
-export type FactoryPauseMutation = { factoryPause: { factory: { id: string } } };
+export type FactoryPauseMutation = { factoryPause: { __typename: 'FactoryPayload' } };
 
 export type FactoryResumeMutationVariables = Exact<{
   factory: string;
 }>;
 
 
-export type FactoryResumeMutation = { factoryResume: { factory: { id: string } } };
+export type FactoryResumeMutation = { factoryResume: { __typename: 'FactoryPayload' } };
 
 export type EntryLineFragment = { id: string, kind: InboxKind, summary: string, createdAt: string, settledAt: string | null, factory: { name: string, paused: boolean }, card: { id: string, title: string, workflow: string, station: string, rootCard: { id: string } } | null, workOrder: { id: string, goal: string } | null, run: { task: string, stopContext: { message: string, recoveryAction: RecoveryAction } | null, unresolvedDispatches: Array<{ id: string }> } | null };
 
@@ -1174,49 +1174,49 @@ export type OrderPauseMutationVariables = Exact<{
 }>;
 
 
-export type OrderPauseMutation = { workOrderPause: { workOrder: { id: string } } };
+export type OrderPauseMutation = { workOrderPause: { __typename: 'WorkOrderPayload' } };
 
 export type OrderResumeMutationVariables = Exact<{
   id: string;
 }>;
 
 
-export type OrderResumeMutation = { workOrderResume: { workOrder: { id: string } } };
+export type OrderResumeMutation = { workOrderResume: { __typename: 'WorkOrderPayload' } };
 
 export type OrderCancelMutationVariables = Exact<{
   id: string;
 }>;
 
 
-export type OrderCancelMutation = { workOrderCancel: { workOrder: { id: string } } };
+export type OrderCancelMutation = { workOrderCancel: { __typename: 'WorkOrderPayload' } };
 
 export type OrderReplanMutationVariables = Exact<{
   id: string;
 }>;
 
 
-export type OrderReplanMutation = { workOrderReplan: { workOrder: { id: string } } };
+export type OrderReplanMutation = { workOrderReplan: { __typename: 'WorkOrderPayload' } };
 
 export type OrderBudgetSetMutationVariables = Exact<{
   input: WorkOrderBudgetSetInput;
 }>;
 
 
-export type OrderBudgetSetMutation = { workOrderBudgetSet: { workOrder: { id: string } } };
+export type OrderBudgetSetMutation = { workOrderBudgetSet: { __typename: 'WorkOrderPayload' } };
 
 export type ItemAcceptMutationVariables = Exact<{
   input: ItemsInput;
 }>;
 
 
-export type ItemAcceptMutation = { itemAccept: { workOrder: { id: string } } };
+export type ItemAcceptMutation = { itemAccept: { __typename: 'WorkOrderPayload' } };
 
 export type ItemRejectMutationVariables = Exact<{
   input: ItemsInput;
 }>;
 
 
-export type ItemRejectMutation = { itemReject: { workOrder: { id: string } } };
+export type ItemRejectMutation = { itemReject: { __typename: 'WorkOrderPayload' } };
 
 export type ProposalFragment = { action: string, arguments: unknown, actionDigest: string };
 
@@ -1294,42 +1294,42 @@ export type RunRetryMutationVariables = Exact<{
 }>;
 
 
-export type RunRetryMutation = { runRetry: { run: { id: string } } };
+export type RunRetryMutation = { runRetry: { __typename: 'RunPayload' } };
 
 export type RunClarifyMutationVariables = Exact<{
   input: RunMessageInput;
 }>;
 
 
-export type RunClarifyMutation = { runClarify: { run: { id: string } } };
+export type RunClarifyMutation = { runClarify: { __typename: 'RunPayload' } };
 
 export type RunApproveMutationVariables = Exact<{
   input: RunApproveInput;
 }>;
 
 
-export type RunApproveMutation = { runApprove: { run: { id: string } } };
+export type RunApproveMutation = { runApprove: { __typename: 'RunPayload' } };
 
 export type RunDeclineMutationVariables = Exact<{
   input: RunMessageInput;
 }>;
 
 
-export type RunDeclineMutation = { runDecline: { run: { id: string } } };
+export type RunDeclineMutation = { runDecline: { __typename: 'RunPayload' } };
 
 export type RunReconcileMutationVariables = Exact<{
   input: RunReconcileInput;
 }>;
 
 
-export type RunReconcileMutation = { runReconcile: { run: { id: string } } };
+export type RunReconcileMutation = { runReconcile: { __typename: 'RunPayload' } };
 
 export type RunRevokeMutationVariables = Exact<{
   id: string;
 }>;
 
 
-export type RunRevokeMutation = { runRevoke: { run: { id: string } } };
+export type RunRevokeMutation = { runRevoke: { __typename: 'RunPayload' } };
 
 export type ChangeFragment = { path: string, kind: DefinitionChangeKind, before: string, after: string };
 
@@ -1393,7 +1393,7 @@ export type FactoryRollbackMutationVariables = Exact<{
 }>;
 
 
-export type FactoryRollbackMutation = { factoryRollback: { factory: { version: number } } };
+export type FactoryRollbackMutation = { factoryRollback: { __typename: 'FactoryPayload' } };
 
 export type TokenCreateMutationVariables = Exact<{
   input: TokenCreateInput;
@@ -1407,7 +1407,7 @@ export type TokenRevokeMutationVariables = Exact<{
 }>;
 
 
-export type TokenRevokeMutation = { tokenRevoke: { token: { id: string } } };
+export type TokenRevokeMutation = { tokenRevoke: { __typename: 'TokenPayload' } };
 
 export type SimulationStepFragment = { elapsed: string, kind: SimulationStepKind, item: string | null, card: number | null, station: string | null, destination: string | null, tier: Tier | null, agent: string | null, message: string };
 
@@ -1452,28 +1452,28 @@ export type SupervisorSetMutationVariables = Exact<{
 }>;
 
 
-export type SupervisorSetMutation = { supervisorSet: { factory: { version: number } } };
+export type SupervisorSetMutation = { supervisorSet: { __typename: 'FactoryPayload' } };
 
 export type SpecialistSetMutationVariables = Exact<{
   input: SpecialistSetInput;
 }>;
 
 
-export type SpecialistSetMutation = { specialistSet: { factory: { version: number } } };
+export type SpecialistSetMutation = { specialistSet: { __typename: 'FactoryPayload' } };
 
 export type PlannerSetMutationVariables = Exact<{
   input: PlannerSetInput;
 }>;
 
 
-export type PlannerSetMutation = { plannerSet: { factory: { version: number } } };
+export type PlannerSetMutation = { plannerSet: { __typename: 'FactoryPayload' } };
 
 export type FactoryScanMutationVariables = Exact<{
   factory: string;
 }>;
 
 
-export type FactoryScanMutation = { factoryScan: { factory: { id: string } } };
+export type FactoryScanMutation = { factoryScan: { __typename: 'FactoryPayload' } };
 
 export type PageFragment = { hasNextPage: boolean, hasPreviousPage: boolean, startCursor: string | null, endCursor: string | null };
 
@@ -2486,27 +2486,21 @@ fragment Ladder on Factory {
 export const AgentSetDocument = /*#__PURE__*/ new TypedDocumentString(`
     mutation AgentSet($input: AgentSetInput!) {
   agentSet(input: $input) {
-    factory {
-      version
-    }
+    __typename
   }
 }
     `) as unknown as TypedDocumentString<AgentSetMutation, AgentSetMutationVariables>;
 export const AgentInstallDocument = /*#__PURE__*/ new TypedDocumentString(`
     mutation AgentInstall($input: AgentInstallInput!) {
   agentInstall(input: $input) {
-    factory {
-      version
-    }
+    __typename
   }
 }
     `) as unknown as TypedDocumentString<AgentInstallMutation, AgentInstallMutationVariables>;
 export const MemorySetDocument = /*#__PURE__*/ new TypedDocumentString(`
     mutation MemorySet($input: MemorySetInput!) {
   memorySet(input: $input) {
-    memory {
-      version
-    }
+    __typename
   }
 }
     `) as unknown as TypedDocumentString<MemorySetMutation, MemorySetMutationVariables>;
@@ -2727,45 +2721,35 @@ fragment Page on PageInfo {
 export const CardEditDocument = /*#__PURE__*/ new TypedDocumentString(`
     mutation CardEdit($input: CardEditInput!) {
   cardEdit(input: $input) {
-    card {
-      id
-    }
+    __typename
   }
 }
     `) as unknown as TypedDocumentString<CardEditMutation, CardEditMutationVariables>;
 export const CardRestartDocument = /*#__PURE__*/ new TypedDocumentString(`
     mutation CardRestart($id: ID!) {
   cardRestart(input: {cardIds: [$id]}) {
-    cards {
-      id
-    }
+    __typename
   }
 }
     `) as unknown as TypedDocumentString<CardRestartMutation, CardRestartMutationVariables>;
 export const CardDropDocument = /*#__PURE__*/ new TypedDocumentString(`
     mutation CardDrop($id: ID!) {
   cardDrop(input: {cardIds: [$id]}) {
-    cards {
-      id
-    }
+    __typename
   }
 }
     `) as unknown as TypedDocumentString<CardDropMutation, CardDropMutationVariables>;
 export const CardEscalateDocument = /*#__PURE__*/ new TypedDocumentString(`
     mutation CardEscalate($input: CardEscalateInput!) {
   cardEscalate(input: $input) {
-    decision {
-      id
-    }
+    __typename
   }
 }
     `) as unknown as TypedDocumentString<CardEscalateMutation, CardEscalateMutationVariables>;
 export const CardSignalDocument = /*#__PURE__*/ new TypedDocumentString(`
     mutation CardSignal($input: CardSignalInput!) {
   cardSignal(input: $input) {
-    card {
-      id
-    }
+    __typename
   }
 }
     `) as unknown as TypedDocumentString<CardSignalMutation, CardSignalMutationVariables>;
@@ -2887,18 +2871,14 @@ fragment OpenDecision on Decision {
 export const DecisionResolveDocument = /*#__PURE__*/ new TypedDocumentString(`
     mutation DecisionResolve($input: DecisionResolveInput!) {
   decisionResolve(input: $input) {
-    decision {
-      id
-    }
+    __typename
   }
 }
     `) as unknown as TypedDocumentString<DecisionResolveMutation, DecisionResolveMutationVariables>;
 export const DecisionRefreshDocument = /*#__PURE__*/ new TypedDocumentString(`
     mutation DecisionRefresh($id: ID!) {
   decisionRefresh(input: {decisionId: $id}) {
-    decision {
-      id
-    }
+    __typename
   }
 }
     `) as unknown as TypedDocumentString<DecisionRefreshMutation, DecisionRefreshMutationVariables>;
@@ -2985,18 +2965,14 @@ export const FactoriesDocument = /*#__PURE__*/ new TypedDocumentString(`
 export const FactoryPauseDocument = /*#__PURE__*/ new TypedDocumentString(`
     mutation FactoryPause($factory: String!) {
   factoryPause(input: {factory: $factory}) {
-    factory {
-      id
-    }
+    __typename
   }
 }
     `) as unknown as TypedDocumentString<FactoryPauseMutation, FactoryPauseMutationVariables>;
 export const FactoryResumeDocument = /*#__PURE__*/ new TypedDocumentString(`
     mutation FactoryResume($factory: String!) {
   factoryResume(input: {factory: $factory}) {
-    factory {
-      id
-    }
+    __typename
   }
 }
     `) as unknown as TypedDocumentString<FactoryResumeMutation, FactoryResumeMutationVariables>;
@@ -3461,63 +3437,49 @@ export const OrderCreateDocument = /*#__PURE__*/ new TypedDocumentString(`
 export const OrderPauseDocument = /*#__PURE__*/ new TypedDocumentString(`
     mutation OrderPause($id: ID!) {
   workOrderPause(input: {workOrderId: $id}) {
-    workOrder {
-      id
-    }
+    __typename
   }
 }
     `) as unknown as TypedDocumentString<OrderPauseMutation, OrderPauseMutationVariables>;
 export const OrderResumeDocument = /*#__PURE__*/ new TypedDocumentString(`
     mutation OrderResume($id: ID!) {
   workOrderResume(input: {workOrderId: $id}) {
-    workOrder {
-      id
-    }
+    __typename
   }
 }
     `) as unknown as TypedDocumentString<OrderResumeMutation, OrderResumeMutationVariables>;
 export const OrderCancelDocument = /*#__PURE__*/ new TypedDocumentString(`
     mutation OrderCancel($id: ID!) {
   workOrderCancel(input: {workOrderId: $id}) {
-    workOrder {
-      id
-    }
+    __typename
   }
 }
     `) as unknown as TypedDocumentString<OrderCancelMutation, OrderCancelMutationVariables>;
 export const OrderReplanDocument = /*#__PURE__*/ new TypedDocumentString(`
     mutation OrderReplan($id: ID!) {
   workOrderReplan(input: {workOrderId: $id}) {
-    workOrder {
-      id
-    }
+    __typename
   }
 }
     `) as unknown as TypedDocumentString<OrderReplanMutation, OrderReplanMutationVariables>;
 export const OrderBudgetSetDocument = /*#__PURE__*/ new TypedDocumentString(`
     mutation OrderBudgetSet($input: WorkOrderBudgetSetInput!) {
   workOrderBudgetSet(input: $input) {
-    workOrder {
-      id
-    }
+    __typename
   }
 }
     `) as unknown as TypedDocumentString<OrderBudgetSetMutation, OrderBudgetSetMutationVariables>;
 export const ItemAcceptDocument = /*#__PURE__*/ new TypedDocumentString(`
     mutation ItemAccept($input: ItemsInput!) {
   itemAccept(input: $input) {
-    workOrder {
-      id
-    }
+    __typename
   }
 }
     `) as unknown as TypedDocumentString<ItemAcceptMutation, ItemAcceptMutationVariables>;
 export const ItemRejectDocument = /*#__PURE__*/ new TypedDocumentString(`
     mutation ItemReject($input: ItemsInput!) {
   itemReject(input: $input) {
-    workOrder {
-      id
-    }
+    __typename
   }
 }
     `) as unknown as TypedDocumentString<ItemRejectMutation, ItemRejectMutationVariables>;
@@ -3913,54 +3875,42 @@ export const EvidenceDocument = /*#__PURE__*/ new TypedDocumentString(`
 export const RunRetryDocument = /*#__PURE__*/ new TypedDocumentString(`
     mutation RunRetry($input: RunRetryInput!) {
   runRetry(input: $input) {
-    run {
-      id
-    }
+    __typename
   }
 }
     `) as unknown as TypedDocumentString<RunRetryMutation, RunRetryMutationVariables>;
 export const RunClarifyDocument = /*#__PURE__*/ new TypedDocumentString(`
     mutation RunClarify($input: RunMessageInput!) {
   runClarify(input: $input) {
-    run {
-      id
-    }
+    __typename
   }
 }
     `) as unknown as TypedDocumentString<RunClarifyMutation, RunClarifyMutationVariables>;
 export const RunApproveDocument = /*#__PURE__*/ new TypedDocumentString(`
     mutation RunApprove($input: RunApproveInput!) {
   runApprove(input: $input) {
-    run {
-      id
-    }
+    __typename
   }
 }
     `) as unknown as TypedDocumentString<RunApproveMutation, RunApproveMutationVariables>;
 export const RunDeclineDocument = /*#__PURE__*/ new TypedDocumentString(`
     mutation RunDecline($input: RunMessageInput!) {
   runDecline(input: $input) {
-    run {
-      id
-    }
+    __typename
   }
 }
     `) as unknown as TypedDocumentString<RunDeclineMutation, RunDeclineMutationVariables>;
 export const RunReconcileDocument = /*#__PURE__*/ new TypedDocumentString(`
     mutation RunReconcile($input: RunReconcileInput!) {
   runReconcile(input: $input) {
-    run {
-      id
-    }
+    __typename
   }
 }
     `) as unknown as TypedDocumentString<RunReconcileMutation, RunReconcileMutationVariables>;
 export const RunRevokeDocument = /*#__PURE__*/ new TypedDocumentString(`
     mutation RunRevoke($id: ID!) {
   runRevoke(input: {runId: $id}) {
-    run {
-      id
-    }
+    __typename
   }
 }
     `) as unknown as TypedDocumentString<RunRevokeMutation, RunRevokeMutationVariables>;
@@ -4073,9 +4023,7 @@ export const FactoryApplyDocument = /*#__PURE__*/ new TypedDocumentString(`
 export const FactoryRollbackDocument = /*#__PURE__*/ new TypedDocumentString(`
     mutation FactoryRollback($input: FactoryRollbackInput!) {
   factoryRollback(input: $input) {
-    factory {
-      version
-    }
+    __typename
   }
 }
     `) as unknown as TypedDocumentString<FactoryRollbackMutation, FactoryRollbackMutationVariables>;
@@ -4089,9 +4037,7 @@ export const TokenCreateDocument = /*#__PURE__*/ new TypedDocumentString(`
 export const TokenRevokeDocument = /*#__PURE__*/ new TypedDocumentString(`
     mutation TokenRevoke($input: TokenInput!) {
   tokenRevoke(input: $input) {
-    token {
-      id
-    }
+    __typename
   }
 }
     `) as unknown as TypedDocumentString<TokenRevokeMutation, TokenRevokeMutationVariables>;
@@ -4278,36 +4224,28 @@ export const OutcomesDocument = /*#__PURE__*/ new TypedDocumentString(`
 export const SupervisorSetDocument = /*#__PURE__*/ new TypedDocumentString(`
     mutation SupervisorSet($input: SupervisorSetInput!) {
   supervisorSet(input: $input) {
-    factory {
-      version
-    }
+    __typename
   }
 }
     `) as unknown as TypedDocumentString<SupervisorSetMutation, SupervisorSetMutationVariables>;
 export const SpecialistSetDocument = /*#__PURE__*/ new TypedDocumentString(`
     mutation SpecialistSet($input: SpecialistSetInput!) {
   specialistSet(input: $input) {
-    factory {
-      version
-    }
+    __typename
   }
 }
     `) as unknown as TypedDocumentString<SpecialistSetMutation, SpecialistSetMutationVariables>;
 export const PlannerSetDocument = /*#__PURE__*/ new TypedDocumentString(`
     mutation PlannerSet($input: PlannerSetInput!) {
   plannerSet(input: $input) {
-    factory {
-      version
-    }
+    __typename
   }
 }
     `) as unknown as TypedDocumentString<PlannerSetMutation, PlannerSetMutationVariables>;
 export const FactoryScanDocument = /*#__PURE__*/ new TypedDocumentString(`
     mutation FactoryScan($factory: String!) {
   factoryScan(input: {factory: $factory}) {
-    factory {
-      id
-    }
+    __typename
   }
 }
     `) as unknown as TypedDocumentString<FactoryScanMutation, FactoryScanMutationVariables>;
