@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/require"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/andon/andon/client"
 	"github.com/andon/andon/internal/agent/agenttest"
@@ -55,17 +56,10 @@ func asWorker(t *testing.T, owner *client.Client) *client.Client {
 
 // background runs work until the test ends, and returns what waits for its error.
 func (o *office) background(work func(context.Context) error) (wait func() error) {
-	var err error
-	done := make(chan struct{})
-	go func() {
-		defer close(done)
-		err = work(o.t.Context())
-	}()
-	o.t.Cleanup(func() { <-done })
-	return func() error {
-		<-done
-		return err
-	}
+	var running errgroup.Group
+	running.Go(func() error { return work(o.t.Context()) })
+	o.t.Cleanup(func() { _ = running.Wait() })
+	return running.Wait
 }
 
 // do starts the agent on a task.

@@ -6,12 +6,12 @@ import (
 	"log"
 	"os"
 	"strings"
-	"sync"
 	"testing"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/stretchr/testify/require"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/andon/andon/client"
 	"github.com/andon/andon/internal/agent/agenttest"
@@ -88,10 +88,9 @@ func connect(t *testing.T, w *World, adjustments ...func(*mcpgate.Config)) *host
 	}
 	near, far := mcp.NewInMemoryTransports()
 	ctx, cancel := context.WithCancel(context.WithoutCancel(t.Context()))
-	served := make(chan error, 1)
-	go func() { served <- mcpgate.Serve(ctx, config, far) }()
-	outcome := sync.OnceValue(func() error { return <-served })
-	await := func() { require.NoError(t, outcome()) }
+	var serving errgroup.Group
+	serving.Go(func() error { return mcpgate.Serve(ctx, config, far) })
+	await := func() { require.NoError(t, serving.Wait()) }
 	h.interrupt, h.hangUp = func() { cancel(); await() }, func() { _ = h.Close(); await() }
 	t.Cleanup(h.interrupt)
 

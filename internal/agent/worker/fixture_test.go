@@ -4,7 +4,6 @@ package worker_test
 
 import (
 	"context"
-	"io"
 	"log"
 	"os"
 	"path/filepath"
@@ -81,13 +80,11 @@ func (f *fixture) work(script string) (stop func()) {
 	return stop
 }
 
-func (f *fixture) order(intake string) client.WorkOrder {
-	order, err := f.api.CreateWorkOrder(f.Context(), client.WorkOrderCreateInput{
+func (f *fixture) order(intake string) {
+	Must(f.api.CreateWorkOrder(f.Context(), client.WorkOrderCreateInput{
 		Factory: "shop", Goal: "Stock the shelves",
 		Items: []client.WorkOrderItemInput{{Key: "kettle", Title: "Make a kettle", Intake: intake, Input: []byte(`{"litres":2}`)}},
-	})
-	require.NoError(f, err)
-	return order
+	}))(f)
 }
 
 // started waits for the worker's first run, and returns its ID.
@@ -100,8 +97,7 @@ func (f *fixture) ended(id string) client.Run {
 }
 
 func (f *fixture) read(name string) string {
-	content := Must(os.ReadFile(filepath.Join(f.dir, name)))(f)
-	return string(content)
+	return string(Must(os.ReadFile(filepath.Join(f.dir, name)))(f))
 }
 
 // gate makes a named pipe on which a program can wait, with `read x <$DIR/gate`, for open.
@@ -118,11 +114,7 @@ func (f *fixture) exitPipe() (awaitExit func()) {
 	require.NoError(f, syscall.Mkfifo(path, 0o600))
 	released := make(chan error, 1)
 	go func() {
-		pipe, err := os.Open(path)
-		if err == nil {
-			defer func() { _ = pipe.Close() }()
-			_, err = io.Copy(io.Discard, pipe)
-		}
+		_, err := os.ReadFile(path)
 		released <- err
 	}()
 	return func() { require.NoError(f, <-released) }
