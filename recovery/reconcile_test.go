@@ -24,28 +24,27 @@ policies:
     rules: [{allow: "true"}]
 `
 
-// paying returns a run that has claimed a payment, and the permit's ID.
-func paying(t *testing.T, w *World) (*Held, string) {
-	t.Helper()
+// paying returns a run that has claimed the permit for a payment.
+func paying(w *World) (*Held, client.Answer) {
 	w.Place("a w/charge")
 	run := w.Claim("clerk")
-	return run, Must(run.As.Propose(t.Context(), client.Action{Name: "pay"}, client.ProposeOptions{Claim: true}))(t).Permit.ID
+	return run, run.Begin(client.Action{Name: "pay"})
 }
 
 func TestReconcilingIsOpenWhileAnActionIsUnresolvedOrItsReceiptsDisagree(t *testing.T) {
 	t.Parallel()
 	EachWorld(t, till, func(t *testing.T, w *World) {
-		run, permitID := paying(t, w)
+		run, payment := paying(w)
 		open := func() []client.Recovery { return Must(w.Run(t.Context(), run.ID))(t).OpenRecoveries }
 		require.Equal(t, []client.Recovery{client.RecoveryReconcile}, open())
 
-		Must(run.As.SendReceipt(t.Context(), permitID, client.ReceiptInput{Status: client.ReceiptStatusSucceeded}))(t)
+		run.Report(payment, client.ReceiptStatusSucceeded)
 		require.Empty(t, open())
 
-		Must(run.As.SendReceipt(t.Context(), permitID, client.ReceiptInput{Status: client.ReceiptStatusFailed}))(t)
+		run.Report(payment, client.ReceiptStatusFailed)
 		require.Equal(t, []client.Recovery{client.RecoveryReconcile}, open())
 
-		Must(w.ReconcileRun(t.Context(), client.RunReconcileInput{RunID: run.ID, PermitID: permitID, Happened: true, Note: "It is on the statement."}))(t)
+		Must(w.ReconcileRun(t.Context(), client.RunReconcileInput{RunID: run.ID, PermitID: payment.Permit.ID, Happened: true, Note: "It is on the statement."}))(t)
 		require.Empty(t, open())
 	})
 }
@@ -53,9 +52,9 @@ func TestReconcilingIsOpenWhileAnActionIsUnresolvedOrItsReceiptsDisagree(t *test
 func TestAnEarlyDenialThatItHappenedIsToldHowManySecondsToWait(t *testing.T) {
 	t.Parallel()
 	EachWorld(t, till, func(t *testing.T, w *World) {
-		run, permitID := paying(t, w)
+		run, payment := paying(w)
 		w.Advance(2700 * time.Millisecond)
-		_, err := w.ReconcileRun(t.Context(), client.RunReconcileInput{RunID: run.ID, PermitID: permitID, Note: "It is not on the statement."})
+		_, err := w.ReconcileRun(t.Context(), client.RunReconcileInput{RunID: run.ID, PermitID: payment.Permit.ID, Note: "It is not on the statement."})
 		require.ErrorContains(t, err, "wait 58s,")
 	})
 }

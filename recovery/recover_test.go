@@ -36,11 +36,10 @@ workflows:
 `
 
 // asking returns a run that has paused with a question, and its stop's ID.
-func asking(t *testing.T, w *World) (*Held, string) {
-	t.Helper()
+func asking(w *World) (*Held, string) {
 	w.Place("a w/code")
 	run := w.Claim("coder")
-	return run, Must(run.As.AskForClarification(t.Context(), "Which branch?"))(t).StopContext.ID
+	return run, run.Ask("Which branch?")
 }
 
 // stop stops a run for a reason that no outside agent can give.
@@ -63,15 +62,10 @@ func clarify(t *testing.T, as *client.Client, runID, message, stopID string) str
 	return Code(as.ClarifyRun(t.Context(), client.RunMessageInput{RunID: runID, Message: message, StopID: stopID}))
 }
 
-func attach(t *testing.T, w *World, run *Held) {
-	t.Helper()
-	run.As = w.WithToken(Must(w.AttachRun(t.Context(), client.RunAttachInput{RunID: run.ID}))(t).Credential)
-}
-
 func TestAPausedRunWaitsInTheInboxAndKeepsItsLease(t *testing.T) {
 	t.Parallel()
 	EachWorld(t, shop, func(t *testing.T, w *World) {
-		run, _ := asking(t, w)
+		run, _ := asking(w)
 		w.Advance(50 * time.Minute)
 		w.Scan()
 		require.Equal(t, client.RunStatusPaused, Must(run.As.Heartbeat(t.Context(), client.RunHeartbeatInput{RunID: run.ID}))(t).Status)
@@ -94,7 +88,7 @@ func TestAPausedRunWaitsInTheInboxAndKeepsItsLease(t *testing.T) {
 func TestClarifyingKillsTheCredentialAndOnlyTheHolderGetsAnother(t *testing.T) {
 	t.Parallel()
 	EachWorld(t, shop, func(t *testing.T, w *World) {
-		run, stopID := asking(t, w)
+		run, stopID := asking(w)
 		pulse := client.RunHeartbeatInput{RunID: run.ID, Usage: &client.UsageInput{InputTokens: new(int64(5))}}
 		Must(run.As.Heartbeat(t.Context(), pulse))(t)
 		attached := make(chan client.Lease)
@@ -121,11 +115,11 @@ func TestClarifyingKillsTheCredentialAndOnlyTheHolderGetsAnother(t *testing.T) {
 func TestARecoveryThatIsNotOpenChangesNothing(t *testing.T) {
 	t.Parallel()
 	EachWorld(t, shop, func(t *testing.T, w *World) {
-		run, first := asking(t, w)
+		run, first := asking(w)
 		require.Empty(t, clarify(t, w.Client, run.ID, "main", first))
 		require.Equal(t, "RECOVERY_NOT_ALLOWED", clarify(t, w.Client, run.ID, "again", ""))
-		attach(t, w, run)
-		second := Must(run.As.AskForClarification(t.Context(), "Which remote?"))(t).StopContext.ID
+		run.Attach()
+		second := run.Ask("Which remote?")
 
 		require.Equal(t, "RECOVERY_NOT_ALLOWED", Code(w.RetryRun(t.Context(), client.RunRetryInput{RunID: run.ID})))
 		require.Equal(t, "RECOVERY_NOT_ALLOWED", clarify(t, w.Client, run.ID, "main", first))
@@ -148,13 +142,9 @@ func TestARecoveryThatIsNotOpenChangesNothing(t *testing.T) {
 func TestOfRacingRecoveriesOneWins(t *testing.T) {
 	t.Parallel()
 	EachWorld(t, shop, func(t *testing.T, w *World) {
-		run, _ := asking(t, w)
-		people := []*client.Client{w.Client}
-		if w.Deployment.Redis != nil {
-			_, other := w.Replica()
-			people = append(people, other)
-		}
-		results := Race(10, func(i int) string { return clarify(t, people[i%len(people)], run.ID, strconv.Itoa(i), "") })
+		run, _ := asking(w)
+		people := w.Replicas()
+		results := Race(10, func(i int) string { return clarify(t, people[i%2], run.ID, strconv.Itoa(i), "") })
 		require.Equal(t, map[string]int{"": 1, "RECOVERY_NOT_ALLOWED": 9}, results)
 		require.Len(t, Must(w.Run(t.Context(), run.ID))(t).Messages, 1)
 	})
@@ -163,7 +153,7 @@ func TestOfRacingRecoveriesOneWins(t *testing.T) {
 func TestARecoveredRunThatNobodyAttachesToGoesBackToItsQueue(t *testing.T) {
 	t.Parallel()
 	EachWorld(t, shop, func(t *testing.T, w *World) {
-		run, _ := asking(t, w)
+		run, _ := asking(w)
 		require.Empty(t, clarify(t, w.Client, run.ID, "main", ""))
 		w.Advance(29 * time.Second)
 		require.Nil(t, w.Poll("coder"))
@@ -210,7 +200,7 @@ func TestACardFollowsItsRunsStop(t *testing.T) {
 func TestARevokedRunGoesToAPersonAndIsNotRetried(t *testing.T) {
 	t.Parallel()
 	EachWorld(t, shop, func(t *testing.T, w *World) {
-		run, _ := asking(t, w)
+		run, _ := asking(w)
 		revoked := Must(w.RevokeRun(t.Context(), run.ID))(t)
 		require.Equal(t, client.RunStatusRevoked, revoked.Status)
 		require.Equal(t, client.StopSourceOwner, revoked.StopContext.Source)
@@ -226,7 +216,7 @@ func TestARevokedRunGoesToAPersonAndIsNotRetried(t *testing.T) {
 func TestAStopFromALaterBuildIsShownAndCanOnlyBeRevoked(t *testing.T) {
 	t.Parallel()
 	EachWorld(t, shop, func(t *testing.T, w *World) {
-		run, _ := asking(t, w)
+		run, _ := asking(w)
 		require.NoError(t, w.Server.Engine().Store.Update(access.AsSystem(t.Context()), func(ctx context.Context, tx *store.Tx) error {
 			row, err := runs.Lock(ctx, tx, run.ID)
 			if err == nil {

@@ -31,33 +31,29 @@ func acceptAll(t *testing.T, w *World, id string) {
 	Must(w.AcceptItems(t.Context(), id, proposed(t, w, id)...))(t)
 }
 
-func edit(t *testing.T, w *World, cardID, title, input string) {
-	t.Helper()
-	Must(w.EditCard(t.Context(), client.CardEditInput{CardID: cardID, Title: title, Input: json.RawMessage(input)}))(t)
-}
-
 func requireGiven(t *testing.T, run *Held, title, input string) {
 	t.Helper()
 	require.Equal(t, title, run.Task)
 	require.JSONEq(t, input, string(run.Card.Input))
 }
 
-// stuckWithInput finishes a, and fails b, whose input is "old". It returns the order and b's card.
-func stuckWithInput(t *testing.T, w *World) (orderID, cardID string) {
+// finishA orders a, and b with an input, and finishes a.
+func finishA(t *testing.T, w *World, inputOfB string) (orderID string) {
 	t.Helper()
 	orderID = Must(w.CreateWorkOrder(t.Context(), client.WorkOrderCreateInput{Factory: w.Factory, Goal: "Write it all", Items: []client.WorkOrderItemInput{
 		{Key: "a", Title: "a", Intake: "docs/write"},
-		{Key: "b", Title: "b", Intake: "docs/write", Input: json.RawMessage(`"old"`)},
+		{Key: "b", Title: "b", Intake: "docs/write", Input: json.RawMessage(inputOfB)},
 	}}))(t).ID
 	w.Claim("writer").Complete("")
-	return orderID, w.Claim("writer").Fail("RUNTIME_ERROR").Card.ID
+	return orderID
 }
 
 func TestEachReplanRunsTheCardAsItWasLastEdited(t *testing.T) {
 	t.Parallel()
 	EachWorld(t, unsupervised(), func(t *testing.T, w *World) {
-		id, cardID := stuckWithInput(t, w)
-		edit(t, w, cardID, "Before planning", `1`)
+		id := finishA(t, w, `"old"`)
+		cardID := w.Claim("writer").Fail("RUNTIME_ERROR").Card.ID
+		w.Edit(cardID, "Before planning", `1`)
 		replan(t, w, id)
 		acceptAll(t, w, id)
 		cover := w.Claim("writer")
@@ -65,12 +61,12 @@ func TestEachReplanRunsTheCardAsItWasLastEdited(t *testing.T) {
 
 		cover.Fail("RUNTIME_ERROR")
 		replan(t, w, id)
-		edit(t, w, cover.Card.ID, "While proposed", `2`)
+		w.Edit(cover.Card.ID, "While proposed", `2`)
 		acceptAll(t, w, id)
 		cover = w.Claim("writer")
 		requireGiven(t, cover, "While proposed", `2`)
 
-		edit(t, w, cover.Card.ID, "Then dropped", `null`)
+		w.Edit(cover.Card.ID, "Then dropped", `null`)
 		Must(w.DropCards(t.Context(), cover.Card.ID))(t)
 		replan(t, w, id)
 		acceptAll(t, w, id)
@@ -84,7 +80,7 @@ func TestAReplanTakesAnEditOfTheChildThatWasStuck(t *testing.T) {
 		id := w.Place("a hotfix/triage", "b release/publish")
 		w.Claim("senior").Complete("")
 		w.Claim("coder").Complete("")
-		edit(t, w, w.Claim("writer").Fail("RUNTIME_ERROR").Card.ID, "", `"mended"`)
+		w.Edit(w.Claim("writer").Fail("RUNTIME_ERROR").Card.ID, "", `"mended"`)
 		replan(t, w, id)
 		acceptAll(t, w, id)
 		requireGiven(t, w.Claim("writer"), "b", `"mended"`)
@@ -93,21 +89,22 @@ func TestAReplanTakesAnEditOfTheChildThatWasStuck(t *testing.T) {
 
 func TestAPlannerIsAskedAgainIfATitleChangesWhileItThinks(t *testing.T) {
 	t.Parallel()
-	eachModelWorld(t, unsupervised("  planner: {", "  planner: {model: stand-in/big, "), nil, func(t *testing.T, w *World, m *llmtest.Server) {
-		id, cardID := stuckWithInput(t, w)
+	EachModelWorld(t, unsupervised("  planner: {", "  planner: {model: stand-in/big, "), func(t *testing.T, w *World, m *llmtest.Server) {
+		id := finishA(t, w, `"old"`)
+		cardID := w.Claim("writer").Fail("RUNTIME_ERROR").Card.ID
 		Must(w.ReplanWorkOrder(t.Context(), id))(t)
 		release := thinking(t, w, m, llmtest.Output(coversB))
-		edit(t, w, cardID, "Something else", `"new"`)
+		w.Edit(cardID, "Something else", `"new"`)
 		m.Reply(splitsB)
 		release()
 
 		require.Contains(t, m.Calls()[1].Messages[0].Text, `"title":"Something else"`)
 		require.Equal(t, []string{"a FINISHED", "b UNMET", "first PROPOSED", "second PROPOSED"}, w.Items(id))
-		require.Equal(t, 2, order(t, w, id).ReplansLeft)
+		require.Equal(t, 2, w.Order(id).ReplansLeft)
 
 		require.Equal(t, "CONFLICT", Code(w.EditCard(t.Context(), client.CardEditInput{CardID: cardID, Title: "A third thing"})),
 			"the parts were written for the title that it has")
-		edit(t, w, cardID, "Something else", `"newer"`)
+		w.Edit(cardID, "Something else", `"newer"`)
 		acceptAll(t, w, id)
 		requireGiven(t, w.Claim("writer"), "More", `"newer"`)
 		requireGiven(t, w.Claim("coder"), "More", `"newer"`)
@@ -116,12 +113,12 @@ func TestAPlannerIsAskedAgainIfATitleChangesWhileItThinks(t *testing.T) {
 
 func TestACoverOfSeveralItemsLosesNoneOfTheirInputs(t *testing.T) {
 	t.Parallel()
-	eachModelWorld(t, planning("suggest"), nil, func(t *testing.T, w *World, m *llmtest.Server) {
+	EachModelWorld(t, planning("suggest"), func(t *testing.T, w *World, m *llmtest.Server) {
 		for inputOfC, want := range map[string]string{`1`: `1`, `null`: `1`, `2`: `{"b":1,"c":2}`} {
 			id := w.Place("a docs/write", "b docs/write", "c docs/write")
 			w.Claim("writer").Complete("")
 			for _, input := range []string{`1`, inputOfC} {
-				edit(t, w, w.Claim("writer").Fail("RUNTIME_ERROR").Card.ID, "", input)
+				w.Edit(w.Claim("writer").Fail("RUNTIME_ERROR").Card.ID, "", input)
 			}
 			m.Reply(plans(item("both", "docs/write", `"b","c"`, "")))
 			replan(t, w, id)
@@ -133,7 +130,7 @@ func TestACoverOfSeveralItemsLosesNoneOfTheirInputs(t *testing.T) {
 
 func TestASplitItemIsMetOnlyByAllOfItsPartsInAnyOrder(t *testing.T) {
 	t.Parallel()
-	eachModelWorld(t, planning("suggest"), nil, func(t *testing.T, w *World, m *llmtest.Server) {
+	EachModelWorld(t, planning("suggest"), func(t *testing.T, w *World, m *llmtest.Server) {
 		const met, unmet = "b COVERED, c ACTIVE", "b UNMET, c WAITING"
 		for steps, want := range map[string]string{
 			"accept first, finish writer, accept second, finish coder": met,
@@ -171,7 +168,7 @@ func TestASplitItemIsMetOnlyByAllOfItsPartsInAnyOrder(t *testing.T) {
 
 func TestPartsThatFinishAtOnceMeetTheirItemOnce(t *testing.T) {
 	t.Parallel()
-	eachModelWorld(t, planning("suggest"), nil, func(t *testing.T, w *World, m *llmtest.Server) {
+	EachModelWorld(t, planning("suggest"), func(t *testing.T, w *World, m *llmtest.Server) {
 		for range 5 {
 			id := partlyMet(w)
 			m.Reply(splitsB)
@@ -179,7 +176,7 @@ func TestPartsThatFinishAtOnceMeetTheirItemOnce(t *testing.T) {
 			acceptAll(t, w, id)
 			finishAtOnce(t, w.Claim("writer"), w.Claim("coder"))
 			w.Claim("senior").Complete("")
-			require.Equal(t, client.WorkOrderStatusCompleted, order(t, w, id).Status)
+			require.Equal(t, client.WorkOrderStatusCompleted, w.Order(id).Status)
 		}
 	})
 }
@@ -193,7 +190,7 @@ func finishAtOnce(t *testing.T, runs ...*Held) {
 
 func TestProposalsAreWithdrawnWhenTheirOriginalsFinishAtOnce(t *testing.T) {
 	t.Parallel()
-	eachModelWorld(t, planning("suggest"), nil, func(t *testing.T, w *World, m *llmtest.Server) {
+	EachModelWorld(t, planning("suggest"), func(t *testing.T, w *World, m *llmtest.Server) {
 		for range 5 {
 			id := w.Place("a docs/write", "b docs/write", "c docs/write")
 			w.Claim("writer").Complete("")
@@ -204,7 +201,7 @@ func TestProposalsAreWithdrawnWhenTheirOriginalsFinishAtOnce(t *testing.T) {
 			finishAtOnce(t, w.Claim("writer"), w.Claim("writer"))
 
 			require.Equal(t, []string{"one REJECTED", "both REJECTED"}, w.Items(id)[3:])
-			require.Equal(t, client.WorkOrderStatusCompleted, order(t, w, id).Status)
+			require.Equal(t, client.WorkOrderStatusCompleted, w.Order(id).Status)
 			require.Empty(t, w.Waiting())
 		}
 	})
@@ -216,7 +213,7 @@ func TestProgressCountsWhatWasOrdered(t *testing.T) {
 		id := partlyMet(w)
 		requireProgress := func(met, unmet int) {
 			t.Helper()
-			require.Equal(t, client.WorkOrderProgress{Ordered: 3, Met: met, Unmet: unmet}, order(t, w, id).Progress)
+			require.Equal(t, client.WorkOrderProgress{Ordered: 3, Met: met, Unmet: unmet}, w.Order(id).Progress)
 		}
 		for range 2 {
 			requireProgress(1, 1)
@@ -234,54 +231,46 @@ func TestProgressCountsWhatWasOrdered(t *testing.T) {
 	})
 }
 
+var payment = client.Action{Name: "pay"}
+
 // paying is a factory whose writers act through the gate, and whose planner is a model.
 func paying() string {
 	return unsupervised("write: {queue: writer,", "write: {queue: writer, policy: open,", "  planner: {", "  planner: {model: stand-in/big, ") +
 		`policies: {open: {actions: {pay: {effect: transaction}}, rules: [{allow: "true"}]}}`
 }
 
-func pay(t *testing.T, run *Held) client.Answer {
-	t.Helper()
-	return Must(run.As.Propose(t.Context(), client.Action{Name: "pay"}, client.ProposeOptions{Claim: true}))(t)
-}
-
-func report(t *testing.T, run *Held, paid client.Answer, status client.ReceiptStatus) {
-	t.Helper()
-	Must(run.As.SendReceipt(t.Context(), paid.Permit.ID, client.ReceiptInput{Status: status}))(t)
-}
-
 func TestWhatARejectedPartLeftCanBeReplannedWithoutRepeatingTheOtherPart(t *testing.T) {
 	t.Parallel()
-	eachModelWorld(t, paying(), nil, func(t *testing.T, w *World, m *llmtest.Server) {
+	EachModelWorld(t, paying(), func(t *testing.T, w *World, m *llmtest.Server) {
 		id := partlyMet(w)
 		m.Reply(splitsB, llmtest.Output(coversB))
 		replan(t, w, id)
 		Must(w.RejectItems(t.Context(), id, itemID(t, w, id, "second")))(t)
 		acceptAll(t, w, id)
 		first := w.Claim("writer")
-		report(t, first, pay(t, first), client.ReceiptStatusSucceeded)
+		first.Report(first.Begin(payment), client.ReceiptStatusSucceeded)
 		first.Complete("")
 
 		replan(t, w, id)
 		require.Contains(t, m.Calls()[1].Messages[0].Text, `[\"first\"] finished and [\"second\"] did not`)
 		acceptAll(t, w, id)
-		require.Nil(t, pay(t, w.Claim("writer")).Permit, "a person must approve a repeat")
+		require.Nil(t, w.Claim("writer").Begin(payment).Permit, "a person must approve a repeat")
 	})
 }
 
 func TestAReplanIsRefundedIfADispatchBecomesUnresolvedBeforePlanning(t *testing.T) {
 	t.Parallel()
-	eachModelWorld(t, paying(), nil, func(t *testing.T, w *World, m *llmtest.Server) {
+	EachModelWorld(t, paying(), func(t *testing.T, w *World, m *llmtest.Server) {
 		id := partlyMet(w)
 		w.HoldJobs = true
 		Must(w.ReplanWorkOrder(t.Context(), id))(t)
 		w.Decide("RETRY")
 		again := w.Claim("writer")
-		pay(t, again)
+		again.Begin(payment)
 		again.Fail("RUNTIME_ERROR")
 		w.RunJobs()
 
-		after := order(t, w, id)
+		after := w.Order(id)
 		require.Equal(t, client.ReplanStatusRefunded, after.Replans[0].Status)
 		require.Contains(t, after.Replans[0].Reason, "Reconcile")
 		require.Equal(t, 3, after.ReplansLeft)
@@ -291,18 +280,18 @@ func TestAReplanIsRefundedIfADispatchBecomesUnresolvedBeforePlanning(t *testing.
 
 func TestADisputeOutlivesTheCoveredCard(t *testing.T) {
 	t.Parallel()
-	eachModelWorld(t, paying(), nil, func(t *testing.T, w *World, m *llmtest.Server) {
+	EachModelWorld(t, paying(), func(t *testing.T, w *World, m *llmtest.Server) {
 		id := w.Place("a docs/write", "b docs/write", "c hotfix/triage")
 		w.Claim("writer").Complete("")
 		original := w.Claim("writer")
-		paid := pay(t, original)
-		report(t, original, paid, client.ReceiptStatusFailed)
+		paid := original.Begin(payment)
+		original.Report(paid, client.ReceiptStatusFailed)
 		original.Fail("RUNTIME_ERROR")
 		m.Reply(llmtest.Output(coversB))
 		replan(t, w, id)
 		acceptAll(t, w, id)
 
-		report(t, original, paid, client.ReceiptStatusSucceeded)
+		original.Report(paid, client.ReceiptStatusSucceeded)
 		w.Claim("writer").Complete("")
 		require.Equal(t, client.CardStatusDropped, Must(w.Card(t.Context(), original.Card.ID))(t).Status)
 		require.Equal(t, []string{"DISPATCH"}, w.Waiting())

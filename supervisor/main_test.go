@@ -85,21 +85,7 @@ func decisions(t *testing.T, w *World) []client.Decision {
 	return Must(client.Collect(w.Decisions(t.Context(), client.DecisionFilter{})))(t)
 }
 
-func order(t *testing.T, w *World, id string) client.WorkOrder {
-	t.Helper()
-	return Must(w.WorkOrder(t.Context(), id))(t)
-}
-
 func requireLadder(t *testing.T, w *World, rungs ...string) {
 	t.Helper()
 	require.Equal(t, append([]string{}, rungs...), w.Ladder())
-}
-
-// replicas returns an owner's client of each of two replicas, or twice the one where there can be only one.
-func replicas(w *World) [2]*client.Client {
-	if w.Deployment.Redis == nil {
-		return [2]*client.Client{w.Client, w.Client}
-	}
-	_, second := w.Replica()
-	return [2]*client.Client{w.Client, second}
 }

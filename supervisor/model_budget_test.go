@@ -44,7 +44,7 @@ func TestABudgetForOneCallPaysForOneOfTwenty(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			eachModelWorld(t, modelled(), specs, func(t *testing.T, w *World, m *llmtest.Server) {
+			EachModelWorld(t, modelled(), func(t *testing.T, w *World, m *llmtest.Server) {
 				stuckUnder(t, w, 20, budget)
 				barrier := llmtest.NewBarrier()
 				m.Always(func(llmtest.Call) llmtest.Answer { return chooses("HANDOFF hotfix/triage").Held(barrier) })
@@ -60,14 +60,14 @@ func TestABudgetForOneCallPaysForOneOfTwenty(t *testing.T) {
 
 				require.Len(t, m.Calls(), 1)
 				require.GreaterOrEqual(t, len(w.Waiting()), 19, "the rest go to a person")
-			})
+			}, withSpecs(specs))
 		})
 	}
 }
 
 func TestUsageAddsUpByRunOrderAndFactory(t *testing.T) {
 	t.Parallel()
-	eachModelWorld(t, modelled("  chief: {", "  chief: {model: stand-in/unpriced, "), specs, func(t *testing.T, w *World, m *llmtest.Server) {
+	EachModelWorld(t, modelled("  chief: {", "  chief: {model: stand-in/unpriced, "), func(t *testing.T, w *World, m *llmtest.Server) {
 		m.Reply(chooses("ESCALATE").WithUsage(1000, 50), chooses("ESCALATE").WithUsage(700, 30), chooses("RETRY").WithUsage(2000, 500))
 		first := failOne(w)
 		failOne(w)
@@ -81,12 +81,12 @@ func TestUsageAddsUpByRunOrderAndFactory(t *testing.T) {
 			fragment all on Usage { steps unpricedSteps inputTokens outputTokens cost }`, map[string]string{"id": first}, &reply))
 		require.Equal(t, "map[cost:0.0105 inputTokens:1700 outputTokens:80 steps:2 unpricedSteps:1]", fmt.Sprint(reply.WorkOrder.Usage))
 		require.Equal(t, "map[cost:0.0355 inputTokens:3700 outputTokens:580 steps:3 unpricedSteps:1]", fmt.Sprint(reply.Factory.Usage))
-	})
+	}, withSpecs(specs))
 }
 
 func TestAnUnpricedModelStopsOnTokens(t *testing.T) {
 	t.Parallel()
-	eachModelWorld(t, modelled("stand-in/big", "stand-in/unpriced"), specs, func(t *testing.T, w *World, m *llmtest.Server) {
+	EachModelWorld(t, modelled("stand-in/big", "stand-in/unpriced"), func(t *testing.T, w *World, m *llmtest.Server) {
 		id := stuckUnder(t, w, 1, client.BudgetInput{Tokens: new(int64(1600)), Cost: "0.000001"})
 		m.Reply(chooses("ESCALATE").WithUsage(900, 200))
 		w.RunJobs()
@@ -94,18 +94,18 @@ func TestAnUnpricedModelStopsOnTokens(t *testing.T) {
 		require.Less(t, m.Calls()[0].MaxOutputTokens, 1000, "the reply is capped at what is left")
 		requireLadder(t, w, "WORKFLOW lead MODEL ESCALATE CHOSEN", "FACTORY chief FAILED SUPERVISOR_FAILED", "PERSON PENDING")
 		require.Equal(t, "BUDGET_EXHAUSTED", supervisorRun(t, w, 1).StopContext.ReasonCode)
-		require.Empty(t, order(t, w, id).Usage.Cost)
-	})
+		require.Empty(t, w.Order(id).Usage.Cost)
+	}, withSpecs(specs))
 }
 
 func TestUsageThatWasNeverReportedIsNotFree(t *testing.T) {
 	t.Parallel()
-	eachModelWorld(t, modelled(), specs, func(t *testing.T, w *World, m *llmtest.Server) {
+	EachModelWorld(t, modelled(), func(t *testing.T, w *World, m *llmtest.Server) {
 		id := stuckUnder(t, w, 1, client.BudgetInput{Tokens: new(int64(3000))})
 		m.Reply(chooses("ESCALATE").WithoutUsage())
 		w.RunJobs()
 
 		require.Equal(t, "FACTORY chief FAILED SUPERVISOR_FAILED", w.Ladder()[1])
-		require.Nil(t, order(t, w, id).Usage.InputTokens)
-	})
+		require.Nil(t, w.Order(id).Usage.InputTokens)
+	}, withSpecs(specs))
 }

@@ -36,7 +36,7 @@ func TestWhateverGoesWrongWithAModelAPersonIsAsked(t *testing.T) {
 		m := llmtest.Start(t, llm.OpenAIChat)
 		provider := m.Provider()
 		provider.Stream = true
-		w := NewWorld(t, backend, modelled(), withProvider(provider, nil))
+		w := NewWorld(t, backend, modelled(), WithModel(provider))
 		calls := 0
 		for i, row := range rows {
 			m.Reply(row.answers...)
@@ -55,7 +55,7 @@ func TestWhateverGoesWrongWithAModelAPersonIsAsked(t *testing.T) {
 
 func TestARepairedReplyIsObeyed(t *testing.T) {
 	t.Parallel()
-	eachModelWorld(t, modelled(), nil, func(t *testing.T, w *World, m *llmtest.Server) {
+	EachModelWorld(t, modelled(), func(t *testing.T, w *World, m *llmtest.Server) {
 		m.Reply(llmtest.Output(`{"action":["RETRY"]}`), llmtest.Output(validRetry))
 		failOne(w)
 		requireLadder(t, w, "WORKFLOW lead MODEL RETRY")
@@ -86,9 +86,9 @@ func TestFallbacksAreTriedInOrderEachWithItsOwnInput(t *testing.T) {
 	t.Parallel()
 	specs := map[string]llm.Spec{"stand-in/tiny": {MaxInputTokens: 10}, "stand-in/small": {MaxInputTokens: 2000}}
 	definition := modelled("model: stand-in/big", "model: [stand-in/big, stand-in/tiny, nowhere/any, stand-in/small]")
-	eachModelWorld(t, definition, specs, func(t *testing.T, w *World, m *llmtest.Server) {
+	EachModelWorld(t, definition, func(t *testing.T, w *World, m *llmtest.Server) {
 		note := strings.Repeat("Never push on Fridays. ", 1000)
-		Must(w.SetMemory(t.Context(), client.MemorySetInput{Factory: w.Factory, Name: "house-rules", Text: note}))(t)
+		w.Remember("house-rules", note)
 		m.Reply(llmtest.Status(http.StatusInternalServerError, "{}"), chooses("RETRY"))
 		failOne(w)
 
@@ -108,12 +108,12 @@ func TestFallbacksAreTriedInOrderEachWithItsOwnInput(t *testing.T) {
 		require.Equal(t, []string{`shortened: your memory note "house-rules"`}, inputs[3].Cuts)
 		require.NotEqual(t, inputs[0].InputHash, inputs[3].InputHash)
 		require.Contains(t, m.Calls()[1].Messages[0].Text, "cut to fit")
-	})
+	}, withSpecs(specs))
 }
 
 func TestOnlyAProvidersFailureFallsBack(t *testing.T) {
 	t.Parallel()
-	eachModelWorld(t, modelled("model: stand-in/big", "model: [stand-in/big, rules]"), nil, func(t *testing.T, w *World, m *llmtest.Server) {
+	EachModelWorld(t, modelled("model: stand-in/big", "model: [stand-in/big, rules]"), func(t *testing.T, w *World, m *llmtest.Server) {
 		m.Reply(llmtest.Status(http.StatusServiceUnavailable, "{}"), llmtest.Refusal("No."), llmtest.Output("?"), llmtest.Output("?"))
 		w.Place("a build/implement", "b build/implement", "c build/implement")
 		for _, run := range []*Held{w.Claim("coder"), w.Claim("coder"), w.Claim("coder")} {
@@ -130,7 +130,7 @@ func TestASupervisorThatHangsIsNotSupervised(t *testing.T) {
 		m := llmtest.Start(t, llm.Anthropic)
 		provider := m.Provider()
 		provider.Timeout = 50 * time.Millisecond
-		w := NewWorld(t, backend, modelled(), withProvider(provider, nil))
+		w := NewWorld(t, backend, modelled(), WithModel(provider))
 		m.Always(func(llmtest.Call) llmtest.Answer { return llmtest.Silence() })
 		failOne(w)
 		requireLadder(t, w, "WORKFLOW lead FAILED SUPERVISOR_FAILED", "PERSON PENDING")
@@ -150,7 +150,7 @@ func TestAJobWhoseProcessDiedIsBuiltAfreshOnce(t *testing.T) {
 		barrier.Release()
 		require.NoError(t, <-died)
 	}
-	eachModelWorld(t, modelled(), nil, func(t *testing.T, w *World, m *llmtest.Server) {
+	EachModelWorld(t, modelled(), func(t *testing.T, w *World, m *llmtest.Server) {
 		w.HoldJobs = true
 		id := failOne(w)
 		die(t, w, m)
@@ -158,7 +158,7 @@ func TestAJobWhoseProcessDiedIsBuiltAfreshOnce(t *testing.T) {
 		m.Reply(chooses("RETRY"))
 		w.RunJobs()
 		requireLadder(t, w, "WORKFLOW lead MODEL RETRY")
-		require.EqualValues(t, 200, *order(t, w, id).Usage.InputTokens, "the late reply's usage is kept")
+		require.EqualValues(t, 200, *w.Order(id).Usage.InputTokens, "the late reply's usage is kept")
 
 		w.Claim("coder").Fail("RUNTIME_ERROR")
 		die(t, w, m) // It is asked at all because the first job counted once.
@@ -170,7 +170,7 @@ func TestAJobWhoseProcessDiedIsBuiltAfreshOnce(t *testing.T) {
 
 func TestAReplyAfterAPersonHasDecidedIsDiscarded(t *testing.T) {
 	t.Parallel()
-	eachModelWorld(t, modelled(), nil, func(t *testing.T, w *World, m *llmtest.Server) {
+	EachModelWorld(t, modelled(), func(t *testing.T, w *World, m *llmtest.Server) {
 		w.HoldJobs = true
 		failOne(w)
 		release := thinking(t, w, m, chooses("HANDOFF hotfix/triage"))
@@ -188,7 +188,7 @@ func TestReadableEvidenceKeepsThePrompt(t *testing.T) {
 	Each(t, func(t *testing.T, backend Backend) {
 		m := llmtest.Start(t, llm.OpenAIResponses)
 		m.Reply(chooses("RETRY"))
-		w := NewWorld(t, backend, modelled(), withProvider(m.Provider(), nil), func(d *Deployment) { d.Config.Settings.ReadableEvidence = true })
+		w := NewWorld(t, backend, modelled(), WithModel(m.Provider()), func(d *Deployment) { d.Config.Settings.ReadableEvidence = true })
 		failOne(w)
 		require.Contains(t, *preparedInputs(t, w, decisions(t, w)[0].Run.ID)[0].Input, m.Calls()[0].Messages[0].Text)
 	})

@@ -40,10 +40,10 @@ func TestAReplanThatAddsNothingSaysWhyAndAsksAPerson(t *testing.T) {
 		{plans(""), "PLANNED", "proposed nothing"},
 		{llmtest.Status(http.StatusServiceUnavailable, "{}"), "REFUNDED", "stand-in/big"},
 	}
-	eachModelWorld(t, planning("act"), nil, func(t *testing.T, w *World, m *llmtest.Server) {
+	EachModelWorld(t, planning("act"), func(t *testing.T, w *World, m *llmtest.Server) {
 		for i, row := range rows {
 			m.Reply(row.answer)
-			after := order(t, w, partlyMet(w))
+			after := w.Order(partlyMet(w))
 
 			require.Equal(t, row.status, after.Replans[0].Status, row.reason)
 			require.Contains(t, after.Replans[0].Reason, row.reason)
@@ -59,7 +59,7 @@ func TestAReplanThatAddsNothingSaysWhyAndAsksAPerson(t *testing.T) {
 
 func TestAnItemSplitInTwoIsMetWhenBothAre(t *testing.T) {
 	t.Parallel()
-	eachModelWorld(t, planning("suggest"), nil, func(t *testing.T, w *World, m *llmtest.Server) {
+	EachModelWorld(t, planning("suggest"), func(t *testing.T, w *World, m *llmtest.Server) {
 		id := partlyMet(w)
 		m.Reply(plans(item("first", "docs/write", `"b"`, "") + "," + item("second", "docs/write", `"b"`, `"first"`)))
 		replan(t, w, id)
@@ -77,7 +77,7 @@ func TestAnItemSplitInTwoIsMetWhenBothAre(t *testing.T) {
 
 func TestAPlanIsCheckedAgainstTheOrderAsItIsWhenItComes(t *testing.T) {
 	t.Parallel()
-	eachModelWorld(t, planning("suggest"), nil, func(t *testing.T, w *World, m *llmtest.Server) {
+	EachModelWorld(t, planning("suggest"), func(t *testing.T, w *World, m *llmtest.Server) {
 		id := partlyMet(w)
 		Must(w.ReplanWorkOrder(t.Context(), id))(t)
 		release := thinking(t, w, m, llmtest.Output(coversB))
@@ -85,6 +85,6 @@ func TestAPlanIsCheckedAgainstTheOrderAsItIsWhenItComes(t *testing.T) {
 		release()
 
 		require.Equal(t, []string{"a FINISHED", "b ACTIVE", "c WAITING"}, w.Items(id))
-		require.Equal(t, client.ReplanStatusInvalid, order(t, w, id).Replans[0].Status)
+		require.Equal(t, client.ReplanStatusInvalid, w.Order(id).Replans[0].Status)
 	})
 }

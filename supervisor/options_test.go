@@ -32,8 +32,7 @@ func TestEachRungIsOfferedOnlyWhatItMayDo(t *testing.T) {
 	}{
 		"a failed root card": {
 			arrange: func(_ *testing.T, w *World) string {
-				w.Place("a build/implement")
-				w.Claim("coder").Fail("RUNTIME_ERROR")
+				failOne(w)
 				return "build/implement"
 			},
 			workflow: []string{"RETRY", "HANDOFF build/review", "HANDOFF hotfix/triage", "ESCALATE"},
@@ -76,9 +75,9 @@ func TestEachRungIsOfferedOnlyWhatItMayDo(t *testing.T) {
 			person:   []string{"RETRY", "HANDOFF hotfix/triage", "REROUTE hotfix/triage", "REASSIGN hotfix/triage", "PAUSE_WORK_ORDER", "DROP"},
 		},
 		"no supervisor lifts a question to a person": {
-			arrange: func(t *testing.T, w *World) string {
+			arrange: func(_ *testing.T, w *World) string {
 				w.Place("a release/publish")
-				Must(w.Claim("writer").As.AskForClarification(t.Context(), "Which version?"))(t)
+				w.Claim("writer").Ask("Which version?")
 				return "docs/write"
 			},
 			workflow: []string{"ESCALATE"},

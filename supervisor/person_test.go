@@ -12,9 +12,8 @@ import (
 func TestOfPeopleDecidingAtOnceOneWins(t *testing.T) {
 	t.Parallel()
 	EachWorld(t, unsupervised(), func(t *testing.T, w *World) {
-		w.Place("a build/implement")
-		w.Claim("coder").Fail("RUNTIME_ERROR")
-		open, servers := w.OpenDecision(), replicas(w)
+		failOne(w)
+		open, servers := w.OpenDecision(), w.Replicas()
 		choices := []client.DecisionResolveInput{
 			{DecisionID: open.ID, Action: "RETRY"},
 			{DecisionID: open.ID, Action: "DROP"},
@@ -32,8 +31,7 @@ func TestOfPeopleDecidingAtOnceOneWins(t *testing.T) {
 func TestAChoiceThatIsNotOnOfferChangesNothing(t *testing.T) {
 	t.Parallel()
 	EachWorld(t, unsupervised(), func(t *testing.T, w *World) {
-		w.Place("a build/implement")
-		w.Claim("coder").Fail("RUNTIME_ERROR")
+		failOne(w)
 		open := w.OpenDecision()
 		for _, choice := range []client.DecisionResolveInput{
 			{Action: "ESCALATE"},
@@ -58,8 +56,7 @@ func TestAPersonMaySettleADecisionAtAnyRung(t *testing.T) {
 	t.Parallel()
 	EachWorld(t, shop, func(t *testing.T, w *World) {
 		w.HoldJobs = true
-		w.Place("a build/implement")
-		w.Claim("coder").Fail("RUNTIME_ERROR")
+		failOne(w)
 		w.Decide("ESCALATE")
 		input := client.DecisionResolveInput{DecisionID: w.OpenDecision().ID, Action: "RETRY", Guidance: "Use the cache.", Reason: "It was a blip."}
 		decided := Must(w.Token("OPERATOR").ResolveDecision(t.Context(), input))(t)
@@ -95,7 +92,7 @@ func TestRaisingARunningCardByHand(t *testing.T) {
 
 func TestEndingWorkCancelsItsDecision(t *testing.T) {
 	t.Parallel()
-	for name, end := range map[string]func(t *testing.T, w *World, d client.Decision) string{
+	endings := map[string]func(t *testing.T, w *World, d client.Decision) string{
 		"dropping its parent": func(t *testing.T, w *World, d client.Decision) string {
 			return Code(w.DropCards(t.Context(), d.RootCard.ID))
 		},
@@ -105,19 +102,15 @@ func TestEndingWorkCancelsItsDecision(t *testing.T) {
 		"cancelling its order": func(t *testing.T, w *World, d client.Decision) string {
 			return Code(w.CancelWorkOrder(t.Context(), d.WorkOrder.ID))
 		},
-	} {
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			EachWorld(t, unsupervised(), func(t *testing.T, w *World) {
-				w.Place("a release/publish")
-				w.Claim("writer").Fail("RUNTIME_ERROR")
-				open := w.OpenDecision()
-
-				require.Empty(t, end(t, w, open))
-				require.Equal(t, "PERSON CANCELLED", w.Ladder()[2])
-				require.NotContains(t, w.Waiting(), "DECISION")
-				require.Equal(t, "CONFLICT", Code(w.ResolveDecision(t.Context(), client.DecisionResolveInput{DecisionID: open.ID, Action: "RETRY"})))
-			})
-		})
 	}
+	EachCase(t, unsupervised(), endings, func(t *testing.T, w *World, end func(*testing.T, *World, client.Decision) string) {
+		w.Place("a release/publish")
+		w.Claim("writer").Fail("RUNTIME_ERROR")
+		open := w.OpenDecision()
+
+		require.Empty(t, end(t, w, open))
+		require.Equal(t, "PERSON CANCELLED", w.Ladder()[2])
+		require.NotContains(t, w.Waiting(), "DECISION")
+		require.Equal(t, "CONFLICT", Code(w.ResolveDecision(t.Context(), client.DecisionResolveInput{DecisionID: open.ID, Action: "RETRY"})))
+	})
 }

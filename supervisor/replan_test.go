@@ -1,7 +1,6 @@
 package supervisor_test
 
 import (
-	"encoding/json"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -40,7 +39,7 @@ func TestAnAcceptedCoverMeetsTheOrder(t *testing.T) {
 	EachWorld(t, unsupervised(), func(t *testing.T, w *World) {
 		id := partlyMet(w)
 		stuck := w.CardAt("docs/write")
-		require.True(t, order(t, w, id).PartiallyMet)
+		require.True(t, w.Order(id).PartiallyMet)
 
 		replan(t, w, id)
 		require.Equal(t, []string{"a FINISHED", "b UNMET", "c WAITING", "b-2 PROPOSED"}, w.Items(id))
@@ -48,7 +47,7 @@ func TestAnAcceptedCoverMeetsTheOrder(t *testing.T) {
 		require.Equal(t, "REPLAN_NOT_ALLOWED", Code(w.ReplanWorkOrder(t.Context(), id)))
 		require.Nil(t, w.Poll("writer"))
 
-		Must(w.AcceptItems(t.Context(), id, proposed(t, w, id)...))(t)
+		acceptAll(t, w, id)
 		require.Equal(t, []string{"a FINISHED", "b COVERED", "c WAITING", "b-2 ACTIVE"}, w.Items(id))
 		require.Equal(t, "PERSON CANCELLED", w.Ladder()[2])
 		require.Empty(t, w.Waiting())
@@ -59,7 +58,7 @@ func TestAnAcceptedCoverMeetsTheOrder(t *testing.T) {
 		require.Contains(t, again.Guidance, "RUNTIME_ERROR")
 		again.Complete("")
 		w.Claim("senior").Complete("")
-		require.Equal(t, client.WorkOrderStatusCompleted, order(t, w, id).Status)
+		require.Equal(t, client.WorkOrderStatusCompleted, w.Order(id).Status)
 		require.Equal(t, []string{"a FINISHED", "b COVERED", "c FINISHED", "b-2 FINISHED"}, w.Items(id))
 		require.Equal(t, client.CardStatusDropped, Must(w.Card(t.Context(), stuck.ID))(t).Status)
 	})
@@ -68,11 +67,7 @@ func TestAnAcceptedCoverMeetsTheOrder(t *testing.T) {
 func TestTheFactorysSupervisorReplansUnderAct(t *testing.T) {
 	t.Parallel()
 	EachWorld(t, shopWith("autonomy: suggest", "autonomy: act"), func(t *testing.T, w *World) {
-		id := Must(w.CreateWorkOrder(t.Context(), client.WorkOrderCreateInput{Factory: w.Factory, Goal: "Write it all", Items: []client.WorkOrderItemInput{
-			{Key: "a", Title: "a", Intake: "docs/write"},
-			{Key: "b", Title: "b", Intake: "docs/write", Input: json.RawMessage(`{"page":7}`)},
-		}}))(t).ID
-		w.Claim("writer").Complete("")
+		id := finishA(t, w, `{"page":7}`)
 		for range 4 {
 			run := w.Claim("writer")
 			require.JSONEq(t, `{"page":7}`, string(run.Card.Input), "a cover inherits its input")
@@ -81,18 +76,18 @@ func TestTheFactorysSupervisorReplansUnderAct(t *testing.T) {
 		ladder := w.Ladder()
 		require.Equal(t, "FACTORY chief RULES REPLAN", ladder[5])
 		require.Equal(t, []string{"FACTORY chief RULES ESCALATE CHOSEN", "PERSON PENDING"}, ladder[7:], "three replans, and then a person")
-		require.Zero(t, order(t, w, id).ReplansLeft)
+		require.Zero(t, w.Order(id).ReplansLeft)
 
 		w.Decide("RETRY")
 		w.Claim("writer").Complete("")
-		require.Equal(t, client.WorkOrderStatusCompleted, order(t, w, id).Status, "a cover of a cover meets the original")
+		require.Equal(t, client.WorkOrderStatusCompleted, w.Order(id).Status, "a cover of a cover meets the original")
 	})
 }
 
 func TestRacingRequestsGetThreeReplansInAll(t *testing.T) {
 	t.Parallel()
 	EachWorld(t, unsupervised(), func(t *testing.T, w *World) {
-		id, servers := partlyMet(w), replicas(w)
+		id, servers := partlyMet(w), w.Replicas()
 		var granted []int
 		for range 4 {
 			results := Race(12, func(i int) string { return Code(servers[i%2].ReplanWorkOrder(t.Context(), id)) })
@@ -104,7 +99,7 @@ func TestRacingRequestsGetThreeReplansInAll(t *testing.T) {
 			}
 		}
 		require.Equal(t, []int{1, 1, 1, 0}, granted)
-		require.Len(t, order(t, w, id).Replans, 3)
+		require.Len(t, w.Order(id).Replans, 3)
 	})
 }
 
@@ -122,7 +117,7 @@ func TestOnlyAPartiallyMetOpenOrderIsReplanned(t *testing.T) {
 
 		Must(w.ResumeWorkOrder(t.Context(), id))(t)
 		replan(t, w, id)
-		Must(w.AcceptItems(t.Context(), id, proposed(t, w, id)...))(t)
+		acceptAll(t, w, id)
 		require.Empty(t, w.Waiting())
 	})
 }
@@ -146,7 +141,7 @@ func TestTheLowestAutonomyWins(t *testing.T) {
 				w.Claim("writer").Complete("")
 				w.Claim("writer").Fail("RUNTIME_ERROR")
 				off := row.want == "b UNMET"
-				require.Equal(t, off, order(t, w, id).ReplanRefusal != "", "it is offered exactly when it is allowed")
+				require.Equal(t, off, w.Order(id).ReplanRefusal != "", "it is offered exactly when it is allowed")
 				require.Equal(t, off, Code(w.ReplanWorkOrder(t.Context(), id)) == "REPLAN_NOT_ALLOWED")
 				w.RunJobs()
 				items := w.Items(id)
@@ -182,14 +177,14 @@ func TestACoverOfWorkThatHasRecoveredIsRefusedAndThenWithdrawn(t *testing.T) {
 		require.Equal(t, []string{"a FINISHED", "b FINISHED", "c ACTIVE", "b-2 REJECTED"}, w.Items(id), "it is withdrawn")
 		require.Empty(t, w.Waiting())
 		w.Claim("senior").Complete("")
-		require.Equal(t, client.WorkOrderStatusCompleted, order(t, w, id).Status)
+		require.Equal(t, client.WorkOrderStatusCompleted, w.Order(id).Status)
 	})
 }
 
 func TestAReplanThatNeverHappenedIsRefundedAndAPersonIsAsked(t *testing.T) {
 	t.Parallel()
 	EachWorld(t, shopWith("autonomy: suggest", "autonomy: act", "  planner: {", "  planner: {enabled: false, "), func(t *testing.T, w *World) {
-		after := order(t, w, partlyMet(w))
+		after := w.Order(partlyMet(w))
 		require.Equal(t, 3, after.ReplansLeft)
 		require.Equal(t, client.ReplanStatusRefunded, after.Replans[0].Status)
 		requireLadder(t, w, "WORKFLOW SYSTEM ESCALATE AGENT_MISSING", "FACTORY chief RULES REPLAN", "PERSON PENDING")

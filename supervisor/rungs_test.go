@@ -72,8 +72,7 @@ func TestNobodyIsAskedDuringAPause(t *testing.T) {
 	t.Parallel()
 	EachWorld(t, shop, func(t *testing.T, w *World) {
 		w.HoldJobs = true
-		id := w.Place("a build/implement")
-		w.Claim("coder").Fail("RUNTIME_ERROR")
+		id := failOne(w)
 		Must(w.PauseWorkOrder(t.Context(), id))(t)
 		w.HoldJobs = false
 		w.Advance(time.Hour)

@@ -18,7 +18,7 @@ func TestRacingScansRaiseOneAlertForOneOverdueCall(t *testing.T) {
 		w.Claim("coder").Complete("")
 		w.Place("overdue release/publish")
 		w.Advance(time.Hour)
-		servers := replicas(w)
+		servers := w.Replicas()
 
 		require.Equal(t, map[string]int{"": 50}, Race(50, func(i int) string { return Code(servers[i%2].ScanFactory(t.Context(), w.Factory)) }))
 
@@ -114,29 +114,21 @@ func TestAnOrderStuckInSeveralWorkflowsIsRaisedOnceForEachNewCard(t *testing.T) 
 
 func TestWorkAtRestRaisesNothing(t *testing.T) {
 	t.Parallel()
-	for name, rest := range map[string]func(t *testing.T, w *World, orderID string){
-		"a paused order":   func(t *testing.T, w *World, id string) { Must(w.PauseWorkOrder(t.Context(), id))(t) },
-		"a paused factory": func(t *testing.T, w *World, _ string) { Must(w.PauseFactory(t.Context(), w.Factory))(t) },
-		"a paused run": func(t *testing.T, w *World, _ string) {
-			Must(w.Claim("coder").As.AskForClarification(t.Context(), "Which one?"))(t)
-		},
-		"a superseded card": func(t *testing.T, w *World, _ string) {
-			Must(w.EditCard(t.Context(), client.CardEditInput{CardID: w.Claim("coder").Card.ID, Title: "Something else"}))(t)
-		},
-	} {
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			EachWorld(t, shop, func(t *testing.T, w *World) {
-				id := w.Place("a release/publish")
-				w.Claim("writer").Complete("")
-				w.Advance(2 * time.Hour)
-				rest(t, w, id)
-				w.Scan()
-				require.Empty(t, w.Findings())
-				requireLadder(t, w)
-			})
-		})
+	rests := map[string]func(t *testing.T, w *World, orderID string){
+		"a paused order":    func(t *testing.T, w *World, id string) { Must(w.PauseWorkOrder(t.Context(), id))(t) },
+		"a paused factory":  func(t *testing.T, w *World, _ string) { Must(w.PauseFactory(t.Context(), w.Factory))(t) },
+		"a paused run":      func(_ *testing.T, w *World, _ string) { w.Claim("coder").Ask("Which one?") },
+		"a superseded card": func(_ *testing.T, w *World, _ string) { w.Edit(w.Claim("coder").Card.ID, "Something else", "") },
 	}
+	EachCase(t, shop, rests, func(t *testing.T, w *World, rest func(*testing.T, *World, string)) {
+		id := w.Place("a release/publish")
+		w.Claim("writer").Complete("")
+		w.Advance(2 * time.Hour)
+		rest(t, w, id)
+		w.Scan()
+		require.Empty(t, w.Findings())
+		requireLadder(t, w)
+	})
 }
 
 func TestAnInboxEntryThatWaitsTooLongGetsOneReminder(t *testing.T) {
@@ -150,7 +142,7 @@ func TestAnInboxEntryThatWaitsTooLongGetsOneReminder(t *testing.T) {
 		require.Empty(t, w.Findings())
 
 		w.Advance(time.Minute)
-		servers := replicas(w)
+		servers := w.Replicas()
 		require.Equal(t, map[string]int{"": 20}, Race(20, func(i int) string { return Code(servers[i%2].ScanFactory(t.Context(), w.Factory)) }))
 		w.Advance(5 * time.Hour)
 		w.Scan()

@@ -7,7 +7,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/andon/andon/client"
-	"github.com/andon/andon/internal/engine"
 	"github.com/andon/andon/internal/llm"
 	"github.com/andon/andon/internal/llm/llmtest"
 	. "github.com/andon/andon/internal/test/servertest"
@@ -27,9 +26,7 @@ func TestAReplyIsStaleIfWhatItRestedOnChanged(t *testing.T) {
 	t.Parallel()
 	for cause, changes := range map[string][]change{
 		"the requirements": {
-			func(t *testing.T, w *World, d client.Decision) {
-				Must(w.EditCard(t.Context(), client.CardEditInput{CardID: d.Card.ID, Input: []byte(`{"scope":"wider"}`)}))(t)
-			},
+			func(_ *testing.T, w *World, d client.Decision) { w.Edit(d.Card.ID, "", `{"scope":"wider"}`) },
 			redefine("queue: coder,", "queue: coder, produces: [patch],"),
 			redefine("queue: coder,", "queue: coder, checks: {green: 'artifacts.green == true'},"),
 		},
@@ -40,9 +37,7 @@ func TestAReplyIsStaleIfWhatItRestedOnChanged(t *testing.T) {
 			redefine("queue: coder,", "queue: contractor,"),
 			redefine("Keep the build moving.", "Escalate early."),
 		},
-		"the memory": {func(t *testing.T, w *World, _ client.Decision) {
-			Must(w.SetMemory(t.Context(), client.MemorySetInput{Factory: w.Factory, Name: "house-rules", Text: "Never retry."}))(t)
-		}},
+		"the memory": {func(_ *testing.T, w *World, _ client.Decision) { w.Remember("house-rules", "Never retry.") }},
 		"the policy": {
 			redefine("  lead: {", "  lead: {model: stand-in/small, "),
 			redefine("lead, limitPerPiece: 2", "lead, limitPerPiece: 3"),
@@ -51,7 +46,7 @@ func TestAReplyIsStaleIfWhatItRestedOnChanged(t *testing.T) {
 	} {
 		t.Run(cause, func(t *testing.T) {
 			t.Parallel()
-			eachModelWorld(t, modelled(), nil, func(t *testing.T, w *World, m *llmtest.Server) {
+			EachModelWorld(t, modelled(), func(t *testing.T, w *World, m *llmtest.Server) {
 				w.HoldJobs = true
 				for i, change := range changes {
 					w.Apply(modelled())
@@ -74,7 +69,7 @@ func TestAReplyIsStaleIfWhatItRestedOnChanged(t *testing.T) {
 
 func TestChangesThatDoNotBearOnADecisionLeaveItGood(t *testing.T) {
 	t.Parallel()
-	eachModelWorld(t, modelled(), nil, func(t *testing.T, w *World, m *llmtest.Server) {
+	EachModelWorld(t, modelled(), func(t *testing.T, w *World, m *llmtest.Server) {
 		w.HoldJobs = true
 		w.Place("a build/implement", "sibling docs/write")
 		w.Claim("coder").Fail("RUNTIME_ERROR")
@@ -83,7 +78,7 @@ func TestChangesThatDoNotBearOnADecisionLeaveItGood(t *testing.T) {
 
 		w.Claim("writer").Complete("")
 		w.Apply(modelled("queue: writer,", "queue: writer, checks: {spelled: 'artifacts.typos == 0'},", "Mend the check.", "Mend it well."))
-		Must(w.SetMemory(t.Context(), client.MemorySetInput{Factory: w.Factory, Name: "house-rules", Text: "The chief does not read this."}))(t)
+		w.Remember("house-rules", "The chief does not read this.")
 		release()
 
 		require.Equal(t, "FACTORY chief MODEL REROUTE hotfix/triage", w.Ladder()[1])
@@ -92,12 +87,12 @@ func TestChangesThatDoNotBearOnADecisionLeaveItGood(t *testing.T) {
 
 func TestAStaleDecisionIsAskedAfreshAndDoesNotCount(t *testing.T) {
 	t.Parallel()
-	eachModelWorld(t, modelled("lead, limitPerPiece: 2", "lead, limitPerPiece: 1", "refusals: 3", "refusals: 1"), nil, func(t *testing.T, w *World, m *llmtest.Server) {
+	EachModelWorld(t, modelled("lead, limitPerPiece: 2", "lead, limitPerPiece: 1", "refusals: 3", "refusals: 1"), func(t *testing.T, w *World, m *llmtest.Server) {
 		w.HoldJobs = true
 		w.Place("a build/implement")
 		w.Claim("coder").CompleteTo("review", "")
 		release := thinking(t, w, m, chooses("ESCALATE"))
-		Must(w.SetMemory(t.Context(), client.MemorySetInput{Factory: w.Factory, Name: "house-rules", Text: "Always retry."}))(t)
+		w.Remember("house-rules", "Always retry.")
 		release()
 		stale := w.OpenDecision()
 		require.Contains(t, Options(stale), "DROP", "it is a person's now")
@@ -107,7 +102,7 @@ func TestAStaleDecisionIsAskedAfreshAndDoesNotCount(t *testing.T) {
 		require.Equal(t, []string{"HANDOFFS_REFUSED open"}, w.Findings(), "an alert joins it, and does not move it")
 
 		m.Reply(chooses("RETRY"))
-		Must(w.EditCard(t.Context(), client.CardEditInput{CardID: stale.Card.ID, Title: "A better title"}))(t)
+		w.Edit(stale.Card.ID, "A better title", "")
 		fresh := Must(w.RefreshDecision(t.Context(), stale.ID))(t)
 		w.RunJobs()
 		require.Equal(t, []string{stale.ID, "REFRESH"}, []string{fresh.Parent.ID, string(fresh.Trigger)})
@@ -121,7 +116,7 @@ func TestAStaleDecisionIsAskedAfreshAndDoesNotCount(t *testing.T) {
 
 func TestResumingRefreshesWhatOnlyThePauseMadeStale(t *testing.T) {
 	t.Parallel()
-	eachModelWorld(t, modelled(), nil, func(t *testing.T, w *World, m *llmtest.Server) {
+	EachModelWorld(t, modelled(), func(t *testing.T, w *World, m *llmtest.Server) {
 		w.HoldJobs = true
 		for i, also := range []change{redefine("Keep the build moving.", "Hurry."), func(*testing.T, *World, client.Decision) {}} {
 			id := failOne(w)
@@ -137,7 +132,7 @@ func TestResumingRefreshesWhatOnlyThePauseMadeStale(t *testing.T) {
 
 func TestAnOptionThatAppearsMeanwhileWasStillNotOffered(t *testing.T) {
 	t.Parallel()
-	eachModelWorld(t, modelled(), nil, func(t *testing.T, w *World, m *llmtest.Server) {
+	EachModelWorld(t, modelled(), func(t *testing.T, w *World, m *llmtest.Server) {
 		w.HoldJobs = true
 		id := w.Place("a build/implement", "sibling docs/write")
 		w.Claim("coder").Fail("RUNTIME_ERROR")
@@ -147,13 +142,13 @@ func TestAnOptionThatAppearsMeanwhileWasStillNotOffered(t *testing.T) {
 		release()
 
 		require.Equal(t, "FACTORY chief MODEL REPLAN NOT_OFFERED", w.Ladder()[1])
-		require.Empty(t, order(t, w, id).Replans)
+		require.Empty(t, w.Order(id).Replans)
 	})
 }
 
 func TestNothingClimbsOrIsRepairedOnFactsThatHaveChanged(t *testing.T) {
 	t.Parallel()
-	eachModelWorld(t, modelled(), nil, func(t *testing.T, w *World, m *llmtest.Server) {
+	EachModelWorld(t, modelled(), func(t *testing.T, w *World, m *llmtest.Server) {
 		w.HoldJobs = true
 		for i, answer := range []llmtest.Answer{llmtest.Refusal("No."), llmtest.Output("not JSON")} {
 			failOne(w)
@@ -173,11 +168,9 @@ func TestAQuestionThatWaitedForItsProviderIsNotSentAfterAPause(t *testing.T) {
 		provider := m.Provider()
 		provider.MaxConcurrent = 1
 		newRuns := make(chan struct{}, 100)
-		w := NewWorld(t, backend, modelled("lead, limitPerPiece: 2", "lead, limitPerPiece: 1"), withProvider(provider, nil), WithEngine(func(config *engine.Config) {
-			config.Store.OnStatement = func(query string) {
-				if strings.Contains(query, "INSERT INTO runs ") {
-					newRuns <- struct{}{}
-				}
+		w := NewWorld(t, backend, modelled("lead, limitPerPiece: 2", "lead, limitPerPiece: 1"), WithModel(provider), OnStatement(func(query string) {
+			if strings.Contains(query, "INSERT INTO runs ") {
+				newRuns <- struct{}{}
 			}
 		}))
 		w.HoldJobs = true

@@ -33,7 +33,7 @@ func TestCardsOfOnePieceThatFailAtOnceHaveOneOpenDecision(t *testing.T) {
 		for range children {
 			runs = append(runs, w.Claim("part"))
 		}
-		servers := replicas(w)
+		servers := w.Replicas()
 
 		results := Race(children, func(i int) string {
 			return Code(servers[i%2].WithToken(runs[i].Credential).FailRun(t.Context(), client.RunFailInput{RunID: runs[i].ID, Code: "RUNTIME_ERROR"}))
@@ -52,27 +52,23 @@ func TestCardsOfOnePieceThatFailAtOnceHaveOneOpenDecision(t *testing.T) {
 
 func TestTheClaimLastsUntilWhatTheDecisionStartedRests(t *testing.T) {
 	t.Parallel()
-	for name, rest := range map[string]func(t *testing.T, retry *Held){
-		"it ends":   func(_ *testing.T, retry *Held) { retry.Complete("") },
-		"it pauses": func(t *testing.T, retry *Held) { Must(retry.As.AskForClarification(t.Context(), "Which one?"))(t) },
-	} {
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			EachWorld(t, shop, func(t *testing.T, w *World) {
-				w.Place("a release/publish")
-				w.Claim("coder").Fail("RUNTIME_ERROR")
-				w.Claim("writer").Fail("CHECK_FAILED")
-				retry := w.Claim("coder")
-				requireLadder(t, w, "WORKFLOW lead RULES RETRY")
-				require.Contains(t, w.CardAt("docs/write").StatusReason, "waits behind the claim")
-
-				w.HoldJobs = true
-				rest(t, retry)
-				open := w.OpenDecision()
-				require.Equal(t, []string{"write", "CHECK_FAILED"}, []string{open.Card.Station, open.FailureCode})
-			})
-		})
+	rests := map[string]func(retry *Held){
+		"it ends":   func(retry *Held) { retry.Complete("") },
+		"it pauses": func(retry *Held) { retry.Ask("Which one?") },
 	}
+	EachCase(t, shop, rests, func(t *testing.T, w *World, rest func(*Held)) {
+		w.Place("a release/publish")
+		w.Claim("coder").Fail("RUNTIME_ERROR")
+		w.Claim("writer").Fail("CHECK_FAILED")
+		retry := w.Claim("coder")
+		requireLadder(t, w, "WORKFLOW lead RULES RETRY")
+		require.Contains(t, w.CardAt("docs/write").StatusReason, "waits behind the claim")
+
+		w.HoldJobs = true
+		rest(retry)
+		open := w.OpenDecision()
+		require.Equal(t, []string{"write", "CHECK_FAILED"}, []string{open.Card.Station, open.FailureCode})
+	})
 }
 
 func TestAClaimThatAnAlertTookOverStillWaitsForItsRetry(t *testing.T) {

@@ -41,11 +41,11 @@ func TestANewOwnerTokenEndsTheOldOneAndKeepsWhatThatMade(t *testing.T) {
 	t.Parallel()
 	EachWorld(t, shop, func(t *testing.T, w *World) {
 		ctx, old, current := t.Context(), w.Server.OwnerToken, newSecret()
-		box := makeToken(t, w.Client, "box", client.TokenRoleWorker)
+		box := MakeToken(t, w.Client, "box", client.TokenRoleWorker)
 		oldID := Must(client.Collect(w.Tokens(ctx)))(t)[0].ID
 
 		log := startWith(t, w.Deployment, current)
-		require.Equal(t, []bool{false, true, true}, working(t, w.Server, old, current, box.secret))
+		require.Equal(t, []bool{false, true, true}, working(t, w.Server, old, current, box.Secret))
 		require.Contains(t, log, `revoked the owner token that ANDON_OWNER_TOKEN replaces" token=`+oldID)
 		require.Contains(t, log, "andon token revoke "+oldID+`" count=1`)
 		require.NotContains(t, log, old)
@@ -61,14 +61,14 @@ func TestAStartWithTheSameValueAnOldOneOrNoneChangesNoToken(t *testing.T) {
 	EachWorld(t, shop, func(t *testing.T, w *World) {
 		old, current := w.Server.OwnerToken, newSecret()
 		startWith(t, w.Deployment, current)
-		viewer := makeToken(t, w.WithToken(current), "viewer", client.TokenRoleViewer)
+		viewer := MakeToken(t, w.WithToken(current), "viewer", client.TokenRoleViewer)
 		limited := makeOwner(t, w.WithToken(current), "limited", "shop")
 
-		for _, ignored := range []string{old, viewer.secret, limited.secret} {
+		for _, ignored := range []string{old, viewer.Secret, limited.Secret} {
 			require.Contains(t, startWith(t, w.Deployment, ignored), "ANDON_OWNER_TOKEN is ignored")
 		}
 		require.NotContains(t, startWith(t, w.Deployment, current)+startWith(t, w.Deployment, ""), "ANDON_OWNER_TOKEN")
-		require.Equal(t, []bool{false, true, true, true}, working(t, w.Server, old, current, viewer.secret, limited.secret))
+		require.Equal(t, []bool{false, true, true, true}, working(t, w.Server, old, current, viewer.Secret, limited.Secret))
 	})
 }
 
@@ -91,7 +91,7 @@ func TestATokenFromElsewhereIsReplacedOnlyOnceItHasBeenGiven(t *testing.T) {
 		d.Config.OwnerToken = ""
 		replica := d.Start(t)
 		generated, chosen := replica.FirstOwnerToken(), newSecret()
-		made := makeOwner(t, Must(client.New(replica.URL, generated))(t), "made").secret
+		made := makeOwner(t, Must(client.New(replica.URL, generated))(t), "made").Secret
 
 		startWith(t, d, chosen)
 		require.Equal(t, []bool{true, true, true}, working(t, replica, chosen, generated, made))

@@ -14,21 +14,9 @@ import (
 	. "github.com/andon/andon/internal/test/servertest"
 )
 
-// holder is a token, and a client that shows it.
-type holder struct {
-	*client.Client
-	id, secret string
-}
-
-func makeToken(t *testing.T, maker *client.Client, name string, role client.TokenRole, factories ...string) holder {
+func makeOwner(t *testing.T, maker *client.Client, name string, factories ...string) Holder {
 	t.Helper()
-	made := Must(maker.CreateToken(t.Context(), client.TokenCreateInput{Name: name, Role: role, Factories: factories}))(t)
-	return holder{Client: maker.WithToken(made.Secret), id: made.Token.ID, secret: made.Secret}
-}
-
-func makeOwner(t *testing.T, maker *client.Client, name string, factories ...string) holder {
-	t.Helper()
-	return makeToken(t, maker, name, client.TokenRoleOwner, factories...)
+	return MakeToken(t, maker, name, client.TokenRoleOwner, factories...)
 }
 
 func names(tokens []client.Token) (all []string) {
@@ -67,19 +55,19 @@ func TestRevokingATokenRevokesThoseThatItMadeAndTheirs(t *testing.T) {
 	EachWorld(t, shop, func(t *testing.T, w *World) {
 		ctx, ada := t.Context(), makeOwner(t, w.Client, "ada")
 		bob := makeOwner(t, ada.Client, "bob")
-		box := makeToken(t, bob.Client, "box", client.TokenRoleWorker)
+		box := MakeToken(t, bob.Client, "box", client.TokenRoleWorker)
 		makeOwner(t, w.Client, "unrelated")
 		Must(ada.CreateToken(ctx, client.TokenCreateInput{Name: "expired", Role: client.TokenRoleViewer, ExpiresAt: w.Now().Add(time.Second)}))(t)
 		w.Advance(time.Second)
-		require.JSONEq(t, `{"maker": {"name": "owner"}, "descendants": [{"name": "bob"}, {"name": "box"}]}`, lineage(t, w.Client, ada.id))
+		require.JSONEq(t, `{"maker": {"name": "owner"}, "descendants": [{"name": "bob"}, {"name": "box"}]}`, lineage(t, w.Client, ada.ID))
 
-		done := Must(w.RevokeTokenWith(ctx, ada.id, byDefault))(t)
+		done := Must(w.RevokeTokenWith(ctx, ada.ID, byDefault))(t)
 		require.Equal(t, []string{"bob", "box"}, names(done.Revoked))
-		require.Equal(t, bob.id, done.Revoked[1].MakerID)
+		require.Equal(t, bob.ID, done.Revoked[1].MakerID)
 		require.Empty(t, done.Kept)
 		require.Equal(t, []string{"owner", "unrelated", "expired"}, unrevoked(t, w.Client))
 		require.Equal(t, "UNAUTHENTICATED", Code(box.Me(ctx)))
-		require.Equal(t, "CONFLICT", Code(w.RevokeToken(ctx, ada.id)))
+		require.Equal(t, "CONFLICT", Code(w.RevokeToken(ctx, ada.ID)))
 		require.Empty(t, Must(invariant.Check(ctx, w.Server.Engine().Store.Read))(t).Violations)
 	})
 }
@@ -91,12 +79,12 @@ func TestADescendantsSessionsLinksStreamsAndRunsEndWithIt(t *testing.T) {
 		bob, after := makeOwner(t, ada.Client, "bob"), Must(w.FeedCursor(ctx))(t)
 		w.Place("a docs/write")
 		lease := Must(bob.ClaimRun(ctx, client.RunClaimInput{Factory: "shop", Queue: "writer"}))(t)
-		asBob := access.With(ctx, Must(tokens.Authenticate(ctx, bob.secret))(t))
+		asBob := access.With(ctx, Must(tokens.Authenticate(ctx, bob.Secret))(t))
 		session, link := Must(tokens.StartSession(asBob))(t), Must(tokens.NewLink(asBob))(t)
 
 		var ended error
 		for _, ended = range bob.Watch(ctx, client.WatchOptions{After: after}) {
-			require.Contains(t, []string{"", "CONFLICT"}, Code(w.RevokeToken(ctx, ada.id)))
+			require.Contains(t, []string{"", "CONFLICT"}, Code(w.RevokeToken(ctx, ada.ID)))
 		}
 		require.Equal(t, client.CodeUnauthenticated, client.CodeOf(ended), ended)
 		require.Equal(t, "UNAUTHENTICATED", Code(w.WithToken(lease.Credential).CompleteRun(ctx, client.RunCompleteInput{RunID: lease.Run.ID})))
@@ -111,14 +99,14 @@ func TestKeptDescendantsWorkUntilTheirMakerOrItsMakerIsRevokedAgain(t *testing.T
 		ctx, ada := t.Context(), makeOwner(t, w.Client, "ada")
 		for _, through := range []string{"its maker", "its maker's maker"} {
 			bob := makeOwner(t, ada.Client, "bob")
-			box := makeToken(t, bob.Client, "box", client.TokenRoleWorker)
-			done := Must(w.RevokeTokenWith(ctx, bob.id, keeping))(t)
+			box := MakeToken(t, bob.Client, "box", client.TokenRoleWorker)
+			done := Must(w.RevokeTokenWith(ctx, bob.ID, keeping))(t)
 			require.Empty(t, done.Revoked)
 			require.Equal(t, []string{"box"}, names(done.Kept))
 			require.Empty(t, Code(box.Me(ctx)))
-			require.Equal(t, "CONFLICT", Code(w.RevokeTokenWith(ctx, bob.id, keeping)))
+			require.Equal(t, "CONFLICT", Code(w.RevokeTokenWith(ctx, bob.ID, keeping)))
 
-			id := map[string]string{"its maker": bob.id, "its maker's maker": ada.id}[through]
+			id := map[string]string{"its maker": bob.ID, "its maker's maker": ada.ID}[through]
 			require.Equal(t, []string{"box"}, names(Must(w.RevokeTokenWith(ctx, id, byDefault))(t).Revoked), through)
 			require.Equal(t, "UNAUTHENTICATED", Code(box.Me(ctx)), through)
 		}
@@ -131,8 +119,8 @@ func TestAnOwnerWhoRevokesItsOwnMakerStaysIn(t *testing.T) {
 		ctx, first := t.Context(), Must(client.Collect(w.Tokens(t.Context())))(t)[0]
 		require.Equal(t, "system", first.MakerID)
 		successor := makeOwner(t, w.Client, "successor")
-		makeToken(t, w.Client, "old box", client.TokenRoleWorker)
-		box := makeToken(t, successor.Client, "new box", client.TokenRoleWorker)
+		MakeToken(t, w.Client, "old box", client.TokenRoleWorker)
+		box := MakeToken(t, successor.Client, "new box", client.TokenRoleWorker)
 		require.JSONEq(t, `{"maker": null, "descendants": [{"name": "old box"}]}`, lineage(t, successor.Client, first.ID))
 
 		done := Must(successor.RevokeTokenWith(ctx, first.ID, byDefault))(t)
@@ -140,7 +128,7 @@ func TestAnOwnerWhoRevokesItsOwnMakerStaysIn(t *testing.T) {
 		require.Equal(t, []string{"successor", "new box"}, names(done.Kept))
 		require.Equal(t, []string{"successor", "new box"}, unrevoked(t, successor.Client))
 
-		Must(successor.RevokeToken(ctx, successor.id))(t)
+		Must(successor.RevokeToken(ctx, successor.ID))(t)
 		require.Equal(t, "UNAUTHENTICATED", Code(box.Me(ctx)), "revoking oneself spares nothing")
 	})
 }
@@ -149,9 +137,9 @@ func TestALimitedOwnerRevokesDescendantsButSeesNoWiderMaker(t *testing.T) {
 	t.Parallel()
 	EachWorld(t, shop, func(t *testing.T, w *World) {
 		ada, bob := makeOwner(t, w.Client, "ada", "shop", "depot"), makeOwner(t, w.Client, "bob", "shop")
-		makeToken(t, bob.Client, "box", client.TokenRoleWorker, "shop")
-		require.JSONEq(t, `{"maker": null, "descendants": [{"name": "box"}]}`, lineage(t, ada.Client, bob.id))
-		Must(ada.RevokeToken(t.Context(), bob.id))(t)
+		MakeToken(t, bob.Client, "box", client.TokenRoleWorker, "shop")
+		require.JSONEq(t, `{"maker": null, "descendants": [{"name": "box"}]}`, lineage(t, ada.Client, bob.ID))
+		Must(ada.RevokeToken(t.Context(), bob.ID))(t)
 		require.Equal(t, []string{"owner", "ada"}, unrevoked(t, w.Client))
 	})
 }
@@ -161,10 +149,10 @@ func TestNoTokenThatIsMadeDuringItsMakersRevocationSurvives(t *testing.T) {
 	EachWorld(t, shop, func(t *testing.T, w *World) {
 		for range 10 {
 			ada := makeOwner(t, w.Client, "ada")
-			makers := []holder{ada, makeOwner(t, ada.Client, "bob")}
+			makers := []Holder{ada, makeOwner(t, ada.Client, "bob")}
 			require.Equal(t, map[string]int{"": 1, "UNAUTHENTICATED": 6}, Race(7, func(i int) (code string) {
 				if i == 0 {
-					return Code(w.RevokeToken(t.Context(), ada.id))
+					return Code(w.RevokeToken(t.Context(), ada.ID))
 				}
 				for code == "" {
 					code = Code(makers[i%2].CreateToken(t.Context(), viewerOf()))
@@ -181,12 +169,12 @@ func TestARequestThatWasLetInBeforeARevocationChangesNoToken(t *testing.T) {
 	EachWorld(t, shop, func(t *testing.T, w *World) {
 		ctx, tokens := t.Context(), w.Server.Engine().Tokens
 		ada, bob := makeOwner(t, w.Client, "ada"), makeOwner(t, w.Client, "bob")
-		asAda := access.With(ctx, Must(tokens.Authenticate(ctx, ada.secret))(t))
-		Must(bob.RevokeToken(ctx, ada.id))(t)
+		asAda := access.With(ctx, Must(tokens.Authenticate(ctx, ada.Secret))(t))
+		Must(bob.RevokeToken(ctx, ada.ID))(t)
 
 		_, _, err := tokens.Create(asAda, access.TokenRequest{Name: "late", Role: "VIEWER"})
 		require.ErrorContains(t, err, "the token was revoked")
-		require.Contains(t, Code(tokens.Revoke(asAda, bob.id, false)), "the token was revoked")
+		require.Contains(t, Code(tokens.Revoke(asAda, bob.ID, false)), "the token was revoked")
 		require.Equal(t, []string{"owner", "bob"}, unrevoked(t, w.Client))
 	})
 }

@@ -1,7 +1,6 @@
 package access_test
 
 import (
-	"database/sql"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -11,7 +10,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/andon/andon/client"
-	"github.com/andon/andon/ent"
 	. "github.com/andon/andon/internal/test/servertest"
 	"github.com/andon/andon/internal/test/testenv"
 )
@@ -59,12 +57,9 @@ func TestASubscriptionEndsWithItsToken(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			EachWorld(t, shop, func(t *testing.T, w *World) {
-				grant, replica := viewerOf(), w.Client
+				grant, replica := viewerOf(), w.Replicas()[1]
 				if name == "expired" {
 					grant.ExpiresAt = w.Now().Add(100 * time.Millisecond)
-				}
-				if w.Deployment.Redis != nil {
-					_, replica = w.Replica()
 				}
 				made, after := Must(w.CreateToken(t.Context(), grant))(t), Must(w.FeedCursor(t.Context()))(t)
 				w.Place("a docs/write")
@@ -137,22 +132,10 @@ func TestNoTableHoldsASecret(t *testing.T) {
 		made := Must(w.CreateToken(t.Context(), viewerOf()))(t)
 		lease := Must(w.ClaimRun(t.Context(), client.RunClaimInput{Factory: "shop", Queue: "writer", IdempotencyKey: "once"}))(t)
 
-		var stored []byte
-		for _, table := range ent.Tables {
-			rows := Must(w.Server.Engine().Store.Read.QueryContext(t.Context(), "SELECT * FROM "+table.Name))(t)
-			cells := make([]any, len(Must(rows.Columns())(t)))
-			for rows.Next() {
-				for i := range cells {
-					cells[i] = new(sql.NullString)
-				}
-				require.NoError(t, rows.Scan(cells...))
-				stored = fmt.Append(stored, cells...)
-			}
-			require.NoError(t, rows.Err())
-		}
-		require.Contains(t, string(stored), made.Token.ID)
+		stored := w.Dump()
+		require.Contains(t, stored, made.Token.ID)
 		for _, secret := range []string{w.Server.OwnerToken, made.Secret, lease.Credential} {
-			require.NotContains(t, string(stored), secret[len(secret)-20:])
+			require.NotContains(t, stored, secret[len(secret)-20:])
 		}
 	})
 }

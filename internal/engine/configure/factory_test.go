@@ -123,10 +123,7 @@ func TestLimitsAndAutonomyNeedNoAgent(t *testing.T) {
 func TestOfChangesThatExpectOneVersionOneWins(t *testing.T) {
 	t.Parallel()
 	EachWorld(t, shop, func(t *testing.T, w *World) {
-		other := w.Client
-		if w.Deployment.Redis != nil {
-			_, other = w.Replica()
-		}
+		other := w.Replicas()[1]
 		apply := func(name string, expected, i int) string {
 			definition := strings.Replace(shop, "coder", "coder-"+strconv.Itoa(i), 1)
 			return Code(other.ApplyFactory(t.Context(), client.FactoryApplyInput{Definition: definition, Name: name, ExpectedVersion: &expected}))
@@ -209,7 +206,7 @@ func TestNotesAreVersionedOutsideTheDefinition(t *testing.T) {
 			text    string
 			version int
 		}{{"", 0}, {"Be brief.", 1}, {"Be brief.", 1}, {"a\x00b", 2}, {"a\x00b", 2}, {"", 3}} {
-			set := Must(w.SetMemory(t.Context(), client.MemorySetInput{Factory: "shop", Name: "rules", Text: step.text}))(t)
+			set := w.Remember("rules", step.text)
 			require.Equal(t, step.version, set.Version, step.text)
 			require.Equal(t, []client.Memory{set}, current(t, w).Memory)
 		}

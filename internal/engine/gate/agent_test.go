@@ -228,16 +228,7 @@ func is(t *testing.T, result string, got reply) {
 	require.Equal(t, result, got.result(), "%s%s %+v", got.Detail, got.Reason, got.StopContext)
 }
 
-// replicas returns the URLs of two replicas, or twice the one where there can be only one.
-func replicas(w *World) [2]string {
-	if w.Deployment.Redis == nil {
-		return [2]string{w.Server.URL, w.Server.URL}
-	}
-	second, _ := w.Replica()
-	return [2]string{w.Server.URL, second.URL}
-}
-
-func (a agent) through(url string) agent {
-	a.url = url
+func (a agent) through(replica *client.Client) agent {
+	a.replica = replica
 	return a
 }

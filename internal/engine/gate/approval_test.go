@@ -57,7 +57,7 @@ func TestAnApprovalReachesTheAgentWheneverAndWhereverItIsGiven(t *testing.T) {
 	t.Parallel()
 	EachWorld(t, office, func(t *testing.T, w *World) {
 		elsewhere := named(t, w, client.TokenRoleOperator, "ada")
-		elsewhere.url = replicas(w)[1]
+		elsewhere.replica = w.Replicas()[1]
 		w.Place("a w/pay", "b w/pay")
 		for _, killed := range []bool{false, true} {
 			a := take(t, w, "clerk")

@@ -10,7 +10,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/andon/andon/client"
-	"github.com/andon/andon/internal/llm"
 	"github.com/andon/andon/internal/llm/llmtest"
 	. "github.com/andon/andon/internal/test/servertest"
 )
@@ -27,18 +26,25 @@ func guardedOffice(settings string) string {
 // eachGuardedWorld also has a provider named slow, which is the same one with no time to answer.
 func eachGuardedWorld(t *testing.T, test func(t *testing.T, w *World, m *llmtest.Server)) {
 	t.Helper()
-	Each(t, func(t *testing.T, backend Backend) {
-		m := llmtest.Start(t, llm.OpenAIChat)
-		slow := m.Provider()
+	EachModelWorld(t, guardedOffice(warden), test, func(d *Deployment) {
+		providers := d.Config.Settings.Models.Providers
+		slow := providers["stand-in"]
 		slow.Timeout = time.Millisecond
-		test(t, NewWorld(t, backend, guardedOffice(warden), func(d *Deployment) {
-			d.Config.Settings.Models = llm.Config{Providers: map[string]llm.Provider{"stand-in": m.Provider(), "slow": slow}}
-		}), m)
+		providers["slow"] = slow
 	})
 }
 
 func judges(judgment string) llmtest.Answer {
 	return llmtest.Output(fmt.Sprintf(`{"judgment":%q,"reason":"So it seems."}`, judgment))
+}
+
+// awaiting makes a request, and returns once the model has been asked. Calling release lets the model answer.
+func awaiting(m *llmtest.Server, answer llmtest.Answer, request func() reply) (release func() reply) {
+	barrier, replied := llmtest.NewBarrier(), make(chan reply, 1)
+	m.Reply(answer.Held(barrier))
+	go func() { replied <- request() }()
+	<-barrier.Arrived()
+	return func() reply { barrier.Release(); return <-replied }
 }
 
 func TestAGuardianCanOnlyNarrowWhatTheRulesAllow(t *testing.T) {
@@ -104,13 +110,8 @@ func TestAGuardianThatRefusesOrFailsLeavesNoJudgmentAndNoPermit(t *testing.T) {
 func TestAJudgmentThatComesAfterItsRunHasChangedIsDiscardedOnTheRecord(t *testing.T) {
 	t.Parallel()
 	eachGuardedWorld(t, func(t *testing.T, w *World, m *llmtest.Server) {
-		// asking returns once the guardian has the proposal. Calling answer lets it allow that.
 		asking := func(a agent) (answer func() reply) {
-			barrier, replied := llmtest.NewBarrier(), make(chan reply, 1)
-			m.Reply(judges("ALLOW").Held(barrier))
-			go func() { replied <- a.begin("note") }()
-			<-barrier.Arrived()
-			return func() reply { barrier.Release(); return <-replied }
+			return awaiting(m, judges("ALLOW"), func() reply { return a.begin("note") })
 		}
 		for _, c := range []struct {
 			result string
@@ -136,13 +137,12 @@ func TestAJudgmentThatComesAfterItsRunHasChangedIsDiscardedOnTheRecord(t *testin
 				a.read(`attempts(first: 1) { nodes { classification { verdict } guardian { judgment } permit { id } } }`))
 		}
 
-		made := Must(w.CreateToken(t.Context(), client.TokenCreateInput{Name: "leaver", Role: client.TokenRoleWorker}))(t)
-		leaver := owner(t, w).holding(made.Secret)
-		held := leaver.post("/agent/runs", `{"factory":"office","policy":"guarded","task":"Take notes"}`)
-		answer := asking(agent{leaver.holding(held.Credential), held.Run.ID, leaver})
-		Must(w.RevokeToken(t.Context(), made.Token.ID))(t)
+		leaver := MakeToken(t, w.Client, "leaver", client.TokenRoleWorker)
+		left := owner(t, w).holding(leaver.Secret).start("guarded")
+		answer := asking(left)
+		Must(w.RevokeToken(t.Context(), leaver.ID))(t)
 		is(t, "UNAUTHENTICATED", answer())
-		require.Empty(t, Must(w.Run(t.Context(), held.Run.ID))(t).UnresolvedDispatches, "a revoked worker claims nothing")
+		require.Empty(t, Must(w.Run(t.Context(), left.runID))(t).UnresolvedDispatches, "a revoked worker claims nothing")
 
 		a := start(t, w, "guarded").keyed("k")
 		first, resent := asking(a), asking(a)

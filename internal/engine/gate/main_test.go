@@ -2,11 +2,9 @@ package gate_test
 
 import (
 	"encoding/json"
-	"errors"
 	"net/http"
 	"os"
 	"strconv"
-	"strings"
 	"testing"
 	"time"
 
@@ -86,7 +84,7 @@ type caller struct {
 	t          *testing.T
 	w          *World
 	token, key string
-	url        string
+	replica    *client.Client
 }
 
 func as(t *testing.T, w *World, role client.TokenRole) caller {
@@ -96,17 +94,17 @@ func as(t *testing.T, w *World, role client.TokenRole) caller {
 
 func named(t *testing.T, w *World, role client.TokenRole, name string) caller {
 	t.Helper()
-	return owner(t, w).holding(Must(w.CreateToken(t.Context(), client.TokenCreateInput{Name: name, Role: role}))(t).Secret)
+	return owner(t, w).holding(MakeToken(t, w.Client, name, role).Secret)
 }
 
 func owner(t *testing.T, w *World) caller {
 	t.Helper()
-	return caller{t: t, w: w, token: w.Server.OwnerToken, url: w.Server.URL}
+	return caller{t: t, w: w, token: w.Server.OwnerToken, replica: w.Client}
 }
 
-func (c caller) keyed(key string) caller { return caller{c.t, c.w, c.token, key, c.url} }
+func (c caller) keyed(key string) caller { return caller{c.t, c.w, c.token, key, c.replica} }
 
-func (c caller) holding(credential string) caller { return caller{c.t, c.w, credential, "", c.url} }
+func (c caller) holding(credential string) caller { return caller{c.t, c.w, credential, "", c.replica} }
 
 func (c caller) post(path, body string) reply {
 	c.t.Helper()
@@ -120,13 +118,10 @@ func (c caller) attempt(body string) reply {
 
 func (c caller) send(method, path, body string) (answer reply) {
 	c.t.Helper()
-	request := Must(http.NewRequestWithContext(c.t.Context(), method, c.url+"/api/v1"+path, strings.NewReader(body)))(c.t)
-	request.Header.Set("Authorization", "Bearer "+c.token)
-	request.Header.Set("Idempotency-Key", c.key)
-	response, err := http.DefaultClient.Do(request)
-	require.NoError(c.t, err)
-	require.NoError(c.t, errors.Join(json.NewDecoder(response.Body).Decode(&answer), response.Body.Close()))
-	answer.status = response.StatusCode
+	header := http.Header{"Authorization": {"Bearer " + c.token}, "Idempotency-Key": {c.key}}
+	response := Send(c.t, method, c.replica.URL()+"/api/v1"+path, body, header)
+	require.NoError(c.t, json.Unmarshal(response.Body, &answer))
+	answer.status = response.Status
 	if answer.status != http.StatusOK {
 		require.Equal(c.t, "application/problem+json", response.Header.Get("Content-Type"))
 	}

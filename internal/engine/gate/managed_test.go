@@ -10,7 +10,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/andon/andon/client"
-	"github.com/andon/andon/internal/llm"
 	"github.com/andon/andon/internal/llm/llmtest"
 	. "github.com/andon/andon/internal/test/servertest"
 )
@@ -40,16 +39,6 @@ policies:
   direct: {actions: *actions, rules: *rules}
 `
 
-func eachManagedWorld(t *testing.T, test func(t *testing.T, w *World, m *llmtest.Server)) {
-	t.Helper()
-	Each(t, func(t *testing.T, backend Backend) {
-		m := llmtest.Start(t, llm.OpenAIChat)
-		test(t, NewWorld(t, backend, managedOffice, func(d *Deployment) {
-			d.Config.Settings.Models = llm.Config{Providers: map[string]llm.Provider{"stand-in": m.Provider()}}
-		}), m)
-	})
-}
-
 func proposes(action string) llmtest.Answer {
 	name, arguments, _ := strings.Cut(action, " ")
 	return llmtest.Output(fmt.Sprintf(`{"outcome":"PROPOSAL","message":"It is next.","action":%q,"arguments":%q}`, name, arguments))
@@ -68,7 +57,7 @@ func lastBrief(m *llmtest.Server) string { return m.Calls()[len(m.Calls())-1].Me
 
 func TestAManagedStepGoesThroughTheGateAndTheGuardian(t *testing.T) {
 	t.Parallel()
-	eachManagedWorld(t, func(t *testing.T, w *World, m *llmtest.Server) {
+	EachModelWorld(t, managedOffice, func(t *testing.T, w *World, m *llmtest.Server) {
 		a := start(t, w, "guarded")
 		m.Reply(proposes(`note {"text":"Hello"}`), judges("ALLOW"))
 		const request = `{"claim":true,"observation":{"text":"An empty desk","image":"data:image/png;base64,AAAA"}}`
@@ -95,7 +84,7 @@ func TestAManagedStepGoesThroughTheGateAndTheGuardian(t *testing.T) {
 
 func TestAManagedStepThatYieldsNoActionFollowsTheStopTable(t *testing.T) {
 	t.Parallel()
-	eachManagedWorld(t, func(t *testing.T, w *World, m *llmtest.Server) {
+	EachModelWorld(t, managedOffice, func(t *testing.T, w *World, m *llmtest.Server) {
 		busy := llmtest.Status(http.StatusTooManyRequests, "{}")
 		for _, c := range []struct {
 			policy, request, stop, outcome, recovery string
@@ -139,13 +128,9 @@ func TestAManagedStepThatYieldsNoActionFollowsTheStopTable(t *testing.T) {
 
 func TestAResultThatComesAfterItsRunHasChangedIsDiscardedWithItsUsageKept(t *testing.T) {
 	t.Parallel()
-	eachManagedWorld(t, func(t *testing.T, w *World, m *llmtest.Server) {
+	EachModelWorld(t, managedOffice, func(t *testing.T, w *World, m *llmtest.Server) {
 		asking := func(a agent) (answer func() reply) {
-			barrier, replied := llmtest.NewBarrier(), make(chan reply, 1)
-			m.Reply(proposes("note").Held(barrier))
-			go func() { replied <- a.step(`{"claim":true,"observation":{"text":"A page"}}`) }()
-			<-barrier.Arrived()
-			return func() reply { barrier.Release(); return <-replied }
+			return awaiting(m, proposes("note"), func() reply { return a.step(`{"claim":true,"observation":{"text":"A page"}}`) })
 		}
 		for _, c := range []struct {
 			result string
@@ -179,7 +164,7 @@ func TestAResultThatComesAfterItsRunHasChangedIsDiscardedWithItsUsageKept(t *tes
 
 func TestATargetComesFromTheObservationAndAnApprovalIsOfThatTarget(t *testing.T) {
 	t.Parallel()
-	eachManagedWorld(t, func(t *testing.T, w *World, m *llmtest.Server) {
+	EachModelWorld(t, managedOffice, func(t *testing.T, w *World, m *llmtest.Server) {
 		click := func(a agent, amount string) client.StepAnswer {
 			m.Reply(proposes(`click {"element":2}`), proposes(`click {"element":1,"target":{"name":"Cancel"}}`))
 			page := `{"elements":[{"id":1,"role":"button","name":"Pay","inForm":1}],"forms":[{"fields":{"amount":"` + amount + `"}}]}`

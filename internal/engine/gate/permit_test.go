@@ -8,6 +8,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/andon/andon/client"
 	. "github.com/andon/andon/internal/test/servertest"
 )
 
@@ -116,30 +117,30 @@ func TestAOnceKeyIsSharedByAFactorysRunsAndActionsUntilItDefinitelyFails(t *test
 func TestOfRacersOnTwoReplicasOneWins(t *testing.T) {
 	t.Parallel()
 	EachWorld(t, office, func(t *testing.T, w *World) {
-		urls := replicas(w)
-		race := func(racers int, call func(i int, url string) reply) map[string]int {
-			return Race(racers, func(i int) string { return call(i, urls[i%2]).result() })
+		replicas := w.Replicas()
+		race := func(racers int, call func(i int, replica *client.Client) reply) map[string]int {
+			return Race(racers, func(i int) string { return call(i, replicas[i%2]).result() })
 		}
 		a := start(t, w, "open")
 		p := a.propose("note").Permit
-		require.Equal(t, map[string]int{"OK": 1, "PERMIT_INVALID": 63}, race(64, func(_ int, url string) reply { return a.through(url).claim(p, "note") }))
+		require.Equal(t, map[string]int{"OK": 1, "PERMIT_INVALID": 63}, race(64, func(_ int, replica *client.Client) reply { return a.through(replica).claim(p, "note") }))
 		require.Equal(t, map[string]int{"PERMITTED": 1, "UNRESOLVED_DISPATCH": 15},
-			race(16, func(_ int, url string) reply { return a.through(url).begin(`pay {"amount":1}`) }))
+			race(16, func(_ int, replica *client.Client) reply { return a.through(replica).begin(`pay {"amount":1}`) }))
 
 		for round := range 5 {
-			runs := []agent{start(t, w, "open").through(urls[0]), start(t, w, "open").through(urls[1])}
+			runs := []agent{start(t, w, "open").through(replicas[0]), start(t, w, "open").through(replicas[1])}
 			atOnce, later := fmt.Sprintf(`bill {"invoice":"a%d"}`, round), fmt.Sprintf(`bill {"invoice":"b%d"}`, round)
-			require.Equal(t, map[string]int{"PERMITTED": 1, "REJECTED": 1}, race(2, func(i int, _ string) reply { return runs[i].begin(atOnce) }))
+			require.Equal(t, map[string]int{"PERMITTED": 1, "REJECTED": 1}, race(2, func(i int, _ *client.Client) reply { return runs[i].begin(atOnce) }))
 			permits := []permit{runs[0].propose(later).Permit, runs[1].propose(later).Permit}
-			require.Equal(t, map[string]int{"OK": 1, "PERMIT_INVALID": 1}, race(2, func(i int, _ string) reply { return runs[i].claim(permits[i], later) }))
+			require.Equal(t, map[string]int{"OK": 1, "PERMIT_INVALID": 1}, race(2, func(i int, _ *client.Client) reply { return runs[i].claim(permits[i], later) }))
 		}
 
 		a = start(t, w, "open")
 		a.begin("erase")
 		answers := [][2]string{{"approve", fmt.Sprintf(`{"actionDigest":%q}`, a.shown().HeldProposal.ActionDigest)}, {"decline", `{"message":"No."}`}}
-		require.Equal(t, map[string]int{"OK": 1, "RECOVERY_NOT_ALLOWED": 15}, race(16, func(i int, url string) reply {
+		require.Equal(t, map[string]int{"OK": 1, "RECOVERY_NOT_ALLOWED": 15}, race(16, func(i int, replica *client.Client) reply {
 			person, answer := owner(t, w), answers[i/2%2]
-			person.url = url
+			person.replica = replica
 			return person.post("/owner/runs/"+a.runID+"/"+answer[0], answer[1])
 		}))
 		held := a.worker.post("/agent/runs/"+a.runID+"/attach", "")
@@ -148,6 +149,6 @@ func TestOfRacersOnTwoReplicasOneWins(t *testing.T) {
 
 		a = start(t, w, "open")
 		p = a.do("note", "UNKNOWN")
-		require.Equal(t, map[string]int{"OK": 1, "RECOVERY_NOT_ALLOWED": 7}, race(8, func(i int, _ string) reply { return a.reconcile(p, i%2 == 0) }))
+		require.Equal(t, map[string]int{"OK": 1, "RECOVERY_NOT_ALLOWED": 7}, race(8, func(i int, _ *client.Client) reply { return a.reconcile(p, i%2 == 0) }))
 	})
 }

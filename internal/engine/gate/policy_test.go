@@ -12,7 +12,6 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/andon/andon/internal/engine"
 	. "github.com/andon/andon/internal/test/servertest"
 )
 
@@ -125,12 +124,10 @@ func TestAnAllowedActionIsTwoRequestsAndStaysOutOfTheFeeds(t *testing.T) {
 			seen, statements = statements, nil
 			return seen
 		}
-		w := NewWorld(t, backend, office, WithEngine(func(config *engine.Config) {
-			config.Store.OnStatement = func(query string) {
-				mu.Lock()
-				defer mu.Unlock()
-				statements = append(statements, query)
-			}
+		w := NewWorld(t, backend, office, OnStatement(func(query string) {
+			mu.Lock()
+			defer mu.Unlock()
+			statements = append(statements, query)
 		}))
 		w.Place("a w/pay")
 		for name, a := range map[string]agent{"alone": start(t, w, "open"), "on a card": take(t, w, "clerk")} {

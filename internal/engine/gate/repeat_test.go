@@ -32,12 +32,7 @@ func pays(a agent, bankURL, action string, steps int) {
 	}
 	for _, step := range []func(){
 		func() { is(t, "OK", a.claim(proposed.Permit, action)) },
-		func() {
-			request := Must(http.NewRequestWithContext(t.Context(), http.MethodPost, bankURL, strings.NewReader(actionJSON(action))))(t)
-			response, err := http.DefaultClient.Do(request)
-			require.NoError(t, err)
-			require.NoError(t, response.Body.Close())
-		},
+		func() { Send(t, http.MethodPost, bankURL, actionJSON(action), nil) },
 		func() { is(t, "OK", a.receipt(proposed.Permit, "SUCCEEDED")) },
 		func() { is(t, "OK", a.complete()) },
 	}[:steps-1] {
@@ -242,7 +237,7 @@ func TestACoverWaitsForWhatItCoversToBeResolvedAndRepeatsNoneOfIt(t *testing.T) 
 			require.Contains(t, w.Waiting(), "DISPATCH")
 
 			require.Equal(t, "REPLAN_NOT_ALLOWED", Code(w.ReplanWorkOrder(ctx, orderID)))
-			refused := Must(w.WorkOrder(ctx, orderID))(t)
+			refused := w.Order(orderID)
 			require.Contains(t, refused.ReplanRefusal, "reconcile")
 			require.Equal(t, 3, refused.ReplansLeft, c)
 			require.Nil(t, w.Poll("clerk"))

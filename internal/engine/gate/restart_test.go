@@ -88,9 +88,9 @@ func TestOfOneAgentsRunsThatRaceForAnActionOneClaimsIt(t *testing.T) {
 	t.Parallel()
 	EachWorld(t, office, func(t *testing.T, w *World) {
 		const racers = 8
-		urls, agents := replicas(w), make([]agent, racers)
+		replicas, agents := w.Replicas(), make([]agent, racers)
 		for i := range agents {
-			agents[i] = startAs(t, w, "gateway").through(urls[i%2])
+			agents[i] = startAs(t, w, "gateway").through(replicas[i%2])
 		}
 		results := Race(racers, func(i int) string { return agents[i].begin("note").result() })
 		require.Equal(t, map[string]int{"PERMITTED": 1, "UNRESOLVED_DISPATCH": racers - 1}, results)
@@ -129,10 +129,8 @@ func TestAnActionThatOnlyItsServiceSawSucceedIsNotRepeatedByTheRetry(t *testing.
 	EachWorld(t, mail, func(t *testing.T, w *World) {
 		a := owner(t, w).start("open")
 		p := a.do("note", "UNKNOWN")
-		confirm := func(p permit) {
-			is(t, "OK", named(t, w, client.TokenRoleService, "post").post("/service/permits/"+p.ID+"/receipt", fmt.Sprintf(`{"actionDigest":%q,"status":"SUCCEEDED"}`, p.ActionDigest)))
-		}
-		confirm(p)
+		post := named(t, w, client.TokenRoleService, "post")
+		is(t, "OK", confirm(post, p, "SUCCEEDED"))
 		is(t, "OK", a.person("retry", "{}"))
 
 		held := a.attached().begin("note")
@@ -142,7 +140,7 @@ func TestAnActionThatOnlyItsServiceSawSucceedIsNotRepeatedByTheRetry(t *testing.
 		// A job that leaves all receipts to its service, and completes, can run again.
 		for range 2 {
 			job := startAs(t, w, "daily")
-			confirm(job.dispatch("note"))
+			is(t, "OK", confirm(post, job.dispatch("note"), "SUCCEEDED"))
 			is(t, "OK", job.complete())
 		}
 	})

@@ -11,7 +11,6 @@ import (
 
 	"github.com/andon/andon/client"
 	"github.com/andon/andon/internal/base/secret/secrettest"
-	"github.com/andon/andon/internal/llm"
 	"github.com/andon/andon/internal/llm/llmtest"
 	"github.com/andon/andon/internal/spec/policy"
 	. "github.com/andon/andon/internal/test/servertest"
@@ -45,17 +44,6 @@ policies:
 
 var anyMask = regexp.MustCompile(`\[secret:[a-z-]+:[0-9a-f]{8}\]`)
 
-func eachVault(t *testing.T, test func(t *testing.T, w *World, m *llmtest.Server)) {
-	t.Helper()
-	t.Parallel()
-	Each(t, func(t *testing.T, backend Backend) {
-		m := llmtest.Start(t, llm.OpenAIChat)
-		test(t, NewWorld(t, backend, vault, func(d *Deployment) {
-			d.Config.Settings.Models = llm.Config{Providers: map[string]llm.Provider{"stand-in": m.Provider()}}
-		}), m)
-	})
-}
-
 func startIn(t *testing.T, api *client.Client, policy string) (id string, asRun *client.Client) {
 	t.Helper()
 	started := Must(api.StartRun(t.Context(), client.RunStartInput{Factory: "office", Policy: policy, Task: "Sign in"}))(t)
@@ -67,7 +55,8 @@ func actionOf(name, format string, args ...any) client.Action {
 }
 
 func TestRulesOnceKeysAndDigestsSeeTheWholeActionAndTheRecordDoesNot(t *testing.T) {
-	eachVault(t, func(t *testing.T, w *World, m *llmtest.Server) {
+	t.Parallel()
+	EachModelWorld(t, vault, func(t *testing.T, w *World, m *llmtest.Server) {
 		password := secrettest.Password()
 		login, options := actionOf("login", `{"card":"4111","password":%q}`, password), client.ProposeOptions{Rationale: "I was given " + password, IdempotencyKey: "k"}
 		_, run := startIn(t, w.Client, "guarded")
@@ -97,7 +86,8 @@ func TestRulesOnceKeysAndDigestsSeeTheWholeActionAndTheRecordDoesNot(t *testing.
 }
 
 func TestADenialDoesNotQuoteASecret(t *testing.T) {
-	eachVault(t, func(t *testing.T, w *World, _ *llmtest.Server) {
+	t.Parallel()
+	EachModelWorld(t, vault, func(t *testing.T, w *World, _ *llmtest.Server) {
 		id, run := startIn(t, w.Client, "direct")
 		Must(run.Propose(t.Context(), actionOf("login", `{"card":"it's-4111","password":"open sesame"}`), client.ProposeOptions{}))(t)
 		message := Must(w.Run(t.Context(), id))(t).StopContext.Message
@@ -107,7 +97,8 @@ func TestADenialDoesNotQuoteASecret(t *testing.T) {
 }
 
 func TestAnAgentCannotHideFromAnApproverByCallingThingsSecrets(t *testing.T) {
-	eachVault(t, func(t *testing.T, w *World, m *llmtest.Server) {
+	t.Parallel()
+	EachModelWorld(t, vault, func(t *testing.T, w *World, m *llmtest.Server) {
 		id, run := startIn(t, w.Client, "guarded")
 		m.Reply(judges("ALLOW"))
 		const arguments = `{"a_password":"production","command":"TOKEN=abc;drop production [secret:token:00000000]","held":true}`
@@ -121,7 +112,8 @@ func TestAnAgentCannotHideFromAnApproverByCallingThingsSecrets(t *testing.T) {
 }
 
 func TestAnExecutorUsesASecretOfItsInputByItsMask(t *testing.T) {
-	eachVault(t, func(t *testing.T, w *World, m *llmtest.Server) {
+	t.Parallel()
+	EachModelWorld(t, vault, func(t *testing.T, w *World, m *llmtest.Server) {
 		password := secrettest.Password()
 		item := client.WorkOrderItemInput{Key: "a", Title: "Sign in", Intake: "w/pay", Input: fmt.Appendf(nil, `{"password":%q}`, password)}
 		Must(w.CreateWorkOrder(t.Context(), client.WorkOrderCreateInput{Factory: "office", Goal: "Pay", Items: []client.WorkOrderItemInput{item}}))(t)
@@ -149,7 +141,8 @@ func TestAnExecutorUsesASecretOfItsInputByItsMask(t *testing.T) {
 }
 
 func TestAMaskIsNeverCarriedOutInPlaceOfItsSecret(t *testing.T) {
-	eachVault(t, func(t *testing.T, w *World, m *llmtest.Server) {
+	t.Parallel()
+	EachModelWorld(t, vault, func(t *testing.T, w *World, m *llmtest.Server) {
 		_, run := startIn(t, w.Client, "managed")
 		password := secrettest.Password()
 		m.Reply(proposes(`run {"password":"` + password + `"}`))

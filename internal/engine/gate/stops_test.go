@@ -84,9 +84,7 @@ func stopWith(t *testing.T, w *World, m *llmtest.Server, code string) (a agent, 
 			a.approve()
 			w.Advance(approvalLifetime)
 		},
-		"SUPERSEDED": func() {
-			Must(w.EditCard(t.Context(), client.CardEditInput{CardID: w.CardAt("w/pay").ID, Title: "b"}))(t)
-		},
+		"SUPERSEDED":       func() { w.Edit(w.CardAt("w/pay").ID, "b", "") },
 		"REVOKED":          func() { a.person("revoke", "") },
 		"BUDGET_EXHAUSTED": guarded("read"),
 		"SOLAR_FLARE":      func() { stopAsALaterBuild(a, code) },

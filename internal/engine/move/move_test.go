@@ -43,7 +43,6 @@ policies:
 var (
 	payment = client.Action{Name: "pay", Arguments: json.RawMessage(`{"invoice":"1042"}`)}
 	letter  = client.Action{Name: "mail", Arguments: json.RawMessage(`{"text":"a\u0000b"}`)}
-	claimed = client.ProposeOptions{Claim: true}
 )
 
 func sqliteOf(w *World) string { return filepath.Join(w.Deployment.Config.DataDir, "andon.db") }
@@ -83,8 +82,8 @@ func TestWorkInFlightFinishesOnPostgreSQL(t *testing.T) {
 	viewer, cursor := w.Token(client.TokenRoleViewer), Must(w.FeedCursor(ctx))(t)
 
 	clerk, mailer := w.Claim("clerk"), w.Claim("mailer")
-	Must(clerk.As.Propose(ctx, payment, claimed))(t)
-	sent := Must(mailer.As.Propose(ctx, letter, claimed))(t)
+	clerk.Begin(payment)
+	sent := mailer.Begin(letter)
 	w.HoldJobs = true
 	w.Claim("coder").Fail("EVALUATION_FAILED")
 	pending := w.OpenDecision()
@@ -102,16 +101,15 @@ func TestWorkInFlightFinishesOnPostgreSQL(t *testing.T) {
 	w.Claim("coder").Complete("")
 
 	require.Equal(t, "UNRESOLVED_DISPATCH", Code(mailer.As.CompleteRun(ctx, client.RunCompleteInput{RunID: mailer.ID})))
-	Must(mailer.As.SendReceipt(ctx, sent.Permit.ID, client.ReceiptInput{Status: client.ReceiptStatusSucceeded}))(t)
+	mailer.Report(sent, client.ReceiptStatusSucceeded)
 	mailer.Complete("")
 
 	held := Must(w.Run(ctx, clerk.ID))(t).HeldProposal
 	Must(w.ApproveRun(ctx, client.RunApproveInput{RunID: clerk.ID, ActionDigest: held.ActionDigest}))(t)
-	clerk.As = w.WithToken(Must(w.AttachRun(ctx, client.RunAttachInput{RunID: clerk.ID}))(t).Credential)
-	paid := Must(clerk.As.Propose(ctx, payment, claimed))(t)
-	Must(clerk.As.SendReceipt(ctx, paid.Permit.ID, client.ReceiptInput{Status: client.ReceiptStatusSucceeded}))(t)
+	clerk.Attach()
+	clerk.Report(clerk.Begin(payment), client.ReceiptStatusSucceeded)
 	clerk.Complete("")
-	require.Equal(t, client.WorkOrderStatusCompleted, Must(w.WorkOrder(ctx, order))(t).Status)
+	require.Equal(t, client.WorkOrderStatusCompleted, w.Order(order).Status)
 
 	for _, export := range Must(client.Collect(w.WorkOrderEvidence(ctx, order, client.EvidenceOptions{Disclose: true})))(t) {
 		require.Nil(t, chain.Export(export).Verify(keys).Flaw)

@@ -107,13 +107,11 @@ const callersTrace, callersSpan = "0af7651916cd43dd8448eb211c80319c", "b7ad6b716
 func send(t *testing.T, server *Server, route, body string) {
 	t.Helper()
 	method, path, _ := strings.Cut(route, " ")
-	request := Must(http.NewRequestWithContext(t.Context(), method, server.URL+path, strings.NewReader(body)))(t)
-	request.Header.Set("Authorization", "Bearer "+server.OwnerToken)
-	request.Header.Set("Content-Type", "application/json")
-	request.Header.Set("Traceparent", "00-"+callersTrace+"-"+callersSpan+"-01")
-	response, err := http.DefaultClient.Do(request)
-	require.NoError(t, err)
-	require.NoError(t, response.Body.Close())
+	Send(t, method, server.URL+path, body, http.Header{
+		"Authorization": {"Bearer " + server.OwnerToken},
+		"Content-Type":  {"application/json"},
+		"Traceparent":   {"00-" + callersTrace + "-" + callersSpan + "-01"},
+	})
 }
 
 func TestRequestsJobsAndModelCallsAreTracedWithoutTheirText(t *testing.T) {
@@ -122,8 +120,7 @@ func TestRequestsJobsAndModelCallsAreTracedWithoutTheirText(t *testing.T) {
 	provider.Reply(
 		llmtest.Status(http.StatusServiceUnavailable, `{"error":{"message":"`+secret+`"}}`),
 		llmtest.Output(`{"action":"RETRY","destination":null,"guidance":"`+secret+`","reason":"`+secret+`"}`))
-	w := NewWorld(t, SQLite, shop, func(d *Deployment) {
-		d.Config.Settings.Models.Providers = map[string]llm.Provider{"stand-in": provider.Provider()}
+	w := NewWorld(t, SQLite, shop, WithModel(provider.Provider()), func(d *Deployment) {
 		d.Config.Getenv = environment{"OTEL_EXPORTER_OTLP_ENDPOINT": c.URL + "/otlp/", "OTEL_EXPORTER_OTLP_HEADERS": "api-key=a%20b+c, team = ops"}.get
 	})
 	cursor := Must(w.FeedCursor(t.Context()))(t)

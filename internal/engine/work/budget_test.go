@@ -37,11 +37,10 @@ var caps = map[string]struct {
 		run.Fail("RUNTIME_ERROR")
 		return w.Poll("coder")
 	}},
-	"steps": {client.BudgetInput{Steps: new(1)}, "steps: 1", func(t *testing.T, w *World, run *Held, halves int64) *Held {
-		Must(run.As.AskForClarification(t.Context(), "Which branch?"))(t)
+	"steps": {client.BudgetInput{Steps: new(1)}, "steps: 1", func(_ *testing.T, _ *World, run *Held, halves int64) *Held {
+		run.Ask("Which branch?")
 		if halves == 1 {
-			Must(w.ClarifyRun(t.Context(), client.RunMessageInput{RunID: run.ID, Message: "main"}))(t)
-			run.As = w.WithToken(Must(w.AttachRun(t.Context(), client.RunAttachInput{RunID: run.ID}))(t).Credential)
+			run.Clarify("main")
 		}
 		return run
 	}},
@@ -116,7 +115,7 @@ func TestARaisedBudgetLetsAPersonStartTheWorkAgain(t *testing.T) {
 		Must(w.SetWorkOrderBudget(t.Context(), client.WorkOrderBudgetSetInput{WorkOrderID: id, Budget: &client.BudgetInput{Runs: new(2)}}))(t)
 		w.Decide("RETRY")
 		w.Claim("writer").Complete("")
-		require.Equal(t, client.WorkOrderStatusCompleted, order(t, w, id).Status)
+		require.Equal(t, client.WorkOrderStatusCompleted, w.Order(id).Status)
 	})
 }
 
@@ -144,10 +143,7 @@ func TestABudgetCountsRacingReportsAndWhatWasSpentWhileThereWasNone(t *testing.T
 	t.Parallel()
 	EachWorld(t, line(patient+"}"), func(t *testing.T, w *World) {
 		id := placeWithin(t, w, client.BudgetInput{Tokens: new(int64(1000))}, 8)
-		var held []*Held
-		for range 8 {
-			held = append(held, w.Claim("coder"))
-		}
+		held := claimEach(w, 8)
 		reportAtOnce := func(tokens int64) {
 			codes := Race(len(held), func(i int) string { return Code(beat(t, held[i], &client.UsageInput{InputTokens: &tokens})) })
 			require.Equal(t, map[string]int{Code(0, nil): len(held)}, codes)

@@ -70,7 +70,7 @@ func TestWhatAChildOnlyInheritedNeverUndoesItsSiblingsWork(t *testing.T) {
 
 		parent := w.CardAt("w/publish")
 		require.JSONEq(t, `{"patch":"final","page":"p"}`, string(parent.Artifacts))
-		Must(w.EditCard(t.Context(), client.CardEditInput{CardID: parent.ID, Title: "ready"}))(t)
+		w.Edit(parent.ID, "ready", "")
 		restart(t, w, parent.ID)
 		require.JSONEq(t, `{"patch":"final","page":"p"}`, string(w.Claim("shipper").Card.Artifacts))
 	})

@@ -74,7 +74,7 @@ func TestEditingACardBetweenTurnsStartsItsCrewAgain(t *testing.T) {
 	EachWorld(t, line("review: {crew: [style, security], next: done}"), func(t *testing.T, w *World) {
 		w.Place("a w/review")
 		run := w.Claim("style").Complete(`{"style":"ok"}`)
-		Must(w.EditCard(t.Context(), client.CardEditInput{CardID: run.Card.ID, Title: "b"}))(t)
+		w.Edit(run.Card.ID, "b", "")
 		require.Nil(t, w.Poll("security"))
 		again := w.Claim("style")
 		require.Equal(t, "b", again.Task)

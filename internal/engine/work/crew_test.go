@@ -25,7 +25,7 @@ func TestACrewTakesTurnsWithinOneRun(t *testing.T) {
 		require.Equal(t, "UNAUTHENTICATED", Code(finish(t, first)), "one member cannot take another's turn")
 		Must(beat(t, second, &client.UsageInput{InputTokens: new(int64(12)), Cost: "0.5"}))(t)
 		require.Equal(t, client.RunStatusCompleted, second.Complete(`{"security":"ok"}`).Status)
-		require.Equal(t, client.Usage{InputTokens: new(int64(42)), Cost: "0.75"}, order(t, w, id).Usage)
+		require.Equal(t, client.Usage{InputTokens: new(int64(42)), Cost: "0.75"}, w.Order(id).Usage)
 	})
 }
 

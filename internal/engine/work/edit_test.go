@@ -2,7 +2,6 @@ package work_test
 
 import (
 	"context"
-	"encoding/json"
 	"strconv"
 	"testing"
 
@@ -12,28 +11,19 @@ import (
 	. "github.com/andon/andon/internal/test/servertest"
 )
 
-func edit(t *testing.T, w *World, cardID, title, input string) client.Card {
-	t.Helper()
-	change := client.CardEditInput{CardID: cardID, Title: title}
-	if input != "" {
-		change.Input = json.RawMessage(input)
-	}
-	return Must(w.EditCard(t.Context(), change))(t)
-}
-
 func TestAnInputIsEmptiedByNullAndKeptIfLeftOut(t *testing.T) {
 	t.Parallel()
 	EachWorld(t, line(plain), func(t *testing.T, w *World) {
 		w.Place("a w/code")
 		id := w.CardAt("w/code").ID
-		edit(t, w, id, "", `{"page":7}`)
-		require.JSONEq(t, `{"page":7}`, string(edit(t, w, id, "b", "").Input))
+		w.Edit(id, "", `{"page":7}`)
+		require.JSONEq(t, `{"page":7}`, string(w.Edit(id, "b", "").Input))
 		const unset = `mutation($id: ID!, $data: JSON) { cardEdit(input: {cardId: $id, input: $data}) { card { id } } }`
 		require.NoError(t, w.Do(t.Context(), unset, map[string]any{"id": id}, new(any)))
 		require.JSONEq(t, `{"page":7}`, string(w.CardAt("w/code").Input))
 
-		require.Equal(t, 3, edit(t, w, id, "", "null").Version)
-		require.Equal(t, 3, edit(t, w, id, "b", "null").Version, "nothing changed")
+		require.Equal(t, 3, w.Edit(id, "", "null").Version)
+		require.Equal(t, 3, w.Edit(id, "b", "null").Version, "nothing changed")
 		require.JSONEq(t, "null", string(w.Claim("coder").Card.Input))
 	})
 }
@@ -43,8 +33,8 @@ func TestAnEditReachesTheChildrenThatInheritedWhatItChanges(t *testing.T) {
 	EachWorld(t, line(caller, plain, writing), func(t *testing.T, w *World) {
 		w.Place("a w/publish")
 		running := w.Claim("coder")
-		edit(t, w, w.CardAt("w/write").ID, "", `"its own"`)
-		edit(t, w, w.CardAt("w/publish").ID, "b", `"new"`)
+		w.Edit(w.CardAt("w/write").ID, "", `"its own"`)
+		w.Edit(w.CardAt("w/publish").ID, "b", `"new"`)
 		require.Equal(t, "BLOCKED SUPERSEDED", outcome(t, w, running.ID))
 
 		restart(t, w, running.Card.ID)
@@ -62,14 +52,11 @@ func TestAPausedRunGoesOnWithTheEditAndItsCrewStartsAgain(t *testing.T) {
 		w.Place("a w/review")
 		w.Claim("style").Complete("")
 		run := w.Claim("security")
-		Must(run.As.AskForClarification(t.Context(), "Which branch?"))(t)
-		edit(t, w, run.Card.ID, "b", `"main"`)
-		Must(w.ClarifyRun(t.Context(), client.RunMessageInput{RunID: run.ID, Message: "See the input."}))(t)
-
-		resumed := Must(w.AttachRun(t.Context(), client.RunAttachInput{RunID: run.ID}))(t)
-		require.Equal(t, "b", resumed.Run.Task)
-		require.JSONEq(t, `"main"`, string(resumed.Run.Card.Input))
-		run.As = w.WithToken(resumed.Credential)
+		run.Ask("Which branch?")
+		w.Edit(run.Card.ID, "b", `"main"`)
+		resumed := run.Clarify("See the input.")
+		require.Equal(t, "b", resumed.Task)
+		require.JSONEq(t, `"main"`, string(resumed.Card.Input))
 		run.Complete("")
 		require.Equal(t, "b", w.Claim("style").Task)
 	})
@@ -80,7 +67,7 @@ func TestOfSavesFromOneStartingPointOneWins(t *testing.T) {
 	EachWorld(t, line(plain), func(t *testing.T, w *World) {
 		const racers = 8
 		orderID := w.Place("a w/code")
-		card, replicas := w.CardAt("w/code"), twoReplicas(w)
+		card, replicas := w.CardAt("w/code"), w.Replicas()
 		for i := range racers {
 			w.Apply(line(plain) + "loopLimit: " + strconv.Itoa(10+i) + "\n")
 		}
@@ -105,6 +92,6 @@ func TestOfSavesFromOneStartingPointOneWins(t *testing.T) {
 			require.Equal(t, map[string]int{"": 1, "CONFLICT": racers - 1}, results, name)
 		}
 		require.Equal(t, 1, w.CardAt("w/code").Version)
-		require.Equal(t, 1, order(t, w, orderID).BudgetVersion)
+		require.Equal(t, 1, w.Order(orderID).BudgetVersion)
 	})
 }

@@ -87,7 +87,7 @@ func TestAnIntakeRefusesAnItemUntilItIsAcceptable(t *testing.T) {
 		restart(t, w, card.ID)
 		require.Nil(t, w.Poll("coder"))
 
-		Must(w.EditCard(t.Context(), client.CardEditInput{CardID: card.ID, Title: "clear"}))(t)
+		w.Edit(card.ID, "clear", "")
 		restart(t, w, card.ID)
 		requireBoard(t, w, "clear w/code QUEUED")
 	})
@@ -122,13 +122,13 @@ func TestADoorOpensAnOrderInTheOtherFactoryAndKeepsTheLoopCount(t *testing.T) {
 		id := placeWithin(t, w, client.BudgetInput{Runs: new(5)}, 1)
 		w.Claim("coder").Complete(`{"patch":"p"}`)
 		requireBoard(t, w, "item-0 w/code DONE", "item-0 w/test PAUSED")
-		require.Equal(t, client.WorkOrderStatusCompleted, order(t, w, id).Status)
+		require.Equal(t, client.WorkOrderStatusCompleted, w.Order(id).Status)
 
 		Must(w.ResumeFactory(t.Context(), "lab"))(t)
 		w.Factory = "lab"
 		run := w.Claim("tester")
 		require.JSONEq(t, `{"patch":"p"}`, string(run.Card.Artifacts))
-		continued := order(t, w, run.Card.WorkOrder.ID)
+		continued := w.Order(run.Card.WorkOrder.ID)
 		require.Equal(t, []any{"lab", "Ship it", 5}, []any{continued.Factory.Name, continued.Goal, *continued.Budget.Runs})
 
 		require.Equal(t, "HANDOFF_REFUSED", run.CompleteTo("shop:w/code", "").FailureCode)

@@ -56,11 +56,6 @@ func outcome(t *testing.T, w *World, runID string) string {
 	return string(run.Status) + " " + run.StopContext.ReasonCode
 }
 
-func order(t *testing.T, w *World, id string) client.WorkOrder {
-	t.Helper()
-	return Must(w.WorkOrder(t.Context(), id))(t)
-}
-
 // facts lists the types of the events in a subject's chain.
 func facts(t *testing.T, w *World, subject string) []string {
 	t.Helper()
@@ -105,19 +100,18 @@ func many(n int) (items, keys []string) {
 	return items, keys
 }
 
-// twoReplicas returns an owner's client of each. SQLite serves one replica, which then stands for both.
-func twoReplicas(w *World) []*client.Client {
-	both := []*client.Client{w.Client, w.Client}
-	if w.Deployment.Redis != nil {
-		_, both[1] = w.Replica()
+// claimEach claims n runs from the coder's queue.
+func claimEach(w *World, n int) (runs []*Held) {
+	for range n {
+		runs = append(runs, w.Claim("coder"))
 	}
-	return both
+	return runs
 }
 
 // claimAtOnce races claims on two replicas, and counts how often each run's ID was handed out.
 func claimAtOnce(t *testing.T, w *World, claims int, input client.RunClaimInput) map[string]int {
 	t.Helper()
-	replicas := twoReplicas(w)
+	replicas := w.Replicas()
 	input.Factory = w.Factory
 	won := Race(claims, func(i int) string {
 		held, err := replicas[i%2].ClaimRun(t.Context(), input)

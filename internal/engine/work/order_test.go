@@ -59,7 +59,7 @@ func TestAResentOrderIsPlacedOnce(t *testing.T) {
 		input := client.WorkOrderCreateInput{
 			Factory: "shop", Goal: "g", IdempotencyKey: "k", Items: []client.WorkOrderItemInput{{Key: "a", Title: "a", Intake: "w/code"}},
 		}
-		replicas := twoReplicas(w)
+		replicas := w.Replicas()
 		placed := Race(8, func(i int) string {
 			made, err := replicas[i%2].CreateWorkOrder(t.Context(), input)
 			return made.ID + Code(made, err)
@@ -84,36 +84,39 @@ func TestAnItemStartsOnceAllItsDependenciesAreMet(t *testing.T) {
 			{"last ACTIVE", "left FINISHED", "right FINISHED", "first FINISHED"},
 		} {
 			require.Equal(t, items, w.Items(id))
-			require.Equal(t, client.WorkOrderStatusOpen, order(t, w, id).Status)
+			require.Equal(t, client.WorkOrderStatusOpen, w.Order(id).Status)
 			w.Claim("coder").Complete("")
 		}
-		require.Equal(t, client.WorkOrderStatusCompleted, order(t, w, id).Status)
+		require.Equal(t, client.WorkOrderStatusCompleted, w.Order(id).Status)
 		require.Equal(t, "CONFLICT", Code(w.PauseWorkOrder(t.Context(), id)))
 		require.Equal(t, "CONFLICT", Code(w.CancelWorkOrder(t.Context(), id)))
 	})
+}
+
+// finishAtOnce claims n runs, and completes them in a race on the replicas.
+func finishAtOnce(t *testing.T, w *World, replicas [2]*client.Client, n int) {
+	t.Helper()
+	runs := claimEach(w, n)
+	for i, run := range runs {
+		run.As = replicas[i%2].WithToken(run.Credential)
+	}
+	require.Equal(t, map[string]int{"": n}, Race(n, func(i int) string { return Code(finish(t, runs[i])) }))
 }
 
 func TestItemsThatFinishAtOnceStartTheirDependentAndCompleteTheirOrderOnce(t *testing.T) {
 	t.Parallel()
 	EachWorld(t, line(plain, writing), func(t *testing.T, w *World) {
 		const n = 10
-		replicas := twoReplicas(w)
-		finishAtOnce := func() {
-			var runs []*Held
-			for i := range n {
-				runs = append(runs, w.Claim("coder"))
-				runs[i].As = replicas[i%2].WithToken(runs[i].Credential)
-			}
-			require.Equal(t, map[string]int{"": n}, Race(n, func(i int) string { return Code(finish(t, runs[i])) }))
-		}
+		replicas := w.Replicas()
+
 		items, keys := many(n)
 
 		id := w.Place(items...)
-		finishAtOnce()
+		finishAtOnce(t, w, replicas, n)
 		require.Equal(t, []string{"order.created", "order.completed"}, facts(t, w, id))
 
 		w.Place(append(items, "notes w/write "+strings.Join(keys, " "))...)
-		finishAtOnce()
+		finishAtOnce(t, w, replicas, n)
 		require.NotNil(t, w.Poll("writer"))
 		require.Nil(t, w.Poll("writer"))
 		require.Empty(t, w.Waiting())
@@ -123,16 +126,11 @@ func TestItemsThatFinishAtOnceStartTheirDependentAndCompleteTheirOrderOnce(t *te
 func TestWhicheverItemFinishesLastCompletesItsOrder(t *testing.T) {
 	t.Parallel()
 	EachWorld(t, line(plain), func(t *testing.T, w *World) {
-		replicas := twoReplicas(w)
+		replicas := w.Replicas()
 		for round := range 24 {
 			items, _ := many(2 + round%4)
 			id := w.Place(items...)
-			runs := make([]*Held, len(items))
-			for i := range runs {
-				runs[i] = w.Claim("coder")
-				runs[i].As = replicas[i%2].WithToken(runs[i].Credential)
-			}
-			require.Equal(t, map[string]int{"": len(runs)}, Race(len(runs), func(i int) string { return Code(finish(t, runs[i])) }))
+			finishAtOnce(t, w, replicas, len(items))
 			require.Equal(t, []string{"order.created", "order.completed"}, facts(t, w, id))
 		}
 	})
@@ -145,12 +143,12 @@ func TestACancelledOrderStaysCancelledAndKeepsLateUsage(t *testing.T) {
 		w.Claim("coder").Complete("")
 		w.Claim("coder").Fail("RUNTIME_ERROR")
 		asking, running := w.Claim("coder"), w.Claim("coder")
-		Must(asking.As.AskForClarification(t.Context(), "Which branch?"))(t)
+		asking.Ask("Which branch?")
 		Must(w.CancelWorkOrder(t.Context(), id))(t)
 
 		late := client.RunCompleteInput{RunID: running.ID, Usage: &client.UsageInput{OutputTokens: new(int64(9))}}
 		require.Equal(t, "RUN_NOT_ACTIVE", Code(running.As.CompleteRun(t.Context(), late)))
-		cancelled := order(t, w, id)
+		cancelled := w.Order(id)
 		require.Equal(t, client.WorkOrderStatusCancelled, cancelled.Status)
 		require.EqualValues(t, 9, *cancelled.Usage.OutputTokens)
 		require.Equal(t, []string{"done FINISHED", "stuck CANCELLED", "asking CANCELLED", "running CANCELLED", "queued CANCELLED", "later CANCELLED"}, w.Items(id))
@@ -166,11 +164,8 @@ func TestACancellationThatRacesResultsLeavesNothingLive(t *testing.T) {
 	t.Parallel()
 	EachWorld(t, line("code: {queue: coder, next: write}", writing), func(t *testing.T, w *World) {
 		items, _ := many(6)
-		id, other := w.Place(items...), twoReplicas(w)[1]
-		var runs []*Held
-		for range items {
-			runs = append(runs, w.Claim("coder"))
-		}
+		id, other := w.Place(items...), w.Replicas()[1]
+		runs := claimEach(w, len(items))
 		results := Race(len(runs)+1, func(i int) string {
 			if i == len(runs) {
 				return Code(other.CancelWorkOrder(t.Context(), id))

@@ -29,7 +29,7 @@ func TestAVersionThatWouldStrandWorkIsRefusedNamingIt(t *testing.T) {
 		require.Equal(t, 2, w.Apply(line(writing)).Version)
 		require.Equal(t, "CONFLICT", Code(w.RestartCards(t.Context(), card.ID)))
 		w.Claim("writer").Complete("")
-		require.Equal(t, client.WorkOrderStatusCompleted, order(t, w, id).Status)
+		require.Equal(t, client.WorkOrderStatusCompleted, w.Order(id).Status)
 	})
 }
 

@@ -1,7 +1,6 @@
 package work_test
 
 import (
-	"encoding/json"
 	"slices"
 	"strings"
 	"testing"
@@ -26,27 +25,18 @@ func TestAChangeUnderARunSupersedesItUntilAPersonRestartsIt(t *testing.T) {
 				w.Apply(current)
 			}
 		}
-		edit := func(input client.CardEditInput) func() {
-			input.CardID = cardID
-			return func() { Must(w.EditCard(t.Context(), input))(t) }
-		}
-		note := func(name, text string) func() {
-			return func() {
-				Must(w.SetMemory(t.Context(), client.MemorySetInput{Factory: "shop", Name: name, Text: text}))(t)
-			}
-		}
 		for _, change := range []struct {
 			name       string
 			make       func()
 			supersedes bool
 		}{
-			{"title", edit(client.CardEditInput{Title: "b"}), true},
-			{"the same title", edit(client.CardEditInput{Title: "b"}), false},
-			{"input", edit(client.CardEditInput{Input: json.RawMessage(`{"n":1}`)}), true},
-			{"the same input", edit(client.CardEditInput{Input: json.RawMessage(`{ "n": 1 }`)}), false},
-			{"note", note("rules", "Be brief."), true},
-			{"the same note", note("rules", "Be brief."), false},
-			{"another note", note("other", "Be kind."), false},
+			{"title", func() { w.Edit(cardID, "b", "") }, true},
+			{"the same title", func() { w.Edit(cardID, "b", "") }, false},
+			{"input", func() { w.Edit(cardID, "", `{"n":1}`) }, true},
+			{"the same input", func() { w.Edit(cardID, "", `{ "n": 1 }`) }, false},
+			{"note", func() { w.Remember("rules", "Be brief.") }, true},
+			{"the same note", func() { w.Remember("rules", "Be brief.") }, false},
+			{"another note", func() { w.Remember("other", "Be kind.") }, false},
 			{"list of notes", redefine("[rules]", "[rules, other]"), true},
 			{"policy", redefine("effect: read", "effect: write"), true},
 			{"roster", redefine("style, security", "style, legal"), true},
@@ -77,9 +67,9 @@ func TestAPausedRunKeepsItsStopThroughAnyChange(t *testing.T) {
 	EachWorld(t, line("code: {queue: coder, memory: [rules], next: done}"), func(t *testing.T, w *World) {
 		id := w.Place("a w/code")
 		run := w.Claim("coder")
-		Must(run.As.AskForClarification(t.Context(), "Which branch?"))(t)
-		Must(w.EditCard(t.Context(), client.CardEditInput{CardID: run.Card.ID, Title: "b"}))(t)
-		Must(w.SetMemory(t.Context(), client.MemorySetInput{Factory: "shop", Name: "rules", Text: "Be brief."}))(t)
+		run.Ask("Which branch?")
+		w.Edit(run.Card.ID, "b", "")
+		w.Remember("rules", "Be brief.")
 		Must(w.PauseWorkOrder(t.Context(), id))(t)
 		Must(w.ResumeWorkOrder(t.Context(), id))(t)
 		require.Equal(t, "PAUSED CLARIFICATION_REQUESTED", outcome(t, w, run.ID))

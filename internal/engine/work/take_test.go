@@ -36,7 +36,7 @@ func TestAClaimBringsAllThatTheWorkerNeeds(t *testing.T) {
 	t.Parallel()
 	definition := line("plan: {queue: planner, next: code}", "code: {queue: coder, memory: [rules, unset], next: done}")
 	EachWorld(t, definition, func(t *testing.T, w *World) {
-		Must(w.SetMemory(t.Context(), client.MemorySetInput{Factory: "shop", Name: "rules", Text: "No globals."}))(t)
+		w.Remember("rules", "No globals.")
 		Must(w.CreateWorkOrder(t.Context(), client.WorkOrderCreateInput{Factory: "shop", Goal: "Ship it", Items: []client.WorkOrderItemInput{
 			{Key: "a", Title: "Add a flag", Intake: "w/plan", Input: json.RawMessage(`{"issue":7}`)},
 		}}))(t)
@@ -60,7 +60,7 @@ func TestAClaimBringsAllThatTheWorkerNeeds(t *testing.T) {
 func TestALongPollGetsWorkThatAnotherReplicaQueues(t *testing.T) {
 	t.Parallel()
 	EachWorld(t, line(plain), func(t *testing.T, w *World) {
-		other, claimed := twoReplicas(w)[1], make(chan client.Lease)
+		other, claimed := w.Replicas()[1], make(chan client.Lease)
 		go func() {
 			held, _ := other.ClaimRun(t.Context(), client.RunClaimInput{Factory: "shop", Queue: "coder", WaitSeconds: 60})
 			claimed <- held

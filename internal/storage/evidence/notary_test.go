@@ -4,7 +4,6 @@ import (
 	"crypto/sha256"
 	"encoding/base64"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"net/http"
 	"os"
@@ -49,9 +48,7 @@ type signed struct {
 
 func publishedKeys(t *testing.T, w *World) (keys jose.JSONWebKeySet) {
 	t.Helper()
-	response, err := http.DefaultClient.Do(Must(http.NewRequestWithContext(t.Context(), http.MethodGet, w.Server.URL+"/.well-known/jwks.json", nil))(t))
-	require.NoError(t, err)
-	require.NoError(t, errors.Join(json.NewDecoder(response.Body).Decode(&keys), response.Body.Close()))
+	require.NoError(t, json.Unmarshal(Send(t, http.MethodGet, w.Server.URL+"/.well-known/jwks.json", "", nil).Body, &keys))
 	return keys
 }
 
@@ -93,7 +90,7 @@ func TestEveryChainVerifiesAgainstThePublishedKeys(t *testing.T) {
 	EachWorld(t, shop, func(t *testing.T, w *World) {
 		ctx, data := t.Context(), Must(json.Marshal(map[string]string{"z": odd, odd: "a"}))(t)
 		w.Advance(123456789 * time.Nanosecond)
-		Must(w.SetMemory(ctx, client.MemorySetInput{Factory: "shop", Name: "rules", Text: odd}))(t)
+		w.Remember("rules", odd)
 		order := Must(w.CreateWorkOrder(ctx, client.WorkOrderCreateInput{
 			Factory: "shop", Goal: odd, Items: []client.WorkOrderItemInput{{Key: "a", Title: odd, Intake: "w/code", Input: data}},
 		}))(t)
@@ -110,8 +107,8 @@ func TestEveryChainVerifiesAgainstThePublishedKeys(t *testing.T) {
 			w.Deployment.Config.DataDir = t.TempDir()
 		}
 		w.Server, w.Client = w.Replica()
-		person := Must(w.CreateToken(ctx, client.TokenCreateInput{Name: "ada", Role: client.TokenRoleOperator}))(t)
-		Must(w.WithToken(person.Secret).ClarifyRun(ctx, client.RunMessageInput{RunID: run.ID, Message: odd}))(t)
+		person := MakeToken(t, w.Client, "ada", client.TokenRoleOperator)
+		Must(person.ClarifyRun(ctx, client.RunMessageInput{RunID: run.ID, Message: odd}))(t)
 		w.Advance(time.Minute)
 		Must(w.SignalCard(ctx, client.CardSignalInput{CardID: run.Card.ID, Signal: "green", Data: data}))(t)
 		w.Claim("coder").Complete(string(data))
@@ -128,9 +125,9 @@ func TestEveryChainVerifiesAgainstThePublishedKeys(t *testing.T) {
 		}, types(run.ID))
 		require.Equal(t, []string{"order.created", "order.completed"}, types(order.ID))
 		require.Subset(t, types(run.Card.ID), []string{"handoff.refused", "decision.opened", "decision.settled"})
-		require.Equal(t, person.Token.ID, bySubject[run.ID][5].Actor)
+		require.Equal(t, person.ID, bySubject[run.ID][5].Actor)
 
-		stored := sha256.Sum256([]byte(Must(w.WorkOrder(ctx, order.ID))(t).Goal))
+		stored := sha256.Sum256([]byte(w.Order(order.ID).Goal))
 		require.JSONEq(t, fmt.Sprintf(`"%x"`, stored), string(bySubject[order.ID][0].Data["goalDigest"]))
 		for _, key := range publishedKeys(t, w).Keys {
 			require.True(t, key.IsPublic())

@@ -15,7 +15,6 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/andon/andon/client"
-	"github.com/andon/andon/internal/engine"
 	. "github.com/andon/andon/internal/test/servertest"
 )
 
@@ -63,27 +62,20 @@ func (s socket) expectTitles(titles ...string) {
 	s.expect("payload.data.cardFeed.card.title", titles...)
 }
 
-func newToken(t *testing.T, w *World, role client.TokenRole, factories ...string) client.NewToken {
-	t.Helper()
-	return Must(w.CreateToken(t.Context(), client.TokenCreateInput{Name: "screen", Role: role, Factories: factories}))(t)
-}
-
 func TestLikeSubscribersShareOneExecutionWhateverTheirTokenOrCursor(t *testing.T) {
 	t.Parallel()
 	const crowd = 20
 	Each(t, func(t *testing.T, backend Backend) {
 		var reads atomic.Int64
-		w := NewWorld(t, backend, shop, WithEngine(func(config *engine.Config) {
-			config.Store.OnStatement = func(query string) {
-				if strings.Contains(strings.NewReplacer(`"`, "", "`", "").Replace(query), "FROM cards WHERE cards.id =") {
-					reads.Add(1)
-				}
+		w := NewWorld(t, backend, shop, OnStatement(func(query string) {
+			if strings.Contains(strings.NewReplacer(`"`, "", "`", "").Replace(query), "FROM cards WHERE cards.id =") {
+				reads.Add(1)
 			}
 		}))
 		var sockets []socket
 		for i := range crowd {
 			variables := []string{`{}`, `{"after":"` + now(t, w.Client) + `"}`}[i%2]
-			sockets = append(sockets, join(t, w, newToken(t, w, client.TokenRoleViewer).Secret, titles, variables))
+			sockets = append(sockets, join(t, w, MakeToken(t, w.Client, "screen", client.TokenRoleViewer).Secret, titles, variables))
 		}
 		mustOpen(t, w.Client, "a")
 		for _, s := range sockets {
@@ -98,7 +90,7 @@ func TestUnlikeSubscribersShareNothing(t *testing.T) {
 	const stops = `subscription($full: Boolean!) { stopContextFeed { run { openRecoveries status @include(if: $full) } } }`
 	const operations = `subscription { stopContextFeed { run { kind } } }`
 	EachWorld(t, shop+"policies: {open: {actions: {look: {}}, rules: [{allow: 'true'}]}}", func(t *testing.T, w *World) {
-		viewer, operator := newToken(t, w, client.TokenRoleViewer).Secret, newToken(t, w, client.TokenRoleOperator).Secret
+		viewer, operator := MakeToken(t, w.Client, "screen", client.TokenRoleViewer).Secret, MakeToken(t, w.Client, "screen", client.TokenRoleOperator).Secret
 		expected := map[socket]string{
 			join(t, w, operator, stops, `{"full":false}`): `{"openRecoveries":["CLARIFY"]}`,
 			join(t, w, viewer, stops, `{"full":false}`):   `{"openRecoveries":[]}`,
@@ -119,7 +111,7 @@ func TestAFrameReachesNoTokenThatIsLimitedToOtherFactories(t *testing.T) {
 	EachWorld(t, shop, func(t *testing.T, w *World) {
 		w.Apply(strings.Replace(shop, "name: shop", "name: other", 1))
 		as := func(factories ...string) socket {
-			return join(t, w, newToken(t, w, client.TokenRoleViewer, factories...).Secret, titles, `{}`)
+			return join(t, w, MakeToken(t, w.Client, "screen", client.TokenRoleViewer, factories...).Secret, titles, `{}`)
 		}
 		all, ours, theirs := as(), as("shop"), as("other")
 		for _, factory := range []string{"other", "shop", "other", "shop"} {
@@ -134,14 +126,14 @@ func TestAFrameReachesNoTokenThatIsLimitedToOtherFactories(t *testing.T) {
 func TestARevocationEndsItsOwnSubscribersAndNoneThatSharedWithThem(t *testing.T) {
 	t.Parallel()
 	EachWorld(t, shop, func(t *testing.T, w *World) {
-		revoked, kept := newToken(t, w, client.TokenRoleViewer), newToken(t, w, client.TokenRoleViewer)
+		revoked, kept := MakeToken(t, w.Client, "screen", client.TokenRoleViewer), MakeToken(t, w.Client, "screen", client.TokenRoleViewer)
 		ending := []socket{join(t, w, revoked.Secret, titles, `{}`), join(t, w, revoked.Secret, titles, `{}`)}
 		staying := join(t, w, kept.Secret, titles, `{}`)
 		mustOpen(t, w.Client, "before")
 		for _, s := range ending {
 			s.expectTitles("before")
 		}
-		Must(w.RevokeToken(t.Context(), revoked.Token.ID))(t)
+		Must(w.RevokeToken(t.Context(), revoked.ID))(t)
 		for _, s := range ending {
 			_, err := s.read()
 			require.True(t, websocket.IsCloseError(err, 4403), err)
@@ -157,7 +149,7 @@ func TestASubscriberThatStopsReadingHoldsUpNobodyAndSkipsNothing(t *testing.T) {
 	const events, large = 20, `subscription($after: FeedCursor) { cardFeed(after: $after) { cursor card { title a: input b: input c: input d: input } } }`
 	input := json.RawMessage(`{"text":"` + strings.Repeat("x", 128<<10) + `"}`)
 	EachWorld(t, shop, func(t *testing.T, w *World) {
-		token, cursor := newToken(t, w, client.TokenRoleViewer).Secret, now(t, w.Client)
+		token, cursor := MakeToken(t, w.Client, "screen", client.TokenRoleViewer).Secret, now(t, w.Client)
 		stalled, brisk := join(t, w, token, large, `{}`), join(t, w, token, large, `{}`)
 		for i := range events {
 			Must(w.CreateWorkOrder(t.Context(), client.WorkOrderCreateInput{Factory: "shop", Goal: "Ship it", Items: []client.WorkOrderItemInput{
@@ -182,7 +174,7 @@ func TestSubscribersMissNothingAsThoseWhoWaitedForThemLeave(t *testing.T) {
 	t.Parallel()
 	EachWorld(t, shop, func(t *testing.T, w *World) {
 		w.Apply(strings.Replace(shop, "name: shop", "name: other", 1))
-		token := newToken(t, w, client.TokenRoleViewer, "shop").Secret
+		token := MakeToken(t, w.Client, "screen", client.TokenRoleViewer, "shop").Secret
 		sockets := make([]socket, 6)
 		for i := range sockets {
 			sockets[i] = join(t, w, token, titles, `{}`)
@@ -205,12 +197,12 @@ func TestARevocationOnAnotherReplicaEndsSubscribersWithoutRedis(t *testing.T) {
 	w := NewWorld(t, Postgres, shop)
 	_, elsewhere := w.Replica()
 	w.Deployment.Redis.Stop()
-	made := newToken(t, w, client.TokenRoleViewer)
+	made := MakeToken(t, w.Client, "screen", client.TokenRoleViewer)
 	s := join(t, w, made.Secret, titles, `{}`)
 	mustOpen(t, w.Client, "before")
 	s.expectTitles("before")
 
-	Must(elsewhere.RevokeToken(t.Context(), made.Token.ID))(t)
+	Must(elsewhere.RevokeToken(t.Context(), made.ID))(t)
 	_, err := s.read()
 	require.True(t, websocket.IsCloseError(err, 4403), err)
 }

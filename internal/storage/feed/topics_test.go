@@ -20,9 +20,8 @@ func TestEachFeedTellsItsPartOfAFailure(t *testing.T) {
 		w.Claim("writer").Fail("RUNTIME_ERROR")
 		w.Decide("RETRY")
 		held := w.Claim("writer")
-		Must(held.As.AskForClarification(t.Context(), "Which edition?"))(t)
-		Must(w.ClarifyRun(t.Context(), client.RunMessageInput{RunID: held.ID, Message: "The second."}))(t)
-		held.As = w.WithToken(Must(w.AttachRun(t.Context(), client.RunAttachInput{RunID: held.ID}))(t).Credential)
+		held.Ask("Which edition?")
+		held.Clarify("The second.")
 		held.Complete("")
 
 		subscribe(t, w.Client, client.FeedDecisions, start).expect(
@@ -60,7 +59,7 @@ func TestAnInboxEntryIsUpdatedWhenItsSummaryChanges(t *testing.T) {
 		w.Place("a docs/write")
 		card := w.Claim("writer").Card.ID
 		for _, title := range []string{"b", "c"} {
-			Must(w.EditCard(t.Context(), client.CardEditInput{CardID: card, Title: title}))(t)
+			w.Edit(card, title, "")
 		}
 		Must(w.RestartCards(t.Context(), card))(t)
 		inbox.expect("OPENED SUPERSEDED_CARD", "UPDATED SUPERSEDED_CARD", "SETTLED SUPERSEDED_CARD")
@@ -73,7 +72,7 @@ func TestTheObjectInAnEventIsNeverOlderThanTheEvent(t *testing.T) {
 		cards := subscribe(t, w.Client, client.FeedCards, now(t, w.Client))
 		cards.expect(mustOpen(t, w.Client, "a")...)
 		for _, title := range []string{"b", "c"} {
-			Must(w.EditCard(t.Context(), client.CardEditInput{CardID: w.CardAt("docs/write").ID, Title: title}))(t)
+			w.Edit(w.CardAt("docs/write").ID, title, "")
 			event, err, _ := cards.next()
 			require.NoError(t, err)
 			require.Equal(t, title, event.Card.Title)

@@ -16,7 +16,7 @@ import (
 	entpiece "github.com/andon/andon/ent/piece"
 	entrun "github.com/andon/andon/ent/run"
 	"github.com/andon/andon/internal/base/domain"
-	. "github.com/andon/andon/internal/storage/invariant" //nolint:revive // The tests are about its names.
+	. "github.com/andon/andon/internal/storage/invariant"
 	"github.com/andon/andon/internal/storage/store"
 	"github.com/andon/andon/internal/test/servertest"
 	"github.com/andon/andon/internal/test/testenv"
@@ -55,9 +55,7 @@ func setScene(t *testing.T, w *servertest.World) scene {
 	payer := w.Claim("payer")
 	s.payer = payer.Run
 	for i, arguments := range []string{`{"invoice": 1}`, `{"invoice": 2}`} {
-		attempt, err := payer.As.Propose(t.Context(), client.Action{Name: "pay", Arguments: []byte(arguments)}, client.ProposeOptions{Claim: true})
-		require.NoError(t, err)
-		s.permits[i] = attempt.Permit.ID
+		s.permits[i] = payer.Begin(client.Action{Name: "pay", Arguments: []byte(arguments)}).Permit.ID
 	}
 	servertest.Must(w.FeedCursor(t.Context()))(t)
 	return s
@@ -148,22 +146,17 @@ var damages = map[string]damage{
 
 func TestEachKindOfDamageIsFoundAndASoundDatabaseHasNone(t *testing.T) {
 	t.Parallel()
-	for name, damage := range damages {
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			servertest.EachWorld(t, shop, func(t *testing.T, w *servertest.World) {
-				db, s := w.Server.Engine().Store, setScene(t, w)
-				require.Empty(t, servertest.Must(Check(t.Context(), db.Read))(t).Violations)
+	servertest.EachCase(t, shop, damages, func(t *testing.T, w *servertest.World, damage damage) {
+		db, s := w.Server.Engine().Store, setScene(t, w)
+		require.Empty(t, servertest.Must(Check(t.Context(), db.Read))(t).Violations)
 
-				require.NoError(t, db.Update(t.Context(), func(ctx context.Context, tx *store.Tx) error { return damage.do(ctx, tx, s) }))
-				var found string
-				for _, violation := range servertest.Must(Check(t.Context(), db.Read))(t).Violations {
-					if violation.Invariant == damage.breaks {
-						found += violation.Detail + "\n"
-					}
-				}
-				require.Contains(t, found, damage.detail)
-			})
-		})
-	}
+		require.NoError(t, db.Update(t.Context(), func(ctx context.Context, tx *store.Tx) error { return damage.do(ctx, tx, s) }))
+		var found string
+		for _, violation := range servertest.Must(Check(t.Context(), db.Read))(t).Violations {
+			if violation.Invariant == damage.breaks {
+				found += violation.Detail + "\n"
+			}
+		}
+		require.Contains(t, found, damage.detail)
+	})
 }

@@ -1,7 +1,6 @@
 package store_test
 
 import (
-	"context"
 	"log/slog"
 	"path/filepath"
 	"strings"
@@ -21,12 +20,7 @@ func TestAFullDiskFailsWritesAndCorruptsNothing(t *testing.T) {
 	const shop = "{format: 1, name: shop, workflows: {docs: {intakes: write, stations: {write: {queue: writer, next: done}}}}}"
 	w := NewWorld(t, SQLite, shop, func(d *Deployment) { d.Config.Logger = slog.New(slog.DiscardHandler) })
 	db, placed := w.Server.Engine().Store, w.Place("a docs/write")
-	capPages := func(pages string) {
-		require.NoError(t, db.Update(t.Context(), func(ctx context.Context, tx *store.Tx) error {
-			_, err := tx.ExecContext(ctx, "PRAGMA max_page_count = "+pages)
-			return err
-		}))
-	}
+	capPages := func(pages string) { execute(t, db, "PRAGMA max_page_count = "+pages) }
 	large := client.WorkOrderCreateInput{
 		Factory: "shop", Goal: "Write", Items: []client.WorkOrderItemInput{{Key: "a", Title: "A", Intake: "docs/write", Input: []byte(`"` + strings.Repeat("x", 1<<19) + `"`)}},
 	}
@@ -35,7 +29,7 @@ func TestAFullDiskFailsWritesAndCorruptsNothing(t *testing.T) {
 	_, err := w.CreateWorkOrder(t.Context(), large)
 	require.Equal(t, client.CodeUnavailable, client.CodeOf(err))
 	require.ErrorContains(t, err, "disk is full")
-	require.Equal(t, "Ship it", Must(w.WorkOrder(t.Context(), placed))(t).Goal)
+	require.Equal(t, "Ship it", w.Order(placed).Goal)
 
 	capPages("1000000")
 	Must(w.CreateWorkOrder(t.Context(), large))(t)

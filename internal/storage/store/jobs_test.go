@@ -38,10 +38,7 @@ func TestJobsStartOnceTheDatabaseLetsThem(t *testing.T) {
 			finish()
 			return nil
 		})
-		require.NoError(t, s.Update(ctx, func(_ context.Context, tx *store.Tx) error {
-			tx.Enqueue(store.Job{Name: "note", Subject: "waiting"})
-			return nil
-		}))
+		write(t, s, func(tx *store.Tx) { tx.Enqueue(store.Job{Name: "note", Subject: "waiting"}) })
 
 		rename("river_queue", "away")
 		var running sync.WaitGroup

@@ -39,10 +39,7 @@ func TestOverlappingScopesExcludeEachOther(t *testing.T) {
 			"tally and order":   {tally, scope("order", "")},
 			"name and name":     {name, name},
 		} {
-			require.NoError(t, db.Update(t.Context(), func(_ context.Context, tx *store.Tx) error {
-				tx.Add(&ent.Gauge{ID: pair})
-				return nil
-			}))
+			write(t, db, func(tx *store.Tx) { tx.Add(&ent.Gauge{ID: pair}) })
 			const rounds = 10
 			Race(3, func(i int) string {
 				for range rounds {
@@ -68,8 +65,7 @@ func TestOverlappingScopesExcludeEachOther(t *testing.T) {
 // SQLite has one writer, so it has neither transactions side by side nor deadlocks.
 func TestPiecesOfOneOrderChangeSideBySideAndADeadlockIsRunAgain(t *testing.T) {
 	t.Parallel()
-	db := Must(store.Open(t.Context(), store.Config{PostgresURL: Deploy(t, Postgres).Config.DatabaseURL}))(t)
-	t.Cleanup(func() { require.NoError(t, db.Close()) })
+	db := open(t, store.Config{PostgresURL: Deploy(t, Postgres).Config.DatabaseURL})
 
 	var bothHoldOne sync.WaitGroup
 	bothHoldOne.Add(2)

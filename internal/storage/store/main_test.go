@@ -34,6 +34,15 @@ func open(t *testing.T, config store.Config) *store.Store {
 	return s
 }
 
+// write commits a change that reads nothing.
+func write(t *testing.T, s *store.Store, change func(tx *store.Tx)) {
+	t.Helper()
+	require.NoError(t, s.Update(t.Context(), func(_ context.Context, tx *store.Tx) error {
+		change(tx)
+		return nil
+	}))
+}
+
 func execute(t *testing.T, s *store.Store, statement string) {
 	t.Helper()
 	require.NoError(t, s.Update(t.Context(), func(ctx context.Context, tx *store.Tx) error {

@@ -7,13 +7,12 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/andon/andon/internal/storage/store"
+	. "github.com/andon/andon/internal/test/servertest"
 	"github.com/andon/andon/internal/test/testenv"
 )
 
-const counter store.SharedInt = "counter"
-
 func raiseCounter(ctx context.Context, tx *store.Tx) error {
-	row, err := counter.Lock(ctx, tx)
+	row, err := count.Lock(ctx, tx)
 	if err == nil {
 		row.Reading++
 	}
@@ -30,9 +29,7 @@ func TestAChangeSeesWhatWasCommittedBeforeItsLockWhateverTheServersIsolation(t *
 		require.NoError(t, s.Update(ctx, raiseCounter))
 		return raiseCounter(ctx, tx)
 	}))
-	reading, err := counter.Read(t.Context(), s.Read)
-	require.NoError(t, err)
-	require.EqualValues(t, 2, reading)
+	require.EqualValues(t, 2, Must(count.Read(t.Context(), s.Read))(t))
 	require.Equal(t, 1, tries)
 }
 
@@ -40,7 +37,7 @@ func TestAStatementThatAMigrationOutdatesFailsOnlyOnce(t *testing.T) {
 	t.Parallel()
 	s := open(t, store.Config{PostgresURL: testenv.Postgres(t, nil)})
 	read := func() error {
-		_, err := counter.Read(t.Context(), s.Read)
+		_, err := count.Read(t.Context(), s.Read)
 		return err
 	}
 	require.NoError(t, read())

@@ -91,14 +91,13 @@ func TestATransactionHoldsOneCopyOfEachRow(t *testing.T) {
 	t.Parallel()
 	eachStore(t, func(t *testing.T, db *store.Store) {
 		names := make([]string, 12_000) // More than one statement takes.
-		require.NoError(t, db.Update(t.Context(), func(_ context.Context, tx *store.Tx) error {
+		write(t, db, func(tx *store.Tx) {
 			for i := range names {
 				if names[i] = "g" + strconv.Itoa(i); i%12 == 0 {
 					tx.Add(&ent.Gauge{ID: names[i]})
 				}
 			}
-			return nil
-		}))
+		})
 		raise := func(ctx context.Context, tx *store.Tx) error {
 			rows := Must(store.Each[*ent.Gauge](ctx, tx, names, func(names ...string) *ent.GaugeQuery {
 				return tx.Gauge.Query().Where(gauge.IDIn(names...))
@@ -170,10 +169,7 @@ func TestTextThatPostgresRefusesIsStoredAndFoundAlikeEverywhere(t *testing.T) {
 	t.Parallel()
 	eachStore(t, func(t *testing.T, db *store.Store) {
 		const name = "a\x00b\xffc"
-		require.NoError(t, db.Update(t.Context(), func(_ context.Context, tx *store.Tx) error {
-			tx.Add(&ent.Gauge{ID: name})
-			return nil
-		}))
+		write(t, db, func(tx *store.Tx) { tx.Add(&ent.Gauge{ID: name}) })
 		require.Equal(t, "a\uFFFDb\uFFFDc", Must(db.Read.Gauge.Get(t.Context(), name))(t).ID)
 	})
 }

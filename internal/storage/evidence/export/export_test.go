@@ -102,12 +102,12 @@ func TestTextsAreDisclosedOnlyOnRequestAndAsStored(t *testing.T) {
 	t.Parallel()
 	EachWorld(t, shop, func(t *testing.T, w *World) {
 		ctx, odd := t.Context(), "\x00 \u2028 e\u0301 <&>"
-		Must(w.SetMemory(ctx, client.MemorySetInput{Factory: "shop", Name: "rules", Text: "note" + odd}))(t)
+		w.Remember("rules", "note"+odd)
 		Must(w.CreateWorkOrder(ctx, client.WorkOrderCreateInput{
 			Factory: "shop", Goal: "goal" + odd, Items: []client.WorkOrderItemInput{{Key: "a", Title: "title" + odd, Intake: "w/code"}},
 		}))(t)
 		run := w.Claim("coder")
-		Must(run.As.AskForClarification(ctx, "question"+odd))(t)
+		run.Ask("question" + odd)
 		Must(w.ClarifyRun(ctx, client.RunMessageInput{RunID: run.ID, Message: "answer" + odd}))(t)
 
 		require.Nil(t, Must(w.RunEvidence(ctx, run.ID, client.EvidenceOptions{}))(t).Disclosures)
@@ -131,11 +131,7 @@ func TestAQueryThatCouldMeanSomethingElseIsRefused(t *testing.T) {
 		"", "since=yesterday", "since=%zz", since + "&" + since, since + "&until=2026-01-01T00:00:00Z", since + "&until=",
 		since + "&end=2026-01-03T00:00:00Z", since + "&disclose=yes", since + "&after=%00",
 	} {
-		request := Must(http.NewRequestWithContext(t.Context(), http.MethodGet, server.URL+"/api/v1/owner/evidence?"+query, nil))(t)
-		request.Header.Set("Authorization", "Bearer "+server.OwnerToken)
-		response, err := http.DefaultClient.Do(request)
-		require.NoError(t, err)
-		require.NoError(t, response.Body.Close())
-		require.Equal(t, http.StatusBadRequest, response.StatusCode, query)
+		response := Send(t, http.MethodGet, server.URL+"/api/v1/owner/evidence?"+query, "", http.Header{"Authorization": {"Bearer " + server.OwnerToken}})
+		require.Equal(t, http.StatusBadRequest, response.Status, query)
 	}
 }
