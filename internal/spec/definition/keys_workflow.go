@@ -12,7 +12,7 @@ import (
 func (p *parser) workflowKeys(w *Workflow) keys.Table {
 	l := &layout{parser: p, workflow: w}
 	intakes := keys.Set(routeType(l.readIntake)).NonEmpty("a workflow needs at least one intake, the station at which work enters it")
-	stations := keys.Entries(nameType.Schema, keys.Object(l.stationKeys), func(s *Station) string { return s.Name }).
+	stations := keys.Entries(nameType.Schema, keys.Numerous(l.stationKeys), func(s *Station) string { return s.Name }).
 		NonEmpty("a workflow needs at least one station")
 	return keys.Table{
 		named(&w.Name),

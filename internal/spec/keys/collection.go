@@ -2,6 +2,7 @@ package keys
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/andon/andon/internal/base/document"
 )
@@ -17,6 +18,20 @@ func Object[T any](table func(*T) Table) Type[*T] {
 		Outline: func(value *T) Node { return table(value).Outline() },
 		Schema:  func() *Schema { return table(new(T)).Schema() },
 	}
+}
+
+// Numerous is an [Object] that a file may hold by the thousand. Building a table costs more than
+// reading with it, so this builds one, reads every mapping into the same value, and copies that out.
+// The rows must keep nothing from one mapping to the next, and only one goroutine may read.
+func Numerous[T any](table func(*T) Table) Type[*T] {
+	var value, zero T
+	rows := sync.OnceValue(func() Table { return table(&value) })
+	names := sync.OnceValue(func() []string { return rows().Names() })
+	return Object(table).ReadBy(func(v *document.Value) *T {
+		value = zero
+		rows().ReadFields(v, v.Fields(names()...))
+		return new(value)
+	})
 }
 
 // Section is a mapping with fixed keys that only groups them. Leaving it out gives each its default.
