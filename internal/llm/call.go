@@ -101,8 +101,10 @@ func (e *endpoint) describe(failure *Failure) *Failure {
 	if quoted := oneLine(e.secrets.redactAll(failure.quoted)); quoted != "" {
 		message += ": " + plaintext.Abridge(quoted, maxMessageBytes)
 	}
-	if advice := e.advise(failure.remedy); advice != "" {
-		message += "; " + advice
+	if failure.remedy == checkKey && e.APIKeyEnv != "" {
+		message += "; set " + e.APIKeyEnv + " to a valid key in Andon's environment"
+	} else if failure.remedy != noRemedy {
+		message += "; " + string(failure.remedy)
 	}
 	return &Failure{Class: failure.Class, Message: message}
 }

@@ -101,6 +101,7 @@ func (x *exchange) sendFailure(ctx context.Context, err error) *Failure {
 	if _, untrusted := errors.AsType[*tls.CertificateVerificationError](err); untrusted || errors.Is(err, http.ErrSchemeMismatch) {
 		return failf(Misconfigured, "could not be reached securely").quoting(err.Error()).withRemedy(checkURL)
 	}
+	checkServer := remedy("check that it is running at " + x.address.Host + ", or correct its baseUrl")
 	return failf(Retryable, "gave no answer").quoting(err.Error()).withRemedy(checkServer)
 }
 

@@ -71,45 +71,16 @@ func unexpectedContent(part string) *Failure {
 }
 
 // remedy is what the operator can do about a failure.
-type remedy int
+type remedy string
 
 const (
-	noRemedy remedy = iota
-	checkKey
-	checkAccess
-	checkBilling
-	checkModel
-	checkURL
-	checkServer
-	raiseTimeout
-	raiseOutputLimit
-	lowerInputLimit
+	noRemedy         remedy = ""
+	checkKey         remedy = "set the provider's apiKeyEnv to the name of a variable that holds its key"
+	checkAccess      remedy = "check that the account and its key may use this model"
+	checkBilling     remedy = "check the account's credit and spending limits"
+	checkModel       remedy = "check the model's name, and the provider's api and baseUrl"
+	checkURL         remedy = "check the provider's api and baseUrl"
+	raiseTimeout     remedy = "if it is only slow, raise the provider's timeout"
+	raiseOutputLimit remedy = "raise the model's maxOutputTokens"
+	lowerInputLimit  remedy = "lower the model's maxInputTokens"
 )
-
-func (e *endpoint) advise(r remedy) string {
-	switch r {
-	case checkKey:
-		if e.APIKeyEnv == "" {
-			return "set the provider's apiKeyEnv to the name of a variable that holds its key"
-		}
-		return "set " + e.APIKeyEnv + " to a valid key in Andon's environment"
-	case checkAccess:
-		return "check that the account and its key may use this model"
-	case checkBilling:
-		return "check the account's credit and spending limits"
-	case checkModel:
-		return "check the model's name, and the provider's api and baseUrl"
-	case checkURL:
-		return "check the provider's api and baseUrl"
-	case checkServer:
-		return "check that it is running at " + e.address.Host + ", or correct its baseUrl"
-	case raiseTimeout:
-		return "if it is only slow, raise the provider's timeout"
-	case raiseOutputLimit:
-		return "raise the model's maxOutputTokens"
-	case lowerInputLimit:
-		return "lower the model's maxInputTokens"
-	default:
-		return ""
-	}
-}

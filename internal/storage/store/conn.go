@@ -6,7 +6,6 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"entgo.io/ent/dialect"
 	entsql "entgo.io/ent/dialect/sql"
 
 	"github.com/andon/andon/ent"
@@ -15,13 +14,8 @@ import (
 // client returns an ent client that runs on a pool or in a transaction.
 func (s *Store) client(on func(context.Context) (entsql.ExecQuerier, error)) *ent.Client {
 	conn := entsql.Conn{ExecQuerier: storableConn{s, on}}
-	return ent.NewClient(ent.Driver(flatDriver{entsql.NewDriver(s.backend.dialect, conn)}))
+	return ent.NewClient(ent.Driver(entsql.NewDriver(s.backend.dialect, conn)))
 }
-
-// flatDriver keeps ent from opening transactions of its own.
-type flatDriver struct{ *entsql.Driver }
-
-func (d flatDriver) Tx(context.Context) (dialect.Tx, error) { return dialect.NopTx(d), nil }
 
 // storableConn passes every text argument through [Storable], so that no query or write
 // behaves differently on the two databases.
