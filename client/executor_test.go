@@ -289,3 +289,16 @@ func TestWaitReturnsTheAnswerToAQuestion(t *testing.T) {
 	require.Equal(t, "The second.", Must(d.Wait(ctx))(t)[0].Text)
 	require.Empty(t, Must(d.Wait(ctx))(t))
 }
+
+func TestACallWhoseContextHasEndedSendsNothing(t *testing.T) {
+	t.Parallel()
+	d := openDesk(t, SQLite).behindProxy(func(response *http.Response) error {
+		t.Error("it sent", response.Request.URL)
+		return nil
+	})
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	for range 20 {
+		require.ErrorIs(t, <-d.pay(ctx, "A", 7), context.Canceled)
+	}
+}

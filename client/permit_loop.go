@@ -61,6 +61,9 @@ func (x *Executor) permitLoop(ctx context.Context, try func() (Answer, Claim, er
 // try sends a request that claims the permit that it gets, until it is answered. A permit that
 // was claimed, or may have been, is either returned in time to be used or taken back.
 func (x *Executor) try(ctx context.Context, send func(asRun *Client, key string) (Answer, error)) (Answer, Claim, error) {
+	if err := ctx.Err(); err != nil {
+		return Answer{}, Claim{}, err
+	}
 	asRun, key := x.AsRun(), rand.Text()
 	if asRun.api.token == "" {
 		return Answer{}, Claim{}, &Error{Code: CodeUnauthenticated, Message: "the executor has no credential for its run"}

@@ -243,3 +243,19 @@ func TestOnlyItsOwnerCanReadTheDataFolder(t *testing.T) {
 	require.NoError(t, config.Backup(t.Context(), backup))
 	requirePrivate(backup)
 }
+
+func TestADamagedNoteOfWhatWasSeenIsRefusedAtEveryStart(t *testing.T) {
+	t.Parallel()
+	Each(t, func(t *testing.T, backend Backend) {
+		d := Deploy(t, backend)
+		d.Start(t).Stop()
+		d.Start(t).Stop()
+		notes := Must(filepath.Glob(filepath.Join(d.Config.DataDir, "seen-*.json")))(t)
+		require.Len(t, notes, 1)
+		require.NoError(t, os.WriteFile(notes[0], []byte(`{"events":["event_1"],"at":"bad"}`), 0o600))
+		for range 2 {
+			_, err := server.Open(t.Context(), d.Config)
+			require.ErrorContains(t, err, "delete it if you are sure")
+		}
+	})
+}

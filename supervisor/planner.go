@@ -31,7 +31,7 @@ func (q *planQuestion) outdated(items *work.Items) bool {
 	})
 }
 
-// plan is the job that asks the planner. It has the same three steps as [Service.takeTurn].
+// plan is the job that asks the planner. It has the same three steps as [Service.giveTurn].
 func (s *Service) plan(ctx context.Context, replanID string) error {
 	var asked *planQuestion
 	err := s.changeReplan(ctx, replanID, func(ctx context.Context, l *orderLadder, r *ent.Replan) (err error) {
@@ -51,7 +51,7 @@ func (s *Service) plan(ctx context.Context, replanID string) error {
 		return err
 	}
 	return s.changeReplan(ctx, replanID, func(ctx context.Context, l *orderLadder, r *ent.Replan) error {
-		return l.takePlan(ctx, r, asked, answer)
+		return l.actOnPlan(ctx, r, asked, answer)
 	})
 }
 
@@ -110,8 +110,8 @@ func (l *orderLadder) planQuestion(ctx context.Context, r *ent.Replan, agent inf
 	return asked, err
 }
 
-// takePlan checks a model's plan against the order as it is now.
-func (l *orderLadder) takePlan(ctx context.Context, r *ent.Replan, asked *planQuestion, answer inference.Answer) error {
+// actOnPlan checks a model's plan against the order as it is now.
+func (l *orderLadder) actOnPlan(ctx context.Context, r *ent.Replan, asked *planQuestion, answer inference.Answer) error {
 	if acts, err := l.endRun(ctx, planningOf(r), asked.RunID, answer); !acts || err != nil {
 		return err
 	}

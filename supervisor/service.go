@@ -39,7 +39,7 @@ type Service struct {
 
 // Jobs returns the function that does each of the ladder's jobs, by name.
 func (s *Service) Jobs() map[string]store.Handler {
-	return map[string]store.Handler{turnJob: s.takeTurn, replanJob: s.plan, scanJob: s.Scan}
+	return map[string]store.Handler{turnJob: s.giveTurn, replanJob: s.plan, scanJob: s.Scan}
 }
 
 // Sweep acts on the ladder's deadlines. Any replica may do so at any time.

@@ -22,9 +22,9 @@ type question struct {
 	choice Choice
 }
 
-// takeTurn is the job that asks a decision's supervisor: ask in one transaction, wait for the
+// giveTurn is the job that asks a decision's supervisor: ask in one transaction, wait for the
 // model in none, and act in another.
-func (s *Service) takeTurn(ctx context.Context, decisionID string) error {
+func (s *Service) giveTurn(ctx context.Context, decisionID string) error {
 	var asked *question
 	err := s.changeDecision(ctx, decisionID, domain.BySystem, func(ctx context.Context, l *orderLadder, d *ent.Decision) (err error) {
 		asked, err = l.ask(ctx, d)
@@ -43,7 +43,7 @@ func (s *Service) takeTurn(ctx context.Context, decisionID string) error {
 		return err
 	}
 	return s.changeDecision(ctx, decisionID, domain.BySystem, func(ctx context.Context, l *orderLadder, d *ent.Decision) error {
-		return l.takeAnswer(ctx, d, asked, answer)
+		return l.actOnAnswer(ctx, d, asked, answer)
 	})
 }
 
@@ -126,8 +126,8 @@ func (s *Service) stands(ctx context.Context, tx *store.Tx, decisionID string, t
 	return len(then.changedIn(now)) == 0, err
 }
 
-// takeAnswer acts on a model's answer, if it is still the answer to this question.
-func (l *orderLadder) takeAnswer(ctx context.Context, d *ent.Decision, asked *question, answer inference.Answer) error {
+// actOnAnswer acts on a model's answer, if it is still the answer to this question.
+func (l *orderLadder) actOnAnswer(ctx context.Context, d *ent.Decision, asked *question, answer inference.Answer) error {
 	if acts, err := l.endRun(ctx, turnOf(d), asked.RunID, answer); !acts || err != nil {
 		return err
 	}

@@ -26,81 +26,49 @@ type Accounts struct {
 }
 
 // Load returns a run's accounts. The order and the policy may be nil, and the run may be one that is yet to be added.
-func Load(ctx context.Context, tx *store.Tx, run *ent.Run, order *ent.WorkOrder, rules *policy.Policy) (a Accounts, err error) {
-	a = Accounts{Run: run, Order: order, Policy: rules}
-	if rules != nil && rules.Budget.Runs != nil && run.CardID != "" && !run.Metered {
-		if a.CardRuns, err = tx.Run.Query().Where(entrun.CardID(run.CardID), entrun.PolicyEQ(run.Policy), entrun.Metered(true)).Count(ctx); err != nil {
-			return a, err
-		}
-	}
-	if order != nil && order.Budget != nil {
-		a.Total, err = lockTotal(ctx, tx, order)
-	}
-	a.Now = tx.Now
-	return a, err
+func Load(ctx context.Context, tx *store.Tx, run *ent.Run, order *ent.WorkOrder, rules *policy.Policy) (Accounts, error) {
+	return Accounts{Run: run, Order: order, Policy: rules}.load(ctx, tx, lockTotal)
 }
 
 // LoadFor is [Load] for a caller that has locked only the run.
-func LoadFor(ctx context.Context, tx *store.Tx, factories *factory.Registry, run *ent.Run) (_ Accounts, err error) {
-	var order *ent.WorkOrder
-	if run.OrderID != "" {
-		if order, err = store.Get(ctx, tx, run.OrderID, tx.WorkOrder.Get); err != nil {
-			return Accounts{}, err
-		}
+func LoadFor(ctx context.Context, tx *store.Tx, factories *factory.Registry, run *ent.Run) (Accounts, error) {
+	return loadFor(ctx, tx, factories, run, lockTotal)
+}
+
+// LoadToReport is [LoadFor] for a caller that charges only these totals. If they add nothing, it waits for no other piece.
+func LoadToReport(ctx context.Context, tx *store.Tx, factories *factory.Registry, run *ent.Run, totals domain.Usage) (Accounts, error) {
+	trial := Accounts{Run: new(*run)}
+	if trial.Report(totals); spentBy(trial.Run) == spentBy(run) {
+		return loadFor(ctx, tx, factories, run, readTotal)
 	}
+	return loadFor(ctx, tx, factories, run, lockTotal)
+}
+
+func loadFor(ctx context.Context, tx *store.Tx, factories *factory.Registry, run *ent.Run, total totalLoader) (Accounts, error) {
 	current, err := factories.Locked(ctx, tx, run.Factory)
 	if err != nil {
 		return Accounts{}, err
 	}
-	return Load(ctx, tx, run, order, current.Definition.Policies[run.Policy])
+	a := Accounts{Run: run, Policy: current.Definition.Policies[run.Policy]}
+	if run.OrderID != "" {
+		if a.Order, err = store.Get(ctx, tx, run.OrderID, tx.WorkOrder.Get); err != nil {
+			return a, err
+		}
+	}
+	return a.load(ctx, tx, total)
 }
 
-// lockTotal returns the order's running total, which no other piece can then spend from. Only an order with
-// a budget keeps one, so that others' pieces never wait for each other. It is added up once for each budget.
-func lockTotal(ctx context.Context, tx *store.Tx, order *ent.WorkOrder) (*domain.Spent, error) {
-	if err := tx.LockTally(ctx, order.Factory, order.ID); err != nil {
-		return nil, err
+func (a Accounts) load(ctx context.Context, tx *store.Tx, total totalLoader) (_ Accounts, err error) {
+	if run := a.Run; a.Policy != nil && a.Policy.Budget.Runs != nil && run.CardID != "" && !run.Metered {
+		if a.CardRuns, err = tx.Run.Query().Where(entrun.CardID(run.CardID), entrun.PolicyEQ(run.Policy), entrun.Metered(true)).Count(ctx); err != nil {
+			return a, err
+		}
 	}
-	total, err := store.Get(ctx, tx, order.ID, tx.OrderTotal.Get)
-	switch {
-	case ent.IsNotFound(err):
-		total = &ent.OrderTotal{ID: order.ID}
-		tx.Add(total)
-	case err != nil:
-		return nil, err
-	case total.BudgetVersion == order.BudgetVersion:
-		return total.Spent, nil
+	if a.Order != nil && a.Order.Budget != nil {
+		a.Total, err = total(ctx, tx, a.Order)
 	}
-	all, err := tx.Run.Query().Where(entrun.OrderID(order.ID)).Select(spentColumns...).All(ctx)
-	total.BudgetVersion, total.Spent = order.BudgetVersion, &domain.Spent{}
-	for _, run := range all {
-		addChange(total.Spent, domain.Spent{}, spentBy(run))
-	}
-	return total.Spent, err
-}
-
-var spentColumns = []string{
-	entrun.FieldMetered, entrun.FieldSteps, entrun.FieldInputTokens, entrun.FieldOutputTokens, entrun.FieldCost, entrun.FieldReservedTokens, entrun.FieldReservedCost,
-}
-
-func spentBy(run *ent.Run) domain.Spent {
-	spent := domain.Spent{
-		Steps: run.Steps, Tokens: known(run.InputTokens) + known(run.OutputTokens), Cost: known(run.Cost),
-		ReservedTokens: run.ReservedTokens, ReservedCost: run.ReservedCost,
-	}
-	if run.Metered {
-		spent.Runs = 1
-	}
-	return spent
-}
-
-func addChange(total *domain.Spent, before, after domain.Spent) {
-	total.Runs += after.Runs - before.Runs
-	total.Steps += after.Steps - before.Steps
-	total.Tokens += after.Tokens - before.Tokens
-	total.Cost += after.Cost - before.Cost
-	total.ReservedTokens += after.ReservedTokens - before.ReservedTokens
-	total.ReservedCost += after.ReservedCost - before.ReservedCost
+	a.Now = tx.Now
+	return a, err
 }
 
 // charge changes what the run has spent, and the order's total with it.

@@ -73,7 +73,7 @@ func (s *Service) Submit(ctx context.Context, attempt Attempt, idempotencyKey st
 		if schemas := opening.policies.writeOnlySchemas(asked.whole); len(schemas) > 0 {
 			opening.secrets, row, seen = mask(schemas...)
 		}
-		return opening.take(ctx, row, seen)
+		return opening.openAndAnswer(ctx, row, seen)
 	})
 	if err != nil {
 		return Answer{}, err
@@ -145,8 +145,8 @@ func (a *lockedAttempt) open(ctx context.Context, row ent.Attempt, seen *runs.Ob
 	return nil
 }
 
-// take opens a direct attempt, and answers it.
-func (a *lockedAttempt) take(ctx context.Context, outcome ent.Attempt, seen *runs.Observation) error {
+// openAndAnswer opens a direct attempt, and answers it.
+func (a *lockedAttempt) openAndAnswer(ctx context.Context, outcome ent.Attempt, seen *runs.Observation) error {
 	if err := a.open(ctx, outcome, seen); err != nil {
 		return err
 	}

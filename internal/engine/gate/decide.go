@@ -2,6 +2,7 @@ package gate
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"slices"
 
@@ -60,6 +61,27 @@ func (a *lockedAttempt) load(ctx context.Context) (found findings, err error) {
 		found.approval = approval
 	}
 	return found, nil
+}
+
+// judge shows the rules the whole proposal, and masks what a denial quotes of it.
+func (a *lockedAttempt) judge(in policy.Situation) (r ruling, err error) {
+	if a.seen != nil {
+		if in.Observation, err = json.Marshal(a.seen); err != nil {
+			return r, err
+		}
+	}
+	if schemas := a.policies.writeOnlySchemas(a.whole); a.Ruling != "" && len(schemas) > 0 {
+		a.secrets.Arguments(a.whole.Arguments, schemas...) // A resent request has yet to learn what these hide.
+	}
+	r = a.policies.judge(exactly(a.whole), in)
+	// Any other reason is in the owner's own words, which an agent must not be able to blank out.
+	for _, each := range []*policy.Ruling{&r.Ruling, &r.stated} {
+		if each.Verdict == policy.Deny {
+			each.Reason = a.secrets.Text(each.Reason)
+		}
+	}
+	r.waived = a.secrets.Text(r.waived)
+	return r, nil
 }
 
 func (a *lockedAttempt) factsOf(found findings) Facts {

@@ -64,8 +64,8 @@ func (a *lockedAttempt) askExecutor(ctx context.Context) error {
 				return err == nil && a.boundTo(run), err
 			},
 		},
-		take: func(ctx context.Context, next *lockedAttempt, answer inference.Answer) error {
-			return next.takeReply(ctx, answer, brief, reply)
+		carryOn: func(ctx context.Context, next *lockedAttempt, answer inference.Answer) error {
+			return next.actOnReply(ctx, answer, brief, reply)
 		},
 	}
 	return nil
@@ -144,8 +144,8 @@ func (a *lockedAttempt) work(ctx context.Context, notes []*ent.Note) ([]prompt.L
 	return lines, nil
 }
 
-// takeReply puts the executor's outcome on the attempt and answers it, or stops the run for want of one.
-func (a *lockedAttempt) takeReply(ctx context.Context, answer inference.Answer, brief ExecutorBrief, reply ExecutorReply) error {
+// actOnReply puts the executor's outcome on the attempt and answers it, or stops the run for want of one.
+func (a *lockedAttempt) actOnReply(ctx context.Context, answer inference.Answer, brief ExecutorBrief, reply ExecutorReply) error {
 	switch stop := answer.Stop; {
 	case a.Outcome != domain.OutcomeNone:
 		return a.decide(ctx) // A resent copy of the request was answered first, and is with the guardian.

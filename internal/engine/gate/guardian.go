@@ -41,8 +41,8 @@ func (a *lockedAttempt) askGuardian(ctx context.Context, of policyVersion, in po
 				return err
 			},
 		},
-		take: func(ctx context.Context, next *lockedAttempt, answer inference.Answer) error {
-			return next.takeJudgment(ctx, answer, reply)
+		carryOn: func(ctx context.Context, next *lockedAttempt, answer inference.Answer) error {
+			return next.actOnJudgment(ctx, answer, reply)
 		},
 	}
 	return nil
@@ -54,8 +54,8 @@ func noGuardian(name string) recovery.Reason {
 	return recovery.Reason{Code: recovery.ProviderMisconfigured, Source: domain.SourceGuardian, Message: message}
 }
 
-// takeJudgment puts the guardian's judgment on the attempt and decides it, or stops the run for want of one.
-func (a *lockedAttempt) takeJudgment(ctx context.Context, answer inference.Answer, reply GuardianReply) error {
+// actOnJudgment puts the guardian's judgment on the attempt and decides it, or stops the run for want of one.
+func (a *lockedAttempt) actOnJudgment(ctx context.Context, answer inference.Answer, reply GuardianReply) error {
 	switch stop := answer.Stop; {
 	case answer.UseRules:
 		return a.stop(ctx, noGuardian(a.Guardian))

@@ -23,8 +23,8 @@ const questionTimeout = 10 * time.Minute
 type question struct {
 	inference.Question
 	policyDigest string
-	// take carries the attempt on, in a later transaction that has found its run unchanged.
-	take func(ctx context.Context, next *lockedAttempt, answer inference.Answer) error
+	// carryOn carries the attempt on, in a later transaction that has found its run unchanged.
+	carryOn func(ctx context.Context, next *lockedAttempt, answer inference.Answer) error
 	// answer is set once the model has been asked.
 	answer inference.Answer
 }
@@ -118,7 +118,7 @@ func (a *lockedAttempt) resume(ctx context.Context) error {
 	case unchanged && a.answered == nil:
 		return a.decide(ctx)
 	case unchanged && a.answered.policyDigest == a.policies.current().Digest():
-		return a.answered.take(ctx, a, a.answered.answer)
+		return a.answered.carryOn(ctx, a, a.answered.answer)
 	}
 	a.discard()
 	if notRunning != nil {

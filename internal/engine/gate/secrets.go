@@ -48,27 +48,6 @@ func maskProposal(secrets *secret.Masker, whole *domain.Proposal, schemas ...*js
 	return &domain.Proposal{Action: whole.Action, Arguments: secrets.Arguments(whole.Arguments, schemas...), ActionDigest: whole.ActionDigest}
 }
 
-// judge shows the rules the whole proposal, and masks what a denial quotes of it.
-func (a *lockedAttempt) judge(in policy.Situation) (r ruling, err error) {
-	if a.seen != nil {
-		if in.Observation, err = json.Marshal(a.seen); err != nil {
-			return r, err
-		}
-	}
-	if schemas := a.policies.writeOnlySchemas(a.whole); a.Ruling != "" && len(schemas) > 0 {
-		a.secrets.Arguments(a.whole.Arguments, schemas...) // A resent request has yet to learn what these hide.
-	}
-	r = a.policies.judge(exactly(a.whole), in)
-	// Any other reason is in the owner's own words, which an agent must not be able to blank out.
-	for _, each := range []*policy.Ruling{&r.Ruling, &r.stated} {
-		if each.Verdict == policy.Deny {
-			each.Reason = a.secrets.Text(each.Reason)
-		}
-	}
-	r.waived = a.secrets.Text(r.waived)
-	return r, nil
-}
-
 // maskedDigest lets an export disclose the action as it is stored. It is empty if that is the whole action.
 func maskedDigest(stored *domain.Proposal) string {
 	if digest := evidence.Digest(exactly(stored).Canonical()); digest != stored.ActionDigest {

@@ -134,6 +134,9 @@ func (g *Guard) Watch(ctx context.Context) error {
 
 // Close writes down the last that the replica has seen.
 func (g *Guard) Close() {
+	if g.db == nil {
+		return // It never started, so the file has more than it knows.
+	}
 	g.watching.Lock()
 	defer g.watching.Unlock()
 	g.save(context.Background())

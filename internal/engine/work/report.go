@@ -148,7 +148,7 @@ func (s *Service) report(
 		if run, err = runs.LockOwn(ctx, tx, runID); err != nil {
 			return err
 		}
-		accounts, err := budget.LoadFor(ctx, tx, s.Factories, run)
+		accounts, err := budget.LoadToReport(ctx, tx, s.Factories, run, totals)
 		if err != nil {
 			return err
 		}

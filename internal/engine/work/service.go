@@ -4,7 +4,7 @@
 // memory. Then consequences.go draws all that follows, in one place. A failure goes this way:
 //
 //  1. report.go, or sweep.go for a deadline, stops the run.
-//  2. consequences.go finds the card whose run has stopped.
+//  2. [Service.RunChanged] loads its piece, and consequences.go finds the card whose run has stopped.
 //  3. failure.go applies the station's retries and fallback, and then marks the card stuck.
 //  4. The [Ladder], in the package supervisor, opens a decision about the stuck card.
 package work

@@ -11,7 +11,7 @@ import (
 // Whatever is live must have something that will move it: a deadline that a sweep acts on, a
 // pause that a person will end, or an entry in the inbox.
 
-// checkSupervisions holds each piece's claim to its open decision.
+// checkSupervisions holds each piece's supervision to its open decision.
 func (l *ledger) checkSupervisions() {
 	for _, subject := range slices.Sorted(maps.Keys(l.open)) {
 		if open := l.open[subject]; len(open) > 1 {
