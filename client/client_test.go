@@ -46,7 +46,6 @@ func placeOrder(t *testing.T, api *client.Client, titles ...string) client.WorkO
 }
 
 func TestListsRunAcrossPages(t *testing.T) {
-	t.Parallel()
 	Each(t, func(t *testing.T, backend Backend) {
 		api, _ := startShop(t, backend)
 		var keys, listed []string
@@ -63,7 +62,6 @@ func TestListsRunAcrossPages(t *testing.T) {
 }
 
 func TestAFailedRunCanBeTracedToAPersonsDecision(t *testing.T) {
-	t.Parallel()
 	Each(t, func(t *testing.T, backend Backend) {
 		ctx := t.Context()
 		api, _ := startShop(t, backend)
@@ -87,7 +85,6 @@ func TestAFailedRunCanBeTracedToAPersonsDecision(t *testing.T) {
 }
 
 func TestRefusalsCarryTheirCodeAndFaults(t *testing.T) {
-	t.Parallel()
 	Each(t, func(t *testing.T, backend Backend) {
 		ctx := t.Context()
 		api, _ := startShop(t, backend)

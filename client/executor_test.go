@@ -91,7 +91,6 @@ func errorAs[E error](t *testing.T, err error) E {
 }
 
 func TestAPauseHoldsEveryCallUntilTheApproval(t *testing.T) {
-	t.Parallel()
 	Each(t, func(t *testing.T, backend Backend) {
 		d := openDesk(t, backend)
 		large := d.pay(t.Context(), "A", 700)
@@ -214,7 +213,6 @@ func TestLostAnswersRepeatNothing(t *testing.T) {
 }
 
 func TestALostPermitThatCannotBeAskedForAgainIsTakenBack(t *testing.T) {
-	t.Parallel()
 	Each(t, func(t *testing.T, backend Backend) {
 		meanwhile := make(chan func(), 1)
 		d := openDesk(t, backend).behindProxy(func(*http.Response) error {

@@ -63,7 +63,6 @@ func (c *cable) plugIn() {
 }
 
 func TestAWatchResumesWithoutAGapOrARepeat(t *testing.T) {
-	t.Parallel()
 	Each(t, func(t *testing.T, backend Backend) {
 		owner, token := startShop(t, backend)
 		var network cable
@@ -96,7 +95,6 @@ func TestAWatchResumesWithoutAGapOrARepeat(t *testing.T) {
 }
 
 func TestAWatchEndsWithARefusal(t *testing.T) {
-	t.Parallel()
 	Each(t, func(t *testing.T, backend Backend) {
 		ctx := t.Context()
 		owner, _ := startShop(t, backend)

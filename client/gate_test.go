@@ -83,7 +83,6 @@ func TestAServiceListsAndSendsWhatItOwes(t *testing.T) {
 }
 
 func TestAnEditNarrowsALiveRunsCatalogAndNeverWidensIt(t *testing.T) {
-	t.Parallel()
 	withActions := func(actions string) string {
 		return "format: 1\nname: desk\npolicies: {tools: {actions: {" + actions + "}}}"
 	}

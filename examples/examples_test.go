@@ -42,7 +42,6 @@ func readSources(t *testing.T, pattern string) {
 }
 
 func TestTheGatedAgentPaysOnlyWhatWasApproved(t *testing.T) {
-	t.Parallel()
 	python := testenv.Python(t)
 	readSources(t, "gated-agent/*.py")
 	EachWorld(t, string(Must(os.ReadFile("acme.yaml"))(t)), func(t *testing.T, w *World) {
@@ -73,7 +72,6 @@ func TestTheGatedAgentPaysOnlyWhatWasApproved(t *testing.T) {
 }
 
 func TestThePartnerFeedMissesNothingWhenEitherSideRestarts(t *testing.T) {
-	t.Parallel()
 	node := testenv.Node(t, "partner-feed")
 	readSources(t, "partner-feed/src/*.ts")
 	build := start(t, "partner-feed", "", "", node, "node_modules/typescript/bin/tsc", "--noCheck")

@@ -35,7 +35,6 @@ func (l *statementLog) take() (statements []string) {
 }
 
 func TestAPageOfDecisionsCostsAFixedNumberOfStatements(t *testing.T) {
-	t.Parallel()
 	const links = `card { title } rootCard { title } workOrder { goal } parent { tier }`
 	Each(t, func(t *testing.T, backend Backend) {
 		var log statementLog

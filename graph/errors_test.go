@@ -13,7 +13,6 @@ import (
 )
 
 func TestBadRequestsAreInvalidInput(t *testing.T) {
-	t.Parallel()
 	const (
 		cards = `query ($n: Int, $c: Cursor, $f: CardFilter) { cards(first: $n, after: $c, filter: $f) { totalCount } }`
 		token = `mutation ($input: TokenCreateInput!) { tokenCreate(input: $input) { secret } }`
@@ -56,7 +55,6 @@ func TestBadRequestsAreInvalidInput(t *testing.T) {
 }
 
 func TestFaultsCarryTheirPlace(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, shop, func(t *testing.T, w *World) {
 		_, err := w.ApplyFactory(t.Context(), client.FactoryApplyInput{Definition: strings.Replace(shop, "next: done", "next: nowhere", 2)})
 		var refusal *client.Error

@@ -35,7 +35,6 @@ func fill(t *testing.T, w *World) map[string]string {
 }
 
 func TestATokenSeesOnlyItsFactories(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, shop, func(t *testing.T, w *World) {
 		ids := fill(t, w)
 		w.Apply(strings.Replace(shop, "name: shop", "name: other", 1))
@@ -81,7 +80,6 @@ func TestATokenSeesOnlyItsFactories(t *testing.T) {
 }
 
 func TestADoorShowsNothingOfAFactoryBeyondReach(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, strings.Replace(shop, "queue: writer,", `queue: writer, routes: ["other:docs/write"],`, 1), func(t *testing.T, w *World) {
 		w.Apply(strings.Replace(shop, "name: shop", "name: other", 1))
 		w.Place("a docs/write")
@@ -94,7 +92,6 @@ func TestADoorShowsNothingOfAFactoryBeyondReach(t *testing.T) {
 }
 
 func TestAgentsReachOnlyWhatTheirRunNeeds(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, shop, func(t *testing.T, w *World) {
 		w.Place("a docs/write")
 		earlier := w.Claim("writer").Fail("RUNTIME_ERROR")

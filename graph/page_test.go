@@ -46,7 +46,6 @@ func (p cardPage) String() string {
 }
 
 func TestPagesRunBothWaysInOrderOfCreation(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, shop, func(t *testing.T, w *World) {
 		w.Place(items(5)...)
 		all := readCards(t, w, "")
@@ -82,7 +81,6 @@ func TestPagesRunBothWaysInOrderOfCreation(t *testing.T) {
 }
 
 func TestAPageHasFiftyNodesByDefaultAndFiveHundredAtMost(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, shop, func(t *testing.T, w *World) {
 		w.Place(items(501)...)
 		require.Len(t, readCards(t, w, "").Edges, 50)
@@ -96,7 +94,6 @@ func TestAPageHasFiftyNodesByDefaultAndFiveHundredAtMost(t *testing.T) {
 }
 
 func TestACursorBelongsToOneKindOfList(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, shop, func(t *testing.T, w *World) {
 		w.Place("a docs/write")
 		cursor := readCards(t, w, "").PageInfo.EndCursor
@@ -107,7 +104,6 @@ func TestACursorBelongsToOneKindOfList(t *testing.T) {
 }
 
 func TestFiltersNarrowNodesAndCounts(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, shop, func(t *testing.T, w *World) {
 		w.Place("a docs/write", "b docs/write")
 		second := w.Place("c docs/write")

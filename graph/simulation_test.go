@@ -21,7 +21,6 @@ expect: {decisions: [workflow lead retry]}
 `
 
 func TestAViewerSimulatesAnAppliedFactoryAndNothingLiveChanges(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, shop, func(t *testing.T, w *World) {
 		before := Must(w.FeedCursor(t.Context()))(t)
 		got := Must(w.Token(client.TokenRoleViewer, "shop").SimulateFactory(t.Context(), client.FactorySimulateInput{Factory: "shop", Scenario: failsOnce}))(t)

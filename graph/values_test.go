@@ -10,7 +10,6 @@ import (
 )
 
 func TestWhatIsAbsentIsNull(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, shop, func(t *testing.T, w *World) {
 		w.Place("a docs/write")
 		requireData(t, w.Client, `{
@@ -38,7 +37,6 @@ func TestWhatIsAbsentIsNull(t *testing.T) {
 }
 
 func TestJSONComesBackAsItWasSent(t *testing.T) {
-	t.Parallel()
 	const exact = `{"empty":[],"huge":123456789012345678901234567890,"nul":"a\u0000b","odd":9007199254740993,"price":0.1000000000000000055511}`
 	EachWorld(t, shop, func(t *testing.T, w *World) {
 		data := Must(ask(t, w.Client, `mutation ($json: JSON) { `+orderWith("$json")+` }`, `{"json": `+exact+`}`))(t)
@@ -53,7 +51,6 @@ func TestJSONComesBackAsItWasSent(t *testing.T) {
 }
 
 func TestNULInArgumentsIsHarmless(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, shop, func(t *testing.T, w *World) {
 		requireData(t, w.Client, `{ node(id: "\u0000") { id } run(id: "\u0000") { id } factory(name: "shop\u0000") { id }
 			cards(filter: {factory: "\u0000", workOrderId: "\u0000"}) { totalCount } }`,
@@ -72,7 +69,6 @@ func TestNULInArgumentsIsHarmless(t *testing.T) {
 }
 
 func TestEachMutationInADocumentSeesTheOnesBeforeIt(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, shop, func(t *testing.T, w *World) {
 		call := fmt.Sprintf(`(input: {workOrderId: %q}) { workOrder { status items { nodes { card { status } } } } }`, w.Place("a docs/write"))
 		const answer = `{"workOrder": {"status": %q, "items": {"nodes": [{"card": {"status": %q}}]}}}`
@@ -82,7 +78,6 @@ func TestEachMutationInADocumentSeesTheOnesBeforeIt(t *testing.T) {
 }
 
 func TestNoMutationRunsAfterOneThatWasRefused(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, shop, func(t *testing.T, w *World) {
 		call := fmt.Sprintf(`(input: {workOrderId: %q}) { __typename }`, w.Place("a docs/write"))
 		require.Equal(t, "CONFLICT", Code(ask(t, w.Client, `mutation { a: workOrderPause`+call+` b: workOrderPause`+call+` c: workOrderCancel`+call+` }`, "")))

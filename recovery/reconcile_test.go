@@ -32,7 +32,6 @@ func paying(w *World) (*Held, client.Answer) {
 }
 
 func TestReconcilingIsOpenWhileAnActionIsUnresolvedOrItsReceiptsDisagree(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, till, func(t *testing.T, w *World) {
 		run, payment := paying(w)
 		open := func() []client.Recovery { return Must(w.Run(t.Context(), run.ID))(t).OpenRecoveries }
@@ -50,7 +49,6 @@ func TestReconcilingIsOpenWhileAnActionIsUnresolvedOrItsReceiptsDisagree(t *test
 }
 
 func TestAnEarlyDenialThatItHappenedIsToldHowManySecondsToWait(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, till, func(t *testing.T, w *World) {
 		run, payment := paying(w)
 		w.Advance(2700 * time.Millisecond)

@@ -63,7 +63,6 @@ func clarify(t *testing.T, as *client.Client, runID, message, stopID string) str
 }
 
 func TestAPausedRunWaitsInTheInboxAndKeepsItsLease(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, shop, func(t *testing.T, w *World) {
 		run, _ := asking(w)
 		w.Advance(50 * time.Minute)
@@ -86,7 +85,6 @@ func TestAPausedRunWaitsInTheInboxAndKeepsItsLease(t *testing.T) {
 }
 
 func TestClarifyingKillsTheCredentialAndOnlyTheHolderGetsAnother(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, shop, func(t *testing.T, w *World) {
 		run, stopID := asking(w)
 		pulse := client.RunHeartbeatInput{RunID: run.ID, Usage: &client.UsageInput{InputTokens: new(int64(5))}}
@@ -113,7 +111,6 @@ func TestClarifyingKillsTheCredentialAndOnlyTheHolderGetsAnother(t *testing.T) {
 }
 
 func TestARecoveryThatIsNotOpenChangesNothing(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, shop, func(t *testing.T, w *World) {
 		run, first := asking(w)
 		require.Empty(t, clarify(t, w.Client, run.ID, "main", first))
@@ -140,7 +137,6 @@ func TestARecoveryThatIsNotOpenChangesNothing(t *testing.T) {
 }
 
 func TestOfRacingRecoveriesOneWins(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, shop, func(t *testing.T, w *World) {
 		run, _ := asking(w)
 		people := w.Replicas()
@@ -151,7 +147,6 @@ func TestOfRacingRecoveriesOneWins(t *testing.T) {
 }
 
 func TestARecoveredRunThatNobodyAttachesToGoesBackToItsQueue(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, shop, func(t *testing.T, w *World) {
 		run, _ := asking(w)
 		require.Empty(t, clarify(t, w.Client, run.ID, "main", ""))
@@ -169,7 +164,6 @@ func TestARecoveredRunThatNobodyAttachesToGoesBackToItsQueue(t *testing.T) {
 }
 
 func TestACardFollowsItsRunsStop(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, shop, func(t *testing.T, w *World) {
 		w.Place("a w/code")
 		run := w.Claim("coder")
@@ -198,7 +192,6 @@ func TestACardFollowsItsRunsStop(t *testing.T) {
 }
 
 func TestARevokedRunGoesToAPersonAndIsNotRetried(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, shop, func(t *testing.T, w *World) {
 		run, _ := asking(w)
 		revoked := Must(w.RevokeRun(t.Context(), run.ID))(t)
@@ -214,7 +207,6 @@ func TestARevokedRunGoesToAPersonAndIsNotRetried(t *testing.T) {
 }
 
 func TestAStopFromALaterBuildIsShownAndCanOnlyBeRevoked(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, shop, func(t *testing.T, w *World) {
 		run, _ := asking(w)
 		require.NoError(t, w.Server.Engine().Store.Update(access.AsSystem(t.Context()), func(ctx context.Context, tx *store.Tx) error {

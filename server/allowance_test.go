@@ -43,7 +43,6 @@ func (a answer) requireTooLarge(t *testing.T, about string) {
 }
 
 func TestASmallQueryCannotAskForAHugeAnswer(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, shop, func(t *testing.T, w *World) {
 		placeLarge(t, w, 1, mebibyte)
 		held := w.Claim("writer")
@@ -67,7 +66,6 @@ func TestASmallQueryCannotAskForAHugeAnswer(t *testing.T) {
 }
 
 func TestLargeColumnsCountOnlyWhenTheyAreSelected(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, shop, func(t *testing.T, w *World) {
 		const cards = 12
 		for range cards {
@@ -86,7 +84,6 @@ func TestLargeColumnsCountOnlyWhenTheyAreSelected(t *testing.T) {
 }
 
 func TestAChainThatIsLongerThanTheLimitIsExportedWhole(t *testing.T) {
-	t.Parallel()
 	const limit = mebibyte
 	EachWorld(t, payments, func(t *testing.T, w *World) {
 		ctx := t.Context()
@@ -108,7 +105,6 @@ func TestAChainThatIsLongerThanTheLimitIsExportedWhole(t *testing.T) {
 }
 
 func TestAChangeThatHasCommittedIsReportedAsMade(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, shop, func(t *testing.T, w *World) {
 		first, second := placeLarge(t, w, 1, mebibyte), placeLarge(t, w, 1, 1)
 		act := func(alias, verb, id, fields string) string {
@@ -132,7 +128,6 @@ func TestAChangeThatHasCommittedIsReportedAsMade(t *testing.T) {
 }
 
 func TestEachEventHasTheLimitOfAnOperation(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, shop, func(t *testing.T, w *World) {
 		listen := func(copies int) socket {
 			s := dial(t, w.Server, w.Server.OwnerToken)
@@ -155,7 +150,6 @@ func TestEachEventHasTheLimitOfAnOperation(t *testing.T) {
 }
 
 func TestRESTReadsHaveTheLimitOfAnOperation(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, shop, func(t *testing.T, w *World) {
 		started := Must(w.StartRun(t.Context(), client.RunStartInput{Factory: "shop", Policy: "open", Task: "Look"}))(t)
 		for range 5 {
@@ -169,7 +163,6 @@ func TestRESTReadsHaveTheLimitOfAnOperation(t *testing.T) {
 }
 
 func TestAReplayMayReadMoreThanItKeeps(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, shop, func(t *testing.T, w *World) {
 		started := Must(w.StartRun(t.Context(), client.RunStartInput{Factory: "shop", Policy: "open", Task: "Look"}))(t)
 		for range 120 {

@@ -18,7 +18,6 @@ agents: {warden: {model: stand-in/big}}
 `
 
 func TestShutdownClosesFeedsAndFinishesARequestUnderWay(t *testing.T) {
-	t.Parallel()
 	Each(t, func(t *testing.T, backend Backend) {
 		guardian, thinking := llmtest.Start(t, llm.OpenAIChat), llmtest.NewBarrier()
 		guardian.Reply(llmtest.Output(`{"judgment":"ALLOW","reason":"It is harmless."}`).Held(thinking))

@@ -11,7 +11,6 @@ import (
 )
 
 func TestHealthAndKeysAreOpen(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, shop, func(t *testing.T, w *World) {
 		for _, route := range []string{"GET /healthz", "GET /readyz", "GET /.well-known/jwks.json"} {
 			call{route: route}.to(t, w.Server).require(t, http.StatusOK, "", route)

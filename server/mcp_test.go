@@ -88,7 +88,6 @@ func startTill(t *testing.T, w *World) (runID, credential string) {
 }
 
 func TestAnAgentPaysOverMCPThroughAnyReplica(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, till, func(t *testing.T, w *World) {
 		replicas := []*Server{w.Server}
 		if w.Deployment.Redis != nil {
@@ -122,7 +121,6 @@ func TestAnAgentPaysOverMCPThroughAnyReplica(t *testing.T) {
 }
 
 func TestAnAgentAsksAndWaitsOverMCP(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, till, func(t *testing.T, w *World) {
 		runID, credential := startTill(t, w)
 		agent := connectMCP(t, newestRevision, credential, w.Server)
@@ -140,7 +138,6 @@ func TestAnAgentAsksAndWaitsOverMCP(t *testing.T) {
 }
 
 func TestMCPOffersNothingOfAPersonsAndEachTokenOnlyItsOwn(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, till, func(t *testing.T, w *World) {
 		runID, credential := startTill(t, w)
 		run, owner := connectMCP(t, newestRevision, credential, w.Server), connectMCP(t, newestRevision, w.Server.OwnerToken, w.Server)
@@ -159,7 +156,6 @@ func TestMCPOffersNothingOfAPersonsAndEachTokenOnlyItsOwn(t *testing.T) {
 }
 
 func TestAReplacedCredentialCanSendItsReceiptOverMCPAndNothingElse(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, till, func(t *testing.T, w *World) {
 		runID, credential := startTill(t, w)
 		run, worker := connectMCP(t, newestRevision, credential, w.Server), connectMCP(t, newestRevision, w.Server.OwnerToken, w.Server)
@@ -176,7 +172,6 @@ func TestAReplacedCredentialCanSendItsReceiptOverMCPAndNothingElse(t *testing.T)
 }
 
 func TestArgumentsReachTheGateOverMCPExactlyAsSent(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, till, func(t *testing.T, w *World) {
 		runID, credential := startTill(t, w)
 		agent := connectMCP(t, newestRevision, credential, w.Server)
@@ -200,7 +195,6 @@ func TestArgumentsReachTheGateOverMCPExactlyAsSent(t *testing.T) {
 }
 
 func TestMCPHasTheDoorThatRESTHas(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, till, func(t *testing.T, w *World) {
 		const list = `{"jsonrpc": "2.0", "id": 1, "method": "tools/list"}`
 		worker := secretOf(t, w, client.TokenRoleWorker)

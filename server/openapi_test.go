@@ -101,7 +101,6 @@ func TestTheOpenAPIFileHasExactlyTheRoutes(t *testing.T) {
 }
 
 func TestEveryRouteTakesAndGivesWhatTheOpenAPIFileSays(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, string(Must(os.ReadFile("../examples/acme.yaml"))(t)), func(t *testing.T, w *World) {
 		d, owner := describe(t, w.Server), w.Server.OwnerToken
 		bank := Must(w.CreateToken(t.Context(), client.TokenCreateInput{Name: "bank", Role: "SERVICE"}))(t).Secret

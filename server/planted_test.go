@@ -205,7 +205,6 @@ func (p *planting) stored() string {
 }
 
 func TestNoPlantedSecretIsStoredOrSentOut(t *testing.T) {
-	t.Parallel()
 	Each(t, func(t *testing.T, backend Backend) {
 		p, planted := newPlanting(t, backend), secrettest.All()
 		require.GreaterOrEqual(t, len(planted), 30)
@@ -232,7 +231,6 @@ func TestNoPlantedSecretIsStoredOrSentOut(t *testing.T) {
 }
 
 func TestInputsArtifactsAndSignalsReachWorkersWholeAndGoNowhereElse(t *testing.T) {
-	t.Parallel()
 	Each(t, func(t *testing.T, backend Backend) {
 		p, planted, ctx := newPlanting(t, backend), secrettest.All(), t.Context()
 		named := secrettest.Planted{Name: "an artifact with a secret's name", Value: secrettest.Password()}
@@ -263,7 +261,6 @@ func TestInputsArtifactsAndSignalsReachWorkersWholeAndGoNowhereElse(t *testing.T
 }
 
 func TestACheckDoesNotQuoteTheSecretOfAnArtifact(t *testing.T) {
-	t.Parallel()
 	const checked = `{format: 1, name: shop, workflows: {w: {intakes: [a], stations: {a: {queue: q, next: done, checks: {listed: 'artifacts[artifacts.name] == 1'}}}}}}`
 	EachWorld(t, checked, func(t *testing.T, w *World) {
 		w.Place("a w/a")

@@ -70,7 +70,6 @@ func stock(t *testing.T, w *World, factory, neighbour string) map[string]string 
 }
 
 func TestATokenReadsAndChangesNothingBeyondItsFactories(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, shop, func(t *testing.T, w *World) {
 		w.Apply(strings.Replace(shop, "name: shop", "name: depot", 1))
 		start := Must(w.FeedCursor(t.Context()))(t)

@@ -15,7 +15,6 @@ import (
 )
 
 func TestASocketReadsNothingOnceItsRunCredentialHasEnded(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, shop, func(t *testing.T, w *World) {
 		ctx := t.Context()
 		worker := Must(w.CreateToken(ctx, client.TokenCreateInput{Name: "box", Role: client.TokenRoleWorker}))(t)
@@ -46,7 +45,6 @@ func (b heldBody) Read(into []byte) (int, error) {
 }
 
 func TestARequestWhoseBodyComesAfterItsTokensRevocationIsRefused(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, shop, func(t *testing.T, w *World) {
 		for path, body := range map[string]string{
 			"/graphql":           `{"query": "mutation { memorySet(input: {factory: \"shop\", name: \"late\", text: \"x\"}) { __typename } }"}`,

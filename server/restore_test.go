@@ -80,7 +80,6 @@ func resume(t *testing.T, w *World, answer server.Resumption) {
 }
 
 func TestABackupDoesNothingUntilAnOwnerHasReviewedAndResumedIt(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, payments, func(t *testing.T, w *World) {
 		ctx, config := t.Context(), &w.Deployment.Config
 		_, err := config.ReviewRestore(ctx)
@@ -131,7 +130,6 @@ func TestABackupDoesNothingUntilAnOwnerHasReviewedAndResumedIt(t *testing.T) {
 }
 
 func TestWhatMayHaveBeenUsedInTheLostStretchDoesNotOutliveARestore(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, payments, func(t *testing.T, w *World) {
 		ctx := t.Context()
 		paying, _ := payer(t, w)
@@ -245,7 +243,6 @@ func TestOnlyItsOwnerCanReadTheDataFolder(t *testing.T) {
 }
 
 func TestADamagedNoteOfWhatWasSeenIsRefusedAtEveryStart(t *testing.T) {
-	t.Parallel()
 	Each(t, func(t *testing.T, backend Backend) {
 		d := Deploy(t, backend)
 		d.Start(t).Stop()

@@ -48,7 +48,6 @@ func postgresIn(t *testing.T, folder string) string {
 }
 
 func TestAFullDiskFailsReadinessAndDoctorUntilThereIsRoom(t *testing.T) {
-	t.Parallel()
 	Each(t, func(t *testing.T, backend Backend) {
 		disk := smallDisk(t)
 		w := NewWorld(t, backend, shop, func(d *Deployment) {

@@ -49,7 +49,6 @@ func everythingStored(t *testing.T, d *Deployment) string {
 }
 
 func TestAProvidersKeyGoesOnlyToThatProvider(t *testing.T) {
-	t.Parallel()
 	const key = "sk-test-0123456789abcdefghij"
 	Each(t, func(t *testing.T, backend Backend) {
 		keyed, other := llmtest.Start(t, llm.OpenAIResponses), llmtest.Start(t, llm.OpenAIChat)
@@ -78,7 +77,6 @@ func TestAProvidersKeyGoesOnlyToThatProvider(t *testing.T) {
 }
 
 func TestRevokingAWorkersTokenEndsItsRunCredentials(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, shop, func(t *testing.T, w *World) {
 		w.Place("a docs/write")
 		made := Must(w.CreateToken(t.Context(), client.TokenCreateInput{Name: "box", Role: "WORKER"}))(t)

@@ -17,7 +17,6 @@ import (
 )
 
 func TestOnlyTheFirstStartMakesAnOwnerToken(t *testing.T) {
-	t.Parallel()
 	Each(t, func(t *testing.T, backend Backend) {
 		d := Deploy(t, backend)
 		d.Config.OwnerToken = ""
@@ -31,7 +30,6 @@ func TestOnlyTheFirstStartMakesAnOwnerToken(t *testing.T) {
 }
 
 func TestAGivenOwnerTokenWorksUntilItIsRevoked(t *testing.T) {
-	t.Parallel()
 	const given = "any thirty-two characters do: é."
 	Each(t, func(t *testing.T, backend Backend) {
 		d := Deploy(t, backend)
@@ -69,7 +67,6 @@ func TestReplicasStartTogetherOnAnEmptyDatabase(t *testing.T) {
 }
 
 func TestAServerThatLostItsDatabaseIsAliveButNotReady(t *testing.T) {
-	t.Parallel()
 	Each(t, func(t *testing.T, backend Backend) {
 		d := Deploy(t, backend)
 		d.Config.Logger = slog.New(slog.DiscardHandler)
@@ -107,7 +104,6 @@ func longPoll(t *testing.T, w *World, token string) (replica *Server, code <-cha
 }
 
 func TestShutdownAnswersLongPolls(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, shop, func(t *testing.T, w *World) {
 		replica, code := longPoll(t, w, w.Server.OwnerToken)
 		replica.Stop()
@@ -116,7 +112,6 @@ func TestShutdownAnswersLongPolls(t *testing.T) {
 }
 
 func TestRevocationEndsALongPoll(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, shop, func(t *testing.T, w *World) {
 		worker := Must(w.CreateToken(t.Context(), client.TokenCreateInput{Name: "worker", Role: client.TokenRoleWorker}))(t)
 		replica, code := longPoll(t, w, worker.Secret)

@@ -32,7 +32,6 @@ func following(link client.SignInLink) call {
 }
 
 func TestATokenIsTradedForACookieThatWritesOnlyFromTheDashboard(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, shop, func(t *testing.T, w *World) {
 		token := secretOf(t, w, client.TokenRoleOperator)
 		signedIn := call{route: "POST /session", token: token}.to(t, w.Server)
@@ -57,7 +56,6 @@ func TestATokenIsTradedForACookieThatWritesOnlyFromTheDashboard(t *testing.T) {
 }
 
 func TestASessionEndsWithItsTokenItsTermOrASignOut(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, shop, func(t *testing.T, w *World) {
 		for name, end := range map[string]func(tokenID string, header http.Header){
 			"revoked": func(tokenID string, _ http.Header) { Must(w.RevokeToken(t.Context(), tokenID))(t) },
@@ -76,7 +74,6 @@ func TestASessionEndsWithItsTokenItsTermOrASignOut(t *testing.T) {
 }
 
 func TestASignInLinkWorksOnceAndNotForLong(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, shop, func(t *testing.T, w *World) {
 		link := Must(w.SignInLink(t.Context()))(t)
 		require.True(t, strings.HasPrefix(link.URL, w.Server.URL+"/#link="), link.URL)

@@ -25,7 +25,6 @@ func scrape(t *testing.T, w *World, token string) string {
 }
 
 func TestMetricsDescribeTheWorkThatTheTokenReaches(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, shop, func(t *testing.T, w *World) {
 		w.Place("a docs/write", "b docs/write", "c docs/write")
 		held := w.Claim("writer")
@@ -58,7 +57,6 @@ func TestMetricsDescribeTheWorkThatTheTokenReaches(t *testing.T) {
 }
 
 func TestAnIdempotencyKeyIsKeptForItsRetentionAndNoLonger(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, shop, func(t *testing.T, w *World) {
 		order := client.WorkOrderCreateInput{
 			Factory: "shop", Goal: "Write", IdempotencyKey: "k", Items: []client.WorkOrderItemInput{{Key: "a", Title: "A", Intake: "docs/write"}},

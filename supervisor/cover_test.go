@@ -49,7 +49,6 @@ func finishA(t *testing.T, w *World, inputOfB string) (orderID string) {
 }
 
 func TestEachReplanRunsTheCardAsItWasLastEdited(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, unsupervised(), func(t *testing.T, w *World) {
 		id := finishA(t, w, `"old"`)
 		cardID := w.Claim("writer").Fail("RUNTIME_ERROR").Card.ID
@@ -75,7 +74,6 @@ func TestEachReplanRunsTheCardAsItWasLastEdited(t *testing.T) {
 }
 
 func TestAReplanTakesAnEditOfTheChildThatWasStuck(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, unsupervised(), func(t *testing.T, w *World) {
 		id := w.Place("a hotfix/triage", "b release/publish")
 		w.Claim("senior").Complete("")
@@ -88,7 +86,6 @@ func TestAReplanTakesAnEditOfTheChildThatWasStuck(t *testing.T) {
 }
 
 func TestAPlannerIsAskedAgainIfATitleChangesWhileItThinks(t *testing.T) {
-	t.Parallel()
 	EachModelWorld(t, unsupervised("  planner: {", "  planner: {model: stand-in/big, "), func(t *testing.T, w *World, m *llmtest.Server) {
 		id := finishA(t, w, `"old"`)
 		cardID := w.Claim("writer").Fail("RUNTIME_ERROR").Card.ID
@@ -112,7 +109,6 @@ func TestAPlannerIsAskedAgainIfATitleChangesWhileItThinks(t *testing.T) {
 }
 
 func TestACoverOfSeveralItemsLosesNoneOfTheirInputs(t *testing.T) {
-	t.Parallel()
 	EachModelWorld(t, planning("suggest"), func(t *testing.T, w *World, m *llmtest.Server) {
 		for inputOfC, want := range map[string]string{`1`: `1`, `null`: `1`, `2`: `{"b":1,"c":2}`} {
 			id := w.Place("a docs/write", "b docs/write", "c docs/write")
@@ -129,7 +125,6 @@ func TestACoverOfSeveralItemsLosesNoneOfTheirInputs(t *testing.T) {
 }
 
 func TestASplitItemIsMetOnlyByAllOfItsPartsInAnyOrder(t *testing.T) {
-	t.Parallel()
 	EachModelWorld(t, planning("suggest"), func(t *testing.T, w *World, m *llmtest.Server) {
 		const met, unmet = "b COVERED, c ACTIVE", "b UNMET, c WAITING"
 		for steps, want := range map[string]string{
@@ -167,7 +162,6 @@ func TestASplitItemIsMetOnlyByAllOfItsPartsInAnyOrder(t *testing.T) {
 }
 
 func TestPartsThatFinishAtOnceMeetTheirItemOnce(t *testing.T) {
-	t.Parallel()
 	EachModelWorld(t, planning("suggest"), func(t *testing.T, w *World, m *llmtest.Server) {
 		for range 5 {
 			id := partlyMet(w)
@@ -189,7 +183,6 @@ func finishAtOnce(t *testing.T, runs ...*Held) {
 }
 
 func TestProposalsAreWithdrawnWhenTheirOriginalsFinishAtOnce(t *testing.T) {
-	t.Parallel()
 	EachModelWorld(t, planning("suggest"), func(t *testing.T, w *World, m *llmtest.Server) {
 		for range 5 {
 			id := w.Place("a docs/write", "b docs/write", "c docs/write")
@@ -208,7 +201,6 @@ func TestProposalsAreWithdrawnWhenTheirOriginalsFinishAtOnce(t *testing.T) {
 }
 
 func TestProgressCountsWhatWasOrdered(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, unsupervised(), func(t *testing.T, w *World) {
 		id := partlyMet(w)
 		requireProgress := func(met, unmet int) {
@@ -240,7 +232,6 @@ func paying() string {
 }
 
 func TestWhatARejectedPartLeftCanBeReplannedWithoutRepeatingTheOtherPart(t *testing.T) {
-	t.Parallel()
 	EachModelWorld(t, paying(), func(t *testing.T, w *World, m *llmtest.Server) {
 		id := partlyMet(w)
 		m.Reply(splitsB, llmtest.Output(coversB))
@@ -259,7 +250,6 @@ func TestWhatARejectedPartLeftCanBeReplannedWithoutRepeatingTheOtherPart(t *test
 }
 
 func TestAReplanIsRefundedIfADispatchBecomesUnresolvedBeforePlanning(t *testing.T) {
-	t.Parallel()
 	EachModelWorld(t, paying(), func(t *testing.T, w *World, m *llmtest.Server) {
 		id := partlyMet(w)
 		w.HoldJobs = true
@@ -279,7 +269,6 @@ func TestAReplanIsRefundedIfADispatchBecomesUnresolvedBeforePlanning(t *testing.
 }
 
 func TestADisputeOutlivesTheCoveredCard(t *testing.T) {
-	t.Parallel()
 	EachModelWorld(t, paying(), func(t *testing.T, w *World, m *llmtest.Server) {
 		id := w.Place("a docs/write", "b docs/write", "c hotfix/triage")
 		w.Claim("writer").Complete("")

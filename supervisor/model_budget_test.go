@@ -43,7 +43,6 @@ func TestABudgetForOneCallPaysForOneOfTwenty(t *testing.T) {
 		"tokens": {Tokens: new(int64(3000))}, "cost": {Cost: "0.03"}, "steps": {Steps: new(1)}, "runs": {Runs: new(21)},
 	} {
 		t.Run(name, func(t *testing.T) {
-			t.Parallel()
 			EachModelWorld(t, modelled(), func(t *testing.T, w *World, m *llmtest.Server) {
 				stuckUnder(t, w, 20, budget)
 				barrier := llmtest.NewBarrier()
@@ -66,7 +65,6 @@ func TestABudgetForOneCallPaysForOneOfTwenty(t *testing.T) {
 }
 
 func TestUsageAddsUpByRunOrderAndFactory(t *testing.T) {
-	t.Parallel()
 	EachModelWorld(t, modelled("  chief: {", "  chief: {model: stand-in/unpriced, "), func(t *testing.T, w *World, m *llmtest.Server) {
 		m.Reply(chooses("ESCALATE").WithUsage(1000, 50), chooses("ESCALATE").WithUsage(700, 30), chooses("RETRY").WithUsage(2000, 500))
 		first := failOne(w)
@@ -85,7 +83,6 @@ func TestUsageAddsUpByRunOrderAndFactory(t *testing.T) {
 }
 
 func TestAnUnpricedModelStopsOnTokens(t *testing.T) {
-	t.Parallel()
 	EachModelWorld(t, modelled("stand-in/big", "stand-in/unpriced"), func(t *testing.T, w *World, m *llmtest.Server) {
 		id := stuckUnder(t, w, 1, client.BudgetInput{Tokens: new(int64(1600)), Cost: "0.000001"})
 		m.Reply(chooses("ESCALATE").WithUsage(900, 200))
@@ -99,7 +96,6 @@ func TestAnUnpricedModelStopsOnTokens(t *testing.T) {
 }
 
 func TestUsageThatWasNeverReportedIsNotFree(t *testing.T) {
-	t.Parallel()
 	EachModelWorld(t, modelled(), func(t *testing.T, w *World, m *llmtest.Server) {
 		id := stuckUnder(t, w, 1, client.BudgetInput{Tokens: new(int64(3000))})
 		m.Reply(chooses("ESCALATE").WithoutUsage())

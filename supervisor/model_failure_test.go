@@ -17,7 +17,6 @@ import (
 const validRetry = `{"action":"RETRY","destination":null,"guidance":null,"reason":"It may pass."}`
 
 func TestWhateverGoesWrongWithAModelAPersonIsAsked(t *testing.T) {
-	t.Parallel()
 	broken := llmtest.Output(`{"action":"RETRY","reas`)
 	rows := []struct {
 		name, reasonCode string
@@ -54,7 +53,6 @@ func TestWhateverGoesWrongWithAModelAPersonIsAsked(t *testing.T) {
 }
 
 func TestARepairedReplyIsObeyed(t *testing.T) {
-	t.Parallel()
 	EachModelWorld(t, modelled(), func(t *testing.T, w *World, m *llmtest.Server) {
 		m.Reply(llmtest.Output(`{"action":["RETRY"]}`), llmtest.Output(validRetry))
 		failOne(w)
@@ -83,7 +81,6 @@ func preparedInputs(t *testing.T, w *World, runID string) []preparedInput {
 }
 
 func TestFallbacksAreTriedInOrderEachWithItsOwnInput(t *testing.T) {
-	t.Parallel()
 	specs := map[string]llm.Spec{"stand-in/tiny": {MaxInputTokens: 10}, "stand-in/small": {MaxInputTokens: 2000}}
 	definition := modelled("model: stand-in/big", "model: [stand-in/big, stand-in/tiny, nowhere/any, stand-in/small]")
 	EachModelWorld(t, definition, func(t *testing.T, w *World, m *llmtest.Server) {
@@ -112,7 +109,6 @@ func TestFallbacksAreTriedInOrderEachWithItsOwnInput(t *testing.T) {
 }
 
 func TestOnlyAProvidersFailureFallsBack(t *testing.T) {
-	t.Parallel()
 	EachModelWorld(t, modelled("model: stand-in/big", "model: [stand-in/big, rules]"), func(t *testing.T, w *World, m *llmtest.Server) {
 		m.Reply(llmtest.Status(http.StatusServiceUnavailable, "{}"), llmtest.Refusal("No."), llmtest.Output("?"), llmtest.Output("?"))
 		w.Place("a build/implement", "b build/implement", "c build/implement")
@@ -125,7 +121,6 @@ func TestOnlyAProvidersFailureFallsBack(t *testing.T) {
 }
 
 func TestASupervisorThatHangsIsNotSupervised(t *testing.T) {
-	t.Parallel()
 	Each(t, func(t *testing.T, backend Backend) {
 		m := llmtest.Start(t, llm.Anthropic)
 		provider := m.Provider()
@@ -138,7 +133,6 @@ func TestASupervisorThatHangsIsNotSupervised(t *testing.T) {
 }
 
 func TestAJobWhoseProcessDiedIsBuiltAfreshOnce(t *testing.T) {
-	t.Parallel()
 	// A reply that comes after its lease has lapsed is what a frozen process sends when it wakes.
 	die := func(t *testing.T, w *World, m *llmtest.Server) {
 		barrier := llmtest.NewBarrier()
@@ -169,7 +163,6 @@ func TestAJobWhoseProcessDiedIsBuiltAfreshOnce(t *testing.T) {
 }
 
 func TestAReplyAfterAPersonHasDecidedIsDiscarded(t *testing.T) {
-	t.Parallel()
 	EachModelWorld(t, modelled(), func(t *testing.T, w *World, m *llmtest.Server) {
 		w.HoldJobs = true
 		failOne(w)
@@ -184,7 +177,6 @@ func TestAReplyAfterAPersonHasDecidedIsDiscarded(t *testing.T) {
 }
 
 func TestReadableEvidenceKeepsThePrompt(t *testing.T) {
-	t.Parallel()
 	Each(t, func(t *testing.T, backend Backend) {
 		m := llmtest.Start(t, llm.OpenAIResponses)
 		m.Reply(chooses("RETRY"))

@@ -24,7 +24,6 @@ func item(key, intake, covers, dependsOn string) string {
 func plans(items string) llmtest.Answer { return llmtest.Output(`{"items":[` + items + `]}`) }
 
 func TestAReplanThatAddsNothingSaysWhyAndAsksAPerson(t *testing.T) {
-	t.Parallel()
 	rows := []struct {
 		answer llmtest.Answer
 		status client.ReplanStatus
@@ -58,7 +57,6 @@ func TestAReplanThatAddsNothingSaysWhyAndAsksAPerson(t *testing.T) {
 }
 
 func TestAnItemSplitInTwoIsMetWhenBothAre(t *testing.T) {
-	t.Parallel()
 	EachModelWorld(t, planning("suggest"), func(t *testing.T, w *World, m *llmtest.Server) {
 		id := partlyMet(w)
 		m.Reply(plans(item("first", "docs/write", `"b"`, "") + "," + item("second", "docs/write", `"b"`, `"first"`)))
@@ -76,7 +74,6 @@ func TestAnItemSplitInTwoIsMetWhenBothAre(t *testing.T) {
 }
 
 func TestAPlanIsCheckedAgainstTheOrderAsItIsWhenItComes(t *testing.T) {
-	t.Parallel()
 	EachModelWorld(t, planning("suggest"), func(t *testing.T, w *World, m *llmtest.Server) {
 		id := partlyMet(w)
 		Must(w.ReplanWorkOrder(t.Context(), id))(t)

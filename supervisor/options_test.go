@@ -86,7 +86,6 @@ func TestEachRungIsOfferedOnlyWhatItMayDo(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			t.Parallel()
 			EachWorld(t, shop, func(t *testing.T, w *World) {
 				w.HoldJobs = true
 				card := w.CardAt(row.arrange(t, w))
@@ -97,7 +96,6 @@ func TestEachRungIsOfferedOnlyWhatItMayDo(t *testing.T) {
 }
 
 func TestAStationAtItsLoopLimitIsNotOffered(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, unsupervised("name: shop", "name: shop\nloopLimit: 1"), func(t *testing.T, w *World) {
 		w.Place("a hotfix/triage")
 		w.Claim("senior").CompleteTo("build/implement", "")
@@ -109,7 +107,6 @@ func TestAStationAtItsLoopLimitIsNotOffered(t *testing.T) {
 }
 
 func TestOptionsFollowTheOrderWhileADecisionIsOpen(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, unsupervised(), func(t *testing.T, w *World) {
 		w.Place("a docs/write", "b docs/write")
 		w.Claim("writer").Fail("RUNTIME_ERROR")
@@ -120,7 +117,6 @@ func TestOptionsFollowTheOrderWhileADecisionIsOpen(t *testing.T) {
 }
 
 func TestALateSignalCancelsTheDecisionAboutItsWait(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, shopWith("supervisor: {agent: lead}", "", "supervisor: {agent: chief, limitPerPiece: 2, limitPerOrder: 5}", ""), func(t *testing.T, w *World) {
 		w.Place("a release/ci")
 		w.Advance(time.Hour)

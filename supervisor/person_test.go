@@ -10,7 +10,6 @@ import (
 )
 
 func TestOfPeopleDecidingAtOnceOneWins(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, unsupervised(), func(t *testing.T, w *World) {
 		failOne(w)
 		open, servers := w.OpenDecision(), w.Replicas()
@@ -29,7 +28,6 @@ func TestOfPeopleDecidingAtOnceOneWins(t *testing.T) {
 }
 
 func TestAChoiceThatIsNotOnOfferChangesNothing(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, unsupervised(), func(t *testing.T, w *World) {
 		failOne(w)
 		open := w.OpenDecision()
@@ -53,7 +51,6 @@ func TestAChoiceThatIsNotOnOfferChangesNothing(t *testing.T) {
 }
 
 func TestAPersonMaySettleADecisionAtAnyRung(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, shop, func(t *testing.T, w *World) {
 		w.HoldJobs = true
 		failOne(w)
@@ -69,7 +66,6 @@ func TestAPersonMaySettleADecisionAtAnyRung(t *testing.T) {
 }
 
 func TestRaisingARunningCardByHand(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, shop, func(t *testing.T, w *World) {
 		w.HoldJobs = true
 		w.Place("a build/implement")

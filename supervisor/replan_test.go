@@ -35,7 +35,6 @@ func proposed(t *testing.T, w *World, id string) (ids []string) {
 }
 
 func TestAnAcceptedCoverMeetsTheOrder(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, unsupervised(), func(t *testing.T, w *World) {
 		id := partlyMet(w)
 		stuck := w.CardAt("docs/write")
@@ -65,7 +64,6 @@ func TestAnAcceptedCoverMeetsTheOrder(t *testing.T) {
 }
 
 func TestTheFactorysSupervisorReplansUnderAct(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, shopWith("autonomy: suggest", "autonomy: act"), func(t *testing.T, w *World) {
 		id := finishA(t, w, `{"page":7}`)
 		for range 4 {
@@ -85,7 +83,6 @@ func TestTheFactorysSupervisorReplansUnderAct(t *testing.T) {
 }
 
 func TestRacingRequestsGetThreeReplansInAll(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, unsupervised(), func(t *testing.T, w *World) {
 		id, servers := partlyMet(w), w.Replicas()
 		var granted []int
@@ -104,7 +101,6 @@ func TestRacingRequestsGetThreeReplansInAll(t *testing.T) {
 }
 
 func TestOnlyAPartiallyMetOpenOrderIsReplanned(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, unsupervised(), func(t *testing.T, w *World) {
 		id := w.Place("a docs/write", "b docs/write")
 		Must(w.DropCards(t.Context(), w.CardAt("docs/write").ID))(t)
@@ -132,7 +128,6 @@ func TestTheLowestAutonomyWins(t *testing.T) {
 		{"OFF", "act", "", "b UNMET"},
 	} {
 		t.Run(row.organization+" "+row.factory+" "+row.order, func(t *testing.T) {
-			t.Parallel()
 			EachWorld(t, unsupervised("autonomy: suggest", "autonomy: "+row.factory), func(t *testing.T, w *World) {
 				id := Must(w.CreateWorkOrder(t.Context(), client.WorkOrderCreateInput{
 					Factory: w.Factory, Goal: "Write it all", Autonomy: client.Autonomy(row.order),
@@ -152,7 +147,6 @@ func TestTheLowestAutonomyWins(t *testing.T) {
 }
 
 func TestRejectingACoverRaisesItsCardAgain(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, unsupervised(), func(t *testing.T, w *World) {
 		id := partlyMet(w)
 		w.Decide("REPLAN")
@@ -166,7 +160,6 @@ func TestRejectingACoverRaisesItsCardAgain(t *testing.T) {
 }
 
 func TestACoverOfWorkThatHasRecoveredIsRefusedAndThenWithdrawn(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, unsupervised(), func(t *testing.T, w *World) {
 		id := partlyMet(w)
 		replan(t, w, id)
@@ -182,7 +175,6 @@ func TestACoverOfWorkThatHasRecoveredIsRefusedAndThenWithdrawn(t *testing.T) {
 }
 
 func TestAReplanThatNeverHappenedIsRefundedAndAPersonIsAsked(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, shopWith("autonomy: suggest", "autonomy: act", "  planner: {", "  planner: {enabled: false, "), func(t *testing.T, w *World) {
 		after := w.Order(partlyMet(w))
 		require.Equal(t, 3, after.ReplansLeft)
@@ -193,7 +185,6 @@ func TestAReplanThatNeverHappenedIsRefundedAndAPersonIsAsked(t *testing.T) {
 }
 
 func TestCancellingAnOrderEndsItsReplan(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, unsupervised(), func(t *testing.T, w *World) {
 		id := partlyMet(w)
 		Must(w.ReplanWorkOrder(t.Context(), id))(t)

@@ -11,7 +11,6 @@ import (
 )
 
 func TestStuckWorkClimbsEachRungWithinItsLimit(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, shop, func(t *testing.T, w *World) {
 		id := w.Place("a build/implement")
 		w.Claim("coder").Fail("CHECK_FAILED")
@@ -54,7 +53,6 @@ func TestStuckWorkClimbsEachRungWithinItsLimit(t *testing.T) {
 }
 
 func TestAnOrderThatASupervisorPausedWaitsInTheInbox(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, shopWith(prefers("chief", "PAUSE_WORK_ORDER")), func(t *testing.T, w *World) {
 		id := w.Place("a docs/write", "b docs/write")
 		w.Claim("writer").Fail("RUNTIME_ERROR")
@@ -69,7 +67,6 @@ func TestAnOrderThatASupervisorPausedWaitsInTheInbox(t *testing.T) {
 }
 
 func TestNobodyIsAskedDuringAPause(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, shop, func(t *testing.T, w *World) {
 		w.HoldJobs = true
 		id := failOne(w)
@@ -86,7 +83,6 @@ func TestNobodyIsAskedDuringAPause(t *testing.T) {
 }
 
 func TestARevokedRunAndASpentBudgetSkipEverySupervisor(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, shop, func(t *testing.T, w *World) {
 		id := w.Place("a build/implement")
 		Must(w.RevokeRun(t.Context(), w.Claim("coder").ID))(t)
@@ -108,7 +104,6 @@ func TestARevokedRunAndASpentBudgetSkipEverySupervisor(t *testing.T) {
 }
 
 func TestAJobThatWasLostIsEnqueuedAgain(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, shop, func(t *testing.T, w *World) {
 		w.Place("a build/implement")
 		run := w.Claim("coder")
@@ -124,7 +119,6 @@ func TestAJobThatWasLostIsEnqueuedAgain(t *testing.T) {
 }
 
 func TestOutcomesAreSummedBySupervisorClassAndAction(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, shop, func(t *testing.T, w *World) {
 		w.Place("a build/implement")
 		w.Claim("coder").Fail("CHECK_FAILED")

@@ -11,7 +11,6 @@ import (
 )
 
 func TestRacingScansRaiseOneAlertForOneOverdueCall(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, shop, func(t *testing.T, w *World) {
 		w.Place("finished release/publish")
 		w.Claim("writer").Complete("")
@@ -29,7 +28,6 @@ func TestRacingScansRaiseOneAlertForOneOverdueCall(t *testing.T) {
 }
 
 func TestSettlingAnOverdueCallGivesItAFreshLimit(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, shop, func(t *testing.T, w *World) {
 		w.Place("a release/publish")
 		w.Advance(time.Hour)
@@ -52,7 +50,6 @@ func TestSettlingAnOverdueCallGivesItAFreshLimit(t *testing.T) {
 }
 
 func TestAnAlertCarriesUpAWorkflowsDecisionAndJoinsAHigherOne(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, shopWith("refusals: 3", "refusals: 1"), func(t *testing.T, w *World) {
 		w.HoldJobs = true
 		w.Place("a release/publish")
@@ -76,7 +73,6 @@ func TestAnAlertCarriesUpAWorkflowsDecisionAndJoinsAHigherOne(t *testing.T) {
 }
 
 func TestAnOrderStuckInSeveralWorkflowsIsRaisedOnceForEachNewCard(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, unsupervised(), func(t *testing.T, w *World) {
 		w.Place("a docs/write", "b docs/write", "c hotfix/triage", "d build/implement")
 		aboutOrder := func() (found client.Decision) {
@@ -132,7 +128,6 @@ func TestWorkAtRestRaisesNothing(t *testing.T) {
 }
 
 func TestAnInboxEntryThatWaitsTooLongGetsOneReminder(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, shopWith("remindAfter: 10d", "remindAfter: 1h"), func(t *testing.T, w *World) {
 		w.Place("a build/implement")
 		run := w.Claim("coder")

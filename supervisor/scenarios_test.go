@@ -10,7 +10,6 @@ import (
 )
 
 func TestTheFactoryRungHasALimitForTheWholeOrder(t *testing.T) {
-	t.Parallel()
 	simulatetest.Each(t, shopWith("limitPerOrder: 5", "limitPerOrder: 1"), `
 items: [{key: a, intake: docs/write}, {key: b, intake: docs/write}]
 results:
@@ -27,7 +26,6 @@ expect:
 }
 
 func TestADisabledSpecialistPassesTheDecisionUpAndSaysWhy(t *testing.T) {
-	t.Parallel()
 	simulatetest.Each(t, shopWith("doctor: {", "doctor: {enabled: false, "), `
 items: [{key: a, intake: build/implement}]
 results:
@@ -40,7 +38,6 @@ expect:
 }
 
 func TestARefusedHandoffPassesTheDecisionUp(t *testing.T) {
-	t.Parallel()
 	simulatetest.Each(t, shopWith(prefers("lead", "HANDOFF")), `
 items: [{key: a, intake: build/implement}]
 results:
@@ -54,7 +51,6 @@ expect:
 }
 
 func TestASupervisorExtendsAnExpiredWaitByItsWholeLimit(t *testing.T) {
-	t.Parallel()
 	simulatetest.Each(t, shopWith(prefers("lead", "WAIT")), `
 items: [{key: a, intake: release/ci}]
 results:
@@ -68,7 +64,6 @@ expect:
 }
 
 func TestASupervisorsRetryWaitsForTheQuotaToReset(t *testing.T) {
-	t.Parallel()
 	simulatetest.Each(t, shop, `
 items: [{key: a, intake: build/implement}]
 results:
@@ -81,7 +76,6 @@ expect:
 }
 
 func TestTheScanRunsByItself(t *testing.T) {
-	t.Parallel()
 	simulatetest.Each(t, shopWith("every: 100d", "every: 90m"), `
 items: [{key: a, intake: release/publish}]
 results:
@@ -95,7 +89,6 @@ expect:
 }
 
 func TestRefusalsCountFromWhenTheirAlertWasSettled(t *testing.T) {
-	t.Parallel()
 	// The card is refused at 0s, 10m, 20m and 30m.
 	simulatetest.Each(t, unsupervised("refusals: 3", "refusals: 2", "every: 100d", "every: 3m"), `
 items: [{key: a, intake: build/implement}]

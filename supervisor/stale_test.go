@@ -45,7 +45,6 @@ func TestAReplyIsStaleIfWhatItRestedOnChanged(t *testing.T) {
 		},
 	} {
 		t.Run(cause, func(t *testing.T) {
-			t.Parallel()
 			EachModelWorld(t, modelled(), func(t *testing.T, w *World, m *llmtest.Server) {
 				w.HoldJobs = true
 				for i, change := range changes {
@@ -68,7 +67,6 @@ func TestAReplyIsStaleIfWhatItRestedOnChanged(t *testing.T) {
 }
 
 func TestChangesThatDoNotBearOnADecisionLeaveItGood(t *testing.T) {
-	t.Parallel()
 	EachModelWorld(t, modelled(), func(t *testing.T, w *World, m *llmtest.Server) {
 		w.HoldJobs = true
 		w.Place("a build/implement", "sibling docs/write")
@@ -86,7 +84,6 @@ func TestChangesThatDoNotBearOnADecisionLeaveItGood(t *testing.T) {
 }
 
 func TestAStaleDecisionIsAskedAfreshAndDoesNotCount(t *testing.T) {
-	t.Parallel()
 	EachModelWorld(t, modelled("lead, limitPerPiece: 2", "lead, limitPerPiece: 1", "refusals: 3", "refusals: 1"), func(t *testing.T, w *World, m *llmtest.Server) {
 		w.HoldJobs = true
 		w.Place("a build/implement")
@@ -115,7 +112,6 @@ func TestAStaleDecisionIsAskedAfreshAndDoesNotCount(t *testing.T) {
 }
 
 func TestResumingRefreshesWhatOnlyThePauseMadeStale(t *testing.T) {
-	t.Parallel()
 	EachModelWorld(t, modelled(), func(t *testing.T, w *World, m *llmtest.Server) {
 		w.HoldJobs = true
 		for i, also := range []change{redefine("Keep the build moving.", "Hurry."), func(*testing.T, *World, client.Decision) {}} {
@@ -131,7 +127,6 @@ func TestResumingRefreshesWhatOnlyThePauseMadeStale(t *testing.T) {
 }
 
 func TestAnOptionThatAppearsMeanwhileWasStillNotOffered(t *testing.T) {
-	t.Parallel()
 	EachModelWorld(t, modelled(), func(t *testing.T, w *World, m *llmtest.Server) {
 		w.HoldJobs = true
 		id := w.Place("a build/implement", "sibling docs/write")
@@ -147,7 +142,6 @@ func TestAnOptionThatAppearsMeanwhileWasStillNotOffered(t *testing.T) {
 }
 
 func TestNothingClimbsOrIsRepairedOnFactsThatHaveChanged(t *testing.T) {
-	t.Parallel()
 	EachModelWorld(t, modelled(), func(t *testing.T, w *World, m *llmtest.Server) {
 		w.HoldJobs = true
 		for i, answer := range []llmtest.Answer{llmtest.Refusal("No."), llmtest.Output("not JSON")} {
@@ -162,7 +156,6 @@ func TestNothingClimbsOrIsRepairedOnFactsThatHaveChanged(t *testing.T) {
 }
 
 func TestAQuestionThatWaitedForItsProviderIsNotSentAfterAPause(t *testing.T) {
-	t.Parallel()
 	Each(t, func(t *testing.T, backend Backend) {
 		m := llmtest.Start(t, llm.OpenAIChat)
 		provider := m.Provider()

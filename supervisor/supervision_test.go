@@ -25,7 +25,6 @@ func fanOut(n int) string {
 }
 
 func TestCardsOfOnePieceThatFailAtOnceHaveOneOpenDecision(t *testing.T) {
-	t.Parallel()
 	const children = 12
 	EachWorld(t, fanOut(children), func(t *testing.T, w *World) {
 		w.Place("a whole/split")
@@ -72,7 +71,6 @@ func TestTheClaimLastsUntilWhatTheDecisionStartedRests(t *testing.T) {
 }
 
 func TestAClaimThatAnAlertTookOverStillWaitsForItsRetry(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, shop, func(t *testing.T, w *World) {
 		w.Place("a release/publish")
 		w.Claim("coder").Fail("RUNTIME_ERROR")

@@ -20,7 +20,6 @@ import (
 const ownerToken = "an-owner-token-of-at-least-32-characters"
 
 func TestWorkSurvivesAKilledServer(t *testing.T) {
-	t.Parallel()
 	servertest.Each(t, func(t *testing.T, backend servertest.Backend) {
 		u, stores := newUser(t), servertest.Deploy(t, backend).Config
 		u.env = []string{"ANDON_DATABASE_URL=" + stores.DatabaseURL, "ANDON_REDIS_URL=" + stores.RedisURL, "ANDON_OWNER_TOKEN=" + ownerToken}

@@ -94,7 +94,6 @@ func eachAuditor(t *testing.T, test func(t *testing.T, a auditor)) {
 }
 
 func TestVerifyTellsWhoApprovedWhichPayment(t *testing.T) {
-	t.Parallel()
 	eachAuditor(t, func(t *testing.T, a auditor) {
 		runID, keys := a.pay(), a.saveKeys()
 		disclosed, now := a.evidence(runID, "--disclose"), a.Now().UTC().Format(time.RFC3339)
@@ -123,7 +122,6 @@ $`, Must(a.andon(disclosed, "verify", "-", "--keys", keys))(t))
 }
 
 func TestVerifyNamesTheEventThatWasTamperedWith(t *testing.T) {
-	t.Parallel()
 	eachAuditor(t, func(t *testing.T, a auditor) {
 		runID, keys := a.pay(), a.saveKeys()
 		export := Must(a.RunEvidence(t.Context(), runID, client.EvidenceOptions{}))(t)
@@ -146,7 +144,6 @@ func TestVerifyNamesTheEventThatWasTamperedWith(t *testing.T) {
 }
 
 func TestAChainOutlivesItsKey(t *testing.T) {
-	t.Parallel()
 	eachAuditor(t, func(t *testing.T, a auditor) {
 		order, oldKeys := a.Place("a docs/write"), a.saveKeys()
 		Must(a.andon("", "evidence", "rotate-key", "--data", a.Deployment.Config.DataDir))(t)
@@ -164,7 +161,6 @@ func TestAChainOutlivesItsKey(t *testing.T) {
 }
 
 func TestVerifyShowsADisputeUntilAPersonHasSettledIt(t *testing.T) {
-	t.Parallel()
 	eachAuditor(t, func(t *testing.T, a auditor) {
 		held, keys := a.post(a.Server.OwnerToken, "agent/runs", `{"factory": "acme", "policy": "payments", "task": "t"}`), a.saveKeys()
 		permit := a.post(held.Credential, "agent/attempts", `{"claim": true, "proposal": {"action": "note", "arguments": {"text": "x"}}}`).Permit

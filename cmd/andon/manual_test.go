@@ -56,7 +56,6 @@ func (u user) serve() process {
 }
 
 func TestTheManualsFirstActionRunsAsWritten(t *testing.T) {
-	t.Parallel()
 	if _, err := exec.LookPath("curl"); err != nil {
 		require.Empty(t, os.Getenv("CI"), "curl is not installed")
 		t.Skip("curl is not installed")

@@ -14,7 +14,6 @@ import (
 )
 
 func TestTheGatewayFrontsTheReferenceFilesystemServer(t *testing.T) {
-	t.Parallel()
 	const project = "../../internal/test/conformance"
 	node := testenv.Node(t, project)
 	servertest.Each(t, func(t *testing.T, backend servertest.Backend) {

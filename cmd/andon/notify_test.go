@@ -55,7 +55,6 @@ func (h *unreliableHook) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 }
 
 func TestNotificationsSurviveAKilledServerAndPassTheReferenceVerifier(t *testing.T) {
-	t.Parallel()
 	node := testenv.Node(t, conformance)
 	servertest.Each(t, func(t *testing.T, backend servertest.Backend) {
 		u, stores := newUser(t), servertest.Deploy(t, backend).Config

@@ -51,7 +51,6 @@ fi`
 )
 
 func TestAWorkersNoiseIsStoredAndPrintedHarmlessly(t *testing.T) {
-	t.Parallel()
 	servertest.EachWorld(t, noisyFactory, func(t *testing.T, w *servertest.World) {
 		ctx, u := t.Context(), newUser(t)
 		// The race detector would keep each command a second longer.

@@ -55,7 +55,6 @@ type history struct {
 
 func eachHistory(t *testing.T, readable bool, test func(t *testing.T, h history)) {
 	t.Helper()
-	t.Parallel()
 	Each(t, func(t *testing.T, backend Backend) {
 		h := history{t: t, provider: llmtest.Start(t, llm.OpenAIChat)}
 		h.World = NewWorld(t, backend, shop, func(d *Deployment) {

@@ -32,7 +32,6 @@ func TestScriptedRepliesAreHandledAsAModelsWouldBe(t *testing.T) {
 		"an outage and then rules": {"a/b, c/d, rules", "unavailable", "WORKFLOW lead RULES RETRY", 2},
 	} {
 		t.Run(name, func(t *testing.T) {
-			t.Parallel()
 			simulatetest.Each(t, shopWith("name: shop", "name: shop\nmodel: ["+test.models+"]"), `
 items: [{key: a, intake: build/implement}]
 results: {build/implement: {fail: RUNTIME_ERROR}}
@@ -46,7 +45,6 @@ expect: {decisions: [`+test.decisions+`]}
 }
 
 func TestAnAgentWithNoReplyLeftFollowsRulesAndTheResultSaysSo(t *testing.T) {
-	t.Parallel()
 	simulatetest.Each(t, shopWith("  lead: {", "  lead: {model: openai/big, "), `
 items: [{key: a, intake: build/implement}]
 results: {build/implement: {fail: RUNTIME_ERROR, times: always}}
@@ -71,7 +69,6 @@ results: {docs/write: {item: b, fail: RUNTIME_ERROR}}
 `
 
 func TestAPersonReplansAndAcceptsAScriptedPlan(t *testing.T) {
-	t.Parallel()
 	simulatetest.Each(t, shop, partlyMet+`
 replies:
   planner:
@@ -94,7 +91,6 @@ expect:
 }
 
 func TestAPersonReplansAnOrderThatHasNoLiveCard(t *testing.T) {
-	t.Parallel()
 	simulatetest.Each(t, shop, partlyMet+`
 person: [drop, replan]
 expect:
@@ -107,7 +103,6 @@ expect:
 }
 
 func TestTheFactorysSupervisorReplansByRules(t *testing.T) {
-	t.Parallel()
 	simulatetest.Each(t, shopWith("suggest", "act"), partlyMet+`
 expect:
   decisions: [WORKFLOW SYSTEM ESCALATE AGENT_MISSING, FACTORY chief RULES REPLAN]
@@ -116,7 +111,6 @@ expect:
 }
 
 func TestAPersonResumesIsRefusedAndCancels(t *testing.T) {
-	t.Parallel()
 	simulatetest.Each(t, shop, partlyMet+`
 replies: {chief: [pause_work_order, escalate]}
 person: [{choose: resume, after: 2h}, {choose: wait, times: always}, cancel]
@@ -132,7 +126,6 @@ expect:
 }
 
 func TestAPersonChoosesForOneItemWhileTheScanRaisesTheOrder(t *testing.T) {
-	t.Parallel()
 	simulatetest.Each(t, shopWith("supervisor: {agent: chief}", ""), `
 items: [{key: a, intake: docs/write}, {key: b, intake: hotfix/triage}]
 results:

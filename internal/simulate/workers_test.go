@@ -10,7 +10,6 @@ import (
 )
 
 func TestWorkersThatGiveNoResultMeetTheStationsDeadlines(t *testing.T) {
-	t.Parallel()
 	simulatetest.Each(t, shop, `
 items: [{key: a, intake: hotfix/triage}]
 results:
@@ -30,7 +29,6 @@ expect: {order: COMPLETED, decisions: []}
 }
 
 func TestACrewsMembersAreScriptedByQueueAndKeepEachOthersArtifacts(t *testing.T) {
-	t.Parallel()
 	simulatetest.Each(t, shop, `
 items: [{key: a, intake: build/review}]
 results:
@@ -45,7 +43,6 @@ expect:
 }
 
 func TestWhatIsNotScriptedSucceedsWithPlaceholders(t *testing.T) {
-	t.Parallel()
 	simulatetest.Each(t, shop, `
 items: [{key: a, intake: build/implement}, {key: b, intake: build/implement}, {key: c, intake: build/review, dependsOn: b}]
 results:
@@ -63,7 +60,6 @@ expect:
 }
 
 func TestASignalCarriesItsDataOrNeverComes(t *testing.T) {
-	t.Parallel()
 	simulatetest.Each(t, shop, `
 items: [{key: a, intake: build/ci}]
 results:
@@ -79,7 +75,6 @@ expect:
 }
 
 func TestWeeksPassAtOnceAndTheScanKeepsItsBeat(t *testing.T) {
-	t.Parallel()
 	simulatetest.Each(t, shop, `
 items: [{key: a, intake: docs/write}, {key: b, intake: docs/publish, dependsOn: a}]
 results:
@@ -103,7 +98,6 @@ func TestBudgetsStopRuns(t *testing.T) {
 		"runs":   {"runs: 1", "takes: 3m", "3m"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			t.Parallel()
 			simulatetest.Each(t, shop, `
 items: [{key: a, intake: docs/write}, {key: b, intake: docs/write, dependsOn: a}]
 budget: {`+test.budget+`}
@@ -117,7 +111,6 @@ expect: {decisions: [PERSON PENDING]}
 }
 
 func TestADoorTakesTheCardAndSaysThatNothingBehindItRan(t *testing.T) {
-	t.Parallel()
 	simulatetest.Each(t, shop, `
 items: [{key: a, intake: build/implement}]
 results:

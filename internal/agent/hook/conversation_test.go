@@ -9,7 +9,6 @@ import (
 )
 
 func TestANewConversationDoesNotRepeatACallOfUnknownOutcome(t *testing.T) {
-	t.Parallel()
 	each(t, func(t *testing.T, a *agent) {
 		push := before("git push origin main")
 		pushed := a.start(t.Context(), push)
@@ -22,7 +21,6 @@ func TestANewConversationDoesNotRepeatACallOfUnknownOutcome(t *testing.T) {
 }
 
 func TestAConversationThatLayIdleGoesOnInANewRun(t *testing.T) {
-	t.Parallel()
 	each(t, func(t *testing.T, a *agent) {
 		allowed := a.send(before("ls"))
 		a.Advance(24 * time.Hour)

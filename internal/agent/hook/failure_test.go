@@ -94,7 +94,6 @@ func TestALostAnswerIsAskedForAgainUnderTheSameKey(t *testing.T) {
 }
 
 func TestAPermitWhoseAnswerWasLostIsTakenBack(t *testing.T) {
-	t.Parallel()
 	each(t, func(t *testing.T, a *agent) {
 		ctx, expire := context.WithCancel(t.Context())
 		a.place.ServerURL = agenttest.Proxy(t, a.Server.URL, func(answer *http.Response) error {
@@ -110,7 +109,6 @@ func TestAPermitWhoseAnswerWasLostIsTakenBack(t *testing.T) {
 }
 
 func TestAnExpiredPermitMeansADenialAndIsTakenBack(t *testing.T) {
-	t.Parallel()
 	each(t, func(t *testing.T, a *agent) {
 		a.place.ServerURL = agenttest.Proxy(t, a.Server.URL, func(answer *http.Response) error {
 			answer.Header.Set("Date", a.Now().Add(time.Hour).UTC().Format(http.TimeFormat))

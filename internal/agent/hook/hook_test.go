@@ -23,7 +23,6 @@ import (
 const sessionEnd = `{"session_id": "s1", "cwd": "/srv/app", "hook_event_name": "SessionEnd", "reason": "exit"}`
 
 func TestClaudeCodesEventsBecomeProposalsAndReceipts(t *testing.T) {
-	t.Parallel()
 	each(t, func(t *testing.T, a *agent) {
 		for _, after := range []string{
 			bash("PostToolUse", "ls", `"tool_response": {"stdout": "\ud83d", "interrupted": false}`),
@@ -49,7 +48,6 @@ func TestClaudeCodesEventsBecomeProposalsAndReceipts(t *testing.T) {
 }
 
 func TestCodexsEvents(t *testing.T) {
-	t.Parallel()
 	each(t, func(t *testing.T, a *agent) {
 		a.config.Host = host("codex")
 		require.Empty(t, a.send(bash("PreToolUse", "ls", `"turn_id": "t1", "model": "m"`)))
@@ -61,7 +59,6 @@ func TestCodexsEvents(t *testing.T) {
 }
 
 func TestGeminiCLIsEventsAreMatchedWithoutAnID(t *testing.T) {
-	t.Parallel()
 	each(t, func(t *testing.T, a *agent) {
 		a.config.Host = host("gemini")
 		send := func(name, input, response string) string {
@@ -80,7 +77,6 @@ func TestGeminiCLIsEventsAreMatchedWithoutAnID(t *testing.T) {
 }
 
 func TestParallelFirstCallsShareOneRun(t *testing.T) {
-	t.Parallel()
 	each(t, func(t *testing.T, a *agent) {
 		var answers []func() string
 		for n := range 8 {
@@ -95,7 +91,6 @@ func TestParallelFirstCallsShareOneRun(t *testing.T) {
 }
 
 func TestAnApprovedCallGoesThroughAndParallelOnesWaitForIt(t *testing.T) {
-	t.Parallel()
 	each(t, func(t *testing.T, a *agent) {
 		require.Empty(t, a.send(before("make")))
 		push := a.start(t.Context(), before("git push"))
@@ -113,7 +108,6 @@ func TestAnApprovedCallGoesThroughAndParallelOnesWaitForIt(t *testing.T) {
 }
 
 func TestAPersonsMessageReachesTheAgentOnce(t *testing.T) {
-	t.Parallel()
 	each(t, func(t *testing.T, a *agent) {
 		push := a.start(t.Context(), before("git push"))
 		a.decline(a.paused(), "Open a draft first.")
@@ -135,7 +129,6 @@ func TestACallThatRunsOutOfTimeLeavesItsApprovalOpen(t *testing.T) {
 		},
 	} {
 		t.Run(answer, func(t *testing.T) {
-			t.Parallel()
 			each(t, func(t *testing.T, a *agent) {
 				ctx, expire := context.WithCancel(t.Context())
 				push := a.start(ctx, before("git push"))
@@ -149,7 +142,6 @@ func TestACallThatRunsOutOfTimeLeavesItsApprovalOpen(t *testing.T) {
 }
 
 func TestARevokedConversationStaysStopped(t *testing.T) {
-	t.Parallel()
 	each(t, func(t *testing.T, a *agent) {
 		push := a.start(t.Context(), before("git push"))
 		Must(a.RevokeRun(t.Context(), a.paused().ID))(t)
@@ -161,7 +153,6 @@ func TestARevokedConversationStaysStopped(t *testing.T) {
 }
 
 func TestTooManyDenialsEndInOneThatDoesNotWait(t *testing.T) {
-	t.Parallel()
 	each(t, func(t *testing.T, a *agent) {
 		for range 11 {
 			denial(t, a.send(before("andon inbox")))
@@ -171,7 +162,6 @@ func TestTooManyDenialsEndInOneThatDoesNotWait(t *testing.T) {
 }
 
 func TestAPersonsTokenIsRefused(t *testing.T) {
-	t.Parallel()
 	each(t, func(t *testing.T, a *agent) {
 		a.place.Token = a.Server.OwnerToken
 		require.Contains(t, denial(t, a.send(before("ls"))), "a worker token and no other")
@@ -180,7 +170,6 @@ func TestAPersonsTokenIsRefused(t *testing.T) {
 }
 
 func TestUnderAWorkerItUsesTheCredentialFile(t *testing.T) {
-	t.Parallel()
 	each(t, func(t *testing.T, a *agent) {
 		a.Place("fix build/implement")
 		held := a.Claim("coder")
@@ -218,7 +207,6 @@ func TestUnderAWorkerItUsesTheCredentialFile(t *testing.T) {
 }
 
 func TestAConversationKeepsTheWorkspaceThatItStartedIn(t *testing.T) {
-	t.Parallel()
 	each(t, func(t *testing.T, a *agent) {
 		for _, dir := range []string{"/srv/app", "/"} {
 			require.Empty(t, a.send(`{"session_id": "s1", "hook_event_name": "SessionStart", "cwd": "`+dir+`"}`))
@@ -232,7 +220,6 @@ func TestAConversationKeepsTheWorkspaceThatItStartedIn(t *testing.T) {
 }
 
 func TestAToolsErrorDoesNotRepeatTheSecretOfItsCall(t *testing.T) {
-	t.Parallel()
 	each(t, func(t *testing.T, a *agent) {
 		password := secrettest.Password()
 		command := "ls --password " + password

@@ -52,7 +52,6 @@ func eachWithTools(t *testing.T, test func(t *testing.T, o *office, tools agentt
 }
 
 func TestAnAgentWaitsThroughARefusalAQuestionAndAnApproval(t *testing.T) {
-	t.Parallel()
 	eachWithTools(t, func(t *testing.T, o *office, tools agenttest.MCPServer) {
 		o.model.Reply(
 			llmtest.Refusal("No."), llmtest.Output(`{"outcome":"CLARIFICATION","message":"Which account?"}`),
@@ -78,7 +77,6 @@ func TestAnAgentWaitsThroughARefusalAQuestionAndAnApproval(t *testing.T) {
 }
 
 func TestAStepCostsTwoRequestsAndALostOneIsTakenBack(t *testing.T) {
-	t.Parallel()
 	eachWithTools(t, func(t *testing.T, o *office, tools agenttest.MCPServer) {
 		token := Must(o.CreateToken(t.Context(), client.TokenCreateInput{Name: "unlucky", Role: client.TokenRoleWorker}))(t).Secret
 		var sent []string
@@ -103,7 +101,6 @@ func TestAStepCostsTwoRequestsAndALostOneIsTakenBack(t *testing.T) {
 }
 
 func TestAnAgentThatMustNotOrCannotWorkTakesNoRun(t *testing.T) {
-	t.Parallel()
 	eachWithTools(t, func(t *testing.T, o *office, _ agenttest.MCPServer) {
 		Must(o.CreateWorkOrder(t.Context(), client.WorkOrderCreateInput{Factory: "payables", Goal: "Settle March", Items: []client.WorkOrderItemInput{
 			{Key: "a", Title: "Pay Ada", Intake: "w/pay"},
@@ -120,7 +117,6 @@ func TestAnAgentThatMustNotOrCannotWorkTakesNoRun(t *testing.T) {
 }
 
 func TestAResultThatComesAfterARevocationIsNotActedOn(t *testing.T) {
-	t.Parallel()
 	eachWithTools(t, func(t *testing.T, o *office, tools agenttest.MCPServer) {
 		barrier := llmtest.NewBarrier()
 		o.model.Reply(proposes("echo").Held(barrier))
@@ -136,7 +132,6 @@ func TestAResultThatComesAfterARevocationIsNotActedOn(t *testing.T) {
 }
 
 func TestAPermitIsTakenBackIfItsServerDiedWhileTheModelThought(t *testing.T) {
-	t.Parallel()
 	eachWithTools(t, func(t *testing.T, o *office, tools agenttest.MCPServer) {
 		pidFile, barrier := filepath.Join(t.TempDir(), "pid"), llmtest.NewBarrier()
 		o.config.Servers = [][]string{append([]string{"sh", "-c", `printf $$ >"$0"; exec "$@"`, pidFile}, tools.Command...)}
@@ -153,7 +148,6 @@ func TestAPermitIsTakenBackIfItsServerDiedWhileTheModelThought(t *testing.T) {
 }
 
 func TestAServerThatDiesOrChangesItsToolsIsATypedStop(t *testing.T) {
-	t.Parallel()
 	eachWithTools(t, func(t *testing.T, o *office, tools agenttest.MCPServer) {
 		failureCode := func(wait func() (client.Run, error)) string {
 			run, err := wait()
@@ -186,7 +180,6 @@ func TestAServerThatDiesOrChangesItsToolsIsATypedStop(t *testing.T) {
 }
 
 func TestAnAgentServesAQueueAndFailsItsRunWhenShutDown(t *testing.T) {
-	t.Parallel()
 	eachWithTools(t, func(t *testing.T, o *office, _ agenttest.MCPServer) {
 		barrier := llmtest.NewBarrier()
 		o.model.Reply(proposes("pay"), proposes("pay"), proposes(`finish {"summary":"Paid.","artifacts":{"reference":"W-1"}}`), finishes().Held(barrier))
@@ -212,7 +205,6 @@ func TestAnAgentServesAQueueAndFailsItsRunWhenShutDown(t *testing.T) {
 }
 
 func TestAnAgentKeepsItsLeaseWhileTheModelThinks(t *testing.T) {
-	t.Parallel()
 	Each(t, func(t *testing.T, backend Backend) {
 		const lease = 300 * time.Millisecond
 		provider, barrier := llmtest.Start(t, llm.OpenAIChat), llmtest.NewBarrier()

@@ -73,7 +73,6 @@ func (b *billing) opens(path string) llmtest.Answer {
 func pressesPay() llmtest.Answer { return proposes(`click {"element":2}`) }
 
 func TestAnInvoiceIsPaidOnceAfterItsExactApproval(t *testing.T) {
-	t.Parallel()
 	eachBrowsing(t, func(t *testing.T, o *office, site *billing) {
 		o.model.Reply(site.opens("/"), proposes(`click {"element":1}`), proposes(`type {"element":1,"text":"March"}`), pressesPay())
 		wait := o.do("browsing")
@@ -111,7 +110,6 @@ func TestAnInvoiceIsPaidOnceAfterItsExactApproval(t *testing.T) {
 }
 
 func TestASiteThatHangsAfterPayLeavesTheRunUnconfirmedAndIsPaidOnce(t *testing.T) {
-	t.Parallel()
 	eachBrowsing(t, func(t *testing.T, o *office, site *billing) {
 		site.hangs.Store(true)
 		o.config.WriteTimeout = 100 * time.Millisecond
@@ -134,7 +132,6 @@ func TestASiteThatHangsAfterPayLeavesTheRunUnconfirmedAndIsPaidOnce(t *testing.T
 }
 
 func TestWhatTheExamplePolicyTakesForHarmlessCannotPay(t *testing.T) {
-	t.Parallel()
 	eachBrowsing(t, func(t *testing.T, o *office, site *billing) {
 		site.mux.HandleFunc("/eager", func(w http.ResponseWriter, _ *http.Request) {
 			_, _ = fmt.Fprint(w, `<!doctype html><form id=f method=post action=/pay><a href=/ onclick="f.submit(); return false">Next</a>
@@ -151,7 +148,6 @@ func TestWhatTheExamplePolicyTakesForHarmlessCannotPay(t *testing.T) {
 }
 
 func TestAPageThatRedirectsItselfElsewhereStopsTheRunBeforeAnyFurtherPermit(t *testing.T) {
-	t.Parallel()
 	eachBrowsing(t, func(t *testing.T, o *office, site *billing) {
 		var strays atomic.Int64
 		elsewhere := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { strays.Add(1) }))

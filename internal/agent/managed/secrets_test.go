@@ -18,7 +18,6 @@ import (
 )
 
 func TestTypedPasswordsReachTheSiteAndNotTheRecord(t *testing.T) {
-	t.Parallel()
 	eachBrowsing(t, func(t *testing.T, o *office, site *billing) {
 		// The first is in the task, and the model makes up the second.
 		given, madeUp, received := secrettest.Password(), "plain old words", make(chan string, 1)

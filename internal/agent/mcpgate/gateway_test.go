@@ -17,7 +17,6 @@ const waitingForAPerson = "Waiting for a person"
 
 func each(t *testing.T, test func(t *testing.T, w *World)) {
 	t.Helper()
-	t.Parallel()
 	EachWorld(t, desk, test)
 }
 

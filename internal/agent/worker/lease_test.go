@@ -19,7 +19,6 @@ import (
 )
 
 func TestALostLeaseEndsTheWholeProcessGroup(t *testing.T) {
-	t.Parallel()
 	each(t, func(f *fixture) {
 		awaitExit := f.exitPipe()
 		f.order("single/make")
@@ -33,7 +32,6 @@ func TestALostLeaseEndsTheWholeProcessGroup(t *testing.T) {
 }
 
 func TestShuttingDownEndsProgramsAndFailsTheirRuns(t *testing.T) {
-	t.Parallel()
 	each(t, func(f *fixture) {
 		f.config.Concurrency = 2
 		f.order("single/make")
@@ -66,7 +64,6 @@ func (f *fixture) clarify(id string) {
 const sayCredential = `cp "$ANDON_RUN_TOKEN_FILE" "$DIR/first"; echo "credential is kept"; `
 
 func TestAProgramLivesThroughAPauseAndGetsANewCredential(t *testing.T) {
-	t.Parallel()
 	each(t, func(f *fixture) {
 		open := f.gate()
 		f.order("single/make")
@@ -83,7 +80,6 @@ func TestAProgramLivesThroughAPauseAndGetsANewCredential(t *testing.T) {
 }
 
 func TestAResultIsHeldUntilThePauseEnds(t *testing.T) {
-	t.Parallel()
 	each(t, func(f *fixture) {
 		open := f.gate()
 		f.order("single/make")
@@ -101,7 +97,6 @@ func TestAResultIsHeldUntilThePauseEnds(t *testing.T) {
 }
 
 func TestLostRepliesStartNothingTwice(t *testing.T) {
-	t.Parallel()
 	each(t, func(f *fixture) {
 		// The first claim and the first report both land, and their replies are lost.
 		var seen sync.Map

@@ -35,7 +35,6 @@ func TestAProgramsExitAndResultDecideItsRun(t *testing.T) {
 		"refused by server":    {`echo '{"usage": {"cost": -1}}'` + result, "INVALID_OUTPUT", "the server refused"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			t.Parallel()
 			each(t, func(f *fixture) {
 				f.order("single/make")
 				f.work(test.script)
@@ -54,7 +53,6 @@ func TestAProgramsExitAndResultDecideItsRun(t *testing.T) {
 }
 
 func TestAProgramSeesTheWorkBeforeIt(t *testing.T) {
-	t.Parallel()
 	each(t, func(f *fixture) {
 		f.order("relay/first")
 		const script = `input=$(cat)
@@ -81,7 +79,6 @@ func TestAProgramSeesTheWorkBeforeIt(t *testing.T) {
 }
 
 func TestAProgramGetsItsCredentialAndNoOtherSecret(t *testing.T) {
-	t.Parallel()
 	each(t, func(f *fixture) {
 		f.config.Environ = append(f.config.Environ, "ANDON_TOKEN=s3cret", "ANDON_OWNER_TOKEN=s3cret",
 			"ANDON_DATABASE_URL=s3cret", "ANDON_REDIS_URL=s3cret", "CI_TOKEN="+f.config.Token, "PROVIDER_KEY=kept")
@@ -99,7 +96,6 @@ func TestAProgramGetsItsCredentialAndNoOtherSecret(t *testing.T) {
 }
 
 func TestAMissingProgramIsReportedBeforeAnyClaim(t *testing.T) {
-	t.Parallel()
 	each(t, func(f *fixture) {
 		f.order("single/make")
 		f.config.Command = []string{"./no-such-program"}
@@ -111,7 +107,6 @@ func TestAMissingProgramIsReportedBeforeAnyClaim(t *testing.T) {
 }
 
 func TestAFailingScriptGivesAwayNoSecretOfItsOwn(t *testing.T) {
-	t.Parallel()
 	each(t, func(f *fixture) {
 		key, open := secrettest.Password(), f.gate()
 		f.config.Environ = append(f.config.Environ, "ACME_KEY="+key)

@@ -24,7 +24,6 @@ func (f *fixture) git(args ...string) string {
 }
 
 func TestAPieceKeepsItsBranchEvenIfItsWorktreeIsDeleted(t *testing.T) {
-	t.Parallel()
 	each(t, func(f *fixture) {
 		f.git("init", "repo")
 		f.config.Repository, f.config.Command = filepath.Join(f.dir, "repo"), []string{"true"}
@@ -45,7 +44,6 @@ func TestAPieceKeepsItsBranchEvenIfItsWorktreeIsDeleted(t *testing.T) {
 }
 
 func TestAPromptRendersTheInput(t *testing.T) {
-	t.Parallel()
 	each(t, func(f *fixture) {
 		file := filepath.Join(f.dir, "prompt.txt")
 		require.NoError(f, os.WriteFile(file, []byte(`{{.goal}}: {{.card.title}} of {{.card.input.litres}}, {{.card.input}}.`+
@@ -69,7 +67,6 @@ func TestAPromptFileMayBeInUTF16ButNotInACodePage(t *testing.T) {
 }
 
 func TestAPromptThatLacksAValueFailsTheRunUnstarted(t *testing.T) {
-	t.Parallel()
 	each(t, func(f *fixture) {
 		f.config.Prompt = servertest.Must(worker.ReadPrompt("{{.card.input.colour}}"))(f)
 		f.work(`touch $DIR/started`)

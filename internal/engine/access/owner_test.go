@@ -38,7 +38,6 @@ func working(t *testing.T, replica *Server, secrets ...string) (works []bool) {
 }
 
 func TestANewOwnerTokenEndsTheOldOneAndKeepsWhatThatMade(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, shop, func(t *testing.T, w *World) {
 		ctx, old, current := t.Context(), w.Server.OwnerToken, newSecret()
 		box := MakeToken(t, w.Client, "box", client.TokenRoleWorker)
@@ -57,7 +56,6 @@ func TestANewOwnerTokenEndsTheOldOneAndKeepsWhatThatMade(t *testing.T) {
 }
 
 func TestAStartWithTheSameValueAnOldOneOrNoneChangesNoToken(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, shop, func(t *testing.T, w *World) {
 		old, current := w.Server.OwnerToken, newSecret()
 		startWith(t, w.Deployment, current)
@@ -73,7 +71,6 @@ func TestAStartWithTheSameValueAnOldOneOrNoneChangesNoToken(t *testing.T) {
 }
 
 func TestReplicasThatStartTogetherWithOldAndNewValuesLeaveTheNew(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, shop, func(t *testing.T, w *World) {
 		secrets := []string{w.Server.OwnerToken, newSecret()}
 		require.Equal(t, map[string]int{"": 8}, Race(8, func(i int) string {
@@ -85,7 +82,6 @@ func TestReplicasThatStartTogetherWithOldAndNewValuesLeaveTheNew(t *testing.T) {
 }
 
 func TestATokenFromElsewhereIsReplacedOnlyOnceItHasBeenGiven(t *testing.T) {
-	t.Parallel()
 	Each(t, func(t *testing.T, backend Backend) {
 		d := Deploy(t, backend)
 		d.Config.OwnerToken = ""
@@ -103,7 +99,6 @@ func TestATokenFromElsewhereIsReplacedOnlyOnceItHasBeenGiven(t *testing.T) {
 }
 
 func TestOwnerTokensOfUnrecordedOriginAreReplacedByLaterOnesOnly(t *testing.T) {
-	t.Parallel()
 	Each(t, func(t *testing.T, backend Backend) {
 		d := Deploy(t, backend)
 		d.Config.OwnerToken = ""

@@ -51,7 +51,6 @@ var (
 )
 
 func TestRevokingATokenRevokesThoseThatItMadeAndTheirs(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, shop, func(t *testing.T, w *World) {
 		ctx, ada := t.Context(), makeOwner(t, w.Client, "ada")
 		bob := makeOwner(t, ada.Client, "bob")
@@ -73,7 +72,6 @@ func TestRevokingATokenRevokesThoseThatItMadeAndTheirs(t *testing.T) {
 }
 
 func TestADescendantsSessionsLinksStreamsAndRunsEndWithIt(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, shop, func(t *testing.T, w *World) {
 		ctx, tokens, ada := t.Context(), w.Server.Engine().Tokens, makeOwner(t, w.Client, "ada")
 		bob, after := makeOwner(t, ada.Client, "bob"), Must(w.FeedCursor(ctx))(t)
@@ -94,7 +92,6 @@ func TestADescendantsSessionsLinksStreamsAndRunsEndWithIt(t *testing.T) {
 }
 
 func TestKeptDescendantsWorkUntilTheirMakerOrItsMakerIsRevokedAgain(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, shop, func(t *testing.T, w *World) {
 		ctx, ada := t.Context(), makeOwner(t, w.Client, "ada")
 		for _, through := range []string{"its maker", "its maker's maker"} {
@@ -114,7 +111,6 @@ func TestKeptDescendantsWorkUntilTheirMakerOrItsMakerIsRevokedAgain(t *testing.T
 }
 
 func TestAnOwnerWhoRevokesItsOwnMakerStaysIn(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, shop, func(t *testing.T, w *World) {
 		ctx, first := t.Context(), Must(client.Collect(w.Tokens(t.Context())))(t)[0]
 		require.Equal(t, "system", first.MakerID)
@@ -134,7 +130,6 @@ func TestAnOwnerWhoRevokesItsOwnMakerStaysIn(t *testing.T) {
 }
 
 func TestALimitedOwnerRevokesDescendantsButSeesNoWiderMaker(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, shop, func(t *testing.T, w *World) {
 		ada, bob := makeOwner(t, w.Client, "ada", "shop", "depot"), makeOwner(t, w.Client, "bob", "shop")
 		MakeToken(t, bob.Client, "box", client.TokenRoleWorker, "shop")
@@ -145,7 +140,6 @@ func TestALimitedOwnerRevokesDescendantsButSeesNoWiderMaker(t *testing.T) {
 }
 
 func TestNoTokenThatIsMadeDuringItsMakersRevocationSurvives(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, shop, func(t *testing.T, w *World) {
 		for range 10 {
 			ada := makeOwner(t, w.Client, "ada")
@@ -165,7 +159,6 @@ func TestNoTokenThatIsMadeDuringItsMakersRevocationSurvives(t *testing.T) {
 }
 
 func TestARequestThatWasLetInBeforeARevocationChangesNoToken(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, shop, func(t *testing.T, w *World) {
 		ctx, tokens := t.Context(), w.Server.Engine().Tokens
 		ada, bob := makeOwner(t, w.Client, "ada"), makeOwner(t, w.Client, "bob")

@@ -23,7 +23,6 @@ func viewerOf(factories ...string) client.TokenCreateInput {
 }
 
 func TestMeSaysWhoIsCalling(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, shop, func(t *testing.T, w *World) {
 		var data json.RawMessage
 		require.NoError(t, w.Token(client.TokenRoleIntake, "shop").Do(t.Context(), `{ me { name role factories abilities } }`, nil, &data))
@@ -32,7 +31,6 @@ func TestMeSaysWhoIsCalling(t *testing.T) {
 }
 
 func TestATokenEndsWhenItExpiresOrIsRevoked(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, shop, func(t *testing.T, w *World) {
 		ctx, brief := t.Context(), viewerOf()
 		brief.ExpiresAt = w.Now().Add(time.Minute)
@@ -55,7 +53,6 @@ func TestASubscriptionEndsWithItsToken(t *testing.T) {
 		"expired": func(_ *testing.T, w *World, _ string) { w.Advance(time.Second) },
 	} {
 		t.Run(name, func(t *testing.T) {
-			t.Parallel()
 			EachWorld(t, shop, func(t *testing.T, w *World) {
 				grant, replica := viewerOf(), w.Replicas()[1]
 				if name == "expired" {
@@ -77,7 +74,6 @@ func TestASubscriptionEndsWithItsToken(t *testing.T) {
 }
 
 func TestALimitedOwnerNeitherMakesNorSeesWiderTokens(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, shop, func(t *testing.T, w *World) {
 		ctx, limited := t.Context(), w.Token(client.TokenRoleOwner, "shop", "depot")
 		for _, wider := range []client.TokenCreateInput{viewerOf(), viewerOf("other"), viewerOf("shop", "other")} {
@@ -96,7 +92,6 @@ func TestALimitedOwnerNeitherMakesNorSeesWiderTokens(t *testing.T) {
 }
 
 func TestATokenExpiresNoLaterThanItsMaker(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, shop, func(t *testing.T, w *World) {
 		ctx, end := t.Context(), w.Now().Add(time.Hour)
 		ownerUntil := func(expiry time.Time) client.TokenCreateInput {
@@ -126,7 +121,6 @@ func sees(t *testing.T, as *client.Client, id string) bool {
 }
 
 func TestNoTableHoldsASecret(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, shop, func(t *testing.T, w *World) {
 		w.Place("a docs/write")
 		made := Must(w.CreateToken(t.Context(), viewerOf()))(t)

@@ -36,7 +36,6 @@ func current(t *testing.T, w *World) client.FactoryDetail {
 }
 
 func TestOnlyAnEditedFileMakesAVersion(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, shop, func(t *testing.T, w *World) {
 		for _, same := range []string{shop, current(t, w).Definition, strings.ReplaceAll(shop, "\n", "\r\n")} {
 			diff := Must(w.DiffFactory(t.Context(), client.FactoryDiffInput{Definition: same}))(t)
@@ -60,7 +59,6 @@ func TestOnlyAnEditedFileMakesAVersion(t *testing.T) {
 }
 
 func TestAnEditOfCommentsOrLayoutIsKeptAndDisturbsNoWork(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, shop, func(t *testing.T, w *World) {
 		w.Place("a w/code")
 		running := w.Claim("coder")
@@ -82,7 +80,6 @@ func TestAnEditOfCommentsOrLayoutIsKeptAndDisturbsNoWork(t *testing.T) {
 }
 
 func TestAFileThatRenamesTheFactoryBeingEditedIsRefusedAtItsName(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, shop, func(t *testing.T, w *World) {
 		renamed := strings.Replace(shop, "name: shop", "name: store", 1)
 		_, diffErr := w.DiffFactory(t.Context(), client.FactoryDiffInput{Definition: renamed, Factory: "shop"})
@@ -100,7 +97,6 @@ func TestAFileThatRenamesTheFactoryBeingEditedIsRefusedAtItsName(t *testing.T) {
 }
 
 func TestLimitsAndAutonomyNeedNoAgent(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, shop, func(t *testing.T, w *World) {
 		ctx := t.Context()
 		Must(w.SetSupervisor(ctx, client.SupervisorSetInput{Factory: "shop", ExpectedVersion: 1, Agent: new(""), LimitPerPiece: new(4), LimitPerOrder: new(9)}))(t)
@@ -121,7 +117,6 @@ func TestLimitsAndAutonomyNeedNoAgent(t *testing.T) {
 }
 
 func TestOfChangesThatExpectOneVersionOneWins(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, shop, func(t *testing.T, w *World) {
 		other := w.Replicas()[1]
 		apply := func(name string, expected, i int) string {
@@ -143,7 +138,6 @@ func TestOfChangesThatExpectOneVersionOneWins(t *testing.T) {
 }
 
 func TestSettingsMakeVersionsThatExportsBlueprintsAndRollbacksCarry(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, shop, func(t *testing.T, w *World) {
 		ctx := t.Context()
 		Must(w.SetAgent(ctx, client.AgentSetInput{Factory: "shop", ExpectedVersion: 1, Name: "doctor", Instructions: new("Mend: it # now"), Enabled: new(false)}))(t)
@@ -181,7 +175,6 @@ func TestSettingsMakeVersionsThatExportsBlueprintsAndRollbacksCarry(t *testing.T
 }
 
 func TestAnInstructionVersionNeverMeansTwoTexts(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, shop, func(t *testing.T, w *World) {
 		versions := func(definition string) map[string]int {
 			w.Apply(definition)
@@ -199,7 +192,6 @@ func TestAnInstructionVersionNeverMeansTwoTexts(t *testing.T) {
 }
 
 func TestNotesAreVersionedOutsideTheDefinition(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, shop, func(t *testing.T, w *World) {
 		require.Equal(t, []client.Memory{{Name: "rules"}}, current(t, w).Memory)
 		for _, step := range []struct {

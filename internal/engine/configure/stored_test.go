@@ -14,7 +14,6 @@ import (
 )
 
 func TestAStoredDefinitionKeepsItsMeaningThoughItsTextWouldNowBeRefused(t *testing.T) {
-	t.Parallel()
 	const doubtful = `format: 1
 name: old
 agents:

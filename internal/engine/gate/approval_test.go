@@ -13,7 +13,6 @@ import (
 )
 
 func TestAnApprovalLetsOneExactActionThroughOnce(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, office, func(t *testing.T, w *World) {
 		const ten, more = `pay {"amount":10}`, `pay {"amount":900}`
 		holding := func(action string) agent {
@@ -54,7 +53,6 @@ func TestAnApprovalLetsOneExactActionThroughOnce(t *testing.T) {
 }
 
 func TestAnApprovalReachesTheAgentWheneverAndWhereverItIsGiven(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, office, func(t *testing.T, w *World) {
 		elsewhere := named(t, w, client.TokenRoleOperator, "ada")
 		elsewhere.replica = w.Replicas()[1]
@@ -89,7 +87,6 @@ func TestAnApprovalReachesTheAgentWheneverAndWhereverItIsGiven(t *testing.T) {
 }
 
 func TestAnApprovalHoldsOnlyInTheFolderThatItWasGivenFor(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, office, func(t *testing.T, w *World) {
 		eraseIn := func(a agent, folder string) reply {
 			return a.attempt(fmt.Sprintf(`{"observation":{"data":{"cwd":%q}},"proposal":%s}`, folder, actionJSON("erase")))

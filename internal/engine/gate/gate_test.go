@@ -14,7 +14,6 @@ import (
 )
 
 func TestARunThatStandsAloneIsClarifiedAndCompleted(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, shop, func(t *testing.T, w *World) {
 		worker, person := as(t, w, client.TokenRoleWorker), as(t, w, client.TokenRoleOperator)
 		held := worker.post("/agent/runs", task)
@@ -48,7 +47,6 @@ func TestARunThatStandsAloneIsClarifiedAndCompleted(t *testing.T) {
 }
 
 func TestEachOutcomeHasItsStop(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, shop, func(t *testing.T, w *World) {
 		worker, person := as(t, w, client.TokenRoleWorker), as(t, w, client.TokenRoleOperator)
 		for body, want := range map[string]string{
@@ -74,7 +72,6 @@ func TestEachOutcomeHasItsStop(t *testing.T) {
 }
 
 func TestAProposalSpendsAStep(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, shop, func(t *testing.T, w *World) {
 		worker := as(t, w, client.TokenRoleWorker)
 		held := worker.post("/agent/runs", strings.Replace(task, "tools", "tight", 1))
@@ -96,7 +93,6 @@ func TestAProposalSpendsAStep(t *testing.T) {
 }
 
 func TestAnAttemptIsBoundToTheCurrentObservation(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, shop, func(t *testing.T, w *World) {
 		worker := as(t, w, client.TokenRoleWorker)
 		held := worker.post("/agent/runs", task)
@@ -120,7 +116,6 @@ func TestAnAttemptIsBoundToTheCurrentObservation(t *testing.T) {
 }
 
 func TestABadRequestIsRefusedAndChangesNothing(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, shop, func(t *testing.T, w *World) {
 		worker := as(t, w, client.TokenRoleWorker)
 		held := worker.post("/agent/runs", task)
@@ -148,7 +143,6 @@ func TestABadRequestIsRefusedAndChangesNothing(t *testing.T) {
 }
 
 func TestAResentRequestGetsItsFirstAnswer(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, shop, func(t *testing.T, w *World) {
 		worker := as(t, w, client.TokenRoleWorker).keyed("k")
 		first := worker.post("/agent/runs", task)
@@ -164,7 +158,6 @@ func TestAResentRequestGetsItsFirstAnswer(t *testing.T) {
 }
 
 func TestMembersOfACrewDoNotShareIdempotencyKeys(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, shop, func(t *testing.T, w *World) {
 		w.Place("a w/review")
 		var attempts []string

@@ -48,7 +48,6 @@ func awaiting(m *llmtest.Server, answer llmtest.Answer, request func() reply) (r
 }
 
 func TestAGuardianCanOnlyNarrowWhatTheRulesAllow(t *testing.T) {
-	t.Parallel()
 	eachGuardedWorld(t, func(t *testing.T, w *World, m *llmtest.Server) {
 		a := start(t, w, "guarded")
 		a.do("read", "SUCCEEDED")
@@ -83,7 +82,6 @@ func TestAGuardianCanOnlyNarrowWhatTheRulesAllow(t *testing.T) {
 }
 
 func TestAGuardianThatRefusesOrFailsLeavesNoJudgmentAndNoPermit(t *testing.T) {
-	t.Parallel()
 	eachGuardedWorld(t, func(t *testing.T, w *World, m *llmtest.Server) {
 		m.Always(func(llmtest.Call) llmtest.Answer { return llmtest.Silence() })
 		for _, c := range []struct {
@@ -108,7 +106,6 @@ func TestAGuardianThatRefusesOrFailsLeavesNoJudgmentAndNoPermit(t *testing.T) {
 }
 
 func TestAJudgmentThatComesAfterItsRunHasChangedIsDiscardedOnTheRecord(t *testing.T) {
-	t.Parallel()
 	eachGuardedWorld(t, func(t *testing.T, w *World, m *llmtest.Server) {
 		asking := func(a agent) (answer func() reply) {
 			return awaiting(m, judges("ALLOW"), func() reply { return a.begin("note") })

@@ -30,7 +30,6 @@ var (
 )
 
 func TestACallerThatLeavesBeforeTheCommitGetsNoClaimButItsReceiptStands(t *testing.T) {
-	t.Parallel()
 	Each(t, func(t *testing.T, backend Backend) {
 		var beforeCommit atomic.Pointer[context.CancelFunc]
 		w := NewWorld(t, backend, office, WithEngine(func(config *engine.Config) {
@@ -69,7 +68,6 @@ func TestACallerThatLeavesBeforeTheCommitGetsNoClaimButItsReceiptStands(t *testi
 }
 
 func TestAJudgmentOutlivesItsCallerAndTheResentRequestTakesTheClaim(t *testing.T) {
-	t.Parallel()
 	eachGuardedWorld(t, func(t *testing.T, w *World, m *llmtest.Server) {
 		a, thinking := start(t, w, "guarded"), llmtest.NewBarrier()
 		m.Reply(judges("ALLOW").Held(thinking))

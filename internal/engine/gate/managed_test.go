@@ -56,7 +56,6 @@ func (a agent) step(body string) reply {
 func lastBrief(m *llmtest.Server) string { return m.Calls()[len(m.Calls())-1].Messages[0].Text }
 
 func TestAManagedStepGoesThroughTheGateAndTheGuardian(t *testing.T) {
-	t.Parallel()
 	EachModelWorld(t, managedOffice, func(t *testing.T, w *World, m *llmtest.Server) {
 		a := start(t, w, "guarded")
 		m.Reply(proposes(`note {"text":"Hello"}`), judges("ALLOW"))
@@ -83,7 +82,6 @@ func TestAManagedStepGoesThroughTheGateAndTheGuardian(t *testing.T) {
 }
 
 func TestAManagedStepThatYieldsNoActionFollowsTheStopTable(t *testing.T) {
-	t.Parallel()
 	EachModelWorld(t, managedOffice, func(t *testing.T, w *World, m *llmtest.Server) {
 		busy := llmtest.Status(http.StatusTooManyRequests, "{}")
 		for _, c := range []struct {
@@ -127,7 +125,6 @@ func TestAManagedStepThatYieldsNoActionFollowsTheStopTable(t *testing.T) {
 }
 
 func TestAResultThatComesAfterItsRunHasChangedIsDiscardedWithItsUsageKept(t *testing.T) {
-	t.Parallel()
 	EachModelWorld(t, managedOffice, func(t *testing.T, w *World, m *llmtest.Server) {
 		asking := func(a agent) (answer func() reply) {
 			return awaiting(m, proposes("note"), func() reply { return a.step(`{"claim":true,"observation":{"text":"A page"}}`) })
@@ -163,7 +160,6 @@ func TestAResultThatComesAfterItsRunHasChangedIsDiscardedWithItsUsageKept(t *tes
 }
 
 func TestATargetComesFromTheObservationAndAnApprovalIsOfThatTarget(t *testing.T) {
-	t.Parallel()
 	EachModelWorld(t, managedOffice, func(t *testing.T, w *World, m *llmtest.Server) {
 		click := func(a agent, amount string) client.StepAnswer {
 			m.Reply(proposes(`click {"element":2}`), proposes(`click {"element":1,"target":{"name":"Cancel"}}`))

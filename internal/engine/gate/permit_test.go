@@ -13,7 +13,6 @@ import (
 )
 
 func TestAPermitIsInvalidOnceAnythingThatItIsBoundToHasChanged(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, office, func(t *testing.T, w *World) {
 		const action = `bill {"invoice":"1"}`
 		for _, c := range []struct {
@@ -64,7 +63,6 @@ func TestAPermitIsInvalidOnceAnythingThatItIsBoundToHasChanged(t *testing.T) {
 }
 
 func TestAResentClaimGetsItsFirstAnswerOnlyWhileItCouldBeActedOn(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, office, func(t *testing.T, w *World) {
 		for _, end := range []func(agent, permit){
 			func(a agent, p permit) { a.receipt(p, "SUCCEEDED") },
@@ -92,7 +90,6 @@ func TestAResentClaimGetsItsFirstAnswerOnlyWhileItCouldBeActedOn(t *testing.T) {
 }
 
 func TestAOnceKeyIsSharedByAFactorysRunsAndActionsUntilItDefinitelyFails(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, office, func(t *testing.T, w *World) {
 		a, other := start(t, w, "open"), start(t, w, "exact")
 		a.propose(`bill {"invoice":"1"}`)
@@ -115,7 +112,6 @@ func TestAOnceKeyIsSharedByAFactorysRunsAndActionsUntilItDefinitelyFails(t *test
 }
 
 func TestOfRacersOnTwoReplicasOneWins(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, office, func(t *testing.T, w *World) {
 		replicas := w.Replicas()
 		race := func(racers int, call func(i int, replica *client.Client) reply) map[string]int {

@@ -16,7 +16,6 @@ import (
 )
 
 func TestHardPolicyDecidesFirstAndADenialIsKept(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, office, func(t *testing.T, w *World) {
 		for action, why := range map[string]string{
 			`burn`:                 "Nothing is burnt.",
@@ -54,7 +53,6 @@ func TestHardPolicyDecidesFirstAndADenialIsKept(t *testing.T) {
 }
 
 func TestAPolicyThatIsNotEnforcedWaivesOnlyItsRules(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, office, func(t *testing.T, w *World) {
 		a := start(t, w, "watched")
 		a.do("burn", "SUCCEEDED")
@@ -74,7 +72,6 @@ func TestAPolicyThatIsNotEnforcedWaivesOnlyItsRules(t *testing.T) {
 }
 
 func TestAnEditNarrowsALiveRunAndNeverWidensIt(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, office, func(t *testing.T, w *World) {
 		want := map[string]string{"note": "POLICY_DENIED", "burn": "POLICY_DENIED", "erase": "APPROVAL_REQUIRED", "fly": "UNKNOWN_ACTION", "read": "PERMITTED"}
 		live := map[string]agent{}
@@ -92,7 +89,6 @@ func TestAnEditNarrowsALiveRunAndNeverWidensIt(t *testing.T) {
 }
 
 func TestAReplayListsTheRulingsThatADraftWouldChange(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, office, func(t *testing.T, w *World) {
 		a := start(t, w, "patient")
 		for _, action := range []string{`pay {"amount":5}`, `pay {"amount":500}`, `pay {"amount":5000}`, "burn"} {
@@ -112,7 +108,6 @@ func TestAReplayListsTheRulingsThatADraftWouldChange(t *testing.T) {
 }
 
 func TestAnAllowedActionIsTwoRequestsAndStaysOutOfTheFeeds(t *testing.T) {
-	t.Parallel()
 	Each(t, func(t *testing.T, backend Backend) {
 		var (
 			mu         sync.Mutex
@@ -157,7 +152,6 @@ func TestAnAllowedActionIsTwoRequestsAndStaysOutOfTheFeeds(t *testing.T) {
 }
 
 func TestAnAttemptIsReadWithItsPartsKeptApart(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, office, func(t *testing.T, w *World) {
 		a := start(t, w, "open")
 		begun := a.attempt(`{"claim":true,"observation":{"url":"https://shop.example","data":{"due":1}},
@@ -178,7 +172,6 @@ func TestAnAttemptIsReadWithItsPartsKeptApart(t *testing.T) {
 }
 
 func TestAPausedFactoryPermitsNothing(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, office, func(t *testing.T, w *World) {
 		a := start(t, w, "open")
 		issued := a.propose("note").Permit
@@ -192,7 +185,6 @@ func TestAPausedFactoryPermitsNothing(t *testing.T) {
 }
 
 func TestALiveRunCannotSlipPastItsOnceKeyThroughAnEdit(t *testing.T) {
-	t.Parallel()
 	const keyed = `{format: 1, name: office, policies: {p: {actions: {send: {once: arguments.invoice}}, rules: [{allow: "true"}]}}}`
 	EachWorld(t, keyed, func(t *testing.T, w *World) {
 		a := start(t, w, "p")

@@ -20,7 +20,6 @@ func confirm(service caller, p permit, status string) reply {
 }
 
 func TestAnUnknownOrOverdueReceiptPausesTheRunUntilItIsResolved(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, office, func(t *testing.T, w *World) {
 		a := start(t, w, "open")
 		p := a.do("note", "UNKNOWN")
@@ -59,7 +58,6 @@ func TestAnUnknownOrOverdueReceiptPausesTheRunUntilItIsResolved(t *testing.T) {
 }
 
 func TestADeadCredentialSendsTheReceiptsOfItsOwnClaimsAndNothingElse(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, office, func(t *testing.T, w *World) {
 		dead := start(t, w, "open")
 		own, unclaimed := dead.dispatch("note"), dead.propose("read").Permit
@@ -80,7 +78,6 @@ func TestADeadCredentialSendsTheReceiptsOfItsOwnClaimsAndNothingElse(t *testing.
 }
 
 func TestAServiceHasTheLastWordOnItsActions(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, office, func(t *testing.T, w *World) {
 		bank, stranger := named(t, w, client.TokenRoleService, "bank"), named(t, w, client.TokenRoleService, "post")
 		owed := func(service caller) []permit { return service.send(http.MethodGet, "/service/permits", "").Permits }
@@ -120,7 +117,6 @@ func TestAServiceHasTheLastWordOnItsActions(t *testing.T) {
 }
 
 func TestAContradictionIsReadAsHavingHappenedUntilAPersonHasLooked(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, office, func(t *testing.T, w *World) {
 		for _, said := range [][2]string{{"FAILED", "SUCCEEDED"}, {"SUCCEEDED", "FAILED"}} {
 			a, action := start(t, w, "open"), fmt.Sprintf(`bill {"invoice":%q}`, said[0])
@@ -146,7 +142,6 @@ func TestAContradictionIsReadAsHavingHappenedUntilAPersonHasLooked(t *testing.T)
 }
 
 func TestReconcilingStatesWhatHappenedAndResumesNothing(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, office, func(t *testing.T, w *World) {
 		a := start(t, w, "open")
 		is(t, "RECOVERY_NOT_ALLOWED", a.reconcile(a.propose("note").Permit, true))

@@ -41,7 +41,6 @@ func pays(a agent, bankURL, action string, steps int) {
 }
 
 func TestABankIsNeverPaidTwiceWhereverTheAgentIsKilled(t *testing.T) {
-	t.Parallel()
 	const beforeClaim, afterClaim, afterPayment, afterReceipt, allSteps = 1, 2, 3, 4, 5
 	EachWorld(t, office, func(t *testing.T, w *World) {
 		var payments atomic.Int64
@@ -106,7 +105,6 @@ func TestABankIsNeverPaidTwiceWhereverTheAgentIsKilled(t *testing.T) {
 }
 
 func TestNothingRunsAPieceAgainWhileItHasAnUnresolvedDispatch(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, office, func(t *testing.T, w *World) {
 		ctx := t.Context()
 		for _, c := range []struct {
@@ -159,7 +157,6 @@ func TestNothingRunsAPieceAgainWhileItHasAnUnresolvedDispatch(t *testing.T) {
 }
 
 func TestOneCardsUnresolvedDispatchHoldsBackItsWholePiece(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, office, func(t *testing.T, w *World) {
 		w.Place("a both/call")
 		a := take(t, w, "clerk")
@@ -179,7 +176,6 @@ func TestOneCardsUnresolvedDispatchHoldsBackItsWholePiece(t *testing.T) {
 }
 
 func TestAnExpiredWaitIsNotExtendedWhileItsPieceHasAnUnresolvedDispatch(t *testing.T) {
-	t.Parallel()
 	waiting := strings.Replace(office, "{queue: free, startWithin: 100d,", "{wait: {signal: go, within: 1s},", 1)
 	EachWorld(t, waiting, func(t *testing.T, w *World) {
 		w.Place("a both/call")
@@ -190,7 +186,6 @@ func TestAnExpiredWaitIsNotExtendedWhileItsPieceHasAnUnresolvedDispatch(t *testi
 }
 
 func TestOnlyAnOutsideEffectThatMayHaveHappenedIsHeldInALaterGo(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, office, func(t *testing.T, w *World) {
 		w.Place("a w/pay", "b w/pay")
 		a := take(t, w, "clerk")
@@ -217,7 +212,6 @@ func TestOnlyAnOutsideEffectThatMayHaveHappenedIsHeldInALaterGo(t *testing.T) {
 }
 
 func TestACoverWaitsForWhatItCoversToBeResolvedAndRepeatsNoneOfIt(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, office, func(t *testing.T, w *World) {
 		ctx := t.Context()
 		for _, c := range []struct {
@@ -258,7 +252,6 @@ func TestACoverWaitsForWhatItCoversToBeResolvedAndRepeatsNoneOfIt(t *testing.T) 
 }
 
 func TestAnActionReconciledAsHavingHappenedIsNotRepeatedByTheRetry(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, office, func(t *testing.T, w *World) {
 		for happened, result := range map[bool]string{true: "APPROVAL_REQUIRED", false: "PERMITTED"} {
 			a := start(t, w, "open")

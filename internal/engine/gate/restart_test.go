@@ -18,7 +18,6 @@ func startAs(t *testing.T, w *World, name string) agent {
 }
 
 func TestAnUnresolvedActionHoldsItsAgentsLaterRunsHoweverTheFirstEnded(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, office, func(t *testing.T, w *World) {
 		for ending, end := range map[string]func(agent, permit){
 			"killed":    func(agent, permit) {},
@@ -47,7 +46,6 @@ func TestAnUnresolvedActionHoldsItsAgentsLaterRunsHoweverTheFirstEnded(t *testin
 }
 
 func TestARepeatOfWhatAPersonConfirmedSaysWhoAndWhenAndIsAskedAboutOnce(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, office, func(t *testing.T, w *World) {
 		first := owner(t, w).start("open")
 		p := first.do("note", "UNKNOWN")
@@ -70,7 +68,6 @@ func TestARepeatOfWhatAPersonConfirmedSaysWhoAndWhenAndIsAskedAboutOnce(t *testi
 }
 
 func TestAnApprovalDoesNotCoverARepeatThatItsApproverWasNotShown(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, office, func(t *testing.T, w *World) {
 		one, other := owner(t, w).start("open"), owner(t, w).start("open")
 		one.begin("erase")
@@ -85,7 +82,6 @@ func TestAnApprovalDoesNotCoverARepeatThatItsApproverWasNotShown(t *testing.T) {
 }
 
 func TestOfOneAgentsRunsThatRaceForAnActionOneClaimsIt(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, office, func(t *testing.T, w *World) {
 		const racers = 8
 		replicas, agents := w.Replicas(), make([]agent, racers)
@@ -98,7 +94,6 @@ func TestOfOneAgentsRunsThatRaceForAnActionOneClaimsIt(t *testing.T) {
 }
 
 func TestAnotherCardIsHeldByAnActionOnlyOnceThatIsInDoubt(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, office, func(t *testing.T, w *World) {
 		w.Place("a w/pay", "b w/pay")
 		a, b := owner(t, w).take("clerk"), owner(t, w).take("clerk")
@@ -112,7 +107,6 @@ func TestAnotherCardIsHeldByAnActionOnlyOnceThatIsInDoubt(t *testing.T) {
 }
 
 func TestAnActionThatWasNoOutsideEffectInAnEarlierGoIsHeldOnceItIsOne(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, office, func(t *testing.T, w *World) {
 		w.Place("a w/pay")
 		a := take(t, w, "clerk")
@@ -124,7 +118,6 @@ func TestAnActionThatWasNoOutsideEffectInAnEarlierGoIsHeldOnceItIsOne(t *testing
 }
 
 func TestAnActionThatOnlyItsServiceSawSucceedIsNotRepeatedByTheRetry(t *testing.T) {
-	t.Parallel()
 	const mail = `{"format":1,"name":"office","policies":{"open":{"actions":{"note":{"service":"post"}},"rules":[{"allow":"true"}]}}}`
 	EachWorld(t, mail, func(t *testing.T, w *World) {
 		a := owner(t, w).start("open")
@@ -147,7 +140,6 @@ func TestAnActionThatOnlyItsServiceSawSucceedIsNotRepeatedByTheRetry(t *testing.
 }
 
 func TestAStopIsConfirmedOnlyIfEveryClaimHasAnUndisputedOutcome(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, office, func(t *testing.T, w *World) {
 		for _, c := range []struct {
 			receiptsOfFirst []string

@@ -17,7 +17,6 @@ const (
 )
 
 func TestAnApprovalThatExpiresUnusedComesBackToAPerson(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, strings.Replace(office, "retries: 1, backoff: 0s, startWithin", "lease: 1d, timeout: 9d, startWithin", 1), func(t *testing.T, w *World) {
 		w.Place("a w/pay")
 		for _, a := range []agent{start(t, w, "open"), take(t, w, "clerk")} {
@@ -41,7 +40,6 @@ func TestAnApprovalThatExpiresUnusedComesBackToAPerson(t *testing.T) {
 }
 
 func TestAnApprovalComesBackOnlyOnce(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, office, func(t *testing.T, w *World) {
 		a := start(t, w, "open")
 		a.begin("erase")
@@ -55,7 +53,6 @@ func TestAnApprovalComesBackOnlyOnce(t *testing.T) {
 }
 
 func TestAnApprovalWhosePermitIsNeverClaimedComesBackToo(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, office, func(t *testing.T, w *World) {
 		a := start(t, w, "open")
 		a.begin("erase")
@@ -66,7 +63,6 @@ func TestAnApprovalWhosePermitIsNeverClaimedComesBackToo(t *testing.T) {
 }
 
 func TestARunThatLeavesOutAnApprovedActionDoesNotEndQuietly(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, office, func(t *testing.T, w *World) {
 		approvedAndBusy := func(a agent) agent {
 			a.begin("erase")
@@ -89,7 +85,6 @@ func TestARunThatLeavesOutAnApprovedActionDoesNotEndQuietly(t *testing.T) {
 }
 
 func TestARunWithNoCardEndsOnceItsAgentHasBeenSilentForADay(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, office, func(t *testing.T, w *World) {
 		gone, acting, beating, paused := start(t, w, "open"), start(t, w, "open"), start(t, w, "open"), start(t, w, "open")
 		paused.attempt(question)
@@ -110,7 +105,6 @@ func TestARunWithNoCardEndsOnceItsAgentHasBeenSilentForADay(t *testing.T) {
 }
 
 func TestAPolicySaysHowLongItsRunsMayBeSilent(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, strings.Replace(office, "{mode: exact,", "{abandonAfter: 1h,", 1), func(t *testing.T, w *World) {
 		a := start(t, w, "exact")
 		w.Advance(time.Hour)
@@ -119,7 +113,6 @@ func TestAPolicySaysHowLongItsRunsMayBeSilent(t *testing.T) {
 }
 
 func TestARunWithNoCardCanFail(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, office, func(t *testing.T, w *World) {
 		a := start(t, w, "open")
 		is(t, "INVALID_INPUT", a.post("/agent/runs/"+a.runID+"/fail", `{"message":"It broke."}`))
@@ -129,7 +122,6 @@ func TestARunWithNoCardCanFail(t *testing.T) {
 }
 
 func TestARunWithNoCardFollowsItsFactorysPause(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, office, func(t *testing.T, w *World) {
 		a, idle := start(t, w, "open"), start(t, w, "open")
 		a.begin("erase")

@@ -55,7 +55,6 @@ func actionOf(name, format string, args ...any) client.Action {
 }
 
 func TestRulesOnceKeysAndDigestsSeeTheWholeActionAndTheRecordDoesNot(t *testing.T) {
-	t.Parallel()
 	EachModelWorld(t, vault, func(t *testing.T, w *World, m *llmtest.Server) {
 		password := secrettest.Password()
 		login, options := actionOf("login", `{"card":"4111","password":%q}`, password), client.ProposeOptions{Rationale: "I was given " + password, IdempotencyKey: "k"}
@@ -86,7 +85,6 @@ func TestRulesOnceKeysAndDigestsSeeTheWholeActionAndTheRecordDoesNot(t *testing.
 }
 
 func TestADenialDoesNotQuoteASecret(t *testing.T) {
-	t.Parallel()
 	EachModelWorld(t, vault, func(t *testing.T, w *World, _ *llmtest.Server) {
 		id, run := startIn(t, w.Client, "direct")
 		Must(run.Propose(t.Context(), actionOf("login", `{"card":"it's-4111","password":"open sesame"}`), client.ProposeOptions{}))(t)
@@ -97,7 +95,6 @@ func TestADenialDoesNotQuoteASecret(t *testing.T) {
 }
 
 func TestAnAgentCannotHideFromAnApproverByCallingThingsSecrets(t *testing.T) {
-	t.Parallel()
 	EachModelWorld(t, vault, func(t *testing.T, w *World, m *llmtest.Server) {
 		id, run := startIn(t, w.Client, "guarded")
 		m.Reply(judges("ALLOW"))
@@ -112,7 +109,6 @@ func TestAnAgentCannotHideFromAnApproverByCallingThingsSecrets(t *testing.T) {
 }
 
 func TestAnExecutorUsesASecretOfItsInputByItsMask(t *testing.T) {
-	t.Parallel()
 	EachModelWorld(t, vault, func(t *testing.T, w *World, m *llmtest.Server) {
 		password := secrettest.Password()
 		item := client.WorkOrderItemInput{Key: "a", Title: "Sign in", Intake: "w/pay", Input: fmt.Appendf(nil, `{"password":%q}`, password)}
@@ -141,7 +137,6 @@ func TestAnExecutorUsesASecretOfItsInputByItsMask(t *testing.T) {
 }
 
 func TestAMaskIsNeverCarriedOutInPlaceOfItsSecret(t *testing.T) {
-	t.Parallel()
 	EachModelWorld(t, vault, func(t *testing.T, w *World, m *llmtest.Server) {
 		_, run := startIn(t, w.Client, "managed")
 		password := secrettest.Password()

@@ -29,7 +29,6 @@ func (a agent) statementID() string {
 }
 
 func TestAnEntryShowsTheActionAndTheStatementOnceItIsReconciled(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, office, func(t *testing.T, w *World) {
 		a := start(t, w, "open")
 		is(t, "OK", a.reconcile(a.do(`pay {"amount":5}`, "UNKNOWN"), true))
@@ -42,7 +41,6 @@ func TestAnEntryShowsTheActionAndTheStatementOnceItIsReconciled(t *testing.T) {
 }
 
 func TestAWrongStatementIsCorrectedByALaterOneThatNamesIt(t *testing.T) {
-	t.Parallel()
 	const bill = `bill {"invoice":"7"}`
 	EachWorld(t, office, func(t *testing.T, w *World) {
 		a := start(t, w, "open")
@@ -61,7 +59,6 @@ func TestAWrongStatementIsCorrectedByALaterOneThatNamesIt(t *testing.T) {
 }
 
 func TestACorrectionReachesAHeldRepeatAndNamesOneThatIsDone(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, office, func(t *testing.T, w *World) {
 		a := start(t, w, "open")
 		is(t, "APPROVAL_REQUIRED", a.begin("erase"))
@@ -81,7 +78,6 @@ func TestACorrectionReachesAHeldRepeatAndNamesOneThatIsDone(t *testing.T) {
 }
 
 func TestACorrectionCannotDenyAnActionThatCouldStillStart(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, office, func(t *testing.T, w *World) {
 		a := start(t, w, "open")
 		p := a.dispatch("note")
@@ -93,7 +89,6 @@ func TestACorrectionCannotDenyAnActionThatCouldStillStart(t *testing.T) {
 }
 
 func TestAnUnknownOutcomeIsInTheInboxAsSoonAsItsRunEnds(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, office, func(t *testing.T, w *World) {
 		revoked := start(t, w, "open")
 		p := revoked.do("note", "UNKNOWN")

@@ -129,7 +129,6 @@ func inputFor(way string, stopped run, claimed permit) map[string]any {
 }
 
 func TestEveryReasonCodeMeetsEveryRecoveryAsTheStopTableSays(t *testing.T) {
-	t.Parallel()
 	eachGuardedWorld(t, func(t *testing.T, w *World, m *llmtest.Server) {
 		for code, row := range stopTable {
 			meaning, accepted := strings.Fields(row)[:3], strings.Fields(row)[3:]

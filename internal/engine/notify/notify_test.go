@@ -110,7 +110,6 @@ func diagnose(t *testing.T, d *Deployment) server.Finding {
 }
 
 func TestAnEntryAndItsReminderAreEachSentOnce(t *testing.T) {
-	t.Parallel()
 	Each(t, func(t *testing.T, backend Backend) {
 		hook := listen(t)
 		w := NewWorld(t, backend, shop, hook.as(notify.Webhook))
@@ -159,7 +158,6 @@ func TestUsersTextStaysText(t *testing.T) {
 }
 
 func TestAFailedDeliveryBacksOffAndShowsInTheDoctor(t *testing.T) {
-	t.Parallel()
 	Each(t, func(t *testing.T, backend Backend) {
 		elsewhere, log := listen(t), new(testenv.Log)
 		hook := listen(t, status(500), status(307, "Location", elsewhere.URL), status(429, "Retry-After", "90"))
@@ -191,7 +189,6 @@ func TestAFailedDeliveryBacksOffAndShowsInTheDoctor(t *testing.T) {
 }
 
 func TestOnlyFinishedDeliveriesArePruned(t *testing.T) {
-	t.Parallel()
 	Each(t, func(t *testing.T, backend Backend) {
 		sound, gone, failing := listen(t), listen(t, status(410)), listen(t, status(500), status(500), status(500))
 		w := NewWorld(t, backend, shop, sound.as(notify.Slack), gone.as(notify.Slack), failing.as(notify.Slack))
@@ -212,7 +209,6 @@ func TestOnlyFinishedDeliveriesArePruned(t *testing.T) {
 }
 
 func TestReplicasThatSweepAtOnceSendOnceAndALostJobIsMadeUpFor(t *testing.T) {
-	t.Parallel()
 	Each(t, func(t *testing.T, backend Backend) {
 		hook := listen(t)
 		w := NewWorld(t, backend, shop, hook.as(notify.Webhook))
@@ -239,7 +235,6 @@ func TestReplicasThatSweepAtOnceSendOnceAndALostJobIsMadeUpFor(t *testing.T) {
 }
 
 func TestAHangingReceiverHoldsUpNoOther(t *testing.T) {
-	t.Parallel()
 	Each(t, func(t *testing.T, backend Backend) {
 		const entries = 20
 		release := make(chan struct{})

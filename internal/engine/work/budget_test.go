@@ -63,7 +63,6 @@ func TestASpentBudgetPausesTheRunAndGoesStraightToAPerson(t *testing.T) {
 	t.Parallel()
 	for name, limit := range caps {
 		t.Run(name, func(t *testing.T) {
-			t.Parallel()
 			EachWorld(t, line(patient+"}"), func(t *testing.T, w *World) {
 				exhaust := func(offersRetry bool) {
 					run := limit.spend(t, w, w.Claim("coder"), 1)
@@ -91,7 +90,6 @@ func TestASpentBudgetPausesTheRunAndGoesStraightToAPerson(t *testing.T) {
 }
 
 func TestRacingClaimsStartNoMoreRunsThanTheBudgetAllows(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, line(plain), func(t *testing.T, w *World) {
 		placeWithin(t, w, client.BudgetInput{Runs: new(3)}, 10)
 		require.Len(t, claimAtOnce(t, w, 10, client.RunClaimInput{Queue: "coder"}), 3)
@@ -101,7 +99,6 @@ func TestRacingClaimsStartNoMoreRunsThanTheBudgetAllows(t *testing.T) {
 }
 
 func TestARaisedBudgetLetsAPersonStartTheWorkAgain(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, line("code: {crew: [coder, tester], next: write}", writing), func(t *testing.T, w *World) {
 		id := placeWithin(t, w, client.BudgetInput{Runs: new(1)}, 1)
 		w.Claim("coder").Complete("")
@@ -120,7 +117,6 @@ func TestARaisedBudgetLetsAPersonStartTheWorkAgain(t *testing.T) {
 }
 
 func TestAnOrdersTimeBudgetLeavesOutItsPauses(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, line(patient+"}"), func(t *testing.T, w *World) {
 		id := placeWithin(t, w, client.BudgetInput{Time: "1h"}, 1)
 		w.Advance(30 * time.Minute)
@@ -140,7 +136,6 @@ func TestAnOrdersTimeBudgetLeavesOutItsPauses(t *testing.T) {
 }
 
 func TestABudgetCountsRacingReportsAndWhatWasSpentWhileThereWasNone(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, line(patient+"}"), func(t *testing.T, w *World) {
 		id := placeWithin(t, w, client.BudgetInput{Tokens: new(int64(1000))}, 8)
 		held := claimEach(w, 8)

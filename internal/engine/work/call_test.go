@@ -16,7 +16,6 @@ const (
 )
 
 func TestACallFailsOnlyOnceNoChildIsLiveAndReopensOnlyTheUnfinished(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, line(caller, plain, writing)+"loopLimit: 1\n", func(t *testing.T, w *World) {
 		w.Place("a w/publish")
 		parent, child := w.CardAt("w/publish"), w.CardAt("w/code")
@@ -36,7 +35,6 @@ func TestACallFailsOnlyOnceNoChildIsLiveAndReopensOnlyTheUnfinished(t *testing.T
 }
 
 func TestACallOpensNoChildIfOneIntakeRefuses(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, line(caller, plain, "write: {queue: writer, requires: [outline], next: done}"), func(t *testing.T, w *World) {
 		w.Place("a w/publish")
 		requireBoard(t, w, "a w/publish STUCK")
@@ -45,7 +43,6 @@ func TestACallOpensNoChildIfOneIntakeRefuses(t *testing.T) {
 }
 
 func TestACallOfItselfEndsAtTheLoopLimit(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, line("code: {queue: coder, next: again}", "again: {call: {intakes: [w/code]}, next: done}")+"loopLimit: 2\n", func(t *testing.T, w *World) {
 		id := w.Place("a w/code")
 		w.Claim("coder").Complete("")
@@ -56,7 +53,6 @@ func TestACallOfItselfEndsAtTheLoopLimit(t *testing.T) {
 }
 
 func TestWhatAChildOnlyInheritedNeverUndoesItsSiblingsWork(t *testing.T) {
-	t.Parallel()
 	definition := line(
 		"plan: {queue: planner, next: publish}", "publish: {call: {intakes: [w/code, w/write]}, next: ship}", plain, writing,
 		`ship: {queue: shipper, accepts: card.title == "ready", next: done}`,
@@ -77,7 +73,6 @@ func TestWhatAChildOnlyInheritedNeverUndoesItsSiblingsWork(t *testing.T) {
 }
 
 func TestARetriedCallsChildrenStartAfterItsBackoff(t *testing.T) {
-	t.Parallel()
 	definition := line("publish: {call: {intakes: [w/code]}, retries: 1, retryOn: [routing], backoff: 5m, next: done}", plain)
 	EachWorld(t, definition, func(t *testing.T, w *World) {
 		w.Place("a w/publish")

@@ -10,7 +10,6 @@ import (
 )
 
 func TestDroppingACardEndsAllThatIsUnderIt(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, line(caller, plain, writing), func(t *testing.T, w *World) {
 		id := w.Place("a w/publish", "b w/code a")
 		running := w.Claim("coder")
@@ -34,7 +33,6 @@ func TestDroppingACardEndsAllThatIsUnderIt(t *testing.T) {
 }
 
 func TestADeletedCardIsHiddenAndKeepsItsHistory(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, line(plain), func(t *testing.T, w *World) {
 		id := w.Place("done w/code", "live w/code")
 		done, live := w.Claim("coder").Complete(""), w.Claim("coder")
@@ -51,7 +49,6 @@ func TestADeletedCardIsHiddenAndKeepsItsHistory(t *testing.T) {
 }
 
 func TestCardsOfSeveralOrdersChangeTogetherOrNotAtAll(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, line(plain), func(t *testing.T, w *World) {
 		w.Place("a w/code")
 		w.Place("b w/code")
@@ -70,7 +67,6 @@ func TestCardsOfSeveralOrdersChangeTogetherOrNotAtAll(t *testing.T) {
 }
 
 func TestEditingACardBetweenTurnsStartsItsCrewAgain(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, line("review: {crew: [style, security], next: done}"), func(t *testing.T, w *World) {
 		w.Place("a w/review")
 		run := w.Claim("style").Complete(`{"style":"ok"}`)

@@ -11,7 +11,6 @@ import (
 )
 
 func TestACrewTakesTurnsWithinOneRun(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, line("review: {crew: [style, security], produces: [style, security], next: done}"), func(t *testing.T, w *World) {
 		id := w.Place("a w/review")
 		require.Nil(t, w.Poll("security"))
@@ -30,7 +29,6 @@ func TestACrewTakesTurnsWithinOneRun(t *testing.T) {
 }
 
 func TestAFailureInATurnIsTheCrewsAndTheNextGoStartsAtTheTop(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, line("review: {crew: [style, security], next: done, routes: [code]}", plain), func(t *testing.T, w *World) {
 		w.Place("a w/review")
 		for failure, fail := range map[string]func(){
@@ -55,7 +53,6 @@ func TestAFailureInATurnIsTheCrewsAndTheNextGoStartsAtTheTop(t *testing.T) {
 }
 
 func TestNoMemberIsSkippedWhenTheCrewChanges(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, line("review: {crew: [style, security], retryOn: [crew], fallback: senior, next: done}"), func(t *testing.T, w *World) {
 		w.Place("alone w/review")
 		w.Claim("style").Fail("RUNTIME_ERROR")
@@ -75,7 +72,6 @@ func TestNoMemberIsSkippedWhenTheCrewChanges(t *testing.T) {
 }
 
 func TestACrewsTurnsShareTheTimeoutOfTheirRun(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, line("review: {crew: [style, security], lease: 2h, timeout: 1h, next: done}"), func(t *testing.T, w *World) {
 		w.Place("a w/review")
 		first := w.Claim("style")

@@ -12,7 +12,6 @@ import (
 )
 
 func TestAnInputIsEmptiedByNullAndKeptIfLeftOut(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, line(plain), func(t *testing.T, w *World) {
 		w.Place("a w/code")
 		id := w.CardAt("w/code").ID
@@ -29,7 +28,6 @@ func TestAnInputIsEmptiedByNullAndKeptIfLeftOut(t *testing.T) {
 }
 
 func TestAnEditReachesTheChildrenThatInheritedWhatItChanges(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, line(caller, plain, writing), func(t *testing.T, w *World) {
 		w.Place("a w/publish")
 		running := w.Claim("coder")
@@ -47,7 +45,6 @@ func TestAnEditReachesTheChildrenThatInheritedWhatItChanges(t *testing.T) {
 }
 
 func TestAPausedRunGoesOnWithTheEditAndItsCrewStartsAgain(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, line("review: {crew: [style, security], next: done}"), func(t *testing.T, w *World) {
 		w.Place("a w/review")
 		w.Claim("style").Complete("")
@@ -63,7 +60,6 @@ func TestAPausedRunGoesOnWithTheEditAndItsCrewStartsAgain(t *testing.T) {
 }
 
 func TestOfSavesFromOneStartingPointOneWins(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, line(plain), func(t *testing.T, w *World) {
 		const racers = 8
 		orderID := w.Place("a w/code")

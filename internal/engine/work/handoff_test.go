@@ -12,7 +12,6 @@ import (
 )
 
 func TestAResultMustMeetItsStationsContract(t *testing.T) {
-	t.Parallel()
 	definition := line(
 		"plan: {queue: planner, next: code}",
 		`code: {queue: coder, produces: [patch], checks: {green: artifacts.tests == "pass"}, next: done}`,
@@ -44,7 +43,6 @@ func TestAResultMustMeetItsStationsContract(t *testing.T) {
 }
 
 func TestEachRefusedHandoffIsRecorded(t *testing.T) {
-	t.Parallel()
 	definition := line(
 		`code: {queue: coder, routes: [review, audit, "absent:w/code"]}`,
 		"review: {queue: reviewer, requires: [patch], next: done}",
@@ -79,7 +77,6 @@ func TestEachRefusedHandoffIsRecorded(t *testing.T) {
 }
 
 func TestAnIntakeRefusesAnItemUntilItIsAcceptable(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, line(`code: {queue: coder, accepts: card.title != "vague", next: done}`), func(t *testing.T, w *World) {
 		w.Place("vague w/code")
 		requireStuck(t, w, "HANDOFF_REFUSED ROUTING")
@@ -94,7 +91,6 @@ func TestAnIntakeRefusesAnItemUntilItIsAcceptable(t *testing.T) {
 }
 
 func TestTheLoopCheckCountsEntriesAndOnlyAnEntryRenewsRetries(t *testing.T) {
-	t.Parallel()
 	definition := line("code: {queue: coder, retries: 1, backoff: 0s, next: review}", "review: {queue: reviewer, next: done, routes: [code]}")
 	EachWorld(t, definition, func(t *testing.T, w *World) {
 		w.Place("a w/code")
@@ -114,7 +110,6 @@ func TestTheLoopCheckCountsEntriesAndOnlyAnEntryRenewsRetries(t *testing.T) {
 }
 
 func TestADoorOpensAnOrderInTheOtherFactoryAndKeepsTheLoopCount(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, line(`code: {queue: coder, next: "lab:w/test"}`)+"loopLimit: 1\n", func(t *testing.T, w *World) {
 		lab := line(`test: {queue: tester, requires: [patch], next: done, routes: ["shop:w/code"]}`)
 		w.Apply(strings.Replace(lab, "name: shop", "name: lab", 1))

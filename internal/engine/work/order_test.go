@@ -11,7 +11,6 @@ import (
 )
 
 func TestAFaultyOrderIsRefusedWholeWithEveryFault(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, line(plain), func(t *testing.T, w *World) {
 		_, err := w.CreateWorkOrder(t.Context(), client.WorkOrderCreateInput{
 			Factory: "shop", Goal: " ", Budget: &client.BudgetInput{Runs: new(-1), Time: "soon"},
@@ -54,7 +53,6 @@ func TestAFaultyOrderIsRefusedWholeWithEveryFault(t *testing.T) {
 }
 
 func TestAResentOrderIsPlacedOnce(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, line(plain), func(t *testing.T, w *World) {
 		input := client.WorkOrderCreateInput{
 			Factory: "shop", Goal: "g", IdempotencyKey: "k", Items: []client.WorkOrderItemInput{{Key: "a", Title: "a", Intake: "w/code"}},
@@ -74,7 +72,6 @@ func TestAResentOrderIsPlacedOnce(t *testing.T) {
 }
 
 func TestAnItemStartsOnceAllItsDependenciesAreMet(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, line(plain), func(t *testing.T, w *World) {
 		id := w.Place("last w/code left right left", "left w/code first", "right w/code first", "first w/code")
 		for _, items := range [][]string{
@@ -104,7 +101,6 @@ func finishAtOnce(t *testing.T, w *World, replicas [2]*client.Client, n int) {
 }
 
 func TestItemsThatFinishAtOnceStartTheirDependentAndCompleteTheirOrderOnce(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, line(plain, writing), func(t *testing.T, w *World) {
 		const n = 10
 		replicas := w.Replicas()
@@ -124,7 +120,6 @@ func TestItemsThatFinishAtOnceStartTheirDependentAndCompleteTheirOrderOnce(t *te
 }
 
 func TestWhicheverItemFinishesLastCompletesItsOrder(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, line(plain), func(t *testing.T, w *World) {
 		replicas := w.Replicas()
 		for round := range 24 {
@@ -137,7 +132,6 @@ func TestWhicheverItemFinishesLastCompletesItsOrder(t *testing.T) {
 }
 
 func TestACancelledOrderStaysCancelledAndKeepsLateUsage(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, line(plain), func(t *testing.T, w *World) {
 		id := w.Place("done w/code", "stuck w/code", "asking w/code", "running w/code", "queued w/code", "later w/code running")
 		w.Claim("coder").Complete("")
@@ -161,7 +155,6 @@ func TestACancelledOrderStaysCancelledAndKeepsLateUsage(t *testing.T) {
 }
 
 func TestACancellationThatRacesResultsLeavesNothingLive(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, line("code: {queue: coder, next: write}", writing), func(t *testing.T, w *World) {
 		items, _ := many(6)
 		id, other := w.Place(items...), w.Replicas()[1]

@@ -10,7 +10,6 @@ import (
 )
 
 func TestAVersionThatWouldStrandWorkIsRefusedNamingIt(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, line(plain, writing), func(t *testing.T, w *World) {
 		id := w.Place("patch w/code", "notes w/write patch")
 		card := w.CardAt("w/code")
@@ -34,7 +33,6 @@ func TestAVersionThatWouldStrandWorkIsRefusedNamingIt(t *testing.T) {
 }
 
 func TestCardsFollowTheCurrentVersion(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, line(plain, "ci: {wait: {signal: green}, next: done}", "exam: {wait: {signal: passed}, next: done}"), func(t *testing.T, w *World) {
 		w.Place("running w/code", "queued w/code")
 		w.Place("waiting w/ci")

@@ -12,7 +12,6 @@ import (
 )
 
 func TestRetriesBackOffAndThenTheFallbackGetsOneGo(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, line("code: {queue: coder, retries: 2, backoff: 10s, fallback: senior, next: done}"), func(t *testing.T, w *World) {
 		w.Place("a w/code")
 		for _, backoff := range []time.Duration{10 * time.Second, 20 * time.Second} {
@@ -36,7 +35,6 @@ func TestRetriesBackOffAndThenTheFallbackGetsOneGo(t *testing.T) {
 }
 
 func TestOnlyTheClassesInRetryOnAreRetried(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, line("code: {queue: coder, retries: 1, backoff: 0s, retryOn: [checks], fallback: senior, next: done}"), func(t *testing.T, w *World) {
 		w.Place("a w/code")
 		w.Claim("coder").Fail("RUNTIME_ERROR")
@@ -49,7 +47,6 @@ func TestOnlyTheClassesInRetryOnAreRetried(t *testing.T) {
 }
 
 func TestRetryAfterDelaysARetryByADayAtMostAndSpendsIt(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, line("code: {queue: coder, retries: 2, next: done}"), func(t *testing.T, w *World) {
 		w.Place("a w/code")
 		for asked, delay := range map[time.Duration]time.Duration{3 * time.Hour: 3 * time.Hour, 900 * time.Hour: 24 * time.Hour} {
@@ -66,7 +63,6 @@ func TestRetryAfterDelaysARetryByADayAtMostAndSpendsIt(t *testing.T) {
 }
 
 func TestATimeoutLeavesOutTheTimeThatARunWasPaused(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, line("code: {queue: coder, lease: 2h, timeout: 1h, next: done}"), func(t *testing.T, w *World) {
 		w.Place("a w/code")
 		run := w.Claim("coder")
@@ -83,7 +79,6 @@ func TestATimeoutLeavesOutTheTimeThatARunWasPaused(t *testing.T) {
 }
 
 func TestAnUnclaimedRunFailsUnlessItsQueueIsBusy(t *testing.T) {
-	t.Parallel()
 	definition := line("code: {queue: coder, lease: 9h, timeout: 9h, startWithin: 10m, next: done}", "write: {queue: writer, startWithin: 10m, next: done}")
 	EachWorld(t, definition, func(t *testing.T, w *World) {
 		w.Place("long w/code", "behind w/code", "alone w/write")
@@ -105,7 +100,6 @@ func TestAnUnclaimedRunFailsUnlessItsQueueIsBusy(t *testing.T) {
 }
 
 func TestTheExampleFactoryRunsAnOrderThroughEveryKindOfStation(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, string(Must(os.ReadFile("../../../examples/acme.yaml"))(t)), func(t *testing.T, w *World) {
 		id := w.Place("a build/implement")
 		w.Claim("coder").Complete(`{"patch":"p","tests":"pass"}`)

@@ -13,7 +13,6 @@ import (
 )
 
 func TestAChangeUnderARunSupersedesItUntilAPersonRestartsIt(t *testing.T) {
-	t.Parallel()
 	definition := line("review: {crew: [style, security], memory: [rules], policy: tools, retries: 2, retryOn: [crew], fallback: senior, next: done}") +
 		"policies: {tools: {actions: {read: {effect: read}}, rules: [{allow: 'true'}]}}\n"
 	EachWorld(t, definition, func(t *testing.T, w *World) {
@@ -63,7 +62,6 @@ func TestAChangeUnderARunSupersedesItUntilAPersonRestartsIt(t *testing.T) {
 }
 
 func TestAPausedRunKeepsItsStopThroughAnyChange(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, line("code: {queue: coder, memory: [rules], next: done}"), func(t *testing.T, w *World) {
 		id := w.Place("a w/code")
 		run := w.Claim("coder")
@@ -85,7 +83,6 @@ func TestAPauseHoldsAllWorkAndStopsItsClocks(t *testing.T) {
 	)
 	for _, scope := range []string{"order", "factory"} {
 		t.Run(scope, func(t *testing.T) {
-			t.Parallel()
 			EachWorld(t, definition, func(t *testing.T, w *World) {
 				id := w.Place("call w/publish", "queued w/write", "wait w/ci", "signalled w/ci")
 				pause := func() string { return Code(w.PauseWorkOrder(t.Context(), id)) }
@@ -124,7 +121,6 @@ func TestAPauseHoldsAllWorkAndStopsItsClocks(t *testing.T) {
 }
 
 func TestWorkStaysHeldUntilBothItsOrderAndItsFactoryAreResumed(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, line(plain), func(t *testing.T, w *World) {
 		Must(w.PauseFactory(t.Context(), "shop"))(t)
 		id := w.Place("a w/code")

@@ -13,7 +13,6 @@ import (
 )
 
 func TestClaimsGoOldestFirstAndOnlyFromTheirQueue(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, line(plain, "write: {queue: writer, next: done}"), func(t *testing.T, w *World) {
 		w.Place("a w/code", "text w/write", "b w/code")
 		w.Place("c w/code")
@@ -33,7 +32,6 @@ func TestClaimsGoOldestFirstAndOnlyFromTheirQueue(t *testing.T) {
 }
 
 func TestAClaimBringsAllThatTheWorkerNeeds(t *testing.T) {
-	t.Parallel()
 	definition := line("plan: {queue: planner, next: code}", "code: {queue: coder, memory: [rules, unset], next: done}")
 	EachWorld(t, definition, func(t *testing.T, w *World) {
 		w.Remember("rules", "No globals.")
@@ -58,7 +56,6 @@ func TestAClaimBringsAllThatTheWorkerNeeds(t *testing.T) {
 }
 
 func TestALongPollGetsWorkThatAnotherReplicaQueues(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, line(plain), func(t *testing.T, w *World) {
 		other, claimed := w.Replicas()[1], make(chan client.Lease)
 		go func() {
@@ -71,7 +68,6 @@ func TestALongPollGetsWorkThatAnotherReplicaQueues(t *testing.T) {
 }
 
 func TestRacingClaimsGetEachRunOnce(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, line(plain), func(t *testing.T, w *World) {
 		items, _ := many(8)
 		w.Place(items...)
@@ -84,7 +80,6 @@ func TestRacingClaimsGetEachRunOnce(t *testing.T) {
 }
 
 func TestAResentClaimGetsTheSameRun(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, line(plain), func(t *testing.T, w *World) {
 		w.Place("a w/code", "b w/code", "c w/code")
 		input := client.RunClaimInput{Factory: "shop", Queue: "coder", IdempotencyKey: "k"}
@@ -102,7 +97,6 @@ func TestAResentClaimGetsTheSameRun(t *testing.T) {
 }
 
 func TestALeaseLastsAsLongAsItsHeartbeats(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, line("code: {queue: coder, lease: 30s, retries: 1, backoff: 0s, next: done}"), func(t *testing.T, w *World) {
 		w.Place("a w/code")
 		first := w.Claim("coder")
@@ -125,7 +119,6 @@ func TestALeaseLastsAsLongAsItsHeartbeats(t *testing.T) {
 }
 
 func TestALeaseOutlivesARestartAndGetsOneFreshTermAfterAnOutage(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, line("code: {queue: coder, lease: 3s, next: done}"), func(t *testing.T, w *World) {
 		pulse := func() { require.NoError(t, runs.MarkServing(t.Context(), w.Server.Engine().Store)) }
 		pulse()

@@ -12,7 +12,6 @@ import (
 )
 
 func TestAnEarlySignalCountsAndIsUsedOnce(t *testing.T) {
-	t.Parallel()
 	definition := line("code: {queue: coder, next: ci}", "ci: {wait: {signal: green}, next: again}", "again: {wait: {signal: green}, next: done}",
 		"alarm: {wait: {signal: red}, next: done}")
 	EachWorld(t, definition, func(t *testing.T, w *World) {
@@ -34,7 +33,6 @@ func TestAnEarlySignalCountsAndIsUsedOnce(t *testing.T) {
 }
 
 func TestASignalThatCouldNeverBeUsedIsRefused(t *testing.T) {
-	t.Parallel()
 	definition := line("code: {queue: coder, next: release/ci}", "publish: {call: {intakes: [legal/sign]}, next: done}") + `
   release: {intakes: [ci], stations: {ci: {wait: {signal: ci-green}, next: done}}}
   legal: {intakes: [sign], stations: {sign: {wait: {signal: signed}, next: done}}}
@@ -58,7 +56,6 @@ func TestASignalThatCouldNeverBeUsedIsRefused(t *testing.T) {
 }
 
 func TestASignalIsDroppedWhenItsCardGoesBack(t *testing.T) {
-	t.Parallel()
 	definition := line("code: {queue: coder, next: review}", "review: {queue: reviewer, next: ci, routes: [code]}", "ci: {wait: {signal: green}, next: done}")
 	EachWorld(t, definition, func(t *testing.T, w *World) {
 		w.Place("stale w/code")
@@ -79,7 +76,6 @@ func TestASignalIsDroppedWhenItsCardGoesBack(t *testing.T) {
 }
 
 func TestAnExpiredWaitCanBeExtendedAndTakesALateSignal(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, line("ci: {wait: {signal: green, within: 30m}, next: done}"), func(t *testing.T, w *World) {
 		w.Place("a w/ci")
 		w.Advance(30 * time.Minute)
@@ -97,7 +93,6 @@ func TestAnExpiredWaitCanBeExtendedAndTakesALateSignal(t *testing.T) {
 }
 
 func TestARetriedWaitGetsItsBackoffAndThenAFullTerm(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, line("ci: {wait: {signal: green, within: 30m}, retries: 1, retryOn: [routing], backoff: 5m, next: done}"), func(t *testing.T, w *World) {
 		w.Place("a w/ci")
 		w.Advance(30 * time.Minute)

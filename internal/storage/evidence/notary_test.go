@@ -86,7 +86,6 @@ func chains(t *testing.T, w *World) map[string][]signed {
 }
 
 func TestEveryChainVerifiesAgainstThePublishedKeys(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, shop, func(t *testing.T, w *World) {
 		ctx, data := t.Context(), Must(json.Marshal(map[string]string{"z": odd, odd: "a"}))(t)
 		w.Advance(123456789 * time.Nanosecond)
@@ -136,7 +135,6 @@ func TestEveryChainVerifiesAgainstThePublishedKeys(t *testing.T) {
 }
 
 func TestWritersThatRaceForOneChainLeaveNoFork(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, shop, func(t *testing.T, w *World) {
 		w.Place("a w/code")
 		card := w.CardAt("w/code").ID

@@ -15,7 +15,6 @@ import (
 )
 
 func TestOnlyThePublicHalfOfAKeyIsInTheDatabase(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, shop, func(t *testing.T, w *World) {
 		w.Place("a w/code")
 		w.Claim("coder").Complete("")

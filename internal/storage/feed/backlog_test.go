@@ -17,7 +17,6 @@ import (
 )
 
 func TestACursorExpiresWithItsEvents(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, shop, func(t *testing.T, w *World) {
 		old := now(t, w.Client)
 		mustOpen(t, w.Client, "pruned")
@@ -51,7 +50,6 @@ func publish(t *testing.T, w *World, topic domain.Topic, count int) {
 const moreThanAHubKeeps = 5000
 
 func TestASubscriberFarBehindCatchesUpFromTheStoreOrIsToldThatItCannot(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, shop, func(t *testing.T, w *World) {
 		hub := w.Server.Engine().Hub
 		slow, tooSlow := Must(hub.Subscribe(t.Context(), domain.TopicCards, nil))(t), Must(hub.Subscribe(t.Context(), domain.TopicCards, nil))(t)
@@ -68,7 +66,6 @@ func TestASubscriberFarBehindCatchesUpFromTheStoreOrIsToldThatItCannot(t *testin
 }
 
 func TestAQuietTopicMissesNothingBesideABusyOne(t *testing.T) {
-	t.Parallel()
 	const events = 3
 	EachWorld(t, shop, func(t *testing.T, w *World) {
 		quiet := Must(w.Server.Engine().Hub.Subscribe(t.Context(), domain.TopicAlerts, nil))(t)

@@ -50,7 +50,6 @@ func TestASubscriberOnOneReplicaSeesWhatTheOtherDecides(t *testing.T) {
 }
 
 func TestResumingUnderConcurrentWritersLeavesNoGapOrRepeat(t *testing.T) {
-	t.Parallel()
 	const writers, orders, stride = 6, 10, 5
 	Each(t, func(t *testing.T, backend Backend) {
 		_, here, there := live(t, backend)
@@ -95,7 +94,6 @@ func TestFeedsCrossReplicasWithoutRedis(t *testing.T) {
 }
 
 func TestAClientResumesAcrossARestartOfTheServerAndRedis(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, shop, func(t *testing.T, w *World) {
 		cards := subscribe(t, w.Client, client.FeedCards, now(t, w.Client))
 		cards.expect(mustOpen(t, w.Client, "before")...)
@@ -115,7 +113,6 @@ func TestAClientResumesAcrossARestartOfTheServerAndRedis(t *testing.T) {
 }
 
 func TestReloadingOneOfTwoTabsLosesNoEventAndLeaksNoSubscriber(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, shop, func(t *testing.T, w *World) {
 		settlesAt := func(count int) {
 			t.Helper()

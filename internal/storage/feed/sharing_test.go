@@ -63,7 +63,6 @@ func (s socket) expectTitles(titles ...string) {
 }
 
 func TestLikeSubscribersShareOneExecutionWhateverTheirTokenOrCursor(t *testing.T) {
-	t.Parallel()
 	const crowd = 20
 	Each(t, func(t *testing.T, backend Backend) {
 		var reads atomic.Int64
@@ -86,7 +85,6 @@ func TestLikeSubscribersShareOneExecutionWhateverTheirTokenOrCursor(t *testing.T
 }
 
 func TestUnlikeSubscribersShareNothing(t *testing.T) {
-	t.Parallel()
 	const stops = `subscription($full: Boolean!) { stopContextFeed { run { openRecoveries status @include(if: $full) } } }`
 	const operations = `subscription { stopContextFeed { run { kind } } }`
 	EachWorld(t, shop+"policies: {open: {actions: {look: {}}, rules: [{allow: 'true'}]}}", func(t *testing.T, w *World) {
@@ -107,7 +105,6 @@ func TestUnlikeSubscribersShareNothing(t *testing.T) {
 }
 
 func TestAFrameReachesNoTokenThatIsLimitedToOtherFactories(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, shop, func(t *testing.T, w *World) {
 		w.Apply(strings.Replace(shop, "name: shop", "name: other", 1))
 		as := func(factories ...string) socket {
@@ -124,7 +121,6 @@ func TestAFrameReachesNoTokenThatIsLimitedToOtherFactories(t *testing.T) {
 }
 
 func TestARevocationEndsItsOwnSubscribersAndNoneThatSharedWithThem(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, shop, func(t *testing.T, w *World) {
 		revoked, kept := MakeToken(t, w.Client, "screen", client.TokenRoleViewer), MakeToken(t, w.Client, "screen", client.TokenRoleViewer)
 		ending := []socket{join(t, w, revoked.Secret, titles, `{}`), join(t, w, revoked.Secret, titles, `{}`)}
@@ -144,7 +140,6 @@ func TestARevocationEndsItsOwnSubscribersAndNoneThatSharedWithThem(t *testing.T)
 }
 
 func TestASubscriberThatStopsReadingHoldsUpNobodyAndSkipsNothing(t *testing.T) {
-	t.Parallel()
 	// Together the events are more than a connection's buffers take.
 	const events, large = 20, `subscription($after: FeedCursor) { cardFeed(after: $after) { cursor card { title a: input b: input c: input d: input } } }`
 	input := json.RawMessage(`{"text":"` + strings.Repeat("x", 128<<10) + `"}`)
@@ -171,7 +166,6 @@ func TestASubscriberThatStopsReadingHoldsUpNobodyAndSkipsNothing(t *testing.T) {
 }
 
 func TestSubscribersMissNothingAsThoseWhoWaitedForThemLeave(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, shop, func(t *testing.T, w *World) {
 		w.Apply(strings.Replace(shop, "name: shop", "name: other", 1))
 		token := MakeToken(t, w.Client, "screen", client.TokenRoleViewer, "shop").Secret

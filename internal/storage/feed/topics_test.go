@@ -13,7 +13,6 @@ import (
 )
 
 func TestEachFeedTellsItsPartOfAFailure(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, shop, func(t *testing.T, w *World) {
 		start := now(t, w.Client)
 		w.Place("a docs/write")
@@ -40,7 +39,6 @@ func TestEachFeedTellsItsPartOfAFailure(t *testing.T) {
 }
 
 func TestAnAlertIsOpenedAndSettled(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, shop, func(t *testing.T, w *World) {
 		alerts := subscribe(t, w.Client, client.FeedAlerts, now(t, w.Client))
 		w.Place("a docs/publish")
@@ -53,7 +51,6 @@ func TestAnAlertIsOpenedAndSettled(t *testing.T) {
 }
 
 func TestAnInboxEntryIsUpdatedWhenItsSummaryChanges(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, shop, func(t *testing.T, w *World) {
 		inbox := subscribe(t, w.Client, client.FeedInbox, now(t, w.Client))
 		w.Place("a docs/write")
@@ -67,7 +64,6 @@ func TestAnInboxEntryIsUpdatedWhenItsSummaryChanges(t *testing.T) {
 }
 
 func TestTheObjectInAnEventIsNeverOlderThanTheEvent(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, shop, func(t *testing.T, w *World) {
 		cards := subscribe(t, w.Client, client.FeedCards, now(t, w.Client))
 		cards.expect(mustOpen(t, w.Client, "a")...)
@@ -81,7 +77,6 @@ func TestTheObjectInAnEventIsNeverOlderThanTheEvent(t *testing.T) {
 }
 
 func TestAFeedKeepsToTheFactoriesNamedAndAllowed(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, shop, func(t *testing.T, w *World) {
 		w.Apply(strings.Replace(shop, "name: shop", "name: other", 1))
 		start, partner := now(t, w.Client), w.Token(client.TokenRoleViewer, "shop")

@@ -11,7 +11,6 @@ import (
 )
 
 func TestTheDatabaseItselfRefusesToChangeAnEvent(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, "{format: 1, name: shop}", func(t *testing.T, w *World) {
 		driver, source, trick := "sqlite", filepath.Join(w.Deployment.Config.DataDir, "andon.db")+"?_pragma=busy_timeout(10000)", "INSERT OR REPLACE INTO events SELECT * FROM events"
 		if url := w.Deployment.Config.DatabaseURL; url != "" {

@@ -16,7 +16,6 @@ import (
 )
 
 func TestOverlappingScopesExcludeEachOther(t *testing.T) {
-	t.Parallel()
 	type locker func(ctx context.Context, tx *store.Tx) error
 	scope := func(order, piece string) locker {
 		return func(ctx context.Context, tx *store.Tx) error {

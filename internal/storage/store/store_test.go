@@ -30,7 +30,6 @@ func eachStore(t *testing.T, test func(t *testing.T, db *store.Store)) {
 const count store.SharedInt = "count"
 
 func TestAChangeCommitsWithItsEventFeedEntryAndJobOrNotAtAll(t *testing.T) {
-	t.Parallel()
 	eachStore(t, func(t *testing.T, db *store.Store) {
 		refusal, jobs := errors.New("refused"), 0
 		subject := Must(db.Read.Factory.Query().Only(t.Context()))(t).ID
@@ -62,7 +61,6 @@ func TestAChangeCommitsWithItsEventFeedEntryAndJobOrNotAtAll(t *testing.T) {
 }
 
 func TestARealJobRunsOnlyIfItsChangeCommits(t *testing.T) {
-	t.Parallel()
 	Each(t, func(t *testing.T, backend Backend) {
 		config := store.Config{SQLitePath: filepath.Join(t.TempDir(), "andon.db"), PostgresURL: Deploy(t, backend).Config.DatabaseURL}
 		db, done := Must(store.Open(t.Context(), config))(t), make(chan string, 2)
@@ -88,7 +86,6 @@ func TestARealJobRunsOnlyIfItsChangeCommits(t *testing.T) {
 }
 
 func TestATransactionHoldsOneCopyOfEachRow(t *testing.T) {
-	t.Parallel()
 	eachStore(t, func(t *testing.T, db *store.Store) {
 		names := make([]string, 12_000) // More than one statement takes.
 		write(t, db, func(tx *store.Tx) {
@@ -117,7 +114,6 @@ func TestATransactionHoldsOneCopyOfEachRow(t *testing.T) {
 }
 
 func TestChangesThatLockFirstAndChangesThatReadFirstShareConnections(t *testing.T) {
-	t.Parallel()
 	eachStore(t, func(t *testing.T, db *store.Store) {
 		for i := range 12 {
 			require.NoError(t, db.Update(t.Context(), func(ctx context.Context, tx *store.Tx) error {
@@ -133,7 +129,6 @@ func TestChangesThatLockFirstAndChangesThatReadFirstShareConnections(t *testing.
 }
 
 func TestALostRaceIsRunAgainButNotForEver(t *testing.T) {
-	t.Parallel()
 	eachStore(t, func(t *testing.T, db *store.Store) {
 		losing := func(times int) error {
 			return db.Update(t.Context(), func(ctx context.Context, tx *store.Tx) error {
@@ -151,7 +146,6 @@ func TestALostRaceIsRunAgainButNotForEver(t *testing.T) {
 }
 
 func TestACallerThatLeavesDoesNotCutItsChangeShort(t *testing.T) {
-	t.Parallel()
 	eachStore(t, func(t *testing.T, db *store.Store) {
 		ctx, leave := context.WithCancel(t.Context())
 		change := func(ctx context.Context, tx *store.Tx) error {
@@ -166,7 +160,6 @@ func TestACallerThatLeavesDoesNotCutItsChangeShort(t *testing.T) {
 }
 
 func TestTextThatPostgresRefusesIsStoredAndFoundAlikeEverywhere(t *testing.T) {
-	t.Parallel()
 	eachStore(t, func(t *testing.T, db *store.Store) {
 		const name = "a\x00b\xffc"
 		write(t, db, func(tx *store.Tx) { tx.Add(&ent.Gauge{ID: name}) })

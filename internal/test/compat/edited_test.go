@@ -12,7 +12,6 @@ import (
 )
 
 func TestAnEditThatTheFirstReleaseStoredReachesItsCover(t *testing.T) {
-	t.Parallel()
 	const release = compat.Release("testdata/v1.0.0")
 	Each(t, func(t *testing.T, backend Backend) {
 		var s scene

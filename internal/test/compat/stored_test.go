@@ -75,7 +75,6 @@ func verify(t *testing.T, exports, keys []byte) []chain.Report {
 }
 
 func TestReleasedDatabasesOpenWhole(t *testing.T) {
-	t.Parallel()
 	Each(t, func(t *testing.T, backend Backend) {
 		if release, ok := releases.Freezing(); ok {
 			writeSample(t, backend, release)

@@ -12,7 +12,6 @@ import (
 )
 
 func TestAReleasedOwnerTokenIsReplacedAndKnowsWhatItMade(t *testing.T) {
-	t.Parallel()
 	Each(t, func(t *testing.T, backend Backend) {
 		releases.Each(t, func(t *testing.T, release compat.Release) {
 			ctx, folder := t.Context(), string(backend)+"/"

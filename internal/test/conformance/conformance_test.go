@@ -15,7 +15,6 @@ import (
 func TestMain(m *testing.M) { os.Exit(testenv.Main(m)) }
 
 func TestTheReferenceClientsPass(t *testing.T) {
-	t.Parallel()
 	node := testenv.Node(t, ".")
 	servertest.Each(t, func(t *testing.T, backend servertest.Backend) {
 		server := servertest.Start(t, backend)

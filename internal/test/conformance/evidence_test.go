@@ -8,7 +8,6 @@ import (
 )
 
 func TestAnotherJOSELibraryVerifiesTheEvidence(t *testing.T) {
-	t.Parallel()
 	node := testenv.Node(t, ".")
 	const shop = `{format: 1, name: shop, workflows: {w: {intakes: [code], stations: {code: {queue: coder, next: done}}}}}`
 	servertest.EachWorld(t, shop, func(t *testing.T, w *servertest.World) {

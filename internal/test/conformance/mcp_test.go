@@ -9,7 +9,6 @@ import (
 
 // The tests of cmd/andon run mcp-gateway.js, since it needs the command.
 func TestTheReferenceMCPClientPasses(t *testing.T) {
-	t.Parallel()
 	node := testenv.Node(t, ".")
 	servertest.Each(t, func(t *testing.T, backend servertest.Backend) {
 		requirePasses(t, node, "mcp-endpoint.js", "2", servertest.Start(t, backend))

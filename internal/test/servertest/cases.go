@@ -7,7 +7,6 @@ func EachCase[C any](t *testing.T, definition string, cases map[string]C, test f
 	t.Helper()
 	for name, c := range cases {
 		t.Run(name, func(t *testing.T) {
-			t.Parallel()
 			EachWorld(t, definition, func(t *testing.T, w *World) { test(t, w, c) })
 		})
 	}

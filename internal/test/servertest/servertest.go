@@ -31,9 +31,10 @@ const (
 	Postgres Backend = "postgres"
 )
 
-// Each runs test on every backend, in parallel.
+// Each runs test on every backend, in parallel with each other and with other tests.
 func Each(t *testing.T, test func(t *testing.T, backend Backend)) {
 	t.Helper()
+	t.Parallel()
 	for _, backend := range []Backend{SQLite, Postgres} {
 		t.Run(string(backend), func(t *testing.T) {
 			t.Parallel()

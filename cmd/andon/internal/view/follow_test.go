@@ -37,7 +37,6 @@ func TestAFollowerIsToldOfEachDecisionOnceHoweverSoonTheOrderEnds(t *testing.T) 
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			t.Parallel()
 			servertest.EachWorld(t, chores, func(t *testing.T, w *servertest.World) {
 				options := client.WatchOptions{After: servertest.Must(w.FeedCursor(t.Context()))(t)}
 				order := w.Place("wiki nightly/backup")

@@ -46,7 +46,6 @@ func kinds(subjects []string) map[domain.IDKind]int {
 }
 
 func TestPagesHoldEachSubjectOnce(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, shop, func(t *testing.T, w *World) {
 		var items []string
 		for i := range 110 {
@@ -64,7 +63,6 @@ func TestPagesHoldEachSubjectOnce(t *testing.T) {
 }
 
 func TestAPeriodHoldsTheWholeChainsOfWhatHappenedInIt(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, shop, func(t *testing.T, w *World) {
 		w.Place("a w/code", "b w/code")
 		run := w.Claim("coder")
@@ -79,7 +77,6 @@ func TestAPeriodHoldsTheWholeChainsOfWhatHappenedInIt(t *testing.T) {
 }
 
 func TestExportsKeepToWhatATokenMaySee(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, shop, func(t *testing.T, w *World) {
 		ctx := t.Context()
 		other := w.Apply(strings.Replace(shop, "shop", "other", 1))
@@ -99,7 +96,6 @@ func TestExportsKeepToWhatATokenMaySee(t *testing.T) {
 }
 
 func TestTextsAreDisclosedOnlyOnRequestAndAsStored(t *testing.T) {
-	t.Parallel()
 	EachWorld(t, shop, func(t *testing.T, w *World) {
 		ctx, odd := t.Context(), "\x00 \u2028 e\u0301 <&>"
 		w.Remember("rules", "note"+odd)
