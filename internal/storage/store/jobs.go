@@ -11,6 +11,7 @@ import (
 
 	"github.com/riverqueue/river"
 	"github.com/riverqueue/river/riverdriver"
+	"github.com/riverqueue/river/rivertype"
 )
 
 // Job is slow work on one subject. It may run twice or be lost with its process, so its
@@ -87,9 +88,16 @@ const (
 
 type riverDriver = riverdriver.Driver[*sql.Tx]
 
+// riverClient hides River's generic client, whose code each package that could reach it would compile again.
+type riverClient interface {
+	Start(ctx context.Context) error
+	Stopped() <-chan struct{}
+	InsertManyTx(ctx context.Context, tx *sql.Tx, params []river.InsertManyParams) ([]*rivertype.JobInsertResult, error)
+}
+
 type jobs struct {
 	handlers map[string]Handler
-	river    *river.Client[*sql.Tx] // nil for manual jobs
+	river    riverClient // nil for manual jobs
 	logger   *slog.Logger
 	// running ends when River is asked to stop.
 	running atomic.Pointer[context.Context]
@@ -98,7 +106,7 @@ type jobs struct {
 	manual []Job
 }
 
-func newJobs(b *backend, config Config) (*jobs, error) {
+func newJobs(driver riverDriver, config Config) (*jobs, error) {
 	j := &jobs{handlers: map[string]Handler{}, logger: config.Logger}
 	if config.ManualJobs {
 		return j, nil
@@ -106,7 +114,7 @@ func newJobs(b *backend, config Config) (*jobs, error) {
 	workers := river.NewWorkers()
 	river.AddWorker(workers, river.WorkFunc(j.work))
 	var err error
-	j.river, err = river.NewClient(b.river, &river.Config{
+	j.river, err = river.NewClient(driver, &river.Config{
 		Queues: map[string]river.QueueConfig{
 			river.QueueDefault: {MaxWorkers: maxJobsAtOnce},
 			slowQueue:          {MaxWorkers: maxSlowJobsAtOnce},

@@ -66,7 +66,7 @@ func openPostgres(ctx context.Context, config Config) (*backend, error) {
 		snapshot: &sql.TxOptions{Isolation: sql.LevelRepeatableRead, ReadOnly: true},
 	}
 	b.openReaders(preparingConnector{connector, postgresStatements, keepToIndexes + planOnce}, postgresReaders)
-	b.river = riverdatabasesql.NewWithPgxListener(b.writer, listener)
+	b.newJobs = func() (*jobs, error) { return newJobs(riverdatabasesql.NewWithPgxListener(b.writer, listener), config) }
 	b.room.check = func(ctx context.Context) error { return checkPostgresRoom(ctx, b.reader) }
 	b.close = func() error {
 		defer watchdog.stop()

@@ -50,7 +50,7 @@ func openSQLite(ctx context.Context, config Config) (*backend, error) {
 	}
 	b := &backend{dialect: dialect.SQLite, writer: newPool(writing, 1)}
 	b.openReaders(reading, sqliteReaders)
-	b.river, b.close = riversqlite.New(b.writer), b.closePools
+	b.newJobs, b.close = func() (*jobs, error) { return newJobs(riversqlite.New(b.writer), config) }, b.closePools
 	b.room.check = func(context.Context) error { return checkSQLiteRoom(config.SQLitePath) }
 	return b, nil
 }

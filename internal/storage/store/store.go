@@ -95,7 +95,7 @@ func Open(ctx context.Context, config Config) (*Store, error) {
 	}
 	s := &Store{config: config, backend: backend}
 	s.Read = s.client(func(ctx context.Context) (entsql.ExecQuerier, error) { return backend.readerFor(ctx), nil })
-	if s.jobs, err = newJobs(backend, config); err != nil {
+	if s.jobs, err = backend.newJobs(); err != nil {
 		return nil, errors.Join(fmt.Errorf("set up jobs: %w", err), backend.close())
 	}
 	return s, nil
@@ -202,7 +202,7 @@ type backend struct {
 	// lanes are readers for what callers ask to see.
 	lanes    [allowance.Lanes]*sql.DB
 	snapshot *sql.TxOptions
-	river    riverDriver
+	newJobs  func() (*jobs, error)
 	room     roomCheck
 	close    func() error
 }

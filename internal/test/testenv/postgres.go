@@ -112,8 +112,7 @@ func (c *cluster) createTemplate(prepare func(url string) error) (string, error)
 
 func (c *cluster) create(template string) (string, error) {
 	name := "test_" + strings.ToLower(rand.Text())
-	// Where nothing is synced, copying files takes half the time of logging each page.
-	return name, c.exec("CREATE DATABASE " + pq.QuoteIdentifier(name) + " TEMPLATE " + pq.QuoteIdentifier(template) + " STRATEGY file_copy")
+	return name, c.exec("CREATE DATABASE " + pq.QuoteIdentifier(name) + " TEMPLATE " + pq.QuoteIdentifier(template))
 }
 
 func (c *cluster) exec(statement string) error {
