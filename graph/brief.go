@@ -16,10 +16,10 @@ func (r decisionResolver) Brief(ctx context.Context, d *ent.Decision) (json.RawM
 }
 
 func (r attemptResolver) GuardianBrief(ctx context.Context, attempt *ent.Attempt) (json.RawMessage, error) {
-	account, err := r.Gate.PastBrief(ctx, attempt)
-	if account == nil || err != nil {
+	brief, err := r.Gate.PastBrief(ctx, attempt)
+	if brief == nil || err != nil {
 		return nil, err
 	}
-	facts, err := json.Marshal(account)
+	facts, err := json.Marshal(brief)
 	return r.Store.Secrets.JSON(facts), err
 }

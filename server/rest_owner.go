@@ -3,8 +3,6 @@ package server
 import (
 	"context"
 
-	"github.com/andon/andon/ent"
-	"github.com/andon/andon/internal/base/fault"
 	"github.com/andon/andon/internal/engine/access"
 	"github.com/andon/andon/recovery"
 )
@@ -27,10 +25,7 @@ type messageBody struct {
 
 func (s *Server) showRun(ctx context.Context, r request[noBody]) (*runReply, error) {
 	run, err := s.engine.Store.Read.Run.Get(ctx, r.id)
-	if ent.IsNotFound(err) || (err == nil && !access.From(ctx).Reaches(run.Factory)) {
-		err = fault.Missing("run", r.id)
-	}
-	return s.replyWithRun(ctx, run, err)
+	return s.replyWithRun(ctx, run, access.Visible(ctx, "run", r.id, run, err))
 }
 
 func (s *Server) retry(ctx context.Context, r request[retryBody]) (*runReply, error) {

@@ -24,7 +24,7 @@ func validateCommand() *cobra.Command {
 		Example: "  andon validate factory.yaml",
 	}
 	out := newOutput(cmd)
-	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+	cmd.RunE = func(_ *cobra.Command, args []string) error {
 		factory, err := parseFile(out, args[0], parseDefinition)
 		if err != nil {
 			return err

@@ -16,7 +16,7 @@ import (
 	entpiece "github.com/andon/andon/ent/piece"
 	entrun "github.com/andon/andon/ent/run"
 	"github.com/andon/andon/internal/base/domain"
-	. "github.com/andon/andon/internal/storage/invariant"
+	"github.com/andon/andon/internal/storage/invariant"
 	"github.com/andon/andon/internal/storage/store"
 	"github.com/andon/andon/internal/test/servertest"
 	"github.com/andon/andon/internal/test/testenv"
@@ -63,13 +63,13 @@ func setScene(t *testing.T, w *servertest.World) scene {
 
 // damage is what a defect might do, and the violation that must come of it.
 type damage struct {
-	breaks Name
+	breaks invariant.Name
 	detail string
 	do     func(ctx context.Context, tx *store.Tx, s scene) error
 }
 
 // fact is damage that is signed, as if the engine had done it.
-func fact(breaks Name, detail string, record func(tx *store.Tx, s scene)) damage {
+func fact(breaks invariant.Name, detail string, record func(tx *store.Tx, s scene)) damage {
 	return damage{breaks, detail, func(_ context.Context, tx *store.Tx, s scene) error {
 		record(tx, s)
 		return nil
@@ -79,13 +79,13 @@ func fact(breaks Name, detail string, record func(tx *store.Tx, s scene)) damage
 func changed(_ int, err error) error { return err }
 
 var damages = map[string]damage{
-	"a second decision opens": fact(OneDecision, "opened while", func(tx *store.Tx, s scene) {
+	"a second decision opens": fact(invariant.OneDecision, "opened while", func(tx *store.Tx, s scene) {
 		tx.Record(s.stuck.Card.ID, "decision.opened", store.Data{"decisionId": "decision_2"})
 	}),
-	"a supervision is forgotten": {OneDecision, "its supervision says otherwise", func(ctx context.Context, tx *store.Tx, s scene) error {
+	"a supervision is forgotten": {invariant.OneDecision, "its supervision says otherwise", func(ctx context.Context, tx *store.Tx, s scene) error {
 		return changed(tx.Piece.Set(ctx, entpiece.FieldSupervision, nil, entpiece.ID(s.stuck.Card.ID)))
 	}},
-	"a supervisor is asked past its limit": {WithinLimits, "is turn 2", func(ctx context.Context, tx *store.Tx, _ scene) error {
+	"a supervisor is asked past its limit": {invariant.WithinLimits, "is turn 2", func(ctx context.Context, tx *store.Tx, _ scene) error {
 		again := *tx.Decision.Query().Where(entdecision.TierEQ(domain.TierWorkflow)).OnlyX(ctx)
 		run := *tx.Run.Query().Where(entrun.JobID(again.ID)).OnlyX(ctx)
 		again.ID, run.ID = domain.DecisionID.New(), domain.RunID.New()
@@ -95,51 +95,51 @@ var damages = map[string]damage{
 		tx.Record(run.ID, "run.started", nil)
 		return nil
 	}},
-	"a run starts on a spent budget": fact(WithinLimits, "on a budget of 3", func(tx *store.Tx, s scene) {
+	"a run starts on a spent budget": fact(invariant.WithinLimits, "on a budget of 3", func(tx *store.Tx, s scene) {
 		tx.Record(s.orderID, "order.budgeted", store.Data{"budget": domain.Budget{Runs: new(3)}})
 		tx.Record(s.payer.ID, "run.started", nil)
 	}),
-	"spending goes uncounted": fact(WithinLimits, "has a running total", func(tx *store.Tx, s scene) {
+	"spending goes uncounted": fact(invariant.WithinLimits, "has a running total", func(tx *store.Tx, s scene) {
 		tx.Add(&ent.OrderTotal{ID: s.orderID, Spent: &domain.Spent{Runs: 2}})
 	}),
-	"a fourth replan starts": fact(WithinLimits, "4 replans", func(tx *store.Tx, s scene) {
+	"a fourth replan starts": fact(invariant.WithinLimits, "4 replans", func(tx *store.Tx, s scene) {
 		for range 4 {
 			tx.Record(s.orderID, "replan.started", nil)
 		}
 	}),
-	"an inbox entry is lost": {NeverStuck, "is not in the inbox", func(ctx context.Context, tx *store.Tx, _ scene) error {
+	"an inbox entry is lost": {invariant.NeverStuck, "is not in the inbox", func(ctx context.Context, tx *store.Tx, _ scene) error {
 		return changed(tx.InboxEntry.Set(ctx, inboxentry.FieldSettledAt, tx.Now))
 	}},
-	"a lease is lost": {NeverStuck, "no lease", func(ctx context.Context, tx *store.Tx, s scene) error {
+	"a lease is lost": {invariant.NeverStuck, "no lease", func(ctx context.Context, tx *store.Tx, s scene) error {
 		return changed(tx.Run.Set(ctx, entrun.FieldLeaseExpiresAt, nil, entrun.ID(s.payer.ID)))
 	}},
-	"a card loses its cause": {NeverStuck, "nothing will move it", func(ctx context.Context, tx *store.Tx, s scene) error {
+	"a card loses its cause": {invariant.NeverStuck, "nothing will move it", func(ctx context.Context, tx *store.Tx, s scene) error {
 		return changed(tx.Card.Set(ctx, entcard.FieldCause, nil, entcard.ID(s.stuck.Card.ID)))
 	}},
-	"a permit is claimed again": fact(ClaimedOnce, "claimed again", func(tx *store.Tx, s scene) {
+	"a permit is claimed again": fact(invariant.ClaimedOnce, "claimed again", func(tx *store.Tx, s scene) {
 		tx.Record(s.payer.ID, "permit.claimed", store.Data{"permitId": s.permits[0]})
 	}),
-	"two claims share a once key": {ClaimedOnce, "claimed the once key", func(ctx context.Context, tx *store.Tx, _ scene) error {
+	"two claims share a once key": {invariant.ClaimedOnce, "claimed the once key", func(ctx context.Context, tx *store.Tx, _ scene) error {
 		_, err := tx.ExecContext(ctx, "UPDATE permits SET holds_once = false, once_digest = 'same'")
 		return err
 	}},
-	"a card restarts over a dispatch": fact(NeverRepeated, "card.restarted", func(tx *store.Tx, s scene) {
+	"a card restarts over a dispatch": fact(invariant.NeverRepeated, "card.restarted", func(tx *store.Tx, s scene) {
 		tx.Record(s.payer.Card.ID, "card.restarted", store.Data{"cardId": s.payer.Card.ID})
 	}),
-	"a finished run is recovered": fact(EndsAreFinal, "after it was COMPLETED", func(tx *store.Tx, s scene) {
+	"a finished run is recovered": fact(invariant.EndsAreFinal, "after it was COMPLETED", func(tx *store.Tx, s scene) {
 		tx.Record(s.finished.ID, "run.recovered", nil)
 	}),
-	"a row changes with no event": {EvidenceHolds, "its chain says FAILED", func(ctx context.Context, tx *store.Tx, s scene) error {
+	"a row changes with no event": {invariant.EvidenceHolds, "its chain says FAILED", func(ctx context.Context, tx *store.Tx, s scene) error {
 		return changed(tx.Run.Set(ctx, entrun.FieldStatus, domain.RunCompleted, entrun.ID(s.stuck.ID)))
 	}},
-	"an event is forged": {EvidenceHolds, "broken chain", func(_ context.Context, tx *store.Tx, s scene) error {
+	"an event is forged": {invariant.EvidenceHolds, "broken chain", func(_ context.Context, tx *store.Tx, s scene) error {
 		tx.Add(&ent.Event{ID: domain.EventID.New(), Subject: s.orderID, Seq: 2, Type: "order.cancelled", Jws: "a.b.c", CreatedAt: tx.Now})
 		return nil
 	}},
-	"a chain loses its end": {EvidenceHolds, "does not end where its row says", func(ctx context.Context, tx *store.Tx, s scene) error {
+	"a chain loses its end": {invariant.EvidenceHolds, "does not end where its row says", func(ctx context.Context, tx *store.Tx, s scene) error {
 		return changed(tx.Run.Set(ctx, entrun.FieldChainLength, tx.Run.GetX(ctx, s.stuck.ID).ChainLength+1, entrun.ID(s.stuck.ID)))
 	}},
-	"a feed entry is lost": {FeedIsWhole, "positions", func(ctx context.Context, tx *store.Tx, _ scene) error {
+	"a feed entry is lost": {invariant.FeedIsWhole, "positions", func(ctx context.Context, tx *store.Tx, _ scene) error {
 		return changed(tx.FeedEntry.Delete(ctx, feedentry.Position(3)))
 	}},
 }
@@ -148,11 +148,11 @@ func TestEachKindOfDamageIsFoundAndASoundDatabaseHasNone(t *testing.T) {
 	t.Parallel()
 	servertest.EachCase(t, shop, damages, func(t *testing.T, w *servertest.World, damage damage) {
 		db, s := w.Server.Engine().Store, setScene(t, w)
-		require.Empty(t, servertest.Must(Check(t.Context(), db.Read))(t).Violations)
+		require.Empty(t, servertest.Must(invariant.Check(t.Context(), db.Read))(t).Violations)
 
 		require.NoError(t, db.Update(t.Context(), func(ctx context.Context, tx *store.Tx) error { return damage.do(ctx, tx, s) }))
 		var found string
-		for _, violation := range servertest.Must(Check(t.Context(), db.Read))(t).Violations {
+		for _, violation := range servertest.Must(invariant.Check(t.Context(), db.Read))(t).Violations {
 			if violation.Invariant == damage.breaks {
 				found += violation.Detail + "\n"
 			}

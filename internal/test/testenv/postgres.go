@@ -4,7 +4,10 @@ import (
 	"context"
 	"crypto/rand"
 	"fmt"
+	"os/exec"
+	"path/filepath"
 	"reflect"
+	"regexp"
 	"strings"
 	"sync"
 	"testing"
@@ -118,4 +121,17 @@ func (c *cluster) create(template string) (string, error) {
 func (c *cluster) exec(statement string) error {
 	_, err := c.admin.ExecContext(context.Background(), statement)
 	return err
+}
+
+// DumpPostgres returns a database as SQL that any driver can run, on older servers too.
+func DumpPostgres(t testing.TB, url string) []byte {
+	t.Helper()
+	dump := exec.CommandContext(t.Context(), filepath.Join(requirePostgres(t), "pg_dump"), "--inserts", "--no-owner", "--no-privileges", "--dbname", url)
+	dump.Stderr = t.Output()
+	script, err := dump.Output()
+	if err != nil {
+		t.Fatalf("pg_dump: %v", err)
+	}
+	// Only psql knows the first, and only PostgreSQL 17 and later the second.
+	return regexp.MustCompile(`(?m)^(\\(un)?restrict |SET transaction_timeout ).*\n`).ReplaceAll(script, nil)
 }

@@ -24,3 +24,25 @@ func Node(t testing.TB, dir string) string {
 	}
 	return path
 }
+
+// Chromium returns the path of the browser.
+func Chromium(t testing.TB) string {
+	t.Helper()
+	for _, name := range []string{"chromium", "chromium-browser", "google-chrome"} {
+		if path, err := exec.LookPath(name); err == nil {
+			return path
+		}
+	}
+	missing(t, "Chromium", `install it with your system's packages, as by "apt-get install chromium", so that it is on PATH`)
+	return ""
+}
+
+// Python returns the path of Python 3.11 or later.
+func Python(t testing.TB) string {
+	t.Helper()
+	path, err := exec.LookPath("python3")
+	if err != nil || exec.CommandContext(t.Context(), path, "-c", "import sys; sys.exit(sys.version_info < (3, 11))").Run() != nil {
+		missing(t, "Python", `install version 3.11 or later, as by "brew install python" or your system's packages`)
+	}
+	return path
+}
