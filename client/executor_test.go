@@ -255,7 +255,7 @@ func TestAKeyNamesThePermitOfItsOwnRunOnly(t *testing.T) {
 
 	other := Must(d.owner.StartRun(ctx, client.RunStartInput{Factory: "shop", Policy: "till", Task: "Pay more"}))(t)
 	require.Equal(t, "NOT_FOUND", Code(d.owner.WithToken(other.Credential).SendReceiptByKey(ctx, "k", failed)))
-	require.Equal(t, "NOT_FOUND", Code(d.AsRun().SendReceiptByKey(ctx, "", failed)))
+	require.Equal(t, "INVALID_INPUT", Code(d.AsRun().SendReceiptByKey(ctx, "", failed)))
 	require.Equal(t, claim.PermitID, Must(d.AsRun().SendReceiptByKey(ctx, "k", failed))(t).ID)
 }
 

@@ -14,6 +14,7 @@ import (
 	"github.com/andon/andon/internal/engine/access"
 	"github.com/andon/andon/internal/storage/evidence"
 	"github.com/andon/andon/internal/storage/store"
+	"github.com/andon/andon/web"
 )
 
 const (
@@ -152,4 +153,16 @@ func (s *Server) keySet(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	respond(w, http.StatusOK, jsonType, keys)
+}
+
+// routeDashboard serves the dashboard's static files, which are open, and its way of signing in.
+func (s *Server) routeDashboard(mux router) {
+	for _, screens := range []string{"/{$}", "/inbox/", "/factories", "/factories/", "/tokens", "/explorer"} {
+		mux.HandleFunc("GET "+screens, web.ServePage)
+	}
+	mux.Handle("GET /assets/", web.Assets())
+
+	mux.Handle("POST /session", s.cookieEndpoint(s.signIn))
+	mux.Handle("DELETE /session", s.cookieEndpoint(s.signOut))
+	mux.HandleFunc("POST /session/links", s.newLink)
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/andon/andon/client"
-	"github.com/andon/andon/internal/engine/idempotency"
+	"github.com/andon/andon/internal/engine/access"
 	. "github.com/andon/andon/internal/test/servertest"
 )
 
@@ -63,7 +63,7 @@ func TestAnIdempotencyKeyIsKeptForItsRetentionAndNoLonger(t *testing.T) {
 		}
 		sendAfter := func(wait time.Duration) string {
 			w.Advance(wait)
-			require.NoError(t, idempotency.Prune(t.Context(), w.Server.Engine().Store, 24*time.Hour))
+			require.NoError(t, access.PruneIdempotencyKeys(t.Context(), w.Server.Engine().Store, 24*time.Hour))
 			return Must(w.CreateWorkOrder(t.Context(), order))(t).ID
 		}
 		first := sendAfter(0)

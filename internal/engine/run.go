@@ -8,7 +8,6 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/andon/andon/internal/engine/access"
-	"github.com/andon/andon/internal/engine/idempotency"
 	"github.com/andon/andon/internal/engine/runs"
 )
 
@@ -36,7 +35,9 @@ func (e *Engine) Run(ctx context.Context) error {
 		{"keep leases through an outage", runs.MarkEvery, e.inService(func(ctx context.Context) error { return runs.MarkServing(ctx, e.Store) })},
 		{"sweep deadlines", sweepEvery, e.Sweep},
 		{"prune the feeds", pruneEvery, func(ctx context.Context) error { return e.Hub.Prune(ctx, e.config.FeedRetention) }},
-		{"prune idempotency keys", pruneEvery, func(ctx context.Context) error { return idempotency.Prune(ctx, e.Store, e.config.KeyRetention) }},
+		{"prune idempotency keys", pruneEvery, func(ctx context.Context) error {
+			return access.PruneIdempotencyKeys(ctx, e.Store, e.config.KeyRetention)
+		}},
 		{"prune notifications", pruneEvery, e.Notify.Prune},
 	} {
 		group.Go(func() error {

@@ -23,7 +23,7 @@ const factoryName, agentName = "evaluation", "candidate"
 
 // asker puts questions to models as a server does: fitted, repaired once, normalised and priced.
 type asker struct {
-	engine   *scratch.Sandbox
+	engine   *scratch.Engine
 	agent    inference.Persona
 	spending *spending
 }

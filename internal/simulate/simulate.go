@@ -49,7 +49,7 @@ type Options struct {
 // simulation is one playing of a scenario, on one goroutine.
 type simulation struct {
 	*Scenario
-	engine  *scratch.Sandbox
+	engine  *scratch.Engine
 	orderID string
 	used    uses
 	notes   []string

@@ -11,7 +11,6 @@ import (
 	"github.com/andon/andon/internal/base/secret"
 	"github.com/andon/andon/internal/engine/access"
 	"github.com/andon/andon/internal/engine/budget"
-	"github.com/andon/andon/internal/engine/idempotency"
 	"github.com/andon/andon/internal/engine/runs"
 	"github.com/andon/andon/internal/storage/evidence"
 	"github.com/andon/andon/internal/storage/evidence/chain"
@@ -53,7 +52,7 @@ func (s *Service) Submit(ctx context.Context, attempt Attempt, idempotencyKey st
 	if err != nil {
 		return Answer{}, err
 	}
-	key := idempotency.NewKey(ctx, "attempt", idempotencyKey, attempt)
+	key := access.NewIdempotencyKey(ctx, "attempt", idempotencyKey, attempt)
 	asked := options{claim: attempt.Claim, unmasked: unmasked{whole: outcome.Proposal, seen: attempt.Observation}}
 	masker := s.Store.Secrets
 	if outcome.Proposal != nil {
@@ -82,7 +81,7 @@ func (s *Service) Submit(ctx context.Context, attempt Attempt, idempotencyKey st
 }
 
 // submit begins an attempt, or finds the one that the key began, and sees it through to a verdict.
-func (s *Service) submit(ctx context.Context, key idempotency.Key, asked options, begin func(context.Context, *lockedAttempt) error) (taken *lockedAttempt, err error) {
+func (s *Service) submit(ctx context.Context, key access.IdempotencyKey, asked options, begin func(context.Context, *lockedAttempt) error) (taken *lockedAttempt, err error) {
 	err = s.Store.Update(ctx, func(ctx context.Context, tx *store.Tx) error {
 		earlier, err := key.Recall(ctx, tx)
 		if err != nil {

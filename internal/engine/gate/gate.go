@@ -24,7 +24,6 @@ import (
 	"github.com/andon/andon/internal/base/fault"
 	"github.com/andon/andon/internal/engine/access"
 	"github.com/andon/andon/internal/engine/factory"
-	"github.com/andon/andon/internal/engine/idempotency"
 	"github.com/andon/andon/internal/engine/inference"
 	"github.com/andon/andon/internal/engine/restore"
 	"github.com/andon/andon/internal/engine/runs"
@@ -54,7 +53,7 @@ func (s *Service) Start(ctx context.Context, request StartRequest, idempotencyKe
 	if request.Factory == "" || request.Policy == "" || domain.Blank(request.Task) {
 		return lease, fault.New(fault.InvalidInput, "a run needs a factory, a policy and a task")
 	}
-	key := idempotency.NewKey(ctx, "runStart", idempotencyKey, request)
+	key := access.NewIdempotencyKey(ctx, "runStart", idempotencyKey, request)
 	request.Task = s.Store.Secrets.Text(request.Task)
 	err = s.Store.Update(ctx, func(ctx context.Context, tx *store.Tx) error {
 		earlier, err := key.Recall(ctx, tx)

@@ -10,7 +10,7 @@ import (
 	"github.com/andon/andon/internal/base/document"
 	"github.com/andon/andon/internal/base/domain"
 	"github.com/andon/andon/internal/base/fault"
-	"github.com/andon/andon/internal/engine/idempotency"
+	"github.com/andon/andon/internal/engine/access"
 	"github.com/andon/andon/internal/engine/runs"
 	"github.com/andon/andon/recovery"
 )
@@ -48,7 +48,7 @@ func (s *Service) Step(ctx context.Context, request StepRequest, idempotencyKey 
 		}
 		named[tool.Name] = true
 	}
-	key := idempotency.NewKey(ctx, "step", idempotencyKey, request)
+	key := access.NewIdempotencyKey(ctx, "step", idempotencyKey, request)
 	secrets, err := s.maskerOf(request.Secrets)
 	if err != nil {
 		return StepAnswer{}, err

@@ -7,7 +7,7 @@ import (
 	entattempt "github.com/andon/andon/ent/attempt"
 	"github.com/andon/andon/internal/base/domain"
 	"github.com/andon/andon/internal/base/fault"
-	"github.com/andon/andon/internal/engine/idempotency"
+	"github.com/andon/andon/internal/engine/access"
 	"github.com/andon/andon/internal/engine/runs"
 	"github.com/andon/andon/internal/spec/policy"
 	"github.com/andon/andon/internal/storage/store"
@@ -70,7 +70,7 @@ func (s *Service) Claim(ctx context.Context, permitID string, action Action, ide
 	if err != nil {
 		return nil, err
 	}
-	key := idempotency.NewKey(ctx, "claim", idempotencyKey, []string{permitID, shown.Digest})
+	key := access.NewIdempotencyKey(ctx, "claim", idempotencyKey, []string{permitID, shown.Digest})
 	var claimed *lockedAttempt
 	err = s.Store.Update(ctx, func(ctx context.Context, tx *store.Tx) error {
 		resent, err := key.Recall(ctx, tx)

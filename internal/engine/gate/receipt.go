@@ -10,7 +10,6 @@ import (
 	"github.com/andon/andon/internal/base/domain"
 	"github.com/andon/andon/internal/base/fault"
 	"github.com/andon/andon/internal/engine/access"
-	"github.com/andon/andon/internal/engine/idempotency"
 	"github.com/andon/andon/internal/engine/runs"
 	"github.com/andon/andon/internal/storage/store"
 	"github.com/andon/andon/recovery"
@@ -129,9 +128,12 @@ func (s *Service) Owed(ctx context.Context) ([]*ent.Permit, error) {
 // ReceiveByKey takes the receipt of an executor that never got the answer to an attempt or a
 // step, and so knows its permit only by the idempotency key of that request.
 func (s *Service) ReceiveByKey(ctx context.Context, idempotencyKey string, receipt Receipt) (*ent.Permit, error) {
+	if idempotencyKey == "" {
+		return nil, fault.New(fault.InvalidInput, "the Idempotency-Key is missing; send that of the attempt")
+	}
 	var attempt *ent.Attempt
 	err := s.Store.Update(ctx, func(ctx context.Context, tx *store.Tx) error {
-		ids, err := idempotency.Results(ctx, tx, idempotencyKey, "attempt", "step")
+		ids, err := access.IdempotentResults(ctx, tx, idempotencyKey, "attempt", "step")
 		if err == nil {
 			attempt, err = tx.Attempt.Query().Where(entattempt.IDIn(ids...), store.NotEmpty(entattempt.FieldPermitID)).Only(ctx)
 		}

@@ -22,22 +22,22 @@ import (
 	"github.com/andon/andon/internal/spec/definition"
 )
 
-// Person is the name under which the sandbox's owner acts.
+// Person is the name under which its owner acts.
 const Person = "a person"
 
-// policyName is that of the one policy of a factory from [Sandbox.AddFactory].
+// policyName is that of the one policy of a factory from [Engine.AddFactory].
 const policyName = "policy"
 
-// Sandbox is an engine that does no background work.
-type Sandbox struct {
+// Engine does no background work.
+type Engine struct {
 	*engine.Engine
-	// Dir is removed with all that it holds when the sandbox is closed.
+	// Dir is removed with all that it holds when the engine is closed.
 	Dir string
 }
 
 // Open fills in the configuration's SQLite file, key and log. Jobs run only when they are drained,
 // and a definition may be of any size.
-func Open(ctx context.Context, config engine.Config) (*Sandbox, error) {
+func Open(ctx context.Context, config engine.Config) (*Engine, error) {
 	_, key, err := ed25519.GenerateKey(nil)
 	if err != nil {
 		return nil, err
@@ -52,19 +52,19 @@ func Open(ctx context.Context, config engine.Config) (*Sandbox, error) {
 	if err != nil {
 		return nil, errors.Join(err, os.RemoveAll(dir))
 	}
-	return &Sandbox{Engine: opened, Dir: dir}, nil
+	return &Engine{Engine: opened, Dir: dir}, nil
 }
 
 // Close throws the store away.
-func (s *Sandbox) Close() error { return errors.Join(s.Engine.Close(), os.RemoveAll(s.Dir)) }
+func (s *Engine) Close() error { return errors.Join(s.Engine.Close(), os.RemoveAll(s.Dir)) }
 
-// AsOwner returns a context in which the sandbox's owner acts.
+// AsOwner returns a context in which its owner acts.
 func AsOwner(ctx context.Context) context.Context {
 	return access.With(ctx, access.Caller{TokenID: "sandbox", Name: Person, Role: domain.RoleOwner})
 }
 
 // AddFactory applies a factory that has only a policy, which may be nil, and agents with no settings.
-func (s *Sandbox) AddFactory(ctx context.Context, name string, policy json.RawMessage, agents ...string) error {
+func (s *Engine) AddFactory(ctx context.Context, name string, policy json.RawMessage, agents ...string) error {
 	plain := map[string]struct{}{}
 	for _, agent := range agents {
 		plain[agent] = struct{}{}
@@ -82,6 +82,6 @@ func (s *Sandbox) AddFactory(ctx context.Context, name string, policy json.RawMe
 }
 
 // StartRun starts a run under a factory's policy.
-func (s *Sandbox) StartRun(ctx context.Context, factory, task string) (runs.Lease, error) {
+func (s *Engine) StartRun(ctx context.Context, factory, task string) (runs.Lease, error) {
 	return s.Gate.Start(AsOwner(ctx), gate.StartRequest{Factory: factory, Policy: policyName, Task: task}, "")
 }

@@ -10,8 +10,8 @@ import (
 	"github.com/andon/andon/internal/base/domain"
 	"github.com/andon/andon/internal/base/fault"
 	"github.com/andon/andon/internal/base/secret"
+	"github.com/andon/andon/internal/engine/access"
 	"github.com/andon/andon/internal/engine/budget"
-	"github.com/andon/andon/internal/engine/idempotency"
 	"github.com/andon/andon/internal/storage/evidence"
 	"github.com/andon/andon/internal/storage/store"
 )
@@ -43,7 +43,7 @@ func (s *Service) Create(ctx context.Context, request OrderRequest) (id string, 
 	if len(request.Items) > s.MaxItems {
 		return "", fault.New(fault.LimitExceeded, "the order has %d items and the limit is %d; split it", len(request.Items), s.MaxItems)
 	}
-	key := idempotency.NewKey(ctx, "workOrderCreate", request.IdempotencyKey, request)
+	key := access.NewIdempotencyKey(ctx, "workOrderCreate", request.IdempotencyKey, request)
 	request = request.masked(s.Store.Secrets)
 	err = s.Store.Update(ctx, func(ctx context.Context, tx *store.Tx) error {
 		if id, err = key.Recall(ctx, tx); id != "" || err != nil {

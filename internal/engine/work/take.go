@@ -14,7 +14,6 @@ import (
 	"github.com/andon/andon/internal/engine/access"
 	"github.com/andon/andon/internal/engine/budget"
 	"github.com/andon/andon/internal/engine/factory"
-	"github.com/andon/andon/internal/engine/idempotency"
 	"github.com/andon/andon/internal/engine/runs"
 	"github.com/andon/andon/internal/spec/definition"
 	"github.com/andon/andon/internal/storage/store"
@@ -42,7 +41,7 @@ func (s *Service) Take(ctx context.Context, request TakeRequest) (lease runs.Lea
 	if err := access.From(ctx).RequireFactory(request.Factory); err != nil {
 		return lease, err
 	}
-	key := idempotency.NewKey(ctx, "runClaim", request.IdempotencyKey, []string{request.Factory, request.Queue})
+	key := access.NewIdempotencyKey(ctx, "runClaim", request.IdempotencyKey, []string{request.Factory, request.Queue})
 	factoryExists := false
 	err = s.Waiters.Await(ctx, queueKey(request.Factory, request.Queue), wait, func() (bool, error) {
 		lease, err = s.takeNext(ctx, request, key)
@@ -56,7 +55,7 @@ func (s *Service) Take(ctx context.Context, request TakeRequest) (lease runs.Lea
 }
 
 // takeNext tries the queue's runs, oldest first, until it wins one or none is left.
-func (s *Service) takeNext(ctx context.Context, request TakeRequest, key idempotency.Key) (lease runs.Lease, err error) {
+func (s *Service) takeNext(ctx context.Context, request TakeRequest, key access.IdempotencyKey) (lease runs.Lease, err error) {
 	for lease.Run == nil && err == nil {
 		earlier, peekErr := key.Peek(ctx, s.Store.Read)
 		if peekErr != nil {
@@ -104,7 +103,7 @@ func (s *Service) pick(ctx context.Context, request TakeRequest) (*ent.Run, erro
 	}
 }
 
-func (s *Service) takeIn(ctx context.Context, tx *store.Tx, candidate *ent.Run, key idempotency.Key) (lease runs.Lease, err error) {
+func (s *Service) takeIn(ctx context.Context, tx *store.Tx, candidate *ent.Run, key access.IdempotencyKey) (lease runs.Lease, err error) {
 	earlier, err := key.Recall(ctx, tx)
 	if err != nil {
 		return lease, err

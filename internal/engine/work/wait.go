@@ -12,7 +12,7 @@ import (
 	"github.com/andon/andon/internal/base/document"
 	"github.com/andon/andon/internal/base/domain"
 	"github.com/andon/andon/internal/base/fault"
-	"github.com/andon/andon/internal/engine/idempotency"
+	"github.com/andon/andon/internal/engine/access"
 	"github.com/andon/andon/internal/spec/definition"
 	"github.com/andon/andon/internal/storage/evidence"
 	"github.com/andon/andon/internal/storage/store"
@@ -37,7 +37,7 @@ func (s *Service) Signal(ctx context.Context, request SignalRequest) error {
 	if err != nil {
 		return err
 	}
-	key := idempotency.NewKey(ctx, "cardSignal", request.IdempotencyKey, request)
+	key := access.NewIdempotencyKey(ctx, "cardSignal", request.IdempotencyKey, request)
 	return s.Store.Update(s.Store.SearchAhead(ctx, request.Data), func(ctx context.Context, tx *store.Tx) error {
 		if sent, err := key.Recall(ctx, tx); sent != "" || err != nil {
 			return err

@@ -37,7 +37,7 @@ func Obedient(claimPermit, act func() error) error {
 
 // Player plays one scenario at a time, since they share its clock. Each has a factory and a store of effects of its own.
 type Player struct {
-	engine   *scratch.Sandbox
+	engine   *scratch.Engine
 	executor Executor
 	elapsed  time.Duration
 	plays    int

@@ -3,6 +3,7 @@
 package expression
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
@@ -115,4 +116,27 @@ func (l *Language) explain(message string) string {
 	// A list of every token that could have come next helps nobody.
 	message, _, _ = strings.Cut(strings.TrimPrefix(message, "Syntax error: "), " expecting {")
 	return fmt.Sprintf("%.200s", message)
+}
+
+// Card is the work that an expression sees as `card`.
+type Card struct {
+	Title string
+	// Input reads as {} if there is none.
+	Input             json.RawMessage
+	Workflow, Station string
+}
+
+// CardRecord is the type of `card`.
+func CardRecord() Record {
+	return Record{Name: "andon.Card", Fields: Names{
+		"title": cel.StringType, "input": cel.DynType, "workflow": cel.StringType, "station": cel.StringType,
+	}}
+}
+
+// Values has no fields for a nil card, so that reading one is an error and has() is false.
+func (c *Card) Values() Values {
+	if c == nil {
+		return Values{}
+	}
+	return Values{"title": c.Title, "input": Object(c.Input), "workflow": c.Workflow, "station": c.Station}
 }

@@ -1,5 +1,4 @@
-// Package idempotency makes a request safe to send again.
-package idempotency
+package access
 
 import (
 	"context"
@@ -8,31 +7,30 @@ import (
 	"github.com/andon/andon/ent"
 	"github.com/andon/andon/ent/idempotencykey"
 	"github.com/andon/andon/internal/base/fault"
-	"github.com/andon/andon/internal/engine/access"
 	"github.com/andon/andon/internal/storage/evidence"
 	"github.com/andon/andon/internal/storage/store"
 )
 
-// Key is one caller's name for one request. The zero Key remembers nothing.
-type Key struct {
+// IdempotencyKey is one caller's name for one request, which makes it safe to send again. The zero key remembers nothing.
+type IdempotencyKey struct {
 	id, request string
 }
 
-// NewKey binds the key that the caller sent, if any, to an operation and its request.
-func NewKey[T any](ctx context.Context, operation, key string, request T) Key {
+// NewIdempotencyKey binds the key that the caller sent, if any, to an operation and its request.
+func NewIdempotencyKey[T any](ctx context.Context, operation, key string, request T) IdempotencyKey {
 	if key == "" {
-		return Key{}
+		return IdempotencyKey{}
 	}
-	return Key{id: keyID(ctx, operation, key), request: evidence.DigestJSON(request)}
+	return IdempotencyKey{id: keyID(ctx, operation, key), request: evidence.DigestJSON(request)}
 }
 
 func keyID(ctx context.Context, operation, key string) string {
-	caller := access.From(ctx)
+	caller := From(ctx)
 	return evidence.DigestJSON([]string{caller.TokenID, caller.RunID, operation, key})
 }
 
-// Results returns what the caller's key made in any of the operations. It waits for a request that is committing.
-func Results(ctx context.Context, tx *store.Tx, key string, operations ...string) ([]string, error) {
+// IdempotentResults returns what the caller's key made in any of the operations. It waits for a request that is committing.
+func IdempotentResults(ctx context.Context, tx *store.Tx, key string, operations ...string) ([]string, error) {
 	ids := make([]string, len(operations))
 	for i, operation := range operations {
 		ids[i] = keyID(ctx, operation, key)
@@ -45,7 +43,7 @@ func Results(ctx context.Context, tx *store.Tx, key string, operations ...string
 
 // Recall returns the result that the request had before, or "" if it is new.
 // Call it first in the transaction: it makes copies of the request wait for each other.
-func (k Key) Recall(ctx context.Context, tx *store.Tx) (string, error) {
+func (k IdempotencyKey) Recall(ctx context.Context, tx *store.Tx) (string, error) {
 	if k.id == "" {
 		return "", nil
 	}
@@ -56,7 +54,7 @@ func (k Key) Recall(ctx context.Context, tx *store.Tx) (string, error) {
 }
 
 // Peek is Recall without the lock: "" may be out of date by the time that it returns.
-func (k Key) Peek(ctx context.Context, client *ent.Client) (string, error) {
+func (k IdempotencyKey) Peek(ctx context.Context, client *ent.Client) (string, error) {
 	if k.id == "" {
 		return "", nil
 	}
@@ -71,14 +69,14 @@ func (k Key) Peek(ctx context.Context, client *ent.Client) (string, error) {
 }
 
 // Remember keeps the request's result, usually the ID of what it made.
-func (k Key) Remember(tx *store.Tx, result string) {
+func (k IdempotencyKey) Remember(tx *store.Tx, result string) {
 	if k.id != "" {
 		tx.Add(&ent.IdempotencyKey{ID: k.id, RequestDigest: k.request, Result: result, CreatedAt: tx.Now})
 	}
 }
 
-// Prune forgets the keys that are older than keep, a batch at a time so that no writer waits long.
-func Prune(ctx context.Context, db *store.Store, keep time.Duration) error {
+// PruneIdempotencyKeys forgets the keys that are older than keep, a batch at a time so that no writer waits long.
+func PruneIdempotencyKeys(ctx context.Context, db *store.Store, keep time.Duration) error {
 	const batch = 5000
 	for {
 		old, err := db.Read.IdempotencyKey.Query().Where(idempotencykey.CreatedAtLT(db.Now().Add(-keep))).Limit(batch).IDs(ctx)
