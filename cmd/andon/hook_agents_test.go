@@ -30,7 +30,7 @@ workflows:
       implement: {queue: coder, policy: coding, next: done}
 `
 
-// The coding agents on the PATH are driven by a scripted model. docs/workers.md has the command.
+// The coding agents on the PATH are driven by a scripted model. docs/coding-agents.md has the command.
 func TestRealCodingAgents(t *testing.T) {
 	if os.Getenv("TEST_CODING_AGENTS") == "" {
 		t.Skip("TEST_CODING_AGENTS is not set")
