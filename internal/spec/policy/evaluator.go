@@ -24,6 +24,7 @@ const maxQuoted = 200
 type evaluator struct {
 	arguments jsonValue
 	scope     expression.Scope
+	contained bool
 	// scripts saves parsing a command again for each rule.
 	scripts map[string]parsed
 	// unknown names the first thing that could not be known in a command that was read.
@@ -41,7 +42,7 @@ func newEvaluator(proposal Proposal, effect Effect, in Situation) (*evaluator, e
 	if err != nil {
 		return nil, fmt.Errorf("the arguments are not JSON: %w", err)
 	}
-	e := &evaluator{arguments: arguments}
+	e := &evaluator{arguments: arguments, contained: in.Contained}
 	// The functions are called once, and only if some expression uses their variable.
 	e.scope, err = cel.FunctionVars(expression.Values{
 		"action":      proposal.Action,
@@ -49,6 +50,7 @@ func newEvaluator(proposal Proposal, effect Effect, in Situation) (*evaluator, e
 		"observation": func() ref.Val { return expression.Object(in.Observation) },
 		"card":        func() ref.Val { return record(in.Card.Values()) },
 		"workspace":   in.Workspace,
+		"contained":   in.Contained,
 		"effect":      strings.ToLower(string(effect)),
 		"paths":       func() ref.Val { return e.paths(proposal, in) },
 	}, map[string]cel.LateBoundFunction{shellFunction: e.shell})

@@ -5,6 +5,9 @@ import (
 	"encoding/json"
 	"fmt"
 
+	"cel.dev/cel-go/cel"
+	"cel.dev/cel-go/interpreter"
+
 	"github.com/andon/andon/internal/spec/expression"
 )
 
@@ -15,6 +18,8 @@ type Situation struct {
 	// Card is nil for a run that stands alone.
 	Card      *expression.Card
 	Workspace string
+	// Contained is the worker's word that its wall holds the run's program.
+	Contained bool
 }
 
 // Ruling is what a policy says of a proposal.
@@ -101,9 +106,23 @@ func (e *evaluator) tryRules(rules []Rule) matches {
 	// Whichever rule read the unknown command, it bars every allow rule: a deny rule that
 	// found nothing in it has not cleared it.
 	for i, m := range found {
-		found[i].doubtful = m.err != nil || m.Verdict == Allow && e.unknown != ""
+		found[i].doubtful = m.err != nil || m.Verdict == Allow && e.unknown != "" && !e.restsOnTheWall(m.Rule)
 	}
 	return found
+}
+
+// restsOnTheWall reports whether a rule that held would not have, had the run not been contained.
+// Its author relies on the wall, which holds whatever a command turns out to be.
+func (e *evaluator) restsOnTheWall(rule Rule) bool {
+	if !e.contained {
+		return false
+	}
+	without, err := cel.NewActivation(expression.Values{"contained": false})
+	if err != nil {
+		return false
+	}
+	holds, err := rule.When.HoldsIn(interpreter.NewHierarchicalActivation(e.scope, without))
+	return err == nil && !holds
 }
 
 func (found matches) first(verdict Verdict) (match, bool) {

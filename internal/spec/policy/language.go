@@ -46,6 +46,7 @@ var language = sync.OnceValue(func() *expression.Language {
 			"observation": observation.Type(),
 			"card":        card.Type(),
 			"workspace":   text,
+			"contained":   cel.BoolType,
 			"effect":      text,
 			"paths":       texts,
 		},

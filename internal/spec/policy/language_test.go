@@ -119,6 +119,27 @@ func TestNoRuleAllowsWhatCannotBeKnown(t *testing.T) {
 	}
 }
 
+func TestOnlyARuleThatRestsOnTheWallAllowsWhatCannotBeKnown(t *testing.T) {
+	t.Parallel()
+	proposal := propose(t, "a", `{"command": "$CMD x"}`)
+	for rule, want := range map[string]policy.Verdict{
+		`allow: contained`:                          policy.Allow,
+		`allow: contained && action == "a"`:         policy.Allow,
+		`allow: contained && SCRIPT.globs == []`:    policy.Allow,
+		`allow: contained || SCRIPT.known`:          policy.Allow,
+		`allow: true`:                               policy.Deny,
+		`allow: contained || action == "a"`:         policy.Deny,
+		`allow: contained || arguments.gone == "a"`: policy.Deny,
+		`allow: !contained`:                         policy.Deny,
+	} {
+		p := withRules(t, denyRemoval, rule)
+		require.Equal(t, want, p.Judge(proposal, policy.Situation{Contained: true}).Verdict, rule)
+		require.Equal(t, policy.Deny, p.Judge(proposal, policy.Situation{}).Verdict, rule)
+	}
+	removal := propose(t, "a", `{"command": "rm $a"}`)
+	require.Equal(t, policy.Deny, withRules(t, denyRemoval, "allow: contained").Judge(removal, policy.Situation{Contained: true}).Verdict)
+}
+
 func TestAStatementWithNoProgramIsNotAllowedVacuously(t *testing.T) {
 	t.Parallel()
 	p := withRules(t, allowHarmless)
