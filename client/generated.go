@@ -1356,6 +1356,8 @@ type Run struct {
 	Policy string `json:"policy"`
 	// Where its agent works, as the agent reported.
 	Workspace string `json:"workspace"`
+	// Whether its worker said that its program is contained.
+	Contained bool `json:"contained"`
 	// What a supervisor, the planner or a person tells it.
 	Guidance string `json:"guidance"`
 	// The notes that it reads, as they were when it was claimed.
@@ -6123,6 +6125,7 @@ fragment Run on Run {
 	queue
 	policy
 	workspace
+	contained
 	guidance
 	memory {
 		... Memory
@@ -7074,6 +7077,7 @@ fragment Run on Run {
 	queue
 	policy
 	workspace
+	contained
 	guidance
 	memory {
 		... Memory
@@ -8018,6 +8022,7 @@ fragment Run on Run {
 	queue
 	policy
 	workspace
+	contained
 	guidance
 	memory {
 		... Memory
@@ -8514,6 +8519,7 @@ fragment Run on Run {
 	queue
 	policy
 	workspace
+	contained
 	guidance
 	memory {
 		... Memory
@@ -8707,6 +8713,7 @@ fragment Run on Run {
 	queue
 	policy
 	workspace
+	contained
 	guidance
 	memory {
 		... Memory
@@ -8900,6 +8907,7 @@ fragment Run on Run {
 	queue
 	policy
 	workspace
+	contained
 	guidance
 	memory {
 		... Memory
@@ -9089,6 +9097,7 @@ fragment Run on Run {
 	queue
 	policy
 	workspace
+	contained
 	guidance
 	memory {
 		... Memory
@@ -9278,6 +9287,7 @@ fragment Run on Run {
 	queue
 	policy
 	workspace
+	contained
 	guidance
 	memory {
 		... Memory
@@ -9467,6 +9477,7 @@ fragment Run on Run {
 	queue
 	policy
 	workspace
+	contained
 	guidance
 	memory {
 		... Memory
@@ -9656,6 +9667,7 @@ fragment Run on Run {
 	queue
 	policy
 	workspace
+	contained
 	guidance
 	memory {
 		... Memory
@@ -9885,6 +9897,7 @@ fragment Run on Run {
 	queue
 	policy
 	workspace
+	contained
 	guidance
 	memory {
 		... Memory
@@ -10074,6 +10087,7 @@ fragment Run on Run {
 	queue
 	policy
 	workspace
+	contained
 	guidance
 	memory {
 		... Memory
@@ -10263,6 +10277,7 @@ fragment Run on Run {
 	queue
 	policy
 	workspace
+	contained
 	guidance
 	memory {
 		... Memory
@@ -10606,6 +10621,7 @@ fragment Run on Run {
 	queue
 	policy
 	workspace
+	contained
 	guidance
 	memory {
 		... Memory

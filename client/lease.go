@@ -25,6 +25,8 @@ type RunAttachInput struct {
 	ClaimNumber int `json:"claimNumber,omitzero"`
 	// Workspace is the folder that a card's run works in, which its policy's rules know as "workspace".
 	Workspace string `json:"workspace,omitzero"`
+	// Contained says that the program of a card's run cannot leave its workspace. It holds until the run is claimed again.
+	Contained bool `json:"contained,omitzero"`
 }
 
 // UsageInput holds totals so far, not increments. What is unset is unknown.

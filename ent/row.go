@@ -2149,6 +2149,7 @@ func (r *Run) Cells() []Cell {
 		{run.FieldPolicy, string(r.Policy)},
 		{run.FieldDefinitionVersion, int64(r.DefinitionVersion)},
 		{run.FieldWorkspace, string(r.Workspace)},
+		{run.FieldContained, r.Contained},
 		{run.FieldGuidance, string(r.Guidance)},
 		{run.FieldNotes, document(r.Notes, r.Notes == nil)},
 		{run.FieldMessages, document(r.Messages, r.Messages == nil)},
@@ -2249,6 +2250,9 @@ func (r *Run) Changes(snapshot Row) (changed, expected []Cell) {
 	}
 	if r.Workspace != before.Workspace {
 		changed = append(changed, Cell{run.FieldWorkspace, string(r.Workspace)})
+	}
+	if r.Contained != before.Contained {
+		changed = append(changed, Cell{run.FieldContained, r.Contained})
 	}
 	if r.Guidance != before.Guidance {
 		changed = append(changed, Cell{run.FieldGuidance, string(r.Guidance)})

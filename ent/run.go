@@ -47,6 +47,8 @@ type Run struct {
 	DefinitionVersion int `json:"definition_version,omitempty"`
 	// Workspace holds the value of the "workspace" field.
 	Workspace string `json:"workspace,omitempty"`
+	// Contained holds the value of the "contained" field.
+	Contained bool `json:"contained,omitempty"`
 	// Guidance holds the value of the "guidance" field.
 	Guidance string `json:"guidance,omitempty"`
 	// Notes holds the value of the "notes" field.
@@ -159,7 +161,7 @@ func (*Run) scanValues(columns []string) ([]any, error) {
 		switch columns[i] {
 		case run.FieldNotes, run.FieldMessages, run.FieldLastFailure, run.FieldLineage, run.FieldHeldProposal, run.FieldApprovals, run.FieldServed, run.FieldArtifacts, run.FieldStop, run.FieldEarlierUsage:
 			values[i] = new([]byte)
-		case run.FieldDispatched, run.FieldContradicted, run.FieldHeld, run.FieldMetered:
+		case run.FieldContained, run.FieldDispatched, run.FieldContradicted, run.FieldHeld, run.FieldMetered:
 			values[i] = new(sql.NullBool)
 		case run.FieldChainLength, run.FieldDefinitionVersion, run.FieldEarlierMessages, run.FieldEpoch, run.FieldDenials, run.FieldOpenClaims, run.FieldUnresolved, run.FieldClaimNumber, run.FieldLeaseTerm, run.FieldTimeLeft, run.FieldSteps, run.FieldInputTokens, run.FieldCachedInputTokens, run.FieldOutputTokens, run.FieldCost, run.FieldUnpricedSteps, run.FieldReservedTokens, run.FieldReservedCost, run.FieldWorked:
 			values[i] = new(sql.NullInt64)
@@ -271,6 +273,12 @@ func (_m *Run) assignValues(columns []string, values []any) error {
 				return fmt.Errorf("unexpected type %T for field workspace", values[i])
 			} else if value.Valid {
 				_m.Workspace = value.String
+			}
+		case run.FieldContained:
+			if value, ok := values[i].(*sql.NullBool); !ok {
+				return fmt.Errorf("unexpected type %T for field contained", values[i])
+			} else if value.Valid {
+				_m.Contained = value.Bool
 			}
 		case run.FieldGuidance:
 			if value, ok := values[i].(*sql.NullString); !ok {
@@ -680,6 +688,9 @@ func (_m *Run) String() string {
 	builder.WriteString(", ")
 	builder.WriteString("workspace=")
 	builder.WriteString(_m.Workspace)
+	builder.WriteString(", ")
+	builder.WriteString("contained=")
+	builder.WriteString(fmt.Sprintf("%v", _m.Contained))
 	builder.WriteString(", ")
 	builder.WriteString("guidance=")
 	builder.WriteString(_m.Guidance)

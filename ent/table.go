@@ -382,6 +382,7 @@ var Tables = []Table{
 		{"policy", field.TypeString, false},
 		{"definition_version", field.TypeInt, false},
 		{"workspace", field.TypeString, false},
+		{"contained", field.TypeBool, false},
 		{"guidance", field.TypeString, false},
 		{"notes", field.TypeJSON, false},
 		{"messages", field.TypeJSON, false},

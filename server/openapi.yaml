@@ -59,6 +59,7 @@ paths:
                 waitSeconds: {type: integer, minimum: 0, description: How long to wait for a pause to end. Longer than 60 counts as 60.}
                 claimNumber: {type: integer, description: Refuses if the run has been claimed again since.}
                 workspace: {type: string, description: The folder that a card's run works in. Rules know it as `workspace`.}
+                contained: {type: boolean, description: Says that the program of a card's run is contained. Rules know it as `contained` until the run is claimed again.}
       responses: *lease
 
   /agent/attempts:

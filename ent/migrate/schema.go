@@ -914,6 +914,7 @@ var (
 		{Name: "policy", Type: field.TypeString, Size: 2147483647},
 		{Name: "definition_version", Type: field.TypeInt},
 		{Name: "workspace", Type: field.TypeString, Size: 2147483647},
+		{Name: "contained", Type: field.TypeBool, Default: false},
 		{Name: "guidance", Type: field.TypeString, Size: 2147483647},
 		{Name: "notes", Type: field.TypeJSON, Nullable: true, SchemaType: map[string]string{"postgres": "json"}},
 		{Name: "messages", Type: field.TypeJSON, Nullable: true, SchemaType: map[string]string{"postgres": "json"}},
@@ -993,17 +994,17 @@ var (
 			{
 				Name:    "run_factory_status_queue_created_at_id",
 				Unique:  false,
-				Columns: []*schema.Column{RunsColumns[3], RunsColumns[9], RunsColumns[34], RunsColumns[64], RunsColumns[0]},
+				Columns: []*schema.Column{RunsColumns[3], RunsColumns[9], RunsColumns[35], RunsColumns[65], RunsColumns[0]},
 			},
 			{
 				Name:    "run_factory_last_queue_released_at",
 				Unique:  false,
-				Columns: []*schema.Column{RunsColumns[3], RunsColumns[46], RunsColumns[47]},
+				Columns: []*schema.Column{RunsColumns[3], RunsColumns[47], RunsColumns[48]},
 			},
 			{
 				Name:    "run_lease_expires_at",
 				Unique:  false,
-				Columns: []*schema.Column{RunsColumns[43]},
+				Columns: []*schema.Column{RunsColumns[44]},
 				Annotation: &entsql.IndexAnnotation{
 					Where: "lease_expires_at IS NOT NULL",
 				},
@@ -1011,7 +1012,7 @@ var (
 			{
 				Name:    "run_review_at",
 				Unique:  false,
-				Columns: []*schema.Column{RunsColumns[33]},
+				Columns: []*schema.Column{RunsColumns[34]},
 				Annotation: &entsql.IndexAnnotation{
 					Where: "review_at IS NOT NULL",
 				},
@@ -1019,7 +1020,7 @@ var (
 			{
 				Name:    "run_due_at",
 				Unique:  false,
-				Columns: []*schema.Column{RunsColumns[44]},
+				Columns: []*schema.Column{RunsColumns[45]},
 				Annotation: &entsql.IndexAnnotation{
 					Where: "due_at IS NOT NULL",
 				},

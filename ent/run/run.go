@@ -39,6 +39,8 @@ const (
 	FieldDefinitionVersion = "definition_version"
 	// FieldWorkspace holds the string denoting the workspace field in the database.
 	FieldWorkspace = "workspace"
+	// FieldContained holds the string denoting the contained field in the database.
+	FieldContained = "contained"
 	// FieldGuidance holds the string denoting the guidance field in the database.
 	FieldGuidance = "guidance"
 	// FieldNotes holds the string denoting the notes field in the database.
@@ -162,6 +164,7 @@ var Columns = []string{
 	FieldPolicy,
 	FieldDefinitionVersion,
 	FieldWorkspace,
+	FieldContained,
 	FieldGuidance,
 	FieldNotes,
 	FieldMessages,
@@ -226,6 +229,8 @@ func ValidColumn(column string) bool {
 }
 
 var (
+	// DefaultContained holds the default value on creation for the "contained" field.
+	DefaultContained bool
 	// DefaultOpenClaims holds the default value on creation for the "open_claims" field.
 	DefaultOpenClaims int
 )
@@ -306,6 +311,11 @@ func ByDefinitionVersion(opts ...sql.OrderTermOption) OrderOption {
 // ByWorkspace orders the results by the workspace field.
 func ByWorkspace(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldWorkspace, opts...).ToFunc()
+}
+
+// ByContained orders the results by the contained field.
+func ByContained(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldContained, opts...).ToFunc()
 }
 
 // ByGuidance orders the results by the guidance field.

@@ -132,6 +132,11 @@ func Workspace(v string) predicate.Run {
 	return predicate.Run(sql.FieldEQ(FieldWorkspace, v))
 }
 
+// Contained applies equality check predicate on the "contained" field. It's identical to ContainedEQ.
+func Contained(v bool) predicate.Run {
+	return predicate.Run(sql.FieldEQ(FieldContained, v))
+}
+
 // Guidance applies equality check predicate on the "guidance" field. It's identical to GuidanceEQ.
 func Guidance(v string) predicate.Run {
 	return predicate.Run(sql.FieldEQ(FieldGuidance, v))
@@ -1238,6 +1243,16 @@ func WorkspaceEqualFold(v string) predicate.Run {
 // WorkspaceContainsFold applies the ContainsFold predicate on the "workspace" field.
 func WorkspaceContainsFold(v string) predicate.Run {
 	return predicate.Run(sql.FieldContainsFold(FieldWorkspace, v))
+}
+
+// ContainedEQ applies the EQ predicate on the "contained" field.
+func ContainedEQ(v bool) predicate.Run {
+	return predicate.Run(sql.FieldEQ(FieldContained, v))
+}
+
+// ContainedNEQ applies the NEQ predicate on the "contained" field.
+func ContainedNEQ(v bool) predicate.Run {
+	return predicate.Run(sql.FieldNEQ(FieldContained, v))
 }
 
 // GuidanceEQ applies the EQ predicate on the "guidance" field.

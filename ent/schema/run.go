@@ -31,6 +31,7 @@ func (Run) Fields() []ent.Field {
 		text("policy"),
 		count("definition_version"), // when it started
 		text("workspace"),
+		addedFlag("contained"), // on its holder's word
 		text("guidance"),
 		document[[]domain.NoteRef]("notes"),
 		document[[]domain.RunMessage]("messages"),

@@ -2984,6 +2984,8 @@ type Run implements Node @needs(anyOf: [READ, CLAIM, ACT]) {
   policy: String
   "Where its agent works, as the agent reported."
   workspace: String
+  "Whether its worker said that its program is contained."
+  contained: Boolean!
   "What a supervisor, the planner or a person tells it."
   guidance: String
   "The notes that it reads, as they were when it was claimed."
@@ -3107,6 +3109,8 @@ input RunAttachInput {
   claimNumber: Int
   "The folder that a card's run works in. Rules know it as ` + "`" + `workspace` + "`" + `."
   workspace: String
+  "Says that the program of a card's run is contained, until the run is claimed again. Rules know it as ` + "`" + `contained` + "`" + `."
+  contained: Boolean
 }
 
 "A sign of life."
@@ -4395,6 +4399,8 @@ func (ec *executionContext) childFields_Run(ctx context.Context, field graphql.C
 		return ec.fieldContext_Run_policy(ctx, field)
 	case "workspace":
 		return ec.fieldContext_Run_workspace(ctx, field)
+	case "contained":
+		return ec.fieldContext_Run_contained(ctx, field)
 	case "guidance":
 		return ec.fieldContext_Run_guidance(ctx, field)
 	case "memory":
@@ -16922,6 +16928,29 @@ func (ec *executionContext) fieldContext_Run_workspace(_ context.Context, field 
 	return graphql.NewScalarFieldContext("Run", field, false, false, "String")
 }
 
+func (ec *executionContext) _Run_contained(ctx context.Context, field graphql.CollectedField, obj *ent.Run) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Run_contained(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Contained, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Run_contained(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Run", field, false, false, "Boolean")
+}
+
 func (ec *executionContext) _Run_guidance(ctx context.Context, field graphql.CollectedField, obj *ent.Run) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -25302,7 +25331,7 @@ func (ec *executionContext) unmarshalInputRunAttachInput(ctx context.Context, ob
 		asMap[k] = v
 	}
 
-	fieldsInOrder := [...]string{"runId", "waitSeconds", "claimNumber", "workspace"}
+	fieldsInOrder := [...]string{"runId", "waitSeconds", "claimNumber", "workspace", "contained"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -25337,6 +25366,13 @@ func (ec *executionContext) unmarshalInputRunAttachInput(ctx context.Context, ob
 				return it, err
 			}
 			it.Workspace = data
+		case "contained":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("contained"))
+			data, err := ec.unmarshalOBoolean2bool(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Contained = data
 		}
 	}
 	return it, nil
@@ -30033,6 +30069,11 @@ func (ec *executionContext) _Run(ctx context.Context, sel ast.SelectionSet, obj 
 		case "workspace":
 			out.Values[i] = ec._Run_workspace(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "contained":
+			out.Values[i] = ec._Run_contained(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
 		case "guidance":

@@ -1,6 +1,7 @@
 package runs
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -51,6 +52,8 @@ type AttachRequest struct {
 	// Workspace, if set, is where the holder has a card's run work. Only the holder's own token
 	// can say so, which keeps an agent from moving the bounds that its rules draw.
 	Workspace string `json:"workspace"`
+	// Contained is the holder's word, likewise, that the run's program cannot leave its workspace.
+	Contained bool `json:"contained"`
 }
 
 // Attach gives the holder of a run a credential that replaces the last, waiting out a pause if asked.
@@ -64,7 +67,7 @@ func (s *Service) Attach(ctx context.Context, request AttachRequest) (lease Leas
 			if lease, err = Reissue(ctx, tx, request.RunID, request.ClaimNumber); err != nil {
 				return err
 			}
-			return setWorkspace(lease.Run, request.Workspace)
+			return cmp.Or(setWorkspace(lease.Run, request.Workspace), setContained(tx, lease.Run, request.Contained))
 		})
 		return lease.Credential != "", err
 	})
@@ -78,6 +81,19 @@ func setWorkspace(run *ent.Run, workspace string) error {
 		return fault.New(fault.Conflict, "a run with no card keeps the workspace that it started in; start another")
 	default:
 		run.Workspace = workspace
+	}
+	return nil
+}
+
+// setContained refuses a run with no card, whose agent has the holder's token and so could say it of itself.
+func setContained(tx *store.Tx, run *ent.Run, contained bool) error {
+	switch {
+	case !contained || run.Contained:
+	case run.CardID == "":
+		return fault.New(fault.Conflict, "only a card's run can be contained, by the worker that claimed it")
+	default:
+		run.Contained = true
+		tx.Record(run.ID, "run.contained", nil)
 	}
 	return nil
 }

@@ -159,6 +159,7 @@ func (p *Piece) leaseTo(holderID string, card *ent.Card, accounts budget.Account
 	run.ClaimNumber++
 	p.Gated = p.Gated || run.Policy != ""
 	run.HolderID, run.Notes = holderID, notes
+	run.Contained = false // That was the last holder's word.
 	// A crew's turns share their run's time-out.
 	run.LeaseTerm, run.DueAt = station.Lease, new(tx.Now.Add(station.Timeout-run.Worked))
 	runs.Start(tx, run)
