@@ -23,6 +23,7 @@ import (
 	"github.com/andon/andon/ent/factoryversion"
 	"github.com/andon/andon/ent/feedentry"
 	"github.com/andon/andon/ent/gauge"
+	"github.com/andon/andon/ent/grant"
 	"github.com/andon/andon/ent/idempotencykey"
 	"github.com/andon/andon/ent/inboxentry"
 	"github.com/andon/andon/ent/item"
@@ -68,6 +69,8 @@ type Client struct {
 	FeedEntry *FeedEntryClient
 	// Gauge is the client for interacting with the Gauge builders.
 	Gauge *GaugeClient
+	// Grant is the client for interacting with the Grant builders.
+	Grant *GrantClient
 	// IdempotencyKey is the client for interacting with the IdempotencyKey builders.
 	IdempotencyKey *IdempotencyKeyClient
 	// InboxEntry is the client for interacting with the InboxEntry builders.
@@ -121,6 +124,7 @@ func (c *Client) init() {
 	c.FactoryVersion = NewFactoryVersionClient(c.config)
 	c.FeedEntry = NewFeedEntryClient(c.config)
 	c.Gauge = NewGaugeClient(c.config)
+	c.Grant = NewGrantClient(c.config)
 	c.IdempotencyKey = NewIdempotencyKeyClient(c.config)
 	c.InboxEntry = NewInboxEntryClient(c.config)
 	c.Item = NewItemClient(c.config)
@@ -240,6 +244,7 @@ func (c *Client) Tx(ctx context.Context) (*Tx, error) {
 		FactoryVersion: NewFactoryVersionClient(cfg),
 		FeedEntry:      NewFeedEntryClient(cfg),
 		Gauge:          NewGaugeClient(cfg),
+		Grant:          NewGrantClient(cfg),
 		IdempotencyKey: NewIdempotencyKeyClient(cfg),
 		InboxEntry:     NewInboxEntryClient(cfg),
 		Item:           NewItemClient(cfg),
@@ -286,6 +291,7 @@ func (c *Client) BeginTx(ctx context.Context, opts *sql.TxOptions) (*Tx, error) 
 		FactoryVersion: NewFactoryVersionClient(cfg),
 		FeedEntry:      NewFeedEntryClient(cfg),
 		Gauge:          NewGaugeClient(cfg),
+		Grant:          NewGrantClient(cfg),
 		IdempotencyKey: NewIdempotencyKeyClient(cfg),
 		InboxEntry:     NewInboxEntryClient(cfg),
 		Item:           NewItemClient(cfg),
@@ -340,9 +346,10 @@ func (c *Client) Use(hooks ...Hook) {
 func (c *Client) Intercept(interceptors ...Interceptor) {
 	for _, n := range []interface{ Intercept(...Interceptor) }{
 		c.Alert, c.Attempt, c.Brief, c.Card, c.Decision, c.Delivery, c.Event, c.Factory,
-		c.FactoryVersion, c.FeedEntry, c.Gauge, c.IdempotencyKey, c.InboxEntry, c.Item,
-		c.ModelCall, c.Note, c.Observation, c.OrderTotal, c.Permit, c.Piece,
-		c.PublicKey, c.Receipt, c.Replan, c.Run, c.Session, c.Token, c.WorkOrder,
+		c.FactoryVersion, c.FeedEntry, c.Gauge, c.Grant, c.IdempotencyKey,
+		c.InboxEntry, c.Item, c.ModelCall, c.Note, c.Observation, c.OrderTotal,
+		c.Permit, c.Piece, c.PublicKey, c.Receipt, c.Replan, c.Run, c.Session, c.Token,
+		c.WorkOrder,
 	} {
 		n.Intercept(interceptors...)
 	}
@@ -886,6 +893,50 @@ func (c *GaugeClient) GetX(ctx context.Context, id string) *Gauge {
 // Interceptors returns the client interceptors.
 func (c *GaugeClient) Interceptors() []Interceptor {
 	return c.inters.Gauge
+}
+
+// GrantClient is a client for the Grant schema.
+type GrantClient struct {
+	config
+}
+
+// NewGrantClient returns a client for the Grant from the given config.
+func NewGrantClient(c config) *GrantClient {
+	return &GrantClient{config: c}
+}
+
+// Intercept adds a list of query interceptors to the interceptors stack.
+// A call to `Intercept(f, g, h)` equals to `grant.Intercept(f(g(h())))`.
+func (c *GrantClient) Intercept(interceptors ...Interceptor) {
+	c.inters.Grant = append(c.inters.Grant, interceptors...)
+}
+
+// Query returns a query builder for Grant.
+func (c *GrantClient) Query() *GrantQuery {
+	return &GrantQuery{
+		config: c.config,
+		ctx:    &QueryContext{Type: TypeGrant},
+		inters: c.Interceptors(),
+	}
+}
+
+// Get returns a Grant entity by its id.
+func (c *GrantClient) Get(ctx context.Context, id string) (*Grant, error) {
+	return c.Query().Where(grant.ID(id)).Only(ctx)
+}
+
+// GetX is like Get, but panics if an error occurs.
+func (c *GrantClient) GetX(ctx context.Context, id string) *Grant {
+	obj, err := c.Get(ctx, id)
+	if err != nil {
+		panic(err)
+	}
+	return obj
+}
+
+// Interceptors returns the client interceptors.
+func (c *GrantClient) Interceptors() []Interceptor {
+	return c.inters.Grant
 }
 
 // IdempotencyKeyClient is a client for the IdempotencyKey schema.
@@ -1710,7 +1761,7 @@ type (
 	}
 	inters struct {
 		Alert, Attempt, Brief, Card, Decision, Delivery, Event, Factory, FactoryVersion,
-		FeedEntry, Gauge, IdempotencyKey, InboxEntry, Item, ModelCall, Note,
+		FeedEntry, Gauge, Grant, IdempotencyKey, InboxEntry, Item, ModelCall, Note,
 		Observation, OrderTotal, Permit, Piece, PublicKey, Receipt, Replan, Run,
 		Session, Token, WorkOrder []ent.Interceptor
 	}

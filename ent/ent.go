@@ -23,6 +23,7 @@ import (
 	"github.com/andon/andon/ent/factoryversion"
 	"github.com/andon/andon/ent/feedentry"
 	"github.com/andon/andon/ent/gauge"
+	"github.com/andon/andon/ent/grant"
 	"github.com/andon/andon/ent/idempotencykey"
 	"github.com/andon/andon/ent/inboxentry"
 	"github.com/andon/andon/ent/item"
@@ -110,6 +111,7 @@ func checkColumn(t, c string) error {
 			factoryversion.Table: factoryversion.ValidColumn,
 			feedentry.Table:      feedentry.ValidColumn,
 			gauge.Table:          gauge.ValidColumn,
+			grant.Table:          grant.ValidColumn,
 			idempotencykey.Table: idempotencykey.ValidColumn,
 			inboxentry.Table:     inboxentry.ValidColumn,
 			item.Table:           item.ValidColumn,

@@ -26,6 +26,7 @@ const (
 	TypeFactoryVersion = "FactoryVersion"
 	TypeFeedEntry      = "FeedEntry"
 	TypeGauge          = "Gauge"
+	TypeGrant          = "Grant"
 	TypeIdempotencyKey = "IdempotencyKey"
 	TypeInboxEntry     = "InboxEntry"
 	TypeItem           = "Item"

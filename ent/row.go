@@ -21,6 +21,7 @@ import (
 	"github.com/andon/andon/ent/factoryversion"
 	"github.com/andon/andon/ent/feedentry"
 	"github.com/andon/andon/ent/gauge"
+	"github.com/andon/andon/ent/grant"
 	"github.com/andon/andon/ent/idempotencykey"
 	"github.com/andon/andon/ent/inboxentry"
 	"github.com/andon/andon/ent/item"
@@ -1051,6 +1052,129 @@ func (r *Gauge) Changes(snapshot Row) (changed, expected []Cell) {
 }
 
 // Table implements Row.
+func (*Grant) Table() string { return grant.Table }
+
+// RowID implements Row.
+func (r *Grant) RowID() string { return r.ID }
+
+// FactoryName names the factory that the row belongs to.
+func (r *Grant) FactoryName() string { return r.Factory }
+
+// Snapshot implements Row.
+func (r *Grant) Snapshot() Row {
+	snapshot := *r
+	snapshot.Pattern = slices.Clone(r.Pattern)
+	snapshot.Reasons = slices.Clone(r.Reasons)
+	snapshot.RevokedAt = clonePointer(r.RevokedAt)
+	return &snapshot
+}
+
+// Columns implements Row.
+func (*Grant) Columns() []string { return grant.Columns }
+
+// Targets implements Row.
+func (r *Grant) Targets() ([]any, error) { return r.scanValues(grant.Columns) }
+
+// Assign implements Row.
+func (r *Grant) Assign(targets []any) error { return r.assignValues(grant.Columns, targets) }
+
+// Cells implements Row.
+func (r *Grant) Cells() []Cell {
+	return []Cell{
+		{grant.FieldID, r.ID},
+		{grant.FieldChainLength, int64(r.ChainLength)},
+		{grant.FieldChainLink, string(r.ChainLink)},
+		{grant.FieldFactory, string(r.Factory)},
+		{grant.FieldOrderID, string(r.OrderID)},
+		{grant.FieldRunID, string(r.RunID)},
+		{grant.FieldPolicy, string(r.Policy)},
+		{grant.FieldPolicyDigest, string(r.PolicyDigest)},
+		{grant.FieldAction, string(r.Action)},
+		{grant.FieldPattern, document(r.Pattern, r.Pattern == nil)},
+		{grant.FieldDescription, string(r.Description)},
+		{grant.FieldReasons, document(r.Reasons, r.Reasons == nil)},
+		{grant.FieldUses, int64(r.Uses)},
+		{grant.FieldMaxUses, int64(r.MaxUses)},
+		{grant.FieldExpiresAt, r.ExpiresAt},
+		{grant.FieldGrantedBy, string(r.GrantedBy)},
+		{grant.FieldGranterID, string(r.GranterID)},
+		{grant.FieldRevokedBy, string(r.RevokedBy)},
+		{grant.FieldRevokedAt, nullable(r.RevokedAt)},
+		{grant.FieldCreatedAt, r.CreatedAt},
+	}
+}
+
+// Changes implements Row.
+func (r *Grant) Changes(snapshot Row) (changed, expected []Cell) {
+	before := snapshot.(*Grant)
+	expected = []Cell{{grant.FieldID, r.ID}}
+	if r.ChainLength != before.ChainLength {
+		changed = append(changed, Cell{grant.FieldChainLength, int64(r.ChainLength)})
+	}
+	if r.ChainLink != before.ChainLink {
+		changed = append(changed, Cell{grant.FieldChainLink, string(r.ChainLink)})
+	}
+	if r.Factory != before.Factory {
+		changed = append(changed, Cell{grant.FieldFactory, string(r.Factory)})
+	}
+	if r.OrderID != before.OrderID {
+		changed = append(changed, Cell{grant.FieldOrderID, string(r.OrderID)})
+	}
+	if r.RunID != before.RunID {
+		changed = append(changed, Cell{grant.FieldRunID, string(r.RunID)})
+	}
+	if r.Policy != before.Policy {
+		changed = append(changed, Cell{grant.FieldPolicy, string(r.Policy)})
+	}
+	if r.PolicyDigest != before.PolicyDigest {
+		changed = append(changed, Cell{grant.FieldPolicyDigest, string(r.PolicyDigest)})
+	}
+	if r.Action != before.Action {
+		changed = append(changed, Cell{grant.FieldAction, string(r.Action)})
+	}
+	if !reflect.DeepEqual(r.Pattern, before.Pattern) {
+		changed = append(changed, Cell{grant.FieldPattern, document(r.Pattern, r.Pattern == nil)})
+	}
+	if r.Description != before.Description {
+		changed = append(changed, Cell{grant.FieldDescription, string(r.Description)})
+	}
+	if !reflect.DeepEqual(r.Reasons, before.Reasons) {
+		changed = append(changed, Cell{grant.FieldReasons, document(r.Reasons, r.Reasons == nil)})
+	}
+	if r.Uses != before.Uses {
+		changed = append(changed, Cell{grant.FieldUses, int64(r.Uses)})
+	}
+	if r.MaxUses != before.MaxUses {
+		changed = append(changed, Cell{grant.FieldMaxUses, int64(r.MaxUses)})
+	}
+	if r.ExpiresAt != before.ExpiresAt {
+		changed = append(changed, Cell{grant.FieldExpiresAt, r.ExpiresAt})
+	}
+	if r.GrantedBy != before.GrantedBy {
+		changed = append(changed, Cell{grant.FieldGrantedBy, string(r.GrantedBy)})
+	}
+	if r.GranterID != before.GranterID {
+		changed = append(changed, Cell{grant.FieldGranterID, string(r.GranterID)})
+	}
+	if r.RevokedBy != before.RevokedBy {
+		changed = append(changed, Cell{grant.FieldRevokedBy, string(r.RevokedBy)})
+	}
+	if !reflect.DeepEqual(r.RevokedAt, before.RevokedAt) {
+		changed = append(changed, Cell{grant.FieldRevokedAt, nullable(r.RevokedAt)})
+	}
+	if r.CreatedAt != before.CreatedAt {
+		changed = append(changed, Cell{grant.FieldCreatedAt, r.CreatedAt})
+	}
+	return changed, expected
+}
+
+// ChainEnd implements Subject.
+func (r *Grant) ChainEnd() (length int, link string) { return r.ChainLength, r.ChainLink }
+
+// ExtendChain implements Subject.
+func (r *Grant) ExtendChain(link string) { r.ChainLength, r.ChainLink = r.ChainLength+1, link }
+
+// Table implements Row.
 func (*IdempotencyKey) Table() string { return idempotencykey.Table }
 
 // RowID implements Row.
@@ -1646,6 +1770,7 @@ func (r *Permit) Cells() []Cell {
 		{permit.FieldService, string(r.Service)},
 		{permit.FieldOnceDigest, string(r.OnceDigest)},
 		{permit.FieldApprovedBy, string(r.ApprovedBy)},
+		{permit.FieldGrantID, string(r.GrantID)},
 		{permit.FieldRunEpoch, int64(r.RunEpoch)},
 		{permit.FieldObservationID, string(r.ObservationID)},
 		{permit.FieldPolicyDigest, string(r.PolicyDigest)},
@@ -1703,6 +1828,9 @@ func (r *Permit) Changes(snapshot Row) (changed, expected []Cell) {
 	}
 	if r.ApprovedBy != before.ApprovedBy {
 		changed = append(changed, Cell{permit.FieldApprovedBy, string(r.ApprovedBy)})
+	}
+	if r.GrantID != before.GrantID {
+		changed = append(changed, Cell{permit.FieldGrantID, string(r.GrantID)})
 	}
 	if r.RunEpoch != before.RunEpoch {
 		changed = append(changed, Cell{permit.FieldRunEpoch, int64(r.RunEpoch)})

@@ -191,6 +191,28 @@ var Tables = []Table{
 		{"id", field.TypeString, false},
 		{"reading", field.TypeInt64, false},
 	}, []string{}},
+	{"grants", []Column{
+		{"id", field.TypeString, false},
+		{"chain_length", field.TypeInt, false},
+		{"chain_link", field.TypeString, false},
+		{"factory", field.TypeString, false},
+		{"order_id", field.TypeString, false},
+		{"run_id", field.TypeString, false},
+		{"policy", field.TypeString, false},
+		{"policy_digest", field.TypeString, false},
+		{"action", field.TypeString, false},
+		{"pattern", field.TypeJSON, false},
+		{"description", field.TypeString, false},
+		{"reasons", field.TypeJSON, false},
+		{"uses", field.TypeInt, false},
+		{"max_uses", field.TypeInt, false},
+		{"expires_at", field.TypeTime, false},
+		{"granted_by", field.TypeString, false},
+		{"granter_id", field.TypeString, false},
+		{"revoked_by", field.TypeString, false},
+		{"revoked_at", field.TypeTime, false},
+		{"created_at", field.TypeTime, false},
+	}, []string{}},
 	{"idempotency_keys", []Column{
 		{"id", field.TypeString, false},
 		{"request_digest", field.TypeString, false},
@@ -294,6 +316,7 @@ var Tables = []Table{
 		{"service", field.TypeString, false},
 		{"once_digest", field.TypeString, false},
 		{"approved_by", field.TypeString, false},
+		{"grant_id", field.TypeString, false},
 		{"run_epoch", field.TypeInt, false},
 		{"observation_id", field.TypeString, false},
 		{"policy_digest", field.TypeString, false},
@@ -595,6 +618,16 @@ func (c *GaugeClient) Set(ctx context.Context, column string, value any, where .
 // Delete removes the matching rows at once, and counts them.
 func (c *GaugeClient) Delete(ctx context.Context, where ...predicate.Gauge) (int, error) {
 	return c.delete(ctx, "gauges", sql.AndPredicates(where...))
+}
+
+// Set writes one column of the matching rows at once, and counts them. Loaded copies do not change.
+func (c *GrantClient) Set(ctx context.Context, column string, value any, where ...predicate.Grant) (int, error) {
+	return c.set(ctx, "grants", column, value, sql.AndPredicates(where...))
+}
+
+// Delete removes the matching rows at once, and counts them.
+func (c *GrantClient) Delete(ctx context.Context, where ...predicate.Grant) (int, error) {
+	return c.delete(ctx, "grants", sql.AndPredicates(where...))
 }
 
 // Set writes one column of the matching rows at once, and counts them. Loaded copies do not change.

@@ -36,6 +36,8 @@ type Tx struct {
 	FeedEntry *FeedEntryClient
 	// Gauge is the client for interacting with the Gauge builders.
 	Gauge *GaugeClient
+	// Grant is the client for interacting with the Grant builders.
+	Grant *GrantClient
 	// IdempotencyKey is the client for interacting with the IdempotencyKey builders.
 	IdempotencyKey *IdempotencyKeyClient
 	// InboxEntry is the client for interacting with the InboxEntry builders.
@@ -210,6 +212,7 @@ func (tx *Tx) init() {
 	tx.FactoryVersion = NewFactoryVersionClient(tx.config)
 	tx.FeedEntry = NewFeedEntryClient(tx.config)
 	tx.Gauge = NewGaugeClient(tx.config)
+	tx.Grant = NewGrantClient(tx.config)
 	tx.IdempotencyKey = NewIdempotencyKeyClient(tx.config)
 	tx.InboxEntry = NewInboxEntryClient(tx.config)
 	tx.Item = NewItemClient(tx.config)

@@ -402,6 +402,42 @@ var (
 		Columns:    GaugesColumns,
 		PrimaryKey: []*schema.Column{GaugesColumns[0]},
 	}
+	// GrantsColumns holds the columns for the "grants" table.
+	GrantsColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeString, Size: 2147483647, Collation: "C"},
+		{Name: "chain_length", Type: field.TypeInt},
+		{Name: "chain_link", Type: field.TypeString, Size: 2147483647},
+		{Name: "factory", Type: field.TypeString, Size: 2147483647},
+		{Name: "order_id", Type: field.TypeString, Size: 2147483647, Collation: "C"},
+		{Name: "run_id", Type: field.TypeString, Size: 2147483647, Collation: "C"},
+		{Name: "policy", Type: field.TypeString, Size: 2147483647},
+		{Name: "policy_digest", Type: field.TypeString, Size: 2147483647},
+		{Name: "action", Type: field.TypeString, Size: 2147483647},
+		{Name: "pattern", Type: field.TypeJSON, Nullable: true, SchemaType: map[string]string{"postgres": "json"}},
+		{Name: "description", Type: field.TypeString, Size: 2147483647},
+		{Name: "reasons", Type: field.TypeJSON, Nullable: true, SchemaType: map[string]string{"postgres": "json"}},
+		{Name: "uses", Type: field.TypeInt},
+		{Name: "max_uses", Type: field.TypeInt},
+		{Name: "expires_at", Type: field.TypeTime},
+		{Name: "granted_by", Type: field.TypeString, Size: 2147483647},
+		{Name: "granter_id", Type: field.TypeString, Size: 2147483647, Collation: "C"},
+		{Name: "revoked_by", Type: field.TypeString, Size: 2147483647},
+		{Name: "revoked_at", Type: field.TypeTime, Nullable: true},
+		{Name: "created_at", Type: field.TypeTime},
+	}
+	// GrantsTable holds the schema information for the "grants" table.
+	GrantsTable = &schema.Table{
+		Name:       "grants",
+		Columns:    GrantsColumns,
+		PrimaryKey: []*schema.Column{GrantsColumns[0]},
+		Indexes: []*schema.Index{
+			{
+				Name:    "grant_factory_action_expires_at",
+				Unique:  false,
+				Columns: []*schema.Column{GrantsColumns[3], GrantsColumns[8], GrantsColumns[14]},
+			},
+		},
+	}
 	// IdempotencyKeysColumns holds the columns for the "idempotency_keys" table.
 	IdempotencyKeysColumns = []*schema.Column{
 		{Name: "id", Type: field.TypeString, Size: 2147483647, Collation: "C"},
@@ -637,6 +673,7 @@ var (
 		{Name: "service", Type: field.TypeString, Size: 2147483647},
 		{Name: "once_digest", Type: field.TypeString, Size: 2147483647},
 		{Name: "approved_by", Type: field.TypeString, Size: 2147483647},
+		{Name: "grant_id", Type: field.TypeString, Size: 2147483647, Default: "", Collation: "C"},
 		{Name: "run_epoch", Type: field.TypeInt},
 		{Name: "observation_id", Type: field.TypeString, Size: 2147483647, Collation: "C"},
 		{Name: "policy_digest", Type: field.TypeString, Size: 2147483647},
@@ -668,7 +705,7 @@ var (
 		ForeignKeys: []*schema.ForeignKey{
 			{
 				Symbol:     "permits_runs_run",
-				Columns:    []*schema.Column{PermitsColumns[31]},
+				Columns:    []*schema.Column{PermitsColumns[32]},
 				RefColumns: []*schema.Column{RunsColumns[0]},
 				OnDelete:   schema.NoAction,
 			},
@@ -685,7 +722,7 @@ var (
 			{
 				Name:    "one_unresolved_claim_per_action",
 				Unique:  true,
-				Columns: []*schema.Column{PermitsColumns[1], PermitsColumns[18], PermitsColumns[5]},
+				Columns: []*schema.Column{PermitsColumns[1], PermitsColumns[19], PermitsColumns[5]},
 				Annotation: &entsql.IndexAnnotation{
 					Where: "holds_action",
 				},
@@ -717,20 +754,28 @@ var (
 			{
 				Name:    "permit_service_service_says_id",
 				Unique:  false,
-				Columns: []*schema.Column{PermitsColumns[7], PermitsColumns[23], PermitsColumns[0]},
+				Columns: []*schema.Column{PermitsColumns[7], PermitsColumns[24], PermitsColumns[0]},
 				Annotation: &entsql.IndexAnnotation{
 					Where: "(length(service) > 0)",
 				},
 			},
 			{
+				Name:    "permit_order_id_grant_id",
+				Unique:  false,
+				Columns: []*schema.Column{PermitsColumns[2], PermitsColumns[10]},
+				Annotation: &entsql.IndexAnnotation{
+					Where: "(length(grant_id) > 0)",
+				},
+			},
+			{
 				Name:    "permit_run_id_action_digest",
 				Unique:  false,
-				Columns: []*schema.Column{PermitsColumns[31], PermitsColumns[5]},
+				Columns: []*schema.Column{PermitsColumns[32], PermitsColumns[5]},
 			},
 			{
 				Name:    "permit_piece_id_run_id",
 				Unique:  false,
-				Columns: []*schema.Column{PermitsColumns[3], PermitsColumns[31]},
+				Columns: []*schema.Column{PermitsColumns[3], PermitsColumns[32]},
 				Annotation: &entsql.IndexAnnotation{
 					Where: "unresolved",
 				},
@@ -738,7 +783,7 @@ var (
 			{
 				Name:    "permit_due_at",
 				Unique:  false,
-				Columns: []*schema.Column{PermitsColumns[29]},
+				Columns: []*schema.Column{PermitsColumns[30]},
 				Annotation: &entsql.IndexAnnotation{
 					Where: "due_at IS NOT NULL",
 				},
@@ -1126,6 +1171,7 @@ var (
 		FactoryVersionsTable,
 		FeedEntriesTable,
 		GaugesTable,
+		GrantsTable,
 		IdempotencyKeysTable,
 		InboxEntriesTable,
 		ItemsTable,

@@ -32,6 +32,8 @@ const (
 	FieldOnceDigest = "once_digest"
 	// FieldApprovedBy holds the string denoting the approved_by field in the database.
 	FieldApprovedBy = "approved_by"
+	// FieldGrantID holds the string denoting the grant_id field in the database.
+	FieldGrantID = "grant_id"
 	// FieldRunEpoch holds the string denoting the run_epoch field in the database.
 	FieldRunEpoch = "run_epoch"
 	// FieldObservationID holds the string denoting the observation_id field in the database.
@@ -100,6 +102,7 @@ var Columns = []string{
 	FieldService,
 	FieldOnceDigest,
 	FieldApprovedBy,
+	FieldGrantID,
 	FieldRunEpoch,
 	FieldObservationID,
 	FieldPolicyDigest,
@@ -134,6 +137,8 @@ func ValidColumn(column string) bool {
 }
 
 var (
+	// DefaultGrantID holds the default value on creation for the "grant_id" field.
+	DefaultGrantID string
 	// DefaultClaimantName holds the default value on creation for the "claimant_name" field.
 	DefaultClaimantName string
 	// DefaultHoldsAction holds the default value on creation for the "holds_action" field.
@@ -200,6 +205,11 @@ func ByOnceDigest(opts ...sql.OrderTermOption) OrderOption {
 // ByApprovedBy orders the results by the approved_by field.
 func ByApprovedBy(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldApprovedBy, opts...).ToFunc()
+}
+
+// ByGrantID orders the results by the grant_id field.
+func ByGrantID(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldGrantID, opts...).ToFunc()
 }
 
 // ByRunEpoch orders the results by the run_epoch field.

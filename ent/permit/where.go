@@ -118,6 +118,11 @@ func ApprovedBy(v string) predicate.Permit {
 	return predicate.Permit(sql.FieldEQ(FieldApprovedBy, v))
 }
 
+// GrantID applies equality check predicate on the "grant_id" field. It's identical to GrantIDEQ.
+func GrantID(v string) predicate.Permit {
+	return predicate.Permit(sql.FieldEQ(FieldGrantID, v))
+}
+
 // RunEpoch applies equality check predicate on the "run_epoch" field. It's identical to RunEpochEQ.
 func RunEpoch(v int) predicate.Permit {
 	return predicate.Permit(sql.FieldEQ(FieldRunEpoch, v))
@@ -894,6 +899,71 @@ func ApprovedByEqualFold(v string) predicate.Permit {
 // ApprovedByContainsFold applies the ContainsFold predicate on the "approved_by" field.
 func ApprovedByContainsFold(v string) predicate.Permit {
 	return predicate.Permit(sql.FieldContainsFold(FieldApprovedBy, v))
+}
+
+// GrantIDEQ applies the EQ predicate on the "grant_id" field.
+func GrantIDEQ(v string) predicate.Permit {
+	return predicate.Permit(sql.FieldEQ(FieldGrantID, v))
+}
+
+// GrantIDNEQ applies the NEQ predicate on the "grant_id" field.
+func GrantIDNEQ(v string) predicate.Permit {
+	return predicate.Permit(sql.FieldNEQ(FieldGrantID, v))
+}
+
+// GrantIDIn applies the In predicate on the "grant_id" field.
+func GrantIDIn(vs ...string) predicate.Permit {
+	return predicate.Permit(sql.FieldIn(FieldGrantID, vs...))
+}
+
+// GrantIDNotIn applies the NotIn predicate on the "grant_id" field.
+func GrantIDNotIn(vs ...string) predicate.Permit {
+	return predicate.Permit(sql.FieldNotIn(FieldGrantID, vs...))
+}
+
+// GrantIDGT applies the GT predicate on the "grant_id" field.
+func GrantIDGT(v string) predicate.Permit {
+	return predicate.Permit(sql.FieldGT(FieldGrantID, v))
+}
+
+// GrantIDGTE applies the GTE predicate on the "grant_id" field.
+func GrantIDGTE(v string) predicate.Permit {
+	return predicate.Permit(sql.FieldGTE(FieldGrantID, v))
+}
+
+// GrantIDLT applies the LT predicate on the "grant_id" field.
+func GrantIDLT(v string) predicate.Permit {
+	return predicate.Permit(sql.FieldLT(FieldGrantID, v))
+}
+
+// GrantIDLTE applies the LTE predicate on the "grant_id" field.
+func GrantIDLTE(v string) predicate.Permit {
+	return predicate.Permit(sql.FieldLTE(FieldGrantID, v))
+}
+
+// GrantIDContains applies the Contains predicate on the "grant_id" field.
+func GrantIDContains(v string) predicate.Permit {
+	return predicate.Permit(sql.FieldContains(FieldGrantID, v))
+}
+
+// GrantIDHasPrefix applies the HasPrefix predicate on the "grant_id" field.
+func GrantIDHasPrefix(v string) predicate.Permit {
+	return predicate.Permit(sql.FieldHasPrefix(FieldGrantID, v))
+}
+
+// GrantIDHasSuffix applies the HasSuffix predicate on the "grant_id" field.
+func GrantIDHasSuffix(v string) predicate.Permit {
+	return predicate.Permit(sql.FieldHasSuffix(FieldGrantID, v))
+}
+
+// GrantIDEqualFold applies the EqualFold predicate on the "grant_id" field.
+func GrantIDEqualFold(v string) predicate.Permit {
+	return predicate.Permit(sql.FieldEqualFold(FieldGrantID, v))
+}
+
+// GrantIDContainsFold applies the ContainsFold predicate on the "grant_id" field.
+func GrantIDContainsFold(v string) predicate.Permit {
+	return predicate.Permit(sql.FieldContainsFold(FieldGrantID, v))
 }
 
 // RunEpochEQ applies the EQ predicate on the "run_epoch" field.

@@ -39,6 +39,9 @@ type FeedEntry func(*sql.Selector)
 // Gauge is the predicate function for gauge builders.
 type Gauge func(*sql.Selector)
 
+// Grant is the predicate function for grant builders.
+type Grant func(*sql.Selector)
+
 // IdempotencyKey is the predicate function for idempotencykey builders.
 type IdempotencyKey func(*sql.Selector)
 

@@ -89,6 +89,7 @@ func (Permit) Fields() []ent.Field {
 		text("service"),
 		text("once_digest"),
 		text("approved_by"),
+		addedKey("grant_id"), // the standing grant that gave it
 
 		// It is void once any of these differs from its run's.
 		count("run_epoch"),
@@ -131,6 +132,7 @@ func (Permit) Indexes() []ent.Index {
 		index.Fields("once_digest").Annotations(whereSet("once_digest")),
 		index.Fields("piece_id", "action_digest").Annotations(whereSet("piece_id")),
 		index.Fields("service", "service_says", "id").Annotations(whereSet("service")),
+		index.Fields("order_id", "grant_id").Annotations(whereSet("grant_id")),
 		index.Fields("run_id", "action_digest"),
 		index.Fields("piece_id", "run_id").Annotations(entsql.IndexWhere("unresolved")),
 		index.Fields("due_at").Annotations(entsql.IndexWhere("due_at IS NOT NULL")),

@@ -20,6 +20,7 @@ const (
 	DeliveryID    IDKind = "delivery"
 	EventID       IDKind = "event"
 	FactoryID     IDKind = "factory"
+	GrantID       IDKind = "grant"
 	InboxEntryID  IDKind = "inbox"
 	ItemID        IDKind = "item"
 	ModelCallID   IDKind = "call"

@@ -159,6 +159,8 @@ func (tx *Tx) Subject(ctx context.Context, id string) (ent.Subject, error) {
 		return Get(ctx, tx, id, tx.WorkOrder.Get)
 	case domain.FactoryID:
 		return Get(ctx, tx, id, tx.Factory.Get)
+	case domain.GrantID:
+		return Get(ctx, tx, id, tx.Grant.Get)
 	case domain.TokenID:
 		return Get(ctx, tx, id, tx.Token.Get)
 	default:
