@@ -284,3 +284,9 @@ func benchmark(b *testing.B, command string) {
 		masker.Remembering().Arguments(arguments)
 	}
 }
+
+func TestAMaskInAMembersNameDoesNotMakeASecretOfItsValue(t *testing.T) {
+	t.Parallel()
+	masked := `{"sign in with [secret:password:84495259]":"a key","[secret:token:12345678]":["some longer text"]}`
+	require.Equal(t, masked, string(secret.NewLocal().JSON([]byte(masked))))
+}

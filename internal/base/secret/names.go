@@ -19,6 +19,9 @@ const maxNameBytes = 64
 // kindNamed returns the kind of secret that a variable, flag or argument of this name holds, or "".
 // The last word decides, so DB_PASSWORD holds one, and PASSWORD_FILE and max_tokens do not.
 func kindNamed(name string) string {
+	if masks := masksIn(name); len(masks) > 0 {
+		name = name[masks[len(masks)-1].end:] // A mask's own words name nothing, or masking again would hide more.
+	}
 	name = name[max(0, len(name)-maxNameBytes):]
 	last, rest := lastWord(name)
 	for isQualifier(last) {

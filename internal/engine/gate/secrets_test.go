@@ -155,3 +155,14 @@ func TestAMaskIsNeverCarriedOutInPlaceOfItsSecret(t *testing.T) {
 		require.Equal(t, "LIMIT_EXCEEDED", Code(run.Step(t.Context(), client.StepInput{Secrets: strings.Fields(strings.Repeat("a ", 257))})))
 	})
 }
+
+func TestAnActionIsDisclosedThoughAMaskChangesTheOrderOfItsNames(t *testing.T) {
+	EachModelWorld(t, vault, func(t *testing.T, w *World, _ *llmtest.Server) {
+		id, run := startIn(t, w.Client, "direct")
+		name := "ghp_" + secrettest.Password() + secrettest.Password() + "aB3dE6gH"
+		Must(run.Propose(t.Context(), actionOf("run", `{"a":"<1>",%q:2}`, name), client.ProposeOptions{}))(t)
+
+		exported := Must(w.RunEvidence(t.Context(), id, client.EvidenceOptions{Disclose: true}))(t)
+		require.Regexp(t, `\\"a\\":\\"(<|\\u003c)1.*\[secret:github-pat:`, string(Must(json.Marshal(exported))(t)))
+	})
+}

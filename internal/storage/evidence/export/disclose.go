@@ -106,9 +106,9 @@ func (d disclosure) attempts(ctx context.Context, runID string) error {
 			d.offer(row.Stop.Message)
 		}
 		if row.Proposal != nil {
-			// Storing the arguments escaped some of their characters.
+			// Storing the arguments escaped some of their characters. Their order stays, since names were masked after sorting.
 			arguments := jsontext.Value(row.Proposal.Arguments)
-			if err := arguments.Canonicalize(); err != nil {
+			if err := arguments.Format(); err != nil {
 				return fmt.Errorf("read the arguments of %s: %w", row.ID, err)
 			}
 			d.offerJSON(json.RawMessage(policy.Proposal{Action: row.Proposal.Action, Arguments: json.RawMessage(arguments)}.Canonical()))
