@@ -10,13 +10,20 @@ import (
 // Group is a running program, which leads a process group of its own. On Linux the
 // program is killed if this process dies.
 type Group struct {
-	pid    int
+	pid int
+	// inner is the group of the real program, if the one that was started only sets it up.
+	inner  int
 	exited chan struct{}
 	err    error
 }
 
 // Start starts cmd. The caller must not wait for cmd itself.
 func Start(cmd *exec.Cmd) (*Group, error) {
+	return start(cmd, func(*Group) func() { return func() {} })
+}
+
+// start calls began once the program has started, and what that returns once it has exited.
+func start(cmd *exec.Cmd, began func(*Group) (ended func())) (*Group, error) {
 	cmd.SysProcAttr = attributes()
 	group := &Group{exited: make(chan struct{})}
 	started := make(chan error)
@@ -29,8 +36,10 @@ func Start(cmd *exec.Cmd) (*Group, error) {
 			return
 		}
 		group.pid = cmd.Process.Pid
+		ended := began(group)
 		started <- nil
 		group.err = cmd.Wait()
+		ended()
 		close(group.exited)
 	}()
 	if err := <-started; err != nil {
@@ -41,6 +50,15 @@ func Start(cmd *exec.Cmd) (*Group, error) {
 
 // Exited is closed once the program has exited. Its descendants may live on.
 func (g *Group) Exited() <-chan struct{} { return g.exited }
+
+func (g *Group) hasExited() bool {
+	select {
+	case <-g.exited:
+		return true
+	default:
+		return false
+	}
+}
 
 // Wait returns how the program exited, as [exec.Cmd.Wait] does.
 func (g *Group) Wait() error {

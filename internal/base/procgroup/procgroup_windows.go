@@ -14,9 +14,7 @@ func attributes() *syscall.SysProcAttr {
 func (g *Group) terminate() { g.kill() }
 
 func (g *Group) kill() {
-	select {
-	case <-g.exited: // Its ID may already be another process's.
-	default:
+	if !g.hasExited() { // Its ID may already be another process's.
 		_ = exec.Command("taskkill", "/T", "/F", "/PID", strconv.Itoa(g.pid)).Run()
 	}
 }

@@ -6,5 +6,11 @@ import "syscall"
 
 // These fail only when nothing is left to signal.
 
-func (g *Group) terminate() { _ = syscall.Kill(-g.pid, syscall.SIGTERM) }
-func (g *Group) kill()      { _ = syscall.Kill(-g.pid, syscall.SIGKILL) }
+func (g *Group) terminate() {
+	// Ending the outer program would kill the inner one without warning.
+	if g.inner == 0 || g.hasExited() || syscall.Kill(-g.inner, syscall.SIGTERM) != nil {
+		_ = syscall.Kill(-g.pid, syscall.SIGTERM)
+	}
+}
+
+func (g *Group) kill() { _ = syscall.Kill(-g.pid, syscall.SIGKILL) }

@@ -51,6 +51,12 @@ func (m *Masker) AddEnviron(environ []string) {
 	}
 }
 
+// InVariable reports whether a variable, as NAME=VALUE, holds a secret by its name or by its value.
+func InVariable(variable string) bool {
+	name, value, _ := strings.Cut(variable, "=")
+	return kindNamed(name) != "" && !isPlaceholder(value) || len(NewLocal().search(value)) > 0
+}
+
 // In lists the secrets in a text, with those that an environment or an action's arguments give away.
 // A client sends them along with the text, so that the server masks them with its key.
 func In(text string, environ []string, arguments json.RawMessage) []string {

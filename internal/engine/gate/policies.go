@@ -115,7 +115,7 @@ func exactly(proposal *domain.Proposal) policy.Proposal {
 
 // situationOf is what rules can see besides the proposal. The card and the observation may be nil.
 func situationOf(run *ent.Run, card *ent.Card, seen *ent.Observation) policy.Situation {
-	in := policy.Situation{Workspace: run.Workspace}
+	in := policy.Situation{Workspace: run.Workspace, Contained: run.Contained}
 	if card != nil {
 		at := definition.ParseRoute(run.Station, "")
 		in.Card = &expression.Card{Title: card.Title, Input: card.Input, Workflow: at.Workflow, Station: at.Station}

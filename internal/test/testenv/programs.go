@@ -46,3 +46,11 @@ func Python(t testing.TB) string {
 	}
 	return path
 }
+
+// Bubblewrap ends a test that needs the wall on a machine without its program.
+func Bubblewrap(t testing.TB) {
+	t.Helper()
+	if _, err := exec.LookPath("bwrap"); err != nil {
+		missing(t, "bubblewrap", `on Linux, install it with your system's packages, as by "apt-get install bubblewrap"`)
+	}
+}

@@ -1,0 +1,5 @@
+//go:build !unix
+
+package wall
+
+func mayWrite(string) bool { return true }

@@ -1,0 +1,72 @@
+package wall
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// The system refuses in the words of any other failure, so these are how tools pass its errors on.
+var (
+	readOnlyWords = strings.Split("read-only file system|erofs", "|")
+	missingWords  = strings.Split("no such file|enoent|not found|cannot find|does not exist", "|")
+	noNameWords   = strings.Split("could not resolve host|network is unreachable|enetunreach|eai_again|failure in name resolution|unknownhostexception", "|")
+	noPortWords   = strings.Split("connection refused|econnrefused|couldn't connect to server", "|")
+
+	absolutePath = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("(?:^|[\\s'\"`(=])(/[^\\s'\"`:,;()]+)") })
+)
+
+// Adviser returns what reads a line of a program's output and, if the wall seems to have caused
+// an error in it, says what to change. Call it before cmd is started.
+func (w *Wall) Adviser(cmd *exec.Cmd, paths Paths) func(line string) (advice string) {
+	unchanged := &exec.Cmd{Path: cmd.Path, Args: cmd.Args, Env: cmd.Env, Dir: cmd.Dir}
+	files := sync.OnceValue(func() layout {
+		files, _ := w.containedLayout(unchanged, paths, w.config.Scratch)
+		return files
+	})
+	return func(line string) string {
+		lower := strings.ToLower(line)
+		says := func(words []string) bool {
+			return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(lower, word) })
+		}
+		switch {
+		case w == nil:
+		case !w.Contains() && says(readOnlyWords):
+			return "Andon's wall keeps Andon's folders and the repository's own git folder from being written. " +
+				"If the work needs another path to be writable, a person can start the worker with --write PATH."
+		case !w.Contains():
+		case says(readOnlyWords):
+			return "Andon's wall lets this program write only to its workspace, /tmp and its own home folder. " +
+				"Write there, or have a person start the worker with --write PATH."
+		case says(noNameWords):
+			return "Andon's wall leaves no network but the proxy in $HTTPS_PROXY. Use a tool that takes it, over HTTP or HTTPS and not SSH."
+		case says(noPortWords):
+			return "Inside Andon's wall, localhost has only the servers that this program started. " +
+				"For one that runs outside, have a person start the worker with --port NUMBER."
+		case says(missingWords):
+			return adviceOnMissing(line, files())
+		}
+		return ""
+	}
+}
+
+func adviceOnMissing(line string, files layout) string {
+	const maxPaths = 4
+	for _, match := range absolutePath().FindAllStringSubmatch(line, maxPaths) {
+		path, err := filepath.EvalSymlinks(match[1])
+		if err != nil || files.accessAt(path) != hidden || files.isHiddenOnPurpose(path) || within(path, "/proc") || within(path, "/dev") {
+			continue
+		}
+		// A folder that leads to something that is shown is there inside.
+		isThere := slices.ContainsFunc(files.paths(), func(shown string) bool { return within(shown, path) })
+		if _, err := os.Stat(path); err == nil && !isThere {
+			return fmt.Sprintf("Andon's wall does not show %s. If the work needs it, have a person start the worker with --read and that path.", path)
+		}
+	}
+	return ""
+}

@@ -1,0 +1,160 @@
+package wall
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// What a contained program can read. These are lists of what is shown, not of what is hidden,
+// since nobody can name every place where credentials and sockets are kept.
+var (
+	systemFolders = strings.Fields(`/usr /bin /sbin /lib /lib32 /lib64 /libx32 /etc /opt /sys /snap /nix/store /gnu/store
+		/home/linuxbrew /var/lib/ca-certificates /var/lib/dpkg /var/cache/fontconfig`)
+	// systemSecrets matter only to root, who owns them.
+	systemSecrets = strings.Fields(`/etc/shadow /etc/shadow- /etc/gshadow /etc/gshadow- /etc/ssh /etc/ssl/private /etc/kubernetes /etc/rancher`)
+
+	// toolsAtHome are toolchains, and settings of theirs that hold no credentials.
+	toolsAtHome = strings.Fields(`.asdf .bun/install/global .config/git/attributes .config/git/ignore .config/go/env .config/mise .config/uv
+		.dotnet/sdk .npm-global .nvm .pyenv .rbenv .rustup .rvm .sdkman .tool-versions .volta .local/lib .local/pipx
+		.local/share/claude .local/share/fnm .local/share/mise .local/share/pipx .local/share/uv/python .local/share/uv/tools`)
+	// agentFilesAtHome are the settings and sign-ins of coding agents, without their past conversations.
+	agentFilesAtHome = strings.Fields(`.claude/.credentials.json .claude/CLAUDE.md .claude/agents .claude/commands .claude/local
+		.claude/plugins .claude/settings.json .claude/skills
+		.codex/AGENTS.md .codex/auth.json .codex/config.toml .codex/hooks.json
+		.gemini/GEMINI.md .gemini/google_accounts.json .gemini/oauth_creds.json .gemini/settings.json .gemini/trustedFolders.json`)
+	// toolVariables name more of a toolchain.
+	toolVariables = strings.Fields(`ANDROID_HOME CONDA_PREFIX DOTNET_ROOT GOROOT JAVA_HOME NVM_DIR PYENV_ROOT RUSTUP_HOME VIRTUAL_ENV
+		CARGO_HTTP_CAINFO CURL_CA_BUNDLE NODE_EXTRA_CA_CERTS PIP_CERT REQUESTS_CA_BUNDLE SSL_CERT_DIR SSL_CERT_FILE`)
+
+	// cachesAtHome are kept from one program to the next. The rest of a home folder is thrown away.
+	cachesAtHome = strings.Fields(`.bun/install/cache .cache/go .cache/go-build .cache/ms-playwright .cache/node .cache/pip .cache/pypoetry
+		.cache/uv .cache/yarn .cargo/git .cargo/registry .gradle .local/share/pnpm/store .m2/repository .npm .nuget/packages .yarn/berry`)
+)
+
+// homeOf returns where a contained program's home folder is: at the path of the person's own.
+func homeOf(cmd *exec.Cmd) string {
+	home, _ := filepath.EvalSymlinks(lookup(cmd.Environ(), "HOME"))
+	if !filepath.IsAbs(home) || home == root {
+		return "/home/agent"
+	}
+	return home
+}
+
+// containedLayout has the program's home and temporary folders in scratch.
+func (w *Wall) containedLayout(cmd *exec.Cmd, paths Paths, scratch string) (layout, error) {
+	workspace, err := workspaceOf(cmd)
+	if err != nil {
+		return nil, err
+	}
+	home, tmp := homeOf(cmd), entry{access: writable, source: filepath.Join(scratch, "tmp")}
+	if slices.ContainsFunc([]string{home, "/tmp", "/usr"}, func(whole string) bool { return within(whole, workspace) }) {
+		return nil, fmt.Errorf("%s is too much to contain a program in; work in a project's folder, or pass --worktree", workspace)
+	}
+	files := layout{root: {access: hidden}, "/tmp": tmp, "/var/tmp": tmp}
+	files[home] = entry{access: writable, source: filepath.Join(scratch, "home")}
+	files[workspace] = entry{access: writable}
+	files.apply(Paths{Hide: systemSecrets}, paths, w.config.Paths)
+	if err := w.hidePrivate(files, workspace); err != nil {
+		return nil, err
+	}
+	for _, path := range toolsOf(cmd, home) {
+		if real, _ := filepath.EvalSymlinks(path); !within(home, real) && !files.isHiddenOnPurpose(real) {
+			files.show(path)
+		}
+	}
+	for _, cache := range cachesAtHome {
+		// Nothing is put inside a cache, where an earlier program may have left a link.
+		path := filepath.Join(home, cache)
+		if files.accessAt(path) == hidden && !slices.ContainsFunc(files.paths(), func(other string) bool { return within(other, path) }) {
+			files[path] = entry{access: writable, source: filepath.Join(w.config.Caches, strings.ReplaceAll(cache[1:], "/", "-"))}
+		}
+	}
+	for _, folder := range w.private() {
+		files.pin(folder)
+	}
+	return files, nil
+}
+
+// isHiddenOnPurpose tells what an entry hides from what no entry shows.
+func (l layout) isHiddenOnPurpose(path string) bool {
+	for ; path != filepath.Dir(path); path = filepath.Dir(path) {
+		if found, ok := l[path]; ok {
+			return found.access == hidden
+		}
+	}
+	return false
+}
+
+// toolsOf lists what a program needs to read, each folder before what is in it.
+func toolsOf(cmd *exec.Cmd, home string) []string {
+	environ, tools := cmd.Environ(), slices.Clone(systemFolders)
+	for _, name := range slices.Concat(toolsAtHome, agentFilesAtHome) {
+		tools = append(tools, filepath.Join(home, name))
+	}
+	for _, name := range toolVariables {
+		tools = append(tools, lookup(environ, name))
+	}
+	for _, dir := range filepath.SplitList(lookup(environ, "PATH")) {
+		tools = append(tools, dir, installationOf(dir, home))
+	}
+	// The person who typed the command means the program to have the files that it names.
+	for _, argument := range append([]string{cmd.Path}, cmd.Args[1:]...) {
+		if info, err := os.Stat(argument); err == nil && info.Mode().IsRegular() {
+			tools = append(tools, argument)
+		}
+	}
+	tools = slices.DeleteFunc(tools, func(path string) bool { return !filepath.IsAbs(path) })
+	slices.Sort(tools)
+	return slices.Compact(tools)
+}
+
+// installationOf returns the folder that holds the libraries of a folder of programs, or "".
+// One such as ~/.cargo or ~/.docker holds credentials too, and a project holds its own.
+func installationOf(bin, home string) string {
+	parent, _ := filepath.EvalSymlinks(filepath.Dir(filepath.Clean(bin)))
+	if filepath.Base(parent) == "node_modules" {
+		return parent
+	}
+	isShared := filepath.Dir(parent) == home && strings.HasPrefix(filepath.Base(parent), ".") || exists(parent, ".git")
+	if filepath.Base(bin) == "bin" && !isShared && (exists(parent, "lib") || exists(parent, "libexec") || exists(parent, "pkg")) {
+		return parent
+	}
+	return ""
+}
+
+// furnish makes the folders that a contained program writes to, and the files of its new home.
+func (w *Wall) furnish(cmd *exec.Cmd, files layout) error {
+	for _, each := range files {
+		if each.access == writable && each.source != "" {
+			if err := os.MkdirAll(each.source, 0o700); err != nil {
+				return err
+			}
+		}
+	}
+	home := files[homeOf(cmd)].source
+	if home == "" {
+		return nil // The person chose to show their own.
+	}
+	// A login shell, as Codex starts, resets the PATH and leaves it to this file to bring it back.
+	profile := "export PATH='" + strings.ReplaceAll(lookup(cmd.Env, "PATH"), "'", `'\''`) + "'\n"
+	return cmp.Or(
+		os.WriteFile(filepath.Join(home, ".profile"), []byte(profile), 0o600),
+		os.WriteFile(filepath.Join(home, ".gitconfig"), w.identity, 0o600),
+	)
+}
+
+// within reports whether path is folder, or lies under it.
+func within(path, folder string) bool {
+	relative, err := filepath.Rel(folder, path)
+	return err == nil && filepath.IsLocal(relative)
+}
+
+func exists(dir, name string) bool {
+	_, err := os.Lstat(filepath.Join(dir, name))
+	return err == nil
+}
