@@ -72,6 +72,7 @@ models:
   Judgment: {model: github.com/andon/andon/internal/base/domain.Judgment}
   Effect: {model: github.com/andon/andon/internal/spec/policy.Effect}
   ReceiptStatus: {model: github.com/andon/andon/internal/base/domain.ReceiptStatus}
+  PromptAnswer: {model: github.com/andon/andon/internal/base/domain.PromptAnswer}
   ReceiptSource: {model: github.com/andon/andon/internal/base/domain.ReceiptSource}
   ModelCallResult: {model: github.com/andon/andon/internal/base/domain.CallResult}
   DefinitionChangeKind: {model: github.com/andon/andon/internal/spec/definition.ChangeKind}

@@ -22,6 +22,19 @@ type ObservationInput struct {
 	Image string          `json:"image,omitzero"`
 }
 
+// Circumstances are what an agent says of itself with a proposal. Each needs the permit to be claimed at once.
+type Circumstances struct {
+	// CanPrompt says that a person is there to be asked. Under a policy with `askIn: conversation`, the
+	// permit may then come with a question, and the action must wait for that person's consent.
+	CanPrompt bool `json:"canPrompt,omitzero"`
+	// ReceiptOptional says that the agent may never learn what came of the action. A write then
+	// blocks nothing for want of a receipt, and only a person can let it be repeated.
+	ReceiptOptional bool `json:"receiptOptional,omitzero"`
+	// MovedOn says that nothing waits any more for the approval over which a run with no card may be
+	// paused. A harmless action then passes that request, and another withdraws it.
+	MovedOn bool `json:"movedOn,omitzero"`
+}
+
 // ProposeOptions are what may go with a proposal.
 type ProposeOptions struct {
 	// Rationale is shown to people, and decides nothing.
@@ -32,6 +45,7 @@ type ProposeOptions struct {
 	Claim bool
 	// IdempotencyKey makes a repeat return the first answer.
 	IdempotencyKey string
+	Circumstances  Circumstances
 }
 
 // Answer is what the gate says to one attempt.
@@ -39,6 +53,7 @@ type Answer struct {
 	AttemptID string  `json:"attemptId"`
 	Verdict   Verdict `json:"verdict"`
 	// Permit is set for [VerdictPermitted], StopContext for [VerdictStopped] and Reason for [VerdictRejected].
+	// Beside a permit, Reason is the question for the agent's own prompt.
 	Permit      *PermitRef   `json:"permit"`
 	StopContext *StopContext `json:"stopContext"`
 	Reason      string       `json:"reason"`
@@ -57,7 +72,8 @@ func (c *Client) Propose(ctx context.Context, action Action, options ProposeOpti
 		Proposal    proposal          `json:"proposal"`
 		Observation *ObservationInput `json:"observation,omitzero"`
 		Claim       bool              `json:"claim,omitzero"`
-	}{proposal{action, options.Rationale}, options.Observation, options.Claim}
+		Circumstances
+	}{proposal{action, options.Rationale}, options.Observation, options.Claim, options.Circumstances}
 	var answer Answer
 	err := c.api.keyed(options.IdempotencyKey).post(ctx, attemptsPath, body, &answer)
 	return answer, err

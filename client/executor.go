@@ -72,6 +72,8 @@ type ProposalInput struct {
 	Rationale string
 	// Observation, if set, becomes the run's current one.
 	Observation *ObservationInput
+	// Circumstances are sent with the proposal. [Executor.Do] asks nobody, and so leaves out CanPrompt.
+	Circumstances Circumstances
 }
 
 // Do gets a permit as [Executor.Claim] does, calls act at most once, and sends the receipt.
@@ -82,6 +84,7 @@ type ProposalInput struct {
 // for an outside effect pauses the run until a person has found out. The receipt is sent
 // even if ctx has ended. If it cannot be, the error holds a [*ReceiptError].
 func (x *Executor) Do(ctx context.Context, proposal ProposalInput, act func(context.Context) (json.RawMessage, error)) (result json.RawMessage, err error) {
+	proposal.Circumstances.CanPrompt = false
 	claim, err := x.Claim(ctx, proposal)
 	if err != nil {
 		return nil, err
@@ -106,8 +109,9 @@ func (x *Executor) Do(ctx context.Context, proposal ProposalInput, act func(cont
 func (x *Executor) Claim(ctx context.Context, proposal ProposalInput) (Claim, error) {
 	return x.permitLoop(ctx, func() (Answer, Claim, error) {
 		return x.try(ctx, func(asRun *Client, key string) (Answer, error) {
-			options := ProposeOptions{Rationale: proposal.Rationale, Observation: proposal.Observation, Claim: true, IdempotencyKey: key}
-			return asRun.Propose(ctx, proposal.Action, options)
+			return asRun.Propose(ctx, proposal.Action, ProposeOptions{
+				Rationale: proposal.Rationale, Observation: proposal.Observation, Circumstances: proposal.Circumstances, Claim: true, IdempotencyKey: key,
+			})
 		})
 	})
 }

@@ -303,7 +303,7 @@ type Classification struct {
 	Waived string `json:"waived"`
 	// The answer that the agent got. Null while a model is being asked.
 	Verdict Verdict `json:"verdict"`
-	// Why it was rejected.
+	// Why it was rejected, or why its request for approval was withdrawn.
 	Reason string `json:"reason"`
 	// Why it stopped the run.
 	StopContext *StopContext `json:"stopContext"`
@@ -585,13 +585,15 @@ type Dispatch struct {
 	Service string `json:"service"`
 	// The name of the token that approved it, if it needed approval.
 	ApprovedBy string `json:"approvedBy"`
+	// What the agent says that its user answered, if the policy left its question to the agent's own prompt.
+	PromptAnswer PromptAnswer `json:"promptAnswer"`
 	// When the action must have started.
 	ExpiresAt time.Time `json:"expiresAt"`
 	// When it was used.
 	ClaimedAt *time.Time `json:"claimedAt"`
 	// What came of it. Null until that is definite.
 	Outcome ReceiptStatus `json:"outcome"`
-	// Whether it is a claimed outside effect with no definite outcome.
+	// Whether it is a claimed outside effect that needs a definite outcome, and has none.
 	Unresolved bool `json:"unresolved"`
 	// Whether its receipts contradict each other, and no person has looked yet.
 	Disputed bool `json:"disputed"`
@@ -1024,13 +1026,15 @@ type Permit struct {
 	Service string `json:"service"`
 	// The name of the token that approved it, if it needed approval.
 	ApprovedBy string `json:"approvedBy"`
+	// What the agent says that its user answered, if the policy left its question to the agent's own prompt.
+	PromptAnswer PromptAnswer `json:"promptAnswer"`
 	// When the action must have started.
 	ExpiresAt time.Time `json:"expiresAt"`
 	// When it was used.
 	ClaimedAt *time.Time `json:"claimedAt"`
 	// What came of it. Null until that is definite.
 	Outcome ReceiptStatus `json:"outcome"`
-	// Whether it is a claimed outside effect with no definite outcome.
+	// Whether it is a claimed outside effect that needs a definite outcome, and has none.
 	Unresolved bool `json:"unresolved"`
 	// Whether its receipts contradict each other, and no person has looked yet.
 	Disputed bool `json:"disputed"`
@@ -1104,6 +1108,27 @@ type PreparedInput struct {
 	Reasoning string `json:"reasoning"`
 	// When it was prepared.
 	CreatedAt time.Time `json:"createdAt"`
+}
+
+// PromptAnswer is what a person answered in an agent's own prompt, on the agent's word.
+type PromptAnswer string
+
+const (
+	// No answer has been reported.
+	PromptAnswerUnanswered PromptAnswer = "UNANSWERED"
+	// They let the action go ahead.
+	PromptAnswerApproved PromptAnswer = "APPROVED"
+	// They refused it.
+	PromptAnswerRefused PromptAnswer = "REFUSED"
+)
+
+// PromptAnswerValues returns every [PromptAnswer] that this package knows.
+func PromptAnswerValues() []PromptAnswer {
+	return []PromptAnswer{
+		PromptAnswerUnanswered,
+		PromptAnswerApproved,
+		PromptAnswerRefused,
+	}
 }
 
 // Proposal is an exact action.
@@ -5217,6 +5242,7 @@ fragment Permit on Permit {
 	effect
 	service
 	approvedBy
+	promptAnswer
 	expiresAt
 	claimedAt
 	outcome
@@ -6232,6 +6258,7 @@ fragment Dispatch on Permit {
 	effect
 	service
 	approvedBy
+	promptAnswer
 	expiresAt
 	claimedAt
 	outcome
@@ -6413,6 +6440,7 @@ fragment Dispatch on Permit {
 	effect
 	service
 	approvedBy
+	promptAnswer
 	expiresAt
 	claimedAt
 	outcome
@@ -6430,6 +6458,7 @@ fragment Permit on Permit {
 	effect
 	service
 	approvedBy
+	promptAnswer
 	expiresAt
 	claimedAt
 	outcome
@@ -6984,6 +7013,7 @@ fragment Permit on Permit {
 	effect
 	service
 	approvedBy
+	promptAnswer
 	expiresAt
 	claimedAt
 	outcome
@@ -7188,6 +7218,7 @@ fragment Dispatch on Permit {
 	effect
 	service
 	approvedBy
+	promptAnswer
 	expiresAt
 	claimedAt
 	outcome
@@ -7668,6 +7699,7 @@ fragment Dispatch on Permit {
 	effect
 	service
 	approvedBy
+	promptAnswer
 	expiresAt
 	claimedAt
 	outcome
@@ -7685,6 +7717,7 @@ fragment Permit on Permit {
 	effect
 	service
 	approvedBy
+	promptAnswer
 	expiresAt
 	claimedAt
 	outcome
@@ -8133,6 +8166,7 @@ fragment Dispatch on Permit {
 	effect
 	service
 	approvedBy
+	promptAnswer
 	expiresAt
 	claimedAt
 	outcome
@@ -8626,6 +8660,7 @@ fragment Dispatch on Permit {
 	effect
 	service
 	approvedBy
+	promptAnswer
 	expiresAt
 	claimedAt
 	outcome
@@ -8820,6 +8855,7 @@ fragment Dispatch on Permit {
 	effect
 	service
 	approvedBy
+	promptAnswer
 	expiresAt
 	claimedAt
 	outcome
@@ -9014,6 +9050,7 @@ fragment Dispatch on Permit {
 	effect
 	service
 	approvedBy
+	promptAnswer
 	expiresAt
 	claimedAt
 	outcome
@@ -9204,6 +9241,7 @@ fragment Dispatch on Permit {
 	effect
 	service
 	approvedBy
+	promptAnswer
 	expiresAt
 	claimedAt
 	outcome
@@ -9394,6 +9432,7 @@ fragment Dispatch on Permit {
 	effect
 	service
 	approvedBy
+	promptAnswer
 	expiresAt
 	claimedAt
 	outcome
@@ -9584,6 +9623,7 @@ fragment Dispatch on Permit {
 	effect
 	service
 	approvedBy
+	promptAnswer
 	expiresAt
 	claimedAt
 	outcome
@@ -9774,6 +9814,7 @@ fragment Dispatch on Permit {
 	effect
 	service
 	approvedBy
+	promptAnswer
 	expiresAt
 	claimedAt
 	outcome
@@ -10004,6 +10045,7 @@ fragment Dispatch on Permit {
 	effect
 	service
 	approvedBy
+	promptAnswer
 	expiresAt
 	claimedAt
 	outcome
@@ -10194,6 +10236,7 @@ fragment Dispatch on Permit {
 	effect
 	service
 	approvedBy
+	promptAnswer
 	expiresAt
 	claimedAt
 	outcome
@@ -10384,6 +10427,7 @@ fragment Dispatch on Permit {
 	effect
 	service
 	approvedBy
+	promptAnswer
 	expiresAt
 	claimedAt
 	outcome
@@ -10728,6 +10772,7 @@ fragment Dispatch on Permit {
 	effect
 	service
 	approvedBy
+	promptAnswer
 	expiresAt
 	claimedAt
 	outcome

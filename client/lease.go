@@ -52,6 +52,8 @@ type RunCompleteInput struct {
 	// Route is one of the station's routes, instead of its next.
 	Route string      `json:"route,omitzero"`
 	Usage *UsageInput `json:"usage,omitzero"`
+	// Withdraw first withdraws the request for approval that a run with no card waits on, if there is one.
+	Withdraw bool `json:"withdraw,omitzero"`
 }
 
 // RunFailInput is a run's failure.

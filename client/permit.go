@@ -17,6 +17,8 @@ type PermitRef struct {
 	// Outcome is empty until it is definite.
 	Outcome    ReceiptStatus `json:"outcome"`
 	Unresolved bool          `json:"unresolved"`
+	// PromptAnswer is empty unless the permit came with a question for the agent's own prompt.
+	PromptAnswer PromptAnswer `json:"promptAnswer,omitzero"`
 	// Proposal is set by [Client.OwedPermits] only.
 	Proposal *Proposal `json:"proposal,omitzero"`
 }
@@ -35,6 +37,8 @@ type ReceiptInput struct {
 	Result json.RawMessage `json:"result,omitzero"`
 	// Secrets are masked in the result, along with those that the server recognises. They are not stored.
 	Secrets []string `json:"secrets,omitzero"`
+	// PromptAnswer is what the person answered, if the permit came with a question.
+	PromptAnswer PromptAnswer `json:"promptAnswer,omitzero"`
 }
 
 // ServiceReceiptInput is the word of the service that an action was carried out on.

@@ -85,7 +85,7 @@ func (x *Executor) try(ctx context.Context, send func(asRun *Client, key string)
 	case answer.Verdict != VerdictPermitted || permit == nil || !permit.Claimed:
 		return answer, Claim{}, fmt.Errorf("%s did not answer like an Andon server", asRun.URL())
 	default:
-		claim := Claim{PermitID: permit.ID, Credential: asRun.api.token, StartBy: permit.ExpiresAt.Add(-clockBehind)}
+		claim := Claim{PermitID: permit.ID, Credential: asRun.api.token, StartBy: permit.ExpiresAt.Add(-clockBehind), Question: answer.Reason}
 		if err = cmp.Or(ctx.Err(), claim.CheckExpiry()); err == nil {
 			return answer, claim, nil
 		}

@@ -16,6 +16,8 @@ type Claim struct {
 	Credential string `json:"credential"`
 	// StartBy is when the permit expires, by this machine's clock. The action must not start later.
 	StartBy time.Time `json:"startBy"`
+	// Question is set only for [Circumstances.CanPrompt]. The action may then start once a person has said yes to it, however late.
+	Question string `json:"question,omitzero"`
 }
 
 // CheckExpiry returns a [CodePermitInvalid] once it is too late to start the action. A caller that

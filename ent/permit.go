@@ -40,6 +40,8 @@ type Permit struct {
 	OnceDigest string `json:"once_digest,omitempty"`
 	// ApprovedBy holds the value of the "approved_by" field.
 	ApprovedBy string `json:"approved_by,omitempty"`
+	// PromptAnswer holds the value of the "prompt_answer" field.
+	PromptAnswer domain.PromptAnswer `json:"prompt_answer,omitempty"`
 	// GrantID holds the value of the "grant_id" field.
 	GrantID string `json:"grant_id,omitempty"`
 	// RunEpoch holds the value of the "run_epoch" field.
@@ -119,7 +121,7 @@ func (*Permit) scanValues(columns []string) ([]any, error) {
 			values[i] = new(sql.NullBool)
 		case permit.FieldRunEpoch, permit.FieldClaimNumber:
 			values[i] = new(sql.NullInt64)
-		case permit.FieldID, permit.FieldFactory, permit.FieldOrderID, permit.FieldPieceID, permit.FieldRunID, permit.FieldAttemptID, permit.FieldActionDigest, permit.FieldEffect, permit.FieldService, permit.FieldOnceDigest, permit.FieldApprovedBy, permit.FieldGrantID, permit.FieldObservationID, permit.FieldPolicyDigest, permit.FieldStatus, permit.FieldClaimantID, permit.FieldClaimantName, permit.FieldClaimantHash, permit.FieldExecutorSays, permit.FieldServiceSays, permit.FieldOutcome, permit.FieldStatementID:
+		case permit.FieldID, permit.FieldFactory, permit.FieldOrderID, permit.FieldPieceID, permit.FieldRunID, permit.FieldAttemptID, permit.FieldActionDigest, permit.FieldEffect, permit.FieldService, permit.FieldOnceDigest, permit.FieldApprovedBy, permit.FieldPromptAnswer, permit.FieldGrantID, permit.FieldObservationID, permit.FieldPolicyDigest, permit.FieldStatus, permit.FieldClaimantID, permit.FieldClaimantName, permit.FieldClaimantHash, permit.FieldExecutorSays, permit.FieldServiceSays, permit.FieldOutcome, permit.FieldStatementID:
 			values[i] = new(sql.NullString)
 		case permit.FieldExpiresAt, permit.FieldClaimedAt, permit.FieldDueAt, permit.FieldCreatedAt:
 			values[i] = new(sql.NullTime)
@@ -203,6 +205,12 @@ func (_m *Permit) assignValues(columns []string, values []any) error {
 				return fmt.Errorf("unexpected type %T for field approved_by", values[i])
 			} else if value.Valid {
 				_m.ApprovedBy = value.String
+			}
+		case permit.FieldPromptAnswer:
+			if value, ok := values[i].(*sql.NullString); !ok {
+				return fmt.Errorf("unexpected type %T for field prompt_answer", values[i])
+			} else if value.Valid {
+				_m.PromptAnswer = domain.PromptAnswer(value.String)
 			}
 		case permit.FieldGrantID:
 			if value, ok := values[i].(*sql.NullString); !ok {
@@ -401,6 +409,9 @@ func (_m *Permit) String() string {
 	builder.WriteString(", ")
 	builder.WriteString("approved_by=")
 	builder.WriteString(_m.ApprovedBy)
+	builder.WriteString(", ")
+	builder.WriteString("prompt_answer=")
+	builder.WriteString(fmt.Sprintf("%v", _m.PromptAnswer))
 	builder.WriteString(", ")
 	builder.WriteString("grant_id=")
 	builder.WriteString(_m.GrantID)

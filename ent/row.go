@@ -1770,6 +1770,7 @@ func (r *Permit) Cells() []Cell {
 		{permit.FieldService, string(r.Service)},
 		{permit.FieldOnceDigest, string(r.OnceDigest)},
 		{permit.FieldApprovedBy, string(r.ApprovedBy)},
+		{permit.FieldPromptAnswer, string(r.PromptAnswer)},
 		{permit.FieldGrantID, string(r.GrantID)},
 		{permit.FieldRunEpoch, int64(r.RunEpoch)},
 		{permit.FieldObservationID, string(r.ObservationID)},
@@ -1828,6 +1829,9 @@ func (r *Permit) Changes(snapshot Row) (changed, expected []Cell) {
 	}
 	if r.ApprovedBy != before.ApprovedBy {
 		changed = append(changed, Cell{permit.FieldApprovedBy, string(r.ApprovedBy)})
+	}
+	if r.PromptAnswer != before.PromptAnswer {
+		changed = append(changed, Cell{permit.FieldPromptAnswer, string(r.PromptAnswer)})
 	}
 	if r.GrantID != before.GrantID {
 		changed = append(changed, Cell{permit.FieldGrantID, string(r.GrantID)})

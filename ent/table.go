@@ -316,6 +316,7 @@ var Tables = []Table{
 		{"service", field.TypeString, false},
 		{"once_digest", field.TypeString, false},
 		{"approved_by", field.TypeString, false},
+		{"prompt_answer", field.TypeString, false},
 		{"grant_id", field.TypeString, false},
 		{"run_epoch", field.TypeInt, false},
 		{"observation_id", field.TypeString, false},

@@ -78,10 +78,12 @@ func Stop(tx *store.Tx, run *ent.Run, reason Reason) {
 }
 
 // flagPause puts a paused run in the inbox, or changes what its entry says.
-func flagPause(tx *store.Tx, run *ent.Run, why string) {
+func flagPause(tx *store.Tx, run *ent.Run, why string) { flagRun(tx, run, "is paused. "+why) }
+
+func flagRun(tx *store.Tx, run *ent.Run, state string) {
 	inbox.Open(tx, &ent.InboxEntry{
 		Factory: run.Factory, Kind: domain.InboxPausedRun, SubjectID: run.ID,
-		Summary: fmt.Sprintf("%q is paused. %s", domain.Excerpt(run.Task), why),
+		Summary: fmt.Sprintf("%q %s", domain.Excerpt(run.Task), state),
 		OrderID: run.OrderID, PieceID: run.PieceID, CardID: run.CardID, RunID: run.ID,
 	})
 }

@@ -77,6 +77,8 @@ type permitView struct {
 	Claimed      bool      `json:"claimed"`
 	Outcome      *string   `json:"outcome"`
 	Unresolved   bool      `json:"unresolved"`
+	// PromptAnswer is left out unless the permit came with a question.
+	PromptAnswer domain.PromptAnswer `json:"promptAnswer,omitempty"`
 	// Proposal is left out where the caller has just sent it.
 	Proposal *domain.Proposal `json:"proposal,omitempty"`
 }
@@ -95,7 +97,7 @@ func viewPermit(permit *ent.Permit) *permitView {
 	}
 	return &permitView{
 		ID: permit.ID, ActionDigest: permit.ActionDigest, ExpiresAt: permit.ExpiresAt.UTC(), Claimed: permit.ClaimedAt != nil,
-		Outcome: orNull(string(permit.Outcome)), Unresolved: permit.Unresolved,
+		Outcome: orNull(string(permit.Outcome)), Unresolved: permit.Unresolved, PromptAnswer: permit.PromptAnswer,
 	}
 }
 

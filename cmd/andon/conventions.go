@@ -76,12 +76,24 @@ func variable(flag *pflag.Flag) string {
 	return "ANDON_" + strings.ToUpper(strings.ReplaceAll(flag.Name, "-", "_"))
 }
 
+// fromVariable annotates a flag that the environment has filled in.
+const fromVariable = "andon_from_variable"
+
+// origin names where the value of one of a command's flags came from, such as "--token" or "$ANDON_TOKEN".
+func origin(cmd *cobra.Command, name string) (text string, isVariable bool) {
+	if variables := cmd.Flag(name).Annotations[fromVariable]; len(variables) > 0 {
+		return "$" + variables[0], true
+	}
+	return "--" + name, false
+}
+
 // flagsFromEnvironment fills in the flags that were not given. It runs after help would have
 // been shown, so a secret never appears there as a default.
 func flagsFromEnvironment(cmd *cobra.Command, _ []string) error {
 	var errs []error
 	cmd.Flags().VisitAll(func(flag *pflag.Flag) {
 		if value := os.Getenv(variable(flag)); value != "" && !flag.Changed && flag.Name != "help" {
+			_ = cmd.Flags().SetAnnotation(flag.Name, fromVariable, []string{variable(flag)}) // The flag exists.
 			if err := cmd.Flags().Set(flag.Name, value); err != nil {
 				errs = append(errs, fmt.Errorf("%s: %w", variable(flag), err))
 			}

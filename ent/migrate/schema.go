@@ -673,6 +673,7 @@ var (
 		{Name: "service", Type: field.TypeString, Size: 2147483647},
 		{Name: "once_digest", Type: field.TypeString, Size: 2147483647},
 		{Name: "approved_by", Type: field.TypeString, Size: 2147483647},
+		{Name: "prompt_answer", Type: field.TypeString, Size: 2147483647, Default: ""},
 		{Name: "grant_id", Type: field.TypeString, Size: 2147483647, Default: "", Collation: "C"},
 		{Name: "run_epoch", Type: field.TypeInt},
 		{Name: "observation_id", Type: field.TypeString, Size: 2147483647, Collation: "C"},
@@ -705,7 +706,7 @@ var (
 		ForeignKeys: []*schema.ForeignKey{
 			{
 				Symbol:     "permits_runs_run",
-				Columns:    []*schema.Column{PermitsColumns[32]},
+				Columns:    []*schema.Column{PermitsColumns[33]},
 				RefColumns: []*schema.Column{RunsColumns[0]},
 				OnDelete:   schema.NoAction,
 			},
@@ -722,7 +723,7 @@ var (
 			{
 				Name:    "one_unresolved_claim_per_action",
 				Unique:  true,
-				Columns: []*schema.Column{PermitsColumns[1], PermitsColumns[19], PermitsColumns[5]},
+				Columns: []*schema.Column{PermitsColumns[1], PermitsColumns[20], PermitsColumns[5]},
 				Annotation: &entsql.IndexAnnotation{
 					Where: "holds_action",
 				},
@@ -754,7 +755,7 @@ var (
 			{
 				Name:    "permit_service_service_says_id",
 				Unique:  false,
-				Columns: []*schema.Column{PermitsColumns[7], PermitsColumns[24], PermitsColumns[0]},
+				Columns: []*schema.Column{PermitsColumns[7], PermitsColumns[25], PermitsColumns[0]},
 				Annotation: &entsql.IndexAnnotation{
 					Where: "(length(service) > 0)",
 				},
@@ -762,7 +763,7 @@ var (
 			{
 				Name:    "permit_order_id_grant_id",
 				Unique:  false,
-				Columns: []*schema.Column{PermitsColumns[2], PermitsColumns[10]},
+				Columns: []*schema.Column{PermitsColumns[2], PermitsColumns[11]},
 				Annotation: &entsql.IndexAnnotation{
 					Where: "(length(grant_id) > 0)",
 				},
@@ -770,12 +771,12 @@ var (
 			{
 				Name:    "permit_run_id_action_digest",
 				Unique:  false,
-				Columns: []*schema.Column{PermitsColumns[32], PermitsColumns[5]},
+				Columns: []*schema.Column{PermitsColumns[33], PermitsColumns[5]},
 			},
 			{
 				Name:    "permit_piece_id_run_id",
 				Unique:  false,
-				Columns: []*schema.Column{PermitsColumns[3], PermitsColumns[32]},
+				Columns: []*schema.Column{PermitsColumns[3], PermitsColumns[33]},
 				Annotation: &entsql.IndexAnnotation{
 					Where: "unresolved",
 				},
@@ -783,7 +784,7 @@ var (
 			{
 				Name:    "permit_due_at",
 				Unique:  false,
-				Columns: []*schema.Column{PermitsColumns[30]},
+				Columns: []*schema.Column{PermitsColumns[31]},
 				Annotation: &entsql.IndexAnnotation{
 					Where: "due_at IS NOT NULL",
 				},

@@ -5,6 +5,7 @@ package permit
 import (
 	"entgo.io/ent/dialect/sql"
 	"entgo.io/ent/dialect/sql/sqlgraph"
+	"github.com/andon/andon/internal/base/domain"
 )
 
 const (
@@ -32,6 +33,8 @@ const (
 	FieldOnceDigest = "once_digest"
 	// FieldApprovedBy holds the string denoting the approved_by field in the database.
 	FieldApprovedBy = "approved_by"
+	// FieldPromptAnswer holds the string denoting the prompt_answer field in the database.
+	FieldPromptAnswer = "prompt_answer"
 	// FieldGrantID holds the string denoting the grant_id field in the database.
 	FieldGrantID = "grant_id"
 	// FieldRunEpoch holds the string denoting the run_epoch field in the database.
@@ -102,6 +105,7 @@ var Columns = []string{
 	FieldService,
 	FieldOnceDigest,
 	FieldApprovedBy,
+	FieldPromptAnswer,
 	FieldGrantID,
 	FieldRunEpoch,
 	FieldObservationID,
@@ -137,6 +141,8 @@ func ValidColumn(column string) bool {
 }
 
 var (
+	// DefaultPromptAnswer holds the default value on creation for the "prompt_answer" field.
+	DefaultPromptAnswer domain.PromptAnswer
 	// DefaultGrantID holds the default value on creation for the "grant_id" field.
 	DefaultGrantID string
 	// DefaultClaimantName holds the default value on creation for the "claimant_name" field.
@@ -205,6 +211,11 @@ func ByOnceDigest(opts ...sql.OrderTermOption) OrderOption {
 // ByApprovedBy orders the results by the approved_by field.
 func ByApprovedBy(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldApprovedBy, opts...).ToFunc()
+}
+
+// ByPromptAnswer orders the results by the prompt_answer field.
+func ByPromptAnswer(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldPromptAnswer, opts...).ToFunc()
 }
 
 // ByGrantID orders the results by the grant_id field.

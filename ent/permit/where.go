@@ -118,6 +118,12 @@ func ApprovedBy(v string) predicate.Permit {
 	return predicate.Permit(sql.FieldEQ(FieldApprovedBy, v))
 }
 
+// PromptAnswer applies equality check predicate on the "prompt_answer" field. It's identical to PromptAnswerEQ.
+func PromptAnswer(v domain.PromptAnswer) predicate.Permit {
+	vc := string(v)
+	return predicate.Permit(sql.FieldEQ(FieldPromptAnswer, vc))
+}
+
 // GrantID applies equality check predicate on the "grant_id" field. It's identical to GrantIDEQ.
 func GrantID(v string) predicate.Permit {
 	return predicate.Permit(sql.FieldEQ(FieldGrantID, v))
@@ -899,6 +905,90 @@ func ApprovedByEqualFold(v string) predicate.Permit {
 // ApprovedByContainsFold applies the ContainsFold predicate on the "approved_by" field.
 func ApprovedByContainsFold(v string) predicate.Permit {
 	return predicate.Permit(sql.FieldContainsFold(FieldApprovedBy, v))
+}
+
+// PromptAnswerEQ applies the EQ predicate on the "prompt_answer" field.
+func PromptAnswerEQ(v domain.PromptAnswer) predicate.Permit {
+	vc := string(v)
+	return predicate.Permit(sql.FieldEQ(FieldPromptAnswer, vc))
+}
+
+// PromptAnswerNEQ applies the NEQ predicate on the "prompt_answer" field.
+func PromptAnswerNEQ(v domain.PromptAnswer) predicate.Permit {
+	vc := string(v)
+	return predicate.Permit(sql.FieldNEQ(FieldPromptAnswer, vc))
+}
+
+// PromptAnswerIn applies the In predicate on the "prompt_answer" field.
+func PromptAnswerIn(vs ...domain.PromptAnswer) predicate.Permit {
+	v := make([]any, len(vs))
+	for i := range v {
+		v[i] = string(vs[i])
+	}
+	return predicate.Permit(sql.FieldIn(FieldPromptAnswer, v...))
+}
+
+// PromptAnswerNotIn applies the NotIn predicate on the "prompt_answer" field.
+func PromptAnswerNotIn(vs ...domain.PromptAnswer) predicate.Permit {
+	v := make([]any, len(vs))
+	for i := range v {
+		v[i] = string(vs[i])
+	}
+	return predicate.Permit(sql.FieldNotIn(FieldPromptAnswer, v...))
+}
+
+// PromptAnswerGT applies the GT predicate on the "prompt_answer" field.
+func PromptAnswerGT(v domain.PromptAnswer) predicate.Permit {
+	vc := string(v)
+	return predicate.Permit(sql.FieldGT(FieldPromptAnswer, vc))
+}
+
+// PromptAnswerGTE applies the GTE predicate on the "prompt_answer" field.
+func PromptAnswerGTE(v domain.PromptAnswer) predicate.Permit {
+	vc := string(v)
+	return predicate.Permit(sql.FieldGTE(FieldPromptAnswer, vc))
+}
+
+// PromptAnswerLT applies the LT predicate on the "prompt_answer" field.
+func PromptAnswerLT(v domain.PromptAnswer) predicate.Permit {
+	vc := string(v)
+	return predicate.Permit(sql.FieldLT(FieldPromptAnswer, vc))
+}
+
+// PromptAnswerLTE applies the LTE predicate on the "prompt_answer" field.
+func PromptAnswerLTE(v domain.PromptAnswer) predicate.Permit {
+	vc := string(v)
+	return predicate.Permit(sql.FieldLTE(FieldPromptAnswer, vc))
+}
+
+// PromptAnswerContains applies the Contains predicate on the "prompt_answer" field.
+func PromptAnswerContains(v domain.PromptAnswer) predicate.Permit {
+	vc := string(v)
+	return predicate.Permit(sql.FieldContains(FieldPromptAnswer, vc))
+}
+
+// PromptAnswerHasPrefix applies the HasPrefix predicate on the "prompt_answer" field.
+func PromptAnswerHasPrefix(v domain.PromptAnswer) predicate.Permit {
+	vc := string(v)
+	return predicate.Permit(sql.FieldHasPrefix(FieldPromptAnswer, vc))
+}
+
+// PromptAnswerHasSuffix applies the HasSuffix predicate on the "prompt_answer" field.
+func PromptAnswerHasSuffix(v domain.PromptAnswer) predicate.Permit {
+	vc := string(v)
+	return predicate.Permit(sql.FieldHasSuffix(FieldPromptAnswer, vc))
+}
+
+// PromptAnswerEqualFold applies the EqualFold predicate on the "prompt_answer" field.
+func PromptAnswerEqualFold(v domain.PromptAnswer) predicate.Permit {
+	vc := string(v)
+	return predicate.Permit(sql.FieldEqualFold(FieldPromptAnswer, vc))
+}
+
+// PromptAnswerContainsFold applies the ContainsFold predicate on the "prompt_answer" field.
+func PromptAnswerContainsFold(v domain.PromptAnswer) predicate.Permit {
+	vc := string(v)
+	return predicate.Permit(sql.FieldContainsFold(FieldPromptAnswer, vc))
 }
 
 // GrantIDEQ applies the EQ predicate on the "grant_id" field.

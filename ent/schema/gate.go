@@ -89,6 +89,7 @@ func (Permit) Fields() []ent.Field {
 		text("service"),
 		text("once_digest"),
 		text("approved_by"),
+		addedEnum[domain.PromptAnswer]("prompt_answer"),
 		addedKey("grant_id"), // the standing grant that gave it
 
 		// It is void once any of these differs from its run's.
@@ -104,7 +105,7 @@ func (Permit) Fields() []ent.Field {
 		addedKey("claimant_name"), // its token's, by which an agent is known across runs and tokens
 		text("claimant_hash"),     // of the credential, which may always send the receipt
 		flag("holds_once"),
-		addedFlag("holds_action"), // it is unresolved, and its run has no card
+		addedFlag("holds_action"), // it has no definite outcome, and its run has no card
 
 		enum[domain.ReceiptStatus]("executor_says"), // or a person, in its place
 		enum[domain.ReceiptStatus]("service_says"),

@@ -1598,7 +1598,7 @@ type Classification {
   waived: String
   "The answer that the agent got. Null while a model is being asked."
   verdict: Verdict
-  "Why it was rejected."
+  "Why it was rejected, or why its request for approval was withdrawn."
   reason: String
   "Why it stopped the run."
   stopContext: StopContext
@@ -1620,6 +1620,8 @@ type Permit implements Node @needs(anyOf: [READ, CLAIM, ACT]) {
   service: String
   "The name of the token that approved it, if it needed approval."
   approvedBy: String
+  "What the agent says that its user answered, if the policy left its question to the agent's own prompt."
+  promptAnswer: PromptAnswer
   "When the action must have started."
   expiresAt: Time!
   "Whether it has been used. From then on the action may have happened."
@@ -1628,7 +1630,7 @@ type Permit implements Node @needs(anyOf: [READ, CLAIM, ACT]) {
   claimedAt: Time
   "What came of it. Null until that is definite."
   outcome: ReceiptStatus
-  "Whether it is a claimed outside effect with no definite outcome."
+  "Whether it is a claimed outside effect that needs a definite outcome, and has none."
   unresolved: Boolean!
   "Whether its receipts contradict each other, and no person has looked yet."
   disputed: Boolean!
@@ -1636,6 +1638,16 @@ type Permit implements Node @needs(anyOf: [READ, CLAIM, ACT]) {
   receipts: [Receipt!]! @needs(anyOf: [READ])
   "A person's latest statement about it. To correct that, reconcile again with its ID as ` + "`" + `corrects` + "`" + `."
   statement: Receipt @needs(anyOf: [READ])
+}
+
+"What a person answered in an agent's own prompt, on the agent's word."
+enum PromptAnswer {
+  "No answer has been reported."
+  UNANSWERED
+  "They let the action go ahead."
+  APPROVED
+  "They refused it."
+  REFUSED
 }
 
 "What someone says came of an action."
@@ -3129,6 +3141,8 @@ input RunCompleteInput {
   artifacts: JSON
   "One of the station's routes, instead of ` + "`" + `next` + "`" + `."
   route: String
+  "If the run has no card and waits for an approval, withdraws that request first."
+  withdraw: Boolean
   "What it has used."
   usage: UsageInput
 }
@@ -4215,6 +4229,8 @@ func (ec *executionContext) childFields_Permit(ctx context.Context, field graphq
 		return ec.fieldContext_Permit_service(ctx, field)
 	case "approvedBy":
 		return ec.fieldContext_Permit_approvedBy(ctx, field)
+	case "promptAnswer":
+		return ec.fieldContext_Permit_promptAnswer(ctx, field)
 	case "expiresAt":
 		return ec.fieldContext_Permit_expiresAt(ctx, field)
 	case "claimed":
@@ -14276,6 +14292,29 @@ func (ec *executionContext) _Permit_approvedBy(ctx context.Context, field graphq
 }
 func (ec *executionContext) fieldContext_Permit_approvedBy(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("Permit", field, false, false, "String")
+}
+
+func (ec *executionContext) _Permit_promptAnswer(ctx context.Context, field graphql.CollectedField, obj *ent.Permit) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Permit_promptAnswer(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.PromptAnswer, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v domain.PromptAnswer) graphql.Marshaler {
+			return ec.marshalOPromptAnswer2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐPromptAnswer(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Permit_promptAnswer(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Permit", field, false, false, "PromptAnswer")
 }
 
 func (ec *executionContext) _Permit_expiresAt(ctx context.Context, field graphql.CollectedField, obj *ent.Permit) (ret graphql.Marshaler) {
@@ -25464,7 +25503,7 @@ func (ec *executionContext) unmarshalInputRunCompleteInput(ctx context.Context, 
 		asMap[k] = v
 	}
 
-	fieldsInOrder := [...]string{"runId", "artifacts", "route", "usage"}
+	fieldsInOrder := [...]string{"runId", "artifacts", "route", "withdraw", "usage"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -25492,6 +25531,13 @@ func (ec *executionContext) unmarshalInputRunCompleteInput(ctx context.Context, 
 				return it, err
 			}
 			it.Route = data
+		case "withdraw":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("withdraw"))
+			data, err := ec.unmarshalOBoolean2bool(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Withdraw = data
 		case "usage":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("usage"))
 			data, err := ec.unmarshalOUsageInput2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋbudgetᚐUsageInput(ctx, v)
@@ -29300,6 +29346,11 @@ func (ec *executionContext) _Permit(ctx context.Context, sel ast.SelectionSet, o
 			}
 		case "approvedBy":
 			out.Values[i] = ec._Permit_approvedBy(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "promptAnswer":
+			out.Values[i] = ec._Permit_promptAnswer(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {
 				out.Invalids++
 			}
@@ -35805,6 +35856,19 @@ func (ec *executionContext) marshalOPermit2ᚖgithubᚗcomᚋandonᚋa
 		return graphql.Null
 	}
 	return ec._Permit(ctx, sel, v)
+}
+
+func (ec *executionContext) unmarshalOPromptAnswer2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐPromptAnswer(ctx context.Context, v any) (domain.PromptAnswer, error) {
+	tmp, err := graphql.UnmarshalString(v)
+	res := domain.PromptAnswer(tmp)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalOPromptAnswer2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐPromptAnswer(ctx context.Context, sel ast.SelectionSet, v domain.PromptAnswer) graphql.Marshaler {
+	_ = sel
+	_ = ctx
+	res := graphql.MarshalString(string(v))
+	return res
 }
 
 func (ec *executionContext) marshalOProposal2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐProposal(ctx context.Context, sel ast.SelectionSet, v *domain.Proposal) graphql.Marshaler {

@@ -148,7 +148,7 @@ type Classification struct {
 	Waived *string `json:"waived,omitempty"`
 	// The answer that the agent got. Null while a model is being asked.
 	Verdict *domain.Verdict `json:"verdict,omitempty"`
-	// Why it was rejected.
+	// Why it was rejected, or why its request for approval was withdrawn.
 	Reason *string `json:"reason,omitempty"`
 	// Why it stopped the run.
 	StopContext *recovery.Context `json:"stopContext,omitempty"`

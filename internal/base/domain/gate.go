@@ -81,6 +81,16 @@ type Approval struct {
 // Outstanding reports whether the approver is still owed the action, or word that it was not carried out.
 func (a Approval) Outstanding() bool { return (!a.Used && !a.Mentioned) || a.Unclaimed }
 
+// PromptAnswer is what an agent says that its user answered in its own prompt. It is empty for a permit that left it no question.
+type PromptAnswer string
+
+// The answers.
+const (
+	PromptUnanswered PromptAnswer = "UNANSWERED"
+	PromptApproved   PromptAnswer = "APPROVED"
+	PromptRefused    PromptAnswer = "REFUSED"
+)
+
 // PermitStatus is whether a permit has been used.
 type PermitStatus string
 

@@ -109,7 +109,8 @@ func acceptServiceReceipts(tx *store.Tx, run *ent.Run) {
 		return
 	}
 	tx.Defer(func(ctx context.Context) error {
-		permits, err := store.All(ctx, tx, tx.Permit.Query().Where(entpermit.RunID(run.ID), entpermit.Unreported(true), entpermit.ExecutorSaysEQ("")))
+		permits, err := store.All(ctx, tx, tx.Permit.Query().Where(
+			entpermit.RunID(run.ID), entpermit.Unreported(true), entpermit.ExecutorSaysEQ(""), entpermit.OutcomeEQ(domain.ReceiptSucceeded)))
 		for _, permit := range permits {
 			permit.Unreported = false
 		}

@@ -50,6 +50,8 @@ type Result struct {
 	Artifacts json.RawMessage    `json:"artifacts"`
 	Route     string             `json:"route"`
 	Usage     *budget.UsageInput `json:"usage"`
+	// Withdraw has a run with no card give up the approval that it waits for.
+	Withdraw bool `json:"withdraw"`
 }
 
 // Complete ends a run, or a crew member's turn. A result that misses its station's contract
@@ -59,7 +61,7 @@ func (s *Service) Complete(ctx context.Context, result Result) (*ent.Run, error)
 	if result.Artifacts != nil && json.Unmarshal(result.Artifacts, &artifacts) != nil {
 		return nil, fault.New(fault.InvalidInput, `artifacts must be an object of values by name, such as {"patch": "…"}`)
 	}
-	return s.conclude(s.Store.SearchAhead(ctx, result.Artifacts), result.RunID, result.Usage, func(ctx context.Context, tx *store.Tx, run *ent.Run) error {
+	complete := concluding(func(ctx context.Context, tx *store.Tx, run *ent.Run) error {
 		if run.Unresolved > 0 {
 			return store.CommitAnyway(runs.ErrUnresolved("the run"))
 		}
@@ -74,6 +76,14 @@ func (s *Service) Complete(ctx context.Context, result Result) (*ent.Run, error)
 			piece.complete(card, run, result.Route)
 			return nil
 		})
+	})
+	return s.report(s.Store.SearchAhead(ctx, result.Artifacts), result.RunID, result.Usage, func(ctx context.Context, tx *store.Tx, run *ent.Run, accounts budget.Accounts) error {
+		if result.Withdraw && recovery.CanWithdraw(run) {
+			if err := recovery.Withdraw(ctx, tx, run, "its agent has finished"); err != nil {
+				return err
+			}
+		}
+		return complete(ctx, tx, run, accounts)
 	})
 }
 
@@ -110,7 +120,7 @@ func (s *Service) Fail(ctx context.Context, report FailureReport) (*ent.Run, err
 		return nil, err
 	}
 	report.Code, report.Message = s.Store.Secrets.Text(report.Code), s.Store.Secrets.Text(report.Message)
-	return s.conclude(ctx, report.RunID, report.Usage, func(ctx context.Context, tx *store.Tx, run *ent.Run) error {
+	return s.report(ctx, report.RunID, report.Usage, concluding(func(ctx context.Context, tx *store.Tx, run *ent.Run) error {
 		// A card's failure meets the ladder, and its next run asks again. Nobody would hear of this one.
 		if approval := runs.OutstandingApproval(run); approval != nil && run.CardID == "" {
 			return recovery.ReturnApproval(ctx, tx, run, *approval, "the agent failed first, with "+report.Code)
@@ -120,12 +130,15 @@ func (s *Service) Fail(ctx context.Context, report FailureReport) (*ent.Run, err
 		}
 		recovery.Stop(tx, run, recovery.Reason{Code: recovery.RunFailed, Source: domain.SourceExecutor, FailureCode: report.Code, Message: report.Message})
 		return s.RunChanged(ctx, tx, run)
-	})
+	}))
 }
 
-// conclude is report for a result. One that comes late is refused, on the record.
-func (s *Service) conclude(ctx context.Context, runID string, usage *budget.UsageInput, change func(context.Context, *store.Tx, *ent.Run) error) (*ent.Run, error) {
-	return s.report(ctx, runID, usage, func(ctx context.Context, tx *store.Tx, run *ent.Run, _ budget.Accounts) error {
+// reported is the change that a holder's report makes to its locked run.
+type reported func(context.Context, *store.Tx, *ent.Run, budget.Accounts) error
+
+// concluding is the change that a result makes. One that comes late is refused, on the record.
+func concluding(change func(context.Context, *store.Tx, *ent.Run) error) reported {
+	return func(ctx context.Context, tx *store.Tx, run *ent.Run, _ budget.Accounts) error {
 		if err := runs.RequireRunning(ctx, tx, run); fault.As(err) != nil {
 			tx.Record(run.ID, "result.discarded", store.Data{"status": run.Status})
 			return store.CommitAnyway(err)
@@ -133,13 +146,11 @@ func (s *Service) conclude(ctx context.Context, runID string, usage *budget.Usag
 			return err
 		}
 		return change(ctx, tx, run)
-	})
+	}
 }
 
 // report applies what a run's holder says. Its usage counts whatever has become of the run.
-func (s *Service) report(
-	ctx context.Context, runID string, usage *budget.UsageInput, change func(context.Context, *store.Tx, *ent.Run, budget.Accounts) error,
-) (run *ent.Run, err error) {
+func (s *Service) report(ctx context.Context, runID string, usage *budget.UsageInput, change reported) (run *ent.Run, err error) {
 	totals, err := usage.Parse()
 	if err != nil {
 		return nil, err

@@ -20,6 +20,7 @@ const Finish = "finish"
 type Policy struct {
 	Mode   Mode
 	OnDeny OnDeny
+	AskIn  AskIn
 	// MaxDenials is how many proposals Reject turns down before the run stops.
 	MaxDenials int
 	// Enforce is false where the verdicts of rules and guardian are only recorded.
@@ -83,6 +84,15 @@ type OnDeny string
 const (
 	Stop   OnDeny = "STOP"
 	Reject OnDeny = "REJECT"
+)
+
+// AskIn is where a person answers the questions of a policy's rules.
+type AskIn string
+
+// The places. Conversation is for a run with no card whose agent can prompt its own user.
+const (
+	Inbox        AskIn = "INBOX"
+	Conversation AskIn = "CONVERSATION"
 )
 
 // Verdict is what a rule says. Each is spelled as its key in a definition.

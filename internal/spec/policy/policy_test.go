@@ -85,7 +85,7 @@ func TestDigestTellsMeaningsApart(t *testing.T) {
 	seen := map[string]string{}
 	for _, source := range []string{
 		"{}", "mode: exact", "onDeny: reject", "maxDenials: 1", "enforce: false", "guardian: g", "receiptWithin: 1s",
-		"permitLifetime: 1s", "approvalLifetime: 1s", "abandonAfter: 1s",
+		"permitLifetime: 1s", "approvalLifetime: 1s", "abandonAfter: 1s", "askIn: conversation",
 		"budget: {runs: 0}", "budget: {steps: 0}", "budget: {tokens: 0}", "budget: {cost: 0}", "budget: {time: 0s}",
 		"actions: {a: }", "actions: {A: }", "actions: {a: {effect: read}}", "actions: {a: {once: action}}", "actions: {a: {service: s}}",
 		withSchema("false"), withSchema("{const: null}"), withSchema("{const: 1}"), withSchema("{const: '1'}"),

@@ -8,6 +8,7 @@ import (
 
 	"github.com/andon/andon/ent"
 	"github.com/andon/andon/internal/base/domain"
+	"github.com/andon/andon/internal/spec/policy"
 	"github.com/andon/andon/internal/storage/evidence/chain"
 )
 
@@ -19,6 +20,7 @@ type onceClaim struct{ permitID, claimed, failed string }
 // replayPermits follows each permit from its issue to its outcome.
 func (l *ledger) replayPermits() {
 	issued, claims, outcomes := map[string]string{}, map[string]onceClaim{}, map[string]domain.ReceiptStatus{}
+	awaited := map[string]bool{}
 	for _, e := range l.history {
 		id := e.Data.Text("permitId")
 		switch claim, claimed := claims[id]; e.Type {
@@ -28,7 +30,7 @@ func (l *ledger) replayPermits() {
 			if claimed {
 				l.failf(ClaimedOnce, id, "was claimed again")
 			}
-			claims[id] = onceClaim{permitID: id, claimed: e.id}
+			claims[id], awaited[id] = onceClaim{permitID: id, claimed: e.id}, awaitsReceipt(e, l.permits[id])
 		case "receipt.recorded", "dispatch.reconciled":
 			if outcomes[id] = domain.ReceiptStatus(e.Data.Text("outcome")); outcomes[id] == domain.ReceiptFailed {
 				claim.failed = cmp.Or(claim.failed, e.id)
@@ -39,7 +41,7 @@ func (l *ledger) replayPermits() {
 	unresolved := map[string]int{}
 	for _, permit := range l.permits.inOrder() {
 		claim, claimed := claims[permit.ID]
-		mayHaveHappened := claimed && permit.Effect.Outside() && !outcomes[permit.ID].Definite()
+		mayHaveHappened := awaited[permit.ID] && !outcomes[permit.ID].Definite()
 		if issued[permit.ID] != permit.ActionDigest || claimed != (permit.Status == domain.PermitClaimed) ||
 			outcomes[permit.ID] != permit.Outcome || mayHaveHappened != permit.Unresolved {
 			l.failf(EvidenceHolds, permit.ID, "was not issued, claimed or resolved as its run's chain says")
@@ -59,6 +61,14 @@ func (l *ledger) replayPermits() {
 	if len(issued) != len(l.permits) {
 		l.failf(EvidenceHolds, l.name(), "has %d permits, and its chains have %d", len(l.permits), len(issued))
 	}
+}
+
+// awaitsReceipt reports whether a claim is unresolved until it has a definite outcome. Only a plain write can be excused.
+func awaitsReceipt(claim event, permit *ent.Permit) bool {
+	if permit == nil || !permit.Effect.Outside() {
+		return false
+	}
+	return !chain.Field[bool](claim.Data, "receiptOptional") || permit.Effect != policy.EffectWrite || permit.Service != ""
 }
 
 // checkOnceKeys allows a key's second claim only after its first had definitely failed.
@@ -85,7 +95,7 @@ func (l *ledger) replayDispatches() {
 		}
 		switch permit := l.permits[e.Data.Text("permitId")]; {
 		case permit == nil:
-		case e.Type == "permit.claimed" && permit.Effect.Outside():
+		case e.Type == "permit.claimed" && awaitsReceipt(e, permit):
 			unresolved[permit.ID] = permit
 		case domain.ReceiptStatus(e.Data.Text("outcome")).Definite():
 			delete(unresolved, permit.ID)

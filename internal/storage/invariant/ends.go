@@ -9,12 +9,13 @@ import (
 
 // runStatusAfter is the status in which each event leaves its run. A stop names its own.
 var runStatusAfter = map[string]domain.RunStatus{
-	"run.started":    domain.RunRunning,
-	"run.claimed":    domain.RunRunning,
-	"run.recovered":  domain.RunRunning,
-	"run.requeued":   domain.RunQueued,
-	"turn.completed": domain.RunQueued,
-	"run.completed":  domain.RunCompleted,
+	"run.started":       domain.RunRunning,
+	"run.claimed":       domain.RunRunning,
+	"run.recovered":     domain.RunRunning,
+	"run.requeued":      domain.RunQueued,
+	"turn.completed":    domain.RunQueued,
+	"request.withdrawn": domain.RunRunning,
+	"run.completed":     domain.RunCompleted,
 }
 
 func (l *ledger) replayRuns() {
@@ -30,7 +31,7 @@ func (l *ledger) replayRuns() {
 			l.failf(EndsAreFinal, e.Subject, "had %s after it was %s", e.Type, before)
 		case after != "":
 			statuses[e.Subject] = after
-		case (e.Type == "permit.issued" || e.Type == "permit.claimed") && before != domain.RunRunning:
+		case (e.Type == "permit.issued" || e.Type == "permit.claimed") && !l.mayAct(e, before):
 			l.failf(EndsAreFinal, e.Subject, "had %s while it was %s", e.Type, before)
 		}
 	}
@@ -39,6 +40,12 @@ func (l *ledger) replayRuns() {
 			l.failf(EvidenceHolds, run.ID, "is %s, and its chain says %s", run.Status, statusOf(run.ID))
 		}
 	}
+}
+
+// mayAct reports whether a run in that status may have a permit's event. A paused one with no card may do what is harmless.
+func (l *ledger) mayAct(e event, status domain.RunStatus) bool {
+	permit := l.permits[e.Data.Text("permitId")]
+	return status == domain.RunRunning || (status == domain.RunPaused && permit != nil && permit.PieceID == "" && !permit.Effect.Outside())
 }
 
 func (l *ledger) replayCards() {

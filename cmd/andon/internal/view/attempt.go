@@ -43,13 +43,16 @@ func (p *page) attempt(number int, attempt client.Attempt) {
 	p.field("waived", made.Waived)
 	why := made.Reason
 	if stop := made.StopContext; stop != nil {
-		why = stop.ReasonCode
+		why = joined(". ", stop.ReasonCode, made.Reason)
 	}
 	p.field("verdict", joined(": ", cmp.Or(string(made.Verdict), "none yet"), why))
 
 	if permit := attempt.Permit; permit != nil {
 		p.field("permit", permit.ID+", "+permitState(permit))
 		p.field("approved by", permit.ApprovedBy)
+		if permit.PromptAnswer != "" {
+			p.field("asked", "in the agent's own prompt: "+words(permit.PromptAnswer))
+		}
 		for _, receipt := range permit.Receipts {
 			p.field("receipt", receiptText(receipt))
 		}

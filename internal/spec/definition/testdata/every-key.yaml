@@ -51,6 +51,7 @@ policies:
     permitLifetime: 30s
     approvalLifetime: 1h
     abandonAfter: 2h
+    askIn: conversation
     actions:
       finish: {effect: local}
       pay: {effect: transaction, arguments: {type: object, required: [invoice]}, once: arguments.invoice, service: bank}
