@@ -32,15 +32,21 @@ func (s *Service) Approve(ctx context.Context, runID, actionDigest, stopID strin
 			// Otherwise a request that is merely resent would approve the action a second time.
 			return fault.New(fault.RecoveryNotAllowed, "this run has had that action approved before; send the stopId to approve it again")
 		}
-		approval, err := approvalOf(ctx, tx, run)
-		if err != nil {
-			return err
-		}
-		run.Approvals = append(slices.DeleteFunc(run.Approvals, same), approval)
-		tell(ctx, tx, run, domain.RecoverApprove, "Approved: "+held.Action+". Propose it again, exactly as it was.", actionDigest)
-		resume(tx, run, domain.RecoverApprove)
-		return nil
+		return ApproveHeld(ctx, tx, run)
 	})
+}
+
+// ApproveHeld approves what a locked run holds, once [Check] has allowed that. Its card must follow in the same transaction.
+func ApproveHeld(ctx context.Context, tx *store.Tx, run *ent.Run) error {
+	approval, err := approvalOf(ctx, tx, run)
+	if err != nil {
+		return err
+	}
+	same := func(earlier domain.Approval) bool { return earlier.ActionDigest == approval.ActionDigest }
+	run.Approvals = append(slices.DeleteFunc(run.Approvals, same), approval)
+	tell(ctx, tx, run, domain.RecoverApprove, "Approved: "+approval.Action+". Propose it again, exactly as it was.", approval.ActionDigest)
+	resume(tx, run, domain.RecoverApprove)
+	return nil
 }
 
 // approvalOf binds the caller's approval to all that they were shown of the held proposal.

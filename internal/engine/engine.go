@@ -16,6 +16,7 @@ import (
 	"github.com/andon/andon/internal/engine/configure"
 	"github.com/andon/andon/internal/engine/factory"
 	"github.com/andon/andon/internal/engine/gate"
+	"github.com/andon/andon/internal/engine/grant"
 	"github.com/andon/andon/internal/engine/inference"
 	"github.com/andon/andon/internal/engine/notify"
 	"github.com/andon/andon/internal/engine/restore"
@@ -126,6 +127,7 @@ func (e *Engine) wire() {
 	db, config, factories := e.Store, e.config, factory.NewRegistry()
 	e.Notify = notify.New(db, config.Receivers, config.Logger)
 	e.Tokens = access.NewTokens(db, e.Waiters, config.LocalToken, config.Logger)
+	e.Tokens.OnRevoke = grant.RevokeMadeBy
 	e.Runs = &runs.Service{Store: db, Waiters: e.Waiters}
 	models := &inference.Service{Store: db, Factories: factories, Catalog: config.Models, DefaultModel: config.DefaultModel, ReadableEvidence: config.ReadableEvidence}
 	ladder := &supervisor.Ladder{Inference: models, Autonomy: config.Autonomy, MaxItems: config.MaxItems, ReplaceModels: config.ReplaceModels}

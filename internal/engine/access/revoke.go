@@ -55,10 +55,15 @@ func (t *Tokens) Revoke(ctx context.Context, id string, keepDescendants bool) (d
 		} else if len(done.Revoked) == 0 {
 			return fault.New(fault.Conflict, "the token was already revoked")
 		}
+		ids := []string{id}
 		for _, descendant := range done.Revoked {
 			revoke(tx, descendant, store.Data{"revokedWith": id})
+			ids = append(ids, descendant.ID)
 		}
-		return nil
+		if t.OnRevoke == nil {
+			return nil
+		}
+		return t.OnRevoke(ctx, tx, ids)
 	})
 	return done, err
 }

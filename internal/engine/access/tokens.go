@@ -27,6 +27,9 @@ const (
 
 // Tokens makes, checks and revokes tokens.
 type Tokens struct {
+	// OnRevoke, if set, ends what some tokens have left behind, in the transaction that revokes them.
+	OnRevoke func(ctx context.Context, tx *store.Tx, tokenIDs []string) error
+
 	db      *store.Store
 	waiters *feed.Waiters
 	local   Caller

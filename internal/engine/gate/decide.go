@@ -2,7 +2,6 @@ package gate
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"slices"
 
@@ -23,6 +22,8 @@ type findings struct {
 	// approval may be nil. folder is where the agent says that it is, if it does.
 	approval *domain.Approval
 	folder   string
+	// grant is set only if it gives the permit.
+	grant *ent.Grant
 }
 
 // decide takes a proposal through the gate. After a guardian has answered it starts again from
@@ -33,6 +34,10 @@ func (a *lockedAttempt) decide(ctx context.Context) error {
 		return err
 	}
 	facts := a.factsOf(found)
+	if found.grant, err = a.findGrant(ctx, facts, found); err != nil {
+		return err
+	}
+	facts.Granted = found.grant != nil
 	row := Decide(facts)
 
 	a.RepeatsID = found.past.repeatsID()
@@ -65,10 +70,8 @@ func (a *lockedAttempt) load(ctx context.Context) (found findings, err error) {
 
 // judge shows the rules the whole proposal, and masks what a denial quotes of it.
 func (a *lockedAttempt) judge(in policy.Situation) (r ruling, err error) {
-	if a.seen != nil {
-		if in.Observation, err = json.Marshal(a.seen); err != nil {
-			return r, err
-		}
+	if in, err = a.asSeen(in); err != nil {
+		return r, err
 	}
 	if schemas := a.policies.writeOnlySchemas(a.whole); a.Ruling != "" && len(schemas) > 0 {
 		a.secrets.Arguments(a.whole.Arguments, schemas...) // A resent request has yet to learn what these hide.
@@ -96,7 +99,7 @@ func (a *lockedAttempt) factsOf(found findings) Facts {
 		NeedsGuardian: found.guardian != nil && found.Verdict != policy.Deny && found.approval == nil,
 		Judgment:      a.Judgment,
 		Repeats:       found.past.repeatsID() != "",
-		Exact:         found.exact && found.Effect == policy.EffectTransaction,
+		Exact:         found.needsEachApproved(),
 	}
 	if facts.Judgment != "" && found.guardian != nil && !found.guardian.Enforce {
 		facts.Judgment = domain.JudgmentAllow
@@ -138,8 +141,8 @@ func (a *lockedAttempt) carryOut(ctx context.Context, row Row, found findings) e
 		return a.hold(ctx, domain.SourceGuardian, found.folder, action+" needs approval. The guardian asks: "+a.JudgmentReason)
 	case HoldExact:
 		return a.hold(ctx, domain.SourcePolicy, found.folder, action+" needs approval. The policy has each transaction approved.")
-	case PermitApproved, Permit:
-		a.permit(found.ruling, found.approval, past)
+	case PermitApproved, PermitGranted, Permit:
+		a.permit(found)
 	}
 	return nil
 }

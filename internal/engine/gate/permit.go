@@ -8,14 +8,15 @@ import (
 	"github.com/andon/andon/internal/base/domain"
 	"github.com/andon/andon/internal/base/fault"
 	"github.com/andon/andon/internal/engine/access"
+	"github.com/andon/andon/internal/engine/grant"
 	"github.com/andon/andon/internal/engine/runs"
 	"github.com/andon/andon/internal/spec/policy"
 	"github.com/andon/andon/internal/storage/store"
 )
 
-// permit issues the attempt's permit, and claims it too if that was asked for. The approval may be nil.
-func (a *lockedAttempt) permit(r ruling, approval *domain.Approval, past history) {
-	run, rules := a.run, a.policies.current()
+// permit issues the attempt's permit, and claims it too if that was asked for.
+func (a *lockedAttempt) permit(found findings) {
+	run, rules, r := a.run, a.policies.current(), found.ruling
 	a.Permit = &ent.Permit{
 		ID: domain.PermitID.New(), Factory: run.Factory, OrderID: run.OrderID, PieceID: run.PieceID, RunID: run.ID, AttemptID: a.ID,
 		ActionDigest: a.Proposal.ActionDigest, Effect: r.Effect, Service: r.Service, OnceDigest: onceDigest(r.Once),
@@ -29,14 +30,17 @@ func (a *lockedAttempt) permit(r ruling, approval *domain.Approval, past history
 		"permitId": a.PermitID, "action": a.Proposal.Action, "actionDigest": a.Permit.ActionDigest, "effect": r.Effect, "service": r.Service,
 		"observationId": run.ObservationID, "expiresAt": a.Permit.ExpiresAt, "guardian": a.Guardian, "waived": a.Waived != "",
 	}
-	if approval != nil {
+	if approval := found.approval; approval != nil {
 		approval.Used, approval.Unclaimed = true, true
 		a.Permit.ApprovedBy = approval.By
 		issued["approvedBy"], issued["approverId"], issued["approvedAt"] = approval.By, approval.TokenID, approval.At
 	}
+	if found.grant != nil {
+		grant.Use(a.tx, found.grant, a.Permit, issued)
+	}
 	a.record("permit.issued", issued)
 	if a.claim {
-		a.claimPermit(past)
+		a.claimPermit(found.past)
 	}
 }
 
@@ -109,6 +113,9 @@ func errPermit(why string) error {
 
 func (a *lockedAttempt) checkClaim(ctx context.Context, shownDigest string) (history, error) {
 	if err := a.checkUnchanged(ctx, shownDigest); err != nil {
+		return history{}, err
+	}
+	if err := a.checkGrant(ctx); err != nil {
 		return history{}, err
 	}
 	// Another permit may have been claimed since this one was issued.

@@ -94,21 +94,12 @@ func (r *Replay) bytes() (total int) {
 }
 
 func (s *Service) replay(ctx context.Context, into *Replay, policies, current map[string]*policy.Policy, attempts []*ent.Attempt) error {
-	var cardIDs, observationIDs []string
-	for _, attempt := range attempts {
-		cardIDs, observationIDs = append(cardIDs, attempt.Edges.Run.CardID), append(observationIDs, attempt.ObservationID)
-	}
-	cards, err := indexed(s.Store.Read.Card.Query().Where(entcard.IDIn(cardIDs...)).All(ctx))
+	situations, err := situationsOf(ctx, s.Store.Read, attempts)
 	if err != nil {
 		return err
 	}
-	seen, err := indexed(s.Store.Read.Observation.Query().Where(observation.IDIn(observationIDs...)).All(ctx))
-	if err != nil {
-		return err
-	}
-	for _, attempt := range attempts {
-		run := attempt.Edges.Run
-		proposal, in := exactly(attempt.Proposal), situationOf(run, cards[run.CardID], seen[attempt.ObservationID])
+	for i, attempt := range attempts {
+		run, proposal, in := attempt.Edges.Run, exactly(attempt.Proposal), situations[i]
 		r := policies[run.Policy].Judge(proposal, in)
 		changed := rulingOf(r) != attempt.Ruling || r.Effect != attempt.Effect
 		if changed && secret.HasMask(string(proposal.Arguments)) {
@@ -121,6 +112,25 @@ func (s *Service) replay(ctx context.Context, into *Replay, policies, current ma
 		}
 	}
 	return nil
+}
+
+// situationsOf returns what rules can see of each recorded attempt, which was loaded with its run. Cards are as they are now.
+func situationsOf(ctx context.Context, db *ent.Client, attempts []*ent.Attempt) ([]policy.Situation, error) {
+	var cardIDs, observationIDs []string
+	for _, attempt := range attempts {
+		cardIDs, observationIDs = append(cardIDs, attempt.Edges.Run.CardID), append(observationIDs, attempt.ObservationID)
+	}
+	cards, err := indexed(db.Card.Query().Where(entcard.IDIn(cardIDs...)).All(ctx))
+	if err != nil {
+		return nil, err
+	}
+	seen, err := indexed(db.Observation.Query().Where(observation.IDIn(observationIDs...)).All(ctx))
+	situations := make([]policy.Situation, len(attempts))
+	for i, attempt := range attempts {
+		run := attempt.Edges.Run
+		situations[i] = situationOf(run, cards[run.CardID], seen[attempt.ObservationID])
+	}
+	return situations, err
 }
 
 func indexed[R ent.Row](rows []R, err error) (map[string]R, error) {

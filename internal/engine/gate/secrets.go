@@ -30,6 +30,14 @@ type unmasked struct {
 	seen *runs.Observation
 }
 
+// asSeen gives a situation the observation as it came, if one did.
+func (u unmasked) asSeen(in policy.Situation) (_ policy.Situation, err error) {
+	if u.seen != nil {
+		in.Observation, err = json.Marshal(u.seen)
+	}
+	return in, err
+}
+
 // maskerOf returns a masker for one request, which knows the secrets that the caller has named.
 func (s *Service) maskerOf(named []string) (*secret.Masker, error) {
 	if len(named) > secret.MaxLearned {

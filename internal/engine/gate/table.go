@@ -22,6 +22,8 @@ type Facts struct {
 	Repeats bool
 	// Exact is set for a transaction under a policy that has each one approved.
 	Exact bool
+	// Granted is set if a standing grant covers the proposal, and answers every rule that asks about it.
+	Granted bool
 }
 
 // Row is a row of the gate's table.
@@ -42,6 +44,7 @@ const (
 	HoldForRule
 	HoldForGuardian
 	HoldExact
+	PermitGranted
 	Permit
 )
 
@@ -68,12 +71,14 @@ func Decide(f Facts) Row {
 		return StopTerminated
 	case f.Repeats:
 		return HoldRepeat
-	case f.Ruling == domain.RulingAsk:
+	case f.Ruling == domain.RulingAsk && !f.Granted:
 		return HoldForRule
 	case f.Judgment == domain.JudgmentAsk:
 		return HoldForGuardian
 	case f.Exact:
 		return HoldExact
+	case f.Ruling == domain.RulingAsk:
+		return PermitGranted
 	default:
 		return Permit
 	}

@@ -37,3 +37,25 @@ func TestTheFirstRowOfTheGatesTableThatAppliesGivesTheAnswer(t *testing.T) {
 	}
 	require.Equal(t, gate.StopDenied, gate.Decide(gate.Facts{Approved: true}), "no ruling is no leave")
 }
+
+func TestAStandingGrantAnswersAnAskRuleAndNothingElse(t *testing.T) {
+	t.Parallel()
+	for want, facts := range map[gate.Row]gate.Facts{
+		gate.PermitGranted:    {Ruling: "ASK", NeedsGuardian: true, Judgment: "ALLOW"},
+		gate.Permit:           {Ruling: "ALLOW"},
+		gate.HoldExact:        {Ruling: "ASK", Exact: true},
+		gate.HoldForGuardian:  {Ruling: "ASK", NeedsGuardian: true, Judgment: "ASK"},
+		gate.HoldRepeat:       {Ruling: "ASK", Repeats: true},
+		gate.StopTerminated:   {Ruling: "ASK", NeedsGuardian: true, Judgment: "TERMINATE"},
+		gate.AskGuardian:      {Ruling: "ASK", NeedsGuardian: true},
+		gate.PermitApproved:   {Ruling: "ASK", Approved: true},
+		gate.RejectPaused:     {Ruling: "ASK", FactoryPaused: true},
+		gate.RejectKeyClaimed: {Ruling: "ASK", KeyClaimed: true},
+		gate.RefuseUnresolved: {Ruling: "ASK", Unresolved: true},
+		gate.StopDenied:       {Ruling: "DENY"},
+		gate.StopUnlisted:     {Ruling: "UNLISTED"},
+	} {
+		facts.Granted = true
+		require.Equal(t, want, gate.Decide(facts), "%+v", facts)
+	}
+}

@@ -12,6 +12,7 @@ import (
 	enttoken "github.com/andon/andon/ent/token"
 	"github.com/andon/andon/ent/workorder"
 	"github.com/andon/andon/internal/base/domain"
+	"github.com/andon/andon/internal/engine/grant"
 	"github.com/andon/andon/internal/storage/evidence"
 	"github.com/andon/andon/internal/storage/store"
 	"github.com/andon/andon/recovery"
@@ -140,7 +141,7 @@ func (r *Review) readTokens(ctx context.Context, tx *store.Tx) error {
 }
 
 // Resume puts the reviewed database back in service. Whatever may have been used up in the lost
-// stretch ends: sessions, unclaimed permits, and approvals, which come back to a person.
+// stretch ends: sessions, unclaimed permits, standing grants, and approvals, which come back to a person.
 func (g *Guard) Resume(ctx context.Context, review Review) error {
 	err := g.db.Update(ctx, func(ctx context.Context, tx *store.Tx) error {
 		held, err := heldAtKey.Lock(ctx, tx)
@@ -179,6 +180,9 @@ func resumeFactory(ctx context.Context, tx *store.Tx, name string, review Review
 		return err
 	}
 	tx.Record(id, "factory.restored", store.Data{"recordEnds": review.RecordEnds, "heldSince": review.HeldSince})
+	if err := grant.RevokeAfterRestore(ctx, tx, name); err != nil {
+		return err
+	}
 	runs, err := store.All(ctx, tx, tx.Run.Query().Where(entrun.Factory(name), live, entrun.ClaimNumberGT(0)))
 	for _, run := range runs {
 		run.Epoch++

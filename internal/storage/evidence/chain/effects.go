@@ -19,6 +19,8 @@ type Effect struct {
 	Arguments json.RawMessage `json:"arguments,omitempty"`
 	// Approval is nil if no person approved it.
 	Approval *Approval `json:"approval,omitempty"`
+	// Grant is nil unless a standing grant gave the permit.
+	Grant *Grant `json:"grant,omitempty"`
 	// Waived is set if the policy only observed, and would otherwise have held the action back.
 	Waived    bool                 `json:"waived"`
 	ClaimedAt time.Time            `json:"claimedAt"`
@@ -34,6 +36,12 @@ type Approval struct {
 	By      string    `json:"by"`
 	TokenID string    `json:"tokenId"`
 	At      time.Time `json:"at"`
+}
+
+// Grant is a person's leave for like actions. Its ID is the subject of a chain that says which.
+type Grant struct {
+	ID string `json:"id"`
+	Approval
 }
 
 // Receipt is one statement of what came of an effect.
@@ -84,6 +92,9 @@ func permitted(permit Fields, action string) Effect {
 	}
 	if tokenID := permit.Text("approverId"); tokenID != "" {
 		effect.Approval = &Approval{By: permit.Text("approvedBy"), TokenID: tokenID, At: Field[time.Time](permit, "approvedAt")}
+	}
+	if id := permit.Text("grantId"); id != "" {
+		effect.Grant = &Grant{id, Approval{By: permit.Text("grantedBy"), TokenID: permit.Text("granterId"), At: Field[time.Time](permit, "grantedAt")}}
 	}
 	return effect
 }

@@ -34,6 +34,9 @@ func (e Effect) text() string {
 	if e.Approval != nil {
 		approved = fmt.Sprintf("by %s (%s) at %s", e.Approval.By, e.Approval.TokenID, instant(e.Approval.At))
 	}
+	if g := e.Grant; g != nil {
+		approved = fmt.Sprintf("by the standing grant %s, which %s (%s) made at %s", g.ID, g.By, g.TokenID, instant(g.At))
+	}
 	if e.Waived {
 		approved += "; the policy only observed, and would have held it back"
 	}

@@ -47,6 +47,8 @@ func disclose(ctx context.Context, db *ent.Client, secrets *secret.Masker, subje
 		return d.texts, d.order(ctx, subject)
 	case domain.FactoryID:
 		return d.texts, d.factory(ctx, subject)
+	case domain.GrantID:
+		return d.texts, d.grant(ctx, subject)
 	default:
 		return d.texts, nil
 	}
@@ -189,4 +191,14 @@ func (d disclosure) factory(ctx context.Context, id string) error {
 	notes, err := d.db.Note.Query().Where(note.Factory(row.Name)).Select(note.FieldText).Strings(ctx)
 	d.offer(notes...)
 	return err
+}
+
+func (d disclosure) grant(ctx context.Context, id string) error {
+	row, err := d.db.Grant.Get(ctx, id)
+	if err != nil {
+		return err
+	}
+	d.offer(row.Description)
+	d.offerJSON(row.Pattern)
+	return nil
 }

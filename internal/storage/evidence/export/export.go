@@ -11,6 +11,8 @@ import (
 	"github.com/andon/andon/ent"
 	"github.com/andon/andon/ent/event"
 	"github.com/andon/andon/ent/factory"
+	"github.com/andon/andon/ent/grant"
+	"github.com/andon/andon/ent/permit"
 	"github.com/andon/andon/ent/piece"
 	"github.com/andon/andon/ent/predicate"
 	"github.com/andon/andon/ent/run"
@@ -60,7 +62,7 @@ func (e Exporter) Run(ctx context.Context, id string) (Chain, error) {
 	return e.subject(ctx, id)
 }
 
-// Order exports an order, then its pieces, then its runs.
+// Order exports an order, then its pieces, then the standing grants that gave it permits, then its runs.
 func (e Exporter) Order(ctx context.Context, id, after string) (Page, error) {
 	db := e.Store.Read
 	row, err := db.WorkOrder.Get(ctx, id)
@@ -77,8 +79,13 @@ func (e Exporter) Order(ctx context.Context, id, after string) (Page, error) {
 	if after == id {
 		after = ""
 	}
-	// A piece has its first card's ID, and those sort before the IDs of runs.
+	// A piece has its first card's ID, and those sort before the IDs of grants, and those before the IDs of runs.
 	pieces, err := db.Piece.Query().Where(piece.OrderID(id), piece.IDGT(after)).Order(piece.ByID()).Limit(pageSubjects + 1).IDs(ctx)
+	if err != nil {
+		return Page{}, err
+	}
+	grants, err := db.Permit.Query().Where(store.NotEmpty(permit.FieldGrantID), permit.OrderID(id), permit.GrantIDGT(after)).
+		Unique(true).Order(permit.ByGrantID()).Limit(pageSubjects + 1).Select(permit.FieldGrantID).Strings(ctx)
 	if err != nil {
 		return Page{}, err
 	}
@@ -86,7 +93,7 @@ func (e Exporter) Order(ctx context.Context, id, after string) (Page, error) {
 	if err != nil {
 		return Page{}, err
 	}
-	return e.page(ctx, slices.Concat(first, pieces, runs))
+	return e.page(ctx, slices.Concat(first, pieces, grants, runs))
 }
 
 // Period exports the whole chain of each subject that has an event from since up to, but not at,
@@ -98,7 +105,7 @@ func (e Exporter) Period(ctx context.Context, since, until time.Time, after stri
 	}
 	if e.Factories != nil {
 		query.Where(event.Or(
-			e.subjectIn(run.Table, run.FieldFactory), e.subjectIn(piece.Table, piece.FieldFactory),
+			e.subjectIn(run.Table, run.FieldFactory), e.subjectIn(piece.Table, piece.FieldFactory), e.subjectIn(grant.Table, grant.FieldFactory),
 			e.subjectIn(workorder.Table, workorder.FieldFactory), e.subjectIn(factory.Table, factory.FieldName)))
 	} else if !e.Tokens {
 		query.Where(event.Not(event.SubjectHasPrefix(string(domain.TokenID))))
