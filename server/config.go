@@ -85,7 +85,7 @@ func (c Config) engine(settings Settings, logger *slog.Logger) (engine.Config, e
 	if err := c.makeDataDir(); err != nil {
 		return engine.Config{}, err
 	}
-	key, err := evidence.LoadKey(filepath.Join(c.DataDir, signingKeyFile))
+	key, err := evidence.LoadKey(c.SigningKeyPath())
 	if err != nil {
 		return engine.Config{}, err
 	}
@@ -101,3 +101,6 @@ func (c Config) engine(settings Settings, logger *slog.Logger) (engine.Config, e
 	}
 	return config, nil
 }
+
+// SigningKeyPath returns the file in the data folder that signs evidence.
+func (c Config) SigningKeyPath() string { return filepath.Join(c.DataDir, signingKeyFile) }

@@ -41,14 +41,19 @@ It needs a worker token, in --token or ANDON_TOKEN.`,
 		Example: `  andon agent --factory payables --policy browsing --browser "Pay invoice 1042 at https://billing.example"
   andon agent --factory acme --queue clerk --mcp "mcp-server-filesystem ./ledgers"`,
 	}
-	conn, out := newConnection(cmd), newOutput(cmd)
+	conn, out, walls := newConnection(cmd), newOutput(cmd), newWallFlags(cmd)
 	cmd.Flag("token").Usage = "a worker token's `SECRET`"
 	cmd.PreRunE = func(_ *cobra.Command, args []string) error { return f.check(args, conn) }
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if err := f.complete(cmd, conn); err != nil {
 			return err
 		}
-		if f.queue != "" {
+		raised, lower, err := walls.raise(cmd.Context(), cmd.ErrOrStderr())
+		if err != nil {
+			return err
+		}
+		defer lower()
+		if f.Wall = raised; f.queue != "" {
 			return managed.Serve(cmd.Context(), f.Config, f.queue, f.concurrency)
 		}
 		f.task.Text = args[0]

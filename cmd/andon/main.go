@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/andon/andon/internal/agent/wall"
 	"github.com/andon/andon/internal/base/plaintext"
 )
 
@@ -19,7 +20,10 @@ const (
 	exitUsage   = 2
 )
 
-func main() { os.Exit(run()) }
+func main() {
+	wall.Main()
+	os.Exit(run())
+}
 
 func run() int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)

@@ -43,6 +43,7 @@ worker's --token, and starts a run that lasts until the host hangs up.`,
 	conn := newConnection(cmd)
 	cmd.Flag("token").Usage = "a worker token's `SECRET`"
 	takeServer(cmd, &config.Prefix)
+	walls := newWallFlags(cmd)
 	cmd.PreRunE = func(*cobra.Command, []string) error {
 		config.RunID, config.CredentialFile = os.Getenv(worker.EnvRunID), os.Getenv(worker.EnvRunTokenFile)
 		switch config.Token = strings.TrimSpace(conn.token); {
@@ -64,6 +65,11 @@ worker's --token, and starts a run that lasts until the host hangs up.`,
 			return err
 		}
 		config.ServerURL, config.Upstream = endpoint.URL, upstreamOf(cmd, args)
+		var lower func()
+		if config.Upstream.Wall, lower, err = walls.raise(cmd.Context(), cmd.ErrOrStderr()); err != nil {
+			return err
+		}
+		defer lower()
 		config.Log = log.New(cmd.ErrOrStderr(), "andon: ", 0)
 		// Writing to a host that has gone must not end the process before its receipts are sent.
 		signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
@@ -89,13 +95,20 @@ call waits for a person. What the server says about its tools is only in the com
 		PreRunE: func(*cobra.Command, []string) error {
 			return cmp.Or(definition.CheckName(draft.Factory), definition.CheckName(draft.Policy))
 		},
-		RunE: func(cmd *cobra.Command, args []string) error {
-			file, err := draft.From(cmd.Context(), upstreamOf(cmd, args))
-			if err == nil {
-				_, err = io.WriteString(cmd.OutOrStdout(), file)
-			}
+	}
+	walls := newWallFlags(cmd)
+	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
+		server := upstreamOf(cmd, args)
+		var lower func()
+		if server.Wall, lower, err = walls.raise(cmd.Context(), cmd.ErrOrStderr()); err != nil {
 			return err
-		},
+		}
+		defer lower()
+		file, err := draft.From(cmd.Context(), server)
+		if err == nil {
+			_, err = io.WriteString(cmd.OutOrStdout(), file)
+		}
+		return err
 	}
 	takeServer(cmd, &draft.Prefix)
 	cmd.Flags().StringVar(&draft.Factory, "factory", "tools", "the factory's `NAME`")

@@ -86,6 +86,9 @@ func serve(cmd *cobra.Command, address string, config server.Config) (err error)
 		return err
 	}
 	defer func() { err = errors.Join(err, andon.Close()) }()
+	if err := local.NoteDataFolder(config.SigningKeyPath()); err != nil && noHome == nil {
+		config.Logger.Warn("workers of this user will not know to hide the data folder, unless they get --hide", "error", err)
+	}
 	if token := andon.FirstOwnerToken(); token != "" {
 		fmt.Fprintf(cmd.OutOrStdout(), "Owner token, shown this once: %s\n", token)
 	}

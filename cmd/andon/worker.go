@@ -5,16 +5,20 @@ import (
 	"fmt"
 	"log"
 	"os"
+	"path/filepath"
+	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/andon/andon/internal/agent/worker"
+	"github.com/andon/andon/internal/spec/definition"
 )
 
 func workerCommand() *cobra.Command {
 	var (
 		config worker.Config
 		prompt string
+		walls  *wallFlags
 	)
 	cmd := &cobra.Command{
 		Use:   "worker --factory NAME --queue NAME [flags] -- PROGRAM [ARG...]",
@@ -24,9 +28,12 @@ func workerCommand() *cobra.Command {
 The program reads {run, card, rootCard, goal, artifacts, memory, guidance, lastFailure} as JSON on
 standard input, or that rendered through --prompt. Exit 0 completes the run, and anything else
 fails it. JSON that it writes to the file $ANDON_RESULT gives artifacts, route and usage, or a
-failure's code, message and retryAfter.`,
+failure's code, message and retryAfter.
+
+A wall hides Andon's data folder, tokens and processes from the program. With --contain it can
+write only to its workspace, sees no credentials, and reaches only the hosts that its policy allows.`,
 		Example: `  andon worker --factory acme --queue coder --concurrency 4 -- ./implement.sh
-  andon worker --factory acme --queue coder --worktree . --prompt 'Task: {{.card.title}} {{.guidance}}' -- claude -p`,
+  andon worker --factory acme --queue coder --contain --worktree . --prompt 'Task: {{.card.title}} {{.guidance}}' -- claude -p`,
 		Args: cobra.ArbitraryArgs,
 		PreRunE: func(_ *cobra.Command, args []string) (err error) {
 			switch {
@@ -36,6 +43,10 @@ failure's code, message and retryAfter.`,
 				return errors.New("missing PROGRAM")
 			case config.Concurrency < 1 || config.MaxResultBytes < 1:
 				return errors.New("--concurrency and --max-result-bytes must be at least 1")
+			case !walls.Contain && len(config.Ports)+len(walls.Pass) > 0:
+				return errors.New("--local-port and --pass-env need --contain; without it, programs have every port and variable")
+			case slices.ContainsFunc(config.Ports, func(port int) bool { return !worker.CanOpen(port) }):
+				return fmt.Errorf("--local-port must be from 1024 to 65535, and neither %d nor %d, which the wall uses", worker.ServerPort, worker.ProxyPort)
 			case prompt == "":
 				return nil
 			}
@@ -46,11 +57,24 @@ failure's code, message and retryAfter.`,
 		},
 	}
 	conn := newConnection(cmd)
+	walls = newWallFlags(cmd)
+	walls.addContainment(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		endpoint, err := conn.endpoint()
 		if err != nil {
 			return err
 		}
+		if walls.Contain {
+			if walls.Caches, err = cachesOf(config.Factory); err != nil {
+				return err
+			}
+		}
+		var lower func()
+		if config.Wall, lower, err = walls.raise(cmd.Context(), cmd.ErrOrStderr()); err != nil {
+			return err
+		}
+		defer lower()
+		config.Scratch = walls.Scratch
 		config.ServerURL, config.Token = endpoint.URL, endpoint.Token
 		config.Command, config.Environ = args, os.Environ()
 		config.Log = log.New(cmd.ErrOrStderr(), "", log.Ltime)
@@ -63,6 +87,19 @@ failure's code, message and retryAfter.`,
 	flags.IntVar(&config.Concurrency, "concurrency", 1, "run up to `N` programs at once")
 	flags.StringVar(&prompt, "prompt", "", "give the program its input through this Go `TEMPLATE`, or the one in this file")
 	flags.StringVar(&config.Repository, "worktree", "", "give each piece of work a worktree and branch of this git `REPO`")
+	flags.IntSliceVar(&config.Ports, "local-port", nil, "let contained programs reach this `PORT` of localhost; repeat it for more")
 	flags.Int64Var(&config.MaxResultBytes, "max-result-bytes", worker.DefaultMaxResultBytes, "refuse a result file of more than `N` bytes")
 	return cmd
+}
+
+// cachesOf returns where a factory's contained programs keep what they download and build.
+func cachesOf(factory string) (string, error) {
+	if err := definition.CheckName(factory); err != nil {
+		return "", usagef("--factory: %w", err)
+	}
+	dir, err := os.UserCacheDir()
+	if err != nil {
+		return "", fmt.Errorf("contained programs need a folder for their caches: %w", err)
+	}
+	return filepath.Join(dir, "andon", factory), nil
 }

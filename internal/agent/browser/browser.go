@@ -10,6 +10,7 @@ import (
 	"os/exec"
 	"time"
 
+	"github.com/andon/andon/internal/agent/wall"
 	"github.com/andon/andon/internal/base/domain"
 	"github.com/andon/andon/internal/spec/webpage"
 )
@@ -35,6 +36,8 @@ func Find(program string) (string, error) {
 type Config struct {
 	// Path comes from [Find].
 	Path string
+	// Wall, if set, is what the browser starts inside.
+	Wall *wall.Wall
 	// Timeout is how long an action may take, with all its requests, and how long a page has to be read.
 	Timeout time.Duration
 	// WriteTimeout, if set, gives up sooner on a write that the site has been sent and has not answered.

@@ -32,7 +32,7 @@ func launch(ctx context.Context, config Config, origins []string, traffic *traff
 	var dir profile
 	prepare := chromedp.ModifyCmdFunc(func(cmd *exec.Cmd) {
 		dir = profileOf(cmd)
-		cmd.SysProcAttr, cmd.Err = attributes(), cmp.Or(cmd.Err, dir.divertMail(proxy.Addr()))
+		cmd.SysProcAttr, cmd.Err = attributes(), cmp.Or(cmd.Err, dir.divertMail(proxy.Addr()), config.Wall.Enclose(cmd))
 	})
 	// The browser outlives the action that starts it.
 	allocator, endBrowser := chromedp.NewExecAllocator(context.WithoutCancel(ctx), append(options(config.Path, origins, proxy.Addr()), prepare)...)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/andon/andon/client"
 	"github.com/andon/andon/internal/agent/browser"
+	"github.com/andon/andon/internal/agent/wall"
 	"github.com/andon/andon/internal/agent/worker"
 	"github.com/andon/andon/internal/base/secret"
 )
@@ -28,6 +29,8 @@ type Config struct {
 	// Servers are the commands of MCP servers. Environ is what they inherit, less Andon's variables and Secrets.
 	Servers          [][]string
 	Environ, Secrets []string
+	// Wall, if set, is what the browser and the servers start inside.
+	Wall *wall.Wall
 	// Timeout is how long a page or a tool has to answer.
 	Timeout time.Duration
 	// WriteTimeout, if set, gives up sooner on a site that has been sent a write.
@@ -95,5 +98,5 @@ func (c Config) serveOne(ctx context.Context, runs worker.Queue) error {
 }
 
 func (c Config) browserConfig() browser.Config {
-	return browser.Config{Path: c.Browser, Timeout: c.Timeout, WriteTimeout: c.WriteTimeout}
+	return browser.Config{Path: c.Browser, Wall: c.Wall, Timeout: c.Timeout, WriteTimeout: c.WriteTimeout}
 }

@@ -20,7 +20,7 @@ type server struct {
 }
 
 func startServer(ctx context.Context, config Config, command []string) (*server, error) {
-	started, err := upstream.Start(ctx, upstream.Config{Command: command, Environ: config.Environ, Secrets: config.Secrets, Stderr: config.Log.Writer()})
+	started, err := upstream.Start(ctx, upstream.Config{Command: command, Environ: config.Environ, Secrets: config.Secrets, Wall: config.Wall, Stderr: config.Log.Writer()})
 	if err != nil {
 		return nil, err
 	}

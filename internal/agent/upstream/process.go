@@ -10,6 +10,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/andon/andon/internal/agent/wall"
 	"github.com/andon/andon/internal/base/procgroup"
 	"github.com/andon/andon/internal/base/secret"
 )
@@ -46,7 +47,7 @@ func startProcess(config Config) (*process, error) {
 	cmd.Stdin, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = stdin, stdout, stderr, exitGrace
 	// A nil environment would mean all of ours.
 	cmd.Env = slices.DeleteFunc(append([]string{}, config.Environ...), config.withholds)
-	group, err := procgroup.Start(cmd)
+	group, err := config.Wall.Start(cmd, wall.Paths{})
 	if err != nil {
 		_, _ = input.Close(), output.Close()
 		return nil, err

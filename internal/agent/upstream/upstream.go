@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/andon/andon/internal/agent/wall"
 )
 
 const (
@@ -28,6 +30,8 @@ type Config struct {
 	// Environ is its environment, less every ANDON_ variable and any that holds one of Secrets.
 	Environ []string
 	Secrets []string
+	// Wall, if set, is what the server starts inside.
+	Wall *wall.Wall
 	// Stderr receives the server's own, with its secrets masked. It may be nil.
 	Stderr io.Writer
 	// Version is Andon's, as told to the server.

@@ -47,7 +47,7 @@ func (w *Wall) Adviser(cmd *exec.Cmd, paths Paths) func(line string) (advice str
 			return "Andon's wall leaves no network but the proxy in $HTTPS_PROXY. Use a tool that takes it, over HTTP or HTTPS and not SSH."
 		case says(noPortWords):
 			return "Inside Andon's wall, localhost has only the servers that this program started. " +
-				"For one that runs outside, have a person start the worker with --port NUMBER."
+				"For one that runs outside, have a person start the worker with --local-port NUMBER."
 		case says(missingWords):
 			return adviceOnMissing(line, files())
 		}

@@ -38,7 +38,7 @@ var (
 
 // homeOf returns where a contained program's home folder is: at the path of the person's own.
 func homeOf(cmd *exec.Cmd) string {
-	home, _ := filepath.EvalSymlinks(lookup(cmd.Environ(), "HOME"))
+	home, _ := filepath.EvalSymlinks(Lookup(cmd.Environ(), "HOME"))
 	if !filepath.IsAbs(home) || home == root {
 		return "/home/agent"
 	}
@@ -97,9 +97,9 @@ func toolsOf(cmd *exec.Cmd, home string) []string {
 		tools = append(tools, filepath.Join(home, name))
 	}
 	for _, name := range toolVariables {
-		tools = append(tools, lookup(environ, name))
+		tools = append(tools, Lookup(environ, name))
 	}
-	for _, dir := range filepath.SplitList(lookup(environ, "PATH")) {
+	for _, dir := range filepath.SplitList(Lookup(environ, "PATH")) {
 		tools = append(tools, dir, installationOf(dir, home))
 	}
 	// The person who typed the command means the program to have the files that it names.
@@ -141,7 +141,7 @@ func (w *Wall) furnish(cmd *exec.Cmd, files layout) error {
 		return nil // The person chose to show their own.
 	}
 	// A login shell, as Codex starts, resets the PATH and leaves it to this file to bring it back.
-	profile := "export PATH='" + strings.ReplaceAll(lookup(cmd.Env, "PATH"), "'", `'\''`) + "'\n"
+	profile := "export PATH='" + strings.ReplaceAll(Lookup(cmd.Env, "PATH"), "'", `'\''`) + "'\n"
 	return cmp.Or(
 		os.WriteFile(filepath.Join(home, ".profile"), []byte(profile), 0o600),
 		os.WriteFile(filepath.Join(home, ".gitconfig"), w.identity, 0o600),

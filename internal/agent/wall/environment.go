@@ -45,8 +45,8 @@ func (w *Wall) containedEnvironment(cmd *exec.Cmd) []string {
 		"GOPATH="+goPath, "GOMODCACHE="+filepath.Join(goPath, "pkg", "mod"), "GOCACHE="+filepath.Join(home, ".cache", "go-build"))
 }
 
-// lookup returns a variable's last value, which is the one that a program gets.
-func lookup(environ []string, name string) string {
+// Lookup returns a variable's last value, which is the one that a program gets.
+func Lookup(environ []string, name string) string {
 	for _, variable := range slices.Backward(environ) {
 		if value, found := strings.CutPrefix(variable, name+"="); found {
 			return value

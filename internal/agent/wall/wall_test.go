@@ -188,7 +188,7 @@ func TestAnErrorThatTheWallCausedGetsAdvice(t *testing.T) {
 	for script, want := range map[string]string{
 		"touch /usr/x":    "--write PATH",
 		"cat " + notShown: "does not show " + notShown + ". If the work needs it, have a person start the worker with --read",
-		"bash -c 'echo >/dev/tcp/127.0.0.1/5432'": "--port NUMBER",
+		"bash -c 'echo >/dev/tcp/127.0.0.1/5432'": "--local-port NUMBER",
 		"echo 'ssh: Could not resolve hostname'":  "$HTTPS_PROXY",
 	} {
 		require.Contains(t, w.Adviser(m.command(script), wall.Paths{})(m.run(w, wall.Paths{}, script)), want)

@@ -7,6 +7,7 @@ import (
 	"log"
 	"os"
 	"path/filepath"
+	"runtime"
 	"sync"
 	"syscall"
 	"testing"
@@ -14,12 +15,17 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/andon/andon/client"
+	"github.com/andon/andon/internal/agent/agenttest"
+	"github.com/andon/andon/internal/agent/wall"
 	"github.com/andon/andon/internal/agent/worker"
 	. "github.com/andon/andon/internal/test/servertest"
 	"github.com/andon/andon/internal/test/testenv"
 )
 
-func TestMain(m *testing.M) { os.Exit(testenv.Main(m)) }
+func TestMain(m *testing.M) {
+	wall.Main()
+	os.Exit(testenv.Main(m))
+}
 
 const shop = `
 format: 1
@@ -61,8 +67,18 @@ func each(t *testing.T, test func(f *fixture)) {
 			Environ:        []string{"PATH=" + os.Getenv("PATH"), "DIR=" + f.dir},
 			MaxResultBytes: worker.DefaultMaxResultBytes, Log: log.New(f.log, "", 0),
 		}
+		if runtime.GOOS == "linux" {
+			f.raise(false)
+		}
 		test(f)
 	})
+}
+
+// raise has the worker's programs start inside a wall.
+func (f *fixture) raise(contain bool) {
+	config := agenttest.WallConfig(f, contain)
+	config.Paths.Write = []string{f.dir}
+	f.config.Wall, f.config.Scratch = Must(wall.Raise(f.Context(), config))(f), config.Scratch
 }
 
 // work starts a worker whose program is a shell script. Calling stop shuts it down.

@@ -6,9 +6,11 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/andon/andon/client"
+	"github.com/andon/andon/internal/agent/wall"
 	"github.com/andon/andon/internal/base/domain"
 	"github.com/andon/andon/internal/base/plaintext"
 	"github.com/andon/andon/internal/base/secret"
@@ -25,14 +27,17 @@ const (
 // report never race.
 type job struct {
 	*worker
-	run        client.Run
-	credential string
+	run         client.Run
+	credentials credentials
 	// secrets knows the worker's, and every credential that the run has had.
 	secrets *secret.Masker
 	// dir is private to the run, and holds its input, credential and result.
 	dir string
 	// workspace is where the program starts.
 	workspace string
+	// paths are what the program may reach beyond its workspace.
+	paths  wall.Paths
+	advice advice
 	// state is what the last heartbeat found.
 	state leaseState
 }
@@ -45,7 +50,7 @@ func (w *worker) work(ctx context.Context, lease client.Lease) {
 
 	result, err := j.execute(ctx)
 	if j.dir != "" {
-		defer func() { _ = os.RemoveAll(j.dir) }()
+		defer func() { _ = wall.RemoveAll(j.dir) }()
 	}
 	switch {
 	case errors.Is(err, errLeaseLost):
@@ -92,14 +97,15 @@ func (j *job) execute(ctx context.Context) (Result, error) {
 	if exit != nil && ctx.Err() != nil {
 		return Result{}, ctx.Err() // The signal that stops the worker reached the program first.
 	}
-	return conclude(exit, output, j.resultFile(), j.MaxResultBytes), nil
+	return conclude(exit, strings.TrimSpace(output+"\n"+j.advice.latest()), j.resultFile(), j.MaxResultBytes), nil
 }
 
 func (j *job) prepare(ctx context.Context) error {
 	var err error
-	if j.dir, err = os.MkdirTemp("", "andon-run-"); err != nil {
+	if j.dir, err = os.MkdirTemp(j.Scratch, "andon-run-"); err != nil {
 		return err
 	}
+	j.paths.Write = append(j.paths.Write, j.dir)
 	if err := j.enterWorkspace(ctx); err != nil {
 		return err
 	}

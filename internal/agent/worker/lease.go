@@ -106,13 +106,18 @@ func stateAfter(err error) leaseState {
 	return leaseLost
 }
 
-func (j *job) asRun() *client.Client { return j.api.WithToken(j.credential) }
+func (j *job) credential() string {
+	credential, _ := j.credentials.latest()
+	return credential
+}
+
+func (j *job) asRun() *client.Client { return j.api.WithToken(j.credential()) }
 
 func (j *job) setCredential(credential string) {
-	j.credential = credential
+	j.credentials.add(credential)
 	j.secrets.Add(credential)
 }
 
 func (j *job) writeCredential() error {
-	return atomicfile.Write(j.tokenFile(), []byte(j.credential), 0o600)
+	return atomicfile.Write(j.tokenFile(), []byte(j.credential()), 0o600)
 }

@@ -22,6 +22,8 @@ const (
 	EnvRunID        = "ANDON_RUN_ID"
 	EnvRunTokenFile = "ANDON_RUN_TOKEN_FILE"
 	EnvResult       = "ANDON_RESULT"
+	// EnvContained is set for a contained program.
+	EnvContained = "ANDON_CONTAINED"
 )
 
 const (
@@ -36,7 +38,8 @@ const (
 // program is a running command and the reader of its output.
 type program struct {
 	*procgroup.Group
-	output *os.File
+	output      *os.File
+	stopNetwork func()
 	// tail belongs to the reader until drained is closed.
 	tail    []byte
 	drained chan struct{}
@@ -66,13 +69,20 @@ func (j *job) start() (*program, error) {
 		EnvRunTokenFile+"="+j.tokenFile(),
 		EnvResult+"="+j.resultFile(),
 	)
-	group, err := procgroup.Start(cmd)
+	if j.Wall.Contains() {
+		cmd.Env = throughProxy(cmd.Env)
+	}
+	j.advice.on, j.advice.log = j.Wall.Adviser(cmd, j.paths), func(text string) { j.notef("%s", j.secrets.Text(text)) }
+	group, listeners, err := j.Wall.StartListening(cmd, j.paths, j.ports()...)
 	if err != nil {
 		_ = output.Close()
 		return nil, err
 	}
-	p := &program{Group: group, output: output, drained: make(chan struct{})}
-	go p.read(masked(output, j.secrets), func(line string) { j.Log.Printf("%s | %s", j.run.ID, line) })
+	p := &program{Group: group, output: output, stopNetwork: j.serveNetwork(listeners), drained: make(chan struct{})}
+	go p.read(masked(output, j.secrets), func(line string) {
+		j.Log.Printf("%s | %s", j.run.ID, line)
+		j.advice.read(line)
+	})
 	return p, nil
 }
 
@@ -120,6 +130,7 @@ func (p *program) end() string {
 	p.Terminate(exitGrace)
 	p.awaitDrain()
 	p.Kill()
+	p.stopNetwork()
 	p.muted.Store(true)
 	p.awaitDrain()
 	_ = p.output.Close() // A process that left the group may still hold the other end.

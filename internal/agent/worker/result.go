@@ -9,7 +9,9 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"os/exec"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/andon/andon/client"
@@ -54,7 +56,7 @@ func conclude(exit error, output, resultFile string, maxBytes int64) Result {
 	case exit != nil:
 		// A crash explains a half-written file, so it is the cause that counts.
 		result.Code = cmp.Or(result.Code, domain.CodeRuntimeError)
-		result.Message = strings.TrimSpace(fmt.Sprintf("%s\nthe program ended with %v\n%s", result.Message, exit, output))
+		result.Message = strings.TrimSpace(fmt.Sprintf("%s\nthe program ended with %s\n%s", result.Message, describeExit(exit), output))
 	case err != nil:
 		result.Code = domain.CodeInvalidOutput
 	case result.Code != "":
@@ -63,10 +65,20 @@ func conclude(exit error, output, resultFile string, maxBytes int64) Result {
 	return result
 }
 
+// describeExit names the signal behind a status, since the wall passes it on as a shell does.
+func describeExit(exit error) string {
+	const signalled, lastSignal = 128, 31
+	if ended, ok := errors.AsType[*exec.ExitError](exit); ok && ended.ExitCode() > signalled && ended.ExitCode() <= signalled+lastSignal {
+		return fmt.Sprintf("%v (signal: %v)", exit, syscall.Signal(ended.ExitCode()-signalled))
+	}
+	return exit.Error()
+}
+
 // readResult returns the zero result for a file that is missing or empty.
 func readResult(path string, maxBytes int64) (Result, error) {
 	var result Result
-	switch info, err := os.Stat(path); {
+	// A link would have the worker read what the program cannot.
+	switch info, err := os.Lstat(path); {
 	case errors.Is(err, fs.ErrNotExist):
 		return result, nil
 	case err != nil:

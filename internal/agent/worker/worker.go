@@ -6,19 +6,22 @@ import (
 	"context"
 	"fmt"
 	"log"
+	"net/url"
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/andon/andon/client"
+	"github.com/andon/andon/internal/agent/wall"
 	"github.com/andon/andon/internal/base/secret"
 )
 
 // DefaultMaxResultBytes matches the server's default limit on a request.
 const DefaultMaxResultBytes = 2 << 20
 
-// Config says where a worker gets its runs and what it runs for them. Only Prompt and
-// Repository may be left out.
+// Config says where a worker gets its runs and what it runs for them. Prompt, Repository
+// and what concerns the wall may be left out.
 type Config struct {
 	ServerURL string
 	// Token claims and attaches to runs. The program never sees it.
@@ -36,6 +39,11 @@ type Config struct {
 	// Environ is what the program inherits, once Andon's secrets are taken out.
 	Environ        []string
 	MaxResultBytes int64
+	// Wall is what programs start inside, and Scratch the folder that it hides, for the runs' files.
+	Wall    *wall.Wall
+	Scratch string
+	// Ports are those of localhost that contained programs can reach.
+	Ports []int
 	// Log gets the worker's progress and the program's output, with its secrets masked.
 	Log *log.Logger
 }
@@ -47,6 +55,8 @@ type worker struct {
 	executable string
 	// worktrees is nil without a repository.
 	worktrees *worktrees
+	// nextProxy finds the proxy that the worker itself was given.
+	nextProxy func(*url.URL) (*url.URL, error)
 }
 
 // Run works until ctx ends, when it ends its programs, fails their runs as WORKER_LOST and
@@ -56,6 +66,9 @@ func Run(ctx context.Context, config Config) error {
 	w, err := newWorker(ctx, config)
 	if err != nil {
 		return err
+	}
+	if withheld := w.Wall.Withheld(w.Environ); len(withheld) > 0 {
+		Logf(w.Log, "programs do not get the secrets in %s; --pass-env NAME gives them one", strings.Join(withheld, ", "))
 	}
 	queue := Queue{API: w.api, Factory: w.Factory, Name: w.Queue, Log: w.Log}
 	return queue.Serve(ctx, w.Concurrency, func(ctx context.Context) error {
@@ -68,7 +81,8 @@ func Run(ctx context.Context, config Config) error {
 }
 
 func newWorker(ctx context.Context, config Config) (*worker, error) {
-	w := &worker{Config: config}
+	w := &worker{Config: config, nextProxy: proxyOf(config.Environ)}
+	w.Ports = slices.Compact(slices.Sorted(slices.Values(config.Ports)))
 	w.Environ = slices.DeleteFunc(slices.Clone(config.Environ), w.isSecret)
 	found, err := exec.LookPath(config.Command[0])
 	if err != nil {

@@ -86,10 +86,12 @@ func (j *job) enterWorkspace(ctx context.Context) (err error) {
 		return err
 	}
 	for {
-		lease, err := j.api.AttachRun(ctx, client.RunAttachInput{RunID: j.run.ID, ClaimNumber: j.run.ClaimNumber, Workspace: j.workspace})
+		lease, err := j.api.AttachRun(ctx, client.RunAttachInput{
+			RunID: j.run.ID, ClaimNumber: j.run.ClaimNumber, Workspace: j.workspace, Contained: j.Wall.Contains(),
+		})
 		if lease.Credential != "" {
 			j.setCredential(lease.Credential)
-			j.run.Workspace = j.workspace
+			j.run.Workspace, j.run.Contained = j.workspace, lease.Run.Contained
 		}
 		if !client.Temporary(err) || !j.awaitResend(ctx) {
 			return err

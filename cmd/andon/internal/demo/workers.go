@@ -45,8 +45,9 @@ func (w *workers) start(queue string) (*process, error) {
 	defer func() { _ = log.Close() }()
 
 	andon := w.demo.Executable
-	// A program that waits for an answer keeps its slot, so there are some to spare.
-	args := []string{"worker", "--factory", factoryName, "--queue", queue, "--concurrency", "4", "--", andon, w.demo.ProgramCommand}
+	// A program that waits for an answer keeps its slot, so there are some to spare. It is Andon's own,
+	// so it needs no wall, and the demo runs where none can be raised.
+	args := []string{"worker", "--uncontained", "--factory", factoryName, "--queue", queue, "--concurrency", "4", "--", andon, w.demo.ProgramCommand}
 	cmd := exec.Command(andon, args...) //nolint:noctx // It is ended through its group, and before the server.
 	cmd.Dir, cmd.Stderr = w.demo.workspace, log
 	// Nothing else is inherited: any variable might hold a provider's key, or a setting meant for the user's own workers.

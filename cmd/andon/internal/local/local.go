@@ -46,13 +46,15 @@ type Endpoint struct {
 	Token string `json:"token"`
 }
 
+const defaultName = ".andon"
+
 // DefaultDir returns the default data folder.
 func DefaultDir() (string, error) {
 	home, err := os.UserHomeDir()
 	if err != nil {
 		return "", fmt.Errorf("cannot find the default data folder: %w", err)
 	}
-	return filepath.Join(home, ".andon"), nil
+	return filepath.Join(home, defaultName), nil
 }
 
 // NewToken returns a secret that a server accepts as an owner's.
