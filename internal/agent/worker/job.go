@@ -11,6 +11,7 @@ import (
 
 	"github.com/andon/andon/client"
 	"github.com/andon/andon/internal/agent/wall"
+	"github.com/andon/andon/internal/agent/worktree"
 	"github.com/andon/andon/internal/base/domain"
 	"github.com/andon/andon/internal/base/plaintext"
 	"github.com/andon/andon/internal/base/secret"
@@ -35,6 +36,8 @@ type job struct {
 	dir string
 	// workspace is where the program starts.
 	workspace string
+	// worktree is nil unless the run has entered one.
+	worktree *worktree.Worktree
 	// paths are what the program may reach beyond its workspace.
 	paths  wall.Paths
 	advice advice
@@ -49,6 +52,7 @@ func (w *worker) work(ctx context.Context, lease client.Lease) {
 	j.notef("started at %s: %s", j.run.Station, plaintext.Clip(j.run.Task, loggedFailureLength))
 
 	result, err := j.execute(ctx)
+	result = j.leaveWorktree(ctx, result)
 	if j.dir != "" {
 		defer func() { _ = wall.RemoveAll(j.dir) }()
 	}

@@ -1,79 +1,26 @@
 package worker
 
 import (
+	"cmp"
 	"context"
-	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"time"
 
-	"github.com/gofrs/flock"
-
 	"github.com/andon/andon/client"
+	"github.com/andon/andon/internal/agent/worktree"
+	"github.com/andon/andon/internal/base/domain"
 )
 
-const (
-	branchPrefix     = "andon/"
-	lockPollInterval = 20 * time.Millisecond
-)
+// handOverLimit ends a git that a program has set up to hang.
+const handOverLimit = 10 * time.Minute
 
-// worktrees gives each piece of work a git worktree and a branch, named for its root card.
-type worktrees struct {
-	repository string
-	environ    []string
-}
+type worktrees = worktree.Repository
 
+// openWorktrees checks the repository before any run is claimed.
 func openWorktrees(ctx context.Context, repository string, environ []string) (*worktrees, error) {
-	t := &worktrees{repository: repository, environ: environ}
-	top, err := t.git(ctx, "rev-parse", "--show-toplevel")
-	if err != nil {
-		return nil, fmt.Errorf("cannot make worktrees of %s: %w", repository, err)
-	}
-	if _, err := t.git(ctx, "rev-parse", "--verify", "HEAD"); err != nil {
-		return nil, fmt.Errorf("cannot make worktrees of %s, which has no commit yet; make one", repository)
-	}
-	t.repository = filepath.Clean(top)
-	return t, os.MkdirAll(t.home(), 0o755)
-}
-
-// home lies beside the repository, where its own tools and searches do not stumble on it.
-func (t *worktrees) home() string { return t.repository + ".worktrees" }
-
-// of returns a piece's worktree. A new one starts from the piece's branch or else from HEAD.
-func (t *worktrees) of(ctx context.Context, rootCardID string) (string, error) {
-	// Git fails if two worktrees are added at once, and other workers may share the repository.
-	lock := flock.New(filepath.Join(t.home(), ".lock"))
-	if _, err := lock.TryLockContext(ctx, lockPollInterval); err != nil {
-		return "", err
-	}
-	defer func() { _ = lock.Close() }()
-
-	dir, branch := filepath.Join(t.home(), filepath.Base(rootCardID)), branchPrefix+rootCardID
-	if _, err := os.Stat(filepath.Join(dir, ".git")); err == nil {
-		return dir, nil
-	}
-	add := []string{"worktree", "add", "--quiet", "-b", branch, dir, "HEAD"}
-	if _, err := t.git(ctx, "rev-parse", "--verify", "refs/heads/"+branch); err == nil {
-		_, _ = t.git(ctx, "worktree", "remove", dir) // Git remembers a folder that was only deleted.
-		add = []string{"worktree", "add", "--quiet", dir, branch}
-	}
-	_, err := t.git(ctx, add...)
-	return dir, err
-}
-
-func (t *worktrees) git(ctx context.Context, args ...string) (string, error) {
-	cmd := exec.CommandContext(ctx, "git", append([]string{"-C", t.repository}, args...)...)
-	var complaint strings.Builder
-	cmd.Env, cmd.Stderr = t.environ, &complaint
-	// Interrupted, git takes back a worktree that it has half made.
-	cmd.Cancel, cmd.WaitDelay = func() error { return cmd.Process.Signal(os.Interrupt) }, exitGrace
-	output, err := cmd.Output()
-	if err != nil {
-		return "", fmt.Errorf("git %s: %w: %s", args[0], err, strings.TrimSpace(complaint.String()))
-	}
-	return strings.TrimSuffix(string(output), "\n"), nil
+	return worktree.Open(ctx, repository, environ, nil)
 }
 
 // enterWorkspace decides where the program starts, and tells the run's policy.
@@ -100,20 +47,55 @@ func (j *job) enterWorkspace(ctx context.Context) (err error) {
 }
 
 // findWorkspace keeps the lease meanwhile, as a large checkout can outlast it.
-func (j *job) findWorkspace(ctx context.Context) (dir string, err error) {
+func (j *job) findWorkspace(ctx context.Context) (string, error) {
 	if j.worktrees == nil || j.run.Card == nil {
 		return os.Getwd()
 	}
 	ctx, cancel := context.WithCancel(ctx)
+	repository, err := worktree.Open(ctx, j.Repository, j.Environ, j.Wall)
 	done := make(chan struct{})
 	go func() {
 		defer close(done)
-		dir, err = j.worktrees.of(ctx, j.run.Card.RootCard.ID)
+		if err == nil {
+			j.worktree, err = repository.Enter(ctx, j.run.Card.RootCard.ID, j.notef)
+		}
 	}()
 	lost := j.keepLease(ctx, done)
 	cancel()
-	if <-done; lost != nil {
-		return "", lost
+	<-done
+	if err := cmp.Or(lost, err); err != nil {
+		return "", err
 	}
-	return dir, err
+	paths := j.worktree.Paths()
+	j.paths.Read = append(j.paths.Read, paths.Read...)
+	j.paths.Write = append(j.paths.Write, paths.Write...)
+	j.paths.Hide = append(j.paths.Hide, paths.Hide...)
+	j.paths.Substitute = paths.Substitute
+	return j.worktree.Dir, nil
+}
+
+// leaveWorktree hands over the program's commits, and fails the result if it cannot. It goes on
+// when the lease is lost, and for a little while when the worker is shutting down.
+func (j *job) leaveWorktree(working context.Context, result Result) Result {
+	if j.worktree == nil {
+		return result
+	}
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(working), handOverLimit)
+	defer cancel()
+	defer context.AfterFunc(working, func() { time.AfterFunc(reportGrace, cancel) })()
+
+	var err error
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		err = j.worktree.Leave(ctx)
+	}()
+	_ = j.keepLease(ctx, done) // The report finds out if the lease was lost.
+	if <-done; err == nil {
+		return result
+	}
+	cause := j.secrets.Text(err.Error())
+	j.notef("%s", cause)
+	result.Code, result.Message = cmp.Or(result.Code, domain.CodeRuntimeError), strings.TrimSpace(cause+"\n"+result.Message)
+	return result
 }

@@ -11,7 +11,9 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/andon/andon/client"
 	"github.com/andon/andon/internal/agent/worker"
+	"github.com/andon/andon/internal/base/domain"
 	"github.com/andon/andon/internal/test/servertest"
 )
 
@@ -30,6 +32,7 @@ func TestAPieceKeepsItsBranchEvenIfItsWorktreeIsDeleted(t *testing.T) {
 		require.ErrorContains(f, worker.Run(f.Context(), f.config), "has no commit yet")
 		f.git("-C", "repo", "commit", "--allow-empty", "-m", "Start")
 
+		f.config.Wall = nil // Inside it, a program cannot delete its worktree.
 		f.work(`echo "$PWD $(git branch --show-current) $(git rev-list --count HEAD)" >>$DIR/seen
 			git -c user.name=Test -c user.email=test@example.com commit -q --allow-empty -m Work && rm -r "$PWD"`)
 		f.order("relay/first")
@@ -40,6 +43,79 @@ func TestAPieceKeepsItsBranchEvenIfItsWorktreeIsDeleted(t *testing.T) {
 		dir := filepath.Join(servertest.Must(filepath.EvalSymlinks(f.dir))(f), "repo.worktrees", card)
 		require.Equal(f, []string{dir, "andon/" + card, "1", dir, "andon/" + card, "2"}, seen)
 		require.Equal(f, "1\n", f.git("-C", "repo", "rev-list", "--count", "HEAD"))
+	})
+}
+
+// useRepository gives the worker a repository with one commit.
+func (f *fixture) useRepository() {
+	f.git("init", "-b", "main", "repo")
+	f.git("-C", "repo", "config", "user.name", "Test")
+	f.git("-C", "repo", "config", "user.email", "test@example.com")
+	f.git("-C", "repo", "commit", "--allow-empty", "-m", "Start")
+	f.config.Repository = filepath.Join(f.dir, "repo")
+}
+
+func (f *fixture) subjects(revisions string) string {
+	return f.git("-C", "repo", "log", "--format=%s", revisions)
+}
+
+func TestCommitsAreOnTheBranchHoweverARunEnds(t *testing.T) {
+	t.Parallel()
+	const commit = `git checkout -qB main && git commit -q --allow-empty -m Work && echo committed && `
+	const hang = `read x <$DIR/gate`
+	for name, end := range map[string]func(f *fixture){
+		"it completes": func(f *fixture) {
+			f.work(commit + `true`)
+			require.Equal(f, client.RunStatusCompleted, f.ended(f.started()).Status)
+		},
+		"it is contained": func(f *fixture) {
+			f.raise(true)
+			f.work(commit + `true`)
+			require.Equal(f, client.RunStatusCompleted, f.ended(f.started()).Status)
+		},
+		"it fails": func(f *fixture) {
+			f.work(commit + `false`)
+			require.Equal(f, client.RunStatusFailed, f.ended(f.started()).Status)
+		},
+		"its lease is lost": func(f *fixture) {
+			f.work(commit + hang)
+			f.log.Await(f, `\| committed`)
+			servertest.Must(f.api.RevokeRun(f.Context(), f.started()))(f)
+			f.log.Await(f, `is no longer this worker's`)
+		},
+		"the worker shuts down": func(f *fixture) {
+			stop := f.work(commit + hang)
+			f.log.Await(f, `\| committed`)
+			stop()
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			each(t, func(f *fixture) {
+				f.useRepository()
+				f.gate()
+				f.order("single/make")
+				end(f)
+				require.Equal(f, "Work\nStart\n", f.subjects("--branches=andon"))
+				require.Equal(f, "Start\n", f.subjects("main"))
+			})
+		})
+	}
+}
+
+func TestARunFailsIfItsCommitsCannotBeHandedOver(t *testing.T) {
+	each(t, func(f *fixture) {
+		f.useRepository()
+		open := f.gate()
+		f.work(`git commit -q --allow-empty -m Work && echo "on $(git branch --show-current)." && read x <$DIR/gate`)
+		f.order("single/make")
+		branch := f.log.Await(f, `\| on (\S+)\.`)
+		require.NoError(f, os.WriteFile(filepath.Join(f.dir, "repo", ".git", "refs", "heads", branch+".lock"), nil, 0o600))
+		open()
+
+		run := f.ended(f.started())
+		require.Equal(f, domain.CodeRuntimeError, run.FailureCode)
+		require.Contains(f, run.StopContext.Message, "the program's commits could not be put on "+branch)
+		require.Contains(f, run.StopContext.Message, branch+".lock")
 	})
 }
 
