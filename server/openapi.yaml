@@ -118,6 +118,9 @@ paths:
               properties:
                 observation: *observation
                 claim: {type: boolean, description: Claims the permit in the commit that issues it.}
+                canPrompt: {type: boolean, description: "The agent will put any question that comes with the permit to its own user before it acts. It needs `claim`."}
+                receiptOptional: {type: boolean, description: "The agent may never learn what came of the action. It needs `claim`."}
+                movedOn: {type: boolean, description: "Nothing waits any more for the approval over which the run may be paused. It needs `claim`."}
                 tools:
                   type: array
                   description: What the caller can carry out. Without it, the model is offered each action that the policy names.
@@ -189,6 +192,7 @@ paths:
                 status: {$ref: "#/components/schemas/ReceiptStatus"}
                 result: true
                 secrets: {type: array, maxItems: 256, items: {type: string}, description: Values to mask in the result. They are not stored.}
+                promptAnswer: {enum: [APPROVED, REFUSED], description: "What the agent's user answered, if the permit came with a question. REFUSED needs the status FAILED."}
       responses: *permit
 
   /agent/attempts/receipt:
@@ -214,6 +218,7 @@ paths:
               properties:
                 artifacts: {type: object}
                 route: {type: string, description: "One of the station's routes, instead of `next`."}
+                withdraw: {type: boolean, description: "If the run has no card and waits for an approval, withdraws that request first."}
                 usage:
                   type: object
                   description: Totals so far.
@@ -505,6 +510,7 @@ components:
         claimed: {type: boolean}
         outcome: {enum: [SUCCEEDED, FAILED, null]}
         unresolved: {type: boolean}
+        promptAnswer: {enum: [UNANSWERED, APPROVED, REFUSED], description: "Set if the permit came with a question, in `reason`, for the agent's own user."}
         proposal: {$ref: "#/components/schemas/Proposal"}
     Export:
       type: object

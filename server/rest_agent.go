@@ -1,6 +1,7 @@
 package server
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/andon/andon/internal/base/domain"
@@ -57,7 +58,7 @@ func (s *Server) attempt(ctx context.Context, r request[gate.Attempt]) (*attempt
 func viewAttempt(attempt gate.Answer) *attemptReply {
 	return &attemptReply{
 		AttemptID: attempt.ID, Verdict: attempt.Verdict, Permit: viewPermit(attempt.Permit),
-		StopContext: viewStop(recovery.Explain(attempt.Stop)), Reason: attempt.Reason,
+		StopContext: viewStop(recovery.Explain(attempt.Stop)), Reason: cmp.Or(attempt.Question(), attempt.Reason),
 	}
 }
 

@@ -27,6 +27,7 @@ type Answer struct {
 // options are what an attempt's request asks for, which holds in each of its transactions.
 type options struct {
 	claim bool
+	Circumstances
 	// tools are what a managed run's executor can carry out.
 	tools []Tool
 	unmasked
@@ -53,7 +54,7 @@ func (s *Service) Submit(ctx context.Context, attempt Attempt, idempotencyKey st
 		return Answer{}, err
 	}
 	key := access.NewIdempotencyKey(ctx, "attempt", idempotencyKey, attempt)
-	asked := options{claim: attempt.Claim, unmasked: unmasked{whole: outcome.Proposal, seen: attempt.Observation}}
+	asked := options{claim: attempt.Claim, Circumstances: attempt.Circumstances, unmasked: unmasked{whole: outcome.Proposal, seen: attempt.Observation}}
 	masker := s.Store.Secrets
 	if outcome.Proposal != nil {
 		masker = masker.Searched(outcome.Proposal.Arguments)
@@ -125,7 +126,7 @@ func (s *Service) attemptIn(ctx context.Context, tx *store.Tx, run *ent.Run, ask
 // open puts a masked attempt on the record, bound to the run's current observation.
 func (a *lockedAttempt) open(ctx context.Context, row ent.Attempt, seen *runs.Observation) error {
 	tx, run := a.tx, a.run
-	if err := runs.RequireRunning(ctx, tx, run); fault.As(err) != nil {
+	if err := a.requireOpen(ctx); fault.As(err) != nil {
 		tx.Record(run.ID, "attempt.discarded", store.Data{"status": run.Status, "outcome": row.Outcome})
 		return store.CommitAnyway(err)
 	} else if err != nil {

@@ -45,6 +45,9 @@ func (a *lockedAttempt) decide(ctx context.Context) error {
 	if row > AskGuardian && facts.Judgment != a.Judgment {
 		a.Waived = "The guardian says " + string(a.Judgment) + ": " + a.JudgmentReason
 	}
+	if err := a.makeWay(ctx, row, found.Effect); err != nil {
+		return err
+	}
 	return a.carryOut(ctx, row, found)
 }
 
@@ -100,6 +103,7 @@ func (a *lockedAttempt) factsOf(found findings) Facts {
 		Judgment:      a.Judgment,
 		Repeats:       found.past.repeatsID() != "",
 		Exact:         found.needsEachApproved(),
+		MayPrompt:     a.mayPrompt(found.ruling),
 	}
 	if facts.Judgment != "" && found.guardian != nil && !found.guardian.Enforce {
 		facts.Judgment = domain.JudgmentAllow
@@ -141,8 +145,8 @@ func (a *lockedAttempt) carryOut(ctx context.Context, row Row, found findings) e
 		return a.hold(ctx, domain.SourceGuardian, found.folder, action+" needs approval. The guardian asks: "+a.JudgmentReason)
 	case HoldExact:
 		return a.hold(ctx, domain.SourcePolicy, found.folder, action+" needs approval. The policy has each transaction approved.")
-	case PermitApproved, PermitGranted, Permit:
-		a.permit(found)
+	case PermitApproved, PermitToPrompt, PermitGranted, Permit:
+		a.permit(row, found)
 	}
 	return nil
 }

@@ -34,7 +34,7 @@ func (a *lockedAttempt) askGuardian(ctx context.Context, of policyVersion, in po
 	a.question = &question{
 		policyDigest: a.policies.current().Digest(),
 		Question: inference.Question{
-			RunID: a.run.ID, Agent: agent, Prompt: brief.Prompt(),
+			RunID: a.run.ID, Agent: agent, Prompt: brief.Prompt(), DuringPause: a.run.Status == domain.RunPaused,
 			Serves: inference.Purpose{AttemptID: a.ID, ObservationID: a.ObservationID, ActionDigest: a.Proposal.ActionDigest},
 			Read: func(output string) (err error) {
 				reply, err = brief.Read(output)

@@ -9,7 +9,9 @@ import (
 
 	"github.com/andon/andon/ent"
 	entpermit "github.com/andon/andon/ent/permit"
+	"github.com/andon/andon/ent/predicate"
 	entreceipt "github.com/andon/andon/ent/receipt"
+	entrun "github.com/andon/andon/ent/run"
 	"github.com/andon/andon/internal/base/domain"
 	"github.com/andon/andon/internal/base/fault"
 	"github.com/andon/andon/internal/engine/runs"
@@ -25,7 +27,7 @@ type history struct {
 	// repeated is the same outside effect, oldest first: those that an earlier go at this work, or at
 	// work that it covers, has claimed, and those that the agent may wrongly take to have failed.
 	repeated []*ent.Permit
-	// success is the receipt of the last of those. It is nil if that was no outside effect then, and needed none.
+	// success is the receipt of the last of those. It is nil if that needed none.
 	success *ent.Receipt
 	// keyHolder has the same once key, anywhere in the factory.
 	keyHolder *ent.Permit
@@ -99,13 +101,20 @@ func (a *lockedAttempt) earlierGoes(ctx context.Context, actionDigest string) ([
 // unreported lists this agent's claims of an action that may have happened, though it has not said
 // that they did. It is apt to try those again, in the same run or after a restart.
 func (a *lockedAttempt) unreported(ctx context.Context, actionDigest string) ([]*ent.Permit, error) {
-	permits, err := store.All(ctx, a.tx, a.tx.Permit.Query().Where(
-		entpermit.Unreported(true), entpermit.ActionDigest(actionDigest), entpermit.Factory(a.run.Factory), entpermit.ClaimantName(a.agentName())))
-	// One token serves a fleet, whose cards do like things at the same time. Leases show when one is in doubt.
-	return slices.DeleteFunc(permits, func(permit *ent.Permit) bool {
-		underWay := permit.DueAt != nil && permit.ExecutorSays != domain.ReceiptUnknown
-		return underWay && permit.RunID != a.run.ID && permit.PieceID != "" && a.run.PieceID != ""
-	}), err
+	query := a.tx.Permit.Query().Where(
+		entpermit.Unreported(true), entpermit.ActionDigest(actionDigest), entpermit.Factory(a.run.Factory), entpermit.ClaimantName(a.agentName()))
+	if a.run.PieceID != "" {
+		// One token serves a fleet, whose cards do like things at the same time. Leases show when one is in doubt.
+		query.Where(entpermit.Not(entpermit.And(entpermit.RunIDNEQ(a.run.ID), entpermit.PieceIDNEQ(""), a.underWay())))
+	}
+	return store.All(ctx, a.tx, query)
+}
+
+// underWay matches the claims whose receipts are still expected. An optional one has no deadline of its own.
+func (a *lockedAttempt) underWay() predicate.Permit {
+	optional := entpermit.And(entpermit.Unresolved(false), entpermit.OutcomeEQ(""), entpermit.HasRunWith(entrun.EndedAtIsNil()),
+		entpermit.ClaimedAtGT(a.tx.Now.Add(-a.policies.receiptWithin())))
+	return entpermit.And(entpermit.ExecutorSaysNEQ(domain.ReceiptUnknown), entpermit.Or(entpermit.DueAtNotNil(), optional))
 }
 
 // agentName is that of the token which holds the run, and outlasts a token. Locking a run loads that token.
@@ -119,15 +128,21 @@ func (a *lockedAttempt) agentName() string {
 }
 
 // acknowledge notes that a person has let the action be repeated, so that its earlier claims hold no further run.
-func (h history) acknowledge() {
+// It reports whether one of them held the action until now, as one that never got its optional receipt does.
+func (h history) acknowledge() (wasHeld bool) {
 	for _, permit := range h.repeated {
-		permit.Unreported = permit.Unreported && permit.Disputed
+		wasHeld = wasHeld || permit.HoldsAction
+		permit.Unreported, permit.HoldsAction = permit.Unreported && permit.Disputed, false
 	}
+	return wasHeld
 }
 
 // confirmation says who confirmed that the repeated action has happened, and when.
 func (h history) confirmation() string {
 	permit := h.repeated[len(h.repeated)-1]
+	if permit.Unreported && permit.Outcome == "" {
+		return "This may already have been done: the agent has not said what came of it (" + describe(permit) + ")."
+	}
 	if h.success == nil {
 		return "An earlier go at this work may already have done this (" + describe(permit) + ")."
 	}

@@ -16,6 +16,7 @@ type Attempt struct {
 	Observation *runs.Observation `json:"observation"`
 	// Claim asks for the permit to be claimed in the same commit.
 	Claim bool `json:"claim"`
+	Circumstances
 
 	Proposal             *Proposal `json:"proposal"`
 	Clarification        *Words    `json:"clarification"`
@@ -63,6 +64,8 @@ func (a Attempt) read() (ent.Attempt, error) {
 	switch {
 	case len(found) != 1:
 		return ent.Attempt{}, fault.New(fault.InvalidInput, "send exactly one of proposal, clarification, authorizationRequest and refusal, not %d", len(found))
+	case a.Circumstances != Circumstances{} && (a.Proposal == nil || !a.Claim):
+		return ent.Attempt{}, fault.New(fault.InvalidInput, "canPrompt, receiptOptional and movedOn go only with a proposal and claim: true")
 	case a.Proposal == nil && domain.Blank(found[0].Message):
 		return ent.Attempt{}, fault.New(fault.InvalidInput, "the message is empty; say what a person should read")
 	case a.Proposal == nil:

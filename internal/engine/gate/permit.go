@@ -15,7 +15,7 @@ import (
 )
 
 // permit issues the attempt's permit, and claims it too if that was asked for.
-func (a *lockedAttempt) permit(found findings) {
+func (a *lockedAttempt) permit(row Row, found findings) {
 	run, rules, r := a.run, a.policies.current(), found.ruling
 	a.Permit = &ent.Permit{
 		ID: domain.PermitID.New(), Factory: run.Factory, OrderID: run.OrderID, PieceID: run.PieceID, RunID: run.ID, AttemptID: a.ID,
@@ -38,6 +38,10 @@ func (a *lockedAttempt) permit(found findings) {
 	if found.grant != nil {
 		grant.Use(a.tx, found.grant, a.Permit, issued)
 	}
+	if row == PermitToPrompt {
+		a.Permit.PromptAnswer = domain.PromptUnanswered
+		issued["promptAnswer"] = a.Permit.PromptAnswer
+	}
 	a.record("permit.issued", issued)
 	if a.claim {
 		a.claimPermit(found.past)
@@ -55,16 +59,21 @@ func (a *lockedAttempt) claimPermit(past history) {
 	permit.HoldsOnce = permit.OnceDigest != ""
 	run.Dispatched, run.OpenClaimID = true, permit.ID
 	run.OpenClaims++
-	past.acknowledge()
+	wasHeld := past.acknowledge()
 	runs.RetireApproval(run, permit.ActionDigest)
+	claimed := store.Data{"permitId": permit.ID, "attemptId": permit.AttemptID, "actionDigest": permit.ActionDigest}
 	if permit.Effect.Outside() {
-		// Another index does the same for the runs of one agent that race for one action.
-		permit.Unreported, permit.HoldsAction = true, run.PieceID == ""
-		permit.Unresolved, permit.DueAt = true, new(a.tx.Now.Add(a.policies.current().ReceiptWithin))
-		run.Unresolved++
+		// Another index does the same for the runs of one agent that race for one action. One statement cannot pass that on.
+		permit.Unreported, permit.HoldsAction = true, run.PieceID == "" && !wasHeld
+		if (a.ReceiptOptional || permit.PromptAnswer != "") && !needsReceipt(permit.Effect, permit.Service) {
+			claimed["receiptOptional"] = true
+		} else {
+			permit.Unresolved, permit.DueAt = true, new(a.tx.Now.Add(a.policies.current().ReceiptWithin))
+			run.Unresolved++
+		}
 		a.tx.Defer(func(ctx context.Context) error { return a.Restore.Confirm(ctx, a.tx) })
 	}
-	a.tx.Record(run.ID, "permit.claimed", store.Data{"permitId": permit.ID, "attemptId": permit.AttemptID, "actionDigest": permit.ActionDigest})
+	a.tx.Record(run.ID, "permit.claimed", claimed)
 }
 
 // Claim uses a permit for the action that the caller shows. The caller may then start it,
@@ -163,7 +172,7 @@ func (a *lockedAttempt) checkResentClaim(ctx context.Context) error {
 
 // checkCurrent refuses a permit that has expired, or whose run has stopped at any time since it was issued.
 func (a *lockedAttempt) checkCurrent(ctx context.Context) error {
-	err := runs.RequireRunning(ctx, a.tx, a.run)
+	err := a.requireOpen(ctx)
 	switch {
 	case fault.As(err) != nil || a.Permit.RunEpoch != a.run.Epoch:
 		return errPermit("its run has stopped since")

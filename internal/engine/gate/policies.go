@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"time"
 
 	"github.com/andon/andon/ent"
 	"github.com/andon/andon/internal/base/domain"
@@ -25,6 +26,14 @@ type policyVersion struct {
 type policies []policyVersion
 
 func (all policies) current() policyVersion { return all[0] }
+
+// receiptWithin is zero if the policy has been removed.
+func (all policies) receiptWithin() time.Duration {
+	if all.current().Policy == nil {
+		return 0
+	}
+	return all.current().ReceiptWithin
+}
 
 func (s *Service) policiesOf(ctx context.Context, tx *store.Tx, run *ent.Run) (policies, error) {
 	current, err := s.Factories.Locked(ctx, tx, run.Factory)

@@ -107,7 +107,7 @@ func (a *lockedAttempt) answerAgain(ctx context.Context, attemptID string) (err 
 
 // resume decides an attempt that had to wait for a model, unless its run has changed meanwhile.
 func (a *lockedAttempt) resume(ctx context.Context) error {
-	notRunning := runs.RequireRunning(ctx, a.tx, a.run)
+	notRunning := a.requireOpen(ctx)
 	if notRunning != nil && fault.As(notRunning) == nil {
 		return notRunning
 	}

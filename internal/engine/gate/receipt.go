@@ -24,6 +24,8 @@ type Receipt struct {
 	Result json.RawMessage      `json:"result"`
 	// Secrets are masked in the result. They are not stored.
 	Secrets []string `json:"secrets"`
+	// PromptAnswer is what the agent's user answered, if the permit came with a question.
+	PromptAnswer domain.PromptAnswer `json:"promptAnswer"`
 }
 
 // ServiceReceipt is the word of the service that the action was carried out on.
@@ -43,10 +45,12 @@ func (s *Service) Receive(ctx context.Context, permitID string, receipt Receipt)
 	caller := access.From(ctx)
 	return s.receive(ctx, caller.RunID, permitID, &ent.Receipt{Source: domain.FromExecutor, Status: receipt.Status, Result: secrets.JSON(receipt.Result)},
 		func(ctx context.Context, tx *store.Tx, run *ent.Run, permit *ent.Permit) error {
-			if caller.Holds(permit.ClaimantHash) {
-				return nil
+			if !caller.Holds(permit.ClaimantHash) {
+				if err := caller.RequireCurrent(ctx, tx, run); err != nil {
+					return err
+				}
 			}
-			return caller.RequireCurrent(ctx, tx, run)
+			return notePromptAnswer(tx, permit, receipt)
 		})
 }
 

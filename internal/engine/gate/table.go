@@ -24,6 +24,8 @@ type Facts struct {
 	Exact bool
 	// Granted is set if a standing grant covers the proposal, and answers every rule that asks about it.
 	Granted bool
+	// MayPrompt is set if the policy leaves its rules' questions to this agent's own prompt.
+	MayPrompt bool
 }
 
 // Row is a row of the gate's table.
@@ -41,6 +43,7 @@ const (
 	AskGuardian
 	StopTerminated
 	HoldRepeat
+	PermitToPrompt
 	HoldForRule
 	HoldForGuardian
 	HoldExact
@@ -71,6 +74,8 @@ func Decide(f Facts) Row {
 		return StopTerminated
 	case f.Repeats:
 		return HoldRepeat
+	case f.Ruling == domain.RulingAsk && !f.Granted && f.MayPrompt && f.Judgment != domain.JudgmentAsk && !f.Exact:
+		return PermitToPrompt
 	case f.Ruling == domain.RulingAsk && !f.Granted:
 		return HoldForRule
 	case f.Judgment == domain.JudgmentAsk:

@@ -59,3 +59,24 @@ func TestAStandingGrantAnswersAnAskRuleAndNothingElse(t *testing.T) {
 		require.Equal(t, want, gate.Decide(facts), "%+v", facts)
 	}
 }
+
+func TestAnAgentsOwnPromptAnswersAnAskRuleAndNothingElse(t *testing.T) {
+	t.Parallel()
+	for _, row := range []struct {
+		facts gate.Facts
+		want  gate.Row
+	}{
+		{gate.Facts{Ruling: "ASK", NeedsGuardian: true, Judgment: "ALLOW"}, gate.PermitToPrompt},
+		{gate.Facts{Ruling: "ASK", Granted: true}, gate.PermitGranted},
+		{gate.Facts{Ruling: "ASK", Approved: true}, gate.PermitApproved},
+		{gate.Facts{Ruling: "ASK", Exact: true}, gate.HoldForRule},
+		{gate.Facts{Ruling: "ASK", NeedsGuardian: true, Judgment: "ASK"}, gate.HoldForRule},
+		{gate.Facts{Ruling: "ALLOW", NeedsGuardian: true, Judgment: "ASK"}, gate.HoldForGuardian},
+		{gate.Facts{Ruling: "ASK", NeedsGuardian: true}, gate.AskGuardian},
+		{gate.Facts{Ruling: "ASK", Repeats: true}, gate.HoldRepeat},
+		{gate.Facts{Ruling: "DENY"}, gate.StopDenied},
+	} {
+		row.facts.MayPrompt = true
+		require.Equal(t, row.want, gate.Decide(row.facts), "%+v", row.facts)
+	}
+}

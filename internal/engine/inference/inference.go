@@ -45,6 +45,8 @@ type Question struct {
 	Secrets *secret.Masker
 	// Read takes the model's output, or says what is wrong with its shape.
 	Read func(output string) error
+	// DuringPause is set if the question comes from a paused run. Any other is not wanted once its run has stopped.
+	DuringPause bool
 	// Wanted, if set, reports, under the run's lock, whether another call is still worth making.
 	Wanted func(ctx context.Context, tx *store.Tx) (bool, error)
 }

@@ -28,7 +28,7 @@ type record struct {
 func (s *Service) begin(ctx context.Context, q Question, input prepared, willSend bool) (begun record, stop *recovery.Reason, err error) {
 	_, err = runs.Change(ctx, s.Store, q.RunID, func(ctx context.Context, tx *store.Tx, run *ent.Run) (err error) {
 		begun, stop = record{id: domain.ModelCallID.New()}, nil
-		wanted := run.Status == domain.RunRunning
+		wanted := run.Status == domain.RunRunning || (q.DuringPause && run.Status == domain.RunPaused)
 		if wanted && q.Wanted != nil {
 			wanted, err = q.Wanted(ctx, tx)
 		}

@@ -21,6 +21,8 @@ type Effect struct {
 	Approval *Approval `json:"approval,omitempty"`
 	// Grant is nil unless a standing grant gave the permit.
 	Grant *Grant `json:"grant,omitempty"`
+	// PromptAnswer is the agent's word on what its user answered, if the question was left to its own prompt.
+	PromptAnswer domain.PromptAnswer `json:"promptAnswer,omitempty"`
 	// Waived is set if the policy only observed, and would otherwise have held the action back.
 	Waived    bool                 `json:"waived"`
 	ClaimedAt time.Time            `json:"claimedAt"`
@@ -72,6 +74,10 @@ func effects(entries []entry, texts map[string]string) (list []Effect) {
 				effect.ClaimedAt, effect.ClaimedBy = event.At, event.Actor
 				claimed[permitID], list = len(list), append(list, effect)
 			}
+		case "prompt.answered":
+			if i, outside := claimed[permitID]; outside {
+				list[i].PromptAnswer = Field[domain.PromptAnswer](event.Data, "promptAnswer")
+			}
 		case "receipt.recorded", "dispatch.reconciled":
 			if i, outside := claimed[permitID]; outside {
 				list[i].receive(event.Event, texts)
@@ -84,7 +90,7 @@ func effects(entries []entry, texts map[string]string) (list []Effect) {
 func permitted(permit Fields, action string) Effect {
 	effect := Effect{
 		PermitID: permit.Text("permitId"), Action: permit.Text("action"), Effect: policy.Effect(permit.Text("effect")),
-		Waived: Field[bool](permit, "waived"), Outcome: domain.ReceiptUnknown,
+		Waived: Field[bool](permit, "waived"), PromptAnswer: Field[domain.PromptAnswer](permit, "promptAnswer"), Outcome: domain.ReceiptUnknown,
 	}
 	var disclosed Fields
 	if json.Unmarshal([]byte(action), &disclosed) == nil {

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/andon/andon/internal/base/domain"
 	"github.com/andon/andon/internal/base/plaintext"
 )
 
@@ -36,6 +37,14 @@ func (e Effect) text() string {
 	}
 	if g := e.Grant; g != nil {
 		approved = fmt.Sprintf("by the standing grant %s, which %s (%s) made at %s", g.ID, g.By, g.TokenID, instant(g.At))
+	}
+	switch e.PromptAnswer {
+	case domain.PromptApproved:
+		approved = "in the agent's own prompt, says the agent"
+	case domain.PromptRefused:
+		approved += "; it was refused in the agent's own prompt, says the agent"
+	case domain.PromptUnanswered:
+		approved = "or not: it was left to the agent's own prompt, and no answer was reported"
 	}
 	if e.Waived {
 		approved += "; the policy only observed, and would have held it back"
