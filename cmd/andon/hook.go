@@ -43,7 +43,7 @@ Under "andon worker" it acts in the worker's run. Otherwise each conversation is
 	cmd.Flags().Var(&timeout, "timeout", "how long the agent gives this hook; a call is denied shortly before")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		return hook.Handle(cmd.Context(), hook.Config{
-			Host: host, Timeout: timeout.Duration, Patience: hook.DefaultPatience,
+			Host: host, Timeout: timeout.Duration, Patience: hook.DefaultPatience, Attended: host.Attended(),
 			Locate: flags.place, Log: log.New(cmd.ErrOrStderr(), "", 0),
 		}, cmd.InOrStdin(), cmd.OutOrStdout())
 	}
@@ -51,10 +51,13 @@ Under "andon worker" it acts in the worker's run. Otherwise each conversation is
 }
 
 // hookFlags say where a conversation that no worker started gets its run.
-type hookFlags struct{ server, token, factory, policy string }
+type hookFlags struct {
+	cmd                            *cobra.Command
+	server, token, factory, policy string
+}
 
 func newHookFlags(cmd *cobra.Command) *hookFlags {
-	f := &hookFlags{}
+	f := &hookFlags{cmd: cmd}
 	cmd.Flags().StringVar(&f.server, "server", "", "the server's `URL`, if it is not the local one")
 	cmd.Flags().StringVar(&f.token, "token", "", "a worker token's `SECRET`; not needed under a worker")
 	cmd.Flags().StringVar(&f.factory, "factory", "coding", "the `NAME` of the factory for conversations outside a worker")
@@ -71,27 +74,47 @@ func (f *hookFlags) place() (hook.Place, error) {
 	case place.RunID != "" || place.CredentialFile != "":
 		return place, fmt.Errorf("under a worker, the agent must pass $%s and $%s on to its hooks", worker.EnvRunID, worker.EnvRunTokenFile)
 	}
-	place, err := f.standalone()
-	if err == nil && place.Token == "" {
-		place.Token, err = hook.SavedToken(place.StateDir, f.server, f.factory)
+	// A person exports variables for their own commands, so what they installed comes first.
+	servers := []string{f.server}
+	if _, isVariable := origin(f.cmd, "server"); isVariable {
+		servers = append(servers, "")
 	}
+	if _, isVariable := origin(f.cmd, "token"); isVariable || f.token == "" {
+		for _, server := range servers {
+			if place, err := f.installed(server); err != nil || place.Token != "" {
+				return place, err
+			}
+		}
+	}
+	place, err := f.standalone(f.server)
 	if err == nil && place.Token == "" {
 		err = errors.New("the hook has no token; a person must run `andon hook install` with a worker's --token")
 	}
 	return place, err
 }
 
-func (f *hookFlags) standalone() (hook.Place, error) {
+// installed has the token that was saved for a server, if any was.
+func (f *hookFlags) installed(server string) (hook.Place, error) {
+	place, err := f.standalone(server)
+	if err == nil {
+		place.Token, place.TokenOrigin, err = hook.SavedToken(place.StateDir, server, f.factory)
+	}
+	return place, err
+}
+
+// standalone has the token that was given, if any was. An empty server is the local one.
+func (f *hookFlags) standalone(server string) (hook.Place, error) {
 	dir, err := local.DefaultDir()
 	if err != nil {
 		return hook.Place{}, err
 	}
 	var found local.Endpoint
-	if f.server == "" {
+	if server == "" {
 		found, err = local.Find(dir, "")
 	}
+	tokenOrigin, _ := origin(f.cmd, "token")
 	return hook.Place{
-		ServerURL: cmp.Or(f.server, found.URL, "http://"+defaultListen), Token: strings.TrimSpace(f.token),
+		ServerURL: cmp.Or(server, found.URL, "http://"+defaultListen), Token: strings.TrimSpace(f.token), TokenOrigin: tokenOrigin,
 		Factory: f.factory, Policy: f.policy, StateDir: filepath.Join(dir, "hooks"),
 	}, err
 }

@@ -125,24 +125,32 @@ func (f *hookFlags) arguments() []string {
 
 // saveToken keeps the token, if there is one and it is a worker's, and says where that leaves the user.
 func (f *hookFlags) saveToken(ctx context.Context) (note string, err error) {
-	place, err := f.standalone()
+	place, err := f.standalone(f.server)
 	if err != nil {
 		return "", err
 	}
 	if place.Token == "" {
-		if saved, err := hook.SavedToken(place.StateDir, f.server, f.factory); saved != "" || err != nil {
-			return "", err
-		}
-		return "Outside `andon worker` it denies every call, until you install it again with\n" +
-			"  --token \"$(andon token create NAME --role worker)\"\n", nil
+		return f.warnIfNoToken()
 	}
 	api, err := client.New(place.ServerURL, place.Token)
 	if err == nil {
 		err = api.RequireWorker(ctx)
 	}
+	if _, isVariable := origin(f.cmd, "token"); isVariable && client.CodeOf(err) == client.CodeForbidden {
+		note, err = f.warnIfNoToken()
+		return view.Line("The token in %s is not a worker's, so the hook will not use it.", place.TokenOrigin) + note, err
+	}
 	if err != nil {
-		return "", fmt.Errorf("nothing was installed: %w", err)
+		return "", fmt.Errorf("nothing was installed: %w", place.BlameToken(err))
 	}
 	file, err := hook.SaveToken(place.StateDir, f.server, f.factory, place.Token)
-	return view.Line("Its token is in %s.", file), err
+	return view.Line("Its token, from %s, is in %s.", place.TokenOrigin, file), err
+}
+
+func (f *hookFlags) warnIfNoToken() (note string, err error) {
+	if place, err := f.installed(f.server); place.Token != "" || err != nil {
+		return "", err
+	}
+	return "Outside `andon worker` it denies every call, until you install it again with\n" +
+		"  --token \"$(andon token create NAME --role worker)\"\n", nil
 }

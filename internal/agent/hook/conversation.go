@@ -17,7 +17,7 @@ import (
 
 const lockPollInterval = 20 * time.Millisecond
 
-// conversation is what the calls of one conversation share. Only the call that holds its lock has it.
+// conversation is what the calls of one conversation share. Only the call that holds its lock changes it.
 type conversation struct {
 	// Workspace is where the conversation started, if the host said so.
 	Workspace string `json:"workspace"`
@@ -38,11 +38,19 @@ func (c *call) locked(ctx context.Context, act func(context.Context, *conversati
 	}
 	defer func() { _ = lock.Close() }() // The process is about to end, which unlocks it too.
 
-	shared := &conversation{path: filepath.Join(c.dir, "run.json")}
-	if err := load(shared.path, shared); err != nil && !errors.Is(err, fs.ErrNotExist) {
+	shared, err := c.loadConversation()
+	if err != nil {
 		return err
 	}
 	return act(ctx, shared)
+}
+
+func (c *call) loadConversation() (*conversation, error) {
+	shared := &conversation{path: filepath.Join(c.dir, "run.json")}
+	if err := load(shared.path, shared); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	return shared, nil
 }
 
 // saveWorkspace notes where a conversation starts. Its first call may not tell: the agent can choose that one's folder.
@@ -56,6 +64,10 @@ func (c *call) executor(ctx context.Context, shared *conversation) (*client.Exec
 	config := client.ExecutorConfig{
 		Renew: c.renewer(shared), MessagesRead: &shared.MessagesRead, Patience: c.Patience, TakeBackTimeout: c.takeBackTimeout(),
 		OnPause: func(stop client.StopContext) {
+			// A paused run gives out no credential, so the calls that follow need this one if the wait is cut short.
+			if err := save(shared.path, shared); err != nil {
+				c.Log.Printf("andon: %v", err)
+			}
 			c.Log.Printf("andon: %s waits for a person (%s); see `andon inbox`", shared.RunID, stop.ReasonCode)
 		},
 	}
@@ -74,7 +86,7 @@ func (c *call) executor(ctx context.Context, shared *conversation) (*client.Exec
 // startRun saves the run at once, so that a hook which is killed during a pause does not leave the pause behind.
 func (c *call) startRun(ctx context.Context, shared *conversation, key string) (client.StartedRun, error) {
 	if err := c.api.RequireWorker(ctx); err != nil {
-		return client.StartedRun{}, err
+		return client.StartedRun{}, c.BlameToken(err)
 	}
 	workspace := cmp.Or(shared.Workspace, c.event.Dir)
 	started, err := c.api.StartRun(ctx, client.RunStartInput{
@@ -82,7 +94,7 @@ func (c *call) startRun(ctx context.Context, shared *conversation, key string) (
 		Task: fmt.Sprintf("%s in %s, conversation %s", c.Host.Title, workspace, c.event.Session),
 	})
 	if err != nil {
-		return started, err
+		return started, c.BlameToken(err)
 	}
 	*shared = conversation{Workspace: workspace, RunID: started.ID, Credential: started.Credential, path: shared.path}
 	return started, save(shared.path, shared)
@@ -96,18 +108,26 @@ func (c *call) renewer(shared *conversation) client.Renewer {
 		}
 		lease, err := renew(ctx, stale, wait)
 		shared.Credential = cmp.Or(lease.Credential, shared.Credential)
-		return lease, err
+		return lease, c.BlameToken(err)
 	}
 }
 
-// finish completes the run of a conversation that stands alone. If the conversation is taken up
-// again it gets a new one, unless this one cannot complete: a stop is not left behind that way.
-func (c *call) finish(ctx context.Context, shared *conversation) error {
+// finish completes the run of a conversation that stands alone, and withdraws its request. If the conversation
+// is taken up again it gets a new run, unless this one cannot complete: a stop is not left behind that way.
+// It takes no lock, for a call may still be waiting on that request.
+func (c *call) finish(ctx context.Context) error {
+	if c.underWorker() {
+		return nil
+	}
+	shared, err := c.loadConversation()
+	if err != nil {
+		return err
+	}
 	if shared.RunID != "" {
 		if _, err := c.renewer(shared)(ctx, shared.Credential, 0); err != nil {
 			return err
 		}
-		if _, err := c.api.WithToken(shared.Credential).CompleteRun(ctx, client.RunCompleteInput{RunID: shared.RunID}); err != nil {
+		if _, err := c.api.WithToken(shared.Credential).CompleteRun(ctx, client.RunCompleteInput{RunID: shared.RunID, Withdraw: true}); err != nil {
 			return fmt.Errorf("%s stays open: %w", shared.RunID, err)
 		}
 	}

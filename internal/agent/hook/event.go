@@ -28,6 +28,8 @@ const (
 	maxErrorLength = 200
 )
 
+var errInterrupted = errors.New("the tool was interrupted")
+
 // event is what a host tells a hook. The hosts agree on these names.
 type event struct {
 	Name    string         `json:"hook_event_name"`
@@ -38,11 +40,21 @@ type event struct {
 	// CallID is not sent by Gemini CLI.
 	CallID string `json:"tool_use_id"`
 	// ReviewOnly is Codex asking about a call that it will not make.
-	ReviewOnly bool `json:"review_only"`
+	ReviewOnly bool   `json:"review_only"`
+	Mode       string `json:"permission_mode"`
+	// Transcript is the conversation's, even in an event of a subagent.
+	Transcript string `json:"transcript_path"`
+	Subagent   string `json:"agent_id"`
+	// Batch is the calls that have ended, in Claude Code's PostToolBatch.
+	Batch []batched `json:"tool_calls"`
 
 	Response    jsontext.Value `json:"tool_response"`
 	Error       string         `json:"error"`
 	Interrupted bool           `json:"is_interrupt"`
+}
+
+type batched struct {
+	CallID string `json:"tool_use_id"`
 }
 
 // readEvent gives up when ctx ends, even if the input never does.
@@ -74,7 +86,7 @@ func readEvent(ctx context.Context, host Host, in io.Reader) (event, error) {
 
 func (e event) check(host Host) error {
 	switch {
-	case e.Name == sessionStart || e.Name == sessionEnd:
+	case e.Name == sessionStart || e.Name == sessionEnd || slices.Contains(host.lulls, e.Name):
 		return nil
 	case !slices.Contains(host.events(), e.Name):
 		return fmt.Errorf("its hook_event_name is %.40q, where %s sends %s", e.Name, host.Title, host.before)
@@ -105,7 +117,7 @@ func (e event) receipt(host Host) client.ReceiptInput {
 	var failure string
 	switch {
 	case e.Interrupted || response.Interrupted:
-		failure = "the tool was interrupted"
+		failure = errInterrupted.Error()
 	case response.Error.Kind() == '{' || response.Error.Kind() == '"':
 		failure = string(response.Error)
 	case e.Name != host.after[0]:

@@ -98,6 +98,12 @@ func (a *agent) paused() client.Run {
 	return Must(a.Run(a.t.Context(), a.log.Await(a.t, `(run_\w+) waits for a person`)))(a.t)
 }
 
+// forgetLog lets paused wait for the next pause.
+func (a *agent) forgetLog() {
+	a.log = new(testenv.Log)
+	a.config.Log = log.New(a.log, "", 0)
+}
+
 func (a *agent) approve(run client.Run) { agenttest.Approve(a.t, a.Client, run.ID) }
 
 func (a *agent) decline(run client.Run, message string) {

@@ -34,6 +34,8 @@ type Config struct {
 	Timeout time.Duration
 	// Patience is how long the server may stay silent.
 	Patience time.Duration
+	// Attended is set if a person is there to answer the host's own prompts.
+	Attended bool
 	// Locate finds the run. Its failure is a denial like any other.
 	Locate func() (Place, error)
 	// Log is told when a call starts to wait for a person.
@@ -52,9 +54,9 @@ type Place struct {
 	// RunID and CredentialFile are set under a worker, and then nothing below is.
 	RunID, CredentialFile string
 
-	// Token is a worker's.
-	Token           string
-	Factory, Policy string
+	// Token is a worker's. TokenOrigin names the flag, variable or file that it came from.
+	Token, TokenOrigin string
+	Factory, Policy    string
 	// StateDir is private, and holds a folder for each conversation.
 	StateDir string
 }
@@ -67,6 +69,8 @@ type call struct {
 	api   *client.Client
 	// dir is shared by the calls of a conversation.
 	dir string
+	// question is what the host must ask its user before it makes the call, if anything.
+	question string
 }
 
 // Handle answers the one event on in. It returns an error only if a denial could not be
@@ -76,12 +80,16 @@ func Handle(ctx context.Context, config Config, in io.Reader, out io.Writer) err
 	defer cancel()
 	c := &call{Config: config}
 	err := c.handle(ctx, in)
-	switch host := config.Host; {
-	case c.event.Name != host.before && slices.Contains(host.events(), c.event.Name):
+	switch host, name := config.Host, c.event.Name; {
+	case slices.Contains(host.events(), name) && !slices.Contains(host.gates(), name):
 		return err
+	case err != nil && c.isSkillLine():
+		return new(host.deny(name, explain(err))).write(out)
 	case err != nil:
-		return new(host.deny(explain(err))).write(out)
-	case c.underWorker():
+		return new(host.deny(host.before, explain(err))).write(out)
+	case c.question != "":
+		return new(reply{Specific: permission{name, "ask", c.question}}).write(out)
+	case c.underWorker() && !c.isSkillLine():
 		// Nobody is there to answer the host's own prompt.
 		return cmp.Or(host.approve, host.allow).write(out)
 	default:
@@ -98,15 +106,17 @@ func (c *call) handle(ctx context.Context, in io.Reader) (err error) {
 	}
 	ctx, stop := c.whileServerAnswers(ctx)
 	defer stop()
-	switch c.event.Name {
-	case c.Host.before:
+	switch name := c.event.Name; {
+	case slices.Contains(c.Host.gates(), name):
+		// If this fails, a call that repeats a refused one is held for a person.
+		_ = c.reportUnannounced(ctx)
 		err = c.locked(ctx, c.permit)
-	case sessionStart:
+	case name == sessionStart:
 		err = c.locked(ctx, c.saveWorkspace)
-	case sessionEnd:
-		if !c.underWorker() {
-			err = c.locked(ctx, c.finish)
-		}
+	case name == sessionEnd:
+		err = errors.Join(c.reportUnannounced(ctx), c.finish(ctx))
+	case slices.Contains(c.Host.lulls, name):
+		err = c.reportUnannounced(ctx)
 	default:
 		return c.report(ctx)
 	}
@@ -140,6 +150,16 @@ func (c *call) locate() (err error) {
 }
 
 func (p Place) underWorker() bool { return p.CredentialFile != "" }
+
+// BlameToken says where the token came from, if err is the server's refusal of it.
+func (p Place) BlameToken(err error) error {
+	if code := client.CodeOf(err); code == client.CodeUnauthenticated || code == client.CodeForbidden {
+		return fmt.Errorf("the token in %s was refused: %w", p.TokenOrigin, err)
+	}
+	return err
+}
+
+func (c *call) isSkillLine() bool { return c.Host.skillLine != "" && c.event.Name == c.Host.skillLine }
 
 var errOutOfTime = errors.New("there was no answer in time; an earlier call may be waiting for a person")
 

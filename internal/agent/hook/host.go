@@ -3,6 +3,7 @@ package hook
 import (
 	"encoding/json"
 	"io"
+	"os"
 	"slices"
 	"time"
 )
@@ -21,9 +22,19 @@ type Host struct {
 	// before and after name its events around a tool call. The first of after is for success.
 	before string
 	after  []string
+	// skillLine comes before a shell line in the text of a skill, and nothing after it. It may be empty.
+	skillLine string
+	// lulls come when calls have ended that may have had no event of their own. Its transcript then says how.
+	lulls []string
+	// omitsAfter is set if some calls that it carries out get no event afterwards.
+	omitsAfter bool
+	// attended names the variable that it sets to 1 if a person is there to see its prompts, and
+	// promptModes the permission modes in which it is known to show a hook's question to them.
+	attended    string
+	promptModes []string
 	// unit is that of the time-outs in its settings.
 	unit time.Duration
-	deny func(reason string) reply
+	deny func(event, reason string) reply
 	// allow lets a call through, and approve also spares it the host's own prompt. Nil is silence.
 	allow, approve *reply
 }
@@ -33,6 +44,9 @@ const (
 	sessionStart = "SessionStart"
 	sessionEnd   = "SessionEnd"
 )
+
+// interrupt is Claude Code's event for a turn that was cut short, as by a refusal at its prompt.
+const interrupt = "Interrupt"
 
 // reply is what a hook prints. Codex lets a tool run if it meets a field that it does not know.
 type reply struct {
@@ -50,32 +64,45 @@ type permission struct {
 // Hosts returns the coding agents that the hook knows.
 func Hosts() []Host {
 	const preToolUse = "PreToolUse"
-	deny := func(reason string) reply { return reply{Specific: permission{preToolUse, "deny", reason}} }
+	deny := func(event, reason string) reply { return reply{Specific: permission{event, "deny", reason}} }
 	return []Host{
 		{
 			Name: "claude", Title: "Claude Code", Settings: ".claude/settings.json", Timeout: 10 * time.Minute,
 			before: preToolUse, after: []string{"PostToolUse", "PostToolUseFailure"}, unit: time.Second,
+			skillLine: "PreSkillShellCommand", lulls: []string{"PostToolBatch", interrupt},
+			attended: "CLAUDE_CODE_SESSION_ATTENDED", promptModes: []string{"default", "acceptEdits", "plan", "auto", "dontAsk", "bypassPermissions"},
 			deny: deny, approve: &reply{Specific: permission{Event: preToolUse, Decision: "allow"}},
 		},
 		{
 			Name: "codex", Title: "Codex", Settings: ".codex/hooks.json", Timeout: 10 * time.Minute,
 			Reminder: "Codex skips a hook until you have trusted it: start codex and enter /hooks.",
-			before:   preToolUse, after: []string{"PostToolUse"}, unit: time.Second, deny: deny,
+			before:   preToolUse, after: []string{"PostToolUse"}, omitsAfter: true, unit: time.Second, deny: deny,
 		},
 		{
 			Name: "gemini", Title: "Gemini CLI", Settings: ".gemini/settings.json", Timeout: time.Minute,
 			Reminder: "Gemini CLI runs a project's hooks only in a folder that you have trusted.",
 			before:   "BeforeTool", after: []string{"AfterTool"}, unit: time.Millisecond,
 			// It would take what is on standard error for the answer, if there were none.
-			deny: func(reason string) reply { return reply{Decision: "deny", Reason: reason} }, allow: &reply{},
+			deny: func(_, reason string) reply { return reply{Decision: "deny", Reason: reason} }, allow: &reply{},
 		},
 	}
 }
 
 // events lists those that the hook takes.
 func (h Host) events() []string {
-	return slices.Concat([]string{sessionStart, h.before}, h.after, []string{sessionEnd})
+	return slices.Concat([]string{sessionStart}, h.gates(), h.after, h.lulls, []string{sessionEnd})
 }
+
+// gates lists the events whose answer decides whether something runs.
+func (h Host) gates() []string {
+	if h.skillLine == "" {
+		return []string{h.before}
+	}
+	return []string{h.before, h.skillLine}
+}
+
+// Attended reports whether the host that started this process says that a person is there to answer its prompts.
+func (h Host) Attended() bool { return h.attended != "" && os.Getenv(h.attended) == "1" }
 
 func (r *reply) write(out io.Writer) error {
 	if r == nil {

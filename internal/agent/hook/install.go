@@ -128,10 +128,11 @@ func addHandler(groups *hujson.Array, at layout) *hujson.Object {
 }
 
 func (i Installation) handlerFor(event string) (command string, timeout time.Duration, err error) {
-	switch event {
-	case i.Host.before:
+	isGate := slices.Contains(i.Host.gates(), event)
+	switch {
+	case isGate:
 		timeout = i.Timeout.Truncate(time.Second)
-	case sessionEnd:
+	case event == sessionEnd:
 		timeout = endTimeout
 	default:
 		timeout = briefTimeout
@@ -142,7 +143,7 @@ func (i Installation) handlerFor(event string) (command string, timeout time.Dur
 			return "", 0, err
 		}
 	}
-	if command = strings.Join(words, " "); event == i.Host.before && runtime.GOOS != "windows" {
+	if command = strings.Join(words, " "); isGate && runtime.GOOS != "windows" {
 		command += failClosed
 	}
 	return command, timeout, nil

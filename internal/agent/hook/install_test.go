@@ -34,7 +34,8 @@ func contentOf(t *testing.T, path string) string { return string(Must(os.ReadFil
 func TestInstallWritesEachHostsEventsInItsOwnUnits(t *testing.T) {
 	t.Parallel()
 	for name, want := range map[string]string{
-		"claude": `[["SessionStart", "PreToolUse", "PostToolUse", "PostToolUseFailure", "SessionEnd"], [60, 3600, 60, 60, 3]]`,
+		"claude": `[["SessionStart", "PreToolUse", "PreSkillShellCommand", "PostToolUse", "PostToolUseFailure", "PostToolBatch", "Interrupt", "SessionEnd"],
+			[60, 3600, 3600, 60, 60, 60, 60, 3]]`,
 		"codex":  `[["SessionStart", "PreToolUse", "PostToolUse", "SessionEnd"], [60, 3600, 60, 3]]`,
 		"gemini": `[["SessionStart", "BeforeTool", "AfterTool", "SessionEnd"], [60000, 3600000, 60000, 3000]]`,
 	} {

@@ -15,6 +15,12 @@ import (
 	"github.com/andon/andon/client"
 )
 
+// openCall is a call that has a permit, and no receipt yet.
+type openCall struct {
+	client.Claim
+	Mark transcriptMark `json:"mark"`
+}
+
 // permit returns nil once the call has a claimed permit, which is kept for its receipt.
 func (c *call) permit(ctx context.Context, shared *conversation) error {
 	loaded := *shared
@@ -25,12 +31,14 @@ func (c *call) permit(ctx context.Context, shared *conversation) error {
 	where, _ := json.Marshal(map[string]string{"cwd": c.event.Dir}) // Strings always encode.
 	claim, err := executor.Claim(ctx, client.ProposalInput{
 		Action: client.Action{Name: c.event.Tool, Arguments: json.RawMessage(c.event.Input)}, Observation: &client.ObservationInput{Data: where},
+		Circumstances: c.circumstances(),
 	})
 	if *shared != loaded {
 		err = errors.Join(err, save(shared.path, shared))
 	}
 	if err == nil && !c.event.ReviewOnly {
-		if err = save(filepath.Join(c.dir, fmt.Sprintf("%s-%020d.json", c.event.call(), time.Now().UnixNano())), claim); err == nil {
+		if err = c.keep(claim); err == nil {
+			c.question = questionOf(claim, c.event.Dir, shared.Workspace)
 			return nil
 		}
 	}
@@ -42,6 +50,37 @@ func (c *call) permit(ctx context.Context, shared *conversation) error {
 	defer cancel()
 	_, unsent := c.api.WithToken(claim.Credential).SendReceipt(ctx, claim.PermitID, client.ReceiptInput{Status: client.ReceiptStatusFailed})
 	return errors.Join(err, unsent)
+}
+
+// circumstances are for the gate to weigh. Only the call that holds the conversation's lock proposes, so no other is waiting.
+func (c *call) circumstances() client.Circumstances {
+	return client.Circumstances{
+		// A question about a skill's line is shown to nobody, and denies it.
+		CanPrompt:       c.Attended && !c.underWorker() && !c.isSkillLine() && slices.Contains(c.Host.promptModes, c.event.Mode),
+		ReceiptOptional: c.Host.omitsAfter || c.isSkillLine(),
+		MovedOn:         !c.underWorker(),
+	}
+}
+
+// keep saves a claim for the event that ends its call.
+func (c *call) keep(claim client.Claim) error {
+	if c.isSkillLine() {
+		return nil
+	}
+	name := fmt.Sprintf("%s-%020d.json", c.event.call(), time.Now().UnixNano())
+	return save(filepath.Join(c.dir, name), openCall{Claim: claim, Mark: c.markTranscript()})
+}
+
+// questionOf names the folder, which the host's prompt does not show.
+func questionOf(claim client.Claim, dir, workspace string) string {
+	switch {
+	case claim.Question == "":
+		return ""
+	case dir != workspace:
+		return fmt.Sprintf("Andon asks. %s It would run in %.200q.", claim.Question, dir)
+	default:
+		return "Andon asks. " + claim.Question
+	}
 }
 
 // report sends the receipt of a call. It takes no lock, for a pause may be waiting on this very receipt.
@@ -60,7 +99,11 @@ func (c *call) report(ctx context.Context) error {
 		path := filepath.Join(c.dir, entry.Name())
 		switch err := errors.Join(load(path, &claim), os.Remove(path)); {
 		case err == nil:
-			return c.api.Report(ctx, claim, c.event.receipt(c.Host))
+			receipt := c.event.receipt(c.Host)
+			if claim.Question != "" && !c.event.Interrupted { // An interruption may have come at the prompt.
+				receipt.PromptAnswer = client.PromptAnswerApproved
+			}
+			return c.api.Report(ctx, claim, receipt)
 		case !errors.Is(err, fs.ErrNotExist):
 			return err
 		}

@@ -37,13 +37,14 @@ func SaveToken(stateDir, server, factory, token string) (path string, err error)
 	return path, atomicfile.Write(path, []byte(token), 0o600)
 }
 
-// SavedToken returns what [SaveToken] kept, or "".
-func SavedToken(stateDir, server, factory string) (string, error) {
-	token, err := os.ReadFile(tokenFile(stateDir, server, factory))
+// SavedToken returns what [SaveToken] kept, or "", and its file.
+func SavedToken(stateDir, server, factory string) (token, path string, err error) {
+	path = tokenFile(stateDir, server, factory)
+	content, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
-		return "", nil
+		err = nil
 	}
-	return string(token), err
+	return string(content), path, err
 }
 
 func tokenFile(stateDir, server, factory string) string {
