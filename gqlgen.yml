@@ -74,6 +74,8 @@ models:
   ReceiptStatus: {model: github.com/andon/andon/internal/base/domain.ReceiptStatus}
   PromptAnswer: {model: github.com/andon/andon/internal/base/domain.PromptAnswer}
   ReceiptSource: {model: github.com/andon/andon/internal/base/domain.ReceiptSource}
+  GrantScope: {model: github.com/andon/andon/internal/engine/grant.Scope}
+  GrantStatus: {model: github.com/andon/andon/internal/engine/grant.Status}
   ModelCallResult: {model: github.com/andon/andon/internal/base/domain.CallResult}
   DefinitionChangeKind: {model: github.com/andon/andon/internal/spec/definition.ChangeKind}
 
@@ -143,6 +145,11 @@ models:
   Proposal: {model: github.com/andon/andon/internal/base/domain.Proposal}
   Permit: {model: github.com/andon/andon/ent.Permit}
   Receipt: {model: github.com/andon/andon/ent.Receipt}
+  Grant:
+    model: github.com/andon/andon/ent.Grant
+    fields: {factory: {resolver: true}, maxUses: {resolver: true}}
+  GrantOffer: {model: github.com/andon/andon/internal/engine/gate.GrantOffer}
+  GrantCreatePayload: {model: github.com/andon/andon/internal/engine/gate.Granted}
   SignedEvent: {model: github.com/andon/andon/ent.Event}
   PolicyReplay: {model: github.com/andon/andon/internal/engine/gate.Replay}
   RulingChange: {model: github.com/andon/andon/internal/engine/gate.RulingChange}
@@ -166,6 +173,8 @@ models:
   # Inputs that the services take as they are
   RunReconcileInput: {model: github.com/andon/andon/recovery.Reconciliation}
   PolicyReplayInput: {model: github.com/andon/andon/internal/engine/gate.ReplayRequest}
+  GrantOfferInput: {model: github.com/andon/andon/internal/engine/gate.OfferRequest}
+  GrantCreateInput: {model: github.com/andon/andon/internal/engine/gate.GrantRequest}
   AgentInstallInput: {model: github.com/andon/andon/internal/spec/definition.Installation}
   TokenCreateInput: {model: github.com/andon/andon/internal/engine/access.TokenRequest}
   BudgetInput: {model: github.com/andon/andon/internal/engine/budget.Input}

@@ -812,6 +812,115 @@ func FeedChangeValues() []FeedChange {
 	}
 }
 
+// Grant is a person's answer, given once, to a policy's question about like calls.
+type Grant struct {
+	// The grant's ID, which is also the subject of its signed events.
+	ID string `json:"id"`
+	// Its factory.
+	Factory FactoryRef `json:"factory"`
+	// The name of the policy whose question it answers.
+	Policy string `json:"policy"`
+	// Whose calls it covers.
+	Scope GrantScope `json:"scope"`
+	// The order that it is limited to.
+	WorkOrder *WorkOrderRef `json:"workOrder"`
+	// The run that it is limited to.
+	Run *RunRef `json:"run"`
+	// The name of the action that it covers.
+	Action string `json:"action"`
+	// Which calls it covers, in plain words.
+	Description string `json:"description"`
+	// The reasons of the rules that it answers. A call that another rule holds is still asked about.
+	Reasons []string `json:"reasons"`
+	// Whether it can give a permit.
+	Status GrantStatus `json:"status"`
+	// How many permits it has given.
+	Uses int `json:"uses"`
+	// How many it may give. Null means any number.
+	MaxUses *int `json:"maxUses"`
+	// When it stops.
+	ExpiresAt time.Time `json:"expiresAt"`
+	// The name of the token that made it.
+	GrantedBy string `json:"grantedBy"`
+	// The name of the token that revoked it.
+	RevokedBy string `json:"revokedBy"`
+	// When it was revoked.
+	RevokedAt *time.Time `json:"revokedAt"`
+	// When it was made.
+	CreatedAt time.Time `json:"createdAt"`
+}
+
+// GrantOffer is a standing grant that a person may confirm.
+type GrantOffer struct {
+	// Send this to `grantCreate`. It stands for this stop, pattern, scope and policy.
+	Code string `json:"code"`
+	// Whose calls it would cover.
+	Scope GrantScope `json:"scope"`
+	// Which calls it would cover, in plain words.
+	Description string `json:"description"`
+	// The reasons of the rules that it would answer.
+	Reasons []string `json:"reasons"`
+	// How many recorded calls in its scope were held by a rule, this one included.
+	Asked int `json:"asked"`
+	// How many of those it would have covered. Calls are tried with masks in place of their secrets.
+	Matched int `json:"matched"`
+	// False if older calls were not looked at.
+	Complete bool `json:"complete"`
+	// How many other runs wait with a call that it covers.
+	Waiting int `json:"waiting"`
+}
+
+// GrantScope is whose calls a standing grant covers. They must also be under the same policy.
+type GrantScope string
+
+const (
+	// One run's.
+	GrantScopeRun GrantScope = "RUN"
+	// Those of one order's runs.
+	GrantScopeOrder GrantScope = "ORDER"
+	// Those of any run in the factory.
+	GrantScopeFactory GrantScope = "FACTORY"
+)
+
+// GrantScopeValues returns every [GrantScope] that this package knows.
+func GrantScopeValues() []GrantScope {
+	return []GrantScope{
+		GrantScopeRun,
+		GrantScopeOrder,
+		GrantScopeFactory,
+	}
+}
+
+// GrantStatus is whether a standing grant can give a permit, or why not.
+type GrantStatus string
+
+const (
+	// It can.
+	GrantStatusActive GrantStatus = "ACTIVE"
+	// A person or a restore has ended it, or its maker's token was revoked.
+	GrantStatusRevoked GrantStatus = "REVOKED"
+	// It has given `maxUses` permits.
+	GrantStatusUsedUp GrantStatus = "USED_UP"
+	// Its time has passed.
+	GrantStatusExpired GrantStatus = "EXPIRED"
+	// Its run or order has ended.
+	GrantStatusEnded GrantStatus = "ENDED"
+	// Its policy is no longer as it was.
+	GrantStatusOutdated GrantStatus = "OUTDATED"
+)
+
+// GrantStatusValues returns every [GrantStatus] that this package knows.
+func GrantStatusValues() []GrantStatus {
+	return []GrantStatus{
+		GrantStatusActive,
+		GrantStatusRevoked,
+		GrantStatusUsedUp,
+		GrantStatusExpired,
+		GrantStatusEnded,
+		GrantStatusOutdated,
+	}
+}
+
 // GuardianJudgment is what came of asking a guardian.
 type GuardianJudgment struct {
 	// The agent that was asked.
@@ -911,6 +1020,8 @@ type InboxRun struct {
 	UnresolvedDispatches []Dispatch `json:"unresolvedDispatches"`
 	// The recoveries that the caller may use now.
 	OpenRecoveries []Recovery `json:"openRecoveries"`
+	// Whether the caller may approve its held call, and only a policy's rule holds that, so that `grantOffer` is worth asking.
+	Grantable bool `json:"grantable"`
 }
 
 // Judgment is what a guardian says of a proposal.
@@ -976,6 +1087,16 @@ func ModelCallResultValues() []ModelCallResult {
 	}
 }
 
+// NewGrant is a new [Grant], the run whose held call was approved with it, and the other runs that it resumed.
+type NewGrant struct {
+	// The grant.
+	Grant Grant `json:"grant"`
+	// The run whose held call was approved with it.
+	Run RunRef `json:"run"`
+	// The other runs that it resumed, the longest wait first.
+	Settled []RunRef `json:"settled"`
+}
+
 // NewToken is a new [Token], with its secret.
 type NewToken struct {
 	// The token.
@@ -1026,6 +1147,8 @@ type Permit struct {
 	Service string `json:"service"`
 	// The name of the token that approved it, if it needed approval.
 	ApprovedBy string `json:"approvedBy"`
+	// The standing grant that gave it, if one did.
+	GrantID string `json:"grantId"`
 	// What the agent says that its user answered, if the policy left its question to the agent's own prompt.
 	PromptAnswer PromptAnswer `json:"promptAnswer"`
 	// When the action must have started.
@@ -1409,6 +1532,8 @@ type Run struct {
 	UnresolvedDispatches []Dispatch `json:"unresolvedDispatches"`
 	// The recoveries that the caller may use now.
 	OpenRecoveries []Recovery `json:"openRecoveries"`
+	// Whether the caller may approve its held call, and only a policy's rule holds that, so that `grantOffer` is worth asking.
+	Grantable bool `json:"grantable"`
 	// What it has used.
 	Usage Usage `json:"usage"`
 	// When it was made.
@@ -2288,6 +2413,11 @@ type __getFactoryInput struct {
 	Name string `json:"name"`
 }
 
+// __getGrantOfferInput is used internally by genqlient
+type __getGrantOfferInput struct {
+	Input GrantOfferInput `json:"input"`
+}
+
 // __getGuardianBriefInput is used internally by genqlient
 type __getGuardianBriefInput struct {
 	Id string `json:"id"`
@@ -2310,6 +2440,16 @@ type __getRootCardInput struct {
 
 // __getRunInput is used internally by genqlient
 type __getRunInput struct {
+	Id string `json:"id"`
+}
+
+// __grantCreateInput is used internally by genqlient
+type __grantCreateInput struct {
+	Input GrantCreateInput `json:"input"`
+}
+
+// __grantRevokeInput is used internally by genqlient
+type __grantRevokeInput struct {
 	Id string `json:"id"`
 }
 
@@ -2368,6 +2508,12 @@ type __listDecisionsInput struct {
 // __listFactoriesInput is used internally by genqlient
 type __listFactoriesInput struct {
 	After string `json:"after,omitempty"`
+}
+
+// __listGrantsInput is used internally by genqlient
+type __listGrantsInput struct {
+	Filter GrantFilter `json:"filter"`
+	After  string      `json:"after,omitempty"`
 }
 
 // __listInboxInput is used internally by genqlient
@@ -2890,6 +3036,12 @@ type getFeedCursorResponse struct {
 	FeedCursor string `json:"feedCursor"`
 }
 
+// getGrantOfferResponse is returned by getGrantOffer on success.
+type getGrantOfferResponse struct {
+	// The standing grant that a run's held call would make, tried on the record. It changes nothing.
+	GrantOffer GrantOffer `json:"grantOffer"`
+}
+
 // getGuardianBriefAttempt includes the requested fields of the GraphQL type Attempt.
 // The GraphQL type's documentation follows.
 //
@@ -2961,6 +3113,27 @@ type getRootCardRunCard struct {
 type getRunResponse struct {
 	// A run by its ID, or null. A run credential reads its own run only.
 	Run *Run `json:"run"`
+}
+
+// grantCreateResponse is returned by grantCreate on success.
+type grantCreateResponse struct {
+	// Approves a run's held call, allows like calls, and resumes the runs that wait with one.
+	GrantCreate NewGrant `json:"grantCreate"`
+}
+
+// grantRevokeGrantRevokeGrantPayload includes the requested fields of the GraphQL type GrantPayload.
+// The GraphQL type's documentation follows.
+//
+// A standing grant after a change.
+type grantRevokeGrantRevokeGrantPayload struct {
+	// The grant.
+	Grant Grant `json:"grant"`
+}
+
+// grantRevokeResponse is returned by grantRevoke on success.
+type grantRevokeResponse struct {
+	// Ends a standing grant. Once this is answered it gives no permit, and none that it gave can be claimed.
+	GrantRevoke grantRevokeGrantRevokeGrantPayload `json:"grantRevoke"`
 }
 
 // inboxFeedEventInboxEvent includes the requested fields of the GraphQL type InboxEvent.
@@ -3130,6 +3303,23 @@ type listFactoriesFactoriesFactoryConnection struct {
 type listFactoriesResponse struct {
 	// Every factory.
 	Factories listFactoriesFactoriesFactoryConnection `json:"factories"`
+}
+
+// listGrantsGrantsGrantConnection includes the requested fields of the GraphQL type GrantConnection.
+// The GraphQL type's documentation follows.
+//
+// A page of standing grants, in order of creation.
+type listGrantsGrantsGrantConnection struct {
+	// The page's grants.
+	Nodes []Grant `json:"nodes"`
+	// Where the page lies.
+	PageInfo pagePlace `json:"pageInfo"`
+}
+
+// listGrantsResponse is returned by listGrants on success.
+type listGrantsResponse struct {
+	// Standing grants.
+	Grants listGrantsGrantsGrantConnection `json:"grants"`
 }
 
 // listInboxInboxInboxEntryConnection includes the requested fields of the GraphQL type InboxEntryConnection.
@@ -5242,6 +5432,7 @@ fragment Permit on Permit {
 	effect
 	service
 	approvedBy
+	grantId
 	promptAnswer
 	expiresAt
 	claimedAt
@@ -5772,6 +5963,50 @@ func getFeedCursor(
 	return data_, err_
 }
 
+// The query executed by getGrantOffer.
+const getGrantOffer_Operation = `
+query getGrantOffer ($input: GrantOfferInput!) {
+	grantOffer(input: $input) {
+		... GrantOffer
+	}
+}
+fragment GrantOffer on GrantOffer {
+	code
+	scope
+	description
+	reasons
+	asked
+	matched
+	complete
+	waiting
+}
+`
+
+func getGrantOffer(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	input GrantOfferInput,
+) (data_ *getGrantOfferResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "getGrantOffer",
+		Query:  getGrantOffer_Operation,
+		Variables: &__getGrantOfferInput{
+			Input: input,
+		},
+	}
+
+	data_ = &getGrantOfferResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
 // The query executed by getGuardianBrief.
 const getGuardianBrief_Operation = `
 query getGuardianBrief ($id: ID!) {
@@ -6177,6 +6412,7 @@ fragment Run on Run {
 		... Dispatch
 	}
 	openRecoveries
+	grantable
 	usage {
 		... Usage
 	}
@@ -6318,6 +6554,199 @@ func getRun(
 	return data_, err_
 }
 
+// The mutation executed by grantCreate.
+const grantCreate_Operation = `
+mutation grantCreate ($input: GrantCreateInput!) {
+	grantCreate(input: $input) {
+		... NewGrant
+	}
+}
+fragment NewGrant on GrantCreatePayload {
+	grant {
+		... Grant
+	}
+	run {
+		... RunRef
+	}
+	settled {
+		... RunRef
+	}
+}
+fragment Grant on Grant {
+	id
+	factory {
+		... FactoryRef
+	}
+	policy
+	scope
+	workOrder {
+		... WorkOrderRef
+	}
+	run {
+		... RunRef
+	}
+	action
+	description
+	reasons
+	status
+	uses
+	maxUses
+	expiresAt
+	grantedBy
+	revokedBy
+	revokedAt
+	createdAt
+}
+fragment RunRef on Run {
+	id
+	status
+	policy
+	failureCode
+	stopContext {
+		... StopContext
+	}
+	openRecoveries
+}
+fragment FactoryRef on Factory {
+	name
+}
+fragment WorkOrderRef on WorkOrder {
+	id
+	goal
+	status
+}
+fragment StopContext on StopContext {
+	id
+	version
+	category
+	source
+	reasonCode
+	message
+	recoveryAction
+	attemptId
+	observationId
+	dispatchCertainty
+	createdAt
+}
+`
+
+func grantCreate(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	input GrantCreateInput,
+) (data_ *grantCreateResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "grantCreate",
+		Query:  grantCreate_Operation,
+		Variables: &__grantCreateInput{
+			Input: input,
+		},
+	}
+
+	data_ = &grantCreateResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The mutation executed by grantRevoke.
+const grantRevoke_Operation = `
+mutation grantRevoke ($id: ID!) {
+	grantRevoke(input: {grantId:$id}) {
+		grant {
+			... Grant
+		}
+	}
+}
+fragment Grant on Grant {
+	id
+	factory {
+		... FactoryRef
+	}
+	policy
+	scope
+	workOrder {
+		... WorkOrderRef
+	}
+	run {
+		... RunRef
+	}
+	action
+	description
+	reasons
+	status
+	uses
+	maxUses
+	expiresAt
+	grantedBy
+	revokedBy
+	revokedAt
+	createdAt
+}
+fragment FactoryRef on Factory {
+	name
+}
+fragment WorkOrderRef on WorkOrder {
+	id
+	goal
+	status
+}
+fragment RunRef on Run {
+	id
+	status
+	policy
+	failureCode
+	stopContext {
+		... StopContext
+	}
+	openRecoveries
+}
+fragment StopContext on StopContext {
+	id
+	version
+	category
+	source
+	reasonCode
+	message
+	recoveryAction
+	attemptId
+	observationId
+	dispatchCertainty
+	createdAt
+}
+`
+
+func grantRevoke(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	id string,
+) (data_ *grantRevokeResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "grantRevoke",
+		Query:  grantRevoke_Operation,
+		Variables: &__grantRevokeInput{
+			Id: id,
+		},
+	}
+
+	data_ = &grantRevokeResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
 // The subscription executed by inboxFeed.
 const inboxFeed_Operation = `
 subscription inboxFeed ($factory: String, $after: FeedCursor) {
@@ -6390,6 +6819,7 @@ fragment InboxRun on Run {
 		... Dispatch
 	}
 	openRecoveries
+	grantable
 }
 fragment Decision on Decision {
 	id
@@ -6458,6 +6888,7 @@ fragment Permit on Permit {
 	effect
 	service
 	approvedBy
+	grantId
 	promptAnswer
 	expiresAt
 	claimedAt
@@ -7013,6 +7444,7 @@ fragment Permit on Permit {
 	effect
 	service
 	approvedBy
+	grantId
 	promptAnswer
 	expiresAt
 	claimedAt
@@ -7133,6 +7565,7 @@ fragment Run on Run {
 		... Dispatch
 	}
 	openRecoveries
+	grantable
 	usage {
 		... Usage
 	}
@@ -7572,6 +8005,107 @@ func listFactories(
 	return data_, err_
 }
 
+// The query executed by listGrants.
+const listGrants_Operation = `
+query listGrants ($filter: GrantFilter!, $after: Cursor) {
+	grants(filter: $filter, after: $after) {
+		nodes {
+			... Grant
+		}
+		pageInfo {
+			... pagePlace
+		}
+	}
+}
+fragment Grant on Grant {
+	id
+	factory {
+		... FactoryRef
+	}
+	policy
+	scope
+	workOrder {
+		... WorkOrderRef
+	}
+	run {
+		... RunRef
+	}
+	action
+	description
+	reasons
+	status
+	uses
+	maxUses
+	expiresAt
+	grantedBy
+	revokedBy
+	revokedAt
+	createdAt
+}
+fragment pagePlace on PageInfo {
+	hasNextPage
+	endCursor
+}
+fragment FactoryRef on Factory {
+	name
+}
+fragment WorkOrderRef on WorkOrder {
+	id
+	goal
+	status
+}
+fragment RunRef on Run {
+	id
+	status
+	policy
+	failureCode
+	stopContext {
+		... StopContext
+	}
+	openRecoveries
+}
+fragment StopContext on StopContext {
+	id
+	version
+	category
+	source
+	reasonCode
+	message
+	recoveryAction
+	attemptId
+	observationId
+	dispatchCertainty
+	createdAt
+}
+`
+
+func listGrants(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	filter GrantFilter,
+	after string,
+) (data_ *listGrantsResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "listGrants",
+		Query:  listGrants_Operation,
+		Variables: &__listGrantsInput{
+			Filter: filter,
+			After:  after,
+		},
+	}
+
+	data_ = &listGrantsResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
 // The query executed by listInbox.
 const listInbox_Operation = `
 query listInbox ($filter: InboxFilter!, $first: Int, $after: Cursor) {
@@ -7649,6 +8183,7 @@ fragment InboxRun on Run {
 		... Dispatch
 	}
 	openRecoveries
+	grantable
 }
 fragment Decision on Decision {
 	id
@@ -7717,6 +8252,7 @@ fragment Permit on Permit {
 	effect
 	service
 	approvedBy
+	grantId
 	promptAnswer
 	expiresAt
 	claimedAt
@@ -8081,6 +8617,7 @@ fragment Run on Run {
 		... Dispatch
 	}
 	openRecoveries
+	grantable
 	usage {
 		... Usage
 	}
@@ -8579,6 +9116,7 @@ fragment Run on Run {
 		... Dispatch
 	}
 	openRecoveries
+	grantable
 	usage {
 		... Usage
 	}
@@ -8774,6 +9312,7 @@ fragment Run on Run {
 		... Dispatch
 	}
 	openRecoveries
+	grantable
 	usage {
 		... Usage
 	}
@@ -8969,6 +9508,7 @@ fragment Run on Run {
 		... Dispatch
 	}
 	openRecoveries
+	grantable
 	usage {
 		... Usage
 	}
@@ -9160,6 +9700,7 @@ fragment Run on Run {
 		... Dispatch
 	}
 	openRecoveries
+	grantable
 	usage {
 		... Usage
 	}
@@ -9351,6 +9892,7 @@ fragment Run on Run {
 		... Dispatch
 	}
 	openRecoveries
+	grantable
 	usage {
 		... Usage
 	}
@@ -9542,6 +10084,7 @@ fragment Run on Run {
 		... Dispatch
 	}
 	openRecoveries
+	grantable
 	usage {
 		... Usage
 	}
@@ -9733,6 +10276,7 @@ fragment Run on Run {
 		... Dispatch
 	}
 	openRecoveries
+	grantable
 	usage {
 		... Usage
 	}
@@ -9964,6 +10508,7 @@ fragment Run on Run {
 		... Dispatch
 	}
 	openRecoveries
+	grantable
 	usage {
 		... Usage
 	}
@@ -10155,6 +10700,7 @@ fragment Run on Run {
 		... Dispatch
 	}
 	openRecoveries
+	grantable
 	usage {
 		... Usage
 	}
@@ -10346,6 +10892,7 @@ fragment Run on Run {
 		... Dispatch
 	}
 	openRecoveries
+	grantable
 	usage {
 		... Usage
 	}
@@ -10691,6 +11238,7 @@ fragment Run on Run {
 		... Dispatch
 	}
 	openRecoveries
+	grantable
 	usage {
 		... Usage
 	}

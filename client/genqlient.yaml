@@ -24,6 +24,9 @@ bindings:
   FactoryDiffInput: {type: github.com/andon/andon/client.FactoryDiffInput}
   FactoryRollbackInput: {type: github.com/andon/andon/client.FactoryRollbackInput}
   FactorySimulateInput: {type: github.com/andon/andon/client.FactorySimulateInput}
+  GrantCreateInput: {type: github.com/andon/andon/client.GrantCreateInput}
+  GrantFilter: {type: github.com/andon/andon/client.GrantFilter}
+  GrantOfferInput: {type: github.com/andon/andon/client.GrantOfferInput}
   InboxFilter: {type: github.com/andon/andon/client.InboxFilter}
   MemorySetInput: {type: github.com/andon/andon/client.MemorySetInput}
   PlannerSetInput: {type: github.com/andon/andon/client.PlannerSetInput}

@@ -28,6 +28,7 @@ type loaders struct {
 	attempts     batch[*ent.Attempt]
 	observations batch[*ent.Observation]
 	permits      batch[*ent.Permit]
+	grants       batch[*ent.Grant]
 
 	options      batch[[]domain.Option] // by open decision
 	orderReplans batch[[]*ent.Replan]
@@ -62,6 +63,7 @@ func (r *resolver) withLoaders(ctx context.Context) context.Context {
 	l.attempts.fetch = byID(l, db.Attempt.Query)
 	l.observations.fetch = byID(l, db.Observation.Query)
 	l.permits.fetch = byID(l, db.Permit.Query)
+	l.grants.fetch = byID(l, db.Grant.Query)
 
 	l.options.fetch = r.Supervisor.OptionsNow
 	l.orderUsage.fetch = func(ctx context.Context, ids ...string) (map[string]domain.Usage, error) {
@@ -105,10 +107,16 @@ func (l *loaders) expectLinks(row ent.Row) {
 		l.attempts.expect(row.AttemptID)
 		l.receipts.expect(row.ID)
 		l.runs.expect(row.RunID)
+	case *ent.Grant:
+		l.orders.expect(row.OrderID)
+		l.runs.expect(row.RunID)
 	case *ent.ModelCall:
 		l.decisions.expect(row.DecisionID)
 	case *ent.Run:
 		l.runCalls.expect(row.ID)
+		if row.Stop != nil {
+			l.attempts.expect(row.Stop.AttemptID)
+		}
 		l.decisions.expect(decisionOf(row))
 		l.cards.expect(row.CardID)
 	case *ent.Decision:

@@ -31,6 +31,8 @@ func (r queryResolver) Node(ctx context.Context, id string) (ent.Row, error) {
 		return asNode(visible(ctx, &l.attempts, id))
 	case domain.PermitID:
 		return asNode(visible(ctx, &l.permits, id))
+	case domain.GrantID:
+		return asNode(visible(ctx, &l.grants, id))
 	case domain.FactoryID:
 		row, err := r.Store.Read.Factory.Get(ctx, id)
 		if err != nil {

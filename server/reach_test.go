@@ -35,8 +35,8 @@ workflows:
       publish: {queue: nobody, next: done, startWithin: 1m}
 policies:
   open:
-    actions: {wire: {effect: transaction, service: bank}}
-    rules: [{allow: "true"}]
+    actions: {wire: {effect: transaction, service: bank}, mail: {}}
+    rules: [{allow: "true"}, {ask: action == "mail"}]
 `
 
 // stock applies a factory, and leaves in it an object of every kind and an event on every feed.
@@ -61,11 +61,14 @@ func stock(t *testing.T, w *World, factory, neighbour string) map[string]string 
 	started, err := w.StartRun(ctx, client.RunStartInput{Factory: factory, Policy: "open", Task: "Pay"})
 	require.NoError(t, err)
 	wired := Must(w.WithToken(started.Credential).Propose(ctx, client.Action{Name: "wire", Arguments: json.RawMessage(`{}`)}, client.ProposeOptions{Claim: true}))(t)
+	mailer := Must(w.StartRun(ctx, client.RunStartInput{Factory: factory, Policy: "open", Task: "Write"}))(t)
+	Must(w.WithToken(mailer.Credential).Propose(ctx, client.Action{Name: "mail"}, client.ProposeOptions{}))(t)
+	granted := w.Grant(client.GrantCreateInput{RunID: mailer.ID, Scope: client.GrantScopeRun})
 	token := Must(w.CreateToken(ctx, client.TokenCreateInput{Name: "inside", Role: client.TokenRoleViewer, Factories: []string{factory}}))(t).Token
 	return map[string]string{
 		"workOrderId": orderID, "itemIds": Must(client.Collect(w.WorkOrderItems(ctx, orderID)))(t)[0].ID, "runId": held.ID, "cardId": held.Card.ID,
 		"cardIds": held.Card.ID, "decisionId": w.OpenDecisions()[0].ID, "permitId": wired.Permit.ID, "tokenId": token.ID,
-		"attemptId": wired.AttemptID,
+		"attemptId": wired.AttemptID, "grantId": granted.Grant.ID,
 	}
 }
 

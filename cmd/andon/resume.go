@@ -53,7 +53,7 @@ may be running. Without --confirm, this shows what may be missing and which toke
 		if err := config.Resume(cmd.Context(), answer); err != nil {
 			return err
 		}
-		text := "The database is in service again. Everyone must sign in to the dashboard anew, and approvals that were not used come back to the inbox.\n"
+		text := "The database is in service again. Everyone must sign in to the dashboard anew, standing grants are revoked, and approvals that were not used come back to the inbox.\n"
 		if answer.Pause {
 			text += "Every factory is paused. Resume each on its page in the dashboard.\n"
 		}

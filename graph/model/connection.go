@@ -55,6 +55,8 @@ type (
 	FactoryEdge              = Edge[*factory.Current]
 	FactoryVersionConnection = Connection[*ent.FactoryVersion]
 	FactoryVersionEdge       = Edge[*ent.FactoryVersion]
+	GrantConnection          = Connection[*ent.Grant]
+	GrantEdge                = Edge[*ent.Grant]
 	InboxEntryConnection     = Connection[*ent.InboxEntry]
 	InboxEntryEdge           = Edge[*ent.InboxEntry]
 	RunConnection            = Connection[*ent.Run]

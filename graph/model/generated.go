@@ -268,6 +268,26 @@ type FactorySimulateInput struct {
 	Scenario string `json:"scenario"`
 }
 
+// Narrows the standing grants.
+type GrantFilter struct {
+	// Only this factory's.
+	Factory *string `json:"factory,omitempty"`
+	// With true, only those that are `ACTIVE` or `OUTDATED`.
+	Standing *bool `json:"standing,omitempty"`
+}
+
+// Names a standing grant.
+type GrantInput struct {
+	// The grant's ID.
+	GrantID string `json:"grantId"`
+}
+
+// A standing grant after a change.
+type GrantPayload struct {
+	// The grant.
+	Grant *ent.Grant `json:"grant"`
+}
+
 // What came of asking a guardian.
 type GuardianJudgment struct {
 	// The agent that was asked.

@@ -51,8 +51,8 @@ type GrantOffer struct {
 	Waiting int
 }
 
-// CheckGrantable refuses a held attempt that no standing grant could have let through.
-func CheckGrantable(held *ent.Attempt, rules *policy.Policy) error {
+// CheckGrantable refuses a held attempt that no standing grant could have let through, under any of its run's policies.
+func CheckGrantable(held *ent.Attempt, rules ...*policy.Policy) error {
 	refuse := func(why string) error {
 		return fault.New(fault.RecoveryNotAllowed, "a standing grant cannot cover this call, since %s; approve it alone", why)
 	}
@@ -61,12 +61,18 @@ func CheckGrantable(held *ent.Attempt, rules *policy.Policy) error {
 		return refuse("it would repeat what has been done")
 	case held.Judgment == domain.JudgmentAsk && held.Waived == "":
 		return refuse("the guardian asks about it")
-	case rules != nil && rules.Mode == policy.Exact && held.Effect == policy.EffectTransaction:
+	case held.Effect == policy.EffectTransaction && slices.ContainsFunc(rules, isExact):
 		return refuse("the policy has each transaction approved")
-	case rules == nil || held.Ruling != domain.RulingAsk:
+	case slices.Contains(rules, nil) || held.Ruling != domain.RulingAsk:
 		return refuse("no rule of the policy asks about it")
 	}
 	return nil
+}
+
+func isExact(rules *policy.Policy) bool { return rules != nil && rules.Mode == policy.Exact }
+
+func (all policies) checkGrantable(held *ent.Attempt) error {
+	return CheckGrantable(held, all.current().Policy, all[len(all)-1].Policy)
 }
 
 // OfferGrant proposes a grant for calls like the one that a run holds, and tries it on the record. It changes nothing.
@@ -105,7 +111,7 @@ func (s *Service) draftGrant(ctx context.Context, tx *store.Tx, run *ent.Run, re
 		return nil, err
 	}
 	call, rules := calls[0].Call, calls[0].policies.current()
-	if err := CheckGrantable(held[0], rules.Policy); err != nil {
+	if err := calls[0].policies.checkGrantable(held[0]); err != nil {
 		return nil, err
 	}
 	like, err := pattern.Propose(call, request.Narrow)
@@ -189,11 +195,10 @@ func (s *Service) coveredAmong(ctx context.Context, tx *store.Tx, g *ent.Grant, 
 	}
 	calls, err := s.recall(ctx, tx, attempts)
 	for i, call := range calls {
-		rules := call.policies.current()
-		if CheckGrantable(attempts[i], rules.Policy) != nil {
+		if call.policies.checkGrantable(attempts[i]) != nil {
 			continue
 		}
-		if covers, err := grant.Covers(g, attempts[i].Edges.Run, rules.Digest(), call.Call); err != nil {
+		if covers, err := grant.Covers(g, attempts[i].Edges.Run, call.policies.current().Digest(), call.Call); err != nil {
 			return nil, err
 		} else if covers {
 			covered = append(covered, attempts[i])

@@ -33,13 +33,15 @@ type checker struct {
 	versions map[string]map[int]*definition.Factory
 	// onceClaims holds every claim of each once key.
 	onceClaims map[onceKey][]onceClaim
+	// granted holds the permits that name a standing grant, until that has counted them.
+	granted map[string]*grantedPermit
 }
 
 func newChecker(ctx context.Context, db *ent.Client) (*checker, error) {
 	paused, err := db.Factory.Query().Where(entfactory.Paused(true)).All(ctx)
 	c := &checker{
 		Report: &Report{Violations: []Violation{}}, db: db, paused: map[string]bool{},
-		versions: map[string]map[int]*definition.Factory{}, onceClaims: map[onceKey][]onceClaim{},
+		versions: map[string]map[int]*definition.Factory{}, onceClaims: map[onceKey][]onceClaim{}, granted: map[string]*grantedPermit{},
 	}
 	for _, factory := range paused {
 		c.paused[factory.Name] = true

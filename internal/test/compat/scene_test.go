@@ -187,6 +187,12 @@ func (s *scene) pauseRuns(t *testing.T, w *World) {
 	sent := Must(unsure.Propose(ctx, pay("A-2"), client.ProposeOptions{Claim: true}))(t)
 	Must(unsure.SendReceipt(ctx, sent.Permit.ID, client.ReceiptInput{Status: client.ReceiptStatusUnknown}))(t)
 
+	mailer, _ := propose("Be granted", action("mail", `{"to":"Zoë <z@a.example>","text":"One"}`))
+	w.Grant(client.GrantCreateInput{RunID: mailer, Scope: client.GrantScopeFactory, MaxUses: 5})
+	granted := attach(t, w, s.Worker, mailer)
+	carryOut(t, granted, action("mail", `{"to":"Zoë <z@a.example>","text":"One"}`))
+	carryOut(t, granted, action("mail", `{"to":"Zoë <z@a.example>","text":"Two"}`))
+
 	s.Asking, _ = propose("Ask", action("balance", "{}"))
 	Must(w.WithToken(s.Credential).AskForClarification(ctx, awkward))(t)
 

@@ -32,6 +32,10 @@ var mutants = map[string]struct {
 	"the permit's condition": {invariant.ClaimedOnce, []edit{
 		{"internal/engine/gate/permit.go", "case permit.Status == domain.PermitClaimed:", "case false:"},
 	}},
+	"a standing grant's count": {invariant.WithinGrant, []edit{
+		{"internal/engine/grant/grant.go", "case g.MaxUses > 0 && g.Uses >= g.MaxUses:", "case false:"},
+		{"internal/engine/grant/grant.go", "sql.FieldsLT(entgrant.FieldUses, entgrant.FieldMaxUses)", "entgrant.MaxUsesGT(0)"},
+	}},
 	"the check for an unresolved dispatch": {invariant.NeverRepeated, []edit{
 		{"internal/engine/work/load.go", ".Unresolved = true", ".Unresolved = false"},
 	}},

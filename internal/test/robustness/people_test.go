@@ -132,13 +132,14 @@ func (w *world) recover(run *ent.Run) {
 	retry := deed{"retry", func() error { return errorOf(w.Recovery.Retry(w.owner, run.ID, "")) }}
 	clarify := deed{"clarify", func() error { return errorOf(w.Recovery.Clarify(w.owner, run.ID, "Thus.", "")) }}
 	approve := deed{"approve", func() error { return errorOf(w.Recovery.Approve(w.owner, run.ID, digest, run.Stop.ID)) }}
+	allow := deed{"allow like calls", func() error { return w.allowLike(run) }}
 	decline := deed{"decline", func() error { return errorOf(w.Recovery.Decline(w.owner, run.ID, "No.", "")) }}
 	revoke := deed{"revoke", func() error { return errorOf(w.Recovery.Revoke(w.owner, run.ID)) }}
 	switch action := recovery.ContextOf(run).RecoveryAction; {
 	case w.chance(0.2):
 		w.doOneOf(retry, clarify, approve, decline, revoke)
 	case action == recovery.Approve:
-		w.doOneOf(approve, approve, approve, decline)
+		w.doOneOf(approve, approve, allow, allow, decline)
 	case action == recovery.Clarify:
 		w.doOneOf(clarify)
 	case action == recovery.NewTask:

@@ -137,7 +137,7 @@ func (w *world) policy() object {
 			"pay":  object{"effect": "transaction", "once": "arguments.invoice"},
 			"wire": object{"effect": "transaction", "once": "arguments.invoice", "service": "bank"},
 		},
-		"rules": []object{{"deny": `action == "wreck"`}, {"ask": `action == "pay" && arguments.invoice == 0`}, {"allow": "true"}},
+		"rules": []object{{"deny": `action == "wreck"`}, {"ask": `action == "pay" && arguments.invoice == 0`}, {"ask": `action == "post" && arguments.invoice < 2`}, {"allow": "true"}},
 	}
 	if w.chance(0.3) {
 		policy["guardian"] = "guard"

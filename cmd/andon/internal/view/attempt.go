@@ -50,6 +50,7 @@ func (p *page) attempt(number int, attempt client.Attempt) {
 	if permit := attempt.Permit; permit != nil {
 		p.field("permit", permit.ID+", "+permitState(permit))
 		p.field("approved by", permit.ApprovedBy)
+		p.field("allowed by", permit.GrantID)
 		if permit.PromptAnswer != "" {
 			p.field("asked", "in the agent's own prompt: "+words(permit.PromptAnswer))
 		}

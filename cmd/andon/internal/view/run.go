@@ -96,7 +96,7 @@ func (p *page) waiting(run client.Run) {
 	}
 	stopped := client.InboxRun{
 		ID: run.ID, Status: run.Status, StopContext: run.StopContext, OpenRecoveries: run.OpenRecoveries,
-		HeldProposal: run.HeldProposal, UnresolvedDispatches: run.UnresolvedDispatches,
+		HeldProposal: run.HeldProposal, UnresolvedDispatches: run.UnresolvedDispatches, Grantable: run.Grantable,
 	}
 	p.whyNoApproval(stopped)
 	if commands := recoverCommands(stopped); len(commands) > 0 {
@@ -141,6 +141,9 @@ func recoverCommands(run client.InboxRun) []string {
 		case client.RecoveryApprove:
 			if run.StopContext != nil {
 				commands = append(commands, "run approve "+run.ID+" --stop "+run.StopContext.ID)
+			}
+			if run.Grantable {
+				commands = append(commands, "grant create "+run.ID+"    # to allow like calls too")
 			}
 		case client.RecoveryDecline:
 			commands = append(commands, "run decline "+run.ID+` "…"`)

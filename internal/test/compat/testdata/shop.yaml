@@ -42,9 +42,11 @@ policies:
     actions:
       balance: {effect: read}
       note: {effect: write}
+      mail: {effect: write}
       wire: {effect: write, service: bank}
       pay: {effect: transaction, once: arguments.invoice, arguments: {type: object, required: [invoice]}}
     rules:
       - {deny: 'action == "pay" && arguments.invoice == "forged"', reason: That invoice is not ours.}
+      - {ask: action == "mail", guardian: false}
       - {allow: action == "note"}
       - {allow: action != "note", guardian: false}

@@ -1,0 +1,120 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/andon/andon/client"
+	"github.com/andon/andon/cmd/andon/internal/view"
+	"github.com/andon/andon/internal/base/document"
+)
+
+func grantCommand() *cobra.Command {
+	revoke := clientCommand(&cobra.Command{
+		Use: "revoke ID", Short: "End a standing grant at once", Example: "  andon grant revoke grant_01…",
+	}, func(ctx context.Context, c call) error {
+		revoked, err := c.api.RevokeGrant(ctx, c.args[0])
+		if err != nil {
+			return err
+		}
+		return c.print(revoked, view.Line("Revoked %s, which gave %s.", revoked.ID, view.Count(revoked.Uses, "permit")))
+	})
+	create := grantCreateCommand()
+	cmd := &cobra.Command{Use: "grant COMMAND", Short: "Allow calls like a held one, and list and revoke such grants", Example: create.Example}
+	cmd.AddCommand(create, grantListCommand(), revoke)
+	return cmd
+}
+
+func grantCreateCommand() *cobra.Command {
+	var (
+		input    client.GrantCreateInput
+		scope    string
+		lifetime duration
+	)
+	cmd := clientCommand(&cobra.Command{
+		Use:   "create RUN",
+		Short: "Approve a paused run's held call, and allow like calls",
+		Long: `Approve a paused run's held call, and allow like calls.
+
+Without --confirm, this shows which calls the grant would cover and how many recorded ones it would
+have matched, prints the command that confirms it, grants nothing and exits 1.`,
+		Example: "  andon grant create run_01… --scope factory --expires-in 8h --max-uses 20",
+		PreRunE: func(cmd *cobra.Command, _ []string) (err error) {
+			if cmd.Flags().Changed("max-uses") && input.MaxUses < 1 {
+				return errors.New("--max-uses must be at least 1; leave it out for any number")
+			}
+			input.Scope, err = keyword("scope", scope, client.GrantScopeValues())
+			return err
+		},
+	}, func(ctx context.Context, c call) error {
+		input.RunID = c.args[0]
+		if input.Code == "" {
+			return c.offerGrant(ctx, input, lifetime.Duration)
+		}
+		if lifetime.Duration > 0 {
+			input.ExpiresAt = time.Now().Add(lifetime.Duration)
+		}
+		made, err := c.api.CreateGrant(ctx, input)
+		if err != nil {
+			return err
+		}
+		return c.print(made, view.NewGrant(made))
+	})
+	cmd.Flags().StringVar(&scope, "scope", "run", "the `SCOPE` whose calls it covers: run, order or factory")
+	completeFlag(cmd, "scope", client.GrantScopeValues())
+	cmd.Flags().BoolVar(&input.Narrow, "narrow", false, "cover only the call's own arguments or files")
+	cmd.Flags().Var(&lifetime, "expires-in", "how long it lasts, such as 8h or 7d (default 1d)")
+	cmd.Flags().IntVar(&input.MaxUses, "max-uses", 0, "allow at most `N` further calls (default any number)")
+	cmd.Flags().StringVar(&input.Code, "confirm", "", "make the grant that was shown with this `CODE`")
+	return cmd
+}
+
+// offerGrant shows the held call and the grant that it would make.
+func (c call) offerGrant(ctx context.Context, input client.GrantCreateInput, lifetime time.Duration) error {
+	offer, err := c.api.OfferGrant(ctx, client.GrantOfferInput{RunID: input.RunID, Scope: input.Scope, Narrow: input.Narrow})
+	if err != nil {
+		return err
+	}
+	run, err := c.api.Run(ctx, input.RunID)
+	if err != nil {
+		return err
+	}
+	confirm := fmt.Sprintf("grant create %s --scope %s", run.ID, strings.ToLower(string(input.Scope)))
+	if input.Narrow {
+		confirm += " --narrow"
+	}
+	confirm += " --expires-in " + document.FormatDuration(cmp.Or(lifetime, 24*time.Hour))
+	if input.MaxUses > 0 {
+		confirm += fmt.Sprintf(" --max-uses %d", input.MaxUses)
+	}
+	text := view.GrantOffer(run, offer, confirm+" --confirm "+offer.Code)
+	return cmp.Or(c.print(offer, text), errors.New("nothing was approved or granted yet; read the grant, then confirm it"))
+}
+
+func grantListCommand() *cobra.Command {
+	var (
+		factory string
+		all     bool
+	)
+	cmd := clientCommand(&cobra.Command{
+		Use: "list", Short: "List the grants that still stand", Example: "  andon grant list",
+	}, func(ctx context.Context, c call) error {
+		if err := requireFactory(ctx, c, factory); err != nil {
+			return err
+		}
+		grants, err := client.Collect(c.api.Grants(ctx, client.GrantFilter{Factory: factory, Standing: !all}))
+		if err != nil {
+			return err
+		}
+		return c.print(grants, view.Grants(grants))
+	})
+	factoryFlag(cmd, &factory)
+	cmd.Flags().BoolVar(&all, "all", false, "also those that are revoked, used up, expired or ended")
+	return cmd
+}
