@@ -103,6 +103,8 @@ type user struct {
 	t         *testing.T
 	home, dir string
 	env       []string
+	// become goes before each command, to run it as somebody else.
+	become []string
 }
 
 func newUser(t *testing.T) user { return user{t: t, home: t.TempDir(), dir: t.TempDir()} }
@@ -115,7 +117,13 @@ type process struct {
 
 func (u user) start(args ...string) process {
 	u.t.Helper()
-	cmd, log := exec.Command("andon", args...), new(testenv.Log) //nolint:noctx // The cleanup ends it.
+	return u.startProgram("andon", args...)
+}
+
+func (u user) startProgram(program string, args ...string) process {
+	u.t.Helper()
+	args = slices.Concat(u.become, []string{program}, args)
+	cmd, log := exec.Command(args[0], args[1:]...), new(testenv.Log) //nolint:noctx // The cleanup ends it.
 	cmd.Dir, cmd.Stdout, cmd.Stderr = u.dir, log, log
 	cmd.Env = slices.DeleteFunc(os.Environ(), func(variable string) bool { return strings.HasPrefix(variable, "ANDON_") })
 	cmd.Env = append(append(cmd.Env, "HOME="+u.home), u.env...)
