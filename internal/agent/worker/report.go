@@ -15,9 +15,8 @@ const maxResendDelay = 500 * time.Millisecond
 
 // report delivers a result, holding it through an outage or a pause.
 func (j *job) report(working context.Context, result Result) (client.Run, error) {
-	ctx, cancel := context.WithCancel(context.WithoutCancel(working))
+	ctx, cancel := withGrace(working)
 	defer cancel()
-	defer context.AfterFunc(working, func() { time.AfterFunc(reportGrace, cancel) })()
 
 	var mayHaveLanded, replaced bool
 	for {
@@ -48,6 +47,13 @@ func (j *job) report(working context.Context, result Result) (client.Run, error)
 			return run, fmt.Errorf("could not be reported before shutdown, so its lease will lapse: %w", err)
 		}
 	}
+}
+
+// withGrace returns a context that ends reportGrace after the worker begins to shut down.
+func withGrace(working context.Context) (context.Context, context.CancelFunc) {
+	ctx, cancel := context.WithCancel(context.WithoutCancel(working))
+	stop := context.AfterFunc(working, func() { time.AfterFunc(reportGrace, cancel) })
+	return ctx, func() { stop(); cancel() }
 }
 
 // awaitResend reports false if ctx ends before a request may be sent again.

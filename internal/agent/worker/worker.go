@@ -14,6 +14,7 @@ import (
 
 	"github.com/andon/andon/client"
 	"github.com/andon/andon/internal/agent/wall"
+	"github.com/andon/andon/internal/agent/worktree"
 	"github.com/andon/andon/internal/base/secret"
 )
 
@@ -54,7 +55,7 @@ type worker struct {
 	// executable is the program's full path, which holds in any workspace.
 	executable string
 	// worktrees is nil without a repository.
-	worktrees *worktrees
+	worktrees *worktree.Repository
 	// nextProxy finds the proxy that the worker itself was given.
 	nextProxy func(*url.URL) (*url.URL, error)
 }
@@ -94,8 +95,7 @@ func newWorker(ctx context.Context, config Config) (*worker, error) {
 	if w.api, err = client.New(config.ServerURL, config.Token); err != nil || config.Repository == "" {
 		return w, err
 	}
-	w.worktrees, err = openWorktrees(ctx, config.Repository, w.Environ)
-	return w, err
+	return w, w.openRepository(ctx)
 }
 
 // masker returns a new masker that knows the worker's secrets. The server's key stays with the

@@ -16,11 +16,13 @@ import (
 // handOverLimit ends a git that a program has set up to hang.
 const handOverLimit = 10 * time.Minute
 
-type worktrees = worktree.Repository
-
-// openWorktrees checks the repository before any run is claimed.
-func openWorktrees(ctx context.Context, repository string, environ []string) (*worktrees, error) {
-	return worktree.Open(ctx, repository, environ, nil)
+// openRepository also seals the worktrees that a killed worker left open.
+func (w *worker) openRepository(ctx context.Context) (err error) {
+	if w.worktrees, err = worktree.Open(ctx, w.Repository, w.Environ, w.Wall); err != nil {
+		return err
+	}
+	w.worktrees.Recover(ctx, func(format string, args ...any) { Logf(w.Log, format, args...) })
+	return nil
 }
 
 // enterWorkspace decides where the program starts, and tells the run's policy.
@@ -52,13 +54,11 @@ func (j *job) findWorkspace(ctx context.Context) (string, error) {
 		return os.Getwd()
 	}
 	ctx, cancel := context.WithCancel(ctx)
-	repository, err := worktree.Open(ctx, j.Repository, j.Environ, j.Wall)
+	var err error
 	done := make(chan struct{})
 	go func() {
 		defer close(done)
-		if err == nil {
-			j.worktree, err = repository.Enter(ctx, j.run.Card.RootCard.ID, j.notef)
-		}
+		j.worktree, err = j.worktrees.Enter(ctx, j.run.Card.RootCard.ID, j.notef)
 	}()
 	lost := j.keepLease(ctx, done)
 	cancel()
@@ -80,9 +80,10 @@ func (j *job) leaveWorktree(working context.Context, result Result) Result {
 	if j.worktree == nil {
 		return result
 	}
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(working), handOverLimit)
+	ctx, cancel := withGrace(working)
 	defer cancel()
-	defer context.AfterFunc(working, func() { time.AfterFunc(reportGrace, cancel) })()
+	ctx, stop := context.WithTimeout(ctx, handOverLimit)
+	defer stop()
 
 	var err error
 	done := make(chan struct{})
