@@ -71,6 +71,8 @@ type call struct {
 	dir string
 	// question is what the host must ask its user before it makes the call, if anything.
 	question string
+	// advice is what the agent is told after its call, if anything.
+	advice string
 }
 
 // Handle answers the one event on in. It returns an error only if a denial could not be
@@ -81,6 +83,8 @@ func Handle(ctx context.Context, config Config, in io.Reader, out io.Writer) err
 	c := &call{Config: config}
 	err := c.handle(ctx, in)
 	switch host, name := config.Host, c.event.Name; {
+	case c.advice != "" && err == nil:
+		return new(reply{Specific: permission{Event: name, Context: c.advice}}).write(out)
 	case slices.Contains(host.events(), name) && !slices.Contains(host.gates(), name):
 		return err
 	case err != nil && c.isSkillLine():
@@ -88,7 +92,7 @@ func Handle(ctx context.Context, config Config, in io.Reader, out io.Writer) err
 	case err != nil:
 		return new(host.deny(host.before, explain(err))).write(out)
 	case c.question != "":
-		return new(reply{Specific: permission{name, "ask", c.question}}).write(out)
+		return new(reply{Specific: permission{Event: name, Decision: "ask", Reason: c.question}}).write(out)
 	case c.underWorker() && !c.isSkillLine():
 		// Nobody is there to answer the host's own prompt.
 		return cmp.Or(host.approve, host.allow).write(out)
@@ -118,7 +122,9 @@ func (c *call) handle(ctx context.Context, in io.Reader) (err error) {
 	case slices.Contains(c.Host.lulls, name):
 		err = c.reportUnannounced(ctx)
 	default:
-		return c.report(ctx)
+		err = c.report(ctx)
+		c.advice = c.wallAdvice(ctx)
+		return err
 	}
 	if cause := context.Cause(ctx); err != nil && errors.Is(err, ctx.Err()) && (!isWaiting(err) || errors.Is(cause, errSilent)) {
 		return cause

@@ -57,14 +57,18 @@ type reply struct {
 
 type permission struct {
 	Event    string `json:"hookEventName"`
-	Decision string `json:"permissionDecision"`
+	Decision string `json:"permissionDecision,omitzero"`
 	Reason   string `json:"permissionDecisionReason,omitzero"`
+	// Context is for the agent to read, after a call.
+	Context string `json:"additionalContext,omitzero"`
 }
 
 // Hosts returns the coding agents that the hook knows.
 func Hosts() []Host {
 	const preToolUse = "PreToolUse"
-	deny := func(event, reason string) reply { return reply{Specific: permission{event, "deny", reason}} }
+	deny := func(event, reason string) reply {
+		return reply{Specific: permission{Event: event, Decision: "deny", Reason: reason}}
+	}
 	return []Host{
 		{
 			Name: "claude", Title: "Claude Code", Settings: ".claude/settings.json", Timeout: 10 * time.Minute,

@@ -121,7 +121,7 @@ func installationOf(bin, home string) string {
 		return parent
 	}
 	isShared := filepath.Dir(parent) == home && strings.HasPrefix(filepath.Base(parent), ".") || exists(parent, ".git")
-	if filepath.Base(bin) == "bin" && !isShared && (exists(parent, "lib") || exists(parent, "libexec") || exists(parent, "pkg")) {
+	if slices.Contains([]string{"bin", "shims"}, filepath.Base(bin)) && !isShared && (exists(parent, "lib") || exists(parent, "libexec") || exists(parent, "pkg")) {
 		return parent
 	}
 	return ""

@@ -3,7 +3,6 @@
 package worker_test
 
 import (
-	"context"
 	"fmt"
 	"io"
 	"net"
@@ -84,21 +83,6 @@ func TestAConnectionWaitsForAPersonWhoMayAllowOrDeclineIt(t *testing.T) {
 
 		require.Equal(f, client.RunStatusCompleted, f.ended(id).Status)
 		require.Regexp(f, `^(from docs.test\n.*paste.test:80.*Not there.*\n){2}$`, f.read("out"))
-	})
-}
-
-func TestAHostThatWasRefusedWhileTheFactoryWasPausedIsAskedAboutAgain(t *testing.T) {
-	eachContained(t, func(f *fixture) {
-		open := f.gate()
-		f.work(`for n in 1 2; do echo ready $n; read x <$DIR/gate; curl -s registry.test; done`)
-		f.order("w/make")
-		for n, change := range []func(context.Context, string) (client.Factory, error){f.api.PauseFactory, f.api.ResumeFactory} {
-			f.log.Await(f, fmt.Sprintf(`(ready) %d`, n+1))
-			Must(change(f.Context(), "shop"))(f)
-			open()
-		}
-		f.ended(f.started())
-		require.Regexp(f, `(?s)factory is paused.*from registry.test`, f.log.String())
 	})
 }
 

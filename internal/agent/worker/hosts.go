@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"strings"
 	"sync"
 
 	"golang.org/x/sync/singleflight"
@@ -73,8 +72,7 @@ func (h *hosts) ask(to proxy.Destination) (final bool, err error) {
 		_, err := executor.Do(h.running, proposal, func(context.Context) (json.RawMessage, error) { return nil, nil })
 		if rejected, ok := errors.AsType[*client.RejectedError](err); ok {
 			// Asking again after a denial would only count toward the policy's maxDenials.
-			return !strings.HasPrefix(rejected.Reason, "The factory is paused"),
-				fmt.Errorf("%s (the policy %s decides, by the action %q)", rejected.Reason, j.run.Policy, connectAction)
+			return true, fmt.Errorf("%s (the policy %s decides, by the action %q)", rejected.Reason, j.run.Policy, connectAction)
 		}
 		told, ok := errors.AsType[*client.MessageError](err)
 		if !ok || told.Declined() && told.Messages[len(told.Messages)-1].ActionDigest == exact.Digest {
