@@ -70,6 +70,7 @@ func (f *hookFlags) place() (hook.Place, error) {
 	place := hook.Place{ServerURL: os.Getenv(worker.EnvServer), RunID: os.Getenv(worker.EnvRunID), CredentialFile: os.Getenv(worker.EnvRunTokenFile)}
 	switch {
 	case place.RunID != "" && place.CredentialFile != "":
+		place.Contained = os.Getenv(worker.EnvContained) != ""
 		return place, nil
 	case place.RunID != "" || place.CredentialFile != "":
 		return place, fmt.Errorf("under a worker, the agent must pass $%s and $%s on to its hooks", worker.EnvRunID, worker.EnvRunTokenFile)

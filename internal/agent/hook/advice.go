@@ -5,7 +5,6 @@ import (
 	"context"
 	"io"
 	"net/http"
-	"os"
 	"strings"
 
 	"github.com/go-json-experiment/json"
@@ -20,7 +19,7 @@ const adviceTailBytes = 8 << 10
 // wallAdvice returns what a contained agent should know about the errors of the call that has
 // just ended. The worker words it, and logs it too. Advice that cannot be had costs nothing.
 func (c *call) wallAdvice(ctx context.Context) string {
-	if !c.underWorker() || os.Getenv(worker.EnvContained) == "" {
+	if !c.Contained {
 		return ""
 	}
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, c.ServerURL+worker.AdvicePath, strings.NewReader(c.event.errorText()))

@@ -51,8 +51,9 @@ func (c Config) takeBackTimeout() time.Duration { return min(c.margin()/2, maxTa
 // Place is a worker's run, or where each conversation gets a run of its own.
 type Place struct {
 	ServerURL string
-	// RunID and CredentialFile are set under a worker, and then nothing below is.
+	// RunID, CredentialFile and Contained are set under a worker, and then nothing below is.
 	RunID, CredentialFile string
+	Contained             bool
 
 	// Token is a worker's. TokenOrigin names the flag, variable or file that it came from.
 	Token, TokenOrigin string
