@@ -28,9 +28,8 @@ func (c *call) permit(ctx context.Context, shared *conversation) error {
 	if err != nil {
 		return err
 	}
-	where, _ := json.Marshal(map[string]string{"cwd": c.event.Dir}) // Strings always encode.
 	claim, err := executor.Claim(ctx, client.ProposalInput{
-		Action: client.Action{Name: c.event.Tool, Arguments: json.RawMessage(c.event.Input)}, Observation: &client.ObservationInput{Data: where},
+		Action: client.Action{Name: c.event.Tool, Arguments: json.RawMessage(c.event.Input)}, Observation: &client.ObservationInput{Data: c.event.surroundings()},
 		Circumstances: c.circumstances(),
 	})
 	if *shared != loaded {

@@ -53,6 +53,7 @@ func newEvaluator(proposal Proposal, effect Effect, in Situation) (*evaluator, e
 		"contained":   in.Contained,
 		"effect":      strings.ToLower(string(effect)),
 		"paths":       func() ref.Val { return e.paths(proposal, in) },
+		"call":        func() ref.Val { return e.call(proposal, in) },
 	}, map[string]cel.LateBoundFunction{shellFunction: e.shell})
 	return e, err
 }
@@ -72,16 +73,18 @@ func (e *evaluator) parse(text string) (parsed, error) {
 	script, err := shell.Parse(text)
 	if err != nil {
 		// CEL drops an error that the other side of || makes moot, so this is noted as well.
-		e.unknown = cmp.Or(e.unknown, "more than can be read")
+		e.doubt("more than can be read")
 		return parsed{}, err
 	}
-	e.unknown = cmp.Or(e.unknown, script.Unknown)
+	e.doubt(script.Unknown)
 	if e.scripts == nil {
 		e.scripts = map[string]parsed{}
 	}
 	e.scripts[text] = parsed{script, scriptValue(script)}
 	return e.scripts[text], nil
 }
+
+func (e *evaluator) doubt(unknown string) { e.unknown = cmp.Or(e.unknown, unknown) }
 
 // onceKey returns "" for an action that has no key.
 func (e *evaluator) onceKey(once *expression.Expression) (string, error) {

@@ -36,6 +36,17 @@ var language = sync.OnceValue(func() *expression.Language {
 		"globs":       texts,
 		"paths":       texts,
 	}}
+	step := expression.Record{Name: "andon.Step", Fields: expression.Names{
+		"name": text, "args": texts, "wraps": cel.BoolType, "paths": texts, "code": text, "hazard": text,
+	}}
+	call := expression.Record{Name: "andon.Call", Fields: expression.Names{
+		"known":       cel.BoolType,
+		"commands":    cel.ListType(step.Type()),
+		"assignments": cel.ListType(assignment.Type()),
+		"paths":       texts,
+		"reads":       texts,
+		"changes":     texts,
+	}}
 	address := expression.Record{Name: "andon.URL", Fields: expression.Names{"origin": text, "scheme": text, "host": text, "path": text}}
 	path := pathType()
 
@@ -49,8 +60,9 @@ var language = sync.OnceValue(func() *expression.Language {
 			"contained":   cel.BoolType,
 			"effect":      text,
 			"paths":       texts,
+			"call":        call.Type(),
 		},
-		[]expression.Record{card, observation, command, redirect, assignment, script, address},
+		[]expression.Record{card, observation, command, redirect, assignment, script, step, call, address},
 		cel.Function(shellFunction, cel.Overload("shell_string", []*cel.Type{text}, script.Type(), cel.LateFunctionBinding())),
 		cel.Function("url", cel.Overload("url_string", []*cel.Type{text}, address.Type(), cel.UnaryBinding(urlValue))),
 		cel.Function("path", cel.Overload("path_string", []*cel.Type{text}, path, cel.UnaryBinding(newPath))),
@@ -60,8 +72,11 @@ var language = sync.OnceValue(func() *expression.Language {
 			cel.MemberOverload("path_within_except", []*cel.Type{path, text, texts}, cel.BoolType, cel.FunctionBinding(pathWithin))),
 		// A record is a map as it runs, which CEL's own check of the receiver would refuse.
 		cel.Function("is", decls.DisableTypeGuards(true),
-			cel.MemberOverload("command_is_list", []*cel.Type{command.Type(), texts}, cel.BoolType, cel.BinaryBinding(commandIs))),
-		expression.CostByLength("shell_string", "url_string", "path_from_string", "path_within_string", "path_within_except"),
+			cel.MemberOverload("command_is_list", []*cel.Type{command.Type(), texts}, cel.BoolType),
+			cel.MemberOverload("step_is_list", []*cel.Type{step.Type(), texts}, cel.BoolType),
+			cel.SingletonBinaryBinding(commandIs)),
+		cel.Function("among", cel.MemberOverload("string_among_list", []*cel.Type{text, texts}, cel.BoolType, cel.BinaryBinding(pathAmong))),
+		expression.CostByLength("shell_string", "url_string", "path_from_string", "path_within_string", "path_within_except", "string_among_list"),
 	)
 })
 
@@ -76,10 +91,12 @@ func scriptValue(script shell.Script) ref.Val {
 		"redirects": records(script.Redirects, func(r shell.Redirect) expression.Values {
 			return expression.Values{"target": r.Target, "writes": r.Writes}
 		}),
-		"assignments": records(script.Assignments, func(a shell.Assignment) expression.Values {
-			return expression.Values{"name": a.Name, "value": a.Value}
-		}),
+		"assignments": records(script.Assignments, assignmentFields),
 	})
+}
+
+func assignmentFields(a shell.Assignment) expression.Values {
+	return expression.Values{"name": a.Name, "value": a.Value}
 }
 
 func commandIs(receiver, list ref.Val) ref.Val {

@@ -140,6 +140,26 @@ func TestOnlyARuleThatRestsOnTheWallAllowsWhatCannotBeKnown(t *testing.T) {
 	require.Equal(t, policy.Deny, withRules(t, denyRemoval, "allow: contained").Judge(removal, policy.Situation{Contained: true}).Verdict)
 }
 
+func TestRulesSeeWhatAToolsCallComesTo(t *testing.T) {
+	t.Parallel()
+	in := policy.Situation{Workspace: "/repo", Observation: json.RawMessage(`{"data": {"cwd": "/repo", "links": {"/repo/out": "/etc"}}}`)}
+	for command, cases := range map[string]map[string]policy.Verdict{
+		`f=a; git restore $f; cat b > c`: {
+			`call.known && call.commands.map(c, c.hazard) == ["discards", ""] && call.commands[0].is(["git restore a"])`:   policy.Allow,
+			`"./b" in call.reads && !("./b" in call.changes) && "./c" in call.changes && call.assignments[0].value == "a"`: policy.Allow,
+			`paths.size() > 0`: policy.Deny, // The word-for-word reading knows no variable.
+		},
+		`cat $f`:    {`call.commands.size() == 1`: policy.Deny},
+		`cat out/a`: {`"/etc/a" in paths && "/etc/a" in call.paths`: policy.Allow, `paths.all(p, path(p).within(workspace))`: policy.Deny},
+	} {
+		for condition, want := range cases {
+			p := valid(t, "actions: {Bash: }\nrules: [allow: "+strconv.Quote(condition)+"]")
+			ruling := p.Judge(propose(t, "Bash", `{"command":`+strconv.Quote(command)+"}"), in)
+			require.Equal(t, want, ruling.Verdict, "%s: %s", condition, ruling.Reason)
+		}
+	}
+}
+
 func TestAStatementWithNoProgramIsNotAllowedVacuously(t *testing.T) {
 	t.Parallel()
 	p := withRules(t, allowHarmless)

@@ -12,6 +12,10 @@ type argumentUse struct {
 	// dir is the folder that the program is told to work in, if any.
 	dir   string
 	wraps bool
+	// options have their values, where they are known to take one. operands lack a pattern or a script.
+	options  []option
+	operands []string
+	scripts  []string
 }
 
 // option is an argument that starts with "-", cut down to the name that may take a value.
@@ -45,6 +49,7 @@ func (u *argumentUse) read(p program, args []string) {
 			i++
 			o.value = args[i]
 		}
+		u.options = append(u.options, o)
 		switch {
 		case p.text.has(o.name):
 		case p.inline.mayHave(o.name):
@@ -68,10 +73,27 @@ func (u *argumentUse) read(p program, args []string) {
 	if scripted && len(operands) > 0 {
 		scripts, operands = append(scripts, operands[0]), operands[1:]
 	}
+	u.operands, u.scripts = append(u.operands, operands...), append(u.scripts, scripts...)
 	for _, operand := range operands {
 		u.addPath(operand)
 	}
 	u.wraps = u.wraps || p.harmless != nil && slices.ContainsFunc(scripts, func(script string) bool { return !p.harmless(script) })
+}
+
+// has reports whether one of the options was given: alone, in a cluster or cut short.
+func (u *argumentUse) has(names options) bool {
+	return slices.ContainsFunc(u.options, func(o option) bool { return names.mayHave(o.name) || slices.ContainsFunc(o.before, names.has) })
+}
+
+// values returns what was given to some options.
+func (u *argumentUse) values(names options) []string {
+	var values []string
+	for _, o := range u.options {
+		if names.has(o.name) {
+			values = append(values, o.value)
+		}
+	}
+	return values
 }
 
 // addPath takes a word for a path, and what follows its "=" or "@" too.

@@ -29,16 +29,12 @@ func quotedDocument(substitution *syntax.CmdSubst) (text string, ok bool) {
 	if document.Op != syntax.Hdoc || document.N != nil || document.Hdoc == nil {
 		return "", false
 	}
-	var delimiter speller
-	for _, part := range document.Word.Parts {
-		delimiter.part(part, false)
-	}
 	text = document.Hdoc.Lit()
 	if escapes := document.Word.Lit() != "" && strings.Contains(text, `\`); text == "" || escapes {
 		return "", false
 	}
 	// Bash may end the document at "END)", and an old Bash at any ")" that closes nothing.
-	if strings.Contains("\n"+text, "\n"+delimiter.text.String()) || strings.Contains(withoutPairs(text), ")") {
+	if strings.Contains("\n"+text, "\n"+spellingOf(document.Word).text) || strings.Contains(withoutPairs(text), ")") {
 		return "", false
 	}
 	return strings.TrimRight(text, "\n"), true

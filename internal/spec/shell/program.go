@@ -102,8 +102,8 @@ var programs = sync.OnceValue(func() map[string]program {
 })
 
 // splitLeading splits a command's arguments into the options before its subcommand and the rest.
-func splitLeading(name string, args []string) (leading, rest []string) {
-	p, n := programs()[path.Base(name)], 0
+func (p program) splitLeading(args []string) (leading, rest []string) {
+	n := 0
 	for n < len(args) {
 		option, _, joined := strings.Cut(args[n], "=")
 		if !slices.ContainsFunc(strings.Fields(string(p.leading)), func(listed string) bool { return fits(listed, option) }) {
@@ -121,8 +121,8 @@ func splitLeading(name string, args []string) (leading, rest []string) {
 func readArguments(name string, args []string) (paths []string, wraps bool) {
 	var u argumentUse
 	base := path.Base(name)
-	leading, rest := splitLeading(name, args)
 	p := programs()[base]
+	leading, rest := p.splitLeading(args)
 	u.read(p, leading)
 	if len(rest) > 0 {
 		if sub, ok := programs()[base+" "+rest[0]]; ok {

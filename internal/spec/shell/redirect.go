@@ -15,7 +15,7 @@ func (r *reader) redirect(redirect *syntax.Redirect) {
 	case syntax.WordHdoc:
 		return
 	case syntax.Hdoc, syntax.DashHdoc:
-		r.hereDocument(redirect, target)
+		r.unknown(doubtfulDocument(redirect, r.continued))
 		return
 	case syntax.DplIn, syntax.DplOut:
 		if target.text == "-" || isDigits(strings.TrimSuffix(target.text, "-")) {
@@ -36,17 +36,17 @@ func (r *reader) redirect(redirect *syntax.Redirect) {
 	}
 }
 
-// hereDocument doubts the documents whose last line the parser and Bash may disagree about.
-func (r *reader) hereDocument(redirect *syntax.Redirect, delimiter spelling) {
-	if !plainDelimiter().MatchString(delimiter.text) || len(redirect.Word.Parts) > 1 {
-		r.unknown("a here-document with an unusual delimiter")
+// doubtfulDocument names what may make the parser and Bash disagree about a here-document's last line.
+func doubtfulDocument(redirect *syntax.Redirect, continued bool) string {
+	delimiter := spellingOf(redirect.Word)
+	quote, isQuote := redirect.Word.Parts[0].(*syntax.SglQuoted)
+	switch {
+	case !plainDelimiter().MatchString(delimiter.text) || len(redirect.Word.Parts) > 1 || isQuote && quote.Dollar:
+		return "a here-document with an unusual delimiter"
+	case delimiter.bare == delimiter.text && continued:
+		return "an unquoted here-document beside a continued line"
 	}
-	if quote, ok := redirect.Word.Parts[0].(*syntax.SglQuoted); ok && quote.Dollar {
-		r.unknown("a here-document with an unusual delimiter")
-	}
-	if quoted := delimiter.bare != delimiter.text; !quoted && r.continued {
-		r.unknown("an unquoted here-document beside a continued line")
-	}
+	return ""
 }
 
 func isDigits(text string) bool { return text != "" && strings.Trim(text, "0123456789") == "" }

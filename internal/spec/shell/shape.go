@@ -16,7 +16,7 @@ func (c Command) Is(shape string) bool {
 	if len(wanted) == 0 || !fits(wanted[0], c.Name) {
 		return false
 	}
-	_, args := splitLeading(c.Name, c.Args)
+	_, args := programs()[path.Base(c.Name)].splitLeading(c.Args)
 	for i, word := range wanted[1:] {
 		switch last := i == len(wanted)-2; {
 		case last && word == "$":

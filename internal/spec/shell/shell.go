@@ -1,8 +1,12 @@
 // Package shell reads Bash text and says what it would run. It runs nothing, and looks at
 // neither the environment nor the file system.
+//
+// [Parse] lists what a text says, word for word. [Follow] goes through it as a shell would,
+// and so knows what its variables, loops and substitutions come to.
 package shell
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -66,8 +70,9 @@ type Assignment struct {
 func Parse(text string) (Script, error) { return parse(text, 0) }
 
 func parse(text string, wrapped int) (Script, error) {
-	if len(text) > maxBytes {
-		return Script{}, fmt.Errorf("the command is longer than the %d KiB that can be judged; split it up", maxBytes>>10)
+	file, doubt, err := parseTree(text)
+	if err != nil {
+		return Script{}, err
 	}
 	r := reader{
 		continued: strings.Contains(text, "\\\n"), wrapped: wrapped,
@@ -77,30 +82,38 @@ func parse(text string, wrapped int) (Script, error) {
 	if wrapped == 0 {
 		r.braceBudget = maxBraceBytes
 	}
-	r.unknown(misread(text))
-	var file syntax.File
-	parser := syntax.NewParser(syntax.Variant(syntax.LangBash))
-	for statement, err := range parser.StmtsSeq(stackGuard{strings.NewReader(text)}) {
-		if errors.Is(err, errTooDeep) {
-			return Script{}, errTooDeep
-		}
-		if err != nil {
-			r.unknown(fmt.Sprintf("a syntax error (%.120q)", err))
-			continue
-		}
-		file.Stmts = append(file.Stmts, statement)
-	}
-	// A here-document is filled in after its statement is yielded, so the walk comes last.
-	syntax.Walk(&file, r.visit)
+	r.unknown(doubt)
+	syntax.Walk(file, r.visit)
 	if r.tooDeep {
 		return Script{}, errTooDeep
 	}
 	if len(r.Commands) == 0 && len(file.Stmts) > 0 {
 		r.Commands = []Command{{}}
 	}
-	r.tracker.through(&file, folders{"."})
+	r.tracker.through(file, folders{"."})
 	r.Paths = slices.Compact(slices.Sorted(slices.Values(r.tracker.paths)))
 	return r.Script, nil
+}
+
+// parseTree returns the statements that can be read, and the first cause to doubt that they are all.
+func parseTree(text string) (file *syntax.File, doubt string, err error) {
+	if len(text) > maxBytes {
+		return nil, "", fmt.Errorf("the command is longer than the %d KiB that can be judged; split it up", maxBytes>>10)
+	}
+	file, doubt = &syntax.File{}, misread(text)
+	parser := syntax.NewParser(syntax.Variant(syntax.LangBash))
+	// A here-document is filled in after its statement is yielded, so none is handed on before the end.
+	for statement, err := range parser.StmtsSeq(stackGuard{strings.NewReader(text)}) {
+		switch {
+		case errors.Is(err, errTooDeep):
+			return nil, "", errTooDeep
+		case err != nil:
+			doubt = cmp.Or(doubt, fmt.Sprintf("a syntax error (%.120q)", err))
+		default:
+			file.Stmts = append(file.Stmts, statement)
+		}
+	}
+	return file, doubt, nil
 }
 
 // stackGuard ends the input once its reader has recursed too far. The parser has no limit

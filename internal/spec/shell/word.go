@@ -17,6 +17,8 @@ const (
 	maxBraceWord = 512
 	// quoted stands in a spelling for a byte that has no special meaning.
 	quoted = "\x00"
+
+	unknownLocale = "a string whose meaning depends on the shell or its locale"
 )
 
 func pattern(source string) func() *regexp.Regexp {
@@ -40,6 +42,8 @@ type spelling struct {
 	text string
 	// bare is the text with what was quoted blanked out, which leaves what the shell acts on.
 	bare string
+	// byLocale is whether its meaning depends on the shell or its locale.
+	byLocale bool
 }
 
 func (s spelling) isGlob() bool {
@@ -105,18 +109,23 @@ func hasQuotes(word *syntax.Word) bool {
 	return false
 }
 
-// glob records a pattern. One that can match ".." leads somewhere other than it seems to.
 func (r *reader) glob(text string) {
 	r.Globs = append(r.Globs, text)
 	r.addPaths(text)
-	for segment := range strings.SplitSeq(text, "/") {
+	r.unknown(climbing(text))
+}
+
+// climbing names a glob that can match "..", and so leads somewhere other than it seems to.
+func climbing(glob string) string {
+	for segment := range strings.SplitSeq(glob, "/") {
 		if segment == ".." || !strings.HasPrefix(segment, ".") {
 			continue
 		}
 		if climbs, _ := path.Match(segment, ".."); climbs || strings.HasPrefix(strings.TrimLeft(segment, ".*"), "[") {
-			r.unknown(`a glob that can match ".."`)
+			return `a glob that can match ".."`
 		}
 	}
+	return ""
 }
 
 // value returns a word that is not split into fields, such as an assignment's. It may be nil.
@@ -132,18 +141,22 @@ func (r *reader) value(word *syntax.Word) string {
 }
 
 func (r *reader) spell(word *syntax.Word) spelling {
-	var s speller
-	for _, part := range word.Parts {
-		s.part(part, false)
-	}
-	spelled := spelling{text: s.text.String(), bare: s.bare.String()}
-	if s.byLocale {
-		r.unknown("a string whose meaning depends on the shell or its locale")
+	spelled := spellingOf(word)
+	if spelled.byLocale {
+		r.unknown(unknownLocale)
 	}
 	if strings.Contains(spelled.bare, "~") && tilde().MatchString(spelled.bare) {
 		r.unknown("a home directory")
 	}
 	return spelled
+}
+
+func spellingOf(word *syntax.Word) spelling {
+	var s speller
+	for _, part := range word.Parts {
+		s.part(part, false)
+	}
+	return spelling{text: s.text.String(), bare: s.bare.String(), byLocale: s.byLocale}
 }
 
 // speller builds a spelling.

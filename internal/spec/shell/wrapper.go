@@ -9,6 +9,8 @@ import (
 // maxWrappers bounds how many commands deep one command is looked for in another.
 const maxWrappers = 5
 
+var shells = []string{"sh", "bash", "dash", "zsh", "ksh"}
+
 // wrapper is a program that takes a command for its last arguments.
 type wrapper struct {
 	// valued are its options that take the next argument.
@@ -58,7 +60,7 @@ func scriptOf(name string, args []string) (text string, found bool) {
 		return strings.Join(args, " "), true
 	}
 	i := slices.IndexFunc(args, func(arg string) bool { return isOption(arg) && arg[1] != '-' && strings.Contains(arg, "c") })
-	if i < 0 || i+1 == len(args) || !slices.Contains([]string{"sh", "bash", "dash", "zsh", "ksh"}, name) {
+	if i < 0 || i+1 == len(args) || !slices.Contains(shells, name) {
 		return "", false
 	}
 	return args[i+1], true

@@ -1,0 +1,166 @@
+package toolcall
+
+import (
+	"cmp"
+	"encoding/json"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/andon/andon/internal/spec/shell"
+)
+
+const (
+	// maxHops bounds the links that are followed from one path, as a system's own limit does.
+	maxHops = 256
+	// maxLinks bounds those that one observation reports.
+	maxLinks = 500
+)
+
+// Seen is the data of the observation that the hook sends with a call.
+type Seen struct {
+	// Dir is the folder that the agent is in.
+	Dir  string `json:"cwd"`
+	Home string `json:"home,omitempty"`
+	Temp string `json:"temp,omitempty"`
+	// ClaudeDir is where Claude Code keeps its files, if that is not ~/.claude.
+	ClaudeDir string `json:"claudeDir,omitempty"`
+	// Links has the target of each symbolic link on the way to these folders and to the call's paths.
+	Links map[string]string `json:"links,omitempty"`
+	// Existing has the files whose being there changes what the call does.
+	Existing []string `json:"existing,omitempty"`
+}
+
+// SeenIn takes what it can from an observation, which any program may have sent.
+func SeenIn(observation []byte) Seen {
+	var seen Seen
+	_ = json.Unmarshal([]byte(gjson.GetBytes(observation, "data").Raw), &seen) // A field of another type is left empty.
+	seen.Dir = gjson.GetBytes(observation, "data.cwd").String()
+	return seen
+}
+
+// FileSystem is where an agent works.
+type FileSystem interface {
+	Exists(file string) bool
+	// Links returns the targets of the symbolic links that a path or a glob names, by their paths.
+	Links(glob string) map[string]string
+}
+
+// Look adds all that [Read] will need to know of the file system for a call.
+func (s Seen) Look(tool string, arguments []byte, in FileSystem) Seen {
+	trace := follow(tool, arguments, s.start("", func(file string) bool {
+		exists := in.Exists(file)
+		if exists {
+			s.Existing = append(s.Existing, file)
+		}
+		return exists
+	}))
+	// The folders come with every call, so that most calls of a conversation have one observation.
+	files := []string{s.Dir, s.Home, s.Temp, s.claudeDir(), sharedTemp}
+	for _, file := range trace.Files {
+		files = append(files, file.Path)
+	}
+	s.Existing, s.Links = distinct(s.Existing), map[string]string{}
+	asked := map[string]map[string]string{}
+	for _, file := range distinct(files) {
+		resolve(file, func(glob string) map[string]string {
+			if _, done := asked[glob]; !done {
+				asked[glob] = in.Links(glob)
+				if len(s.Links)+len(asked[glob]) > maxLinks {
+					asked[glob] = map[string]string{glob: shell.Elsewhere}
+				}
+				maps.Copy(s.Links, asked[glob])
+			}
+			return asked[glob]
+		})
+	}
+	return s
+}
+
+// BehindLinks returns where links lead from some paths. A place in the workspace is spelled from
+// it, even if the workspace itself is behind a link.
+func (s Seen) BehindLinks(files []string, workspace string) []string {
+	if len(s.Links) == 0 {
+		return nil
+	}
+	var behind []string
+	root := s.resolve(workspace)[0]
+	for _, file := range files {
+		for _, place := range s.resolve(file) {
+			if rest, inside := below(place, root); inside {
+				place = path.Clean(workspace + rest)
+			}
+			if place != path.Clean(file) {
+				behind = append(behind, place)
+			}
+		}
+	}
+	return behind
+}
+
+func (s Seen) start(workspace string, exists func(string) bool) shell.Start {
+	return shell.Start{Dir: cmp.Or(s.Dir, workspace, shell.Elsewhere), Home: s.Home, Temp: s.Temp, Exists: exists}
+}
+
+func (s Seen) claudeDir() string {
+	if s.ClaudeDir != "" || s.Home == "" {
+		return s.ClaudeDir
+	}
+	return s.Home + "/.claude"
+}
+
+func (s Seen) resolve(file string) []string {
+	return resolve(file, func(glob string) map[string]string {
+		found := map[string]string{}
+		if target, ok := s.Links[glob]; ok {
+			found[glob] = target
+		}
+		if IsGlob(glob) {
+			for link, target := range s.Links {
+				if matches, _ := path.Match(glob, link); matches {
+					found[link] = target
+				}
+			}
+		}
+		return found
+	})
+}
+
+// IsGlob reports whether a path may stand for others. It may be a file's own name too, as "[id]" is.
+func IsGlob(file string) bool { return strings.ContainsAny(file, "*?[") }
+
+// resolve returns the real places of a path: at least one, and more only for a glob. It does not
+// look below "**", where a search does not follow links either.
+func resolve(file string, links func(glob string) map[string]string) []string {
+	if !path.IsAbs(file) {
+		return []string{path.Clean(file)}
+	}
+	var places []string
+	hops := 0
+	var walk func(dir string, rest []string)
+	walk = func(dir string, rest []string) {
+		for i, segment := range rest {
+			if dir = path.Join(dir, segment); strings.Contains(dir, "**") {
+				continue
+			}
+			found := links(dir)
+			for _, link := range slices.Sorted(maps.Keys(found)) {
+				target := shell.Join(path.Dir(link), found[link])
+				if hops++; hops > maxHops || !path.IsAbs(target) {
+					places = append(places, shell.Elsewhere)
+				} else {
+					walk("/", slices.Concat(strings.Split(target, "/"), rest[i+1:]))
+				}
+			}
+			if len(found) > 0 && !IsGlob(dir) {
+				return
+			}
+		}
+		places = append(places, dir)
+	}
+	walk("/", strings.Split(file, "/"))
+	return places
+}
