@@ -84,10 +84,17 @@ func (t *Worktree) readSettings(ctx context.Context) (settings, error) {
 // shared returns what a program that is not contained gets: the repository's settings, and those
 // that the person includes by the place of its git directory, which is not the private one's.
 func (all settings) shared() (copied settings) {
-	conditional := false
-	for _, s := range all {
-		conditional = conditional || strings.HasPrefix(s.key, "includeif.gitdir")
-		if (s.local() || conditional) && !s.is(neverCopied...) {
+	conditional := slices.IndexFunc(all, func(s setting) bool { return !s.local() && strings.HasPrefix(s.key, "includeif.gitdir") })
+	for i, s := range all {
+		switch {
+		case s.is(neverCopied...):
+		case conditional >= 0 && s.is("http.extraheader"):
+			// Headers add up, and servers refuse one that comes twice. An empty value starts the list again.
+			if copied.last(s.key).key == "" {
+				copied = append(copied, setting{key: s.key})
+			}
+			copied = append(copied, s)
+		case s.local() || conditional >= 0 && i > conditional:
 			copied = append(copied, s)
 		}
 	}

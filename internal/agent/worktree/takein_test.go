@@ -3,6 +3,8 @@
 package worktree_test
 
 import (
+	"net/http"
+	"net/http/httptest"
 	"os/exec"
 	"testing"
 
@@ -43,6 +45,21 @@ func TestAProgramPushesAndFetchesAsThePersonWould(t *testing.T) {
 		f.run("card_a", `git fetch -q; git rebase -q origin/main; commit one; git push -qu origin HEAD`)
 		require.Equal(f, "one pat@work.example", f.person("origin", `git log -1 --format='%s %ae' andon/card_a`))
 	}, noWall, defaultWall)
+}
+
+func TestAHeaderThatThePersonIncludesIsSentOnce(t *testing.T) {
+	each(t, func(f *fixture) {
+		sent := make(chan []string, 1)
+		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			sent <- r.Header.Values("Team")
+			w.WriteHeader(http.StatusNotFound)
+		}))
+		defer server.Close()
+		f.person("repo", `git config --global http.extraHeader 'Team: all'; git config --global includeIf.gitdir:$DIR/.path work
+			git config -f $HOME/work http.extraHeader 'Team: work'`)
+		f.run("card_a", `! git ls-remote `+server.URL)
+		require.Equal(f, []string{"all", "work"}, <-sent)
+	}, defaultWall)
 }
 
 func TestTheRepositorysHooksAndExclusionsHold(t *testing.T) {
