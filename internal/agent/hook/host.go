@@ -26,12 +26,16 @@ type Host struct {
 	skillLine string
 	// lulls come when calls have ended that may have had no event of their own. Its transcript then says how.
 	lulls []string
+	// nesting are its tools whose calls hold other calls, which may need a person before the outer one can end.
+	nesting []string
 	// omitsAfter is set if some calls that it carries out get no event afterwards.
 	omitsAfter bool
 	// attended names the variable that it sets to 1 if a person is there to see its prompts, and
 	// promptModes the permission modes in which it is known to show a hook's question to them.
 	attended    string
 	promptModes []string
+	// status is what it shows while it waits for the hook's answer, if it can be told.
+	status string
 	// unit is that of the time-outs in its settings.
 	unit time.Duration
 	deny func(event, reason string) reply
@@ -73,7 +77,8 @@ func Hosts() []Host {
 		{
 			Name: "claude", Title: "Claude Code", Settings: ".claude/settings.json", Timeout: 10 * time.Minute,
 			before: preToolUse, after: []string{"PostToolUse", "PostToolUseFailure"}, unit: time.Second,
-			skillLine: "PreSkillShellCommand", lulls: []string{"PostToolBatch", interrupt},
+			skillLine: "PreSkillShellCommand", lulls: []string{"PostToolBatch", interrupt}, nesting: []string{"Skill", "Agent", "Task"},
+			status: "Asking Andon; a call that stays here waits in `andon inbox`",
 			attended: "CLAUDE_CODE_SESSION_ATTENDED", promptModes: []string{"default", "acceptEdits", "plan", "auto", "dontAsk", "bypassPermissions"},
 			deny: deny, approve: &reply{Specific: permission{Event: preToolUse, Decision: "allow"}},
 		},

@@ -114,6 +114,9 @@ func (i Installation) merge(file []byte) ([]byte, error) {
 		within.member(handler, "type", nil).Value = hujson.String("command")
 		within.member(handler, "command", nil).Value = hujson.String(command)
 		within.member(handler, "timeout", nil).Value = hujson.Int(int64(timeout / i.Host.unit))
+		if i.Host.status != "" && slices.Contains(i.Host.gates(), name) {
+			within.member(handler, "statusMessage", hujson.String(i.Host.status))
+		}
 	}
 	return root.Pack(), nil
 }

@@ -56,7 +56,7 @@ func (c *call) circumstances() client.Circumstances {
 	return client.Circumstances{
 		// A question about a skill's line is shown to nobody, and denies it.
 		CanPrompt:       c.Attended && !c.underWorker() && !c.isSkillLine() && slices.Contains(c.Host.promptModes, c.event.Mode),
-		ReceiptOptional: c.Host.omitsAfter || c.isSkillLine(),
+		ReceiptOptional: c.Host.omitsAfter || c.isSkillLine() || slices.Contains(c.Host.nesting, c.event.Tool),
 		MovedOn:         !c.underWorker(),
 	}
 }

@@ -179,6 +179,16 @@ func TestASkillsShellLinesAreGated(t *testing.T) {
 	})
 }
 
+func TestASkillThatIsAnOutsideEffectDoesNotBlockTheApprovalOfItsLines(t *testing.T) {
+	each(t, func(t *testing.T, a *agent) {
+		a.Apply(`{"format": 1, "name": "coding", "policies": {"coding": {"actions": {"*": {}}, "rules": [{"ask": "action == 'Bash'"}, {"allow": "true"}]}}}`)
+		require.Empty(t, a.send(strings.Replace(before("greet"), `"Bash"`, `"Skill"`, 1)))
+		line := a.start(t.Context(), bash("PreSkillShellCommand", "git push"))
+		a.approve(a.paused())
+		require.Empty(t, line())
+	})
+}
+
 func TestACallThatCodexNeverClosesBlocksNeitherTheNextApprovalNorTheEnd(t *testing.T) {
 	each(t, func(t *testing.T, a *agent) {
 		a.config.Host = host("codex")
