@@ -37,9 +37,6 @@ func eachTerminal(t *testing.T, test func(t *testing.T, a terminal)) {
 	t.Helper()
 	each(t, func(t *testing.T, a *agent) {
 		a.config.Attended = true
-		if d := string(Must(os.ReadFile("../../../cmd/andon/internal/starter/files/coding/factory.yaml"))(t)); !strings.Contains(d, "askIn:") {
-			a.Apply(strings.Replace(d, "    onDeny:", "    askIn: conversation\n    onDeny:", 1))
-		}
 		test(t, terminal{a, filepath.Join(t.TempDir(), "s1.jsonl")})
 	})
 }
@@ -129,6 +126,16 @@ func TestARefusedCallIsAskedAboutAgainAndAStoppedOneIsHeldAsARepeat(t *testing.T
 
 		writeResult(t, a.transcript, "git push", stoppedInTheAct)
 		require.Contains(t, a.giveUp(a.before("git push")).StopContext.Message, "may already have been done")
+	})
+}
+
+func TestACallThatRanItsCourseIsLeftToItsOwnEvent(t *testing.T) {
+	eachTerminal(t, func(t *testing.T, a terminal) {
+		a.ask("git push")
+		writeResult(t, a.transcript, "git push", `"permissionDecision": {"decision": "accept", "source": "user_temporary"}`)
+		a.send(interrupt)
+		a.send(bash("PostToolUse", "git push"))
+		require.Equal(t, []string{"PERMITTED SUCCEEDED"}, a.record(a.runs()[0].ID))
 	})
 }
 

@@ -68,16 +68,15 @@ func (c *call) reportUnannounced(ctx context.Context) error {
 		for !result.Exists() && c.event.ends(open.Mark) && domain.Sleep(writing, transcriptPollInterval) == nil {
 			result = open.Mark.result()
 		}
-		if result.Exists() {
-			err = errors.Join(err, c.reportResult(ctx, path, open.Claim, result))
+		if receipt := receiptOfResult(result); receipt.Status != "" {
+			err = errors.Join(err, c.reportResult(ctx, path, open.Claim, receipt))
 		}
 	}
 	return err
 }
 
 // reportResult tries once, since a call may be waiting for its turn. If the server is away, a later event tries again.
-func (c *call) reportResult(ctx context.Context, path string, claim client.Claim, result gjson.Result) error {
-	receipt := receiptOfResult(result)
+func (c *call) reportResult(ctx context.Context, path string, claim client.Claim, receipt client.ReceiptInput) error {
 	if claim.Question == "" {
 		receipt.PromptAnswer = ""
 	}
@@ -116,20 +115,21 @@ func (m transcriptMark) result() gjson.Result {
 
 // receiptOfResult says FAILED only on the transcript's word that the call never started. The
 // words that the model is given prove nothing: a command that was stopped is called rejected too.
-func receiptOfResult(entry gjson.Result) client.ReceiptInput {
+// The receipt has no status if the call ran its course, which its own event reports.
+func receiptOfResult(entry gjson.Result) (receipt client.ReceiptInput) {
 	decision := entry.Get("permissionDecision")
+	neverStarted := entry.Get("toolDenialBeforeRun").Bool() || decision.Get("decision").Str == "reject"
 	switch {
 	case entry.Get("toolCallEnded").Str == "stopped_during_run":
-		receipt := client.ReceiptFor(nil, errInterrupted)
+		receipt = client.ReceiptFor(nil, errInterrupted)
 		receipt.PromptAnswer = client.PromptAnswerApproved
-		return receipt
-	case !entry.Get("toolDenialBeforeRun").Bool() && decision.Get("decision").Str != "reject":
-		return client.ReceiptFor(nil, errors.New("the agent did not say how the call ended"))
-	case entry.Get("toolDenialByPerson").Bool() || strings.HasPrefix(decision.Get("source").Str, "user_"):
-		receipt := client.ReceiptFor(nil, client.NotDone(errors.New("a person refused it in the agent's own prompt")))
+	case neverStarted && (entry.Get("toolDenialByPerson").Bool() || strings.HasPrefix(decision.Get("source").Str, "user_")):
+		receipt = client.ReceiptFor(nil, client.NotDone(errors.New("a person refused it in the agent's own prompt")))
 		receipt.PromptAnswer = client.PromptAnswerRefused
-		return receipt
-	default:
-		return client.ReceiptFor(nil, client.NotDone(errors.New("the agent did not start the call")))
+	case neverStarted:
+		receipt = client.ReceiptFor(nil, client.NotDone(errors.New("the agent did not start the call")))
+	case entry.Get("toolDenialKind").Exists():
+		receipt = client.ReceiptFor(nil, errors.New("the call was stopped, and the agent did not say whether it had started"))
 	}
+	return receipt
 }
