@@ -114,7 +114,7 @@ func (c *call) renewer(shared *conversation) client.Renewer {
 
 // finish completes the run of a conversation that stands alone, and withdraws its request. If the conversation
 // is taken up again it gets a new run, unless this one cannot complete: a stop is not left behind that way.
-// It takes no lock, for a call may still be waiting on that request.
+// It does so without the lock, for a call may still be waiting on that request.
 func (c *call) finish(ctx context.Context) error {
 	if c.underWorker() {
 		return nil
@@ -131,5 +131,7 @@ func (c *call) finish(ctx context.Context) error {
 			return fmt.Errorf("%s stays open: %w", shared.RunID, err)
 		}
 	}
+	// A call that was waiting now gives up, and would write to the folder as it does. One that hangs is not waited for.
+	_ = c.locked(ctx, func(context.Context, *conversation) error { return nil })
 	return os.RemoveAll(c.dir)
 }
