@@ -16,6 +16,9 @@ import (
 // maxLeading is the most words that name what a command does, as "gh pr create" has.
 const maxLeading = 3
 
+// changesShell lists the builtins after which the rest of a text means something else than it does alone.
+var changesShell = strings.Fields("builtin cd command enable getopts hash mapfile popd pushd read readarray set shopt trap ulimit umask unalias unset")
+
 // incidental are the arguments of a shell's tool that do not change what runs.
 var incidental = []string{"description", "is_background", "run_in_background", "timeout", "timeout_ms"}
 
@@ -37,8 +40,8 @@ type Word struct {
 var (
 	subcommand = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[a-z][a-z0-9_:-]*$`) })
 	// notValue matches what tells a program more than a value does: an option, a file to read in ("@f"),
-	// a forced or deleted ref ("+main", ":main"), another machine, or a path that may lead anywhere.
-	notValue = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^([-+@]\S|[/~]|\S*:\S)|(^|/)\.\.(/|$)`) })
+	// a forced or deleted ref ("+main", ":main"), another machine, a setting ("CC=sh"), or a path that may lead anywhere.
+	notValue = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^([-+@]\S|[/~]|\S*(:\S|=))|(^|/)\.\.(/|$)`) })
 	// runner matches the programs and subcommands that take code, a command or a whole request from their arguments.
 	runner = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`^(\.|(ba|da|z|k|c|tc|fi)?sh|pwsh|powershell|cmd|source|eval|(python|pypy|perl|ruby|php|lua)[0-9.]*|node|deno|bun|` +
@@ -88,7 +91,7 @@ func (p Pattern) withCommands(call Call) Pattern {
 	delete(p.Fixed, "command")
 	cutOut(call.command(), func(c simple) bool {
 		asks := namesOf(call.judgeText(c.text).Asks)
-		if len(asks) == 0 || c.runsCode() || slices.ContainsFunc(c.words, leadsUp) {
+		if len(asks) == 0 || c.runsCode() || slices.Contains(changesShell, c.words[0]) || slices.ContainsFunc(c.words, leadsUp) {
 			return false
 		}
 		like := Command{Words: loosen(c.words), Rules: asks}

@@ -121,6 +121,13 @@ func TestACommandKeepsItsLeadingWordsAndOptionsAndAllElseMustBeAllowed(t *testin
 			held: "kubectl apply -f a.yaml --dry-run=client", says: "`kubectl apply -f … --dry-run=client`",
 			unlike: []string{"kubectl apply -f a.yaml", "kubectl apply -f a.yaml --dry-run=none"},
 		},
+		"a setting is no value": {
+			held: "make deploy ENV=test v1.2", says: "`make deploy ENV=test …`",
+			like: []string{"make deploy ENV=test v1.3"}, unlike: []string{"make deploy ENV=live v1.2", "make deploy ENV=test 'X:=$(shell id)'"},
+		},
+		"a move out of the workspace opens nothing there": {
+			held: "cd /srv/docs && cat a.md", says: "Nothing else may differ.", unlike: []string{"cd /srv/docs && cat keys", "cd /srv/docs && echo > a.md"},
+		},
 		"each command that is asked about is named": {
 			held: "git add . && git push origin a && " + pr, says: "`git push origin …` or `gh pr create --title … --body …`",
 			like: []string{pr, "git push origin b"},

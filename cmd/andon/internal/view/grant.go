@@ -82,6 +82,6 @@ func (p *page) grant(grant client.Grant) {
 
 // pattern escapes what cannot be seen, since a person grants what is shown.
 func (p *page) pattern(description string, reasons []string) {
-	p.lines = append(p.lines, "  covers\t"+plaintext.JSON(description))
+	p.lines = append(p.lines, "  covers\t"+plaintext.JSON(strings.NewReplacer("\n", `\n`, "\t", `\t`).Replace(description)))
 	p.field("answers", strings.Join(reasons, "\n"))
 }
