@@ -53,7 +53,7 @@ test("an approval shows the exact action and the observation, and works on a pho
   await expect(happened).toContainText("https://bank.example/transfer");
   await expect(happened).toContainText("900.00 due today");
   await expect(happened).toContainText("No action was dispatched");
-  await expect(page.getByRole("radio")).toHaveCount(3);
+  await expect(page.getByRole("radio")).toHaveCount(4);
   expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(390);
 
   await choose(page, "Approve");

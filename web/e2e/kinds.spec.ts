@@ -96,7 +96,7 @@ test("an approval in a paused order says why it cannot be given", async ({ page,
   await expect(part(page, "Open now")).toContainText("Its work order is paused");
   await expect(choices(page)).toHaveText(["Revoke"]);
   await shop.changeOrder("workOrderResume", order);
-  await expect(choices(page)).toHaveText(["Approve", "Decline", "Revoke"]);
+  await expect(choices(page)).toHaveText(["Approve", "Decline", "Allow like calls", "Revoke"]);
 });
 
 test("a decision after a denial shows the action that was denied", async ({ page, shop, visit }) => {

@@ -1,21 +1,5 @@
-import { AxeBuilder } from "@axe-core/playwright";
-import type { Page } from "@playwright/test";
-import { busyScreens, lists, show } from "./support/screens";
+import { busyScreens, check, lists, show } from "./support/screens";
 import { expect, openEntry, test } from "./support/test";
-
-/** Checks what is shown with axe. With SCREENSHOTS set to a folder, it also leaves a picture there. */
-async function check(page: Page, name: string) {
-  if (process.env.SCREENSHOTS)
-    await page.screenshot({ path: `${process.env.SCREENSHOTS}/${name}.png`, fullPage: true });
-  const { violations } = await new AxeBuilder({ page }).setLegacyMode().analyze();
-  const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
-  expect
-    .soft(
-      serious.map(({ id, nodes }) => `${id}: ${nodes.map(({ html }) => html).join(" ")}`),
-      name,
-    )
-    .toEqual([]);
-}
 
 for (const colorScheme of ["light", "dark"] as const) {
   test(`axe finds nothing serious on any screen in the ${colorScheme} theme`, async ({ page, shop, visit }) => {

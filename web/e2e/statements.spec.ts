@@ -88,7 +88,12 @@ test("an approval that expired unused comes back with its action", async ({ page
   await shop.server.mutate("runApprove", { runId: run.id, actionDigest: await heldDigest(shop, run.id) });
   await visit("/");
   await expect(happened(page)).toContainText(/amount900.*APPROVAL_UNUSED.*Its agent may have gone/s);
-  await expect(page.getByRole("radiogroup").getByRole("strong")).toHaveText(["Approve", "Decline", "Revoke"]);
+  await expect(page.getByRole("radiogroup").getByRole("strong")).toHaveText([
+    "Approve",
+    "Decline",
+    "Allow like calls",
+    "Revoke",
+  ]);
 });
 
 async function heldDigest({ server }: Shop, id: string) {

@@ -1,3 +1,4 @@
+import { AxeBuilder } from "@axe-core/playwright";
 import { expect, type Page } from "@playwright/test";
 import type { Shop } from "./shop";
 
@@ -10,6 +11,7 @@ export const lists = {
   orders: `${home}/orders`,
   "new-order": `${home}/orders/new`,
   runs: `${home}/runs`,
+  grants: `${home}/grants`,
   ladder: `${home}/supervision`,
   decisions: `${home}/supervision/decisions`,
   alerts: `${home}/supervision/alerts`,
@@ -81,4 +83,18 @@ export async function show(page: Page, path: string) {
   await expect(page.getByRole("main")).toHaveAttribute("aria-busy", "false");
   await expect(page.getByRole("status", { name: "Loading" })).toHaveCount(0);
   await expect(page.getByText("could not be loaded")).toBeHidden();
+}
+
+/** Checks what is shown with axe. With SCREENSHOTS set to a folder, it also leaves a picture there. */
+export async function check(page: Page, name: string) {
+  if (process.env.SCREENSHOTS)
+    await page.screenshot({ path: `${process.env.SCREENSHOTS}/${name}.png`, fullPage: true });
+  const { violations } = await new AxeBuilder({ page }).setLegacyMode().analyze();
+  const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
+  expect
+    .soft(
+      serious.map(({ id, nodes }) => `${id}: ${nodes.map(({ html }) => html).join(" ")}`),
+      name,
+    )
+    .toEqual([]);
 }

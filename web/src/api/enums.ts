@@ -19,6 +19,7 @@ export const decisionStatuses = valuesOf<Schema.DecisionStatus>()([
   "FAILED",
   "CANCELLED",
 ]);
+export const grantScopes = valuesOf<Schema.GrantScope>()(["RUN", "ORDER", "FACTORY"]);
 export const tokenRoles = valuesOf<Schema.TokenRole>()(["VIEWER", "INTAKE", "OPERATOR", "OWNER", "WORKER", "SERVICE"]);
 export const cardStatuses = valuesOf<Schema.CardStatus>()([
   "STUCK",

@@ -5,6 +5,7 @@ import { CardScreen } from "../cards/CardScreen";
 import { DecisionScreen } from "../decisions/DecisionScreen";
 import { DecisionsScreen } from "../decisions/DecisionsScreen";
 import { FactoryScreen } from "../factory/FactoryScreen";
+import { GrantsScreen } from "../grants/GrantsScreen";
 import { InboxScreen } from "../inbox/InboxScreen";
 import { NewOrderScreen } from "../orders/NewOrderScreen";
 import { OrderScreen } from "../orders/OrderScreen";
@@ -45,6 +46,7 @@ export function Screens() {
           <Route path="/factories/:factory/orders/:id" component={OrderScreen} />
           <Route path="/factories/:factory/runs" component={RunsScreen} />
           <Route path="/factories/:factory/runs/:id" component={RunScreen} />
+          <Route path="/factories/:factory/grants" component={GrantsScreen} />
           <Route path="/factories/:factory/supervision" component={LadderScreen} />
           <Route path="/factories/:factory/supervision/decisions" component={DecisionsScreen} />
           <Route path="/factories/:factory/supervision/decisions/:id" component={DecisionScreen} />

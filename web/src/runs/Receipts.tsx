@@ -5,6 +5,12 @@ import { Time } from "../ui/Time";
 
 type Receipt = PermitFragment["receipts"][number];
 
+const promptAnswers = {
+  UNANSWERED: "Asked in the agent's own prompt; no answer was reported",
+  APPROVED: "Approved in the agent's own prompt",
+  REFUSED: "Refused in the agent's own prompt",
+};
+
 export function authorOf({ source, author }: Receipt): string {
   return { EXECUTOR: "The agent", SERVICE: `The service ${author}`, PERSON: author }[source];
 }
@@ -25,6 +31,8 @@ export function Receipts({ permit }: { permit: PermitFragment }) {
       {permit.outcome === null && <Badge tone="warn">Unconfirmed: it may have happened</Badge>}
       {permit.disputed && <Badge tone="bad">The receipts contradict each other</Badge>}
       {permit.approvedBy && <small>Approved by {permit.approvedBy}</small>}
+      {permit.promptAnswer && <small>{promptAnswers[permit.promptAnswer]}</small>}
+      {permit.grantId && <small>Allowed by the standing grant {permit.grantId}</small>}
       {permit.receipts.map((receipt) => (
         <div key={receipt.id}>
           <div className="row">

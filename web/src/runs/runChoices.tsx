@@ -10,6 +10,7 @@ import {
   type StoppedRunFragment,
 } from "../api/generated/graphql";
 import { request } from "../api/request";
+import { grantChoices } from "../grants/grantChoice";
 import type { Choice } from "../ui/Choices";
 import { TextArea } from "../ui/fields";
 
@@ -87,7 +88,7 @@ export function recoveryChoices(run: StoppedRunFragment): Choice[] {
     ],
     RECONCILE: run.unresolvedDispatches.flatMap(reconcileChoices),
   };
-  return run.openRecoveries.flatMap((recovery) => choices[recovery]);
+  return [...run.openRecoveries.flatMap((recovery) => choices[recovery]), ...grantChoices(run)];
 }
 
 export function revokeChoices(run: StoppedRunFragment): Choice[] {

@@ -19,6 +19,7 @@ type Value =
   | Schema.WorkOrderItemStatus
   | Schema.DecisionStatus
   | Schema.DecisionOutcome
+  | Schema.GrantStatus
   | Schema.ReplanStatus
   | Schema.Verdict
   | Schema.Ruling
@@ -32,7 +33,19 @@ const valuesByTone: [Tone, Value[]][] = [
   ["good", ["DONE", "COMPLETED", "FINISHED", "PLANNED", "PERMITTED", "ALLOW", "SUCCEEDED", "OUTPUT", "ADDED"]],
   [
     "warn",
-    ["PAUSED", "SUPERSEDED", "BLOCKED", "STALE", "STUCK_AGAIN", "PROPOSED", "STOPPED", "ASK", "UNKNOWN", "REFUSAL"],
+    [
+      "PAUSED",
+      "SUPERSEDED",
+      "BLOCKED",
+      "STALE",
+      "OUTDATED",
+      "STUCK_AGAIN",
+      "PROPOSED",
+      "STOPPED",
+      "ASK",
+      "UNKNOWN",
+      "REFUSAL",
+    ],
   ],
   [
     "bad",

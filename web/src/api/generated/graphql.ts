@@ -368,6 +368,64 @@ export type FailureClass =
   /** The worker was lost, or none came. */
   | 'WORKER';
 
+/** Confirms an offer. */
+export type GrantCreateInput = {
+  /** The offer's code. */
+  code: string;
+  /** When it stops: a day from now by default, and 90 days at most. */
+  expiresAt?: string | null | undefined;
+  /** How many permits it may give, besides that of the held call. Leave it out for any number. */
+  maxUses?: number | null | undefined;
+  /** As it was for the offer. */
+  narrow?: boolean | null | undefined;
+  /** The ID of the run that holds the call. */
+  runId: string;
+  /** As it was for the offer. */
+  scope: GrantScope;
+};
+
+/** Narrows the standing grants. */
+export type GrantFilter = {
+  /** Only this factory's. */
+  factory?: string | null | undefined;
+  /** With true, only those that are `ACTIVE` or `OUTDATED`. */
+  standing?: boolean | null | undefined;
+};
+
+/** Asks what standing grant a held call would make. */
+export type GrantOfferInput = {
+  /** Covers only the call's own arguments or files. */
+  narrow?: boolean | null | undefined;
+  /** The ID of the run that holds the call. */
+  runId: string;
+  /** Whose calls to cover. */
+  scope: GrantScope;
+};
+
+/** Whose calls a standing grant covers. They must also be under the same policy. */
+export type GrantScope =
+  /** Those of any run in the factory. */
+  | 'FACTORY'
+  /** Those of one order's runs. */
+  | 'ORDER'
+  /** One run's. */
+  | 'RUN';
+
+/** Whether a standing grant can give a permit, or why not. */
+export type GrantStatus =
+  /** It can. */
+  | 'ACTIVE'
+  /** Its run or order has ended. */
+  | 'ENDED'
+  /** Its time has passed. */
+  | 'EXPIRED'
+  /** Its policy is no longer as it was. */
+  | 'OUTDATED'
+  /** A person or a restore has ended it, or its maker's token was revoked. */
+  | 'REVOKED'
+  /** It has given `maxUses` permits. */
+  | 'USED_UP';
+
 /** Narrows the inbox. */
 export type InboxFilter = {
   /** Only this factory's. */
@@ -453,6 +511,15 @@ export type PlannerSetInput = {
   /** The factory's name. */
   factory: string;
 };
+
+/** What a person answered in an agent's own prompt, on the agent's word. */
+export type PromptAnswer =
+  /** They let the action go ahead. */
+  | 'APPROVED'
+  /** They refused it. */
+  | 'REFUSED'
+  /** No answer has been reported. */
+  | 'UNANSWERED';
 
 /** Who says what came of an action. */
 export type ReceiptSource =
@@ -1097,6 +1164,40 @@ export type FactoryResumeMutationVariables = Exact<{
 
 export type FactoryResumeMutation = { factoryResume: { __typename: 'FactoryPayload' } };
 
+export type GrantFragment = { id: string, policy: string, description: string, status: GrantStatus, uses: number, maxUses: number | null, expiresAt: string, grantedBy: string, revokedBy: string | null, run: { id: string } | null, workOrder: { id: string } | null };
+
+export type GrantsQueryVariables = Exact<{
+  filter?: GrantFilter | null | undefined;
+  first?: number | null | undefined;
+  after?: string | null | undefined;
+  last?: number | null | undefined;
+  before?: string | null | undefined;
+}>;
+
+
+export type GrantsQuery = { grants: { nodes: Array<{ id: string, policy: string, description: string, status: GrantStatus, uses: number, maxUses: number | null, expiresAt: string, grantedBy: string, revokedBy: string | null, run: { id: string } | null, workOrder: { id: string } | null }>, pageInfo: { hasNextPage: boolean, hasPreviousPage: boolean, startCursor: string | null, endCursor: string | null } } };
+
+export type GrantOfferQueryVariables = Exact<{
+  input: GrantOfferInput;
+}>;
+
+
+export type GrantOfferQuery = { grantOffer: { code: string, description: string, reasons: Array<string>, asked: number, matched: number, complete: boolean, waiting: number } };
+
+export type GrantCreateMutationVariables = Exact<{
+  input: GrantCreateInput;
+}>;
+
+
+export type GrantCreateMutation = { grantCreate: { __typename: 'GrantCreatePayload' } };
+
+export type GrantRevokeMutationVariables = Exact<{
+  id: string;
+}>;
+
+
+export type GrantRevokeMutation = { grantRevoke: { __typename: 'GrantPayload' } };
+
 export type EntryLineFragment = { id: string, kind: InboxKind, summary: string, createdAt: string, settledAt: string | null, factory: { name: string, paused: boolean }, card: { id: string, title: string, workflow: string, station: string, rootCard: { id: string } } | null, workOrder: { id: string, goal: string } | null, run: { task: string, stopContext: { message: string, recoveryAction: RecoveryAction } | null, unresolvedDispatches: Array<{ id: string }> } | null };
 
 export type InboxQueryVariables = Exact<{
@@ -1110,7 +1211,7 @@ export type InboxQueryVariables = Exact<{
 
 export type InboxQuery = { inbox: { nodes: Array<{ id: string, kind: InboxKind, summary: string, createdAt: string, settledAt: string | null, factory: { name: string, paused: boolean }, card: { id: string, title: string, workflow: string, station: string, rootCard: { id: string } } | null, workOrder: { id: string, goal: string } | null, run: { task: string, stopContext: { message: string, recoveryAction: RecoveryAction } | null, unresolvedDispatches: Array<{ id: string }> } | null }>, pageInfo: { hasNextPage: boolean, hasPreviousPage: boolean, startCursor: string | null, endCursor: string | null } } };
 
-export type EntryFragment = { id: string, kind: InboxKind, summary: string, createdAt: string, settledAt: string | null, decision: { id: string, trigger: DecisionTrigger, tier: Tier, status: DecisionStatus, situation: string, failureCode: string | null, failureClass: FailureClass | null, supervisor: string | null, decidedBy: Decider | null, person: string | null, action: DecisionAction | null, destination: string | null, guidance: string | null, escalation: EscalationReason | null, reason: string | null, outcome: DecisionOutcome | null, createdAt: string, settledAt: string | null, options: Array<{ action: DecisionAction, destination: string | null }>, card: { id: string, title: string } | null, rootCard: { id: string } | null, workOrder: { id: string, goal: string }, parent: { id: string } | null, run: { id: string } | null } | null, run: { task: string, id: string, policy: string | null, kind: RunKind, status: RunStatus, openRecoveries: Array<Recovery>, stopContext: { message: string, recoveryAction: RecoveryAction, id: string, category: StopCategory, source: StopSource, reasonCode: string, attemptId: string | null, dispatchCertainty: DispatchCertainty } | null, unresolvedDispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> }>, heldProposal: { action: string, arguments: unknown, actionDigest: string } | null, heldRepeats: { id: string, effect: Effect, service: string | null, approvedBy: string | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, run: { id: string, factory: { name: string } }, proposal: { action: string, arguments: unknown, actionDigest: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> } | null, reconciledDispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> }> } | null, dispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> }>, permit: { id: string, effect: Effect, service: string | null, approvedBy: string | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> } | null, card: { id: string, title: string, workflow: string, station: string, runs: { nodes: Array<{ id: string, policy: string | null, kind: RunKind, status: RunStatus, openRecoveries: Array<Recovery>, stopContext: { id: string, category: StopCategory, source: StopSource, reasonCode: string, message: string, recoveryAction: RecoveryAction, attemptId: string | null, dispatchCertainty: DispatchCertainty } | null, heldProposal: { action: string, arguments: unknown, actionDigest: string } | null, heldRepeats: { id: string, effect: Effect, service: string | null, approvedBy: string | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, run: { id: string, factory: { name: string } }, proposal: { action: string, arguments: unknown, actionDigest: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> } | null, unresolvedDispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> }>, reconciledDispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> }> }> }, rootCard: { id: string } } | null, workOrder: { id: string, goal: string, status: WorkOrderStatus, replanRefusal: string | null, replansLeft: number, budgetVersion: number, toSettle: { nodes: Array<{ id: string, key: string, title: string, intake: string, dependsOn: Array<string>, guidance: string | null, status: WorkOrderItemStatus, unmetReason: string | null, card: { id: string } | null, covers: Array<{ key: string }> }> }, unmet: { totalCount: number }, proposed: { totalCount: number }, budget: { runs: number | null, steps: number | null, tokens: number | null, cost: string | null, time: string | null } | null } | null, factory: { name: string, paused: boolean } };
+export type EntryFragment = { id: string, kind: InboxKind, summary: string, createdAt: string, settledAt: string | null, decision: { id: string, trigger: DecisionTrigger, tier: Tier, status: DecisionStatus, situation: string, failureCode: string | null, failureClass: FailureClass | null, supervisor: string | null, decidedBy: Decider | null, person: string | null, action: DecisionAction | null, destination: string | null, guidance: string | null, escalation: EscalationReason | null, reason: string | null, outcome: DecisionOutcome | null, createdAt: string, settledAt: string | null, options: Array<{ action: DecisionAction, destination: string | null }>, card: { id: string, title: string } | null, rootCard: { id: string } | null, workOrder: { id: string, goal: string }, parent: { id: string } | null, run: { id: string } | null } | null, run: { task: string, id: string, policy: string | null, kind: RunKind, status: RunStatus, openRecoveries: Array<Recovery>, grantable: boolean, stopContext: { message: string, recoveryAction: RecoveryAction, id: string, category: StopCategory, source: StopSource, reasonCode: string, attemptId: string | null, dispatchCertainty: DispatchCertainty } | null, unresolvedDispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, grantId: string | null, promptAnswer: PromptAnswer | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> }>, card: { id: string } | null, heldProposal: { action: string, arguments: unknown, actionDigest: string } | null, heldRepeats: { id: string, effect: Effect, service: string | null, approvedBy: string | null, grantId: string | null, promptAnswer: PromptAnswer | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, run: { id: string, factory: { name: string } }, proposal: { action: string, arguments: unknown, actionDigest: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> } | null, reconciledDispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, grantId: string | null, promptAnswer: PromptAnswer | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> }> } | null, dispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, grantId: string | null, promptAnswer: PromptAnswer | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> }>, permit: { id: string, effect: Effect, service: string | null, approvedBy: string | null, grantId: string | null, promptAnswer: PromptAnswer | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> } | null, card: { id: string, title: string, workflow: string, station: string, runs: { nodes: Array<{ id: string, policy: string | null, kind: RunKind, status: RunStatus, openRecoveries: Array<Recovery>, grantable: boolean, card: { id: string } | null, stopContext: { id: string, category: StopCategory, source: StopSource, reasonCode: string, message: string, recoveryAction: RecoveryAction, attemptId: string | null, dispatchCertainty: DispatchCertainty } | null, heldProposal: { action: string, arguments: unknown, actionDigest: string } | null, heldRepeats: { id: string, effect: Effect, service: string | null, approvedBy: string | null, grantId: string | null, promptAnswer: PromptAnswer | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, run: { id: string, factory: { name: string } }, proposal: { action: string, arguments: unknown, actionDigest: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> } | null, unresolvedDispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, grantId: string | null, promptAnswer: PromptAnswer | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> }>, reconciledDispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, grantId: string | null, promptAnswer: PromptAnswer | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> }> }> }, rootCard: { id: string } } | null, workOrder: { id: string, goal: string, status: WorkOrderStatus, replanRefusal: string | null, replansLeft: number, budgetVersion: number, toSettle: { nodes: Array<{ id: string, key: string, title: string, intake: string, dependsOn: Array<string>, guidance: string | null, status: WorkOrderItemStatus, unmetReason: string | null, card: { id: string } | null, covers: Array<{ key: string }> }> }, unmet: { totalCount: number }, proposed: { totalCount: number }, budget: { runs: number | null, steps: number | null, tokens: number | null, cost: string | null, time: string | null } | null } | null, factory: { name: string, paused: boolean } };
 
 export type EntryQueryVariables = Exact<{
   id: string;
@@ -1118,7 +1219,7 @@ export type EntryQueryVariables = Exact<{
 
 
 export type EntryQuery = { node:
-    | { id: string, kind: InboxKind, summary: string, createdAt: string, settledAt: string | null, decision: { id: string, trigger: DecisionTrigger, tier: Tier, status: DecisionStatus, situation: string, failureCode: string | null, failureClass: FailureClass | null, supervisor: string | null, decidedBy: Decider | null, person: string | null, action: DecisionAction | null, destination: string | null, guidance: string | null, escalation: EscalationReason | null, reason: string | null, outcome: DecisionOutcome | null, createdAt: string, settledAt: string | null, options: Array<{ action: DecisionAction, destination: string | null }>, card: { id: string, title: string } | null, rootCard: { id: string } | null, workOrder: { id: string, goal: string }, parent: { id: string } | null, run: { id: string } | null } | null, run: { task: string, id: string, policy: string | null, kind: RunKind, status: RunStatus, openRecoveries: Array<Recovery>, stopContext: { message: string, recoveryAction: RecoveryAction, id: string, category: StopCategory, source: StopSource, reasonCode: string, attemptId: string | null, dispatchCertainty: DispatchCertainty } | null, unresolvedDispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> }>, heldProposal: { action: string, arguments: unknown, actionDigest: string } | null, heldRepeats: { id: string, effect: Effect, service: string | null, approvedBy: string | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, run: { id: string, factory: { name: string } }, proposal: { action: string, arguments: unknown, actionDigest: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> } | null, reconciledDispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> }> } | null, dispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> }>, permit: { id: string, effect: Effect, service: string | null, approvedBy: string | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> } | null, card: { id: string, title: string, workflow: string, station: string, runs: { nodes: Array<{ id: string, policy: string | null, kind: RunKind, status: RunStatus, openRecoveries: Array<Recovery>, stopContext: { id: string, category: StopCategory, source: StopSource, reasonCode: string, message: string, recoveryAction: RecoveryAction, attemptId: string | null, dispatchCertainty: DispatchCertainty } | null, heldProposal: { action: string, arguments: unknown, actionDigest: string } | null, heldRepeats: { id: string, effect: Effect, service: string | null, approvedBy: string | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, run: { id: string, factory: { name: string } }, proposal: { action: string, arguments: unknown, actionDigest: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> } | null, unresolvedDispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> }>, reconciledDispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> }> }> }, rootCard: { id: string } } | null, workOrder: { id: string, goal: string, status: WorkOrderStatus, replanRefusal: string | null, replansLeft: number, budgetVersion: number, toSettle: { nodes: Array<{ id: string, key: string, title: string, intake: string, dependsOn: Array<string>, guidance: string | null, status: WorkOrderItemStatus, unmetReason: string | null, card: { id: string } | null, covers: Array<{ key: string }> }> }, unmet: { totalCount: number }, proposed: { totalCount: number }, budget: { runs: number | null, steps: number | null, tokens: number | null, cost: string | null, time: string | null } | null } | null, factory: { name: string, paused: boolean } }
+    | { id: string, kind: InboxKind, summary: string, createdAt: string, settledAt: string | null, decision: { id: string, trigger: DecisionTrigger, tier: Tier, status: DecisionStatus, situation: string, failureCode: string | null, failureClass: FailureClass | null, supervisor: string | null, decidedBy: Decider | null, person: string | null, action: DecisionAction | null, destination: string | null, guidance: string | null, escalation: EscalationReason | null, reason: string | null, outcome: DecisionOutcome | null, createdAt: string, settledAt: string | null, options: Array<{ action: DecisionAction, destination: string | null }>, card: { id: string, title: string } | null, rootCard: { id: string } | null, workOrder: { id: string, goal: string }, parent: { id: string } | null, run: { id: string } | null } | null, run: { task: string, id: string, policy: string | null, kind: RunKind, status: RunStatus, openRecoveries: Array<Recovery>, grantable: boolean, stopContext: { message: string, recoveryAction: RecoveryAction, id: string, category: StopCategory, source: StopSource, reasonCode: string, attemptId: string | null, dispatchCertainty: DispatchCertainty } | null, unresolvedDispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, grantId: string | null, promptAnswer: PromptAnswer | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> }>, card: { id: string } | null, heldProposal: { action: string, arguments: unknown, actionDigest: string } | null, heldRepeats: { id: string, effect: Effect, service: string | null, approvedBy: string | null, grantId: string | null, promptAnswer: PromptAnswer | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, run: { id: string, factory: { name: string } }, proposal: { action: string, arguments: unknown, actionDigest: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> } | null, reconciledDispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, grantId: string | null, promptAnswer: PromptAnswer | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> }> } | null, dispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, grantId: string | null, promptAnswer: PromptAnswer | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> }>, permit: { id: string, effect: Effect, service: string | null, approvedBy: string | null, grantId: string | null, promptAnswer: PromptAnswer | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> } | null, card: { id: string, title: string, workflow: string, station: string, runs: { nodes: Array<{ id: string, policy: string | null, kind: RunKind, status: RunStatus, openRecoveries: Array<Recovery>, grantable: boolean, card: { id: string } | null, stopContext: { id: string, category: StopCategory, source: StopSource, reasonCode: string, message: string, recoveryAction: RecoveryAction, attemptId: string | null, dispatchCertainty: DispatchCertainty } | null, heldProposal: { action: string, arguments: unknown, actionDigest: string } | null, heldRepeats: { id: string, effect: Effect, service: string | null, approvedBy: string | null, grantId: string | null, promptAnswer: PromptAnswer | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, run: { id: string, factory: { name: string } }, proposal: { action: string, arguments: unknown, actionDigest: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> } | null, unresolvedDispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, grantId: string | null, promptAnswer: PromptAnswer | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> }>, reconciledDispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, grantId: string | null, promptAnswer: PromptAnswer | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> }> }> }, rootCard: { id: string } } | null, workOrder: { id: string, goal: string, status: WorkOrderStatus, replanRefusal: string | null, replansLeft: number, budgetVersion: number, toSettle: { nodes: Array<{ id: string, key: string, title: string, intake: string, dependsOn: Array<string>, guidance: string | null, status: WorkOrderItemStatus, unmetReason: string | null, card: { id: string } | null, covers: Array<{ key: string }> }> }, unmet: { totalCount: number }, proposed: { totalCount: number }, budget: { runs: number | null, steps: number | null, tokens: number | null, cost: string | null, time: string | null } | null } | null, factory: { name: string, paused: boolean } }
     | Record<PropertyKey, never>
    | null };
 
@@ -1220,15 +1321,15 @@ export type ItemRejectMutation = { itemReject: { __typename: 'WorkOrderPayload' 
 
 export type ProposalFragment = { action: string, arguments: unknown, actionDigest: string };
 
-export type PermitFragment = { id: string, effect: Effect, service: string | null, approvedBy: string | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> };
+export type PermitFragment = { id: string, effect: Effect, service: string | null, approvedBy: string | null, grantId: string | null, promptAnswer: PromptAnswer | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> };
 
 export type RunLineFragment = { id: string, kind: RunKind, status: RunStatus, task: string, station: string | null, queue: string | null, failureCode: string | null, createdAt: string, endedAt: string | null, stopContext: { reasonCode: string, message: string, recoveryAction: RecoveryAction } | null, unresolvedDispatches: Array<{ id: string }> };
 
-export type StoppedRunFragment = { id: string, policy: string | null, kind: RunKind, status: RunStatus, openRecoveries: Array<Recovery>, stopContext: { id: string, category: StopCategory, source: StopSource, reasonCode: string, message: string, recoveryAction: RecoveryAction, attemptId: string | null, dispatchCertainty: DispatchCertainty } | null, heldProposal: { action: string, arguments: unknown, actionDigest: string } | null, heldRepeats: { id: string, effect: Effect, service: string | null, approvedBy: string | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, run: { id: string, factory: { name: string } }, proposal: { action: string, arguments: unknown, actionDigest: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> } | null, unresolvedDispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> }>, reconciledDispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> }> };
+export type StoppedRunFragment = { id: string, policy: string | null, kind: RunKind, status: RunStatus, openRecoveries: Array<Recovery>, grantable: boolean, card: { id: string } | null, stopContext: { id: string, category: StopCategory, source: StopSource, reasonCode: string, message: string, recoveryAction: RecoveryAction, attemptId: string | null, dispatchCertainty: DispatchCertainty } | null, heldProposal: { action: string, arguments: unknown, actionDigest: string } | null, heldRepeats: { id: string, effect: Effect, service: string | null, approvedBy: string | null, grantId: string | null, promptAnswer: PromptAnswer | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, run: { id: string, factory: { name: string } }, proposal: { action: string, arguments: unknown, actionDigest: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> } | null, unresolvedDispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, grantId: string | null, promptAnswer: PromptAnswer | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> }>, reconciledDispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, grantId: string | null, promptAnswer: PromptAnswer | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> }> };
 
-export type RunDispatchesFragment = { unresolvedDispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> }>, reconciledDispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> }> };
+export type RunDispatchesFragment = { unresolvedDispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, grantId: string | null, promptAnswer: PromptAnswer | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> }>, reconciledDispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, grantId: string | null, promptAnswer: PromptAnswer | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> }> };
 
-export type AttemptFragment = { id: string, outcome: AttemptOutcome, message: string | null, createdAt: string, proposal: { action: string, arguments: unknown, actionDigest: string } | null, guardian: { agent: string, judgment: Judgment | null, reason: string | null } | null, classification: { ruling: Ruling | null, rulingReason: string | null, effect: Effect | null, waived: string | null, verdict: Verdict | null, reason: string | null, stopContext: { category: StopCategory, reasonCode: string } | null }, permit: { id: string, effect: Effect, service: string | null, approvedBy: string | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> } | null };
+export type AttemptFragment = { id: string, outcome: AttemptOutcome, message: string | null, createdAt: string, proposal: { action: string, arguments: unknown, actionDigest: string } | null, guardian: { agent: string, judgment: Judgment | null, reason: string | null } | null, classification: { ruling: Ruling | null, rulingReason: string | null, effect: Effect | null, waived: string | null, verdict: Verdict | null, reason: string | null, stopContext: { category: StopCategory, reasonCode: string } | null }, permit: { id: string, effect: Effect, service: string | null, approvedBy: string | null, grantId: string | null, promptAnswer: PromptAnswer | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> } | null };
 
 export type PreparedInputFragment = { model: string, inputHash: string, prompt: string, promptVersion: number, instructionVersion: number, cuts: Array<string>, estimatedTokens: number, maxInputTokens: number, repair: boolean, tier: Tier | null, result: ModelCallResult | null, detail: string | null, responseId: string | null, settings: unknown, latencySeconds: number | null, input: string | null, reply: string | null, reasoning: string | null, memory: Array<{ name: string, version: number }>, usage: { steps: number, unpricedSteps: number, inputTokens: number | null, cachedInputTokens: number | null, outputTokens: number | null, cost: string | null } | null };
 
@@ -1252,7 +1353,7 @@ export type RunQueryVariables = Exact<{
 }>;
 
 
-export type RunQuery = { run: { workspace: string | null, guidance: string | null, artifacts: unknown, id: string, kind: RunKind, status: RunStatus, task: string, station: string | null, queue: string | null, failureCode: string | null, createdAt: string, endedAt: string | null, policy: string | null, openRecoveries: Array<Recovery>, factory: { name: string, paused: boolean }, card: { id: string, title: string, workOrder: { id: string, status: WorkOrderStatus } } | null, decision: { id: string, trigger: DecisionTrigger, tier: Tier, status: DecisionStatus, situation: string, failureCode: string | null, failureClass: FailureClass | null, supervisor: string | null, decidedBy: Decider | null, person: string | null, action: DecisionAction | null, destination: string | null, guidance: string | null, escalation: EscalationReason | null, reason: string | null, outcome: DecisionOutcome | null, createdAt: string, settledAt: string | null, card: { id: string, title: string } | null, rootCard: { id: string } | null, workOrder: { id: string, goal: string }, parent: { id: string } | null, run: { id: string } | null } | null, usage: { steps: number, unpricedSteps: number, inputTokens: number | null, cachedInputTokens: number | null, outputTokens: number | null, cost: string | null }, messages: Array<{ kind: Recovery, text: string, author: string, createdAt: string }>, preparedInputs: Array<{ model: string, inputHash: string, prompt: string, promptVersion: number, instructionVersion: number, cuts: Array<string>, estimatedTokens: number, maxInputTokens: number, repair: boolean, tier: Tier | null, result: ModelCallResult | null, detail: string | null, responseId: string | null, settings: unknown, latencySeconds: number | null, input: string | null, reply: string | null, reasoning: string | null, memory: Array<{ name: string, version: number }>, usage: { steps: number, unpricedSteps: number, inputTokens: number | null, cachedInputTokens: number | null, outputTokens: number | null, cost: string | null } | null }>, attempts: { nodes: Array<{ id: string, outcome: AttemptOutcome, message: string | null, createdAt: string, proposal: { action: string, arguments: unknown, actionDigest: string } | null, guardian: { agent: string, judgment: Judgment | null, reason: string | null } | null, classification: { ruling: Ruling | null, rulingReason: string | null, effect: Effect | null, waived: string | null, verdict: Verdict | null, reason: string | null, stopContext: { category: StopCategory, reasonCode: string } | null }, permit: { id: string, effect: Effect, service: string | null, approvedBy: string | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> } | null }>, pageInfo: { hasNextPage: boolean, hasPreviousPage: boolean, startCursor: string | null, endCursor: string | null } }, stopContext: { message: string, recoveryAction: RecoveryAction, id: string, category: StopCategory, source: StopSource, reasonCode: string, attemptId: string | null, dispatchCertainty: DispatchCertainty } | null, unresolvedDispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> }>, heldProposal: { action: string, arguments: unknown, actionDigest: string } | null, heldRepeats: { id: string, effect: Effect, service: string | null, approvedBy: string | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, run: { id: string, factory: { name: string } }, proposal: { action: string, arguments: unknown, actionDigest: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> } | null, reconciledDispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> }> } | null };
+export type RunQuery = { run: { workspace: string | null, guidance: string | null, artifacts: unknown, id: string, kind: RunKind, status: RunStatus, task: string, station: string | null, queue: string | null, failureCode: string | null, createdAt: string, endedAt: string | null, policy: string | null, openRecoveries: Array<Recovery>, grantable: boolean, factory: { name: string, paused: boolean }, card: { id: string, title: string, workOrder: { id: string, status: WorkOrderStatus } } | null, decision: { id: string, trigger: DecisionTrigger, tier: Tier, status: DecisionStatus, situation: string, failureCode: string | null, failureClass: FailureClass | null, supervisor: string | null, decidedBy: Decider | null, person: string | null, action: DecisionAction | null, destination: string | null, guidance: string | null, escalation: EscalationReason | null, reason: string | null, outcome: DecisionOutcome | null, createdAt: string, settledAt: string | null, card: { id: string, title: string } | null, rootCard: { id: string } | null, workOrder: { id: string, goal: string }, parent: { id: string } | null, run: { id: string } | null } | null, usage: { steps: number, unpricedSteps: number, inputTokens: number | null, cachedInputTokens: number | null, outputTokens: number | null, cost: string | null }, messages: Array<{ kind: Recovery, text: string, author: string, createdAt: string }>, preparedInputs: Array<{ model: string, inputHash: string, prompt: string, promptVersion: number, instructionVersion: number, cuts: Array<string>, estimatedTokens: number, maxInputTokens: number, repair: boolean, tier: Tier | null, result: ModelCallResult | null, detail: string | null, responseId: string | null, settings: unknown, latencySeconds: number | null, input: string | null, reply: string | null, reasoning: string | null, memory: Array<{ name: string, version: number }>, usage: { steps: number, unpricedSteps: number, inputTokens: number | null, cachedInputTokens: number | null, outputTokens: number | null, cost: string | null } | null }>, attempts: { nodes: Array<{ id: string, outcome: AttemptOutcome, message: string | null, createdAt: string, proposal: { action: string, arguments: unknown, actionDigest: string } | null, guardian: { agent: string, judgment: Judgment | null, reason: string | null } | null, classification: { ruling: Ruling | null, rulingReason: string | null, effect: Effect | null, waived: string | null, verdict: Verdict | null, reason: string | null, stopContext: { category: StopCategory, reasonCode: string } | null }, permit: { id: string, effect: Effect, service: string | null, approvedBy: string | null, grantId: string | null, promptAnswer: PromptAnswer | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> } | null }>, pageInfo: { hasNextPage: boolean, hasPreviousPage: boolean, startCursor: string | null, endCursor: string | null } }, stopContext: { message: string, recoveryAction: RecoveryAction, id: string, category: StopCategory, source: StopSource, reasonCode: string, attemptId: string | null, dispatchCertainty: DispatchCertainty } | null, unresolvedDispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, grantId: string | null, promptAnswer: PromptAnswer | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> }>, heldProposal: { action: string, arguments: unknown, actionDigest: string } | null, heldRepeats: { id: string, effect: Effect, service: string | null, approvedBy: string | null, grantId: string | null, promptAnswer: PromptAnswer | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, run: { id: string, factory: { name: string } }, proposal: { action: string, arguments: unknown, actionDigest: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> } | null, reconciledDispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, grantId: string | null, promptAnswer: PromptAnswer | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> }> } | null };
 
 export type ObservationQueryVariables = Exact<{
   id: string;
@@ -1279,7 +1380,7 @@ export type PieceDispatchesQueryVariables = Exact<{
 }>;
 
 
-export type PieceDispatchesQuery = { cards: { nodes: Array<{ runs: { nodes: Array<{ unresolvedDispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> }>, reconciledDispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> }> }> } }> } };
+export type PieceDispatchesQuery = { cards: { nodes: Array<{ runs: { nodes: Array<{ unresolvedDispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, grantId: string | null, promptAnswer: PromptAnswer | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> }>, reconciledDispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, grantId: string | null, promptAnswer: PromptAnswer | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> }> }> } }> } };
 
 export type EvidenceQueryVariables = Exact<{
   id: string;
@@ -1576,6 +1677,25 @@ export const OccupancyFragmentDoc = /*#__PURE__*/ new TypedDocumentString(`
   cards
 }
     `, {"fragmentName":"Occupancy"}) as unknown as TypedDocumentString<OccupancyFragment, unknown>;
+export const GrantFragmentDoc = /*#__PURE__*/ new TypedDocumentString(`
+    fragment Grant on Grant {
+  id
+  policy
+  description
+  status
+  uses
+  maxUses
+  expiresAt
+  grantedBy
+  revokedBy
+  run {
+    id
+  }
+  workOrder {
+    id
+  }
+}
+    `, {"fragmentName":"Grant"}) as unknown as TypedDocumentString<GrantFragment, unknown>;
 export const EntryLineFragmentDoc = /*#__PURE__*/ new TypedDocumentString(`
     fragment EntryLine on InboxEntry {
   id
@@ -1712,6 +1832,8 @@ export const PermitFragmentDoc = /*#__PURE__*/ new TypedDocumentString(`
   effect
   service
   approvedBy
+  grantId
+  promptAnswer
   claimed
   outcome
   unresolved
@@ -1762,6 +1884,8 @@ fragment Permit on Permit {
   effect
   service
   approvedBy
+  grantId
+  promptAnswer
   claimed
   outcome
   unresolved
@@ -1792,6 +1916,10 @@ export const StoppedRunFragmentDoc = /*#__PURE__*/ new TypedDocumentString(`
   kind
   status
   openRecoveries
+  grantable
+  card {
+    id
+  }
   stopContext {
     id
     category
@@ -1828,6 +1956,8 @@ fragment Permit on Permit {
   effect
   service
   approvedBy
+  grantId
+  promptAnswer
   claimed
   outcome
   unresolved
@@ -2092,6 +2222,8 @@ fragment Permit on Permit {
   effect
   service
   approvedBy
+  grantId
+  promptAnswer
   claimed
   outcome
   unresolved
@@ -2121,6 +2253,10 @@ fragment StoppedRun on Run {
   kind
   status
   openRecoveries
+  grantable
+  card {
+    id
+  }
   stopContext {
     id
     category
@@ -2204,6 +2340,8 @@ fragment Permit on Permit {
   effect
   service
   approvedBy
+  grantId
+  promptAnswer
   claimed
   outcome
   unresolved
@@ -2976,6 +3114,73 @@ export const FactoryResumeDocument = /*#__PURE__*/ new TypedDocumentString(`
   }
 }
     `) as unknown as TypedDocumentString<FactoryResumeMutation, FactoryResumeMutationVariables>;
+export const GrantsDocument = /*#__PURE__*/ new TypedDocumentString(`
+    query Grants($filter: GrantFilter, $first: Int, $after: Cursor, $last: Int, $before: Cursor) {
+  grants(
+    filter: $filter
+    first: $first
+    after: $after
+    last: $last
+    before: $before
+  ) {
+    nodes {
+      ...Grant
+    }
+    pageInfo {
+      ...Page
+    }
+  }
+}
+    fragment Grant on Grant {
+  id
+  policy
+  description
+  status
+  uses
+  maxUses
+  expiresAt
+  grantedBy
+  revokedBy
+  run {
+    id
+  }
+  workOrder {
+    id
+  }
+}
+fragment Page on PageInfo {
+  hasNextPage
+  hasPreviousPage
+  startCursor
+  endCursor
+}`) as unknown as TypedDocumentString<GrantsQuery, GrantsQueryVariables>;
+export const GrantOfferDocument = /*#__PURE__*/ new TypedDocumentString(`
+    query GrantOffer($input: GrantOfferInput!) {
+  grantOffer(input: $input) {
+    code
+    description
+    reasons
+    asked
+    matched
+    complete
+    waiting
+  }
+}
+    `) as unknown as TypedDocumentString<GrantOfferQuery, GrantOfferQueryVariables>;
+export const GrantCreateDocument = /*#__PURE__*/ new TypedDocumentString(`
+    mutation GrantCreate($input: GrantCreateInput!) {
+  grantCreate(input: $input) {
+    __typename
+  }
+}
+    `) as unknown as TypedDocumentString<GrantCreateMutation, GrantCreateMutationVariables>;
+export const GrantRevokeDocument = /*#__PURE__*/ new TypedDocumentString(`
+    mutation GrantRevoke($id: ID!) {
+  grantRevoke(input: {grantId: $id}) {
+    __typename
+  }
+}
+    `) as unknown as TypedDocumentString<GrantRevokeMutation, GrantRevokeMutationVariables>;
 export const InboxDocument = /*#__PURE__*/ new TypedDocumentString(`
     query Inbox($filter: InboxFilter!, $first: Int, $after: Cursor, $last: Int, $before: Cursor) {
   inbox(
@@ -3202,6 +3407,8 @@ fragment Permit on Permit {
   effect
   service
   approvedBy
+  grantId
+  promptAnswer
   claimed
   outcome
   unresolved
@@ -3231,6 +3438,10 @@ fragment StoppedRun on Run {
   kind
   status
   openRecoveries
+  grantable
+  card {
+    id
+  }
   stopContext {
     id
     category
@@ -3620,6 +3831,8 @@ fragment Permit on Permit {
   effect
   service
   approvedBy
+  grantId
+  promptAnswer
   claimed
   outcome
   unresolved
@@ -3668,6 +3881,10 @@ fragment StoppedRun on Run {
   kind
   status
   openRecoveries
+  grantable
+  card {
+    id
+  }
   stopContext {
     id
     category
@@ -3834,6 +4051,8 @@ fragment Permit on Permit {
   effect
   service
   approvedBy
+  grantId
+  promptAnswer
   claimed
   outcome
   unresolved
