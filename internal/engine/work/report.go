@@ -77,7 +77,8 @@ func (s *Service) Complete(ctx context.Context, result Result) (*ent.Run, error)
 			return nil
 		})
 	})
-	return s.report(s.Store.SearchAhead(ctx, result.Artifacts), result.RunID, result.Usage, func(ctx context.Context, tx *store.Tx, run *ent.Run, accounts budget.Accounts) error {
+	ctx = s.Store.SearchAhead(ctx, result.Artifacts)
+	return s.report(ctx, result.RunID, result.Usage, func(ctx context.Context, tx *store.Tx, run *ent.Run, accounts budget.Accounts) error {
 		if result.Withdraw && recovery.CanWithdraw(run) {
 			if err := recovery.Withdraw(ctx, tx, run, "its agent has finished"); err != nil {
 				return err
