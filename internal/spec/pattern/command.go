@@ -10,6 +10,7 @@ import (
 
 	"github.com/andon/andon/internal/spec/policy"
 	"github.com/andon/andon/internal/spec/shell"
+	"github.com/andon/andon/internal/spec/toolcall"
 	"github.com/andon/andon/internal/spec/webpage"
 )
 
@@ -17,7 +18,10 @@ import (
 const maxLeading = 3
 
 // changesShell lists the builtins after which the rest of a text means something else than it does alone.
-var changesShell = strings.Fields("builtin cd command enable getopts hash mapfile popd pushd read readarray set shopt trap ulimit umask unalias unset")
+var changesShell = []string{
+	".", "alias", "builtin", "cd", "command", "declare", "enable", "eval", "exec", "export", "function", "getopts", "hash", "mapfile",
+	"popd", "pushd", "read", "readarray", "set", "shopt", "source", "trap", "typeset", "ulimit", "umask", "unalias", "unset",
+}
 
 // incidental are the arguments of a shell's tool that do not change what runs.
 var incidental = []string{"description", "is_background", "run_in_background", "timeout", "timeout_ms"}
@@ -32,13 +36,20 @@ type Command struct {
 // Word is its Text, unless one of the other fields lets more follow that.
 type Word struct {
 	Text string `json:"text,omitempty"`
-	// Value is set if any value may follow, and Page if Text is an origin on which any URL may stand.
+	// Value is set if a name may follow, such as a branch's or a file's, or with Prose any words.
 	Value bool `json:"value,omitempty"`
-	Page  bool `json:"page,omitempty"`
+	Prose bool `json:"prose,omitempty"`
+	// Page is set if Text is an origin, on which any URL may stand.
+	Page bool `json:"page,omitempty"`
 }
 
 var (
 	subcommand = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[a-z][a-z0-9_:-]*$`) })
+	plainName  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\w.#][\w./#-]*$`) })
+	// runningOption matches the options that, in one program or another, name something to run.
+	runningOption = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^-[cex]$|^-.*(command|cmd|config|editor|entrypoint|eval|exec|flags|helper|hook|pack|pager|plugin|program|require|run|script|shell|ssh|tool)`)
+	})
 	// notValue matches what tells a program more than a value does: an option, a file to read in ("@f"),
 	// a forced or deleted ref ("+main", ":main"), another machine, a setting ("CC=sh"), or a path that may lead anywhere.
 	notValue = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^([-+@]\S|[/~]|\S*(:\S|=))|(^|/)\.\.(/|$)`) })
@@ -50,7 +61,7 @@ var (
 	})
 )
 
-func isShell(tool string) bool { return tool == "Bash" || tool == "run_shell_command" }
+func isShell(tool string) bool { return toolcall.IsShell(tool) || tool == "Monitor" }
 
 func (c Call) command() string {
 	text, _ := c.arguments()["command"].(string)
@@ -120,7 +131,19 @@ func (p Pattern) runsOnlyItsOwn(call Call) bool {
 			return slices.EqualFunc(like.Words, c.words, Word.fits) && heldOnlyBy(like.Rules, call.judgeText(c.text))
 		})
 	})
-	return ok && (rest == "" || call.judgeText(rest).Allowed)
+	return ok && (rest == "" || call.keepsShell(rest) && call.judgeText(rest).Allowed)
+}
+
+// keepsShell reports whether a text does no more to its shell than to move about in the workspace.
+// A policy may allow "export PROFILE=live" by itself, but that would turn a granted command into another.
+func (c Call) keepsShell(text string) bool {
+	script, err := shell.Parse(text)
+	return err == nil && len(script.Assignments) == 0 && !slices.ContainsFunc(script.Commands, func(each shell.Command) bool {
+		if each.Name == "cd" && len(each.Args) == 1 {
+			return !isValue(c.place(each.Args[0])) || each.Args[0] == "-"
+		}
+		return slices.Contains(changesShell, each.Name)
+	})
 }
 
 func (c simple) runsCode() bool {
@@ -145,18 +168,26 @@ func loosen(words []string) []Word {
 		leading++
 	}
 	for i := leading; i < len(words); i++ {
-		option, value, _ := strings.Cut(words[i], "=")
+		option, _, joined := strings.Cut(words[i], "=")
 		switch address, err := webpage.ParseURL(words[i]); {
+		case runningOption().MatchString(words[i-1]):
 		case err == nil:
 			like[i] = Word{Text: address.Origin, Page: true}
 		case leading == 1:
-		case isValue(words[i]):
-			like[i] = Word{Value: true}
-		case strings.HasPrefix(option, "--") && strings.Contains(value, " "): // One word may be a switch, as in "--dry-run=client".
-			like[i] = Word{Text: option + "=", Value: true}
+		case joined && takesProse(option): // Any other may be a switch, as "--dry-run=client" is.
+			like[i] = Word{Text: option + "=", Value: true, Prose: true}
+		default:
+			if value := (Word{Value: true, Prose: takesProse(words[i-1])}); value.fits(words[i]) {
+				like[i] = value
+			}
 		}
 	}
 	return like
+}
+
+func takesProse(option string) bool {
+	name, isLong := strings.CutPrefix(option, "--")
+	return isLong && slices.Contains(prose, strings.TrimSuffix(name, "s")) || slices.Contains([]string{"-b", "-m", "-t"}, option)
 }
 
 func isValue(word string) bool { return !notValue().MatchString(word) }
@@ -167,7 +198,7 @@ func (w Word) fits(word string) bool {
 		// A program may read the rest of a URL as it likes, but not a host that "/" has ended.
 		return follows && (value == "" || value[0] == '/')
 	case w.Value:
-		return follows && isValue(value)
+		return follows && isValue(value) && (w.Prose || plainName().MatchString(value))
 	}
 	return word == w.Text
 }

@@ -42,6 +42,8 @@ type Pattern struct {
 	Rules []string `json:"rules"`
 	// Folder, if set, is where the agent must be, from the workspace if it is in that.
 	Folder string `json:"folder,omitempty"`
+	// Links are all the places that a command may reach through symbolic links, which an agent can point elsewhere.
+	Links []string `json:"links,omitempty"`
 
 	// Digest, if set, is that of the one call that fits. It stands for arguments that cannot be stored.
 	Digest string `json:"digest,omitempty"`
@@ -65,12 +67,12 @@ func Propose(call Call, narrow bool) (Pattern, error) {
 	if unknown := call.unknown(); unknown != "" {
 		return Pattern{}, fmt.Errorf("the command has %s, so its text does not say what a like one would do", unknown)
 	}
-	base := Pattern{Action: call.Action, Rules: namesOf(call.Judge(call.Proposal).Asks)}
+	base := Pattern{Action: call.Action, Rules: namesOf(call.Judge(call.Proposal).Asks), Links: call.links()}
 	if len(base.Rules) == 0 {
 		return Pattern{}, fmt.Errorf("no rule of the policy asks about this use of %s now", call.Action)
 	}
 	bound := base
-	if isShell(call.Action) || reachOf(call.Action) != noFiles {
+	if call.command() != "" || reachOf(call.Action) != noFiles {
 		bound.Folder = call.folder()
 	}
 	// The widest comes first.
@@ -122,7 +124,7 @@ func (p Pattern) Covers(call Call) bool {
 	if call.Action != p.Action || (p.Folder != "" && p.Folder != call.folder()) {
 		return false
 	}
-	return p.fits(call) && call.unknown() == "" && heldOnlyBy(p.Rules, call.Judge(call.Proposal))
+	return p.fits(call) && call.unknown() == "" && allAmong(p.Links, call.links()) && heldOnlyBy(p.Rules, call.Judge(call.Proposal))
 }
 
 func (p Pattern) fits(call Call) bool {
@@ -170,8 +172,11 @@ func isScalar(value any) bool {
 }
 
 func heldOnlyBy(rules []string, found Finding) bool {
-	asks := namesOf(found.Asks)
-	return len(asks) > 0 && !slices.ContainsFunc(asks, func(name string) bool { return !slices.Contains(rules, name) })
+	return len(found.Asks) > 0 && allAmong(rules, namesOf(found.Asks))
+}
+
+func allAmong(known, found []string) bool {
+	return !slices.ContainsFunc(found, func(each string) bool { return !slices.Contains(known, each) })
 }
 
 // namesOf knows a rule by its condition, since a run may be under two versions that number it differently.

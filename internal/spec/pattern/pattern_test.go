@@ -121,6 +121,13 @@ func TestACommandKeepsItsLeadingWordsAndOptionsAndAllElseMustBeAllowed(t *testin
 			held: "kubectl apply -f a.yaml --dry-run=client", says: "`kubectl apply -f … --dry-run=client`",
 			unlike: []string{"kubectl apply -f a.yaml", "kubectl apply -f a.yaml --dry-run=none"},
 		},
+		"an option that runs code keeps its value": {
+			held: "git fetch --upload-pack ./a.sh --exec='a b' origin", says: "`git fetch --upload-pack ./a.sh '--exec=a b' origin`",
+		},
+		"only prose may be more than a name": {
+			held: "tool sync --via a --message=b", says: "`tool sync --via … --message=…`",
+			like: []string{"tool sync --via c/d.txt --message='e; f'"}, unlike: []string{"tool sync --via 'sh evil' --message=b", "tool sync --via 'a;id' --message=b"},
+		},
 		"a setting is no value": {
 			held: "make deploy ENV=test v1.2", says: "`make deploy ENV=test …`",
 			like: []string{"make deploy ENV=test v1.3"}, unlike: []string{"make deploy ENV=live v1.2", "make deploy ENV=test 'X:=$(shell id)'"},

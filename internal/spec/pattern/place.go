@@ -6,9 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tidwall/gjson"
-
 	"github.com/andon/andon/internal/spec/policy"
+	"github.com/andon/andon/internal/spec/toolcall"
 )
 
 // minDepth keeps "/etc" and a home folder, such as "/home/ada", from being offered whole.
@@ -91,9 +90,17 @@ func (c Call) files() []string {
 	return used
 }
 
+// links lists where symbolic links lead from the paths of a shell's call. A file tool's are among its files.
+func (c Call) links() []string {
+	if !isShell(c.Action) {
+		return nil
+	}
+	return each(toolcall.SeenIn(c.Observation).BehindLinks(policy.Paths(c.Proposal, c.Situation), c.Workspace), c.place)
+}
+
 // folder is where the agent says that it is, or else the workspace.
 func (c Call) folder() string {
-	return c.place(cmp.Or(gjson.GetBytes(c.Observation, "data.cwd").String(), "."))
+	return c.place(cmp.Or(toolcall.SeenIn(c.Observation).Dir, "."))
 }
 
 // place cleans a path, and takes it from the workspace if it is in that.

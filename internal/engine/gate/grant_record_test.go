@@ -1,0 +1,49 @@
+package gate_test
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/andon/andon/client"
+	"github.com/andon/andon/ent/attempt"
+	"github.com/andon/andon/internal/base/domain"
+	"github.com/andon/andon/internal/storage/store"
+	. "github.com/andon/andon/internal/test/servertest"
+)
+
+func TestAnOfferLooksAtOnlyTheLatestOfALongRecord(t *testing.T) {
+	EachWorld(t, asking, func(t *testing.T, w *World) {
+		a := start(t, w, "open").heldFor(erase(1))
+		require.NoError(t, w.Server.Engine().Store.Update(t.Context(), func(ctx context.Context, tx *store.Tx) error {
+			held, err := tx.Attempt.Query().Where(attempt.RunID(a.runID)).Only(ctx)
+			for i := 0; err == nil && i < 600; i++ {
+				again := *held
+				again.ID = domain.AttemptID.New()
+				tx.Add(&again)
+			}
+			return err
+		}))
+		offer := Must(offerOf(a, client.GrantScopeFactory))(t)
+		require.Equal(t, []any{500, 500, false}, []any{offer.Asked, offer.Matched, offer.Complete})
+	})
+}
+
+func TestAnOrdersEvidenceHasTheGrantsThatGaveItPermits(t *testing.T) {
+	EachWorld(t, asking, func(t *testing.T, w *World) {
+		used := grantAll(t, w, "open", erase(1), 0)
+		grantAll(t, w, "open", `pay {"amount":1}`, 0)
+		order := w.Place("a w/pay")
+		a := take(t, w, "clerk")
+		a.do(erase(2), "SUCCEEDED")
+		a.do(erase(3), "SUCCEEDED")
+
+		exports := Must(client.Collect(w.WorkOrderEvidence(t.Context(), order, client.EvidenceOptions{Disclose: true})))(t)
+		require.Len(t, exports, 4, "the order, its piece, one grant and its run")
+		require.Len(t, exports[2].Events, 3)
+		require.Contains(t, slices.Collect(maps.Values(exports[2].Disclosures)), used.Description)
+	})
+}
