@@ -54,9 +54,10 @@ func surelyMatches(name, segment string) bool {
 	return matches
 }
 
-// mayMatch ignores letter case, and lets the segment be a glob. One such as "*.json", which
-// starts with a wildcard, is not taken to aim at any name.
+// mayMatch ignores letter case, and lets the segment be a glob. One that starts with a wildcard, such
+// as "*.json", is taken to aim only at a name that it spells out, as "*.env*" does.
 func mayMatch(name, segment string) bool {
 	name, segment = strings.ToLower(name), strings.ToLower(segment)
-	return surelyMatches(name, segment) || strings.IndexAny(segment, "*?[") > 0 && leadsThrough(segment, []string{name})
+	return surelyMatches(name, segment) || strings.Trim(segment, "*") == name ||
+		strings.IndexAny(segment, "*?[") > 0 && leadsThrough(segment, []string{name})
 }

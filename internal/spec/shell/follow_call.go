@@ -41,7 +41,7 @@ func (f *follower) assignment(a *syntax.Assign, s state, exported bool) state {
 		value = f.variable(a.Name.Value, s) + value
 	}
 	if exported {
-		f.export(s, value)
+		f.export(s, a.Name.Value, value)
 	}
 	return f.assign(s, a.Name.Value, value)
 }
@@ -54,9 +54,10 @@ func (f *follower) assign(s state, name, value string) state {
 	return s.with(name, value)
 }
 
-// export takes a value that programs will see for a list of paths, unless it is an address.
-func (f *follower) export(s state, value string) {
-	if isURL().MatchString(value) {
+// export takes a value that programs will see for a list of paths, unless it is an address or says
+// where programs are.
+func (f *follower) export(s state, name, value string) {
+	if name == "PATH" || isURL().MatchString(value) {
 		return
 	}
 	for file := range strings.SplitSeq(value, ":") {
@@ -74,7 +75,7 @@ func (f *follower) declaration(clause *syntax.DeclClause, s state) outcome {
 			f.unknown("a declaration with options or quotes")
 			f.word(arg.Value, s)
 		case arg.Naked:
-			f.export(s, f.variable(arg.Name.Value, s))
+			f.export(s, arg.Name.Value, f.variable(arg.Name.Value, s))
 			step.Args = append(step.Args, arg.Name.Value)
 		default:
 			s = f.assignment(arg, s, true)

@@ -56,7 +56,7 @@ var habits = sync.OnceValue(func() map[string]habit {
 		names string
 		habit habit
 	}{
-		{"echo,printf,tr,test,[,basename,dirname,seq,sleep,true,false,exit,which,type,command,read,ps,pgrep,whoami,uname", habit{pathless: true}},
+		{"echo,printf,tr,test,[,basename,dirname,seq,sleep,true,false,exit,which,where,type,command,read,ps,pgrep,whoami,uname", habit{pathless: true}},
 		{"cd,pwd,ls,du,df,fd,realpath,readlink,wc,file,git ls-files,git check-ignore,git rev-parse,git status", habit{}},
 		{"cat,nl,tac,rev,diff,cmp,comm,cut,od,strings,jq,awk,md5sum,sha1sum,sha256sum,shasum,source,.,git add", habit{access: Reads}},
 		{"grep,egrep,fgrep,rg,git grep", habit{access: Reads, filters: searching}},

@@ -108,7 +108,7 @@ func (f *follower) skipOwn(l launcher, args []string, own *argumentUse, s state)
 		case l.operands > 0:
 			l.operands--
 		case assigns && l.assigns:
-			f.export(s, value)
+			f.export(s, name, value)
 			f.assign(s, name, value)
 		default:
 			return args, plain

@@ -41,6 +41,8 @@ func (f *follower) output(u usage, s state, input string) string {
 		return f.repository(s.dir())
 	case u.Is("mktemp $") || u.Is("mktemp -d $"):
 		return cmp.Or(f.start.Temp, "/tmp") + "/tmp." + anyWord
+	case u.Is("mktemp * $") || u.Is("mktemp -d * $"):
+		return u.operands[0]
 	case u.Is("echo") && len(u.Args) > 0 && !isOption(u.Args[0]) && !strings.Contains(strings.Join(u.Args, ""), `\`):
 		return strings.Join(u.Args, " ")
 	case (u.Is("basename * $") || u.Is("basename * * $")) && !strings.Contains(u.Args[0], unread):
@@ -71,8 +73,9 @@ func passesLines(u usage) bool {
 }
 
 // listing returns globs for the names that a command lists, or anyText if it prints anything else.
+// A glob ends in "**" if the names may be those of hidden files too, such as git's own.
 func listing(u usage) string {
-	roots, names := u.operands, []string{"**"}
+	roots, names := u.operands, []string{"**/*"}
 	switch {
 	case u.key == "find" && !u.has("-printf -ls -L -follow"):
 		roots, names = findsIn(u.Args), foundNames(u)
@@ -80,6 +83,9 @@ func listing(u usage) string {
 		// It prints a folder's files without the folder.
 		return lines(append(slices.Clone(u.operands), "*")...)
 	case u.habit.filters != "" && u.has("-l -L --files --files-with-matches"):
+		if !u.has(u.habit.filters) && (strings.HasSuffix(u.Name, "grep") || u.has("-u --hidden")) {
+			names = []string{"**"}
+		}
 	case u.key == "git ls-files" || u.key == "git diff" && u.has("--name-only") || u.key == "fd" && len(u.operands) <= 1:
 		roots = nil
 	default:

@@ -24,7 +24,7 @@ const (
 var publicVariables = map[string]string{
 	"?": anyNumber, "$": anyNumber, "RANDOM": anyNumber, "SECONDS": anyNumber, "UID": anyNumber, "!": "$!",
 	"USER": anyWord, "OSTYPE": anyWord, "LANG": anyWord, "TERM": anyWord, "CI": anyWord, "NODE_ENV": anyWord,
-	"PATH": anyText, "SHELL": anyText, "PYTHONPATH": anyText, "VIRTUAL_ENV": anyText, "GOPATH": anyText, "JAVA_HOME": anyText,
+	"PATH": "$PATH", "SHELL": anyText, "PYTHONPATH": anyText, "VIRTUAL_ENV": anyText, "GOPATH": anyText, "JAVA_HOME": anyText,
 }
 
 // fields returns the arguments that some words become. Globs stay as they are written.
@@ -131,7 +131,7 @@ func (f *follower) expansion(part syntax.WordPart, s state) string {
 		}
 		return strings.TrimRight(f.statements(part.Stmts, s, anyText).output, "\n")
 	case *syntax.ProcSubst:
-		f.statements(part.Stmts, s, anyText)
+		f.documents = append(f.documents, f.statements(part.Stmts, s, anyText).output)
 		return "/dev/stdout"
 	case *syntax.ArithmExp:
 		f.arithmetic(part.X, s)

@@ -80,25 +80,30 @@ func (s Seen) Look(tool string, arguments []byte, in FileSystem) Seen {
 	return s
 }
 
-// BehindLinks returns where links lead from some paths. A place in the workspace is spelled from
-// it, even if the workspace itself is behind a link.
+// BehindLinks returns where links lead from some paths. A place in the workspace, at home or in a
+// temporary folder is spelled from that folder, even if it is itself behind a link, as /tmp is on macOS.
 func (s Seen) BehindLinks(files []string, workspace string) []string {
 	if len(s.Links) == 0 {
 		return nil
 	}
 	var behind []string
-	root := s.resolve(workspace)[0]
 	for _, file := range files {
 		for _, place := range s.resolve(file) {
-			if rest, inside := below(place, root); inside {
-				place = path.Clean(workspace + rest)
-			}
-			if place != path.Clean(file) {
+			if place = s.fromUsualFolder(place, workspace); place != path.Clean(file) {
 				behind = append(behind, place)
 			}
 		}
 	}
 	return behind
+}
+
+func (s Seen) fromUsualFolder(place, workspace string) string {
+	for _, dir := range []string{workspace, s.Home, s.Temp, sharedTemp} {
+		if rest, inside := below(place, s.resolve(dir)[0]); inside && path.IsAbs(dir) {
+			return path.Clean(dir + "/" + rest)
+		}
+	}
+	return place
 }
 
 func (s Seen) start(workspace string, exists func(string) bool) shell.Start {

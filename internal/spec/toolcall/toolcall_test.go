@@ -53,7 +53,7 @@ func TestPathsOfWindows(t *testing.T) {
 func TestALinkAddsThePlaceThatItLeadsTo(t *testing.T) {
 	t.Parallel()
 	seen := toolcall.Seen{Dir: "/app", Links: map[string]string{
-		"/app": "mnt/app", "/mnt/app/in": "src", "/mnt/app/out": "../../etc/ssl", "/mnt/app/loop": "loop",
+		"/app": "mnt/app", "/mnt/app/in": "src", "/mnt/app/out": "../../etc/ssl", "/mnt/app/loop": "loop", "/tmp": "private/tmp",
 	}}
 	for file, want := range map[string][]string{
 		"a": {"./a"}, "/mnt/app/a": {"./a"}, "in/a": {"./in/a", "./src/a"}, "out/a": {"./out/a", "/etc/ssl/a"},
@@ -61,5 +61,5 @@ func TestALinkAddsThePlaceThatItLeadsTo(t *testing.T) {
 	} {
 		require.Equal(t, want, pathsOf(file, seen, "/app"), file)
 	}
-	require.Equal(t, []string{"/app/src/a", "/etc/ssl/a"}, seen.BehindLinks([]string{"/app/a", "/app/in/a", "/app/out/a"}, "/app"))
+	require.Equal(t, []string{"/app/src/a", "/etc/ssl/a"}, seen.BehindLinks([]string{"/app/a", "/tmp/a", "/app/in/a", "/app/out/a"}, "/app"))
 }

@@ -134,6 +134,7 @@ func TestInsideTheWallOnlyWhatMayActOutsideItAsks(t *testing.T) {
 		`connect {"host": "pypi.org.example.com", "port": 443}`:    policy.Ask,
 		`connect {"host": "github.com", "port": 443}`:              policy.Ask,
 		`connect {"host": "localhost", "port": 443}`:               policy.Ask,
+		`connect {"host": "ab.chatgpt.com", "port": 443}`:          policy.Deny,
 		`connect {"host": "pypi.org"}`:                             policy.Deny,
 		`web_fetch {"prompt": "Read https://example.com"}`:         policy.Ask,
 		`mcp__github__create_issue {"title": "a"}`:                 policy.Ask,
