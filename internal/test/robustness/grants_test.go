@@ -1,10 +1,14 @@
 package robustness
 
 import (
+	"slices"
 	"time"
+
+	"entgo.io/ent/dialect/sql"
 
 	"github.com/andon/andon/ent"
 	entgrant "github.com/andon/andon/ent/grant"
+	entrun "github.com/andon/andon/ent/run"
 	"github.com/andon/andon/internal/engine/gate"
 	"github.com/andon/andon/internal/engine/grant"
 )
@@ -26,6 +30,31 @@ func (w *world) allowLike(run *ent.Run) error {
 		w.reached["settled by a grant"]++
 	}
 	return err
+}
+
+// peekOften has two new agents keep asking for one action, which is what wears a grant out, and a person tire of being asked.
+func (w *world) peekOften() bool {
+	earlier := len(w.shifts)
+	w.startAlone()
+	w.startAlone()
+	pair := slices.Clone(w.shifts[min(earlier, len(w.shifts)):])
+	for range 4 {
+		for _, s := range pair {
+			s.last = &gate.Action{Action: "peek"}
+			_ = w.attempt(s) // Its run may be paused.
+			s.last = nil
+		}
+		for _, s := range pair {
+			if run := all(w, w.db.Run.Query().Where(entrun.ID(s.run.ID)))[0]; run.HeldProposal != nil && w.chance(0.7) {
+				w.doOneOf(deed{"allow like calls", func() error { return w.allowLike(run) }})
+			}
+			w.attach(s)
+		}
+	}
+	if len(all(w, w.db.Grant.Query().Where(entgrant.MaxUsesGT(0), sql.FieldsEQ(entgrant.FieldUses, entgrant.FieldMaxUses)))) > 0 {
+		w.reached["grant used up"]++
+	}
+	return true
 }
 
 // revokeGrant waits for a grant to have been used, so that there is someone to go on trying.

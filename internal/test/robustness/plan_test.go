@@ -134,10 +134,11 @@ func (w *world) policy() object {
 		"executor": "hand", "receiptWithin": "2m", "abandonAfter": "30m",
 		"actions": object{
 			"look": object{"effect": "read"}, "finish": object{"effect": "read"}, "post": object{"effect": "write"}, "wreck": object{"effect": "write"},
+			"peek": object{"effect": "read"},
 			"pay":  object{"effect": "transaction", "once": "arguments.invoice"},
 			"wire": object{"effect": "transaction", "once": "arguments.invoice", "service": "bank"},
 		},
-		"rules": []object{{"deny": `action == "wreck"`}, {"ask": `action == "pay" && arguments.invoice == 0`}, {"ask": `action == "post" && arguments.invoice < 2`}, {"allow": "true"}},
+		"rules": []object{{"deny": `action == "wreck"`}, {"ask": `action == "pay" && arguments.invoice == 0`}, {"ask": `action == "peek" || action == "post" && arguments.invoice < 2`}, {"allow": "true"}},
 	}
 	if w.chance(0.3) {
 		policy["guardian"] = "guard"

@@ -36,7 +36,7 @@ var everything = []string{
 	"stop UNKNOWN_ACTION", "stop DISPATCH_UNCONFIRMED", "stop RUN_FAILED", "stop SUPERSEDED", "stop REVOKED", "stop BUDGET_EXHAUSTED",
 	"stop APPROVAL_UNUSED", "stop ABANDONED",
 	"fault before a statement", "fault before a commit", "fault after a commit", "stale decision",
-	"grant revoked after use",
+	"grant revoked after use", "grant used up", "settled by a grant",
 }
 
 func TestMain(m *testing.M) { os.Exit(testenv.Main(m)) }
