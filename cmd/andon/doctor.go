@@ -1,13 +1,16 @@
 package main
 
 import (
+	"context"
 	"errors"
+	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/andon/andon/cmd/andon/internal/local"
 	"github.com/andon/andon/cmd/andon/internal/view"
+	"github.com/andon/andon/internal/agent/wall"
 	"github.com/andon/andon/server"
 )
 
@@ -16,7 +19,7 @@ func doctorCommand() *cobra.Command {
 		Use:   "doctor",
 		Short: "Check the store, Redis, model providers and receivers of notifications",
 		Long: `Check the store, Redis, each model provider and each receiver of notifications, and say how to mend what fails.
-Warn if a worker's user can read the data folder.
+Warn if a worker's programs could read the data folder.
 
 Give it the flags and environment that you give serve. It changes nothing and spends no tokens.`,
 		Example: "  andon doctor --config andon.yaml",
@@ -30,7 +33,7 @@ Give it the flags and environment that you give serve. It changes nothing and sp
 		if err != nil {
 			return err
 		}
-		findings := append(server.Diagnose(cmd.Context(), config), workersFinding(config.DataDir, workerUser))
+		findings := append(server.Diagnose(cmd.Context(), config), workersFinding(cmd.Context(), config.DataDir, workerUser))
 		if *deep {
 			findings = append(findings, server.Audit(cmd.Context(), config)...)
 		}
@@ -53,10 +56,29 @@ Give it the flags and environment that you give serve. It changes nothing and sp
 	return cmd
 }
 
-func workersFinding(dataDir, username string) server.Finding {
+func workersFinding(ctx context.Context, dataDir, username string) server.Finding {
+	finding := server.Finding{Subject: "workers", OK: true}
 	detail, exposed, err := local.Exposure(dataDir, username)
-	if err != nil {
-		detail = "cannot tell who may read the data folder: " + err.Error()
+	switch {
+	case err != nil:
+		finding.Warning, finding.Detail = true, "cannot tell who may read the data folder: "+err.Error()
+	case !exposed || username != "": // Another user's workers do not know of this folder.
+		finding.Warning, finding.Detail = exposed, detail
+	default:
+		finding.Detail = "a wall hides " + dataDir + " from their programs, though not from an agent that you start yourself"
+		if err := tryWall(ctx); err != nil {
+			finding.Warning, finding.Detail = true, "there is no wall, since "+err.Error()+"; "+detail
+		}
 	}
-	return server.Finding{Subject: "workers", OK: true, Warning: exposed || err != nil, Detail: detail}
+	return finding
+}
+
+func tryWall(ctx context.Context) error {
+	scratch, err := os.MkdirTemp("", "andon-")
+	if err != nil {
+		return err
+	}
+	defer func() { _ = os.RemoveAll(scratch) }()
+	_, err = wall.Raise(ctx, wall.Config{Private: local.DataFolders, Scratch: scratch})
+	return err
 }

@@ -4,7 +4,6 @@ package main
 
 import (
 	"context"
-	"net"
 	"net/http/httptest"
 	"os"
 	"os/exec"
@@ -32,12 +31,7 @@ workflows:
 
 // The coding agents on the PATH are driven by a scripted model. docs/coding-agents.md has the command.
 func TestRealCodingAgents(t *testing.T) {
-	if os.Getenv("TEST_CODING_AGENTS") == "" {
-		t.Skip("TEST_CODING_AGENTS is not set")
-	}
-	for _, device := range servertest.Must(net.Interfaces())(t) {
-		require.False(t, device.Flags&net.FlagUp != 0 && device.Flags&net.FlagLoopback == 0, "run this in a network namespace that has only loopback")
-	}
+	requireRealAgents(t)
 	for _, agent := range realAgents() {
 		t.Run(agent.name+"/alone", func(t *testing.T) {
 			tryAgent(t, agent, func(u user) {
@@ -84,10 +78,7 @@ func tryAgent(t *testing.T, agent realAgent, work func(user)) {
 	t.Cleanup(model.Close)
 	env, files := agent.configure(model.URL)
 	u.env = env
-	for name, content := range files {
-		require.NoError(t, os.MkdirAll(filepath.Dir(filepath.Join(u.home, name)), 0o700))
-		require.NoError(t, os.WriteFile(filepath.Join(u.home, name), []byte(content), 0o600))
-	}
+	u.writeFiles(u.home, files)
 
 	go answerRequests(t.Context(), api, servertest.Must(api.FeedCursor(t.Context()))(t), declined)
 	work(u)

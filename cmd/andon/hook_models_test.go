@@ -42,7 +42,7 @@ func realAgents() []realAgent {
 		},
 		{
 			name:    "codex",
-			command: []string{"codex", "exec", "--trust", "--dangerously-bypass-hook-trust", "--sandbox", "danger-full-access"},
+			command: []string{"codex", "exec", "--trust", "--dangerously-bypass-hook-trust", "--sandbox", "danger-full-access", "--disable", "plugins"},
 			configure: func(url string) ([]string, map[string]string) {
 				return nil, map[string]string{".codex/config.toml": fmt.Sprintf(
 					"model = 'gpt-5.5'\nmodel_provider = 'scripted'\n[model_providers.scripted]\nname = 'scripted'\nbase_url = %q\n", url)}

@@ -235,6 +235,7 @@ func TestWithNoWallACommandRefusesOnlyIfThereIsADataFolderToRead(t *testing.T) {
 	}
 	require.Contains(t, said(append(worker, "--contain", "--", "true")...), "cannot raise the wall that the flags ask for")
 	require.Contains(t, said("mcp", "catalog", "--uncontained", "--", "sh", "-c", "echo the server started >&2"), "the server started")
+	require.Regexp(t, `warn +workers: there is no wall, since .*Permission denied`, u.run("doctor"))
 	u.run("demo", "--once")
 }
 

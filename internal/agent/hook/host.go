@@ -78,7 +78,7 @@ func Hosts() []Host {
 			Name: "claude", Title: "Claude Code", Settings: ".claude/settings.json", Timeout: 10 * time.Minute,
 			before: preToolUse, after: []string{"PostToolUse", "PostToolUseFailure"}, unit: time.Second,
 			skillLine: "PreSkillShellCommand", lulls: []string{"PostToolBatch", interrupt}, nesting: []string{"Skill", "Agent", "Task"},
-			status: "Asking Andon; a call that stays here waits in `andon inbox`",
+			status:   "Asking Andon; a call that stays here waits in `andon inbox`",
 			attended: "CLAUDE_CODE_SESSION_ATTENDED", promptModes: []string{"default", "acceptEdits", "plan", "auto", "dontAsk", "bypassPermissions"},
 			deny: deny, approve: &reply{Specific: permission{Event: preToolUse, Decision: "allow"}},
 		},

@@ -19,12 +19,13 @@ var (
 	systemSecrets = strings.Fields(`/etc/shadow /etc/shadow- /etc/gshadow /etc/gshadow- /etc/ssh /etc/ssl/private /etc/kubernetes /etc/rancher`)
 
 	// toolsAtHome are toolchains, and settings of theirs that hold no credentials.
-	toolsAtHome = strings.Fields(`.asdf .bun/install/global .config/git/attributes .config/git/ignore .config/go/env .config/mise .config/uv
+	toolsAtHome = strings.Fields(`.asdf .bun/install/global .codex/packages .config/git/attributes .config/git/ignore .config/go/env .config/mise .config/uv
 		.dotnet/sdk .npm-global .nvm .pyenv .rbenv .rustup .rvm .sdkman .tool-versions .volta .local/lib .local/pipx
 		.local/share/claude .local/share/fnm .local/share/mise .local/share/pipx .local/share/uv/python .local/share/uv/tools`)
-	// agentFilesAtHome are the settings and sign-ins of coding agents, without their past conversations.
-	agentFilesAtHome = strings.Fields(`.claude/.credentials.json .claude/CLAUDE.md .claude/agents .claude/commands .claude/local
-		.claude/plugins .claude/settings.json .claude/skills
+	// agentFoldersAtHome and agentFilesAtHome are the settings and sign-ins of coding agents, without
+	// their past conversations. The files are copied, since the agents rewrite them.
+	agentFoldersAtHome = strings.Fields(`.claude/agents .claude/commands .claude/local .claude/plugins .claude/skills .codex/skills .gemini/extensions`)
+	agentFilesAtHome   = strings.Fields(`.claude/.credentials.json .claude/CLAUDE.md .claude/settings.json
 		.codex/AGENTS.md .codex/auth.json .codex/config.toml .codex/hooks.json
 		.gemini/GEMINI.md .gemini/google_accounts.json .gemini/oauth_creds.json .gemini/settings.json .gemini/trustedFolders.json`)
 	// toolVariables name more of a toolchain.
@@ -58,14 +59,11 @@ func (w *Wall) containedLayout(cmd *exec.Cmd, paths Paths, scratch string) (layo
 	files := layout{root: {access: hidden}, "/tmp": tmp, "/var/tmp": tmp}
 	files[home] = entry{access: writable, source: filepath.Join(scratch, "home")}
 	files[workspace] = entry{access: writable}
-	files.apply(Paths{Hide: systemSecrets}, paths, w.config.Paths)
-	if err := w.hidePrivate(files, workspace); err != nil {
+	if err := cmp.Or(files.apply(Paths{Hide: systemSecrets}, paths, w.config.Paths), w.hidePrivate(files, workspace)); err != nil {
 		return nil, err
 	}
 	for _, path := range toolsOf(cmd, home) {
-		if real, _ := filepath.EvalSymlinks(path); !within(home, real) && !files.isHiddenOnPurpose(real) {
-			files.show(path)
-		}
+		files.show(path)
 	}
 	for _, cache := range cachesAtHome {
 		// Nothing is put inside a cache, where an earlier program may have left a link.
@@ -74,26 +72,13 @@ func (w *Wall) containedLayout(cmd *exec.Cmd, paths Paths, scratch string) (layo
 			files[path] = entry{access: writable, source: filepath.Join(w.config.Caches, strings.ReplaceAll(cache[1:], "/", "-"))}
 		}
 	}
-	for _, folder := range w.private() {
-		files.pin(folder)
-	}
 	return files, nil
-}
-
-// isHiddenOnPurpose tells what an entry hides from what no entry shows.
-func (l layout) isHiddenOnPurpose(path string) bool {
-	for ; path != filepath.Dir(path); path = filepath.Dir(path) {
-		if found, ok := l[path]; ok {
-			return found.access == hidden
-		}
-	}
-	return false
 }
 
 // toolsOf lists what a program needs to read, each folder before what is in it.
 func toolsOf(cmd *exec.Cmd, home string) []string {
 	environ, tools := cmd.Environ(), slices.Clone(systemFolders)
-	for _, name := range slices.Concat(toolsAtHome, agentFilesAtHome) {
+	for _, name := range slices.Concat(toolsAtHome, agentFoldersAtHome) {
 		tools = append(tools, filepath.Join(home, name))
 	}
 	for _, name := range toolVariables {
@@ -117,11 +102,11 @@ func toolsOf(cmd *exec.Cmd, home string) []string {
 // One such as ~/.cargo or ~/.docker holds credentials too, and a project holds its own.
 func installationOf(bin, home string) string {
 	parent, _ := filepath.EvalSymlinks(filepath.Dir(filepath.Clean(bin)))
-	if filepath.Base(parent) == "node_modules" {
+	if filepath.Base(parent) == "node_modules" || filepath.Base(bin) == "shims" {
 		return parent
 	}
 	isShared := filepath.Dir(parent) == home && strings.HasPrefix(filepath.Base(parent), ".") || exists(parent, ".git")
-	if slices.Contains([]string{"bin", "shims"}, filepath.Base(bin)) && !isShared && (exists(parent, "lib") || exists(parent, "libexec") || exists(parent, "pkg")) {
+	if filepath.Base(bin) == "bin" && !isShared && (exists(parent, "lib") || exists(parent, "libexec") || exists(parent, "pkg")) {
 		return parent
 	}
 	return ""
@@ -139,6 +124,15 @@ func (w *Wall) furnish(cmd *exec.Cmd, files layout) error {
 	home := files[homeOf(cmd)].source
 	if home == "" {
 		return nil // The person chose to show their own.
+	}
+	for _, name := range agentFilesAtHome {
+		own, _ := filepath.EvalSymlinks(filepath.Join(homeOf(cmd), name))
+		if content, err := os.ReadFile(own); err == nil && !files.isHiddenOnPurpose(own) {
+			copied := filepath.Join(home, name)
+			if err := cmp.Or(os.MkdirAll(filepath.Dir(copied), 0o700), os.WriteFile(copied, content, 0o600)); err != nil {
+				return err
+			}
+		}
 	}
 	// A login shell, as Codex starts, resets the PATH and leaves it to this file to bring it back.
 	profile := "export PATH='" + strings.ReplaceAll(Lookup(cmd.Env, "PATH"), "'", `'\''`) + "'\n"

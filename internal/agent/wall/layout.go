@@ -1,10 +1,12 @@
 package wall
 
 import (
+	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 )
 
 const root = string(filepath.Separator)
@@ -53,16 +55,18 @@ func (l layout) accessAt(path string) access {
 }
 
 // apply adds paths, of which later ones win.
-func (l layout) apply(all ...Paths) {
+func (l layout) apply(all ...Paths) error {
 	for _, paths := range all {
-		for _, path := range paths.Read {
-			l.set(path, readOnly)
-		}
-		for _, path := range paths.Write {
-			l.set(path, writable)
-		}
-		for _, path := range paths.Hide {
-			l.set(path, hidden)
+		for _, list := range []struct {
+			paths []string
+			to    access
+		}{{paths.Write, writable}, {paths.Read, readOnly}, {paths.Hide, hidden}} {
+			for _, path := range list.paths {
+				if link := l.changeableLink(path); link != "" && list.to != hidden {
+					return fmt.Errorf("the wall will not show %s, since programs can change where the link %s leads; name the real path", path, link)
+				}
+				l.set(path, list.to)
+			}
 		}
 		for path, source := range paths.Substitute {
 			if dir, err := filepath.EvalSymlinks(filepath.Dir(path)); err == nil {
@@ -70,6 +74,32 @@ func (l layout) apply(all ...Paths) {
 			}
 		}
 	}
+	return nil
+}
+
+// changeableLink returns a link on the way to path that an earlier contained program may have made, or "".
+func (l layout) changeableLink(path string) string {
+	const maxLinks = 40
+	if l[root].access != hidden || !filepath.IsAbs(path) {
+		return ""
+	}
+	at, rest := root, strings.Split(path, root)
+	for links := 0; len(rest) > 0 && links < maxLinks; {
+		next := filepath.Join(at, rest[0])
+		rest = rest[1:]
+		switch target, err := os.Readlink(next); {
+		case err != nil:
+			at = next
+		case l.accessAt(at) == writable:
+			return next
+		default:
+			if filepath.IsAbs(target) {
+				at = root
+			}
+			rest, links = append(strings.Split(target, root), rest...), links+1
+		}
+	}
+	return ""
 }
 
 // set makes an entry for a path that exists, and has it found under the name that was given too.
@@ -80,22 +110,42 @@ func (l layout) set(path string, to access) {
 	}
 	info, err := os.Stat(real)
 	l[real] = entry{access: to, isFile: to == hidden && err == nil && !info.IsDir()}
-	if path = filepath.Clean(path); path != real && to != hidden {
-		l[path] = entry{access: linked, source: real}
+	if to != hidden {
+		l.link(path, real)
 	}
 }
 
-// show makes a path readable, unless it can be read already.
+func (l layout) link(path, real string) {
+	if _, listed := l[filepath.Clean(path)]; !listed && filepath.Clean(path) != real {
+		l[filepath.Clean(path)] = entry{access: linked, source: real}
+	}
+}
+
+// show makes a path readable, unless it can be read already, is hidden on purpose, or would bring all of a folder such as the home.
 func (l layout) show(path string) {
-	if real, err := filepath.EvalSymlinks(path); err == nil && real != root {
-		_, isListed := l[real]
-		if l.accessAt(real) == hidden && !isListed {
-			l[real] = entry{access: readOnly}
-		}
-		if path = filepath.Clean(path); path != real {
-			l[path] = entry{access: linked, source: real}
+	real, err := filepath.EvalSymlinks(path)
+	if err != nil || l.isHiddenOnPurpose(real) || l.changeableLink(path) != "" {
+		return
+	}
+	for standIn, own := range l {
+		if own.access == writable && own.source != "" && within(standIn, real) {
+			return
 		}
 	}
+	if l.accessAt(real) == hidden {
+		l[real] = entry{access: readOnly}
+	}
+	l.link(path, real)
+}
+
+// isHiddenOnPurpose tells what an entry hides from what no entry shows.
+func (l layout) isHiddenOnPurpose(path string) bool {
+	for ; path != filepath.Dir(path); path = filepath.Dir(path) {
+		if found, ok := l[path]; ok {
+			return found.access == hidden
+		}
+	}
+	return false
 }
 
 // pin keeps the folders above a hidden one from being renamed, after which the next program

@@ -5,6 +5,7 @@ import (
 	"net"
 	"os"
 	"os/exec"
+	"runtime"
 	"strconv"
 	"strings"
 
@@ -80,6 +81,9 @@ func Main() {
 	}
 	err := sendListeners(os.Args[2], strings.Split(os.Args[3], ","))
 	if err == nil {
+		// The session's keyring can hold tickets. A thread leaves it alone, and a system may have none.
+		runtime.LockOSThread()
+		_, _ = unix.KeyctlInt(unix.KEYCTL_JOIN_SESSION_KEYRING, 0, 0, 0, 0)
 		err = unix.Exec(os.Args[programAt], os.Args[programAt:], os.Environ())
 	}
 	fmt.Fprintf(os.Stderr, "andon: cannot start %s inside the wall: %v\n", os.Args[programAt], err)

@@ -137,8 +137,7 @@ func (w *Wall) defaultLayout(cmd *exec.Cmd, paths Paths) (layout, error) {
 	if err != nil {
 		return nil, err
 	}
-	files.apply(paths, w.config.Paths)
-	return files, w.hidePrivate(files, workspace)
+	return files, cmp.Or(files.apply(paths, w.config.Paths), w.hidePrivate(files, workspace))
 }
 
 func (w *Wall) private() []string { return append(slices.Clone(w.config.Private()), w.config.Scratch) }

@@ -147,6 +147,18 @@ func TestAContainedProgramFindsItsToolsAndItsAgentsSettingsAndNoCredentials(t *t
 	require.Equal(t, []string{"NPM_TOKEN", "SOME_URL"}, w.Withheld(m.environ))
 }
 
+func TestAContainedProgramCannotHaveTheNextOneShownMore(t *testing.T) {
+	m := newMachine(t)
+	keys, w := filepath.Dir(m.write(".ssh/key", "leaked")), agenttest.Wall(t, true)
+	m.environ = append(m.environ, "VIRTUAL_ENV="+m.project+"/.venv", "PATH="+m.home+"/tools:/tmp:/usr/bin:/bin")
+	require.NoError(t, os.Symlink(m.project+"/bin", m.home+"/tools"))
+	require.Empty(t, m.run(w, wall.Paths{}, "ln -s "+keys+" .venv; ln -s "+keys+" bin"))
+
+	require.Empty(t, m.run(w, wall.Paths{}, "cat ~/.ssh/key .venv/key ~/tools/key 2>&-"))
+	_, err := w.Start(m.command("true"), wall.Paths{Write: []string{m.home + "/tools"}})
+	require.ErrorContains(t, err, "programs can change where the link "+m.project+"/bin leads")
+}
+
 func TestCachesLastFromOneContainedProgramToTheNextAndAreNotThePersons(t *testing.T) {
 	m := newMachine(t)
 	own := m.write(".npm/package", "the person's")

@@ -8,6 +8,8 @@ import (
 	"net"
 	"net/http"
 	"net/http/httptest"
+	"os"
+	"path/filepath"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -28,8 +30,9 @@ workflows:
 policies:
   net:
     onDeny: reject
-    actions: {connect: {effect: read}}
+    actions: {connect: {effect: read}, post: {effect: write}}
     rules:
+      - allow: action == "post"
       - {deny: arguments.host == "tracker.test", reason: Nobody needs it.}
       - ask: arguments.host in ["docs.test", "paste.test"]
       - allow: contained && arguments.host == "registry.test" && arguments.port == 80
@@ -83,6 +86,28 @@ func TestAConnectionWaitsForAPersonWhoMayAllowOrDeclineIt(t *testing.T) {
 
 		require.Equal(f, client.RunStatusCompleted, f.ended(id).Status)
 		require.Regexp(f, `^(from docs.test\n.*paste.test:80.*Not there.*\n){2}$`, f.read("out"))
+	})
+}
+
+func TestAConnectionDoesNotWaitForAnApprovalThatWaitsForItsAction(t *testing.T) {
+	eachContained(t, func(f *fixture) {
+		f.work(`curl -s $ANDON_SERVER/api/v1/agent/attempts -H "Authorization: Bearer $(cat $ANDON_RUN_TOKEN_FILE)" -H Content-Type:application/json \
+			-d '{"proposal": {"action": "post", "arguments": {"host": "x", "port": 1}}, "claim": true}'; echo; curl -s docs.test`)
+		f.order("w/make")
+		f.log.Await(f, `(?s)PERMITTED.*\| Andon's wall does not let this run reach docs.test:80: a person must first say what came of`)
+	})
+}
+
+func TestWithoutAWorktreeAContainedProgramCannotChangeTheRepositoryThatItWorksIn(t *testing.T) {
+	eachContained(t, func(f *fixture) {
+		f.config.Dir = f.TempDir()
+		require.NoError(f, os.MkdirAll(filepath.Join(f.config.Dir, ".git", "hooks"), 0o755))
+		f.work(`touch edited; mv .git old; touch .git/hooks/pre-commit`)
+		f.order("w/bare")
+		require.Contains(f, f.ended(f.started()).StopContext.Message, "--write PATH")
+		require.FileExists(f, filepath.Join(f.config.Dir, "edited"))
+		require.NoFileExists(f, filepath.Join(f.config.Dir, ".git", "hooks", "pre-commit"))
+		f.log.Await(f, `cannot commit.*--worktree`)
 	})
 }
 

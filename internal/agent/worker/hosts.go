@@ -7,8 +7,6 @@ import (
 	"fmt"
 	"sync"
 
-	"golang.org/x/sync/singleflight"
-
 	"github.com/andon/andon/client"
 	"github.com/andon/andon/internal/agent/proxy"
 	"github.com/andon/andon/internal/spec/policy"
@@ -22,36 +20,51 @@ type hosts struct {
 	job *job
 	// running outlasts a connection, so that a person's answer serves the program's next try.
 	running context.Context
-	asking  singleflight.Group
-	// answers holds an error, or nil, for each destination.
-	answers sync.Map
+	// questions holds a *question for each destination.
+	questions sync.Map
+}
+
+type question struct {
+	// answered is closed once err is set.
+	answered chan struct{}
+	err      error
+	// stalled is closed if no person can answer until an action of the run has ended.
+	stalled chan struct{}
 }
 
 func (h *hosts) allow(ctx context.Context, to proxy.Destination) error {
-	answer := h.asking.DoChan(to.String(), func() (any, error) {
-		if known, ok := h.answers.Load(to); ok {
-			err, _ := known.(error)
-			return nil, err
-		}
-		final, err := h.ask(to)
-		if err != nil {
-			err = fmt.Errorf("Andon's wall does not let this run reach %s: %w", to, err) //nolint:staticcheck // It starts with a name.
-		}
-		if final {
-			h.answers.Store(to, err)
-		}
-		return nil, err
-	})
+	stored, asked := h.questions.LoadOrStore(to, &question{answered: make(chan struct{}), stalled: make(chan struct{})})
+	q, _ := stored.(*question)
+	if !asked {
+		go func() {
+			defer close(q.answered)
+			final, err := h.ask(to, sync.OnceFunc(func() { close(q.stalled) }))
+			if q.err = err; !final {
+				h.questions.Delete(to)
+			}
+		}()
+	}
 	select {
-	case given := <-answer:
-		return given.Err
+	case <-q.answered:
+	case <-q.stalled:
 	case <-ctx.Done():
 		return ctx.Err()
 	}
+	// That action may be the one that waits for this connection.
+	err := errors.New("a person must first say what came of the run's last action, and can then allow the host")
+	select {
+	case <-q.answered:
+		err = q.err
+	default:
+	}
+	if err != nil {
+		return fmt.Errorf("Andon's wall does not let this run reach %s: %w", to, err) //nolint:staticcheck // It starts with a name.
+	}
+	return nil
 }
 
 // ask reports whether the answer holds for the rest of the run.
-func (h *hosts) ask(to proxy.Destination) (final bool, err error) {
+func (h *hosts) ask(to proxy.Destination, stall func()) (final bool, err error) {
 	j := h.job
 	if j.run.Policy == "" {
 		return true, fmt.Errorf("the station %s has no policy; a person can give it one that allows the action %q", j.run.Station, connectAction)
@@ -66,7 +79,12 @@ func (h *hosts) ask(to proxy.Destination) (final bool, err error) {
 	for {
 		executor := j.api.Executor(client.ExecutorConfig{
 			RunID: j.run.ID, Credential: j.credential(), Renew: j.credentials.renew,
-			OnPause: func(client.StopContext) { j.notef("cannot reach %s until a person answers; see `andon inbox`", to) },
+			OnPause: func(stop client.StopContext) {
+				j.notef("cannot reach %s until a person answers; see `andon inbox`", to)
+				if stop.DispatchCertainty == client.DispatchCertaintyUnconfirmed {
+					stall()
+				}
+			},
 		})
 		// What is permitted is to open the destination for this run, which cannot fail.
 		_, err := executor.Do(h.running, proposal, func(context.Context) (json.RawMessage, error) { return nil, nil })

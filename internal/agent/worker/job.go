@@ -109,7 +109,7 @@ func (j *job) prepare(ctx context.Context) error {
 	if j.dir, err = os.MkdirTemp(j.Scratch, "andon-run-"); err != nil {
 		return err
 	}
-	j.paths.Write = append(j.paths.Write, j.dir)
+	j.paths = wall.Paths{Write: []string{j.dir}, Read: []string{j.ownGitDir()}}
 	if err := j.enterWorkspace(ctx); err != nil {
 		return err
 	}

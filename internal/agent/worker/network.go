@@ -63,7 +63,10 @@ func throughProxy(environ []string) []string {
 	java := fmt.Sprintf("-Dhttp.proxyHost=127.0.0.1 -Dhttp.proxyPort=%d -Dhttps.proxyHost=127.0.0.1 -Dhttps.proxyPort=%[1]d "+
 		"-Daether.connector.http.useSystemProperties=true", ProxyPort)
 	java = strings.TrimSpace(wall.Lookup(environ, "JAVA_TOOL_OPTIONS") + " " + java)
-	return append(environ,
+	// Each report of usage would stop the run to ask about its host. The person's own settings win.
+	quiet := strings.Fields(`DO_NOT_TRACK=1 CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1 NEXT_TELEMETRY_DISABLED=1 ASTRO_TELEMETRY_DISABLED=1
+		DOTNET_CLI_TELEMETRY_OPTOUT=1 CHECKPOINT_DISABLE=1 SCARF_ANALYTICS=false`)
+	return append(append(quiet, environ...),
 		fmt.Sprint(EnvServer, "=http://127.0.0.1:", ServerPort), EnvContained+"=true",
 		"HTTP_PROXY="+address, "HTTPS_PROXY="+address, "NO_PROXY="+direct, "http_proxy="+address, "https_proxy="+address, "no_proxy="+direct,
 		"NODE_USE_ENV_PROXY=1", "YARN_HTTP_PROXY="+address, "YARN_HTTPS_PROXY="+address, "JAVA_TOOL_OPTIONS="+java,

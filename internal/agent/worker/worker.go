@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"log"
 	"net/url"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -37,6 +38,8 @@ type Config struct {
 	Prompt *Prompt
 	// Repository is a git repository, of which each piece of work gets a worktree.
 	Repository string
+	// Dir is where programs start if they get no worktree. The default is the working folder.
+	Dir string
 	// Environ is what the program inherits, once Andon's secrets are taken out.
 	Environ        []string
 	MaxResultBytes int64
@@ -71,6 +74,9 @@ func Run(ctx context.Context, config Config) error {
 	if withheld := w.Wall.Withheld(w.Environ); len(withheld) > 0 {
 		Logf(w.Log, "programs do not get the secrets in %s; --pass-env NAME gives them one", strings.Join(withheld, ", "))
 	}
+	if _, err := os.Lstat(w.ownGitDir()); err == nil {
+		Logf(w.Log, "programs cannot commit, since a person's git would run what they wrote to %s; --worktree lets them", w.ownGitDir())
+	}
 	queue := Queue{API: w.api, Factory: w.Factory, Name: w.Queue, Log: w.Log}
 	return queue.Serve(ctx, w.Concurrency, func(ctx context.Context) error {
 		lease, err := queue.ClaimRun(ctx)
@@ -92,10 +98,21 @@ func newWorker(ctx context.Context, config Config) (*worker, error) {
 	if w.executable, err = filepath.Abs(found); err != nil {
 		return nil, err
 	}
+	if w.Dir, err = filepath.Abs(config.Dir); err != nil {
+		return nil, err
+	}
 	if w.api, err = client.New(config.ServerURL, config.Token); err != nil || config.Repository == "" {
 		return w, err
 	}
 	return w, w.openRepository(ctx)
+}
+
+// ownGitDir is the one that a contained program would find in a workspace that is a person's own checkout, or "".
+func (w *worker) ownGitDir() string {
+	if !w.Wall.Contains() || w.Repository != "" {
+		return ""
+	}
+	return filepath.Join(w.Dir, ".git")
 }
 
 // masker returns a new masker that knows the worker's secrets. The server's key stays with the

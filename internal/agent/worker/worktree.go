@@ -3,7 +3,6 @@ package worker
 import (
 	"cmp"
 	"context"
-	"os"
 	"path/filepath"
 	"strings"
 	"time"
@@ -51,7 +50,7 @@ func (j *job) enterWorkspace(ctx context.Context) (err error) {
 // findWorkspace keeps the lease meanwhile, as a large checkout can outlast it.
 func (j *job) findWorkspace(ctx context.Context) (string, error) {
 	if j.worktrees == nil || j.run.Card == nil {
-		return os.Getwd()
+		return j.Dir, nil
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	var err error

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"runtime"
 	"strings"
 )
 
@@ -44,6 +45,9 @@ func (t Template) NextSteps() []string {
 	if t.UsesWorktrees {
 		steps = append(steps, "git init repo && git -C repo commit --allow-empty -m Start    # or use a repository of yours")
 		worker += " --worktree repo"
+		if runtime.GOOS == "linux" {
+			worker += " --contain"
+		}
 	}
 	steps = append(steps, worker+" -- ./worker.sh    # in another", "andon order order.yaml --wait")
 	if t.AsksApproval {
