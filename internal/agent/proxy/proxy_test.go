@@ -48,20 +48,21 @@ func serve(t *testing.T, next *url.URL) *served {
 	return s
 }
 
-// send writes a request as it stands, and returns the answer with its body.
-func (s *served) send(t *testing.T, request string) (*http.Response, string) {
+// send writes a request as it stands, and returns the status and the body of the answer, which sets no cookie.
+func (s *served) send(t *testing.T, request string) (status, body string) {
 	t.Helper()
 	conn, err := new(net.Dialer).DialContext(t.Context(), "tcp", s.Listener.Addr().String())
 	require.NoError(t, err)
-	defer conn.Close()
+	defer func() { _ = conn.Close() }()
 	_, err = io.WriteString(conn, request)
 	require.NoError(t, err)
 	answer, err := http.ReadResponse(bufio.NewReader(conn), nil)
 	require.NoError(t, err)
-	defer answer.Body.Close()
-	body, err := io.ReadAll(answer.Body)
+	defer func() { _ = answer.Body.Close() }()
+	content, err := io.ReadAll(answer.Body)
 	require.NoError(t, err)
-	return answer, string(body)
+	require.Empty(t, answer.Cookies())
+	return answer.Status, string(content)
 }
 
 func site(t *testing.T, start func(http.Handler) *httptest.Server) *httptest.Server {
@@ -107,10 +108,9 @@ func TestARefusalGivesItsReasonInTheStatusLineAndAsText(t *testing.T) {
 	t.Parallel()
 	s := serve(t, nil)
 	for _, request := range []string{"CONNECT NO.Example.test.:0443 HTTP/1.1", "GET http://no.example.test/ HTTP/1.1"} {
-		answer, body := s.send(t, request+"\r\nHost: x\r\n\r\n") //nolint:bodyclose // It is closed.
-		require.Regexp(t, `^403 ask a person`, answer.Status)
+		status, body := s.send(t, request+"\r\nHost: x\r\n\r\n")
+		require.Regexp(t, `^403 ask a person`, status)
 		require.Contains(t, body, "ask a person")
-		require.Empty(t, answer.Header.Get("Set-Cookie"))
 	}
 	require.Equal(t, []string{"no.example.test:443", "no.example.test:80"}, s.asked, "a host has one spelling")
 }
@@ -119,8 +119,8 @@ func TestAHostThatCouldBeReadInTwoWaysIsNotAskedAbout(t *testing.T) {
 	t.Parallel()
 	s := serve(t, nil)
 	for _, request := range []string{"CONNECT 0x7f.1:1", "CONNECT 2130706433:1", "CONNECT 127.0.0.1", "CONNECT 127.0.0.1:65537", "GET /", "GET ftp://127.0.0.1:1/"} {
-		answer, _ := s.send(t, request+" HTTP/1.1\r\nHost: x\r\n\r\n") //nolint:bodyclose // It is closed.
-		require.Equal(t, http.StatusForbidden, answer.StatusCode, request)
+		status, _ := s.send(t, request+" HTTP/1.1\r\nHost: x\r\n\r\n")
+		require.Regexp(t, `^403 `, status, request)
 	}
 	require.Empty(t, s.asked)
 }
@@ -130,9 +130,9 @@ func TestAnAllowedNameCannotLeadToThisMachineOrToAnotherSiteOfItsAddress(t *test
 	s, address := serve(t, nil), site(t, httptest.NewServer).Listener.Addr().String()
 	named := strings.Replace(address, "127.0.0.1", "localhost", 1)
 	for _, request := range []string{"CONNECT " + named, "GET http://" + named + "/"} {
-		_, body := s.send(t, request+" HTTP/1.1\r\nHost: x\r\n\r\n") //nolint:bodyclose // It is closed.
+		_, body := s.send(t, request+" HTTP/1.1\r\nHost: x\r\n\r\n")
 		require.Contains(t, body, "does not let the name localhost lead to")
 	}
-	_, body := s.send(t, "GET http://"+address+"/ HTTP/1.1\r\nHost: other.test\r\n\r\n") //nolint:bodyclose // It is closed.
+	_, body := s.send(t, "GET http://"+address+"/ HTTP/1.1\r\nHost: other.test\r\n\r\n")
 	require.Equal(t, "site "+address, body)
 }

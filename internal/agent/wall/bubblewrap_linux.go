@@ -143,10 +143,10 @@ func hideSockets(files layout) error {
 			continue
 		}
 		seen[socket.Path] = true
-		real, _ := filepath.EvalSymlinks(socket.Path)
-		_, isAskedFor := files[real]
-		if info, err := os.Stat(real); err == nil && info.Mode().Type() == fs.ModeSocket && !isAskedFor && files.accessAt(real) == readOnly {
-			files.set(real, hidden)
+		resolved, _ := filepath.EvalSymlinks(socket.Path)
+		_, isAskedFor := files[resolved]
+		if info, err := os.Stat(resolved); err == nil && info.Mode().Type() == fs.ModeSocket && !isAskedFor && files.accessAt(resolved) == readOnly {
+			files.set(resolved, hidden)
 		}
 	}
 	return nil

@@ -104,38 +104,38 @@ func (l layout) changeableLink(path string) string {
 
 // set makes an entry for a path that exists, and has it found under the name that was given too.
 func (l layout) set(path string, to access) {
-	real, err := filepath.EvalSymlinks(path)
-	if err != nil || !filepath.IsAbs(real) {
+	resolved, err := filepath.EvalSymlinks(path)
+	if err != nil || !filepath.IsAbs(resolved) {
 		return
 	}
-	info, err := os.Stat(real)
-	l[real] = entry{access: to, isFile: to == hidden && err == nil && !info.IsDir()}
+	info, err := os.Stat(resolved)
+	l[resolved] = entry{access: to, isFile: to == hidden && err == nil && !info.IsDir()}
 	if to != hidden {
-		l.link(path, real)
+		l.link(path, resolved)
 	}
 }
 
-func (l layout) link(path, real string) {
-	if _, listed := l[filepath.Clean(path)]; !listed && filepath.Clean(path) != real {
-		l[filepath.Clean(path)] = entry{access: linked, source: real}
+func (l layout) link(path, resolved string) {
+	if _, listed := l[filepath.Clean(path)]; !listed && filepath.Clean(path) != resolved {
+		l[filepath.Clean(path)] = entry{access: linked, source: resolved}
 	}
 }
 
 // show makes a path readable, unless it can be read already, is hidden on purpose, or would bring all of a folder such as the home.
 func (l layout) show(path string) {
-	real, err := filepath.EvalSymlinks(path)
-	if err != nil || l.isHiddenOnPurpose(real) || l.changeableLink(path) != "" {
+	resolved, err := filepath.EvalSymlinks(path)
+	if err != nil || l.isHiddenOnPurpose(resolved) || l.changeableLink(path) != "" {
 		return
 	}
 	for standIn, own := range l {
-		if own.access == writable && own.source != "" && within(standIn, real) {
+		if own.access == writable && own.source != "" && within(standIn, resolved) {
 			return
 		}
 	}
-	if l.accessAt(real) == hidden {
-		l[real] = entry{access: readOnly}
+	if l.accessAt(resolved) == hidden {
+		l[resolved] = entry{access: readOnly}
 	}
-	l.link(path, real)
+	l.link(path, resolved)
 }
 
 // isHiddenOnPurpose tells what an entry hides from what no entry shows.
@@ -151,11 +151,11 @@ func (l layout) isHiddenOnPurpose(path string) bool {
 // pin keeps the folders above a hidden one from being renamed, after which the next program
 // would find it under another path. A folder with an entry of its own cannot be.
 func (l layout) pin(folder string) {
-	real, err := filepath.EvalSymlinks(folder)
+	resolved, err := filepath.EvalSymlinks(folder)
 	if err != nil {
 		return
 	}
-	for dir := filepath.Dir(real); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+	for dir := filepath.Dir(resolved); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
 		if _, listed := l[dir]; !listed && l.accessAt(dir) == writable && mayWrite(filepath.Dir(dir)) {
 			l[dir] = entry{access: writable}
 		}

@@ -145,7 +145,7 @@ func (w *Wall) private() []string { return append(slices.Clone(w.config.Private(
 // hidePrivate comes last, so that no other entry for the same path undoes it.
 func (w *Wall) hidePrivate(files layout, workspace string) error {
 	for _, folder := range w.private() {
-		if real, _ := filepath.EvalSymlinks(folder); real == workspace {
+		if resolved, _ := filepath.EvalSymlinks(folder); resolved == workspace {
 			return fmt.Errorf("%s is Andon's data folder, which programs may not see; work in another folder", workspace)
 		}
 		files.set(folder, hidden)

@@ -98,7 +98,7 @@ func TestAProgramIsWarnedBeforeItIsKilledAndNothingOfItIsLeft(t *testing.T) {
 	eachWall(t, func(m *machine, w *wall.Wall) {
 		output, sink, err := os.Pipe()
 		require.NoError(m, err)
-		defer output.Close()
+		defer func() { _ = output.Close() }()
 		cmd := m.command(`trap 'echo warned; exit 7' TERM; setsid sleep 600 & echo ready; wait`)
 		cmd.Stdout = sink
 		group, err := w.Start(cmd, wall.Paths{})
@@ -188,7 +188,7 @@ func TestAContainedProgramReachesOnlyThePortsThatAreOpenedForIt(t *testing.T) {
 	require.NoError(t, group.Wait())
 	conn, err := listeners[1].Accept()
 	require.NoError(t, err)
-	defer conn.Close()
+	defer func() { _ = conn.Close() }()
 	said, err := io.ReadAll(conn)
 	require.NoError(t, err)
 	require.Equal(t, "hello\n", string(said))

@@ -80,7 +80,7 @@ func (t *Worktree) fetch(ctx context.Context, commits []string) error {
 	}
 	defer func() { _, _ = pack.Close(), os.Remove(pack.Name()) }()
 
-	revisions := append(commits, "^"+t.record.Inner.Tip)
+	revisions := slices.Concat(commits, []string{"^" + t.record.Inner.Tip})
 	send := t.innerCommand(t.privateDir(), "pack-objects", "--quiet", "--revs", "--local", "--missing=allow-any", "--delta-base-offset", "--stdout")
 	send.Stdin, send.Stdout = strings.NewReader(strings.Join(revisions, "\n")+"\n"), pack
 	if err := t.runInside(ctx, "git pack-objects", send); err != nil {
