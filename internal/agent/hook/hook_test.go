@@ -212,7 +212,7 @@ func TestAConversationKeepsTheWorkspaceThatItStartedIn(t *testing.T) {
 			require.Empty(t, a.send(`{"session_id": "s1", "hook_event_name": "SessionStart", "cwd": "`+dir+`"}`))
 		}
 		require.Empty(t, a.runs())
-		elsewhere := a.start(t.Context(), strings.Replace(before("ls"), "/srv/app", "/", 1))
+		elsewhere := a.start(t.Context(), strings.Replace(before("rg TODO"), "/srv/app", "/", 1))
 		a.decline(a.paused(), "Stay inside.")
 		denial(t, elsewhere())
 		require.Equal(t, "CONFLICT", Code(a.WithToken(a.place.Token).AttachRun(t.Context(), client.RunAttachInput{RunID: a.runs()[0].ID, ClaimNumber: 0, Workspace: "/"})))

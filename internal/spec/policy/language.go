@@ -37,7 +37,7 @@ var language = sync.OnceValue(func() *expression.Language {
 		"paths":       texts,
 	}}
 	step := expression.Record{Name: "andon.Step", Fields: expression.Names{
-		"name": text, "args": texts, "wraps": cel.BoolType, "paths": texts, "code": text, "hazard": text,
+		"name": text, "args": texts, "wraps": cel.BoolType, "paths": texts, "code": text, "plain": cel.BoolType,
 	}}
 	call := expression.Record{Name: "andon.Call", Fields: expression.Names{
 		"known":       cel.BoolType,
@@ -46,6 +46,7 @@ var language = sync.OnceValue(func() *expression.Language {
 		"paths":       texts,
 		"reads":       texts,
 		"changes":     texts,
+		"hazards":     texts,
 	}}
 	address := expression.Record{Name: "andon.URL", Fields: expression.Names{"origin": text, "scheme": text, "host": text, "path": text}}
 	path := pathType()

@@ -145,7 +145,7 @@ func TestRulesSeeWhatAToolsCallComesTo(t *testing.T) {
 	in := policy.Situation{Workspace: "/repo", Observation: json.RawMessage(`{"data": {"cwd": "/repo", "links": {"/repo/out": "/etc"}}}`)}
 	for command, cases := range map[string]map[string]policy.Verdict{
 		`f=a; git restore $f; cat b > c`: {
-			`call.known && call.commands.map(c, c.hazard) == ["discards", ""] && call.commands[0].is(["git restore a"])`:   policy.Allow,
+			`call.known && call.hazards == ["discards"] && call.commands[0].is(["git restore a"])`:                         policy.Allow,
 			`"./b" in call.reads && !("./b" in call.changes) && "./c" in call.changes && call.assignments[0].value == "a"`: policy.Allow,
 			`paths.size() > 0`: policy.Deny, // The word-for-word reading knows no variable.
 		},

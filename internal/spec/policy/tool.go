@@ -39,13 +39,18 @@ func (e *evaluator) paths(proposal Proposal, in Situation) ref.Val {
 func (e *evaluator) call(proposal Proposal, in Situation) ref.Val {
 	call := toolcall.Read(proposal.Action, proposal.Arguments, toolcall.SeenIn(in.Observation), in.Workspace)
 	e.doubt(call.Unknown)
+	hazards := make([]string, len(call.Hazards))
+	for i, hazard := range call.Hazards {
+		hazards[i] = string(hazard)
+	}
 	return record(expression.Values{
+		"hazards": hazards,
 		"known":   call.Unknown == "",
 		"paths":   call.Paths,
 		"reads":   call.Reads,
 		"changes": call.Changes,
 		"commands": records(call.Steps, func(s shell.Step) expression.Values {
-			return expression.Values{"name": s.Name, "args": s.Args, "wraps": s.Wraps, "paths": s.Paths, "code": s.Code, "hazard": string(s.Hazard)}
+			return expression.Values{"name": s.Name, "args": s.Args, "wraps": s.Wraps, "paths": s.Paths, "code": s.Code, "plain": s.IsPlain()}
 		}),
 		"assignments": records(call.Assignments, assignmentFields),
 	})

@@ -41,7 +41,7 @@ type Step struct {
 	Paths []string
 	// Code is what an interpreter or a script is given to read within the text.
 	Code   string
-	Hazard Hazard
+	hazard Hazard
 }
 
 // File is a path that may be used. It starts with [Elsewhere] if the text does not tell where it is.

@@ -10,7 +10,8 @@ import (
 
 var (
 	// installed are the folders from which a program is what its name says.
-	installed = pattern(`^(/usr|/usr/local|/opt/homebrew)?/s?bin/$|(^|/)([\w.-]*env[\w.-]*/(bin|Scripts)|vendor/bin)/$`)
+	installed = pattern(`^(/usr|/usr/local|/opt/homebrew)?/s?bin/$|` +
+		`(^|/)(([\w.-]*(env|conda)[\w.-]*|envs/[\w.-]+|versions(/node)?/v?[\d.]+)/(bin|Scripts)|vendor/bin)/$`)
 	versioned = pattern(`^(python|pip)[\d.]*(\.exe)?$`)
 	isURL     = pattern(`^[a-zA-Z][\w+.-]*://`)
 )
@@ -61,7 +62,8 @@ func (f *follower) export(s state, name, value string) {
 		return
 	}
 	for file := range strings.SplitSeq(value, ":") {
-		if file != "" && !isStream(file) {
+		// Modules from a place that is not told are no riskier than a script's own imports.
+		if file != "" && !isStream(file) && (name != "PYTHONPATH" || file != anyText) {
 			f.use(s, file, Reads|Changes)
 		}
 	}

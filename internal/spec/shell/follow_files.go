@@ -10,9 +10,9 @@ import (
 // habit is what Follow knows of a program besides what Parse does. It is kept apart because what
 // Parse reports is the ground of policies that are already written.
 type habit struct {
-	// access is what the program does to the files that it names, unless it is given one of writes.
-	access Access
-	writes options
+	// access is what the program does to the files that it names, and more if it is given one of reads or writes.
+	access        Access
+	reads, writes options
 	// text and leading add to those of its [program].
 	text, leading options
 	// code take a script for their value.
@@ -36,7 +36,9 @@ var habits = sync.OnceValue(func() map[string]habit {
 		"sed": {access: Reads, writes: "-i -I --in-place"}, "sort": {access: Reads, writes: "-o --output"},
 		"base64": {access: Reads, writes: "-o --output"}, "yq": {access: Reads, writes: "-i --inplace -s"},
 		"column": {access: Reads, text: "-s"}, "paste": {access: Reads, text: "-d"},
-		"find": {writes: "-fprint -fprint0 -fprintf -fls"}, "tree": {writes: "-o"}, "stat": {text: "-c -f --format"},
+		"find": {writes: "-fprint -fprint0 -fprintf -fls"}, "tree": {reads: "--fromfile --fromtabfile --hintro --houtro --infofile", writes: "-o"},
+		"wc": {reads: "--files0-from"}, "du": {reads: "--files0-from"}, "file": {reads: "-f -m --files-from --magic-file", writes: "-C --compile"},
+		"patch": {access: everything, text: "-p"}, "stat": {text: "-c -f --format"},
 		"cp": {access: Reads, writes: "-t -l -s --target-directory --link --symbolic-link"}, "tee": {access: Changes},
 
 		"python": {access: everything, code: "-c"}, "ruby": {access: everything, code: "-e"},
@@ -44,6 +46,7 @@ var habits = sync.OnceValue(func() map[string]habit {
 
 		"git":            {access: everything, leading: "-c --no-optional-locks", text: "-c"},
 		"git commit":     {access: Reads, text: "--author --trailer"},
+		"git apply":      {access: Reads, writes: "--build-fake-ancestor"},
 		"git rebase":     {access: everything, text: "--onto -X"},
 		"git checkout":   {access: everything, text: "-b -B --orphan"},
 		"gh":             {access: everything, leading: "-R --repo", text: "-R --repo -q --jq -t --title --template -b --body -S --search"},
@@ -56,9 +59,9 @@ var habits = sync.OnceValue(func() map[string]habit {
 		names string
 		habit habit
 	}{
-		{"echo,printf,tr,test,[,basename,dirname,seq,sleep,true,false,exit,which,where,type,command,read,ps,pgrep,whoami,uname", habit{pathless: true}},
-		{"cd,pwd,ls,du,df,fd,realpath,readlink,wc,file,git ls-files,git check-ignore,git rev-parse,git status", habit{}},
-		{"cat,nl,tac,rev,diff,cmp,comm,cut,od,strings,jq,awk,md5sum,sha1sum,sha256sum,shasum,source,.,git add", habit{access: Reads}},
+		{"echo,printf,tr,test,[,basename,dirname,seq,sleep,true,false,exit,which,where,type,command,read,ps,pgrep,whoami,uname,expr,apply_patch", habit{pathless: true}},
+		{"cd,pwd,ls,df,fd,realpath,readlink,git ls-files,git check-ignore,git rev-parse,git status", habit{}},
+		{"cat,zcat,hexdump,fold,nm,readelf,nl,tac,rev,diff,cmp,comm,cut,od,strings,jq,awk,md5sum,sha1sum,sha256sum,shasum,source,.,git add,git reset", habit{access: Reads}},
 		{"grep,egrep,fgrep,rg,git grep", habit{access: Reads, filters: searching}},
 		{"git diff,git log,git show,git blame,git ls-tree", habit{access: Reads, writes: "--output"}},
 		{"node,tsx,ts-node,bun", habit{access: everything, code: "-e -p --eval --print"}},
@@ -105,6 +108,8 @@ func usageOf(c Command) usage {
 		}
 	}
 	u.read(u.habit.addedTo(p), rest)
+	// These have a patch write where its headers do not say.
+	u.wraps = u.wraps || u.key == "git apply" && u.has("--unsafe-paths --directory") || u.key == "patch" && u.has("-d -e -g --directory --ed --get")
 	// Text that is not known may be any script, or an option that runs one.
 	u.wraps = u.wraps || (p.harmless != nil || p.runs != "") && slices.ContainsFunc(u.scripts, func(script string) bool {
 		return strings.HasPrefix(script, unread) || p.harmless != nil && strings.Contains(script, unread)
@@ -139,7 +144,8 @@ func (f *follower) record(c Command, s state, input string) string {
 	if !u.habit.pathless {
 		step.Paths = f.useFiles(u, s)
 	}
-	step.Hazard = hazardOf(u, func(file string) bool {
+	f.usePatched(u, s, input)
+	step.hazard = hazardOf(u, func(file string) bool {
 		return slices.ContainsFunc(s.dirs, func(dir string) bool { return f.start.Exists(path.Clean(Join(dir, file))) })
 	})
 	f.Steps = append(f.Steps, step)
@@ -156,15 +162,20 @@ func (f *follower) codeOf(u usage, input string) string {
 
 func (f *follower) useFiles(u usage, s state) (places []string) {
 	access := u.habit.access
+	if u.has(u.habit.reads) {
+		access |= Reads
+	}
 	if u.has(u.habit.writes) {
 		access |= Changes
 	}
 	// A program that is given no path works where it is. Git does so whatever it is given.
 	switch {
-	case u.key == "git add" || u.key == "git commit":
+	case u.Is("git add|commit|reset|apply"), access&Changes != 0:
 		f.use(s, ".", Changes)
+	case u.Name == "git":
+		f.use(s, ".", Reads)
 	case u.key != "cd":
-		f.use(s, ".", access&Changes)
+		f.use(s, ".", access)
 	}
 	for _, glob := range u.values(u.habit.filters) {
 		if !strings.HasPrefix(glob, "!") {
@@ -172,6 +183,9 @@ func (f *follower) useFiles(u usage, s state) (places []string) {
 		}
 	}
 	for _, file := range u.paths {
+		if slices.ContainsFunc(installers, u.Is) {
+			file, _, _ = strings.Cut(file, "[") // In ".[dev]" that is no glob.
+		}
 		mayBeStream := !slices.Contains([]string{"rm", "mv", "ln", "chmod"}, u.key)
 		switch {
 		case isStream(file) && mayBeStream:

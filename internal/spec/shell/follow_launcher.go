@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -29,12 +30,13 @@ var (
 		"env":     {valued: "-u", assigns: true},
 		"xargs":   {flags: "-0 -r -t --null --no-run-if-empty", valued: wrappers["xargs"].valued},
 		"sudo":    {valued: wrappers["sudo"].valued, assigns: true},
-		"nohup":   {}, "command": {}, "builtin": {}, "exec": {},
+		"nohup":   {}, "corepack": {}, "command": {}, "builtin": {}, "exec": {},
 
 		"npx": nodeLauncher, "bunx": nodeLauncher, "npm exec": nodeLauncher, "pnpm exec": nodeLauncher, "pnpm dlx": nodeLauncher,
 		"uvx":        {flags: "-q", fetcher: "uvx"},
 		"uv run":     {flags: "-q --quiet --frozen --locked --no-sync --offline --dev --all-extras", valued: "--extra --group --package --project --python"},
 		"poetry run": {}, "pipenv run": {}, "pdm run": {}, "bundle exec": {},
+		"conda run": {flags: "--no-capture-output --live-stream", valued: "-n --name"},
 	}
 )
 
@@ -43,8 +45,7 @@ func (f *follower) launch(c Command, s state, input string) (outcome, bool) {
 	if text, ok := scriptOf(c.Name, c.Args); ok && (c.Name == "eval" || isOption(c.Args[0])) {
 		return f.launchShell(c, text, s, input), true
 	}
-	// A module with a dot is taken to be the project's own.
-	if c.Name == "python" && len(c.Args) > 1 && c.Args[0] == "-m" && (!strings.Contains(c.Args[1], ".") || c.Args[1] == "http.server") {
+	if c.Name == "python" && len(c.Args) > 1 && c.Args[0] == "-m" && !f.isOwnModule(c.Args[1], s) {
 		return s.printing(f.run(c.Args[1:], s, input).output), true
 	}
 	l, leading, args, ok := launcherOf(c)
@@ -79,6 +80,16 @@ func (f *follower) launch(c Command, s state, input string) (outcome, bool) {
 	}
 	o := f.run(words, s, input)
 	return s.or(o.ended).printing(o.output), true
+}
+
+// isOwnModule reports whether a Python module is the project's. One with a dot is taken to be.
+func (f *follower) isOwnModule(module string, s state) bool {
+	if strings.Contains(module, ".") {
+		return module != "http.server"
+	}
+	return !isElsewhere(s.dirs[0]) && slices.ContainsFunc([]string{module + ".py", module + "/__main__.py", "src/" + module + "/__main__.py"}, func(file string) bool {
+		return f.start.Exists(path.Clean(Join(s.dirs[0], file)))
+	})
 }
 
 func launcherOf(c Command) (l launcher, leading, args []string, ok bool) {

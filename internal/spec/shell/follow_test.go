@@ -1,6 +1,7 @@
 package shell_test
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -12,7 +13,9 @@ import (
 )
 
 func follow(text string) shell.Trace {
-	exists := func(file string) bool { return file == "/w/.git" || file == "/w/app/Makefile" }
+	exists := func(file string) bool {
+		return file == "/w/.git" || file == "/w/app/Makefile" || file == "/w/app/own.py"
+	}
 	return shell.Follow(text, shell.Start{Dir: "/w/app", Home: "/home/me", Temp: "/t", Exists: exists})
 }
 
@@ -52,6 +55,7 @@ var followed = map[string]string{
 	`.venv/bin/a; ./bin/a; node_modules/.bin/a`:    "a; ./bin/a; npx|a",
 	`pnpm --filter b exec a; bunx a`:               "npx|a",
 	`docker compose -f b.yml ps`:                   "docker-compose|ps",
+	`python -m own; /conda/envs/b/bin/python -m a`: "python|-m|own; a",
 	`sudo a; uv run --with b a`:                    "sudo|a; a; uv|run|--with|b|a; b|a",
 }
 
@@ -82,11 +86,12 @@ func TestTellsReadingFromChanging(t *testing.T) {
 	t.Parallel()
 	for text, want := range map[string]struct{ reads, changes string }{
 		"ls a; wc -l b; echo c":            {"", ""},
-		"cat a < b > c 2> /dev/null":       {"a b", "c"},
-		"sed -n p a; sed -i s/x/y/ b":      {"a b", ". b"},
-		"cp a b/":                          {"a", "b b/a"},
+		"cat a < b > c 2> /dev/null":       {". a b", "c"},
+		"sed -n p a; sed -i s/x/y/ b":      {". a b", ". b"},
+		"cp a b/":                          {". a", "b b/a"},
+		"wc --files0-from a":               {". a", ""},
 		"other a":                          {"a", ". a"},
-		"git -C b diff a":                  {"b/a", ""},
+		"git -C b diff a":                  {"b b/a", ""},
 		"git -C b commit -m a":             {"", "b"},
 		"cd b || exit; touch a":            {"b/a", "b b/a"},
 		"cd b; touch a":                    {"a b/a", ". a b b/a"},
@@ -115,8 +120,11 @@ func TestNamesEachHazard(t *testing.T) {
 		"git fetch origin a:b": shell.MovesRefs, "git fetch --prune": "",
 		"git commit -an": shell.SkipsHooks, "git commit -m -n": "",
 		"gh api a -f b=c": shell.Sends, "gh api a": "",
+		"pip install a": shell.Installs, "pip install -q -e .[a]": "",
+		"PATH=a b": shell.Steers, "PATH=/a/bin:$PATH b": "", "HUSKY=0 a": shell.SkipsHooks,
+		"make deploy": shell.Alarms, "python -c 'os.remove(a)'": shell.Alarms, "python test_deploy.py": "",
 	} {
-		require.Equal(t, want, follow(text).Steps[0].Hazard, text)
+		require.Equal(t, want, cmp.Or(follow(text).Hazards()...), text)
 	}
 }
 

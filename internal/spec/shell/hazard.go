@@ -5,8 +5,7 @@ import (
 	"strings"
 )
 
-// Hazard is what a well-known command does that cannot be taken back, or that others will feel.
-// It is empty for a command of which no such thing is known.
+// Hazard is something that a command is known to do, and that a person may want to hear of first.
 type Hazard string
 
 // The hazards.
@@ -21,6 +20,14 @@ const (
 	SkipsHooks Hazard = "skips-hooks"
 	// Sends is a request that does more than read from this machine or from the repository's own remote.
 	Sends Hazard = "sends"
+	// Installs adds a package that the project does not declare, or takes packages from or to an unusual place.
+	Installs Hazard = "installs"
+	// Steers sets a variable that changes what runs, or where it goes.
+	Steers Hazard = "steers"
+	// Alarms is a script that says, by its name or its text, that it publishes, deletes or reads secrets.
+	Alarms Hazard = "alarms"
+	// Sweeps removes much at once. Only a reader that knows the workspace can tell, so Follow never gives it.
+	Sweeps Hazard = "sweeps"
 )
 
 // hazards lists the commands that have one by their shape: always, or with some option.
@@ -49,6 +56,8 @@ var hazards = []struct {
 	{Discards, "git stash drop|clear", "", ""},
 	{Discards, "git reflog expire|delete|drop", "", ""},
 	{Discards, "git worktree remove", "-f --force", ""},
+	{Discards, "git apply", "-R --reverse", "--check --cached"},
+	{Discards, "patch", "-R -t --reverse --batch", "--dry-run"},
 
 	{MovesRefs, "git branch", "-d -D -f -m -M -C --delete --force --move", ""},
 	{MovesRefs, "git tag", "-d -f --delete --force", ""},
@@ -62,6 +71,8 @@ var hazards = []struct {
 	{SkipsHooks, "git commit|merge|rebase|pull|am|cherry-pick|revert", "--no-verify", ""},
 
 	{Sends, "git fetch|pull|ls-remote", "--upload-pack --exec", ""},
+	{Sends, "gradle|./gradlew", "--scan", ""},
+	{Sends, "pytest", "--pastebin", ""},
 }
 
 var (
@@ -88,8 +99,25 @@ func hazardOf(u usage, exists func(file string) bool) Hazard {
 		return Publishes
 	case u.key == "gh api" && !readsGitHub(u), u.key == "curl" && !readsThisMachine(u):
 		return Sends
+	case installsMore(u.Command):
+		return Installs
 	}
 	return ""
+}
+
+// Hazards lists those of all the steps and assignments, each once.
+func (t Trace) Hazards() []Hazard {
+	var all []Hazard
+	for _, step := range t.Steps {
+		if all = append(all, step.hazard); step.isAlarming() {
+			all = append(all, Alarms)
+		}
+	}
+	for _, assignment := range t.Assignments {
+		all = append(all, assignment.hazard())
+	}
+	slices.Sort(all)
+	return slices.DeleteFunc(slices.Compact(all), func(h Hazard) bool { return h == "" })
 }
 
 // hasExactly is like has, but takes no shortened name, which may be another option's whole one.

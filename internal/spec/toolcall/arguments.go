@@ -2,7 +2,6 @@ package toolcall
 
 import (
 	"regexp"
-	"strings"
 	"sync"
 
 	"github.com/tidwall/gjson"
@@ -26,7 +25,7 @@ func Folder(arguments gjson.Result) string {
 func Files(tool string, arguments gjson.Result) []string {
 	switch tool {
 	case "apply_patch":
-		return patchedFiles(arguments.Get("command").String())
+		return shell.PatchedFiles(arguments.Get("command").String())
 	case "Glob", "glob":
 		return []string{shell.Join(arguments.Get("path").String(), globRoot(arguments.Get("pattern").String()))}
 	case "read_many_files":
@@ -64,18 +63,4 @@ func textsAt(arguments gjson.Result, keys ...string) []string {
 		}
 	}
 	return texts
-}
-
-// patchedFiles returns the files in the headers of a Codex patch, such as "*** Update File: a.go".
-func patchedFiles(patch string) []string {
-	var files []string
-	for line := range strings.Lines(patch) {
-		if header, file, found := strings.Cut(strings.TrimSpace(line), ":"); found && strings.HasPrefix(header, "***") {
-			files = append(files, strings.TrimSpace(file))
-		}
-	}
-	if len(files) == 0 {
-		return []string{shell.Elsewhere}
-	}
-	return files
 }

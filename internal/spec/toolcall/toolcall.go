@@ -19,15 +19,26 @@ type Call struct {
 	Assignments []shell.Assignment
 	// Paths are all that it may use. It may read what is in those of Reads, and may write or remove Changes.
 	Paths, Reads, Changes []string
+	Hazards               []shell.Hazard
+	// Detours are the paths that links lead from.
+	Detours []Detour
 	// Unknown names the first thing that cannot be known of a command, and is empty if all can.
 	Unknown string
 }
 
+// Detour is a path as it is written, and a place that a symbolic link leads to from it.
+type Detour struct{ From, To string }
+
+// Leaves reports whether it leads out of the workspace.
+func (d Detour) Leaves() bool { return inWorkspace(d.From) && !inWorkspace(d.To) }
+
+func inWorkspace(file string) bool { return file == "." || strings.HasPrefix(file, "./") }
+
 // fileTools says what the hosts' own tools do to the files that they name. Any other may do anything.
 var fileTools = map[string]shell.Access{
-	"Glob": 0, "glob": 0, "LS": 0, "list_directory": 0, "EnterWorktree": 0,
+	"Glob": 0, "glob": 0, "LS": 0, "list_directory": 0,
 	"Read": shell.Reads, "read_file": shell.Reads, "read_many_files": shell.Reads, "view_image": shell.Reads,
-	"Grep": shell.Reads, "grep_search": shell.Reads,
+	"Grep": shell.Reads, "grep_search": shell.Reads, "EnterWorktree": shell.Reads,
 	"Write": shell.Changes, "write_file": shell.Changes,
 }
 
@@ -38,7 +49,13 @@ func Read(tool string, arguments []byte, seen Seen, workspace string) Call {
 	for _, file := range trace.Files {
 		spelled := places.of(file.Path)
 		call.Paths = append(call.Paths, spelled...)
-		if file.Access&shell.Reads != 0 {
+		// Listing is taken for reading where the word may be anything, even an option, or is not where it seems.
+		reads := file.Access&shell.Reads != 0 || strings.HasPrefix(spelled[0], untold)
+		for _, place := range spelled[1:] {
+			detour := Detour{spelled[0], place}
+			call.Detours, reads = append(call.Detours, detour), reads || detour.Leaves()
+		}
+		if reads {
 			call.Reads = append(call.Reads, spelled...)
 		}
 		if file.Access&shell.Changes != 0 {
@@ -51,6 +68,9 @@ func Read(tool string, arguments []byte, seen Seen, workspace string) Call {
 		for _, file := range step.Paths {
 			call.Steps[i].Paths = append(call.Steps[i].Paths, places.of(file)...)
 		}
+	}
+	if call.Hazards = trace.Hazards(); call.sweeps() {
+		call.Hazards = append(call.Hazards, shell.Sweeps)
 	}
 	return call
 }

@@ -205,6 +205,8 @@ func TestTheCodingPolicyOnEachHostsTools(t *testing.T) {
 			`Read {"file_path": "/srv/app/inside/a.go"}`,
 			`Read {"file_path": "/srv/app/.env.example"}`,
 			`Glob {"pattern": "**/.env*"}`,
+			`Glob {"pattern": "/home/**"}`,
+			`Glob {"pattern": "*", "path": "/home"}`,
 			`Skill {"skill": "review"}`, `StructuredOutput {"done": true}`, `KillShell {"shell_id": "1"}`, `SendMessage {"to": "a"}`,
 			`spawn_agent {"message": "a"}`, `invoke_agent {"agent_name": "a"}`, `tracker_create_task {"title": "a"}`,
 			`EnterWorktree {"name": "a"}`, `ExitWorktree {"action": "keep"}`,
@@ -216,8 +218,8 @@ func TestTheCodingPolicyOnEachHostsTools(t *testing.T) {
 			`Write {"file_path": "/srv/app/.git/hooks/pre-commit"}`,
 			`Edit {"file_path": "/srv/app/.claude/settings.json"}`,
 			`NotebookEdit {"notebook_path": "/srv/a.ipynb"}`,
-			`Glob {"pattern": "/home/**"}`,
-			`Glob {"pattern": "*", "path": "/home"}`,
+			`Write {"file_path": "/srv/app/.env", "content": ""}`,
+			`apply_patch {"command": "*** Begin Patch\n*** Delete File: certs/a.key\n*** End Patch"}`,
 			`Grep {"pattern": "a", "path": "/home"}`,
 			`Agent {"prompt": "Find the bug.", "isolation": "remote"}`,
 			`WebFetch {"url": "https://example.com"}`,
@@ -225,7 +227,7 @@ func TestTheCodingPolicyOnEachHostsTools(t *testing.T) {
 			`apply_patch {"command": "*** Begin Patch\n*** Update File: a.go\n*** Move to: ../a.go\n*** End Patch"}`,
 			`apply_patch {"command": "*** Begin Patch\n  *** Delete File: .codex/hooks.json\n*** End Patch"}`,
 			`apply_patch {"patch": "in another form"}`,
-			`run_shell_command {"command": "ls", "dir_path": "/etc"}`,
+			`run_shell_command {"command": "rg a", "dir_path": "/etc"}`,
 			`write_file {"file_path": ".gemini/settings.json"}`,
 			`read_many_files {"include": ["a", "../b/**"]}`,
 			`grep_search {"pattern": "a", "dir_path": ".."}`,
@@ -278,6 +280,6 @@ func TestTheCodingPolicyTakesPathsFromWhereTheAgentIs(t *testing.T) {
 	judge := codingPolicy(t, false)
 	require.Equal(t, policy.Allow, judge("Bash", `{"command": "cat ../a"}`, workspace+"/web").Verdict)
 	require.Equal(t, policy.Allow, judge("Bash", `{"command": "cd /srv/app && ls"}`, "/etc").Verdict)
-	require.Equal(t, policy.Ask, judge("Bash", `{"command": "ls"}`, "/etc").Verdict)
+	require.Equal(t, policy.Ask, judge("Bash", `{"command": "rg a"}`, "/etc").Verdict)
 	require.Equal(t, policy.Ask, judge("Bash", `{"command": "touch hooks/a"}`, workspace+"/.git").Verdict)
 }

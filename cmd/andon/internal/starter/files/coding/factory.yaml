@@ -103,7 +103,7 @@ policies:
         reason: The tool may act outside the workspace, and outside any wall.
 
       # Inside the wall.
-      - deny: contained && call.commands.exists(c, c.hazard == "publishes")
+      - deny: contained && "publishes" in call.hazards
         reason: >
           Nothing is pushed or published from here. Commit your work: the worker puts it on the
           branch andon/CARD, and a person merges it.
@@ -130,33 +130,33 @@ policies:
       - ask: '!contained && (action in ["WebFetch", "WebSearch", "google_web_search", "PowerShell", "write_stdin"] || has(arguments.ws))'
         reason: The tool may reach outside the workspace.
         effect: write
-      - ask: '!contained && call.commands.exists(c, c.hazard in ["publishes", "sends"])'
+      - ask: '!contained && ("publishes" in call.hazards || "sends" in call.hazards)'
         reason: It publishes or sends something.
         effect: write
-      - ask: '!contained && (call.commands.exists(c, c.hazard == "discards") || arguments.?discard_changes == optional.of(true))'
+      - ask: '!contained && ("discards" in call.hazards || arguments.?discard_changes == optional.of(true))'
         reason: It throws away work that is not committed.
         effect: write
-      - ask: '!contained && call.commands.exists(c, c.hazard == "moves-refs")'
+      - ask: '!contained && "moves-refs" in call.hazards'
         reason: It moves or deletes a branch or a tag, which all worktrees share.
         effect: write
-      - ask: '!contained && call.commands.exists(c, c.hazard == "skips-hooks")'
+      - ask: '!contained && "skips-hooks" in call.hazards'
         reason: It skips git's hooks.
         effect: write
       - ask: >
-          !contained && !call.reads.all(p, p.among(["*",
+          !contained && !(call.reads + call.changes).all(p, p.among(["*",
             "!.env", "!.env.*", "!*.env", "!.envrc", "!.dev.vars", "*.example", "*.sample", "*.template", "*.dist", ".env/bin",
             "!*.pem", "!*.key", "!*.p12", "!*.pfx", "!*.jks", "!*.keystore", "!id_rsa", "!id_ecdsa", "!id_ed25519", "!.ssh",
             "!.netrc", "!.pypirc", "!.git-credentials", "!credentials.json", "!service-account*.json", "!*.tfstate"]))
-        reason: It reads a file that may hold keys or passwords.
+        reason: It reads or changes a file that may hold keys or passwords.
       - ask: '!contained && !call.known'
         reason: What the command does cannot be known from its text.
         effect: write
       - ask: >
-          !contained && !call.paths.all(p, p.among([".", "/tmp",
+          !contained && !call.reads.all(p, p.among([".", "/tmp",
             "~/.claude/projects/*/*/tool-results", "~/.claude/projects/*/memory", "~/.claude/plans", "~/.codex/memories", "~/.gemini/tmp",
             "~/.claude/CLAUDE.md", "~/.claude/skills", "~/.claude/plugins", "~/.codex/skills", "~/.codex/plugins", "~/.gemini/skills", "~/.agents/skills",
-            "~/go/pkg/mod", "~/.cargo/registry", "/usr/include", "/usr/lib", "/usr/share", "/usr/local/go", "!.andon"]))
-        reason: It reaches outside the workspace, by its path or through a symbolic link.
+            "~/go/pkg/mod", "~/.cargo/registry", "site-packages", "/usr/include", "/usr/lib", "/usr/share", "/usr/local/go", "/usr/local/lib", "!.andon"]))
+        reason: It reads outside the workspace.
       - ask: >
           !contained && !call.changes.all(p, p.among([".", "/tmp",
             "!.claude", "./.claude/worktrees/*", "!worktrees/*/.claude", "!.codex", "!.gemini", "!.mcp.json",
@@ -164,73 +164,43 @@ policies:
             "!.git", "!.githooks", "!.husky", "!.pre-commit-config.yaml", "!lefthook.y*ml", "!.andon"]))
         reason: It may change something outside the workspace, git's hooks, or the settings of git or of an agent.
         effect: write
-      - ask: >
-          !contained && call.assignments.exists(v,
-            v.name.matches(r"^(CDPATH|HOME|SHELL|ENV|BASH\w*|\w*OPTS|PS4|PAGER|EDITOR|NODE_OPTIONS|GOFLAGS|HUSKY|SKIP|LEFTHOOK)$") ||
-            v.name.matches(r"^(LD|DYLD|GH|XDG|DOCKER|PIP)_|(?i:^npm_config_|_proxy$|_index_url$)") ||
-            v.name == "PATH" && !v.value.matches(r"^(/[^:]*/bin:)*\$PATH(:/[^:]*/bin)*$") ||
-            v.name.startsWith("GIT_") && !(v.name + "=" + v.value in ["GIT_EDITOR=true", "GIT_PAGER=cat"]))
+      - ask: '!contained && "steers" in call.hazards'
         reason: It sets a variable that changes what runs, or where it goes.
         effect: write
-      - ask: >
-          !contained && ("./**" in call.changes || call.commands.exists(c, c.wraps || c.name == "rm" && c.paths.exists(p,
-            p.matches(r"^(\.|/tmp|\./\.claude/worktrees/[^/]*|~/.*/(plans|memory|memories))(/[*?.]+)?$|\*\*|\.(db|sqlite3?)$") &&
-            !p.among(["__pycache__", "*.pyc", ".DS_Store", "*.orig", "*.tmp", "*.log", "/tmp/*.db"]))))
+      - ask: '!contained && ("sweeps" in call.hazards || call.commands.exists(c, c.wraps))'
         reason: It may run, change or remove more than it shows.
         effect: write
-      - ask: >
-          !contained && call.commands.exists(c,
-            c.is(["*/*|sh|bash|python|node|ruby|perl|php|tsx|bun|pnpm|yarn|make|just|cmake|ninja", "npx tsx|turbo", "go|cargo|npm|dotnet|coverage run"]) &&
-            !c.is(["pnpm|yarn|bun|*/bin/pip* install|test"]) && ([c.name] + c.args).exists(word, word != "--release" && word.matches(
-              r"(?i)^\S*(deploy|publish|release|push|upload|send|install|migrate|seed|reset|delete|destroy|purge|prune|flush|wipe|teardown|" +
-              r"\b(ship|apply|drop|down|nuke|prod|production)(\b|_))[^/\s]*$")) ||
-            c.code.matches(r"(?i)\b(rmtree|rmSync|unlink|os\.remove|rm\W+-r|rm_rf|(git|npm|cargo|docker)\W+(push|publish)|smtplib|dotenv)|" +
-              r"\b((drop|truncate|alter) (table|database|schema)|delete from|insert into|update \S+ set|deleteMany|updateMany)|" +
-              r"(requests|httpx|axios)\.(post|put|patch|delete)|method\W+(post|put|patch|delete)|['\x22/]\.env\b") ||
-            c.args.exists(a, a == "--scan" || a.startsWith("--pastebin")))
+      - ask: '!contained && "alarms" in call.hazards'
         reason: By its name or its text, it publishes, deletes or reads secrets.
         effect: write
       # Add your own everyday commands here. "$" ends a command, and "..." repeats the word before it.
-      # A program with a path is one of the project's scripts. The rules above still apply to all of these.
+      # A plain command only looks, as ls, grep and git log do. A program with a path is one of the project's scripts.
+      # The rules above still apply to all of these.
       - ask: >
-          !contained && !call.commands.all(c, c.name.contains("/") && !c.is(["./mvnw|./gradlew|*/bin/pip*"]) || c.is([
-            "cd|pwd|ls|tree|cat|head|tail|nl|wc|stat|file|du|df|diff|cmp|od|xxd|strings|basename|dirname|realpath|readlink",
-            "grep|egrep|fgrep|rg|find|fd|sed|awk|jq|sort|uniq|cut|tr|paste|comm|column|tac|rev|base64|md5sum|sha*sum",
-            "echo|printf|read|true|false|:|exit|break|continue|wait|test|[|sleep|which|where|type|unset", "command -v", "export *",
-            "set -e|-u|-x|-eu|-ex|-euo|-eo|-euxo|-o|+e", "mkdir|rmdir|mktemp|touch|cp|mv|rm|tee|chmod",
-            "seq|whoami|id|uname|nproc|uptime|free|pgrep|lsof|ss|netstat|jobs", "kill %*|$! $", "hostname $",
-            "date $", "date +*|-u|-I* $", "date -u +* $", "ps $", "ps -*|aux|ax", "* --version|-version|--help $", "node|npm|pnpm|yarn -v $", "brew list|info|deps", "curl",
-
-            "git status|diff|log|show|blame|grep|shortlog|describe|reflog|ls-files|ls-tree|ls-remote|rev-parse|rev-list|merge-base",
-            "git cat-file|check-ignore|show-ref|for-each-ref|diff-tree|cherry|fetch|pull",
-            "git add|rm|mv|restore|commit|branch|checkout|switch|stash|tag|merge|rebase|cherry-pick|revert|reset|clean|init",
-            "git remote $", "git remote -v $", "git remote get-url|show origin|upstream", "git worktree list|add", "git submodule status",
-            "git config --get|--list|-l", "git config *.* $", "git config --global|--local *.*|--list $",
-            "gh pr|issue|run|repo|release|workflow|label list|view|diff|checks|status|watch", "gh api|search", "gh auth status $",
-            "docker ps|images|logs|inspect|info|version|stats|top|port", "docker container|image|volume|network ls|inspect",
-            "docker-compose ps|logs|config|ls|images|top|version",
+          !contained && ("installs" in call.hazards || !call.commands.all(c, c.plain || c.name.contains("/") && !c.is(["./mvnw|./gradlew|*/bin/pip*"]) || c.is([
+            "git add|rm|mv|restore|commit|branch|checkout|switch|stash|tag|merge|rebase|cherry-pick|revert|reset|clean|init|apply|fetch|pull",
+            "git worktree add", "mkdir|rmdir|mktemp|touch|cp|mv|rm|tee|chmod|patch|apply_patch",
+            "python|node|ruby|perl|php|tsx|ts-node", "sh|bash *", "sh|bash -n|-x|-e *", "shellcheck", "pre-commit run",
 
             "go build|test|vet|fmt|generate|list|doc|version", "go mod tidy|download|verify|init|why|graph", "go run .|./*|*.go",
             "go env GO*", "go tool cover", "gofmt|goimports|golangci-lint|staticcheck",
-            "cargo build|check|test|run|clippy|fmt|doc|bench|tree|metadata|clean", "cargo nextest run|list", "rustfmt",
-            "dotnet build|test|restore|format|run", "swift build|test", "flutter|dart test|analyze|format", "rspec|rubocop|phpunit|phpstan",
+            "cargo build|check|test|run|clippy|fmt|doc|bench|tree|metadata|clean", "cargo nextest run|list", "rustc|rustfmt",
 
-            "python|node|ruby|perl|php|tsx|ts-node", "sh|bash *", "sh|bash -n|-x|-e *", "shellcheck", "pre-commit run",
-
-            "npm|pnpm|yarn|bun ci|install $", "pnpm|yarn|bun install --frozen-lockfile|--no-frozen-lockfile $", "yarn $", "npm ls|list|view|outdated|audit $",
-            "npm|pnpm|yarn|bun run|test|start|ls|list|view|why", "pnpm|yarn|bun dev|build|lint|check|format|typecheck|type-check|*:*|*.ts",
-            "yarn workspace * test|build|lint|typecheck", "tsc|eslint|prettier|jest|vitest",
-            "npx|pnpm|yarn tsc|tsgo|vue-tsc|svelte-check|eslint|biome|oxlint|prettier|jest|vitest|mocha|tsx|ts-node|vite",
+            "npm|pnpm|yarn|bun ci|install|i|run|test|start|ls|list|view|why|outdated", "yarn $", "npm|pnpm audit|pack $",
+            "pnpm|yarn|bun dev|build*|test*|lint*|generate*|check|format|typecheck|type-check|*:*|*.ts", "yarn workspace * test|build|lint|typecheck",
+            "tsc|eslint|prettier|jest|vitest|mocha", "deno test|check|lint|fmt|doc|task",
+            "npx|pnpm|yarn tsc|tsgo|vue-tsc|svelte-check|eslint|biome|oxlint|oxfmt|prettier|jest|vitest|mocha|tsx|ts-node|vite",
             "npx|pnpm|yarn next|astro|turbo|playwright|prisma dev|build|check|lint|test|typecheck|generate|validate|format",
 
-            "pytest|unittest|mypy|pyright|basedpyright|ty|pyrefly|ruff|black|isort|flake8|pylint|coverage|py_compile|compileall|venv",
-            "uvx ruff|mypy|pyright|ty|black", "source|. *env*/bin/activate $", "pip|*/bin/pip* list|show|freeze|check",
-            "*/bin/pip* install -r|-e requirements*.txt|. $", "uv pip list|show", "uv sync|lock|venv|tree", "poetry install $",
+            "pytest|unittest|doctest|tox|nox|mypy|pyright|basedpyright|ty|pyrefly|ruff|black|isort|flake8|pylint|coverage|py_compile|compileall|venv",
+            "uvx ruff|mypy|pyright|ty|black", "source|. *env*/bin/activate $", "conda activate", "sphinx-build", "mkdocs build",
+            "pip|*/bin/pip* install|list|show|freeze|check", "uv pip install|list|show", "uv sync|lock|venv|tree|build", "poetry|bundle|composer install $",
 
             "javac", "java -cp|*.java", "mvn|./mvnw clean|compile|test|test-compile|package|verify ...",
             "gradle|./gradlew clean|assemble*|build|check*|compile*|lint*|test*|*:build|*:check|*:compile*|*:test* ...",
+            "dotnet build|test|restore|format|run", "swift|zig|bazel build|test", "flutter|dart test|analyze|format", "rspec|rubocop|phpunit|phpstan",
             "cc|gcc|g++|clang|clang++|clang-format|clang-tidy|ctest", "cmake -S|-B|.|..|--build", "meson setup|compile|test",
             "make|ninja $", "make|ninja|just * ...",
-          ]))
+          ])))
         reason: The command is not on the policy's list of everyday work.
         effect: write

@@ -1,0 +1,40 @@
+package shell
+
+import (
+	"slices"
+	"strings"
+)
+
+var (
+	// scriptRunners start one of the project's own scripts or tasks, which their arguments name.
+	scriptRunners = []string{
+		"*/*|sh|bash|python|node|ruby|perl|php|tsx|ts-node|bun|pnpm|yarn|make|just|cmake|ninja|tox|nox|java",
+		"npx tsx|ts-node|turbo", "go|cargo|npm|dotnet|coverage|swift run", "deno task",
+	}
+	// notScripts look like those, but install packages or run tests, whose names say what is tested.
+	notScripts = []string{
+		"pnpm|yarn|bun|*/bin/pip* install|test", "node --test", "python|./manage.py test", "python *manage.py test",
+		"python test_*.py|*/test_*.py|*_test.py|*runtests.py", "*/runtests.py",
+	}
+
+	alarmingName = pattern(`(?i)^\S*(deploy|publish|release|push|upload|send|install|migrate|seed|reset|delete|destroy|purge|prune|flush|wipe|teardown|` +
+		`\b(ship|apply|drop|down|nuke|prod|production)(\b|_))[^/\s]*$`)
+	alarmingCode = pattern(`(?i)` + strings.Join([]string{
+		`\b(rmtree|rmSync|unlink|os\.remove|rm\W+-r|rm_rf)`,
+		`\b((git|npm|cargo|docker)\W+(push|publish)|smtplib)`,
+		`\b((drop|truncate|alter) (table|database|schema)|delete from|insert into|update \S+ set|deleteMany|updateMany)`,
+		`(requests|httpx|axios)\.(post|put|patch|delete)|method\W+(post|put|patch|delete)`,
+		`\bdotenv|['"/]\.env\b`,
+	}, "|"))
+)
+
+// isAlarming reports whether a script says, by its name or its text, that it publishes, deletes or reads secrets.
+func (s Step) isAlarming() bool {
+	if alarmingCode().MatchString(s.Code) {
+		return true
+	}
+	return slices.ContainsFunc(scriptRunners, s.Is) && !slices.ContainsFunc(notScripts, s.Is) &&
+		slices.ContainsFunc(append([]string{s.Name}, s.Args...), func(word string) bool {
+			return word != "--release" && alarmingName().MatchString(word)
+		})
+}
