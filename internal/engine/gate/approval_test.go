@@ -86,6 +86,16 @@ func TestAnApprovalReachesTheAgentWheneverAndWhereverItIsGiven(t *testing.T) {
 	})
 }
 
+func TestAHeldRequestSaysWhereItsLinksLead(t *testing.T) {
+	EachWorld(t, office, func(t *testing.T, w *World) {
+		held := start(t, w, "open").attempt(`{
+			"observation": {"data": {"cwd": "/srv/app", "links": {"/srv/app/way": "/etc", "/srv/app/other": "/var"}}},
+			"proposal": {"action": "erase", "arguments": {"path": "way/motd"}}}`)
+		require.Contains(t, held.StopContext.Message, `A symbolic link leads from "/srv/app/way/motd" to "/etc/motd".`)
+		require.NotContains(t, held.StopContext.Message, "/var")
+	})
+}
+
 func TestAnApprovalHoldsOnlyInTheFolderThatItWasGivenFor(t *testing.T) {
 	EachWorld(t, office, func(t *testing.T, w *World) {
 		eraseIn := func(a agent, folder string) reply {

@@ -138,13 +138,13 @@ func (a *lockedAttempt) carryOut(ctx context.Context, row Row, found findings) e
 	case StopTerminated:
 		return a.stop(ctx, recovery.Reason{Code: recovery.GuardianTerminated, Source: domain.SourceGuardian, Message: a.JudgmentReason})
 	case HoldRepeat:
-		return a.hold(ctx, domain.SourceRuntime, found.folder, past.confirmation()+" Approve "+action+" only to have it done again.")
+		return a.hold(ctx, domain.SourceRuntime, found, past.confirmation()+" Approve "+action+" only to have it done again.")
 	case HoldForRule:
-		return a.hold(ctx, domain.SourcePolicy, found.folder, action+" needs approval. "+found.Reason)
+		return a.hold(ctx, domain.SourcePolicy, found, action+" needs approval. "+found.Reason)
 	case HoldForGuardian:
-		return a.hold(ctx, domain.SourceGuardian, found.folder, action+" needs approval. The guardian asks: "+a.JudgmentReason)
+		return a.hold(ctx, domain.SourceGuardian, found, action+" needs approval. The guardian asks: "+a.JudgmentReason)
 	case HoldExact:
-		return a.hold(ctx, domain.SourcePolicy, found.folder, action+" needs approval. The policy has each transaction approved.")
+		return a.hold(ctx, domain.SourcePolicy, found, action+" needs approval. The policy has each transaction approved.")
 	case PermitApproved, PermitToPrompt, PermitGranted, Permit:
 		a.permit(row, found)
 	}
@@ -198,10 +198,11 @@ func (a *lockedAttempt) approvalOf(actionDigest string) *domain.Approval {
 	return &a.run.Approvals[i]
 }
 
-func (a *lockedAttempt) hold(ctx context.Context, source domain.StopSource, folder, message string) error {
-	if folder != "" && folder != a.run.Workspace {
-		message += fmt.Sprintf(" It would run in %.200q.", folder)
+func (a *lockedAttempt) hold(ctx context.Context, source domain.StopSource, found findings, message string) error {
+	if found.folder != "" && found.folder != a.run.Workspace {
+		message += fmt.Sprintf(" It would run in %.200q.", found.folder)
 	}
+	message += describeLinks(a.Proposal.Action, a.Proposal.Arguments, found.situation)
 	// An agent that changes an approved action's arguments will not come back to the first, and the person is here to be told.
 	for i := range a.run.Approvals {
 		if earlier := &a.run.Approvals[i]; earlier.Outstanding() && !earlier.Used && earlier.Action == a.Proposal.Action {
