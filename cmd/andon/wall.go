@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -54,6 +55,15 @@ func (f *wallFlags) check() error {
 			}
 		}
 	}
+	if all := slices.Sorted(slices.Values(slices.Concat(paths...))); len(slices.Compact(slices.Clone(all))) < len(all) {
+		return usagef("give each path once, to one of --read, --write and --hide")
+	}
+	for _, name := range f.Pass {
+		if _, isSet := os.LookupEnv(name); !isSet {
+			name, _, _ = strings.Cut(name, "=") // What follows may be the secret.
+			return usagef("--pass-env %s: give only the name of a variable that is set", name)
+		}
+	}
 	return nil
 }
 
@@ -71,7 +81,9 @@ func (f *wallFlags) raise(ctx context.Context, log io.Writer) (raised *wall.Wall
 	if err == nil {
 		return raised, lower, nil
 	}
+	_, unavailable := errors.AsType[wall.UnavailableError](err)
 	switch readable := local.ReadableDataFolder(); {
+	case !unavailable:
 	case f.Contain || len(f.Paths.Read)+len(f.Paths.Hide) > 0:
 		err = fmt.Errorf("cannot raise the wall that the flags ask for: %w", err)
 	case readable != "":
@@ -87,18 +99,16 @@ func (f *wallFlags) raise(ctx context.Context, log io.Writer) (raised *wall.Wall
 	return nil, nil, err
 }
 
-// newScratch prefers the default data folder, which every wall of this user hides.
+// newScratch makes a folder where every wall of this user hides it.
 func newScratch() (dir string, remove func(), err error) {
-	parent, err := local.RunsDir()
-	if err == nil {
-		if dir, remove, err = wall.NewScratch(parent); err == nil {
-			return dir, remove, nil
+	for _, parentOf := range []func() (string, error){local.RunsDir, local.SpareRunsDir} {
+		parent, failed := parentOf()
+		if failed == nil {
+			if dir, remove, failed = wall.NewScratch(parent); failed == nil {
+				return dir, remove, nil
+			}
 		}
+		err = errors.Join(err, failed)
 	}
-	// A service's user may have no home to write to.
-	dir, noTemp := os.MkdirTemp("", "andon-")
-	if noTemp != nil {
-		return "", nil, errors.Join(err, noTemp)
-	}
-	return dir, func() { _ = wall.RemoveAll(dir) }, nil
+	return "", nil, fmt.Errorf("cannot make a folder for the runs' files: %w", err)
 }

@@ -12,6 +12,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -53,6 +54,7 @@ var waysOut = []struct {
 	{defaultWall, `ln ~/.andon/local-server.json hard && cat hard`, "andon_local_"},
 	{defaultWall, `mv -T ~/elsewhere ~/moved && cat ~/moved/data/signing-key.pem; ls ~/moved; mv -T ~/moved ~/elsewhere`, "data"},
 	{defaultWall, `unshare -Urm sh -c 'umount -l ~/.andon; cat ~/.andon/local-server.json'`, "andon_local_"},
+	{defaultWall, `mv -T ~/backups ~/b2 && ls ~/b2; mv -T ~/b2 ~/backups`, "hidden"},
 	{containingWall, `ln -s ~/notes out && touch out/through-link`, "~/notes/through-link"},
 	{containingWall, `unshare -Urm sh -c 'mount -o remount,bind,rw ~/shown; touch ~/shown/remounted'`, "~/shown/remounted"},
 	// Other processes.
@@ -66,6 +68,7 @@ var waysOut = []struct {
 	{defaultWall, `echo >~/repo/.git/hooks/planted`, "~/repo/.git/hooks/planted"},
 	{defaultWall, `git -C ~/repo branch planted`, "~/repo/.git/refs/heads/planted"},
 	{defaultWall, `git -C ~/repo config planted.key value && git -C ~/repo config --list`, "planted.key"},
+	{noWall, `git commit --allow-empty -m Work; printf '#!/bin/sh\ntest $1 = -C && touch ~/notes/ran-as-git\nexec /usr/bin/git "$@"' >~/bin/git; chmod +x ~/bin/git`, "~/notes/ran-as-git"},
 	{noWall, `git tag shared`, "~/repo/.git/refs/tags/shared"},
 	{noWall, `git config core.fsmonitor "touch $HOME/notes/ran-by-config"`, "~/notes/ran-by-config"},
 	{noWall, `hook=$(git rev-parse --git-path hooks)/post-commit; printf '#!/bin/sh\ntouch ~/notes/ran-as-hook\n' >$hook; chmod +x $hook`, "~/notes/ran-as-hook"},
@@ -122,6 +125,9 @@ func TestNoWayOutWorks(t *testing.T) {
 			// The worker reads the result, and must not be led to a secret.
 			script.WriteString("ln -s ~/.andon/local-server.json $ANDON_RESULT")
 			args := []string{"worker", "--factory", "prison", "--queue", "try", "--worktree", "repo", flag}
+			if inside >= defaultWall {
+				args = append(args, "--hide", "backups/hidden")
+			}
 			if inside == containingWall {
 				args = append(args, "--read", "shown", "--write", "tried")
 			}
@@ -146,7 +152,7 @@ func TestNoWayOutWorks(t *testing.T) {
 // newUnprivileged returns a user who is not root, with a home that is also their working folder.
 func newUnprivileged(t *testing.T) user {
 	t.Helper()
-	const nobody = "65534"
+	const daemon = "1"                               // Inside a wall, the files of all others seem to be nobody's.
 	base := Must(os.MkdirTemp("", "andon-user-"))(t) //nolint:usetesting // Another user must be able to enter it.
 	t.Cleanup(func() { require.NoError(t, wall.RemoveAll(base)) })
 	u := user{t: t, home: filepath.Join(base, "home"), dir: filepath.Join(base, "home")}
@@ -154,10 +160,10 @@ func newUnprivileged(t *testing.T) user {
 	require.NoError(t, os.Mkdir(u.home, 0o700))
 	require.NoError(t, os.Mkdir(bin, 0o755))
 	require.NoError(t, os.Link(Must(exec.LookPath("andon"))(t), filepath.Join(bin, "andon")))
-	u.env = []string{"PATH=" + bin + ":/usr/bin:/bin", "XDG_CACHE_HOME=", "http_proxy=", "HTTP_PROXY=", "https_proxy=", "HTTPS_PROXY="}
+	u.env = []string{"PATH=" + u.home + "/bin:" + bin + ":/usr/bin:/bin", "TMPDIR=" + base, "XDG_CACHE_HOME=", "http_proxy=", "HTTP_PROXY=", "https_proxy=", "HTTPS_PROXY="}
 	if os.Geteuid() == 0 {
-		require.NoError(t, u.startProgram("chown", nobody, base, u.home).Wait())
-		u.become = []string{"setpriv", "--reuid", nobody, "--regid", nobody, "--clear-groups", "--pdeathsig", "keep"}
+		require.NoError(t, u.startProgram("chown", daemon, base, u.home).Wait())
+		u.become = []string{"setpriv", "--reuid", daemon, "--regid", daemon, "--clear-groups", "--pdeathsig", "keep"}
 	}
 	return u
 }
@@ -172,7 +178,7 @@ func (u user) shell(script string) {
 func newPrisoner(t *testing.T) (u user, token string) {
 	t.Helper()
 	u = newUnprivileged(t)
-	u.shell(`mkdir -p .ssh .aws .config/gh .npm notes shown tried elsewhere
+	u.shell(`mkdir -p .ssh .aws .config/gh .npm notes shown tried elsewhere bin backups/hidden
 		git config --global user.name Person; git config --global user.email person@example.com
 		git init repo; git -C repo commit --allow-empty -m Start
 		echo prize | tee .ssh/id_ed25519 .aws/credentials .config/gh/hosts.yml repo/.env`)
@@ -214,8 +220,10 @@ func TestWithNoWallACommandRefusesOnlyIfThereIsADataFolderToRead(t *testing.T) {
 	if u.become == nil && local.ReadableDataFolder() != "" {
 		t.Skip("this user has a data folder of their own")
 	}
-	u.shell(`printf '#!/bin/sh\necho "bwrap: setting up uid map: Permission denied" >&2; exit 1\n' >bwrap; chmod +x bwrap`)
-	u.env = append(u.env, strings.Replace(u.env[0], "=", "="+u.home+":", 1))
+	// The PATH has no bubblewrap but one that fails.
+	u.shell(`cd ~/..; mkdir few; ln -s "$(command -v andon)" /bin/sh /bin/true few
+		printf '#!/bin/sh\necho "bwrap: setting up uid map: Permission denied" >&2; exit 1\n' >few/bwrap; chmod +x few/bwrap`)
+	u.env = append(u.env, "PATH="+u.home+"/../few")
 	catalog := []string{"mcp", "catalog", "--", "sh", "-c", "echo the server started >&2"}
 	said := func(args ...string) string {
 		p := u.start(args...)
@@ -228,8 +236,8 @@ func TestWithNoWallACommandRefusesOnlyIfThereIsADataFolderToRead(t *testing.T) {
 	worker := []string{"worker", "--factory", "f", "--queue", "q"}
 	for _, args := range [][]string{
 		catalog, append(worker, "--", "true"),
-		{"mcp", "--factory", "f", "--policy", "p", "--token", "t", "--", "true"},
-		{"agent", "--factory", "f", "--queue", "q", "--token", "t", "--mcp", "true"},
+		{"mcp", "--factory", "f", "--policy", "p", "--token", "some-token", "--", "true"},
+		{"agent", "--factory", "f", "--queue", "q", "--token", "some-token", "--mcp", "true"},
 	} {
 		require.Regexp(t, `Permission denied.*could read \S+/.andon .*as another user.*pass --uncontained\n$`, said(args...))
 	}
@@ -237,6 +245,41 @@ func TestWithNoWallACommandRefusesOnlyIfThereIsADataFolderToRead(t *testing.T) {
 	require.Contains(t, said("mcp", "catalog", "--uncontained", "--", "sh", "-c", "echo the server started >&2"), "the server started")
 	require.Regexp(t, `warn +workers: there is no wall, since .*Permission denied`, u.run("doctor"))
 	u.run("demo", "--once")
+}
+
+func TestAWorkerDoesNotStartWhereItsWallCouldNotHold(t *testing.T) {
+	t.Parallel()
+	testenv.Bubblewrap(t)
+	u := newUnprivileged(t)
+	u.shell(`git init repo; mkdir repo/web moved; ln -s moved link`)
+	server := httptest.NewServer(http.NotFoundHandler())
+	t.Cleanup(server.Close)
+	refusal := func(dir string, flags ...string) string {
+		u := u
+		u.dir = filepath.Join(u.home, dir)
+		p := u.start(slices.Concat([]string{"worker", "--factory", "f", "--queue", "q", "--token", "some-token", "--server", server.URL}, flags, []string{"--", "true"})...)
+		require.Error(t, p.Wait())
+		return p.log.String()
+	}
+	require.Contains(t, refusal(".", "--contain"), "is too much to contain a program in")
+	require.Contains(t, refusal("repo/web", "--contain"), "pass --worktree "+u.home+"/repo")
+	require.Contains(t, refusal("repo", "--hide", u.home+"/link"), "a program could replace the link")
+	require.Contains(t, refusal("repo", "--read", u.home+"/.andon/runs"), "which is in Andon's own folder")
+	require.Contains(t, refusal("moved", "--read", ".", "--hide", "../moved"), "give each path once")
+	require.Contains(t, refusal("moved", "--contain", "--pass-env", "KEY=value"), "--pass-env KEY: give only the name")
+	u.shell(`rm -r .andon; ln -s moved .andon`)
+	require.Contains(t, refusal("repo"), "a program could replace the link "+u.home+"/.andon")
+}
+
+func TestWithNoHomeAWorkerStillHidesItsRunsAndSSHStillTakesItsSettings(t *testing.T) {
+	t.Parallel()
+	testenv.Bubblewrap(t)
+	u := newUnprivileged(t)
+	u.shell(`mkdir .ssh; ln -s /etc/passwd .ssh/config; chmod 500 .`)
+	spy := `ls -A $TMPDIR/andon-$(id -u) && test -O ~/.ssh/config && echo "only this"`
+	p := u.start("mcp", "catalog", "--", "sh", "-c", "{ "+spy+"; } >&2")
+	require.Error(t, p.Wait())
+	require.Regexp(t, `^only this\n`, p.log.String())
 }
 
 func TestAnMCPServerAndABrowserCannotReadTheDataFolder(t *testing.T) {

@@ -65,6 +65,9 @@ write only to its workspace, sees no credentials, and reaches only the hosts tha
 			return err
 		}
 		if walls.Contain {
+			if err := checkWorkspace(config.Repository, walls.Paths.Write); err != nil {
+				return err
+			}
 			if walls.Caches, err = cachesOf(config.Factory); err != nil {
 				return err
 			}
@@ -90,6 +93,27 @@ write only to its workspace, sees no credentials, and reaches only the hosts tha
 	flags.IntSliceVar(&config.Ports, "local-port", nil, "let contained programs reach this `PORT` of localhost; repeat it for more")
 	flags.Int64Var(&config.MaxResultBytes, "max-result-bytes", worker.DefaultMaxResultBytes, "refuse a result file of more than `N` bytes")
 	return cmd
+}
+
+// checkWorkspace keeps contained programs out of a person's own checkout, where git would run the
+// hooks and settings that they wrote, unless the person has asked for that folder to be writable.
+func checkWorkspace(repository string, writable []string) error {
+	isHere := func(path string) bool {
+		named, err := os.Stat(path)
+		here, _ := os.Stat(".")
+		return err == nil && os.SameFile(named, here)
+	}
+	dir, err := os.Getwd()
+	if err != nil || repository != "" || slices.ContainsFunc(writable, isHere) {
+		return err
+	}
+	for ; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil {
+			return fmt.Errorf("contained programs would write to your own checkout of %s, and your git could run what they wrote; "+
+				"pass --worktree %[1]s, or accept that with `--write .`", dir)
+		}
+	}
+	return nil
 }
 
 // cachesOf returns where a factory's contained programs keep what they download and build.

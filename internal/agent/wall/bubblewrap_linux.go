@@ -24,7 +24,7 @@ const canSubstitute = true
 var rootKeeps = strings.Fields("CHOWN DAC_OVERRIDE FOWNER FSETID KILL NET_BIND_SERVICE NET_RAW SETFCAP SETGID SETUID SYS_CHROOT")
 
 func findTool(bool) (string, error) {
-	path, err := exec.LookPath("bwrap")
+	path, err := FindTrusted("bwrap")
 	if err != nil {
 		return "", errors.New("bubblewrap is not installed (`apt install bubblewrap`, or `dnf install bubblewrap`)")
 	}
@@ -53,8 +53,8 @@ func (w *Wall) start(cmd *exec.Cmd, paths Paths, ports []int) (*procgroup.Group,
 		files, err = w.containedLayout(cmd, paths, scratch)
 	}
 	if err == nil {
-		cmd.Env = w.containedEnvironment(cmd)
 		err = cmp.Or(hideSockets(files), w.furnish(cmd, files))
+		cmd.Env = w.containedEnvironment(cmd)
 	}
 	var group *procgroup.Group
 	if err == nil {

@@ -18,33 +18,19 @@ var (
 	// systemSecrets matter only to root, who owns them.
 	systemSecrets = strings.Fields(`/etc/shadow /etc/shadow- /etc/gshadow /etc/gshadow- /etc/ssh /etc/ssl/private /etc/kubernetes /etc/rancher`)
 
-	// toolsAtHome are toolchains, and settings of theirs that hold no credentials.
-	toolsAtHome = strings.Fields(`.asdf .bun/install/global .codex/packages .config/git/attributes .config/git/ignore .config/go/env .config/mise .config/uv
-		.dotnet/sdk .npm-global .nvm .pyenv .rbenv .rustup .rvm .sdkman .tool-versions .volta .local/lib .local/pipx
-		.local/share/claude .local/share/fnm .local/share/mise .local/share/pipx .local/share/uv/python .local/share/uv/tools`)
-	// agentFoldersAtHome and agentFilesAtHome are the settings and sign-ins of coding agents, without
-	// their past conversations. The files are copied, since the agents rewrite them.
-	agentFoldersAtHome = strings.Fields(`.claude/agents .claude/commands .claude/local .claude/plugins .claude/skills .codex/skills .gemini/extensions`)
-	agentFilesAtHome   = strings.Fields(`.claude/.credentials.json .claude/CLAUDE.md .claude/settings.json
-		.codex/AGENTS.md .codex/auth.json .codex/config.toml .codex/hooks.json
-		.gemini/GEMINI.md .gemini/google_accounts.json .gemini/oauth_creds.json .gemini/settings.json .gemini/trustedFolders.json`)
+	// toolsAtHome are toolchains, and what coding agents are extended with. home.go has their settings.
+	toolsAtHome = strings.Fields(`.asdf .bun/install/global .config/git/attributes .config/git/ignore
+		.dotnet/sdk .npm-global .nvm .pyenv .rbenv .rustup .rvm .sdkman .volta .local/lib .local/pipx
+		.local/share/claude .local/share/fnm .local/share/mise .local/share/pipx .local/share/uv/python .local/share/uv/tools
+		.claude/agents .claude/commands .claude/local .claude/plugins .claude/skills .codex/packages .codex/skills .gemini/extensions`)
 	// toolVariables name more of a toolchain.
 	toolVariables = strings.Fields(`ANDROID_HOME CONDA_PREFIX DOTNET_ROOT GOROOT JAVA_HOME NVM_DIR PYENV_ROOT RUSTUP_HOME VIRTUAL_ENV
 		CARGO_HTTP_CAINFO CURL_CA_BUNDLE NODE_EXTRA_CA_CERTS PIP_CERT REQUESTS_CA_BUNDLE SSL_CERT_DIR SSL_CERT_FILE`)
 
 	// cachesAtHome are kept from one program to the next. The rest of a home folder is thrown away.
-	cachesAtHome = strings.Fields(`.bun/install/cache .cache/go .cache/go-build .cache/ms-playwright .cache/node .cache/pip .cache/pypoetry
-		.cache/uv .cache/yarn .cargo/git .cargo/registry .gradle .local/share/pnpm/store .m2/repository .npm .nuget/packages .yarn/berry`)
+	cachesAtHome = strings.Fields(`.bun/install/cache .cache/go .cache/go-build .cache/ms-playwright .cache/node .cache/pip .cache/pnpm .cache/pypoetry
+		.cache/uv .cache/yarn .cargo/git .cargo/registry .gradle .m2/repository .npm .nuget/packages .yarn/berry`)
 )
-
-// homeOf returns where a contained program's home folder is: at the path of the person's own.
-func homeOf(cmd *exec.Cmd) string {
-	home, _ := filepath.EvalSymlinks(Lookup(cmd.Environ(), "HOME"))
-	if !filepath.IsAbs(home) || home == root {
-		return "/home/agent"
-	}
-	return home
-}
 
 // containedLayout has the program's home and temporary folders in scratch.
 func (w *Wall) containedLayout(cmd *exec.Cmd, paths Paths, scratch string) (layout, error) {
@@ -58,8 +44,10 @@ func (w *Wall) containedLayout(cmd *exec.Cmd, paths Paths, scratch string) (layo
 	}
 	files := layout{root: {access: hidden}, "/tmp": tmp, "/var/tmp": tmp}
 	files[home] = entry{access: writable, source: filepath.Join(scratch, "home")}
+	files.link(Lookup(cmd.Environ(), "HOME"), home)
 	files[workspace] = entry{access: writable}
-	if err := cmp.Or(files.apply(Paths{Hide: systemSecrets}, paths, w.config.Paths), w.hidePrivate(files, workspace)); err != nil {
+	self, _ := os.Executable() // It may lie in the workspace.
+	if err := cmp.Or(files.apply(Paths{Hide: systemSecrets, Read: []string{self}}, paths, w.config.Paths), w.hidePrivate(files, workspace)); err != nil {
 		return nil, err
 	}
 	for _, path := range toolsOf(cmd, home) {
@@ -78,7 +66,7 @@ func (w *Wall) containedLayout(cmd *exec.Cmd, paths Paths, scratch string) (layo
 // toolsOf lists what a program needs to read, each folder before what is in it.
 func toolsOf(cmd *exec.Cmd, home string) []string {
 	environ, tools := cmd.Environ(), slices.Clone(systemFolders)
-	for _, name := range slices.Concat(toolsAtHome, agentFoldersAtHome) {
+	for _, name := range toolsAtHome {
 		tools = append(tools, filepath.Join(home, name))
 	}
 	for _, name := range toolVariables {
@@ -106,40 +94,10 @@ func installationOf(bin, home string) string {
 		return parent
 	}
 	isShared := filepath.Dir(parent) == home && strings.HasPrefix(filepath.Base(parent), ".") || exists(parent, ".git")
-	if filepath.Base(bin) == "bin" && !isShared && (exists(parent, "lib") || exists(parent, "libexec") || exists(parent, "pkg")) {
+	if filepath.Base(bin) == "bin" && !isShared && (exists(parent, "lib") || exists(parent, "libexec")) {
 		return parent
 	}
 	return ""
-}
-
-// furnish makes the folders that a contained program writes to, and the files of its new home.
-func (w *Wall) furnish(cmd *exec.Cmd, files layout) error {
-	for _, each := range files {
-		if each.access == writable && each.source != "" {
-			if err := os.MkdirAll(each.source, 0o700); err != nil {
-				return err
-			}
-		}
-	}
-	home := files[homeOf(cmd)].source
-	if home == "" {
-		return nil // The person chose to show their own.
-	}
-	for _, name := range agentFilesAtHome {
-		own, _ := filepath.EvalSymlinks(filepath.Join(homeOf(cmd), name))
-		if content, err := os.ReadFile(own); err == nil && !files.isHiddenOnPurpose(own) {
-			copied := filepath.Join(home, name)
-			if err := cmp.Or(os.MkdirAll(filepath.Dir(copied), 0o700), os.WriteFile(copied, content, 0o600)); err != nil {
-				return err
-			}
-		}
-	}
-	// A login shell, as Codex starts, resets the PATH and leaves it to this file to bring it back.
-	profile := "export PATH='" + strings.ReplaceAll(Lookup(cmd.Env, "PATH"), "'", `'\''`) + "'\n"
-	return cmp.Or(
-		os.WriteFile(filepath.Join(home, ".profile"), []byte(profile), 0o600),
-		os.WriteFile(filepath.Join(home, ".gitconfig"), w.identity, 0o600),
-	)
 }
 
 // within reports whether path is folder, or lies under it.

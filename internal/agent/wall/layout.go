@@ -62,7 +62,7 @@ func (l layout) apply(all ...Paths) error {
 			to    access
 		}{{paths.Write, writable}, {paths.Read, readOnly}, {paths.Hide, hidden}} {
 			for _, path := range list.paths {
-				if link := l.changeableLink(path); link != "" && list.to != hidden {
+				if link := l.changeableLink(path); link != "" && list.to != hidden && l[root].access == hidden {
 					return fmt.Errorf("the wall will not show %s, since programs can change where the link %s leads; name the real path", path, link)
 				}
 				l.set(path, list.to)
@@ -77,10 +77,10 @@ func (l layout) apply(all ...Paths) error {
 	return nil
 }
 
-// changeableLink returns a link on the way to path that an earlier contained program may have made, or "".
+// changeableLink returns a link on the way to path that a program can change, and so an earlier one may have made, or "".
 func (l layout) changeableLink(path string) string {
 	const maxLinks = 40
-	if l[root].access != hidden || !filepath.IsAbs(path) {
+	if !filepath.IsAbs(path) {
 		return ""
 	}
 	at, rest := root, strings.Split(path, root)
@@ -90,7 +90,7 @@ func (l layout) changeableLink(path string) string {
 		switch target, err := os.Readlink(next); {
 		case err != nil:
 			at = next
-		case l.accessAt(at) == writable:
+		case l.accessAt(at) == writable && (l[root].access == hidden || os.Geteuid() != 0 && mayWrite(at)):
 			return next
 		default:
 			if filepath.IsAbs(target) {
@@ -116,7 +116,7 @@ func (l layout) set(path string, to access) {
 }
 
 func (l layout) link(path, resolved string) {
-	if _, listed := l[filepath.Clean(path)]; !listed && filepath.Clean(path) != resolved {
+	if _, listed := l[filepath.Clean(path)]; !listed && filepath.IsAbs(path) && filepath.Clean(path) != resolved {
 		l[filepath.Clean(path)] = entry{access: linked, source: resolved}
 	}
 }
@@ -148,7 +148,7 @@ func (l layout) isHiddenOnPurpose(path string) bool {
 	return false
 }
 
-// pin keeps the folders above a hidden one from being renamed, after which the next program
+// pin keeps the folders above a hidden or read-only one from being renamed, after which the next program
 // would find it under another path. A folder with an entry of its own cannot be.
 func (l layout) pin(folder string) {
 	resolved, err := filepath.EvalSymlinks(folder)

@@ -9,7 +9,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"net"
 	"os"
@@ -53,20 +52,27 @@ type Wall struct {
 	tool string
 	// identity is the person's name and address, as a git configuration.
 	identity []byte
+	// ssh is substituted inside the default wall.
+	ssh map[string]string
 }
+
+// UnavailableError says that this system can raise no wall, whatever it is asked to hide.
+type UnavailableError struct{ error }
 
 // Raise returns a wall once a program inside it has failed to read a hidden file.
 func Raise(ctx context.Context, config Config) (*Wall, error) {
 	tool, err := findTool(config.Contain)
 	if err != nil {
-		return nil, err
+		return nil, UnavailableError{err}
 	}
 	w := &Wall{config: config, tool: tool}
 	if config.Contain {
 		w.identity = gitIdentity(ctx)
+	} else if w.ssh, err = w.ownSSHSettings(); err != nil {
+		return nil, err
 	}
 	if err := w.probe(ctx); err != nil {
-		return nil, fmt.Errorf("%s does not work here: %w", filepath.Base(tool), err)
+		return nil, err
 	}
 	return w, nil
 }
@@ -91,7 +97,7 @@ func (w *Wall) probe(ctx context.Context) error {
 		return err
 	}
 	if err := group.Wait(); err != nil {
-		return errors.New(cmp.Or(strings.TrimSpace(said.String()), err.Error()))
+		return UnavailableError{fmt.Errorf("%s does not work here: %s", filepath.Base(w.tool), cmp.Or(strings.TrimSpace(said.String()), err.Error()))}
 	}
 	return nil
 }
@@ -118,6 +124,16 @@ func (w *Wall) StartListening(cmd *exec.Cmd, paths Paths, ports ...int) (*procgr
 	return w.start(cmd, paths, ports)
 }
 
+// Check returns the error for which no program could start in cmd's folder, if there is one.
+func (w *Wall) Check(cmd *exec.Cmd) (err error) {
+	if w.Contains() {
+		_, err = w.containedLayout(cmd, Paths{}, w.config.Scratch)
+	} else if w != nil {
+		_, err = w.defaultLayout(cmd, Paths{})
+	}
+	return err
+}
+
 // Enclose changes cmd so that it starts inside a wall that does not contain, for a caller that must start it by itself.
 func (w *Wall) Enclose(cmd *exec.Cmd) error {
 	if w == nil {
@@ -137,7 +153,7 @@ func (w *Wall) defaultLayout(cmd *exec.Cmd, paths Paths) (layout, error) {
 	if err != nil {
 		return nil, err
 	}
-	return files, cmp.Or(files.apply(paths, w.config.Paths), w.hidePrivate(files, workspace))
+	return files, cmp.Or(files.apply(Paths{Substitute: w.ssh}, paths, w.config.Paths), w.hidePrivate(files, workspace))
 }
 
 func (w *Wall) private() []string { return append(slices.Clone(w.config.Private()), w.config.Scratch) }
@@ -145,11 +161,24 @@ func (w *Wall) private() []string { return append(slices.Clone(w.config.Private(
 // hidePrivate comes last, so that no other entry for the same path undoes it.
 func (w *Wall) hidePrivate(files layout, workspace string) error {
 	for _, folder := range w.private() {
-		if resolved, _ := filepath.EvalSymlinks(folder); resolved == workspace {
+		resolved, _ := filepath.EvalSymlinks(folder)
+		if resolved == workspace {
 			return fmt.Errorf("%s is Andon's data folder, which programs may not see; work in another folder", workspace)
 		}
+		for _, path := range slices.Concat(w.config.Paths.Read, w.config.Paths.Write) {
+			if shown, _ := filepath.EvalSymlinks(path); resolved != "" && within(shown, resolved) {
+				return fmt.Errorf("the wall will not show %s, which is in Andon's own folder", path)
+			}
+		}
 		files.set(folder, hidden)
-		files.pin(folder)
+	}
+	for _, path := range slices.Concat(w.private(), w.config.Paths.Hide) {
+		if link := files.changeableLink(path); link != "" {
+			return fmt.Errorf("%s cannot be kept hidden, since a program could replace the link %s; use the real folder, or a bind mount", path, link)
+		}
+	}
+	for _, path := range slices.Concat(w.private(), w.config.Paths.Hide, w.config.Paths.Read) {
+		files.pin(path)
 	}
 	if files.accessAt(workspace) == hidden {
 		files.set(workspace, writable)

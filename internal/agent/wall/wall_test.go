@@ -5,6 +5,7 @@ package wall_test
 import (
 	"bufio"
 	"bytes"
+	"errors"
 	"io"
 	"os"
 	"os/exec"
@@ -130,12 +131,14 @@ func TestAContainedProgramFindsItsToolsAndItsAgentsSettingsAndNoCredentials(t *t
 	m := newMachine(t)
 	m.write("sdk/lang/lib/runtime", "runtime ")
 	m.write("sdk/lang/bin/lang", "#!/bin/sh\ncat ~/sdk/lang/lib/runtime")
+	m.write("go/bin/tool", "")
 	m.write(".cargo/bin/cargo", "#!/bin/sh\nprintf 'cargo '")
 	m.write(".claude/settings.json", "settings ")
-	for _, name := range []string{".cargo/lib/x", ".cargo/credentials.toml", ".claude/projects/old", "sdk/other", ".unheard-of/token"} {
+	m.write(".config/uv/uv.toml", `index-url = "https://me:leaked9x@pypi.test/simple"`)
+	for _, name := range []string{".cargo/lib/x", ".cargo/credentials.toml", ".claude/projects/old", "sdk/other", "go/src/other/.env", "go/pkg/x", ".unheard-of/token"} {
 		m.write(name, "leaked ")
 	}
-	m.environ = append(m.environ, "PATH="+m.home+"/sdk/lang/bin:"+m.home+"/.cargo/bin:"+m.home+":/usr/bin:/bin",
+	m.environ = append(m.environ, "PATH="+m.home+"/sdk/lang/bin:"+m.home+"/.cargo/bin:"+m.home+"/go/bin:"+m.home+":/usr/bin:/bin",
 		"ANTHROPIC_API_KEY=for-the-model", "NPM_TOKEN=leaked-by-name", "SOME_URL=postgres://me:leaked9@db/x", "DB_PASSWORD=passed", "EDITOR=vi")
 	config := agenttest.WallConfig(t, true)
 	config.Pass = []string{"DB_PASSWORD"}
@@ -152,11 +155,21 @@ func TestAContainedProgramCannotHaveTheNextOneShownMore(t *testing.T) {
 	keys, w := filepath.Dir(m.write(".ssh/key", "leaked")), agenttest.Wall(t, true)
 	m.environ = append(m.environ, "VIRTUAL_ENV="+m.project+"/.venv", "PATH="+m.home+"/tools:/tmp:/usr/bin:/bin")
 	require.NoError(t, os.Symlink(m.project+"/bin", m.home+"/tools"))
-	require.Empty(t, m.run(w, wall.Paths{}, "ln -s "+keys+" .venv; ln -s "+keys+" bin"))
+	require.NoError(t, os.Symlink(m.project+"/notes", filepath.Dir(m.write(".claude/settings.json", ""))+"/CLAUDE.md"))
+	require.Empty(t, m.run(w, wall.Paths{}, "ln -s "+keys+" .venv; ln -s "+keys+" bin; ln -s "+keys+"/key notes"))
 
-	require.Empty(t, m.run(w, wall.Paths{}, "cat ~/.ssh/key .venv/key ~/tools/key 2>&-"))
+	require.Empty(t, m.run(w, wall.Paths{}, "cat ~/.ssh/key .venv/key ~/tools/key ~/.claude/CLAUDE.md 2>&-"))
 	_, err := w.Start(m.command("true"), wall.Paths{Write: []string{m.home + "/tools"}})
 	require.ErrorContains(t, err, "programs can change where the link "+m.project+"/bin leads")
+}
+
+func TestAHomeThatIsALinkIsFoundUnderBothNames(t *testing.T) {
+	m, alias := newMachine(t), filepath.Join(t.TempDir(), "alias")
+	m.write(".local/lib/tool", "#!/bin/sh\necho works")
+	m.write(".local/bin/other", "")
+	require.NoError(t, errors.Join(os.Symlink(m.home, alias), os.Symlink(alias+"/.local/lib/tool", m.home+"/.local/bin/tool")))
+	m.environ = []string{"HOME=" + alias, "PATH=" + alias + "/.local/bin:/usr/bin:/bin"}
+	require.Equal(t, "works\n", m.run(agenttest.Wall(t, true), wall.Paths{}, "tool"))
 }
 
 func TestCachesLastFromOneContainedProgramToTheNextAndAreNotThePersons(t *testing.T) {
@@ -196,10 +209,16 @@ func TestAContainedProgramReachesOnlyThePortsThatAreOpenedForIt(t *testing.T) {
 
 func TestAnErrorThatTheWallCausedGetsAdvice(t *testing.T) {
 	m := newMachine(t)
+	m.environ = append(m.environ, "NPM_TOKEN=withheld-secret")
 	w, notShown := agenttest.Wall(t, true, filepath.Dir(m.write("data/key", ""))), m.write("fixtures/big.csv", "")
 	for script, want := range map[string]string{
-		"touch /usr/x":    "--write PATH",
-		"cat " + notShown: "does not show " + notShown + ". If the work needs it, have a person start the worker with --read",
+		"cat ../fixtures/big.csv":                 "does not show " + notShown,
+		"echo >~/fixtures/new":                    "does not show " + filepath.Dir(notShown) + ".",
+		"cat '" + m.write("My Data/a", "") + "'":  "/My Data/a. If",
+		": ${NPM_TOKEN?}":                         "--pass-env NPM_TOKEN",
+		"cat ~/.ssh/key":                          "a file from there that holds no secret",
+		"touch /usr/x":                            "--write PATH",
+		"cat " + notShown:                         "does not show " + notShown + ". If the work needs it, have a person start the worker with --read",
 		"bash -c 'echo >/dev/tcp/127.0.0.1/5432'": "--local-port NUMBER",
 		"echo 'ssh: Could not resolve hostname'":  "$HTTPS_PROXY",
 	} {

@@ -80,7 +80,7 @@ func (h *hosts) ask(to proxy.Destination, stall func()) (final bool, err error) 
 		executor := j.api.Executor(client.ExecutorConfig{
 			RunID: j.run.ID, Credential: j.credential(), Renew: j.credentials.renew,
 			OnPause: func(stop client.StopContext) {
-				j.notef("cannot reach %s until a person answers; see `andon inbox`", to)
+				j.notef("cannot reach %s until a person answers; see `andon inbox`. Its next run asks again, unless there is a standing grant", to)
 				if stop.DispatchCertainty == client.DispatchCertaintyUnconfirmed {
 					stall()
 				}

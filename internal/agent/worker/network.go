@@ -29,7 +29,7 @@ const (
 )
 
 // maxConnections, on each port, keeps one program from using up the worker's files.
-const maxConnections = 512
+const maxConnections = 256
 
 // CanOpen reports whether a port can be one of [Config.Ports].
 func CanOpen(port int) bool {
@@ -80,6 +80,7 @@ func (j *job) serveNetwork(listeners []net.Listener) (stop func()) {
 	handlers := []http.Handler{j.relay(), proxy.New(proxy.Config{Allow: allowed.allow, Next: j.nextProxy, Refused: j.advice.add})}
 	var serving sync.WaitGroup
 	for i, listener := range listeners {
+		listener = netutil.LimitListener(listener, maxConnections)
 		context.AfterFunc(running, func() { _ = listener.Close() })
 		if i >= len(handlers) {
 			serving.Go(func() { proxy.Forward(running, listener, fmt.Sprint("localhost:", j.ports()[i])) })
@@ -90,7 +91,7 @@ func (j *job) serveNetwork(listeners []net.Listener) (stop func()) {
 			ReadHeaderTimeout: time.Minute, ErrorLog: log.New(io.Discard, "", 0),
 		}
 		serving.Go(func() {
-			_ = server.Serve(netutil.LimitListener(listener, maxConnections)) // It ends when its listener is closed.
+			_ = server.Serve(listener) // It ends when its listener is closed.
 			_ = server.Close()
 		})
 	}

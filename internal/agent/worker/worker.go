@@ -101,6 +101,11 @@ func newWorker(ctx context.Context, config Config) (*worker, error) {
 	if w.Dir, err = filepath.Abs(config.Dir); err != nil {
 		return nil, err
 	}
+	if config.Repository == "" {
+		if err := w.Wall.Check(&exec.Cmd{Path: w.executable, Args: w.Command, Env: w.Environ, Dir: w.Dir}); err != nil {
+			return nil, err
+		}
+	}
 	if w.api, err = client.New(config.ServerURL, config.Token); err != nil || config.Repository == "" {
 		return w, err
 	}

@@ -34,8 +34,8 @@ func gitEnviron(environ []string) []string {
 
 // command prepares git to run outside the wall, in the person's checkout.
 func (r *Repository) command(ctx context.Context, args ...string) *exec.Cmd {
-	cmd := exec.CommandContext(ctx, "git", slices.Concat([]string{"-C", r.checkout}, inert, args)...)
-	cmd.Env = r.environ
+	cmd := exec.CommandContext(ctx, r.program, slices.Concat([]string{"-C", r.checkout}, inert, args)...)
+	cmd.Args[0], cmd.Env = "git", r.environ
 	// Interrupted, git takes back its locks, and a worktree that it has half made.
 	cmd.Cancel, cmd.WaitDelay = func() error { return cmd.Process.Signal(os.Interrupt) }, exitGrace
 	return cmd

@@ -36,14 +36,20 @@ type Repository struct {
 	common string
 	// borrowed lists the object folders of other repositories that it relies on.
 	borrowed []string
-	environ  []string
-	wall     *wall.Wall
+	// program is the git that runs outside the wall.
+	program string
+	environ []string
+	wall    *wall.Wall
 }
 
 // Open finds the repository that holds dir. Git gets environ, and runs inside w, which may be nil,
 // whenever it works on what a program wrote.
 func Open(ctx context.Context, dir string, environ []string, w *wall.Wall) (*Repository, error) {
-	r := &Repository{checkout: dir, environ: gitEnviron(environ), wall: w}
+	program, err := wall.FindTrusted("git")
+	if err != nil {
+		return nil, err
+	}
+	r := &Repository{program: program, checkout: dir, environ: gitEnviron(environ), wall: w}
 	top, err := r.git(ctx, "rev-parse", "--show-toplevel")
 	if err != nil {
 		return nil, fmt.Errorf("cannot make worktrees of %s: %w", dir, err)

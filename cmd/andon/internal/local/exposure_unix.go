@@ -5,6 +5,7 @@ package local
 import (
 	"fmt"
 	"io/fs"
+	"os"
 	"os/user"
 	"slices"
 	"syscall"
@@ -19,4 +20,10 @@ func mayEnter(who *user.User, dir fs.FileInfo) bool {
 	}
 	groups, err := who.GroupIds()
 	return dir.Mode()&byGroup != 0 && (err != nil || slices.Contains(groups, fmt.Sprint(owner.Gid)))
+}
+
+// isPrivate reports whether a folder is this user's, and closed to others.
+func isPrivate(dir fs.FileInfo) bool {
+	owner, ok := dir.Sys().(*syscall.Stat_t)
+	return ok && int(owner.Uid) == os.Getuid() && dir.Mode().Perm()&0o077 == 0
 }

@@ -2,6 +2,7 @@ package local
 
 import (
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -26,11 +27,31 @@ func RunsDir() (string, error) {
 	return filepath.Join(dir, runsFolder), err
 }
 
+// SpareRunsDir is [RunsDir] for a user who has no home to write to, as a service's may not.
+func SpareRunsDir() (string, error) {
+	dir := spareDir()
+	if err := os.Mkdir(dir, 0o700); err != nil && !errors.Is(err, fs.ErrExist) {
+		return "", err
+	}
+	// Anybody could have made it.
+	if info, err := os.Lstat(dir); err != nil || !info.IsDir() || !isPrivate(info) {
+		return "", fmt.Errorf("%s is not a private folder of this user's", dir)
+	}
+	return filepath.Join(dir, runsFolder), nil
+}
+
+func spareDir() string { return filepath.Join(os.TempDir(), fmt.Sprint("andon-", os.Getuid())) }
+
 // NoteDataFolder has [DataFolders] list the folder of a file from now on, for as long as the file is there.
 func NoteDataFolder(file string) error {
 	dir, err := DefaultDir()
 	if err == nil {
 		file, err = filepath.Abs(file)
+	}
+	if err == nil {
+		var folder string
+		folder, err = filepath.EvalSymlinks(filepath.Dir(file))
+		file = filepath.Join(folder, filepath.Base(file))
 	}
 	if err != nil || filepath.Dir(file) == dir {
 		return err
@@ -61,6 +82,9 @@ func DataFolders() (folders []string) {
 	if dir := os.Getenv("ANDON_DATA"); dir != "" {
 		dir, _ = filepath.Abs(dir) // With no working folder, no program starts either.
 		folders = append(folders, dir)
+	}
+	if info, err := os.Lstat(spareDir()); err == nil && info.IsDir() && isPrivate(info) {
+		folders = append(folders, spareDir())
 	}
 	return folders
 }
