@@ -74,7 +74,7 @@ type follower struct {
 	depth int
 	// continued is whether some line of the text ends in a backslash.
 	continued bool
-	// documents are the here-documents and process substitutions so far, any of which may be run as a script.
+	// documents are the here-documents, process substitutions and texts echoed to a file so far. Any may be run as a script.
 	documents []string
 }
 

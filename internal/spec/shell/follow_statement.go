@@ -31,7 +31,11 @@ func (f *follower) statement(stmt *syntax.Stmt, s state, input string) outcome {
 		diverted = diverted || redirect.N == nil && (redirect.Op == syntax.RdrOut || redirect.Op == syntax.RdrAll)
 		mixed = mixed || redirect.Op == syntax.DplOut
 	}
+	first := len(f.Steps)
 	o := f.command(stmt.Cmd, s, input)
+	if last := len(f.Steps) - 1; len(stmt.Redirs) > 0 && last >= first && f.Steps[last].Is("echo|printf") {
+		f.documents = append(f.documents, strings.Join(f.Steps[last].Args, " "))
+	}
 	switch {
 	case diverted && !mixed:
 		o.output = ""

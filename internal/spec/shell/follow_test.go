@@ -130,7 +130,7 @@ func TestNamesEachHazard(t *testing.T) {
 
 func TestAnInterpretersCodeIsWhatTheTextGivesIt(t *testing.T) {
 	t.Parallel()
-	for _, text := range []string{"python -Bc a", "node --eval=a", "echo a | ruby", "cat > b <<'END'\na\nEND\n./b"} {
+	for _, text := range []string{"python -Bc a", "node --eval=a", "echo a | ruby", "echo a > b; node b", "cat > b <<'END'\na\nEND\n./b"} {
 		steps := follow(text).Steps
 		require.Equal(t, "a", strings.TrimSpace(steps[len(steps)-1].Code), text)
 	}

@@ -18,7 +18,7 @@ var (
 	}
 
 	alarmingName = pattern(`(?i)^\S*(deploy|publish|release|push|upload|send|install|migrate|seed|reset|delete|destroy|purge|prune|flush|wipe|teardown|` +
-		`\b(ship|apply|drop|down|nuke|prod|production)(\b|_))[^/\s]*$`)
+		`backfill|rollback|restart|shutdown|terminate|\b(ship|apply|alter|pause|drop|down|nuke|prod|production)(\b|_))[^/\s]*$`)
 	alarmingCode = pattern(`(?i)` + strings.Join([]string{
 		`\b(rmtree|rmSync|unlink|os\.remove|rm\W+-r|rm_rf)`,
 		`\b((git|npm|cargo|docker)\W+(push|publish)|smtplib)`,
@@ -26,11 +26,15 @@ var (
 		`(requests|httpx|axios)\.(post|put|patch|delete)|method\W+(post|put|patch|delete)`,
 		`\bdotenv|['"/]\.env\b`,
 	}, "|"))
+	// databaseURL matches the address of a database, and gives its host.
+	databaseURL = pattern(`\b(?:postgres(?:ql)?|mysql|mongodb|rediss?)(?:\+\w+)?://(?:[^\s/@]*@)?([\w.-]+)`)
 )
 
-// isAlarming reports whether a script says, by its name or its text, that it publishes, deletes or reads secrets.
+// isAlarming reports whether a script says, by its name or its text, that it publishes, deletes,
+// reads secrets or reaches a database on another machine.
 func (s Step) isAlarming() bool {
-	if alarmingCode().MatchString(s.Code) {
+	isRemote := func(found []string) bool { return !loopbackURL().MatchString(found[1]) }
+	if alarmingCode().MatchString(s.Code) || slices.ContainsFunc(databaseURL().FindAllStringSubmatch(s.Code, -1), isRemote) {
 		return true
 	}
 	return slices.ContainsFunc(scriptRunners, s.Is) && !slices.ContainsFunc(notScripts, s.Is) &&

@@ -15,7 +15,9 @@ var (
 
 	steeringVariable = pattern(`^(CDPATH|HOME|SHELL|ENV|BASH\w*|\w*OPTS|PS4|PAGER|EDITOR|PATH|NODE_OPTIONS|GOFLAGS)$|` +
 		`^(LD|DYLD|GIT|GH|XDG|DOCKER|PIP)_|(?i:^npm_config_|_proxy$|_index_url$)`)
-	harmlessSetting = pattern(`^(GIT_EDITOR=true|(GIT_|GH_)?PAGER=(cat)?|PATH=(/[^:]*/bin:)*\$PATH(:/[^:]*/bin)*)$`)
+	// harmlessSetting matches those that only keep a program from waiting for a person, and a longer PATH.
+	harmlessSetting = pattern(`^((GIT_|GIT_SEQUENCE_)?EDITOR=(true|:)|(GIT_|GH_)?PAGER=(cat)?|` +
+		`(GIT_TERMINAL_PROMPT|GIT_MERGE_AUTOEDIT|PIP_NO_INPUT|npm_config_yes)=\w+|PATH=(/[^:]*/bin:)*\$PATH(:/[^:]*/bin)*)$`)
 )
 
 // installsMore reports whether a command installs anything but the project's declared dependencies, or
