@@ -1,6 +1,10 @@
 package policy
 
-import "cmp"
+import (
+	"cmp"
+
+	"github.com/andon/andon/internal/spec/toolcall"
+)
 
 // Asks returns every ask rule that holds of a proposal, where [Policy.Judge] gives the reason of the first.
 func (p *Policy) Asks(proposal Proposal, in Situation) (asks []Rule) {
@@ -20,12 +24,12 @@ func (p *Policy) Asks(proposal Proposal, in Situation) (asks []Rule) {
 	return asks
 }
 
-// Paths returns what rules see as `paths`, or nil if that cannot be evaluated.
+// Paths returns what rules see as `paths`, and where links lead from those, or nil if that cannot be evaluated.
 func Paths(proposal Proposal, in Situation) []string {
 	e, err := newEvaluator(proposal, defaultEffect, in)
 	if err != nil {
 		return nil
 	}
 	paths, _ := textsOf(e.paths(proposal, in))
-	return paths
+	return append(paths, toolcall.SeenIn(in.Observation).BehindLinks(paths, in.Workspace)...)
 }

@@ -150,7 +150,7 @@ func TestRulesSeeWhatAToolsCallComesTo(t *testing.T) {
 			`paths.size() > 0`: policy.Deny, // The word-for-word reading knows no variable.
 		},
 		`cat $f`:    {`call.commands.size() == 1`: policy.Deny},
-		`cat out/a`: {`"/etc/a" in paths && "/etc/a" in call.paths`: policy.Allow, `paths.all(p, path(p).within(workspace))`: policy.Deny},
+		`cat out/a`: {`"/etc/a" in call.paths`: policy.Allow, `paths.all(p, path(p).within(workspace))`: policy.Allow},
 	} {
 		for condition, want := range cases {
 			p := valid(t, "actions: {Bash: }\nrules: [allow: "+strconv.Quote(condition)+"]")

@@ -1,8 +1,6 @@
 package policy
 
 import (
-	"slices"
-
 	"cel.dev/cel-go/common/types"
 	"cel.dev/cel-go/common/types/ref"
 	"github.com/tidwall/gjson"
@@ -13,7 +11,7 @@ import (
 )
 
 // paths lists the files that a call of a coding agent's tool may use, taken from the folder
-// that the agent was seen to be in, and where links lead from them.
+// that the agent was seen to be in.
 func (e *evaluator) paths(proposal Proposal, in Situation) ref.Val {
 	arguments := gjson.ParseBytes(proposal.Arguments)
 	files := toolcall.Files(proposal.Action, arguments)
@@ -32,7 +30,7 @@ func (e *evaluator) paths(proposal Proposal, in Situation) ref.Val {
 	for i, file := range files {
 		paths[i] = shell.Join(seen.Dir, shell.Join(dir, file))
 	}
-	return types.NewStringList(types.DefaultTypeAdapter, slices.Concat(paths, seen.BehindLinks(paths, in.Workspace)))
+	return types.NewStringList(types.DefaultTypeAdapter, paths)
 }
 
 // call is what a call of a coding agent's tool may do.

@@ -76,6 +76,8 @@ type follower struct {
 	continued bool
 	// documents are the here-documents, process substitutions and texts echoed to a file so far. Any may be run as a script.
 	documents []string
+	// jumps are the states in which a round of a loop may end early.
+	jumps []state
 }
 
 func (f *follower) unknown(what string) { f.Unknown = cmp.Or(f.Unknown, what) }

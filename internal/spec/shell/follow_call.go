@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -27,6 +28,9 @@ func (f *follower) call(call *syntax.CallExpr, s state, input string) outcome {
 	}
 	if len(words) == 0 {
 		return inner.printing("")
+	}
+	if len(call.Assigns) > 0 && slices.Contains(words, "eval") {
+		f.unknown("a variable that is set for eval")
 	}
 	return f.run(words, s, input)
 }
@@ -152,6 +156,9 @@ func (f *follower) changeShell(c Command, s state, input, output string) outcome
 		}
 		return s.printing("")
 	}
+	if c.Name == "break" || c.Name == "continue" {
+		f.jumps = append(f.jumps, s)
+	}
 	if c.Name == "unset" {
 		for _, name := range c.Args {
 			s = f.assign(s, name, "")
@@ -176,10 +183,13 @@ func (f *follower) use(s state, file string, access Access) []string {
 	if strings.Contains(file, unread) {
 		file = Elsewhere + "/" + file
 	}
-	places := make([]string, len(s.dirs))
-	for i, dir := range s.dirs {
-		places[i] = Join(dir, file)
-		f.Files = append(f.Files, File{places[i], access})
+	var places []string
+	// A word may turn out empty, which makes "$CI/etc" start at the root.
+	for _, file := range slices.Compact([]string{file, cmp.Or(strings.ReplaceAll(file, anyWord, ""), file)}) {
+		for _, dir := range s.dirs {
+			places = append(places, Join(dir, file))
+			f.Files = append(f.Files, File{Join(dir, file), access})
+		}
 	}
 	return places
 }

@@ -150,6 +150,11 @@ func (f *follower) launchShell(c Command, text string, s state, input string) ou
 		f.Steps = append(f.Steps, Step{Command: c})
 	}
 	inner := state{dirs: s.dirs}
+	for _, set := range f.Assignments { // Any of them may have been exported.
+		if _, known := inner.variables[set.Name]; !known && (publicVariables[set.Name] != "" || slices.Contains([]string{"HOME", "PWD", "TMPDIR"}, set.Name)) {
+			inner = inner.with(set.Name, anyText)
+		}
+	}
 	for i, arg := range c.Args[at+1 : min(at+11, len(c.Args))] {
 		inner = inner.with(strconv.Itoa(i), arg)
 	}

@@ -75,7 +75,8 @@ func (f *follower) command(cmd syntax.Command, s state, input string) outcome {
 		}
 	case *syntax.WhileClause:
 		s = f.repeat(s, func(s state) state {
-			return f.statements(cmd.Do, f.statements(cmd.Cond, s, input).ended, input).ended
+			tested := f.statements(cmd.Cond, s, input).ended
+			return tested.or(f.statements(cmd.Do, tested, input).ended)
 		})
 	case *syntax.ForClause:
 		s = f.loop(cmd, s, input)
@@ -166,7 +167,11 @@ func (f *follower) loop(loop *syntax.ForClause, s state, input string) state {
 // repeat follows a loop's round until another would start from no state that has not been followed.
 func (f *follower) repeat(s state, round func(state) state) state {
 	for f.afford(1) {
+		earlier := len(f.jumps)
 		next := s.or(round(s))
+		for _, jump := range f.jumps[earlier:] {
+			next = next.or(jump)
+		}
 		if slices.ContainsFunc(next.dirs, isElsewhere) {
 			next.dirs = folders{Elsewhere}
 		}
@@ -211,9 +216,10 @@ func (f *follower) redirect(redirect *syntax.Redirect, s state, input string) st
 		return f.word(redirect.Word, s)
 	}
 	access := Changes
-	if redirect.Op == syntax.RdrIn || redirect.Op == syntax.DplIn {
+	switch redirect.Op {
+	case syntax.RdrIn, syntax.DplIn:
 		access, input = Reads, anyText
-	} else if redirect.Op == syntax.RdrInOut {
+	case syntax.RdrInOut:
 		access, input = Reads|Changes, anyText
 	}
 	duplicates := redirect.Op == syntax.DplIn || redirect.Op == syntax.DplOut

@@ -35,6 +35,7 @@ type places struct {
 }
 
 func (s Seen) places(workspace string) places {
+	s.compared = new(0)
 	p := places{seen: s, windows: lastDrive().MatchString(strings.ReplaceAll(workspace, `\`, "/")) && !path.IsAbs(workspace)}
 	for _, r := range []root{{workspace, "."}, {s.claudeDir(), "~/.claude"}, {s.Home, "~"}, {s.Temp, sharedTemp}, {sharedTemp, sharedTemp}} {
 		if dir := p.slashed(r.dir); path.IsAbs(dir) && (dir != "/" || r.name == ".") {

@@ -18,6 +18,8 @@ const (
 	maxHops = 256
 	// maxLinks bounds those that one observation reports.
 	maxLinks = 500
+	// maxComparisons bounds the matching of globs with links for one call, which the gate does under a lock.
+	maxComparisons = 200_000
 )
 
 // Seen is the data of the observation that the hook sends with a call.
@@ -32,6 +34,9 @@ type Seen struct {
 	Links map[string]string `json:"links,omitempty"`
 	// Existing has the files whose being there changes what the call does.
 	Existing []string `json:"existing,omitempty"`
+
+	// compared counts toward maxComparisons, for all copies.
+	compared *int
 }
 
 // SeenIn takes what it can from an observation, which any program may have sent.
@@ -86,6 +91,7 @@ func (s Seen) BehindLinks(files []string, workspace string) []string {
 	if len(s.Links) == 0 {
 		return nil
 	}
+	s.compared = new(0)
 	var behind []string
 	for _, file := range files {
 		for _, place := range s.resolve(file) {
@@ -119,12 +125,18 @@ func (s Seen) claudeDir() string {
 
 func (s Seen) resolve(file string) []string {
 	return resolve(file, func(glob string) map[string]string {
+		if *s.compared += 1 + len(glob)/64; *s.compared > maxComparisons {
+			return map[string]string{glob: shell.Elsewhere}
+		}
 		found := map[string]string{}
 		if target, ok := s.Links[glob]; ok {
 			found[glob] = target
 		}
 		if IsGlob(glob) {
 			for link, target := range s.Links {
+				if *s.compared += 1 + len(glob)*len(link)/1024; *s.compared > maxComparisons {
+					return map[string]string{glob: shell.Elsewhere}
+				}
 				if matches, _ := path.Match(glob, link); matches {
 					found[link] = target
 				}
@@ -148,8 +160,9 @@ func resolve(file string, links func(glob string) map[string]string) []string {
 	var walk func(dir string, rest []string)
 	walk = func(dir string, rest []string) {
 		for i, segment := range rest {
-			if dir = path.Join(dir, segment); strings.Contains(dir, "**") {
-				continue
+			if dir = path.Join(dir, segment); strings.Contains(segment, "**") {
+				dir = path.Join(append([]string{dir}, rest[i+1:]...)...)
+				break
 			}
 			found := links(dir)
 			for _, link := range slices.Sorted(maps.Keys(found)) {
@@ -160,7 +173,7 @@ func resolve(file string, links func(glob string) map[string]string) []string {
 					walk("/", slices.Concat(strings.Split(target, "/"), rest[i+1:]))
 				}
 			}
-			if len(found) > 0 && !IsGlob(dir) {
+			if len(found) > 0 && !IsGlob(dir) || found[dir] == shell.Elsewhere {
 				return
 			}
 		}

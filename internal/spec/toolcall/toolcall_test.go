@@ -63,3 +63,14 @@ func TestALinkAddsThePlaceThatItLeadsTo(t *testing.T) {
 	}
 	require.Equal(t, []string{"/app/src/a", "/etc/ssl/a"}, seen.BehindLinks([]string{"/app/a", "/tmp/a", "/app/in/a", "/app/out/a"}, "/app"))
 }
+
+func TestPathsThatWouldTakeTooLongToFollowAreNotTold(t *testing.T) {
+	t.Parallel()
+	seen, command := toolcall.Seen{Dir: "/app", Links: map[string]string{}}, "ls"
+	for n := range 400 {
+		seen.Links[fmt.Sprint("/app/link", n)], command = ".", fmt.Sprint(command, " */*/file", n)
+	}
+	call := toolcall.Read("Bash", fmt.Appendf(nil, `{"command": %q}`, command), seen, "/app")
+	require.Contains(t, call.Reads, "?")
+	require.NotContains(t, call.Paths, "./file399", "the last words were given up on")
+}
