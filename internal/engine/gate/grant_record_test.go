@@ -2,6 +2,7 @@ package gate_test
 
 import (
 	"context"
+	"fmt"
 	"maps"
 	"slices"
 	"testing"
@@ -45,5 +46,21 @@ func TestAnOrdersEvidenceHasTheGrantsThatGaveItPermits(t *testing.T) {
 		require.Len(t, exports, 4, "the order, its piece, one grant and its run")
 		require.Len(t, exports[2].Events, 3)
 		require.Contains(t, slices.Collect(maps.Values(exports[2].Disclosures)), used.Description)
+	})
+}
+
+func TestAFactorysGrantNeitherSettlesNorCoversAnotherProject(t *testing.T) {
+	EachWorld(t, asking, func(t *testing.T, w *World) {
+		in := func(workspace string) agent {
+			worker := as(t, w, client.TokenRoleWorker)
+			held := worker.post("/agent/runs", fmt.Sprintf(`{"factory":"office","policy":"open","task":"Tidy","workspace":%q}`, workspace))
+			return agent{worker.holding(held.Credential), held.Run.ID, worker}
+		}
+		in("/srv/prod").heldFor(erase(1))
+		_, made := in("/srv/toy").heldFor(erase(2)).granted(client.GrantCreateInput{Scope: client.GrantScopeFactory})
+		require.Contains(t, made.Grant.Description, `It holds only in the workspace "/srv/toy".`)
+		require.Empty(t, made.Settled)
+		in("/srv/toy").do(erase(3), "SUCCEEDED")
+		in("/srv/prod").heldFor(erase(4))
 	})
 }

@@ -3,15 +3,14 @@ package pattern
 import (
 	"encoding/json"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
+
+	"github.com/tidwall/gjson"
 
 	"github.com/andon/andon/internal/spec/policy"
 	"github.com/andon/andon/internal/spec/shell"
 	"github.com/andon/andon/internal/spec/toolcall"
-	"github.com/andon/andon/internal/spec/webpage"
 )
 
 // maxLeading is the most words that name what a command does, as "gh pr create" has.
@@ -19,8 +18,8 @@ const maxLeading = 3
 
 // changesShell lists the builtins after which the rest of a text means something else than it does alone.
 var changesShell = []string{
-	".", "alias", "builtin", "cd", "command", "declare", "enable", "eval", "exec", "export", "function", "getopts", "hash", "mapfile",
-	"popd", "pushd", "read", "readarray", "set", "shopt", "source", "trap", "typeset", "ulimit", "umask", "unalias", "unset",
+	".", "alias", "builtin", "cd", "command", "declare", "enable", "eval", "exec", "export", "function", "getopts", "hash", "let", "local",
+	"mapfile", "popd", "pushd", "read", "readarray", "readonly", "set", "shopt", "source", "trap", "typeset", "ulimit", "umask", "unalias", "unset",
 }
 
 // incidental are the arguments of a shell's tool that do not change what runs.
@@ -29,37 +28,11 @@ var incidental = []string{"description", "is_background", "run_in_background", "
 // Command is a simple command, word by word.
 type Command struct {
 	Words []Word `json:"words"`
+	// Folder is where it runs, from the workspace.
+	Folder string `json:"folder"`
 	// Rules names those that hold it when it stands alone.
 	Rules []string `json:"rules"`
 }
-
-// Word is its Text, unless one of the other fields lets more follow that.
-type Word struct {
-	Text string `json:"text,omitempty"`
-	// Value is set if a name may follow, such as a branch's or a file's, or with Prose any words.
-	Value bool `json:"value,omitempty"`
-	Prose bool `json:"prose,omitempty"`
-	// Page is set if Text is an origin, on which any URL may stand.
-	Page bool `json:"page,omitempty"`
-}
-
-var (
-	subcommand = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[a-z][a-z0-9_:-]*$`) })
-	plainName  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\w.#][\w./#-]*$`) })
-	// runningOption matches the options that, in one program or another, name something to run.
-	runningOption = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^-[cex]$|^-.*(command|cmd|config|editor|entrypoint|eval|exec|flags|helper|hook|pack|pager|plugin|program|require|run|script|shell|ssh|tool)`)
-	})
-	// notValue matches what tells a program more than a value does: an option, a file to read in ("@f"),
-	// a forced or deleted ref ("+main", ":main"), another machine, a setting ("CC=sh"), or a path that may lead anywhere.
-	notValue = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^([-+@]\S|[/~]|\S*(:\S|=))|(^|/)\.\.(/|$)`) })
-	// runner matches the programs and subcommands that take code, a command or a whole request from their arguments.
-	runner = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^(\.|(ba|da|z|k|c|tc|fi)?sh|pwsh|powershell|cmd|source|eval|(python|pypy|perl|ruby|php|lua)[0-9.]*|node|deno|bun|` +
-			`java|Rscript|osascript|[gm]?awk|sed|psql|mysql|sqlite3|mongosh|redis-cli|sudo|su|doas|env|ssh|xargs|parallel|watch|timeout|nice|nohup|` +
-			`npx|pnpx|bunx|uvx|pipx|x|dlx|run|run-script|exec|shell|foreach|api|alias|config)$`)
-	})
-)
 
 func isShell(tool string) bool { return toolcall.IsShell(tool) || tool == "Monitor" }
 
@@ -105,12 +78,15 @@ func (p Pattern) withCommands(call Call) Pattern {
 		if len(asks) == 0 || c.runsCode() || slices.Contains(changesShell, c.words[0]) || slices.ContainsFunc(c.words, leadsUp) {
 			return false
 		}
-		like := Command{Words: loosen(c.words), Rules: asks}
-		// A value that is itself why a rule asks, such as a key file, stays as it is.
+		like := Command{Words: loosen(c.words), Folder: call.folderOf(c), Rules: asks}
+		if like.Folder == "" {
+			return false
+		}
+		// A word that is itself why a rule asks stays as it is.
 		if !slices.Equal(asks, namesOf(call.judgeText(like.spell("x")).Asks)) {
 			like.Words = fix(c.words)
 		}
-		if !slices.ContainsFunc(p.Commands, func(earlier Command) bool { return slices.Equal(earlier.Words, like.Words) }) {
+		if !slices.ContainsFunc(p.Commands, like.equals) {
 			p.Commands = append(p.Commands, like)
 		}
 		return true
@@ -123,12 +99,9 @@ func (p Pattern) withCommands(call Call) Pattern {
 
 // runsOnlyItsOwn reports whether the policy allows all of the text but the pattern's commands.
 func (p Pattern) runsOnlyItsOwn(call Call) bool {
-	if call.Workspace != "" && path.IsAbs(call.folder()) {
-		return false // Outside the workspace, the same words name other files.
-	}
 	rest, ok := cutOut(call.command(), func(c simple) bool {
 		return slices.ContainsFunc(p.Commands, func(like Command) bool {
-			return slices.EqualFunc(like.Words, c.words, Word.fits) && heldOnlyBy(like.Rules, call.judgeText(c.text))
+			return slices.EqualFunc(like.Words, c.words, Word.fits) && like.Folder == call.folderOf(c) && heldOnlyBy(like.Rules, call.judgeText(c.text))
 		})
 	})
 	return ok && (rest == "" || call.keepsShell(rest) && call.judgeText(rest).Allowed)
@@ -140,92 +113,48 @@ func (c Call) keepsShell(text string) bool {
 	script, err := shell.Parse(text)
 	return err == nil && len(script.Assignments) == 0 && !slices.ContainsFunc(script.Commands, func(each shell.Command) bool {
 		if each.Name == "cd" && len(each.Args) == 1 {
-			return !isValue(c.place(each.Args[0])) || each.Args[0] == "-"
+			return leadsAway(c.place(each.Args[0])) || each.Args[0] == "-"
 		}
-		return slices.Contains(changesShell, each.Name)
+		setsVariable := each.Name == "printf" && len(each.Args) > 0 && strings.HasPrefix(each.Args[0], "-v")
+		return setsVariable || slices.Contains(changesShell, each.Name)
 	})
 }
 
+// folderOf returns where one of the call's commands runs. It is empty unless that is one known folder of the workspace.
+func (c Call) folderOf(command simple) string {
+	// The shell's reader takes a path from wherever the shell may be, so it is given one in the command's place.
+	const marker = "andon-marks-this-folder"
+	text := c.command()
+	script, err := shell.Parse(text[:command.offset] + "cat " + marker + text[command.offset+len(command.text):])
+	if err != nil || script.Unknown != "" {
+		return ""
+	}
+	start := shell.Join(toolcall.SeenIn(c.Observation).Dir, toolcall.Folder(gjson.ParseBytes(c.Arguments)))
+	var folders []string
+	for _, file := range script.Paths {
+		if file = shell.Join(start, file); strings.HasPrefix(file, shell.Elsewhere) {
+			return ""
+		} else if path.Base(file) == marker {
+			folders = append(folders, c.place(path.Dir(file)))
+		}
+	}
+	if len(slices.Compact(folders)) != 1 || (c.Workspace != "" && leadsAway(folders[0])) {
+		return ""
+	}
+	return folders[0]
+}
+
+func (c Command) equals(other Command) bool {
+	return c.Folder == other.Folder && slices.Equal(c.Words, other.Words)
+}
+
 func (c simple) runsCode() bool {
-	return slices.ContainsFunc(c.words[:min(maxLeading, len(c.words))], func(word string) bool { return runner().MatchString(path.Base(word)) })
+	return slices.ContainsFunc(c.words[:min(maxLeading, len(c.words))], isRunner)
 }
 
 func leadsUp(word string) bool { return slices.Contains(strings.Split(word, "/"), "..") }
 
-func fix(words []string) []Word {
-	fixed := make([]Word, len(words))
-	for i, word := range words {
-		fixed[i].Text = word
-	}
-	return fixed
-}
-
-// loosen keeps a command's leading words and its options, since to add one or to leave one out can
-// change all that it does. Values vary only after a subcommand, which says what they are for.
-func loosen(words []string) []Word {
-	like, leading := fix(words), 1
-	for leading < min(maxLeading, len(words)) && subcommand().MatchString(words[leading]) {
-		leading++
-	}
-	for i := leading; i < len(words); i++ {
-		option, _, joined := strings.Cut(words[i], "=")
-		switch address, err := webpage.ParseURL(words[i]); {
-		case runningOption().MatchString(words[i-1]):
-		case err == nil:
-			like[i] = Word{Text: address.Origin, Page: true}
-		case leading == 1:
-		case joined && takesProse(option): // Any other may be a switch, as "--dry-run=client" is.
-			like[i] = Word{Text: option + "=", Value: true, Prose: true}
-		default:
-			if value := (Word{Value: true, Prose: takesProse(words[i-1])}); value.fits(words[i]) {
-				like[i] = value
-			}
-		}
-	}
-	return like
-}
-
-func takesProse(option string) bool {
-	name, isLong := strings.CutPrefix(option, "--")
-	return isLong && slices.Contains(prose, strings.TrimSuffix(name, "s")) || slices.Contains([]string{"-b", "-m", "-t"}, option)
-}
-
-func isValue(word string) bool { return !notValue().MatchString(word) }
-
-func (w Word) fits(word string) bool {
-	switch value, follows := strings.CutPrefix(word, w.Text); {
-	case w.Page:
-		// A program may read the rest of a URL as it likes, but not a host that "/" has ended.
-		return follows && (value == "" || value[0] == '/')
-	case w.Value:
-		return follows && isValue(value) && (w.Prose || plainName().MatchString(value))
-	}
-	return word == w.Text
-}
-
-// spell writes the command as Bash, with a stand-in for what may vary.
-func (c Command) spell(standIn string) string {
-	words := make([]string, len(c.Words))
-	for i, word := range c.Words {
-		switch {
-		case word.Page:
-			words[i] = word.Text + "/" + standIn
-		case word.Value && word.Text == "":
-			words[i] = standIn
-		case word.Value:
-			words[i] = quote(word.Text) + standIn
-		default:
-			words[i] = quote(word.Text)
-		}
-	}
-	return strings.Join(words, " ")
-}
-
-var bare = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\w@%+=:,./-]+$`) })
-
-func quote(word string) string {
-	if bare().MatchString(word) {
-		return word
-	}
-	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+// leadsAway reports whether a path from the workspace may be outside that.
+func leadsAway(file string) bool {
+	return path.IsAbs(file) || strings.HasPrefix(file, shell.Elsewhere) || leadsUp(file)
 }

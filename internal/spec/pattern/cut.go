@@ -16,6 +16,8 @@ const maxSimple = 32
 type simple struct {
 	text  string
 	words []string
+	// offset is where it starts in the whole text.
+	offset int
 }
 
 // cutter takes commands out of a text's lists and pipes. What is in a loop, a branch or a subshell stays.
@@ -83,7 +85,7 @@ func (c *cutter) read(call *syntax.CallExpr) (simple, bool) {
 	if err != nil || script.Unknown != "" || len(script.Globs)+len(script.Redirects) > 0 || script.Commands[0].Wraps {
 		return simple{}, false
 	}
-	return simple{text, append([]string{script.Commands[0].Name}, script.Commands[0].Args...)}, true
+	return simple{text, append([]string{script.Commands[0].Name}, script.Commands[0].Args...), int(call.Pos().Offset())}, true
 }
 
 // isLiteral passes one substitution, "$(cat <<'EOF' … EOF)", in which agents write long values.

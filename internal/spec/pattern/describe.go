@@ -16,8 +16,18 @@ const maxValue = 200
 // Describe says in plain words what stays fixed, and what may vary.
 func (p Pattern) Describe() string {
 	switch {
+	case p.Project.Cards:
+		return p.describeCall() + " It holds in the workspace of any card, and in no other."
+	case p.Project.Workspace != "":
+		return fmt.Sprintf("%s It holds only in the workspace %q.", p.describeCall(), p.Project.Workspace)
+	}
+	return p.describeCall()
+}
+
+func (p Pattern) describeCall() string {
+	switch {
 	case p.Digest != "":
-		return p.Action + " with the very same arguments" + p.where() + "."
+		return p.Action + " with the very same arguments" + p.where(p.Folder) + "."
 	case len(p.Places) > 0:
 		return p.Action + " on " + list(each(p.Places, Place.describe), "or") + "."
 	case len(p.Commands) > 0:
@@ -31,22 +41,22 @@ func (p Pattern) Describe() string {
 		fixed = append(fixed, each(p.Free, func(name string) string { return "any " + name })...)
 	}
 	if len(fixed) == 0 {
-		return p.Action + " with no arguments" + p.where() + "."
+		return p.Action + " with no arguments" + p.where(p.Folder) + "."
 	}
-	return p.Action + " with " + list(fixed, "and") + p.where() + ". Nothing else may differ."
+	return p.Action + " with " + list(fixed, "and") + p.where(p.Folder) + ". Nothing else may differ."
 }
 
 func (p Pattern) describeCommands() string {
-	commands := each(p.Commands, func(c Command) string { return "`" + c.spell("…") + "`" })
+	commands := each(p.Commands, func(c Command) string { return "`" + c.spell("…") + "`" + p.where(c.Folder) })
 	text := p.Action + " that runs " + list(commands, "or")
 	if fixed := p.describeFixed(); len(fixed) > 0 {
 		text += ", with " + list(fixed, "and")
 	}
 	text += ", alone or beside what the policy allows anyway."
 	if slices.ContainsFunc(p.Commands, func(c Command) bool {
-		return slices.ContainsFunc(c.Words, func(w Word) bool { return w.Value || w.Page })
+		return slices.ContainsFunc(c.Words, func(w Word) bool { return w.Prose || w.Page })
 	}) {
-		return text + " Each … stands for one value; the other words and the options stay as they are."
+		return text + " Only what … stands for may differ."
 	}
 	return text
 }
@@ -61,11 +71,14 @@ func (p Pattern) describeFixed() []string {
 	})
 }
 
-func (p Pattern) where() string {
-	if p.Folder == "" || p.Folder == "." {
+func (p Pattern) where(folder string) string {
+	switch {
+	case folder == "." && p.Project != Project{}:
+		return " in the top folder"
+	case folder == "." || folder == "":
 		return ""
 	}
-	return fmt.Sprintf(", in the folder %q", p.Folder)
+	return fmt.Sprintf(" in the folder %q", folder)
 }
 
 func (p Place) describe() string {

@@ -2,7 +2,7 @@
 // A pattern is what a standing grant covers. The package does no I/O.
 //
 // [Propose] starts from the call itself, and lets a part vary only where it knows what that part is:
-// the values in a command (command.go), the file in a folder (place.go), the page of a site, or prose.
+// prose, the page of a site, or the file in a folder (place.go).
 package pattern
 
 import (
@@ -39,7 +39,8 @@ type Finding struct {
 type Pattern struct {
 	Action string `json:"action"`
 	// Rules names the ask rules that the person answered. A call that another holds is not covered.
-	Rules []string `json:"rules"`
+	Rules   []string `json:"rules"`
+	Project Project  `json:"project,omitzero"`
 	// Folder, if set, is where the agent must be, from the workspace if it is in that.
 	Folder string `json:"folder,omitempty"`
 	// Links are all the places that a command may reach through symbolic links, which an agent can point elsewhere.
@@ -67,12 +68,12 @@ func Propose(call Call, narrow bool) (Pattern, error) {
 	if unknown := call.unknown(); unknown != "" {
 		return Pattern{}, fmt.Errorf("the command has %s, so its text does not say what a like one would do", unknown)
 	}
-	base := Pattern{Action: call.Action, Rules: namesOf(call.Judge(call.Proposal).Asks), Links: call.links()}
+	base := Pattern{Action: call.Action, Rules: namesOf(call.Judge(call.Proposal).Asks), Project: call.project(), Links: call.links()}
 	if len(base.Rules) == 0 {
 		return Pattern{}, fmt.Errorf("no rule of the policy asks about this use of %s now", call.Action)
 	}
 	bound := base
-	if call.command() != "" || reachOf(call.Action) != noFiles {
+	if call.usesFolder() {
 		bound.Folder = call.folder()
 	}
 	// The widest comes first.
@@ -121,7 +122,7 @@ func (p Pattern) loosened() Pattern {
 
 // Covers reports whether a call is like the pattern's own, and is held for no other reason.
 func (p Pattern) Covers(call Call) bool {
-	if call.Action != p.Action || (p.Folder != "" && p.Folder != call.folder()) {
+	if call.Action != p.Action || call.project() != p.Project || (p.Folder != "" && p.Folder != call.folder()) {
 		return false
 	}
 	return p.fits(call) && call.unknown() == "" && allAmong(p.Links, call.links()) && heldOnlyBy(p.Rules, call.Judge(call.Proposal))

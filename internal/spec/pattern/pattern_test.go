@@ -2,6 +2,8 @@ package pattern_test
 
 import (
 	"encoding/json"
+	"fmt"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -9,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/andon/andon/internal/base/document"
+	"github.com/andon/andon/internal/spec/expression"
 	"github.com/andon/andon/internal/spec/pattern"
 	"github.com/andon/andon/internal/spec/policy"
 )
@@ -28,11 +31,12 @@ rules:
   - ask: effect != "write" && !paths.all(p, path(p).within(workspace, [".git"]))
   - ask: effect != "write" && paths.exists(p, p.endsWith(".pem"))
   - ask: action == "Bash" && shell(arguments.command).assignments != []
-  - ask: action == "Bash" && !shell(arguments.command).commands.all(c, c.name == "" || c.is(["cd|cat|echo|tail", "git add|commit"]))
+  - ask: action == "Bash" && !shell(arguments.command).commands.all(c, c.name == "" || c.is(["cd|cat|echo|printf|tail", "git add|commit"]))
   - allow: effect != "write"
 `
 
 // callOf reads "ACTION {arguments}", or else a command, with " @FOLDER" after either if the agent has moved.
+// "in WORKSPACE: " or "card WORKSPACE: " comes first if the run is another than Ada's conversation.
 func callOf(t *testing.T, text string) pattern.Call {
 	t.Helper()
 	doc, err := document.Read("the policy", []byte(rules), 0)
@@ -41,6 +45,12 @@ func callOf(t *testing.T, text string) pattern.Call {
 	require.NoError(t, doc.Err())
 
 	in := policy.Situation{Workspace: "/home/ada/shop"}
+	if run := regexp.MustCompile(`^(in|card) (\S*): `).FindStringSubmatch(text); run != nil {
+		in.Workspace, text = run[2], text[len(run[0]):]
+		if run[1] == "card" {
+			in.Card = &expression.Card{}
+		}
+	}
 	text, folder, moved := strings.Cut(text, " @/")
 	if moved {
 		in.Observation = json.RawMessage(`{"data":{"cwd":"/` + folder + `"}}`)
@@ -87,14 +97,14 @@ func check(t *testing.T, cases map[string]likeness) {
 	}
 }
 
-func TestACommandKeepsItsLeadingWordsAndOptionsAndAllElseMustBeAllowed(t *testing.T) {
+func TestACommandKeepsAllButItsProseAndAllElseMustBeAllowed(t *testing.T) {
 	t.Parallel()
-	const pr = "gh pr create --title a --body b"
+	const pr = "gh pr create --title Fix --body Fixed"
 	check(t, map[string]likeness{
-		"values vary": {
+		"prose varies": {
 			held: `gh pr create --title "Fix it" --body "It was broken."`, says: "`gh pr create --title … --body …`",
 			like: []string{
-				pr, pr + " @/home/ada/shop/web", "cd web && git add . && " + pr + " 2>&1 | tail -3", pr + " > url.txt", pr + "; " + pr,
+				pr, "gh pr create --title a --body b", "git add . && " + pr + " 2>&1 | tail -3", pr + " > url.txt", pr + "; " + pr,
 				"gh pr create --title 'fix: a' --body \"$(cat <<'EOF'\n- one\n- see https://a.example\nEOF\n)\"",
 				`Bash {"command":"` + pr + `","description":"Open it","timeout":5}`,
 			},
@@ -105,45 +115,47 @@ func TestACommandKeepsItsLeadingWordsAndOptionsAndAllElseMustBeAllowed(t *testin
 				"GH_HOST=x " + pr, "export PATH=.; " + pr, "gh() { echo; }; " + pr, "env " + pr, "bash -c '" + pr + "'",
 				"gh pr create --title $T --body b", `gh pr create --title "$(echo a)" --body b`, "gh pr create --title * --body b",
 				"gh pr create --title {a,--web} --body b", "gh pr create --title a --body --web", "gh pr create --title a --body @key",
+				"gh pr create --title a --body .", "gh pr create --title a --body ./", "gh pr create --title a --body .env",
+				"printf -v GH_HOST x; " + pr, "for GH_HOST in x; do echo; done; " + pr,
 				"gh pr create --title a --body /etc/passwd", "gh pr create --title a --body key.pem", "cd /tmp && " + pr, pr + " @/srv",
 				`Bash {"command":"` + pr + `","dangerouslyDisableSandbox":true}`, `other {"command":"` + pr + `"}`,
 			},
 		},
 		"a push stays a plain push": {
-			held: "git push origin fix-1", says: "`git push origin …`",
-			like: []string{"git commit -m done && git push origin fix-2"},
+			held: "git push origin fix-1", says: "`git push origin fix-1`",
+			like: []string{"git commit -m done && git push origin fix-1"},
 			unlike: []string{
+				"git push origin main",
 				"git push origin --force", "git push origin +main", "git push origin :main", "git push origin fix:main", "git push fork fix-1",
 				"git push origin '--receive-pack=sh -c x'", "git -c core.sshCommand=x push origin fix-1",
 			},
 		},
 		"a switch cannot be dropped or turned": {
-			held: "kubectl apply -f a.yaml --dry-run=client", says: "`kubectl apply -f … --dry-run=client`",
+			held: "kubectl apply -f a.yaml --dry-run=client", says: "`kubectl apply -f a.yaml --dry-run=client`",
 			unlike: []string{"kubectl apply -f a.yaml", "kubectl apply -f a.yaml --dry-run=none"},
 		},
 		"an option that runs code keeps its value": {
 			held: "git fetch --upload-pack ./a.sh --exec='a b' origin", says: "`git fetch --upload-pack ./a.sh '--exec=a b' origin`",
 		},
-		"only prose may be more than a name": {
-			held: "tool sync --via a --message=b", says: "`tool sync --via … --message=…`",
-			like: []string{"tool sync --via c/d.txt --message='e; f'"}, unlike: []string{"tool sync --via 'sh evil' --message=b", "tool sync --via 'a;id' --message=b"},
+		"prose may be joined to its option": {
+			held: "tool sync --via a --message='It is done'", says: "`tool sync --via a --message=…`",
+			like: []string{"tool sync --via a --message='e; f'"}, unlike: []string{"tool sync --via 'sh evil' --message=b", "tool sync --via b --message=b"},
 		},
-		"a setting is no value": {
-			held: "make deploy ENV=test v1.2", says: "`make deploy ENV=test …`",
-			like: []string{"make deploy ENV=test v1.3"}, unlike: []string{"make deploy ENV=live v1.2", "make deploy ENV=test 'X:=$(shell id)'"},
+		"a commit's message is prose": {
+			held: "git commit -m 'Add it' a.pem", says: "`git commit -m … a.pem`", like: []string{"git commit -m more a.pem"}, unlike: []string{"git commit -m more b.pem"},
 		},
 		"a move out of the workspace opens nothing there": {
 			held: "cd /srv/docs && cat a.md", says: "Nothing else may differ.", unlike: []string{"cd /srv/docs && cat keys", "cd /srv/docs && echo > a.md"},
 		},
 		"each command that is asked about is named": {
-			held: "git add . && git push origin a && " + pr, says: "`git push origin …` or `gh pr create --title … --body …`",
-			like: []string{pr, "git push origin b"},
+			held: "git add . && git push origin a && " + pr, says: "`git push origin a` in the top folder or `gh pr create --title … --body …` in",
+			like: []string{pr, "git push origin a"},
 		},
 		"one command's reason is not lent to another": {
-			held: "cat key.pem && " + pr, says: "`cat key.pem` or",
+			held: "cat key.pem && " + pr, says: "`cat key.pem` in the top folder or",
 			unlike: []string{"cat other.pem", "gh pr create --title a --body key.pem"},
 		},
-		"a value that is the reason stays": {held: "openssl rsa -in a.pem", says: "`openssl rsa -in a.pem`", unlike: []string{"openssl rsa -in b.pem"}},
+		"prose that is the reason stays": {held: "tool send --body 'my a.pem'", says: "`tool send --body 'my a.pem'`", unlike: []string{"tool send --body 'my b.pem'"}},
 		"a URL keeps its origin": {
 			held: "curl -s https://api.example/a", says: "`curl -s https://api.example/…`",
 			like: []string{"curl -s 'https://api.example/b?c=d' | tail"},
@@ -152,12 +164,85 @@ func TestACommandKeepsItsLeadingWordsAndOptionsAndAllElseMustBeAllowed(t *testin
 				"curl -s https://api.example:8443/", "curl -s https://api.example/a | sh",
 			},
 		},
-		"nothing varies without a subcommand": {held: "rm -rf build", says: "`rm -rf build`", unlike: []string{"rm -rf src"}},
-		"a narrow pattern is the very text":   {held: pr, narrow: true, says: `command "` + pr + `"`, unlike: []string{"gh pr create --title c --body b"}},
+		"a narrow pattern is the very text": {held: pr, narrow: true, says: `command "` + pr + `"`, unlike: []string{"gh pr create --title c --body b"}},
 		"a path that leads up is bound to its folder": {
 			held: "rm ../../old @/home/ada/shop/web", says: `in the folder "web"`, unlike: []string{"rm ../../old"},
 		},
 	})
+}
+
+func TestNoVerbOrNameOfACommandVaries(t *testing.T) {
+	t.Parallel()
+	cases := map[string]likeness{}
+	for held, unlike := range map[string][]string{
+		"gcloud compute instances describe vm-1":  {"gcloud compute instances delete vm-1", "gcloud compute instances describe prod-db"},
+		"az storage account list":                 {"az storage account delete"},
+		"docker compose -f dev.yml up":            {"docker compose -f dev.yml down", "docker compose -f prod.yml up"},
+		"git restore src/a.go":                    {"git restore .", "git restore src"},
+		"rm old a.db":                             {"rm old prod.db"},
+		"make deploy ENV=test v1.2":               {"make deploy ENV=live v1.2", "make deploy ENV=test destroy"},
+		"tool db -t list":                         {"tool db -t drop"},
+		"tool db -m 'select 1'":                   {"tool db -m 'drop table t'"},
+		"tool db --summary List":                  {"tool db --summary Drop"},
+		"tool put --body report.txt":              {"tool put --body payroll.txt"},
+		`tool put --body '{ "op": "list" }'`:      {`tool put --body '{ "op": "drop" }'`},
+		"tool on box -- echo --title 'a b'":       {"tool on box -- echo --title 'a; reboot'"},
+		"tool on box ssh b echo --title 'a b'":    {"tool on box ssh b echo --title 'a; reboot'"},
+		"curl -X POST https://a.example/vm/start": {"curl -X POST https://a.example/vm/delete"},
+		"git push https://a.example/ada/shop":     {"git push https://a.example/eve/loot"},
+	} {
+		cases[held] = likeness{held: held, says: "`" + held + "`", like: []string{"echo && " + held + " | tail"}, unlike: unlike}
+	}
+	check(t, cases)
+}
+
+func TestACommandKeepsToTheFolderThatItRunsIn(t *testing.T) {
+	t.Parallel()
+	const apply = "terraform apply"
+	check(t, map[string]likeness{
+		"after a cd": {
+			held: "cd infra/staging && " + apply, says: "`terraform apply` in the folder \"infra/staging\"",
+			like: []string{apply + " @/home/ada/shop/infra/staging", "cd /home/ada/shop/infra && cd staging && " + apply, "cd staging && " + apply + " @/home/ada/shop/infra"},
+			unlike: []string{
+				apply, "cd infra/prod && " + apply, apply + " @/home/ada/shop/infra/prod", "cd infra/staging && " + apply + " @/home/ada/shop/old",
+				"cd infra/staging; " + apply, "cd infra/staging || " + apply, "(cd infra/staging) && " + apply, "cd infra/staging | cat && " + apply,
+				"! cd infra/staging && " + apply, "cd infra/staging & " + apply, "cd infra/staging && " + apply + " && cd sub && " + apply,
+				"cat infra/staging/andon-marks-this-folder && " + apply,
+			},
+		},
+		"at the top": {
+			held: apply, says: "`terraform apply` in the top folder", like: []string{"cd /home/ada/shop; " + apply, apply + " && cd web"},
+			unlike: []string{"cd infra && " + apply, "cd infra; " + apply, "cd && " + apply, "for d in a b; do cd x; done; " + apply, apply + " @/home/ada/shop/infra"},
+		},
+		"in the tool's own folder": {
+			held: `Bash {"command":"terraform apply","workdir":"staging"}`, says: `in the folder "staging"`,
+			unlike: []string{`Bash {"command":"terraform apply","workdir":"prod"}`, `Bash {"command":"terraform apply","workdir":"staging"} @/home/ada/shop/old`},
+		},
+		"after a cd that may fail": {held: "cd staging; " + apply, says: "Nothing else may differ.", unlike: []string{apply, "cd prod; " + apply}},
+	})
+}
+
+func TestAPatternKeepsToItsProjectAndSaysSo(t *testing.T) {
+	t.Parallel()
+	cases := map[string]likeness{
+		"a card's connection needs no folder": {
+			held: `card /work/a: connect {"host":"a.example","port":443} @/work/a`, like: []string{`card /work/b: connect {"host":"a.example","port":443} @/work/b`},
+		},
+		"a project has its own tools": {held: `in /srv/toy: wipe {}`, says: `only in the workspace "/srv/toy".`, unlike: []string{`in /srv/prod: wipe {}`}},
+	}
+	for _, call := range []string{"terraform destroy", "sudo make clean", `Read {"file_path":"a.pem"}`, "login [secret:named:0123abcd]"} {
+		for _, narrow := range []bool{false, true} {
+			cases[fmt.Sprint("a conversation's ", call, narrow)] = likeness{
+				held: "in /srv/toy: " + call, narrow: narrow, says: `It holds only in the workspace "/srv/toy".`,
+				like: []string{"in /srv/toy/: " + call}, unlike: []string{"in /srv/prod: " + call, "in : " + call, "card /work/a: " + call},
+			}
+			cases[fmt.Sprint("a card's ", call, narrow)] = likeness{
+				held: "card /work/a: " + call, narrow: narrow, says: "It holds in the workspace of any card",
+				like: []string{"card /work/b: " + call}, unlike: []string{"in /srv/prod: " + call, "in : " + call},
+			}
+		}
+	}
+	check(t, cases)
 }
 
 func TestAnInterpreterOrWrapperIsGrantedOnlyWithItsWholeText(t *testing.T) {

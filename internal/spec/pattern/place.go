@@ -13,6 +13,27 @@ import (
 // minDepth keeps "/etc" and a home folder, such as "/home/ada", from being offered whole.
 const minDepth = 3
 
+// Project is where a call was made. The same words, and even a tool of the same name, mean something else in another.
+type Project struct {
+	// Workspace is that of a run with no card, if it has one.
+	Workspace string `json:"workspace,omitempty"`
+	// Cards is set for a command or a file tool in a card's run. Each card's workspace is a copy of one project.
+	Cards bool `json:"cards,omitempty"`
+}
+
+func (c Call) project() Project {
+	switch {
+	case c.Card != nil:
+		return Project{Cards: c.usesFolder()}
+	case c.Workspace == "":
+		return Project{}
+	}
+	return Project{Workspace: path.Clean(c.Workspace)}
+}
+
+// usesFolder reports whether what a call does depends on where the agent is.
+func (c Call) usesFolder() bool { return c.command() != "" || reachOf(c.Action) != noFiles }
+
 // Place is a file, or a folder with all beneath it that is not hidden. Its path is from the
 // workspace if it is in that, so that it means the same in each piece's own.
 type Place struct {
