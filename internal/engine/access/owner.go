@@ -40,7 +40,7 @@ func (t *Tokens) EnsureOwner(ctx context.Context, given string) (made string, er
 func (t *Tokens) generateOwner(ctx context.Context) (secret string, err error) {
 	err = t.db.Update(ctx, func(ctx context.Context, tx *store.Tx) error {
 		secret = ""
-		if err := lockTokens(ctx, tx); err != nil {
+		if err := LockTokens(ctx, tx); err != nil {
 			return err
 		}
 		if exists, err := tx.Token.Query().Exist(ctx); exists || err != nil {
@@ -60,7 +60,7 @@ func (t *Tokens) acceptOwner(ctx context.Context, secret string) error {
 		replaced []Revocation
 	)
 	err := t.db.Update(ctx, func(ctx context.Context, tx *store.Tx) (err error) {
-		if err := lockTokens(ctx, tx); err != nil {
+		if err := LockTokens(ctx, tx); err != nil {
 			return err
 		}
 		if owner, err = store.One(ctx, tx, tx.Token.Query().Where(token.Hash(hashOf(secret)))); err != nil {
@@ -109,6 +109,7 @@ func (t *Tokens) replaceGiven(ctx context.Context, tx *store.Tx, owner *ent.Toke
 		return nil, err
 	}
 	tx.Record(owner.ID, givenEvent, nil)
+	var ids []string
 	for _, row := range live {
 		// Release 1.0 did not record whether the server's own tokens were given or generated. They
 		// count as given, in the order of their making.
@@ -116,7 +117,8 @@ func (t *Tokens) replaceGiven(ctx context.Context, tx *store.Tx, owner *ent.Toke
 		if slices.Contains(given, row.ID) || (unrecorded && row.ID < owner.ID) {
 			revoke(tx, row, store.Data{"replacedBy": owner.ID})
 			replaced = append(replaced, Revocation{Token: row, Kept: known.descendants(row.ID, live)})
+			ids = append(ids, row.ID)
 		}
 	}
-	return replaced, nil
+	return replaced, t.revoked(ctx, tx, ids)
 }

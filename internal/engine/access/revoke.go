@@ -25,7 +25,7 @@ type Revocation struct {
 // A token reaches no further than its maker, so whoever may revoke one may revoke its descendants.
 func (t *Tokens) Revoke(ctx context.Context, id string, keepDescendants bool) (done Revocation, err error) {
 	err = t.db.Update(ctx, func(ctx context.Context, tx *store.Tx) error {
-		if err := lockTokens(ctx, tx); err != nil {
+		if err := LockTokens(ctx, tx); err != nil {
 			return err
 		}
 		row, err := store.One(ctx, tx, tx.Token.Query().Where(token.ID(id)))
@@ -60,12 +60,17 @@ func (t *Tokens) Revoke(ctx context.Context, id string, keepDescendants bool) (d
 			revoke(tx, descendant, store.Data{"revokedWith": id})
 			ids = append(ids, descendant.ID)
 		}
-		if t.OnRevoke == nil {
-			return nil
-		}
-		return t.OnRevoke(ctx, tx, ids)
+		return t.revoked(ctx, tx, ids)
 	})
 	return done, err
+}
+
+// revoked ends what else depends on some tokens.
+func (t *Tokens) revoked(ctx context.Context, tx *store.Tx, ids []string) error {
+	if t.OnRevoke == nil || len(ids) == 0 {
+		return nil
+	}
+	return t.OnRevoke(ctx, tx, ids)
 }
 
 // Descendants lists the live tokens that would end if the caller revoked this one, oldest first.

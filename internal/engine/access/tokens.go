@@ -81,7 +81,7 @@ func (t *Tokens) Create(ctx context.Context, request TokenRequest) (row *ent.Tok
 	}
 	secret = newSecret()
 	err = t.db.Update(ctx, func(ctx context.Context, tx *store.Tx) error {
-		if err := lockTokens(ctx, tx); err != nil {
+		if err := LockTokens(ctx, tx); err != nil {
 			return err
 		}
 		row = add(tx, request, secret)
@@ -90,9 +90,10 @@ func (t *Tokens) Create(ctx context.Context, request TokenRequest) (row *ent.Tok
 	return row, secret, err
 }
 
-// lockTokens puts all changes to tokens in one order, and refuses a caller whose own token has
-// ended meanwhile. So a new token is either seen by its maker's revocation, or never made.
-func lockTokens(ctx context.Context, tx *store.Tx) error {
+// LockTokens puts all changes to tokens in one order, and refuses a caller whose own token has
+// ended meanwhile. So a new token or standing grant is either seen by its maker's revocation, or never made.
+// Call it before any other lock is taken.
+func LockTokens(ctx context.Context, tx *store.Tx) error {
 	if err := tx.LockName(ctx, "tokens"); err != nil {
 		return err
 	}

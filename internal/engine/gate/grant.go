@@ -27,16 +27,21 @@ func (a *lockedAttempt) findGrant(ctx context.Context, facts Facts, found findin
 	return g, a.Restore.Confirm(ctx, a.tx)
 }
 
-// checkGrant refuses a permit whose grant has been revoked since it was issued.
+// checkGrant refuses a permit whose grant has been revoked since it was issued, or has expired.
 func (a *lockedAttempt) checkGrant(ctx context.Context) error {
 	if a.Permit.GrantID == "" {
 		return nil
 	}
 	g, err := grant.Lock(ctx, a.tx, a.run.Factory, a.Permit.GrantID)
-	if err == nil && g.RevokedAt != nil {
+	switch {
+	case err != nil:
+		return err
+	case g.RevokedAt != nil:
 		return errPermit("the standing grant that gave it has been revoked")
+	case !g.ExpiresAt.After(a.tx.Now):
+		return errPermit("the standing grant that gave it has expired")
 	}
-	return err
+	return nil
 }
 
 // call lets a pattern try the policies on a proposal, and on its parts.

@@ -9,6 +9,7 @@ import (
 	entrun "github.com/andon/andon/ent/run"
 	"github.com/andon/andon/internal/base/domain"
 	"github.com/andon/andon/internal/base/fault"
+	"github.com/andon/andon/internal/engine/access"
 	"github.com/andon/andon/internal/engine/grant"
 	"github.com/andon/andon/internal/engine/runs"
 	"github.com/andon/andon/internal/storage/allowance"
@@ -36,8 +37,17 @@ func (s *Service) Grant(ctx context.Context, request GrantRequest) (*Granted, er
 	if err := s.Restore.Check(); err != nil {
 		return nil, err
 	}
-	var g *ent.Grant
-	run, err := runs.Change(ctx, s.Store, request.RunID, func(ctx context.Context, tx *store.Tx, run *ent.Run) (err error) {
+	var (
+		g   *ent.Grant
+		run *ent.Run
+	)
+	err := s.Store.Update(ctx, func(ctx context.Context, tx *store.Tx) (err error) {
+		if err := access.LockTokens(ctx, tx); err != nil {
+			return err
+		}
+		if run, err = runs.Lock(ctx, tx, request.RunID); err != nil {
+			return err
+		}
 		if g, err = s.draftGrant(ctx, tx, run, request.OfferRequest); err != nil {
 			return err
 		}

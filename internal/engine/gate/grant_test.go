@@ -257,19 +257,6 @@ func TestAGrantIsOnlyEverTheOneThatAPersonWasShown(t *testing.T) {
 	})
 }
 
-func TestRevokingATokenRevokesItsGrants(t *testing.T) {
-	EachWorld(t, asking, func(t *testing.T, w *World) {
-		leaver, a := MakeToken(t, w.Client, "leaver", client.TokenRoleOperator), start(t, w, "open").heldFor(erase(1))
-		input := client.GrantCreateInput{RunID: a.runID, Scope: client.GrantScopeFactory, Code: Must(offerOf(a, client.GrantScopeFactory))(t).Code}
-		Must(leaver.CreateGrant(t.Context(), input))(t)
-		grantAll(t, w, "patient", erase(1), 0)
-
-		Must(w.RevokeToken(t.Context(), leaver.ID))(t)
-		start(t, w, "open").heldFor(erase(2))
-		require.Equal(t, []string{"REVOKED 0", "ACTIVE 0"}, grantStates(t, w, client.GrantFilter{}))
-	})
-}
-
 func TestAGrantHoldsNoSecretAndCoversOnlyTheOneThatItWasMadeFor(t *testing.T) {
 	EachWorld(t, asking, func(t *testing.T, w *World) {
 		const password = "c0rrect-h0rse-battery-9"

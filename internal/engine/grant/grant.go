@@ -106,6 +106,7 @@ type Limits struct {
 }
 
 // Add makes a drafted grant the caller's, and signs it. The run is the one whose held call it came from.
+// The transaction must have begun with [access.LockTokens].
 func Add(ctx context.Context, tx *store.Tx, g *ent.Grant, limits Limits, from *ent.Run) error {
 	g.ExpiresAt = tx.Now.Add(defaultLifetime)
 	if limits.ExpiresAt != nil {

@@ -40,8 +40,10 @@ func RevokeMadeBy(ctx context.Context, tx *store.Tx, tokenIDs []string) error {
 	return revokeAll(ctx, tx, entgrant.GranterIDIn(tokenIDs...), "TOKEN_REVOKED")
 }
 
+// revokeAll includes those that are used up, since a permit that one gave may not have been claimed yet.
 func revokeAll(ctx context.Context, tx *store.Tx, which predicate.Grant, cause string) error {
-	found, err := tx.Grant.Query().Where(which, active(tx.Now)).Order(ent.Asc(entgrant.FieldID)).Select(entgrant.FieldFactory).All(ctx)
+	found, err := tx.Grant.Query().Where(which, entgrant.ExpiresAtGT(tx.Now), entgrant.RevokedAtIsNil()).
+		Order(ent.Asc(entgrant.FieldID)).Select(entgrant.FieldFactory).All(ctx)
 	for _, located := range found {
 		g, err := Lock(ctx, tx, located.Factory, located.ID)
 		if err != nil {
