@@ -44,7 +44,13 @@ test("a grant is shown before it is made, settles what waits, and is revoked", a
   await check(page, "grant-offer");
   expect(await shop.server.query("{ grants { totalCount } }")).toEqual({ grants: { totalCount: 0 } });
 
+  // The answer comes before the list is read again.
+  await page.route("**/graphql", (route) =>
+    route.request().postData()?.includes("query Inbox") ? route.abort() : route.fallback(),
+  );
   await page.getByRole("button", { name: "Allow like calls" }).click();
+  await expect(entryOf(page, "Other").getByRole("group", { name: "Open now" })).toBeVisible();
+  await page.unrouteAll();
   await expect(page).toHaveTitle("(1) Inbox · Andon");
   await expect(entryOf(page, "Other")).toContainText("Bash needs approval");
   expect((await shop.runOf(second.run.id)).status).toBe("RUNNING");
@@ -52,6 +58,7 @@ test("a grant is shown before it is made, settles what waits, and is revoked", a
   const third = await pullRequest(shop, "Third");
   await page.goto(`${shop.server.url}/factories/shop/runs/${third.run.id}`);
   await expect(page.getByText(/Allowed by the standing grant grant_/)).toBeVisible();
+  await expect(page.getByText("The agent has not reported what came of it")).toBeVisible();
 
   await page.getByRole("link", { name: "Grants" }).click();
   const row = page.getByRole("row").filter({ hasText: "gh pr create" });

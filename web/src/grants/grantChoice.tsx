@@ -1,7 +1,7 @@
 import { grantScopes } from "../api/enums";
 import { GrantCreateDocument, type StoppedRunFragment } from "../api/generated/graphql";
 import { request } from "../api/request";
-import type { Choice } from "../ui/Choices";
+import { AlsoResumed, type Choice } from "../ui/Choices";
 import type { FormValues } from "../ui/formValues";
 import { GrantFields } from "./GrantFields";
 
@@ -18,7 +18,8 @@ async function confirm(runId: string, values: FormValues) {
     expiresAt: new Date(Date.now() + Number(values.text("hours")) * hourMs).toISOString(),
     maxUses: values.number("maxUses"),
   };
-  return request(GrantCreateDocument, { input });
+  const { grantCreate } = await request(GrantCreateDocument, { input });
+  return new AlsoResumed(grantCreate.settled.map(({ id }) => id));
 }
 
 /** Approves a held call with a standing grant for like ones, where one could cover it. */

@@ -11,7 +11,7 @@ import { isCleared } from "../runs/guidance";
 import { PauseNotice } from "../runs/PauseNotice";
 import { dispatchesOf } from "../runs/piece";
 import { Stop } from "../runs/Stop";
-import { Choices, type Choice } from "../ui/Choices";
+import { Choices, type Choice, type OnSettled } from "../ui/Choices";
 import { Notice } from "../ui/Notice";
 import { Time } from "../ui/Time";
 import { entryChoices } from "./entryChoices";
@@ -59,14 +59,14 @@ function WhatHappened({ entry }: { entry: EntryFragment }) {
   );
 }
 
-function OpenNow({ choices, onSettled }: { choices: Choice[]; onSettled: () => void }) {
+function OpenNow({ choices, onSettled }: { choices: Choice[]; onSettled: OnSettled }) {
   if (!useCan("OPERATE")) return <p className="muted">An owner or an operator can settle this.</p>;
   if (choices.length === 0) return <p className="muted">Nothing, until what is missing above arrives.</p>;
   return <Choices choices={choices} onSettled={onSettled} />;
 }
 
 /** What happened, what was tried, and what is open now. */
-export function EntryDetail({ entry, onSettled }: { entry: EntryFragment; onSettled: () => void }) {
+export function EntryDetail({ entry, onSettled }: { entry: EntryFragment; onSettled: OnSettled }) {
   const { kind, card, run, workOrder } = entry;
   const deciding = kind === "DECISION" || kind === "STALE_DECISION";
   const dispatched = entry.permit ? [entry.permit] : entry.dispatches;

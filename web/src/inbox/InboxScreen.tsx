@@ -60,10 +60,12 @@ export function InboxScreen() {
   const position = reachable.findIndex(({ id }) => id === openId);
   const [previous, next] = [reachable[position - 1], reachable[position + 1]];
   useShortcuts({ j: () => next && open(next.id), k: () => previous && open(previous.id) });
-  const moveOnFrom = useLatest((settledId: string) => {
+  const moveOn = useLatest(({ settledId, resumed }: { settledId: string; resumed: string[] }) => {
     if (settledId !== openId) return;
     setSettledHere(settledId);
-    open((next ?? previous)?.id);
+    // The list has yet to be read again, so it still has the entries that a grant has settled with this one.
+    const waits = ({ kind, run }: EntryLineFragment) => kind !== "PAUSED_RUN" || !resumed.includes(run?.id ?? "");
+    open((reachable.slice(position + 1).find(waits) ?? reachable.slice(0, position).findLast(waits))?.id);
   });
 
   return (
@@ -103,7 +105,11 @@ export function InboxScreen() {
                 onToggle={() => open(line.id === openId ? undefined : line.id)}
               >
                 <Loaded query={opened}>
-                  {() => entry && <EntryDetail entry={entry} onSettled={() => moveOnFrom(entry.id)} />}
+                  {() =>
+                    entry && (
+                      <EntryDetail entry={entry} onSettled={(resumed) => moveOn({ settledId: entry.id, resumed })} />
+                    )
+                  }
                 </Loaded>
               </Entry>
             ))}

@@ -19,6 +19,13 @@ export interface Choice extends Pick<FormProps, "onSubmit" | "danger"> {
   partial?: boolean;
 }
 
+/** What a choice's `onSubmit` resolves to if it has resumed other runs too. */
+export class AlsoResumed {
+  constructor(readonly runIds: string[]) {}
+}
+
+export type OnSettled = (alsoResumedRunIds: string[]) => void;
+
 /** Follows which choices the person has seen, and where, since a key or a click may be meant for one that has moved. */
 function useSeen(choices: Choice[]) {
   // Null expects a change that the person has made themselves.
@@ -30,7 +37,7 @@ function useSeen(choices: Choice[]) {
 }
 
 /** Lets a person pick one choice, by pointer or by its number, and then confirm it. */
-export function Choices({ choices, onSettled }: { choices: Choice[]; onSettled?: () => void }) {
+export function Choices({ choices, onSettled }: { choices: Choice[]; onSettled?: OnSettled }) {
   const name = useId();
   const [typing, fields] = useTyping();
   const { moved, isUnseen, setSeen } = useSeen(choices);
@@ -38,6 +45,7 @@ export function Choices({ choices, onSettled }: { choices: Choice[]; onSettled?:
   const picked = choices.find(({ key }) => key === pickedKey);
   // The arrows go on through the choices, and a finger should not raise a keyboard.
   const focusStays = useRef(false);
+  const alsoResumed = useRef<string[]>([]);
 
   function pick({ key }: Choice, focus: boolean) {
     flushSync(() => setPickedKey(key));
@@ -54,10 +62,13 @@ export function Choices({ choices, onSettled }: { choices: Choice[]; onSettled?:
   async function send(values: FormValues) {
     if (!picked) return;
     setSeen(null);
-    await typing.send(picked.onSubmit(values)).catch((error: unknown) => {
+    const sent = picked.onSubmit(values);
+    await typing.send(sent).catch((error: unknown) => {
       setSeen(choices);
       throw error;
     });
+    const result = await sent;
+    alsoResumed.current = result instanceof AlsoResumed ? result.runIds : [];
     setPickedKey((key) => (key === picked.key ? undefined : key));
   }
   return (
@@ -65,7 +76,7 @@ export function Choices({ choices, onSettled }: { choices: Choice[]; onSettled?:
       submit={picked?.label ?? "Pick a choice"}
       onSubmit={send}
       done={picked?.done}
-      onDone={picked?.partial ? undefined : onSettled}
+      onDone={picked?.partial ? undefined : () => onSettled?.(alsoResumed.current)}
       danger={picked?.danger}
       disabled={!picked}
       toastErrors
