@@ -27,8 +27,8 @@ type Circumstances struct {
 	// CanPrompt says that a person is there to be asked. Under a policy with `askIn: conversation`, the
 	// permit may then come with a question, and the action must wait for that person's consent.
 	CanPrompt bool `json:"canPrompt,omitzero"`
-	// ReceiptOptional says that the agent may never learn what came of the action. A write then
-	// blocks nothing for want of a receipt, and only a person can let it be repeated.
+	// ReceiptOptional says that the agent may never learn what came of the action. A plain write then
+	// blocks nothing if no receipt comes, and only a person can let it be repeated. An UNKNOWN one still pauses the run.
 	ReceiptOptional bool `json:"receiptOptional,omitzero"`
 	// MovedOn says that nothing waits any more for the approval over which a run with no card may be
 	// paused. A harmless action then passes that request, and another withdraws it.

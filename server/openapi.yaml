@@ -119,7 +119,7 @@ paths:
                 observation: *observation
                 claim: {type: boolean, description: Claims the permit in the commit that issues it.}
                 canPrompt: {type: boolean, description: "The agent will put any question that comes with the permit to its own user before it acts. It needs `claim`."}
-                receiptOptional: {type: boolean, description: "The agent may never learn what came of the action. It needs `claim`."}
+                receiptOptional: {type: boolean, description: "The agent may never learn what came of the action, and so send no receipt. It needs `claim`."}
                 movedOn: {type: boolean, description: "Nothing waits any more for the approval over which the run may be paused. It needs `claim`."}
                 tools:
                   type: array

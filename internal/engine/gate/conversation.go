@@ -19,22 +19,23 @@ import (
 type Circumstances struct {
 	// CanPrompt says that the agent will put a question to its own user before it acts.
 	CanPrompt bool `json:"canPrompt,omitzero"`
-	// ReceiptOptional says that the agent may never learn what came of the action.
+	// ReceiptOptional says that the agent may never learn what came of the action, and so send no receipt.
 	ReceiptOptional bool `json:"receiptOptional,omitzero"`
 	// MovedOn says that nothing waits any more for the approval over which the run may be paused.
 	MovedOn bool `json:"movedOn,omitzero"`
 }
 
-// needsReceipt reports whether an action is one that a run never goes on from without knowing its outcome.
-func needsReceipt(effect policy.Effect, service string) bool {
-	return effect == policy.EffectTransaction || service != ""
+// needReceipt reports whether an action is one that a run never goes on from without knowing its outcome.
+func (all policies) needReceipt(effect policy.Effect, service, once string) bool {
+	return effect == policy.EffectTransaction || service != "" || once != "" ||
+		slices.ContainsFunc(all, func(version policyVersion) bool { return isExact(version.Policy) })
 }
 
 // mayPrompt reports whether a rule's question can be left to the agent. Its user may take any
 // time over it, or leave, so the action must be one that can do without a receipt.
 func (a *lockedAttempt) mayPrompt(r ruling) bool {
 	keepsToInbox := func(version policyVersion) bool { return version.Policy == nil || version.AskIn != policy.Conversation }
-	return a.CanPrompt && runs.StandsAlone(a.run) && !slices.ContainsFunc(a.policies, keepsToInbox) && !r.exact && !needsReceipt(r.Effect, r.Service)
+	return a.CanPrompt && runs.StandsAlone(a.run) && !slices.ContainsFunc(a.policies, keepsToInbox) && !a.policies.needReceipt(r.Effect, r.Service, r.Once)
 }
 
 // Question is what the agent must ask its user before it uses the permit, or "".
@@ -89,7 +90,7 @@ func (a *lockedAttempt) makeWay(ctx context.Context, row Row, effect policy.Effe
 
 // leavesRunAlone reports whether a row neither stops the run nor lets it reach outside.
 func (r Row) leavesRunAlone(effect policy.Effect) bool {
-	if r == Permit || r == PermitToPrompt {
+	if slices.Contains([]Row{Permit, PermitApproved, PermitGranted, PermitToPrompt}, r) {
 		return !effect.Outside()
 	}
 	return slices.Contains([]Row{RejectDenied, RefuseUnresolved, RejectKeyClaimed, RejectPaused, AskGuardian}, r)

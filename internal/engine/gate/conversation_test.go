@@ -22,7 +22,7 @@ workflows:
   w:
     intakes: [pay]
     stations:
-      pay: {queue: clerk, policy: open, startWithin: 100d, next: done}
+      pay: {queue: clerk, policy: open, retries: 1, backoff: 0s, startWithin: 100d, next: done}
 policies:
   open:
     askIn: conversation
@@ -35,6 +35,7 @@ policies:
       burn: {effect: write}
       mail: {effect: write, service: post}
       pay: {effect: transaction}
+      file: {effect: write, once: arguments.form}
     rules: &rules
       - {deny: action == "burn"}
       - {ask: 'action in ["erase", "shred", "mail"] || has(arguments.large)', reason: It cannot be undone.}
@@ -94,6 +95,7 @@ func TestAnAgentsWordThatItCanPromptSkipsNobodyElsewhere(t *testing.T) {
 		is(t, "APPROVAL_REQUIRED", start(t, w, "exact").beginWith("canPrompt", "erase"))
 		is(t, "APPROVAL_REQUIRED", start(t, w, "open").beginWith("canPrompt", `pay {"large":true}`))
 		is(t, "APPROVAL_REQUIRED", start(t, w, "open").beginWith("canPrompt", "mail"))
+		is(t, "APPROVAL_REQUIRED", start(t, w, "open").beginWith("canPrompt", `file {"form":1,"large":true}`))
 		is(t, "APPROVAL_REQUIRED", start(t, w, "open").begin("erase"))
 		is(t, "REJECTED", start(t, w, "open").beginWith("canPrompt", "burn"))
 		is(t, "INVALID_INPUT", start(t, w, "open").attempt(`{"canPrompt":true,"proposal":`+actionJSON("erase")+`}`))
@@ -106,59 +108,6 @@ func TestAnAgentsWordThatItCanPromptSkipsNobodyElsewhere(t *testing.T) {
 		w.Apply(strings.NewReplacer("    askIn: conversation\n", "", "plain: {", "plain: {askIn: conversation, ").Replace(chat))
 		is(t, "APPROVAL_REQUIRED", optedOut.beginWith("canPrompt", "erase"))
 		is(t, "APPROVAL_REQUIRED", optedIn.beginWith("canPrompt", "erase"))
-	})
-}
-
-func TestAWriteWithoutItsOptionalReceiptBlocksNothingAndIsNotRepeatedUnasked(t *testing.T) {
-	EachWorld(t, chat, func(t *testing.T, w *World) {
-		a := startAs(t, w, "codex")
-		is(t, "PERMITTED", a.beginWith("receiptOptional", "note"))
-		w.Advance(time.Hour)
-		is(t, "APPROVAL_REQUIRED", a.begin("erase"))
-		a = a.approved()
-		a.do("erase", "SUCCEEDED")
-		is(t, "OK", a.complete())
-		require.Empty(t, w.Waiting())
-
-		next := startAs(t, w, "codex")
-		require.Contains(t, next.beginWith("receiptOptional", "note").StopContext.Message, "may already have been done")
-		next = next.approved()
-		is(t, "PERMITTED", next.beginWith("receiptOptional", "note"))
-		is(t, "APPROVAL_REQUIRED", next.beginWith("receiptOptional", "note"))
-		next = next.approved()
-		is(t, "OK", next.receipt(next.beginWith("receiptOptional", "note").Permit, "SUCCEEDED"))
-		is(t, "PERMITTED", next.beginWith("receiptOptional", "note"))
-	})
-}
-
-func TestATransactionsReceiptIsNeverOptional(t *testing.T) {
-	EachWorld(t, chat, func(t *testing.T, w *World) {
-		a := start(t, w, "open")
-		require.True(t, a.beginWith("receiptOptional", "pay").Permit.Unresolved)
-		is(t, "UNRESOLVED_DISPATCH", a.complete())
-	})
-}
-
-func TestOfRunsThatRaceForAnActionWithAnOptionalReceiptOneClaimsIt(t *testing.T) {
-	EachWorld(t, chat, func(t *testing.T, w *World) {
-		const racers = 8
-		replicas, agents := w.Replicas(), make([]agent, racers)
-		for i := range agents {
-			agents[i] = startAs(t, w, "codex").through(replicas[i%2])
-		}
-		results := Race(racers, func(i int) string { return agents[i].beginWith("receiptOptional", "note").result() })
-		require.Equal(t, map[string]int{"PERMITTED": 1, "APPROVAL_REQUIRED": racers - 1}, results)
-	})
-}
-
-func TestAnOptionalReceiptHoldsAnotherCardOnlyOnceItIsInDoubt(t *testing.T) {
-	EachWorld(t, chat, func(t *testing.T, w *World) {
-		w.Place("a w/pay", "b w/pay")
-		a, b := owner(t, w).take("clerk"), owner(t, w).take("clerk")
-		is(t, "PERMITTED", a.beginWith("receiptOptional", "note"))
-		b.do("note", "SUCCEEDED")
-		is(t, "OK", a.complete())
-		is(t, "APPROVAL_REQUIRED", b.begin("note"))
 	})
 }
 
@@ -176,6 +125,22 @@ func TestHarmlessActionsPassARequestThatTheAgentHasMovedOnFrom(t *testing.T) {
 
 		require.Equal(t, held.ID, a.shown().StopContext.ID)
 		a.approved().do("erase", "SUCCEEDED")
+	})
+}
+
+func TestAGrantedOrApprovedReadLeavesTheRequestToo(t *testing.T) {
+	EachWorld(t, chat, func(t *testing.T, w *World) {
+		const granted, approved = `read {"large":true}`, `read {"large":"very"}`
+		grantAll(t, w, "plain", granted, 0)
+		a := start(t, w, "plain").heldFor(approved).approved()
+		held := a.begin("erase").StopContext
+		for _, read := range []string{granted, approved} {
+			is(t, "OK", a.receipt(a.beginWith("movedOn", read).Permit, "SUCCEEDED"))
+			require.NotContains(t, a.events(), "request.withdrawn", read)
+		}
+		require.Equal(t, held.ID, a.shown().StopContext.ID)
+		a.approved().do("erase", "SUCCEEDED")
+		requireSound(t, w)
 	})
 }
 

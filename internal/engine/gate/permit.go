@@ -65,7 +65,7 @@ func (a *lockedAttempt) claimPermit(past history) {
 	if permit.Effect.Outside() {
 		// Another index does the same for the runs of one agent that race for one action. One statement cannot pass that on.
 		permit.Unreported, permit.HoldsAction = true, run.PieceID == "" && !wasHeld
-		if (a.ReceiptOptional || permit.PromptAnswer != "") && !needsReceipt(permit.Effect, permit.Service) {
+		if (a.ReceiptOptional || permit.PromptAnswer != "") && !a.policies.needReceipt(permit.Effect, permit.Service, permit.OnceDigest) {
 			claimed["receiptOptional"] = true
 		} else {
 			permit.Unresolved, permit.DueAt = true, new(a.tx.Now.Add(a.policies.current().ReceiptWithin))

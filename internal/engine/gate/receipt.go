@@ -92,9 +92,31 @@ func (s *Service) receive(ctx context.Context, runID, permitID string, receipt *
 		if receipt.Source != domain.FromExecutor || permit.ExecutorSays.Definite() {
 			return nil
 		}
+		if err := s.endExcuse(ctx, tx, run, permit); err != nil {
+			return err
+		}
 		return s.stopUnconfirmed(ctx, tx, run, permit, domain.SourceExecutor, "The executor does not know whether its action happened.")
 	})
 	return permit, err
+}
+
+// endExcuse makes an unresolved dispatch of a write whose receipt was optional, once that has said UNKNOWN.
+// One that was put to the agent's own user stays excused: the policy has left it to them, and they saw how it ended.
+func (s *Service) endExcuse(ctx context.Context, tx *store.Tx, run *ent.Run, permit *ent.Permit) error {
+	if !permit.Effect.Outside() || permit.Unresolved || permit.Outcome != "" || permit.PromptAnswer != "" {
+		return nil
+	}
+	permit.Unresolved, permit.Unreported = true, true
+	run.Unresolved++
+	if !run.Status.Live() {
+		runs.FlagUnknown(tx, run, permit)
+		return nil
+	}
+	rules, err := s.policiesOf(ctx, tx, run)
+	if err == nil {
+		permit.DueAt = new(permit.ClaimedAt.Add(rules.receiptWithin()))
+	}
+	return err
 }
 
 func (s *Service) change(ctx context.Context, runID, permitID string, change permitChange) error {

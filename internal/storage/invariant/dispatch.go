@@ -32,6 +32,7 @@ func (l *ledger) replayPermits() {
 			}
 			claims[id], awaited[id] = onceClaim{permitID: id, claimed: e.id}, awaitsReceipt(e, l.permits[id])
 		case "receipt.recorded", "dispatch.reconciled":
+			awaited[id] = awaited[id] || endsExcuse(e, l.permits[id])
 			if outcomes[id] = domain.ReceiptStatus(e.Data.Text("outcome")); outcomes[id] == domain.ReceiptFailed {
 				claim.failed = cmp.Or(claim.failed, e.id)
 				claims[id] = claim
@@ -68,7 +69,13 @@ func awaitsReceipt(claim event, permit *ent.Permit) bool {
 	if permit == nil || !permit.Effect.Outside() {
 		return false
 	}
-	return !chain.Field[bool](claim.Data, "receiptOptional") || permit.Effect != policy.EffectWrite || permit.Service != ""
+	return !chain.Field[bool](claim.Data, "receiptOptional") || permit.Effect != policy.EffectWrite || permit.Service != "" || permit.OnceDigest != ""
+}
+
+// endsExcuse reports whether an event is a receipt that leaves an outside effect unresolved, even if none was required.
+func endsExcuse(e event, permit *ent.Permit) bool {
+	return permit != nil && permit.Effect.Outside() && permit.PromptAnswer == "" && e.Type == "receipt.recorded" &&
+		domain.ReceiptStatus(e.Data.Text("status")) == domain.ReceiptUnknown && e.Data.Text("outcome") == ""
 }
 
 // checkOnceKeys allows a key's second claim only after its first had definitely failed.
@@ -86,17 +93,21 @@ func (c *checker) checkOnceKeys(context.Context) error {
 
 // replayDispatches tries each event against the dispatches that were unresolved when it happened.
 func (l *ledger) replayDispatches() {
-	unresolved := rows[*ent.Permit]{}
+	unresolved, excused := rows[*ent.Permit]{}, map[string]bool{}
 	for _, e := range l.history {
 		for _, id := range slices.Sorted(maps.Keys(unresolved)) {
-			if l.couldRepeat(e, unresolved[id]) {
+			// A card may have gone on while a receipt was excused. The gate still refuses its runs that action.
+			wentOn := excused[id] && (e.Type == "run.started" || e.Type == "run.claimed")
+			if !wentOn && l.couldRepeat(e, unresolved[id]) {
 				l.failf(NeverRepeated, e.Subject, "had %s while %s was unresolved", e.Type, id)
 			}
 		}
 		switch permit := l.permits[e.Data.Text("permitId")]; {
 		case permit == nil:
-		case e.Type == "permit.claimed" && awaitsReceipt(e, permit):
+		case e.Type == "permit.claimed" && awaitsReceipt(e, permit), endsExcuse(e, permit):
 			unresolved[permit.ID] = permit
+		case e.Type == "permit.claimed":
+			excused[permit.ID] = true
 		case domain.ReceiptStatus(e.Data.Text("outcome")).Definite():
 			delete(unresolved, permit.ID)
 		}

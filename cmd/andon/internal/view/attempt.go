@@ -57,6 +57,9 @@ func (p *page) attempt(number int, attempt client.Attempt) {
 		for _, receipt := range permit.Receipts {
 			p.field("receipt", receiptText(receipt))
 		}
+		if permit.ClaimedAt != nil && len(permit.Receipts) == 0 {
+			p.field("receipt", "none: the agent has not reported what came of it")
+		}
 		p.field("if wrong", correction(*permit))
 	}
 }
