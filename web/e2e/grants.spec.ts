@@ -57,7 +57,11 @@ test("a grant is shown before it is made, settles what waits, and is revoked", a
 
   const third = await pullRequest(shop, "Third");
   await page.goto(`${shop.server.url}/factories/shop/runs/${third.run.id}`);
-  await expect(page.getByText(/Allowed by the standing grant grant_/)).toBeVisible();
+  await page.setViewportSize({ width: 1280, height: 900 });
+  const allowedBy = page.getByText(/Allowed by the standing grant grant_/);
+  await expect(allowedBy).toBeVisible();
+  expect(await allowedBy.evaluate((line) => line.scrollWidth - (line.parentElement?.clientWidth ?? 0))).toBeLessThan(1);
+  await check(page, "grant-permit");
   await expect(page.getByText("The agent has not reported what came of it")).toBeVisible();
 
   await page.getByRole("link", { name: "Grants" }).click();
@@ -66,7 +70,7 @@ test("a grant is shown before it is made, settles what waits, and is revoked", a
   await check(page, "grant-list");
   await row.getByRole("button", { name: "Revoke" }).click();
   await confirm(page, "Revoke");
-  await expect(page.getByText("No standing grants")).toBeVisible();
+  await expect(page.getByText("No standing grants in shop")).toBeVisible();
   expect((await shop.runOf((await pullRequest(shop, "Fourth")).run.id)).status).toBe("PAUSED");
   await page.getByLabel("Show").selectOption("All");
   await expect(row).toContainText("Revoked");
@@ -98,4 +102,17 @@ test("a viewer reads a grant as text on a phone, and cannot revoke it", async ({
   await visit("/factories/shop/grants", await shop.token("VIEWER"));
   await expect(page.getByRole("table", { name: "Grants" })).toContainText("mark '<img src=x>\\u{202e}'");
   await expect(page.getByRole("button", { name: "Revoke" })).toHaveCount(0);
+});
+
+test("a card's held connection is offered a grant for its order", async ({ page, shop, visit }) => {
+  await shop.redefine({
+    "      look:": "      connect: { effect: read }\n      look:",
+    "    rules:": `    rules:\n      - ask: action == "connect"`,
+  });
+  const proposal = { action: "connect", arguments: { host: "packages.example", port: 443 } };
+  await shop.attempt("Fetch", { claim: true, proposal });
+  await visit("/");
+  await pickGrant(page, "Fetch");
+  await expect(page.getByLabel("For", { exact: true })).toHaveValue("ORDER");
+  await expect(offerOn(page)).toContainText("packages.example");
 });

@@ -35,9 +35,16 @@ function holdEnter(event: KeyboardEvent) {
   if (event.key === "Enter" && !event.ctrlKey && !event.metaKey) event.preventDefault();
 }
 
+interface Props {
+  runId: string;
+  inOrder: boolean;
+  action: string | undefined;
+}
+
 /** The terms of a standing grant, and what it would cover. That is read once, so that it cannot change under the reader. */
-export function GrantFields({ runId, inOrder }: { runId: string; inOrder: boolean }) {
-  const [scope, setScope] = useState<GrantScope>("RUN");
+export function GrantFields({ runId, inOrder, action }: Props) {
+  // A program that tires of waiting for a host ends its run, and the card's retry would ask again.
+  const [scope, setScope] = useState<GrantScope>(inOrder && action === "connect" ? "ORDER" : "RUN");
   const [narrow, setNarrow] = useState(false);
   const { data, error } = useData(GrantOfferDocument, { input: { runId, scope, narrow } }, { ...readOnce, gcTime: 0 });
   return (

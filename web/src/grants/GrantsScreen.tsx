@@ -39,7 +39,10 @@ function Revoke({ grant: { id, description } }: { grant: GrantFragment }) {
       onSubmit={() => request(GrantRevokeDocument, { id })}
     >
       <Covers description={description} />
-      <p>From now on such calls wait for a person again, in live runs too.</p>
+      <p>
+        From now on such calls wait for a person again, in live runs too. What has already started goes on, and a run
+        keeps a host that it was already allowed to reach.
+      </p>
     </FormDialog>
   );
 }
@@ -63,8 +66,8 @@ export function GrantsScreen() {
         query={query}
         pick={(data) => data.grants}
         empty={
-          <Empty icon={ShieldCheck} title="No standing grants">
-            When a call waits in the inbox, “Allow like calls” makes one.
+          <Empty icon={ShieldCheck} title={`No standing grants in ${factory}`}>
+            When a call waits in the inbox, “Allow like calls” makes one. Each factory lists its own.
           </Empty>
         }
         main="Covers"

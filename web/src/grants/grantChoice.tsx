@@ -32,7 +32,7 @@ export function grantChoices(run: StoppedRunFragment): Choice[] {
       label: "Allow like calls",
       hint: "Let this through, and others like it for a while",
       done: "Granted",
-      fields: <GrantFields key={key} runId={run.id} inOrder={run.card !== null} />,
+      fields: <GrantFields key={key} runId={run.id} inOrder={run.card !== null} action={run.heldProposal?.action} />,
       onSubmit: (values) => confirm(run.id, values),
     },
   ];

@@ -32,7 +32,7 @@ export function Receipts({ permit }: { permit: PermitFragment }) {
       {permit.disputed && <Badge tone="bad">The receipts contradict each other</Badge>}
       {permit.approvedBy && <small>Approved by {permit.approvedBy}</small>}
       {permit.promptAnswer && <small>{promptAnswers[permit.promptAnswer]}</small>}
-      {permit.grantId && <small>Allowed by the standing grant {permit.grantId}</small>}
+      {permit.grantId && <small className="text">Allowed by the standing grant {permit.grantId}</small>}
       {permit.receipts.length === 0 && <small>The agent has not reported what came of it</small>}
       {permit.receipts.map((receipt) => (
         <div key={receipt.id}>
