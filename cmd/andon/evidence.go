@@ -76,6 +76,8 @@ func (s *selection) complete(args []string) error {
 		s.run = args[0]
 	case domain.KindOfID(args[0]) == domain.OrderID:
 		s.order = args[0]
+	case domain.KindOfID(args[0]) == domain.GrantID:
+		return errors.New("a standing grant's chain is exported with an order that used it, or with --since a time before it was made")
 	default:
 		return fmt.Errorf("%q is not the ID of a run or an order, nor one of the commands keys and rotate-key", args[0])
 	}

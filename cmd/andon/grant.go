@@ -3,6 +3,8 @@ package main
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"strings"
@@ -13,6 +15,7 @@ import (
 	"github.com/andon/andon/client"
 	"github.com/andon/andon/cmd/andon/internal/view"
 	"github.com/andon/andon/internal/base/document"
+	"github.com/andon/andon/internal/engine/grant"
 )
 
 func grantCommand() *cobra.Command {
@@ -46,16 +49,24 @@ Without --confirm, this shows which calls the grant would cover and how many rec
 have matched, prints the command that confirms it, grants nothing and exits 1.`,
 		Example: "  andon grant create run_01… --scope factory --expires-in 8h --max-uses 20",
 		PreRunE: func(cmd *cobra.Command, _ []string) (err error) {
-			if cmd.Flags().Changed("max-uses") && input.MaxUses < 1 {
-				return errors.New("--max-uses must be at least 1; leave it out for any number")
+			if cmd.Flags().Changed("max-uses") && (input.MaxUses < 1 || input.MaxUses > grant.MaxUses) {
+				return fmt.Errorf("--max-uses must be from 1 to %d; leave it out for any number", grant.MaxUses)
+			}
+			if lifetime.Duration > grant.MaxLifetime {
+				return fmt.Errorf("--expires-in can be %s at most; for longer, add a rule to the policy", document.FormatDuration(grant.MaxLifetime))
 			}
 			input.Scope, err = keyword("scope", scope, client.GrantScopeValues())
 			return err
 		},
 	}, func(ctx context.Context, c call) error {
 		input.RunID = c.args[0]
+		limits := view.GrantLimits{Lifetime: cmp.Or(lifetime.Duration, grant.DefaultLifetime), MaxUses: input.MaxUses}
 		if input.Code == "" {
-			return c.offerGrant(ctx, input, lifetime.Duration)
+			return c.offerGrant(ctx, input, limits)
+		}
+		var wasShown bool
+		if input.Code, wasShown = strings.CutSuffix(input.Code, codeOfLimits(limits)); !wasShown {
+			return errors.New("that is not the code of an offer with this --expires-in and --max-uses; leave out --confirm to read the offer again")
 		}
 		if lifetime.Duration > 0 {
 			input.ExpiresAt = time.Now().Add(lifetime.Duration)
@@ -75,8 +86,14 @@ have matched, prints the command that confirms it, grants nothing and exits 1.`,
 	return cmd
 }
 
+// codeOfLimits ends the code that a person confirms. The server's own code cannot stand for them: it is told them only at the end.
+func codeOfLimits(limits view.GrantLimits) string {
+	sum := sha256.Sum256(fmt.Append(nil, limits))
+	return hex.EncodeToString(sum[:4])
+}
+
 // offerGrant shows the held call and the grant that it would make.
-func (c call) offerGrant(ctx context.Context, input client.GrantCreateInput, lifetime time.Duration) error {
+func (c call) offerGrant(ctx context.Context, input client.GrantCreateInput, limits view.GrantLimits) error {
 	offer, err := c.api.OfferGrant(ctx, client.GrantOfferInput{RunID: input.RunID, Scope: input.Scope, Narrow: input.Narrow})
 	if err != nil {
 		return err
@@ -89,11 +106,12 @@ func (c call) offerGrant(ctx context.Context, input client.GrantCreateInput, lif
 	if input.Narrow {
 		confirm += " --narrow"
 	}
-	confirm += " --expires-in " + document.FormatDuration(cmp.Or(lifetime, 24*time.Hour))
+	confirm += " --expires-in " + document.FormatDuration(limits.Lifetime)
 	if input.MaxUses > 0 {
 		confirm += fmt.Sprintf(" --max-uses %d", input.MaxUses)
 	}
-	text := view.GrantOffer(run, offer, confirm+" --confirm "+offer.Code)
+	offer.Code += codeOfLimits(limits)
+	text := view.GrantOffer(run, offer, limits, confirm+" --confirm "+offer.Code)
 	return cmp.Or(c.print(offer, text), errors.New("nothing was approved or granted yet; read the grant, then confirm it"))
 }
 

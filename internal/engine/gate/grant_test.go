@@ -240,6 +240,7 @@ func TestAGrantIsOnlyEverTheOneThatAPersonWasShown(t *testing.T) {
 			{"CONFLICT", func(in *client.GrantCreateInput) { in.Narrow = true }},
 			{"CONFLICT", func(in *client.GrantCreateInput) { in.Code = "" }},
 			{"INVALID_INPUT", func(in *client.GrantCreateInput) { in.MaxUses = -1 }},
+			{"INVALID_INPUT", func(in *client.GrantCreateInput) { in.MaxUses = 1_000_001 }},
 			{"INVALID_INPUT", func(in *client.GrantCreateInput) { in.ExpiresAt = w.Now() }},
 			{"INVALID_INPUT", func(in *client.GrantCreateInput) { in.ExpiresAt = w.Now().AddDate(0, 0, 91) }},
 		} {

@@ -27,10 +27,12 @@ import (
 	"github.com/andon/andon/internal/storage/store"
 )
 
+// The bounds of a grant.
 const (
-	defaultLifetime = 24 * time.Hour
-	// maxLifetime is long enough for a project. What should last longer belongs in the policy.
-	maxLifetime = 90 * 24 * time.Hour
+	DefaultLifetime = 24 * time.Hour
+	// MaxLifetime is long enough for a project. What should last longer belongs in the policy.
+	MaxLifetime = 90 * 24 * time.Hour
+	MaxUses     = 1_000_000
 )
 
 // Scope is whose calls a grant covers.
@@ -108,18 +110,18 @@ type Limits struct {
 // Add makes a drafted grant the caller's, and signs it. The run is the one whose held call it came from.
 // The transaction must have begun with [access.LockTokens].
 func Add(ctx context.Context, tx *store.Tx, g *ent.Grant, limits Limits, from *ent.Run) error {
-	g.ExpiresAt = tx.Now.Add(defaultLifetime)
+	g.ExpiresAt = tx.Now.Add(DefaultLifetime)
 	if limits.ExpiresAt != nil {
 		g.ExpiresAt = limits.ExpiresAt.UTC().Truncate(time.Microsecond)
 	}
 	switch {
 	case !g.ExpiresAt.After(tx.Now):
 		return fault.New(fault.InvalidInput, "expiresAt has passed already")
-	case g.ExpiresAt.After(tx.Now.Add(maxLifetime)):
-		return fault.New(fault.InvalidInput, "a grant lasts %s at most; for longer, add a rule to the policy", document.FormatDuration(maxLifetime))
+	case g.ExpiresAt.After(tx.Now.Add(MaxLifetime)):
+		return fault.New(fault.InvalidInput, "a grant lasts %s at most; for longer, add a rule to the policy", document.FormatDuration(MaxLifetime))
 	case limits.MaxUses == nil:
-	case *limits.MaxUses < 1:
-		return fault.New(fault.InvalidInput, "maxUses must be at least 1; leave it out for any number")
+	case *limits.MaxUses < 1 || *limits.MaxUses > MaxUses:
+		return fault.New(fault.InvalidInput, "maxUses must be from 1 to %d; leave it out for any number", MaxUses)
 	default:
 		g.MaxUses = *limits.MaxUses
 	}

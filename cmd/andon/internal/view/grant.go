@@ -3,13 +3,21 @@ package view
 import (
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/andon/andon/client"
+	"github.com/andon/andon/internal/base/document"
 	"github.com/andon/andon/internal/base/plaintext"
 )
 
+// GrantLimits say how far an offered grant would go. MaxUses is zero for any number.
+type GrantLimits struct {
+	Lifetime time.Duration
+	MaxUses  int
+}
+
 // GrantOffer shows a held call, the standing grant that it would make, and the command that confirms that.
-func GrantOffer(run client.Run, offer client.GrantOffer, confirm string) string {
+func GrantOffer(run client.Run, offer client.GrantOffer, limits GrantLimits, confirm string) string {
 	var p page
 	if run.HeldProposal != nil {
 		p.linef("%s holds this for approval:", run.ID)
@@ -18,6 +26,11 @@ func GrantOffer(run client.Run, offer client.GrantOffer, confirm string) string 
 	p.section("A standing grant would approve it, and allow like calls:")
 	p.pattern(offer.Description, offer.Reasons)
 	p.field("for", fmt.Sprintf("this %s, under the policy %s", words(offer.Scope), run.Policy))
+	uses := "any number of calls"
+	if limits.MaxUses > 0 {
+		uses = "at most " + Count(limits.MaxUses, "further call")
+	}
+	p.field("lasts", document.FormatDuration(limits.Lifetime)+", for "+uses)
 	latest := ""
 	if !offer.Complete {
 		latest = "latest "
@@ -30,6 +43,15 @@ func GrantOffer(run client.Run, offer client.GrantOffer, confirm string) string 
 	p.commands([]string{confirm})
 	p.section("--scope (run, order or factory), --narrow, --expires-in and --max-uses change it.")
 	return p.String()
+}
+
+// grantCommand offers a grant for a held call. A host is granted to the order, since a program that
+// tires of waiting for one ends its run, and the card's retry would ask again.
+func grantCommand(run client.InboxRun) string {
+	if run.HeldProposal != nil && run.HeldProposal.Action == "connect" {
+		return "grant create " + run.ID + " --scope order    # to allow this host in the order's other runs too"
+	}
+	return "grant create " + run.ID + "    # to allow like calls too"
 }
 
 // NewGrant confirms a standing grant, and names the runs that it resumed.

@@ -143,7 +143,7 @@ func recoverCommands(run client.InboxRun) []string {
 				commands = append(commands, "run approve "+run.ID+" --stop "+run.StopContext.ID)
 			}
 			if run.Grantable {
-				commands = append(commands, "grant create "+run.ID+"    # to allow like calls too")
+				commands = append(commands, grantCommand(run))
 			}
 		case client.RecoveryDecline:
 			commands = append(commands, "run decline "+run.ID+` "…"`)
