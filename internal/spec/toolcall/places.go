@@ -19,6 +19,8 @@ const (
 var (
 	// climbingSearch matches a path that goes up from a depth that is not known.
 	climbingSearch = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?s)\*\*.*/\.\.(/|$)`) })
+	// homeSettings matches what is no part of any project, even for a conversation that was started at home.
+	homeSettings = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^/(\.|(Library|AppData)(/|$))`) })
 	// lastDrive matches up to the last point at which a path starts anew on Windows.
 	lastDrive = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?s)^(?:.*/)?([A-Za-z]):/`) })
 )
@@ -80,12 +82,16 @@ func (p places) spell(file string) string {
 	for _, r := range p.roots {
 		if rest, inside := below(file, r.dir); inside && r.name == sharedTemp && p.isBesideARoot(r.dir, rest) {
 			return untold + file
+		} else if inside && r.name == "." && p.isHome(r.dir) && homeSettings().MatchString(rest) {
+			return "~" + rest
 		} else if inside {
 			return r.name + rest
 		}
 	}
 	return file
 }
+
+func (p places) isHome(dir string) bool { return slices.Contains(p.roots, root{dir, "~"}) }
 
 // isBesideARoot reports whether a path in a temporary folder shares a folder there with the workspace
 // or with home. It is then somebody's work, such as another piece's worktree, and no scratch file.

@@ -74,3 +74,13 @@ func TestPathsThatWouldTakeTooLongToFollowAreNotTold(t *testing.T) {
 	require.Contains(t, call.Reads, "?")
 	require.NotContains(t, call.Paths, "./file399", "the last words were given up on")
 }
+
+func TestSettingsAtHomeAreNotInAWorkspaceThatIsTheHomeFolder(t *testing.T) {
+	t.Parallel()
+	seen := toolcall.Seen{Dir: "/home/me", Home: "/home/me"}
+	for file, want := range map[string]string{
+		".bashrc": "~/.bashrc", ".aws/credentials": "~/.aws/credentials", "Library/Keychains": "~/Library/Keychains", "app/.gitignore": "./app/.gitignore",
+	} {
+		require.Equal(t, []string{want}, pathsOf(file, seen, "/home/me"), file)
+	}
+}
