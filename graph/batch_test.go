@@ -3,42 +3,19 @@ package graph_test
 import (
 	"fmt"
 	"strings"
-	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 
 	"github.com/andon/andon/client"
-	"github.com/andon/andon/internal/engine"
 	. "github.com/andon/andon/internal/test/servertest"
 )
-
-// statementLog keeps a server's SQL, apart from the feed's, which runs in the background.
-type statementLog struct {
-	mu         sync.Mutex
-	statements []string
-}
-
-func (l *statementLog) add(query string) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if !strings.Contains(query, "feed_entries") && !strings.Contains(query, "gauges") && !strings.Contains(query, "pg_advisory") {
-		l.statements = append(l.statements, query)
-	}
-}
-
-func (l *statementLog) take() (statements []string) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	statements, l.statements = l.statements, nil
-	return statements
-}
 
 func TestAPageOfDecisionsCostsAFixedNumberOfStatements(t *testing.T) {
 	const links = `card { title } rootCard { title } workOrder { goal } parent { tier }`
 	Each(t, func(t *testing.T, backend Backend) {
-		var log statementLog
-		w := NewWorld(t, backend, shop, WithEngine(func(config *engine.Config) { config.Store.OnStatement = log.add }))
+		var log RequestStatements
+		w := NewWorld(t, backend, shop, log.Keep)
 		for range 50 {
 			w.Place("a docs/write")
 			w.Claim("writer").Fail("RUNTIME_ERROR")
@@ -56,10 +33,10 @@ func TestAPageOfDecisionsCostsAFixedNumberOfStatements(t *testing.T) {
 			{client.TierPerson, links + ` options { action } run { status } factory { name }`, 13},
 		} {
 			for _, size := range []int{5, 50} {
-				log.take()
+				log.Take()
 				data := Must(ask(t, w.Client, fmt.Sprintf(`{ decisions(first: %d, filter: {tier: [%s]}) { nodes { %s } } }`, size, test.tier, test.fields), ""))(t)
 				require.Equal(t, size, strings.Count(data, `"goal"`))
-				require.Len(t, log.take(), test.statements, "%d decisions at %s with %s", size, test.tier, test.fields)
+				require.Len(t, log.Take(), test.statements, "%d decisions at %s with %s", size, test.tier, test.fields)
 			}
 		}
 	})

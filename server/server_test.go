@@ -87,11 +87,9 @@ func longPoll(t *testing.T, w *World, token string) (replica *Server, code <-cha
 	t.Helper()
 	looking, look := context.WithCancel(t.Context())
 	t.Cleanup(look)
-	WithEngine(func(config *engine.Config) {
-		config.Store.OnStatement = func(query string) {
-			if strings.Contains(query, "available_at") {
-				look()
-			}
+	OnStatement(func(query string) {
+		if strings.Contains(query, "available_at") {
+			look()
 		}
 	})(w.Deployment)
 	replica, as := w.Replica()

@@ -5,9 +5,7 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"regexp"
-	"slices"
 	"strings"
-	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -109,30 +107,14 @@ func TestAReplayListsTheRulingsThatADraftWouldChange(t *testing.T) {
 
 func TestAnAllowedActionIsTwoRequestsAndStaysOutOfTheFeeds(t *testing.T) {
 	Each(t, func(t *testing.T, backend Backend) {
-		var (
-			mu         sync.Mutex
-			statements []string
-		)
-		drain := func() (seen []string) {
-			mu.Lock()
-			defer mu.Unlock()
-			seen, statements = statements, nil
-			return seen
-		}
-		w := NewWorld(t, backend, office, OnStatement(func(query string) {
-			mu.Lock()
-			defer mu.Unlock()
-			statements = append(statements, query)
-		}))
+		var statements RequestStatements
+		w := NewWorld(t, backend, office, statements.Keep)
 		w.Place("a w/pay")
 		for name, a := range map[string]agent{"alone": start(t, w, "open"), "on a card": take(t, w, "clerk")} {
 			entries := Must(w.Server.Engine().Store.Read.FeedEntry.Query().Count(t.Context()))(t)
-			drain()
+			statements.Take()
 			a.do(`pay {"amount":1}`, "SUCCEEDED")
-			// The relay of the feeds and the pulse work in the background.
-			seen := slices.DeleteFunc(drain(), func(query string) bool {
-				return strings.Contains(query, "feed_entries") || (strings.Contains(query, "gauges") && !strings.Contains(query, "FROM events"))
-			})
+			seen := statements.Take()
 			var written []string
 			for _, write := range regexp.MustCompile(`(?:UPDATE|INSERT INTO) (\w+)`).FindAllStringSubmatch(strings.Join(seen, "\n"), -1) {
 				written = append(written, write[1])

@@ -41,7 +41,7 @@ func (c storableConn) QueryContext(ctx context.Context, query string, args ...an
 }
 
 func (c storableConn) ready(ctx context.Context, query string, args []any) (entsql.ExecQuerier, error) {
-	if err := c.store.announce(query); err != nil {
+	if err := c.store.announce(ctx, query); err != nil {
 		return nil, err
 	}
 	for i, arg := range args {
@@ -53,10 +53,10 @@ func (c storableConn) ready(ctx context.Context, query string, args []any) (ents
 }
 
 // announce lets tests see a statement that is about to be sent, and fail it.
-func (s *Store) announce(query string) error {
+func (s *Store) announce(ctx context.Context, query string) error {
 	err := s.config.Inject(BeforeStatement)
 	if err == nil && s.config.OnStatement != nil {
-		s.config.OnStatement(query)
+		s.config.OnStatement(ctx, query)
 	}
 	return err
 }

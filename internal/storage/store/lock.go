@@ -110,7 +110,7 @@ func (tx *Tx) send(ctx context.Context, statement string) error {
 		_, err := tx.ExecContext(ctx, statement)
 		return err
 	}
-	if err := tx.store.announce(statement); err != nil {
+	if err := tx.store.announce(ctx, statement); err != nil {
 		return err
 	}
 	return tx.open(statement)

@@ -31,7 +31,7 @@ type Config struct {
 	// ManualJobs keeps jobs in memory until [Store.DrainJobs] runs them, in order.
 	ManualJobs bool
 	// OnStatement, if set, sees the SQL of every statement on Andon's own tables.
-	OnStatement func(query string)
+	OnStatement func(ctx context.Context, query string)
 	// Inject, if set, is asked at each point where the database could fail. Its error stands in for the database's.
 	Inject func(at Point) error
 	Logger *slog.Logger

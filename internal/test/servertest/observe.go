@@ -1,9 +1,12 @@
 package servertest
 
 import (
+	"context"
 	"database/sql"
 	"iter"
+	"net/http"
 	"strings"
+	"sync"
 
 	"github.com/stretchr/testify/require"
 
@@ -104,7 +107,36 @@ func (w *World) CardAt(station string) (found client.Card) {
 
 // OnStatement is an adjustment that shows a function each SQL statement of a server.
 func OnStatement(see func(query string)) func(*Deployment) {
-	return WithEngine(func(config *engine.Config) { config.Store.OnStatement = see })
+	return WithEngine(func(config *engine.Config) {
+		config.Store.OnStatement = func(_ context.Context, query string) { see(query) }
+	})
+}
+
+// RequestStatements keeps the SQL that a server sends for its requests, and none that it sends in the background.
+type RequestStatements struct {
+	mu   sync.Mutex
+	kept []string
+}
+
+// Keep is the adjustment that fills them.
+func (s *RequestStatements) Keep(d *Deployment) {
+	WithEngine(func(config *engine.Config) {
+		config.Store.OnStatement = func(ctx context.Context, query string) {
+			s.mu.Lock()
+			defer s.mu.Unlock()
+			if ctx.Value(http.ServerContextKey) != nil {
+				s.kept = append(s.kept, query)
+			}
+		}
+	})(d)
+}
+
+// Take returns those since it was last called.
+func (s *RequestStatements) Take() (statements []string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	statements, s.kept = s.kept, nil
+	return statements
 }
 
 // Dump returns every cell of every table.
