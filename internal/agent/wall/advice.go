@@ -78,11 +78,11 @@ func adviceOnMissing(line string, cmd *exec.Cmd, files layout) string {
 		if err != nil { // It may be a new file, in a folder that is not shown.
 			path, err = filepath.EvalSymlinks(filepath.Dir(named))
 		}
-		if err != nil || files.accessAt(path) != hidden || files.isHiddenOnPurpose(path) || within(path, "/proc") || within(path, "/dev") {
+		if err != nil || files.accessAt(path) != hidden || files.isHiddenOnPurpose(path) || Within(path, "/proc") || Within(path, "/dev") {
 			continue
 		}
 		// A folder that leads to something that is shown is there inside.
-		isThere := slices.ContainsFunc(files.paths(), func(shown string) bool { return within(shown, path) })
+		isThere := slices.ContainsFunc(files.paths(), func(shown string) bool { return Within(shown, path) })
 		if !isThere {
 			return fmt.Sprintf("Andon's wall does not show %s. If the work needs it, have a person start the worker with --read or --write and that path.", path)
 		}

@@ -39,7 +39,7 @@ func (w *Wall) containedLayout(cmd *exec.Cmd, paths Paths, scratch string) (layo
 		return nil, err
 	}
 	home, tmp := homeOf(cmd), entry{access: writable, source: filepath.Join(scratch, "tmp")}
-	if slices.ContainsFunc([]string{home, "/tmp", "/usr"}, func(whole string) bool { return within(whole, workspace) }) {
+	if slices.ContainsFunc([]string{home, "/tmp", "/usr"}, func(whole string) bool { return Within(whole, workspace) }) {
 		return nil, fmt.Errorf("%s is too much to contain a program in; work in a project's folder, or pass --worktree", workspace)
 	}
 	files := layout{root: {access: hidden}, "/tmp": tmp, "/var/tmp": tmp}
@@ -56,7 +56,7 @@ func (w *Wall) containedLayout(cmd *exec.Cmd, paths Paths, scratch string) (layo
 	for _, cache := range cachesAtHome {
 		// Nothing is put inside a cache, where an earlier program may have left a link.
 		path := filepath.Join(home, cache)
-		if files.accessAt(path) == hidden && !slices.ContainsFunc(files.paths(), func(other string) bool { return within(other, path) }) {
+		if files.accessAt(path) == hidden && !slices.ContainsFunc(files.paths(), func(other string) bool { return Within(other, path) }) {
 			files[path] = entry{access: writable, source: filepath.Join(w.config.Caches, strings.ReplaceAll(cache[1:], "/", "-"))}
 		}
 	}
@@ -100,8 +100,8 @@ func installationOf(bin, home string) string {
 	return ""
 }
 
-// within reports whether path is folder, or lies under it.
-func within(path, folder string) bool {
+// Within reports whether path is folder, or lies under it.
+func Within(path, folder string) bool {
 	relative, err := filepath.Rel(folder, path)
 	return err == nil && filepath.IsLocal(relative)
 }

@@ -128,7 +128,7 @@ func (l layout) show(path string) {
 		return
 	}
 	for standIn, own := range l {
-		if own.access == writable && own.source != "" && within(standIn, resolved) {
+		if own.access == writable && own.source != "" && Within(standIn, resolved) {
 			return
 		}
 	}

@@ -19,11 +19,11 @@ func FindTrusted(name string) (string, error) {
 		if err == nil {
 			path, err = filepath.EvalSymlinks(path)
 		}
-		if err == nil && filepath.IsAbs(dir) && (!within(path, workspace) || within(home, workspace) || workspace == root) {
+		if err == nil && filepath.IsAbs(dir) && (!Within(path, workspace) || Within(home, workspace) || workspace == root) {
 			found = append(found, path)
 		}
 	}
-	if i := slices.IndexFunc(found, func(path string) bool { return !within(path, home) && !mayReplace(path) }); i >= 0 {
+	if i := slices.IndexFunc(found, func(path string) bool { return !Within(path, home) && !mayReplace(path) }); i >= 0 {
 		return found[i], nil
 	} else if len(found) > 0 {
 		return found[0], nil

@@ -166,7 +166,7 @@ func (w *Wall) hidePrivate(files layout, workspace string) error {
 			return fmt.Errorf("%s is Andon's data folder, which programs may not see; work in another folder", workspace)
 		}
 		for _, path := range slices.Concat(w.config.Paths.Read, w.config.Paths.Write) {
-			if shown, _ := filepath.EvalSymlinks(path); resolved != "" && within(shown, resolved) {
+			if shown, _ := filepath.EvalSymlinks(path); resolved != "" && Within(shown, resolved) {
 				return fmt.Errorf("the wall will not show %s, which is in Andon's own folder", path)
 			}
 		}

@@ -24,7 +24,7 @@ func (t *Worktree) Paths() wall.Paths {
 			included = append(included, resolve(filepath.Dir(s.file), r.expandHome(s.value)))
 		}
 	}
-	if hooks := t.personsHooks(); t.settings.last("core.hookspath").value != "" && isDir(hooks) && !within(hooks, r.checkout) {
+	if hooks := t.personsHooks(); t.settings.last("core.hookspath").value != "" && isDir(hooks) && !wall.Within(r.checkout, hooks) {
 		paths.Read = append(paths.Read, hooks)
 	}
 	if !r.wall.Contains() {

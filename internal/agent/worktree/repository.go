@@ -128,9 +128,3 @@ func resolve(dir, path string) string {
 	}
 	return filepath.Join(dir, path)
 }
-
-// within reports whether path is dir or lies below it, going by their text.
-func within(dir, path string) bool {
-	relative, err := filepath.Rel(dir, path)
-	return err == nil && filepath.IsLocal(relative)
-}
