@@ -1498,6 +1498,8 @@ type Run struct {
 	Card *Card `json:"card"`
 	// The station that it works at, as `workflow/station`.
 	Station string `json:"station"`
+	// The artifacts that its station now asks of each run.
+	Produces []string `json:"produces"`
 	// The queue that it is in or was claimed from.
 	Queue string `json:"queue"`
 	// The name of its policy.
@@ -6383,6 +6385,7 @@ fragment Run on Run {
 		... Card
 	}
 	station
+	produces
 	queue
 	policy
 	workspace
@@ -7536,6 +7539,7 @@ fragment Run on Run {
 		... Card
 	}
 	station
+	produces
 	queue
 	policy
 	workspace
@@ -8588,6 +8592,7 @@ fragment Run on Run {
 		... Card
 	}
 	station
+	produces
 	queue
 	policy
 	workspace
@@ -9087,6 +9092,7 @@ fragment Run on Run {
 		... Card
 	}
 	station
+	produces
 	queue
 	policy
 	workspace
@@ -9283,6 +9289,7 @@ fragment Run on Run {
 		... Card
 	}
 	station
+	produces
 	queue
 	policy
 	workspace
@@ -9479,6 +9486,7 @@ fragment Run on Run {
 		... Card
 	}
 	station
+	produces
 	queue
 	policy
 	workspace
@@ -9671,6 +9679,7 @@ fragment Run on Run {
 		... Card
 	}
 	station
+	produces
 	queue
 	policy
 	workspace
@@ -9863,6 +9872,7 @@ fragment Run on Run {
 		... Card
 	}
 	station
+	produces
 	queue
 	policy
 	workspace
@@ -10055,6 +10065,7 @@ fragment Run on Run {
 		... Card
 	}
 	station
+	produces
 	queue
 	policy
 	workspace
@@ -10247,6 +10258,7 @@ fragment Run on Run {
 		... Card
 	}
 	station
+	produces
 	queue
 	policy
 	workspace
@@ -10479,6 +10491,7 @@ fragment Run on Run {
 		... Card
 	}
 	station
+	produces
 	queue
 	policy
 	workspace
@@ -10671,6 +10684,7 @@ fragment Run on Run {
 		... Card
 	}
 	station
+	produces
 	queue
 	policy
 	workspace
@@ -10863,6 +10877,7 @@ fragment Run on Run {
 		... Card
 	}
 	station
+	produces
 	queue
 	policy
 	workspace
@@ -11209,6 +11224,7 @@ fragment Run on Run {
 		... Card
 	}
 	station
+	produces
 	queue
 	policy
 	workspace

@@ -12,6 +12,7 @@ import (
 	"github.com/andon/andon/internal/engine/factory"
 	"github.com/andon/andon/internal/engine/runs"
 	"github.com/andon/andon/internal/engine/work"
+	"github.com/andon/andon/internal/spec/definition"
 	"github.com/andon/andon/internal/storage/evidence/export"
 	"github.com/andon/andon/recovery"
 )
@@ -86,6 +87,17 @@ func (r mutationResolver) RunRevoke(ctx context.Context, input model.RunInput) (
 
 func (runResolver) Factory(ctx context.Context, run *ent.Run) (*factory.Current, error) {
 	return loadersOf(ctx).factories.load(ctx, run.Factory)
+}
+
+func (r runResolver) Produces(ctx context.Context, run *ent.Run) ([]string, error) {
+	current, err := r.Factory(ctx, run)
+	if err != nil || current == nil {
+		return nil, err
+	}
+	if station := current.Definition.Station(definition.ParseRoute(run.Station, "")); station != nil {
+		return station.Produces, nil
+	}
+	return nil, nil
 }
 
 func (runResolver) Card(ctx context.Context, run *ent.Run) (*ent.Card, error) {

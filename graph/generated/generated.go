@@ -250,6 +250,8 @@ type RunResolver interface {
 	Card(ctx context.Context, obj *ent.Run) (*ent.Card, error)
 	Decision(ctx context.Context, obj *ent.Run) (*ent.Decision, error)
 
+	Produces(ctx context.Context, obj *ent.Run) ([]string, error)
+
 	Memory(ctx context.Context, obj *ent.Run) ([]*ent.Note, error)
 
 	LeaseSeconds(ctx context.Context, obj *ent.Run) (*float64, error)
@@ -3216,6 +3218,8 @@ type Run implements Node @needs(anyOf: [READ, CLAIM, ACT]) {
   decision: Decision @needs(anyOf: [READ])
   "The station that it works at, as ` + "`" + `workflow/station` + "`" + `."
   station: String
+  "The artifacts that its station now asks of each run."
+  produces: [String!]!
   "The queue that it is in or was claimed from."
   queue: String
   "The name of its policy."
@@ -4743,6 +4747,8 @@ func (ec *executionContext) childFields_Run(ctx context.Context, field graphql.C
 		return ec.fieldContext_Run_decision(ctx, field)
 	case "station":
 		return ec.fieldContext_Run_station(ctx, field)
+	case "produces":
+		return ec.fieldContext_Run_produces(ctx, field)
 	case "queue":
 		return ec.fieldContext_Run_queue(ctx, field)
 	case "policy":
@@ -18423,6 +18429,29 @@ func (ec *executionContext) _Run_station(ctx context.Context, field graphql.Coll
 }
 func (ec *executionContext) fieldContext_Run_station(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("Run", field, false, false, "String")
+}
+
+func (ec *executionContext) _Run_produces(ctx context.Context, field graphql.CollectedField, obj *ent.Run) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Run_produces(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Run().Produces(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []string) graphql.Marshaler {
+			return ec.marshalNString2ᚕstringᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Run_produces(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Run", field, true, true, "String")
 }
 
 func (ec *executionContext) _Run_queue(ctx context.Context, field graphql.CollectedField, obj *ent.Run) (ret graphql.Marshaler) {
@@ -32260,6 +32289,11 @@ func (ec *executionContext) _Run(ctx context.Context, sel ast.SelectionSet, obj 
 		case "station":
 			out.Values[i] = ec._Run_station(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "produces":
+			out.Values[i] = ec._Run_produces(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
 		case "queue":
