@@ -2233,6 +2233,7 @@ func (r *Run) Snapshot() Row {
 	snapshot.Messages = slices.Clone(r.Messages)
 	snapshot.LastFailure = clonePointer(r.LastFailure)
 	snapshot.Lineage = slices.Clone(r.Lineage)
+	snapshot.RecentCalls = slices.Clone(r.RecentCalls)
 	snapshot.HeldProposal = clonePointer(r.HeldProposal)
 	snapshot.Approvals = slices.Clone(r.Approvals)
 	snapshot.SeenAt = clonePointer(r.SeenAt)
@@ -2292,6 +2293,7 @@ func (r *Run) Cells() []Cell {
 		{run.FieldEpoch, int64(r.Epoch)},
 		{run.FieldLineage, document(r.Lineage, r.Lineage == nil)},
 		{run.FieldDenials, int64(r.Denials)},
+		{run.FieldRecentCalls, document(r.RecentCalls, r.RecentCalls == nil)},
 		{run.FieldHeldProposal, document(r.HeldProposal, r.HeldProposal == nil)},
 		{run.FieldApprovals, document(r.Approvals, r.Approvals == nil)},
 		{run.FieldDispatched, r.Dispatched},
@@ -2415,6 +2417,9 @@ func (r *Run) Changes(snapshot Row) (changed, expected []Cell) {
 	}
 	if r.Denials != before.Denials {
 		changed = append(changed, Cell{run.FieldDenials, int64(r.Denials)})
+	}
+	if !reflect.DeepEqual(r.RecentCalls, before.RecentCalls) {
+		changed = append(changed, Cell{run.FieldRecentCalls, document(r.RecentCalls, r.RecentCalls == nil)})
 	}
 	if !reflect.DeepEqual(r.HeldProposal, before.HeldProposal) {
 		changed = append(changed, Cell{run.FieldHeldProposal, document(r.HeldProposal, r.HeldProposal == nil)})

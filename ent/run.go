@@ -69,6 +69,8 @@ type Run struct {
 	Lineage []string `json:"lineage,omitempty"`
 	// Denials holds the value of the "denials" field.
 	Denials int `json:"denials,omitempty"`
+	// RecentCalls holds the value of the "recent_calls" field.
+	RecentCalls json.RawMessage `json:"recent_calls,omitempty"`
 	// HeldProposal holds the value of the "held_proposal" field.
 	HeldProposal *domain.Proposal `json:"held_proposal,omitempty"`
 	// Approvals holds the value of the "approvals" field.
@@ -159,7 +161,7 @@ func (*Run) scanValues(columns []string) ([]any, error) {
 	values := make([]any, len(columns))
 	for i := range columns {
 		switch columns[i] {
-		case run.FieldNotes, run.FieldMessages, run.FieldLastFailure, run.FieldLineage, run.FieldHeldProposal, run.FieldApprovals, run.FieldServed, run.FieldArtifacts, run.FieldStop, run.FieldEarlierUsage:
+		case run.FieldNotes, run.FieldMessages, run.FieldLastFailure, run.FieldLineage, run.FieldRecentCalls, run.FieldHeldProposal, run.FieldApprovals, run.FieldServed, run.FieldArtifacts, run.FieldStop, run.FieldEarlierUsage:
 			values[i] = new([]byte)
 		case run.FieldContained, run.FieldDispatched, run.FieldContradicted, run.FieldHeld, run.FieldMetered:
 			values[i] = new(sql.NullBool)
@@ -347,6 +349,14 @@ func (_m *Run) assignValues(columns []string, values []any) error {
 				return fmt.Errorf("unexpected type %T for field denials", values[i])
 			} else if value.Valid {
 				_m.Denials = int(value.Int64)
+			}
+		case run.FieldRecentCalls:
+			if value, ok := values[i].(*[]byte); !ok {
+				return fmt.Errorf("unexpected type %T for field recent_calls", values[i])
+			} else if value != nil && len(*value) > 0 {
+				if err := json.Unmarshal(*value, &_m.RecentCalls); err != nil {
+					return fmt.Errorf("unmarshal field recent_calls: %w", err)
+				}
 			}
 		case run.FieldHeldProposal:
 			if value, ok := values[i].(*[]byte); !ok {
@@ -721,6 +731,9 @@ func (_m *Run) String() string {
 	builder.WriteString(", ")
 	builder.WriteString("denials=")
 	builder.WriteString(fmt.Sprintf("%v", _m.Denials))
+	builder.WriteString(", ")
+	builder.WriteString("recent_calls=")
+	builder.WriteString(fmt.Sprintf("%v", _m.RecentCalls))
 	builder.WriteString(", ")
 	builder.WriteString("held_proposal=")
 	builder.WriteString(fmt.Sprintf("%v", _m.HeldProposal))

@@ -417,6 +417,7 @@ var Tables = []Table{
 		{"epoch", field.TypeInt, false},
 		{"lineage", field.TypeJSON, false},
 		{"denials", field.TypeInt, false},
+		{"recent_calls", field.TypeJSON, false},
 		{"held_proposal", field.TypeJSON, false},
 		{"approvals", field.TypeJSON, false},
 		{"dispatched", field.TypeBool, false},

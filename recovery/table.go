@@ -33,6 +33,7 @@ const (
 	Superseded             Code = "SUPERSEDED"
 	Revoked                Code = "REVOKED"
 	BudgetExhausted        Code = "BUDGET_EXHAUSTED"
+	Looping                Code = domain.CodeLooping
 )
 
 // Category is the kind of a stop.
@@ -88,6 +89,7 @@ var stopTable = map[Code]meaning{
 	InvalidOutput:          {CategoryInvalidOutput, domain.RunPaused, Retry},
 	UnknownAction:          {CategoryInvalidOutput, domain.RunPaused, Retry},
 	DispatchUnconfirmed:    {CategoryExecution, domain.RunPaused, Reconcile},
+	Looping:                {CategoryExecution, domain.RunPaused, Retry},
 	RunFailed:              {CategoryExecution, domain.RunFailed, NewTask},
 	Abandoned:              {CategoryExecution, domain.RunFailed, NewTask},
 	Superseded:             {CategoryExecution, domain.RunBlocked, NewTask},

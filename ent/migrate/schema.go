@@ -971,6 +971,7 @@ var (
 		{Name: "epoch", Type: field.TypeInt},
 		{Name: "lineage", Type: field.TypeJSON, Nullable: true, SchemaType: map[string]string{"postgres": "json"}},
 		{Name: "denials", Type: field.TypeInt},
+		{Name: "recent_calls", Type: field.TypeJSON, Nullable: true, SchemaType: map[string]string{"postgres": "json"}},
 		{Name: "held_proposal", Type: field.TypeJSON, Nullable: true, SchemaType: map[string]string{"postgres": "json"}},
 		{Name: "approvals", Type: field.TypeJSON, Nullable: true, SchemaType: map[string]string{"postgres": "json"}},
 		{Name: "dispatched", Type: field.TypeBool},
@@ -1040,17 +1041,17 @@ var (
 			{
 				Name:    "run_factory_status_queue_created_at_id",
 				Unique:  false,
-				Columns: []*schema.Column{RunsColumns[3], RunsColumns[9], RunsColumns[35], RunsColumns[65], RunsColumns[0]},
+				Columns: []*schema.Column{RunsColumns[3], RunsColumns[9], RunsColumns[36], RunsColumns[66], RunsColumns[0]},
 			},
 			{
 				Name:    "run_factory_last_queue_released_at",
 				Unique:  false,
-				Columns: []*schema.Column{RunsColumns[3], RunsColumns[47], RunsColumns[48]},
+				Columns: []*schema.Column{RunsColumns[3], RunsColumns[48], RunsColumns[49]},
 			},
 			{
 				Name:    "run_lease_expires_at",
 				Unique:  false,
-				Columns: []*schema.Column{RunsColumns[44]},
+				Columns: []*schema.Column{RunsColumns[45]},
 				Annotation: &entsql.IndexAnnotation{
 					Where: "lease_expires_at IS NOT NULL",
 				},
@@ -1058,7 +1059,7 @@ var (
 			{
 				Name:    "run_review_at",
 				Unique:  false,
-				Columns: []*schema.Column{RunsColumns[34]},
+				Columns: []*schema.Column{RunsColumns[35]},
 				Annotation: &entsql.IndexAnnotation{
 					Where: "review_at IS NOT NULL",
 				},
@@ -1066,7 +1067,7 @@ var (
 			{
 				Name:    "run_due_at",
 				Unique:  false,
-				Columns: []*schema.Column{RunsColumns[45]},
+				Columns: []*schema.Column{RunsColumns[46]},
 				Annotation: &entsql.IndexAnnotation{
 					Where: "due_at IS NOT NULL",
 				},

@@ -61,6 +61,8 @@ const (
 	FieldLineage = "lineage"
 	// FieldDenials holds the string denoting the denials field in the database.
 	FieldDenials = "denials"
+	// FieldRecentCalls holds the string denoting the recent_calls field in the database.
+	FieldRecentCalls = "recent_calls"
 	// FieldHeldProposal holds the string denoting the held_proposal field in the database.
 	FieldHeldProposal = "held_proposal"
 	// FieldApprovals holds the string denoting the approvals field in the database.
@@ -175,6 +177,7 @@ var Columns = []string{
 	FieldEpoch,
 	FieldLineage,
 	FieldDenials,
+	FieldRecentCalls,
 	FieldHeldProposal,
 	FieldApprovals,
 	FieldDispatched,

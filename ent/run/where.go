@@ -1610,6 +1610,16 @@ func DenialsLTE(v int) predicate.Run {
 	return predicate.Run(sql.FieldLTE(FieldDenials, v))
 }
 
+// RecentCallsIsNil applies the IsNil predicate on the "recent_calls" field.
+func RecentCallsIsNil() predicate.Run {
+	return predicate.Run(sql.FieldIsNull(FieldRecentCalls))
+}
+
+// RecentCallsNotNil applies the NotNil predicate on the "recent_calls" field.
+func RecentCallsNotNil() predicate.Run {
+	return predicate.Run(sql.FieldNotNull(FieldRecentCalls))
+}
+
 // HeldProposalIsNil applies the IsNil predicate on the "held_proposal" field.
 func HeldProposalIsNil() predicate.Run {
 	return predicate.Run(sql.FieldIsNull(FieldHeldProposal))

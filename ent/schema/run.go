@@ -1,6 +1,8 @@
 package schema
 
 import (
+	"encoding/json"
+
 	"entgo.io/ent"
 	"entgo.io/ent/dialect/entsql"
 	"entgo.io/ent/schema/field"
@@ -43,6 +45,7 @@ func (Run) Fields() []ent.Field {
 		count("epoch"),                // counts its changes of status, each of which voids its unclaimed permits
 		document[[]string]("lineage"), // the earlier pieces that its piece stands in for
 		count("denials"),
+		document[json.RawMessage]("recent_calls"), // in which the gate looks for a loop; nothing else decodes them
 		document[*domain.Proposal]("held_proposal"),
 		document[[]domain.Approval]("approvals"),
 		flag("dispatched"),        // it has claimed a permit

@@ -89,6 +89,7 @@ const (
 	CodeCheckFailed     = "CHECK_FAILED"
 	CodeRuntimeError    = "RUNTIME_ERROR"
 	CodeTimeout         = "TIMEOUT"
+	CodeLooping         = "LOOPING"
 	CodeProviderFailed  = "PROVIDER_FAILED"
 	CodeWorkerLost      = "WORKER_LOST"
 	CodeNoWorker        = "NO_WORKER"

@@ -50,6 +50,9 @@ func (p *Policy) keys(agent keys.Type[string]) keys.Table {
 		keys.Field("onDeny", &p.OnDeny, keys.Keyword(Stop, Reject).Default(Stop), "Whether a denial stops the run, or fails only the proposal."),
 		keys.Field("maxDenials", &p.MaxDenials, keys.Int(0, maxCount).Default(10),
 			"With `onDeny: reject`, how many denials a run survives. The next one stops it."),
+		keys.Field("loopAfter", &p.LoopAfter, keys.Int(0, maxCount).Default(3),
+			"How often a call may fail the same way before the agent is told that it [loops](policies.md#loops). "+
+				"As many again stop the run. `0` turns this off.").OmitDefault(),
 		keys.Field("askIn", &p.AskIn, keys.Keyword(Inbox, Conversation).Default(Inbox),
 			"With `conversation`, an agent that started its own run may put an `ask` rule's question [to its own user](policies.md#asking-in-the-conversation).").OmitDefault(),
 		keys.Field("enforce", &p.Enforce, keys.Bool.Default(true), "With `false`, the verdicts of the rules and the guardian are only recorded."),

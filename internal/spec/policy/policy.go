@@ -23,6 +23,8 @@ type Policy struct {
 	AskIn  AskIn
 	// MaxDenials is how many proposals Reject turns down before the run stops.
 	MaxDenials int
+	// LoopAfter is how often calls may fail alike before the agent is told that it loops. Zero looks for no loop.
+	LoopAfter int
 	// Enforce is false where the verdicts of rules and guardian are only recorded.
 	Enforce bool
 	// Guardian is an agent's name, or empty.

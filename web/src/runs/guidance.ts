@@ -82,6 +82,10 @@ const byReasonCode: Partial<Record<string, Guidance>> = {
     title: "The agent went silent",
     advice: "The run was ended for that. Look at its attempts to see how far it got, and start a new run for the rest.",
   },
+  LOOPING: {
+    title: "The agent was going round in circles",
+    advice: "The same calls kept failing the same way, even after it was told. Mend what they fail on before you retry.",
+  },
   BUDGET_EXHAUSTED: {
     title: "A budget ran out",
     advice: "This run cannot go on. Raise the order's or the policy's budget before you start another.",

@@ -42,6 +42,7 @@ policies:
     mode: exact
     onDeny: reject
     maxDenials: 3
+    loopAfter: 5
     enforce: false
     guardian: warden
     executor: warden

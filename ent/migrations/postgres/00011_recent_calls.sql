@@ -1,0 +1,3 @@
+-- +goose Up
+-- modify "runs" table
+ALTER TABLE "runs" ADD COLUMN "recent_calls" json NULL;

@@ -1,0 +1,2 @@
+-- +goose Up
+ALTER TABLE `runs` ADD COLUMN `recent_calls` json NULL;
