@@ -120,6 +120,7 @@ models:
   Run:
     model: github.com/andon/andon/ent.Run
     fields: {factory: {resolver: true}}
+  Worker: {model: github.com/andon/andon/internal/engine/presence.Worker}
   Failure: {model: github.com/andon/andon/internal/base/domain.Failure}
   RunMessage: {model: github.com/andon/andon/internal/base/domain.RunMessage}
   RunLeasePayload: {model: github.com/andon/andon/internal/engine/runs.Lease}

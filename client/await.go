@@ -12,6 +12,9 @@ const runWaitSeconds = 30
 type AwaitOptions struct {
 	Factory string
 	Queue   string
+	// Worker and RequireQueue are as in [RunClaimInput]. Only the first wait requires the queue.
+	Worker       string
+	RequireQueue bool
 	// OnOutage, if set, is told once of each outage.
 	OnOutage func(error)
 }
@@ -20,7 +23,7 @@ type AwaitOptions struct {
 // outage. A request whose answer was lost is sent again with its key, so that it yields that very
 // run instead of abandoning it.
 func (c *Client) AwaitRun(ctx context.Context, options AwaitOptions) (Lease, error) {
-	input := RunClaimInput{Factory: options.Factory, Queue: options.Queue, WaitSeconds: runWaitSeconds}
+	input := RunClaimInput{Factory: options.Factory, Queue: options.Queue, Worker: options.Worker, RequireQueue: options.RequireQueue, WaitSeconds: runWaitSeconds}
 	for delays := (backoff{}); ; {
 		resent := input.IdempotencyKey != ""
 		input.IdempotencyKey = cmp.Or(input.IdempotencyKey, rand.Text())
@@ -37,7 +40,7 @@ func (c *Client) AwaitRun(ctx context.Context, options AwaitOptions) (Lease, err
 			}
 		case err == nil, resent && (code == CodeRunNotActive || code == CodeConflict):
 			// No work came, or a resent request had claimed a run whose lease has lapsed since.
-			input.IdempotencyKey, delays = "", backoff{}
+			input.IdempotencyKey, input.RequireQueue, delays = "", false, backoff{}
 		default:
 			return Lease{}, err
 		}

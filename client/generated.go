@@ -2274,6 +2274,24 @@ func WorkOrderStatusValues() []WorkOrderStatus {
 	}
 }
 
+// Worker is something that takes work from one queue.
+type Worker struct {
+	// What it calls itself, or its token's name.
+	Name string `json:"name"`
+	// The queue that it asks.
+	Queue string `json:"queue"`
+	// Whether it was seen in the last 90 seconds. An idle worker asks at least once a minute.
+	Present bool `json:"present"`
+	// How many of its runs are running.
+	Running int `json:"running"`
+	// How many of its runs wait for a person.
+	Paused int `json:"paused"`
+	// When it first asked.
+	FirstSeenAt time.Time `json:"firstSeenAt"`
+	// When it last asked for work or reported on a run. This may be ten seconds behind.
+	LastSeenAt time.Time `json:"lastSeenAt"`
+}
+
 // Workflow is a graph of stations.
 type Workflow struct {
 	// Its name.
@@ -2554,6 +2572,11 @@ type __listVersionsInput struct {
 	Name  string `json:"name"`
 	First int    `json:"first,omitempty"`
 	After string `json:"after,omitempty"`
+}
+
+// __listWorkersInput is used internally by genqlient
+type __listWorkersInput struct {
+	Factory string `json:"factory"`
 }
 
 // __memorySetInput is used internally by genqlient
@@ -3442,6 +3465,21 @@ type listVersionsFactoryVersionsFactoryVersionConnection struct {
 type listVersionsResponse struct {
 	// A factory by its name, or null.
 	Factory *listVersionsFactory `json:"factory"`
+}
+
+// listWorkersFactory includes the requested fields of the GraphQL type Factory.
+// The GraphQL type's documentation follows.
+//
+// Workflows, agents, policies and supervisors, defined in one file.
+type listWorkersFactory struct {
+	// Those that have asked its queues for work in the last week: the hundred seen last, latest first.
+	Workers []Worker `json:"workers"`
+}
+
+// listWorkersResponse is returned by listWorkers on success.
+type listWorkersResponse struct {
+	// A factory by its name, or null.
+	Factory *listWorkersFactory `json:"factory"`
 }
 
 // memorySetMemorySetMemoryPayload includes the requested fields of the GraphQL type MemoryPayload.
@@ -8878,6 +8916,51 @@ func listVersions(
 	}
 
 	data_ = &listVersionsResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The query executed by listWorkers.
+const listWorkers_Operation = `
+query listWorkers ($factory: String!) {
+	factory(name: $factory) {
+		workers {
+			... Worker
+		}
+	}
+}
+fragment Worker on Worker {
+	name
+	queue
+	present
+	running
+	paused
+	firstSeenAt
+	lastSeenAt
+}
+`
+
+func listWorkers(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	factory string,
+) (data_ *listWorkersResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "listWorkers",
+		Query:  listWorkers_Operation,
+		Variables: &__listWorkersInput{
+			Factory: factory,
+		},
+	}
+
+	data_ = &listWorkersResponse{}
 	resp_ := &graphql.Response{Data: data_}
 
 	err_ = client_.MakeRequest(

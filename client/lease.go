@@ -14,6 +14,10 @@ type RunClaimInput struct {
 	WaitSeconds int `json:"waitSeconds,omitzero"`
 	// IdempotencyKey makes a repeat return the same run, with a fresh credential.
 	IdempotencyKey string `json:"idempotencyKey,omitzero"`
+	// Worker is what the list of workers calls the caller. The default is its token's name.
+	Worker string `json:"worker,omitzero"`
+	// RequireQueue refuses with [CodeNotFound], instead of waiting, if the queue is empty and no station names it.
+	RequireQueue bool `json:"requireQueue,omitzero"`
 }
 
 // RunAttachInput is a request for a new credential.

@@ -39,6 +39,7 @@ import (
 	"github.com/andon/andon/ent/run"
 	"github.com/andon/andon/ent/session"
 	"github.com/andon/andon/ent/token"
+	"github.com/andon/andon/ent/worker"
 	"github.com/andon/andon/ent/workorder"
 
 	stdsql "database/sql"
@@ -103,6 +104,8 @@ type Client struct {
 	Token *TokenClient
 	// WorkOrder is the client for interacting with the WorkOrder builders.
 	WorkOrder *WorkOrderClient
+	// Worker is the client for interacting with the Worker builders.
+	Worker *WorkerClient
 }
 
 // NewClient creates a new client configured with the given options.
@@ -141,6 +144,7 @@ func (c *Client) init() {
 	c.Session = NewSessionClient(c.config)
 	c.Token = NewTokenClient(c.config)
 	c.WorkOrder = NewWorkOrderClient(c.config)
+	c.Worker = NewWorkerClient(c.config)
 }
 
 type (
@@ -261,6 +265,7 @@ func (c *Client) Tx(ctx context.Context) (*Tx, error) {
 		Session:        NewSessionClient(cfg),
 		Token:          NewTokenClient(cfg),
 		WorkOrder:      NewWorkOrderClient(cfg),
+		Worker:         NewWorkerClient(cfg),
 	}, nil
 }
 
@@ -308,6 +313,7 @@ func (c *Client) BeginTx(ctx context.Context, opts *sql.TxOptions) (*Tx, error) 
 		Session:        NewSessionClient(cfg),
 		Token:          NewTokenClient(cfg),
 		WorkOrder:      NewWorkOrderClient(cfg),
+		Worker:         NewWorkerClient(cfg),
 	}, nil
 }
 
@@ -349,7 +355,7 @@ func (c *Client) Intercept(interceptors ...Interceptor) {
 		c.FactoryVersion, c.FeedEntry, c.Gauge, c.Grant, c.IdempotencyKey,
 		c.InboxEntry, c.Item, c.ModelCall, c.Note, c.Observation, c.OrderTotal,
 		c.Permit, c.Piece, c.PublicKey, c.Receipt, c.Replan, c.Run, c.Session, c.Token,
-		c.WorkOrder,
+		c.WorkOrder, c.Worker,
 	} {
 		n.Intercept(interceptors...)
 	}
@@ -1755,6 +1761,50 @@ func (c *WorkOrderClient) Interceptors() []Interceptor {
 	return c.inters.WorkOrder
 }
 
+// WorkerClient is a client for the Worker schema.
+type WorkerClient struct {
+	config
+}
+
+// NewWorkerClient returns a client for the Worker from the given config.
+func NewWorkerClient(c config) *WorkerClient {
+	return &WorkerClient{config: c}
+}
+
+// Intercept adds a list of query interceptors to the interceptors stack.
+// A call to `Intercept(f, g, h)` equals to `worker.Intercept(f(g(h())))`.
+func (c *WorkerClient) Intercept(interceptors ...Interceptor) {
+	c.inters.Worker = append(c.inters.Worker, interceptors...)
+}
+
+// Query returns a query builder for Worker.
+func (c *WorkerClient) Query() *WorkerQuery {
+	return &WorkerQuery{
+		config: c.config,
+		ctx:    &QueryContext{Type: TypeWorker},
+		inters: c.Interceptors(),
+	}
+}
+
+// Get returns a Worker entity by its id.
+func (c *WorkerClient) Get(ctx context.Context, id string) (*Worker, error) {
+	return c.Query().Where(worker.ID(id)).Only(ctx)
+}
+
+// GetX is like Get, but panics if an error occurs.
+func (c *WorkerClient) GetX(ctx context.Context, id string) *Worker {
+	obj, err := c.Get(ctx, id)
+	if err != nil {
+		panic(err)
+	}
+	return obj
+}
+
+// Interceptors returns the client interceptors.
+func (c *WorkerClient) Interceptors() []Interceptor {
+	return c.inters.Worker
+}
+
 // hooks and interceptors per client, for fast access.
 type (
 	hooks struct {
@@ -1763,7 +1813,7 @@ type (
 		Alert, Attempt, Brief, Card, Decision, Delivery, Event, Factory, FactoryVersion,
 		FeedEntry, Gauge, Grant, IdempotencyKey, InboxEntry, Item, ModelCall, Note,
 		Observation, OrderTotal, Permit, Piece, PublicKey, Receipt, Replan, Run,
-		Session, Token, WorkOrder []ent.Interceptor
+		Session, Token, WorkOrder, Worker []ent.Interceptor
 	}
 )
 

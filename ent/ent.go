@@ -39,6 +39,7 @@ import (
 	"github.com/andon/andon/ent/run"
 	"github.com/andon/andon/ent/session"
 	"github.com/andon/andon/ent/token"
+	"github.com/andon/andon/ent/worker"
 	"github.com/andon/andon/ent/workorder"
 )
 
@@ -128,6 +129,7 @@ func checkColumn(t, c string) error {
 			session.Table:        session.ValidColumn,
 			token.Table:          token.ValidColumn,
 			workorder.Table:      workorder.ValidColumn,
+			worker.Table:         worker.ValidColumn,
 		})
 	})
 	return columnCheck(t, c)

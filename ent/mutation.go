@@ -43,4 +43,5 @@ const (
 	TypeSession        = "Session"
 	TypeToken          = "Token"
 	TypeWorkOrder      = "WorkOrder"
+	TypeWorker         = "Worker"
 )

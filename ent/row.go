@@ -37,6 +37,7 @@ import (
 	"github.com/andon/andon/ent/run"
 	"github.com/andon/andon/ent/session"
 	"github.com/andon/andon/ent/token"
+	"github.com/andon/andon/ent/worker"
 	"github.com/andon/andon/ent/workorder"
 )
 
@@ -2309,6 +2310,7 @@ func (r *Run) Cells() []Cell {
 		{run.FieldAvailableAt, r.AvailableAt},
 		{run.FieldHeld, r.Held},
 		{run.FieldHolderID, string(r.HolderID)},
+		{run.FieldWorker, string(r.Worker)},
 		{run.FieldCredentialHash, string(r.CredentialHash)},
 		{run.FieldClaimNumber, int64(r.ClaimNumber)},
 		{run.FieldLeaseTerm, int64(r.LeaseTerm)},
@@ -2465,6 +2467,9 @@ func (r *Run) Changes(snapshot Row) (changed, expected []Cell) {
 	}
 	if r.HolderID != before.HolderID {
 		changed = append(changed, Cell{run.FieldHolderID, string(r.HolderID)})
+	}
+	if r.Worker != before.Worker {
+		changed = append(changed, Cell{run.FieldWorker, string(r.Worker)})
 	}
 	if r.CredentialHash != before.CredentialHash {
 		changed = append(changed, Cell{run.FieldCredentialHash, string(r.CredentialHash)})
@@ -2799,3 +2804,65 @@ func (r *WorkOrder) ChainEnd() (length int, link string) { return r.ChainLength,
 
 // ExtendChain implements Subject.
 func (r *WorkOrder) ExtendChain(link string) { r.ChainLength, r.ChainLink = r.ChainLength+1, link }
+
+// Table implements Row.
+func (*Worker) Table() string { return worker.Table }
+
+// RowID implements Row.
+func (r *Worker) RowID() string { return r.ID }
+
+// FactoryName names the factory that the row belongs to.
+func (r *Worker) FactoryName() string { return r.Factory }
+
+// Snapshot implements Row.
+func (r *Worker) Snapshot() Row {
+	snapshot := *r
+	return &snapshot
+}
+
+// Columns implements Row.
+func (*Worker) Columns() []string { return worker.Columns }
+
+// Targets implements Row.
+func (r *Worker) Targets() ([]any, error) { return r.scanValues(worker.Columns) }
+
+// Assign implements Row.
+func (r *Worker) Assign(targets []any) error { return r.assignValues(worker.Columns, targets) }
+
+// Cells implements Row.
+func (r *Worker) Cells() []Cell {
+	return []Cell{
+		{worker.FieldID, r.ID},
+		{worker.FieldFactory, string(r.Factory)},
+		{worker.FieldQueue, string(r.Queue)},
+		{worker.FieldTokenID, string(r.TokenID)},
+		{worker.FieldName, string(r.Name)},
+		{worker.FieldFirstSeenAt, r.FirstSeenAt},
+		{worker.FieldLastSeenAt, r.LastSeenAt},
+	}
+}
+
+// Changes implements Row.
+func (r *Worker) Changes(snapshot Row) (changed, expected []Cell) {
+	before := snapshot.(*Worker)
+	expected = []Cell{{worker.FieldID, r.ID}}
+	if r.Factory != before.Factory {
+		changed = append(changed, Cell{worker.FieldFactory, string(r.Factory)})
+	}
+	if r.Queue != before.Queue {
+		changed = append(changed, Cell{worker.FieldQueue, string(r.Queue)})
+	}
+	if r.TokenID != before.TokenID {
+		changed = append(changed, Cell{worker.FieldTokenID, string(r.TokenID)})
+	}
+	if r.Name != before.Name {
+		changed = append(changed, Cell{worker.FieldName, string(r.Name)})
+	}
+	if r.FirstSeenAt != before.FirstSeenAt {
+		changed = append(changed, Cell{worker.FieldFirstSeenAt, r.FirstSeenAt})
+	}
+	if r.LastSeenAt != before.LastSeenAt {
+		changed = append(changed, Cell{worker.FieldLastSeenAt, r.LastSeenAt})
+	}
+	return changed, expected
+}

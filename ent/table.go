@@ -433,6 +433,7 @@ var Tables = []Table{
 		{"available_at", field.TypeTime, false},
 		{"held", field.TypeBool, false},
 		{"holder_id", field.TypeString, false},
+		{"worker", field.TypeString, false},
 		{"credential_hash", field.TypeString, false},
 		{"claim_number", field.TypeInt, false},
 		{"lease_term", field.TypeInt64, false},
@@ -498,6 +499,15 @@ var Tables = []Table{
 		{"seen_cause_id", field.TypeString, false},
 		{"created_at", field.TypeTime, false},
 		{"ended_at", field.TypeTime, false},
+	}, []string{}},
+	{"workers", []Column{
+		{"id", field.TypeString, false},
+		{"factory", field.TypeString, false},
+		{"queue", field.TypeString, false},
+		{"token_id", field.TypeString, false},
+		{"name", field.TypeString, false},
+		{"first_seen_at", field.TypeTime, false},
+		{"last_seen_at", field.TypeTime, false},
 	}, []string{}},
 }
 
@@ -790,4 +800,14 @@ func (c *WorkOrderClient) Set(ctx context.Context, column string, value any, whe
 // Delete removes the matching rows at once, and counts them.
 func (c *WorkOrderClient) Delete(ctx context.Context, where ...predicate.WorkOrder) (int, error) {
 	return c.delete(ctx, "work_orders", sql.AndPredicates(where...))
+}
+
+// Set writes one column of the matching rows at once, and counts them. Loaded copies do not change.
+func (c *WorkerClient) Set(ctx context.Context, column string, value any, where ...predicate.Worker) (int, error) {
+	return c.set(ctx, "workers", column, value, sql.AndPredicates(where...))
+}
+
+// Delete removes the matching rows at once, and counts them.
+func (c *WorkerClient) Delete(ctx context.Context, where ...predicate.Worker) (int, error) {
+	return c.delete(ctx, "workers", sql.AndPredicates(where...))
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"log"
@@ -15,6 +16,7 @@ import (
 	"github.com/andon/andon/client"
 	"github.com/andon/andon/internal/agent/browser"
 	"github.com/andon/andon/internal/agent/managed"
+	"github.com/andon/andon/internal/agent/worker"
 	"github.com/andon/andon/internal/base/plaintext"
 )
 
@@ -23,7 +25,7 @@ type agentFlags struct {
 	managed.Config
 	task            managed.Task
 	queue, chromium string
-	concurrency     int
+	pace            *paceFlags
 	useBrowser      bool
 	servers         []string
 }
@@ -54,7 +56,9 @@ It needs a worker token, in --token or ANDON_TOKEN.`,
 		}
 		defer lower()
 		if f.Wall = raised; f.queue != "" {
-			return managed.Serve(cmd.Context(), f.Config, f.queue, f.concurrency)
+			return f.pace.serve(cmd.Context(), f.Log, func(ctx context.Context, pace worker.Pace) error {
+				return managed.Serve(ctx, f.Config, f.queue, pace)
+			})
 		}
 		f.task.Text = args[0]
 		run, err := managed.Do(cmd.Context(), f.Config, f.task)
@@ -68,7 +72,7 @@ It needs a worker token, in --token or ANDON_TOKEN.`,
 	flags.StringVar(&f.task.Policy, "policy", "", "the `NAME` of the policy that TASK runs under")
 	flags.StringVar(&f.task.Workspace, "workspace", ".", "the `FOLDER` that TASK's rules know as the workspace")
 	flags.StringVar(&f.queue, "queue", "", "serve the queue with this `NAME`, under its stations' policies")
-	flags.IntVar(&f.concurrency, "concurrency", 1, "work on up to `N` of the queue's runs at once")
+	f.pace = newPaceFlags(cmd)
 	flags.BoolVar(&f.useBrowser, "browser", false, "act in a browser")
 	flags.StringVar(&f.chromium, "chromium", "", "the browser's `PROGRAM`, if it is not a Chromium on PATH")
 	flags.StringArrayVar(&f.servers, "mcp", nil, "act through the MCP server that this `COMMAND` starts; repeat it for more")
@@ -87,8 +91,8 @@ func (f *agentFlags) check(args []string, conn *connection) error {
 		return errors.New("TASK needs --policy; a queue takes none, since its stations name theirs")
 	case !f.useBrowser && len(f.servers) == 0:
 		return errors.New("the agent has nothing to act through; pass --browser or --mcp")
-	case f.concurrency < 1 || f.MaxSteps < 1 || f.Timeout <= 0:
-		return errors.New("--concurrency, --max-steps and --timeout must be more than 0")
+	case f.MaxSteps < 1 || f.Timeout <= 0:
+		return errors.New("--max-steps and --timeout must be more than 0")
 	case strings.TrimSpace(conn.token) == "": // Else a person's would be looked up.
 		return fmt.Errorf("--token or ANDON_TOKEN must be a worker token; make one with `andon token create NAME --role worker --factory %s`", f.Factory)
 	}
@@ -99,7 +103,7 @@ func (f *agentFlags) check(args []string, conn *connection) error {
 		}
 		f.Servers = append(f.Servers, command)
 	}
-	return nil
+	return f.pace.check()
 }
 
 // complete fills in what the flags only point to.

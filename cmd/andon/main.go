@@ -54,7 +54,7 @@ func rootCommand() *cobra.Command {
 		SilenceUsage:      true,
 		PersistentPreRunE: flagsFromEnvironment,
 	}
-	addGroup(root, "Running Andon:", demoCommand(), initCommand(), withProfiles(serveCommand()), workerCommand(), tokenCommand(), doctorCommand(), backupCommand(), resumeCommand(), moveCommand())
+	addGroup(root, "Running Andon:", demoCommand(), initCommand(), withProfiles(serveCommand()), workerCommand(), workersCommand(), tokenCommand(), doctorCommand(), backupCommand(), resumeCommand(), moveCommand())
 	addGroup(root, "Defining factories:", validateCommand(), diffCommand(), applyCommand(), exportCommand(), rollbackCommand(), templateCommand(), policyCommand())
 	addGroup(root, "Attaching agents:", hookCommand(), mcpCommand(), agentCommand())
 	addGroup(root, "Testing:", simulateCommand(), evalCommand())

@@ -126,7 +126,8 @@ func (u user) startProgram(program string, args ...string) process {
 	cmd, log := exec.Command(args[0], args[1:]...), new(testenv.Log) //nolint:noctx // The cleanup ends it.
 	cmd.Dir, cmd.Stdout, cmd.Stderr = u.dir, log, log
 	cmd.Env = slices.DeleteFunc(os.Environ(), func(variable string) bool { return strings.HasPrefix(variable, "ANDON_") })
-	cmd.Env = append(append(cmd.Env, "HOME="+u.home), u.env...)
+	// The cleanup does not wait for a worker's programs.
+	cmd.Env = append(append(cmd.Env, "HOME="+u.home, "ANDON_GRACE=0s"), u.env...)
 	group, err := procgroup.Start(cmd)
 	require.NoError(u.t, err)
 	u.t.Cleanup(func() {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"log"
@@ -19,6 +20,7 @@ func workerCommand() *cobra.Command {
 		config worker.Config
 		prompt string
 		walls  *wallFlags
+		pace   *paceFlags
 	)
 	cmd := &cobra.Command{
 		Use:   "worker --factory NAME --queue NAME [flags] -- PROGRAM [ARG...]",
@@ -41,8 +43,10 @@ write only to its workspace, sees no credentials, and reaches only the hosts tha
 				return errors.New("--factory and --queue are both needed")
 			case len(args) == 0:
 				return errors.New("missing PROGRAM")
-			case config.Concurrency < 1 || config.MaxResultBytes < 1:
-				return errors.New("--concurrency and --max-result-bytes must be at least 1")
+			case pace.check() != nil:
+				return pace.check()
+			case config.MaxResultBytes < 1:
+				return errors.New("--max-result-bytes must be at least 1")
 			case !walls.Contain && len(config.Ports)+len(walls.Pass) > 0:
 				return errors.New("--local-port and --pass-env need --contain; without it, programs have every port and variable")
 			case slices.ContainsFunc(config.Ports, func(port int) bool { return !worker.CanOpen(port) }):
@@ -57,7 +61,7 @@ write only to its workspace, sees no credentials, and reaches only the hosts tha
 		},
 	}
 	conn := newConnection(cmd)
-	walls = newWallFlags(cmd)
+	walls, pace = newWallFlags(cmd), newPaceFlags(cmd)
 	walls.addContainment(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		endpoint, err := conn.endpoint()
@@ -81,13 +85,15 @@ write only to its workspace, sees no credentials, and reaches only the hosts tha
 		config.ServerURL, config.Token = endpoint.URL, endpoint.Token
 		config.Command, config.Environ = args, os.Environ()
 		config.Log = log.New(cmd.ErrOrStderr(), "", log.Ltime)
-		return worker.Run(cmd.Context(), config)
+		return pace.serve(cmd.Context(), config.Log, func(ctx context.Context, pace worker.Pace) error {
+			config.Pace = pace
+			return worker.Run(ctx, config)
+		})
 	}
 	flags := cmd.Flags()
 	flags.SetInterspersed(false) // What follows the program's name is the program's.
 	flags.StringVar(&config.Factory, "factory", "", "the factory's `NAME`")
 	flags.StringVar(&config.Queue, "queue", "", "the queue's `NAME`")
-	flags.IntVar(&config.Concurrency, "concurrency", 1, "run up to `N` programs at once")
 	flags.StringVar(&prompt, "prompt", "", "give the program its input through this Go `TEMPLATE`, or the one in this file")
 	flags.StringVar(&config.Repository, "worktree", "", "give each piece of work a worktree and branch of this git `REPO`")
 	flags.IntSliceVar(&config.Ports, "local-port", nil, "let contained programs reach this `PORT` of localhost; repeat it for more")

@@ -987,6 +987,7 @@ var (
 		{Name: "available_at", Type: field.TypeTime},
 		{Name: "held", Type: field.TypeBool},
 		{Name: "holder_id", Type: field.TypeString, Size: 2147483647, Collation: "C"},
+		{Name: "worker", Type: field.TypeString, Size: 2147483647, Default: ""},
 		{Name: "credential_hash", Type: field.TypeString, Size: 2147483647},
 		{Name: "claim_number", Type: field.TypeInt},
 		{Name: "lease_term", Type: field.TypeInt64},
@@ -1041,17 +1042,17 @@ var (
 			{
 				Name:    "run_factory_status_queue_created_at_id",
 				Unique:  false,
-				Columns: []*schema.Column{RunsColumns[3], RunsColumns[9], RunsColumns[36], RunsColumns[66], RunsColumns[0]},
+				Columns: []*schema.Column{RunsColumns[3], RunsColumns[9], RunsColumns[36], RunsColumns[67], RunsColumns[0]},
 			},
 			{
 				Name:    "run_factory_last_queue_released_at",
 				Unique:  false,
-				Columns: []*schema.Column{RunsColumns[3], RunsColumns[48], RunsColumns[49]},
+				Columns: []*schema.Column{RunsColumns[3], RunsColumns[49], RunsColumns[50]},
 			},
 			{
 				Name:    "run_lease_expires_at",
 				Unique:  false,
-				Columns: []*schema.Column{RunsColumns[45]},
+				Columns: []*schema.Column{RunsColumns[46]},
 				Annotation: &entsql.IndexAnnotation{
 					Where: "lease_expires_at IS NOT NULL",
 				},
@@ -1067,7 +1068,7 @@ var (
 			{
 				Name:    "run_due_at",
 				Unique:  false,
-				Columns: []*schema.Column{RunsColumns[46]},
+				Columns: []*schema.Column{RunsColumns[47]},
 				Annotation: &entsql.IndexAnnotation{
 					Where: "due_at IS NOT NULL",
 				},
@@ -1160,6 +1161,29 @@ var (
 			},
 		},
 	}
+	// WorkersColumns holds the columns for the "workers" table.
+	WorkersColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeString, Size: 2147483647, Collation: "C"},
+		{Name: "factory", Type: field.TypeString, Size: 2147483647},
+		{Name: "queue", Type: field.TypeString, Size: 2147483647},
+		{Name: "token_id", Type: field.TypeString, Size: 2147483647, Collation: "C"},
+		{Name: "name", Type: field.TypeString, Size: 2147483647},
+		{Name: "first_seen_at", Type: field.TypeTime},
+		{Name: "last_seen_at", Type: field.TypeTime},
+	}
+	// WorkersTable holds the schema information for the "workers" table.
+	WorkersTable = &schema.Table{
+		Name:       "workers",
+		Columns:    WorkersColumns,
+		PrimaryKey: []*schema.Column{WorkersColumns[0]},
+		Indexes: []*schema.Index{
+			{
+				Name:    "worker_factory_last_seen_at",
+				Unique:  false,
+				Columns: []*schema.Column{WorkersColumns[1], WorkersColumns[6]},
+			},
+		},
+	}
 	// Tables holds all the tables in the schema.
 	Tables = []*schema.Table{
 		AlertsTable,
@@ -1190,6 +1214,7 @@ var (
 		SessionsTable,
 		TokensTable,
 		WorkOrdersTable,
+		WorkersTable,
 	}
 )
 

@@ -1,6 +1,6 @@
 // Package migrations holds the versioned migrations, one folder for each dialect.
 //
-// After a change to the schema, `go test ./internal/store -run Migrations -write NAME` adds
+// After a change to the schema, `go test ./internal/storage/store -run Migrations -write NAME` adds
 // the next one. A released migration is never edited.
 package migrations
 

@@ -93,6 +93,8 @@ const (
 	FieldHeld = "held"
 	// FieldHolderID holds the string denoting the holder_id field in the database.
 	FieldHolderID = "holder_id"
+	// FieldWorker holds the string denoting the worker field in the database.
+	FieldWorker = "worker"
 	// FieldCredentialHash holds the string denoting the credential_hash field in the database.
 	FieldCredentialHash = "credential_hash"
 	// FieldClaimNumber holds the string denoting the claim_number field in the database.
@@ -193,6 +195,7 @@ var Columns = []string{
 	FieldAvailableAt,
 	FieldHeld,
 	FieldHolderID,
+	FieldWorker,
 	FieldCredentialHash,
 	FieldClaimNumber,
 	FieldLeaseTerm,
@@ -236,6 +239,8 @@ var (
 	DefaultContained bool
 	// DefaultOpenClaims holds the default value on creation for the "open_claims" field.
 	DefaultOpenClaims int
+	// DefaultWorker holds the default value on creation for the "worker" field.
+	DefaultWorker string
 )
 
 // OrderOption defines the ordering options for the Run queries.
@@ -409,6 +414,11 @@ func ByHeld(opts ...sql.OrderTermOption) OrderOption {
 // ByHolderID orders the results by the holder_id field.
 func ByHolderID(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldHolderID, opts...).ToFunc()
+}
+
+// ByWorker orders the results by the worker field.
+func ByWorker(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldWorker, opts...).ToFunc()
 }
 
 // ByCredentialHash orders the results by the credential_hash field.

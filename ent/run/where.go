@@ -227,6 +227,11 @@ func HolderID(v string) predicate.Run {
 	return predicate.Run(sql.FieldEQ(FieldHolderID, v))
 }
 
+// Worker applies equality check predicate on the "worker" field. It's identical to WorkerEQ.
+func Worker(v string) predicate.Run {
+	return predicate.Run(sql.FieldEQ(FieldWorker, v))
+}
+
 // CredentialHash applies equality check predicate on the "credential_hash" field. It's identical to CredentialHashEQ.
 func CredentialHash(v string) predicate.Run {
 	return predicate.Run(sql.FieldEQ(FieldCredentialHash, v))
@@ -2158,6 +2163,71 @@ func HolderIDEqualFold(v string) predicate.Run {
 // HolderIDContainsFold applies the ContainsFold predicate on the "holder_id" field.
 func HolderIDContainsFold(v string) predicate.Run {
 	return predicate.Run(sql.FieldContainsFold(FieldHolderID, v))
+}
+
+// WorkerEQ applies the EQ predicate on the "worker" field.
+func WorkerEQ(v string) predicate.Run {
+	return predicate.Run(sql.FieldEQ(FieldWorker, v))
+}
+
+// WorkerNEQ applies the NEQ predicate on the "worker" field.
+func WorkerNEQ(v string) predicate.Run {
+	return predicate.Run(sql.FieldNEQ(FieldWorker, v))
+}
+
+// WorkerIn applies the In predicate on the "worker" field.
+func WorkerIn(vs ...string) predicate.Run {
+	return predicate.Run(sql.FieldIn(FieldWorker, vs...))
+}
+
+// WorkerNotIn applies the NotIn predicate on the "worker" field.
+func WorkerNotIn(vs ...string) predicate.Run {
+	return predicate.Run(sql.FieldNotIn(FieldWorker, vs...))
+}
+
+// WorkerGT applies the GT predicate on the "worker" field.
+func WorkerGT(v string) predicate.Run {
+	return predicate.Run(sql.FieldGT(FieldWorker, v))
+}
+
+// WorkerGTE applies the GTE predicate on the "worker" field.
+func WorkerGTE(v string) predicate.Run {
+	return predicate.Run(sql.FieldGTE(FieldWorker, v))
+}
+
+// WorkerLT applies the LT predicate on the "worker" field.
+func WorkerLT(v string) predicate.Run {
+	return predicate.Run(sql.FieldLT(FieldWorker, v))
+}
+
+// WorkerLTE applies the LTE predicate on the "worker" field.
+func WorkerLTE(v string) predicate.Run {
+	return predicate.Run(sql.FieldLTE(FieldWorker, v))
+}
+
+// WorkerContains applies the Contains predicate on the "worker" field.
+func WorkerContains(v string) predicate.Run {
+	return predicate.Run(sql.FieldContains(FieldWorker, v))
+}
+
+// WorkerHasPrefix applies the HasPrefix predicate on the "worker" field.
+func WorkerHasPrefix(v string) predicate.Run {
+	return predicate.Run(sql.FieldHasPrefix(FieldWorker, v))
+}
+
+// WorkerHasSuffix applies the HasSuffix predicate on the "worker" field.
+func WorkerHasSuffix(v string) predicate.Run {
+	return predicate.Run(sql.FieldHasSuffix(FieldWorker, v))
+}
+
+// WorkerEqualFold applies the EqualFold predicate on the "worker" field.
+func WorkerEqualFold(v string) predicate.Run {
+	return predicate.Run(sql.FieldEqualFold(FieldWorker, v))
+}
+
+// WorkerContainsFold applies the ContainsFold predicate on the "worker" field.
+func WorkerContainsFold(v string) predicate.Run {
+	return predicate.Run(sql.FieldContainsFold(FieldWorker, v))
 }
 
 // CredentialHashEQ applies the EQ predicate on the "credential_hash" field.

@@ -53,6 +53,8 @@ func addedKey(name string) ent.Field {
 	return field.Text(name).Annotations(entsql.Annotation{Collation: "C"}).Default("")
 }
 
+func addedText(name string) ent.Field { return field.Text(name).Default("") }
+
 func addedEnum[T ~string](name string) ent.Field { return field.Text(name).GoType(T("")).Default("") }
 
 func addedCount(name string) ent.Field { return field.Int(name).Default(0) }

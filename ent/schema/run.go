@@ -62,6 +62,7 @@ func (Run) Fields() []ent.Field {
 		instant("available_at"),
 		flag("held"), // its order or factory is paused
 		key("holder_id"),
+		addedText("worker"), // what its holder calls itself
 		text("credential_hash"),
 		count("claim_number"),
 		duration("lease_term"),

@@ -24,6 +24,7 @@ import (
 	"github.com/andon/andon/internal/engine/factory"
 	"github.com/andon/andon/internal/engine/gate"
 	"github.com/andon/andon/internal/engine/grant"
+	"github.com/andon/andon/internal/engine/presence"
 	"github.com/andon/andon/internal/engine/runs"
 	"github.com/andon/andon/internal/engine/work"
 	"github.com/andon/andon/internal/simulate"
@@ -129,6 +130,8 @@ type FactoryResolver interface {
 	Spend(ctx context.Context, obj *factory.Current) ([]*supervisor.SpendSum, error)
 	Occupancy(ctx context.Context, obj *factory.Current) ([]*work.Occupancy, error)
 	Usage(ctx context.Context, obj *factory.Current) (*domain.Usage, error)
+
+	Workers(ctx context.Context, obj *factory.Current) ([]*presence.Worker, error)
 }
 type FactoryVersionResolver interface {
 	Changes(ctx context.Context, obj *ent.FactoryVersion) ([]*definition.Change, error)
@@ -3754,6 +3757,41 @@ type SimulationExpectation {
   met: Boolean!
 }
 `, BuiltIn: false},
+	{Name: "../schema/worker.graphql", Input: `extend type Factory {
+  "Those that have asked its queues for work in the last week: the hundred seen last, latest first."
+  workers: [Worker!]!
+}
+
+extend type Run {
+  "The name of the worker that claimed it last."
+  worker: String
+}
+
+extend input RunClaimInput {
+  "What the list of workers calls the caller, in up to 100 bytes. The default is its token's name."
+  worker: String
+  "Refuses with ` + "`" + `NOT_FOUND` + "`" + `, instead of waiting, if the queue is empty and no station names it."
+  requireQueue: Boolean
+}
+
+"Something that takes work from one queue."
+type Worker {
+  "What it calls itself, or its token's name."
+  name: String!
+  "The queue that it asks."
+  queue: String!
+  "Whether it was seen in the last 90 seconds. An idle worker asks at least once a minute."
+  present: Boolean!
+  "How many of its runs are running."
+  running: Int!
+  "How many of its runs wait for a person."
+  paused: Int!
+  "When it first asked."
+  firstSeenAt: Time!
+  "When it last asked for work or reported on a run. This may be ten seconds behind."
+  lastSeenAt: Time!
+}
+`, BuiltIn: false},
 }
 var parsedSchema = gqlparser.MustLoadSchema(sources...)
 
@@ -4175,6 +4213,8 @@ func (ec *executionContext) childFields_Factory(ctx context.Context, field graph
 		return ec.fieldContext_Factory_usage(ctx, field)
 	case "createdAt":
 		return ec.fieldContext_Factory_createdAt(ctx, field)
+	case "workers":
+		return ec.fieldContext_Factory_workers(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Factory", field.Name)
 }
@@ -4805,6 +4845,8 @@ func (ec *executionContext) childFields_Run(ctx context.Context, field graphql.C
 		return ec.fieldContext_Run_grantable(ctx, field)
 	case "preparedInputs":
 		return ec.fieldContext_Run_preparedInputs(ctx, field)
+	case "worker":
+		return ec.fieldContext_Run_worker(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Run", field.Name)
 }
@@ -5409,6 +5451,26 @@ func (ec *executionContext) childFields_WorkOrderProgress(ctx context.Context, f
 		return ec.fieldContext_WorkOrderProgress_unmet(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type WorkOrderProgress", field.Name)
+}
+
+func (ec *executionContext) childFields_Worker(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "name":
+		return ec.fieldContext_Worker_name(ctx, field)
+	case "queue":
+		return ec.fieldContext_Worker_queue(ctx, field)
+	case "present":
+		return ec.fieldContext_Worker_present(ctx, field)
+	case "running":
+		return ec.fieldContext_Worker_running(ctx, field)
+	case "paused":
+		return ec.fieldContext_Worker_paused(ctx, field)
+	case "firstSeenAt":
+		return ec.fieldContext_Worker_firstSeenAt(ctx, field)
+	case "lastSeenAt":
+		return ec.fieldContext_Worker_lastSeenAt(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Worker", field.Name)
 }
 
 func (ec *executionContext) childFields_Workflow(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -10911,6 +10973,38 @@ func (ec *executionContext) _Factory_createdAt(ctx context.Context, field graphq
 }
 func (ec *executionContext) fieldContext_Factory_createdAt(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("Factory", field, false, false, "Time")
+}
+
+func (ec *executionContext) _Factory_workers(ctx context.Context, field graphql.CollectedField, obj *factory.Current) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Factory_workers(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Factory().Workers(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*presence.Worker) graphql.Marshaler {
+			return ec.marshalNWorker2ᚕᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋpresenceᚐWorkerᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Factory_workers(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Factory",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Worker(ctx, field)
+		},
+	}
+	return fc, nil
 }
 
 func (ec *executionContext) _FactoryConnection_edges(ctx context.Context, field graphql.CollectedField, obj *model.Connection[*factory.Current]) (ret graphql.Marshaler) {
@@ -19260,6 +19354,29 @@ func (ec *executionContext) fieldContext_Run_preparedInputs(_ context.Context, f
 	return fc, nil
 }
 
+func (ec *executionContext) _Run_worker(ctx context.Context, field graphql.CollectedField, obj *ent.Run) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Run_worker(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Worker, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalOString2string(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Run_worker(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Run", field, false, false, "String")
+}
+
 func (ec *executionContext) _RunConnection_edges(ctx context.Context, field graphql.CollectedField, obj *model.Connection[*ent.Run]) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -24372,6 +24489,167 @@ func (ec *executionContext) fieldContext_WorkOrderProgress_unmet(_ context.Conte
 	return graphql.NewScalarFieldContext("WorkOrderProgress", field, false, false, "Int")
 }
 
+func (ec *executionContext) _Worker_name(ctx context.Context, field graphql.CollectedField, obj *presence.Worker) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Worker_name(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Name, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Worker_name(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Worker", field, false, false, "String")
+}
+
+func (ec *executionContext) _Worker_queue(ctx context.Context, field graphql.CollectedField, obj *presence.Worker) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Worker_queue(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Queue, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Worker_queue(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Worker", field, false, false, "String")
+}
+
+func (ec *executionContext) _Worker_present(ctx context.Context, field graphql.CollectedField, obj *presence.Worker) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Worker_present(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Present, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Worker_present(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Worker", field, false, false, "Boolean")
+}
+
+func (ec *executionContext) _Worker_running(ctx context.Context, field graphql.CollectedField, obj *presence.Worker) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Worker_running(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Running, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Worker_running(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Worker", field, false, false, "Int")
+}
+
+func (ec *executionContext) _Worker_paused(ctx context.Context, field graphql.CollectedField, obj *presence.Worker) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Worker_paused(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Paused, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Worker_paused(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Worker", field, false, false, "Int")
+}
+
+func (ec *executionContext) _Worker_firstSeenAt(ctx context.Context, field graphql.CollectedField, obj *presence.Worker) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Worker_firstSeenAt(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.FirstSeenAt, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v time.Time) graphql.Marshaler {
+			return ec.marshalNTime2timeᚐTime(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Worker_firstSeenAt(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Worker", field, false, false, "Time")
+}
+
+func (ec *executionContext) _Worker_lastSeenAt(ctx context.Context, field graphql.CollectedField, obj *presence.Worker) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Worker_lastSeenAt(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.LastSeenAt, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v time.Time) graphql.Marshaler {
+			return ec.marshalNTime2timeᚐTime(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Worker_lastSeenAt(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Worker", field, false, false, "Time")
+}
+
 func (ec *executionContext) _Workflow_name(ctx context.Context, field graphql.CollectedField, obj *definition.Workflow) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -27243,7 +27521,7 @@ func (ec *executionContext) unmarshalInputRunClaimInput(ctx context.Context, obj
 		asMap[k] = v
 	}
 
-	fieldsInOrder := [...]string{"factory", "queue", "waitSeconds", "idempotencyKey"}
+	fieldsInOrder := [...]string{"factory", "queue", "waitSeconds", "idempotencyKey", "worker", "requireQueue"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -27278,6 +27556,20 @@ func (ec *executionContext) unmarshalInputRunClaimInput(ctx context.Context, obj
 				return it, err
 			}
 			it.IdempotencyKey = data
+		case "worker":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("worker"))
+			data, err := ec.unmarshalOString2string(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Worker = data
+		case "requireQueue":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("requireQueue"))
+			data, err := ec.unmarshalOBoolean2bool(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.RequireQueue = data
 		}
 	}
 	return it, nil
@@ -29855,6 +30147,11 @@ func (ec *executionContext) _Factory(ctx context.Context, sel ast.SelectionSet, 
 			}
 		case "createdAt":
 			out.Values[i] = ec._Factory_createdAt(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "workers":
+			out.Values[i] = ec._Factory_workers(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
@@ -32436,6 +32733,11 @@ func (ec *executionContext) _Run(ctx context.Context, sel ast.SelectionSet, obj 
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
+		case "worker":
+			out.Values[i] = ec._Run_worker(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
 		}
@@ -34460,6 +34762,69 @@ func (ec *executionContext) _WorkOrderProgress(ctx context.Context, sel ast.Sele
 			}
 		case "unmet":
 			out.Values[i] = ec._WorkOrderProgress_unmet(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var workerImplementors = []string{"Worker"}
+
+func (ec *executionContext) _Worker(ctx context.Context, sel ast.SelectionSet, obj *presence.Worker) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, workerImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("Worker")
+		case "name":
+			out.Values[i] = ec._Worker_name(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "queue":
+			out.Values[i] = ec._Worker_queue(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "present":
+			out.Values[i] = ec._Worker_present(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "running":
+			out.Values[i] = ec._Worker_running(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "paused":
+			out.Values[i] = ec._Worker_paused(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "firstSeenAt":
+			out.Values[i] = ec._Worker_firstSeenAt(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "lastSeenAt":
+			out.Values[i] = ec._Worker_lastSeenAt(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
@@ -37353,6 +37718,30 @@ func (ec *executionContext) marshalNWorkOrderStatus2githubᚗcomᚋseedᚑ2a761d
 		graphql.AddInvalidNullFromMarshaler(ctx, "WorkOrderStatus!")
 	}
 	return res
+}
+
+func (ec *executionContext) marshalNWorker2ᚕᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋpresenceᚐWorkerᚄ(ctx context.Context, sel ast.SelectionSet, v []*presence.Worker) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNWorker2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋpresenceᚐWorker(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalNWorker2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋpresenceᚐWorker(ctx context.Context, sel ast.SelectionSet, v *presence.Worker) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "Worker!")
+		return graphql.Null
+	}
+	return ec._Worker(ctx, sel, v)
 }
 
 func (ec *executionContext) marshalNWorkflow2ᚕᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋspecᚋdefinitionᚐWorkflowᚄ(ctx context.Context, sel ast.SelectionSet, v []*definition.Workflow) graphql.Marshaler {

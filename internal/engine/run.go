@@ -8,6 +8,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/andon/andon/internal/engine/access"
+	"github.com/andon/andon/internal/engine/presence"
 	"github.com/andon/andon/internal/engine/runs"
 )
 
@@ -39,6 +40,7 @@ func (e *Engine) Run(ctx context.Context) error {
 			return access.PruneIdempotencyKeys(ctx, e.Store, e.config.KeyRetention)
 		}},
 		{"prune notifications", pruneEvery, e.Notify.Prune},
+		{"prune the list of workers", pruneEvery, func(ctx context.Context) error { return presence.Prune(ctx, e.Store) }},
 	} {
 		group.Go(func() error {
 			e.repeat(ctx, chore)
@@ -54,7 +56,7 @@ func (e *Engine) Sweep(ctx context.Context) error {
 }
 
 func (e *Engine) sweepDeadlines(ctx context.Context) error {
-	return errors.Join(e.Work.Sweep(ctx), e.Gate.Sweep(ctx), e.Supervisor.Sweep(ctx), e.Notify.Sweep(ctx))
+	return errors.Join(e.Work.Sweep(ctx), e.Gate.Sweep(ctx), e.Supervisor.Sweep(ctx), e.Notify.Sweep(ctx), e.Work.Workers.Save(ctx, e.Store))
 }
 
 type chore struct {

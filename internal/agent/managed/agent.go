@@ -65,8 +65,8 @@ func Do(ctx context.Context, config Config, task Task) (client.Run, error) {
 	return newJob(config, tools, client.Run{ID: started.ID, Task: secret.NewLocal().Text(task.Text)}, started.Credential).work(ctx)
 }
 
-// Serve carries out a queue's runs, so many at once, until ctx ends. Each run has a browser and servers of its own.
-func Serve(ctx context.Context, config Config, queue string, concurrency int) error {
+// Serve carries out a queue's runs, until it has drained or ctx ends. Each run has a browser and servers of its own.
+func Serve(ctx context.Context, config Config, queue string, pace worker.Pace) error {
 	if err := config.API.RequireWorker(ctx); err != nil {
 		return err
 	}
@@ -76,12 +76,12 @@ func Serve(ctx context.Context, config Config, queue string, concurrency int) er
 			return err
 		}
 	}
-	runs := worker.Queue{API: config.API, Factory: config.Factory, Name: queue, Log: config.Log}
-	return runs.Serve(ctx, concurrency, func(ctx context.Context) error { return config.serveOne(ctx, runs) })
+	runs := &worker.Queue{API: config.API, Factory: config.Factory, Name: queue, Pace: pace, Log: config.Log}
+	return runs.Serve(ctx, func(ctx context.Context, slot *worker.Slot) error { return config.serveOne(ctx, runs, slot) })
 }
 
 // serveOne claims a run only once its tools have started, so an agent that cannot work fails no card.
-func (c Config) serveOne(ctx context.Context, runs worker.Queue) error {
+func (c Config) serveOne(ctx context.Context, runs *worker.Queue, slot *worker.Slot) error {
 	tools, err := openToolset(ctx, c)
 	if err != nil {
 		return err
@@ -91,7 +91,9 @@ func (c Config) serveOne(ctx context.Context, runs worker.Queue) error {
 	if err != nil {
 		return err
 	}
-	if _, err := newJob(c, tools, *lease.Run, lease.Credential).work(ctx); err != nil {
+	job := newJob(c, tools, *lease.Run, lease.Credential)
+	job.slot = slot
+	if _, err := job.work(ctx); err != nil {
 		worker.Logf(c.Log, "%v", err)
 	}
 	return nil

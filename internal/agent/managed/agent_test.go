@@ -18,6 +18,7 @@ import (
 	"github.com/andon/andon/client"
 	"github.com/andon/andon/internal/agent/agenttest"
 	"github.com/andon/andon/internal/agent/managed"
+	"github.com/andon/andon/internal/agent/worker"
 	"github.com/andon/andon/internal/llm"
 	"github.com/andon/andon/internal/llm/llmtest"
 	. "github.com/andon/andon/internal/test/servertest"
@@ -106,10 +107,10 @@ func TestAnAgentThatMustNotOrCannotWorkTakesNoRun(t *testing.T) {
 			{Key: "a", Title: "Pay Ada", Intake: "w/pay"},
 		}}))(t)
 		o.config.Browser = filepath.Join(t.TempDir(), "chromium")
-		require.ErrorContains(t, managed.Serve(t.Context(), o.config, "clerk", 1), "cannot start "+o.config.Browser)
+		require.ErrorContains(t, managed.Serve(t.Context(), o.config, "clerk", worker.Pace{Concurrency: 1}), "cannot start "+o.config.Browser)
 
 		o.config.API = o.Client
-		require.ErrorContains(t, managed.Serve(t.Context(), o.config, "clerk", 1), "a worker token and no other")
+		require.ErrorContains(t, managed.Serve(t.Context(), o.config, "clerk", worker.Pace{Concurrency: 1}), "a worker token and no other")
 		_, err := o.do("tools")()
 		require.ErrorContains(t, err, "andon token create NAME --role worker --factory")
 		require.Equal(t, client.RunStatusQueued, o.latestRun().Status)
@@ -188,7 +189,9 @@ func TestAnAgentServesAQueueAndFailsItsRunWhenShutDown(t *testing.T) {
 			{Key: "a", Title: "Pay Ada", Intake: "w/pay"}, {Key: "b", Title: "Pay Bob", Intake: "w/pay"},
 		}}))(t)
 		serving, shutDown := context.WithCancel(t.Context())
-		wait := o.background(func(context.Context) error { return managed.Serve(serving, o.config, "clerk", 1) })
+		wait := o.background(func(context.Context) error {
+			return managed.Serve(serving, o.config, "clerk", worker.Pace{Concurrency: 1})
+		})
 
 		first := o.stops("APPROVAL_REQUIRED NOT_DISPATCHED")
 		require.Contains(t, o.lastBrief(), "Settle March")
@@ -216,7 +219,9 @@ func TestAnAgentKeepsItsLeaseWhileTheModelThinks(t *testing.T) {
 		defer barrier.Release()
 		w.Place("a w/pay")
 		config := managed.Config{API: asWorker(t, w.Client), Factory: "payables", MaxSteps: 1, Log: log.New(t.Output(), "", 0)}
-		o.background(func(ctx context.Context) error { return managed.Serve(ctx, config, "clerk", 1) })
+		o.background(func(ctx context.Context) error {
+			return managed.Serve(ctx, config, "clerk", worker.Pace{Concurrency: 1})
+		})
 		<-barrier.Arrived()
 		for range 3 {
 			w.Advance(lease / 2)

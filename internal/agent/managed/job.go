@@ -44,6 +44,8 @@ type job struct {
 	executor *client.Executor
 	tools    *toolset
 	steps    int
+	// slot is set for a queue's run, which alone has a lease.
+	slot *worker.Slot
 }
 
 func newJob(config Config, tools *toolset, run client.Run, credential string) *job {
@@ -103,13 +105,18 @@ func (j *job) fail(ctx context.Context, cause error) (client.Run, error) {
 	return run, nil
 }
 
-// keepLease heartbeats until ctx ends. Whatever a heartbeat could find, the next step finds too.
+// keepLease heartbeats until ctx ends. If it finds the run ended, so does the next step.
 func (j *job) keepLease(ctx context.Context) {
 	interval := time.Duration(j.run.LeaseSeconds*float64(time.Second)) / heartbeatsPerLease
 	for interval > 0 && domain.Sleep(ctx, interval) == nil {
 		beat, cancel := context.WithTimeout(ctx, heartbeatTimeout)
-		_, _ = j.executor.AsRun().Heartbeat(beat, client.RunHeartbeatInput{RunID: j.run.ID})
+		pulse, err := j.executor.AsRun().Heartbeat(beat, client.RunHeartbeatInput{RunID: j.run.ID})
 		cancel()
+		if pulse.Status == client.RunStatusPaused {
+			j.slot.Set(worker.Waiting)
+		} else if err == nil {
+			j.slot.Set(worker.Working)
+		}
 	}
 }
 

@@ -63,7 +63,7 @@ func each(t *testing.T, test func(f *fixture)) {
 
 		f := &fixture{T: t, api: api, dir: t.TempDir(), log: new(testenv.Log)}
 		f.config = worker.Config{
-			ServerURL: server.URL, Token: token.Secret, Factory: "shop", Queue: "maker", Concurrency: 1,
+			ServerURL: server.URL, Token: token.Secret, Factory: "shop", Queue: "maker", Pace: worker.Pace{Concurrency: 1},
 			Environ:        []string{"PATH=" + os.Getenv("PATH"), "DIR=" + f.dir},
 			MaxResultBytes: worker.DefaultMaxResultBytes, Log: log.New(f.log, "", 0),
 		}

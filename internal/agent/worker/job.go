@@ -29,6 +29,7 @@ const (
 type job struct {
 	*worker
 	run         client.Run
+	slot        *Slot
 	credentials credentials
 	// secrets knows the worker's, and every credential that the run has had.
 	secrets *secret.Masker
@@ -46,8 +47,8 @@ type job struct {
 }
 
 // work takes a claimed run to its report.
-func (w *worker) work(ctx context.Context, lease client.Lease) {
-	j := &job{worker: w, run: *lease.Run, state: leaseHeld, secrets: w.masker()}
+func (w *worker) work(ctx context.Context, lease client.Lease, slot *Slot) {
+	j := &job{worker: w, run: *lease.Run, slot: slot, state: leaseHeld, secrets: w.masker()}
 	j.setCredential(lease.Credential)
 	j.notef("started at %s: %s", j.run.Station, plaintext.Clip(j.run.Task, loggedFailureLength))
 

@@ -47,16 +47,21 @@ func (j *job) keepLease(ctx context.Context, done <-chan struct{}) error {
 		case <-ctx.Done():
 			return ctx.Err()
 		case <-ticker.C:
-			if j.renew(ctx) == leaseLost {
+			if j.renew(ctx, Waiting) == leaseLost {
 				return errLeaseLost
 			}
 		}
 	}
 }
 
-// renew sends a heartbeat, and logs what it finds if that is news.
-func (j *job) renew(ctx context.Context) leaseState {
+// renew sends a heartbeat, and logs what it finds if that is news. A run that is paused is doing whenPaused.
+func (j *job) renew(ctx context.Context, whenPaused Activity) leaseState {
 	state := j.heartbeat(ctx)
+	if state == leasePaused {
+		j.slot.Set(whenPaused)
+	} else if state == leaseHeld {
+		j.slot.Set(Working)
+	}
 	if state != j.state && state != leaseLost && ctx.Err() == nil {
 		j.notef("%s", state)
 	}

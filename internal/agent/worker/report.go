@@ -64,7 +64,7 @@ func (j *job) awaitResend(ctx context.Context) bool {
 // awaitResume heartbeats for as long as the run is paused and the worker is working.
 func (j *job) awaitResume(ctx, working context.Context) leaseState {
 	for {
-		if state := j.renew(ctx); state != leasePaused || domain.Sleep(working, j.heartbeatInterval()) != nil {
+		if state := j.renew(ctx, Parked); state != leasePaused || domain.Sleep(working, j.heartbeatInterval()) != nil {
 			return state
 		}
 	}

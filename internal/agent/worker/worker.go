@@ -30,8 +30,7 @@ type Config struct {
 	Token   string
 	Factory string
 	Queue   string
-	// Concurrency is how many programs may run at once.
-	Concurrency int
+	Pace
 	// Command is the program and its arguments.
 	Command []string
 	// Prompt turns the program's input into text.
@@ -63,8 +62,8 @@ type worker struct {
 	nextProxy func(*url.URL) (*url.URL, error)
 }
 
-// Run works until ctx ends, when it ends its programs, fails their runs as WORKER_LOST and
-// returns nil. It outlasts a server that is down, and returns early only for a refusal that
+// Run works until it has drained, or until ctx ends, when it ends its programs and fails their runs
+// as WORKER_LOST. It outlasts a server that is down, and returns an error only for a refusal that
 // waiting cannot mend, such as a revoked token.
 func Run(ctx context.Context, config Config) error {
 	w, err := newWorker(ctx, config)
@@ -77,11 +76,11 @@ func Run(ctx context.Context, config Config) error {
 	if _, err := os.Lstat(w.ownGitDir()); err == nil {
 		Logf(w.Log, "programs cannot commit, since a person's git would run what they wrote to %s; --worktree lets them", w.ownGitDir())
 	}
-	queue := Queue{API: w.api, Factory: w.Factory, Name: w.Queue, Log: w.Log}
-	return queue.Serve(ctx, w.Concurrency, func(ctx context.Context) error {
+	queue := Queue{API: w.api, Factory: w.Factory, Name: w.Queue, Pace: w.Pace, Log: w.Log}
+	return queue.Serve(ctx, func(ctx context.Context, slot *Slot) error {
 		lease, err := queue.ClaimRun(ctx)
 		if err == nil {
-			w.work(ctx, lease)
+			w.work(ctx, lease, slot)
 		}
 		return err
 	})

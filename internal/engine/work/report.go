@@ -9,6 +9,7 @@ import (
 	"github.com/andon/andon/internal/base/domain"
 	"github.com/andon/andon/internal/base/fault"
 	"github.com/andon/andon/internal/engine/budget"
+	"github.com/andon/andon/internal/engine/presence"
 	"github.com/andon/andon/internal/engine/runs"
 	"github.com/andon/andon/internal/storage/store"
 	"github.com/andon/andon/recovery"
@@ -160,6 +161,7 @@ func (s *Service) report(ctx context.Context, runID string, usage *budget.UsageI
 		if run, err = runs.LockOwn(ctx, tx, runID); err != nil {
 			return err
 		}
+		s.Workers.See(presence.HolderOf(run), tx.Now)
 		accounts, err := budget.LoadToReport(ctx, tx, s.Factories, run, totals)
 		if err != nil {
 			return err

@@ -17,6 +17,7 @@ import (
 	"github.com/andon/andon/ent/workorder"
 	"github.com/andon/andon/internal/engine/access"
 	"github.com/andon/andon/internal/engine/factory"
+	"github.com/andon/andon/internal/engine/presence"
 	"github.com/andon/andon/internal/engine/restore"
 	"github.com/andon/andon/internal/engine/runs"
 	"github.com/andon/andon/internal/storage/feed"
@@ -41,6 +42,8 @@ type Service struct {
 	Ladder    Ladder
 	// MaxItems caps the items that one request may name.
 	MaxItems int
+	// Workers are those that this replica has heard from.
+	Workers presence.Sightings
 
 	contested contested
 }

@@ -26,6 +26,10 @@ type TakeRequest struct {
 	Queue          string
 	WaitSeconds    int
 	IdempotencyKey string
+	// Worker is the caller's name for itself.
+	Worker string
+	// RequireQueue refuses a wait on a queue that no station names.
+	RequireQueue bool
 }
 
 // Take hands out the oldest run in a queue, waiting for one if asked. The lease is empty if none came.
@@ -42,12 +46,19 @@ func (s *Service) Take(ctx context.Context, request TakeRequest) (lease runs.Lea
 		return lease, err
 	}
 	key := access.NewIdempotencyKey(ctx, "runClaim", request.IdempotencyKey, []string{request.Factory, request.Queue})
-	factoryExists := false
+	who, err := s.identify(ctx, request)
+	if err != nil {
+		return lease, err
+	}
+	request.Worker = who.Name
+	checked := false
 	err = s.Waiters.Await(ctx, queueKey(request.Factory, request.Queue), wait, func() (bool, error) {
 		lease, err = s.takeNext(ctx, request, key)
-		if lease.Run == nil && err == nil && !factoryExists {
-			_, err = s.Factories.Get(ctx, s.Store.Read, request.Factory)
-			factoryExists = true
+		if lease.Run == nil && err == nil && !checked {
+			checked, err = true, s.checkQueue(ctx, request)
+		}
+		if err == nil {
+			s.Workers.See(who, s.Store.Now())
 		}
 		return lease.Run != nil, err
 	})
@@ -66,7 +77,9 @@ func (s *Service) takeNext(ctx context.Context, request TakeRequest, key access.
 			return lease, pickErr
 		}
 		err = s.Store.Update(ctx, func(ctx context.Context, tx *store.Tx) error {
-			lease, err = s.takeIn(ctx, tx, candidate, key)
+			if lease, err = s.takeIn(ctx, tx, candidate, key); lease.Run != nil {
+				lease.Run.Worker = request.Worker
+			}
 			return err
 		})
 		if candidate != nil {

@@ -79,6 +79,20 @@ func (f *Factory) SignalsFrom(workflow string) []string {
 	return slices.Compact(signals)
 }
 
+// Queues lists, sorted, every queue that a station names.
+func (f *Factory) Queues() []string {
+	var queues []string
+	for _, workflow := range f.Workflows {
+		for _, station := range workflow.Stations {
+			if queues = append(queues, station.Roster()...); station.Fallback != "" {
+				queues = append(queues, station.Fallback)
+			}
+		}
+	}
+	slices.Sort(queues)
+	return slices.Compact(queues)
+}
+
 // Exits lists the routes of the workflow's stations that leave it but stay in the factory, as declared.
 func (w *Workflow) Exits() []Route {
 	var exits []Route
