@@ -110,7 +110,11 @@ models:
   Replan: {model: github.com/andon/andon/ent.Replan}
   WorkOrderItem:
     model: github.com/andon/andon/ent.Item
-    fields: {covers: {resolver: true}}
+    fields: {covers: {resolver: true}, buildsOn: {resolver: true}, blockedBy: {resolver: true}}
+  ItemState: {model: github.com/andon/andon/internal/engine/report.State}
+  ItemStateCount: {model: github.com/andon/andon/internal/engine/report.StateCount}
+  Effort: {model: github.com/andon/andon/internal/engine/report.Effort}
+  CapUse: {model: github.com/andon/andon/internal/engine/report.CapUse}
   Card:
     model: github.com/andon/andon/ent.Card
     fields: {factory: {resolver: true}}

@@ -189,6 +189,20 @@ type Caller struct {
 	Abilities []Ability `json:"abilities"`
 }
 
+// CapUse is one cap of a budget, and how much of it is used.
+type CapUse struct {
+	// The field of `Budget` that sets it, such as `tokens`.
+	Cap string `json:"cap"`
+	// The cap, in words.
+	Limit string `json:"limit"`
+	// What counts against it, in words.
+	Used string `json:"used"`
+	// What is used as a share of the cap. From 1 on, it is spent.
+	Share float64 `json:"share"`
+	// Says so if there are runs that the cap cannot count or stop, since they report nothing for it.
+	Warning string `json:"warning"`
+}
+
 // Card is work that stands at one station.
 type Card struct {
 	// The card's ID.
@@ -307,6 +321,16 @@ type Classification struct {
 	Reason string `json:"reason"`
 	// Why it stopped the run.
 	StopContext *StopContext `json:"stopContext"`
+}
+
+// Concern is an [InboxEntry] that is about a whole order.
+type Concern struct {
+	// The entry's ID.
+	ID string `json:"id"`
+	// What it asks for.
+	Kind InboxKind `json:"kind"`
+	// What happened, in one line.
+	Summary string `json:"summary"`
 }
 
 // Decider is who settled a decision.
@@ -642,6 +666,20 @@ func EffectValues() []Effect {
 		EffectWrite,
 		EffectTransaction,
 	}
+}
+
+// Effort is what some runs took.
+type Effort struct {
+	// The runs that count against a budget: those that a worker claimed, or that called a model.
+	Runs int `json:"runs"`
+	// Their time spent running, added up. Time in a queue or waiting for a person is left out.
+	WorkedSeconds float64 `json:"workedSeconds"`
+	// What they reported.
+	Usage Usage `json:"usage"`
+	// The runs that ended or paused without reporting tokens, which `usage` leaves out.
+	RunsWithoutTokens int `json:"runsWithoutTokens"`
+	// The runs that ended or paused without reporting a cost, which `usage` leaves out.
+	RunsWithoutCost int `json:"runsWithoutCost"`
 }
 
 // EscalationReason is why a decision passed up.
@@ -1024,6 +1062,149 @@ type InboxRun struct {
 	Grantable bool `json:"grantable"`
 }
 
+// ItemReport is a [WorkOrderItem] with where it stands and what it took.
+type ItemReport struct {
+	WorkOrderItem `json:"-"`
+	// What it means for a person who reads its order.
+	State ItemState `json:"state"`
+	// One line: the start of its `summary` artifact once it is done, and until then why it stands where it does.
+	Gist string `json:"gist"`
+	// The keys of the items that it waits for, however indirectly, and that need a person or were dropped. At most five.
+	BlockedBy []string `json:"blockedBy"`
+	// What the runs of its piece took.
+	Effort Effort `json:"effort"`
+}
+
+func (v *ItemReport) UnmarshalJSON(b []byte) error {
+
+	if string(b) == "null" {
+		return nil
+	}
+
+	var firstPass struct {
+		*ItemReport
+		graphql.NoUnmarshalJSON
+	}
+	firstPass.ItemReport = v
+
+	err := json.Unmarshal(b, &firstPass)
+	if err != nil {
+		return err
+	}
+
+	err = json.Unmarshal(
+		b, &v.WorkOrderItem)
+	if err != nil {
+		return err
+	}
+	return nil
+}
+
+type __premarshalItemReport struct {
+	State ItemState `json:"state"`
+
+	Gist string `json:"gist"`
+
+	BlockedBy []string `json:"blockedBy"`
+
+	Effort Effort `json:"effort"`
+
+	ID string `json:"id"`
+
+	Key string `json:"key"`
+
+	Title string `json:"title"`
+
+	Intake string `json:"intake"`
+
+	DependsOn []string `json:"dependsOn"`
+
+	Guidance string `json:"guidance"`
+
+	Status WorkOrderItemStatus `json:"status"`
+
+	UnmetReason string `json:"unmetReason"`
+
+	Card *CardRef `json:"card"`
+
+	Covers []WorkOrderItemRef `json:"covers"`
+}
+
+func (v *ItemReport) MarshalJSON() ([]byte, error) {
+	premarshaled, err := v.__premarshalJSON()
+	if err != nil {
+		return nil, err
+	}
+	return json.Marshal(premarshaled)
+}
+
+func (v *ItemReport) __premarshalJSON() (*__premarshalItemReport, error) {
+	var retval __premarshalItemReport
+
+	retval.State = v.State
+	retval.Gist = v.Gist
+	retval.BlockedBy = v.BlockedBy
+	retval.Effort = v.Effort
+	retval.ID = v.WorkOrderItem.ID
+	retval.Key = v.WorkOrderItem.Key
+	retval.Title = v.WorkOrderItem.Title
+	retval.Intake = v.WorkOrderItem.Intake
+	retval.DependsOn = v.WorkOrderItem.DependsOn
+	retval.Guidance = v.WorkOrderItem.Guidance
+	retval.Status = v.WorkOrderItem.Status
+	retval.UnmetReason = v.WorkOrderItem.UnmetReason
+	retval.Card = v.WorkOrderItem.Card
+	retval.Covers = v.WorkOrderItem.Covers
+	return &retval, nil
+}
+
+// ItemState is what an item means for a person who reads its order, the most pressing first.
+type ItemState string
+
+const (
+	// It is in the inbox.
+	ItemStateNeedsPerson ItemState = "NEEDS_PERSON"
+	// Its work was given up, and nothing replaces it.
+	ItemStateDropped ItemState = "DROPPED"
+	// It only waits for an item that needs a person or was dropped.
+	ItemStateBlocked ItemState = "BLOCKED"
+	// A worker or a supervisor has it.
+	ItemStateWorking ItemState = "WORKING"
+	// It waits for a worker.
+	ItemStateQueued ItemState = "QUEUED"
+	// It waits for other items, a signal or the end of a pause.
+	ItemStateWaiting ItemState = "WAITING"
+	// The planner's items stand in for it, and are not all met.
+	ItemStateReplaced ItemState = "REPLACED"
+	// It is met.
+	ItemStateDone ItemState = "DONE"
+	// Its order was cancelled, or it was proposed and rejected.
+	ItemStateCancelled ItemState = "CANCELLED"
+)
+
+// ItemStateValues returns every [ItemState] that this package knows.
+func ItemStateValues() []ItemState {
+	return []ItemState{
+		ItemStateNeedsPerson,
+		ItemStateDropped,
+		ItemStateBlocked,
+		ItemStateWorking,
+		ItemStateQueued,
+		ItemStateWaiting,
+		ItemStateReplaced,
+		ItemStateDone,
+		ItemStateCancelled,
+	}
+}
+
+// ItemStateCount is the number of an order's items that are in one state.
+type ItemStateCount struct {
+	// The state.
+	State ItemState `json:"state"`
+	// How many are in it.
+	Items int `json:"items"`
+}
+
 // Judgment is what a guardian says of a proposal.
 type Judgment string
 
@@ -1113,6 +1294,18 @@ type Observation struct {
 	Text string `json:"text"`
 	// Anything else.
 	Data json.RawMessage `json:"data"`
+}
+
+// OrderReport is what a person wants to know of a [WorkOrder] at a glance.
+type OrderReport struct {
+	// How many of its items are in each state that has any, the most pressing first.
+	States []ItemStateCount `json:"states"`
+	// What waits for a person about the order as a whole, and not about one item.
+	Concerns []Concern `json:"concerns"`
+	// What its runs took.
+	Effort Effort `json:"effort"`
+	// How much of each cap in its budget is used.
+	BudgetUse []CapUse `json:"budgetUse"`
 }
 
 // OutcomeSum is how one supervisor's choices of one action, for one class of failure, turned out.
@@ -1595,6 +1788,24 @@ type RunRef struct {
 	OpenRecoveries []Recovery `json:"openRecoveries"`
 }
 
+// RunReport is how a [Run] went, without what it worked on.
+type RunReport struct {
+	// How far it has come.
+	Status RunStatus `json:"status"`
+	// The station that it works at, as `workflow/station`.
+	Station string `json:"station"`
+	// The code that it failed with.
+	FailureCode string `json:"failureCode"`
+	// Counts the times that it was claimed.
+	ClaimNumber int `json:"claimNumber"`
+	// How long it has been running, without its time in a queue or paused.
+	WorkedSeconds float64 `json:"workedSeconds"`
+	// What it has used.
+	Usage Usage `json:"usage"`
+	// When it ended.
+	EndedAt *time.Time `json:"endedAt"`
+}
+
 // RunStatus is how far a run has come. The last five never change.
 type RunStatus string
 
@@ -2020,6 +2231,22 @@ type Supervisor struct {
 	LimitPerOrder *int `json:"limitPerOrder"`
 }
 
+// TicketItem is a [WorkOrderItem] that was ordered as a ticket.
+type TicketItem struct {
+	// The item's ID.
+	ID string `json:"id"`
+	// Its name within the order.
+	Key string `json:"key"`
+	// What is to be done.
+	Title string `json:"title"`
+	// Its name across the factory's orders, if it was given one.
+	Ticket string `json:"ticket"`
+	// What it means for a person who reads its order.
+	State ItemState `json:"state"`
+	// Its order.
+	WorkOrder WorkOrderRef `json:"workOrder"`
+}
+
 // Tier is a rung of the ladder.
 type Tier string
 
@@ -2443,8 +2670,18 @@ type __getGuardianBriefInput struct {
 	Id string `json:"id"`
 }
 
+// __getLatestOrderInput is used internally by genqlient
+type __getLatestOrderInput struct {
+	Filter WorkOrderFilter `json:"filter"`
+}
+
 // __getOrderInput is used internally by genqlient
 type __getOrderInput struct {
+	Id string `json:"id"`
+}
+
+// __getOrderReportInput is used internally by genqlient
+type __getOrderReportInput struct {
 	Id string `json:"id"`
 }
 
@@ -2461,6 +2698,12 @@ type __getRootCardInput struct {
 // __getRunInput is used internally by genqlient
 type __getRunInput struct {
 	Id string `json:"id"`
+}
+
+// __getTicketsInput is used internally by genqlient
+type __getTicketsInput struct {
+	Factory string   `json:"factory"`
+	Names   []string `json:"names"`
 }
 
 // __grantCreateInput is used internally by genqlient
@@ -2543,6 +2786,13 @@ type __listInboxInput struct {
 	After  string      `json:"after,omitempty"`
 }
 
+// __listItemReportsInput is used internally by genqlient
+type __listItemReportsInput struct {
+	Id    string `json:"id"`
+	First int    `json:"first,omitempty"`
+	After string `json:"after,omitempty"`
+}
+
 // __listItemsInput is used internally by genqlient
 type __listItemsInput struct {
 	Id    string `json:"id"`
@@ -2553,6 +2803,13 @@ type __listItemsInput struct {
 type __listOrdersInput struct {
 	Filter WorkOrderFilter `json:"filter"`
 	After  string          `json:"after,omitempty"`
+}
+
+// __listRunReportsInput is used internally by genqlient
+type __listRunReportsInput struct {
+	Filter RunFilter `json:"filter"`
+	First  int       `json:"first,omitempty"`
+	After  string    `json:"after,omitempty"`
 }
 
 // __listRunsInput is used internally by genqlient
@@ -3082,6 +3339,27 @@ type getGuardianBriefResponse struct {
 	Attempt *getGuardianBriefAttempt `json:"attempt"`
 }
 
+// getLatestOrderResponse is returned by getLatestOrder on success.
+type getLatestOrderResponse struct {
+	// Work orders.
+	WorkOrders getLatestOrderWorkOrdersWorkOrderConnection `json:"workOrders"`
+}
+
+// getLatestOrderWorkOrdersWorkOrderConnection includes the requested fields of the GraphQL type WorkOrderConnection.
+// The GraphQL type's documentation follows.
+//
+// A page of work orders, in order of creation.
+type getLatestOrderWorkOrdersWorkOrderConnection struct {
+	// The page's work orders.
+	Nodes []WorkOrder `json:"nodes"`
+}
+
+// getOrderReportResponse is returned by getOrderReport on success.
+type getOrderReportResponse struct {
+	// A work order by its ID, or null.
+	WorkOrder *OrderReport `json:"workOrder"`
+}
+
 // getOrderResponse is returned by getOrder on success.
 type getOrderResponse struct {
 	// A work order by its ID, or null.
@@ -3138,6 +3416,21 @@ type getRootCardRunCard struct {
 type getRunResponse struct {
 	// A run by its ID, or null. A run credential reads its own run only.
 	Run *Run `json:"run"`
+}
+
+// getTicketsFactory includes the requested fields of the GraphQL type Factory.
+// The GraphQL type's documentation follows.
+//
+// Workflows, agents, policies and supervisors, defined in one file.
+type getTicketsFactory struct {
+	// The items that were ordered as these tickets, oldest first.
+	Tickets []TicketItem `json:"tickets"`
+}
+
+// getTicketsResponse is returned by getTickets on success.
+type getTicketsResponse struct {
+	// A factory by its name, or null.
+	Factory *getTicketsFactory `json:"factory"`
 }
 
 // grantCreateResponse is returned by grantCreate on success.
@@ -3364,6 +3657,32 @@ type listInboxResponse struct {
 	Inbox listInboxInboxInboxEntryConnection `json:"inbox"`
 }
 
+// listItemReportsResponse is returned by listItemReports on success.
+type listItemReportsResponse struct {
+	// A work order by its ID, or null.
+	WorkOrder *listItemReportsWorkOrder `json:"workOrder"`
+}
+
+// listItemReportsWorkOrder includes the requested fields of the GraphQL type WorkOrder.
+// The GraphQL type's documentation follows.
+//
+// A goal, and the items that meet it.
+type listItemReportsWorkOrder struct {
+	// Its items.
+	Items listItemReportsWorkOrderItemsWorkOrderItemConnection `json:"items"`
+}
+
+// listItemReportsWorkOrderItemsWorkOrderItemConnection includes the requested fields of the GraphQL type WorkOrderItemConnection.
+// The GraphQL type's documentation follows.
+//
+// A page of items, in order of creation.
+type listItemReportsWorkOrderItemsWorkOrderItemConnection struct {
+	// The page's items.
+	Nodes []ItemReport `json:"nodes"`
+	// Where the page lies.
+	PageInfo pagePlace `json:"pageInfo"`
+}
+
 // listItemsResponse is returned by listItems on success.
 type listItemsResponse struct {
 	// A work order by its ID, or null.
@@ -3375,7 +3694,7 @@ type listItemsResponse struct {
 //
 // A goal, and the items that meet it.
 type listItemsWorkOrder struct {
-	// All of its items.
+	// Its items.
 	Items listItemsWorkOrderItemsWorkOrderItemConnection `json:"items"`
 }
 
@@ -3403,6 +3722,23 @@ type listOrdersResponse struct {
 type listOrdersWorkOrdersWorkOrderConnection struct {
 	// The page's work orders.
 	Nodes []WorkOrder `json:"nodes"`
+	// Where the page lies.
+	PageInfo pagePlace `json:"pageInfo"`
+}
+
+// listRunReportsResponse is returned by listRunReports on success.
+type listRunReportsResponse struct {
+	// Runs of workers, supervisors and planners.
+	Runs listRunReportsRunsRunConnection `json:"runs"`
+}
+
+// listRunReportsRunsRunConnection includes the requested fields of the GraphQL type RunConnection.
+// The GraphQL type's documentation follows.
+//
+// A page of runs, in order of creation.
+type listRunReportsRunsRunConnection struct {
+	// The page's runs.
+	Nodes []RunReport `json:"nodes"`
 	// Where the page lies.
 	PageInfo pagePlace `json:"pageInfo"`
 }
@@ -6081,6 +6417,138 @@ func getGuardianBrief(
 	return data_, err_
 }
 
+// The query executed by getLatestOrder.
+const getLatestOrder_Operation = `
+query getLatestOrder ($filter: WorkOrderFilter!) {
+	workOrders(filter: $filter, last: 1) {
+		nodes {
+			... WorkOrder
+		}
+	}
+}
+fragment WorkOrder on WorkOrder {
+	id
+	factory {
+		... FactoryRef
+	}
+	goal
+	status
+	progress {
+		... WorkOrderProgress
+	}
+	partiallyMet
+	replanRefusal
+	replansLeft
+	replans {
+		... Replan
+	}
+	autonomy
+	budget {
+		... Budget
+	}
+	budgetVersion
+	usage {
+		... Usage
+	}
+	createdAt
+	endedAt
+}
+fragment FactoryRef on Factory {
+	name
+}
+fragment WorkOrderProgress on WorkOrderProgress {
+	ordered
+	met
+	unmet
+}
+fragment Replan on Replan {
+	id
+	status
+	reason
+	decision {
+		... DecisionRef
+	}
+	run {
+		... RunRef
+	}
+	createdAt
+}
+fragment Budget on Budget {
+	runs
+	steps
+	tokens
+	cost
+	time
+}
+fragment Usage on Usage {
+	steps
+	unpricedSteps
+	inputTokens
+	cachedInputTokens
+	outputTokens
+	cost
+}
+fragment DecisionRef on Decision {
+	id
+	tier
+	status
+	supervisor
+	decidedBy
+	action
+	destination
+	escalation
+	reason
+}
+fragment RunRef on Run {
+	id
+	status
+	policy
+	failureCode
+	stopContext {
+		... StopContext
+	}
+	openRecoveries
+}
+fragment StopContext on StopContext {
+	id
+	version
+	category
+	source
+	reasonCode
+	message
+	recoveryAction
+	attemptId
+	observationId
+	dispatchCertainty
+	createdAt
+}
+`
+
+func getLatestOrder(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	filter WorkOrderFilter,
+) (data_ *getLatestOrderResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "getLatestOrder",
+		Query:  getLatestOrder_Operation,
+		Variables: &__getLatestOrderInput{
+			Filter: filter,
+		},
+	}
+
+	data_ = &getLatestOrderResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
 // The query executed by getOrder.
 const getOrder_Operation = `
 query getOrder ($id: ID!) {
@@ -6200,6 +6668,87 @@ func getOrder(
 	}
 
 	data_ = &getOrderResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The query executed by getOrderReport.
+const getOrderReport_Operation = `
+query getOrderReport ($id: ID!) {
+	workOrder(id: $id) {
+		... OrderReport
+	}
+}
+fragment OrderReport on WorkOrder {
+	states {
+		... ItemStateCount
+	}
+	concerns {
+		... Concern
+	}
+	effort {
+		... Effort
+	}
+	budgetUse {
+		... CapUse
+	}
+}
+fragment ItemStateCount on ItemStateCount {
+	state
+	items
+}
+fragment Concern on InboxEntry {
+	id
+	kind
+	summary
+}
+fragment Effort on Effort {
+	runs
+	workedSeconds
+	usage {
+		... Usage
+	}
+	runsWithoutTokens
+	runsWithoutCost
+}
+fragment CapUse on CapUse {
+	cap
+	limit
+	used
+	share
+	warning
+}
+fragment Usage on Usage {
+	steps
+	unpricedSteps
+	inputTokens
+	cachedInputTokens
+	outputTokens
+	cost
+}
+`
+
+func getOrderReport(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	id string,
+) (data_ *getOrderReportResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "getOrderReport",
+		Query:  getOrderReport_Operation,
+		Variables: &__getOrderReportInput{
+			Id: id,
+		},
+	}
+
+	data_ = &getOrderReportResponse{}
 	resp_ := &graphql.Response{Data: data_}
 
 	err_ = client_.MakeRequest(
@@ -6584,6 +7133,59 @@ func getRun(
 	}
 
 	data_ = &getRunResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The query executed by getTickets.
+const getTickets_Operation = `
+query getTickets ($factory: String!, $names: [String!]!) {
+	factory(name: $factory) {
+		tickets(names: $names) {
+			... TicketItem
+		}
+	}
+}
+fragment TicketItem on WorkOrderItem {
+	id
+	key
+	title
+	ticket
+	state
+	workOrder {
+		... WorkOrderRef
+	}
+}
+fragment WorkOrderRef on WorkOrder {
+	id
+	goal
+	status
+}
+`
+
+func getTickets(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	factory string,
+	names []string,
+) (data_ *getTicketsResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "getTickets",
+		Query:  getTickets_Operation,
+		Variables: &__getTicketsInput{
+			Factory: factory,
+			Names:   names,
+		},
+	}
+
+	data_ = &getTicketsResponse{}
 	resp_ := &graphql.Response{Data: data_}
 
 	err_ = client_.MakeRequest(
@@ -8390,6 +8992,109 @@ func listInbox(
 	return data_, err_
 }
 
+// The query executed by listItemReports.
+const listItemReports_Operation = `
+query listItemReports ($id: ID!, $first: Int, $after: Cursor) {
+	workOrder(id: $id) {
+		items(first: $first, after: $after) {
+			nodes {
+				... ItemReport
+			}
+			pageInfo {
+				... pagePlace
+			}
+		}
+	}
+}
+fragment ItemReport on WorkOrderItem {
+	... WorkOrderItem
+	state
+	gist
+	blockedBy
+	effort {
+		... Effort
+	}
+}
+fragment pagePlace on PageInfo {
+	hasNextPage
+	endCursor
+}
+fragment WorkOrderItem on WorkOrderItem {
+	id
+	key
+	title
+	intake
+	dependsOn
+	guidance
+	status
+	unmetReason
+	card {
+		... CardRef
+	}
+	covers {
+		... WorkOrderItemRef
+	}
+}
+fragment Effort on Effort {
+	runs
+	workedSeconds
+	usage {
+		... Usage
+	}
+	runsWithoutTokens
+	runsWithoutCost
+}
+fragment CardRef on Card {
+	id
+	title
+	status
+	statusReason
+	workflow
+	station
+}
+fragment WorkOrderItemRef on WorkOrderItem {
+	id
+	key
+}
+fragment Usage on Usage {
+	steps
+	unpricedSteps
+	inputTokens
+	cachedInputTokens
+	outputTokens
+	cost
+}
+`
+
+func listItemReports(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	id string,
+	first int,
+	after string,
+) (data_ *listItemReportsResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "listItemReports",
+		Query:  listItemReports_Operation,
+		Variables: &__listItemReportsInput{
+			Id:    id,
+			First: first,
+			After: after,
+		},
+	}
+
+	data_ = &listItemReportsResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
 // The query executed by listItems.
 const listItems_Operation = `
 query listItems ($id: ID!, $after: Cursor) {
@@ -8595,6 +9300,72 @@ func listOrders(
 	}
 
 	data_ = &listOrdersResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The query executed by listRunReports.
+const listRunReports_Operation = `
+query listRunReports ($filter: RunFilter!, $first: Int, $after: Cursor) {
+	runs(filter: $filter, first: $first, after: $after) {
+		nodes {
+			... RunReport
+		}
+		pageInfo {
+			... pagePlace
+		}
+	}
+}
+fragment RunReport on Run {
+	status
+	station
+	failureCode
+	claimNumber
+	workedSeconds
+	usage {
+		... Usage
+	}
+	endedAt
+}
+fragment pagePlace on PageInfo {
+	hasNextPage
+	endCursor
+}
+fragment Usage on Usage {
+	steps
+	unpricedSteps
+	inputTokens
+	cachedInputTokens
+	outputTokens
+	cost
+}
+`
+
+func listRunReports(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	filter RunFilter,
+	first int,
+	after string,
+) (data_ *listRunReportsResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "listRunReports",
+		Query:  listRunReports_Operation,
+		Variables: &__listRunReportsInput{
+			Filter: filter,
+			First:  first,
+			After:  after,
+		},
+	}
+
+	data_ = &listRunReportsResponse{}
 	resp_ := &graphql.Response{Data: data_}
 
 	err_ = client_.MakeRequest(

@@ -29,6 +29,12 @@ type WorkOrderItemInput struct {
 	Input  json.RawMessage `json:"input,omitzero"`
 	// DependsOn holds the keys of the items that must be met first.
 	DependsOn []string `json:"dependsOn,omitzero"`
+	// BuildsOn holds the IDs of the met items of earlier orders that it depends on.
+	BuildsOn []string `json:"buildsOn,omitzero"`
+	// Ticket is its name across the factory's orders. The order fails with [CodeConflict]
+	// unless exactly TimesOrdered items have that name already.
+	Ticket       string `json:"ticket,omitzero"`
+	TimesOrdered int    `json:"timesOrdered,omitzero"`
 }
 
 // BudgetInput caps what an order may use. What is unset has no cap.
@@ -56,6 +62,8 @@ type WorkOrderFilter struct {
 	Factory string            `json:"factory,omitzero"`
 	Status  []WorkOrderStatus `json:"status,omitzero"`
 	Since   time.Time         `json:"since,omitzero"`
+	// EndedSince keeps those that completed or were cancelled then or later.
+	EndedSince time.Time `json:"endedSince,omitzero"`
 }
 
 // WorkOrder returns a work order by its ID. [Client.WorkOrderItems] lists its items.

@@ -41,8 +41,17 @@ func pages[T any](fetch func(after string) ([]T, pagePlace, error)) iter.Seq2[T,
 // largePages is [pages] for nodes of which a usual page may be more than the server will send at
 // once. It then asks for fewer. A first of zero leaves the size to the server.
 func largePages[T any](fetch func(first int, after string) ([]T, pagePlace, error)) iter.Seq2[T, error] {
+	return shrinkingPages([]int{0, 8, 1}, fetch)
+}
+
+// longPages is [largePages] for a long list of nodes that are usually small.
+func longPages[T any](fetch func(first int, after string) ([]T, pagePlace, error)) iter.Seq2[T, error] {
+	return shrinkingPages([]int{500, 0, 8, 1}, fetch)
+}
+
+func shrinkingPages[T any](sizes []int, fetch func(first int, after string) ([]T, pagePlace, error)) iter.Seq2[T, error] {
 	return func(yield func(T, error) bool) {
-		sizes := []int{0, 8, 1}
+		sizes := sizes
 		pages(func(after string) ([]T, pagePlace, error) {
 			for ; ; sizes = sizes[1:] {
 				nodes, place, err := fetch(sizes[0], after)

@@ -55,6 +55,12 @@ type Item struct {
 	CoveredBy []string `json:"covered_by,omitempty"`
 	// Lineage holds the value of the "lineage" field.
 	Lineage []string `json:"lineage,omitempty"`
+	// BuildsOn holds the value of the "builds_on" field.
+	BuildsOn []string `json:"builds_on,omitempty"`
+	// Ticket holds the value of the "ticket" field.
+	Ticket string `json:"ticket,omitempty"`
+	// TimesOrdered holds the value of the "times_ordered" field.
+	TimesOrdered int `json:"times_ordered,omitempty"`
 	// Edges holds the relations/edges for other nodes in the graph.
 	// The values are being populated by the ItemQuery when eager-loading is set.
 	Edges        ItemEdges `json:"edges"`
@@ -86,11 +92,13 @@ func (*Item) scanValues(columns []string) ([]any, error) {
 	values := make([]any, len(columns))
 	for i := range columns {
 		switch columns[i] {
-		case item.FieldInput, item.FieldDependsOn, item.FieldBlockedBy, item.FieldDependents, item.FieldCovers, item.FieldCoveredBy, item.FieldLineage:
+		case item.FieldInput, item.FieldDependsOn, item.FieldBlockedBy, item.FieldDependents, item.FieldCovers, item.FieldCoveredBy, item.FieldLineage, item.FieldBuildsOn:
 			values[i] = new([]byte)
 		case item.FieldMet:
 			values[i] = new(sql.NullBool)
-		case item.FieldID, item.FieldFactory, item.FieldOrderID, item.FieldReplanID, item.FieldKey, item.FieldTitle, item.FieldIntake, item.FieldGuidance, item.FieldStatus, item.FieldUnmetReason, item.FieldCardID:
+		case item.FieldTimesOrdered:
+			values[i] = new(sql.NullInt64)
+		case item.FieldID, item.FieldFactory, item.FieldOrderID, item.FieldReplanID, item.FieldKey, item.FieldTitle, item.FieldIntake, item.FieldGuidance, item.FieldStatus, item.FieldUnmetReason, item.FieldCardID, item.FieldTicket:
 			values[i] = new(sql.NullString)
 		default:
 			values[i] = new(sql.UnknownType)
@@ -235,6 +243,26 @@ func (_m *Item) assignValues(columns []string, values []any) error {
 					return fmt.Errorf("unmarshal field lineage: %w", err)
 				}
 			}
+		case item.FieldBuildsOn:
+			if value, ok := values[i].(*[]byte); !ok {
+				return fmt.Errorf("unexpected type %T for field builds_on", values[i])
+			} else if value != nil && len(*value) > 0 {
+				if err := json.Unmarshal(*value, &_m.BuildsOn); err != nil {
+					return fmt.Errorf("unmarshal field builds_on: %w", err)
+				}
+			}
+		case item.FieldTicket:
+			if value, ok := values[i].(*sql.NullString); !ok {
+				return fmt.Errorf("unexpected type %T for field ticket", values[i])
+			} else if value.Valid {
+				_m.Ticket = value.String
+			}
+		case item.FieldTimesOrdered:
+			if value, ok := values[i].(*sql.NullInt64); !ok {
+				return fmt.Errorf("unexpected type %T for field times_ordered", values[i])
+			} else if value.Valid {
+				_m.TimesOrdered = int(value.Int64)
+			}
 		default:
 			_m.selectValues.Set(columns[i], values[i])
 		}
@@ -322,6 +350,15 @@ func (_m *Item) String() string {
 	builder.WriteString(", ")
 	builder.WriteString("lineage=")
 	builder.WriteString(fmt.Sprintf("%v", _m.Lineage))
+	builder.WriteString(", ")
+	builder.WriteString("builds_on=")
+	builder.WriteString(fmt.Sprintf("%v", _m.BuildsOn))
+	builder.WriteString(", ")
+	builder.WriteString("ticket=")
+	builder.WriteString(_m.Ticket)
+	builder.WriteString(", ")
+	builder.WriteString("times_ordered=")
+	builder.WriteString(fmt.Sprintf("%v", _m.TimesOrdered))
 	builder.WriteByte(')')
 	return builder.String()
 }

@@ -1330,6 +1330,7 @@ func (r *Item) Snapshot() Row {
 	snapshot.Covers = slices.Clone(r.Covers)
 	snapshot.CoveredBy = slices.Clone(r.CoveredBy)
 	snapshot.Lineage = slices.Clone(r.Lineage)
+	snapshot.BuildsOn = slices.Clone(r.BuildsOn)
 	return &snapshot
 }
 
@@ -1364,6 +1365,9 @@ func (r *Item) Cells() []Cell {
 		{item.FieldCovers, document(r.Covers, r.Covers == nil)},
 		{item.FieldCoveredBy, document(r.CoveredBy, r.CoveredBy == nil)},
 		{item.FieldLineage, document(r.Lineage, r.Lineage == nil)},
+		{item.FieldBuildsOn, document(r.BuildsOn, r.BuildsOn == nil)},
+		{item.FieldTicket, string(r.Ticket)},
+		{item.FieldTimesOrdered, int64(r.TimesOrdered)},
 	}
 }
 
@@ -1425,6 +1429,15 @@ func (r *Item) Changes(snapshot Row) (changed, expected []Cell) {
 	}
 	if !reflect.DeepEqual(r.Lineage, before.Lineage) {
 		changed = append(changed, Cell{item.FieldLineage, document(r.Lineage, r.Lineage == nil)})
+	}
+	if !reflect.DeepEqual(r.BuildsOn, before.BuildsOn) {
+		changed = append(changed, Cell{item.FieldBuildsOn, document(r.BuildsOn, r.BuildsOn == nil)})
+	}
+	if r.Ticket != before.Ticket {
+		changed = append(changed, Cell{item.FieldTicket, string(r.Ticket)})
+	}
+	if r.TimesOrdered != before.TimesOrdered {
+		changed = append(changed, Cell{item.FieldTimesOrdered, int64(r.TimesOrdered)})
 	}
 	return changed, expected
 }

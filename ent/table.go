@@ -254,6 +254,9 @@ var Tables = []Table{
 		{"covers", field.TypeJSON, false},
 		{"covered_by", field.TypeJSON, false},
 		{"lineage", field.TypeJSON, false},
+		{"builds_on", field.TypeJSON, false},
+		{"ticket", field.TypeString, false},
+		{"times_ordered", field.TypeInt, false},
 	}, []string{"work_orders"}},
 	{"model_calls", []Column{
 		{"id", field.TypeString, false},

@@ -10,6 +10,7 @@ import (
 	"github.com/andon/andon/internal/base/domain"
 	"github.com/andon/andon/internal/engine/budget"
 	"github.com/andon/andon/internal/engine/factory"
+	"github.com/andon/andon/internal/engine/report"
 	"github.com/andon/andon/internal/engine/work"
 )
 
@@ -38,6 +39,10 @@ type loaders struct {
 	factoryUsage batch[domain.Usage]
 	receipts     batch[[]*ent.Receipt] // by permit
 	runCalls     batch[[]*ent.ModelCall]
+
+	boards      batch[report.Board] // by order
+	orderEffort batch[report.Effort]
+	pieceEffort batch[map[string]report.Effort] // by order, and then by piece
 }
 
 type loadersKey struct{}
@@ -81,6 +86,7 @@ func (r *resolver) withLoaders(ctx context.Context) context.Context {
 	l.orderReplans.fetch = byOwner(l, db.Replan.Query, entreplan.FieldOrderID, func(r *ent.Replan) string { return r.OrderID })
 	l.receipts.fetch = byOwner(l, db.Receipt.Query, receipt.FieldPermitID, func(r *ent.Receipt) string { return r.PermitID })
 	l.runCalls.fetch = byOwner(l, db.ModelCall.Query, modelcall.FieldRunID, func(c *ent.ModelCall) string { return c.RunID })
+	r.fetchReports(l)
 	return context.WithValue(ctx, loadersKey{}, l)
 }
 
@@ -93,9 +99,15 @@ func (l *loaders) expectLinks(row ent.Row) {
 		l.orderUsage.expect(row.ID)
 		l.standings.expect(row.ID)
 		l.progress.expect(row.ID)
+		l.boards.expect(row.ID)
+		l.orderEffort.expect(row.ID)
 	case *ent.Item:
 		l.cards.expect(row.CardID)
 		l.items.expect(row.Covers...)
+		l.items.expect(row.BuildsOn...)
+		l.orders.expect(row.OrderID)
+		l.boards.expect(row.OrderID)
+		l.pieceEffort.expect(row.OrderID)
 	case *ent.Card:
 		l.orders.expect(row.OrderID, row.ContinuedAsID)
 		l.cards.expect(row.PieceID, row.ParentID)

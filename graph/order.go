@@ -10,6 +10,7 @@ import (
 	"github.com/andon/andon/internal/base/document"
 	"github.com/andon/andon/internal/base/domain"
 	"github.com/andon/andon/internal/engine/factory"
+	"github.com/andon/andon/internal/engine/report"
 	"github.com/andon/andon/internal/engine/work"
 	"github.com/andon/andon/supervisor"
 )
@@ -21,6 +22,9 @@ func (queryResolver) WorkOrder(ctx context.Context, id string) (*ent.WorkOrder, 
 func (r queryResolver) WorkOrders(ctx context.Context, given *model.WorkOrderFilter, first *int, after *string, last *int, before *string) (*model.WorkOrderConnection, error) {
 	f := orZero(given)
 	where := oneOf(reachable(ctx, factoryColumn, f.Factory).since(f.Since), workorder.FieldStatus, f.Status)
+	if f.EndedSince != nil {
+		where = where.and(workorder.EndedAtGTE(*f.EndedSince))
+	}
 	return page(ctx, r.limits, r.Store.Read.WorkOrder.Query(), where, window{domain.OrderID, first, after, last, before})
 }
 
@@ -110,8 +114,8 @@ func (r workOrderResolver) items(ctx context.Context, order *ent.WorkOrder, wher
 	return page(ctx, r.limits, r.Store.Read.Item.Query(), where.and(entitem.OrderID(order.ID)), w)
 }
 
-func (r workOrderResolver) Items(ctx context.Context, order *ent.WorkOrder, first *int, after *string, last *int, before *string) (*model.WorkOrderItemConnection, error) {
-	return r.items(ctx, order, filter{}, window{domain.ItemID, first, after, last, before})
+func (r workOrderResolver) Items(ctx context.Context, order *ent.WorkOrder, states []report.State, first *int, after *string, last *int, before *string) (*model.WorkOrderItemConnection, error) {
+	return r.items(ctx, order, inStates(ctx, order, states), window{domain.ItemID, first, after, last, before})
 }
 
 func (r workOrderResolver) Met(ctx context.Context, order *ent.WorkOrder, first *int, after *string, last *int, before *string) (*model.WorkOrderItemConnection, error) {

@@ -48,6 +48,12 @@ const (
 	FieldCoveredBy = "covered_by"
 	// FieldLineage holds the string denoting the lineage field in the database.
 	FieldLineage = "lineage"
+	// FieldBuildsOn holds the string denoting the builds_on field in the database.
+	FieldBuildsOn = "builds_on"
+	// FieldTicket holds the string denoting the ticket field in the database.
+	FieldTicket = "ticket"
+	// FieldTimesOrdered holds the string denoting the times_ordered field in the database.
+	FieldTimesOrdered = "times_ordered"
 	// EdgeOrder holds the string denoting the order edge name in mutations.
 	EdgeOrder = "order"
 	// Table holds the table name of the item in the database.
@@ -82,6 +88,9 @@ var Columns = []string{
 	FieldCovers,
 	FieldCoveredBy,
 	FieldLineage,
+	FieldBuildsOn,
+	FieldTicket,
+	FieldTimesOrdered,
 }
 
 // ValidColumn reports if the column name is valid (part of the table columns).
@@ -93,6 +102,13 @@ func ValidColumn(column string) bool {
 	}
 	return false
 }
+
+var (
+	// DefaultTicket holds the default value on creation for the "ticket" field.
+	DefaultTicket string
+	// DefaultTimesOrdered holds the default value on creation for the "times_ordered" field.
+	DefaultTimesOrdered int
+)
 
 // OrderOption defines the ordering options for the Item queries.
 type OrderOption func(*sql.Selector)
@@ -155,6 +171,16 @@ func ByUnmetReason(opts ...sql.OrderTermOption) OrderOption {
 // ByCardID orders the results by the card_id field.
 func ByCardID(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldCardID, opts...).ToFunc()
+}
+
+// ByTicket orders the results by the ticket field.
+func ByTicket(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldTicket, opts...).ToFunc()
+}
+
+// ByTimesOrdered orders the results by the times_ordered field.
+func ByTimesOrdered(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldTimesOrdered, opts...).ToFunc()
 }
 
 // ByOrderField orders the results by order field.

@@ -120,6 +120,16 @@ func CardID(v string) predicate.Item {
 	return predicate.Item(sql.FieldEQ(FieldCardID, v))
 }
 
+// Ticket applies equality check predicate on the "ticket" field. It's identical to TicketEQ.
+func Ticket(v string) predicate.Item {
+	return predicate.Item(sql.FieldEQ(FieldTicket, v))
+}
+
+// TimesOrdered applies equality check predicate on the "times_ordered" field. It's identical to TimesOrderedEQ.
+func TimesOrdered(v int) predicate.Item {
+	return predicate.Item(sql.FieldEQ(FieldTimesOrdered, v))
+}
+
 // FactoryEQ applies the EQ predicate on the "factory" field.
 func FactoryEQ(v string) predicate.Item {
 	return predicate.Item(sql.FieldEQ(FieldFactory, v))
@@ -867,6 +877,121 @@ func LineageIsNil() predicate.Item {
 // LineageNotNil applies the NotNil predicate on the "lineage" field.
 func LineageNotNil() predicate.Item {
 	return predicate.Item(sql.FieldNotNull(FieldLineage))
+}
+
+// BuildsOnIsNil applies the IsNil predicate on the "builds_on" field.
+func BuildsOnIsNil() predicate.Item {
+	return predicate.Item(sql.FieldIsNull(FieldBuildsOn))
+}
+
+// BuildsOnNotNil applies the NotNil predicate on the "builds_on" field.
+func BuildsOnNotNil() predicate.Item {
+	return predicate.Item(sql.FieldNotNull(FieldBuildsOn))
+}
+
+// TicketEQ applies the EQ predicate on the "ticket" field.
+func TicketEQ(v string) predicate.Item {
+	return predicate.Item(sql.FieldEQ(FieldTicket, v))
+}
+
+// TicketNEQ applies the NEQ predicate on the "ticket" field.
+func TicketNEQ(v string) predicate.Item {
+	return predicate.Item(sql.FieldNEQ(FieldTicket, v))
+}
+
+// TicketIn applies the In predicate on the "ticket" field.
+func TicketIn(vs ...string) predicate.Item {
+	return predicate.Item(sql.FieldIn(FieldTicket, vs...))
+}
+
+// TicketNotIn applies the NotIn predicate on the "ticket" field.
+func TicketNotIn(vs ...string) predicate.Item {
+	return predicate.Item(sql.FieldNotIn(FieldTicket, vs...))
+}
+
+// TicketGT applies the GT predicate on the "ticket" field.
+func TicketGT(v string) predicate.Item {
+	return predicate.Item(sql.FieldGT(FieldTicket, v))
+}
+
+// TicketGTE applies the GTE predicate on the "ticket" field.
+func TicketGTE(v string) predicate.Item {
+	return predicate.Item(sql.FieldGTE(FieldTicket, v))
+}
+
+// TicketLT applies the LT predicate on the "ticket" field.
+func TicketLT(v string) predicate.Item {
+	return predicate.Item(sql.FieldLT(FieldTicket, v))
+}
+
+// TicketLTE applies the LTE predicate on the "ticket" field.
+func TicketLTE(v string) predicate.Item {
+	return predicate.Item(sql.FieldLTE(FieldTicket, v))
+}
+
+// TicketContains applies the Contains predicate on the "ticket" field.
+func TicketContains(v string) predicate.Item {
+	return predicate.Item(sql.FieldContains(FieldTicket, v))
+}
+
+// TicketHasPrefix applies the HasPrefix predicate on the "ticket" field.
+func TicketHasPrefix(v string) predicate.Item {
+	return predicate.Item(sql.FieldHasPrefix(FieldTicket, v))
+}
+
+// TicketHasSuffix applies the HasSuffix predicate on the "ticket" field.
+func TicketHasSuffix(v string) predicate.Item {
+	return predicate.Item(sql.FieldHasSuffix(FieldTicket, v))
+}
+
+// TicketEqualFold applies the EqualFold predicate on the "ticket" field.
+func TicketEqualFold(v string) predicate.Item {
+	return predicate.Item(sql.FieldEqualFold(FieldTicket, v))
+}
+
+// TicketContainsFold applies the ContainsFold predicate on the "ticket" field.
+func TicketContainsFold(v string) predicate.Item {
+	return predicate.Item(sql.FieldContainsFold(FieldTicket, v))
+}
+
+// TimesOrderedEQ applies the EQ predicate on the "times_ordered" field.
+func TimesOrderedEQ(v int) predicate.Item {
+	return predicate.Item(sql.FieldEQ(FieldTimesOrdered, v))
+}
+
+// TimesOrderedNEQ applies the NEQ predicate on the "times_ordered" field.
+func TimesOrderedNEQ(v int) predicate.Item {
+	return predicate.Item(sql.FieldNEQ(FieldTimesOrdered, v))
+}
+
+// TimesOrderedIn applies the In predicate on the "times_ordered" field.
+func TimesOrderedIn(vs ...int) predicate.Item {
+	return predicate.Item(sql.FieldIn(FieldTimesOrdered, vs...))
+}
+
+// TimesOrderedNotIn applies the NotIn predicate on the "times_ordered" field.
+func TimesOrderedNotIn(vs ...int) predicate.Item {
+	return predicate.Item(sql.FieldNotIn(FieldTimesOrdered, vs...))
+}
+
+// TimesOrderedGT applies the GT predicate on the "times_ordered" field.
+func TimesOrderedGT(v int) predicate.Item {
+	return predicate.Item(sql.FieldGT(FieldTimesOrdered, v))
+}
+
+// TimesOrderedGTE applies the GTE predicate on the "times_ordered" field.
+func TimesOrderedGTE(v int) predicate.Item {
+	return predicate.Item(sql.FieldGTE(FieldTimesOrdered, v))
+}
+
+// TimesOrderedLT applies the LT predicate on the "times_ordered" field.
+func TimesOrderedLT(v int) predicate.Item {
+	return predicate.Item(sql.FieldLT(FieldTimesOrdered, v))
+}
+
+// TimesOrderedLTE applies the LTE predicate on the "times_ordered" field.
+func TimesOrderedLTE(v int) predicate.Item {
+	return predicate.Item(sql.FieldLTE(FieldTimesOrdered, v))
 }
 
 // HasOrder applies the HasEdge predicate on the "order" edge.

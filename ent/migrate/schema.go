@@ -519,6 +519,9 @@ var (
 		{Name: "covers", Type: field.TypeJSON, Nullable: true, SchemaType: map[string]string{"postgres": "json"}},
 		{Name: "covered_by", Type: field.TypeJSON, Nullable: true, SchemaType: map[string]string{"postgres": "json"}},
 		{Name: "lineage", Type: field.TypeJSON, Nullable: true, SchemaType: map[string]string{"postgres": "json"}},
+		{Name: "builds_on", Type: field.TypeJSON, Nullable: true, SchemaType: map[string]string{"postgres": "json"}},
+		{Name: "ticket", Type: field.TypeString, Size: 2147483647, Default: "", Collation: "C"},
+		{Name: "times_ordered", Type: field.TypeInt, Default: 0},
 		{Name: "order_id", Type: field.TypeString, Size: 2147483647, Collation: "C"},
 	}
 	// ItemsTable holds the schema information for the "items" table.
@@ -529,7 +532,7 @@ var (
 		ForeignKeys: []*schema.ForeignKey{
 			{
 				Symbol:     "items_work_orders_order",
-				Columns:    []*schema.Column{ItemsColumns[18]},
+				Columns:    []*schema.Column{ItemsColumns[21]},
 				RefColumns: []*schema.Column{WorkOrdersColumns[0]},
 				OnDelete:   schema.NoAction,
 			},
@@ -538,12 +541,20 @@ var (
 			{
 				Name:    "item_order_id_key",
 				Unique:  true,
-				Columns: []*schema.Column{ItemsColumns[18], ItemsColumns[3]},
+				Columns: []*schema.Column{ItemsColumns[21], ItemsColumns[3]},
 			},
 			{
 				Name:    "item_order_id_met_status",
 				Unique:  false,
-				Columns: []*schema.Column{ItemsColumns[18], ItemsColumns[9], ItemsColumns[8]},
+				Columns: []*schema.Column{ItemsColumns[21], ItemsColumns[9], ItemsColumns[8]},
+			},
+			{
+				Name:    "one_item_per_ticket",
+				Unique:  true,
+				Columns: []*schema.Column{ItemsColumns[1], ItemsColumns[19], ItemsColumns[20]},
+				Annotation: &entsql.IndexAnnotation{
+					Where: "(length(ticket) > 0)",
+				},
 			},
 		},
 	}

@@ -84,6 +84,9 @@ func (Item) Fields() []ent.Field {
 		document[[]string]("covers"),
 		document[[]string]("covered_by"), // of its latest replan, until all are rejected or it is unmet again
 		document[[]string]("lineage"),    // the pieces of all that it covers, however indirectly
+		document[[]string]("builds_on"),  // the met items of earlier orders that it depends on
+		addedKey("ticket"),               // its name across the factory's orders
+		addedCount("times_ordered"),      // how many items had its ticket before
 	}
 }
 
@@ -95,5 +98,6 @@ func (Item) Indexes() []ent.Index {
 	return []ent.Index{
 		index.Fields("order_id", "key").Unique(),
 		index.Fields("order_id", "met", "status"),
+		index.Fields("factory", "ticket", "times_ordered").Unique().StorageKey("one_item_per_ticket").Annotations(whereSet("ticket")),
 	}
 }

@@ -25,6 +25,7 @@ import (
 	"github.com/andon/andon/internal/engine/gate"
 	"github.com/andon/andon/internal/engine/grant"
 	"github.com/andon/andon/internal/engine/presence"
+	"github.com/andon/andon/internal/engine/report"
 	"github.com/andon/andon/internal/engine/runs"
 	"github.com/andon/andon/internal/engine/work"
 	"github.com/andon/andon/internal/simulate"
@@ -131,6 +132,7 @@ type FactoryResolver interface {
 	Occupancy(ctx context.Context, obj *factory.Current) ([]*work.Occupancy, error)
 	Usage(ctx context.Context, obj *factory.Current) (*domain.Usage, error)
 
+	Tickets(ctx context.Context, obj *factory.Current, names []string) ([]*ent.Item, error)
 	Workers(ctx context.Context, obj *factory.Current) ([]*presence.Worker, error)
 }
 type FactoryVersionResolver interface {
@@ -273,6 +275,7 @@ type RunResolver interface {
 	Events(ctx context.Context, obj *ent.Run, first *int, after *string, last *int, before *string) (*model.Connection[*ent.Event], error)
 	Grantable(ctx context.Context, obj *ent.Run) (bool, error)
 	PreparedInputs(ctx context.Context, obj *ent.Run) ([]*ent.ModelCall, error)
+	WorkedSeconds(ctx context.Context, obj *ent.Run) (float64, error)
 }
 type ScanAlertResolver interface {
 	Factory(ctx context.Context, obj *ent.Alert) (*factory.Current, error)
@@ -313,17 +316,29 @@ type WorkOrderResolver interface {
 	ReplanRefusal(ctx context.Context, obj *ent.WorkOrder) (*string, error)
 	ReplansLeft(ctx context.Context, obj *ent.WorkOrder) (int, error)
 	Replans(ctx context.Context, obj *ent.WorkOrder) ([]*ent.Replan, error)
-	Items(ctx context.Context, obj *ent.WorkOrder, first *int, after *string, last *int, before *string) (*model.Connection[*ent.Item], error)
+	Items(ctx context.Context, obj *ent.WorkOrder, state []report.State, first *int, after *string, last *int, before *string) (*model.Connection[*ent.Item], error)
 	Met(ctx context.Context, obj *ent.WorkOrder, first *int, after *string, last *int, before *string) (*model.Connection[*ent.Item], error)
 	Unmet(ctx context.Context, obj *ent.WorkOrder, first *int, after *string, last *int, before *string) (*model.Connection[*ent.Item], error)
 	Proposed(ctx context.Context, obj *ent.WorkOrder, first *int, after *string, last *int, before *string) (*model.Connection[*ent.Item], error)
 	Rejected(ctx context.Context, obj *ent.WorkOrder, first *int, after *string, last *int, before *string) (*model.Connection[*ent.Item], error)
 
 	Usage(ctx context.Context, obj *ent.WorkOrder) (*domain.Usage, error)
+
+	States(ctx context.Context, obj *ent.WorkOrder) ([]*report.StateCount, error)
+	Concerns(ctx context.Context, obj *ent.WorkOrder) ([]*ent.InboxEntry, error)
+	Effort(ctx context.Context, obj *ent.WorkOrder) (*report.Effort, error)
+	BudgetUse(ctx context.Context, obj *ent.WorkOrder) ([]*report.CapUse, error)
 }
 type WorkOrderItemResolver interface {
 	Card(ctx context.Context, obj *ent.Item) (*ent.Card, error)
 	Covers(ctx context.Context, obj *ent.Item) ([]*ent.Item, error)
+	State(ctx context.Context, obj *ent.Item) (report.State, error)
+	Gist(ctx context.Context, obj *ent.Item) (*string, error)
+	BlockedBy(ctx context.Context, obj *ent.Item) ([]string, error)
+	Effort(ctx context.Context, obj *ent.Item) (*report.Effort, error)
+	WorkOrder(ctx context.Context, obj *ent.Item) (*ent.WorkOrder, error)
+
+	BuildsOn(ctx context.Context, obj *ent.Item) ([]*ent.Item, error)
 }
 type WorkflowResolver interface {
 	Intakes(ctx context.Context, obj *definition.Workflow) ([]string, error)
@@ -2622,8 +2637,10 @@ type WorkOrder implements Node {
   replansLeft: Int!
   "Its replans, oldest first."
   replans: [Replan!]!
-  "All of its items."
+  "Its items."
   items(
+    "Only those in one of these states."
+    state: [ItemState!]
     "How many to return, from the start."
     first: Int
     "Only those after this cursor."
@@ -2851,6 +2868,8 @@ input WorkOrderFilter {
   status: [WorkOrderStatus!]
   "Only those created at or after this time."
   since: Time
+  "Only those that completed or were cancelled at or after this time."
+  endedSince: Time
 }
 
 "Caps on what an order may use. Leave one out for no cap."
@@ -2879,6 +2898,12 @@ input WorkOrderItemInput {
   input: JSON
   "The keys of the items that must be met first."
   dependsOn: [String!]
+  "The met items of the factory's earlier orders that it depends on, by ID."
+  buildsOn: [ID!]
+  "Its name across the factory's orders, which keeps it from being ordered twice."
+  ticket: String
+  "How many of the factory's items have its ticket already, 0 if left out. The order fails with ` + "`" + `CONFLICT` + "`" + ` if that is not so."
+  timesOrdered: Int
 }
 
 "A new work order. A faulty one is refused whole, with ` + "`" + `extensions.faults` + "`" + `."
@@ -3114,6 +3139,91 @@ input RunReconcileInput {
   note: String!
   "The ID of the permit's ` + "`" + `statement` + "`" + `, to replace that with this one. Both stay on the record."
   corrects: ID
+}
+`, BuiltIn: false},
+	{Name: "../schema/report.graphql", Input: `extend type WorkOrder {
+  "How many of its items are in each state that has any, the most pressing first."
+  states: [ItemStateCount!]!
+  "What waits for a person about the order as a whole, and not about one item."
+  concerns: [InboxEntry!]!
+  "What its runs took."
+  effort: Effort!
+  "How much of each cap in its budget is used."
+  budgetUse: [CapUse!]!
+}
+
+extend type WorkOrderItem {
+  "What it means for a person who reads its order."
+  state: ItemState!
+  "One line: the start of its ` + "`" + `summary` + "`" + ` artifact once it is done, and until then why it stands where it does."
+  gist: String
+  "The keys of the items that it waits for, however indirectly, and that need a person or were dropped. At most five."
+  blockedBy: [String!]!
+  "What the runs of its piece took."
+  effort: Effort!
+}
+
+extend type Run {
+  "How long it has been running, without its time in a queue or paused."
+  workedSeconds: Float!
+}
+
+"What an item means for a person who reads its order, the most pressing first."
+enum ItemState {
+  "It is in the inbox."
+  NEEDS_PERSON
+  "Its work was given up, and nothing replaces it."
+  DROPPED
+  "It only waits for an item that needs a person or was dropped."
+  BLOCKED
+  "A worker or a supervisor has it."
+  WORKING
+  "It waits for a worker."
+  QUEUED
+  "It waits for other items, a signal or the end of a pause."
+  WAITING
+  "The planner's items stand in for it, and are not all met."
+  REPLACED
+  "It is met."
+  DONE
+  "Its order was cancelled, or it was proposed and rejected."
+  CANCELLED
+}
+
+"The number of an order's items that are in one state."
+type ItemStateCount {
+  "The state."
+  state: ItemState!
+  "How many are in it."
+  items: Int!
+}
+
+"What some runs took."
+type Effort {
+  "The runs that count against a budget: those that a worker claimed, or that called a model."
+  runs: Int!
+  "Their time spent running, added up. Time in a queue or waiting for a person is left out."
+  workedSeconds: Float!
+  "What they reported."
+  usage: Usage!
+  "The runs that ended or paused without reporting tokens, which ` + "`" + `usage` + "`" + ` leaves out."
+  runsWithoutTokens: Int!
+  "The runs that ended or paused without reporting a cost, which ` + "`" + `usage` + "`" + ` leaves out."
+  runsWithoutCost: Int!
+}
+
+"One cap of a budget, and how much of it is used."
+type CapUse {
+  "The field of ` + "`" + `Budget` + "`" + ` that sets it, such as ` + "`" + `tokens` + "`" + `."
+  cap: String!
+  "The cap, in words."
+  limit: String!
+  "What counts against it, in words."
+  used: String!
+  "What is used as a share of the cap. From 1 on, it is spent."
+  share: Float!
+  "Says so if there are runs that the cap cannot count or stop, since they report nothing for it."
+  warning: String
 }
 `, BuiltIn: false},
 	{Name: "../schema/restore.graphql", Input: `extend type Query {
@@ -3757,6 +3867,23 @@ type SimulationExpectation {
   met: Boolean!
 }
 `, BuiltIn: false},
+	{Name: "../schema/ticket.graphql", Input: `extend type Factory {
+  "The items that were ordered as these tickets, oldest first."
+  tickets(
+    "At most 1,000 names."
+    names: [String!]!
+  ): [WorkOrderItem!]!
+}
+
+extend type WorkOrderItem {
+  "Its order."
+  workOrder: WorkOrder!
+  "Its name across the factory's orders, if it was given one."
+  ticket: String
+  "The items of earlier orders that it depends on."
+  buildsOn: [WorkOrderItem!]!
+}
+`, BuiltIn: false},
 	{Name: "../schema/worker.graphql", Input: `extend type Factory {
   "Those that have asked its queues for work in the last week: the hundred seen last, latest first."
   workers: [Worker!]!
@@ -3921,6 +4048,22 @@ func (ec *executionContext) childFields_Caller(ctx context.Context, field graphq
 		return ec.fieldContext_Caller_abilities(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Caller", field.Name)
+}
+
+func (ec *executionContext) childFields_CapUse(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "cap":
+		return ec.fieldContext_CapUse_cap(ctx, field)
+	case "limit":
+		return ec.fieldContext_CapUse_limit(ctx, field)
+	case "used":
+		return ec.fieldContext_CapUse_used(ctx, field)
+	case "share":
+		return ec.fieldContext_CapUse_share(ctx, field)
+	case "warning":
+		return ec.fieldContext_CapUse_warning(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type CapUse", field.Name)
 }
 
 func (ec *executionContext) childFields_Card(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -4179,6 +4322,22 @@ func (ec *executionContext) childFields_DefinitionChange(ctx context.Context, fi
 	return nil, fmt.Errorf("no field named %q was found under type DefinitionChange", field.Name)
 }
 
+func (ec *executionContext) childFields_Effort(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "runs":
+		return ec.fieldContext_Effort_runs(ctx, field)
+	case "workedSeconds":
+		return ec.fieldContext_Effort_workedSeconds(ctx, field)
+	case "usage":
+		return ec.fieldContext_Effort_usage(ctx, field)
+	case "runsWithoutTokens":
+		return ec.fieldContext_Effort_runsWithoutTokens(ctx, field)
+	case "runsWithoutCost":
+		return ec.fieldContext_Effort_runsWithoutCost(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Effort", field.Name)
+}
+
 func (ec *executionContext) childFields_Factory(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "id":
@@ -4213,6 +4372,8 @@ func (ec *executionContext) childFields_Factory(ctx context.Context, field graph
 		return ec.fieldContext_Factory_usage(ctx, field)
 	case "createdAt":
 		return ec.fieldContext_Factory_createdAt(ctx, field)
+	case "tickets":
+		return ec.fieldContext_Factory_tickets(ctx, field)
 	case "workers":
 		return ec.fieldContext_Factory_workers(ctx, field)
 	}
@@ -4505,6 +4666,16 @@ func (ec *executionContext) childFields_InboxEvent(ctx context.Context, field gr
 		return ec.fieldContext_InboxEvent_entry(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type InboxEvent", field.Name)
+}
+
+func (ec *executionContext) childFields_ItemStateCount(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "state":
+		return ec.fieldContext_ItemStateCount_state(ctx, field)
+	case "items":
+		return ec.fieldContext_ItemStateCount_items(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type ItemStateCount", field.Name)
 }
 
 func (ec *executionContext) childFields_Memory(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -4845,6 +5016,8 @@ func (ec *executionContext) childFields_Run(ctx context.Context, field graphql.C
 		return ec.fieldContext_Run_grantable(ctx, field)
 	case "preparedInputs":
 		return ec.fieldContext_Run_preparedInputs(ctx, field)
+	case "workedSeconds":
+		return ec.fieldContext_Run_workedSeconds(ctx, field)
 	case "worker":
 		return ec.fieldContext_Run_worker(ctx, field)
 	}
@@ -5355,6 +5528,14 @@ func (ec *executionContext) childFields_WorkOrder(ctx context.Context, field gra
 		return ec.fieldContext_WorkOrder_createdAt(ctx, field)
 	case "endedAt":
 		return ec.fieldContext_WorkOrder_endedAt(ctx, field)
+	case "states":
+		return ec.fieldContext_WorkOrder_states(ctx, field)
+	case "concerns":
+		return ec.fieldContext_WorkOrder_concerns(ctx, field)
+	case "effort":
+		return ec.fieldContext_WorkOrder_effort(ctx, field)
+	case "budgetUse":
+		return ec.fieldContext_WorkOrder_budgetUse(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type WorkOrder", field.Name)
 }
@@ -5405,6 +5586,20 @@ func (ec *executionContext) childFields_WorkOrderItem(ctx context.Context, field
 		return ec.fieldContext_WorkOrderItem_card(ctx, field)
 	case "covers":
 		return ec.fieldContext_WorkOrderItem_covers(ctx, field)
+	case "state":
+		return ec.fieldContext_WorkOrderItem_state(ctx, field)
+	case "gist":
+		return ec.fieldContext_WorkOrderItem_gist(ctx, field)
+	case "blockedBy":
+		return ec.fieldContext_WorkOrderItem_blockedBy(ctx, field)
+	case "effort":
+		return ec.fieldContext_WorkOrderItem_effort(ctx, field)
+	case "workOrder":
+		return ec.fieldContext_WorkOrderItem_workOrder(ctx, field)
+	case "ticket":
+		return ec.fieldContext_WorkOrderItem_ticket(ctx, field)
+	case "buildsOn":
+		return ec.fieldContext_WorkOrderItem_buildsOn(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type WorkOrderItem", field.Name)
 }
@@ -5640,6 +5835,20 @@ func (ec *executionContext) field_Card_runs_args(ctx context.Context, rawArgs ma
 		return nil, err
 	}
 	args["before"] = arg3
+	return args, nil
+}
+
+func (ec *executionContext) field_Factory_tickets_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "names",
+		func(ctx context.Context, v any) ([]string, error) {
+			return ec.unmarshalNString2ᚕstringᚄ(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["names"] = arg0
 	return args, nil
 }
 
@@ -7038,38 +7247,46 @@ func (ec *executionContext) field_Subscription_stopContextFeed_args(ctx context.
 func (ec *executionContext) field_WorkOrder_items_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
 	var err error
 	args := map[string]any{}
-	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "first",
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "state",
+		func(ctx context.Context, v any) ([]report.State, error) {
+			return ec.unmarshalOItemState2ᚕgithubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋreportᚐStateᚄ(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["state"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "first",
 		func(ctx context.Context, v any) (*int, error) {
 			return ec.unmarshalOInt2ᚖint(ctx, v)
 		})
 	if err != nil {
 		return nil, err
 	}
-	args["first"] = arg0
-	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "after",
+	args["first"] = arg1
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "after",
 		func(ctx context.Context, v any) (*string, error) {
 			return ec.unmarshalOCursor2ᚖstring(ctx, v)
 		})
 	if err != nil {
 		return nil, err
 	}
-	args["after"] = arg1
-	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "last",
+	args["after"] = arg2
+	arg3, err := graphql.ProcessArgField(ctx, rawArgs, "last",
 		func(ctx context.Context, v any) (*int, error) {
 			return ec.unmarshalOInt2ᚖint(ctx, v)
 		})
 	if err != nil {
 		return nil, err
 	}
-	args["last"] = arg2
-	arg3, err := graphql.ProcessArgField(ctx, rawArgs, "before",
+	args["last"] = arg3
+	arg4, err := graphql.ProcessArgField(ctx, rawArgs, "before",
 		func(ctx context.Context, v any) (*string, error) {
 			return ec.unmarshalOCursor2ᚖstring(ctx, v)
 		})
 	if err != nil {
 		return nil, err
 	}
-	args["before"] = arg3
+	args["before"] = arg4
 	return args, nil
 }
 
@@ -8330,6 +8547,121 @@ func (ec *executionContext) _Caller_abilities(ctx context.Context, field graphql
 }
 func (ec *executionContext) fieldContext_Caller_abilities(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("Caller", field, true, false, "Ability")
+}
+
+func (ec *executionContext) _CapUse_cap(ctx context.Context, field graphql.CollectedField, obj *report.CapUse) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_CapUse_cap(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Cap, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_CapUse_cap(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("CapUse", field, false, false, "String")
+}
+
+func (ec *executionContext) _CapUse_limit(ctx context.Context, field graphql.CollectedField, obj *report.CapUse) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_CapUse_limit(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Limit, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_CapUse_limit(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("CapUse", field, false, false, "String")
+}
+
+func (ec *executionContext) _CapUse_used(ctx context.Context, field graphql.CollectedField, obj *report.CapUse) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_CapUse_used(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Used, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_CapUse_used(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("CapUse", field, false, false, "String")
+}
+
+func (ec *executionContext) _CapUse_share(ctx context.Context, field graphql.CollectedField, obj *report.CapUse) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_CapUse_share(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Share, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v float64) graphql.Marshaler {
+			return ec.marshalNFloat2float64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_CapUse_share(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("CapUse", field, false, false, "Float")
+}
+
+func (ec *executionContext) _CapUse_warning(ctx context.Context, field graphql.CollectedField, obj *report.CapUse) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_CapUse_warning(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Warning, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalOString2string(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_CapUse_warning(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("CapUse", field, false, false, "String")
 }
 
 func (ec *executionContext) _Card_id(ctx context.Context, field graphql.CollectedField, obj *ent.Card) (ret graphql.Marshaler) {
@@ -10505,6 +10837,130 @@ func (ec *executionContext) fieldContext_DefinitionChange_after(_ context.Contex
 	return graphql.NewScalarFieldContext("DefinitionChange", field, false, false, "String")
 }
 
+func (ec *executionContext) _Effort_runs(ctx context.Context, field graphql.CollectedField, obj *report.Effort) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Effort_runs(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Runs, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Effort_runs(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Effort", field, false, false, "Int")
+}
+
+func (ec *executionContext) _Effort_workedSeconds(ctx context.Context, field graphql.CollectedField, obj *report.Effort) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Effort_workedSeconds(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.WorkedSeconds(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v float64) graphql.Marshaler {
+			return ec.marshalNFloat2float64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Effort_workedSeconds(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Effort", field, true, false, "Float")
+}
+
+func (ec *executionContext) _Effort_usage(ctx context.Context, field graphql.CollectedField, obj *report.Effort) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Effort_usage(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Usage, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v domain.Usage) graphql.Marshaler {
+			return ec.marshalNUsage2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐUsage(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Effort_usage(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Effort",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Usage(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Effort_runsWithoutTokens(ctx context.Context, field graphql.CollectedField, obj *report.Effort) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Effort_runsWithoutTokens(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.RunsWithoutTokens, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Effort_runsWithoutTokens(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Effort", field, false, false, "Int")
+}
+
+func (ec *executionContext) _Effort_runsWithoutCost(ctx context.Context, field graphql.CollectedField, obj *report.Effort) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Effort_runsWithoutCost(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.RunsWithoutCost, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Effort_runsWithoutCost(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Effort", field, false, false, "Int")
+}
+
 func (ec *executionContext) _Factory_id(ctx context.Context, field graphql.CollectedField, obj *factory.Current) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -10973,6 +11429,50 @@ func (ec *executionContext) _Factory_createdAt(ctx context.Context, field graphq
 }
 func (ec *executionContext) fieldContext_Factory_createdAt(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("Factory", field, false, false, "Time")
+}
+
+func (ec *executionContext) _Factory_tickets(ctx context.Context, field graphql.CollectedField, obj *factory.Current) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Factory_tickets(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Factory().Tickets(ctx, obj, fc.Args["names"].([]string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*ent.Item) graphql.Marshaler {
+			return ec.marshalNWorkOrderItem2ᚕᚖgithubᚗcomᚋandonᚋandonᚋentᚐItemᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Factory_tickets(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Factory",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_WorkOrderItem(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Factory_tickets_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
 }
 
 func (ec *executionContext) _Factory_workers(ctx context.Context, field graphql.CollectedField, obj *factory.Current) (ret graphql.Marshaler) {
@@ -13243,6 +13743,52 @@ func (ec *executionContext) fieldContext_InboxEvent_entry(_ context.Context, fie
 		},
 	}
 	return fc, nil
+}
+
+func (ec *executionContext) _ItemStateCount_state(ctx context.Context, field graphql.CollectedField, obj *report.StateCount) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ItemStateCount_state(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.State, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v report.State) graphql.Marshaler {
+			return ec.marshalNItemState2githubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋreportᚐState(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ItemStateCount_state(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ItemStateCount", field, false, false, "ItemState")
+}
+
+func (ec *executionContext) _ItemStateCount_items(ctx context.Context, field graphql.CollectedField, obj *report.StateCount) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ItemStateCount_items(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Items, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ItemStateCount_items(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ItemStateCount", field, false, false, "Int")
 }
 
 func (ec *executionContext) _Memory_name(ctx context.Context, field graphql.CollectedField, obj *ent.Note) (ret graphql.Marshaler) {
@@ -19354,6 +19900,29 @@ func (ec *executionContext) fieldContext_Run_preparedInputs(_ context.Context, f
 	return fc, nil
 }
 
+func (ec *executionContext) _Run_workedSeconds(ctx context.Context, field graphql.CollectedField, obj *ent.Run) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Run_workedSeconds(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Run().WorkedSeconds(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v float64) graphql.Marshaler {
+			return ec.marshalNFloat2float64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Run_workedSeconds(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Run", field, true, true, "Float")
+}
+
 func (ec *executionContext) _Run_worker(ctx context.Context, field graphql.CollectedField, obj *ent.Run) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -23426,7 +23995,7 @@ func (ec *executionContext) _WorkOrder_items(ctx context.Context, field graphql.
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.WorkOrder().Items(ctx, obj, fc.Args["first"].(*int), fc.Args["after"].(*string), fc.Args["last"].(*int), fc.Args["before"].(*string))
+			return ec.Resolvers.WorkOrder().Items(ctx, obj, fc.Args["state"].([]report.State), fc.Args["first"].(*int), fc.Args["after"].(*string), fc.Args["last"].(*int), fc.Args["before"].(*string))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *model.Connection[*ent.Item]) graphql.Marshaler {
@@ -23790,6 +24359,134 @@ func (ec *executionContext) _WorkOrder_endedAt(ctx context.Context, field graphq
 }
 func (ec *executionContext) fieldContext_WorkOrder_endedAt(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("WorkOrder", field, false, false, "Time")
+}
+
+func (ec *executionContext) _WorkOrder_states(ctx context.Context, field graphql.CollectedField, obj *ent.WorkOrder) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_WorkOrder_states(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.WorkOrder().States(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*report.StateCount) graphql.Marshaler {
+			return ec.marshalNItemStateCount2ᚕᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋreportᚐStateCountᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_WorkOrder_states(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "WorkOrder",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_ItemStateCount(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _WorkOrder_concerns(ctx context.Context, field graphql.CollectedField, obj *ent.WorkOrder) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_WorkOrder_concerns(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.WorkOrder().Concerns(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*ent.InboxEntry) graphql.Marshaler {
+			return ec.marshalNInboxEntry2ᚕᚖgithubᚗcomᚋandonᚋandonᚋentᚐInboxEntryᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_WorkOrder_concerns(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "WorkOrder",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_InboxEntry(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _WorkOrder_effort(ctx context.Context, field graphql.CollectedField, obj *ent.WorkOrder) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_WorkOrder_effort(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.WorkOrder().Effort(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *report.Effort) graphql.Marshaler {
+			return ec.marshalNEffort2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋreportᚐEffort(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_WorkOrder_effort(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "WorkOrder",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Effort(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _WorkOrder_budgetUse(ctx context.Context, field graphql.CollectedField, obj *ent.WorkOrder) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_WorkOrder_budgetUse(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.WorkOrder().BudgetUse(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*report.CapUse) graphql.Marshaler {
+			return ec.marshalNCapUse2ᚕᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋreportᚐCapUseᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_WorkOrder_budgetUse(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "WorkOrder",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_CapUse(ctx, field)
+		},
+	}
+	return fc, nil
 }
 
 func (ec *executionContext) _WorkOrderConnection_edges(ctx context.Context, field graphql.CollectedField, obj *model.Connection[*ent.WorkOrder]) (ret graphql.Marshaler) {
@@ -24202,6 +24899,194 @@ func (ec *executionContext) _WorkOrderItem_covers(ctx context.Context, field gra
 	)
 }
 func (ec *executionContext) fieldContext_WorkOrderItem_covers(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "WorkOrderItem",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_WorkOrderItem(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _WorkOrderItem_state(ctx context.Context, field graphql.CollectedField, obj *ent.Item) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_WorkOrderItem_state(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.WorkOrderItem().State(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v report.State) graphql.Marshaler {
+			return ec.marshalNItemState2githubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋreportᚐState(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_WorkOrderItem_state(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("WorkOrderItem", field, true, true, "ItemState")
+}
+
+func (ec *executionContext) _WorkOrderItem_gist(ctx context.Context, field graphql.CollectedField, obj *ent.Item) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_WorkOrderItem_gist(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.WorkOrderItem().Gist(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_WorkOrderItem_gist(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("WorkOrderItem", field, true, true, "String")
+}
+
+func (ec *executionContext) _WorkOrderItem_blockedBy(ctx context.Context, field graphql.CollectedField, obj *ent.Item) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_WorkOrderItem_blockedBy(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.WorkOrderItem().BlockedBy(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []string) graphql.Marshaler {
+			return ec.marshalNString2ᚕstringᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_WorkOrderItem_blockedBy(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("WorkOrderItem", field, true, true, "String")
+}
+
+func (ec *executionContext) _WorkOrderItem_effort(ctx context.Context, field graphql.CollectedField, obj *ent.Item) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_WorkOrderItem_effort(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.WorkOrderItem().Effort(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *report.Effort) graphql.Marshaler {
+			return ec.marshalNEffort2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋreportᚐEffort(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_WorkOrderItem_effort(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "WorkOrderItem",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Effort(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _WorkOrderItem_workOrder(ctx context.Context, field graphql.CollectedField, obj *ent.Item) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_WorkOrderItem_workOrder(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.WorkOrderItem().WorkOrder(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *ent.WorkOrder) graphql.Marshaler {
+			return ec.marshalNWorkOrder2ᚖgithubᚗcomᚋandonᚋandonᚋentᚐWorkOrder(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_WorkOrderItem_workOrder(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "WorkOrderItem",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_WorkOrder(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _WorkOrderItem_ticket(ctx context.Context, field graphql.CollectedField, obj *ent.Item) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_WorkOrderItem_ticket(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Ticket, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalOString2string(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_WorkOrderItem_ticket(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("WorkOrderItem", field, false, false, "String")
+}
+
+func (ec *executionContext) _WorkOrderItem_buildsOn(ctx context.Context, field graphql.CollectedField, obj *ent.Item) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_WorkOrderItem_buildsOn(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.WorkOrderItem().BuildsOn(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*ent.Item) graphql.Marshaler {
+			return ec.marshalNWorkOrderItem2ᚕᚖgithubᚗcomᚋandonᚋandonᚋentᚐItemᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_WorkOrderItem_buildsOn(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	fc = &graphql.FieldContext{
 		Object:     "WorkOrderItem",
 		Field:      field,
@@ -28578,7 +29463,7 @@ func (ec *executionContext) unmarshalInputWorkOrderFilter(ctx context.Context, o
 		asMap[k] = v
 	}
 
-	fieldsInOrder := [...]string{"factory", "status", "since"}
+	fieldsInOrder := [...]string{"factory", "status", "since", "endedSince"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -28606,6 +29491,13 @@ func (ec *executionContext) unmarshalInputWorkOrderFilter(ctx context.Context, o
 				return it, err
 			}
 			it.Since = data
+		case "endedSince":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("endedSince"))
+			data, err := ec.unmarshalOTime2ᚖtimeᚐTime(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.EndedSince = data
 		}
 	}
 	return it, nil
@@ -28676,7 +29568,7 @@ func (ec *executionContext) unmarshalInputWorkOrderItemInput(ctx context.Context
 		asMap[k] = v
 	}
 
-	fieldsInOrder := [...]string{"key", "title", "intake", "input", "dependsOn"}
+	fieldsInOrder := [...]string{"key", "title", "intake", "input", "dependsOn", "buildsOn", "ticket", "timesOrdered"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -28718,6 +29610,27 @@ func (ec *executionContext) unmarshalInputWorkOrderItemInput(ctx context.Context
 				return it, err
 			}
 			it.DependsOn = data
+		case "buildsOn":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("buildsOn"))
+			data, err := ec.unmarshalOID2ᚕstringᚄ(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.BuildsOn = data
+		case "ticket":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("ticket"))
+			data, err := ec.unmarshalOString2string(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Ticket = data
+		case "timesOrdered":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("timesOrdered"))
+			data, err := ec.unmarshalOInt2int(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.TimesOrdered = data
 		}
 	}
 	return it, nil
@@ -29205,6 +30118,59 @@ func (ec *executionContext) _Caller(ctx context.Context, sel ast.SelectionSet, o
 		case "abilities":
 			out.Values[i] = ec._Caller_abilities(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var capUseImplementors = []string{"CapUse"}
+
+func (ec *executionContext) _CapUse(ctx context.Context, sel ast.SelectionSet, obj *report.CapUse) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, capUseImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("CapUse")
+		case "cap":
+			out.Values[i] = ec._CapUse_cap(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "limit":
+			out.Values[i] = ec._CapUse_limit(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "used":
+			out.Values[i] = ec._CapUse_used(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "share":
+			out.Values[i] = ec._CapUse_share(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "warning":
+			out.Values[i] = ec._CapUse_warning(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
 				out.Invalids++
 			}
 		default:
@@ -30059,6 +31025,59 @@ func (ec *executionContext) _DefinitionChange(ctx context.Context, sel ast.Selec
 	return out
 }
 
+var effortImplementors = []string{"Effort"}
+
+func (ec *executionContext) _Effort(ctx context.Context, sel ast.SelectionSet, obj *report.Effort) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, effortImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("Effort")
+		case "runs":
+			out.Values[i] = ec._Effort_runs(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "workedSeconds":
+			out.Values[i] = ec._Effort_workedSeconds(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "usage":
+			out.Values[i] = ec._Effort_usage(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "runsWithoutTokens":
+			out.Values[i] = ec._Effort_runsWithoutTokens(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "runsWithoutCost":
+			out.Values[i] = ec._Effort_runsWithoutCost(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
 var factoryImplementors = []string{"Factory", "Node"}
 
 func (ec *executionContext) _Factory(ctx context.Context, sel ast.SelectionSet, obj *factory.Current) graphql.Marshaler {
@@ -30147,6 +31166,11 @@ func (ec *executionContext) _Factory(ctx context.Context, sel ast.SelectionSet, 
 			}
 		case "createdAt":
 			out.Values[i] = ec._Factory_createdAt(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "tickets":
+			out.Values[i] = ec._Factory_tickets(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
@@ -31132,6 +32156,44 @@ func (ec *executionContext) _InboxEvent(ctx context.Context, sel ast.SelectionSe
 			}
 		case "entry":
 			out.Values[i] = ec._InboxEvent_entry(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var itemStateCountImplementors = []string{"ItemStateCount"}
+
+func (ec *executionContext) _ItemStateCount(ctx context.Context, sel ast.SelectionSet, obj *report.StateCount) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, itemStateCountImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("ItemStateCount")
+		case "state":
+			out.Values[i] = ec._ItemStateCount_state(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "items":
+			out.Values[i] = ec._ItemStateCount_items(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
@@ -32730,6 +33792,11 @@ func (ec *executionContext) _Run(ctx context.Context, sel ast.SelectionSet, obj 
 			}
 		case "preparedInputs":
 			out.Values[i] = ec._Run_preparedInputs(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "workedSeconds":
+			out.Values[i] = ec._Run_workedSeconds(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
@@ -34439,6 +35506,26 @@ func (ec *executionContext) _WorkOrder(ctx context.Context, sel ast.SelectionSet
 			if out.Values[i] == graphql.RequiredNull {
 				out.Invalids++
 			}
+		case "states":
+			out.Values[i] = ec._WorkOrder_states(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "concerns":
+			out.Values[i] = ec._WorkOrder_concerns(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "effort":
+			out.Values[i] = ec._WorkOrder_effort(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "budgetUse":
+			out.Values[i] = ec._WorkOrder_budgetUse(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
 		}
@@ -34600,6 +35687,41 @@ func (ec *executionContext) _WorkOrderItem(ctx context.Context, sel ast.Selectio
 			}
 		case "covers":
 			out.Values[i] = ec._WorkOrderItem_covers(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "state":
+			out.Values[i] = ec._WorkOrderItem_state(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "gist":
+			out.Values[i] = ec._WorkOrderItem_gist(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "blockedBy":
+			out.Values[i] = ec._WorkOrderItem_blockedBy(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "effort":
+			out.Values[i] = ec._WorkOrderItem_effort(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "workOrder":
+			out.Values[i] = ec._WorkOrderItem_workOrder(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "ticket":
+			out.Values[i] = ec._WorkOrderItem_ticket(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "buildsOn":
+			out.Values[i] = ec._WorkOrderItem_buildsOn(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
@@ -35485,6 +36607,30 @@ func (ec *executionContext) marshalNCaller2ᚖgithubᚗcomᚋandonᚋa
 	return ec._Caller(ctx, sel, v)
 }
 
+func (ec *executionContext) marshalNCapUse2ᚕᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋreportᚐCapUseᚄ(ctx context.Context, sel ast.SelectionSet, v []*report.CapUse) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNCapUse2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋreportᚐCapUse(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalNCapUse2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋreportᚐCapUse(ctx context.Context, sel ast.SelectionSet, v *report.CapUse) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "CapUse!")
+		return graphql.Null
+	}
+	return ec._CapUse(ctx, sel, v)
+}
+
 func (ec *executionContext) marshalNCard2ᚕᚖgithubᚗcomᚋandonᚋandonᚋentᚐCardᚄ(ctx context.Context, sel ast.SelectionSet, v []*ent.Card) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
@@ -35906,6 +37052,14 @@ func (ec *executionContext) marshalNEffect2githubᚗcomᚋandonᚋando
 		graphql.AddInvalidNullFromMarshaler(ctx, "Effect!")
 	}
 	return res
+}
+
+func (ec *executionContext) marshalNEffort2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋreportᚐEffort(ctx context.Context, sel ast.SelectionSet, v *report.Effort) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "Effort!")
+		return graphql.Null
+	}
+	return ec._Effort(ctx, sel, v)
 }
 
 func (ec *executionContext) marshalNFactory2ᚕᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋfactoryᚐCurrentᚄ(ctx context.Context, sel ast.SelectionSet, v []*factory.Current) graphql.Marshaler {
@@ -36382,6 +37536,45 @@ func (ec *executionContext) marshalNInt2int(ctx context.Context, sel ast.Selecti
 		graphql.AddInvalidNullFromMarshaler(ctx, "Int!")
 	}
 	return res
+}
+
+func (ec *executionContext) unmarshalNItemState2githubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋreportᚐState(ctx context.Context, v any) (report.State, error) {
+	tmp, err := graphql.UnmarshalString(v)
+	res := report.State(tmp)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalNItemState2githubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋreportᚐState(ctx context.Context, sel ast.SelectionSet, v report.State) graphql.Marshaler {
+	_ = sel
+	res := graphql.MarshalString(string(v))
+	if res == graphql.Null {
+		graphql.AddInvalidNullFromMarshaler(ctx, "ItemState!")
+	}
+	return res
+}
+
+func (ec *executionContext) marshalNItemStateCount2ᚕᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋreportᚐStateCountᚄ(ctx context.Context, sel ast.SelectionSet, v []*report.StateCount) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNItemStateCount2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋreportᚐStateCount(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalNItemStateCount2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋreportᚐStateCount(ctx context.Context, sel ast.SelectionSet, v *report.StateCount) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "ItemStateCount!")
+		return graphql.Null
+	}
+	return ec._ItemStateCount(ctx, sel, v)
 }
 
 func (ec *executionContext) unmarshalNItemsInput2githubᚗcomᚋandonᚋandonᚋgraphᚋmodelᚐItemsInput(ctx context.Context, v any) (model.ItemsInput, error) {
@@ -38371,6 +39564,41 @@ func (ec *executionContext) marshalOID2string(ctx context.Context, sel ast.Selec
 	return res
 }
 
+func (ec *executionContext) unmarshalOID2ᚕstringᚄ(ctx context.Context, v any) ([]string, error) {
+	if v == nil {
+		return nil, nil
+	}
+	vSlice := graphql.CoerceList(v)
+	var err error
+	res := make([]string, len(vSlice))
+	for i := range vSlice {
+		ctx := graphql.WithPathContext(ctx, graphql.NewPathWithIndex(i))
+		res[i], err = ec.unmarshalNID2string(ctx, vSlice[i])
+		if err != nil {
+			return nil, err
+		}
+	}
+	return res, nil
+}
+
+func (ec *executionContext) marshalOID2ᚕstringᚄ(ctx context.Context, sel ast.SelectionSet, v []string) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	ret := make(graphql.Array, len(v))
+	for i := range v {
+		ret[i] = ec.marshalNID2string(ctx, sel, v[i])
+	}
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
 func (ec *executionContext) unmarshalOID2ᚖstring(ctx context.Context, v any) (*string, error) {
 	if v == nil {
 		return nil, nil
@@ -38461,6 +39689,42 @@ func (ec *executionContext) marshalOInt2ᚖint(ctx context.Context, sel ast.Sele
 	_ = ctx
 	res := model.MarshalInt(*v)
 	return res
+}
+
+func (ec *executionContext) unmarshalOItemState2ᚕgithubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋreportᚐStateᚄ(ctx context.Context, v any) ([]report.State, error) {
+	if v == nil {
+		return nil, nil
+	}
+	vSlice := graphql.CoerceList(v)
+	var err error
+	res := make([]report.State, len(vSlice))
+	for i := range vSlice {
+		ctx := graphql.WithPathContext(ctx, graphql.NewPathWithIndex(i))
+		res[i], err = ec.unmarshalNItemState2githubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋreportᚐState(ctx, vSlice[i])
+		if err != nil {
+			return nil, err
+		}
+	}
+	return res, nil
+}
+
+func (ec *executionContext) marshalOItemState2ᚕgithubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋreportᚐStateᚄ(ctx context.Context, sel ast.SelectionSet, v []report.State) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNItemState2githubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋreportᚐState(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
 }
 
 func (ec *executionContext) unmarshalOJSON2encodingᚋjsonᚐRawMessage(ctx context.Context, v any) (json.RawMessage, error) {

@@ -530,6 +530,8 @@ type WorkOrderFilter struct {
 	Status []domain.OrderStatus `json:"status,omitempty"`
 	// Only those created at or after this time.
 	Since *time.Time `json:"since,omitempty"`
+	// Only those that completed or were cancelled at or after this time.
+	EndedSince *time.Time `json:"endedSince,omitempty"`
 }
 
 // Names a work order.

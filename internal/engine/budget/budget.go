@@ -40,10 +40,14 @@ func (a Accounts) list() (all []account) {
 		all = append(all, own)
 	}
 	if order := a.Order; a.Total != nil {
-		elapsed := cmp.Or(order.HeldSince, &a.Now).Sub(order.CreatedAt) - order.HeldFor
-		all = append(all, account{*order.Budget, *a.Total, elapsed, "The work order", " Raise its budget, or drop the work."})
+		all = append(all, account{*order.Budget, *a.Total, Age(order, a.Now), "The work order", " Raise its budget, or drop the work."})
 	}
 	return all
+}
+
+// Age is what counts against an order's cap on time: how long it has been open, without its pauses.
+func Age(order *ent.WorkOrder, now time.Time) time.Duration {
+	return cmp.Or(order.HeldSince, order.EndedAt, &now).Sub(order.CreatedAt) - order.HeldFor
 }
 
 // Exhausted says, in a sentence, why some budget leaves no room for the need, or "" if all do.

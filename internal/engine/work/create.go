@@ -36,6 +36,11 @@ type ItemSpec struct {
 	// DependsOn and Covers hold keys.
 	DependsOn []string
 	Covers    []string
+
+	// These are left out of the digest of a request that does not use them, which keeps stored idempotency keys true.
+	BuildsOn     []string `json:",omitzero"`
+	Ticket       string   `json:",omitzero"`
+	TimesOrdered int      `json:",omitzero"`
 }
 
 // Create orders work and returns the order's ID. A faulty order is refused whole.
@@ -50,6 +55,9 @@ func (s *Service) Create(ctx context.Context, request OrderRequest) (id string, 
 			return err
 		}
 		id = domain.OrderID.New()
+		if err := lockTickets(ctx, tx, request); err != nil {
+			return err
+		}
 		if err := tx.Lock(ctx, store.Scope{Factory: request.Factory, Order: id}); err != nil {
 			return err
 		}
@@ -60,6 +68,9 @@ func (s *Service) Create(ctx context.Context, request OrderRequest) (id string, 
 		limit, budgetFaults := request.Budget.Parse()
 		faults := slices.Concat(request.faults(), CheckItems(current.Definition, request.Items, nil), budgetFaults)
 		if err := fault.Invalid("the order", faults); err != nil {
+			return err
+		}
+		if err := checkAgainstEarlier(ctx, tx, request); err != nil {
 			return err
 		}
 		factories, err := s.withNeighbours(ctx, tx, current)
@@ -121,6 +132,7 @@ func (o *Order) addItems(specs []ItemSpec, status domain.ItemStatus, existing []
 		added[i] = &ent.Item{
 			ID: domain.ItemID.New(), Factory: o.Factory, OrderID: o.ID, Key: spec.Key, Title: spec.Title, Intake: spec.Intake,
 			Input: spec.Input, Guidance: spec.Guidance, Status: status, DependsOn: spec.DependsOn,
+			BuildsOn: distinct(spec.BuildsOn), Ticket: spec.Ticket, TimesOrdered: spec.TimesOrdered,
 		}
 		byKey[spec.Key] = added[i]
 		o.Tx.Add(added[i])

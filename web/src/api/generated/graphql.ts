@@ -893,6 +893,8 @@ export type WorkOrderCreateInput = {
 
 /** Narrows work orders. */
 export type WorkOrderFilter = {
+  /** Only those that completed or were cancelled at or after this time. */
+  endedSince?: string | null | undefined;
   /** Only this factory's. */
   factory?: string | null | undefined;
   /** Only those created at or after this time. */
@@ -903,6 +905,8 @@ export type WorkOrderFilter = {
 
 /** One part of a new work order. */
 export type WorkOrderItemInput = {
+  /** The met items of the factory's earlier orders that it depends on, by ID. */
+  buildsOn?: Array<string> | null | undefined;
   /** The keys of the items that must be met first. */
   dependsOn?: Array<string> | null | undefined;
   /** Data for its workers. */
@@ -911,6 +915,10 @@ export type WorkOrderItemInput = {
   intake: string;
   /** Its name, unique within the order. */
   key: string;
+  /** Its name across the factory's orders, which keeps it from being ordered twice. */
+  ticket?: string | null | undefined;
+  /** How many of the factory's items have its ticket already, 0 if left out. The order fails with `CONFLICT` if that is not so. */
+  timesOrdered?: number | null | undefined;
   /** What is to be done. */
   title: string;
 };
