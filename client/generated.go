@@ -1463,6 +1463,8 @@ type Pulse struct {
 	Status RunStatus `json:"status"`
 	// When the lease lapses without a heartbeat.
 	LeaseExpiresAt *time.Time `json:"leaseExpiresAt"`
+	// Why it stopped, and how to recover.
+	StopContext *StopContext `json:"stopContext"`
 }
 
 // Receipt is one statement about a claimed action.
@@ -11296,6 +11298,22 @@ mutation runHeartbeat ($input: RunHeartbeatInput!) {
 fragment Pulse on Run {
 	status
 	leaseExpiresAt
+	stopContext {
+		... StopContext
+	}
+}
+fragment StopContext on StopContext {
+	id
+	version
+	category
+	source
+	reasonCode
+	message
+	recoveryAction
+	attemptId
+	observationId
+	dispatchCertainty
+	createdAt
 }
 `
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"log"
 	"os"
 	"path/filepath"
@@ -42,6 +43,10 @@ Under "andon worker" it acts in the worker's run. Otherwise each conversation is
 	flags, timeout := newHookFlags(cmd), duration{host.Timeout}
 	cmd.Flags().Var(&timeout, "timeout", "how long the agent gives this hook; a call is denied shortly before")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		if os.Getenv(worker.EnvHooked) != "" && os.Getenv(worker.EnvContained) != "" {
+			_, err := io.Copy(io.Discard, cmd.InOrStdin()) // The worker's own hook has this event too.
+			return err
+		}
 		return hook.Handle(cmd.Context(), hook.Config{
 			Host: host, Timeout: timeout.Duration, Patience: hook.DefaultPatience, Attended: host.Attended(),
 			Locate: flags.place, Log: log.New(cmd.ErrOrStderr(), "", 0),

@@ -10,7 +10,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/andon/andon/internal/agent/worker"
+	"github.com/andon/andon/internal/agent/wall"
 )
 
 // adviceTailBytes is how much of the end of each output is read. That is where errors stand.
@@ -22,7 +22,7 @@ func (c *call) wallAdvice(ctx context.Context) string {
 	if !c.Contained {
 		return ""
 	}
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, c.ServerURL+worker.AdvicePath, strings.NewReader(c.event.errorText()))
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, c.ServerURL+wall.AdvicePath, strings.NewReader(c.event.errorText()))
 	if err != nil {
 		return ""
 	}

@@ -13,7 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/andon/andon/client"
-	"github.com/andon/andon/internal/agent/worker"
+	"github.com/andon/andon/internal/agent/wall"
 	. "github.com/andon/andon/internal/test/servertest"
 )
 
@@ -21,7 +21,7 @@ func TestAContainedAgentIsToldTheWorkersAdviceOnItsCommandsOutput(t *testing.T) 
 	each(t, func(t *testing.T, a *agent) {
 		relay := http.NewServeMux()
 		relay.Handle("/", httputil.NewSingleHostReverseProxy(Must(url.Parse(a.Server.URL))(t)))
-		relay.HandleFunc(worker.AdvicePath, func(w http.ResponseWriter, r *http.Request) { _, _ = io.Copy(w, r.Body) })
+		relay.HandleFunc(wall.AdvicePath, func(w http.ResponseWriter, r *http.Request) { _, _ = io.Copy(w, r.Body) })
 		echo := httptest.NewServer(relay)
 		t.Cleanup(echo.Close)
 		run := Must(a.WithToken(a.place.Token).StartRun(t.Context(), client.RunStartInput{Factory: "coding", Policy: "coding", Task: "Build", Workspace: "/srv/app"}))(t)

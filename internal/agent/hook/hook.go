@@ -142,8 +142,7 @@ func (c *call) locate() (err error) {
 	}
 	switch {
 	case c.underWorker():
-		// The worker removes this folder with the run.
-		c.dir = filepath.Join(filepath.Dir(c.CredentialFile), "hook")
+		c.dir = sharedDir(c.CredentialFile)
 		_, err = os.Stat(c.CredentialFile)
 	case c.event.Session == "":
 		err = errors.New("the hook's event is malformed: it has no session_id")

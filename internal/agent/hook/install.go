@@ -33,6 +33,8 @@ type Installation struct {
 	// Program is the andon command, and Flags what it is given beside its time-out.
 	Program string
 	Flags   []string
+	// Variables, each NAME=VALUE, are set for the command.
+	Variables []string
 	// Timeout is how long a call may wait for a person.
 	Timeout time.Duration
 }
@@ -53,7 +55,7 @@ func (i Installation) Install(path string) (changed bool, err error) {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return false, err
 	}
-	after, err := i.merge(before)
+	after, err := i.Merge(before)
 	if err != nil {
 		return false, fmt.Errorf("%s was left as it is: %w", path, err)
 	}
@@ -66,8 +68,23 @@ func (i Installation) Install(path string) (changed bool, err error) {
 	return true, atomicfile.Write(path, after, mode)
 }
 
-// merge returns UTF-8 with no byte order mark, since a host that does not expect one would ignore the file.
-func (i Installation) merge(file []byte) ([]byte, error) {
+// TurnedOffBy names the key by which a settings file turns every hook off, or returns "".
+func TurnedOffBy(file []byte) string {
+	root, err := hujson.Parse(file)
+	if err != nil {
+		return "" // No host obeys it.
+	}
+	for _, setting := range []struct{ pointer, off string }{{"/disableAllHooks", "true"}, {"/hooksConfig/enabled", "false"}} {
+		if textOf(root.Find(setting.pointer)) == setting.off {
+			return strings.ReplaceAll(setting.pointer[1:], "/", ".")
+		}
+	}
+	return ""
+}
+
+// Merge returns the content of a settings file with the hook in it. That is UTF-8 with no byte order
+// mark, since a host that does not expect one would ignore the file.
+func (i Installation) Merge(file []byte) ([]byte, error) {
 	text, err := plaintext.Decode(file)
 	if err != nil {
 		return nil, err
@@ -84,10 +101,8 @@ func (i Installation) merge(file []byte) ([]byte, error) {
 	if !ok {
 		return nil, errors.New("it must hold a JSON object")
 	}
-	for _, setting := range []struct{ pointer, off string }{{"/disableAllHooks", "true"}, {"/hooksConfig/enabled", "false"}} {
-		if textOf(root.Find(setting.pointer)) == setting.off {
-			return nil, fmt.Errorf("its %s turns every hook off; remove that first", strings.ReplaceAll(setting.pointer[1:], "/", "."))
-		}
+	if key := TurnedOffBy(source); key != "" {
+		return nil, fmt.Errorf("its %s turns every hook off; remove that first", key)
 	}
 	top := layoutOf(source)
 	hooks, ok := top.member(settings, "hooks", &hujson.Object{}).Value.(*hujson.Object)
@@ -141,6 +156,9 @@ func (i Installation) handlerFor(event string) (command string, timeout time.Dur
 		timeout = briefTimeout
 	}
 	words := slices.Concat([]string{i.Program, "hook", i.Host.Name}, i.Flags, []string{"--timeout", fmt.Sprintf("%.0fs", timeout.Seconds())})
+	if len(i.Variables) > 0 {
+		words = slices.Concat([]string{"/usr/bin/env"}, i.Variables, words)
+	}
 	for n, word := range words {
 		if words[n], err = syntax.Quote(word, syntax.LangPOSIX); err != nil {
 			return "", 0, err

@@ -27,6 +27,17 @@ func save[T any](path string, value T) error {
 	return atomicfile.Write(path, encoded, 0o600)
 }
 
+// sharedDir is where the calls of a worker's run keep their state. The worker removes it with the run.
+func sharedDir(credentialFile string) string {
+	return filepath.Join(filepath.Dir(credentialFile), "hook")
+}
+
+// WasCalled reports whether the hook has had an event in the worker's run whose credential is in this file.
+func WasCalled(credentialFile string) bool {
+	_, err := os.Lstat(sharedDir(credentialFile))
+	return err == nil
+}
+
 // SaveToken keeps a worker's token for one server and factory, out of the settings that a team
 // shares. Settings that name another server do not get it.
 func SaveToken(stateDir, server, factory, token string) (path string, err error) {

@@ -10,6 +10,9 @@ import (
 	"sync"
 )
 
+// AdvicePath is where a contained program's hook sends a tool's output, and gets the wall's advice.
+const AdvicePath = "/wall/advice"
+
 // The system refuses in the words of any other failure, so these are how tools pass its errors on.
 var (
 	readOnlyWords = strings.Split("read-only file system|erofs", "|")

@@ -53,7 +53,7 @@ func (w *Wall) start(cmd *exec.Cmd, paths Paths, ports []int) (*procgroup.Group,
 		files, err = w.containedLayout(cmd, paths, scratch)
 	}
 	if err == nil {
-		err = cmp.Or(hideSockets(files), w.furnish(cmd, files))
+		err = cmp.Or(hideSockets(files), w.furnish(cmd, files, paths.Home.Furnish))
 		cmd.Env = w.containedEnvironment(cmd)
 	}
 	var group *procgroup.Group

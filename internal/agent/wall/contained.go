@@ -43,7 +43,7 @@ func (w *Wall) containedLayout(cmd *exec.Cmd, paths Paths, scratch string) (layo
 		return nil, fmt.Errorf("%s is too much to contain a program in; work in a project's folder, or pass --worktree", workspace)
 	}
 	files := layout{root: {access: hidden}, "/tmp": tmp, "/var/tmp": tmp}
-	files[home] = entry{access: writable, source: filepath.Join(scratch, "home")}
+	files[home] = entry{access: writable, source: cmp.Or(paths.Home.Dir, filepath.Join(scratch, "home"))}
 	files.link(Lookup(cmd.Environ(), "HOME"), home)
 	files[workspace] = entry{access: writable}
 	self, _ := os.Executable() // It may lie in the workspace.

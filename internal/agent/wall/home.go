@@ -2,6 +2,7 @@ package wall
 
 import (
 	"cmp"
+	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -32,7 +33,7 @@ func homeOf(cmd *exec.Cmd) string {
 }
 
 // furnish makes the folders that a contained program writes to, and the files of its new home.
-func (w *Wall) furnish(cmd *exec.Cmd, files layout) error {
+func (w *Wall) furnish(cmd *exec.Cmd, files layout, change func(map[string]string) error) error {
 	for _, each := range files {
 		if each.access == writable && each.source != "" {
 			if err := os.MkdirAll(each.source, 0o700); err != nil {
@@ -41,10 +42,19 @@ func (w *Wall) furnish(cmd *exec.Cmd, files layout) error {
 		}
 	}
 	home := files[homeOf(cmd)].source
-	if home == "" {
+	switch {
+	case home == "" && change != nil:
+		return errors.New("the program needs settings of its own, so the wall cannot show all of your home folder")
+	case home == "":
 		return nil // The person chose to show their own.
 	}
-	for name, content := range w.filesAtHome(cmd, files) {
+	contents := w.filesAtHome(cmd, files)
+	if change != nil {
+		if err := change(contents); err != nil {
+			return err
+		}
+	}
+	for name, content := range contents {
 		path := filepath.Join(home, name)
 		if err := cmp.Or(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(content), 0o600)); err != nil {
 			return err

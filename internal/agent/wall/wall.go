@@ -27,6 +27,16 @@ type Paths struct {
 	Read, Write, Hide []string
 	// Substitute shows, at each of its keys, the file that is its value. The program cannot change or remove that.
 	Substitute map[string]string
+	// Home holds only for a contained program.
+	Home Home
+}
+
+// Home changes a contained program's home folder. Either field may be left out.
+type Home struct {
+	// Dir is an empty folder that stands in for it, and that the caller removes.
+	Dir string
+	// Furnish changes the files that it starts with, which are by their names below it.
+	Furnish func(files map[string]string) error
 }
 
 // Config describes a wall.

@@ -1,15 +1,16 @@
 package worker
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
 	"time"
 
 	"github.com/andon/andon/client"
+	"github.com/andon/andon/internal/agent/coder"
 	"github.com/andon/andon/internal/agent/wall"
 	"github.com/andon/andon/internal/agent/worktree"
 	"github.com/andon/andon/internal/base/domain"
@@ -42,8 +43,12 @@ type job struct {
 	// paths are what the program may reach beyond its workspace.
 	paths  wall.Paths
 	advice advice
-	// state is what the last heartbeat found.
+	// state is what the last heartbeat found, and stop why the run was paused then.
 	state leaseState
+	stop  *client.StopContext
+	// session is that of the agent that is running, and spent what those before it used.
+	session *coder.Session
+	spent   coder.Usage
 }
 
 // work takes a claimed run to its report.
@@ -52,8 +57,7 @@ func (w *worker) work(ctx context.Context, lease client.Lease, slot *Slot) {
 	j.setCredential(lease.Credential)
 	j.notef("started at %s: %s", j.run.Station, plaintext.Clip(j.run.Task, loggedFailureLength))
 
-	result, err := j.execute(ctx)
-	result = j.leaveWorktree(ctx, result)
+	result, err := j.pursue(ctx)
 	if j.dir != "" {
 		defer func() { _ = wall.RemoveAll(j.dir) }()
 	}
@@ -61,12 +65,16 @@ func (w *worker) work(ctx context.Context, lease client.Lease, slot *Slot) {
 	case errors.Is(err, errLeaseLost):
 		j.notef("is no longer this worker's; its program was ended")
 		return
+	case errors.Is(err, errStopped):
+		j.notef("was stopped, and its agent ended: %s", j.stop.Message)
+		return
 	case err != nil && ctx.Err() != nil:
 		result = Result{Code: domain.CodeWorkerLost, Message: "the worker was shut down"}
 	case err != nil:
 		result = Result{Code: domain.CodeRuntimeError, Message: err.Error()}
 	}
 
+	result.Usage = cmp.Or(result.Usage, j.usage())
 	result.Code, result.Message = j.secrets.Text(result.Code), j.secrets.Text(result.Message)
 	switch run, err := j.report(ctx, result); {
 	case err != nil:
@@ -80,29 +88,36 @@ func (w *worker) work(ctx context.Context, lease client.Lease, slot *Slot) {
 	}
 }
 
-// execute runs the program to its end, keeping the lease meanwhile. No process of the
-// program's group is left when it returns.
+// pursue works on the run until it has a result. An agent that has a question is started again with the answer.
+func (j *job) pursue(ctx context.Context) (Result, error) {
+	for {
+		result, err := j.execute(ctx)
+		result = j.leaveWorktree(ctx, result)
+		if j.Agent != nil && ctx.Err() == nil {
+			err = cmp.Or(j.settleUsage(ctx), err)
+		}
+		if err != nil || result.Code != "" || result.question == "" {
+			return result, err
+		}
+		if err := j.ask(ctx, result.question); err != nil {
+			return Result{}, err
+		}
+		j.worktree, _ = nil, wall.RemoveAll(j.dir)
+	}
+}
+
 func (j *job) execute(ctx context.Context) (Result, error) {
 	if err := j.prepare(ctx); err != nil {
 		return Result{}, fmt.Errorf("the worker could not prepare the run: %w", err)
 	}
-	if err := ctx.Err(); err != nil {
-		return Result{}, err
+	if j.Agent != nil {
+		return j.employ(ctx)
 	}
-	program, err := j.start()
-	if err != nil {
-		return Result{}, fmt.Errorf("the worker could not start its program: %w", err)
-	}
-	err = j.keepLease(ctx, program.Exited())
-	output := program.end()
+	ended, err := j.runProgram(ctx, command{path: j.executable, arguments: j.Command[1:], paths: j.paths})
 	if err != nil {
 		return Result{}, err
 	}
-	exit := program.Wait()
-	if exit != nil && ctx.Err() != nil {
-		return Result{}, ctx.Err() // The signal that stops the worker reached the program first.
-	}
-	return conclude(exit, strings.TrimSpace(output+"\n"+j.advice.latest()), j.resultFile(), j.MaxResultBytes), nil
+	return conclude(ended, j.resultFile(), j.MaxResultBytes), nil
 }
 
 func (j *job) prepare(ctx context.Context) error {

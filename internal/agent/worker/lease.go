@@ -1,6 +1,7 @@
 package worker
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -16,7 +17,10 @@ const (
 	heartbeatTimeout     = 10 * time.Second
 )
 
-var errLeaseLost = errors.New("the lease was lost")
+var (
+	errLeaseLost = errors.New("the lease was lost")
+	errStopped   = errors.New("the run is paused, and nothing can resume it")
+)
 
 // leaseState is what a heartbeat found, worded for the log.
 type leaseState string
@@ -47,11 +51,46 @@ func (j *job) keepLease(ctx context.Context, done <-chan struct{}) error {
 		case <-ctx.Done():
 			return ctx.Err()
 		case <-ticker.C:
-			if j.renew(ctx, Waiting) == leaseLost {
-				return errLeaseLost
+			if j.renew(ctx, Waiting); j.mustEnd() != nil {
+				return j.mustEnd()
 			}
 		}
 	}
+}
+
+// mustEnd returns why the last heartbeat leaves no point in going on, or nil. An agent whose run is over
+// its budget would go on spending, since asking its model is no action that the gate could hold.
+func (j *job) mustEnd() error {
+	switch {
+	case j.state == leaseLost:
+		return errLeaseLost
+	case j.state == leasePaused && j.Agent != nil && j.stop != nil && j.stop.RecoveryAction == client.RecoveryActionNewTask:
+		return errStopped
+	default:
+		return nil
+	}
+}
+
+// withLease keeps the lease while something of the worker's own goes on, which may be slow.
+func (j *job) withLease(ctx context.Context, do func(context.Context) error) error {
+	ctx, cancel := context.WithCancel(ctx)
+	var err error
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		err = do(ctx)
+	}()
+	ended := j.keepLease(ctx, done)
+	cancel()
+	<-done
+	return cmp.Or(ended, err)
+}
+
+// settleUsage has the server weigh all that was used against the run's budgets, which a result does not.
+func (j *job) settleUsage(ctx context.Context) error {
+	for j.renew(ctx, Parked) == leaseUnknown && j.awaitResend(ctx) {
+	}
+	return j.mustEnd()
 }
 
 // renew sends a heartbeat, and logs what it finds if that is news. A run that is paused is doing whenPaused.
@@ -72,7 +111,8 @@ func (j *job) renew(ctx context.Context, whenPaused Activity) leaseState {
 func (j *job) heartbeat(ctx context.Context) leaseState {
 	ctx, cancel := context.WithTimeout(ctx, heartbeatTimeout)
 	defer cancel()
-	pulse, err := j.asRun().Heartbeat(ctx, client.RunHeartbeatInput{RunID: j.run.ID})
+	pulse, err := j.asRun().Heartbeat(ctx, client.RunHeartbeatInput{RunID: j.run.ID, Usage: j.usage().input()})
+	j.stop = pulse.StopContext
 	switch {
 	case client.CodeOf(err) == client.CodeUnauthenticated:
 		return j.attach(ctx)
@@ -91,6 +131,7 @@ func (j *job) attach(ctx context.Context) leaseState {
 	if err != nil {
 		return stateAfter(err)
 	}
+	j.run.Messages, j.stop = attached.Run.Messages, attached.Run.StopContext
 	if attached.Credential == "" {
 		return leasePaused
 	}

@@ -2,7 +2,9 @@ package worker
 
 import (
 	"bufio"
+	"context"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"os/exec"
@@ -11,6 +13,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/andon/andon/internal/agent/wall"
 	"github.com/andon/andon/internal/base/plaintext"
 	"github.com/andon/andon/internal/base/procgroup"
 	"github.com/andon/andon/internal/base/secret"
@@ -24,6 +27,8 @@ const (
 	EnvResult       = "ANDON_RESULT"
 	// EnvContained is set for a contained program.
 	EnvContained = "ANDON_CONTAINED"
+	// EnvHooked is set for an agent that the worker has given the hook, so that any other of Andon's stays silent.
+	EnvHooked = "ANDON_HOOKED"
 )
 
 const (
@@ -35,11 +40,30 @@ const (
 	tailBytes = 2048
 )
 
+// command is what a run starts in its workspace. It reads the run's input file.
+type command struct {
+	path      string
+	arguments []string
+	// environ is added to the worker's.
+	environ []string
+	paths   wall.Paths
+	// translate returns what turns its standard output into text for a person. It may be nil.
+	translate func(text io.Writer) io.WriteCloser
+}
+
+// ending is how a program exited, and the end of its output.
+type ending struct {
+	exit   error
+	output string
+}
+
 // program is a running command and the reader of its output.
 type program struct {
 	*procgroup.Group
 	output      *os.File
 	stopNetwork func()
+	// translated is closed once all of a command's standard output has been.
+	translated chan struct{}
 	// tail belongs to the reader until drained is closed.
 	tail    []byte
 	drained chan struct{}
@@ -47,7 +71,25 @@ type program struct {
 	muted atomic.Bool
 }
 
-func (j *job) start() (*program, error) {
+// runProgram runs a command to its end, keeping the lease meanwhile. No process of its group is left when it returns.
+func (j *job) runProgram(ctx context.Context, c command) (ending, error) {
+	if err := ctx.Err(); err != nil {
+		return ending{}, err
+	}
+	program, err := j.start(c)
+	if err != nil {
+		return ending{}, fmt.Errorf("the worker could not start its program: %w", err)
+	}
+	err = j.keepLease(ctx, program.Exited())
+	output := program.end()
+	ended := ending{exit: program.Wait(), output: strings.TrimSpace(output + "\n" + j.advice.latest())}
+	if err == nil && ended.exit != nil {
+		err = ctx.Err() // The signal that stops the worker may have reached the program first.
+	}
+	return ended, err
+}
+
+func (j *job) start(c command) (*program, error) {
 	input, err := os.Open(j.inputFile())
 	if err != nil {
 		return nil, err
@@ -57,12 +99,16 @@ func (j *job) start() (*program, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer func() { _ = sink.Close() }()
 
-	cmd := exec.Command(j.executable, j.Command[1:]...) //nolint:noctx // It is ended through its group.
+	cmd := exec.Command(c.path, c.arguments...) //nolint:noctx // It is ended through its group.
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = input, sink, sink
+	var translator io.WriteCloser
+	if c.translate != nil {
+		translator = c.translate(sink)
+		cmd.Stdout = translator
+	}
 	cmd.Dir = j.workspace
-	cmd.Env = append(slices.Clone(j.Environ),
+	cmd.Env = append(slices.Concat(j.Environ, c.environ),
 		"PWD="+j.workspace,
 		EnvServer+"="+j.ServerURL,
 		EnvRunID+"="+j.run.ID,
@@ -72,13 +118,21 @@ func (j *job) start() (*program, error) {
 	if j.Wall.Contains() {
 		cmd.Env = throughProxy(cmd.Env)
 	}
-	j.advice.on, j.advice.log = j.Wall.Adviser(cmd, j.paths), func(text string) { j.notef("%s", j.secrets.Text(text)) }
-	group, listeners, err := j.Wall.StartListening(cmd, j.paths, j.ports()...)
+	j.advice.on, j.advice.log = j.Wall.Adviser(cmd, c.paths), func(text string) { j.notef("%s", j.secrets.Text(text)) }
+	group, listeners, err := j.Wall.StartListening(cmd, c.paths, j.ports()...)
 	if err != nil {
-		_ = output.Close()
+		_, _ = output.Close(), sink.Close()
 		return nil, err
 	}
-	p := &program{Group: group, output: output, stopNetwork: j.serveNetwork(listeners), drained: make(chan struct{})}
+	p := &program{Group: group, output: output, stopNetwork: j.serveNetwork(listeners), translated: make(chan struct{}), drained: make(chan struct{})}
+	go func() {
+		defer close(p.translated)
+		if translator != nil {
+			<-group.Exited()
+			_ = translator.Close() // It writes only to the sink.
+		}
+		_ = sink.Close()
+	}()
 	go p.read(masked(output, j.secrets), func(line string) {
 		j.Log.Printf("%s | %s", j.run.ID, line)
 		j.advice.read(line)
@@ -135,6 +189,7 @@ func (p *program) end() string {
 	p.awaitDrain()
 	_ = p.output.Close() // A process that left the group may still hold the other end.
 	<-p.drained
+	<-p.translated
 	return strings.TrimSpace(plaintext.Block(string(p.tail)))
 }
 

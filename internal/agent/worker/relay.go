@@ -7,13 +7,15 @@ import (
 	"net/http/httputil"
 	"net/url"
 	"strings"
+
+	"github.com/andon/andon/internal/agent/wall"
 )
 
 const (
-	// AdvicePath is where a contained program's hook sends a tool's output, and gets the wall's advice.
-	AdvicePath = "/wall/advice"
-	// maxAdviceBytes is how much of such an output is read.
-	maxAdviceBytes = 1 << 20
+	// telemetryPath is where an agent says what its calls cost.
+	telemetryPath = "/wall/telemetry"
+	// maxPostBytes is how much is read of that, and of an output that is sent for advice.
+	maxPostBytes = 4 << 20
 )
 
 // relay passes on to the server only what is sent with the run's own credential, so that no other
@@ -29,13 +31,19 @@ func (j *job) relay() http.Handler {
 	}}
 	routes := http.NewServeMux()
 	routes.Handle("GET /healthz", forward)
-	routes.HandleFunc("POST "+AdvicePath, func(w http.ResponseWriter, r *http.Request) {
-		output, _ := io.ReadAll(io.LimitReader(r.Body, maxAdviceBytes)) // Part of an output is advised on all the same.
+	routes.HandleFunc("POST "+wall.AdvicePath, func(w http.ResponseWriter, r *http.Request) {
+		output, _ := io.ReadAll(io.LimitReader(r.Body, maxPostBytes)) // Part of an output is advised on all the same.
 		for line := range strings.Lines(string(output)) {
 			j.advice.read(line)
 		}
 		_, _ = io.WriteString(w, j.advice.news())
 	})
+	if session := j.session; session != nil {
+		routes.HandleFunc("POST "+telemetryPath, func(_ http.ResponseWriter, r *http.Request) {
+			export, _ := io.ReadAll(io.LimitReader(r.Body, maxPostBytes)) // The agent's own total comes at the end.
+			session.ReadTelemetry(export)
+		})
+	}
 	asRun := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if !j.credentials.include(strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer ")) {
 			http.Error(w, "Inside Andon's wall, the server takes only the run's credential, which is in $"+EnvRunTokenFile+".", http.StatusForbidden)

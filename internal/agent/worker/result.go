@@ -28,6 +28,9 @@ type Result struct {
 	Code       string    `json:"code,omitzero"`
 	Message    string    `json:"message,omitzero"`
 	RetryAfter time.Time `json:"retryAfter,omitzero"`
+
+	// question is what a person must answer before an agent is started again.
+	question string
 }
 
 // Usage is what a program says that it used.
@@ -47,7 +50,8 @@ func (u *Usage) input() *client.UsageInput {
 }
 
 // conclude decides what to report from how a program exited and what it wrote.
-func conclude(exit error, output, resultFile string, maxBytes int64) Result {
+func conclude(ended ending, resultFile string, maxBytes int64) Result {
+	exit, output := ended.exit, ended.output
 	result, err := readResult(resultFile, maxBytes)
 	if err != nil {
 		result = Result{Message: fmt.Sprintf("the file $%s cannot be used: %v", EnvResult, err)}

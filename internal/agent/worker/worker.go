@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"github.com/andon/andon/client"
+	"github.com/andon/andon/internal/agent/coder"
 	"github.com/andon/andon/internal/agent/wall"
 	"github.com/andon/andon/internal/agent/worktree"
 	"github.com/andon/andon/internal/base/secret"
@@ -33,6 +34,11 @@ type Config struct {
 	Pace
 	// Command is the program and its arguments.
 	Command []string
+	// Agent, if it is set, is the program, and the rest of Command is added to its arguments.
+	// It needs a Repository and a Wall that contains.
+	Agent *coder.Agent
+	// TestCommand is a shell command, for a worker with an Agent. The default is found from the project.
+	TestCommand string
 	// Prompt turns the program's input into text.
 	Prompt *Prompt
 	// Repository is a git repository, of which each piece of work gets a worktree.
@@ -56,6 +62,8 @@ type worker struct {
 	api *client.Client
 	// executable is the program's full path, which holds in any workspace.
 	executable string
+	// self is this program, which an agent calls as its hook.
+	self string
 	// worktrees is nil without a repository.
 	worktrees *worktree.Repository
 	// nextProxy finds the proxy that the worker itself was given.
@@ -91,7 +99,9 @@ func newWorker(ctx context.Context, config Config) (*worker, error) {
 	w.Ports = slices.Compact(slices.Sorted(slices.Values(config.Ports)))
 	w.Environ = slices.DeleteFunc(slices.Clone(config.Environ), w.isSecret)
 	found, err := exec.LookPath(config.Command[0])
-	if err != nil {
+	if err != nil && config.Agent != nil {
+		return nil, config.Agent.Missing()
+	} else if err != nil {
 		return nil, fmt.Errorf("cannot run the worker's program: %w", err)
 	}
 	if w.executable, err = filepath.Abs(found); err != nil {
@@ -108,7 +118,10 @@ func newWorker(ctx context.Context, config Config) (*worker, error) {
 	if w.api, err = client.New(config.ServerURL, config.Token); err != nil || config.Repository == "" {
 		return w, err
 	}
-	return w, w.openRepository(ctx)
+	if err := w.openRepository(ctx); err != nil || config.Agent == nil {
+		return w, err
+	}
+	return w, w.readyAgent()
 }
 
 // ownGitDir is the one that a contained program would find in a workspace that is a person's own checkout, or "".

@@ -41,7 +41,7 @@ var classOfCode = map[string]FailureClass{
 
 	CodeCheckFailed: ClassChecks,
 
-	"EVALUATION_FAILED":      ClassEvaluation,
+	CodeEvaluationFailed:     ClassEvaluation,
 	"SECURITY_REVIEW_FAILED": ClassEvaluation,
 
 	CodeWorkerLost: ClassWorker,

@@ -84,19 +84,20 @@ type Artifacts map[string]json.RawMessage
 
 // The failure codes that Andon raises itself. Workers may report any code.
 const (
-	CodeMissingArtifact = "MISSING_ARTIFACT"
-	CodeInvalidOutput   = "INVALID_OUTPUT"
-	CodeCheckFailed     = "CHECK_FAILED"
-	CodeRuntimeError    = "RUNTIME_ERROR"
-	CodeTimeout         = "TIMEOUT"
-	CodeLooping         = "LOOPING"
-	CodeProviderFailed  = "PROVIDER_FAILED"
-	CodeWorkerLost      = "WORKER_LOST"
-	CodeNoWorker        = "NO_WORKER"
-	CodeNoRoute         = "NO_ROUTE"
-	CodeHandoffRefused  = "HANDOFF_REFUSED"
-	CodeWaitExpired     = "WAIT_EXPIRED"
-	CodeCallFailed      = "CALL_FAILED"
+	CodeMissingArtifact  = "MISSING_ARTIFACT"
+	CodeInvalidOutput    = "INVALID_OUTPUT"
+	CodeCheckFailed      = "CHECK_FAILED"
+	CodeEvaluationFailed = "EVALUATION_FAILED"
+	CodeRuntimeError     = "RUNTIME_ERROR"
+	CodeTimeout          = "TIMEOUT"
+	CodeLooping          = "LOOPING"
+	CodeProviderFailed   = "PROVIDER_FAILED"
+	CodeWorkerLost       = "WORKER_LOST"
+	CodeNoWorker         = "NO_WORKER"
+	CodeNoRoute          = "NO_ROUTE"
+	CodeHandoffRefused   = "HANDOFF_REFUSED"
+	CodeWaitExpired      = "WAIT_EXPIRED"
+	CodeCallFailed       = "CALL_FAILED"
 )
 
 // Failure is something that went wrong at a station. Its message decides nothing.

@@ -1,0 +1,105 @@
+package worktree
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+)
+
+// What a worker does with the files of a run, between its programs. Git runs inside the wall for all of it.
+
+// litter names the folders that tools leave behind. They are nobody's work, even where a project does not ignore them.
+var litter = strings.Fields("node_modules __pycache__ .pytest_cache .mypy_cache .ruff_cache .venv")
+
+// NotesFile is where a worker may keep what the piece's next runs should know. No program can reach it.
+func (t *Worktree) NotesFile() string { return t.own("notes.json") }
+
+// Checkout is the top of the person's own working tree.
+func (r *Repository) Checkout() string { return r.checkout }
+
+// Branch is the name of the piece's branch.
+func (t *Worktree) Branch() string { return shortName(t.branch()) }
+
+// Head returns the commit that the program has checked out.
+func (t *Worktree) Head(ctx context.Context) (string, error) {
+	commit, err := t.innerOutput(ctx, nil, "rev-parse", "--verify", "HEAD")
+	return strings.TrimSpace(commit), err
+}
+
+// Differs reports whether the program's last commit has other files than each of these. One that it does not have differs.
+func (t *Worktree) Differs(ctx context.Context, commits ...string) (bool, error) {
+	names := strings.Join(append([]string{"HEAD"}, commits...), "^{tree}\n") + "^{tree}\n"
+	found, err := t.innerOutput(ctx, strings.NewReader(names), "cat-file", "--batch-check")
+	trees := strings.Split(found, "\n")
+	return !slices.Contains(trees[1:], trees[0]), err
+}
+
+// change is a file that is not as it was committed, with git's two letters for the index and the folder.
+type change struct{ state, path string }
+
+func (t *Worktree) changes(ctx context.Context) (changes []change, err error) {
+	status, err := t.innerOutput(ctx, nil, "status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules=dirty")
+	for entry := range strings.SplitSeq(status, "\x00") {
+		const pathAt = len("XY ")
+		if len(entry) <= pathAt {
+			continue
+		}
+		c := change{state: entry[:pathAt-1], path: entry[pathAt:]}
+		if c.state != "??" || !slices.ContainsFunc(strings.Split(c.path, "/"), func(name string) bool { return slices.Contains(litter, name) }) {
+			changes = append(changes, c)
+		}
+	}
+	return changes, err
+}
+
+// CommitAll commits whatever the program has left uncommitted. It runs no hooks, which could refuse and so lose the work.
+func (t *Worktree) CommitAll(ctx context.Context, message string) error {
+	changes, err := t.changes(ctx)
+	if err != nil || len(changes) == 0 {
+		return err
+	}
+	var unstaged []string
+	for _, c := range changes {
+		if strings.Contains(c.state, "U") || c.state == "AA" || c.state == "DD" {
+			return fmt.Errorf("a merge is unfinished, with a conflict in %s; resolve it and commit", c.path)
+		}
+		if !strings.HasSuffix(c.state, " ") {
+			unstaged = append(unstaged, ":(literal)"+c.path)
+		}
+	}
+	if len(unstaged) > 0 {
+		paths := strings.NewReader(strings.Join(unstaged, "\x00"))
+		if _, err := t.innerOutput(ctx, paths, "add", "--all", "--pathspec-from-file=-", "--pathspec-file-nul"); err != nil {
+			return err
+		}
+	}
+	// What was staged may have been undone in the folder.
+	_, err = t.innerOutput(ctx, strings.NewReader(message), "commit", "--quiet", "--allow-empty", "--file=-")
+	return err
+}
+
+// Mark returns what takes the worktree back to how it is now, but for ignored files. If some work is
+// not committed now, that does nothing, since it could not tell the work from what came later.
+func (t *Worktree) Mark(ctx context.Context) (restore func(context.Context) error, err error) {
+	changes, err := t.changes(ctx)
+	if err != nil || len(changes) > 0 {
+		return func(context.Context) error { return nil }, err
+	}
+	commit, err := t.Head(ctx)
+	return func(ctx context.Context) error {
+		if err := t.innerGit(ctx, "reset", "--quiet", "--hard", commit); err != nil {
+			return err
+		}
+		return t.innerGit(ctx, "clean", "--quiet", "--force", "-d")
+	}, err
+}
+
+func (t *Worktree) innerOutput(ctx context.Context, input io.Reader, args ...string) (string, error) {
+	var printed strings.Builder
+	cmd := t.innerCommand(t.Dir, args...)
+	cmd.Stdin, cmd.Stdout = input, &printed
+	err := t.runInside(ctx, "git "+args[0], cmd)
+	return printed.String(), err
+}
