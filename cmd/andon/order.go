@@ -3,38 +3,20 @@ package main
 import (
 	"context"
 	"errors"
-	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/andon/andon/client"
-	"github.com/andon/andon/cmd/andon/internal/orderfile"
 	"github.com/andon/andon/cmd/andon/internal/view"
 )
 
 func orderCommand() *cobra.Command {
-	var wait bool
-	cmd := clientCommand(&cobra.Command{
-		Use:   "order FILE",
-		Short: "Order work from a file, or steer an order",
-		Long: `Order work. FILE is YAML or JSON with a factory, a goal and items, each with a key, a title and
-an intake, and maybe input and dependsOn. It may also set budget, autonomy and idempotencyKey.`,
-		Example: "  andon order order.yaml --wait",
-	}, func(ctx context.Context, c call) error {
-		if wait {
-			return placeAndFollow(ctx, c)
-		}
-		order, err := place(ctx, c)
-		if err != nil {
-			return err
-		}
-		return c.print(order, view.Line("Placed %s. See how it goes with:", order.ID)+view.Line("    andon order show %s", order.ID))
-	})
-	cmd.Flags().BoolVar(&wait, "wait", false, "follow the order to its end, and fail if it is cancelled")
+	cmd := placeCommand()
 	cmd.AddCommand(
 		clientCommand(&cobra.Command{
 			Use: "show ORDER", Short: "Show an order's items, live cards and replans", Example: "  andon order show order_01…",
 		}, func(ctx context.Context, c call) error { return showOrder(ctx, c, c.args[0]) }),
+		budgetCommand(),
 		steerCommand("pause", "Stop an order's work for now", (*client.Client).PauseWorkOrder),
 		steerCommand("resume", "End an order's pause", (*client.Client).ResumeWorkOrder),
 		steerCommand("cancel", "End an order for good, dropping its cards", (*client.Client).CancelWorkOrder),
@@ -42,43 +24,6 @@ an intake, and maybe input and dependsOn. It may also set budget, autonomy and i
 		proposalCommand("reject", "Reject the planner's proposed items: those named, or all", (*client.Client).RejectItems),
 	)
 	return cmd
-}
-
-func place(ctx context.Context, c call) (client.WorkOrder, error) {
-	return parseFile(c.output, c.args[0], func(source []byte) (client.WorkOrder, error) {
-		warnIfHeld(ctx, c)
-		return orderfile.Place(ctx, c.api, source)
-	})
-}
-
-func placeAndFollow(ctx context.Context, c call) error {
-	cursor, err := c.api.FeedCursor(ctx)
-	if err != nil {
-		return err
-	}
-	order, err := place(ctx, c)
-	if err != nil {
-		return err
-	}
-	c.progress(view.Line("Placed %s. Following it; an interrupt leaves it running.", order.ID))
-	options := client.WatchOptions{Factory: order.Factory.Name, After: cursor, OnDisconnect: c.reconnecting}
-	err = view.Follow(ctx, c.api, order.ID, options, func(event client.FeedEvent) {
-		c.progress(view.Event(event, time.Now()))
-		if event.Entry != nil && event.Change == client.FeedChangeOpened && event.Entry.SettledAt == nil {
-			c.progress(view.Commands(*event.Entry))
-		}
-	})
-	if err != nil {
-		return err
-	}
-	ended, err := view.ReadOrder(ctx, c.api, order.ID)
-	if err != nil {
-		return err
-	}
-	if err := c.print(ended, ended.Text()); err != nil || ended.Status == client.WorkOrderStatusCompleted {
-		return err
-	}
-	return errors.New("the order was cancelled")
 }
 
 func showOrder(ctx context.Context, c call, id string) error {

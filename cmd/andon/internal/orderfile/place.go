@@ -24,7 +24,7 @@ func Place(ctx context.Context, api *client.Client, source []byte) (client.WorkO
 	}
 	order, err := api.CreateWorkOrder(ctx, f.input)
 	if client.CodeOf(err) == client.CodeNotFound {
-		return order, f.refuse([]fault.Fault{unknownFactory(ctx, api, f.input.Factory)})
+		return order, f.refuse([]fault.Fault{UnknownFactory(ctx, api, f.input.Factory)})
 	}
 	if faults := ServerFaults(err); len(faults) > 0 {
 		return order, cmp.Or(f.refuse(faults), err)
@@ -48,7 +48,7 @@ func ServerFaults(err error) []fault.Fault {
 func checkLocally(ctx context.Context, api *client.Client, order client.WorkOrderCreateInput) []fault.Fault {
 	current, err := api.Factory(ctx, order.Factory)
 	if client.CodeOf(err) == client.CodeNotFound {
-		return []fault.Fault{unknownFactory(ctx, api, order.Factory)}
+		return []fault.Fault{UnknownFactory(ctx, api, order.Factory)}
 	} else if err != nil {
 		return nil
 	}
@@ -63,7 +63,8 @@ func checkLocally(ctx context.Context, api *client.Client, order client.WorkOrde
 	return work.CheckItems(factory, items, nil)
 }
 
-func unknownFactory(ctx context.Context, api *client.Client, name string) fault.Fault {
+// UnknownFactory words the fault of a factory that does not exist.
+func UnknownFactory(ctx context.Context, api *client.Client, name string) fault.Fault {
 	var names []string
 	for factory, err := range api.Factories(ctx) {
 		if err == nil { // The fault stands without a suggestion.
