@@ -123,9 +123,10 @@ models:
     fields: {createdAt: {fieldName: At}}
   Run:
     model: github.com/andon/andon/ent.Run
-    fields: {factory: {resolver: true}}
+    fields: {factory: {resolver: true}, log: {resolver: true}}
   Worker: {model: github.com/andon/andon/internal/engine/presence.Worker}
   Failure: {model: github.com/andon/andon/internal/base/domain.Failure}
+  RunLog: {model: github.com/andon/andon/internal/engine/runlog.Part}
   RunMessage: {model: github.com/andon/andon/internal/base/domain.RunMessage}
   RunLeasePayload: {model: github.com/andon/andon/internal/engine/runs.Lease}
   StopContext: {model: github.com/andon/andon/recovery.Context}
@@ -191,4 +192,6 @@ models:
   RunAttachInput: {model: github.com/andon/andon/internal/engine/runs.AttachRequest}
   RunHeartbeatInput: {model: github.com/andon/andon/internal/engine/work.Heartbeat}
   RunCompleteInput: {model: github.com/andon/andon/internal/engine/work.Result}
+  RunLogAppendInput: {model: github.com/andon/andon/internal/engine/work.LogRequest}
+  LogBatchInput: {model: github.com/andon/andon/internal/engine/runlog.Batch}
   RunFailInput: {model: github.com/andon/andon/internal/engine/work.FailureReport}

@@ -88,20 +88,25 @@ func (c *Client) watch(ctx context.Context, options WatchOptions, deliver func(F
 	if err != nil {
 		return err
 	}
-	conn, err := c.api.dial(ctx)
+	return c.api.stayConnected(ctx, options.OnDisconnect, func(conn *socket) error { return follow(conn, subscriptions, deliver) })
+}
+
+// stayConnected calls use with a connection, and with a new one each time that it is lost.
+func (t transport) stayConnected(ctx context.Context, onDisconnect func(error), use func(*socket) error) error {
+	conn, err := t.dial(ctx)
 	if err != nil {
 		return err
 	}
 	for {
-		err = follow(conn, subscriptions, deliver)
+		err = use(conn)
 		conn.close()
 		if ctx.Err() != nil || !Temporary(err) {
 			return err
 		}
-		if options.OnDisconnect != nil {
-			options.OnDisconnect(err)
+		if onDisconnect != nil {
+			onDisconnect(err)
 		}
-		if conn, err = c.api.redial(ctx); err != nil {
+		if conn, err = t.redial(ctx); err != nil {
 			return err
 		}
 	}
@@ -183,10 +188,11 @@ func follow(conn *socket, subscriptions map[Feed]*subscription, deliver func(Fee
 		}
 	}
 	for {
-		event, err := conn.nextEvent()
+		event, id, err := nextEvent[FeedEvent](conn)
 		if err != nil {
 			return err
 		}
+		event.Feed = Feed(id)
 		s := subscriptions[event.Feed]
 		if s == nil {
 			return fmt.Errorf("the server sent an event of %q, which was not asked for", event.Feed)

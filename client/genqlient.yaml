@@ -28,6 +28,7 @@ bindings:
   GrantFilter: {type: github.com/andon/andon/client.GrantFilter}
   GrantOfferInput: {type: github.com/andon/andon/client.GrantOfferInput}
   InboxFilter: {type: github.com/andon/andon/client.InboxFilter}
+  LogBatchInput: {type: github.com/andon/andon/client.LogBatchInput}
   MemorySetInput: {type: github.com/andon/andon/client.MemorySetInput}
   PlannerSetInput: {type: github.com/andon/andon/client.PlannerSetInput}
   PolicyReplayInput: {type: github.com/andon/andon/client.PolicyReplayInput}
@@ -38,6 +39,7 @@ bindings:
   RunFailInput: {type: github.com/andon/andon/client.RunFailInput}
   RunFilter: {type: github.com/andon/andon/client.RunFilter}
   RunHeartbeatInput: {type: github.com/andon/andon/client.RunHeartbeatInput}
+  RunLogAppendInput: {type: github.com/andon/andon/client.RunLogAppendInput}
   RunMessageInput: {type: github.com/andon/andon/client.RunMessageInput}
   RunReconcileInput: {type: github.com/andon/andon/client.RunReconcileInput}
   RunRetryInput: {type: github.com/andon/andon/client.RunRetryInput}

@@ -46,6 +46,8 @@ type UsageInput struct {
 type RunHeartbeatInput struct {
 	RunID string      `json:"runId"`
 	Usage *UsageInput `json:"usage,omitzero"`
+	// Log is output for the run's log.
+	Log *LogBatchInput `json:"log,omitzero"`
 }
 
 // RunCompleteInput is a run's result.
@@ -58,6 +60,8 @@ type RunCompleteInput struct {
 	Usage *UsageInput `json:"usage,omitzero"`
 	// Withdraw first withdraws the request for approval that a run with no card waits on, if there is one.
 	Withdraw bool `json:"withdraw,omitzero"`
+	// Log is the last output for the run's log.
+	Log *LogBatchInput `json:"log,omitzero"`
 }
 
 // RunFailInput is a run's failure.
@@ -68,6 +72,8 @@ type RunFailInput struct {
 	// RetryAfter is when a retry could succeed.
 	RetryAfter time.Time   `json:"retryAfter,omitzero"`
 	Usage      *UsageInput `json:"usage,omitzero"`
+	// Log is the last output for the run's log.
+	Log *LogBatchInput `json:"log,omitzero"`
 }
 
 // RunStartInput describes a run that stands alone in a factory, with no card.

@@ -130,28 +130,27 @@ func (s *socket) receive() (message[json.RawMessage], error) {
 	return received, nil
 }
 
-// nextEvent returns the next event of any subscription, whose ID is its feed's name.
-func (s *socket) nextEvent() (FeedEvent, error) {
+// nextEvent returns the next event of any subscription, and that subscription's ID.
+func nextEvent[Event any](s *socket) (none Event, id string, err error) {
 	for {
 		received, err := s.receive()
 		if err != nil {
-			return FeedEvent{}, err
+			return none, "", err
 		}
 		switch received.Type {
 		case "next":
 			var reply struct {
-				Data   struct{ Event FeedEvent }
+				Data   struct{ Event Event }
 				Errors graphErrors
 			}
 			err := s.api.decode(received.Payload, &reply)
-			reply.Data.Event.Feed = Feed(received.ID)
-			return reply.Data.Event, cmp.Or(err, reply.Errors.first())
+			return reply.Data.Event, received.ID, cmp.Or(err, reply.Errors.first())
 		case "error":
 			var errs graphErrors
 			err := s.api.decode(received.Payload, &errs)
-			return FeedEvent{}, cmp.Or(err, errs.first(), s.lost(errFeedEnded))
+			return none, "", cmp.Or(err, errs.first(), s.lost(errFeedEnded))
 		case "complete":
-			return FeedEvent{}, s.lost(errFeedEnded)
+			return none, "", s.lost(errFeedEnded)
 		}
 	}
 }

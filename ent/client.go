@@ -27,6 +27,7 @@ import (
 	"github.com/andon/andon/ent/idempotencykey"
 	"github.com/andon/andon/ent/inboxentry"
 	"github.com/andon/andon/ent/item"
+	"github.com/andon/andon/ent/logchunk"
 	"github.com/andon/andon/ent/modelcall"
 	"github.com/andon/andon/ent/note"
 	"github.com/andon/andon/ent/observation"
@@ -78,6 +79,8 @@ type Client struct {
 	InboxEntry *InboxEntryClient
 	// Item is the client for interacting with the Item builders.
 	Item *ItemClient
+	// LogChunk is the client for interacting with the LogChunk builders.
+	LogChunk *LogChunkClient
 	// ModelCall is the client for interacting with the ModelCall builders.
 	ModelCall *ModelCallClient
 	// Note is the client for interacting with the Note builders.
@@ -131,6 +134,7 @@ func (c *Client) init() {
 	c.IdempotencyKey = NewIdempotencyKeyClient(c.config)
 	c.InboxEntry = NewInboxEntryClient(c.config)
 	c.Item = NewItemClient(c.config)
+	c.LogChunk = NewLogChunkClient(c.config)
 	c.ModelCall = NewModelCallClient(c.config)
 	c.Note = NewNoteClient(c.config)
 	c.Observation = NewObservationClient(c.config)
@@ -252,6 +256,7 @@ func (c *Client) Tx(ctx context.Context) (*Tx, error) {
 		IdempotencyKey: NewIdempotencyKeyClient(cfg),
 		InboxEntry:     NewInboxEntryClient(cfg),
 		Item:           NewItemClient(cfg),
+		LogChunk:       NewLogChunkClient(cfg),
 		ModelCall:      NewModelCallClient(cfg),
 		Note:           NewNoteClient(cfg),
 		Observation:    NewObservationClient(cfg),
@@ -300,6 +305,7 @@ func (c *Client) BeginTx(ctx context.Context, opts *sql.TxOptions) (*Tx, error) 
 		IdempotencyKey: NewIdempotencyKeyClient(cfg),
 		InboxEntry:     NewInboxEntryClient(cfg),
 		Item:           NewItemClient(cfg),
+		LogChunk:       NewLogChunkClient(cfg),
 		ModelCall:      NewModelCallClient(cfg),
 		Note:           NewNoteClient(cfg),
 		Observation:    NewObservationClient(cfg),
@@ -353,9 +359,9 @@ func (c *Client) Intercept(interceptors ...Interceptor) {
 	for _, n := range []interface{ Intercept(...Interceptor) }{
 		c.Alert, c.Attempt, c.Brief, c.Card, c.Decision, c.Delivery, c.Event, c.Factory,
 		c.FactoryVersion, c.FeedEntry, c.Gauge, c.Grant, c.IdempotencyKey,
-		c.InboxEntry, c.Item, c.ModelCall, c.Note, c.Observation, c.OrderTotal,
-		c.Permit, c.Piece, c.PublicKey, c.Receipt, c.Replan, c.Run, c.Session, c.Token,
-		c.WorkOrder, c.Worker,
+		c.InboxEntry, c.Item, c.LogChunk, c.ModelCall, c.Note, c.Observation,
+		c.OrderTotal, c.Permit, c.Piece, c.PublicKey, c.Receipt, c.Replan, c.Run,
+		c.Session, c.Token, c.WorkOrder, c.Worker,
 	} {
 		n.Intercept(interceptors...)
 	}
@@ -1093,6 +1099,66 @@ func (c *ItemClient) Interceptors() []Interceptor {
 	return c.inters.Item
 }
 
+// LogChunkClient is a client for the LogChunk schema.
+type LogChunkClient struct {
+	config
+}
+
+// NewLogChunkClient returns a client for the LogChunk from the given config.
+func NewLogChunkClient(c config) *LogChunkClient {
+	return &LogChunkClient{config: c}
+}
+
+// Intercept adds a list of query interceptors to the interceptors stack.
+// A call to `Intercept(f, g, h)` equals to `logchunk.Intercept(f(g(h())))`.
+func (c *LogChunkClient) Intercept(interceptors ...Interceptor) {
+	c.inters.LogChunk = append(c.inters.LogChunk, interceptors...)
+}
+
+// Query returns a query builder for LogChunk.
+func (c *LogChunkClient) Query() *LogChunkQuery {
+	return &LogChunkQuery{
+		config: c.config,
+		ctx:    &QueryContext{Type: TypeLogChunk},
+		inters: c.Interceptors(),
+	}
+}
+
+// Get returns a LogChunk entity by its id.
+func (c *LogChunkClient) Get(ctx context.Context, id int64) (*LogChunk, error) {
+	return c.Query().Where(logchunk.ID(id)).Only(ctx)
+}
+
+// GetX is like Get, but panics if an error occurs.
+func (c *LogChunkClient) GetX(ctx context.Context, id int64) *LogChunk {
+	obj, err := c.Get(ctx, id)
+	if err != nil {
+		panic(err)
+	}
+	return obj
+}
+
+// QueryRun queries the run edge of a LogChunk.
+func (c *LogChunkClient) QueryRun(_m *LogChunk) *RunQuery {
+	query := (&RunClient{config: c.config}).Query()
+	query.path = func(context.Context) (fromV *sql.Selector, _ error) {
+		id := _m.ID
+		step := sqlgraph.NewStep(
+			sqlgraph.From(logchunk.Table, logchunk.FieldID, id),
+			sqlgraph.To(run.Table, run.FieldID),
+			sqlgraph.Edge(sqlgraph.M2O, false, logchunk.RunTable, logchunk.RunColumn),
+		)
+		fromV = sqlgraph.Neighbors(_m.driver.Dialect(), step)
+		return fromV, nil
+	}
+	return query
+}
+
+// Interceptors returns the client interceptors.
+func (c *LogChunkClient) Interceptors() []Interceptor {
+	return c.inters.LogChunk
+}
+
 // ModelCallClient is a client for the ModelCall schema.
 type ModelCallClient struct {
 	config
@@ -1811,8 +1877,8 @@ type (
 	}
 	inters struct {
 		Alert, Attempt, Brief, Card, Decision, Delivery, Event, Factory, FactoryVersion,
-		FeedEntry, Gauge, Grant, IdempotencyKey, InboxEntry, Item, ModelCall, Note,
-		Observation, OrderTotal, Permit, Piece, PublicKey, Receipt, Replan, Run,
+		FeedEntry, Gauge, Grant, IdempotencyKey, InboxEntry, Item, LogChunk, ModelCall,
+		Note, Observation, OrderTotal, Permit, Piece, PublicKey, Receipt, Replan, Run,
 		Session, Token, WorkOrder, Worker []ent.Interceptor
 	}
 )

@@ -27,6 +27,7 @@ import (
 	"github.com/andon/andon/ent/idempotencykey"
 	"github.com/andon/andon/ent/inboxentry"
 	"github.com/andon/andon/ent/item"
+	"github.com/andon/andon/ent/logchunk"
 	"github.com/andon/andon/ent/modelcall"
 	"github.com/andon/andon/ent/note"
 	"github.com/andon/andon/ent/observation"
@@ -116,6 +117,7 @@ func checkColumn(t, c string) error {
 			idempotencykey.Table: idempotencykey.ValidColumn,
 			inboxentry.Table:     inboxentry.ValidColumn,
 			item.Table:           item.ValidColumn,
+			logchunk.Table:       logchunk.ValidColumn,
 			modelcall.Table:      modelcall.ValidColumn,
 			note.Table:           note.ValidColumn,
 			observation.Table:    observation.ValidColumn,

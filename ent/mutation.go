@@ -30,6 +30,7 @@ const (
 	TypeIdempotencyKey = "IdempotencyKey"
 	TypeInboxEntry     = "InboxEntry"
 	TypeItem           = "Item"
+	TypeLogChunk       = "LogChunk"
 	TypeModelCall      = "ModelCall"
 	TypeNote           = "Note"
 	TypeObservation    = "Observation"

@@ -25,6 +25,7 @@ import (
 	"github.com/andon/andon/ent/idempotencykey"
 	"github.com/andon/andon/ent/inboxentry"
 	"github.com/andon/andon/ent/item"
+	"github.com/andon/andon/ent/logchunk"
 	"github.com/andon/andon/ent/modelcall"
 	"github.com/andon/andon/ent/note"
 	"github.com/andon/andon/ent/observation"
@@ -1443,6 +1444,64 @@ func (r *Item) Changes(snapshot Row) (changed, expected []Cell) {
 }
 
 // Table implements Row.
+func (*LogChunk) Table() string { return logchunk.Table }
+
+// RowID implements Row.
+func (r *LogChunk) RowID() string { return "" }
+
+// Snapshot implements Row.
+func (r *LogChunk) Snapshot() Row {
+	snapshot := *r
+	return &snapshot
+}
+
+// Columns implements Row.
+func (*LogChunk) Columns() []string { return logchunk.Columns }
+
+// Targets implements Row.
+func (r *LogChunk) Targets() ([]any, error) { return r.scanValues(logchunk.Columns) }
+
+// Assign implements Row.
+func (r *LogChunk) Assign(targets []any) error { return r.assignValues(logchunk.Columns, targets) }
+
+// Cells implements Row.
+func (r *LogChunk) Cells() []Cell {
+	return []Cell{
+		{logchunk.FieldRunID, string(r.RunID)},
+		{logchunk.FieldStartLine, int64(r.StartLine)},
+		{logchunk.FieldEndLine, int64(r.EndLine)},
+		{logchunk.FieldStartByte, int64(r.StartByte)},
+		{logchunk.FieldEndByte, int64(r.EndByte)},
+		{logchunk.FieldText, string(r.Text)},
+	}
+}
+
+// Changes implements Row.
+func (r *LogChunk) Changes(snapshot Row) (changed, expected []Cell) {
+	before := snapshot.(*LogChunk)
+	expected = []Cell{{logchunk.FieldID, r.ID}}
+	if r.RunID != before.RunID {
+		changed = append(changed, Cell{logchunk.FieldRunID, string(r.RunID)})
+	}
+	if r.StartLine != before.StartLine {
+		changed = append(changed, Cell{logchunk.FieldStartLine, int64(r.StartLine)})
+	}
+	if r.EndLine != before.EndLine {
+		changed = append(changed, Cell{logchunk.FieldEndLine, int64(r.EndLine)})
+	}
+	if r.StartByte != before.StartByte {
+		changed = append(changed, Cell{logchunk.FieldStartByte, int64(r.StartByte)})
+	}
+	if r.EndByte != before.EndByte {
+		changed = append(changed, Cell{logchunk.FieldEndByte, int64(r.EndByte)})
+	}
+	if r.Text != before.Text {
+		changed = append(changed, Cell{logchunk.FieldText, string(r.Text)})
+	}
+	return changed, expected
+}
+
+// Table implements Row.
 func (*ModelCall) Table() string { return modelcall.Table }
 
 // RowID implements Row.
@@ -2256,6 +2315,8 @@ func (r *Run) Snapshot() Row {
 	snapshot.LeaseExpiresAt = clonePointer(r.LeaseExpiresAt)
 	snapshot.DueAt = clonePointer(r.DueAt)
 	snapshot.ReleasedAt = clonePointer(r.ReleasedAt)
+	snapshot.SilentAt = clonePointer(r.SilentAt)
+	snapshot.Log = clonePointer(r.Log)
 	snapshot.Artifacts = maps.Clone(r.Artifacts)
 	snapshot.RetryAfter = clonePointer(r.RetryAfter)
 	snapshot.Stop = clonePointer(r.Stop)
@@ -2332,6 +2393,9 @@ func (r *Run) Cells() []Cell {
 		{run.FieldTimeLeft, int64(r.TimeLeft)},
 		{run.FieldLastQueue, string(r.LastQueue)},
 		{run.FieldReleasedAt, nullable(r.ReleasedAt)},
+		{run.FieldSilence, int64(r.Silence)},
+		{run.FieldSilentAt, nullable(r.SilentAt)},
+		{run.FieldLog, document(r.Log, r.Log == nil)},
 		{run.FieldArtifacts, document(r.Artifacts, r.Artifacts == nil)},
 		{run.FieldFailureCode, string(r.FailureCode)},
 		{run.FieldRetryAfter, nullable(r.RetryAfter)},
@@ -2507,6 +2571,15 @@ func (r *Run) Changes(snapshot Row) (changed, expected []Cell) {
 	}
 	if !reflect.DeepEqual(r.ReleasedAt, before.ReleasedAt) {
 		changed = append(changed, Cell{run.FieldReleasedAt, nullable(r.ReleasedAt)})
+	}
+	if r.Silence != before.Silence {
+		changed = append(changed, Cell{run.FieldSilence, int64(r.Silence)})
+	}
+	if !reflect.DeepEqual(r.SilentAt, before.SilentAt) {
+		changed = append(changed, Cell{run.FieldSilentAt, nullable(r.SilentAt)})
+	}
+	if !reflect.DeepEqual(r.Log, before.Log) {
+		changed = append(changed, Cell{run.FieldLog, document(r.Log, r.Log == nil)})
 	}
 	if !reflect.DeepEqual(r.Artifacts, before.Artifacts) {
 		changed = append(changed, Cell{run.FieldArtifacts, document(r.Artifacts, r.Artifacts == nil)})

@@ -119,6 +119,12 @@ type Run struct {
 	LastQueue string `json:"last_queue,omitempty"`
 	// ReleasedAt holds the value of the "released_at" field.
 	ReleasedAt *time.Time `json:"released_at,omitempty"`
+	// Silence holds the value of the "silence" field.
+	Silence time.Duration `json:"silence,omitempty"`
+	// SilentAt holds the value of the "silent_at" field.
+	SilentAt *time.Time `json:"silent_at,omitempty"`
+	// Log holds the value of the "log" field.
+	Log *domain.LogState `json:"log,omitempty"`
 	// Artifacts holds the value of the "artifacts" field.
 	Artifacts domain.Artifacts `json:"artifacts,omitempty"`
 	// FailureCode holds the value of the "failure_code" field.
@@ -163,15 +169,15 @@ func (*Run) scanValues(columns []string) ([]any, error) {
 	values := make([]any, len(columns))
 	for i := range columns {
 		switch columns[i] {
-		case run.FieldNotes, run.FieldMessages, run.FieldLastFailure, run.FieldLineage, run.FieldRecentCalls, run.FieldHeldProposal, run.FieldApprovals, run.FieldServed, run.FieldArtifacts, run.FieldStop, run.FieldEarlierUsage:
+		case run.FieldNotes, run.FieldMessages, run.FieldLastFailure, run.FieldLineage, run.FieldRecentCalls, run.FieldHeldProposal, run.FieldApprovals, run.FieldServed, run.FieldLog, run.FieldArtifacts, run.FieldStop, run.FieldEarlierUsage:
 			values[i] = new([]byte)
 		case run.FieldContained, run.FieldDispatched, run.FieldContradicted, run.FieldHeld, run.FieldMetered:
 			values[i] = new(sql.NullBool)
-		case run.FieldChainLength, run.FieldDefinitionVersion, run.FieldEarlierMessages, run.FieldEpoch, run.FieldDenials, run.FieldOpenClaims, run.FieldUnresolved, run.FieldClaimNumber, run.FieldLeaseTerm, run.FieldTimeLeft, run.FieldSteps, run.FieldInputTokens, run.FieldCachedInputTokens, run.FieldOutputTokens, run.FieldCost, run.FieldUnpricedSteps, run.FieldReservedTokens, run.FieldReservedCost, run.FieldWorked:
+		case run.FieldChainLength, run.FieldDefinitionVersion, run.FieldEarlierMessages, run.FieldEpoch, run.FieldDenials, run.FieldOpenClaims, run.FieldUnresolved, run.FieldClaimNumber, run.FieldLeaseTerm, run.FieldTimeLeft, run.FieldSilence, run.FieldSteps, run.FieldInputTokens, run.FieldCachedInputTokens, run.FieldOutputTokens, run.FieldCost, run.FieldUnpricedSteps, run.FieldReservedTokens, run.FieldReservedCost, run.FieldWorked:
 			values[i] = new(sql.NullInt64)
 		case run.FieldID, run.FieldChainLink, run.FieldFactory, run.FieldOrderID, run.FieldPieceID, run.FieldCardID, run.FieldJobID, run.FieldKind, run.FieldStatus, run.FieldTask, run.FieldStation, run.FieldPolicy, run.FieldWorkspace, run.FieldGuidance, run.FieldObservationID, run.FieldObservationDigest, run.FieldOpenClaimID, run.FieldQueue, run.FieldRoute, run.FieldHolderID, run.FieldWorker, run.FieldCredentialHash, run.FieldLastQueue, run.FieldFailureCode:
 			values[i] = new(sql.NullString)
-		case run.FieldSeenAt, run.FieldReviewAt, run.FieldAvailableAt, run.FieldLeaseExpiresAt, run.FieldDueAt, run.FieldReleasedAt, run.FieldRetryAfter, run.FieldWorkingSince, run.FieldCreatedAt, run.FieldEndedAt:
+		case run.FieldSeenAt, run.FieldReviewAt, run.FieldAvailableAt, run.FieldLeaseExpiresAt, run.FieldDueAt, run.FieldReleasedAt, run.FieldSilentAt, run.FieldRetryAfter, run.FieldWorkingSince, run.FieldCreatedAt, run.FieldEndedAt:
 			values[i] = new(sql.NullTime)
 		default:
 			values[i] = new(sql.UnknownType)
@@ -515,6 +521,27 @@ func (_m *Run) assignValues(columns []string, values []any) error {
 				_m.ReleasedAt = new(time.Time)
 				*_m.ReleasedAt = value.Time
 			}
+		case run.FieldSilence:
+			if value, ok := values[i].(*sql.NullInt64); !ok {
+				return fmt.Errorf("unexpected type %T for field silence", values[i])
+			} else if value.Valid {
+				_m.Silence = time.Duration(value.Int64)
+			}
+		case run.FieldSilentAt:
+			if value, ok := values[i].(*sql.NullTime); !ok {
+				return fmt.Errorf("unexpected type %T for field silent_at", values[i])
+			} else if value.Valid {
+				_m.SilentAt = new(time.Time)
+				*_m.SilentAt = value.Time
+			}
+		case run.FieldLog:
+			if value, ok := values[i].(*[]byte); !ok {
+				return fmt.Errorf("unexpected type %T for field log", values[i])
+			} else if value != nil && len(*value) > 0 {
+				if err := json.Unmarshal(*value, &_m.Log); err != nil {
+					return fmt.Errorf("unmarshal field log: %w", err)
+				}
+			}
 		case run.FieldArtifacts:
 			if value, ok := values[i].(*[]byte); !ok {
 				return fmt.Errorf("unexpected type %T for field artifacts", values[i])
@@ -824,6 +851,17 @@ func (_m *Run) String() string {
 		builder.WriteString("released_at=")
 		builder.WriteString(v.Format(time.ANSIC))
 	}
+	builder.WriteString(", ")
+	builder.WriteString("silence=")
+	builder.WriteString(fmt.Sprintf("%v", _m.Silence))
+	builder.WriteString(", ")
+	if v := _m.SilentAt; v != nil {
+		builder.WriteString("silent_at=")
+		builder.WriteString(v.Format(time.ANSIC))
+	}
+	builder.WriteString(", ")
+	builder.WriteString("log=")
+	builder.WriteString(fmt.Sprintf("%v", _m.Log))
 	builder.WriteString(", ")
 	builder.WriteString("artifacts=")
 	builder.WriteString(fmt.Sprintf("%v", _m.Artifacts))

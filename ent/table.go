@@ -258,6 +258,15 @@ var Tables = []Table{
 		{"ticket", field.TypeString, false},
 		{"times_ordered", field.TypeInt, false},
 	}, []string{"work_orders"}},
+	{"log_chunks", []Column{
+		{"id", field.TypeInt64, true},
+		{"run_id", field.TypeString, false},
+		{"start_line", field.TypeInt64, false},
+		{"end_line", field.TypeInt64, false},
+		{"start_byte", field.TypeInt64, false},
+		{"end_byte", field.TypeInt64, false},
+		{"text", field.TypeString, false},
+	}, []string{"runs"}},
 	{"model_calls", []Column{
 		{"id", field.TypeString, false},
 		{"factory", field.TypeString, false},
@@ -445,6 +454,9 @@ var Tables = []Table{
 		{"time_left", field.TypeInt64, false},
 		{"last_queue", field.TypeString, false},
 		{"released_at", field.TypeTime, false},
+		{"silence", field.TypeInt64, false},
+		{"silent_at", field.TypeTime, false},
+		{"log", field.TypeJSON, false},
 		{"artifacts", field.TypeJSON, false},
 		{"failure_code", field.TypeString, false},
 		{"retry_after", field.TypeTime, false},
@@ -673,6 +685,16 @@ func (c *ItemClient) Set(ctx context.Context, column string, value any, where ..
 // Delete removes the matching rows at once, and counts them.
 func (c *ItemClient) Delete(ctx context.Context, where ...predicate.Item) (int, error) {
 	return c.delete(ctx, "items", sql.AndPredicates(where...))
+}
+
+// Set writes one column of the matching rows at once, and counts them. Loaded copies do not change.
+func (c *LogChunkClient) Set(ctx context.Context, column string, value any, where ...predicate.LogChunk) (int, error) {
+	return c.set(ctx, "log_chunks", column, value, sql.AndPredicates(where...))
+}
+
+// Delete removes the matching rows at once, and counts them.
+func (c *LogChunkClient) Delete(ctx context.Context, where ...predicate.LogChunk) (int, error) {
+	return c.delete(ctx, "log_chunks", sql.AndPredicates(where...))
 }
 
 // Set writes one column of the matching rows at once, and counts them. Loaded copies do not change.

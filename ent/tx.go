@@ -44,6 +44,8 @@ type Tx struct {
 	InboxEntry *InboxEntryClient
 	// Item is the client for interacting with the Item builders.
 	Item *ItemClient
+	// LogChunk is the client for interacting with the LogChunk builders.
+	LogChunk *LogChunkClient
 	// ModelCall is the client for interacting with the ModelCall builders.
 	ModelCall *ModelCallClient
 	// Note is the client for interacting with the Note builders.
@@ -218,6 +220,7 @@ func (tx *Tx) init() {
 	tx.IdempotencyKey = NewIdempotencyKeyClient(tx.config)
 	tx.InboxEntry = NewInboxEntryClient(tx.config)
 	tx.Item = NewItemClient(tx.config)
+	tx.LogChunk = NewLogChunkClient(tx.config)
 	tx.ModelCall = NewModelCallClient(tx.config)
 	tx.Note = NewNoteClient(tx.config)
 	tx.Observation = NewObservationClient(tx.config)

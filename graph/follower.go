@@ -27,6 +27,8 @@ type follower struct {
 	entries *feed.Subscription
 	// sent, if set, gives back the room for the event that it rendered last.
 	sent func()
+	// log is set in place of entries for a subscription to a run's log.
+	log *logFollower
 }
 
 type (
@@ -41,10 +43,14 @@ func followFeeds(ctx context.Context, next graphql.OperationHandler) graphql.Res
 		return next(ctx)
 	}
 	f := &follower{execute: next}
-	if refusal := next(context.WithValue(ctx, followerKey{}, f)); f.entries == nil {
+	switch refusal := next(context.WithValue(ctx, followerKey{}, f)); {
+	case f.entries != nil:
+		return f.respond
+	case f.log != nil:
+		return f.log.respond
+	default:
 		return refusal
 	}
-	return f.respond
 }
 
 func (f *follower) begin(ctx context.Context, r *resolver, topic domain.Topic, factory *string, after *feed.Cursor) (err error) {

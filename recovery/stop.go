@@ -97,7 +97,12 @@ func NeedsDecision(run *ent.Run) bool {
 // FailureOf describes a stopped run as a failure.
 func FailureOf(run *ent.Run) domain.Failure {
 	stop := ContextOf(run)
-	return domain.Failure{Code: cmp.Or(run.FailureCode, stop.ReasonCode), Message: stop.Message, RetryAfter: run.RetryAfter}
+	failure := domain.Failure{Code: cmp.Or(run.FailureCode, stop.ReasonCode), Message: stop.Message, RetryAfter: run.RetryAfter}
+	// A run that has printed no whole line may yet send one, once its program has been ended.
+	if run.Log != nil && (run.Log.Lines > 0 || !run.Log.Closed) {
+		failure.RunID = run.ID
+	}
+	return failure
 }
 
 // certainty says that nothing was dispatched only where the permits prove it.

@@ -558,6 +558,37 @@ var (
 			},
 		},
 	}
+	// LogChunksColumns holds the columns for the "log_chunks" table.
+	LogChunksColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeInt64, Increment: true},
+		{Name: "start_line", Type: field.TypeInt64},
+		{Name: "end_line", Type: field.TypeInt64},
+		{Name: "start_byte", Type: field.TypeInt64},
+		{Name: "end_byte", Type: field.TypeInt64},
+		{Name: "text", Type: field.TypeString, Size: 2147483647},
+		{Name: "run_id", Type: field.TypeString, Size: 2147483647, Collation: "C"},
+	}
+	// LogChunksTable holds the schema information for the "log_chunks" table.
+	LogChunksTable = &schema.Table{
+		Name:       "log_chunks",
+		Columns:    LogChunksColumns,
+		PrimaryKey: []*schema.Column{LogChunksColumns[0]},
+		ForeignKeys: []*schema.ForeignKey{
+			{
+				Symbol:     "log_chunks_runs_run",
+				Columns:    []*schema.Column{LogChunksColumns[6]},
+				RefColumns: []*schema.Column{RunsColumns[0]},
+				OnDelete:   schema.NoAction,
+			},
+		},
+		Indexes: []*schema.Index{
+			{
+				Name:    "logchunk_run_id_end_line",
+				Unique:  true,
+				Columns: []*schema.Column{LogChunksColumns[6], LogChunksColumns[2]},
+			},
+		},
+	}
 	// ModelCallsColumns holds the columns for the "model_calls" table.
 	ModelCallsColumns = []*schema.Column{
 		{Name: "id", Type: field.TypeString, Size: 2147483647, Collation: "C"},
@@ -1007,6 +1038,9 @@ var (
 		{Name: "time_left", Type: field.TypeInt64},
 		{Name: "last_queue", Type: field.TypeString, Size: 2147483647},
 		{Name: "released_at", Type: field.TypeTime, Nullable: true},
+		{Name: "silence", Type: field.TypeInt64, Default: 0},
+		{Name: "silent_at", Type: field.TypeTime, Nullable: true},
+		{Name: "log", Type: field.TypeJSON, Nullable: true, SchemaType: map[string]string{"postgres": "json"}},
 		{Name: "artifacts", Type: field.TypeJSON, Nullable: true, SchemaType: map[string]string{"postgres": "json"}},
 		{Name: "failure_code", Type: field.TypeString, Size: 2147483647},
 		{Name: "retry_after", Type: field.TypeTime, Nullable: true},
@@ -1053,7 +1087,7 @@ var (
 			{
 				Name:    "run_factory_status_queue_created_at_id",
 				Unique:  false,
-				Columns: []*schema.Column{RunsColumns[3], RunsColumns[9], RunsColumns[36], RunsColumns[67], RunsColumns[0]},
+				Columns: []*schema.Column{RunsColumns[3], RunsColumns[9], RunsColumns[36], RunsColumns[70], RunsColumns[0]},
 			},
 			{
 				Name:    "run_factory_last_queue_released_at",
@@ -1074,6 +1108,14 @@ var (
 				Columns: []*schema.Column{RunsColumns[35]},
 				Annotation: &entsql.IndexAnnotation{
 					Where: "review_at IS NOT NULL",
+				},
+			},
+			{
+				Name:    "run_silent_at",
+				Unique:  false,
+				Columns: []*schema.Column{RunsColumns[52]},
+				Annotation: &entsql.IndexAnnotation{
+					Where: "silent_at IS NOT NULL",
 				},
 			},
 			{
@@ -1212,6 +1254,7 @@ var (
 		IdempotencyKeysTable,
 		InboxEntriesTable,
 		ItemsTable,
+		LogChunksTable,
 		ModelCallsTable,
 		NotesTable,
 		ObservationsTable,
@@ -1234,6 +1277,7 @@ func init() {
 	CardsTable.ForeignKeys[0].RefTable = PiecesTable
 	DecisionsTable.ForeignKeys[0].RefTable = WorkOrdersTable
 	ItemsTable.ForeignKeys[0].RefTable = WorkOrdersTable
+	LogChunksTable.ForeignKeys[0].RefTable = RunsTable
 	ModelCallsTable.ForeignKeys[0].RefTable = RunsTable
 	ObservationsTable.ForeignKeys[0].RefTable = RunsTable
 	PermitsTable.ForeignKeys[0].RefTable = RunsTable

@@ -51,6 +51,9 @@ type InboxEntry func(*sql.Selector)
 // Item is the predicate function for item builders.
 type Item func(*sql.Selector)
 
+// LogChunk is the predicate function for logchunk builders.
+type LogChunk func(*sql.Selector)
+
 // ModelCall is the predicate function for modelcall builders.
 type ModelCall func(*sql.Selector)
 

@@ -3,6 +3,8 @@
 package run
 
 import (
+	"time"
+
 	"entgo.io/ent/dialect/sql"
 )
 
@@ -111,6 +113,12 @@ const (
 	FieldLastQueue = "last_queue"
 	// FieldReleasedAt holds the string denoting the released_at field in the database.
 	FieldReleasedAt = "released_at"
+	// FieldSilence holds the string denoting the silence field in the database.
+	FieldSilence = "silence"
+	// FieldSilentAt holds the string denoting the silent_at field in the database.
+	FieldSilentAt = "silent_at"
+	// FieldLog holds the string denoting the log field in the database.
+	FieldLog = "log"
 	// FieldArtifacts holds the string denoting the artifacts field in the database.
 	FieldArtifacts = "artifacts"
 	// FieldFailureCode holds the string denoting the failure_code field in the database.
@@ -204,6 +212,9 @@ var Columns = []string{
 	FieldTimeLeft,
 	FieldLastQueue,
 	FieldReleasedAt,
+	FieldSilence,
+	FieldSilentAt,
+	FieldLog,
 	FieldArtifacts,
 	FieldFailureCode,
 	FieldRetryAfter,
@@ -241,6 +252,8 @@ var (
 	DefaultOpenClaims int
 	// DefaultWorker holds the default value on creation for the "worker" field.
 	DefaultWorker string
+	// DefaultSilence holds the default value on creation for the "silence" field.
+	DefaultSilence time.Duration
 )
 
 // OrderOption defines the ordering options for the Run queries.
@@ -459,6 +472,16 @@ func ByLastQueue(opts ...sql.OrderTermOption) OrderOption {
 // ByReleasedAt orders the results by the released_at field.
 func ByReleasedAt(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldReleasedAt, opts...).ToFunc()
+}
+
+// BySilence orders the results by the silence field.
+func BySilence(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldSilence, opts...).ToFunc()
+}
+
+// BySilentAt orders the results by the silent_at field.
+func BySilentAt(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldSilentAt, opts...).ToFunc()
 }
 
 // ByFailureCode orders the results by the failure_code field.

@@ -274,6 +274,17 @@ func ReleasedAt(v time.Time) predicate.Run {
 	return predicate.Run(sql.FieldEQ(FieldReleasedAt, v))
 }
 
+// Silence applies equality check predicate on the "silence" field. It's identical to SilenceEQ.
+func Silence(v time.Duration) predicate.Run {
+	vc := int64(v)
+	return predicate.Run(sql.FieldEQ(FieldSilence, vc))
+}
+
+// SilentAt applies equality check predicate on the "silent_at" field. It's identical to SilentAtEQ.
+func SilentAt(v time.Time) predicate.Run {
+	return predicate.Run(sql.FieldEQ(FieldSilentAt, v))
+}
+
 // FailureCode applies equality check predicate on the "failure_code" field. It's identical to FailureCodeEQ.
 func FailureCode(v string) predicate.Run {
 	return predicate.Run(sql.FieldEQ(FieldFailureCode, v))
@@ -2656,6 +2667,120 @@ func ReleasedAtIsNil() predicate.Run {
 // ReleasedAtNotNil applies the NotNil predicate on the "released_at" field.
 func ReleasedAtNotNil() predicate.Run {
 	return predicate.Run(sql.FieldNotNull(FieldReleasedAt))
+}
+
+// SilenceEQ applies the EQ predicate on the "silence" field.
+func SilenceEQ(v time.Duration) predicate.Run {
+	vc := int64(v)
+	return predicate.Run(sql.FieldEQ(FieldSilence, vc))
+}
+
+// SilenceNEQ applies the NEQ predicate on the "silence" field.
+func SilenceNEQ(v time.Duration) predicate.Run {
+	vc := int64(v)
+	return predicate.Run(sql.FieldNEQ(FieldSilence, vc))
+}
+
+// SilenceIn applies the In predicate on the "silence" field.
+func SilenceIn(vs ...time.Duration) predicate.Run {
+	v := make([]any, len(vs))
+	for i := range v {
+		v[i] = int64(vs[i])
+	}
+	return predicate.Run(sql.FieldIn(FieldSilence, v...))
+}
+
+// SilenceNotIn applies the NotIn predicate on the "silence" field.
+func SilenceNotIn(vs ...time.Duration) predicate.Run {
+	v := make([]any, len(vs))
+	for i := range v {
+		v[i] = int64(vs[i])
+	}
+	return predicate.Run(sql.FieldNotIn(FieldSilence, v...))
+}
+
+// SilenceGT applies the GT predicate on the "silence" field.
+func SilenceGT(v time.Duration) predicate.Run {
+	vc := int64(v)
+	return predicate.Run(sql.FieldGT(FieldSilence, vc))
+}
+
+// SilenceGTE applies the GTE predicate on the "silence" field.
+func SilenceGTE(v time.Duration) predicate.Run {
+	vc := int64(v)
+	return predicate.Run(sql.FieldGTE(FieldSilence, vc))
+}
+
+// SilenceLT applies the LT predicate on the "silence" field.
+func SilenceLT(v time.Duration) predicate.Run {
+	vc := int64(v)
+	return predicate.Run(sql.FieldLT(FieldSilence, vc))
+}
+
+// SilenceLTE applies the LTE predicate on the "silence" field.
+func SilenceLTE(v time.Duration) predicate.Run {
+	vc := int64(v)
+	return predicate.Run(sql.FieldLTE(FieldSilence, vc))
+}
+
+// SilentAtEQ applies the EQ predicate on the "silent_at" field.
+func SilentAtEQ(v time.Time) predicate.Run {
+	return predicate.Run(sql.FieldEQ(FieldSilentAt, v))
+}
+
+// SilentAtNEQ applies the NEQ predicate on the "silent_at" field.
+func SilentAtNEQ(v time.Time) predicate.Run {
+	return predicate.Run(sql.FieldNEQ(FieldSilentAt, v))
+}
+
+// SilentAtIn applies the In predicate on the "silent_at" field.
+func SilentAtIn(vs ...time.Time) predicate.Run {
+	return predicate.Run(sql.FieldIn(FieldSilentAt, vs...))
+}
+
+// SilentAtNotIn applies the NotIn predicate on the "silent_at" field.
+func SilentAtNotIn(vs ...time.Time) predicate.Run {
+	return predicate.Run(sql.FieldNotIn(FieldSilentAt, vs...))
+}
+
+// SilentAtGT applies the GT predicate on the "silent_at" field.
+func SilentAtGT(v time.Time) predicate.Run {
+	return predicate.Run(sql.FieldGT(FieldSilentAt, v))
+}
+
+// SilentAtGTE applies the GTE predicate on the "silent_at" field.
+func SilentAtGTE(v time.Time) predicate.Run {
+	return predicate.Run(sql.FieldGTE(FieldSilentAt, v))
+}
+
+// SilentAtLT applies the LT predicate on the "silent_at" field.
+func SilentAtLT(v time.Time) predicate.Run {
+	return predicate.Run(sql.FieldLT(FieldSilentAt, v))
+}
+
+// SilentAtLTE applies the LTE predicate on the "silent_at" field.
+func SilentAtLTE(v time.Time) predicate.Run {
+	return predicate.Run(sql.FieldLTE(FieldSilentAt, v))
+}
+
+// SilentAtIsNil applies the IsNil predicate on the "silent_at" field.
+func SilentAtIsNil() predicate.Run {
+	return predicate.Run(sql.FieldIsNull(FieldSilentAt))
+}
+
+// SilentAtNotNil applies the NotNil predicate on the "silent_at" field.
+func SilentAtNotNil() predicate.Run {
+	return predicate.Run(sql.FieldNotNull(FieldSilentAt))
+}
+
+// LogIsNil applies the IsNil predicate on the "log" field.
+func LogIsNil() predicate.Run {
+	return predicate.Run(sql.FieldIsNull(FieldLog))
+}
+
+// LogNotNil applies the NotNil predicate on the "log" field.
+func LogNotNil() predicate.Run {
+	return predicate.Run(sql.FieldNotNull(FieldLog))
 }
 
 // ArtifactsIsNil applies the IsNil predicate on the "artifacts" field.

@@ -59,6 +59,10 @@ func addedEnum[T ~string](name string) ent.Field { return field.Text(name).GoTyp
 
 func addedCount(name string) ent.Field { return field.Int(name).Default(0) }
 
+func addedDuration(name string) ent.Field {
+	return field.Int64(name).GoType(time.Duration(0)).Default(0)
+}
+
 func addedFlag(name string) ent.Field { return field.Bool(name).Default(false) }
 
 // whereSet leaves out of an index the rows whose column is empty. A query uses such an index

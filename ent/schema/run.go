@@ -71,6 +71,9 @@ func (Run) Fields() []ent.Field {
 		duration("time_left"),     // until due_at, while its clock is stopped
 		text("last_queue"),        // with released_at, shows that a queue has workers
 		optionalInstant("released_at"),
+		addedDuration("silence"),     // its station's limit, as it was at the claim
+		optionalInstant("silent_at"), // when it reaches that limit, while it is running
+		document[*domain.LogState]("log"),
 
 		document[domain.Artifacts]("artifacts"),
 		text("failure_code"),
@@ -109,6 +112,7 @@ func (Run) Indexes() []ent.Index {
 		index.Fields("factory", "last_queue", "released_at"),
 		index.Fields("lease_expires_at").Annotations(entsql.IndexWhere("lease_expires_at IS NOT NULL")),
 		index.Fields("review_at").Annotations(entsql.IndexWhere("review_at IS NOT NULL")),
+		index.Fields("silent_at").Annotations(entsql.IndexWhere("silent_at IS NOT NULL")),
 		index.Fields("due_at").Annotations(entsql.IndexWhere("due_at IS NOT NULL")),
 	}
 }

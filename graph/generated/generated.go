@@ -26,6 +26,7 @@ import (
 	"github.com/andon/andon/internal/engine/grant"
 	"github.com/andon/andon/internal/engine/presence"
 	"github.com/andon/andon/internal/engine/report"
+	"github.com/andon/andon/internal/engine/runlog"
 	"github.com/andon/andon/internal/engine/runs"
 	"github.com/andon/andon/internal/engine/work"
 	"github.com/andon/andon/internal/simulate"
@@ -158,6 +159,8 @@ type InboxEntryResolver interface {
 	Decision(ctx context.Context, obj *ent.InboxEntry) (*ent.Decision, error)
 	Permit(ctx context.Context, obj *ent.InboxEntry) (*ent.Permit, error)
 	Dispatches(ctx context.Context, obj *ent.InboxEntry) ([]*ent.Permit, error)
+
+	Failure(ctx context.Context, obj *ent.InboxEntry) (*domain.Failure, error)
 }
 type MutationResolver interface {
 	FactoryApply(ctx context.Context, input model.FactoryApplyInput) (*model.FactoryPayload, error)
@@ -177,6 +180,7 @@ type MutationResolver interface {
 	CardEscalate(ctx context.Context, input model.CardEscalateInput) (*model.DecisionPayload, error)
 	DecisionResolve(ctx context.Context, input model.DecisionResolveInput) (*model.DecisionPayload, error)
 	DecisionRefresh(ctx context.Context, input model.DecisionInput) (*model.DecisionPayload, error)
+	RunLogAppend(ctx context.Context, input work.LogRequest) (*model.RunPayload, error)
 	AgentInstall(ctx context.Context, input definition.Installation) (*model.FactoryPayload, error)
 	WorkOrderCreate(ctx context.Context, input work.OrderRequest) (*model.WorkOrderPayload, error)
 	WorkOrderPause(ctx context.Context, input model.WorkOrderInput) (*model.WorkOrderPayload, error)
@@ -274,6 +278,8 @@ type RunResolver interface {
 	Attempts(ctx context.Context, obj *ent.Run, first *int, after *string, last *int, before *string) (*model.Connection[*ent.Attempt], error)
 	Events(ctx context.Context, obj *ent.Run, first *int, after *string, last *int, before *string) (*model.Connection[*ent.Event], error)
 	Grantable(ctx context.Context, obj *ent.Run) (bool, error)
+	Log(ctx context.Context, obj *ent.Run, after int64) (*runlog.Part, error)
+	SilenceSeconds(ctx context.Context, obj *ent.Run) (*float64, error)
 	PreparedInputs(ctx context.Context, obj *ent.Run) ([]*ent.ModelCall, error)
 	WorkedSeconds(ctx context.Context, obj *ent.Run) (float64, error)
 }
@@ -299,6 +305,7 @@ type SubscriptionResolver interface {
 	ScanAlertFeed(ctx context.Context, factory *string, after *feed.Cursor) (<-chan *model.ScanAlertEvent, error)
 	CardFeed(ctx context.Context, factory *string, after *feed.Cursor) (<-chan *model.CardEvent, error)
 	InboxFeed(ctx context.Context, factory *string, after *feed.Cursor) (<-chan *model.InboxEvent, error)
+	RunLogFeed(ctx context.Context, runID string, after int64) (<-chan *runlog.Part, error)
 }
 type TokenResolver interface {
 	MakerID(ctx context.Context, obj *ent.Token) (string, error)
@@ -393,6 +400,7 @@ func (e *executableSchema) Exec(ctx context.Context) graphql.ResponseHandler {
 			graphql.NewInputUnmarshaler("GrantOfferInput", ec.unmarshalInputGrantOfferInput),
 			graphql.NewInputUnmarshaler("InboxFilter", ec.unmarshalInputInboxFilter),
 			graphql.NewInputUnmarshaler("ItemsInput", ec.unmarshalInputItemsInput),
+			graphql.NewInputUnmarshaler("LogBatchInput", ec.unmarshalInputLogBatchInput),
 			graphql.NewInputUnmarshaler("MemorySetInput", ec.unmarshalInputMemorySetInput),
 			graphql.NewInputUnmarshaler("PlannerSetInput", ec.unmarshalInputPlannerSetInput),
 			graphql.NewInputUnmarshaler("PolicyReplayInput", ec.unmarshalInputPolicyReplayInput),
@@ -404,6 +412,7 @@ func (e *executableSchema) Exec(ctx context.Context) graphql.ResponseHandler {
 			graphql.NewInputUnmarshaler("RunFilter", ec.unmarshalInputRunFilter),
 			graphql.NewInputUnmarshaler("RunHeartbeatInput", ec.unmarshalInputRunHeartbeatInput),
 			graphql.NewInputUnmarshaler("RunInput", ec.unmarshalInputRunInput),
+			graphql.NewInputUnmarshaler("RunLogAppendInput", ec.unmarshalInputRunLogAppendInput),
 			graphql.NewInputUnmarshaler("RunMessageInput", ec.unmarshalInputRunMessageInput),
 			graphql.NewInputUnmarshaler("RunReconcileInput", ec.unmarshalInputRunReconcileInput),
 			graphql.NewInputUnmarshaler("RunRetryInput", ec.unmarshalInputRunRetryInput),
@@ -2427,6 +2436,97 @@ type DecisionPayload {
   decision: Decision!
 }
 `, BuiltIn: false},
+	{Name: "../schema/log.graphql", Input: `extend type Run {
+  "What its workers printed, with secrets masked. Of a long log, the first 256 KiB and the last 768 KiB are kept."
+  log(
+    "Leaves out this many lines from the start. Pass an earlier answer's ` + "`" + `next` + "`" + `."
+    after: Long! = 0
+  ): RunLog!
+  "How long it may show no output and no action, if its station has a limit."
+  silenceSeconds: Float
+}
+
+extend type Card {
+  "The failure that its next run would be told of."
+  lastFailure: Failure
+}
+
+extend type InboxEntry {
+  "Why its card is stuck, with the part of the output that says what went wrong. Null once the entry is settled."
+  failure: Failure
+}
+
+extend type Failure {
+  "The run that failed, if it has a log."
+  runId: ID
+}
+
+extend type Mutation {
+  "Adds to a run's log, even if the run has stopped. A heartbeat or a result can carry a batch too."
+  runLogAppend(
+    "Output for a run's log."
+    input: RunLogAppendInput!
+  ): RunPayload! @needs(anyOf: [ACT])
+}
+
+extend type Subscription {
+  "A run's log as it grows, without gaps or repeats. It completes after the part that has ` + "`" + `ended` + "`" + `."
+  runLogFeed(
+    "The run's ID."
+    runId: ID!
+    "Leaves out this many lines from the start. To resume, pass the last part's ` + "`" + `next` + "`" + `."
+    after: Long! = 0
+  ): RunLog! @needs(anyOf: [READ, ACT])
+}
+
+"A run's log from some line on."
+type RunLog @needs(anyOf: [READ, CLAIM, ACT]) {
+  "Whole lines, with no control character but tabs. A line in square brackets stands where lines were left out."
+  text: String!
+  "Pass this as ` + "`" + `after` + "`" + ` to read on from here."
+  next: Long!
+  "How many lines were left out of this part."
+  omittedLines: Long!
+  "Whether the run has ended, and no more output is expected."
+  ended: Boolean!
+}
+
+"Some of a program's output. Even an empty batch shows that the run is not silent."
+input LogBatchInput {
+  "At most 256 KiB of whole lines. Only the last batch may end within a line, so that no secret is split."
+  text: String!
+  """
+  How many lines the program printed before these, since the run was claimed. It makes the batch
+  safe to send again, and lines that it skips are marked as left out. Without it, the text is added at the end.
+  """
+  after: Long
+  "Says that no more will come. A result's batch is always the last."
+  last: Boolean
+}
+
+"Output for a run's log."
+input RunLogAppendInput {
+  "The run's ID."
+  runId: ID!
+  "The output."
+  log: LogBatchInput!
+}
+
+extend input RunHeartbeatInput {
+  "Output for the run's log."
+  log: LogBatchInput
+}
+
+extend input RunCompleteInput {
+  "The last output for the run's log."
+  log: LogBatchInput
+}
+
+extend input RunFailInput {
+  "The last output for the run's log."
+  log: LogBatchInput
+}
+`, BuiltIn: false},
 	{Name: "../schema/model.graphql", Input: `extend type Query {
   "The built-in agents."
   agentTemplates: [AgentTemplate!]! @needs(anyOf: [READ])
@@ -4108,6 +4208,8 @@ func (ec *executionContext) childFields_Card(ctx context.Context, field graphql.
 		return ec.fieldContext_Card_createdAt(ctx, field)
 	case "updatedAt":
 		return ec.fieldContext_Card_updatedAt(ctx, field)
+	case "lastFailure":
+		return ec.fieldContext_Card_lastFailure(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Card", field.Name)
 }
@@ -4468,6 +4570,8 @@ func (ec *executionContext) childFields_Failure(ctx context.Context, field graph
 		return ec.fieldContext_Failure_code(ctx, field)
 	case "message":
 		return ec.fieldContext_Failure_message(ctx, field)
+	case "runId":
+		return ec.fieldContext_Failure_runId(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Failure", field.Name)
 }
@@ -4628,6 +4732,8 @@ func (ec *executionContext) childFields_InboxEntry(ctx context.Context, field gr
 		return ec.fieldContext_InboxEntry_createdAt(ctx, field)
 	case "settledAt":
 		return ec.fieldContext_InboxEntry_settledAt(ctx, field)
+	case "failure":
+		return ec.fieldContext_InboxEntry_failure(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type InboxEntry", field.Name)
 }
@@ -5014,6 +5120,10 @@ func (ec *executionContext) childFields_Run(ctx context.Context, field graphql.C
 		return ec.fieldContext_Run_events(ctx, field)
 	case "grantable":
 		return ec.fieldContext_Run_grantable(ctx, field)
+	case "log":
+		return ec.fieldContext_Run_log(ctx, field)
+	case "silenceSeconds":
+		return ec.fieldContext_Run_silenceSeconds(ctx, field)
 	case "preparedInputs":
 		return ec.fieldContext_Run_preparedInputs(ctx, field)
 	case "workedSeconds":
@@ -5056,6 +5166,20 @@ func (ec *executionContext) childFields_RunLeasePayload(ctx context.Context, fie
 		return ec.fieldContext_RunLeasePayload_credential(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type RunLeasePayload", field.Name)
+}
+
+func (ec *executionContext) childFields_RunLog(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "text":
+		return ec.fieldContext_RunLog_text(ctx, field)
+	case "next":
+		return ec.fieldContext_RunLog_next(ctx, field)
+	case "omittedLines":
+		return ec.fieldContext_RunLog_omittedLines(ctx, field)
+	case "ended":
+		return ec.fieldContext_RunLog_ended(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type RunLog", field.Name)
 }
 
 func (ec *executionContext) childFields_RunMessage(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -6296,6 +6420,20 @@ func (ec *executionContext) field_Mutation_runHeartbeat_args(ctx context.Context
 	return args, nil
 }
 
+func (ec *executionContext) field_Mutation_runLogAppend_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "input",
+		func(ctx context.Context, v any) (work.LogRequest, error) {
+			return ec.unmarshalNRunLogAppendInput2githubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋworkᚐLogRequest(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["input"] = arg0
+	return args, nil
+}
+
 func (ec *executionContext) field_Mutation_runReconcile_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
 	var err error
 	args := map[string]any{}
@@ -7134,6 +7272,20 @@ func (ec *executionContext) field_Run_evidence_args(ctx context.Context, rawArgs
 	return args, nil
 }
 
+func (ec *executionContext) field_Run_log_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "after",
+		func(ctx context.Context, v any) (int64, error) {
+			return ec.unmarshalNLong2int64(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["after"] = arg0
+	return args, nil
+}
+
 func (ec *executionContext) field_Subscription_cardFeed_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
 	var err error
 	args := map[string]any{}
@@ -7192,6 +7344,28 @@ func (ec *executionContext) field_Subscription_inboxFeed_args(ctx context.Contex
 	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "after",
 		func(ctx context.Context, v any) (*feed.Cursor, error) {
 			return ec.unmarshalOFeedCursor2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋstorageᚋfeedᚐCursor(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["after"] = arg1
+	return args, nil
+}
+
+func (ec *executionContext) field_Subscription_runLogFeed_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "runId",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNID2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["runId"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "after",
+		func(ctx context.Context, v any) (int64, error) {
+			return ec.unmarshalNLong2int64(ctx, v)
 		})
 	if err != nil {
 		return nil, err
@@ -9197,6 +9371,38 @@ func (ec *executionContext) _Card_updatedAt(ctx context.Context, field graphql.C
 }
 func (ec *executionContext) fieldContext_Card_updatedAt(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("Card", field, false, false, "Time")
+}
+
+func (ec *executionContext) _Card_lastFailure(ctx context.Context, field graphql.CollectedField, obj *ent.Card) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Card_lastFailure(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.LastFailure, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *domain.Failure) graphql.Marshaler {
+			return ec.marshalOFailure2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐFailure(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Card_lastFailure(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Card",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Failure(ctx, field)
+		},
+	}
+	return fc, nil
 }
 
 func (ec *executionContext) _CardConnection_edges(ctx context.Context, field graphql.CollectedField, obj *model.Connection[*ent.Card]) (ret graphql.Marshaler) {
@@ -12112,6 +12318,29 @@ func (ec *executionContext) fieldContext_Failure_message(_ context.Context, fiel
 	return graphql.NewScalarFieldContext("Failure", field, false, false, "String")
 }
 
+func (ec *executionContext) _Failure_runId(ctx context.Context, field graphql.CollectedField, obj *domain.Failure) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Failure_runId(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.RunID, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalOID2string(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Failure_runId(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Failure", field, false, false, "ID")
+}
+
 func (ec *executionContext) _Grant_id(ctx context.Context, field graphql.CollectedField, obj *ent.Grant) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -13493,6 +13722,38 @@ func (ec *executionContext) fieldContext_InboxEntry_settledAt(_ context.Context,
 	return graphql.NewScalarFieldContext("InboxEntry", field, false, false, "Time")
 }
 
+func (ec *executionContext) _InboxEntry_failure(ctx context.Context, field graphql.CollectedField, obj *ent.InboxEntry) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_InboxEntry_failure(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.InboxEntry().Failure(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *domain.Failure) graphql.Marshaler {
+			return ec.marshalOFailure2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐFailure(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_InboxEntry_failure(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "InboxEntry",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Failure(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _InboxEntryConnection_edges(ctx context.Context, field graphql.CollectedField, obj *model.Connection[*ent.InboxEntry]) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -14634,6 +14895,50 @@ func (ec *executionContext) fieldContext_Mutation_decisionRefresh(ctx context.Co
 	}()
 	ctx = graphql.WithFieldContext(ctx, fc)
 	if fc.Args, err = ec.field_Mutation_decisionRefresh_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_runLogAppend(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_runLogAppend(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().RunLogAppend(ctx, fc.Args["input"].(work.LogRequest))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *model.RunPayload) graphql.Marshaler {
+			return ec.marshalNRunPayload2ᚖgithubᚗcomᚋandonᚋandonᚋgraphᚋmodelᚐRunPayload(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_runLogAppend(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_RunPayload(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_runLogAppend_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
 		ec.Error(ctx, err)
 		return fc, err
 	}
@@ -19868,6 +20173,73 @@ func (ec *executionContext) fieldContext_Run_grantable(_ context.Context, field 
 	return graphql.NewScalarFieldContext("Run", field, true, true, "Boolean")
 }
 
+func (ec *executionContext) _Run_log(ctx context.Context, field graphql.CollectedField, obj *ent.Run) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Run_log(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Run().Log(ctx, obj, fc.Args["after"].(int64))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *runlog.Part) graphql.Marshaler {
+			return ec.marshalNRunLog2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋrunlogᚐPart(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Run_log(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Run",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_RunLog(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Run_log_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Run_silenceSeconds(ctx context.Context, field graphql.CollectedField, obj *ent.Run) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Run_silenceSeconds(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Run().SilenceSeconds(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *float64) graphql.Marshaler {
+			return ec.marshalOFloat2ᚖfloat64(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Run_silenceSeconds(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Run", field, true, true, "Float")
+}
+
 func (ec *executionContext) _Run_preparedInputs(ctx context.Context, field graphql.CollectedField, obj *ent.Run) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -20173,6 +20545,98 @@ func (ec *executionContext) _RunLeasePayload_credential(ctx context.Context, fie
 }
 func (ec *executionContext) fieldContext_RunLeasePayload_credential(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("RunLeasePayload", field, false, false, "String")
+}
+
+func (ec *executionContext) _RunLog_text(ctx context.Context, field graphql.CollectedField, obj *runlog.Part) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_RunLog_text(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Text, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_RunLog_text(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("RunLog", field, false, false, "String")
+}
+
+func (ec *executionContext) _RunLog_next(ctx context.Context, field graphql.CollectedField, obj *runlog.Part) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_RunLog_next(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Next, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int64) graphql.Marshaler {
+			return ec.marshalNLong2int64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_RunLog_next(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("RunLog", field, false, false, "Long")
+}
+
+func (ec *executionContext) _RunLog_omittedLines(ctx context.Context, field graphql.CollectedField, obj *runlog.Part) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_RunLog_omittedLines(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.OmittedLines, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int64) graphql.Marshaler {
+			return ec.marshalNLong2int64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_RunLog_omittedLines(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("RunLog", field, false, false, "Long")
+}
+
+func (ec *executionContext) _RunLog_ended(ctx context.Context, field graphql.CollectedField, obj *runlog.Part) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_RunLog_ended(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Ended, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_RunLog_ended(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("RunLog", field, false, false, "Boolean")
 }
 
 func (ec *executionContext) _RunMessage_kind(ctx context.Context, field graphql.CollectedField, obj *domain.RunMessage) (ret graphql.Marshaler) {
@@ -22965,6 +23429,50 @@ func (ec *executionContext) fieldContext_Subscription_inboxFeed(ctx context.Cont
 	}()
 	ctx = graphql.WithFieldContext(ctx, fc)
 	if fc.Args, err = ec.field_Subscription_inboxFeed_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Subscription_runLogFeed(ctx context.Context, field graphql.CollectedField) (ret func(ctx context.Context) graphql.Marshaler) {
+	return graphql.ResolveFieldStream(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Subscription_runLogFeed(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Subscription().RunLogFeed(ctx, fc.Args["runId"].(string), fc.Args["after"].(int64))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *runlog.Part) graphql.Marshaler {
+			return ec.marshalNRunLog2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋrunlogᚐPart(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Subscription_runLogFeed(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Subscription",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_RunLog(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Subscription_runLogFeed_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
 		ec.Error(ctx, err)
 		return fc, err
 	}
@@ -28087,6 +28595,62 @@ func UnmarshalItemsInput(ctx context.Context, raw any) (model.ItemsInput, error)
 	return out, err
 }
 
+func (ec *executionContext) unmarshalInputLogBatchInput(ctx context.Context, obj any) (runlog.Batch, error) {
+	var it runlog.Batch
+	if obj == nil {
+		return it, nil
+	}
+
+	asMap := map[string]any{}
+	for k, v := range obj.(map[string]any) {
+		asMap[k] = v
+	}
+
+	fieldsInOrder := [...]string{"text", "after", "last"}
+	for _, k := range fieldsInOrder {
+		v, ok := asMap[k]
+		if !ok {
+			continue
+		}
+		switch k {
+		case "text":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("text"))
+			data, err := ec.unmarshalNString2string(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Text = data
+		case "after":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("after"))
+			data, err := ec.unmarshalOLong2ᚖint64(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.After = data
+		case "last":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("last"))
+			data, err := ec.unmarshalOBoolean2bool(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Last = data
+		}
+	}
+	return it, nil
+}
+
+// UnmarshalLogBatchInput unmarshals raw into the LogBatchInput input type, using the
+// unmarshaler bound to ctx's request. Call it from a resolver to decode an input
+// object that was not passed as a field argument.
+//
+// ctx must come from a gqlgen request; outside one there is no unmarshaler to use
+// and the returned error says so.
+func UnmarshalLogBatchInput(ctx context.Context, raw any) (runlog.Batch, error) {
+	var out runlog.Batch
+	err := graphql.UnmarshalNamedInputFromContext(ctx, "LogBatchInput", raw, &out)
+	return out, err
+}
+
 func (ec *executionContext) unmarshalInputMemorySetInput(ctx context.Context, obj any) (model.MemorySetInput, error) {
 	var it model.MemorySetInput
 	if obj == nil {
@@ -28483,7 +29047,7 @@ func (ec *executionContext) unmarshalInputRunCompleteInput(ctx context.Context, 
 		asMap[k] = v
 	}
 
-	fieldsInOrder := [...]string{"runId", "artifacts", "route", "withdraw", "usage"}
+	fieldsInOrder := [...]string{"runId", "artifacts", "route", "withdraw", "usage", "log"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -28525,6 +29089,13 @@ func (ec *executionContext) unmarshalInputRunCompleteInput(ctx context.Context, 
 				return it, err
 			}
 			it.Usage = data
+		case "log":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("log"))
+			data, err := ec.unmarshalOLogBatchInput2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋrunlogᚐBatch(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Log = data
 		}
 	}
 	return it, nil
@@ -28553,7 +29124,7 @@ func (ec *executionContext) unmarshalInputRunFailInput(ctx context.Context, obj 
 		asMap[k] = v
 	}
 
-	fieldsInOrder := [...]string{"runId", "code", "message", "retryAfter", "usage"}
+	fieldsInOrder := [...]string{"runId", "code", "message", "retryAfter", "usage", "log"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -28595,6 +29166,13 @@ func (ec *executionContext) unmarshalInputRunFailInput(ctx context.Context, obj 
 				return it, err
 			}
 			it.Usage = data
+		case "log":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("log"))
+			data, err := ec.unmarshalOLogBatchInput2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋrunlogᚐBatch(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Log = data
 		}
 	}
 	return it, nil
@@ -28686,7 +29264,7 @@ func (ec *executionContext) unmarshalInputRunHeartbeatInput(ctx context.Context,
 		asMap[k] = v
 	}
 
-	fieldsInOrder := [...]string{"runId", "usage"}
+	fieldsInOrder := [...]string{"runId", "usage", "log"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -28707,6 +29285,13 @@ func (ec *executionContext) unmarshalInputRunHeartbeatInput(ctx context.Context,
 				return it, err
 			}
 			it.Usage = data
+		case "log":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("log"))
+			data, err := ec.unmarshalOLogBatchInput2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋrunlogᚐBatch(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Log = data
 		}
 	}
 	return it, nil
@@ -28763,6 +29348,55 @@ func (ec *executionContext) unmarshalInputRunInput(ctx context.Context, obj any)
 func UnmarshalRunInput(ctx context.Context, raw any) (model.RunInput, error) {
 	var out model.RunInput
 	err := graphql.UnmarshalNamedInputFromContext(ctx, "RunInput", raw, &out)
+	return out, err
+}
+
+func (ec *executionContext) unmarshalInputRunLogAppendInput(ctx context.Context, obj any) (work.LogRequest, error) {
+	var it work.LogRequest
+	if obj == nil {
+		return it, nil
+	}
+
+	asMap := map[string]any{}
+	for k, v := range obj.(map[string]any) {
+		asMap[k] = v
+	}
+
+	fieldsInOrder := [...]string{"runId", "log"}
+	for _, k := range fieldsInOrder {
+		v, ok := asMap[k]
+		if !ok {
+			continue
+		}
+		switch k {
+		case "runId":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("runId"))
+			data, err := ec.unmarshalNID2string(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.RunID = data
+		case "log":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("log"))
+			data, err := ec.unmarshalNLogBatchInput2githubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋrunlogᚐBatch(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Log = data
+		}
+	}
+	return it, nil
+}
+
+// UnmarshalRunLogAppendInput unmarshals raw into the RunLogAppendInput input type, using the
+// unmarshaler bound to ctx's request. Call it from a resolver to decode an input
+// object that was not passed as a field argument.
+//
+// ctx must come from a gqlgen request; outside one there is no unmarshaler to use
+// and the returned error says so.
+func UnmarshalRunLogAppendInput(ctx context.Context, raw any) (work.LogRequest, error) {
+	var out work.LogRequest
+	err := graphql.UnmarshalNamedInputFromContext(ctx, "RunLogAppendInput", raw, &out)
 	return out, err
 }
 
@@ -30301,6 +30935,11 @@ func (ec *executionContext) _Card(ctx context.Context, sel ast.SelectionSet, obj
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
+		case "lastFailure":
+			out.Values[i] = ec._Card_lastFailure(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
 		}
@@ -31513,6 +32152,11 @@ func (ec *executionContext) _Failure(ctx context.Context, sel ast.SelectionSet, 
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
+		case "runId":
+			out.Values[i] = ec._Failure_runId(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
 		}
@@ -32030,6 +32674,11 @@ func (ec *executionContext) _InboxEntry(ctx context.Context, sel ast.SelectionSe
 			if out.Values[i] == graphql.RequiredNull {
 				out.Invalids++
 			}
+		case "failure":
+			out.Values[i] = ec._InboxEntry_failure(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
 		}
@@ -32424,6 +33073,13 @@ func (ec *executionContext) _Mutation(ctx context.Context, sel ast.SelectionSet)
 		case "decisionRefresh":
 			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
 				return ec._Mutation_decisionRefresh(ctx, field)
+			})
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "runLogAppend":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_runLogAppend(ctx, field)
 			})
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
@@ -33790,6 +34446,16 @@ func (ec *executionContext) _Run(ctx context.Context, sel ast.SelectionSet, obj 
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
+		case "log":
+			out.Values[i] = ec._Run_log(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "silenceSeconds":
+			out.Values[i] = ec._Run_silenceSeconds(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
 		case "preparedInputs":
 			out.Values[i] = ec._Run_preparedInputs(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -33927,6 +34593,54 @@ func (ec *executionContext) _RunLeasePayload(ctx context.Context, sel ast.Select
 		case "credential":
 			out.Values[i] = ec._RunLeasePayload_credential(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var runLogImplementors = []string{"RunLog"}
+
+func (ec *executionContext) _RunLog(ctx context.Context, sel ast.SelectionSet, obj *runlog.Part) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, runLogImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("RunLog")
+		case "text":
+			out.Values[i] = ec._RunLog_text(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "next":
+			out.Values[i] = ec._RunLog_next(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "omittedLines":
+			out.Values[i] = ec._RunLog_omittedLines(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "ended":
+			out.Values[i] = ec._RunLog_ended(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
 		default:
@@ -35044,6 +35758,8 @@ func (ec *executionContext) _Subscription(ctx context.Context, sel ast.Selection
 		return ec._Subscription_cardFeed(ctx, fields[0])
 	case "inboxFeed":
 		return ec._Subscription_inboxFeed(ctx, fields[0])
+	case "runLogFeed":
+		return ec._Subscription_runLogFeed(ctx, fields[0])
 	default:
 		panic("unknown field " + strconv.Quote(fields[0].Name))
 	}
@@ -37600,6 +38316,25 @@ func (ec *executionContext) marshalNJSON2encodingᚋjsonᚐRawMessage(ctx contex
 	return res
 }
 
+func (ec *executionContext) unmarshalNLogBatchInput2githubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋrunlogᚐBatch(ctx context.Context, v any) (runlog.Batch, error) {
+	res, err := ec.unmarshalInputLogBatchInput(ctx, v)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) unmarshalNLong2int64(ctx context.Context, v any) (int64, error) {
+	res, err := model.UnmarshalLong(v)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalNLong2int64(ctx context.Context, sel ast.SelectionSet, v int64) graphql.Marshaler {
+	_ = sel
+	res := model.MarshalLong(v)
+	if res == graphql.Null {
+		graphql.AddInvalidNullFromMarshaler(ctx, "Long!")
+	}
+	return res
+}
+
 func (ec *executionContext) marshalNMemory2ᚕᚖgithubᚗcomᚋandonᚋandonᚋentᚐNoteᚄ(ctx context.Context, sel ast.SelectionSet, v []*ent.Note) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
@@ -38081,6 +38816,19 @@ func (ec *executionContext) marshalNRunLeasePayload2ᚖgithubᚗcomᚋseedᚑ2a7
 		return graphql.Null
 	}
 	return ec._RunLeasePayload(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalNRunLog2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋrunlogᚐPart(ctx context.Context, sel ast.SelectionSet, v *runlog.Part) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "RunLog!")
+		return graphql.Null
+	}
+	return ec._RunLog(ctx, sel, v)
+}
+
+func (ec *executionContext) unmarshalNRunLogAppendInput2githubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋworkᚐLogRequest(ctx context.Context, v any) (work.LogRequest, error) {
+	res, err := ec.unmarshalInputRunLogAppendInput(ctx, v)
+	return res, graphql.ErrorOnPath(ctx, err)
 }
 
 func (ec *executionContext) marshalNRunMessage2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐRunMessage(ctx context.Context, sel ast.SelectionSet, v domain.RunMessage) graphql.Marshaler {
@@ -39780,6 +40528,14 @@ func (ec *executionContext) marshalOJudgment2ᚖgithubᚗcomᚋandon�
 	_ = ctx
 	res := graphql.MarshalString(string(*v))
 	return res
+}
+
+func (ec *executionContext) unmarshalOLogBatchInput2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋrunlogᚐBatch(ctx context.Context, v any) (*runlog.Batch, error) {
+	if v == nil {
+		return nil, nil
+	}
+	res, err := ec.unmarshalInputLogBatchInput(ctx, v)
+	return &res, graphql.ErrorOnPath(ctx, err)
 }
 
 func (ec *executionContext) unmarshalOLong2ᚖint64(ctx context.Context, v any) (*int64, error) {

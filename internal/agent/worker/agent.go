@@ -122,13 +122,13 @@ func (j *job) failureOf(outcome coder.Outcome, ended ending) Result {
 	case outcome.Err != nil:
 		gist = fmt.Sprintf("%s could not go on: %v", j.Agent.Title, outcome.Err)
 	case ended.exit != nil:
-		gist = fmt.Sprintf("%s ended with %s.", j.Agent.Title, describeExit(ended.exit))
+		return Result{Code: domain.CodeRuntimeError, Message: ended.explain("", j.Agent.Title+" ended with "+describeExit(ended.exit))}
 	case !outcome.Finished:
 		gist = j.Agent.Title + " exited before it had finished."
 	default:
 		return Result{}
 	}
-	return Result{Code: domain.CodeRuntimeError, Message: strings.TrimSpace(gist + "\n" + ended.output)}
+	return Result{Code: domain.CodeRuntimeError, Message: ended.explain(gist, "")}
 }
 
 // usage returns what the run's agent has used under this worker, or nil if the worker has none.

@@ -43,6 +43,7 @@ type job struct {
 	// paths are what the program may reach beyond its workspace.
 	paths  wall.Paths
 	advice advice
+	log    runLog
 	// state is what the last heartbeat found, and stop why the run was paused then.
 	state leaseState
 	stop  *client.StopContext
@@ -56,6 +57,7 @@ func (w *worker) work(ctx context.Context, lease client.Lease, slot *Slot) {
 	j := &job{worker: w, run: *lease.Run, slot: slot, state: leaseHeld, secrets: w.masker()}
 	j.setCredential(lease.Credential)
 	j.notef("started at %s: %s", j.run.Station, plaintext.Clip(j.run.Task, loggedFailureLength))
+	defer j.closeLog(ctx)
 
 	result, err := j.pursue(ctx)
 	if j.dir != "" {
@@ -82,7 +84,7 @@ func (w *worker) work(ctx context.Context, lease client.Lease, slot *Slot) {
 	case run.Status == client.RunStatusQueued:
 		j.notef("passed to the next member of its crew")
 	case run.Status == client.RunStatusFailed && run.StopContext != nil:
-		j.notef("failed with %s: %s", run.FailureCode, plaintext.Clip(run.StopContext.Message, loggedFailureLength))
+		j.notef("failed with %s: %s", run.FailureCode, plaintext.Clip(domain.Summary(run.StopContext.Message), loggedFailureLength))
 	default:
 		j.notef("ended %s", run.Status)
 	}

@@ -32,11 +32,15 @@ const (
 	leaseLost    leaseState = "is lost"
 )
 
+// heartbeatInterval suits the limit on silence too, since heartbeats carry the output.
 func (j *job) heartbeatInterval() time.Duration {
-	if lease := time.Duration(j.run.LeaseSeconds * float64(time.Second)); lease >= heartbeatsPerLease {
-		return min(lease/heartbeatsPerLease, maxHeartbeatInterval)
+	interval := maxHeartbeatInterval
+	for _, seconds := range []float64{j.run.LeaseSeconds, j.run.SilenceSeconds} {
+		if limit := time.Duration(seconds * float64(time.Second)); limit >= heartbeatsPerLease {
+			interval = min(limit/heartbeatsPerLease, interval)
+		}
 	}
-	return maxHeartbeatInterval
+	return interval
 }
 
 // keepLease heartbeats until done is closed. A server that does not answer never costs the
@@ -111,7 +115,11 @@ func (j *job) renew(ctx context.Context, whenPaused Activity) leaseState {
 func (j *job) heartbeat(ctx context.Context) leaseState {
 	ctx, cancel := context.WithTimeout(ctx, heartbeatTimeout)
 	defer cancel()
-	pulse, err := j.asRun().Heartbeat(ctx, client.RunHeartbeatInput{RunID: j.run.ID, Usage: j.usage().input()})
+	var pulse client.Pulse
+	err := j.log.live(func(batch *client.LogBatchInput) (err error) {
+		pulse, err = j.asRun().Heartbeat(ctx, client.RunHeartbeatInput{RunID: j.run.ID, Usage: j.usage().input(), Log: batch})
+		return err
+	})
 	j.stop = pulse.StopContext
 	switch {
 	case client.CodeOf(err) == client.CodeUnauthenticated:

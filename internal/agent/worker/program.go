@@ -14,7 +14,6 @@ import (
 	"time"
 
 	"github.com/andon/andon/internal/agent/wall"
-	"github.com/andon/andon/internal/base/plaintext"
 	"github.com/andon/andon/internal/base/procgroup"
 	"github.com/andon/andon/internal/base/secret"
 )
@@ -36,8 +35,8 @@ const (
 	exitGrace = 3 * time.Second
 	// drainGrace is the same for what a program leaves behind, holding its output open.
 	drainGrace = time.Second
-	// tailBytes is how much of the output a failure keeps.
-	tailBytes = 2048
+	// readBytes is the most of one line that is read at once.
+	readBytes = 64 << 10
 )
 
 // command is what a run starts in its workspace. It reads the run's input file.
@@ -51,10 +50,12 @@ type command struct {
 	translate func(text io.Writer) io.WriteCloser
 }
 
-// ending is how a program exited, and the end of its output.
+// ending is how a program exited, and what is kept of its output.
 type ending struct {
 	exit   error
 	output string
+	// advice is about what it met of the wall.
+	advice string
 }
 
 // program is a running command and the reader of its output.
@@ -64,10 +65,8 @@ type program struct {
 	stopNetwork func()
 	// translated is closed once all of a command's standard output has been.
 	translated chan struct{}
-	// tail belongs to the reader until drained is closed.
-	tail    []byte
-	drained chan struct{}
-	// muted stops the echo, so that a slow log cannot cost a failure the end of its output.
+	drained    chan struct{}
+	// muted stops the echo, so that a slow terminal cannot cost a run the end of its output.
 	muted atomic.Bool
 }
 
@@ -76,13 +75,14 @@ func (j *job) runProgram(ctx context.Context, c command) (ending, error) {
 	if err := ctx.Err(); err != nil {
 		return ending{}, err
 	}
+	began := j.log.end()
 	program, err := j.start(c)
 	if err != nil {
 		return ending{}, fmt.Errorf("the worker could not start its program: %w", err)
 	}
 	err = j.keepLease(ctx, program.Exited())
-	output := program.end()
-	ended := ending{exit: program.Wait(), output: strings.TrimSpace(output + "\n" + j.advice.latest())}
+	program.end()
+	ended := ending{exit: program.Wait(), output: j.log.since(began), advice: j.advice.latest()}
 	if err == nil && ended.exit != nil {
 		err = ctx.Err() // The signal that stops the worker may have reached the program first.
 	}
@@ -133,9 +133,8 @@ func (j *job) start(c command) (*program, error) {
 		}
 		_ = sink.Close()
 	}()
-	go p.read(masked(output, j.secrets), func(line string) {
-		j.Log.Printf("%s | %s", j.run.ID, line)
-		j.advice.read(line)
+	go p.read(masked(io.TeeReader(output, &j.log), j.secrets), func(line string) {
+		j.advice.read(j.record(line, !p.muted.Load()))
 	})
 	return p, nil
 }
@@ -159,28 +158,21 @@ func masked(output io.Reader, secrets *secret.Masker) io.Reader {
 	return reader
 }
 
-// read passes the output on line by line, splitting long ones, and keeps its tail.
-func (p *program) read(output io.Reader, echo func(line string)) {
+// read passes the output on line by line, splitting long ones.
+func (p *program) read(output io.Reader, take func(line string)) {
 	defer close(p.drained)
-	reader := bufio.NewReader(output)
+	reader := bufio.NewReaderSize(output, readBytes)
 	for {
-		line, continues, err := reader.ReadLine()
+		line, _, err := reader.ReadLine()
 		if err != nil {
 			return
 		}
-		if !p.muted.Load() {
-			echo(strings.ReplaceAll(plaintext.Block(string(line)), "\n", " "))
-		}
-		p.tail = append(p.tail, line...)
-		if !continues {
-			p.tail = append(p.tail, '\n')
-		}
-		p.tail = p.tail[max(0, len(p.tail)-tailBytes):]
+		take(string(line))
 	}
 }
 
-// end ends whatever is left of the program's group, and returns the tail of its output.
-func (p *program) end() string {
+// end ends whatever is left of the program's group, and reads the rest of its output.
+func (p *program) end() {
 	p.Terminate(exitGrace)
 	p.awaitDrain()
 	p.Kill()
@@ -190,7 +182,6 @@ func (p *program) end() string {
 	_ = p.output.Close() // A process that left the group may still hold the other end.
 	<-p.drained
 	<-p.translated
-	return strings.TrimSpace(plaintext.Block(string(p.tail)))
 }
 
 func (p *program) awaitDrain() {

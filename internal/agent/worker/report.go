@@ -20,7 +20,11 @@ func (j *job) report(working context.Context, result Result) (client.Run, error)
 
 	var mayHaveLanded, replaced bool
 	for {
-		run, err := j.send(ctx, result)
+		var run client.Run
+		err := j.withLog(ctx, func(batch *client.LogBatchInput) (err error) {
+			run, err = j.send(ctx, result, batch)
+			return err
+		})
 		switch code := client.CodeOf(err); {
 		case err == nil:
 			return run, nil
@@ -70,13 +74,13 @@ func (j *job) awaitResume(ctx, working context.Context) leaseState {
 	}
 }
 
-func (j *job) send(ctx context.Context, result Result) (client.Run, error) {
+func (j *job) send(ctx context.Context, result Result, log *client.LogBatchInput) (client.Run, error) {
 	if result.Code != "" {
 		return j.asRun().FailRun(ctx, client.RunFailInput{
-			RunID: j.run.ID, Code: result.Code, Message: result.Message, RetryAfter: result.RetryAfter, Usage: result.Usage.input(),
+			RunID: j.run.ID, Code: result.Code, Message: result.Message, RetryAfter: result.RetryAfter, Usage: result.Usage.input(), Log: log,
 		})
 	}
 	return j.asRun().CompleteRun(ctx, client.RunCompleteInput{
-		RunID: j.run.ID, Artifacts: result.Artifacts, Route: result.Route, Usage: result.Usage.input(),
+		RunID: j.run.ID, Artifacts: result.Artifacts, Route: result.Route, Usage: result.Usage.input(), Log: log,
 	})
 }

@@ -16,6 +16,7 @@ import (
 
 	"github.com/andon/andon/client"
 	"github.com/andon/andon/internal/base/domain"
+	"github.com/andon/andon/internal/base/excerpt"
 	"github.com/andon/andon/internal/base/plaintext"
 )
 
@@ -51,22 +52,32 @@ func (u *Usage) input() *client.UsageInput {
 
 // conclude decides what to report from how a program exited and what it wrote.
 func conclude(ended ending, resultFile string, maxBytes int64) Result {
-	exit, output := ended.exit, ended.output
 	result, err := readResult(resultFile, maxBytes)
 	if err != nil {
 		result = Result{Message: fmt.Sprintf("the file $%s cannot be used: %v", EnvResult, err)}
 	}
 	switch {
-	case exit != nil:
+	case ended.exit != nil:
 		// A crash explains a half-written file, so it is the cause that counts.
 		result.Code = cmp.Or(result.Code, domain.CodeRuntimeError)
-		result.Message = strings.TrimSpace(fmt.Sprintf("%s\nthe program ended with %s\n%s", result.Message, describeExit(exit), output))
+		result.Message = ended.explain(result.Message, "the program ended with "+describeExit(ended.exit))
 	case err != nil:
 		result.Code = domain.CodeInvalidOutput
-	case result.Code != "":
-		result.Message = cmp.Or(result.Message, output)
+	case result.Code != "" && result.Message == "":
+		result.Message = ended.explain("", "")
 	}
 	return result
+}
+
+// explain words a failure. It begins with the cause or, if none is given, with the error in the
+// output, since a summary has room for little more.
+func (e ending) explain(cause, circumstance string) string {
+	found := excerpt.Of(e.output)
+	summary := cmp.Or(strings.TrimSpace(cause), found.Gist)
+	if summary != "" && circumstance != "" {
+		circumstance = " (" + circumstance + ")"
+	}
+	return found.Below(strings.TrimSpace(summary + circumstance + "\n" + e.advice))
 }
 
 // describeExit names the signal behind a status, since the wall passes it on as a shell does.

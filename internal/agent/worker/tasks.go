@@ -159,7 +159,7 @@ func (t *tasks) test(ctx context.Context) (Result, error) {
 		return Result{}, err
 	}
 	if ended.exit != nil {
-		return Result{Code: domain.CodeCheckFailed, Message: fmt.Sprintf("The tests failed: `%s` ended with %s.\n%s", script, describeExit(ended.exit), ended.output)}, nil
+		return Result{Code: domain.CodeCheckFailed, Message: "The tests failed: " + ended.explain("", fmt.Sprintf("`%s` ended with %s", script, describeExit(ended.exit)))}, nil
 	}
 	t.made[artifactTests] = "pass"
 	return Result{}, nil

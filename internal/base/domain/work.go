@@ -90,6 +90,7 @@ const (
 	CodeEvaluationFailed = "EVALUATION_FAILED"
 	CodeRuntimeError     = "RUNTIME_ERROR"
 	CodeTimeout          = "TIMEOUT"
+	CodeSilent           = "SILENT"
 	CodeLooping          = "LOOPING"
 	CodeProviderFailed   = "PROVIDER_FAILED"
 	CodeWorkerLost       = "WORKER_LOST"
@@ -106,13 +107,15 @@ type Failure struct {
 	Message string `json:"message"`
 	// RetryAfter is when a retry could succeed.
 	RetryAfter *time.Time `json:"retryAfter,omitempty"`
+	// RunID is the run that failed, if it has a log.
+	RunID string `json:"runId,omitempty"`
 }
 
 func (f Failure) String() string {
 	if Blank(f.Message) {
 		return f.Code
 	}
-	return f.Code + ": " + Excerpt(f.Message)
+	return f.Code + ": " + Excerpt(Summary(f.Message))
 }
 
 // Cause is why a card needs the ladder.

@@ -13,9 +13,11 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 )
 
-// styling matches the colour and cursor sequences that programs put in their output. They are
-// removed whole for the reader's sake; safety comes from replacing every control character.
-var styling = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\x1b\[[0-?]*[ -/]*[@-~]`) })
+// styling matches the colour, cursor, title, link and character set sequences that programs put in their
+// output. They are removed whole for the reader's sake; safety comes from replacing every control character.
+var styling = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\a\x1b\n]*(?:\a|\x1b\\)|\(B)`)
+})
 
 // Block returns text as valid UTF-8 with no control characters but line feeds and tabs.
 func Block(text string) string {
@@ -30,6 +32,17 @@ func Block(text string) string {
 			return r
 		}
 	}, text)
+}
+
+// Shown is [Block] for one line of a program's output, without its line break. Of a line that was
+// drawn again and again, as a progress bar is, it keeps the last drawing.
+func Shown(line string) string {
+	line = strings.TrimRight(line, "\r\n")
+	if !strings.ContainsFunc(line, func(r rune) bool { return r > '~' || r < ' ' && r != '\t' }) {
+		return line
+	}
+	line = strings.TrimRight(Block(line), "\n")
+	return line[strings.LastIndexByte(line, '\n')+1:]
 }
 
 // Line is [Block] on one line, so that the text cannot pass for a line of Andon's own.

@@ -30,6 +30,19 @@ const keyHeaderLines = 5
 // Writer returns a writer to another. Close it to pass on an unfinished last line.
 func (m *Masker) Writer(to io.Writer) *Writer { return &Writer{masker: m, to: to} }
 
+// KeyProgress says how far the stream is into a private key, and is 0 outside one.
+func (w *Writer) KeyProgress() int {
+	if w.inKey && w.keyLines > 0 {
+		return keyHeaderLines + 1
+	}
+	return w.keyLines
+}
+
+// SetKeyProgress has the writer go on with a stream that another left at the end of a line.
+func (w *Writer) SetKeyProgress(progress int) {
+	w.keyLines, w.inKey = min(progress, keyHeaderLines), progress > keyHeaderLines
+}
+
 func (w *Writer) Write(data []byte) (int, error) {
 	for line := range bytes.Lines(data) {
 		w.held = append(w.held, line...)

@@ -18,6 +18,7 @@ func SetStatus(run *ent.Run, status domain.RunStatus, now time.Time) {
 		run.LastQueue, run.ReleasedAt = run.Queue, new(now)
 	}
 	run.Status, run.WorkingSince, run.LeaseExpiresAt, run.ReviewAt = status, nil, nil, nil
+	run.SilentAt = nil
 	run.Epoch++
 
 	switch status {
@@ -25,6 +26,7 @@ func SetStatus(run *ent.Run, status domain.RunStatus, now time.Time) {
 		run.WorkingSince = new(now)
 		run.DueAt, run.TimeLeft = domain.StartClock(run.DueAt, run.TimeLeft, now)
 		RenewLease(run, now)
+		NoteActivity(run, now)
 		if StandsAlone(run) || len(run.Approvals) > 0 {
 			run.ReviewAt = new(now) // The gate knows the policy, and sets the true time.
 		}

@@ -11,11 +11,10 @@ import (
 	"github.com/andon/andon/internal/engine/runs"
 	"github.com/andon/andon/internal/spec/definition"
 	"github.com/andon/andon/internal/storage/store"
-	"github.com/andon/andon/recovery"
 )
 
-// complete ends the holder's turn. After the last turn it checks the result and moves the card.
-func (p *Piece) complete(card *ent.Card, run *ent.Run, route string) {
+// complete ends the holder's turn. After the last turn it checks the result and moves the card, or returns why it cannot.
+func (p *Piece) complete(card *ent.Card, run *ent.Run, route string) *domain.Failure {
 	tx, station := p.Order.Tx, p.Station(card)
 	// One member's "go on" does not overrule another's "send it back".
 	if route != "" && definition.ParseRoute(route, card.Workflow) != station.Next {
@@ -26,17 +25,16 @@ func (p *Piece) complete(card *ent.Card, run *ent.Run, route string) {
 		if p.nextQueue(card, run) != "" {
 			tx.Record(run.ID, "turn.completed", store.Data{"queue": run.Queue})
 			p.enqueue(card, run, tx.Now)
-			return
+			return nil
 		}
 	}
 
 	to, failure := p.checkResult(card, run)
-	if failure != nil {
-		recovery.Stop(tx, run, recovery.Failed(failure.Code, "%s", tx.Secrets().Text(failure.Message))) // It may quote an artifact.
-		return
+	if failure == nil {
+		runs.Complete(tx, run)
+		p.Move(card, to, ByStation, "")
 	}
-	runs.Complete(tx, run)
-	p.Move(card, to, ByStation, "")
+	return failure
 }
 
 // checkResult returns where a run's result sends its card, or why it sends it nowhere.

@@ -10,6 +10,7 @@ import (
 	"github.com/andon/andon/internal/base/fault"
 	"github.com/andon/andon/internal/engine/budget"
 	"github.com/andon/andon/internal/engine/presence"
+	"github.com/andon/andon/internal/engine/runlog"
 	"github.com/andon/andon/internal/engine/runs"
 	"github.com/andon/andon/internal/storage/store"
 	"github.com/andon/andon/recovery"
@@ -24,11 +25,12 @@ const (
 type Heartbeat struct {
 	RunID string
 	Usage *budget.UsageInput
+	Log   *runlog.Batch
 }
 
 // Heartbeat keeps a lease. On a paused run it succeeds, so that the worker learns of the pause.
 func (s *Service) Heartbeat(ctx context.Context, beat Heartbeat) (*ent.Run, error) {
-	return s.report(ctx, beat.RunID, beat.Usage, func(ctx context.Context, tx *store.Tx, run *ent.Run, accounts budget.Accounts) error {
+	return s.report(ctx, beat.RunID, beat.Usage, beat.Log, func(ctx context.Context, tx *store.Tx, run *ent.Run, accounts budget.Accounts) error {
 		if run.Status == domain.RunPaused {
 			return nil
 		}
@@ -51,6 +53,7 @@ type Result struct {
 	Artifacts json.RawMessage    `json:"artifacts"`
 	Route     string             `json:"route"`
 	Usage     *budget.UsageInput `json:"usage"`
+	Log       *runlog.Batch      `json:"log"`
 	// Withdraw has a run with no card give up the approval that it waits for.
 	Withdraw bool `json:"withdraw"`
 }
@@ -73,13 +76,15 @@ func (s *Service) Complete(ctx context.Context, result Result) (*ent.Run, error)
 		if run.CardID == "" {
 			runs.Complete(tx, run)
 		}
-		return s.changeCardOf(ctx, tx, run, func(_ context.Context, piece *Piece, card *ent.Card) error {
-			piece.complete(card, run, result.Route)
+		return s.changeCardOf(ctx, tx, run, func(ctx context.Context, piece *Piece, card *ent.Card) error {
+			if miss := piece.complete(card, run, result.Route); miss != nil {
+				return failResult(ctx, tx, run, *miss)
+			}
 			return nil
 		})
 	})
 	ctx = s.Store.SearchAhead(ctx, result.Artifacts)
-	return s.report(ctx, result.RunID, result.Usage, func(ctx context.Context, tx *store.Tx, run *ent.Run, accounts budget.Accounts) error {
+	return s.report(ctx, result.RunID, result.Usage, runlog.Closing(result.Log), func(ctx context.Context, tx *store.Tx, run *ent.Run, accounts budget.Accounts) error {
 		if result.Withdraw && recovery.CanWithdraw(run) {
 			if err := recovery.Withdraw(ctx, tx, run, "its agent has finished"); err != nil {
 				return err
@@ -106,6 +111,7 @@ type FailureReport struct {
 	Message    string
 	RetryAfter *time.Time
 	Usage      *budget.UsageInput
+	Log        *runlog.Batch
 }
 
 // CheckFailureCode refuses what a worker cannot report as a failure's code.
@@ -122,7 +128,7 @@ func (s *Service) Fail(ctx context.Context, report FailureReport) (*ent.Run, err
 		return nil, err
 	}
 	report.Code, report.Message = s.Store.Secrets.Text(report.Code), s.Store.Secrets.Text(report.Message)
-	return s.report(ctx, report.RunID, report.Usage, concluding(func(ctx context.Context, tx *store.Tx, run *ent.Run) error {
+	return s.report(ctx, report.RunID, report.Usage, runlog.Closing(report.Log), concluding(func(ctx context.Context, tx *store.Tx, run *ent.Run) error {
 		// A card's failure meets the ladder, and its next run asks again. Nobody would hear of this one.
 		if approval := runs.OutstandingApproval(run); approval != nil && run.CardID == "" {
 			return recovery.ReturnApproval(ctx, tx, run, *approval, "the agent failed first, with "+report.Code)
@@ -130,7 +136,11 @@ func (s *Service) Fail(ctx context.Context, report FailureReport) (*ent.Run, err
 		if at := report.RetryAfter; at != nil && at.After(tx.Now) {
 			run.RetryAfter = new(tx.Now.Add(min(at.Sub(tx.Now), maxRetryAfter).Truncate(time.Microsecond)))
 		}
-		recovery.Stop(tx, run, recovery.Reason{Code: recovery.RunFailed, Source: domain.SourceExecutor, FailureCode: report.Code, Message: report.Message})
+		message, err := explain(ctx, tx, run, report.Message)
+		if err != nil {
+			return err
+		}
+		recovery.Stop(tx, run, recovery.Reason{Code: recovery.RunFailed, Source: domain.SourceExecutor, FailureCode: report.Code, Message: message})
 		return s.RunChanged(ctx, tx, run)
 	}))
 }
@@ -151,9 +161,13 @@ func concluding(change func(context.Context, *store.Tx, *ent.Run) error) reporte
 	}
 }
 
-// report applies what a run's holder says. Its usage counts whatever has become of the run.
-func (s *Service) report(ctx context.Context, runID string, usage *budget.UsageInput, change reported) (run *ent.Run, err error) {
+// report applies what a run's holder says. Its usage and its output count whatever has become of the run.
+func (s *Service) report(ctx context.Context, runID string, usage *budget.UsageInput, output *runlog.Batch, change reported) (run *ent.Run, err error) {
 	totals, err := usage.Parse()
+	if err != nil {
+		return nil, err
+	}
+	batch, err := runlog.Prepare(s.Store.Secrets, output)
 	if err != nil {
 		return nil, err
 	}
@@ -166,7 +180,16 @@ func (s *Service) report(ctx context.Context, runID string, usage *budget.UsageI
 		if err != nil {
 			return err
 		}
+		before := budget.Of(run)
 		accounts.Report(totals)
+		if batch != nil || spentMore(before, budget.Of(run)) {
+			runs.NoteActivity(run, tx.Now)
+		}
+		if batch != nil {
+			if err := runlog.Append(ctx, tx, run, batch); err != nil {
+				return err
+			}
+		}
 		return change(ctx, tx, run, accounts)
 	})
 	return run, err

@@ -175,6 +175,7 @@ func (p *Piece) leaseTo(holderID string, card *ent.Card, accounts budget.Account
 	run.Contained = false // That was the last holder's word.
 	// A crew's turns share their run's time-out.
 	run.LeaseTerm, run.DueAt = station.Lease, new(tx.Now.Add(station.Timeout-run.Worked))
+	run.Silence = station.Silence
 	runs.Start(tx, run)
 	return runs.Lease{Run: run, Card: card, Credential: runs.IssueCredential(tx, run)}
 }

@@ -102,6 +102,8 @@ type Station struct {
 	Lease       time.Duration
 	StartWithin time.Duration
 	Timeout     time.Duration
+	// Silence is zero where there is no limit.
+	Silence time.Duration
 
 	// Next is zero where the worker must name one of Routes.
 	Next   Route

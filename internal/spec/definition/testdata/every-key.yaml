@@ -29,6 +29,7 @@ workflows:
         lease: 1m
         startWithin: 1h30m
         timeout: 1.5 hours
+        silence: 20m
         next: review
         routes: [docs/write, "other:build/implement"]
       review: {crew: [reviewer, auditor], requires: patch, routes: [ci, implement]}
