@@ -139,6 +139,7 @@ func (a *lockedAttempt) open(ctx context.Context, row ent.Attempt, seen *runs.Ob
 	}
 	row.ID, row.Factory, row.RunID, row.CreatedAt = domain.AttemptID.New(), run.Factory, run.ID, tx.Now
 	row.RunEpoch, row.ObservationID = run.Epoch, run.ObservationID
+	runs.NoteActivity(run, tx.Now)
 	a.Attempt = &row
 	tx.Add(a.Attempt)
 	a.record("attempt.started", store.Data{"observationId": row.ObservationID, "observationDigest": run.ObservationDigest})

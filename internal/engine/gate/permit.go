@@ -59,6 +59,7 @@ func (a *lockedAttempt) claimPermit(past history) {
 	permit.HoldsOnce = permit.OnceDigest != ""
 	run.Dispatched, run.OpenClaimID = true, permit.ID
 	run.OpenClaims++
+	runs.NoteActivity(run, a.tx.Now)
 	wasHeld := past.acknowledge()
 	runs.RetireApproval(run, permit.ActionDigest)
 	claimed := store.Data{"permitId": permit.ID, "attemptId": permit.AttemptID, "actionDigest": permit.ActionDigest}

@@ -86,6 +86,7 @@ func (s *Service) receive(ctx context.Context, runID, permitID string, receipt *
 		if permit.Status != domain.PermitClaimed {
 			return fault.New(fault.PermitInvalid, "the permit was never claimed, so it can have no receipt")
 		}
+		runs.NoteActivity(run, tx.Now)
 		if added := new(*receipt); runs.RecordReceipt(ctx, tx, run, permit, added) {
 			recovery.OfferRetry(tx, run, permit, added)
 		}

@@ -4,6 +4,8 @@ import (
 	"context"
 	"time"
 
+	"entgo.io/ent/dialect/sql"
+
 	"github.com/andon/andon/ent"
 	"github.com/andon/andon/ent/predicate"
 	entrun "github.com/andon/andon/ent/run"
@@ -39,22 +41,27 @@ func RenewLease(run *ent.Run, now time.Time) {
 
 // LeaseLapsed reports whether the run's lease ran out while its holder could have renewed it.
 func LeaseLapsed(ctx context.Context, tx *store.Tx, run *ent.Run) (bool, error) {
-	if !domain.Due(run.LeaseExpiresAt, tx.Now) {
+	return passedInService(ctx, tx, run, run.LeaseExpiresAt, entrun.LeaseExpiresAtLTE(tx.Now))
+}
+
+// passedInService reports whether a deadline that an outage renews has passed. Due finds it so in the database.
+func passedInService(ctx context.Context, tx *store.Tx, run *ent.Run, deadline *time.Time, due predicate.Run) (bool, error) {
+	if !domain.Due(deadline, tx.Now) {
 		return false, nil
 	}
 	last, err := lastServing.Read(ctx, tx.Client)
 	if err != nil || silent(last, tx.Now) {
 		return false, err
 	}
-	// A replica may have ended an outage, and renewed the lease, since the run was read.
-	return tx.Run.Query().Where(entrun.ID(run.ID), entrun.LeaseExpiresAtLTE(tx.Now)).Exist(ctx)
+	// A replica may have ended an outage, and renewed the deadline, since the run was read.
+	return tx.Run.Query().Where(entrun.ID(run.ID), due).Exist(ctx)
 }
 
 func silent(last int64, now time.Time) bool {
 	return last != 0 && now.Sub(time.UnixMicro(last)) > outageAfter
 }
 
-// MarkServing records that a replica is serving. If none has been, it gives every lease one fresh term.
+// MarkServing records that a replica is serving. If none has been, it gives every lease and limit on silence one fresh term.
 func MarkServing(ctx context.Context, db *store.Store) error {
 	leased, err := db.Read.Run.Query().Where(entrun.LeaseExpiresAtNotNil()).Exist(ctx)
 	if err != nil {
@@ -76,18 +83,22 @@ func MarkServing(ctx context.Context, db *store.Store) error {
 		if !outage {
 			return nil
 		}
-		return renewAll(ctx, tx)
+		if err := renewAll(ctx, tx, entrun.FieldLeaseExpiresAt, entrun.FieldLeaseTerm); err != nil {
+			return err
+		}
+		return renewAll(ctx, tx, entrun.FieldSilentAt, entrun.FieldSilence)
 	})
 }
 
 // renewAll takes no run's lock, so it leaves it to the database to pass over those that have just ended.
-func renewAll(ctx context.Context, tx *store.Tx) error {
+func renewAll(ctx context.Context, tx *store.Tx, deadlineColumn, termColumn string) error {
+	running := sql.FieldNotNull(deadlineColumn)
 	var terms []time.Duration
-	if err := tx.Run.Query().Where(entrun.LeaseExpiresAtNotNil()).GroupBy(entrun.FieldLeaseTerm).Scan(ctx, &terms); err != nil {
+	if err := tx.Run.Query().Where(running).GroupBy(termColumn).Scan(ctx, &terms); err != nil {
 		return err
 	}
 	for _, term := range terms {
-		if _, err := tx.Run.Set(ctx, entrun.FieldLeaseExpiresAt, tx.Now.Add(term), entrun.LeaseExpiresAtNotNil(), entrun.LeaseTerm(term)); err != nil {
+		if _, err := tx.Run.Set(ctx, deadlineColumn, tx.Now.Add(term), running, sql.FieldEQ(termColumn, int64(term))); err != nil {
 			return err
 		}
 	}
@@ -99,7 +110,7 @@ func renewAll(ctx context.Context, tx *store.Tx) error {
 func Overdue(ctx context.Context, db *store.Store, matching predicate.Run) ([]*ent.Run, error) {
 	now := db.Now()
 	return db.Read.Run.Query().
-		Where(matching, entrun.Or(entrun.LeaseExpiresAtLTE(now), entrun.DueAtLTE(now))).
+		Where(matching, entrun.Or(entrun.LeaseExpiresAtLTE(now), entrun.DueAtLTE(now), entrun.SilentAtLTE(now))).
 		Select(entrun.FieldFactory, entrun.FieldOrderID, entrun.FieldPieceID, entrun.FieldKind, entrun.FieldJobID).
 		Limit(store.SweepBatch).All(ctx)
 }

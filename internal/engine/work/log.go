@@ -43,9 +43,9 @@ func failResult(ctx context.Context, tx *store.Tx, run *ent.Run, miss domain.Fai
 	return nil
 }
 
-// withLastOutput adds to the reason for giving up on a run how far its program had come.
-func withLastOutput(reason recovery.Reason, output string) recovery.Reason {
-	return withExcerpt(reason, "It last printed:", excerpt.OfStalled(output))
+// stopStalled gives up on a run, and says how far its program had come.
+func stopStalled(tx *store.Tx, run *ent.Run, output string, reason recovery.Reason) {
+	recovery.Stop(tx, run, withExcerpt(reason, "It last printed:", excerpt.OfStalled(output)))
 }
 
 func withExcerpt(reason recovery.Reason, lead string, found excerpt.Excerpt) recovery.Reason {

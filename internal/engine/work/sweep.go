@@ -10,6 +10,7 @@ import (
 	entrun "github.com/andon/andon/ent/run"
 	"github.com/andon/andon/internal/base/document"
 	"github.com/andon/andon/internal/base/domain"
+	"github.com/andon/andon/internal/engine/runlog"
 	"github.com/andon/andon/internal/engine/runs"
 	"github.com/andon/andon/internal/storage/store"
 	"github.com/andon/andon/recovery"
@@ -52,7 +53,9 @@ func (s *Service) sweepWaits(ctx context.Context) error {
 
 // signs are what the database shows of whether a run's workers are still there.
 type signs struct {
-	leaseLapsed bool
+	leaseLapsed, fellSilent bool
+	// output is what a running run has printed.
+	output string
 	// queueActive is, for a queued run, when a worker last had any run of its queue.
 	queueActive time.Time
 }
@@ -60,9 +63,15 @@ type signs struct {
 func loadSigns(ctx context.Context, tx *store.Tx, run *ent.Run) (found signs, err error) {
 	if run.Status == domain.RunQueued {
 		found.queueActive, err = lastActive(ctx, tx.Client, run, tx.Now)
-	} else {
-		found.leaseLapsed, err = runs.LeaseLapsed(ctx, tx, run)
+		return found, err
 	}
+	if found.leaseLapsed, err = runs.LeaseLapsed(ctx, tx, run); err != nil {
+		return found, err
+	}
+	if found.fellSilent, err = runs.FellSilent(ctx, tx, run); err != nil {
+		return found, err
+	}
+	found.output, err = runlog.Output(ctx, tx, run)
 	return found, err
 }
 
@@ -76,10 +85,12 @@ func (p *Piece) expireRun(run *ent.Run, found signs) {
 		tx.Record(run.ID, "run.requeued", nil)
 		p.enqueue(card, run, tx.Now)
 	case found.leaseLapsed && (!overdue || run.LeaseExpiresAt.Before(*run.DueAt)):
-		recovery.Stop(tx, run, recovery.Failed(domain.CodeWorkerLost, "The worker sent no heartbeat for %s.", document.FormatDuration(run.LeaseTerm)))
+		stopStalled(tx, run, found.output, recovery.Failed(domain.CodeWorkerLost, "The worker sent no heartbeat for %s.", document.FormatDuration(run.LeaseTerm)))
+	case found.fellSilent && (!overdue || run.SilentAt.Before(*run.DueAt)):
+		stopStalled(tx, run, found.output, recovery.Failed(domain.CodeSilent, "The run showed no output and no action for %s.", document.FormatDuration(run.Silence)))
 	case !overdue:
 	case run.Status == domain.RunRunning:
-		recovery.Stop(tx, run, recovery.Failed(domain.CodeTimeout, "The run did not finish within %s.", document.FormatDuration(station.Timeout)))
+		stopStalled(tx, run, found.output, recovery.Failed(domain.CodeTimeout, "The run did not finish within %s.", document.FormatDuration(station.Timeout)))
 	case patientUntil.After(tx.Now):
 		run.DueAt = &patientUntil // Its queue is merely busy.
 	default:
