@@ -69,7 +69,7 @@ func (l *layout) workerKeys(s *Station) keys.Table {
 		keys.Field("lease", &s.Lease, keys.Duration.Default(30*time.Second), "How long a run lasts without a heartbeat."),
 		keys.Field("startWithin", &s.StartWithin, keys.Duration.Default(10*time.Minute), "How long a run may stay unclaimed on an idle queue."),
 		keys.Field("timeout", &s.Timeout, keys.Duration.Default(time.Hour), "How long a run may take."),
-		keys.Field("silence", &s.Silence, keys.Duration, "How long a run may show no output and no action. Without it, there is no limit.").OmitDefault(),
+		keys.Field("silence", &s.Silence, keys.DurationOrZero.Default(0), "How long a run may show no output and no action. `0s` is no limit.").OmitDefault(),
 	}
 }
 
