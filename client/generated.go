@@ -791,6 +791,8 @@ type Failure struct {
 	Code string `json:"code"`
 	// Words for the reader. They decide nothing.
 	Message string `json:"message"`
+	// The run that failed, if it has a log.
+	RunID string `json:"runId"`
 }
 
 // FailureClass is a group of failure codes. A table decides it, never the message.
@@ -993,6 +995,8 @@ type InboxEntry struct {
 	WorkOrder *WorkOrderRef `json:"workOrder"`
 	// The card that it is about.
 	Card *CardRef `json:"card"`
+	// Why its card is stuck, with the part of the output that says what went wrong. Null once the entry is settled.
+	Failure *Failure `json:"failure"`
 	// The run that it is about.
 	Run *InboxRun `json:"run"`
 	// The decision that it is about.
@@ -1719,6 +1723,8 @@ type Run struct {
 	LeaseSeconds float64 `json:"leaseSeconds"`
 	// When the lease lapses without a heartbeat.
 	LeaseExpiresAt *time.Time `json:"leaseExpiresAt"`
+	// How long it may show no output and no action, if its station has a limit.
+	SilenceSeconds float64 `json:"silenceSeconds"`
 	// The code that it failed with.
 	FailureCode string `json:"failureCode"`
 	// Why it stopped, and how to recover.
@@ -1758,6 +1764,18 @@ func RunKindValues() []RunKind {
 		RunKindSupervisor,
 		RunKindPlanner,
 	}
+}
+
+// RunLog is a run's log from some line on.
+type RunLog struct {
+	// Whole lines, with no control character but tabs. A line in square brackets stands where lines were left out.
+	Text string `json:"text"`
+	// Pass this as `after` to read on from here.
+	Next int64 `json:"next"`
+	// How many lines were left out of this part.
+	OmittedLines int64 `json:"omittedLines"`
+	// Whether the run has ended, and no more output is expected.
+	Ended bool `json:"ended"`
 }
 
 // RunMessage is what a person told a run.
@@ -2702,6 +2720,12 @@ type __getRunInput struct {
 	Id string `json:"id"`
 }
 
+// __getRunLogInput is used internally by genqlient
+type __getRunLogInput struct {
+	Id    string `json:"id"`
+	After int64  `json:"after"`
+}
+
 // __getTicketsInput is used internally by genqlient
 type __getTicketsInput struct {
 	Factory string   `json:"factory"`
@@ -2891,6 +2915,17 @@ type __runFailInput struct {
 // __runHeartbeatInput is used internally by genqlient
 type __runHeartbeatInput struct {
 	Input RunHeartbeatInput `json:"input"`
+}
+
+// __runLogAppendInput is used internally by genqlient
+type __runLogAppendInput struct {
+	Input RunLogAppendInput `json:"input"`
+}
+
+// __runLogFeedInput is used internally by genqlient
+type __runLogFeedInput struct {
+	RunId string `json:"runId"`
+	After int64  `json:"after"`
 }
 
 // __runReconcileInput is used internally by genqlient
@@ -3412,6 +3447,21 @@ type getRootCardRun struct {
 type getRootCardRunCard struct {
 	// The card that its item started. A root card names itself.
 	RootCard Card `json:"rootCard"`
+}
+
+// getRunLogResponse is returned by getRunLog on success.
+type getRunLogResponse struct {
+	// A run by its ID, or null. A run credential reads its own run only.
+	Run *getRunLogRun `json:"run"`
+}
+
+// getRunLogRun includes the requested fields of the GraphQL type Run.
+// The GraphQL type's documentation follows.
+//
+// One go at a card or a task, or one job of a supervisor or planner.
+type getRunLogRun struct {
+	// What its workers printed, with secrets masked. Of a long log, the first 256 KiB and the last 768 KiB are kept.
+	Log RunLog `json:"log"`
 }
 
 // getRunResponse is returned by getRun on success.
@@ -3967,6 +4017,27 @@ type runHeartbeatResponse struct {
 type runHeartbeatRunHeartbeatRunPayload struct {
 	// The run.
 	Run Pulse `json:"run"`
+}
+
+// runLogAppendResponse is returned by runLogAppend on success.
+type runLogAppendResponse struct {
+	// Adds to a run's log, even if the run has stopped. A heartbeat or a result can carry a batch too.
+	RunLogAppend runLogAppendRunLogAppendRunPayload `json:"runLogAppend"`
+}
+
+// runLogAppendRunLogAppendRunPayload includes the requested fields of the GraphQL type RunPayload.
+// The GraphQL type's documentation follows.
+//
+// A run after a change.
+type runLogAppendRunLogAppendRunPayload struct {
+	// The run.
+	Run Pulse `json:"run"`
+}
+
+// runLogFeedResponse is returned by runLogFeed on success.
+type runLogFeedResponse struct {
+	// A run's log as it grows, without gaps or repeats. It completes after the part that has `ended`.
+	Event RunLog `json:"event"`
 }
 
 // runReconcileResponse is returned by runReconcile on success.
@@ -6993,6 +7064,7 @@ fragment Run on Run {
 	claimNumber
 	leaseSeconds
 	leaseExpiresAt
+	silenceSeconds
 	failureCode
 	stopContext {
 		... StopContext
@@ -7059,6 +7131,7 @@ fragment RunMessage on RunMessage {
 fragment Failure on Failure {
 	code
 	message
+	runId
 }
 fragment StopContext on StopContext {
 	id
@@ -7135,6 +7208,50 @@ func getRun(
 	}
 
 	data_ = &getRunResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The query executed by getRunLog.
+const getRunLog_Operation = `
+query getRunLog ($id: ID!, $after: Long!) {
+	run(id: $id) {
+		log(after: $after) {
+			... RunLog
+		}
+	}
+}
+fragment RunLog on RunLog {
+	text
+	next
+	omittedLines
+	ended
+}
+`
+
+func getRunLog(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	id string,
+	after int64,
+) (data_ *getRunLogResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "getRunLog",
+		Query:  getRunLog_Operation,
+		Variables: &__getRunLogInput{
+			Id:    id,
+			After: after,
+		},
+	}
+
+	data_ = &getRunLogResponse{}
 	resp_ := &graphql.Response{Data: data_}
 
 	err_ = client_.MakeRequest(
@@ -7416,6 +7533,9 @@ fragment InboxEntry on InboxEntry {
 	card {
 		... CardRef
 	}
+	failure {
+		... Failure
+	}
 	run {
 		... InboxRun
 	}
@@ -7446,6 +7566,11 @@ fragment CardRef on Card {
 	statusReason
 	workflow
 	station
+}
+fragment Failure on Failure {
+	code
+	message
+	runId
 }
 fragment InboxRun on Run {
 	id
@@ -8200,6 +8325,7 @@ fragment Run on Run {
 	claimNumber
 	leaseSeconds
 	leaseExpiresAt
+	silenceSeconds
 	failureCode
 	stopContext {
 		... StopContext
@@ -8270,6 +8396,7 @@ fragment RunMessage on RunMessage {
 fragment Failure on Failure {
 	code
 	message
+	runId
 }
 fragment StopContext on StopContext {
 	id
@@ -8777,6 +8904,9 @@ fragment InboxEntry on InboxEntry {
 	card {
 		... CardRef
 	}
+	failure {
+		... Failure
+	}
 	run {
 		... InboxRun
 	}
@@ -8811,6 +8941,11 @@ fragment CardRef on Card {
 	statusReason
 	workflow
 	station
+}
+fragment Failure on Failure {
+	code
+	message
+	runId
 }
 fragment InboxRun on Run {
 	id
@@ -9422,6 +9557,7 @@ fragment Run on Run {
 	claimNumber
 	leaseSeconds
 	leaseExpiresAt
+	silenceSeconds
 	failureCode
 	stopContext {
 		... StopContext
@@ -9492,6 +9628,7 @@ fragment RunMessage on RunMessage {
 fragment Failure on Failure {
 	code
 	message
+	runId
 }
 fragment StopContext on StopContext {
 	id
@@ -9967,6 +10104,7 @@ fragment Run on Run {
 	claimNumber
 	leaseSeconds
 	leaseExpiresAt
+	silenceSeconds
 	failureCode
 	stopContext {
 		... StopContext
@@ -10033,6 +10171,7 @@ fragment RunMessage on RunMessage {
 fragment Failure on Failure {
 	code
 	message
+	runId
 }
 fragment StopContext on StopContext {
 	id
@@ -10164,6 +10303,7 @@ fragment Run on Run {
 	claimNumber
 	leaseSeconds
 	leaseExpiresAt
+	silenceSeconds
 	failureCode
 	stopContext {
 		... StopContext
@@ -10230,6 +10370,7 @@ fragment RunMessage on RunMessage {
 fragment Failure on Failure {
 	code
 	message
+	runId
 }
 fragment StopContext on StopContext {
 	id
@@ -10361,6 +10502,7 @@ fragment Run on Run {
 	claimNumber
 	leaseSeconds
 	leaseExpiresAt
+	silenceSeconds
 	failureCode
 	stopContext {
 		... StopContext
@@ -10427,6 +10569,7 @@ fragment RunMessage on RunMessage {
 fragment Failure on Failure {
 	code
 	message
+	runId
 }
 fragment StopContext on StopContext {
 	id
@@ -10554,6 +10697,7 @@ fragment Run on Run {
 	claimNumber
 	leaseSeconds
 	leaseExpiresAt
+	silenceSeconds
 	failureCode
 	stopContext {
 		... StopContext
@@ -10620,6 +10764,7 @@ fragment RunMessage on RunMessage {
 fragment Failure on Failure {
 	code
 	message
+	runId
 }
 fragment StopContext on StopContext {
 	id
@@ -10747,6 +10892,7 @@ fragment Run on Run {
 	claimNumber
 	leaseSeconds
 	leaseExpiresAt
+	silenceSeconds
 	failureCode
 	stopContext {
 		... StopContext
@@ -10813,6 +10959,7 @@ fragment RunMessage on RunMessage {
 fragment Failure on Failure {
 	code
 	message
+	runId
 }
 fragment StopContext on StopContext {
 	id
@@ -10940,6 +11087,7 @@ fragment Run on Run {
 	claimNumber
 	leaseSeconds
 	leaseExpiresAt
+	silenceSeconds
 	failureCode
 	stopContext {
 		... StopContext
@@ -11006,6 +11154,7 @@ fragment RunMessage on RunMessage {
 fragment Failure on Failure {
 	code
 	message
+	runId
 }
 fragment StopContext on StopContext {
 	id
@@ -11133,6 +11282,7 @@ fragment Run on Run {
 	claimNumber
 	leaseSeconds
 	leaseExpiresAt
+	silenceSeconds
 	failureCode
 	stopContext {
 		... StopContext
@@ -11199,6 +11349,7 @@ fragment RunMessage on RunMessage {
 fragment Failure on Failure {
 	code
 	message
+	runId
 }
 fragment StopContext on StopContext {
 	id
@@ -11342,6 +11493,124 @@ func runHeartbeat(
 	return data_, err_
 }
 
+// The mutation executed by runLogAppend.
+const runLogAppend_Operation = `
+mutation runLogAppend ($input: RunLogAppendInput!) {
+	runLogAppend(input: $input) {
+		run {
+			... Pulse
+		}
+	}
+}
+fragment Pulse on Run {
+	status
+	leaseExpiresAt
+	stopContext {
+		... StopContext
+	}
+}
+fragment StopContext on StopContext {
+	id
+	version
+	category
+	source
+	reasonCode
+	message
+	recoveryAction
+	attemptId
+	observationId
+	dispatchCertainty
+	createdAt
+}
+`
+
+func runLogAppend(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	input RunLogAppendInput,
+) (data_ *runLogAppendResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "runLogAppend",
+		Query:  runLogAppend_Operation,
+		Variables: &__runLogAppendInput{
+			Input: input,
+		},
+	}
+
+	data_ = &runLogAppendResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The subscription executed by runLogFeed.
+const runLogFeed_Operation = `
+subscription runLogFeed ($runId: ID!, $after: Long!) {
+	event: runLogFeed(runId: $runId, after: $after) {
+		... RunLog
+	}
+}
+fragment RunLog on RunLog {
+	text
+	next
+	omittedLines
+	ended
+}
+`
+
+// To unsubscribe, use [graphql.WebSocketClient.Unsubscribe]
+func runLogFeed(
+	ctx_ context.Context,
+	client_ graphql.WebSocketClient,
+	runId string,
+	after int64,
+) (dataChan_ chan runLogFeedWsResponse, subscriptionID_ string, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "runLogFeed",
+		Query:  runLogFeed_Operation,
+		Variables: &__runLogFeedInput{
+			RunId: runId,
+			After: after,
+		},
+	}
+
+	dataChan_ = make(chan runLogFeedWsResponse)
+	subscriptionID_, err_ = client_.Subscribe(req_, dataChan_, runLogFeedForwardData)
+
+	return dataChan_, subscriptionID_, err_
+}
+
+type runLogFeedWsResponse graphql.BaseResponse[*runLogFeedResponse]
+
+func runLogFeedForwardData(interfaceChan interface{}, jsonRawMsg json.RawMessage) error {
+	var gqlResp graphql.Response
+	var wsResp runLogFeedWsResponse
+	err := json.Unmarshal(jsonRawMsg, &gqlResp)
+	if err != nil {
+		return err
+	}
+	if len(gqlResp.Errors) == 0 {
+		err = json.Unmarshal(jsonRawMsg, &wsResp)
+		if err != nil {
+			return err
+		}
+	} else {
+		wsResp.Errors = gqlResp.Errors
+	}
+	dataChan_, ok := interfaceChan.(chan runLogFeedWsResponse)
+	if !ok {
+		return errors.New("failed to cast interface into 'chan runLogFeedWsResponse'")
+	}
+	dataChan_ <- wsResp
+	return nil
+}
+
 // The mutation executed by runReconcile.
 const runReconcile_Operation = `
 mutation runReconcile ($input: RunReconcileInput!) {
@@ -11382,6 +11651,7 @@ fragment Run on Run {
 	claimNumber
 	leaseSeconds
 	leaseExpiresAt
+	silenceSeconds
 	failureCode
 	stopContext {
 		... StopContext
@@ -11448,6 +11718,7 @@ fragment RunMessage on RunMessage {
 fragment Failure on Failure {
 	code
 	message
+	runId
 }
 fragment StopContext on StopContext {
 	id
@@ -11575,6 +11846,7 @@ fragment Run on Run {
 	claimNumber
 	leaseSeconds
 	leaseExpiresAt
+	silenceSeconds
 	failureCode
 	stopContext {
 		... StopContext
@@ -11641,6 +11913,7 @@ fragment RunMessage on RunMessage {
 fragment Failure on Failure {
 	code
 	message
+	runId
 }
 fragment StopContext on StopContext {
 	id
@@ -11768,6 +12041,7 @@ fragment Run on Run {
 	claimNumber
 	leaseSeconds
 	leaseExpiresAt
+	silenceSeconds
 	failureCode
 	stopContext {
 		... StopContext
@@ -11834,6 +12108,7 @@ fragment RunMessage on RunMessage {
 fragment Failure on Failure {
 	code
 	message
+	runId
 }
 fragment StopContext on StopContext {
 	id
@@ -12115,6 +12390,7 @@ fragment Run on Run {
 	claimNumber
 	leaseSeconds
 	leaseExpiresAt
+	silenceSeconds
 	failureCode
 	stopContext {
 		... StopContext
@@ -12194,6 +12470,7 @@ fragment RunMessage on RunMessage {
 fragment Failure on Failure {
 	code
 	message
+	runId
 }
 fragment Proposal on Proposal {
 	action
