@@ -151,6 +151,7 @@ func (t *tasks) test(ctx context.Context) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
+	t.say("$ " + script)
 	// Without CI, some test runners would wait for changes.
 	ended, err := t.runProgram(ctx, command{path: "/bin/sh", arguments: []string{"-c", script}, environ: []string{"CI=true"}, paths: t.paths})
 	restoring, cancel := withGrace(ctx)

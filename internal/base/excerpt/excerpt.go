@@ -27,6 +27,8 @@ const (
 type Excerpt struct {
 	// Gist is one line.
 	Gist string
+	// Found is set if the gist is an error, and not merely the last line.
+	Found bool
 	// Text is at most about 4 KiB of the output, with a mark wherever lines are left out within it.
 	Text string
 }
@@ -41,7 +43,7 @@ func Of(output string) Excerpt {
 	if len(found) == 0 {
 		return Excerpt{Gist: lastOf(lines), Text: render(lines, nil)}
 	}
-	return Excerpt{Gist: plaintext.Clip(found[0].gist(lines), gistLength), Text: render(lines, found)}
+	return Excerpt{Gist: plaintext.Clip(found[0].gist(lines), gistLength), Found: true, Text: render(lines, found)}
 }
 
 // OfStalled is for a program that hung or vanished. Its gist is the last line, since it went on after any error.
