@@ -33,6 +33,10 @@ type Circumstances struct {
 	// MovedOn says that nothing waits any more for the approval over which a run with no card may be
 	// paused. A harmless action then passes that request, and another withdraws it.
 	MovedOn bool `json:"movedOn,omitzero"`
+	// Conversation says that a run with no card is a person's own conversation. A loop then has its call rejected, and pauses nothing.
+	Conversation bool `json:"conversation,omitzero"`
+	// Turn is any text that is the same for the calls that a model asked for at once. Equal ones count once toward a loop.
+	Turn string `json:"turn,omitzero"`
 }
 
 // ProposeOptions are what may go with a proposal.
@@ -57,6 +61,8 @@ type Answer struct {
 	Permit      *PermitRef   `json:"permit"`
 	StopContext *StopContext `json:"stopContext"`
 	Reason      string       `json:"reason"`
+	// EndTurn is set if the agent of a conversation has gone on with a loop, and should hand back to its user.
+	EndTurn bool `json:"endTurn,omitzero"`
 }
 
 const attemptsPath = "api/v1/agent/attempts"

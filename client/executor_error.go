@@ -9,6 +9,8 @@ import (
 // RejectedError is a proposal that got no permit, in a run that goes on. Try something else.
 type RejectedError struct {
 	Reason string
+	// EndTurn is [Answer.EndTurn].
+	EndTurn bool
 }
 
 func (e *RejectedError) Error() string { return "the action was rejected: " + e.Reason }

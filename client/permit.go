@@ -35,7 +35,11 @@ type ReceiptInput struct {
 	// Status is [ReceiptStatusFailed] only if the action definitely did not happen.
 	Status ReceiptStatus   `json:"status"`
 	Result json.RawMessage `json:"result,omitzero"`
-	// Secrets are masked in the result, along with those that the server recognises. They are not stored.
+	// Failure says how an action that happened went wrong, as a command does that exits with 1. Fingerprint is any text
+	// that changes when its output does, and is compared in place of Result and Failure. Both only serve to notice a loop.
+	Failure     string `json:"failure,omitzero"`
+	Fingerprint string `json:"fingerprint,omitzero"`
+	// Secrets are masked in the result and the failure, along with those that the server recognises. They are not stored.
 	Secrets []string `json:"secrets,omitzero"`
 	// PromptAnswer is what the person answered, if the permit came with a question.
 	PromptAnswer PromptAnswer `json:"promptAnswer,omitzero"`

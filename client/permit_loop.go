@@ -39,7 +39,7 @@ func (x *Executor) permitLoop(ctx context.Context, try func() (Answer, Claim, er
 		case answer.Verdict == VerdictPermitted:
 			return claim, nil
 		case answer.Verdict == VerdictRejected:
-			return Claim{}, &RejectedError{Reason: answer.Reason}
+			return Claim{}, &RejectedError{Reason: answer.Reason, EndTurn: answer.EndTurn}
 		}
 
 		waited, waitErr := x.waitUntilRunning(ctx, answer.StopContext)
@@ -99,7 +99,8 @@ func (x *Executor) try(ctx context.Context, send func(asRun *Client, key string)
 func (x *Executor) takeBack(ctx context.Context, asRun *Client, permit *PermitRef, key string) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), x.config.TakeBackTimeout)
 	defer cancel()
-	notDone := ReceiptInput{Status: ReceiptStatusFailed}
+	// The action was not tried, so no two of these must look like one failure.
+	notDone := ReceiptInput{Status: ReceiptStatusFailed, Fingerprint: key}
 	_, _ = resend(ctx, x.config.Patience, func() (PermitRef, error) {
 		if permit == nil {
 			return asRun.SendReceiptByKey(ctx, key, notDone)

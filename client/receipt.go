@@ -45,7 +45,7 @@ func ReceiptFor(result json.RawMessage, err error) ReceiptInput {
 }
 
 // Report sends a claim's receipt with the claim's own credential, whatever the client's token.
-// It keeps trying for two minutes, and for ten seconds after ctx ends. A result that is too
+// It keeps trying for two minutes, and for ten seconds after ctx ends. A result or failure that is too
 // large or is not JSON is left out, so that the status still arrives. Its error is a [*ReceiptError].
 func (c *Client) Report(ctx context.Context, claim Claim, receipt ReceiptInput) error {
 	return c.report(ctx, claim, receipt, defaultPatience)
@@ -63,8 +63,8 @@ func (c *Client) report(ctx context.Context, claim Claim, receipt ReceiptInput, 
 		receipt.Result = nil
 	}
 	_, err := resend(lingering, patience, send)
-	if code := CodeOf(err); receipt.Result != nil && (code == CodeLimitExceeded || code == CodeInvalidInput) {
-		receipt.Result = nil
+	if code := CodeOf(err); (receipt.Result != nil || receipt.Failure != "") && (code == CodeLimitExceeded || code == CodeInvalidInput) {
+		receipt.Result, receipt.Failure = nil, ""
 		_, err = resend(lingering, patience, send)
 	}
 	if err != nil {

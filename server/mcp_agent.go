@@ -135,11 +135,12 @@ type receiptInput struct {
 	PermitID string               `json:"permitId"`
 	Status   domain.ReceiptStatus `json:"status" jsonschema:"SUCCEEDED; FAILED if it definitely did not happen; or UNKNOWN, as after a time-out."`
 	Result   json.RawMessage      `json:"result,omitzero"`
+	Failure  string               `json:"failure,omitzero" jsonschema:"The error, if the action happened and went wrong, as a command does that exits with 1."`
 	inRun
 }
 
 func (s *Server) receiptTool(ctx context.Context, in receiptInput) (permitReply, error) {
-	return s.receipt(ctx, request[gate.Receipt]{id: in.PermitID, body: gate.Receipt{Status: in.Status, Result: in.Result}})
+	return s.receipt(ctx, request[gate.Receipt]{id: in.PermitID, body: gate.Receipt{Status: in.Status, Result: in.Result, Failure: in.Failure}})
 }
 
 type askInput struct {

@@ -81,6 +81,11 @@ paths:
                   description: What the agent sees. A different one voids the run's unclaimed permits.
                   properties: {url: {type: string}, text: {type: string}, data: true, image: {type: string}}
                 claim: {type: boolean, description: Claims the permit in the same commit.}
+                canPrompt: {type: boolean, description: "The agent will put any question that comes with the permit to its own user before it acts. It needs `claim`."}
+                receiptOptional: {type: boolean, description: "The agent may never learn what came of the action, and so send no receipt. It needs `claim`."}
+                movedOn: {type: boolean, description: "Nothing waits any more for the approval over which the run may be paused. It needs `claim`."}
+                conversation: {type: boolean, description: "A run with no card is a person's own conversation, so a loop refuses the call and does not pause the run. It needs `claim`."}
+                turn: {type: string, description: "The same for the calls that a model asked for at once. Equal ones then count once toward a loop. It needs `claim`."}
                 proposal:
                   type: object
                   required: [action]
@@ -102,6 +107,7 @@ paths:
                   permit: {$ref: "#/components/schemas/Permit"}
                   stopContext: {$ref: "#/components/schemas/StopContext"}
                   reason: {type: string}
+                  endTurn: {type: boolean, description: "The agent of a `conversation` has gone on with a loop, and should hand back to its user."}
         default: *problem
 
   /agent/steps:
@@ -118,9 +124,6 @@ paths:
               properties:
                 observation: *observation
                 claim: {type: boolean, description: Claims the permit in the commit that issues it.}
-                canPrompt: {type: boolean, description: "The agent will put any question that comes with the permit to its own user before it acts. It needs `claim`."}
-                receiptOptional: {type: boolean, description: "The agent may never learn what came of the action, and so send no receipt. It needs `claim`."}
-                movedOn: {type: boolean, description: "Nothing waits any more for the approval over which the run may be paused. It needs `claim`."}
                 tools:
                   type: array
                   description: What the caller can carry out. Without it, the model is offered each action that the policy names.
@@ -191,7 +194,9 @@ paths:
               properties:
                 status: {$ref: "#/components/schemas/ReceiptStatus"}
                 result: true
-                secrets: {type: array, maxItems: 256, items: {type: string}, description: Values to mask in the result. They are not stored.}
+                failure: {type: string, description: "How an action that happened went wrong, as a command does that exits with 1. It serves only to notice a loop."}
+                fingerprint: {type: string, description: "Any text that changes when the action's output does. It is compared in place of `result` and `failure`, to notice a loop."}
+                secrets: {type: array, maxItems: 256, items: {type: string}, description: Values to mask in the result and the failure. They are not stored.}
                 promptAnswer: {enum: [APPROVED, REFUSED], description: "What the agent's user answered, if the permit came with a question. REFUSED needs the status FAILED."}
       responses: *permit
 

@@ -45,6 +45,7 @@ type attemptReply struct {
 	Permit      *permitView    `json:"permit,omitempty"`
 	StopContext *stopView      `json:"stopContext,omitempty"`
 	Reason      string         `json:"reason,omitempty"`
+	EndTurn     bool           `json:"endTurn,omitempty"`
 }
 
 func (s *Server) attempt(ctx context.Context, r request[gate.Attempt]) (*attemptReply, error) {
@@ -58,7 +59,7 @@ func (s *Server) attempt(ctx context.Context, r request[gate.Attempt]) (*attempt
 func viewAttempt(attempt gate.Answer) *attemptReply {
 	return &attemptReply{
 		AttemptID: attempt.ID, Verdict: attempt.Verdict, Permit: viewPermit(attempt.Permit),
-		StopContext: viewStop(recovery.Explain(attempt.Stop)), Reason: cmp.Or(attempt.Question(), attempt.Reason),
+		StopContext: viewStop(recovery.Explain(attempt.Stop)), Reason: cmp.Or(attempt.Question(), attempt.Reason), EndTurn: attempt.EndsTurn(),
 	}
 }
 

@@ -45,6 +45,8 @@ type event struct {
 	// Transcript is the conversation's, even in an event of a subagent.
 	Transcript string `json:"transcript_path"`
 	Subagent   string `json:"agent_id"`
+	// Prompt is the ID of the person's latest message, in Claude Code.
+	Prompt string `json:"prompt_id"`
 	// Batch is the calls that have ended, in Claude Code's PostToolBatch.
 	Batch []batched `json:"tool_calls"`
 
@@ -121,9 +123,9 @@ func (e event) receipt(host Host) client.ReceiptInput {
 	case response.Error.Kind() == '{' || response.Error.Kind() == '"':
 		failure = string(response.Error)
 	case e.Name != host.after[0]:
-		exit := regexp.MustCompile(`^Exit code (\d{1,2}|1[01]\d|12[0-7])\b`).FindStringSubmatch(e.Error)
-		if e.Tool == "Bash" && exit != nil && !strings.Contains(e.Error, "Command timed out") {
-			return client.ReceiptFor(fmt.Appendf(nil, `{"exitCode":%s}`, exit[1]), nil)
+		exited := regexp.MustCompile(`^Exit code (\d{1,2}|1[01]\d|12[0-7])\b`).MatchString(e.Error)
+		if e.Tool == "Bash" && exited && !strings.Contains(e.Error, "Command timed out") {
+			return client.ReceiptFor(nil, nil)
 		}
 		failure = cmp.Or(e.Error, "the tool failed")
 	default:
@@ -131,7 +133,7 @@ func (e event) receipt(host Host) client.ReceiptInput {
 	}
 	receipt := client.ReceiptFor(nil, errors.New(plaintext.Clip(failure, maxErrorLength)))
 	// The hook has the tool's environment, so it knows secrets that the server would not recognise.
-	receipt.Secrets = secret.In(plaintext.Clip(failure, 4*maxErrorLength), os.Environ(), []byte(e.Input))
+	receipt.Secrets = secret.In(plaintext.Clip(failure, maxFailureBytes), os.Environ(), []byte(e.Input))
 	return receipt
 }
 

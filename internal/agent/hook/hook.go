@@ -91,7 +91,7 @@ func Handle(ctx context.Context, config Config, in io.Reader, out io.Writer) err
 	case err != nil && c.isSkillLine():
 		return new(host.deny(name, explain(err))).write(out)
 	case err != nil:
-		return new(host.deny(host.before, explain(err))).write(out)
+		return new(host.refuse(err)).write(out)
 	case c.question != "":
 		return new(reply{Specific: permission{Event: name, Decision: "ask", Reason: c.question}}).write(out)
 	case c.underWorker() && !c.isSkillLine():
@@ -121,7 +121,7 @@ func (c *call) handle(ctx context.Context, in io.Reader) (err error) {
 	case name == sessionEnd:
 		err = errors.Join(c.reportUnannounced(ctx), c.finish(ctx))
 	case slices.Contains(c.Host.lulls, name):
-		err = c.reportUnannounced(ctx)
+		err = errors.Join(c.noteBatch(), c.reportUnannounced(ctx))
 	default:
 		err = c.report(ctx)
 		c.advice = c.wallAdvice(ctx)

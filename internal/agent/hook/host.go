@@ -2,10 +2,13 @@ package hook
 
 import (
 	"encoding/json"
+	"errors"
 	"io"
 	"os"
 	"slices"
 	"time"
+
+	"github.com/andon/andon/client"
 )
 
 // Host is a coding agent that can call a hook.
@@ -30,6 +33,11 @@ type Host struct {
 	nesting []string
 	// omitsAfter is set if some calls that it carries out get no event afterwards.
 	omitsAfter bool
+	// output reads what a call gave, from the event after it. turn names the model's turn before it, or is empty.
+	output func(event, transcriptMark) output
+	turn   func(*call) string
+	// halts is set if a denial can also end its turn. Codex takes that for a fault of the hook, and makes the call.
+	halts bool
 	// attended names the variable that it sets to 1 if a person is there to see its prompts, and
 	// promptModes the permission modes in which it is known to show a hook's question to them.
 	attended    string
@@ -57,6 +65,9 @@ type reply struct {
 	Decision string     `json:"decision,omitzero"`
 	Reason   string     `json:"reason,omitzero"`
 	Specific permission `json:"hookSpecificOutput,omitzero"`
+	// Continue is false to end the agent's turn, and its user is then shown StopReason.
+	Continue   *bool  `json:"continue,omitzero"`
+	StopReason string `json:"stopReason,omitzero"`
 }
 
 type permission struct {
@@ -81,11 +92,13 @@ func Hosts() []Host {
 			status:   "Asking Andon; a call that stays here waits in `andon inbox`",
 			attended: "CLAUDE_CODE_SESSION_ATTENDED", promptModes: []string{"default", "acceptEdits", "plan", "auto", "dontAsk", "bypassPermissions"},
 			deny: deny, approve: &reply{Specific: permission{Event: preToolUse, Decision: "allow"}},
+			output: claudeOutput, turn: claudeTurn, halts: true,
 		},
 		{
 			Name: "codex", Title: "Codex", Settings: ".codex/hooks.json", Timeout: 10 * time.Minute,
 			Reminder: "Codex skips a hook until you have trusted it: start codex and enter /hooks.",
 			before:   preToolUse, after: []string{"PostToolUse"}, omitsAfter: true, unit: time.Second, deny: deny,
+			output: codexOutput, turn: codexTurn,
 		},
 		{
 			Name: "gemini", Title: "Gemini CLI", Settings: ".gemini/settings.json", Timeout: time.Minute,
@@ -93,8 +106,18 @@ func Hosts() []Host {
 			before:   "BeforeTool", after: []string{"AfterTool"}, unit: time.Millisecond,
 			// It would take what is on standard error for the answer, if there were none.
 			deny: func(_, reason string) reply { return reply{Decision: "deny", Reason: reason} }, allow: &reply{},
+			output: geminiOutput, turn: geminiTurn, halts: true,
 		},
 	}
+}
+
+// refuse denies a call for a cause, and ends the agent's turn too if the gate says so.
+func (h Host) refuse(cause error) reply {
+	denial := h.deny(h.before, explain(cause))
+	if rejected, ok := errors.AsType[*client.RejectedError](cause); ok && rejected.EndTurn && h.halts {
+		denial.Continue, denial.StopReason = new(false), "Andon stopped the agent, and told it: "+rejected.Reason
+	}
+	return denial
 }
 
 // events lists those that the hook takes.

@@ -18,6 +18,7 @@ import (
 // openCall is a call that has a permit, and no receipt yet.
 type openCall struct {
 	client.Claim
+	Tool string         `json:"tool"`
 	Mark transcriptMark `json:"mark"`
 }
 
@@ -58,6 +59,8 @@ func (c *call) circumstances() client.Circumstances {
 		CanPrompt:       c.Attended && !c.underWorker() && !c.isSkillLine() && slices.Contains(c.Host.promptModes, c.event.Mode),
 		ReceiptOptional: c.Host.omitsAfter || c.isSkillLine() || slices.Contains(c.Host.nesting, c.event.Tool),
 		MovedOn:         !c.underWorker(),
+		Conversation:    !c.underWorker(),
+		Turn:            c.Host.turn(c),
 	}
 }
 
@@ -67,7 +70,7 @@ func (c *call) keep(claim client.Claim) error {
 		return nil
 	}
 	name := fmt.Sprintf("%s-%020d.json", c.event.call(), time.Now().UnixNano())
-	return save(filepath.Join(c.dir, name), openCall{Claim: claim, Mark: c.markTranscript()})
+	return save(filepath.Join(c.dir, name), openCall{Claim: claim, Tool: c.event.Tool, Mark: c.markTranscript()})
 }
 
 // questionOf names the folder, which the host's prompt does not show.
@@ -94,15 +97,16 @@ func (c *call) report(ctx context.Context) error {
 		if !strings.HasPrefix(entry.Name(), prefix) {
 			continue
 		}
-		var claim client.Claim
+		var open openCall
 		path := filepath.Join(c.dir, entry.Name())
-		switch err := errors.Join(load(path, &claim), os.Remove(path)); {
+		switch err := errors.Join(load(path, &open), os.Remove(path)); {
 		case err == nil:
 			receipt := c.event.receipt(c.Host)
-			if claim.Question != "" && !c.event.Interrupted { // An interruption may have come at the prompt.
+			c.describe(&receipt, open)
+			if open.Question != "" && !c.event.Interrupted { // An interruption may have come at the prompt.
 				receipt.PromptAnswer = client.PromptAnswerApproved
 			}
-			return c.api.Report(ctx, claim, receipt)
+			return c.api.Report(ctx, open.Claim, receipt)
 		case !errors.Is(err, fs.ErrNotExist):
 			return err
 		}

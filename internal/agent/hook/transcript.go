@@ -26,7 +26,7 @@ const (
 	transcriptPollInterval = 20 * time.Millisecond
 )
 
-// transcriptMark says where a call's result will be written. It is zero if the host's transcript is not read.
+// transcriptMark says where a call's result will be written. It is zero if the host names no transcript or no call.
 type transcriptMark struct {
 	CallID   string `json:"callId"`
 	Subagent string `json:"subagent"`
@@ -37,11 +37,11 @@ type transcriptMark struct {
 
 func (c *call) markTranscript() transcriptMark {
 	e := c.event
-	if len(c.Host.lulls) == 0 || e.Transcript == "" || e.CallID == "" {
+	if e.Transcript == "" || e.CallID == "" {
 		return transcriptMark{}
 	}
 	mark := transcriptMark{CallID: e.CallID, Subagent: e.Subagent, Path: e.Transcript}
-	if e.Subagent != "" {
+	if e.Subagent != "" && len(c.Host.lulls) > 0 {
 		mark.Path = filepath.Join(strings.TrimSuffix(e.Transcript, ".jsonl"), "subagents", "agent-"+e.Subagent+".jsonl")
 	}
 	if info, err := os.Stat(mark.Path); err == nil {
@@ -52,9 +52,6 @@ func (c *call) markTranscript() transcriptMark {
 
 // reportUnannounced sends the receipts of the calls that have ended with no event of their own.
 func (c *call) reportUnannounced(ctx context.Context) error {
-	if len(c.Host.lulls) == 0 {
-		return nil
-	}
 	names, err := fs.Glob(os.DirFS(c.dir), "*-*.json")
 	writing, cancel := context.WithTimeout(ctx, transcriptDelay)
 	defer cancel()
@@ -64,15 +61,26 @@ func (c *call) reportUnannounced(ctx context.Context) error {
 		if load(path, &open) != nil || open.Mark.Path == "" {
 			continue // Its own event has just taken it, or is the only one that can.
 		}
-		result := open.Mark.result()
-		for !result.Exists() && c.event.ends(open.Mark) && domain.Sleep(writing, transcriptPollInterval) == nil {
-			result = open.Mark.result()
-		}
-		if receipt := receiptOfResult(result); receipt.Status != "" {
+		if receipt := c.transcribedReceipt(writing, open); receipt.Status != "" {
 			err = errors.Join(err, c.reportResult(ctx, path, open.Claim, receipt))
 		}
 	}
 	return err
+}
+
+// transcribedReceipt has no status unless the transcript tells of an end that no event will. It waits for that until ctx ends.
+func (c *call) transcribedReceipt(ctx context.Context, open openCall) client.ReceiptInput {
+	if open.Tool == patchTool {
+		return receiptOfPatch(open.Mark)
+	}
+	if len(c.Host.lulls) == 0 {
+		return client.ReceiptInput{}
+	}
+	result := open.Mark.result()
+	for !result.Exists() && c.event.ends(open.Mark) && domain.Sleep(ctx, transcriptPollInterval) == nil {
+		result = open.Mark.result()
+	}
+	return receiptOfResult(result)
 }
 
 // reportResult tries once, since a call may be waiting for its turn. If the server is away, a later event tries again.
@@ -92,8 +100,15 @@ func (e event) ends(mark transcriptMark) bool {
 	return (e.Name == interrupt && mark.Subagent == "") || slices.Contains(e.Batch, batched{mark.CallID})
 }
 
-// result returns the transcript's entry for the call's result. It does not exist if there is none yet, or none can be read.
+// result returns Claude Code's entry for the call's result.
 func (m transcriptMark) result() gjson.Result {
+	return m.find(func(entry gjson.Result) bool {
+		return entry.Get("type").Str == "user" && entry.Get("message.content.0.tool_use_id").Str == m.CallID
+	})
+}
+
+// find returns the first entry about the call that fits. It does not exist if there is none yet, or none can be read.
+func (m transcriptMark) find(fits func(entry gjson.Result) bool) gjson.Result {
 	file, err := os.Open(m.Path)
 	if err != nil {
 		return gjson.Result{}
@@ -107,7 +122,7 @@ func (m transcriptMark) result() gjson.Result {
 		if !bytes.Contains(line, []byte(m.CallID)) {
 			continue
 		}
-		if entry := gjson.ParseBytes(line); entry.Get("type").Str == "user" && entry.Get("message.content.0.tool_use_id").Str == m.CallID {
+		if entry := gjson.ParseBytes(line); fits(entry) {
 			return entry
 		}
 	}

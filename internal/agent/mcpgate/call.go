@@ -26,7 +26,7 @@ func (g *gateway) call(ctx context.Context, request *mcp.CallToolRequest) (*mcp.
 	defer progress.stop()
 
 	pauses := g.pauses.Load()
-	claim, err := g.run.executor.Claim(ctx, client.ProposalInput{Action: action})
+	claim, err := g.run.executor.Claim(ctx, client.ProposalInput{Action: action, Circumstances: client.Circumstances{Conversation: g.run.own != nil}})
 	if _, stopped := errors.AsType[*client.StoppedError](err); !stopped && ctx.Err() == nil {
 		g.pause.Store(nil)
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/andon/andon/client"
 	"github.com/andon/andon/internal/base/plaintext"
 	"github.com/andon/andon/internal/base/secret"
+	"github.com/andon/andon/internal/spec/loop"
 )
 
 // receiptBytes is how much of an answer's text a receipt keeps.
@@ -78,5 +79,9 @@ func (a Answer) Receipt(doubtErrors bool) client.ReceiptInput {
 		Text      string  `json:"text"`
 		Truncated bool    `json:"truncated,omitzero"`
 	}{a.Outcome, plaintext.Head(text, receiptBytes), len(text) > receiptBytes})
-	return client.ReceiptInput{Status: status, Result: result, Secrets: a.Secrets(receiptBytes)}
+	receipt := client.ReceiptInput{Status: status, Result: result, Secrets: a.Secrets(receiptBytes)}
+	if len(text) > receiptBytes { // Progress may show only in the part that is cut off.
+		receipt.Fingerprint = loop.Fingerprint(text)
+	}
+	return receipt
 }

@@ -23,6 +23,10 @@ type Circumstances struct {
 	ReceiptOptional bool `json:"receiptOptional,omitzero"`
 	// MovedOn says that nothing waits any more for the approval over which the run may be paused.
 	MovedOn bool `json:"movedOn,omitzero"`
+	// Conversation says that the run is a person's own conversation, which a loop must not pause.
+	Conversation bool `json:"conversation,omitzero"`
+	// Turn is any text that is the same for the calls that a model asked for at once.
+	Turn string `json:"turn,omitzero"`
 }
 
 // needReceipt reports whether an action is one that a run never goes on from without knowing its outcome.
@@ -93,5 +97,5 @@ func (r Row) leavesRunAlone(effect policy.Effect) bool {
 	if slices.Contains([]Row{Permit, PermitApproved, PermitGranted, PermitToPrompt}, r) {
 		return !effect.Outside()
 	}
-	return slices.Contains([]Row{RejectDenied, RefuseUnresolved, RejectKeyClaimed, RejectPaused, AskGuardian}, r)
+	return slices.Contains([]Row{WarnLooping, RejectLooping, RejectDenied, RefuseUnresolved, RejectKeyClaimed, RejectPaused, AskGuardian}, r)
 }

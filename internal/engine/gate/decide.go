@@ -8,6 +8,7 @@ import (
 	"github.com/andon/andon/ent"
 	"github.com/andon/andon/internal/base/domain"
 	"github.com/andon/andon/internal/engine/runs"
+	"github.com/andon/andon/internal/spec/loop"
 	"github.com/andon/andon/internal/spec/policy"
 	"github.com/andon/andon/internal/storage/evidence"
 	"github.com/andon/andon/internal/storage/store"
@@ -24,6 +25,9 @@ type findings struct {
 	folder   string
 	// grant is set only if it gives the permit.
 	grant *ent.Grant
+	// call is the proposal as it is compared with the recent ones.
+	call   loop.Call
+	recent loop.Watch
 }
 
 // decide takes a proposal through the gate. After a guardian has answered it starts again from
@@ -63,6 +67,9 @@ func (a *lockedAttempt) load(ctx context.Context) (found findings, err error) {
 		return found, err
 	}
 	found.folder = runs.FolderOf(found.situation.Observation)
+	if a.policies.loopLimit() > 0 {
+		found.call, found.recent = loop.NewCall(a.Proposal.Action, a.Proposal.Arguments, found.folder, a.Turn), recentCalls(a.run)
+	}
 	// An approval counts only if whoever gave it knew where the action would run, and what it would repeat.
 	approval, repeatsID := a.approvalOf(a.Proposal.ActionDigest), found.past.repeatsID()
 	if approval != nil && approval.Folder == found.folder && (repeatsID == "" || repeatsID == approval.RepeatsID) {
@@ -95,6 +102,8 @@ func (a *lockedAttempt) factsOf(found findings) Facts {
 	facts := Facts{
 		Ruling:        rulingOf(found.Ruling),
 		DenialsLeft:   current.Policy != nil && current.OnDeny == policy.Reject && a.run.Denials < current.MaxDenials,
+		Loop:          found.recent.Judge(found.call, a.policies.loopLimit(), a.tx.Now),
+		Conversation:  a.Conversation && runs.StandsAlone(a.run),
 		Unresolved:    found.past.unresolved != nil,
 		KeyClaimed:    found.past.keyHolder != nil,
 		FactoryPaused: current.factory.Paused,
@@ -118,9 +127,11 @@ func (a *lockedAttempt) carryOut(ctx context.Context, row Row, found findings) e
 	case StopUnlisted:
 		message := fmt.Sprintf("The action %.80q is not in the run's catalog.", action)
 		return a.stop(ctx, recovery.Reason{Code: recovery.UnknownAction, Source: domain.SourceRuntime, Message: message})
+	case WarnLooping, RejectLooping, StopLooping:
+		return a.breakLoop(ctx, row, found)
 	case RejectDenied:
 		a.run.Denials++
-		a.reject(found.Reason)
+		a.rejectAsFailure(found, found.Reason)
 	case StopDenied:
 		a.run.Denials++
 		a.Reason = found.Reason
@@ -130,7 +141,7 @@ func (a *lockedAttempt) carryOut(ctx context.Context, row Row, found findings) e
 		return store.CommitAnyway(errUnresolved(past.unresolved))
 	case RejectKeyClaimed:
 		runs.RetireApproval(a.run, a.Proposal.ActionDigest)
-		a.reject(fmt.Sprintf("The key %.80q may be used once, and %s has claimed it.", a.secrets.Text(found.Once), describe(past.keyHolder)))
+		a.rejectAsFailure(found, fmt.Sprintf("The key %.80q may be used once, and %s has claimed it.", a.secrets.Text(found.Once), describe(past.keyHolder)))
 	case RejectPaused:
 		a.reject("The factory is paused. Propose the action again once it has been resumed.")
 	case AskGuardian:
@@ -147,6 +158,7 @@ func (a *lockedAttempt) carryOut(ctx context.Context, row Row, found findings) e
 		return a.hold(ctx, domain.SourcePolicy, found, action+" needs approval. The policy has each transaction approved.")
 	case PermitApproved, PermitToPrompt, PermitGranted, Permit:
 		a.permit(row, found)
+		a.noteCall(a.PermitID, found)
 	}
 	return nil
 }

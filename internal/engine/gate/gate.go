@@ -6,7 +6,7 @@
 // A proposal goes this way:
 //
 //  1. attempt.go locks the run, records the attempt and counts its step.
-//  2. decide.go has the run's policies (policies.go) judge it, and loads what has been done before (history.go).
+//  2. decide.go has the run's policies (policies.go) judge it, and loads what has been done before (history.go, loop.go).
 //  3. table.go says what follows from those facts, with no I/O.
 //  4. permit.go issues the permit, and claims it.
 //

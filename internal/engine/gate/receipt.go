@@ -11,6 +11,7 @@ import (
 	"github.com/andon/andon/internal/base/fault"
 	"github.com/andon/andon/internal/engine/access"
 	"github.com/andon/andon/internal/engine/runs"
+	"github.com/andon/andon/internal/spec/loop"
 	"github.com/andon/andon/internal/storage/store"
 	"github.com/andon/andon/recovery"
 )
@@ -22,7 +23,11 @@ const owedPage = 500
 type Receipt struct {
 	Status domain.ReceiptStatus `json:"status"`
 	Result json.RawMessage      `json:"result"`
-	// Secrets are masked in the result. They are not stored.
+	// Failure says how an action that happened went wrong, as a command does that exits with 1. Fingerprint is
+	// any text that changes when its output does. They only serve to notice a loop, and are no part of the record.
+	Failure     string `json:"failure"`
+	Fingerprint string `json:"fingerprint"`
+	// Secrets are masked in the result and the failure. They are not stored.
 	Secrets []string `json:"secrets"`
 	// PromptAnswer is what the agent's user answered, if the permit came with a question.
 	PromptAnswer domain.PromptAnswer `json:"promptAnswer"`
@@ -42,14 +47,19 @@ func (s *Service) Receive(ctx context.Context, permitID string, receipt Receipt)
 	if err != nil {
 		return nil, err
 	}
-	caller := access.From(ctx)
-	return s.receive(ctx, caller.RunID, permitID, &ent.Receipt{Source: domain.FromExecutor, Status: receipt.Status, Result: secrets.JSON(receipt.Result)},
+	caller, result := access.From(ctx), secrets.JSON(receipt.Result)
+	ended := loop.Result{
+		Failed:  receipt.Status != domain.ReceiptSucceeded || receipt.Failure != "",
+		Failure: secrets.Text(receipt.Failure), Data: result, Fingerprint: receipt.Fingerprint,
+	}
+	return s.receive(ctx, caller.RunID, permitID, &ent.Receipt{Source: domain.FromExecutor, Status: receipt.Status, Result: result},
 		func(ctx context.Context, tx *store.Tx, run *ent.Run, permit *ent.Permit) error {
 			if !caller.Holds(permit.ClaimantHash) {
 				if err := caller.RequireCurrent(ctx, tx, run); err != nil {
 					return err
 				}
 			}
+			noteEnd(run, permit.ID, ended, tx.Now)
 			return notePromptAnswer(tx, permit, receipt)
 		})
 }

@@ -1,6 +1,9 @@
 package gate
 
-import "github.com/andon/andon/internal/base/domain"
+import (
+	"github.com/andon/andon/internal/base/domain"
+	"github.com/andon/andon/internal/spec/loop"
+)
 
 // Facts are all that the gate's table reads of a proposal.
 type Facts struct {
@@ -8,6 +11,10 @@ type Facts struct {
 	Ruling domain.Ruling
 	// DenialsLeft is set if the policy would only reject one more denied proposal, and not stop the run.
 	DenialsLeft bool
+	// Loop is what the run's recent calls say of this one.
+	Loop loop.Verdict
+	// Conversation is set if the run has no card, and its agent says that it is a person's own conversation.
+	Conversation bool
 	// Unresolved is set if the same action has no definite receipt, in this work or by this agent.
 	Unresolved bool
 	// KeyClaimed is set if another permit has the action's once key.
@@ -34,8 +41,11 @@ type Row int
 // The rows, in the order in which they are tried.
 const (
 	StopUnlisted Row = iota
-	RejectDenied
 	StopDenied
+	WarnLooping
+	RejectLooping
+	StopLooping
+	RejectDenied
 	RefuseUnresolved
 	RejectKeyClaimed
 	RejectPaused
@@ -56,10 +66,16 @@ func Decide(f Facts) Row {
 	switch {
 	case f.Ruling == domain.RulingUnlisted:
 		return StopUnlisted
-	case f.Ruling == domain.RulingDeny && f.DenialsLeft:
-		return RejectDenied
-	case f.Ruling != domain.RulingAllow && f.Ruling != domain.RulingAsk:
+	case f.Ruling != domain.RulingAllow && f.Ruling != domain.RulingAsk && (f.Ruling != domain.RulingDeny || !f.DenialsLeft):
 		return StopDenied
+	case f.Loop == loop.Warn:
+		return WarnLooping
+	case f.Loop == loop.Stop && f.Conversation:
+		return RejectLooping
+	case f.Loop == loop.Stop:
+		return StopLooping
+	case f.Ruling == domain.RulingDeny:
+		return RejectDenied
 	case f.Unresolved:
 		return RefuseUnresolved
 	case f.KeyClaimed:

@@ -6,6 +6,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/andon/andon/internal/engine/gate"
+	"github.com/andon/andon/internal/spec/loop"
 )
 
 // Each row adds its cause to those of all the rows after it in the table, and must win over them.
@@ -28,8 +29,11 @@ func TestTheFirstRowOfTheGatesTableThatAppliesGivesTheAnswer(t *testing.T) {
 		{func(f *gate.Facts) { f.FactoryPaused = true }, gate.RejectPaused},
 		{func(f *gate.Facts) { f.KeyClaimed = true }, gate.RejectKeyClaimed},
 		{func(f *gate.Facts) { f.Unresolved = true }, gate.RefuseUnresolved},
-		{func(f *gate.Facts) { f.Ruling = "DENY" }, gate.StopDenied},
-		{func(f *gate.Facts) { f.DenialsLeft = true }, gate.RejectDenied},
+		{func(f *gate.Facts) { f.Ruling, f.DenialsLeft = "DENY", true }, gate.RejectDenied},
+		{func(f *gate.Facts) { f.Loop = loop.Stop }, gate.StopLooping},
+		{func(f *gate.Facts) { f.Conversation = true }, gate.RejectLooping},
+		{func(f *gate.Facts) { f.Loop = loop.Warn }, gate.WarnLooping},
+		{func(f *gate.Facts) { f.DenialsLeft = false }, gate.StopDenied},
 		{func(f *gate.Facts) { f.Ruling = "UNLISTED" }, gate.StopUnlisted},
 	} {
 		row.add(&facts)

@@ -11,7 +11,8 @@ import (
 )
 
 // SetStatus moves a live run to a status and keeps its clocks true: only a running run has a
-// lease and spends time, and a pause stops its time-out. Any change voids its unclaimed permits.
+// lease and spends time, and a pause stops its time-out. Any change voids its unclaimed permits,
+// and has the gate look for a loop afresh: a person or another worker has had a hand in it.
 func SetStatus(run *ent.Run, status domain.RunStatus, now time.Time) {
 	if run.WorkingSince != nil {
 		run.Worked += now.Sub(*run.WorkingSince)
@@ -20,6 +21,7 @@ func SetStatus(run *ent.Run, status domain.RunStatus, now time.Time) {
 	run.Status, run.WorkingSince, run.LeaseExpiresAt, run.ReviewAt = status, nil, nil, nil
 	run.SilentAt = nil
 	run.Epoch++
+	run.RecentCalls = nil
 
 	switch status {
 	case domain.RunRunning:
