@@ -89,7 +89,7 @@ func TestOnACardAStopThatARetryWouldLiftFailsTheRunInstead(t *testing.T) {
 	t.Parallel()
 	failures := map[recovery.Code]string{
 		"PROVIDER_UNAVAILABLE": "PROVIDER_FAILED", "PROVIDER_INCOMPLETE": "PROVIDER_FAILED",
-		"INVALID_OUTPUT": "INVALID_OUTPUT", "UNKNOWN_ACTION": "INVALID_OUTPUT",
+		"INVALID_OUTPUT": "INVALID_OUTPUT", "UNKNOWN_ACTION": "INVALID_OUTPUT", "LOOPING": "LOOPING",
 	}
 	for code, meaning := range stops {
 		run := stopped(ent.Run{Kind: domain.WorkerRun, CardID: "card"}, code)

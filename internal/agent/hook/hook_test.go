@@ -154,8 +154,8 @@ func TestARevokedConversationStaysStopped(t *testing.T) {
 
 func TestTooManyDenialsEndInOneThatDoesNotWait(t *testing.T) {
 	each(t, func(t *testing.T, a *agent) {
-		for range 11 {
-			denial(t, a.send(before("andon inbox")))
+		for n := range 11 {
+			denial(t, a.send(before(fmt.Sprint("andon run show ", n))))
 		}
 		require.Contains(t, denial(t, a.send(before("ls"))), "POLICY_DENIED")
 	})

@@ -39,7 +39,7 @@ func (a agent) retry(times int, circumstances, action, receipt string) (verdicts
 
 func TestALoopFailsACardsRunIntoTheLadderWithItsEvidence(t *testing.T) {
 	EachWorld(t, strings.Replace(looping, "limitPerPiece: 9", "limitPerPiece: 0", 1), func(t *testing.T, w *World) {
-		const evidence = "read `make` failed the same way %d times: a.c:3:1: error: no such type\n"
+		const evidence = "read `make` failed the same way %d times: a.c:3:1: error: no such type.\n"
 		w.Place("bills w/pay")
 		a := take(t, w, "clerk")
 		verdicts, warning := a.retry(4, `"conversation":true,`, build, broken)

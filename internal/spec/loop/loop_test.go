@@ -177,7 +177,7 @@ func TestTheEvidenceHasEachCallOfTheCycle(t *testing.T) {
 	r := newRun(t)
 	r.repeat(1, "vet ! old", "ls")
 	r.repeat(50, "edit a", "go test ! ok web\n\x1b[31m--- FAIL: TestAdd\x1b[0m\nFAIL")
-	require.Equal(t, "Bash `go test` failed the same way 6 times: --- FAIL: TestAdd\nIn between, Bash `edit a` was done 8 times, and did not help.",
+	require.Equal(t, "Bash `go test` failed the same way 6 times: --- FAIL: TestAdd.\nIn between, Bash `edit a` was done 8 times, and did not help.",
 		r.watch.Describe(bash("go test", "")))
 }
 

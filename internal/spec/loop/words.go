@@ -23,7 +23,7 @@ func (e ending) String() string {
 		times = "once"
 	}
 	if e.failed() {
-		return fmt.Sprintf("%s failed the same way %s: %s", e.Label, times, e.Gist)
+		return fmt.Sprintf("%s failed the same way %s: %s.", e.Label, times, strings.TrimRight(e.Gist, ".:"))
 	}
 	return fmt.Sprintf("%s was done %s, and did not help.", e.Label, times)
 }
