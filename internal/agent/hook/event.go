@@ -133,7 +133,7 @@ func (e event) receipt(host Host) client.ReceiptInput {
 	}
 	receipt := client.ReceiptFor(nil, errors.New(plaintext.Clip(failure, maxErrorLength)))
 	// The hook has the tool's environment, so it knows secrets that the server would not recognise.
-	receipt.Secrets = secret.In(plaintext.Clip(failure, maxFailureBytes), os.Environ(), []byte(e.Input))
+	receipt.Secrets = secret.In(plaintext.Clip(failure, 4*maxErrorLength), os.Environ(), []byte(e.Input))
 	return receipt
 }
 

@@ -147,7 +147,7 @@ func TestCodexWithNoTranscriptIsJudgedByItsOutput(t *testing.T) {
 	eachHost(t, func(t *testing.T, p *player) {
 		for range 3 {
 			require.Empty(t, p.send(before("make")))
-			p.send(bash("PostToolUse", "make", `"tool_response": "make: *** No rule to make target"`))
+			p.send(bash("PostToolUse", "make", `"tool_response": "make: *** No rule to make target.  Stop."`))
 		}
 		require.Contains(t, denial(t, p.send(before("make"))), "No rule to make target")
 	}, "codex")

@@ -10,14 +10,15 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/andon/andon/client"
+	"github.com/andon/andon/internal/base/excerpt"
 	"github.com/andon/andon/internal/base/plaintext"
 	"github.com/andon/andon/internal/base/secret"
 	"github.com/andon/andon/internal/spec/loop"
 	"github.com/andon/andon/internal/spec/toolcall"
 )
 
-// maxFailureBytes leaves the server enough of a line to find the secrets in the part that it keeps.
-const maxFailureBytes = 4 * maxErrorLength
+// trailerBytes has room for what Gemini CLI adds to a command's output.
+const trailerBytes = 1 << 10
 
 // output is what a call printed or answered.
 type output struct {
@@ -45,10 +46,10 @@ func geminiOutput(e event, _ transcriptMark) output {
 	}
 	text = strings.TrimSuffix(strings.TrimPrefix(text, "<untrusted_context>\n"), "\n</untrusted_context>")
 	ending := regexp.MustCompile(`(?:\nExit Code: (\d+))?(?:\n(?:Signal|Background PIDs|Process Group PGID): .*)*\z`)
-	from := max(0, len(text)-maxFailureBytes)
-	found := ending.FindStringSubmatch(text[from:]) // It matches the end of any text.
-	text = strings.TrimPrefix(strings.TrimSuffix(text, found[0]), "Output: ")
-	return output{strings.TrimPrefix(text, "(empty)"), cmp.Or(found[1], "0")}
+	from := max(0, len(text)-trailerBytes)
+	picked := ending.FindStringSubmatch(text[from:]) // It matches the end of any text.
+	text = strings.TrimPrefix(strings.TrimSuffix(text, picked[0]), "Output: ")
+	return output{strings.TrimPrefix(text, "(empty)"), cmp.Or(picked[1], "0")}
 }
 
 // describe adds to a receipt what the gate needs to notice a loop. Of the output, only one line of a failure leaves the machine.
@@ -59,18 +60,24 @@ func (c *call) describe(receipt *client.ReceiptInput, open openCall) {
 	if receipt.Status != client.ReceiptStatusSucceeded || !toolcall.IsShell(c.event.Tool) {
 		return
 	}
-	gist, complains := loop.Gist(out.text)
-	gist = plaintext.Head(gist, maxFailureBytes)
+	exited := out.exit != "" && out.exit != "0"
 	// A pipe or a list ends with the status of its last command, as in `make test | tail`.
-	hidden := out.exit == "" || strings.ContainsAny(gjson.GetBytes(c.event.Input, "command").Str, "|;")
-	switch {
-	case out.exit != "" && out.exit != "0":
-		receipt.Result = fmt.Appendf(nil, `{"exitCode":%s}`, out.exit)
-		receipt.Failure = strings.TrimSuffix(fmt.Sprintf("exit code %s, %s", out.exit, gist), ", ")
-	case hidden && complains:
-		receipt.Failure = gist
-	default:
+	if !exited && out.exit != "" && !strings.ContainsAny(gjson.GetBytes(c.event.Input, "command").Str, "|;") {
 		return
 	}
-	receipt.Secrets = secret.In(receipt.Failure, os.Environ(), []byte(c.event.Input))
+	switch picked := excerpt.Of(plaintext.Block(out.text)); {
+	case exited:
+		receipt.Result = fmt.Appendf(nil, `{"exitCode":%s}`, out.exit)
+		receipt.Failure = strings.TrimSuffix(fmt.Sprintf("exit code %s, %s", out.exit, c.maskedGist(picked)), ", ")
+	case picked.Found:
+		receipt.Failure = c.maskedGist(picked)
+	}
+}
+
+// maskedGist masks before it cuts, since a part of a secret may not be recognised.
+func (c *call) maskedGist(picked excerpt.Excerpt) string {
+	secrets := secret.NewLocal().Remembering()
+	secrets.AddEnviron(os.Environ())
+	secrets.JSON([]byte(c.event.Input))
+	return excerpt.Of(secrets.Text(picked.Text)).Gist
 }

@@ -46,7 +46,7 @@ func receiptOfPatch(mark transcriptMark) client.ReceiptInput {
 		return client.ReceiptInput{}
 	}
 	// The lines that follow quote the file.
-	why, _, _ := strings.Cut(plaintext.Head(answer, maxFailureBytes), "\n")
+	why, _, _ := strings.Cut(plaintext.Head(answer, 4*maxErrorLength), "\n")
 	receipt := client.ReceiptFor(nil, client.NotDone(errors.New(why)))
 	receipt.Secrets = secret.In(why, os.Environ(), nil)
 	return receipt

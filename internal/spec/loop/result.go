@@ -9,11 +9,11 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/andon/andon/internal/base/excerpt"
 	"github.com/andon/andon/internal/base/plaintext"
 )
 
 const (
-	gistLength = 200
 	// Only so many lines at each end of an output are searched for noise, and only those that are no longer than this.
 	endLines     = 60
 	maxLineBytes = 500
@@ -43,9 +43,6 @@ var (
 	}, "|"))
 	// notYet is how something says that it needs time.
 	notYet = pattern(`(?i)not (yet|ready)|starting up|is starting|pending|in.progress|still running|try again|rate.limit|too many requests|service unavailable`)
-	// complaint is a line that reports a failure.
-	complaint = pattern(`^\W*(FAIL|ERR|(?i:error|fatal|panic)\b)|\w(Error|Exception):|: (?i:error|fatal)\b|\b[1-9]\d* (failed|failing|failures?|errors?)\b|` +
-		`\.\w+:\d+:\d+: |command not found|No such file or directory|\*\*\* `)
 )
 
 // Fingerprint is equal for outputs that differ only in what means nothing: times, durations, addresses,
@@ -56,7 +53,7 @@ func Fingerprint(output string) string {
 	}
 	lines := strings.Split(strings.TrimSpace(plaintext.Block(output)), "\n")
 	for i, line := range lines {
-		if isSearched(lines, i) {
+		if (i < endLines || i >= len(lines)-endLines) && len(line) <= maxLineBytes {
 			line = noise().ReplaceAllString(line, " ")
 		} else {
 			line = strings.Join(strings.FieldsFunc(line, unicode.IsDigit), "")
@@ -65,21 +62,6 @@ func Fingerprint(output string) string {
 	}
 	slices.Sort(lines)
 	return digestOf(lines...)
-}
-
-func isSearched(lines []string, i int) bool {
-	return (i < endLines || i >= len(lines)-endLines) && len(lines[i]) <= maxLineBytes
-}
-
-// Gist returns the first line of an output that reports a failure. If none does, it returns the last, and false.
-func Gist(output string) (line string, complains bool) {
-	lines := strings.Split(strings.TrimSpace(plaintext.Block(output)), "\n")
-	for i, line := range lines {
-		if isSearched(lines, i) && complaint().MatchString(line) {
-			return strings.TrimSpace(line), true
-		}
-	}
-	return strings.TrimSpace(lines[len(lines)-1]), false
 }
 
 func (r Result) digest() string {
@@ -98,8 +80,8 @@ func (r Result) gist() string {
 	for _, name := range []string{"error.message", "error", "stderr", "text", "message"} {
 		text = cmp.Or(text, gjson.GetBytes(r.Data, name).Str)
 	}
-	line, _ := Gist(cmp.Or(text, gjson.ParseBytes(r.Data).String()))
-	return cmp.Or(plaintext.Clip(line, gistLength), "no reason was given")
+	text = plaintext.Block(cmp.Or(text, gjson.ParseBytes(r.Data).String()))
+	return cmp.Or(excerpt.Of(text).Gist, "no reason was given")
 }
 
 // linesOf lays out a JSON value so that its texts are read as a program's output is.

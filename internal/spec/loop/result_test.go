@@ -54,22 +54,6 @@ func TestDifferencesThatShowProgressChangeTheFingerprint(t *testing.T) {
 	}
 }
 
-func TestTheGistIsTheLineThatSaysWhatWentWrong(t *testing.T) {
-	t.Parallel()
-	for output, want := range map[string]string{
-		"ok web\n--- FAIL: TestAdd\nFAIL":                     "--- FAIL: TestAdd",
-		"Traceback:\n  File \"a.py\"\nKeyError: 'id'\n":       "KeyError: 'id'",
-		"cc a.c\na.c:3:1: error: no\nmake: *** [all] Error 1": "a.c:3:1: error: no",
-	} {
-		gist, complains := loop.Gist(output)
-		require.True(t, complains, output)
-		require.Equal(t, want, gist)
-	}
-	gist, complains := loop.Gist("errors.go\n9 passed, 0 failed\n")
-	require.False(t, complains)
-	require.Equal(t, "9 passed, 0 failed", gist)
-}
-
 func BenchmarkFingerprint(b *testing.B) {
 	output := strings.Repeat("    add_test.go:12: got 4 from the adder, and wanted 5 (0.01s)\n", 1000)
 	for b.Loop() {

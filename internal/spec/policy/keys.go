@@ -51,7 +51,7 @@ func (p *Policy) keys(agent keys.Type[string]) keys.Table {
 		keys.Field("maxDenials", &p.MaxDenials, keys.Int(0, maxCount).Default(10),
 			"With `onDeny: reject`, how many denials a run survives. The next one stops it."),
 		keys.Field("loopAfter", &p.LoopAfter, keys.Int(0, maxCount).Default(3),
-			"How often a call may fail the same way before the agent is told that it [loops](policies.md#loops). "+
+			"How often a call may fail the same way before the agent is told that it [loops](loops.md). "+
 				"As many again stop the run. `0` turns this off.").OmitDefault(),
 		keys.Field("askIn", &p.AskIn, keys.Keyword(Inbox, Conversation).Default(Inbox),
 			"With `conversation`, an agent that started its own run may put an `ask` rule's question [to its own user](policies.md#asking-in-the-conversation).").OmitDefault(),
