@@ -162,6 +162,16 @@ models:
   AgentTemplate: {model: github.com/andon/andon/internal/spec/definition.Template}
   PreparedInput: {model: github.com/andon/andon/ent.ModelCall}
 
+  # Commits and their landing
+  Commits: {model: github.com/andon/andon/internal/base/domain.Commits}
+  CommitsInput: {model: github.com/andon/andon/internal/base/domain.Commits}
+  Dependency: {model: github.com/andon/andon/internal/engine/work.Dependency}
+  LandingStatus: {model: github.com/andon/andon/internal/base/domain.LandingStatus}
+  Landing:
+    model: github.com/andon/andon/internal/base/domain.Landing
+    fields: {createdAt: {fieldName: At}}
+  LandingInput: {model: github.com/andon/andon/internal/engine/work.LandingReport}
+
   # Simulation
   Simulation: {model: github.com/andon/andon/internal/simulate.Result}
   SimulationEnding: {model: github.com/andon/andon/internal/simulate.Ending}

@@ -243,6 +243,18 @@ type Card struct {
 	UpdatedAt time.Time `json:"updatedAt"`
 }
 
+// CardChange is the commits of an [ItemChange], and the work that they build on.
+type CardChange struct {
+	// The card's ID.
+	ID string `json:"id"`
+	// What it is doing.
+	Status CardStatus `json:"status"`
+	// Its piece's own change, as the last worker with a worktree reported it. Only a root card has one.
+	Commits *Commits `json:"commits"`
+	// The finished items that its piece builds on, oldest first. An item that was replanned is given as the covers that met it.
+	Dependencies []DependencyRef `json:"dependencies"`
+}
+
 // CardRef is the fields that come with a link to a [Card].
 type CardRef struct {
 	// The card's ID.
@@ -321,6 +333,14 @@ type Classification struct {
 	Reason string `json:"reason"`
 	// Why it stopped the run.
 	StopContext *StopContext `json:"stopContext"`
+}
+
+// Commits is a change in a git repository.
+type Commits struct {
+	// The commit that the work started from, which holds its dependencies' commits.
+	Base string `json:"base"`
+	// Its last commit.
+	Tip string `json:"tip"`
 }
 
 // Concern is an [InboxEntry] that is about a whole order.
@@ -595,6 +615,36 @@ func DefinitionChangeKindValues() []DefinitionChangeKind {
 		DefinitionChangeKindRemoved,
 		DefinitionChangeKindChanged,
 	}
+}
+
+// Dependency is a finished item that other work builds on.
+type Dependency struct {
+	// Its name within its order.
+	Key string `json:"key"`
+	// What was done.
+	Title string `json:"title"`
+	// Its root card's ID, after which its branch is named.
+	CardID string `json:"cardId"`
+	// What its runs and signals produced, by name.
+	Artifacts json.RawMessage `json:"artifacts"`
+	// Its own change, or null if it was not made in a worktree.
+	Commits *Commits `json:"commits"`
+	// The commit that merged it, once it has landed.
+	LandedAs string `json:"landedAs"`
+}
+
+// DependencyRef is a [Dependency] without its artifacts.
+type DependencyRef struct {
+	// Its name within its order.
+	Key string `json:"key"`
+	// What was done.
+	Title string `json:"title"`
+	// Its root card's ID, after which its branch is named.
+	CardID string `json:"cardId"`
+	// Its own change, or null if it was not made in a worktree.
+	Commits *Commits `json:"commits"`
+	// The commit that merged it, once it has landed.
+	LandedAs string `json:"landedAs"`
 }
 
 // Dispatch is a claimed [Permit] without its receipts, which workers and run credentials may not read.
@@ -1005,6 +1055,8 @@ type InboxEntry struct {
 	Permit *Dispatch `json:"permit"`
 	// The claimed actions of its piece of work, or of its run, that are unresolved, disputed or reconciled by a person.
 	Dispatches []Permit `json:"dispatches"`
+	// For `MERGE_CONFLICT`, the items that conflict and those that they block.
+	Unlanded []UnlandedItem `json:"unlanded"`
 	// When it began to wait.
 	CreatedAt time.Time `json:"createdAt"`
 	// When it left the inbox.
@@ -1025,6 +1077,8 @@ const (
 	InboxKindSupersededCard InboxKind = "SUPERSEDED_CARD"
 	// Items to accept or reject.
 	InboxKindProposedItems InboxKind = "PROPOSED_ITEMS"
+	// Finished items of an order that conflict with the branch that they were to land on.
+	InboxKindMergeConflict InboxKind = "MERGE_CONFLICT"
 	// An action whose receipt is overdue, whose run ended without one, or whose receipts contradict each other.
 	InboxKindDispatch InboxKind = "DISPATCH"
 	// An order that a supervisor paused, or that is open with no live card.
@@ -1039,6 +1093,7 @@ func InboxKindValues() []InboxKind {
 		InboxKindPausedRun,
 		InboxKindSupersededCard,
 		InboxKindProposedItems,
+		InboxKindMergeConflict,
 		InboxKindDispatch,
 		InboxKindWorkOrder,
 	}
@@ -1064,6 +1119,22 @@ type InboxRun struct {
 	OpenRecoveries []Recovery `json:"openRecoveries"`
 	// Whether the caller may approve its held call, and only a policy's rule holds that, so that `grantOffer` is worth asking.
 	Grantable bool `json:"grantable"`
+}
+
+// ItemChange is an item, with what is needed to find its commits and to merge them.
+type ItemChange struct {
+	// The item's ID.
+	ID string `json:"id"`
+	// Its name within the order.
+	Key string `json:"key"`
+	// What is to be done.
+	Title string `json:"title"`
+	// How far it has come.
+	Status WorkOrderItemStatus `json:"status"`
+	// Its root card, once it has started.
+	Card *CardChange `json:"card"`
+	// What came of merging it, or null if nobody has tried.
+	Landing *Landing `json:"landing"`
 }
 
 // ItemReport is a [WorkOrderItem] with where it stands and what it took.
@@ -1227,6 +1298,53 @@ func JudgmentValues() []Judgment {
 		JudgmentAllow,
 		JudgmentAsk,
 		JudgmentTerminate,
+	}
+}
+
+// Landing is what `andon order land` last found for an item.
+type Landing struct {
+	// What came of it.
+	Status LandingStatus `json:"status"`
+	// The branch that it was to be merged into.
+	Branch string `json:"branch"`
+	// The commit that merged it.
+	Commit string `json:"commit"`
+	// The address of its pull request.
+	URL string `json:"url"`
+	// The files that conflict, or the first 100.
+	Files []string `json:"files"`
+	// The keys of the conflicting items that it waits for, or the first 100.
+	BlockedBy []string `json:"blockedBy"`
+	// Whether a person took its conflict out of the inbox.
+	Dismissed bool `json:"dismissed"`
+	// When it was recorded.
+	CreatedAt time.Time `json:"createdAt"`
+}
+
+// LandingStatus is what came of merging a finished item.
+type LandingStatus string
+
+const (
+	// It is merged.
+	LandingStatusLanded LandingStatus = "LANDED"
+	// It has no commits to merge.
+	LandingStatusUnchanged LandingStatus = "UNCHANGED"
+	// It was pushed, and has a pull request that was not merged when last seen.
+	LandingStatusPullRequest LandingStatus = "PULL_REQUEST"
+	// It conflicts with the branch.
+	LandingStatusConflict LandingStatus = "CONFLICT"
+	// It was skipped, since an item that it depends on conflicts.
+	LandingStatusBlocked LandingStatus = "BLOCKED"
+)
+
+// LandingStatusValues returns every [LandingStatus] that this package knows.
+func LandingStatusValues() []LandingStatus {
+	return []LandingStatus{
+		LandingStatusLanded,
+		LandingStatusUnchanged,
+		LandingStatusPullRequest,
+		LandingStatusConflict,
+		LandingStatusBlocked,
 	}
 }
 
@@ -2338,6 +2456,18 @@ func TokenRoleValues() []TokenRole {
 	}
 }
 
+// UnlandedItem is an item that a conflict keeps from landing.
+type UnlandedItem struct {
+	// Its name within the order.
+	Key string `json:"key"`
+	// What is to be done.
+	Title string `json:"title"`
+	// Its root card, once it has started.
+	Card *CardRef `json:"card"`
+	// What came of merging it, or null if nobody has tried.
+	Landing *Landing `json:"landing"`
+}
+
 // Usage is what was used. Null means unknown or unpriced.
 type Usage struct {
 	// Attempts, and the model calls of supervisors and planners.
@@ -2675,6 +2805,11 @@ type __getDecisionInput struct {
 	Id string `json:"id"`
 }
 
+// __getDependenciesInput is used internally by genqlient
+type __getDependenciesInput struct {
+	RunId string `json:"runId"`
+}
+
 // __getFactoryInput is used internally by genqlient
 type __getFactoryInput struct {
 	Name string `json:"name"`
@@ -2760,6 +2895,16 @@ type __itemRejectInput struct {
 	Items []string `json:"items"`
 }
 
+// __landingDismissInput is used internally by genqlient
+type __landingDismissInput struct {
+	Id string `json:"id"`
+}
+
+// __landingRecordInput is used internally by genqlient
+type __landingRecordInput struct {
+	Input LandingRecordInput `json:"input"`
+}
+
 // __listAlertsInput is used internally by genqlient
 type __listAlertsInput struct {
 	Filter ScanAlertFilter `json:"filter"`
@@ -2785,6 +2930,12 @@ type __listCardsInput struct {
 	Filter CardFilter `json:"filter"`
 	First  int        `json:"first,omitempty"`
 	After  string     `json:"after,omitempty"`
+}
+
+// __listChangesInput is used internally by genqlient
+type __listChangesInput struct {
+	Id    string `json:"id"`
+	After string `json:"after,omitempty"`
 }
 
 // __listDecisionsInput is used internally by genqlient
@@ -3343,6 +3494,30 @@ type getDecisionResponse struct {
 	Decision *Decision `json:"decision"`
 }
 
+// getDependenciesResponse is returned by getDependencies on success.
+type getDependenciesResponse struct {
+	// A run by its ID, or null. A run credential reads its own run only.
+	Run *getDependenciesRun `json:"run"`
+}
+
+// getDependenciesRun includes the requested fields of the GraphQL type Run.
+// The GraphQL type's documentation follows.
+//
+// One go at a card or a task, or one job of a supervisor or planner.
+type getDependenciesRun struct {
+	// The card that it works on.
+	Card *getDependenciesRunCard `json:"card"`
+}
+
+// getDependenciesRunCard includes the requested fields of the GraphQL type Card.
+// The GraphQL type's documentation follows.
+//
+// Work that stands at one station.
+type getDependenciesRunCard struct {
+	// The finished items that its piece builds on, oldest first. An item that was replanned is given as the covers that met it.
+	Dependencies []Dependency `json:"dependencies"`
+}
+
 // getFactoryResponse is returned by getFactory on success.
 type getFactoryResponse struct {
 	// A factory by its name, or null.
@@ -3555,6 +3730,36 @@ type itemRejectResponse struct {
 	ItemReject itemRejectItemRejectWorkOrderPayload `json:"itemReject"`
 }
 
+// landingDismissLandingDismissWorkOrderPayload includes the requested fields of the GraphQL type WorkOrderPayload.
+// The GraphQL type's documentation follows.
+//
+// A work order after a change.
+type landingDismissLandingDismissWorkOrderPayload struct {
+	// The order.
+	WorkOrder WorkOrderRef `json:"workOrder"`
+}
+
+// landingDismissResponse is returned by landingDismiss on success.
+type landingDismissResponse struct {
+	// Takes an order's conflicts out of the inbox. Only a different conflict brings an item back.
+	LandingDismiss landingDismissLandingDismissWorkOrderPayload `json:"landingDismiss"`
+}
+
+// landingRecordLandingRecordWorkOrderPayload includes the requested fields of the GraphQL type WorkOrderPayload.
+// The GraphQL type's documentation follows.
+//
+// A work order after a change.
+type landingRecordLandingRecordWorkOrderPayload struct {
+	// The order.
+	WorkOrder WorkOrderRef `json:"workOrder"`
+}
+
+// landingRecordResponse is returned by landingRecord on success.
+type landingRecordResponse struct {
+	// Records what came of merging finished items. While any conflicts, the order has one entry in the inbox.
+	LandingRecord landingRecordLandingRecordWorkOrderPayload `json:"landingRecord"`
+}
+
 // listAlertsResponse is returned by listAlerts on success.
 type listAlertsResponse struct {
 	// What the scans found.
@@ -3639,6 +3844,32 @@ type listCardsCardsCardConnection struct {
 type listCardsResponse struct {
 	// Cards, except deleted ones.
 	Cards listCardsCardsCardConnection `json:"cards"`
+}
+
+// listChangesResponse is returned by listChanges on success.
+type listChangesResponse struct {
+	// A work order by its ID, or null.
+	WorkOrder *listChangesWorkOrder `json:"workOrder"`
+}
+
+// listChangesWorkOrder includes the requested fields of the GraphQL type WorkOrder.
+// The GraphQL type's documentation follows.
+//
+// A goal, and the items that meet it.
+type listChangesWorkOrder struct {
+	// Its items.
+	Items listChangesWorkOrderItemsWorkOrderItemConnection `json:"items"`
+}
+
+// listChangesWorkOrderItemsWorkOrderItemConnection includes the requested fields of the GraphQL type WorkOrderItemConnection.
+// The GraphQL type's documentation follows.
+//
+// A page of items, in order of creation.
+type listChangesWorkOrderItemsWorkOrderItemConnection struct {
+	// The page's items.
+	Nodes []ItemChange `json:"nodes"`
+	// Where the page lies.
+	PageInfo pagePlace `json:"pageInfo"`
 }
 
 // listDecisionsDecisionsDecisionConnection includes the requested fields of the GraphQL type DecisionConnection.
@@ -6269,6 +6500,58 @@ func getDecisionBrief(
 	return data_, err_
 }
 
+// The query executed by getDependencies.
+const getDependencies_Operation = `
+query getDependencies ($runId: ID!) {
+	run(id: $runId) {
+		card {
+			dependencies {
+				... Dependency
+			}
+		}
+	}
+}
+fragment Dependency on Dependency {
+	key
+	title
+	cardId
+	artifacts
+	commits {
+		... Commits
+	}
+	landedAs
+}
+fragment Commits on Commits {
+	base
+	tip
+}
+`
+
+func getDependencies(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	runId string,
+) (data_ *getDependenciesResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "getDependencies",
+		Query:  getDependencies_Operation,
+		Variables: &__getDependenciesInput{
+			RunId: runId,
+		},
+	}
+
+	data_ = &getDependenciesResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
 // The query executed by getFactory.
 const getFactory_Operation = `
 query getFactory ($name: String!) {
@@ -7548,6 +7831,9 @@ fragment InboxEntry on InboxEntry {
 	dispatches {
 		... Permit
 	}
+	unlanded {
+		... UnlandedItem
+	}
 	createdAt
 	settledAt
 }
@@ -7669,6 +7955,16 @@ fragment Permit on Permit {
 		... Receipt
 	}
 }
+fragment UnlandedItem on WorkOrderItem {
+	key
+	title
+	card {
+		... CardRef
+	}
+	landing {
+		... Landing
+	}
+}
 fragment StopContext on StopContext {
 	id
 	version
@@ -7721,6 +8017,16 @@ fragment Receipt on Receipt {
 	reference
 	note
 	contradicts
+	createdAt
+}
+fragment Landing on Landing {
+	status
+	branch
+	commit
+	url
+	files
+	blockedBy
+	dismissed
 	createdAt
 }
 `
@@ -8029,6 +8335,88 @@ func itemReject(
 	}
 
 	data_ = &itemRejectResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The mutation executed by landingDismiss.
+const landingDismiss_Operation = `
+mutation landingDismiss ($id: ID!) {
+	landingDismiss(input: {workOrderId:$id}) {
+		workOrder {
+			... WorkOrderRef
+		}
+	}
+}
+fragment WorkOrderRef on WorkOrder {
+	id
+	goal
+	status
+}
+`
+
+func landingDismiss(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	id string,
+) (data_ *landingDismissResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "landingDismiss",
+		Query:  landingDismiss_Operation,
+		Variables: &__landingDismissInput{
+			Id: id,
+		},
+	}
+
+	data_ = &landingDismissResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The mutation executed by landingRecord.
+const landingRecord_Operation = `
+mutation landingRecord ($input: LandingRecordInput!) {
+	landingRecord(input: $input) {
+		workOrder {
+			... WorkOrderRef
+		}
+	}
+}
+fragment WorkOrderRef on WorkOrder {
+	id
+	goal
+	status
+}
+`
+
+func landingRecord(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	input LandingRecordInput,
+) (data_ *landingRecordResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "landingRecord",
+		Query:  landingRecord_Operation,
+		Variables: &__landingRecordInput{
+			Input: input,
+		},
+	}
+
+	data_ = &landingRecordResponse{}
 	resp_ := &graphql.Response{Data: data_}
 
 	err_ = client_.MakeRequest(
@@ -8586,6 +8974,98 @@ func listCards(
 	return data_, err_
 }
 
+// The query executed by listChanges.
+const listChanges_Operation = `
+query listChanges ($id: ID!, $after: Cursor) {
+	workOrder(id: $id) {
+		items(after: $after) {
+			nodes {
+				... ItemChange
+			}
+			pageInfo {
+				... pagePlace
+			}
+		}
+	}
+}
+fragment ItemChange on WorkOrderItem {
+	id
+	key
+	title
+	status
+	card {
+		... CardChange
+	}
+	landing {
+		... Landing
+	}
+}
+fragment pagePlace on PageInfo {
+	hasNextPage
+	endCursor
+}
+fragment CardChange on Card {
+	id
+	status
+	commits {
+		... Commits
+	}
+	dependencies {
+		... DependencyRef
+	}
+}
+fragment Landing on Landing {
+	status
+	branch
+	commit
+	url
+	files
+	blockedBy
+	dismissed
+	createdAt
+}
+fragment Commits on Commits {
+	base
+	tip
+}
+fragment DependencyRef on Dependency {
+	key
+	title
+	cardId
+	commits {
+		... Commits
+	}
+	landedAs
+}
+`
+
+func listChanges(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	id string,
+	after string,
+) (data_ *listChangesResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "listChanges",
+		Query:  listChanges_Operation,
+		Variables: &__listChangesInput{
+			Id:    id,
+			After: after,
+		},
+	}
+
+	data_ = &listChangesResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
 // The query executed by listDecisions.
 const listDecisions_Operation = `
 query listDecisions ($filter: DecisionFilter!, $first: Int, $after: Cursor) {
@@ -8919,6 +9399,9 @@ fragment InboxEntry on InboxEntry {
 	dispatches {
 		... Permit
 	}
+	unlanded {
+		... UnlandedItem
+	}
 	createdAt
 	settledAt
 }
@@ -9044,6 +9527,16 @@ fragment Permit on Permit {
 		... Receipt
 	}
 }
+fragment UnlandedItem on WorkOrderItem {
+	key
+	title
+	card {
+		... CardRef
+	}
+	landing {
+		... Landing
+	}
+}
 fragment StopContext on StopContext {
 	id
 	version
@@ -9096,6 +9589,16 @@ fragment Receipt on Receipt {
 	reference
 	note
 	contradicts
+	createdAt
+}
+fragment Landing on Landing {
+	status
+	branch
+	commit
+	url
+	files
+	blockedBy
+	dismissed
 	createdAt
 }
 `

@@ -18,6 +18,7 @@ bindings:
   CardEscalateInput: {type: github.com/andon/andon/client.CardEscalateInput}
   CardFilter: {type: github.com/andon/andon/client.CardFilter}
   CardSignalInput: {type: github.com/andon/andon/client.CardSignalInput}
+  CommitsInput: {type: github.com/andon/andon/client.CommitsInput}
   DecisionFilter: {type: github.com/andon/andon/client.DecisionFilter}
   DecisionResolveInput: {type: github.com/andon/andon/client.DecisionResolveInput}
   FactoryApplyInput: {type: github.com/andon/andon/client.FactoryApplyInput}
@@ -28,6 +29,8 @@ bindings:
   GrantFilter: {type: github.com/andon/andon/client.GrantFilter}
   GrantOfferInput: {type: github.com/andon/andon/client.GrantOfferInput}
   InboxFilter: {type: github.com/andon/andon/client.InboxFilter}
+  LandingInput: {type: github.com/andon/andon/client.LandingInput}
+  LandingRecordInput: {type: github.com/andon/andon/client.LandingRecordInput}
   LogBatchInput: {type: github.com/andon/andon/client.LogBatchInput}
   MemorySetInput: {type: github.com/andon/andon/client.MemorySetInput}
   PlannerSetInput: {type: github.com/andon/andon/client.PlannerSetInput}

@@ -58,6 +58,8 @@ type RunCompleteInput struct {
 	// Route is one of the station's routes, instead of its next.
 	Route string      `json:"route,omitzero"`
 	Usage *UsageInput `json:"usage,omitzero"`
+	// Commits are the piece's own change so far, if the run works in a git repository.
+	Commits *CommitsInput `json:"commits,omitzero"`
 	// Withdraw first withdraws the request for approval that a run with no card waits on, if there is one.
 	Withdraw bool `json:"withdraw,omitzero"`
 	// Log is the last output for the run's log.

@@ -80,6 +80,8 @@ type Card struct {
 	Refusals []domain.HandoffRefusal `json:"refusals,omitempty"`
 	// ContinuedAsID holds the value of the "continued_as_id" field.
 	ContinuedAsID string `json:"continued_as_id,omitempty"`
+	// Commits holds the value of the "commits" field.
+	Commits *domain.Commits `json:"commits,omitempty"`
 	// Deleted holds the value of the "deleted" field.
 	Deleted bool `json:"deleted,omitempty"`
 	// CreatedAt holds the value of the "created_at" field.
@@ -117,7 +119,7 @@ func (*Card) scanValues(columns []string) ([]any, error) {
 	values := make([]any, len(columns))
 	for i := range columns {
 		switch columns[i] {
-		case card.FieldInput, card.FieldArtifacts, card.FieldCause, card.FieldLastFailure, card.FieldTrail, card.FieldChildren, card.FieldSignals, card.FieldRefusals:
+		case card.FieldInput, card.FieldArtifacts, card.FieldCause, card.FieldLastFailure, card.FieldTrail, card.FieldChildren, card.FieldSignals, card.FieldRefusals, card.FieldCommits:
 			values[i] = new([]byte)
 		case card.FieldAdmitted, card.FieldFallbackUsed, card.FieldOnFallback, card.FieldDeleted:
 			values[i] = new(sql.NullBool)
@@ -345,6 +347,14 @@ func (_m *Card) assignValues(columns []string, values []any) error {
 			} else if value.Valid {
 				_m.ContinuedAsID = value.String
 			}
+		case card.FieldCommits:
+			if value, ok := values[i].(*[]byte); !ok {
+				return fmt.Errorf("unexpected type %T for field commits", values[i])
+			} else if value != nil && len(*value) > 0 {
+				if err := json.Unmarshal(*value, &_m.Commits); err != nil {
+					return fmt.Errorf("unmarshal field commits: %w", err)
+				}
+			}
 		case card.FieldDeleted:
 			if value, ok := values[i].(*sql.NullBool); !ok {
 				return fmt.Errorf("unexpected type %T for field deleted", values[i])
@@ -488,6 +498,9 @@ func (_m *Card) String() string {
 	builder.WriteString(", ")
 	builder.WriteString("continued_as_id=")
 	builder.WriteString(_m.ContinuedAsID)
+	builder.WriteString(", ")
+	builder.WriteString("commits=")
+	builder.WriteString(fmt.Sprintf("%v", _m.Commits))
 	builder.WriteString(", ")
 	builder.WriteString("deleted=")
 	builder.WriteString(fmt.Sprintf("%v", _m.Deleted))

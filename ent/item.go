@@ -43,6 +43,8 @@ type Item struct {
 	UnmetReason string `json:"unmet_reason,omitempty"`
 	// CardID holds the value of the "card_id" field.
 	CardID string `json:"card_id,omitempty"`
+	// Landing holds the value of the "landing" field.
+	Landing *domain.Landing `json:"landing,omitempty"`
 	// DependsOn holds the value of the "depends_on" field.
 	DependsOn []string `json:"depends_on,omitempty"`
 	// BlockedBy holds the value of the "blocked_by" field.
@@ -92,7 +94,7 @@ func (*Item) scanValues(columns []string) ([]any, error) {
 	values := make([]any, len(columns))
 	for i := range columns {
 		switch columns[i] {
-		case item.FieldInput, item.FieldDependsOn, item.FieldBlockedBy, item.FieldDependents, item.FieldCovers, item.FieldCoveredBy, item.FieldLineage, item.FieldBuildsOn:
+		case item.FieldInput, item.FieldLanding, item.FieldDependsOn, item.FieldBlockedBy, item.FieldDependents, item.FieldCovers, item.FieldCoveredBy, item.FieldLineage, item.FieldBuildsOn:
 			values[i] = new([]byte)
 		case item.FieldMet:
 			values[i] = new(sql.NullBool)
@@ -194,6 +196,14 @@ func (_m *Item) assignValues(columns []string, values []any) error {
 				return fmt.Errorf("unexpected type %T for field card_id", values[i])
 			} else if value.Valid {
 				_m.CardID = value.String
+			}
+		case item.FieldLanding:
+			if value, ok := values[i].(*[]byte); !ok {
+				return fmt.Errorf("unexpected type %T for field landing", values[i])
+			} else if value != nil && len(*value) > 0 {
+				if err := json.Unmarshal(*value, &_m.Landing); err != nil {
+					return fmt.Errorf("unmarshal field landing: %w", err)
+				}
 			}
 		case item.FieldDependsOn:
 			if value, ok := values[i].(*[]byte); !ok {
@@ -332,6 +342,9 @@ func (_m *Item) String() string {
 	builder.WriteString(", ")
 	builder.WriteString("card_id=")
 	builder.WriteString(_m.CardID)
+	builder.WriteString(", ")
+	builder.WriteString("landing=")
+	builder.WriteString(fmt.Sprintf("%v", _m.Landing))
 	builder.WriteString(", ")
 	builder.WriteString("depends_on=")
 	builder.WriteString(fmt.Sprintf("%v", _m.DependsOn))

@@ -364,6 +364,7 @@ func (r *Card) Snapshot() Row {
 	snapshot.Children = maps.Clone(r.Children)
 	snapshot.Signals = slices.Clone(r.Signals)
 	snapshot.Refusals = slices.Clone(r.Refusals)
+	snapshot.Commits = clonePointer(r.Commits)
 	return &snapshot
 }
 
@@ -410,6 +411,7 @@ func (r *Card) Cells() []Cell {
 		{card.FieldSignals, document(r.Signals, r.Signals == nil)},
 		{card.FieldRefusals, document(r.Refusals, r.Refusals == nil)},
 		{card.FieldContinuedAsID, string(r.ContinuedAsID)},
+		{card.FieldCommits, document(r.Commits, r.Commits == nil)},
 		{card.FieldDeleted, r.Deleted},
 		{card.FieldCreatedAt, r.CreatedAt},
 		{card.FieldUpdatedAt, r.UpdatedAt},
@@ -510,6 +512,9 @@ func (r *Card) Changes(snapshot Row) (changed, expected []Cell) {
 	}
 	if r.ContinuedAsID != before.ContinuedAsID {
 		changed = append(changed, Cell{card.FieldContinuedAsID, string(r.ContinuedAsID)})
+	}
+	if !reflect.DeepEqual(r.Commits, before.Commits) {
+		changed = append(changed, Cell{card.FieldCommits, document(r.Commits, r.Commits == nil)})
 	}
 	if r.Deleted != before.Deleted {
 		changed = append(changed, Cell{card.FieldDeleted, r.Deleted})
@@ -1325,6 +1330,7 @@ func (r *Item) FactoryName() string { return r.Factory }
 func (r *Item) Snapshot() Row {
 	snapshot := *r
 	snapshot.Input = slices.Clone(r.Input)
+	snapshot.Landing = clonePointer(r.Landing)
 	snapshot.DependsOn = slices.Clone(r.DependsOn)
 	snapshot.BlockedBy = slices.Clone(r.BlockedBy)
 	snapshot.Dependents = slices.Clone(r.Dependents)
@@ -1360,6 +1366,7 @@ func (r *Item) Cells() []Cell {
 		{item.FieldMet, r.Met},
 		{item.FieldUnmetReason, string(r.UnmetReason)},
 		{item.FieldCardID, string(r.CardID)},
+		{item.FieldLanding, document(r.Landing, r.Landing == nil)},
 		{item.FieldDependsOn, document(r.DependsOn, r.DependsOn == nil)},
 		{item.FieldBlockedBy, document(r.BlockedBy, r.BlockedBy == nil)},
 		{item.FieldDependents, document(r.Dependents, r.Dependents == nil)},
@@ -1412,6 +1419,9 @@ func (r *Item) Changes(snapshot Row) (changed, expected []Cell) {
 	}
 	if r.CardID != before.CardID {
 		changed = append(changed, Cell{item.FieldCardID, string(r.CardID)})
+	}
+	if !reflect.DeepEqual(r.Landing, before.Landing) {
+		changed = append(changed, Cell{item.FieldLanding, document(r.Landing, r.Landing == nil)})
 	}
 	if !reflect.DeepEqual(r.DependsOn, before.DependsOn) {
 		changed = append(changed, Cell{item.FieldDependsOn, document(r.DependsOn, r.DependsOn == nil)})

@@ -23,7 +23,7 @@ var largeColumns = []struct {
 	neededBy      []string
 }{
 	{card.Table, card.FieldInput, []string{"Card.input"}},
-	{card.Table, card.FieldArtifacts, []string{"Card.artifacts", "WorkOrderItem.gist"}},
+	{card.Table, card.FieldArtifacts, []string{"Card.artifacts", "Dependency.artifacts", "WorkOrderItem.gist"}},
 	{card.Table, card.FieldSignals, nil},
 	{item.Table, item.FieldInput, nil},
 	{run.Table, run.FieldArtifacts, []string{"Run.artifacts"}},

@@ -31,7 +31,8 @@ type loaders struct {
 	permits      batch[*ent.Permit]
 	grants       batch[*ent.Grant]
 
-	options      batch[[]domain.Option] // by open decision
+	options      batch[[]domain.Option]    // by open decision
+	dependencies batch[[]*work.Dependency] // by piece
 	orderReplans batch[[]*ent.Replan]
 	orderUsage   batch[domain.Usage]
 	standings    batch[work.Standing]
@@ -71,6 +72,7 @@ func (r *resolver) withLoaders(ctx context.Context) context.Context {
 	l.grants.fetch = byID(l, db.Grant.Query)
 
 	l.options.fetch = r.Supervisor.OptionsNow
+	l.dependencies.fetch = l.fetchDependencies(db)
 	l.orderUsage.fetch = func(ctx context.Context, ids ...string) (map[string]domain.Usage, error) {
 		return budget.ByOrder(ctx, db, ids...)
 	}
@@ -111,6 +113,7 @@ func (l *loaders) expectLinks(row ent.Row) {
 	case *ent.Card:
 		l.orders.expect(row.OrderID, row.ContinuedAsID)
 		l.cards.expect(row.PieceID, row.ParentID)
+		l.dependencies.expect(row.PieceID)
 	case *ent.Attempt:
 		l.observations.expect(row.ObservationID)
 		l.permits.expect(row.PermitID)

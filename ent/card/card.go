@@ -72,6 +72,8 @@ const (
 	FieldRefusals = "refusals"
 	// FieldContinuedAsID holds the string denoting the continued_as_id field in the database.
 	FieldContinuedAsID = "continued_as_id"
+	// FieldCommits holds the string denoting the commits field in the database.
+	FieldCommits = "commits"
 	// FieldDeleted holds the string denoting the deleted field in the database.
 	FieldDeleted = "deleted"
 	// FieldCreatedAt holds the string denoting the created_at field in the database.
@@ -124,6 +126,7 @@ var Columns = []string{
 	FieldSignals,
 	FieldRefusals,
 	FieldContinuedAsID,
+	FieldCommits,
 	FieldDeleted,
 	FieldCreatedAt,
 	FieldUpdatedAt,

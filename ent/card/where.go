@@ -1476,6 +1476,16 @@ func ContinuedAsIDContainsFold(v string) predicate.Card {
 	return predicate.Card(sql.FieldContainsFold(FieldContinuedAsID, v))
 }
 
+// CommitsIsNil applies the IsNil predicate on the "commits" field.
+func CommitsIsNil() predicate.Card {
+	return predicate.Card(sql.FieldIsNull(FieldCommits))
+}
+
+// CommitsNotNil applies the NotNil predicate on the "commits" field.
+func CommitsNotNil() predicate.Card {
+	return predicate.Card(sql.FieldNotNull(FieldCommits))
+}
+
 // DeletedEQ applies the EQ predicate on the "deleted" field.
 func DeletedEQ(v bool) predicate.Card {
 	return predicate.Card(sql.FieldEQ(FieldDeleted, v))

@@ -36,6 +36,8 @@ const (
 	FieldUnmetReason = "unmet_reason"
 	// FieldCardID holds the string denoting the card_id field in the database.
 	FieldCardID = "card_id"
+	// FieldLanding holds the string denoting the landing field in the database.
+	FieldLanding = "landing"
 	// FieldDependsOn holds the string denoting the depends_on field in the database.
 	FieldDependsOn = "depends_on"
 	// FieldBlockedBy holds the string denoting the blocked_by field in the database.
@@ -82,6 +84,7 @@ var Columns = []string{
 	FieldMet,
 	FieldUnmetReason,
 	FieldCardID,
+	FieldLanding,
 	FieldDependsOn,
 	FieldBlockedBy,
 	FieldDependents,

@@ -819,6 +819,16 @@ func CardIDContainsFold(v string) predicate.Item {
 	return predicate.Item(sql.FieldContainsFold(FieldCardID, v))
 }
 
+// LandingIsNil applies the IsNil predicate on the "landing" field.
+func LandingIsNil() predicate.Item {
+	return predicate.Item(sql.FieldIsNull(FieldLanding))
+}
+
+// LandingNotNil applies the NotNil predicate on the "landing" field.
+func LandingNotNil() predicate.Item {
+	return predicate.Item(sql.FieldNotNull(FieldLanding))
+}
+
 // DependsOnIsNil applies the IsNil predicate on the "depends_on" field.
 func DependsOnIsNil() predicate.Item {
 	return predicate.Item(sql.FieldIsNull(FieldDependsOn))

@@ -142,6 +142,7 @@ var (
 		{Name: "signals", Type: field.TypeJSON, Nullable: true, SchemaType: map[string]string{"postgres": "json"}},
 		{Name: "refusals", Type: field.TypeJSON, Nullable: true, SchemaType: map[string]string{"postgres": "json"}},
 		{Name: "continued_as_id", Type: field.TypeString, Size: 2147483647, Collation: "C"},
+		{Name: "commits", Type: field.TypeJSON, Nullable: true, SchemaType: map[string]string{"postgres": "json"}},
 		{Name: "deleted", Type: field.TypeBool},
 		{Name: "created_at", Type: field.TypeTime},
 		{Name: "updated_at", Type: field.TypeTime},
@@ -155,7 +156,7 @@ var (
 		ForeignKeys: []*schema.ForeignKey{
 			{
 				Symbol:     "cards_pieces_piece",
-				Columns:    []*schema.Column{CardsColumns[33]},
+				Columns:    []*schema.Column{CardsColumns[34]},
 				RefColumns: []*schema.Column{PiecesColumns[0]},
 				OnDelete:   schema.NoAction,
 			},
@@ -164,7 +165,7 @@ var (
 			{
 				Name:    "card_piece_id",
 				Unique:  false,
-				Columns: []*schema.Column{CardsColumns[33]},
+				Columns: []*schema.Column{CardsColumns[34]},
 			},
 			{
 				Name:    "card_order_id_id",
@@ -513,6 +514,7 @@ var (
 		{Name: "met", Type: field.TypeBool},
 		{Name: "unmet_reason", Type: field.TypeString, Size: 2147483647},
 		{Name: "card_id", Type: field.TypeString, Size: 2147483647, Collation: "C"},
+		{Name: "landing", Type: field.TypeJSON, Nullable: true, SchemaType: map[string]string{"postgres": "json"}},
 		{Name: "depends_on", Type: field.TypeJSON, Nullable: true, SchemaType: map[string]string{"postgres": "json"}},
 		{Name: "blocked_by", Type: field.TypeJSON, Nullable: true, SchemaType: map[string]string{"postgres": "json"}},
 		{Name: "dependents", Type: field.TypeJSON, Nullable: true, SchemaType: map[string]string{"postgres": "json"}},
@@ -532,7 +534,7 @@ var (
 		ForeignKeys: []*schema.ForeignKey{
 			{
 				Symbol:     "items_work_orders_order",
-				Columns:    []*schema.Column{ItemsColumns[21]},
+				Columns:    []*schema.Column{ItemsColumns[22]},
 				RefColumns: []*schema.Column{WorkOrdersColumns[0]},
 				OnDelete:   schema.NoAction,
 			},
@@ -541,17 +543,17 @@ var (
 			{
 				Name:    "item_order_id_key",
 				Unique:  true,
-				Columns: []*schema.Column{ItemsColumns[21], ItemsColumns[3]},
+				Columns: []*schema.Column{ItemsColumns[22], ItemsColumns[3]},
 			},
 			{
 				Name:    "item_order_id_met_status",
 				Unique:  false,
-				Columns: []*schema.Column{ItemsColumns[21], ItemsColumns[9], ItemsColumns[8]},
+				Columns: []*schema.Column{ItemsColumns[22], ItemsColumns[9], ItemsColumns[8]},
 			},
 			{
 				Name:    "one_item_per_ticket",
 				Unique:  true,
-				Columns: []*schema.Column{ItemsColumns[1], ItemsColumns[19], ItemsColumns[20]},
+				Columns: []*schema.Column{ItemsColumns[1], ItemsColumns[20], ItemsColumns[21]},
 				Annotation: &entsql.IndexAnnotation{
 					Where: "(length(ticket) > 0)",
 				},

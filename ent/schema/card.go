@@ -91,6 +91,7 @@ func (Card) Fields() []ent.Field {
 		document[[]domain.Signal]("signals"),
 		document[[]domain.HandoffRefusal]("refusals"),
 		key("continued_as_id"),
+		document[*domain.Commits]("commits"), // of its piece, on a root card
 		flag("deleted"),
 		instant("created_at"),
 		instant("updated_at"),

@@ -77,6 +77,7 @@ func (Item) Fields() []ent.Field {
 		flag("met"),
 		text("unmet_reason"),
 		key("card_id"),
+		document[*domain.Landing]("landing"),
 		document[[]string]("depends_on"), // keys, as ordered
 		// The rest hold IDs, both ways, so that finishing an item reads only its neighbours.
 		document[[]string]("blocked_by"), // the dependencies that are not met yet

@@ -53,6 +53,7 @@ type ResolverRoot interface {
 	Budget() BudgetResolver
 	Card() CardResolver
 	Decision() DecisionResolver
+	Dependency() DependencyResolver
 	Factory() FactoryResolver
 	FactoryVersion() FactoryVersionResolver
 	Grant() GrantResolver
@@ -105,6 +106,8 @@ type CardResolver interface {
 	ContinuedAs(ctx context.Context, obj *ent.Card) (*ent.WorkOrder, error)
 
 	Runs(ctx context.Context, obj *ent.Card, first *int, after *string, last *int, before *string) (*model.Connection[*ent.Run], error)
+
+	Dependencies(ctx context.Context, obj *ent.Card) ([]*work.Dependency, error)
 }
 type DecisionResolver interface {
 	Factory(ctx context.Context, obj *ent.Decision) (*factory.Current, error)
@@ -118,6 +121,10 @@ type DecisionResolver interface {
 	Run(ctx context.Context, obj *ent.Decision) (*ent.Run, error)
 
 	Brief(ctx context.Context, obj *ent.Decision) (json.RawMessage, error)
+}
+type DependencyResolver interface {
+	Artifacts(ctx context.Context, obj *work.Dependency) (json.RawMessage, error)
+	Commits(ctx context.Context, obj *work.Dependency) (*domain.Commits, error)
 }
 type FactoryResolver interface {
 	Definition(ctx context.Context, obj *factory.Current) (string, error)
@@ -160,6 +167,7 @@ type InboxEntryResolver interface {
 	Permit(ctx context.Context, obj *ent.InboxEntry) (*ent.Permit, error)
 	Dispatches(ctx context.Context, obj *ent.InboxEntry) ([]*ent.Permit, error)
 
+	Unlanded(ctx context.Context, obj *ent.InboxEntry) ([]*ent.Item, error)
 	Failure(ctx context.Context, obj *ent.InboxEntry) (*domain.Failure, error)
 }
 type MutationResolver interface {
@@ -180,6 +188,8 @@ type MutationResolver interface {
 	CardEscalate(ctx context.Context, input model.CardEscalateInput) (*model.DecisionPayload, error)
 	DecisionResolve(ctx context.Context, input model.DecisionResolveInput) (*model.DecisionPayload, error)
 	DecisionRefresh(ctx context.Context, input model.DecisionInput) (*model.DecisionPayload, error)
+	LandingRecord(ctx context.Context, input model.LandingRecordInput) (*model.WorkOrderPayload, error)
+	LandingDismiss(ctx context.Context, input model.WorkOrderInput) (*model.WorkOrderPayload, error)
 	RunLogAppend(ctx context.Context, input work.LogRequest) (*model.RunPayload, error)
 	AgentInstall(ctx context.Context, input definition.Installation) (*model.FactoryPayload, error)
 	WorkOrderCreate(ctx context.Context, input work.OrderRequest) (*model.WorkOrderPayload, error)
@@ -339,6 +349,7 @@ type WorkOrderResolver interface {
 type WorkOrderItemResolver interface {
 	Card(ctx context.Context, obj *ent.Item) (*ent.Card, error)
 	Covers(ctx context.Context, obj *ent.Item) ([]*ent.Item, error)
+
 	State(ctx context.Context, obj *ent.Item) (report.State, error)
 	Gist(ctx context.Context, obj *ent.Item) (*string, error)
 	BlockedBy(ctx context.Context, obj *ent.Item) ([]string, error)
@@ -386,6 +397,7 @@ func (e *executableSchema) Exec(ctx context.Context) graphql.ResponseHandler {
 			graphql.NewInputUnmarshaler("CardFilter", ec.unmarshalInputCardFilter),
 			graphql.NewInputUnmarshaler("CardSignalInput", ec.unmarshalInputCardSignalInput),
 			graphql.NewInputUnmarshaler("CardsInput", ec.unmarshalInputCardsInput),
+			graphql.NewInputUnmarshaler("CommitsInput", ec.unmarshalInputCommitsInput),
 			graphql.NewInputUnmarshaler("DecisionFilter", ec.unmarshalInputDecisionFilter),
 			graphql.NewInputUnmarshaler("DecisionInput", ec.unmarshalInputDecisionInput),
 			graphql.NewInputUnmarshaler("DecisionResolveInput", ec.unmarshalInputDecisionResolveInput),
@@ -400,6 +412,8 @@ func (e *executableSchema) Exec(ctx context.Context) graphql.ResponseHandler {
 			graphql.NewInputUnmarshaler("GrantOfferInput", ec.unmarshalInputGrantOfferInput),
 			graphql.NewInputUnmarshaler("InboxFilter", ec.unmarshalInputInboxFilter),
 			graphql.NewInputUnmarshaler("ItemsInput", ec.unmarshalInputItemsInput),
+			graphql.NewInputUnmarshaler("LandingInput", ec.unmarshalInputLandingInput),
+			graphql.NewInputUnmarshaler("LandingRecordInput", ec.unmarshalInputLandingRecordInput),
 			graphql.NewInputUnmarshaler("LogBatchInput", ec.unmarshalInputLogBatchInput),
 			graphql.NewInputUnmarshaler("MemorySetInput", ec.unmarshalInputMemorySetInput),
 			graphql.NewInputUnmarshaler("PlannerSetInput", ec.unmarshalInputPlannerSetInput),
@@ -2039,6 +2053,8 @@ enum InboxKind {
   SUPERSEDED_CARD
   "Items to accept or reject."
   PROPOSED_ITEMS
+  "Finished items of an order that conflict with the branch that they were to land on."
+  MERGE_CONFLICT
   "An action whose receipt is overdue, whose run ended without one, or whose receipts contradict each other."
   DISPATCH
   "An order that a supervisor paused, or that is open with no live card."
@@ -2434,6 +2450,128 @@ input DecisionResolveInput {
 type DecisionPayload {
   "The decision."
   decision: Decision!
+}
+`, BuiltIn: false},
+	{Name: "../schema/landing.graphql", Input: `extend type Mutation {
+  "Records what came of merging finished items. While any conflicts, the order has one entry in the inbox."
+  landingRecord(
+    "The order and its items' landings."
+    input: LandingRecordInput!
+  ): WorkOrderPayload! @needs(anyOf: [OPERATE])
+  "Takes an order's conflicts out of the inbox. Only a different conflict brings an item back."
+  landingDismiss(
+    "The order."
+    input: WorkOrderInput!
+  ): WorkOrderPayload! @needs(anyOf: [OPERATE])
+}
+
+extend type Card {
+  "Its piece's own change, as the last worker with a worktree reported it. Only a root card has one."
+  commits: Commits
+  "The finished items that its piece builds on, oldest first. An item that was replanned is given as the covers that met it."
+  dependencies: [Dependency!]!
+}
+
+extend type WorkOrderItem {
+  "What came of merging it, or null if nobody has tried."
+  landing: Landing
+}
+
+extend type InboxEntry {
+  "For ` + "`" + `MERGE_CONFLICT` + "`" + `, the items that conflict and those that they block."
+  unlanded: [WorkOrderItem!]!
+}
+
+"A change in a git repository."
+type Commits @needs(anyOf: [READ, CLAIM, ACT]) {
+  "The commit that the work started from, which holds its dependencies' commits."
+  base: String!
+  "Its last commit."
+  tip: String!
+}
+
+"A finished item that other work builds on."
+type Dependency @needs(anyOf: [READ, CLAIM, ACT]) {
+  "Its name within its order."
+  key: String!
+  "What was done."
+  title: String!
+  "Its root card's ID, after which its branch is named."
+  cardId: ID!
+  "What its runs and signals produced, by name."
+  artifacts: JSON
+  "Its own change, or null if it was not made in a worktree."
+  commits: Commits
+  "The commit that merged it, once it has landed."
+  landedAs: String
+}
+
+"What came of merging a finished item."
+enum LandingStatus {
+  "It is merged."
+  LANDED
+  "It has no commits to merge."
+  UNCHANGED
+  "It was pushed, and has a pull request that was not merged when last seen."
+  PULL_REQUEST
+  "It conflicts with the branch."
+  CONFLICT
+  "It was skipped, since an item that it depends on conflicts."
+  BLOCKED
+}
+
+"What ` + "`" + `andon order land` + "`" + ` last found for an item."
+type Landing {
+  "What came of it."
+  status: LandingStatus!
+  "The branch that it was to be merged into."
+  branch: String
+  "The commit that merged it."
+  commit: String
+  "The address of its pull request."
+  url: String
+  "The files that conflict, or the first 100."
+  files: [String!]!
+  "The keys of the conflicting items that it waits for, or the first 100."
+  blockedBy: [String!]!
+  "Whether a person took its conflict out of the inbox."
+  dismissed: Boolean!
+  "When it was recorded."
+  createdAt: Time!
+}
+
+"A change in a git repository, by full commit IDs."
+input CommitsInput {
+  "The commit that the work started from."
+  base: String!
+  "Its last commit."
+  tip: String!
+}
+
+"What came of merging one finished item."
+input LandingInput {
+  "The item's ID."
+  itemId: ID!
+  "What came of it."
+  status: LandingStatus!
+  "The branch that it was to be merged into."
+  branch: String
+  "The full ID of the commit that merged it, which ` + "`" + `LANDED` + "`" + ` needs."
+  commit: String
+  "The address of its pull request, which ` + "`" + `PULL_REQUEST` + "`" + ` needs."
+  url: String
+  "The files that conflict."
+  files: [String!]
+  "The keys of the conflicting items that it waits for."
+  blockedBy: [String!]
+}
+
+"What came of merging items of one order. Either all are recorded or none is."
+input LandingRecordInput {
+  "The order's ID."
+  workOrderId: ID!
+  "One for each item that was tried."
+  landings: [LandingInput!]!
 }
 `, BuiltIn: false},
 	{Name: "../schema/log.graphql", Input: `extend type Run {
@@ -3584,6 +3722,8 @@ input RunCompleteInput {
   artifacts: JSON
   "One of the station's routes, instead of ` + "`" + `next` + "`" + `."
   route: String
+  "Its piece's own change so far, if it works in a git repository."
+  commits: CommitsInput
   "If the run has no card and waits for an approval, withdraws that request first."
   withdraw: Boolean
   "What it has used."
@@ -4208,6 +4348,10 @@ func (ec *executionContext) childFields_Card(ctx context.Context, field graphql.
 		return ec.fieldContext_Card_createdAt(ctx, field)
 	case "updatedAt":
 		return ec.fieldContext_Card_updatedAt(ctx, field)
+	case "commits":
+		return ec.fieldContext_Card_commits(ctx, field)
+	case "dependencies":
+		return ec.fieldContext_Card_dependencies(ctx, field)
 	case "lastFailure":
 		return ec.fieldContext_Card_lastFailure(ctx, field)
 	}
@@ -4296,6 +4440,16 @@ func (ec *executionContext) childFields_Classification(ctx context.Context, fiel
 		return ec.fieldContext_Classification_stopContext(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Classification", field.Name)
+}
+
+func (ec *executionContext) childFields_Commits(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "base":
+		return ec.fieldContext_Commits_base(ctx, field)
+	case "tip":
+		return ec.fieldContext_Commits_tip(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Commits", field.Name)
 }
 
 func (ec *executionContext) childFields_Decision(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -4422,6 +4576,24 @@ func (ec *executionContext) childFields_DefinitionChange(ctx context.Context, fi
 		return ec.fieldContext_DefinitionChange_after(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type DefinitionChange", field.Name)
+}
+
+func (ec *executionContext) childFields_Dependency(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "key":
+		return ec.fieldContext_Dependency_key(ctx, field)
+	case "title":
+		return ec.fieldContext_Dependency_title(ctx, field)
+	case "cardId":
+		return ec.fieldContext_Dependency_cardId(ctx, field)
+	case "artifacts":
+		return ec.fieldContext_Dependency_artifacts(ctx, field)
+	case "commits":
+		return ec.fieldContext_Dependency_commits(ctx, field)
+	case "landedAs":
+		return ec.fieldContext_Dependency_landedAs(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Dependency", field.Name)
 }
 
 func (ec *executionContext) childFields_Effort(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -4732,6 +4904,8 @@ func (ec *executionContext) childFields_InboxEntry(ctx context.Context, field gr
 		return ec.fieldContext_InboxEntry_createdAt(ctx, field)
 	case "settledAt":
 		return ec.fieldContext_InboxEntry_settledAt(ctx, field)
+	case "unlanded":
+		return ec.fieldContext_InboxEntry_unlanded(ctx, field)
 	case "failure":
 		return ec.fieldContext_InboxEntry_failure(ctx, field)
 	}
@@ -4782,6 +4956,28 @@ func (ec *executionContext) childFields_ItemStateCount(ctx context.Context, fiel
 		return ec.fieldContext_ItemStateCount_items(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type ItemStateCount", field.Name)
+}
+
+func (ec *executionContext) childFields_Landing(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "status":
+		return ec.fieldContext_Landing_status(ctx, field)
+	case "branch":
+		return ec.fieldContext_Landing_branch(ctx, field)
+	case "commit":
+		return ec.fieldContext_Landing_commit(ctx, field)
+	case "url":
+		return ec.fieldContext_Landing_url(ctx, field)
+	case "files":
+		return ec.fieldContext_Landing_files(ctx, field)
+	case "blockedBy":
+		return ec.fieldContext_Landing_blockedBy(ctx, field)
+	case "dismissed":
+		return ec.fieldContext_Landing_dismissed(ctx, field)
+	case "createdAt":
+		return ec.fieldContext_Landing_createdAt(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Landing", field.Name)
 }
 
 func (ec *executionContext) childFields_Memory(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -5710,6 +5906,8 @@ func (ec *executionContext) childFields_WorkOrderItem(ctx context.Context, field
 		return ec.fieldContext_WorkOrderItem_card(ctx, field)
 	case "covers":
 		return ec.fieldContext_WorkOrderItem_covers(ctx, field)
+	case "landing":
+		return ec.fieldContext_WorkOrderItem_landing(ctx, field)
 	case "state":
 		return ec.fieldContext_WorkOrderItem_state(ctx, field)
 	case "gist":
@@ -6272,6 +6470,34 @@ func (ec *executionContext) field_Mutation_itemReject_args(ctx context.Context, 
 	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "input",
 		func(ctx context.Context, v any) (model.ItemsInput, error) {
 			return ec.unmarshalNItemsInput2githubᚗcomᚋandonᚋandonᚋgraphᚋmodelᚐItemsInput(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["input"] = arg0
+	return args, nil
+}
+
+func (ec *executionContext) field_Mutation_landingDismiss_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "input",
+		func(ctx context.Context, v any) (model.WorkOrderInput, error) {
+			return ec.unmarshalNWorkOrderInput2githubᚗcomᚋandonᚋandonᚋgraphᚋmodelᚐWorkOrderInput(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["input"] = arg0
+	return args, nil
+}
+
+func (ec *executionContext) field_Mutation_landingRecord_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "input",
+		func(ctx context.Context, v any) (model.LandingRecordInput, error) {
+			return ec.unmarshalNLandingRecordInput2githubᚗcomᚋandonᚋandonᚋgraphᚋmodelᚐLandingRecordInput(ctx, v)
 		})
 	if err != nil {
 		return nil, err
@@ -9373,6 +9599,70 @@ func (ec *executionContext) fieldContext_Card_updatedAt(_ context.Context, field
 	return graphql.NewScalarFieldContext("Card", field, false, false, "Time")
 }
 
+func (ec *executionContext) _Card_commits(ctx context.Context, field graphql.CollectedField, obj *ent.Card) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Card_commits(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Commits, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *domain.Commits) graphql.Marshaler {
+			return ec.marshalOCommits2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐCommits(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Card_commits(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Card",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Commits(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Card_dependencies(ctx context.Context, field graphql.CollectedField, obj *ent.Card) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Card_dependencies(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Card().Dependencies(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*work.Dependency) graphql.Marshaler {
+			return ec.marshalNDependency2ᚕᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋworkᚐDependencyᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Card_dependencies(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Card",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Dependency(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _Card_lastFailure(ctx context.Context, field graphql.CollectedField, obj *ent.Card) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -9958,6 +10248,52 @@ func (ec *executionContext) fieldContext_Classification_stopContext(_ context.Co
 		},
 	}
 	return fc, nil
+}
+
+func (ec *executionContext) _Commits_base(ctx context.Context, field graphql.CollectedField, obj *domain.Commits) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Commits_base(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Base, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Commits_base(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Commits", field, false, false, "String")
+}
+
+func (ec *executionContext) _Commits_tip(ctx context.Context, field graphql.CollectedField, obj *domain.Commits) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Commits_tip(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Tip, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Commits_tip(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Commits", field, false, false, "String")
 }
 
 func (ec *executionContext) _Decision_id(ctx context.Context, field graphql.CollectedField, obj *ent.Decision) (ret graphql.Marshaler) {
@@ -11041,6 +11377,153 @@ func (ec *executionContext) _DefinitionChange_after(ctx context.Context, field g
 }
 func (ec *executionContext) fieldContext_DefinitionChange_after(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("DefinitionChange", field, false, false, "String")
+}
+
+func (ec *executionContext) _Dependency_key(ctx context.Context, field graphql.CollectedField, obj *work.Dependency) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Dependency_key(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Key, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Dependency_key(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Dependency", field, false, false, "String")
+}
+
+func (ec *executionContext) _Dependency_title(ctx context.Context, field graphql.CollectedField, obj *work.Dependency) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Dependency_title(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Title, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Dependency_title(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Dependency", field, false, false, "String")
+}
+
+func (ec *executionContext) _Dependency_cardId(ctx context.Context, field graphql.CollectedField, obj *work.Dependency) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Dependency_cardId(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.CardID, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNID2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Dependency_cardId(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Dependency", field, false, false, "ID")
+}
+
+func (ec *executionContext) _Dependency_artifacts(ctx context.Context, field graphql.CollectedField, obj *work.Dependency) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Dependency_artifacts(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Dependency().Artifacts(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v json.RawMessage) graphql.Marshaler {
+			return ec.marshalOJSON2encodingᚋjsonᚐRawMessage(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Dependency_artifacts(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Dependency", field, true, true, "JSON")
+}
+
+func (ec *executionContext) _Dependency_commits(ctx context.Context, field graphql.CollectedField, obj *work.Dependency) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Dependency_commits(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Dependency().Commits(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *domain.Commits) graphql.Marshaler {
+			return ec.marshalOCommits2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐCommits(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Dependency_commits(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Dependency",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Commits(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Dependency_landedAs(ctx context.Context, field graphql.CollectedField, obj *work.Dependency) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Dependency_landedAs(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.LandedAs, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalOString2string(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Dependency_landedAs(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Dependency", field, false, false, "String")
 }
 
 func (ec *executionContext) _Effort_runs(ctx context.Context, field graphql.CollectedField, obj *report.Effort) (ret graphql.Marshaler) {
@@ -13722,6 +14205,38 @@ func (ec *executionContext) fieldContext_InboxEntry_settledAt(_ context.Context,
 	return graphql.NewScalarFieldContext("InboxEntry", field, false, false, "Time")
 }
 
+func (ec *executionContext) _InboxEntry_unlanded(ctx context.Context, field graphql.CollectedField, obj *ent.InboxEntry) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_InboxEntry_unlanded(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.InboxEntry().Unlanded(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*ent.Item) graphql.Marshaler {
+			return ec.marshalNWorkOrderItem2ᚕᚖgithubᚗcomᚋandonᚋandonᚋentᚐItemᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_InboxEntry_unlanded(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "InboxEntry",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_WorkOrderItem(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _InboxEntry_failure(ctx context.Context, field graphql.CollectedField, obj *ent.InboxEntry) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -14050,6 +14565,190 @@ func (ec *executionContext) _ItemStateCount_items(ctx context.Context, field gra
 }
 func (ec *executionContext) fieldContext_ItemStateCount_items(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("ItemStateCount", field, false, false, "Int")
+}
+
+func (ec *executionContext) _Landing_status(ctx context.Context, field graphql.CollectedField, obj *domain.Landing) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Landing_status(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Status, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v domain.LandingStatus) graphql.Marshaler {
+			return ec.marshalNLandingStatus2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐLandingStatus(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Landing_status(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Landing", field, false, false, "LandingStatus")
+}
+
+func (ec *executionContext) _Landing_branch(ctx context.Context, field graphql.CollectedField, obj *domain.Landing) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Landing_branch(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Branch, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalOString2string(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Landing_branch(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Landing", field, false, false, "String")
+}
+
+func (ec *executionContext) _Landing_commit(ctx context.Context, field graphql.CollectedField, obj *domain.Landing) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Landing_commit(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Commit, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalOString2string(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Landing_commit(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Landing", field, false, false, "String")
+}
+
+func (ec *executionContext) _Landing_url(ctx context.Context, field graphql.CollectedField, obj *domain.Landing) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Landing_url(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.URL, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalOString2string(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Landing_url(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Landing", field, false, false, "String")
+}
+
+func (ec *executionContext) _Landing_files(ctx context.Context, field graphql.CollectedField, obj *domain.Landing) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Landing_files(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Files, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []string) graphql.Marshaler {
+			return ec.marshalNString2ᚕstringᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Landing_files(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Landing", field, false, false, "String")
+}
+
+func (ec *executionContext) _Landing_blockedBy(ctx context.Context, field graphql.CollectedField, obj *domain.Landing) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Landing_blockedBy(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.BlockedBy, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []string) graphql.Marshaler {
+			return ec.marshalNString2ᚕstringᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Landing_blockedBy(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Landing", field, false, false, "String")
+}
+
+func (ec *executionContext) _Landing_dismissed(ctx context.Context, field graphql.CollectedField, obj *domain.Landing) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Landing_dismissed(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Dismissed, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Landing_dismissed(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Landing", field, false, false, "Boolean")
+}
+
+func (ec *executionContext) _Landing_createdAt(ctx context.Context, field graphql.CollectedField, obj *domain.Landing) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Landing_createdAt(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.At, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v time.Time) graphql.Marshaler {
+			return ec.marshalNTime2timeᚐTime(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Landing_createdAt(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Landing", field, false, false, "Time")
 }
 
 func (ec *executionContext) _Memory_name(ctx context.Context, field graphql.CollectedField, obj *ent.Note) (ret graphql.Marshaler) {
@@ -14895,6 +15594,94 @@ func (ec *executionContext) fieldContext_Mutation_decisionRefresh(ctx context.Co
 	}()
 	ctx = graphql.WithFieldContext(ctx, fc)
 	if fc.Args, err = ec.field_Mutation_decisionRefresh_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_landingRecord(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_landingRecord(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().LandingRecord(ctx, fc.Args["input"].(model.LandingRecordInput))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *model.WorkOrderPayload) graphql.Marshaler {
+			return ec.marshalNWorkOrderPayload2ᚖgithubᚗcomᚋandonᚋandonᚋgraphᚋmodelᚐWorkOrderPayload(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_landingRecord(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_WorkOrderPayload(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_landingRecord_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_landingDismiss(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_landingDismiss(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().LandingDismiss(ctx, fc.Args["input"].(model.WorkOrderInput))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *model.WorkOrderPayload) graphql.Marshaler {
+			return ec.marshalNWorkOrderPayload2ᚖgithubᚗcomᚋandonᚋandonᚋgraphᚋmodelᚐWorkOrderPayload(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_landingDismiss(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_WorkOrderPayload(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_landingDismiss_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
 		ec.Error(ctx, err)
 		return fc, err
 	}
@@ -25419,6 +26206,38 @@ func (ec *executionContext) fieldContext_WorkOrderItem_covers(_ context.Context,
 	return fc, nil
 }
 
+func (ec *executionContext) _WorkOrderItem_landing(ctx context.Context, field graphql.CollectedField, obj *ent.Item) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_WorkOrderItem_landing(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Landing, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *domain.Landing) graphql.Marshaler {
+			return ec.marshalOLanding2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐLanding(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_WorkOrderItem_landing(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "WorkOrderItem",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Landing(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _WorkOrderItem_state(ctx context.Context, field graphql.CollectedField, obj *ent.Item) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -27783,6 +28602,55 @@ func UnmarshalCardsInput(ctx context.Context, raw any) (model.CardsInput, error)
 	return out, err
 }
 
+func (ec *executionContext) unmarshalInputCommitsInput(ctx context.Context, obj any) (domain.Commits, error) {
+	var it domain.Commits
+	if obj == nil {
+		return it, nil
+	}
+
+	asMap := map[string]any{}
+	for k, v := range obj.(map[string]any) {
+		asMap[k] = v
+	}
+
+	fieldsInOrder := [...]string{"base", "tip"}
+	for _, k := range fieldsInOrder {
+		v, ok := asMap[k]
+		if !ok {
+			continue
+		}
+		switch k {
+		case "base":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("base"))
+			data, err := ec.unmarshalNString2string(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Base = data
+		case "tip":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("tip"))
+			data, err := ec.unmarshalNString2string(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Tip = data
+		}
+	}
+	return it, nil
+}
+
+// UnmarshalCommitsInput unmarshals raw into the CommitsInput input type, using the
+// unmarshaler bound to ctx's request. Call it from a resolver to decode an input
+// object that was not passed as a field argument.
+//
+// ctx must come from a gqlgen request; outside one there is no unmarshaler to use
+// and the returned error says so.
+func UnmarshalCommitsInput(ctx context.Context, raw any) (domain.Commits, error) {
+	var out domain.Commits
+	err := graphql.UnmarshalNamedInputFromContext(ctx, "CommitsInput", raw, &out)
+	return out, err
+}
+
 func (ec *executionContext) unmarshalInputDecisionFilter(ctx context.Context, obj any) (model.DecisionFilter, error) {
 	var it model.DecisionFilter
 	if obj == nil {
@@ -28595,6 +29463,139 @@ func UnmarshalItemsInput(ctx context.Context, raw any) (model.ItemsInput, error)
 	return out, err
 }
 
+func (ec *executionContext) unmarshalInputLandingInput(ctx context.Context, obj any) (work.LandingReport, error) {
+	var it work.LandingReport
+	if obj == nil {
+		return it, nil
+	}
+
+	asMap := map[string]any{}
+	for k, v := range obj.(map[string]any) {
+		asMap[k] = v
+	}
+
+	fieldsInOrder := [...]string{"itemId", "status", "branch", "commit", "url", "files", "blockedBy"}
+	for _, k := range fieldsInOrder {
+		v, ok := asMap[k]
+		if !ok {
+			continue
+		}
+		switch k {
+		case "itemId":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("itemId"))
+			data, err := ec.unmarshalNID2string(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.ItemID = data
+		case "status":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("status"))
+			data, err := ec.unmarshalNLandingStatus2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐLandingStatus(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Status = data
+		case "branch":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("branch"))
+			data, err := ec.unmarshalOString2string(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Branch = data
+		case "commit":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("commit"))
+			data, err := ec.unmarshalOString2string(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Commit = data
+		case "url":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("url"))
+			data, err := ec.unmarshalOString2string(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.URL = data
+		case "files":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("files"))
+			data, err := ec.unmarshalOString2ᚕstringᚄ(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Files = data
+		case "blockedBy":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("blockedBy"))
+			data, err := ec.unmarshalOString2ᚕstringᚄ(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.BlockedBy = data
+		}
+	}
+	return it, nil
+}
+
+// UnmarshalLandingInput unmarshals raw into the LandingInput input type, using the
+// unmarshaler bound to ctx's request. Call it from a resolver to decode an input
+// object that was not passed as a field argument.
+//
+// ctx must come from a gqlgen request; outside one there is no unmarshaler to use
+// and the returned error says so.
+func UnmarshalLandingInput(ctx context.Context, raw any) (work.LandingReport, error) {
+	var out work.LandingReport
+	err := graphql.UnmarshalNamedInputFromContext(ctx, "LandingInput", raw, &out)
+	return out, err
+}
+
+func (ec *executionContext) unmarshalInputLandingRecordInput(ctx context.Context, obj any) (model.LandingRecordInput, error) {
+	var it model.LandingRecordInput
+	if obj == nil {
+		return it, nil
+	}
+
+	asMap := map[string]any{}
+	for k, v := range obj.(map[string]any) {
+		asMap[k] = v
+	}
+
+	fieldsInOrder := [...]string{"workOrderId", "landings"}
+	for _, k := range fieldsInOrder {
+		v, ok := asMap[k]
+		if !ok {
+			continue
+		}
+		switch k {
+		case "workOrderId":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("workOrderId"))
+			data, err := ec.unmarshalNID2string(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.WorkOrderID = data
+		case "landings":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("landings"))
+			data, err := ec.unmarshalNLandingInput2ᚕᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋworkᚐLandingReportᚄ(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Landings = data
+		}
+	}
+	return it, nil
+}
+
+// UnmarshalLandingRecordInput unmarshals raw into the LandingRecordInput input type, using the
+// unmarshaler bound to ctx's request. Call it from a resolver to decode an input
+// object that was not passed as a field argument.
+//
+// ctx must come from a gqlgen request; outside one there is no unmarshaler to use
+// and the returned error says so.
+func UnmarshalLandingRecordInput(ctx context.Context, raw any) (model.LandingRecordInput, error) {
+	var out model.LandingRecordInput
+	err := graphql.UnmarshalNamedInputFromContext(ctx, "LandingRecordInput", raw, &out)
+	return out, err
+}
+
 func (ec *executionContext) unmarshalInputLogBatchInput(ctx context.Context, obj any) (runlog.Batch, error) {
 	var it runlog.Batch
 	if obj == nil {
@@ -29047,7 +30048,7 @@ func (ec *executionContext) unmarshalInputRunCompleteInput(ctx context.Context, 
 		asMap[k] = v
 	}
 
-	fieldsInOrder := [...]string{"runId", "artifacts", "route", "withdraw", "usage", "log"}
+	fieldsInOrder := [...]string{"runId", "artifacts", "route", "commits", "withdraw", "usage", "log"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -29075,6 +30076,13 @@ func (ec *executionContext) unmarshalInputRunCompleteInput(ctx context.Context, 
 				return it, err
 			}
 			it.Route = data
+		case "commits":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("commits"))
+			data, err := ec.unmarshalOCommitsInput2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐCommits(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Commits = data
 		case "withdraw":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("withdraw"))
 			data, err := ec.unmarshalOBoolean2bool(ctx, v)
@@ -30935,6 +31943,16 @@ func (ec *executionContext) _Card(ctx context.Context, sel ast.SelectionSet, obj
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
+		case "commits":
+			out.Values[i] = ec._Card_commits(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "dependencies":
+			out.Values[i] = ec._Card_dependencies(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
 		case "lastFailure":
 			out.Values[i] = ec._Card_lastFailure(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {
@@ -31239,6 +32257,44 @@ func (ec *executionContext) _Classification(ctx context.Context, sel ast.Selecti
 		case "stopContext":
 			out.Values[i] = ec._Classification_stopContext(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var commitsImplementors = []string{"Commits"}
+
+func (ec *executionContext) _Commits(ctx context.Context, sel ast.SelectionSet, obj *domain.Commits) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, commitsImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("Commits")
+		case "base":
+			out.Values[i] = ec._Commits_base(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "tip":
+			out.Values[i] = ec._Commits_tip(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
 		default:
@@ -31645,6 +32701,64 @@ func (ec *executionContext) _DefinitionChange(ctx context.Context, sel ast.Selec
 		case "after":
 			out.Values[i] = ec._DefinitionChange_after(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var dependencyImplementors = []string{"Dependency"}
+
+func (ec *executionContext) _Dependency(ctx context.Context, sel ast.SelectionSet, obj *work.Dependency) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, dependencyImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("Dependency")
+		case "key":
+			out.Values[i] = ec._Dependency_key(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "title":
+			out.Values[i] = ec._Dependency_title(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "cardId":
+			out.Values[i] = ec._Dependency_cardId(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "artifacts":
+			out.Values[i] = ec._Dependency_artifacts(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "commits":
+			out.Values[i] = ec._Dependency_commits(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "landedAs":
+			out.Values[i] = ec._Dependency_landedAs(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
 				out.Invalids++
 			}
 		default:
@@ -32674,6 +33788,11 @@ func (ec *executionContext) _InboxEntry(ctx context.Context, sel ast.SelectionSe
 			if out.Values[i] == graphql.RequiredNull {
 				out.Invalids++
 			}
+		case "unlanded":
+			out.Values[i] = ec._InboxEntry_unlanded(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
 		case "failure":
 			out.Values[i] = ec._InboxEntry_failure(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {
@@ -32843,6 +33962,74 @@ func (ec *executionContext) _ItemStateCount(ctx context.Context, sel ast.Selecti
 			}
 		case "items":
 			out.Values[i] = ec._ItemStateCount_items(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var landingImplementors = []string{"Landing"}
+
+func (ec *executionContext) _Landing(ctx context.Context, sel ast.SelectionSet, obj *domain.Landing) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, landingImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("Landing")
+		case "status":
+			out.Values[i] = ec._Landing_status(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "branch":
+			out.Values[i] = ec._Landing_branch(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "commit":
+			out.Values[i] = ec._Landing_commit(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "url":
+			out.Values[i] = ec._Landing_url(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "files":
+			out.Values[i] = ec._Landing_files(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "blockedBy":
+			out.Values[i] = ec._Landing_blockedBy(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "dismissed":
+			out.Values[i] = ec._Landing_dismissed(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "createdAt":
+			out.Values[i] = ec._Landing_createdAt(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
@@ -33073,6 +34260,20 @@ func (ec *executionContext) _Mutation(ctx context.Context, sel ast.SelectionSet)
 		case "decisionRefresh":
 			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
 				return ec._Mutation_decisionRefresh(ctx, field)
+			})
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "landingRecord":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_landingRecord(ctx, field)
+			})
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "landingDismiss":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_landingDismiss(ctx, field)
 			})
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
@@ -36406,6 +37607,11 @@ func (ec *executionContext) _WorkOrderItem(ctx context.Context, sel ast.Selectio
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
+		case "landing":
+			out.Values[i] = ec._WorkOrderItem_landing(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
 		case "state":
 			out.Values[i] = ec._WorkOrderItem_state(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -37740,6 +38946,30 @@ func (ec *executionContext) marshalNDefinitionChangeKind2githubᚗcomᚋseedᚑ2
 	return res
 }
 
+func (ec *executionContext) marshalNDependency2ᚕᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋworkᚐDependencyᚄ(ctx context.Context, sel ast.SelectionSet, v []*work.Dependency) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNDependency2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋworkᚐDependency(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalNDependency2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋworkᚐDependency(ctx context.Context, sel ast.SelectionSet, v *work.Dependency) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "Dependency!")
+		return graphql.Null
+	}
+	return ec._Dependency(ctx, sel, v)
+}
+
 func (ec *executionContext) unmarshalNDispatchCertainty2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐCertainty(ctx context.Context, v any) (domain.Certainty, error) {
 	tmp, err := graphql.UnmarshalString(v)
 	res := domain.Certainty(tmp)
@@ -38312,6 +39542,45 @@ func (ec *executionContext) marshalNJSON2encodingᚋjsonᚐRawMessage(ctx contex
 	res := model.MarshalJSON(v)
 	if res == graphql.Null {
 		graphql.AddInvalidNullFromMarshaler(ctx, "JSON!")
+	}
+	return res
+}
+
+func (ec *executionContext) unmarshalNLandingInput2ᚕᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋworkᚐLandingReportᚄ(ctx context.Context, v any) ([]*work.LandingReport, error) {
+	vSlice := graphql.CoerceList(v)
+	var err error
+	res := make([]*work.LandingReport, len(vSlice))
+	for i := range vSlice {
+		ctx := graphql.WithPathContext(ctx, graphql.NewPathWithIndex(i))
+		res[i], err = ec.unmarshalNLandingInput2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋworkᚐLandingReport(ctx, vSlice[i])
+		if err != nil {
+			return nil, err
+		}
+	}
+	return res, nil
+}
+
+func (ec *executionContext) unmarshalNLandingInput2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋworkᚐLandingReport(ctx context.Context, v any) (*work.LandingReport, error) {
+	res, err := ec.unmarshalInputLandingInput(ctx, v)
+	return &res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) unmarshalNLandingRecordInput2githubᚗcomᚋandonᚋandonᚋgraphᚋmodelᚐLandingRecordInput(ctx context.Context, v any) (model.LandingRecordInput, error) {
+	res, err := ec.unmarshalInputLandingRecordInput(ctx, v)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) unmarshalNLandingStatus2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐLandingStatus(ctx context.Context, v any) (domain.LandingStatus, error) {
+	tmp, err := graphql.UnmarshalString(v)
+	res := domain.LandingStatus(tmp)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalNLandingStatus2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐLandingStatus(ctx context.Context, sel ast.SelectionSet, v domain.LandingStatus) graphql.Marshaler {
+	_ = sel
+	res := graphql.MarshalString(string(v))
+	if res == graphql.Null {
+		graphql.AddInvalidNullFromMarshaler(ctx, "LandingStatus!")
 	}
 	return res
 }
@@ -39986,6 +41255,21 @@ func (ec *executionContext) marshalOCardStatus2ᚕgithubᚗcomᚋandon
 	return ret
 }
 
+func (ec *executionContext) marshalOCommits2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐCommits(ctx context.Context, sel ast.SelectionSet, v *domain.Commits) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	return ec._Commits(ctx, sel, v)
+}
+
+func (ec *executionContext) unmarshalOCommitsInput2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐCommits(ctx context.Context, v any) (*domain.Commits, error) {
+	if v == nil {
+		return nil, nil
+	}
+	res, err := ec.unmarshalInputCommitsInput(ctx, v)
+	return &res, graphql.ErrorOnPath(ctx, err)
+}
+
 func (ec *executionContext) unmarshalOCursor2string(ctx context.Context, v any) (string, error) {
 	res, err := model.UnmarshalCursor(v)
 	return res, graphql.ErrorOnPath(ctx, err)
@@ -40528,6 +41812,13 @@ func (ec *executionContext) marshalOJudgment2ᚖgithubᚗcomᚋandon�
 	_ = ctx
 	res := graphql.MarshalString(string(*v))
 	return res
+}
+
+func (ec *executionContext) marshalOLanding2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐLanding(ctx context.Context, sel ast.SelectionSet, v *domain.Landing) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	return ec._Landing(ctx, sel, v)
 }
 
 func (ec *executionContext) unmarshalOLogBatchInput2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋrunlogᚐBatch(ctx context.Context, v any) (*runlog.Batch, error) {

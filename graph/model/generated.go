@@ -15,6 +15,7 @@ import (
 	"github.com/andon/andon/internal/base/domain"
 	"github.com/andon/andon/internal/engine/budget"
 	"github.com/andon/andon/internal/engine/factory"
+	"github.com/andon/andon/internal/engine/work"
 	"github.com/andon/andon/internal/spec/policy"
 	"github.com/andon/andon/internal/storage/feed"
 	"github.com/andon/andon/recovery"
@@ -322,6 +323,14 @@ type ItemsInput struct {
 	WorkOrderID string `json:"workOrderId"`
 	// The items' IDs.
 	ItemIds []string `json:"itemIds"`
+}
+
+// What came of merging items of one order. Either all are recorded or none is.
+type LandingRecordInput struct {
+	// The order's ID.
+	WorkOrderID string `json:"workOrderId"`
+	// One for each item that was tried.
+	Landings []*work.LandingReport `json:"landings"`
 }
 
 // A memory note after a change.

@@ -164,6 +164,7 @@ const (
 	InboxPausedRun      InboxKind = "PAUSED_RUN"
 	InboxSupersededCard InboxKind = "SUPERSEDED_CARD"
 	InboxProposedItems  InboxKind = "PROPOSED_ITEMS"
+	InboxMergeConflict  InboxKind = "MERGE_CONFLICT"
 	InboxDispatch       InboxKind = "DISPATCH"
 	InboxWorkOrder      InboxKind = "WORK_ORDER"
 )
@@ -172,7 +173,7 @@ const (
 func InboxKinds() []InboxKind {
 	return []InboxKind{
 		InboxDecision, InboxStaleDecision, InboxPausedRun, InboxSupersededCard,
-		InboxProposedItems, InboxDispatch, InboxWorkOrder,
+		InboxProposedItems, InboxMergeConflict, InboxDispatch, InboxWorkOrder,
 	}
 }
 

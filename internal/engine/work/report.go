@@ -1,6 +1,7 @@
 package work
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"time"
@@ -54,6 +55,8 @@ type Result struct {
 	Route     string             `json:"route"`
 	Usage     *budget.UsageInput `json:"usage"`
 	Log       *runlog.Batch      `json:"log"`
+	// Commits are its piece's own change so far.
+	Commits *domain.Commits `json:"-"`
 	// Withdraw has a run with no card give up the approval that it waits for.
 	Withdraw bool `json:"withdraw"`
 }
@@ -64,6 +67,9 @@ func (s *Service) Complete(ctx context.Context, result Result) (*ent.Run, error)
 	var artifacts domain.Artifacts
 	if result.Artifacts != nil && json.Unmarshal(result.Artifacts, &artifacts) != nil {
 		return nil, fault.New(fault.InvalidInput, `artifacts must be an object of values by name, such as {"patch": "…"}`)
+	}
+	if c := result.Commits; c != nil && (!domain.IsCommit(c.Base) || !domain.IsCommit(c.Tip)) {
+		return nil, fault.New(fault.InvalidInput, "commits must have the full IDs of a base and a tip")
 	}
 	complete := concluding(func(ctx context.Context, tx *store.Tx, run *ent.Run) error {
 		if run.Unresolved > 0 {
@@ -77,6 +83,7 @@ func (s *Service) Complete(ctx context.Context, result Result) (*ent.Run, error)
 			runs.Complete(tx, run)
 		}
 		return s.changeCardOf(ctx, tx, run, func(ctx context.Context, piece *Piece, card *ent.Card) error {
+			piece.Root().Commits = cmp.Or(result.Commits, piece.Root().Commits)
 			if miss := piece.complete(card, run, result.Route); miss != nil {
 				return failResult(ctx, tx, run, *miss)
 			}

@@ -173,8 +173,15 @@ func (l *ledger) checkInbox() {
 		waits := (d != nil && d.Status.Open()) || (run != nil && run.Status == domain.RunPaused) ||
 			(card != nil && card.Status == domain.CardSuperseded) || (permit != nil && (permit.Disputed || permit.Unresolved)) ||
 			(l.order != nil && l.order.Status.Live() && (subject == l.order.ID || subject == l.order.OpenReplanID))
-		if !waits {
+		if !waits && !l.hasConflict(subject) {
 			l.failf(NeverStuck, subject, "is in the inbox, and waits for nobody")
 		}
 	}
+}
+
+// hasConflict reports whether an entry's subject is the order's landing, and an item's conflict waits for a person.
+func (l *ledger) hasConflict(subject string) bool {
+	return l.order != nil && subject == domain.LandingSubject(l.order.ID) && slices.ContainsFunc(l.items.inOrder(), func(item *ent.Item) bool {
+		return item.Landing.Unsettled() && item.Landing.Status == domain.LandingConflict
+	})
 }

@@ -68,6 +68,7 @@ export const inboxKinds = valuesOf<Schema.InboxKind>()([
   "PAUSED_RUN",
   "SUPERSEDED_CARD",
   "PROPOSED_ITEMS",
+  "MERGE_CONFLICT",
   "DISPATCH",
   "WORK_ORDER",
 ]);

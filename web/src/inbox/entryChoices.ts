@@ -4,6 +4,7 @@ import { decisionChoices } from "../decisions/decisionChoices";
 import { orderChoices, proposalChoices } from "../orders/orderChoices";
 import { reconcileChoices, recoveryChoices, revokeChoices } from "../runs/runChoices";
 import type { Choice } from "../ui/Choices";
+import { dismissChoice } from "./dismissChoice";
 
 /** The ways to settle an entry. */
 export function entryChoices(entry: EntryFragment): Choice[] {
@@ -20,6 +21,8 @@ export function entryChoices(entry: EntryFragment): Choice[] {
       return card ? [...(blocking.length > 0 ? reconcile : [restartChoice(card.id)]), dropChoice(card.id)] : [];
     case "PROPOSED_ITEMS":
       return workOrder ? proposalChoices(workOrder.id, workOrder.toSettle.nodes) : [];
+    case "MERGE_CONFLICT":
+      return workOrder ? [dismissChoice(workOrder.id)] : [];
     case "DISPATCH":
       return permit ? reconcileChoices(permit) : [];
     case "WORK_ORDER":

@@ -13,6 +13,7 @@ const askByKind: Record<InboxKind, Ask> = {
   PAUSED_RUN: { label: "Paused", tone: "warn" },
   SUPERSEDED_CARD: { label: "Restart", tone: "neutral" },
   PROPOSED_ITEMS: { label: "Review", tone: "accent" },
+  MERGE_CONFLICT: { label: "Merge", tone: "bad" },
   DISPATCH: { label: "Reconcile", tone: "bad" },
   WORK_ORDER: { label: "Order", tone: "warn" },
 };
