@@ -17,10 +17,11 @@ type Input struct {
 	RootCard client.Card `json:"rootCard"`
 	Goal     string      `json:"goal"`
 	// Artifacts are the card's, overlaid with those of the crew's earlier members.
-	Artifacts   map[string]json.RawMessage `json:"artifacts"`
-	Memory      []client.Memory            `json:"memory"`
-	Guidance    *string                    `json:"guidance"`
-	LastFailure *client.Failure            `json:"lastFailure"`
+	Artifacts    map[string]json.RawMessage `json:"artifacts"`
+	Dependencies []client.Dependency        `json:"dependencies"`
+	Memory       []client.Memory            `json:"memory"`
+	Guidance     *string                    `json:"guidance"`
+	LastFailure  *client.Failure            `json:"lastFailure"`
 }
 
 // inputRun leaves out the run's card, which stands beside it.
@@ -56,7 +57,7 @@ func (j *job) input(ctx context.Context) (Input, error) {
 		return Input{}, fmt.Errorf("%s was queued without a card", j.run.ID)
 	}
 	input := Input{
-		Run: inputRun{Run: j.run}, Card: *card, Goal: card.WorkOrder.Goal,
+		Run: inputRun{Run: j.run}, Card: *card, Goal: card.WorkOrder.Goal, Dependencies: j.dependencies,
 		Artifacts: map[string]json.RawMessage{}, Memory: j.run.Memory, LastFailure: j.run.LastFailure,
 	}
 	if j.run.Guidance != "" {
@@ -79,10 +80,22 @@ func (j *job) rootCard(ctx context.Context) (client.Card, error) {
 	if card := j.run.Card; card.RootCard.ID == card.ID {
 		return *card, nil
 	}
+	return readAsRun(ctx, j, (*client.Client).RootCard)
+}
+
+func (j *job) readDependencies(ctx context.Context) ([]client.Dependency, error) {
+	if j.run.Card == nil {
+		return nil, nil
+	}
+	return readAsRun(ctx, j, (*client.Client).Dependencies)
+}
+
+// readAsRun asks about the run with its own credential, until the server answers.
+func readAsRun[T any](ctx context.Context, j *job, read func(*client.Client, context.Context, string) (T, error)) (T, error) {
 	for {
-		root, err := j.asRun().RootCard(ctx, j.run.ID)
+		answer, err := read(j.asRun(), ctx, j.run.ID)
 		if !client.Temporary(err) || !j.awaitResend(ctx) {
-			return root, err
+			return answer, err
 		}
 	}
 }

@@ -38,6 +38,8 @@ type job struct {
 	dir string
 	// workspace is where the program starts.
 	workspace string
+	// dependencies are the finished items that its piece builds on.
+	dependencies []client.Dependency
 	// worktree is nil unless the run has entered one.
 	worktree *worktree.Worktree
 	// paths are what the program may reach beyond its workspace.
@@ -73,7 +75,7 @@ func (w *worker) work(ctx context.Context, lease client.Lease, slot *Slot) {
 	case err != nil && ctx.Err() != nil:
 		result = Result{Code: domain.CodeWorkerLost, Message: "the worker was shut down"}
 	case err != nil:
-		result = Result{Code: domain.CodeRuntimeError, Message: err.Error()}
+		result = resultOf(err)
 	}
 
 	result.Usage = cmp.Or(result.Usage, j.usage())
@@ -128,6 +130,9 @@ func (j *job) prepare(ctx context.Context) error {
 		return err
 	}
 	j.paths = wall.Paths{Write: []string{j.dir}, Read: []string{j.ownGitDir()}}
+	if j.dependencies, err = j.readDependencies(ctx); err != nil {
+		return err
+	}
 	if err := j.enterWorkspace(ctx); err != nil {
 		return err
 	}

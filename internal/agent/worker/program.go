@@ -115,6 +115,7 @@ func (j *job) start(c command) (*program, error) {
 		EnvRunTokenFile+"="+j.tokenFile(),
 		EnvResult+"="+j.resultFile(),
 	)
+	cmd.Env = j.withBase(cmd.Env)
 	if j.Wall.Contains() {
 		cmd.Env = throughProxy(cmd.Env)
 	}

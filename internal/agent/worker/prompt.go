@@ -47,8 +47,8 @@ func ReadPrompt(source string) (*Prompt, error) {
 // try renders a first run's input and a retry's, since a misspelt key would fail every such run.
 // What varies from card to card cannot be tried now.
 func (p *Prompt) try() error {
-	varying := regexp.MustCompile(`at <(\$|[^>]*\.(input|artifacts|memory)\b)|type worker.null`)
-	retry := Input{Memory: []client.Memory{{}}, Guidance: new("some"), LastFailure: &client.Failure{}}
+	varying := regexp.MustCompile(`at <(\$|[^>]*\.(input|artifacts|memory|commits)\b)|type worker.null`)
+	retry := Input{Memory: []client.Memory{{}}, Dependencies: []client.Dependency{{}}, Guidance: new("some"), LastFailure: &client.Failure{}}
 	for _, input := range []Input{{}, retry} {
 		sample, err := json.Marshal(input)
 		if err != nil {

@@ -81,6 +81,6 @@ func (j *job) send(ctx context.Context, result Result, log *client.LogBatchInput
 		})
 	}
 	return j.asRun().CompleteRun(ctx, client.RunCompleteInput{
-		RunID: j.run.ID, Artifacts: result.Artifacts, Route: result.Route, Usage: result.Usage.input(), Log: log,
+		RunID: j.run.ID, Artifacts: result.Artifacts, Route: result.Route, Commits: j.commits(), Usage: result.Usage.input(), Log: log,
 	})
 }

@@ -3,7 +3,9 @@ package worker
 import (
 	"cmp"
 	"context"
+	"errors"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -11,6 +13,9 @@ import (
 	"github.com/andon/andon/internal/agent/worktree"
 	"github.com/andon/andon/internal/base/domain"
 )
+
+// EnvBase holds the commit from which the piece's own change starts.
+const EnvBase = "ANDON_BASE"
 
 // handOverLimit ends a git that a program has set up to hang.
 const handOverLimit = 10 * time.Minute
@@ -57,7 +62,7 @@ func (j *job) findWorkspace(ctx context.Context) (string, error) {
 	done := make(chan struct{})
 	go func() {
 		defer close(done)
-		j.worktree, err = j.worktrees.Enter(ctx, j.run.Card.RootCard.ID, j.notef)
+		j.worktree, err = j.worktrees.Enter(ctx, j.run.Card.RootCard.ID, j.notef, pieces(j.dependencies)...)
 	}()
 	lost := j.keepLease(ctx, done)
 	cancel()
@@ -71,6 +76,42 @@ func (j *job) findWorkspace(ctx context.Context) (string, error) {
 	j.paths.Hide = append(j.paths.Hide, paths.Hide...)
 	j.paths.Substitute = paths.Substitute
 	return j.worktree.Dir, nil
+}
+
+func pieces(dependencies []client.Dependency) []worktree.Dependency {
+	all := make([]worktree.Dependency, len(dependencies))
+	for i, d := range dependencies {
+		all[i] = worktree.Dependency{Key: d.Key, Piece: d.CardID, LandedAs: d.LandedAs}
+		if d.Commits != nil {
+			all[i].Tip = d.Commits.Tip
+		}
+	}
+	return all
+}
+
+// commits are the piece's own change, or nil if the run had no worktree.
+func (j *job) commits() *client.CommitsInput {
+	if j.worktree == nil {
+		return nil
+	}
+	return &client.CommitsInput{Base: j.worktree.Base(), Tip: j.worktree.Tip()}
+}
+
+// withBase sets ANDON_BASE in a worktree. Elsewhere it leaves out one that the worker inherited.
+func (j *job) withBase(environ []string) []string {
+	environ = slices.DeleteFunc(environ, func(variable string) bool { return strings.HasPrefix(variable, EnvBase+"=") })
+	if j.worktree == nil {
+		return environ
+	}
+	return append(environ, EnvBase+"="+j.worktree.Base())
+}
+
+// resultOf is the failure of a run that the worker could not carry out.
+func resultOf(err error) Result {
+	if conflict, ok := errors.AsType[*worktree.ConflictError](err); ok {
+		return Result{Code: domain.CodeMergeConflict, Message: conflict.Error()}
+	}
+	return Result{Code: domain.CodeRuntimeError, Message: err.Error()}
 }
 
 // leaveWorktree hands over the program's commits, and fails the result if it cannot. It goes on

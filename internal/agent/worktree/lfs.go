@@ -14,8 +14,10 @@ import (
 
 // largeFiles is where Git LFS keeps the person's files. From the private repository it finds them
 // beside the borrowed objects.
-func (t *Worktree) largeFiles() string {
-	return filepath.Join(resolve(t.repository.common, cmp.Or(t.settings.last("lfs.storage").value, "lfs")), "objects")
+func (t *Worktree) largeFiles() string { return t.settings.largeFiles(t.repository) }
+
+func (all settings) largeFiles(r *Repository) string {
+	return filepath.Join(resolve(r.common, cmp.Or(all.last("lfs.storage").value, "lfs")), "objects")
 }
 
 // fetchLargeFiles copies what Git LFS stored for the program, without which its commits hold only pointers.

@@ -37,6 +37,9 @@ type record struct {
 	Settings, Files map[string]string
 	// PackedRefs is the stamp of the private packed-refs file.
 	PackedRefs string
+	// Base is where the piece's own change starts. Until its branch has all of its dependencies, Joining is set instead.
+	Base    string
+	Joining bool
 	// Made is set from when a worktree is added until it is ready.
 	Made origin
 	// Entered is set until the worktree is sealed.

@@ -12,6 +12,7 @@ package worktree
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -25,6 +26,7 @@ import (
 
 const (
 	branchPrefix     = "refs/heads/andon/"
+	homeSuffix       = ".worktrees"
 	lockPollInterval = 20 * time.Millisecond
 )
 
@@ -45,14 +47,44 @@ type Repository struct {
 // Open finds the repository that holds dir. Git gets environ, and runs inside w, which may be nil,
 // whenever it works on what a program wrote.
 func Open(ctx context.Context, dir string, environ []string, w *wall.Wall) (*Repository, error) {
+	r, err := find(ctx, dir, environ)
+	if err != nil {
+		return nil, fmt.Errorf("cannot make worktrees of %s: %w", dir, err)
+	}
+	r.wall, r.borrowed = w, alternates(r.objects(), nil)
+	if err := os.MkdirAll(r.privateHome(), 0o755); err != nil {
+		return nil, err
+	}
+	return r, nil
+}
+
+// Find is [Open] for a person who reads, lands or removes pieces' work, and enters none. From
+// inside a piece's worktree it finds their own checkout, and runs no git among the program's files.
+func Find(ctx context.Context, dir string, environ []string) (*Repository, error) {
+	dir, err := filepath.Abs(dir)
+	if err == nil {
+		dir, err = filepath.EvalSymlinks(dir)
+	}
+	if err != nil {
+		return nil, err
+	}
+	for above := dir; above != filepath.Dir(above); above = filepath.Dir(above) {
+		if owner := (Repository{checkout: strings.TrimSuffix(above, homeSuffix)}); owner.home() == above && isDir(owner.privateHome()) {
+			dir = owner.checkout
+		}
+	}
+	return find(ctx, dir, environ)
+}
+
+func find(ctx context.Context, dir string, environ []string) (*Repository, error) {
 	program, err := wall.FindTrusted("git")
 	if err != nil {
 		return nil, err
 	}
-	r := &Repository{program: program, checkout: dir, environ: gitEnviron(environ), wall: w}
+	r := &Repository{program: program, checkout: dir, environ: gitEnviron(environ)}
 	top, err := r.git(ctx, "rev-parse", "--show-toplevel")
 	if err != nil {
-		return nil, fmt.Errorf("cannot make worktrees of %s: %w", dir, err)
+		return nil, err
 	}
 	r.checkout = filepath.Clean(top)
 	common, err := r.git(ctx, "rev-parse", "--git-common-dir")
@@ -63,17 +95,13 @@ func Open(ctx context.Context, dir string, environ []string, w *wall.Wall) (*Rep
 		return nil, err
 	}
 	if !r.has(ctx, "HEAD") {
-		return nil, fmt.Errorf("cannot make worktrees of %s, which has no commit yet; make one", dir)
-	}
-	r.borrowed = alternates(r.objects(), nil)
-	if err := os.MkdirAll(r.privateHome(), 0o755); err != nil {
-		return nil, err
+		return nil, errors.New("it has no commit yet; make one")
 	}
 	return r, nil
 }
 
 // home lies beside the repository, where its own tools and searches do not stumble on it.
-func (r *Repository) home() string { return r.checkout + ".worktrees" }
+func (r *Repository) home() string { return r.checkout + homeSuffix }
 
 func (r *Repository) privateHome() string { return filepath.Join(r.home(), ".private") }
 func (r *Repository) objects() string     { return filepath.Join(r.common, "objects") }

@@ -104,11 +104,7 @@ func (all settings) shared() (copied settings) {
 // contained returns what a contained program gets, with which it can always commit.
 func (all settings) contained() settings {
 	copied := settings{{key: "commit.gpgsign", value: "false"}, {key: "tag.gpgsign", value: "false"}}
-	for _, s := range (settings{{key: "user.name", value: "Andon"}, {key: "user.email", value: "andon@localhost"}}) {
-		if all.last(s.key).value == "" {
-			copied = append(copied, s)
-		}
-	}
+	copied = append(copied, all.missingIdentity()...)
 	for _, s := range all {
 		switch {
 		case s.value == "" || s.key == "core.hookspath" && !s.local():
@@ -121,6 +117,12 @@ func (all settings) contained() settings {
 		}
 	}
 	return copied
+}
+
+// missingIdentity returns the name and address to commit with, if the person has set none.
+func (all settings) missingIdentity() settings {
+	identity := settings{{key: "user.name", value: "Andon"}, {key: "user.email", value: "andon@localhost"}}
+	return slices.DeleteFunc(identity, func(s setting) bool { return all.last(s.key).value != "" })
 }
 
 // withoutCredentials returns nothing for an address that it cannot take apart.

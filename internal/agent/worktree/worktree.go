@@ -37,15 +37,16 @@ type Worktree struct {
 }
 
 // Enter readies the worktree of the piece with this name for a run, which must then call
-// [Worktree.Leave]. A new one starts from the piece's branch, or else from HEAD. What a person
-// should hear of, though nothing failed, goes to notef.
-func (r *Repository) Enter(ctx context.Context, name string, notef func(format string, args ...any)) (*Worktree, error) {
-	if name != filepath.Base(name) || strings.HasPrefix(name, ".") {
-		return nil, fmt.Errorf("%q cannot name a worktree", name)
+// [Worktree.Leave]. A new one starts from the piece's branch, or else from its dependencies, or else
+// from HEAD. If the dependencies conflict, it is made all the same, and the error is a [*ConflictError].
+// What a person should hear of, though nothing failed, goes to notef.
+func (r *Repository) Enter(ctx context.Context, name string, notef func(format string, args ...any), dependencies ...Dependency) (*Worktree, error) {
+	if err := checkName(name); err != nil {
+		return nil, err
 	}
 	t := r.worktree(name, notef)
 	err := t.locked(ctx, func(alone bool) error {
-		err := t.enter(ctx, alone)
+		err := t.enter(ctx, alone, dependencies)
 		if err == nil {
 			err = t.presence.RLock()
 		}
@@ -92,6 +93,13 @@ func (r *Repository) Recover(ctx context.Context, notef func(format string, args
 			notef("%s: %v", t.Dir, err)
 		}
 	}
+}
+
+func checkName(name string) error {
+	if name != filepath.Base(name) || strings.HasPrefix(name, ".") {
+		return fmt.Errorf("%q cannot name a worktree", name)
+	}
+	return nil
 }
 
 func (r *Repository) worktree(name string, notef func(format string, args ...any)) *Worktree {
@@ -141,15 +149,44 @@ func (t *Worktree) locked(ctx context.Context, change func(alone bool) error) er
 	return errors.Join(change(alone), t.save())
 }
 
-func (t *Worktree) enter(ctx context.Context, alone bool) error {
+func (t *Worktree) enter(ctx context.Context, alone bool, dependencies []Dependency) (err error) {
 	if t.outer = t.repository.outerDir(t.Dir); t.outer == "" {
+		alone = true // Whoever is left is in a folder that was deleted.
+	}
+	if alone {
+		t.clearLocks(ctx)
+	}
+	if t.outer == "" && !t.repository.has(ctx, t.branch()) && ctx.Err() == nil {
+		t.record.Base, t.record.Joining = "", true
+		if err := t.save(); err != nil {
+			return err
+		}
+	}
+	var conflict *ConflictError
+	if t.record.Joining && len(dependencies) > 0 {
+		if conflict, err = t.join(ctx, dependencies); err != nil {
+			return err
+		}
+	}
+	if err := t.ready(ctx, alone); err != nil {
+		return err
+	}
+	if conflict != nil {
+		return conflict
+	}
+	t.settleBase(ctx)
+	return nil
+}
+
+// ready makes the worktree if there is none, and turns it to the program.
+func (t *Worktree) ready(ctx context.Context, alone bool) error {
+	if t.outer == "" {
 		if err := t.add(ctx); err != nil {
 			return err
 		}
-		alone = true // Whoever is left is in a folder that was deleted.
 	}
 	if alone && !t.private.has("HEAD") {
-		t.record = record{Made: t.record.Made}
+		t.record = record{Made: t.record.Made, Base: t.record.Base, Joining: t.record.Joining}
 	}
 	// A run that is not contained must not bring credentials in while a contained one is there.
 	t.record.Contained = t.repository.wall.Contains() || !alone && t.record.Contained

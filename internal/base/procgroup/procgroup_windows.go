@@ -18,3 +18,6 @@ func (g *Group) kill() {
 		_ = exec.Command("taskkill", "/T", "/F", "/PID", strconv.Itoa(g.pid)).Run()
 	}
 }
+
+// Detach keeps a console's interrupt from a command that must run to its end.
+func Detach(cmd *exec.Cmd) { cmd.SysProcAttr = attributes() }

@@ -2,7 +2,10 @@
 
 package procgroup
 
-import "syscall"
+import (
+	"os/exec"
+	"syscall"
+)
 
 // These fail only when nothing is left to signal.
 
@@ -14,3 +17,6 @@ func (g *Group) terminate() {
 }
 
 func (g *Group) kill() { _ = syscall.Kill(-g.pid, syscall.SIGKILL) }
+
+// Detach keeps a terminal's interrupt from a command that must run to its end, even if this process does not.
+func Detach(cmd *exec.Cmd) { cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true} }
