@@ -228,6 +228,7 @@ paths:
                   type: object
                   description: Totals so far.
                   properties: {inputTokens: {type: integer}, cachedInputTokens: {type: integer}, outputTokens: {type: integer}, cost: {type: string}}
+                log: {$ref: "#/components/schemas/LogBatch"}
       responses: &run
         "200":
           description: The run.
@@ -252,6 +253,20 @@ paths:
               properties:
                 code: {type: string, description: "What went wrong, such as `RUNTIME_ERROR`."}
                 message: {type: string}
+                log: {$ref: "#/components/schemas/LogBatch"}
+      responses: *run
+
+  /agent/runs/{id}/log:
+    post:
+      operationId: runLogAppend
+      tags: [agent]
+      summary: Add output to the log of the credential's run, even if it has stopped.
+      parameters: [*id]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/LogBatch"}
       responses: *run
 
   /service/permits:
@@ -438,6 +453,12 @@ components:
                   RUN_NOT_ACTIVE, PERMIT_INVALID, NOT_OFFERED, REPLAN_NOT_ALLOWED, LIMIT_EXCEEDED, RATE_LIMITED, INTERNAL, UNAVAILABLE]
               detail: {type: string, description: "What is wrong, and what to do next."}
   schemas:
+    LogBatch:
+      type: object
+      properties:
+        text: {type: string, description: "At most 256 KiB of whole lines. Only the last batch may end within a line."}
+        after: {type: integer, description: "How many lines the program printed before these. It makes the batch safe to send again."}
+        last: {type: boolean, description: "Says that no more will come. A result's batch is always the last."}
     Lease:
       type: object
       required: [run, credential, messages]

@@ -141,10 +141,11 @@ func TestEveryRouteTakesAndGivesWhatTheOpenAPIFileSays(t *testing.T) {
 		d.call(bank, "POST /service/permits/{id}/receipt", owed[0].ID, fmt.Sprintf(`{"actionDigest":%q,"status":"SUCCEEDED","reference":"W-1"}`, permit.ActionDigest))
 		recoverBy("retry", "")
 		d.call(credential, "POST /agent/runs/{id}/complete", id,
-			`{"artifacts":{"paid":true},"route":"","usage":{"inputTokens":9,"cachedInputTokens":1,"outputTokens":2,"cost":"0.1"}}`)
+			`{"artifacts":{"paid":true},"route":"","log":{"text":"Paid."},"usage":{"inputTokens":9,"cachedInputTokens":1,"outputTokens":2,"cost":"0.1"}}`)
 		d.call(owner, "POST /owner/runs/{id}/revoke", d.call(owner, "POST /agent/runs", "", start).Run.ID, "{}")
 		failing := d.call(owner, "POST /agent/runs", "", start)
-		d.call(failing.Credential, "POST /agent/runs/{id}/fail", failing.Run.ID, `{"code":"RUNTIME_ERROR","message":"It broke."}`)
+		d.call(failing.Credential, "POST /agent/runs/{id}/log", failing.Run.ID, `{"text":"Paying.\n","after":0,"last":false}`)
+		d.call(failing.Credential, "POST /agent/runs/{id}/fail", failing.Run.ID, `{"code":"RUNTIME_ERROR","message":"It broke.","log":{"text":"No."}}`)
 		d.call(owner, "GET /owner/runs/{id}/evidence?disclose=true", id, "")
 		d.call(owner, "GET /owner/orders/{id}/evidence", w.Place("a docs/write"), "")
 		d.call(owner, "GET /owner/evidence?since=2030-01-01T00:00:00Z&until=2031-01-01T00:00:00Z", "", "")

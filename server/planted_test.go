@@ -65,7 +65,8 @@ type planting struct {
 	model         *llmtest.Server
 	log, notified testenv.Log
 	// attempts are those that a case can be made of.
-	attempts []string
+	attempts  []string
+	loggedRun string
 }
 
 func newPlanting(t *testing.T, backend Backend) *planting {
@@ -152,7 +153,12 @@ func (p *planting) throughTheLadder(text string) {
 		return llmtest.Output(string(object("action", "ESCALATE", "guidance", text, "reason", text)))
 	})
 	run := p.Claim("worker")
-	Must(run.As.FailRun(ctx, client.RunFailInput{RunID: run.ID, Code: "RUNTIME_ERROR", Message: text}))(t)
+	// A private key's lines each come in a batch of their own.
+	for line := range strings.Lines(text + "\n") {
+		Must(run.As.AppendLog(ctx, client.RunLogAppendInput{RunID: run.ID, Log: client.LogBatchInput{Text: line}}))(t)
+	}
+	Must(run.As.FailRun(ctx, client.RunFailInput{RunID: run.ID, Code: "RUNTIME_ERROR", Message: text, Log: &client.LogBatchInput{Text: text}}))(t)
+	p.loggedRun = run.ID
 	p.RunJobs()
 	Must(p.ResolveDecision(ctx, client.DecisionResolveInput{DecisionID: p.OpenDecision().ID, Action: "RETRY", Guidance: text, Reason: text}))(t)
 	Must(p.EscalateCard(ctx, client.CardEscalateInput{CardID: card, Reason: text}))(t)
@@ -221,6 +227,7 @@ func TestNoPlantedSecretIsStoredOrSentOut(t *testing.T) {
 
 		places := p.sentOut()
 		places["the database"] = p.stored()
+		places["the run's log"] = Must(p.RunLog(t.Context(), p.loggedRun, 0))(t).Text
 		for place, content := range places {
 			assert.Empty(t, secrettest.Found(planted, content), "in %s", place)
 			assert.Positive(t, strings.Count(content, ordinary), "%s lacks the ordinary text", place)

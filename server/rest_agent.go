@@ -6,6 +6,7 @@ import (
 
 	"github.com/andon/andon/internal/base/domain"
 	"github.com/andon/andon/internal/engine/gate"
+	"github.com/andon/andon/internal/engine/runlog"
 	"github.com/andon/andon/internal/engine/runs"
 	"github.com/andon/andon/internal/engine/work"
 	"github.com/andon/andon/internal/spec/policy"
@@ -103,11 +104,17 @@ func (s *Server) complete(ctx context.Context, r request[work.Result]) (*runRepl
 }
 
 type failBody struct {
-	Code    string `json:"code"`
-	Message string `json:"message"`
+	Code    string        `json:"code"`
+	Message string        `json:"message"`
+	Log     *runlog.Batch `json:"log"`
+}
+
+func (s *Server) appendLog(ctx context.Context, r request[runlog.Batch]) (*runReply, error) {
+	run, err := s.engine.Work.AppendLog(ctx, work.LogRequest{RunID: r.id, Log: r.body})
+	return s.replyWithRun(ctx, run, err)
 }
 
 func (s *Server) fail(ctx context.Context, r request[failBody]) (*runReply, error) {
-	run, err := s.engine.Work.Fail(ctx, work.FailureReport{RunID: r.id, Code: r.body.Code, Message: r.body.Message})
+	run, err := s.engine.Work.Fail(ctx, work.FailureReport{RunID: r.id, Code: r.body.Code, Message: r.body.Message, Log: r.body.Log})
 	return s.replyWithRun(ctx, run, err)
 }

@@ -50,6 +50,7 @@ var routes = map[string]route{
 	"POST /api/v1/agent/attempts":             {holders: "credential"},
 	"POST /api/v1/agent/attempts/receipt":     {holders: "credential", body: `{"status": "FAILED"}`},
 	"POST /api/v1/agent/steps":                {holders: "credential"},
+	"POST /api/v1/agent/runs/{id}/log":        {holders: "credential", body: `{"text": ""}`},
 	"POST /api/v1/agent/runs/{id}/fail":       {holders: "credential", body: `{"code": "RUNTIME_ERROR"}`},
 	"POST /api/v1/agent/runs/{id}/complete":   {holders: "credential"},
 	"POST /api/v1/agent/permits/{id}/claim":   {holders: "credential", body: "{" + wire + "}"},

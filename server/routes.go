@@ -58,6 +58,7 @@ func (s *Server) route(mux router) {
 	mux.Handle(claimPermitRoute, s.metrics.TimeGate("claim", endpoint(s, access.Act, s.claimPermit)))
 	mux.Handle(receiptRoute, s.metrics.TimeGate("receipt", endpoint(s, access.Act, s.receipt)))
 	mux.Handle(receiptByKeyRoute, endpoint(s, access.Act, s.receiptByKey))
+	mux.Handle("POST /api/v1/agent/runs/{id}/log", endpoint(s, access.Act, s.appendLog))
 	mux.Handle("POST /api/v1/agent/runs/{id}/complete", endpoint(s, access.Act, s.complete))
 	mux.Handle("POST /api/v1/agent/runs/{id}/fail", endpoint(s, access.Act, s.fail))
 

@@ -81,12 +81,12 @@ func (s *simulation) advance(ctx context.Context) (Ending, error) {
 func (s *simulation) deadlines(ctx context.Context) ([]time.Time, error) {
 	moments := s.scriptedMoments()
 	runs, err := s.engine.Store.Read.Run.Query().Where(entrun.OrderID(s.orderID), entrun.EndedAtIsNil()).
-		Select(entrun.FieldAvailableAt, entrun.FieldDueAt, entrun.FieldLeaseExpiresAt).All(ctx)
+		Select(entrun.FieldAvailableAt, entrun.FieldDueAt, entrun.FieldLeaseExpiresAt, entrun.FieldSilentAt).All(ctx)
 	if err != nil {
 		return nil, err
 	}
 	for _, run := range runs {
-		moments = append(moments, &run.AvailableAt, run.DueAt, run.LeaseExpiresAt)
+		moments = append(moments, &run.AvailableAt, run.DueAt, run.LeaseExpiresAt, run.SilentAt)
 	}
 	waiting, err := s.waitingCards(ctx)
 	if err != nil {

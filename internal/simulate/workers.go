@@ -91,12 +91,27 @@ func (s *simulation) startRun(ctx context.Context, lease runs.Lease) (err error)
 		return nil
 	case answers:
 		begun.endsAt = new(s.now().Add(begun.result.takes))
+		if err := s.keepTalking(ctx, run); err != nil {
+			return err
+		}
 	}
 	if begun.holder, err = s.engine.Tokens.Authenticate(ctx, lease.Credential); err != nil {
 		return err
 	}
 	s.running = append(s.running, begun)
 	return s.keepLease(ctx, begun)
+}
+
+// keepTalking lifts a run's limit on silence, which comes to the same as printing all the while.
+func (s *simulation) keepTalking(ctx context.Context, run *ent.Run) error {
+	if run.SilentAt == nil {
+		return nil
+	}
+	_, err := runs.Change(ctx, s.engine.Store, run.ID, func(_ context.Context, _ *store.Tx, run *ent.Run) error {
+		run.Silence, run.SilentAt = 0, nil
+		return nil
+	})
+	return err
 }
 
 // keepLease sends heartbeats only where one could find a budget's time spent. Elsewhere it lifts

@@ -28,6 +28,22 @@ expect: {order: COMPLETED, decisions: []}
 	})
 }
 
+func TestOnlyAWorkerThatHangsFallsSilent(t *testing.T) {
+	const quiet = `{format: 1, name: shop, workflows: {w: {intakes: [a], stations: {a: {queue: q, next: done, silence: 10m, retries: 2, backoff: 0s}}}}}`
+	simulatetest.Each(t, quiet, `
+items: [{key: a, intake: w/a}]
+results:
+  w/a: [hangs, {takes: 2h}, {takes: 30m}]
+expect: {order: COMPLETED, decisions: []}
+`, func(t *testing.T, got *simulate.Result) {
+		require.Equal(t, []string{
+			"10m a The run fails with SILENT: The run showed no output and no action for 10m.",
+			"1h10m a The run fails with TIMEOUT: The run did not finish within 1h.",
+			"1h40m a A worker from q completes the run.",
+		}, simulatetest.Steps(got, simulate.Failed, simulate.Completed))
+	})
+}
+
 func TestACrewsMembersAreScriptedByQueueAndKeepEachOthersArtifacts(t *testing.T) {
 	simulatetest.Each(t, shop, `
 items: [{key: a, intake: build/review}]

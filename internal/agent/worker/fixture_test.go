@@ -59,19 +59,24 @@ func each(t *testing.T, test func(f *fixture)) {
 		server := Start(t, backend)
 		api := Must(client.New(server.URL, server.OwnerToken))(t)
 		Must(api.ApplyFactory(t.Context(), client.FactoryApplyInput{Definition: shop}))(t)
-		token := Must(api.CreateToken(t.Context(), client.TokenCreateInput{Name: "bench", Role: client.TokenRoleWorker}))(t)
-
-		f := &fixture{T: t, api: api, dir: t.TempDir(), log: new(testenv.Log)}
-		f.config = worker.Config{
-			ServerURL: server.URL, Token: token.Secret, Factory: "shop", Queue: "maker", Pace: worker.Pace{Concurrency: 1},
-			Environ:        []string{"PATH=" + os.Getenv("PATH"), "DIR=" + f.dir},
-			MaxResultBytes: worker.DefaultMaxResultBytes, Log: log.New(f.log, "", 0),
-		}
-		if runtime.GOOS == "linux" {
-			f.raise(false)
-		}
-		test(f)
+		test(newFixture(t, api))
 	})
+}
+
+func newFixture(t *testing.T, api *client.Client) *fixture {
+	t.Helper()
+	token := Must(api.CreateToken(t.Context(), client.TokenCreateInput{Name: "bench", Role: client.TokenRoleWorker}))(t)
+
+	f := &fixture{T: t, api: api, dir: t.TempDir(), log: new(testenv.Log)}
+	f.config = worker.Config{
+		ServerURL: api.URL(), Token: token.Secret, Factory: "shop", Queue: "maker", Pace: worker.Pace{Concurrency: 1},
+		Environ:        []string{"PATH=" + os.Getenv("PATH"), "DIR=" + f.dir},
+		MaxResultBytes: worker.DefaultMaxResultBytes, Log: log.New(f.log, "", 0),
+	}
+	if runtime.GOOS == "linux" {
+		f.raise(false)
+	}
+	return f
 }
 
 // raise has the worker's programs start inside a wall.

@@ -43,7 +43,8 @@ func Of(output string) Excerpt {
 	if len(found) == 0 {
 		return Excerpt{Gist: lastOf(lines), Text: render(lines, nil)}
 	}
-	return Excerpt{Gist: plaintext.Clip(found[0].gist(lines), gistLength), Found: true, Text: render(lines, found)}
+	gist, _ := found[0].explain(lines)
+	return Excerpt{Gist: plaintext.Clip(gist, gistLength), Found: true, Text: render(lines, found)}
 }
 
 // OfStalled is for a program that hung or vanished. Its gist is the last line, since it went on after any error.
@@ -93,13 +94,20 @@ func render(lines []string, found []match) string {
 	if len(found) == 0 {
 		keep(len(lines)-1, -1, linesAfter+endLines, new(errorBytes))
 	} else {
-		first, before, further := found[0], errorBytes/2, furtherBytes
-		keep(first.at, -1, 1+first.before, &before)
-		keep(first.at+1, 1, cmp.Or(first.after, linesAfter), new(errorBytes/2+max(before, 0)))
+		first, room, further := found[0], errorBytes/2, furtherBytes
+		_, reason := first.explain(lines)
+		keep(first.at, 1, 1, &room)
+		keep(reason, 1, 1+valuesWithin, &room)
+		keep(reason, -1, 1+valuesWithin, &room)
+		keep(first.at, -1, 1+first.before, &room)
+		keep(first.at, 1, 1+cmp.Or(first.after, linesAfter), new(errorBytes/2+max(room, 0)))
 		for _, other := range found[1:] {
 			keep(other.at, 1, 1, &further)
 		}
 		keep(len(lines)-1, -1, endLines, new(endBytes))
+		if len(lines) <= linesAfter {
+			keep(0, 1, len(lines), new(max(further, 0))) // Leaving out so little would save nothing.
+		}
 	}
 
 	var text []string

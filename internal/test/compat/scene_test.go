@@ -137,6 +137,7 @@ func publish(t *testing.T, w *World) {
 func charge(t *testing.T, w *World) {
 	t.Helper()
 	clerk := w.Claim("clerk")
+	Must(clerk.As.AppendLog(t.Context(), client.RunLogAppendInput{RunID: clerk.ID, Log: client.LogBatchInput{Text: awkward + "\n"}}))(t)
 	carryOut(t, clerk.As, action("note", `{"text":"Paid."}`))
 	wired := carryOut(t, clerk.As, action("wire", `{"amount":12.5}`))
 	bank := w.WithToken(Must(w.CreateToken(t.Context(), client.TokenCreateInput{Name: "bank", Role: client.TokenRoleService}))(t).Secret)

@@ -7,6 +7,7 @@ import { History } from "../cards/History";
 import { BudgetDialog } from "../orders/budget";
 import { ProposedItems } from "../orders/ProposedItems";
 import { Dispatches, PieceDispatches } from "../runs/Dispatch";
+import { Excerpt } from "../runs/Excerpt";
 import { isCleared } from "../runs/guidance";
 import { PauseNotice } from "../runs/PauseNotice";
 import { dispatchesOf } from "../runs/piece";
@@ -47,6 +48,7 @@ function WhatHappened({ entry }: { entry: EntryFragment }) {
       <blockquote className="text" tabIndex={0}>
         {headlineOf(entry).why}
       </blockquote>
+      {entry.failure && <Excerpt message={entry.failure.message} />}
       {entry.permit ? <Dispatches permits={[entry.permit]} /> : <PieceDispatches permits={entry.dispatches} />}
       {entry.kind === "PROPOSED_ITEMS" && entry.workOrder && (
         <ProposedItems

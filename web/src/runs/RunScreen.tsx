@@ -20,6 +20,7 @@ import { words } from "../ui/words";
 import { Attempt } from "./Attempt";
 import { EvidenceDialog } from "./EvidenceDialog";
 import { guidanceFor } from "./guidance";
+import { Log } from "./Log";
 import { PauseNotice } from "./PauseNotice";
 import { pollEveryMs } from "./piece";
 import { PreparedInput } from "./PreparedInput";
@@ -57,6 +58,7 @@ export function RunScreen() {
           <div className="with-aside">
             <div className="stack loose">
               <Attention run={run} />
+              {run.kind === "WORKER" && <Log key={run.id} runId={run.id} expected={run.card !== null} />}
               <Attempts run={run} />
               <Records run={run} />
             </div>

@@ -6,6 +6,8 @@ import { Facts } from "../ui/Facts";
 import { words } from "../ui/words";
 import { Action } from "./Action";
 import { Dispatches, Repeat } from "./Dispatch";
+import { Excerpt } from "./Excerpt";
+import { partsOf } from "./failure";
 import { certaintyOf, guidanceFor, isCleared } from "./guidance";
 import { Observation } from "./Observation";
 import { dispatchesOf } from "./piece";
@@ -40,9 +42,10 @@ export function Stop({ run }: { run: StoppedRunFragment }) {
       {earlier && <Repeat earlier={earlier} />}
       {!isCleared(run) && !(earlier && stop.reasonCode === "APPROVAL_REQUIRED") && (
         <blockquote className="text" tabIndex={0}>
-          {stop.message}
+          {partsOf(stop.message).summary}
         </blockquote>
       )}
+      <Excerpt message={stop.message} />
       {(run.heldProposal || stop.category === "POLICY") && (
         <StoppedAction held={run.heldProposal} attemptId={stop.attemptId ?? ""} />
       )}

@@ -1,5 +1,6 @@
 import type { DispatchCertainty, RunLineFragment, StoppedRunFragment } from "../api/generated/graphql";
 import type { Tone } from "../ui/Badge";
+import { partsOf } from "./failure";
 
 export interface Guidance {
   title: string;
@@ -113,8 +114,8 @@ export function isCleared({ stopContext, unresolvedDispatches }: Pause): boolean
 }
 
 /** A run's stop in one line, as things now stand. */
-export function stopLineOf(run: RunLineFragment): string | undefined {
-  return isCleared(run) ? `${cleared.title}.` : run.stopContext?.message;
+export function stopLineOf(run: RunLineFragment): string {
+  return isCleared(run) ? `${cleared.title}.` : partsOf(run.stopContext?.message ?? "").summary;
 }
 
 export function guidanceFor(run: StoppedRunFragment): Guidance {

@@ -29,7 +29,7 @@ func describe(event client.FeedEvent) (id, text string) {
 		if current := event.Run.StopContext; current != nil && current.ID == stop.ID {
 			code = cmp.Or(event.Run.FailureCode, code)
 		}
-		return event.Run.ID, joined(": ", quoted(event.Run.Task), code, detail(stop.Message))
+		return event.Run.ID, joined(": ", quoted(event.Run.Task), gist(code, stop.Message))
 	case event.Alert != nil:
 		return event.Alert.ID, joined(": ", string(event.Alert.Kind), detail(event.Alert.Message))
 	case event.Card != nil:

@@ -16,6 +16,9 @@ func Inbox(entries []client.InboxEntry) string {
 	for _, entry := range entries {
 		p.section("%s in %s, since %s", strings.ToUpper(words(entry.Kind)), entry.Factory.Name, stamp(entry.CreatedAt))
 		p.linef("  %s", entry.Summary)
+		if entry.Failure != nil {
+			p.logOf(entry.Failure.RunID)
+		}
 		p.entryCommands(entry)
 	}
 	return p.String()

@@ -24,7 +24,7 @@ func (run Run) Text() string {
 	}
 	p.field("guidance", run.Guidance)
 	if failure := run.LastFailure; failure != nil {
-		p.field("last failure", joined(": ", failure.Code, detail(failure.Message)))
+		p.field("last failure", gist(failure.Code, failure.Message))
 	}
 	for _, message := range run.Messages {
 		p.field("message", joined(": ", message.Author+" ("+words(message.Kind)+")", message.Text))
@@ -33,6 +33,9 @@ func (run Run) Text() string {
 		p.field("artifacts", detailJSON(run.Artifacts))
 	}
 	p.field("usage", usage(run.Usage))
+	if run.Card != nil && run.ClaimNumber > 0 {
+		p.logOf(run.ID)
+	}
 
 	for i, input := range run.PreparedInputs {
 		p.preparedInput(i+1, input)
@@ -43,7 +46,7 @@ func (run Run) Text() string {
 	if stop := run.StopContext; stop != nil {
 		p.section("Stopped by the %s: %s", words(stop.Source), joined(", ", slices.Compact([]string{stop.ReasonCode, run.FailureCode})...))
 		p.field("stop", stop.ID)
-		p.field("message", stop.Message)
+		p.message("message", stop.Message)
 		if !isCleared(run.Run) {
 			p.field("calls for", words(stop.RecoveryAction))
 		}
