@@ -85,7 +85,8 @@ const byReasonCode: Partial<Record<string, Guidance>> = {
   },
   LOOPING: {
     title: "The agent was going round in circles",
-    advice: "The same calls kept failing the same way, even after it was told. Mend what they fail on before you retry.",
+    advice:
+      "The same calls kept failing the same way, even after it was told. Mend what they fail on before you retry.",
   },
   BUDGET_EXHAUSTED: {
     title: "A budget ran out",
