@@ -1,6 +1,8 @@
 package gate_test
 
 import (
+	"context"
+	"encoding/json"
 	"fmt"
 	"strings"
 	"testing"
@@ -139,5 +141,22 @@ func TestAResentProposalOrReceiptCountsOnce(t *testing.T) {
 			is(t, "OK", a.receipt(claimed, "FAILED"))
 		}
 		is(t, "PERMITTED", a.begin(build))
+	})
+}
+
+func TestAnExecutorsErrorsAreFailures(t *testing.T) {
+	EachWorld(t, looping, func(t *testing.T, w *World) {
+		w.Place("bills w/pay")
+		a := take(t, w, "clerk")
+		executor := w.WithToken(a.worker.token).Executor(client.ExecutorConfig{RunID: a.runID, Credential: a.token})
+		errs := make([]error, 8)
+		for n := range errs {
+			_, errs[n] = executor.Do(t.Context(), client.ProposalInput{Action: client.Action{Name: "note", Arguments: []byte("{}")}}, func(context.Context) (json.RawMessage, error) {
+				return nil, client.NotDone(fmt.Errorf("the ledger refused it after %dms", n))
+			})
+		}
+		require.ErrorAs(t, errs[3], new(*client.RejectedError))
+		require.ErrorAs(t, errs[7], new(*client.StoppedError))
+		require.ErrorContains(t, errs[7], "(LOOPING): note `{}` failed the same way 6 times: the ledger refused it")
 	})
 }

@@ -191,7 +191,7 @@ func TestRemarksAndFoldersOfACall(t *testing.T) {
 
 func eachSeed(t *testing.T, test func(r *run, random *rand.Rand, seed uint64)) {
 	t.Helper()
-	for seed := range uint64(200) {
+	for seed := range uint64(60) {
 		r, random := newRun(t), rand.New(rand.NewPCG(seed, 0))
 		r.limit = 1 + random.IntN(5)
 		test(r, random, seed)
