@@ -14,7 +14,7 @@ func orderCommand() *cobra.Command {
 	cmd := placeCommand()
 	cmd.AddCommand(
 		clientCommand(&cobra.Command{
-			Use: "show ORDER", Short: "Show an order's items, live cards and replans", Example: "  andon order show order_01…",
+			Use: "show ORDER", Short: "Show what an order has done and cost, and what needs a person, item by item", Example: "  andon order show order_01…",
 		}, func(ctx context.Context, c call) error { return showOrder(ctx, c, c.args[0]) }),
 		budgetCommand(),
 		steerCommand("pause", "Stop an order's work for now", (*client.Client).PauseWorkOrder),

@@ -57,12 +57,20 @@ func statusCommand() *cobra.Command {
 	var factory string
 	since := duration{24 * time.Hour}
 	cmd := clientCommand(&cobra.Command{
-		Use:     "status",
-		Short:   "Show the open orders, how each station did, what got stuck and what waits",
+		Use:   "status",
+		Short: "Show what needs a person, what each order has done and cost, and how each station did",
+		Long: `Show what needs a person, what each order has done and cost, and how each station did. It covers
+the open orders and the last day, or more if the newest order ended before that.`,
 		Example: "  andon status --since 12h",
-	}, func(ctx context.Context, c call) error {
+	}, func(ctx context.Context, c call) (err error) {
 		warnIfHeld(ctx, c)
-		status, err := view.ReadStatus(ctx, c.api, factory, time.Now().Add(-since.Duration))
+		from := time.Now().Add(-since.Duration)
+		if !c.cmd.Flags().Changed("since") {
+			if from, err = view.BackToLastOrder(ctx, c.api, factory, from); err != nil {
+				return err
+			}
+		}
+		status, err := view.ReadStatus(ctx, c.api, factory, from)
 		if err != nil {
 			return err
 		}

@@ -31,6 +31,15 @@ func ParseMoney(text string) (Money, error) {
 
 func (m Money) String() string { return decimal.New(int64(m), -moneyDigits).String() }
 
+// Rounded is for a reader: it has two decimals, or four if two would say too little.
+func (m Money) Rounded() string {
+	amount := decimal.New(int64(m), -moneyDigits)
+	if amount.LessThan(decimal.New(1, -1)) && !amount.Equal(amount.Round(2)) {
+		return amount.RoundUp(4).StringFixed(4)
+	}
+	return amount.StringFixed(2)
+}
+
 // Float returns the nearest float, for a chart.
 func (m Money) Float() float64 { return decimal.New(int64(m), -moneyDigits).InexactFloat64() }
 

@@ -5,6 +5,8 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/dustin/go-humanize"
+
 	"github.com/andon/andon/ent"
 	"github.com/andon/andon/internal/base/document"
 	"github.com/andon/andon/internal/base/domain"
@@ -26,12 +28,12 @@ func BudgetUse(order *ent.WorkOrder, effort Effort, now time.Time) (uses []*CapU
 		return nil
 	}
 	if caps.Cost != nil {
-		use := measure("cost", *caps.Cost, orZero(effort.Cost), domain.Money.String)
+		use := measure("cost", *caps.Cost, orZero(effort.Cost), domain.Money.Rounded)
 		use.Warning = blindSpot("cost", effort.RunsWithoutCost, effort.Runs)
 		uses = append(uses, use)
 	}
 	if caps.Tokens != nil {
-		use := measure("tokens", *caps.Tokens, orZero(effort.InputTokens)+orZero(effort.OutputTokens), func(n int64) string { return strconv.FormatInt(n, 10) })
+		use := measure("tokens", *caps.Tokens, orZero(effort.InputTokens)+orZero(effort.OutputTokens), humanize.Comma)
 		use.Warning = blindSpot("tokens", effort.RunsWithoutTokens, effort.Runs)
 		uses = append(uses, use)
 	}

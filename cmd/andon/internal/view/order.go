@@ -7,37 +7,80 @@ import (
 	"github.com/andon/andon/client"
 )
 
-// Text shows an order with its items, live cards and replans.
+// Text leads with what was done, what it cost and what needs a person. It ends with that again, and
+// with the next commands, since the end is what a terminal shows of a long order.
 func (order Order) Text() string {
 	var p page
 	p.linef("%s  %s in %s", order.ID, order.Status, order.Factory.Name)
 	p.field("goal", order.Goal)
+	p.figures(order)
+	for _, hold := range order.Holds {
+		p.field("held", detail(hold.Summary))
+	}
+	for _, concern := range order.Concerns {
+		p.field("needs you", detail(concern.Summary))
+	}
+	for _, replan := range order.Replans {
+		p.field("replan", joined(": ", words(replan.Status), replan.Reason))
+	}
+	p.field("progress", progress(order.Progress))
 	p.field("placed", stamp(order.CreatedAt))
 	if order.EndedAt != nil {
 		p.field("ended", stamp(*order.EndedAt))
 	}
-	p.field("progress", progress(order.Progress))
-	p.field("usage", usage(order.Usage))
-	for _, replan := range order.Replans {
-		p.field("replan", joined(": ", words(replan.Status), replan.Reason))
-	}
 
-	p.section("Items")
-	for _, item := range order.Items {
-		p.linef("  %s\t%s\t%s\t%s", item.Key, item.Status, title(item.Title), itemNote(item))
-	}
-	if len(order.LiveCards) > 0 {
-		p.section("Live cards")
-		p.cards(order.LiveCards)
-	}
-	if slices.ContainsFunc(order.Items, func(item client.WorkOrderItem) bool { return item.Status == client.WorkOrderItemStatusProposed }) {
-		p.section("Settle the proposed items with one of:")
-		p.commands([]string{"order accept " + order.ID, "order reject " + order.ID})
-	} else if order.ReplanRefusal == "" {
-		p.section("To have the planner cover what is unmet:")
-		p.commands([]string{"replan " + order.ID})
+	p.items(order)
+	if commands := order.nextCommands(); len(commands) > 0 {
+		p.section("Items: %s. Next:", order.tally())
+		p.commands(commands)
 	}
 	return p.String()
+}
+
+// figures adds the fields that sum up an order.
+func (p *page) figures(order Order) {
+	p.field("items", order.tally())
+	p.field("cost", costOf(order.Effort).inFull(order.Effort.Runs))
+	p.field("tokens", tokensOf(order.Effort).inFull(order.Effort.Runs))
+	p.field("work", totalWork(order.Effort))
+	p.budget(order.BudgetUse)
+}
+
+// tally is as in "2 need you, 3 blocked, 95 done".
+func (order Order) tally() string {
+	var parts []string
+	for _, count := range order.States {
+		state := words(count.State)
+		if count.State == client.ItemStateNeedsPerson {
+			if state = "need you"; count.Items == 1 {
+				state = "needs you"
+			}
+		}
+		parts = append(parts, fmt.Sprintf("%d %s", count.Items, state))
+	}
+	return joined(", ", parts...)
+}
+
+func (order Order) in(states ...client.ItemState) []client.ItemReport {
+	return slices.DeleteFunc(slices.Clone(order.Items), func(item client.ItemReport) bool { return !slices.Contains(states, item.State) })
+}
+
+func (order Order) nextCommands() (commands []string) {
+	if len(order.in(client.ItemStateNeedsPerson))+len(order.Concerns)+len(order.Holds) > 0 {
+		commands = append(commands, "inbox")
+	}
+	if raise := raiseCommand(order.ID, order.BudgetUse); raise != "" && order.EndedAt == nil {
+		commands = append(commands, raise)
+	}
+	if order.Status == client.WorkOrderStatusPaused {
+		commands = append(commands, "order resume "+order.ID)
+	}
+	if slices.ContainsFunc(order.Items, func(item client.ItemReport) bool { return item.Status == client.WorkOrderItemStatusProposed }) {
+		commands = append(commands, "order accept "+order.ID, "order reject "+order.ID)
+	} else if order.ReplanRefusal == "" {
+		commands = append(commands, "replan "+order.ID)
+	}
+	return commands
 }
 
 // progress is as in "3 of 4 met, 1 unmet".
@@ -48,28 +91,13 @@ func progress(of client.WorkOrderProgress) string {
 	return fmt.Sprintf("%d of %d met", of.Met, of.Ordered)
 }
 
-func itemNote(item client.WorkOrderItem) string {
-	var notes []string
-	for _, covered := range item.Covers {
-		notes = append(notes, "covers "+covered.Key)
-	}
-	if item.Status == client.WorkOrderItemStatusWaiting {
-		notes = append(notes, "after "+joined(", ", item.DependsOn...))
-	}
-	return joined("; ", append(notes, detail(item.UnmetReason))...)
-}
-
 // Cards lists cards, each with what it is doing and why.
 func Cards(cards ...client.Card) string {
 	var p page
-	p.cards(cards)
-	return p.String()
-}
-
-func (p *page) cards(cards []client.Card) {
 	for _, card := range cards {
 		p.linef("  %s\t%s\t%s/%s\t%s", card.ID, card.Status, card.Workflow, card.Station, joined(": ", quoted(card.Title), detail(card.StatusReason)))
 	}
+	return p.String()
 }
 
 func cardLabel(card client.CardRef) string {

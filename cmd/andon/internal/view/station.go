@@ -17,47 +17,49 @@ type Station struct {
 	Completed int    `json:"completed"`
 	// Steps counts what those runs put before the gate.
 	Steps int `json:"steps"`
-	// MedianSeconds is from being queued to ending.
+	// MedianSeconds is of their time spent running, without the waits in a queue or for a person.
 	MedianSeconds float64 `json:"medianSeconds"`
 	// Failures counts the other runs by their code.
 	Failures map[string]int `json:"failures"`
 
-	took []time.Duration
+	worked []float64
 }
 
 // readStations lists stations in the order in which work first reached them.
 func readStations(ctx context.Context, api *client.Client, orders []Order, since time.Time) ([]Station, error) {
 	stations := []Station{}
-	// Each run comes with its card's input, so those that cannot count are not asked for.
 	ended := slices.DeleteFunc(client.RunStatusValues(), func(status client.RunStatus) bool {
 		return status == client.RunStatusQueued || status == client.RunStatusRunning || status == client.RunStatusPaused
 	})
 	for _, order := range orders {
-		for run, err := range api.Runs(ctx, client.RunFilter{WorkOrderID: order.ID, Kind: []client.RunKind{client.RunKindWorker}, Status: ended}) {
+		for run, err := range api.RunReports(ctx, client.RunFilter{WorkOrderID: order.ID, Kind: []client.RunKind{client.RunKindWorker}, Status: ended}) {
 			if err != nil {
 				return nil, err
 			}
 			if run.EndedAt == nil || run.EndedAt.Before(since) {
 				continue
 			}
-			i := slices.IndexFunc(stations, func(s Station) bool { return s.Factory == run.Factory.Name && s.Name == run.Station })
+			i := slices.IndexFunc(stations, func(s Station) bool { return s.Factory == order.Factory.Name && s.Name == run.Station })
 			if i < 0 {
-				i, stations = len(stations), append(stations, Station{Factory: run.Factory.Name, Name: run.Station, Failures: map[string]int{}})
+				i, stations = len(stations), append(stations, Station{Factory: order.Factory.Name, Name: run.Station, Failures: map[string]int{}})
 			}
 			stations[i].count(run)
 		}
 	}
 	for i, station := range stations {
-		slices.Sort(station.took)
-		stations[i].MedianSeconds = station.took[len(station.took)/2].Seconds()
+		if slices.Sort(station.worked); len(station.worked) > 0 {
+			stations[i].MedianSeconds = station.worked[len(station.worked)/2]
+		}
 	}
 	return stations, nil
 }
 
-func (s *Station) count(run client.Run) {
+func (s *Station) count(run client.RunReport) {
 	s.Runs++
 	s.Steps += run.Usage.Steps
-	s.took = append(s.took, run.EndedAt.Sub(run.CreatedAt))
+	if run.ClaimNumber > 0 { // One that no worker took says nothing of how long the work takes.
+		s.worked = append(s.worked, run.WorkedSeconds)
+	}
 	if run.Status == client.RunStatusCompleted {
 		s.Completed++
 	} else {

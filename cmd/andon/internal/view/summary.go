@@ -15,14 +15,13 @@ func (p *page) stations(status Status) {
 	if len(status.Stations) == 0 {
 		return
 	}
-	p.section("Runs\tended\tcompleted\tmedian\tsteps\tfailures")
+	p.section("Runs\tended\tcompleted\tmedian work\tsteps\tfailures")
 	for _, s := range status.Stations {
 		name := s.Name
 		if len(status.Factories) > 1 {
 			name = s.Factory + ":" + name
 		}
-		median := span(time.Duration(s.MedianSeconds * float64(time.Second)))
-		p.linef("  %s\t%d\t%d\t%s\t%d\t%s", name, s.Runs, s.Completed, median, s.Steps, byFrequency(s.Failures))
+		p.linef("  %s\t%d\t%d\t%s\t%d\t%s", name, s.Runs, s.Completed, seconds(s.MedianSeconds), s.Steps, byFrequency(s.Failures))
 	}
 }
 

@@ -18,7 +18,12 @@ func TestOthersTextCannotDriveTheTerminalOrForgeALine(t *testing.T) {
 	card := client.Card{Title: hostile, StatusReason: hostile}
 	decision := client.Decision{Card: &ref, Situation: hostile, Reason: hostile, Person: hostile, DecidedBy: client.DeciderPerson}
 	run := client.Run{Task: hostile, Guidance: hostile, StopContext: &client.StopContext{Message: hostile}, Messages: []client.RunMessage{{Text: hostile}}}
-	order := view.Order{WorkOrder: client.WorkOrder{Goal: hostile}, Items: []client.WorkOrderItem{{Key: hostile, UnmetReason: hostile}}, LiveCards: []client.Card{card}}
+	order := view.Order{WorkOrder: client.WorkOrder{Goal: hostile}, LiveCards: []client.Card{card}, Items: []client.ItemReport{
+		{WorkOrderItem: client.WorkOrderItem{Key: hostile, Title: hostile, Card: &ref}, State: client.ItemStateNeedsPerson, Gist: hostile},
+		{WorkOrderItem: client.WorkOrderItem{Key: hostile, Card: &ref}, State: client.ItemStateWorking},
+		{WorkOrderItem: client.WorkOrderItem{Key: hostile}, State: client.ItemStateBlocked, BlockedBy: []string{hostile}},
+		{WorkOrderItem: client.WorkOrderItem{Key: hostile}, State: client.ItemStateDone, Gist: hostile},
+	}}
 
 	for _, text := range []string{
 		view.Decision(decision),
@@ -31,7 +36,7 @@ func TestOthersTextCannotDriveTheTerminalOrForgeALine(t *testing.T) {
 		view.Replay(client.PolicyReplay{Changes: []client.RulingChange{{Reason: hostile}}}),
 		order.Text(),
 		view.Inbox([]client.InboxEntry{{Summary: hostile, Card: &ref}}),
-		view.Status{Factories: []client.Factory{{}}, Orders: []view.Order{order}, Decisions: []client.Decision{decision}}.Text(),
+		view.Status{Factories: []client.Factory{{}}, Orders: []view.Order{order}, Decisions: []client.Decision{decision}, Inbox: []client.InboxEntry{{Summary: hostile}}}.Text(),
 		view.Event(client.FeedEvent{Card: &card}, time.Time{}),
 		view.Changes([]client.DefinitionChange{{After: hostile}}),
 		view.Tokens([]client.Token{{Name: hostile}}, time.Time{}),
