@@ -17,6 +17,9 @@ func (r *resolver) fetchReports(l *loaders) {
 		boards, err := report.Boards(ctx, db, ids...)
 		for _, board := range boards {
 			l.entries.expect(board.Concerns...)
+			for _, row := range board.Rows {
+				l.entries.expect(row.EntryID)
+			}
 		}
 		return boards, err
 	}
@@ -82,6 +85,14 @@ func (workOrderItemResolver) State(ctx context.Context, item *ent.Item) (report.
 func (workOrderItemResolver) BlockedBy(ctx context.Context, item *ent.Item) ([]string, error) {
 	row, err := rowOf(ctx, item)
 	return row.BlockedBy, err
+}
+
+func (workOrderItemResolver) InboxEntry(ctx context.Context, item *ent.Item) (*ent.InboxEntry, error) {
+	row, err := rowOf(ctx, item)
+	if err != nil {
+		return nil, err
+	}
+	return loadersOf(ctx).entries.load(ctx, row.EntryID)
 }
 
 func (r workOrderItemResolver) Gist(ctx context.Context, item *ent.Item) (*string, error) {

@@ -46,6 +46,8 @@ type Row struct {
 	Reason string
 	// BlockedBy holds keys of the items that keep it from starting until a person acts.
 	BlockedBy []string
+	// EntryID names the inbox entry for which it needs a person.
+	EntryID string
 }
 
 // Board is where all the items of one order stand.

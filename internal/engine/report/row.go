@@ -23,7 +23,7 @@ func (s scene) judge(item *ent.Item) Row {
 	cards, entry := s.cards[item.CardID], s.entries[item.CardID]
 	switch {
 	case entry != nil:
-		return Row{State: NeedsPerson, Reason: cause(entry, cards)}
+		return Row{State: NeedsPerson, Reason: cause(entry, cards), EntryID: entry.ID}
 	case item.Status == domain.ItemProposed:
 		return Row{State: NeedsPerson, Reason: "The planner proposes it."}
 	case item.Status == domain.ItemRejected:

@@ -11,6 +11,17 @@ const valuesOf =
 export const autonomies = valuesOf<Schema.Autonomy>()(["OFF", "SUGGEST", "ACT"]);
 export const tiers = valuesOf<Schema.Tier>()(["WORKFLOW", "FACTORY", "PERSON"]);
 export const orderStatuses = valuesOf<Schema.WorkOrderStatus>()(["OPEN", "PAUSED", "COMPLETED", "CANCELLED"]);
+export const itemStates = valuesOf<Schema.ItemState>()([
+  "NEEDS_PERSON",
+  "DROPPED",
+  "BLOCKED",
+  "WORKING",
+  "QUEUED",
+  "WAITING",
+  "REPLACED",
+  "DONE",
+  "CANCELLED",
+]);
 export const runKinds = valuesOf<Schema.RunKind>()(["WORKER", "SUPERVISOR", "PLANNER"]);
 export const decisionStatuses = valuesOf<Schema.DecisionStatus>()([
   "PENDING",

@@ -1,7 +1,8 @@
 import { keepPreviousData } from "@tanstack/react-query";
 import { Link } from "wouter";
 import { useData } from "../api/cache";
-import { OrderDocument, type ItemFragment, type OrderQuery } from "../api/generated/graphql";
+import { itemStates } from "../api/enums";
+import { OrderDocument, type OrderQuery } from "../api/generated/graphql";
 import { useCan } from "../app/caller";
 import { usePlace } from "../app/paths";
 import { Status, toneOf } from "../ui/Badge";
@@ -11,33 +12,34 @@ import { Filter, List } from "../ui/List";
 import { ObjectPage } from "../ui/ObjectPage";
 import { Page, Section } from "../ui/Page";
 import { useSearch } from "../ui/search";
-import { Table } from "../ui/Table";
 import { Time } from "../ui/Time";
 import { Step, Timeline } from "../ui/Timeline";
 import { describeUsage } from "../ui/usage";
 import { words } from "../ui/words";
 import { BudgetDialog, describeBudget } from "./budget";
+import { Glance, itemsIn } from "./Glance";
+import { Items, nameOfState } from "./Items";
 import { orderChoices } from "./orderChoices";
-import { Progress } from "./Progress";
 import { ProposedItems } from "./ProposedItems";
 
 type Order = NonNullable<OrderQuery["workOrder"]>;
 
-/** A replan that adds nothing ends without an event in any feed. */
-const pollEveryMs = 2_000;
+/** A night's backlog fits on one page. */
+const itemsPerPage = 100;
 
-const isReplanning = (order?: Order | null) => order?.replans.some(({ status }) => status === "RUNNING") ?? false;
+/** A replan that adds nothing ends without an event in any feed, and a run spends without one. */
+function pollInterval(order?: Order | null): number | false {
+  if (order?.replans.some(({ status }) => status === "RUNNING")) return 2_000;
+  return order && itemsIn(order, "WORKING") > 0 ? 15_000 : false;
+}
 
 export function OrderScreen() {
   const { id, paths } = usePlace();
   const search = useSearch();
   const query = useData(
     OrderDocument,
-    { id, onlyMet: search.text("show") === "met", ...search.window("oldest") },
-    {
-      placeholderData: keepPreviousData,
-      refetchInterval: ({ state }) => isReplanning(state.data?.workOrder) && pollEveryMs,
-    },
+    { id, state: search.oneOf("show", itemStates), ...search.window("oldest", itemsPerPage) },
+    { placeholderData: keepPreviousData, refetchInterval: ({ state }) => pollInterval(state.data?.workOrder) },
   );
   const parent = { label: "Work orders", href: paths.orders };
   return (
@@ -49,48 +51,36 @@ export function OrderScreen() {
           badge={<Status of={order.status} />}
           actions={<Controls order={order} />}
         >
-          <div className="with-aside">
-            <div className="stack loose">
-              {order.toSettle.nodes.length > 0 && (
-                <Section title="Proposed" about="The planner's new items wait until a person accepts or rejects them.">
-                  <ProposedItems orderId={order.id} items={order.toSettle.nodes} />
-                </Section>
-              )}
-              {order.unmet.totalCount > 0 && (
-                <Section
-                  title="Unmet"
-                  about={
-                    order.unmet.totalCount > order.firstUnmet.nodes.length &&
-                    `The first ${order.firstUnmet.nodes.length} of ${order.unmet.totalCount}.`
-                  }
-                >
-                  <Items label="Unmet items" items={order.firstUnmet.nodes} />
-                </Section>
-              )}
-              <Section
-                title="Items"
-                actions={
-                  <div className="filters">
-                    <Filter name="show" label="Show" options={["met"]} describe={words} />
-                  </div>
-                }
-              >
-                <List query={query} pick={() => order.metPage ?? order.page} from="oldest" empty={null}>
-                  {(items) => <Items label="Items" items={items} />}
-                </List>
+          <div className="stack loose">
+            <Glance order={order} />
+            {order.toSettle.nodes.length > 0 && (
+              <Section title="Proposed" about="The planner's new items wait until a person accepts or rejects them.">
+                <ProposedItems orderId={order.id} items={order.toSettle.nodes} />
               </Section>
-              {order.replans.length > 0 && <Replans order={order} />}
-            </div>
-            <div className="panel aside">
+            )}
+            <Pressing order={order} />
+            <Section
+              title="Items"
+              actions={
+                <div className="filters">
+                  <Filter name="show" label="Show" options={itemStates} describe={nameOfState} />
+                </div>
+              }
+            >
+              <List query={query} pick={() => order.page} from="oldest" empty={null}>
+                {(items) => <Items label="Items" items={items} />}
+              </List>
+            </Section>
+            {order.replans.length > 0 && <Replans order={order} />}
+            <div className="panel">
               <Facts
                 of={{
-                  Progress: <Progress order={order} />,
                   "Replans left": order.replansLeft,
                   Autonomy: order.autonomy
                     ? `${words(order.autonomy)} at most`
                     : `The factory's: ${order.factory.planner.autonomy.toLowerCase()}`,
                   Budget: describeBudget(order.budget),
-                  Usage: describeUsage(order.usage),
+                  Usage: describeUsage(order.effort.usage),
                   Ordered: <Time at={order.createdAt} />,
                   Ended: order.endedAt && <Time at={order.endedAt} />,
                   ID: <code>{order.id}</code>,
@@ -116,32 +106,25 @@ function Controls({ order }: { order: Order }) {
   );
 }
 
-function noteOn({ status, unmetReason, dependsOn, covers }: ItemFragment): string {
-  if (unmetReason) return unmetReason;
-  if (status === "WAITING") return `Waits for ${dependsOn.join(", ")}`;
-  return covers.length > 0 ? `Covers ${covers.map(({ key }) => key).join(", ")}` : "";
-}
-
-function Items({ label, items }: { label: string; items: ItemFragment[] }) {
-  const { paths } = usePlace();
+/** The items that only a person can move on, and those that wait for them. Proposed ones have their own section. */
+function Pressing({ order }: { order: Order }) {
+  const proposed = new Set(order.toSettle.nodes.map(({ id }) => id));
+  const items = order.pressing.nodes.filter(({ id }) => !proposed.has(id));
+  const [all, blocked] = [itemsIn(order, "NEEDS_PERSON", "DROPPED") - proposed.size, itemsIn(order, "BLOCKED")];
+  const byCause = Map.groupBy(order.blocked.nodes, ({ blockedBy }) => blockedBy.join(", "));
+  if (items.length === 0) return null;
   return (
-    <Table
-      label={label}
-      rows={items}
-      rowKey={({ id }) => id}
-      main="Item"
-      columns={{
-        Status: (item) => <Status of={item.status} />,
-        Item: (item) => (
-          <>
-            {item.card ? <Link href={paths.card(item.card.id)}>{item.title}</Link> : item.title}
-            <small className="text clamp">{noteOn(item)}</small>
-          </>
-        ),
-        Key: (item) => <code>{item.key}</code>,
-        Intake: (item) => item.intake,
-      }}
-    />
+    <Section title="Needs you" about={all > items.length && `The first ${items.length} of ${all}.`}>
+      <Items label="What needs you" items={items} />
+      {[...byCause].map(([cause, waiting]) => (
+        <p key={cause} className="text muted">
+          Only waiting for {cause}: {waiting.map(({ key }) => key).join(", ")}
+        </p>
+      ))}
+      {blocked > order.blocked.nodes.length && (
+        <p className="muted">Those are the first {order.blocked.nodes.length} of {blocked} that wait.</p>
+      )}
+    </Section>
   );
 }
 

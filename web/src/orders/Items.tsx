@@ -1,0 +1,78 @@
+import { Link } from "wouter";
+import type { ItemRowFragment, ItemState } from "../api/generated/graphql";
+import { usePlace } from "../app/paths";
+import { Badge, type Tone } from "../ui/Badge";
+import { Table } from "../ui/Table";
+import { words } from "../ui/words";
+import { costIn, inWords, lengthOf, tokensIn, type Amount } from "./effort";
+
+const toneByState: Record<ItemState, Tone> = {
+  NEEDS_PERSON: "bad",
+  DROPPED: "bad",
+  BLOCKED: "warn",
+  WORKING: "busy",
+  QUEUED: "neutral",
+  WAITING: "neutral",
+  REPLACED: "accent",
+  DONE: "good",
+  CANCELLED: "neutral",
+};
+
+export const nameOfState = (state: ItemState) => (state === "NEEDS_PERSON" ? "Needs you" : words(state));
+
+/** Each item by its key, with what it has to say and what it took. */
+export function Items({ label, items }: { label: string; items: ItemRowFragment[] }) {
+  return (
+    <div className="items">
+      <Table
+        label={label}
+        rows={items}
+        rowKey={({ id }) => id}
+        main="Item"
+        columns={{
+          Key: ({ key }) => <code>{key}</code>,
+          State: ({ state }) => <Badge tone={toneByState[state]}>{nameOfState(state)}</Badge>,
+          Item: (item) => <About item={item} />,
+          Tokens: ({ effort }) => <Figure name="Tokens" of={tokensIn(effort)} />,
+          Cost: ({ effort }) => <Figure name="Cost" of={costIn(effort)} />,
+          Worked: ({ effort }) =>
+            effort.runs > 0 && <Figure name="Worked" of={{ text: lengthOf(effort.workedSeconds), leftOut: 0 }} />,
+        }}
+      />
+    </div>
+  );
+}
+
+function About({ item: { title, card, gist, covers, inboxEntry } }: { item: ItemRowFragment }) {
+  const { paths } = usePlace();
+  return (
+    <>
+      {card ? (
+        <Link className="clamp" href={paths.card(card.id)}>
+          {title}
+        </Link>
+      ) : (
+        <span className="clamp">{title}</span>
+      )}
+      {covers.length > 0 && <small className="text clamp">Covers {covers.map(({ key }) => key).join(", ")}</small>}
+      {gist && <small className={inboxEntry ? "text" : "text clamp"}>{gist}</small>}
+      {inboxEntry && (
+        <small>
+          <Link href={`/inbox/${inboxEntry.id}`}>Settle it in the inbox</Link>
+        </small>
+      )}
+    </>
+  );
+}
+
+/** The name shows only on a narrow screen, where the table has no headings. */
+function Figure({ name, of }: { name: string; of: Amount }) {
+  return (
+    (of.text !== null || of.leftOut > 0) && (
+      <>
+        <span className="figure-name">{name} </span>
+        {inWords(of)}
+      </>
+    )
+  );
+}
