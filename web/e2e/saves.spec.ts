@@ -109,7 +109,7 @@ test("progress counts what was ordered, and not what replaced it as well", async
   await press(page, "Replan the rest");
   await confirm(page, "Replan the rest");
   await press(page, "Accept Rewrite the importer");
-  await expect(page.getByRole("table", { name: "Items", exact: true })).toContainText("Covered");
+  await expect(page.getByRole("table", { name: "Items", exact: true })).toContainText("Replaced");
   await expect(page.getByRole("img", { name: "1 of 2 met", exact: true })).toBeVisible();
 });
 

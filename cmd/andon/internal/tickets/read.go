@@ -67,7 +67,7 @@ func Holds(name string, source []byte) bool {
 	}
 	text, _ := plaintext.Decode(source) // The start is enough, and whoever reads the file names the fault.
 	// An order starts as a mapping does, maybe after comments. So may a title above a table, which then has no items.
-	opening := regexp.MustCompile(`^(\s*#.*\n)*\s*(\{|---|%|["']?\w+["']?\s*:|$)`).FindStringSubmatch(text)
+	opening := regexp.MustCompile(`^(\s*#.*\n)*\s*(\{|---|%|["']?\w+["']?\s*:)`).FindStringSubmatch(text)
 	if isWorkbook(source) || opening == nil {
 		return true
 	}

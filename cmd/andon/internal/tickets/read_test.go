@@ -63,6 +63,7 @@ func TestTheSameTicketsReadAlikeHoweverTheyWereSaved(t *testing.T) {
 		"a title like a header":  "Summary\n\n" + plain,
 		"empty rows":             strings.ReplaceAll(plain, "\npage", "\n\n,,,\n , ,\npage") + "\n,,,\n",
 		"trailing empty columns": strings.NewReplacer("on\n", "on,,\n", ",api\n", ",api,,,\n").Replace(plain),
+		"a fence and a rule":     "```csv\n" + strings.ReplaceAll(plain, "\npage", "\n---,---\npage") + "```\n",
 		"a repeated header":      strings.ReplaceAll(plain, "\npage", "\nKey,Title,Description,Depends on\npage"),
 		"a byte order mark":      "\uFEFF" + plain,
 		"UTF-16":                 utf16,
@@ -148,6 +149,7 @@ func TestAFaultyFileIsRefusedWithTheCauseAndTheRow(t *testing.T) {
 		"":                                     "the file is empty",
 		"PK\x03\x04\x14\x00":                   "a workbook such as .xlsx",
 		"a,Add it\nb,Test it\n":                "no row names a column of titles",
+		"key,type\na,Bug\nb,Task\nc,Bug\n":     "no row names a column of titles",
 		"key,title\na,A\nb,caf\xe9\n":          "3:1: the byte 0xE9 is not valid UTF-8",
 		"key,title\na,\"A\n\nA\"\n\n#A,B\n":    `6:1: row 4: "A" is already the key of row 2`,
 		"title\nFix it\nfix  it\n":             `3:1: row 3: "fix-it" is already the key of row 2`,
@@ -169,7 +171,7 @@ func TestAFaultyFileIsRefusedWithTheCauseAndTheRow(t *testing.T) {
 func TestAnOrderInYAMLOrJSONIsNotTakenForTickets(t *testing.T) {
 	t.Parallel()
 	for _, text := range []string{
-		"", "factory: acme\n", "# The title, and a key\n---\ngoal: x\n", "\uFEFF{\"factory\": \"acme\"}", "goal: |\n  title\nitems: []\n",
+		"factory: acme\n", "# The title, and a key\n---\ngoal: x\n", "\uFEFF{\"factory\": \"acme\"}", "goal: |\n  title\nitems: []\n",
 	} {
 		require.False(t, tickets.Holds("-", []byte(text)), "%q", text)
 	}

@@ -41,6 +41,7 @@ func findLayout(text string) (best layout, found bool) {
 		separators = []rune(declared)
 	}
 	var mostKnown, widest int
+	tableBegun := map[rune]bool{}
 	for i, line := range strings.SplitN(text, "\n", headerWithin+1) {
 		if i == headerWithin {
 			break
@@ -48,6 +49,10 @@ func findLayout(text string) (best layout, found bool) {
 		for _, separator := range separators {
 			names, _ := newReader(line, separator).Read() // A line that is no row is no header.
 			known := countKnown(names)
+			if known == 1 && tableBegun[separator] { // It is a ticket's row, in which a cell happens to say "Task".
+				continue
+			}
+			tableBegun[separator] = tableBegun[separator] || len(slices.DeleteFunc(slices.Clone(names), isFiller)) > 1
 			// A lone word such as "Tasks" may be a title above the header, which then is wider.
 			if known > mostKnown || (known > 0 && known == mostKnown && widest == 1 && len(names) > 1) {
 				best, mostKnown, widest = layout{separator, i}, known, len(names)
@@ -59,6 +64,9 @@ func findLayout(text string) (best layout, found bool) {
 	}
 	return best, mostKnown > 0
 }
+
+// isFiller reports whether a cell is empty, or only draws a line or a fence.
+func isFiller(cell string) bool { return strings.Trim(cell, " -=_*`") == "" }
 
 // declaredSeparator reads the line "sep=;", which Excel understands.
 func declaredSeparator(text string) string {
@@ -146,7 +154,7 @@ func toRecords(header []string, rows []row) (records []record, faults []fault.Fa
 		times[inputName(name)]++
 	}
 	for _, row := range rows {
-		if len(row.cells) == 0 || slices.EqualFunc(row.cells, header, strings.EqualFold) {
+		if isFiller(strings.Join(row.cells, "")) || slices.EqualFunc(row.cells, header, strings.EqualFold) {
 			continue
 		}
 		if len(row.cells) > len(header) {

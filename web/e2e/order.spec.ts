@@ -1,0 +1,85 @@
+import { check } from "./support/screens";
+import type { Shop } from "./support/shop";
+import { confirm, expect, test } from "./support/test";
+
+const longTitle = `Rewrite the importer so that ${"it reads very long spreadsheets and ".repeat(8)}never stops`;
+const longError = `npm ci could not resolve ${"left-pad/".repeat(60)}`;
+
+async function finish(shop: Shop, summary: string, usage?: object) {
+  const { run, credential } = await shop.claim("medic");
+  await shop.server.mutate("runComplete", { runId: run.id, artifacts: { summary }, usage }, "__typename", credential);
+}
+
+/** A hundred tickets in the morning. The stuck one and those that wait for it are the last to have been ordered. */
+async function night(shop: Shop): Promise<string> {
+  const items = Array.from({ length: 100 }, (_, i) => ({
+    key: `SHOP-${i + 1}`,
+    title: i % 48 === 0 ? longTitle : `Change number ${i + 1}`,
+    intake: i === 96 ? "build/implement" : "hotfix/triage",
+    dependsOn: i > 96 ? [`SHOP-${i}`] : [],
+  }));
+  const input = { factory: "shop", goal: "Tickets from tickets.csv", items, budget: { cost: "50" } };
+  const { workOrder } = await shop.server.mutate<{ workOrder: { id: string } }>(
+    "workOrderCreate",
+    input,
+    "workOrder { id }",
+  );
+  const tokens = { inputTokens: 50_000, outputTokens: 2_000 };
+  for (let i = 1; i <= 96; i++)
+    await finish(shop, `Made change ${i}, and <b>tested</b> it.`, i === 2 ? tokens : { ...tokens, cost: "0.25" });
+  await shop.fail("coder", longError);
+  return `/factories/shop/orders/${workOrder.id}`;
+}
+
+test("a hundred items lead with what needs a person, what was done and what it cost", async ({ page, shop, visit }) => {
+  await visit(await night(shop));
+  await expect(page.getByRole("group", { name: "For you" })).toContainText("1 item3 more items cannot start");
+  await expect(page.getByRole("group", { name: "Done" })).toContainText("96 of 100");
+  const spent = page.getByRole("group", { name: "Spent" });
+  await expect(spent).toContainText("Cost at least 23.75");
+  await expect(spent).toContainText("Tokens: at least 4,992,000");
+  await expect(spent.getByRole("img", { name: "Cost: 23.75 of a cap of 50.00" })).toBeVisible();
+  await expect(page.getByText("The cap on cost cannot count or stop runs that report no cost")).toBeInViewport();
+
+  const needs = page.getByRole("region", { name: "Needs you" });
+  await expect(needs.getByRole("row", { name: /SHOP-97.*could not resolve left-pad/ })).toBeInViewport();
+  await expect(needs).toContainText("Only waiting for SHOP-97: SHOP-98, SHOP-99, SHOP-100");
+  const rows = page.getByRole("table", { name: "Items", exact: true }).locator("tbody tr");
+  await expect(rows).toHaveCount(100);
+  await expect(rows.nth(1)).toContainText(/Made change 2, and <b>tested<\/b> it.*52,000.*unknown/);
+  await expect(rows.nth(2)).toContainText(/52,000.*0\.25/);
+
+  for (const colorScheme of ["light", "dark"] as const) {
+    for (const width of [390, 1360]) {
+      await page.emulateMedia({ colorScheme });
+      await page.setViewportSize({ width, height: 900 });
+      await check(page, `order-${colorScheme}-${width}`);
+      const overflows = (element: Element) => element.scrollWidth > element.clientWidth;
+      expect(await page.locator("html").evaluate(overflows)).toBe(false);
+      expect(await page.getByRole("group", { name: "Items", exact: true }).evaluate(overflows)).toBe(false);
+    }
+  }
+
+  await page.getByLabel("Show").selectOption("Blocked");
+  await expect(rows).toHaveCount(3);
+  await needs.getByRole("link", { name: "Settle it in the inbox" }).click();
+  await expect(page.getByRole("radio", { name: "Retry" })).toBeVisible();
+});
+
+test("a cap over runs that report nothing says so, until it is lifted", async ({ page, shop, server, visit }) => {
+  const workOrderId = await shop.order("Ship search", { Index: "hotfix/triage", Rank: "hotfix/triage" });
+  await server.mutate("workOrderBudgetSet", { workOrderId, budget: { tokens: 1000 } });
+  await visit(`/factories/shop/orders/${workOrderId}`);
+  await expect(page.getByRole("group", { name: "For you" })).toContainText("Nothing");
+  await expect(page.getByRole("group", { name: "Spent" })).toContainText("Cost none yet");
+
+  await finish(shop, "Indexed.");
+  const warning = page.getByText("The cap on tokens cannot count or stop runs that report no tokens, and 1 of 1");
+  await expect(warning).toBeVisible();
+  await expect(page.getByRole("group", { name: "Spent" })).toContainText("Cost unknown");
+
+  await page.getByRole("button", { name: "Budget" }).click();
+  await page.getByRole("dialog").getByLabel("Tokens").fill("");
+  await confirm(page, "Save");
+  await expect(warning).toBeHidden();
+});
