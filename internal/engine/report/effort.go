@@ -18,6 +18,8 @@ import (
 // Effort is what some runs took.
 type Effort struct {
 	domain.Usage
+	// Of is the ID of the order or piece that they belong to.
+	Of string `sql:"key"`
 	// Runs counts those that count against a budget.
 	Runs   int           `sql:"runs"`
 	Worked time.Duration `sql:"worked"`
@@ -40,16 +42,13 @@ func PieceEffort(ctx context.Context, client *ent.Client, now time.Time, orderID
 }
 
 func effortBy(ctx context.Context, client *ent.Client, now time.Time, group string, matching predicate.Run, key func(*ent.Run) string) (map[string]Effort, error) {
-	var sums []struct {
-		Key string `sql:"key"`
-		Effort
-	}
+	var sums []Effort
 	if err := client.Run.Query().Where(matching).Modify(selectEffort(group)).Scan(ctx, &sums); err != nil {
 		return nil, err
 	}
 	efforts := make(map[string]Effort, len(sums))
 	for _, sum := range sums {
-		efforts[sum.Key] = sum.Effort
+		efforts[sum.Of] = sum
 	}
 	running, err := client.Run.Query().Where(matching, entrun.WorkingSinceNotNil()).Select(group, entrun.FieldWorkingSince).All(ctx)
 	for _, run := range running {
