@@ -113,6 +113,7 @@ models:
     fields: {covers: {resolver: true}, buildsOn: {resolver: true}, blockedBy: {resolver: true}}
   ItemState: {model: github.com/andon/andon/internal/engine/report.State}
   ItemStateCount: {model: github.com/andon/andon/internal/engine/report.StateCount}
+  LandingCounts: {model: github.com/andon/andon/internal/engine/report.Landings}
   Effort: {model: github.com/andon/andon/internal/engine/report.Effort}
   CapUse: {model: github.com/andon/andon/internal/engine/report.CapUse}
   Card:

@@ -50,6 +50,11 @@ func (workOrderResolver) States(ctx context.Context, order *ent.WorkOrder) ([]*r
 	return board.Counts(), err
 }
 
+func (workOrderResolver) Landings(ctx context.Context, order *ent.WorkOrder) (*report.Landings, error) {
+	board, err := loadersOf(ctx).boards.load(ctx, order.ID)
+	return &board.Landings, err
+}
+
 func (workOrderResolver) Concerns(ctx context.Context, order *ent.WorkOrder) ([]*ent.InboxEntry, error) {
 	board, err := loadersOf(ctx).boards.load(ctx, order.ID)
 	if err != nil {

@@ -7,7 +7,9 @@ const longError = `npm ci could not resolve ${"left-pad/".repeat(60)}`;
 
 async function finish(shop: Shop, summary: string, usage?: object) {
   const { run, credential } = await shop.claim("medic");
-  await shop.server.mutate("runComplete", { runId: run.id, artifacts: { summary }, usage }, "__typename", credential);
+  const commits = { base: "a".repeat(40), tip: "b".repeat(40) };
+  const result = { runId: run.id, artifacts: { summary }, usage, commits };
+  await shop.server.mutate("runComplete", result, "__typename", credential);
 }
 
 /** A hundred tickets in the morning. The stuck one and those that wait for it are the last to have been ordered. */
@@ -33,7 +35,7 @@ async function night(shop: Shop): Promise<string> {
 
 test("a hundred items lead with what needs a person, what was done and what it cost", async ({ page, shop, visit }) => {
   await visit(await night(shop));
-  await expect(page.getByRole("group", { name: "For you" })).toContainText("1 item3 more items cannot start");
+  await expect(page.getByRole("group", { name: "For you" })).toContainText("1 item3 more items blocked");
   await expect(page.getByRole("group", { name: "Done" })).toContainText("96 of 100");
   const spent = page.getByRole("group", { name: "Spent" });
   await expect(spent).toContainText("Cost at least 23.75");
@@ -82,4 +84,26 @@ test("a cap over runs that report nothing says so, until it is lifted", async ({
   await page.getByRole("dialog").getByLabel("Tokens").fill("");
   await confirm(page, "Save");
   await expect(warning).toBeHidden();
+});
+
+test("each item shows its landing, and a conflict needs a person", async ({ page, shop, server, visit }) => {
+  const titles = ["Index", "Rank", "Facet"];
+  const workOrderId = await shop.order("Ship search", Object.fromEntries(titles.map((t) => [t, "hotfix/triage"])));
+  for (const title of titles) await finish(shop, `${title} is there.`);
+  await visit(`/factories/shop/orders/${workOrderId}`);
+  await expect(page.getByText(`andon order land ${workOrderId}`)).toBeVisible();
+
+  const { workOrder } = await server.query<{ workOrder: { items: { nodes: { id: string }[] } } }>(
+    `{ workOrder(id: "${workOrderId}") { items { nodes { id } } } }`,
+  );
+  const landings = [
+    { status: "LANDED", commit: "c".repeat(40) },
+    { status: "CONFLICT", files: ["rank.go"] },
+    { status: "PULL_REQUEST", url: "https://git.example/shop/pull/7" },
+  ].map((landing, i) => ({ ...landing, branch: "main", itemId: workOrder.items.nodes[i]?.id }));
+  await server.mutate("landingRecord", { workOrderId, landings });
+  await expect(page.getByRole("group", { name: "Done" })).toContainText("1 landed, 1 in pull requests, 1 not landed");
+  await expect(page.getByRole("table", { name: "What needs you" })).toContainText("conflicts with main in rank.go");
+  await expect(page.getByRole("row", { name: /item-1/ })).toContainText("Done, landed");
+  await expect(page.getByRole("link", { name: "Its pull request" })).toHaveAttribute("href", /pull\/7$/);
 });

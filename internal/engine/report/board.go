@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"strings"
 
 	"github.com/andon/andon/ent"
 	entcard "github.com/andon/andon/ent/card"
@@ -56,6 +55,23 @@ type Board struct {
 	Rows map[string]Row
 	// Concerns holds the IDs of the open inbox entries that are about no one item.
 	Concerns []string
+	Landings Landings
+}
+
+// Landings counts the finished items that have commits, by how far those have come.
+type Landings struct {
+	Landed, PullRequests, ToLand int
+}
+
+func (l *Landings) count(landing *domain.Landing, hasCommits bool) {
+	switch status := cmp.Or(landing, &domain.Landing{}).Status; {
+	case status == domain.LandingLanded:
+		l.Landed++
+	case status == domain.LandingPullRequest:
+		l.PullRequests++
+	case status != domain.LandingUnchanged && (hasCommits || landing != nil):
+		l.ToLand++
+	}
 }
 
 // StateCount is how many items are in a state.
@@ -88,12 +104,12 @@ func (b Board) In(states ...State) (ids []string) {
 func Boards(ctx context.Context, client *ent.Client, orderIDs ...string) (map[string]Board, error) {
 	items, err := client.Item.Query().Where(entitem.OrderIDIn(orderIDs...)).Select(
 		entitem.FieldOrderID, entitem.FieldKey, entitem.FieldStatus, entitem.FieldMet, entitem.FieldUnmetReason,
-		entitem.FieldCardID, entitem.FieldBlockedBy, entitem.FieldCoveredBy).All(ctx)
+		entitem.FieldCardID, entitem.FieldBlockedBy, entitem.FieldCoveredBy, entitem.FieldLanding).All(ctx)
 	if err != nil {
 		return nil, err
 	}
-	cards, err := client.Card.Query().Where(entcard.OrderIDIn(orderIDs...), entcard.StatusNotIn(domain.CardDone, domain.CardDropped)).
-		Select(entcard.FieldPieceID, entcard.FieldStation, entcard.FieldStatus, entcard.FieldStatusReason, entcard.FieldCause).
+	cards, err := client.Card.Query().Where(entcard.OrderIDIn(orderIDs...)).
+		Select(entcard.FieldPieceID, entcard.FieldStation, entcard.FieldStatus, entcard.FieldStatusReason, entcard.FieldCause, entcard.FieldCommits).
 		Order(ent.Asc(entcard.FieldID)).All(ctx)
 	if err != nil {
 		return nil, err
@@ -104,57 +120,4 @@ func Boards(ctx context.Context, client *ent.Client, orderIDs ...string) (map[st
 		return nil, err
 	}
 	return newScene(items, cards, entries).boards(), nil
-}
-
-// scene is what the rows are worked out from.
-type scene struct {
-	items    map[string]*ent.Item
-	cards    map[string][]*ent.Card     // the live ones, by piece
-	entries  map[string]*ent.InboxEntry // the oldest open one, by piece
-	concerns map[string][]string        // by order
-	rows     map[string]Row
-}
-
-func newScene(items []*ent.Item, cards []*ent.Card, entries []*ent.InboxEntry) scene {
-	s := scene{
-		items: map[string]*ent.Item{}, cards: map[string][]*ent.Card{}, entries: map[string]*ent.InboxEntry{},
-		concerns: map[string][]string{}, rows: map[string]Row{},
-	}
-	for _, item := range items {
-		s.items[item.ID] = item
-	}
-	for _, card := range cards {
-		s.cards[card.PieceID] = append(s.cards[card.PieceID], card)
-	}
-	for _, entry := range entries {
-		if entry.PieceID == "" {
-			s.concerns[entry.OrderID] = append(s.concerns[entry.OrderID], entry.ID)
-		} else {
-			s.entries[entry.PieceID] = cmp.Or(s.entries[entry.PieceID], entry)
-		}
-	}
-	return s
-}
-
-func (s scene) boards() map[string]Board {
-	boards := map[string]Board{}
-	for id, item := range s.items {
-		if _, begun := boards[item.OrderID]; !begun {
-			boards[item.OrderID] = Board{Rows: map[string]Row{}, Concerns: s.concerns[item.OrderID]}
-		}
-		boards[item.OrderID].Rows[id] = s.row(item)
-	}
-	return boards
-}
-
-// named lists the keys of items, up to a few.
-func (s scene) named(ids []string) string {
-	keys := make([]string, 0, maxNamed+1)
-	for _, id := range ids[:min(len(ids), maxNamed)] {
-		keys = append(keys, s.items[id].Key)
-	}
-	if len(ids) > maxNamed {
-		keys = append(keys, "others")
-	}
-	return strings.Join(keys, ", ")
 }

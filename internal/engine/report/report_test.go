@@ -101,6 +101,31 @@ func TestWhatWaitsForAReplacedItemIsBlockedByItsReplacement(t *testing.T) {
 	})
 }
 
+func TestAnItemThatConflictsNeedsAPersonThoughItIsFinished(t *testing.T) {
+	EachWorld(t, shop, func(t *testing.T, w *World) {
+		id := w.Place("a build/make", "b build/make", "same build/make", "c build/make b")
+		for _, tip := range []string{"b", "c", "a", "d"} {
+			run, commits := w.Claim("maker"), &client.CommitsInput{Base: strings.Repeat("a", 40), Tip: strings.Repeat(tip, 40)}
+			Must(run.As.CompleteRun(t.Context(), client.RunCompleteInput{RunID: run.ID, Commits: commits}))(t)
+		}
+		require.Equal(t, client.LandingCounts{ToLand: 3}, Must(w.OrderReport(t.Context(), id))(t).Landings)
+
+		all := items(t, w, id)
+		require.NoError(t, w.RecordLandings(t.Context(), client.LandingRecordInput{WorkOrderID: id, Landings: []client.LandingInput{
+			{ItemID: all[0].ID, Status: client.LandingStatusLanded, Branch: "main", Commit: strings.Repeat("e", 40)},
+			{ItemID: all[1].ID, Status: client.LandingStatusConflict, Branch: "main", Files: []string{"x.go"}},
+			{ItemID: all[3].ID, Status: client.LandingStatusBlocked, Branch: "main", BlockedBy: []string{"b"}},
+		}}))
+		require.Equal(t, []string{
+			"a DONE", "b NEEDS_PERSON MERGE_CONFLICT: It is finished, but conflicts with main in x.go.", "same DONE", "c BLOCKED It is finished, and lands after b.",
+		}, rows(t, w, id))
+		require.Equal(t, client.LandingCounts{Landed: 1, ToLand: 2}, Must(w.OrderReport(t.Context(), id))(t).Landings)
+
+		require.NoError(t, w.DismissConflicts(t.Context(), id))
+		require.Equal(t, []string{"a DONE", "b DONE", "same DONE", "c DONE"}, rows(t, w, id))
+	})
+}
+
 func TestWorkingTimeLeavesOutTheQueueAndTheWaitForAPerson(t *testing.T) {
 	EachWorld(t, shop, func(t *testing.T, w *World) {
 		id := w.Place("a build/ask")

@@ -30,6 +30,8 @@ func (s scene) judge(item *ent.Item) Row {
 		return Row{State: Cancelled, Reason: "It was proposed, and rejected."}
 	case item.Status == domain.ItemCancelled:
 		return Row{State: Cancelled}
+	case item.Landing.Unsettled() && s.conflicts[item.OrderID] != "":
+		return unlanded(item.Landing, s.conflicts[item.OrderID])
 	case item.Status == domain.ItemFinished:
 		return Row{State: Done}
 	case item.Met:
@@ -63,6 +65,15 @@ func cause(entry *ent.InboxEntry, cards []*ent.Card) string {
 	}
 }
 
+// unlanded describes a finished item that a conflict keeps from landing: its own, or that of a dependency.
+func unlanded(landing *domain.Landing, entryID string) Row {
+	if landing.Status == domain.LandingBlocked {
+		return Row{State: Blocked, Reason: "It is finished, and lands after " + few(landing.BlockedBy) + ".", BlockedBy: landing.BlockedBy[:min(len(landing.BlockedBy), maxNamed)]}
+	}
+	conflict := domain.Failure{Code: domain.CodeMergeConflict, Message: "It is finished, but conflicts with " + landing.Branch + " in " + few(landing.Files) + "."}
+	return Row{State: NeedsPerson, Reason: conflict.String(), EntryID: entryID}
+}
+
 // underWay describes a piece that needs nobody by the card that is most at work.
 func underWay(cards []*ent.Card) Row {
 	for _, sign := range []struct {
@@ -84,11 +95,12 @@ func whereabouts(card *ent.Card) string { return "At " + card.Station + ". " + c
 // blockers returns the keys of the items, among these and what they wait for, that only a person can move on.
 func (s scene) blockers(ids []string) (keys []string) {
 	for _, id := range ids {
-		item := s.items[id]
-		if row := s.row(item); !item.Met && (row.State == NeedsPerson || row.State == Dropped) {
+		switch item := s.items[id]; {
+		case item.Met: // Whatever it still needs, it holds up no work.
+		case s.row(item).State == NeedsPerson || s.row(item).State == Dropped:
 			keys = append(keys, item.Key)
-		} else {
-			keys = append(keys, row.BlockedBy...)
+		default:
+			keys = append(keys, s.row(item).BlockedBy...)
 		}
 	}
 	keys = slices.Compact(slices.Sorted(slices.Values(keys)))

@@ -2,11 +2,11 @@ import type { ReactNode } from "react";
 import { Link } from "wouter";
 import type { GlanceFragment, ItemState } from "../api/generated/graphql";
 import type { Tone } from "../ui/Badge";
+import { Code } from "../ui/Code";
 import { Meter } from "../ui/Meter";
 import { Notice } from "../ui/Notice";
 import { count, sentence } from "../ui/words";
 import { costIn, inWords, lengthOf, tokensIn, whatIsLeftOut } from "./effort";
-import { nameOfState } from "./Items";
 import { Progress } from "./Progress";
 
 /** From this share on, a cap is nearly spent. */
@@ -46,6 +46,12 @@ export function Glance({ order }: { order: GlanceFragment }) {
             </Notice>
           ),
       )}
+      {order.landings.toLand > 0 && (
+        <div className="stack tight">
+          <p className="muted">To read the finished work and merge it, run these in its repository:</p>
+          <Code>{`andon order diff ${order.id}\nandon order land ${order.id}`}</Code>
+        </div>
+      )}
     </div>
   );
 }
@@ -74,7 +80,7 @@ function Needs({ order, holds }: { order: GlanceFragment; holds: number }) {
   return (
     <Tile name="For you" figure={needs.join(", ") || "Nothing"} tone={needs.length > 0 ? "bad" : "good"}>
       {dropped > 0 && <small>{count(dropped, "item")} dropped.</small>}
-      {blocked > 0 && <small>{count(blocked, "more item")} cannot start until then.</small>}
+      {blocked > 0 && <small>{count(blocked, "more item")} blocked by that.</small>}
       {needs.length > 0 && <Link href="/">Open the inbox</Link>}
     </Tile>
   );
@@ -82,13 +88,18 @@ function Needs({ order, holds }: { order: GlanceFragment; holds: number }) {
 
 function Done({ order }: { order: GlanceFragment }) {
   const { met, ordered } = order.progress;
-  const underWay = order.states.filter(({ state }) => ["WORKING", "QUEUED", "WAITING"].includes(state));
+  const counts = Object.entries({
+    landed: order.landings.landed,
+    "in pull requests": order.landings.pullRequests,
+    "not landed": order.landings.toLand,
+    working: itemsIn(order, "WORKING"),
+    queued: itemsIn(order, "QUEUED"),
+    waiting: itemsIn(order, "WAITING"),
+  }).flatMap(([name, items]) => (items > 0 ? `${items} ${name}` : []));
   return (
     <Tile name="Done" figure={`${met} of ${ordered}`} tone={met === ordered ? "good" : undefined}>
       <Progress order={order} />
-      {underWay.length > 0 && (
-        <small>{underWay.map(({ state, items }) => `${items} ${nameOfState(state).toLowerCase()}`).join(", ")}.</small>
-      )}
+      {counts.length > 0 && <small>{counts.join(", ")}.</small>}
       <small>
         {lengthOf(order.effort.workedSeconds)} of work in {count(order.effort.runs, "run")}, not counting waits.
       </small>

@@ -1,5 +1,5 @@
 import { Link } from "wouter";
-import type { ItemRowFragment, ItemState } from "../api/generated/graphql";
+import type { ItemRowFragment, ItemState, LandingStatus } from "../api/generated/graphql";
 import { usePlace } from "../app/paths";
 import { Badge, type Tone } from "../ui/Badge";
 import { Table } from "../ui/Table";
@@ -18,6 +18,14 @@ const toneByState: Record<ItemState, Tone> = {
   CANCELLED: "neutral",
 };
 
+const landingWords: Record<LandingStatus, string> = {
+  LANDED: "landed",
+  UNCHANGED: "no change",
+  PULL_REQUEST: "pull request",
+  CONFLICT: "conflicts",
+  BLOCKED: "not landed",
+};
+
 export const nameOfState = (state: ItemState) => (state === "NEEDS_PERSON" ? "Needs you" : words(state));
 
 /** Each item by its key, with what it has to say and what it took. */
@@ -31,7 +39,7 @@ export function Items({ label, items }: { label: string; items: ItemRowFragment[
         main="Item"
         columns={{
           Key: ({ key }) => <code>{key}</code>,
-          State: ({ state }) => <Badge tone={toneByState[state]}>{nameOfState(state)}</Badge>,
+          State: (item) => <State item={item} />,
           Item: (item) => <About item={item} />,
           Tokens: ({ effort }) => <Figure name="Tokens" of={tokensIn(effort)} />,
           Cost: ({ effort }) => <Figure name="Cost" of={costIn(effort)} />,
@@ -43,7 +51,13 @@ export function Items({ label, items }: { label: string; items: ItemRowFragment[
   );
 }
 
-function About({ item: { title, card, gist, covers, inboxEntry } }: { item: ItemRowFragment }) {
+/** An item that is done says how far its commits have come, once someone has tried to land them. */
+function State({ item: { state, landing } }: { item: ItemRowFragment }) {
+  const name = state === "DONE" && landing ? `Done, ${landingWords[landing.status]}` : nameOfState(state);
+  return <Badge tone={toneByState[state]}>{name}</Badge>;
+}
+
+function About({ item: { title, card, gist, covers, landing, inboxEntry } }: { item: ItemRowFragment }) {
   const { paths } = usePlace();
   return (
     <>
@@ -56,6 +70,13 @@ function About({ item: { title, card, gist, covers, inboxEntry } }: { item: Item
       )}
       {covers.length > 0 && <small className="text clamp">Covers {covers.map(({ key }) => key).join(", ")}</small>}
       {gist && <small className={inboxEntry ? "text" : "text clamp"}>{gist}</small>}
+      {landing?.url && (
+        <small>
+          <a href={landing.url} target="_blank" rel="noreferrer">
+            Its pull request
+          </a>
+        </small>
+      )}
       {inboxEntry && (
         <small>
           <Link href={`/inbox/${inboxEntry.id}`}>Settle it in the inbox</Link>

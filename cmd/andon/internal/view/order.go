@@ -40,6 +40,7 @@ func (order Order) Text() string {
 // figures adds the fields that sum up an order.
 func (p *page) figures(order Order) {
 	p.field("items", order.tally())
+	p.field("landing", landings(order.Landings))
 	p.field("cost", costOf(order.Effort).inFull(order.Effort.Runs))
 	p.field("tokens", tokensOf(order.Effort).inFull(order.Effort.Runs))
 	p.field("work", totalWork(order.Effort))
@@ -57,6 +58,20 @@ func (order Order) tally() string {
 			}
 		}
 		parts = append(parts, fmt.Sprintf("%d %s", count.Items, state))
+	}
+	return joined(", ", parts...)
+}
+
+func landings(counts client.LandingCounts) string {
+	var parts []string
+	if counts.Landed > 0 {
+		parts = append(parts, fmt.Sprintf("%d landed", counts.Landed))
+	}
+	if counts.PullRequests > 0 {
+		parts = append(parts, Count(counts.PullRequests, "pull request"))
+	}
+	if counts.ToLand > 0 {
+		parts = append(parts, fmt.Sprintf("%d not landed", counts.ToLand))
 	}
 	return joined(", ", parts...)
 }
@@ -79,6 +94,9 @@ func (order Order) nextCommands() (commands []string) {
 		commands = append(commands, "order accept "+order.ID, "order reject "+order.ID)
 	} else if order.ReplanRefusal == "" {
 		commands = append(commands, "replan "+order.ID)
+	}
+	if order.Landings.ToLand > 0 {
+		commands = append(commands, "order diff "+order.ID, "order land "+order.ID)
 	}
 	return commands
 }

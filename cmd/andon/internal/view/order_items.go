@@ -36,18 +36,29 @@ func (p *page) items(order Order) {
 		}
 		if len(items) > 0 {
 			p.section("%s (%d)", part.heading, len(items))
-			p.itemTable(items, notes)
+			p.itemTable(items, notes, order.Landings != client.LandingCounts{})
 		}
 	}
 }
 
 // itemTable aligns the rows by themselves, since the notes between them would end each column.
-func (p *page) itemTable(items []client.ItemReport, notes itemNotes) {
+func (p *page) itemTable(items []client.ItemReport, notes itemNotes, hasCommits bool) {
 	var table page
-	table.linef("  KEY\tSTATUS\tTOKENS\tCOST\tWORKED\tTITLE")
+	add := func(key, status, tokens, cost, worked, landing, title string) {
+		if hasCommits {
+			table.linef("  %s\t%s\t%s\t%s\t%s\t%s\t%s", key, status, tokens, cost, worked, landing, title)
+		} else {
+			table.linef("  %s\t%s\t%s\t%s\t%s\t%s", key, status, tokens, cost, worked, title)
+		}
+	}
+	add("KEY", "STATUS", "TOKENS", "COST", "WORKED", "LANDING", "TITLE")
 	for _, item := range items {
-		table.linef("  %s\t%s\t%s\t%s\t%s\t%s", item.Key, item.Status, tokensOf(item.Effort).inCell(), costOf(item.Effort).inCell(),
-			itemWork(item.Effort), joined("; ", title(item.Title), covers(item)))
+		landing := "-"
+		if item.Landing != nil {
+			landing = words(item.Landing.Status)
+		}
+		add(item.Key, string(item.Status), tokensOf(item.Effort).inCell(), costOf(item.Effort).inCell(), itemWork(item.Effort), landing,
+			joined("; ", title(item.Title), covers(item)))
 	}
 	rows := strings.Split(table.String(), "\n")
 	p.lines = append(p.lines, rows[0])
@@ -88,6 +99,9 @@ func (n itemNotes) of(item client.ItemReport) (notes []string) {
 	}
 	if blocked := n.blocks[item.Key]; len(blocked) > 0 {
 		notes = append(notes, "It blocks "+someKeys(blocked)+".")
+	}
+	if item.Landing != nil && item.Landing.URL != "" {
+		notes = append(notes, item.Landing.URL)
 	}
 	for _, card := range cards {
 		note := fmt.Sprintf("%s %s %s/%s", card.ID, card.Status, card.Workflow, card.Station)

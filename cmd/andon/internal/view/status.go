@@ -57,7 +57,8 @@ func (p *page) needs(status Status) {
 		narrow.causes(order)
 	}
 	for _, entry := range status.Inbox {
-		if entry.Card == nil || entry.WorkOrder == nil || !shown[entry.WorkOrder.ID] {
+		aboutItems := entry.Card != nil || entry.Kind == client.InboxKindMergeConflict
+		if !aboutItems || entry.WorkOrder == nil || !shown[entry.WorkOrder.ID] {
 			wide.linef("  %s\t%s", words(entry.Kind), detail(entry.Summary))
 		}
 	}
