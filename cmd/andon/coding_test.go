@@ -37,10 +37,17 @@ func newCoder(t *testing.T) user {
 // troubled has the first go at one item crash, and the first go at another fail its tests.
 const troubled = `#!/bin/sh
 input=$(cat)
+artifact() { echo "{\"artifacts\": {\"$1\": \"$2\"}}" >"$ANDON_RESULT"; }
 case $input in
-  *'"station":"build/implement"'*'"title":"Change 7"'*'"lastFailure":null}') exit 1 ;;
-  *'"station":"build/test"'*'"title":"Change 12"'*'"lastFailure":null}') echo '{"artifacts": {"tests": "fail"}}' >"$ANDON_RESULT" ;;
-  *) printf '%s\n' "$input" | "$(dirname "$0")/worker.sh" ;;
+  *'"station":"build/implement"'*'"title":"Change 7"'*'"lastFailure":null'*) exit 1 ;;
+  *'"station":"build/test"'*'"title":"Change 12"'*)
+    if [ -e tried ]; then artifact tests pass; else touch tried; artifact tests fail; fi ;;
+  *'"station":"build/test"'*) artifact tests pass ;;
+  *'"station":"build/review"'*) artifact review approved ;;
+  *)
+    echo "$input" | grep -o 'Change [0-9]*' | head -n 1 >CHANGES.txt
+    git add CHANGES.txt && git -c user.name=Test -c user.email=test@example.com commit -q --allow-empty -m 'Note the change'
+    artifact branch "$(git branch --show-current)" ;;
 esac
 `
 
@@ -71,11 +78,11 @@ func TestTenWorkersTakeThirtyItemsThroughTheCodingTemplate(t *testing.T) {
 	status := u.run("status", "--since", "1h")
 	t.Log(status)
 	for _, want := range []string{
-		`"Clear the backlog" +completed after \S+: 30 of 30 met; 90 steps`,
-		`build/implement +31 +30 +\S+ +30 +1 RUNTIME_ERROR`,
+		`"Clear the backlog" +completed after \S+: 30 of 30 met`,
+		`build/implement +32 +31 +\S+ +30 +1 RUNTIME_ERROR`,
 		`build/test +31 +30 +\S+ +30 +1 CHECK_FAILED`,
 		`build/review +30 +30 `,
-		`"Change 12" +CHECK_FAILED: lead chose RETRY; finished`,
+		`"Change 12" +CHECK_FAILED: rework chose HANDOFF.*; finished`,
 		`Nothing waits for a person`,
 	} {
 		require.Regexp(t, want, status)

@@ -150,26 +150,3 @@ func TestRealCodingAgentsWorkContainedAndAskNobody(t *testing.T) {
 		}
 	}
 }
-
-func TestRealCodingAgentsFinishACardOfTheTemplateAsTheManualSays(t *testing.T) {
-	requireRealAgents(t)
-	net, claude := startInternet(t), realAgents()[0]
-	u := newContainedCoder(t, net)
-	u.run("apply", "factory.yaml")
-	_, implement, _ := strings.Cut(string(Must(os.ReadFile("../../docs/containment.md"))(t)), "```sh\n")
-	implement, _, _ = strings.Cut(implement, "```")
-	script := filepath.Join(u.dir, "worker.sh")
-	own := strings.Replace(string(Must(os.ReadFile(script))(t)), "\ncheck() ", "\n"+implement+"check() ", 1)
-	require.NoError(t, os.WriteFile(script, []byte(own), 0o700))
-	net.model.Store(new(claude.model([]toolCall{claude.write("CHANGES.txt", "By the agent"), claude.shell(commitAll)}, make(chan string, 1))))
-
-	inRepo := u
-	inRepo.dir, inRepo.become = filepath.Join(u.dir, "repo"), append(slices.Clone(u.become), "ANTHROPIC_API_KEY=scripted")
-	inRepo.run("hook", "install", "claude")
-	inRepo.git("add", ".claude")
-	inRepo.git("commit", "-m", "Ask Andon")
-	inRepo.start("worker", "--factory", "coding", "--queue", "coder", "--contain", "--worktree", ".", "--", script)
-	require.Contains(t, u.run("order", "order.yaml", "--wait"), "COMPLETED")
-	branch := strings.Fields(inRepo.git("branch", "--list", "andon/*", "--format=%(refname)"))[0]
-	require.Equal(t, "By the agent\n", inRepo.git("show", branch+":CHANGES.txt"))
-}

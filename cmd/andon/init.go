@@ -24,7 +24,7 @@ func initCommand() *cobra.Command {
 	var name string
 	cmd := &cobra.Command{
 		Use:   "init",
-		Short: "Write a factory, an order and a worker script that run as they are",
+		Short: "Write a factory and some work for it, which run as they are",
 		Example: `  mkdir my-factory && cd my-factory && andon init
   andon init --template coding`,
 	}

@@ -20,12 +20,16 @@ import (
 
 	"github.com/andon/andon/client"
 	"github.com/andon/andon/cmd/andon/internal/local"
+	"github.com/andon/andon/internal/agent/coder/codertest"
 	"github.com/andon/andon/internal/base/procgroup"
 	"github.com/andon/andon/internal/test/testenv"
 )
 
-// TestMain puts this binary on the PATH as "andon".
-func TestMain(m *testing.M) { testscript.Main(withServices{m}, map[string]func(){"andon": main}) }
+// TestMain puts this binary on the PATH as "andon". Under a coding agent's name, it stands in for that.
+func TestMain(m *testing.M) {
+	codertest.Main()
+	testscript.Main(withServices{m}, map[string]func(){"andon": main})
+}
 
 type withServices struct{ m *testing.M }
 

@@ -9,21 +9,20 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"runtime"
 	"strings"
 )
 
 //go:embed files
 var files embed.FS
 
-// Template is a factory, an order and a worker script that run as they are.
+// Template is a factory and some work for it, which run as they are.
 type Template struct {
 	// Factory and Queue are the names that its files use.
 	Factory, Queue string
 	// AsksApproval is set if its order waits for a person.
 	AsksApproval bool
-	// UsesWorktrees is set if its worker needs a git repository.
-	UsesWorktrees bool
+	// UsesAgent is set if a coding agent does its work, and not a script that comes with it.
+	UsesAgent bool
 }
 
 // Default is the name of the template for a user who chooses none.
@@ -33,7 +32,7 @@ const Default = "starter"
 func Templates() map[string]Template {
 	return map[string]Template{
 		Default:    {Factory: "starter", Queue: "writer"},
-		"coding":   {Factory: "coding", Queue: "coder", UsesWorktrees: true},
+		"coding":   {Factory: "coding", Queue: "coder", UsesAgent: true},
 		"payments": {Factory: "payments", Queue: "payer", AsksApproval: true},
 	}
 }
@@ -42,12 +41,15 @@ func Templates() map[string]Template {
 func (t Template) NextSteps() []string {
 	steps := []string{"andon serve                       # in a terminal of its own", "andon apply factory.yaml"}
 	worker := fmt.Sprintf("andon worker --factory %s --queue %s", t.Factory, t.Queue)
-	if t.UsesWorktrees {
-		steps = append(steps, "git init repo && git -C repo commit --allow-empty -m Start    # or use a repository of yours")
-		worker += " --worktree repo"
-		if runtime.GOOS == "linux" {
-			worker += " --contain"
-		}
+	if t.UsesAgent {
+		return append(steps,
+			"andon order tickets.csv --factory "+t.Factory+"    # put your own tickets there first",
+			worker+" --agent claude --worktree . --concurrency 10",
+			"    # in another; or codex, or gemini. --worktree names your git repository.",
+			"andon status                      # what is done, what it cost and what needs you",
+			"andon order diff ORDER",
+			"andon order land ORDER",
+		)
 	}
 	steps = append(steps, worker+" -- ./worker.sh    # in another", "andon order order.yaml --wait")
 	if t.AsksApproval {

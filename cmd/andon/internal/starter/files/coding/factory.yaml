@@ -1,54 +1,53 @@
-# A factory for coding agents: implement, test, review, each item on a git branch of its own.
+# A factory for coding agents: implement, test, review, each ticket on a git branch of its own.
+# `andon worker --agent NAME` serves all three stations, and knows each by what it produces.
 # Before you apply a change to the policy, try it with `andon policy replay factory.yaml`.
 format: 1
 name: coding
-# model: openai/NAME            # left out, it is the server's --model, or else fixed rules
+# model: openai/NAME            # the supervisors'; left out, it is the server's --model, or else fixed rules
+loopLimit: 10                   # leaves you room to send work back, once the supervisors have had their turns
 
 agents:
+  rework:                       # sends failed tests and refused reviews back, with the output or the reasons
+    model: rules
+    prefer: [HANDOFF, ESCALATE]
   lead:
     instructions: Read the failure. Retry when your guidance would change the result. Otherwise pass it up.
   chief:
-    instructions: Have the work redone if another approach could succeed. Otherwise ask a person.
+    instructions: Pause the order if its other tickets would fail in the same way. Otherwise ask a person.
 
-supervisor: {agent: chief}      # asked second; after that, the work waits in `andon inbox`
+supervisor: {agent: chief}      # asked last; after that, the work waits in `andon inbox`
 
 workflows:
   build:
-    supervisor: {agent: lead, limitPerPiece: 2}   # asked first, twice at most
-    intakes: [implement, test]
+    supervisor: {agent: lead, limitPerPiece: 3}   # lead and rework have three turns at a ticket between them
+    specialists: {checks: rework, evaluation: rework}
+    intakes: [implement]
     stations:
       implement:
         queue: coder            # served by `andon worker --queue coder`
         policy: coding
-        produces: [branch]
+        produces: [branch]      # the agent does the ticket
         retries: 1              # after a crash or a lost worker, before anyone is asked
         next: test
-        routes: [rescue/rework] # where chief can send what lead cannot mend
       test:
         queue: coder
         policy: coding
         requires: [branch]
-        produces: [tests]
+        produces: [tests]       # the worker runs the project's tests, or its --test COMMAND
         checks:
           tests-pass: artifacts.tests == "pass"
+        retries: 1
         next: review
         routes: [implement]
       review:
-        queue: coder
+        queue: coder            # give this a queue of its own to have another agent review
         policy: coding
-        produces: [review]
+        produces: [review]      # the agent reads the change, and approves or refuses it
         checks:
           approved: artifacts.review == "approved"
+        retries: 1
         next: done
         routes: [implement]
-  rescue:
-    intakes: [rework]
-    stations:
-      rework:
-        queue: coder            # give this a queue of its own to use a stronger agent
-        policy: coding
-        produces: [branch]
-        next: build/test
 
 # For the tools of Claude Code, Codex and Gemini CLI. Under `andon worker --contain`, the wall holds
 # whatever runs. Without it these rules only read text, which catches mistakes: a test that the

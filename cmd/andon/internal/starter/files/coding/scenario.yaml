@@ -1,18 +1,20 @@
-# What if the tests keep failing? See with `andon simulate factory.yaml scenario.yaml`.
+# What if the tests fail, and then the reviewer keeps refusing? See with `andon simulate factory.yaml scenario.yaml`.
 items:
-  - {key: version, intake: build/implement}
+  - {key: login, intake: build/implement}
 
 results:                        # how the runs at a station end, in turn; the rest succeed
   build/test:
-    - {artifacts: {tests: fail}, takes: 10m, times: 3}
-    - {artifacts: {tests: pass}, takes: 10m}
+    - {fail: CHECK_FAILED, message: "The tests failed: TestLogin", takes: 5m}
+    - {artifacts: {tests: pass}, takes: 5m, times: always}
   build/review:
-    - {artifacts: {review: approved}}
+    - {fail: EVALUATION_FAILED, message: "The reviewer refused the change: it logs the password.", takes: 2m, times: always}
 
+until: 50m
 expect:
   decisions:
-    - workflow lead retry
-    - workflow lead retry
+    - workflow rework handoff build/implement
+    - workflow rework handoff build/implement
+    - workflow rework handoff build/implement
     - workflow limit_reached
-    - factory chief reroute rescue/rework
-  order: completed
+    - factory chief escalate
+    - person
