@@ -120,9 +120,6 @@ func TestRealBuildsWorkInsideTheWall(t *testing.T) {
 
 func TestRealCodingAgentsWorkContainedAndAskNobody(t *testing.T) {
 	requireRealAgents(t)
-	providers := map[string]string{
-		"claude": "https://api.anthropic.com", "codex": "https://api.openai.com/v1", "gemini": "https://generativelanguage.googleapis.com",
-	}
 	net := startInternet(t)
 	coder := newContainedCoder(t, net)
 	for _, agent := range realAgents() {

@@ -3,15 +3,20 @@
 package main
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
 	"net/http"
 	"strings"
+
+	"github.com/andon/andon/internal/agent/coder/codertest"
 )
 
-// toolCall is what a scripted model asks for. Without a name it is the final answer.
+// toolCall is what a scripted model asks for. Without a name it is the final answer, whose words may be in input.
 type toolCall struct{ name, input string }
+
+func (c toolCall) words() []byte { return jsonText(cmp.Or(c.input, "Done.")) }
 
 // realAgent is how to run a coding agent against a scripted model.
 type realAgent struct {
@@ -96,37 +101,41 @@ func jsonText(text string) []byte {
 }
 
 func answerAsAnthropic(w io.Writer, id int, call toolCall) {
-	block, delta, stop := `{"type": "text", "text": ""}`, `{"type": "text_delta", "text": "Done."}`, "end_turn"
+	block, delta, stop := `{"type": "text", "text": ""}`, fmt.Sprintf(`{"type": "text_delta", "text": %s}`, call.words()), "end_turn"
 	if call.name != "" {
 		block = fmt.Sprintf(`{"type": "tool_use", "id": "toolu_%d", "name": %q, "input": {}}`, id, call.name)
 		delta, stop = fmt.Sprintf(`{"type": "input_json_delta", "partial_json": %s}`, jsonText(call.input)), "tool_use"
 	}
 	sendEvent(w, "message_start", fmt.Sprintf(`, "message": {"id": "msg_%d", "type": "message", "role": "assistant", "model": "scripted", `+
-		`"content": [], "usage": {"input_tokens": 1, "output_tokens": 1}}`, id))
+		`"content": [], "usage": {"input_tokens": %d, "cache_read_input_tokens": %d, "output_tokens": 1}}`,
+		id, codertest.InputTokens-codertest.CachedTokens, codertest.CachedTokens))
 	sendEvent(w, "content_block_start", `, "index": 0, "content_block": `+block)
 	sendEvent(w, "content_block_delta", `, "index": 0, "delta": `+delta)
 	sendEvent(w, "content_block_stop", `, "index": 0`)
-	sendEvent(w, "message_delta", fmt.Sprintf(`, "delta": {"stop_reason": %q}, "usage": {"output_tokens": 1}`, stop))
+	sendEvent(w, "message_delta", fmt.Sprintf(`, "delta": {"stop_reason": %q}, "usage": {"output_tokens": %d}`, stop, codertest.OutputTokens))
 	sendEvent(w, "message_stop", "")
 }
 
 func answerAsOpenAI(w io.Writer, id int, call toolCall) {
-	item := `{"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": "Done."}]}`
+	item := fmt.Sprintf(`{"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": %s}]}`, call.words())
 	if json.Valid([]byte(call.input)) {
 		item = fmt.Sprintf(`{"type": "function_call", "call_id": "call_%d", "name": %q, "arguments": %s}`, id, call.name, jsonText(call.input))
 	} else if call.name != "" {
 		item = fmt.Sprintf(`{"type": "custom_tool_call", "call_id": "call_%d", "name": %q, "input": %s}`, id, call.name, jsonText(call.input))
 	}
-	response := fmt.Sprintf(`, "response": {"id": "resp_%d"}`, id)
+	response := fmt.Sprintf(`, "response": {"id": "resp_%d", "usage": {"input_tokens": %d, "input_tokens_details": {"cached_tokens": %d}, "output_tokens": %d, "total_tokens": %d}}`,
+		id, codertest.InputTokens, codertest.CachedTokens, codertest.OutputTokens, codertest.InputTokens+codertest.OutputTokens)
 	sendEvent(w, "response.created", response)
 	sendEvent(w, "response.output_item.done", `, "item": `+item)
 	sendEvent(w, "response.completed", response)
 }
 
 func answerAsGemini(w io.Writer, _ int, call toolCall) {
-	part := `{"text": "Done."}`
+	part := fmt.Sprintf(`{"text": %s}`, call.words())
 	if call.name != "" {
 		part = fmt.Sprintf(`{"functionCall": {"name": %q, "args": %s}}`, call.name, call.input)
 	}
-	fmt.Fprintf(w, `data: {"candidates": [{"content": {"role": "model", "parts": [%s]}, "finishReason": "STOP"}]}`+"\n\n", part)
+	fmt.Fprintf(w, `data: {"candidates": [{"content": {"role": "model", "parts": [%s]}, "finishReason": "STOP"}], `+
+		`"usageMetadata": {"promptTokenCount": %d, "cachedContentTokenCount": %d, "candidatesTokenCount": %d, "totalTokenCount": %d}}`+"\n\n",
+		part, codertest.InputTokens, codertest.CachedTokens, codertest.OutputTokens, codertest.InputTokens+codertest.OutputTokens)
 }

@@ -11,6 +11,7 @@ import (
 	"text/template"
 
 	"github.com/andon/andon/client"
+	"github.com/andon/andon/internal/base/domain"
 	"github.com/andon/andon/internal/base/plaintext"
 )
 
@@ -78,6 +79,11 @@ func (b Brief) Render(prompt Prompt) (string, error) {
 	var text strings.Builder
 	err = parsed.ExecuteTemplate(&text, string(prompt), b)
 	return strings.TrimSpace(text.String()) + "\n", err
+}
+
+// WasCutShort reports whether the last failure is nothing that an agent could mend.
+func (b Brief) WasCutShort() bool {
+	return b.LastFailure != nil && slices.Contains([]string{domain.CodeProviderFailed, domain.CodeWorkerLost, domain.CodeNoWorker}, b.LastFailure.Code)
 }
 
 // textOf returns a string's content, nothing for null, and any other value as it is written.

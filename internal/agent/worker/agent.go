@@ -118,6 +118,9 @@ func (j *job) failureOf(outcome coder.Outcome, ended ending) Result {
 	var gist string
 	switch outage, isOutage := errors.AsType[*coder.Outage](outcome.Err); {
 	case isOutage:
+		if !outage.Until.IsZero() {
+			j.notef("may be served again at %s", outage.Until.Format(time.RFC3339))
+		}
 		return Result{Code: domain.CodeProviderFailed, Message: strings.TrimSpace(outage.Error() + "\n" + j.advice.latest()), RetryAfter: outage.Until}
 	case outcome.Err != nil:
 		gist = fmt.Sprintf("%s could not go on: %v", j.Agent.Title, outcome.Err)

@@ -2,7 +2,10 @@ package codertest
 
 import (
 	"fmt"
+	"net/http"
+	"os"
 	"path/filepath"
+	"strings"
 	"time"
 )
 
@@ -18,7 +21,18 @@ func (c claude) start() {
 	emit(object{"type": "system", "subtype": "init", "cwd": c.workspace, "session_id": session})
 }
 
+// export sends a call's cost where its telemetry is told to go.
+func (c claude) export() {
+	const logs = `{"resourceLogs": [{"scopeLogs": [{"logRecords": [{"timeUnixNano": "%d", "body": {"stringValue": "claude_code.api_request"},
+		"attributes": [{"key": "cost_usd", "value": {"doubleValue": %v}}]}]}]}]}`
+	address := os.Getenv("OTEL_EXPORTER_OTLP_LOGS_ENDPOINT")
+	if answer, err := http.Post(address, "application/json", strings.NewReader(fmt.Sprintf(logs, c.calls, Cost))); err == nil { //nolint:noctx // It is on loopback.
+		_ = answer.Body.Close()
+	}
+}
+
 func (c claude) reply(block object) {
+	defer c.export()
 	usage := object{"input_tokens": InputTokens - CachedTokens, "cache_creation_input_tokens": 0, "cache_read_input_tokens": CachedTokens, "output_tokens": 1}
 	message := object{"id": fmt.Sprint("msg_", c.calls), "role": "assistant", "content": []object{}, "usage": usage}
 	emit(object{"type": "stream_event", "event": object{"type": "message_start", "message": message}})
@@ -123,7 +137,7 @@ func (c codex) finish(words string) {
 func (codex) refuse(resets time.Time) {
 	words := "Quota exceeded. Check your plan and billing details."
 	if !resets.IsZero() {
-		words = "You’ve hit your usage limit. Try again at " + resets.Local().Format("Jan 2th, 2006 3:04 PM.")
+		words = "You’ve hit your usage limit. Try again at " + resets.Local().Format("Jan 2") + "th" + resets.Local().Format(", 2006 3:04 PM.")
 	}
 	emit(object{"type": "error", "message": words})
 	emit(object{"type": "turn.failed", "error": object{"message": words}})

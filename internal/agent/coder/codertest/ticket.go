@@ -104,7 +104,7 @@ func stepsIn(prompt string, isReview bool) (steps []string) {
 	whose := "do|first"
 	if isReview {
 		whose = "review"
-	} else if strings.Contains(prompt, "## The last try failed") {
+	} else if strings.Contains(prompt, "## The last try failed") || strings.Contains(prompt, "The last run failed.") {
 		whose = "do|again"
 	}
 	for _, found := range regexp.MustCompile(`@(?:`+whose+`) ([^@\n]*)`).FindAllStringSubmatch(prompt, -1) {
