@@ -64,6 +64,7 @@ models:
   EscalationReason: {model: github.com/andon/andon/internal/base/domain.Escalation}
   DecisionOutcome: {model: github.com/andon/andon/internal/base/domain.Outcome}
   ScanAlertKind: {model: github.com/andon/andon/internal/base/domain.AlertKind}
+  QueueHoldKind: {model: github.com/andon/andon/internal/base/domain.HoldKind}
   InboxKind: {model: github.com/andon/andon/internal/base/domain.InboxKind}
   FeedChange: {model: github.com/andon/andon/internal/base/domain.Change}
   AttemptOutcome: {model: github.com/andon/andon/internal/base/domain.AttemptOutcome}
@@ -138,6 +139,8 @@ models:
   OutcomeSum: {model: github.com/andon/andon/supervisor.OutcomeSum}
   SpendSum: {model: github.com/andon/andon/supervisor.SpendSum}
   Occupancy: {model: github.com/andon/andon/internal/engine/work.Occupancy}
+  Queue: {model: github.com/andon/andon/internal/engine/work.Queue}
+  QueueHold: {model: github.com/andon/andon/internal/base/domain.Hold}
   ScanAlert:
     model: github.com/andon/andon/ent.Alert
     fields: {factory: {resolver: true}}

@@ -3,6 +3,7 @@
 package ent
 
 import (
+	"encoding/json"
 	"fmt"
 	"strings"
 	"time"
@@ -10,6 +11,7 @@ import (
 	"entgo.io/ent"
 	"entgo.io/ent/dialect/sql"
 	"github.com/andon/andon/ent/factory"
+	"github.com/andon/andon/internal/base/domain"
 )
 
 // Factory is the model entity for the Factory schema.
@@ -29,6 +31,8 @@ type Factory struct {
 	VersionID string `json:"version_id,omitempty"`
 	// Paused holds the value of the "paused" field.
 	Paused bool `json:"paused,omitempty"`
+	// Holds holds the value of the "holds" field.
+	Holds domain.Holds `json:"holds,omitempty"`
 	// ScanDueAt holds the value of the "scan_due_at" field.
 	ScanDueAt time.Time `json:"scan_due_at,omitempty"`
 	// CreatedAt holds the value of the "created_at" field.
@@ -41,6 +45,8 @@ func (*Factory) scanValues(columns []string) ([]any, error) {
 	values := make([]any, len(columns))
 	for i := range columns {
 		switch columns[i] {
+		case factory.FieldHolds:
+			values[i] = new([]byte)
 		case factory.FieldPaused:
 			values[i] = new(sql.NullBool)
 		case factory.FieldChainLength, factory.FieldVersion:
@@ -106,6 +112,14 @@ func (_m *Factory) assignValues(columns []string, values []any) error {
 			} else if value.Valid {
 				_m.Paused = value.Bool
 			}
+		case factory.FieldHolds:
+			if value, ok := values[i].(*[]byte); !ok {
+				return fmt.Errorf("unexpected type %T for field holds", values[i])
+			} else if value != nil && len(*value) > 0 {
+				if err := json.Unmarshal(*value, &_m.Holds); err != nil {
+					return fmt.Errorf("unmarshal field holds: %w", err)
+				}
+			}
 		case factory.FieldScanDueAt:
 			if value, ok := values[i].(*sql.NullTime); !ok {
 				return fmt.Errorf("unexpected type %T for field scan_due_at", values[i])
@@ -164,6 +178,9 @@ func (_m *Factory) String() string {
 	builder.WriteString(", ")
 	builder.WriteString("paused=")
 	builder.WriteString(fmt.Sprintf("%v", _m.Paused))
+	builder.WriteString(", ")
+	builder.WriteString("holds=")
+	builder.WriteString(fmt.Sprintf("%v", _m.Holds))
 	builder.WriteString(", ")
 	builder.WriteString("scan_due_at=")
 	builder.WriteString(_m.ScanDueAt.Format(time.ANSIC))

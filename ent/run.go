@@ -133,6 +133,10 @@ type Run struct {
 	RetryAfter *time.Time `json:"retry_after,omitempty"`
 	// Stop holds the value of the "stop" field.
 	Stop *domain.Stop `json:"stop,omitempty"`
+	// Withheld holds the value of the "withheld" field.
+	Withheld bool `json:"withheld,omitempty"`
+	// Excused holds the value of the "excused" field.
+	Excused bool `json:"excused,omitempty"`
 	// Metered holds the value of the "metered" field.
 	Metered bool `json:"metered,omitempty"`
 	// Steps holds the value of the "steps" field.
@@ -171,7 +175,7 @@ func (*Run) scanValues(columns []string) ([]any, error) {
 		switch columns[i] {
 		case run.FieldNotes, run.FieldMessages, run.FieldLastFailure, run.FieldLineage, run.FieldRecentCalls, run.FieldHeldProposal, run.FieldApprovals, run.FieldServed, run.FieldLog, run.FieldArtifacts, run.FieldStop, run.FieldEarlierUsage:
 			values[i] = new([]byte)
-		case run.FieldContained, run.FieldDispatched, run.FieldContradicted, run.FieldHeld, run.FieldMetered:
+		case run.FieldContained, run.FieldDispatched, run.FieldContradicted, run.FieldHeld, run.FieldWithheld, run.FieldExcused, run.FieldMetered:
 			values[i] = new(sql.NullBool)
 		case run.FieldChainLength, run.FieldDefinitionVersion, run.FieldEarlierMessages, run.FieldEpoch, run.FieldDenials, run.FieldOpenClaims, run.FieldUnresolved, run.FieldClaimNumber, run.FieldLeaseTerm, run.FieldTimeLeft, run.FieldSilence, run.FieldSteps, run.FieldInputTokens, run.FieldCachedInputTokens, run.FieldOutputTokens, run.FieldCost, run.FieldUnpricedSteps, run.FieldReservedTokens, run.FieldReservedCost, run.FieldWorked:
 			values[i] = new(sql.NullInt64)
@@ -571,6 +575,18 @@ func (_m *Run) assignValues(columns []string, values []any) error {
 					return fmt.Errorf("unmarshal field stop: %w", err)
 				}
 			}
+		case run.FieldWithheld:
+			if value, ok := values[i].(*sql.NullBool); !ok {
+				return fmt.Errorf("unexpected type %T for field withheld", values[i])
+			} else if value.Valid {
+				_m.Withheld = value.Bool
+			}
+		case run.FieldExcused:
+			if value, ok := values[i].(*sql.NullBool); !ok {
+				return fmt.Errorf("unexpected type %T for field excused", values[i])
+			} else if value.Valid {
+				_m.Excused = value.Bool
+			}
 		case run.FieldMetered:
 			if value, ok := values[i].(*sql.NullBool); !ok {
 				return fmt.Errorf("unexpected type %T for field metered", values[i])
@@ -876,6 +892,12 @@ func (_m *Run) String() string {
 	builder.WriteString(", ")
 	builder.WriteString("stop=")
 	builder.WriteString(fmt.Sprintf("%v", _m.Stop))
+	builder.WriteString(", ")
+	builder.WriteString("withheld=")
+	builder.WriteString(fmt.Sprintf("%v", _m.Withheld))
+	builder.WriteString(", ")
+	builder.WriteString("excused=")
+	builder.WriteString(fmt.Sprintf("%v", _m.Excused))
 	builder.WriteString(", ")
 	builder.WriteString("metered=")
 	builder.WriteString(fmt.Sprintf("%v", _m.Metered))

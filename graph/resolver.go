@@ -29,6 +29,7 @@ type (
 	mutationResolver       struct{ *resolver }
 	preparedInputResolver  struct{ *resolver }
 	queryResolver          struct{ *resolver }
+	queueHoldResolver      struct{ *resolver }
 	replanResolver         struct{ *resolver }
 	runResolver            struct{ *resolver }
 	scanAlertResolver      struct{ *resolver }
@@ -53,6 +54,7 @@ func (r *resolver) InboxEntry() generated.InboxEntryResolver       { return inbo
 func (r *resolver) Mutation() generated.MutationResolver           { return mutationResolver{r} }
 func (r *resolver) PreparedInput() generated.PreparedInputResolver { return preparedInputResolver{r} }
 func (r *resolver) Query() generated.QueryResolver                 { return queryResolver{r} }
+func (r *resolver) QueueHold() generated.QueueHoldResolver         { return queueHoldResolver{r} }
 func (r *resolver) Replan() generated.ReplanResolver               { return replanResolver{r} }
 func (r *resolver) Run() generated.RunResolver                     { return runResolver{r} }
 func (r *resolver) ScanAlert() generated.ScanAlertResolver         { return scanAlertResolver{r} }

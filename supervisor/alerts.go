@@ -80,7 +80,7 @@ func (l *orderLadder) rearmAlerts(s Situation) {
 			s.Piece.ForgetRefusals()
 		case domain.AlertOrderStuck:
 			l.order.SeenCauseID = domain.CauseID.New() // IDs are in order of time, so only later causes count.
-		case domain.AlertPersonOverdue: // A reminder belongs to the inbox.
+		case domain.AlertPersonOverdue, domain.AlertQueueHeld: // These belong to the inbox, and to no decision.
 		}
 		return true
 	})

@@ -86,6 +86,8 @@ func (l *orderLadder) outdated(d *ent.Decision, piece *work.Piece) string {
 		return card.StatusReason
 	case piece.Covered:
 		return "Another item now covers its item."
+	case card.Moves != d.CardMoves && piece.WaitsForHold(card):
+		return "Its card's queue is held."
 	case card.Moves != d.CardMoves:
 		return "Its card moved on."
 	case card.Cause != nil && higher(card.Cause.Rung, d.Tier) != d.Tier:

@@ -3,9 +3,11 @@ package supervisor
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/andon/andon/internal/base/domain"
+	"github.com/andon/andon/internal/engine/work"
 	"github.com/andon/andon/internal/spec/definition"
 )
 
@@ -38,7 +40,7 @@ func (s Situation) supervisor() string {
 	}
 }
 
-// limit is one cap on how often a rung is asked. Nothing resets its count.
+// limit is one cap on how often a rung is asked. Only a hold takes anything off its count.
 type limit struct {
 	about      string
 	used, most int
@@ -59,6 +61,7 @@ func (s Situation) limits() []limit {
 
 // countAsks adds to the counts behind [Situation.limits].
 func (s Situation) countAsks(asks int) {
+	s.noteAsks(asks)
 	if s.Decision.Tier == domain.TierWorkflow {
 		if s.Piece.WorkflowAsks == nil {
 			s.Piece.WorkflowAsks = map[string]int{}
@@ -70,6 +73,35 @@ func (s Situation) countAsks(asks int) {
 	if s.Piece != nil {
 		s.Piece.FactoryAsks += asks
 	}
+}
+
+// noteAsks adds turns to the setback of the card that it is about, so that a hold can give them back.
+func (s Situation) noteAsks(asks int) {
+	if s.Card == nil || s.Card.Setback == nil || s.Decision.Origin != domain.TriggerFailure {
+		return
+	}
+	setback := s.Card.Setback
+	if asks > 0 {
+		setback.Runs = append(setback.Runs, s.Decision.RunID)
+	}
+	if s.Decision.Tier == domain.TierWorkflow {
+		// The row's stored copy shares the map.
+		counts := map[string]int{}
+		maps.Copy(counts, setback.WorkflowAsks)
+		counts[s.Card.Workflow] += asks
+		setback.WorkflowAsks = counts
+	} else {
+		setback.FactoryAsks += asks
+	}
+}
+
+// GiveBackTurns implements [work.Ladder].
+func (*Ladder) GiveBackTurns(piece *work.Piece, setback *domain.Setback) {
+	for workflow, asks := range setback.WorkflowAsks {
+		piece.WorkflowAsks[workflow] -= asks
+	}
+	piece.FactoryAsks -= setback.FactoryAsks
+	piece.Order.Asks -= setback.FactoryAsks
 }
 
 // pass is how a decision goes to a higher rung.

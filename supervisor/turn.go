@@ -74,10 +74,9 @@ func (l *orderLadder) ask(ctx context.Context, d *ent.Decision) (*question, erro
 		return nil, err
 	}
 
-	if d.LostRuns == 0 {
+	if d.RunID = run.ID; d.LostRuns == 0 {
 		s.countAsks(1)
 	}
-	d.RunID = run.ID
 	notes, err := l.stationNotes(ctx, s)
 	if err != nil {
 		return nil, err

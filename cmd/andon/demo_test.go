@@ -34,6 +34,8 @@ func TestTheDemoPlaysThroughAndLeavesNothingBehind(t *testing.T) {
 		"the factory's supervisor chose REPLAN",
 		"march-north 1540, march-south 2560, march-west 1075",
 		"a scan alert",
+		"The queue clerk is held, since a quota is spent",
+		"All 6 letters went out, for one inbox entry and no decision.",
 		`holds pay {"amount":740,"invoice":"INV-201","to":"Quill Print"}`,
 		"the demo approves that exact action",
 		"It happened. The bank's books show 1 payment of INV-202.",

@@ -23,6 +23,8 @@ const (
 	FieldVersionID = "version_id"
 	// FieldPaused holds the string denoting the paused field in the database.
 	FieldPaused = "paused"
+	// FieldHolds holds the string denoting the holds field in the database.
+	FieldHolds = "holds"
 	// FieldScanDueAt holds the string denoting the scan_due_at field in the database.
 	FieldScanDueAt = "scan_due_at"
 	// FieldCreatedAt holds the string denoting the created_at field in the database.
@@ -40,6 +42,7 @@ var Columns = []string{
 	FieldVersion,
 	FieldVersionID,
 	FieldPaused,
+	FieldHolds,
 	FieldScanDueAt,
 	FieldCreatedAt,
 }

@@ -389,6 +389,16 @@ func PausedNEQ(v bool) predicate.Factory {
 	return predicate.Factory(sql.FieldNEQ(FieldPaused, v))
 }
 
+// HoldsIsNil applies the IsNil predicate on the "holds" field.
+func HoldsIsNil() predicate.Factory {
+	return predicate.Factory(sql.FieldIsNull(FieldHolds))
+}
+
+// HoldsNotNil applies the NotNil predicate on the "holds" field.
+func HoldsNotNil() predicate.Factory {
+	return predicate.Factory(sql.FieldNotNull(FieldHolds))
+}
+
 // ScanDueAtEQ applies the EQ predicate on the "scan_due_at" field.
 func ScanDueAtEQ(v time.Time) predicate.Factory {
 	return predicate.Factory(sql.FieldEQ(FieldScanDueAt, v))

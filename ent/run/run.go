@@ -127,6 +127,10 @@ const (
 	FieldRetryAfter = "retry_after"
 	// FieldStop holds the string denoting the stop field in the database.
 	FieldStop = "stop"
+	// FieldWithheld holds the string denoting the withheld field in the database.
+	FieldWithheld = "withheld"
+	// FieldExcused holds the string denoting the excused field in the database.
+	FieldExcused = "excused"
 	// FieldMetered holds the string denoting the metered field in the database.
 	FieldMetered = "metered"
 	// FieldSteps holds the string denoting the steps field in the database.
@@ -219,6 +223,8 @@ var Columns = []string{
 	FieldFailureCode,
 	FieldRetryAfter,
 	FieldStop,
+	FieldWithheld,
+	FieldExcused,
 	FieldMetered,
 	FieldSteps,
 	FieldInputTokens,
@@ -254,6 +260,10 @@ var (
 	DefaultWorker string
 	// DefaultSilence holds the default value on creation for the "silence" field.
 	DefaultSilence time.Duration
+	// DefaultWithheld holds the default value on creation for the "withheld" field.
+	DefaultWithheld bool
+	// DefaultExcused holds the default value on creation for the "excused" field.
+	DefaultExcused bool
 )
 
 // OrderOption defines the ordering options for the Run queries.
@@ -492,6 +502,16 @@ func ByFailureCode(opts ...sql.OrderTermOption) OrderOption {
 // ByRetryAfter orders the results by the retry_after field.
 func ByRetryAfter(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldRetryAfter, opts...).ToFunc()
+}
+
+// ByWithheld orders the results by the withheld field.
+func ByWithheld(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldWithheld, opts...).ToFunc()
+}
+
+// ByExcused orders the results by the excused field.
+func ByExcused(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldExcused, opts...).ToFunc()
 }
 
 // ByMetered orders the results by the metered field.

@@ -295,6 +295,16 @@ func RetryAfter(v time.Time) predicate.Run {
 	return predicate.Run(sql.FieldEQ(FieldRetryAfter, v))
 }
 
+// Withheld applies equality check predicate on the "withheld" field. It's identical to WithheldEQ.
+func Withheld(v bool) predicate.Run {
+	return predicate.Run(sql.FieldEQ(FieldWithheld, v))
+}
+
+// Excused applies equality check predicate on the "excused" field. It's identical to ExcusedEQ.
+func Excused(v bool) predicate.Run {
+	return predicate.Run(sql.FieldEQ(FieldExcused, v))
+}
+
 // Metered applies equality check predicate on the "metered" field. It's identical to MeteredEQ.
 func Metered(v bool) predicate.Run {
 	return predicate.Run(sql.FieldEQ(FieldMetered, v))
@@ -2916,6 +2926,26 @@ func StopIsNil() predicate.Run {
 // StopNotNil applies the NotNil predicate on the "stop" field.
 func StopNotNil() predicate.Run {
 	return predicate.Run(sql.FieldNotNull(FieldStop))
+}
+
+// WithheldEQ applies the EQ predicate on the "withheld" field.
+func WithheldEQ(v bool) predicate.Run {
+	return predicate.Run(sql.FieldEQ(FieldWithheld, v))
+}
+
+// WithheldNEQ applies the NEQ predicate on the "withheld" field.
+func WithheldNEQ(v bool) predicate.Run {
+	return predicate.Run(sql.FieldNEQ(FieldWithheld, v))
+}
+
+// ExcusedEQ applies the EQ predicate on the "excused" field.
+func ExcusedEQ(v bool) predicate.Run {
+	return predicate.Run(sql.FieldEQ(FieldExcused, v))
+}
+
+// ExcusedNEQ applies the NEQ predicate on the "excused" field.
+func ExcusedNEQ(v bool) predicate.Run {
+	return predicate.Run(sql.FieldNEQ(FieldExcused, v))
 }
 
 // MeteredEQ applies the EQ predicate on the "metered" field.

@@ -85,6 +85,13 @@ func (Card) Fields() []ent.Field {
 		count("retries_used"),
 		flag("fallback_used"),
 		flag("on_fallback"),
+
+		addedFlag("diverted"), // it is on its fallback only for as long as its own queue is held
+		document[*domain.Setback]("setback"),
+		addedKey("likeness"),          // of its setback's failures
+		addedCount("holds_caught_in"), // at this station, like the next
+		addedCount("probes_failed"),
+
 		count("moves"),                          // entries, restarts and ends of a cause
 		document[[]string]("trail"),             // the way that it came, without loops
 		document[map[string]string]("children"), // of this entry's call, by intake
@@ -108,5 +115,6 @@ func (Card) Indexes() []ent.Index {
 		index.Fields("order_id", "id"),
 		index.Fields("factory", "status", "id"),
 		index.Fields("awaits", "due_at"),
+		index.Fields("likeness", "updated_at").Annotations(whereSet("likeness")),
 	}
 }

@@ -3,6 +3,8 @@ package schema
 import (
 	"entgo.io/ent"
 	"entgo.io/ent/schema/index"
+
+	"github.com/andon/andon/internal/base/domain"
 )
 
 // Factory is the changing part of a factory. Its definition is in its versions.
@@ -19,6 +21,7 @@ func (Factory) Fields() []ent.Field {
 		count("version"),
 		key("version_id"),
 		flag("paused"),
+		document[domain.Holds]("holds"), // here, since every change to a card reads this row anyway
 		instant("scan_due_at"),
 		instant("created_at"),
 	}

@@ -80,6 +80,9 @@ func (Run) Fields() []ent.Field {
 		optionalInstant("retry_after"),
 		document[*domain.Stop]("stop"),
 
+		addedFlag("withheld"), // it is queued, and its queue is held
+		addedFlag("excused"),  // a hold gave back what it cost
+
 		flag("metered"), // it counts against a budget of runs
 		count("steps"),
 		field.Int64("input_tokens").Optional().Nillable(),

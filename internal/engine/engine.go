@@ -138,6 +138,7 @@ func (e *Engine) wire() {
 	e.Supervisor = &supervisor.Service{Ladder: ladder, Store: db, Factories: factories, Work: e.Work}
 
 	jobs := e.Supervisor.Jobs()
+	maps.Copy(jobs, e.Work.Jobs())
 	maps.Copy(jobs, e.Notify.Jobs())
 	for name, job := range jobs {
 		db.Handle(name, config.Tracer.Job(name, func(ctx context.Context, subject string) error {

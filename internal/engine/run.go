@@ -33,7 +33,7 @@ func (e *Engine) Run(ctx context.Context) error {
 		return nil
 	})
 	for _, chore := range []chore{
-		{"keep leases through an outage", runs.MarkEvery, e.inService(func(ctx context.Context) error { return runs.MarkServing(ctx, e.Store) })},
+		{"keep deadlines through an outage", runs.MarkEvery, e.inService(func(ctx context.Context) error { return runs.MarkServing(ctx, e.Store) })},
 		{"sweep deadlines", sweepEvery, e.Sweep},
 		{"prune the feeds", pruneEvery, func(ctx context.Context) error { return e.Hub.Prune(ctx, e.config.FeedRetention) }},
 		{"prune idempotency keys", pruneEvery, func(ctx context.Context) error {

@@ -95,6 +95,13 @@ func (s *simulation) deadlines(ctx context.Context) ([]time.Time, error) {
 	for _, card := range waiting {
 		moments = append(moments, card.DueAt)
 	}
+	holds, err := s.holds(ctx)
+	if err != nil {
+		return nil, err
+	}
+	for _, hold := range holds {
+		moments = append(moments, hold.NextTryAt)
+	}
 	inbox, err := s.inbox(ctx)
 	for _, entry := range inbox {
 		moments = append(moments, new(entry.CreatedAt.Add(s.factory.Scan.RemindAfter)))

@@ -71,7 +71,7 @@ func (s *simulation) readWork(ctx context.Context, r *Result) error {
 func (s *simulation) readLadder(ctx context.Context, r *Result) error {
 	db := s.engine.Store.Read
 	decisions, decisionsErr := db.Decision.Query().Where(entdecision.OrderID(s.orderID)).Order(ent.Asc(entdecision.FieldID)).All(ctx)
-	alerts, alertsErr := db.Alert.Query().Where(entalert.OrderID(s.orderID)).Order(ent.Asc(entalert.FieldID)).All(ctx)
+	alerts, alertsErr := db.Alert.Query().Where(entalert.Factory(s.factory.Name)).Order(ent.Asc(entalert.FieldID)).All(ctx)
 	inbox, inboxErr := s.inbox(ctx)
 	r.Decisions, r.Alerts = mapped(decisions, describeDecision), mapped(alerts, describeAlert)
 	r.Inbox = mapped(inbox, func(entry *ent.InboxEntry) InboxEntry { return InboxEntry{Kind: entry.Kind, Summary: entry.Summary} })

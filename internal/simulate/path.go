@@ -41,6 +41,8 @@ func (s *simulation) describeFacts(_ context.Context, tx *store.Tx, facts []stor
 			s.tellOfCard(tx, fact)
 		case "run", "turn":
 			s.tellOfRun(tx, fact)
+		case "queue":
+			s.tellOfHold(tx, fact)
 		default:
 			s.tellOfLadder(tx, fact)
 		}

@@ -25,6 +25,8 @@ func (s *simulation) tellOfCard(tx *store.Tx, fact store.Fact) {
 		s.tellMoved(card, definition.ParseRoute(textOf(fact, "to"), ""))
 	case "card.signalled":
 		s.tellf(card.ID, Step{Kind: Signalled}, "The signal %s comes.", textOf(fact, "signal"))
+	case "card.excused":
+		s.tellf(card.ID, Step{Kind: Held}, "The card is excused, and spends no retry, turn or run on this.")
 	case "card.dropped":
 		// A person's choice has just been told.
 		s.tellf(card.ID, Step{Kind: Dropped}, "The card is dropped. %s", strings.TrimPrefix(card.StatusReason, "Dropped by "+scratch.Person+"."))
@@ -91,7 +93,7 @@ func (s *simulation) tellStopped(tx *store.Tx, run *ent.Run) {
 			failure.Message = "" // It has just been told.
 		}
 		s.tellf(run.CardID, Step{Kind: Failed}, "The run fails with %s", sentence(failure.String()))
-		if card := rowOf[*ent.Card](tx, run.CardID); card.RunID != "" {
+		if card := rowOf[*ent.Card](tx, run.CardID); card.RunID != "" && !run.Excused {
 			s.tellRetried(card, rowOf[*ent.Run](tx, card.RunID))
 		}
 	}

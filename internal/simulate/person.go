@@ -55,7 +55,7 @@ func (c *choice) appliesTo(kind domain.InboxKind) bool {
 	case accept, reject:
 		return kind == domain.InboxProposedItems
 	case resume:
-		return kind == domain.InboxWorkOrder
+		return kind == domain.InboxWorkOrder || kind == domain.InboxHeldQueue
 	case cancel:
 		return true
 	default:
@@ -66,6 +66,8 @@ func (c *choice) appliesTo(kind domain.InboxKind) bool {
 func (s *simulation) carryOut(ctx context.Context, c *choice, entry *ent.InboxEntry) error {
 	ladder := s.engine.Supervisor
 	switch {
+	case c.Action == resume && entry.Kind == domain.InboxHeldQueue:
+		return s.resumeQueue(ctx, entry.SubjectID)
 	case c.Action == resume:
 		return s.engine.Work.Resume(ctx, s.orderID)
 	case c.Action == cancel:

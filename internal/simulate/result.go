@@ -69,6 +69,7 @@ const (
 	PersonAsked  StepKind = "PERSON_ASKED"
 	Replanned    StepKind = "REPLANNED"
 	OrderChanged StepKind = "ORDER_CHANGED"
+	Held         StepKind = "HELD"
 )
 
 // Step is one thing that happened. A step about the whole order has no item, card or station.

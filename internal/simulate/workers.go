@@ -52,9 +52,19 @@ func (s *simulation) nextResult(station, cardID, queue string) *stationResult {
 
 // claimRun starts the oldest run for which a worker comes.
 func (s *simulation) claimRun(ctx context.Context) (bool, error) {
+	holds, err := s.holds(ctx)
+	if err != nil {
+		return false, err
+	}
+	offered := entrun.Withheld(false)
+	for _, hold := range holds {
+		if hold.Kind == domain.HoldNoWorker { // Asking ends it.
+			offered = entrun.Or(offered, entrun.Queue(hold.Queue))
+		}
+	}
 	for unserved := []string{}; ; {
 		run, err := s.engine.Store.Read.Run.Query().Where(
-			entrun.OrderID(s.orderID), entrun.StatusEQ(domain.RunQueued), entrun.Held(false),
+			entrun.OrderID(s.orderID), entrun.StatusEQ(domain.RunQueued), entrun.Held(false), offered,
 			entrun.AvailableAtLTE(s.now()), entrun.QueueNotIn(unserved...),
 		).Order(ent.Asc(entrun.FieldID)).First(ctx)
 		if err != nil {

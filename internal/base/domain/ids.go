@@ -21,6 +21,7 @@ const (
 	EventID       IDKind = "event"
 	FactoryID     IDKind = "factory"
 	GrantID       IDKind = "grant"
+	HoldID        IDKind = "hold"
 	InboxEntryID  IDKind = "inbox"
 	ItemID        IDKind = "item"
 	ModelCallID   IDKind = "call"

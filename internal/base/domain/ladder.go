@@ -147,11 +147,12 @@ const (
 	AlertOrderStuck      AlertKind = "ORDER_STUCK"
 	AlertHandoffsRefused AlertKind = "HANDOFFS_REFUSED"
 	AlertPersonOverdue   AlertKind = "PERSON_OVERDUE"
+	AlertQueueHeld       AlertKind = "QUEUE_HELD"
 )
 
 // AlertKinds lists every kind.
 func AlertKinds() []AlertKind {
-	return []AlertKind{AlertCallOverdue, AlertOrderStuck, AlertHandoffsRefused, AlertPersonOverdue}
+	return []AlertKind{AlertCallOverdue, AlertOrderStuck, AlertHandoffsRefused, AlertPersonOverdue, AlertQueueHeld}
 }
 
 // InboxKind is what an inbox entry asks a person to look at.
@@ -167,13 +168,14 @@ const (
 	InboxMergeConflict  InboxKind = "MERGE_CONFLICT"
 	InboxDispatch       InboxKind = "DISPATCH"
 	InboxWorkOrder      InboxKind = "WORK_ORDER"
+	InboxHeldQueue      InboxKind = "HELD_QUEUE"
 )
 
 // InboxKinds lists every kind.
 func InboxKinds() []InboxKind {
 	return []InboxKind{
 		InboxDecision, InboxStaleDecision, InboxPausedRun, InboxSupersededCard,
-		InboxProposedItems, InboxMergeConflict, InboxDispatch, InboxWorkOrder,
+		InboxProposedItems, InboxMergeConflict, InboxDispatch, InboxWorkOrder, InboxHeldQueue,
 	}
 }
 

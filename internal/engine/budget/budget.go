@@ -87,6 +87,11 @@ func (a Accounts) StartRun() (exhausted string) {
 	return exhausted
 }
 
+// Excuse gives back the run. Its steps, tokens and cost were really spent, and still count.
+func (a Accounts) Excuse() {
+	a.charge(func(run *ent.Run) { run.Metered, run.Excused = false, true })
+}
+
 // TakeStep counts a step, or says why there is no room for it.
 func (a Accounts) TakeStep() (exhausted string) {
 	if exhausted = a.Exhausted(ToTakeStep); exhausted == "" {

@@ -43,7 +43,7 @@ func (s *scrape) readWork(ctx context.Context, only []string) (err error) {
 	if only != nil {
 		s.factories = slices.DeleteFunc(s.factories, func(name string) bool { return !slices.Contains(only, name) })
 	}
-	return errors.Join(s.readInbox(ctx), s.readDecisions(ctx), s.readQueues(ctx), s.readSpend(ctx))
+	return errors.Join(s.readInbox(ctx), s.readDecisions(ctx), s.readQueues(ctx), s.readHolds(ctx), s.readSpend(ctx))
 }
 
 // readInbox gives every factory a figure, so that an alert can tell an empty inbox from a missing one.
@@ -95,6 +95,19 @@ func (s *scrape) readQueues(ctx context.Context) error {
 	depth := s.gauge("queue_depth", "Runs that wait for a worker, apart from paused ones.", "factory", "queue")
 	for _, group := range groups {
 		depth.WithLabelValues(group.Factory, group.Queue).Set(group.Count)
+	}
+	return err
+}
+
+func (s *scrape) readHolds(ctx context.Context) error {
+	factories, err := s.db.Read.Factory.Query().Where(entfactory.NameIn(s.factories...), entfactory.HoldsNotNil()).All(ctx)
+	age := s.gauge("queue_held_seconds", "How long each held queue's trouble has lasted.", "factory", "queue", "kind")
+	for _, factory := range factories {
+		for _, hold := range factory.Holds {
+			if !hold.Ended {
+				age.WithLabelValues(factory.Name, hold.Queue, string(hold.Kind)).Set(s.db.Now().Sub(hold.Since).Seconds())
+			}
+		}
 	}
 	return err
 }

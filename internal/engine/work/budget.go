@@ -28,9 +28,9 @@ func (s *Service) SetBudget(ctx context.Context, orderID string, input *budget.I
 	})
 }
 
-// keepClock leaves paused time out of the order's time budget.
+// keepClock leaves out of the order's time budget the time that it is paused, or waits for a queue's hold.
 func (o *Order) keepClock() {
-	switch held := o.Held(); {
+	switch held := o.Held() || o.Current().Holds.Delay(o.ID); {
 	case !o.Whole:
 	case held && o.HeldSince == nil:
 		o.HeldSince = new(o.Tx.Now)
@@ -45,7 +45,8 @@ func (o *Order) stopUnaffordable(ctx context.Context) error {
 	var queued []*ent.Run
 	for _, piece := range o.pieces {
 		for _, card := range piece.Live() {
-			if run := piece.Run(card); run != nil && run.Status == domain.RunQueued && !run.Metered && !run.Held {
+			awaitsRefund := card.Setback != nil && card.Setback.Excused
+			if run := piece.Run(card); run != nil && run.Status == domain.RunQueued && !run.Metered && !run.Held && !run.Withheld && !awaitsRefund {
 				queued = append(queued, run)
 			}
 		}

@@ -84,6 +84,8 @@ func (p *Piece) step(card *ent.Card) bool {
 	case run != nil && run.Status == domain.RunRunning && p.Held:
 		p.supersede(card, domain.AwaitResume, "Its work order or factory was paused.")
 		return true
+	case run != nil && run.Status == domain.RunQueued:
+		return p.divert(card, run)
 	case run != nil:
 		return p.followRun(card, run)
 	case !card.Admitted && card.Cause == nil:
@@ -106,7 +108,7 @@ func (p *Piece) step(card *ent.Card) bool {
 // keepClocks stops a card's deadlines while it cannot go on, and starts them again after.
 func (p *Piece) keepClocks(card *ent.Card) {
 	clock, now := domain.StartClock, p.Order.Tx.Now
-	if p.Held || p.Covered {
+	if p.Held || p.Covered || p.WaitsForHold(card) {
 		clock = domain.StopClock
 	}
 	card.DueAt, card.TimeLeft = clock(card.DueAt, card.TimeLeft, now)
@@ -114,7 +116,7 @@ func (p *Piece) keepClocks(card *ent.Card) {
 	if run == nil {
 		return
 	}
-	if run.Status == domain.RunQueued {
+	if p.keepWithheld(card, run); run.Status == domain.RunQueued {
 		run.DueAt, run.TimeLeft = clock(run.DueAt, run.TimeLeft, now)
 		if run.Held && !p.Held {
 			p.Order.Tx.Wake(queueKey(p.Factory, run.Queue))

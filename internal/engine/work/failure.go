@@ -17,7 +17,9 @@ const backoffCeiling = 5 * time.Minute
 func (p *Piece) followRun(card *ent.Card, run *ent.Run) bool {
 	switch {
 	case run.Status == domain.RunFailed:
-		p.fail(card, recovery.FailureOf(run), len(p.Station(card).Crew) > 0)
+		if !p.excuse(card, run) {
+			p.fail(card, recovery.FailureOf(run), len(p.Station(card).Crew) > 0)
+		}
 		return true
 	case !run.Status.Live():
 		card.RunID = ""
@@ -39,6 +41,9 @@ func (p *Piece) fail(card *ent.Card, failure domain.Failure, inCrew bool) {
 	}
 	p.release(card, superseded(failure.Message))
 	card.LastFailure = &failure
+	if card.Diverted {
+		card.Diverted, card.OnFallback = false, false // That was its fallback's one go.
+	}
 
 	station := p.Station(card)
 	in := domain.Circumstances{InCrew: inCrew}
@@ -47,7 +52,9 @@ func (p *Piece) fail(card *ent.Card, failure domain.Failure, inCrew bool) {
 	case p.Unresolved:
 		markStuck(card, domain.Cause{Trigger: domain.TriggerUnresolvedDispatch, Failure: failure, Class: domain.Classify(failure.Code, in), Rung: domain.TierPerson})
 	case retryable && card.RetriesUsed < station.Retries:
-		card.RetriesUsed++
+		if card.RetriesUsed++; card.Setback != nil {
+			card.Setback.Retries++
+		}
 		p.start(card, later(p.Order.Tx.Now.Add(backoff(station, card.RetriesUsed)), failure.RetryAfter))
 	case retryable && station.Fallback != "" && !card.FallbackUsed:
 		card.FallbackUsed, card.OnFallback = true, true

@@ -106,7 +106,8 @@ func (p *Piece) Move(card *ent.Card, to definition.Route, by Mover, guidance str
 		p.Left = append(p.Left, card.Workflow)
 	}
 	if by == ByStation {
-		card.LastFailure = nil
+		card.LastFailure, card.HoldsCaughtIn, card.ProbesFailed = nil, 0, 0
+		forgetSetback(card)
 	}
 	p.moveOn(card, "Its card was moved to "+to.String()+".")
 	p.record(card, "card.moved", store.Data{"from": placeOf(card).String(), "to": to.String()})
@@ -130,7 +131,7 @@ func (p *Piece) enter(card *ent.Card, station definition.Route, notBefore time.T
 	}
 	card.Trail = append(card.Trail, station.String())
 	card.Workflow, card.Station, card.Admitted = station.Workflow, station.Station, true
-	card.RetriesUsed, card.FallbackUsed, card.OnFallback, card.Children = 0, false, false, nil
+	card.RetriesUsed, card.FallbackUsed, card.OnFallback, card.Diverted, card.Children = 0, false, false, false, nil
 	p.start(card, notBefore)
 }
 

@@ -25,6 +25,9 @@ type Piece struct {
 	// Unresolved is set while one of its actions may or may not have happened. Nothing then runs it again.
 	Unresolved bool
 
+	// deserted is set when one of its runs has found no worker, in a queue where several pieces wait.
+	deserted bool
+
 	cards []*ent.Card // in order of creation
 	runs  map[string]*ent.Run
 	// published is each card as the feed last showed it.
@@ -145,6 +148,7 @@ func (p *Piece) Drop(card *ent.Card, why string) {
 		if member.Status.Live() {
 			p.release(member, recovery.Reason{Code: recovery.Revoked, Source: domain.SourceOwner, Message: why})
 			member.Status, member.StatusReason, member.Signals = domain.CardDropped, why, nil
+			forgetSetback(member)
 			p.record(member, "card.dropped", store.Data{})
 		}
 	}

@@ -71,6 +71,7 @@ func (s *Service) Complete(ctx context.Context, result Result) (*ent.Run, error)
 	if c := result.Commits; c != nil && (!domain.IsCommit(c.Base) || !domain.IsCommit(c.Tip)) {
 		return nil, fault.New(fault.InvalidInput, "commits must have the full IDs of a base and a tip")
 	}
+	probed := false
 	complete := concluding(func(ctx context.Context, tx *store.Tx, run *ent.Run) error {
 		if run.Unresolved > 0 {
 			return store.CommitAnyway(runs.ErrUnresolved("the run"))
@@ -84,6 +85,7 @@ func (s *Service) Complete(ctx context.Context, result Result) (*ent.Run, error)
 		}
 		return s.changeCardOf(ctx, tx, run, func(ctx context.Context, piece *Piece, card *ent.Card) error {
 			piece.Root().Commits = cmp.Or(result.Commits, piece.Root().Commits)
+			probed = piece.isProbe(run)
 			if miss := piece.complete(card, run, result.Route); miss != nil {
 				return failResult(ctx, tx, run, *miss)
 			}
@@ -91,7 +93,7 @@ func (s *Service) Complete(ctx context.Context, result Result) (*ent.Run, error)
 		})
 	})
 	ctx = s.Store.SearchAhead(ctx, result.Artifacts)
-	return s.report(ctx, result.RunID, result.Usage, runlog.Closing(result.Log), func(ctx context.Context, tx *store.Tx, run *ent.Run, accounts budget.Accounts) error {
+	run, err := s.report(ctx, result.RunID, result.Usage, runlog.Closing(result.Log), func(ctx context.Context, tx *store.Tx, run *ent.Run, accounts budget.Accounts) error {
 		if result.Withdraw && recovery.CanWithdraw(run) {
 			if err := recovery.Withdraw(ctx, tx, run, "its agent has finished"); err != nil {
 				return err
@@ -99,6 +101,10 @@ func (s *Service) Complete(ctx context.Context, result Result) (*ent.Run, error)
 		}
 		return complete(ctx, tx, run, accounts)
 	})
+	if probed && err == nil {
+		_ = s.tendHolds(ctx, run.Factory) // If this fails, the next sweep ends the hold.
+	}
+	return run, err
 }
 
 // stopUnfinished keeps a run from passing for done when it has left out an action that a person approved.
@@ -135,7 +141,8 @@ func (s *Service) Fail(ctx context.Context, report FailureReport) (*ent.Run, err
 		return nil, err
 	}
 	report.Code, report.Message = s.Store.Secrets.Text(report.Code), s.Store.Secrets.Text(report.Message)
-	return s.report(ctx, report.RunID, report.Usage, runlog.Closing(report.Log), concluding(func(ctx context.Context, tx *store.Tx, run *ent.Run) error {
+	likeness := ""
+	run, err := s.report(ctx, report.RunID, report.Usage, runlog.Closing(report.Log), concluding(func(ctx context.Context, tx *store.Tx, run *ent.Run) error {
 		// A card's failure meets the ladder, and its next run asks again. Nobody would hear of this one.
 		if approval := runs.OutstandingApproval(run); approval != nil && run.CardID == "" {
 			return recovery.ReturnApproval(ctx, tx, run, *approval, "the agent failed first, with "+report.Code)
@@ -148,8 +155,20 @@ func (s *Service) Fail(ctx context.Context, report FailureReport) (*ent.Run, err
 			return err
 		}
 		recovery.Stop(tx, run, recovery.Reason{Code: recovery.RunFailed, Source: domain.SourceExecutor, FailureCode: report.Code, Message: message})
-		return s.RunChanged(ctx, tx, run)
+		if err := s.RunChanged(ctx, tx, run); err != nil || run.CardID == "" {
+			return err
+		}
+		card, err := store.Get(ctx, tx, run.CardID, tx.Card.Get)
+		if err == nil {
+			likeness = card.Likeness
+		}
+		return err
 	}))
+	if err == nil {
+		// A hold begins before this worker asks for more. The failure is on record either way, and a job looks again.
+		_ = s.reviewHolds(ctx, run.Factory, likeness)
+	}
+	return run, err
 }
 
 // reported is the change that a holder's report makes to its locked run.

@@ -7,6 +7,12 @@
 //  2. [Service.RunChanged] loads its piece, and consequences.go finds the card whose run has stopped.
 //  3. failure.go applies the station's retries and fallback, and then marks the card stuck.
 //  4. The [Ladder], in the package supervisor, opens a decision about the stuck card.
+//
+// When many cards fail for one cause, a hold on their queue takes the place of the last two steps:
+//
+//  1. excuse.go notes each failure as its card's setback, with the likeness that likeness.go gives it.
+//  2. hold_begin.go finds the setbacks that show one cause, and hold_apply.go has the cards and the inbox follow.
+//  3. withhold.go keeps the queue's runs from workers, all but the probe that hold_probe.go chooses and judges.
 package work
 
 import (
@@ -15,6 +21,7 @@ import (
 	"github.com/andon/andon/ent"
 	entcard "github.com/andon/andon/ent/card"
 	"github.com/andon/andon/ent/workorder"
+	"github.com/andon/andon/internal/base/domain"
 	"github.com/andon/andon/internal/engine/access"
 	"github.com/andon/andon/internal/engine/factory"
 	"github.com/andon/andon/internal/engine/presence"
@@ -31,6 +38,8 @@ type Ladder interface {
 	Review(ctx context.Context, order *Order) error
 	// Whereabouts says who has a stuck card, or why nobody does yet.
 	Whereabouts(piece *Piece, card *ent.Card) string
+	// GiveBackTurns returns the supervisors' turns that a setback took. The piece's order is locked whole.
+	GiveBackTurns(piece *Piece, setback *domain.Setback)
 }
 
 // Service is everything that can be done to orders, cards and workers' runs.

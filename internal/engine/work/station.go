@@ -87,7 +87,7 @@ func (p *Piece) Restart(card *ent.Card, by Mover, guidance string) {
 	}
 	p.moveOn(card, "Its card was restarted.")
 	p.record(card, "card.restarted", store.Data{"station": placeOf(card).String()})
-	card.OnFallback = false
+	card.OnFallback, card.Diverted = false, false
 	if guidance != "" {
 		card.Guidance = guidance
 	}

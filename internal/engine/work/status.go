@@ -106,13 +106,17 @@ func (p *Piece) describe(card *ent.Card, ladder Ladder) (domain.CardStatus, stri
 }
 
 func (p *Piece) describeRun(run *ent.Run) (domain.CardStatus, string) {
-	switch {
+	switch hold := p.withholding(run); {
 	case run.Status == domain.RunPaused:
 		return domain.CardPaused, recovery.FailureOf(run).String() + " — Its run is in the inbox."
 	case p.Held:
 		return domain.CardPaused, HeldReason
 	case run.Status == domain.RunRunning:
 		return domain.CardRunning, "A worker from " + run.Queue + " has it."
+	case hold != nil:
+		return domain.CardQueued, fmt.Sprintf("Its queue %s is held, since %s. It spends nothing while it waits.", run.Queue, hold.Reason())
+	case p.isProbe(run):
+		return domain.CardQueued, "Queued for " + run.Queue + ", to try whether its hold can end."
 	case run.ClaimNumber == 0 && run.AvailableAt.After(run.CreatedAt):
 		return domain.CardQueued, fmt.Sprintf("Queued for %s, to be retried from %s.", run.Queue, run.AvailableAt.Format(time.RFC3339))
 	default:

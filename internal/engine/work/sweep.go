@@ -16,26 +16,33 @@ import (
 	"github.com/andon/andon/recovery"
 )
 
-// Sweep acts on the deadlines of workers' runs and of waits. Any replica may do so at any time.
+// Sweep acts on the deadlines of workers' runs, of waits and of holds. Any replica may do so at any time.
 func (s *Service) Sweep(ctx context.Context) error {
-	return errors.Join(s.sweepRuns(ctx), s.sweepWaits(ctx))
+	return errors.Join(s.sweepRuns(ctx), s.sweepWaits(ctx), s.sweepHolds(ctx))
 }
 
 func (s *Service) sweepRuns(ctx context.Context) error {
 	overdue, err := runs.Overdue(ctx, s.Store, entrun.KindEQ(domain.WorkerRun))
 	return store.Sweep(overdue, err, func(due *ent.Run) error {
-		return s.Change(ctx, runs.ScopeOf(due), func(ctx context.Context, order *Order) error {
+		var card *ent.Card
+		err := s.Change(ctx, runs.ScopeOf(due), func(ctx context.Context, order *Order) error {
 			piece := order.Piece(due.PieceID)
 			run := piece.runs[due.ID]
 			if run == nil {
 				return nil
 			}
+			card = piece.Card(run.CardID)
 			signs, err := loadSigns(ctx, order.Tx, run)
 			if err == nil {
 				piece.expireRun(run, signs)
 			}
 			return err
 		})
+		if card == nil || err != nil {
+			return err
+		}
+		// The runs of one lost worker come due together, and a hold spares the rest of them the ladder.
+		return s.reviewHolds(ctx, card.Factory, card.Likeness)
 	})
 }
 
@@ -53,16 +60,23 @@ func (s *Service) sweepWaits(ctx context.Context) error {
 
 // signs are what the database shows of whether a run's workers are still there.
 type signs struct {
-	leaseLapsed, fellSilent bool
+	overdue, leaseLapsed, fellSilent bool
 	// output is what a running run has printed.
 	output string
 	// queueActive is, for a queued run, when a worker last had any run of its queue.
 	queueActive time.Time
+	// crowded is set if several pieces wait in that queue.
+	crowded bool
 }
 
 func loadSigns(ctx context.Context, tx *store.Tx, run *ent.Run) (found signs, err error) {
+	if found.overdue, err = runs.PastDue(ctx, tx, run); err != nil {
+		return found, err
+	}
 	if run.Status == domain.RunQueued {
-		found.queueActive, err = lastActive(ctx, tx.Client, run, tx.Now)
+		if found.queueActive, err = lastActive(ctx, tx.Client, run, tx.Now); err == nil && found.queueActive.Before(tx.Now) {
+			found.crowded, err = isCrowded(ctx, tx.Client, run)
+		}
 		return found, err
 	}
 	if found.leaseLapsed, err = runs.LeaseLapsed(ctx, tx, run); err != nil {
@@ -78,7 +92,7 @@ func loadSigns(ctx context.Context, tx *store.Tx, run *ent.Run) (found signs, er
 // expireRun acts on whichever of a run's deadlines passed first.
 func (p *Piece) expireRun(run *ent.Run, found signs) {
 	tx, card := p.Order.Tx, p.Card(run.CardID)
-	station, overdue := p.Station(card), domain.Due(run.DueAt, tx.Now)
+	station, overdue := p.Station(card), found.overdue
 	switch patientUntil := found.queueActive.Add(station.StartWithin); {
 	case found.leaseLapsed && run.CredentialHash == "":
 		// It was recovered, and nobody attached. Its messages go with it.
@@ -94,6 +108,7 @@ func (p *Piece) expireRun(run *ent.Run, found signs) {
 	case patientUntil.After(tx.Now):
 		run.DueAt = &patientUntil // Its queue is merely busy.
 	default:
+		p.deserted = found.crowded
 		recovery.Stop(tx, run, recovery.Failed(domain.CodeNoWorker, "No worker claimed it from %s within %s.", run.Queue, document.FormatDuration(station.StartWithin)))
 	}
 }

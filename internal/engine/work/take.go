@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/andon/andon/ent"
 	entrun "github.com/andon/andon/ent/run"
@@ -19,6 +20,9 @@ import (
 	"github.com/andon/andon/internal/storage/store"
 	"github.com/andon/andon/recovery"
 )
+
+// checkQueueEvery is how often a request that waits looks for a hold that has begun meanwhile.
+const checkQueueEvery = time.Second
 
 // TakeRequest is a worker's request for work.
 type TakeRequest struct {
@@ -51,11 +55,15 @@ func (s *Service) Take(ctx context.Context, request TakeRequest) (lease runs.Lea
 		return lease, err
 	}
 	request.Worker = who.Name
-	checked := false
+	var checked time.Time
 	err = s.Waiters.Await(ctx, queueKey(request.Factory, request.Queue), wait, func() (bool, error) {
 		lease, err = s.takeNext(ctx, request, key)
-		if lease.Run == nil && err == nil && !checked {
-			checked, err = true, s.checkQueue(ctx, request)
+		if lease.Run == nil && err == nil && time.Since(checked) >= checkQueueEvery {
+			checked = time.Now()
+			var resumed bool
+			if resumed, err = s.checkQueue(ctx, request); resumed && err == nil {
+				lease, err = s.takeNext(ctx, request, key)
+			}
 		}
 		if err == nil {
 			s.Workers.See(who, s.Store.Now())
@@ -101,7 +109,7 @@ func (s *Service) pick(ctx context.Context, request TakeRequest) (*ent.Run, erro
 	for {
 		oldest, err := s.Store.Read.Run.Query().Where(
 			entrun.Factory(request.Factory), entrun.StatusEQ(domain.RunQueued), entrun.Queue(request.Queue),
-			entrun.Held(false), entrun.AvailableAtLTE(s.Store.Now()), entrun.IDNotIn(taken...),
+			entrun.Held(false), entrun.Withheld(false), entrun.AvailableAtLTE(s.Store.Now()), entrun.IDNotIn(taken...),
 		).Order(ent.Asc(entrun.FieldCreatedAt, entrun.FieldID)).
 			Select(entrun.FieldFactory, entrun.FieldOrderID, entrun.FieldPieceID, entrun.FieldCardID, entrun.FieldQueue).Limit(choices).All(ctx)
 		if len(oldest) == 0 {
@@ -130,7 +138,7 @@ func (s *Service) takeIn(ctx context.Context, tx *store.Tx, candidate *ent.Run, 
 	}
 	err = s.changeCardOf(ctx, tx, candidate, func(ctx context.Context, piece *Piece, card *ent.Card) error {
 		run := piece.Run(card)
-		if run == nil || run.ID != candidate.ID || run.Status != domain.RunQueued || run.Queue != candidate.Queue || run.Held {
+		if run == nil || run.ID != candidate.ID || run.Status != domain.RunQueued || run.Queue != candidate.Queue || run.Held || run.Withheld {
 			return nil // Someone else was first.
 		}
 		if lease, err = piece.Order.take(ctx, card, run); lease.Run != nil {

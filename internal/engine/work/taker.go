@@ -6,8 +6,10 @@ import (
 	"slices"
 
 	"github.com/andon/andon/internal/base/document"
+	"github.com/andon/andon/internal/base/domain"
 	"github.com/andon/andon/internal/base/fault"
 	"github.com/andon/andon/internal/engine/access"
+	"github.com/andon/andon/internal/engine/factory"
 	"github.com/andon/andon/internal/engine/presence"
 )
 
@@ -23,14 +25,26 @@ func (s *Service) identify(ctx context.Context, request TakeRequest) (presence.I
 	return presence.Identity{Factory: request.Factory, Queue: request.Queue, TokenID: caller.TokenID, Name: name}, nil
 }
 
-// checkQueue refuses to wait where no work can come.
-func (s *Service) checkQueue(ctx context.Context, request TakeRequest) error {
+// checkQueue is for a request that found no run. It refuses to wait where no work can come, and ends
+// a hold that only waited for a worker, which it reports.
+func (s *Service) checkQueue(ctx context.Context, request TakeRequest) (resumed bool, err error) {
 	current, err := s.Factories.Get(ctx, s.Store.Read, request.Factory)
-	if err != nil || !request.RequireQueue {
-		return err
+	if err == nil && request.RequireQueue {
+		err = requireQueue(current, request.Queue)
 	}
-	if queues := current.Definition.Queues(); !slices.Contains(queues, request.Queue) {
-		return fault.New(fault.NotFound, "no station of factory %s has the queue %q%s", request.Factory, request.Queue, document.Suggest(request.Queue, queues))
+	if err != nil {
+		return false, err
+	}
+	hold := current.Holds.On(request.Queue)
+	if hold == nil || hold.Kind != domain.HoldNoWorker {
+		return false, nil
+	}
+	return true, s.endHold(ctx, request.Factory, hold.ID, domain.EndedByWorker)
+}
+
+func requireQueue(current *factory.Current, queue string) error {
+	if queues := current.Definition.Queues(); !slices.Contains(queues, queue) {
+		return fault.New(fault.NotFound, "no station of factory %s has the queue %.80q%s", current.Name, queue, document.Suggest(queue, queues))
 	}
 	return nil
 }

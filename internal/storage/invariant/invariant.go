@@ -19,6 +19,7 @@ const (
 	OneDecision   Name = "a piece of work has at most one open decision"
 	WithinLimits  Name = "no limit is exceeded"
 	NeverStuck    Name = "no work is quietly stuck"
+	OneProbe      Name = "a held queue is in the inbox, and lets only its probe through"
 	ClaimedOnce   Name = "no permit or once key is claimed twice"
 	NeverRepeated Name = "nothing runs again while a dispatch is unresolved"
 	WithinGrant   Name = "a standing grant gives no permit beyond its terms"
@@ -53,7 +54,7 @@ func (r *Report) failf(invariant Name, subject, format string, args ...any) {
 // ofRows hold at every moment, and need no history.
 var ofRows = []func(*ledger){
 	(*ledger).checkSupervisions, (*ledger).checkCards, (*ledger).checkDecisions, (*ledger).checkRuns, (*ledger).checkOrder, (*ledger).checkInbox,
-	(*ledger).checkTotal,
+	(*ledger).checkTotal, (*ledger).checkWithheld,
 }
 
 // ofHistory replay the signed events.
@@ -80,7 +81,7 @@ func Check(ctx context.Context, db *ent.Client) (Report, error) {
 		}
 		return nil
 	})
-	for _, check := range []func(context.Context) error{c.checkGrants, c.checkOtherChains, c.checkOnceKeys, c.checkFeed} {
+	for _, check := range []func(context.Context) error{c.checkHolds, c.checkGrants, c.checkOtherChains, c.checkOnceKeys, c.checkFeed} {
 		if err == nil {
 			err = check(ctx)
 		}
@@ -100,5 +101,8 @@ func CheckLive(ctx context.Context, db *ent.Client) (Report, error) {
 		}
 		return nil
 	})
+	if err == nil {
+		err = c.checkHolds(ctx)
+	}
 	return *c.Report, err
 }

@@ -94,7 +94,7 @@ func (l *ledger) replayAsks() {
 }
 
 // uncountedAsks lists the supervisors' runs that no limit counts: those of a decision that went stale,
-// those withdrawn before a model was called, and any that follows the one that was counted.
+// those withdrawn before a model was called, those that a hold excused, and any that follows the one that was counted.
 func (l *ledger) uncountedAsks() map[string]bool {
 	uncounted, done := map[string]bool{}, map[string]bool{}
 	for _, e := range l.history {
@@ -104,7 +104,7 @@ func (l *ledger) uncountedAsks() map[string]bool {
 	}
 	for _, run := range l.runs.inOrder() {
 		withdrawn := run.Stop != nil && run.Stop.ReasonCode == "SUPERSEDED"
-		uncounted[run.ID] = done[run.JobID] || withdrawn
+		uncounted[run.ID] = done[run.JobID] || withdrawn || run.Excused
 		done[run.JobID] = done[run.JobID] || !withdrawn
 	}
 	return uncounted

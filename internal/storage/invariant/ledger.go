@@ -29,6 +29,8 @@ type checker struct {
 	db     *ent.Client
 	keys   chain.Keys
 	paused map[string]bool
+	// holds has each factory's holds, by its name.
+	holds map[string]domain.Holds
 	// versions holds the definitions that have been read, by factory and then by number.
 	versions map[string]map[int]*definition.Factory
 	// onceClaims holds every claim of each once key.
@@ -38,13 +40,13 @@ type checker struct {
 }
 
 func newChecker(ctx context.Context, db *ent.Client) (*checker, error) {
-	paused, err := db.Factory.Query().Where(entfactory.Paused(true)).All(ctx)
+	factories, err := db.Factory.Query().Where(entfactory.Or(entfactory.Paused(true), entfactory.HoldsNotNil())).All(ctx)
 	c := &checker{
-		Report: &Report{Violations: []Violation{}}, db: db, paused: map[string]bool{},
+		Report: &Report{Violations: []Violation{}}, db: db, paused: map[string]bool{}, holds: map[string]domain.Holds{},
 		versions: map[string]map[int]*definition.Factory{}, onceClaims: map[onceKey][]onceClaim{}, granted: map[string]*grantedPermit{},
 	}
-	for _, factory := range paused {
-		c.paused[factory.Name] = true
+	for _, factory := range factories {
+		c.paused[factory.Name], c.holds[factory.Name] = factory.Paused, factory.Holds
 	}
 	return c, err
 }

@@ -9,7 +9,7 @@ import (
 )
 
 // Whatever is live must have something that will move it: a deadline that a sweep acts on, a
-// pause that a person will end, or an entry in the inbox.
+// pause that a person will end, a hold, or an entry in the inbox.
 
 // checkSupervisions holds each piece's supervision to its open decision.
 func (l *ledger) checkSupervisions() {
@@ -61,7 +61,7 @@ func (l *ledger) willMove(card *ent.Card, hasLiveChild bool) bool {
 	case card.Awaits == domain.AwaitSignal:
 		return card.DueAt != nil
 	case card.Awaits == domain.AwaitChildren:
-		return hasLiveChild && card.DueAt != nil
+		return hasLiveChild && (card.DueAt != nil || l.hasWithheldRun(piece))
 	default:
 		return card.Awaits == domain.AwaitRestart && l.inbox[card.ID] != nil
 	}
@@ -110,10 +110,10 @@ func (l *ledger) checkRuns() {
 			l.failf(NeverRepeated, run.ID, "is live, and its card has moved on")
 		case run.Status == domain.RunPaused && (card == nil || card.Cause == nil):
 			l.requireEntry(run.ID, "is paused")
-		case run.Status == domain.RunQueued && !l.held() && (run.Held || run.DueAt == nil):
+		case run.Status == domain.RunQueued && !l.held() && (run.Held || (run.DueAt == nil && !run.Withheld)):
 			l.failf(NeverStuck, run.ID, "is queued with no deadline")
 		case run.Status == domain.RunQueued && l.held() && !run.Held:
-			l.failf(WithinLimits, run.ID, "can be saysOpen during a pause")
+			l.failf(WithinLimits, run.ID, "can be claimed during a pause")
 		case run.Status == domain.RunRunning && l.order != nil && run.LeaseExpiresAt == nil:
 			l.failf(NeverStuck, run.ID, "is running with no lease")
 		case run.Status == domain.RunRunning && l.order == nil && !run.Held && run.ReviewAt == nil:

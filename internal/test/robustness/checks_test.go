@@ -60,7 +60,9 @@ func (w *world) heal() {
 	for round := 0; w.isMoving(); round++ {
 		require.Less(w.t, round, maxRounds, "the work never came to rest")
 		require.NoError(w.t, w.Store.DrainJobs(w.owner))
-		ready := slices.DeleteFunc(w.queued(), func(run *ent.Run) bool { return run.Held })
+		ready := slices.DeleteFunc(w.queued(), func(run *ent.Run) bool {
+			return run.Held || (run.Withheld && w.holds().On(run.Queue).Kind != domain.HoldNoWorker)
+		})
 		for _, run := range ready {
 			w.claimFrom(run.Queue)
 		}
@@ -77,7 +79,9 @@ func (w *world) heal() {
 // isMoving reports whether anything has a deadline or a job still to come.
 func (w *world) isMoving() bool {
 	waiting := slices.ContainsFunc(w.liveCards(), func(card *ent.Card) bool { return card.Awaits == domain.AwaitSignal && card.DueAt != nil })
-	return waiting ||
+	// A hold stays while all that it could try is paused.
+	holding := slices.ContainsFunc(all(w, w.db.Run.Query().Where(entrun.StatusEQ(domain.RunQueued))), func(run *ent.Run) bool { return run.Withheld && !run.Held })
+	return waiting || holding ||
 		len(all(w, w.db.Run.Query().Where(entrun.Or(entrun.DueAtNotNil(), entrun.LeaseExpiresAtNotNil()))))+
 			len(all(w, w.db.Decision.Query().Where(entdecision.DueAtNotNil())))+
 			len(all(w, w.db.Replan.Query().Where(entreplan.DueAtNotNil())))+
@@ -114,6 +118,10 @@ func (w *world) clearInbox() {
 			w.reconcile(permit)
 		}
 	}
+	w.elapsed.Add(int64(time.Hour))
+	for range 2 { // One sweep finds that a hold's cards have gone, and the next ends it.
+		require.NoError(w.t, w.Sweep(w.owner))
+	}
 	require.Empty(w.t, w.inbox())
 }
 
@@ -145,6 +153,9 @@ func (w *world) checkEverything() {
 	}
 	for _, entry := range all(w, w.db.FeedEntry.Query().Where(feedentry.TopicEQ(domain.TopicStops), feedentry.ChangeEQ(domain.Opened))) {
 		w.reached["stop "+entry.Stop.ReasonCode]++
+	}
+	for _, event := range all(w, w.db.Event.Query().Where(entevent.TypeIn("queue.probed", "queue.resumed", "card.excused"))) {
+		w.reached[event.Type]++
 	}
 	for range all(w, w.db.Event.Query().Where(entevent.Type("decision.stale"))) {
 		w.reached["stale decision"]++

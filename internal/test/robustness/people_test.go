@@ -96,6 +96,8 @@ func (w *world) attendToInbox() bool {
 			w.doOneOf(accept, accept, deed{"reject", func() error { return w.Supervisor.Reject(w.owner, entry.OrderID, []string{item.ID}) }})
 		case domain.InboxDispatch:
 			w.reconcile(all(w, w.db.Permit.Query().Where(entpermit.ID(entry.SubjectID)))[0])
+		case domain.InboxHeldQueue:
+			w.doOneOf(deed{"resume a queue", func() error { return w.Work.ResumeQueue(w.owner, factoryName, w.holds().Open(entry.SubjectID).Queue) }})
 		case domain.InboxWorkOrder:
 			w.doOneOf(
 				deed{"replan", func() error { return w.Supervisor.Replan(w.owner, entry.OrderID) }},

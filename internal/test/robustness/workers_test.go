@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -46,6 +47,8 @@ func (w *world) queued() []*ent.Run {
 	return all(w, w.db.Run.Query().Where(entrun.StatusEQ(domain.RunQueued), entrun.AvailableAtLTE(w.now())))
 }
 
+func (w *world) holds() domain.Holds { return all(w, w.db.Factory.Query())[0].Holds }
+
 func (w *world) claim() bool {
 	return withOne(w.dice, w.queued(), func(run *ent.Run) { w.claimFrom(run.Queue) })
 }
@@ -70,6 +73,9 @@ func (w *world) claimFrom(queue string) {
 		require.Less(w.t, tokens, *order.Budget.Tokens, "a run was handed out on a spent budget")
 	}
 	require.Equal(w.t, domain.OrderOpen, order.Status, "a run was handed out")
+	if hold := w.holds().On(queue); hold != nil {
+		require.Equal(w.t, hold.ProbeID, lease.Run.ID, "a held queue handed out a run that is not its probe")
+	}
 }
 
 func (w *world) startAlone() bool {
@@ -135,6 +141,9 @@ func (w *world) complete(s *shift, artifacts, route string) error {
 
 func (w *world) fail(s *shift) error {
 	report := work.FailureReport{RunID: s.run.ID, Code: pick(w.dice, "RUNTIME_ERROR", "CHECK_FAILED", "EVALUATION_FAILED"), Usage: w.usage()}
+	if w.chance(0.15) {
+		report.Code, report.RetryAfter = domain.CodeProviderFailed, new(w.now().Add(pick(w.dice, time.Second, time.Minute, time.Hour)))
+	}
 	return w.conclude(s, fmt.Sprint("fail with ", report.Code), func() (*ent.Run, error) { return w.Work.Fail(s.ctx, report) })
 }
 

@@ -82,4 +82,5 @@ export const inboxKinds = valuesOf<Schema.InboxKind>()([
   "MERGE_CONFLICT",
   "DISPATCH",
   "WORK_ORDER",
+  "HELD_QUEUE",
 ]);

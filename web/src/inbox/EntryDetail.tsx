@@ -17,6 +17,7 @@ import { Notice } from "../ui/Notice";
 import { Time } from "../ui/Time";
 import { entryChoices } from "./entryChoices";
 import { headlineOf } from "./headline";
+import { HoldProgress } from "./HoldProgress";
 
 function Part({ title, children }: { title: string; children: ReactNode }) {
   return (
@@ -94,7 +95,9 @@ export function EntryDetail({ entry, onSettled }: { entry: EntryFragment; onSett
             <WhatHappened entry={entry} />
           </Part>
           <Part title="What was tried">
-            {workOrder ? (
+            {entry.hold ? (
+              <HoldProgress hold={entry.hold} paths={paths} />
+            ) : workOrder ? (
               <History
                 card={card}
                 workOrderId={workOrder.id}

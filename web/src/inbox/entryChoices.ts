@@ -5,6 +5,7 @@ import { orderChoices, proposalChoices } from "../orders/orderChoices";
 import { reconcileChoices, recoveryChoices, revokeChoices } from "../runs/runChoices";
 import type { Choice } from "../ui/Choices";
 import { dismissChoice } from "./dismissChoice";
+import { resumeQueueChoice } from "./holdChoices";
 
 /** The ways to settle an entry. */
 export function entryChoices(entry: EntryFragment): Choice[] {
@@ -28,5 +29,7 @@ export function entryChoices(entry: EntryFragment): Choice[] {
     case "WORK_ORDER":
       // Pausing an order that has no live card would only hide it.
       return workOrder ? orderChoices(workOrder, { pause: false }) : [];
+    case "HELD_QUEUE":
+      return entry.hold ? [resumeQueueChoice(entry.factory.name, entry.hold.queue)] : [];
   }
 }

@@ -1,6 +1,7 @@
-import type { EntryLineFragment, InboxKind, RecoveryAction } from "../api/generated/graphql";
+import type { EntryLineFragment, InboxKind, QueueHoldKind, RecoveryAction } from "../api/generated/graphql";
 import { isCleared } from "../runs/guidance";
 import type { Tone } from "../ui/Badge";
+import { count } from "../ui/words";
 
 interface Ask {
   label: string;
@@ -16,6 +17,7 @@ const askByKind: Record<InboxKind, Ask> = {
   MERGE_CONFLICT: { label: "Merge", tone: "bad" },
   DISPATCH: { label: "Reconcile", tone: "bad" },
   WORK_ORDER: { label: "Order", tone: "warn" },
+  HELD_QUEUE: { label: "Held", tone: "warn" },
 };
 
 const askByRecovery: Partial<Record<RecoveryAction, Ask>> = {
@@ -26,6 +28,12 @@ const askByRecovery: Partial<Record<RecoveryAction, Ask>> = {
   FIX_CONFIGURATION: { label: "Fix", tone: "bad" },
 };
 
+const reasonByHold: Record<QueueHoldKind, string> = {
+  QUOTA: "A quota is spent.",
+  FAILURES: "Several cards failed alike.",
+  NO_WORKER: "It has no worker.",
+};
+
 /** An entry at a glance: what it asks of a person, about what, and why. */
 export function headlineOf({
   kind,
@@ -33,7 +41,12 @@ export function headlineOf({
   card,
   run,
   workOrder,
+  hold,
 }: EntryLineFragment): Ask & { title: string; why: string } {
+  if (hold) {
+    const title = `The queue ${hold.queue} is held, with ${count(hold.cards, "card")}`;
+    return { ...askByKind[kind], title, why: `${reasonByHold[hold.kind]} ${hold.failure.code}: ${hold.failure.message}` };
+  }
   const paused = kind === "PAUSED_RUN" ? run : null;
   const stop = paused && !isCleared(paused) ? paused.stopContext : null;
   const title = card?.title ?? (kind === "PROPOSED_ITEMS" ? null : run?.task) ?? workOrder?.goal ?? summary;

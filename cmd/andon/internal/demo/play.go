@@ -29,7 +29,7 @@ Now two invoices. The worker must get a permit from Andon's gate before it pays 
 
 var errStalled = errors.New("the demo's order has not ended in time")
 
-// play tells the story of two orders, playing the parts that are not Andon's.
+// play tells the story of three orders, playing the parts that are not Andon's.
 func (d *demo) play(ctx context.Context) error {
 	fmt.Fprintf(d.Story, opening, d.owner.URL)
 	if d.scripted() {
@@ -64,6 +64,10 @@ func (d *demo) play(ctx context.Context) error {
 		if err := d.verify(ctx, orderID); err != nil {
 			return err
 		}
+	}
+
+	if err := p.playOutage(ctx); err != nil {
+		return err
 	}
 
 	fmt.Fprint(d.Story, paymentsOpening)

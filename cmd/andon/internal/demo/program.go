@@ -37,7 +37,9 @@ func Program(ctx context.Context, stdin io.Reader) error {
 	}
 	artifacts, err := work(ctx, input)
 	var result worker.Result
-	if err != nil {
+	if errors.Is(err, errQuotaSpent) {
+		result = worker.Result{Code: domain.CodeProviderFailed, Message: err.Error(), RetryAfter: time.Now().Add(quotaResetsIn)}
+	} else if err != nil {
 		result = worker.Result{Code: domain.CodeRuntimeError, Message: err.Error()}
 	} else if result.Artifacts, err = json.Marshal(artifacts); err != nil {
 		return err
@@ -69,6 +71,8 @@ func work(ctx context.Context, input worker.Input) (artifacts, error) {
 		return artifacts{Report: reportFile}, writeReport()
 	case "archive/pack":
 		return artifacts{Archive: archiveFile}, packLedgers(ctx)
+	case "letters/send":
+		return artifacts{}, sendLetter()
 	case "payments/pay":
 		outcome, err := payInvoice(ctx, input.Card.Input)
 		return artifacts{Payment: outcome}, err

@@ -82,6 +82,8 @@ func commandsFor(entry client.InboxEntry) []string {
 		return []string{"order resume " + order.ID, "order cancel " + order.ID}
 	case kind == client.InboxKindWorkOrder && order != nil:
 		return []string{"order show " + order.ID, "order cancel " + order.ID}
+	case entry.Hold != nil:
+		return []string{resumeQueueCommand(entry.Factory.Name, entry.Hold.Queue)}
 	case entry.Run != nil:
 		return []string{"run show " + entry.Run.ID}
 	default:

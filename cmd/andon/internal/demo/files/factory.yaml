@@ -56,6 +56,10 @@ workflows:
     intakes: [pack]
     stations:
       pack: {queue: archivist, lease: 3s, produces: [archive], next: done}
+  letters:
+    intakes: [send]
+    stations:
+      send: {queue: clerk, retries: 2, next: done}
   payments:
     intakes: [pay]
     stations:
