@@ -1031,6 +1031,28 @@ type HandoffRefusal struct {
 	CreatedAt time.Time `json:"createdAt"`
 }
 
+// Hold is one cause that keeps a queue's cards waiting. They spend no retries, turns or budget meanwhile.
+type Hold struct {
+	// The hold's ID, which its signed events name.
+	ID string `json:"id"`
+	// The name of its queue.
+	Queue string `json:"queue"`
+	// Why the queue is held.
+	Kind QueueHoldKind `json:"kind"`
+	// The cause, the number of cards and the next try, in one line.
+	Summary string `json:"summary"`
+	// The latest failure that it excused.
+	Failure Failure `json:"failure"`
+	// How many cards wait.
+	Cards int `json:"cards"`
+	// When the trouble began.
+	Since time.Time `json:"since"`
+	// When one card will be tried. It is null while one is, and when the queue only waits for a worker.
+	NextTryAt *time.Time `json:"nextTryAt"`
+	// How many tries have failed.
+	FailedProbes int `json:"failedProbes"`
+}
+
 // InboxEntry is one thing that waits for a person.
 type InboxEntry struct {
 	// The entry's ID.
@@ -1057,6 +1079,8 @@ type InboxEntry struct {
 	Dispatches []Permit `json:"dispatches"`
 	// For `MERGE_CONFLICT`, the items that conflict and those that they block.
 	Unlanded []UnlandedItem `json:"unlanded"`
+	// The hold that it is about, until that ends.
+	Hold *Hold `json:"hold"`
 	// When it began to wait.
 	CreatedAt time.Time `json:"createdAt"`
 	// When it left the inbox.
@@ -1083,6 +1107,8 @@ const (
 	InboxKindDispatch InboxKind = "DISPATCH"
 	// An order that a supervisor paused, or that is open with no live card.
 	InboxKindWorkOrder InboxKind = "WORK_ORDER"
+	// A queue whose cards all wait for one cause. The entry closes by itself when that is over.
+	InboxKindHeldQueue InboxKind = "HELD_QUEUE"
 )
 
 // InboxKindValues returns every [InboxKind] that this package knows.
@@ -1096,6 +1122,7 @@ func InboxKindValues() []InboxKind {
 		InboxKindMergeConflict,
 		InboxKindDispatch,
 		InboxKindWorkOrder,
+		InboxKindHeldQueue,
 	}
 }
 
@@ -1146,6 +1173,8 @@ type ItemReport struct {
 	Gist string `json:"gist"`
 	// The keys of the items that it waits for, however indirectly, and that need a person or were dropped. At most five.
 	BlockedBy []string `json:"blockedBy"`
+	// What came of merging it, or null if nobody has tried.
+	Landing *Landing `json:"landing"`
 	// What the runs of its piece took.
 	Effort Effort `json:"effort"`
 }
@@ -1181,6 +1210,8 @@ type __premarshalItemReport struct {
 	Gist string `json:"gist"`
 
 	BlockedBy []string `json:"blockedBy"`
+
+	Landing *Landing `json:"landing"`
 
 	Effort Effort `json:"effort"`
 
@@ -1219,6 +1250,7 @@ func (v *ItemReport) __premarshalJSON() (*__premarshalItemReport, error) {
 	retval.State = v.State
 	retval.Gist = v.Gist
 	retval.BlockedBy = v.BlockedBy
+	retval.Landing = v.Landing
 	retval.Effort = v.Effort
 	retval.ID = v.WorkOrderItem.ID
 	retval.Key = v.WorkOrderItem.Key
@@ -1237,7 +1269,7 @@ func (v *ItemReport) __premarshalJSON() (*__premarshalItemReport, error) {
 type ItemState string
 
 const (
-	// It is in the inbox.
+	// It is in the inbox, maybe because it conflicts with the branch that it was to land on.
 	ItemStateNeedsPerson ItemState = "NEEDS_PERSON"
 	// Its work was given up, and nothing replaces it.
 	ItemStateDropped ItemState = "DROPPED"
@@ -1319,6 +1351,16 @@ type Landing struct {
 	Dismissed bool `json:"dismissed"`
 	// When it was recorded.
 	CreatedAt time.Time `json:"createdAt"`
+}
+
+// LandingCounts is counts of the finished items that have commits.
+type LandingCounts struct {
+	// Those that are merged.
+	Landed int `json:"landed"`
+	// Those that have a pull request which was not merged when last seen.
+	PullRequests int `json:"pullRequests"`
+	// The others, including those that conflict.
+	ToLand int `json:"toLand"`
 }
 
 // LandingStatus is what came of merging a finished item.
@@ -1424,6 +1466,8 @@ type OrderReport struct {
 	States []ItemStateCount `json:"states"`
 	// What waits for a person about the order as a whole, and not about one item.
 	Concerns []Concern `json:"concerns"`
+	// How far the commits of its finished items have come.
+	Landings LandingCounts `json:"landings"`
 	// What its runs took.
 	Effort Effort `json:"effort"`
 	// How much of each cap in its budget is used.
@@ -1587,6 +1631,39 @@ type Pulse struct {
 	LeaseExpiresAt *time.Time `json:"leaseExpiresAt"`
 	// Why it stopped, and how to recover.
 	StopContext *StopContext `json:"stopContext"`
+}
+
+// Queue is where runs wait for workers.
+type Queue struct {
+	// Its name.
+	Name string `json:"name"`
+	// How many runs wait in it.
+	Queued int `json:"queued"`
+	// How many of its runs workers have.
+	Running int `json:"running"`
+	// Its hold, while it is held.
+	Hold *Hold `json:"hold"`
+}
+
+// QueueHoldKind is why a queue is held.
+type QueueHoldKind string
+
+const (
+	// A failure said when to try again.
+	QueueHoldKindQuota QueueHoldKind = "QUOTA"
+	// Several pieces of work failed alike, with no success between.
+	QueueHoldKindFailures QueueHoldKind = "FAILURES"
+	// Its workers are lost or away.
+	QueueHoldKindNoWorker QueueHoldKind = "NO_WORKER"
+)
+
+// QueueHoldKindValues returns every [QueueHoldKind] that this package knows.
+func QueueHoldKindValues() []QueueHoldKind {
+	return []QueueHoldKind{
+		QueueHoldKindQuota,
+		QueueHoldKindFailures,
+		QueueHoldKindNoWorker,
+	}
 }
 
 // Receipt is one statement about a claimed action.
@@ -2014,6 +2091,8 @@ const (
 	ScanAlertKindHandoffsRefused ScanAlertKind = "HANDOFFS_REFUSED"
 	// An inbox entry has waited too long.
 	ScanAlertKindPersonOverdue ScanAlertKind = "PERSON_OVERDUE"
+	// A queue is held. The alert opens no decision, and resolves when the hold ends.
+	ScanAlertKindQueueHeld ScanAlertKind = "QUEUE_HELD"
 )
 
 // ScanAlertKindValues returns every [ScanAlertKind] that this package knows.
@@ -2023,6 +2102,7 @@ func ScanAlertKindValues() []ScanAlertKind {
 		ScanAlertKindOrderStuck,
 		ScanAlertKindHandoffsRefused,
 		ScanAlertKindPersonOverdue,
+		ScanAlertKindQueueHeld,
 	}
 }
 
@@ -2189,6 +2269,8 @@ const (
 	SimulationStepKindReplanned SimulationStepKind = "REPLANNED"
 	// The order was paused, resumed, completed or cancelled.
 	SimulationStepKindOrderChanged SimulationStepKind = "ORDER_CHANGED"
+	// A queue was held, tried a card or resumed, or its hold excused a card.
+	SimulationStepKindHeld SimulationStepKind = "HELD"
 )
 
 // SimulationStepKindValues returns every [SimulationStepKind] that this package knows.
@@ -2212,6 +2294,7 @@ func SimulationStepKindValues() []SimulationStepKind {
 		SimulationStepKindPersonAsked,
 		SimulationStepKindReplanned,
 		SimulationStepKindOrderChanged,
+		SimulationStepKindHeld,
 	}
 }
 
@@ -2982,6 +3065,11 @@ type __listOrdersInput struct {
 	After  string          `json:"after,omitempty"`
 }
 
+// __listQueuesInput is used internally by genqlient
+type __listQueuesInput struct {
+	Factory string `json:"factory"`
+}
+
 // __listRunReportsInput is used internally by genqlient
 type __listRunReportsInput struct {
 	Filter RunFilter `json:"filter"`
@@ -3026,6 +3114,12 @@ type __plannerSetInput struct {
 // __policyReplayInput is used internally by genqlient
 type __policyReplayInput struct {
 	Input PolicyReplayInput `json:"input"`
+}
+
+// __queueResumeInput is used internally by genqlient
+type __queueResumeInput struct {
+	Factory string `json:"factory"`
+	Queue   string `json:"queue"`
 }
 
 // __runApproveInput is used internally by genqlient
@@ -4009,6 +4103,21 @@ type listOrdersWorkOrdersWorkOrderConnection struct {
 	PageInfo pagePlace `json:"pageInfo"`
 }
 
+// listQueuesFactory includes the requested fields of the GraphQL type Factory.
+// The GraphQL type's documentation follows.
+//
+// Workflows, agents, policies and supervisors, defined in one file.
+type listQueuesFactory struct {
+	// The queues that its stations name, by name.
+	Queues []Queue `json:"queues"`
+}
+
+// listQueuesResponse is returned by listQueues on success.
+type listQueuesResponse struct {
+	// A factory by its name, or null.
+	Factory *listQueuesFactory `json:"factory"`
+}
+
 // listRunReportsResponse is returned by listRunReports on success.
 type listRunReportsResponse struct {
 	// Runs of workers, supervisors and planners.
@@ -4146,6 +4255,21 @@ type plannerSetResponse struct {
 type policyReplayResponse struct {
 	// Tries a draft's policies on recorded proposals, and lists the rulings that would change. It asks no guardian.
 	PolicyReplay PolicyReplay `json:"policyReplay"`
+}
+
+// queueResumeQueueResumeQueuePayload includes the requested fields of the GraphQL type QueuePayload.
+// The GraphQL type's documentation follows.
+//
+// A queue, after a change.
+type queueResumeQueueResumeQueuePayload struct {
+	// The queue.
+	Queue Queue `json:"queue"`
+}
+
+// queueResumeResponse is returned by queueResume on success.
+type queueResumeResponse struct {
+	// Ends a queue's hold now, without waiting for a probe. If the cause is still there, the queue is held again.
+	QueueResume queueResumeQueueResumeQueuePayload `json:"queueResume"`
 }
 
 // runApproveResponse is returned by runApprove on success.
@@ -7049,6 +7173,9 @@ fragment OrderReport on WorkOrder {
 	concerns {
 		... Concern
 	}
+	landings {
+		... LandingCounts
+	}
 	effort {
 		... Effort
 	}
@@ -7064,6 +7191,11 @@ fragment Concern on InboxEntry {
 	id
 	kind
 	summary
+}
+fragment LandingCounts on LandingCounts {
+	landed
+	pullRequests
+	toLand
 }
 fragment Effort on Effort {
 	runs
@@ -7834,6 +7966,9 @@ fragment InboxEntry on InboxEntry {
 	unlanded {
 		... UnlandedItem
 	}
+	hold {
+		... Hold
+	}
 	createdAt
 	settledAt
 }
@@ -7964,6 +8099,19 @@ fragment UnlandedItem on WorkOrderItem {
 	landing {
 		... Landing
 	}
+}
+fragment Hold on QueueHold {
+	id
+	queue
+	kind
+	summary
+	failure {
+		... Failure
+	}
+	cards
+	since
+	nextTryAt
+	failedProbes
 }
 fragment StopContext on StopContext {
 	id
@@ -9402,6 +9550,9 @@ fragment InboxEntry on InboxEntry {
 	unlanded {
 		... UnlandedItem
 	}
+	hold {
+		... Hold
+	}
 	createdAt
 	settledAt
 }
@@ -9537,6 +9688,19 @@ fragment UnlandedItem on WorkOrderItem {
 		... Landing
 	}
 }
+fragment Hold on QueueHold {
+	id
+	queue
+	kind
+	summary
+	failure {
+		... Failure
+	}
+	cards
+	since
+	nextTryAt
+	failedProbes
+}
 fragment StopContext on StopContext {
 	id
 	version
@@ -9651,6 +9815,9 @@ fragment ItemReport on WorkOrderItem {
 	state
 	gist
 	blockedBy
+	landing {
+		... Landing
+	}
 	effort {
 		... Effort
 	}
@@ -9674,6 +9841,16 @@ fragment WorkOrderItem on WorkOrderItem {
 	covers {
 		... WorkOrderItemRef
 	}
+}
+fragment Landing on Landing {
+	status
+	branch
+	commit
+	url
+	files
+	blockedBy
+	dismissed
+	createdAt
 }
 fragment Effort on Effort {
 	runs
@@ -9940,6 +10117,68 @@ func listOrders(
 	}
 
 	data_ = &listOrdersResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The query executed by listQueues.
+const listQueues_Operation = `
+query listQueues ($factory: String!) {
+	factory(name: $factory) {
+		queues {
+			... Queue
+		}
+	}
+}
+fragment Queue on Queue {
+	name
+	queued
+	running
+	hold {
+		... Hold
+	}
+}
+fragment Hold on QueueHold {
+	id
+	queue
+	kind
+	summary
+	failure {
+		... Failure
+	}
+	cards
+	since
+	nextTryAt
+	failedProbes
+}
+fragment Failure on Failure {
+	code
+	message
+	runId
+}
+`
+
+func listQueues(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	factory string,
+) (data_ *listQueuesResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "listQueues",
+		Query:  listQueues_Operation,
+		Variables: &__listQueuesInput{
+			Factory: factory,
+		},
+	}
+
+	data_ = &listQueuesResponse{}
 	resp_ := &graphql.Response{Data: data_}
 
 	err_ = client_.MakeRequest(
@@ -10556,6 +10795,70 @@ func policyReplay(
 	}
 
 	data_ = &policyReplayResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The mutation executed by queueResume.
+const queueResume_Operation = `
+mutation queueResume ($factory: String!, $queue: String!) {
+	queueResume(input: {factory:$factory,queue:$queue}) {
+		queue {
+			... Queue
+		}
+	}
+}
+fragment Queue on Queue {
+	name
+	queued
+	running
+	hold {
+		... Hold
+	}
+}
+fragment Hold on QueueHold {
+	id
+	queue
+	kind
+	summary
+	failure {
+		... Failure
+	}
+	cards
+	since
+	nextTryAt
+	failedProbes
+}
+fragment Failure on Failure {
+	code
+	message
+	runId
+}
+`
+
+func queueResume(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	factory string,
+	queue string,
+) (data_ *queueResumeResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "queueResume",
+		Query:  queueResume_Operation,
+		Variables: &__queueResumeInput{
+			Factory: factory,
+			Queue:   queue,
+		},
+	}
+
+	data_ = &queueResumeResponse{}
 	resp_ := &graphql.Response{Data: data_}
 
 	err_ = client_.MakeRequest(

@@ -68,6 +68,16 @@ type Card struct {
 	FallbackUsed bool `json:"fallback_used,omitempty"`
 	// OnFallback holds the value of the "on_fallback" field.
 	OnFallback bool `json:"on_fallback,omitempty"`
+	// Diverted holds the value of the "diverted" field.
+	Diverted bool `json:"diverted,omitempty"`
+	// Setback holds the value of the "setback" field.
+	Setback *domain.Setback `json:"setback,omitempty"`
+	// Likeness holds the value of the "likeness" field.
+	Likeness string `json:"likeness,omitempty"`
+	// HoldsCaughtIn holds the value of the "holds_caught_in" field.
+	HoldsCaughtIn int `json:"holds_caught_in,omitempty"`
+	// ProbesFailed holds the value of the "probes_failed" field.
+	ProbesFailed int `json:"probes_failed,omitempty"`
 	// Moves holds the value of the "moves" field.
 	Moves int `json:"moves,omitempty"`
 	// Trail holds the value of the "trail" field.
@@ -119,13 +129,13 @@ func (*Card) scanValues(columns []string) ([]any, error) {
 	values := make([]any, len(columns))
 	for i := range columns {
 		switch columns[i] {
-		case card.FieldInput, card.FieldArtifacts, card.FieldCause, card.FieldLastFailure, card.FieldTrail, card.FieldChildren, card.FieldSignals, card.FieldRefusals, card.FieldCommits:
+		case card.FieldInput, card.FieldArtifacts, card.FieldCause, card.FieldLastFailure, card.FieldSetback, card.FieldTrail, card.FieldChildren, card.FieldSignals, card.FieldRefusals, card.FieldCommits:
 			values[i] = new([]byte)
-		case card.FieldAdmitted, card.FieldFallbackUsed, card.FieldOnFallback, card.FieldDeleted:
+		case card.FieldAdmitted, card.FieldFallbackUsed, card.FieldOnFallback, card.FieldDiverted, card.FieldDeleted:
 			values[i] = new(sql.NullBool)
-		case card.FieldVersion, card.FieldTimeLeft, card.FieldRetriesUsed, card.FieldMoves:
+		case card.FieldVersion, card.FieldTimeLeft, card.FieldRetriesUsed, card.FieldHoldsCaughtIn, card.FieldProbesFailed, card.FieldMoves:
 			values[i] = new(sql.NullInt64)
-		case card.FieldID, card.FieldFactory, card.FieldOrderID, card.FieldPieceID, card.FieldParentID, card.FieldTitle, card.FieldWorkflow, card.FieldStation, card.FieldStatus, card.FieldStatusReason, card.FieldRunID, card.FieldGuidance, card.FieldAwaits, card.FieldCauseID, card.FieldContinuedAsID:
+		case card.FieldID, card.FieldFactory, card.FieldOrderID, card.FieldPieceID, card.FieldParentID, card.FieldTitle, card.FieldWorkflow, card.FieldStation, card.FieldStatus, card.FieldStatusReason, card.FieldRunID, card.FieldGuidance, card.FieldAwaits, card.FieldCauseID, card.FieldLikeness, card.FieldContinuedAsID:
 			values[i] = new(sql.NullString)
 		case card.FieldDueAt, card.FieldCreatedAt, card.FieldUpdatedAt:
 			values[i] = new(sql.NullTime)
@@ -302,6 +312,38 @@ func (_m *Card) assignValues(columns []string, values []any) error {
 				return fmt.Errorf("unexpected type %T for field on_fallback", values[i])
 			} else if value.Valid {
 				_m.OnFallback = value.Bool
+			}
+		case card.FieldDiverted:
+			if value, ok := values[i].(*sql.NullBool); !ok {
+				return fmt.Errorf("unexpected type %T for field diverted", values[i])
+			} else if value.Valid {
+				_m.Diverted = value.Bool
+			}
+		case card.FieldSetback:
+			if value, ok := values[i].(*[]byte); !ok {
+				return fmt.Errorf("unexpected type %T for field setback", values[i])
+			} else if value != nil && len(*value) > 0 {
+				if err := json.Unmarshal(*value, &_m.Setback); err != nil {
+					return fmt.Errorf("unmarshal field setback: %w", err)
+				}
+			}
+		case card.FieldLikeness:
+			if value, ok := values[i].(*sql.NullString); !ok {
+				return fmt.Errorf("unexpected type %T for field likeness", values[i])
+			} else if value.Valid {
+				_m.Likeness = value.String
+			}
+		case card.FieldHoldsCaughtIn:
+			if value, ok := values[i].(*sql.NullInt64); !ok {
+				return fmt.Errorf("unexpected type %T for field holds_caught_in", values[i])
+			} else if value.Valid {
+				_m.HoldsCaughtIn = int(value.Int64)
+			}
+		case card.FieldProbesFailed:
+			if value, ok := values[i].(*sql.NullInt64); !ok {
+				return fmt.Errorf("unexpected type %T for field probes_failed", values[i])
+			} else if value.Valid {
+				_m.ProbesFailed = int(value.Int64)
 			}
 		case card.FieldMoves:
 			if value, ok := values[i].(*sql.NullInt64); !ok {
@@ -480,6 +522,21 @@ func (_m *Card) String() string {
 	builder.WriteString(", ")
 	builder.WriteString("on_fallback=")
 	builder.WriteString(fmt.Sprintf("%v", _m.OnFallback))
+	builder.WriteString(", ")
+	builder.WriteString("diverted=")
+	builder.WriteString(fmt.Sprintf("%v", _m.Diverted))
+	builder.WriteString(", ")
+	builder.WriteString("setback=")
+	builder.WriteString(fmt.Sprintf("%v", _m.Setback))
+	builder.WriteString(", ")
+	builder.WriteString("likeness=")
+	builder.WriteString(_m.Likeness)
+	builder.WriteString(", ")
+	builder.WriteString("holds_caught_in=")
+	builder.WriteString(fmt.Sprintf("%v", _m.HoldsCaughtIn))
+	builder.WriteString(", ")
+	builder.WriteString("probes_failed=")
+	builder.WriteString(fmt.Sprintf("%v", _m.ProbesFailed))
 	builder.WriteString(", ")
 	builder.WriteString("moves=")
 	builder.WriteString(fmt.Sprintf("%v", _m.Moves))

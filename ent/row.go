@@ -360,6 +360,7 @@ func (r *Card) Snapshot() Row {
 	snapshot.DueAt = clonePointer(r.DueAt)
 	snapshot.Cause = clonePointer(r.Cause)
 	snapshot.LastFailure = clonePointer(r.LastFailure)
+	snapshot.Setback = clonePointer(r.Setback)
 	snapshot.Trail = slices.Clone(r.Trail)
 	snapshot.Children = maps.Clone(r.Children)
 	snapshot.Signals = slices.Clone(r.Signals)
@@ -405,6 +406,11 @@ func (r *Card) Cells() []Cell {
 		{card.FieldRetriesUsed, int64(r.RetriesUsed)},
 		{card.FieldFallbackUsed, r.FallbackUsed},
 		{card.FieldOnFallback, r.OnFallback},
+		{card.FieldDiverted, r.Diverted},
+		{card.FieldSetback, document(r.Setback, r.Setback == nil)},
+		{card.FieldLikeness, string(r.Likeness)},
+		{card.FieldHoldsCaughtIn, int64(r.HoldsCaughtIn)},
+		{card.FieldProbesFailed, int64(r.ProbesFailed)},
 		{card.FieldMoves, int64(r.Moves)},
 		{card.FieldTrail, document(r.Trail, r.Trail == nil)},
 		{card.FieldChildren, document(r.Children, r.Children == nil)},
@@ -494,6 +500,21 @@ func (r *Card) Changes(snapshot Row) (changed, expected []Cell) {
 	}
 	if r.OnFallback != before.OnFallback {
 		changed = append(changed, Cell{card.FieldOnFallback, r.OnFallback})
+	}
+	if r.Diverted != before.Diverted {
+		changed = append(changed, Cell{card.FieldDiverted, r.Diverted})
+	}
+	if !reflect.DeepEqual(r.Setback, before.Setback) {
+		changed = append(changed, Cell{card.FieldSetback, document(r.Setback, r.Setback == nil)})
+	}
+	if r.Likeness != before.Likeness {
+		changed = append(changed, Cell{card.FieldLikeness, string(r.Likeness)})
+	}
+	if r.HoldsCaughtIn != before.HoldsCaughtIn {
+		changed = append(changed, Cell{card.FieldHoldsCaughtIn, int64(r.HoldsCaughtIn)})
+	}
+	if r.ProbesFailed != before.ProbesFailed {
+		changed = append(changed, Cell{card.FieldProbesFailed, int64(r.ProbesFailed)})
 	}
 	if r.Moves != before.Moves {
 		changed = append(changed, Cell{card.FieldMoves, int64(r.Moves)})
@@ -823,6 +844,7 @@ func (r *Factory) RowID() string { return r.ID }
 // Snapshot implements Row.
 func (r *Factory) Snapshot() Row {
 	snapshot := *r
+	snapshot.Holds = slices.Clone(r.Holds)
 	return &snapshot
 }
 
@@ -845,6 +867,7 @@ func (r *Factory) Cells() []Cell {
 		{factory.FieldVersion, int64(r.Version)},
 		{factory.FieldVersionID, string(r.VersionID)},
 		{factory.FieldPaused, r.Paused},
+		{factory.FieldHolds, document(r.Holds, r.Holds == nil)},
 		{factory.FieldScanDueAt, r.ScanDueAt},
 		{factory.FieldCreatedAt, r.CreatedAt},
 	}
@@ -871,6 +894,9 @@ func (r *Factory) Changes(snapshot Row) (changed, expected []Cell) {
 	}
 	if r.Paused != before.Paused {
 		changed = append(changed, Cell{factory.FieldPaused, r.Paused})
+	}
+	if !reflect.DeepEqual(r.Holds, before.Holds) {
+		changed = append(changed, Cell{factory.FieldHolds, document(r.Holds, r.Holds == nil)})
 	}
 	if r.ScanDueAt != before.ScanDueAt {
 		changed = append(changed, Cell{factory.FieldScanDueAt, r.ScanDueAt})
@@ -2410,6 +2436,8 @@ func (r *Run) Cells() []Cell {
 		{run.FieldFailureCode, string(r.FailureCode)},
 		{run.FieldRetryAfter, nullable(r.RetryAfter)},
 		{run.FieldStop, document(r.Stop, r.Stop == nil)},
+		{run.FieldWithheld, r.Withheld},
+		{run.FieldExcused, r.Excused},
 		{run.FieldMetered, r.Metered},
 		{run.FieldSteps, int64(r.Steps)},
 		{run.FieldInputTokens, nullable(r.InputTokens)},
@@ -2602,6 +2630,12 @@ func (r *Run) Changes(snapshot Row) (changed, expected []Cell) {
 	}
 	if !reflect.DeepEqual(r.Stop, before.Stop) {
 		changed = append(changed, Cell{run.FieldStop, document(r.Stop, r.Stop == nil)})
+	}
+	if r.Withheld != before.Withheld {
+		changed = append(changed, Cell{run.FieldWithheld, r.Withheld})
+	}
+	if r.Excused != before.Excused {
+		changed = append(changed, Cell{run.FieldExcused, r.Excused})
 	}
 	if r.Metered != before.Metered {
 		changed = append(changed, Cell{run.FieldMetered, r.Metered})

@@ -60,6 +60,16 @@ const (
 	FieldFallbackUsed = "fallback_used"
 	// FieldOnFallback holds the string denoting the on_fallback field in the database.
 	FieldOnFallback = "on_fallback"
+	// FieldDiverted holds the string denoting the diverted field in the database.
+	FieldDiverted = "diverted"
+	// FieldSetback holds the string denoting the setback field in the database.
+	FieldSetback = "setback"
+	// FieldLikeness holds the string denoting the likeness field in the database.
+	FieldLikeness = "likeness"
+	// FieldHoldsCaughtIn holds the string denoting the holds_caught_in field in the database.
+	FieldHoldsCaughtIn = "holds_caught_in"
+	// FieldProbesFailed holds the string denoting the probes_failed field in the database.
+	FieldProbesFailed = "probes_failed"
 	// FieldMoves holds the string denoting the moves field in the database.
 	FieldMoves = "moves"
 	// FieldTrail holds the string denoting the trail field in the database.
@@ -120,6 +130,11 @@ var Columns = []string{
 	FieldRetriesUsed,
 	FieldFallbackUsed,
 	FieldOnFallback,
+	FieldDiverted,
+	FieldSetback,
+	FieldLikeness,
+	FieldHoldsCaughtIn,
+	FieldProbesFailed,
 	FieldMoves,
 	FieldTrail,
 	FieldChildren,
@@ -145,6 +160,14 @@ func ValidColumn(column string) bool {
 var (
 	// DefaultVersion holds the default value on creation for the "version" field.
 	DefaultVersion int
+	// DefaultDiverted holds the default value on creation for the "diverted" field.
+	DefaultDiverted bool
+	// DefaultLikeness holds the default value on creation for the "likeness" field.
+	DefaultLikeness string
+	// DefaultHoldsCaughtIn holds the default value on creation for the "holds_caught_in" field.
+	DefaultHoldsCaughtIn int
+	// DefaultProbesFailed holds the default value on creation for the "probes_failed" field.
+	DefaultProbesFailed int
 )
 
 // OrderOption defines the ordering options for the Card queries.
@@ -253,6 +276,26 @@ func ByFallbackUsed(opts ...sql.OrderTermOption) OrderOption {
 // ByOnFallback orders the results by the on_fallback field.
 func ByOnFallback(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldOnFallback, opts...).ToFunc()
+}
+
+// ByDiverted orders the results by the diverted field.
+func ByDiverted(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldDiverted, opts...).ToFunc()
+}
+
+// ByLikeness orders the results by the likeness field.
+func ByLikeness(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldLikeness, opts...).ToFunc()
+}
+
+// ByHoldsCaughtIn orders the results by the holds_caught_in field.
+func ByHoldsCaughtIn(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldHoldsCaughtIn, opts...).ToFunc()
+}
+
+// ByProbesFailed orders the results by the probes_failed field.
+func ByProbesFailed(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldProbesFailed, opts...).ToFunc()
 }
 
 // ByMoves orders the results by the moves field.

@@ -169,6 +169,26 @@ func OnFallback(v bool) predicate.Card {
 	return predicate.Card(sql.FieldEQ(FieldOnFallback, v))
 }
 
+// Diverted applies equality check predicate on the "diverted" field. It's identical to DivertedEQ.
+func Diverted(v bool) predicate.Card {
+	return predicate.Card(sql.FieldEQ(FieldDiverted, v))
+}
+
+// Likeness applies equality check predicate on the "likeness" field. It's identical to LikenessEQ.
+func Likeness(v string) predicate.Card {
+	return predicate.Card(sql.FieldEQ(FieldLikeness, v))
+}
+
+// HoldsCaughtIn applies equality check predicate on the "holds_caught_in" field. It's identical to HoldsCaughtInEQ.
+func HoldsCaughtIn(v int) predicate.Card {
+	return predicate.Card(sql.FieldEQ(FieldHoldsCaughtIn, v))
+}
+
+// ProbesFailed applies equality check predicate on the "probes_failed" field. It's identical to ProbesFailedEQ.
+func ProbesFailed(v int) predicate.Card {
+	return predicate.Card(sql.FieldEQ(FieldProbesFailed, v))
+}
+
 // Moves applies equality check predicate on the "moves" field. It's identical to MovesEQ.
 func Moves(v int) predicate.Card {
 	return predicate.Card(sql.FieldEQ(FieldMoves, v))
@@ -1329,6 +1349,171 @@ func OnFallbackEQ(v bool) predicate.Card {
 // OnFallbackNEQ applies the NEQ predicate on the "on_fallback" field.
 func OnFallbackNEQ(v bool) predicate.Card {
 	return predicate.Card(sql.FieldNEQ(FieldOnFallback, v))
+}
+
+// DivertedEQ applies the EQ predicate on the "diverted" field.
+func DivertedEQ(v bool) predicate.Card {
+	return predicate.Card(sql.FieldEQ(FieldDiverted, v))
+}
+
+// DivertedNEQ applies the NEQ predicate on the "diverted" field.
+func DivertedNEQ(v bool) predicate.Card {
+	return predicate.Card(sql.FieldNEQ(FieldDiverted, v))
+}
+
+// SetbackIsNil applies the IsNil predicate on the "setback" field.
+func SetbackIsNil() predicate.Card {
+	return predicate.Card(sql.FieldIsNull(FieldSetback))
+}
+
+// SetbackNotNil applies the NotNil predicate on the "setback" field.
+func SetbackNotNil() predicate.Card {
+	return predicate.Card(sql.FieldNotNull(FieldSetback))
+}
+
+// LikenessEQ applies the EQ predicate on the "likeness" field.
+func LikenessEQ(v string) predicate.Card {
+	return predicate.Card(sql.FieldEQ(FieldLikeness, v))
+}
+
+// LikenessNEQ applies the NEQ predicate on the "likeness" field.
+func LikenessNEQ(v string) predicate.Card {
+	return predicate.Card(sql.FieldNEQ(FieldLikeness, v))
+}
+
+// LikenessIn applies the In predicate on the "likeness" field.
+func LikenessIn(vs ...string) predicate.Card {
+	return predicate.Card(sql.FieldIn(FieldLikeness, vs...))
+}
+
+// LikenessNotIn applies the NotIn predicate on the "likeness" field.
+func LikenessNotIn(vs ...string) predicate.Card {
+	return predicate.Card(sql.FieldNotIn(FieldLikeness, vs...))
+}
+
+// LikenessGT applies the GT predicate on the "likeness" field.
+func LikenessGT(v string) predicate.Card {
+	return predicate.Card(sql.FieldGT(FieldLikeness, v))
+}
+
+// LikenessGTE applies the GTE predicate on the "likeness" field.
+func LikenessGTE(v string) predicate.Card {
+	return predicate.Card(sql.FieldGTE(FieldLikeness, v))
+}
+
+// LikenessLT applies the LT predicate on the "likeness" field.
+func LikenessLT(v string) predicate.Card {
+	return predicate.Card(sql.FieldLT(FieldLikeness, v))
+}
+
+// LikenessLTE applies the LTE predicate on the "likeness" field.
+func LikenessLTE(v string) predicate.Card {
+	return predicate.Card(sql.FieldLTE(FieldLikeness, v))
+}
+
+// LikenessContains applies the Contains predicate on the "likeness" field.
+func LikenessContains(v string) predicate.Card {
+	return predicate.Card(sql.FieldContains(FieldLikeness, v))
+}
+
+// LikenessHasPrefix applies the HasPrefix predicate on the "likeness" field.
+func LikenessHasPrefix(v string) predicate.Card {
+	return predicate.Card(sql.FieldHasPrefix(FieldLikeness, v))
+}
+
+// LikenessHasSuffix applies the HasSuffix predicate on the "likeness" field.
+func LikenessHasSuffix(v string) predicate.Card {
+	return predicate.Card(sql.FieldHasSuffix(FieldLikeness, v))
+}
+
+// LikenessEqualFold applies the EqualFold predicate on the "likeness" field.
+func LikenessEqualFold(v string) predicate.Card {
+	return predicate.Card(sql.FieldEqualFold(FieldLikeness, v))
+}
+
+// LikenessContainsFold applies the ContainsFold predicate on the "likeness" field.
+func LikenessContainsFold(v string) predicate.Card {
+	return predicate.Card(sql.FieldContainsFold(FieldLikeness, v))
+}
+
+// HoldsCaughtInEQ applies the EQ predicate on the "holds_caught_in" field.
+func HoldsCaughtInEQ(v int) predicate.Card {
+	return predicate.Card(sql.FieldEQ(FieldHoldsCaughtIn, v))
+}
+
+// HoldsCaughtInNEQ applies the NEQ predicate on the "holds_caught_in" field.
+func HoldsCaughtInNEQ(v int) predicate.Card {
+	return predicate.Card(sql.FieldNEQ(FieldHoldsCaughtIn, v))
+}
+
+// HoldsCaughtInIn applies the In predicate on the "holds_caught_in" field.
+func HoldsCaughtInIn(vs ...int) predicate.Card {
+	return predicate.Card(sql.FieldIn(FieldHoldsCaughtIn, vs...))
+}
+
+// HoldsCaughtInNotIn applies the NotIn predicate on the "holds_caught_in" field.
+func HoldsCaughtInNotIn(vs ...int) predicate.Card {
+	return predicate.Card(sql.FieldNotIn(FieldHoldsCaughtIn, vs...))
+}
+
+// HoldsCaughtInGT applies the GT predicate on the "holds_caught_in" field.
+func HoldsCaughtInGT(v int) predicate.Card {
+	return predicate.Card(sql.FieldGT(FieldHoldsCaughtIn, v))
+}
+
+// HoldsCaughtInGTE applies the GTE predicate on the "holds_caught_in" field.
+func HoldsCaughtInGTE(v int) predicate.Card {
+	return predicate.Card(sql.FieldGTE(FieldHoldsCaughtIn, v))
+}
+
+// HoldsCaughtInLT applies the LT predicate on the "holds_caught_in" field.
+func HoldsCaughtInLT(v int) predicate.Card {
+	return predicate.Card(sql.FieldLT(FieldHoldsCaughtIn, v))
+}
+
+// HoldsCaughtInLTE applies the LTE predicate on the "holds_caught_in" field.
+func HoldsCaughtInLTE(v int) predicate.Card {
+	return predicate.Card(sql.FieldLTE(FieldHoldsCaughtIn, v))
+}
+
+// ProbesFailedEQ applies the EQ predicate on the "probes_failed" field.
+func ProbesFailedEQ(v int) predicate.Card {
+	return predicate.Card(sql.FieldEQ(FieldProbesFailed, v))
+}
+
+// ProbesFailedNEQ applies the NEQ predicate on the "probes_failed" field.
+func ProbesFailedNEQ(v int) predicate.Card {
+	return predicate.Card(sql.FieldNEQ(FieldProbesFailed, v))
+}
+
+// ProbesFailedIn applies the In predicate on the "probes_failed" field.
+func ProbesFailedIn(vs ...int) predicate.Card {
+	return predicate.Card(sql.FieldIn(FieldProbesFailed, vs...))
+}
+
+// ProbesFailedNotIn applies the NotIn predicate on the "probes_failed" field.
+func ProbesFailedNotIn(vs ...int) predicate.Card {
+	return predicate.Card(sql.FieldNotIn(FieldProbesFailed, vs...))
+}
+
+// ProbesFailedGT applies the GT predicate on the "probes_failed" field.
+func ProbesFailedGT(v int) predicate.Card {
+	return predicate.Card(sql.FieldGT(FieldProbesFailed, v))
+}
+
+// ProbesFailedGTE applies the GTE predicate on the "probes_failed" field.
+func ProbesFailedGTE(v int) predicate.Card {
+	return predicate.Card(sql.FieldGTE(FieldProbesFailed, v))
+}
+
+// ProbesFailedLT applies the LT predicate on the "probes_failed" field.
+func ProbesFailedLT(v int) predicate.Card {
+	return predicate.Card(sql.FieldLT(FieldProbesFailed, v))
+}
+
+// ProbesFailedLTE applies the LTE predicate on the "probes_failed" field.
+func ProbesFailedLTE(v int) predicate.Card {
+	return predicate.Card(sql.FieldLTE(FieldProbesFailed, v))
 }
 
 // MovesEQ applies the EQ predicate on the "moves" field.

@@ -136,6 +136,11 @@ var (
 		{Name: "retries_used", Type: field.TypeInt},
 		{Name: "fallback_used", Type: field.TypeBool},
 		{Name: "on_fallback", Type: field.TypeBool},
+		{Name: "diverted", Type: field.TypeBool, Default: false},
+		{Name: "setback", Type: field.TypeJSON, Nullable: true, SchemaType: map[string]string{"postgres": "json"}},
+		{Name: "likeness", Type: field.TypeString, Size: 2147483647, Default: "", Collation: "C"},
+		{Name: "holds_caught_in", Type: field.TypeInt, Default: 0},
+		{Name: "probes_failed", Type: field.TypeInt, Default: 0},
 		{Name: "moves", Type: field.TypeInt},
 		{Name: "trail", Type: field.TypeJSON, Nullable: true, SchemaType: map[string]string{"postgres": "json"}},
 		{Name: "children", Type: field.TypeJSON, Nullable: true, SchemaType: map[string]string{"postgres": "json"}},
@@ -156,7 +161,7 @@ var (
 		ForeignKeys: []*schema.ForeignKey{
 			{
 				Symbol:     "cards_pieces_piece",
-				Columns:    []*schema.Column{CardsColumns[34]},
+				Columns:    []*schema.Column{CardsColumns[39]},
 				RefColumns: []*schema.Column{PiecesColumns[0]},
 				OnDelete:   schema.NoAction,
 			},
@@ -165,7 +170,7 @@ var (
 			{
 				Name:    "card_piece_id",
 				Unique:  false,
-				Columns: []*schema.Column{CardsColumns[34]},
+				Columns: []*schema.Column{CardsColumns[39]},
 			},
 			{
 				Name:    "card_order_id_id",
@@ -181,6 +186,14 @@ var (
 				Name:    "card_awaits_due_at",
 				Unique:  false,
 				Columns: []*schema.Column{CardsColumns[14], CardsColumns[15]},
+			},
+			{
+				Name:    "card_likeness_updated_at",
+				Unique:  false,
+				Columns: []*schema.Column{CardsColumns[26], CardsColumns[38]},
+				Annotation: &entsql.IndexAnnotation{
+					Where: "(length(likeness) > 0)",
+				},
 			},
 		},
 	}
@@ -329,6 +342,7 @@ var (
 		{Name: "version", Type: field.TypeInt},
 		{Name: "version_id", Type: field.TypeString, Size: 2147483647, Collation: "C"},
 		{Name: "paused", Type: field.TypeBool},
+		{Name: "holds", Type: field.TypeJSON, Nullable: true, SchemaType: map[string]string{"postgres": "json"}},
 		{Name: "scan_due_at", Type: field.TypeTime},
 		{Name: "created_at", Type: field.TypeTime},
 	}
@@ -1047,6 +1061,8 @@ var (
 		{Name: "failure_code", Type: field.TypeString, Size: 2147483647},
 		{Name: "retry_after", Type: field.TypeTime, Nullable: true},
 		{Name: "stop", Type: field.TypeJSON, Nullable: true, SchemaType: map[string]string{"postgres": "json"}},
+		{Name: "withheld", Type: field.TypeBool, Default: false},
+		{Name: "excused", Type: field.TypeBool, Default: false},
 		{Name: "metered", Type: field.TypeBool},
 		{Name: "steps", Type: field.TypeInt},
 		{Name: "input_tokens", Type: field.TypeInt64, Nullable: true},
@@ -1089,7 +1105,7 @@ var (
 			{
 				Name:    "run_factory_status_queue_created_at_id",
 				Unique:  false,
-				Columns: []*schema.Column{RunsColumns[3], RunsColumns[9], RunsColumns[36], RunsColumns[70], RunsColumns[0]},
+				Columns: []*schema.Column{RunsColumns[3], RunsColumns[9], RunsColumns[36], RunsColumns[72], RunsColumns[0]},
 			},
 			{
 				Name:    "run_factory_last_queue_released_at",

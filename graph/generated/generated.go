@@ -62,6 +62,7 @@ type ResolverRoot interface {
 	Permit() PermitResolver
 	PreparedInput() PreparedInputResolver
 	Query() QueryResolver
+	QueueHold() QueueHoldResolver
 	Replan() ReplanResolver
 	Run() RunResolver
 	ScanAlert() ScanAlertResolver
@@ -140,6 +141,7 @@ type FactoryResolver interface {
 	Occupancy(ctx context.Context, obj *factory.Current) ([]*work.Occupancy, error)
 	Usage(ctx context.Context, obj *factory.Current) (*domain.Usage, error)
 
+	Queues(ctx context.Context, obj *factory.Current) ([]*work.Queue, error)
 	Tickets(ctx context.Context, obj *factory.Current, names []string) ([]*ent.Item, error)
 	Workers(ctx context.Context, obj *factory.Current) ([]*presence.Worker, error)
 }
@@ -169,6 +171,7 @@ type InboxEntryResolver interface {
 
 	Unlanded(ctx context.Context, obj *ent.InboxEntry) ([]*ent.Item, error)
 	Failure(ctx context.Context, obj *ent.InboxEntry) (*domain.Failure, error)
+	Hold(ctx context.Context, obj *ent.InboxEntry) (*domain.Hold, error)
 }
 type MutationResolver interface {
 	FactoryApply(ctx context.Context, input model.FactoryApplyInput) (*model.FactoryPayload, error)
@@ -200,6 +203,7 @@ type MutationResolver interface {
 	WorkOrderReplan(ctx context.Context, input model.WorkOrderInput) (*model.WorkOrderPayload, error)
 	ItemAccept(ctx context.Context, input model.ItemsInput) (*model.WorkOrderPayload, error)
 	ItemReject(ctx context.Context, input model.ItemsInput) (*model.WorkOrderPayload, error)
+	QueueResume(ctx context.Context, input model.QueueResumeInput) (*model.QueuePayload, error)
 	RunRetry(ctx context.Context, input model.RunRetryInput) (*model.RunPayload, error)
 	RunClarify(ctx context.Context, input model.RunMessageInput) (*model.RunPayload, error)
 	RunApprove(ctx context.Context, input model.RunApproveInput) (*model.RunPayload, error)
@@ -259,6 +263,9 @@ type QueryResolver interface {
 	ScanAlerts(ctx context.Context, filter *model.ScanAlertFilter, first *int, after *string, last *int, before *string) (*model.Connection[*ent.Alert], error)
 	FactorySimulate(ctx context.Context, input model.FactorySimulateInput) (*simulate.Result, error)
 }
+type QueueHoldResolver interface {
+	Probe(ctx context.Context, obj *domain.Hold) (*ent.Run, error)
+}
 type ReplanResolver interface {
 	Decision(ctx context.Context, obj *ent.Replan) (*ent.Decision, error)
 	Run(ctx context.Context, obj *ent.Replan) (*ent.Run, error)
@@ -291,6 +298,7 @@ type RunResolver interface {
 	Log(ctx context.Context, obj *ent.Run, after int64) (*runlog.Part, error)
 	SilenceSeconds(ctx context.Context, obj *ent.Run) (*float64, error)
 	PreparedInputs(ctx context.Context, obj *ent.Run) ([]*ent.ModelCall, error)
+
 	WorkedSeconds(ctx context.Context, obj *ent.Run) (float64, error)
 }
 type ScanAlertResolver interface {
@@ -343,6 +351,7 @@ type WorkOrderResolver interface {
 
 	States(ctx context.Context, obj *ent.WorkOrder) ([]*report.StateCount, error)
 	Concerns(ctx context.Context, obj *ent.WorkOrder) ([]*ent.InboxEntry, error)
+	Landings(ctx context.Context, obj *ent.WorkOrder) (*report.Landings, error)
 	Effort(ctx context.Context, obj *ent.WorkOrder) (*report.Effort, error)
 	BudgetUse(ctx context.Context, obj *ent.WorkOrder) ([]*report.CapUse, error)
 }
@@ -353,6 +362,7 @@ type WorkOrderItemResolver interface {
 	State(ctx context.Context, obj *ent.Item) (report.State, error)
 	Gist(ctx context.Context, obj *ent.Item) (*string, error)
 	BlockedBy(ctx context.Context, obj *ent.Item) ([]string, error)
+	InboxEntry(ctx context.Context, obj *ent.Item) (*ent.InboxEntry, error)
 	Effort(ctx context.Context, obj *ent.Item) (*report.Effort, error)
 	WorkOrder(ctx context.Context, obj *ent.Item) (*ent.WorkOrder, error)
 
@@ -418,6 +428,7 @@ func (e *executableSchema) Exec(ctx context.Context) graphql.ResponseHandler {
 			graphql.NewInputUnmarshaler("MemorySetInput", ec.unmarshalInputMemorySetInput),
 			graphql.NewInputUnmarshaler("PlannerSetInput", ec.unmarshalInputPlannerSetInput),
 			graphql.NewInputUnmarshaler("PolicyReplayInput", ec.unmarshalInputPolicyReplayInput),
+			graphql.NewInputUnmarshaler("QueueResumeInput", ec.unmarshalInputQueueResumeInput),
 			graphql.NewInputUnmarshaler("RunApproveInput", ec.unmarshalInputRunApproveInput),
 			graphql.NewInputUnmarshaler("RunAttachInput", ec.unmarshalInputRunAttachInput),
 			graphql.NewInputUnmarshaler("RunClaimInput", ec.unmarshalInputRunClaimInput),
@@ -2059,6 +2070,8 @@ enum InboxKind {
   DISPATCH
   "An order that a supervisor paused, or that is open with no live card."
   WORK_ORDER
+  "A queue whose cards all wait for one cause. The entry closes by itself when that is over."
+  HELD_QUEUE
 }
 
 "One thing that waits for a person."
@@ -3190,6 +3203,89 @@ type WorkOrderPayload {
   workOrder: WorkOrder!
 }
 `, BuiltIn: false},
+	{Name: "../schema/queue.graphql", Input: `extend type Mutation {
+  "Ends a queue's hold now, without waiting for a probe. If the cause is still there, the queue is held again."
+  queueResume(
+    "The queue."
+    input: QueueResumeInput!
+  ): QueuePayload! @needs(anyOf: [OPERATE])
+}
+
+extend type Factory {
+  "The queues that its stations name, by name."
+  queues: [Queue!]!
+}
+
+extend type InboxEntry {
+  "The hold that it is about, until that ends."
+  hold: QueueHold
+}
+
+extend type Run {
+  "Whether a hold excused it, so that it counts against no retries, turns or budget of runs."
+  excused: Boolean! @needs(anyOf: [READ])
+}
+
+"Where runs wait for workers."
+type Queue {
+  "Its name."
+  name: String!
+  "How many runs wait in it."
+  queued: Int!
+  "How many of its runs workers have."
+  running: Int!
+  "Its hold, while it is held."
+  hold: QueueHold
+}
+
+"Why a queue is held."
+enum QueueHoldKind {
+  "A failure said when to try again."
+  QUOTA
+  "Several pieces of work failed alike, with no success between."
+  FAILURES
+  "Its workers are lost or away."
+  NO_WORKER
+}
+
+"One cause that keeps a queue's cards waiting. They spend no retries, turns or budget meanwhile."
+type QueueHold {
+  "The hold's ID, which its signed events name."
+  id: ID!
+  "The name of its queue."
+  queue: String!
+  "Why the queue is held."
+  kind: QueueHoldKind!
+  "The cause, the number of cards and the next try, in one line."
+  summary: String!
+  "The latest failure that it excused."
+  failure: Failure!
+  "How many cards wait."
+  cards: Int!
+  "When the trouble began."
+  since: Time!
+  "When one card will be tried. It is null while one is, and when the queue only waits for a worker."
+  nextTryAt: Time
+  "The run that is being tried."
+  probe: Run
+  "How many tries have failed."
+  failedProbes: Int!
+}
+
+"A queue to resume."
+input QueueResumeInput {
+  "Its factory's name."
+  factory: String!
+  "Its name."
+  queue: String!
+}
+
+"A queue, after a change."
+type QueuePayload {
+  "The queue."
+  queue: Queue!
+}
+`, BuiltIn: false},
 	{Name: "../schema/recovery.graphql", Input: `extend type Mutation {
   "Resumes a run whose stop allows a retry."
   runRetry(
@@ -3384,6 +3480,8 @@ input RunReconcileInput {
   states: [ItemStateCount!]!
   "What waits for a person about the order as a whole, and not about one item."
   concerns: [InboxEntry!]!
+  "How far the commits of its finished items have come."
+  landings: LandingCounts!
   "What its runs took."
   effort: Effort!
   "How much of each cap in its budget is used."
@@ -3397,6 +3495,8 @@ extend type WorkOrderItem {
   gist: String
   "The keys of the items that it waits for, however indirectly, and that need a person or were dropped. At most five."
   blockedBy: [String!]!
+  "The oldest open inbox entry about its piece."
+  inboxEntry: InboxEntry
   "What the runs of its piece took."
   effort: Effort!
 }
@@ -3408,7 +3508,7 @@ extend type Run {
 
 "What an item means for a person who reads its order, the most pressing first."
 enum ItemState {
-  "It is in the inbox."
+  "It is in the inbox, maybe because it conflicts with the branch that it was to land on."
   NEEDS_PERSON
   "Its work was given up, and nothing replaces it."
   DROPPED
@@ -3434,6 +3534,16 @@ type ItemStateCount {
   state: ItemState!
   "How many are in it."
   items: Int!
+}
+
+"Counts of the finished items that have commits."
+type LandingCounts {
+  "Those that are merged."
+  landed: Int!
+  "Those that have a pull request which was not merged when last seen."
+  pullRequests: Int!
+  "The others, including those that conflict."
+  toLand: Int!
 }
 
 "What some runs took."
@@ -3792,6 +3902,8 @@ enum ScanAlertKind {
   HANDOFFS_REFUSED
   "An inbox entry has waited too long."
   PERSON_OVERDUE
+  "A queue is held. The alert opens no decision, and resolves when the hold ends."
+  QUEUE_HELD
 }
 
 "One finding. It stays open until its cause is gone or its decision is settled."
@@ -4063,6 +4175,8 @@ enum SimulationStepKind {
   REPLANNED
   "The order was paused, resumed, completed or cancelled."
   ORDER_CHANGED
+  "A queue was held, tried a card or resumed, or its hold excused a card."
+  HELD
 }
 
 "An item at the end of a simulation."
@@ -4646,6 +4760,8 @@ func (ec *executionContext) childFields_Factory(ctx context.Context, field graph
 		return ec.fieldContext_Factory_usage(ctx, field)
 	case "createdAt":
 		return ec.fieldContext_Factory_createdAt(ctx, field)
+	case "queues":
+		return ec.fieldContext_Factory_queues(ctx, field)
 	case "tickets":
 		return ec.fieldContext_Factory_tickets(ctx, field)
 	case "workers":
@@ -4908,6 +5024,8 @@ func (ec *executionContext) childFields_InboxEntry(ctx context.Context, field gr
 		return ec.fieldContext_InboxEntry_unlanded(ctx, field)
 	case "failure":
 		return ec.fieldContext_InboxEntry_failure(ctx, field)
+	case "hold":
+		return ec.fieldContext_InboxEntry_hold(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type InboxEntry", field.Name)
 }
@@ -4978,6 +5096,18 @@ func (ec *executionContext) childFields_Landing(ctx context.Context, field graph
 		return ec.fieldContext_Landing_createdAt(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Landing", field.Name)
+}
+
+func (ec *executionContext) childFields_LandingCounts(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "landed":
+		return ec.fieldContext_LandingCounts_landed(ctx, field)
+	case "pullRequests":
+		return ec.fieldContext_LandingCounts_pullRequests(ctx, field)
+	case "toLand":
+		return ec.fieldContext_LandingCounts_toLand(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type LandingCounts", field.Name)
 }
 
 func (ec *executionContext) childFields_Memory(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -5186,6 +5316,54 @@ func (ec *executionContext) childFields_Proposal(ctx context.Context, field grap
 	return nil, fmt.Errorf("no field named %q was found under type Proposal", field.Name)
 }
 
+func (ec *executionContext) childFields_Queue(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "name":
+		return ec.fieldContext_Queue_name(ctx, field)
+	case "queued":
+		return ec.fieldContext_Queue_queued(ctx, field)
+	case "running":
+		return ec.fieldContext_Queue_running(ctx, field)
+	case "hold":
+		return ec.fieldContext_Queue_hold(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Queue", field.Name)
+}
+
+func (ec *executionContext) childFields_QueueHold(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "id":
+		return ec.fieldContext_QueueHold_id(ctx, field)
+	case "queue":
+		return ec.fieldContext_QueueHold_queue(ctx, field)
+	case "kind":
+		return ec.fieldContext_QueueHold_kind(ctx, field)
+	case "summary":
+		return ec.fieldContext_QueueHold_summary(ctx, field)
+	case "failure":
+		return ec.fieldContext_QueueHold_failure(ctx, field)
+	case "cards":
+		return ec.fieldContext_QueueHold_cards(ctx, field)
+	case "since":
+		return ec.fieldContext_QueueHold_since(ctx, field)
+	case "nextTryAt":
+		return ec.fieldContext_QueueHold_nextTryAt(ctx, field)
+	case "probe":
+		return ec.fieldContext_QueueHold_probe(ctx, field)
+	case "failedProbes":
+		return ec.fieldContext_QueueHold_failedProbes(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type QueueHold", field.Name)
+}
+
+func (ec *executionContext) childFields_QueuePayload(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "queue":
+		return ec.fieldContext_QueuePayload_queue(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type QueuePayload", field.Name)
+}
+
 func (ec *executionContext) childFields_Receipt(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "id":
@@ -5322,6 +5500,8 @@ func (ec *executionContext) childFields_Run(ctx context.Context, field graphql.C
 		return ec.fieldContext_Run_silenceSeconds(ctx, field)
 	case "preparedInputs":
 		return ec.fieldContext_Run_preparedInputs(ctx, field)
+	case "excused":
+		return ec.fieldContext_Run_excused(ctx, field)
 	case "workedSeconds":
 		return ec.fieldContext_Run_workedSeconds(ctx, field)
 	case "worker":
@@ -5852,6 +6032,8 @@ func (ec *executionContext) childFields_WorkOrder(ctx context.Context, field gra
 		return ec.fieldContext_WorkOrder_states(ctx, field)
 	case "concerns":
 		return ec.fieldContext_WorkOrder_concerns(ctx, field)
+	case "landings":
+		return ec.fieldContext_WorkOrder_landings(ctx, field)
 	case "effort":
 		return ec.fieldContext_WorkOrder_effort(ctx, field)
 	case "budgetUse":
@@ -5914,6 +6096,8 @@ func (ec *executionContext) childFields_WorkOrderItem(ctx context.Context, field
 		return ec.fieldContext_WorkOrderItem_gist(ctx, field)
 	case "blockedBy":
 		return ec.fieldContext_WorkOrderItem_blockedBy(ctx, field)
+	case "inboxEntry":
+		return ec.fieldContext_WorkOrderItem_inboxEntry(ctx, field)
 	case "effort":
 		return ec.fieldContext_WorkOrderItem_effort(ctx, field)
 	case "workOrder":
@@ -6526,6 +6710,20 @@ func (ec *executionContext) field_Mutation_plannerSet_args(ctx context.Context, 
 	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "input",
 		func(ctx context.Context, v any) (model.PlannerSetInput, error) {
 			return ec.unmarshalNPlannerSetInput2githubᚗcomᚋandonᚋandonᚋgraphᚋmodelᚐPlannerSetInput(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["input"] = arg0
+	return args, nil
+}
+
+func (ec *executionContext) field_Mutation_queueResume_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "input",
+		func(ctx context.Context, v any) (model.QueueResumeInput, error) {
+			return ec.unmarshalNQueueResumeInput2githubᚗcomᚋandonᚋandonᚋgraphᚋmodelᚐQueueResumeInput(ctx, v)
 		})
 	if err != nil {
 		return nil, err
@@ -12120,6 +12318,38 @@ func (ec *executionContext) fieldContext_Factory_createdAt(_ context.Context, fi
 	return graphql.NewScalarFieldContext("Factory", field, false, false, "Time")
 }
 
+func (ec *executionContext) _Factory_queues(ctx context.Context, field graphql.CollectedField, obj *factory.Current) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Factory_queues(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Factory().Queues(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*work.Queue) graphql.Marshaler {
+			return ec.marshalNQueue2ᚕᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋworkᚐQueueᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Factory_queues(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Factory",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Queue(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _Factory_tickets(ctx context.Context, field graphql.CollectedField, obj *factory.Current) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -14269,6 +14499,38 @@ func (ec *executionContext) fieldContext_InboxEntry_failure(_ context.Context, f
 	return fc, nil
 }
 
+func (ec *executionContext) _InboxEntry_hold(ctx context.Context, field graphql.CollectedField, obj *ent.InboxEntry) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_InboxEntry_hold(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.InboxEntry().Hold(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *domain.Hold) graphql.Marshaler {
+			return ec.marshalOQueueHold2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐHold(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_InboxEntry_hold(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "InboxEntry",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QueueHold(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _InboxEntryConnection_edges(ctx context.Context, field graphql.CollectedField, obj *model.Connection[*ent.InboxEntry]) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -14749,6 +15011,75 @@ func (ec *executionContext) _Landing_createdAt(ctx context.Context, field graphq
 }
 func (ec *executionContext) fieldContext_Landing_createdAt(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("Landing", field, false, false, "Time")
+}
+
+func (ec *executionContext) _LandingCounts_landed(ctx context.Context, field graphql.CollectedField, obj *report.Landings) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_LandingCounts_landed(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Landed, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_LandingCounts_landed(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("LandingCounts", field, false, false, "Int")
+}
+
+func (ec *executionContext) _LandingCounts_pullRequests(ctx context.Context, field graphql.CollectedField, obj *report.Landings) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_LandingCounts_pullRequests(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.PullRequests, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_LandingCounts_pullRequests(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("LandingCounts", field, false, false, "Int")
+}
+
+func (ec *executionContext) _LandingCounts_toLand(ctx context.Context, field graphql.CollectedField, obj *report.Landings) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_LandingCounts_toLand(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.ToLand, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_LandingCounts_toLand(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("LandingCounts", field, false, false, "Int")
 }
 
 func (ec *executionContext) _Memory_name(ctx context.Context, field graphql.CollectedField, obj *ent.Note) (ret graphql.Marshaler) {
@@ -16122,6 +16453,50 @@ func (ec *executionContext) fieldContext_Mutation_itemReject(ctx context.Context
 	}()
 	ctx = graphql.WithFieldContext(ctx, fc)
 	if fc.Args, err = ec.field_Mutation_itemReject_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_queueResume(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_queueResume(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().QueueResume(ctx, fc.Args["input"].(model.QueueResumeInput))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *model.QueuePayload) graphql.Marshaler {
+			return ec.marshalNQueuePayload2ᚖgithubᚗcomᚋandonᚋandonᚋgraphᚋmodelᚐQueuePayload(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_queueResume(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QueuePayload(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_queueResume_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
 		ec.Error(ctx, err)
 		return fc, err
 	}
@@ -19488,6 +19863,387 @@ func (ec *executionContext) fieldContext_Query___schema(_ context.Context, field
 	return fc, nil
 }
 
+func (ec *executionContext) _Queue_name(ctx context.Context, field graphql.CollectedField, obj *work.Queue) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Queue_name(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Name, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Queue_name(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Queue", field, false, false, "String")
+}
+
+func (ec *executionContext) _Queue_queued(ctx context.Context, field graphql.CollectedField, obj *work.Queue) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Queue_queued(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Queued, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Queue_queued(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Queue", field, false, false, "Int")
+}
+
+func (ec *executionContext) _Queue_running(ctx context.Context, field graphql.CollectedField, obj *work.Queue) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Queue_running(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Running, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Queue_running(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Queue", field, false, false, "Int")
+}
+
+func (ec *executionContext) _Queue_hold(ctx context.Context, field graphql.CollectedField, obj *work.Queue) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Queue_hold(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Hold, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *domain.Hold) graphql.Marshaler {
+			return ec.marshalOQueueHold2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐHold(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Queue_hold(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Queue",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QueueHold(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _QueueHold_id(ctx context.Context, field graphql.CollectedField, obj *domain.Hold) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QueueHold_id(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.ID, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNID2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QueueHold_id(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QueueHold", field, false, false, "ID")
+}
+
+func (ec *executionContext) _QueueHold_queue(ctx context.Context, field graphql.CollectedField, obj *domain.Hold) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QueueHold_queue(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Queue, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QueueHold_queue(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QueueHold", field, false, false, "String")
+}
+
+func (ec *executionContext) _QueueHold_kind(ctx context.Context, field graphql.CollectedField, obj *domain.Hold) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QueueHold_kind(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Kind, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v domain.HoldKind) graphql.Marshaler {
+			return ec.marshalNQueueHoldKind2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐHoldKind(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QueueHold_kind(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QueueHold", field, false, false, "QueueHoldKind")
+}
+
+func (ec *executionContext) _QueueHold_summary(ctx context.Context, field graphql.CollectedField, obj *domain.Hold) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QueueHold_summary(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Summary(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QueueHold_summary(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QueueHold", field, true, false, "String")
+}
+
+func (ec *executionContext) _QueueHold_failure(ctx context.Context, field graphql.CollectedField, obj *domain.Hold) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QueueHold_failure(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Failure, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v domain.Failure) graphql.Marshaler {
+			return ec.marshalNFailure2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐFailure(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QueueHold_failure(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "QueueHold",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Failure(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _QueueHold_cards(ctx context.Context, field graphql.CollectedField, obj *domain.Hold) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QueueHold_cards(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Cards, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QueueHold_cards(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QueueHold", field, false, false, "Int")
+}
+
+func (ec *executionContext) _QueueHold_since(ctx context.Context, field graphql.CollectedField, obj *domain.Hold) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QueueHold_since(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Since, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v time.Time) graphql.Marshaler {
+			return ec.marshalNTime2timeᚐTime(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QueueHold_since(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QueueHold", field, false, false, "Time")
+}
+
+func (ec *executionContext) _QueueHold_nextTryAt(ctx context.Context, field graphql.CollectedField, obj *domain.Hold) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QueueHold_nextTryAt(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.NextTryAt, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *time.Time) graphql.Marshaler {
+			return ec.marshalOTime2ᚖtimeᚐTime(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_QueueHold_nextTryAt(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QueueHold", field, false, false, "Time")
+}
+
+func (ec *executionContext) _QueueHold_probe(ctx context.Context, field graphql.CollectedField, obj *domain.Hold) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QueueHold_probe(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.QueueHold().Probe(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *ent.Run) graphql.Marshaler {
+			return ec.marshalORun2ᚖgithubᚗcomᚋandonᚋandonᚋentᚐRun(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_QueueHold_probe(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "QueueHold",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Run(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _QueueHold_failedProbes(ctx context.Context, field graphql.CollectedField, obj *domain.Hold) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QueueHold_failedProbes(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.FailedProbes, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QueueHold_failedProbes(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QueueHold", field, false, false, "Int")
+}
+
+func (ec *executionContext) _QueuePayload_queue(ctx context.Context, field graphql.CollectedField, obj *model.QueuePayload) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QueuePayload_queue(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Queue, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *work.Queue) graphql.Marshaler {
+			return ec.marshalNQueue2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋworkᚐQueue(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QueuePayload_queue(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "QueuePayload",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Queue(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _Receipt_id(ctx context.Context, field graphql.CollectedField, obj *ent.Receipt) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -21057,6 +21813,29 @@ func (ec *executionContext) fieldContext_Run_preparedInputs(_ context.Context, f
 		},
 	}
 	return fc, nil
+}
+
+func (ec *executionContext) _Run_excused(ctx context.Context, field graphql.CollectedField, obj *ent.Run) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Run_excused(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Excused, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Run_excused(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Run", field, false, false, "Boolean")
 }
 
 func (ec *executionContext) _Run_workedSeconds(ctx context.Context, field graphql.CollectedField, obj *ent.Run) (ret graphql.Marshaler) {
@@ -25720,6 +26499,38 @@ func (ec *executionContext) fieldContext_WorkOrder_concerns(_ context.Context, f
 	return fc, nil
 }
 
+func (ec *executionContext) _WorkOrder_landings(ctx context.Context, field graphql.CollectedField, obj *ent.WorkOrder) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_WorkOrder_landings(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.WorkOrder().Landings(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *report.Landings) graphql.Marshaler {
+			return ec.marshalNLandingCounts2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋreportᚐLandings(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_WorkOrder_landings(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "WorkOrder",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_LandingCounts(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _WorkOrder_effort(ctx context.Context, field graphql.CollectedField, obj *ent.WorkOrder) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -26305,6 +27116,38 @@ func (ec *executionContext) _WorkOrderItem_blockedBy(ctx context.Context, field 
 }
 func (ec *executionContext) fieldContext_WorkOrderItem_blockedBy(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("WorkOrderItem", field, true, true, "String")
+}
+
+func (ec *executionContext) _WorkOrderItem_inboxEntry(ctx context.Context, field graphql.CollectedField, obj *ent.Item) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_WorkOrderItem_inboxEntry(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.WorkOrderItem().InboxEntry(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *ent.InboxEntry) graphql.Marshaler {
+			return ec.marshalOInboxEntry2ᚖgithubᚗcomᚋandonᚋandonᚋentᚐInboxEntry(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_WorkOrderItem_inboxEntry(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "WorkOrderItem",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_InboxEntry(ctx, field)
+		},
+	}
+	return fc, nil
 }
 
 func (ec *executionContext) _WorkOrderItem_effort(ctx context.Context, field graphql.CollectedField, obj *ent.Item) (ret graphql.Marshaler) {
@@ -29834,6 +30677,55 @@ func UnmarshalPolicyReplayInput(ctx context.Context, raw any) (gate.ReplayReques
 	return out, err
 }
 
+func (ec *executionContext) unmarshalInputQueueResumeInput(ctx context.Context, obj any) (model.QueueResumeInput, error) {
+	var it model.QueueResumeInput
+	if obj == nil {
+		return it, nil
+	}
+
+	asMap := map[string]any{}
+	for k, v := range obj.(map[string]any) {
+		asMap[k] = v
+	}
+
+	fieldsInOrder := [...]string{"factory", "queue"}
+	for _, k := range fieldsInOrder {
+		v, ok := asMap[k]
+		if !ok {
+			continue
+		}
+		switch k {
+		case "factory":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("factory"))
+			data, err := ec.unmarshalNString2string(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Factory = data
+		case "queue":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("queue"))
+			data, err := ec.unmarshalNString2string(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Queue = data
+		}
+	}
+	return it, nil
+}
+
+// UnmarshalQueueResumeInput unmarshals raw into the QueueResumeInput input type, using the
+// unmarshaler bound to ctx's request. Call it from a resolver to decode an input
+// object that was not passed as a field argument.
+//
+// ctx must come from a gqlgen request; outside one there is no unmarshaler to use
+// and the returned error says so.
+func UnmarshalQueueResumeInput(ctx context.Context, raw any) (model.QueueResumeInput, error) {
+	var out model.QueueResumeInput
+	err := graphql.UnmarshalNamedInputFromContext(ctx, "QueueResumeInput", raw, &out)
+	return out, err
+}
+
 func (ec *executionContext) unmarshalInputRunApproveInput(ctx context.Context, obj any) (model.RunApproveInput, error) {
 	var it model.RunApproveInput
 	if obj == nil {
@@ -32922,6 +33814,11 @@ func (ec *executionContext) _Factory(ctx context.Context, sel ast.SelectionSet, 
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
+		case "queues":
+			out.Values[i] = ec._Factory_queues(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
 		case "tickets":
 			out.Values[i] = ec._Factory_tickets(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -33798,6 +34695,11 @@ func (ec *executionContext) _InboxEntry(ctx context.Context, sel ast.SelectionSe
 			if out.Values[i] == graphql.RequiredNull {
 				out.Invalids++
 			}
+		case "hold":
+			out.Values[i] = ec._InboxEntry_hold(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
 		}
@@ -34030,6 +34932,49 @@ func (ec *executionContext) _Landing(ctx context.Context, sel ast.SelectionSet, 
 			}
 		case "createdAt":
 			out.Values[i] = ec._Landing_createdAt(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var landingCountsImplementors = []string{"LandingCounts"}
+
+func (ec *executionContext) _LandingCounts(ctx context.Context, sel ast.SelectionSet, obj *report.Landings) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, landingCountsImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("LandingCounts")
+		case "landed":
+			out.Values[i] = ec._LandingCounts_landed(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "pullRequests":
+			out.Values[i] = ec._LandingCounts_pullRequests(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "toLand":
+			out.Values[i] = ec._LandingCounts_toLand(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
@@ -34344,6 +35289,13 @@ func (ec *executionContext) _Mutation(ctx context.Context, sel ast.SelectionSet)
 		case "itemReject":
 			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
 				return ec._Mutation_itemReject(ctx, field)
+			})
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "queueResume":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_queueResume(ctx, field)
 			})
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
@@ -35277,6 +36229,165 @@ func (ec *executionContext) _Query(ctx context.Context, sel ast.SelectionSet) gr
 	return out
 }
 
+var queueImplementors = []string{"Queue"}
+
+func (ec *executionContext) _Queue(ctx context.Context, sel ast.SelectionSet, obj *work.Queue) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, queueImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("Queue")
+		case "name":
+			out.Values[i] = ec._Queue_name(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "queued":
+			out.Values[i] = ec._Queue_queued(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "running":
+			out.Values[i] = ec._Queue_running(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "hold":
+			out.Values[i] = ec._Queue_hold(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var queueHoldImplementors = []string{"QueueHold"}
+
+func (ec *executionContext) _QueueHold(ctx context.Context, sel ast.SelectionSet, obj *domain.Hold) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, queueHoldImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("QueueHold")
+		case "id":
+			out.Values[i] = ec._QueueHold_id(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "queue":
+			out.Values[i] = ec._QueueHold_queue(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "kind":
+			out.Values[i] = ec._QueueHold_kind(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "summary":
+			out.Values[i] = ec._QueueHold_summary(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "failure":
+			out.Values[i] = ec._QueueHold_failure(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "cards":
+			out.Values[i] = ec._QueueHold_cards(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "since":
+			out.Values[i] = ec._QueueHold_since(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "nextTryAt":
+			out.Values[i] = ec._QueueHold_nextTryAt(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "probe":
+			out.Values[i] = ec._QueueHold_probe(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "failedProbes":
+			out.Values[i] = ec._QueueHold_failedProbes(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var queuePayloadImplementors = []string{"QueuePayload"}
+
+func (ec *executionContext) _QueuePayload(ctx context.Context, sel ast.SelectionSet, obj *model.QueuePayload) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, queuePayloadImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("QueuePayload")
+		case "queue":
+			out.Values[i] = ec._QueuePayload_queue(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
 var receiptImplementors = []string{"Receipt"}
 
 func (ec *executionContext) _Receipt(ctx context.Context, sel ast.SelectionSet, obj *ent.Receipt) graphql.Marshaler {
@@ -35659,6 +36770,11 @@ func (ec *executionContext) _Run(ctx context.Context, sel ast.SelectionSet, obj 
 			}
 		case "preparedInputs":
 			out.Values[i] = ec._Run_preparedInputs(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "excused":
+			out.Values[i] = ec._Run_excused(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
@@ -37433,6 +38549,11 @@ func (ec *executionContext) _WorkOrder(ctx context.Context, sel ast.SelectionSet
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
+		case "landings":
+			out.Values[i] = ec._WorkOrder_landings(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
 		case "effort":
 			out.Values[i] = ec._WorkOrder_effort(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -37625,6 +38746,11 @@ func (ec *executionContext) _WorkOrderItem(ctx context.Context, sel ast.Selectio
 		case "blockedBy":
 			out.Values[i] = ec._WorkOrderItem_blockedBy(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "inboxEntry":
+			out.Values[i] = ec._WorkOrderItem_inboxEntry(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
 				out.Invalids++
 			}
 		case "effort":
@@ -39153,6 +40279,10 @@ func (ec *executionContext) marshalNFactoryVersionEdge2ᚕgithubᚗcomᚋseedᚑ
 	return ret
 }
 
+func (ec *executionContext) marshalNFailure2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐFailure(ctx context.Context, sel ast.SelectionSet, v domain.Failure) graphql.Marshaler {
+	return ec._Failure(ctx, sel, &v)
+}
+
 func (ec *executionContext) unmarshalNFailureClass2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐFailureClass(ctx context.Context, v any) (domain.FailureClass, error) {
 	tmp, err := graphql.UnmarshalString(v)
 	res := domain.FailureClass(tmp)
@@ -39546,6 +40676,14 @@ func (ec *executionContext) marshalNJSON2encodingᚋjsonᚐRawMessage(ctx contex
 	return res
 }
 
+func (ec *executionContext) marshalNLandingCounts2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋreportᚐLandings(ctx context.Context, sel ast.SelectionSet, v *report.Landings) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "LandingCounts!")
+		return graphql.Null
+	}
+	return ec._LandingCounts(ctx, sel, v)
+}
+
 func (ec *executionContext) unmarshalNLandingInput2ᚕᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋworkᚐLandingReportᚄ(ctx context.Context, v any) ([]*work.LandingReport, error) {
 	vSlice := graphql.CoerceList(v)
 	var err error
@@ -39783,6 +40921,58 @@ func (ec *executionContext) marshalNProposal2ᚖgithubᚗcomᚋandon�
 		return graphql.Null
 	}
 	return ec._Proposal(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalNQueue2ᚕᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋworkᚐQueueᚄ(ctx context.Context, sel ast.SelectionSet, v []*work.Queue) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNQueue2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋworkᚐQueue(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalNQueue2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋworkᚐQueue(ctx context.Context, sel ast.SelectionSet, v *work.Queue) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "Queue!")
+		return graphql.Null
+	}
+	return ec._Queue(ctx, sel, v)
+}
+
+func (ec *executionContext) unmarshalNQueueHoldKind2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐHoldKind(ctx context.Context, v any) (domain.HoldKind, error) {
+	tmp, err := graphql.UnmarshalString(v)
+	res := domain.HoldKind(tmp)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalNQueueHoldKind2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐHoldKind(ctx context.Context, sel ast.SelectionSet, v domain.HoldKind) graphql.Marshaler {
+	_ = sel
+	res := graphql.MarshalString(string(v))
+	if res == graphql.Null {
+		graphql.AddInvalidNullFromMarshaler(ctx, "QueueHoldKind!")
+	}
+	return res
+}
+
+func (ec *executionContext) marshalNQueuePayload2ᚖgithubᚗcomᚋandonᚋandonᚋgraphᚋmodelᚐQueuePayload(ctx context.Context, sel ast.SelectionSet, v *model.QueuePayload) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "QueuePayload!")
+		return graphql.Null
+	}
+	return ec._QueuePayload(ctx, sel, v)
+}
+
+func (ec *executionContext) unmarshalNQueueResumeInput2githubᚗcomᚋandonᚋandonᚋgraphᚋmodelᚐQueueResumeInput(ctx context.Context, v any) (model.QueueResumeInput, error) {
+	res, err := ec.unmarshalInputQueueResumeInput(ctx, v)
+	return res, graphql.ErrorOnPath(ctx, err)
 }
 
 func (ec *executionContext) marshalNReceipt2ᚕᚖgithubᚗcomᚋandonᚋandonᚋentᚐReceiptᚄ(ctx context.Context, sel ast.SelectionSet, v []*ent.Receipt) graphql.Marshaler {
@@ -41649,6 +42839,13 @@ func (ec *executionContext) marshalOID2ᚖstring(ctx context.Context, sel ast.Se
 	return res
 }
 
+func (ec *executionContext) marshalOInboxEntry2ᚖgithubᚗcomᚋandonᚋandonᚋentᚐInboxEntry(ctx context.Context, sel ast.SelectionSet, v *ent.InboxEntry) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	return ec._InboxEntry(ctx, sel, v)
+}
+
 func (ec *executionContext) unmarshalOInboxFilter2ᚖgithubᚗcomᚋandonᚋandonᚋgraphᚋmodelᚐInboxFilter(ctx context.Context, v any) (*model.InboxFilter, error) {
 	if v == nil {
 		return nil, nil
@@ -41899,6 +43096,13 @@ func (ec *executionContext) marshalOProposal2ᚖgithubᚗcomᚋandon�
 		return graphql.Null
 	}
 	return ec._Proposal(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalOQueueHold2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐHold(ctx context.Context, sel ast.SelectionSet, v *domain.Hold) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	return ec._QueueHold(ctx, sel, v)
 }
 
 func (ec *executionContext) marshalOReceipt2ᚖgithubᚗcomᚋandonᚋandonᚋentᚐReceipt(ctx context.Context, sel ast.SelectionSet, v *ent.Receipt) graphql.Marshaler {

@@ -363,6 +363,20 @@ type PlannerSetInput struct {
 	Autonomy *domain.Autonomy `json:"autonomy,omitempty"`
 }
 
+// A queue, after a change.
+type QueuePayload struct {
+	// The queue.
+	Queue *work.Queue `json:"queue"`
+}
+
+// A queue to resume.
+type QueueResumeInput struct {
+	// Its factory's name.
+	Factory string `json:"factory"`
+	// Its name.
+	Queue string `json:"queue"`
+}
+
 // An approval of one exact action.
 type RunApproveInput struct {
 	// The run's ID.

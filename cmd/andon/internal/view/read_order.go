@@ -15,7 +15,7 @@ type Order struct {
 	Items     []client.ItemReport `json:"items"`
 	LiveCards []client.Card       `json:"liveCards"`
 	// Holds are those on its factory's queues, while it has cards that wait for a worker.
-	Holds []client.QueueHold `json:"holds"`
+	Holds []client.Hold `json:"holds"`
 }
 
 // Status is the work that goes on now, and what happened since a time.
@@ -43,7 +43,7 @@ func ReadOrder(ctx context.Context, api *client.Client, id string) (Order, error
 }
 
 func expand(ctx context.Context, api *client.Client, row client.WorkOrder) (order Order, err error) {
-	order = Order{WorkOrder: row, LiveCards: []client.Card{}, Holds: []client.QueueHold{}}
+	order = Order{WorkOrder: row, LiveCards: []client.Card{}, Holds: []client.Hold{}}
 	if order.OrderReport, err = api.OrderReport(ctx, row.ID); err != nil {
 		return order, err
 	}

@@ -440,6 +440,8 @@ export type InboxKind =
   | 'DECISION'
   /** An action whose receipt is overdue, whose run ended without one, or whose receipts contradict each other. */
   | 'DISPATCH'
+  /** A queue whose cards all wait for one cause. The entry closes by itself when that is over. */
+  | 'HELD_QUEUE'
   /** Finished items of an order that conflict with the branch that they were to land on. */
   | 'MERGE_CONFLICT'
   /** A run to recover or revoke. */
@@ -452,6 +454,27 @@ export type InboxKind =
   | 'SUPERSEDED_CARD'
   /** An order that a supervisor paused, or that is open with no live card. */
   | 'WORK_ORDER';
+
+/** What an item means for a person who reads its order, the most pressing first. */
+export type ItemState =
+  /** It only waits for an item that needs a person or was dropped. */
+  | 'BLOCKED'
+  /** Its order was cancelled, or it was proposed and rejected. */
+  | 'CANCELLED'
+  /** It is met. */
+  | 'DONE'
+  /** Its work was given up, and nothing replaces it. */
+  | 'DROPPED'
+  /** It is in the inbox, maybe because it conflicts with the branch that it was to land on. */
+  | 'NEEDS_PERSON'
+  /** It waits for a worker. */
+  | 'QUEUED'
+  /** The planner's items stand in for it, and are not all met. */
+  | 'REPLACED'
+  /** It waits for other items, a signal or the end of a pause. */
+  | 'WAITING'
+  /** A worker or a supervisor has it. */
+  | 'WORKING';
 
 /** Names items of one work order. */
 export type ItemsInput = {
@@ -535,6 +558,15 @@ export type PromptAnswer =
   | 'REFUSED'
   /** No answer has been reported. */
   | 'UNANSWERED';
+
+/** Why a queue is held. */
+export type QueueHoldKind =
+  /** Several pieces of work failed alike, with no success between. */
+  | 'FAILURES'
+  /** Its workers are lost or away. */
+  | 'NO_WORKER'
+  /** A failure said when to try again. */
+  | 'QUOTA';
 
 /** Who says what came of an action. */
 export type ReceiptSource =
@@ -707,7 +739,9 @@ export type ScanAlertKind =
   /** One order has stuck cards in several workflows. */
   | 'ORDER_STUCK'
   /** An inbox entry has waited too long. */
-  | 'PERSON_OVERDUE';
+  | 'PERSON_OVERDUE'
+  /** A queue is held. The alert opens no decision, and resolves when the hold ends. */
+  | 'QUEUE_HELD';
 
 /** What happened in a step. */
 export type SimulationStepKind =
@@ -721,6 +755,8 @@ export type SimulationStepKind =
   | 'DROPPED'
   /** A run failed. */
   | 'FAILED'
+  /** A queue was held, tried a card or resumed, or its hold excused a card. */
+  | 'HELD'
   /** The card went from `station` to `destination`. No other kind moves a card. */
   | 'MOVED'
   /** A card opened at `station`. */
@@ -937,25 +973,6 @@ export type WorkOrderItemInput = {
   /** What is to be done. */
   title: string;
 };
-
-/** How far an item has come. */
-export type WorkOrderItemStatus =
-  /** Its card is being worked on. */
-  | 'ACTIVE'
-  /** Its order was cancelled. */
-  | 'CANCELLED'
-  /** Accepted items stand in for it. */
-  | 'COVERED'
-  /** Its card is done. */
-  | 'FINISHED'
-  /** The planner proposed it, and a person has yet to accept it. */
-  | 'PROPOSED'
-  /** A person rejected it, or it was withdrawn because what it covers finished after all. */
-  | 'REJECTED'
-  /** Its card was dropped, or is stuck with nothing queued, running or paused, or a part of it was rejected. */
-  | 'UNMET'
-  /** Its dependencies are not all met. */
-  | 'WAITING';
 
 /** How far a work order has come. */
 export type WorkOrderStatus =
@@ -1230,7 +1247,7 @@ export type LandingDismissMutationVariables = Exact<{
 
 export type LandingDismissMutation = { landingDismiss: { workOrder: { id: string } } };
 
-export type EntryLineFragment = { id: string, kind: InboxKind, summary: string, createdAt: string, settledAt: string | null, factory: { name: string, paused: boolean }, card: { id: string, title: string, workflow: string, station: string, rootCard: { id: string } } | null, workOrder: { id: string, goal: string } | null, run: { id: string, task: string, stopContext: { message: string, recoveryAction: RecoveryAction } | null, unresolvedDispatches: Array<{ id: string }> } | null };
+export type EntryLineFragment = { id: string, kind: InboxKind, summary: string, createdAt: string, settledAt: string | null, factory: { name: string, paused: boolean }, card: { id: string, title: string, workflow: string, station: string, rootCard: { id: string } } | null, workOrder: { id: string, goal: string } | null, hold: { queue: string, kind: QueueHoldKind, cards: number, failure: { code: string, message: string } } | null, run: { id: string, task: string, stopContext: { message: string, recoveryAction: RecoveryAction } | null, unresolvedDispatches: Array<{ id: string }> } | null };
 
 export type InboxQueryVariables = Exact<{
   filter: InboxFilter;
@@ -1241,9 +1258,9 @@ export type InboxQueryVariables = Exact<{
 }>;
 
 
-export type InboxQuery = { inbox: { nodes: Array<{ id: string, kind: InboxKind, summary: string, createdAt: string, settledAt: string | null, factory: { name: string, paused: boolean }, card: { id: string, title: string, workflow: string, station: string, rootCard: { id: string } } | null, workOrder: { id: string, goal: string } | null, run: { id: string, task: string, stopContext: { message: string, recoveryAction: RecoveryAction } | null, unresolvedDispatches: Array<{ id: string }> } | null }>, pageInfo: { hasNextPage: boolean, hasPreviousPage: boolean, startCursor: string | null, endCursor: string | null } } };
+export type InboxQuery = { inbox: { nodes: Array<{ id: string, kind: InboxKind, summary: string, createdAt: string, settledAt: string | null, factory: { name: string, paused: boolean }, card: { id: string, title: string, workflow: string, station: string, rootCard: { id: string } } | null, workOrder: { id: string, goal: string } | null, hold: { queue: string, kind: QueueHoldKind, cards: number, failure: { code: string, message: string } } | null, run: { id: string, task: string, stopContext: { message: string, recoveryAction: RecoveryAction } | null, unresolvedDispatches: Array<{ id: string }> } | null }>, pageInfo: { hasNextPage: boolean, hasPreviousPage: boolean, startCursor: string | null, endCursor: string | null } } };
 
-export type EntryFragment = { id: string, kind: InboxKind, summary: string, createdAt: string, settledAt: string | null, failure: { message: string } | null, decision: { id: string, trigger: DecisionTrigger, tier: Tier, status: DecisionStatus, situation: string, failureCode: string | null, failureClass: FailureClass | null, supervisor: string | null, decidedBy: Decider | null, person: string | null, action: DecisionAction | null, destination: string | null, guidance: string | null, escalation: EscalationReason | null, reason: string | null, outcome: DecisionOutcome | null, createdAt: string, settledAt: string | null, options: Array<{ action: DecisionAction, destination: string | null }>, card: { id: string, title: string } | null, rootCard: { id: string } | null, workOrder: { id: string, goal: string }, parent: { id: string } | null, run: { id: string } | null } | null, run: { id: string, task: string, policy: string | null, kind: RunKind, status: RunStatus, openRecoveries: Array<Recovery>, grantable: boolean, stopContext: { message: string, recoveryAction: RecoveryAction, id: string, category: StopCategory, source: StopSource, reasonCode: string, attemptId: string | null, dispatchCertainty: DispatchCertainty } | null, unresolvedDispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, grantId: string | null, promptAnswer: PromptAnswer | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> }>, card: { id: string } | null, heldProposal: { action: string, arguments: unknown, actionDigest: string } | null, heldRepeats: { id: string, effect: Effect, service: string | null, approvedBy: string | null, grantId: string | null, promptAnswer: PromptAnswer | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, run: { id: string, factory: { name: string } }, proposal: { action: string, arguments: unknown, actionDigest: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> } | null, reconciledDispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, grantId: string | null, promptAnswer: PromptAnswer | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> }> } | null, dispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, grantId: string | null, promptAnswer: PromptAnswer | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> }>, unlanded: Array<{ id: string, key: string, title: string, card: { id: string } | null, landing: { status: LandingStatus, branch: string | null, files: Array<string>, blockedBy: Array<string> } | null }>, permit: { id: string, effect: Effect, service: string | null, approvedBy: string | null, grantId: string | null, promptAnswer: PromptAnswer | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> } | null, card: { id: string, title: string, workflow: string, station: string, runs: { nodes: Array<{ id: string, policy: string | null, kind: RunKind, status: RunStatus, openRecoveries: Array<Recovery>, grantable: boolean, card: { id: string } | null, stopContext: { id: string, category: StopCategory, source: StopSource, reasonCode: string, message: string, recoveryAction: RecoveryAction, attemptId: string | null, dispatchCertainty: DispatchCertainty } | null, heldProposal: { action: string, arguments: unknown, actionDigest: string } | null, heldRepeats: { id: string, effect: Effect, service: string | null, approvedBy: string | null, grantId: string | null, promptAnswer: PromptAnswer | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, run: { id: string, factory: { name: string } }, proposal: { action: string, arguments: unknown, actionDigest: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> } | null, unresolvedDispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, grantId: string | null, promptAnswer: PromptAnswer | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> }>, reconciledDispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, grantId: string | null, promptAnswer: PromptAnswer | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> }> }> }, rootCard: { id: string } } | null, workOrder: { id: string, goal: string, status: WorkOrderStatus, replanRefusal: string | null, replansLeft: number, budgetVersion: number, toSettle: { nodes: Array<{ id: string, key: string, title: string, intake: string, dependsOn: Array<string>, guidance: string | null, status: WorkOrderItemStatus, unmetReason: string | null, card: { id: string } | null, covers: Array<{ key: string }> }> }, unmet: { totalCount: number }, proposed: { totalCount: number }, budget: { runs: number | null, steps: number | null, tokens: number | null, cost: string | null, time: string | null } | null } | null, factory: { name: string, paused: boolean } };
+export type EntryFragment = { id: string, kind: InboxKind, summary: string, createdAt: string, settledAt: string | null, failure: { message: string } | null, hold: { queue: string, kind: QueueHoldKind, cards: number, since: string, nextTryAt: string | null, failedProbes: number, failure: { code: string, message: string }, probe: { id: string, task: string, status: RunStatus } | null } | null, decision: { id: string, trigger: DecisionTrigger, tier: Tier, status: DecisionStatus, situation: string, failureCode: string | null, failureClass: FailureClass | null, supervisor: string | null, decidedBy: Decider | null, person: string | null, action: DecisionAction | null, destination: string | null, guidance: string | null, escalation: EscalationReason | null, reason: string | null, outcome: DecisionOutcome | null, createdAt: string, settledAt: string | null, options: Array<{ action: DecisionAction, destination: string | null }>, card: { id: string, title: string } | null, rootCard: { id: string } | null, workOrder: { id: string, goal: string }, parent: { id: string } | null, run: { id: string } | null } | null, run: { id: string, task: string, policy: string | null, kind: RunKind, status: RunStatus, openRecoveries: Array<Recovery>, grantable: boolean, stopContext: { message: string, recoveryAction: RecoveryAction, id: string, category: StopCategory, source: StopSource, reasonCode: string, attemptId: string | null, dispatchCertainty: DispatchCertainty } | null, unresolvedDispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, grantId: string | null, promptAnswer: PromptAnswer | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> }>, card: { id: string } | null, heldProposal: { action: string, arguments: unknown, actionDigest: string } | null, heldRepeats: { id: string, effect: Effect, service: string | null, approvedBy: string | null, grantId: string | null, promptAnswer: PromptAnswer | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, run: { id: string, factory: { name: string } }, proposal: { action: string, arguments: unknown, actionDigest: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> } | null, reconciledDispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, grantId: string | null, promptAnswer: PromptAnswer | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> }> } | null, dispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, grantId: string | null, promptAnswer: PromptAnswer | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> }>, unlanded: Array<{ id: string, key: string, title: string, card: { id: string } | null, landing: { status: LandingStatus, branch: string | null, files: Array<string>, blockedBy: Array<string> } | null }>, permit: { id: string, effect: Effect, service: string | null, approvedBy: string | null, grantId: string | null, promptAnswer: PromptAnswer | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> } | null, card: { id: string, title: string, workflow: string, station: string, runs: { nodes: Array<{ id: string, policy: string | null, kind: RunKind, status: RunStatus, openRecoveries: Array<Recovery>, grantable: boolean, card: { id: string } | null, stopContext: { id: string, category: StopCategory, source: StopSource, reasonCode: string, message: string, recoveryAction: RecoveryAction, attemptId: string | null, dispatchCertainty: DispatchCertainty } | null, heldProposal: { action: string, arguments: unknown, actionDigest: string } | null, heldRepeats: { id: string, effect: Effect, service: string | null, approvedBy: string | null, grantId: string | null, promptAnswer: PromptAnswer | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, run: { id: string, factory: { name: string } }, proposal: { action: string, arguments: unknown, actionDigest: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> } | null, unresolvedDispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, grantId: string | null, promptAnswer: PromptAnswer | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> }>, reconciledDispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, grantId: string | null, promptAnswer: PromptAnswer | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> }> }> }, rootCard: { id: string } } | null, workOrder: { id: string, goal: string, status: WorkOrderStatus, replanRefusal: string | null, replansLeft: number, budgetVersion: number, toSettle: { nodes: Array<{ id: string, key: string, title: string, intake: string, dependsOn: Array<string>, guidance: string | null, covers: Array<{ key: string }> }> }, unmet: { totalCount: number }, proposed: { totalCount: number }, budget: { runs: number | null, steps: number | null, tokens: number | null, cost: string | null, time: string | null } | null } | null, factory: { name: string, paused: boolean } };
 
 export type EntryQueryVariables = Exact<{
   id: string;
@@ -1251,11 +1268,27 @@ export type EntryQueryVariables = Exact<{
 
 
 export type EntryQuery = { node:
-    | { id: string, kind: InboxKind, summary: string, createdAt: string, settledAt: string | null, failure: { message: string } | null, decision: { id: string, trigger: DecisionTrigger, tier: Tier, status: DecisionStatus, situation: string, failureCode: string | null, failureClass: FailureClass | null, supervisor: string | null, decidedBy: Decider | null, person: string | null, action: DecisionAction | null, destination: string | null, guidance: string | null, escalation: EscalationReason | null, reason: string | null, outcome: DecisionOutcome | null, createdAt: string, settledAt: string | null, options: Array<{ action: DecisionAction, destination: string | null }>, card: { id: string, title: string } | null, rootCard: { id: string } | null, workOrder: { id: string, goal: string }, parent: { id: string } | null, run: { id: string } | null } | null, run: { id: string, task: string, policy: string | null, kind: RunKind, status: RunStatus, openRecoveries: Array<Recovery>, grantable: boolean, stopContext: { message: string, recoveryAction: RecoveryAction, id: string, category: StopCategory, source: StopSource, reasonCode: string, attemptId: string | null, dispatchCertainty: DispatchCertainty } | null, unresolvedDispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, grantId: string | null, promptAnswer: PromptAnswer | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> }>, card: { id: string } | null, heldProposal: { action: string, arguments: unknown, actionDigest: string } | null, heldRepeats: { id: string, effect: Effect, service: string | null, approvedBy: string | null, grantId: string | null, promptAnswer: PromptAnswer | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, run: { id: string, factory: { name: string } }, proposal: { action: string, arguments: unknown, actionDigest: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> } | null, reconciledDispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, grantId: string | null, promptAnswer: PromptAnswer | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> }> } | null, dispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, grantId: string | null, promptAnswer: PromptAnswer | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> }>, unlanded: Array<{ id: string, key: string, title: string, card: { id: string } | null, landing: { status: LandingStatus, branch: string | null, files: Array<string>, blockedBy: Array<string> } | null }>, permit: { id: string, effect: Effect, service: string | null, approvedBy: string | null, grantId: string | null, promptAnswer: PromptAnswer | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> } | null, card: { id: string, title: string, workflow: string, station: string, runs: { nodes: Array<{ id: string, policy: string | null, kind: RunKind, status: RunStatus, openRecoveries: Array<Recovery>, grantable: boolean, card: { id: string } | null, stopContext: { id: string, category: StopCategory, source: StopSource, reasonCode: string, message: string, recoveryAction: RecoveryAction, attemptId: string | null, dispatchCertainty: DispatchCertainty } | null, heldProposal: { action: string, arguments: unknown, actionDigest: string } | null, heldRepeats: { id: string, effect: Effect, service: string | null, approvedBy: string | null, grantId: string | null, promptAnswer: PromptAnswer | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, run: { id: string, factory: { name: string } }, proposal: { action: string, arguments: unknown, actionDigest: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> } | null, unresolvedDispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, grantId: string | null, promptAnswer: PromptAnswer | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> }>, reconciledDispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, grantId: string | null, promptAnswer: PromptAnswer | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> }> }> }, rootCard: { id: string } } | null, workOrder: { id: string, goal: string, status: WorkOrderStatus, replanRefusal: string | null, replansLeft: number, budgetVersion: number, toSettle: { nodes: Array<{ id: string, key: string, title: string, intake: string, dependsOn: Array<string>, guidance: string | null, status: WorkOrderItemStatus, unmetReason: string | null, card: { id: string } | null, covers: Array<{ key: string }> }> }, unmet: { totalCount: number }, proposed: { totalCount: number }, budget: { runs: number | null, steps: number | null, tokens: number | null, cost: string | null, time: string | null } | null } | null, factory: { name: string, paused: boolean } }
+    | { id: string, kind: InboxKind, summary: string, createdAt: string, settledAt: string | null, failure: { message: string } | null, hold: { queue: string, kind: QueueHoldKind, cards: number, since: string, nextTryAt: string | null, failedProbes: number, failure: { code: string, message: string }, probe: { id: string, task: string, status: RunStatus } | null } | null, decision: { id: string, trigger: DecisionTrigger, tier: Tier, status: DecisionStatus, situation: string, failureCode: string | null, failureClass: FailureClass | null, supervisor: string | null, decidedBy: Decider | null, person: string | null, action: DecisionAction | null, destination: string | null, guidance: string | null, escalation: EscalationReason | null, reason: string | null, outcome: DecisionOutcome | null, createdAt: string, settledAt: string | null, options: Array<{ action: DecisionAction, destination: string | null }>, card: { id: string, title: string } | null, rootCard: { id: string } | null, workOrder: { id: string, goal: string }, parent: { id: string } | null, run: { id: string } | null } | null, run: { id: string, task: string, policy: string | null, kind: RunKind, status: RunStatus, openRecoveries: Array<Recovery>, grantable: boolean, stopContext: { message: string, recoveryAction: RecoveryAction, id: string, category: StopCategory, source: StopSource, reasonCode: string, attemptId: string | null, dispatchCertainty: DispatchCertainty } | null, unresolvedDispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, grantId: string | null, promptAnswer: PromptAnswer | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> }>, card: { id: string } | null, heldProposal: { action: string, arguments: unknown, actionDigest: string } | null, heldRepeats: { id: string, effect: Effect, service: string | null, approvedBy: string | null, grantId: string | null, promptAnswer: PromptAnswer | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, run: { id: string, factory: { name: string } }, proposal: { action: string, arguments: unknown, actionDigest: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> } | null, reconciledDispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, grantId: string | null, promptAnswer: PromptAnswer | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> }> } | null, dispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, grantId: string | null, promptAnswer: PromptAnswer | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> }>, unlanded: Array<{ id: string, key: string, title: string, card: { id: string } | null, landing: { status: LandingStatus, branch: string | null, files: Array<string>, blockedBy: Array<string> } | null }>, permit: { id: string, effect: Effect, service: string | null, approvedBy: string | null, grantId: string | null, promptAnswer: PromptAnswer | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> } | null, card: { id: string, title: string, workflow: string, station: string, runs: { nodes: Array<{ id: string, policy: string | null, kind: RunKind, status: RunStatus, openRecoveries: Array<Recovery>, grantable: boolean, card: { id: string } | null, stopContext: { id: string, category: StopCategory, source: StopSource, reasonCode: string, message: string, recoveryAction: RecoveryAction, attemptId: string | null, dispatchCertainty: DispatchCertainty } | null, heldProposal: { action: string, arguments: unknown, actionDigest: string } | null, heldRepeats: { id: string, effect: Effect, service: string | null, approvedBy: string | null, grantId: string | null, promptAnswer: PromptAnswer | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, run: { id: string, factory: { name: string } }, proposal: { action: string, arguments: unknown, actionDigest: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> } | null, unresolvedDispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, grantId: string | null, promptAnswer: PromptAnswer | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> }>, reconciledDispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, grantId: string | null, promptAnswer: PromptAnswer | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> }> }> }, rootCard: { id: string } } | null, workOrder: { id: string, goal: string, status: WorkOrderStatus, replanRefusal: string | null, replansLeft: number, budgetVersion: number, toSettle: { nodes: Array<{ id: string, key: string, title: string, intake: string, dependsOn: Array<string>, guidance: string | null, covers: Array<{ key: string }> }> }, unmet: { totalCount: number }, proposed: { totalCount: number }, budget: { runs: number | null, steps: number | null, tokens: number | null, cost: string | null, time: string | null } | null } | null, factory: { name: string, paused: boolean } }
     | Record<PropertyKey, never>
    | null };
 
-export type ItemFragment = { id: string, key: string, title: string, intake: string, dependsOn: Array<string>, guidance: string | null, status: WorkOrderItemStatus, unmetReason: string | null, card: { id: string } | null, covers: Array<{ key: string }> };
+export type HoldFragment = { queue: string, kind: QueueHoldKind, cards: number, since: string, nextTryAt: string | null, failedProbes: number, failure: { code: string, message: string }, probe: { id: string, task: string, status: RunStatus } | null };
+
+export type QueueResumeMutationVariables = Exact<{
+  factory: string;
+  queue: string;
+}>;
+
+
+export type QueueResumeMutation = { queueResume: { queue: { name: string } } };
+
+export type ItemFragment = { id: string, key: string, title: string, intake: string, dependsOn: Array<string>, guidance: string | null, covers: Array<{ key: string }> };
+
+export type ItemRowFragment = { id: string, key: string, title: string, state: ItemState, gist: string | null, card: { id: string } | null, covers: Array<{ key: string }>, landing: { status: LandingStatus, url: string | null } | null, inboxEntry: { id: string } | null, effort: { runs: number, workedSeconds: number, runsWithoutTokens: number, runsWithoutCost: number, usage: { steps: number, unpricedSteps: number, inputTokens: number | null, cachedInputTokens: number | null, outputTokens: number | null, cost: string | null } } };
+
+export type EffortFragment = { runs: number, workedSeconds: number, runsWithoutTokens: number, runsWithoutCost: number, usage: { steps: number, unpricedSteps: number, inputTokens: number | null, cachedInputTokens: number | null, outputTokens: number | null, cost: string | null } };
+
+export type GlanceFragment = { id: string, landings: { landed: number, pullRequests: number, toLand: number }, states: Array<{ state: ItemState, items: number }>, concerns: Array<{ id: string, summary: string }>, effort: { runs: number, workedSeconds: number, runsWithoutTokens: number, runsWithoutCost: number, usage: { steps: number, unpricedSteps: number, inputTokens: number | null, cachedInputTokens: number | null, outputTokens: number | null, cost: string | null } }, budgetUse: Array<{ cap: string, limit: string, used: string, share: number, warning: string | null }>, factory: { queues: Array<{ hold: { id: string, summary: string } | null }> }, progress: { ordered: number, met: number, unmet: number } };
 
 export type OrderControlsFragment = { status: WorkOrderStatus, replanRefusal: string | null, replansLeft: number, id: string, budgetVersion: number, unmet: { totalCount: number }, proposed: { totalCount: number }, budget: { runs: number | null, steps: number | null, tokens: number | null, cost: string | null, time: string | null } | null };
 
@@ -1278,7 +1311,7 @@ export type OrdersQuery = { workOrders: { nodes: Array<{ id: string, goal: strin
 
 export type OrderQueryVariables = Exact<{
   id: string;
-  onlyMet: boolean;
+  state?: Array<ItemState> | ItemState | null | undefined;
   first?: number | null | undefined;
   after?: string | null | undefined;
   last?: number | null | undefined;
@@ -1286,7 +1319,7 @@ export type OrderQueryVariables = Exact<{
 }>;
 
 
-export type OrderQuery = { workOrder: { goal: string, createdAt: string, endedAt: string | null, autonomy: Autonomy | null, status: WorkOrderStatus, replanRefusal: string | null, replansLeft: number, id: string, budgetVersion: number, factory: { planner: { autonomy: Autonomy } }, usage: { steps: number, unpricedSteps: number, inputTokens: number | null, cachedInputTokens: number | null, outputTokens: number | null, cost: string | null }, replans: Array<{ id: string, status: ReplanStatus, reason: string | null, createdAt: string, run: { id: string } | null, decision: { id: string } | null }>, toSettle: { nodes: Array<{ id: string, key: string, title: string, intake: string, dependsOn: Array<string>, guidance: string | null, status: WorkOrderItemStatus, unmetReason: string | null, card: { id: string } | null, covers: Array<{ key: string }> }> }, firstUnmet: { nodes: Array<{ id: string, key: string, title: string, intake: string, dependsOn: Array<string>, guidance: string | null, status: WorkOrderItemStatus, unmetReason: string | null, card: { id: string } | null, covers: Array<{ key: string }> }> }, metPage?: { nodes: Array<{ id: string, key: string, title: string, intake: string, dependsOn: Array<string>, guidance: string | null, status: WorkOrderItemStatus, unmetReason: string | null, card: { id: string } | null, covers: Array<{ key: string }> }>, pageInfo: { hasNextPage: boolean, hasPreviousPage: boolean, startCursor: string | null, endCursor: string | null } }, page?: { nodes: Array<{ id: string, key: string, title: string, intake: string, dependsOn: Array<string>, guidance: string | null, status: WorkOrderItemStatus, unmetReason: string | null, card: { id: string } | null, covers: Array<{ key: string }> }>, pageInfo: { hasNextPage: boolean, hasPreviousPage: boolean, startCursor: string | null, endCursor: string | null } }, unmet: { totalCount: number }, proposed: { totalCount: number }, progress: { ordered: number, met: number, unmet: number }, budget: { runs: number | null, steps: number | null, tokens: number | null, cost: string | null, time: string | null } | null } | null };
+export type OrderQuery = { workOrder: { goal: string, createdAt: string, endedAt: string | null, autonomy: Autonomy | null, status: WorkOrderStatus, replanRefusal: string | null, replansLeft: number, id: string, budgetVersion: number, factory: { planner: { autonomy: Autonomy }, queues: Array<{ hold: { id: string, summary: string } | null }> }, replans: Array<{ id: string, status: ReplanStatus, reason: string | null, createdAt: string, run: { id: string } | null, decision: { id: string } | null }>, toSettle: { nodes: Array<{ id: string, key: string, title: string, intake: string, dependsOn: Array<string>, guidance: string | null, covers: Array<{ key: string }> }> }, pressing: { nodes: Array<{ id: string, key: string, title: string, state: ItemState, gist: string | null, card: { id: string } | null, covers: Array<{ key: string }>, landing: { status: LandingStatus, url: string | null } | null, inboxEntry: { id: string } | null, effort: { runs: number, workedSeconds: number, runsWithoutTokens: number, runsWithoutCost: number, usage: { steps: number, unpricedSteps: number, inputTokens: number | null, cachedInputTokens: number | null, outputTokens: number | null, cost: string | null } } }> }, blocked: { nodes: Array<{ key: string, blockedBy: Array<string> }> }, page: { nodes: Array<{ id: string, key: string, title: string, state: ItemState, gist: string | null, card: { id: string } | null, covers: Array<{ key: string }>, landing: { status: LandingStatus, url: string | null } | null, inboxEntry: { id: string } | null, effort: { runs: number, workedSeconds: number, runsWithoutTokens: number, runsWithoutCost: number, usage: { steps: number, unpricedSteps: number, inputTokens: number | null, cachedInputTokens: number | null, outputTokens: number | null, cost: string | null } } }>, pageInfo: { hasNextPage: boolean, hasPreviousPage: boolean, startCursor: string | null, endCursor: string | null } }, unmet: { totalCount: number }, proposed: { totalCount: number }, landings: { landed: number, pullRequests: number, toLand: number }, states: Array<{ state: ItemState, items: number }>, concerns: Array<{ id: string, summary: string }>, effort: { runs: number, workedSeconds: number, runsWithoutTokens: number, runsWithoutCost: number, usage: { steps: number, unpricedSteps: number, inputTokens: number | null, cachedInputTokens: number | null, outputTokens: number | null, cost: string | null } }, budgetUse: Array<{ cap: string, limit: string, used: string, share: number, warning: string | null }>, budget: { runs: number | null, steps: number | null, tokens: number | null, cost: string | null, time: string | null } | null, progress: { ordered: number, met: number, unmet: number } } | null };
 
 export type IntakesQueryVariables = Exact<{
   factory: string;
@@ -1760,6 +1793,15 @@ export const EntryLineFragmentDoc = /*#__PURE__*/ new TypedDocumentString(`
     id
     goal
   }
+  hold {
+    queue
+    kind
+    cards
+    failure {
+      code
+      message
+    }
+  }
   run {
     id
     task
@@ -1773,6 +1815,25 @@ export const EntryLineFragmentDoc = /*#__PURE__*/ new TypedDocumentString(`
   }
 }
     `, {"fragmentName":"EntryLine"}) as unknown as TypedDocumentString<EntryLineFragment, unknown>;
+export const HoldFragmentDoc = /*#__PURE__*/ new TypedDocumentString(`
+    fragment Hold on QueueHold {
+  queue
+  kind
+  cards
+  since
+  nextTryAt
+  failedProbes
+  failure {
+    code
+    message
+  }
+  probe {
+    id
+    task
+    status
+  }
+}
+    `, {"fragmentName":"Hold"}) as unknown as TypedDocumentString<HoldFragment, unknown>;
 export const DecisionFragmentDoc = /*#__PURE__*/ new TypedDocumentString(`
     fragment Decision on Decision {
   id
@@ -2105,11 +2166,6 @@ export const ItemFragmentDoc = /*#__PURE__*/ new TypedDocumentString(`
   intake
   dependsOn
   guidance
-  status
-  unmetReason
-  card {
-    id
-  }
   covers {
     key
   }
@@ -2120,6 +2176,9 @@ export const EntryFragmentDoc = /*#__PURE__*/ new TypedDocumentString(`
   ...EntryLine
   failure {
     message
+  }
+  hold {
+    ...Hold
   }
   decision {
     ...OpenDecision
@@ -2233,6 +2292,15 @@ fragment EntryLine on InboxEntry {
     id
     goal
   }
+  hold {
+    queue
+    kind
+    cards
+    failure {
+      code
+      message
+    }
+  }
   run {
     id
     task
@@ -2245,6 +2313,23 @@ fragment EntryLine on InboxEntry {
     }
   }
 }
+fragment Hold on QueueHold {
+  queue
+  kind
+  cards
+  since
+  nextTryAt
+  failedProbes
+  failure {
+    code
+    message
+  }
+  probe {
+    id
+    task
+    status
+  }
+}
 fragment Item on WorkOrderItem {
   id
   key
@@ -2252,11 +2337,6 @@ fragment Item on WorkOrderItem {
   intake
   dependsOn
   guidance
-  status
-  unmetReason
-  card {
-    id
-  }
   covers {
     key
   }
@@ -2366,6 +2446,75 @@ fragment RunDispatches on Run {
     ...Permit
   }
 }`, {"fragmentName":"Entry"}) as unknown as TypedDocumentString<EntryFragment, unknown>;
+export const UsageFragmentDoc = /*#__PURE__*/ new TypedDocumentString(`
+    fragment Usage on Usage {
+  steps
+  unpricedSteps
+  inputTokens
+  cachedInputTokens
+  outputTokens
+  cost
+}
+    `, {"fragmentName":"Usage"}) as unknown as TypedDocumentString<UsageFragment, unknown>;
+export const EffortFragmentDoc = /*#__PURE__*/ new TypedDocumentString(`
+    fragment Effort on Effort {
+  runs
+  workedSeconds
+  runsWithoutTokens
+  runsWithoutCost
+  usage {
+    ...Usage
+  }
+}
+    fragment Usage on Usage {
+  steps
+  unpricedSteps
+  inputTokens
+  cachedInputTokens
+  outputTokens
+  cost
+}`, {"fragmentName":"Effort"}) as unknown as TypedDocumentString<EffortFragment, unknown>;
+export const ItemRowFragmentDoc = /*#__PURE__*/ new TypedDocumentString(`
+    fragment ItemRow on WorkOrderItem {
+  id
+  key
+  title
+  state
+  gist
+  card {
+    id
+  }
+  covers {
+    key
+  }
+  landing {
+    status
+    url
+  }
+  inboxEntry {
+    id
+  }
+  effort {
+    ...Effort
+  }
+}
+    fragment Effort on Effort {
+  runs
+  workedSeconds
+  runsWithoutTokens
+  runsWithoutCost
+  usage {
+    ...Usage
+  }
+}
+fragment Usage on Usage {
+  steps
+  unpricedSteps
+  inputTokens
+  cachedInputTokens
+  outputTokens
+  cost
+}`, {"fragmentName":"ItemRow"}) as unknown as TypedDocumentString<ItemRowFragment, unknown>;
 export const ProgressFragmentDoc = /*#__PURE__*/ new TypedDocumentString(`
     fragment Progress on WorkOrder {
   progress {
@@ -2375,6 +2524,66 @@ export const ProgressFragmentDoc = /*#__PURE__*/ new TypedDocumentString(`
   }
 }
     `, {"fragmentName":"Progress"}) as unknown as TypedDocumentString<ProgressFragment, unknown>;
+export const GlanceFragmentDoc = /*#__PURE__*/ new TypedDocumentString(`
+    fragment Glance on WorkOrder {
+  id
+  landings {
+    landed
+    pullRequests
+    toLand
+  }
+  ...Progress
+  states {
+    state
+    items
+  }
+  concerns {
+    id
+    summary
+  }
+  effort {
+    ...Effort
+  }
+  budgetUse {
+    cap
+    limit
+    used
+    share
+    warning
+  }
+  factory {
+    queues {
+      hold {
+        id
+        summary
+      }
+    }
+  }
+}
+    fragment Effort on Effort {
+  runs
+  workedSeconds
+  runsWithoutTokens
+  runsWithoutCost
+  usage {
+    ...Usage
+  }
+}
+fragment Progress on WorkOrder {
+  progress {
+    ordered
+    met
+    unmet
+  }
+}
+fragment Usage on Usage {
+  steps
+  unpricedSteps
+  inputTokens
+  cachedInputTokens
+  outputTokens
+  cost
+}`, {"fragmentName":"Glance"}) as unknown as TypedDocumentString<GlanceFragment, unknown>;
 export const AttemptFragmentDoc = /*#__PURE__*/ new TypedDocumentString(`
     fragment Attempt on Attempt {
   id
@@ -2443,16 +2652,6 @@ fragment Permit on Permit {
     createdAt
   }
 }`, {"fragmentName":"Attempt"}) as unknown as TypedDocumentString<AttemptFragment, unknown>;
-export const UsageFragmentDoc = /*#__PURE__*/ new TypedDocumentString(`
-    fragment Usage on Usage {
-  steps
-  unpricedSteps
-  inputTokens
-  cachedInputTokens
-  outputTokens
-  cost
-}
-    `, {"fragmentName":"Usage"}) as unknown as TypedDocumentString<UsageFragment, unknown>;
 export const PreparedInputFragmentDoc = /*#__PURE__*/ new TypedDocumentString(`
     fragment PreparedInput on PreparedInput {
   model
@@ -3310,6 +3509,15 @@ export const InboxDocument = /*#__PURE__*/ new TypedDocumentString(`
     id
     goal
   }
+  hold {
+    queue
+    kind
+    cards
+    failure {
+      code
+      message
+    }
+  }
   run {
     id
     task
@@ -3415,6 +3623,15 @@ fragment EntryLine on InboxEntry {
     id
     goal
   }
+  hold {
+    queue
+    kind
+    cards
+    failure {
+      code
+      message
+    }
+  }
   run {
     id
     task
@@ -3431,6 +3648,9 @@ fragment Entry on InboxEntry {
   ...EntryLine
   failure {
     message
+  }
+  hold {
+    ...Hold
   }
   decision {
     ...OpenDecision
@@ -3463,6 +3683,23 @@ fragment Entry on InboxEntry {
     }
   }
 }
+fragment Hold on QueueHold {
+  queue
+  kind
+  cards
+  since
+  nextTryAt
+  failedProbes
+  failure {
+    code
+    message
+  }
+  probe {
+    id
+    task
+    status
+  }
+}
 fragment Item on WorkOrderItem {
   id
   key
@@ -3470,11 +3707,6 @@ fragment Item on WorkOrderItem {
   intake
   dependsOn
   guidance
-  status
-  unmetReason
-  card {
-    id
-  }
   covers {
     key
   }
@@ -3584,6 +3816,15 @@ fragment RunDispatches on Run {
     ...Permit
   }
 }`) as unknown as TypedDocumentString<EntryQuery, EntryQueryVariables>;
+export const QueueResumeDocument = /*#__PURE__*/ new TypedDocumentString(`
+    mutation QueueResume($factory: String!, $queue: String!) {
+  queueResume(input: {factory: $factory, queue: $queue}) {
+    queue {
+      name
+    }
+  }
+}
+    `) as unknown as TypedDocumentString<QueueResumeMutation, QueueResumeMutationVariables>;
 export const OrdersDocument = /*#__PURE__*/ new TypedDocumentString(`
     query Orders($filter: WorkOrderFilter!, $first: Int, $after: Cursor, $last: Int, $before: Cursor) {
   workOrders(
@@ -3619,10 +3860,10 @@ fragment Page on PageInfo {
   endCursor
 }`) as unknown as TypedDocumentString<OrdersQuery, OrdersQueryVariables>;
 export const OrderDocument = /*#__PURE__*/ new TypedDocumentString(`
-    query Order($id: ID!, $onlyMet: Boolean!, $first: Int, $after: Cursor, $last: Int, $before: Cursor) {
+    query Order($id: ID!, $state: [ItemState!], $first: Int, $after: Cursor, $last: Int, $before: Cursor) {
   workOrder(id: $id) {
     ...OrderControls
-    ...Progress
+    ...Glance
     goal
     createdAt
     endedAt
@@ -3631,9 +3872,6 @@ export const OrderDocument = /*#__PURE__*/ new TypedDocumentString(`
       planner {
         autonomy
       }
-    }
-    usage {
-      ...Usage
     }
     replans {
       id
@@ -3652,22 +3890,26 @@ export const OrderDocument = /*#__PURE__*/ new TypedDocumentString(`
         ...Item
       }
     }
-    firstUnmet: unmet(first: 50) {
+    pressing: items(state: [NEEDS_PERSON, DROPPED], first: 20) {
       nodes {
-        ...Item
+        ...ItemRow
       }
     }
-    metPage: met(first: $first, after: $after, last: $last, before: $before) @include(if: $onlyMet) {
+    blocked: items(state: [BLOCKED], first: 50) {
       nodes {
-        ...Item
-      }
-      pageInfo {
-        ...Page
+        key
+        blockedBy
       }
     }
-    page: items(first: $first, after: $after, last: $last, before: $before) @skip(if: $onlyMet) {
+    page: items(
+      state: $state
+      first: $first
+      after: $after
+      last: $last
+      before: $before
+    ) {
       nodes {
-        ...Item
+        ...ItemRow
       }
       pageInfo {
         ...Page
@@ -3682,13 +3924,75 @@ export const OrderDocument = /*#__PURE__*/ new TypedDocumentString(`
   intake
   dependsOn
   guidance
-  status
-  unmetReason
+  covers {
+    key
+  }
+}
+fragment ItemRow on WorkOrderItem {
+  id
+  key
+  title
+  state
+  gist
   card {
     id
   }
   covers {
     key
+  }
+  landing {
+    status
+    url
+  }
+  inboxEntry {
+    id
+  }
+  effort {
+    ...Effort
+  }
+}
+fragment Effort on Effort {
+  runs
+  workedSeconds
+  runsWithoutTokens
+  runsWithoutCost
+  usage {
+    ...Usage
+  }
+}
+fragment Glance on WorkOrder {
+  id
+  landings {
+    landed
+    pullRequests
+    toLand
+  }
+  ...Progress
+  states {
+    state
+    items
+  }
+  concerns {
+    id
+    summary
+  }
+  effort {
+    ...Effort
+  }
+  budgetUse {
+    cap
+    limit
+    used
+    share
+    warning
+  }
+  factory {
+    queues {
+      hold {
+        id
+        summary
+      }
+    }
   }
 }
 fragment OrderControls on WorkOrder {
