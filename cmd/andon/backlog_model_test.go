@@ -71,6 +71,8 @@ func (m *ticketModel) serve(w http.ResponseWriter, r *http.Request) {
 		call = m.write(move.File, move.Content)
 	case move.Command != "":
 		call = m.shell(move.Command)
+	case move.Delegated != "":
+		call = toolCall{"Agent", fmt.Sprintf(`{"description": "Help", "prompt": %q}`, move.Delegated)}
 	default:
 		call.input = move.Words
 	}

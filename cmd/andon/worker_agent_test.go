@@ -21,7 +21,7 @@ import (
 
 // agentTrials hold for a stand-in and for the real agent alike.
 var agentTrials = map[string]func(*testing.T, *backlog){
-	"ticket": tryTicket, "cap": tryCap, "quota": tryQuota, "question": tryQuestion, "settings": tryProjectSettings,
+	"ticket": tryTicket, "cap": tryCap, "quota": tryQuota, "question": tryQuestion, "settings": tryProjectSettings, "loop": tryLoop,
 }
 
 func TestEachAgentWorksByName(t *testing.T) {
@@ -43,6 +43,18 @@ func TestRealCodingAgentsWorkByName(t *testing.T) {
 			t.Run(agent.name+"/"+name, func(t *testing.T) { try(t, newRealBacklog(t, agent)) })
 		}
 	}
+}
+
+// Claude Code would leave a helper in the background, give up on it after a while, and exit as if all were done.
+func TestRealCodingAgentsWaitForTheirHelpers(t *testing.T) {
+	requireRealAgents(t)
+	b := newRealBacklog(t, realAgents()[0])
+	b.become = append(b.become, "CLAUDE_CODE_PRINT_BG_WAIT_CEILING_MS=1")
+	order := b.order([]ticket{{key: "late", description: "@do delegate run sleep 8; echo late >late.txt"}})
+	log := b.startWorker().log
+	require.Equal(t, "ended COMPLETED", log.Await(t, `run_\w+ (ended \w+|failed|is paused)`), log)
+	require.Contains(t, log.String(), "> (helper) Bash: sleep 8")
+	require.Equal(t, "late\n", b.git("show", b.branchOf(order)+":late.txt"))
 }
 
 const reviewed = `(?s)started at build/review.* ended COMPLETED`
@@ -139,6 +151,18 @@ func tryQuestion(t *testing.T, b *backlog) {
 	require.Equal(t, "hello.txt\n", b.git("diff", "--name-only", "main", b.branchOf(order)))
 }
 
+func tryLoop(t *testing.T, b *backlog) {
+	order := b.order([]ticket{{key: "bread", description: "@do write a.txt @first repeat ls oven"}})
+	log := b.startWorker().log
+	log.Await(t, `started at build/test`)
+
+	runs := b.runs(order, "implement")
+	require.Len(t, runs, 2, log)
+	require.Equal(t, "LOOPING", runs[0].FailureCode)
+	require.Contains(t, b.run("run", "show", runs[0].ID), "You are in a loop")
+	require.Contains(t, runs[1].LastFailure.Message, "cannot access 'oven'")
+}
+
 // tryProjectSettings has a project with Andon's hook, and then with every hook turned off.
 func tryProjectSettings(t *testing.T, b *backlog) {
 	b.run("hook", "install", b.agent)
@@ -177,6 +201,18 @@ func TestFailedTestsAndRefusedReviewsGoBackToTheImplementer(t *testing.T) {
 	require.Regexp(t, "^The tests failed: `make test` ended with exit status 2.\n(?s:.*)FAIL: TestLogin", runs[1].LastFailure.Message)
 	require.Equal(t, "The reviewer refused the change: This must hold, and does not: test -e wanted", runs[2].LastFailure.Message)
 	require.Equal(t, "a.txt\nwanted\n", b.git("diff", "--name-only", "main", b.branchOf(order)))
+}
+
+func TestATicketStartsFromItsDependenciesAndMustAddToThem(t *testing.T) {
+	t.Parallel()
+	b := newBacklog(t, "claude")
+	b.order([]ticket{
+		{key: "first", description: "@do write a.txt flour @do say I bought flour."},
+		{key: "second", description: `@do run cat a.txt; grep -A5 '^## Tickets' "${ANDON_RESULT%/*}/input.json" @do say It is all there.`, dependsOn: "first"},
+	})
+	log := b.startWorker().log
+	require.Contains(t, b.await(`Ticket second`, "inbox"), "The agent changed nothing, and said: It is all there.")
+	log.Await(t, `(?s)\|   flour\n.*- first: Ticket first\n.* I bought flour\.`)
 }
 
 func TestWorkThatIsNotGoodReachesAPersonWithItsCause(t *testing.T) {

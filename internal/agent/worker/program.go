@@ -105,7 +105,7 @@ func (j *job) start(c command) (*program, error) {
 	var translator io.WriteCloser
 	if c.translate != nil {
 		translator = c.translate(sink)
-		cmd.Stdout = translator
+		cmd.Stdout = io.MultiWriter(&j.log, translator) // A model that thinks sends events that give no text, and is not silent.
 	}
 	cmd.Dir = j.workspace
 	cmd.Env = append(slices.Concat(j.Environ, c.environ),

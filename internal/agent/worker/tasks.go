@@ -209,14 +209,12 @@ func (j *job) brief(ctx context.Context) (coder.Brief, error) {
 	}
 	brief := coder.Brief{
 		Title: input.Card.Title, Goal: input.Goal, Input: input.Card.Input, Artifacts: input.Artifacts, Memory: input.Memory,
-		Guidance: j.run.Guidance, LastFailure: input.LastFailure, TestCommand: j.testCommand(),
+		Guidance: j.run.Guidance, LastFailure: input.LastFailure, TestCommand: j.testCommand(), Base: j.worktree.Base(),
 	}
-	// TEMPORARY BASE
-	file := j.worktree.NotesFile() + ".base"
-	base, _ := os.ReadFile(file)
-	if brief.Base = string(base); brief.Base == "" {
-		brief.Base, _ = j.worktree.Head(ctx)
-		_ = os.WriteFile(file, []byte(brief.Base), 0o600)
+	for _, dependency := range input.Dependencies {
+		var artifacts map[string]json.RawMessage
+		_ = json.Unmarshal(dependency.Artifacts, &artifacts) // It may have none.
+		brief.Dependencies = append(brief.Dependencies, coder.Dependency{Key: dependency.Key, Title: dependency.Title, Summary: artifacts[artifactSummary]})
 	}
 	brief.Answers, err = j.answers()
 	return brief, err

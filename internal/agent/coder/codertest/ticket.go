@@ -13,6 +13,7 @@
 //	write FILE TEXT   writes a file, which is left uncommitted
 //	run COMMAND       runs a shell command
 //	repeat COMMAND    runs it until the agent is stopped
+//	delegate STEP     has a helper take the step in the background; only the real Claude Code can
 //	hang              waits for ever, and prints nothing
 //	ask TEXT          ends with this question, unless a person has answered
 //	say TEXT          ends with these words
@@ -39,10 +40,11 @@ const (
 	Cost = 0.0025
 )
 
-// Move is a model's reply: one of a file to write, a command, a hang and its last words.
+// Move is a model's reply: one of a file to write, a command, a helper's prompt, a hang and its last words.
 type Move struct {
 	File, Content string
 	Command       string
+	Delegated     string
 	Hangs         bool
 	Words         string
 }
@@ -75,6 +77,8 @@ func Next(prompt string, calls int, seen string) Move {
 			for len(moves) <= calls {
 				moves = append(moves, Move{Command: rest})
 			}
+		case "delegate":
+			moves = append(moves, Move{Delegated: "## The ticket\n@do " + rest})
 		case "hang":
 			moves = append(moves, Move{Hangs: true})
 		case "require":

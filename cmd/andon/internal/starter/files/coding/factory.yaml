@@ -27,6 +27,8 @@ workflows:
         queue: coder            # served by `andon worker --queue coder`
         policy: coding
         produces: [branch]      # the agent does the ticket
+        timeout: 2h
+        silence: 20m            # with no output and no action; twice what Claude Code lets one command take
         retries: 1              # after a crash or a lost worker, before anyone is asked
         next: test
       test:
@@ -36,6 +38,8 @@ workflows:
         produces: [tests]       # the worker runs the project's tests, or its --test COMMAND
         checks:
           tests-pass: artifacts.tests == "pass"
+        timeout: 2h
+        silence: 30m            # raise it if your tests print nothing for longer
         retries: 1
         next: review
         routes: [implement]
@@ -45,6 +49,8 @@ workflows:
         produces: [review]      # the agent reads the change, and approves or refuses it
         checks:
           approved: artifacts.review == "approved"
+        timeout: 1h
+        silence: 20m
         retries: 1
         next: done
         routes: [implement]
