@@ -32,11 +32,11 @@ type ConflictError struct {
 func (e *ConflictError) Error() string {
 	const filesLength = 300
 	return fmt.Sprintf("Its dependencies %s and %s conflict in %s.\nMerge them in its worktree, commit, and retry:\n%s",
-		cmp.Or(strings.Join(e.With, ", "), "the others"), e.Key, plaintext.Clip(strings.Join(e.Files, ", "), filesLength), MergeCommand(e.Dir, e.Revision))
+		cmp.Or(strings.Join(e.With, ", "), "the others"), e.Key, plaintext.Clip(strings.Join(e.Files, ", "), filesLength), mergeCommand(e.Dir, e.Revision))
 }
 
-// MergeCommand is what a person types to merge a revision in a worktree.
-func MergeCommand(dir, revision string) string {
+// mergeCommand is what a person types to merge a revision in a worktree.
+func mergeCommand(dir, revision string) string {
 	quote := func(word string) string {
 		quoted, _ := syntax.Quote(word, syntax.LangBash) // Only a NUL cannot be quoted, and no path or ref has one.
 		return quoted
@@ -144,7 +144,7 @@ func (m *Merger) join(ctx context.Context, tip string, next source) (commit stri
 // blame names the merged sources that conflict with next by themselves, or else all of them.
 func (m *Merger) blame(ctx context.Context, merged []source, next source) (keys []string) {
 	guilty := slices.DeleteFunc(slices.Clone(merged), func(s source) bool {
-		_, files, _ := m.mergeTrees(ctx, s.commit, next.commit)
+		_, files, _ := m.Combine(ctx, s.commit, next.commit)
 		return files == nil
 	})
 	if len(guilty) == 0 {
@@ -163,7 +163,6 @@ func (t *Worktree) settleBase(ctx context.Context) {
 		last.Base, last.Joining = last.Outer.Tip, false
 	} else if last.Base == "" {
 		// The branch is older than its record.
-		forked, _ := t.repository.git(ctx, "merge-base", "HEAD", t.branch())
-		last.Base = cmp.Or(forked, last.Outer.Tip)
+		last.Base = cmp.Or(t.repository.ForkPoint(ctx, "HEAD", t.branch()), last.Outer.Tip)
 	}
 }

@@ -17,6 +17,11 @@ func BranchOf(piece string) string { return shortName(branchPrefix + piece) }
 // DirOf returns where a piece's worktree is, or would be.
 func (r *Repository) DirOf(piece string) string { return r.worktree(piece, nil).Dir }
 
+// DirInShell is [Repository.DirOf] for one who does not know the repository: a shell in it works out the path.
+func DirInShell(piece string) string {
+	return `"$(git rev-parse --show-toplevel)` + homeSuffix + "/" + piece + `"`
+}
+
 // commit returns the full ID of a revision's commit.
 func (r *Repository) commit(ctx context.Context, revision string) (string, error) {
 	if revision == "" {
@@ -77,33 +82,15 @@ func (r *Repository) MergedBy(ctx context.Context, head, tip string) (string, er
 	return head, err
 }
 
-// Diff returns a piece's own change from base to tip, as a patch or as a count of lines by file.
-// If the person's branch was merged into the piece's since, what came with that is left out.
-func (r *Repository) Diff(ctx context.Context, base, tip string, stat bool) (string, error) {
-	base, err := r.lastCaughtUp(ctx, base, tip)
-	if err != nil {
-		return "", err
-	}
-	form := "--patch"
-	if stat {
-		form = "--stat=100"
-	}
-	return r.git(ctx, "diff-tree", "-r", "--find-renames", "--no-ext-diff", "--no-textconv", "--no-color", form, base, tip, "--")
+// ForkPoint returns the latest commit that is in the history of both revisions, or "" if there is none.
+func (r *Repository) ForkPoint(ctx context.Context, one, other string) string {
+	commit, _ := r.git(ctx, "merge-base", one, other)
+	return commit
 }
 
-// lastCaughtUp returns the latest commit of HEAD's own line that holds base and was merged on the way to tip, or else base.
-func (r *Repository) lastCaughtUp(ctx context.Context, base, tip string) (string, error) {
-	merges, err := r.git(ctx, "rev-list", "--first-parent", "--merges", "--parents", base+".."+tip, "--")
-	if merges == "" {
-		return base, err
-	}
-	line, err := r.git(ctx, "rev-list", "--first-parent", base+"..HEAD", "--")
-	for merge := range strings.Lines(merges) {
-		if merged := strings.Fields(merge)[2]; strings.Contains(line, merged) && r.Holds(ctx, merged, base) {
-			return merged, err
-		}
-	}
-	return base, err
+// TreeOf returns the ID of a commit's files.
+func (r *Repository) TreeOf(ctx context.Context, commit string) (string, error) {
+	return r.git(ctx, "rev-parse", "--verify", commit+"^{tree}")
 }
 
 // gitWith gives git lines to read, and returns those that it prints.

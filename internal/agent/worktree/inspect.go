@@ -5,12 +5,6 @@ import (
 	"strings"
 )
 
-// BaseOf returns the commit from which a piece's own change starts, or "" if this repository has no record of it.
-func (r *Repository) BaseOf(piece string) string {
-	last, _ := readRecord(r.worktree(piece, nil).recordFile())
-	return last.Base
-}
-
 // Uncommitted lists what is changed or untracked in a piece's worktree, if it has one.
 func (r *Repository) Uncommitted(ctx context.Context, piece string) ([]string, error) {
 	t := r.worktree(piece, nil)

@@ -33,25 +33,48 @@ func (r *Repository) Merger(ctx context.Context) (*Merger, error) {
 
 // Merge returns a new commit that merges theirs into ours, or else the files that conflict. It moves no branch.
 func (m *Merger) Merge(ctx context.Context, ours, theirs, message string) (commit string, conflicts []string, err error) {
-	tree, conflicts, err := m.mergeTrees(ctx, ours, theirs)
+	tree, conflicts, err := m.Combine(ctx, ours, theirs)
 	if err != nil || conflicts != nil {
 		return "", conflicts, err
 	}
+	commit, err = m.Record(ctx, tree, message, ours, theirs)
+	return commit, nil, err
+}
+
+// Record returns a new commit of a tree. It moves no branch.
+func (m *Merger) Record(ctx context.Context, tree, message string, parents ...string) (string, error) {
+	signs := !m.unattended && slices.Contains([]string{"true", "yes", "on", "1"}, strings.ToLower(m.settings.last("commit.gpgsign").value))
+	return m.commitTree(ctx, tree, message, signs, parents)
+}
+
+// Graft returns a commit to merge with, and not to keep: it has the files of commit, and others in its history too.
+// Git then knows that their changes are there, though they came by a squash or a rebase.
+func (m *Merger) Graft(ctx context.Context, commit string, others []string) (string, error) {
+	if len(others) == 0 {
+		return commit, nil
+	}
+	return m.commitTree(ctx, commit+"^{tree}", "Graft", false, append([]string{commit}, others...))
+}
+
+func (m *Merger) commitTree(ctx context.Context, tree, message string, signed bool, parents []string) (string, error) {
 	var args []string
 	for _, s := range m.settings.missingIdentity() {
 		args = append(args, "-c", s.key+"="+s.value)
 	}
-	args = append(args, "commit-tree", tree, "-p", ours, "-p", theirs)
-	if signs := strings.ToLower(m.settings.last("commit.gpgsign").value); !m.unattended && slices.Contains([]string{"true", "yes", "on", "1"}, signs) {
+	args = append(args, "commit-tree", tree)
+	for _, parent := range parents {
+		args = append(args, "-p", parent)
+	}
+	if signed {
 		args = append(args, "--gpg-sign")
 	}
 	cmd := m.repository.command(ctx, args...)
 	cmd.Stdin = strings.NewReader(message + "\n")
-	commit, err = output("commit-tree", cmd)
-	return commit, nil, err
+	return output("commit-tree", cmd)
 }
 
-func (m *Merger) mergeTrees(ctx context.Context, ours, theirs string) (tree string, conflicts []string, err error) {
+// Combine returns the tree that merges two commits, or else the files that conflict.
+func (m *Merger) Combine(ctx context.Context, ours, theirs string) (tree string, conflicts []string, err error) {
 	answer, err := output("merge-tree", m.repository.disarmed(ctx, m.settings,
 		"merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", ours, theirs))
 	tree, files, _ := strings.Cut(answer, "\x00")

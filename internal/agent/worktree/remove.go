@@ -3,7 +3,6 @@ package worktree
 import (
 	"context"
 	"errors"
-	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
@@ -17,29 +16,32 @@ import (
 // namesLength is how much of a list of files or refs a reason has room for.
 const namesLength = 120
 
+// HasWorktree reports whether a piece has a worktree here, or what is left of one.
+func (r *Repository) HasWorktree(piece string) bool {
+	t := r.worktree(piece, nil)
+	return exists(t.Dir) || exists(t.own(""))
+}
+
 // Remove deletes a piece's worktree and private repository, unless that would lose anything but
 // ignored files. It then returns why it kept them. The piece's branch stays.
-func (r *Repository) Remove(ctx context.Context, piece string) (removed bool, kept string, _ error) {
-	if err := checkName(piece); err != nil {
-		return false, "", err
+func (r *Repository) Remove(ctx context.Context, piece string) (kept string, _ error) {
+	if err := checkName(piece); err != nil || !r.HasWorktree(piece) {
+		return "", err
 	}
 	t := r.worktree(piece, func(string, ...any) {})
 	defer func() { _ = t.presence.Close() }()
-	if !exists(t.Dir) && !exists(t.own("")) {
-		return false, "", nil
-	}
 	err := t.locked(ctx, func(alone bool) (err error) {
 		if t.outer = r.outerDir(t.Dir); !alone {
 			kept = "a run is using it"
 		} else if kept, err = t.wouldLose(ctx); kept == "" && err == nil {
-			removed, err = true, t.remove(context.WithoutCancel(ctx))
+			err = t.remove(context.WithoutCancel(ctx))
 		}
 		return err
 	})
-	if removed && err == nil {
-		err = wall.RemoveAll(t.own(""))
+	if kept != "" || err != nil {
+		return kept, err
 	}
-	return removed, kept, err
+	return "", wall.RemoveAll(t.own(""))
 }
 
 // remove first moves the files away at once, so that an interrupt cannot leave half of them to look like a change.
@@ -129,36 +131,20 @@ func (r *Repository) unreferenced(ctx context.Context, all refs) (names []string
 	return names, err
 }
 
-// DeleteBranches deletes each piece's branch, all at once and only if each is still at the commit given for it.
-// It returns the pieces whose branches it left because they are checked out.
-func (r *Repository) DeleteBranches(ctx context.Context, tips map[string]string) (inUse map[string]bool, _ error) {
-	listing, err := r.git(ctx, "for-each-ref", "--format=%(if)%(worktreepath)%(then)%(refname)%(end)", branchPrefix)
+// DeleteBranches deletes each piece's branch that is at the commit given for it, and is not checked out.
+func (r *Repository) DeleteBranches(ctx context.Context, tips map[string]string) error {
+	listing, err := r.git(ctx, "for-each-ref", "--format=%(if)%(worktreepath)%(then)%(else)%(refname) %(objectname)%(end)", branchPrefix)
 	if err != nil {
-		return nil, err
-	}
-	inUse = map[string]bool{}
-	for branch := range strings.FieldsSeq(listing) {
-		inUse[strings.TrimPrefix(branch, branchPrefix)] = true
+		return err
 	}
 	var deletions []string
-	for piece, tip := range tips {
-		if !inUse[piece] {
-			deletions = append(deletions, fmt.Sprintf("delete %s%s %s", branchPrefix, piece, tip))
+	for line := range strings.SplitSeq(listing, "\n") {
+		if branch, tip, ok := strings.Cut(line, " "); ok && tips[strings.TrimPrefix(branch, branchPrefix)] == tip {
+			deletions = append(deletions, "delete "+line)
 		}
 	}
 	_, err = r.gitWith(ctx, deletions, "update-ref", "--stdin")
-	return inUse, err
-}
-
-// Asides lists, by piece, the branches on which commits were set aside.
-func (r *Repository) Asides(ctx context.Context) (map[string][]string, error) {
-	listing, err := r.git(ctx, "for-each-ref", "--format=%(refname)", branchPrefix+"*-aside-*")
-	asides := map[string][]string{}
-	for branch := range strings.FieldsSeq(listing) {
-		piece, _, _ := strings.Cut(strings.TrimPrefix(branch, branchPrefix), "-aside-")
-		asides[piece] = append(asides[piece], shortName(branch))
-	}
-	return asides, err
+	return err
 }
 
 func exists(path string) bool {

@@ -38,6 +38,9 @@ func (p *page) entryCommands(entry client.InboxEntry) {
 			p.dispatch(dispatch)
 		}
 	}
+	if entry.Kind == client.InboxKindMergeConflict && entry.WorkOrder != nil {
+		p.unlanded(entry.WorkOrder.ID, entry.Unlanded)
+	}
 	p.commands(commandsFor(entry))
 }
 
@@ -82,6 +85,8 @@ func commandsFor(entry client.InboxEntry) []string {
 		return []string{"order resume " + order.ID, "order cancel " + order.ID}
 	case kind == client.InboxKindWorkOrder && order != nil:
 		return []string{"order show " + order.ID, "order cancel " + order.ID}
+	case kind == client.InboxKindMergeConflict && order != nil:
+		return []string{"order dismiss " + order.ID}
 	case entry.Hold != nil:
 		return []string{resumeQueueCommand(entry.Factory.Name, entry.Hold.Queue)}
 	case entry.Run != nil:

@@ -1,0 +1,42 @@
+package landing
+
+import (
+	"context"
+
+	"github.com/andon/andon/internal/agent/worktree"
+)
+
+// history says which items a commit has.
+type history struct {
+	repository *worktree.Repository
+	head       string
+	// lacks has the items' commits that are not in it.
+	lacks map[string]bool
+}
+
+func (o Order) historyOf(ctx context.Context, head string, items []*item) (history, error) {
+	tips := make([]string, len(items))
+	for n, i := range items {
+		tips[n] = i.tip
+	}
+	lacks, err := o.Repository.Beyond(ctx, tips, head)
+	return history{repository: o.Repository, head: head, lacks: lacks}, err
+}
+
+// holds reports whether it has the item's very commits.
+func (h history) holds(i *item) bool { return i.tip != "" && !h.lacks[i.tip] }
+
+// landedAs returns the commit that brought in an item's work, or "" if none is known to have.
+func (h history) landedAs(ctx context.Context, i *item) (string, error) {
+	r := h.repository
+	recorded := r.Holds(ctx, h.head, i.landedAs)
+	switch {
+	case h.holds(i) && recorded && r.Holds(ctx, i.landedAs, i.tip):
+		return i.landedAs, nil
+	case h.holds(i):
+		return r.MergedBy(ctx, h.head, i.tip)
+	case recorded && !r.Holds(ctx, i.landedAs, i.reported.Tip): // It was squashed or rebased.
+		return i.landedAs, nil
+	}
+	return "", ctx.Err()
+}
