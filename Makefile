@@ -10,7 +10,7 @@ TESTFLAGS ?=
 VERSION = $(shell git describe --tags --match 'v*' --always --dirty)
 PLATFORMS = linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
 
-.PHONY: build dist freeze test test-go test-dashboard compat mutants chaos bench lint generate dashboard notices check-generated
+.PHONY: build dist freeze test test-go test-dashboard test-agents compat mutants chaos bench lint generate dashboard notices check-generated
 
 # Like a release, this has no tables for a debugger. The clients of the providers and of Redis are half of
 # the compiler's work, and wait on a network, so they are compiled without inlining.
@@ -49,6 +49,11 @@ ifneq ($(or $(CI),$(and $(CHROMIUM),$(shell command -v npm),$(shell command -v p
 else
 	@echo "SKIPPED the dashboard's tests, which need Chromium, Node.js and Python 3 on PATH."
 endif
+
+# Runs Claude Code, Codex and Gemini CLI from PATH against scripted models, with no network but loopback.
+# For example: make test-agents RUN=BadNight
+test-agents:
+	go test -count=1 -vet=off -timeout 0 -v ./cmd/andon -run 'RealCodingAgents.*$(RUN)' -exec $(CURDIR)/cmd/andon/testdata/offline.sh
 
 # Holds the APIs to each release's, with tools that take too long to build for "make test".
 compat: internal/test/conformance/node_modules/.package-lock.json
