@@ -134,6 +134,28 @@ func TestAnEntryAndItsReminderAreEachSentOnce(t *testing.T) {
 	})
 }
 
+func TestAHeldQueueIsOneNotification(t *testing.T) {
+	Each(t, func(t *testing.T, backend Backend) {
+		hook := listen(t)
+		w := NewWorld(t, backend, shop, hook.as(notify.Webhook))
+		w.Place("a w/code", "b w/code", "c w/code", "d w/code")
+		for range 3 {
+			run := w.Claim("coder")
+			report := client.RunFailInput{RunID: run.ID, Code: "PROVIDER_FAILED", Message: "Usage limit reached.", RetryAfter: w.Now().Add(9 * time.Hour)}
+			Must(run.As.FailRun(t.Context(), report))(t)
+			w.Advance(9 * time.Hour)
+			w.Scan()
+		}
+		w.Claim("coder").Complete("")
+		w.Advance(0)
+
+		require.Len(t, hook.requests, 1)
+		told := verified(t, <-hook.requests).Data
+		require.Equal(t, "HELD_QUEUE", told.Kind)
+		require.Contains(t, told.Summary, "a quota is spent: 4 cards wait. PROVIDER_FAILED: Usage limit reached.")
+	})
+}
+
 func TestUsersTextStaysText(t *testing.T) {
 	t.Parallel()
 	slack, ntfy := listen(t), listen(t)

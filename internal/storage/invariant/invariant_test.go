@@ -4,6 +4,7 @@ import (
 	"context"
 	"os"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -146,17 +147,41 @@ var damages = map[string]damage{
 
 func TestEachKindOfDamageIsFoundAndASoundDatabaseHasNone(t *testing.T) {
 	t.Parallel()
-	servertest.EachCase(t, shop, damages, func(t *testing.T, w *servertest.World, damage damage) {
-		db, s := w.Server.Engine().Store, setScene(t, w)
-		require.Empty(t, servertest.Must(invariant.Check(t.Context(), db.Read))(t).Violations)
+	servertest.EachCase(t, shop, damages, func(t *testing.T, w *servertest.World, damage damage) { requireFound(t, w, setScene(t, w), damage) })
+}
 
-		require.NoError(t, db.Update(t.Context(), func(ctx context.Context, tx *store.Tx) error { return damage.do(ctx, tx, s) }))
-		var found string
-		for _, violation := range servertest.Must(invariant.Check(t.Context(), db.Read))(t).Violations {
-			if violation.Invariant == damage.breaks {
-				found += violation.Detail + "\n"
-			}
-		}
-		require.Contains(t, found, damage.detail)
+func TestEachKindOfDamageToAHoldIsFound(t *testing.T) {
+	t.Parallel()
+	servertest.EachCase(t, shop, map[string]damage{
+		"a run is let through": {invariant.OneProbe, "is not the probe", func(ctx context.Context, tx *store.Tx, _ scene) error {
+			return changed(tx.Run.Set(ctx, entrun.FieldWithheld, false))
+		}},
+		"its entry is lost": {invariant.OneProbe, "lacks its inbox entry", func(ctx context.Context, tx *store.Tx, _ scene) error {
+			return changed(tx.InboxEntry.Set(ctx, inboxentry.FieldSettledAt, tx.Now))
+		}},
+		"it is forgotten": {invariant.NeverStuck, "no hold has it", func(ctx context.Context, tx *store.Tx, _ scene) error {
+			_, err := tx.ExecContext(ctx, "UPDATE factories SET holds = NULL")
+			return err
+		}},
+	}, func(t *testing.T, w *servertest.World, damage damage) {
+		w.Place("a docs/write", "b docs/write", "c docs/write")
+		w.Advance(10 * time.Minute)
+		requireFound(t, w, scene{}, damage)
 	})
+}
+
+// requireFound requires that a world is sound until it is damaged.
+func requireFound(t *testing.T, w *servertest.World, s scene, damage damage) {
+	t.Helper()
+	db := w.Server.Engine().Store
+	require.Empty(t, servertest.Must(invariant.Check(t.Context(), db.Read))(t).Violations)
+
+	require.NoError(t, db.Update(t.Context(), func(ctx context.Context, tx *store.Tx) error { return damage.do(ctx, tx, s) }))
+	var found string
+	for _, violation := range servertest.Must(invariant.Check(t.Context(), db.Read))(t).Violations {
+		if violation.Invariant == damage.breaks {
+			found += violation.Detail + "\n"
+		}
+	}
+	require.Contains(t, found, damage.detail)
 }
