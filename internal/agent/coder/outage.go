@@ -19,19 +19,19 @@ type Outage struct {
 func (o *Outage) Error() string { return o.Gist + "\n" + o.Detail }
 
 // outages are tried in order, on the error with which an agent gave up. Nothing that its model wrote is read so.
-var outages = []struct{ signs, gist string }{
-	{`\b40[13]\b|authentication|unauthorized|api.key|not logged in|(log|sign) in again|refresh token`, "%s's key was refused."},
-	{`\b(402|429)\b|quota|(usage|rate).limit|billing|credits?\b|exhausted`, "%s's quota is spent."},
-	{
-		`\b(404|5\d\d)\b|overloaded|unavailable|server.error|high demand|at capacity|connect|fetch failed|error sending request|timed out`,
-		"%s cannot reach its model.",
-	},
+var outages = []struct{ statuses, words, gist string }{
+	{`402|429`, `quota|(usage|rate).limit|billing|credits?\b|exhausted`, "%s's quota is spent."},
+	{`401|403`, `authentication|unauthorized|api.key|not logged in|(log|sign) in again|refresh token`, "%s's key was refused."},
+	{`404|5\d\d`, `overloaded|unavailable|server.error|high demand|at capacity|connect|fetch failed|error sending request|timed out`, "%s cannot reach its model."},
 }
+
+// signs matches a status only where it is no part of a count or a path, as in "200,500 tokens" and "messages.401".
+const signs = `(?i)[\s:(\[](%s)([^\w.,]|[.,]\D|[.,]?$)|%s`
 
 // failureOf returns an [*Outage] if the agent's message, or the codes that came with it, tell of one.
 func (s *Session) failureOf(message, codes string, until time.Time) error {
 	for _, outage := range outages {
-		if regexp.MustCompile("(?i)" + outage.signs).MatchString(codes + " " + message) {
+		if regexp.MustCompile(fmt.Sprintf(signs, outage.statuses, outage.words)).MatchString(codes + " " + message) {
 			if until.IsZero() {
 				until = resetIn(message, s.config.Now())
 			}

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"sync"
@@ -160,9 +161,10 @@ func (l *lines) split(piece []byte, each func(line []byte)) {
 		if part[len(part)-1] != '\n' {
 			return
 		}
-		if !l.tooLong {
-			each(bytes.TrimSpace(l.unfinished))
+		if l.tooLong {
+			l.unfinished = fmt.Appendf(nil, "[an event of more than %d MiB is left out]", maxEventBytes>>20)
 		}
+		each(bytes.TrimSpace(l.unfinished))
 		*l = lines{}
 	}
 }
