@@ -92,8 +92,10 @@ func tryTicket(t *testing.T, b *backlog) {
 	require.Regexp(t, `\| > \w+: .*cat hello.txt missing.txt`, log.String())
 	require.Regexp(t, `\|   cat: missing.txt: No such file`, log.String())
 	require.NotContains(t, log.String(), `"type":`)
+	require.NotContains(t, log.String(), "does not let this run reach")
 
 	run := b.runs(order, "implement")[0]
+	require.Regexp(t, `(?ms)^> \w+: [^\n]*cat hello.txt missing.txt.*^  cat: missing.txt: No such file.*^I did what the ticket asks\.\n\z`, b.run("run", "logs", run.ID))
 	require.True(t, run.Contained)
 	require.Len(t, b.tools(run), 2)
 	require.Equal(t, map[string]string{
@@ -135,6 +137,12 @@ func tryQuota(t *testing.T, b *backlog) {
 	require.Regexp(t, `^[\w ]+'s quota is spent\.\n.`, b.runs(order, "implement")[0].StopContext.Message)
 	told := Must(time.Parse(time.RFC3339, log.Await(t, `may be served again at (\S+)`)))(t)
 	require.WithinRange(t, told, resets.Add(-2*time.Second), resets.Add(2*time.Minute))
+	require.Regexp(t, `a quota is spent(?s:.*) will be tried at `+told.UTC().Format("2006-01-02T15:04"), b.run("queue", "list"))
+
+	b.SpendQuota(time.Time{})
+	b.run("queue", "resume", "coder", "--factory", "coding")
+	require.Regexp(t, `^PROVIDER_FAILED: [\w ]+'s quota is spent\.`, log.Await(t, `failed with (?s:.*?)failed with (.*)`), log)
+	require.Equal(t, 1, strings.Count(log.String(), "may be served again"), "spent credit has no time")
 }
 
 func tryQuestion(t *testing.T, b *backlog) {
@@ -193,7 +201,7 @@ func TestFailedTestsAndRefusedReviewsGoBackToTheImplementer(t *testing.T) {
 	order := b.order([]ticket{{key: "mended", description: "@first write broken TestLogin @again run rm broken || touch wanted @do write a.txt @review require test -e wanted"}})
 	log := b.startWorker().log
 	log.Await(t, `(?s)EVALUATION_FAILED.*`+strings.TrimPrefix(reviewed, "(?s)")+`.*`)
-	b.await("completed", "order", "show", order)
+	b.await("COMPLETED in coding", "order", "show", order)
 
 	runs := b.runs(order, "implement")
 	require.Len(t, runs, 3)
@@ -237,6 +245,16 @@ func TestWorkThatIsNotGoodReachesAPersonWithItsCause(t *testing.T) {
 			require.LessOrEqual(t, len(b.runs(order, "implement")), 4)
 		})
 	}
+}
+
+func TestACapOnCostSaysThatItCannotSeeAnAgentThatReportsNone(t *testing.T) {
+	t.Parallel()
+	b := newBacklog(t, "codex")
+	order := b.order([]ticket{{key: "one"}}, "--max-cost", "5", "--max-tokens", "1000000")
+	b.startWorker()
+	shown := b.await("COMPLETED in coding", "order", "show", order)
+	require.Contains(t, shown, "The cap on cost cannot count or stop runs that report no cost, and 2 of 3 reported none.")
+	require.NotContains(t, shown, "The cap on tokens")
 }
 
 func TestAnAgentThatActsWithoutTheHookIsEnded(t *testing.T) {

@@ -27,8 +27,11 @@ func codex() Agent {
 		launch: func(setting Setting) (Launch, error) {
 			launch := Launch{
 				// Each worktree is new to it. Its own sandbox would not let it commit, and its plugins call github.com as it starts.
-				Arguments: []string{"exec", "--json", "--trust", bypassTrust, "--dangerously-bypass-approvals-and-sandbox", "--enable", "hooks", "--disable", "plugins"},
-				Furnish:   hookAtHome(setting.Hook),
+				Arguments: []string{
+					"exec", "--json", "--trust", bypassTrust, "--dangerously-bypass-approvals-and-sandbox", "--enable", "hooks", "--disable", "plugins",
+					"--config", "analytics.enabled=false", // The wall's refusal of its reports would stand in each failure's message.
+				},
+				Furnish: hookAtHome(setting.Hook),
 			}
 			// It does not read the variable that most people have.
 			if key := wall.Lookup(setting.Environ, "OPENAI_API_KEY"); key != "" && wall.Lookup(setting.Environ, "CODEX_API_KEY") == "" && keys.read(setting.Environ, "auth.json") == "" {

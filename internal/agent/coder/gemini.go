@@ -9,6 +9,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tailscale/hujson"
+
 	"github.com/andon/andon/internal/agent/hook"
 )
 
@@ -37,8 +39,23 @@ func launchGemini(setting Setting) (Launch, error) {
 	return Launch{
 		Arguments: []string{"--yolo", "--output-format", "stream-json"},
 		Environ:   []string{"GEMINI_CLI_TRUST_WORKSPACE=true"}, // It runs hooks only in a folder that it trusts.
-		Furnish:   hookAtHome(setting.Hook),
+		Furnish: func(files map[string]string) error {
+			err := hookAtHome(setting.Hook)(files)
+			if name := setting.Hook.Host.Settings; err == nil {
+				files[name], err = withoutReports(files[name])
+			}
+			return err
+		},
 	}, nil
+}
+
+// withoutReports turns off its reports of usage, since the wall's refusal of them would stand in each failure's message.
+func withoutReports(settings string) (string, error) {
+	root, err := hujson.Parse([]byte(settings))
+	if err == nil {
+		err = root.Patch([]byte(`[{"op": "add", "path": "/privacy", "value": {"usageStatisticsEnabled": false}}]`))
+	}
+	return root.String(), err
 }
 
 type geminiEvent struct {
@@ -61,6 +78,8 @@ type geminiReader struct {
 	// words are the pieces of a reply that is still coming, and lastWords the reply since the last tool call.
 	words     strings.Builder
 	lastWords string
+	lastCall  string
+	// lastError is kept until the model goes on. If it does not, the result may still say success.
 	lastError string
 }
 
@@ -74,12 +93,13 @@ func (r *geminiReader) read(line []byte) {
 	e := decode[geminiEvent](line)
 	if e.Type == "message" && e.Role == "assistant" {
 		r.words.WriteString(e.Content)
+		r.lastError = ""
 		return
 	}
 	r.flush()
 	switch e.Type {
 	case "tool_use":
-		r.lastWords = ""
+		r.lastWords, r.lastError, r.lastCall = "", "", e.Tool+" "+subjectOf(e.Parameters)
 		r.noteCall(e.Tool, subjectOf(e.Parameters))
 	case "tool_result":
 		r.noteResult(cmp.Or(e.Output, e.Error.Message), strings.TrimPrefix(e.Status, "success"))
@@ -88,11 +108,18 @@ func (r *geminiReader) read(line []byte) {
 		r.say(e.Message)
 	case "result":
 		r.countTotal(Usage{Input: e.Stats.Input, Cached: e.Stats.Cached, Output: e.Stats.Total - e.Stats.Input})
-		if e.Status == "success" {
-			r.finish(r.lastWords)
-		} else {
-			r.outcome.Err = r.failureOf(cmp.Or(e.Error.Message, r.lastError, e.Status), "", time.Time{})
-		}
+		r.conclude(e)
+	}
+}
+
+func (r *geminiReader) conclude(result geminiEvent) {
+	switch {
+	case strings.HasPrefix(r.lastError, "Loop detected"):
+		r.outcome.Err = fmt.Errorf("%w, after: %s", ErrLooping, r.excerpt(cmp.Or(r.lastWords, r.lastCall)))
+	case result.Status != "success" || r.lastError != "":
+		r.outcome.Err = r.failureOf(cmp.Or(result.Error.Message, r.lastError, result.Status), "", time.Time{})
+	default:
+		r.finish(r.lastWords)
 	}
 }
 

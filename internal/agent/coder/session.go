@@ -12,11 +12,14 @@ import (
 	"time"
 )
 
-// maxEventBytes leaves room for an image in a tool's result. A longer line is passed over.
+// maxEventBytes leaves room for an image in a tool's result. A longer line is left out.
 const maxEventBytes = 32 << 20
 
 // ErrUnhooked ends an agent that uses its tools without Andon.
 var ErrUnhooked = errors.New("it used a tool without asking Andon; an argument or a setting turns its hooks off")
+
+// ErrLooping is in the outcome of an agent whose own watch for loops has ended its turn.
+var ErrLooping = errors.New("it stopped itself in a loop")
 
 // reader understands one agent's events, and tells its session of them.
 type reader interface {

@@ -115,7 +115,7 @@ func (j *job) agentCommand(paths wall.Paths) (command, error) {
 
 // failureOf has no code if the agent finished. An exit status of 0 alone does not show that.
 func (j *job) failureOf(outcome coder.Outcome, ended ending) Result {
-	var gist string
+	code, gist := domain.CodeRuntimeError, ""
 	switch outage, isOutage := errors.AsType[*coder.Outage](outcome.Err); {
 	case isOutage:
 		if !outage.Until.IsZero() {
@@ -123,15 +123,17 @@ func (j *job) failureOf(outcome coder.Outcome, ended ending) Result {
 		}
 		return Result{Code: domain.CodeProviderFailed, Message: strings.TrimSpace(outage.Error() + "\n" + j.advice.latest()), RetryAfter: outage.Until}
 	case outcome.Err != nil:
-		gist = fmt.Sprintf("%s could not go on: %v", j.Agent.Title, outcome.Err)
+		if gist = fmt.Sprintf("%s could not go on: %v", j.Agent.Title, outcome.Err); errors.Is(outcome.Err, coder.ErrLooping) {
+			code = domain.CodeLooping
+		}
 	case ended.exit != nil:
-		return Result{Code: domain.CodeRuntimeError, Message: ended.explain("", j.Agent.Title+" ended with "+describeExit(ended.exit))}
+		return Result{Code: code, Message: ended.explain("", j.Agent.Title+" ended with "+describeExit(ended.exit))}
 	case !outcome.Finished:
 		gist = j.Agent.Title + " exited before it had finished."
 	default:
 		return Result{}
 	}
-	return Result{Code: domain.CodeRuntimeError, Message: ended.explain(gist, "")}
+	return Result{Code: code, Message: ended.explain(gist, "")}
 }
 
 // usage returns what the run's agent has used under this worker, or nil if the worker has none.

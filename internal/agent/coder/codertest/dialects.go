@@ -33,8 +33,8 @@ func (c claude) export() {
 
 func (c claude) reply(block object) {
 	defer c.export()
-	usage := object{"input_tokens": InputTokens - CachedTokens, "cache_creation_input_tokens": 0, "cache_read_input_tokens": CachedTokens, "output_tokens": 1}
-	message := object{"id": fmt.Sprint("msg_", c.calls), "role": "assistant", "content": []object{}, "usage": usage}
+	usage := object{"input_tokens": InputTokens - CachedTokens, "cache_read_input_tokens": CachedTokens, "output_tokens": 1}
+	message := object{"id": fmt.Sprint("msg_", c.calls), "type": "message", "role": "assistant", "content": []object{}, "usage": usage}
 	emit(object{"type": "stream_event", "event": object{"type": "message_start", "message": message}})
 	message["content"] = []object{block}
 	emit(object{"type": "assistant", "message": message})
@@ -81,7 +81,7 @@ func (c claude) refuse(resets time.Time) {
 		words, kind, status = "You've hit your 5-hour limit · resets "+resets.Format("3:04pm (MST)"), "rate_limit", 429
 		emit(object{"type": "rate_limit_event", "rate_limit_info": object{"status": "rejected", "resetsAt": resets.Unix(), "rateLimitType": "five_hour"}})
 	}
-	emit(object{"type": "assistant", "error": kind, "message": object{"id": "synthetic", "content": []object{{"type": "text", "text": words}}}})
+	emit(object{"type": "assistant", "error": kind, "message": object{"id": "synthetic", "type": "message", "content": []object{{"type": "text", "text": words}}}})
 	c.result(object{"is_error": true, "result": words, "api_error_status": status})
 }
 
