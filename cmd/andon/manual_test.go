@@ -56,10 +56,7 @@ func (u user) serve() process {
 }
 
 func TestTheManualsFirstActionRunsAsWritten(t *testing.T) {
-	if _, err := exec.LookPath("curl"); err != nil {
-		require.Empty(t, os.Getenv("CI"), "curl is not installed")
-		t.Skip("curl is not installed")
-	}
+	testenv.Program(t, "curl")
 	servertest.Each(t, func(t *testing.T, backend servertest.Backend) {
 		server := servertest.Start(t, backend)
 		u := user{t: t, home: t.TempDir(), dir: projectRoot, env: []string{"ANDON_SERVER=" + server.URL, "ANDON_TOKEN=" + server.OwnerToken}}

@@ -5,10 +5,11 @@ package worktree_test
 import (
 	"net/http"
 	"net/http/httptest"
-	"os/exec"
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/andon/andon/internal/test/testenv"
 )
 
 func TestRefsFollowThePersonsAndKeepWhatAProgramMade(t *testing.T) {
@@ -143,9 +144,7 @@ func TestSubmodulesInAWorktreeOfPlainGitBecomeThePrograms(t *testing.T) {
 }
 
 func TestLargeFilesGoBothWays(t *testing.T) {
-	if _, err := exec.LookPath("git-lfs"); err != nil {
-		t.Skip("git-lfs is not installed")
-	}
+	testenv.Program(t, "git-lfs")
 	each(t, func(f *fixture) {
 		f.person("repo", `git lfs install; git lfs track '*.bin'; git add .gitattributes; commit old.bin`)
 		require.Equal(f, "old.bin", f.run("card_a", `rm old.bin; git checkout -q old.bin; cat old.bin; commit new.bin`))

@@ -47,6 +47,14 @@ func Python(t testing.TB) string {
 	return path
 }
 
+// Program ends a test on a machine that lacks a program, whose package has the same name.
+func Program(t testing.TB, name string) {
+	t.Helper()
+	if _, err := exec.LookPath(name); err != nil {
+		missing(t, name, `run "apt-get install `+name+`" or "brew install `+name+`"`)
+	}
+}
+
 // Bubblewrap ends a test that needs the wall on a machine without its program.
 func Bubblewrap(t testing.TB) {
 	t.Helper()
