@@ -1166,7 +1166,26 @@ type ItemChange struct {
 
 // ItemReport is a [WorkOrderItem] with where it stands and what it took.
 type ItemReport struct {
-	WorkOrderItem `json:"-"`
+	// The item's ID.
+	ID string `json:"id"`
+	// Its name within the order.
+	Key string `json:"key"`
+	// What is to be done.
+	Title string `json:"title"`
+	// Where its card starts, as `workflow/station`.
+	Intake string `json:"intake"`
+	// The keys of the items that must be met first.
+	DependsOn []string `json:"dependsOn"`
+	// What the planner tells its first run.
+	Guidance string `json:"guidance"`
+	// How far it has come.
+	Status WorkOrderItemStatus `json:"status"`
+	// Why it is unmet.
+	UnmetReason string `json:"unmetReason"`
+	// Its root card, once it has started.
+	Card *CardRef `json:"card"`
+	// The items that it stands in for.
+	Covers []WorkOrderItemRef `json:"covers"`
 	// What it means for a person who reads its order.
 	State ItemState `json:"state"`
 	// One line: the start of its `summary` artifact once it is done, and until then why it stands where it does.
@@ -1177,92 +1196,6 @@ type ItemReport struct {
 	Landing *Landing `json:"landing"`
 	// What the runs of its piece took.
 	Effort Effort `json:"effort"`
-}
-
-func (v *ItemReport) UnmarshalJSON(b []byte) error {
-
-	if string(b) == "null" {
-		return nil
-	}
-
-	var firstPass struct {
-		*ItemReport
-		graphql.NoUnmarshalJSON
-	}
-	firstPass.ItemReport = v
-
-	err := json.Unmarshal(b, &firstPass)
-	if err != nil {
-		return err
-	}
-
-	err = json.Unmarshal(
-		b, &v.WorkOrderItem)
-	if err != nil {
-		return err
-	}
-	return nil
-}
-
-type __premarshalItemReport struct {
-	State ItemState `json:"state"`
-
-	Gist string `json:"gist"`
-
-	BlockedBy []string `json:"blockedBy"`
-
-	Landing *Landing `json:"landing"`
-
-	Effort Effort `json:"effort"`
-
-	ID string `json:"id"`
-
-	Key string `json:"key"`
-
-	Title string `json:"title"`
-
-	Intake string `json:"intake"`
-
-	DependsOn []string `json:"dependsOn"`
-
-	Guidance string `json:"guidance"`
-
-	Status WorkOrderItemStatus `json:"status"`
-
-	UnmetReason string `json:"unmetReason"`
-
-	Card *CardRef `json:"card"`
-
-	Covers []WorkOrderItemRef `json:"covers"`
-}
-
-func (v *ItemReport) MarshalJSON() ([]byte, error) {
-	premarshaled, err := v.__premarshalJSON()
-	if err != nil {
-		return nil, err
-	}
-	return json.Marshal(premarshaled)
-}
-
-func (v *ItemReport) __premarshalJSON() (*__premarshalItemReport, error) {
-	var retval __premarshalItemReport
-
-	retval.State = v.State
-	retval.Gist = v.Gist
-	retval.BlockedBy = v.BlockedBy
-	retval.Landing = v.Landing
-	retval.Effort = v.Effort
-	retval.ID = v.WorkOrderItem.ID
-	retval.Key = v.WorkOrderItem.Key
-	retval.Title = v.WorkOrderItem.Title
-	retval.Intake = v.WorkOrderItem.Intake
-	retval.DependsOn = v.WorkOrderItem.DependsOn
-	retval.Guidance = v.WorkOrderItem.Guidance
-	retval.Status = v.WorkOrderItem.Status
-	retval.UnmetReason = v.WorkOrderItem.UnmetReason
-	retval.Card = v.WorkOrderItem.Card
-	retval.Covers = v.WorkOrderItem.Covers
-	return &retval, nil
 }
 
 // ItemState is what an item means for a person who reads its order, the most pressing first.
@@ -9811,22 +9744,6 @@ query listItemReports ($id: ID!, $first: Int, $after: Cursor) {
 	}
 }
 fragment ItemReport on WorkOrderItem {
-	... WorkOrderItem
-	state
-	gist
-	blockedBy
-	landing {
-		... Landing
-	}
-	effort {
-		... Effort
-	}
-}
-fragment pagePlace on PageInfo {
-	hasNextPage
-	endCursor
-}
-fragment WorkOrderItem on WorkOrderItem {
 	id
 	key
 	title
@@ -9841,6 +9758,31 @@ fragment WorkOrderItem on WorkOrderItem {
 	covers {
 		... WorkOrderItemRef
 	}
+	state
+	gist
+	blockedBy
+	landing {
+		... Landing
+	}
+	effort {
+		... Effort
+	}
+}
+fragment pagePlace on PageInfo {
+	hasNextPage
+	endCursor
+}
+fragment CardRef on Card {
+	id
+	title
+	status
+	statusReason
+	workflow
+	station
+}
+fragment WorkOrderItemRef on WorkOrderItem {
+	id
+	key
 }
 fragment Landing on Landing {
 	status
@@ -9860,18 +9802,6 @@ fragment Effort on Effort {
 	}
 	runsWithoutTokens
 	runsWithoutCost
-}
-fragment CardRef on Card {
-	id
-	title
-	status
-	statusReason
-	workflow
-	station
-}
-fragment WorkOrderItemRef on WorkOrderItem {
-	id
-	key
 }
 fragment Usage on Usage {
 	steps

@@ -18,8 +18,8 @@ func TestAPageOfDecisionsCostsAFixedNumberOfStatements(t *testing.T) {
 		w := NewWorld(t, backend, shop, log.Keep)
 		for range 50 {
 			w.Place("a docs/write")
-			w.Claim("writer").Fail("RUNTIME_ERROR")
-			w.Claim("writer").Fail("RUNTIME_ERROR")
+			w.Claim("writer").FailAlone("RUNTIME_ERROR")
+			w.Claim("writer").FailAlone("RUNTIME_ERROR")
 		}
 		require.Len(t, w.OpenDecisions(), 50)
 

@@ -99,7 +99,7 @@ func tryOperations(t *testing.T, w *World, ids, outsiders map[string]string) {
 	for name, value := range map[string]string{
 		"factory": "shop", "factory.name": "shop", "factorySimulate.factory": "shop", "definition": shop, "id": ids["workOrderId"], "run.id": ids["runId"],
 		"card.id": ids["cardId"], "decision.id": ids["decisionId"], "attempt.id": ids["attemptId"],
-		"queue": "writer", "template": "planner", "workflow": "docs", "intake": "docs/write",
+		"runLogAppend.text": "a line\n", "queue": "writer", "template": "planner", "workflow": "docs", "intake": "docs/write",
 	} {
 		literals[name] = strconv.Quote(value)
 	}
@@ -189,6 +189,9 @@ func followLinks(t *testing.T, w *World, start, secret string) {
 		}
 	}
 	for _, field := range fieldsOf(api.Subscription) {
+		if field.Name == "runLogFeed" {
+			continue // It links to nothing.
+		}
 		// The shop's events come first, so they would be the ones read here.
 		literals[field.Name+".after"] = strconv.Quote(start)
 		s := dial(t, w.Server, secret)

@@ -31,7 +31,7 @@ func stuckUnder(t *testing.T, w *World, n int, budget client.BudgetInput) string
 	}
 	id := w.Place(items...)
 	for range n {
-		w.Claim("coder").Fail("RUNTIME_ERROR")
+		w.Claim("coder").FailAlone("RUNTIME_ERROR")
 	}
 	Must(w.SetWorkOrderBudget(t.Context(), client.WorkOrderBudgetSetInput{WorkOrderID: id, Budget: &budget}))(t)
 	return id
@@ -49,7 +49,7 @@ func TestABudgetForOneCallPaysForOneOfTwenty(t *testing.T) {
 				m.Always(func(llmtest.Call) llmtest.Answer { return chooses("HANDOFF hotfix/triage").Held(barrier) })
 				ended := make(chan error, 20)
 				for range 20 {
-					go func() { ended <- w.Server.Engine().Store.DoJob(t.Context()) }()
+					go func() { ended <- w.Server.Engine().Store.DrainJobs(t.Context()) }()
 				}
 				for range 19 {
 					require.NoError(t, <-ended)

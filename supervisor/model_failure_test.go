@@ -138,7 +138,13 @@ func TestAJobWhoseProcessDiedIsBuiltAfreshOnce(t *testing.T) {
 		barrier := llmtest.NewBarrier()
 		m.Reply(chooses("HANDOFF hotfix/triage").Held(barrier))
 		died := make(chan error, 1)
-		go func() { died <- w.Server.Engine().Store.DoJob(t.Context()) }()
+		go func() {
+			var err error
+			for asked := len(m.Calls()); err == nil && len(m.Calls()) == asked; {
+				err = w.Server.Engine().Store.DoJob(t.Context())
+			}
+			died <- err
+		}()
 		<-barrier.Arrived()
 		w.Advance(jobPresumedLost)
 		barrier.Release()

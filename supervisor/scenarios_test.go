@@ -63,13 +63,13 @@ expect:
 	})
 }
 
-func TestASupervisorsRetryWaitsForTheQuotaToReset(t *testing.T) {
+func TestNoSupervisorIsAskedAboutAQuotaThatWillReset(t *testing.T) {
 	simulatetest.Each(t, shop, `
 items: [{key: a, intake: build/implement}]
 results:
   build/implement: {fail: QUOTA, retryAfter: 1h}
 expect:
-  decisions: [WORKFLOW lead RULES RETRY]
+  decisions: []
 `, func(t *testing.T, got *simulate.Result) {
 		require.Equal(t, []string{"1h"}, simulatetest.Times(got, simulate.Completed))
 	})

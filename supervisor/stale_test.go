@@ -49,7 +49,8 @@ func TestAReplyIsStaleIfWhatItRestedOnChanged(t *testing.T) {
 				w.HoldJobs = true
 				for i, change := range changes {
 					w.Apply(modelled())
-					failOne(w)
+					w.Place("a build/implement")
+					w.Claim("coder").FailAlone("RUNTIME_ERROR")
 					release := thinking(t, w, m, chooses("HANDOFF hotfix/triage"))
 					change(t, w, decisions(t, w)[i])
 					release()

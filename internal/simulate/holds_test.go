@@ -18,7 +18,12 @@ const (
 
 func TestAQuotaHoldsTheQueueUntilAProbeGetsThrough(t *testing.T) {
 	simulatetest.Each(t, oneQueue, threeItems+"results: {w/a: {fail: PROVIDER_FAILED, retryAfter: 2h}}"+heldOnce, func(t *testing.T, got *simulate.Result) {
-		require.Equal(t, []string{}, simulatetest.Steps(got, simulate.Held))
+		require.Equal(t, []string{
+			"0s a The card is excused, and spends no retry, turn or run on this.",
+			"0s The queue q is held, since a quota is spent.",
+			"2h b The queue q lets this card through, to try.",
+			"2h The queue q resumes, since the card that it tried got through.",
+		}, simulatetest.Steps(got, simulate.Held))
 	})
 }
 
@@ -34,13 +39,15 @@ func TestAHeldQueueResumesWhenAWorkerComes(t *testing.T) {
 }
 
 func TestAQueueWhoseWorkerNeverComesRestsInTheInbox(t *testing.T) {
-	const script = "results: {w/a: {worker: absent, times: always}}\nexpect: {decisions: [], inbox: [HELD_QUEUE], within: 1h}"
-	simulatetest.Each(t, oneQueue, threeItems+script, nil)
+	const script = "results: {w/a: {worker: absent, times: always}}\nexpect: {decisions: [], inbox: [HELD_QUEUE]}"
+	simulatetest.Each(t, oneQueue, threeItems+script, func(t *testing.T, got *simulate.Result) {
+		require.Equal(t, simulate.AtRest, got.Ending)
+	})
 }
 
 func TestCardsThatAlwaysFailAlikeReachAPersonInTheEnd(t *testing.T) {
 	const script = "results: {w/a: {fail: RUNTIME_ERROR, times: always}}\nexpect: {inbox: [DECISION, DECISION, DECISION]}"
 	simulatetest.Each(t, oneQueue, threeItems+script, func(t *testing.T, got *simulate.Result) {
-		require.Equal(t, []string{"0s", "0s", "0s", "4h21m", "4h21m", "4h21m"}, simulatetest.Times(got, simulate.Stuck))
+		require.Equal(t, []string{"0s", "0s", "4h21m", "4h21m", "4h21m"}, simulatetest.Times(got, simulate.PersonAsked))
 	})
 }

@@ -57,9 +57,9 @@ func TestAProgramSeesTheWorkBeforeIt(t *testing.T) {
 		f.order("relay/first")
 		const script = `input=$(cat)
 			case $input in
-			*'"station":"relay/first","queue"'*) echo '{"artifacts": {"plan": 1, "shared": "card"}}' >"$ANDON_RESULT" ;;
+			*'"station":"relay/first","produces"'*) echo '{"artifacts": {"plan": 1, "shared": "card"}}' >"$ANDON_RESULT" ;;
 			*'"queue":"checker"'*) echo "$input" >"$DIR/checker" ;;
-			*'"station":"relay/team","queue"'*) echo '{"artifacts": {"shared": "crew"}}' >"$ANDON_RESULT" ;;
+			*'"station":"relay/team","produces"'*) echo '{"artifacts": {"shared": "crew"}}' >"$ANDON_RESULT" ;;
 			*) echo "$input" >"$DIR/child"; echo "the child has run" ;;
 			esac`
 		f.work(script)

@@ -140,3 +140,6 @@ type HandoffRefusal struct {
 	Reason      string    `json:"reason"`
 	At          time.Time `json:"at"`
 }
+
+// InInboxSuffix ends the reason of a card whose run is paused.
+const InInboxSuffix = " — Its run is in the inbox."

@@ -13,11 +13,12 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 )
 
-// styling matches the colour, cursor, title, link and character set sequences that programs put in their
-// output. They are removed whole for the reader's sake; safety comes from replacing every control character.
-var styling = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\a\x1b\n]*(?:\a|\x1b\\)|\(B)`)
-})
+// styling matches the colour and cursor sequences that programs put in their output. They are
+// removed whole for the reader's sake; safety comes from replacing every control character.
+var styling = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\x1b\[[0-?]*[ -/]*[@-~]`) })
+
+// trimmings matches the sequences for titles, links and character sets. Only a log loses them, since they can hide any text.
+var trimmings = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\x1b(?:\][^\a\x1b\n]*(?:\a|\x1b\\)|\(B)`) })
 
 // Block returns text as valid UTF-8 with no control characters but line feeds and tabs.
 func Block(text string) string {
@@ -41,7 +42,7 @@ func Shown(line string) string {
 	if !strings.ContainsFunc(line, func(r rune) bool { return r > '~' || r < ' ' && r != '\t' }) {
 		return line
 	}
-	line = strings.TrimRight(Block(line), "\n")
+	line = strings.TrimRight(Block(trimmings().ReplaceAllString(line, "")), "\n")
 	return line[strings.LastIndexByte(line, '\n')+1:]
 }
 

@@ -59,7 +59,7 @@ func cause(entry *ent.InboxEntry, cards []*ent.Card) string {
 	case cards[i].Cause != nil:
 		return cards[i].Cause.Failure.String()
 	case cards[i].Status == domain.CardPaused || cards[i].Status == domain.CardSuperseded:
-		return cards[i].StatusReason
+		return strings.TrimSuffix(cards[i].StatusReason, domain.InInboxSuffix)
 	default:
 		return entry.Summary
 	}

@@ -43,7 +43,7 @@ func (p *Piece) excuse(card *ent.Card, run *ent.Run) bool {
 	setback.Witness = neverRan || (card.HoldsCaughtIn < holdsCaused && card.ProbesFailed < probesExcused)
 	notBefore := p.Order.Tx.Now
 	switch {
-	case hold != nil && (slices.Contains(hold.Likenesses, card.Likeness) || (!hold.Ended && (failure.RetryAfter != nil || neverRan))):
+	case hold != nil && (slices.Contains(hold.Likenesses, card.Likeness) || (!hold.Ended && (failure.RetryAfter != nil || neverRan || probe && isWorkerFailure(failure.Code)))):
 		setback.HoldID = hold.ID
 	case failure.RetryAfter != nil && setback.Witness:
 		notBefore = *failure.RetryAfter // Until its hold has begun.

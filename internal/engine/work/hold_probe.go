@@ -37,10 +37,10 @@ func (h *holdPlan) judgeProbe(ctx context.Context, hold *domain.Hold) error {
 		return nil
 	case probe.RetryAfter != nil:
 		hold.FailedProbes, next = hold.FailedProbes+1, *probe.RetryAfter
-	case probe.Excused:
+	case probe.Excused && !isWorkerFailure(probe.FailureCode):
 		hold.FailedProbes++
 		next = next.Add(probeDelay(hold.FailedProbes))
-	default: // It was stopped, or failed for reasons of its own, which says nothing of the cause.
+	default: // It was stopped, had no worker, or failed for reasons of its own, which says nothing of the cause.
 	}
 	hold.ProbeID, hold.ProbeClaims, hold.NextTryAt = "", 0, &next
 	h.touch(probe.OrderID, probe.PieceID)

@@ -141,7 +141,10 @@ func (s *Service) Fail(ctx context.Context, report FailureReport) (*ent.Run, err
 		return nil, err
 	}
 	report.Code, report.Message = s.Store.Secrets.Text(report.Code), s.Store.Secrets.Text(report.Message)
-	likeness := ""
+	var (
+		failed *ent.Card
+		probed bool
+	)
 	run, err := s.report(ctx, report.RunID, report.Usage, runlog.Closing(report.Log), concluding(func(ctx context.Context, tx *store.Tx, run *ent.Run) error {
 		// A card's failure meets the ladder, and its next run asks again. Nobody would hear of this one.
 		if approval := runs.OutstandingApproval(run); approval != nil && run.CardID == "" {
@@ -155,18 +158,18 @@ func (s *Service) Fail(ctx context.Context, report FailureReport) (*ent.Run, err
 			return err
 		}
 		recovery.Stop(tx, run, recovery.Reason{Code: recovery.RunFailed, Source: domain.SourceExecutor, FailureCode: report.Code, Message: message})
-		if err := s.RunChanged(ctx, tx, run); err != nil || run.CardID == "" {
-			return err
-		}
-		card, err := store.Get(ctx, tx, run.CardID, tx.Card.Get)
-		if err == nil {
-			likeness = card.Likeness
-		}
-		return err
+		return s.changeCardOf(ctx, tx, run, func(_ context.Context, piece *Piece, card *ent.Card) error {
+			failed, probed = card, piece.isProbe(run)
+			return nil
+		})
 	}))
-	if err == nil {
-		// A hold begins before this worker asks for more. The failure is on record either way, and a job looks again.
-		_ = s.reviewHolds(ctx, run.Factory, likeness)
+	// A hold begins or ends before this worker asks for more. The failure is on record either way, and a job or a sweep looks again.
+	switch {
+	case err != nil || failed == nil:
+	case failed.Likeness != "":
+		_ = s.reviewHolds(ctx, run.Factory, failed.Likeness)
+	case probed:
+		_ = s.tendHolds(ctx, run.Factory)
 	}
 	return run, err
 }

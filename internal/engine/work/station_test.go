@@ -46,7 +46,7 @@ func TestOnlyTheClassesInRetryOnAreRetried(t *testing.T) {
 	})
 }
 
-func TestRetryAfterDelaysARetryByADayAtMostAndSpendsIt(t *testing.T) {
+func TestRetryAfterDelaysARetryByADayAtMostAndDoesNotSpendIt(t *testing.T) {
 	EachWorld(t, line("code: {queue: coder, retries: 2, next: done}"), func(t *testing.T, w *World) {
 		w.Place("a w/code")
 		for asked, delay := range map[time.Duration]time.Duration{3 * time.Hour: 3 * time.Hour, 900 * time.Hour: 24 * time.Hour} {
@@ -57,7 +57,10 @@ func TestRetryAfterDelaysARetryByADayAtMostAndSpendsIt(t *testing.T) {
 			requireBoard(t, w, "a w/code QUEUED")
 			w.Advance(time.Second)
 		}
-		w.Claim("coder").Fail("PROVIDER_FAILED")
+		for range 3 {
+			w.Claim("coder").FailAlone("PROVIDER_FAILED")
+			w.Advance(time.Minute)
+		}
 		requireStuck(t, w, "PROVIDER_FAILED RETRIES")
 	})
 }

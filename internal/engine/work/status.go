@@ -108,7 +108,7 @@ func (p *Piece) describe(card *ent.Card, ladder Ladder) (domain.CardStatus, stri
 func (p *Piece) describeRun(run *ent.Run) (domain.CardStatus, string) {
 	switch hold := p.withholding(run); {
 	case run.Status == domain.RunPaused:
-		return domain.CardPaused, recovery.FailureOf(run).String() + " — Its run is in the inbox."
+		return domain.CardPaused, recovery.FailureOf(run).String() + domain.InInboxSuffix
 	case p.Held:
 		return domain.CardPaused, HeldReason
 	case run.Status == domain.RunRunning:

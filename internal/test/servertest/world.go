@@ -212,7 +212,20 @@ func (h *Held) CompleteTo(route, artifacts string) client.Run {
 // Fail reports a failure, and runs the jobs.
 func (h *Held) Fail(code string) client.Run {
 	h.w.t.Helper()
-	run := Must(h.As.FailRun(h.w.t.Context(), client.RunFailInput{RunID: h.ID, Code: code, Message: "It ended in " + code + "."}))(h.w.t)
+	return h.fail(code, "It ended in "+code+".")
+}
+
+// FailAlone fails the run in words that no other failure has, so that many such hold no queue.
+func (h *Held) FailAlone(code string) client.Run {
+	h.w.t.Helper()
+	_, id, _ := strings.Cut(h.ID, "_")
+	// Numbers are not compared.
+	return h.fail(code, "It met "+strings.NewReplacer(strings.Split("0g1h2i3j4k5l6m7n8o9p", "")...).Replace(id)+".")
+}
+
+func (h *Held) fail(code, message string) client.Run {
+	h.w.t.Helper()
+	run := Must(h.As.FailRun(h.w.t.Context(), client.RunFailInput{RunID: h.ID, Code: code, Message: message}))(h.w.t)
 	h.w.runJobsUnlessHeld()
 	return run
 }

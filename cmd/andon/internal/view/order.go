@@ -92,7 +92,7 @@ func (order Order) nextCommands() (commands []string) {
 	}
 	if slices.ContainsFunc(order.Items, func(item client.ItemReport) bool { return item.Status == client.WorkOrderItemStatusProposed }) {
 		commands = append(commands, "order accept "+order.ID, "order reject "+order.ID)
-	} else if order.ReplanRefusal == "" {
+	} else if order.ReplanRefusal == "" && order.Progress.Unmet > 0 {
 		commands = append(commands, "replan "+order.ID)
 	}
 	if order.Landings.ToLand > 0 {

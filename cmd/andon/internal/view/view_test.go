@@ -19,10 +19,10 @@ func TestOthersTextCannotDriveTheTerminalOrForgeALine(t *testing.T) {
 	decision := client.Decision{Card: &ref, Situation: hostile, Reason: hostile, Person: hostile, DecidedBy: client.DeciderPerson}
 	run := client.Run{Task: hostile, Guidance: hostile, StopContext: &client.StopContext{Message: hostile}, Messages: []client.RunMessage{{Text: hostile}}}
 	order := view.Order{WorkOrder: client.WorkOrder{Goal: hostile}, LiveCards: []client.Card{card}, Items: []client.ItemReport{
-		{WorkOrderItem: client.WorkOrderItem{Key: hostile, Title: hostile, Card: &ref}, State: client.ItemStateNeedsPerson, Gist: hostile},
-		{WorkOrderItem: client.WorkOrderItem{Key: hostile, Card: &ref}, State: client.ItemStateWorking},
-		{WorkOrderItem: client.WorkOrderItem{Key: hostile}, State: client.ItemStateBlocked, BlockedBy: []string{hostile}},
-		{WorkOrderItem: client.WorkOrderItem{Key: hostile}, State: client.ItemStateDone, Gist: hostile},
+		{Key: hostile, Title: hostile, Card: &ref, State: client.ItemStateNeedsPerson, Gist: hostile},
+		{Key: hostile, Card: &ref, State: client.ItemStateWorking},
+		{Key: hostile, State: client.ItemStateBlocked, BlockedBy: []string{hostile}},
+		{Key: hostile, State: client.ItemStateDone, Gist: hostile},
 	}}
 
 	for _, text := range []string{

@@ -120,7 +120,10 @@ func (c codex) call(move Move) {
 	item["id"], item["status"] = fmt.Sprint("item_", c.calls), "in_progress"
 	emit(object{"type": "item.started", "item": item})
 	output, status := c.carryOut(move)
-	if item["aggregated_output"], item["exit_code"], item["status"] = output, status, "completed"; status != 0 {
+	if move.File == "" {
+		item["aggregated_output"], item["exit_code"] = output, status
+	}
+	if item["status"] = "completed"; status != 0 {
 		item["status"] = "failed"
 	}
 	c.record(object{"type": "event_msg", "payload": object{"type": "item_completed", "item": object{"id": id, "exit_code": status}}})
