@@ -99,7 +99,8 @@ func tryOperations(t *testing.T, w *World, ids, outsiders map[string]string) {
 	for name, value := range map[string]string{
 		"factory": "shop", "factory.name": "shop", "factorySimulate.factory": "shop", "definition": shop, "id": ids["workOrderId"], "run.id": ids["runId"],
 		"card.id": ids["cardId"], "decision.id": ids["decisionId"], "attempt.id": ids["attemptId"],
-		"runLogAppend.text": "a line\n", "queue": "writer", "template": "planner", "workflow": "docs", "intake": "docs/write",
+		"text": "a line\n", "landingRecord.commit": strings.Repeat("a", 40),
+		"queue": "writer", "template": "planner", "workflow": "docs", "intake": "docs/write",
 	} {
 		literals[name] = strconv.Quote(value)
 	}

@@ -213,7 +213,7 @@ func TestProgressCountsWhatWasOrdered(t *testing.T) {
 			requireProgress(1, 1)
 			acceptAll(t, w, id)
 			requireProgress(1, 0)
-			w.Claim("writer").Fail("RUNTIME_ERROR")
+			w.Claim("writer").FailAlone("RUNTIME_ERROR")
 		}
 		requireProgress(1, 1)
 		w.Decide("RETRY")

@@ -113,7 +113,7 @@ func TestOnlyAProvidersFailureFallsBack(t *testing.T) {
 		m.Reply(llmtest.Status(http.StatusServiceUnavailable, "{}"), llmtest.Refusal("No."), llmtest.Output("?"), llmtest.Output("?"))
 		w.Place("a build/implement", "b build/implement", "c build/implement")
 		for _, run := range []*Held{w.Claim("coder"), w.Claim("coder"), w.Claim("coder")} {
-			run.Fail("RUNTIME_ERROR")
+			run.FailAlone("RUNTIME_ERROR")
 		}
 		const failed = "WORKFLOW lead FAILED SUPERVISOR_FAILED"
 		requireLadder(t, w, "WORKFLOW lead RULES RETRY", failed, "PERSON PENDING", failed, "PERSON PENDING")

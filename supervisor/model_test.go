@@ -61,7 +61,7 @@ func thinking(t *testing.T, w *World, m *llmtest.Server, answer llmtest.Answer) 
 
 func failOne(w *World) (orderID string) {
 	orderID = w.Place("a build/implement")
-	w.Claim("coder").Fail("RUNTIME_ERROR")
+	w.Claim("coder").FailAlone("RUNTIME_ERROR")
 	return orderID
 }
 

@@ -69,7 +69,7 @@ func TestTheFactorysSupervisorReplansUnderAct(t *testing.T) {
 		for range 4 {
 			run := w.Claim("writer")
 			require.JSONEq(t, `{"page":7}`, string(run.Card.Input), "a cover inherits its input")
-			run.Fail("RUNTIME_ERROR")
+			run.FailAlone("RUNTIME_ERROR")
 		}
 		ladder := w.Ladder()
 		require.Equal(t, "FACTORY chief RULES REPLAN", ladder[5])

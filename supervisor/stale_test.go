@@ -49,8 +49,7 @@ func TestAReplyIsStaleIfWhatItRestedOnChanged(t *testing.T) {
 				w.HoldJobs = true
 				for i, change := range changes {
 					w.Apply(modelled())
-					w.Place("a build/implement")
-					w.Claim("coder").FailAlone("RUNTIME_ERROR")
+					failOne(w)
 					release := thinking(t, w, m, chooses("HANDOFF hotfix/triage"))
 					change(t, w, decisions(t, w)[i])
 					release()

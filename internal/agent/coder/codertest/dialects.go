@@ -69,9 +69,11 @@ func (c claude) finish(words string) {
 
 func (c claude) result(event object) {
 	event["type"], event["subtype"], event["total_cost_usd"] = "result", "success", float64(c.calls)*Cost
-	event["modelUsage"] = object{"stand-in": object{
-		"inputTokens": c.calls * (InputTokens - CachedTokens), "cacheReadInputTokens": c.calls * CachedTokens, "outputTokens": c.calls * OutputTokens,
-	}}
+	if event["modelUsage"] = (object{}); c.calls > 0 {
+		event["modelUsage"] = object{"stand-in": object{
+			"inputTokens": c.calls * (InputTokens - CachedTokens), "cacheReadInputTokens": c.calls * CachedTokens, "outputTokens": c.calls * OutputTokens,
+		}}
+	}
 	emit(event)
 }
 
