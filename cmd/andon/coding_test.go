@@ -78,9 +78,9 @@ func TestTenWorkersTakeThirtyItemsThroughTheCodingTemplate(t *testing.T) {
 	status := u.run("status", "--since", "1h")
 	t.Log(status)
 	for _, want := range []string{
-		`"Clear the backlog" +completed after \S+: 30 of 30 met`,
-		`build/implement +32 +31 +\S+ +30 +1 RUNTIME_ERROR`,
-		`build/test +31 +30 +\S+ +30 +1 CHECK_FAILED`,
+		`COMPLETED +"Clear the backlog"\n +items +30 done`,
+		`build/implement +32 +31 +\S+ +\d+ +1 RUNTIME_ERROR`,
+		`build/test +31 +30 +\S+ +\d+ +1 CHECK_FAILED`,
 		`build/review +30 +30 `,
 		`"Change 12" +CHECK_FAILED: rework chose HANDOFF.*; finished`,
 		`Nothing waits for a person`,

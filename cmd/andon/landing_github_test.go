@@ -21,6 +21,8 @@ import (
 	"github.com/andon/andon/internal/test/testenv"
 )
 
+const gitHubRemote = "git@github.localhost:acme/project.git"
+
 // gitHub stands in for GitHub's GraphQL API, for the real gh, in front of a bare repository.
 type gitHub struct {
 	origin string
@@ -48,8 +50,10 @@ type pull struct {
 // publish pushes the workshop's repository to a GitHub of its own. All that gh sends goes to a local socket.
 func (w *workshop) publish() *gitHub {
 	testenv.Program(w.t, "gh")
-	g := &gitHub{origin: filepath.Join(w.home, "origin.git")}
-	w.shell("git init -q --bare " + g.origin + "; git remote add origin " + g.origin + "; git push -qu origin main")
+	g := &gitHub{origin: filepath.Join(w.home, "acme", "project.git")}
+	// In place of ssh, git's command runs in the home folder.
+	w.shell(`git config --global core.sshCommand "sh -c 'cd; eval \"\$2\"' ssh"; git config --global ssh.variant simple
+		git init -qb main --bare ` + g.origin + "; git remote add origin " + gitHubRemote + "; git push -qu origin main")
 
 	short := Must(os.MkdirTemp("", "gh"))(w.t) // A socket's path has room for about 100 bytes.
 	server := httptest.NewUnstartedServer(g)
@@ -59,7 +63,7 @@ func (w *workshop) publish() *gitHub {
 	w.t.Cleanup(func() { server.Close(); require.NoError(w.t, os.RemoveAll(short)) })
 	w.writeFiles(w.home, map[string]string{"gh/config.yml": "http_unix_socket: " + server.Listener.Addr().String()})
 	w.env = append(w.env, "GH_CONFIG_DIR="+filepath.Join(w.home, "gh"), "GH_NO_UPDATE_NOTIFIER=1",
-		"GH_HOST=github.localhost", "GH_REPO=acme/project", "GH_TOKEN=stand-in", "GH_ENTERPRISE_TOKEN=stand-in")
+		"GH_HOST=github.localhost", "GH_TOKEN=stand-in", "GH_ENTERPRISE_TOKEN=stand-in")
 	return g
 }
 

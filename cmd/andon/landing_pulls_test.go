@@ -19,7 +19,7 @@ func TestEachItemGetsOnePullRequestHoweverManyLandAtOnce(t *testing.T) {
 	// A colleague's clone shares no lock with this one.
 	colleague := w.user
 	colleague.dir = filepath.Join(w.home, "colleague")
-	w.shell("git clone -q -b main " + github.origin + " " + colleague.dir + "; git -C " + colleague.dir + " fetch -q " + w.dir + " 'refs/heads/andon/*:refs/heads/andon/*'")
+	w.shell("git clone -q " + gitHubRemote + " " + colleague.dir + "; git -C " + colleague.dir + " fetch -q " + w.dir + " 'refs/heads/andon/*:refs/heads/andon/*'")
 
 	var racers []process
 	for _, person := range []user{w.user, colleague, w.user, colleague} {

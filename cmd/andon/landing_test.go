@@ -40,7 +40,7 @@ func TestAnItemStartsFromItsDependenciesCommitsAndHasTheirArtifacts(t *testing.T
 		job{"b", `put b two`, ""},
 		job{"c", `test "$ANDON_BASE" = "$(git rev-parse HEAD)"; put seen "$(cat a b) $needs"`, "a b"},
 	)
-	require.Regexp(t, `^one\ntwo .*"key":"a".*"artifacts":\{"port":8080\}.*"key":"b"`, w.git("show", w.branch("c")+":seen"))
+	require.Regexp(t, `^one\ntwo .*"artifacts":\{"port":8080\}.*"key":"a".*"key":"b"`, w.git("show", w.branch("c")+":seen"))
 	require.NoFileExists(t, filepath.Join(w.dir, "a"), "nothing lands by itself")
 }
 
@@ -50,7 +50,8 @@ func TestDependenciesThatConflictGoToAPersonWhoResolvesThemOnce(t *testing.T) {
 	inbox := w.await(`MERGE_CONFLICT`, "inbox")
 	require.Contains(t, inbox, "red and blue conflict in colour")
 
-	w.shell("! " + w.suggested(inbox, "git -C") + "\ncd " + w.worktree("mix") + "; echo purple >colour; git commit -qam Resolve")
+	_, cause, _ := strings.Cut(inbox, "in full")
+	w.shell("! " + w.suggested(cause, "git -C") + "\ncd " + w.worktree("mix") + "; echo purple >colour; git commit -qam Resolve")
 	w.shell(w.suggested(inbox, `andon decide \w+ retry`))
 	w.awaitOrder(`COMPLETED`)
 	require.NotContains(t, w.run("order", "diff", w.id, "mix"), "colour")

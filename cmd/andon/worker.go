@@ -26,7 +26,7 @@ func workerCommand() *cobra.Command {
 		pace   *paceFlags
 	)
 	cmd := &cobra.Command{
-		Use:   "worker --factory NAME --queue NAME [flags] {-- PROGRAM | --agent NAME --} [ARG...]",
+		Use:   "worker --factory NAME --queue NAME [flags] -- [PROGRAM] [ARG...]",
 		Short: "Make a coding agent, or any program, a worker",
 		Long: `Claim runs from a queue, and start a coding agent or PROGRAM for each.
 
@@ -34,8 +34,8 @@ An --agent is contained, asks Andon before each tool call, and gets the ARGs too
 produces "branch" it does the card's work, and at one that produces "review" it judges that work.
 For "tests", the worker runs the project's tests.
 
-A program reads {run, card, rootCard, goal, artifacts, memory, guidance, lastFailure} as JSON on
-standard input, or that rendered through --prompt. Exit 0 completes the run, and anything else
+A program reads {run, card, dependencies, rootCard, goal, artifacts, memory, guidance, lastFailure}
+as JSON on standard input, or that rendered through --prompt. Exit 0 completes the run, and anything else
 fails it. JSON that it writes to the file $ANDON_RESULT gives artifacts, route and usage, or a
 failure's code, message and retryAfter.
 

@@ -16,6 +16,7 @@ import (
 
 	"github.com/andon/andon/client"
 	"github.com/andon/andon/internal/agent/coder/codertest"
+	"github.com/andon/andon/internal/base/domain"
 	. "github.com/andon/andon/internal/test/servertest"
 )
 
@@ -206,8 +207,8 @@ func TestFailedTestsAndRefusedReviewsGoBackToTheImplementer(t *testing.T) {
 	runs := b.runs(order, "implement")
 	require.Len(t, runs, 3)
 	require.Equal(t, "CHECK_FAILED", runs[1].LastFailure.Code)
-	require.Regexp(t, "^The tests failed: `make test` ended with exit status 2.\n(?s:.*)FAIL: TestLogin", runs[1].LastFailure.Message)
-	require.Equal(t, "The reviewer refused the change: This must hold, and does not: test -e wanted", runs[2].LastFailure.Message)
+	require.Regexp(t, "^The tests failed: FAIL: TestLogin .`make test` ended with exit status 2.\n", runs[1].LastFailure.Message)
+	require.Equal(t, "The reviewer refused the change: This must hold, and does not: test -e wanted", domain.Summary(runs[2].LastFailure.Message))
 	require.Equal(t, "a.txt\nwanted\n", b.git("diff", "--name-only", "main", b.branchOf(order)))
 }
 

@@ -12,16 +12,17 @@ import (
 
 // Input is what a program reads on standard input, as one line of JSON.
 type Input struct {
-	Run      inputRun    `json:"run"`
-	Card     client.Card `json:"card"`
-	RootCard client.Card `json:"rootCard"`
-	Goal     string      `json:"goal"`
+	Run  inputRun    `json:"run"`
+	Card client.Card `json:"card"`
+	// Dependencies stand between the cards, since a shell script takes the first or the last "title" of the line for its own.
+	Dependencies []client.Dependency `json:"dependencies"`
+	RootCard     client.Card         `json:"rootCard"`
+	Goal         string              `json:"goal"`
 	// Artifacts are the card's, overlaid with those of the crew's earlier members.
-	Artifacts    map[string]json.RawMessage `json:"artifacts"`
-	Dependencies []client.Dependency        `json:"dependencies"`
-	Memory       []client.Memory            `json:"memory"`
-	Guidance     *string                    `json:"guidance"`
-	LastFailure  *client.Failure            `json:"lastFailure"`
+	Artifacts   map[string]json.RawMessage `json:"artifacts"`
+	Memory      []client.Memory            `json:"memory"`
+	Guidance    *string                    `json:"guidance"`
+	LastFailure *client.Failure            `json:"lastFailure"`
 }
 
 // inputRun leaves out the run's card, which stands beside it.

@@ -51,6 +51,10 @@ func (m *Remote) Push(ctx context.Context, piece, commit string) error {
 			return err
 		}
 	}
-	_, err := r.git(ctx, "push", "--quiet", "--no-follow-tags", "--recurse-submodules=no", "--", m.Name, commit+":"+branchPrefix+piece)
+	push := []string{"push", "--quiet", "--no-follow-tags", "--recurse-submodules=no", "--", m.Name, commit + ":" + branchPrefix + piece}
+	_, err := r.git(ctx, push...)
+	if err != nil { // Another clone may have pushed the same commit meanwhile, and then this finds nothing to do.
+		_, err = r.git(ctx, push...)
+	}
 	return err
 }

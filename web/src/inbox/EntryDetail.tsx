@@ -8,6 +8,7 @@ import { BudgetDialog } from "../orders/budget";
 import { ProposedItems } from "../orders/ProposedItems";
 import { Dispatches, PieceDispatches } from "../runs/Dispatch";
 import { Excerpt } from "../runs/Excerpt";
+import { withWholeCause } from "../runs/failure";
 import { isCleared } from "../runs/guidance";
 import { PauseNotice } from "../runs/PauseNotice";
 import { dispatchesOf } from "../runs/piece";
@@ -47,7 +48,7 @@ function WhatHappened({ entry }: { entry: EntryFragment }) {
   return (
     <>
       <blockquote className="text" tabIndex={0}>
-        {headlineOf(entry).why}
+        {withWholeCause(headlineOf(entry).why, entry.failure)}
       </blockquote>
       {entry.failure && <Excerpt message={entry.failure.message} />}
       {entry.permit ? <Dispatches permits={[entry.permit]} /> : <PieceDispatches permits={entry.dispatches} />}

@@ -19,12 +19,17 @@ var (
 	references = lazily(`(?i)` + reference)
 )
 
-const reference = `(?:#\d+|(?-i:[A-Z][A-Z0-9]+-\d+)|https?://\S+/issues/\d+)`
+const reference = `(?:#\d+|[a-z][a-z0-9]*-\d+|https?://\S+/issues/\d+)`
 
 // linksInProse finds dependencies where people write them in a tracker that has no field for them.
-func linksInProse(description string) (links []string) {
+// A name in small letters may be a word, as "utf-8" is, so it counts only if it is a key of the file.
+func (x index) linksInProse(description string) (links []string) {
 	for _, match := range proseLinks().FindAllStringSubmatch(description, -1) {
-		links = append(links, references().FindAllString(match[1], -1)...)
+		for _, name := range references().FindAllString(match[1], -1) {
+			if name == strings.ToUpper(name) || strings.Contains(name, "/") || x.find(name) != nil {
+				links = append(links, name)
+			}
+		}
 	}
 	return links
 }
@@ -94,7 +99,7 @@ func link(tickets []Ticket) (notes []string) {
 	all := indexOf(tickets)
 	read := func(cells []string) []Link { return all.split(strings.Join(cells, "\n"), "\n", ";", ",", "|") }
 	for i, ticket := range tickets {
-		tickets[i].DependsOn = append(tickets[i].DependsOn, read(ticket.dependsOn)...)
+		tickets[i].DependsOn = append(tickets[i].DependsOn, read(append(ticket.dependsOn, all.linksInProse(ticket.description)...))...)
 		for _, blocked := range read(ticket.blocks) {
 			if other := all.find(blocked.Key); other != nil {
 				other.DependsOn = append(other.DependsOn, Link{Key: ticket.Key})

@@ -110,6 +110,9 @@ func TestEachTrackersExportIsUnderstood(t *testing.T) {
 		"GitLab": {"Title,Description,Issue ID,State\nA,Blocked by: #8,7,Open\nB,,8,Closed\n", []string{
 			`7: A {"description":"Blocked by: #8","state":"Open"} <8`, `8: B {"state":"Closed"} closed`,
 		}},
+		"keys in a description": {"key,title,body\nK-1,A,Depends on utf-8\nK-2,B,blocked by k-1 and J-9\n", []string{
+			`K-1: A {"description":"Depends on utf-8"}`, `K-2: B {"description":"blocked by k-1 and J-9"} <K-1 <J-9`,
+		}},
 		"Azure DevOps, as a tree": {"ID,Title 1,Title 2,State\n\"41\",\"A\",,\"New\"\n\"42\",,\"B\",\"Removed\"\n", []string{
 			`41: A {"state":"New"}`, `42: B {"state":"Removed"} closed`,
 		}},

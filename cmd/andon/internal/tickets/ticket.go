@@ -24,6 +24,7 @@ type Ticket struct {
 
 	// dependsOn and blocks are cells, which can be read only once all keys are known.
 	dependsOn, blocks []string
+	description       string
 }
 
 // interpret turns records into tickets that are linked with each other.
@@ -87,7 +88,7 @@ func (c columns) read(from record) Ticket {
 		case slices.Contains(blocksColumns, name):
 			ticket.blocks = append(ticket.blocks, field.text)
 		case name == c.description:
-			ticket.dependsOn = append(ticket.dependsOn, linksInProse(field.text)...)
+			ticket.description += field.text + "\n"
 			add(input, "description", field.text, false)
 		default:
 			if name == "url" && ticketURL().MatchString(field.text) {

@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"github.com/andon/andon/client"
+	"github.com/andon/andon/internal/base/domain"
+	"github.com/andon/andon/internal/base/plaintext"
 )
 
 // Inbox shows what happened to each entry, and the commands that resolve it.
@@ -17,6 +19,10 @@ func Inbox(entries []client.InboxEntry) string {
 		p.section("%s in %s, since %s", strings.ToUpper(words(entry.Kind)), entry.Factory.Name, stamp(entry.CreatedAt))
 		p.linef("  %s", entry.Summary)
 		if entry.Failure != nil {
+			// The entry has room for only the start of a reviewer's reasons, or of a command that settles it.
+			if cause := domain.Summary(entry.Failure.Message); !strings.Contains(plaintext.Line(entry.Summary), plaintext.Line(cause)) {
+				p.field("in full", cause)
+			}
 			p.logOf(entry.Failure.RunID)
 		}
 		p.entryCommands(entry)
