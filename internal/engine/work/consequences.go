@@ -117,10 +117,12 @@ func (p *Piece) keepClocks(card *ent.Card) {
 		return
 	}
 	if p.keepWithheld(card, run); run.Status == domain.RunQueued {
-		run.DueAt, run.TimeLeft = clock(run.DueAt, run.TimeLeft, now)
 		if run.Held && !p.Held {
+			// An idle server leaves no marks, so without this the pause would be taken for its outage.
+			run.AvailableAt = later(now, &run.AvailableAt)
 			p.Order.Tx.Wake(queueKey(p.Factory, run.Queue))
 		}
+		run.DueAt, run.TimeLeft = clock(run.DueAt, run.TimeLeft, now)
 	}
 	run.Held = p.Held
 }

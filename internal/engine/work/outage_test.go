@@ -41,3 +41,17 @@ func TestTheServersOutageCountsAgainstNoDeadlineOfARun(t *testing.T) {
 		require.Equal(t, "FAILED TIMEOUT", outcome(t, w, hung.ID))
 	})
 }
+
+func TestAnIdleServersPauseIsNoOutage(t *testing.T) {
+	eachSoundWorld(t, coding("startWithin: 10s"), func(t *testing.T, w *World) {
+		id := w.Place("a w/code")
+		serve(t, w, 2)
+		Must(w.PauseWorkOrder(t.Context(), id))(t)
+		w.Advance(24 * time.Hour)
+		serve(t, w, 1)
+		Must(w.ResumeWorkOrder(t.Context(), id))(t)
+		require.Equal(t, "Queued for coder.", w.CardAt("w/code").StatusReason)
+		serve(t, w, 10)
+		require.Equal(t, []string{"DECISION"}, w.Waiting(), "nobody claimed it within startWithin")
+	})
+}

@@ -117,7 +117,7 @@ func (p *Piece) describeRun(run *ent.Run) (domain.CardStatus, string) {
 		return domain.CardQueued, fmt.Sprintf("Its queue %s is held, since %s. It spends nothing while it waits.", run.Queue, hold.Reason())
 	case p.isProbe(run):
 		return domain.CardQueued, "Queued for " + run.Queue + ", to try whether its hold can end."
-	case run.ClaimNumber == 0 && run.AvailableAt.After(run.CreatedAt):
+	case run.ClaimNumber == 0 && run.AvailableAt.After(p.Order.Tx.Now):
 		return domain.CardQueued, fmt.Sprintf("Queued for %s, to be retried from %s.", run.Queue, run.AvailableAt.Format(time.RFC3339))
 	default:
 		return domain.CardQueued, "Queued for " + run.Queue + "."
