@@ -11,7 +11,7 @@ import (
 	"github.com/andon/andon/internal/base/domain"
 )
 
-// probeDelay is how long a hold that knows no reset time waits, after so many failed probes.
+// probeDelay is how long a hold waits after so many failed probes, unless it knows a later reset time.
 func probeDelay(failed int) time.Duration {
 	delays := []time.Duration{time.Minute, 4 * time.Minute, 16 * time.Minute, time.Hour}
 	return delays[min(failed, len(delays)-1)]
@@ -35,11 +35,9 @@ func (h *holdPlan) judgeProbe(ctx context.Context, hold *domain.Hold) error {
 		return h.end(ctx, hold, domain.EndedByProbe)
 	case probe.Status == domain.RunRunning, probe.Status == domain.RunQueued && !probe.Held:
 		return nil
-	case probe.RetryAfter != nil:
-		hold.FailedProbes, next = hold.FailedProbes+1, *probe.RetryAfter
-	case probe.Excused && !isWorkerFailure(probe.FailureCode):
+	case probe.RetryAfter != nil, probe.Excused && !isWorkerFailure(probe.FailureCode):
 		hold.FailedProbes++
-		next = next.Add(probeDelay(hold.FailedProbes))
+		next = later(next.Add(probeDelay(hold.FailedProbes)), probe.RetryAfter)
 	default: // It was stopped, had no worker, or failed for reasons of its own, which says nothing of the cause.
 	}
 	hold.ProbeID, hold.ProbeClaims, hold.NextTryAt = "", 0, &next

@@ -149,3 +149,17 @@ func TestNoHoldHidesABadCardForGood(t *testing.T) {
 		})
 	}
 }
+
+func TestProbesBackOffFromAResetTimeThatKeepsProvingWrong(t *testing.T) {
+	eachSoundWorld(t, noRetries, func(t *testing.T, w *World) {
+		id, starts := placeMany(w, 20), 0
+		for range 8 * 12 {
+			starts += drain(w, func(run *Held) { hitQuota(t, w, run, w.Now().Add(time.Minute)) })
+			requireHeld(t, w, "QUOTA 20")
+			w.Advance(5 * time.Minute)
+		}
+		require.LessOrEqual(t, starts, 12)
+		w.Advance(time.Hour)
+		requireFinishes(t, w, id)
+	})
+}
