@@ -106,6 +106,8 @@ type holdPlan struct {
 	// endings says why each hold that ends does, and caught which hold excuses each card, by their IDs.
 	endings map[string]domain.HoldEnding
 	caught  map[string]string
+	// acquitted lists the queues whose waiting cards start their counts of holds and probes afresh.
+	acquitted []string
 	// touched lists the pieces that must follow, by order.
 	touched map[string][]string
 }
@@ -191,7 +193,9 @@ func (h *holdPlan) end(ctx context.Context, hold *domain.Hold, why domain.HoldEn
 	if err != nil {
 		return err
 	}
-	h.endings[hold.ID] = why
+	if h.endings[hold.ID] = why; why == domain.EndedByPerson {
+		h.acquitted = append(h.acquitted, hold.Queue) // Whoever resumes too soon is told again, so nothing is hidden.
+	}
 	*hold = domain.Hold{ID: hold.ID, Queue: hold.Queue, Likenesses: hold.Likenesses, Ended: true, Stragglers: stragglers}
 	return h.touchQueue(ctx, hold.Queue)
 }

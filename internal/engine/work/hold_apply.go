@@ -63,6 +63,9 @@ func (s *Service) followHolds(ctx context.Context, o *Order, h *holdPlan) error 
 					return err
 				}
 			}
+			if run := piece.Run(card); run != nil && slices.Contains(h.acquitted, run.Queue) {
+				card.HoldsCaughtIn, card.ProbesFailed = 0, 0
+			}
 		}
 	}
 	return s.drawConsequences(ctx, o)

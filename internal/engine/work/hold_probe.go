@@ -23,8 +23,8 @@ func (h *holdPlan) judgeProbe(ctx context.Context, hold *domain.Hold) error {
 		return nil
 	}
 	probe, err := h.tx.Run.Query().Where(entrun.ID(hold.ProbeID)).Select(
-		entrun.FieldOrderID, entrun.FieldPieceID, entrun.FieldStatus, entrun.FieldClaimNumber, entrun.FieldServed,
-		entrun.FieldHeld, entrun.FieldFailureCode, entrun.FieldRetryAfter, entrun.FieldExcused,
+		entrun.FieldOrderID, entrun.FieldPieceID, entrun.FieldCardID, entrun.FieldStation, entrun.FieldStatus,
+		entrun.FieldClaimNumber, entrun.FieldServed, entrun.FieldHeld, entrun.FieldFailureCode, entrun.FieldRetryAfter, entrun.FieldExcused,
 	).Only(ctx)
 	if err != nil {
 		return err
@@ -32,7 +32,7 @@ func (h *holdPlan) judgeProbe(ctx context.Context, hold *domain.Hold) error {
 	next := h.tx.Now
 	switch {
 	case probe.ClaimNumber > hold.ProbeClaims && gotThrough(probe, hold.Queue):
-		return h.end(ctx, hold, domain.EndedByProbe)
+		return h.endByProbe(ctx, hold, probe)
 	case probe.Status == domain.RunRunning, probe.Status == domain.RunQueued && !probe.Held:
 		return nil
 	case probe.RetryAfter != nil, probe.Excused && !isWorkerFailure(probe.FailureCode):
@@ -43,6 +43,20 @@ func (h *holdPlan) judgeProbe(ctx context.Context, hold *domain.Hold) error {
 	hold.ProbeID, hold.ProbeClaims, hold.NextTryAt = "", 0, &next
 	h.touch(probe.OrderID, probe.PieceID)
 	return nil
+}
+
+// endByProbe ends a hold. If its probe's card had failed there like the others, the cause was not in the cards.
+func (h *holdPlan) endByProbe(ctx context.Context, hold *domain.Hold, probe *ent.Run) error {
+	recovered, err := h.tx.Run.Query().Where(
+		entrun.CardID(probe.CardID), entrun.Station(probe.Station), entrun.Excused(true), entrun.FailureCode(hold.Failure.Code),
+	).Exist(ctx)
+	if err != nil {
+		return err
+	}
+	if recovered {
+		h.acquitted = append(h.acquitted, hold.Queue)
+	}
+	return h.end(ctx, hold, domain.EndedByProbe)
 }
 
 // gotThrough reports whether a run's turn in a queue came as far as a result, or as needing a person.

@@ -1,6 +1,7 @@
 package work_test
 
 import (
+	"fmt"
 	"slices"
 	"testing"
 	"time"
@@ -150,6 +151,21 @@ func TestNoHoldHidesABadCardForGood(t *testing.T) {
 	}
 }
 
+// failTogether has a worker with ten slots fill them, and fail every run.
+func failTogether(w *World, fail func(*Held)) {
+	var running []*Held
+	for len(running) < 10 {
+		run := w.Poll("coder")
+		if run == nil {
+			break
+		}
+		running = append(running, run)
+	}
+	for _, run := range running {
+		fail(run)
+	}
+}
+
 func TestProbesBackOffFromAResetTimeThatKeepsProvingWrong(t *testing.T) {
 	eachSoundWorld(t, noRetries, func(t *testing.T, w *World) {
 		id, starts := placeMany(w, 20), 0
@@ -162,4 +178,38 @@ func TestProbesBackOffFromAResetTimeThatKeepsProvingWrong(t *testing.T) {
 		w.Advance(time.Hour)
 		requireFinishes(t, w, id)
 	})
+}
+
+func TestAQueueIsHeldAgainHoweverOftenAPersonResumesItTooSoon(t *testing.T) {
+	eachSoundWorld(t, noRetries, func(t *testing.T, w *World) {
+		id := placeMany(w, 10)
+		for range 6 {
+			failTogether(w, crash)
+			requireHeld(t, w, "FAILURES 10")
+			Must(w.ResumeQueue(t.Context(), "shop", "coder"))(t)
+		}
+		requireFinishes(t, w, id)
+	})
+}
+
+func TestAnOutageThatComesAndGoesSendsNoCardToTheLadder(t *testing.T) {
+	t.Parallel()
+	for kind, fail := range map[string]func(*testing.T, *World, *Held){
+		"QUOTA":    func(t *testing.T, w *World, run *Held) { hitQuota(t, w, run, w.Now().Add(time.Minute)) },
+		"FAILURES": func(_ *testing.T, _ *World, run *Held) { crash(run) },
+	} {
+		t.Run(kind, func(t *testing.T) {
+			eachSoundWorld(t, noRetries, func(t *testing.T, w *World) {
+				id := placeMany(w, 20)
+				for left := 20; left > 10; left-- {
+					failTogether(w, func(run *Held) { fail(t, w, run) })
+					requireHeld(t, w, fmt.Sprint(kind, " ", left))
+					w.Advance(time.Minute)
+					w.Claim("coder").Complete("")
+					w.Advance(time.Second)
+				}
+				requireFinishes(t, w, id)
+			})
+		})
+	}
 }
