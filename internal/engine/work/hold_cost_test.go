@@ -16,21 +16,18 @@ func TestAHoldCostsAtMostAFewStatementsForEachCard(t *testing.T) {
 			w := NewWorld(t, backend, noRetries, statements.Keep)
 			placeMany(w, cards)
 			first, second := w.Claim("coder"), w.Claim("coder")
-			cost := func(name string, step func()) int {
+			cost := func(step func()) int {
 				statements.Take()
-				began := time.Now()
 				step()
-				n := len(statements.Take())
-				t.Log(cards, name, n, time.Since(began))
-				return n
+				return len(statements.Take())
 			}
+			const fixed, perCard = 50, 2
 			resetsAt := w.Now().Add(time.Hour)
-			cost("hold", func() { hitQuota(t, w, first, resetsAt) })
-			cost("join", func() { hitQuota(t, w, second, resetsAt) })
-			cost("idle sweep", func() { w.Advance(time.Second) })
-			cost("probe sweep", func() { w.Advance(time.Hour) })
+			require.Less(t, cost(func() { hitQuota(t, w, first, resetsAt) }), fixed+perCard*cards, "beginning the hold")
+			require.Less(t, cost(func() { hitQuota(t, w, second, resetsAt) }), fixed, "joining it")
+			w.Advance(time.Hour)
 			probe := w.Claim("coder")
-			require.Positive(t, cost("resume", func() { succeed(probe) }))
+			require.Less(t, cost(func() { succeed(probe) }), fixed+perCard*cards, "ending it")
 		}
 	})
 }
