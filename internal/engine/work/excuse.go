@@ -78,8 +78,11 @@ func (p *Piece) noteSetback(card *ent.Card, run *ent.Run, failure domain.Failure
 		setback = *card.Setback
 	}
 	setback.Queue, setback.Station, setback.Failure, setback.RunID, setback.At = run.Queue, run.Station, failure, run.ID, tx.Now
-	if failure.Code == domain.CodeTimeout {
-		setback.At = tx.Now.Add(-run.Worked) // If others finished while it ran, it was merely slower.
+	switch failure.Code { // If others finished while it ran or hung, the cause was its own.
+	case domain.CodeTimeout:
+		setback.At = tx.Now.Add(-run.Worked)
+	case domain.CodeSilent:
+		setback.At = tx.Now.Add(-run.Silence)
 	}
 	setback.Excused, setback.HoldID, setback.Runs = false, "", append(setback.Runs, run.ID)
 	card.Setback, card.Likeness = &setback, likeness

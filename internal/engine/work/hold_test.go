@@ -314,3 +314,20 @@ func TestCardsWaitForTheirOwnQueueWhenTheirFallbackIsHeldToo(t *testing.T) {
 		requireFinishes(t, w, id)
 	})
 }
+
+func TestCardsThatHangWhileOthersSucceedHoldNoQueue(t *testing.T) {
+	t.Parallel()
+	for code, limits := range map[string]string{"TIMEOUT": "timeout: 30m", "SILENT": "timeout: 9d, silence: 30m"} {
+		t.Run(code, func(t *testing.T) {
+			eachSoundWorld(t, line("code: {queue: coder, lease: 9d, next: done, "+limits+"}"), func(t *testing.T, w *World) {
+				placeMany(w, 4)
+				running := claimEach(w, 4)
+				w.Advance(time.Minute)
+				succeed(running[3])
+				w.Advance(29 * time.Minute)
+				require.Equal(t, "FAILED "+code, outcome(t, w, running[0].ID))
+				require.Equal(t, []string{"DECISION", "DECISION", "DECISION"}, w.Waiting())
+			})
+		})
+	}
+}
