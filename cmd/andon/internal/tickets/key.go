@@ -21,7 +21,8 @@ func lazily(pattern string) func() *regexp.Regexp {
 }
 
 var (
-	ticketURL = lazily(`^https?://\S+/(?:issues?|pull|work_items|browse|edit)/([\w-]+)`)
+	// ticketURL matches one address, and not the first of a list.
+	ticketURL = lazily(`^https?://[^\s,;|]+/(?:issues?|pull|work_items|browse|edit)/([\w-]+)[^\s,;|]*$`)
 	// A spreadsheet may write the number 12 as 12.0, or keep it as text with ="12".
 	spreadsheetNumber = lazily(`^(?:="(\d+)"|(\d+)[.,]0)$`)
 )

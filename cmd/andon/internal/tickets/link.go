@@ -15,16 +15,29 @@ type Link struct {
 
 var (
 	// proseLinks matches a line of a description such as "Depends on #12 and #14".
-	proseLinks = lazily(`(?im)^[\s>*_-]*(?:\[[ x]\]\s*)?(?:depends on|blocked by)[\s:*_]*((?:` + reference + `(?:[ \t,;&]|and )*)+)`)
-	references = lazily(`(?i)` + reference)
+	proseLinks = lazily(proseLead + `[\s:*_]*` + proseNames)
+	// proseList matches those words above a list, and listedLinks the start of each of its lines.
+	proseList   = lazily(proseLead + `[ \t:*_]*\n((?:\s*` + bullet + `.*)+)`)
+	listedLinks = lazily(`(?im)^[ \t]*` + bullet + `(?:\[[ x]\][ \t]*)?` + proseNames)
+	references  = lazily(`(?i)` + reference)
 )
 
-const reference = `(?:#\d+|[a-z][a-z0-9]*-\d+|https?://\S+/issues/\d+)`
+const (
+	reference  = `(?:#\d+|[a-z][a-z0-9]*-\d+|https?://[^\s,;]+/issues/\d+)`
+	proseLead  = `(?im)^[\s>#*_-]*(?:\[[ x]\]\s*)?(?:depends on|blocked by)`
+	proseNames = `((?:` + reference + `(?:[ \t,;&]|and )*)+)`
+	bullet     = `(?:[-*+]|\d+[.)])[ \t]+`
+)
 
 // linksInProse finds dependencies where people write them in a tracker that has no field for them.
 // A name in small letters may be a word, as "utf-8" is, so it counts only if it is a key of the file.
 func (x index) linksInProse(description string) (links []string) {
-	for _, match := range proseLinks().FindAllStringSubmatch(description, -1) {
+	matches := proseLinks().FindAllStringSubmatch(proseList().ReplaceAllString(description, ""), -1)
+	for _, list := range proseList().FindAllStringSubmatch(description, -1) {
+		matches = append(matches, listedLinks().FindAllStringSubmatch(list[1], -1)...)
+		matches = append(matches, proseLinks().FindAllStringSubmatch(list[1], -1)...)
+	}
+	for _, match := range matches {
 		for _, name := range references().FindAllString(match[1], -1) {
 			if name == strings.ToUpper(name) || strings.Contains(name, "/") || x.find(name) != nil {
 				links = append(links, name)

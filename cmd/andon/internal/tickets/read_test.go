@@ -131,6 +131,22 @@ func TestEachTrackersExportIsUnderstood(t *testing.T) {
 	}
 }
 
+func TestEveryDependencyOfAListIsKept(t *testing.T) {
+	t.Parallel()
+	addresses := strings.NewReplacer("@", "https://github.com/acme/shop/issues/")
+	for _, cells := range []string{
+		`"@1, @2",`, `"@1,@2",`, `@1;#2,`, "\"@1\n@2\",", `@1 @2,`, `"@1#issuecomment-7, @2/the-title",`,
+		`,Depends on @1 and @2`, `@1,Blocked by #2`,
+		",\"Depends on:\n* #1\n* #2\n\nSee also:\n* #9\"",
+		",\"## Depends on\n\n- [ ] #1 The API\n- [x] @2\nSee #9\"",
+		",\"**Blocked by:**\n1. #1\n2. #2\"",
+		",\"- Depends on #1 and #2\n- #9 is related\"",
+	} {
+		file := read(t, "key,title,depends on,body\n1,A\n2,B\n3,C,"+addresses.Replace(cells))
+		require.Equal(t, []tickets.Link{{Key: "1"}, {Key: "2"}}, file.Tickets[2].DependsOn, cells)
+	}
+}
+
 func TestWhatMightHaveBeenMeantIsNeverDroppedInSilence(t *testing.T) {
 	t.Parallel()
 	require.Equal(t, []string{
