@@ -135,13 +135,18 @@ const (
 )
 
 // VerdictOf reads a reviewer's last words, and returns them without the verdict. If they hold both, the refusal counts.
+// An approval does not count if a verdict in other words follows it.
 func VerdictOf(answer string) (verdict Verdict, reasons string) {
 	line := regexp.MustCompile("(?im)^[ \t#*_`]*verdict[*_]*:[ \t*_`]*(?:(approved?)[ \t*_`.\r]*$|(?:refused?|reject(?:ed)?)\\b[ \t*_`.:]*)")
-	for _, found := range line.FindAllStringSubmatch(answer, -1) {
-		if found[1] == "" {
+	var rest string
+	for _, found := range line.FindAllStringSubmatchIndex(answer, -1) {
+		if approves := found[2] >= 0; !approves {
 			verdict = Refused
 		}
-		verdict = cmp.Or(verdict, Approved)
+		verdict, rest = cmp.Or(verdict, Approved), answer[found[1]:]
+	}
+	if verdict == Approved && regexp.MustCompile("(?i)verdict[*_]*:").MatchString(rest) {
+		verdict = NoVerdict
 	}
 	return verdict, strings.TrimSpace(line.ReplaceAllString(answer, ""))
 }

@@ -49,6 +49,9 @@ func TestOnlyAVerdictAloneOnItsLineApproves(t *testing.T) {
 		"VERDICT: APPROVE once the leak is mended": NoVerdict,
 		"I cannot say VERDICT: APPROVE":            NoVerdict,
 		"> VERDICT: APPROVE":                       NoVerdict,
+		"VERDICT: APPROVE\nFinal verdict: REFUSE":  NoVerdict,
+		"VERDICT: APPROVE\nVERDICT: NEEDS CHANGES": NoVerdict,
+		"## Verdict:\nFine.\nVERDICT: APPROVE":     Approved,
 		"Looks good to me!":                        NoVerdict,
 		"":                                         NoVerdict,
 	} {
