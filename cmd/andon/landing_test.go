@@ -183,6 +183,32 @@ func TestLandingNoticesASquashAndBuildsOnIt(t *testing.T) {
 	require.Equal(t, client.LandingStatusLanded, w.item("first").Landing.Status)
 }
 
+func TestACommitThatIsAddedAfterASquashStillLands(t *testing.T) {
+	w := newWorkshop(t)
+	w.finish(job{"a", `put file one`, ""})
+	w.shell("cd " + w.worktree("a") + "; touch before; git add before; git commit -qm Before")
+	w.shell("git merge -q --squash " + w.branch("a") + "; git commit -qm Squash")
+	require.Contains(t, w.run("order", "land", w.id), "1 already landed")
+	w.shell("echo two >file; git commit -qam Later")
+	require.Contains(t, w.run("order", "land", w.id), "1 already landed")
+
+	w.shell("git revert --no-edit HEAD; cd " + w.worktree("a") + "; echo more >after; git add after; git commit -qm After")
+	require.Regexp(t, `a +kept .*commits that main lacks`, w.run("order", "clean", w.id))
+	require.Contains(t, w.run("order", "land", w.id), "1 landed")
+	require.Equal(t, "more\n", w.read("after"))
+}
+
+func TestDependenciesWhoseConflictWasSettledOnTheBranchAreTakenFromThere(t *testing.T) {
+	w := newWorkshop(t)
+	w.place(rivals[0], rivals[1], job{"mix", `put mix "$(cat colour)"`, "red blue"})
+	inbox := w.await(`MERGE_CONFLICT`, "inbox")
+	w.fail("order", "land", w.id)
+	w.shell("! git merge " + w.branch("blue") + "; echo purple >colour; git commit -qam Resolve; " + w.suggested(inbox, `andon decide \w+ retry`))
+	w.awaitOrder(`COMPLETED`)
+	w.run("order", "land", w.id)
+	require.Equal(t, "purple\npurple\n", w.read("colour")+w.read("mix"))
+}
+
 func TestLandingNeverTouchesUncommittedWork(t *testing.T) {
 	w := newWorkshop(t)
 	w.finish(job{"a", `put README theirs; put new theirs; put kept.log theirs`, ""})

@@ -59,8 +59,7 @@ func (w *walk) whyKeep(ctx context.Context, i *item, branch string) (string, err
 	case i.unchanged() || w.history.holds(i):
 		return "", nil
 	}
-	// Of a branch that was squashed, only the reported commits are known to have landed.
-	if commit, err := w.history.landedAs(ctx, i); commit != "" && i.tip == i.reported.Tip || err != nil {
+	if commit, err := w.history.landedAs(ctx, i); commit != "" || err != nil {
 		return "", err
 	}
 	return "it has commits that " + branch + " lacks", nil

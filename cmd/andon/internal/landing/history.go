@@ -36,7 +36,27 @@ func (h history) landedAs(ctx context.Context, i *item) (string, error) {
 	case h.holds(i):
 		return r.MergedBy(ctx, h.head, i.tip)
 	case recorded && !r.Holds(ctx, i.landedAs, i.reported.Tip): // It was squashed or rebased.
+		if more, err := h.hasGrown(ctx, i); more || err != nil {
+			return "", err
+		}
 		return i.landedAs, nil
 	}
 	return "", ctx.Err()
+}
+
+// hasGrown reports whether a person has given an item's branch a change that the copy which landed lacks.
+func (h history) hasGrown(ctx context.Context, i *item) (bool, error) {
+	if i.tip == "" || i.tip == i.reported.Tip {
+		return false, nil
+	}
+	merger, err := h.repository.Merger(ctx)
+	if err != nil {
+		return false, err
+	}
+	both, _, err := merger.Combine(ctx, i.landedAs, i.tip)
+	if err != nil {
+		return false, err
+	}
+	copied, err := h.repository.TreeOf(ctx, i.landedAs)
+	return both != copied, err
 }
