@@ -224,6 +224,16 @@ func TestATicketStartsFromItsDependenciesAndMustAddToThem(t *testing.T) {
 	log.Await(t, `(?s)\|   flour\n.*- first: Ticket first\n.* I bought flour\.`)
 }
 
+func TestWhatIsTestedAndReviewedIsWhatLands(t *testing.T) {
+	t.Parallel()
+	b := newBacklog(t, "claude")
+	order := b.order([]ticket{{key: "one", description: "@first run touch broken; git add broken; git commit -m Broken; git checkout -b afresh main; touch a.txt " +
+		"@again run git checkout -B $(git branch --list 'andon/*' | tr -d ' ')"}})
+	require.Contains(t, b.startWorker().log.Await(t, `run_\w+ ((?:ended|failed).*)`), "lacks commits of "+b.branchOf(order))
+	b.await("COMPLETED in coding", "order", "show", order)
+	require.Equal(t, "a.txt\n", b.git("diff", "--name-only", "main", b.branchOf(order)))
+}
+
 func TestWorkThatIsNotGoodReachesAPersonWithItsCause(t *testing.T) {
 	t.Parallel()
 	const changes = "@do run echo more >>notes.txt "

@@ -44,6 +44,8 @@ type record struct {
 	Made origin
 	// Entered is set until the worktree is sealed.
 	Entered bool
+	// Shared is set from when runs overlap until one enters alone.
+	Shared bool
 	// Contained is set while the private settings must hold no credential.
 	Contained bool
 

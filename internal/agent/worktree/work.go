@@ -22,10 +22,26 @@ func (r *Repository) Checkout() string { return r.checkout }
 // Branch is the name of the piece's branch.
 func (t *Worktree) Branch() string { return shortName(t.branch()) }
 
-// Head returns the commit that the program has checked out.
+// Head returns the commit that the program has checked out. It fails if [Worktree.Leave] would not put
+// that on the piece's branch, since the work that is then tested and reviewed is not what would land.
 func (t *Worktree) Head(ctx context.Context) (string, error) {
-	commit, err := t.innerOutput(ctx, nil, "rev-parse", "--verify", "HEAD")
-	return strings.TrimSpace(commit), err
+	found, err := t.innerOutput(ctx, nil, "rev-parse", "--revs-only", "HEAD", t.branch())
+	if err != nil {
+		return "", err
+	}
+	commits := append(strings.Fields(found), t.record.Inner.Tip) // The program may have renamed the branch.
+	if len(commits) == 1 {
+		return "", fmt.Errorf("no commit is checked out; switch to %s", t.Branch())
+	}
+	head, tip := commits[0], commits[1]
+	if head == tip {
+		return head, nil
+	}
+	lacked, err := t.innerOutput(ctx, nil, "rev-list", "--max-count=1", tip, "^"+head, "--")
+	if lacked != "" {
+		err = fmt.Errorf("what is checked out lacks commits of %s; put the work on that branch, and switch to it", t.Branch())
+	}
+	return head, err
 }
 
 // Differs reports whether the program's last commit has other files than each of these. One that it does not have differs.
@@ -81,7 +97,8 @@ func (t *Worktree) CommitAll(ctx context.Context, message string) error {
 }
 
 // Mark returns what takes the worktree back to how it is now, but for ignored files. If some work is
-// not committed now, that does nothing, since it could not tell the work from what came later.
+// not committed now, or another run enters or a person commits meanwhile, that does nothing, since it
+// could not tell their work from the rest.
 func (t *Worktree) Mark(ctx context.Context) (restore func(context.Context) error, err error) {
 	changes, err := t.changes(ctx)
 	if err != nil || len(changes) > 0 {
@@ -89,6 +106,17 @@ func (t *Worktree) Mark(ctx context.Context) (restore func(context.Context) erro
 	}
 	commit, err := t.Head(ctx)
 	return func(ctx context.Context) error {
+		unlock, err := lock(ctx, t.own("lock")) // No run may enter meanwhile.
+		if err != nil {
+			return err
+		}
+		defer unlock()
+		if last, err := readRecord(t.recordFile()); err != nil || last.Shared {
+			return err
+		}
+		if outer, err := t.outerPosition(ctx); err != nil || outer != t.record.Outer {
+			return err
+		}
 		if err := t.innerGit(ctx, "reset", "--quiet", "--hard", commit); err != nil {
 			return err
 		}

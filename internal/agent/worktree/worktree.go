@@ -190,7 +190,7 @@ func (t *Worktree) ready(ctx context.Context, alone bool) error {
 	}
 	// A run that is not contained must not bring credentials in while a contained one is there.
 	t.record.Contained = t.repository.wall.Contains() || !alone && t.record.Contained
-	t.record.Entered = true
+	t.record.Entered, t.record.Shared = true, !alone
 	if err := errors.Join(t.save(), writeIfChanged(t.innerPointer(), pointerTo(t.privateDir())), writeIfChanged(t.blankFile(), "")); err != nil {
 		return err
 	}
