@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -232,6 +233,18 @@ func TestWhatIsTestedAndReviewedIsWhatLands(t *testing.T) {
 	require.Contains(t, b.startWorker().log.Await(t, `run_\w+ ((?:ended|failed).*)`), "lacks commits of "+b.branchOf(order))
 	b.await("COMPLETED in coding", "order", "show", order)
 	require.Equal(t, "a.txt\n", b.git("diff", "--name-only", "main", b.branchOf(order)))
+}
+
+func TestAFixThatIsNotCommittedDoesNotPassTheTests(t *testing.T) {
+	t.Parallel()
+	b := newBacklog(t, "claude")
+	order := b.order([]ticket{{key: "one", description: "@do run echo more >>notes.txt @do write broken TestLogin"}})
+	log := b.startWorker().log
+	decision := regexp.MustCompile(`andon decide (\w+) retry`).FindStringSubmatch(b.await(`andon decide \w+ retry`, "inbox"))[1]
+	require.NoError(t, os.Remove(filepath.Join(b.dir+".worktrees", filepath.Base(b.branchOf(order)), "broken")))
+	b.run("decide", decision, "retry")
+	runs := b.runs(order, "test")
+	require.Regexp(t, `^failed with CHECK_FAILED: .*not committed: broken`, log.Await(t, runs[len(runs)-1].ID+` ((?:ended|failed).*)`))
 }
 
 func TestWorkThatIsNotGoodReachesAPersonWithItsCause(t *testing.T) {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"os"
@@ -11,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/andon/andon/internal/agent/coder"
+	"github.com/andon/andon/internal/agent/worktree"
 	"github.com/andon/andon/internal/base/atomicfile"
 	"github.com/andon/andon/internal/base/domain"
 	"github.com/andon/andon/internal/base/plaintext"
@@ -148,7 +150,9 @@ func (t *tasks) test(ctx context.Context) (Result, error) {
 		restore, err = t.worktree.Mark(ctx)
 		return cmp.Or(err, atomicfile.Write(t.inputFile(), nil, 0o600))
 	})
-	if err != nil {
+	if errors.Is(err, worktree.ErrUncommitted) {
+		return Result{Code: domain.CodeCheckFailed, Message: fmt.Sprintf("The tests were not run, since %v. Commit or undo it in %s.", err, t.workspace)}, nil
+	} else if err != nil {
 		return Result{}, err
 	}
 	t.say("$ " + script)

@@ -2,6 +2,7 @@ package worktree
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -96,11 +97,17 @@ func (t *Worktree) CommitAll(ctx context.Context, message string) error {
 	return err
 }
 
-// Mark returns what takes the worktree back to how it is now, but for ignored files. If some work is
-// not committed now, or another run enters or a person commits meanwhile, that does nothing, since it
-// could not tell their work from the rest.
+// ErrUncommitted says that a tracked file is not as the piece's branch has it.
+var ErrUncommitted = errors.New("a change is not committed")
+
+// Mark returns what takes the worktree back to how it is now, but for ignored files. If a file is
+// not tracked now, or another run is there or a person commits meanwhile, that does nothing, since it could
+// not tell their work from the rest. A run that is alone gets [ErrUncommitted] if a tracked file has changed.
 func (t *Worktree) Mark(ctx context.Context) (restore func(context.Context) error, err error) {
 	changes, err := t.changes(ctx)
+	if at := slices.IndexFunc(changes, func(c change) bool { return c.state != "??" }); at >= 0 && !t.record.Shared {
+		return nil, fmt.Errorf("%w: %s", ErrUncommitted, changes[at].path)
+	}
 	if err != nil || len(changes) > 0 {
 		return func(context.Context) error { return nil }, err
 	}
