@@ -1827,6 +1827,8 @@ type Run struct {
 	Station string `json:"station"`
 	// The artifacts that its station now asks of each run.
 	Produces []string `json:"produces"`
+	// Whether no other worker's turn follows in its piece, if it succeeds and names no route.
+	IsLast bool `json:"isLast"`
 	// The queue that it is in or was claimed from.
 	Queue string `json:"queue"`
 	// The name of its policy.
@@ -7394,6 +7396,7 @@ fragment Run on Run {
 	}
 	station
 	produces
+	isLast
 	queue
 	policy
 	workspace
@@ -8776,6 +8779,7 @@ fragment Run on Run {
 	}
 	station
 	produces
+	isLast
 	queue
 	policy
 	workspace
@@ -10211,6 +10215,7 @@ fragment Run on Run {
 	}
 	station
 	produces
+	isLast
 	queue
 	policy
 	workspace
@@ -10822,6 +10827,7 @@ fragment Run on Run {
 	}
 	station
 	produces
+	isLast
 	queue
 	policy
 	workspace
@@ -11021,6 +11027,7 @@ fragment Run on Run {
 	}
 	station
 	produces
+	isLast
 	queue
 	policy
 	workspace
@@ -11220,6 +11227,7 @@ fragment Run on Run {
 	}
 	station
 	produces
+	isLast
 	queue
 	policy
 	workspace
@@ -11415,6 +11423,7 @@ fragment Run on Run {
 	}
 	station
 	produces
+	isLast
 	queue
 	policy
 	workspace
@@ -11610,6 +11619,7 @@ fragment Run on Run {
 	}
 	station
 	produces
+	isLast
 	queue
 	policy
 	workspace
@@ -11805,6 +11815,7 @@ fragment Run on Run {
 	}
 	station
 	produces
+	isLast
 	queue
 	policy
 	workspace
@@ -12000,6 +12011,7 @@ fragment Run on Run {
 	}
 	station
 	produces
+	isLast
 	queue
 	policy
 	workspace
@@ -12369,6 +12381,7 @@ fragment Run on Run {
 	}
 	station
 	produces
+	isLast
 	queue
 	policy
 	workspace
@@ -12564,6 +12577,7 @@ fragment Run on Run {
 	}
 	station
 	produces
+	isLast
 	queue
 	policy
 	workspace
@@ -12759,6 +12773,7 @@ fragment Run on Run {
 	}
 	station
 	produces
+	isLast
 	queue
 	policy
 	workspace
@@ -13108,6 +13123,7 @@ fragment Run on Run {
 	}
 	station
 	produces
+	isLast
 	queue
 	policy
 	workspace

@@ -100,6 +100,14 @@ func (r runResolver) Produces(ctx context.Context, run *ent.Run) ([]string, erro
 	return nil, nil
 }
 
+func (r runResolver) IsLast(ctx context.Context, run *ent.Run) (bool, error) {
+	current, err := r.Factory(ctx, run)
+	if err != nil || current == nil || run.CardID == "" || run.CardID != run.PieceID {
+		return false, err
+	}
+	return current.Definition.IsLastTurn(definition.ParseRoute(run.Station, ""), run.Queue), nil
+}
+
 func (runResolver) Card(ctx context.Context, run *ent.Run) (*ent.Card, error) {
 	return loadersOf(ctx).cards.load(ctx, run.CardID)
 }

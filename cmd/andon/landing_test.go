@@ -61,7 +61,7 @@ func TestDependenciesThatConflictGoToAPersonWhoResolvesThemOnce(t *testing.T) {
 
 func TestDiffShowsEachItemsOwnChangeByItsKey(t *testing.T) {
 	w := newWorkshop(t)
-	w.finish(append([]job{{"idle", `echo draft >notes`, ""}, {"sly", `put sly "$(printf 'a\033[2K\r=== b')"`, ""}}, diamond...)...)
+	w.finish(append([]job{{"idle", `true`, ""}, {"sly", `put sly "$(printf 'a\033[2K\r=== b')"`, ""}}, diamond...)...)
 	requireOwnChanges := func() {
 		t.Helper()
 		shown := regexp.MustCompile(`(?m)^=== \w+|^\+\+\+ .*`).FindAllString(w.run("order", "diff", w.id, "both", "left", "root"), -1)
@@ -69,6 +69,7 @@ func TestDiffShowsEachItemsOwnChangeByItsKey(t *testing.T) {
 	}
 	requireOwnChanges()
 	require.Equal(t, "=== left: Job left\n left | 1 +\n 1 file changed, 1 insertion(+)\n\n", w.run("order", "diff", w.id, "left", "--stat"))
+	w.writeFiles(w.worktree("idle"), map[string]string{"notes": "draft"})
 	all := w.run("order", "diff", w.id)
 	require.Regexp(t, `=== idle: Job idle\nNote: not committed in \S+: notes\nNo change.`, all)
 	require.Contains(t, all, "+a␛[2K␍=== b\n")
@@ -232,20 +233,36 @@ func TestLandingNeverTouchesUncommittedWork(t *testing.T) {
 	require.Equal(t, "theirs\n", w.read("README"))
 }
 
-func TestWorkThatWasNotCommittedDoesNotPassForLanded(t *testing.T) {
+func TestWhatTheLastProgramLeavesIsCommittedAndSoReachesDependentsAndLands(t *testing.T) {
 	w := newWorkshop(t)
-	w.finish(job{"a", `echo draft >notes`, ""})
-	require.Regexp(t, `a +skipped +it has no commit, and work that is not committed in \S+: notes`, w.fail("order", "land", w.id))
-	w.shell("cd " + w.worktree("a") + "; git add notes; git commit -qm Notes")
+	require.NoError(t, os.Remove(filepath.Join(w.home, ".gitconfig")), "it needs no author")
+	w.finish(
+		job{"a", `echo draft >notes; echo mended >README; mkdir __pycache__; touch __pycache__/a.pyc build.log`, ""},
+		job{"b", `cat notes README >seen`, "a"},
+	)
+	require.Contains(t, w.run("order", "show", w.id), "2 not landed")
 	w.run("order", "land", w.id)
-	require.Equal(t, "draft\n", w.read("notes"))
+	require.Equal(t, "draft\nmended\n", w.read("seen"))
+	require.Equal(t, ".gitignore\nREADME\nnotes\nseen\n", w.git("ls-files"))
+}
+
+func TestAnItemWithUncommittedWorkDoesNotLand(t *testing.T) {
+	w := newWorkshop(t)
+	w.finish(job{"a", `put notes wrong`, ""}, job{"idle", `true`, ""})
+	for _, key := range []string{"a", "idle"} {
+		w.writeFiles(w.worktree(key), map[string]string{"notes": "right"})
+		require.Regexp(t, key+` +skipped +it has work that is not committed in \S+: notes`, w.fail("order", "land", w.id, key))
+	}
+	w.git("-C", w.worktree("a"), "commit", "-am", "Mend")
+	w.run("order", "land", w.id, "a")
+	require.Equal(t, "right", w.read("notes"))
 }
 
 func TestCleaningRemovesOnlyWhatHasLanded(t *testing.T) {
 	w := newWorkshop(t)
 	w.place(rivals[0], rivals[1],
 		job{"idle", `touch build.log`, ""},
-		job{"draft", `put done done; echo draft >notes`, ""},
+		job{"draft", `put done done`, ""},
 		job{"stash", `put stash one; echo two >stash; git stash`, ""},
 		job{"later", `put later one`, ""},
 		job{"stuck", `test -e "$HOME/go"`, ""},
@@ -255,6 +272,7 @@ func TestCleaningRemovesOnlyWhatHasLanded(t *testing.T) {
 	require.Contains(t, w.run("order", "clean", w.id), "Removed 1 worktree, and kept 6.")
 	w.fail("order", "land", w.id)
 	w.git("-C", w.worktree("later"), "commit", "--allow-empty", "-m", "More")
+	w.writeFiles(w.worktree("draft"), map[string]string{"notes": "draft"})
 
 	said := w.run("order", "clean", w.id)
 	require.Contains(t, said, "Removed 1 worktree, and kept 5.")

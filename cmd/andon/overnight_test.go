@@ -38,7 +38,7 @@ func TestRealCodingAgentsGetThroughABadNight(t *testing.T) {
 var mishaps = []ticket{
 	{key: "hangs", description: "@first hang @do write hangs.txt"},
 	{key: "loops", description: "@do repeat cat missing.txt"},
-	{key: "breaks", description: "@first write broken TestLogin @again run rm -f broken @do write breaks.txt"},
+	{key: "breaks", description: "@first write broken TestLogin @again run rm broken @do write breaks.txt"},
 	{key: "asks", description: "@do ask Which greeting? @do write asks.txt"},
 	{key: "red", description: "@do write colour.txt red"},
 	{key: "blue", description: "@do write colour.txt blue"},

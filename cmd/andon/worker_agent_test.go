@@ -256,7 +256,7 @@ func TestWorkThatIsNotGoodReachesAPersonWithItsCause(t *testing.T) {
 		"tests keep failing":  {description: changes + "@do write broken TestLogin", cause: "CHECK_FAILED: The tests failed"},
 		"always refused":      {description: changes + "@review refuse It logs the password.", cause: "EVALUATION_FAILED: The reviewer refused the change: It logs the password."},
 		"no verdict":          {description: changes + "@review say Looks good to me!", cause: "INVALID_OUTPUT: The reviewer gave no verdict."},
-		"sent back unchanged": {description: "@first write broken @again say The test is wrong.", cause: "The agent changed nothing, and said: The test is wrong."},
+		"sent back unchanged": {description: "@first write broken @again say The test is wrong.", cause: "The work was sent back, and the agent changed nothing. It said: The test is wrong."},
 		"asks after a change": {description: changes + "@do ask QUESTION: Which port?", cause: "Which port?"},
 	} {
 		t.Run(name, func(t *testing.T) {

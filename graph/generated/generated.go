@@ -277,6 +277,7 @@ type RunResolver interface {
 	Decision(ctx context.Context, obj *ent.Run) (*ent.Decision, error)
 
 	Produces(ctx context.Context, obj *ent.Run) ([]string, error)
+	IsLast(ctx context.Context, obj *ent.Run) (bool, error)
 
 	Memory(ctx context.Context, obj *ent.Run) ([]*ent.Note, error)
 
@@ -3681,6 +3682,8 @@ type Run implements Node @needs(anyOf: [READ, CLAIM, ACT]) {
   station: String
   "The artifacts that its station now asks of each run."
   produces: [String!]!
+  "Whether no other worker's turn follows in its piece, if it succeeds and names no route."
+  isLast: Boolean!
   "The queue that it is in or was claimed from."
   queue: String
   "The name of its policy."
@@ -5440,6 +5443,8 @@ func (ec *executionContext) childFields_Run(ctx context.Context, field graphql.C
 		return ec.fieldContext_Run_station(ctx, field)
 	case "produces":
 		return ec.fieldContext_Run_produces(ctx, field)
+	case "isLast":
+		return ec.fieldContext_Run_isLast(ctx, field)
 	case "queue":
 		return ec.fieldContext_Run_queue(ctx, field)
 	case "policy":
@@ -20940,6 +20945,29 @@ func (ec *executionContext) _Run_produces(ctx context.Context, field graphql.Col
 }
 func (ec *executionContext) fieldContext_Run_produces(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("Run", field, true, true, "String")
+}
+
+func (ec *executionContext) _Run_isLast(ctx context.Context, field graphql.CollectedField, obj *ent.Run) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Run_isLast(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Run().IsLast(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Run_isLast(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Run", field, true, true, "Boolean")
 }
 
 func (ec *executionContext) _Run_queue(ctx context.Context, field graphql.CollectedField, obj *ent.Run) (ret graphql.Marshaler) {
@@ -36620,6 +36648,11 @@ func (ec *executionContext) _Run(ctx context.Context, sel ast.SelectionSet, obj 
 			}
 		case "produces":
 			out.Values[i] = ec._Run_produces(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "isLast":
+			out.Values[i] = ec._Run_isLast(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}

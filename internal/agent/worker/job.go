@@ -49,6 +49,8 @@ type job struct {
 	// state is what the last heartbeat found, and stop why the run was paused then.
 	state leaseState
 	stop  *client.StopContext
+	// started is set once any program has.
+	started bool
 	// session is that of the agent that is running, and spent what those before it used.
 	session *coder.Session
 	spent   coder.Usage
@@ -78,7 +80,9 @@ func (w *worker) work(ctx context.Context, lease client.Lease, slot *Slot) {
 		result = resultOf(err)
 	}
 
-	result.Usage = cmp.Or(result.Usage, j.usage())
+	if result.Usage = cmp.Or(result.Usage, j.usage()); !j.started && j.run.ClaimNumber == 1 {
+		result.Usage = &Usage{UsageInput: client.UsageInput{InputTokens: new(int64), OutputTokens: new(int64)}, Cost: "0"}
+	}
 	result.Code, result.Message = j.secrets.Text(result.Code), j.secrets.Text(result.Message)
 	switch run, err := j.report(ctx, result); {
 	case err != nil:
@@ -121,7 +125,16 @@ func (j *job) execute(ctx context.Context) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	return conclude(ended, j.resultFile(), j.MaxResultBytes), nil
+	result := conclude(ended, j.resultFile(), j.MaxResultBytes)
+	if result.Code == "" {
+		// What the program reported still counts.
+		if err := j.commitIfLast(ctx, result.Route); errors.Is(err, errLeaseLost) || ctx.Err() != nil {
+			return result, err
+		} else if err != nil {
+			result.Code, result.Message = domain.CodeRuntimeError, "What the program left could not be committed: "+err.Error()
+		}
+	}
+	return result, nil
 }
 
 func (j *job) prepare(ctx context.Context) error {

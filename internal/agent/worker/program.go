@@ -80,6 +80,7 @@ func (j *job) runProgram(ctx context.Context, c command) (ending, error) {
 	if err != nil {
 		return ending{}, fmt.Errorf("the worker could not start its program: %w", err)
 	}
+	j.started = true
 	err = j.keepLease(ctx, program.Exited())
 	program.end()
 	ended := ending{exit: program.Wait(), output: j.log.since(began), advice: j.advice.latest()}

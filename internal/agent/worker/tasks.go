@@ -132,7 +132,9 @@ func (t *tasks) implement(ctx context.Context) (Result, error) {
 		}
 		return err
 	})
-	if !changed {
+	if !changed && len(unchanged) > 1 {
+		result.question = "The work was sent back, and the agent changed nothing. It said: " + cmp.Or(answer, "(nothing)")
+	} else if !changed {
 		result.question = "The agent changed nothing, and said: " + cmp.Or(answer, "(nothing)")
 	}
 	t.made[artifactBranch], t.made[artifactSummary] = t.worktree.Branch(), answer

@@ -12,6 +12,7 @@ import (
 	"github.com/andon/andon/client"
 	"github.com/andon/andon/internal/agent/worktree"
 	"github.com/andon/andon/internal/base/domain"
+	"github.com/andon/andon/internal/base/plaintext"
 )
 
 // EnvBase holds the commit from which the piece's own change starts.
@@ -87,6 +88,21 @@ func pieces(dependencies []client.Dependency) []worktree.Dependency {
 		}
 	}
 	return all
+}
+
+// commitIfLast commits what a piece's last program leaves. That is part of what its stations passed, and
+// only commits reach its dependents and land.
+func (j *job) commitIfLast(ctx context.Context, route string) error {
+	if j.worktree == nil {
+		return nil
+	}
+	card := j.run.Card
+	if isLast := route == "" && j.run.IsLast || route == "done" && card.ID == card.RootCard.ID; !isLast {
+		return nil
+	}
+	return j.withLease(ctx, func(ctx context.Context) error {
+		return j.worktree.CommitAll(ctx, j.secrets.Text(plaintext.Line(card.Title)))
+	})
 }
 
 // commits are the piece's own change, or nil if the run had no worktree.

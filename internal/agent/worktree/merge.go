@@ -57,11 +57,7 @@ func (m *Merger) Graft(ctx context.Context, commit string, others []string) (str
 }
 
 func (m *Merger) commitTree(ctx context.Context, tree, message string, signed bool, parents []string) (string, error) {
-	var args []string
-	for _, s := range m.settings.missingIdentity() {
-		args = append(args, "-c", s.key+"="+s.value)
-	}
-	args = append(args, "commit-tree", tree)
+	args := append(m.settings.missingIdentity().flags(), "commit-tree", tree)
 	for _, parent := range parents {
 		args = append(args, "-p", parent)
 	}

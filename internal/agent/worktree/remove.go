@@ -75,7 +75,7 @@ func (t *Worktree) wouldLose(ctx context.Context) (string, error) {
 	commits := t.ownRefs()
 	if t.outer != "" {
 		if files, err := t.uncommitted(ctx); err != nil || len(files) > 0 {
-			return "it has uncommitted work: " + plaintext.Clip(strings.Join(files, ", "), namesLength), err
+			return "it has uncommitted work: " + plaintext.Clip(strings.Join(pathsOf(files), ", "), namesLength), err
 		}
 		if slices.ContainsFunc(underWay, func(name string) bool { return name != "index" && exists(filepath.Join(t.outer, name)) }) {
 			return "a merge or rebase is under way in it", nil

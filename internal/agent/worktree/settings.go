@@ -119,6 +119,14 @@ func (all settings) contained() settings {
 	return copied
 }
 
+// flags gives them to one git command.
+func (all settings) flags() (args []string) {
+	for _, s := range all {
+		args = append(args, "-c", s.key+"="+s.value)
+	}
+	return args
+}
+
 // missingIdentity returns the name and address to commit with, if the person has set none.
 func (all settings) missingIdentity() settings {
 	identity := settings{{key: "user.name", value: "Andon"}, {key: "user.email", value: "andon@localhost"}}

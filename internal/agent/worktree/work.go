@@ -11,9 +11,6 @@ import (
 
 // What a worker does with the files of a run, between its programs. Git runs inside the wall for all of it.
 
-// litter names the folders that tools leave behind. They are nobody's work, even where a project does not ignore them.
-var litter = strings.Fields("node_modules __pycache__ .pytest_cache .mypy_cache .ruff_cache .venv")
-
 // NotesFile is where a worker may keep what the piece's next runs should know. No program can reach it.
 func (t *Worktree) NotesFile() string { return t.own("notes.json") }
 
@@ -53,22 +50,9 @@ func (t *Worktree) Differs(ctx context.Context, commits ...string) (bool, error)
 	return !slices.Contains(trees[1:], trees[0]), err
 }
 
-// change is a file that is not as it was committed, with git's two letters for the index and the folder.
-type change struct{ state, path string }
-
-func (t *Worktree) changes(ctx context.Context) (changes []change, err error) {
+func (t *Worktree) changes(ctx context.Context) ([]change, error) {
 	status, err := t.innerOutput(ctx, nil, "status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules=dirty")
-	for entry := range strings.SplitSeq(status, "\x00") {
-		const pathAt = len("XY ")
-		if len(entry) <= pathAt {
-			continue
-		}
-		c := change{state: entry[:pathAt-1], path: entry[pathAt:]}
-		if c.state != "??" || !slices.ContainsFunc(strings.Split(c.path, "/"), func(name string) bool { return slices.Contains(litter, name) }) {
-			changes = append(changes, c)
-		}
-	}
-	return changes, err
+	return slices.DeleteFunc(parseStatus(status), change.isLitter), err
 }
 
 // CommitAll commits whatever the program has left uncommitted. It runs no hooks, which could refuse and so lose the work.
@@ -92,9 +76,14 @@ func (t *Worktree) CommitAll(ctx context.Context, message string) error {
 			return err
 		}
 	}
-	// What was staged may have been undone in the folder.
-	_, err = t.innerOutput(ctx, strings.NewReader(message), "commit", "--quiet", "--allow-empty", "--file=-")
-	return err
+	listing, err := t.repository.git(ctx, listSettings...)
+	if err != nil {
+		return err
+	}
+	// What was staged may have been undone in the folder, and nobody is there to unlock a key.
+	cmd := t.innerCommand(t.Dir, append(parseSettings(listing).missingIdentity().flags(), "commit", "--quiet", "--allow-empty", "--no-gpg-sign", "--file=-")...)
+	cmd.Stdin = strings.NewReader(message)
+	return t.runInside(ctx, "git commit", cmd)
 }
 
 // ErrUncommitted says that a tracked file is not as the piece's branch has it.

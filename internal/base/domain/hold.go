@@ -74,6 +74,12 @@ type Hold struct {
 	Stragglers []string `json:"stragglers,omitempty"`
 }
 
+// Keeps reports whether a queued run must wait for it. Failures that name no outage may be one
+// station's own, so the queue's other stations go on until they fail alike. A nil hold keeps nothing.
+func (h *Hold) Keeps(runID, station string) bool {
+	return h != nil && h.ProbeID != runID && (h.Kind != HoldFailures || slices.Contains(h.Stations, station))
+}
+
 // Reason says what holds the queue, in words that stay the same while the cause does.
 func (h *Hold) Reason() string {
 	switch h.Kind {

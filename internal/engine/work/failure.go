@@ -51,6 +51,8 @@ func (p *Piece) fail(card *ent.Card, failure domain.Failure, inCrew bool) {
 	switch {
 	case p.Unresolved:
 		markStuck(card, domain.Cause{Trigger: domain.TriggerUnresolvedDispatch, Failure: failure, Class: domain.Classify(failure.Code, in), Rung: domain.TierPerson})
+	case failure.Code == domain.CodeMergeConflict: // No retry and no supervisor can merge them.
+		markStuck(card, domain.Cause{Trigger: domain.TriggerFailure, Failure: failure, Class: domain.Classify(failure.Code, in), Rung: domain.TierPerson})
 	case retryable && card.RetriesUsed < station.Retries:
 		if card.RetriesUsed++; card.Setback != nil {
 			card.Setback.Retries++

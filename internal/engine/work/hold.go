@@ -221,6 +221,9 @@ func (h *holdPlan) tally(ctx context.Context) error {
 			Count   int    `sql:"count"`
 		}
 		waits := entrun.Or(entrun.StatusEQ(domain.RunQueued), entrun.ID(hold.ProbeID))
+		if hold.Kind == domain.HoldFailures {
+			waits = entrun.And(waits, entrun.StationIn(hold.Stations...))
+		}
 		err := h.runsIn(domain.RunQueued, domain.RunRunning).Where(entrun.Queue(hold.Queue), waits).
 			GroupBy(entrun.FieldOrderID).Aggregate(ent.Count()).Scan(ctx, &groups)
 		hold.Cards, hold.OrderIDs = 0, nil

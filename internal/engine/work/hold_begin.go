@@ -63,7 +63,7 @@ func (h *holdPlan) gather(ctx context.Context, likeness string) error {
 		h.catch(card, hold.ID)
 		h.learn(hold, card.Setback)
 	}
-	if hold.Kind == before.Kind {
+	if hold.Kind == before.Kind && len(hold.Stations) == len(before.Stations) {
 		return nil
 	}
 	return h.touchQueue(ctx, queue)

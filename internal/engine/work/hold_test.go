@@ -331,3 +331,25 @@ func TestCardsThatHangWhileOthersSucceedHoldNoQueue(t *testing.T) {
 		})
 	}
 }
+
+func TestFailuresAtOneStationHoldItsQueuesOtherStationsOnlyOnceTheyFailAlike(t *testing.T) {
+	eachSoundWorld(t, line(plain, "docs: {queue: coder, next: done}"), func(t *testing.T, w *World) {
+		placeMany(w, 3)
+		failAlike(w, 3)
+		w.Place("x w/docs", "y w/docs", "z w/docs")
+		requireHeld(t, w, "FAILURES 3")
+
+		succeed(w.Claim("coder"))
+		requireHeld(t, w, "FAILURES 3")
+		require.Equal(t, 1, drain(w, crash))
+		requireHeld(t, w, "FAILURES 5")
+	})
+}
+
+func TestAMergeConflictGoesStraightToAPerson(t *testing.T) {
+	eachSoundWorld(t, coding("retries: 2"), func(t *testing.T, w *World) {
+		placeMany(w, 3)
+		require.Equal(t, 3, drain(w, func(run *Held) { run.Fail("MERGE_CONFLICT") }))
+		require.Equal(t, []string{"PERSON PENDING", "PERSON PENDING", "PERSON PENDING"}, w.Ladder())
+	})
+}

@@ -13,7 +13,7 @@ func (p *Piece) withholding(run *ent.Run) *domain.Hold {
 	if run == nil || run.Status != domain.RunQueued {
 		return nil
 	}
-	if hold := p.holds().On(run.Queue); hold != nil && hold.ProbeID != run.ID {
+	if hold := p.holds().On(run.Queue); hold.Keeps(run.ID, run.Station) {
 		return hold
 	}
 	return nil
@@ -65,7 +65,7 @@ func (p *Piece) divert(card *ent.Card, run *ent.Run) bool {
 // holdAt returns the hold that would stop a run on its way through a station's own queues, or nil.
 func (p *Piece) holdAt(station *definition.Station, run *ent.Run) *domain.Hold {
 	for _, queue := range station.Roster() {
-		if hold := p.holds().On(queue); hold != nil && hold.ProbeID != run.ID {
+		if hold := p.holds().On(queue); hold.Keeps(run.ID, run.Station) {
 			return hold
 		}
 	}

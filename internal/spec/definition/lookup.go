@@ -106,6 +106,26 @@ func (w *Workflow) Exits() []Route {
 	return exits
 }
 
+// IsLastTurn reports whether only waits lie between a queue's turn at a station and the end of the work.
+func (f *Factory) IsLastTurn(at Route, queue string) bool {
+	station := f.Station(at)
+	if station == nil {
+		return false
+	}
+	if crew := station.Crew; slices.Contains(crew, queue) && crew[len(crew)-1] != queue {
+		return false
+	}
+	for range f.Stations() { // Waits may form a circle.
+		if station.Next.Done {
+			return true
+		}
+		if station = f.Station(station.Next); station == nil || station.Wait == nil {
+			return false
+		}
+	}
+	return false
+}
+
 // Route returns the route that leads to this station.
 func (s *Station) Route() Route { return Route{Workflow: s.Workflow, Station: s.Name} }
 

@@ -11,11 +11,11 @@ import (
 	"github.com/andon/andon/internal/base/domain"
 )
 
-// checkWithheld requires of a queued run that it is kept from workers exactly when its queue is held and it is not the probe.
+// checkWithheld requires of a queued run that it is kept from workers exactly when a hold covers its station and it is not the probe.
 func (l *ledger) checkWithheld() {
 	for _, run := range l.runs.inOrder() {
 		hold := l.holds[l.factory].On(run.Queue)
-		switch held := hold != nil && hold.ProbeID != run.ID; {
+		switch held := hold != nil && hold.ProbeID != run.ID && (hold.Kind != domain.HoldFailures || slices.Contains(hold.Stations, run.Station)); {
 		case run.Status != domain.RunQueued:
 		case held && !run.Withheld:
 			l.failf(OneProbe, run.ID, "can be claimed, and is not the probe of %s", hold.ID)

@@ -35,7 +35,7 @@ type Outcome struct {
 	CardID string `json:"cardId"`
 	// Earlier is set if it was merged, or had its pull request, before this landing.
 	Earlier bool `json:"earlier,omitzero"`
-	// Note says why it was skipped, or what stayed behind.
+	// Note says why it was skipped.
 	Note string `json:"note,omitzero"`
 }
 
@@ -135,7 +135,7 @@ func (w *walk) settle(ctx context.Context, r route, i *item, obstacles []*item) 
 	if i.unchanged() {
 		left, err := w.uncommitted(ctx, i)
 		if left != "" {
-			return skipped("it has no commit, and work that is %s", left), err
+			return skipped("it has work that is %s", left), err
 		}
 		return outcomeOf(client.LandingStatusUnchanged), err
 	}
@@ -154,11 +154,11 @@ func (w *walk) settle(ctx context.Context, r route, i *item, obstacles []*item) 
 	case !i.chosen:
 		return outcomeOf(Skipped), nil
 	}
-	outcome, err := r.send(ctx, i)
-	if err == nil && !outcome.Stuck() {
-		outcome.Note, err = w.uncommitted(ctx, i)
+	// Its commits alone may not be what was tested.
+	if left, err := w.uncommitted(ctx, i); left != "" || err != nil {
+		return skipped("it has work that is %s", left), err
 	}
-	return outcome, err
+	return r.send(ctx, i)
 }
 
 func (w *walk) heldUpBy(obstacles []*item) Outcome {

@@ -77,7 +77,7 @@ func (p *page) dispatch(permit client.Permit) {
 func commandsFor(entry client.InboxEntry) []string {
 	switch kind, order := entry.Kind, entry.WorkOrder; {
 	case (kind == client.InboxKindDecision || kind == client.InboxKindStaleDecision) && entry.Decision != nil:
-		return decideCommands(*entry.Decision)
+		return append(raiseFor(entry, entry.Decision.FailureCode), decideCommands(*entry.Decision)...)
 	case kind == client.InboxKindPausedRun && entry.Run != nil && entry.Run.Status == client.RunStatusPaused:
 		return recoverCommands(*entry.Run)
 	case kind == client.InboxKindDispatch && entry.Run != nil && entry.Permit != nil &&
@@ -100,6 +100,14 @@ func commandsFor(entry client.InboxEntry) []string {
 	default:
 		return nil
 	}
+}
+
+// raiseFor leads to the one command that settles every entry of a spent budget.
+func raiseFor(entry client.InboxEntry, code string) []string {
+	if code != BudgetExhausted || entry.WorkOrder == nil {
+		return nil
+	}
+	return []string{"order budget " + entry.WorkOrder.ID + " --max-…  # raises the cap, and retries all that it stopped"}
 }
 
 // subject names the work that something is about.

@@ -113,7 +113,7 @@ func (p *page) factory(factory client.Factory, workers []Worker) {
 			last = &worker
 		}
 	}
-	name, staff := fmt.Sprintf("Factory %s, version %d", factory.Name, factory.Version), "Workers: "+byFrequency(present)+"."
+	name, staff := fmt.Sprintf("Factory %s, version %d", factory.Name, factory.Version), "Workers seen lately: "+byFrequency(present)+"."
 	if factory.Paused {
 		name += ", is paused"
 	}
