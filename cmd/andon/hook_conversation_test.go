@@ -208,5 +208,5 @@ func TestRealCodingAgentsGoOnAfterCallsThatCodexNeverCloses(t *testing.T) {
 	c.script(leftRunning, failedPatch, c.agent.shell(doubtful("next", 0)))
 	go answerRequests(t.Context(), c.api(), servertest.Must(c.api().FeedCursor(t.Context()))(t), "declined")
 	c.runAgent(c.agent.command)
-	require.Equal(t, []string{"STOPPED", "PERMITTED", "STOPPED", "PERMITTED", "STOPPED", "PERMITTED SUCCEEDED"}, c.record())
+	require.Equal(t, []string{"STOPPED", "PERMITTED", "STOPPED", "PERMITTED FAILED", "STOPPED", "PERMITTED SUCCEEDED"}, c.record())
 }

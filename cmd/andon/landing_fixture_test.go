@@ -64,7 +64,7 @@ func (w *workshop) finish(jobs ...job) {
 	w.awaitOrder(`COMPLETED`)
 }
 
-func (w *workshop) awaitOrder(pattern string) string { return w.await(pattern, "order", "show", w.id) }
+func (w *workshop) awaitOrder(pattern string) { w.await(pattern, "order", "show", w.id) }
 
 func (w *workshop) item(key string) client.ItemChange {
 	for _, item := range Must(client.Collect(w.api().WorkOrderChanges(w.t.Context(), w.id)))(w.t) {

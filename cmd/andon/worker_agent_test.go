@@ -104,7 +104,7 @@ func tryTicket(t *testing.T, b *backlog) {
 		"branch": branch, "commit": strings.TrimSpace(b.git("rev-parse", branch)), "summary": "I did what the ticket asks.",
 	}, artifactsOf(t, run))
 	const calls = 3
-	require.EqualValues(t, []int64{calls * codertest.InputTokens, calls * codertest.CachedTokens, calls * codertest.OutputTokens},
+	require.Equal(t, []int64{calls * codertest.InputTokens, calls * codertest.CachedTokens, calls * codertest.OutputTokens},
 		[]int64{*run.Usage.InputTokens, *run.Usage.CachedInputTokens, *run.Usage.OutputTokens})
 	require.Equal(t, b.agent == "claude", run.Usage.Cost != "", "only Claude Code says what it costs: %q", run.Usage.Cost)
 	require.Equal(t, "0", b.runs(order, "test")[0].Usage.Cost)

@@ -105,7 +105,7 @@ func TestTheStandInPrintsOnlyWhatTheRealAgentDoes(t *testing.T) {
 			require.Subset(t, fieldsOf(t, genuine), fieldsOf(t, string(printed)), "%s in the trial %s", agent, trial)
 			want, got := listen(t, agent).hear(t, genuine), listen(t, agent).hear(t, string(printed))
 			require.Equal(t, want.Answer, got.Answer)
-			require.IsType(t, want.Err, got.Err)
+			require.Equal(t, fmt.Sprintf("%T", want.Err), fmt.Sprintf("%T", got.Err))
 		}
 		standIn.SpendQuota(time.Now().Add(time.Hour))
 	}

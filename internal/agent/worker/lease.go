@@ -92,18 +92,22 @@ func (j *job) withLease(ctx context.Context, do func(context.Context) error) err
 
 // settleUsage has the server weigh all that was used against the run's budgets, which a result does not.
 func (j *job) settleUsage(ctx context.Context) error {
-	for j.renew(ctx, Parked) == leaseUnknown && j.awaitResend(ctx) {
+	for {
+		if j.renew(ctx, Parked) != leaseUnknown || !j.awaitResend(ctx) {
+			return j.mustEnd()
+		}
 	}
-	return j.mustEnd()
 }
 
 // renew sends a heartbeat, and logs what it finds if that is news. A run that is paused is doing whenPaused.
 func (j *job) renew(ctx context.Context, whenPaused Activity) leaseState {
 	state := j.heartbeat(ctx)
-	if state == leasePaused {
+	switch state {
+	case leasePaused:
 		j.slot.Set(whenPaused)
-	} else if state == leaseHeld {
+	case leaseHeld:
 		j.slot.Set(Working)
+	default:
 	}
 	if state != j.state && state != leaseLost && ctx.Err() == nil {
 		j.notef("%s", state)

@@ -30,7 +30,7 @@ func (t *Worktree) clearLocks(ctx context.Context) {
 		case strings.HasSuffix(name, lockSuffix) && !entry.IsDir() && !strings.HasPrefix(name, "hooks/") && t.private.root.Remove(name) == nil:
 			t.notef("removed %s, which a killed git left", filepath.Join(t.privateDir(), name))
 		}
-		return nil
+		return nil //nolint:nilerr // A folder that cannot be read hides no other's locks.
 	})
 
 	r := t.repository

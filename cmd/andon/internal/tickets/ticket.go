@@ -112,7 +112,8 @@ func (c columns) read(from record) Ticket {
 func add(input map[string]any, name string, value any, repeated bool) {
 	switch earlier := input[name].(type) {
 	case []any:
-		value = append(earlier, value)
+		earlier = append(earlier, value)
+		value = earlier
 	case nil:
 		if repeated {
 			value = []any{value}
