@@ -45,7 +45,11 @@ export function headlineOf({
 }: EntryLineFragment): Ask & { title: string; why: string } {
   if (hold) {
     const title = `The queue ${hold.queue} is held, with ${count(hold.cards, "card")}`;
-    return { ...askByKind[kind], title, why: `${reasonByHold[hold.kind]} ${hold.failure.code}: ${hold.failure.message}` };
+    return {
+      ...askByKind[kind],
+      title,
+      why: `${reasonByHold[hold.kind]} ${hold.failure.code}: ${hold.failure.message}`,
+    };
   }
   const paused = kind === "PAUSED_RUN" ? run : null;
   const stop = paused && !isCleared(paused) ? paused.stopContext : null;

@@ -122,7 +122,9 @@ function Pressing({ order }: { order: Order }) {
         </p>
       ))}
       {blocked > order.blocked.nodes.length && (
-        <p className="muted">Those are the first {order.blocked.nodes.length} of {blocked} that wait.</p>
+        <p className="muted">
+          Those are the first {order.blocked.nodes.length} of {blocked} that wait.
+        </p>
       )}
     </Section>
   );

@@ -16,7 +16,6 @@ type Value =
   | Schema.CardStatus
   | Schema.RunStatus
   | Schema.WorkOrderStatus
-  | Schema.WorkOrderItemStatus
   | Schema.DecisionStatus
   | Schema.DecisionOutcome
   | Schema.GrantStatus
@@ -33,19 +32,7 @@ const valuesByTone: [Tone, Value[]][] = [
   ["good", ["DONE", "COMPLETED", "FINISHED", "PLANNED", "PERMITTED", "ALLOW", "SUCCEEDED", "OUTPUT", "ADDED"]],
   [
     "warn",
-    [
-      "PAUSED",
-      "SUPERSEDED",
-      "BLOCKED",
-      "STALE",
-      "OUTDATED",
-      "STUCK_AGAIN",
-      "PROPOSED",
-      "STOPPED",
-      "ASK",
-      "UNKNOWN",
-      "REFUSAL",
-    ],
+    ["PAUSED", "SUPERSEDED", "BLOCKED", "STALE", "OUTDATED", "STUCK_AGAIN", "STOPPED", "ASK", "UNKNOWN", "REFUSAL"],
   ],
   [
     "bad",
@@ -53,7 +40,6 @@ const valuesByTone: [Tone, Value[]][] = [
       "STUCK",
       "FAILED",
       "TERMINATED",
-      "UNMET",
       "INVALID",
       "DENY",
       "UNLISTED",
@@ -63,7 +49,6 @@ const valuesByTone: [Tone, Value[]][] = [
       "PROVIDER_FAILURE",
     ],
   ],
-  ["accent", ["COVERED"]],
 ];
 
 export function toneOf(value: Value): Tone {
