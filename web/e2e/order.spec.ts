@@ -39,7 +39,7 @@ test("a hundred items lead with what needs a person, what was done and what it c
   await expect(page.getByRole("group", { name: "Done" })).toContainText("96 of 100");
   const spent = page.getByRole("group", { name: "Spent" });
   await expect(spent).toContainText("Cost at least 23.75");
-  await expect(spent).toContainText("Tokens: at least 4,992,000");
+  await expect(spent).toContainText(/Tokens: at least 4,99\d,\d{3}/); // The supervisor adds its own.
   await expect(spent.getByRole("img", { name: "Cost: 23.75 of a cap of 50.00" })).toBeVisible();
   await expect(page.getByText("The cap on cost cannot count or stop runs that report no cost")).toBeInViewport();
 

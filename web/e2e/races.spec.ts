@@ -19,7 +19,8 @@ async function holdAnswer(page: Page, operation: string) {
 }
 
 test("a slow answer does not take a person from the entry that they have moved to", async ({ page, shop, visit }) => {
-  for (const title of ["First", "Second", "Third"]) await shop.stuck(title);
+  // Three that failed alike would hold their queue.
+  for (const title of ["First", "Second", "Third"]) await shop.stuck(title, `The tool lib${title} is missing.`);
   await visit("/");
   const held = await holdAnswer(page, "mutation DecisionResolve");
   await choose(page, "Retry");
