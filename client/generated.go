@@ -720,7 +720,7 @@ func EffectValues() []Effect {
 
 // Effort is what some runs took.
 type Effort struct {
-	// The runs that count against a budget: those that a worker claimed, or that called a model.
+	// The runs that a worker claimed, or that called a model.
 	Runs int `json:"runs"`
 	// Their time spent running, added up. Time in a queue or waiting for a person is left out.
 	WorkedSeconds float64 `json:"workedSeconds"`

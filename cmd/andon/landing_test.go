@@ -210,6 +210,17 @@ func TestDependenciesWhoseConflictWasSettledOnTheBranchAreTakenFromThere(t *test
 	require.Equal(t, "purple\npurple\n", w.read("colour")+w.read("mix"))
 }
 
+func TestWhatHasLandedStaysLandedAfterARebase(t *testing.T) {
+	w := newWorkshop(t)
+	w.finish(job{"first", `put file one`, ""}, job{"second", `put file two`, "first"})
+	w.shell("git switch -qc upstream; git commit -q --allow-empty -m Theirs; git switch -q main")
+	w.run("order", "land", w.id)
+	w.git("rebase", "upstream")
+	require.Contains(t, w.run("order", "land", w.id), "On main: 2 already landed.")
+	require.Empty(t, w.merges())
+	require.Contains(t, w.run("order", "clean", w.id), "Removed 2 worktrees")
+}
+
 func TestLandingNeverTouchesUncommittedWork(t *testing.T) {
 	w := newWorkshop(t)
 	w.finish(job{"a", `put README theirs; put new theirs; put kept.log theirs`, ""})

@@ -3549,7 +3549,7 @@ type LandingCounts {
 
 "What some runs took."
 type Effort {
-  "The runs that count against a budget: those that a worker claimed, or that called a model."
+  "The runs that a worker claimed, or that called a model."
   runs: Int!
   "Their time spent running, added up. Time in a queue or waiting for a person is left out."
   workedSeconds: Float!

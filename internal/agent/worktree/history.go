@@ -43,6 +43,15 @@ func (r *Repository) Holds(ctx context.Context, commit, ancestor string) bool {
 	return holds && err == nil
 }
 
+// HoldsCopies reports whether commit is known to have a copy of each commit from base to tip, as a rebase makes them.
+func (r *Repository) HoldsCopies(ctx context.Context, commit, base, tip string) bool {
+	if !domain.IsCommit(commit) || !domain.IsCommit(base) || !domain.IsCommit(tip) {
+		return false
+	}
+	marked, err := r.git(ctx, "cherry", commit, tip, base)
+	return err == nil && marked != "" && !strings.Contains(marked, "+")
+}
+
 // Commits returns the commit of each revision that names one here, from one run of git.
 func (r *Repository) Commits(ctx context.Context, revisions []string) (map[string]string, error) {
 	revisions = slices.DeleteFunc(slices.Clone(revisions), func(revision string) bool { return revision == "" || strings.Contains(revision, "\n") })

@@ -38,7 +38,7 @@ func BudgetUse(order *ent.WorkOrder, effort Effort, now time.Time) (uses []*CapU
 		uses = append(uses, use)
 	}
 	if caps.Runs != nil {
-		uses = append(uses, measure("runs", *caps.Runs, effort.Runs, strconv.Itoa))
+		uses = append(uses, measure("runs", *caps.Runs, effort.Charged, strconv.Itoa))
 	}
 	if caps.Steps != nil {
 		uses = append(uses, measure("steps", *caps.Steps, effort.Steps, strconv.Itoa))

@@ -20,9 +20,10 @@ type Effort struct {
 	domain.Usage
 	// Of is the ID of the order or piece that they belong to.
 	Of string `sql:"key"`
-	// Runs counts those that count against a budget.
-	Runs   int           `sql:"runs"`
-	Worked time.Duration `sql:"worked"`
+	// Runs counts those that could spend, and Charged those of them that no hold has excused.
+	Runs    int           `sql:"runs"`
+	Charged int           `sql:"charged"`
+	Worked  time.Duration `sql:"worked"`
 	// These count the runs that Usage leaves out. One that is under way may yet report.
 	RunsWithoutTokens int `sql:"without_tokens"`
 	RunsWithoutCost   int `sql:"without_cost"`
@@ -60,13 +61,16 @@ func effortBy(ctx context.Context, client *ent.Client, now time.Time, group stri
 }
 
 func selectEffort(group string) func(*sql.Selector) {
-	const stopped = "metered AND (ended_at IS NOT NULL OR status = '" + string(domain.RunPaused) + "')"
+	const (
+		started = "(metered OR (excused AND claim_number > 0 AND kind = '" + string(domain.WorkerRun) + "'))"
+		stopped = started + " AND (ended_at IS NOT NULL OR status = '" + string(domain.RunPaused) + "')"
+	)
 	count := func(name, condition string) string {
 		return sql.As(fmt.Sprintf("COUNT(CASE WHEN %s THEN 1 END)", condition), name)
 	}
 	return func(query *sql.Selector) {
 		budget.SelectUsage(query.GroupBy(group).Select(
-			sql.As(group, "key"), sql.As(sql.Sum(entrun.FieldWorked), "worked"), count("runs", "metered"),
+			sql.As(group, "key"), sql.As(sql.Sum(entrun.FieldWorked), "worked"), count("runs", started), count("charged", "metered"),
 			count("without_tokens", stopped+" AND input_tokens IS NULL AND output_tokens IS NULL"),
 			count("without_cost", stopped+" AND (cost IS NULL OR unpriced_steps > 0)"),
 		))

@@ -172,6 +172,19 @@ func TestACapSaysWhichRunsItCannotCount(t *testing.T) {
 	})
 }
 
+func TestARunThatAHoldExcusedMayStillHaveSpent(t *testing.T) {
+	EachWorld(t, shop, func(t *testing.T, w *World) {
+		id := w.Place("a build/make")
+		Must(w.SetWorkOrderBudget(t.Context(), client.WorkOrderBudgetSetInput{WorkOrderID: id, Budget: &client.BudgetInput{Runs: new(5)}}))(t)
+		run := w.Claim("maker")
+		Must(run.As.FailRun(t.Context(), client.RunFailInput{RunID: run.ID, Code: "PROVIDER_FAILED", RetryAfter: w.Now().Add(time.Hour)}))(t)
+
+		report := Must(w.OrderReport(t.Context(), id))(t)
+		require.Equal(t, []int{1, 1}, []int{report.Effort.Runs, report.Effort.RunsWithoutCost})
+		require.Equal(t, "0", report.BudgetUse[0].Used)
+	})
+}
+
 func TestAnOrdersPageCostsTheSameStatementsHoweverLongItIs(t *testing.T) {
 	const page = `query ($id: ID!) { workOrder(id: $id) {
 		states { items } concerns { summary } effort { runs } budgetUse { share }

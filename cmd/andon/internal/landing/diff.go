@@ -39,7 +39,7 @@ func (o Order) Diff(ctx context.Context, stat bool, show func(Change) error) err
 		change := Change{Key: i.key, Title: i.title, Status: i.status}
 		switch {
 		case i.reported == nil:
-			change.Note = "no worker with --worktree has reported on it"
+			change.Note = "no run of it has completed under --worktree"
 		case i.tip == "":
 			change.Note, missing = i.whereToFind(), append(missing, i.key)
 		default:

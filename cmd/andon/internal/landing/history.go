@@ -40,6 +40,8 @@ func (h history) landedAs(ctx context.Context, i *item) (string, error) {
 			return "", err
 		}
 		return i.landedAs, nil
+	case i.landedAs != "" && r.HoldsCopies(ctx, h.head, i.reported.Base, i.tip): // A rebase has flattened its merge.
+		return h.head, nil
 	}
 	return "", ctx.Err()
 }
