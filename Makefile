@@ -29,11 +29,11 @@ test: test-go test-dashboard
 
 # Tests that need a missing program skip themselves, and write the reason to a log.
 # "lint" runs vet, which here would first analyse every dependency. Some packages mostly wait on
-# other processes, so two run for each core.
+# other processes, so two run for each core, and the longest can take ten minutes on a small machine.
 test-go test-dashboard: export GOGC ?= 300
 test-go: $(if $(shell command -v npm),$(NODE_MODULES))
 	@skips=$$(mktemp) && trap 'rm -f "$$skips"' EXIT || exit; \
-	TESTENV_SKIP_LOG="$$skips" go test -vet=off -p $$((2 * $$(getconf _NPROCESSORS_ONLN))) $(TESTFLAGS) $(PACKAGES); status=$$?; \
+	TESTENV_SKIP_LOG="$$skips" go test -vet=off -timeout 20m -p $$((2 * $$(getconf _NPROCESSORS_ONLN))) $(TESTFLAGS) $(PACKAGES); status=$$?; \
 	if [ -s "$$skips" ]; then \
 		echo; sort "$$skips" | uniq -c | while read -r count reason; do \
 			echo "SKIPPED $$count test(s) because $$reason"; \
