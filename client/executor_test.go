@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"net/http"
 	"os"
 	"path"
@@ -182,6 +183,35 @@ func TestTheNextCallIsToldHowAnUnknownActionWasReconciled(t *testing.T) {
 	require.NoError(t, d.owner.WithToken("").Report(ctx, elsewhere, client.ReceiptInput{Status: client.ReceiptStatusUnknown}))
 	Must(d.owner.ReconcileRun(ctx, client.RunReconcileInput{RunID: d.RunID(), PermitID: elsewhere.PermitID, Happened: true, Note: "It is in the books."}))(t)
 	Must(d.owner.RetryRun(ctx, client.RunRetryInput{RunID: d.RunID()}))(t)
+
+	require.ErrorContains(t, errorAs[*client.MessageError](t, <-d.pay(ctx, "B", 7)), "It is in the books.")
+	require.NoError(t, <-d.pay(ctx, "B", 7))
+}
+
+func TestARecoveryThatOvertakesTheReadOfAPausedRunIsNotMissed(t *testing.T) {
+	t.Parallel()
+	ctx, d := t.Context(), openDesk(t, SQLite)
+	var (
+		claim client.Claim
+		once  sync.Once
+	)
+	// The server takes the old credential, and then reads the run as it is after the recovery.
+	d.behindProxy(func(response *http.Response) (err error) {
+		if path.Base(response.Request.URL.Path) != "graphql" {
+			return nil
+		}
+		once.Do(func() {
+			body, unread := io.ReadAll(response.Body)
+			response.Body = io.NopCloser(strings.NewReader(strings.Replace(string(body), `"PAUSED"`, `"RUNNING"`, 1)))
+			response.Header.Del("Content-Length")
+			_, unreconciled := d.owner.ReconcileRun(ctx, client.RunReconcileInput{RunID: d.RunID(), PermitID: claim.PermitID, Happened: true, Note: "It is in the books."})
+			_, unretried := d.owner.RetryRun(ctx, client.RunRetryInput{RunID: d.RunID()})
+			err = errors.Join(unread, unreconciled, unretried)
+		})
+		return err
+	})
+	claim = Must(d.Claim(ctx, payment("A", 7)))(t)
+	require.NoError(t, d.owner.Report(ctx, claim, client.ReceiptInput{Status: client.ReceiptStatusUnknown}))
 
 	require.ErrorContains(t, errorAs[*client.MessageError](t, <-d.pay(ctx, "B", 7)), "It is in the books.")
 	require.NoError(t, <-d.pay(ctx, "B", 7))

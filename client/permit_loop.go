@@ -26,7 +26,7 @@ func (x *Executor) permitLoop(ctx context.Context, try func() (Answer, Claim, er
 			return Claim{}, err
 		}
 	}
-	for invalid := 1; ; {
+	for invalid, unexplained := 1, false; ; {
 		answer, claim, err := try()
 		x.answered = x.answered || answer.Verdict != ""
 		switch code := CodeOf(err); {
@@ -50,11 +50,13 @@ func (x *Executor) permitLoop(ctx context.Context, try func() (Answer, Claim, er
 			}
 		case waitErr != nil:
 			return Claim{}, waitErr
-		case err != nil && !waited.renewed:
-			return Claim{}, err // The refusal has another cause, such as a lapsed lease.
 		case len(waited.messages) > 0 && (x.answered || waited.stop != nil):
 			return Claim{}, &MessageError{Messages: waited.messages}
+		case err != nil && !waited.renewed && unexplained:
+			return Claim{}, err // The refusal has another cause, such as a lapsed lease.
 		}
+		// A recovery can overtake the read of a run, which then shows it running under its old credential.
+		unexplained = err != nil && !waited.renewed
 	}
 }
 
