@@ -84,6 +84,10 @@ models:
   Node: {model: github.com/andon/andon/ent.Row}
   Caller: {model: github.com/andon/andon/internal/engine/access.Caller}
   Token: {model: github.com/andon/andon/ent.Token}
+  User: {model: github.com/andon/andon/ent.User}
+  UserAddPayload: {model: github.com/andon/andon/internal/engine/access.NewUser}
+  UserRemovePayload: {model: github.com/andon/andon/internal/engine/access.Removal}
+  Person: {model: github.com/andon/andon/internal/storage/evidence/chain.Person}
   Factory:
     model: github.com/andon/andon/internal/engine/factory.Current
     fields: {definition: {resolver: true}}
@@ -197,6 +201,8 @@ models:
   GrantCreateInput: {model: github.com/andon/andon/internal/engine/gate.GrantRequest}
   AgentInstallInput: {model: github.com/andon/andon/internal/spec/definition.Installation}
   TokenCreateInput: {model: github.com/andon/andon/internal/engine/access.TokenRequest}
+  UserAddInput: {model: github.com/andon/andon/internal/engine/access.UserRequest}
+  UserChangeInput: {model: github.com/andon/andon/internal/engine/access.UserChange}
   BudgetInput: {model: github.com/andon/andon/internal/engine/budget.Input}
   UsageInput: {model: github.com/andon/andon/internal/engine/budget.UsageInput}
   WorkOrderCreateInput: {model: github.com/andon/andon/internal/engine/work.OrderRequest}

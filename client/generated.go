@@ -23,7 +23,7 @@ const (
 	AbilityOrder Ability = "ORDER"
 	// Decide, recover and steer work.
 	AbilityOperate Ability = "OPERATE"
-	// Change definitions, memory and tokens.
+	// Change definitions, memory, tokens and people.
 	AbilityAdminister Ability = "ADMINISTER"
 	// Claim, start and attach to runs.
 	AbilityClaim Ability = "CLAIM"
@@ -31,6 +31,8 @@ const (
 	AbilityAct Ability = "ACT"
 	// List and send one service's receipts.
 	AbilityConfirm Ability = "CONFIRM"
+	// Make, list and revoke one's own tokens. A token that acts for a person has this.
+	AbilityOwnTokens Ability = "OWN_TOKENS"
 )
 
 // AbilityValues returns every [Ability] that this package knows.
@@ -44,6 +46,7 @@ func AbilityValues() []Ability {
 		AbilityClaim,
 		AbilityAct,
 		AbilityConfirm,
+		AbilityOwnTokens,
 	}
 }
 
@@ -177,8 +180,12 @@ type Budget struct {
 
 // Caller is the holder of a token or of a run credential.
 type Caller struct {
-	// The token's name, or the run's ID.
+	// The name of the person that the token acts for, or else the token's name or the run's ID.
 	Name string `json:"name"`
+	// The ID of the person whose token it is. Null if it is nobody's.
+	UserID string `json:"userId"`
+	// The groups of the person that the token acts for.
+	Groups []string `json:"groups"`
 	// The token's role. Null for a run credential.
 	Role TokenRole `json:"role"`
 	// The run that a run credential acts in.
@@ -1383,6 +1390,16 @@ type NewToken struct {
 	Secret string `json:"secret"`
 }
 
+// NewUser is a [User] who has been added, with their first token and its secret, if they got one.
+type NewUser struct {
+	// The person.
+	User User `json:"user"`
+	// Their first token. Null with `withoutToken`.
+	Token *Token `json:"token"`
+	// What they send as `Authorization: Bearer`. It cannot be read again.
+	Secret string `json:"secret"`
+}
+
 // Observation is what an agent saw.
 type Observation struct {
 	// The page's address.
@@ -1721,6 +1738,14 @@ func RecoveryActionValues() []RecoveryAction {
 		RecoveryActionNewTask,
 		RecoveryActionInspect,
 	}
+}
+
+// Removal is a removed [User], with the tokens and sign-ins that ended.
+type Removal struct {
+	// The person.
+	User User `json:"user"`
+	// The tokens and sign-ins that ended, oldest first.
+	Revoked []Token `json:"revoked"`
 }
 
 // Replan is one request to the planner.
@@ -2430,6 +2455,12 @@ type Token struct {
 	ID string `json:"id"`
 	// Who or what holds it.
 	Name string `json:"name"`
+	// The ID of the person whose it is. It ends with them, and never reaches further than they do. Null if it is nobody's.
+	UserID string `json:"userId"`
+	// That person's name.
+	UserName string `json:"userName"`
+	// Whether it stands for a sign-in at the OpenID provider.
+	IsSignIn bool `json:"isSignIn"`
 	// What it is for.
 	Role TokenRole `json:"role"`
 	// The factories that it is limited to. Null means all.
@@ -2440,7 +2471,7 @@ type Token struct {
 	RevokedAt *time.Time `json:"revokedAt"`
 	// When it was made.
 	CreatedAt time.Time `json:"createdAt"`
-	// Who made it: a token's ID, `system` for the server at a start, or `local` for a command at the server's machine.
+	// Who made it: a token's ID, `system` for the server at a start or a sign-in, or `local` for a command at the server's machine.
 	MakerID string `json:"makerId"`
 }
 
@@ -2502,6 +2533,32 @@ type Usage struct {
 	Cost string `json:"cost"`
 }
 
+// User is a person who may use this server, or who once could.
+type User struct {
+	// The person's ID.
+	ID string `json:"id"`
+	// Their name, which cannot be taken for another person's.
+	Name string `json:"name"`
+	// What they may do: `OWNER`, `OPERATOR`, `INTAKE` or `VIEWER`.
+	Role TokenRole `json:"role"`
+	// Their groups, which a policy can name.
+	Groups []string `json:"groups"`
+	// The factories that they are limited to. Null means all.
+	Factories []string `json:"factories"`
+	// Their address at the OpenID provider.
+	Email string `json:"email"`
+	// Whether they are tied to an account at the provider. Until then, the first sign-in with their address is taken to be theirs.
+	Linked bool `json:"linked"`
+	// Whether each sign-in sets their role, groups and factories from their groups at the provider.
+	FromProvider bool `json:"fromProvider"`
+	// When they last signed in at the provider.
+	SignedInAt *time.Time `json:"signedInAt"`
+	// When they were removed.
+	RemovedAt *time.Time `json:"removedAt"`
+	// When they were added.
+	CreatedAt time.Time `json:"createdAt"`
+}
+
 // Verdict is the gate's answer to an attempt.
 type Verdict string
 
@@ -2531,6 +2588,10 @@ type WorkOrder struct {
 	Factory FactoryRef `json:"factory"`
 	// What it is for.
 	Goal string `json:"goal"`
+	// The name that whoever ordered it had then. Null for an order from before that was kept.
+	OrderedBy string `json:"orderedBy"`
+	// The ID of the person who ordered it. Null if the token was nobody's.
+	OrdererID string `json:"ordererId"`
 	// How far it has come.
 	Status WorkOrderStatus `json:"status"`
 	// How far the items that were ordered have come.
@@ -3024,6 +3085,11 @@ type __listTokensInput struct {
 	After string `json:"after,omitempty"`
 }
 
+// __listUsersInput is used internally by genqlient
+type __listUsersInput struct {
+	After string `json:"after,omitempty"`
+}
+
 // __listVersionsInput is used internally by genqlient
 type __listVersionsInput struct {
 	Name  string `json:"name"`
@@ -3154,6 +3220,31 @@ type __tokenCreateInput struct {
 type __tokenRevokeInput struct {
 	Id              string `json:"id"`
 	KeepDescendants bool   `json:"keepDescendants"`
+}
+
+// __userAddInput is used internally by genqlient
+type __userAddInput struct {
+	Input UserAddInput `json:"input"`
+}
+
+// __userChangeInput is used internally by genqlient
+type __userChangeInput struct {
+	Input UserChangeInput `json:"input"`
+}
+
+// __userRemoveInput is used internally by genqlient
+type __userRemoveInput struct {
+	Id string `json:"id"`
+}
+
+// __userRestoreInput is used internally by genqlient
+type __userRestoreInput struct {
+	Id string `json:"id"`
+}
+
+// __userTokenCreateInput is used internally by genqlient
+type __userTokenCreateInput struct {
+	Id string `json:"id"`
 }
 
 // __workOrderBudgetSetInput is used internally by genqlient
@@ -4089,7 +4180,7 @@ type listRunsRunsRunConnection struct {
 
 // listTokensResponse is returned by listTokens on success.
 type listTokensResponse struct {
-	// The tokens that the caller may manage, revoked ones included.
+	// The tokens that the caller may manage, with those that were revoked but no sign-ins that have ended. A person who is no owner manages their own.
 	Tokens listTokensTokensTokenConnection `json:"tokens"`
 }
 
@@ -4100,6 +4191,23 @@ type listTokensResponse struct {
 type listTokensTokensTokenConnection struct {
 	// The page's tokens.
 	Nodes []Token `json:"nodes"`
+	// Where the page lies.
+	PageInfo pagePlace `json:"pageInfo"`
+}
+
+// listUsersResponse is returned by listUsers on success.
+type listUsersResponse struct {
+	// The people within the caller's factories, removed ones included.
+	Users listUsersUsersUserConnection `json:"users"`
+}
+
+// listUsersUsersUserConnection includes the requested fields of the GraphQL type UserConnection.
+// The GraphQL type's documentation follows.
+//
+// A page of people, in order of creation.
+type listUsersUsersUserConnection struct {
+	// The page's people.
+	Nodes []User `json:"nodes"`
 	// Where the page lies.
 	PageInfo pagePlace `json:"pageInfo"`
 }
@@ -4447,7 +4555,7 @@ type supervisorSetSupervisorSetFactoryPayload struct {
 
 // tokenCreateResponse is returned by tokenCreate on success.
 type tokenCreateResponse struct {
-	// Makes a token. Its secret is shown this once.
+	// Makes a token, which is the same person's as the caller's. Its secret is shown this once.
 	TokenCreate NewToken `json:"tokenCreate"`
 }
 
@@ -4456,6 +4564,54 @@ type tokenRevokeResponse struct {
 	// Ends a token and its `descendants` at once, with their sessions, subscriptions and run credentials.
 	// Given a token that was revoked before, it ends the descendants that were kept then.
 	TokenRevoke Revocation `json:"tokenRevoke"`
+}
+
+// userAddResponse is returned by userAdd on success.
+type userAddResponse struct {
+	// Adds a person, with a first token. Its secret is shown this once.
+	UserAdd NewUser `json:"userAdd"`
+}
+
+// userChangeResponse is returned by userChange on success.
+type userChangeResponse struct {
+	// Changes a person. Their tokens follow at once, and one that is left with no role or no factory is revoked.
+	UserChange userChangeUserChangeUserPayload `json:"userChange"`
+}
+
+// userChangeUserChangeUserPayload includes the requested fields of the GraphQL type UserPayload.
+// The GraphQL type's documentation follows.
+//
+// A person after a change.
+type userChangeUserChangeUserPayload struct {
+	// The person.
+	User User `json:"user"`
+}
+
+// userRemoveResponse is returned by userRemove on success.
+type userRemoveResponse struct {
+	// Ends a person's `tokens`, feeds, standing grants and unused approvals on every replica, and keeps them from signing in.
+	UserRemove Removal `json:"userRemove"`
+}
+
+// userRestoreResponse is returned by userRestore on success.
+type userRestoreResponse struct {
+	// Lets a removed person in again. Nothing that ended with their removal comes back.
+	UserRestore userRestoreUserRestoreUserPayload `json:"userRestore"`
+}
+
+// userRestoreUserRestoreUserPayload includes the requested fields of the GraphQL type UserPayload.
+// The GraphQL type's documentation follows.
+//
+// A person after a change.
+type userRestoreUserRestoreUserPayload struct {
+	// The person.
+	User User `json:"user"`
+}
+
+// userTokenCreateResponse is returned by userTokenCreate on success.
+type userTokenCreateResponse struct {
+	// Makes another first token, for a person who has none or has lost theirs. Its secret is shown this once.
+	UserTokenCreate NewToken `json:"userTokenCreate"`
 }
 
 // workOrderBudgetSetResponse is returned by workOrderBudgetSet on success.
@@ -6242,6 +6398,8 @@ query getCaller {
 }
 fragment Caller on Caller {
 	name
+	userId
+	groups
 	role
 	runId
 	factories
@@ -6847,6 +7005,8 @@ fragment WorkOrder on WorkOrder {
 		... FactoryRef
 	}
 	goal
+	orderedBy
+	ordererId
 	status
 	progress {
 		... WorkOrderProgress
@@ -6977,6 +7137,8 @@ fragment WorkOrder on WorkOrder {
 		... FactoryRef
 	}
 	goal
+	orderedBy
+	ordererId
 	status
 	progress {
 		... WorkOrderProgress
@@ -8177,6 +8339,8 @@ fragment WorkOrder on WorkOrder {
 		... FactoryRef
 	}
 	goal
+	orderedBy
+	ordererId
 	status
 	progress {
 		... WorkOrderProgress
@@ -8311,6 +8475,8 @@ fragment WorkOrder on WorkOrder {
 		... FactoryRef
 	}
 	goal
+	orderedBy
+	ordererId
 	status
 	progress {
 		... WorkOrderProgress
@@ -9939,6 +10105,8 @@ fragment WorkOrder on WorkOrder {
 		... FactoryRef
 	}
 	goal
+	orderedBy
+	ordererId
 	status
 	progress {
 		... WorkOrderProgress
@@ -10412,6 +10580,9 @@ query listTokens ($after: Cursor) {
 fragment Token on Token {
 	id
 	name
+	userId
+	userName
+	isSignIn
 	role
 	factories
 	expiresAt
@@ -10439,6 +10610,62 @@ func listTokens(
 	}
 
 	data_ = &listTokensResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The query executed by listUsers.
+const listUsers_Operation = `
+query listUsers ($after: Cursor) {
+	users(after: $after) {
+		nodes {
+			... User
+		}
+		pageInfo {
+			... pagePlace
+		}
+	}
+}
+fragment User on User {
+	id
+	name
+	role
+	groups
+	factories
+	email
+	linked
+	fromProvider
+	signedInAt
+	removedAt
+	createdAt
+}
+fragment pagePlace on PageInfo {
+	hasNextPage
+	endCursor
+}
+`
+
+func listUsers(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	after string,
+) (data_ *listUsersResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "listUsers",
+		Query:  listUsers_Operation,
+		Variables: &__listUsersInput{
+			After: after,
+		},
+	}
+
+	data_ = &listUsersResponse{}
 	resp_ := &graphql.Response{Data: data_}
 
 	err_ = client_.MakeRequest(
@@ -13378,6 +13605,9 @@ fragment NewToken on TokenCreatePayload {
 fragment Token on Token {
 	id
 	name
+	userId
+	userName
+	isSignIn
 	role
 	factories
 	expiresAt
@@ -13433,6 +13663,9 @@ fragment Revocation on TokenPayload {
 fragment Token on Token {
 	id
 	name
+	userId
+	userName
+	isSignIn
 	role
 	factories
 	expiresAt
@@ -13469,6 +13702,294 @@ func tokenRevoke(
 	return data_, err_
 }
 
+// The mutation executed by userAdd.
+const userAdd_Operation = `
+mutation userAdd ($input: UserAddInput!) {
+	userAdd(input: $input) {
+		... NewUser
+	}
+}
+fragment NewUser on UserAddPayload {
+	user {
+		... User
+	}
+	token {
+		... Token
+	}
+	secret
+}
+fragment User on User {
+	id
+	name
+	role
+	groups
+	factories
+	email
+	linked
+	fromProvider
+	signedInAt
+	removedAt
+	createdAt
+}
+fragment Token on Token {
+	id
+	name
+	userId
+	userName
+	isSignIn
+	role
+	factories
+	expiresAt
+	revokedAt
+	createdAt
+	makerId
+}
+`
+
+func userAdd(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	input UserAddInput,
+) (data_ *userAddResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "userAdd",
+		Query:  userAdd_Operation,
+		Variables: &__userAddInput{
+			Input: input,
+		},
+	}
+
+	data_ = &userAddResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The mutation executed by userChange.
+const userChange_Operation = `
+mutation userChange ($input: UserChangeInput!) {
+	userChange(input: $input) {
+		user {
+			... User
+		}
+	}
+}
+fragment User on User {
+	id
+	name
+	role
+	groups
+	factories
+	email
+	linked
+	fromProvider
+	signedInAt
+	removedAt
+	createdAt
+}
+`
+
+func userChange(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	input UserChangeInput,
+) (data_ *userChangeResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "userChange",
+		Query:  userChange_Operation,
+		Variables: &__userChangeInput{
+			Input: input,
+		},
+	}
+
+	data_ = &userChangeResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The mutation executed by userRemove.
+const userRemove_Operation = `
+mutation userRemove ($id: ID!) {
+	userRemove(input: {userId:$id}) {
+		... Removal
+	}
+}
+fragment Removal on UserRemovePayload {
+	user {
+		... User
+	}
+	revoked {
+		... Token
+	}
+}
+fragment User on User {
+	id
+	name
+	role
+	groups
+	factories
+	email
+	linked
+	fromProvider
+	signedInAt
+	removedAt
+	createdAt
+}
+fragment Token on Token {
+	id
+	name
+	userId
+	userName
+	isSignIn
+	role
+	factories
+	expiresAt
+	revokedAt
+	createdAt
+	makerId
+}
+`
+
+func userRemove(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	id string,
+) (data_ *userRemoveResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "userRemove",
+		Query:  userRemove_Operation,
+		Variables: &__userRemoveInput{
+			Id: id,
+		},
+	}
+
+	data_ = &userRemoveResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The mutation executed by userRestore.
+const userRestore_Operation = `
+mutation userRestore ($id: ID!) {
+	userRestore(input: {userId:$id}) {
+		user {
+			... User
+		}
+	}
+}
+fragment User on User {
+	id
+	name
+	role
+	groups
+	factories
+	email
+	linked
+	fromProvider
+	signedInAt
+	removedAt
+	createdAt
+}
+`
+
+func userRestore(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	id string,
+) (data_ *userRestoreResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "userRestore",
+		Query:  userRestore_Operation,
+		Variables: &__userRestoreInput{
+			Id: id,
+		},
+	}
+
+	data_ = &userRestoreResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The mutation executed by userTokenCreate.
+const userTokenCreate_Operation = `
+mutation userTokenCreate ($id: ID!) {
+	userTokenCreate(input: {userId:$id}) {
+		... NewToken
+	}
+}
+fragment NewToken on TokenCreatePayload {
+	token {
+		... Token
+	}
+	secret
+}
+fragment Token on Token {
+	id
+	name
+	userId
+	userName
+	isSignIn
+	role
+	factories
+	expiresAt
+	revokedAt
+	createdAt
+	makerId
+}
+`
+
+func userTokenCreate(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	id string,
+) (data_ *userTokenCreateResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "userTokenCreate",
+		Query:  userTokenCreate_Operation,
+		Variables: &__userTokenCreateInput{
+			Id: id,
+		},
+	}
+
+	data_ = &userTokenCreateResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
 // The mutation executed by workOrderBudgetSet.
 const workOrderBudgetSet_Operation = `
 mutation workOrderBudgetSet ($input: WorkOrderBudgetSetInput!) {
@@ -13484,6 +14005,8 @@ fragment WorkOrder on WorkOrder {
 		... FactoryRef
 	}
 	goal
+	orderedBy
+	ordererId
 	status
 	progress {
 		... WorkOrderProgress
@@ -13616,6 +14139,8 @@ fragment WorkOrder on WorkOrder {
 		... FactoryRef
 	}
 	goal
+	orderedBy
+	ordererId
 	status
 	progress {
 		... WorkOrderProgress
@@ -13748,6 +14273,8 @@ fragment WorkOrder on WorkOrder {
 		... FactoryRef
 	}
 	goal
+	orderedBy
+	ordererId
 	status
 	progress {
 		... WorkOrderProgress
@@ -13880,6 +14407,8 @@ fragment WorkOrder on WorkOrder {
 		... FactoryRef
 	}
 	goal
+	orderedBy
+	ordererId
 	status
 	progress {
 		... WorkOrderProgress
@@ -14012,6 +14541,8 @@ fragment WorkOrder on WorkOrder {
 		... FactoryRef
 	}
 	goal
+	orderedBy
+	ordererId
 	status
 	progress {
 		... WorkOrderProgress
@@ -14144,6 +14675,8 @@ fragment WorkOrder on WorkOrder {
 		... FactoryRef
 	}
 	goal
+	orderedBy
+	ordererId
 	status
 	progress {
 		... WorkOrderProgress

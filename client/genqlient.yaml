@@ -50,6 +50,8 @@ bindings:
   SpecialistSetInput: {type: github.com/andon/andon/client.SpecialistSetInput}
   SupervisorSetInput: {type: github.com/andon/andon/client.SupervisorSetInput}
   TokenCreateInput: {type: github.com/andon/andon/client.TokenCreateInput}
+  UserAddInput: {type: github.com/andon/andon/client.UserAddInput}
+  UserChangeInput: {type: github.com/andon/andon/client.UserChangeInput}
   WorkOrderBudgetSetInput: {type: github.com/andon/andon/client.WorkOrderBudgetSetInput}
   WorkOrderCreateInput: {type: github.com/andon/andon/client.WorkOrderCreateInput}
   WorkOrderFilter: {type: github.com/andon/andon/client.WorkOrderFilter}

@@ -40,6 +40,7 @@ import (
 	"github.com/andon/andon/ent/run"
 	"github.com/andon/andon/ent/session"
 	"github.com/andon/andon/ent/token"
+	"github.com/andon/andon/ent/user"
 	"github.com/andon/andon/ent/worker"
 	"github.com/andon/andon/ent/workorder"
 
@@ -105,6 +106,8 @@ type Client struct {
 	Session *SessionClient
 	// Token is the client for interacting with the Token builders.
 	Token *TokenClient
+	// User is the client for interacting with the User builders.
+	User *UserClient
 	// WorkOrder is the client for interacting with the WorkOrder builders.
 	WorkOrder *WorkOrderClient
 	// Worker is the client for interacting with the Worker builders.
@@ -147,6 +150,7 @@ func (c *Client) init() {
 	c.Run = NewRunClient(c.config)
 	c.Session = NewSessionClient(c.config)
 	c.Token = NewTokenClient(c.config)
+	c.User = NewUserClient(c.config)
 	c.WorkOrder = NewWorkOrderClient(c.config)
 	c.Worker = NewWorkerClient(c.config)
 }
@@ -269,6 +273,7 @@ func (c *Client) Tx(ctx context.Context) (*Tx, error) {
 		Run:            NewRunClient(cfg),
 		Session:        NewSessionClient(cfg),
 		Token:          NewTokenClient(cfg),
+		User:           NewUserClient(cfg),
 		WorkOrder:      NewWorkOrderClient(cfg),
 		Worker:         NewWorkerClient(cfg),
 	}, nil
@@ -318,6 +323,7 @@ func (c *Client) BeginTx(ctx context.Context, opts *sql.TxOptions) (*Tx, error) 
 		Run:            NewRunClient(cfg),
 		Session:        NewSessionClient(cfg),
 		Token:          NewTokenClient(cfg),
+		User:           NewUserClient(cfg),
 		WorkOrder:      NewWorkOrderClient(cfg),
 		Worker:         NewWorkerClient(cfg),
 	}, nil
@@ -361,7 +367,7 @@ func (c *Client) Intercept(interceptors ...Interceptor) {
 		c.FactoryVersion, c.FeedEntry, c.Gauge, c.Grant, c.IdempotencyKey,
 		c.InboxEntry, c.Item, c.LogChunk, c.ModelCall, c.Note, c.Observation,
 		c.OrderTotal, c.Permit, c.Piece, c.PublicKey, c.Receipt, c.Replan, c.Run,
-		c.Session, c.Token, c.WorkOrder, c.Worker,
+		c.Session, c.Token, c.User, c.WorkOrder, c.Worker,
 	} {
 		n.Intercept(interceptors...)
 	}
@@ -1783,6 +1789,50 @@ func (c *TokenClient) Interceptors() []Interceptor {
 	return c.inters.Token
 }
 
+// UserClient is a client for the User schema.
+type UserClient struct {
+	config
+}
+
+// NewUserClient returns a client for the User from the given config.
+func NewUserClient(c config) *UserClient {
+	return &UserClient{config: c}
+}
+
+// Intercept adds a list of query interceptors to the interceptors stack.
+// A call to `Intercept(f, g, h)` equals to `user.Intercept(f(g(h())))`.
+func (c *UserClient) Intercept(interceptors ...Interceptor) {
+	c.inters.User = append(c.inters.User, interceptors...)
+}
+
+// Query returns a query builder for User.
+func (c *UserClient) Query() *UserQuery {
+	return &UserQuery{
+		config: c.config,
+		ctx:    &QueryContext{Type: TypeUser},
+		inters: c.Interceptors(),
+	}
+}
+
+// Get returns a User entity by its id.
+func (c *UserClient) Get(ctx context.Context, id string) (*User, error) {
+	return c.Query().Where(user.ID(id)).Only(ctx)
+}
+
+// GetX is like Get, but panics if an error occurs.
+func (c *UserClient) GetX(ctx context.Context, id string) *User {
+	obj, err := c.Get(ctx, id)
+	if err != nil {
+		panic(err)
+	}
+	return obj
+}
+
+// Interceptors returns the client interceptors.
+func (c *UserClient) Interceptors() []Interceptor {
+	return c.inters.User
+}
+
 // WorkOrderClient is a client for the WorkOrder schema.
 type WorkOrderClient struct {
 	config
@@ -1879,7 +1929,7 @@ type (
 		Alert, Attempt, Brief, Card, Decision, Delivery, Event, Factory, FactoryVersion,
 		FeedEntry, Gauge, Grant, IdempotencyKey, InboxEntry, Item, LogChunk, ModelCall,
 		Note, Observation, OrderTotal, Permit, Piece, PublicKey, Receipt, Replan, Run,
-		Session, Token, WorkOrder, Worker []ent.Interceptor
+		Session, Token, User, WorkOrder, Worker []ent.Interceptor
 	}
 )
 

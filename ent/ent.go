@@ -40,6 +40,7 @@ import (
 	"github.com/andon/andon/ent/run"
 	"github.com/andon/andon/ent/session"
 	"github.com/andon/andon/ent/token"
+	"github.com/andon/andon/ent/user"
 	"github.com/andon/andon/ent/worker"
 	"github.com/andon/andon/ent/workorder"
 )
@@ -130,6 +131,7 @@ func checkColumn(t, c string) error {
 			run.Table:            run.ValidColumn,
 			session.Table:        session.ValidColumn,
 			token.Table:          token.ValidColumn,
+			user.Table:           user.ValidColumn,
 			workorder.Table:      workorder.ValidColumn,
 			worker.Table:         worker.ValidColumn,
 		})

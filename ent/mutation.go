@@ -43,6 +43,7 @@ const (
 	TypeRun            = "Run"
 	TypeSession        = "Session"
 	TypeToken          = "Token"
+	TypeUser           = "User"
 	TypeWorkOrder      = "WorkOrder"
 	TypeWorker         = "Worker"
 )

@@ -38,6 +38,7 @@ import (
 	"github.com/andon/andon/ent/run"
 	"github.com/andon/andon/ent/session"
 	"github.com/andon/andon/ent/token"
+	"github.com/andon/andon/ent/user"
 	"github.com/andon/andon/ent/worker"
 	"github.com/andon/andon/ent/workorder"
 )
@@ -2751,6 +2752,7 @@ func (r *Token) Snapshot() Row {
 	snapshot.Factories = slices.Clone(r.Factories)
 	snapshot.ExpiresAt = clonePointer(r.ExpiresAt)
 	snapshot.RevokedAt = clonePointer(r.RevokedAt)
+	snapshot.MaxFactories = slices.Clone(r.MaxFactories)
 	return &snapshot
 }
 
@@ -2776,6 +2778,11 @@ func (r *Token) Cells() []Cell {
 		{token.FieldExpiresAt, nullable(r.ExpiresAt)},
 		{token.FieldRevokedAt, nullable(r.RevokedAt)},
 		{token.FieldCreatedAt, r.CreatedAt},
+		{token.FieldUserID, string(r.UserID)},
+		{token.FieldMaxRole, string(r.MaxRole)},
+		{token.FieldMaxFactories, document(r.MaxFactories, r.MaxFactories == nil)},
+		{token.FieldSignIn, string(r.SignIn)},
+		{token.FieldNamesake, r.Namesake},
 	}
 }
 
@@ -2810,6 +2817,21 @@ func (r *Token) Changes(snapshot Row) (changed, expected []Cell) {
 	if r.CreatedAt != before.CreatedAt {
 		changed = append(changed, Cell{token.FieldCreatedAt, r.CreatedAt})
 	}
+	if r.UserID != before.UserID {
+		changed = append(changed, Cell{token.FieldUserID, string(r.UserID)})
+	}
+	if r.MaxRole != before.MaxRole {
+		changed = append(changed, Cell{token.FieldMaxRole, string(r.MaxRole)})
+	}
+	if !reflect.DeepEqual(r.MaxFactories, before.MaxFactories) {
+		changed = append(changed, Cell{token.FieldMaxFactories, document(r.MaxFactories, r.MaxFactories == nil)})
+	}
+	if r.SignIn != before.SignIn {
+		changed = append(changed, Cell{token.FieldSignIn, string(r.SignIn)})
+	}
+	if r.Namesake != before.Namesake {
+		changed = append(changed, Cell{token.FieldNamesake, r.Namesake})
+	}
 	return changed, expected
 }
 
@@ -2818,6 +2840,107 @@ func (r *Token) ChainEnd() (length int, link string) { return r.ChainLength, r.C
 
 // ExtendChain implements Subject.
 func (r *Token) ExtendChain(link string) { r.ChainLength, r.ChainLink = r.ChainLength+1, link }
+
+// Table implements Row.
+func (*User) Table() string { return user.Table }
+
+// RowID implements Row.
+func (r *User) RowID() string { return r.ID }
+
+// Snapshot implements Row.
+func (r *User) Snapshot() Row {
+	snapshot := *r
+	snapshot.Groups = slices.Clone(r.Groups)
+	snapshot.Factories = slices.Clone(r.Factories)
+	snapshot.SignedInAt = clonePointer(r.SignedInAt)
+	snapshot.RemovedAt = clonePointer(r.RemovedAt)
+	return &snapshot
+}
+
+// Columns implements Row.
+func (*User) Columns() []string { return user.Columns }
+
+// Targets implements Row.
+func (r *User) Targets() ([]any, error) { return r.scanValues(user.Columns) }
+
+// Assign implements Row.
+func (r *User) Assign(targets []any) error { return r.assignValues(user.Columns, targets) }
+
+// Cells implements Row.
+func (r *User) Cells() []Cell {
+	return []Cell{
+		{user.FieldID, r.ID},
+		{user.FieldChainLength, int64(r.ChainLength)},
+		{user.FieldChainLink, string(r.ChainLink)},
+		{user.FieldName, string(r.Name)},
+		{user.FieldNameKey, string(r.NameKey)},
+		{user.FieldRole, string(r.Role)},
+		{user.FieldGroups, document(r.Groups, r.Groups == nil)},
+		{user.FieldFactories, document(r.Factories, r.Factories == nil)},
+		{user.FieldEmail, string(r.Email)},
+		{user.FieldIssuer, string(r.Issuer)},
+		{user.FieldIssuerSubject, string(r.IssuerSubject)},
+		{user.FieldFromProvider, r.FromProvider},
+		{user.FieldSignedInAt, nullable(r.SignedInAt)},
+		{user.FieldRemovedAt, nullable(r.RemovedAt)},
+		{user.FieldCreatedAt, r.CreatedAt},
+	}
+}
+
+// Changes implements Row.
+func (r *User) Changes(snapshot Row) (changed, expected []Cell) {
+	before := snapshot.(*User)
+	expected = []Cell{{user.FieldID, r.ID}}
+	if r.ChainLength != before.ChainLength {
+		changed = append(changed, Cell{user.FieldChainLength, int64(r.ChainLength)})
+	}
+	if r.ChainLink != before.ChainLink {
+		changed = append(changed, Cell{user.FieldChainLink, string(r.ChainLink)})
+	}
+	if r.Name != before.Name {
+		changed = append(changed, Cell{user.FieldName, string(r.Name)})
+	}
+	if r.NameKey != before.NameKey {
+		changed = append(changed, Cell{user.FieldNameKey, string(r.NameKey)})
+	}
+	if r.Role != before.Role {
+		changed = append(changed, Cell{user.FieldRole, string(r.Role)})
+	}
+	if !reflect.DeepEqual(r.Groups, before.Groups) {
+		changed = append(changed, Cell{user.FieldGroups, document(r.Groups, r.Groups == nil)})
+	}
+	if !reflect.DeepEqual(r.Factories, before.Factories) {
+		changed = append(changed, Cell{user.FieldFactories, document(r.Factories, r.Factories == nil)})
+	}
+	if r.Email != before.Email {
+		changed = append(changed, Cell{user.FieldEmail, string(r.Email)})
+	}
+	if r.Issuer != before.Issuer {
+		changed = append(changed, Cell{user.FieldIssuer, string(r.Issuer)})
+	}
+	if r.IssuerSubject != before.IssuerSubject {
+		changed = append(changed, Cell{user.FieldIssuerSubject, string(r.IssuerSubject)})
+	}
+	if r.FromProvider != before.FromProvider {
+		changed = append(changed, Cell{user.FieldFromProvider, r.FromProvider})
+	}
+	if !reflect.DeepEqual(r.SignedInAt, before.SignedInAt) {
+		changed = append(changed, Cell{user.FieldSignedInAt, nullable(r.SignedInAt)})
+	}
+	if !reflect.DeepEqual(r.RemovedAt, before.RemovedAt) {
+		changed = append(changed, Cell{user.FieldRemovedAt, nullable(r.RemovedAt)})
+	}
+	if r.CreatedAt != before.CreatedAt {
+		changed = append(changed, Cell{user.FieldCreatedAt, r.CreatedAt})
+	}
+	return changed, expected
+}
+
+// ChainEnd implements Subject.
+func (r *User) ChainEnd() (length int, link string) { return r.ChainLength, r.ChainLink }
+
+// ExtendChain implements Subject.
+func (r *User) ExtendChain(link string) { r.ChainLength, r.ChainLink = r.ChainLength+1, link }
 
 // Table implements Row.
 func (*WorkOrder) Table() string { return workorder.Table }
@@ -2861,6 +2984,8 @@ func (r *WorkOrder) Cells() []Cell {
 		{workorder.FieldBudgetVersion, int64(r.BudgetVersion)},
 		{workorder.FieldHeldSince, nullable(r.HeldSince)},
 		{workorder.FieldHeldFor, int64(r.HeldFor)},
+		{workorder.FieldOrderedBy, string(r.OrderedBy)},
+		{workorder.FieldOrdererID, string(r.OrdererID)},
 		{workorder.FieldAsks, int64(r.Asks)},
 		{workorder.FieldReplansUsed, int64(r.ReplansUsed)},
 		{workorder.FieldOpenReplanID, string(r.OpenReplanID)},
@@ -2907,6 +3032,12 @@ func (r *WorkOrder) Changes(snapshot Row) (changed, expected []Cell) {
 	}
 	if r.HeldFor != before.HeldFor {
 		changed = append(changed, Cell{workorder.FieldHeldFor, int64(r.HeldFor)})
+	}
+	if r.OrderedBy != before.OrderedBy {
+		changed = append(changed, Cell{workorder.FieldOrderedBy, string(r.OrderedBy)})
+	}
+	if r.OrdererID != before.OrdererID {
+		changed = append(changed, Cell{workorder.FieldOrdererID, string(r.OrdererID)})
 	}
 	if r.Asks != before.Asks {
 		changed = append(changed, Cell{workorder.FieldAsks, int64(r.Asks)})

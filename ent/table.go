@@ -504,6 +504,28 @@ var Tables = []Table{
 		{"expires_at", field.TypeTime, false},
 		{"revoked_at", field.TypeTime, false},
 		{"created_at", field.TypeTime, false},
+		{"user_id", field.TypeString, false},
+		{"max_role", field.TypeString, false},
+		{"max_factories", field.TypeJSON, false},
+		{"sign_in", field.TypeString, false},
+		{"namesake", field.TypeBool, false},
+	}, []string{}},
+	{"users", []Column{
+		{"id", field.TypeString, false},
+		{"chain_length", field.TypeInt, false},
+		{"chain_link", field.TypeString, false},
+		{"name", field.TypeString, false},
+		{"name_key", field.TypeString, false},
+		{"role", field.TypeString, false},
+		{"groups", field.TypeJSON, false},
+		{"factories", field.TypeJSON, false},
+		{"email", field.TypeString, false},
+		{"issuer", field.TypeString, false},
+		{"issuer_subject", field.TypeString, false},
+		{"from_provider", field.TypeBool, false},
+		{"signed_in_at", field.TypeTime, false},
+		{"removed_at", field.TypeTime, false},
+		{"created_at", field.TypeTime, false},
 	}, []string{}},
 	{"work_orders", []Column{
 		{"id", field.TypeString, false},
@@ -518,6 +540,8 @@ var Tables = []Table{
 		{"budget_version", field.TypeInt, false},
 		{"held_since", field.TypeTime, false},
 		{"held_for", field.TypeInt64, false},
+		{"ordered_by", field.TypeString, false},
+		{"orderer_id", field.TypeString, false},
 		{"asks", field.TypeInt, false},
 		{"replans_used", field.TypeInt, false},
 		{"open_replan_id", field.TypeString, false},
@@ -825,6 +849,16 @@ func (c *TokenClient) Set(ctx context.Context, column string, value any, where .
 // Delete removes the matching rows at once, and counts them.
 func (c *TokenClient) Delete(ctx context.Context, where ...predicate.Token) (int, error) {
 	return c.delete(ctx, "tokens", sql.AndPredicates(where...))
+}
+
+// Set writes one column of the matching rows at once, and counts them. Loaded copies do not change.
+func (c *UserClient) Set(ctx context.Context, column string, value any, where ...predicate.User) (int, error) {
+	return c.set(ctx, "users", column, value, sql.AndPredicates(where...))
+}
+
+// Delete removes the matching rows at once, and counts them.
+func (c *UserClient) Delete(ctx context.Context, where ...predicate.User) (int, error) {
+	return c.delete(ctx, "users", sql.AndPredicates(where...))
 }
 
 // Set writes one column of the matching rows at once, and counts them. Loaded copies do not change.

@@ -36,7 +36,17 @@ type Token struct {
 	// RevokedAt holds the value of the "revoked_at" field.
 	RevokedAt *time.Time `json:"revoked_at,omitempty"`
 	// CreatedAt holds the value of the "created_at" field.
-	CreatedAt    time.Time `json:"created_at,omitempty"`
+	CreatedAt time.Time `json:"created_at,omitempty"`
+	// UserID holds the value of the "user_id" field.
+	UserID string `json:"user_id,omitempty"`
+	// MaxRole holds the value of the "max_role" field.
+	MaxRole domain.Role `json:"max_role,omitempty"`
+	// MaxFactories holds the value of the "max_factories" field.
+	MaxFactories []string `json:"max_factories,omitempty"`
+	// SignIn holds the value of the "sign_in" field.
+	SignIn string `json:"sign_in,omitempty"`
+	// Namesake holds the value of the "namesake" field.
+	Namesake     bool `json:"namesake,omitempty"`
 	selectValues sql.SelectValues
 }
 
@@ -45,11 +55,13 @@ func (*Token) scanValues(columns []string) ([]any, error) {
 	values := make([]any, len(columns))
 	for i := range columns {
 		switch columns[i] {
-		case token.FieldFactories:
+		case token.FieldFactories, token.FieldMaxFactories:
 			values[i] = new([]byte)
+		case token.FieldNamesake:
+			values[i] = new(sql.NullBool)
 		case token.FieldChainLength:
 			values[i] = new(sql.NullInt64)
-		case token.FieldID, token.FieldChainLink, token.FieldName, token.FieldRole, token.FieldHash:
+		case token.FieldID, token.FieldChainLink, token.FieldName, token.FieldRole, token.FieldHash, token.FieldUserID, token.FieldMaxRole, token.FieldSignIn:
 			values[i] = new(sql.NullString)
 		case token.FieldExpiresAt, token.FieldRevokedAt, token.FieldCreatedAt:
 			values[i] = new(sql.NullTime)
@@ -132,6 +144,38 @@ func (_m *Token) assignValues(columns []string, values []any) error {
 			} else if value.Valid {
 				_m.CreatedAt = value.Time
 			}
+		case token.FieldUserID:
+			if value, ok := values[i].(*sql.NullString); !ok {
+				return fmt.Errorf("unexpected type %T for field user_id", values[i])
+			} else if value.Valid {
+				_m.UserID = value.String
+			}
+		case token.FieldMaxRole:
+			if value, ok := values[i].(*sql.NullString); !ok {
+				return fmt.Errorf("unexpected type %T for field max_role", values[i])
+			} else if value.Valid {
+				_m.MaxRole = domain.Role(value.String)
+			}
+		case token.FieldMaxFactories:
+			if value, ok := values[i].(*[]byte); !ok {
+				return fmt.Errorf("unexpected type %T for field max_factories", values[i])
+			} else if value != nil && len(*value) > 0 {
+				if err := json.Unmarshal(*value, &_m.MaxFactories); err != nil {
+					return fmt.Errorf("unmarshal field max_factories: %w", err)
+				}
+			}
+		case token.FieldSignIn:
+			if value, ok := values[i].(*sql.NullString); !ok {
+				return fmt.Errorf("unexpected type %T for field sign_in", values[i])
+			} else if value.Valid {
+				_m.SignIn = value.String
+			}
+		case token.FieldNamesake:
+			if value, ok := values[i].(*sql.NullBool); !ok {
+				return fmt.Errorf("unexpected type %T for field namesake", values[i])
+			} else if value.Valid {
+				_m.Namesake = value.Bool
+			}
 		default:
 			_m.selectValues.Set(columns[i], values[i])
 		}
@@ -191,6 +235,21 @@ func (_m *Token) String() string {
 	builder.WriteString(", ")
 	builder.WriteString("created_at=")
 	builder.WriteString(_m.CreatedAt.Format(time.ANSIC))
+	builder.WriteString(", ")
+	builder.WriteString("user_id=")
+	builder.WriteString(_m.UserID)
+	builder.WriteString(", ")
+	builder.WriteString("max_role=")
+	builder.WriteString(fmt.Sprintf("%v", _m.MaxRole))
+	builder.WriteString(", ")
+	builder.WriteString("max_factories=")
+	builder.WriteString(fmt.Sprintf("%v", _m.MaxFactories))
+	builder.WriteString(", ")
+	builder.WriteString("sign_in=")
+	builder.WriteString(_m.SignIn)
+	builder.WriteString(", ")
+	builder.WriteString("namesake=")
+	builder.WriteString(fmt.Sprintf("%v", _m.Namesake))
 	builder.WriteByte(')')
 	return builder.String()
 }

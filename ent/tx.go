@@ -70,6 +70,8 @@ type Tx struct {
 	Session *SessionClient
 	// Token is the client for interacting with the Token builders.
 	Token *TokenClient
+	// User is the client for interacting with the User builders.
+	User *UserClient
 	// WorkOrder is the client for interacting with the WorkOrder builders.
 	WorkOrder *WorkOrderClient
 	// Worker is the client for interacting with the Worker builders.
@@ -233,6 +235,7 @@ func (tx *Tx) init() {
 	tx.Run = NewRunClient(tx.config)
 	tx.Session = NewSessionClient(tx.config)
 	tx.Token = NewTokenClient(tx.config)
+	tx.User = NewUserClient(tx.config)
 	tx.WorkOrder = NewWorkOrderClient(tx.config)
 	tx.Worker = NewWorkerClient(tx.config)
 }

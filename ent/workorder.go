@@ -41,6 +41,10 @@ type WorkOrder struct {
 	HeldSince *time.Time `json:"held_since,omitempty"`
 	// HeldFor holds the value of the "held_for" field.
 	HeldFor time.Duration `json:"held_for,omitempty"`
+	// OrderedBy holds the value of the "ordered_by" field.
+	OrderedBy string `json:"ordered_by,omitempty"`
+	// OrdererID holds the value of the "orderer_id" field.
+	OrdererID string `json:"orderer_id,omitempty"`
 	// Asks holds the value of the "asks" field.
 	Asks int `json:"asks,omitempty"`
 	// ReplansUsed holds the value of the "replans_used" field.
@@ -65,7 +69,7 @@ func (*WorkOrder) scanValues(columns []string) ([]any, error) {
 			values[i] = new([]byte)
 		case workorder.FieldChainLength, workorder.FieldBudgetVersion, workorder.FieldHeldFor, workorder.FieldAsks, workorder.FieldReplansUsed:
 			values[i] = new(sql.NullInt64)
-		case workorder.FieldID, workorder.FieldChainLink, workorder.FieldFactory, workorder.FieldGoal, workorder.FieldStatus, workorder.FieldPauseDecisionID, workorder.FieldAutonomy, workorder.FieldOpenReplanID, workorder.FieldSeenCauseID:
+		case workorder.FieldID, workorder.FieldChainLink, workorder.FieldFactory, workorder.FieldGoal, workorder.FieldStatus, workorder.FieldPauseDecisionID, workorder.FieldAutonomy, workorder.FieldOrderedBy, workorder.FieldOrdererID, workorder.FieldOpenReplanID, workorder.FieldSeenCauseID:
 			values[i] = new(sql.NullString)
 		case workorder.FieldHeldSince, workorder.FieldCreatedAt, workorder.FieldEndedAt:
 			values[i] = new(sql.NullTime)
@@ -158,6 +162,18 @@ func (_m *WorkOrder) assignValues(columns []string, values []any) error {
 				return fmt.Errorf("unexpected type %T for field held_for", values[i])
 			} else if value.Valid {
 				_m.HeldFor = time.Duration(value.Int64)
+			}
+		case workorder.FieldOrderedBy:
+			if value, ok := values[i].(*sql.NullString); !ok {
+				return fmt.Errorf("unexpected type %T for field ordered_by", values[i])
+			} else if value.Valid {
+				_m.OrderedBy = value.String
+			}
+		case workorder.FieldOrdererID:
+			if value, ok := values[i].(*sql.NullString); !ok {
+				return fmt.Errorf("unexpected type %T for field orderer_id", values[i])
+			} else if value.Valid {
+				_m.OrdererID = value.String
 			}
 		case workorder.FieldAsks:
 			if value, ok := values[i].(*sql.NullInt64); !ok {
@@ -259,6 +275,12 @@ func (_m *WorkOrder) String() string {
 	builder.WriteString(", ")
 	builder.WriteString("held_for=")
 	builder.WriteString(fmt.Sprintf("%v", _m.HeldFor))
+	builder.WriteString(", ")
+	builder.WriteString("ordered_by=")
+	builder.WriteString(_m.OrderedBy)
+	builder.WriteString(", ")
+	builder.WriteString("orderer_id=")
+	builder.WriteString(_m.OrdererID)
 	builder.WriteString(", ")
 	builder.WriteString("asks=")
 	builder.WriteString(fmt.Sprintf("%v", _m.Asks))

@@ -42,7 +42,7 @@ func (r queryResolver) Tokens(ctx context.Context, first *int, after *string, la
 	if err != nil {
 		return nil, err
 	}
-	return page(ctx, r.limits, r.Store.Read.Token.Query(), oneOf(filter{}, idColumn, managed), window{domain.TokenID, first, after, last, before})
+	return page(ctx, r.limits, managed, filter{}, window{domain.TokenID, first, after, last, before})
 }
 
 func (r mutationResolver) TokenCreate(ctx context.Context, input access.TokenRequest) (*model.TokenCreatePayload, error) {
@@ -65,4 +65,19 @@ func (r tokenResolver) Maker(ctx context.Context, token *ent.Token) (*ent.Token,
 
 func (r tokenResolver) Descendants(ctx context.Context, token *ent.Token) ([]*ent.Token, error) {
 	return r.Tokens.Descendants(ctx, token)
+}
+
+func (r tokenResolver) UserName(ctx context.Context, token *ent.Token) (*string, error) {
+	if token.UserID == "" {
+		return nil, nil
+	}
+	person, err := r.Store.Read.User.Get(ctx, token.UserID)
+	if err != nil {
+		return nil, err
+	}
+	return &person.Name, nil
+}
+
+func (tokenResolver) IsSignIn(_ context.Context, token *ent.Token) (bool, error) {
+	return token.SignIn != "", nil
 }

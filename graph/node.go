@@ -41,7 +41,13 @@ func (r queryResolver) Node(ctx context.Context, id string) (ent.Row, error) {
 		return asNode(r.Factory(ctx, row.Name))
 	case domain.TokenID:
 		row, err := r.Store.Read.Token.Get(ctx, id)
-		if caller := access.From(ctx); err != nil || !caller.Can(access.Administer) || !caller.Encloses(row.Factories) {
+		if err != nil || !access.From(ctx).Manages(row) {
+			return nil, ent.MaskNotFound(err)
+		}
+		return row, nil
+	case domain.UserID:
+		row, err := r.Store.Read.User.Get(ctx, id)
+		if err != nil || !access.From(ctx).Oversees(row) {
 			return nil, ent.MaskNotFound(err)
 		}
 		return row, nil

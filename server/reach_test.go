@@ -65,10 +65,11 @@ func stock(t *testing.T, w *World, factory, neighbour string) map[string]string 
 	Must(w.WithToken(mailer.Credential).Propose(ctx, client.Action{Name: "mail"}, client.ProposeOptions{}))(t)
 	granted := w.Grant(client.GrantCreateInput{RunID: mailer.ID, Scope: client.GrantScopeRun})
 	token := Must(w.CreateToken(ctx, client.TokenCreateInput{Name: "inside", Role: client.TokenRoleViewer, Factories: []string{factory}}))(t).Token
+	user := Must(w.AddUser(ctx, client.UserAddInput{Name: "insider of " + factory, Role: client.TokenRoleViewer, Factories: []string{factory}}))(t).User
 	return map[string]string{
 		"workOrderId": orderID, "itemIds": Must(client.Collect(w.WorkOrderItems(ctx, orderID)))(t)[0].ID, "runId": held.ID, "cardId": held.Card.ID,
 		"cardIds": held.Card.ID, "decisionId": w.OpenDecisions()[0].ID, "permitId": wired.Permit.ID, "tokenId": token.ID,
-		"attemptId": wired.AttemptID, "grantId": granted.Grant.ID,
+		"attemptId": wired.AttemptID, "grantId": granted.Grant.ID, "userId": user.ID,
 	}
 }
 
@@ -113,7 +114,7 @@ func tryOperations(t *testing.T, w *World, ids, outsiders map[string]string) {
 			if root == api.Subscription {
 				literals[field.Name+".factory"] = `"shop"`
 			}
-			if slices.Contains([]string{"me", "agentTemplates", "feedCursor", "factories", "tokens", "tokenCreate"}, field.Name) {
+			if slices.Contains([]string{"me", "agentTemplates", "feedCursor", "factories", "tokens", "tokenCreate", "users"}, field.Name) {
 				continue
 			}
 			for role, secret := range outsiders {

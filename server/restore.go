@@ -10,7 +10,6 @@ import (
 	"slices"
 
 	"github.com/andon/andon/ent"
-	"github.com/andon/andon/internal/base/domain"
 	"github.com/andon/andon/internal/base/fault"
 	"github.com/andon/andon/internal/engine"
 	"github.com/andon/andon/internal/engine/access"
@@ -18,13 +17,10 @@ import (
 	"github.com/andon/andon/internal/storage/store"
 )
 
-// localOwner is who acts on the server's own machine.
-const localOwner = "local"
-
 // checkRestoreHold refuses, while a restored database is held, every token that may have been revoked in the
 // lost stretch. That leaves those which were put on this machine.
 func (s *Server) checkRestoreHold(caller access.Caller) error {
-	if caller.TokenID == localOwner || caller.TokenID == s.givenTokenID {
+	if caller.TokenID == access.LocalID || caller.TokenID == s.givenTokenID {
 		return nil
 	}
 	return s.engine.Restore.Check()
@@ -113,7 +109,7 @@ func (c Config) onThisMachine(ctx context.Context, act func(context.Context, *en
 	if err != nil {
 		return err
 	}
-	ctx = access.With(ctx, access.Caller{TokenID: localOwner, Name: localOwner, Role: domain.RoleOwner})
+	ctx = access.With(ctx, access.LocalOwner())
 	return errors.Join(act(ctx, e), e.Close())
 }
 

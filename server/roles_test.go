@@ -19,15 +19,19 @@ import (
 // credentialRole stands for a run's credential, which has no role.
 const credentialRole = "CREDENTIAL"
 
+// userRole stands for a viewer's token that acts for a person.
+const userRole = "USER"
+
 var groups = map[string]string{
 	"owner":      "OWNER",
 	"persons":    "OWNER OPERATOR",
 	"orderers":   "OWNER OPERATOR INTAKE",
-	"readers":    "OWNER OPERATOR INTAKE VIEWER",
+	"readers":    "OWNER OPERATOR INTAKE VIEWER " + userRole,
+	"user":       userRole,
 	"workers":    "OWNER WORKER",
 	"service":    "SERVICE",
 	"credential": credentialRole,
-	"all":        "OWNER OPERATOR INTAKE VIEWER WORKER SERVICE " + credentialRole,
+	"all":        "OWNER OPERATOR INTAKE VIEWER WORKER SERVICE " + userRole + " " + credentialRole,
 }
 
 // holders are groups, joined by "+".
@@ -53,6 +57,7 @@ func everyRole(t *testing.T, w *World, factory string) map[string]string {
 	started, err := w.StartRun(t.Context(), client.RunStartInput{Factory: factory, Policy: "open", Task: "Look"})
 	require.NoError(t, err)
 	secrets := map[string]string{credentialRole: started.Credential}
+	secrets[userRole] = Must(w.AddUser(t.Context(), client.UserAddInput{Name: "vi of " + factory, Role: client.TokenRoleViewer, Factories: []string{factory}}))(t).Secret
 	for _, role := range client.TokenRoleValues() {
 		secrets[string(role)] = Must(w.CreateToken(t.Context(), client.TokenCreateInput{Name: "bank", Role: role, Factories: []string{factory}}))(t).Secret
 	}

@@ -1184,6 +1184,11 @@ var (
 		{Name: "expires_at", Type: field.TypeTime, Nullable: true},
 		{Name: "revoked_at", Type: field.TypeTime, Nullable: true},
 		{Name: "created_at", Type: field.TypeTime},
+		{Name: "user_id", Type: field.TypeString, Size: 2147483647, Default: "", Collation: "C"},
+		{Name: "max_role", Type: field.TypeString, Size: 2147483647, Default: ""},
+		{Name: "max_factories", Type: field.TypeJSON, Nullable: true, SchemaType: map[string]string{"postgres": "json"}},
+		{Name: "sign_in", Type: field.TypeString, Size: 2147483647, Default: "", Collation: "C"},
+		{Name: "namesake", Type: field.TypeBool, Default: false},
 	}
 	// TokensTable holds the schema information for the "tokens" table.
 	TokensTable = &schema.Table{
@@ -1195,6 +1200,66 @@ var (
 				Name:    "token_hash",
 				Unique:  true,
 				Columns: []*schema.Column{TokensColumns[5]},
+			},
+			{
+				Name:    "token_user_id",
+				Unique:  false,
+				Columns: []*schema.Column{TokensColumns[10]},
+			},
+			{
+				Name:    "token_sign_in",
+				Unique:  true,
+				Columns: []*schema.Column{TokensColumns[13]},
+				Annotation: &entsql.IndexAnnotation{
+					Where: "(length(sign_in) > 0)",
+				},
+			},
+		},
+	}
+	// UsersColumns holds the columns for the "users" table.
+	UsersColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeString, Size: 2147483647, Collation: "C"},
+		{Name: "chain_length", Type: field.TypeInt},
+		{Name: "chain_link", Type: field.TypeString, Size: 2147483647},
+		{Name: "name", Type: field.TypeString, Size: 2147483647},
+		{Name: "name_key", Type: field.TypeString, Size: 2147483647, Collation: "C"},
+		{Name: "role", Type: field.TypeString, Size: 2147483647},
+		{Name: "groups", Type: field.TypeJSON, Nullable: true, SchemaType: map[string]string{"postgres": "json"}},
+		{Name: "factories", Type: field.TypeJSON, Nullable: true, SchemaType: map[string]string{"postgres": "json"}},
+		{Name: "email", Type: field.TypeString, Size: 2147483647, Collation: "C"},
+		{Name: "issuer", Type: field.TypeString, Size: 2147483647, Collation: "C"},
+		{Name: "issuer_subject", Type: field.TypeString, Size: 2147483647, Collation: "C"},
+		{Name: "from_provider", Type: field.TypeBool},
+		{Name: "signed_in_at", Type: field.TypeTime, Nullable: true},
+		{Name: "removed_at", Type: field.TypeTime, Nullable: true},
+		{Name: "created_at", Type: field.TypeTime},
+	}
+	// UsersTable holds the schema information for the "users" table.
+	UsersTable = &schema.Table{
+		Name:       "users",
+		Columns:    UsersColumns,
+		PrimaryKey: []*schema.Column{UsersColumns[0]},
+		Indexes: []*schema.Index{
+			{
+				Name:    "user_name_key",
+				Unique:  true,
+				Columns: []*schema.Column{UsersColumns[4]},
+			},
+			{
+				Name:    "user_email",
+				Unique:  true,
+				Columns: []*schema.Column{UsersColumns[8]},
+				Annotation: &entsql.IndexAnnotation{
+					Where: "(length(email) > 0)",
+				},
+			},
+			{
+				Name:    "user_issuer_issuer_subject",
+				Unique:  true,
+				Columns: []*schema.Column{UsersColumns[9], UsersColumns[10]},
+				Annotation: &entsql.IndexAnnotation{
+					Where: "(length(issuer_subject) > 0)",
+				},
 			},
 		},
 	}
@@ -1212,6 +1277,8 @@ var (
 		{Name: "budget_version", Type: field.TypeInt, Default: 0},
 		{Name: "held_since", Type: field.TypeTime, Nullable: true},
 		{Name: "held_for", Type: field.TypeInt64},
+		{Name: "ordered_by", Type: field.TypeString, Size: 2147483647, Default: ""},
+		{Name: "orderer_id", Type: field.TypeString, Size: 2147483647, Default: "", Collation: "C"},
 		{Name: "asks", Type: field.TypeInt},
 		{Name: "replans_used", Type: field.TypeInt},
 		{Name: "open_replan_id", Type: field.TypeString, Size: 2147483647, Collation: "C"},
@@ -1285,6 +1352,7 @@ var (
 		RunsTable,
 		SessionsTable,
 		TokensTable,
+		UsersTable,
 		WorkOrdersTable,
 		WorkersTable,
 	}

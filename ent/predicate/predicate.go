@@ -90,6 +90,9 @@ type Session func(*sql.Selector)
 // Token is the predicate function for token builders.
 type Token func(*sql.Selector)
 
+// User is the predicate function for user builders.
+type User func(*sql.Selector)
+
 // WorkOrder is the predicate function for workorder builders.
 type WorkOrder func(*sql.Selector)
 

@@ -29,6 +29,8 @@ func (WorkOrder) Fields() []ent.Field {
 		field.Int("budget_version").Default(0),
 		optionalInstant("held_since"), // set while it or its factory is paused
 		duration("held_for"),
+		addedText("ordered_by"),
+		addedKey("orderer_id"), // a user, or empty if the token was nobody's
 
 		// These four are the ladder's.
 		count("asks"), // how often the factory's supervisor was asked

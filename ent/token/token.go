@@ -4,6 +4,7 @@ package token
 
 import (
 	"entgo.io/ent/dialect/sql"
+	"github.com/andon/andon/internal/base/domain"
 )
 
 const (
@@ -29,6 +30,16 @@ const (
 	FieldRevokedAt = "revoked_at"
 	// FieldCreatedAt holds the string denoting the created_at field in the database.
 	FieldCreatedAt = "created_at"
+	// FieldUserID holds the string denoting the user_id field in the database.
+	FieldUserID = "user_id"
+	// FieldMaxRole holds the string denoting the max_role field in the database.
+	FieldMaxRole = "max_role"
+	// FieldMaxFactories holds the string denoting the max_factories field in the database.
+	FieldMaxFactories = "max_factories"
+	// FieldSignIn holds the string denoting the sign_in field in the database.
+	FieldSignIn = "sign_in"
+	// FieldNamesake holds the string denoting the namesake field in the database.
+	FieldNamesake = "namesake"
 	// Table holds the table name of the token in the database.
 	Table = "tokens"
 )
@@ -45,6 +56,11 @@ var Columns = []string{
 	FieldExpiresAt,
 	FieldRevokedAt,
 	FieldCreatedAt,
+	FieldUserID,
+	FieldMaxRole,
+	FieldMaxFactories,
+	FieldSignIn,
+	FieldNamesake,
 }
 
 // ValidColumn reports if the column name is valid (part of the table columns).
@@ -56,6 +72,17 @@ func ValidColumn(column string) bool {
 	}
 	return false
 }
+
+var (
+	// DefaultUserID holds the default value on creation for the "user_id" field.
+	DefaultUserID string
+	// DefaultMaxRole holds the default value on creation for the "max_role" field.
+	DefaultMaxRole domain.Role
+	// DefaultSignIn holds the default value on creation for the "sign_in" field.
+	DefaultSignIn string
+	// DefaultNamesake holds the default value on creation for the "namesake" field.
+	DefaultNamesake bool
+)
 
 // OrderOption defines the ordering options for the Token queries.
 type OrderOption func(*sql.Selector)
@@ -103,4 +130,24 @@ func ByRevokedAt(opts ...sql.OrderTermOption) OrderOption {
 // ByCreatedAt orders the results by the created_at field.
 func ByCreatedAt(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldCreatedAt, opts...).ToFunc()
+}
+
+// ByUserID orders the results by the user_id field.
+func ByUserID(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldUserID, opts...).ToFunc()
+}
+
+// ByMaxRole orders the results by the max_role field.
+func ByMaxRole(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldMaxRole, opts...).ToFunc()
+}
+
+// BySignIn orders the results by the sign_in field.
+func BySignIn(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldSignIn, opts...).ToFunc()
+}
+
+// ByNamesake orders the results by the namesake field.
+func ByNamesake(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldNamesake, opts...).ToFunc()
 }

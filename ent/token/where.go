@@ -106,6 +106,27 @@ func CreatedAt(v time.Time) predicate.Token {
 	return predicate.Token(sql.FieldEQ(FieldCreatedAt, v))
 }
 
+// UserID applies equality check predicate on the "user_id" field. It's identical to UserIDEQ.
+func UserID(v string) predicate.Token {
+	return predicate.Token(sql.FieldEQ(FieldUserID, v))
+}
+
+// MaxRole applies equality check predicate on the "max_role" field. It's identical to MaxRoleEQ.
+func MaxRole(v domain.Role) predicate.Token {
+	vc := string(v)
+	return predicate.Token(sql.FieldEQ(FieldMaxRole, vc))
+}
+
+// SignIn applies equality check predicate on the "sign_in" field. It's identical to SignInEQ.
+func SignIn(v string) predicate.Token {
+	return predicate.Token(sql.FieldEQ(FieldSignIn, v))
+}
+
+// Namesake applies equality check predicate on the "namesake" field. It's identical to NamesakeEQ.
+func Namesake(v bool) predicate.Token {
+	return predicate.Token(sql.FieldEQ(FieldNamesake, v))
+}
+
 // ChainLengthEQ applies the EQ predicate on the "chain_length" field.
 func ChainLengthEQ(v int) predicate.Token {
 	return predicate.Token(sql.FieldEQ(FieldChainLength, v))
@@ -573,6 +594,240 @@ func CreatedAtLT(v time.Time) predicate.Token {
 // CreatedAtLTE applies the LTE predicate on the "created_at" field.
 func CreatedAtLTE(v time.Time) predicate.Token {
 	return predicate.Token(sql.FieldLTE(FieldCreatedAt, v))
+}
+
+// UserIDEQ applies the EQ predicate on the "user_id" field.
+func UserIDEQ(v string) predicate.Token {
+	return predicate.Token(sql.FieldEQ(FieldUserID, v))
+}
+
+// UserIDNEQ applies the NEQ predicate on the "user_id" field.
+func UserIDNEQ(v string) predicate.Token {
+	return predicate.Token(sql.FieldNEQ(FieldUserID, v))
+}
+
+// UserIDIn applies the In predicate on the "user_id" field.
+func UserIDIn(vs ...string) predicate.Token {
+	return predicate.Token(sql.FieldIn(FieldUserID, vs...))
+}
+
+// UserIDNotIn applies the NotIn predicate on the "user_id" field.
+func UserIDNotIn(vs ...string) predicate.Token {
+	return predicate.Token(sql.FieldNotIn(FieldUserID, vs...))
+}
+
+// UserIDGT applies the GT predicate on the "user_id" field.
+func UserIDGT(v string) predicate.Token {
+	return predicate.Token(sql.FieldGT(FieldUserID, v))
+}
+
+// UserIDGTE applies the GTE predicate on the "user_id" field.
+func UserIDGTE(v string) predicate.Token {
+	return predicate.Token(sql.FieldGTE(FieldUserID, v))
+}
+
+// UserIDLT applies the LT predicate on the "user_id" field.
+func UserIDLT(v string) predicate.Token {
+	return predicate.Token(sql.FieldLT(FieldUserID, v))
+}
+
+// UserIDLTE applies the LTE predicate on the "user_id" field.
+func UserIDLTE(v string) predicate.Token {
+	return predicate.Token(sql.FieldLTE(FieldUserID, v))
+}
+
+// UserIDContains applies the Contains predicate on the "user_id" field.
+func UserIDContains(v string) predicate.Token {
+	return predicate.Token(sql.FieldContains(FieldUserID, v))
+}
+
+// UserIDHasPrefix applies the HasPrefix predicate on the "user_id" field.
+func UserIDHasPrefix(v string) predicate.Token {
+	return predicate.Token(sql.FieldHasPrefix(FieldUserID, v))
+}
+
+// UserIDHasSuffix applies the HasSuffix predicate on the "user_id" field.
+func UserIDHasSuffix(v string) predicate.Token {
+	return predicate.Token(sql.FieldHasSuffix(FieldUserID, v))
+}
+
+// UserIDEqualFold applies the EqualFold predicate on the "user_id" field.
+func UserIDEqualFold(v string) predicate.Token {
+	return predicate.Token(sql.FieldEqualFold(FieldUserID, v))
+}
+
+// UserIDContainsFold applies the ContainsFold predicate on the "user_id" field.
+func UserIDContainsFold(v string) predicate.Token {
+	return predicate.Token(sql.FieldContainsFold(FieldUserID, v))
+}
+
+// MaxRoleEQ applies the EQ predicate on the "max_role" field.
+func MaxRoleEQ(v domain.Role) predicate.Token {
+	vc := string(v)
+	return predicate.Token(sql.FieldEQ(FieldMaxRole, vc))
+}
+
+// MaxRoleNEQ applies the NEQ predicate on the "max_role" field.
+func MaxRoleNEQ(v domain.Role) predicate.Token {
+	vc := string(v)
+	return predicate.Token(sql.FieldNEQ(FieldMaxRole, vc))
+}
+
+// MaxRoleIn applies the In predicate on the "max_role" field.
+func MaxRoleIn(vs ...domain.Role) predicate.Token {
+	v := make([]any, len(vs))
+	for i := range v {
+		v[i] = string(vs[i])
+	}
+	return predicate.Token(sql.FieldIn(FieldMaxRole, v...))
+}
+
+// MaxRoleNotIn applies the NotIn predicate on the "max_role" field.
+func MaxRoleNotIn(vs ...domain.Role) predicate.Token {
+	v := make([]any, len(vs))
+	for i := range v {
+		v[i] = string(vs[i])
+	}
+	return predicate.Token(sql.FieldNotIn(FieldMaxRole, v...))
+}
+
+// MaxRoleGT applies the GT predicate on the "max_role" field.
+func MaxRoleGT(v domain.Role) predicate.Token {
+	vc := string(v)
+	return predicate.Token(sql.FieldGT(FieldMaxRole, vc))
+}
+
+// MaxRoleGTE applies the GTE predicate on the "max_role" field.
+func MaxRoleGTE(v domain.Role) predicate.Token {
+	vc := string(v)
+	return predicate.Token(sql.FieldGTE(FieldMaxRole, vc))
+}
+
+// MaxRoleLT applies the LT predicate on the "max_role" field.
+func MaxRoleLT(v domain.Role) predicate.Token {
+	vc := string(v)
+	return predicate.Token(sql.FieldLT(FieldMaxRole, vc))
+}
+
+// MaxRoleLTE applies the LTE predicate on the "max_role" field.
+func MaxRoleLTE(v domain.Role) predicate.Token {
+	vc := string(v)
+	return predicate.Token(sql.FieldLTE(FieldMaxRole, vc))
+}
+
+// MaxRoleContains applies the Contains predicate on the "max_role" field.
+func MaxRoleContains(v domain.Role) predicate.Token {
+	vc := string(v)
+	return predicate.Token(sql.FieldContains(FieldMaxRole, vc))
+}
+
+// MaxRoleHasPrefix applies the HasPrefix predicate on the "max_role" field.
+func MaxRoleHasPrefix(v domain.Role) predicate.Token {
+	vc := string(v)
+	return predicate.Token(sql.FieldHasPrefix(FieldMaxRole, vc))
+}
+
+// MaxRoleHasSuffix applies the HasSuffix predicate on the "max_role" field.
+func MaxRoleHasSuffix(v domain.Role) predicate.Token {
+	vc := string(v)
+	return predicate.Token(sql.FieldHasSuffix(FieldMaxRole, vc))
+}
+
+// MaxRoleEqualFold applies the EqualFold predicate on the "max_role" field.
+func MaxRoleEqualFold(v domain.Role) predicate.Token {
+	vc := string(v)
+	return predicate.Token(sql.FieldEqualFold(FieldMaxRole, vc))
+}
+
+// MaxRoleContainsFold applies the ContainsFold predicate on the "max_role" field.
+func MaxRoleContainsFold(v domain.Role) predicate.Token {
+	vc := string(v)
+	return predicate.Token(sql.FieldContainsFold(FieldMaxRole, vc))
+}
+
+// MaxFactoriesIsNil applies the IsNil predicate on the "max_factories" field.
+func MaxFactoriesIsNil() predicate.Token {
+	return predicate.Token(sql.FieldIsNull(FieldMaxFactories))
+}
+
+// MaxFactoriesNotNil applies the NotNil predicate on the "max_factories" field.
+func MaxFactoriesNotNil() predicate.Token {
+	return predicate.Token(sql.FieldNotNull(FieldMaxFactories))
+}
+
+// SignInEQ applies the EQ predicate on the "sign_in" field.
+func SignInEQ(v string) predicate.Token {
+	return predicate.Token(sql.FieldEQ(FieldSignIn, v))
+}
+
+// SignInNEQ applies the NEQ predicate on the "sign_in" field.
+func SignInNEQ(v string) predicate.Token {
+	return predicate.Token(sql.FieldNEQ(FieldSignIn, v))
+}
+
+// SignInIn applies the In predicate on the "sign_in" field.
+func SignInIn(vs ...string) predicate.Token {
+	return predicate.Token(sql.FieldIn(FieldSignIn, vs...))
+}
+
+// SignInNotIn applies the NotIn predicate on the "sign_in" field.
+func SignInNotIn(vs ...string) predicate.Token {
+	return predicate.Token(sql.FieldNotIn(FieldSignIn, vs...))
+}
+
+// SignInGT applies the GT predicate on the "sign_in" field.
+func SignInGT(v string) predicate.Token {
+	return predicate.Token(sql.FieldGT(FieldSignIn, v))
+}
+
+// SignInGTE applies the GTE predicate on the "sign_in" field.
+func SignInGTE(v string) predicate.Token {
+	return predicate.Token(sql.FieldGTE(FieldSignIn, v))
+}
+
+// SignInLT applies the LT predicate on the "sign_in" field.
+func SignInLT(v string) predicate.Token {
+	return predicate.Token(sql.FieldLT(FieldSignIn, v))
+}
+
+// SignInLTE applies the LTE predicate on the "sign_in" field.
+func SignInLTE(v string) predicate.Token {
+	return predicate.Token(sql.FieldLTE(FieldSignIn, v))
+}
+
+// SignInContains applies the Contains predicate on the "sign_in" field.
+func SignInContains(v string) predicate.Token {
+	return predicate.Token(sql.FieldContains(FieldSignIn, v))
+}
+
+// SignInHasPrefix applies the HasPrefix predicate on the "sign_in" field.
+func SignInHasPrefix(v string) predicate.Token {
+	return predicate.Token(sql.FieldHasPrefix(FieldSignIn, v))
+}
+
+// SignInHasSuffix applies the HasSuffix predicate on the "sign_in" field.
+func SignInHasSuffix(v string) predicate.Token {
+	return predicate.Token(sql.FieldHasSuffix(FieldSignIn, v))
+}
+
+// SignInEqualFold applies the EqualFold predicate on the "sign_in" field.
+func SignInEqualFold(v string) predicate.Token {
+	return predicate.Token(sql.FieldEqualFold(FieldSignIn, v))
+}
+
+// SignInContainsFold applies the ContainsFold predicate on the "sign_in" field.
+func SignInContainsFold(v string) predicate.Token {
+	return predicate.Token(sql.FieldContainsFold(FieldSignIn, v))
+}
+
+// NamesakeEQ applies the EQ predicate on the "namesake" field.
+func NamesakeEQ(v bool) predicate.Token {
+	return predicate.Token(sql.FieldEQ(FieldNamesake, v))
+}
+
+// NamesakeNEQ applies the NEQ predicate on the "namesake" field.
+func NamesakeNEQ(v bool) predicate.Token {
+	return predicate.Token(sql.FieldNEQ(FieldNamesake, v))
 }
 
 // And groups predicates with the AND operator between them.

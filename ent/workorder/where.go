@@ -118,6 +118,16 @@ func HeldFor(v time.Duration) predicate.WorkOrder {
 	return predicate.WorkOrder(sql.FieldEQ(FieldHeldFor, vc))
 }
 
+// OrderedBy applies equality check predicate on the "ordered_by" field. It's identical to OrderedByEQ.
+func OrderedBy(v string) predicate.WorkOrder {
+	return predicate.WorkOrder(sql.FieldEQ(FieldOrderedBy, v))
+}
+
+// OrdererID applies equality check predicate on the "orderer_id" field. It's identical to OrdererIDEQ.
+func OrdererID(v string) predicate.WorkOrder {
+	return predicate.WorkOrder(sql.FieldEQ(FieldOrdererID, v))
+}
+
 // Asks applies equality check predicate on the "asks" field. It's identical to AsksEQ.
 func Asks(v int) predicate.WorkOrder {
 	return predicate.WorkOrder(sql.FieldEQ(FieldAsks, v))
@@ -768,6 +778,136 @@ func HeldForLT(v time.Duration) predicate.WorkOrder {
 func HeldForLTE(v time.Duration) predicate.WorkOrder {
 	vc := int64(v)
 	return predicate.WorkOrder(sql.FieldLTE(FieldHeldFor, vc))
+}
+
+// OrderedByEQ applies the EQ predicate on the "ordered_by" field.
+func OrderedByEQ(v string) predicate.WorkOrder {
+	return predicate.WorkOrder(sql.FieldEQ(FieldOrderedBy, v))
+}
+
+// OrderedByNEQ applies the NEQ predicate on the "ordered_by" field.
+func OrderedByNEQ(v string) predicate.WorkOrder {
+	return predicate.WorkOrder(sql.FieldNEQ(FieldOrderedBy, v))
+}
+
+// OrderedByIn applies the In predicate on the "ordered_by" field.
+func OrderedByIn(vs ...string) predicate.WorkOrder {
+	return predicate.WorkOrder(sql.FieldIn(FieldOrderedBy, vs...))
+}
+
+// OrderedByNotIn applies the NotIn predicate on the "ordered_by" field.
+func OrderedByNotIn(vs ...string) predicate.WorkOrder {
+	return predicate.WorkOrder(sql.FieldNotIn(FieldOrderedBy, vs...))
+}
+
+// OrderedByGT applies the GT predicate on the "ordered_by" field.
+func OrderedByGT(v string) predicate.WorkOrder {
+	return predicate.WorkOrder(sql.FieldGT(FieldOrderedBy, v))
+}
+
+// OrderedByGTE applies the GTE predicate on the "ordered_by" field.
+func OrderedByGTE(v string) predicate.WorkOrder {
+	return predicate.WorkOrder(sql.FieldGTE(FieldOrderedBy, v))
+}
+
+// OrderedByLT applies the LT predicate on the "ordered_by" field.
+func OrderedByLT(v string) predicate.WorkOrder {
+	return predicate.WorkOrder(sql.FieldLT(FieldOrderedBy, v))
+}
+
+// OrderedByLTE applies the LTE predicate on the "ordered_by" field.
+func OrderedByLTE(v string) predicate.WorkOrder {
+	return predicate.WorkOrder(sql.FieldLTE(FieldOrderedBy, v))
+}
+
+// OrderedByContains applies the Contains predicate on the "ordered_by" field.
+func OrderedByContains(v string) predicate.WorkOrder {
+	return predicate.WorkOrder(sql.FieldContains(FieldOrderedBy, v))
+}
+
+// OrderedByHasPrefix applies the HasPrefix predicate on the "ordered_by" field.
+func OrderedByHasPrefix(v string) predicate.WorkOrder {
+	return predicate.WorkOrder(sql.FieldHasPrefix(FieldOrderedBy, v))
+}
+
+// OrderedByHasSuffix applies the HasSuffix predicate on the "ordered_by" field.
+func OrderedByHasSuffix(v string) predicate.WorkOrder {
+	return predicate.WorkOrder(sql.FieldHasSuffix(FieldOrderedBy, v))
+}
+
+// OrderedByEqualFold applies the EqualFold predicate on the "ordered_by" field.
+func OrderedByEqualFold(v string) predicate.WorkOrder {
+	return predicate.WorkOrder(sql.FieldEqualFold(FieldOrderedBy, v))
+}
+
+// OrderedByContainsFold applies the ContainsFold predicate on the "ordered_by" field.
+func OrderedByContainsFold(v string) predicate.WorkOrder {
+	return predicate.WorkOrder(sql.FieldContainsFold(FieldOrderedBy, v))
+}
+
+// OrdererIDEQ applies the EQ predicate on the "orderer_id" field.
+func OrdererIDEQ(v string) predicate.WorkOrder {
+	return predicate.WorkOrder(sql.FieldEQ(FieldOrdererID, v))
+}
+
+// OrdererIDNEQ applies the NEQ predicate on the "orderer_id" field.
+func OrdererIDNEQ(v string) predicate.WorkOrder {
+	return predicate.WorkOrder(sql.FieldNEQ(FieldOrdererID, v))
+}
+
+// OrdererIDIn applies the In predicate on the "orderer_id" field.
+func OrdererIDIn(vs ...string) predicate.WorkOrder {
+	return predicate.WorkOrder(sql.FieldIn(FieldOrdererID, vs...))
+}
+
+// OrdererIDNotIn applies the NotIn predicate on the "orderer_id" field.
+func OrdererIDNotIn(vs ...string) predicate.WorkOrder {
+	return predicate.WorkOrder(sql.FieldNotIn(FieldOrdererID, vs...))
+}
+
+// OrdererIDGT applies the GT predicate on the "orderer_id" field.
+func OrdererIDGT(v string) predicate.WorkOrder {
+	return predicate.WorkOrder(sql.FieldGT(FieldOrdererID, v))
+}
+
+// OrdererIDGTE applies the GTE predicate on the "orderer_id" field.
+func OrdererIDGTE(v string) predicate.WorkOrder {
+	return predicate.WorkOrder(sql.FieldGTE(FieldOrdererID, v))
+}
+
+// OrdererIDLT applies the LT predicate on the "orderer_id" field.
+func OrdererIDLT(v string) predicate.WorkOrder {
+	return predicate.WorkOrder(sql.FieldLT(FieldOrdererID, v))
+}
+
+// OrdererIDLTE applies the LTE predicate on the "orderer_id" field.
+func OrdererIDLTE(v string) predicate.WorkOrder {
+	return predicate.WorkOrder(sql.FieldLTE(FieldOrdererID, v))
+}
+
+// OrdererIDContains applies the Contains predicate on the "orderer_id" field.
+func OrdererIDContains(v string) predicate.WorkOrder {
+	return predicate.WorkOrder(sql.FieldContains(FieldOrdererID, v))
+}
+
+// OrdererIDHasPrefix applies the HasPrefix predicate on the "orderer_id" field.
+func OrdererIDHasPrefix(v string) predicate.WorkOrder {
+	return predicate.WorkOrder(sql.FieldHasPrefix(FieldOrdererID, v))
+}
+
+// OrdererIDHasSuffix applies the HasSuffix predicate on the "orderer_id" field.
+func OrdererIDHasSuffix(v string) predicate.WorkOrder {
+	return predicate.WorkOrder(sql.FieldHasSuffix(FieldOrdererID, v))
+}
+
+// OrdererIDEqualFold applies the EqualFold predicate on the "orderer_id" field.
+func OrdererIDEqualFold(v string) predicate.WorkOrder {
+	return predicate.WorkOrder(sql.FieldEqualFold(FieldOrdererID, v))
+}
+
+// OrdererIDContainsFold applies the ContainsFold predicate on the "orderer_id" field.
+func OrdererIDContainsFold(v string) predicate.WorkOrder {
+	return predicate.WorkOrder(sql.FieldContainsFold(FieldOrdererID, v))
 }
 
 // AsksEQ applies the EQ predicate on the "asks" field.

@@ -33,6 +33,10 @@ const (
 	FieldHeldSince = "held_since"
 	// FieldHeldFor holds the string denoting the held_for field in the database.
 	FieldHeldFor = "held_for"
+	// FieldOrderedBy holds the string denoting the ordered_by field in the database.
+	FieldOrderedBy = "ordered_by"
+	// FieldOrdererID holds the string denoting the orderer_id field in the database.
+	FieldOrdererID = "orderer_id"
 	// FieldAsks holds the string denoting the asks field in the database.
 	FieldAsks = "asks"
 	// FieldReplansUsed holds the string denoting the replans_used field in the database.
@@ -63,6 +67,8 @@ var Columns = []string{
 	FieldBudgetVersion,
 	FieldHeldSince,
 	FieldHeldFor,
+	FieldOrderedBy,
+	FieldOrdererID,
 	FieldAsks,
 	FieldReplansUsed,
 	FieldOpenReplanID,
@@ -84,6 +90,10 @@ func ValidColumn(column string) bool {
 var (
 	// DefaultBudgetVersion holds the default value on creation for the "budget_version" field.
 	DefaultBudgetVersion int
+	// DefaultOrderedBy holds the default value on creation for the "ordered_by" field.
+	DefaultOrderedBy string
+	// DefaultOrdererID holds the default value on creation for the "orderer_id" field.
+	DefaultOrdererID string
 )
 
 // OrderOption defines the ordering options for the WorkOrder queries.
@@ -142,6 +152,16 @@ func ByHeldSince(opts ...sql.OrderTermOption) OrderOption {
 // ByHeldFor orders the results by the held_for field.
 func ByHeldFor(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldHeldFor, opts...).ToFunc()
+}
+
+// ByOrderedBy orders the results by the ordered_by field.
+func ByOrderedBy(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldOrderedBy, opts...).ToFunc()
+}
+
+// ByOrdererID orders the results by the orderer_id field.
+func ByOrdererID(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldOrdererID, opts...).ToFunc()
 }
 
 // ByAsks orders the results by the asks field.

@@ -65,6 +65,8 @@ type (
 	ScanAlertEdge            = Edge[*ent.Alert]
 	TokenConnection          = Connection[*ent.Token]
 	TokenEdge                = Edge[*ent.Token]
+	UserConnection           = Connection[*ent.User]
+	UserEdge                 = Edge[*ent.User]
 	WorkOrderConnection      = Connection[*ent.WorkOrder]
 	WorkOrderEdge            = Edge[*ent.WorkOrder]
 	WorkOrderItemConnection  = Connection[*ent.Item]

@@ -535,6 +535,18 @@ type TokenPayload struct {
 	Kept []*ent.Token `json:"kept"`
 }
 
+// A person.
+type UserInput struct {
+	// The person's ID.
+	UserID string `json:"userId"`
+}
+
+// A person after a change.
+type UserPayload struct {
+	// The person.
+	User *ent.User `json:"user"`
+}
+
 // An order's new budget.
 type WorkOrderBudgetSetInput struct {
 	// The order's ID.

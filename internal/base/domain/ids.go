@@ -35,6 +35,7 @@ const (
 	SessionID     IDKind = "session"
 	StopID        IDKind = "stop"
 	TokenID       IDKind = "token"
+	UserID        IDKind = "user"
 	VersionID     IDKind = "version"
 )
 

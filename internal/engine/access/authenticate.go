@@ -2,6 +2,7 @@ package access
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/andon/andon/ent"
@@ -33,14 +34,25 @@ func (t *Tokens) Recheck(ctx context.Context) error {
 	return t.check(ctx, caller)
 }
 
-// check refuses a caller whose token, session or run credential has ended.
-func (t *Tokens) check(ctx context.Context, caller Caller) (err error) {
+// check refuses a caller whose token, session or run credential has ended, or whose person has been changed.
+func (t *Tokens) check(ctx context.Context, caller Caller) error {
 	if caller.RunID != "" {
-		_, err = t.authenticateRun(ctx, caller.RunID, caller.hash)
-	} else if _, err = t.holder(ctx, caller.hash); err == nil && caller.sessionHash != "" {
+		_, err := t.authenticateRun(ctx, caller.RunID, caller.hash)
+		return err
+	}
+	current, err := t.holder(ctx, caller.hash)
+	if err == nil && caller.sessionHash != "" {
 		_, err = t.session(ctx, caller.sessionHash, false)
 	}
+	if err == nil && !(current.reach().equal(caller.reach()) && current.Name == caller.Name && slices.Equal(current.Groups, caller.Groups)) {
+		return errAccessChanged()
+	}
 	return err
+}
+
+// errAccessChanged has a code that makes clients come back, and they then act as the person is now.
+func errAccessChanged() error {
+	return fault.New(fault.Unavailable, "your access has just been changed; send the request again, on a new connection")
 }
 
 // holder returns who holds the token with this hash.
@@ -52,7 +64,27 @@ func (t *Tokens) holder(ctx context.Context, hash string) (Caller, error) {
 	if err != nil {
 		return Caller{}, err
 	}
-	return Caller{TokenID: row.ID, Name: row.Name, Role: row.Role, Factories: row.Factories, hash: hash, expiresAt: row.ExpiresAt, checkedAt: t.db.Now()}, nil
+	var person *ent.User
+	if row.UserID != "" && isPersonal(row.Role) {
+		if person, err = t.db.Read.User.Get(ctx, row.UserID); err != nil {
+			return Caller{}, err
+		}
+	}
+	return callerOf(row, person, t.db.Now()), nil
+}
+
+// callerOf takes the person that a token acts for, or nil.
+func callerOf(row *ent.Token, person *ent.User, now time.Time) Caller {
+	caller := Caller{
+		TokenID: row.ID, TokenName: row.Name, Name: row.Name, UserID: row.UserID, Role: row.Role, Factories: row.Factories,
+		hash: row.Hash, expiresAt: row.ExpiresAt, signedIn: row.SignIn != "", checkedAt: now,
+	}
+	if person != nil {
+		caller.Name, caller.Groups = person.Name, person.Groups
+	} else if row.Namesake {
+		caller.Name += tokenMark
+	}
+	return caller
 }
 
 func (t *Tokens) usable(ctx context.Context, hash string) (*ent.Token, error) {
@@ -67,6 +99,8 @@ func (t *Tokens) usable(ctx context.Context, hash string) (*ent.Token, error) {
 
 func requireStanding(row *ent.Token, now time.Time) error {
 	switch {
+	case row.SignIn != "" && (row.RevokedAt != nil || domain.Due(row.ExpiresAt, now)):
+		return fault.New(fault.Unauthenticated, "the sign-in has ended; sign in again, in the dashboard or with andon login")
 	case row.RevokedAt != nil:
 		return fault.New(fault.Unauthenticated, "the token was revoked; ask an owner for another")
 	case domain.Due(row.ExpiresAt, now):
@@ -77,13 +111,14 @@ func requireStanding(row *ent.Token, now time.Time) error {
 
 func stands(row *ent.Token, now time.Time) bool { return requireStanding(row, now) == nil }
 
-func requireStandingID(ctx context.Context, tx *store.Tx, tokenID string) error {
-	if domain.KindOfID(tokenID) != domain.TokenID { // Andon itself and the local owner have no row.
-		return nil
+// standing loads a token that has not ended. Andon itself and the local owner have no row, and get nil.
+func standing(ctx context.Context, tx *store.Tx, tokenID string) (*ent.Token, error) {
+	if domain.KindOfID(tokenID) != domain.TokenID {
+		return nil, nil
 	}
 	row, err := store.Get(ctx, tx, tokenID, tx.Token.Get)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	return requireStanding(row, tx.Now)
+	return row, requireStanding(row, tx.Now)
 }

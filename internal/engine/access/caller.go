@@ -3,13 +3,17 @@ package access
 
 import (
 	"context"
+	"os"
+	"os/user"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
 	"github.com/andon/andon/ent"
 	"github.com/andon/andon/internal/base/domain"
 	"github.com/andon/andon/internal/base/fault"
+	"github.com/andon/andon/internal/storage/evidence/chain"
 )
 
 // Ability is something that a caller may do.
@@ -25,6 +29,8 @@ const (
 	Claim      Ability = "CLAIM"
 	Act        Ability = "ACT"
 	Confirm    Ability = "CONFIRM"
+	// OwnTokens comes with no role, but with a token that acts for a user.
+	OwnTokens Ability = "OWN_TOKENS"
 )
 
 var abilitiesByRole = map[domain.Role][]Ability{
@@ -45,14 +51,21 @@ var holdersByAbility = map[Ability]string{
 	Claim:      "a worker token",
 	Act:        "the run's credential",
 	Confirm:    "a service token",
+	OwnTokens:  "a person's token",
 }
 
 // Caller is the holder of a token or of a run credential. The zero Caller may do nothing.
 type Caller struct {
 	// TokenID is the token or, for a run credential, the token that it was issued to.
 	TokenID string
-	Name    string
-	Role    domain.Role
+	// Name is who the record says acted: the person, if the token acts for one, and else the token or the run.
+	Name      string
+	TokenName string
+	// UserID is the person whose token it is, or "" if it is nobody's. A worker's or a service's
+	// token ends with its person, but acts in its own name and has none of their Groups.
+	UserID string
+	Groups []string
+	Role   domain.Role
 	// Factories limits the caller. Nil means all.
 	Factories []string
 	// RunID is set for a run credential, which has no role.
@@ -66,12 +79,28 @@ type Caller struct {
 	// sessionHash is set when the caller showed a cookie in place of the token.
 	sessionHash string
 	readOnly    bool
+	// signedIn is set when the token stands for a sign-in at the provider.
+	signedIn bool
 	// checkedAt is when the secret was accepted. It is zero if there is nothing to check again.
 	checkedAt time.Time
 }
 
-// system is the actor of what Andon does by itself.
-const system = "system"
+const (
+	// system is the actor of what Andon does by itself.
+	system = "system"
+	// LocalID stands in for the ID of a token in what is done on the server's own machine.
+	LocalID = "local"
+)
+
+// LocalOwner returns who acts on the server's own machine. That is the operating system's account
+// which runs this process, since no other can read its data folder.
+func LocalOwner() Caller {
+	account := "uid " + strconv.Itoa(os.Getuid())
+	if self, err := user.Current(); err == nil && self.Username != "" {
+		account = self.Username
+	}
+	return Caller{TokenID: LocalID, TokenName: LocalID, Name: account + localMark, Role: domain.RoleOwner}
+}
 
 type callerKey struct{}
 
@@ -92,7 +121,16 @@ func From(ctx context.Context) Caller {
 }
 
 // Actor names who acts in ctx, for the evidence.
-func Actor(ctx context.Context) string { return From(ctx).TokenID }
+func Actor(ctx context.Context) (tokenID string, person chain.Person) {
+	caller := From(ctx)
+	if caller.isUser() || (caller.TokenID == LocalID && caller.RunID == "") {
+		person = chain.Person{ID: caller.UserID, Name: caller.Name}
+	}
+	return caller.TokenID, person
+}
+
+// isUser reports whether the caller's token acts for a user.
+func (c Caller) isUser() bool { return c.UserID != "" && isPersonal(c.Role) }
 
 // Abilities lists what the caller may do.
 func (c Caller) Abilities() []Ability {
@@ -101,6 +139,9 @@ func (c Caller) Abilities() []Ability {
 	}
 	if c.readOnly {
 		return []Ability{Identify, Read}
+	}
+	if c.isUser() {
+		return append(slices.Clip(abilitiesByRole[c.Role]), OwnTokens)
 	}
 	return abilitiesByRole[c.Role]
 }

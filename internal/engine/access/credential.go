@@ -11,6 +11,7 @@ import (
 	"github.com/andon/andon/ent/permit"
 	"github.com/andon/andon/ent/run"
 	"github.com/andon/andon/ent/token"
+	"github.com/andon/andon/internal/base/domain"
 	"github.com/andon/andon/internal/base/fault"
 	"github.com/andon/andon/internal/storage/store"
 )
@@ -68,13 +69,13 @@ func (t *Tokens) RecognizeClaimant(ctx context.Context, secret string) (Caller, 
 }
 
 // RequireCurrent refuses the caller unless it showed the locked run's current credential,
-// and the token that this was issued to still stands.
+// and the token that this was issued to still stands, and could still take the run.
 func (c Caller) RequireCurrent(ctx context.Context, tx *store.Tx, locked *ent.Run) error {
 	if !c.Holds(locked.CredentialHash) {
 		return errCredentialReplaced()
 	}
-	err := requireStandingID(ctx, tx, locked.HolderID)
-	if fault.Is(err, fault.Unauthenticated) {
+	holder, err := standing(ctx, tx, locked.HolderID)
+	if fault.Is(err, fault.Unauthenticated) || (holder != nil && !reachOf(holder).covers(reach{domain.RoleWorker, []string{locked.Factory}})) {
 		return errCredentialReplaced()
 	}
 	return err

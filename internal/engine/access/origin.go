@@ -2,17 +2,16 @@ package access
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"slices"
 
 	"entgo.io/ent/dialect/sql"
-	"github.com/go-jose/go-jose/v4"
 
 	"github.com/andon/andon/ent"
 	"github.com/andon/andon/ent/event"
 	"github.com/andon/andon/ent/token"
 	"github.com/andon/andon/internal/base/domain"
+	"github.com/andon/andon/internal/storage/evidence"
 	"github.com/andon/andon/internal/storage/evidence/chain"
 )
 
@@ -30,6 +29,9 @@ type origins map[string]origin
 
 // MakerID returns the ID of the token that made this one, or else "system" or "local".
 func (t *Tokens) MakerID(ctx context.Context, row *ent.Token) (string, error) {
+	if row.SignIn != "" {
+		return system, nil
+	}
 	known, err := t.originsOf(ctx, t.db.Read, row)
 	return known[row.ID].maker, err
 }
@@ -41,7 +43,7 @@ func (t *Tokens) Maker(ctx context.Context, row *ent.Token) (*ent.Token, error) 
 		return nil, err
 	}
 	maker, err := t.db.Read.Token.Get(ctx, id)
-	if err != nil || !From(ctx).Encloses(maker.Factories) {
+	if err != nil || !From(ctx).Manages(maker) {
 		return nil, err
 	}
 	return maker, nil
@@ -68,22 +70,16 @@ func (t *Tokens) originsOf(ctx context.Context, db *ent.Client, rows ...*ent.Tok
 
 func (o origins) lacks(row *ent.Token) bool {
 	_, known := o[row.ID]
-	return !known
+	return !known && row.SignIn == ""
 }
 
-// ofTokens narrows a query of events to the chains of tokens.
+// ofTokens narrows a query of events to the chains of tokens. It leaves out sign-ins, which are many and have no maker.
 func ofTokens(events *sql.Selector) {
-	events.Where(sql.In(events.C(event.FieldSubject), sql.Select(token.FieldID).From(sql.Table(token.Table))))
+	events.Where(sql.In(events.C(event.FieldSubject), sql.Select(token.FieldID).From(sql.Table(token.Table)).Where(sql.EQ(token.FieldSignIn, ""))))
 }
 
-// readOrigin checks no signature: whoever could forge the event could as well add a token.
 func readOrigin(compact string) (origin, error) {
-	jws, err := jose.ParseSignedCompact(compact, []jose.SignatureAlgorithm{jose.EdDSA})
-	if err != nil {
-		return origin{}, err
-	}
-	var created chain.Event[chain.Fields]
-	err = json.Unmarshal(jws.UnsafePayloadWithoutVerification(), &created)
+	created, err := evidence.ReadStored(compact)
 	return origin{maker: created.Actor, generated: chain.Field[bool](created.Data, generatedField)}, err
 }
 

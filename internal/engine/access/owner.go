@@ -16,6 +16,8 @@ import (
 
 const (
 	minSecretLength = 32
+	// firstOwner is the name of the tokens that the server makes at a start.
+	firstOwner = "owner"
 	// givenEvent says that a token became the one in ANDON_OWNER_TOKEN.
 	givenEvent = "token.given"
 )
@@ -47,8 +49,8 @@ func (t *Tokens) generateOwner(ctx context.Context) (secret string, err error) {
 			return err
 		}
 		secret = newSecret()
-		add(tx, TokenRequest{Name: "owner", Role: domain.RoleOwner, generated: true}, secret)
-		return nil
+		_, err := add(ctx, tx, TokenRequest{Name: firstOwner, Role: domain.RoleOwner, generated: true}, secret)
+		return err
 	})
 	return secret, err
 }
@@ -67,7 +69,9 @@ func (t *Tokens) acceptOwner(ctx context.Context, secret string) error {
 			return err
 		}
 		if owner == nil {
-			owner = add(tx, TokenRequest{Name: "owner", Role: domain.RoleOwner}, secret)
+			if owner, err = add(ctx, tx, TokenRequest{Name: firstOwner, Role: domain.RoleOwner}, secret); err != nil {
+				return err
+			}
 		}
 		if usable = stands(owner, tx.Now) && owner.Role == domain.RoleOwner && owner.Factories == nil; usable {
 			replaced, err = t.replaceGiven(ctx, tx, owner)

@@ -21,8 +21,6 @@ type Revocation struct {
 
 // Revoke ends a token and, unless they are to be kept, its [Tokens.Descendants]. Their sessions,
 // streams and run credentials end with them. The token itself may have been revoked before.
-//
-// A token reaches no further than its maker, so whoever may revoke one may revoke its descendants.
 func (t *Tokens) Revoke(ctx context.Context, id string, keepDescendants bool) (done Revocation, err error) {
 	err = t.db.Update(ctx, func(ctx context.Context, tx *store.Tx) error {
 		if err := LockTokens(ctx, tx); err != nil {
@@ -32,7 +30,7 @@ func (t *Tokens) Revoke(ctx context.Context, id string, keepDescendants bool) (d
 		if err != nil {
 			return err
 		}
-		if row == nil || !From(ctx).Encloses(row.Factories) {
+		if row == nil || !From(ctx).Manages(row) {
 			return fault.Missing("token", id)
 		}
 		live, err := store.All(ctx, tx, liveTokens(tx.Client, tx.Now))
@@ -47,11 +45,13 @@ func (t *Tokens) Revoke(ctx context.Context, id string, keepDescendants bool) (d
 		if keepDescendants {
 			done.Kept = known.descendants(id, live)
 		} else {
-			done.Revoked, done.Kept = known.reachOfRevocation(id, Actor(ctx), live)
+			done.Revoked, done.Kept = known.reachOfRevocation(id, From(ctx), live)
 		}
+		kept := len(done.Kept)
+		done.Kept = slices.DeleteFunc(done.Kept, func(row *ent.Token) bool { return !From(ctx).Manages(row) })
 
 		if row.RevokedAt == nil {
-			revoke(tx, row, store.Data{"descendantsRevoked": len(done.Revoked), "descendantsKept": len(done.Kept)})
+			revoke(tx, row, store.Data{"descendantsRevoked": len(done.Revoked), "descendantsKept": kept})
 		} else if len(done.Revoked) == 0 {
 			return fault.New(fault.Conflict, "the token was already revoked")
 		}
@@ -67,15 +67,20 @@ func (t *Tokens) Revoke(ctx context.Context, id string, keepDescendants bool) (d
 
 // revoked ends what else depends on some tokens.
 func (t *Tokens) revoked(ctx context.Context, tx *store.Tx, ids []string) error {
-	if t.OnRevoke == nil || len(ids) == 0 {
+	if t.OnRevoke == nil {
 		return nil
 	}
-	return t.OnRevoke(ctx, tx, ids)
+	for some := range slices.Chunk(ids, maxParameters) {
+		if err := t.OnRevoke(ctx, tx, some); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // Descendants lists the live tokens that would end if the caller revoked this one, oldest first.
 func (t *Tokens) Descendants(ctx context.Context, row *ent.Token) ([]*ent.Token, error) {
-	if row.Role != domain.RoleOwner { // No other makes tokens.
+	if row.Role != domain.RoleOwner && row.UserID == "" { // No other makes tokens.
 		return nil, nil
 	}
 	live, err := liveTokens(t.db.Read, t.db.Now()).All(ctx)
@@ -83,23 +88,23 @@ func (t *Tokens) Descendants(ctx context.Context, row *ent.Token) ([]*ent.Token,
 		return nil, err
 	}
 	known, err := t.originsOf(ctx, t.db.Read, live...)
-	ending, _ := known.reachOfRevocation(row.ID, Actor(ctx), live)
+	ending, _ := known.reachOfRevocation(row.ID, From(ctx), live)
 	return ending, err
 }
 
 // reachOfRevocation divides a token's descendants. It spares a revoker that is among them, and all
 // that the revoker made, so that an owner who retires an old token with its successor stays in.
-func (o origins) reachOfRevocation(id, revokerID string, live []*ent.Token) (ending, spared []*ent.Token) {
-	all := o.descendants(id, live)
-	if !slices.ContainsFunc(all, func(row *ent.Token) bool { return row.ID == revokerID }) {
-		return all, nil
-	}
-	own := map[string]bool{revokerID: true}
-	for _, row := range o.descendants(revokerID, all) {
-		own[row.ID] = true
+// It also spares those that the revoker may not manage, as when their person has since been given more.
+func (o origins) reachOfRevocation(id string, revoker Caller, live []*ent.Token) (ending, spared []*ent.Token) {
+	all, own := o.descendants(id, live), map[string]bool{}
+	if slices.ContainsFunc(all, func(row *ent.Token) bool { return row.ID == revoker.TokenID }) {
+		own[revoker.TokenID] = true
+		for _, row := range o.descendants(revoker.TokenID, all) {
+			own[row.ID] = true
+		}
 	}
 	for _, row := range all {
-		if own[row.ID] {
+		if own[row.ID] || !revoker.Manages(row) {
 			spared = append(spared, row)
 		} else {
 			ending = append(ending, row)

@@ -94,6 +94,9 @@ func (t *Tokens) EndSession(ctx context.Context) error {
 	if caller.sessionHash == "" || caller.readOnly {
 		return fault.New(fault.Forbidden, "only the dashboard can end its session; to end a token, revoke it")
 	}
+	if caller.signedIn && caller.TokenName == browserSignIn {
+		return t.SignOut(ctx)
+	}
 	return t.db.Update(ctx, func(ctx context.Context, tx *store.Tx) error {
 		tx.Wake(caller.TokenID)
 		_, err := tx.Session.Delete(ctx, entsession.Hash(caller.sessionHash))

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"log/slog"
-	"slices"
 	"sync/atomic"
 	"time"
 
@@ -21,14 +20,20 @@ import (
 
 const (
 	maxNameLength = 200
-	// maxFactories leaves a statement room for its other parameters.
-	maxFactories = 1000
+	// maxParameters is the longest list in a statement. It leaves room for the other parameters.
+	maxParameters = 1000
+	maxFactories  = maxParameters
+	// personalLifetime is the longest that a token lasts which acts for someone who made it from a
+	// sign-in. So they must come back to the provider, which may have dropped them.
+	personalLifetime = 90 * 24 * time.Hour
 )
 
-// Tokens makes, checks and revokes tokens.
+// Tokens makes, checks and revokes tokens, and keeps the people whose they are.
 type Tokens struct {
 	// OnRevoke, if set, ends what some tokens have left behind, in the transaction that revokes them.
 	OnRevoke func(ctx context.Context, tx *store.Tx, tokenIDs []string) error
+	// OnRemove, if set, ends what a person has left behind, in the transaction that removes them.
+	OnRemove func(ctx context.Context, tx *store.Tx, userID string) error
 
 	db      *store.Store
 	waiters *feed.Waiters
@@ -48,7 +53,8 @@ func NewTokens(db *store.Store, waiters *feed.Waiters, localSecret string, logge
 	accepted, _ := lru.New[string, Caller](recentCredentials) // It refuses only a size below 1.
 	t := &Tokens{db: db, waiters: waiters, logger: logger, accepted: accepted}
 	if localSecret != "" {
-		t.local = Caller{TokenID: "local", Name: "local", Role: domain.RoleOwner, hash: hashOf(localSecret)}
+		t.local = LocalOwner()
+		t.local.hash = hashOf(localSecret)
 	}
 	return t
 }
@@ -63,41 +69,72 @@ type TokenRequest struct {
 
 	// generated marks the owner token that a first start makes up.
 	generated bool
+	// person is whose it will be. It then has as much of Role and Factories as they have, from one change of theirs to the next.
+	person *ent.User
+	// signIn is [ent.Token.SignIn].
+	signIn string
 }
 
-// Create makes a token that reaches no further and expires no later than the caller's, and returns its secret.
+// Create makes a token that reaches no further and expires no later than the caller's, and returns
+// its secret. If the caller's is a person's, so is the new one.
 func (t *Tokens) Create(ctx context.Context, request TokenRequest) (row *ent.Token, secret string, err error) {
 	if err := request.check(t.db.Now()); err != nil {
 		return nil, "", err
 	}
 	caller := From(ctx)
+	if !roleCovers(caller.Role, request.Role) {
+		return nil, "", fault.New(fault.Forbidden, "the role %s is beyond this token's, which is %s; ask an owner", request.Role, caller.Role)
+	}
 	if !caller.Encloses(request.Factories) {
 		return nil, "", fault.New(fault.Forbidden, "this token is limited to %q, so a token that it makes must be limited to some of those", caller.Factories)
 	}
-	request.ExpiresAt = cmp.Or(request.ExpiresAt, caller.expiresAt)
-	if caller.expiresAt != nil && request.ExpiresAt.After(*caller.expiresAt) {
-		return nil, "", fault.New(fault.Forbidden, "this token expires at %s, so a token that it makes cannot last longer; give no expiry to have it end then too",
-			caller.expiresAt.UTC().Format(time.RFC3339))
+	if request.ExpiresAt, err = caller.expiryOf(request, t.db.Now()); err != nil {
+		return nil, "", err
 	}
 	secret = newSecret()
-	err = t.db.Update(ctx, func(ctx context.Context, tx *store.Tx) error {
+	err = t.db.Update(ctx, func(ctx context.Context, tx *store.Tx) (err error) {
 		if err := LockTokens(ctx, tx); err != nil {
 			return err
 		}
-		row = add(tx, request, secret)
-		return nil
+		if caller.UserID != "" {
+			if request.person, err = store.Get(ctx, tx, caller.UserID, tx.User.Get); err != nil {
+				return err
+			}
+		}
+		row, err = add(ctx, tx, request, secret)
+		return err
 	})
 	return row, secret, err
 }
 
-// LockTokens puts all changes to tokens in one order, and refuses a caller whose own token has
-// ended meanwhile. So a new token or standing grant is either seen by its maker's revocation, or never made.
+// expiryOf returns when a token that the caller makes is to expire. A sign-in is too short to be the limit.
+func (c Caller) expiryOf(request TokenRequest, now time.Time) (*time.Time, error) {
+	latest, refusal := c.expiresAt, "this token expires at %s, so a token that it makes cannot last longer; give no expiry to have it end then too"
+	if c.signedIn && isPersonal(request.Role) {
+		latest, refusal = new(now.Add(personalLifetime)), "a token that acts for someone who signed in can last until %s at most; give no expiry to have it end then"
+	} else if c.signedIn {
+		latest = nil
+	}
+	expiry := cmp.Or(request.ExpiresAt, latest)
+	if latest != nil && expiry.After(*latest) {
+		return nil, fault.New(fault.Forbidden, refusal, latest.UTC().Format(time.RFC3339))
+	}
+	return expiry, nil
+}
+
+// LockTokens puts all changes to tokens and people in one order, and refuses a caller whose own token has ended
+// or changed meanwhile. So a new token or standing grant is either seen by its maker's revocation, or never made.
 // Call it before any other lock is taken.
 func LockTokens(ctx context.Context, tx *store.Tx) error {
 	if err := tx.LockName(ctx, "tokens"); err != nil {
 		return err
 	}
-	return requireStandingID(ctx, tx, Actor(ctx))
+	caller := From(ctx)
+	row, err := standing(ctx, tx, caller.TokenID)
+	if err == nil && row != nil && caller.UserID != "" && !reachOf(row).equal(caller.reach()) {
+		return errAccessChanged()
+	}
+	return err
 }
 
 func (r TokenRequest) check(now time.Time) error {
@@ -106,55 +143,77 @@ func (r TokenRequest) check(now time.Time) error {
 		return fault.New(fault.InvalidInput, "give the token a name of 1 to %d bytes", maxNameLength)
 	case abilitiesByRole[r.Role] == nil:
 		return fault.New(fault.InvalidInput, "%q is not a role", r.Role)
-	case r.Factories != nil && len(r.Factories) == 0:
-		return fault.New(fault.InvalidInput, "factories is empty; name at least one, or leave it out for all")
-	case len(r.Factories) > maxFactories:
-		return fault.New(fault.InvalidInput, "a token can be limited to at most %d factories; leave factories out for all", maxFactories)
 	case domain.Due(r.ExpiresAt, now):
 		return fault.New(fault.InvalidInput, "expiresAt is in the past")
 	}
-	for _, factory := range r.Factories {
-		if err := definition.CheckName(factory); err != nil {
-			return fault.New(fault.InvalidInput, "factories: %v", err)
+	return checkFactories("a token", r.Factories)
+}
+
+func checkFactories(whose string, factories []string) error {
+	switch {
+	case factories != nil && len(factories) == 0:
+		return fault.New(fault.InvalidInput, "factories is empty; name at least one, or leave it out for all")
+	case len(factories) > maxFactories:
+		return fault.New(fault.InvalidInput, "%s can be limited to at most %d factories; leave factories out for all", whose, maxFactories)
+	}
+	return checkNames("factories", factories)
+}
+
+func checkNames(field string, names []string) error {
+	for _, name := range names {
+		if err := definition.CheckName(name); err != nil {
+			return fault.New(fault.InvalidInput, "%s: %v", field, err)
 		}
 	}
 	return nil
 }
 
-func add(tx *store.Tx, request TokenRequest, secret string) *ent.Token {
-	row := &ent.Token{
+func add(ctx context.Context, tx *store.Tx, request TokenRequest, secret string) (row *ent.Token, err error) {
+	row = &ent.Token{
 		ID: domain.TokenID.New(), Name: request.Name, Role: request.Role, Hash: hashOf(secret),
-		Factories: request.Factories, ExpiresAt: request.ExpiresAt, CreatedAt: tx.Now,
+		Factories: request.Factories, ExpiresAt: request.ExpiresAt, SignIn: request.signIn, CreatedAt: tx.Now,
 	}
-	tx.Add(row)
-	data := store.Data{"name": row.Name, "role": row.Role, "factories": row.Factories}
+	data := store.Data{"name": row.Name}
+	if person := request.person; person != nil {
+		row.UserID, row.MaxRole, row.MaxFactories, data["userId"] = person.ID, row.Role, row.Factories, person.ID
+		shared, _ := reachFor(row, person) // The caller has seen to it that they share something.
+		row.Role, row.Factories = shared.role, shared.factories
+	} else if row.Namesake, err = isNamesake(ctx, tx, row); err != nil {
+		return nil, err
+	}
+	data["role"], data["factories"] = row.Role, row.Factories
 	if request.generated {
 		data[generatedField] = true
 	}
+	if row.SignIn != "" {
+		data["signIn"] = true
+	}
+	tx.Add(row)
 	tx.Record(row.ID, "token.created", data)
-	return row
+	return row, nil
 }
 
-// Encloses reports whether a token with these limits reaches no further than the caller.
-func (c Caller) Encloses(factories []string) bool {
-	if factories == nil {
-		return c.Can(Identify) && c.Factories == nil
-	}
-	return !slices.ContainsFunc(factories, func(factory string) bool { return !c.Reaches(factory) })
+// Manages reports whether the caller may see and revoke a token. An owner manages those within
+// their factories, and any other person their own that reach no further than the one in use.
+func (c Caller) Manages(row *ent.Token) bool {
+	return c.reach().covers(reachOf(row)) && (c.Can(Administer) || (c.Can(OwnTokens) && row.UserID == c.UserID))
 }
 
-// Managed lists the IDs of the tokens that reach no further than the caller. Nil means all of them.
-func (t *Tokens) Managed(ctx context.Context) ([]string, error) {
+// Managed returns a query of the tokens that the caller manages, without the sign-ins that have ended.
+func (t *Tokens) Managed(ctx context.Context) (*ent.TokenQuery, error) {
 	caller := From(ctx)
-	if caller.Encloses(nil) {
-		return nil, nil
+	listed := t.db.Read.Token.Query().Where(token.Or(token.SignIn(""), token.And(token.RevokedAtIsNil(), token.ExpiresAtGT(t.db.Now()))))
+	if !caller.Can(Administer) {
+		listed.Where(token.UserID(caller.UserID))
+	} else if caller.Encloses(nil) {
+		return listed, nil
 	}
-	limited, err := t.db.Read.Token.Query().Where(token.FactoriesNotNil()).All(ctx)
-	managed := []string{}
-	for _, row := range limited {
-		if caller.Encloses(row.Factories) {
-			managed = append(managed, row.ID)
+	candidates, err := listed.Clone().All(ctx)
+	var ids []string
+	for _, row := range candidates {
+		if caller.Manages(row) {
+			ids = append(ids, row.ID)
 		}
 	}
-	return managed, err
+	return listed.Where(token.IDIn(ids...)), err
 }

@@ -20,8 +20,8 @@ const (
 // revocation after the watch began wakes it; this check is for one that came just before.
 const firstCheckAfter = 50 * time.Millisecond
 
-// Watch returns a context that ends when the caller's token or session does, with that
-// refusal as its cause. Use it for anything that outlasts the check at a request's start.
+// Watch returns a context that ends when the caller's token or session does, or its person is changed,
+// with that refusal as its cause. Use it for anything that outlasts the check at a request's start.
 func (t *Tokens) Watch(ctx context.Context) (context.Context, context.CancelFunc) {
 	caller := From(ctx)
 	if caller.RunID != "" || (caller.sessionHash == "" && domain.KindOfID(caller.TokenID) != domain.TokenID) {
@@ -43,12 +43,13 @@ func (t *Tokens) Watch(ctx context.Context) (context.Context, context.CancelFunc
 }
 
 // awaitEnd reads the caller's token again only if some token has been revoked since it last
-// did, so that many idle watches cost one query between them.
+// did, so that many idle watches cost one query between them. No count shows that a session has
+// ended or a person has been changed, so those are read each time.
 func (t *Tokens) awaitEnd(ctx context.Context, caller Caller, woken <-chan struct{}) error {
 	const never = -1
 	for checkedAt := never; ; {
 		revoked, err := t.countRevoked(ctx)
-		if err != nil || revoked != checkedAt || caller.sessionHash != "" {
+		if err != nil || revoked != checkedAt || caller.sessionHash != "" || caller.UserID != "" {
 			if checkedAt = revoked; err != nil {
 				checkedAt = never
 			}

@@ -78,7 +78,10 @@ func (s *Service) Create(ctx context.Context, request OrderRequest) (id string, 
 			return err
 		}
 		key.Remember(tx, id)
-		order := openOrder(tx, &ent.WorkOrder{ID: id, Goal: request.Goal, Budget: limit, Autonomy: request.Autonomy}, factories)
+		orderer := access.From(ctx)
+		order := openOrder(tx, &ent.WorkOrder{
+			ID: id, Goal: request.Goal, Budget: limit, Autonomy: request.Autonomy, OrderedBy: orderer.Name, OrdererID: orderer.UserID,
+		}, factories)
 		for _, item := range order.addItems(request.Items, domain.ItemWaiting, nil) {
 			order.startIfReady(item)
 		}

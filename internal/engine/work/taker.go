@@ -21,7 +21,7 @@ func (s *Service) identify(ctx context.Context, request TakeRequest) (presence.I
 		return presence.Identity{}, fault.New(fault.InvalidInput, "worker must have at most %d bytes", maxWorkerName)
 	}
 	caller := access.From(ctx)
-	name := cmp.Or(s.Store.Secrets.Text(request.Worker), caller.Name)
+	name := cmp.Or(s.Store.Secrets.Text(request.Worker), caller.TokenName)
 	return presence.Identity{Factory: request.Factory, Queue: request.Queue, TokenID: caller.TokenID, Name: name}, nil
 }
 

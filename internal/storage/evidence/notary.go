@@ -23,11 +23,14 @@ type Notary struct {
 	keyID         string
 	public        ed25519.PublicKey
 	events, heads signer
-	actor         func(ctx context.Context) string
+	actor         Actor
 }
 
-// NewNotary returns a notary. The function actor names whoever is acting in a context.
-func NewNotary(key ed25519.PrivateKey, actor func(ctx context.Context) string) (*Notary, error) {
+// Actor names the token that is acting in a context, and the person that it acts for, if any.
+type Actor func(ctx context.Context) (tokenID string, person chain.Person)
+
+// NewNotary returns a notary.
+func NewNotary(key ed25519.PrivateKey, actor Actor) (*Notary, error) {
 	public := ed25519.PublicKey(key[ed25519.SeedSize:])
 	id, err := keyID(public)
 	if err != nil {
@@ -53,7 +56,7 @@ func (n *Notary) PublishKey(ctx context.Context, db *store.Store) error {
 
 // Sign is the hook [store.Hooks.Sign]. A unique index on each chain's positions stands behind its subject's lock.
 func (n *Notary) Sign(ctx context.Context, tx *store.Tx, facts []store.Fact) error {
-	actor := n.actor(ctx)
+	actor, person := n.actor(ctx)
 	for _, fact := range facts {
 		subject, err := tx.Subject(ctx, fact.Subject)
 		if err != nil {
@@ -61,7 +64,8 @@ func (n *Notary) Sign(ctx context.Context, tx *store.Tx, facts []store.Fact) err
 		}
 		length, link := subject.ChainEnd()
 		payload := chain.Event[store.Data]{
-			V: chain.Version, Subject: fact.Subject, Seq: length + 1, Prev: link, Type: fact.Type, At: tx.Now, Actor: actor, Data: fact.Data,
+			V: chain.Version, Subject: fact.Subject, Seq: length + 1, Prev: link, Type: fact.Type, At: tx.Now,
+			Actor: actor, Person: person, Data: fact.Data,
 		}
 		if payload.Data == nil {
 			payload.Data = store.Data{}
@@ -83,6 +87,17 @@ func (n *Notary) Head(subject string, count int, last string, at time.Time) (str
 		head.Last = chain.Link(last)
 	}
 	return sign(n.heads, head)
+}
+
+// ReadStored returns what an event in this database says. It checks no signature: whoever could
+// forge the event could as well change any other row.
+func ReadStored(compact string) (event chain.Event[chain.Fields], err error) {
+	jws, err := jose.ParseSignedCompact(compact, []jose.SignatureAlgorithm{jose.EdDSA})
+	if err != nil {
+		return event, err
+	}
+	err = json.Unmarshal(jws.UnsafePayloadWithoutVerification(), &event)
+	return event, err
 }
 
 // Digest stands in an event for text that stays in an ordinary row: it is the hex SHA-256

@@ -113,7 +113,7 @@ func (l *ledger) loadVersions(ctx context.Context) error {
 	return nil
 }
 
-// checkOtherChains verifies the chains of factories and tokens, and then that no chain is left over.
+// checkOtherChains verifies the chains of factories, tokens and users, and then that no chain is left over.
 func (c *checker) checkOtherChains(ctx context.Context) error {
 	err := each(ctx, c.db.Factory.Query, everything, func(factory *ent.Factory) error {
 		events, err := c.readChain(ctx, factory)
@@ -133,6 +133,9 @@ func (c *checker) checkOtherChains(ctx context.Context) error {
 		return err
 	})
 	if err != nil {
+		return err
+	}
+	if err := c.checkUsers(ctx); err != nil {
 		return err
 	}
 	stored, err := c.db.Event.Query().Count(ctx)

@@ -163,6 +163,8 @@ func (tx *Tx) Subject(ctx context.Context, id string) (ent.Subject, error) {
 		return Get(ctx, tx, id, tx.Grant.Get)
 	case domain.TokenID:
 		return Get(ctx, tx, id, tx.Token.Get)
+	case domain.UserID:
+		return Get(ctx, tx, id, tx.User.Get)
 	default:
 		return nil, fmt.Errorf("%q has no chain of events", id)
 	}

@@ -83,6 +83,7 @@ func setScene(t *testing.T, w *World) (s scene) {
 	Must(w.SetMemory(ctx, client.MemorySetInput{Factory: "shop", Name: "house-rules", Text: "Test first."}))(t)
 	Must(w.SetMemory(ctx, client.MemorySetInput{Factory: "shop", Name: "house-rules", Text: awkward}))(t)
 	Must(w.SignInLink(ctx))(t)
+	w.Person("ada", client.TokenRoleOperator, "finance")
 	s.Worker = Must(w.CreateToken(ctx, client.TokenCreateInput{Name: "worker", Role: client.TokenRoleWorker, Factories: []string{"shop"}}))(t).Secret
 	revoked := Must(w.CreateToken(ctx, client.TokenCreateInput{Name: "partner", Role: client.TokenRoleViewer, ExpiresAt: w.Now().AddDate(1, 0, 0)}))(t)
 	Must(w.RevokeToken(ctx, revoked.Token.ID))(t)

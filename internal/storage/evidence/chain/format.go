@@ -38,7 +38,16 @@ type Event[Data any] struct {
 	At   time.Time `json:"at"`
 	// Actor is the ID of the token that acted, or "system".
 	Actor string `json:"actor"`
-	Data  Data   `json:"data"`
+	// Person is who that token acted for, if anybody.
+	Person Person `json:"person,omitzero"`
+	Data   Data   `json:"data"`
+}
+
+// Person is someone who acted, by the name that they had then.
+type Person struct {
+	// ID is a user's. It is empty for the operating system's account on the server's own machine.
+	ID   string `json:"id,omitempty"`
+	Name string `json:"name"`
 }
 
 // Head is what a head signs: where a chain ended when it was exported.

@@ -108,7 +108,7 @@ func (e Exporter) Period(ctx context.Context, since, until time.Time, after stri
 			e.subjectIn(run.Table, run.FieldFactory), e.subjectIn(piece.Table, piece.FieldFactory), e.subjectIn(grant.Table, grant.FieldFactory),
 			e.subjectIn(workorder.Table, workorder.FieldFactory), e.subjectIn(factory.Table, factory.FieldName)))
 	} else if !e.Tokens {
-		query.Where(event.Not(event.SubjectHasPrefix(string(domain.TokenID))))
+		query.Where(event.Not(event.SubjectHasPrefix(string(domain.TokenID))), event.Not(event.SubjectHasPrefix(string(domain.UserID))))
 	}
 	subjects, err := query.Unique(true).Order(event.BySubject()).Limit(pageSubjects + 1).Select(event.FieldSubject).Strings(ctx)
 	if err != nil {
