@@ -135,6 +135,11 @@ models:
   RunLog: {model: github.com/andon/andon/internal/engine/runlog.Part}
   RunMessage: {model: github.com/andon/andon/internal/base/domain.RunMessage}
   RunLeasePayload: {model: github.com/andon/andon/internal/engine/runs.Lease}
+  Approvers: {model: github.com/andon/andon/recovery.Approvers}
+  Approver: {model: github.com/andon/andon/internal/base/domain.Approver}
+  Total:
+    model: github.com/andon/andon/internal/engine/total.Declared
+    fields: {max: {resolver: true}, per: {resolver: true}, by: {resolver: true}, uses: {resolver: true}}
   StopContext: {model: github.com/andon/andon/recovery.Context}
   Decision:
     model: github.com/andon/andon/ent.Decision

@@ -78,6 +78,28 @@ type AgentTemplate struct {
 	FailureClass FailureClass `json:"failureClass"`
 }
 
+// Approver is someone who has approved a held action.
+type Approver struct {
+	// Their name.
+	By string `json:"by"`
+	// When they approved.
+	At time.Time `json:"at"`
+}
+
+// Approvers is how a held action stands with the people who must approve it.
+type Approvers struct {
+	// Who must approve, in words, such as `2 people of the group finance`.
+	Needed string `json:"needed"`
+	// The fewest who still must.
+	Missing int `json:"missing"`
+	// Those who have, oldest first. Someone who may no longer approve is left out.
+	Approved []Approver `json:"approved"`
+	// The names of the people whose approval would count.
+	StillCan []string `json:"stillCan"`
+	// Why the caller's approval would not count. Null if it would.
+	Refusal string `json:"refusal"`
+}
+
 // Attempt is one step of an agent. What the agent said, what the guardian said, what Andon ruled and what happened are kept apart.
 type Attempt struct {
 	// The attempt's ID.
@@ -664,7 +686,7 @@ type Dispatch struct {
 	Effect Effect `json:"effect"`
 	// The service whose own receipt it needs.
 	Service string `json:"service"`
-	// The name of the token that approved it, if it needed approval.
+	// The names of all who approved it, if it needed approval.
 	ApprovedBy string `json:"approvedBy"`
 	// What the agent says that its user answered, if the policy left its question to the agent's own prompt.
 	PromptAnswer PromptAnswer `json:"promptAnswer"`
@@ -1153,6 +1175,8 @@ type InboxRun struct {
 	OpenRecoveries []Recovery `json:"openRecoveries"`
 	// Whether the caller may approve its held call, and only a policy's rule holds that, so that `grantOffer` is worth asking.
 	Grantable bool `json:"grantable"`
+	// Who has approved its held action, and who still can. Null unless a rule or a total says who must, and for a caller that may not `READ`.
+	Approvers *Approvers `json:"approvers"`
 }
 
 // ItemChange is an item, with what is needed to find its commits and to merge them.
@@ -1454,7 +1478,7 @@ type Permit struct {
 	Effect Effect `json:"effect"`
 	// The service whose own receipt it needs.
 	Service string `json:"service"`
-	// The name of the token that approved it, if it needed approval.
+	// The names of all who approved it, if it needed approval.
 	ApprovedBy string `json:"approvedBy"`
 	// The standing grant that gave it, if one did.
 	GrantID string `json:"grantId"`
@@ -1892,6 +1916,8 @@ type Run struct {
 	OpenRecoveries []Recovery `json:"openRecoveries"`
 	// Whether the caller may approve its held call, and only a policy's rule holds that, so that `grantOffer` is worth asking.
 	Grantable bool `json:"grantable"`
+	// Who has approved its held action, and who still can. Null unless a rule or a total says who must, and for a caller that may not `READ`.
+	Approvers *Approvers `json:"approvers"`
 	// What it has used.
 	Usage Usage `json:"usage"`
 	// When it was made.
@@ -2505,6 +2531,30 @@ func TokenRoleValues() []TokenRole {
 	}
 }
 
+// Total is a limit on the sum of what all of a policy's runs do within a rolling window.
+type Total struct {
+	// Its policy's name.
+	Policy string `json:"policy"`
+	// Its name.
+	Name string `json:"name"`
+	// The most that may be used without a person, as an exact decimal.
+	Max string `json:"max"`
+	// How long each amount counts, such as `1d`.
+	Per string `json:"per"`
+	// The CEL for its key. Null if it has one sum for everything.
+	By string `json:"by"`
+	// How much is used now. A total with no key has one entry, and any other has the ten values of its key that have used most.
+	Uses []TotalUse `json:"uses"`
+}
+
+// TotalUse is how much of a total is used.
+type TotalUse struct {
+	// The value of the key, masked. Null if the total has no key, or if the work has been erased.
+	Key string `json:"key"`
+	// The sum, as an exact decimal. It is more than `max` where people have approved that.
+	Used string `json:"used"`
+}
+
 // UnlandedItem is an item that a conflict keeps from landing.
 type UnlandedItem struct {
 	// Its name within the order.
@@ -3083,6 +3133,12 @@ type __listRunsInput struct {
 // __listTokensInput is used internally by genqlient
 type __listTokensInput struct {
 	After string `json:"after,omitempty"`
+}
+
+// __listTotalsInput is used internally by genqlient
+type __listTotalsInput struct {
+	Factory string `json:"factory"`
+	Key     string `json:"key,omitempty"`
 }
 
 // __listUsersInput is used internally by genqlient
@@ -4195,6 +4251,21 @@ type listTokensTokensTokenConnection struct {
 	PageInfo pagePlace `json:"pageInfo"`
 }
 
+// listTotalsFactory includes the requested fields of the GraphQL type Factory.
+// The GraphQL type's documentation follows.
+//
+// Workflows, agents, policies and supervisors, defined in one file.
+type listTotalsFactory struct {
+	// The totals of its policies.
+	Totals []Total `json:"totals"`
+}
+
+// listTotalsResponse is returned by listTotals on success.
+type listTotalsResponse struct {
+	// A factory by its name, or null.
+	Factory *listTotalsFactory `json:"factory"`
+}
+
 // listUsersResponse is returned by listUsers on success.
 type listUsersResponse struct {
 	// The people within the caller's factories, removed ones included.
@@ -4317,7 +4388,7 @@ type queueResumeResponse struct {
 
 // runApproveResponse is returned by runApprove on success.
 type runApproveResponse struct {
-	// Resumes a run, and lets its held proposal through once when it is proposed again.
+	// Resumes a run, and lets its held proposal through once when it is proposed again. While its `approvers` lack someone, the run stays paused.
 	RunApprove runApproveRunApproveRunPayload `json:"runApprove"`
 }
 
@@ -7590,6 +7661,9 @@ fragment Run on Run {
 	}
 	openRecoveries
 	grantable
+	approvers {
+		... Approvers
+	}
 	usage {
 		... Usage
 	}
@@ -7679,6 +7753,15 @@ fragment Dispatch on Permit {
 	unresolved
 	disputed
 }
+fragment Approvers on Approvers {
+	needed
+	missing
+	approved {
+		... Approver
+	}
+	stillCan
+	refusal
+}
 fragment Usage on Usage {
 	steps
 	unpricedSteps
@@ -7704,6 +7787,10 @@ fragment HandoffRefusal on HandoffRefusal {
 	destination
 	reason
 	createdAt
+}
+fragment Approver on Approver {
+	by
+	at
 }
 `
 
@@ -8109,6 +8196,9 @@ fragment InboxRun on Run {
 	}
 	openRecoveries
 	grantable
+	approvers {
+		... Approvers
+	}
 }
 fragment Decision on Decision {
 	id
@@ -8229,6 +8319,15 @@ fragment Proposal on Proposal {
 	arguments
 	actionDigest
 }
+fragment Approvers on Approvers {
+	needed
+	missing
+	approved {
+		... Approver
+	}
+	stillCan
+	refusal
+}
 fragment DecisionOption on DecisionOption {
 	action
 	destination
@@ -8274,6 +8373,10 @@ fragment Landing on Landing {
 	blockedBy
 	dismissed
 	createdAt
+}
+fragment Approver on Approver {
+	by
+	at
 }
 `
 
@@ -8977,6 +9080,9 @@ fragment Run on Run {
 	}
 	openRecoveries
 	grantable
+	approvers {
+		... Approvers
+	}
 	usage {
 		... Usage
 	}
@@ -9070,6 +9176,15 @@ fragment Dispatch on Permit {
 	unresolved
 	disputed
 }
+fragment Approvers on Approvers {
+	needed
+	missing
+	approved {
+		... Approver
+	}
+	stillCan
+	refusal
+}
 fragment Usage on Usage {
 	steps
 	unpricedSteps
@@ -9095,6 +9210,10 @@ fragment HandoffRefusal on HandoffRefusal {
 	destination
 	reason
 	createdAt
+}
+fragment Approver on Approver {
+	by
+	at
 }
 `
 
@@ -9702,6 +9821,9 @@ fragment InboxRun on Run {
 	}
 	openRecoveries
 	grantable
+	approvers {
+		... Approvers
+	}
 }
 fragment Decision on Decision {
 	id
@@ -9822,6 +9944,15 @@ fragment Proposal on Proposal {
 	arguments
 	actionDigest
 }
+fragment Approvers on Approvers {
+	needed
+	missing
+	approved {
+		... Approver
+	}
+	stillCan
+	refusal
+}
 fragment DecisionOption on DecisionOption {
 	action
 	destination
@@ -9867,6 +9998,10 @@ fragment Landing on Landing {
 	blockedBy
 	dismissed
 	createdAt
+}
+fragment Approver on Approver {
+	by
+	at
 }
 `
 
@@ -10415,6 +10550,9 @@ fragment Run on Run {
 	}
 	openRecoveries
 	grantable
+	approvers {
+		... Approvers
+	}
 	usage {
 		... Usage
 	}
@@ -10508,6 +10646,15 @@ fragment Dispatch on Permit {
 	unresolved
 	disputed
 }
+fragment Approvers on Approvers {
+	needed
+	missing
+	approved {
+		... Approver
+	}
+	stillCan
+	refusal
+}
 fragment Usage on Usage {
 	steps
 	unpricedSteps
@@ -10533,6 +10680,10 @@ fragment HandoffRefusal on HandoffRefusal {
 	destination
 	reason
 	createdAt
+}
+fragment Approver on Approver {
+	by
+	at
 }
 `
 
@@ -10610,6 +10761,58 @@ func listTokens(
 	}
 
 	data_ = &listTokensResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The query executed by listTotals.
+const listTotals_Operation = `
+query listTotals ($factory: String!, $key: String) {
+	factory(name: $factory) {
+		totals {
+			... Total
+		}
+	}
+}
+fragment Total on Total {
+	policy
+	name
+	max
+	per
+	by
+	uses(key: $key) {
+		... TotalUse
+	}
+}
+fragment TotalUse on TotalUse {
+	key
+	used
+}
+`
+
+func listTotals(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	factory string,
+	key string,
+) (data_ *listTotalsResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "listTotals",
+		Query:  listTotals_Operation,
+		Variables: &__listTotalsInput{
+			Factory: factory,
+			Key:     key,
+		},
+	}
+
+	data_ = &listTotalsResponse{}
 	resp_ := &graphql.Response{Data: data_}
 
 	err_ = client_.MakeRequest(
@@ -11086,6 +11289,9 @@ fragment Run on Run {
 	}
 	openRecoveries
 	grantable
+	approvers {
+		... Approvers
+	}
 	usage {
 		... Usage
 	}
@@ -11175,6 +11381,15 @@ fragment Dispatch on Permit {
 	unresolved
 	disputed
 }
+fragment Approvers on Approvers {
+	needed
+	missing
+	approved {
+		... Approver
+	}
+	stillCan
+	refusal
+}
 fragment Usage on Usage {
 	steps
 	unpricedSteps
@@ -11200,6 +11415,10 @@ fragment HandoffRefusal on HandoffRefusal {
 	destination
 	reason
 	createdAt
+}
+fragment Approver on Approver {
+	by
+	at
 }
 `
 
@@ -11286,6 +11505,9 @@ fragment Run on Run {
 	}
 	openRecoveries
 	grantable
+	approvers {
+		... Approvers
+	}
 	usage {
 		... Usage
 	}
@@ -11375,6 +11597,15 @@ fragment Dispatch on Permit {
 	unresolved
 	disputed
 }
+fragment Approvers on Approvers {
+	needed
+	missing
+	approved {
+		... Approver
+	}
+	stillCan
+	refusal
+}
 fragment Usage on Usage {
 	steps
 	unpricedSteps
@@ -11400,6 +11631,10 @@ fragment HandoffRefusal on HandoffRefusal {
 	destination
 	reason
 	createdAt
+}
+fragment Approver on Approver {
+	by
+	at
 }
 `
 
@@ -11486,6 +11721,9 @@ fragment Run on Run {
 	}
 	openRecoveries
 	grantable
+	approvers {
+		... Approvers
+	}
 	usage {
 		... Usage
 	}
@@ -11575,6 +11813,15 @@ fragment Dispatch on Permit {
 	unresolved
 	disputed
 }
+fragment Approvers on Approvers {
+	needed
+	missing
+	approved {
+		... Approver
+	}
+	stillCan
+	refusal
+}
 fragment Usage on Usage {
 	steps
 	unpricedSteps
@@ -11600,6 +11847,10 @@ fragment HandoffRefusal on HandoffRefusal {
 	destination
 	reason
 	createdAt
+}
+fragment Approver on Approver {
+	by
+	at
 }
 `
 
@@ -11682,6 +11933,9 @@ fragment Run on Run {
 	}
 	openRecoveries
 	grantable
+	approvers {
+		... Approvers
+	}
 	usage {
 		... Usage
 	}
@@ -11771,6 +12025,15 @@ fragment Dispatch on Permit {
 	unresolved
 	disputed
 }
+fragment Approvers on Approvers {
+	needed
+	missing
+	approved {
+		... Approver
+	}
+	stillCan
+	refusal
+}
 fragment Usage on Usage {
 	steps
 	unpricedSteps
@@ -11796,6 +12059,10 @@ fragment HandoffRefusal on HandoffRefusal {
 	destination
 	reason
 	createdAt
+}
+fragment Approver on Approver {
+	by
+	at
 }
 `
 
@@ -11878,6 +12145,9 @@ fragment Run on Run {
 	}
 	openRecoveries
 	grantable
+	approvers {
+		... Approvers
+	}
 	usage {
 		... Usage
 	}
@@ -11967,6 +12237,15 @@ fragment Dispatch on Permit {
 	unresolved
 	disputed
 }
+fragment Approvers on Approvers {
+	needed
+	missing
+	approved {
+		... Approver
+	}
+	stillCan
+	refusal
+}
 fragment Usage on Usage {
 	steps
 	unpricedSteps
@@ -11992,6 +12271,10 @@ fragment HandoffRefusal on HandoffRefusal {
 	destination
 	reason
 	createdAt
+}
+fragment Approver on Approver {
+	by
+	at
 }
 `
 
@@ -12074,6 +12357,9 @@ fragment Run on Run {
 	}
 	openRecoveries
 	grantable
+	approvers {
+		... Approvers
+	}
 	usage {
 		... Usage
 	}
@@ -12163,6 +12449,15 @@ fragment Dispatch on Permit {
 	unresolved
 	disputed
 }
+fragment Approvers on Approvers {
+	needed
+	missing
+	approved {
+		... Approver
+	}
+	stillCan
+	refusal
+}
 fragment Usage on Usage {
 	steps
 	unpricedSteps
@@ -12188,6 +12483,10 @@ fragment HandoffRefusal on HandoffRefusal {
 	destination
 	reason
 	createdAt
+}
+fragment Approver on Approver {
+	by
+	at
 }
 `
 
@@ -12270,6 +12569,9 @@ fragment Run on Run {
 	}
 	openRecoveries
 	grantable
+	approvers {
+		... Approvers
+	}
 	usage {
 		... Usage
 	}
@@ -12359,6 +12661,15 @@ fragment Dispatch on Permit {
 	unresolved
 	disputed
 }
+fragment Approvers on Approvers {
+	needed
+	missing
+	approved {
+		... Approver
+	}
+	stillCan
+	refusal
+}
 fragment Usage on Usage {
 	steps
 	unpricedSteps
@@ -12384,6 +12695,10 @@ fragment HandoffRefusal on HandoffRefusal {
 	destination
 	reason
 	createdAt
+}
+fragment Approver on Approver {
+	by
+	at
 }
 `
 
@@ -12640,6 +12955,9 @@ fragment Run on Run {
 	}
 	openRecoveries
 	grantable
+	approvers {
+		... Approvers
+	}
 	usage {
 		... Usage
 	}
@@ -12729,6 +13047,15 @@ fragment Dispatch on Permit {
 	unresolved
 	disputed
 }
+fragment Approvers on Approvers {
+	needed
+	missing
+	approved {
+		... Approver
+	}
+	stillCan
+	refusal
+}
 fragment Usage on Usage {
 	steps
 	unpricedSteps
@@ -12754,6 +13081,10 @@ fragment HandoffRefusal on HandoffRefusal {
 	destination
 	reason
 	createdAt
+}
+fragment Approver on Approver {
+	by
+	at
 }
 `
 
@@ -12836,6 +13167,9 @@ fragment Run on Run {
 	}
 	openRecoveries
 	grantable
+	approvers {
+		... Approvers
+	}
 	usage {
 		... Usage
 	}
@@ -12925,6 +13259,15 @@ fragment Dispatch on Permit {
 	unresolved
 	disputed
 }
+fragment Approvers on Approvers {
+	needed
+	missing
+	approved {
+		... Approver
+	}
+	stillCan
+	refusal
+}
 fragment Usage on Usage {
 	steps
 	unpricedSteps
@@ -12950,6 +13293,10 @@ fragment HandoffRefusal on HandoffRefusal {
 	destination
 	reason
 	createdAt
+}
+fragment Approver on Approver {
+	by
+	at
 }
 `
 
@@ -13032,6 +13379,9 @@ fragment Run on Run {
 	}
 	openRecoveries
 	grantable
+	approvers {
+		... Approvers
+	}
 	usage {
 		... Usage
 	}
@@ -13121,6 +13471,15 @@ fragment Dispatch on Permit {
 	unresolved
 	disputed
 }
+fragment Approvers on Approvers {
+	needed
+	missing
+	approved {
+		... Approver
+	}
+	stillCan
+	refusal
+}
 fragment Usage on Usage {
 	steps
 	unpricedSteps
@@ -13146,6 +13505,10 @@ fragment HandoffRefusal on HandoffRefusal {
 	destination
 	reason
 	createdAt
+}
+fragment Approver on Approver {
+	by
+	at
 }
 `
 
@@ -13382,6 +13745,9 @@ fragment Run on Run {
 	}
 	openRecoveries
 	grantable
+	approvers {
+		... Approvers
+	}
 	usage {
 		... Usage
 	}
@@ -13471,6 +13837,15 @@ fragment Dispatch on Permit {
 	unresolved
 	disputed
 }
+fragment Approvers on Approvers {
+	needed
+	missing
+	approved {
+		... Approver
+	}
+	stillCan
+	refusal
+}
 fragment Usage on Usage {
 	steps
 	unpricedSteps
@@ -13496,6 +13871,10 @@ fragment HandoffRefusal on HandoffRefusal {
 	destination
 	reason
 	createdAt
+}
+fragment Approver on Approver {
+	by
+	at
 }
 `
 

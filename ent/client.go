@@ -16,6 +16,7 @@ import (
 	"github.com/andon/andon/ent/attempt"
 	"github.com/andon/andon/ent/brief"
 	"github.com/andon/andon/ent/card"
+	"github.com/andon/andon/ent/charge"
 	"github.com/andon/andon/ent/decision"
 	"github.com/andon/andon/ent/delivery"
 	"github.com/andon/andon/ent/event"
@@ -58,6 +59,8 @@ type Client struct {
 	Brief *BriefClient
 	// Card is the client for interacting with the Card builders.
 	Card *CardClient
+	// Charge is the client for interacting with the Charge builders.
+	Charge *ChargeClient
 	// Decision is the client for interacting with the Decision builders.
 	Decision *DecisionClient
 	// Delivery is the client for interacting with the Delivery builders.
@@ -126,6 +129,7 @@ func (c *Client) init() {
 	c.Attempt = NewAttemptClient(c.config)
 	c.Brief = NewBriefClient(c.config)
 	c.Card = NewCardClient(c.config)
+	c.Charge = NewChargeClient(c.config)
 	c.Decision = NewDecisionClient(c.config)
 	c.Delivery = NewDeliveryClient(c.config)
 	c.Event = NewEventClient(c.config)
@@ -249,6 +253,7 @@ func (c *Client) Tx(ctx context.Context) (*Tx, error) {
 		Attempt:        NewAttemptClient(cfg),
 		Brief:          NewBriefClient(cfg),
 		Card:           NewCardClient(cfg),
+		Charge:         NewChargeClient(cfg),
 		Decision:       NewDecisionClient(cfg),
 		Delivery:       NewDeliveryClient(cfg),
 		Event:          NewEventClient(cfg),
@@ -299,6 +304,7 @@ func (c *Client) BeginTx(ctx context.Context, opts *sql.TxOptions) (*Tx, error) 
 		Attempt:        NewAttemptClient(cfg),
 		Brief:          NewBriefClient(cfg),
 		Card:           NewCardClient(cfg),
+		Charge:         NewChargeClient(cfg),
 		Decision:       NewDecisionClient(cfg),
 		Delivery:       NewDeliveryClient(cfg),
 		Event:          NewEventClient(cfg),
@@ -363,8 +369,8 @@ func (c *Client) Use(hooks ...Hook) {
 // In order to add interceptors to a specific client, call: `client.Node.Intercept(...)`.
 func (c *Client) Intercept(interceptors ...Interceptor) {
 	for _, n := range []interface{ Intercept(...Interceptor) }{
-		c.Alert, c.Attempt, c.Brief, c.Card, c.Decision, c.Delivery, c.Event, c.Factory,
-		c.FactoryVersion, c.FeedEntry, c.Gauge, c.Grant, c.IdempotencyKey,
+		c.Alert, c.Attempt, c.Brief, c.Card, c.Charge, c.Decision, c.Delivery, c.Event,
+		c.Factory, c.FactoryVersion, c.FeedEntry, c.Gauge, c.Grant, c.IdempotencyKey,
 		c.InboxEntry, c.Item, c.LogChunk, c.ModelCall, c.Note, c.Observation,
 		c.OrderTotal, c.Permit, c.Piece, c.PublicKey, c.Receipt, c.Replan, c.Run,
 		c.Session, c.Token, c.User, c.WorkOrder, c.Worker,
@@ -587,6 +593,50 @@ func (c *CardClient) QueryPiece(_m *Card) *PieceQuery {
 // Interceptors returns the client interceptors.
 func (c *CardClient) Interceptors() []Interceptor {
 	return c.inters.Card
+}
+
+// ChargeClient is a client for the Charge schema.
+type ChargeClient struct {
+	config
+}
+
+// NewChargeClient returns a client for the Charge from the given config.
+func NewChargeClient(c config) *ChargeClient {
+	return &ChargeClient{config: c}
+}
+
+// Intercept adds a list of query interceptors to the interceptors stack.
+// A call to `Intercept(f, g, h)` equals to `charge.Intercept(f(g(h())))`.
+func (c *ChargeClient) Intercept(interceptors ...Interceptor) {
+	c.inters.Charge = append(c.inters.Charge, interceptors...)
+}
+
+// Query returns a query builder for Charge.
+func (c *ChargeClient) Query() *ChargeQuery {
+	return &ChargeQuery{
+		config: c.config,
+		ctx:    &QueryContext{Type: TypeCharge},
+		inters: c.Interceptors(),
+	}
+}
+
+// Get returns a Charge entity by its id.
+func (c *ChargeClient) Get(ctx context.Context, id string) (*Charge, error) {
+	return c.Query().Where(charge.ID(id)).Only(ctx)
+}
+
+// GetX is like Get, but panics if an error occurs.
+func (c *ChargeClient) GetX(ctx context.Context, id string) *Charge {
+	obj, err := c.Get(ctx, id)
+	if err != nil {
+		panic(err)
+	}
+	return obj
+}
+
+// Interceptors returns the client interceptors.
+func (c *ChargeClient) Interceptors() []Interceptor {
+	return c.inters.Charge
 }
 
 // DecisionClient is a client for the Decision schema.
@@ -1926,10 +1976,10 @@ type (
 	hooks struct {
 	}
 	inters struct {
-		Alert, Attempt, Brief, Card, Decision, Delivery, Event, Factory, FactoryVersion,
-		FeedEntry, Gauge, Grant, IdempotencyKey, InboxEntry, Item, LogChunk, ModelCall,
-		Note, Observation, OrderTotal, Permit, Piece, PublicKey, Receipt, Replan, Run,
-		Session, Token, User, WorkOrder, Worker []ent.Interceptor
+		Alert, Attempt, Brief, Card, Charge, Decision, Delivery, Event, Factory,
+		FactoryVersion, FeedEntry, Gauge, Grant, IdempotencyKey, InboxEntry, Item,
+		LogChunk, ModelCall, Note, Observation, OrderTotal, Permit, Piece, PublicKey,
+		Receipt, Replan, Run, Session, Token, User, WorkOrder, Worker []ent.Interceptor
 	}
 )
 

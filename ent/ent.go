@@ -16,6 +16,7 @@ import (
 	"github.com/andon/andon/ent/attempt"
 	"github.com/andon/andon/ent/brief"
 	"github.com/andon/andon/ent/card"
+	"github.com/andon/andon/ent/charge"
 	"github.com/andon/andon/ent/decision"
 	"github.com/andon/andon/ent/delivery"
 	"github.com/andon/andon/ent/event"
@@ -107,6 +108,7 @@ func checkColumn(t, c string) error {
 			attempt.Table:        attempt.ValidColumn,
 			brief.Table:          brief.ValidColumn,
 			card.Table:           card.ValidColumn,
+			charge.Table:         charge.ValidColumn,
 			decision.Table:       decision.ValidColumn,
 			delivery.Table:       delivery.ValidColumn,
 			event.Table:          event.ValidColumn,

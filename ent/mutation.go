@@ -19,6 +19,7 @@ const (
 	TypeAttempt        = "Attempt"
 	TypeBrief          = "Brief"
 	TypeCard           = "Card"
+	TypeCharge         = "Charge"
 	TypeDecision       = "Decision"
 	TypeDelivery       = "Delivery"
 	TypeEvent          = "Event"

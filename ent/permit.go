@@ -44,6 +44,8 @@ type Permit struct {
 	PromptAnswer domain.PromptAnswer `json:"prompt_answer,omitempty"`
 	// GrantID holds the value of the "grant_id" field.
 	GrantID string `json:"grant_id,omitempty"`
+	// Charged holds the value of the "charged" field.
+	Charged bool `json:"charged,omitempty"`
 	// RunEpoch holds the value of the "run_epoch" field.
 	RunEpoch int `json:"run_epoch,omitempty"`
 	// ObservationID holds the value of the "observation_id" field.
@@ -117,7 +119,7 @@ func (*Permit) scanValues(columns []string) ([]any, error) {
 	values := make([]any, len(columns))
 	for i := range columns {
 		switch columns[i] {
-		case permit.FieldHoldsOnce, permit.FieldHoldsAction, permit.FieldUnresolved, permit.FieldDisputed, permit.FieldUnreported:
+		case permit.FieldCharged, permit.FieldHoldsOnce, permit.FieldHoldsAction, permit.FieldUnresolved, permit.FieldDisputed, permit.FieldUnreported:
 			values[i] = new(sql.NullBool)
 		case permit.FieldRunEpoch, permit.FieldClaimNumber:
 			values[i] = new(sql.NullInt64)
@@ -217,6 +219,12 @@ func (_m *Permit) assignValues(columns []string, values []any) error {
 				return fmt.Errorf("unexpected type %T for field grant_id", values[i])
 			} else if value.Valid {
 				_m.GrantID = value.String
+			}
+		case permit.FieldCharged:
+			if value, ok := values[i].(*sql.NullBool); !ok {
+				return fmt.Errorf("unexpected type %T for field charged", values[i])
+			} else if value.Valid {
+				_m.Charged = value.Bool
 			}
 		case permit.FieldRunEpoch:
 			if value, ok := values[i].(*sql.NullInt64); !ok {
@@ -415,6 +423,9 @@ func (_m *Permit) String() string {
 	builder.WriteString(", ")
 	builder.WriteString("grant_id=")
 	builder.WriteString(_m.GrantID)
+	builder.WriteString(", ")
+	builder.WriteString("charged=")
+	builder.WriteString(fmt.Sprintf("%v", _m.Charged))
 	builder.WriteString(", ")
 	builder.WriteString("run_epoch=")
 	builder.WriteString(fmt.Sprintf("%v", _m.RunEpoch))

@@ -14,6 +14,7 @@ import (
 	"github.com/andon/andon/ent/attempt"
 	"github.com/andon/andon/ent/brief"
 	"github.com/andon/andon/ent/card"
+	"github.com/andon/andon/ent/charge"
 	"github.com/andon/andon/ent/decision"
 	"github.com/andon/andon/ent/delivery"
 	"github.com/andon/andon/ent/event"
@@ -546,6 +547,82 @@ func (r *Card) Changes(snapshot Row) (changed, expected []Cell) {
 	}
 	if r.UpdatedAt != before.UpdatedAt {
 		changed = append(changed, Cell{card.FieldUpdatedAt, r.UpdatedAt})
+	}
+	return changed, expected
+}
+
+// Table implements Row.
+func (*Charge) Table() string { return charge.Table }
+
+// RowID implements Row.
+func (r *Charge) RowID() string { return r.ID }
+
+// Snapshot implements Row.
+func (r *Charge) Snapshot() Row {
+	snapshot := *r
+	snapshot.VoidAt = clonePointer(r.VoidAt)
+	return &snapshot
+}
+
+// Columns implements Row.
+func (*Charge) Columns() []string { return charge.Columns }
+
+// Targets implements Row.
+func (r *Charge) Targets() ([]any, error) { return r.scanValues(charge.Columns) }
+
+// Assign implements Row.
+func (r *Charge) Assign(targets []any) error { return r.assignValues(charge.Columns, targets) }
+
+// Cells implements Row.
+func (r *Charge) Cells() []Cell {
+	return []Cell{
+		{charge.FieldID, r.ID},
+		{charge.FieldTotal, string(r.Total)},
+		{charge.FieldAccount, string(r.Account)},
+		{charge.FieldLabel, string(r.Label)},
+		{charge.FieldNumber, int64(r.Number)},
+		{charge.FieldAmount, string(r.Amount)},
+		{charge.FieldRunning, string(r.Running)},
+		{charge.FieldRunID, string(r.RunID)},
+		{charge.FieldPermitID, string(r.PermitID)},
+		{charge.FieldVoidAt, nullable(r.VoidAt)},
+		{charge.FieldCreatedAt, r.CreatedAt},
+	}
+}
+
+// Changes implements Row.
+func (r *Charge) Changes(snapshot Row) (changed, expected []Cell) {
+	before := snapshot.(*Charge)
+	expected = []Cell{{charge.FieldID, r.ID}}
+	if r.Total != before.Total {
+		changed = append(changed, Cell{charge.FieldTotal, string(r.Total)})
+	}
+	if r.Account != before.Account {
+		changed = append(changed, Cell{charge.FieldAccount, string(r.Account)})
+	}
+	if r.Label != before.Label {
+		changed = append(changed, Cell{charge.FieldLabel, string(r.Label)})
+	}
+	if r.Number != before.Number {
+		changed = append(changed, Cell{charge.FieldNumber, int64(r.Number)})
+	}
+	if r.Amount != before.Amount {
+		changed = append(changed, Cell{charge.FieldAmount, string(r.Amount)})
+	}
+	if r.Running != before.Running {
+		changed = append(changed, Cell{charge.FieldRunning, string(r.Running)})
+	}
+	if r.RunID != before.RunID {
+		changed = append(changed, Cell{charge.FieldRunID, string(r.RunID)})
+	}
+	if r.PermitID != before.PermitID {
+		changed = append(changed, Cell{charge.FieldPermitID, string(r.PermitID)})
+	}
+	if !reflect.DeepEqual(r.VoidAt, before.VoidAt) {
+		changed = append(changed, Cell{charge.FieldVoidAt, nullable(r.VoidAt)})
+	}
+	if r.CreatedAt != before.CreatedAt {
+		changed = append(changed, Cell{charge.FieldCreatedAt, r.CreatedAt})
 	}
 	return changed, expected
 }
@@ -1882,6 +1959,7 @@ func (r *Permit) Cells() []Cell {
 		{permit.FieldApprovedBy, string(r.ApprovedBy)},
 		{permit.FieldPromptAnswer, string(r.PromptAnswer)},
 		{permit.FieldGrantID, string(r.GrantID)},
+		{permit.FieldCharged, r.Charged},
 		{permit.FieldRunEpoch, int64(r.RunEpoch)},
 		{permit.FieldObservationID, string(r.ObservationID)},
 		{permit.FieldPolicyDigest, string(r.PolicyDigest)},
@@ -1945,6 +2023,9 @@ func (r *Permit) Changes(snapshot Row) (changed, expected []Cell) {
 	}
 	if r.GrantID != before.GrantID {
 		changed = append(changed, Cell{permit.FieldGrantID, string(r.GrantID)})
+	}
+	if r.Charged != before.Charged {
+		changed = append(changed, Cell{permit.FieldCharged, r.Charged})
 	}
 	if r.RunEpoch != before.RunEpoch {
 		changed = append(changed, Cell{permit.FieldRunEpoch, int64(r.RunEpoch)})
@@ -2345,6 +2426,7 @@ func (r *Run) Snapshot() Row {
 	snapshot.Lineage = slices.Clone(r.Lineage)
 	snapshot.RecentCalls = slices.Clone(r.RecentCalls)
 	snapshot.HeldProposal = clonePointer(r.HeldProposal)
+	snapshot.ApprovalRequest = clonePointer(r.ApprovalRequest)
 	snapshot.Approvals = slices.Clone(r.Approvals)
 	snapshot.SeenAt = clonePointer(r.SeenAt)
 	snapshot.ReviewAt = clonePointer(r.ReviewAt)
@@ -2394,6 +2476,7 @@ func (r *Run) Cells() []Cell {
 		{run.FieldPolicy, string(r.Policy)},
 		{run.FieldDefinitionVersion, int64(r.DefinitionVersion)},
 		{run.FieldWorkspace, string(r.Workspace)},
+		{run.FieldStarterID, string(r.StarterID)},
 		{run.FieldContained, r.Contained},
 		{run.FieldGuidance, string(r.Guidance)},
 		{run.FieldNotes, document(r.Notes, r.Notes == nil)},
@@ -2407,6 +2490,7 @@ func (r *Run) Cells() []Cell {
 		{run.FieldDenials, int64(r.Denials)},
 		{run.FieldRecentCalls, document(r.RecentCalls, r.RecentCalls == nil)},
 		{run.FieldHeldProposal, document(r.HeldProposal, r.HeldProposal == nil)},
+		{run.FieldApprovalRequest, document(r.ApprovalRequest, r.ApprovalRequest == nil)},
 		{run.FieldApprovals, document(r.Approvals, r.Approvals == nil)},
 		{run.FieldDispatched, r.Dispatched},
 		{run.FieldOpenClaimID, string(r.OpenClaimID)},
@@ -2503,6 +2587,9 @@ func (r *Run) Changes(snapshot Row) (changed, expected []Cell) {
 	if r.Workspace != before.Workspace {
 		changed = append(changed, Cell{run.FieldWorkspace, string(r.Workspace)})
 	}
+	if r.StarterID != before.StarterID {
+		changed = append(changed, Cell{run.FieldStarterID, string(r.StarterID)})
+	}
 	if r.Contained != before.Contained {
 		changed = append(changed, Cell{run.FieldContained, r.Contained})
 	}
@@ -2541,6 +2628,9 @@ func (r *Run) Changes(snapshot Row) (changed, expected []Cell) {
 	}
 	if !reflect.DeepEqual(r.HeldProposal, before.HeldProposal) {
 		changed = append(changed, Cell{run.FieldHeldProposal, document(r.HeldProposal, r.HeldProposal == nil)})
+	}
+	if !reflect.DeepEqual(r.ApprovalRequest, before.ApprovalRequest) {
+		changed = append(changed, Cell{run.FieldApprovalRequest, document(r.ApprovalRequest, r.ApprovalRequest == nil)})
 	}
 	if !reflect.DeepEqual(r.Approvals, before.Approvals) {
 		changed = append(changed, Cell{run.FieldApprovals, document(r.Approvals, r.Approvals == nil)})
@@ -2854,6 +2944,7 @@ func (r *User) Snapshot() Row {
 	snapshot.Factories = slices.Clone(r.Factories)
 	snapshot.SignedInAt = clonePointer(r.SignedInAt)
 	snapshot.RemovedAt = clonePointer(r.RemovedAt)
+	snapshot.RestoredAt = clonePointer(r.RestoredAt)
 	return &snapshot
 }
 
@@ -2883,6 +2974,7 @@ func (r *User) Cells() []Cell {
 		{user.FieldFromProvider, r.FromProvider},
 		{user.FieldSignedInAt, nullable(r.SignedInAt)},
 		{user.FieldRemovedAt, nullable(r.RemovedAt)},
+		{user.FieldRestoredAt, nullable(r.RestoredAt)},
 		{user.FieldCreatedAt, r.CreatedAt},
 	}
 }
@@ -2929,6 +3021,9 @@ func (r *User) Changes(snapshot Row) (changed, expected []Cell) {
 	}
 	if !reflect.DeepEqual(r.RemovedAt, before.RemovedAt) {
 		changed = append(changed, Cell{user.FieldRemovedAt, nullable(r.RemovedAt)})
+	}
+	if !reflect.DeepEqual(r.RestoredAt, before.RestoredAt) {
+		changed = append(changed, Cell{user.FieldRestoredAt, nullable(r.RestoredAt)})
 	}
 	if r.CreatedAt != before.CreatedAt {
 		changed = append(changed, Cell{user.FieldCreatedAt, r.CreatedAt})

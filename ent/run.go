@@ -47,6 +47,8 @@ type Run struct {
 	DefinitionVersion int `json:"definition_version,omitempty"`
 	// Workspace holds the value of the "workspace" field.
 	Workspace string `json:"workspace,omitempty"`
+	// StarterID holds the value of the "starter_id" field.
+	StarterID string `json:"starter_id,omitempty"`
 	// Contained holds the value of the "contained" field.
 	Contained bool `json:"contained,omitempty"`
 	// Guidance holds the value of the "guidance" field.
@@ -73,6 +75,8 @@ type Run struct {
 	RecentCalls json.RawMessage `json:"recent_calls,omitempty"`
 	// HeldProposal holds the value of the "held_proposal" field.
 	HeldProposal *domain.Proposal `json:"held_proposal,omitempty"`
+	// ApprovalRequest holds the value of the "approval_request" field.
+	ApprovalRequest *domain.ApprovalRequest `json:"approval_request,omitempty"`
 	// Approvals holds the value of the "approvals" field.
 	Approvals []domain.Approval `json:"approvals,omitempty"`
 	// Dispatched holds the value of the "dispatched" field.
@@ -173,13 +177,13 @@ func (*Run) scanValues(columns []string) ([]any, error) {
 	values := make([]any, len(columns))
 	for i := range columns {
 		switch columns[i] {
-		case run.FieldNotes, run.FieldMessages, run.FieldLastFailure, run.FieldLineage, run.FieldRecentCalls, run.FieldHeldProposal, run.FieldApprovals, run.FieldServed, run.FieldLog, run.FieldArtifacts, run.FieldStop, run.FieldEarlierUsage:
+		case run.FieldNotes, run.FieldMessages, run.FieldLastFailure, run.FieldLineage, run.FieldRecentCalls, run.FieldHeldProposal, run.FieldApprovalRequest, run.FieldApprovals, run.FieldServed, run.FieldLog, run.FieldArtifacts, run.FieldStop, run.FieldEarlierUsage:
 			values[i] = new([]byte)
 		case run.FieldContained, run.FieldDispatched, run.FieldContradicted, run.FieldHeld, run.FieldWithheld, run.FieldExcused, run.FieldMetered:
 			values[i] = new(sql.NullBool)
 		case run.FieldChainLength, run.FieldDefinitionVersion, run.FieldEarlierMessages, run.FieldEpoch, run.FieldDenials, run.FieldOpenClaims, run.FieldUnresolved, run.FieldClaimNumber, run.FieldLeaseTerm, run.FieldTimeLeft, run.FieldSilence, run.FieldSteps, run.FieldInputTokens, run.FieldCachedInputTokens, run.FieldOutputTokens, run.FieldCost, run.FieldUnpricedSteps, run.FieldReservedTokens, run.FieldReservedCost, run.FieldWorked:
 			values[i] = new(sql.NullInt64)
-		case run.FieldID, run.FieldChainLink, run.FieldFactory, run.FieldOrderID, run.FieldPieceID, run.FieldCardID, run.FieldJobID, run.FieldKind, run.FieldStatus, run.FieldTask, run.FieldStation, run.FieldPolicy, run.FieldWorkspace, run.FieldGuidance, run.FieldObservationID, run.FieldObservationDigest, run.FieldOpenClaimID, run.FieldQueue, run.FieldRoute, run.FieldHolderID, run.FieldWorker, run.FieldCredentialHash, run.FieldLastQueue, run.FieldFailureCode:
+		case run.FieldID, run.FieldChainLink, run.FieldFactory, run.FieldOrderID, run.FieldPieceID, run.FieldCardID, run.FieldJobID, run.FieldKind, run.FieldStatus, run.FieldTask, run.FieldStation, run.FieldPolicy, run.FieldWorkspace, run.FieldStarterID, run.FieldGuidance, run.FieldObservationID, run.FieldObservationDigest, run.FieldOpenClaimID, run.FieldQueue, run.FieldRoute, run.FieldHolderID, run.FieldWorker, run.FieldCredentialHash, run.FieldLastQueue, run.FieldFailureCode:
 			values[i] = new(sql.NullString)
 		case run.FieldSeenAt, run.FieldReviewAt, run.FieldAvailableAt, run.FieldLeaseExpiresAt, run.FieldDueAt, run.FieldReleasedAt, run.FieldSilentAt, run.FieldRetryAfter, run.FieldWorkingSince, run.FieldCreatedAt, run.FieldEndedAt:
 			values[i] = new(sql.NullTime)
@@ -288,6 +292,12 @@ func (_m *Run) assignValues(columns []string, values []any) error {
 			} else if value.Valid {
 				_m.Workspace = value.String
 			}
+		case run.FieldStarterID:
+			if value, ok := values[i].(*sql.NullString); !ok {
+				return fmt.Errorf("unexpected type %T for field starter_id", values[i])
+			} else if value.Valid {
+				_m.StarterID = value.String
+			}
 		case run.FieldContained:
 			if value, ok := values[i].(*sql.NullBool); !ok {
 				return fmt.Errorf("unexpected type %T for field contained", values[i])
@@ -376,6 +386,14 @@ func (_m *Run) assignValues(columns []string, values []any) error {
 			} else if value != nil && len(*value) > 0 {
 				if err := json.Unmarshal(*value, &_m.HeldProposal); err != nil {
 					return fmt.Errorf("unmarshal field held_proposal: %w", err)
+				}
+			}
+		case run.FieldApprovalRequest:
+			if value, ok := values[i].(*[]byte); !ok {
+				return fmt.Errorf("unexpected type %T for field approval_request", values[i])
+			} else if value != nil && len(*value) > 0 {
+				if err := json.Unmarshal(*value, &_m.ApprovalRequest); err != nil {
+					return fmt.Errorf("unmarshal field approval_request: %w", err)
 				}
 			}
 		case run.FieldApprovals:
@@ -750,6 +768,9 @@ func (_m *Run) String() string {
 	builder.WriteString("workspace=")
 	builder.WriteString(_m.Workspace)
 	builder.WriteString(", ")
+	builder.WriteString("starter_id=")
+	builder.WriteString(_m.StarterID)
+	builder.WriteString(", ")
 	builder.WriteString("contained=")
 	builder.WriteString(fmt.Sprintf("%v", _m.Contained))
 	builder.WriteString(", ")
@@ -788,6 +809,9 @@ func (_m *Run) String() string {
 	builder.WriteString(", ")
 	builder.WriteString("held_proposal=")
 	builder.WriteString(fmt.Sprintf("%v", _m.HeldProposal))
+	builder.WriteString(", ")
+	builder.WriteString("approval_request=")
+	builder.WriteString(fmt.Sprintf("%v", _m.ApprovalRequest))
 	builder.WriteString(", ")
 	builder.WriteString("approvals=")
 	builder.WriteString(fmt.Sprintf("%v", _m.Approvals))

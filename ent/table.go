@@ -111,6 +111,19 @@ var Tables = []Table{
 		{"created_at", field.TypeTime, false},
 		{"updated_at", field.TypeTime, false},
 	}, []string{"pieces"}},
+	{"charges", []Column{
+		{"id", field.TypeString, false},
+		{"total", field.TypeString, false},
+		{"account", field.TypeString, false},
+		{"label", field.TypeString, false},
+		{"number", field.TypeInt, false},
+		{"amount", field.TypeString, false},
+		{"running", field.TypeString, false},
+		{"run_id", field.TypeString, false},
+		{"permit_id", field.TypeString, false},
+		{"void_at", field.TypeTime, false},
+		{"created_at", field.TypeTime, false},
+	}, []string{}},
 	{"decisions", []Column{
 		{"id", field.TypeString, false},
 		{"factory", field.TypeString, false},
@@ -338,6 +351,7 @@ var Tables = []Table{
 		{"approved_by", field.TypeString, false},
 		{"prompt_answer", field.TypeString, false},
 		{"grant_id", field.TypeString, false},
+		{"charged", field.TypeBool, false},
 		{"run_epoch", field.TypeInt, false},
 		{"observation_id", field.TypeString, false},
 		{"policy_digest", field.TypeString, false},
@@ -426,6 +440,7 @@ var Tables = []Table{
 		{"policy", field.TypeString, false},
 		{"definition_version", field.TypeInt, false},
 		{"workspace", field.TypeString, false},
+		{"starter_id", field.TypeString, false},
 		{"contained", field.TypeBool, false},
 		{"guidance", field.TypeString, false},
 		{"notes", field.TypeJSON, false},
@@ -439,6 +454,7 @@ var Tables = []Table{
 		{"denials", field.TypeInt, false},
 		{"recent_calls", field.TypeJSON, false},
 		{"held_proposal", field.TypeJSON, false},
+		{"approval_request", field.TypeJSON, false},
 		{"approvals", field.TypeJSON, false},
 		{"dispatched", field.TypeBool, false},
 		{"open_claim_id", field.TypeString, false},
@@ -525,6 +541,7 @@ var Tables = []Table{
 		{"from_provider", field.TypeBool, false},
 		{"signed_in_at", field.TypeTime, false},
 		{"removed_at", field.TypeTime, false},
+		{"restored_at", field.TypeTime, false},
 		{"created_at", field.TypeTime, false},
 	}, []string{}},
 	{"work_orders", []Column{
@@ -609,6 +626,16 @@ func (c *CardClient) Set(ctx context.Context, column string, value any, where ..
 // Delete removes the matching rows at once, and counts them.
 func (c *CardClient) Delete(ctx context.Context, where ...predicate.Card) (int, error) {
 	return c.delete(ctx, "cards", sql.AndPredicates(where...))
+}
+
+// Set writes one column of the matching rows at once, and counts them. Loaded copies do not change.
+func (c *ChargeClient) Set(ctx context.Context, column string, value any, where ...predicate.Charge) (int, error) {
+	return c.set(ctx, "charges", column, value, sql.AndPredicates(where...))
+}
+
+// Delete removes the matching rows at once, and counts them.
+func (c *ChargeClient) Delete(ctx context.Context, where ...predicate.Charge) (int, error) {
+	return c.delete(ctx, "charges", sql.AndPredicates(where...))
 }
 
 // Set writes one column of the matching rows at once, and counts them. Loaded copies do not change.

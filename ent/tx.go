@@ -22,6 +22,8 @@ type Tx struct {
 	Brief *BriefClient
 	// Card is the client for interacting with the Card builders.
 	Card *CardClient
+	// Charge is the client for interacting with the Charge builders.
+	Charge *ChargeClient
 	// Decision is the client for interacting with the Decision builders.
 	Decision *DecisionClient
 	// Delivery is the client for interacting with the Delivery builders.
@@ -211,6 +213,7 @@ func (tx *Tx) init() {
 	tx.Attempt = NewAttemptClient(tx.config)
 	tx.Brief = NewBriefClient(tx.config)
 	tx.Card = NewCardClient(tx.config)
+	tx.Charge = NewChargeClient(tx.config)
 	tx.Decision = NewDecisionClient(tx.config)
 	tx.Delivery = NewDeliveryClient(tx.config)
 	tx.Event = NewEventClient(tx.config)

@@ -41,7 +41,7 @@ func (r mutationResolver) GrantRevoke(ctx context.Context, input model.GrantInpu
 }
 
 func (runResolver) Grantable(ctx context.Context, run *ent.Run) (bool, error) {
-	if approvable := access.From(ctx).Can(access.Operate) && recovery.Check(run, domain.RecoverApprove, "") == nil; !approvable {
+	if approvable := access.From(ctx).Can(access.Operate) && recovery.Check(run, domain.RecoverApprove, "") == nil; !approvable || run.ApprovalRequest != nil {
 		return false, nil
 	}
 	held, err := loadersOf(ctx).attempts.load(ctx, run.Stop.AttemptID)

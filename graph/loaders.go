@@ -40,6 +40,7 @@ type loaders struct {
 	factoryUsage batch[domain.Usage]
 	receipts     batch[[]*ent.Receipt] // by permit
 	runCalls     batch[[]*ent.ModelCall]
+	people       batch[[]*ent.User]
 
 	boards      batch[report.Board] // by order
 	orderEffort batch[report.Effort]
@@ -88,6 +89,7 @@ func (r *resolver) withLoaders(ctx context.Context) context.Context {
 	l.orderReplans.fetch = byOwner(l, db.Replan.Query, entreplan.FieldOrderID, func(r *ent.Replan) string { return r.OrderID })
 	l.receipts.fetch = byOwner(l, db.Receipt.Query, receipt.FieldPermitID, func(r *ent.Receipt) string { return r.PermitID })
 	l.runCalls.fetch = byOwner(l, db.ModelCall.Query, modelcall.FieldRunID, func(c *ent.ModelCall) string { return c.RunID })
+	l.people.fetch = fetchPeople(db)
 	r.fetchReports(l)
 	return context.WithValue(ctx, loadersKey{}, l)
 }

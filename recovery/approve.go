@@ -14,7 +14,7 @@ import (
 )
 
 // Approve resumes a run, and lets its held proposal through once when it is proposed again.
-// The approval is of that exact action, and clears no other stop.
+// The approval is of that exact action, and clears no other stop. While a quorum lacks someone, the run stays paused.
 func (s *Service) Approve(ctx context.Context, runID, actionDigest, stopID string) (*ent.Run, error) {
 	if actionDigest == "" {
 		return nil, fault.New(fault.InvalidInput, "actionDigest is empty; send that of the run's heldProposal")
@@ -38,7 +38,11 @@ func (s *Service) Approve(ctx context.Context, runID, actionDigest, stopID strin
 
 // ApproveHeld approves what a locked run holds, once [Check] has allowed that. Its card must follow in the same transaction.
 func ApproveHeld(ctx context.Context, tx *store.Tx, run *ent.Run) error {
-	approval, err := approvalOf(ctx, tx, run)
+	request, err := countApproval(ctx, tx, run)
+	if err != nil || request == nil {
+		return err
+	}
+	approval, err := approvalOf(ctx, tx, run, *request)
 	if err != nil {
 		return err
 	}
@@ -50,7 +54,7 @@ func ApproveHeld(ctx context.Context, tx *store.Tx, run *ent.Run) error {
 }
 
 // approvalOf binds the caller's approval to all that they were shown of the held proposal.
-func approvalOf(ctx context.Context, tx *store.Tx, run *ent.Run) (domain.Approval, error) {
+func approvalOf(ctx context.Context, tx *store.Tx, run *ent.Run, request domain.ApprovalRequest) (domain.Approval, error) {
 	attempt, err := tx.Attempt.Query().Where(entattempt.ID(run.Stop.AttemptID)).Select(entattempt.FieldRepeatsID, entattempt.FieldObservationID).Only(ctx)
 	if err != nil {
 		return domain.Approval{}, err
@@ -58,7 +62,10 @@ func approvalOf(ctx context.Context, tx *store.Tx, run *ent.Run) (domain.Approva
 	caller := access.From(ctx)
 	approval := domain.Approval{
 		Action: run.HeldProposal.Action, ActionDigest: run.HeldProposal.ActionDigest,
-		By: caller.Name, TokenID: caller.TokenID, At: tx.Now, RepeatsID: attempt.RepeatsID,
+		By: caller.Name, TokenID: caller.TokenID, UserID: caller.UserID, At: tx.Now, RepeatsID: attempt.RepeatsID, ApprovalRequest: request,
+	}
+	if len(request.Approvers) > 0 {
+		approval.By = namesOf(request.Approvers)
 	}
 	seen, err := tx.Observation.Get(ctx, attempt.ObservationID)
 	if err == nil {

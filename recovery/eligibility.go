@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/andon/andon/ent"
 	"github.com/andon/andon/internal/base/domain"
@@ -44,6 +45,13 @@ func Open(ctx context.Context, client *ent.Client, run *ent.Run) ([]domain.Recov
 			if Check(run, recovery, "") == nil {
 				open = append(open, recovery)
 			}
+		}
+	}
+	if i := slices.Index(open, domain.RecoverApprove); i >= 0 {
+		if _, err := withCaller(ctx, client, run, time.Time{}); fault.As(err) != nil {
+			open = slices.Delete(open, i, i+1)
+		} else if err != nil {
+			return nil, err
 		}
 	}
 	doubtful, err := inDoubt(ctx, client, run)

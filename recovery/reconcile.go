@@ -13,6 +13,7 @@ import (
 	"github.com/andon/andon/internal/base/domain"
 	"github.com/andon/andon/internal/base/fault"
 	"github.com/andon/andon/internal/engine/runs"
+	"github.com/andon/andon/internal/engine/total"
 	"github.com/andon/andon/internal/storage/store"
 )
 
@@ -57,17 +58,29 @@ func (s *Service) Reconcile(ctx context.Context, statement Reconciliation) (*ent
 				return err
 			}
 		}
-		receipt := &ent.Receipt{Source: domain.FromPerson, Status: status, Note: statement.Note}
-		if runs.RecordReceipt(ctx, tx, run, permit, receipt) {
-			OfferRetry(tx, run, permit, receipt)
+		if err := RecordReceipt(ctx, tx, run, permit, &ent.Receipt{Source: domain.FromPerson, Status: status, Note: statement.Note}); err != nil {
+			return err
 		}
 		tell(ctx, tx, run, domain.RecoverReconcile, words+warning+statement.Note, permit.ActionDigest)
 		return nil
 	})
 }
 
-// OfferRetry tells a person that a run which paused over an unknown outcome has none any more.
-func OfferRetry(tx *store.Tx, run *ent.Run, permit *ent.Permit, receipt *ent.Receipt) {
+// RecordReceipt is [runs.RecordReceipt], after which the totals and the run's pause follow a new outcome.
+func RecordReceipt(ctx context.Context, tx *store.Tx, run *ent.Run, permit *ent.Permit, receipt *ent.Receipt) error {
+	failedBefore := permit.Outcome == domain.ReceiptFailed
+	if !runs.RecordReceipt(ctx, tx, run, permit, receipt) {
+		return nil
+	}
+	offerRetry(tx, run, permit, receipt)
+	if failedBefore == (permit.Outcome == domain.ReceiptFailed) {
+		return nil
+	}
+	return total.Settle(ctx, tx, permit)
+}
+
+// offerRetry tells a person that a run which paused over an unknown outcome has none any more.
+func offerRetry(tx *store.Tx, run *ent.Run, permit *ent.Permit, receipt *ent.Receipt) {
 	if !permit.Effect.Outside() || run.Status != domain.RunPaused || run.Unresolved > 0 || ContextOf(run).RecoveryAction != Reconcile {
 		return
 	}

@@ -21,9 +21,10 @@ type Reason struct {
 	Message string
 	// AttemptID is the attempt that stops the run, if one does.
 	AttemptID string
-	// FailureCode goes with RunFailed, and Held with a code that calls for approval.
+	// FailureCode goes with RunFailed, and Held and its Terms with a code that calls for approval.
 	FailureCode string
 	Held        *domain.Proposal
+	Terms       domain.ApprovalTerms
 	// Restored is set if the record may lack what has become of the held action.
 	Restored bool
 }
@@ -59,6 +60,9 @@ func Stop(tx *store.Tx, run *ent.Run, reason Reason) {
 	run.EarlierMessages, run.HeldProposal = len(run.Messages), reason.Held
 	if reason.Held != nil {
 		runs.RetireApproval(run, reason.Held.ActionDigest)
+	}
+	if !reason.Terms.Plain() {
+		run.ApprovalRequest = &domain.ApprovalRequest{ApprovalTerms: reason.Terms}
 	}
 	runs.SetStatus(run, status, tx.Now)
 
@@ -132,5 +136,5 @@ func endPause(tx *store.Tx, run *ent.Run) {
 		feed.PublishStop(tx, domain.Settled, run)
 	}
 	inbox.Close(tx, run.ID)
-	run.Stop, run.HeldProposal = nil, nil
+	run.Stop, run.HeldProposal, run.ApprovalRequest = nil, nil, nil
 }

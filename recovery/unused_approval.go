@@ -31,7 +31,10 @@ func ReturnApproval(ctx context.Context, tx *store.Tx, run *ent.Run, approval do
 	if approval.Void {
 		message = restoredWarning(held.Proposal) + approved + "."
 	}
-	Stop(tx, run, Reason{Code: ApprovalUnused, Source: domain.SourceRuntime, Message: message, AttemptID: held.ID, Held: held.Proposal, Restored: approval.Void})
+	Stop(tx, run, Reason{
+		Code: ApprovalUnused, Source: domain.SourceRuntime, Message: message, AttemptID: held.ID,
+		Held: held.Proposal, Terms: approval.ApprovalTerms, Restored: approval.Void,
+	})
 	return nil
 }
 
@@ -44,7 +47,10 @@ func DoubtAfterRestore(tx *store.Tx, run *ent.Run) {
 	if stop, held := run.Stop, run.HeldProposal; run.Status == domain.RunPaused && held != nil {
 		warning := restoredWarning(held)
 		message := warning + strings.TrimPrefix(stop.Message, warning)
-		Stop(tx, run, Reason{Code: Code(stop.ReasonCode), Source: stop.Source, Message: message, AttemptID: stop.AttemptID, Held: held, Restored: true})
+		Stop(tx, run, Reason{
+			Code: Code(stop.ReasonCode), Source: stop.Source, Message: message, AttemptID: stop.AttemptID,
+			Held: held, Terms: requestOf(run).ApprovalTerms, Restored: true,
+		})
 	}
 }
 

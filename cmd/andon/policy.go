@@ -11,6 +11,13 @@ import (
 )
 
 func policyCommand() *cobra.Command {
+	replay := replayCommand()
+	cmd := &cobra.Command{Use: "policy COMMAND", Short: "See a policy's totals, or try a draft on recorded proposals", Example: replay.Example}
+	cmd.AddCommand(replay, totalsCommand())
+	return cmd
+}
+
+func replayCommand() *cobra.Command {
 	var (
 		input client.PolicyReplayInput
 		since duration
@@ -36,8 +43,21 @@ those that would get another ruling or effect. It changes nothing, and asks no g
 	})
 	replay.Flags().StringVar(&input.Policy, "policy", "", "only the proposals made under the policy of this `NAME`")
 	replay.Flags().Var(&since, "since", "how far to look back, such as 12h or 7d (default all)")
+	return replay
+}
 
-	cmd := &cobra.Command{Use: "policy COMMAND", Short: "Try a draft's policies on recorded proposals", Example: replay.Example}
-	cmd.AddCommand(replay)
+func totalsCommand() *cobra.Command {
+	var factory, key string
+	cmd := clientCommand(&cobra.Command{
+		Use: "totals", Short: "Show how much of each total is used", Example: "  andon policy totals --key acme",
+	}, func(ctx context.Context, c call) error {
+		totals, err := view.ReadTotals(ctx, c.api, factory, key)
+		if err != nil {
+			return err
+		}
+		return c.print(totals, view.Totals(totals))
+	})
+	factoryFlag(cmd, &factory)
+	cmd.Flags().StringVar(&key, "key", "", "for totals that have a key, show this `VALUE` of it (default the ten that have used most)")
 	return cmd
 }

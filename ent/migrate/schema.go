@@ -197,6 +197,56 @@ var (
 			},
 		},
 	}
+	// ChargesColumns holds the columns for the "charges" table.
+	ChargesColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeString, Size: 2147483647, Collation: "C"},
+		{Name: "total", Type: field.TypeString, Size: 2147483647, Collation: "C"},
+		{Name: "account", Type: field.TypeString, Size: 2147483647, Collation: "C"},
+		{Name: "label", Type: field.TypeString, Size: 2147483647},
+		{Name: "number", Type: field.TypeInt},
+		{Name: "amount", Type: field.TypeString, Size: 2147483647},
+		{Name: "running", Type: field.TypeString, Size: 2147483647},
+		{Name: "run_id", Type: field.TypeString, Size: 2147483647, Collation: "C"},
+		{Name: "permit_id", Type: field.TypeString, Size: 2147483647, Collation: "C"},
+		{Name: "void_at", Type: field.TypeTime, Nullable: true},
+		{Name: "created_at", Type: field.TypeTime},
+	}
+	// ChargesTable holds the schema information for the "charges" table.
+	ChargesTable = &schema.Table{
+		Name:       "charges",
+		Columns:    ChargesColumns,
+		PrimaryKey: []*schema.Column{ChargesColumns[0]},
+		Indexes: []*schema.Index{
+			{
+				Name:    "one_charge_per_number",
+				Unique:  true,
+				Columns: []*schema.Column{ChargesColumns[2], ChargesColumns[4]},
+			},
+			{
+				Name:    "charge_account_created_at_number",
+				Unique:  false,
+				Columns: []*schema.Column{ChargesColumns[2], ChargesColumns[10], ChargesColumns[4]},
+			},
+			{
+				Name:    "charge_account_void_at",
+				Unique:  false,
+				Columns: []*schema.Column{ChargesColumns[2], ChargesColumns[9]},
+				Annotation: &entsql.IndexAnnotation{
+					Where: "void_at IS NOT NULL",
+				},
+			},
+			{
+				Name:    "charge_total_created_at",
+				Unique:  false,
+				Columns: []*schema.Column{ChargesColumns[1], ChargesColumns[10]},
+			},
+			{
+				Name:    "charge_run_id_permit_id",
+				Unique:  false,
+				Columns: []*schema.Column{ChargesColumns[7], ChargesColumns[8]},
+			},
+		},
+	}
 	// DecisionsColumns holds the columns for the "decisions" table.
 	DecisionsColumns = []*schema.Column{
 		{Name: "id", Type: field.TypeString, Size: 2147483647, Collation: "C"},
@@ -733,6 +783,7 @@ var (
 		{Name: "approved_by", Type: field.TypeString, Size: 2147483647},
 		{Name: "prompt_answer", Type: field.TypeString, Size: 2147483647, Default: ""},
 		{Name: "grant_id", Type: field.TypeString, Size: 2147483647, Default: "", Collation: "C"},
+		{Name: "charged", Type: field.TypeBool, Default: false},
 		{Name: "run_epoch", Type: field.TypeInt},
 		{Name: "observation_id", Type: field.TypeString, Size: 2147483647, Collation: "C"},
 		{Name: "policy_digest", Type: field.TypeString, Size: 2147483647},
@@ -764,7 +815,7 @@ var (
 		ForeignKeys: []*schema.ForeignKey{
 			{
 				Symbol:     "permits_runs_run",
-				Columns:    []*schema.Column{PermitsColumns[33]},
+				Columns:    []*schema.Column{PermitsColumns[34]},
 				RefColumns: []*schema.Column{RunsColumns[0]},
 				OnDelete:   schema.NoAction,
 			},
@@ -781,7 +832,7 @@ var (
 			{
 				Name:    "one_unresolved_claim_per_action",
 				Unique:  true,
-				Columns: []*schema.Column{PermitsColumns[1], PermitsColumns[20], PermitsColumns[5]},
+				Columns: []*schema.Column{PermitsColumns[1], PermitsColumns[21], PermitsColumns[5]},
 				Annotation: &entsql.IndexAnnotation{
 					Where: "holds_action",
 				},
@@ -813,7 +864,7 @@ var (
 			{
 				Name:    "permit_service_service_says_id",
 				Unique:  false,
-				Columns: []*schema.Column{PermitsColumns[7], PermitsColumns[25], PermitsColumns[0]},
+				Columns: []*schema.Column{PermitsColumns[7], PermitsColumns[26], PermitsColumns[0]},
 				Annotation: &entsql.IndexAnnotation{
 					Where: "(length(service) > 0)",
 				},
@@ -829,12 +880,12 @@ var (
 			{
 				Name:    "permit_run_id_action_digest",
 				Unique:  false,
-				Columns: []*schema.Column{PermitsColumns[33], PermitsColumns[5]},
+				Columns: []*schema.Column{PermitsColumns[34], PermitsColumns[5]},
 			},
 			{
 				Name:    "permit_piece_id_run_id",
 				Unique:  false,
-				Columns: []*schema.Column{PermitsColumns[3], PermitsColumns[33]},
+				Columns: []*schema.Column{PermitsColumns[3], PermitsColumns[34]},
 				Annotation: &entsql.IndexAnnotation{
 					Where: "unresolved",
 				},
@@ -842,7 +893,7 @@ var (
 			{
 				Name:    "permit_due_at",
 				Unique:  false,
-				Columns: []*schema.Column{PermitsColumns[31]},
+				Columns: []*schema.Column{PermitsColumns[32]},
 				Annotation: &entsql.IndexAnnotation{
 					Where: "due_at IS NOT NULL",
 				},
@@ -1018,6 +1069,7 @@ var (
 		{Name: "policy", Type: field.TypeString, Size: 2147483647},
 		{Name: "definition_version", Type: field.TypeInt},
 		{Name: "workspace", Type: field.TypeString, Size: 2147483647},
+		{Name: "starter_id", Type: field.TypeString, Size: 2147483647, Default: "", Collation: "C"},
 		{Name: "contained", Type: field.TypeBool, Default: false},
 		{Name: "guidance", Type: field.TypeString, Size: 2147483647},
 		{Name: "notes", Type: field.TypeJSON, Nullable: true, SchemaType: map[string]string{"postgres": "json"}},
@@ -1031,6 +1083,7 @@ var (
 		{Name: "denials", Type: field.TypeInt},
 		{Name: "recent_calls", Type: field.TypeJSON, Nullable: true, SchemaType: map[string]string{"postgres": "json"}},
 		{Name: "held_proposal", Type: field.TypeJSON, Nullable: true, SchemaType: map[string]string{"postgres": "json"}},
+		{Name: "approval_request", Type: field.TypeJSON, Nullable: true, SchemaType: map[string]string{"postgres": "json"}},
 		{Name: "approvals", Type: field.TypeJSON, Nullable: true, SchemaType: map[string]string{"postgres": "json"}},
 		{Name: "dispatched", Type: field.TypeBool},
 		{Name: "open_claim_id", Type: field.TypeString, Size: 2147483647, Collation: "C"},
@@ -1105,17 +1158,17 @@ var (
 			{
 				Name:    "run_factory_status_queue_created_at_id",
 				Unique:  false,
-				Columns: []*schema.Column{RunsColumns[3], RunsColumns[9], RunsColumns[36], RunsColumns[72], RunsColumns[0]},
+				Columns: []*schema.Column{RunsColumns[3], RunsColumns[9], RunsColumns[38], RunsColumns[74], RunsColumns[0]},
 			},
 			{
 				Name:    "run_factory_last_queue_released_at",
 				Unique:  false,
-				Columns: []*schema.Column{RunsColumns[3], RunsColumns[49], RunsColumns[50]},
+				Columns: []*schema.Column{RunsColumns[3], RunsColumns[51], RunsColumns[52]},
 			},
 			{
 				Name:    "run_lease_expires_at",
 				Unique:  false,
-				Columns: []*schema.Column{RunsColumns[46]},
+				Columns: []*schema.Column{RunsColumns[48]},
 				Annotation: &entsql.IndexAnnotation{
 					Where: "lease_expires_at IS NOT NULL",
 				},
@@ -1123,7 +1176,7 @@ var (
 			{
 				Name:    "run_review_at",
 				Unique:  false,
-				Columns: []*schema.Column{RunsColumns[35]},
+				Columns: []*schema.Column{RunsColumns[37]},
 				Annotation: &entsql.IndexAnnotation{
 					Where: "review_at IS NOT NULL",
 				},
@@ -1131,7 +1184,7 @@ var (
 			{
 				Name:    "run_silent_at",
 				Unique:  false,
-				Columns: []*schema.Column{RunsColumns[52]},
+				Columns: []*schema.Column{RunsColumns[54]},
 				Annotation: &entsql.IndexAnnotation{
 					Where: "silent_at IS NOT NULL",
 				},
@@ -1139,7 +1192,7 @@ var (
 			{
 				Name:    "run_due_at",
 				Unique:  false,
-				Columns: []*schema.Column{RunsColumns[47]},
+				Columns: []*schema.Column{RunsColumns[49]},
 				Annotation: &entsql.IndexAnnotation{
 					Where: "due_at IS NOT NULL",
 				},
@@ -1232,6 +1285,7 @@ var (
 		{Name: "from_provider", Type: field.TypeBool},
 		{Name: "signed_in_at", Type: field.TypeTime, Nullable: true},
 		{Name: "removed_at", Type: field.TypeTime, Nullable: true},
+		{Name: "restored_at", Type: field.TypeTime, Nullable: true},
 		{Name: "created_at", Type: field.TypeTime},
 	}
 	// UsersTable holds the schema information for the "users" table.
@@ -1328,6 +1382,7 @@ var (
 		AttemptsTable,
 		BriefsTable,
 		CardsTable,
+		ChargesTable,
 		DecisionsTable,
 		DeliveriesTable,
 		EventsTable,

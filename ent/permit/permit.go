@@ -37,6 +37,8 @@ const (
 	FieldPromptAnswer = "prompt_answer"
 	// FieldGrantID holds the string denoting the grant_id field in the database.
 	FieldGrantID = "grant_id"
+	// FieldCharged holds the string denoting the charged field in the database.
+	FieldCharged = "charged"
 	// FieldRunEpoch holds the string denoting the run_epoch field in the database.
 	FieldRunEpoch = "run_epoch"
 	// FieldObservationID holds the string denoting the observation_id field in the database.
@@ -107,6 +109,7 @@ var Columns = []string{
 	FieldApprovedBy,
 	FieldPromptAnswer,
 	FieldGrantID,
+	FieldCharged,
 	FieldRunEpoch,
 	FieldObservationID,
 	FieldPolicyDigest,
@@ -145,6 +148,8 @@ var (
 	DefaultPromptAnswer domain.PromptAnswer
 	// DefaultGrantID holds the default value on creation for the "grant_id" field.
 	DefaultGrantID string
+	// DefaultCharged holds the default value on creation for the "charged" field.
+	DefaultCharged bool
 	// DefaultClaimantName holds the default value on creation for the "claimant_name" field.
 	DefaultClaimantName string
 	// DefaultHoldsAction holds the default value on creation for the "holds_action" field.
@@ -221,6 +226,11 @@ func ByPromptAnswer(opts ...sql.OrderTermOption) OrderOption {
 // ByGrantID orders the results by the grant_id field.
 func ByGrantID(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldGrantID, opts...).ToFunc()
+}
+
+// ByCharged orders the results by the charged field.
+func ByCharged(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldCharged, opts...).ToFunc()
 }
 
 // ByRunEpoch orders the results by the run_epoch field.

@@ -129,6 +129,11 @@ func GrantID(v string) predicate.Permit {
 	return predicate.Permit(sql.FieldEQ(FieldGrantID, v))
 }
 
+// Charged applies equality check predicate on the "charged" field. It's identical to ChargedEQ.
+func Charged(v bool) predicate.Permit {
+	return predicate.Permit(sql.FieldEQ(FieldCharged, v))
+}
+
 // RunEpoch applies equality check predicate on the "run_epoch" field. It's identical to RunEpochEQ.
 func RunEpoch(v int) predicate.Permit {
 	return predicate.Permit(sql.FieldEQ(FieldRunEpoch, v))
@@ -1054,6 +1059,16 @@ func GrantIDEqualFold(v string) predicate.Permit {
 // GrantIDContainsFold applies the ContainsFold predicate on the "grant_id" field.
 func GrantIDContainsFold(v string) predicate.Permit {
 	return predicate.Permit(sql.FieldContainsFold(FieldGrantID, v))
+}
+
+// ChargedEQ applies the EQ predicate on the "charged" field.
+func ChargedEQ(v bool) predicate.Permit {
+	return predicate.Permit(sql.FieldEQ(FieldCharged, v))
+}
+
+// ChargedNEQ applies the NEQ predicate on the "charged" field.
+func ChargedNEQ(v bool) predicate.Permit {
+	return predicate.Permit(sql.FieldNEQ(FieldCharged, v))
 }
 
 // RunEpochEQ applies the EQ predicate on the "run_epoch" field.

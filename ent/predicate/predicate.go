@@ -18,6 +18,9 @@ type Brief func(*sql.Selector)
 // Card is the predicate function for card builders.
 type Card func(*sql.Selector)
 
+// Charge is the predicate function for charge builders.
+type Charge func(*sql.Selector)
+
 // Decision is the predicate function for decision builders.
 type Decision func(*sql.Selector)
 

@@ -41,6 +41,8 @@ const (
 	FieldDefinitionVersion = "definition_version"
 	// FieldWorkspace holds the string denoting the workspace field in the database.
 	FieldWorkspace = "workspace"
+	// FieldStarterID holds the string denoting the starter_id field in the database.
+	FieldStarterID = "starter_id"
 	// FieldContained holds the string denoting the contained field in the database.
 	FieldContained = "contained"
 	// FieldGuidance holds the string denoting the guidance field in the database.
@@ -67,6 +69,8 @@ const (
 	FieldRecentCalls = "recent_calls"
 	// FieldHeldProposal holds the string denoting the held_proposal field in the database.
 	FieldHeldProposal = "held_proposal"
+	// FieldApprovalRequest holds the string denoting the approval_request field in the database.
+	FieldApprovalRequest = "approval_request"
 	// FieldApprovals holds the string denoting the approvals field in the database.
 	FieldApprovals = "approvals"
 	// FieldDispatched holds the string denoting the dispatched field in the database.
@@ -180,6 +184,7 @@ var Columns = []string{
 	FieldPolicy,
 	FieldDefinitionVersion,
 	FieldWorkspace,
+	FieldStarterID,
 	FieldContained,
 	FieldGuidance,
 	FieldNotes,
@@ -193,6 +198,7 @@ var Columns = []string{
 	FieldDenials,
 	FieldRecentCalls,
 	FieldHeldProposal,
+	FieldApprovalRequest,
 	FieldApprovals,
 	FieldDispatched,
 	FieldOpenClaimID,
@@ -252,6 +258,8 @@ func ValidColumn(column string) bool {
 }
 
 var (
+	// DefaultStarterID holds the default value on creation for the "starter_id" field.
+	DefaultStarterID string
 	// DefaultContained holds the default value on creation for the "contained" field.
 	DefaultContained bool
 	// DefaultOpenClaims holds the default value on creation for the "open_claims" field.
@@ -342,6 +350,11 @@ func ByDefinitionVersion(opts ...sql.OrderTermOption) OrderOption {
 // ByWorkspace orders the results by the workspace field.
 func ByWorkspace(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldWorkspace, opts...).ToFunc()
+}
+
+// ByStarterID orders the results by the starter_id field.
+func ByStarterID(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldStarterID, opts...).ToFunc()
 }
 
 // ByContained orders the results by the contained field.

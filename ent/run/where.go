@@ -132,6 +132,11 @@ func Workspace(v string) predicate.Run {
 	return predicate.Run(sql.FieldEQ(FieldWorkspace, v))
 }
 
+// StarterID applies equality check predicate on the "starter_id" field. It's identical to StarterIDEQ.
+func StarterID(v string) predicate.Run {
+	return predicate.Run(sql.FieldEQ(FieldStarterID, v))
+}
+
 // Contained applies equality check predicate on the "contained" field. It's identical to ContainedEQ.
 func Contained(v bool) predicate.Run {
 	return predicate.Run(sql.FieldEQ(FieldContained, v))
@@ -1271,6 +1276,71 @@ func WorkspaceContainsFold(v string) predicate.Run {
 	return predicate.Run(sql.FieldContainsFold(FieldWorkspace, v))
 }
 
+// StarterIDEQ applies the EQ predicate on the "starter_id" field.
+func StarterIDEQ(v string) predicate.Run {
+	return predicate.Run(sql.FieldEQ(FieldStarterID, v))
+}
+
+// StarterIDNEQ applies the NEQ predicate on the "starter_id" field.
+func StarterIDNEQ(v string) predicate.Run {
+	return predicate.Run(sql.FieldNEQ(FieldStarterID, v))
+}
+
+// StarterIDIn applies the In predicate on the "starter_id" field.
+func StarterIDIn(vs ...string) predicate.Run {
+	return predicate.Run(sql.FieldIn(FieldStarterID, vs...))
+}
+
+// StarterIDNotIn applies the NotIn predicate on the "starter_id" field.
+func StarterIDNotIn(vs ...string) predicate.Run {
+	return predicate.Run(sql.FieldNotIn(FieldStarterID, vs...))
+}
+
+// StarterIDGT applies the GT predicate on the "starter_id" field.
+func StarterIDGT(v string) predicate.Run {
+	return predicate.Run(sql.FieldGT(FieldStarterID, v))
+}
+
+// StarterIDGTE applies the GTE predicate on the "starter_id" field.
+func StarterIDGTE(v string) predicate.Run {
+	return predicate.Run(sql.FieldGTE(FieldStarterID, v))
+}
+
+// StarterIDLT applies the LT predicate on the "starter_id" field.
+func StarterIDLT(v string) predicate.Run {
+	return predicate.Run(sql.FieldLT(FieldStarterID, v))
+}
+
+// StarterIDLTE applies the LTE predicate on the "starter_id" field.
+func StarterIDLTE(v string) predicate.Run {
+	return predicate.Run(sql.FieldLTE(FieldStarterID, v))
+}
+
+// StarterIDContains applies the Contains predicate on the "starter_id" field.
+func StarterIDContains(v string) predicate.Run {
+	return predicate.Run(sql.FieldContains(FieldStarterID, v))
+}
+
+// StarterIDHasPrefix applies the HasPrefix predicate on the "starter_id" field.
+func StarterIDHasPrefix(v string) predicate.Run {
+	return predicate.Run(sql.FieldHasPrefix(FieldStarterID, v))
+}
+
+// StarterIDHasSuffix applies the HasSuffix predicate on the "starter_id" field.
+func StarterIDHasSuffix(v string) predicate.Run {
+	return predicate.Run(sql.FieldHasSuffix(FieldStarterID, v))
+}
+
+// StarterIDEqualFold applies the EqualFold predicate on the "starter_id" field.
+func StarterIDEqualFold(v string) predicate.Run {
+	return predicate.Run(sql.FieldEqualFold(FieldStarterID, v))
+}
+
+// StarterIDContainsFold applies the ContainsFold predicate on the "starter_id" field.
+func StarterIDContainsFold(v string) predicate.Run {
+	return predicate.Run(sql.FieldContainsFold(FieldStarterID, v))
+}
+
 // ContainedEQ applies the EQ predicate on the "contained" field.
 func ContainedEQ(v bool) predicate.Run {
 	return predicate.Run(sql.FieldEQ(FieldContained, v))
@@ -1654,6 +1724,16 @@ func HeldProposalIsNil() predicate.Run {
 // HeldProposalNotNil applies the NotNil predicate on the "held_proposal" field.
 func HeldProposalNotNil() predicate.Run {
 	return predicate.Run(sql.FieldNotNull(FieldHeldProposal))
+}
+
+// ApprovalRequestIsNil applies the IsNil predicate on the "approval_request" field.
+func ApprovalRequestIsNil() predicate.Run {
+	return predicate.Run(sql.FieldIsNull(FieldApprovalRequest))
+}
+
+// ApprovalRequestNotNil applies the NotNil predicate on the "approval_request" field.
+func ApprovalRequestNotNil() predicate.Run {
+	return predicate.Run(sql.FieldNotNull(FieldApprovalRequest))
 }
 
 // ApprovalsIsNil applies the IsNil predicate on the "approvals" field.

@@ -31,6 +31,7 @@ func (User) Fields() []ent.Field {
 		optionalInstant("signed_in_at"),
 
 		optionalInstant("removed_at"),
+		optionalInstant("restored_at"), // what they approved before this stays ended
 		instant("created_at"),
 	}
 }

@@ -91,6 +91,7 @@ func (Permit) Fields() []ent.Field {
 		text("approved_by"),
 		addedEnum[domain.PromptAnswer]("prompt_answer"),
 		addedKey("grant_id"), // the standing grant that gave it
+		addedFlag("charged"), // it adds to a total
 
 		// It is void once any of these differs from its run's.
 		count("run_epoch"),

@@ -33,6 +33,7 @@ func (Run) Fields() []ent.Field {
 		text("policy"),
 		count("definition_version"), // when it started
 		text("workspace"),
+		addedKey("starter_id"), // the person whose token started it, if it has no card
 		addedFlag("contained"), // on its holder's word
 		text("guidance"),
 		document[[]domain.NoteRef]("notes"),
@@ -47,6 +48,7 @@ func (Run) Fields() []ent.Field {
 		count("denials"),
 		document[json.RawMessage]("recent_calls"), // in which the gate looks for a loop; nothing else decodes them
 		document[*domain.Proposal]("held_proposal"),
+		document[*domain.ApprovalRequest]("approval_request"), // of the held proposal, unless its terms are plain
 		document[[]domain.Approval]("approvals"),
 		flag("dispatched"),        // it has claimed a permit
 		key("open_claim_id"),      // its latest claim, until that has a definite outcome

@@ -37,6 +37,8 @@ const (
 	FieldSignedInAt = "signed_in_at"
 	// FieldRemovedAt holds the string denoting the removed_at field in the database.
 	FieldRemovedAt = "removed_at"
+	// FieldRestoredAt holds the string denoting the restored_at field in the database.
+	FieldRestoredAt = "restored_at"
 	// FieldCreatedAt holds the string denoting the created_at field in the database.
 	FieldCreatedAt = "created_at"
 	// Table holds the table name of the user in the database.
@@ -59,6 +61,7 @@ var Columns = []string{
 	FieldFromProvider,
 	FieldSignedInAt,
 	FieldRemovedAt,
+	FieldRestoredAt,
 	FieldCreatedAt,
 }
 
@@ -133,6 +136,11 @@ func BySignedInAt(opts ...sql.OrderTermOption) OrderOption {
 // ByRemovedAt orders the results by the removed_at field.
 func ByRemovedAt(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldRemovedAt, opts...).ToFunc()
+}
+
+// ByRestoredAt orders the results by the restored_at field.
+func ByRestoredAt(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldRestoredAt, opts...).ToFunc()
 }
 
 // ByCreatedAt orders the results by the created_at field.

@@ -121,6 +121,11 @@ func RemovedAt(v time.Time) predicate.User {
 	return predicate.User(sql.FieldEQ(FieldRemovedAt, v))
 }
 
+// RestoredAt applies equality check predicate on the "restored_at" field. It's identical to RestoredAtEQ.
+func RestoredAt(v time.Time) predicate.User {
+	return predicate.User(sql.FieldEQ(FieldRestoredAt, v))
+}
+
 // CreatedAt applies equality check predicate on the "created_at" field. It's identical to CreatedAtEQ.
 func CreatedAt(v time.Time) predicate.User {
 	return predicate.User(sql.FieldEQ(FieldCreatedAt, v))
@@ -768,6 +773,56 @@ func RemovedAtIsNil() predicate.User {
 // RemovedAtNotNil applies the NotNil predicate on the "removed_at" field.
 func RemovedAtNotNil() predicate.User {
 	return predicate.User(sql.FieldNotNull(FieldRemovedAt))
+}
+
+// RestoredAtEQ applies the EQ predicate on the "restored_at" field.
+func RestoredAtEQ(v time.Time) predicate.User {
+	return predicate.User(sql.FieldEQ(FieldRestoredAt, v))
+}
+
+// RestoredAtNEQ applies the NEQ predicate on the "restored_at" field.
+func RestoredAtNEQ(v time.Time) predicate.User {
+	return predicate.User(sql.FieldNEQ(FieldRestoredAt, v))
+}
+
+// RestoredAtIn applies the In predicate on the "restored_at" field.
+func RestoredAtIn(vs ...time.Time) predicate.User {
+	return predicate.User(sql.FieldIn(FieldRestoredAt, vs...))
+}
+
+// RestoredAtNotIn applies the NotIn predicate on the "restored_at" field.
+func RestoredAtNotIn(vs ...time.Time) predicate.User {
+	return predicate.User(sql.FieldNotIn(FieldRestoredAt, vs...))
+}
+
+// RestoredAtGT applies the GT predicate on the "restored_at" field.
+func RestoredAtGT(v time.Time) predicate.User {
+	return predicate.User(sql.FieldGT(FieldRestoredAt, v))
+}
+
+// RestoredAtGTE applies the GTE predicate on the "restored_at" field.
+func RestoredAtGTE(v time.Time) predicate.User {
+	return predicate.User(sql.FieldGTE(FieldRestoredAt, v))
+}
+
+// RestoredAtLT applies the LT predicate on the "restored_at" field.
+func RestoredAtLT(v time.Time) predicate.User {
+	return predicate.User(sql.FieldLT(FieldRestoredAt, v))
+}
+
+// RestoredAtLTE applies the LTE predicate on the "restored_at" field.
+func RestoredAtLTE(v time.Time) predicate.User {
+	return predicate.User(sql.FieldLTE(FieldRestoredAt, v))
+}
+
+// RestoredAtIsNil applies the IsNil predicate on the "restored_at" field.
+func RestoredAtIsNil() predicate.User {
+	return predicate.User(sql.FieldIsNull(FieldRestoredAt))
+}
+
+// RestoredAtNotNil applies the NotNil predicate on the "restored_at" field.
+func RestoredAtNotNil() predicate.User {
+	return predicate.User(sql.FieldNotNull(FieldRestoredAt))
 }
 
 // CreatedAtEQ applies the EQ predicate on the "created_at" field.

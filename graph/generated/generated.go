@@ -28,6 +28,7 @@ import (
 	"github.com/andon/andon/internal/engine/report"
 	"github.com/andon/andon/internal/engine/runlog"
 	"github.com/andon/andon/internal/engine/runs"
+	"github.com/andon/andon/internal/engine/total"
 	"github.com/andon/andon/internal/engine/work"
 	"github.com/andon/andon/internal/simulate"
 	"github.com/andon/andon/internal/spec/definition"
@@ -71,6 +72,7 @@ type ResolverRoot interface {
 	Station() StationResolver
 	Subscription() SubscriptionResolver
 	Token() TokenResolver
+	Total() TotalResolver
 	Usage() UsageResolver
 	User() UserResolver
 	WorkOrder() WorkOrderResolver
@@ -146,6 +148,7 @@ type FactoryResolver interface {
 
 	Queues(ctx context.Context, obj *factory.Current) ([]*work.Queue, error)
 	Tickets(ctx context.Context, obj *factory.Current, names []string) ([]*ent.Item, error)
+	Totals(ctx context.Context, obj *factory.Current) ([]*total.Declared, error)
 	Workers(ctx context.Context, obj *factory.Current) ([]*presence.Worker, error)
 }
 type FactoryVersionResolver interface {
@@ -297,6 +300,7 @@ type RunResolver interface {
 	Usage(ctx context.Context, obj *ent.Run) (*domain.Usage, error)
 	Evidence(ctx context.Context, obj *ent.Run, disclose bool) (string, error)
 
+	Approvers(ctx context.Context, obj *ent.Run) (*recovery.Approvers, error)
 	Catalog(ctx context.Context, obj *ent.Run) ([]*model.CatalogAction, error)
 
 	HeldRepeats(ctx context.Context, obj *ent.Run) (*ent.Permit, error)
@@ -345,6 +349,12 @@ type TokenResolver interface {
 	MakerID(ctx context.Context, obj *ent.Token) (string, error)
 	Maker(ctx context.Context, obj *ent.Token) (*ent.Token, error)
 	Descendants(ctx context.Context, obj *ent.Token) ([]*ent.Token, error)
+}
+type TotalResolver interface {
+	Max(ctx context.Context, obj *total.Declared) (string, error)
+	Per(ctx context.Context, obj *total.Declared) (string, error)
+	By(ctx context.Context, obj *total.Declared) (*string, error)
+	Uses(ctx context.Context, obj *total.Declared, key *string) ([]*model.TotalUse, error)
 }
 type UsageResolver interface {
 	Cost(ctx context.Context, obj *domain.Usage) (*string, error)
@@ -748,6 +758,33 @@ type TokenCreatePayload {
   token: Token!
   "What to send as ` + "`" + `Authorization: Bearer` + "`" + `. It cannot be read again."
   secret: String!
+}
+`, BuiltIn: false},
+	{Name: "../schema/approvers.graphql", Input: `extend type Run {
+  "Who has approved its held action, and who still can. Null unless a rule or a total says who must, and for a caller that may not ` + "`" + `READ` + "`" + `."
+  approvers: Approvers
+}
+
+"How a held action stands with the people who must approve it."
+type Approvers @needs(anyOf: [READ, CLAIM, ACT]) {
+  "Who must approve, in words, such as ` + "`" + `2 people of the group finance` + "`" + `."
+  needed: String!
+  "The fewest who still must."
+  missing: Int!
+  "Those who have, oldest first. Someone who may no longer approve is left out."
+  approved: [Approver!]!
+  "The names of the people whose approval would count."
+  stillCan: [String!]!
+  "Why the caller's approval would not count. Null if it would."
+  refusal: String
+}
+
+"Someone who has approved a held action."
+type Approver @needs(anyOf: [READ, CLAIM, ACT]) {
+  "Their name."
+  by: String!
+  "When they approved."
+  at: Time!
 }
 `, BuiltIn: false},
 	{Name: "../schema/base.graphql", Input: `"An instant, in RFC 3339 form."
@@ -1730,7 +1767,7 @@ type Permit implements Node @needs(anyOf: [READ, CLAIM, ACT]) {
   effect: Effect!
   "The service whose own receipt it needs."
   service: String
-  "The name of the token that approved it, if it needed approval."
+  "The names of all who approved it, if it needed approval."
   approvedBy: String
   "What the agent says that its user answered, if the policy left its question to the agent's own prompt."
   promptAnswer: PromptAnswer
@@ -3507,7 +3544,7 @@ type QueuePayload {
     "A message for a paused run."
     input: RunMessageInput!
   ): RunPayload! @needs(anyOf: [OPERATE])
-  "Resumes a run, and lets its held proposal through once when it is proposed again."
+  "Resumes a run, and lets its held proposal through once when it is proposed again. While its ` + "`" + `approvers` + "`" + ` lack someone, the run stays paused."
   runApprove(
     "An approval of one exact action."
     input: RunApproveInput!
@@ -4450,6 +4487,38 @@ extend type WorkOrderItem {
   buildsOn: [WorkOrderItem!]!
 }
 `, BuiltIn: false},
+	{Name: "../schema/total.graphql", Input: `extend type Factory {
+  "The totals of its policies."
+  totals: [Total!]!
+}
+
+"A limit on the sum of what all of a policy's runs do within a rolling window."
+type Total @needs(anyOf: [READ]) {
+  "Its policy's name."
+  policy: String!
+  "Its name."
+  name: String!
+  "The most that may be used without a person, as an exact decimal."
+  max: String!
+  "How long each amount counts, such as ` + "`" + `1d` + "`" + `."
+  per: String!
+  "The CEL for its key. Null if it has one sum for everything."
+  by: String
+  "How much is used now. A total with no key has one entry, and any other has the ten values of its key that have used most."
+  uses(
+    "Only this value of the key."
+    key: String
+  ): [TotalUse!]!
+}
+
+"How much of a total is used."
+type TotalUse @needs(anyOf: [READ]) {
+  "The value of the key, masked. Null if the total has no key, or if the work has been erased."
+  key: String
+  "The sum, as an exact decimal. It is more than ` + "`" + `max` + "`" + ` where people have approved that."
+  used: String!
+}
+`, BuiltIn: false},
 	{Name: "../schema/worker.graphql", Input: `extend type Factory {
   "Those that have asked its queues for work in the last week: the hundred seen last, latest first."
   workers: [Worker!]!
@@ -4528,6 +4597,32 @@ func (ec *executionContext) childFields_AgentTemplate(ctx context.Context, field
 		return ec.fieldContext_AgentTemplate_failureClass(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type AgentTemplate", field.Name)
+}
+
+func (ec *executionContext) childFields_Approver(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "by":
+		return ec.fieldContext_Approver_by(ctx, field)
+	case "at":
+		return ec.fieldContext_Approver_at(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Approver", field.Name)
+}
+
+func (ec *executionContext) childFields_Approvers(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "needed":
+		return ec.fieldContext_Approvers_needed(ctx, field)
+	case "missing":
+		return ec.fieldContext_Approvers_missing(ctx, field)
+	case "approved":
+		return ec.fieldContext_Approvers_approved(ctx, field)
+	case "stillCan":
+		return ec.fieldContext_Approvers_stillCan(ctx, field)
+	case "refusal":
+		return ec.fieldContext_Approvers_refusal(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Approvers", field.Name)
 }
 
 func (ec *executionContext) childFields_Attempt(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -4980,6 +5075,8 @@ func (ec *executionContext) childFields_Factory(ctx context.Context, field graph
 		return ec.fieldContext_Factory_queues(ctx, field)
 	case "tickets":
 		return ec.fieldContext_Factory_tickets(ctx, field)
+	case "totals":
+		return ec.fieldContext_Factory_totals(ctx, field)
 	case "workers":
 		return ec.fieldContext_Factory_workers(ctx, field)
 	}
@@ -5706,6 +5803,8 @@ func (ec *executionContext) childFields_Run(ctx context.Context, field graphql.C
 		return ec.fieldContext_Run_createdAt(ctx, field)
 	case "endedAt":
 		return ec.fieldContext_Run_endedAt(ctx, field)
+	case "approvers":
+		return ec.fieldContext_Run_approvers(ctx, field)
 	case "catalog":
 		return ec.fieldContext_Run_catalog(ctx, field)
 	case "heldProposal":
@@ -6202,6 +6301,34 @@ func (ec *executionContext) childFields_TokenPayload(ctx context.Context, field 
 		return ec.fieldContext_TokenPayload_kept(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type TokenPayload", field.Name)
+}
+
+func (ec *executionContext) childFields_Total(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "policy":
+		return ec.fieldContext_Total_policy(ctx, field)
+	case "name":
+		return ec.fieldContext_Total_name(ctx, field)
+	case "max":
+		return ec.fieldContext_Total_max(ctx, field)
+	case "per":
+		return ec.fieldContext_Total_per(ctx, field)
+	case "by":
+		return ec.fieldContext_Total_by(ctx, field)
+	case "uses":
+		return ec.fieldContext_Total_uses(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Total", field.Name)
+}
+
+func (ec *executionContext) childFields_TotalUse(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "key":
+		return ec.fieldContext_TotalUse_key(ctx, field)
+	case "used":
+		return ec.fieldContext_TotalUse_used(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type TotalUse", field.Name)
 }
 
 func (ec *executionContext) childFields_Usage(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -8274,6 +8401,20 @@ func (ec *executionContext) field_Subscription_stopContextFeed_args(ctx context.
 	return args, nil
 }
 
+func (ec *executionContext) field_Total_uses_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "key",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["key"] = arg0
+	return args, nil
+}
+
 func (ec *executionContext) field_WorkOrder_items_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
 	var err error
 	args := map[string]any{}
@@ -8843,6 +8984,176 @@ func (ec *executionContext) _AgentTemplate_failureClass(ctx context.Context, fie
 }
 func (ec *executionContext) fieldContext_AgentTemplate_failureClass(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("AgentTemplate", field, false, false, "FailureClass")
+}
+
+func (ec *executionContext) _Approver_by(ctx context.Context, field graphql.CollectedField, obj *domain.Approver) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Approver_by(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.By, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Approver_by(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Approver", field, false, false, "String")
+}
+
+func (ec *executionContext) _Approver_at(ctx context.Context, field graphql.CollectedField, obj *domain.Approver) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Approver_at(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.At, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v time.Time) graphql.Marshaler {
+			return ec.marshalNTime2timeᚐTime(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Approver_at(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Approver", field, false, false, "Time")
+}
+
+func (ec *executionContext) _Approvers_needed(ctx context.Context, field graphql.CollectedField, obj *recovery.Approvers) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Approvers_needed(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Needed, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Approvers_needed(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Approvers", field, false, false, "String")
+}
+
+func (ec *executionContext) _Approvers_missing(ctx context.Context, field graphql.CollectedField, obj *recovery.Approvers) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Approvers_missing(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Missing, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Approvers_missing(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Approvers", field, false, false, "Int")
+}
+
+func (ec *executionContext) _Approvers_approved(ctx context.Context, field graphql.CollectedField, obj *recovery.Approvers) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Approvers_approved(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Approved, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []domain.Approver) graphql.Marshaler {
+			return ec.marshalNApprover2ᚕgithubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐApproverᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Approvers_approved(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Approvers",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Approver(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Approvers_stillCan(ctx context.Context, field graphql.CollectedField, obj *recovery.Approvers) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Approvers_stillCan(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.StillCan, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []string) graphql.Marshaler {
+			return ec.marshalNString2ᚕstringᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Approvers_stillCan(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Approvers", field, false, false, "String")
+}
+
+func (ec *executionContext) _Approvers_refusal(ctx context.Context, field graphql.CollectedField, obj *recovery.Approvers) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Approvers_refusal(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Refusal, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalOString2string(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Approvers_refusal(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Approvers", field, false, false, "String")
 }
 
 func (ec *executionContext) _Attempt_id(ctx context.Context, field graphql.CollectedField, obj *ent.Attempt) (ret graphql.Marshaler) {
@@ -12868,6 +13179,38 @@ func (ec *executionContext) fieldContext_Factory_tickets(ctx context.Context, fi
 	if fc.Args, err = ec.field_Factory_tickets_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
 		ec.Error(ctx, err)
 		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Factory_totals(ctx context.Context, field graphql.CollectedField, obj *factory.Current) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Factory_totals(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Factory().Totals(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*total.Declared) graphql.Marshaler {
+			return ec.marshalNTotal2ᚕᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋtotalᚐDeclaredᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Factory_totals(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Factory",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Total(ctx, field)
+		},
 	}
 	return fc, nil
 }
@@ -22256,6 +22599,38 @@ func (ec *executionContext) fieldContext_Run_endedAt(_ context.Context, field gr
 	return graphql.NewScalarFieldContext("Run", field, false, false, "Time")
 }
 
+func (ec *executionContext) _Run_approvers(ctx context.Context, field graphql.CollectedField, obj *ent.Run) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Run_approvers(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Run().Approvers(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *recovery.Approvers) graphql.Marshaler {
+			return ec.marshalOApprovers2ᚖgithubᚗcomᚋandonᚋandonᚋrecoveryᚐApprovers(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Run_approvers(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Run",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Approvers(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _Run_catalog(ctx context.Context, field graphql.CollectedField, obj *ent.Run) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -26597,6 +26972,211 @@ func (ec *executionContext) fieldContext_TokenPayload_kept(_ context.Context, fi
 		},
 	}
 	return fc, nil
+}
+
+func (ec *executionContext) _Total_policy(ctx context.Context, field graphql.CollectedField, obj *total.Declared) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Total_policy(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Policy, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Total_policy(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Total", field, false, false, "String")
+}
+
+func (ec *executionContext) _Total_name(ctx context.Context, field graphql.CollectedField, obj *total.Declared) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Total_name(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Name, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Total_name(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Total", field, false, false, "String")
+}
+
+func (ec *executionContext) _Total_max(ctx context.Context, field graphql.CollectedField, obj *total.Declared) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Total_max(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Total().Max(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Total_max(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Total", field, true, true, "String")
+}
+
+func (ec *executionContext) _Total_per(ctx context.Context, field graphql.CollectedField, obj *total.Declared) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Total_per(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Total().Per(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Total_per(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Total", field, true, true, "String")
+}
+
+func (ec *executionContext) _Total_by(ctx context.Context, field graphql.CollectedField, obj *total.Declared) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Total_by(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Total().By(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Total_by(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Total", field, true, true, "String")
+}
+
+func (ec *executionContext) _Total_uses(ctx context.Context, field graphql.CollectedField, obj *total.Declared) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Total_uses(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Total().Uses(ctx, obj, fc.Args["key"].(*string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*model.TotalUse) graphql.Marshaler {
+			return ec.marshalNTotalUse2ᚕᚖgithubᚗcomᚋandonᚋandonᚋgraphᚋmodelᚐTotalUseᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Total_uses(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Total",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_TotalUse(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Total_uses_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _TotalUse_key(ctx context.Context, field graphql.CollectedField, obj *model.TotalUse) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_TotalUse_key(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Key, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_TotalUse_key(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("TotalUse", field, false, false, "String")
+}
+
+func (ec *executionContext) _TotalUse_used(ctx context.Context, field graphql.CollectedField, obj *model.TotalUse) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_TotalUse_used(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Used, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_TotalUse_used(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("TotalUse", field, false, false, "String")
 }
 
 func (ec *executionContext) _Usage_steps(ctx context.Context, field graphql.CollectedField, obj *domain.Usage) (ret graphql.Marshaler) {
@@ -34199,6 +34779,97 @@ func (ec *executionContext) _AgentTemplate(ctx context.Context, sel ast.Selectio
 	return out
 }
 
+var approverImplementors = []string{"Approver"}
+
+func (ec *executionContext) _Approver(ctx context.Context, sel ast.SelectionSet, obj *domain.Approver) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, approverImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("Approver")
+		case "by":
+			out.Values[i] = ec._Approver_by(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "at":
+			out.Values[i] = ec._Approver_at(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var approversImplementors = []string{"Approvers"}
+
+func (ec *executionContext) _Approvers(ctx context.Context, sel ast.SelectionSet, obj *recovery.Approvers) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, approversImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("Approvers")
+		case "needed":
+			out.Values[i] = ec._Approvers_needed(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "missing":
+			out.Values[i] = ec._Approvers_missing(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "approved":
+			out.Values[i] = ec._Approvers_approved(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "stillCan":
+			out.Values[i] = ec._Approvers_stillCan(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "refusal":
+			out.Values[i] = ec._Approvers_refusal(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
 var attemptImplementors = []string{"Attempt", "Node"}
 
 func (ec *executionContext) _Attempt(ctx context.Context, sel ast.SelectionSet, obj *ent.Attempt) graphql.Marshaler {
@@ -35639,6 +36310,11 @@ func (ec *executionContext) _Factory(ctx context.Context, sel ast.SelectionSet, 
 			}
 		case "tickets":
 			out.Values[i] = ec._Factory_tickets(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "totals":
+			out.Values[i] = ec._Factory_totals(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
@@ -38621,6 +39297,11 @@ func (ec *executionContext) _Run(ctx context.Context, sel ast.SelectionSet, obj 
 			if out.Values[i] == graphql.RequiredNull {
 				out.Invalids++
 			}
+		case "approvers":
+			out.Values[i] = ec._Run_approvers(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
 		case "catalog":
 			out.Values[i] = ec._Run_catalog(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -40293,6 +40974,102 @@ func (ec *executionContext) _TokenPayload(ctx context.Context, sel ast.Selection
 	return out
 }
 
+var totalImplementors = []string{"Total"}
+
+func (ec *executionContext) _Total(ctx context.Context, sel ast.SelectionSet, obj *total.Declared) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, totalImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("Total")
+		case "policy":
+			out.Values[i] = ec._Total_policy(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "name":
+			out.Values[i] = ec._Total_name(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "max":
+			out.Values[i] = ec._Total_max(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "per":
+			out.Values[i] = ec._Total_per(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "by":
+			out.Values[i] = ec._Total_by(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "uses":
+			out.Values[i] = ec._Total_uses(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var totalUseImplementors = []string{"TotalUse"}
+
+func (ec *executionContext) _TotalUse(ctx context.Context, sel ast.SelectionSet, obj *model.TotalUse) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, totalUseImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("TotalUse")
+		case "key":
+			out.Values[i] = ec._TotalUse_key(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "used":
+			out.Values[i] = ec._TotalUse_used(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
 var usageImplementors = []string{"Usage"}
 
 func (ec *executionContext) _Usage(ctx context.Context, sel ast.SelectionSet, obj *domain.Usage) graphql.Marshaler {
@@ -41752,6 +42529,26 @@ func (ec *executionContext) marshalNAgentTemplate2ᚖgithubᚗcomᚋseedᚑ2a761
 		return graphql.Null
 	}
 	return ec._AgentTemplate(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalNApprover2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐApprover(ctx context.Context, sel ast.SelectionSet, v domain.Approver) graphql.Marshaler {
+	return ec._Approver(ctx, sel, &v)
+}
+
+func (ec *executionContext) marshalNApprover2ᚕgithubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐApproverᚄ(ctx context.Context, sel ast.SelectionSet, v []domain.Approver) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNApprover2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐApprover(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
 }
 
 func (ec *executionContext) marshalNAttempt2ᚕᚖgithubᚗcomᚋandonᚋandonᚋentᚐAttemptᚄ(ctx context.Context, sel ast.SelectionSet, v []*ent.Attempt) graphql.Marshaler {
@@ -44145,6 +44942,54 @@ func (ec *executionContext) marshalNTokenRole2githubᚗcomᚋandonᚋa
 	return res
 }
 
+func (ec *executionContext) marshalNTotal2ᚕᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋtotalᚐDeclaredᚄ(ctx context.Context, sel ast.SelectionSet, v []*total.Declared) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNTotal2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋtotalᚐDeclared(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalNTotal2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋtotalᚐDeclared(ctx context.Context, sel ast.SelectionSet, v *total.Declared) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "Total!")
+		return graphql.Null
+	}
+	return ec._Total(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalNTotalUse2ᚕᚖgithubᚗcomᚋandonᚋandonᚋgraphᚋmodelᚐTotalUseᚄ(ctx context.Context, sel ast.SelectionSet, v []*model.TotalUse) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNTotalUse2ᚖgithubᚗcomᚋandonᚋandonᚋgraphᚋmodelᚐTotalUse(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalNTotalUse2ᚖgithubᚗcomᚋandonᚋandonᚋgraphᚋmodelᚐTotalUse(ctx context.Context, sel ast.SelectionSet, v *model.TotalUse) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "TotalUse!")
+		return graphql.Null
+	}
+	return ec._TotalUse(ctx, sel, v)
+}
+
 func (ec *executionContext) marshalNUsage2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐUsage(ctx context.Context, sel ast.SelectionSet, v domain.Usage) graphql.Marshaler {
 	return ec._Usage(ctx, sel, &v)
 }
@@ -44620,6 +45465,13 @@ func (ec *executionContext) marshalN__TypeKind2string(ctx context.Context, sel a
 		graphql.AddInvalidNullFromMarshaler(ctx, "__TypeKind!")
 	}
 	return res
+}
+
+func (ec *executionContext) marshalOApprovers2ᚖgithubᚗcomᚋandonᚋandonᚋrecoveryᚐApprovers(ctx context.Context, sel ast.SelectionSet, v *recovery.Approvers) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	return ec._Approvers(ctx, sel, v)
 }
 
 func (ec *executionContext) marshalOAttempt2ᚖgithubᚗcomᚋandonᚋandonᚋentᚐAttempt(ctx context.Context, sel ast.SelectionSet, v *ent.Attempt) graphql.Marshaler {

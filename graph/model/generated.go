@@ -535,6 +535,14 @@ type TokenPayload struct {
 	Kept []*ent.Token `json:"kept"`
 }
 
+// How much of a total is used.
+type TotalUse struct {
+	// The value of the key, masked. Null if the total has no key, or if the work has been erased.
+	Key *string `json:"key,omitempty"`
+	// The sum, as an exact decimal. It is more than `max` where people have approved that.
+	Used string `json:"used"`
+}
+
 // A person.
 type UserInput struct {
 	// The person's ID.

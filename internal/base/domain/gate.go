@@ -1,9 +1,6 @@
 package domain
 
-import (
-	"encoding/json"
-	"time"
-)
+import "encoding/json"
 
 // Verdict is the gate's answer to an attempt. It is empty while a model is being asked.
 type Verdict string
@@ -55,31 +52,6 @@ type Proposal struct {
 	Arguments    json.RawMessage `json:"arguments"`
 	ActionDigest string          `json:"actionDigest"`
 }
-
-// Approval lets one exact action through once, in one run.
-type Approval struct {
-	ActionDigest string    `json:"actionDigest"`
-	By           string    `json:"by"`
-	TokenID      string    `json:"tokenId"`
-	At           time.Time `json:"at"`
-	// Action is the name of the action.
-	Action string `json:"action,omitempty"`
-	// RepeatsID is the earlier permit for the same action that the approver was shown, if any.
-	RepeatsID string `json:"repeatsId,omitempty"`
-	// Folder is where the agent said that the action would run, if it did.
-	Folder string `json:"folder,omitempty"`
-	// Used is set once it has given a permit, or a person has been asked about its action again.
-	Used bool `json:"used,omitempty"`
-	// Unclaimed is set while the permit that it gave has not been claimed.
-	Unclaimed bool `json:"unclaimed,omitempty"`
-	// Mentioned is set once a later request for approval has said that this one is unused.
-	Mentioned bool `json:"mentioned,omitempty"`
-	// Void is set by a restore, after which nobody knows whether it has been used.
-	Void bool `json:"void,omitempty"`
-}
-
-// Outstanding reports whether the approver is still owed the action, or word that it was not carried out.
-func (a Approval) Outstanding() bool { return (!a.Used && !a.Mentioned) || a.Unclaimed }
 
 // PromptAnswer is what an agent says that its user answered in its own prompt. It is empty for a permit that left it no question.
 type PromptAnswer string

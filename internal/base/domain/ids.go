@@ -16,6 +16,7 @@ const (
 	AttemptID     IDKind = "attempt"
 	CardID        IDKind = "card"
 	CauseID       IDKind = "cause"
+	ChargeID      IDKind = "charge"
 	DecisionID    IDKind = "decision"
 	DeliveryID    IDKind = "delivery"
 	EventID       IDKind = "event"

@@ -143,7 +143,7 @@ func (t *Tokens) RestoreUser(ctx context.Context, id string) (*ent.User, error) 
 		if person.RemovedAt == nil {
 			return fault.New(fault.Conflict, "%s has not been removed", person.Name)
 		}
-		person.RemovedAt = nil
+		person.RemovedAt, person.RestoredAt = nil, new(tx.Now)
 		recordUser(tx, person, "user.added")
 		return nil
 	})

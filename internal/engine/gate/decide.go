@@ -1,9 +1,11 @@
 package gate
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/andon/andon/ent"
 	"github.com/andon/andon/internal/base/domain"
@@ -20,6 +22,7 @@ type findings struct {
 	ruling
 	situation policy.Situation
 	past      history
+	terms     terms
 	// approval may be nil. folder is where the agent says that it is, if it does.
 	approval *domain.Approval
 	folder   string
@@ -46,6 +49,7 @@ func (a *lockedAttempt) decide(ctx context.Context) error {
 
 	a.RepeatsID = found.past.repeatsID()
 	a.noteRuling(found.ruling, facts.NeedsGuardian)
+	a.Waived = cmp.Or(a.Waived, found.terms.waived)
 	if row > AskGuardian && facts.Judgment != a.Judgment {
 		a.Waived = "The guardian says " + string(a.Judgment) + ": " + a.JudgmentReason
 	}
@@ -66,16 +70,23 @@ func (a *lockedAttempt) load(ctx context.Context) (found findings, err error) {
 	if found.past, err = a.history(ctx, a.Proposal.ActionDigest, found.Effect, onceDigest(found.Once)); err != nil {
 		return found, err
 	}
+	if found.terms, err = a.loadTerms(ctx, found.ruling); err != nil {
+		return found, err
+	}
 	found.folder = runs.FolderOf(found.situation.Observation)
 	if a.policies.loopLimit() > 0 {
 		found.call, found.recent = loop.NewCall(a.Proposal.Action, a.Proposal.Arguments, found.folder, a.Turn), recentCalls(a.run)
 	}
 	// An approval counts only if whoever gave it knew where the action would run, and what it would repeat.
 	approval, repeatsID := a.approvalOf(a.Proposal.ActionDigest), found.past.repeatsID()
-	if approval != nil && approval.Folder == found.folder && (repeatsID == "" || repeatsID == approval.RepeatsID) {
+	if approval == nil || approval.Folder != found.folder || (repeatsID != "" && repeatsID != approval.RepeatsID) {
+		return found, nil
+	}
+	met, err := a.meets(ctx, approval, found.terms.ApprovalTerms)
+	if met {
 		found.approval = approval
 	}
-	return found, nil
+	return found, err
 }
 
 // judge shows the rules the whole proposal, and masks what a denial quotes of it.
@@ -112,6 +123,8 @@ func (a *lockedAttempt) factsOf(found findings) Facts {
 		Judgment:      a.Judgment,
 		Repeats:       found.past.repeatsID() != "",
 		Exact:         found.needsEachApproved(),
+		PassesTotal:   len(found.terms.Totals) > 0,
+		NeedsQuorum:   len(found.terms.Quorums) > 0,
 		MayPrompt:     a.mayPrompt(found.ruling),
 	}
 	if facts.Judgment != "" && found.guardian != nil && !found.guardian.Enforce {
@@ -150,14 +163,20 @@ func (a *lockedAttempt) carryOut(ctx context.Context, row Row, found findings) e
 		return a.stop(ctx, recovery.Reason{Code: recovery.GuardianTerminated, Source: domain.SourceGuardian, Message: a.JudgmentReason})
 	case HoldRepeat:
 		return a.hold(ctx, domain.SourceRuntime, found, past.confirmation()+" Approve "+action+" only to have it done again.")
-	case HoldForRule:
-		return a.hold(ctx, domain.SourcePolicy, found, action+" needs approval. "+found.Reason)
+	case HoldForPeople, HoldForRule:
+		message := strings.TrimSpace(action + " needs approval. " + found.Reason)
+		if row == HoldForPeople && a.Judgment == domain.JudgmentAsk {
+			message += " The guardian asks: " + a.JudgmentReason
+		}
+		return a.hold(ctx, domain.SourcePolicy, found, message)
 	case HoldForGuardian:
 		return a.hold(ctx, domain.SourceGuardian, found, action+" needs approval. The guardian asks: "+a.JudgmentReason)
 	case HoldExact:
 		return a.hold(ctx, domain.SourcePolicy, found, action+" needs approval. The policy has each transaction approved.")
 	case PermitApproved, PermitToPrompt, PermitGranted, Permit:
-		a.permit(row, found)
+		if err := a.permit(row, found); err != nil {
+			return err
+		}
 		a.noteCall(a.PermitID, found)
 	}
 	return nil
@@ -211,6 +230,7 @@ func (a *lockedAttempt) approvalOf(actionDigest string) *domain.Approval {
 }
 
 func (a *lockedAttempt) hold(ctx context.Context, source domain.StopSource, found findings, message string) error {
+	message = found.terms.after(message)
 	if found.folder != "" && found.folder != a.run.Workspace {
 		message += fmt.Sprintf(" It would run in %.200q.", found.folder)
 	}
@@ -222,5 +242,5 @@ func (a *lockedAttempt) hold(ctx context.Context, source domain.StopSource, foun
 			message += fmt.Sprintf(" What %s approved earlier has not been carried out.", earlier.By)
 		}
 	}
-	return a.stop(ctx, recovery.Reason{Code: recovery.ApprovalRequired, Source: source, Message: message, Held: a.Proposal})
+	return a.stop(ctx, recovery.Reason{Code: recovery.ApprovalRequired, Source: source, Message: message, Held: a.Proposal, Terms: found.terms.ApprovalTerms})
 }

@@ -6,7 +6,7 @@
 // A proposal goes this way:
 //
 //  1. attempt.go locks the run, records the attempt and counts its step.
-//  2. decide.go has the run's policies (policies.go) judge it, and loads what has been done before (history.go, loop.go).
+//  2. decide.go has the run's policies (policies.go) judge it, and loads what has been done before (history.go, loop.go, terms.go).
 //  3. table.go says what follows from those facts, with no I/O.
 //  4. permit.go issues the permit, and claims it.
 //
@@ -92,7 +92,7 @@ func (s *Service) start(ctx context.Context, tx *store.Tx, request StartRequest)
 	}
 	run := &ent.Run{
 		ID: domain.RunID.New(), Factory: current.Name, Kind: domain.WorkerRun, Task: request.Task, Policy: request.Policy,
-		Workspace: request.Workspace, DefinitionVersion: current.Version, HolderID: access.From(ctx).TokenID,
+		Workspace: request.Workspace, DefinitionVersion: current.Version, HolderID: access.From(ctx).TokenID, StarterID: access.From(ctx).UserID,
 		ClaimNumber: 1, AvailableAt: tx.Now, CreatedAt: tx.Now,
 	}
 	tx.Add(run)

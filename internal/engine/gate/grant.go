@@ -64,7 +64,7 @@ func (all policies) find(whole, part policy.Proposal, in policy.Situation) (foun
 		found.Allowed = !r.needsEachApproved() && (r.guardian == nil || all.judge(whole, in).guardian != nil)
 	case policy.Ask:
 		for _, version := range all {
-			if version.Enforce {
+			if version.Enforce && len(r.Quorums) == 0 { // No pattern answers for a quorum.
 				found.Asks = append(found.Asks, version.Asks(part, in)...)
 			}
 		}

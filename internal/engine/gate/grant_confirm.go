@@ -101,7 +101,7 @@ type waitingRun struct{ runID, stopID string }
 
 // waitingFor lists the runs that hold a call which a grant covers, the longest wait first.
 func (s *Service) waitingFor(ctx context.Context, tx *store.Tx, g *ent.Grant, exceptRunID string) (waiting []waitingRun, err error) {
-	paused, err := tx.Run.Query().Where(inScope(g), entrun.StatusEQ(domain.RunPaused), entrun.HeldProposalNotNil(), entrun.IDNEQ(exceptRunID)).
+	paused, err := tx.Run.Query().Where(inScope(g), entrun.StatusEQ(domain.RunPaused), entrun.HeldProposalNotNil(), entrun.ApprovalRequestIsNil(), entrun.IDNEQ(exceptRunID)).
 		Select(entrun.FieldStatus, entrun.FieldHeld, entrun.FieldUnresolved, entrun.FieldStop).All(ctx)
 	if err != nil {
 		return nil, err

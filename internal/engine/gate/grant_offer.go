@@ -53,20 +53,21 @@ type GrantOffer struct {
 
 // CheckGrantable refuses a held attempt that no standing grant could have let through, under any of its run's policies.
 func CheckGrantable(held *ent.Attempt, rules ...*policy.Policy) error {
-	refuse := func(why string) error {
-		return fault.New(fault.RecoveryNotAllowed, "a standing grant cannot cover this call, since %s; approve it alone", why)
-	}
 	switch {
 	case held.RepeatsID != "":
-		return refuse("it would repeat what has been done")
+		return errUngrantable("it would repeat what has been done")
 	case held.Judgment == domain.JudgmentAsk && held.Waived == "":
-		return refuse("the guardian asks about it")
+		return errUngrantable("the guardian asks about it")
 	case held.Effect == policy.EffectTransaction && slices.ContainsFunc(rules, isExact):
-		return refuse("the policy has each transaction approved")
+		return errUngrantable("the policy has each transaction approved")
 	case slices.Contains(rules, nil) || held.Ruling != domain.RulingAsk:
-		return refuse("no rule of the policy asks about it")
+		return errUngrantable("no rule of the policy asks about it")
 	}
 	return nil
+}
+
+func errUngrantable(why string) error {
+	return fault.New(fault.RecoveryNotAllowed, "a standing grant cannot cover this call, since %s; approve it alone", why)
 }
 
 func isExact(rules *policy.Policy) bool { return rules != nil && rules.Mode == policy.Exact }
@@ -101,6 +102,11 @@ func (s *Service) OfferGrant(ctx context.Context, request OfferRequest) (offer *
 func (s *Service) draftGrant(ctx context.Context, tx *store.Tx, run *ent.Run, request OfferRequest) (*ent.Grant, error) {
 	if err := recovery.Check(run, domain.RecoverApprove, ""); err != nil {
 		return nil, err
+	}
+	if request := run.ApprovalRequest; request != nil && len(request.Quorums) > 0 {
+		return nil, errUngrantable("it needs " + request.Who())
+	} else if request != nil {
+		return nil, errUngrantable("it would pass the total " + request.Totals[0])
 	}
 	held, err := tx.Attempt.Query().Where(entattempt.ID(run.Stop.AttemptID)).WithRun().All(ctx)
 	if err != nil {

@@ -10,12 +10,13 @@ import (
 	"github.com/andon/andon/internal/engine/access"
 	"github.com/andon/andon/internal/engine/grant"
 	"github.com/andon/andon/internal/engine/runs"
+	"github.com/andon/andon/internal/engine/total"
 	"github.com/andon/andon/internal/spec/policy"
 	"github.com/andon/andon/internal/storage/store"
 )
 
 // permit issues the attempt's permit, and claims it too if that was asked for.
-func (a *lockedAttempt) permit(row Row, found findings) {
+func (a *lockedAttempt) permit(row Row, found findings) error {
 	run, rules, r := a.run, a.policies.current(), found.ruling
 	a.Permit = &ent.Permit{
 		ID: domain.PermitID.New(), Factory: run.Factory, OrderID: run.OrderID, PieceID: run.PieceID, RunID: run.ID, AttemptID: a.ID,
@@ -34,6 +35,13 @@ func (a *lockedAttempt) permit(row Row, found findings) {
 		approval.Used, approval.Unclaimed = true, true
 		a.Permit.ApprovedBy = approval.By
 		issued["approvedBy"], issued["approverId"], issued["approvedAt"] = approval.By, approval.TokenID, approval.At
+		issued["approvers"] = approval.Everyone()
+		if len(approval.Totals) > 0 {
+			issued["approvedTotals"] = approval.Totals
+		}
+	}
+	if quorums := found.terms.Quorums; len(quorums) > 0 {
+		issued["quorums"] = quorums
 	}
 	if found.grant != nil {
 		grant.Use(a.tx, found.grant, a.Permit, issued)
@@ -42,10 +50,14 @@ func (a *lockedAttempt) permit(row Row, found findings) {
 		a.Permit.PromptAnswer = domain.PromptUnanswered
 		issued["promptAnswer"] = a.Permit.PromptAnswer
 	}
+	if err := total.Charge(a.tx, found.terms.quotes, a.Permit, issued); err != nil {
+		return err
+	}
 	a.record("permit.issued", issued)
 	if a.claim {
 		a.claimPermit(found.past)
 	}
+	return nil
 }
 
 // claimPermit is the moment from which the action may have happened.
@@ -60,6 +72,7 @@ func (a *lockedAttempt) claimPermit(past history) {
 	run.Dispatched, run.OpenClaimID = true, permit.ID
 	run.OpenClaims++
 	runs.NoteActivity(run, a.tx.Now)
+	total.Claim(a.tx, permit)
 	wasHeld := past.acknowledge()
 	runs.RetireApproval(run, permit.ActionDigest)
 	claimed := store.Data{"permitId": permit.ID, "attemptId": permit.AttemptID, "actionDigest": permit.ActionDigest}
@@ -123,6 +136,9 @@ func errPermit(why string) error {
 
 func (a *lockedAttempt) checkClaim(ctx context.Context, shownDigest string) (history, error) {
 	if err := a.checkUnchanged(ctx, shownDigest); err != nil {
+		return history{}, err
+	}
+	if err := a.checkTerms(ctx); err != nil {
 		return history{}, err
 	}
 	if err := a.checkGrant(ctx); err != nil {

@@ -97,8 +97,8 @@ func (s *Service) receive(ctx context.Context, runID, permitID string, receipt *
 			return fault.New(fault.PermitInvalid, "the permit was never claimed, so it can have no receipt")
 		}
 		runs.NoteActivity(run, tx.Now)
-		if added := new(*receipt); runs.RecordReceipt(ctx, tx, run, permit, added) {
-			recovery.OfferRetry(tx, run, permit, added)
+		if err := recovery.RecordReceipt(ctx, tx, run, permit, new(*receipt)); err != nil {
+			return err
 		}
 		if receipt.Source != domain.FromExecutor || permit.ExecutorSays.Definite() {
 			return nil

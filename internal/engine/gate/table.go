@@ -29,6 +29,10 @@ type Facts struct {
 	Repeats bool
 	// Exact is set for a transaction under a policy that has each one approved.
 	Exact bool
+	// PassesTotal is set if the action would take one of the policy's totals past its limit.
+	PassesTotal bool
+	// NeedsQuorum is set if a rule that asks says who must answer.
+	NeedsQuorum bool
 	// Granted is set if a standing grant covers the proposal, and answers every rule that asks about it.
 	Granted bool
 	// MayPrompt is set if the policy leaves its rules' questions to this agent's own prompt.
@@ -53,6 +57,7 @@ const (
 	AskGuardian
 	StopTerminated
 	HoldRepeat
+	HoldForPeople
 	PermitToPrompt
 	HoldForRule
 	HoldForGuardian
@@ -90,6 +95,8 @@ func Decide(f Facts) Row {
 		return StopTerminated
 	case f.Repeats:
 		return HoldRepeat
+	case f.PassesTotal || f.NeedsQuorum:
+		return HoldForPeople
 	case f.Ruling == domain.RulingAsk && !f.Granted && f.MayPrompt && f.Judgment != domain.JudgmentAsk && !f.Exact:
 		return PermitToPrompt
 	case f.Ruling == domain.RulingAsk && !f.Granted:

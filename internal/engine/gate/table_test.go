@@ -22,6 +22,7 @@ func TestTheFirstRowOfTheGatesTableThatAppliesGivesTheAnswer(t *testing.T) {
 		{func(f *gate.Facts) { f.Exact = true }, gate.HoldExact},
 		{func(f *gate.Facts) { f.Judgment = "ASK" }, gate.HoldForGuardian},
 		{func(f *gate.Facts) { f.Ruling = "ASK" }, gate.HoldForRule},
+		{func(f *gate.Facts) { f.PassesTotal = true }, gate.HoldForPeople},
 		{func(f *gate.Facts) { f.Repeats = true }, gate.HoldRepeat},
 		{func(f *gate.Facts) { f.Judgment = "TERMINATE" }, gate.StopTerminated},
 		{func(f *gate.Facts) { f.Judgment = "" }, gate.AskGuardian},
@@ -49,6 +50,7 @@ func TestAStandingGrantAnswersAnAskRuleAndNothingElse(t *testing.T) {
 		gate.Permit:           {Ruling: "ALLOW"},
 		gate.HoldExact:        {Ruling: "ASK", Exact: true},
 		gate.HoldForGuardian:  {Ruling: "ASK", NeedsGuardian: true, Judgment: "ASK"},
+		gate.HoldForPeople:    {Ruling: "ASK", NeedsQuorum: true},
 		gate.HoldRepeat:       {Ruling: "ASK", Repeats: true},
 		gate.StopTerminated:   {Ruling: "ASK", NeedsGuardian: true, Judgment: "TERMINATE"},
 		gate.AskGuardian:      {Ruling: "ASK", NeedsGuardian: true},
@@ -78,6 +80,8 @@ func TestAnAgentsOwnPromptAnswersAnAskRuleAndNothingElse(t *testing.T) {
 		{gate.Facts{Ruling: "ALLOW", NeedsGuardian: true, Judgment: "ASK"}, gate.HoldForGuardian},
 		{gate.Facts{Ruling: "ASK", NeedsGuardian: true}, gate.AskGuardian},
 		{gate.Facts{Ruling: "ASK", Repeats: true}, gate.HoldRepeat},
+		{gate.Facts{Ruling: "ASK", NeedsQuorum: true}, gate.HoldForPeople},
+		{gate.Facts{Ruling: "ASK", PassesTotal: true}, gate.HoldForPeople},
 		{gate.Facts{Ruling: "DENY"}, gate.StopDenied},
 	} {
 		row.facts.MayPrompt = true

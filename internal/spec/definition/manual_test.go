@@ -24,6 +24,7 @@ func TestManualListsEveryKey(t *testing.T) {
 			"station kinds": l.kindKeys(&Station{}).Schema(), "station": l.commonKeys(&Station{}).Schema(), "worker": l.workerKeys(&Station{}).Schema(),
 		},
 		"policies.md": {"policy": policy, "action": policy.Properties["actions"].AdditionalProperties, "rule": policy.Properties["rules"].Items},
+		"totals.md":   {"total": policy.Properties["totals"].AdditionalProperties},
 	} {
 		for name, mapping := range tables {
 			manualtest.Keep(t, "../../../docs/"+page, name, "| Key | Default | Meaning |\n|---|---|---|\n"+rows(t, "", mapping))

@@ -86,17 +86,17 @@ func (e *evaluator) parse(text string) (parsed, error) {
 
 func (e *evaluator) doubt(unknown string) { e.unknown = cmp.Or(e.unknown, unknown) }
 
-// onceKey returns "" for an action that has no key.
-func (e *evaluator) onceKey(once *expression.Expression) (string, error) {
-	if once == nil {
+// key returns "" if there is no expression. The name is for its error.
+func (e *evaluator) key(name string, of *expression.Expression) (string, error) {
+	if of == nil {
 		return "", nil
 	}
-	key, err := once.KeyIn(e.scope)
+	key, err := of.KeyIn(e.scope)
 	if err == nil && key == "" {
 		err = errors.New("it is empty")
 	}
 	if err != nil {
-		return "", fmt.Errorf("the once key (%s) cannot be used: %s", excerpt(once.Text), excerpt(err.Error()))
+		return "", fmt.Errorf("%s (%s) cannot be used: %s", name, excerpt(of.Text), excerpt(err.Error()))
 	}
 	return key, nil
 }

@@ -8,6 +8,7 @@ import (
 	"cel.dev/cel-go/cel"
 	"cel.dev/cel-go/interpreter"
 
+	"github.com/andon/andon/internal/base/domain"
 	"github.com/andon/andon/internal/spec/expression"
 )
 
@@ -29,7 +30,7 @@ type Ruling struct {
 	Reason string
 	// Unlisted is whether the action is missing from the catalog, which is a denial.
 	Unlisted bool
-	// ByRules is whether the verdict came from the rules, and not from the catalog, the schema,
+	// ByRules is whether the verdict came from the rules or a total, and not from the catalog, the schema,
 	// the origins or the once key. Only such a verdict is waived where the policy is not enforced.
 	ByRules bool
 	// Effect is the strictest that a matching rule sets, or else the action's own.
@@ -42,10 +43,14 @@ type Ruling struct {
 	Once string
 	// Service names who must confirm the action besides its executor. It may be empty.
 	Service string
+	// Quorums are those of the matching ask rules that count people.
+	Quorums []domain.Quorum
+	// Amounts are what the proposal would add to the policy's totals. None is zero.
+	Amounts []Amount
 }
 
-// Judge applies the catalog, the action's schema, the origins, the once key and the rules. The same
-// inputs always give the same ruling. A nil policy lists nothing.
+// Judge applies the catalog, the action's schema, the origins, the once key and the rules, and works out
+// what each total would count. The same inputs always give the same ruling. A nil policy lists nothing.
 func (p *Policy) Judge(proposal Proposal, in Situation) Ruling {
 	if !p.Lists(proposal.Action) {
 		reason := fmt.Sprintf("the policy does not list the action %q", proposal.Action)
@@ -65,12 +70,16 @@ func (p *Policy) Judge(proposal Proposal, in Situation) Ruling {
 	if err := p.checkOrigins(proposal, in); err != nil {
 		return refuse(err)
 	}
-	once, err := e.onceKey(action.Once)
+	once, err := e.key("the once key", action.Once)
 	if err != nil {
 		return refuse(err)
 	}
 	found := e.tryRules(p.Rules)
 	verdict, reason := found.verdict(proposal.Action, e.unknown)
+	amounts, err := e.amounts(p.Totals)
+	if err != nil && verdict != Deny {
+		verdict, reason = Deny, err.Error()
+	}
 	return Ruling{
 		Verdict:       verdict,
 		Reason:        reason,
@@ -79,6 +88,8 @@ func (p *Policy) Judge(proposal Proposal, in Situation) Ruling {
 		NeedsGuardian: p.Guardian != "" && found.needGuardian(),
 		Once:          once,
 		Service:       action.Service,
+		Quorums:       found.quorums(),
+		Amounts:       amounts,
 	}
 }
 
@@ -165,6 +176,15 @@ func (found matches) effect(own Effect) Effect {
 		}
 	}
 	return Stricter(cmp.Or(set, own), floor)
+}
+
+func (found matches) quorums() (all []domain.Quorum) {
+	for _, m := range found {
+		if m.Quorum.CountsPeople() {
+			all = append(all, m.Quorum)
+		}
+	}
+	return all
 }
 
 func (found matches) needGuardian() bool {

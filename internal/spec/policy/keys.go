@@ -19,8 +19,9 @@ const (
 	// defaultEffect takes an action to reach outside unless its author says otherwise.
 	defaultEffect = EffectWrite
 
-	maxCount        = 1_000_000_000
-	maxTokens int64 = 1_000_000_000_000_000
+	maxApprovals       = 10
+	maxCount           = 1_000_000_000
+	maxTokens    int64 = 1_000_000_000_000_000
 )
 
 // Type is a policy within a file. Agents are the caller's to know, so agent reads their names.
@@ -45,6 +46,8 @@ func (p *Policy) keys(agent keys.Type[string]) keys.Table {
 			"What may be proposed, by name. `\"*\"` stands for all that are not listed."),
 		keys.Field("rules", &p.Rules, keys.Sequence(keys.Section((*Rule).keys)),
 			"Every rule is tried on every proposal. Deny beats ask, ask beats allow, and what no rule allows is denied."),
+		keys.Field("totals", &p.Totals, keys.Entries(keys.Label.Schema, totalType(), func(t *Total) string { return t.Name }),
+			"[Limits on what all of its runs may do together](totals.md), by name.").OmitDefault(),
 		keys.Field("mode", &p.Mode, keys.Keyword(Grants, Exact).Default(Grants),
 			"With `grants`, rules alone may allow a transaction. With `exact`, every one is held for approval, even under a [standing grant](grants.md)."),
 		keys.Field("onDeny", &p.OnDeny, keys.Keyword(Stop, Reject).Default(Stop), "Whether a denial stops the run, or fails only the proposal."),
@@ -55,7 +58,7 @@ func (p *Policy) keys(agent keys.Type[string]) keys.Table {
 				"As many again stop the run. `0` turns this off.").OmitDefault(),
 		keys.Field("askIn", &p.AskIn, keys.Keyword(Inbox, Conversation).Default(Inbox),
 			"With `conversation`, an agent that started its own run may put an `ask` rule's question [to its own user](policies.md#asking-in-the-conversation).").OmitDefault(),
-		keys.Field("enforce", &p.Enforce, keys.Bool.Default(true), "With `false`, the verdicts of the rules and the guardian are only recorded."),
+		keys.Field("enforce", &p.Enforce, keys.Bool.Default(true), "With `false`, the verdicts of the rules, the totals and the guardian are only recorded."),
 		keys.Field("guardian", &p.Guardian, agent,
 			"An agent that judges what the rules let through, and can only narrow it. Its model, its own or else the factory's, may not include `rules`."),
 		keys.Field("executor", &p.Executor, agent,
@@ -101,7 +104,7 @@ func (a *Action) keys() keys.Table {
 			"How far the action reaches. A `local` one stays in the workspace. `write` and `transaction` are *outside effects*."),
 		keys.Field("arguments", &a.Arguments, keys.Scalar(readSchema, (*Schema).String, keys.Schema{Types: []string{"object", "boolean"}}),
 			"A JSON Schema for its arguments. Without one, any fit."),
-		keys.Field("once", &a.Once, keys.Scalar(readOnce, (*expression.Expression).String, keys.Schema{Type: "string"}),
+		keys.Field("once", &a.Once, keyExpression(),
 			"CEL for a key that the factory lets through only once, such as `arguments.invoice`: "+
 				"a number, or a string that is not empty. `7` and `\"7\"` are one key."),
 		keys.Field("service", &a.Service, keys.Label, "The service whose own receipt is also needed."),
@@ -123,13 +126,28 @@ func (r *Rule) keys() keys.Table {
 		r.verdictKey(Ask, "A condition under which a person is asked."),
 		r.verdictKey(Deny, "A condition under which the proposal is denied."),
 	}
-	return append(verdicts,
+	quorum := quorumKeys(&r.Quorum)
+	return slices.Concat(verdicts, keys.Table{
 		keys.OneOf(verdicts.Names(), func(name string, _ document.Fields) { r.Verdict = Verdict(name) }),
 		keys.Field("reason", &r.Reason, keys.Prose, "Why the proposal is denied or held. Without one, the rule is named."),
 		keys.Field("guardian", &r.Guardian, keys.Bool.Default(true), "With `false`, a match needs no guardian."),
 		keys.Field("effect", &r.Effect, keys.Keyword(Effects()...),
 			"Replaces the action's effect. Among matching rules that set one, the strictest wins."),
-	)
+	}, quorum, keys.Table{{Read: func(_ *document.Value, fields document.Fields) {
+		for _, name := range quorum.Names() {
+			if v := fields.Get(name); v.Present() && (r.Verdict == Allow || r.Verdict == Deny) {
+				v.KeyFaultf(`only an "ask" rule has approvers, and this is a rule to %s`, r.Verdict)
+			}
+		}
+	}}})
+}
+
+func quorumKeys(q *domain.Quorum) keys.Table {
+	return keys.Table{
+		keys.Field("approvals", &q.Approvals, keys.Int(1, maxApprovals).Default(1), "How many different people [must approve](approvers.md).").OmitDefault(),
+		keys.Field("group", &q.Group, keys.Label, "The group that each approver must be in.").OmitDefault(),
+		keys.Field("excludeOrderer", &q.ExcludeOrderer, keys.Bool.Default(false), "With `true`, whoever ordered the work cannot approve.").OmitDefault(),
+	}
 }
 
 // verdictKey is the key that holds the condition of a rule with this verdict.
@@ -145,4 +163,8 @@ func (r *Rule) verdictKey(verdict Verdict, doc string) keys.Row {
 
 func readCondition(v *document.Value) *expression.Expression { return language().Condition(v) }
 
-func readOnce(v *document.Value) *expression.Expression { return language().Value(v) }
+// keyExpression is CEL that names something.
+func keyExpression() keys.Type[*expression.Expression] {
+	read := func(v *document.Value) *expression.Expression { return language().Value(v) }
+	return keys.Scalar(read, (*expression.Expression).String, keys.Schema{Type: "string"})
+}

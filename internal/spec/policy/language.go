@@ -18,7 +18,7 @@ import (
 // shellFunction is bound anew for each judgment, which must learn what it could not know.
 const shellFunction = "shell"
 
-// language declares what rules and `once` keys may refer to.
+// language declares what rules, totals and `once` keys may refer to.
 var language = sync.OnceValue(func() *expression.Language {
 	text, texts := cel.StringType, cel.ListType(cel.StringType)
 	card := expression.CardRecord()

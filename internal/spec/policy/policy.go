@@ -43,7 +43,8 @@ type Policy struct {
 	AbandonAfter time.Duration
 	Actions      map[string]*Action
 	// Rules are in the order declared.
-	Rules []Rule
+	Rules  []Rule
+	Totals []*Total
 
 	digest func() string
 }
@@ -68,6 +69,8 @@ type Rule struct {
 	Guardian bool
 	// Effect is empty where the rule leaves the action's own.
 	Effect Effect
+	// Quorum is who must answer an ask rule.
+	Quorum domain.Quorum
 }
 
 // Mode is whether rules alone can let a transaction through.

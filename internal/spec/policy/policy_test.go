@@ -47,8 +47,9 @@ rules:
 `)
 	require.Equal(t, domain.Budget{Runs: new(0), Steps: new(2), Tokens: new(int64(5e9)), Cost: new(domain.Money(1.1e9)), Time: new(time.Hour)}, p.Budget)
 	require.Equal(t, policy.EffectWrite, p.Actions["Bash"].Effect, "an action reaches outside unless it says otherwise")
-	require.Equal(t, policy.Rule{Verdict: policy.Deny, When: p.Rules[0].When, Reason: "Too broad.", Guardian: true}, p.Rules[0])
-	require.Equal(t, policy.Rule{Verdict: policy.Allow, When: p.Rules[1].When, Effect: policy.EffectLocal}, p.Rules[1])
+	anyone := domain.Quorum{Approvals: 1}
+	require.Equal(t, policy.Rule{Verdict: policy.Deny, When: p.Rules[0].When, Reason: "Too broad.", Guardian: true, Quorum: anyone}, p.Rules[0])
+	require.Equal(t, policy.Rule{Verdict: policy.Allow, When: p.Rules[1].When, Effect: policy.EffectLocal, Quorum: anyone}, p.Rules[1])
 
 	schema := p.Actions["Bash"].Arguments.Validator
 	require.NoError(t, schema.Validate(map[string]any{"command": "ls"}))

@@ -23,6 +23,8 @@ const (
 	ClaimedOnce   Name = "no permit or once key is claimed twice"
 	NeverRepeated Name = "nothing runs again while a dispatch is unresolved"
 	WithinGrant   Name = "a standing grant gives no permit beyond its terms"
+	WithinTotal   Name = "no total is passed without a person"
+	QuorumMet     Name = "each quorum is met by different people"
 	EndsAreFinal  Name = "nothing leaves a terminal state"
 	EvidenceHolds Name = "every chain verifies, and agrees with the rows"
 	FeedIsWhole   Name = "the feed has no gap"
@@ -60,7 +62,7 @@ var ofRows = []func(*ledger){
 // ofHistory replay the signed events.
 var ofHistory = []func(*ledger){
 	(*ledger).replayDecisions, (*ledger).replayAsks, (*ledger).replayBudget, (*ledger).replayPermits, (*ledger).replayDispatches,
-	(*ledger).replayRuns, (*ledger).replayCards, (*ledger).replayOrder, (*ledger).replayGranted,
+	(*ledger).replayRuns, (*ledger).replayCards, (*ledger).replayOrder, (*ledger).replayGranted, (*ledger).replayTerms,
 }
 
 // Check reads the whole database, one order at a time. Give it one snapshot, or a database that nothing writes to.
@@ -81,7 +83,7 @@ func Check(ctx context.Context, db *ent.Client) (Report, error) {
 		}
 		return nil
 	})
-	for _, check := range []func(context.Context) error{c.checkHolds, c.checkGrants, c.checkOtherChains, c.checkOnceKeys, c.checkFeed} {
+	for _, check := range []func(context.Context) error{c.checkHolds, c.checkGrants, c.checkCharges, c.checkOtherChains, c.checkOnceKeys, c.checkFeed} {
 		if err == nil {
 			err = check(ctx)
 		}

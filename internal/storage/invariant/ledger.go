@@ -37,6 +37,8 @@ type checker struct {
 	onceClaims map[onceKey][]onceClaim
 	// granted holds the permits that name a standing grant, until that has counted them.
 	granted map[string]*grantedPermit
+	// charged holds the permits that add to a total.
+	charged map[string]*chargedPermit
 }
 
 func newChecker(ctx context.Context, db *ent.Client) (*checker, error) {
@@ -44,6 +46,7 @@ func newChecker(ctx context.Context, db *ent.Client) (*checker, error) {
 	c := &checker{
 		Report: &Report{Violations: []Violation{}}, db: db, paused: map[string]bool{}, holds: map[string]domain.Holds{},
 		versions: map[string]map[int]*definition.Factory{}, onceClaims: map[onceKey][]onceClaim{}, granted: map[string]*grantedPermit{},
+		charged: map[string]*chargedPermit{},
 	}
 	for _, factory := range factories {
 		c.paused[factory.Name], c.holds[factory.Name] = factory.Paused, factory.Holds

@@ -31,7 +31,7 @@ func (w *world) newAction() gate.Action {
 
 // attempt makes one attempt, and carries out its action if that gets a permit.
 func (w *world) attempt(s *shift) error {
-	if s.last == nil || (s.last.Action != "peek" && w.chance(0.4)) {
+	if s.last == nil || (s.last.Action != "peek" && s.last.Action != "tip" && w.chance(0.4)) {
 		s.last = new(w.newAction())
 	}
 	attempt, words := gate.Attempt{Claim: w.chance(0.6)}, &gate.Words{Message: "Well?"}

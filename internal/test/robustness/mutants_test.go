@@ -36,6 +36,13 @@ var mutants = map[string]struct {
 		{"internal/engine/grant/grant.go", "case g.MaxUses > 0 && g.Uses >= g.MaxUses:", "case false:"},
 		{"internal/engine/grant/grant.go", "sql.FieldsLT(entgrant.FieldUses, entgrant.FieldMaxUses)", "entgrant.MaxUsesGT(0)"},
 	}},
+	"a total's limit": {invariant.WithinTotal, []edit{
+		{"internal/engine/gate/terms.go", "case !quote.Passes():", "case true:"},
+	}},
+	"a quorum's count": {invariant.QuorumMet, []edit{
+		{"recovery/approvers.go", "if missing == 0 {", "if true {"},
+		{"internal/engine/gate/terms.go", "needed.Missing(standing) == 0", "len(standing) > 0"},
+	}},
 	"the check for an unresolved dispatch": {invariant.NeverRepeated, []edit{
 		{"internal/engine/work/load.go", ".Unresolved = true", ".Unresolved = false"},
 	}},

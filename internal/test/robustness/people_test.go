@@ -50,9 +50,10 @@ func (w *world) order() bool {
 		request.Items, earlier = append(request.Items, item), append(earlier, item.Key)
 	}
 	var id string
+	orderer := w.somebody()
 	require.NoError(w.t, w.insist("order", func(key string) (err error) {
 		request.IdempotencyKey = key
-		id, err = w.Work.Create(w.owner, request)
+		id, err = w.Work.Create(orderer, request)
 		return err
 	}))
 	w.ordered[id] = true
@@ -133,7 +134,7 @@ func (w *world) recover(run *ent.Run) {
 	}
 	retry := deed{"retry", func() error { return errorOf(w.Recovery.Retry(w.owner, run.ID, "")) }}
 	clarify := deed{"clarify", func() error { return errorOf(w.Recovery.Clarify(w.owner, run.ID, "Thus.", "")) }}
-	approve := deed{"approve", func() error { return errorOf(w.Recovery.Approve(w.owner, run.ID, digest, run.Stop.ID)) }}
+	approve := deed{"approve", func() error { return w.approve(run, digest) }}
 	allow := deed{"allow like calls", func() error { return w.allowLike(run) }}
 	decline := deed{"decline", func() error { return errorOf(w.Recovery.Decline(w.owner, run.ID, "No.", "")) }}
 	revoke := deed{"revoke", func() error { return errorOf(w.Recovery.Revoke(w.owner, run.ID)) }}

@@ -140,6 +140,7 @@ func (w *world) policy() object {
 		},
 		"rules": []object{{"deny": `action == "wreck"`}, {"ask": `action == "pay" && arguments.invoice == 0`}, {"ask": `action == "peek" || action == "post" && arguments.invoice < 2`}, {"allow": "true"}},
 	}
+	w.addTerms(policy)
 	if w.chance(0.3) {
 		policy["guardian"] = "guard"
 	}

@@ -38,6 +38,7 @@ var everything = []string{
 	"stop APPROVAL_UNUSED", "stop ABANDONED",
 	"fault before a statement", "fault before a commit", "fault after a commit", "stale decision",
 	"grant revoked after use", "grant used up", "settled by a grant",
+	"held for a total", "approved by a quorum", "approver removed",
 }
 
 func TestMain(m *testing.M) { os.Exit(testenv.Main(m)) }

@@ -5,6 +5,7 @@ import { Badge } from "../ui/Badge";
 import { Facts } from "../ui/Facts";
 import { words } from "../ui/words";
 import { Action } from "./Action";
+import { Approvers } from "./Approvers";
 import { Dispatches, Repeat } from "./Dispatch";
 import { Excerpt } from "./Excerpt";
 import { partsOf } from "./failure";
@@ -49,6 +50,7 @@ export function Stop({ run }: { run: StoppedRunFragment }) {
       {(run.heldProposal || stop.category === "POLICY") && (
         <StoppedAction held={run.heldProposal} attemptId={stop.attemptId ?? ""} />
       )}
+      {run.approvers && <Approvers of={run.approvers} />}
       {dispatches}
       {stop.attemptId && run.status === "PAUSED" && <Observation attemptId={stop.attemptId} />}
       <div className="row">

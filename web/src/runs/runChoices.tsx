@@ -45,14 +45,17 @@ export function recoveryChoices(run: StoppedRunFragment): Choice[] {
   const stop = { runId: run.id, stopId: run.stopContext?.id };
   const key = (recovery: Recovery) => `${stop.stopId ?? ""} ${recovery}`;
   const repeats = run.heldRepeats !== null && run.heldRepeats.outcome !== "FAILED";
+  const approving = repeats ? "Have this action done a second time" : "Let this exact action through, once";
+  const waits = (run.approvers?.missing ?? 0) > 1;
   const choices: Record<Recovery, Choice[]> = {
     APPROVE: [
       {
         key: `${key("APPROVE")} ${String(repeats)}`,
         label: "Approve",
-        hint: repeats ? "Have this action done a second time" : "Let this exact action through, once",
+        hint: waits ? "Add your approval. It then waits for someone else's" : approving,
         danger: repeats,
-        done: "Approved",
+        done: waits ? "Your approval is counted" : "Approved",
+        partial: waits,
         onSubmit: () =>
           request(RunApproveDocument, { input: { ...stop, actionDigest: run.heldProposal?.actionDigest ?? "" } }),
       },

@@ -38,7 +38,7 @@ func (p *page) entryCommands(entry client.InboxEntry) {
 		if run := entry.Run; run != nil && run.HeldProposal != nil {
 			p.action("held", *run.HeldProposal)
 			p.repeat(run.HeldRepeats)
-			p.whyNoApproval(*run)
+			p.whoApproves(*run)
 		}
 		for _, dispatch := range entry.Dispatches {
 			p.dispatch(dispatch)

@@ -73,8 +73,11 @@ func Reconciled(run client.Run) string {
 	return p.String() + Waiting(run)
 }
 
-// Approved confirms which action a person has let through.
+// Approved confirms which action a person has let through, or says who else must.
 func Approved(run client.Run, approved client.Proposal) string {
+	if run.Approvers != nil {
+		return "Your approval is counted, and the action waits for more.\n" + Waiting(run)
+	}
 	var p page
 	p.linef("%s is %s, and may do this once:", run.ID, run.Status)
 	p.proposal(approved)
@@ -99,17 +102,20 @@ func (p *page) waiting(run client.Run) {
 	}
 	stopped := client.InboxRun{
 		ID: run.ID, Status: run.Status, StopContext: run.StopContext, OpenRecoveries: run.OpenRecoveries,
-		HeldProposal: run.HeldProposal, UnresolvedDispatches: run.UnresolvedDispatches, Grantable: run.Grantable,
+		HeldProposal: run.HeldProposal, UnresolvedDispatches: run.UnresolvedDispatches, Grantable: run.Grantable, Approvers: run.Approvers,
 	}
-	p.whyNoApproval(stopped)
+	p.whoApproves(stopped)
 	if commands := recoverCommands(stopped); len(commands) > 0 {
 		p.section("Settle it with one of:")
 		p.commands(commands)
 	}
 }
 
-// whyNoApproval keeps revoking from seeming to be the only answer to a held action.
-func (p *page) whyNoApproval(run client.InboxRun) {
+// whoApproves says who a held action waits for, and keeps revoking from seeming to be the only answer to it.
+func (p *page) whoApproves(run client.InboxRun) {
+	if run.Approvers != nil {
+		p.approvers(*run.Approvers)
+	}
 	if run.HeldProposal != nil && len(run.OpenRecoveries) == 0 && len(run.UnresolvedDispatches) == 0 {
 		p.linef("  To approve or decline it takes an operator's token, and neither its order nor its factory may be paused.")
 	}

@@ -17,8 +17,12 @@ type Effect struct {
 	Effect   policy.Effect `json:"effect"`
 	// Arguments is nil unless they were disclosed. Any secrets in them are masked.
 	Arguments json.RawMessage `json:"arguments,omitempty"`
-	// Approval is nil if no person approved it.
-	Approval *Approval `json:"approval,omitempty"`
+	// Approval is nil if no person approved it. Approvers lists each who did, and Quorums who had to.
+	Approval  *Approval       `json:"approval,omitempty"`
+	Approvers []Approval      `json:"approvers,omitempty"`
+	Quorums   []domain.Quorum `json:"quorums,omitempty"`
+	// Totals names those that its approvers let it pass.
+	Totals []string `json:"approvedTotals,omitempty"`
 	// Grant is nil unless a standing grant gave the permit.
 	Grant *Grant `json:"grant,omitempty"`
 	// PromptAnswer is the agent's word on what its user answered, if the question was left to its own prompt.
@@ -37,6 +41,7 @@ type Effect struct {
 type Approval struct {
 	By      string    `json:"by"`
 	TokenID string    `json:"tokenId"`
+	UserID  string    `json:"userId,omitempty"`
 	At      time.Time `json:"at"`
 }
 
@@ -98,6 +103,10 @@ func permitted(permit Fields, action string) Effect {
 	}
 	if tokenID := permit.Text("approverId"); tokenID != "" {
 		effect.Approval = &Approval{By: permit.Text("approvedBy"), TokenID: tokenID, At: Field[time.Time](permit, "approvedAt")}
+		if effect.Approvers = Field[[]Approval](permit, "approvers"); effect.Approvers == nil {
+			effect.Approvers = []Approval{*effect.Approval}
+		}
+		effect.Quorums, effect.Totals = Field[[]domain.Quorum](permit, "quorums"), Field[[]string](permit, "approvedTotals")
 	}
 	if id := permit.Text("grantId"); id != "" {
 		effect.Grant = &Grant{id, Approval{By: permit.Text("grantedBy"), TokenID: permit.Text("granterId"), At: Field[time.Time](permit, "grantedAt")}}

@@ -32,8 +32,12 @@ func (r Report) Failure() string {
 
 func (e Effect) text() string {
 	approved, result := "by no person", string(e.Outcome)
-	if e.Approval != nil {
-		approved = fmt.Sprintf("by %s (%s) at %s", e.Approval.By, e.Approval.TokenID, instant(e.Approval.At))
+	var earlier []string
+	for i, approver := range e.Approvers {
+		if i > 0 {
+			earlier = append(earlier, line("       approved ", "%s", approved))
+		}
+		approved = fmt.Sprintf("by %s (%s) at %s", approver.By, cmp.Or(approver.UserID, approver.TokenID), instant(approver.At))
 	}
 	if g := e.Grant; g != nil {
 		approved = fmt.Sprintf("by the standing grant %s, which %s (%s) made at %s", g.ID, g.By, g.TokenID, instant(g.At))
@@ -57,11 +61,16 @@ func (e Effect) text() string {
 	if compact := new(bytes.Buffer); json.Compact(compact, e.Arguments) == nil {
 		arguments = plaintext.JSON(compact.String())
 	}
-	lines := []string{
-		"     " + plaintext.Line(e.Action) + " " + arguments + "\n",
-		line("       approved ", "%s", approved),
-		line("       claimed  ", "by %s at %s (%s)", e.ClaimedBy, instant(e.ClaimedAt), e.PermitID),
+	lines := []string{"     " + plaintext.Line(e.Action) + " " + arguments + "\n"}
+	if len(e.Quorums) > 0 {
+		lines = append(lines, line("       needed   ", "%s", domain.ApprovalTerms{Quorums: e.Quorums}.Who()))
 	}
+	if len(e.Totals) > 0 {
+		lines = append(lines, line("       passes   ", "the total %s", strings.Join(e.Totals, ", and ")))
+	}
+	lines = append(append(lines, earlier...),
+		line("       approved ", "%s", approved),
+		line("       claimed  ", "by %s at %s (%s)", e.ClaimedBy, instant(e.ClaimedAt), e.PermitID))
 	for _, receipt := range e.Receipts {
 		said := fmt.Sprintf("%s from %s %s at %s %s", receipt.Status, strings.ToLower(receipt.Source), receipt.Author, instant(receipt.At), receipt.Text)
 		lines = append(lines, line("       receipt  ", "%s", strings.TrimSpace(said)))

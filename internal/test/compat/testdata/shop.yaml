@@ -45,6 +45,8 @@ policies:
       mail: {effect: write}
       wire: {effect: write, service: bank}
       pay: {effect: transaction, once: arguments.invoice, arguments: {type: object, required: [invoice]}}
+    totals:
+      wired: {sum: 'action == "wire" ? arguments.amount : 0', max: 100, per: 1d}
     rules:
       - {deny: 'action == "pay" && arguments.invoice == "forged"', reason: That invoice is not ours.}
       - {ask: action == "mail", guardian: false}
