@@ -60,5 +60,7 @@ policies:
       "*":
     rules:
       - {deny: 'action == "pay" && arguments.amount > 1000', reason: Too much.}
-      - {ask: 'action == "Bash" && !shell(arguments.command).known', effect: transaction}
+      - {ask: 'action == "Bash" && !shell(arguments.command).known', effect: transaction, approvals: 2, group: finance, excludeOrderer: true}
       - {allow: true, guardian: false}
+    totals:
+      paid: {sum: 'action == "pay" ? arguments.amount : 0', by: arguments.to, max: 500.5, per: 12h, approvals: 3, group: board, excludeOrderer: true}
