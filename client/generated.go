@@ -1092,6 +1092,10 @@ type InboxEntry struct {
 	Kind InboxKind `json:"kind"`
 	// What happened, in one line.
 	Summary string `json:"summary"`
+	// What like entries share: those of one factory and kind that stopped for the same reason. Null if it can have none like it, or is settled.
+	GroupKey string `json:"groupKey"`
+	// How many open entries have its `groupKey`, itself included. It is 1 without one.
+	GroupSize int `json:"groupSize"`
 	// The order that it is about.
 	WorkOrder *WorkOrderRef `json:"workOrder"`
 	// The card that it is about.
@@ -8127,6 +8131,8 @@ fragment InboxEntry on InboxEntry {
 	}
 	kind
 	summary
+	groupKey
+	groupSize
 	workOrder {
 		... WorkOrderRef
 	}
@@ -9748,6 +9754,8 @@ fragment InboxEntry on InboxEntry {
 	}
 	kind
 	summary
+	groupKey
+	groupSize
 	workOrder {
 		... WorkOrderRef
 	}

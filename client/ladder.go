@@ -103,6 +103,10 @@ func (c *Client) ScanFactory(ctx context.Context, name string) (Factory, error) 
 type InboxFilter struct {
 	Factory string      `json:"factory,omitzero"`
 	Kind    []InboxKind `json:"kind,omitzero"`
+	// GroupKey is that of a group of like entries.
+	GroupKey string `json:"groupKey,omitzero"`
+	// Folded lists a group of three or more entries as its oldest alone.
+	Folded bool `json:"folded,omitzero"`
 }
 
 // Inbox lists everything that waits for a person, oldest first.

@@ -36,6 +36,8 @@ type InboxEntry struct {
 	RunID string `json:"run_id,omitempty"`
 	// DecisionID holds the value of the "decision_id" field.
 	DecisionID string `json:"decision_id,omitempty"`
+	// GroupKey holds the value of the "group_key" field.
+	GroupKey string `json:"group_key,omitempty"`
 	// Reminded holds the value of the "reminded" field.
 	Reminded bool `json:"reminded,omitempty"`
 	// CreatedAt holds the value of the "created_at" field.
@@ -52,7 +54,7 @@ func (*InboxEntry) scanValues(columns []string) ([]any, error) {
 		switch columns[i] {
 		case inboxentry.FieldReminded:
 			values[i] = new(sql.NullBool)
-		case inboxentry.FieldID, inboxentry.FieldFactory, inboxentry.FieldKind, inboxentry.FieldSubjectID, inboxentry.FieldSummary, inboxentry.FieldOrderID, inboxentry.FieldPieceID, inboxentry.FieldCardID, inboxentry.FieldRunID, inboxentry.FieldDecisionID:
+		case inboxentry.FieldID, inboxentry.FieldFactory, inboxentry.FieldKind, inboxentry.FieldSubjectID, inboxentry.FieldSummary, inboxentry.FieldOrderID, inboxentry.FieldPieceID, inboxentry.FieldCardID, inboxentry.FieldRunID, inboxentry.FieldDecisionID, inboxentry.FieldGroupKey:
 			values[i] = new(sql.NullString)
 		case inboxentry.FieldCreatedAt, inboxentry.FieldSettledAt:
 			values[i] = new(sql.NullTime)
@@ -131,6 +133,12 @@ func (_m *InboxEntry) assignValues(columns []string, values []any) error {
 			} else if value.Valid {
 				_m.DecisionID = value.String
 			}
+		case inboxentry.FieldGroupKey:
+			if value, ok := values[i].(*sql.NullString); !ok {
+				return fmt.Errorf("unexpected type %T for field group_key", values[i])
+			} else if value.Valid {
+				_m.GroupKey = value.String
+			}
 		case inboxentry.FieldReminded:
 			if value, ok := values[i].(*sql.NullBool); !ok {
 				return fmt.Errorf("unexpected type %T for field reminded", values[i])
@@ -205,6 +213,9 @@ func (_m *InboxEntry) String() string {
 	builder.WriteString(", ")
 	builder.WriteString("decision_id=")
 	builder.WriteString(_m.DecisionID)
+	builder.WriteString(", ")
+	builder.WriteString("group_key=")
+	builder.WriteString(_m.GroupKey)
 	builder.WriteString(", ")
 	builder.WriteString("reminded=")
 	builder.WriteString(fmt.Sprintf("%v", _m.Reminded))

@@ -1372,6 +1372,7 @@ func (r *InboxEntry) Cells() []Cell {
 		{inboxentry.FieldCardID, string(r.CardID)},
 		{inboxentry.FieldRunID, string(r.RunID)},
 		{inboxentry.FieldDecisionID, string(r.DecisionID)},
+		{inboxentry.FieldGroupKey, string(r.GroupKey)},
 		{inboxentry.FieldReminded, r.Reminded},
 		{inboxentry.FieldCreatedAt, r.CreatedAt},
 		{inboxentry.FieldSettledAt, nullable(r.SettledAt)},
@@ -1408,6 +1409,9 @@ func (r *InboxEntry) Changes(snapshot Row) (changed, expected []Cell) {
 	}
 	if r.DecisionID != before.DecisionID {
 		changed = append(changed, Cell{inboxentry.FieldDecisionID, string(r.DecisionID)})
+	}
+	if r.GroupKey != before.GroupKey {
+		changed = append(changed, Cell{inboxentry.FieldGroupKey, string(r.GroupKey)})
 	}
 	if r.Reminded != before.Reminded {
 		changed = append(changed, Cell{inboxentry.FieldReminded, r.Reminded})

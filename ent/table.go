@@ -250,6 +250,7 @@ var Tables = []Table{
 		{"card_id", field.TypeString, false},
 		{"run_id", field.TypeString, false},
 		{"decision_id", field.TypeString, false},
+		{"group_key", field.TypeString, false},
 		{"reminded", field.TypeBool, false},
 		{"created_at", field.TypeTime, false},
 		{"settled_at", field.TypeTime, false},

@@ -10,6 +10,7 @@ import (
 	"github.com/andon/andon/internal/base/domain"
 	"github.com/andon/andon/internal/engine/budget"
 	"github.com/andon/andon/internal/engine/factory"
+	"github.com/andon/andon/internal/engine/inbox"
 	"github.com/andon/andon/internal/engine/report"
 	"github.com/andon/andon/internal/engine/work"
 )
@@ -38,6 +39,7 @@ type loaders struct {
 	standings    batch[work.Standing]
 	progress     batch[work.Progress]
 	factoryUsage batch[domain.Usage]
+	groupSizes   batch[int]            // by an inbox entry's group key
 	receipts     batch[[]*ent.Receipt] // by permit
 	runCalls     batch[[]*ent.ModelCall]
 	people       batch[[]*ent.User]
@@ -85,6 +87,9 @@ func (r *resolver) withLoaders(ctx context.Context) context.Context {
 	}
 	l.factoryUsage.fetch = func(ctx context.Context, names ...string) (map[string]domain.Usage, error) {
 		return budget.ByFactory(ctx, db, names...)
+	}
+	l.groupSizes.fetch = func(ctx context.Context, keys ...string) (map[string]int, error) {
+		return inbox.GroupSizes(ctx, db, keys...)
 	}
 	l.orderReplans.fetch = byOwner(l, db.Replan.Query, entreplan.FieldOrderID, func(r *ent.Replan) string { return r.OrderID })
 	l.receipts.fetch = byOwner(l, db.Receipt.Query, receipt.FieldPermitID, func(r *ent.Receipt) string { return r.PermitID })
@@ -150,6 +155,7 @@ func (l *loaders) expectLinks(row ent.Row) {
 		l.decisions.expect(row.DecisionID)
 	case *ent.InboxEntry:
 		l.permits.expect(permitOf(row))
+		l.groupSizes.expect(row.GroupKey)
 		l.orders.expect(row.OrderID)
 		l.cards.expect(row.CardID)
 		l.runs.expect(row.RunID)

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/andon/andon/client"
+	"github.com/andon/andon/cmd/andon/internal/settle"
 	"github.com/andon/andon/cmd/andon/internal/view"
 )
 
@@ -37,8 +38,12 @@ run show print. With neither, this shows the action, approves nothing and exits 
 			return fmt.Errorf("nothing was approved, because the run holds an action with another digest; see `andon run show %s`", run.ID)
 		}
 		input.RunID, input.ActionDigest = run.ID, held.ActionDigest
+		shown := run.StopContext
 		if run, err = c.api.ApproveRun(ctx, input); err != nil {
 			return err
+		}
+		if shown != nil && settle.StillWaits(run, shown.ID) {
+			return c.print(run, view.ApprovedInPart(run, *held))
 		}
 		return c.print(run, view.Approved(run, *held))
 	})

@@ -3,12 +3,12 @@ package main
 import (
 	"context"
 	"errors"
-	"path"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/andon/andon/client"
+	"github.com/andon/andon/cmd/andon/internal/settle"
 	"github.com/andon/andon/cmd/andon/internal/view"
 )
 
@@ -21,7 +21,8 @@ func decideCommand() *cobra.Command {
 		Use:   "decide DECISION [ACTION] [DESTINATION]",
 		Short: "Show a decision's options, or settle it",
 		Long: `With an ID alone, show a decision and the options that are open. With an action, settle it.
-Letter case does not matter, and DESTINATION may be left out when only one is on offer.`,
+Letter case does not matter, and DESTINATION may be left out when only one is on offer.
+The command settle does the same for a group of like decisions.`,
 		Example: `  andon decide decision_01…
   andon decide decision_01… retry --guidance "Use the staging database."
   andon decide decision_01… reroute hotfix/triage --reason "It blocks the release."`,
@@ -47,7 +48,7 @@ Letter case does not matter, and DESTINATION may be left out when only one is on
 			decision, err = c.api.RefreshDecision(ctx, decision.ID)
 		case input.Action != "":
 			input.DecisionID = decision.ID
-			input.Destination = destination(decision.Options, input.Action, strings.Join(c.args[2:], ""))
+			input.Destination = settle.Destination(decision.Options, input.Action, strings.Join(c.args[2:], ""))
 			decision, err = c.api.ResolveDecision(ctx, input)
 		}
 		if err != nil {
@@ -55,26 +56,12 @@ Letter case does not matter, and DESTINATION may be left out when only one is on
 		}
 		return c.print(decision, view.Decision(decision))
 	})
-	cmd.Flags().StringVar(&input.Guidance, "guidance", "", "`TEXT` that the next run is told")
-	cmd.Flags().StringVar(&input.Reason, "reason", "", "`TEXT` that says why, for the record")
+	decisionFlags(cmd, &input.Guidance, &input.Reason)
 	cmd.Flags().BoolVar(&refresh, "refresh", false, "cancel a stale decision and ask its rung again")
 	return cmd
 }
 
-// destination spells out the one offered destination that the user can have meant. Anything
-// else goes to the server as it was typed, to be refused there.
-func destination(options []client.DecisionOption, action client.DecisionAction, typed string) string {
-	var meant []string
-	for _, option := range options {
-		if option.Action != action {
-			continue
-		}
-		if typed == "" || strings.EqualFold(typed, option.Destination) || strings.EqualFold(typed, path.Base(option.Destination)) {
-			meant = append(meant, option.Destination)
-		}
-	}
-	if len(meant) == 1 {
-		return meant[0]
-	}
-	return typed
+func decisionFlags(cmd *cobra.Command, guidance, reason *string) {
+	cmd.Flags().StringVar(guidance, "guidance", "", "`TEXT` that the next run is told")
+	cmd.Flags().StringVar(reason, "reason", "", "`TEXT` that says why, for the record")
 }

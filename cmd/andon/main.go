@@ -59,7 +59,7 @@ func rootCommand() *cobra.Command {
 	addGroup(root, "Attaching agents:", hookCommand(), mcpCommand(), agentCommand())
 	addGroup(root, "Testing:", simulateCommand(), evalCommand())
 	addGroup(root, "A person's day:", dashboardCommand(), orderCommand(), statusCommand(), inboxCommand(), watchCommand(),
-		decideCommand(), replanCommand(), runCommand(), grantCommand(), cardCommand(), queueCommand())
+		decideCommand(), settleCommand(), replanCommand(), runCommand(), grantCommand(), cardCommand(), queueCommand())
 	addGroup(root, "Evidence:", evidenceCommand(), verifyCommand())
 	root.AddCommand(schemaCommand(), versionCommand(), demoProgramCommand())
 	applyConventions(root)

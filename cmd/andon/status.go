@@ -81,27 +81,6 @@ the open orders and the last day, or more if the newest order ended before that.
 	return cmd
 }
 
-func inboxCommand() *cobra.Command {
-	var filter client.InboxFilter
-	cmd := clientCommand(&cobra.Command{
-		Use:     "inbox",
-		Short:   "List what waits for a person, with the commands that settle it",
-		Example: "  andon inbox --factory acme",
-	}, func(ctx context.Context, c call) error {
-		if err := requireFactory(ctx, c, filter.Factory); err != nil {
-			return err
-		}
-		warnIfHeld(ctx, c)
-		entries, err := client.Collect(c.api.Inbox(ctx, filter))
-		if err != nil {
-			return err
-		}
-		return c.print(entries, view.Inbox(entries))
-	})
-	factoryFlag(cmd, &filter.Factory)
-	return cmd
-}
-
 func watchCommand() *cobra.Command {
 	var options client.WatchOptions
 	cmd := clientCommand(&cobra.Command{

@@ -29,6 +29,8 @@ const (
 	FieldRunID = "run_id"
 	// FieldDecisionID holds the string denoting the decision_id field in the database.
 	FieldDecisionID = "decision_id"
+	// FieldGroupKey holds the string denoting the group_key field in the database.
+	FieldGroupKey = "group_key"
 	// FieldReminded holds the string denoting the reminded field in the database.
 	FieldReminded = "reminded"
 	// FieldCreatedAt holds the string denoting the created_at field in the database.
@@ -51,6 +53,7 @@ var Columns = []string{
 	FieldCardID,
 	FieldRunID,
 	FieldDecisionID,
+	FieldGroupKey,
 	FieldReminded,
 	FieldCreatedAt,
 	FieldSettledAt,
@@ -65,6 +68,11 @@ func ValidColumn(column string) bool {
 	}
 	return false
 }
+
+var (
+	// DefaultGroupKey holds the default value on creation for the "group_key" field.
+	DefaultGroupKey string
+)
 
 // OrderOption defines the ordering options for the InboxEntry queries.
 type OrderOption func(*sql.Selector)
@@ -117,6 +125,11 @@ func ByRunID(opts ...sql.OrderTermOption) OrderOption {
 // ByDecisionID orders the results by the decision_id field.
 func ByDecisionID(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldDecisionID, opts...).ToFunc()
+}
+
+// ByGroupKey orders the results by the group_key field.
+func ByGroupKey(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldGroupKey, opts...).ToFunc()
 }
 
 // ByReminded orders the results by the reminded field.

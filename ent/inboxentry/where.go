@@ -111,6 +111,11 @@ func DecisionID(v string) predicate.InboxEntry {
 	return predicate.InboxEntry(sql.FieldEQ(FieldDecisionID, v))
 }
 
+// GroupKey applies equality check predicate on the "group_key" field. It's identical to GroupKeyEQ.
+func GroupKey(v string) predicate.InboxEntry {
+	return predicate.InboxEntry(sql.FieldEQ(FieldGroupKey, v))
+}
+
 // Reminded applies equality check predicate on the "reminded" field. It's identical to RemindedEQ.
 func Reminded(v bool) predicate.InboxEntry {
 	return predicate.InboxEntry(sql.FieldEQ(FieldReminded, v))
@@ -728,6 +733,71 @@ func DecisionIDEqualFold(v string) predicate.InboxEntry {
 // DecisionIDContainsFold applies the ContainsFold predicate on the "decision_id" field.
 func DecisionIDContainsFold(v string) predicate.InboxEntry {
 	return predicate.InboxEntry(sql.FieldContainsFold(FieldDecisionID, v))
+}
+
+// GroupKeyEQ applies the EQ predicate on the "group_key" field.
+func GroupKeyEQ(v string) predicate.InboxEntry {
+	return predicate.InboxEntry(sql.FieldEQ(FieldGroupKey, v))
+}
+
+// GroupKeyNEQ applies the NEQ predicate on the "group_key" field.
+func GroupKeyNEQ(v string) predicate.InboxEntry {
+	return predicate.InboxEntry(sql.FieldNEQ(FieldGroupKey, v))
+}
+
+// GroupKeyIn applies the In predicate on the "group_key" field.
+func GroupKeyIn(vs ...string) predicate.InboxEntry {
+	return predicate.InboxEntry(sql.FieldIn(FieldGroupKey, vs...))
+}
+
+// GroupKeyNotIn applies the NotIn predicate on the "group_key" field.
+func GroupKeyNotIn(vs ...string) predicate.InboxEntry {
+	return predicate.InboxEntry(sql.FieldNotIn(FieldGroupKey, vs...))
+}
+
+// GroupKeyGT applies the GT predicate on the "group_key" field.
+func GroupKeyGT(v string) predicate.InboxEntry {
+	return predicate.InboxEntry(sql.FieldGT(FieldGroupKey, v))
+}
+
+// GroupKeyGTE applies the GTE predicate on the "group_key" field.
+func GroupKeyGTE(v string) predicate.InboxEntry {
+	return predicate.InboxEntry(sql.FieldGTE(FieldGroupKey, v))
+}
+
+// GroupKeyLT applies the LT predicate on the "group_key" field.
+func GroupKeyLT(v string) predicate.InboxEntry {
+	return predicate.InboxEntry(sql.FieldLT(FieldGroupKey, v))
+}
+
+// GroupKeyLTE applies the LTE predicate on the "group_key" field.
+func GroupKeyLTE(v string) predicate.InboxEntry {
+	return predicate.InboxEntry(sql.FieldLTE(FieldGroupKey, v))
+}
+
+// GroupKeyContains applies the Contains predicate on the "group_key" field.
+func GroupKeyContains(v string) predicate.InboxEntry {
+	return predicate.InboxEntry(sql.FieldContains(FieldGroupKey, v))
+}
+
+// GroupKeyHasPrefix applies the HasPrefix predicate on the "group_key" field.
+func GroupKeyHasPrefix(v string) predicate.InboxEntry {
+	return predicate.InboxEntry(sql.FieldHasPrefix(FieldGroupKey, v))
+}
+
+// GroupKeyHasSuffix applies the HasSuffix predicate on the "group_key" field.
+func GroupKeyHasSuffix(v string) predicate.InboxEntry {
+	return predicate.InboxEntry(sql.FieldHasSuffix(FieldGroupKey, v))
+}
+
+// GroupKeyEqualFold applies the EqualFold predicate on the "group_key" field.
+func GroupKeyEqualFold(v string) predicate.InboxEntry {
+	return predicate.InboxEntry(sql.FieldEqualFold(FieldGroupKey, v))
+}
+
+// GroupKeyContainsFold applies the ContainsFold predicate on the "group_key" field.
+func GroupKeyContainsFold(v string) predicate.InboxEntry {
+	return predicate.InboxEntry(sql.FieldContainsFold(FieldGroupKey, v))
 }
 
 // RemindedEQ applies the EQ predicate on the "reminded" field.

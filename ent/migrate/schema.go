@@ -528,6 +528,7 @@ var (
 		{Name: "card_id", Type: field.TypeString, Size: 2147483647, Collation: "C"},
 		{Name: "run_id", Type: field.TypeString, Size: 2147483647, Collation: "C"},
 		{Name: "decision_id", Type: field.TypeString, Size: 2147483647, Collation: "C"},
+		{Name: "group_key", Type: field.TypeString, Size: 2147483647, Default: "", Collation: "C"},
 		{Name: "reminded", Type: field.TypeBool},
 		{Name: "created_at", Type: field.TypeTime},
 		{Name: "settled_at", Type: field.TypeTime, Nullable: true},
@@ -555,9 +556,17 @@ var (
 				},
 			},
 			{
+				Name:    "inboxentry_group_key_id",
+				Unique:  false,
+				Columns: []*schema.Column{InboxEntriesColumns[10], InboxEntriesColumns[0]},
+				Annotation: &entsql.IndexAnnotation{
+					Where: "settled_at IS NULL",
+				},
+			},
+			{
 				Name:    "inboxentry_factory_reminded_created_at",
 				Unique:  false,
-				Columns: []*schema.Column{InboxEntriesColumns[1], InboxEntriesColumns[10], InboxEntriesColumns[11]},
+				Columns: []*schema.Column{InboxEntriesColumns[1], InboxEntriesColumns[11], InboxEntriesColumns[12]},
 				Annotation: &entsql.IndexAnnotation{
 					Where: "settled_at IS NULL",
 				},

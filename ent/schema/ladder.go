@@ -143,6 +143,7 @@ func (InboxEntry) Fields() []ent.Field {
 		key("card_id"),
 		key("run_id"),
 		key("decision_id"),
+		addedKey("group_key"), // a digest that like entries share, until each is settled
 		flag("reminded"),
 		instant("created_at"),
 		optionalInstant("settled_at"),
@@ -155,6 +156,7 @@ func (InboxEntry) Indexes() []ent.Index {
 	return []ent.Index{
 		index.Fields("subject_id").Unique().StorageKey("one_open_entry_per_subject").Annotations(open),
 		index.Fields("id", "factory").Annotations(open),
+		index.Fields("group_key", "id").Annotations(open),
 		index.Fields("factory", "reminded", "created_at").Annotations(open),
 	}
 }

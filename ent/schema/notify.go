@@ -6,7 +6,7 @@ import (
 	"entgo.io/ent/schema/index"
 )
 
-// Delivery is one notification to one receiver.
+// Delivery is one notification to one receiver. It holds no text of its entry's, which is read at each try.
 type Delivery struct{ ent.Schema }
 
 // Fields of the Delivery.
@@ -16,12 +16,12 @@ func (Delivery) Fields() []ent.Field {
 		key("receiver"), // its name: a URL can be a secret
 		key("entry_id"),
 		flag("reminder"),
-		count("tries"),
-		flag("enqueued"), // a job has been enqueued for the next try
+		count("tries"),   // those that were begun
+		flag("enqueued"), // a try is under way, and is taken for lost at due_at
 		text("failure"),  // why the last try failed
 		instant("created_at"),
 		optionalInstant("tried_at"),
-		optionalInstant("due_at"), // null once it is delivered or given up
+		optionalInstant("due_at"), // null once it is delivered, given up or no longer needed
 	}
 }
 

@@ -168,6 +168,7 @@ type GrantResolver interface {
 type InboxEntryResolver interface {
 	Factory(ctx context.Context, obj *ent.InboxEntry) (*factory.Current, error)
 
+	GroupSize(ctx context.Context, obj *ent.InboxEntry) (int, error)
 	WorkOrder(ctx context.Context, obj *ent.InboxEntry) (*ent.WorkOrder, error)
 	Card(ctx context.Context, obj *ent.InboxEntry) (*ent.Card, error)
 	Run(ctx context.Context, obj *ent.InboxEntry) (*ent.Run, error)
@@ -2157,6 +2158,10 @@ type InboxEntry implements Node {
   kind: InboxKind!
   "What happened, in one line."
   summary: String!
+  "What like entries share: those of one factory and kind that stopped for the same reason. Null if it can have none like it, or is settled."
+  groupKey: String
+  "How many open entries have its ` + "`" + `groupKey` + "`" + `, itself included. It is 1 without one."
+  groupSize: Int!
   "The order that it is about."
   workOrder: WorkOrder
   "The card that it is about."
@@ -2201,6 +2206,10 @@ input InboxFilter {
   factory: String
   "Only entries of one of these kinds."
   kind: [InboxKind!]
+  "Only the entries with this ` + "`" + `groupKey` + "`" + `."
+  groupKey: String
+  "If true, a group of three or more entries is listed as its oldest alone."
+  folded: Boolean
 }
 `, BuiltIn: false},
 	{Name: "../schema/ladder.graphql", Input: `extend type Query {
@@ -5317,6 +5326,10 @@ func (ec *executionContext) childFields_InboxEntry(ctx context.Context, field gr
 		return ec.fieldContext_InboxEntry_kind(ctx, field)
 	case "summary":
 		return ec.fieldContext_InboxEntry_summary(ctx, field)
+	case "groupKey":
+		return ec.fieldContext_InboxEntry_groupKey(ctx, field)
+	case "groupSize":
+		return ec.fieldContext_InboxEntry_groupSize(ctx, field)
 	case "workOrder":
 		return ec.fieldContext_InboxEntry_workOrder(ctx, field)
 	case "card":
@@ -15016,6 +15029,52 @@ func (ec *executionContext) _InboxEntry_summary(ctx context.Context, field graph
 }
 func (ec *executionContext) fieldContext_InboxEntry_summary(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("InboxEntry", field, false, false, "String")
+}
+
+func (ec *executionContext) _InboxEntry_groupKey(ctx context.Context, field graphql.CollectedField, obj *ent.InboxEntry) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_InboxEntry_groupKey(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.GroupKey, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalOString2string(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_InboxEntry_groupKey(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("InboxEntry", field, false, false, "String")
+}
+
+func (ec *executionContext) _InboxEntry_groupSize(ctx context.Context, field graphql.CollectedField, obj *ent.InboxEntry) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_InboxEntry_groupSize(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.InboxEntry().GroupSize(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_InboxEntry_groupSize(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("InboxEntry", field, true, true, "Int")
 }
 
 func (ec *executionContext) _InboxEntry_workOrder(ctx context.Context, field graphql.CollectedField, obj *ent.InboxEntry) (ret graphql.Marshaler) {
@@ -32399,7 +32458,7 @@ func (ec *executionContext) unmarshalInputInboxFilter(ctx context.Context, obj a
 		asMap[k] = v
 	}
 
-	fieldsInOrder := [...]string{"factory", "kind"}
+	fieldsInOrder := [...]string{"factory", "kind", "groupKey", "folded"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -32420,6 +32479,20 @@ func (ec *executionContext) unmarshalInputInboxFilter(ctx context.Context, obj a
 				return it, err
 			}
 			it.Kind = data
+		case "groupKey":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("groupKey"))
+			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.GroupKey = data
+		case "folded":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("folded"))
+			data, err := ec.unmarshalOBoolean2ᚖbool(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Folded = data
 		}
 	}
 	return it, nil
@@ -37136,6 +37209,16 @@ func (ec *executionContext) _InboxEntry(ctx context.Context, sel ast.SelectionSe
 			}
 		case "summary":
 			out.Values[i] = ec._InboxEntry_summary(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "groupKey":
+			out.Values[i] = ec._InboxEntry_groupKey(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "groupSize":
+			out.Values[i] = ec._InboxEntry_groupSize(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}

@@ -315,6 +315,10 @@ type InboxFilter struct {
 	Factory *string `json:"factory,omitempty"`
 	// Only entries of one of these kinds.
 	Kind []domain.InboxKind `json:"kind,omitempty"`
+	// Only the entries with this `groupKey`.
+	GroupKey *string `json:"groupKey,omitempty"`
+	// If true, a group of three or more entries is listed as its oldest alone.
+	Folded *bool `json:"folded,omitempty"`
 }
 
 // Names items of one work order.

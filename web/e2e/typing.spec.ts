@@ -214,12 +214,13 @@ test("a choice that takes another's place cannot be picked until the person has 
 
 test("no entry moves when a colleague settles those above it", async ({ page, shop, server, visit }) => {
   const runs = [];
-  for (const title of ["First", "Second", "Third"]) runs.push((await shop.awaitingApproval(title)).run);
+  for (const title of ["First", "Second"]) runs.push((await shop.awaitingApproval(title)).run);
+  await shop.stuck("Third");
   await visit("/");
   await expect(await openEntry(page, "Second")).toContainText(/900.00 due today.*Nothing came before/s);
   await expect(page.getByRole("main")).toHaveAttribute("aria-busy", "false");
   const aimedAt = await entryOf(page, "Third").boundingBox();
-  for (const { id } of runs.slice(0, 2)) await server.post(`/api/v1/owner/runs/${id}/decline`, { message: "No." });
+  for (const { id } of runs) await server.post(`/api/v1/owner/runs/${id}/decline`, { message: "No." });
   await expect(page).toHaveTitle("(1) Inbox · Andon");
   await expect(entryOf(page, "First")).toContainText("Settled");
   await expect(entryOf(page, "Second")).toContainText("This was settled");

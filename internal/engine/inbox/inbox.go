@@ -13,20 +13,32 @@ import (
 	"github.com/andon/andon/internal/storage/store"
 )
 
-// Open puts the entry's subject in the inbox. If it is there already, only its summary changes.
+// Kinds lists the kinds of entry.
+func Kinds() []domain.InboxKind {
+	return []domain.InboxKind{
+		domain.InboxDecision, domain.InboxStaleDecision, domain.InboxPausedRun, domain.InboxSupersededCard, domain.InboxProposedItems,
+		domain.InboxMergeConflict, domain.InboxDispatch, domain.InboxWorkOrder, domain.InboxHeldQueue,
+	}
+}
+
+// Open puts the entry's subject in the inbox. If it is there already, only its summary and its group change.
 func Open(tx *store.Tx, entry *ent.InboxEntry) {
 	tx.Defer(func(ctx context.Context) error {
 		open, err := find(ctx, tx, entry.SubjectID)
+		if err != nil {
+			return err
+		}
+		entry.GroupKey, err = groupKeyOf(ctx, tx, entry)
 		switch {
 		case err != nil:
 			return err
 		case open == nil:
 			entry.ID, entry.CreatedAt = domain.InboxEntryID.New(), tx.Now
 			tx.Add(entry)
-			tx.Notify(entry.ID, false)
+			tx.Notify(entry, false)
 			feed.Publish(tx, domain.TopicInbox, domain.Opened, entry.Factory, entry.ID)
-		case open.Summary != store.Storable(entry.Summary):
-			open.Summary = entry.Summary
+		case open.Summary != store.Storable(entry.Summary) || open.GroupKey != entry.GroupKey:
+			open.Summary, open.GroupKey = entry.Summary, entry.GroupKey
 			feed.Publish(tx, domain.TopicInbox, domain.Updated, open.Factory, open.ID)
 		}
 		return nil
@@ -40,7 +52,7 @@ func Close(tx *store.Tx, subjectID string) {
 		if entry == nil {
 			return err
 		}
-		entry.SettledAt = new(tx.Now)
+		entry.SettledAt, entry.GroupKey = new(tx.Now), ""
 		feed.Publish(tx, domain.TopicInbox, domain.Settled, entry.Factory, entry.ID)
 		return resolveReminder(ctx, tx, entry)
 	})

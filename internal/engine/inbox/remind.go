@@ -52,7 +52,7 @@ func remind(tx *store.Tx, entry *ent.InboxEntry, patience time.Duration) {
 		OrderID: entry.OrderID, CardID: entry.CardID, DecisionID: entry.DecisionID, CreatedAt: tx.Now,
 	}
 	tx.Add(reminder)
-	tx.Notify(entry.ID, true)
+	tx.Notify(entry, true)
 	feed.Publish(tx, domain.TopicAlerts, domain.Opened, entry.Factory, reminder.ID)
 }
 

@@ -3,6 +3,7 @@ package notify
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"net"
 	"net/http"
@@ -17,10 +18,14 @@ import (
 // it reads how the last try went, and opens a connection.
 func (r *Receiver) Check(ctx context.Context, db store.Config) (string, error) {
 	var (
-		last    *ent.Delivery
-		waiting int
+		last     *ent.Delivery
+		waiting  int
+		misspelt string
 	)
 	unread := store.Inspect(ctx, db, func(db *ent.Client) (err error) {
+		if misspelt, err = r.route.misspelt(ctx, db); err != nil {
+			return err
+		}
 		its := delivery.Receiver(r.key)
 		if waiting, err = db.Delivery.Query().Where(its, delivery.DueAtNotNil()).Count(ctx); err != nil {
 			return err
@@ -28,6 +33,9 @@ func (r *Receiver) Check(ctx context.Context, db store.Config) (string, error) {
 		last, err = db.Delivery.Query().Where(its, delivery.TriedAtNotNil()).Order(ent.Desc(delivery.FieldTriedAt)).First(ctx)
 		return ent.MaskNotFound(err)
 	})
+	if misspelt != "" {
+		return "", errors.New(misspelt)
+	}
 	const advice = "check its URL, and that it is running"
 	if last != nil && last.Failure != "" {
 		return "", fmt.Errorf("the last try, at %s, failed because %s (%d waiting); %s", last.TriedAt.UTC().Format(time.RFC3339), last.Failure, waiting, advice)

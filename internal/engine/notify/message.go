@@ -1,127 +1,150 @@
 package notify
 
 import (
-	"encoding/json"
+	"cmp"
+	"context"
 	"fmt"
-	"net/http"
-	"strconv"
+	"slices"
 	"strings"
-	"time"
-
-	standardwebhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
 
 	"github.com/andon/andon/ent"
 	"github.com/andon/andon/internal/base/domain"
 	"github.com/andon/andon/internal/base/plaintext"
 )
 
-// maxSummary keeps a summary, once escaped, within a Slack section and an ntfy message.
-const maxSummary = 500
+// These keep each part of a message, once escaped, within a Slack section of 3,000 characters,
+// and all of it within an ntfy message of 4,096 bytes.
+const (
+	summaryWidth, actionWidth           = 500, 300
+	burstSummaryWidth, burstActionWidth = 200, 160
+	maxGroups, maxGroupActions          = 8, 3
+	maxBurstBytes                       = 3500
+)
 
-// notice is what one delivery tells.
-type notice struct {
-	delivery *ent.Delivery
-	entry    *ent.InboxEntry
-	link     string
+// message is one request's content, in no format yet.
+type message struct {
+	// notice is the oldest that it tells of, and action that entry's action if it is the only one.
+	notice
+	action  string
+	entries int
+	// headline holds no text of a user's but a factory's name, whose letters are restricted.
+	headline string
+	// parts are plain text, and may quote an agent.
+	parts []string
+	link  string
 }
 
-// headline holds no text of a user's but the factory's name, whose letters are restricted.
-func (n notice) headline() string {
-	if n.delivery.Reminder {
-		return n.entry.Factory + " is still waiting for a person"
-	}
-	return n.entry.Factory + " needs a person"
-}
-
-func (n notice) summary() string { return plaintext.Clip(n.entry.Summary, maxSummary) }
-
-// render returns the request that tells the receiver.
-func (r *Receiver) render(n notice, now time.Time) (header http.Header, body []byte, err error) {
-	header = http.Header{"Content-Type": {"application/json"}, "User-Agent": {"Andon"}}
-	switch r.format {
-	case Slack:
-		body, err = json.Marshal(slackMessageOf(n))
-	case Ntfy:
-		body = []byte(n.summary())
-		header.Set("Content-Type", "text/plain; charset=utf-8")
-		header.Set("Markdown", "no")
-		header.Set("Title", n.headline())
-		header.Set("Click", n.link)
-		if r.token != "" {
-			header.Set("Authorization", "Bearer "+r.token)
+// compose words one or more notices as one message.
+func (s *Service) compose(ctx context.Context, notices []notice) (m message, err error) {
+	groups, entries := groupsOf(notices)
+	m = message{notice: notices[0], entries: entries, headline: headlineOf(groups, entries), link: *s.publicURL.Load() + "/"}
+	if entries > 1 {
+		if len(groups) == 1 {
+			m.link += "?group=" + m.entry.GroupKey
 		}
-	case Webhook:
-		if body, err = json.Marshal(webhookEventOf(n)); err != nil {
-			return nil, nil, err
+		m.parts, err = s.describeBurst(ctx, groups, entries)
+		return m, err
+	}
+	m.link += "inbox/" + m.entry.ID
+	m.entry.Summary = s.summaryOf(m.entry)
+	m.parts = []string{plaintext.Clip(m.entry.Summary, summaryWidth)}
+	if m.action, err = s.actionOf(ctx, m.entry, actionWidth); m.action != "" {
+		m.parts = append(m.parts, labelOf(m.entry)+m.action)
+	}
+	return m, err
+}
+
+// summaryOf masks a summary, which an earlier version stored whole.
+func (s *Service) summaryOf(entry *ent.InboxEntry) string { return s.db.Secrets.Text(entry.Summary) }
+
+// groupsOf puts like entries together, oldest first, and counts an entry once though its reminder waits too.
+func groupsOf(notices []notice) (groups [][]notice, entries int) {
+	seen, places := map[string]bool{}, map[string]int{}
+	for _, n := range notices {
+		if seen[n.entry.ID] {
+			continue
 		}
-		var signature string
-		signature, err = r.signer.Sign(n.delivery.ID, now, body)
-		header.Set(standardwebhooks.HeaderWebhookID, n.delivery.ID)
-		header.Set(standardwebhooks.HeaderWebhookTimestamp, strconv.FormatInt(now.Unix(), 10))
-		header.Set(standardwebhooks.HeaderWebhookSignature, signature)
+		seen[n.entry.ID] = true
+		key := cmp.Or(n.entry.GroupKey, n.entry.ID)
+		if _, placed := places[key]; !placed {
+			places[key], groups = len(groups), append(groups, nil)
+		}
+		groups[places[key]] = append(groups[places[key]], n)
 	}
-	return header, body, err
+	return groups, len(seen)
 }
 
-type webhookEvent struct {
-	Type      string       `json:"type"`
-	Timestamp time.Time    `json:"timestamp"`
-	Data      webhookEntry `json:"data"`
-}
-
-type webhookEntry struct {
-	ID          string           `json:"id"`
-	URL         string           `json:"url"`
-	Factory     string           `json:"factory"`
-	Kind        domain.InboxKind `json:"kind"`
-	Summary     string           `json:"summary"`
-	WorkOrderID string           `json:"workOrderId,omitzero"`
-	CardID      string           `json:"cardId,omitzero"`
-	RunID       string           `json:"runId,omitzero"`
-	DecisionID  string           `json:"decisionId,omitzero"`
-	CreatedAt   time.Time        `json:"createdAt"`
-	SettledAt   *time.Time       `json:"settledAt,omitzero"`
-}
-
-func webhookEventOf(n notice) webhookEvent {
-	entry := n.entry
-	event := webhookEvent{Type: "inbox.opened", Timestamp: n.delivery.CreatedAt.UTC(), Data: webhookEntry{
-		ID: entry.ID, URL: n.link, Factory: entry.Factory, Kind: entry.Kind, Summary: entry.Summary,
-		WorkOrderID: entry.OrderID, CardID: entry.CardID, RunID: entry.RunID, DecisionID: entry.DecisionID,
-		CreatedAt: entry.CreatedAt.UTC(), SettledAt: entry.SettledAt,
-	}}
-	if n.delivery.Reminder {
-		event.Type = "inbox.reminded"
+func headlineOf(groups [][]notice, entries int) string {
+	factories, anyNew := map[string]bool{}, false
+	for _, n := range slices.Concat(groups...) {
+		factories[n.entry.Factory], anyNew = true, anyNew || !n.delivery.Reminder
 	}
-	return event
+	where := groups[0][0].entry.Factory
+	if len(factories) > 1 {
+		where = fmt.Sprintf("%d factories", len(factories))
+	}
+	switch {
+	case entries == 1 && anyNew:
+		return where + " needs a person"
+	case entries == 1:
+		return where + " is still waiting for a person"
+	case anyNew:
+		return fmt.Sprintf("%d entries in %s need a person", entries, where)
+	default:
+		return fmt.Sprintf("%d entries in %s are still waiting for a person", entries, where)
+	}
 }
 
-// slackMessage's Text is what a phone shows. Its flags are always false, and must be sent.
-type slackMessage struct {
-	Text        string       `json:"text"`
-	Blocks      []slackBlock `json:"blocks"`
-	Markup      bool         `json:"mrkdwn"`
-	LinkNames   bool         `json:"link_names"`
-	UnfurlLinks bool         `json:"unfurl_links"`
-	UnfurlMedia bool         `json:"unfurl_media"`
+// describeBurst describes as many groups as fit, and counts the entries of the rest.
+func (s *Service) describeBurst(ctx context.Context, groups [][]notice, entries int) (parts []string, _ error) {
+	size := 0
+	for _, group := range groups[:min(len(groups), maxGroups)] {
+		described, err := s.describeGroup(ctx, group)
+		if err != nil {
+			return nil, err
+		}
+		if size += len(strings.Join(described, "\n")); size > maxBurstBytes {
+			break
+		}
+		parts, entries = append(parts, described...), entries-len(group)
+	}
+	if entries > 0 {
+		parts = append(parts, fmt.Sprintf("And %d more.", entries))
+	}
+	return parts, nil
 }
 
-type slackBlock struct {
-	Type string    `json:"type"`
-	Text slackText `json:"text"`
+// describeGroup gives the summary of a group's oldest entry, and the actions of its first few.
+func (s *Service) describeGroup(ctx context.Context, group []notice) ([]string, error) {
+	oldest := group[0].entry
+	heading := "In " + oldest.Factory
+	if len(group) > 1 {
+		heading = fmt.Sprintf("%d alike in %s, such as", len(group), oldest.Factory)
+	}
+	heading += ": " + plaintext.Clip(s.summaryOf(oldest), burstSummaryWidth)
+
+	var actions []string
+	for _, n := range group[:min(len(group), maxGroupActions)] {
+		action, err := s.actionOf(ctx, n.entry, burstActionWidth)
+		if err != nil {
+			return nil, err
+		}
+		if action != "" {
+			actions = append(actions, labelOf(n.entry)+action)
+		}
+	}
+	if len(actions) == 0 {
+		return []string{heading}, nil
+	}
+	if rest := len(group) - len(actions); rest > 0 {
+		actions = append(actions, fmt.Sprintf("and %d more", rest))
+	}
+	return []string{heading, strings.Join(actions, "\n")}, nil
 }
 
-type slackText struct {
-	Type  string `json:"type"`
-	Text  string `json:"text"`
-	Emoji *bool  `json:"emoji,omitzero"`
-}
-
-func slackMessageOf(n notice) slackMessage {
-	escape := strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;").Replace
-	text := escape(n.headline() + ": " + n.summary())
-	return slackMessage{Text: text, Blocks: []slackBlock{
-		{Type: "section", Text: slackText{Type: "plain_text", Text: text, Emoji: new(false)}},
-		{Type: "section", Text: slackText{Type: "mrkdwn", Text: fmt.Sprintf("<%s|Open in Andon>", escape(n.link))}},
-	}}
+func labelOf(entry *ent.InboxEntry) string {
+	if entry.Kind == domain.InboxDispatch {
+		return "In doubt: "
+	}
+	return "Held: "
 }

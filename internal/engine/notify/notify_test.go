@@ -26,7 +26,8 @@ import (
 func TestMain(m *testing.M) { os.Exit(testenv.Main(m)) }
 
 const (
-	shop = `{format: 1, name: shop, policies: {p: {actions: {look: {effect: read}}, rules: [{allow: "true"}]}},
+	shop = `{format: 1, name: shop, policies: {p: {actions: {look: {effect: read}, pay: {effect: transaction}},
+    rules: [{ask: action == "pay", reason: A payment needs approval.}, {allow: "true"}]}},
   workflows: {w: {intakes: [code], stations: {code: {queue: coder, next: done}}}}}`
 	secret     = "whsec_YW4gZXhhbXBsZSBrZXkgb2YgMjQrIGJ5dGVz"
 	secretPath = "/T000/hunter2"
@@ -71,11 +72,14 @@ func status(code int, header ...string) http.HandlerFunc {
 }
 
 // as adds the receiver to a deployment.
-func (r receiver) as(format notify.Format) func(*Deployment) {
+func (r receiver) as(format notify.Format, adjustments ...func(*notify.Config)) func(*Deployment) {
 	return func(d *Deployment) {
 		config := notify.Config{Name: fmt.Sprint(format, len(d.Config.Settings.Notify)), Format: format, URL: r.URL + secretPath, SecretEnv: "SECRET", Timeout: time.Minute}
 		if format == notify.Slack {
 			config.SecretEnv = ""
+		}
+		for _, adjust := range adjustments {
+			adjust(&config)
 		}
 		d.Config.Settings.Notify = append(d.Config.Settings.Notify, config)
 		d.Config.Getenv = func(name string) string { return map[string]string{"SECRET": secret}[name] }
@@ -93,7 +97,7 @@ func ask(t *testing.T, api *client.Client, question string) string {
 
 type event struct {
 	Type string
-	Data struct{ ID, URL, Kind, Summary, RunID string }
+	Data struct{ ID, URL, Kind, Summary, Action, RunID, SettledAt string }
 }
 
 func verified(t *testing.T, r request) (e event) {
@@ -161,7 +165,7 @@ func TestUsersTextStaysText(t *testing.T) {
 	slack, ntfy := listen(t), listen(t)
 	w := NewWorld(t, SQLite, shop, slack.as(notify.Slack), ntfy.as(notify.Ntfy), func(d *Deployment) { d.Config.Settings.PublicURL = "https://andon.example.com" })
 	ask(t, w.Client, "<!channel> *now* & <https://x.example|here>\r\nClick: https://x.example")
-	w.Advance(0)
+	w.Advance(time.Second)
 	entry := Must(client.Collect(w.Inbox(t.Context(), client.InboxFilter{})))(t)[0]
 	link := "https://andon.example.com/inbox/" + entry.ID
 
@@ -213,7 +217,7 @@ func TestAFailedDeliveryBacksOffAndShowsInTheDoctor(t *testing.T) {
 func TestOnlyFinishedDeliveriesArePruned(t *testing.T) {
 	Each(t, func(t *testing.T, backend Backend) {
 		sound, gone, failing := listen(t), listen(t, status(410)), listen(t, status(500), status(500), status(500))
-		w := NewWorld(t, backend, shop, sound.as(notify.Slack), gone.as(notify.Slack), failing.as(notify.Slack))
+		w := NewWorld(t, backend, shop, sound.as(notify.Webhook), gone.as(notify.Webhook), failing.as(notify.Webhook))
 		afterPruning := func(by time.Duration) int {
 			w.Advance(by)
 			require.NoError(t, w.Server.Engine().Notify.Prune(t.Context()))
@@ -249,9 +253,7 @@ func TestReplicasThatSweepAtOnceSendOnceAndALostJobIsMadeUpFor(t *testing.T) {
 		ask(t, w.Client, "Second?")
 		require.NoError(t, other.Engine().Notify.Sweep(t.Context()))
 		other.Stop()
-		w.Advance(time.Minute)
-		require.Len(t, hook.requests, 1)
-		w.Advance(time.Minute)
+		w.Advance(0)
 		require.Len(t, hook.requests, 2)
 	})
 }
@@ -259,16 +261,11 @@ func TestReplicasThatSweepAtOnceSendOnceAndALostJobIsMadeUpFor(t *testing.T) {
 func TestAHangingReceiverHoldsUpNoOther(t *testing.T) {
 	Each(t, func(t *testing.T, backend Backend) {
 		const entries = 20
-		release := make(chan struct{})
-		hangs := make([]http.HandlerFunc, entries)
-		for i := range hangs {
-			hangs[i] = func(http.ResponseWriter, *http.Request) { <-release }
-		}
-		hanging, sound, d := listen(t, hangs...), listen(t), Deploy(t, backend)
+		reply, letGo := hangs(200)
+		hanging, sound, d := listen(t, reply), listen(t), Deploy(t, backend)
 		hanging.as(notify.Webhook)(d)
 		sound.as(notify.Webhook)(d)
 		replica := d.Start(t)
-		letGo := sync.OnceFunc(func() { close(release) })
 		defer letGo()
 		api := Must(client.New(replica.URL, replica.OwnerToken))(t)
 		Must(api.ApplyFactory(t.Context(), client.FactoryApplyInput{Definition: shop}))(t)
@@ -278,7 +275,7 @@ func TestAHangingReceiverHoldsUpNoOther(t *testing.T) {
 		for range entries {
 			<-sound.requests
 		}
-		require.LessOrEqual(t, len(hanging.requests), 4)
+		require.LessOrEqual(t, len(hanging.requests), 1)
 		letGo()
 		for range entries {
 			<-hanging.requests

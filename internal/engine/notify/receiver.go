@@ -20,6 +20,8 @@ import (
 
 const (
 	defaultTimeout = 15 * time.Second
+	// defaultInterval is for people. A webhook has none.
+	defaultInterval = 10 * time.Second
 	// minKeyBytes is the least that Standard Webhooks allows.
 	minKeyBytes = 24
 )
@@ -34,6 +36,10 @@ const (
 	Ntfy    Format = "ntfy"
 )
 
+// forPeople reports whether the format is one that people read. They get a burst as one message, and
+// hear nothing of what is settled already. A program is promised one request for every entry.
+func (f Format) forPeople() bool { return f != Webhook }
+
 // Config is one receiver, as the operator wrote it.
 type Config struct {
 	// Name may be empty.
@@ -45,6 +51,9 @@ type Config struct {
 	SecretEnv string
 	// Timeout covers one try. Zero is the default.
 	Timeout time.Duration
+	// Interval is the least time between two messages. Zero is the default.
+	Interval time.Duration
+	Route    Route
 }
 
 // Key names the receiver in the database and the log. Without a name it is a digest, too short
@@ -70,7 +79,7 @@ func ReadConfig(list *document.Value) []Config {
 
 // readReceiver repeats no URL or variable in a fault, since a secret may have been put there.
 func readReceiver(v *document.Value) Config {
-	fields := v.Fields("name", "format", "url", "urlEnv", "secretEnv", "timeout")
+	fields := v.Fields("name", "format", "url", "urlEnv", "secretEnv", "timeout", "interval", "factories", "kinds")
 	config := Config{
 		Name:      definition.ReadName(fields.Get("name")),
 		Format:    document.Keyword(fields.Require("format"), "", Webhook, Slack, Ntfy),
@@ -78,6 +87,8 @@ func readReceiver(v *document.Value) Config {
 		URLEnv:    fields.Get("urlEnv").Variable("HOOK_URL"),
 		SecretEnv: fields.Get("secretEnv").Variable("HOOK_SECRET"),
 		Timeout:   fields.Get("timeout").Duration(0, 100*time.Millisecond, 5*time.Minute),
+		Interval:  fields.Get("interval").Duration(0, time.Second, 24*time.Hour),
+		Route:     readRoute(fields),
 	}
 	if fields.OneOf("url", "urlEnv") == "url" {
 		if _, err := parseURL(config.URL); err != nil {
@@ -103,12 +114,14 @@ func parseURL(text string) (*url.URL, error) {
 
 // Receiver is a receiver that can be sent to.
 type Receiver struct {
-	key     string
-	format  Format
-	timeout time.Duration
-	url     *url.URL
-	signer  *standardwebhooks.Webhook
-	token   string
+	key      string
+	format   Format
+	timeout  time.Duration
+	interval time.Duration
+	route    Route
+	url      *url.URL
+	signer   *standardwebhooks.Webhook
+	token    string
 }
 
 // Resolve reads the receiver's variables. Its errors hold none of their values.
@@ -125,7 +138,10 @@ func (c Config) Resolve(getenv func(name string) string) (*Receiver, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s %w", cmp.Or(c.URLEnv, "url"), err)
 	}
-	r := &Receiver{key: c.Key(), format: c.Format, timeout: cmp.Or(c.Timeout, defaultTimeout), url: address}
+	r := &Receiver{key: c.Key(), format: c.Format, timeout: cmp.Or(c.Timeout, defaultTimeout), interval: c.Interval, route: c.Route, url: address}
+	if c.Format.forPeople() {
+		r.interval = cmp.Or(c.Interval, defaultInterval)
+	}
 	secret := strings.TrimSpace(getenv(c.SecretEnv))
 	if c.Format != Webhook {
 		if r.token = secret; strings.ContainsFunc(secret, unicode.IsControl) {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/andon/andon/internal/base/domain"
 	"github.com/andon/andon/internal/base/fault"
 	"github.com/andon/andon/internal/engine/notify"
 	. "github.com/andon/andon/internal/test/servertest"
@@ -18,9 +19,13 @@ func TestReceiversAreRead(t *testing.T) {
 	require.Equal(t, []notify.Config{
 		{Format: notify.Webhook, URL: "https://ops.example.com/andon", SecretEnv: "HOOK_SECRET"},
 		{Name: "team", Format: notify.Slack, URLEnv: "SLACK_URL", Timeout: 5 * time.Second},
+		{Format: notify.Ntfy, URLEnv: "NTFY_URL", Interval: 5 * time.Minute, Route: notify.Route{
+			Factories: []string{"shop"}, Kinds: []domain.InboxKind{domain.InboxPausedRun, domain.InboxDispatch},
+		}},
 	}, Must(server.ReadSettings([]byte(`notify:
   - {format: webhook, url: "https://ops.example.com/andon", secretEnv: HOOK_SECRET}
   - {name: team, format: Slack, urlEnv: SLACK_URL, timeout: 5s}
+  - {format: ntfy, urlEnv: NTFY_URL, interval: 5m, factories: shop, kinds: [paused-run, DISPATCH]}
 `)))(t).Notify)
 }
 

@@ -23,11 +23,11 @@ type outcome struct {
 	gone bool
 }
 
-func (r *Receiver) send(ctx context.Context, n notice) outcome {
+func (r *Receiver) send(ctx context.Context, m message) outcome {
 	ctx, cancel := context.WithTimeout(ctx, r.timeout)
 	defer cancel()
 	// The receiver checks the signature's time against a real clock.
-	header, body, renderErr := r.render(n, time.Now())
+	header, body, renderErr := r.render(m, time.Now())
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, r.url.String(), bytes.NewReader(body))
 	if renderErr != nil || err != nil {
 		return outcome{failure: "the request could not be made"}
@@ -48,8 +48,22 @@ func (r *Receiver) send(ctx context.Context, n notice) outcome {
 	case 3:
 		return outcome{failure: answered + ", and redirects are not followed"}
 	}
-	seconds, _ := strconv.ParseUint(response.Header.Get("Retry-After"), 10, 31) // Anything else counts as none.
-	return outcome{failure: answered, retryAfter: time.Duration(seconds) * time.Second, gone: status == http.StatusGone}
+	return outcome{failure: answered, retryAfter: min(retryAfter(response.Header), lastRetry), gone: status == http.StatusGone}
+}
+
+// retryAfter reads the header of that name, as seconds or as a date. Anything else counts as none.
+func retryAfter(header http.Header) time.Duration {
+	value := header.Get("Retry-After")
+	until, err := http.ParseTime(value)
+	if err != nil {
+		seconds, _ := strconv.ParseUint(value, 10, 31) // One that is too large reads as the largest.
+		return time.Duration(seconds) * time.Second
+	}
+	// The date is by the receiver's clock, which may differ from ours.
+	if now, err := http.ParseTime(header.Get("Date")); err == nil {
+		return until.Sub(now)
+	}
+	return time.Until(until)
 }
 
 func describe(err error) string {

@@ -69,7 +69,7 @@ func (p *Piece) excuse(card *ent.Card, run *ent.Run) bool {
 // noteSetback adds a failure to the card's setback if it is alike, and otherwise begins another.
 func (p *Piece) noteSetback(card *ent.Card, run *ent.Run, failure domain.Failure) *domain.Setback {
 	tx := p.Order.Tx
-	likeness := evidence.DigestJSON([]string{p.Factory, run.Queue, Essence(failure, card.Title, p.Item.Key)})
+	likeness := evidence.DigestJSON([]string{p.Factory, run.Queue, failure.Essence(card.Title, p.Item.Key)})
 	setback := domain.Setback{Since: tx.Now.Add(-run.Worked), Earlier: card.LastFailure}
 	if failure.Code == domain.CodeNoWorker {
 		setback.Since = later(run.AvailableAt, new(tx.Now.Add(-p.Station(card).StartWithin)))

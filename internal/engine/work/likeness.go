@@ -1,17 +1,11 @@
 package work
 
 import (
-	"regexp"
 	"slices"
-	"strings"
-	"sync"
 
 	"github.com/andon/andon/internal/base/domain"
 	"github.com/andon/andon/recovery"
 )
-
-// comparedBytes bounds how much of a message is compared.
-const comparedBytes = 8 << 10
 
 // judgedCodes are the failures of a run that got as far as having its work judged.
 func judgedCodes() []string {
@@ -30,63 +24,3 @@ func ownMaking(code string) bool {
 func isWorkerFailure(code string) bool {
 	return domain.Classify(code, domain.Circumstances{}) == domain.ClassWorker
 }
-
-// Essence returns what is left of a failure without what differs between two that have one cause.
-// The names are those of its card, which a message may quote.
-func Essence(failure domain.Failure, names ...string) string {
-	summary := domain.Summary(failure.Message)
-	switch {
-	case isWorkerFailure(failure.Code):
-		return domain.CodeNoWorker
-	case failure.Code == domain.CodeTimeout, failure.Code == domain.CodeSilent:
-		return failure.Code // The words only say how far each had come.
-	case failure.Code == domain.CodeProviderFailed:
-		summary, _, _ = strings.Cut(strings.TrimSpace(summary), "\n")
-	}
-	summary = strings.ToLower(summary[:min(len(summary), comparedBytes)])
-	for _, name := range names {
-		summary = withoutName(summary, strings.ToLower(strings.TrimSpace(name)))
-	}
-	return failure.Code + " " + plainWords(summary)
-}
-
-// withoutName removes a name wherever it is not part of a longer word.
-func withoutName(message, name string) string {
-	if name == "" || !strings.Contains(message, name) {
-		return message
-	}
-	whole, err := regexp.Compile(`(^|[^\pL\pN])` + regexp.QuoteMeta(name) + `($|[^\pL\pN])`)
-	if err != nil {
-		return message // It is not text.
-	}
-	return whole.ReplaceAllString(message, "$1 $2")
-}
-
-// plainWords keeps a text's words and status codes, without its identifiers, paths, times and other numbers.
-func plainWords(text string) string {
-	p := patterns()
-	var statuses []string
-	for _, found := range p.status.FindAllStringSubmatch(text, -1) {
-		statuses = append(statuses, found[1])
-	}
-	return strings.Join(append(p.word.FindAllString(p.particular.ReplaceAllString(text, " "), -1), statuses...), " ")
-}
-
-type messagePatterns struct{ status, particular, word *regexp.Regexp }
-
-var patterns = sync.OnceValue(func() messagePatterns {
-	return messagePatterns{
-		status: regexp.MustCompile(`\b(?:status|code|exit|error|http)\W{1,3}(\d{1,3})\b`),
-		particular: regexp.MustCompile(strings.Join([]string{
-			`\b(?:request|trace|session|correlation)[-_ ]?id\W+[\w-]+`,
-			`\b(?:req|msg)_\w+`,
-			`[\w.~:@%+=?&-]*[/\\][^\s"',)]*`, // a path or an address
-			`\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b`,
-			`[\w-]*\d[\w-]*`,
-			`\b(?:[ap]m|utc|gmt|today|tomorrow|(?:milli)?seconds?|minutes?|hours?|days?)\b`,
-			`\b(?:mon|tues?|wed(?:nes)?|thu(?:rs)?|fri|sat(?:ur)?|sun)(?:day)?\b`,
-			`\b(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:tember)?|oct(?:ober)?|(?:nov|dec)(?:ember)?)\b`,
-		}, "|")),
-		word: regexp.MustCompile(`\pL+`),
-	}
-})

@@ -43,7 +43,7 @@ type Hooks struct {
 	// Sign adds a transaction's facts to it as events, just before it commits.
 	Sign func(ctx context.Context, tx *Tx, facts []Fact) error
 	// Notify arranges, in an inbox entry's own transaction, for people to be told of it.
-	Notify func(tx *Tx, entryID string, reminder bool)
+	Notify func(tx *Tx, entry *ent.InboxEntry, reminder bool)
 	// Committed is told the last event of each transaction that has committed any.
 	Committed func(eventID string)
 	// Wake tells whoever waits for a key to look again. It is a hint, and may be lost.

@@ -82,8 +82,8 @@ func (tx *Tx) Record(subject, factType string, data Data) {
 func (tx *Tx) Enqueue(job Job) { tx.jobs = append(tx.jobs, job) }
 
 // Notify has people told of an inbox entry, or reminded of it, once the transaction has committed.
-func (tx *Tx) Notify(entryID string, reminder bool) {
-	tx.store.config.Hooks.Notify(tx, entryID, reminder)
+func (tx *Tx) Notify(entry *ent.InboxEntry, reminder bool) {
+	tx.store.config.Hooks.Notify(tx, entry, reminder)
 }
 
 // Wake wakes those who wait for a key, once the transaction has committed.

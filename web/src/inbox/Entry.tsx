@@ -1,4 +1,6 @@
+import { Layers } from "lucide-react";
 import { useEffect, useRef, type ReactNode } from "react";
+import { Link } from "wouter";
 import type { EntryLineFragment } from "../api/generated/graphql";
 import { Badge } from "../ui/Badge";
 import { keepHeight } from "../ui/steady";
@@ -17,11 +19,12 @@ interface Props {
 export function Entry({ entry, settled, open, onToggle, children }: Props) {
   const line = useRef<HTMLButtonElement>(null);
   const { label, tone, title, why } = headlineOf(entry);
+  const grouped = !settled && entry.groupSize > 1;
   useEffect(() => {
     if (open) line.current?.scrollIntoView({ block: "nearest" });
   }, [open]);
   return (
-    <li className="entry" data-open={open}>
+    <li className="entry" data-open={open} data-grouped={grouped}>
       <h2>
         <button ref={line} aria-expanded={open} onClick={onToggle}>
           {settled ? <Badge tone="good">Settled</Badge> : <Badge tone={tone}>{label}</Badge>}
@@ -44,6 +47,11 @@ export function Entry({ entry, settled, open, onToggle, children }: Props) {
           </small>
         </button>
       </h2>
+      {grouped && (
+        <Link className="entry-group" href={`/?group=${entry.groupKey ?? ""}`} title="Review and settle them together">
+          <Layers /> {entry.groupSize.toLocaleString()} alike
+        </Link>
+      )}
       {open && <div ref={keepHeight}>{children}</div>}
     </li>
   );

@@ -19,6 +19,8 @@ import { useSteadyRows } from "../ui/steady";
 import { words } from "../ui/words";
 import { Entry } from "./Entry";
 import { EntryDetail } from "./EntryDetail";
+import { isFolded } from "./folding";
+import { GroupScreen } from "./GroupScreen";
 
 /**
  * The open entry is the address's. The home page opens the oldest, and stays on it: what is under a
@@ -38,23 +40,34 @@ function useOpenEntry(listed: EntryLineFragment[]): [string, (id: string | undef
 }
 
 export function InboxScreen() {
+  const groupKey = useSearch().text("group");
+  return groupKey ? <GroupScreen key={groupKey} groupKey={groupKey} /> : <EntriesScreen />;
+}
+
+function EntriesScreen() {
   const search = useSearch();
   const factories = useNavigation()?.factories.nodes.map(({ name }) => name);
-  const filter = { factory: search.text("factory"), kind: search.oneOf("kind", inboxKinds) };
+  const filter = { factory: search.text("factory"), kind: search.oneOf("kind", inboxKinds), folded: true };
   const inbox = useData(InboxDocument, { filter, ...search.window("oldest") }, { placeholderData: keepPreviousData });
   const listed = inbox.data?.inbox.nodes ?? [];
   const [openId, open] = useOpenEntry(listed);
   const opened = useData(EntryDocument, { id: openId }, { enabled: openId !== "", refetchInterval: pollEveryMs });
   const entry = opened.data && nodeOf(opened.data);
 
-  // An entry that was settled keeps its place until the person moves on. So does one that a link names from another page.
-  const keepsPlace = entry && !listed.some(({ id }) => id === openId) && (entry.settledAt !== null || !search.filtered);
+  // An entry that was settled keeps its place until the person moves on. So does one that a link names from another page, or from within a group.
+  const keepsPlace =
+    entry &&
+    !listed.some(({ id }) => id === openId) &&
+    (entry.settledAt !== null || !search.filtered || isFolded(entry, listed));
   const [settledHere, setSettledHere] = useState<string>();
   const query = useQueryString();
   const entries = useSteadyRows(
     keepsPlace ? [...listed, entry].sort((a, b) => (a.id < b.id ? -1 : 1)) : listed,
     inbox.isFetchedAfterMount ? `${openId}?${query}` : "",
-  ).filter(({ id, gone }) => !gone || id !== settledHere);
+  )
+    .filter(({ id, gone }) => !gone || id !== settledHere)
+    // A row that has left the list because its group grew is not settled.
+    .map((row) => ({ ...row, gone: row.gone && !isFolded(row, listed) }));
 
   const reachable = entries.filter(({ id, gone }) => !gone || id === openId);
   const position = reachable.findIndex(({ id }) => id === openId);

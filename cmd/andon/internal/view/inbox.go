@@ -1,6 +1,7 @@
 package view
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -15,23 +16,51 @@ func Inbox(entries []client.InboxEntry) string {
 		return "Nothing waits for a person.\n"
 	}
 	var p page
+	listed := map[string]int{}
 	for _, entry := range entries {
-		p.section("%s in %s, since %s", strings.ToUpper(words(entry.Kind)), entry.Factory.Name, stamp(entry.CreatedAt))
-		p.linef("  %s", entry.Summary)
-		if entry.Failure != nil {
-			// The entry has room for only the start of a reviewer's reasons, or of a command that settles it.
-			if cause := domain.Summary(entry.Failure.Message); !strings.Contains(plaintext.Line(entry.Summary), plaintext.Line(cause)) {
-				p.field("in full", cause)
-			}
-			p.logOf(entry.Failure.RunID)
+		listed[entry.GroupKey]++
+	}
+	for _, entry := range entries {
+		heading := fmt.Sprintf("%s in %s, since %s", strings.ToUpper(words(entry.Kind)), entry.Factory.Name, stamp(entry.CreatedAt))
+		if entry.GroupSize > listed[entry.GroupKey] {
+			heading += fmt.Sprintf(": the oldest of %d alike", entry.GroupSize)
 		}
+		p.section("%s", heading)
+		p.entry(entry)
 		p.entryCommands(entry)
 	}
 	return p.String()
 }
 
+// entry shows what happened.
+func (p *page) entry(entry client.InboxEntry) {
+	p.linef("  %s", entry.Summary)
+	if entry.Failure != nil {
+		// The entry has room for only the start of a reviewer's reasons, or of a command that settles it.
+		p.rest(entry, domain.Summary(entry.Failure.Message))
+		p.logOf(entry.Failure.RunID)
+	} else if run := entry.Run; run != nil && run.HeldProposal != nil && run.StopContext != nil {
+		p.rest(entry, run.StopContext.Message) // Its end may say where the action would run.
+	}
+}
+
+// rest shows a cause in full, unless the entry's summary does.
+func (p *page) rest(entry client.InboxEntry, cause string) {
+	if !strings.Contains(plaintext.Line(entry.Summary), plaintext.Line(cause)) {
+		p.field("in full", cause)
+	}
+}
+
 // entryCommands puts the exact action that an entry is about above the commands that resolve it.
 func (p *page) entryCommands(entry client.InboxEntry) {
+	p.entryActions(entry)
+	p.commands(commandsFor(entry))
+	if entry.GroupSize > 1 {
+		p.commands([]string{fmt.Sprintf("settle %s  # shows all %d like this, to settle them together", entry.GroupKey, entry.GroupSize)})
+	}
+}
+
+func (p *page) entryActions(entry client.InboxEntry) {
 	if entry.Permit != nil {
 		p.action("in doubt", entry.Permit.Proposal)
 	} else {
@@ -47,7 +76,6 @@ func (p *page) entryCommands(entry client.InboxEntry) {
 	if entry.Kind == client.InboxKindMergeConflict && entry.WorkOrder != nil {
 		p.unlanded(entry.WorkOrder.ID, entry.Unlanded)
 	}
-	p.commands(commandsFor(entry))
 }
 
 // repeat says what is known now of an earlier claim of a held action, which may be more than its stop says.
@@ -128,5 +156,13 @@ func quoted(text string) string { return `"` + title(text) + `"` }
 func Commands(entry client.InboxEntry) string {
 	var p page
 	p.entryCommands(entry)
+	return p.String()
+}
+
+// ApprovedInPart confirms an approval of an action that needs another.
+func ApprovedInPart(run client.Run, approved client.Proposal) string {
+	var p page
+	p.linef("%s has your approval, and waits for another approver:", run.ID)
+	p.proposal(approved)
 	return p.String()
 }

@@ -432,6 +432,10 @@ export type GrantStatus =
 export type InboxFilter = {
   /** Only this factory's. */
   factory?: string | null | undefined;
+  /** If true, a group of three or more entries is listed as its oldest alone. */
+  folded?: boolean | null | undefined;
+  /** Only the entries with this `groupKey`. */
+  groupKey?: string | null | undefined;
   /** Only entries of one of these kinds. */
   kind?: Array<InboxKind> | null | undefined;
 };
@@ -1256,7 +1260,24 @@ export type LandingDismissMutationVariables = Exact<{
 
 export type LandingDismissMutation = { landingDismiss: { workOrder: { id: string } } };
 
-export type EntryLineFragment = { id: string, kind: InboxKind, summary: string, createdAt: string, settledAt: string | null, factory: { name: string, paused: boolean }, card: { id: string, title: string, workflow: string, station: string, rootCard: { id: string } } | null, workOrder: { id: string, goal: string } | null, hold: { queue: string, kind: QueueHoldKind, cards: number, failure: { code: string, message: string } } | null, run: { id: string, task: string, stopContext: { message: string, recoveryAction: RecoveryAction } | null, unresolvedDispatches: Array<{ id: string }> } | null };
+export type MemberFragment = { id: string, kind: InboxKind, summary: string, groupKey: string | null, groupSize: number, createdAt: string, settledAt: string | null, failure: { code: string, message: string } | null, decision: { id: string, trigger: DecisionTrigger, tier: Tier, status: DecisionStatus, situation: string, failureCode: string | null, failureClass: FailureClass | null, supervisor: string | null, decidedBy: Decider | null, person: string | null, action: DecisionAction | null, destination: string | null, guidance: string | null, escalation: EscalationReason | null, reason: string | null, outcome: DecisionOutcome | null, createdAt: string, settledAt: string | null, options: Array<{ action: DecisionAction, destination: string | null }>, card: { id: string, title: string } | null, rootCard: { id: string } | null, workOrder: { id: string, goal: string }, parent: { id: string } | null, run: { id: string } | null } | null, run: { id: string, task: string, policy: string | null, kind: RunKind, status: RunStatus, openRecoveries: Array<Recovery>, grantable: boolean, stopContext: { message: string, recoveryAction: RecoveryAction, id: string, category: StopCategory, source: StopSource, reasonCode: string, attemptId: string | null, dispatchCertainty: DispatchCertainty } | null, unresolvedDispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, grantId: string | null, promptAnswer: PromptAnswer | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> }>, approvers: { needed: string, missing: number, stillCan: Array<string>, refusal: string | null, approved: Array<{ by: string, at: string }> } | null, card: { id: string } | null, heldProposal: { action: string, arguments: unknown, actionDigest: string } | null, heldRepeats: { id: string, effect: Effect, service: string | null, approvedBy: string | null, grantId: string | null, promptAnswer: PromptAnswer | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, run: { id: string, factory: { name: string } }, proposal: { action: string, arguments: unknown, actionDigest: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> } | null, reconciledDispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, grantId: string | null, promptAnswer: PromptAnswer | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> }> } | null, factory: { name: string, paused: boolean }, card: { id: string, title: string, workflow: string, station: string, rootCard: { id: string } } | null, workOrder: { id: string, goal: string } | null, hold: { queue: string, kind: QueueHoldKind, cards: number, failure: { code: string, message: string } } | null };
+
+export type InboxGroupQueryVariables = Exact<{
+  key: string;
+  first?: number | null | undefined;
+}>;
+
+
+export type InboxGroupQuery = { inbox: { totalCount: number, nodes: Array<{ id: string, kind: InboxKind, summary: string, groupKey: string | null, groupSize: number, createdAt: string, settledAt: string | null, failure: { code: string, message: string } | null, decision: { id: string, trigger: DecisionTrigger, tier: Tier, status: DecisionStatus, situation: string, failureCode: string | null, failureClass: FailureClass | null, supervisor: string | null, decidedBy: Decider | null, person: string | null, action: DecisionAction | null, destination: string | null, guidance: string | null, escalation: EscalationReason | null, reason: string | null, outcome: DecisionOutcome | null, createdAt: string, settledAt: string | null, options: Array<{ action: DecisionAction, destination: string | null }>, card: { id: string, title: string } | null, rootCard: { id: string } | null, workOrder: { id: string, goal: string }, parent: { id: string } | null, run: { id: string } | null } | null, run: { id: string, task: string, policy: string | null, kind: RunKind, status: RunStatus, openRecoveries: Array<Recovery>, grantable: boolean, stopContext: { message: string, recoveryAction: RecoveryAction, id: string, category: StopCategory, source: StopSource, reasonCode: string, attemptId: string | null, dispatchCertainty: DispatchCertainty } | null, unresolvedDispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, grantId: string | null, promptAnswer: PromptAnswer | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> }>, approvers: { needed: string, missing: number, stillCan: Array<string>, refusal: string | null, approved: Array<{ by: string, at: string }> } | null, card: { id: string } | null, heldProposal: { action: string, arguments: unknown, actionDigest: string } | null, heldRepeats: { id: string, effect: Effect, service: string | null, approvedBy: string | null, grantId: string | null, promptAnswer: PromptAnswer | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, run: { id: string, factory: { name: string } }, proposal: { action: string, arguments: unknown, actionDigest: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> } | null, reconciledDispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, grantId: string | null, promptAnswer: PromptAnswer | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> }> } | null, factory: { name: string, paused: boolean }, card: { id: string, title: string, workflow: string, station: string, rootCard: { id: string } } | null, workOrder: { id: string, goal: string } | null, hold: { queue: string, kind: QueueHoldKind, cards: number, failure: { code: string, message: string } } | null }> } };
+
+export type MemberApproveMutationVariables = Exact<{
+  input: RunApproveInput;
+}>;
+
+
+export type MemberApproveMutation = { runApprove: { run: { status: RunStatus, stopContext: { id: string } | null } } };
+
+export type EntryLineFragment = { id: string, kind: InboxKind, summary: string, groupKey: string | null, groupSize: number, createdAt: string, settledAt: string | null, factory: { name: string, paused: boolean }, card: { id: string, title: string, workflow: string, station: string, rootCard: { id: string } } | null, workOrder: { id: string, goal: string } | null, hold: { queue: string, kind: QueueHoldKind, cards: number, failure: { code: string, message: string } } | null, run: { id: string, task: string, stopContext: { message: string, recoveryAction: RecoveryAction } | null, unresolvedDispatches: Array<{ id: string }> } | null };
 
 export type InboxQueryVariables = Exact<{
   filter: InboxFilter;
@@ -1267,9 +1288,9 @@ export type InboxQueryVariables = Exact<{
 }>;
 
 
-export type InboxQuery = { inbox: { nodes: Array<{ id: string, kind: InboxKind, summary: string, createdAt: string, settledAt: string | null, factory: { name: string, paused: boolean }, card: { id: string, title: string, workflow: string, station: string, rootCard: { id: string } } | null, workOrder: { id: string, goal: string } | null, hold: { queue: string, kind: QueueHoldKind, cards: number, failure: { code: string, message: string } } | null, run: { id: string, task: string, stopContext: { message: string, recoveryAction: RecoveryAction } | null, unresolvedDispatches: Array<{ id: string }> } | null }>, pageInfo: { hasNextPage: boolean, hasPreviousPage: boolean, startCursor: string | null, endCursor: string | null } } };
+export type InboxQuery = { inbox: { nodes: Array<{ id: string, kind: InboxKind, summary: string, groupKey: string | null, groupSize: number, createdAt: string, settledAt: string | null, factory: { name: string, paused: boolean }, card: { id: string, title: string, workflow: string, station: string, rootCard: { id: string } } | null, workOrder: { id: string, goal: string } | null, hold: { queue: string, kind: QueueHoldKind, cards: number, failure: { code: string, message: string } } | null, run: { id: string, task: string, stopContext: { message: string, recoveryAction: RecoveryAction } | null, unresolvedDispatches: Array<{ id: string }> } | null }>, pageInfo: { hasNextPage: boolean, hasPreviousPage: boolean, startCursor: string | null, endCursor: string | null } } };
 
-export type EntryFragment = { id: string, kind: InboxKind, summary: string, createdAt: string, settledAt: string | null, failure: { code: string, message: string } | null, hold: { queue: string, kind: QueueHoldKind, cards: number, since: string, nextTryAt: string | null, failedProbes: number, failure: { code: string, message: string }, probe: { id: string, task: string, status: RunStatus } | null } | null, decision: { id: string, trigger: DecisionTrigger, tier: Tier, status: DecisionStatus, situation: string, failureCode: string | null, failureClass: FailureClass | null, supervisor: string | null, decidedBy: Decider | null, person: string | null, action: DecisionAction | null, destination: string | null, guidance: string | null, escalation: EscalationReason | null, reason: string | null, outcome: DecisionOutcome | null, createdAt: string, settledAt: string | null, options: Array<{ action: DecisionAction, destination: string | null }>, card: { id: string, title: string } | null, rootCard: { id: string } | null, workOrder: { id: string, goal: string }, parent: { id: string } | null, run: { id: string } | null } | null, run: { id: string, task: string, policy: string | null, kind: RunKind, status: RunStatus, openRecoveries: Array<Recovery>, grantable: boolean, stopContext: { message: string, recoveryAction: RecoveryAction, id: string, category: StopCategory, source: StopSource, reasonCode: string, attemptId: string | null, dispatchCertainty: DispatchCertainty } | null, unresolvedDispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, grantId: string | null, promptAnswer: PromptAnswer | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> }>, approvers: { needed: string, missing: number, stillCan: Array<string>, refusal: string | null, approved: Array<{ by: string, at: string }> } | null, card: { id: string } | null, heldProposal: { action: string, arguments: unknown, actionDigest: string } | null, heldRepeats: { id: string, effect: Effect, service: string | null, approvedBy: string | null, grantId: string | null, promptAnswer: PromptAnswer | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, run: { id: string, factory: { name: string } }, proposal: { action: string, arguments: unknown, actionDigest: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> } | null, reconciledDispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, grantId: string | null, promptAnswer: PromptAnswer | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> }> } | null, dispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, grantId: string | null, promptAnswer: PromptAnswer | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> }>, unlanded: Array<{ id: string, key: string, title: string, card: { id: string } | null, landing: { status: LandingStatus, branch: string | null, files: Array<string>, blockedBy: Array<string> } | null }>, permit: { id: string, effect: Effect, service: string | null, approvedBy: string | null, grantId: string | null, promptAnswer: PromptAnswer | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> } | null, card: { id: string, title: string, workflow: string, station: string, runs: { nodes: Array<{ id: string, policy: string | null, kind: RunKind, status: RunStatus, openRecoveries: Array<Recovery>, grantable: boolean, approvers: { needed: string, missing: number, stillCan: Array<string>, refusal: string | null, approved: Array<{ by: string, at: string }> } | null, card: { id: string } | null, stopContext: { id: string, category: StopCategory, source: StopSource, reasonCode: string, message: string, recoveryAction: RecoveryAction, attemptId: string | null, dispatchCertainty: DispatchCertainty } | null, heldProposal: { action: string, arguments: unknown, actionDigest: string } | null, heldRepeats: { id: string, effect: Effect, service: string | null, approvedBy: string | null, grantId: string | null, promptAnswer: PromptAnswer | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, run: { id: string, factory: { name: string } }, proposal: { action: string, arguments: unknown, actionDigest: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> } | null, unresolvedDispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, grantId: string | null, promptAnswer: PromptAnswer | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> }>, reconciledDispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, grantId: string | null, promptAnswer: PromptAnswer | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> }> }> }, rootCard: { id: string } } | null, workOrder: { id: string, goal: string, status: WorkOrderStatus, replanRefusal: string | null, replansLeft: number, budgetVersion: number, toSettle: { nodes: Array<{ id: string, key: string, title: string, intake: string, dependsOn: Array<string>, guidance: string | null, covers: Array<{ key: string }> }> }, unmet: { totalCount: number }, proposed: { totalCount: number }, budget: { runs: number | null, steps: number | null, tokens: number | null, cost: string | null, time: string | null } | null } | null, factory: { name: string, paused: boolean } };
+export type EntryFragment = { id: string, kind: InboxKind, summary: string, groupKey: string | null, groupSize: number, createdAt: string, settledAt: string | null, failure: { code: string, message: string } | null, hold: { queue: string, kind: QueueHoldKind, cards: number, since: string, nextTryAt: string | null, failedProbes: number, failure: { code: string, message: string }, probe: { id: string, task: string, status: RunStatus } | null } | null, decision: { id: string, trigger: DecisionTrigger, tier: Tier, status: DecisionStatus, situation: string, failureCode: string | null, failureClass: FailureClass | null, supervisor: string | null, decidedBy: Decider | null, person: string | null, action: DecisionAction | null, destination: string | null, guidance: string | null, escalation: EscalationReason | null, reason: string | null, outcome: DecisionOutcome | null, createdAt: string, settledAt: string | null, options: Array<{ action: DecisionAction, destination: string | null }>, card: { id: string, title: string } | null, rootCard: { id: string } | null, workOrder: { id: string, goal: string }, parent: { id: string } | null, run: { id: string } | null } | null, run: { id: string, task: string, policy: string | null, kind: RunKind, status: RunStatus, openRecoveries: Array<Recovery>, grantable: boolean, stopContext: { message: string, recoveryAction: RecoveryAction, id: string, category: StopCategory, source: StopSource, reasonCode: string, attemptId: string | null, dispatchCertainty: DispatchCertainty } | null, unresolvedDispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, grantId: string | null, promptAnswer: PromptAnswer | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> }>, approvers: { needed: string, missing: number, stillCan: Array<string>, refusal: string | null, approved: Array<{ by: string, at: string }> } | null, card: { id: string } | null, heldProposal: { action: string, arguments: unknown, actionDigest: string } | null, heldRepeats: { id: string, effect: Effect, service: string | null, approvedBy: string | null, grantId: string | null, promptAnswer: PromptAnswer | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, run: { id: string, factory: { name: string } }, proposal: { action: string, arguments: unknown, actionDigest: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> } | null, reconciledDispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, grantId: string | null, promptAnswer: PromptAnswer | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> }> } | null, dispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, grantId: string | null, promptAnswer: PromptAnswer | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> }>, unlanded: Array<{ id: string, key: string, title: string, card: { id: string } | null, landing: { status: LandingStatus, branch: string | null, files: Array<string>, blockedBy: Array<string> } | null }>, permit: { id: string, effect: Effect, service: string | null, approvedBy: string | null, grantId: string | null, promptAnswer: PromptAnswer | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> } | null, card: { id: string, title: string, workflow: string, station: string, runs: { nodes: Array<{ id: string, policy: string | null, kind: RunKind, status: RunStatus, openRecoveries: Array<Recovery>, grantable: boolean, approvers: { needed: string, missing: number, stillCan: Array<string>, refusal: string | null, approved: Array<{ by: string, at: string }> } | null, card: { id: string } | null, stopContext: { id: string, category: StopCategory, source: StopSource, reasonCode: string, message: string, recoveryAction: RecoveryAction, attemptId: string | null, dispatchCertainty: DispatchCertainty } | null, heldProposal: { action: string, arguments: unknown, actionDigest: string } | null, heldRepeats: { id: string, effect: Effect, service: string | null, approvedBy: string | null, grantId: string | null, promptAnswer: PromptAnswer | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, run: { id: string, factory: { name: string } }, proposal: { action: string, arguments: unknown, actionDigest: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> } | null, unresolvedDispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, grantId: string | null, promptAnswer: PromptAnswer | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> }>, reconciledDispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, grantId: string | null, promptAnswer: PromptAnswer | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> }> }> }, rootCard: { id: string } } | null, workOrder: { id: string, goal: string, status: WorkOrderStatus, replanRefusal: string | null, replansLeft: number, budgetVersion: number, toSettle: { nodes: Array<{ id: string, key: string, title: string, intake: string, dependsOn: Array<string>, guidance: string | null, covers: Array<{ key: string }> }> }, unmet: { totalCount: number }, proposed: { totalCount: number }, budget: { runs: number | null, steps: number | null, tokens: number | null, cost: string | null, time: string | null } | null } | null, factory: { name: string, paused: boolean } };
 
 export type EntryQueryVariables = Exact<{
   id: string;
@@ -1277,7 +1298,7 @@ export type EntryQueryVariables = Exact<{
 
 
 export type EntryQuery = { node:
-    | { id: string, kind: InboxKind, summary: string, createdAt: string, settledAt: string | null, failure: { code: string, message: string } | null, hold: { queue: string, kind: QueueHoldKind, cards: number, since: string, nextTryAt: string | null, failedProbes: number, failure: { code: string, message: string }, probe: { id: string, task: string, status: RunStatus } | null } | null, decision: { id: string, trigger: DecisionTrigger, tier: Tier, status: DecisionStatus, situation: string, failureCode: string | null, failureClass: FailureClass | null, supervisor: string | null, decidedBy: Decider | null, person: string | null, action: DecisionAction | null, destination: string | null, guidance: string | null, escalation: EscalationReason | null, reason: string | null, outcome: DecisionOutcome | null, createdAt: string, settledAt: string | null, options: Array<{ action: DecisionAction, destination: string | null }>, card: { id: string, title: string } | null, rootCard: { id: string } | null, workOrder: { id: string, goal: string }, parent: { id: string } | null, run: { id: string } | null } | null, run: { id: string, task: string, policy: string | null, kind: RunKind, status: RunStatus, openRecoveries: Array<Recovery>, grantable: boolean, stopContext: { message: string, recoveryAction: RecoveryAction, id: string, category: StopCategory, source: StopSource, reasonCode: string, attemptId: string | null, dispatchCertainty: DispatchCertainty } | null, unresolvedDispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, grantId: string | null, promptAnswer: PromptAnswer | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> }>, approvers: { needed: string, missing: number, stillCan: Array<string>, refusal: string | null, approved: Array<{ by: string, at: string }> } | null, card: { id: string } | null, heldProposal: { action: string, arguments: unknown, actionDigest: string } | null, heldRepeats: { id: string, effect: Effect, service: string | null, approvedBy: string | null, grantId: string | null, promptAnswer: PromptAnswer | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, run: { id: string, factory: { name: string } }, proposal: { action: string, arguments: unknown, actionDigest: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> } | null, reconciledDispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, grantId: string | null, promptAnswer: PromptAnswer | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> }> } | null, dispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, grantId: string | null, promptAnswer: PromptAnswer | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> }>, unlanded: Array<{ id: string, key: string, title: string, card: { id: string } | null, landing: { status: LandingStatus, branch: string | null, files: Array<string>, blockedBy: Array<string> } | null }>, permit: { id: string, effect: Effect, service: string | null, approvedBy: string | null, grantId: string | null, promptAnswer: PromptAnswer | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> } | null, card: { id: string, title: string, workflow: string, station: string, runs: { nodes: Array<{ id: string, policy: string | null, kind: RunKind, status: RunStatus, openRecoveries: Array<Recovery>, grantable: boolean, approvers: { needed: string, missing: number, stillCan: Array<string>, refusal: string | null, approved: Array<{ by: string, at: string }> } | null, card: { id: string } | null, stopContext: { id: string, category: StopCategory, source: StopSource, reasonCode: string, message: string, recoveryAction: RecoveryAction, attemptId: string | null, dispatchCertainty: DispatchCertainty } | null, heldProposal: { action: string, arguments: unknown, actionDigest: string } | null, heldRepeats: { id: string, effect: Effect, service: string | null, approvedBy: string | null, grantId: string | null, promptAnswer: PromptAnswer | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, run: { id: string, factory: { name: string } }, proposal: { action: string, arguments: unknown, actionDigest: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> } | null, unresolvedDispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, grantId: string | null, promptAnswer: PromptAnswer | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> }>, reconciledDispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, grantId: string | null, promptAnswer: PromptAnswer | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> }> }> }, rootCard: { id: string } } | null, workOrder: { id: string, goal: string, status: WorkOrderStatus, replanRefusal: string | null, replansLeft: number, budgetVersion: number, toSettle: { nodes: Array<{ id: string, key: string, title: string, intake: string, dependsOn: Array<string>, guidance: string | null, covers: Array<{ key: string }> }> }, unmet: { totalCount: number }, proposed: { totalCount: number }, budget: { runs: number | null, steps: number | null, tokens: number | null, cost: string | null, time: string | null } | null } | null, factory: { name: string, paused: boolean } }
+    | { id: string, kind: InboxKind, summary: string, groupKey: string | null, groupSize: number, createdAt: string, settledAt: string | null, failure: { code: string, message: string } | null, hold: { queue: string, kind: QueueHoldKind, cards: number, since: string, nextTryAt: string | null, failedProbes: number, failure: { code: string, message: string }, probe: { id: string, task: string, status: RunStatus } | null } | null, decision: { id: string, trigger: DecisionTrigger, tier: Tier, status: DecisionStatus, situation: string, failureCode: string | null, failureClass: FailureClass | null, supervisor: string | null, decidedBy: Decider | null, person: string | null, action: DecisionAction | null, destination: string | null, guidance: string | null, escalation: EscalationReason | null, reason: string | null, outcome: DecisionOutcome | null, createdAt: string, settledAt: string | null, options: Array<{ action: DecisionAction, destination: string | null }>, card: { id: string, title: string } | null, rootCard: { id: string } | null, workOrder: { id: string, goal: string }, parent: { id: string } | null, run: { id: string } | null } | null, run: { id: string, task: string, policy: string | null, kind: RunKind, status: RunStatus, openRecoveries: Array<Recovery>, grantable: boolean, stopContext: { message: string, recoveryAction: RecoveryAction, id: string, category: StopCategory, source: StopSource, reasonCode: string, attemptId: string | null, dispatchCertainty: DispatchCertainty } | null, unresolvedDispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, grantId: string | null, promptAnswer: PromptAnswer | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> }>, approvers: { needed: string, missing: number, stillCan: Array<string>, refusal: string | null, approved: Array<{ by: string, at: string }> } | null, card: { id: string } | null, heldProposal: { action: string, arguments: unknown, actionDigest: string } | null, heldRepeats: { id: string, effect: Effect, service: string | null, approvedBy: string | null, grantId: string | null, promptAnswer: PromptAnswer | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, run: { id: string, factory: { name: string } }, proposal: { action: string, arguments: unknown, actionDigest: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> } | null, reconciledDispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, grantId: string | null, promptAnswer: PromptAnswer | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> }> } | null, dispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, grantId: string | null, promptAnswer: PromptAnswer | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> }>, unlanded: Array<{ id: string, key: string, title: string, card: { id: string } | null, landing: { status: LandingStatus, branch: string | null, files: Array<string>, blockedBy: Array<string> } | null }>, permit: { id: string, effect: Effect, service: string | null, approvedBy: string | null, grantId: string | null, promptAnswer: PromptAnswer | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> } | null, card: { id: string, title: string, workflow: string, station: string, runs: { nodes: Array<{ id: string, policy: string | null, kind: RunKind, status: RunStatus, openRecoveries: Array<Recovery>, grantable: boolean, approvers: { needed: string, missing: number, stillCan: Array<string>, refusal: string | null, approved: Array<{ by: string, at: string }> } | null, card: { id: string } | null, stopContext: { id: string, category: StopCategory, source: StopSource, reasonCode: string, message: string, recoveryAction: RecoveryAction, attemptId: string | null, dispatchCertainty: DispatchCertainty } | null, heldProposal: { action: string, arguments: unknown, actionDigest: string } | null, heldRepeats: { id: string, effect: Effect, service: string | null, approvedBy: string | null, grantId: string | null, promptAnswer: PromptAnswer | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, run: { id: string, factory: { name: string } }, proposal: { action: string, arguments: unknown, actionDigest: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> } | null, unresolvedDispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, grantId: string | null, promptAnswer: PromptAnswer | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> }>, reconciledDispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, grantId: string | null, promptAnswer: PromptAnswer | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> }> }> }, rootCard: { id: string } } | null, workOrder: { id: string, goal: string, status: WorkOrderStatus, replanRefusal: string | null, replansLeft: number, budgetVersion: number, toSettle: { nodes: Array<{ id: string, key: string, title: string, intake: string, dependsOn: Array<string>, guidance: string | null, covers: Array<{ key: string }> }> }, unmet: { totalCount: number }, proposed: { totalCount: number }, budget: { runs: number | null, steps: number | null, tokens: number | null, cost: string | null, time: string | null } | null } | null, factory: { name: string, paused: boolean } }
     | Record<PropertyKey, never>
    | null };
 
@@ -1785,6 +1806,8 @@ export const EntryLineFragmentDoc = /*#__PURE__*/ new TypedDocumentString(`
   id
   kind
   summary
+  groupKey
+  groupSize
   createdAt
   settledAt
   factory {
@@ -1826,25 +1849,6 @@ export const EntryLineFragmentDoc = /*#__PURE__*/ new TypedDocumentString(`
   }
 }
     `, {"fragmentName":"EntryLine"}) as unknown as TypedDocumentString<EntryLineFragment, unknown>;
-export const HoldFragmentDoc = /*#__PURE__*/ new TypedDocumentString(`
-    fragment Hold on QueueHold {
-  queue
-  kind
-  cards
-  since
-  nextTryAt
-  failedProbes
-  failure {
-    code
-    message
-  }
-  probe {
-    id
-    task
-    status
-  }
-}
-    `, {"fragmentName":"Hold"}) as unknown as TypedDocumentString<HoldFragment, unknown>;
 export const DecisionFragmentDoc = /*#__PURE__*/ new TypedDocumentString(`
     fragment Decision on Decision {
   id
@@ -2127,6 +2131,221 @@ fragment RunDispatches on Run {
     ...Permit
   }
 }`, {"fragmentName":"StoppedRun"}) as unknown as TypedDocumentString<StoppedRunFragment, unknown>;
+export const MemberFragmentDoc = /*#__PURE__*/ new TypedDocumentString(`
+    fragment Member on InboxEntry {
+  ...EntryLine
+  failure {
+    code
+    message
+  }
+  decision {
+    ...OpenDecision
+  }
+  run {
+    ...StoppedRun
+  }
+}
+    fragment Decision on Decision {
+  id
+  trigger
+  tier
+  status
+  situation
+  failureCode
+  failureClass
+  supervisor
+  decidedBy
+  person
+  action
+  destination
+  guidance
+  escalation
+  reason
+  outcome
+  createdAt
+  settledAt
+  card {
+    id
+    title
+  }
+  rootCard {
+    id
+  }
+  workOrder {
+    id
+    goal
+  }
+  parent {
+    id
+  }
+  run {
+    id
+  }
+}
+fragment OpenDecision on Decision {
+  ...Decision
+  options {
+    action
+    destination
+  }
+}
+fragment EntryLine on InboxEntry {
+  id
+  kind
+  summary
+  groupKey
+  groupSize
+  createdAt
+  settledAt
+  factory {
+    name
+    paused
+  }
+  card {
+    id
+    title
+    workflow
+    station
+    rootCard {
+      id
+    }
+  }
+  workOrder {
+    id
+    goal
+  }
+  hold {
+    queue
+    kind
+    cards
+    failure {
+      code
+      message
+    }
+  }
+  run {
+    id
+    task
+    stopContext {
+      message
+      recoveryAction
+    }
+    unresolvedDispatches {
+      id
+    }
+  }
+}
+fragment Proposal on Proposal {
+  action
+  arguments
+  actionDigest
+}
+fragment Permit on Permit {
+  id
+  proposal {
+    ...Proposal
+  }
+  effect
+  service
+  approvedBy
+  grantId
+  promptAnswer
+  claimed
+  outcome
+  unresolved
+  disputed
+  run {
+    id
+  }
+  statement {
+    id
+    status
+    author
+  }
+  receipts {
+    id
+    source
+    status
+    author
+    result
+    reference
+    note
+    createdAt
+  }
+}
+fragment StoppedRun on Run {
+  id
+  policy
+  kind
+  status
+  openRecoveries
+  grantable
+  approvers {
+    ...Approvers
+  }
+  card {
+    id
+  }
+  stopContext {
+    id
+    category
+    source
+    reasonCode
+    message
+    recoveryAction
+    attemptId
+    dispatchCertainty
+  }
+  heldProposal {
+    ...Proposal
+  }
+  heldRepeats {
+    ...Permit
+    run {
+      factory {
+        name
+      }
+    }
+  }
+  ...RunDispatches
+}
+fragment Approvers on Approvers {
+  needed
+  missing
+  approved {
+    by
+    at
+  }
+  stillCan
+  refusal
+}
+fragment RunDispatches on Run {
+  unresolvedDispatches {
+    ...Permit
+  }
+  reconciledDispatches {
+    ...Permit
+  }
+}`, {"fragmentName":"Member"}) as unknown as TypedDocumentString<MemberFragment, unknown>;
+export const HoldFragmentDoc = /*#__PURE__*/ new TypedDocumentString(`
+    fragment Hold on QueueHold {
+  queue
+  kind
+  cards
+  since
+  nextTryAt
+  failedProbes
+  failure {
+    code
+    message
+  }
+  probe {
+    id
+    task
+    status
+  }
+}
+    `, {"fragmentName":"Hold"}) as unknown as TypedDocumentString<HoldFragment, unknown>;
 export const UnlandedItemFragmentDoc = /*#__PURE__*/ new TypedDocumentString(`
     fragment UnlandedItem on WorkOrderItem {
   id
@@ -2310,6 +2529,8 @@ fragment EntryLine on InboxEntry {
   id
   kind
   summary
+  groupKey
+  groupSize
   createdAt
   settledAt
   factory {
@@ -3536,6 +3757,222 @@ export const LandingDismissDocument = /*#__PURE__*/ new TypedDocumentString(`
   }
 }
     `) as unknown as TypedDocumentString<LandingDismissMutation, LandingDismissMutationVariables>;
+export const InboxGroupDocument = /*#__PURE__*/ new TypedDocumentString(`
+    query InboxGroup($key: String!, $first: Int) {
+  inbox(filter: {groupKey: $key}, first: $first) {
+    nodes {
+      ...Member
+    }
+    totalCount
+  }
+}
+    fragment Decision on Decision {
+  id
+  trigger
+  tier
+  status
+  situation
+  failureCode
+  failureClass
+  supervisor
+  decidedBy
+  person
+  action
+  destination
+  guidance
+  escalation
+  reason
+  outcome
+  createdAt
+  settledAt
+  card {
+    id
+    title
+  }
+  rootCard {
+    id
+  }
+  workOrder {
+    id
+    goal
+  }
+  parent {
+    id
+  }
+  run {
+    id
+  }
+}
+fragment OpenDecision on Decision {
+  ...Decision
+  options {
+    action
+    destination
+  }
+}
+fragment Member on InboxEntry {
+  ...EntryLine
+  failure {
+    code
+    message
+  }
+  decision {
+    ...OpenDecision
+  }
+  run {
+    ...StoppedRun
+  }
+}
+fragment EntryLine on InboxEntry {
+  id
+  kind
+  summary
+  groupKey
+  groupSize
+  createdAt
+  settledAt
+  factory {
+    name
+    paused
+  }
+  card {
+    id
+    title
+    workflow
+    station
+    rootCard {
+      id
+    }
+  }
+  workOrder {
+    id
+    goal
+  }
+  hold {
+    queue
+    kind
+    cards
+    failure {
+      code
+      message
+    }
+  }
+  run {
+    id
+    task
+    stopContext {
+      message
+      recoveryAction
+    }
+    unresolvedDispatches {
+      id
+    }
+  }
+}
+fragment Proposal on Proposal {
+  action
+  arguments
+  actionDigest
+}
+fragment Permit on Permit {
+  id
+  proposal {
+    ...Proposal
+  }
+  effect
+  service
+  approvedBy
+  grantId
+  promptAnswer
+  claimed
+  outcome
+  unresolved
+  disputed
+  run {
+    id
+  }
+  statement {
+    id
+    status
+    author
+  }
+  receipts {
+    id
+    source
+    status
+    author
+    result
+    reference
+    note
+    createdAt
+  }
+}
+fragment StoppedRun on Run {
+  id
+  policy
+  kind
+  status
+  openRecoveries
+  grantable
+  approvers {
+    ...Approvers
+  }
+  card {
+    id
+  }
+  stopContext {
+    id
+    category
+    source
+    reasonCode
+    message
+    recoveryAction
+    attemptId
+    dispatchCertainty
+  }
+  heldProposal {
+    ...Proposal
+  }
+  heldRepeats {
+    ...Permit
+    run {
+      factory {
+        name
+      }
+    }
+  }
+  ...RunDispatches
+}
+fragment Approvers on Approvers {
+  needed
+  missing
+  approved {
+    by
+    at
+  }
+  stillCan
+  refusal
+}
+fragment RunDispatches on Run {
+  unresolvedDispatches {
+    ...Permit
+  }
+  reconciledDispatches {
+    ...Permit
+  }
+}`) as unknown as TypedDocumentString<InboxGroupQuery, InboxGroupQueryVariables>;
+export const MemberApproveDocument = /*#__PURE__*/ new TypedDocumentString(`
+    mutation MemberApprove($input: RunApproveInput!) {
+  runApprove(input: $input) {
+    run {
+      status
+      stopContext {
+        id
+      }
+    }
+  }
+}
+    `) as unknown as TypedDocumentString<MemberApproveMutation, MemberApproveMutationVariables>;
 export const InboxDocument = /*#__PURE__*/ new TypedDocumentString(`
     query Inbox($filter: InboxFilter!, $first: Int, $after: Cursor, $last: Int, $before: Cursor) {
   inbox(
@@ -3557,6 +3994,8 @@ export const InboxDocument = /*#__PURE__*/ new TypedDocumentString(`
   id
   kind
   summary
+  groupKey
+  groupSize
   createdAt
   settledAt
   factory {
@@ -3671,6 +4110,8 @@ fragment EntryLine on InboxEntry {
   id
   kind
   summary
+  groupKey
+  groupSize
   createdAt
   settledAt
   factory {

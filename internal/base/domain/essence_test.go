@@ -1,4 +1,4 @@
-package work_test
+package domain_test
 
 import (
 	"testing"
@@ -6,7 +6,6 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"github.com/andon/andon/internal/base/domain"
-	"github.com/andon/andon/internal/engine/work"
 )
 
 func TestFailuresAreAlikeIfOnlyTheirParticularsDiffer(t *testing.T) {
@@ -26,8 +25,8 @@ func TestFailuresAreAlikeIfOnlyTheirParticularsDiffer(t *testing.T) {
 		{"the disk is full", "no such table", false},
 		{"磁盘已满", "找不到表", false},
 	} {
-		first := work.Essence(domain.Failure{Code: domain.CodeRuntimeError, Message: test.first}, "Add a flag")
-		second := work.Essence(domain.Failure{Code: domain.CodeRuntimeError, Message: test.second}, "Fix (the) parser")
+		first := domain.Failure{Code: domain.CodeRuntimeError, Message: test.first}.Essence("Add a flag")
+		second := domain.Failure{Code: domain.CodeRuntimeError, Message: test.second}.Essence("Fix (the) parser")
 		assert.Equal(t, test.alike, first == second, "%q and %q", first, second)
 	}
 }

@@ -1,0 +1,44 @@
+import { check } from "./support/screens";
+import { choose, entryOf, expect, test } from "./support/test";
+
+test("like entries are one line, and only those that were shown and ticked are approved", async ({
+  page,
+  shop,
+  server,
+  visit,
+}) => {
+  async function hold(to: string) {
+    const { run } = await shop.attempt(`Pay ${to}`, { proposal: { action: "pay", arguments: { to, amount: 900 } } });
+    return run.id;
+  }
+  const [ada, bo] = [await hold("Ada"), await hold("Bo")];
+  await visit("/");
+  const lines = page.getByRole("list", { name: "Inbox" }).locator("> li");
+  await expect(lines).toHaveCount(2);
+  const [cy, di] = [await hold("Cy"), await hold("Di")];
+  await expect(entryOf(page, "Pay Ada").getByRole("link", { name: "4 alike" })).toBeVisible();
+  await expect(entryOf(page, "Pay Bo")).not.toContainText("Settled");
+  await page.reload();
+  await expect(lines).toHaveCount(1);
+  await check(page, "inbox-folded");
+
+  await page.getByRole("link", { name: "4 alike" }).click();
+  const members = page.getByRole("list", { name: "Like entries" }).locator("> li");
+  await expect(members).toContainText([/to"Ada"/, /to"Bo"/, /to"Cy"/, /to"Di"/]);
+  await page.getByRole("checkbox", { name: "Include Pay Cy" }).uncheck();
+  const late = await hold("Mallory");
+  await server.post(`/api/v1/owner/runs/${bo}/decline`, { message: "No." });
+  await choose(page, "Approve (3)");
+  await expect(page.getByRole("group", { name: "Settle together" })).toContainText("did not work for 1 of 3");
+  await expect(members).toContainText([/Approved/, /Refused/, /Pay Cy/, /Approved/]);
+  await check(page, "inbox-group");
+  const told = async (id: string) => (await shop.runOf(id)).messages.map(({ kind }) => kind).join();
+  expect(await Promise.all([ada, bo, cy, di, late].map(told))).toEqual(["APPROVE", "DECLINE", "", "APPROVE", ""]);
+
+  await page.getByRole("button", { name: "Read again" }).click();
+  await expect(members).toHaveCount(2);
+  await choose(page, "Decline (2)", { "What should the agent do instead?": "Ask for an invoice." });
+  await expect(members).toContainText([/Declined/, /Declined/]);
+  await page.getByRole("main").getByRole("link", { name: "Inbox" }).click();
+  await expect(page.getByText("Nothing waits for you")).toBeVisible();
+});
