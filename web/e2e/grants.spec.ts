@@ -23,7 +23,9 @@ async function pickGrant(page: Page, title: string) {
 }
 
 test("a grant is shown before it is made, settles what waits, and is revoked", async ({ page, shop, visit }) => {
-  await shop.redefine(withShell);
+  // A reason of its own keeps "Other" out of the first two's group, which would then be one line.
+  const deleting = `      - { ask: 'action == "Bash" && arguments.command.contains("delete")', reason: It deletes. }`;
+  await shop.redefine({ ...withShell, '      - ask: action == "Bash"': `${deleting}\n      - ask: action == "Bash"` });
   await pullRequest(shop, "First");
   const second = await pullRequest(shop, "Second");
   await runs(shop, "Other", "gh repo delete shop");

@@ -11,15 +11,18 @@ test("like entries are one line, and only those that were shown and ticked are a
     const { run } = await shop.attempt(`Pay ${to}`, { proposal: { action: "pay", arguments: { to, amount: 900 } } });
     return run.id;
   }
-  const [ada, bo] = [await hold("Ada"), await hold("Bo")];
+  await hold("Al");
+  const ada = await hold("Ada");
   await visit("/");
   const lines = page.getByRole("list", { name: "Inbox" }).locator("> li");
   await expect(lines).toHaveCount(2);
-  const [cy, di] = [await hold("Cy"), await hold("Di")];
-  await expect(entryOf(page, "Pay Ada").getByRole("link", { name: "4 alike" })).toBeVisible();
-  await expect(entryOf(page, "Pay Bo")).not.toContainText("Settled");
+  const [bo, cy, di] = [await hold("Bo"), await hold("Cy"), await hold("Di")];
+  await expect(entryOf(page, "Pay Al").getByRole("link", { name: "5 alike" })).toBeVisible();
+  await expect(entryOf(page, "Pay Ada")).not.toContainText("Settled");
   await page.reload();
   await expect(lines).toHaveCount(1);
+  await choose(page, "Approve");
+  await expect(entryOf(page, "Pay Ada").getByRole("group", { name: "Open now" })).toBeVisible();
   await check(page, "inbox-folded");
 
   await page.getByRole("link", { name: "4 alike" }).click();

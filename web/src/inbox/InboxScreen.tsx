@@ -26,14 +26,17 @@ import { GroupScreen } from "./GroupScreen";
  * The open entry is the address's. The home page opens the oldest, and stays on it: what is under a
  * person's finger never changes unless they act.
  */
-function useOpenEntry(listed: EntryLineFragment[]): [string, (id: string | undefined) => void] {
+function useOpenEntry(listed: EntryLineFragment[]): [string, (id: string | undefined, orAfter?: string) => void] {
   const { id } = usePlace();
   const [, navigate] = useLocation();
   const query = useQueryString();
   const [oldest, setOldest] = useState<string>();
-  if (oldest === undefined && listed[0]) setOldest(id ? "" : listed[0].id);
-  function open(next: string | undefined) {
-    setOldest("");
+  const [leaving, setLeaving] = useState<string>();
+  if (oldest === undefined && listed[0] && listed[0].id !== leaving) setOldest(id ? "" : listed[0].id);
+  /** Without a next entry, it opens the oldest once the entry `orAfter` has left the list. */
+  function open(next: string | undefined, orAfter?: string) {
+    setOldest(!next && orAfter ? undefined : "");
+    setLeaving(orAfter);
     navigate(`${next ? `/inbox/${next}` : "/"}${query && `?${query}`}`, { replace: true });
   }
   return [id || (oldest ?? ""), open];
@@ -50,7 +53,7 @@ function EntriesScreen() {
   const filter = { factory: search.text("factory"), kind: search.oneOf("kind", inboxKinds), folded: true };
   const inbox = useData(InboxDocument, { filter, ...search.window("oldest") }, { placeholderData: keepPreviousData });
   const listed = inbox.data?.inbox.nodes ?? [];
-  const [openId, open] = useOpenEntry(listed);
+  const [openId, open] = useOpenEntry(inbox.isFetchedAfterMount ? listed : []); // A cached oldest may be settled.
   const opened = useData(EntryDocument, { id: openId }, { enabled: openId !== "", refetchInterval: pollEveryMs });
   const entry = opened.data && nodeOf(opened.data);
 
@@ -78,7 +81,9 @@ function EntriesScreen() {
     setSettledHere(settledId);
     // The list has yet to be read again, so it still has the entries that a grant has settled with this one.
     const waits = ({ kind, run }: EntryLineFragment) => kind !== "PAUSED_RUN" || !resumed.includes(run?.id ?? "");
-    open((reachable.slice(position + 1).find(waits) ?? reachable.slice(0, position).findLast(waits))?.id);
+    const following = reachable.slice(position + 1).find(waits) ?? reachable.slice(0, position).findLast(waits);
+    // The next of a folded group is listed only when the list has been read again.
+    open(following?.id, (reachable[position]?.groupSize ?? 1) > 1 ? settledId : undefined);
   });
 
   return (
