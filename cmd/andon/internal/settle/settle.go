@@ -71,7 +71,7 @@ func (r Request) settle(ctx context.Context, api *client.Client, entry client.In
 	if shown == nil {
 		return resultOf(r.decide(ctx, api, entry.Decision.ID))
 	}
-	run, err := r.recover(ctx, api, *shown)
+	run, err := r.resume(ctx, api, *shown)
 	if err == nil && StillWaits(run, shown.StopContext.ID) {
 		return Result{Outcome: Waiting}
 	}
@@ -83,7 +83,7 @@ func StillWaits(run client.Run, stopID string) bool {
 	return run.Status == client.RunStatusPaused && run.StopContext != nil && run.StopContext.ID == stopID
 }
 
-func (r Request) recover(ctx context.Context, api *client.Client, run client.InboxRun) (client.Run, error) {
+func (r Request) resume(ctx context.Context, api *client.Client, run client.InboxRun) (client.Run, error) {
 	stopID := run.StopContext.ID
 	switch r.Action {
 	case Approve:
