@@ -65,6 +65,7 @@ models:
   DecisionOutcome: {model: github.com/andon/andon/internal/base/domain.Outcome}
   ScanAlertKind: {model: github.com/andon/andon/internal/base/domain.AlertKind}
   QueueHoldKind: {model: github.com/andon/andon/internal/base/domain.HoldKind}
+  Period: {model: github.com/andon/andon/internal/base/domain.Period}
   InboxKind: {model: github.com/andon/andon/internal/base/domain.InboxKind}
   FeedChange: {model: github.com/andon/andon/internal/base/domain.Change}
   AttemptOutcome: {model: github.com/andon/andon/internal/base/domain.AttemptOutcome}
@@ -150,6 +151,9 @@ models:
   Occupancy: {model: github.com/andon/andon/internal/engine/work.Occupancy}
   Queue: {model: github.com/andon/andon/internal/engine/work.Queue}
   QueueHold: {model: github.com/andon/andon/internal/base/domain.Hold}
+  CapHold: {model: github.com/andon/andon/internal/base/domain.CapHold}
+  PeriodUse: {model: github.com/andon/andon/internal/engine/report.PeriodUse}
+  AllPause: {model: github.com/andon/andon/ent.AllPause}
   ScanAlert:
     model: github.com/andon/andon/ent.Alert
     fields: {factory: {resolver: true}}

@@ -49,6 +49,12 @@ func (c *Client) Factories(ctx context.Context) iter.Seq2[Factory, error] {
 	})
 }
 
+// FactoryBudget returns how much of each of a factory's caps is used, and its hold if one is reached.
+func (c *Client) FactoryBudget(ctx context.Context, name string) (FactoryBudget, error) {
+	reply, err := getFactoryBudget(ctx, c.api, name)
+	return found(reply.Factory, err, "factory", name)
+}
+
 // FactoryVersions lists a factory's versions, oldest first.
 func (c *Client) FactoryVersions(ctx context.Context, name string) iter.Seq2[FactoryVersion, error] {
 	return largePages(func(first int, after string) ([]FactoryVersion, pagePlace, error) {
@@ -82,7 +88,7 @@ func (c *Client) PauseFactory(ctx context.Context, name string) (Factory, error)
 	return reply.FactoryPause.Factory, err
 }
 
-// ResumeFactory ends a factory's pause.
+// ResumeFactory ends a factory's own pause. While every factory is paused, it stays paused with them.
 func (c *Client) ResumeFactory(ctx context.Context, name string) (Factory, error) {
 	reply, err := factoryResume(ctx, c.api, name)
 	return reply.FactoryResume.Factory, err

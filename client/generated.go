@@ -78,6 +78,16 @@ type AgentTemplate struct {
 	FailureClass FailureClass `json:"failureClass"`
 }
 
+// AllPause is a pause of every factory.
+type AllPause struct {
+	// The pause's ID, which its signed events name.
+	ID string `json:"id"`
+	// Who began it.
+	Author string `json:"author"`
+	// When it began.
+	CreatedAt time.Time `json:"createdAt"`
+}
+
 // Approver is someone who has approved a held action.
 type Approver struct {
 	// Their name.
@@ -216,6 +226,20 @@ type Caller struct {
 	Factories []string `json:"factories"`
 	// What the caller may do.
 	Abilities []Ability `json:"abilities"`
+}
+
+// CapHold is keeps a factory's queues, and Andon's own model calls in it, waiting because a cap is reached.
+type CapHold struct {
+	// The hold's ID, which its signed events name.
+	ID string `json:"id"`
+	// The factory file's key for the cap, such as `budget.day.cost`.
+	Key string `json:"key"`
+	// What is reached and what ends the hold, in one line.
+	Summary string `json:"summary"`
+	// When it began.
+	Since time.Time `json:"since"`
+	// When it ends, unless the cap is raised sooner.
+	Until time.Time `json:"until"`
 }
 
 // CapUse is one cap of a budget, and how much of it is used.
@@ -802,10 +826,22 @@ type Factory struct {
 	Name string `json:"name"`
 	// The number of its current version, from 1.
 	Version int `json:"version"`
-	// Whether a person has paused all of its work.
+	// Whether a person has paused all of its work, by pausing it or every factory.
 	Paused bool `json:"paused"`
+	// Whether it has a pause of its own, which outlasts a pause of every factory.
+	PausedItself bool `json:"pausedItself"`
 	// When it was first applied.
 	CreatedAt time.Time `json:"createdAt"`
+}
+
+// FactoryBudget is how much of a factory's budget is used, and the hold if a cap is reached.
+type FactoryBudget struct {
+	// Its name, which never changes.
+	Name string `json:"name"`
+	// How much of its `budget` is used, for each period that has a cap.
+	BudgetUse []PeriodUse `json:"budgetUse"`
+	// The hold on all of its queues, while one of its caps is reached.
+	CapHold *CapHold `json:"capHold"`
 }
 
 // FactoryDetail is a [Factory] with its definition and settings.
@@ -816,8 +852,10 @@ type FactoryDetail struct {
 	Name string `json:"name"`
 	// The number of its current version, from 1.
 	Version int `json:"version"`
-	// Whether a person has paused all of its work.
+	// Whether a person has paused all of its work, by pausing it or every factory.
 	Paused bool `json:"paused"`
+	// Whether it has a pause of its own, which outlasts a pause of every factory.
+	PausedItself bool `json:"pausedItself"`
 	// When it was first applied.
 	CreatedAt time.Time `json:"createdAt"`
 	// The current version's file. It applies back unchanged.
@@ -1142,6 +1180,8 @@ const (
 	InboxKindWorkOrder InboxKind = "WORK_ORDER"
 	// A queue whose cards all wait for one cause. The entry closes by itself when that is over.
 	InboxKindHeldQueue InboxKind = "HELD_QUEUE"
+	// A factory that has reached a cap on its spending. The entry closes when the period turns or the cap is raised.
+	InboxKindCapReached InboxKind = "CAP_REACHED"
 )
 
 // InboxKindValues returns every [InboxKind] that this package knows.
@@ -1156,6 +1196,7 @@ func InboxKindValues() []InboxKind {
 		InboxKindDispatch,
 		InboxKindWorkOrder,
 		InboxKindHeldQueue,
+		InboxKindCapReached,
 	}
 }
 
@@ -1470,6 +1511,36 @@ type OutcomeSum struct {
 	Open int `json:"open"`
 }
 
+// Period is a stretch of the calendar, in UTC.
+type Period string
+
+const (
+	// From one midnight to the next.
+	PeriodDay Period = "DAY"
+	// From the first of one month to the first of the next.
+	PeriodMonth Period = "MONTH"
+)
+
+// PeriodValues returns every [Period] that this package knows.
+func PeriodValues() []Period {
+	return []Period{
+		PeriodDay,
+		PeriodMonth,
+	}
+}
+
+// PeriodUse is a factory's caps for one period, and how much of them is used in the present one.
+type PeriodUse struct {
+	// The kind of period.
+	Per Period `json:"per"`
+	// When the present one began.
+	Since time.Time `json:"since"`
+	// When the count starts again.
+	Until time.Time `json:"until"`
+	// Its caps on cost and on tokens.
+	Caps []CapUse `json:"caps"`
+}
+
 // Permit is leave to carry out one exact action, once.
 type Permit struct {
 	// The permit's ID.
@@ -1619,7 +1690,7 @@ type Queue struct {
 	Queued int `json:"queued"`
 	// How many of its runs workers have.
 	Running int `json:"running"`
-	// Its hold, while it is held.
+	// Its own hold, while it has one. It is held too while its factory has a `capHold`.
 	Hold *Hold `json:"hold"`
 }
 
@@ -2943,6 +3014,11 @@ type __getDependenciesInput struct {
 	RunId string `json:"runId"`
 }
 
+// __getFactoryBudgetInput is used internally by genqlient
+type __getFactoryBudgetInput struct {
+	Factory string `json:"factory"`
+}
+
 // __getFactoryInput is used internally by genqlient
 type __getFactoryInput struct {
 	Name string `json:"name"`
@@ -3373,6 +3449,38 @@ type agentTemplatesResponse struct {
 	AgentTemplates []AgentTemplate `json:"agentTemplates"`
 }
 
+// allPauseAllPauseAllPausePayload includes the requested fields of the GraphQL type AllPausePayload.
+// The GraphQL type's documentation follows.
+//
+// The pause of every factory, after a change.
+type allPauseAllPauseAllPausePayload struct {
+	// The pause, or null if it has ended.
+	Pause *AllPause `json:"pause"`
+}
+
+// allPauseResponse is returned by allPause on success.
+type allPauseResponse struct {
+	// Pauses every factory, and those that are made later. Once it has answered, no permit is issued or claimed, and no run is
+	// handed out. It is no error if everything is paused already. A token that is limited to some factories is refused.
+	AllPause allPauseAllPauseAllPausePayload `json:"allPause"`
+}
+
+// allResumeAllResumeAllPausePayload includes the requested fields of the GraphQL type AllPausePayload.
+// The GraphQL type's documentation follows.
+//
+// The pause of every factory, after a change.
+type allResumeAllResumeAllPausePayload struct {
+	// The pause, or null if it has ended.
+	Pause *AllPause `json:"pause"`
+}
+
+// allResumeResponse is returned by allResume on success.
+type allResumeResponse struct {
+	// Ends the pause of every factory. A factory's or an order's own pause goes on.
+	// A token that is limited to some factories is refused.
+	AllResume allResumeAllResumeAllPausePayload `json:"allResume"`
+}
+
 // cardDeleteCardDeleteCardsPayload includes the requested fields of the GraphQL type CardsPayload.
 // The GraphQL type's documentation follows.
 //
@@ -3578,7 +3686,7 @@ type factoryResumeFactoryResumeFactoryPayload struct {
 
 // factoryResumeResponse is returned by factoryResume on success.
 type factoryResumeResponse struct {
-	// Ends a factory's pause.
+	// Ends a factory's own pause. While every factory is paused, it stays paused with them.
 	FactoryResume factoryResumeFactoryResumeFactoryPayload `json:"factoryResume"`
 }
 
@@ -3618,6 +3726,12 @@ type factorySimulateResponse struct {
 	// model and changes nothing. A missed expectation is a result, not an error. A faulty file is
 	// refused with `extensions.faults`, and `extensions.document` is `definition` or `scenario`.
 	FactorySimulate Simulation `json:"factorySimulate"`
+}
+
+// getAllPauseResponse is returned by getAllPause on success.
+type getAllPauseResponse struct {
+	// The pause of every factory, or null if there is none.
+	AllPause *AllPause `json:"allPause"`
 }
 
 // getAttemptResponse is returned by getAttempt on success.
@@ -3696,6 +3810,12 @@ type getDependenciesRun struct {
 type getDependenciesRunCard struct {
 	// The finished items that its piece builds on, oldest first. An item that was replanned is given as the covers that met it.
 	Dependencies []Dependency `json:"dependencies"`
+}
+
+// getFactoryBudgetResponse is returned by getFactoryBudget on success.
+type getFactoryBudgetResponse struct {
+	// A factory by its name, or null.
+	Factory *FactoryBudget `json:"factory"`
 }
 
 // getFactoryResponse is returned by getFactory on success.
@@ -4793,6 +4913,7 @@ fragment Factory on Factory {
 	name
 	version
 	paused
+	pausedItself
 	createdAt
 }
 `
@@ -4836,6 +4957,7 @@ fragment Factory on Factory {
 	name
 	version
 	paused
+	pausedItself
 	createdAt
 }
 `
@@ -4890,6 +5012,80 @@ func agentTemplates(
 	}
 
 	data_ = &agentTemplatesResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The mutation executed by allPause.
+const allPause_Operation = `
+mutation allPause {
+	allPause {
+		pause {
+			... AllPause
+		}
+	}
+}
+fragment AllPause on AllPause {
+	id
+	author
+	createdAt
+}
+`
+
+func allPause(
+	ctx_ context.Context,
+	client_ graphql.Client,
+) (data_ *allPauseResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "allPause",
+		Query:  allPause_Operation,
+	}
+
+	data_ = &allPauseResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The mutation executed by allResume.
+const allResume_Operation = `
+mutation allResume {
+	allResume {
+		pause {
+			... AllPause
+		}
+	}
+}
+fragment AllPause on AllPause {
+	id
+	author
+	createdAt
+}
+`
+
+func allResume(
+	ctx_ context.Context,
+	client_ graphql.Client,
+) (data_ *allResumeResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "allResume",
+		Query:  allResume_Operation,
+	}
+
+	data_ = &allResumeResponse{}
 	resp_ := &graphql.Response{Data: data_}
 
 	err_ = client_.MakeRequest(
@@ -6009,6 +6205,7 @@ fragment Factory on Factory {
 	name
 	version
 	paused
+	pausedItself
 	createdAt
 }
 `
@@ -6095,6 +6292,7 @@ fragment Factory on Factory {
 	name
 	version
 	paused
+	pausedItself
 	createdAt
 }
 `
@@ -6138,6 +6336,7 @@ fragment Factory on Factory {
 	name
 	version
 	paused
+	pausedItself
 	createdAt
 }
 `
@@ -6181,6 +6380,7 @@ fragment Factory on Factory {
 	name
 	version
 	paused
+	pausedItself
 	createdAt
 }
 `
@@ -6224,6 +6424,7 @@ fragment Factory on Factory {
 	name
 	version
 	paused
+	pausedItself
 	createdAt
 }
 `
@@ -6319,6 +6520,41 @@ func factorySimulate(
 	}
 
 	data_ = &factorySimulateResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The query executed by getAllPause.
+const getAllPause_Operation = `
+query getAllPause {
+	allPause {
+		... AllPause
+	}
+}
+fragment AllPause on AllPause {
+	id
+	author
+	createdAt
+}
+`
+
+func getAllPause(
+	ctx_ context.Context,
+	client_ graphql.Client,
+) (data_ *getAllPauseResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "getAllPause",
+		Query:  getAllPause_Operation,
+	}
+
+	data_ = &getAllPauseResponse{}
 	resp_ := &graphql.Response{Data: data_}
 
 	err_ = client_.MakeRequest(
@@ -6856,6 +7092,7 @@ fragment FactoryDetail on Factory {
 	name
 	version
 	paused
+	pausedItself
 	createdAt
 	definition
 	workflows {
@@ -6948,6 +7185,71 @@ func getFactory(
 	}
 
 	data_ = &getFactoryResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The query executed by getFactoryBudget.
+const getFactoryBudget_Operation = `
+query getFactoryBudget ($factory: String!) {
+	factory(name: $factory) {
+		... FactoryBudget
+	}
+}
+fragment FactoryBudget on Factory {
+	name
+	budgetUse {
+		... PeriodUse
+	}
+	capHold {
+		... CapHold
+	}
+}
+fragment PeriodUse on PeriodUse {
+	per
+	since
+	until
+	caps {
+		... CapUse
+	}
+}
+fragment CapHold on CapHold {
+	id
+	key
+	summary
+	since
+	until
+}
+fragment CapUse on CapUse {
+	cap
+	limit
+	used
+	share
+	warning
+}
+`
+
+func getFactoryBudget(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	factory string,
+) (data_ *getFactoryBudgetResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "getFactoryBudget",
+		Query:  getFactoryBudget_Operation,
+		Variables: &__getFactoryBudgetInput{
+			Factory: factory,
+		},
+	}
+
+	data_ = &getFactoryBudgetResponse{}
 	resp_ := &graphql.Response{Data: data_}
 
 	err_ = client_.MakeRequest(
@@ -9601,6 +9903,7 @@ fragment Factory on Factory {
 	name
 	version
 	paused
+	pausedItself
 	createdAt
 }
 fragment pagePlace on PageInfo {
@@ -11052,6 +11355,7 @@ fragment Factory on Factory {
 	name
 	version
 	paused
+	pausedItself
 	createdAt
 }
 `
@@ -13665,6 +13969,7 @@ fragment Factory on Factory {
 	name
 	version
 	paused
+	pausedItself
 	createdAt
 }
 `
@@ -13947,6 +14252,7 @@ fragment Factory on Factory {
 	name
 	version
 	paused
+	pausedItself
 	createdAt
 }
 `

@@ -13,6 +13,7 @@ import (
 	"entgo.io/ent/dialect/sql"
 	"entgo.io/ent/dialect/sql/sqlgraph"
 	"github.com/andon/andon/ent/alert"
+	"github.com/andon/andon/ent/allpause"
 	"github.com/andon/andon/ent/attempt"
 	"github.com/andon/andon/ent/brief"
 	"github.com/andon/andon/ent/card"
@@ -21,6 +22,7 @@ import (
 	"github.com/andon/andon/ent/delivery"
 	"github.com/andon/andon/ent/event"
 	"github.com/andon/andon/ent/factory"
+	"github.com/andon/andon/ent/factorytotal"
 	"github.com/andon/andon/ent/factoryversion"
 	"github.com/andon/andon/ent/feedentry"
 	"github.com/andon/andon/ent/gauge"
@@ -53,6 +55,8 @@ type Client struct {
 	config
 	// Alert is the client for interacting with the Alert builders.
 	Alert *AlertClient
+	// AllPause is the client for interacting with the AllPause builders.
+	AllPause *AllPauseClient
 	// Attempt is the client for interacting with the Attempt builders.
 	Attempt *AttemptClient
 	// Brief is the client for interacting with the Brief builders.
@@ -69,6 +73,8 @@ type Client struct {
 	Event *EventClient
 	// Factory is the client for interacting with the Factory builders.
 	Factory *FactoryClient
+	// FactoryTotal is the client for interacting with the FactoryTotal builders.
+	FactoryTotal *FactoryTotalClient
 	// FactoryVersion is the client for interacting with the FactoryVersion builders.
 	FactoryVersion *FactoryVersionClient
 	// FeedEntry is the client for interacting with the FeedEntry builders.
@@ -126,6 +132,7 @@ func NewClient(opts ...Option) *Client {
 
 func (c *Client) init() {
 	c.Alert = NewAlertClient(c.config)
+	c.AllPause = NewAllPauseClient(c.config)
 	c.Attempt = NewAttemptClient(c.config)
 	c.Brief = NewBriefClient(c.config)
 	c.Card = NewCardClient(c.config)
@@ -134,6 +141,7 @@ func (c *Client) init() {
 	c.Delivery = NewDeliveryClient(c.config)
 	c.Event = NewEventClient(c.config)
 	c.Factory = NewFactoryClient(c.config)
+	c.FactoryTotal = NewFactoryTotalClient(c.config)
 	c.FactoryVersion = NewFactoryVersionClient(c.config)
 	c.FeedEntry = NewFeedEntryClient(c.config)
 	c.Gauge = NewGaugeClient(c.config)
@@ -250,6 +258,7 @@ func (c *Client) Tx(ctx context.Context) (*Tx, error) {
 		ctx:            ctx,
 		config:         cfg,
 		Alert:          NewAlertClient(cfg),
+		AllPause:       NewAllPauseClient(cfg),
 		Attempt:        NewAttemptClient(cfg),
 		Brief:          NewBriefClient(cfg),
 		Card:           NewCardClient(cfg),
@@ -258,6 +267,7 @@ func (c *Client) Tx(ctx context.Context) (*Tx, error) {
 		Delivery:       NewDeliveryClient(cfg),
 		Event:          NewEventClient(cfg),
 		Factory:        NewFactoryClient(cfg),
+		FactoryTotal:   NewFactoryTotalClient(cfg),
 		FactoryVersion: NewFactoryVersionClient(cfg),
 		FeedEntry:      NewFeedEntryClient(cfg),
 		Gauge:          NewGaugeClient(cfg),
@@ -301,6 +311,7 @@ func (c *Client) BeginTx(ctx context.Context, opts *sql.TxOptions) (*Tx, error) 
 		ctx:            ctx,
 		config:         cfg,
 		Alert:          NewAlertClient(cfg),
+		AllPause:       NewAllPauseClient(cfg),
 		Attempt:        NewAttemptClient(cfg),
 		Brief:          NewBriefClient(cfg),
 		Card:           NewCardClient(cfg),
@@ -309,6 +320,7 @@ func (c *Client) BeginTx(ctx context.Context, opts *sql.TxOptions) (*Tx, error) 
 		Delivery:       NewDeliveryClient(cfg),
 		Event:          NewEventClient(cfg),
 		Factory:        NewFactoryClient(cfg),
+		FactoryTotal:   NewFactoryTotalClient(cfg),
 		FactoryVersion: NewFactoryVersionClient(cfg),
 		FeedEntry:      NewFeedEntryClient(cfg),
 		Gauge:          NewGaugeClient(cfg),
@@ -369,11 +381,12 @@ func (c *Client) Use(hooks ...Hook) {
 // In order to add interceptors to a specific client, call: `client.Node.Intercept(...)`.
 func (c *Client) Intercept(interceptors ...Interceptor) {
 	for _, n := range []interface{ Intercept(...Interceptor) }{
-		c.Alert, c.Attempt, c.Brief, c.Card, c.Charge, c.Decision, c.Delivery, c.Event,
-		c.Factory, c.FactoryVersion, c.FeedEntry, c.Gauge, c.Grant, c.IdempotencyKey,
-		c.InboxEntry, c.Item, c.LogChunk, c.ModelCall, c.Note, c.Observation,
-		c.OrderTotal, c.Permit, c.Piece, c.PublicKey, c.Receipt, c.Replan, c.Run,
-		c.Session, c.Token, c.User, c.WorkOrder, c.Worker,
+		c.Alert, c.AllPause, c.Attempt, c.Brief, c.Card, c.Charge, c.Decision,
+		c.Delivery, c.Event, c.Factory, c.FactoryTotal, c.FactoryVersion, c.FeedEntry,
+		c.Gauge, c.Grant, c.IdempotencyKey, c.InboxEntry, c.Item, c.LogChunk,
+		c.ModelCall, c.Note, c.Observation, c.OrderTotal, c.Permit, c.Piece,
+		c.PublicKey, c.Receipt, c.Replan, c.Run, c.Session, c.Token, c.User,
+		c.WorkOrder, c.Worker,
 	} {
 		n.Intercept(interceptors...)
 	}
@@ -429,6 +442,50 @@ func (c *AlertClient) GetX(ctx context.Context, id string) *Alert {
 // Interceptors returns the client interceptors.
 func (c *AlertClient) Interceptors() []Interceptor {
 	return c.inters.Alert
+}
+
+// AllPauseClient is a client for the AllPause schema.
+type AllPauseClient struct {
+	config
+}
+
+// NewAllPauseClient returns a client for the AllPause from the given config.
+func NewAllPauseClient(c config) *AllPauseClient {
+	return &AllPauseClient{config: c}
+}
+
+// Intercept adds a list of query interceptors to the interceptors stack.
+// A call to `Intercept(f, g, h)` equals to `allpause.Intercept(f(g(h())))`.
+func (c *AllPauseClient) Intercept(interceptors ...Interceptor) {
+	c.inters.AllPause = append(c.inters.AllPause, interceptors...)
+}
+
+// Query returns a query builder for AllPause.
+func (c *AllPauseClient) Query() *AllPauseQuery {
+	return &AllPauseQuery{
+		config: c.config,
+		ctx:    &QueryContext{Type: TypeAllPause},
+		inters: c.Interceptors(),
+	}
+}
+
+// Get returns a AllPause entity by its id.
+func (c *AllPauseClient) Get(ctx context.Context, id string) (*AllPause, error) {
+	return c.Query().Where(allpause.ID(id)).Only(ctx)
+}
+
+// GetX is like Get, but panics if an error occurs.
+func (c *AllPauseClient) GetX(ctx context.Context, id string) *AllPause {
+	obj, err := c.Get(ctx, id)
+	if err != nil {
+		panic(err)
+	}
+	return obj
+}
+
+// Interceptors returns the client interceptors.
+func (c *AllPauseClient) Interceptors() []Interceptor {
+	return c.inters.AllPause
 }
 
 // AttemptClient is a client for the Attempt schema.
@@ -829,6 +886,50 @@ func (c *FactoryClient) GetX(ctx context.Context, id string) *Factory {
 // Interceptors returns the client interceptors.
 func (c *FactoryClient) Interceptors() []Interceptor {
 	return c.inters.Factory
+}
+
+// FactoryTotalClient is a client for the FactoryTotal schema.
+type FactoryTotalClient struct {
+	config
+}
+
+// NewFactoryTotalClient returns a client for the FactoryTotal from the given config.
+func NewFactoryTotalClient(c config) *FactoryTotalClient {
+	return &FactoryTotalClient{config: c}
+}
+
+// Intercept adds a list of query interceptors to the interceptors stack.
+// A call to `Intercept(f, g, h)` equals to `factorytotal.Intercept(f(g(h())))`.
+func (c *FactoryTotalClient) Intercept(interceptors ...Interceptor) {
+	c.inters.FactoryTotal = append(c.inters.FactoryTotal, interceptors...)
+}
+
+// Query returns a query builder for FactoryTotal.
+func (c *FactoryTotalClient) Query() *FactoryTotalQuery {
+	return &FactoryTotalQuery{
+		config: c.config,
+		ctx:    &QueryContext{Type: TypeFactoryTotal},
+		inters: c.Interceptors(),
+	}
+}
+
+// Get returns a FactoryTotal entity by its id.
+func (c *FactoryTotalClient) Get(ctx context.Context, id string) (*FactoryTotal, error) {
+	return c.Query().Where(factorytotal.ID(id)).Only(ctx)
+}
+
+// GetX is like Get, but panics if an error occurs.
+func (c *FactoryTotalClient) GetX(ctx context.Context, id string) *FactoryTotal {
+	obj, err := c.Get(ctx, id)
+	if err != nil {
+		panic(err)
+	}
+	return obj
+}
+
+// Interceptors returns the client interceptors.
+func (c *FactoryTotalClient) Interceptors() []Interceptor {
+	return c.inters.FactoryTotal
 }
 
 // FactoryVersionClient is a client for the FactoryVersion schema.
@@ -1976,10 +2077,11 @@ type (
 	hooks struct {
 	}
 	inters struct {
-		Alert, Attempt, Brief, Card, Charge, Decision, Delivery, Event, Factory,
-		FactoryVersion, FeedEntry, Gauge, Grant, IdempotencyKey, InboxEntry, Item,
-		LogChunk, ModelCall, Note, Observation, OrderTotal, Permit, Piece, PublicKey,
-		Receipt, Replan, Run, Session, Token, User, WorkOrder, Worker []ent.Interceptor
+		Alert, AllPause, Attempt, Brief, Card, Charge, Decision, Delivery, Event,
+		Factory, FactoryTotal, FactoryVersion, FeedEntry, Gauge, Grant, IdempotencyKey,
+		InboxEntry, Item, LogChunk, ModelCall, Note, Observation, OrderTotal, Permit,
+		Piece, PublicKey, Receipt, Replan, Run, Session, Token, User, WorkOrder,
+		Worker []ent.Interceptor
 	}
 )
 

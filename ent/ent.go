@@ -13,6 +13,7 @@ import (
 	"entgo.io/ent/dialect/sql"
 	"entgo.io/ent/dialect/sql/sqlgraph"
 	"github.com/andon/andon/ent/alert"
+	"github.com/andon/andon/ent/allpause"
 	"github.com/andon/andon/ent/attempt"
 	"github.com/andon/andon/ent/brief"
 	"github.com/andon/andon/ent/card"
@@ -21,6 +22,7 @@ import (
 	"github.com/andon/andon/ent/delivery"
 	"github.com/andon/andon/ent/event"
 	"github.com/andon/andon/ent/factory"
+	"github.com/andon/andon/ent/factorytotal"
 	"github.com/andon/andon/ent/factoryversion"
 	"github.com/andon/andon/ent/feedentry"
 	"github.com/andon/andon/ent/gauge"
@@ -105,6 +107,7 @@ func checkColumn(t, c string) error {
 	initCheck.Do(func() {
 		columnCheck = sql.NewColumnCheck(map[string]func(string) bool{
 			alert.Table:          alert.ValidColumn,
+			allpause.Table:       allpause.ValidColumn,
 			attempt.Table:        attempt.ValidColumn,
 			brief.Table:          brief.ValidColumn,
 			card.Table:           card.ValidColumn,
@@ -113,6 +116,7 @@ func checkColumn(t, c string) error {
 			delivery.Table:       delivery.ValidColumn,
 			event.Table:          event.ValidColumn,
 			factory.Table:        factory.ValidColumn,
+			factorytotal.Table:   factorytotal.ValidColumn,
 			factoryversion.Table: factoryversion.ValidColumn,
 			feedentry.Table:      feedentry.ValidColumn,
 			gauge.Table:          gauge.ValidColumn,

@@ -31,8 +31,18 @@ type Factory struct {
 	VersionID string `json:"version_id,omitempty"`
 	// Paused holds the value of the "paused" field.
 	Paused bool `json:"paused,omitempty"`
+	// PausedItself holds the value of the "paused_itself" field.
+	PausedItself bool `json:"paused_itself,omitempty"`
+	// PausedWithAll holds the value of the "paused_with_all" field.
+	PausedWithAll bool `json:"paused_with_all,omitempty"`
 	// Holds holds the value of the "holds" field.
 	Holds domain.Holds `json:"holds,omitempty"`
+	// CapHold holds the value of the "cap_hold" field.
+	CapHold *domain.CapHold `json:"cap_hold,omitempty"`
+	// Switches holds the value of the "switches" field.
+	Switches int `json:"switches,omitempty"`
+	// CatchUpAt holds the value of the "catch_up_at" field.
+	CatchUpAt *time.Time `json:"catch_up_at,omitempty"`
 	// ScanDueAt holds the value of the "scan_due_at" field.
 	ScanDueAt time.Time `json:"scan_due_at,omitempty"`
 	// CreatedAt holds the value of the "created_at" field.
@@ -45,15 +55,15 @@ func (*Factory) scanValues(columns []string) ([]any, error) {
 	values := make([]any, len(columns))
 	for i := range columns {
 		switch columns[i] {
-		case factory.FieldHolds:
+		case factory.FieldHolds, factory.FieldCapHold:
 			values[i] = new([]byte)
-		case factory.FieldPaused:
+		case factory.FieldPaused, factory.FieldPausedItself, factory.FieldPausedWithAll:
 			values[i] = new(sql.NullBool)
-		case factory.FieldChainLength, factory.FieldVersion:
+		case factory.FieldChainLength, factory.FieldVersion, factory.FieldSwitches:
 			values[i] = new(sql.NullInt64)
 		case factory.FieldID, factory.FieldChainLink, factory.FieldName, factory.FieldVersionID:
 			values[i] = new(sql.NullString)
-		case factory.FieldScanDueAt, factory.FieldCreatedAt:
+		case factory.FieldCatchUpAt, factory.FieldScanDueAt, factory.FieldCreatedAt:
 			values[i] = new(sql.NullTime)
 		default:
 			values[i] = new(sql.UnknownType)
@@ -112,6 +122,18 @@ func (_m *Factory) assignValues(columns []string, values []any) error {
 			} else if value.Valid {
 				_m.Paused = value.Bool
 			}
+		case factory.FieldPausedItself:
+			if value, ok := values[i].(*sql.NullBool); !ok {
+				return fmt.Errorf("unexpected type %T for field paused_itself", values[i])
+			} else if value.Valid {
+				_m.PausedItself = value.Bool
+			}
+		case factory.FieldPausedWithAll:
+			if value, ok := values[i].(*sql.NullBool); !ok {
+				return fmt.Errorf("unexpected type %T for field paused_with_all", values[i])
+			} else if value.Valid {
+				_m.PausedWithAll = value.Bool
+			}
 		case factory.FieldHolds:
 			if value, ok := values[i].(*[]byte); !ok {
 				return fmt.Errorf("unexpected type %T for field holds", values[i])
@@ -119,6 +141,27 @@ func (_m *Factory) assignValues(columns []string, values []any) error {
 				if err := json.Unmarshal(*value, &_m.Holds); err != nil {
 					return fmt.Errorf("unmarshal field holds: %w", err)
 				}
+			}
+		case factory.FieldCapHold:
+			if value, ok := values[i].(*[]byte); !ok {
+				return fmt.Errorf("unexpected type %T for field cap_hold", values[i])
+			} else if value != nil && len(*value) > 0 {
+				if err := json.Unmarshal(*value, &_m.CapHold); err != nil {
+					return fmt.Errorf("unmarshal field cap_hold: %w", err)
+				}
+			}
+		case factory.FieldSwitches:
+			if value, ok := values[i].(*sql.NullInt64); !ok {
+				return fmt.Errorf("unexpected type %T for field switches", values[i])
+			} else if value.Valid {
+				_m.Switches = int(value.Int64)
+			}
+		case factory.FieldCatchUpAt:
+			if value, ok := values[i].(*sql.NullTime); !ok {
+				return fmt.Errorf("unexpected type %T for field catch_up_at", values[i])
+			} else if value.Valid {
+				_m.CatchUpAt = new(time.Time)
+				*_m.CatchUpAt = value.Time
 			}
 		case factory.FieldScanDueAt:
 			if value, ok := values[i].(*sql.NullTime); !ok {
@@ -179,8 +222,25 @@ func (_m *Factory) String() string {
 	builder.WriteString("paused=")
 	builder.WriteString(fmt.Sprintf("%v", _m.Paused))
 	builder.WriteString(", ")
+	builder.WriteString("paused_itself=")
+	builder.WriteString(fmt.Sprintf("%v", _m.PausedItself))
+	builder.WriteString(", ")
+	builder.WriteString("paused_with_all=")
+	builder.WriteString(fmt.Sprintf("%v", _m.PausedWithAll))
+	builder.WriteString(", ")
 	builder.WriteString("holds=")
 	builder.WriteString(fmt.Sprintf("%v", _m.Holds))
+	builder.WriteString(", ")
+	builder.WriteString("cap_hold=")
+	builder.WriteString(fmt.Sprintf("%v", _m.CapHold))
+	builder.WriteString(", ")
+	builder.WriteString("switches=")
+	builder.WriteString(fmt.Sprintf("%v", _m.Switches))
+	builder.WriteString(", ")
+	if v := _m.CatchUpAt; v != nil {
+		builder.WriteString("catch_up_at=")
+		builder.WriteString(v.Format(time.ANSIC))
+	}
 	builder.WriteString(", ")
 	builder.WriteString("scan_due_at=")
 	builder.WriteString(_m.ScanDueAt.Format(time.ANSIC))

@@ -16,6 +16,7 @@ const (
 
 	// Node types.
 	TypeAlert          = "Alert"
+	TypeAllPause       = "AllPause"
 	TypeAttempt        = "Attempt"
 	TypeBrief          = "Brief"
 	TypeCard           = "Card"
@@ -24,6 +25,7 @@ const (
 	TypeDelivery       = "Delivery"
 	TypeEvent          = "Event"
 	TypeFactory        = "Factory"
+	TypeFactoryTotal   = "FactoryTotal"
 	TypeFactoryVersion = "FactoryVersion"
 	TypeFeedEntry      = "FeedEntry"
 	TypeGauge          = "Gauge"

@@ -11,6 +11,7 @@ import (
 	"slices"
 
 	"github.com/andon/andon/ent/alert"
+	"github.com/andon/andon/ent/allpause"
 	"github.com/andon/andon/ent/attempt"
 	"github.com/andon/andon/ent/brief"
 	"github.com/andon/andon/ent/card"
@@ -19,6 +20,7 @@ import (
 	"github.com/andon/andon/ent/delivery"
 	"github.com/andon/andon/ent/event"
 	"github.com/andon/andon/ent/factory"
+	"github.com/andon/andon/ent/factorytotal"
 	"github.com/andon/andon/ent/factoryversion"
 	"github.com/andon/andon/ent/feedentry"
 	"github.com/andon/andon/ent/gauge"
@@ -181,6 +183,54 @@ func (r *Alert) Changes(snapshot Row) (changed, expected []Cell) {
 	}
 	if !reflect.DeepEqual(r.ResolvedAt, before.ResolvedAt) {
 		changed = append(changed, Cell{alert.FieldResolvedAt, nullable(r.ResolvedAt)})
+	}
+	return changed, expected
+}
+
+// Table implements Row.
+func (*AllPause) Table() string { return allpause.Table }
+
+// RowID implements Row.
+func (r *AllPause) RowID() string { return r.ID }
+
+// Snapshot implements Row.
+func (r *AllPause) Snapshot() Row {
+	snapshot := *r
+	snapshot.EndedAt = clonePointer(r.EndedAt)
+	return &snapshot
+}
+
+// Columns implements Row.
+func (*AllPause) Columns() []string { return allpause.Columns }
+
+// Targets implements Row.
+func (r *AllPause) Targets() ([]any, error) { return r.scanValues(allpause.Columns) }
+
+// Assign implements Row.
+func (r *AllPause) Assign(targets []any) error { return r.assignValues(allpause.Columns, targets) }
+
+// Cells implements Row.
+func (r *AllPause) Cells() []Cell {
+	return []Cell{
+		{allpause.FieldID, r.ID},
+		{allpause.FieldAuthor, string(r.Author)},
+		{allpause.FieldCreatedAt, r.CreatedAt},
+		{allpause.FieldEndedAt, nullable(r.EndedAt)},
+	}
+}
+
+// Changes implements Row.
+func (r *AllPause) Changes(snapshot Row) (changed, expected []Cell) {
+	before := snapshot.(*AllPause)
+	expected = []Cell{{allpause.FieldID, r.ID}}
+	if r.Author != before.Author {
+		changed = append(changed, Cell{allpause.FieldAuthor, string(r.Author)})
+	}
+	if r.CreatedAt != before.CreatedAt {
+		changed = append(changed, Cell{allpause.FieldCreatedAt, r.CreatedAt})
+	}
+	if !reflect.DeepEqual(r.EndedAt, before.EndedAt) {
+		changed = append(changed, Cell{allpause.FieldEndedAt, nullable(r.EndedAt)})
 	}
 	return changed, expected
 }
@@ -923,6 +973,8 @@ func (r *Factory) RowID() string { return r.ID }
 func (r *Factory) Snapshot() Row {
 	snapshot := *r
 	snapshot.Holds = slices.Clone(r.Holds)
+	snapshot.CapHold = clonePointer(r.CapHold)
+	snapshot.CatchUpAt = clonePointer(r.CatchUpAt)
 	return &snapshot
 }
 
@@ -945,7 +997,12 @@ func (r *Factory) Cells() []Cell {
 		{factory.FieldVersion, int64(r.Version)},
 		{factory.FieldVersionID, string(r.VersionID)},
 		{factory.FieldPaused, r.Paused},
+		{factory.FieldPausedItself, r.PausedItself},
+		{factory.FieldPausedWithAll, r.PausedWithAll},
 		{factory.FieldHolds, document(r.Holds, r.Holds == nil)},
+		{factory.FieldCapHold, document(r.CapHold, r.CapHold == nil)},
+		{factory.FieldSwitches, int64(r.Switches)},
+		{factory.FieldCatchUpAt, nullable(r.CatchUpAt)},
 		{factory.FieldScanDueAt, r.ScanDueAt},
 		{factory.FieldCreatedAt, r.CreatedAt},
 	}
@@ -973,8 +1030,23 @@ func (r *Factory) Changes(snapshot Row) (changed, expected []Cell) {
 	if r.Paused != before.Paused {
 		changed = append(changed, Cell{factory.FieldPaused, r.Paused})
 	}
+	if r.PausedItself != before.PausedItself {
+		changed = append(changed, Cell{factory.FieldPausedItself, r.PausedItself})
+	}
+	if r.PausedWithAll != before.PausedWithAll {
+		changed = append(changed, Cell{factory.FieldPausedWithAll, r.PausedWithAll})
+	}
 	if !reflect.DeepEqual(r.Holds, before.Holds) {
 		changed = append(changed, Cell{factory.FieldHolds, document(r.Holds, r.Holds == nil)})
+	}
+	if !reflect.DeepEqual(r.CapHold, before.CapHold) {
+		changed = append(changed, Cell{factory.FieldCapHold, document(r.CapHold, r.CapHold == nil)})
+	}
+	if r.Switches != before.Switches {
+		changed = append(changed, Cell{factory.FieldSwitches, int64(r.Switches)})
+	}
+	if !reflect.DeepEqual(r.CatchUpAt, before.CatchUpAt) {
+		changed = append(changed, Cell{factory.FieldCatchUpAt, nullable(r.CatchUpAt)})
 	}
 	if r.ScanDueAt != before.ScanDueAt {
 		changed = append(changed, Cell{factory.FieldScanDueAt, r.ScanDueAt})
@@ -990,6 +1062,53 @@ func (r *Factory) ChainEnd() (length int, link string) { return r.ChainLength, r
 
 // ExtendChain implements Subject.
 func (r *Factory) ExtendChain(link string) { r.ChainLength, r.ChainLink = r.ChainLength+1, link }
+
+// Table implements Row.
+func (*FactoryTotal) Table() string { return factorytotal.Table }
+
+// RowID implements Row.
+func (r *FactoryTotal) RowID() string { return r.ID }
+
+// Snapshot implements Row.
+func (r *FactoryTotal) Snapshot() Row {
+	snapshot := *r
+	snapshot.Spending = clonePointer(r.Spending)
+	snapshot.ReviewAt = clonePointer(r.ReviewAt)
+	return &snapshot
+}
+
+// Columns implements Row.
+func (*FactoryTotal) Columns() []string { return factorytotal.Columns }
+
+// Targets implements Row.
+func (r *FactoryTotal) Targets() ([]any, error) { return r.scanValues(factorytotal.Columns) }
+
+// Assign implements Row.
+func (r *FactoryTotal) Assign(targets []any) error {
+	return r.assignValues(factorytotal.Columns, targets)
+}
+
+// Cells implements Row.
+func (r *FactoryTotal) Cells() []Cell {
+	return []Cell{
+		{factorytotal.FieldID, r.ID},
+		{factorytotal.FieldSpending, document(r.Spending, r.Spending == nil)},
+		{factorytotal.FieldReviewAt, nullable(r.ReviewAt)},
+	}
+}
+
+// Changes implements Row.
+func (r *FactoryTotal) Changes(snapshot Row) (changed, expected []Cell) {
+	before := snapshot.(*FactoryTotal)
+	expected = []Cell{{factorytotal.FieldID, r.ID}}
+	if !reflect.DeepEqual(r.Spending, before.Spending) {
+		changed = append(changed, Cell{factorytotal.FieldSpending, document(r.Spending, r.Spending == nil)})
+	}
+	if !reflect.DeepEqual(r.ReviewAt, before.ReviewAt) {
+		changed = append(changed, Cell{factorytotal.FieldReviewAt, nullable(r.ReviewAt)})
+	}
+	return changed, expected
+}
 
 // Table implements Row.
 func (*FactoryVersion) Table() string { return factoryversion.Table }
@@ -2448,6 +2567,7 @@ func (r *Run) Snapshot() Row {
 	snapshot.OutputTokens = clonePointer(r.OutputTokens)
 	snapshot.Cost = clonePointer(r.Cost)
 	snapshot.EarlierUsage = clonePointer(r.EarlierUsage)
+	snapshot.Spending = clonePointer(r.Spending)
 	snapshot.WorkingSince = clonePointer(r.WorkingSince)
 	snapshot.EndedAt = clonePointer(r.EndedAt)
 	return &snapshot
@@ -2537,6 +2657,7 @@ func (r *Run) Cells() []Cell {
 		{run.FieldReservedTokens, int64(r.ReservedTokens)},
 		{run.FieldReservedCost, int64(r.ReservedCost)},
 		{run.FieldEarlierUsage, document(r.EarlierUsage, r.EarlierUsage == nil)},
+		{run.FieldSpending, document(r.Spending, r.Spending == nil)},
 		{run.FieldWorked, int64(r.Worked)},
 		{run.FieldWorkingSince, nullable(r.WorkingSince)},
 		{run.FieldCreatedAt, r.CreatedAt},
@@ -2761,6 +2882,9 @@ func (r *Run) Changes(snapshot Row) (changed, expected []Cell) {
 	}
 	if !reflect.DeepEqual(r.EarlierUsage, before.EarlierUsage) {
 		changed = append(changed, Cell{run.FieldEarlierUsage, document(r.EarlierUsage, r.EarlierUsage == nil)})
+	}
+	if !reflect.DeepEqual(r.Spending, before.Spending) {
+		changed = append(changed, Cell{run.FieldSpending, document(r.Spending, r.Spending == nil)})
 	}
 	if r.Worked != before.Worked {
 		changed = append(changed, Cell{run.FieldWorked, int64(r.Worked)})

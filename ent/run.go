@@ -161,6 +161,8 @@ type Run struct {
 	ReservedCost domain.Money `json:"reserved_cost,omitempty"`
 	// EarlierUsage holds the value of the "earlier_usage" field.
 	EarlierUsage *domain.Usage `json:"earlier_usage,omitempty"`
+	// Spending holds the value of the "spending" field.
+	Spending *domain.Spending `json:"spending,omitempty"`
 	// Worked holds the value of the "worked" field.
 	Worked time.Duration `json:"worked,omitempty"`
 	// WorkingSince holds the value of the "working_since" field.
@@ -177,7 +179,7 @@ func (*Run) scanValues(columns []string) ([]any, error) {
 	values := make([]any, len(columns))
 	for i := range columns {
 		switch columns[i] {
-		case run.FieldNotes, run.FieldMessages, run.FieldLastFailure, run.FieldLineage, run.FieldRecentCalls, run.FieldHeldProposal, run.FieldApprovalRequest, run.FieldApprovals, run.FieldServed, run.FieldLog, run.FieldArtifacts, run.FieldStop, run.FieldEarlierUsage:
+		case run.FieldNotes, run.FieldMessages, run.FieldLastFailure, run.FieldLineage, run.FieldRecentCalls, run.FieldHeldProposal, run.FieldApprovalRequest, run.FieldApprovals, run.FieldServed, run.FieldLog, run.FieldArtifacts, run.FieldStop, run.FieldEarlierUsage, run.FieldSpending:
 			values[i] = new([]byte)
 		case run.FieldContained, run.FieldDispatched, run.FieldContradicted, run.FieldHeld, run.FieldWithheld, run.FieldExcused, run.FieldMetered:
 			values[i] = new(sql.NullBool)
@@ -671,6 +673,14 @@ func (_m *Run) assignValues(columns []string, values []any) error {
 					return fmt.Errorf("unmarshal field earlier_usage: %w", err)
 				}
 			}
+		case run.FieldSpending:
+			if value, ok := values[i].(*[]byte); !ok {
+				return fmt.Errorf("unexpected type %T for field spending", values[i])
+			} else if value != nil && len(*value) > 0 {
+				if err := json.Unmarshal(*value, &_m.Spending); err != nil {
+					return fmt.Errorf("unmarshal field spending: %w", err)
+				}
+			}
 		case run.FieldWorked:
 			if value, ok := values[i].(*sql.NullInt64); !ok {
 				return fmt.Errorf("unexpected type %T for field worked", values[i])
@@ -960,6 +970,9 @@ func (_m *Run) String() string {
 	builder.WriteString(", ")
 	builder.WriteString("earlier_usage=")
 	builder.WriteString(fmt.Sprintf("%v", _m.EarlierUsage))
+	builder.WriteString(", ")
+	builder.WriteString("spending=")
+	builder.WriteString(fmt.Sprintf("%v", _m.Spending))
 	builder.WriteString(", ")
 	builder.WriteString("worked=")
 	builder.WriteString(fmt.Sprintf("%v", _m.Worked))

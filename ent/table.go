@@ -42,6 +42,12 @@ var Tables = []Table{
 		{"created_at", field.TypeTime, false},
 		{"resolved_at", field.TypeTime, false},
 	}, []string{}},
+	{"all_pauses", []Column{
+		{"id", field.TypeString, false},
+		{"author", field.TypeString, false},
+		{"created_at", field.TypeTime, false},
+		{"ended_at", field.TypeTime, false},
+	}, []string{}},
 	{"attempts", []Column{
 		{"id", field.TypeString, false},
 		{"factory", field.TypeString, false},
@@ -184,9 +190,19 @@ var Tables = []Table{
 		{"version", field.TypeInt, false},
 		{"version_id", field.TypeString, false},
 		{"paused", field.TypeBool, false},
+		{"paused_itself", field.TypeBool, false},
+		{"paused_with_all", field.TypeBool, false},
 		{"holds", field.TypeJSON, false},
+		{"cap_hold", field.TypeJSON, false},
+		{"switches", field.TypeInt, false},
+		{"catch_up_at", field.TypeTime, false},
 		{"scan_due_at", field.TypeTime, false},
 		{"created_at", field.TypeTime, false},
+	}, []string{}},
+	{"factory_totals", []Column{
+		{"id", field.TypeString, false},
+		{"spending", field.TypeJSON, false},
+		{"review_at", field.TypeTime, false},
 	}, []string{}},
 	{"factory_versions", []Column{
 		{"id", field.TypeString, false},
@@ -498,6 +514,7 @@ var Tables = []Table{
 		{"reserved_tokens", field.TypeInt64, false},
 		{"reserved_cost", field.TypeInt64, false},
 		{"earlier_usage", field.TypeJSON, false},
+		{"spending", field.TypeJSON, false},
 		{"worked", field.TypeInt64, false},
 		{"working_since", field.TypeTime, false},
 		{"created_at", field.TypeTime, false},
@@ -600,6 +617,16 @@ func (c *AlertClient) Delete(ctx context.Context, where ...predicate.Alert) (int
 }
 
 // Set writes one column of the matching rows at once, and counts them. Loaded copies do not change.
+func (c *AllPauseClient) Set(ctx context.Context, column string, value any, where ...predicate.AllPause) (int, error) {
+	return c.set(ctx, "all_pauses", column, value, sql.AndPredicates(where...))
+}
+
+// Delete removes the matching rows at once, and counts them.
+func (c *AllPauseClient) Delete(ctx context.Context, where ...predicate.AllPause) (int, error) {
+	return c.delete(ctx, "all_pauses", sql.AndPredicates(where...))
+}
+
+// Set writes one column of the matching rows at once, and counts them. Loaded copies do not change.
 func (c *AttemptClient) Set(ctx context.Context, column string, value any, where ...predicate.Attempt) (int, error) {
 	return c.set(ctx, "attempts", column, value, sql.AndPredicates(where...))
 }
@@ -677,6 +704,16 @@ func (c *FactoryClient) Set(ctx context.Context, column string, value any, where
 // Delete removes the matching rows at once, and counts them.
 func (c *FactoryClient) Delete(ctx context.Context, where ...predicate.Factory) (int, error) {
 	return c.delete(ctx, "factories", sql.AndPredicates(where...))
+}
+
+// Set writes one column of the matching rows at once, and counts them. Loaded copies do not change.
+func (c *FactoryTotalClient) Set(ctx context.Context, column string, value any, where ...predicate.FactoryTotal) (int, error) {
+	return c.set(ctx, "factory_totals", column, value, sql.AndPredicates(where...))
+}
+
+// Delete removes the matching rows at once, and counts them.
+func (c *FactoryTotalClient) Delete(ctx context.Context, where ...predicate.FactoryTotal) (int, error) {
+	return c.delete(ctx, "factory_totals", sql.AndPredicates(where...))
 }
 
 // Set writes one column of the matching rows at once, and counts them. Loaded copies do not change.

@@ -16,6 +16,8 @@ type Tx struct {
 	config
 	// Alert is the client for interacting with the Alert builders.
 	Alert *AlertClient
+	// AllPause is the client for interacting with the AllPause builders.
+	AllPause *AllPauseClient
 	// Attempt is the client for interacting with the Attempt builders.
 	Attempt *AttemptClient
 	// Brief is the client for interacting with the Brief builders.
@@ -32,6 +34,8 @@ type Tx struct {
 	Event *EventClient
 	// Factory is the client for interacting with the Factory builders.
 	Factory *FactoryClient
+	// FactoryTotal is the client for interacting with the FactoryTotal builders.
+	FactoryTotal *FactoryTotalClient
 	// FactoryVersion is the client for interacting with the FactoryVersion builders.
 	FactoryVersion *FactoryVersionClient
 	// FeedEntry is the client for interacting with the FeedEntry builders.
@@ -210,6 +214,7 @@ func (tx *Tx) Client() *Client {
 
 func (tx *Tx) init() {
 	tx.Alert = NewAlertClient(tx.config)
+	tx.AllPause = NewAllPauseClient(tx.config)
 	tx.Attempt = NewAttemptClient(tx.config)
 	tx.Brief = NewBriefClient(tx.config)
 	tx.Card = NewCardClient(tx.config)
@@ -218,6 +223,7 @@ func (tx *Tx) init() {
 	tx.Delivery = NewDeliveryClient(tx.config)
 	tx.Event = NewEventClient(tx.config)
 	tx.Factory = NewFactoryClient(tx.config)
+	tx.FactoryTotal = NewFactoryTotalClient(tx.config)
 	tx.FactoryVersion = NewFactoryVersionClient(tx.config)
 	tx.FeedEntry = NewFeedEntryClient(tx.config)
 	tx.Gauge = NewGaugeClient(tx.config)

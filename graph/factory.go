@@ -9,6 +9,7 @@ import (
 	"github.com/andon/andon/internal/base/domain"
 	"github.com/andon/andon/internal/engine/configure"
 	"github.com/andon/andon/internal/engine/factory"
+	"github.com/andon/andon/internal/engine/report"
 	"github.com/andon/andon/internal/engine/work"
 	"github.com/andon/andon/internal/spec/definition"
 	"github.com/andon/andon/supervisor"
@@ -81,6 +82,10 @@ func (r factoryResolver) Outcomes(ctx context.Context, f *factory.Current) ([]*s
 
 func (r factoryResolver) Spend(ctx context.Context, f *factory.Current) ([]*supervisor.SpendSum, error) {
 	return r.Engine.Supervisor.Spend(ctx, f.Name)
+}
+
+func (r factoryResolver) BudgetUse(ctx context.Context, f *factory.Current) ([]*report.PeriodUse, error) {
+	return report.FactoryBudgetUse(ctx, r.Store.Read, f, r.Store.Now())
 }
 
 func (r factoryResolver) Occupancy(ctx context.Context, f *factory.Current) ([]*work.Occupancy, error) {

@@ -60,8 +60,8 @@ func (l *orderLadder) askPlanner(ctx context.Context, r *ent.Replan) (*planQuest
 	if !planningOf(r).unstarted() {
 		return nil, nil
 	}
-	if r.DueAt = nil; l.order.Held() {
-		return nil, nil // Resuming enqueues it again.
+	if r.DueAt = nil; l.order.Stalled() {
+		return nil, nil // It is enqueued again when that ends.
 	}
 	name := l.order.Definition.Planner.Agent
 	if missing := missingAgent(l.order.Definition, name, "The factory has no planner."); missing != "" {
@@ -116,7 +116,7 @@ func (l *orderLadder) actOnPlan(ctx context.Context, r *ent.Replan, asked *planQ
 		return err
 	}
 	if answer.Withdrawn() {
-		r.RunID = "" // The review has it built afresh once the pause ends.
+		r.RunID = "" // The review has it built afresh once the pause or the hold ends.
 		return nil
 	}
 	if stop := answer.Stop; stop != nil {

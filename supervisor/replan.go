@@ -125,7 +125,7 @@ func (l *orderLadder) reviewReplan(ctx context.Context) error {
 	}
 	if r.Status == domain.ReplanRunning {
 		if l.order.Status.Live() {
-			if planningOf(r).unstarted() && r.DueAt == nil && !l.order.Held() {
+			if planningOf(r).unstarted() && r.DueAt == nil && !l.order.Stalled() {
 				r.DueAt = l.enqueue(replanJob, r.ID, l.order.Definition.Planner.Agent, r.CreatedAt)
 			}
 			return nil

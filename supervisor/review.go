@@ -123,9 +123,9 @@ func nextStuck(piece *work.Piece) *ent.Card {
 	return nil
 }
 
-// ensureJob enqueues a job for an open decision that is waiting on a supervisor. Nobody is asked during a pause.
+// ensureJob enqueues a job for an open decision that is waiting on a supervisor. Nobody is asked during a pause, or at a cap.
 func (l *orderLadder) ensureJob(ctx context.Context, pieceID string) error {
-	if l.open[pieceID] == nil || l.order.Held() {
+	if l.open[pieceID] == nil || l.order.Stalled() {
 		return nil
 	}
 	if d := l.open[pieceID]; d.Status == domain.DecisionStale && d.StaleByPause {

@@ -52,8 +52,8 @@ func (l *orderLadder) ask(ctx context.Context, d *ent.Decision) (*question, erro
 	if !turnOf(d).unstarted() {
 		return nil, nil
 	}
-	if d.DueAt = nil; l.order.Held() {
-		return nil, nil // Resuming enqueues it again.
+	if d.DueAt = nil; l.order.Stalled() {
+		return nil, nil // It is enqueued again when that ends.
 	}
 	s, err := l.situation(ctx, d)
 	if err != nil {

@@ -54,12 +54,12 @@ func rootCommand() *cobra.Command {
 		SilenceUsage:      true,
 		PersistentPreRunE: flagsFromEnvironment,
 	}
-	addGroup(root, "Running Andon:", demoCommand(), initCommand(), withProfiles(serveCommand()), workerCommand(), workersCommand(), tokenCommand(), doctorCommand(), backupCommand(), resumeCommand(), moveCommand())
+	addGroup(root, "Running Andon:", demoCommand(), initCommand(), withProfiles(serveCommand()), workerCommand(), workersCommand(), tokenCommand(), doctorCommand(), backupCommand(), moveCommand())
 	addGroup(root, "Defining factories:", validateCommand(), diffCommand(), applyCommand(), exportCommand(), rollbackCommand(), templateCommand(), policyCommand())
 	addGroup(root, "Attaching agents:", hookCommand(), mcpCommand(), agentCommand())
 	addGroup(root, "Testing:", simulateCommand(), evalCommand())
 	addGroup(root, "A person's day:", dashboardCommand(), orderCommand(), statusCommand(), inboxCommand(), watchCommand(),
-		decideCommand(), settleCommand(), replanCommand(), runCommand(), grantCommand(), cardCommand(), queueCommand())
+		decideCommand(), settleCommand(), replanCommand(), runCommand(), grantCommand(), cardCommand(), queueCommand(), pauseCommand(), resumeCommand())
 	addGroup(root, "Evidence:", evidenceCommand(), verifyCommand())
 	root.AddCommand(schemaCommand(), versionCommand(), demoProgramCommand())
 	applyConventions(root)

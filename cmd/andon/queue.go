@@ -66,7 +66,7 @@ func factoryOfQueue(ctx context.Context, api *client.Client, name string) (strin
 	}
 	var holding []string
 	for _, queue := range queues {
-		if queue.Name == name && queue.Hold != nil {
+		if queue.Name == name && (queue.Hold != nil || queue.CapHold != nil) {
 			holding = append(holding, queue.Factory)
 		}
 	}

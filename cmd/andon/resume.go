@@ -17,23 +17,61 @@ import (
 )
 
 func resumeCommand() *cobra.Command {
-	var answer server.Resumption
-	cmd := &cobra.Command{
-		Use:   "resume",
-		Short: "Review a restored database, and put it back in service",
-		Long: `Review a restored database, and put it back in service. Until then it gives no permit and starts no work.
+	cmd := clientCommand(&cobra.Command{
+		Use:   "resume [FACTORY]",
+		Short: "End a pause, or review a restored database and put it back in service",
+		Long: `With a factory, end its own pause. With --all, end the pause of everything; a factory or an order
+that has a pause of its own stays paused.
 
-Run this on the server's machine, with the --data and --database-url that you give serve. The server
-may be running. Without --confirm, this shows what may be missing and which tokens are live, and exits 1.`,
-		Example: `  andon resume --data monday
+With neither, review a restored database, and put it back in service. Until then it gives no permit and
+starts no work. Run that on the server's machine, with the --data and --database-url that you give serve. The
+server may be running. Without --confirm, it shows what may be missing and which tokens are live, and exits 1.`,
+		Example: `  andon resume --all
+  andon resume acme
+  andon resume --data monday
   andon resume --data monday --confirm 3f9a1c07 --revoke token_01… --pause`,
+	}, endPause)
+	all := cmd.Flags().Bool("all", false, "end the pause of everything")
+	afterPause, afterRestore := cmd.RunE, restoreFlags(cmd)
+	cmd.RunE = func(_ *cobra.Command, args []string) error {
+		if len(args) == 0 && !*all {
+			if flag := firstGiven(cmd, "server", "token"); flag != "" {
+				return usagef("%s goes with a FACTORY or --all", flag)
+			}
+			return afterRestore()
+		}
+		if flag := firstGiven(cmd, "data", "database-url", "confirm", "revoke", "pause", "restored"); flag != "" {
+			return usagef("%s is for a restored database, and does not go with a FACTORY or --all", flag)
+		}
+		if err := requireFactoryOrAll(args, *all); err != nil {
+			return err
+		}
+		return afterPause(cmd, args)
 	}
-	deployment, out := newStorageFlags(cmd), newOutput(cmd)
-	cmd.Flags().StringVar(&answer.Code, "confirm", "", "resume, with the `CODE` that the review ends with")
+	return cmd
+}
+
+// firstGiven returns the first of some flags that is on the command line, or "". Variables are set for many commands, and do not count.
+func firstGiven(cmd *cobra.Command, names ...string) string {
+	for _, name := range names {
+		if flag, isVariable := origin(cmd, name); cmd.Flags().Changed(name) && !isVariable {
+			return flag
+		}
+	}
+	return ""
+}
+
+// restoreFlags gives cmd the flags for a restored database, and returns the work that they are for.
+func restoreFlags(cmd *cobra.Command) func() error {
+	var answer server.Resumption
+	deployment := newStorageFlags(cmd)
+	cmd.Flags().StringVar(&answer.Code, "confirm", "", "resume a restored database, with the `CODE` that the review ends with")
 	cmd.Flags().StringArrayVar(&answer.Revoke, "revoke", nil, "first revoke the token with this `ID`, and those that it made; may be repeated")
 	cmd.Flags().BoolVar(&answer.Pause, "pause", false, "first pause every factory")
 	restored := cmd.Flags().Bool("restored", false, "first hold the database, if it was restored in a way that Andon cannot notice")
-	cmd.RunE = func(*cobra.Command, []string) error {
+	return func() error {
+		asJSON, _ := cmd.Flags().GetBool("json") // The flag exists.
+		out := &output{cmd: cmd, json: asJSON}
 		config, err := deployment.config()
 		if err != nil {
 			return err
@@ -46,7 +84,7 @@ may be running. Without --confirm, this shows what may be missing and which toke
 			}
 			review, err := config.ReviewRestore(cmd.Context())
 			if err != nil {
-				return err
+				return fmt.Errorf("%w. To end a pause, run `andon resume FACTORY` or `andon resume --all`", err)
 			}
 			return cmp.Or(out.print(review, describeRestore(review)), errors.New("nothing was resumed; read the review first"))
 		}
@@ -55,11 +93,10 @@ may be running. Without --confirm, this shows what may be missing and which toke
 		}
 		text := "The database is in service again. Everyone must sign in to the dashboard anew, standing grants are revoked, and approvals that were not used come back to the inbox.\n"
 		if answer.Pause {
-			text += "Every factory is paused. Resume each on its page in the dashboard.\n"
+			text += "Every factory is paused. Resume each with `andon resume FACTORY`.\n"
 		}
 		return out.print(map[string]bool{"resumed": true}, text)
 	}
-	return cmd
 }
 
 func describeRestore(review restore.Review) string {

@@ -47,6 +47,13 @@ func requireFactory(ctx context.Context, c call, name string) error {
 
 // warnIfHeld keeps a server on which no work can start from passing for a quiet one.
 func warnIfHeld(ctx context.Context, c call) {
+	warnIfRestored(ctx, c)
+	if pause, err := c.api.AllPause(ctx); err == nil && pause != nil {
+		c.progress(view.AllPaused(*pause))
+	}
+}
+
+func warnIfRestored(ctx context.Context, c call) {
 	// It is only a hint, and the command's own request says what else is wrong.
 	if at, err := c.api.RestoredAt(ctx); err == nil && at != nil {
 		c.progress("The database was restored. No work starts until an owner has run `andon resume` on the server's machine.\n")
@@ -63,7 +70,7 @@ func statusCommand() *cobra.Command {
 the open orders and the last day, or more if the newest order ended before that.`,
 		Example: "  andon status --since 12h",
 	}, func(ctx context.Context, c call) (err error) {
-		warnIfHeld(ctx, c)
+		warnIfRestored(ctx, c)
 		from := time.Now().Add(-since.Duration)
 		if !c.cmd.Flags().Changed("since") {
 			if from, err = view.BackToLastOrder(ctx, c.api, factory, from); err != nil {

@@ -23,8 +23,18 @@ const (
 	FieldVersionID = "version_id"
 	// FieldPaused holds the string denoting the paused field in the database.
 	FieldPaused = "paused"
+	// FieldPausedItself holds the string denoting the paused_itself field in the database.
+	FieldPausedItself = "paused_itself"
+	// FieldPausedWithAll holds the string denoting the paused_with_all field in the database.
+	FieldPausedWithAll = "paused_with_all"
 	// FieldHolds holds the string denoting the holds field in the database.
 	FieldHolds = "holds"
+	// FieldCapHold holds the string denoting the cap_hold field in the database.
+	FieldCapHold = "cap_hold"
+	// FieldSwitches holds the string denoting the switches field in the database.
+	FieldSwitches = "switches"
+	// FieldCatchUpAt holds the string denoting the catch_up_at field in the database.
+	FieldCatchUpAt = "catch_up_at"
 	// FieldScanDueAt holds the string denoting the scan_due_at field in the database.
 	FieldScanDueAt = "scan_due_at"
 	// FieldCreatedAt holds the string denoting the created_at field in the database.
@@ -42,7 +52,12 @@ var Columns = []string{
 	FieldVersion,
 	FieldVersionID,
 	FieldPaused,
+	FieldPausedItself,
+	FieldPausedWithAll,
 	FieldHolds,
+	FieldCapHold,
+	FieldSwitches,
+	FieldCatchUpAt,
 	FieldScanDueAt,
 	FieldCreatedAt,
 }
@@ -56,6 +71,15 @@ func ValidColumn(column string) bool {
 	}
 	return false
 }
+
+var (
+	// DefaultPausedItself holds the default value on creation for the "paused_itself" field.
+	DefaultPausedItself bool
+	// DefaultPausedWithAll holds the default value on creation for the "paused_with_all" field.
+	DefaultPausedWithAll bool
+	// DefaultSwitches holds the default value on creation for the "switches" field.
+	DefaultSwitches int
+)
 
 // OrderOption defines the ordering options for the Factory queries.
 type OrderOption func(*sql.Selector)
@@ -93,6 +117,26 @@ func ByVersionID(opts ...sql.OrderTermOption) OrderOption {
 // ByPaused orders the results by the paused field.
 func ByPaused(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldPaused, opts...).ToFunc()
+}
+
+// ByPausedItself orders the results by the paused_itself field.
+func ByPausedItself(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldPausedItself, opts...).ToFunc()
+}
+
+// ByPausedWithAll orders the results by the paused_with_all field.
+func ByPausedWithAll(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldPausedWithAll, opts...).ToFunc()
+}
+
+// BySwitches orders the results by the switches field.
+func BySwitches(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldSwitches, opts...).ToFunc()
+}
+
+// ByCatchUpAt orders the results by the catch_up_at field.
+func ByCatchUpAt(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldCatchUpAt, opts...).ToFunc()
 }
 
 // ByScanDueAt orders the results by the scan_due_at field.

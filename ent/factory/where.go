@@ -94,6 +94,26 @@ func Paused(v bool) predicate.Factory {
 	return predicate.Factory(sql.FieldEQ(FieldPaused, v))
 }
 
+// PausedItself applies equality check predicate on the "paused_itself" field. It's identical to PausedItselfEQ.
+func PausedItself(v bool) predicate.Factory {
+	return predicate.Factory(sql.FieldEQ(FieldPausedItself, v))
+}
+
+// PausedWithAll applies equality check predicate on the "paused_with_all" field. It's identical to PausedWithAllEQ.
+func PausedWithAll(v bool) predicate.Factory {
+	return predicate.Factory(sql.FieldEQ(FieldPausedWithAll, v))
+}
+
+// Switches applies equality check predicate on the "switches" field. It's identical to SwitchesEQ.
+func Switches(v int) predicate.Factory {
+	return predicate.Factory(sql.FieldEQ(FieldSwitches, v))
+}
+
+// CatchUpAt applies equality check predicate on the "catch_up_at" field. It's identical to CatchUpAtEQ.
+func CatchUpAt(v time.Time) predicate.Factory {
+	return predicate.Factory(sql.FieldEQ(FieldCatchUpAt, v))
+}
+
 // ScanDueAt applies equality check predicate on the "scan_due_at" field. It's identical to ScanDueAtEQ.
 func ScanDueAt(v time.Time) predicate.Factory {
 	return predicate.Factory(sql.FieldEQ(FieldScanDueAt, v))
@@ -389,6 +409,26 @@ func PausedNEQ(v bool) predicate.Factory {
 	return predicate.Factory(sql.FieldNEQ(FieldPaused, v))
 }
 
+// PausedItselfEQ applies the EQ predicate on the "paused_itself" field.
+func PausedItselfEQ(v bool) predicate.Factory {
+	return predicate.Factory(sql.FieldEQ(FieldPausedItself, v))
+}
+
+// PausedItselfNEQ applies the NEQ predicate on the "paused_itself" field.
+func PausedItselfNEQ(v bool) predicate.Factory {
+	return predicate.Factory(sql.FieldNEQ(FieldPausedItself, v))
+}
+
+// PausedWithAllEQ applies the EQ predicate on the "paused_with_all" field.
+func PausedWithAllEQ(v bool) predicate.Factory {
+	return predicate.Factory(sql.FieldEQ(FieldPausedWithAll, v))
+}
+
+// PausedWithAllNEQ applies the NEQ predicate on the "paused_with_all" field.
+func PausedWithAllNEQ(v bool) predicate.Factory {
+	return predicate.Factory(sql.FieldNEQ(FieldPausedWithAll, v))
+}
+
 // HoldsIsNil applies the IsNil predicate on the "holds" field.
 func HoldsIsNil() predicate.Factory {
 	return predicate.Factory(sql.FieldIsNull(FieldHolds))
@@ -397,6 +437,106 @@ func HoldsIsNil() predicate.Factory {
 // HoldsNotNil applies the NotNil predicate on the "holds" field.
 func HoldsNotNil() predicate.Factory {
 	return predicate.Factory(sql.FieldNotNull(FieldHolds))
+}
+
+// CapHoldIsNil applies the IsNil predicate on the "cap_hold" field.
+func CapHoldIsNil() predicate.Factory {
+	return predicate.Factory(sql.FieldIsNull(FieldCapHold))
+}
+
+// CapHoldNotNil applies the NotNil predicate on the "cap_hold" field.
+func CapHoldNotNil() predicate.Factory {
+	return predicate.Factory(sql.FieldNotNull(FieldCapHold))
+}
+
+// SwitchesEQ applies the EQ predicate on the "switches" field.
+func SwitchesEQ(v int) predicate.Factory {
+	return predicate.Factory(sql.FieldEQ(FieldSwitches, v))
+}
+
+// SwitchesNEQ applies the NEQ predicate on the "switches" field.
+func SwitchesNEQ(v int) predicate.Factory {
+	return predicate.Factory(sql.FieldNEQ(FieldSwitches, v))
+}
+
+// SwitchesIn applies the In predicate on the "switches" field.
+func SwitchesIn(vs ...int) predicate.Factory {
+	return predicate.Factory(sql.FieldIn(FieldSwitches, vs...))
+}
+
+// SwitchesNotIn applies the NotIn predicate on the "switches" field.
+func SwitchesNotIn(vs ...int) predicate.Factory {
+	return predicate.Factory(sql.FieldNotIn(FieldSwitches, vs...))
+}
+
+// SwitchesGT applies the GT predicate on the "switches" field.
+func SwitchesGT(v int) predicate.Factory {
+	return predicate.Factory(sql.FieldGT(FieldSwitches, v))
+}
+
+// SwitchesGTE applies the GTE predicate on the "switches" field.
+func SwitchesGTE(v int) predicate.Factory {
+	return predicate.Factory(sql.FieldGTE(FieldSwitches, v))
+}
+
+// SwitchesLT applies the LT predicate on the "switches" field.
+func SwitchesLT(v int) predicate.Factory {
+	return predicate.Factory(sql.FieldLT(FieldSwitches, v))
+}
+
+// SwitchesLTE applies the LTE predicate on the "switches" field.
+func SwitchesLTE(v int) predicate.Factory {
+	return predicate.Factory(sql.FieldLTE(FieldSwitches, v))
+}
+
+// CatchUpAtEQ applies the EQ predicate on the "catch_up_at" field.
+func CatchUpAtEQ(v time.Time) predicate.Factory {
+	return predicate.Factory(sql.FieldEQ(FieldCatchUpAt, v))
+}
+
+// CatchUpAtNEQ applies the NEQ predicate on the "catch_up_at" field.
+func CatchUpAtNEQ(v time.Time) predicate.Factory {
+	return predicate.Factory(sql.FieldNEQ(FieldCatchUpAt, v))
+}
+
+// CatchUpAtIn applies the In predicate on the "catch_up_at" field.
+func CatchUpAtIn(vs ...time.Time) predicate.Factory {
+	return predicate.Factory(sql.FieldIn(FieldCatchUpAt, vs...))
+}
+
+// CatchUpAtNotIn applies the NotIn predicate on the "catch_up_at" field.
+func CatchUpAtNotIn(vs ...time.Time) predicate.Factory {
+	return predicate.Factory(sql.FieldNotIn(FieldCatchUpAt, vs...))
+}
+
+// CatchUpAtGT applies the GT predicate on the "catch_up_at" field.
+func CatchUpAtGT(v time.Time) predicate.Factory {
+	return predicate.Factory(sql.FieldGT(FieldCatchUpAt, v))
+}
+
+// CatchUpAtGTE applies the GTE predicate on the "catch_up_at" field.
+func CatchUpAtGTE(v time.Time) predicate.Factory {
+	return predicate.Factory(sql.FieldGTE(FieldCatchUpAt, v))
+}
+
+// CatchUpAtLT applies the LT predicate on the "catch_up_at" field.
+func CatchUpAtLT(v time.Time) predicate.Factory {
+	return predicate.Factory(sql.FieldLT(FieldCatchUpAt, v))
+}
+
+// CatchUpAtLTE applies the LTE predicate on the "catch_up_at" field.
+func CatchUpAtLTE(v time.Time) predicate.Factory {
+	return predicate.Factory(sql.FieldLTE(FieldCatchUpAt, v))
+}
+
+// CatchUpAtIsNil applies the IsNil predicate on the "catch_up_at" field.
+func CatchUpAtIsNil() predicate.Factory {
+	return predicate.Factory(sql.FieldIsNull(FieldCatchUpAt))
+}
+
+// CatchUpAtNotNil applies the NotNil predicate on the "catch_up_at" field.
+func CatchUpAtNotNil() predicate.Factory {
+	return predicate.Factory(sql.FieldNotNull(FieldCatchUpAt))
 }
 
 // ScanDueAtEQ applies the EQ predicate on the "scan_due_at" field.

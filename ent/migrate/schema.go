@@ -49,6 +49,19 @@ var (
 			},
 		},
 	}
+	// AllPausesColumns holds the columns for the "all_pauses" table.
+	AllPausesColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeString, Size: 2147483647, Collation: "C"},
+		{Name: "author", Type: field.TypeString, Size: 2147483647},
+		{Name: "created_at", Type: field.TypeTime},
+		{Name: "ended_at", Type: field.TypeTime, Nullable: true},
+	}
+	// AllPausesTable holds the schema information for the "all_pauses" table.
+	AllPausesTable = &schema.Table{
+		Name:       "all_pauses",
+		Columns:    AllPausesColumns,
+		PrimaryKey: []*schema.Column{AllPausesColumns[0]},
+	}
 	// AttemptsColumns holds the columns for the "attempts" table.
 	AttemptsColumns = []*schema.Column{
 		{Name: "id", Type: field.TypeString, Size: 2147483647, Collation: "C"},
@@ -392,7 +405,12 @@ var (
 		{Name: "version", Type: field.TypeInt},
 		{Name: "version_id", Type: field.TypeString, Size: 2147483647, Collation: "C"},
 		{Name: "paused", Type: field.TypeBool},
+		{Name: "paused_itself", Type: field.TypeBool, Default: false},
+		{Name: "paused_with_all", Type: field.TypeBool, Default: false},
 		{Name: "holds", Type: field.TypeJSON, Nullable: true, SchemaType: map[string]string{"postgres": "json"}},
+		{Name: "cap_hold", Type: field.TypeJSON, Nullable: true, SchemaType: map[string]string{"postgres": "json"}},
+		{Name: "switches", Type: field.TypeInt, Default: 0},
+		{Name: "catch_up_at", Type: field.TypeTime, Nullable: true},
 		{Name: "scan_due_at", Type: field.TypeTime},
 		{Name: "created_at", Type: field.TypeTime},
 	}
@@ -408,6 +426,18 @@ var (
 				Columns: []*schema.Column{FactoriesColumns[3]},
 			},
 		},
+	}
+	// FactoryTotalsColumns holds the columns for the "factory_totals" table.
+	FactoryTotalsColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeString, Size: 2147483647, Collation: "C"},
+		{Name: "spending", Type: field.TypeJSON, Nullable: true, SchemaType: map[string]string{"postgres": "json"}},
+		{Name: "review_at", Type: field.TypeTime, Nullable: true},
+	}
+	// FactoryTotalsTable holds the schema information for the "factory_totals" table.
+	FactoryTotalsTable = &schema.Table{
+		Name:       "factory_totals",
+		Columns:    FactoryTotalsColumns,
+		PrimaryKey: []*schema.Column{FactoryTotalsColumns[0]},
 	}
 	// FactoryVersionsColumns holds the columns for the "factory_versions" table.
 	FactoryVersionsColumns = []*schema.Column{
@@ -1135,6 +1165,7 @@ var (
 		{Name: "reserved_tokens", Type: field.TypeInt64},
 		{Name: "reserved_cost", Type: field.TypeInt64},
 		{Name: "earlier_usage", Type: field.TypeJSON, Nullable: true, SchemaType: map[string]string{"postgres": "json"}},
+		{Name: "spending", Type: field.TypeJSON, Nullable: true, SchemaType: map[string]string{"postgres": "json"}},
 		{Name: "worked", Type: field.TypeInt64},
 		{Name: "working_since", Type: field.TypeTime, Nullable: true},
 		{Name: "created_at", Type: field.TypeTime},
@@ -1167,7 +1198,7 @@ var (
 			{
 				Name:    "run_factory_status_queue_created_at_id",
 				Unique:  false,
-				Columns: []*schema.Column{RunsColumns[3], RunsColumns[9], RunsColumns[38], RunsColumns[74], RunsColumns[0]},
+				Columns: []*schema.Column{RunsColumns[3], RunsColumns[9], RunsColumns[38], RunsColumns[75], RunsColumns[0]},
 			},
 			{
 				Name:    "run_factory_last_queue_released_at",
@@ -1388,6 +1419,7 @@ var (
 	// Tables holds all the tables in the schema.
 	Tables = []*schema.Table{
 		AlertsTable,
+		AllPausesTable,
 		AttemptsTable,
 		BriefsTable,
 		CardsTable,
@@ -1396,6 +1428,7 @@ var (
 		DeliveriesTable,
 		EventsTable,
 		FactoriesTable,
+		FactoryTotalsTable,
 		FactoryVersionsTable,
 		FeedEntriesTable,
 		GaugesTable,

@@ -9,6 +9,9 @@ import (
 // Alert is the predicate function for alert builders.
 type Alert func(*sql.Selector)
 
+// AllPause is the predicate function for allpause builders.
+type AllPause func(*sql.Selector)
+
 // Attempt is the predicate function for attempt builders.
 type Attempt func(*sql.Selector)
 
@@ -32,6 +35,9 @@ type Event func(*sql.Selector)
 
 // Factory is the predicate function for factory builders.
 type Factory func(*sql.Selector)
+
+// FactoryTotal is the predicate function for factorytotal builders.
+type FactoryTotal func(*sql.Selector)
 
 // FactoryVersion is the predicate function for factoryversion builders.
 type FactoryVersion func(*sql.Selector)

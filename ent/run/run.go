@@ -155,6 +155,8 @@ const (
 	FieldReservedCost = "reserved_cost"
 	// FieldEarlierUsage holds the string denoting the earlier_usage field in the database.
 	FieldEarlierUsage = "earlier_usage"
+	// FieldSpending holds the string denoting the spending field in the database.
+	FieldSpending = "spending"
 	// FieldWorked holds the string denoting the worked field in the database.
 	FieldWorked = "worked"
 	// FieldWorkingSince holds the string denoting the working_since field in the database.
@@ -241,6 +243,7 @@ var Columns = []string{
 	FieldReservedTokens,
 	FieldReservedCost,
 	FieldEarlierUsage,
+	FieldSpending,
 	FieldWorked,
 	FieldWorkingSince,
 	FieldCreatedAt,

@@ -3436,6 +3436,16 @@ func EarlierUsageNotNil() predicate.Run {
 	return predicate.Run(sql.FieldNotNull(FieldEarlierUsage))
 }
 
+// SpendingIsNil applies the IsNil predicate on the "spending" field.
+func SpendingIsNil() predicate.Run {
+	return predicate.Run(sql.FieldIsNull(FieldSpending))
+}
+
+// SpendingNotNil applies the NotNil predicate on the "spending" field.
+func SpendingNotNil() predicate.Run {
+	return predicate.Run(sql.FieldNotNull(FieldSpending))
+}
+
 // WorkedEQ applies the EQ predicate on the "worked" field.
 func WorkedEQ(v time.Duration) predicate.Run {
 	vc := int64(v)

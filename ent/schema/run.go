@@ -96,6 +96,7 @@ func (Run) Fields() []ent.Field {
 		field.Int64("reserved_tokens"),
 		field.Int64("reserved_cost").GoType(domain.Money(0)),
 		document[*domain.Usage]("earlier_usage"), // of those who held it before
+		document[*domain.Spending]("spending"),   // lately, from which a factory's total is added up
 		duration("worked"),
 		optionalInstant("working_since"),
 

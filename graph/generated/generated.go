@@ -146,6 +146,8 @@ type FactoryResolver interface {
 	Occupancy(ctx context.Context, obj *factory.Current) ([]*work.Occupancy, error)
 	Usage(ctx context.Context, obj *factory.Current) (*domain.Usage, error)
 
+	BudgetUse(ctx context.Context, obj *factory.Current) ([]*report.PeriodUse, error)
+
 	Queues(ctx context.Context, obj *factory.Current) ([]*work.Queue, error)
 	Tickets(ctx context.Context, obj *factory.Current, names []string) ([]*ent.Item, error)
 	Totals(ctx context.Context, obj *factory.Current) ([]*total.Declared, error)
@@ -210,6 +212,8 @@ type MutationResolver interface {
 	WorkOrderReplan(ctx context.Context, input model.WorkOrderInput) (*model.WorkOrderPayload, error)
 	ItemAccept(ctx context.Context, input model.ItemsInput) (*model.WorkOrderPayload, error)
 	ItemReject(ctx context.Context, input model.ItemsInput) (*model.WorkOrderPayload, error)
+	AllPause(ctx context.Context) (*model.AllPausePayload, error)
+	AllResume(ctx context.Context) (*model.AllPausePayload, error)
 	UserAdd(ctx context.Context, input access.UserRequest) (*access.NewUser, error)
 	UserChange(ctx context.Context, input access.UserChange) (*model.UserPayload, error)
 	UserRemove(ctx context.Context, input model.UserInput) (*access.Removal, error)
@@ -269,6 +273,7 @@ type QueryResolver interface {
 	AgentTemplates(ctx context.Context) ([]*definition.Template, error)
 	WorkOrder(ctx context.Context, id string) (*ent.WorkOrder, error)
 	WorkOrders(ctx context.Context, filter *model.WorkOrderFilter, first *int, after *string, last *int, before *string) (*model.Connection[*ent.WorkOrder], error)
+	AllPause(ctx context.Context) (*ent.AllPause, error)
 	Users(ctx context.Context, first *int, after *string, last *int, before *string) (*model.Connection[*ent.User], error)
 	RestoredAt(ctx context.Context) (*time.Time, error)
 	Run(ctx context.Context, id string) (*ent.Run, error)
@@ -858,6 +863,47 @@ extend type Attempt {
   guardianBrief: JSON @needs(anyOf: [READ])
 }
 `, BuiltIn: false},
+	{Name: "../schema/cap.graphql", Input: `extend type Factory {
+  "How much of its ` + "`" + `budget` + "`" + ` is used, for each period that has a cap."
+  budgetUse: [PeriodUse!]!
+  "The hold on all of its queues, while one of its caps is reached."
+  capHold: CapHold
+}
+
+"A stretch of the calendar, in UTC."
+enum Period {
+  "From one midnight to the next."
+  DAY
+  "From the first of one month to the first of the next."
+  MONTH
+}
+
+"A factory's caps for one period, and how much of them is used in the present one."
+type PeriodUse {
+  "The kind of period."
+  per: Period!
+  "When the present one began."
+  since: Time!
+  "When the count starts again."
+  until: Time!
+  "Its caps on cost and on tokens."
+  caps: [CapUse!]!
+}
+
+"Keeps a factory's queues, and Andon's own model calls in it, waiting because a cap is reached."
+type CapHold {
+  "The hold's ID, which its signed events name."
+  id: ID!
+  "The factory file's key for the cap, such as ` + "`" + `budget.day.cost` + "`" + `."
+  key: String!
+  "What is reached and what ends the hold, in one line."
+  summary: String!
+  "When it began."
+  since: Time!
+  "When it ends, unless the cap is raised sooner."
+  until: Time!
+}
+`, BuiltIn: false},
 	{Name: "../schema/card.graphql", Input: `extend type Query {
   "A card by its ID, or null."
   card(
@@ -1130,7 +1176,7 @@ extend type Mutation {
     "The factory."
     input: FactoryInput!
   ): FactoryPayload! @needs(anyOf: [OPERATE])
-  "Ends a factory's pause."
+  "Ends a factory's own pause. While every factory is paused, it stays paused with them."
   factoryResume(
     "The factory."
     input: FactoryInput!
@@ -1163,7 +1209,7 @@ type Factory implements Node {
     "Only those before this cursor."
     before: Cursor
   ): FactoryVersionConnection!
-  "Whether a person has paused all of its work."
+  "Whether a person has paused all of its work, by pausing it or every factory."
   paused: Boolean!
   "Its workflows, as declared."
   workflows: [Workflow!]!
@@ -2146,6 +2192,8 @@ enum InboxKind {
   WORK_ORDER
   "A queue whose cards all wait for one cause. The entry closes by itself when that is over."
   HELD_QUEUE
+  "A factory that has reached a cap on its spending. The entry closes when the period turns or the cap is raised."
+  CAP_REACHED
 }
 
 "One thing that waits for a person."
@@ -3285,6 +3333,45 @@ type WorkOrderPayload {
   workOrder: WorkOrder!
 }
 `, BuiltIn: false},
+	{Name: "../schema/pause.graphql", Input: `extend type Query {
+  "The pause of every factory, or null if there is none."
+  allPause: AllPause @needs(anyOf: [READ])
+}
+
+extend type Mutation {
+  """
+  Pauses every factory, and those that are made later. Once it has answered, no permit is issued or claimed, and no run is
+  handed out. It is no error if everything is paused already. A token that is limited to some factories is refused.
+  """
+  allPause: AllPausePayload! @needs(anyOf: [OPERATE])
+  """
+  Ends the pause of every factory. A factory's or an order's own pause goes on.
+  A token that is limited to some factories is refused.
+  """
+  allResume: AllPausePayload! @needs(anyOf: [OPERATE])
+}
+
+extend type Factory {
+  "Whether it has a pause of its own, which outlasts a pause of every factory."
+  pausedItself: Boolean!
+}
+
+"A pause of every factory."
+type AllPause {
+  "The pause's ID, which its signed events name."
+  id: ID!
+  "Who began it."
+  author: String!
+  "When it began."
+  createdAt: Time!
+}
+
+"The pause of every factory, after a change."
+type AllPausePayload {
+  "The pause, or null if it has ended."
+  pause: AllPause
+}
+`, BuiltIn: false},
 	{Name: "../schema/people.graphql", Input: `extend type Query {
   "The people within the caller's factories, removed ones included."
   users(
@@ -3490,7 +3577,7 @@ type Queue {
   queued: Int!
   "How many of its runs workers have."
   running: Int!
-  "Its hold, while it is held."
+  "Its own hold, while it has one. It is held too while its factory has a ` + "`" + `capHold` + "`" + `."
   hold: QueueHold
 }
 
@@ -4608,6 +4695,26 @@ func (ec *executionContext) childFields_AgentTemplate(ctx context.Context, field
 	return nil, fmt.Errorf("no field named %q was found under type AgentTemplate", field.Name)
 }
 
+func (ec *executionContext) childFields_AllPause(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "id":
+		return ec.fieldContext_AllPause_id(ctx, field)
+	case "author":
+		return ec.fieldContext_AllPause_author(ctx, field)
+	case "createdAt":
+		return ec.fieldContext_AllPause_createdAt(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type AllPause", field.Name)
+}
+
+func (ec *executionContext) childFields_AllPausePayload(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "pause":
+		return ec.fieldContext_AllPausePayload_pause(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type AllPausePayload", field.Name)
+}
+
 func (ec *executionContext) childFields_Approver(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "by":
@@ -4722,6 +4829,22 @@ func (ec *executionContext) childFields_Caller(ctx context.Context, field graphq
 		return ec.fieldContext_Caller_abilities(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Caller", field.Name)
+}
+
+func (ec *executionContext) childFields_CapHold(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "id":
+		return ec.fieldContext_CapHold_id(ctx, field)
+	case "key":
+		return ec.fieldContext_CapHold_key(ctx, field)
+	case "summary":
+		return ec.fieldContext_CapHold_summary(ctx, field)
+	case "since":
+		return ec.fieldContext_CapHold_since(ctx, field)
+	case "until":
+		return ec.fieldContext_CapHold_until(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type CapHold", field.Name)
 }
 
 func (ec *executionContext) childFields_CapUse(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -5080,6 +5203,12 @@ func (ec *executionContext) childFields_Factory(ctx context.Context, field graph
 		return ec.fieldContext_Factory_usage(ctx, field)
 	case "createdAt":
 		return ec.fieldContext_Factory_createdAt(ctx, field)
+	case "budgetUse":
+		return ec.fieldContext_Factory_budgetUse(ctx, field)
+	case "capHold":
+		return ec.fieldContext_Factory_capHold(ctx, field)
+	case "pausedItself":
+		return ec.fieldContext_Factory_pausedItself(ctx, field)
 	case "queues":
 		return ec.fieldContext_Factory_queues(ctx, field)
 	case "tickets":
@@ -5516,6 +5645,20 @@ func (ec *executionContext) childFields_PageInfo(ctx context.Context, field grap
 		return ec.fieldContext_PageInfo_endCursor(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type PageInfo", field.Name)
+}
+
+func (ec *executionContext) childFields_PeriodUse(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "per":
+		return ec.fieldContext_PeriodUse_per(ctx, field)
+	case "since":
+		return ec.fieldContext_PeriodUse_since(ctx, field)
+	case "until":
+		return ec.fieldContext_PeriodUse_until(ctx, field)
+	case "caps":
+		return ec.fieldContext_PeriodUse_caps(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type PeriodUse", field.Name)
 }
 
 func (ec *executionContext) childFields_Permit(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -8999,6 +9142,107 @@ func (ec *executionContext) fieldContext_AgentTemplate_failureClass(_ context.Co
 	return graphql.NewScalarFieldContext("AgentTemplate", field, false, false, "FailureClass")
 }
 
+func (ec *executionContext) _AllPause_id(ctx context.Context, field graphql.CollectedField, obj *ent.AllPause) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_AllPause_id(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.ID, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNID2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_AllPause_id(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("AllPause", field, false, false, "ID")
+}
+
+func (ec *executionContext) _AllPause_author(ctx context.Context, field graphql.CollectedField, obj *ent.AllPause) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_AllPause_author(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Author, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_AllPause_author(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("AllPause", field, false, false, "String")
+}
+
+func (ec *executionContext) _AllPause_createdAt(ctx context.Context, field graphql.CollectedField, obj *ent.AllPause) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_AllPause_createdAt(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.CreatedAt, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v time.Time) graphql.Marshaler {
+			return ec.marshalNTime2timeᚐTime(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_AllPause_createdAt(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("AllPause", field, false, false, "Time")
+}
+
+func (ec *executionContext) _AllPausePayload_pause(ctx context.Context, field graphql.CollectedField, obj *model.AllPausePayload) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_AllPausePayload_pause(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Pause, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *ent.AllPause) graphql.Marshaler {
+			return ec.marshalOAllPause2ᚖgithubᚗcomᚋandonᚋandonᚋentᚐAllPause(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_AllPausePayload_pause(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "AllPausePayload",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_AllPause(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _Approver_by(ctx context.Context, field graphql.CollectedField, obj *domain.Approver) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -9947,6 +10191,121 @@ func (ec *executionContext) _Caller_abilities(ctx context.Context, field graphql
 }
 func (ec *executionContext) fieldContext_Caller_abilities(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("Caller", field, true, false, "Ability")
+}
+
+func (ec *executionContext) _CapHold_id(ctx context.Context, field graphql.CollectedField, obj *domain.CapHold) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_CapHold_id(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.ID, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNID2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_CapHold_id(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("CapHold", field, false, false, "ID")
+}
+
+func (ec *executionContext) _CapHold_key(ctx context.Context, field graphql.CollectedField, obj *domain.CapHold) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_CapHold_key(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Key, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_CapHold_key(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("CapHold", field, false, false, "String")
+}
+
+func (ec *executionContext) _CapHold_summary(ctx context.Context, field graphql.CollectedField, obj *domain.CapHold) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_CapHold_summary(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Summary(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_CapHold_summary(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("CapHold", field, true, false, "String")
+}
+
+func (ec *executionContext) _CapHold_since(ctx context.Context, field graphql.CollectedField, obj *domain.CapHold) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_CapHold_since(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Since, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v time.Time) graphql.Marshaler {
+			return ec.marshalNTime2timeᚐTime(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_CapHold_since(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("CapHold", field, false, false, "Time")
+}
+
+func (ec *executionContext) _CapHold_until(ctx context.Context, field graphql.CollectedField, obj *domain.CapHold) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_CapHold_until(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Until, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v time.Time) graphql.Marshaler {
+			return ec.marshalNTime2timeᚐTime(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_CapHold_until(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("CapHold", field, false, false, "Time")
 }
 
 func (ec *executionContext) _CapUse_cap(ctx context.Context, field graphql.CollectedField, obj *report.CapUse) (ret graphql.Marshaler) {
@@ -13118,6 +13477,93 @@ func (ec *executionContext) _Factory_createdAt(ctx context.Context, field graphq
 }
 func (ec *executionContext) fieldContext_Factory_createdAt(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("Factory", field, false, false, "Time")
+}
+
+func (ec *executionContext) _Factory_budgetUse(ctx context.Context, field graphql.CollectedField, obj *factory.Current) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Factory_budgetUse(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Factory().BudgetUse(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*report.PeriodUse) graphql.Marshaler {
+			return ec.marshalNPeriodUse2ᚕᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋreportᚐPeriodUseᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Factory_budgetUse(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Factory",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_PeriodUse(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Factory_capHold(ctx context.Context, field graphql.CollectedField, obj *factory.Current) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Factory_capHold(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.CapHold, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *domain.CapHold) graphql.Marshaler {
+			return ec.marshalOCapHold2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐCapHold(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Factory_capHold(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Factory",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_CapHold(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Factory_pausedItself(ctx context.Context, field graphql.CollectedField, obj *factory.Current) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Factory_pausedItself(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.PausedItself, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Factory_pausedItself(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Factory", field, false, false, "Boolean")
 }
 
 func (ec *executionContext) _Factory_queues(ctx context.Context, field graphql.CollectedField, obj *factory.Current) (ret graphql.Marshaler) {
@@ -17339,6 +17785,70 @@ func (ec *executionContext) fieldContext_Mutation_itemReject(ctx context.Context
 	return fc, nil
 }
 
+func (ec *executionContext) _Mutation_allPause(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_allPause(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Mutation().AllPause(ctx)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *model.AllPausePayload) graphql.Marshaler {
+			return ec.marshalNAllPausePayload2ᚖgithubᚗcomᚋandonᚋandonᚋgraphᚋmodelᚐAllPausePayload(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_allPause(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_AllPausePayload(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_allResume(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_allResume(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Mutation().AllResume(ctx)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *model.AllPausePayload) graphql.Marshaler {
+			return ec.marshalNAllPausePayload2ᚖgithubᚗcomᚋandonᚋandonᚋgraphᚋmodelᚐAllPausePayload(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_allResume(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_AllPausePayload(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _Mutation_userAdd(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -18742,6 +19252,107 @@ func (ec *executionContext) _PageInfo_endCursor(ctx context.Context, field graph
 }
 func (ec *executionContext) fieldContext_PageInfo_endCursor(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("PageInfo", field, false, false, "Cursor")
+}
+
+func (ec *executionContext) _PeriodUse_per(ctx context.Context, field graphql.CollectedField, obj *report.PeriodUse) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_PeriodUse_per(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Per, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v domain.Period) graphql.Marshaler {
+			return ec.marshalNPeriod2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐPeriod(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_PeriodUse_per(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("PeriodUse", field, false, false, "Period")
+}
+
+func (ec *executionContext) _PeriodUse_since(ctx context.Context, field graphql.CollectedField, obj *report.PeriodUse) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_PeriodUse_since(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Since, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v time.Time) graphql.Marshaler {
+			return ec.marshalNTime2timeᚐTime(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_PeriodUse_since(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("PeriodUse", field, false, false, "Time")
+}
+
+func (ec *executionContext) _PeriodUse_until(ctx context.Context, field graphql.CollectedField, obj *report.PeriodUse) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_PeriodUse_until(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Until, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v time.Time) graphql.Marshaler {
+			return ec.marshalNTime2timeᚐTime(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_PeriodUse_until(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("PeriodUse", field, false, false, "Time")
+}
+
+func (ec *executionContext) _PeriodUse_caps(ctx context.Context, field graphql.CollectedField, obj *report.PeriodUse) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_PeriodUse_caps(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Caps, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*report.CapUse) graphql.Marshaler {
+			return ec.marshalNCapUse2ᚕᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋreportᚐCapUseᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_PeriodUse_caps(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "PeriodUse",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_CapUse(ctx, field)
+		},
+	}
+	return fc, nil
 }
 
 func (ec *executionContext) _Permit_id(ctx context.Context, field graphql.CollectedField, obj *ent.Permit) (ret graphql.Marshaler) {
@@ -20730,6 +21341,38 @@ func (ec *executionContext) fieldContext_Query_workOrders(ctx context.Context, f
 	if fc.Args, err = ec.field_Query_workOrders_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
 		ec.Error(ctx, err)
 		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Query_allPause(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Query_allPause(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Query().AllPause(ctx)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *ent.AllPause) graphql.Marshaler {
+			return ec.marshalOAllPause2ᚖgithubᚗcomᚋandonᚋandonᚋentᚐAllPause(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Query_allPause(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Query",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_AllPause(ctx, field)
+		},
 	}
 	return fc, nil
 }
@@ -34852,6 +35495,82 @@ func (ec *executionContext) _AgentTemplate(ctx context.Context, sel ast.Selectio
 	return out
 }
 
+var allPauseImplementors = []string{"AllPause"}
+
+func (ec *executionContext) _AllPause(ctx context.Context, sel ast.SelectionSet, obj *ent.AllPause) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, allPauseImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("AllPause")
+		case "id":
+			out.Values[i] = ec._AllPause_id(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "author":
+			out.Values[i] = ec._AllPause_author(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "createdAt":
+			out.Values[i] = ec._AllPause_createdAt(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var allPausePayloadImplementors = []string{"AllPausePayload"}
+
+func (ec *executionContext) _AllPausePayload(ctx context.Context, sel ast.SelectionSet, obj *model.AllPausePayload) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, allPausePayloadImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("AllPausePayload")
+		case "pause":
+			out.Values[i] = ec._AllPausePayload_pause(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
 var approverImplementors = []string{"Approver"}
 
 func (ec *executionContext) _Approver(ctx context.Context, sel ast.SelectionSet, obj *domain.Approver) graphql.Marshaler {
@@ -35213,6 +35932,59 @@ func (ec *executionContext) _Caller(ctx context.Context, sel ast.SelectionSet, o
 			}
 		case "abilities":
 			out.Values[i] = ec._Caller_abilities(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var capHoldImplementors = []string{"CapHold"}
+
+func (ec *executionContext) _CapHold(ctx context.Context, sel ast.SelectionSet, obj *domain.CapHold) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, capHoldImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("CapHold")
+		case "id":
+			out.Values[i] = ec._CapHold_id(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "key":
+			out.Values[i] = ec._CapHold_key(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "summary":
+			out.Values[i] = ec._CapHold_summary(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "since":
+			out.Values[i] = ec._CapHold_since(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "until":
+			out.Values[i] = ec._CapHold_until(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
@@ -36373,6 +37145,21 @@ func (ec *executionContext) _Factory(ctx context.Context, sel ast.SelectionSet, 
 			}
 		case "createdAt":
 			out.Values[i] = ec._Factory_createdAt(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "budgetUse":
+			out.Values[i] = ec._Factory_budgetUse(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "capHold":
+			out.Values[i] = ec._Factory_capHold(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "pausedItself":
+			out.Values[i] = ec._Factory_pausedItself(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
@@ -37870,6 +38657,20 @@ func (ec *executionContext) _Mutation(ctx context.Context, sel ast.SelectionSet)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
+		case "allPause":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_allPause(ctx, field)
+			})
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "allResume":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_allResume(ctx, field)
+			})
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
 		case "userAdd":
 			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
 				return ec._Mutation_userAdd(ctx, field)
@@ -38229,6 +39030,54 @@ func (ec *executionContext) _PageInfo(ctx context.Context, sel ast.SelectionSet,
 		case "endCursor":
 			out.Values[i] = ec._PageInfo_endCursor(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var periodUseImplementors = []string{"PeriodUse"}
+
+func (ec *executionContext) _PeriodUse(ctx context.Context, sel ast.SelectionSet, obj *report.PeriodUse) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, periodUseImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("PeriodUse")
+		case "per":
+			out.Values[i] = ec._PeriodUse_per(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "since":
+			out.Values[i] = ec._PeriodUse_since(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "until":
+			out.Values[i] = ec._PeriodUse_until(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "caps":
+			out.Values[i] = ec._PeriodUse_caps(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
 		default:
@@ -38811,6 +39660,13 @@ func (ec *executionContext) _Query(ctx context.Context, sel ast.SelectionSet) gr
 				return ec._Query_workOrders(ctx, field)
 			})
 			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "allPause":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Query_allPause(ctx, field)
+			})
+			if out.Values[i] == graphql.RequiredNull {
 				out.Invalids++
 			}
 		case "users":
@@ -42614,6 +43470,14 @@ func (ec *executionContext) marshalNAgentTemplate2ᚖgithubᚗcomᚋseedᚑ2a761
 	return ec._AgentTemplate(ctx, sel, v)
 }
 
+func (ec *executionContext) marshalNAllPausePayload2ᚖgithubᚗcomᚋandonᚋandonᚋgraphᚋmodelᚐAllPausePayload(ctx context.Context, sel ast.SelectionSet, v *model.AllPausePayload) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "AllPausePayload!")
+		return graphql.Null
+	}
+	return ec._AllPausePayload(ctx, sel, v)
+}
+
 func (ec *executionContext) marshalNApprover2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐApprover(ctx context.Context, sel ast.SelectionSet, v domain.Approver) graphql.Marshaler {
 	return ec._Approver(ctx, sel, &v)
 }
@@ -43940,6 +44804,45 @@ func (ec *executionContext) marshalNOutcomeSum2ᚖgithubᚗcomᚋandon
 
 func (ec *executionContext) marshalNPageInfo2githubᚗcomᚋandonᚋandonᚋgraphᚋmodelᚐPageInfo(ctx context.Context, sel ast.SelectionSet, v model.PageInfo) graphql.Marshaler {
 	return ec._PageInfo(ctx, sel, &v)
+}
+
+func (ec *executionContext) unmarshalNPeriod2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐPeriod(ctx context.Context, v any) (domain.Period, error) {
+	tmp, err := graphql.UnmarshalString(v)
+	res := domain.Period(tmp)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalNPeriod2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐPeriod(ctx context.Context, sel ast.SelectionSet, v domain.Period) graphql.Marshaler {
+	_ = sel
+	res := graphql.MarshalString(string(v))
+	if res == graphql.Null {
+		graphql.AddInvalidNullFromMarshaler(ctx, "Period!")
+	}
+	return res
+}
+
+func (ec *executionContext) marshalNPeriodUse2ᚕᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋreportᚐPeriodUseᚄ(ctx context.Context, sel ast.SelectionSet, v []*report.PeriodUse) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNPeriodUse2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋreportᚐPeriodUse(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalNPeriodUse2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋreportᚐPeriodUse(ctx context.Context, sel ast.SelectionSet, v *report.PeriodUse) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "PeriodUse!")
+		return graphql.Null
+	}
+	return ec._PeriodUse(ctx, sel, v)
 }
 
 func (ec *executionContext) marshalNPermit2ᚕᚖgithubᚗcomᚋandonᚋandonᚋentᚐPermitᚄ(ctx context.Context, sel ast.SelectionSet, v []*ent.Permit) graphql.Marshaler {
@@ -45550,6 +46453,13 @@ func (ec *executionContext) marshalN__TypeKind2string(ctx context.Context, sel a
 	return res
 }
 
+func (ec *executionContext) marshalOAllPause2ᚖgithubᚗcomᚋandonᚋandonᚋentᚐAllPause(ctx context.Context, sel ast.SelectionSet, v *ent.AllPause) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	return ec._AllPause(ctx, sel, v)
+}
+
 func (ec *executionContext) marshalOApprovers2ᚖgithubᚗcomᚋandonᚋandonᚋrecoveryᚐApprovers(ctx context.Context, sel ast.SelectionSet, v *recovery.Approvers) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
@@ -45639,6 +46549,13 @@ func (ec *executionContext) unmarshalOBudgetInput2ᚖgithubᚗcomᚋseedᚑ2a761
 	}
 	res, err := ec.unmarshalInputBudgetInput(ctx, v)
 	return &res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalOCapHold2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐCapHold(ctx context.Context, sel ast.SelectionSet, v *domain.CapHold) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	return ec._CapHold(ctx, sel, v)
 }
 
 func (ec *executionContext) marshalOCard2ᚖgithubᚗcomᚋandonᚋandonᚋentᚐCard(ctx context.Context, sel ast.SelectionSet, v *ent.Card) graphql.Marshaler {

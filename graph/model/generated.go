@@ -63,6 +63,12 @@ type AgentSetInput struct {
 	Enabled *bool `json:"enabled,omitempty"`
 }
 
+// The pause of every factory, after a change.
+type AllPausePayload struct {
+	// The pause, or null if it has ended.
+	Pause *ent.AllPause `json:"pause,omitempty"`
+}
+
 // A card's new requirements. What is left out stays as it is.
 type CardEditInput struct {
 	// The card's ID.

@@ -132,6 +132,7 @@ func (e *Engine) wire() {
 	models := &inference.Service{Store: db, Factories: factories, Catalog: config.Models, DefaultModel: config.DefaultModel, ReadableEvidence: config.ReadableEvidence}
 	ladder := &supervisor.Ladder{Inference: models, Autonomy: config.Autonomy, MaxItems: config.MaxItems, ReplaceModels: config.ReplaceModels}
 	e.Work = &work.Service{Store: db, Factories: factories, Restore: e.Restore, Waiters: e.Waiters, Ladder: ladder, MaxItems: config.MaxItems}
+	models.ReviewCap = e.Work.ReviewCap
 	e.Recovery = &recovery.Service{Store: db, Cards: e.Work}
 	e.Factories = &configure.Service{Registry: factories, Store: db, Work: e.Work, MaxBytes: config.MaxDefinitionBytes}
 	e.Gate = &gate.Service{Store: db, Factories: factories, Restore: e.Restore, Inference: models, Work: e.Work}

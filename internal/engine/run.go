@@ -56,7 +56,7 @@ func (e *Engine) Sweep(ctx context.Context) error {
 }
 
 func (e *Engine) sweepDeadlines(ctx context.Context) error {
-	return errors.Join(e.Work.Sweep(ctx), e.Gate.Sweep(ctx), e.Supervisor.Sweep(ctx), e.Notify.Sweep(ctx), e.Work.Workers.Save(ctx, e.Store))
+	return errors.Join(e.Factories.Sweep(ctx), e.Work.Sweep(ctx), e.Gate.Sweep(ctx), e.Supervisor.Sweep(ctx), e.Notify.Sweep(ctx), e.Work.Workers.Save(ctx, e.Store))
 }
 
 type chore struct {

@@ -102,6 +102,13 @@ func (s *simulation) deadlines(ctx context.Context) ([]time.Time, error) {
 	for _, hold := range holds {
 		moments = append(moments, hold.NextTryAt)
 	}
+	capped, err := s.capHold(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if capped != nil {
+		moments = append(moments, &capped.Until)
+	}
 	inbox, err := s.inbox(ctx)
 	for _, entry := range inbox {
 		moments = append(moments, new(entry.CreatedAt.Add(s.factory.Scan.RemindAfter)))

@@ -35,3 +35,20 @@ func (s *simulation) tellOfHold(tx *store.Tx, fact store.Fact) {
 		s.tellf("", Step{Kind: Held}, "The queue %s resumes, since %s.", queue, domain.HoldEnding(textOf(fact, "reason")).Reason())
 	}
 }
+
+// capHold returns the factory's hold if it has reached a cap, or nil.
+func (s *simulation) capHold(ctx context.Context) (*domain.CapHold, error) {
+	current, err := s.engine.Factories.Get(ctx, s.engine.Store.Read, s.factory.Name)
+	if err != nil {
+		return nil, err
+	}
+	return current.CapHold, nil
+}
+
+func (s *simulation) tellOfCap(tx *store.Tx, fact store.Fact) {
+	if hold := rowOf[*ent.Factory](tx, fact.Subject).CapHold; hold != nil {
+		s.tellf("", Step{Kind: Held}, "The factory reaches its cap of %s, which holds its queues.", hold.Limit)
+	} else {
+		s.tellf("", Step{Kind: Held}, "A new period begins, and the factory's queues resume.")
+	}
+}

@@ -43,6 +43,8 @@ func (s *simulation) describeFacts(_ context.Context, tx *store.Tx, facts []stor
 			s.tellOfRun(tx, fact)
 		case "queue":
 			s.tellOfHold(tx, fact)
+		case "cap":
+			s.tellOfCap(tx, fact)
 		default:
 			s.tellOfLadder(tx, fact)
 		}

@@ -62,6 +62,9 @@ func (s *simulation) claimRun(ctx context.Context) (bool, error) {
 			offered = entrun.Or(offered, entrun.Queue(hold.Queue))
 		}
 	}
+	if capped, err := s.capHold(ctx); capped != nil || err != nil {
+		return false, err
+	}
 	for unserved := []string{}; ; {
 		run, err := s.engine.Store.Read.Run.Query().Where(
 			entrun.OrderID(s.orderID), entrun.StatusEQ(domain.RunQueued), entrun.Held(false), offered,

@@ -29,6 +29,7 @@ const (
 	NoteID        IDKind = "note"
 	ObservationID IDKind = "observation"
 	OrderID       IDKind = "order"
+	PauseID       IDKind = "pause"
 	PermitID      IDKind = "permit"
 	ReceiptID     IDKind = "receipt"
 	ReplanID      IDKind = "replan"

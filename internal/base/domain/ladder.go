@@ -169,13 +169,14 @@ const (
 	InboxDispatch       InboxKind = "DISPATCH"
 	InboxWorkOrder      InboxKind = "WORK_ORDER"
 	InboxHeldQueue      InboxKind = "HELD_QUEUE"
+	InboxCapReached     InboxKind = "CAP_REACHED"
 )
 
 // InboxKinds lists every kind.
 func InboxKinds() []InboxKind {
 	return []InboxKind{
 		InboxDecision, InboxStaleDecision, InboxPausedRun, InboxSupersededCard,
-		InboxProposedItems, InboxMergeConflict, InboxDispatch, InboxWorkOrder, InboxHeldQueue,
+		InboxProposedItems, InboxMergeConflict, InboxDispatch, InboxWorkOrder, InboxHeldQueue, InboxCapReached,
 	}
 }
 

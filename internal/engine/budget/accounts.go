@@ -13,7 +13,7 @@ import (
 )
 
 // Accounts are the budgets that one run spends from, its policy's and its order's, with what has been
-// spent. Their methods do no I/O. All spending goes through them, which keeps the order's total true.
+// spent. Their methods do no I/O. All spending goes through them, which keeps the order's and the factory's totals true.
 type Accounts struct {
 	Now time.Time
 	Run *ent.Run
@@ -23,6 +23,10 @@ type Accounts struct {
 	// Total is nil unless there is an Order with a budget.
 	Order *ent.WorkOrder
 	Total *domain.Spent
+
+	// factoryTotal is set only where tokens or cost are to be charged in a factory with a budget.
+	factory      *factory.Current
+	factoryTotal *ent.FactoryTotal
 }
 
 // Load returns a run's accounts. The order and the policy may be nil, and the run may be one that is yet to be added.
@@ -35,13 +39,23 @@ func LoadFor(ctx context.Context, tx *store.Tx, factories *factory.Registry, run
 	return loadFor(ctx, tx, factories, run, lockTotal)
 }
 
-// LoadToReport is [LoadFor] for a caller that charges only these totals. If they add nothing, it waits for no other piece.
+// LoadToCharge is [LoadFor] for a caller that charges tokens or cost.
+func LoadToCharge(ctx context.Context, tx *store.Tx, factories *factory.Registry, run *ent.Run) (Accounts, error) {
+	a, err := LoadFor(ctx, tx, factories, run)
+	if err == nil && a.factory.Definition.Budget.IsSet() {
+		a.factoryTotal, err = LockFactoryTotal(ctx, tx, a.factory)
+		a.Now = tx.Now
+	}
+	return a, err
+}
+
+// LoadToReport is [LoadToCharge] for a caller that charges only these totals. If they add nothing, it waits for no other piece.
 func LoadToReport(ctx context.Context, tx *store.Tx, factories *factory.Registry, run *ent.Run, totals domain.Usage) (Accounts, error) {
 	trial := Accounts{Run: new(*run)}
 	if trial.Report(totals); spentBy(trial.Run) == spentBy(run) {
 		return loadFor(ctx, tx, factories, run, readTotal)
 	}
-	return loadFor(ctx, tx, factories, run, lockTotal)
+	return LoadToCharge(ctx, tx, factories, run)
 }
 
 func loadFor(ctx context.Context, tx *store.Tx, factories *factory.Registry, run *ent.Run, total totalLoader) (Accounts, error) {
@@ -49,7 +63,7 @@ func loadFor(ctx context.Context, tx *store.Tx, factories *factory.Registry, run
 	if err != nil {
 		return Accounts{}, err
 	}
-	a := Accounts{Run: run, Policy: current.Definition.Policies[run.Policy]}
+	a := Accounts{Run: run, Policy: current.Definition.Policies[run.Policy], factory: current}
 	if run.OrderID != "" {
 		if a.Order, err = store.Get(ctx, tx, run.OrderID, tx.WorkOrder.Get); err != nil {
 			return a, err
@@ -71,11 +85,18 @@ func (a Accounts) load(ctx context.Context, tx *store.Tx, total totalLoader) (_ 
 	return a, err
 }
 
-// charge changes what the run has spent, and the order's total with it.
+// charge changes what the run has spent, and the totals with it. The run notes when it spent
+// even if its factory has no budget, so that one can be added in the middle of a period.
 func (a Accounts) charge(change func(run *ent.Run)) {
-	before := spentBy(a.Run)
+	before, earlier := spentBy(a.Run), spendingOf(a.Run)
 	change(a.Run)
+	after := spentBy(a.Run)
 	if a.Total != nil {
-		addChange(a.Total, before, spentBy(a.Run))
+		addChange(a.Total, before, after)
+	}
+	if used := (domain.Amount{Tokens: after.Tokens - before.Tokens, Cost: after.Cost - before.Cost}); used != (domain.Amount{}) {
+		more := domain.SpentAt(a.Now, used)
+		a.Run.Spending = new(earlier.Plus(more))
+		a.chargeFactory(more)
 	}
 }

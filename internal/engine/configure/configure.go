@@ -1,5 +1,6 @@
 // Package configure changes a factory: its definition, its memory notes and its pause. Live work follows
-// each change in the same transaction, which holds the whole factory's lock, or refuses it.
+// each change in the same transaction, which holds the whole factory's lock, or refuses it. Only after a pause of
+// every factory, which must be quick, does the work catch up later.
 package configure
 
 import (
@@ -56,22 +57,6 @@ func (s *Service) changeExisting(ctx context.Context, name string, edit func(ctx
 			return factory.ErrMissing(name)
 		}
 		return edit(ctx, tx, current)
-	})
-}
-
-// SetPaused stops or resumes all of a factory's work.
-func (s *Service) SetPaused(ctx context.Context, name string, paused bool) error {
-	fact, already := "factory.resumed", "the factory is not paused"
-	if paused {
-		fact, already = "factory.paused", "the factory is already paused"
-	}
-	return s.changeExisting(ctx, name, func(ctx context.Context, tx *store.Tx, current *factory.Current) error {
-		if current.Paused == paused {
-			return fault.New(fault.Conflict, "%s", already)
-		}
-		current.Paused = paused
-		tx.Record(current.ID, fact, nil)
-		return s.Work.FactoryChanged(ctx, tx, factory.Change{Before: current, After: current})
 	})
 }
 

@@ -10,6 +10,7 @@ import (
 	"github.com/andon/andon/internal/base/fault"
 	"github.com/andon/andon/internal/engine/access"
 	"github.com/andon/andon/internal/engine/factory"
+	"github.com/andon/andon/internal/engine/work"
 	"github.com/andon/andon/internal/spec/definition"
 	"github.com/andon/andon/internal/storage/store"
 )
@@ -57,10 +58,11 @@ func (s *Service) Apply(ctx context.Context, draft Draft, expectedVersion *int) 
 	if err != nil {
 		return "", err
 	}
-	return parsed.Name, s.change(ctx, parsed.Name, func(ctx context.Context, tx *store.Tx, current *factory.Current) error {
+	return parsed.Name, s.change(ctx, parsed.Name, func(ctx context.Context, tx *store.Tx, current *factory.Current) (err error) {
 		if current == nil {
-			current = &factory.Current{Factory: &ent.Factory{ID: domain.FactoryID.New(), Name: parsed.Name, CreatedAt: tx.Now}}
-			tx.Add(current.Factory)
+			if current, err = addFactory(ctx, tx, parsed.Name); err != nil {
+				return err
+			}
 		}
 		if err := store.ExpectVersion(current.Name, current.Version, expectedVersion); err != nil {
 			return err
@@ -125,11 +127,15 @@ func (s *Service) advance(ctx context.Context, tx *store.Tx, current *factory.Cu
 		current.ScanDueAt = soon
 	}
 	tx.Record(current.ID, "definition.applied", store.Data{"factory": next.Name, "version": version.Version, "digest": next.Digest()})
-	if current.Definition == nil || current.Definition.Digest() == next.Digest() {
+	if current.Definition != nil && current.Definition.Digest() == next.Digest() {
 		return nil
 	}
 	after := &factory.Current{Factory: current.Factory, Definition: next, InstructionVersions: version.InstructionVersions}
-	return s.Work.FactoryChanged(ctx, tx, factory.Change{Before: current, After: after})
+	change := factory.Change{Before: current, After: after}
+	if err := work.FollowBudget(ctx, tx, change); err != nil || current.Definition == nil {
+		return err
+	}
+	return s.Work.FactoryChanged(ctx, tx, change)
 }
 
 // instructionVersions keeps the counts of removed agents, so that a number never means two texts.

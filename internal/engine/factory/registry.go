@@ -75,6 +75,18 @@ func (r *Registry) Locked(ctx context.Context, tx *store.Tx, name string) (*Curr
 	return r.Get(ctx, tx.Client, name)
 }
 
+// Lock locks the whole of a factory that exists, whoever the caller is, and loads its row to be changed.
+func Lock(ctx context.Context, tx *store.Tx, name string) (*ent.Factory, error) {
+	if err := tx.Lock(ctx, store.Scope{Factory: name}); err != nil {
+		return nil, err
+	}
+	row, err := store.One(ctx, tx, tx.Factory.Query().Where(entfactory.Name(name)))
+	if row == nil && err == nil {
+		err = ErrMissing(name)
+	}
+	return row, err
+}
+
 // ErrMissing refuses a name that no factory has.
 func ErrMissing(name string) error {
 	return fault.New(fault.NotFound, "there is no factory %.80q; apply its definition first", name)

@@ -73,6 +73,8 @@ func (a *lockedAttempt) manage(ctx context.Context, request StepRequest, masked 
 	if current := a.policies.current().factory; current.Paused && a.run.Status == domain.RunRunning {
 		// No proposal could be permitted, so none is paid for.
 		return fault.New(fault.Conflict, "%s is paused; take the step once it has been resumed", current.Name)
+	} else if capped := current.CapHold; capped != nil && a.run.Status == domain.RunRunning && runs.StandsAlone(a.run) {
+		return fault.New(fault.Conflict, "%s has reached its cap of %s; take the step once that hold has ended", current.Name, capped.Limit)
 	}
 	if err := a.open(ctx, ent.Attempt{Outcome: domain.OutcomeNone}, masked); err != nil {
 		return err

@@ -174,8 +174,6 @@ func (a *lockedAttempt) checkUnchanged(ctx context.Context, shownDigest string) 
 		return errPermit("the run has observed something else since")
 	case permit.PolicyDigest != a.policies.current().Digest():
 		return errPermit("the policy has changed since")
-	case a.policies.current().factory.Paused:
-		return errPermit("the factory is paused")
 	}
 	return a.checkCurrent(ctx)
 }
@@ -187,10 +185,12 @@ func (a *lockedAttempt) checkResentClaim(ctx context.Context) error {
 	return a.checkCurrent(ctx)
 }
 
-// checkCurrent refuses a permit that has expired, or whose run has stopped at any time since it was issued.
+// checkCurrent refuses a permit that has expired, whose factory is paused, or whose run has stopped at any time since it was issued.
 func (a *lockedAttempt) checkCurrent(ctx context.Context) error {
 	err := a.requireOpen(ctx)
 	switch {
+	case a.policies.current().factory.Paused:
+		return errPermit("the factory is paused")
 	case fault.As(err) != nil || a.Permit.RunEpoch != a.run.Epoch:
 		return errPermit("its run has stopped since")
 	case !a.Permit.ExpiresAt.After(a.tx.Now):

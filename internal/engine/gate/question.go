@@ -117,6 +117,8 @@ func (a *lockedAttempt) resume(ctx context.Context) error {
 		return a.askExecutor(ctx)
 	case unchanged && a.answered == nil:
 		return a.decide(ctx)
+	case unchanged && a.answered.answer.Withdrawn():
+		return a.putOff(ctx, a.answered.answer.Stop.Message)
 	case unchanged && a.answered.policyDigest == a.policies.current().Digest():
 		return a.answered.carryOn(ctx, a, a.answered.answer)
 	}

@@ -19,7 +19,7 @@ import (
 func Remind(ctx context.Context, db *store.Store, factory string, patience time.Duration) error {
 	overdue, err := db.Read.InboxEntry.Query().Where(
 		inboxentry.Factory(factory), inboxentry.SettledAtIsNil(), inboxentry.Reminded(false),
-		inboxentry.KindNEQ(domain.InboxHeldQueue), // It has its own alert, and ends by itself.
+		inboxentry.KindNotIn(domain.InboxHeldQueue, domain.InboxCapReached), // These end by themselves.
 		inboxentry.CreatedAtLTE(db.Now().Add(-patience)),
 	).Order(ent.Asc(inboxentry.FieldCreatedAt)).All(ctx)
 	return store.Sweep(overdue, err, func(seen *ent.InboxEntry) error {

@@ -30,6 +30,8 @@ type Service struct {
 	DefaultModel string
 	// ReadableEvidence keeps each prompt, reply and summary of reasoning.
 	ReadableEvidence bool
+	// ReviewCap begins the hold of a factory in which a call has reached a cap.
+	ReviewCap func(ctx context.Context, factory string) error
 }
 
 // Question is one thing to ask.
@@ -69,7 +71,7 @@ type Answer struct {
 	UseRules bool
 }
 
-// Withdrawn reports whether the question was no longer wanted when a call was about to be made.
+// Withdrawn reports whether a call was not made because it was no longer wanted, or its factory is paused or has reached a cap.
 func (a Answer) Withdrawn() bool { return a.Stop != nil && a.Stop.Code == recovery.Superseded }
 
 var stopForFailure = map[llm.FailureClass]recovery.Code{

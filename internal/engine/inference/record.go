@@ -33,7 +33,11 @@ func (s *Service) begin(ctx context.Context, q Question, input prepared, willSen
 			wanted, err = q.Wanted(ctx, tx)
 		}
 		if !wanted {
-			stop = &recovery.Reason{Code: recovery.Superseded, Source: domain.SourceRuntime, Message: "The answer was no longer needed."}
+			stop = withdrawn("The answer was no longer needed.")
+			return err
+		}
+		if why, err := s.reasonToWait(ctx, tx, run); why != "" || err != nil {
+			stop = withdrawn(why)
 			return err
 		}
 		if willSend {
@@ -52,6 +56,26 @@ func (s *Service) begin(ctx context.Context, q Question, input prepared, willSen
 		return nil
 	})
 	return begun, stop, err
+}
+
+func withdrawn(why string) *recovery.Reason {
+	return &recovery.Reason{Code: recovery.Superseded, Source: domain.SourceRuntime, Message: why}
+}
+
+// reasonToWait says why no model may be called in a locked run's factory for now, or "" if one may.
+func (s *Service) reasonToWait(ctx context.Context, tx *store.Tx, run *ent.Run) (string, error) {
+	current, err := s.Factories.Locked(ctx, tx, run.Factory)
+	if err != nil {
+		return "", err
+	}
+	if current.Paused {
+		return "The factory is paused until a person resumes it.", nil
+	}
+	capped, err := budget.CapReached(ctx, tx, current)
+	if capped == nil || err != nil {
+		return "", err
+	}
+	return capped.Summary(), nil
 }
 
 func (s *Service) addCall(tx *store.Tx, id string, run *ent.Run, q Question, input prepared) {
@@ -97,16 +121,19 @@ func (s *Service) end(ctx context.Context, q Question, begun record, made result
 	if err != nil {
 		return err
 	}
+	var reviewCapOf string
 	_, err = runs.Change(ctx, s.Store, q.RunID, func(ctx context.Context, tx *store.Tx, run *ent.Run) error {
 		call, err := store.One(ctx, tx, tx.ModelCall.Query().Where(modelcall.ID(begun.id)))
 		if err != nil {
 			return err
 		}
-		accounts, err := budget.LoadFor(ctx, tx, s.Factories, run)
+		accounts, err := budget.LoadToCharge(ctx, tx, s.Factories, run)
 		if err != nil {
 			return err
 		}
-		accounts.EndCall(begun.reservation, reply.Usage, reply.Unbilled)
+		if accounts.EndCall(begun.reservation, reply.Usage, reply.Unbilled); accounts.CapNeedsReview() {
+			reviewCapOf = run.Factory
+		}
 		call.Result, call.Detail = made.summary()
 		call.ResponseID, call.Settings, call.Usage, call.Latency = reply.ResponseID, settings, &reply.Usage, reply.Latency
 		if s.ReadableEvidence {
@@ -122,6 +149,9 @@ func (s *Service) end(ctx context.Context, q Question, begun record, made result
 		}
 		return nil
 	})
+	if reviewCapOf != "" {
+		_ = s.ReviewCap(ctx, reviewCapOf) // If this fails, the next sweep begins the hold.
+	}
 	return err
 }
 

@@ -28,9 +28,9 @@ func (s *Service) SetBudget(ctx context.Context, orderID string, input *budget.I
 	})
 }
 
-// keepClock leaves out of the order's time budget the time that it is paused, or waits for a queue's hold.
+// keepClock leaves out of the order's time budget the time that it is paused, or waits for a hold.
 func (o *Order) keepClock() {
-	switch held := o.Held() || o.Current().Holds.Delay(o.ID); {
+	switch held := o.Stalled() || o.Current().Holds.Delay(o.ID); {
 	case !o.Whole:
 	case held && o.HeldSince == nil:
 		o.HeldSince = new(o.Tx.Now)

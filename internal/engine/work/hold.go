@@ -20,10 +20,13 @@ const holdJob = "hold"
 
 // Jobs returns the function that does each of this package's jobs, by name.
 func (s *Service) Jobs() map[string]store.Handler {
-	return map[string]store.Handler{holdJob: func(ctx context.Context, subject string) error {
-		name, likeness, _ := strings.Cut(subject, "/")
-		return s.reviewHolds(ctx, name, likeness)
-	}}
+	return map[string]store.Handler{
+		holdJob: func(ctx context.Context, subject string) error {
+			name, likeness, _ := strings.Cut(subject, "/")
+			return s.reviewHolds(ctx, name, likeness)
+		},
+		catchUpJob: s.catchUp,
+	}
 }
 
 // reviewHolds looks at the setbacks of one likeness, if there is one, and begins or adds to a hold if they call for it.
@@ -54,6 +57,9 @@ func (s *Service) ResumeQueue(ctx context.Context, name, queue string) error {
 	if hold == nil {
 		if err := requireQueue(current, queue); err != nil {
 			return err
+		}
+		if capped := current.CapHold; capped != nil {
+			return fault.New(fault.Conflict, "the queue %s waits for the factory's cap of %s; raise %s to go on sooner", queue, capped.Limit, capped.Key)
 		}
 		return fault.New(fault.Conflict, "the queue %s is not held", queue)
 	}

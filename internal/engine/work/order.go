@@ -51,6 +51,9 @@ func (o *Order) adopt(row *ent.Piece, item *ent.Item) *Piece {
 // Held reports whether the order or its factory is paused.
 func (o *Order) Held() bool { return o.Status == domain.OrderPaused || o.factories.Own.Paused }
 
+// Stalled reports whether nothing may start in the order: it is [Order.Held], or its factory has reached a cap.
+func (o *Order) Stalled() bool { return o.Held() || o.factories.Own.CapHold != nil }
+
 // Current returns the order's factory.
 func (o *Order) Current() *factory.Current { return o.factories.Own }
 

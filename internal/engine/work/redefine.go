@@ -33,8 +33,7 @@ func (s *Service) FactoryChanged(ctx context.Context, tx *store.Tx, change facto
 	if err != nil {
 		return err
 	}
-	ids, err := tx.WorkOrder.Query().Where(workorder.Factory(change.After.Name), workorder.StatusIn(domain.OrderOpen, domain.OrderPaused)).
-		Order(ent.Asc(workorder.FieldID)).IDs(ctx)
+	ids, err := liveOrders(ctx, tx.Client, change.After.Name)
 	if err != nil {
 		return err
 	}
@@ -51,6 +50,11 @@ func (s *Service) FactoryChanged(ctx context.Context, tx *store.Tx, change facto
 		}
 	}
 	return nil
+}
+
+func liveOrders(ctx context.Context, client *ent.Client, factory string) ([]string, error) {
+	return client.WorkOrder.Query().Where(workorder.Factory(factory), workorder.StatusIn(domain.OrderOpen, domain.OrderPaused)).
+		Order(ent.Asc(workorder.FieldID)).IDs(ctx)
 }
 
 func (s *Service) followChange(ctx context.Context, o *Order, change factory.Change) error {

@@ -200,6 +200,7 @@ func (s *Service) report(ctx context.Context, runID string, usage *budget.UsageI
 	if err != nil {
 		return nil, err
 	}
+	var reviewCapOf string
 	err = s.Store.Update(ctx, func(ctx context.Context, tx *store.Tx) error {
 		if run, err = runs.LockOwn(ctx, tx, runID); err != nil {
 			return err
@@ -210,7 +211,9 @@ func (s *Service) report(ctx context.Context, runID string, usage *budget.UsageI
 			return err
 		}
 		before := budget.Of(run)
-		accounts.Report(totals)
+		if accounts.Report(totals); accounts.CapNeedsReview() {
+			reviewCapOf = run.Factory
+		}
 		if batch != nil || spentMore(before, budget.Of(run)) {
 			runs.NoteActivity(run, tx.Now)
 		}
@@ -221,5 +224,8 @@ func (s *Service) report(ctx context.Context, runID string, usage *budget.UsageI
 		}
 		return change(ctx, tx, run, accounts)
 	})
+	if reviewCapOf != "" {
+		_ = s.ReviewCap(ctx, reviewCapOf) // If this fails, the next sweep begins the hold.
+	}
 	return run, err
 }

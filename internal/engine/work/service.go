@@ -13,6 +13,8 @@
 //  1. excuse.go notes each failure as its card's setback, with the likeness that likeness.go gives it.
 //  2. hold_begin.go finds the setbacks that show one cause, and hold_apply.go has the cards and the inbox follow.
 //  3. withhold.go keeps the queue's runs from workers, all but the probe that hold_probe.go chooses and judges.
+//
+// A factory that reaches a cap on its spending has one hold on all of its queues, which cap.go keeps.
 package work
 
 import (

@@ -113,6 +113,8 @@ func (p *Piece) describeRun(run *ent.Run) (domain.CardStatus, string) {
 		return domain.CardPaused, HeldReason
 	case run.Status == domain.RunRunning:
 		return domain.CardRunning, "A worker from " + run.Queue + " has it."
+	case p.Order.Current().CapHold != nil:
+		return domain.CardQueued, "Its factory has reached a cap on its spending. It spends nothing while it waits."
 	case hold != nil:
 		return domain.CardQueued, fmt.Sprintf("Its queue %s is held, since %s. It spends nothing while it waits.", run.Queue, hold.Reason())
 	case p.isProbe(run):

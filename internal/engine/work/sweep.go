@@ -16,9 +16,9 @@ import (
 	"github.com/andon/andon/recovery"
 )
 
-// Sweep acts on the deadlines of workers' runs, of waits and of holds. Any replica may do so at any time.
+// Sweep acts on the deadlines of workers' runs, of waits, of holds and of caps. Any replica may do so at any time.
 func (s *Service) Sweep(ctx context.Context) error {
-	return errors.Join(s.sweepRuns(ctx), s.sweepWaits(ctx), s.sweepHolds(ctx))
+	return errors.Join(s.sweepCaps(ctx), s.sweepCatchUps(ctx), s.sweepRuns(ctx), s.sweepWaits(ctx), s.sweepHolds(ctx))
 }
 
 func (s *Service) sweepRuns(ctx context.Context) error {
@@ -103,6 +103,8 @@ func (p *Piece) expireRun(run *ent.Run, found signs) {
 	case found.fellSilent && (!overdue || run.SilentAt.Before(*run.DueAt)):
 		stopStalled(tx, run, found.output, recovery.Failed(domain.CodeSilent, "The run showed no output and no action for %s.", document.FormatDuration(run.Silence)))
 	case !overdue:
+	case run.Status == domain.RunQueued && p.Order.Stalled():
+		run.DueAt = new(tx.Now.Add(station.StartWithin)) // It has yet to catch up, and no worker could have had it.
 	case run.Status == domain.RunRunning:
 		stopStalled(tx, run, found.output, recovery.Failed(domain.CodeTimeout, "The run did not finish within %s.", document.FormatDuration(station.Timeout)))
 	case patientUntil.After(tx.Now):

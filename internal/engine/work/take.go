@@ -2,6 +2,7 @@ package work
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"strconv"
 	"strings"
@@ -23,6 +24,9 @@ import (
 
 // checkQueueEvery is how often a request that waits looks for a hold that has begun meanwhile.
 const checkQueueEvery = time.Second
+
+// errStalled ends a search for work in a factory that has just stopped, and whose queued runs have yet to catch up.
+var errStalled = errors.New("the factory hands out no run")
 
 // TakeRequest is a worker's request for work.
 type TakeRequest struct {
@@ -91,7 +95,9 @@ func (s *Service) takeNext(ctx context.Context, request TakeRequest, key access.
 			return err
 		})
 		if candidate != nil {
-			s.contested.leave(candidate.ID)
+			if s.contested.leave(candidate.ID); errors.Is(err, errStalled) {
+				return runs.Lease{}, nil
+			}
 			if err != nil || lease.Run == nil || lease.Run.ID != candidate.ID {
 				// Another waiter may have passed over this run, which is still there to take.
 				s.Waiters.Wake(queueKey(request.Factory, request.Queue))
@@ -134,7 +140,7 @@ func (s *Service) takeIn(ctx context.Context, tx *store.Tx, candidate *ent.Run, 
 	}
 	if runID, number, resent := strings.Cut(earlier, "#"); resent {
 		claimNumber, _ := strconv.Atoi(number)
-		return runs.Reissue(ctx, tx, runID, claimNumber)
+		return s.takeAgain(ctx, tx, runID, claimNumber)
 	}
 	err = s.changeCardOf(ctx, tx, candidate, func(ctx context.Context, piece *Piece, card *ent.Card) error {
 		run := piece.Run(card)
@@ -149,8 +155,30 @@ func (s *Service) takeIn(ctx context.Context, tx *store.Tx, candidate *ent.Run, 
 	return lease, err
 }
 
+// takeAgain answers a resent request with the run that it took, unless a pause is about to supersede that.
+func (s *Service) takeAgain(ctx context.Context, tx *store.Tx, runID string, claimNumber int) (runs.Lease, error) {
+	lease, err := runs.Reissue(ctx, tx, runID, claimNumber)
+	if lease.Credential == "" || err != nil {
+		return lease, err
+	}
+	current, err := s.Factories.Locked(ctx, tx, lease.Run.Factory)
+	if err == nil && current.Paused {
+		err = fault.New(fault.RunNotActive, "the run's factory has been paused; stop working on it")
+	}
+	if err != nil {
+		return runs.Lease{}, err
+	}
+	return lease, nil
+}
+
 // take loads what starting a queued run depends on, and then starts it.
 func (o *Order) take(ctx context.Context, card *ent.Card, run *ent.Run) (runs.Lease, error) {
+	switch capped, err := budget.CapReached(ctx, o.Tx, o.Current()); {
+	case err != nil:
+		return runs.Lease{}, err
+	case capped != nil || o.Held():
+		return runs.Lease{}, errStalled
+	}
 	piece := o.Piece(card.PieceID)
 	station := piece.Station(card)
 	run.Policy = station.Policy

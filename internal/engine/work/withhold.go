@@ -19,6 +19,11 @@ func (p *Piece) withholding(run *ent.Run) *domain.Hold {
 	return nil
 }
 
+// isWithheld reports whether a run waits for its queue's hold, or for its factory's.
+func (p *Piece) isWithheld(run *ent.Run) bool {
+	return p.withholding(run) != nil || (run != nil && run.Status == domain.RunQueued && p.Order.Current().CapHold != nil)
+}
+
 // isProbe reports whether a hold has let a run through, to learn whether its cause is over.
 func (p *Piece) isProbe(run *ent.Run) bool {
 	hold := p.holds().On(run.Queue)
@@ -27,12 +32,13 @@ func (p *Piece) isProbe(run *ent.Run) bool {
 
 // WaitsForHold reports whether a card, or one that it called, waits in a queue that is held.
 func (p *Piece) WaitsForHold(card *ent.Card) bool {
-	return len(p.holds()) > 0 && slices.ContainsFunc(p.family(card), func(member *ent.Card) bool { return p.withholding(p.Run(member)) != nil })
+	anyHeld := len(p.holds()) > 0 || p.Order.Current().CapHold != nil
+	return anyHeld && slices.ContainsFunc(p.family(card), func(member *ent.Card) bool { return p.isWithheld(p.Run(member)) })
 }
 
 // keepWithheld has a run follow its queue's hold. One that is let go has all of its station's patience again.
 func (p *Piece) keepWithheld(card *ent.Card, run *ent.Run) {
-	withheld := p.withholding(run) != nil
+	withheld := p.isWithheld(run)
 	if run.Withheld && !withheld && run.Status == domain.RunQueued {
 		p.enqueue(card, run, later(p.Order.Tx.Now, &run.AvailableAt))
 	}

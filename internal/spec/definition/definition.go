@@ -21,6 +21,7 @@ type Factory struct {
 	// Models is a model and its fallbacks. Empty means the organization's.
 	Models     []string
 	LoopLimit  int
+	Budget     domain.FactoryBudget
 	Agents     map[string]*Agent
 	Supervisor Supervisor
 	Planner    Planner

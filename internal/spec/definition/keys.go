@@ -36,6 +36,8 @@ func (p *parser) factoryKeys() keys.Table {
 		keys.Field("model", &f.Models, keys.Distinct(modelType),
 			"The model of agents that name none: `rules`, `PROVIDER/MODEL`, or a list of these to try in order. Without one, the organization's."),
 		keys.Field("loopLimit", &f.LoopLimit, keys.Int(1, maxRounds).Default(3), "How often a piece of work may enter one station."),
+		keys.Field("budget", &f.Budget, keys.Section(budgetKeys),
+			"[Caps](spending.md) on what all of its work may use. Reaching one holds its queues.").OmitDefault(),
 		keys.Field("agents", &f.Agents, keys.Map(nameType.Schema, keys.Object((*Agent).keys)),
 			"[Supervisors, planners, guardians and executors](#agent), by name."),
 		keys.Field("supervisor", &f.Supervisor, keys.Section(p.supervisorKeys),

@@ -94,6 +94,11 @@ func budgetKeys(b *domain.Budget) keys.Table {
 	}
 }
 
+// SpendingKeys are a budget's keys for tokens and cost alone, which a factory's caps share.
+func SpendingKeys(b *domain.Budget) keys.Table {
+	return slices.DeleteFunc(budgetKeys(b), func(row keys.Row) bool { return row.Name != "tokens" && row.Name != "cost" })
+}
+
 func readMoney(v *document.Value) domain.Money { return *cmp.Or(v.Money(), new(domain.Money)) }
 
 func (a *Action) keys() keys.Table {

@@ -11,7 +11,8 @@ import (
 	"github.com/andon/andon/internal/base/domain"
 )
 
-// checkWithheld requires of a queued run that it is kept from workers exactly when a hold covers its station and it is not the probe.
+// checkWithheld requires of a queued run that it is kept from workers exactly when a hold covers its station and it is not
+// the probe, or its factory has reached a cap.
 func (l *ledger) checkWithheld() {
 	for _, run := range l.runs.inOrder() {
 		hold := l.holds[l.factory].On(run.Queue)
@@ -19,6 +20,11 @@ func (l *ledger) checkWithheld() {
 		case run.Status != domain.RunQueued:
 		case held && !run.Withheld:
 			l.failf(OneProbe, run.ID, "can be claimed, and is not the probe of %s", hold.ID)
+		case l.behind[l.factory]: // Taking a run asks the factory's own row.
+		case l.capped[l.factory] != nil:
+			if !run.Withheld {
+				l.failf(WithinLimits, run.ID, "can be claimed, and its factory has reached a cap")
+			}
 		case !held && run.Withheld:
 			l.failf(NeverStuck, run.ID, "is kept from workers, and no hold has it")
 		}

@@ -6,6 +6,7 @@ package invariant
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/andon/andon/ent"
@@ -83,7 +84,7 @@ func Check(ctx context.Context, db *ent.Client) (Report, error) {
 		}
 		return nil
 	})
-	for _, check := range []func(context.Context) error{c.checkHolds, c.checkGrants, c.checkCharges, c.checkOtherChains, c.checkOnceKeys, c.checkFeed} {
+	for _, check := range []func(context.Context) error{c.checkHolds, c.checkCapHolds, c.checkFactories, c.checkGrants, c.checkCharges, c.checkOtherChains, c.checkOnceKeys, c.checkFeed} {
 		if err == nil {
 			err = check(ctx)
 		}
@@ -104,7 +105,7 @@ func CheckLive(ctx context.Context, db *ent.Client) (Report, error) {
 		return nil
 	})
 	if err == nil {
-		err = c.checkHolds(ctx)
+		err = errors.Join(c.checkHolds(ctx), c.checkCapHolds(ctx))
 	}
 	return *c.Report, err
 }

@@ -31,6 +31,9 @@ type checker struct {
 	paused map[string]bool
 	// holds has each factory's holds, by its name.
 	holds map[string]domain.Holds
+	// capped has the hold of each factory that has reached a cap, and behind those whose work a job is yet to bring up to date.
+	capped map[string]*domain.CapHold
+	behind map[string]bool
 	// versions holds the definitions that have been read, by factory and then by number.
 	versions map[string]map[int]*definition.Factory
 	// onceClaims holds every claim of each once key.
@@ -42,14 +45,18 @@ type checker struct {
 }
 
 func newChecker(ctx context.Context, db *ent.Client) (*checker, error) {
-	factories, err := db.Factory.Query().Where(entfactory.Or(entfactory.Paused(true), entfactory.HoldsNotNil())).All(ctx)
+	factories, err := db.Factory.Query().Where(entfactory.Or(
+		entfactory.Paused(true), entfactory.HoldsNotNil(), entfactory.CapHoldNotNil(), entfactory.CatchUpAtNotNil(),
+	)).All(ctx)
 	c := &checker{
 		Report: &Report{Violations: []Violation{}}, db: db, paused: map[string]bool{}, holds: map[string]domain.Holds{},
+		capped: map[string]*domain.CapHold{}, behind: map[string]bool{},
 		versions: map[string]map[int]*definition.Factory{}, onceClaims: map[onceKey][]onceClaim{}, granted: map[string]*grantedPermit{},
 		charged: map[string]*chargedPermit{},
 	}
 	for _, factory := range factories {
 		c.paused[factory.Name], c.holds[factory.Name] = factory.Paused, factory.Holds
+		c.capped[factory.Name], c.behind[factory.Name] = factory.CapHold, factory.CatchUpAt != nil
 	}
 	return c, err
 }
@@ -175,9 +182,9 @@ func (l *ledger) visit(ctx context.Context, its clause, visit func(*ledger) erro
 	return visit(l)
 }
 
-// held reports whether a pause excuses the ledger's work from moving.
+// held reports whether a pause, or the job that follows one, excuses the ledger's work from moving.
 func (l *ledger) held() bool {
-	return l.paused[l.factory] || (l.order != nil && l.order.Status == domain.OrderPaused)
+	return l.paused[l.factory] || l.behind[l.factory] || (l.order != nil && l.order.Status == domain.OrderPaused)
 }
 
 // name returns the ID of the order, or of the run that stands alone.

@@ -83,7 +83,7 @@ func (l *ledger) isProposedFor(item *ent.Item) bool {
 // hasJob reports whether a job is due to start, or is running under a lease.
 func (l *ledger) hasJob(enqueued bool, runID string) bool {
 	run := l.runs[runID]
-	return l.held() || enqueued || (run != nil && run.Status == domain.RunRunning)
+	return l.held() || l.capped[l.factory] != nil || enqueued || (run != nil && run.Status == domain.RunRunning)
 }
 
 func (l *ledger) checkDecisions() {
@@ -112,7 +112,7 @@ func (l *ledger) checkRuns() {
 			l.requireEntry(run.ID, "is paused")
 		case run.Status == domain.RunQueued && !l.held() && (run.Held || (run.DueAt == nil && !run.Withheld)):
 			l.failf(NeverStuck, run.ID, "is queued with no deadline")
-		case run.Status == domain.RunQueued && l.held() && !run.Held:
+		case run.Status == domain.RunQueued && l.held() && !run.Held && !l.behind[l.factory]:
 			l.failf(WithinLimits, run.ID, "can be claimed during a pause")
 		case run.Status == domain.RunRunning && l.order != nil && run.LeaseExpiresAt == nil:
 			l.failf(NeverStuck, run.ID, "is running with no lease")

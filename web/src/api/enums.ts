@@ -83,4 +83,5 @@ export const inboxKinds = valuesOf<Schema.InboxKind>()([
   "DISPATCH",
   "WORK_ORDER",
   "HELD_QUEUE",
+  "CAP_REACHED",
 ]);

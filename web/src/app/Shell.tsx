@@ -7,6 +7,7 @@ import { useFeeds } from "../api/feeds";
 import { Toasts } from "../ui/Toasts";
 import { UnsentText } from "../ui/UnsentText";
 import { sentence } from "../ui/words";
+import { AllPauseBanner } from "./AllPause";
 import lamp from "./lamp.svg";
 import { useNavigation } from "./navigation";
 import { Sidebar } from "./Sidebar";
@@ -45,6 +46,7 @@ export function Shell({ cursor, children }: { cursor: string; children: ReactNod
       </header>
       <main id="screen" aria-busy={loading}>
         <div role="status" className="offline">
+          <AllPauseBanner />
           {restoredAt && (
             <p>
               This database is a restored copy, and may lack recent work. It gives no permit and starts no work until an

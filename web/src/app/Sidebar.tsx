@@ -20,6 +20,7 @@ import { Link, useLocation } from "wouter";
 import { signOut } from "../api/session";
 import { useAction } from "../ui/action";
 import { words } from "../ui/words";
+import { StopEverything } from "./AllPause";
 import { CallerContext, useCan } from "./caller";
 import { useNavigation } from "./navigation";
 import { pathsOf } from "./paths";
@@ -102,6 +103,7 @@ export function Sidebar() {
         )}
         <div>{general.map(link)}</div>
       </nav>
+      <StopEverything />
       <div className="account">
         <p>
           <span className="clip">{caller.name}</span>

@@ -9,6 +9,7 @@ import {
   type OccupancyFragment,
 } from "../api/generated/graphql";
 import { request } from "../api/request";
+import { useAllPause } from "../app/AllPause";
 import { useCan } from "../app/caller";
 import { usePlace } from "../app/paths";
 import { CardList } from "../cards/CardList";
@@ -18,6 +19,7 @@ import { ObjectPage } from "../ui/ObjectPage";
 import { Page, Section } from "../ui/Page";
 import { words } from "../ui/words";
 import { CardCounts } from "./CardCounts";
+import { FactoryBudget } from "./FactoryBudget";
 import { GraphLegend, WorkflowGraph } from "./WorkflowGraph";
 
 const rowsPerStation = 3;
@@ -58,6 +60,7 @@ function StationCards({ id, cards, total }: { id: string; cards: CardLineFragmen
 }
 
 function PauseControl({ factory, paused }: { factory: string; paused: boolean }) {
+  const allPause = useAllPause();
   if (!useCan("OPERATE")) return null;
   // Each asks first, since a colleague can put one in the place of the other just before a click.
   return paused ? (
@@ -70,7 +73,7 @@ function PauseControl({ factory, paused }: { factory: string; paused: boolean })
       done="Resumed"
       onSubmit={() => request(FactoryResumeDocument, { factory })}
     >
-      <p>Its work goes on, and actions are permitted again.</p>
+      <p>{allPause ? "Its own pause ends, and it goes on once everything is resumed." : "Its work goes on, and actions are permitted again."}</p>
     </FormDialog>
   ) : (
     <FormDialog
@@ -95,12 +98,13 @@ export function FactoryScreen() {
   const cards = query.data ? [...query.data.stopped.nodes, ...query.data.moving.nodes, ...query.data.queued.nodes] : [];
   return (
     <ObjectPage what="factory" query={query} pick={(data) => data.factory}>
-      {({ name, paused, workflows, occupancy }) => (
+      {({ name, paused, pausedItself, workflows, occupancy }) => (
         <Page
           title={name}
           badge={paused && <Badge tone="warn">Factory paused</Badge>}
-          actions={<PauseControl factory={name} paused={paused} />}
+          actions={<PauseControl factory={name} paused={pausedItself} />}
         >
+          <FactoryBudget factory={name} />
           <div className="row">
             <CardCounts counts={occupancy} />
             <GraphLegend />

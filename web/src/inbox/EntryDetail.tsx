@@ -16,6 +16,7 @@ import { Stop } from "../runs/Stop";
 import { Choices, type Choice, type OnSettled } from "../ui/Choices";
 import { Notice } from "../ui/Notice";
 import { Time } from "../ui/Time";
+import { CapEntry } from "./CapEntry";
 import { entryChoices } from "./entryChoices";
 import { headlineOf } from "./headline";
 import { HoldProgress } from "./HoldProgress";
@@ -90,6 +91,10 @@ export function EntryDetail({ entry, onSettled }: { entry: EntryFragment; onSett
             </Part>
           )}
         </>
+      ) : kind === "CAP_REACHED" ? (
+        <Part title="What happened">
+          <CapEntry factory={entry.factory.name} />
+        </Part>
       ) : (
         <>
           <Part title="What happened">

@@ -31,5 +31,7 @@ export function entryChoices(entry: EntryFragment): Choice[] {
       return workOrder ? orderChoices(workOrder, { pause: false }) : [];
     case "HELD_QUEUE":
       return entry.hold ? [resumeQueueChoice(entry.factory.name, entry.hold.queue)] : [];
+    case "CAP_REACHED":
+      return [];
   }
 }

@@ -18,6 +18,7 @@ const askByKind: Record<InboxKind, Ask> = {
   DISPATCH: { label: "Reconcile", tone: "bad" },
   WORK_ORDER: { label: "Order", tone: "warn" },
   HELD_QUEUE: { label: "Held", tone: "warn" },
+  CAP_REACHED: { label: "Cap", tone: "warn" },
 };
 
 const askByRecovery: Partial<Record<RecoveryAction, Ask>> = {
@@ -51,6 +52,7 @@ export function headlineOf({
       why: `${reasonByHold[hold.kind]} ${hold.failure.code}: ${hold.failure.message}`,
     };
   }
+  if (kind === "CAP_REACHED") return { ...askByKind[kind], title: "A cap on spending is reached", why: summary };
   const paused = kind === "PAUSED_RUN" ? run : null;
   const stop = paused && !isCleared(paused) ? paused.stopContext : null;
   const title = card?.title ?? (kind === "PROPOSED_ITEMS" ? null : run?.task) ?? workOrder?.goal ?? summary;

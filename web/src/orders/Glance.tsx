@@ -2,16 +2,14 @@ import type { ReactNode } from "react";
 import { Link } from "wouter";
 import type { GlanceFragment, ItemState } from "../api/generated/graphql";
 import type { Tone } from "../ui/Badge";
+import { CapMeter } from "../ui/CapMeter";
 import { Code } from "../ui/Code";
-import { Meter } from "../ui/Meter";
 import { Notice } from "../ui/Notice";
-import { count, sentence } from "../ui/words";
+import { count } from "../ui/words";
 import { costIn, inWords, lengthOf, tokensIn, whatIsLeftOut } from "./effort";
 import { Progress } from "./Progress";
 
 /** From this share on, a cap is nearly spent. */
-const nearlySpent = 0.8;
-
 export function itemsIn({ states }: GlanceFragment, ...wanted: ItemState[]): number {
   return states.reduce((sum, { state, items }) => sum + (wanted.includes(state) ? items : 0), 0);
 }
@@ -115,16 +113,9 @@ function Cost({ order: { effort, budgetUse } }: { order: GlanceFragment }) {
       <small>
         Tokens: {inWords(tokens)}. {whatIsLeftOut(cost, effort, "cost")} {whatIsLeftOut(tokens, effort, "tokens")}
       </small>
-      {budgetUse.map(({ cap, used, limit, share }) => {
-        const label = `${sentence(cap)}: ${used} of a cap of ${limit}`;
-        const tone = share >= 1 ? "bad" : share >= nearlySpent ? "warn" : "busy";
-        return (
-          <span key={cap}>
-            <Meter label={label} whole={1} parts={[{ label: "Used", amount: Math.min(share, 1), tone }]} />
-            <small aria-hidden>{label}</small>
-          </span>
-        );
-      })}
+      {budgetUse.map((use) => (
+        <CapMeter key={use.cap} use={use} />
+      ))}
     </Tile>
   );
 }

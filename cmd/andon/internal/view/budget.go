@@ -1,6 +1,7 @@
 package view
 
 import (
+	"context"
 	"fmt"
 	"math"
 	"slices"
@@ -32,7 +33,37 @@ func (b Budget) Text() string {
 	return p.String()
 }
 
-func (p *page) budget(uses []client.CapUse) {
+// readBudgets leaves out the factories that have no cap.
+func readBudgets(ctx context.Context, api *client.Client, factories []client.Factory) ([]client.FactoryBudget, error) {
+	budgets := []client.FactoryBudget{}
+	for _, factory := range factories {
+		budget, err := api.FactoryBudget(ctx, factory.Name)
+		if err != nil {
+			return nil, err
+		}
+		if len(budget.BudgetUse) > 0 {
+			budgets = append(budgets, budget)
+		}
+	}
+	return budgets, nil
+}
+
+func (p *page) factoryBudget(budget client.FactoryBudget) {
+	for _, use := range budget.BudgetUse {
+		p.caps(words(use.Per), use.Caps, "until "+stamp(use.Until))
+	}
+	if hold := budget.CapHold; hold != nil {
+		p.field("held", "Its queues wait until "+stamp(hold.Until)+". "+raiseAdvice(hold.Key))
+	}
+}
+
+func raiseAdvice(key string) string {
+	return "To go on sooner, raise " + key + " in its file, and run `andon apply`."
+}
+
+func (p *page) budget(uses []client.CapUse) { p.caps("budget", uses, "") }
+
+func (p *page) caps(label string, uses []client.CapUse, until string) {
 	var caps []string
 	for _, use := range uses {
 		share := fmt.Sprintf("%.0f%%", math.Floor(100*use.Share))
@@ -41,7 +72,7 @@ func (p *page) budget(uses []client.CapUse) {
 		}
 		caps = append(caps, fmt.Sprintf("%s %s of %s (%s)", use.Cap, use.Used, use.Limit, share))
 	}
-	p.field("budget", joined(", ", caps...))
+	p.field(label, joined(", ", append(caps, until)...))
 	for _, use := range uses {
 		p.field("warning", use.Warning)
 	}

@@ -121,6 +121,8 @@ func commandsFor(entry client.InboxEntry) []string {
 		return []string{"order show " + order.ID, "order cancel " + order.ID}
 	case kind == client.InboxKindMergeConflict && order != nil:
 		return []string{"order dismiss " + order.ID}
+	case kind == client.InboxKindCapReached:
+		return []string{"status --factory " + entry.Factory.Name, "apply FILE  # with a higher cap"}
 	case entry.Hold != nil:
 		return []string{resumeQueueCommand(entry.Factory.Name, entry.Hold.Queue)}
 	case entry.Run != nil:

@@ -10,6 +10,10 @@ import (
 type Queue struct {
 	Factory string `json:"factory"`
 	client.Queue
+	// Paused is set while its factory is.
+	Paused bool `json:"paused"`
+	// CapHold is set while its factory has reached a cap, which holds all of its queues.
+	CapHold *client.CapHold `json:"capHold"`
 }
 
 // ReadQueues lists the queues of one factory, or of all if the name is empty.
@@ -24,8 +28,12 @@ func ReadQueues(ctx context.Context, api *client.Client, name string) ([]Queue, 
 		if err != nil {
 			return nil, err
 		}
+		budget, err := api.FactoryBudget(ctx, factory.Name)
+		if err != nil {
+			return nil, err
+		}
 		for _, queue := range queues {
-			all = append(all, Queue{factory.Name, queue})
+			all = append(all, Queue{Factory: factory.Name, Queue: queue, Paused: factory.Paused, CapHold: budget.CapHold})
 		}
 	}
 	return all, nil
@@ -40,12 +48,18 @@ func Queues(queues []Queue) string {
 	p.linef("QUEUE\tFACTORY\tQUEUED\tRUNNING\tSTATE")
 	for _, queue := range queues {
 		state := "open"
-		if queue.Hold != nil {
+		if queue.Paused {
+			state = "paused"
+		} else if queue.Hold != nil || queue.CapHold != nil {
 			state = "held"
 		}
 		p.linef("%s\t%s\t%d\t%d\t%s", queue.Name, queue.Factory, queue.Queued, queue.Running, state)
 	}
-	for _, queue := range queues {
+	for i, queue := range queues {
+		if hold := queue.CapHold; hold != nil && (i == 0 || queues[i-1].Factory != queue.Factory) {
+			p.section("HELD in %s, since %s", queue.Factory, stamp(hold.Since))
+			p.linef("  %s", hold.Summary)
+		}
 		if hold := queue.Hold; hold != nil {
 			p.section("HELD in %s, since %s", queue.Factory, stamp(hold.Since))
 			p.linef("  %s", hold.Summary)

@@ -15,7 +15,7 @@ func readFactories(ctx context.Context, api *client.Client, name string) ([]clie
 	}
 	factory, err := api.Factory(ctx, name)
 	return []client.Factory{{
-		ID: factory.ID, Name: factory.Name, Version: factory.Version, Paused: factory.Paused, CreatedAt: factory.CreatedAt,
+		ID: factory.ID, Name: factory.Name, Version: factory.Version, Paused: factory.Paused, PausedItself: factory.PausedItself, CreatedAt: factory.CreatedAt,
 	}}, err
 }
 

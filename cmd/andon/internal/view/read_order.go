@@ -22,7 +22,10 @@ type Order struct {
 type Status struct {
 	Since     time.Time        `json:"since"`
 	Factories []client.Factory `json:"factories"`
-	Workers   []Worker         `json:"workers"`
+	// AllPause is nil unless everything is paused. Budgets are those of the factories that have caps.
+	AllPause *client.AllPause       `json:"allPause"`
+	Budgets  []client.FactoryBudget `json:"budgets"`
+	Workers  []Worker               `json:"workers"`
 	// Orders are those that are open or paused, however old.
 	Orders []Order `json:"orders"`
 	// EndedOrders were completed or cancelled since then.
@@ -83,6 +86,12 @@ func ReadStatus(ctx context.Context, api *client.Client, factory string, since t
 	status := Status{Since: since}
 	var err error
 	if status.Factories, err = readFactories(ctx, api, factory); err != nil {
+		return status, err
+	}
+	if status.AllPause, err = api.AllPause(ctx); err != nil {
+		return status, err
+	}
+	if status.Budgets, err = readBudgets(ctx, api, status.Factories); err != nil {
 		return status, err
 	}
 	if status.Workers, err = ReadWorkers(ctx, api, factory); err != nil {

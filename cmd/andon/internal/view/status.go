@@ -15,10 +15,15 @@ const (
 
 // Text shows what needs a person, then what each order has done and cost, and last how the work went.
 func (status Status) Text() string {
-	if len(status.Factories) == 0 {
-		return "There is no factory yet. Write one with `andon init`, then run `andon apply factory.yaml`.\n"
-	}
 	var p page
+	if status.AllPause != nil {
+		p.allPaused(*status.AllPause)
+	}
+	if len(status.Factories) == 0 {
+		p.section("There is no factory yet. Write one with `andon init`, then run `andon apply factory.yaml`.")
+		return p.String()
+	}
+	p.ownPauses(status.Factories)
 	p.needs(status)
 	for _, order := range status.Orders {
 		p.glance(order)
@@ -35,6 +40,9 @@ func (status Status) Text() string {
 	p.lines = append(p.lines, "")
 	for _, factory := range status.Factories {
 		p.factory(factory, status.Workers)
+		if i := slices.IndexFunc(status.Budgets, func(budget client.FactoryBudget) bool { return budget.Name == factory.Name }); i >= 0 {
+			p.factoryBudget(status.Budgets[i])
+		}
 	}
 	p.section("Since %s: %s ended, %s, %s", stamp(status.Since),
 		Count(len(status.EndedOrders), "order"), Count(len(status.Decisions), "decision"), Count(len(status.Alerts), "alert"))

@@ -442,6 +442,8 @@ export type InboxFilter = {
 
 /** What an inbox entry asks a person to look at. */
 export type InboxKind =
+  /** A factory that has reached a cap on its spending. The entry closes when the period turns or the cap is raised. */
+  | 'CAP_REACHED'
   /** A decision at the top rung. */
   | 'DECISION'
   /** An action whose receipt is overdue, whose run ended without one, or whose receipts contradict each other. */
@@ -543,6 +545,13 @@ export type ModelSource =
   | 'FACTORY'
   /** The server's operator. */
   | 'ORGANIZATION';
+
+/** A stretch of the calendar, in UTC. */
+export type Period =
+  /** From one midnight to the next. */
+  | 'DAY'
+  /** From the first of one month to the first of the next. */
+  | 'MONTH';
 
 /** The planner's settings. What is left out stays as it is. */
 export type PlannerSetInput = {
@@ -1068,6 +1077,21 @@ export type NavigationQueryVariables = Exact<{ [key: string]: never; }>;
 
 export type NavigationQuery = { restoredAt: string | null, inbox: { totalCount: number }, factories: { nodes: Array<{ name: string }> } };
 
+export type PauseOfAllQueryVariables = Exact<{ [key: string]: never; }>;
+
+
+export type PauseOfAllQuery = { allPause: { author: string, createdAt: string } | null };
+
+export type AllPauseMutationVariables = Exact<{ [key: string]: never; }>;
+
+
+export type AllPauseMutation = { allPause: { __typename: 'AllPausePayload' } };
+
+export type AllResumeMutationVariables = Exact<{ [key: string]: never; }>;
+
+
+export type AllResumeMutation = { allResume: { __typename: 'AllPausePayload' } };
+
 export type CardLineFragment = { id: string, title: string, status: CardStatus, statusReason: string | null, workflow: string, station: string, updatedAt: string };
 
 export type CardPastFragment = { refusals: Array<{ destination: string, reason: string, createdAt: string }>, runs: { nodes: Array<{ id: string, kind: RunKind, status: RunStatus, task: string, station: string | null, queue: string | null, failureCode: string | null, createdAt: string, endedAt: string | null, stopContext: { reasonCode: string, message: string, recoveryAction: RecoveryAction } | null, unresolvedDispatches: Array<{ id: string }> }> } };
@@ -1189,7 +1213,14 @@ export type FloorQueryVariables = Exact<{
 }>;
 
 
-export type FloorQuery = { factory: { name: string, paused: boolean, version: number, workflows: Array<{ name: string, intakes: Array<string>, stations: Array<{ name: string, kind: StationKind, roster: Array<string>, signal: string | null, calls: Array<string>, policy: string | null, next: string | null, routes: Array<string> }> }>, occupancy: Array<{ workflow: string, station: string, status: CardStatus, cards: number }> } | null, stopped: { nodes: Array<{ id: string, title: string, status: CardStatus, statusReason: string | null, workflow: string, station: string, updatedAt: string }> }, moving: { nodes: Array<{ id: string, title: string, status: CardStatus, statusReason: string | null, workflow: string, station: string, updatedAt: string }> }, queued: { nodes: Array<{ id: string, title: string, status: CardStatus, statusReason: string | null, workflow: string, station: string, updatedAt: string }> } };
+export type FloorQuery = { factory: { name: string, paused: boolean, pausedItself: boolean, version: number, workflows: Array<{ name: string, intakes: Array<string>, stations: Array<{ name: string, kind: StationKind, roster: Array<string>, signal: string | null, calls: Array<string>, policy: string | null, next: string | null, routes: Array<string> }> }>, occupancy: Array<{ workflow: string, station: string, status: CardStatus, cards: number }> } | null, stopped: { nodes: Array<{ id: string, title: string, status: CardStatus, statusReason: string | null, workflow: string, station: string, updatedAt: string }> }, moving: { nodes: Array<{ id: string, title: string, status: CardStatus, statusReason: string | null, workflow: string, station: string, updatedAt: string }> }, queued: { nodes: Array<{ id: string, title: string, status: CardStatus, statusReason: string | null, workflow: string, station: string, updatedAt: string }> } };
+
+export type FactoryBudgetQueryVariables = Exact<{
+  factory: string;
+}>;
+
+
+export type FactoryBudgetQuery = { factory: { capHold: { key: string, until: string } | null, budgetUse: Array<{ per: Period, until: string, caps: Array<{ cap: string, limit: string, used: string, share: number, warning: string | null }> }> } | null };
 
 export type FactoriesQueryVariables = Exact<{ [key: string]: never; }>;
 
@@ -3250,6 +3281,28 @@ export const NavigationDocument = /*#__PURE__*/ new TypedDocumentString(`
   }
 }
     `) as unknown as TypedDocumentString<NavigationQuery, NavigationQueryVariables>;
+export const PauseOfAllDocument = /*#__PURE__*/ new TypedDocumentString(`
+    query PauseOfAll {
+  allPause {
+    author
+    createdAt
+  }
+}
+    `) as unknown as TypedDocumentString<PauseOfAllQuery, PauseOfAllQueryVariables>;
+export const AllPauseDocument = /*#__PURE__*/ new TypedDocumentString(`
+    mutation AllPause {
+  allPause {
+    __typename
+  }
+}
+    `) as unknown as TypedDocumentString<AllPauseMutation, AllPauseMutationVariables>;
+export const AllResumeDocument = /*#__PURE__*/ new TypedDocumentString(`
+    mutation AllResume {
+  allResume {
+    __typename
+  }
+}
+    `) as unknown as TypedDocumentString<AllResumeMutation, AllResumeMutationVariables>;
 export const CardDocument = /*#__PURE__*/ new TypedDocumentString(`
     query Card($id: ID!) {
   node(id: $id) {
@@ -3573,6 +3626,7 @@ export const FloorDocument = /*#__PURE__*/ new TypedDocumentString(`
   factory(name: $factory) {
     name
     paused
+    pausedItself
     version
     workflows {
       ...Workflow
@@ -3632,6 +3686,27 @@ fragment Occupancy on Occupancy {
   status
   cards
 }`) as unknown as TypedDocumentString<FloorQuery, FloorQueryVariables>;
+export const FactoryBudgetDocument = /*#__PURE__*/ new TypedDocumentString(`
+    query FactoryBudget($factory: String!) {
+  factory(name: $factory) {
+    capHold {
+      key
+      until
+    }
+    budgetUse {
+      per
+      until
+      caps {
+        cap
+        limit
+        used
+        share
+        warning
+      }
+    }
+  }
+}
+    `) as unknown as TypedDocumentString<FactoryBudgetQuery, FactoryBudgetQueryVariables>;
 export const FactoriesDocument = /*#__PURE__*/ new TypedDocumentString(`
     query Factories {
   factories(first: 500) {

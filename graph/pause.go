@@ -1,0 +1,21 @@
+package graph
+
+import (
+	"context"
+
+	"github.com/andon/andon/ent"
+	"github.com/andon/andon/graph/model"
+)
+
+func (r queryResolver) AllPause(ctx context.Context) (*ent.AllPause, error) {
+	return r.Engine.Factories.AllPause(ctx)
+}
+
+func (r mutationResolver) AllPause(ctx context.Context) (*model.AllPausePayload, error) {
+	pause, err := r.Factories.PauseAll(ctx)
+	return &model.AllPausePayload{Pause: pause}, err
+}
+
+func (r mutationResolver) AllResume(ctx context.Context) (*model.AllPausePayload, error) {
+	return &model.AllPausePayload{}, r.Factories.ResumeAll(ctx)
+}
