@@ -51,3 +51,17 @@ func TestCardsThatAlwaysFailAlikeReachAPersonInTheEnd(t *testing.T) {
 		require.Equal(t, []string{"0s", "0s", "4h21m", "4h21m", "4h21m"}, simulatetest.Times(got, simulate.PersonAsked))
 	})
 }
+
+func TestAFactorysCapHoldsItsQueuesUntilTheNextDay(t *testing.T) {
+	const (
+		factory = `{format: 1, name: shop, budget: {day: {cost: 10}}, workflows: {w: {intakes: [a], stations: {a: {queue: q, next: done}}}}}`
+		script  = "items: [{key: a, intake: w/a}, {key: b, intake: w/a, dependsOn: [a]}]\nresults: {w/a: {cost: 10}}\nuntil: 2d\n" +
+			"expect: {order: COMPLETED, decisions: [], inbox: []}"
+	)
+	simulatetest.Each(t, factory, script, func(t *testing.T, got *simulate.Result) {
+		require.Equal(t, []string{
+			"0s The factory reaches its cap of 10.00 in cost for the day, which holds its queues.",
+			"1d A new period begins, and the factory's queues resume.",
+		}, simulatetest.Steps(got, simulate.Held))
+	})
+}

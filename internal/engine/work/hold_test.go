@@ -10,7 +10,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/andon/andon/client"
-	"github.com/andon/andon/internal/storage/invariant"
 	. "github.com/andon/andon/internal/test/servertest"
 )
 
@@ -27,7 +26,7 @@ func eachSoundWorld(t *testing.T, definition string, test func(t *testing.T, w *
 	t.Helper()
 	EachWorld(t, definition, func(t *testing.T, w *World) {
 		test(t, w)
-		require.Empty(t, Must(invariant.Check(t.Context(), w.Server.Engine().Store.Read))(t).Violations)
+		requireSound(t, w)
 	})
 }
 

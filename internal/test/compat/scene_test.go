@@ -82,6 +82,9 @@ func setScene(t *testing.T, w *World) (s scene) {
 	Must(w.RollbackFactory(ctx, client.FactoryRollbackInput{Factory: "shop", Version: 1}))(t)
 	Must(w.SetMemory(ctx, client.MemorySetInput{Factory: "shop", Name: "house-rules", Text: "Test first."}))(t)
 	Must(w.SetMemory(ctx, client.MemorySetInput{Factory: "shop", Name: "house-rules", Text: awkward}))(t)
+	w.Apply("{format: 1, name: thrifty, budget: {day: {cost: 5}}}")
+	Must(w.PauseAll(ctx))(t)
+	require.NoError(t, w.ResumeAll(ctx))
 	Must(w.SignInLink(ctx))(t)
 	w.Person("ada", client.TokenRoleOperator, "finance")
 	s.Worker = Must(w.CreateToken(ctx, client.TokenCreateInput{Name: "worker", Role: client.TokenRoleWorker, Factories: []string{"shop"}}))(t).Secret

@@ -69,7 +69,9 @@ export function AllPauseBanner() {
           done="Resumed"
           onSubmit={() => request(AllResumeDocument, {})}
         >
-          <p>Work goes on, and actions are permitted again. A factory or an order with a pause of its own stays paused.</p>
+          <p>
+            Work goes on, and actions are permitted again. A factory or an order with a pause of its own stays paused.
+          </p>
         </FormDialog>
       )}
     </div>

@@ -73,7 +73,11 @@ function PauseControl({ factory, paused }: { factory: string; paused: boolean })
       done="Resumed"
       onSubmit={() => request(FactoryResumeDocument, { factory })}
     >
-      <p>{allPause ? "Its own pause ends, and it goes on once everything is resumed." : "Its work goes on, and actions are permitted again."}</p>
+      <p>
+        {allPause
+          ? "Its own pause ends, and it goes on once everything is resumed."
+          : "Its work goes on, and actions are permitted again."}
+      </p>
     </FormDialog>
   ) : (
     <FormDialog

@@ -9,7 +9,6 @@ import { count } from "../ui/words";
 import { costIn, inWords, lengthOf, tokensIn, whatIsLeftOut } from "./effort";
 import { Progress } from "./Progress";
 
-/** From this share on, a cap is nearly spent. */
 export function itemsIn({ states }: GlanceFragment, ...wanted: ItemState[]): number {
   return states.reduce((sum, { state, items }) => sum + (wanted.includes(state) ? items : 0), 0);
 }
