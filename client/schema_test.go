@@ -35,7 +35,7 @@ func TestEveryMutationAndFeedHasAnOperation(t *testing.T) {
 	t.Parallel()
 	schema, operations := loadSchema(t), readAll(t, "operations/*.graphql")
 	for _, field := range schema.Mutation.Fields {
-		require.Contains(t, operations, "mutation "+field.Name+"(")
+		require.Regexp(t, "mutation "+field.Name+`(\(| \{)`, operations)
 	}
 	for _, field := range schema.Subscription.Fields {
 		require.Contains(t, operations, "subscription "+field.Name+"(")

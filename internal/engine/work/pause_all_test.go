@@ -3,6 +3,7 @@ package work_test
 import (
 	"context"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -101,19 +102,19 @@ func TestNothingGetsThroughOnEitherReplicaOnceAPauseOfAllHasReturned(t *testing.
 
 		var returned atomic.Bool
 		var atReturn int
-		underWay := make(chan bool, racers)
+		var firstTries sync.WaitGroup
+		firstTries.Add(racers)
 		results := Race(racers+1, func(i int) string {
 			if i == racers {
-				for range racers {
-					<-underWay
-				}
+				firstTries.Wait()
 				defer returned.Store(true)
 				Must(replicas[1].PauseAll(ctx))(t)
 				atReturn = granted.CountX(ctx)
 				return "paused"
 			}
 			first := getsThrough(i)
-			for underWay <- first; !returned.Load(); {
+			firstTries.Done()
+			for firstTries.Wait(); !returned.Load(); {
 				getsThrough(i)
 			}
 			if !first || getsThrough(i) {

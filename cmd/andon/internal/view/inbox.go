@@ -122,7 +122,7 @@ func commandsFor(entry client.InboxEntry) []string {
 	case kind == client.InboxKindMergeConflict && order != nil:
 		return []string{"order dismiss " + order.ID}
 	case kind == client.InboxKindCapReached:
-		return []string{"status --factory " + entry.Factory.Name, "apply FILE  # with a higher cap"}
+		return []string{"export " + entry.Factory.Name + "  # prints its file", "apply FILE  # with a higher cap"}
 	case entry.Hold != nil:
 		return []string{resumeQueueCommand(entry.Factory.Name, entry.Hold.Queue)}
 	case entry.Run != nil:

@@ -51,7 +51,8 @@ func TestEveryKindOfInboxEntryNamesACommand(t *testing.T) {
 	t.Parallel()
 	for _, kind := range client.InboxKindValues() {
 		entry := client.InboxEntry{
-			Kind: kind, WorkOrder: &client.WorkOrderRef{ID: "order_1"}, Card: &client.CardRef{ID: "card_1"}, Run: &client.InboxRun{ID: "run_1"},
+			Factory: client.FactoryRef{Name: "factory_1"},
+			Kind:    kind, WorkOrder: &client.WorkOrderRef{ID: "order_1"}, Card: &client.CardRef{ID: "card_1"}, Run: &client.InboxRun{ID: "run_1"},
 			Decision: &client.Decision{ID: "decision_1", Options: []client.DecisionOption{{Action: client.DecisionActionDrop}}},
 		}
 		require.Regexp(t, `andon [a-z ]+ \w+_1`, view.Commands(entry), kind)
