@@ -17,7 +17,7 @@ import (
 func Kinds() []domain.InboxKind {
 	return []domain.InboxKind{
 		domain.InboxDecision, domain.InboxStaleDecision, domain.InboxPausedRun, domain.InboxSupersededCard, domain.InboxProposedItems,
-		domain.InboxMergeConflict, domain.InboxDispatch, domain.InboxWorkOrder, domain.InboxHeldQueue,
+		domain.InboxMergeConflict, domain.InboxDispatch, domain.InboxWorkOrder, domain.InboxHeldQueue, domain.InboxCapReached,
 	}
 }
 

@@ -1,6 +1,7 @@
 package robustness
 
 import (
+	"encoding/json"
 	"slices"
 	"time"
 
@@ -15,6 +16,7 @@ import (
 	entreplan "github.com/andon/andon/ent/replan"
 	entrun "github.com/andon/andon/ent/run"
 	"github.com/andon/andon/internal/base/domain"
+	"github.com/andon/andon/internal/engine/configure"
 	"github.com/andon/andon/internal/storage/invariant"
 )
 
@@ -51,7 +53,8 @@ func (w *world) checkCovers() {
 func (w *world) heal() {
 	w.trouble, w.shifts = -1, nil
 	w.trace = append(w.trace, "the faults stop")
-	w.doOneOf(deed{"resume the factory", func() error { return w.Factories.SetPaused(w.owner, factoryName, false) }})
+	w.resumeFactory()
+	w.liftCaps()
 	for _, order := range w.liveOrders() {
 		if order.Status == domain.OrderPaused && order.PauseDecisionID == "" {
 			require.NoError(w.t, w.Work.Resume(w.owner, order.ID))
@@ -74,6 +77,17 @@ func (w *world) heal() {
 			require.NoError(w.t, w.Sweep(w.owner))
 		}
 	}
+}
+
+// liftCaps applies the definition as it is, but with no budget.
+func (w *world) liftCaps() {
+	var file object
+	require.NoError(w.t, json.Unmarshal([]byte(w.plan.source), &file))
+	delete(file, "budget")
+	source, err := json.Marshal(file)
+	require.NoError(w.t, err)
+	require.NoError(w.t, errorOf(w.Factories.Apply(w.owner, configure.Draft{Source: string(source)}, nil)))
+	require.NoError(w.t, w.Store.DrainJobs(w.owner))
 }
 
 // isMoving reports whether anything has a deadline or a job still to come.
@@ -154,7 +168,7 @@ func (w *world) checkEverything() {
 	for _, entry := range all(w, w.db.FeedEntry.Query().Where(feedentry.TopicEQ(domain.TopicStops), feedentry.ChangeEQ(domain.Opened))) {
 		w.reached["stop "+entry.Stop.ReasonCode]++
 	}
-	for _, event := range all(w, w.db.Event.Query().Where(entevent.TypeIn("queue.probed", "queue.resumed", "card.excused"))) {
+	for _, event := range all(w, w.db.Event.Query().Where(entevent.TypeIn("queue.probed", "queue.resumed", "card.excused", "cap.reached", "all.paused"))) {
 		w.reached[event.Type]++
 	}
 	for range all(w, w.db.Event.Query().Where(entevent.Type("decision.stale"))) {

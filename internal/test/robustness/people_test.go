@@ -73,10 +73,15 @@ func (w *world) doOneOf(deeds ...deed) {
 
 func errorOf[T any](_ T, err error) error { return err }
 
+func (w *world) resumeFactory() {
+	w.doOneOf(deed{"resume the factory", func() error { return w.Factories.SetPaused(w.owner, factoryName, false) }})
+	w.doOneOf(deed{"resume everything", func() error { return w.Factories.ResumeAll(w.owner) }})
+}
+
 // attendToInbox answers something in the inbox, or ends a pause.
 func (w *world) attendToInbox() bool {
 	if len(all(w, w.db.Factory.Query().Where(entfactory.Paused(true)))) > 0 {
-		w.doOneOf(deed{"resume the factory", func() error { return w.Factories.SetPaused(w.owner, factoryName, false) }})
+		w.resumeFactory()
 		return true
 	}
 	if paused := all(w, w.db.WorkOrder.Query().Where(workorder.StatusEQ(domain.OrderPaused))); w.chance(0.5) && len(paused) > 0 {
@@ -178,6 +183,7 @@ func (w *world) meddle() bool {
 			deed{"pause an order", func() error { return w.Work.Pause(w.owner, card.OrderID) }},
 			pick(w.dice,
 				deed{"pause the factory", func() error { return w.Factories.SetPaused(w.owner, factoryName, true) }},
+				deed{"pause everything", func() error { return errorOf(w.Factories.PauseAll(w.owner)) }},
 				deed{"cancel", func() error { return w.Work.Cancel(w.owner, card.OrderID) }},
 				deed{"revoke", func() error { return errorOf(w.Recovery.Revoke(w.owner, card.RunID)) }}),
 		)

@@ -73,6 +73,7 @@ func (w *world) redefine() string {
 		"planner":    object{"agent": "planner", "autonomy": pick(w.dice, "suggest", "act", "act")},
 		"scan":       object{"every": "30s", "refusals": 1 + w.IntN(2), "remindAfter": "20m"},
 		"policies":   object{"money": w.policy()},
+		"budget":     pick(w.dice, nil, nil, nil, object{"day": object{"tokens": 600}}),
 	})
 	require.NoError(w.t, err)
 	w.plan.source = string(source)

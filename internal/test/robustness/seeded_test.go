@@ -30,7 +30,7 @@ var everything = []string{
 	"action RETRY", "action HANDOFF", "action WAIT", "action REROUTE", "action REASSIGN", "action PAUSE_WORK_ORDER",
 	"action REPLAN", "action DROP", "action ESCALATE",
 	"alert CALL_OVERDUE", "alert ORDER_STUCK", "alert HANDOFFS_REFUSED", "alert PERSON_OVERDUE", "alert QUEUE_HELD",
-	"queue.probed", "queue.resumed", "card.excused",
+	"queue.probed", "queue.resumed", "card.excused", "cap.reached", "all.paused",
 	"stop EXECUTOR_REFUSED", "stop GUARDIAN_REFUSED", "stop CLARIFICATION_REQUESTED", "stop APPROVAL_REQUIRED",
 	"stop AUTHORIZATION_REQUESTED", "stop POLICY_DENIED", "stop GUARDIAN_TERMINATED", "stop CAPABILITY_MISSING",
 	"stop PROVIDER_UNAVAILABLE", "stop PROVIDER_INCOMPLETE", "stop PROVIDER_MISCONFIGURED", "stop INVALID_OUTPUT",

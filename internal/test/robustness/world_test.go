@@ -91,7 +91,7 @@ func newWorld(t *testing.T, seed uint64, onPostgres bool) *world {
 			w.pending.Store(nil)
 			report, err := invariant.Check(context.WithoutCancel(t.Context()), w.Store.Read)
 			t.Logf("the checker finds %v (error: %v)", report.Violations, err)
-			t.Logf("%s\n\n%s\n\nTo replay it, and keep its SQLite file: go test ./internal/robustness -artifacts -run WhateverTheSeed -seed %d -seeds 1 -postgres-every %d",
+			t.Logf("%s\n\n%s\n\nTo replay it, and keep its SQLite file: go test ./internal/test/robustness -artifacts -run WhateverTheSeed -seed %d -seeds 1 -postgres-every %d",
 				w.plan.source, strings.Join(w.trace, "\n"), seed, *postgresEvery)
 		}
 	})

@@ -20,6 +20,7 @@ import { Page, Section } from "../ui/Page";
 import { words } from "../ui/words";
 import { CardCounts } from "./CardCounts";
 import { FactoryBudget } from "./FactoryBudget";
+import { Totals } from "./Totals";
 import { GraphLegend, WorkflowGraph } from "./WorkflowGraph";
 
 const rowsPerStation = 3;
@@ -130,6 +131,7 @@ export function FactoryScreen() {
               />
             ))}
           </div>
+          <Totals factory={name} />
           <div id="cards">
             <Section title="Cards">
               <CardList stations={workflows.flatMap((w) => w.stations.map((station) => `${w.name}/${station.name}`))} />

@@ -1,6 +1,7 @@
 import { Link } from "wouter";
 import type { MemberFragment } from "../api/generated/graphql";
 import { Action } from "../runs/Action";
+import { Approvers } from "../runs/Approvers";
 import { partsOf, withWholeCause } from "../runs/failure";
 import { Badge, type Tone } from "../ui/Badge";
 import { Notice } from "../ui/Notice";
@@ -54,6 +55,7 @@ export function Member({ entry, result, included, onInclude }: Props) {
       )}
       <p className="text muted">{partsOf(withWholeCause(why, entry.failure)).summary}</p>
       {run?.heldProposal && <Action proposal={run.heldProposal} />}
+      {run?.approvers && <Approvers of={run.approvers} />}
       {repeats(run) && <Notice tone="bad">This may have been done before. Open it to approve it alone.</Notice>}
     </li>
   );
