@@ -189,6 +189,12 @@ models:
     fields: {createdAt: {fieldName: At}}
   LandingInput: {model: github.com/andon/andon/internal/engine/work.LandingReport}
 
+  # Erasure
+  Erasure:
+    model: github.com/andon/andon/internal/engine/erase.Erasure
+    fields: {createdAt: {fieldName: At}}
+  ErasurePlan: {model: github.com/andon/andon/internal/engine/erase.Plan}
+
   # Simulation
   Simulation: {model: github.com/andon/andon/internal/simulate.Result}
   SimulationEnding: {model: github.com/andon/andon/internal/simulate.Ending}

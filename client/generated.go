@@ -785,6 +785,36 @@ type Effort struct {
 	RunsWithoutCost int `json:"runsWithoutCost"`
 }
 
+// Erasure is the removal of some work's texts. By is empty if the retention period did it.
+type Erasure struct {
+	// When it began.
+	CreatedAt time.Time `json:"createdAt"`
+	// Who asked for it, or null if the retention period did it.
+	By string `json:"by"`
+	// False while some texts can still be read. The server finishes an erasure that was interrupted.
+	Finished bool `json:"finished"`
+}
+
+// ErasurePlan is what an erasure would remove the texts of.
+type ErasurePlan struct {
+	// The orders that continue the order's cards behind doors. They are erased with it, and the counts include them.
+	Continuations []string `json:"continuations"`
+	// How many items, with their cards.
+	Items int `json:"items"`
+	// How many runs, with their logs and model calls.
+	Runs int `json:"runs"`
+	// How many attempts, with their observations and receipts.
+	Attempts int `json:"attempts"`
+	// How many decisions, with their briefs.
+	Decisions int `json:"decisions"`
+	// How many standing grants that were made from its calls.
+	Grants int `json:"grants"`
+	// Whether the order continues a card of another that is not erased, and which keeps the goal, title and input that it began with.
+	HasOrigin bool `json:"hasOrigin"`
+	// That order, if the token reaches it.
+	OriginID string `json:"originId"`
+}
+
 // EscalationReason is why a decision passed up.
 type EscalationReason string
 
@@ -1999,6 +2029,8 @@ type Run struct {
 	CreatedAt time.Time `json:"createdAt"`
 	// When it ended.
 	EndedAt *time.Time `json:"endedAt"`
+	// Set once its texts have been erased.
+	Erasure *Erasure `json:"erasure"`
 }
 
 // RunKind is whose job a run is.
@@ -2741,6 +2773,8 @@ type WorkOrder struct {
 	CreatedAt time.Time `json:"createdAt"`
 	// When it completed or was cancelled.
 	EndedAt *time.Time `json:"endedAt"`
+	// Set once its texts have been erased.
+	Erasure *Erasure `json:"erasure"`
 }
 
 // WorkOrderItem is one part of a work order.
@@ -3039,6 +3073,11 @@ type __getLatestOrderInput struct {
 	Filter WorkOrderFilter `json:"filter"`
 }
 
+// __getOrderErasurePlanInput is used internally by genqlient
+type __getOrderErasurePlanInput struct {
+	Id string `json:"id"`
+}
+
 // __getOrderInput is used internally by genqlient
 type __getOrderInput struct {
 	Id string `json:"id"`
@@ -3057,6 +3096,11 @@ type __getPreparedInputsInput struct {
 // __getRootCardInput is used internally by genqlient
 type __getRootCardInput struct {
 	RunId string `json:"runId"`
+}
+
+// __getRunErasurePlanInput is used internally by genqlient
+type __getRunErasurePlanInput struct {
+	Id string `json:"id"`
 }
 
 // __getRunInput is used internally by genqlient
@@ -3289,6 +3333,11 @@ type __runDeclineInput struct {
 	Input RunMessageInput `json:"input"`
 }
 
+// __runEraseInput is used internally by genqlient
+type __runEraseInput struct {
+	Id string `json:"id"`
+}
+
 // __runFailInput is used internally by genqlient
 type __runFailInput struct {
 	Input RunFailInput `json:"input"`
@@ -3398,6 +3447,11 @@ type __workOrderCreateInput struct {
 	Input WorkOrderCreateInput `json:"input"`
 }
 
+// __workOrderEraseInput is used internally by genqlient
+type __workOrderEraseInput struct {
+	Id string `json:"id"`
+}
+
 // __workOrderPauseInput is used internally by genqlient
 type __workOrderPauseInput struct {
 	Id string `json:"id"`
@@ -3492,7 +3546,7 @@ type cardDeleteCardDeleteCardsPayload struct {
 
 // cardDeleteResponse is returned by cardDelete on success.
 type cardDeleteResponse struct {
-	// Hides cards and their descendants, dropping the live ones. Their history stays.
+	// Hides cards and their descendants, dropping the live ones. Their history and texts, the input too, stay readable until `workOrderErase`.
 	CardDelete cardDeleteCardDeleteCardsPayload `json:"cardDelete"`
 }
 
@@ -3866,6 +3920,12 @@ type getLatestOrderWorkOrdersWorkOrderConnection struct {
 	Nodes []WorkOrder `json:"nodes"`
 }
 
+// getOrderErasurePlanResponse is returned by getOrderErasurePlan on success.
+type getOrderErasurePlanResponse struct {
+	// What `workOrderErase` would erase. It changes nothing, and is refused as that would be.
+	WorkOrderErasurePlan ErasurePlan `json:"workOrderErasurePlan"`
+}
+
 // getOrderReportResponse is returned by getOrderReport on success.
 type getOrderReportResponse struct {
 	// A work order by its ID, or null.
@@ -3922,6 +3982,12 @@ type getRootCardRun struct {
 type getRootCardRunCard struct {
 	// The card that its item started. A root card names itself.
 	RootCard Card `json:"rootCard"`
+}
+
+// getRunErasurePlanResponse is returned by getRunErasurePlan on success.
+type getRunErasurePlanResponse struct {
+	// What `runErase` would erase. It changes nothing, and is refused as that would be.
+	RunErasurePlan ErasurePlan `json:"runErasurePlan"`
 }
 
 // getRunLogResponse is returned by getRunLog on success.
@@ -4582,6 +4648,21 @@ type runDeclineRunDeclineRunPayload struct {
 	Run Run `json:"run"`
 }
 
+// runEraseResponse is returned by runErase on success.
+type runEraseResponse struct {
+	// Removes for good every text of a run that has ended. A run of an order is refused, and goes with `workOrderErase`.
+	RunErase runEraseRunEraseRunPayload `json:"runErase"`
+}
+
+// runEraseRunEraseRunPayload includes the requested fields of the GraphQL type RunPayload.
+// The GraphQL type's documentation follows.
+//
+// A run after a change.
+type runEraseRunEraseRunPayload struct {
+	// The run.
+	Run Run `json:"run"`
+}
+
 // runFailResponse is returned by runFail on success.
 type runFailResponse struct {
 	// Fails a run. If it has a card, that meets its station's rules and then the ladder.
@@ -4850,6 +4931,22 @@ type workOrderCreateResponse struct {
 //
 // A work order after a change.
 type workOrderCreateWorkOrderCreateWorkOrderPayload struct {
+	// The order.
+	WorkOrder WorkOrder `json:"workOrder"`
+}
+
+// workOrderEraseResponse is returned by workOrderErase on success.
+type workOrderEraseResponse struct {
+	// Removes for good every text of an order that has ended, and of the orders that continue its cards behind doors.
+	// Rows, names, figures and signed events stay. It is safe to send again.
+	WorkOrderErase workOrderEraseWorkOrderEraseWorkOrderPayload `json:"workOrderErase"`
+}
+
+// workOrderEraseWorkOrderEraseWorkOrderPayload includes the requested fields of the GraphQL type WorkOrderPayload.
+// The GraphQL type's documentation follows.
+//
+// A work order after a change.
+type workOrderEraseWorkOrderEraseWorkOrderPayload struct {
 	// The order.
 	WorkOrder WorkOrder `json:"workOrder"`
 }
@@ -7404,6 +7501,9 @@ fragment WorkOrder on WorkOrder {
 	}
 	createdAt
 	endedAt
+	erasure {
+		... Erasure
+	}
 }
 fragment FactoryRef on Factory {
 	name
@@ -7439,6 +7539,11 @@ fragment Usage on Usage {
 	cachedInputTokens
 	outputTokens
 	cost
+}
+fragment Erasure on Erasure {
+	createdAt
+	by
+	finished
 }
 fragment DecisionRef on Decision {
 	id
@@ -7536,6 +7641,9 @@ fragment WorkOrder on WorkOrder {
 	}
 	createdAt
 	endedAt
+	erasure {
+		... Erasure
+	}
 }
 fragment FactoryRef on Factory {
 	name
@@ -7571,6 +7679,11 @@ fragment Usage on Usage {
 	cachedInputTokens
 	outputTokens
 	cost
+}
+fragment Erasure on Erasure {
+	createdAt
+	by
+	finished
 }
 fragment DecisionRef on Decision {
 	id
@@ -7622,6 +7735,50 @@ func getOrder(
 	}
 
 	data_ = &getOrderResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The query executed by getOrderErasurePlan.
+const getOrderErasurePlan_Operation = `
+query getOrderErasurePlan ($id: ID!) {
+	workOrderErasurePlan(input: {workOrderId:$id}) {
+		... ErasurePlan
+	}
+}
+fragment ErasurePlan on ErasurePlan {
+	continuations
+	items
+	runs
+	attempts
+	decisions
+	grants
+	hasOrigin
+	originId
+}
+`
+
+func getOrderErasurePlan(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	id string,
+) (data_ *getOrderErasurePlanResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "getOrderErasurePlan",
+		Query:  getOrderErasurePlan_Operation,
+		Variables: &__getOrderErasurePlanInput{
+			Id: id,
+		},
+	}
+
+	data_ = &getOrderErasurePlanResponse{}
 	resp_ := &graphql.Response{Data: data_}
 
 	err_ = client_.MakeRequest(
@@ -7975,6 +8132,9 @@ fragment Run on Run {
 	}
 	createdAt
 	endedAt
+	erasure {
+		... Erasure
+	}
 }
 fragment FactoryRef on Factory {
 	name
@@ -8076,6 +8236,11 @@ fragment Usage on Usage {
 	outputTokens
 	cost
 }
+fragment Erasure on Erasure {
+	createdAt
+	by
+	finished
+}
 fragment WorkOrderRef on WorkOrder {
 	id
 	goal
@@ -8114,6 +8279,50 @@ func getRun(
 	}
 
 	data_ = &getRunResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The query executed by getRunErasurePlan.
+const getRunErasurePlan_Operation = `
+query getRunErasurePlan ($id: ID!) {
+	runErasurePlan(input: {runId:$id}) {
+		... ErasurePlan
+	}
+}
+fragment ErasurePlan on ErasurePlan {
+	continuations
+	items
+	runs
+	attempts
+	decisions
+	grants
+	hasOrigin
+	originId
+}
+`
+
+func getRunErasurePlan(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	id string,
+) (data_ *getRunErasurePlanResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "getRunErasurePlan",
+		Query:  getRunErasurePlan_Operation,
+		Variables: &__getRunErasurePlanInput{
+			Id: id,
+		},
+	}
+
+	data_ = &getRunErasurePlanResponse{}
 	resp_ := &graphql.Response{Data: data_}
 
 	err_ = client_.MakeRequest(
@@ -8772,6 +8981,9 @@ fragment WorkOrder on WorkOrder {
 	}
 	createdAt
 	endedAt
+	erasure {
+		... Erasure
+	}
 }
 fragment FactoryRef on Factory {
 	name
@@ -8807,6 +9019,11 @@ fragment Usage on Usage {
 	cachedInputTokens
 	outputTokens
 	cost
+}
+fragment Erasure on Erasure {
+	createdAt
+	by
+	finished
 }
 fragment DecisionRef on Decision {
 	id
@@ -8908,6 +9125,9 @@ fragment WorkOrder on WorkOrder {
 	}
 	createdAt
 	endedAt
+	erasure {
+		... Erasure
+	}
 }
 fragment FactoryRef on Factory {
 	name
@@ -8943,6 +9163,11 @@ fragment Usage on Usage {
 	cachedInputTokens
 	outputTokens
 	cost
+}
+fragment Erasure on Erasure {
+	createdAt
+	by
+	finished
 }
 fragment DecisionRef on Decision {
 	id
@@ -9396,6 +9621,9 @@ fragment Run on Run {
 	}
 	createdAt
 	endedAt
+	erasure {
+		... Erasure
+	}
 }
 fragment pagePlace on PageInfo {
 	hasNextPage
@@ -9500,6 +9728,11 @@ fragment Usage on Usage {
 	cachedInputTokens
 	outputTokens
 	cost
+}
+fragment Erasure on Erasure {
+	createdAt
+	by
+	finished
 }
 fragment WorkOrderRef on WorkOrder {
 	id
@@ -10573,6 +10806,9 @@ fragment WorkOrder on WorkOrder {
 	}
 	createdAt
 	endedAt
+	erasure {
+		... Erasure
+	}
 }
 fragment pagePlace on PageInfo {
 	hasNextPage
@@ -10612,6 +10848,11 @@ fragment Usage on Usage {
 	cachedInputTokens
 	outputTokens
 	cost
+}
+fragment Erasure on Erasure {
+	createdAt
+	by
+	finished
 }
 fragment DecisionRef on Decision {
 	id
@@ -10869,6 +11110,9 @@ fragment Run on Run {
 	}
 	createdAt
 	endedAt
+	erasure {
+		... Erasure
+	}
 }
 fragment pagePlace on PageInfo {
 	hasNextPage
@@ -10973,6 +11217,11 @@ fragment Usage on Usage {
 	cachedInputTokens
 	outputTokens
 	cost
+}
+fragment Erasure on Erasure {
+	createdAt
+	by
+	finished
 }
 fragment WorkOrderRef on WorkOrder {
 	id
@@ -11609,6 +11858,9 @@ fragment Run on Run {
 	}
 	createdAt
 	endedAt
+	erasure {
+		... Erasure
+	}
 }
 fragment FactoryRef on Factory {
 	name
@@ -11709,6 +11961,11 @@ fragment Usage on Usage {
 	cachedInputTokens
 	outputTokens
 	cost
+}
+fragment Erasure on Erasure {
+	createdAt
+	by
+	finished
 }
 fragment WorkOrderRef on WorkOrder {
 	id
@@ -11825,6 +12082,9 @@ fragment Run on Run {
 	}
 	createdAt
 	endedAt
+	erasure {
+		... Erasure
+	}
 }
 fragment FactoryRef on Factory {
 	name
@@ -11925,6 +12185,11 @@ fragment Usage on Usage {
 	cachedInputTokens
 	outputTokens
 	cost
+}
+fragment Erasure on Erasure {
+	createdAt
+	by
+	finished
 }
 fragment WorkOrderRef on WorkOrder {
 	id
@@ -12041,6 +12306,9 @@ fragment Run on Run {
 	}
 	createdAt
 	endedAt
+	erasure {
+		... Erasure
+	}
 }
 fragment FactoryRef on Factory {
 	name
@@ -12141,6 +12409,11 @@ fragment Usage on Usage {
 	cachedInputTokens
 	outputTokens
 	cost
+}
+fragment Erasure on Erasure {
+	createdAt
+	by
+	finished
 }
 fragment WorkOrderRef on WorkOrder {
 	id
@@ -12253,6 +12526,9 @@ fragment Run on Run {
 	}
 	createdAt
 	endedAt
+	erasure {
+		... Erasure
+	}
 }
 fragment FactoryRef on Factory {
 	name
@@ -12353,6 +12629,11 @@ fragment Usage on Usage {
 	cachedInputTokens
 	outputTokens
 	cost
+}
+fragment Erasure on Erasure {
+	createdAt
+	by
+	finished
 }
 fragment WorkOrderRef on WorkOrder {
 	id
@@ -12465,6 +12746,9 @@ fragment Run on Run {
 	}
 	createdAt
 	endedAt
+	erasure {
+		... Erasure
+	}
 }
 fragment FactoryRef on Factory {
 	name
@@ -12565,6 +12849,11 @@ fragment Usage on Usage {
 	cachedInputTokens
 	outputTokens
 	cost
+}
+fragment Erasure on Erasure {
+	createdAt
+	by
+	finished
 }
 fragment WorkOrderRef on WorkOrder {
 	id
@@ -12677,6 +12966,9 @@ fragment Run on Run {
 	}
 	createdAt
 	endedAt
+	erasure {
+		... Erasure
+	}
 }
 fragment FactoryRef on Factory {
 	name
@@ -12778,6 +13070,11 @@ fragment Usage on Usage {
 	outputTokens
 	cost
 }
+fragment Erasure on Erasure {
+	createdAt
+	by
+	finished
+}
 fragment WorkOrderRef on WorkOrder {
 	id
 	goal
@@ -12816,6 +13113,226 @@ func runDecline(
 	}
 
 	data_ = &runDeclineResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The mutation executed by runErase.
+const runErase_Operation = `
+mutation runErase ($id: ID!) {
+	runErase(input: {runId:$id}) {
+		run {
+			... Run
+		}
+	}
+}
+fragment Run on Run {
+	id
+	factory {
+		... FactoryRef
+	}
+	kind
+	status
+	task
+	card {
+		... Card
+	}
+	station
+	produces
+	isLast
+	queue
+	policy
+	workspace
+	contained
+	guidance
+	memory {
+		... Memory
+	}
+	messages {
+		... RunMessage
+	}
+	artifacts
+	lastFailure {
+		... Failure
+	}
+	claimNumber
+	leaseSeconds
+	leaseExpiresAt
+	silenceSeconds
+	failureCode
+	stopContext {
+		... StopContext
+	}
+	heldProposal {
+		... Proposal
+	}
+	unresolvedDispatches {
+		... Dispatch
+	}
+	openRecoveries
+	grantable
+	approvers {
+		... Approvers
+	}
+	usage {
+		... Usage
+	}
+	createdAt
+	endedAt
+	erasure {
+		... Erasure
+	}
+}
+fragment FactoryRef on Factory {
+	name
+}
+fragment Card on Card {
+	id
+	factory {
+		... FactoryRef
+	}
+	workOrder {
+		... WorkOrderRef
+	}
+	rootCard {
+		... CardRef
+	}
+	parent {
+		... CardRef
+	}
+	title
+	status
+	statusReason
+	workflow
+	station
+	input
+	version
+	artifacts
+	dueAt
+	refusals {
+		... HandoffRefusal
+	}
+	deleted
+	createdAt
+	updatedAt
+}
+fragment Memory on Memory {
+	name
+	version
+	text
+}
+fragment RunMessage on RunMessage {
+	kind
+	text
+	actionDigest
+	author
+	createdAt
+}
+fragment Failure on Failure {
+	code
+	message
+	runId
+}
+fragment StopContext on StopContext {
+	id
+	version
+	category
+	source
+	reasonCode
+	message
+	recoveryAction
+	attemptId
+	observationId
+	dispatchCertainty
+	createdAt
+}
+fragment Proposal on Proposal {
+	action
+	arguments
+	actionDigest
+}
+fragment Dispatch on Permit {
+	id
+	proposal {
+		... Proposal
+	}
+	effect
+	service
+	approvedBy
+	promptAnswer
+	expiresAt
+	claimedAt
+	outcome
+	unresolved
+	disputed
+}
+fragment Approvers on Approvers {
+	needed
+	missing
+	approved {
+		... Approver
+	}
+	stillCan
+	refusal
+}
+fragment Usage on Usage {
+	steps
+	unpricedSteps
+	inputTokens
+	cachedInputTokens
+	outputTokens
+	cost
+}
+fragment Erasure on Erasure {
+	createdAt
+	by
+	finished
+}
+fragment WorkOrderRef on WorkOrder {
+	id
+	goal
+	status
+}
+fragment CardRef on Card {
+	id
+	title
+	status
+	statusReason
+	workflow
+	station
+}
+fragment HandoffRefusal on HandoffRefusal {
+	destination
+	reason
+	createdAt
+}
+fragment Approver on Approver {
+	by
+	at
+}
+`
+
+func runErase(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	id string,
+) (data_ *runEraseResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "runErase",
+		Query:  runErase_Operation,
+		Variables: &__runEraseInput{
+			Id: id,
+		},
+	}
+
+	data_ = &runEraseResponse{}
 	resp_ := &graphql.Response{Data: data_}
 
 	err_ = client_.MakeRequest(
@@ -12889,6 +13406,9 @@ fragment Run on Run {
 	}
 	createdAt
 	endedAt
+	erasure {
+		... Erasure
+	}
 }
 fragment FactoryRef on Factory {
 	name
@@ -12989,6 +13509,11 @@ fragment Usage on Usage {
 	cachedInputTokens
 	outputTokens
 	cost
+}
+fragment Erasure on Erasure {
+	createdAt
+	by
+	finished
 }
 fragment WorkOrderRef on WorkOrder {
 	id
@@ -13275,6 +13800,9 @@ fragment Run on Run {
 	}
 	createdAt
 	endedAt
+	erasure {
+		... Erasure
+	}
 }
 fragment FactoryRef on Factory {
 	name
@@ -13375,6 +13903,11 @@ fragment Usage on Usage {
 	cachedInputTokens
 	outputTokens
 	cost
+}
+fragment Erasure on Erasure {
+	createdAt
+	by
+	finished
 }
 fragment WorkOrderRef on WorkOrder {
 	id
@@ -13487,6 +14020,9 @@ fragment Run on Run {
 	}
 	createdAt
 	endedAt
+	erasure {
+		... Erasure
+	}
 }
 fragment FactoryRef on Factory {
 	name
@@ -13587,6 +14123,11 @@ fragment Usage on Usage {
 	cachedInputTokens
 	outputTokens
 	cost
+}
+fragment Erasure on Erasure {
+	createdAt
+	by
+	finished
 }
 fragment WorkOrderRef on WorkOrder {
 	id
@@ -13699,6 +14240,9 @@ fragment Run on Run {
 	}
 	createdAt
 	endedAt
+	erasure {
+		... Erasure
+	}
 }
 fragment FactoryRef on Factory {
 	name
@@ -13799,6 +14343,11 @@ fragment Usage on Usage {
 	cachedInputTokens
 	outputTokens
 	cost
+}
+fragment Erasure on Erasure {
+	createdAt
+	by
+	finished
 }
 fragment WorkOrderRef on WorkOrder {
 	id
@@ -14066,6 +14615,9 @@ fragment Run on Run {
 	}
 	createdAt
 	endedAt
+	erasure {
+		... Erasure
+	}
 }
 fragment StopContext on StopContext {
 	id
@@ -14166,6 +14718,11 @@ fragment Usage on Usage {
 	cachedInputTokens
 	outputTokens
 	cost
+}
+fragment Erasure on Erasure {
+	createdAt
+	by
+	finished
 }
 fragment WorkOrderRef on WorkOrder {
 	id
@@ -14720,6 +15277,9 @@ fragment WorkOrder on WorkOrder {
 	}
 	createdAt
 	endedAt
+	erasure {
+		... Erasure
+	}
 }
 fragment FactoryRef on Factory {
 	name
@@ -14755,6 +15315,11 @@ fragment Usage on Usage {
 	cachedInputTokens
 	outputTokens
 	cost
+}
+fragment Erasure on Erasure {
+	createdAt
+	by
+	finished
 }
 fragment DecisionRef on Decision {
 	id
@@ -14854,6 +15419,9 @@ fragment WorkOrder on WorkOrder {
 	}
 	createdAt
 	endedAt
+	erasure {
+		... Erasure
+	}
 }
 fragment FactoryRef on Factory {
 	name
@@ -14889,6 +15457,11 @@ fragment Usage on Usage {
 	cachedInputTokens
 	outputTokens
 	cost
+}
+fragment Erasure on Erasure {
+	createdAt
+	by
+	finished
 }
 fragment DecisionRef on Decision {
 	id
@@ -14988,6 +15561,9 @@ fragment WorkOrder on WorkOrder {
 	}
 	createdAt
 	endedAt
+	erasure {
+		... Erasure
+	}
 }
 fragment FactoryRef on Factory {
 	name
@@ -15023,6 +15599,11 @@ fragment Usage on Usage {
 	cachedInputTokens
 	outputTokens
 	cost
+}
+fragment Erasure on Erasure {
+	createdAt
+	by
+	finished
 }
 fragment DecisionRef on Decision {
 	id
@@ -15085,6 +15666,148 @@ func workOrderCreate(
 	return data_, err_
 }
 
+// The mutation executed by workOrderErase.
+const workOrderErase_Operation = `
+mutation workOrderErase ($id: ID!) {
+	workOrderErase(input: {workOrderId:$id}) {
+		workOrder {
+			... WorkOrder
+		}
+	}
+}
+fragment WorkOrder on WorkOrder {
+	id
+	factory {
+		... FactoryRef
+	}
+	goal
+	orderedBy
+	ordererId
+	status
+	progress {
+		... WorkOrderProgress
+	}
+	partiallyMet
+	replanRefusal
+	replansLeft
+	replans {
+		... Replan
+	}
+	autonomy
+	budget {
+		... Budget
+	}
+	budgetVersion
+	usage {
+		... Usage
+	}
+	createdAt
+	endedAt
+	erasure {
+		... Erasure
+	}
+}
+fragment FactoryRef on Factory {
+	name
+}
+fragment WorkOrderProgress on WorkOrderProgress {
+	ordered
+	met
+	unmet
+}
+fragment Replan on Replan {
+	id
+	status
+	reason
+	decision {
+		... DecisionRef
+	}
+	run {
+		... RunRef
+	}
+	createdAt
+}
+fragment Budget on Budget {
+	runs
+	steps
+	tokens
+	cost
+	time
+}
+fragment Usage on Usage {
+	steps
+	unpricedSteps
+	inputTokens
+	cachedInputTokens
+	outputTokens
+	cost
+}
+fragment Erasure on Erasure {
+	createdAt
+	by
+	finished
+}
+fragment DecisionRef on Decision {
+	id
+	tier
+	status
+	supervisor
+	decidedBy
+	action
+	destination
+	escalation
+	reason
+}
+fragment RunRef on Run {
+	id
+	status
+	policy
+	failureCode
+	stopContext {
+		... StopContext
+	}
+	openRecoveries
+}
+fragment StopContext on StopContext {
+	id
+	version
+	category
+	source
+	reasonCode
+	message
+	recoveryAction
+	attemptId
+	observationId
+	dispatchCertainty
+	createdAt
+}
+`
+
+func workOrderErase(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	id string,
+) (data_ *workOrderEraseResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "workOrderErase",
+		Query:  workOrderErase_Operation,
+		Variables: &__workOrderEraseInput{
+			Id: id,
+		},
+	}
+
+	data_ = &workOrderEraseResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
 // The mutation executed by workOrderPause.
 const workOrderPause_Operation = `
 mutation workOrderPause ($id: ID!) {
@@ -15122,6 +15845,9 @@ fragment WorkOrder on WorkOrder {
 	}
 	createdAt
 	endedAt
+	erasure {
+		... Erasure
+	}
 }
 fragment FactoryRef on Factory {
 	name
@@ -15157,6 +15883,11 @@ fragment Usage on Usage {
 	cachedInputTokens
 	outputTokens
 	cost
+}
+fragment Erasure on Erasure {
+	createdAt
+	by
+	finished
 }
 fragment DecisionRef on Decision {
 	id
@@ -15256,6 +15987,9 @@ fragment WorkOrder on WorkOrder {
 	}
 	createdAt
 	endedAt
+	erasure {
+		... Erasure
+	}
 }
 fragment FactoryRef on Factory {
 	name
@@ -15291,6 +16025,11 @@ fragment Usage on Usage {
 	cachedInputTokens
 	outputTokens
 	cost
+}
+fragment Erasure on Erasure {
+	createdAt
+	by
+	finished
 }
 fragment DecisionRef on Decision {
 	id
@@ -15390,6 +16129,9 @@ fragment WorkOrder on WorkOrder {
 	}
 	createdAt
 	endedAt
+	erasure {
+		... Erasure
+	}
 }
 fragment FactoryRef on Factory {
 	name
@@ -15425,6 +16167,11 @@ fragment Usage on Usage {
 	cachedInputTokens
 	outputTokens
 	cost
+}
+fragment Erasure on Erasure {
+	createdAt
+	by
+	finished
 }
 fragment DecisionRef on Decision {
 	id

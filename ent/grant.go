@@ -54,6 +54,8 @@ type Grant struct {
 	RevokedBy string `json:"revoked_by,omitempty"`
 	// RevokedAt holds the value of the "revoked_at" field.
 	RevokedAt *time.Time `json:"revoked_at,omitempty"`
+	// ErasedAt holds the value of the "erased_at" field.
+	ErasedAt *time.Time `json:"erased_at,omitempty"`
 	// CreatedAt holds the value of the "created_at" field.
 	CreatedAt    time.Time `json:"created_at,omitempty"`
 	selectValues sql.SelectValues
@@ -70,7 +72,7 @@ func (*Grant) scanValues(columns []string) ([]any, error) {
 			values[i] = new(sql.NullInt64)
 		case grant.FieldID, grant.FieldChainLink, grant.FieldFactory, grant.FieldOrderID, grant.FieldRunID, grant.FieldPolicy, grant.FieldPolicyDigest, grant.FieldAction, grant.FieldDescription, grant.FieldGrantedBy, grant.FieldGranterID, grant.FieldRevokedBy:
 			values[i] = new(sql.NullString)
-		case grant.FieldExpiresAt, grant.FieldRevokedAt, grant.FieldCreatedAt:
+		case grant.FieldExpiresAt, grant.FieldRevokedAt, grant.FieldErasedAt, grant.FieldCreatedAt:
 			values[i] = new(sql.NullTime)
 		default:
 			values[i] = new(sql.UnknownType)
@@ -206,6 +208,13 @@ func (_m *Grant) assignValues(columns []string, values []any) error {
 				_m.RevokedAt = new(time.Time)
 				*_m.RevokedAt = value.Time
 			}
+		case grant.FieldErasedAt:
+			if value, ok := values[i].(*sql.NullTime); !ok {
+				return fmt.Errorf("unexpected type %T for field erased_at", values[i])
+			} else if value.Valid {
+				_m.ErasedAt = new(time.Time)
+				*_m.ErasedAt = value.Time
+			}
 		case grant.FieldCreatedAt:
 			if value, ok := values[i].(*sql.NullTime); !ok {
 				return fmt.Errorf("unexpected type %T for field created_at", values[i])
@@ -294,6 +303,11 @@ func (_m *Grant) String() string {
 	builder.WriteString(", ")
 	if v := _m.RevokedAt; v != nil {
 		builder.WriteString("revoked_at=")
+		builder.WriteString(v.Format(time.ANSIC))
+	}
+	builder.WriteString(", ")
+	if v := _m.ErasedAt; v != nil {
+		builder.WriteString("erased_at=")
 		builder.WriteString(v.Format(time.ANSIC))
 	}
 	builder.WriteString(", ")

@@ -1296,6 +1296,7 @@ func (r *Grant) Snapshot() Row {
 	snapshot.Pattern = slices.Clone(r.Pattern)
 	snapshot.Reasons = slices.Clone(r.Reasons)
 	snapshot.RevokedAt = clonePointer(r.RevokedAt)
+	snapshot.ErasedAt = clonePointer(r.ErasedAt)
 	return &snapshot
 }
 
@@ -1330,6 +1331,7 @@ func (r *Grant) Cells() []Cell {
 		{grant.FieldGranterID, string(r.GranterID)},
 		{grant.FieldRevokedBy, string(r.RevokedBy)},
 		{grant.FieldRevokedAt, nullable(r.RevokedAt)},
+		{grant.FieldErasedAt, nullable(r.ErasedAt)},
 		{grant.FieldCreatedAt, r.CreatedAt},
 	}
 }
@@ -1391,6 +1393,9 @@ func (r *Grant) Changes(snapshot Row) (changed, expected []Cell) {
 	}
 	if !reflect.DeepEqual(r.RevokedAt, before.RevokedAt) {
 		changed = append(changed, Cell{grant.FieldRevokedAt, nullable(r.RevokedAt)})
+	}
+	if !reflect.DeepEqual(r.ErasedAt, before.ErasedAt) {
+		changed = append(changed, Cell{grant.FieldErasedAt, nullable(r.ErasedAt)})
 	}
 	if r.CreatedAt != before.CreatedAt {
 		changed = append(changed, Cell{grant.FieldCreatedAt, r.CreatedAt})
@@ -2543,6 +2548,7 @@ func (r *Run) FactoryName() string { return r.Factory }
 // Snapshot implements Row.
 func (r *Run) Snapshot() Row {
 	snapshot := *r
+	snapshot.ErasedAt = clonePointer(r.ErasedAt)
 	snapshot.Notes = slices.Clone(r.Notes)
 	snapshot.Messages = slices.Clone(r.Messages)
 	snapshot.LastFailure = clonePointer(r.LastFailure)
@@ -2588,6 +2594,9 @@ func (r *Run) Cells() []Cell {
 		{run.FieldID, r.ID},
 		{run.FieldChainLength, int64(r.ChainLength)},
 		{run.FieldChainLink, string(r.ChainLink)},
+		{run.FieldErasedAt, nullable(r.ErasedAt)},
+		{run.FieldErasedBy, string(r.ErasedBy)},
+		{run.FieldErasing, r.Erasing},
 		{run.FieldFactory, string(r.Factory)},
 		{run.FieldOrderID, string(r.OrderID)},
 		{run.FieldPieceID, string(r.PieceID)},
@@ -2674,6 +2683,15 @@ func (r *Run) Changes(snapshot Row) (changed, expected []Cell) {
 	}
 	if r.ChainLink != before.ChainLink {
 		changed = append(changed, Cell{run.FieldChainLink, string(r.ChainLink)})
+	}
+	if !reflect.DeepEqual(r.ErasedAt, before.ErasedAt) {
+		changed = append(changed, Cell{run.FieldErasedAt, nullable(r.ErasedAt)})
+	}
+	if r.ErasedBy != before.ErasedBy {
+		changed = append(changed, Cell{run.FieldErasedBy, string(r.ErasedBy)})
+	}
+	if r.Erasing != before.Erasing {
+		changed = append(changed, Cell{run.FieldErasing, r.Erasing})
 	}
 	if r.Factory != before.Factory {
 		changed = append(changed, Cell{run.FieldFactory, string(r.Factory)})
@@ -3177,6 +3195,7 @@ func (r *WorkOrder) FactoryName() string { return r.Factory }
 // Snapshot implements Row.
 func (r *WorkOrder) Snapshot() Row {
 	snapshot := *r
+	snapshot.ErasedAt = clonePointer(r.ErasedAt)
 	snapshot.Budget = clonePointer(r.Budget)
 	snapshot.HeldSince = clonePointer(r.HeldSince)
 	snapshot.EndedAt = clonePointer(r.EndedAt)
@@ -3198,6 +3217,9 @@ func (r *WorkOrder) Cells() []Cell {
 		{workorder.FieldID, r.ID},
 		{workorder.FieldChainLength, int64(r.ChainLength)},
 		{workorder.FieldChainLink, string(r.ChainLink)},
+		{workorder.FieldErasedAt, nullable(r.ErasedAt)},
+		{workorder.FieldErasedBy, string(r.ErasedBy)},
+		{workorder.FieldErasing, r.Erasing},
 		{workorder.FieldFactory, string(r.Factory)},
 		{workorder.FieldGoal, string(r.Goal)},
 		{workorder.FieldStatus, string(r.Status)},
@@ -3227,6 +3249,15 @@ func (r *WorkOrder) Changes(snapshot Row) (changed, expected []Cell) {
 	}
 	if r.ChainLink != before.ChainLink {
 		changed = append(changed, Cell{workorder.FieldChainLink, string(r.ChainLink)})
+	}
+	if !reflect.DeepEqual(r.ErasedAt, before.ErasedAt) {
+		changed = append(changed, Cell{workorder.FieldErasedAt, nullable(r.ErasedAt)})
+	}
+	if r.ErasedBy != before.ErasedBy {
+		changed = append(changed, Cell{workorder.FieldErasedBy, string(r.ErasedBy)})
+	}
+	if r.Erasing != before.Erasing {
+		changed = append(changed, Cell{workorder.FieldErasing, r.Erasing})
 	}
 	if r.Factory != before.Factory {
 		changed = append(changed, Cell{workorder.FieldFactory, string(r.Factory)})

@@ -23,6 +23,12 @@ type Run struct {
 	ChainLength int `json:"chain_length,omitempty"`
 	// ChainLink holds the value of the "chain_link" field.
 	ChainLink string `json:"chain_link,omitempty"`
+	// ErasedAt holds the value of the "erased_at" field.
+	ErasedAt *time.Time `json:"erased_at,omitempty"`
+	// ErasedBy holds the value of the "erased_by" field.
+	ErasedBy string `json:"erased_by,omitempty"`
+	// Erasing holds the value of the "erasing" field.
+	Erasing bool `json:"erasing,omitempty"`
 	// Factory holds the value of the "factory" field.
 	Factory string `json:"factory,omitempty"`
 	// OrderID holds the value of the "order_id" field.
@@ -181,13 +187,13 @@ func (*Run) scanValues(columns []string) ([]any, error) {
 		switch columns[i] {
 		case run.FieldNotes, run.FieldMessages, run.FieldLastFailure, run.FieldLineage, run.FieldRecentCalls, run.FieldHeldProposal, run.FieldApprovalRequest, run.FieldApprovals, run.FieldServed, run.FieldLog, run.FieldArtifacts, run.FieldStop, run.FieldEarlierUsage, run.FieldSpending:
 			values[i] = new([]byte)
-		case run.FieldContained, run.FieldDispatched, run.FieldContradicted, run.FieldHeld, run.FieldWithheld, run.FieldExcused, run.FieldMetered:
+		case run.FieldErasing, run.FieldContained, run.FieldDispatched, run.FieldContradicted, run.FieldHeld, run.FieldWithheld, run.FieldExcused, run.FieldMetered:
 			values[i] = new(sql.NullBool)
 		case run.FieldChainLength, run.FieldDefinitionVersion, run.FieldEarlierMessages, run.FieldEpoch, run.FieldDenials, run.FieldOpenClaims, run.FieldUnresolved, run.FieldClaimNumber, run.FieldLeaseTerm, run.FieldTimeLeft, run.FieldSilence, run.FieldSteps, run.FieldInputTokens, run.FieldCachedInputTokens, run.FieldOutputTokens, run.FieldCost, run.FieldUnpricedSteps, run.FieldReservedTokens, run.FieldReservedCost, run.FieldWorked:
 			values[i] = new(sql.NullInt64)
-		case run.FieldID, run.FieldChainLink, run.FieldFactory, run.FieldOrderID, run.FieldPieceID, run.FieldCardID, run.FieldJobID, run.FieldKind, run.FieldStatus, run.FieldTask, run.FieldStation, run.FieldPolicy, run.FieldWorkspace, run.FieldStarterID, run.FieldGuidance, run.FieldObservationID, run.FieldObservationDigest, run.FieldOpenClaimID, run.FieldQueue, run.FieldRoute, run.FieldHolderID, run.FieldWorker, run.FieldCredentialHash, run.FieldLastQueue, run.FieldFailureCode:
+		case run.FieldID, run.FieldChainLink, run.FieldErasedBy, run.FieldFactory, run.FieldOrderID, run.FieldPieceID, run.FieldCardID, run.FieldJobID, run.FieldKind, run.FieldStatus, run.FieldTask, run.FieldStation, run.FieldPolicy, run.FieldWorkspace, run.FieldStarterID, run.FieldGuidance, run.FieldObservationID, run.FieldObservationDigest, run.FieldOpenClaimID, run.FieldQueue, run.FieldRoute, run.FieldHolderID, run.FieldWorker, run.FieldCredentialHash, run.FieldLastQueue, run.FieldFailureCode:
 			values[i] = new(sql.NullString)
-		case run.FieldSeenAt, run.FieldReviewAt, run.FieldAvailableAt, run.FieldLeaseExpiresAt, run.FieldDueAt, run.FieldReleasedAt, run.FieldSilentAt, run.FieldRetryAfter, run.FieldWorkingSince, run.FieldCreatedAt, run.FieldEndedAt:
+		case run.FieldErasedAt, run.FieldSeenAt, run.FieldReviewAt, run.FieldAvailableAt, run.FieldLeaseExpiresAt, run.FieldDueAt, run.FieldReleasedAt, run.FieldSilentAt, run.FieldRetryAfter, run.FieldWorkingSince, run.FieldCreatedAt, run.FieldEndedAt:
 			values[i] = new(sql.NullTime)
 		default:
 			values[i] = new(sql.UnknownType)
@@ -221,6 +227,25 @@ func (_m *Run) assignValues(columns []string, values []any) error {
 				return fmt.Errorf("unexpected type %T for field chain_link", values[i])
 			} else if value.Valid {
 				_m.ChainLink = value.String
+			}
+		case run.FieldErasedAt:
+			if value, ok := values[i].(*sql.NullTime); !ok {
+				return fmt.Errorf("unexpected type %T for field erased_at", values[i])
+			} else if value.Valid {
+				_m.ErasedAt = new(time.Time)
+				*_m.ErasedAt = value.Time
+			}
+		case run.FieldErasedBy:
+			if value, ok := values[i].(*sql.NullString); !ok {
+				return fmt.Errorf("unexpected type %T for field erased_by", values[i])
+			} else if value.Valid {
+				_m.ErasedBy = value.String
+			}
+		case run.FieldErasing:
+			if value, ok := values[i].(*sql.NullBool); !ok {
+				return fmt.Errorf("unexpected type %T for field erasing", values[i])
+			} else if value.Valid {
+				_m.Erasing = value.Bool
 			}
 		case run.FieldFactory:
 			if value, ok := values[i].(*sql.NullString); !ok {
@@ -741,6 +766,17 @@ func (_m *Run) String() string {
 	builder.WriteString(", ")
 	builder.WriteString("chain_link=")
 	builder.WriteString(_m.ChainLink)
+	builder.WriteString(", ")
+	if v := _m.ErasedAt; v != nil {
+		builder.WriteString("erased_at=")
+		builder.WriteString(v.Format(time.ANSIC))
+	}
+	builder.WriteString(", ")
+	builder.WriteString("erased_by=")
+	builder.WriteString(_m.ErasedBy)
+	builder.WriteString(", ")
+	builder.WriteString("erasing=")
+	builder.WriteString(fmt.Sprintf("%v", _m.Erasing))
 	builder.WriteString(", ")
 	builder.WriteString("factory=")
 	builder.WriteString(_m.Factory)

@@ -23,6 +23,12 @@ type WorkOrder struct {
 	ChainLength int `json:"chain_length,omitempty"`
 	// ChainLink holds the value of the "chain_link" field.
 	ChainLink string `json:"chain_link,omitempty"`
+	// ErasedAt holds the value of the "erased_at" field.
+	ErasedAt *time.Time `json:"erased_at,omitempty"`
+	// ErasedBy holds the value of the "erased_by" field.
+	ErasedBy string `json:"erased_by,omitempty"`
+	// Erasing holds the value of the "erasing" field.
+	Erasing bool `json:"erasing,omitempty"`
 	// Factory holds the value of the "factory" field.
 	Factory string `json:"factory,omitempty"`
 	// Goal holds the value of the "goal" field.
@@ -67,11 +73,13 @@ func (*WorkOrder) scanValues(columns []string) ([]any, error) {
 		switch columns[i] {
 		case workorder.FieldBudget:
 			values[i] = new([]byte)
+		case workorder.FieldErasing:
+			values[i] = new(sql.NullBool)
 		case workorder.FieldChainLength, workorder.FieldBudgetVersion, workorder.FieldHeldFor, workorder.FieldAsks, workorder.FieldReplansUsed:
 			values[i] = new(sql.NullInt64)
-		case workorder.FieldID, workorder.FieldChainLink, workorder.FieldFactory, workorder.FieldGoal, workorder.FieldStatus, workorder.FieldPauseDecisionID, workorder.FieldAutonomy, workorder.FieldOrderedBy, workorder.FieldOrdererID, workorder.FieldOpenReplanID, workorder.FieldSeenCauseID:
+		case workorder.FieldID, workorder.FieldChainLink, workorder.FieldErasedBy, workorder.FieldFactory, workorder.FieldGoal, workorder.FieldStatus, workorder.FieldPauseDecisionID, workorder.FieldAutonomy, workorder.FieldOrderedBy, workorder.FieldOrdererID, workorder.FieldOpenReplanID, workorder.FieldSeenCauseID:
 			values[i] = new(sql.NullString)
-		case workorder.FieldHeldSince, workorder.FieldCreatedAt, workorder.FieldEndedAt:
+		case workorder.FieldErasedAt, workorder.FieldHeldSince, workorder.FieldCreatedAt, workorder.FieldEndedAt:
 			values[i] = new(sql.NullTime)
 		default:
 			values[i] = new(sql.UnknownType)
@@ -105,6 +113,25 @@ func (_m *WorkOrder) assignValues(columns []string, values []any) error {
 				return fmt.Errorf("unexpected type %T for field chain_link", values[i])
 			} else if value.Valid {
 				_m.ChainLink = value.String
+			}
+		case workorder.FieldErasedAt:
+			if value, ok := values[i].(*sql.NullTime); !ok {
+				return fmt.Errorf("unexpected type %T for field erased_at", values[i])
+			} else if value.Valid {
+				_m.ErasedAt = new(time.Time)
+				*_m.ErasedAt = value.Time
+			}
+		case workorder.FieldErasedBy:
+			if value, ok := values[i].(*sql.NullString); !ok {
+				return fmt.Errorf("unexpected type %T for field erased_by", values[i])
+			} else if value.Valid {
+				_m.ErasedBy = value.String
+			}
+		case workorder.FieldErasing:
+			if value, ok := values[i].(*sql.NullBool); !ok {
+				return fmt.Errorf("unexpected type %T for field erasing", values[i])
+			} else if value.Valid {
+				_m.Erasing = value.Bool
 			}
 		case workorder.FieldFactory:
 			if value, ok := values[i].(*sql.NullString); !ok {
@@ -246,6 +273,17 @@ func (_m *WorkOrder) String() string {
 	builder.WriteString(", ")
 	builder.WriteString("chain_link=")
 	builder.WriteString(_m.ChainLink)
+	builder.WriteString(", ")
+	if v := _m.ErasedAt; v != nil {
+		builder.WriteString("erased_at=")
+		builder.WriteString(v.Format(time.ANSIC))
+	}
+	builder.WriteString(", ")
+	builder.WriteString("erased_by=")
+	builder.WriteString(_m.ErasedBy)
+	builder.WriteString(", ")
+	builder.WriteString("erasing=")
+	builder.WriteString(fmt.Sprintf("%v", _m.Erasing))
 	builder.WriteString(", ")
 	builder.WriteString("factory=")
 	builder.WriteString(_m.Factory)

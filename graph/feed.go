@@ -20,7 +20,7 @@ func (r subscriptionResolver) DecisionFeed(ctx context.Context, factory *string,
 
 func (r subscriptionResolver) StopContextFeed(ctx context.Context, factory *string, after *feed.Cursor) (<-chan *model.StopContextEvent, error) {
 	return subscribe(ctx, r, domain.TopicStops, factory, after, r.Store.Read.Run.Get, func(e *ent.FeedEntry, run *ent.Run) *model.StopContextEvent {
-		return &model.StopContextEvent{Cursor: feed.CursorOf(e), Change: e.Change, Run: run, StopContext: recovery.Explain(e.Stop)}
+		return &model.StopContextEvent{Cursor: feed.CursorOf(e), Change: e.Change, Run: run, StopContext: recovery.Explain(stopOf(e, run))}
 	})
 }
 

@@ -93,7 +93,7 @@ func (c Config) engine(settings Settings, logger *slog.Logger) (engine.Config, e
 		Store: c.store(), RedisURL: c.RedisURL, SigningKey: key, LocalToken: c.LocalToken, DataDir: c.DataDir, Receivers: receivers,
 		Models: catalog, DefaultModel: c.defaultModel(), ReadableEvidence: settings.ReadableEvidence, Autonomy: settings.PlannerAutonomy,
 		MaxDefinitionBytes: settings.Limits.BodyBytes, MaxItems: settings.Limits.OrderItems,
-		FeedRetention: settings.FeedRetention, KeyRetention: settings.IdempotencyKeyRetention,
+		FeedRetention: settings.FeedRetention, KeyRetention: settings.IdempotencyKeyRetention, WorkRetention: settings.WorkRetention,
 		Logger: logger,
 	}
 	if c.AdjustEngine != nil {

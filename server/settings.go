@@ -28,6 +28,8 @@ type Settings struct {
 	FeedRetention  time.Duration
 	// IdempotencyKeyRetention is how long a request can be sent again and get its first result.
 	IdempotencyKeyRetention time.Duration
+	// WorkRetention is how long work keeps its texts after it has ended. By default that is for ever.
+	WorkRetention time.Duration
 	// ShutdownDelay is how long a server that is told to stop goes on serving while it says that
 	// it is not ready, so that a load balancer can turn away from it first.
 	ShutdownDelay time.Duration
@@ -83,6 +85,7 @@ func (l *Limits) table() []limit {
 
 const (
 	defaultRetention = 30 * 24 * time.Hour
+	maxWorkRetention = 100 * document.MaxDuration
 	maxShutdownDelay = 5 * time.Minute
 )
 
@@ -105,7 +108,7 @@ func ReadSettings(source []byte) (Settings, error) {
 	}
 	root := doc.Root().Fields(
 		"providers", "models", "defaultModel", "readableEvidence", "plannerAutonomy", "publicUrl", "allowedOrigins", "notify", "feedRetention",
-		"idempotencyKeyRetention", "shutdownDelay", "limits")
+		"idempotencyKeyRetention", "workRetention", "shutdownDelay", "limits")
 	s := Settings{
 		Models:           llm.ReadConfig(root.Get("providers"), root.Get("models")),
 		ReadableEvidence: root.Get("readableEvidence").Bool(false),
@@ -114,6 +117,7 @@ func ReadSettings(source []byte) (Settings, error) {
 		Notify:           notify.ReadConfig(root.Get("notify")),
 		ShutdownDelay:    root.Get("shutdownDelay").Duration(0, 0, maxShutdownDelay),
 		FeedRetention:    root.Get("feedRetention").Duration(0, time.Second, document.MaxDuration),
+		WorkRetention:    root.Get("workRetention").Duration(0, time.Hour, maxWorkRetention),
 
 		IdempotencyKeyRetention: root.Get("idempotencyKeyRetention").Duration(0, time.Hour, document.MaxDuration),
 	}

@@ -60,7 +60,7 @@ func rootCommand() *cobra.Command {
 	addGroup(root, "Testing:", simulateCommand(), evalCommand())
 	addGroup(root, "A person's day:", dashboardCommand(), orderCommand(), statusCommand(), inboxCommand(), watchCommand(),
 		decideCommand(), settleCommand(), replanCommand(), runCommand(), grantCommand(), cardCommand(), queueCommand(), pauseCommand(), resumeCommand())
-	addGroup(root, "Evidence:", evidenceCommand(), verifyCommand())
+	addGroup(root, "Evidence:", evidenceCommand(), verifyCommand(), eraseCommand())
 	root.AddCommand(schemaCommand(), versionCommand(), demoProgramCommand())
 	applyConventions(root)
 	return root

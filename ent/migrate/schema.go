@@ -47,6 +47,11 @@ var (
 				Unique:  false,
 				Columns: []*schema.Column{AlertsColumns[1], AlertsColumns[10], AlertsColumns[0]},
 			},
+			{
+				Name:    "alert_subject_id",
+				Unique:  false,
+				Columns: []*schema.Column{AlertsColumns[3]},
+			},
 		},
 	}
 	// AllPausesColumns holds the columns for the "all_pauses" table.
@@ -484,6 +489,14 @@ var (
 				Unique:  true,
 				Columns: []*schema.Column{FeedEntriesColumns[1]},
 			},
+			{
+				Name:    "feedentry_object_id",
+				Unique:  false,
+				Columns: []*schema.Column{FeedEntriesColumns[5]},
+				Annotation: &entsql.IndexAnnotation{
+					Where: "stop IS NOT NULL",
+				},
+			},
 		},
 	}
 	// GaugesColumns holds the columns for the "gauges" table.
@@ -518,6 +531,7 @@ var (
 		{Name: "granter_id", Type: field.TypeString, Size: 2147483647, Collation: "C"},
 		{Name: "revoked_by", Type: field.TypeString, Size: 2147483647},
 		{Name: "revoked_at", Type: field.TypeTime, Nullable: true},
+		{Name: "erased_at", Type: field.TypeTime, Nullable: true},
 		{Name: "created_at", Type: field.TypeTime},
 	}
 	// GrantsTable holds the schema information for the "grants" table.
@@ -530,6 +544,11 @@ var (
 				Name:    "grant_factory_action_expires_at",
 				Unique:  false,
 				Columns: []*schema.Column{GrantsColumns[3], GrantsColumns[8], GrantsColumns[14]},
+			},
+			{
+				Name:    "grant_created_at",
+				Unique:  false,
+				Columns: []*schema.Column{GrantsColumns[20]},
 			},
 		},
 	}
@@ -592,6 +611,11 @@ var (
 				Annotation: &entsql.IndexAnnotation{
 					Where: "settled_at IS NULL",
 				},
+			},
+			{
+				Name:    "inboxentry_order_id_run_id_subject_id",
+				Unique:  false,
+				Columns: []*schema.Column{InboxEntriesColumns[5], InboxEntriesColumns[8], InboxEntriesColumns[3]},
 			},
 			{
 				Name:    "inboxentry_factory_reminded_created_at",
@@ -1096,6 +1120,9 @@ var (
 		{Name: "id", Type: field.TypeString, Size: 2147483647, Collation: "C"},
 		{Name: "chain_length", Type: field.TypeInt},
 		{Name: "chain_link", Type: field.TypeString, Size: 2147483647},
+		{Name: "erased_at", Type: field.TypeTime, Nullable: true},
+		{Name: "erased_by", Type: field.TypeString, Size: 2147483647, Default: ""},
+		{Name: "erasing", Type: field.TypeBool, Default: false},
 		{Name: "factory", Type: field.TypeString, Size: 2147483647},
 		{Name: "order_id", Type: field.TypeString, Size: 2147483647, Collation: "C"},
 		{Name: "piece_id", Type: field.TypeString, Size: 2147483647, Collation: "C"},
@@ -1178,9 +1205,17 @@ var (
 		PrimaryKey: []*schema.Column{RunsColumns[0]},
 		Indexes: []*schema.Index{
 			{
+				Name:    "run_erased_at",
+				Unique:  false,
+				Columns: []*schema.Column{RunsColumns[3]},
+				Annotation: &entsql.IndexAnnotation{
+					Where: "erasing",
+				},
+			},
+			{
 				Name:    "one_live_run_per_card",
 				Unique:  true,
-				Columns: []*schema.Column{RunsColumns[6]},
+				Columns: []*schema.Column{RunsColumns[9]},
 				Annotation: &entsql.IndexAnnotation{
 					Where: "((length(card_id) > 0) AND (ended_at IS NULL))",
 				},
@@ -1188,27 +1223,35 @@ var (
 			{
 				Name:    "run_card_id_id",
 				Unique:  false,
-				Columns: []*schema.Column{RunsColumns[6], RunsColumns[0]},
+				Columns: []*schema.Column{RunsColumns[9], RunsColumns[0]},
 			},
 			{
 				Name:    "run_order_id_id",
 				Unique:  false,
-				Columns: []*schema.Column{RunsColumns[4], RunsColumns[0]},
+				Columns: []*schema.Column{RunsColumns[7], RunsColumns[0]},
+			},
+			{
+				Name:    "run_ended_at",
+				Unique:  false,
+				Columns: []*schema.Column{RunsColumns[79]},
+				Annotation: &entsql.IndexAnnotation{
+					Where: "((length(order_id) = 0) AND (ended_at IS NOT NULL) AND (erased_at IS NULL))",
+				},
 			},
 			{
 				Name:    "run_factory_status_queue_created_at_id",
 				Unique:  false,
-				Columns: []*schema.Column{RunsColumns[3], RunsColumns[9], RunsColumns[38], RunsColumns[75], RunsColumns[0]},
+				Columns: []*schema.Column{RunsColumns[6], RunsColumns[12], RunsColumns[41], RunsColumns[78], RunsColumns[0]},
 			},
 			{
 				Name:    "run_factory_last_queue_released_at",
 				Unique:  false,
-				Columns: []*schema.Column{RunsColumns[3], RunsColumns[51], RunsColumns[52]},
+				Columns: []*schema.Column{RunsColumns[6], RunsColumns[54], RunsColumns[55]},
 			},
 			{
 				Name:    "run_lease_expires_at",
 				Unique:  false,
-				Columns: []*schema.Column{RunsColumns[48]},
+				Columns: []*schema.Column{RunsColumns[51]},
 				Annotation: &entsql.IndexAnnotation{
 					Where: "lease_expires_at IS NOT NULL",
 				},
@@ -1216,7 +1259,7 @@ var (
 			{
 				Name:    "run_review_at",
 				Unique:  false,
-				Columns: []*schema.Column{RunsColumns[37]},
+				Columns: []*schema.Column{RunsColumns[40]},
 				Annotation: &entsql.IndexAnnotation{
 					Where: "review_at IS NOT NULL",
 				},
@@ -1224,7 +1267,7 @@ var (
 			{
 				Name:    "run_silent_at",
 				Unique:  false,
-				Columns: []*schema.Column{RunsColumns[54]},
+				Columns: []*schema.Column{RunsColumns[57]},
 				Annotation: &entsql.IndexAnnotation{
 					Where: "silent_at IS NOT NULL",
 				},
@@ -1232,7 +1275,7 @@ var (
 			{
 				Name:    "run_due_at",
 				Unique:  false,
-				Columns: []*schema.Column{RunsColumns[49]},
+				Columns: []*schema.Column{RunsColumns[52]},
 				Annotation: &entsql.IndexAnnotation{
 					Where: "due_at IS NOT NULL",
 				},
@@ -1362,6 +1405,9 @@ var (
 		{Name: "id", Type: field.TypeString, Size: 2147483647, Collation: "C"},
 		{Name: "chain_length", Type: field.TypeInt},
 		{Name: "chain_link", Type: field.TypeString, Size: 2147483647},
+		{Name: "erased_at", Type: field.TypeTime, Nullable: true},
+		{Name: "erased_by", Type: field.TypeString, Size: 2147483647, Default: ""},
+		{Name: "erasing", Type: field.TypeBool, Default: false},
 		{Name: "factory", Type: field.TypeString, Size: 2147483647},
 		{Name: "goal", Type: field.TypeString, Size: 2147483647},
 		{Name: "status", Type: field.TypeString, Size: 2147483647},
@@ -1387,9 +1433,25 @@ var (
 		PrimaryKey: []*schema.Column{WorkOrdersColumns[0]},
 		Indexes: []*schema.Index{
 			{
+				Name:    "workorder_erased_at",
+				Unique:  false,
+				Columns: []*schema.Column{WorkOrdersColumns[3]},
+				Annotation: &entsql.IndexAnnotation{
+					Where: "erasing",
+				},
+			},
+			{
 				Name:    "workorder_factory_status_id",
 				Unique:  false,
-				Columns: []*schema.Column{WorkOrdersColumns[3], WorkOrdersColumns[5], WorkOrdersColumns[0]},
+				Columns: []*schema.Column{WorkOrdersColumns[6], WorkOrdersColumns[8], WorkOrdersColumns[0]},
+			},
+			{
+				Name:    "workorder_ended_at",
+				Unique:  false,
+				Columns: []*schema.Column{WorkOrdersColumns[22]},
+				Annotation: &entsql.IndexAnnotation{
+					Where: "((ended_at IS NOT NULL) AND (erased_at IS NULL))",
+				},
 			},
 		},
 	}

@@ -17,6 +17,12 @@ const (
 	FieldChainLength = "chain_length"
 	// FieldChainLink holds the string denoting the chain_link field in the database.
 	FieldChainLink = "chain_link"
+	// FieldErasedAt holds the string denoting the erased_at field in the database.
+	FieldErasedAt = "erased_at"
+	// FieldErasedBy holds the string denoting the erased_by field in the database.
+	FieldErasedBy = "erased_by"
+	// FieldErasing holds the string denoting the erasing field in the database.
+	FieldErasing = "erasing"
 	// FieldFactory holds the string denoting the factory field in the database.
 	FieldFactory = "factory"
 	// FieldOrderID holds the string denoting the order_id field in the database.
@@ -174,6 +180,9 @@ var Columns = []string{
 	FieldID,
 	FieldChainLength,
 	FieldChainLink,
+	FieldErasedAt,
+	FieldErasedBy,
+	FieldErasing,
 	FieldFactory,
 	FieldOrderID,
 	FieldPieceID,
@@ -261,6 +270,10 @@ func ValidColumn(column string) bool {
 }
 
 var (
+	// DefaultErasedBy holds the default value on creation for the "erased_by" field.
+	DefaultErasedBy string
+	// DefaultErasing holds the default value on creation for the "erasing" field.
+	DefaultErasing bool
 	// DefaultStarterID holds the default value on creation for the "starter_id" field.
 	DefaultStarterID string
 	// DefaultContained holds the default value on creation for the "contained" field.
@@ -293,6 +306,21 @@ func ByChainLength(opts ...sql.OrderTermOption) OrderOption {
 // ByChainLink orders the results by the chain_link field.
 func ByChainLink(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldChainLink, opts...).ToFunc()
+}
+
+// ByErasedAt orders the results by the erased_at field.
+func ByErasedAt(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldErasedAt, opts...).ToFunc()
+}
+
+// ByErasedBy orders the results by the erased_by field.
+func ByErasedBy(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldErasedBy, opts...).ToFunc()
+}
+
+// ByErasing orders the results by the erasing field.
+func ByErasing(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldErasing, opts...).ToFunc()
 }
 
 // ByFactory orders the results by the factory field.

@@ -2,6 +2,7 @@ package schema
 
 import (
 	"entgo.io/ent"
+	"entgo.io/ent/dialect/entsql"
 	"entgo.io/ent/schema/field"
 	"entgo.io/ent/schema/index"
 
@@ -27,7 +28,7 @@ func (FeedEntry) Fields() []ent.Field {
 
 // Indexes of the FeedEntry.
 func (FeedEntry) Indexes() []ent.Index {
-	return []ent.Index{index.Fields("position").Unique()}
+	return []ent.Index{index.Fields("position").Unique(), index.Fields("object_id").Annotations(entsql.IndexWhere("stop IS NOT NULL"))}
 }
 
 // Gauge is a named number that all replicas share.

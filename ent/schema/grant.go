@@ -35,11 +35,12 @@ func (Grant) Fields() []ent.Field {
 		key("granter_id"),
 		text("revoked_by"),
 		optionalInstant("revoked_at"),
+		optionalInstant("erased_at"), // with the work that it was made from
 		instant("created_at"),
 	}
 }
 
 // Indexes of the Grant.
 func (Grant) Indexes() []ent.Index {
-	return []ent.Index{index.Fields("factory", "action", "expires_at")}
+	return []ent.Index{index.Fields("factory", "action", "expires_at"), index.Fields("created_at")}
 }

@@ -124,6 +124,7 @@ func (Alert) Indexes() []ent.Index {
 			Annotations(entsql.IndexWhere("resolved_at IS NULL")),
 		index.Fields("order_id", "piece_id"),
 		index.Fields("factory", "resolved_at", "id"),
+		index.Fields("subject_id"),
 	}
 }
 
@@ -157,6 +158,7 @@ func (InboxEntry) Indexes() []ent.Index {
 		index.Fields("subject_id").Unique().StorageKey("one_open_entry_per_subject").Annotations(open),
 		index.Fields("id", "factory").Annotations(open),
 		index.Fields("group_key", "id").Annotations(open),
+		index.Fields("order_id", "run_id", "subject_id"),
 		index.Fields("factory", "reminded", "created_at").Annotations(open),
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 
 	"entgo.io/ent"
+	"entgo.io/ent/dialect/entsql"
 	"entgo.io/ent/schema/field"
 	"entgo.io/ent/schema/index"
 
@@ -14,7 +15,7 @@ import (
 type WorkOrder struct{ ent.Schema }
 
 // Mixin of the WorkOrder.
-func (WorkOrder) Mixin() []ent.Mixin { return []ent.Mixin{subject{}} }
+func (WorkOrder) Mixin() []ent.Mixin { return []ent.Mixin{subject{}, erasable{}} }
 
 // Fields of the WorkOrder.
 func (WorkOrder) Fields() []ent.Field {
@@ -45,7 +46,10 @@ func (WorkOrder) Fields() []ent.Field {
 
 // Indexes of the WorkOrder.
 func (WorkOrder) Indexes() []ent.Index {
-	return []ent.Index{index.Fields("factory", "status", "id")}
+	return []ent.Index{
+		index.Fields("factory", "status", "id"),
+		index.Fields("ended_at").Annotations(entsql.IndexWhere("((ended_at IS NOT NULL) AND (erased_at IS NULL))")),
+	}
 }
 
 // OrderTotal is the running total of an order that has a budget. It has the order's ID, and changes under its tally lock.

@@ -15,7 +15,7 @@ import (
 type Run struct{ ent.Schema }
 
 // Mixin of the Run.
-func (Run) Mixin() []ent.Mixin { return []ent.Mixin{subject{}} }
+func (Run) Mixin() []ent.Mixin { return []ent.Mixin{subject{}, erasable{}} }
 
 // Fields of the Run.
 func (Run) Fields() []ent.Field {
@@ -113,6 +113,7 @@ func (Run) Indexes() []ent.Index {
 			Annotations(entsql.IndexWhere("((length(card_id) > 0) AND (ended_at IS NULL))")),
 		index.Fields("card_id", "id"),
 		index.Fields("order_id", "id"),
+		index.Fields("ended_at").Annotations(entsql.IndexWhere("((length(order_id) = 0) AND (ended_at IS NOT NULL) AND (erased_at IS NULL))")),
 		// A queue is read by created_at, so that no plan walks the primary key past every finished run.
 		index.Fields("factory", "status", "queue", "created_at", "id"),
 		index.Fields("factory", "last_queue", "released_at"),

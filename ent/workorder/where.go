@@ -75,6 +75,21 @@ func ChainLink(v string) predicate.WorkOrder {
 	return predicate.WorkOrder(sql.FieldEQ(FieldChainLink, v))
 }
 
+// ErasedAt applies equality check predicate on the "erased_at" field. It's identical to ErasedAtEQ.
+func ErasedAt(v time.Time) predicate.WorkOrder {
+	return predicate.WorkOrder(sql.FieldEQ(FieldErasedAt, v))
+}
+
+// ErasedBy applies equality check predicate on the "erased_by" field. It's identical to ErasedByEQ.
+func ErasedBy(v string) predicate.WorkOrder {
+	return predicate.WorkOrder(sql.FieldEQ(FieldErasedBy, v))
+}
+
+// Erasing applies equality check predicate on the "erasing" field. It's identical to ErasingEQ.
+func Erasing(v bool) predicate.WorkOrder {
+	return predicate.WorkOrder(sql.FieldEQ(FieldErasing, v))
+}
+
 // Factory applies equality check predicate on the "factory" field. It's identical to FactoryEQ.
 func Factory(v string) predicate.WorkOrder {
 	return predicate.WorkOrder(sql.FieldEQ(FieldFactory, v))
@@ -261,6 +276,131 @@ func ChainLinkEqualFold(v string) predicate.WorkOrder {
 // ChainLinkContainsFold applies the ContainsFold predicate on the "chain_link" field.
 func ChainLinkContainsFold(v string) predicate.WorkOrder {
 	return predicate.WorkOrder(sql.FieldContainsFold(FieldChainLink, v))
+}
+
+// ErasedAtEQ applies the EQ predicate on the "erased_at" field.
+func ErasedAtEQ(v time.Time) predicate.WorkOrder {
+	return predicate.WorkOrder(sql.FieldEQ(FieldErasedAt, v))
+}
+
+// ErasedAtNEQ applies the NEQ predicate on the "erased_at" field.
+func ErasedAtNEQ(v time.Time) predicate.WorkOrder {
+	return predicate.WorkOrder(sql.FieldNEQ(FieldErasedAt, v))
+}
+
+// ErasedAtIn applies the In predicate on the "erased_at" field.
+func ErasedAtIn(vs ...time.Time) predicate.WorkOrder {
+	return predicate.WorkOrder(sql.FieldIn(FieldErasedAt, vs...))
+}
+
+// ErasedAtNotIn applies the NotIn predicate on the "erased_at" field.
+func ErasedAtNotIn(vs ...time.Time) predicate.WorkOrder {
+	return predicate.WorkOrder(sql.FieldNotIn(FieldErasedAt, vs...))
+}
+
+// ErasedAtGT applies the GT predicate on the "erased_at" field.
+func ErasedAtGT(v time.Time) predicate.WorkOrder {
+	return predicate.WorkOrder(sql.FieldGT(FieldErasedAt, v))
+}
+
+// ErasedAtGTE applies the GTE predicate on the "erased_at" field.
+func ErasedAtGTE(v time.Time) predicate.WorkOrder {
+	return predicate.WorkOrder(sql.FieldGTE(FieldErasedAt, v))
+}
+
+// ErasedAtLT applies the LT predicate on the "erased_at" field.
+func ErasedAtLT(v time.Time) predicate.WorkOrder {
+	return predicate.WorkOrder(sql.FieldLT(FieldErasedAt, v))
+}
+
+// ErasedAtLTE applies the LTE predicate on the "erased_at" field.
+func ErasedAtLTE(v time.Time) predicate.WorkOrder {
+	return predicate.WorkOrder(sql.FieldLTE(FieldErasedAt, v))
+}
+
+// ErasedAtIsNil applies the IsNil predicate on the "erased_at" field.
+func ErasedAtIsNil() predicate.WorkOrder {
+	return predicate.WorkOrder(sql.FieldIsNull(FieldErasedAt))
+}
+
+// ErasedAtNotNil applies the NotNil predicate on the "erased_at" field.
+func ErasedAtNotNil() predicate.WorkOrder {
+	return predicate.WorkOrder(sql.FieldNotNull(FieldErasedAt))
+}
+
+// ErasedByEQ applies the EQ predicate on the "erased_by" field.
+func ErasedByEQ(v string) predicate.WorkOrder {
+	return predicate.WorkOrder(sql.FieldEQ(FieldErasedBy, v))
+}
+
+// ErasedByNEQ applies the NEQ predicate on the "erased_by" field.
+func ErasedByNEQ(v string) predicate.WorkOrder {
+	return predicate.WorkOrder(sql.FieldNEQ(FieldErasedBy, v))
+}
+
+// ErasedByIn applies the In predicate on the "erased_by" field.
+func ErasedByIn(vs ...string) predicate.WorkOrder {
+	return predicate.WorkOrder(sql.FieldIn(FieldErasedBy, vs...))
+}
+
+// ErasedByNotIn applies the NotIn predicate on the "erased_by" field.
+func ErasedByNotIn(vs ...string) predicate.WorkOrder {
+	return predicate.WorkOrder(sql.FieldNotIn(FieldErasedBy, vs...))
+}
+
+// ErasedByGT applies the GT predicate on the "erased_by" field.
+func ErasedByGT(v string) predicate.WorkOrder {
+	return predicate.WorkOrder(sql.FieldGT(FieldErasedBy, v))
+}
+
+// ErasedByGTE applies the GTE predicate on the "erased_by" field.
+func ErasedByGTE(v string) predicate.WorkOrder {
+	return predicate.WorkOrder(sql.FieldGTE(FieldErasedBy, v))
+}
+
+// ErasedByLT applies the LT predicate on the "erased_by" field.
+func ErasedByLT(v string) predicate.WorkOrder {
+	return predicate.WorkOrder(sql.FieldLT(FieldErasedBy, v))
+}
+
+// ErasedByLTE applies the LTE predicate on the "erased_by" field.
+func ErasedByLTE(v string) predicate.WorkOrder {
+	return predicate.WorkOrder(sql.FieldLTE(FieldErasedBy, v))
+}
+
+// ErasedByContains applies the Contains predicate on the "erased_by" field.
+func ErasedByContains(v string) predicate.WorkOrder {
+	return predicate.WorkOrder(sql.FieldContains(FieldErasedBy, v))
+}
+
+// ErasedByHasPrefix applies the HasPrefix predicate on the "erased_by" field.
+func ErasedByHasPrefix(v string) predicate.WorkOrder {
+	return predicate.WorkOrder(sql.FieldHasPrefix(FieldErasedBy, v))
+}
+
+// ErasedByHasSuffix applies the HasSuffix predicate on the "erased_by" field.
+func ErasedByHasSuffix(v string) predicate.WorkOrder {
+	return predicate.WorkOrder(sql.FieldHasSuffix(FieldErasedBy, v))
+}
+
+// ErasedByEqualFold applies the EqualFold predicate on the "erased_by" field.
+func ErasedByEqualFold(v string) predicate.WorkOrder {
+	return predicate.WorkOrder(sql.FieldEqualFold(FieldErasedBy, v))
+}
+
+// ErasedByContainsFold applies the ContainsFold predicate on the "erased_by" field.
+func ErasedByContainsFold(v string) predicate.WorkOrder {
+	return predicate.WorkOrder(sql.FieldContainsFold(FieldErasedBy, v))
+}
+
+// ErasingEQ applies the EQ predicate on the "erasing" field.
+func ErasingEQ(v bool) predicate.WorkOrder {
+	return predicate.WorkOrder(sql.FieldEQ(FieldErasing, v))
+}
+
+// ErasingNEQ applies the NEQ predicate on the "erasing" field.
+func ErasingNEQ(v bool) predicate.WorkOrder {
+	return predicate.WorkOrder(sql.FieldNEQ(FieldErasing, v))
 }
 
 // FactoryEQ applies the EQ predicate on the "factory" field.

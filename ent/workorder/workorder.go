@@ -15,6 +15,12 @@ const (
 	FieldChainLength = "chain_length"
 	// FieldChainLink holds the string denoting the chain_link field in the database.
 	FieldChainLink = "chain_link"
+	// FieldErasedAt holds the string denoting the erased_at field in the database.
+	FieldErasedAt = "erased_at"
+	// FieldErasedBy holds the string denoting the erased_by field in the database.
+	FieldErasedBy = "erased_by"
+	// FieldErasing holds the string denoting the erasing field in the database.
+	FieldErasing = "erasing"
 	// FieldFactory holds the string denoting the factory field in the database.
 	FieldFactory = "factory"
 	// FieldGoal holds the string denoting the goal field in the database.
@@ -58,6 +64,9 @@ var Columns = []string{
 	FieldID,
 	FieldChainLength,
 	FieldChainLink,
+	FieldErasedAt,
+	FieldErasedBy,
+	FieldErasing,
 	FieldFactory,
 	FieldGoal,
 	FieldStatus,
@@ -88,6 +97,10 @@ func ValidColumn(column string) bool {
 }
 
 var (
+	// DefaultErasedBy holds the default value on creation for the "erased_by" field.
+	DefaultErasedBy string
+	// DefaultErasing holds the default value on creation for the "erasing" field.
+	DefaultErasing bool
 	// DefaultBudgetVersion holds the default value on creation for the "budget_version" field.
 	DefaultBudgetVersion int
 	// DefaultOrderedBy holds the default value on creation for the "ordered_by" field.
@@ -112,6 +125,21 @@ func ByChainLength(opts ...sql.OrderTermOption) OrderOption {
 // ByChainLink orders the results by the chain_link field.
 func ByChainLink(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldChainLink, opts...).ToFunc()
+}
+
+// ByErasedAt orders the results by the erased_at field.
+func ByErasedAt(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldErasedAt, opts...).ToFunc()
+}
+
+// ByErasedBy orders the results by the erased_by field.
+func ByErasedBy(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldErasedBy, opts...).ToFunc()
+}
+
+// ByErasing orders the results by the erasing field.
+func ByErasing(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldErasing, opts...).ToFunc()
 }
 
 // ByFactory orders the results by the factory field.

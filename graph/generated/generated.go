@@ -21,6 +21,7 @@ import (
 	"github.com/andon/andon/internal/engine/access"
 	"github.com/andon/andon/internal/engine/budget"
 	"github.com/andon/andon/internal/engine/configure"
+	"github.com/andon/andon/internal/engine/erase"
 	"github.com/andon/andon/internal/engine/factory"
 	"github.com/andon/andon/internal/engine/gate"
 	"github.com/andon/andon/internal/engine/grant"
@@ -191,6 +192,8 @@ type MutationResolver interface {
 	CardDrop(ctx context.Context, input model.CardsInput) (*model.CardsPayload, error)
 	CardDelete(ctx context.Context, input model.CardsInput) (*model.CardsPayload, error)
 	CardSignal(ctx context.Context, input work.SignalRequest) (*model.CardPayload, error)
+	WorkOrderErase(ctx context.Context, input model.WorkOrderInput) (*model.WorkOrderPayload, error)
+	RunErase(ctx context.Context, input model.RunInput) (*model.RunPayload, error)
 	FactoryRollback(ctx context.Context, input model.FactoryRollbackInput) (*model.FactoryPayload, error)
 	FactoryPause(ctx context.Context, input model.FactoryInput) (*model.FactoryPayload, error)
 	FactoryResume(ctx context.Context, input model.FactoryInput) (*model.FactoryPayload, error)
@@ -259,6 +262,8 @@ type QueryResolver interface {
 	Tokens(ctx context.Context, first *int, after *string, last *int, before *string) (*model.Connection[*ent.Token], error)
 	Card(ctx context.Context, id string) (*ent.Card, error)
 	Cards(ctx context.Context, filter *model.CardFilter, first *int, after *string, last *int, before *string) (*model.Connection[*ent.Card], error)
+	WorkOrderErasurePlan(ctx context.Context, input model.WorkOrderInput) (*erase.Plan, error)
+	RunErasurePlan(ctx context.Context, input model.RunInput) (*erase.Plan, error)
 	Factory(ctx context.Context, name string) (*factory.Current, error)
 	Factories(ctx context.Context, first *int, after *string, last *int, before *string) (*model.Connection[*factory.Current], error)
 	FactoryDiff(ctx context.Context, input model.FactoryDiffInput) (*configure.Difference, error)
@@ -308,6 +313,7 @@ type RunResolver interface {
 
 	Approvers(ctx context.Context, obj *ent.Run) (*recovery.Approvers, error)
 	Catalog(ctx context.Context, obj *ent.Run) ([]*model.CatalogAction, error)
+	Erasure(ctx context.Context, obj *ent.Run) (*erase.Erasure, error)
 
 	HeldRepeats(ctx context.Context, obj *ent.Run) (*ent.Permit, error)
 	UnresolvedDispatches(ctx context.Context, obj *ent.Run) ([]*ent.Permit, error)
@@ -385,6 +391,8 @@ type WorkOrderResolver interface {
 	Rejected(ctx context.Context, obj *ent.WorkOrder, first *int, after *string, last *int, before *string) (*model.Connection[*ent.Item], error)
 
 	Usage(ctx context.Context, obj *ent.WorkOrder) (*domain.Usage, error)
+
+	Erasure(ctx context.Context, obj *ent.WorkOrder) (*erase.Erasure, error)
 
 	States(ctx context.Context, obj *ent.WorkOrder) ([]*report.StateCount, error)
 	Concerns(ctx context.Context, obj *ent.WorkOrder) ([]*ent.InboxEntry, error)
@@ -941,7 +949,7 @@ extend type Mutation {
     "The cards."
     input: CardsInput!
   ): CardsPayload! @needs(anyOf: [OPERATE])
-  "Hides cards and their descendants, dropping the live ones. Their history stays."
+  "Hides cards and their descendants, dropping the live ones. Their history and texts, the input too, stay readable until ` + "`" + `workOrderErase` + "`" + `."
   cardDelete(
     "The cards."
     input: CardsInput!
@@ -1139,6 +1147,75 @@ type CatalogAction @needs(anyOf: [READ, CLAIM, ACT]) {
   effect: Effect!
   "The JSON Schema of its arguments. Null if any fit."
   arguments: JSON
+}
+`, BuiltIn: false},
+	{Name: "../schema/erasure.graphql", Input: `extend type Query {
+  "What ` + "`" + `workOrderErase` + "`" + ` would erase. It changes nothing, and is refused as that would be."
+  workOrderErasurePlan(
+    "The order."
+    input: WorkOrderInput!
+  ): ErasurePlan! @needs(anyOf: [ADMINISTER])
+  "What ` + "`" + `runErase` + "`" + ` would erase. It changes nothing, and is refused as that would be."
+  runErasurePlan(
+    "The run."
+    input: RunInput!
+  ): ErasurePlan! @needs(anyOf: [ADMINISTER])
+}
+
+extend type Mutation {
+  """
+  Removes for good every text of an order that has ended, and of the orders that continue its cards behind doors.
+  Rows, names, figures and signed events stay. It is safe to send again.
+  """
+  workOrderErase(
+    "The order."
+    input: WorkOrderInput!
+  ): WorkOrderPayload! @needs(anyOf: [ADMINISTER])
+  "Removes for good every text of a run that has ended. A run of an order is refused, and goes with ` + "`" + `workOrderErase` + "`" + `."
+  runErase(
+    "The run."
+    input: RunInput!
+  ): RunPayload! @needs(anyOf: [ADMINISTER])
+}
+
+extend type WorkOrder {
+  "Set once its texts have been erased."
+  erasure: Erasure
+}
+
+extend type Run {
+  "Set once its texts have been erased."
+  erasure: Erasure
+}
+
+"The removal of some work's texts. A text then reads ` + "`" + `[erased]` + "`" + `, and a JSON value is an object whose ` + "`" + `erased` + "`" + ` is true."
+type Erasure @needs(anyOf: [READ, CLAIM, ACT]) {
+  "When it began."
+  createdAt: Time!
+  "Who asked for it, or null if the retention period did it."
+  by: String
+  "False while some texts can still be read. The server finishes an erasure that was interrupted."
+  finished: Boolean!
+}
+
+"What an erasure would remove the texts of."
+type ErasurePlan @needs(anyOf: [ADMINISTER]) {
+  "The orders that continue the order's cards behind doors. They are erased with it, and the counts include them."
+  continuations: [ID!]!
+  "How many items, with their cards."
+  items: Int!
+  "How many runs, with their logs and model calls."
+  runs: Int!
+  "How many attempts, with their observations and receipts."
+  attempts: Int!
+  "How many decisions, with their briefs."
+  decisions: Int!
+  "How many standing grants that were made from its calls."
+  grants: Int!
+  "Whether the order continues a card of another that is not erased, and which keeps the goal, title and input that it began with."
+  hasOrigin: Boolean!
+  "That order, if the token reaches it."
+  originId: ID
 }
 `, BuiltIn: false},
 	{Name: "../schema/factory.graphql", Input: `extend type Query {
@@ -5169,6 +5246,40 @@ func (ec *executionContext) childFields_Effort(ctx context.Context, field graphq
 	return nil, fmt.Errorf("no field named %q was found under type Effort", field.Name)
 }
 
+func (ec *executionContext) childFields_Erasure(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "createdAt":
+		return ec.fieldContext_Erasure_createdAt(ctx, field)
+	case "by":
+		return ec.fieldContext_Erasure_by(ctx, field)
+	case "finished":
+		return ec.fieldContext_Erasure_finished(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Erasure", field.Name)
+}
+
+func (ec *executionContext) childFields_ErasurePlan(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "continuations":
+		return ec.fieldContext_ErasurePlan_continuations(ctx, field)
+	case "items":
+		return ec.fieldContext_ErasurePlan_items(ctx, field)
+	case "runs":
+		return ec.fieldContext_ErasurePlan_runs(ctx, field)
+	case "attempts":
+		return ec.fieldContext_ErasurePlan_attempts(ctx, field)
+	case "decisions":
+		return ec.fieldContext_ErasurePlan_decisions(ctx, field)
+	case "grants":
+		return ec.fieldContext_ErasurePlan_grants(ctx, field)
+	case "hasOrigin":
+		return ec.fieldContext_ErasurePlan_hasOrigin(ctx, field)
+	case "originId":
+		return ec.fieldContext_ErasurePlan_originId(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type ErasurePlan", field.Name)
+}
+
 func (ec *executionContext) childFields_Factory(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "id":
@@ -5963,6 +6074,8 @@ func (ec *executionContext) childFields_Run(ctx context.Context, field graphql.C
 		return ec.fieldContext_Run_approvers(ctx, field)
 	case "catalog":
 		return ec.fieldContext_Run_catalog(ctx, field)
+	case "erasure":
+		return ec.fieldContext_Run_erasure(ctx, field)
 	case "heldProposal":
 		return ec.fieldContext_Run_heldProposal(ctx, field)
 	case "heldRepeats":
@@ -6631,6 +6744,8 @@ func (ec *executionContext) childFields_WorkOrder(ctx context.Context, field gra
 		return ec.fieldContext_WorkOrder_createdAt(ctx, field)
 	case "endedAt":
 		return ec.fieldContext_WorkOrder_endedAt(ctx, field)
+	case "erasure":
+		return ec.fieldContext_WorkOrder_erasure(ctx, field)
 	case "orderedBy":
 		return ec.fieldContext_WorkOrder_orderedBy(ctx, field)
 	case "ordererId":
@@ -7423,6 +7538,20 @@ func (ec *executionContext) field_Mutation_runDecline_args(ctx context.Context, 
 	return args, nil
 }
 
+func (ec *executionContext) field_Mutation_runErase_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "input",
+		func(ctx context.Context, v any) (model.RunInput, error) {
+			return ec.unmarshalNRunInput2githubᚗcomᚋandonᚋandonᚋgraphᚋmodelᚐRunInput(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["input"] = arg0
+	return args, nil
+}
+
 func (ec *executionContext) field_Mutation_runFail_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
 	var err error
 	args := map[string]any{}
@@ -7667,6 +7796,20 @@ func (ec *executionContext) field_Mutation_workOrderCreate_args(ctx context.Cont
 	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "input",
 		func(ctx context.Context, v any) (work.OrderRequest, error) {
 			return ec.unmarshalNWorkOrderCreateInput2githubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋworkᚐOrderRequest(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["input"] = arg0
+	return args, nil
+}
+
+func (ec *executionContext) field_Mutation_workOrderErase_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "input",
+		func(ctx context.Context, v any) (model.WorkOrderInput, error) {
+			return ec.unmarshalNWorkOrderInput2githubᚗcomᚋandonᚋandonᚋgraphᚋmodelᚐWorkOrderInput(ctx, v)
 		})
 	if err != nil {
 		return nil, err
@@ -8079,6 +8222,20 @@ func (ec *executionContext) field_Query_policyReplay_args(ctx context.Context, r
 	return args, nil
 }
 
+func (ec *executionContext) field_Query_runErasurePlan_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "input",
+		func(ctx context.Context, v any) (model.RunInput, error) {
+			return ec.unmarshalNRunInput2githubᚗcomᚋandonᚋandonᚋgraphᚋmodelᚐRunInput(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["input"] = arg0
+	return args, nil
+}
+
 func (ec *executionContext) field_Query_run_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
 	var err error
 	args := map[string]any{}
@@ -8258,6 +8415,20 @@ func (ec *executionContext) field_Query_users_args(ctx context.Context, rawArgs 
 		return nil, err
 	}
 	args["before"] = arg3
+	return args, nil
+}
+
+func (ec *executionContext) field_Query_workOrderErasurePlan_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "input",
+		func(ctx context.Context, v any) (model.WorkOrderInput, error) {
+			return ec.unmarshalNWorkOrderInput2githubᚗcomᚋandonᚋandonᚋgraphᚋmodelᚐWorkOrderInput(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["input"] = arg0
 	return args, nil
 }
 
@@ -13009,6 +13180,259 @@ func (ec *executionContext) fieldContext_Effort_runsWithoutCost(_ context.Contex
 	return graphql.NewScalarFieldContext("Effort", field, false, false, "Int")
 }
 
+func (ec *executionContext) _Erasure_createdAt(ctx context.Context, field graphql.CollectedField, obj *erase.Erasure) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Erasure_createdAt(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.At, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v time.Time) graphql.Marshaler {
+			return ec.marshalNTime2timeᚐTime(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Erasure_createdAt(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Erasure", field, false, false, "Time")
+}
+
+func (ec *executionContext) _Erasure_by(ctx context.Context, field graphql.CollectedField, obj *erase.Erasure) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Erasure_by(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.By, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Erasure_by(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Erasure", field, false, false, "String")
+}
+
+func (ec *executionContext) _Erasure_finished(ctx context.Context, field graphql.CollectedField, obj *erase.Erasure) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Erasure_finished(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Finished, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Erasure_finished(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Erasure", field, false, false, "Boolean")
+}
+
+func (ec *executionContext) _ErasurePlan_continuations(ctx context.Context, field graphql.CollectedField, obj *erase.Plan) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ErasurePlan_continuations(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Continuations, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []string) graphql.Marshaler {
+			return ec.marshalNID2ᚕstringᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ErasurePlan_continuations(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ErasurePlan", field, false, false, "ID")
+}
+
+func (ec *executionContext) _ErasurePlan_items(ctx context.Context, field graphql.CollectedField, obj *erase.Plan) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ErasurePlan_items(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Items, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ErasurePlan_items(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ErasurePlan", field, false, false, "Int")
+}
+
+func (ec *executionContext) _ErasurePlan_runs(ctx context.Context, field graphql.CollectedField, obj *erase.Plan) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ErasurePlan_runs(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Runs, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ErasurePlan_runs(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ErasurePlan", field, false, false, "Int")
+}
+
+func (ec *executionContext) _ErasurePlan_attempts(ctx context.Context, field graphql.CollectedField, obj *erase.Plan) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ErasurePlan_attempts(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Attempts, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ErasurePlan_attempts(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ErasurePlan", field, false, false, "Int")
+}
+
+func (ec *executionContext) _ErasurePlan_decisions(ctx context.Context, field graphql.CollectedField, obj *erase.Plan) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ErasurePlan_decisions(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Decisions, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ErasurePlan_decisions(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ErasurePlan", field, false, false, "Int")
+}
+
+func (ec *executionContext) _ErasurePlan_grants(ctx context.Context, field graphql.CollectedField, obj *erase.Plan) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ErasurePlan_grants(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Grants, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ErasurePlan_grants(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ErasurePlan", field, false, false, "Int")
+}
+
+func (ec *executionContext) _ErasurePlan_hasOrigin(ctx context.Context, field graphql.CollectedField, obj *erase.Plan) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ErasurePlan_hasOrigin(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.HasOrigin, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ErasurePlan_hasOrigin(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ErasurePlan", field, false, false, "Boolean")
+}
+
+func (ec *executionContext) _ErasurePlan_originId(ctx context.Context, field graphql.CollectedField, obj *erase.Plan) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ErasurePlan_originId(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.OriginID, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOID2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_ErasurePlan_originId(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ErasurePlan", field, false, false, "ID")
+}
+
 func (ec *executionContext) _Factory_id(ctx context.Context, field graphql.CollectedField, obj *factory.Current) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -16855,6 +17279,94 @@ func (ec *executionContext) fieldContext_Mutation_cardSignal(ctx context.Context
 	}()
 	ctx = graphql.WithFieldContext(ctx, fc)
 	if fc.Args, err = ec.field_Mutation_cardSignal_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_workOrderErase(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_workOrderErase(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().WorkOrderErase(ctx, fc.Args["input"].(model.WorkOrderInput))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *model.WorkOrderPayload) graphql.Marshaler {
+			return ec.marshalNWorkOrderPayload2ᚖgithubᚗcomᚋandonᚋandonᚋgraphᚋmodelᚐWorkOrderPayload(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_workOrderErase(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_WorkOrderPayload(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_workOrderErase_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_runErase(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_runErase(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().RunErase(ctx, fc.Args["input"].(model.RunInput))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *model.RunPayload) graphql.Marshaler {
+			return ec.marshalNRunPayload2ᚖgithubᚗcomᚋandonᚋandonᚋgraphᚋmodelᚐRunPayload(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_runErase(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_RunPayload(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_runErase_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
 		ec.Error(ctx, err)
 		return fc, err
 	}
@@ -20762,6 +21274,94 @@ func (ec *executionContext) fieldContext_Query_cards(ctx context.Context, field 
 	return fc, nil
 }
 
+func (ec *executionContext) _Query_workOrderErasurePlan(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Query_workOrderErasurePlan(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Query().WorkOrderErasurePlan(ctx, fc.Args["input"].(model.WorkOrderInput))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *erase.Plan) graphql.Marshaler {
+			return ec.marshalNErasurePlan2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋeraseᚐPlan(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Query_workOrderErasurePlan(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Query",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_ErasurePlan(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Query_workOrderErasurePlan_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Query_runErasurePlan(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Query_runErasurePlan(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Query().RunErasurePlan(ctx, fc.Args["input"].(model.RunInput))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *erase.Plan) graphql.Marshaler {
+			return ec.marshalNErasurePlan2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋeraseᚐPlan(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Query_runErasurePlan(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Query",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_ErasurePlan(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Query_runErasurePlan_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _Query_factory(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -23360,6 +23960,38 @@ func (ec *executionContext) fieldContext_Run_catalog(_ context.Context, field gr
 		IsResolver: true,
 		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.childFields_CatalogAction(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Run_erasure(ctx context.Context, field graphql.CollectedField, obj *ent.Run) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Run_erasure(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Run().Erasure(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *erase.Erasure) graphql.Marshaler {
+			return ec.marshalOErasure2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋeraseᚐErasure(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Run_erasure(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Run",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Erasure(ctx, field)
 		},
 	}
 	return fc, nil
@@ -29269,6 +29901,38 @@ func (ec *executionContext) _WorkOrder_endedAt(ctx context.Context, field graphq
 }
 func (ec *executionContext) fieldContext_WorkOrder_endedAt(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("WorkOrder", field, false, false, "Time")
+}
+
+func (ec *executionContext) _WorkOrder_erasure(ctx context.Context, field graphql.CollectedField, obj *ent.WorkOrder) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_WorkOrder_erasure(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.WorkOrder().Erasure(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *erase.Erasure) graphql.Marshaler {
+			return ec.marshalOErasure2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋeraseᚐErasure(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_WorkOrder_erasure(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "WorkOrder",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Erasure(ctx, field)
+		},
+	}
+	return fc, nil
 }
 
 func (ec *executionContext) _WorkOrder_orderedBy(ctx context.Context, field graphql.CollectedField, obj *ent.WorkOrder) (ret graphql.Marshaler) {
@@ -37057,6 +37721,117 @@ func (ec *executionContext) _Effort(ctx context.Context, sel ast.SelectionSet, o
 	return out
 }
 
+var erasureImplementors = []string{"Erasure"}
+
+func (ec *executionContext) _Erasure(ctx context.Context, sel ast.SelectionSet, obj *erase.Erasure) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, erasureImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("Erasure")
+		case "createdAt":
+			out.Values[i] = ec._Erasure_createdAt(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "by":
+			out.Values[i] = ec._Erasure_by(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "finished":
+			out.Values[i] = ec._Erasure_finished(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var erasurePlanImplementors = []string{"ErasurePlan"}
+
+func (ec *executionContext) _ErasurePlan(ctx context.Context, sel ast.SelectionSet, obj *erase.Plan) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, erasurePlanImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("ErasurePlan")
+		case "continuations":
+			out.Values[i] = ec._ErasurePlan_continuations(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "items":
+			out.Values[i] = ec._ErasurePlan_items(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "runs":
+			out.Values[i] = ec._ErasurePlan_runs(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "attempts":
+			out.Values[i] = ec._ErasurePlan_attempts(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "decisions":
+			out.Values[i] = ec._ErasurePlan_decisions(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "grants":
+			out.Values[i] = ec._ErasurePlan_grants(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "hasOrigin":
+			out.Values[i] = ec._ErasurePlan_hasOrigin(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "originId":
+			out.Values[i] = ec._ErasurePlan_originId(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
 var factoryImplementors = []string{"Factory", "Node"}
 
 func (ec *executionContext) _Factory(ctx context.Context, sel ast.SelectionSet, obj *factory.Current) graphql.Marshaler {
@@ -38510,6 +39285,20 @@ func (ec *executionContext) _Mutation(ctx context.Context, sel ast.SelectionSet)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
+		case "workOrderErase":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_workOrderErase(ctx, field)
+			})
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "runErase":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_runErase(ctx, field)
+			})
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
 		case "factoryRollback":
 			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
 				return ec._Mutation_factoryRollback(ctx, field)
@@ -39564,6 +40353,20 @@ func (ec *executionContext) _Query(ctx context.Context, sel ast.SelectionSet) gr
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
+		case "workOrderErasurePlan":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Query_workOrderErasurePlan(ctx, field)
+			})
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "runErasurePlan":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Query_runErasurePlan(ctx, field)
+			})
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
 		case "factory":
 			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
 				return ec._Query_factory(ctx, field)
@@ -40244,6 +41047,11 @@ func (ec *executionContext) _Run(ctx context.Context, sel ast.SelectionSet, obj 
 		case "catalog":
 			out.Values[i] = ec._Run_catalog(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "erasure":
+			out.Values[i] = ec._Run_erasure(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
 				out.Invalids++
 			}
 		case "heldProposal":
@@ -42466,6 +43274,11 @@ func (ec *executionContext) _WorkOrder(ctx context.Context, sel ast.SelectionSet
 			if out.Values[i] == graphql.RequiredNull {
 				out.Invalids++
 			}
+		case "erasure":
+			out.Values[i] = ec._WorkOrder_erasure(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
 		case "orderedBy":
 			out.Values[i] = ec._WorkOrder_orderedBy(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {
@@ -44097,6 +44910,14 @@ func (ec *executionContext) marshalNEffort2ᚖgithubᚗcomᚋandonᚋa
 		return graphql.Null
 	}
 	return ec._Effort(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalNErasurePlan2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋeraseᚐPlan(ctx context.Context, sel ast.SelectionSet, v *erase.Plan) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "ErasurePlan!")
+		return graphql.Null
+	}
+	return ec._ErasurePlan(ctx, sel, v)
 }
 
 func (ec *executionContext) marshalNFactory2ᚕᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋfactoryᚐCurrentᚄ(ctx context.Context, sel ast.SelectionSet, v []*factory.Current) graphql.Marshaler {
@@ -46810,6 +47631,13 @@ func (ec *executionContext) marshalOEffect2ᚖgithubᚗcomᚋandonᚋa
 	_ = ctx
 	res := graphql.MarshalString(string(*v))
 	return res
+}
+
+func (ec *executionContext) marshalOErasure2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋeraseᚐErasure(ctx context.Context, sel ast.SelectionSet, v *erase.Erasure) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	return ec._Erasure(ctx, sel, v)
 }
 
 func (ec *executionContext) unmarshalOEscalationReason2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐEscalation(ctx context.Context, v any) (domain.Escalation, error) {

@@ -14,6 +14,7 @@ import (
 	"github.com/andon/andon/internal/base/fault"
 	"github.com/andon/andon/internal/engine/access"
 	"github.com/andon/andon/internal/engine/configure"
+	"github.com/andon/andon/internal/engine/erase"
 	"github.com/andon/andon/internal/engine/factory"
 	"github.com/andon/andon/internal/engine/gate"
 	"github.com/andon/andon/internal/engine/grant"
@@ -56,6 +57,7 @@ type Config struct {
 	MaxItems           int
 	FeedRetention      time.Duration
 	KeyRetention       time.Duration
+	WorkRetention      time.Duration
 	Logger             *slog.Logger
 	Tracer             *tracing.Tracer
 }
@@ -72,6 +74,7 @@ type Engine struct {
 	Runs       *runs.Service
 	Work       *work.Service
 	Gate       *gate.Service
+	Erase      *erase.Service
 	Recovery   *recovery.Service
 	Supervisor *supervisor.Service
 	Notify     *notify.Service
@@ -133,6 +136,7 @@ func (e *Engine) wire() {
 	ladder := &supervisor.Ladder{Inference: models, Autonomy: config.Autonomy, MaxItems: config.MaxItems, ReplaceModels: config.ReplaceModels}
 	e.Work = &work.Service{Store: db, Factories: factories, Restore: e.Restore, Waiters: e.Waiters, Ladder: ladder, MaxItems: config.MaxItems}
 	models.ReviewCap = e.Work.ReviewCap
+	e.Erase = &erase.Service{Store: db, Retention: config.WorkRetention, Logger: config.Logger}
 	e.Recovery = &recovery.Service{Store: db, Cards: e.Work}
 	e.Factories = &configure.Service{Registry: factories, Store: db, Work: e.Work, MaxBytes: config.MaxDefinitionBytes}
 	e.Gate = &gate.Service{Store: db, Factories: factories, Restore: e.Restore, Inference: models, Work: e.Work}

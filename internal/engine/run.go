@@ -15,6 +15,7 @@ import (
 const (
 	sweepEvery = 500 * time.Millisecond
 	pruneEvery = time.Hour
+	eraseEvery = 5 * time.Minute
 )
 
 // Run does the replica's background work until ctx ends. With manual jobs only the feeds run,
@@ -35,6 +36,7 @@ func (e *Engine) Run(ctx context.Context) error {
 	for _, chore := range []chore{
 		{"keep deadlines through an outage", runs.MarkEvery, e.inService(func(ctx context.Context) error { return runs.MarkServing(ctx, e.Store) })},
 		{"sweep deadlines", sweepEvery, e.Sweep},
+		{"erase what is due", eraseEvery, e.inService(e.Erase.Tend)},
 		{"prune the feeds", pruneEvery, func(ctx context.Context) error { return e.Hub.Prune(ctx, e.config.FeedRetention) }},
 		{"prune idempotency keys", pruneEvery, func(ctx context.Context) error {
 			return access.PruneIdempotencyKeys(ctx, e.Store, e.config.KeyRetention)

@@ -48,6 +48,9 @@ func addDecision(ctx context.Context, api *client.Client, file *suite.File, id s
 	if err != nil {
 		return err
 	}
+	if string(facts) == domain.ErasedJSON {
+		return fault.New(fault.Conflict, "the order of %s has been erased, so what its supervisor was told is no longer known", id)
+	}
 	brief, err := decode[supervisor.Brief](facts)
 	switch {
 	case err != nil:

@@ -183,7 +183,7 @@ func (s *Service) tryOnRecord(ctx context.Context, tx *store.Tx, g *ent.Grant, o
 
 // inScope matches the runs in a grant's scope that have its policy.
 func inScope(g *ent.Grant) predicate.Run {
-	all := []predicate.Run{entrun.Factory(g.Factory), entrun.PolicyEQ(g.Policy)}
+	all := []predicate.Run{entrun.Factory(g.Factory), entrun.PolicyEQ(g.Policy), entrun.ErasedAtIsNil()}
 	if g.OrderID != "" {
 		all = append(all, entrun.OrderID(g.OrderID))
 	}

@@ -24,6 +24,9 @@ func (s *Service) PastBrief(ctx context.Context, attempt *ent.Attempt) (plain *P
 		if err != nil {
 			return err
 		}
+		if run.ErasedAt != nil {
+			return fault.New(fault.Conflict, "the run of %s has been erased, so what its guardian was told is no longer known", attempt.ID)
+		}
 		plain, err = (&lockedAttempt{Service: s, Answer: Answer{Attempt: attempt}, tx: tx, run: run}).rebuildBrief(ctx)
 		return err
 	})

@@ -56,7 +56,7 @@ func (s *Service) Replay(ctx context.Context, draft *definition.Factory, request
 	if err != nil {
 		return nil, err
 	}
-	recorded := s.Store.Read.Attempt.Query().Where(entattempt.Factory(draft.Name), entattempt.RulingNEQ("")).
+	recorded := s.Store.Read.Attempt.Query().Where(entattempt.Factory(draft.Name), entattempt.RulingNEQ(""), entattempt.HasRunWith(entrun.ErasedAtIsNil())).
 		Order(ent.Desc(entattempt.FieldID)).Limit(replayBatch).WithRun()
 	if name := request.Policy; name != "" {
 		if draft.Policies[name] == nil && current.Definition.Policies[name] == nil {

@@ -9,6 +9,7 @@ import (
 	"github.com/andon/andon/internal/base/domain"
 	"github.com/andon/andon/internal/base/fault"
 	"github.com/andon/andon/internal/engine/access"
+	"github.com/andon/andon/internal/engine/erase/columns"
 	"github.com/andon/andon/internal/storage/store"
 )
 
@@ -20,7 +21,7 @@ func ScopeOf(run *ent.Run) store.Scope {
 	return store.Scope{Factory: run.Factory, Order: run.OrderID, Piece: run.PieceID}
 }
 
-// Lock locks and loads a run that the caller may see.
+// Lock locks and loads a run that the caller may see. If it has been erased, the transaction stores no text for it.
 func Lock(ctx context.Context, tx *store.Tx, id string) (*ent.Run, error) {
 	located, err := locate(ctx, tx, id)
 	if err != nil {
@@ -29,7 +30,11 @@ func Lock(ctx context.Context, tx *store.Tx, id string) (*ent.Run, error) {
 	if _, err := tx.Enter(ctx, ScopeOf(located)); err != nil {
 		return nil, err
 	}
-	return store.Get(ctx, tx, id, tx.Run.Get)
+	run, err := store.Get(ctx, tx, id, tx.Run.Get)
+	if err == nil && run.ErasedAt != nil {
+		columns.KeepBlank(tx, run)
+	}
+	return run, err
 }
 
 // Change runs change on a locked run that the caller may see, in a transaction of its own, and returns the run.

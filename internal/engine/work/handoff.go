@@ -93,8 +93,22 @@ func (p *Piece) Refuse(card *ent.Card, destination, why string) domain.Failure {
 	p.Refusals++
 	card.Refusals = append(card.Refusals, domain.HandoffRefusal{Destination: destination, Reason: why, At: p.Order.Tx.Now})
 	card.Refusals = card.Refusals[max(0, len(card.Refusals)-keptRefusals):]
-	p.record(card, "handoff.refused", store.Data{"destination": destination, "reasonDigest": evidence.Digest(why)})
+	refused := store.Data{"destination": destination, "reasonDigest": evidence.Digest(why)}
+	if !p.isPlace(card, definition.ParseRoute(destination, card.Workflow)) {
+		// It is a worker's own text, which could never be erased from an event.
+		refused["destination"], refused["destinationDigest"] = "", evidence.Digest(destination)
+	}
+	p.record(card, "handoff.refused", refused)
 	return domain.Failure{Code: domain.CodeHandoffRefused, Message: fmt.Sprintf("%s refused the card: %s.", destination, why)}
+}
+
+// isPlace reports whether the factory's definition names a destination.
+func (p *Piece) isPlace(card *ent.Card, to definition.Route) bool {
+	if to.IsDoor() {
+		station := p.Station(card)
+		return station != nil && slices.Contains(station.WaysOut(), to)
+	}
+	return to.Done || p.Order.Definition.Station(to) != nil
 }
 
 // ForgetRefusals starts the count of refused handoffs again.

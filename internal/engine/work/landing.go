@@ -95,6 +95,9 @@ func Unsettled(items []*ent.Item) []*ent.Item {
 
 func (s *Service) changeLandings(ctx context.Context, orderID string, change func(o *Order, finished []*ent.Item) error) error {
 	return s.ChangeOrder(ctx, orderID, func(ctx context.Context, o *Order) error {
+		if o.ErasedAt != nil {
+			return fault.New(fault.Conflict, "the work order has been erased, so it can no longer be landed; merge its branches with git")
+		}
 		finished, err := store.All(ctx, o.Tx, Landings(o.Tx.Client, o.ID))
 		if err != nil {
 			return err

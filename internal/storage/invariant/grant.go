@@ -63,7 +63,7 @@ func (c *checker) replayGrant(grant *ent.Grant, events []event) {
 	maxUses, expiresAt := chain.Field[int](terms, "maxUses"), chain.Field[time.Time](terms, "expiresAt")
 	uses, revocation := countOf(events, "grant.used"), slices.IndexFunc(events, func(e event) bool { return e.Type == "grant.revoked" })
 	if events[0].Type != "grant.created" || maxUses != grant.MaxUses || !expiresAt.Equal(grant.ExpiresAt) ||
-		terms.Text("patternDigest") != chain.Digest(string(grant.Pattern)) || uses != grant.Uses || (revocation >= 0) != (grant.RevokedAt != nil) {
+		!hasItsPattern(grant, events) || uses != grant.Uses || (revocation >= 0) != (grant.RevokedAt != nil) {
 		c.failf(EvidenceHolds, grant.ID, "was not made, used or revoked as its chain says")
 	}
 	if maxUses > 0 && uses > maxUses {

@@ -26,6 +26,7 @@ const (
 	WithinGrant   Name = "a standing grant gives no permit beyond its terms"
 	WithinTotal   Name = "no total is passed without a person"
 	QuorumMet     Name = "each quorum is met by different people"
+	ErasedWhole   Name = "only work at rest is erased, and no text of it is left"
 	EndsAreFinal  Name = "nothing leaves a terminal state"
 	EvidenceHolds Name = "every chain verifies, and agrees with the rows"
 	FeedIsWhole   Name = "the feed has no gap"
@@ -63,7 +64,7 @@ var ofRows = []func(*ledger){
 // ofHistory replay the signed events.
 var ofHistory = []func(*ledger){
 	(*ledger).replayDecisions, (*ledger).replayAsks, (*ledger).replayBudget, (*ledger).replayPermits, (*ledger).replayDispatches,
-	(*ledger).replayRuns, (*ledger).replayCards, (*ledger).replayOrder, (*ledger).replayGranted, (*ledger).replayTerms,
+	(*ledger).replayRuns, (*ledger).replayCards, (*ledger).replayOrder, (*ledger).replayGranted, (*ledger).replayTerms, (*ledger).replayErasure,
 }
 
 // Check reads the whole database, one order at a time. Give it one snapshot, or a database that nothing writes to.
@@ -82,7 +83,7 @@ func Check(ctx context.Context, db *ent.Client) (Report, error) {
 		for _, replay := range ofHistory {
 			replay(l)
 		}
-		return nil
+		return l.checkErased(ctx)
 	})
 	for _, check := range []func(context.Context) error{c.checkHolds, c.checkCapHolds, c.checkFactories, c.checkGrants, c.checkCharges, c.checkOtherChains, c.checkOnceKeys, c.checkFeed} {
 		if err == nil {

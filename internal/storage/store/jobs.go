@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"database/sql"
+	"errors"
 	"fmt"
 	"log/slog"
 	"sync"
@@ -137,11 +138,18 @@ func (j *jobs) stopping() bool {
 
 func (j *jobs) work(ctx context.Context, job *river.Job[Job]) error {
 	err := j.do(ctx, job.Args)
-	if err != nil && ctx.Err() == nil {
-		j.logger.ErrorContext(ctx, "job failed", "error", err)
+	if err == nil {
+		return nil
 	}
-	return err
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	j.logger.ErrorContext(ctx, "job failed", "error", err)
+	return errJobFailed
 }
+
+// errJobFailed is all that River keeps of a failure in its own table, which erasure does not reach. The cause could quote a text.
+var errJobFailed = errors.New("the server's log has the cause")
 
 func (j *jobs) do(ctx context.Context, job Job) error {
 	handler, ok := j.handlers[job.Name]

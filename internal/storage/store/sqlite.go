@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net/url"
 	"path/filepath"
+	"time"
 
 	"entgo.io/ent/dialect"
 	"github.com/pressly/goose/v3"
@@ -18,12 +19,15 @@ const (
 	sqliteReaders = 4
 	// sqliteStatements is how many each connection keeps compiled.
 	sqliteStatements = 256
+	// sqliteWait is how long a connection waits for another's lock.
+	sqliteWait = 10 * time.Second
 )
 
-// sqliteDSN fixes how times are written, without which they compare wrongly.
+// sqliteDSN fixes how times are written, without which they compare wrongly. scrub.go says what secure_delete is for.
 func sqliteDSN(path, options string) string {
 	return "file:" + (&url.URL{Path: filepath.ToSlash(path)}).EscapedPath() +
-		"?_pragma=busy_timeout(10000)&_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)" +
+		fmt.Sprintf("?_pragma=busy_timeout(%d)", sqliteWait.Milliseconds()) +
+		"&_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)&_pragma=secure_delete(1)" +
 		"&_time_format=sqlite&_timezone=UTC&" + options
 }
 
@@ -65,6 +69,9 @@ func migrateSQLite(ctx context.Context, config Config) (err error) {
 	defer func() { err = errors.Join(err, db.Close()) }()
 	db.SetMaxOpenConns(1)
 
+	if err := markIfNew(ctx, db); err != nil {
+		return err
+	}
 	changed, err := migrate(ctx, db, goose.DialectSQLite3, "sqlite", riversqlite.New(db), config.Logger)
 	if err != nil || !changed {
 		return err

@@ -36,6 +36,7 @@ var everything = []string{
 	"stop PROVIDER_UNAVAILABLE", "stop PROVIDER_INCOMPLETE", "stop PROVIDER_MISCONFIGURED", "stop INVALID_OUTPUT",
 	"stop UNKNOWN_ACTION", "stop DISPATCH_UNCONFIRMED", "stop RUN_FAILED", "stop SUPERSEDED", "stop REVOKED", "stop BUDGET_EXHAUSTED",
 	"stop APPROVAL_UNUSED", "stop ABANDONED",
+	"erase an order", "erase a run", "erasure refused over a dispatch", "erasure interrupted",
 	"fault before a statement", "fault before a commit", "fault after a commit", "stale decision",
 	"grant revoked after use", "grant used up", "settled by a grant",
 	"held for a total", "approved by a quorum", "approver removed",
@@ -97,6 +98,7 @@ func play(t *testing.T, seed uint64, onPostgres bool) *world {
 	w.heal()
 	w.checkOnlyPeopleAreAwaited()
 	w.clearInbox()
+	w.eraseTheRest()
 	w.checkEverything()
 	return w
 }

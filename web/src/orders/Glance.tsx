@@ -43,7 +43,7 @@ export function Glance({ order }: { order: GlanceFragment }) {
             </Notice>
           ),
       )}
-      {order.landings.toLand > 0 && (
+      {order.landings.toLand > 0 && !order.erasure && (
         <div className="stack tight">
           <p className="muted">To read the finished work and merge it, run these in its repository:</p>
           <Code>{`andon order diff ${order.id}\nandon order land ${order.id}`}</Code>

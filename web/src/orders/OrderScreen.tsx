@@ -5,6 +5,7 @@ import { itemStates } from "../api/enums";
 import { OrderDocument, type OrderQuery } from "../api/generated/graphql";
 import { useCan } from "../app/caller";
 import { usePlace } from "../app/paths";
+import { EraseOrder, ErasedNotice } from "../erasure/Erasure";
 import { Status, toneOf } from "../ui/Badge";
 import { ChoiceDialog } from "../ui/ChoiceDialog";
 import { Facts } from "../ui/Facts";
@@ -49,9 +50,10 @@ export function OrderScreen() {
           title={order.goal}
           parent={parent}
           badge={<Status of={order.status} />}
-          actions={<Controls order={order} />}
+          actions={order.endedAt ? <EraseOrder order={order} /> : <Controls order={order} />}
         >
           <div className="stack loose">
+            <ErasedNotice erasure={order.erasure} />
             <Glance order={order} />
             {order.toSettle.nodes.length > 0 && (
               <Section title="Proposed" about="The planner's new items wait until a person accepts or rejects them.">
@@ -95,7 +97,7 @@ export function OrderScreen() {
 }
 
 function Controls({ order }: { order: Order }) {
-  if (!useCan("OPERATE") || order.endedAt) return null;
+  if (!useCan("OPERATE")) return null;
   return (
     <>
       {orderChoices(order).map((choice) => (

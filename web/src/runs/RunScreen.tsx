@@ -4,6 +4,7 @@ import { RunDocument, type RunQuery } from "../api/generated/graphql";
 import { useCan } from "../app/caller";
 import { usePlace } from "../app/paths";
 import { verdictOf } from "../decisions/wording";
+import { EraseRun, ErasedNotice } from "../erasure/Erasure";
 import { Status } from "../ui/Badge";
 import { ChoiceDialog } from "../ui/ChoiceDialog";
 import { Choices } from "../ui/Choices";
@@ -51,12 +52,14 @@ export function RunScreen() {
           actions={
             <>
               <EvidenceDialog runId={run.id} />
+              {run.endedAt && run.kind === "WORKER" && !run.card && <EraseRun run={run} />}
               {canOperate && revokeChoices(run).map((choice) => <ChoiceDialog key={choice.key} choice={choice} />)}
             </>
           }
         >
           <div className="with-aside">
             <div className="stack loose">
+              <ErasedNotice erasure={run.erasure} />
               <Attention run={run} />
               {run.kind === "WORKER" && <Log key={run.id} runId={run.id} expected={run.card !== null} />}
               <Attempts run={run} />

@@ -2,6 +2,7 @@ package landing
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -82,6 +83,11 @@ type walk struct {
 }
 
 func (o Order) newWalk(ctx context.Context, head string) (w *walk, err error) {
+	if order, err := o.API.WorkOrder(ctx, o.ID); err != nil {
+		return nil, err
+	} else if order.Erasure != nil {
+		return nil, errors.New("the order has been erased, so its items have no titles to be landed under; merge their branches with git")
+	}
 	w = &walk{Order: o, outcomes: map[*item]Outcome{}, stuck: map[*item][]*item{}}
 	if w.items, w.unstarted, err = o.read(ctx); err != nil {
 		return nil, err

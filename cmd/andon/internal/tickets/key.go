@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/andon/andon/internal/base/domain"
 	"github.com/andon/andon/internal/base/plaintext"
 	"github.com/andon/andon/internal/base/secret"
 )
@@ -51,8 +52,8 @@ func keyFromTitle(title string) string {
 	return strings.TrimPrefix(fmt.Sprintf("%s-%x", strings.TrimSuffix(plaintext.Head(key, maxMadeKeyBytes), "-"), digest[:3]), "-")
 }
 
-// sameTitle passes over secrets, which the server has masked in the title that it holds.
+// sameTitle passes over secrets, which the server has masked in the title that it holds. One that has been erased may have been any.
 func sameTitle(title, held string) bool {
 	before, _, masked := strings.Cut(held, "[secret:")
-	return fold(title) == fold(held) || (masked && strings.HasPrefix(fold(title), fold(before)))
+	return held == domain.Erased || fold(title) == fold(held) || (masked && strings.HasPrefix(fold(title), fold(before)))
 }

@@ -28,6 +28,7 @@ func (order Order) Text() string {
 	if order.EndedAt != nil {
 		p.field("ended", stamp(*order.EndedAt))
 	}
+	p.erasure(order.Erasure)
 
 	p.items(order)
 	if commands := order.nextCommands(); len(commands) > 0 {
@@ -95,7 +96,7 @@ func (order Order) nextCommands() (commands []string) {
 	} else if order.ReplanRefusal == "" && order.Progress.Unmet > 0 {
 		commands = append(commands, "replan "+order.ID)
 	}
-	if order.Landings.ToLand > 0 {
+	if order.Landings.ToLand > 0 && order.Erasure == nil {
 		commands = append(commands, "order diff "+order.ID, "order land "+order.ID)
 	}
 	return commands

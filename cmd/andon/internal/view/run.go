@@ -22,6 +22,7 @@ func (run Run) Text() string {
 	if run.EndedAt != nil {
 		p.field("ended", stamp(*run.EndedAt))
 	}
+	p.erasure(run.Erasure)
 	p.field("guidance", run.Guidance)
 	if failure := run.LastFailure; failure != nil {
 		p.field("last failure", gist(failure.Code, failure.Message))

@@ -19,6 +19,7 @@ func (r Report) Text() string {
 	}
 	var text strings.Builder
 	text.WriteString(line("ok   ", "%s: events %d, disclosures %d, exported %s", r.Subject, r.Events, r.Disclosures, instant(r.ExportedAt)))
+	text.WriteString(r.Erasure.text())
 	for _, effect := range r.Effects {
 		text.WriteString(effect.text())
 	}

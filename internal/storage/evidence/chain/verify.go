@@ -22,6 +22,7 @@ type Report struct {
 	Events      int       `json:"events"`
 	ExportedAt  time.Time `json:"exportedAt,omitzero"`
 	Disclosures int       `json:"disclosures"`
+	Erasure     *Erasure  `json:"erasure,omitempty"`
 	Effects     []Effect  `json:"effects,omitempty"`
 }
 
@@ -69,7 +70,7 @@ func (e Export) Verify(keys Keys) Report {
 	if flaw != nil {
 		return Report{Subject: subject, Flaw: flaw}
 	}
-	return Report{Subject: subject, Events: len(entries), ExportedAt: head.At, Disclosures: len(e.Disclosures), Effects: effects(entries, e.Disclosures)}
+	return Report{Subject: subject, Events: len(entries), ExportedAt: head.At, Disclosures: len(e.Disclosures), Erasure: erasureIn(entries), Effects: effects(entries, e.Disclosures)}
 }
 
 // Read checks a subject's events as they are stored, and returns them. With no head, it cannot tell that the last is missing.

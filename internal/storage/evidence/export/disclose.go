@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/go-jose/go-jose/v4"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/andon/andon/ent"
@@ -22,6 +21,7 @@ import (
 	"github.com/andon/andon/internal/base/domain"
 	"github.com/andon/andon/internal/base/secret"
 	"github.com/andon/andon/internal/spec/policy"
+	"github.com/andon/andon/internal/storage/evidence"
 	"github.com/andon/andon/internal/storage/evidence/chain"
 	"github.com/andon/andon/internal/storage/store"
 )
@@ -54,15 +54,9 @@ func disclose(ctx context.Context, db *ent.Client, secrets *secret.Masker, subje
 	}
 }
 
-// noteDigests checks no signature: that is for whoever receives the export.
 func noteDigests(signed map[string]bool, compact string) error {
-	jws, err := jose.ParseSignedCompact(compact, []jose.SignatureAlgorithm{jose.EdDSA})
-	if err != nil {
-		return err
-	}
-	var event chain.Event[chain.Fields]
-	err = json.Unmarshal(jws.UnsafePayloadWithoutVerification(), &event)
-	for _, digest := range event.Data.Digests() {
+	data, err := evidence.DataOf(compact)
+	for _, digest := range data.Digests() {
 		signed[digest] = true
 	}
 	return err
@@ -155,7 +149,7 @@ func (d disclosure) piece(ctx context.Context, id string) error {
 		d.offer(each.Title)
 		d.offerJSON(each.Input)
 		for _, refusal := range each.Refusals {
-			d.offer(refusal.Reason)
+			d.offer(refusal.Reason, refusal.Destination)
 		}
 		for _, signal := range each.Signals {
 			d.offerJSON(signal.Data)

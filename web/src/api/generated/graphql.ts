@@ -1204,6 +1204,38 @@ export type DecisionRefreshMutationVariables = Exact<{
 
 export type DecisionRefreshMutation = { decisionRefresh: { __typename: 'DecisionPayload' } };
 
+export type ErasureFragment = { createdAt: string, by: string | null, finished: boolean };
+
+export type ErasurePlanFragment = { continuations: Array<string>, items: number, runs: number, attempts: number, decisions: number, grants: number, hasOrigin: boolean, originId: string | null };
+
+export type OrderErasurePlanQueryVariables = Exact<{
+  id: string;
+}>;
+
+
+export type OrderErasurePlanQuery = { plan: { continuations: Array<string>, items: number, runs: number, attempts: number, decisions: number, grants: number, hasOrigin: boolean, originId: string | null } };
+
+export type RunErasurePlanQueryVariables = Exact<{
+  id: string;
+}>;
+
+
+export type RunErasurePlanQuery = { plan: { continuations: Array<string>, items: number, runs: number, attempts: number, decisions: number, grants: number, hasOrigin: boolean, originId: string | null } };
+
+export type OrderEraseMutationVariables = Exact<{
+  id: string;
+}>;
+
+
+export type OrderEraseMutation = { workOrderErase: { __typename: 'WorkOrderPayload' } };
+
+export type RunEraseMutationVariables = Exact<{
+  id: string;
+}>;
+
+
+export type RunEraseMutation = { runErase: { __typename: 'RunPayload' } };
+
 export type WorkflowFragment = { name: string, intakes: Array<string>, stations: Array<{ name: string, kind: StationKind, roster: Array<string>, signal: string | null, calls: Array<string>, policy: string | null, next: string | null, routes: Array<string> }> };
 
 export type OccupancyFragment = { workflow: string, station: string, status: CardStatus, cards: number };
@@ -1349,7 +1381,7 @@ export type ItemRowFragment = { id: string, key: string, title: string, state: I
 
 export type EffortFragment = { runs: number, workedSeconds: number, runsWithoutTokens: number, runsWithoutCost: number, usage: { steps: number, unpricedSteps: number, inputTokens: number | null, cachedInputTokens: number | null, outputTokens: number | null, cost: string | null } };
 
-export type GlanceFragment = { id: string, landings: { landed: number, pullRequests: number, toLand: number }, states: Array<{ state: ItemState, items: number }>, concerns: Array<{ id: string, summary: string }>, effort: { runs: number, workedSeconds: number, runsWithoutTokens: number, runsWithoutCost: number, usage: { steps: number, unpricedSteps: number, inputTokens: number | null, cachedInputTokens: number | null, outputTokens: number | null, cost: string | null } }, budgetUse: Array<{ cap: string, limit: string, used: string, share: number, warning: string | null }>, factory: { queues: Array<{ hold: { id: string, summary: string } | null }> }, progress: { ordered: number, met: number, unmet: number } };
+export type GlanceFragment = { id: string, erasure: { createdAt: string, by: string | null, finished: boolean } | null, landings: { landed: number, pullRequests: number, toLand: number }, states: Array<{ state: ItemState, items: number }>, concerns: Array<{ id: string, summary: string }>, effort: { runs: number, workedSeconds: number, runsWithoutTokens: number, runsWithoutCost: number, usage: { steps: number, unpricedSteps: number, inputTokens: number | null, cachedInputTokens: number | null, outputTokens: number | null, cost: string | null } }, budgetUse: Array<{ cap: string, limit: string, used: string, share: number, warning: string | null }>, factory: { queues: Array<{ hold: { id: string, summary: string } | null }> }, progress: { ordered: number, met: number, unmet: number } };
 
 export type OrderControlsFragment = { status: WorkOrderStatus, replanRefusal: string | null, replansLeft: number, id: string, budgetVersion: number, unmet: { totalCount: number }, proposed: { totalCount: number }, budget: { runs: number | null, steps: number | null, tokens: number | null, cost: string | null, time: string | null } | null };
 
@@ -1380,7 +1412,7 @@ export type OrderQueryVariables = Exact<{
 }>;
 
 
-export type OrderQuery = { workOrder: { goal: string, createdAt: string, endedAt: string | null, autonomy: Autonomy | null, status: WorkOrderStatus, replanRefusal: string | null, replansLeft: number, id: string, budgetVersion: number, factory: { planner: { autonomy: Autonomy }, queues: Array<{ hold: { id: string, summary: string } | null }> }, replans: Array<{ id: string, status: ReplanStatus, reason: string | null, createdAt: string, run: { id: string } | null, decision: { id: string } | null }>, toSettle: { nodes: Array<{ id: string, key: string, title: string, intake: string, dependsOn: Array<string>, guidance: string | null, covers: Array<{ key: string }> }> }, pressing: { nodes: Array<{ id: string, key: string, title: string, state: ItemState, gist: string | null, card: { id: string } | null, covers: Array<{ key: string }>, landing: { status: LandingStatus, url: string | null } | null, inboxEntry: { id: string } | null, effort: { runs: number, workedSeconds: number, runsWithoutTokens: number, runsWithoutCost: number, usage: { steps: number, unpricedSteps: number, inputTokens: number | null, cachedInputTokens: number | null, outputTokens: number | null, cost: string | null } } }> }, blocked: { nodes: Array<{ key: string, blockedBy: Array<string> }> }, page: { nodes: Array<{ id: string, key: string, title: string, state: ItemState, gist: string | null, card: { id: string } | null, covers: Array<{ key: string }>, landing: { status: LandingStatus, url: string | null } | null, inboxEntry: { id: string } | null, effort: { runs: number, workedSeconds: number, runsWithoutTokens: number, runsWithoutCost: number, usage: { steps: number, unpricedSteps: number, inputTokens: number | null, cachedInputTokens: number | null, outputTokens: number | null, cost: string | null } } }>, pageInfo: { hasNextPage: boolean, hasPreviousPage: boolean, startCursor: string | null, endCursor: string | null } }, unmet: { totalCount: number }, proposed: { totalCount: number }, landings: { landed: number, pullRequests: number, toLand: number }, states: Array<{ state: ItemState, items: number }>, concerns: Array<{ id: string, summary: string }>, effort: { runs: number, workedSeconds: number, runsWithoutTokens: number, runsWithoutCost: number, usage: { steps: number, unpricedSteps: number, inputTokens: number | null, cachedInputTokens: number | null, outputTokens: number | null, cost: string | null } }, budgetUse: Array<{ cap: string, limit: string, used: string, share: number, warning: string | null }>, budget: { runs: number | null, steps: number | null, tokens: number | null, cost: string | null, time: string | null } | null, progress: { ordered: number, met: number, unmet: number } } | null };
+export type OrderQuery = { workOrder: { goal: string, createdAt: string, endedAt: string | null, autonomy: Autonomy | null, status: WorkOrderStatus, replanRefusal: string | null, replansLeft: number, id: string, budgetVersion: number, factory: { planner: { autonomy: Autonomy }, queues: Array<{ hold: { id: string, summary: string } | null }> }, replans: Array<{ id: string, status: ReplanStatus, reason: string | null, createdAt: string, run: { id: string } | null, decision: { id: string } | null }>, toSettle: { nodes: Array<{ id: string, key: string, title: string, intake: string, dependsOn: Array<string>, guidance: string | null, covers: Array<{ key: string }> }> }, pressing: { nodes: Array<{ id: string, key: string, title: string, state: ItemState, gist: string | null, card: { id: string } | null, covers: Array<{ key: string }>, landing: { status: LandingStatus, url: string | null } | null, inboxEntry: { id: string } | null, effort: { runs: number, workedSeconds: number, runsWithoutTokens: number, runsWithoutCost: number, usage: { steps: number, unpricedSteps: number, inputTokens: number | null, cachedInputTokens: number | null, outputTokens: number | null, cost: string | null } } }> }, blocked: { nodes: Array<{ key: string, blockedBy: Array<string> }> }, page: { nodes: Array<{ id: string, key: string, title: string, state: ItemState, gist: string | null, card: { id: string } | null, covers: Array<{ key: string }>, landing: { status: LandingStatus, url: string | null } | null, inboxEntry: { id: string } | null, effort: { runs: number, workedSeconds: number, runsWithoutTokens: number, runsWithoutCost: number, usage: { steps: number, unpricedSteps: number, inputTokens: number | null, cachedInputTokens: number | null, outputTokens: number | null, cost: string | null } } }>, pageInfo: { hasNextPage: boolean, hasPreviousPage: boolean, startCursor: string | null, endCursor: string | null } }, unmet: { totalCount: number }, proposed: { totalCount: number }, erasure: { createdAt: string, by: string | null, finished: boolean } | null, landings: { landed: number, pullRequests: number, toLand: number }, states: Array<{ state: ItemState, items: number }>, concerns: Array<{ id: string, summary: string }>, effort: { runs: number, workedSeconds: number, runsWithoutTokens: number, runsWithoutCost: number, usage: { steps: number, unpricedSteps: number, inputTokens: number | null, cachedInputTokens: number | null, outputTokens: number | null, cost: string | null } }, budgetUse: Array<{ cap: string, limit: string, used: string, share: number, warning: string | null }>, budget: { runs: number | null, steps: number | null, tokens: number | null, cost: string | null, time: string | null } | null, progress: { ordered: number, met: number, unmet: number } } | null };
 
 export type IntakesQueryVariables = Exact<{
   factory: string;
@@ -1481,7 +1513,7 @@ export type RunQueryVariables = Exact<{
 }>;
 
 
-export type RunQuery = { run: { workspace: string | null, guidance: string | null, artifacts: unknown, id: string, kind: RunKind, status: RunStatus, task: string, station: string | null, queue: string | null, failureCode: string | null, createdAt: string, endedAt: string | null, policy: string | null, openRecoveries: Array<Recovery>, grantable: boolean, factory: { name: string, paused: boolean }, card: { id: string, title: string, workOrder: { id: string, status: WorkOrderStatus } } | null, decision: { id: string, trigger: DecisionTrigger, tier: Tier, status: DecisionStatus, situation: string, failureCode: string | null, failureClass: FailureClass | null, supervisor: string | null, decidedBy: Decider | null, person: string | null, action: DecisionAction | null, destination: string | null, guidance: string | null, escalation: EscalationReason | null, reason: string | null, outcome: DecisionOutcome | null, createdAt: string, settledAt: string | null, card: { id: string, title: string } | null, rootCard: { id: string } | null, workOrder: { id: string, goal: string }, parent: { id: string } | null, run: { id: string } | null } | null, usage: { steps: number, unpricedSteps: number, inputTokens: number | null, cachedInputTokens: number | null, outputTokens: number | null, cost: string | null }, messages: Array<{ kind: Recovery, text: string, author: string, createdAt: string }>, preparedInputs: Array<{ model: string, inputHash: string, prompt: string, promptVersion: number, instructionVersion: number, cuts: Array<string>, estimatedTokens: number, maxInputTokens: number, repair: boolean, tier: Tier | null, result: ModelCallResult | null, detail: string | null, responseId: string | null, settings: unknown, latencySeconds: number | null, input: string | null, reply: string | null, reasoning: string | null, memory: Array<{ name: string, version: number }>, usage: { steps: number, unpricedSteps: number, inputTokens: number | null, cachedInputTokens: number | null, outputTokens: number | null, cost: string | null } | null }>, attempts: { nodes: Array<{ id: string, outcome: AttemptOutcome, message: string | null, createdAt: string, proposal: { action: string, arguments: unknown, actionDigest: string } | null, guardian: { agent: string, judgment: Judgment | null, reason: string | null } | null, classification: { ruling: Ruling | null, rulingReason: string | null, effect: Effect | null, waived: string | null, verdict: Verdict | null, reason: string | null, stopContext: { category: StopCategory, reasonCode: string } | null }, permit: { id: string, effect: Effect, service: string | null, approvedBy: string | null, grantId: string | null, promptAnswer: PromptAnswer | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> } | null }>, pageInfo: { hasNextPage: boolean, hasPreviousPage: boolean, startCursor: string | null, endCursor: string | null } }, stopContext: { message: string, recoveryAction: RecoveryAction, id: string, category: StopCategory, source: StopSource, reasonCode: string, attemptId: string | null, dispatchCertainty: DispatchCertainty } | null, unresolvedDispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, grantId: string | null, promptAnswer: PromptAnswer | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> }>, approvers: { needed: string, missing: number, stillCan: Array<string>, refusal: string | null, approved: Array<{ by: string, at: string }> } | null, heldProposal: { action: string, arguments: unknown, actionDigest: string } | null, heldRepeats: { id: string, effect: Effect, service: string | null, approvedBy: string | null, grantId: string | null, promptAnswer: PromptAnswer | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, run: { id: string, factory: { name: string } }, proposal: { action: string, arguments: unknown, actionDigest: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> } | null, reconciledDispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, grantId: string | null, promptAnswer: PromptAnswer | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> }> } | null };
+export type RunQuery = { run: { workspace: string | null, guidance: string | null, artifacts: unknown, id: string, kind: RunKind, status: RunStatus, task: string, station: string | null, queue: string | null, failureCode: string | null, createdAt: string, endedAt: string | null, policy: string | null, openRecoveries: Array<Recovery>, grantable: boolean, erasure: { createdAt: string, by: string | null, finished: boolean } | null, factory: { name: string, paused: boolean }, card: { id: string, title: string, workOrder: { id: string, status: WorkOrderStatus } } | null, decision: { id: string, trigger: DecisionTrigger, tier: Tier, status: DecisionStatus, situation: string, failureCode: string | null, failureClass: FailureClass | null, supervisor: string | null, decidedBy: Decider | null, person: string | null, action: DecisionAction | null, destination: string | null, guidance: string | null, escalation: EscalationReason | null, reason: string | null, outcome: DecisionOutcome | null, createdAt: string, settledAt: string | null, card: { id: string, title: string } | null, rootCard: { id: string } | null, workOrder: { id: string, goal: string }, parent: { id: string } | null, run: { id: string } | null } | null, usage: { steps: number, unpricedSteps: number, inputTokens: number | null, cachedInputTokens: number | null, outputTokens: number | null, cost: string | null }, messages: Array<{ kind: Recovery, text: string, author: string, createdAt: string }>, preparedInputs: Array<{ model: string, inputHash: string, prompt: string, promptVersion: number, instructionVersion: number, cuts: Array<string>, estimatedTokens: number, maxInputTokens: number, repair: boolean, tier: Tier | null, result: ModelCallResult | null, detail: string | null, responseId: string | null, settings: unknown, latencySeconds: number | null, input: string | null, reply: string | null, reasoning: string | null, memory: Array<{ name: string, version: number }>, usage: { steps: number, unpricedSteps: number, inputTokens: number | null, cachedInputTokens: number | null, outputTokens: number | null, cost: string | null } | null }>, attempts: { nodes: Array<{ id: string, outcome: AttemptOutcome, message: string | null, createdAt: string, proposal: { action: string, arguments: unknown, actionDigest: string } | null, guardian: { agent: string, judgment: Judgment | null, reason: string | null } | null, classification: { ruling: Ruling | null, rulingReason: string | null, effect: Effect | null, waived: string | null, verdict: Verdict | null, reason: string | null, stopContext: { category: StopCategory, reasonCode: string } | null }, permit: { id: string, effect: Effect, service: string | null, approvedBy: string | null, grantId: string | null, promptAnswer: PromptAnswer | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> } | null }>, pageInfo: { hasNextPage: boolean, hasPreviousPage: boolean, startCursor: string | null, endCursor: string | null } }, stopContext: { message: string, recoveryAction: RecoveryAction, id: string, category: StopCategory, source: StopSource, reasonCode: string, attemptId: string | null, dispatchCertainty: DispatchCertainty } | null, unresolvedDispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, grantId: string | null, promptAnswer: PromptAnswer | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> }>, approvers: { needed: string, missing: number, stillCan: Array<string>, refusal: string | null, approved: Array<{ by: string, at: string }> } | null, heldProposal: { action: string, arguments: unknown, actionDigest: string } | null, heldRepeats: { id: string, effect: Effect, service: string | null, approvedBy: string | null, grantId: string | null, promptAnswer: PromptAnswer | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, run: { id: string, factory: { name: string } }, proposal: { action: string, arguments: unknown, actionDigest: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> } | null, reconciledDispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, grantId: string | null, promptAnswer: PromptAnswer | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> }> } | null };
 
 export type ObservationQueryVariables = Exact<{
   id: string;
@@ -1805,6 +1837,18 @@ export const CardPastFragmentDoc = /*#__PURE__*/ new TypedDocumentString(`
     id
   }
 }`, {"fragmentName":"CardPast"}) as unknown as TypedDocumentString<CardPastFragment, unknown>;
+export const ErasurePlanFragmentDoc = /*#__PURE__*/ new TypedDocumentString(`
+    fragment ErasurePlan on ErasurePlan {
+  continuations
+  items
+  runs
+  attempts
+  decisions
+  grants
+  hasOrigin
+  originId
+}
+    `, {"fragmentName":"ErasurePlan"}) as unknown as TypedDocumentString<ErasurePlanFragment, unknown>;
 export const OccupancyFragmentDoc = /*#__PURE__*/ new TypedDocumentString(`
     fragment Occupancy on Occupancy {
   workflow
@@ -2817,6 +2861,13 @@ fragment Usage on Usage {
   outputTokens
   cost
 }`, {"fragmentName":"ItemRow"}) as unknown as TypedDocumentString<ItemRowFragment, unknown>;
+export const ErasureFragmentDoc = /*#__PURE__*/ new TypedDocumentString(`
+    fragment Erasure on Erasure {
+  createdAt
+  by
+  finished
+}
+    `, {"fragmentName":"Erasure"}) as unknown as TypedDocumentString<ErasureFragment, unknown>;
 export const ProgressFragmentDoc = /*#__PURE__*/ new TypedDocumentString(`
     fragment Progress on WorkOrder {
   progress {
@@ -2829,6 +2880,9 @@ export const ProgressFragmentDoc = /*#__PURE__*/ new TypedDocumentString(`
 export const GlanceFragmentDoc = /*#__PURE__*/ new TypedDocumentString(`
     fragment Glance on WorkOrder {
   id
+  erasure {
+    ...Erasure
+  }
   landings {
     landed
     pullRequests
@@ -2862,7 +2916,12 @@ export const GlanceFragmentDoc = /*#__PURE__*/ new TypedDocumentString(`
     }
   }
 }
-    fragment Effort on Effort {
+    fragment Erasure on Erasure {
+  createdAt
+  by
+  finished
+}
+fragment Effort on Effort {
   runs
   workedSeconds
   runsWithoutTokens
@@ -3621,6 +3680,52 @@ export const DecisionRefreshDocument = /*#__PURE__*/ new TypedDocumentString(`
   }
 }
     `) as unknown as TypedDocumentString<DecisionRefreshMutation, DecisionRefreshMutationVariables>;
+export const OrderErasurePlanDocument = /*#__PURE__*/ new TypedDocumentString(`
+    query OrderErasurePlan($id: ID!) {
+  plan: workOrderErasurePlan(input: {workOrderId: $id}) {
+    ...ErasurePlan
+  }
+}
+    fragment ErasurePlan on ErasurePlan {
+  continuations
+  items
+  runs
+  attempts
+  decisions
+  grants
+  hasOrigin
+  originId
+}`) as unknown as TypedDocumentString<OrderErasurePlanQuery, OrderErasurePlanQueryVariables>;
+export const RunErasurePlanDocument = /*#__PURE__*/ new TypedDocumentString(`
+    query RunErasurePlan($id: ID!) {
+  plan: runErasurePlan(input: {runId: $id}) {
+    ...ErasurePlan
+  }
+}
+    fragment ErasurePlan on ErasurePlan {
+  continuations
+  items
+  runs
+  attempts
+  decisions
+  grants
+  hasOrigin
+  originId
+}`) as unknown as TypedDocumentString<RunErasurePlanQuery, RunErasurePlanQueryVariables>;
+export const OrderEraseDocument = /*#__PURE__*/ new TypedDocumentString(`
+    mutation OrderErase($id: ID!) {
+  workOrderErase(input: {workOrderId: $id}) {
+    __typename
+  }
+}
+    `) as unknown as TypedDocumentString<OrderEraseMutation, OrderEraseMutationVariables>;
+export const RunEraseDocument = /*#__PURE__*/ new TypedDocumentString(`
+    mutation RunErase($id: ID!) {
+  runErase(input: {runId: $id}) {
+    __typename
+  }
+}
+    `) as unknown as TypedDocumentString<RunEraseMutation, RunEraseMutationVariables>;
 export const FloorDocument = /*#__PURE__*/ new TypedDocumentString(`
     query Floor($factory: String!) {
   factory(name: $factory) {
@@ -4514,7 +4619,12 @@ export const OrderDocument = /*#__PURE__*/ new TypedDocumentString(`
     }
   }
 }
-    fragment Item on WorkOrderItem {
+    fragment Erasure on Erasure {
+  createdAt
+  by
+  finished
+}
+fragment Item on WorkOrderItem {
   id
   key
   title
@@ -4559,6 +4669,9 @@ fragment Effort on Effort {
 }
 fragment Glance on WorkOrder {
   id
+  erasure {
+    ...Erasure
+  }
   landings {
     landed
     pullRequests
@@ -4753,6 +4866,9 @@ export const RunDocument = /*#__PURE__*/ new TypedDocumentString(`
   run(id: $id) {
     ...RunLine
     ...StoppedRun
+    erasure {
+      ...Erasure
+    }
     workspace
     guidance
     artifacts
@@ -4829,6 +4945,11 @@ export const RunDocument = /*#__PURE__*/ new TypedDocumentString(`
   run {
     id
   }
+}
+fragment Erasure on Erasure {
+  createdAt
+  by
+  finished
 }
 fragment Proposal on Proposal {
   action
