@@ -56,8 +56,9 @@ func (tx *Tx) OweScrub(ctx context.Context) error {
 	return err
 }
 
-// Scrub removes from SQLite's files all that is in no row any more. It reads the whole database, while
-// other work goes on. On PostgreSQL it does nothing.
+// Scrub removes from SQLite's files all that is in no row any more. On PostgreSQL it does nothing.
+// It reads the whole database while other work goes on. That work can renumber a page from ahead of
+// the scrub to behind it, so a scrub that is owed stays so, and [Store.ScrubSome] goes over it all again.
 func (s *Store) Scrub(ctx context.Context) error {
 	if !s.isSQLite() {
 		return nil
