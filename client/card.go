@@ -83,7 +83,7 @@ func (c *Client) DropCards(ctx context.Context, ids ...string) ([]Card, error) {
 	return reply.CardDrop.Cards, err
 }
 
-// DeleteCards hides cards and their descendants, dropping the live ones.
+// DeleteCards hides cards and their descendants, dropping the live ones. Their texts stay readable until [Client.EraseWorkOrder].
 func (c *Client) DeleteCards(ctx context.Context, ids ...string) ([]Card, error) {
 	reply, err := cardDelete(ctx, c.api, ids)
 	return reply.CardDelete.Cards, err

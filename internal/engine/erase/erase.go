@@ -112,12 +112,19 @@ func (s *Service) eraseRun(ctx context.Context, id, by string) error {
 	return s.finishRun(ctx, run)
 }
 
+// scrub words its own failures, which unlike others come after something has changed.
 func (s *Service) scrub(ctx context.Context) error {
-	err := s.Store.Scrub(ctx)
-	if errors.Is(err, store.ErrLogInUse) {
-		return fault.New(fault.Unavailable, "the texts can no longer be read, but they are still in the database's files: %v; erase it again once that has ended", err)
+	var cause string
+	switch err := s.Store.Scrub(ctx); {
+	case err == nil:
+		return nil
+	case errors.Is(err, store.ErrLogInUse):
+		cause = err.Error()
+	default:
+		s.Logger.ErrorContext(ctx, "cannot scrub the database's files", "error", err)
+		cause = "the server's log has the cause"
 	}
-	return err
+	return fault.New(fault.Unavailable, "the texts can no longer be read, but may still be in the database's files (%s); erase it again later", cause)
 }
 
 // lockErasableOrders returns an order and all that continue it. Those began with copies of its goal and its cards.
