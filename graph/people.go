@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/andon/andon/ent"
+	"github.com/andon/andon/ent/event"
 	"github.com/andon/andon/graph/generated"
 	"github.com/andon/andon/graph/model"
 	"github.com/andon/andon/internal/base/domain"
@@ -63,9 +64,24 @@ func (r userResolver) Tokens(ctx context.Context, user *ent.User) ([]*ent.Token,
 }
 
 func (signedEventResolver) Person(_ context.Context, row *ent.Event) (*chain.Person, error) {
-	event, err := evidence.ReadStored(row.Jws)
-	if err != nil || event.Person.Name == "" {
-		return nil, err
+	signed, err := evidence.ReadStored(row.Jws)
+	return personOf(signed), err
+}
+
+// EditedBy reads the evidence, which is the only record of an edit's author.
+func (r cardResolver) EditedBy(ctx context.Context, card *ent.Card) (*chain.Person, error) {
+	edits, err := r.Store.Read.Event.Query().Where(event.Subject(card.PieceID), event.Type("card.edited")).Order(ent.Desc(event.FieldSeq)).All(ctx)
+	for _, edit := range edits {
+		if signed, err := evidence.ReadStored(edit.Jws); err != nil || signed.Data.Text("cardId") == card.ID {
+			return personOf(signed), err
+		}
 	}
-	return &event.Person, nil
+	return nil, err
+}
+
+func personOf(signed chain.Event[chain.Fields]) *chain.Person {
+	if signed.Person.Name == "" {
+		return nil
+	}
+	return &signed.Person
 }

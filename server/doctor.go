@@ -3,11 +3,13 @@ package server
 import (
 	"context"
 	"fmt"
+	"log/slog"
 	"slices"
 	"sync"
 	"time"
 
 	"github.com/andon/andon/ent"
+	"github.com/andon/andon/internal/engine/openid"
 	"github.com/andon/andon/internal/spec/definition"
 	"github.com/andon/andon/internal/storage/feed/redisrelay"
 	"github.com/andon/andon/internal/storage/invariant"
@@ -52,6 +54,15 @@ func Diagnose(ctx context.Context, config Config) []Finding {
 	for _, provider := range slices.Sorted(slices.Values(catalog.Providers())) {
 		checks = append(checks, check{"provider " + provider, func(ctx context.Context) (string, error) {
 			return "lists its models", catalog.Probe(ctx, provider)
+		}})
+	}
+	if settings := config.Settings.OIDC; settings != nil {
+		checks = append(checks, check{"oidc", func(ctx context.Context) (string, error) {
+			provider, err := openid.New(*settings, config.getenv, slog.New(slog.DiscardHandler))
+			if err != nil {
+				return "", err
+			}
+			return settings.Issuer + " describes itself", provider.Check(ctx)
 		}})
 	}
 	for i, settings := range config.Settings.Notify {

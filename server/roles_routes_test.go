@@ -36,7 +36,7 @@ var routes = map[string]route{
 	"GET /healthz": {holders: open}, "GET /readyz": {holders: open}, "GET /.well-known/jwks.json": {holders: open},
 	"GET /api/v1/openapi.json": {holders: open}, "GET /assets/": {holders: open}, "GET /{$}": {holders: open},
 	"GET /inbox/": {holders: open}, "GET /factories": {holders: open}, "GET /factories/": {holders: open},
-	"GET /tokens": {holders: open}, "GET /explorer": {holders: open}, "/": {holders: open},
+	"GET /tokens": {holders: open}, "GET /people": {holders: open}, "GET /explorer": {holders: open}, "/": {holders: open},
 
 	"/graphql":            {holders: "all", body: whoAmI},
 	"/mcp":                {holders: "workers+credential", body: `{"jsonrpc": "2.0", "id": 1, "method": "tools/list"}`},
@@ -44,6 +44,9 @@ var routes = map[string]route{
 	"POST /session":       {holders: "readers"},
 	"POST /session/links": {holders: "readers"},
 	"DELETE /session":     {holders: cookie},
+
+	"GET /session/provider": {holders: open}, "GET /session/oidc": {holders: open}, "GET /session/oidc/callback": {holders: open},
+	"POST /session/login": {holders: cookie}, "POST /session/logout": {holders: "all"},
 
 	"POST /api/v1/agent/runs":                 {holders: "workers", body: startOpen},
 	"POST /api/v1/agent/runs/{id}/attach":     {holders: "workers"},

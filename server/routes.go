@@ -50,6 +50,7 @@ func (s *Server) route(mux router) {
 	mux.HandleFunc("GET /metrics", s.serveMetrics)
 	s.routeMCP(mux)
 	s.routeDashboard(mux)
+	s.routeOpenID(mux)
 
 	mux.Handle("POST /api/v1/agent/runs", endpoint(s, access.Claim, s.startRun))
 	mux.Handle("POST /api/v1/agent/runs/{id}/attach", endpoint(s, access.Claim, s.attach))
@@ -158,7 +159,7 @@ func (s *Server) keySet(w http.ResponseWriter, r *http.Request) {
 
 // routeDashboard serves the dashboard's static files, which are open, and its way of signing in.
 func (s *Server) routeDashboard(mux router) {
-	for _, screens := range []string{"/{$}", "/inbox/", "/factories", "/factories/", "/tokens", "/explorer"} {
+	for _, screens := range []string{"/{$}", "/inbox/", "/factories", "/factories/", "/tokens", "/people", "/explorer"} {
 		mux.HandleFunc("GET "+screens, web.ServePage)
 	}
 	mux.Handle("GET /assets/", web.Assets())

@@ -17,6 +17,7 @@ import (
 	"github.com/andon/andon/internal/engine"
 	"github.com/andon/andon/internal/engine/access"
 	"github.com/andon/andon/internal/engine/metrics"
+	"github.com/andon/andon/internal/engine/openid"
 	"github.com/andon/andon/internal/engine/tracing"
 	"github.com/andon/andon/internal/storage/allowance"
 )
@@ -33,6 +34,8 @@ type Server struct {
 	failures   *throttle
 	requests   *throttle
 	firstToken string
+	// provider is nil unless people sign in by OpenID Connect.
+	provider *openid.Provider
 	// givenTokenID is the owner token that this start was given, if any.
 	givenTokenID string
 	// draining is set once the server has been told to stop.
@@ -45,6 +48,11 @@ func Open(ctx context.Context, config Config) (*Server, error) {
 	engineConfig, err := config.engine(s.settings, s.logger)
 	if err != nil {
 		return nil, err
+	}
+	if s.settings.OIDC != nil {
+		if s.provider, err = openid.New(*s.settings.OIDC, config.getenv, s.logger); err != nil {
+			return nil, err
+		}
 	}
 	if s.tracer, err = tracing.Open(ctx, config.getenv, s.logger); err != nil {
 		return nil, err

@@ -1,7 +1,6 @@
 package server
 
 import (
-	"cmp"
 	"context"
 	"net/http"
 	"net/url"
@@ -25,10 +24,10 @@ func (s *Server) sessionSecret(r *http.Request) string {
 	return cookie.Value
 }
 
-func setCookie(w http.ResponseWriter, r *http.Request, pass access.Pass) {
+func (s *Server) setCookie(w http.ResponseWriter, r *http.Request, pass access.Pass) {
 	cookie := &http.Cookie{
 		Name: cookieName(r), Value: pass.Secret, Path: "/", Expires: pass.ExpiresAt,
-		HttpOnly: true, SameSite: http.SameSiteStrictMode, Secure: r.TLS != nil || strings.HasPrefix(r.Header.Get("Origin"), "https:"),
+		HttpOnly: true, SameSite: http.SameSiteStrictMode, Secure: s.isHTTPS(r),
 	}
 	if pass.Secret == "" {
 		cookie.MaxAge = -1
@@ -44,7 +43,7 @@ func (s *Server) cookieEndpoint(handle func(*http.Request) (access.Pass, error))
 			s.refuse(w, r, err)
 			return
 		}
-		setCookie(w, r, pass)
+		s.setCookie(w, r, pass)
 		w.WriteHeader(http.StatusNoContent)
 	})
 }
@@ -80,6 +79,6 @@ type signInLink struct {
 func (s *Server) newLink(w http.ResponseWriter, r *http.Request) {
 	endpoint(s, access.Read, func(ctx context.Context, _ request[noBody]) (signInLink, error) {
 		pass, err := s.engine.Tokens.NewLink(ctx)
-		return signInLink{URL: cmp.Or(s.settings.PublicURL, "http://"+r.Host) + "/#link=" + pass.Secret, ExpiresAt: pass.ExpiresAt}, err
+		return signInLink{URL: s.baseURL(r) + "/#link=" + pass.Secret, ExpiresAt: pass.ExpiresAt}, err
 	}).ServeHTTP(w, r)
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/andon/andon/internal/base/document"
 	"github.com/andon/andon/internal/base/domain"
 	"github.com/andon/andon/internal/engine/notify"
+	"github.com/andon/andon/internal/engine/openid"
 	"github.com/andon/andon/internal/llm"
 )
 
@@ -24,6 +25,7 @@ type Settings struct {
 	// PublicURL is where browsers reach the server, if a proxy stands in front of it.
 	PublicURL      string
 	AllowedOrigins []string
+	OIDC           *openid.Config
 	Notify         []notify.Config
 	FeedRetention  time.Duration
 	// IdempotencyKeyRetention is how long a request can be sent again and get its first result.
@@ -107,13 +109,14 @@ func ReadSettings(source []byte) (Settings, error) {
 		return Settings{}, err
 	}
 	root := doc.Root().Fields(
-		"providers", "models", "defaultModel", "readableEvidence", "plannerAutonomy", "publicUrl", "allowedOrigins", "notify", "feedRetention",
+		"providers", "models", "defaultModel", "readableEvidence", "plannerAutonomy", "publicUrl", "allowedOrigins", "oidc", "notify", "feedRetention",
 		"idempotencyKeyRetention", "workRetention", "shutdownDelay", "limits")
 	s := Settings{
 		Models:           llm.ReadConfig(root.Get("providers"), root.Get("models")),
 		ReadableEvidence: root.Get("readableEvidence").Bool(false),
 		DefaultModel:     root.Get("defaultModel").Text(),
 		PlannerAutonomy:  document.Keyword(root.Get("plannerAutonomy"), "", domain.Autonomies()...),
+		OIDC:             openid.ReadConfig(root.Get("oidc")),
 		Notify:           notify.ReadConfig(root.Get("notify")),
 		ShutdownDelay:    root.Get("shutdownDelay").Duration(0, 0, maxShutdownDelay),
 		FeedRetention:    root.Get("feedRetention").Duration(0, time.Second, document.MaxDuration),

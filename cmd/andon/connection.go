@@ -18,7 +18,11 @@ import (
 const defaultListen = "127.0.0.1:7700"
 
 // connection holds the flags that say which server to talk to, and as whom.
-type connection struct{ server, token string }
+type connection struct {
+	server, token string
+	// personal is set for a person's own commands, which may use what andon login has stored. A worker or an agent may not.
+	personal bool
+}
 
 func newConnection(cmd *cobra.Command) *connection {
 	c := &connection{}
@@ -27,32 +31,51 @@ func newConnection(cmd *cobra.Command) *connection {
 	return c
 }
 
-// endpoint fills in what the flags leave out from the local server or demo. That server's
-// token goes to no other address, and to no program that runs under a worker.
+// endpoint fills in what the flags leave out from a login, or else from the local server or demo. Their
+// tokens go to no other address, and to no program that runs under a worker.
 func (c *connection) endpoint() (local.Endpoint, error) {
-	token := strings.TrimSpace(c.token)
-	if _, err := client.New(c.server, ""); c.server != "" && err != nil {
-		return local.Endpoint{}, usagef("--server: %w", err)
+	endpoint, err := c.locate()
+	if err != nil {
+		return endpoint, err
 	}
-	underWorker := os.Getenv(worker.EnvRunID) != "" || os.Getenv(worker.EnvRunTokenFile) != ""
-
-	var found local.Endpoint
-	if dir, err := local.DefaultDir(); err == nil && !underWorker && (c.server == "" || token == "") {
-		if found, err = local.Find(dir, c.server); err != nil {
-			return found, fmt.Errorf("cannot look for a local server: %w", err)
+	if dir, err := local.DefaultDir(); err == nil && c.personal && !underWorker() && strings.TrimSpace(c.token) == "" {
+		login, err := local.FindLogin(dir, endpoint.URL)
+		if err != nil {
+			return endpoint, err
 		}
+		endpoint.Token = cmp.Or(login, endpoint.Token)
 	}
-	endpoint := local.Endpoint{URL: cmp.Or(c.server, found.URL, "http://"+defaultListen), Token: cmp.Or(token, found.Token)}
 	switch {
 	case endpoint.Token != "":
 		return endpoint, nil
-	case underWorker:
+	case underWorker():
 		return endpoint, errors.New("a worker's program is not given a person's token; pass --token")
+	case c.server != "" && c.personal:
+		return endpoint, errors.New("this server needs a token; run `andon login`, pass --token or set ANDON_TOKEN")
 	case c.server != "":
 		return endpoint, errors.New("this server needs a token; pass --token or set ANDON_TOKEN")
 	default:
 		return endpoint, errors.New("no local server is running; start `andon serve` or `andon demo`, or pass --server and --token")
 	}
+}
+
+// locate returns the server's address, with any token that the flags or the local server give.
+func (c *connection) locate() (local.Endpoint, error) {
+	token := strings.TrimSpace(c.token)
+	if _, err := client.New(c.server, ""); c.server != "" && err != nil {
+		return local.Endpoint{}, usagef("--server: %w", err)
+	}
+	var found local.Endpoint
+	if dir, err := local.DefaultDir(); err == nil && !underWorker() && (c.server == "" || token == "") {
+		if found, err = local.Find(dir, c.server); err != nil {
+			return found, fmt.Errorf("cannot look for a local server: %w", err)
+		}
+	}
+	return local.Endpoint{URL: cmp.Or(c.server, found.URL, "http://"+defaultListen), Token: cmp.Or(token, found.Token)}, nil
+}
+
+func underWorker() bool {
+	return os.Getenv(worker.EnvRunID) != "" || os.Getenv(worker.EnvRunTokenFile) != ""
 }
 
 // call is one use of a command that talks to a server.
@@ -66,6 +89,7 @@ type call struct {
 // best checked in cmd.PreRunE, which reports wrong usage even when no server runs.
 func clientCommand(cmd *cobra.Command, work func(context.Context, call) error) *cobra.Command {
 	conn, out := newConnection(cmd), newOutput(cmd)
+	conn.personal = true
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		endpoint, err := conn.endpoint()
 		if err != nil {

@@ -54,11 +54,11 @@ func rootCommand() *cobra.Command {
 		SilenceUsage:      true,
 		PersistentPreRunE: flagsFromEnvironment,
 	}
-	addGroup(root, "Running Andon:", demoCommand(), initCommand(), withProfiles(serveCommand()), workerCommand(), workersCommand(), tokenCommand(), doctorCommand(), backupCommand(), moveCommand())
+	addGroup(root, "Running Andon:", demoCommand(), initCommand(), withProfiles(serveCommand()), workerCommand(), workersCommand(), userCommand(), tokenCommand(), doctorCommand(), backupCommand(), moveCommand())
 	addGroup(root, "Defining factories:", validateCommand(), diffCommand(), applyCommand(), exportCommand(), rollbackCommand(), templateCommand(), policyCommand())
 	addGroup(root, "Attaching agents:", hookCommand(), mcpCommand(), agentCommand())
 	addGroup(root, "Testing:", simulateCommand(), evalCommand())
-	addGroup(root, "A person's day:", dashboardCommand(), orderCommand(), statusCommand(), inboxCommand(), watchCommand(),
+	addGroup(root, "A person's day:", loginCommand(), logoutCommand(), dashboardCommand(), orderCommand(), statusCommand(), inboxCommand(), watchCommand(),
 		decideCommand(), settleCommand(), replanCommand(), runCommand(), grantCommand(), cardCommand(), queueCommand(), pauseCommand(), resumeCommand())
 	addGroup(root, "Evidence:", evidenceCommand(), verifyCommand(), eraseCommand())
 	root.AddCommand(schemaCommand(), versionCommand(), demoProgramCommand())

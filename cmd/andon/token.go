@@ -37,6 +37,7 @@ func tokenCreateCommand() *cobra.Command {
 	cmd := clientCommand(&cobra.Command{
 		Use:     "create NAME",
 		Short:   "Make a token and print its secret, this once",
+		Long:    "Make a token and print its secret, this once. If your own token is a person's, so is this one: it\nnever reaches further than they do, and ends with them.",
 		Example: "  andon token create build-box --role worker --factory acme --expires-in 90d",
 		PreRunE: func(*cobra.Command, []string) (err error) {
 			if role == "" {
@@ -54,17 +55,22 @@ func tokenCreateCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		c.progress(view.Line("Made %s. Its secret cannot be shown again.", made.Token.ID))
-		if expiry := made.Token.ExpiresAt; expiry != nil {
-			c.progress(view.Line("It expires at %s.", expiry.Local().Format(time.DateTime)))
-		}
-		return c.print(made, view.Line("%s", made.Secret))
+		return c.printSecret(made, made.Token, made.Secret)
 	})
 	cmd.Flags().StringVar(&role, "role", "", "its `ROLE`: "+roles)
 	completeFlag(cmd, "role", client.TokenRoleValues())
 	cmd.Flags().StringSliceVar(&input.Factories, "factory", nil, "limit it to the factories of these `NAMES`")
 	cmd.Flags().Var(&lifetime, "expires-in", "how long it works, such as 12h or 90d (default as long as your own token)")
 	return cmd
+}
+
+// printSecret prints a new token's secret alone, for a script to take, or with --json the whole result.
+func (c call) printSecret(result any, token client.Token, secret string) error {
+	c.progress(view.Line("Made %s. Its secret cannot be shown again.", token.ID))
+	if token.ExpiresAt != nil {
+		c.progress(view.Line("It expires at %s.", token.ExpiresAt.Local().Format(time.DateTime)))
+	}
+	return c.print(result, view.Line("%s", secret))
 }
 
 func tokenRevokeCommand() *cobra.Command {

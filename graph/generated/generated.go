@@ -115,6 +115,8 @@ type CardResolver interface {
 	Runs(ctx context.Context, obj *ent.Card, first *int, after *string, last *int, before *string) (*model.Connection[*ent.Run], error)
 
 	Dependencies(ctx context.Context, obj *ent.Card) ([]*work.Dependency, error)
+
+	EditedBy(ctx context.Context, obj *ent.Card) (*chain.Person, error)
 }
 type DecisionResolver interface {
 	Factory(ctx context.Context, obj *ent.Decision) (*factory.Current, error)
@@ -3498,6 +3500,11 @@ extend type WorkOrder {
   ordererId: ID
 }
 
+extend type Card {
+  "The person who last changed its title or input. Null if nobody has, or if the token was nobody's."
+  editedBy: Person @needs(anyOf: [READ])
+}
+
 extend type SignedEvent {
   "The person who acted. Null if none did."
   person: Person
@@ -4988,6 +4995,8 @@ func (ec *executionContext) childFields_Card(ctx context.Context, field graphql.
 		return ec.fieldContext_Card_dependencies(ctx, field)
 	case "lastFailure":
 		return ec.fieldContext_Card_lastFailure(ctx, field)
+	case "editedBy":
+		return ec.fieldContext_Card_editedBy(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Card", field.Name)
 }
@@ -11220,6 +11229,38 @@ func (ec *executionContext) fieldContext_Card_lastFailure(_ context.Context, fie
 		IsResolver: false,
 		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.childFields_Failure(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Card_editedBy(ctx context.Context, field graphql.CollectedField, obj *ent.Card) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Card_editedBy(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Card().EditedBy(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *chain.Person) graphql.Marshaler {
+			return ec.marshalOPerson2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋstorageᚋevidenceᚋchainᚐPerson(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Card_editedBy(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Card",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Person(ctx, field)
 		},
 	}
 	return fc, nil
@@ -36845,6 +36886,11 @@ func (ec *executionContext) _Card(ctx context.Context, sel ast.SelectionSet, obj
 			}
 		case "lastFailure":
 			out.Values[i] = ec._Card_lastFailure(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "editedBy":
+			out.Values[i] = ec._Card_editedBy(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {
 				out.Invalids++
 			}

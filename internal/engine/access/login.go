@@ -35,16 +35,17 @@ func loginHash(secret, challenge string) string { return "login:" + hashOf(secre
 // FinishLogin trades a command's pass, once, for the token of its sign-in.
 func (t *Tokens) FinishLogin(ctx context.Context, code, verifier string) (issued Pass, err error) {
 	refusal := fault.New(fault.Unauthenticated, "this code has been used, has expired or is another command's; run andon login again")
+	pass, err := t.session(ctx, loginHash(code, hashOf(verifier)), true)
+	if fault.Is(err, fault.Unauthenticated) {
+		return issued, refusal
+	} else if err != nil {
+		return issued, err
+	}
 	err = t.db.Update(AsSystem(ctx), func(ctx context.Context, tx *store.Tx) error {
 		if err := LockTokens(ctx, tx); err != nil {
 			return err
 		}
-		pass, err := tx.Session.Query().Where(entsession.Hash(loginHash(code, hashOf(verifier))), entsession.ExpiresAtGT(tx.Now)).Only(ctx)
-		if ent.IsNotFound(err) {
-			return refusal
-		} else if err != nil {
-			return err
-		}
+		// Whoever comes second finds no token with the old hash.
 		row, err := store.One(ctx, tx, liveTokens(tx.Client, tx.Now).Where(token.Hash(pass.TokenHash)))
 		if err != nil {
 			return err

@@ -21,6 +21,7 @@ export const lists = {
   definition: `${home}/settings`,
   versions: `${home}/settings/versions`,
   factories: "/factories",
+  people: "/people",
   tokens: "/tokens",
   explorer: "/explorer",
 };

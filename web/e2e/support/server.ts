@@ -3,20 +3,31 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Process } from "./process";
 
+interface Options {
+  /** More of the configuration file. */
+  settings?: object;
+  env?: Record<string, string>;
+  ownerToken?: string;
+}
+
 /** `andon serve` on a folder of its own, and its API. */
 export class Server {
-  readonly ownerToken = randomUUID();
+  readonly ownerToken: string;
   url = "http://127.0.0.1:0";
+  readonly #env: Record<string, string>;
   #process?: Process;
 
   constructor(
     readonly folder: string,
     modelUrl: string,
+    { settings, env, ownerToken = randomUUID() }: Options = {},
   ) {
+    this.ownerToken = ownerToken;
+    this.#env = { ...env, HOME: folder, ANDON_OWNER_TOKEN: ownerToken };
     mkdirSync(folder, { recursive: true });
     const providers = { local: { api: "openai-chat", baseUrl: modelUrl } };
     const models = { "local/judge": { maxInputTokens: 8000, pricePerMillion: { input: 1.25, output: 10 } } };
-    writeFileSync(join(folder, "config.json"), JSON.stringify({ providers, models, readableEvidence: true }));
+    writeFileSync(join(folder, "config.json"), JSON.stringify({ providers, models, readableEvidence: true, ...settings }));
   }
 
   /** Starts it, at the address that it had before if it has run. */
@@ -29,7 +40,7 @@ export class Server {
       "--config",
       join(this.folder, "config.json"),
     ];
-    this.#process = new Process(["serve", ...flags], { HOME: this.folder, ANDON_OWNER_TOKEN: this.ownerToken });
+    this.#process = new Process(["serve", ...flags], this.#env);
     this.url = await this.#process.printed(/listening on (\S+)\n/);
   }
 

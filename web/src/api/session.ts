@@ -31,6 +31,18 @@ async function callSession(method: "POST" | "DELETE", headers?: HeadersInit): Pr
   throw problem ? new ApiError({ message: problem.detail, extensions: { code: problem.code } }) : unanswered();
 }
 
+/** The OpenID provider at which people sign in. A server that has none gives neither field. */
+export interface Provider {
+  name?: string;
+  url?: string;
+}
+
+export async function readProvider({ signal }: { signal: AbortSignal }): Promise<Provider> {
+  const response = await fetch("/session/provider", { signal });
+  if (!response.ok) throw unanswered();
+  return (await response.json()) as Provider;
+}
+
 /** Trades a token for a cookie. The page keeps no copy of either. */
 export async function signIn(token: string): Promise<void> {
   if (/[^ -~]/.test(token)) throw new Error("That is not a token: it has characters that no token has.");

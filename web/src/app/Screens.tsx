@@ -10,6 +10,7 @@ import { InboxScreen } from "../inbox/InboxScreen";
 import { NewOrderScreen } from "../orders/NewOrderScreen";
 import { OrderScreen } from "../orders/OrderScreen";
 import { OrdersScreen } from "../orders/OrdersScreen";
+import { PeopleScreen } from "../people/PeopleScreen";
 import { RunScreen } from "../runs/RunScreen";
 import { RunsScreen } from "../runs/RunsScreen";
 import { TokensScreen } from "../settings/TokensScreen";
@@ -36,6 +37,7 @@ export function Screens() {
       <Suspense fallback={<Loading />}>
         <Switch>
           <Route path={/^\/(?:inbox\/(?<id>[^/]*))?$/} component={InboxScreen} />
+          <Route path="/people" component={PeopleScreen} />
           <Route path="/tokens" component={TokensScreen} />
           <Route path="/explorer" component={ExplorerScreen} />
           <Route path="/factories" component={FactoriesScreen} />

@@ -12,6 +12,7 @@ import {
   ShieldCheck,
   Signal,
   SunMoon,
+  Users,
   Workflow,
   type LucideIcon,
 } from "lucide-react";
@@ -71,7 +72,8 @@ export function Sidebar() {
   const ofFactory = factory ? itemsOf(factory) : [];
   const general: Item[] = [
     { label: "All factories", href: "/factories", icon: Factory },
-    ...(useCan("ADMINISTER") ? [{ label: "Tokens", href: "/tokens", icon: KeyRound }] : []),
+    ...(useCan("ADMINISTER") ? [{ label: "People", href: "/people", icon: Users }] : []),
+    ...(useCan("ADMINISTER", "OWN_TOKENS") ? [{ label: "Tokens", href: "/tokens", icon: KeyRound }] : []),
     { label: "API explorer", href: "/explorer", icon: Braces },
   ];
   const all = [inbox, ...ofFactory, ...general];

@@ -6,12 +6,13 @@ export type Caller = SessionQuery["me"];
 export const CallerContext = createContext<Caller>({
   tokenId: "",
   name: "",
+  userId: null,
   role: null,
   factories: null,
   abilities: [],
 });
 
-/** Reports whether the caller may use a control. The server checks again. */
-export function useCan(ability: Ability): boolean {
-  return use(CallerContext).abilities.includes(ability);
+/** Reports whether the caller has one of the abilities that a control needs. The server checks again. */
+export function useCan(...anyOf: Ability[]): boolean {
+  return use(CallerContext).abilities.some((ability) => anyOf.includes(ability));
 }

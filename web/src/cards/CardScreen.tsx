@@ -59,6 +59,7 @@ export function CardScreen() {
                   Due: card.dueAt && <Time at={card.dueAt} />,
                   Opened: <Time at={card.createdAt} />,
                   Changed: <Time at={card.updatedAt} />,
+                  "Edited by": card.editedBy?.name,
                   ID: <code>{card.id}</code>,
                 }}
               />

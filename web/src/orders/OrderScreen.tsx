@@ -84,6 +84,7 @@ export function OrderScreen() {
                   Budget: describeBudget(order.budget),
                   Usage: describeUsage(order.effort.usage),
                   Ordered: <Time at={order.createdAt} />,
+                  "Ordered by": order.orderedBy,
                   Ended: order.endedAt && <Time at={order.endedAt} />,
                   ID: <code>{order.id}</code>,
                 }}

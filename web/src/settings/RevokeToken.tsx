@@ -37,7 +37,11 @@ function RevokeDialog({ token: { id, name, revokedAt }, onClose }: { token: Toke
                 <ul className="rows" aria-label="Tokens that it made">
                   {descendants.map((made) => (
                     <li key={made.id}>
-                      <strong className="text">{made.name}</strong> <small>{words(made.role)}</small>
+                      <strong className="text">{made.name}</strong>{" "}
+                      <small>
+                        {words(made.role)}
+                        {made.userName && `, of ${made.userName}`}
+                      </small>
                     </li>
                   ))}
                 </ul>

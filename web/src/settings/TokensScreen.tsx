@@ -2,35 +2,27 @@ import { KeyRound, Plus } from "lucide-react";
 import { use, useState } from "react";
 import { useData } from "../api/cache";
 import { tokenRoles } from "../api/enums";
-import { TokenCreateDocument, TokensDocument, type TokenRole } from "../api/generated/graphql";
+import { TokenCreateDocument, TokensDocument } from "../api/generated/graphql";
 import { request } from "../api/request";
 import { CallerContext, useCan } from "../app/caller";
-import { Code } from "../ui/Code";
+import { Badge } from "../ui/Badge";
 import { FormDialog } from "../ui/Dialog";
 import { SelectField, TextField } from "../ui/fields";
 import type { FormValues } from "../ui/formValues";
 import { Empty } from "../ui/Loaded";
-import { Notice } from "../ui/Notice";
 import { Page } from "../ui/Page";
 import { useSearch } from "../ui/search";
 import { PagedTable } from "../ui/Table";
 import { Time } from "../ui/Time";
 import { words } from "../ui/words";
+import { NewSecret } from "./NewSecret";
 import { RevokeToken } from "./RevokeToken";
+import { describeRole, rolesWithin } from "./roles";
 
 const dayMs = 86_400_000;
 
-const roleHints: Record<TokenRole, string> = {
-  VIEWER: "reads and subscribes",
-  INTAKE: "reads, orders work and sends signals",
-  OPERATOR: "orders work, decides, recovers and reads",
-  OWNER: "may do everything",
-  WORKER: "claims and starts runs",
-  SERVICE: "sends the receipts of the service that it is named for",
-};
-
 function CreateDialog({ onCreated }: { onCreated: (secret: string) => void }) {
-  const reach = use(CallerContext).factories;
+  const { factories: reach, role, userId } = use(CallerContext);
   async function create(values: FormValues) {
     const [days, factories] = [values.number("days"), values.list("factories")];
     const input = {
@@ -53,26 +45,30 @@ function CreateDialog({ onCreated }: { onCreated: (secret: string) => void }) {
       submit="Create"
       onSubmit={create}
     >
-      <TextField name="name" label="Name" hint="Who or what will hold it. Decisions and evidence show this." required />
-      <SelectField
-        name="role"
-        label="Role"
-        options={tokenRoles}
-        describe={(role) => `${words(role)}: ${roleHints[role]}`}
+      <TextField
+        name="name"
+        label="Name"
+        hint={
+          userId
+            ? "What it is for. It never reaches further than you do, and ends if you are removed."
+            : "Who or what will hold it. Decisions and evidence show this."
+        }
+        required
       />
+      <SelectField name="role" label="Role" options={rolesWithin(role)} describe={describeRole} />
       <div className="columns">
         <TextField name="factories" label="Only these factories" hint="Empty means all that you reach." />
-        <TextField name="days" label="Expires after days" type="number" min={1} max={36500} hint="Empty means never." />
+        <TextField name="days" label="Expires after days" type="number" min={1} max={36500} hint="Empty means as late as you may." />
       </div>
     </FormDialog>
   );
 }
 
 export function TokensScreen() {
-  const canAdminister = useCan("ADMINISTER");
-  const query = useData(TokensDocument, useSearch().window("newest"), { enabled: canAdminister });
+  const canManage = useCan("ADMINISTER", "OWN_TOKENS");
+  const query = useData(TokensDocument, useSearch().window("newest"), { enabled: canManage });
   const [secret, setSecret] = useState<string>();
-  if (!canAdminister) {
+  if (!canManage) {
     return (
       <Page title="Tokens">
         <Empty icon={KeyRound} title="Only an owner manages tokens" />
@@ -81,13 +77,7 @@ export function TokensScreen() {
   }
   return (
     <Page title="Tokens" actions={<CreateDialog onCreated={setSecret} />}>
-      {secret && (
-        <Notice tone="good">
-          <p>Copy the new token now. It cannot be shown again.</p>
-          <Code>{secret}</Code>
-          <button onClick={() => setSecret(undefined)}>Hide it</button>
-        </Notice>
-      )}
+      {secret && <NewSecret secret={secret} onHide={() => setSecret(undefined)} />}
       <PagedTable
         label="Tokens"
         query={query}
@@ -95,7 +85,12 @@ export function TokensScreen() {
         empty={<Empty icon={KeyRound} title="No tokens yet" />}
         main="Name"
         columns={{
-          Name: ({ name }) => name,
+          Name: ({ name, isSignIn }) => (
+            <>
+              {name} {isSignIn && <Badge>Sign-in</Badge>}
+            </>
+          ),
+          Person: ({ userName }) => userName ?? <span className="muted">Nobody</span>,
           Role: ({ role }) => words(role),
           Factories: ({ factories }) => factories?.join(", ") ?? "All",
           Made: ({ createdAt }) => <Time at={createdAt} />,

@@ -24,7 +24,7 @@ func (order Order) Text() string {
 		p.field("replan", joined(": ", words(replan.Status), replan.Reason))
 	}
 	p.field("progress", progress(order.Progress))
-	p.field("placed", stamp(order.CreatedAt))
+	p.field("placed", joined(" by ", stamp(order.CreatedAt), order.OrderedBy))
 	if order.EndedAt != nil {
 		p.field("ended", stamp(*order.EndedAt))
 	}

@@ -29,10 +29,10 @@ func Changes(changes []client.DefinitionChange) string {
 // Tokens lists tokens, each with whether it works now.
 func Tokens(tokens []client.Token, now time.Time) string {
 	var p page
-	p.linef("ID\tNAME\tROLE\tFACTORIES\tMADE BY\tSTATE")
+	p.linef("ID\tNAME\tROLE\tFACTORIES\tMADE BY\tSTATE\tPERSON")
 	for _, token := range tokens {
 		factories := cmp.Or(joined(",", token.Factories...), "all")
-		p.linef("%s\t%s\t%s\t%s\t%s\t%s", token.ID, token.Name, words(token.Role), factories, token.MakerID, tokenState(token, now))
+		p.linef("%s\t%s\t%s\t%s\t%s\t%s\t%s", token.ID, tokenName(token), words(token.Role), factories, token.MakerID, tokenState(token, now), token.UserName)
 	}
 	return p.String()
 }
@@ -45,13 +45,24 @@ func Revocation(done client.Revocation) string {
 		if len(tokens) > 0 {
 			p.section(heading, Count(len(tokens), "token"))
 		}
-		for _, token := range tokens {
-			p.linef("  %s\t%s\t%s", token.ID, token.Name, words(token.Role))
-		}
+		p.tokens(tokens)
 	}
 	list("Also revoked %s that came from it:", done.Revoked)
 	list("Kept %s that came from it:", done.Kept)
 	return p.String()
+}
+
+func (p *page) tokens(tokens []client.Token) {
+	for _, token := range tokens {
+		p.linef("  %s\t%s\t%s", token.ID, tokenName(token), words(token.Role))
+	}
+}
+
+func tokenName(token client.Token) string {
+	if token.IsSignIn {
+		return token.Name + " (sign-in)"
+	}
+	return token.Name
 }
 
 func tokenState(token client.Token, now time.Time) string {

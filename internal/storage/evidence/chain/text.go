@@ -23,6 +23,9 @@ func (r Report) Text() string {
 	for _, effect := range r.Effects {
 		text.WriteString(effect.text())
 	}
+	for _, part := range r.People {
+		text.WriteString(part.text())
+	}
 	return text.String()
 }
 

@@ -24,6 +24,7 @@ type Report struct {
 	Disclosures int       `json:"disclosures"`
 	Erasure     *Erasure  `json:"erasure,omitempty"`
 	Effects     []Effect  `json:"effects,omitempty"`
+	People      []Part    `json:"people,omitempty"`
 }
 
 // Verify checks each export in a file: JSON values, one after another. It fails only if the
@@ -70,7 +71,10 @@ func (e Export) Verify(keys Keys) Report {
 	if flaw != nil {
 		return Report{Subject: subject, Flaw: flaw}
 	}
-	return Report{Subject: subject, Events: len(entries), ExportedAt: head.At, Disclosures: len(e.Disclosures), Erasure: erasureIn(entries), Effects: effects(entries, e.Disclosures)}
+	return Report{
+		Subject: subject, Events: len(entries), ExportedAt: head.At, Disclosures: len(e.Disclosures), Effects: effects(entries, e.Disclosures),
+		People: parts(entries), Erasure: erasureIn(entries),
+	}
 }
 
 // Read checks a subject's events as they are stored, and returns them. With no head, it cannot tell that the last is missing.

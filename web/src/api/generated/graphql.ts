@@ -922,6 +922,40 @@ export type TokenRole =
   /** Claims, starts and attaches to runs. */
   | 'WORKER';
 
+/** A person to add. */
+export type UserAddInput = {
+  /** Their address at the OpenID provider. The first sign-in that has it is taken to be theirs. */
+  email?: string | null | undefined;
+  /** Limits them to these factories. Leave it out for all. */
+  factories?: Array<string> | null | undefined;
+  /** Their groups. */
+  groups?: Array<string> | null | undefined;
+  /** Their name. */
+  name: string;
+  /** What they may do: `OWNER`, `OPERATOR`, `INTAKE` or `VIEWER`. */
+  role: TokenRole;
+  /** Whether to make no first token, for someone who will only sign in at the provider. */
+  withoutToken?: boolean | null | undefined;
+};
+
+/** A change to a person. What is left out stays as it is. */
+export type UserChangeInput = {
+  /** Whether to lift their limit to some factories. */
+  allFactories?: boolean | null | undefined;
+  /** Replaces their address, or removes it if this is empty. Their sign-ins end, and the next with that address links them afresh. */
+  email?: string | null | undefined;
+  /** Limits them to these factories. */
+  factories?: Array<string> | null | undefined;
+  /** Replaces their groups. */
+  groups?: Array<string> | null | undefined;
+  /** Their new name. What they have done keeps the old one. */
+  name?: string | null | undefined;
+  /** Their new role. */
+  role?: TokenRole | null | undefined;
+  /** The person's ID. */
+  userId: string;
+};
+
 /** The gate's answer to an attempt. */
 export type Verdict =
   /** It has a permit. */
@@ -1070,7 +1104,7 @@ export type InboxFeedSubscription = { event: { cursor: string } };
 export type SessionQueryVariables = Exact<{ [key: string]: never; }>;
 
 
-export type SessionQuery = { feedCursor: string, me: { tokenId: string, name: string, role: TokenRole | null, factories: Array<string> | null, abilities: Array<Ability> } };
+export type SessionQuery = { feedCursor: string, me: { tokenId: string, name: string, userId: string | null, role: TokenRole | null, factories: Array<string> | null, abilities: Array<Ability> } };
 
 export type NavigationQueryVariables = Exact<{ [key: string]: never; }>;
 
@@ -1102,7 +1136,7 @@ export type CardQueryVariables = Exact<{
 
 
 export type CardQuery = { node:
-    | { version: number, input: unknown, artifacts: unknown, dueAt: string | null, createdAt: string, id: string, title: string, status: CardStatus, statusReason: string | null, workflow: string, station: string, updatedAt: string, workOrder: { id: string, goal: string }, rootCard: { id: string }, parent: { id: string, title: string } | null, continuedAs: { id: string, goal: string, factory: { name: string } } | null }
+    | { version: number, input: unknown, artifacts: unknown, dueAt: string | null, createdAt: string, id: string, title: string, status: CardStatus, statusReason: string | null, workflow: string, station: string, updatedAt: string, editedBy: { name: string } | null, workOrder: { id: string, goal: string }, rootCard: { id: string }, parent: { id: string, title: string } | null, continuedAs: { id: string, goal: string, factory: { name: string } } | null }
     | Record<PropertyKey, never>
    | null };
 
@@ -1412,7 +1446,7 @@ export type OrderQueryVariables = Exact<{
 }>;
 
 
-export type OrderQuery = { workOrder: { goal: string, createdAt: string, endedAt: string | null, autonomy: Autonomy | null, status: WorkOrderStatus, replanRefusal: string | null, replansLeft: number, id: string, budgetVersion: number, factory: { planner: { autonomy: Autonomy }, queues: Array<{ hold: { id: string, summary: string } | null }> }, replans: Array<{ id: string, status: ReplanStatus, reason: string | null, createdAt: string, run: { id: string } | null, decision: { id: string } | null }>, toSettle: { nodes: Array<{ id: string, key: string, title: string, intake: string, dependsOn: Array<string>, guidance: string | null, covers: Array<{ key: string }> }> }, pressing: { nodes: Array<{ id: string, key: string, title: string, state: ItemState, gist: string | null, card: { id: string } | null, covers: Array<{ key: string }>, landing: { status: LandingStatus, url: string | null } | null, inboxEntry: { id: string } | null, effort: { runs: number, workedSeconds: number, runsWithoutTokens: number, runsWithoutCost: number, usage: { steps: number, unpricedSteps: number, inputTokens: number | null, cachedInputTokens: number | null, outputTokens: number | null, cost: string | null } } }> }, blocked: { nodes: Array<{ key: string, blockedBy: Array<string> }> }, page: { nodes: Array<{ id: string, key: string, title: string, state: ItemState, gist: string | null, card: { id: string } | null, covers: Array<{ key: string }>, landing: { status: LandingStatus, url: string | null } | null, inboxEntry: { id: string } | null, effort: { runs: number, workedSeconds: number, runsWithoutTokens: number, runsWithoutCost: number, usage: { steps: number, unpricedSteps: number, inputTokens: number | null, cachedInputTokens: number | null, outputTokens: number | null, cost: string | null } } }>, pageInfo: { hasNextPage: boolean, hasPreviousPage: boolean, startCursor: string | null, endCursor: string | null } }, unmet: { totalCount: number }, proposed: { totalCount: number }, erasure: { createdAt: string, by: string | null, finished: boolean } | null, landings: { landed: number, pullRequests: number, toLand: number }, states: Array<{ state: ItemState, items: number }>, concerns: Array<{ id: string, summary: string }>, effort: { runs: number, workedSeconds: number, runsWithoutTokens: number, runsWithoutCost: number, usage: { steps: number, unpricedSteps: number, inputTokens: number | null, cachedInputTokens: number | null, outputTokens: number | null, cost: string | null } }, budgetUse: Array<{ cap: string, limit: string, used: string, share: number, warning: string | null }>, budget: { runs: number | null, steps: number | null, tokens: number | null, cost: string | null, time: string | null } | null, progress: { ordered: number, met: number, unmet: number } } | null };
+export type OrderQuery = { workOrder: { goal: string, orderedBy: string | null, createdAt: string, endedAt: string | null, autonomy: Autonomy | null, status: WorkOrderStatus, replanRefusal: string | null, replansLeft: number, id: string, budgetVersion: number, factory: { planner: { autonomy: Autonomy }, queues: Array<{ hold: { id: string, summary: string } | null }> }, replans: Array<{ id: string, status: ReplanStatus, reason: string | null, createdAt: string, run: { id: string } | null, decision: { id: string } | null }>, toSettle: { nodes: Array<{ id: string, key: string, title: string, intake: string, dependsOn: Array<string>, guidance: string | null, covers: Array<{ key: string }> }> }, pressing: { nodes: Array<{ id: string, key: string, title: string, state: ItemState, gist: string | null, card: { id: string } | null, covers: Array<{ key: string }>, landing: { status: LandingStatus, url: string | null } | null, inboxEntry: { id: string } | null, effort: { runs: number, workedSeconds: number, runsWithoutTokens: number, runsWithoutCost: number, usage: { steps: number, unpricedSteps: number, inputTokens: number | null, cachedInputTokens: number | null, outputTokens: number | null, cost: string | null } } }> }, blocked: { nodes: Array<{ key: string, blockedBy: Array<string> }> }, page: { nodes: Array<{ id: string, key: string, title: string, state: ItemState, gist: string | null, card: { id: string } | null, covers: Array<{ key: string }>, landing: { status: LandingStatus, url: string | null } | null, inboxEntry: { id: string } | null, effort: { runs: number, workedSeconds: number, runsWithoutTokens: number, runsWithoutCost: number, usage: { steps: number, unpricedSteps: number, inputTokens: number | null, cachedInputTokens: number | null, outputTokens: number | null, cost: string | null } } }>, pageInfo: { hasNextPage: boolean, hasPreviousPage: boolean, startCursor: string | null, endCursor: string | null } }, unmet: { totalCount: number }, proposed: { totalCount: number }, erasure: { createdAt: string, by: string | null, finished: boolean } | null, landings: { landed: number, pullRequests: number, toLand: number }, states: Array<{ state: ItemState, items: number }>, concerns: Array<{ id: string, summary: string }>, effort: { runs: number, workedSeconds: number, runsWithoutTokens: number, runsWithoutCost: number, usage: { steps: number, unpricedSteps: number, inputTokens: number | null, cachedInputTokens: number | null, outputTokens: number | null, cost: string | null } }, budgetUse: Array<{ cap: string, limit: string, used: string, share: number, warning: string | null }>, budget: { runs: number | null, steps: number | null, tokens: number | null, cost: string | null, time: string | null } | null, progress: { ordered: number, met: number, unmet: number } } | null };
 
 export type IntakesQueryVariables = Exact<{
   factory: string;
@@ -1476,6 +1510,63 @@ export type ItemRejectMutationVariables = Exact<{
 
 
 export type ItemRejectMutation = { itemReject: { __typename: 'WorkOrderPayload' } };
+
+export type UserFragment = { id: string, name: string, role: TokenRole, groups: Array<string>, factories: Array<string> | null, email: string | null, linked: boolean, fromProvider: boolean, signedInAt: string | null, removedAt: string | null };
+
+export type UsersQueryVariables = Exact<{
+  first?: number | null | undefined;
+  after?: string | null | undefined;
+  last?: number | null | undefined;
+  before?: string | null | undefined;
+}>;
+
+
+export type UsersQuery = { users: { nodes: Array<{ id: string, name: string, role: TokenRole, groups: Array<string>, factories: Array<string> | null, email: string | null, linked: boolean, fromProvider: boolean, signedInAt: string | null, removedAt: string | null }>, pageInfo: { hasNextPage: boolean, hasPreviousPage: boolean, startCursor: string | null, endCursor: string | null } } };
+
+export type UserTokensQueryVariables = Exact<{
+  id: string;
+}>;
+
+
+export type UserTokensQuery = { node:
+    | { id: string, tokens: Array<{ id: string, name: string, role: TokenRole, isSignIn: boolean }> }
+    | Record<PropertyKey, never>
+   | null };
+
+export type UserAddMutationVariables = Exact<{
+  input: UserAddInput;
+}>;
+
+
+export type UserAddMutation = { userAdd: { secret: string | null } };
+
+export type UserChangeMutationVariables = Exact<{
+  input: UserChangeInput;
+}>;
+
+
+export type UserChangeMutation = { userChange: { __typename: 'UserPayload' } };
+
+export type UserRemoveMutationVariables = Exact<{
+  id: string;
+}>;
+
+
+export type UserRemoveMutation = { userRemove: { __typename: 'UserRemovePayload' } };
+
+export type UserRestoreMutationVariables = Exact<{
+  id: string;
+}>;
+
+
+export type UserRestoreMutation = { userRestore: { __typename: 'UserPayload' } };
+
+export type UserTokenCreateMutationVariables = Exact<{
+  id: string;
+}>;
+
+
+export type UserTokenCreateMutation = { userTokenCreate: { secret: string } };
 
 export type ProposalFragment = { action: string, arguments: unknown, actionDigest: string };
 
@@ -1602,7 +1693,7 @@ export type RunLogQuery = { run: { log: { text: string, next: number, ended: boo
 
 export type ChangeFragment = { path: string, kind: DefinitionChangeKind, before: string, after: string };
 
-export type TokenFragment = { id: string, name: string, role: TokenRole, factories: Array<string> | null, expiresAt: string | null, revokedAt: string | null, createdAt: string };
+export type TokenFragment = { id: string, name: string, userName: string | null, isSignIn: boolean, role: TokenRole, factories: Array<string> | null, expiresAt: string | null, revokedAt: string | null, createdAt: string };
 
 export type DefinitionQueryVariables = Exact<{
   factory: string;
@@ -1638,7 +1729,7 @@ export type TokensQueryVariables = Exact<{
 }>;
 
 
-export type TokensQuery = { tokens: { nodes: Array<{ id: string, name: string, role: TokenRole, factories: Array<string> | null, expiresAt: string | null, revokedAt: string | null, createdAt: string }>, pageInfo: { hasNextPage: boolean, hasPreviousPage: boolean, startCursor: string | null, endCursor: string | null } } };
+export type TokensQuery = { tokens: { nodes: Array<{ id: string, name: string, userName: string | null, isSignIn: boolean, role: TokenRole, factories: Array<string> | null, expiresAt: string | null, revokedAt: string | null, createdAt: string }>, pageInfo: { hasNextPage: boolean, hasPreviousPage: boolean, startCursor: string | null, endCursor: string | null } } };
 
 export type DescendantsQueryVariables = Exact<{
   id: string;
@@ -1646,7 +1737,7 @@ export type DescendantsQueryVariables = Exact<{
 
 
 export type DescendantsQuery = { node:
-    | { id: string, descendants: Array<{ id: string, name: string, role: TokenRole }> }
+    | { id: string, descendants: Array<{ id: string, name: string, userName: string | null, role: TokenRole }> }
     | Record<PropertyKey, never>
    | null };
 
@@ -2945,6 +3036,20 @@ fragment Usage on Usage {
   outputTokens
   cost
 }`, {"fragmentName":"Glance"}) as unknown as TypedDocumentString<GlanceFragment, unknown>;
+export const UserFragmentDoc = /*#__PURE__*/ new TypedDocumentString(`
+    fragment User on User {
+  id
+  name
+  role
+  groups
+  factories
+  email
+  linked
+  fromProvider
+  signedInAt
+  removedAt
+}
+    `, {"fragmentName":"User"}) as unknown as TypedDocumentString<UserFragment, unknown>;
 export const AttemptFragmentDoc = /*#__PURE__*/ new TypedDocumentString(`
     fragment Attempt on Attempt {
   id
@@ -3061,6 +3166,8 @@ export const TokenFragmentDoc = /*#__PURE__*/ new TypedDocumentString(`
     fragment Token on Token {
   id
   name
+  userName
+  isSignIn
   role
   factories
   expiresAt
@@ -3320,6 +3427,7 @@ export const SessionDocument = /*#__PURE__*/ new TypedDocumentString(`
   me {
     tokenId
     name
+    userId
     role
     factories
     abilities
@@ -3372,6 +3480,9 @@ export const CardDocument = /*#__PURE__*/ new TypedDocumentString(`
       artifacts
       dueAt
       createdAt
+      editedBy {
+        name
+      }
       workOrder {
         id
         goal
@@ -4567,6 +4678,7 @@ export const OrderDocument = /*#__PURE__*/ new TypedDocumentString(`
     ...OrderControls
     ...Glance
     goal
+    orderedBy
     createdAt
     endedAt
     autonomy
@@ -4819,6 +4931,85 @@ export const ItemRejectDocument = /*#__PURE__*/ new TypedDocumentString(`
   }
 }
     `) as unknown as TypedDocumentString<ItemRejectMutation, ItemRejectMutationVariables>;
+export const UsersDocument = /*#__PURE__*/ new TypedDocumentString(`
+    query Users($first: Int, $after: Cursor, $last: Int, $before: Cursor) {
+  users(first: $first, after: $after, last: $last, before: $before) {
+    nodes {
+      ...User
+    }
+    pageInfo {
+      ...Page
+    }
+  }
+}
+    fragment User on User {
+  id
+  name
+  role
+  groups
+  factories
+  email
+  linked
+  fromProvider
+  signedInAt
+  removedAt
+}
+fragment Page on PageInfo {
+  hasNextPage
+  hasPreviousPage
+  startCursor
+  endCursor
+}`) as unknown as TypedDocumentString<UsersQuery, UsersQueryVariables>;
+export const UserTokensDocument = /*#__PURE__*/ new TypedDocumentString(`
+    query UserTokens($id: ID!) {
+  node(id: $id) {
+    ... on User {
+      id
+      tokens {
+        id
+        name
+        role
+        isSignIn
+      }
+    }
+  }
+}
+    `) as unknown as TypedDocumentString<UserTokensQuery, UserTokensQueryVariables>;
+export const UserAddDocument = /*#__PURE__*/ new TypedDocumentString(`
+    mutation UserAdd($input: UserAddInput!) {
+  userAdd(input: $input) {
+    secret
+  }
+}
+    `) as unknown as TypedDocumentString<UserAddMutation, UserAddMutationVariables>;
+export const UserChangeDocument = /*#__PURE__*/ new TypedDocumentString(`
+    mutation UserChange($input: UserChangeInput!) {
+  userChange(input: $input) {
+    __typename
+  }
+}
+    `) as unknown as TypedDocumentString<UserChangeMutation, UserChangeMutationVariables>;
+export const UserRemoveDocument = /*#__PURE__*/ new TypedDocumentString(`
+    mutation UserRemove($id: ID!) {
+  userRemove(input: {userId: $id}) {
+    __typename
+  }
+}
+    `) as unknown as TypedDocumentString<UserRemoveMutation, UserRemoveMutationVariables>;
+export const UserRestoreDocument = /*#__PURE__*/ new TypedDocumentString(`
+    mutation UserRestore($id: ID!) {
+  userRestore(input: {userId: $id}) {
+    __typename
+  }
+}
+    `) as unknown as TypedDocumentString<UserRestoreMutation, UserRestoreMutationVariables>;
+export const UserTokenCreateDocument = /*#__PURE__*/ new TypedDocumentString(`
+    mutation UserTokenCreate($id: ID!) {
+  userTokenCreate(input: {userId: $id}) {
+    secret
+  }
+}
+    `) as unknown as TypedDocumentString<UserTokenCreateMutation, UserTokenCreateMutationVariables>;
 export const RunsDocument = /*#__PURE__*/ new TypedDocumentString(`
     query Runs($filter: RunFilter!, $first: Int, $after: Cursor, $last: Int, $before: Cursor) {
   runs(
@@ -5360,6 +5551,8 @@ export const TokensDocument = /*#__PURE__*/ new TypedDocumentString(`
     fragment Token on Token {
   id
   name
+  userName
+  isSignIn
   role
   factories
   expiresAt
@@ -5380,6 +5573,7 @@ export const DescendantsDocument = /*#__PURE__*/ new TypedDocumentString(`
       descendants {
         id
         name
+        userName
         role
       }
     }
