@@ -62,7 +62,7 @@ linters:
           allow: [*base, *spec, &ent github.com/andon/andon/ent, &storage github.com/andon/andon/internal/storage/]
           deny: [*upward]
         under-runs:
-          files: ["${config-path}/internal/engine/{runs,budget,factory,grant,total,access,inbox,notify,presence,runlog,metrics,tracing}/**"]
+          files: ["${config-path}/internal/engine/{runs,budget,factory,grant,total,access,openid,inbox,notify,presence,runlog,metrics,tracing}/**"]
           list-mode: lax
           allow: [*base, *spec, *llm, *ent, *storage, github.com/andon/andon/internal/engine/]
           deny: [*upward]

@@ -237,6 +237,8 @@ func TestOneHumanIsOneUser(t *testing.T) {
 		m.requireRefused(m.signIn(openidtest.Account("bob", "admins")), http.StatusForbidden, "was added here without an address")
 		Must(m.ChangeUser(ctx, client.UserChangeInput{UserID: bob.UserID, Email: new("bob@example.com")}))(t)
 		require.Equal(t, "[Bob,OWNER,[],null]", m.who(m.signIn(openidtest.Account("bob", "admins"))))
+		Must(m.ChangeUser(ctx, client.UserChangeInput{UserID: bob.UserID, Email: new("bob@example.com")}))(t)
+		m.requireRefused(m.signIn(openidtest.Account("bob")), http.StatusForbidden, "is in no group")
 		require.Len(t, m.users(), 2)
 	})
 }

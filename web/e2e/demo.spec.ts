@@ -9,7 +9,7 @@ test("the demo's link signs a person in, once, and they settle what it left", as
   await openEntry(page, "Pay April's rent");
   await expect(entryOf(page, "Pay April's rent")).toContainText("Harbour Lettings");
   await choose(page, "Approve");
-  await demo.printed(/(local approves[^]*reports:)/);
+  await demo.printed(/(\(local\) approves[^]*reports:)/);
   await movedOnFrom(page, "Pay April's rent");
 
   await openEntry(page, "Total April's West ledger");

@@ -46,7 +46,10 @@ test("people sign in at a real provider, and an owner's removal reaches the othe
   await check(page, "people-filled");
 
   await page.getByRole("button", { name: "Remove ada" }).click();
-  await expect(page.getByRole("list", { name: "Their tokens" }).getByRole("listitem")).toHaveText([/dashboard/, /script/]);
+  await expect(page.getByRole("list", { name: "Their tokens" }).getByRole("listitem")).toHaveText([
+    /dashboard/,
+    /script/,
+  ]);
   await check(page, "remove-person");
   await confirm(page, "Remove");
   await expect(ada.getByRole("heading", { name: "Sign in to Andon" })).toBeVisible();

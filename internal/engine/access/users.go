@@ -196,10 +196,12 @@ func (c Caller) setEmail(person *ent.User, address string) (err error) {
 	if !c.Encloses(nil) {
 		return fault.New(fault.Forbidden, "only an owner of all factories can say which address is whose")
 	}
-	person.Email, person.Issuer, person.IssuerSubject, person.FromProvider = "", "", "", false
-	if address != "" {
-		person.Email, err = normalEmail(address)
+	person.Issuer, person.IssuerSubject = "", ""
+	if address == "" {
+		person.Email, person.FromProvider = "", false
+		return nil
 	}
+	person.Email, err = normalEmail(address)
 	return err
 }
 

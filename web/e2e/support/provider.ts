@@ -66,7 +66,9 @@ export async function startProvider() {
       const provider = newProvider(issuer, secret, serverUrls);
       const answer = provider.callback();
       server.on("request", (request, response) => {
-        void (request.url?.startsWith("/interaction/") ? interact(provider, request, response) : answer(request, response));
+        void (request.url?.startsWith("/interaction/")
+          ? interact(provider, request, response)
+          : answer(request, response));
       });
     },
     stop: () => server.close().closeAllConnections(),

@@ -27,7 +27,10 @@ export class Server {
     mkdirSync(folder, { recursive: true });
     const providers = { local: { api: "openai-chat", baseUrl: modelUrl } };
     const models = { "local/judge": { maxInputTokens: 8000, pricePerMillion: { input: 1.25, output: 10 } } };
-    writeFileSync(join(folder, "config.json"), JSON.stringify({ providers, models, readableEvidence: true, ...settings }));
+    writeFileSync(
+      join(folder, "config.json"),
+      JSON.stringify({ providers, models, readableEvidence: true, ...settings }),
+    );
   }
 
   /** Starts it, at the address that it had before if it has run. */

@@ -58,7 +58,14 @@ function CreateDialog({ onCreated }: { onCreated: (secret: string) => void }) {
       <SelectField name="role" label="Role" options={rolesWithin(role)} describe={describeRole} />
       <div className="columns">
         <TextField name="factories" label="Only these factories" hint="Empty means all that you reach." />
-        <TextField name="days" label="Expires after days" type="number" min={1} max={36500} hint="Empty means as late as you may." />
+        <TextField
+          name="days"
+          label="Expires after days"
+          type="number"
+          min={1}
+          max={36500}
+          hint="Empty means as late as you may."
+        />
       </div>
     </FormDialog>
   );
