@@ -44,7 +44,7 @@ func (t *Tokens) check(ctx context.Context, caller Caller) error {
 	if err == nil && caller.sessionHash != "" {
 		_, err = t.session(ctx, caller.sessionHash, false)
 	}
-	if err == nil && !(current.reach().equal(caller.reach()) && current.Name == caller.Name && slices.Equal(current.Groups, caller.Groups)) {
+	if err == nil && (!current.reach().equal(caller.reach()) || current.Name != caller.Name || !slices.Equal(current.Groups, caller.Groups)) {
 		return errAccessChanged()
 	}
 	return err

@@ -178,6 +178,17 @@ func TestALimitedOwnerReachesNobodyBeyondTheirFactories(t *testing.T) {
 	})
 }
 
+func TestNobodyRevokesADescendantThatIsNotTheirsToManage(t *testing.T) {
+	EachWorld(t, shop, func(t *testing.T, w *World) {
+		ctx, ada := t.Context(), w.Person("ada", client.TokenRoleOwner)
+		bob := Must(ada.AddUser(ctx, client.UserAddInput{Name: "bob", Role: client.TokenRoleViewer}))(t)
+		Must(w.ChangeUser(ctx, client.UserChangeInput{UserID: ada.UserID, Role: client.TokenRoleViewer}))(t)
+		done := Must(ada.RevokeTokenWith(ctx, ada.ID, byDefault))(t)
+		require.Empty(t, append(done.Revoked, done.Kept...))
+		require.Equal(t, "bob VIEWER [] []", who(t, w.WithToken(bob.Secret)))
+	})
+}
+
 func TestRemovingAPersonEndsAllThatTheyHoldOnEveryReplica(t *testing.T) {
 	EachWorld(t, shop, func(t *testing.T, w *World) {
 		ctx, other, ada := t.Context(), w.Replicas()[1], w.Person("ada", client.TokenRoleOwner)

@@ -42,7 +42,7 @@ function PersonFields({ person }: { person?: UserFragment }) {
       {reachesAll && (
         <TextField
           name="email"
-          label="Address"
+          label="Email address"
           type="email"
           hint="Give it if they sign in at an OpenID provider, or they may count as two people."
           defaultValue={first.email}

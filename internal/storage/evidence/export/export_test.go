@@ -91,6 +91,8 @@ func TestExportsKeepToWhatATokenMaySee(t *testing.T) {
 
 		require.Equal(t, map[domain.IDKind]int{domain.FactoryID: 1, domain.OrderID: 1, domain.CardID: 1, domain.RunID: 1}, kinds(period(w.Token(client.TokenRoleViewer, "shop"))))
 		require.NotContains(t, kinds(period(w.Token(client.TokenRoleViewer))), domain.TokenID)
+		require.NotContains(t, kinds(period(w.Person("ada", client.TokenRoleOperator).Client)), domain.UserID)
+		require.Contains(t, kinds(period(w.Client)), domain.UserID)
 		require.Contains(t, kinds(period(w.Client)), domain.TokenID)
 	})
 }
