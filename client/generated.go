@@ -2656,7 +2656,7 @@ type Total struct {
 
 // TotalUse is how much of a total is used.
 type TotalUse struct {
-	// The value of the key, masked. Null if the total has no key, or if the work has been erased.
+	// The value of the key, masked. Null if the total has no key.
 	Key string `json:"key"`
 	// The sum, as an exact decimal. It is more than `max` where people have approved that.
 	Used string `json:"used"`

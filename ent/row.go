@@ -3090,7 +3090,7 @@ func (r *User) Snapshot() Row {
 	snapshot.Factories = slices.Clone(r.Factories)
 	snapshot.SignedInAt = clonePointer(r.SignedInAt)
 	snapshot.RemovedAt = clonePointer(r.RemovedAt)
-	snapshot.RestoredAt = clonePointer(r.RestoredAt)
+	snapshot.ShutOutAt = clonePointer(r.ShutOutAt)
 	return &snapshot
 }
 
@@ -3120,7 +3120,7 @@ func (r *User) Cells() []Cell {
 		{user.FieldFromProvider, r.FromProvider},
 		{user.FieldSignedInAt, nullable(r.SignedInAt)},
 		{user.FieldRemovedAt, nullable(r.RemovedAt)},
-		{user.FieldRestoredAt, nullable(r.RestoredAt)},
+		{user.FieldShutOutAt, nullable(r.ShutOutAt)},
 		{user.FieldCreatedAt, r.CreatedAt},
 	}
 }
@@ -3168,8 +3168,8 @@ func (r *User) Changes(snapshot Row) (changed, expected []Cell) {
 	if !reflect.DeepEqual(r.RemovedAt, before.RemovedAt) {
 		changed = append(changed, Cell{user.FieldRemovedAt, nullable(r.RemovedAt)})
 	}
-	if !reflect.DeepEqual(r.RestoredAt, before.RestoredAt) {
-		changed = append(changed, Cell{user.FieldRestoredAt, nullable(r.RestoredAt)})
+	if !reflect.DeepEqual(r.ShutOutAt, before.ShutOutAt) {
+		changed = append(changed, Cell{user.FieldShutOutAt, nullable(r.ShutOutAt)})
 	}
 	if r.CreatedAt != before.CreatedAt {
 		changed = append(changed, Cell{user.FieldCreatedAt, r.CreatedAt})

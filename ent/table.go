@@ -563,7 +563,7 @@ var Tables = []Table{
 		{"from_provider", field.TypeBool, false},
 		{"signed_in_at", field.TypeTime, false},
 		{"removed_at", field.TypeTime, false},
-		{"restored_at", field.TypeTime, false},
+		{"shut_out_at", field.TypeTime, false},
 		{"created_at", field.TypeTime, false},
 	}, []string{}},
 	{"work_orders", []Column{

@@ -45,8 +45,8 @@ type User struct {
 	SignedInAt *time.Time `json:"signed_in_at,omitempty"`
 	// RemovedAt holds the value of the "removed_at" field.
 	RemovedAt *time.Time `json:"removed_at,omitempty"`
-	// RestoredAt holds the value of the "restored_at" field.
-	RestoredAt *time.Time `json:"restored_at,omitempty"`
+	// ShutOutAt holds the value of the "shut_out_at" field.
+	ShutOutAt *time.Time `json:"shut_out_at,omitempty"`
 	// CreatedAt holds the value of the "created_at" field.
 	CreatedAt    time.Time `json:"created_at,omitempty"`
 	selectValues sql.SelectValues
@@ -65,7 +65,7 @@ func (*User) scanValues(columns []string) ([]any, error) {
 			values[i] = new(sql.NullInt64)
 		case user.FieldID, user.FieldChainLink, user.FieldName, user.FieldNameKey, user.FieldRole, user.FieldEmail, user.FieldIssuer, user.FieldIssuerSubject:
 			values[i] = new(sql.NullString)
-		case user.FieldSignedInAt, user.FieldRemovedAt, user.FieldRestoredAt, user.FieldCreatedAt:
+		case user.FieldSignedInAt, user.FieldRemovedAt, user.FieldShutOutAt, user.FieldCreatedAt:
 			values[i] = new(sql.NullTime)
 		default:
 			values[i] = new(sql.UnknownType)
@@ -172,12 +172,12 @@ func (_m *User) assignValues(columns []string, values []any) error {
 				_m.RemovedAt = new(time.Time)
 				*_m.RemovedAt = value.Time
 			}
-		case user.FieldRestoredAt:
+		case user.FieldShutOutAt:
 			if value, ok := values[i].(*sql.NullTime); !ok {
-				return fmt.Errorf("unexpected type %T for field restored_at", values[i])
+				return fmt.Errorf("unexpected type %T for field shut_out_at", values[i])
 			} else if value.Valid {
-				_m.RestoredAt = new(time.Time)
-				*_m.RestoredAt = value.Time
+				_m.ShutOutAt = new(time.Time)
+				*_m.ShutOutAt = value.Time
 			}
 		case user.FieldCreatedAt:
 			if value, ok := values[i].(*sql.NullTime); !ok {
@@ -257,8 +257,8 @@ func (_m *User) String() string {
 		builder.WriteString(v.Format(time.ANSIC))
 	}
 	builder.WriteString(", ")
-	if v := _m.RestoredAt; v != nil {
-		builder.WriteString("restored_at=")
+	if v := _m.ShutOutAt; v != nil {
+		builder.WriteString("shut_out_at=")
 		builder.WriteString(v.Format(time.ANSIC))
 	}
 	builder.WriteString(", ")

@@ -128,7 +128,7 @@ func standingAmong(users []*ent.User, factory string, approvers []domain.Approve
 	standing := []domain.Approver{}
 	for _, approver := range approvers {
 		i := slices.IndexFunc(users, func(user *ent.User) bool { return user.ID == approver.UserID })
-		if i >= 0 && mayApprove(users[i], factory) && (users[i].RestoredAt == nil || !approver.At.Before(*users[i].RestoredAt)) {
+		if i >= 0 && mayApprove(users[i], factory) && (users[i].ShutOutAt == nil || approver.At.After(*users[i].ShutOutAt)) {
 			approver.Groups = only(approver.Groups, func(group string) bool { return slices.Contains(users[i].Groups, group) })
 			standing = append(standing, approver)
 		}

@@ -1368,7 +1368,7 @@ var (
 		{Name: "from_provider", Type: field.TypeBool},
 		{Name: "signed_in_at", Type: field.TypeTime, Nullable: true},
 		{Name: "removed_at", Type: field.TypeTime, Nullable: true},
-		{Name: "restored_at", Type: field.TypeTime, Nullable: true},
+		{Name: "shut_out_at", Type: field.TypeTime, Nullable: true},
 		{Name: "created_at", Type: field.TypeTime},
 	}
 	// UsersTable holds the schema information for the "users" table.

@@ -31,7 +31,7 @@ func (User) Fields() []ent.Field {
 		optionalInstant("signed_in_at"),
 
 		optionalInstant("removed_at"),
-		optionalInstant("restored_at"), // what they approved before this stays ended
+		optionalInstant("shut_out_at"), // what they approved until then stays ended, even if they are let in again
 		instant("created_at"),
 	}
 }

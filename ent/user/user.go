@@ -37,8 +37,8 @@ const (
 	FieldSignedInAt = "signed_in_at"
 	// FieldRemovedAt holds the string denoting the removed_at field in the database.
 	FieldRemovedAt = "removed_at"
-	// FieldRestoredAt holds the string denoting the restored_at field in the database.
-	FieldRestoredAt = "restored_at"
+	// FieldShutOutAt holds the string denoting the shut_out_at field in the database.
+	FieldShutOutAt = "shut_out_at"
 	// FieldCreatedAt holds the string denoting the created_at field in the database.
 	FieldCreatedAt = "created_at"
 	// Table holds the table name of the user in the database.
@@ -61,7 +61,7 @@ var Columns = []string{
 	FieldFromProvider,
 	FieldSignedInAt,
 	FieldRemovedAt,
-	FieldRestoredAt,
+	FieldShutOutAt,
 	FieldCreatedAt,
 }
 
@@ -138,9 +138,9 @@ func ByRemovedAt(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldRemovedAt, opts...).ToFunc()
 }
 
-// ByRestoredAt orders the results by the restored_at field.
-func ByRestoredAt(opts ...sql.OrderTermOption) OrderOption {
-	return sql.OrderByField(FieldRestoredAt, opts...).ToFunc()
+// ByShutOutAt orders the results by the shut_out_at field.
+func ByShutOutAt(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldShutOutAt, opts...).ToFunc()
 }
 
 // ByCreatedAt orders the results by the created_at field.

@@ -121,9 +121,9 @@ func RemovedAt(v time.Time) predicate.User {
 	return predicate.User(sql.FieldEQ(FieldRemovedAt, v))
 }
 
-// RestoredAt applies equality check predicate on the "restored_at" field. It's identical to RestoredAtEQ.
-func RestoredAt(v time.Time) predicate.User {
-	return predicate.User(sql.FieldEQ(FieldRestoredAt, v))
+// ShutOutAt applies equality check predicate on the "shut_out_at" field. It's identical to ShutOutAtEQ.
+func ShutOutAt(v time.Time) predicate.User {
+	return predicate.User(sql.FieldEQ(FieldShutOutAt, v))
 }
 
 // CreatedAt applies equality check predicate on the "created_at" field. It's identical to CreatedAtEQ.
@@ -775,54 +775,54 @@ func RemovedAtNotNil() predicate.User {
 	return predicate.User(sql.FieldNotNull(FieldRemovedAt))
 }
 
-// RestoredAtEQ applies the EQ predicate on the "restored_at" field.
-func RestoredAtEQ(v time.Time) predicate.User {
-	return predicate.User(sql.FieldEQ(FieldRestoredAt, v))
+// ShutOutAtEQ applies the EQ predicate on the "shut_out_at" field.
+func ShutOutAtEQ(v time.Time) predicate.User {
+	return predicate.User(sql.FieldEQ(FieldShutOutAt, v))
 }
 
-// RestoredAtNEQ applies the NEQ predicate on the "restored_at" field.
-func RestoredAtNEQ(v time.Time) predicate.User {
-	return predicate.User(sql.FieldNEQ(FieldRestoredAt, v))
+// ShutOutAtNEQ applies the NEQ predicate on the "shut_out_at" field.
+func ShutOutAtNEQ(v time.Time) predicate.User {
+	return predicate.User(sql.FieldNEQ(FieldShutOutAt, v))
 }
 
-// RestoredAtIn applies the In predicate on the "restored_at" field.
-func RestoredAtIn(vs ...time.Time) predicate.User {
-	return predicate.User(sql.FieldIn(FieldRestoredAt, vs...))
+// ShutOutAtIn applies the In predicate on the "shut_out_at" field.
+func ShutOutAtIn(vs ...time.Time) predicate.User {
+	return predicate.User(sql.FieldIn(FieldShutOutAt, vs...))
 }
 
-// RestoredAtNotIn applies the NotIn predicate on the "restored_at" field.
-func RestoredAtNotIn(vs ...time.Time) predicate.User {
-	return predicate.User(sql.FieldNotIn(FieldRestoredAt, vs...))
+// ShutOutAtNotIn applies the NotIn predicate on the "shut_out_at" field.
+func ShutOutAtNotIn(vs ...time.Time) predicate.User {
+	return predicate.User(sql.FieldNotIn(FieldShutOutAt, vs...))
 }
 
-// RestoredAtGT applies the GT predicate on the "restored_at" field.
-func RestoredAtGT(v time.Time) predicate.User {
-	return predicate.User(sql.FieldGT(FieldRestoredAt, v))
+// ShutOutAtGT applies the GT predicate on the "shut_out_at" field.
+func ShutOutAtGT(v time.Time) predicate.User {
+	return predicate.User(sql.FieldGT(FieldShutOutAt, v))
 }
 
-// RestoredAtGTE applies the GTE predicate on the "restored_at" field.
-func RestoredAtGTE(v time.Time) predicate.User {
-	return predicate.User(sql.FieldGTE(FieldRestoredAt, v))
+// ShutOutAtGTE applies the GTE predicate on the "shut_out_at" field.
+func ShutOutAtGTE(v time.Time) predicate.User {
+	return predicate.User(sql.FieldGTE(FieldShutOutAt, v))
 }
 
-// RestoredAtLT applies the LT predicate on the "restored_at" field.
-func RestoredAtLT(v time.Time) predicate.User {
-	return predicate.User(sql.FieldLT(FieldRestoredAt, v))
+// ShutOutAtLT applies the LT predicate on the "shut_out_at" field.
+func ShutOutAtLT(v time.Time) predicate.User {
+	return predicate.User(sql.FieldLT(FieldShutOutAt, v))
 }
 
-// RestoredAtLTE applies the LTE predicate on the "restored_at" field.
-func RestoredAtLTE(v time.Time) predicate.User {
-	return predicate.User(sql.FieldLTE(FieldRestoredAt, v))
+// ShutOutAtLTE applies the LTE predicate on the "shut_out_at" field.
+func ShutOutAtLTE(v time.Time) predicate.User {
+	return predicate.User(sql.FieldLTE(FieldShutOutAt, v))
 }
 
-// RestoredAtIsNil applies the IsNil predicate on the "restored_at" field.
-func RestoredAtIsNil() predicate.User {
-	return predicate.User(sql.FieldIsNull(FieldRestoredAt))
+// ShutOutAtIsNil applies the IsNil predicate on the "shut_out_at" field.
+func ShutOutAtIsNil() predicate.User {
+	return predicate.User(sql.FieldIsNull(FieldShutOutAt))
 }
 
-// RestoredAtNotNil applies the NotNil predicate on the "restored_at" field.
-func RestoredAtNotNil() predicate.User {
-	return predicate.User(sql.FieldNotNull(FieldRestoredAt))
+// ShutOutAtNotNil applies the NotNil predicate on the "shut_out_at" field.
+func ShutOutAtNotNil() predicate.User {
+	return predicate.User(sql.FieldNotNull(FieldShutOutAt))
 }
 
 // CreatedAtEQ applies the EQ predicate on the "created_at" field.

@@ -4693,7 +4693,7 @@ type Total @needs(anyOf: [READ]) {
 
 "How much of a total is used."
 type TotalUse @needs(anyOf: [READ]) {
-  "The value of the key, masked. Null if the total has no key, or if the work has been erased."
+  "The value of the key, masked. Null if the total has no key."
   key: String
   "The sum, as an exact decimal. It is more than ` + "`" + `max` + "`" + ` where people have approved that."
   used: String!

@@ -547,7 +547,7 @@ type TokenPayload struct {
 
 // How much of a total is used.
 type TotalUse struct {
-	// The value of the key, masked. Null if the total has no key, or if the work has been erased.
+	// The value of the key, masked. Null if the total has no key.
 	Key *string `json:"key,omitempty"`
 	// The sum, as an exact decimal. It is more than `max` where people have approved that.
 	Used string `json:"used"`

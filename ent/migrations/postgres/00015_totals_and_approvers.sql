@@ -4,7 +4,7 @@ ALTER TABLE "permits" ADD COLUMN "charged" boolean NOT NULL DEFAULT false;
 -- modify "runs" table
 ALTER TABLE "runs" ADD COLUMN "starter_id" text NOT NULL DEFAULT '' COLLATE "C", ADD COLUMN "approval_request" json NULL;
 -- modify "users" table
-ALTER TABLE "users" ADD COLUMN "restored_at" timestamptz NULL;
+ALTER TABLE "users" ADD COLUMN "shut_out_at" timestamptz NULL;
 -- create "charges" table
 CREATE TABLE "charges" ("id" text NOT NULL COLLATE "C", "total" text NOT NULL COLLATE "C", "account" text NOT NULL COLLATE "C", "label" text NOT NULL, "number" bigint NOT NULL, "amount" text NOT NULL, "running" text NOT NULL, "run_id" text NOT NULL COLLATE "C", "permit_id" text NOT NULL COLLATE "C", "void_at" timestamptz NULL, "created_at" timestamptz NOT NULL, PRIMARY KEY ("id"));
 -- create index "one_charge_per_number" to table: "charges"

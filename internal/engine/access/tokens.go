@@ -32,8 +32,6 @@ const (
 type Tokens struct {
 	// OnRevoke, if set, ends what some tokens have left behind, in the transaction that revokes them.
 	OnRevoke func(ctx context.Context, tx *store.Tx, tokenIDs []string) error
-	// OnRemove, if set, ends what a person has left behind, in the transaction that removes them.
-	OnRemove func(ctx context.Context, tx *store.Tx, userID string) error
 
 	db      *store.Store
 	waiters *feed.Waiters

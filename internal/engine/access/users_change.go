@@ -129,11 +129,7 @@ func (t *Tokens) shutOut(ctx context.Context, tx *store.Tx, person *ent.User, wh
 	for _, row := range live {
 		revoke(tx, row, why)
 	}
-	if t.OnRemove != nil {
-		if err := t.OnRemove(ctx, tx, person.ID); err != nil {
-			return nil, err
-		}
-	}
+	person.ShutOutAt = new(tx.Now)
 	return live, t.endLeftovers(ctx, tx, person)
 }
 
@@ -143,7 +139,7 @@ func (t *Tokens) RestoreUser(ctx context.Context, id string) (*ent.User, error) 
 		if person.RemovedAt == nil {
 			return fault.New(fault.Conflict, "%s has not been removed", person.Name)
 		}
-		person.RemovedAt, person.RestoredAt = nil, new(tx.Now)
+		person.RemovedAt = nil
 		recordUser(tx, person, "user.added")
 		return nil
 	})

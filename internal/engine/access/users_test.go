@@ -226,9 +226,9 @@ func TestRemovingAPersonEndsAllThatTheyHoldOnEveryReplica(t *testing.T) {
 func TestARemovalAndWhatItEndsAreOneTransaction(t *testing.T) {
 	EachWorld(t, shop, func(t *testing.T, w *World) {
 		ada, tokens := w.Person("ada", client.TokenRoleViewer), w.Server.Engine().Tokens
-		tokens.OnRemove = func(_ context.Context, _ *store.Tx, userID string) error { return errors.New("not " + userID) }
+		tokens.OnRevoke = func(context.Context, *store.Tx, []string) error { return errors.New("not now") }
 		_, err := tokens.RemoveUser(access.AsSystem(t.Context()), ada.UserID)
-		require.EqualError(t, err, "not "+ada.UserID)
+		require.EqualError(t, err, "not now")
 		require.Equal(t, "ada VIEWER [] []", who(t, ada.Client))
 	})
 }

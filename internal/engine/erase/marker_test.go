@@ -50,6 +50,8 @@ policies:
     rules: &rules
       - {ask: action == "mail", guardian: false}
       - {allow: action != "mail"}
+    totals:
+      payments: {sum: 'action == "pay" ? 1 : 0', by: 'arguments.?memo.orValue("none")', max: 99, per: 1d}
   watching: {enforce: false, guardian: warden, actions: *actions, rules: *rules}
 `
 

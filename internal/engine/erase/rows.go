@@ -94,6 +94,7 @@ func (s *Service) finishRuns(ctx context.Context, scope store.Scope, ids []strin
 		rows(func(db *ent.Client) *ent.AttemptQuery { return db.Attempt.Query() }, theirs),
 		rows(func(db *ent.Client) *ent.ObservationQuery { return db.Observation.Query() }, theirs),
 		rows(func(db *ent.Client) *ent.ReceiptQuery { return db.Receipt.Query() }, among(entreceipt.FieldPermitID, entpermit.Table, theirs)),
+		rows(func(db *ent.Client) *ent.ChargeQuery { return db.Charge.Query() }, theirs),
 		rows(func(db *ent.Client) *ent.ModelCallQuery { return db.ModelCall.Query() }, theirs),
 		rows(func(db *ent.Client) *ent.LogChunkQuery { return db.LogChunk.Query() }, theirs),
 		rows(func(db *ent.Client) *ent.FeedEntryQuery { return db.FeedEntry.Query() }, feedentry.And(feedentry.ObjectIDIn(ids...), feedentry.StopNotNil())),

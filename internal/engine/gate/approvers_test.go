@@ -186,7 +186,6 @@ func TestAnApprovalEndsWithItsPersonsSay(t *testing.T) {
 	EachCase(t, countersigned, map[string]func(*testing.T, *World, Person){
 		"removed": remove,
 		"removed and let in again": func(t *testing.T, w *World, person Person) {
-			w.Advance(time.Second)
 			remove(t, w, person)
 			Must(w.RestoreUser(t.Context(), person.UserID))(t)
 		},

@@ -23,7 +23,7 @@ export function Totals({ factory }: { factory: string }) {
         main="Share"
         columns={{
           Total: ({ name }) => name,
-          For: ({ by, key }) => (by === null ? "everything" : (key ?? "(erased)")),
+          For: ({ key }) => key ?? "everything",
           Used: ({ used, max, per }) => `${used} of ${max} in ${per}`,
           Share: ({ used, max }) => {
             const share = used === "0" ? 0 : Math.min(Number(used) / Number(max), 1);

@@ -45,11 +45,7 @@ func Totals(totals []Total) string {
 			uses = []client.TotalUse{{Key: "(any)", Used: "0"}}
 		}
 		for _, use := range uses {
-			key := "-"
-			if total.By != "" {
-				key = cmp.Or(use.Key, "(erased)")
-			}
-			p.linef("%s\t%s\t%s\t%s\t%s\t%s\t%s", total.Name, key, use.Used, total.Max, total.Per, total.Policy, total.Factory)
+			p.linef("%s\t%s\t%s\t%s\t%s\t%s\t%s", total.Name, cmp.Or(use.Key, "-"), use.Used, total.Max, total.Per, total.Policy, total.Factory)
 		}
 	}
 	return p.String()

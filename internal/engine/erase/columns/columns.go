@@ -26,8 +26,8 @@ const (
 var Tables = map[string][]Rule{
 	"work_orders": {
 		erased("goal", func(r *ent.WorkOrder) { text(&r.Goal) }),
-		kept(identifiers, "id pause_decision_id open_replan_id seen_cause_id"),
-		kept(names, "factory erased_by"), kept(codes, "status autonomy"), kept(digests, "chain_link"), kept(figures, "budget"),
+		kept(identifiers, "id pause_decision_id open_replan_id seen_cause_id orderer_id"),
+		kept(names, "factory ordered_by erased_by"), kept(codes, "status autonomy"), kept(digests, "chain_link"), kept(figures, "budget"),
 	},
 	"items": {
 		erased("title", func(r *ent.Item) { text(&r.Title) }),
@@ -68,9 +68,9 @@ var Tables = map[string][]Rule{
 		erased("held_proposal", func(r *ent.Run) { proposal(r.HeldProposal) }),
 		erased("artifacts", func(r *ent.Run) { artifacts(&r.Artifacts) }),
 		erased("stop", func(r *ent.Run) { stop(r.Stop) }),
-		kept(identifiers, "id order_id piece_id card_id job_id observation_id lineage open_claim_id holder_id"),
-		kept(names, "factory station policy notes queue served last_queue worker erased_by"), kept(codes, "kind status failure_code"),
-		kept(digests, "chain_link observation_digest credential_hash"), kept(figures, "log earlier_usage"),
+		kept(identifiers, "id order_id piece_id card_id job_id observation_id lineage open_claim_id holder_id starter_id"),
+		kept(names, "factory station policy notes queue served last_queue worker approval_request erased_by"), kept(codes, "kind status failure_code"),
+		kept(digests, "chain_link observation_digest credential_hash"), kept(figures, "log earlier_usage spending"),
 	},
 	"log_chunks": {
 		erased("text", logChunk),
@@ -95,6 +95,10 @@ var Tables = map[string][]Rule{
 		kept(identifiers, "id order_id piece_id run_id attempt_id grant_id observation_id claimant_id statement_id"),
 		kept(names, "factory service approved_by claimant_name"), kept(digests, "action_digest once_digest policy_digest claimant_hash"),
 		kept(codes, "effect prompt_answer status executor_says service_says outcome"),
+	},
+	"charges": {
+		erased("label", func(r *ent.Charge) { text(&r.Label) }),
+		kept(identifiers, "id run_id permit_id"), kept(digests, "total account"), kept(figures, "amount running"),
 	},
 	"receipts": {
 		erased("result", func(r *ent.Receipt) { value(&r.Result) }),
@@ -133,7 +137,7 @@ var Tables = map[string][]Rule{
 	},
 	"inbox_entries": {
 		erased("summary", func(r *ent.InboxEntry) { text(&r.Summary) }),
-		kept(identifiers, "id subject_id order_id piece_id card_id run_id decision_id"), kept(names, "factory"), kept(codes, "kind"),
+		kept(identifiers, "id subject_id order_id piece_id card_id run_id decision_id"), kept(names, "factory"), kept(codes, "kind"), kept(digests, "group_key"),
 	},
 	"feed_entries": {
 		erased("stop", func(r *ent.FeedEntry) { stop(r.Stop) }),
@@ -147,11 +151,13 @@ var Tables = map[string][]Rule{
 	},
 	"factories": {
 		{Columns: []string{"holds"}}, // Only some of them quote the work, so holds.go in package erase picks those.
-		kept(identifiers, "id version_id"), kept(names, "name"), kept(digests, "chain_link"),
+		kept(identifiers, "id version_id"), kept(names, "name"), kept(digests, "chain_link"), kept(figures, "cap_hold"),
 	},
 
+	"all_pauses":       {kept(notWork, "id author")},
 	"deliveries":       {kept(identifiers, "id entry_id"), kept(names, "receiver"), kept("Andon's own words about a receiver", "failure")},
 	"events":           {kept(signed, "id subject type jws")},
+	"factory_totals":   {kept(identifiers, "id"), kept(figures, "spending")},
 	"factory_versions": {kept(notWork, "id factory definition instruction_versions author")},
 	"gauges":           {kept(notWork, "id")},
 	"idempotency_keys": {kept(digests, "id request_digest"), kept(identifiers, "result")},
@@ -159,6 +165,7 @@ var Tables = map[string][]Rule{
 	"order_totals":     {kept(identifiers, "id"), kept(figures, "spent")},
 	"public_keys":      {kept(notWork, "id ed25519")},
 	"sessions":         {kept(notWork, "id hash token_hash")},
-	"tokens":           {kept(notWork, "id chain_link name role hash factories")},
+	"tokens":           {kept(notWork, "id chain_link name role hash factories user_id max_role max_factories sign_in")},
+	"users":            {kept(notWork, "id chain_link name name_key role groups factories email issuer issuer_subject")},
 	"workers":          {kept(notWork, "id factory queue token_id name")},
 }

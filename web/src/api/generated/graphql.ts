@@ -1312,7 +1312,7 @@ export type TotalsQueryVariables = Exact<{
 }>;
 
 
-export type TotalsQuery = { factory: { totals: Array<{ policy: string, name: string, max: string, per: string, by: string | null, uses: Array<{ key: string | null, used: string }> }> } | null };
+export type TotalsQuery = { factory: { totals: Array<{ policy: string, name: string, max: string, per: string, uses: Array<{ key: string | null, used: string }> }> } | null };
 
 export type GrantFragment = { id: string, policy: string, description: string, status: GrantStatus, uses: number, maxUses: number | null, expiresAt: string, grantedBy: string, revokedBy: string | null, run: { id: string } | null, workOrder: { id: string } | null };
 
@@ -3961,7 +3961,6 @@ export const TotalsDocument = /*#__PURE__*/ new TypedDocumentString(`
       name
       max
       per
-      by
       uses {
         key
         used
