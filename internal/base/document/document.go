@@ -43,6 +43,8 @@ type Document struct {
 	name   string
 	text   string
 	isJSON bool
+	// fresh is false for a stored file, whose author cannot be asked.
+	fresh bool
 	// tree is the document node, which holds the root and the comments around it.
 	tree *yaml.Node
 	root *Value
@@ -66,10 +68,13 @@ type Document struct {
 // A value that has probably lost what its author meant, as in "title: Fix issue #123", is a fault when it is read.
 func Read(name string, source []byte, maxBytes int) (*Document, error) {
 	d, err := ReadStored(name, source, maxBytes)
-	if err == nil && !d.isJSON {
+	if err != nil {
+		return nil, err
+	}
+	if d.fresh = true; !d.isJSON {
 		d.doubts = findDoubts(d.yamlText(), d.tree)
 	}
-	return d, err
+	return d, nil
 }
 
 // ReadStored is [Read] for a file that was accepted before, whose author cannot be asked. It doubts

@@ -139,7 +139,7 @@ func (v *Value) FieldsIgnoring(ignored func(key string) bool, keys ...string) Fi
 			break
 		}
 		entry.KeyFaultf("unknown key %.80q%s", entry.key, Suggest(entry.key, keys))
-		if meant, ok := nearest(entry.key, keys); ok && fields.values[meant] == nil {
+		if meant, ok := Nearest(entry.key, keys); ok && fields.values[meant] == nil {
 			fields.values[meant] = &Value{doc: v.doc, parent: v, key: meant, faulty: true}
 		}
 	}

@@ -14,7 +14,7 @@ const maxListed = 24
 // Suggest returns the end of a message about a word that is not valid: the nearest valid
 // one, as in `; did you mean "review"?`, or else the valid ones. It returns "" if there are none.
 func Suggest(word string, valid []string) string {
-	if meant, ok := nearest(word, valid); ok {
+	if meant, ok := Nearest(word, valid); ok {
 		return fmt.Sprintf("; did you mean %.128q?", meant)
 	}
 	switch {
@@ -27,8 +27,8 @@ func Suggest(word string, valid []string) string {
 	}
 }
 
-// nearest returns the first valid word at the least edit distance, if a slip could explain it.
-func nearest(word string, valid []string) (string, bool) {
+// Nearest returns the first valid word at the least edit distance, if a slip could explain it.
+func Nearest(word string, valid []string) (string, bool) {
 	if len(word) > maxLabelLength {
 		return "", false
 	}

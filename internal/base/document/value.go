@@ -103,6 +103,13 @@ func (v *Value) Faultf(format string, args ...any) {
 	v.faulty = true
 }
 
+// Doubtf is [Value.Faultf] for what is valid, and was probably not meant. A stored file has no such fault.
+func (v *Value) Doubtf(format string, args ...any) {
+	if v.doc.fresh {
+		v.Faultf(format, args...)
+	}
+}
+
 // KeyFaultf records a fault at the value's key. The value can still be read.
 func (v *Value) KeyFaultf(format string, args ...any) { v.report(v.heading(), format, args...) }
 

@@ -6,8 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"strings"
 
 	"cel.dev/cel-go/cel"
+	"cel.dev/cel-go/common/ast"
 	"cel.dev/cel-go/common/types"
 	"cel.dev/cel-go/common/types/ref"
 	"cel.dev/cel-go/interpreter"
@@ -18,6 +20,7 @@ import (
 type Expression struct {
 	// Text is the normal form, which white space, comments and quoting do not change.
 	Text    string
+	tree    ast.Expr
 	result  *cel.Type
 	program func() (cel.Program, error)
 }
@@ -95,6 +98,9 @@ func (e *Expression) evaluate(scope Scope) (ref.Val, error) {
 	result, _, err := program.Eval(scope)
 	if stop, ok := errors.AsType[interpreter.EvalCancelledError](err); ok && stop.Cause == interpreter.CostLimitExceeded {
 		return nil, errors.New("it takes too much work to evaluate; simplify it, or give it less data")
+	}
+	if err != nil && strings.HasPrefix(err.Error(), "no such overload") {
+		return nil, fmt.Errorf("%w: a value has the wrong type, such as a number in a string", err)
 	}
 	return result, err
 }

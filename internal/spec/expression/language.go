@@ -96,7 +96,7 @@ func (l *Language) compile(text string) (*Expression, error) {
 		return nil, err
 	}
 	program := sync.OnceValues(func() (cel.Program, error) { return l.env.Program(checked, cel.CostLimit(maxCost)) })
-	return &Expression{Text: normal, result: checked.OutputType(), program: program}, nil
+	return &Expression{Text: normal, tree: checked.NativeRep().Expr(), result: checked.OutputType(), program: program}, nil
 }
 
 // explain adds the nearest valid name to the compiler's words for an unknown one.

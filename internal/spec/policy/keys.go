@@ -74,6 +74,7 @@ func (p *Policy) keys(agent keys.Type[string]) keys.Table {
 		keys.Field("abandonAfter", &p.AbandonAfter, keys.Duration.Default(DefaultAbandonAfter).Spelled("24h"),
 			"How long a [run with no card](recovery.md#runs-with-no-card) may go without a request before it ends.").OmitDefault(),
 		{Read: p.requireFinish},
+		{Read: p.refuseMisspelt},
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/andon/andon/internal/base/document"
 	"github.com/andon/andon/internal/spec/policy"
 )
 
@@ -38,16 +39,30 @@ func TestATotalCountsEachAmountAsTheDecimalThatWasMeant(t *testing.T) {
 func TestAFaultyTotalOrQuorumIsNamed(t *testing.T) {
 	t.Parallel()
 	for source, want := range map[string]string{
-		`totals: {t: {sum: 1, max: 5}}`:                        "per",
-		`totals: {t: {sum: 1, per: 1h}}`:                       "max",
-		`totals: {t: {sum: 1, max: -5, per: 1h}}`:              "cannot be negative",
-		`totals: {t: {sum: 1, max: "1,000", per: 1h}}`:         "plain decimal",
-		`totals: {t: {sum: 'action == "a"', max: 5, per: 1h}}`: "must give a number",
-		`rules: [{allow: true, approvals: 2}]`:                 `only an "ask" rule has approvers`,
-		`rules: [{deny: true, group: finance}]`:                `only an "ask" rule has approvers`,
-		`rules: [{ask: true, approvals: 0}]`:                   "approvals",
+		`totals: {t: {sum: 1, max: 5}}`:                                                           "per",
+		`totals: {t: {sum: 1, per: 1h}}`:                                                          "max",
+		`totals: {t: {sum: 1, max: -5, per: 1h}}`:                                                 "cannot be negative",
+		`totals: {t: {sum: 1, max: "1,000", per: 1h}}`:                                            "plain decimal",
+		`totals: {t: {sum: 'action == "a"', max: 5, per: 1h}}`:                                    "must give a number",
+		`rules: [{allow: true, approvals: 2}]`:                                                    `only an "ask" rule has approvers`,
+		`rules: [{deny: true, group: finance}]`:                                                   `only an "ask" rule has approvers`,
+		`{actions: {refund: }, totals: {t: {sum: 'action == "refnd" ? 1 : 0', max: 5, per: 1h}}}`: `no action "refnd"; did you mean "refund"?`,
+		`{actions: {refund: }, rules: [{ask: '"Refund" == action'}]}`:                             `did you mean "refund"?`,
+		`{actions: {pay: , wire: }, rules: [{deny: 'action in ["pay", "wirre"]'}]}`:               `did you mean "wire"?`,
+		`rules: [{ask: true, approvals: 0}]`:                                                      "approvals",
 	} {
 		_, err := read(t, source)
 		require.ErrorContains(t, err, want, source)
 	}
+}
+
+func TestARuleMayNameAnUnlistedActionUnlessThatIsALikelySlip(t *testing.T) {
+	t.Parallel()
+	valid(t, `{actions: {refund: }, rules: [{ask: action == "deploy"}, {allow: action == "refnd"}]}`)
+	valid(t, `{actions: {refund: , "*": }, rules: [{ask: action == "refunds"}]}`)
+
+	stored, err := document.ReadStored("the policy", []byte(`{actions: {refund: }, rules: [{ask: action == "refnd"}]}`), 0)
+	require.NoError(t, err)
+	policy.Read(stored.Root(), (*document.Value).Text)
+	require.NoError(t, stored.Err(), "what was accepted before still opens")
 }
