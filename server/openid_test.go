@@ -16,6 +16,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/andon/andon/client"
+	"github.com/andon/andon/ent/event"
 	"github.com/andon/andon/internal/base/fault"
 	"github.com/andon/andon/internal/engine/openid/openidtest"
 	"github.com/andon/andon/internal/storage/invariant"
@@ -144,6 +145,59 @@ func TestEachSignInTakesItsRoleFromTheProvidersGroupsAndDoesNotLast(t *testing.T
 	})
 }
 
+func TestTheChainOfADroppedPersonsTokenEndsWithItsRevocation(t *testing.T) {
+	Each(t, func(t *testing.T, backend Backend) {
+		m := newTeam(t, backend)
+		made := m.as(m.signIn(openidtest.Account("ada", "admins")), `mutation { tokenCreate(input: {name: "box", role: WORKER}) { token { id makerId } } }`)
+		m.requireRefused(m.signIn(openidtest.Account("ada")), http.StatusForbidden, "is in no group")
+		for _, field := range []string{"id", "makerId"} {
+			events := m.Server.Engine().Store.Read.Event.Query().Where(event.Subject(gjson.Get(made.body, "data.tokenCreate.token."+field).Str))
+			require.Equal(t, []string{"token.created", "token.revoked"}, events.Order(event.BySeq()).Select(event.FieldType).StringsX(t.Context()))
+		}
+	})
+}
+
+func TestAnOrderThatIsResentAfterANewSignInIsPlacedOnce(t *testing.T) {
+	Each(t, func(t *testing.T, backend Backend) {
+		m := newTeam(t, backend)
+		orderAs := func(name string) string {
+			got := m.as(m.signIn(openidtest.Account(name, "admins")), `mutation { workOrderCreate(input: {
+				factory: "shop", goal: "Ship", idempotencyKey: "release-1", items: [{key: "a", title: "a", intake: "docs/write"}]}) { workOrder { id } } }`)
+			require.Empty(t, got.code, got.body)
+			return got.body
+		}
+		first := orderAs("ada")
+		m.Advance(24 * time.Hour)
+		require.Equal(t, first, orderAs("ada"))
+		require.NotEqual(t, first, orderAs("bob"))
+	})
+}
+
+func TestACookieWithNoOriginCannotEndItsSignIn(t *testing.T) {
+	Each(t, func(t *testing.T, backend Backend) {
+		m := newTeam(t, backend)
+		ada := m.signIn(openidtest.Account("ada", "admins"))
+		for _, route := range []string{"DELETE /session", "POST /session/logout"} {
+			call{route: route, header: http.Header{"Cookie": {ada.cookie}}}.to(t, m.Server).require(t, http.StatusForbidden, "FORBIDDEN", route)
+		}
+		require.Contains(t, m.who(ada), "OWNER")
+	})
+}
+
+func TestANewcomerWhoseAddressCannotBeTheirNameIsToldWhatToAskFor(t *testing.T) {
+	Each(t, func(t *testing.T, backend Backend) {
+		m := newTeam(t, backend)
+		m.signIn(openidtest.Account("ada", "admins"))
+		m.signIn(openidtest.Account("ada", "admins").With("email", "lovelace@example.com"))
+		for _, name := range []string{"r&d", "ada"} {
+			newcomer := openidtest.Account(name, "everyone").With("sub", "new "+name)
+			m.requireRefused(m.signIn(newcomer), http.StatusForbidden, "an owner can add you under another")
+			added := Must(m.AddUser(t.Context(), client.UserAddInput{Name: fmt.Sprint("new ", len(m.users())), Role: client.TokenRoleViewer, Email: name + "@example.com"}))(t)
+			require.Contains(t, m.who(m.signIn(newcomer)), added.User.Name)
+		}
+	})
+}
+
 func TestASignInThatOneReplicaBeganIsFinishedByAnotherAndOnlyOnce(t *testing.T) {
 	t.Parallel()
 	m := newTeam(t, Postgres)
@@ -206,6 +260,10 @@ func TestAProviderThatIsDownOrAnotherHoldsUpOnlyThoseWhoSignIn(t *testing.T) {
 	misled, _ := m.Replica()
 	m.requireRefused(m.open(misled.URL+"/session/oidc", ""), http.StatusUnauthorized, "the provider says that its issuer is")
 
+	for _, endpoint := range []string{"/token", "/keys"} {
+		m.provider.DownAt(endpoint)
+		m.requireRefused(m.signIn(openidtest.Account("bob", "admins")), http.StatusServiceUnavailable, "is not answering")
+	}
 	m.provider.Down()
 	m.requireRefused(m.open(callback, cookie), http.StatusServiceUnavailable, "is not answering")
 	later, owner := m.Replica()

@@ -187,20 +187,11 @@ func confirmRemoval(ctx context.Context, c call, user client.User) error {
 		return errors.New("nobody was removed; to go ahead, run this again with --yes")
 	}
 	c.progress("Remove them? [y/N] ")
-	answered := make(chan string, 1)
-	go func() {
-		answer, _ := bufio.NewReader(os.Stdin).ReadString('\n') // No answer is a no.
-		answered <- strings.ToLower(strings.TrimSpace(answer))
-	}()
-	select {
-	case answer := <-answered:
-		if answer != "y" && answer != "yes" {
-			return errors.New("nobody was removed")
-		}
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
+	answer, err := readLine(ctx, bufio.NewScanner(os.Stdin))
+	if err == nil && !strings.EqualFold(answer, "y") && !strings.EqualFold(answer, "yes") {
+		return errors.New("nobody was removed")
 	}
+	return err
 }
 
 func userRestoreCommand() *cobra.Command {

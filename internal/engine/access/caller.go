@@ -157,13 +157,17 @@ func (c Caller) Require(operation string, anyOf ...Ability) error {
 		return nil
 	}
 	if c.readOnly {
-		return fault.New(fault.Forbidden, "without an Origin header a cookie can only read; for %s, send a bearer token", operation)
+		return errReadOnly(operation)
 	}
 	holders := make([]string, len(anyOf))
 	for i, ability := range anyOf {
 		holders[i] = holdersByAbility[ability]
 	}
 	return fault.New(fault.Forbidden, "%s needs %s", operation, strings.Join(holders, ", or "))
+}
+
+func errReadOnly(operation string) error {
+	return fault.New(fault.Forbidden, "without an Origin header a cookie can only read; for %s, send a bearer token", operation)
 }
 
 // Reaches reports whether the factory is within the caller's limits. Treat an object beyond

@@ -26,7 +26,11 @@ func NewIdempotencyKey[T any](ctx context.Context, operation, key string, reques
 
 func keyID(ctx context.Context, operation, key string) string {
 	caller := From(ctx)
-	return evidence.DigestJSON([]string{caller.TokenID, caller.RunID, operation, key})
+	holder := caller.TokenID
+	if caller.signedIn { // Each sign-in is a new token, and a key must outlast it.
+		holder = caller.UserID
+	}
+	return evidence.DigestJSON([]string{holder, caller.RunID, operation, key})
 }
 
 // IdempotentResults returns what the caller's key made in any of the operations. It waits for a request that is committing.

@@ -64,6 +64,9 @@ func (t *Tokens) FinishLogin(ctx context.Context, code, verifier string) (issued
 // Unlike a revocation, it leaves the tokens and standing grants that the person made.
 func (t *Tokens) SignOut(ctx context.Context) error {
 	caller := From(ctx)
+	if caller.readOnly {
+		return errReadOnly("signing out")
+	}
 	if !caller.signedIn {
 		return nil
 	}

@@ -46,6 +46,7 @@ func (t *Tokens) SignIn(ctx context.Context, identity Identity, challenge string
 	}
 	var refusal error // It comes after the commit, which ends what the person held.
 	err = t.db.Update(AsSystem(ctx), func(ctx context.Context, tx *store.Tx) error {
+		refusal = nil
 		if err := LockTokens(ctx, tx); err != nil {
 			return err
 		}
@@ -56,7 +57,7 @@ func (t *Tokens) SignIn(ctx context.Context, identity Identity, challenge string
 			return fault.New(fault.Unauthenticated, "this sign-in's code has been used already; sign in again")
 		}
 		person, err := t.admit(ctx, tx, identity)
-		if refusal = nil; err != nil {
+		if err != nil {
 			return err
 		} else if person == nil {
 			refusal = fault.New(fault.Forbidden, "%s is in no group that this server admits, and no owner has added that address; ask an owner", identity.Email)
@@ -145,5 +146,10 @@ func addFromProvider(ctx context.Context, tx *store.Tx, identity Identity) (*ent
 		Name: identity.Email, Email: identity.Email, Issuer: identity.Issuer, IssuerSubject: identity.Subject,
 		Role: identity.Role, Groups: identity.Groups, Factories: identity.Factories, FromProvider: true,
 	}
-	return person, addUser(ctx, tx, person)
+	err := addUser(ctx, tx, person)
+	if fault.Is(err, fault.InvalidInput) || fault.Is(err, fault.Conflict) {
+		return nil, fault.New(fault.Forbidden, "you cannot be added with your address as your name (%v); "+
+			"an owner can add you under another with: andon user add NAME --role ROLE --email ADDRESS --no-token", err)
+	}
+	return person, err
 }

@@ -67,7 +67,7 @@ func (t *Tokens) changed(ctx context.Context, tx *store.Tx, before, person *ent.
 		return nil
 	}
 	recordUser(tx, person, "user.changed")
-	live, err := store.All(ctx, tx, liveTokens(tx.Client, tx.Now).Where(token.UserID(person.ID)))
+	live, err := heldBy(ctx, tx, person)
 	if err != nil {
 		return err
 	}
@@ -86,6 +86,12 @@ func (t *Tokens) changed(ctx context.Context, tx *store.Tx, before, person *ent.
 		return t.endLeftovers(ctx, tx, person)
 	}
 	return nil
+}
+
+// heldBy loads a person's live tokens, less those that the transaction has revoked.
+func heldBy(ctx context.Context, tx *store.Tx, person *ent.User) ([]*ent.Token, error) {
+	rows, err := store.All(ctx, tx, liveTokens(tx.Client, tx.Now).Where(token.UserID(person.ID)))
+	return slices.DeleteFunc(rows, func(row *ent.Token) bool { return !stands(row, tx.Now) }), err
 }
 
 // endLeftovers ends what was left behind by any token that a person has had. A standing grant outlasts a sign-in.
@@ -122,7 +128,7 @@ func (t *Tokens) RemoveUser(ctx context.Context, id string) (done Removal, err e
 
 // shutOut ends all that a person holds.
 func (t *Tokens) shutOut(ctx context.Context, tx *store.Tx, person *ent.User, why store.Data) ([]*ent.Token, error) {
-	live, err := store.All(ctx, tx, liveTokens(tx.Client, tx.Now).Where(token.UserID(person.ID)))
+	live, err := heldBy(ctx, tx, person)
 	if err != nil {
 		return nil, err
 	}
@@ -139,7 +145,8 @@ func (t *Tokens) RestoreUser(ctx context.Context, id string) (*ent.User, error) 
 		if person.RemovedAt == nil {
 			return fault.New(fault.Conflict, "%s has not been removed", person.Name)
 		}
-		person.RemovedAt = nil
+		// An approval that was under way at their removal may bear a later time than it.
+		person.RemovedAt, person.ShutOutAt = nil, new(tx.Now)
 		recordUser(tx, person, "user.added")
 		return nil
 	})

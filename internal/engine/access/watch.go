@@ -74,7 +74,8 @@ func (t *Tokens) awaitEnd(ctx context.Context, caller Caller, woken <-chan struc
 	}
 }
 
-// revocations is a recent count of the revoked tokens, which only ever grows.
+// revocations is a recent count of the revoked tokens that are nobody's, which only ever grows.
+// People's are left out, since each sign-in adds one.
 type revocations struct {
 	mu      sync.Mutex
 	count   int
@@ -86,7 +87,7 @@ func (t *Tokens) countRevoked(ctx context.Context) (int, error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if now := time.Now(); now.Sub(r.counted) >= recountEvery {
-		count, err := t.db.Read.Token.Query().Where(token.RevokedAtNotNil()).Count(ctx)
+		count, err := t.db.Read.Token.Query().Where(token.UserID(""), token.RevokedAtNotNil()).Count(ctx)
 		if err != nil {
 			return 0, err
 		}

@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/andon/andon/client"
+	"github.com/andon/andon/internal/engine/access"
 	"github.com/andon/andon/internal/storage/evidence/chain"
 	. "github.com/andon/andon/internal/test/servertest"
 )
@@ -217,6 +218,23 @@ func TestRemovingSomeoneEndsAnApprovalThatNeededNoQuorum(t *testing.T) {
 		require.Equal(t, "RUNNING", a.approvedBy(ada.Client))
 		Must(w.RemoveUser(t.Context(), ada.UserID))(t)
 		require.Contains(t, a.attached().begin("note").StopContext.Message, "What ada approved earlier has not been carried out.")
+	})
+}
+
+func TestAnApprovalThatRacedItsPersonsRemovalDoesNotComeBackWithThem(t *testing.T) {
+	EachWorld(t, countersigned, func(t *testing.T, w *World) {
+		engine, ada, a := w.Server.Engine(), operator(w, "ada"), start(t, w, "open").heldFor("note")
+		underWay := access.With(t.Context(), Must(engine.Tokens.Authenticate(t.Context(), ada.Secret))(t))
+		Must(w.RemoveUser(t.Context(), ada.UserID))(t)
+		w.Advance(time.Millisecond)
+		Must(engine.Recovery.Approve(underWay, a.runID, a.shown().HeldProposal.ActionDigest, ""))(t)
+		w.Advance(time.Minute)
+		Must(w.RestoreUser(t.Context(), ada.UserID))(t)
+		is(t, "APPROVAL_REQUIRED", a.attached().begin("note"))
+
+		w.Advance(time.Second)
+		require.Equal(t, "RUNNING", a.approvedBy(w.WithToken(Must(w.CreateUserToken(t.Context(), ada.UserID))(t).Secret)))
+		a.attached().do("note", "SUCCEEDED")
 	})
 }
 

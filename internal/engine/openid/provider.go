@@ -110,7 +110,8 @@ func (p *Provider) Finish(ctx context.Context, flow Flow, answer url.Values) (no
 func (p *Provider) verify(ctx context.Context, provider *oidc.Provider, tokens *oauth2.Token, flow Flow) (*oidc.IDToken, error) {
 	raw, _ := tokens.Extra("id_token").(string)
 	idToken, err := provider.VerifierContext(ctx, &oidc.Config{SkipIssuerCheck: true, SkipClientIDCheck: true}).Verify(ctx, raw)
-	if _, unreachable := errors.AsType[*url.Error](err); unreachable {
+	// The library keeps only the words of its failure to fetch the keys.
+	if err != nil && strings.HasPrefix(err.Error(), "failed to verify signature: fetching keys") {
 		return nil, p.down(ctx, err)
 	} else if err != nil {
 		return nil, refusef("the provider's ID token is not valid: %.200s", strings.TrimPrefix(err.Error(), "oidc: "))

@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"net/url"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -57,7 +58,8 @@ type Provider struct {
 	*httptest.Server
 	t          testing.TB
 	key, other *ecdsa.PrivateKey
-	down       atomic.Bool
+	// down is the start of the paths at which it is down, or nil.
+	down atomic.Pointer[string]
 
 	mu     sync.Mutex
 	grants map[string]*grant
@@ -86,7 +88,7 @@ func Start(t testing.TB) *Provider {
 	mux.HandleFunc("POST /token", p.exchange)
 	mux.HandleFunc("GET /userinfo", p.describe)
 	p.Server = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if p.down.Load() {
+		if down := p.down.Load(); down != nil && strings.HasPrefix(r.URL.Path, *down) {
 			panic(http.ErrAbortHandler)
 		}
 		mux.ServeHTTP(w, r)
@@ -96,7 +98,10 @@ func Start(t testing.TB) *Provider {
 }
 
 // Down has the provider drop every connection. It keeps its port, which another test's server could otherwise take.
-func (p *Provider) Down() { p.down.Store(true) }
+func (p *Provider) Down() { p.DownAt("/") }
+
+// DownAt is [Provider.Down] for one endpoint: "/token", "/keys" or "/userinfo".
+func (p *Provider) DownAt(path string) { p.down.Store(&path) }
 
 func newKey(t testing.TB) *ecdsa.PrivateKey {
 	t.Helper()
