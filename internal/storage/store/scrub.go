@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"encoding/binary"
@@ -105,11 +106,11 @@ func (s *Store) setInts(ctx context.Context, values map[SharedInt]int64) error {
 
 // scrub wipes some pages, and returns the one after them, or 0 if they were the last.
 func (s *Store) scrub(ctx context.Context, from, most int64) (next int64, err error) {
-	var version, pages int64
-	if err := s.backend.reader.QueryRowContext(ctx, "SELECT * FROM pragma_user_version, pragma_page_count").Scan(&version, &pages); err != nil {
+	pages, err := wipeablePages(ctx, s.backend.reader)
+	if err != nil {
 		return 0, fmt.Errorf("scrub: %w", err)
 	}
-	if version < zeroingVersion || pages >= maxScrubPages {
+	if pages == 0 {
 		if err := s.rebuild(ctx); err != nil {
 			return 0, fmt.Errorf("rebuild the database, which takes free space of twice its size: %w", err)
 		}
@@ -124,6 +125,17 @@ func (s *Store) scrub(ctx context.Context, from, most int64) (next int64, err er
 		next = 0
 	}
 	return next, s.emptyLog(ctx)
+}
+
+// wipeablePages counts the database's pages, or returns 0 if it must be rebuilt instead. A page's first byte
+// tells a b-tree page from any other only below maxScrubPages, and without the pointer maps of auto_vacuum.
+func wipeablePages(ctx context.Context, db rowReader) (int64, error) {
+	var version, autoVacuum, pages int64
+	err := db.QueryRowContext(ctx, "SELECT * FROM pragma_user_version, pragma_auto_vacuum, pragma_page_count").Scan(&version, &autoVacuum, &pages)
+	if err != nil || version < zeroingVersion || autoVacuum != 0 || pages >= maxScrubPages {
+		return 0, err
+	}
+	return pages, nil
 }
 
 func (s *Store) rebuild(ctx context.Context) error {
@@ -149,8 +161,12 @@ func (s *Store) wipePages(ctx context.Context, first int64) error {
 		return nil
 	}
 	return s.Update(ctx, func(ctx context.Context, tx *Tx) error {
+		// Only what is read under the write lock is written, since the database may have changed meanwhile.
+		if pages, err := wipeablePages(ctx, tx.sql); pages == 0 {
+			return cmp.Or(err, errors.New("the database has changed so that it must be rebuilt"))
+		}
 		for _, number := range dirty {
-			page, err := wipedPage(ctx, tx.sql, number) // It may have changed since.
+			page, err := wipedPage(ctx, tx.sql, number)
 			if page != nil {
 				_, err = tx.sql.ExecContext(ctx, "UPDATE sqlite_dbpage SET data = ? WHERE pgno = ?", page, number)
 			}

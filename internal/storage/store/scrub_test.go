@@ -47,6 +47,7 @@ func churned(t *testing.T) (s *store.Store, path string) {
 	path = filepath.Join(t.TempDir(), "andon.db")
 	s = open(t, store.Config{SQLitePath: path})
 	execute(t, s, "CREATE TABLE texts (id integer PRIMARY KEY, text text, padding text)")
+	execute(t, s, "CREATE INDEX by_text ON texts (text)")
 	require.NoError(t, churn(t.Context(), s, 0, 3000))
 	execute(t, s, "UPDATE texts SET text = '' WHERE id % 2 = 0")
 	return s, path
@@ -129,6 +130,23 @@ func TestAScrubRemovesWhatAnEarlierReleaseFreed(t *testing.T) {
 	require.Zero(t, copiesIn(t, path))
 	require.Equal(t, keptWord, scalar(t, s, "SELECT text FROM texts"))
 	require.Equal(t, "1", scalar(t, s, "PRAGMA user_version"), "it is rebuilt only once")
+}
+
+// Its pointer maps are pages that begin with the same bytes as b-tree pages do.
+func TestAScrubDamagesNoDatabaseThatItsOwnerHasSetToShrink(t *testing.T) {
+	t.Parallel()
+	s, path := churned(t)
+	require.NoError(t, store.AmendSQLite(path, func(db *sql.DB) error {
+		_, err := db.ExecContext(t.Context(), "PRAGMA auto_vacuum = INCREMENTAL; VACUUM")
+		return err
+	}))
+	require.NoError(t, churn(t.Context(), s, 3000, 3000))
+	execute(t, s, "DELETE FROM texts WHERE id % 2 = 0 OR id < 2500")
+
+	require.NoError(t, s.Scrub(t.Context()))
+	require.Equal(t, "ok", scalar(t, s, "PRAGMA integrity_check"))
+	require.Equal(t, "1750", scalar(t, s, "SELECT count(*) FROM texts"))
+	require.Zero(t, copiesIn(t, path))
 }
 
 func TestAScrubWaitsForAReaderOfTheLogAndLetsWritersGoOn(t *testing.T) {
