@@ -53,7 +53,11 @@ func Each(ctx context.Context, api *client.Client, entries []client.InboxEntry, 
 
 // WhyNot says why an entry does not offer an action.
 func WhyNot(entry client.InboxEntry, action Action) string {
-	if action == Approve && Repeats(entry) {
+	switch run := pausedRun(entry); {
+	case run == nil || action != Approve:
+	case run.Approvers != nil && run.Approvers.Refusal != "":
+		return run.Approvers.Refusal
+	case Repeats(entry):
 		return "it may have been done before, so it can only be approved alone"
 	}
 	return "that choice is not open to you for this one"

@@ -3,9 +3,8 @@ package settle_test
 import (
 	"encoding/json"
 	"fmt"
-	"net/http"
-	"net/http/httptest"
 	"os"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -29,7 +28,12 @@ func pay(amount int) client.Action {
 
 func inbox(t *testing.T, w *World) []client.InboxEntry {
 	t.Helper()
-	return Must(client.Collect(w.Inbox(t.Context(), client.InboxFilter{})))(t)
+	return shownTo(t, w.Client)
+}
+
+func shownTo(t *testing.T, api *client.Client) []client.InboxEntry {
+	t.Helper()
+	return Must(client.Collect(api.Inbox(t.Context(), client.InboxFilter{})))(t)
 }
 
 func outcomes(results []settle.Result) (all []settle.Outcome) {
@@ -77,27 +81,65 @@ func TestEachDecisionGetsTheChoiceAndItsGuidance(t *testing.T) {
 	})
 }
 
-func TestOnlyWhatIsOpenAndNoRepeatIsApprovedAndTheRunSaysIfItStillWaits(t *testing.T) {
-	t.Parallel()
-	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
-		w.Header().Set("Content-Type", "application/json")
-		fmt.Fprint(w, `{"data":{"runApprove":{"run":{"status":"PAUSED","stopContext":{"id":"stop_1"}}}}}`)
-	}))
-	t.Cleanup(server.Close)
-	entry := func(change func(*client.InboxRun)) client.InboxEntry {
-		run := client.InboxRun{
-			StopContext: &client.StopContext{ID: "stop_1"}, HeldProposal: &client.Proposal{ActionDigest: "d"},
-			OpenRecoveries: []client.Recovery{client.RecoveryApprove, client.RecoveryDecline},
+func TestAGroupThatNeedsTwoPeopleWaitsForTheSecondAndCountsNobodyTwice(t *testing.T) {
+	EachWorld(t, strings.Replace(shop, `ask: "true"`, `ask: "true", approvals: 2`, 1), func(t *testing.T, w *World) {
+		w.Place("a w/pay", "b w/pay")
+		runs := []*Held{w.Claim("payer"), w.Claim("payer")}
+		for i, run := range runs {
+			run.Begin(pay(i))
 		}
-		change(&run)
-		return client.InboxEntry{Kind: client.InboxKindPausedRun, Run: &run}
-	}
+		ada, bo := w.Person("ada", client.TokenRoleOperator).Client, w.Person("bo", client.TokenRoleOperator).Client
+		shown := shownTo(t, ada)
+		require.Equal(t, 2, shown[0].GroupSize)
+		require.Equal(t, []settle.Outcome{settle.Waiting, settle.Waiting}, outcomes(settle.Each(t.Context(), ada, shown, approve)))
+		require.Equal(t, []settle.Outcome{settle.Refused, settle.Refused}, outcomes(settle.Each(t.Context(), ada, shown, approve)))
+		for api, why := range map[*client.Client]string{ada: "you have approved it already", w.Client: "this token belongs to no person"} {
+			again := settle.Each(t.Context(), api, shownTo(t, api), approve)
+			require.Equal(t, []settle.Outcome{settle.Skipped, settle.Skipped}, outcomes(again))
+			require.Contains(t, again[0].Message, why)
+		}
 
-	results := settle.Each(t.Context(), Must(client.New(server.URL, "token"))(t), []client.InboxEntry{
-		entry(func(*client.InboxRun) {}),
-		entry(func(run *client.InboxRun) { run.OpenRecoveries = run.OpenRecoveries[1:] }),
-		entry(func(run *client.InboxRun) { run.HeldRepeats = &client.Permit{Outcome: client.ReceiptStatusSucceeded} }),
-		entry(func(run *client.InboxRun) { run.StopContext.ID = "" }),
-	}, approve)
-	require.Equal(t, []settle.Outcome{settle.Waiting, settle.Skipped, settle.Skipped, settle.Skipped}, outcomes(results))
+		require.Equal(t, []settle.Outcome{settle.Settled, settle.Settled}, outcomes(settle.Each(t.Context(), bo, shownTo(t, bo), approve)))
+		for i, run := range runs {
+			run.Attach()
+			require.Equal(t, client.VerdictPermitted, run.Begin(pay(i)).Verdict)
+		}
+	})
+}
+
+func TestAGroupsApprovalPassesOnlyTheTotalThatItWasShownToPass(t *testing.T) {
+	counted := strings.Replace(shop, "rules:", "totals: {paid: {sum: arguments.amount, max: 100, per: 1d}}, rules:", 1)
+	EachWorld(t, counted, func(t *testing.T, w *World) {
+		w.Place("a w/pay", "b w/pay", "c w/pay")
+		runs := []*Held{w.Claim("payer"), w.Claim("payer"), w.Claim("payer")}
+		for i, run := range runs {
+			run.Begin(pay(60 + i))
+		}
+		approveAndGoOn := func(from int) (verdicts []client.Verdict) {
+			shown := inbox(t, w)
+			require.Equal(t, len(runs)-from, shown[0].GroupSize)
+			settle.Each(t.Context(), w.Client, shown, approve)
+			for i := from; i < len(runs); i++ {
+				runs[i].Attach()
+				verdicts = append(verdicts, runs[i].Begin(pay(60+i)).Verdict)
+			}
+			return verdicts
+		}
+		require.Equal(t, []client.Verdict{client.VerdictPermitted, client.VerdictStopped, client.VerdictStopped}, approveAndGoOn(0))
+		require.Contains(t, inbox(t, w)[0].Summary, "It would pass the total paid")
+		require.Equal(t, []client.Verdict{client.VerdictPermitted, client.VerdictPermitted}, approveAndGoOn(1))
+	})
+}
+
+func TestARepeatAndAStopWithNoIDAreNeverSent(t *testing.T) {
+	t.Parallel()
+	entry := func(stopID string, repeats *client.Permit) client.InboxEntry {
+		return client.InboxEntry{Kind: client.InboxKindPausedRun, Run: &client.InboxRun{
+			StopContext: &client.StopContext{ID: stopID}, HeldProposal: &client.Proposal{ActionDigest: "d"}, HeldRepeats: repeats,
+			OpenRecoveries: []client.Recovery{client.RecoveryApprove},
+		}}
+	}
+	require.NotEmpty(t, settle.Offers(entry("stop_1", nil)))
+	results := settle.Each(t.Context(), nil, []client.InboxEntry{entry("stop_1", &client.Permit{Outcome: client.ReceiptStatusSucceeded}), entry("", nil)}, approve)
+	require.Equal(t, []settle.Outcome{settle.Skipped, settle.Skipped}, outcomes(results))
 }
