@@ -15,7 +15,7 @@ func (r factoryResolver) Tickets(ctx context.Context, current *factory.Current, 
 	if len(names) > maxTicketNames {
 		return nil, fault.New(fault.LimitExceeded, "ask for at most %d tickets at once", maxTicketNames)
 	}
-	items, err := r.Store.Read.Item.Query().Where(work.WithTickets(current.Name, names), onlyNeededColumns(ctx)).Order(ent.Asc(idColumn)).All(ctx)
+	items, err := work.WithTickets(ctx, r.Store.Read.Item.Query().Where(onlyNeededColumns(ctx)).Order(ent.Asc(idColumn)), current.Name, names)
 	for _, item := range items {
 		loadersOf(ctx).expectLinks(item)
 	}

@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"context"
 	"errors"
-	"io"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -39,7 +38,7 @@ an order is erased only with that order. It is safe to run again.`,
 		}
 		if !yes && !work.Done() {
 			c.progress(work.Question())
-			if err := c.confirm(ctx); err != nil {
+			if err := c.confirmErasure(ctx); err != nil {
 				return err
 			}
 		}
@@ -63,25 +62,16 @@ func eraseWork(ctx context.Context, api *client.Client, orderID, runID string) (
 	return order.Erasure, err
 }
 
-// confirm fails unless the next line of standard input is a yes. A read cannot be interrupted, so it is left behind if ctx ends.
-func (c call) confirm(ctx context.Context) error {
-	answered := make(chan error, 1)
-	go func() {
-		line, err := bufio.NewReader(c.cmd.InOrStdin()).ReadString('\n')
-		switch answer := strings.ToLower(strings.TrimSpace(line)); {
-		case answer == "y" || answer == "yes":
-			answered <- nil
-		case errors.Is(err, io.EOF) && answer == "":
-			c.progress("\n")
-			answered <- errors.New("nothing was erased, since there was no answer; a script must pass --yes")
-		default:
-			answered <- errors.New("nothing was erased")
-		}
-	}()
-	select {
-	case err := <-answered:
+// confirmErasure fails unless the next line of standard input is a yes.
+func (c call) confirmErasure(ctx context.Context) error {
+	answer, err := readLine(ctx, bufio.NewScanner(c.cmd.InOrStdin()))
+	switch answer = strings.ToLower(answer); {
+	case err != nil || answer == "y" || answer == "yes":
 		return err
-	case <-ctx.Done():
-		return ctx.Err()
+	case answer == "":
+		c.progress("\n")
+		return errors.New("nothing was erased, since there was no answer; a script must pass --yes")
+	default:
+		return errors.New("nothing was erased")
 	}
 }

@@ -122,6 +122,50 @@ func TestAOnceKeyHoldsAfterItsRunIsErased(t *testing.T) {
 	})
 }
 
+func TestAnErasedTicketStillCountsAsOrderedAndCanBeBuiltOn(t *testing.T) {
+	EachWorld(t, shop, func(t *testing.T, w *World) {
+		ctx := t.Context()
+		order := func(item client.WorkOrderItemInput) (client.WorkOrder, error) {
+			item.Key, item.Title, item.Intake = marker, marker, "docs/write"
+			return w.CreateWorkOrder(ctx, client.WorkOrderCreateInput{Factory: w.Factory, Goal: marker, Items: []client.WorkOrderItemInput{item}})
+		}
+		var earlier []string
+		for times := range 2 {
+			id := Must(order(client.WorkOrderItemInput{Ticket: marker, TimesOrdered: times, BuildsOn: earlier}))(t).ID
+			w.Claim("writer").Complete("")
+			Must(w.EraseWorkOrder(ctx, id))(t)
+			require.Empty(t, columnsWith(t, w, marker))
+			require.Equal(t, "CONFLICT", Code(order(client.WorkOrderItemInput{Ticket: marker, TimesOrdered: times})))
+			known := Must(w.Tickets(ctx, w.Factory, marker))(t)
+			require.Len(t, known, times+1)
+			require.Equal(t, marker, known[times].Ticket, "as it was asked for")
+			earlier = append(earlier, known[times].ID)
+		}
+		standIn := w.Server.Engine().Store.Read.Item.GetX(ctx, earlier[0]).Ticket
+		require.Equal(t, "INVALID_INPUT", Code(order(client.WorkOrderItemInput{Ticket: standIn, TimesOrdered: 2})))
+		requireSound(t, w)
+	})
+}
+
+func TestWhatAnErasedOrdersWorkerSaysLateLeavesNoText(t *testing.T) {
+	EachWorld(t, shop, func(t *testing.T, w *World) {
+		ctx, id := t.Context(), place(t, w, marker, "docs/pay", "a")
+		run := w.Claim("payer")
+		looked := run.Begin(action("look")).Permit
+		Must(w.CancelWorkOrder(ctx, id))(t)
+		Must(w.EraseWorkOrder(ctx, id))(t)
+
+		Must(run.As.SendReceipt(ctx, looked.ID, client.ReceiptInput{Status: client.ReceiptStatusFailed, Result: object("saw", marker), Failure: marker}))(t)
+		Must(run.As.AppendLog(ctx, client.RunLogAppendInput{RunID: run.ID, Log: client.LogBatchInput{Text: marker + "\n"}}))(t)
+		require.Empty(t, columnsWith(t, w, marker))
+		seen := client.ProposeOptions{Rationale: marker, Observation: &client.ObservationInput{Text: marker}}
+		require.Equal(t, "RUN_NOT_ACTIVE", Code(run.As.Propose(ctx, action("look", "at", marker), seen)))
+		require.Equal(t, "RUN_NOT_ACTIVE", Code(run.As.FailRun(ctx, client.RunFailInput{RunID: run.ID, Code: "RUNTIME_ERROR", Message: marker})))
+		require.Empty(t, columnsWith(t, w, marker))
+		requireSound(t, w)
+	})
+}
+
 func TestWhatComesAfterAnErasureCountsAndLeavesNoText(t *testing.T) {
 	EachWorld(t, shop, func(t *testing.T, w *World) {
 		ctx := t.Context()
@@ -185,7 +229,7 @@ func TestAnErasureThatIsInterruptedSaysSoAndIsFinished(t *testing.T) {
 		var seen, failed atomic.Bool
 		w := NewWorld(t, backend, shop, WithEngine(func(config *engine.Config) {
 			config.Store.OnStatement = func(_ context.Context, query string) {
-				if strings.HasPrefix(query, `UPDATE items SET "title"`) {
+				if strings.HasPrefix(query, "UPDATE items") && strings.Contains(query, `"title"`) {
 					seen.Store(true)
 				}
 			}

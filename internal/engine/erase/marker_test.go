@@ -149,7 +149,8 @@ func (p *planting) throughTheGate(run *Held) {
 func (p *planting) throughTheLadder() {
 	t, ctx := p.t, p.t.Context()
 	id := Must(p.CreateWorkOrder(ctx, client.WorkOrderCreateInput{Factory: p.Factory, Goal: marker, Items: []client.WorkOrderItemInput{
-		{Key: "a", Title: marker, Intake: "w/draft", Input: object("of", marker)}, {Key: "z", Title: marker, Intake: "w/batch"},
+		{Key: "a", Title: marker, Intake: "w/draft", Input: object("of", marker), DependsOn: []string{marker}},
+		{Key: marker, Ticket: marker, Title: marker, Intake: "w/batch"},
 	}}))(t).ID
 	p.orders = append(p.orders, id)
 	p.Claim("batcher").Complete("") // A replan needs a finished item.
@@ -275,7 +276,7 @@ func TestAMarkerInEveryErasedColumnIsInNoneAfterErasure(t *testing.T) {
 func figures(t *testing.T, w *World, id string) []any {
 	t.Helper()
 	order := w.Order(id)
-	return []any{order.Status, order.Progress, order.Usage, Must(w.OrderReport(t.Context(), id))(t).Effort, w.Items(id), len(w.Ladder()), len(w.Board())}
+	return []any{order.Status, order.Progress, order.Usage, Must(w.OrderReport(t.Context(), id))(t).Effort, len(w.Items(id)), len(w.Ladder()), len(w.Board())}
 }
 
 // requireReadable reads all that the client can of erased work, and replays the one feed whose entries hold a text.

@@ -3,14 +3,15 @@ package work
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"unicode"
 
 	"github.com/andon/andon/ent"
 	entitem "github.com/andon/andon/ent/item"
-	"github.com/andon/andon/ent/predicate"
 	"github.com/andon/andon/internal/base/fault"
+	"github.com/andon/andon/internal/engine/erase/columns"
 	"github.com/andon/andon/internal/storage/store"
 )
 
@@ -23,9 +24,18 @@ const (
 	maxBuiltOn = 5000
 )
 
-// WithTickets matches the items of a factory that have one of these tickets.
-func WithTickets(factory string, names []string) predicate.Item {
-	return entitem.And(entitem.Factory(factory), store.NotEmpty(entitem.FieldTicket), entitem.TicketIn(names...))
+// WithTickets narrows a query to the items of a factory that have one of these tickets, and runs it.
+// An item that has been erased is found by its ticket's stand-in, and returned with the name that was asked for.
+func WithTickets(ctx context.Context, query *ent.ItemQuery, factory string, names []string) ([]*ent.Item, error) {
+	asked := map[string]string{}
+	for _, name := range names {
+		asked[name], asked[columns.StandIn(factory, name)] = name, name
+	}
+	items, err := query.Where(entitem.Factory(factory), store.NotEmpty(entitem.FieldTicket), entitem.TicketIn(slices.Sorted(maps.Keys(asked))...)).All(ctx)
+	for _, item := range items {
+		item.Ticket = asked[item.Ticket]
+	}
+	return items, err
 }
 
 func (r OrderRequest) tickets() []string {
@@ -49,13 +59,13 @@ func checkAgainstEarlier(ctx context.Context, tx *store.Tx, request OrderRequest
 	if err := fault.Invalid("the order", slices.Concat(ticketFaults(request.Items), unmet)); err != nil || len(request.tickets()) == 0 {
 		return err
 	}
-	earlier, err := tx.Item.Query().Where(WithTickets(request.Factory, request.tickets())).Select(entitem.FieldTicket).Strings(ctx)
+	earlier, err := WithTickets(ctx, tx.Item.Query().Select(entitem.FieldTicket).ItemQuery, request.Factory, request.tickets())
 	if err != nil {
 		return err
 	}
 	times := map[string]int{}
-	for _, ticket := range earlier {
-		times[ticket]++
+	for _, item := range earlier {
+		times[item.Ticket]++
 	}
 	for _, item := range request.Items {
 		if times[item.Ticket] != item.TimesOrdered {
@@ -72,6 +82,8 @@ func ticketFaults(items []ItemSpec) (faults []fault.Fault) {
 		path := fmt.Sprintf("items[%d].ticket", i)
 		if len(item.Ticket) > maxTicketLength || strings.ContainsFunc(item.Ticket, unicode.IsControl) {
 			faults = append(faults, fault.Fault{Path: path, Message: fmt.Sprintf("must be one line of at most %d bytes", maxTicketLength)})
+		} else if columns.IsStandIn(item.Ticket) {
+			faults = append(faults, fault.Fault{Path: path, Message: "is what erasure left of a ticket's name; give the name itself"})
 		} else if taken[item.Ticket] {
 			faults = append(faults, fault.Fault{Path: path, Message: fmt.Sprintf("%.80q is already the ticket of another item", item.Ticket)})
 		}

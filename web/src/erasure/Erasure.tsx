@@ -98,7 +98,7 @@ function Plan({ plan, toLand }: { plan: ErasurePlanFragment; toLand: number }) {
           .join(", "),
         "Along with": plan.continuations.join("\n"),
         Keeps:
-          "IDs, statuses, figures, digests, signed events, and names, such as those of people, actions, items and tickets",
+          "IDs, statuses, figures, digests, signed events, and names, such as those of people, actions and signals",
         "Not landed": toLand > 0 && `${count(toLand, "item")}, which can then be merged only with git`,
         "Came from":
           plan.hasOrigin &&

@@ -50,7 +50,7 @@ func (e Erasable) Question() string {
 	p.linef("%s  %s", e.ID, detail(e.about))
 	p.field("erases", "every text of "+e.counts())
 	p.field("along with", strings.Join(e.Continuations, "\n"))
-	p.field("keeps", "IDs, statuses, figures, digests and signed events\nnames, such as those of people, actions, items and tickets")
+	p.field("keeps", "IDs, statuses, figures, digests and signed events\nnames, such as those of people, actions and signals")
 	if e.unlanded > 0 {
 		p.field("not landed", Count(e.unlanded, "item")+", which `andon order land` will then refuse")
 	}

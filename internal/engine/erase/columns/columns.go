@@ -30,13 +30,16 @@ var Tables = map[string][]Rule{
 		kept(names, "factory ordered_by erased_by"), kept(codes, "status autonomy"), kept(digests, "chain_link"), kept(figures, "budget"),
 	},
 	"items": {
+		erased("key", func(r *ent.Item) { r.Key = StandIn(r.OrderID, r.Key) }),
+		erased("depends_on", dependencies),
+		erased("ticket", func(r *ent.Item) { r.Ticket = StandIn(r.Factory, r.Ticket) }),
 		erased("title", func(r *ent.Item) { text(&r.Title) }),
 		erased("input", func(r *ent.Item) { value(&r.Input) }),
 		erased("guidance", func(r *ent.Item) { text(&r.Guidance) }),
 		erased("unmet_reason", func(r *ent.Item) { text(&r.UnmetReason) }),
 		erased("landing", func(r *ent.Item) { landing(r.Landing) }),
 		kept(identifiers, "id order_id replan_id card_id blocked_by dependents covers covered_by lineage builds_on"),
-		kept(names, "factory key depends_on ticket intake"), kept(codes, "status"),
+		kept(names, "factory intake"), kept(codes, "status"),
 	},
 	"pieces": {
 		kept(identifiers, "id order_id item_id"), kept(names, "factory called left"),
