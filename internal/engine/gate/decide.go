@@ -154,7 +154,7 @@ func (a *lockedAttempt) carryOut(ctx context.Context, row Row, found findings) e
 		return store.CommitAnyway(errUnresolved(past.unresolved))
 	case RejectKeyClaimed:
 		runs.RetireApproval(a.run, a.Proposal.ActionDigest)
-		a.rejectAsFailure(found, fmt.Sprintf("The key %.80q may be used once, and %s has claimed it.", a.secrets.Text(found.Once), describe(past.keyHolder)))
+		a.rejectAsFailure(found, fmt.Sprintf("The key %.80q may be used once, and %s has claimed it.", a.maskKey(found.Once), describe(past.keyHolder)))
 	case RejectPaused:
 		a.reject("The factory is paused. Propose the action again once it has been resumed.")
 	case AskGuardian:

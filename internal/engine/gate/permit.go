@@ -22,7 +22,7 @@ func (a *lockedAttempt) permit(row Row, found findings) error {
 		ID: domain.PermitID.New(), Factory: run.Factory, OrderID: run.OrderID, PieceID: run.PieceID, RunID: run.ID, AttemptID: a.ID,
 		ActionDigest: a.Proposal.ActionDigest, Effect: r.Effect, Service: r.Service, OnceDigest: onceDigest(r.Once),
 		RunEpoch: run.Epoch, ObservationID: run.ObservationID, PolicyDigest: rules.Digest(),
-		Status: domain.PermitIssued, ExpiresAt: a.tx.Now.Add(rules.PermitLifetime), CreatedAt: a.tx.Now,
+		Status: domain.PermitIssued, ExpiresAt: a.tx.Now.Add(a.lifetime(found.terms)), CreatedAt: a.tx.Now,
 	}
 	a.tx.Add(a.Permit)
 	a.Verdict, a.PermitID = domain.VerdictPermitted, a.Permit.ID

@@ -6,6 +6,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"strings"
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
 	"github.com/tidwall/gjson"
@@ -62,6 +63,17 @@ func maskedDigest(stored *domain.Proposal) string {
 		return digest
 	}
 	return ""
+}
+
+// maskKey masks a key that a policy has made of the proposal. An expression can change a secret past
+// recognition, so where the proposal holds one, a key is shown only if the stored arguments show it too.
+func (a *lockedAttempt) maskKey(key string) string {
+	stored, masked := string(a.Proposal.Arguments), a.secrets.Text(key)
+	if !secret.HasMask(stored) || strings.Contains(stored, masked) {
+		return masked
+	}
+	quoted, _ := json.Marshal(key) // A string always encodes.
+	return gjson.ParseBytes(a.Store.Secrets.Arguments(quoted, &jsonschema.Schema{WriteOnly: true})).Str
 }
 
 // writeOnlySchemas returns those of an action's schemas that mark some argument writeOnly.

@@ -31,7 +31,7 @@ type Facts struct {
 	Exact bool
 	// PassesTotal is set if the action would take one of the policy's totals past its limit.
 	PassesTotal bool
-	// NeedsQuorum is set if a rule that asks says who must answer.
+	// NeedsQuorum is set if a rule that asks, or a total that would be passed, says who must answer.
 	NeedsQuorum bool
 	// Granted is set if a standing grant covers the proposal, and answers every rule that asks about it.
 	Granted bool

@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/andon/andon/internal/base/domain"
 	"github.com/andon/andon/internal/engine/total"
@@ -27,7 +28,7 @@ func (a *lockedAttempt) loadTerms(ctx context.Context, r ruling) (t terms, err e
 	if r.Verdict == policy.Deny {
 		return t, nil
 	}
-	if t.quotes, err = total.Quotes(ctx, a.tx, a.run, r.Amounts, a.secrets.Text); err != nil {
+	if t.quotes, err = total.Quotes(ctx, a.tx, a.run, r.Amounts, a.maskKey); err != nil {
 		return t, err
 	}
 	quorums := slices.Clone(r.Quorums)
@@ -55,6 +56,18 @@ func (a *lockedAttempt) loadTerms(ctx context.Context, r ruling) (t terms, err e
 
 func (all policies) enforce(t *policy.Total) bool {
 	return slices.ContainsFunc(all, func(version policyVersion) bool { return version.Enforce && slices.Contains(version.Totals, t) })
+}
+
+// lifetime is how long a new permit lasts. One that is yet to be claimed ends with the window in which
+// it counts, or permits could be saved up and claimed all at once.
+func (a *lockedAttempt) lifetime(t terms) time.Duration {
+	lifetime := a.policies.current().PermitLifetime
+	for _, quote := range t.quotes {
+		if !a.claim && a.policies.enforce(quote.Total) {
+			lifetime = min(lifetime, quote.Total.Per)
+		}
+	}
+	return lifetime
 }
 
 // ordererID is the person who placed the run's order, or who started a run that has none. It may be "".

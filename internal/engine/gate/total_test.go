@@ -32,6 +32,14 @@ policies:
     totals:
       customer: {sum: 'action == "pay" ? arguments.amount : 0', by: arguments.to, max: 0.3, per: 1h}
       calls: {sum: 1, max: 6, per: 1h}
+  cards:
+    actions:
+      pay: {arguments: {properties: {card: {writeOnly: true}}}}
+      book: {arguments: {properties: {card: {writeOnly: true}}}, once: 'arguments.card.replace(" ", "")'}
+    rules: [{allow: "true"}]
+    totals:
+      card: {sum: arguments.amount, by: 'arguments.card.replace(" ", "")', max: 10, per: 1h}
+      payee: {sum: arguments.amount, by: arguments.to, max: 99, per: 1h}
 `
 
 func pay(amount any) string { return fmt.Sprintf(`pay {"amount":%v}`, amount) }
@@ -209,6 +217,31 @@ func TestATotalThatIsNotEnforcedIsStillCounted(t *testing.T) {
 		}
 		require.Contains(t, a.read("attempts(last: 1) { nodes { classification { waived } } }"), "It would pass the total paid")
 		require.Equal(t, []string{"watched/paid 600"}, used(t, w, ""))
+		requireSound(t, w)
+	})
+}
+
+func TestAKeyThatIsMadeFromASecretIsMasked(t *testing.T) {
+	EachWorld(t, counting, func(t *testing.T, w *World) {
+		for _, card := range []string{"4111 1111", "x y"} {
+			key, arguments := strings.ReplaceAll(card, " ", ""), fmt.Sprintf(` {"amount":6,"card":%q,"to":"acme"}`, card)
+			a := start(t, w, "cards")
+			a.do("book"+arguments, "SUCCEEDED")
+			require.Contains(t, a.begin("book"+arguments).Reason, `The key "[secret:`)
+			require.Contains(t, a.begin("pay"+arguments).StopContext.Message, `the total card for "[secret:`)
+			require.Contains(t, used(t, w, key), "cards/card "+key+" 6")
+		}
+		require.Equal(t, "cards/card ★ 6, cards/card ★ 6, cards/payee acme 12", anyMask.ReplaceAllString(strings.Join(used(t, w, ""), ", "), "★"))
+	})
+}
+
+func TestPermitsCannotBeSavedUpPastATotalsWindow(t *testing.T) {
+	EachWorld(t, strings.Replace(counting, "abandonAfter: 30d", "abandonAfter: 30d\n    permitLifetime: 7d", 1), func(t *testing.T, w *World) {
+		a := start(t, w, "open")
+		saved := a.propose(pay(150)).Permit
+		w.Advance(24 * time.Hour)
+		require.Empty(t, used(t, w, ""))
+		is(t, "PERMIT_INVALID", a.claim(saved, pay(150)))
 		requireSound(t, w)
 	})
 }
