@@ -56,11 +56,13 @@ func (d *Declared) Uses(ctx context.Context, db *ent.Client, now time.Time, key 
 
 // largest has the database rank the accounts, which it need not do exactly.
 func (d *Declared) largest(ctx context.Context, db *ent.Client, now time.Time, id string) ([]*Use, error) {
+	// Grouping by the bare column lets PostgreSQL read every charge that there ever was, to have them sorted by account.
+	const account = "(account || '')"
 	bySum := func(s *sql.Selector) {
-		s.GroupBy(entcharge.FieldAccount).OrderExpr(sql.Expr("sum(CAST(amount AS NUMERIC)) DESC, account"))
+		s.SelectExpr(sql.Expr(account)).GroupBy(account).OrderExpr(sql.Expr("sum(CAST(amount AS NUMERIC)) DESC, " + account))
 	}
 	accounts, err := db.Charge.Query().Where(entcharge.Total(id), entcharge.CreatedAtGT(now.Add(-d.Per)), entcharge.Or(entcharge.VoidAtIsNil(), entcharge.VoidAtGT(now))).
-		Order(bySum).Limit(shownKeys).Select(entcharge.FieldAccount).Strings(ctx)
+		Limit(shownKeys).Modify(bySum).Strings(ctx)
 	uses := make([]*Use, len(accounts))
 	for i := 0; i < len(accounts) && err == nil; i++ {
 		uses[i], err = d.use(ctx, db, now, accounts[i])
