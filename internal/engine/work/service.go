@@ -10,7 +10,7 @@
 //
 // When many cards fail for one cause, a hold on their queue takes the place of the last two steps:
 //
-//  1. excuse.go notes each failure as its card's setback, with the likeness that likeness.go gives it.
+//  1. excuse.go notes each failure as its card's setback, with a likeness that failures of one cause share.
 //  2. hold_begin.go finds the setbacks that show one cause, and hold_apply.go has the cards and the inbox follow.
 //  3. withhold.go keeps the queue's runs from workers, all but the probe that hold_probe.go chooses and judges.
 //
