@@ -1,6 +1,7 @@
 package recovery
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -83,8 +84,8 @@ func withCaller(ctx context.Context, db *ent.Client, run *ent.Run, now time.Time
 	named := func(group string) bool {
 		return slices.ContainsFunc(request.Quorums, func(quorum domain.Quorum) bool { return quorum.Group == group })
 	}
-	others := slices.DeleteFunc(request.Approvers, func(earlier domain.Approver) bool { return earlier.UserID == caller.UserID })
-	request.Approvers = append(others, domain.Approver{By: caller.Name, TokenID: caller.TokenID, UserID: caller.UserID, Groups: only(caller.Groups, named), At: now})
+	request.Approvers = slices.DeleteFunc(request.Approvers, func(earlier domain.Approver) bool { return earlier.UserID == caller.UserID })
+	request.Approvers = append(request.Approvers, domain.Approver{By: caller.Name, TokenID: caller.TokenID, UserID: caller.UserID, Groups: only(caller.Groups, named), At: now})
 	return request, nil
 }
 
@@ -105,7 +106,7 @@ func refusalOf(caller access.Caller, request domain.ApprovalRequest) string {
 	case caller.UserID == request.OrdererID:
 		return "you ordered the work"
 	}
-	return "you are in no group whose approval is missing"
+	return "you are in no group whose approval is missing; yours are: " + cmp.Or(strings.Join(caller.Groups, ", "), "none")
 }
 
 // Standing returns the approvers who may still approve in a factory, each with the groups that they have

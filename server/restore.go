@@ -67,8 +67,9 @@ func (c Config) Resume(ctx context.Context, answer Resumption) error {
 			}
 		}
 		for _, factory := range review.Factories {
-			if answer.Pause && !factory.Paused {
-				if err := e.Factories.SetPaused(ctx, factory.Name, true); err != nil {
+			if answer.Pause {
+				// One that is paused only with all the others needs a pause of its own too.
+				if err := e.Factories.SetPaused(ctx, factory.Name, true); err != nil && !fault.Is(err, fault.Conflict) {
 					return err
 				}
 			}

@@ -129,6 +129,18 @@ func TestABackupDoesNothingUntilAnOwnerHasReviewedAndResumedIt(t *testing.T) {
 	})
 }
 
+func TestThePauseAfterARestoreOutlastsAPauseOfEverythingInTheBackup(t *testing.T) {
+	EachWorld(t, payments, func(t *testing.T, w *World) {
+		w.Place("a w/file")
+		Must(w.PauseAll(t.Context()))(t)
+		restart(w, backUp(t, w))
+		resume(t, w, server.Resumption{Pause: true})
+		require.NoError(t, w.ResumeAll(t.Context()))
+		w.RunJobs()
+		require.Nil(t, w.Poll("clerk"))
+	})
+}
+
 func TestWhatMayHaveBeenUsedInTheLostStretchDoesNotOutliveARestore(t *testing.T) {
 	EachWorld(t, payments, func(t *testing.T, w *World) {
 		ctx := t.Context()

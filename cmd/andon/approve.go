@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -34,6 +35,8 @@ run show print. With neither, this shows the action, approves nothing and exits 
 			return fmt.Errorf("%s is %s and holds no action for approval; see `andon run show %[1]s`", run.ID, run.Status)
 		case input.StopID == "" && input.ActionDigest == "":
 			return cmp.Or(c.print(run, view.Waiting(run)), errors.New("nothing was approved; read the action, then name it with --stop or --digest"))
+		case input.ActionDigest != "" && input.ActionDigest != held.ActionDigest && strings.HasPrefix(held.ActionDigest, input.ActionDigest):
+			return fmt.Errorf("nothing was approved, because that is only the start of the digest; `andon run show %s` prints all of it", run.ID)
 		case input.ActionDigest != "" && input.ActionDigest != held.ActionDigest:
 			return fmt.Errorf("nothing was approved, because the run holds an action with another digest; see `andon run show %s`", run.ID)
 		}

@@ -22,6 +22,8 @@ type connection struct {
 	server, token string
 	// personal is set for a person's own commands, which may use what andon login has stored. A worker or an agent may not.
 	personal bool
+	// hidesOwner is set once such a login has taken the place of the local server's own token.
+	hidesOwner bool
 }
 
 func newConnection(cmd *cobra.Command) *connection {
@@ -43,7 +45,7 @@ func (c *connection) endpoint() (local.Endpoint, error) {
 		if err != nil {
 			return endpoint, err
 		}
-		endpoint.Token = cmp.Or(login, endpoint.Token)
+		endpoint.Token, c.hidesOwner = cmp.Or(login, endpoint.Token), login != "" && endpoint.Token != ""
 	}
 	switch {
 	case endpoint.Token != "":
@@ -99,7 +101,11 @@ func clientCommand(cmd *cobra.Command, work func(context.Context, call) error) *
 		if err != nil {
 			return err
 		}
-		return work(cmd.Context(), call{output: out, api: api, args: args})
+		err = work(cmd.Context(), call{output: out, api: api, args: args})
+		if conn.hidesOwner && client.CodeOf(err) == client.CodeForbidden {
+			return fmt.Errorf("%w; you are signed in as a person, and `andon logout` makes you this machine's owner again", err)
+		}
+		return err
 	}
 	return cmd
 }

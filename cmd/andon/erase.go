@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"context"
 	"errors"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -65,8 +64,8 @@ func eraseWork(ctx context.Context, api *client.Client, orderID, runID string) (
 // confirmErasure fails unless the next line of standard input is a yes.
 func (c call) confirmErasure(ctx context.Context) error {
 	answer, err := readLine(ctx, bufio.NewScanner(c.cmd.InOrStdin()))
-	switch answer = strings.ToLower(answer); {
-	case err != nil || answer == "y" || answer == "yes":
+	switch {
+	case err != nil || isYes(answer):
 		return err
 	case answer == "":
 		c.progress("\n")

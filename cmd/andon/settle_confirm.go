@@ -40,7 +40,7 @@ func (c call) confirmEntries(ctx context.Context, entries []client.InboxEntry, c
 		switch {
 		case err != nil:
 			return nil, err
-		case strings.EqualFold(answer, "yes"):
+		case isYes(answer):
 			return kept, nil
 		case answer == "" || answer[0] < '0' || answer[0] > '9':
 			return nil, errors.New("nothing was settled")
@@ -52,21 +52,6 @@ func (c call) confirmEntries(ctx context.Context, entries []client.InboxEntry, c
 		for _, number := range numbers {
 			leftOut[number] = true
 		}
-	}
-}
-
-// readLine returns "" at the end of the input. An interrupt leaves its read to end with the process.
-func readLine(ctx context.Context, lines *bufio.Scanner) (string, error) {
-	read := make(chan struct{})
-	go func() {
-		lines.Scan()
-		close(read)
-	}()
-	select {
-	case <-read:
-		return strings.TrimSpace(lines.Text()), lines.Err()
-	case <-ctx.Done():
-		return "", ctx.Err()
 	}
 }
 

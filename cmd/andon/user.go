@@ -138,6 +138,8 @@ revoked. Only a flag that you give changes anything: a variable such as ANDON_FA
 		}
 		if user.FromProvider {
 			c.progress("Their next sign-in sets their role, groups and factories from the provider again.\n")
+		} else if email != "" {
+			c.progress("If the provider's groups admit them, each sign-in will replace their role, groups and factories.\n")
 		}
 		return c.print(user, view.Users([]client.User{user}))
 	})
@@ -188,7 +190,7 @@ func confirmRemoval(ctx context.Context, c call, user client.User) error {
 	}
 	c.progress("Remove them? [y/N] ")
 	answer, err := readLine(ctx, bufio.NewScanner(os.Stdin))
-	if err == nil && !strings.EqualFold(answer, "y") && !strings.EqualFold(answer, "yes") {
+	if err == nil && !isYes(answer) {
 		return errors.New("nobody was removed")
 	}
 	return err

@@ -57,7 +57,7 @@ func TestWhatAPersonDoesWithAnyOfTheirTokensNamesThem(t *testing.T) {
 		require.Equal(t, "Ada Lovelace OPERATOR [finance] []", who(t, script.Client))
 
 		order := orderAs(t, script.Client)
-		require.Equal(t, named, chain.Person{ID: order.OrdererID, Name: order.OrderedBy})
+		require.Equal(t, []string{named.ID, named.Name}, []string{order.OrdererID, order.OrderedBy})
 		require.Equal(t, named, signedBy(t, w, order.ID, "order.created"))
 
 		require.Equal(t, "bank SERVICE [] []", who(t, MakeToken(t, ada.Client, "bank", client.TokenRoleService).Client))

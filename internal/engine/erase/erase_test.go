@@ -186,7 +186,7 @@ func TestWhatComesAfterAnErasureCountsAndLeavesNoText(t *testing.T) {
 		Must(w.ReconcileRun(ctx, client.RunReconcileInput{RunID: run.id, PermitID: wired.ID, Happened: true, Note: marker}))(t)
 
 		require.Empty(t, columnsWith(t, w, marker))
-		require.Empty(t, filesWith(t, w, marker))
+		require.Empty(t, markedFiles(t, w))
 		requireSound(t, w)
 	})
 }
@@ -249,7 +249,7 @@ func TestAnErasureThatIsInterruptedSaysSoAndIsFinished(t *testing.T) {
 		require.NoError(t, service.Tend(t.Context()))
 		require.True(t, w.Order(id).Erasure.Finished)
 		require.Empty(t, columnsWith(t, w, marker))
-		require.Empty(t, filesWith(t, w, marker))
+		require.Empty(t, markedFiles(t, w))
 		requireSound(t, w)
 	})
 }
@@ -283,7 +283,7 @@ func TestRetentionErasesWhatHasEndedLongEnoughAgoOnceAndPassesOverWhatIsNeeded(t
 		require.NotNil(t, Must(w.Run(ctx, oldRun))(t).Erasure)
 		require.Equal(t, []string{"young", "live"}, []string{w.Order(young).Goal, w.Order(live).Goal})
 		require.Empty(t, columnsWith(t, w, marker))
-		require.Empty(t, filesWith(t, w, marker))
+		require.Empty(t, markedFiles(t, w))
 		require.Contains(t, requireSound(t, w), "its texts were erased by the retention period")
 
 		require.NotEmpty(t, columnsWith(t, w, "kingfisher"))

@@ -92,11 +92,11 @@ func columnsWith(t *testing.T, w *World, text string) (found []string) {
 	return slices.Compact(slices.Sorted(slices.Values(found)))
 }
 
-// filesWith lists the files of the data folder that hold a text.
-func filesWith(t *testing.T, w *World, text string) (found []string) {
+// markedFiles lists the files of the data folder that hold the marker.
+func markedFiles(t *testing.T, w *World) (found []string) {
 	t.Helper()
 	for _, path := range Must(filepath.Glob(filepath.Join(w.Deployment.Config.DataDir, "*")))(t) {
-		if content, err := os.ReadFile(path); err == nil && strings.Contains(string(content), text) {
+		if content, err := os.ReadFile(path); err == nil && strings.Contains(string(content), marker) {
 			found = append(found, filepath.Base(path))
 		}
 	}
@@ -252,7 +252,7 @@ func TestAMarkerInEveryErasedColumnIsInNoneAfterErasure(t *testing.T) {
 		slices.Sort(erased)
 		require.Equal(t, erased, slices.Sorted(maps.Keys(p.planted)), "the columns that are erased, and those that the marker got into")
 		onSQLite := w.Deployment.Config.DatabaseURL == ""
-		require.Equal(t, onSQLite, len(filesWith(t, w, marker)) > 0)
+		require.Equal(t, onSQLite, len(markedFiles(t, w)) > 0)
 		before := figures(t, w, p.orders[0])
 
 		for _, id := range p.orders {
@@ -262,7 +262,7 @@ func TestAMarkerInEveryErasedColumnIsInNoneAfterErasure(t *testing.T) {
 			Must(w.EraseRun(ctx, id))(t)
 		}
 		require.Empty(t, columnsWith(t, w, marker))
-		require.Empty(t, filesWith(t, w, marker))
+		require.Empty(t, markedFiles(t, w))
 
 		require.Subset(t, columnsWith(t, w, "kingfisher"), []string{"work_orders.goal", "items.input", "cards.title", "runs.task"}, "other work keeps its texts")
 		require.Equal(t, before, figures(t, w, p.orders[0]))

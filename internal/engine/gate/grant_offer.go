@@ -106,7 +106,7 @@ func (s *Service) draftGrant(ctx context.Context, tx *store.Tx, run *ent.Run, re
 	if request := run.ApprovalRequest; request != nil && len(request.Quorums) > 0 {
 		return nil, errUngrantable("it needs " + request.Who())
 	} else if request != nil {
-		return nil, errUngrantable("it would pass the total " + request.Totals[0])
+		return nil, errUngrantable("it would exceed the total " + request.Totals[0])
 	}
 	held, err := tx.Attempt.Query().Where(entattempt.ID(run.Stop.AttemptID)).WithRun().All(ctx)
 	if err != nil {

@@ -65,7 +65,7 @@ func TestSmallPaymentsAskOnceTheyWouldPassTheTotal(t *testing.T) {
 		a := start(t, w, "open")
 		held := a.begin(pay(49))
 		is(t, "APPROVAL_REQUIRED", held)
-		require.Equal(t, "pay needs approval. It would pass the total paid: 490 of 500 is used in the last 1d, and this adds 49.", held.StopContext.Message)
+		require.Equal(t, "pay needs approval. It would exceed the total paid: 490 of 500 is used in the last 1d, and this adds 49.", held.StopContext.Message)
 		start(t, w, "open").do(pay(10), "SUCCEEDED")
 
 		a = a.approved()
@@ -183,7 +183,7 @@ func TestNeitherAGrantNorAPromptLetsATotalBePassed(t *testing.T) {
 		is(t, "APPROVAL_REQUIRED", a.begin(tip))
 		require.False(t, Must(w.Run(t.Context(), a.runID))(t).Grantable)
 		_, err := w.OfferGrant(t.Context(), client.GrantOfferInput{RunID: a.runID, Scope: client.GrantScopeFactory})
-		require.ErrorContains(t, err, "it would pass the total paid")
+		require.ErrorContains(t, err, "it would exceed the total paid")
 
 		for _, want := range []string{"PERMITTED", "PERMITTED", "APPROVAL_REQUIRED"} {
 			is(t, want, start(t, w, "chatty").attempt(`{"claim":true,"canPrompt":true,"proposal":`+actionJSON(tip)+`}`))
@@ -215,7 +215,7 @@ func TestATotalThatIsNotEnforcedIsStillCounted(t *testing.T) {
 		for range 4 {
 			a.do(pay(150), "SUCCEEDED")
 		}
-		require.Contains(t, a.read("attempts(last: 1) { nodes { classification { waived } } }"), "It would pass the total paid")
+		require.Contains(t, a.read("attempts(last: 1) { nodes { classification { waived } } }"), "It would exceed the total paid")
 		require.Equal(t, []string{"watched/paid 600"}, used(t, w, ""))
 		requireSound(t, w)
 	})

@@ -51,7 +51,7 @@ func (q Quote) String() string {
 	if q.Key != "" {
 		name += fmt.Sprintf(" for %q", q.Label)
 	}
-	return fmt.Sprintf("It would pass the total %s: %s of %s is used in the last %s, and this adds %s.",
+	return fmt.Sprintf("It would exceed the total %s: %s of %s is used in the last %s, and this adds %s.",
 		name, q.Used, q.Total.Max, document.FormatDuration(q.Total.Per), q.Value)
 }
 

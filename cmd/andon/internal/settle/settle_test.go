@@ -126,7 +126,7 @@ func TestAGroupsApprovalPassesOnlyTheTotalThatItWasShownToPass(t *testing.T) {
 			return verdicts
 		}
 		require.Equal(t, []client.Verdict{client.VerdictPermitted, client.VerdictStopped, client.VerdictStopped}, approveAndGoOn(0))
-		require.Contains(t, inbox(t, w)[0].Summary, "It would pass the total paid")
+		require.Contains(t, inbox(t, w)[0].Summary, "It would exceed the total paid")
 		require.Equal(t, []client.Verdict{client.VerdictPermitted, client.VerdictPermitted}, approveAndGoOn(1))
 	})
 }

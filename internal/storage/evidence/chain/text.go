@@ -70,7 +70,7 @@ func (e Effect) text() string {
 		lines = append(lines, line("       needed   ", "%s", domain.ApprovalTerms{Quorums: e.Quorums}.Who()))
 	}
 	if len(e.Totals) > 0 {
-		lines = append(lines, line("       passes   ", "the total %s", strings.Join(e.Totals, ", and ")))
+		lines = append(lines, line("       exceeds  ", "the total %s", strings.Join(e.Totals, ", and ")))
 	}
 	lines = append(append(lines, earlier...),
 		line("       approved ", "%s", approved),
