@@ -1,4 +1,4 @@
-import{A as e,C as t,D as n,E as r,F as i,H as a,L as o,O as s,T as c,at as l,c as u,f as d,g as f,it as p,k as m,l as h,ot as g,p as _,q as v,y}from"./index-BcEq_vd1.js";import{t as b}from"./DefinitionEditor-8Zo6mj82.js";var x=g(l(),1),S=p(),C=`format: 1
+import{A as e,C as t,D as n,E as r,F as i,H as a,L as o,O as s,T as c,at as l,c as u,f as d,g as f,it as p,k as m,l as h,ot as g,p as _,q as v,y}from"./index-C392PjEG.js";import{t as b}from"./DefinitionEditor-D9rxjCee.js";var x=g(l(),1),S=p(),C=`format: 1
 name: my-factory
 
 agents:
