@@ -21,4 +21,6 @@ func readLine(ctx context.Context, lines *bufio.Scanner) (string, error) {
 	}
 }
 
-func isYes(answer string) bool { return strings.EqualFold(answer, "y") || strings.EqualFold(answer, "yes") }
+func isYes(answer string) bool {
+	return strings.EqualFold(answer, "y") || strings.EqualFold(answer, "yes")
+}

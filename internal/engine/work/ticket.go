@@ -80,11 +80,12 @@ func ticketFaults(items []ItemSpec) (faults []fault.Fault) {
 	taken := map[string]bool{}
 	for i, item := range items {
 		path := fmt.Sprintf("items[%d].ticket", i)
-		if len(item.Ticket) > maxTicketLength || strings.ContainsFunc(item.Ticket, unicode.IsControl) {
+		switch {
+		case len(item.Ticket) > maxTicketLength || strings.ContainsFunc(item.Ticket, unicode.IsControl):
 			faults = append(faults, fault.Fault{Path: path, Message: fmt.Sprintf("must be one line of at most %d bytes", maxTicketLength)})
-		} else if columns.IsStandIn(item.Ticket) {
+		case columns.IsStandIn(item.Ticket):
 			faults = append(faults, fault.Fault{Path: path, Message: "is what erasure left of a ticket's name; give the name itself"})
-		} else if taken[item.Ticket] {
+		case taken[item.Ticket]:
 			faults = append(faults, fault.Fault{Path: path, Message: fmt.Sprintf("%.80q is already the ticket of another item", item.Ticket)})
 		}
 		taken[item.Ticket] = item.Ticket != ""
