@@ -122,6 +122,12 @@ models:
   LandingCounts: {model: github.com/andon/andon/internal/engine/report.Landings}
   Effort: {model: github.com/andon/andon/internal/engine/report.Effort}
   CapUse: {model: github.com/andon/andon/internal/engine/report.CapUse}
+  Standstill: {model: github.com/andon/andon/internal/engine/report.Standstill}
+  StandstillKind: {model: github.com/andon/andon/internal/engine/report.StandstillKind}
+  Settlement: {model: github.com/andon/andon/internal/engine/report.Settlement}
+  CardAct: {model: github.com/andon/andon/internal/engine/report.CardAct}
+  CardActKind: {model: github.com/andon/andon/internal/engine/report.CardActKind}
+  CardControls: {model: github.com/andon/andon/supervisor.CardControls}
   Card:
     model: github.com/andon/andon/ent.Card
     fields: {factory: {resolver: true}}
@@ -138,6 +144,7 @@ models:
   RunLeasePayload: {model: github.com/andon/andon/internal/engine/runs.Lease}
   Approvers: {model: github.com/andon/andon/recovery.Approvers}
   Approver: {model: github.com/andon/andon/internal/base/domain.Approver}
+  LapsedApproval: {model: github.com/andon/andon/recovery.LapsedApproval}
   Total:
     model: github.com/andon/andon/internal/engine/total.Declared
     fields: {max: {resolver: true}, per: {resolver: true}, by: {resolver: true}, uses: {resolver: true}}

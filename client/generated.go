@@ -2755,7 +2755,7 @@ type WorkOrder struct {
 	Progress WorkOrderProgress `json:"progress"`
 	// Whether it is open, with both a finished and an unmet item.
 	PartiallyMet bool `json:"partiallyMet"`
-	// Why a person may not ask for a replan now, or null if they may.
+	// Why a replan that a person asked for now would be refused, or would end before the planner was asked. Otherwise null.
 	ReplanRefusal string `json:"replanRefusal"`
 	// How many of its three replans are unspent.
 	ReplansLeft int `json:"replansLeft"`

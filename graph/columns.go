@@ -27,7 +27,7 @@ var largeColumns = []struct {
 	{card.Table, card.FieldSignals, nil},
 	{item.Table, item.FieldInput, nil},
 	{run.Table, run.FieldArtifacts, []string{"Run.artifacts"}},
-	{run.Table, run.FieldHeldProposal, []string{"Run.heldProposal", "Run.heldRepeats", "Run.openRecoveries"}},
+	{run.Table, run.FieldHeldProposal, []string{"Run.heldProposal", "Run.heldGist", "Run.heldRepeats", "Run.lapsedApprovals", "Run.openRecoveries"}},
 	{attempt.Table, attempt.FieldProposal, []string{"Attempt.proposal", "Attempt.guardianBrief", "Permit.proposal"}},
 	{receipt.Table, receipt.FieldResult, []string{"Receipt.result"}},
 	{modelcall.Table, modelcall.FieldInput, []string{"PreparedInput.input"}},

@@ -13,6 +13,7 @@ import (
 	"github.com/andon/andon/internal/engine/inbox"
 	"github.com/andon/andon/internal/engine/report"
 	"github.com/andon/andon/internal/engine/work"
+	"github.com/andon/andon/supervisor"
 )
 
 // loaders follow the links between objects. A link never leaves its factory, so they check no
@@ -43,6 +44,8 @@ type loaders struct {
 	receipts     batch[[]*ent.Receipt] // by permit
 	runCalls     batch[[]*ent.ModelCall]
 	people       batch[[]*ent.User]
+	settlements  batch[*report.Settlement]      // by inbox entry
+	controls     batch[supervisor.CardControls] // by card
 
 	boards      batch[report.Board] // by order
 	orderEffort batch[report.Effort]
@@ -95,6 +98,10 @@ func (r *resolver) withLoaders(ctx context.Context) context.Context {
 	l.receipts.fetch = byOwner(l, db.Receipt.Query, receipt.FieldPermitID, func(r *ent.Receipt) string { return r.PermitID })
 	l.runCalls.fetch = byOwner(l, db.ModelCall.Query, modelcall.FieldRunID, func(c *ent.ModelCall) string { return c.RunID })
 	l.people.fetch = fetchPeople(db)
+	l.settlements.fetch = func(ctx context.Context, ids ...string) (map[string]*report.Settlement, error) {
+		return report.Settlements(ctx, db, ids...)
+	}
+	l.controls.fetch = r.Supervisor.ControlsNow
 	r.fetchReports(l)
 	return context.WithValue(ctx, loadersKey{}, l)
 }
@@ -121,6 +128,7 @@ func (l *loaders) expectLinks(row ent.Row) {
 		l.orders.expect(row.OrderID, row.ContinuedAsID)
 		l.cards.expect(row.PieceID, row.ParentID)
 		l.dependencies.expect(row.PieceID)
+		l.controls.expect(row.ID)
 	case *ent.Attempt:
 		l.observations.expect(row.ObservationID)
 		l.permits.expect(row.PermitID)
@@ -156,6 +164,7 @@ func (l *loaders) expectLinks(row ent.Row) {
 	case *ent.InboxEntry:
 		l.permits.expect(permitOf(row))
 		l.groupSizes.expect(row.GroupKey)
+		l.settlements.expect(row.ID)
 		l.orders.expect(row.OrderID)
 		l.cards.expect(row.CardID)
 		l.runs.expect(row.RunID)

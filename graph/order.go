@@ -51,7 +51,7 @@ func (r mutationResolver) WorkOrderCancel(ctx context.Context, input model.WorkO
 }
 
 func (r mutationResolver) WorkOrderBudgetSet(ctx context.Context, input model.WorkOrderBudgetSetInput) (*model.WorkOrderPayload, error) {
-	return orderAfter(ctx, input.WorkOrderID, r.Work.SetBudget(ctx, input.WorkOrderID, input.Budget, input.ExpectedVersion))
+	return orderAfter(ctx, input.WorkOrderID, r.Supervisor.SetBudget(ctx, input.WorkOrderID, input.Budget, input.ExpectedVersion, orZero(input.Retry)))
 }
 
 func (r mutationResolver) WorkOrderReplan(ctx context.Context, input model.WorkOrderInput) (*model.WorkOrderPayload, error) {
@@ -94,7 +94,11 @@ func (r workOrderResolver) ReplanRefusal(ctx context.Context, order *ent.WorkOrd
 		return nil, err
 	}
 	standing, err := standingOf(ctx, order)
-	return orNull(r.Supervisor.ReplanRefusal(current, order, standing, domain.TierPerson)), err
+	if why := r.Supervisor.ReplanRefusal(current, order, standing, domain.TierPerson); why != "" || err != nil {
+		return orNull(why), err
+	}
+	standstill, err := r.Standstill(ctx, order)
+	return orNull(r.Supervisor.ReplanFutility(current.Definition, standstill != nil && standstill.Kind == report.BudgetSpent)), err
 }
 
 func (workOrderResolver) ReplansLeft(_ context.Context, order *ent.WorkOrder) (int, error) {

@@ -128,9 +128,8 @@ func Standing(ctx context.Context, db *ent.Client, factory string, approvers []d
 func standingAmong(users []*ent.User, factory string, approvers []domain.Approver) []domain.Approver {
 	standing := []domain.Approver{}
 	for _, approver := range approvers {
-		i := slices.IndexFunc(users, func(user *ent.User) bool { return user.ID == approver.UserID })
-		if i >= 0 && mayApprove(users[i], factory) && (users[i].ShutOutAt == nil || approver.At.After(*users[i].ShutOutAt)) {
-			approver.Groups = only(approver.Groups, func(group string) bool { return slices.Contains(users[i].Groups, group) })
+		if user, _ := sayOf(users, factory, approver); user != nil {
+			approver.Groups = only(approver.Groups, func(group string) bool { return slices.Contains(user.Groups, group) })
 			standing = append(standing, approver)
 		}
 	}

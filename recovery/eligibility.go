@@ -19,7 +19,7 @@ func Check(run *ent.Run, recovery domain.Recovery, stopID string) error {
 	stop := ContextOf(run)
 	switch {
 	case run.Status != domain.RunPaused:
-		return refuse("the run is %s; only a paused run can be recovered", run.Status)
+		return refuse("%s; only a paused run can be recovered", whyNotPaused(run))
 	case run.Held:
 		return refuse("the run's work order or factory is paused; resume that first")
 	case stop.Category == CategoryUnknown:
@@ -32,6 +32,23 @@ func Check(run *ent.Run, recovery domain.Recovery, stopID string) error {
 		return refuse("the run has stopped again since %.80q; read it again", stopID)
 	}
 	return nil
+}
+
+// whyNotPaused tells the loser of a race what became of the run, and who did that if the run knows.
+func whyNotPaused(run *ent.Run) string {
+	verbs := map[domain.Recovery]string{domain.RecoverApprove: "approved", domain.RecoverDecline: "declined", domain.RecoverClarify: "answered"}
+	switch {
+	case run.Stop != nil && !run.Status.Live():
+		return "the run has already ended (" + strings.TrimSuffix(domain.Excerpt(run.Stop.Message), ".") + ")"
+	case len(run.Messages) > run.EarlierMessages:
+		if last := run.Messages[len(run.Messages)-1]; verbs[last.Kind] != "" {
+			return "this was already " + verbs[last.Kind] + " by " + last.Author
+		}
+	}
+	if run.Status.Live() {
+		return "the run is going on, and waits for nobody"
+	}
+	return "the run has already ended"
 }
 
 // Open lists the recoveries that the caller may use on the run now.

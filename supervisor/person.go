@@ -1,6 +1,7 @@
 package supervisor
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -20,7 +21,7 @@ func (s *Service) Resolve(ctx context.Context, decisionID string, choice Choice)
 	choice.Guidance, choice.Reason = s.Store.Secrets.Text(choice.Guidance), s.Store.Secrets.Text(choice.Reason)
 	return s.changeDecision(ctx, decisionID, domain.ByPerson, func(ctx context.Context, l *orderLadder, d *ent.Decision) error {
 		if !d.Status.Open() {
-			return fault.New(fault.Conflict, "the decision is already %s; read it to see what came of it", strings.ToLower(string(d.Status)))
+			return errSettled(d)
 		}
 		situation, err := l.situation(ctx, d)
 		if err != nil {
@@ -42,9 +43,21 @@ func (s *Service) Resolve(ctx context.Context, decisionID string, choice Choice)
 	})
 }
 
+// errSettled tells the loser of a race who won it.
+func errSettled(d *ent.Decision) error {
+	outcome := cmp.Or(d.Reason, "read it to see what came of it")
+	if by := cmp.Or(d.Person, d.Supervisor); d.Status == domain.DecisionDecided && by != "" {
+		outcome = by + " chose " + domain.Option{Action: d.Action, Destination: d.Destination}.String()
+	}
+	return fault.New(fault.Conflict, "the decision is already %s: %s", strings.ToLower(string(d.Status)), domain.Excerpt(outcome))
+}
+
 // Refresh asks a stale decision's question again, and returns the new decision's ID.
 func (s *Service) Refresh(ctx context.Context, decisionID string) (id string, err error) {
 	err = s.changeDecision(ctx, decisionID, domain.ByPerson, func(ctx context.Context, l *orderLadder, d *ent.Decision) error {
+		if !d.Status.Open() {
+			return errSettled(d)
+		}
 		if d.Status != domain.DecisionStale {
 			return fault.New(fault.Conflict, "the decision is %s; only a stale one can be refreshed", strings.ToLower(string(d.Status)))
 		}
@@ -77,23 +90,30 @@ func (s *Service) Escalate(ctx context.Context, cardID, reason string) (id strin
 	return id, err
 }
 
+// checkEscalate refuses a card that cannot be raised. open is its piece's open decision, or nil.
+func checkEscalate(piece *work.Piece, card *ent.Card, open *ent.Decision) error {
+	switch err := piece.RequireWorkable(card); {
+	case err != nil || open == nil:
+		return err
+	case open.CardID != card.ID:
+		return fault.New(fault.Conflict, "a decision is open about another card of this piece of work; settle that first (%s)", open.ID)
+	case open.Tier == domain.TierPerson || open.Status == domain.DecisionStale:
+		return fault.New(fault.Conflict, "its decision already waits for a person; settle it in the inbox (%s)", open.ID)
+	}
+	return nil
+}
+
 func (l *orderLadder) escalate(ctx context.Context, piece *work.Piece, card *ent.Card, reason string) error {
-	if err := piece.RequireWorkable(card); err != nil {
+	d, person := l.open[piece.ID], access.From(ctx).Name
+	if err := checkEscalate(piece, card, d); err != nil {
 		return err
 	}
-	person := access.From(ctx).Name
-	switch d := l.open[piece.ID]; {
-	case d == nil:
+	if d == nil {
 		situation := describeCard(card) + " was raised by " + person + ": " + reason
 		return l.raise(ctx, &ent.Decision{PieceID: piece.ID, CardID: card.ID, Tier: domain.TierWorkflow, Trigger: domain.TriggerManual, Situation: situation})
-	case d.CardID != card.ID:
-		return fault.New(fault.Conflict, "%s is open about another card of this piece of work; settle that first", d.ID)
-	case d.Tier == domain.TierPerson || d.Status == domain.DecisionStale:
-		return fault.New(fault.Conflict, "%s already waits for a person; settle it", d.ID)
-	default:
-		d.Person = person
-		return l.carryUp(ctx, d, pass{domain.EscalationRaised, domain.ByPerson, reason}, domain.TriggerManual)
 	}
+	d.Person = person
+	return l.carryUp(ctx, d, pass{domain.EscalationRaised, domain.ByPerson, reason}, domain.TriggerManual)
 }
 
 // OptionsNow returns what is on offer at this moment for each decision that is still open. Options are

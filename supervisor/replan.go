@@ -12,6 +12,7 @@ import (
 	"github.com/andon/andon/internal/engine/factory"
 	"github.com/andon/andon/internal/engine/inbox"
 	"github.com/andon/andon/internal/engine/work"
+	"github.com/andon/andon/internal/spec/definition"
 	"github.com/andon/andon/internal/storage/evidence"
 	"github.com/andon/andon/internal/storage/store"
 )
@@ -22,8 +23,12 @@ const ReplanSlots = 3
 // ReplanRefusal says why the chooser may not replan the order now, or "" if it may.
 func (s *Ladder) ReplanRefusal(current *factory.Current, order *ent.WorkOrder, standing work.Standing, chooser domain.Tier) string {
 	switch autonomy := s.autonomyOf(current.Definition, order.Autonomy); {
-	case order.Status != domain.OrderOpen || current.Paused:
-		return "only an open order in a factory that is not paused can be replanned"
+	case !order.Status.Live():
+		return "only an open order can be replanned, and this one has ended"
+	case order.Status == domain.OrderPaused:
+		return "the order is paused; resume it first"
+	case current.Paused:
+		return "the factory is paused; resume it first"
 	case autonomy == domain.AutonomyOff:
 		return "the planner's autonomy is off for this order"
 	case autonomy == domain.AutonomySuggest && chooser != domain.TierPerson:
@@ -36,6 +41,19 @@ func (s *Ladder) ReplanRefusal(current *factory.Current, order *ent.WorkOrder, s
 		return "the order is not partially met: it needs both a finished item and an unmet one"
 	case standing.Unresolved:
 		return "an unmet item has an action whose outcome is not known; reconcile that first"
+	}
+	return ""
+}
+
+// ReplanFutility says why a replan that is allowed would be refunded before the planner was asked, or is "".
+func (s *Ladder) ReplanFutility(file *definition.Factory, budgetSpent bool) string {
+	switch planner := file.Agents[file.Planner.Agent]; {
+	case planner == nil:
+		return "the factory has no planner; name one in its definition"
+	case !planner.Enabled:
+		return "the planner's agent, " + file.Planner.Agent + ", is disabled"
+	case budgetSpent && s.Inference.ModelsOf(file, planner)[0] != definition.RulesModel:
+		return "the order's budget has no room for the planner's run; raise it first"
 	}
 	return ""
 }

@@ -114,6 +114,10 @@ type CardResolver interface {
 
 	Runs(ctx context.Context, obj *ent.Card, first *int, after *string, last *int, before *string) (*model.Connection[*ent.Run], error)
 
+	Controls(ctx context.Context, obj *ent.Card) (*supervisor.CardControls, error)
+	Acts(ctx context.Context, obj *ent.Card) ([]*report.CardAct, error)
+	Children(ctx context.Context, obj *ent.Card, first *int, after *string, last *int, before *string) (*model.Connection[*ent.Card], error)
+
 	Dependencies(ctx context.Context, obj *ent.Card) ([]*work.Dependency, error)
 
 	EditedBy(ctx context.Context, obj *ent.Card) (*chain.Person, error)
@@ -151,6 +155,8 @@ type FactoryResolver interface {
 
 	BudgetUse(ctx context.Context, obj *factory.Current) ([]*report.PeriodUse, error)
 
+	LeadingCards(ctx context.Context, obj *factory.Current) ([]*ent.Card, error)
+
 	Queues(ctx context.Context, obj *factory.Current) ([]*work.Queue, error)
 	Tickets(ctx context.Context, obj *factory.Current, names []string) ([]*ent.Item, error)
 	Totals(ctx context.Context, obj *factory.Current) ([]*total.Declared, error)
@@ -181,6 +187,7 @@ type InboxEntryResolver interface {
 	Permit(ctx context.Context, obj *ent.InboxEntry) (*ent.Permit, error)
 	Dispatches(ctx context.Context, obj *ent.InboxEntry) ([]*ent.Permit, error)
 
+	Settlement(ctx context.Context, obj *ent.InboxEntry) (*report.Settlement, error)
 	Unlanded(ctx context.Context, obj *ent.InboxEntry) ([]*ent.Item, error)
 	Failure(ctx context.Context, obj *ent.InboxEntry) (*domain.Failure, error)
 	Hold(ctx context.Context, obj *ent.InboxEntry) (*domain.Hold, error)
@@ -316,6 +323,8 @@ type RunResolver interface {
 	Approvers(ctx context.Context, obj *ent.Run) (*recovery.Approvers, error)
 	Catalog(ctx context.Context, obj *ent.Run) ([]*model.CatalogAction, error)
 	Erasure(ctx context.Context, obj *ent.Run) (*erase.Erasure, error)
+	HeldGist(ctx context.Context, obj *ent.Run) (*string, error)
+	LapsedApprovals(ctx context.Context, obj *ent.Run) ([]*recovery.LapsedApproval, error)
 
 	HeldRepeats(ctx context.Context, obj *ent.Run) (*ent.Permit, error)
 	UnresolvedDispatches(ctx context.Context, obj *ent.Run) ([]*ent.Permit, error)
@@ -395,6 +404,7 @@ type WorkOrderResolver interface {
 	Usage(ctx context.Context, obj *ent.WorkOrder) (*domain.Usage, error)
 
 	Erasure(ctx context.Context, obj *ent.WorkOrder) (*erase.Erasure, error)
+	Standstill(ctx context.Context, obj *ent.WorkOrder) (*report.Standstill, error)
 
 	States(ctx context.Context, obj *ent.WorkOrder) ([]*report.StateCount, error)
 	Concerns(ctx context.Context, obj *ent.WorkOrder) ([]*ent.InboxEntry, error)
@@ -1218,6 +1228,123 @@ type ErasurePlan @needs(anyOf: [ADMINISTER]) {
   hasOrigin: Boolean!
   "That order, if the token reaches it."
   originId: ID
+}
+`, BuiltIn: false},
+	{Name: "../schema/explain.graphql", Input: `extend type WorkOrder {
+  "Why nothing new starts in it, though it is open. Null if nothing stands in the way, or it is not open."
+  standstill: Standstill
+}
+
+extend input WorkOrderBudgetSetInput {
+  "If true, each card that a budget stopped, and for which there is now room, is retried as the caller's decision."
+  retry: Boolean
+}
+
+extend type Factory {
+  "The three oldest live cards of each status at each station, oldest first."
+  leadingCards: [Card!]!
+}
+
+extend type Card {
+  "What can be done to it now by a caller whose role allows it, and why the rest cannot."
+  controls: CardControls! @needs(anyOf: [READ])
+  "Its edits, restarts and signals, oldest first. They are taken from the latest 500 in its piece of work."
+  acts: [CardAct!]! @needs(anyOf: [READ])
+  "The cards that it called, except deleted ones."
+  children(
+    "How many to return, from the start."
+    first: Int
+    "Only those after this cursor."
+    after: Cursor
+    "How many to return, from the end."
+    last: Int
+    "Only those before this cursor."
+    before: Cursor
+  ): CardConnection! @needs(anyOf: [READ])
+}
+
+extend type InboxEntry {
+  "Who settled it, and how. Null while it is open."
+  settlement: Settlement
+}
+
+extend type Run {
+  "Its held action in one line, with the start of each argument. An approver must still read ` + "`" + `heldProposal` + "`" + `."
+  heldGist: String @needs(anyOf: [READ])
+  "The approvals of its held action that no longer count, since their people may no longer give them."
+  lapsedApprovals: [LapsedApproval!]! @needs(anyOf: [READ])
+}
+
+"What keeps an open order from starting anything."
+enum StandstillKind {
+  "Its factory is paused, alone or with all the others."
+  FACTORY_PAUSED
+  "Its factory has reached a cap on its spending."
+  FACTORY_CAPPED
+  "A cap of its own budget is spent."
+  BUDGET_SPENT
+}
+
+"Why an open order starts nothing."
+type Standstill {
+  "What stands in the way."
+  kind: StandstillKind!
+  "The same in a sentence, with what ends it."
+  reason: String!
+}
+
+"Why each thing that a person can do to a card would be refused now. Null means that it is open."
+type CardControls {
+  "Why ` + "`" + `cardEdit` + "`" + ` would be."
+  editRefusal: String
+  "Why ` + "`" + `cardRestart` + "`" + ` would be."
+  restartRefusal: String
+  "Why ` + "`" + `cardEscalate` + "`" + ` would be."
+  escalateRefusal: String
+  "Why ` + "`" + `cardDrop` + "`" + ` would be."
+  dropRefusal: String
+  "The signals that ` + "`" + `cardSignal` + "`" + ` takes now, starting with the one that the card's station waits for."
+  signals: [String!]!
+}
+
+"What was done to a card."
+enum CardActKind {
+  "Its title or input was changed."
+  EDITED
+  "It was started again at its station."
+  RESTARTED
+  "It was sent a signal."
+  SIGNALLED
+}
+
+"One thing that was done to a card, as its signed event has it."
+type CardAct {
+  "What was done."
+  kind: CardActKind!
+  "The name of the person or token that did it. Null if a supervisor did."
+  by: String
+  "The station of a restart, or the name of a signal."
+  detail: String
+  "When."
+  createdAt: Time!
+}
+
+"How an inbox entry left the inbox."
+type Settlement {
+  "The name of the person or token that settled it. Null if nobody did, or ` + "`" + `how` + "`" + ` says who."
+  by: String
+  "What was done, in a sentence."
+  how: String!
+}
+
+"An approval that no longer counts."
+type LapsedApproval {
+  "Who gave it."
+  by: String!
+  "When they gave it."
+  at: Time!
+  "Why it no longer counts."
+  reason: String!
 }
 `, BuiltIn: false},
 	{Name: "../schema/factory.graphql", Input: `extend type Query {
@@ -3091,7 +3218,7 @@ type WorkOrder implements Node {
   partiallyMet: Boolean!
   "How far the items that were ordered have come."
   progress: WorkOrderProgress!
-  "Why a person may not ask for a replan now, or null if they may."
+  "Why a replan that a person asked for now would be refused, or would end before the planner was asked. Otherwise null."
   replanRefusal: String
   "How many of its three replans are unspent."
   replansLeft: Int!
@@ -4989,6 +5116,12 @@ func (ec *executionContext) childFields_Card(ctx context.Context, field graphql.
 		return ec.fieldContext_Card_createdAt(ctx, field)
 	case "updatedAt":
 		return ec.fieldContext_Card_updatedAt(ctx, field)
+	case "controls":
+		return ec.fieldContext_Card_controls(ctx, field)
+	case "acts":
+		return ec.fieldContext_Card_acts(ctx, field)
+	case "children":
+		return ec.fieldContext_Card_children(ctx, field)
 	case "commits":
 		return ec.fieldContext_Card_commits(ctx, field)
 	case "dependencies":
@@ -4999,6 +5132,20 @@ func (ec *executionContext) childFields_Card(ctx context.Context, field graphql.
 		return ec.fieldContext_Card_editedBy(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Card", field.Name)
+}
+
+func (ec *executionContext) childFields_CardAct(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "kind":
+		return ec.fieldContext_CardAct_kind(ctx, field)
+	case "by":
+		return ec.fieldContext_CardAct_by(ctx, field)
+	case "detail":
+		return ec.fieldContext_CardAct_detail(ctx, field)
+	case "createdAt":
+		return ec.fieldContext_CardAct_createdAt(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type CardAct", field.Name)
 }
 
 func (ec *executionContext) childFields_CardConnection(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -5013,6 +5160,22 @@ func (ec *executionContext) childFields_CardConnection(ctx context.Context, fiel
 		return ec.fieldContext_CardConnection_totalCount(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type CardConnection", field.Name)
+}
+
+func (ec *executionContext) childFields_CardControls(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "editRefusal":
+		return ec.fieldContext_CardControls_editRefusal(ctx, field)
+	case "restartRefusal":
+		return ec.fieldContext_CardControls_restartRefusal(ctx, field)
+	case "escalateRefusal":
+		return ec.fieldContext_CardControls_escalateRefusal(ctx, field)
+	case "dropRefusal":
+		return ec.fieldContext_CardControls_dropRefusal(ctx, field)
+	case "signals":
+		return ec.fieldContext_CardControls_signals(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type CardControls", field.Name)
 }
 
 func (ec *executionContext) childFields_CardEdge(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -5327,6 +5490,8 @@ func (ec *executionContext) childFields_Factory(ctx context.Context, field graph
 		return ec.fieldContext_Factory_budgetUse(ctx, field)
 	case "capHold":
 		return ec.fieldContext_Factory_capHold(ctx, field)
+	case "leadingCards":
+		return ec.fieldContext_Factory_leadingCards(ctx, field)
 	case "pausedItself":
 		return ec.fieldContext_Factory_pausedItself(ctx, field)
 	case "queues":
@@ -5595,6 +5760,8 @@ func (ec *executionContext) childFields_InboxEntry(ctx context.Context, field gr
 		return ec.fieldContext_InboxEntry_createdAt(ctx, field)
 	case "settledAt":
 		return ec.fieldContext_InboxEntry_settledAt(ctx, field)
+	case "settlement":
+		return ec.fieldContext_InboxEntry_settlement(ctx, field)
 	case "unlanded":
 		return ec.fieldContext_InboxEntry_unlanded(ctx, field)
 	case "failure":
@@ -5683,6 +5850,18 @@ func (ec *executionContext) childFields_LandingCounts(ctx context.Context, field
 		return ec.fieldContext_LandingCounts_toLand(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type LandingCounts", field.Name)
+}
+
+func (ec *executionContext) childFields_LapsedApproval(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "by":
+		return ec.fieldContext_LapsedApproval_by(ctx, field)
+	case "at":
+		return ec.fieldContext_LapsedApproval_at(ctx, field)
+	case "reason":
+		return ec.fieldContext_LapsedApproval_reason(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type LapsedApproval", field.Name)
 }
 
 func (ec *executionContext) childFields_Memory(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -6085,6 +6264,10 @@ func (ec *executionContext) childFields_Run(ctx context.Context, field graphql.C
 		return ec.fieldContext_Run_catalog(ctx, field)
 	case "erasure":
 		return ec.fieldContext_Run_erasure(ctx, field)
+	case "heldGist":
+		return ec.fieldContext_Run_heldGist(ctx, field)
+	case "lapsedApprovals":
+		return ec.fieldContext_Run_lapsedApprovals(ctx, field)
 	case "heldProposal":
 		return ec.fieldContext_Run_heldProposal(ctx, field)
 	case "heldRepeats":
@@ -6245,6 +6428,16 @@ func (ec *executionContext) childFields_ScanAlertEvent(ctx context.Context, fiel
 		return ec.fieldContext_ScanAlertEvent_alert(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type ScanAlertEvent", field.Name)
+}
+
+func (ec *executionContext) childFields_Settlement(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "by":
+		return ec.fieldContext_Settlement_by(ctx, field)
+	case "how":
+		return ec.fieldContext_Settlement_how(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Settlement", field.Name)
 }
 
 func (ec *executionContext) childFields_SignedEvent(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -6425,6 +6618,16 @@ func (ec *executionContext) childFields_SpendSum(ctx context.Context, field grap
 		return ec.fieldContext_SpendSum_usage(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type SpendSum", field.Name)
+}
+
+func (ec *executionContext) childFields_Standstill(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "kind":
+		return ec.fieldContext_Standstill_kind(ctx, field)
+	case "reason":
+		return ec.fieldContext_Standstill_reason(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Standstill", field.Name)
 }
 
 func (ec *executionContext) childFields_Station(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -6755,6 +6958,8 @@ func (ec *executionContext) childFields_WorkOrder(ctx context.Context, field gra
 		return ec.fieldContext_WorkOrder_endedAt(ctx, field)
 	case "erasure":
 		return ec.fieldContext_WorkOrder_erasure(ctx, field)
+	case "standstill":
+		return ec.fieldContext_WorkOrder_standstill(ctx, field)
 	case "orderedBy":
 		return ec.fieldContext_WorkOrder_orderedBy(ctx, field)
 	case "ordererId":
@@ -7036,6 +7241,44 @@ func (ec *executionContext) childFields___Type(ctx context.Context, field graphq
 // endregion ************************** internal!.gotpl ***************************
 
 // region    ***************************** args.gotpl *****************************
+
+func (ec *executionContext) field_Card_children_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "first",
+		func(ctx context.Context, v any) (*int, error) {
+			return ec.unmarshalOInt2ᚖint(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["first"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "after",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOCursor2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["after"] = arg1
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "last",
+		func(ctx context.Context, v any) (*int, error) {
+			return ec.unmarshalOInt2ᚖint(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["last"] = arg2
+	arg3, err := graphql.ProcessArgField(ctx, rawArgs, "before",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOCursor2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["before"] = arg3
+	return args, nil
+}
 
 func (ec *executionContext) field_Card_runs_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
 	var err error
@@ -11138,6 +11381,114 @@ func (ec *executionContext) fieldContext_Card_updatedAt(_ context.Context, field
 	return graphql.NewScalarFieldContext("Card", field, false, false, "Time")
 }
 
+func (ec *executionContext) _Card_controls(ctx context.Context, field graphql.CollectedField, obj *ent.Card) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Card_controls(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Card().Controls(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *supervisor.CardControls) graphql.Marshaler {
+			return ec.marshalNCardControls2ᚖgithubᚗcomᚋandonᚋandonᚋsupervisorᚐCardControls(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Card_controls(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Card",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_CardControls(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Card_acts(ctx context.Context, field graphql.CollectedField, obj *ent.Card) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Card_acts(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Card().Acts(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*report.CardAct) graphql.Marshaler {
+			return ec.marshalNCardAct2ᚕᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋreportᚐCardActᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Card_acts(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Card",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_CardAct(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Card_children(ctx context.Context, field graphql.CollectedField, obj *ent.Card) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Card_children(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Card().Children(ctx, obj, fc.Args["first"].(*int), fc.Args["after"].(*string), fc.Args["last"].(*int), fc.Args["before"].(*string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *model.Connection[*ent.Card]) graphql.Marshaler {
+			return ec.marshalNCardConnection2ᚖgithubᚗcomᚋandonᚋandonᚋgraphᚋmodelᚐConnection(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Card_children(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Card",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_CardConnection(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Card_children_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _Card_commits(ctx context.Context, field graphql.CollectedField, obj *ent.Card) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -11266,6 +11617,98 @@ func (ec *executionContext) fieldContext_Card_editedBy(_ context.Context, field 
 	return fc, nil
 }
 
+func (ec *executionContext) _CardAct_kind(ctx context.Context, field graphql.CollectedField, obj *report.CardAct) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_CardAct_kind(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Kind, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v report.CardActKind) graphql.Marshaler {
+			return ec.marshalNCardActKind2githubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋreportᚐCardActKind(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_CardAct_kind(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("CardAct", field, false, false, "CardActKind")
+}
+
+func (ec *executionContext) _CardAct_by(ctx context.Context, field graphql.CollectedField, obj *report.CardAct) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_CardAct_by(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.By, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalOString2string(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_CardAct_by(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("CardAct", field, false, false, "String")
+}
+
+func (ec *executionContext) _CardAct_detail(ctx context.Context, field graphql.CollectedField, obj *report.CardAct) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_CardAct_detail(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Detail, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalOString2string(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_CardAct_detail(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("CardAct", field, false, false, "String")
+}
+
+func (ec *executionContext) _CardAct_createdAt(ctx context.Context, field graphql.CollectedField, obj *report.CardAct) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_CardAct_createdAt(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.CreatedAt, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v time.Time) graphql.Marshaler {
+			return ec.marshalNTime2timeᚐTime(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_CardAct_createdAt(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("CardAct", field, false, false, "Time")
+}
+
 func (ec *executionContext) _CardConnection_edges(ctx context.Context, field graphql.CollectedField, obj *model.Connection[*ent.Card]) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -11383,6 +11826,121 @@ func (ec *executionContext) _CardConnection_totalCount(ctx context.Context, fiel
 }
 func (ec *executionContext) fieldContext_CardConnection_totalCount(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("CardConnection", field, true, false, "Int")
+}
+
+func (ec *executionContext) _CardControls_editRefusal(ctx context.Context, field graphql.CollectedField, obj *supervisor.CardControls) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_CardControls_editRefusal(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.EditRefusal, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalOString2string(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_CardControls_editRefusal(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("CardControls", field, false, false, "String")
+}
+
+func (ec *executionContext) _CardControls_restartRefusal(ctx context.Context, field graphql.CollectedField, obj *supervisor.CardControls) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_CardControls_restartRefusal(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.RestartRefusal, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalOString2string(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_CardControls_restartRefusal(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("CardControls", field, false, false, "String")
+}
+
+func (ec *executionContext) _CardControls_escalateRefusal(ctx context.Context, field graphql.CollectedField, obj *supervisor.CardControls) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_CardControls_escalateRefusal(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.EscalateRefusal, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalOString2string(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_CardControls_escalateRefusal(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("CardControls", field, false, false, "String")
+}
+
+func (ec *executionContext) _CardControls_dropRefusal(ctx context.Context, field graphql.CollectedField, obj *supervisor.CardControls) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_CardControls_dropRefusal(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.DropRefusal, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalOString2string(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_CardControls_dropRefusal(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("CardControls", field, false, false, "String")
+}
+
+func (ec *executionContext) _CardControls_signals(ctx context.Context, field graphql.CollectedField, obj *supervisor.CardControls) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_CardControls_signals(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Signals, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []string) graphql.Marshaler {
+			return ec.marshalNString2ᚕstringᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_CardControls_signals(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("CardControls", field, false, false, "String")
 }
 
 func (ec *executionContext) _CardEdge_cursor(ctx context.Context, field graphql.CollectedField, obj *model.Edge[*ent.Card]) (ret graphql.Marshaler) {
@@ -14008,6 +14566,38 @@ func (ec *executionContext) fieldContext_Factory_capHold(_ context.Context, fiel
 	return fc, nil
 }
 
+func (ec *executionContext) _Factory_leadingCards(ctx context.Context, field graphql.CollectedField, obj *factory.Current) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Factory_leadingCards(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Factory().LeadingCards(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*ent.Card) graphql.Marshaler {
+			return ec.marshalNCard2ᚕᚖgithubᚗcomᚋandonᚋandonᚋentᚐCardᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Factory_leadingCards(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Factory",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Card(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _Factory_pausedItself(ctx context.Context, field graphql.CollectedField, obj *factory.Current) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -16226,6 +16816,38 @@ func (ec *executionContext) fieldContext_InboxEntry_settledAt(_ context.Context,
 	return graphql.NewScalarFieldContext("InboxEntry", field, false, false, "Time")
 }
 
+func (ec *executionContext) _InboxEntry_settlement(ctx context.Context, field graphql.CollectedField, obj *ent.InboxEntry) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_InboxEntry_settlement(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.InboxEntry().Settlement(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *report.Settlement) graphql.Marshaler {
+			return ec.marshalOSettlement2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋreportᚐSettlement(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_InboxEntry_settlement(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "InboxEntry",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Settlement(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _InboxEntry_unlanded(ctx context.Context, field graphql.CollectedField, obj *ent.InboxEntry) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -16871,6 +17493,75 @@ func (ec *executionContext) _LandingCounts_toLand(ctx context.Context, field gra
 }
 func (ec *executionContext) fieldContext_LandingCounts_toLand(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("LandingCounts", field, false, false, "Int")
+}
+
+func (ec *executionContext) _LapsedApproval_by(ctx context.Context, field graphql.CollectedField, obj *recovery.LapsedApproval) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_LapsedApproval_by(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.By, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_LapsedApproval_by(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("LapsedApproval", field, false, false, "String")
+}
+
+func (ec *executionContext) _LapsedApproval_at(ctx context.Context, field graphql.CollectedField, obj *recovery.LapsedApproval) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_LapsedApproval_at(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.At, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v time.Time) graphql.Marshaler {
+			return ec.marshalNTime2timeᚐTime(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_LapsedApproval_at(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("LapsedApproval", field, false, false, "Time")
+}
+
+func (ec *executionContext) _LapsedApproval_reason(ctx context.Context, field graphql.CollectedField, obj *recovery.LapsedApproval) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_LapsedApproval_reason(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Reason, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_LapsedApproval_reason(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("LapsedApproval", field, false, false, "String")
 }
 
 func (ec *executionContext) _Memory_name(ctx context.Context, field graphql.CollectedField, obj *ent.Note) (ret graphql.Marshaler) {
@@ -24038,6 +24729,61 @@ func (ec *executionContext) fieldContext_Run_erasure(_ context.Context, field gr
 	return fc, nil
 }
 
+func (ec *executionContext) _Run_heldGist(ctx context.Context, field graphql.CollectedField, obj *ent.Run) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Run_heldGist(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Run().HeldGist(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Run_heldGist(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Run", field, true, true, "String")
+}
+
+func (ec *executionContext) _Run_lapsedApprovals(ctx context.Context, field graphql.CollectedField, obj *ent.Run) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Run_lapsedApprovals(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Run().LapsedApprovals(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*recovery.LapsedApproval) graphql.Marshaler {
+			return ec.marshalNLapsedApproval2ᚕᚖgithubᚗcomᚋandonᚋandonᚋrecoveryᚐLapsedApprovalᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Run_lapsedApprovals(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Run",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_LapsedApproval(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _Run_heldProposal(ctx context.Context, field graphql.CollectedField, obj *ent.Run) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -25406,6 +26152,52 @@ func (ec *executionContext) fieldContext_ScanAlertEvent_alert(_ context.Context,
 		},
 	}
 	return fc, nil
+}
+
+func (ec *executionContext) _Settlement_by(ctx context.Context, field graphql.CollectedField, obj *report.Settlement) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Settlement_by(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.By, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalOString2string(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Settlement_by(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Settlement", field, false, false, "String")
+}
+
+func (ec *executionContext) _Settlement_how(ctx context.Context, field graphql.CollectedField, obj *report.Settlement) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Settlement_how(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.How, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Settlement_how(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Settlement", field, false, false, "String")
 }
 
 func (ec *executionContext) _SignedEvent_seq(ctx context.Context, field graphql.CollectedField, obj *ent.Event) (ret graphql.Marshaler) {
@@ -26825,6 +27617,52 @@ func (ec *executionContext) fieldContext_SpendSum_usage(_ context.Context, field
 		},
 	}
 	return fc, nil
+}
+
+func (ec *executionContext) _Standstill_kind(ctx context.Context, field graphql.CollectedField, obj *report.Standstill) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Standstill_kind(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Kind, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v report.StandstillKind) graphql.Marshaler {
+			return ec.marshalNStandstillKind2githubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋreportᚐStandstillKind(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Standstill_kind(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Standstill", field, false, false, "StandstillKind")
+}
+
+func (ec *executionContext) _Standstill_reason(ctx context.Context, field graphql.CollectedField, obj *report.Standstill) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Standstill_reason(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Reason, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Standstill_reason(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Standstill", field, false, false, "String")
 }
 
 func (ec *executionContext) _Station_name(ctx context.Context, field graphql.CollectedField, obj *definition.Station) (ret graphql.Marshaler) {
@@ -29971,6 +30809,38 @@ func (ec *executionContext) fieldContext_WorkOrder_erasure(_ context.Context, fi
 		IsResolver: true,
 		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.childFields_Erasure(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _WorkOrder_standstill(ctx context.Context, field graphql.CollectedField, obj *ent.WorkOrder) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_WorkOrder_standstill(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.WorkOrder().Standstill(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *report.Standstill) graphql.Marshaler {
+			return ec.marshalOStandstill2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋreportᚐStandstill(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_WorkOrder_standstill(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "WorkOrder",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Standstill(ctx, field)
 		},
 	}
 	return fc, nil
@@ -35668,7 +36538,7 @@ func (ec *executionContext) unmarshalInputWorkOrderBudgetSetInput(ctx context.Co
 		asMap[k] = v
 	}
 
-	fieldsInOrder := [...]string{"workOrderId", "budget", "expectedVersion"}
+	fieldsInOrder := [...]string{"workOrderId", "budget", "expectedVersion", "retry"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -35696,6 +36566,13 @@ func (ec *executionContext) unmarshalInputWorkOrderBudgetSetInput(ctx context.Co
 				return it, err
 			}
 			it.ExpectedVersion = data
+		case "retry":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("retry"))
+			data, err := ec.unmarshalOBoolean2ᚖbool(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Retry = data
 		}
 	}
 	return it, nil
@@ -36874,6 +37751,21 @@ func (ec *executionContext) _Card(ctx context.Context, sel ast.SelectionSet, obj
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
+		case "controls":
+			out.Values[i] = ec._Card_controls(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "acts":
+			out.Values[i] = ec._Card_acts(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "children":
+			out.Values[i] = ec._Card_children(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
 		case "commits":
 			out.Values[i] = ec._Card_commits(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {
@@ -36892,6 +37784,54 @@ func (ec *executionContext) _Card(ctx context.Context, sel ast.SelectionSet, obj
 		case "editedBy":
 			out.Values[i] = ec._Card_editedBy(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var cardActImplementors = []string{"CardAct"}
+
+func (ec *executionContext) _CardAct(ctx context.Context, sel ast.SelectionSet, obj *report.CardAct) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, cardActImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("CardAct")
+		case "kind":
+			out.Values[i] = ec._CardAct_kind(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "by":
+			out.Values[i] = ec._CardAct_by(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "detail":
+			out.Values[i] = ec._CardAct_detail(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "createdAt":
+			out.Values[i] = ec._CardAct_createdAt(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
 		default:
@@ -36939,6 +37879,59 @@ func (ec *executionContext) _CardConnection(ctx context.Context, sel ast.Selecti
 			}
 		case "totalCount":
 			out.Values[i] = ec._CardConnection_totalCount(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var cardControlsImplementors = []string{"CardControls"}
+
+func (ec *executionContext) _CardControls(ctx context.Context, sel ast.SelectionSet, obj *supervisor.CardControls) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, cardControlsImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("CardControls")
+		case "editRefusal":
+			out.Values[i] = ec._CardControls_editRefusal(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "restartRefusal":
+			out.Values[i] = ec._CardControls_restartRefusal(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "escalateRefusal":
+			out.Values[i] = ec._CardControls_escalateRefusal(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "dropRefusal":
+			out.Values[i] = ec._CardControls_dropRefusal(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "signals":
+			out.Values[i] = ec._CardControls_signals(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
@@ -37979,6 +38972,11 @@ func (ec *executionContext) _Factory(ctx context.Context, sel ast.SelectionSet, 
 			if out.Values[i] == graphql.RequiredNull {
 				out.Invalids++
 			}
+		case "leadingCards":
+			out.Values[i] = ec._Factory_leadingCards(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
 		case "pausedItself":
 			out.Values[i] = ec._Factory_pausedItself(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -38870,6 +39868,11 @@ func (ec *executionContext) _InboxEntry(ctx context.Context, sel ast.SelectionSe
 			if out.Values[i] == graphql.RequiredNull {
 				out.Invalids++
 			}
+		case "settlement":
+			out.Values[i] = ec._InboxEntry_settlement(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
 		case "unlanded":
 			out.Values[i] = ec._InboxEntry_unlanded(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -39160,6 +40163,49 @@ func (ec *executionContext) _LandingCounts(ctx context.Context, sel ast.Selectio
 			}
 		case "toLand":
 			out.Values[i] = ec._LandingCounts_toLand(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var lapsedApprovalImplementors = []string{"LapsedApproval"}
+
+func (ec *executionContext) _LapsedApproval(ctx context.Context, sel ast.SelectionSet, obj *recovery.LapsedApproval) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, lapsedApprovalImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("LapsedApproval")
+		case "by":
+			out.Values[i] = ec._LapsedApproval_by(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "at":
+			out.Values[i] = ec._LapsedApproval_at(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "reason":
+			out.Values[i] = ec._LapsedApproval_reason(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
@@ -41100,6 +42146,16 @@ func (ec *executionContext) _Run(ctx context.Context, sel ast.SelectionSet, obj 
 			if out.Values[i] == graphql.RequiredNull {
 				out.Invalids++
 			}
+		case "heldGist":
+			out.Values[i] = ec._Run_heldGist(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "lapsedApprovals":
+			out.Values[i] = ec._Run_lapsedApprovals(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
 		case "heldProposal":
 			out.Values[i] = ec._Run_heldProposal(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {
@@ -41622,6 +42678,44 @@ func (ec *executionContext) _ScanAlertEvent(ctx context.Context, sel ast.Selecti
 			}
 		case "alert":
 			out.Values[i] = ec._ScanAlertEvent_alert(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var settlementImplementors = []string{"Settlement"}
+
+func (ec *executionContext) _Settlement(ctx context.Context, sel ast.SelectionSet, obj *report.Settlement) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, settlementImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("Settlement")
+		case "by":
+			out.Values[i] = ec._Settlement_by(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "how":
+			out.Values[i] = ec._Settlement_how(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
@@ -42215,6 +43309,44 @@ func (ec *executionContext) _SpendSum(ctx context.Context, sel ast.SelectionSet,
 			}
 		case "usage":
 			out.Values[i] = ec._SpendSum_usage(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var standstillImplementors = []string{"Standstill"}
+
+func (ec *executionContext) _Standstill(ctx context.Context, sel ast.SelectionSet, obj *report.Standstill) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, standstillImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("Standstill")
+		case "kind":
+			out.Values[i] = ec._Standstill_kind(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "reason":
+			out.Values[i] = ec._Standstill_reason(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
@@ -43322,6 +44454,11 @@ func (ec *executionContext) _WorkOrder(ctx context.Context, sel ast.SelectionSet
 			}
 		case "erasure":
 			out.Values[i] = ec._WorkOrder_erasure(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "standstill":
+			out.Values[i] = ec._WorkOrder_standstill(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {
 				out.Invalids++
 			}
@@ -44527,12 +45664,59 @@ func (ec *executionContext) marshalNCard2ᚖgithubᚗcomᚋandonᚋand
 	return ec._Card(ctx, sel, v)
 }
 
+func (ec *executionContext) marshalNCardAct2ᚕᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋreportᚐCardActᚄ(ctx context.Context, sel ast.SelectionSet, v []*report.CardAct) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNCardAct2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋreportᚐCardAct(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalNCardAct2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋreportᚐCardAct(ctx context.Context, sel ast.SelectionSet, v *report.CardAct) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "CardAct!")
+		return graphql.Null
+	}
+	return ec._CardAct(ctx, sel, v)
+}
+
+func (ec *executionContext) unmarshalNCardActKind2githubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋreportᚐCardActKind(ctx context.Context, v any) (report.CardActKind, error) {
+	tmp, err := graphql.UnmarshalString(v)
+	res := report.CardActKind(tmp)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalNCardActKind2githubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋreportᚐCardActKind(ctx context.Context, sel ast.SelectionSet, v report.CardActKind) graphql.Marshaler {
+	_ = sel
+	res := graphql.MarshalString(string(v))
+	if res == graphql.Null {
+		graphql.AddInvalidNullFromMarshaler(ctx, "CardActKind!")
+	}
+	return res
+}
+
 func (ec *executionContext) marshalNCardConnection2ᚖgithubᚗcomᚋandonᚋandonᚋgraphᚋmodelᚐConnection(ctx context.Context, sel ast.SelectionSet, v *model.Connection[*ent.Card]) graphql.Marshaler {
 	if v == nil {
 		graphql.AddInvalidNullError(ctx, "CardConnection!")
 		return graphql.Null
 	}
 	return ec._CardConnection(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalNCardControls2ᚖgithubᚗcomᚋandonᚋandonᚋsupervisorᚐCardControls(ctx context.Context, sel ast.SelectionSet, v *supervisor.CardControls) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "CardControls!")
+		return graphql.Null
+	}
+	return ec._CardControls(ctx, sel, v)
 }
 
 func (ec *executionContext) marshalNCardEdge2githubᚗcomᚋandonᚋandonᚋgraphᚋmodelᚐEdge(ctx context.Context, sel ast.SelectionSet, v model.Edge[*ent.Card]) graphql.Marshaler {
@@ -45555,6 +46739,30 @@ func (ec *executionContext) marshalNLandingStatus2githubᚗcomᚋandon
 	return res
 }
 
+func (ec *executionContext) marshalNLapsedApproval2ᚕᚖgithubᚗcomᚋandonᚋandonᚋrecoveryᚐLapsedApprovalᚄ(ctx context.Context, sel ast.SelectionSet, v []*recovery.LapsedApproval) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNLapsedApproval2ᚖgithubᚗcomᚋandonᚋandonᚋrecoveryᚐLapsedApproval(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalNLapsedApproval2ᚖgithubᚗcomᚋandonᚋandonᚋrecoveryᚐLapsedApproval(ctx context.Context, sel ast.SelectionSet, v *recovery.LapsedApproval) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "LapsedApproval!")
+		return graphql.Null
+	}
+	return ec._LapsedApproval(ctx, sel, v)
+}
+
 func (ec *executionContext) unmarshalNLogBatchInput2githubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋrunlogᚐBatch(ctx context.Context, v any) (runlog.Batch, error) {
 	res, err := ec.unmarshalInputLogBatchInput(ctx, v)
 	return res, graphql.ErrorOnPath(ctx, err)
@@ -46535,6 +47743,21 @@ func (ec *executionContext) marshalNSpendSum2ᚖgithubᚗcomᚋandon�
 		return graphql.Null
 	}
 	return ec._SpendSum(ctx, sel, v)
+}
+
+func (ec *executionContext) unmarshalNStandstillKind2githubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋreportᚐStandstillKind(ctx context.Context, v any) (report.StandstillKind, error) {
+	tmp, err := graphql.UnmarshalString(v)
+	res := report.StandstillKind(tmp)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalNStandstillKind2githubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋreportᚐStandstillKind(ctx context.Context, sel ast.SelectionSet, v report.StandstillKind) graphql.Marshaler {
+	_ = sel
+	res := graphql.MarshalString(string(v))
+	if res == graphql.Null {
+		graphql.AddInvalidNullFromMarshaler(ctx, "StandstillKind!")
+	}
+	return res
 }
 
 func (ec *executionContext) marshalNStation2ᚕᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋspecᚋdefinitionᚐStationᚄ(ctx context.Context, sel ast.SelectionSet, v []*definition.Station) graphql.Marshaler {
@@ -48282,6 +49505,20 @@ func (ec *executionContext) unmarshalOScanAlertFilter2ᚖgithubᚗcomᚋseedᚑ2
 	}
 	res, err := ec.unmarshalInputScanAlertFilter(ctx, v)
 	return &res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalOSettlement2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋreportᚐSettlement(ctx context.Context, sel ast.SelectionSet, v *report.Settlement) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	return ec._Settlement(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalOStandstill2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋreportᚐStandstill(ctx context.Context, sel ast.SelectionSet, v *report.Standstill) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	return ec._Standstill(ctx, sel, v)
 }
 
 func (ec *executionContext) marshalOStopContext2ᚖgithubᚗcomᚋandonᚋandonᚋrecoveryᚐContext(ctx context.Context, sel ast.SelectionSet, v *recovery.Context) graphql.Marshaler {

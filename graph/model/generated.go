@@ -573,6 +573,8 @@ type WorkOrderBudgetSetInput struct {
 	Budget *budget.Input `json:"budget,omitempty"`
 	// Fails with `CONFLICT` unless this is the order's `budgetVersion`.
 	ExpectedVersion *int `json:"expectedVersion,omitempty"`
+	// If true, each card that a budget stopped, and for which there is now room, is retried as the caller's decision.
+	Retry *bool `json:"retry,omitempty"`
 }
 
 // Narrows work orders.

@@ -2,7 +2,7 @@ import {
   CardEditDocument,
   CardEscalateDocument,
   CardSignalDocument,
-  type CardLineFragment,
+  type CardControlsFragment,
 } from "../api/generated/graphql";
 import { formatJson } from "../api/json";
 import { request } from "../api/request";
@@ -10,14 +10,26 @@ import { useCan } from "../app/caller";
 import { ChoiceDialog } from "../ui/ChoiceDialog";
 import { Json } from "../ui/Code";
 import { FormDialog } from "../ui/Dialog";
-import { OpenedAt, TextArea, TextField } from "../ui/fields";
+import { OpenedAt, SelectField, TextArea, TextField } from "../ui/fields";
 import type { FormValues } from "../ui/formValues";
 import { dropChoice, restartChoice } from "./cardChoices";
 
-/** What the caller may do to a live card. */
-export function CardControls({ card }: { card: CardLineFragment & { input: unknown; version: number } }) {
+/** Says why controls are missing from a live card. One that has ended has none, as its status shows. */
+export function ClosedControls({ card: { controls } }: { card: CardControlsFragment }) {
+  if (!useCan("OPERATE") || controls.dropRefusal) return null;
+  const refusals = { Edit: controls.editRefusal, Escalate: controls.escalateRefusal, Restart: controls.restartRefusal };
+  const closed = Object.entries(refusals).filter(([, why]) => why);
+  return [...Map.groupBy(closed, ([, why]) => why)].map(([why, named]) => (
+    <p key={why} className="text muted">
+      {named.map(([name]) => name).join(", ")} {named.length > 1 ? "are" : "is"} not open: {why}.
+    </p>
+  ));
+}
+
+/** What the server says can be done to a card, as far as the caller may. */
+export function CardControls({ card }: { card: CardControlsFragment }) {
   const [canOperate, canSignal] = [useCan("OPERATE"), useCan("ORDER")];
-  if (card.status === "DONE" || card.status === "DROPPED") return null;
+  const { editRefusal, escalateRefusal, restartRefusal, dropRefusal, signals } = card.controls;
   const cardId = card.id;
   const edit = (values: FormValues) =>
     request(CardEditDocument, {
@@ -36,42 +48,53 @@ export function CardControls({ card }: { card: CardLineFragment & { input: unkno
     });
   return (
     <>
-      {canSignal && card.status === "WAITING" && (
+      {canSignal && signals.length > 0 && (
         <FormDialog opener="Send signal" title="Send a signal" submit="Send" done="Sent" onSubmit={signal}>
           <p className="text">{card.statusReason}</p>
-          <TextField name="signal" label="Signal" required />
+          <SelectField
+            name="signal"
+            label="Signal"
+            options={signals}
+            hint="One that comes early is kept until a station waits for it."
+          />
           <TextArea name="data" label="Data, as JSON (optional)" className="mono" />
         </FormDialog>
       )}
       {canOperate && (
         <>
-          <FormDialog opener="Edit" title="Edit the card" submit="Save" done="Saved" onSubmit={edit}>
-            <OpenedAt version={card.version}>
-              <p className="text">{card.title}</p>
-              <Json value={card.input} />
-            </OpenedAt>
-            <TextField name="title" label="Title" defaultValue={card.title} required />
-            <TextArea
-              name="input"
-              label="Input, as JSON"
-              className="mono"
-              rows={8}
-              defaultValue={card.input === null ? "" : formatJson(card.input)}
-            />
-            <p className="muted">If the card is running, that run is superseded and the card waits to be restarted.</p>
-          </FormDialog>
-          <FormDialog
-            opener="Escalate"
-            title="Escalate the card"
-            submit="Escalate"
-            done="Escalated"
-            onSubmit={escalate}
-          >
-            <p>It goes to the workflow rung, or one rung above its pending decision.</p>
-            <TextArea name="reason" label="Why?" required />
-          </FormDialog>
-          <ChoiceDialog choice={restartChoice(cardId)} />
-          <ChoiceDialog choice={dropChoice(cardId)} />
+          {!editRefusal && (
+            <FormDialog opener="Edit" title="Edit the card" submit="Save" done="Saved" onSubmit={edit}>
+              <OpenedAt version={card.version}>
+                <p className="text">{card.title}</p>
+                <Json value={card.input} />
+              </OpenedAt>
+              <TextField name="title" label="Title" defaultValue={card.title} required />
+              <TextArea
+                name="input"
+                label="Input, as JSON"
+                className="mono"
+                rows={8}
+                defaultValue={card.input === null ? "" : formatJson(card.input)}
+              />
+              <p className="muted">
+                If the card is running, that run is superseded and the card waits to be restarted.
+              </p>
+            </FormDialog>
+          )}
+          {!escalateRefusal && (
+            <FormDialog
+              opener="Escalate"
+              title="Escalate the card"
+              submit="Escalate"
+              done="Escalated"
+              onSubmit={escalate}
+            >
+              <p>It goes to the workflow rung, or one rung above its pending decision.</p>
+              <TextArea name="reason" label="Why?" required />
+            </FormDialog>
+          )}
+          {!restartRefusal && <ChoiceDialog choice={restartChoice(cardId)} />}
+          {!dropRefusal && <ChoiceDialog choice={dropChoice(cardId)} />}
         </>
       )}
     </>

@@ -10,7 +10,8 @@ import { Notice } from "../ui/Notice";
 import { ObjectPage } from "../ui/ObjectPage";
 import { Page, Section } from "../ui/Page";
 import { Time } from "../ui/Time";
-import { CardControls } from "./CardControls";
+import { CardControls, ClosedControls } from "./CardControls";
+import { Children } from "./Children";
 import { History } from "./History";
 
 export function CardScreen() {
@@ -33,6 +34,8 @@ export function CardScreen() {
                   <p className="text">{card.statusReason}</p>
                 </Notice>
               )}
+              <ClosedControls card={card} />
+              <Children of={card.children} />
               <Section title="History">
                 <History card={card} workOrderId={card.workOrder.id} paths={paths} latest={30} />
               </Section>

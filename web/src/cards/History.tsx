@@ -7,9 +7,11 @@ import { nodeOf } from "../api/node";
 import type { Paths } from "../app/paths";
 import { DecisionStep } from "../decisions/DecisionStep";
 import { stopLineOf } from "../runs/guidance";
+import { LongText } from "../runs/LongText";
 import { Status, toneOf } from "../ui/Badge";
 import { Loaded } from "../ui/Loaded";
 import { Step, Timeline } from "../ui/Timeline";
+import { ActStep } from "./ActStep";
 
 const longestHistory = 500;
 
@@ -40,7 +42,7 @@ function RunStep({ run, paths }: { run: RunLineFragment; paths: Paths }) {
         </>
       }
     >
-      <p className="text clamp">{stopLineOf(run)}</p>
+      <LongText>{stopLineOf(run)}</LongText>
     </Step>
   );
 }
@@ -61,6 +63,10 @@ function stepsOf(data: HistoryQuery, { paths, without = [] }: Props): ReactEleme
         />
       ),
     })),
+    // A supervisor's restart is shown by its decision.
+    ...(card?.acts ?? []).flatMap((act, i) =>
+      act.by ? { at: act.createdAt, step: <ActStep key={`act ${i}`} act={act} /> } : [],
+    ),
     ...(card?.runs.nodes ?? [])
       .filter(shown)
       .map((run) => ({ at: run.createdAt, step: <RunStep key={run.id} run={run} paths={paths} /> })),
@@ -76,7 +82,7 @@ function stepsOf(data: HistoryQuery, { paths, without = [] }: Props): ReactEleme
   return steps.sort((a, b) => Date.parse(a.at) - Date.parse(b.at)).map(({ step }) => step);
 }
 
-/** A card's runs and refused handoffs, and its piece's decisions, in order. */
+/** A card's runs, edits, restarts, signals and refused handoffs, and its piece's decisions, in order. */
 export function History(props: Props) {
   const { card, workOrderId, latest } = props;
   const [whole, setWhole] = useState(false);

@@ -1,6 +1,7 @@
 import { Link } from "wouter";
 import type { DecisionFragment, Tier } from "../api/generated/graphql";
 import type { Paths } from "../app/paths";
+import { LongText } from "../runs/LongText";
 import { Badge } from "../ui/Badge";
 import { Step } from "../ui/Timeline";
 import { words } from "../ui/words";
@@ -24,8 +25,9 @@ export function DecisionStep({ decision, paths, about }: { decision: DecisionFra
         </>
       }
     >
-      {decision.reason && <p className="text clamp">{decision.reason}</p>}
-      {decision.guidance && <p className="text clamp">Guidance: {decision.guidance}</p>}
+      {decision.trigger === "MANUAL" && !decision.parent && <LongText>{decision.situation}</LongText>}
+      {decision.reason && <LongText>{decision.reason}</LongText>}
+      {decision.guidance && <LongText>{`Guidance: ${decision.guidance}`}</LongText>}
     </Step>
   );
 }

@@ -5,8 +5,8 @@ import {
   type OpenDecisionFragment,
 } from "../api/generated/graphql";
 import { request } from "../api/request";
+import { Draft } from "../inbox/Draft";
 import type { Choice } from "../ui/Choices";
-import { TextArea } from "../ui/fields";
 import { actionHints, describeOption, isOpen } from "./wording";
 
 const leadToARun: DecisionAction[] = ["RETRY", "HANDOFF", "REROUTE", "REASSIGN"];
@@ -14,7 +14,8 @@ const leadToARun: DecisionAction[] = ["RETRY", "HANDOFF", "REROUTE", "REASSIGN"]
 /** The options that the server has checked for an open decision. */
 export function decisionChoices(decision: OpenDecisionFragment): Choice[] {
   if (!isOpen(decision)) return [];
-  const options = decision.options.map((option): Choice => ({
+  const useful = decision.options.filter(({ action }) => action !== "REPLAN" || !decision.workOrder.replanRefusal);
+  const options = useful.map((option): Choice => ({
     key: `${decision.id} ${describeOption(option)}`,
     label: describeOption(option),
     hint: actionHints[option.action],
@@ -23,9 +24,9 @@ export function decisionChoices(decision: OpenDecisionFragment): Choice[] {
     fields: (
       <>
         {leadToARun.includes(option.action) && (
-          <TextArea key="guidance" name="guidance" label="Guidance for the next run (optional)" />
+          <Draft key="guidance" about={decision.id} name="guidance" label="Guidance for the next run (optional)" />
         )}
-        <TextArea key="reason" name="reason" rows={1} label="Reason, for the record (optional)" />
+        <Draft key="reason" about={decision.id} name="reason" rows={1} label="Reason, for the record (optional)" />
       </>
     ),
     onSubmit: (values) =>

@@ -100,7 +100,7 @@ function PauseControl({ factory, paused }: { factory: string; paused: boolean })
 
 export function FactoryScreen() {
   const query = useData(FloorDocument, { factory: usePlace().factory });
-  const cards = query.data ? [...query.data.stopped.nodes, ...query.data.moving.nodes, ...query.data.queued.nodes] : [];
+  const cards = query.data?.factory?.leadingCards ?? [];
   return (
     <ObjectPage what="factory" query={query} pick={(data) => data.factory}>
       {({ name, paused, pausedItself, workflows, occupancy }) => (

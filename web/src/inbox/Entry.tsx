@@ -3,6 +3,7 @@ import { useEffect, useRef, type ReactNode } from "react";
 import { Link } from "wouter";
 import type { EntryLineFragment } from "../api/generated/graphql";
 import { Badge } from "../ui/Badge";
+import { reveal } from "../ui/Code";
 import { keepHeight } from "../ui/steady";
 import { Time } from "../ui/Time";
 import { headlineOf } from "./headline";
@@ -20,6 +21,7 @@ export function Entry({ entry, settled, open, onToggle, children }: Props) {
   const line = useRef<HTMLButtonElement>(null);
   const { label, tone, title, why } = headlineOf(entry);
   const grouped = !settled && entry.groupSize > 1;
+  const held = !settled && entry.kind === "PAUSED_RUN" && entry.run?.heldGist;
   useEffect(() => {
     if (open) line.current?.scrollIntoView({ block: "nearest" });
   }, [open]);
@@ -41,6 +43,7 @@ export function Entry({ entry, settled, open, onToggle, children }: Props) {
                     .join(" · ")
                 : why}
             </small>
+            {held && !open && <code className="text clamp entry-held">{reveal(held)}</code>}
           </span>
           <small>
             <Time at={entry.createdAt} />

@@ -6,6 +6,7 @@ import { pathsOf } from "../app/paths";
 import { History } from "../cards/History";
 import { BudgetDialog } from "../orders/budget";
 import { ProposedItems } from "../orders/ProposedItems";
+import { ReplanRefusal } from "../orders/ReplanRefusal";
 import { Dispatches, PieceDispatches } from "../runs/Dispatch";
 import { Excerpt } from "../runs/Excerpt";
 import { withWholeCause } from "../runs/failure";
@@ -14,12 +15,11 @@ import { PauseNotice } from "../runs/PauseNotice";
 import { dispatchesOf } from "../runs/piece";
 import { Stop } from "../runs/Stop";
 import { Choices, type Choice, type OnSettled } from "../ui/Choices";
-import { Notice } from "../ui/Notice";
-import { Time } from "../ui/Time";
 import { CapEntry } from "./CapEntry";
 import { entryChoices } from "./entryChoices";
 import { headlineOf } from "./headline";
 import { HoldProgress } from "./HoldProgress";
+import { Settled } from "./Settled";
 
 function Part({ title, children }: { title: string; children: ReactNode }) {
   return (
@@ -82,9 +82,7 @@ export function EntryDetail({ entry, onSettled }: { entry: EntryFragment; onSett
     <div className="entry-detail">
       {entry.settledAt ? (
         <>
-          <Notice tone="good">
-            This was settled <Time at={entry.settledAt} />. Nothing here waits for you any more.
-          </Notice>
+          <Settled entry={entry} at={entry.settledAt} />
           {dispatched.length > 0 && (
             <Part title="Dispatched">
               <Dispatches permits={dispatched} />
@@ -118,6 +116,7 @@ export function EntryDetail({ entry, onSettled }: { entry: EntryFragment; onSett
           <Part title="Open now">
             {kind !== "WORK_ORDER" && <PauseNotice factory={entry.factory} order={workOrder} />}
             <OpenNow choices={entryChoices(entry)} onSettled={onSettled} />
+            {(deciding || kind === "WORK_ORDER") && workOrder && canOperate && <ReplanRefusal order={workOrder} />}
             {deciding && workOrder?.budget && canOperate && (
               <BudgetDialog order={workOrder} opener="Change the budget" />
             )}

@@ -1,7 +1,7 @@
 import { keepPreviousData } from "@tanstack/react-query";
 import { CircleCheck } from "lucide-react";
 import { useState } from "react";
-import { Link, useLocation, useSearch as useQueryString } from "wouter";
+import { Link, Redirect, useLocation, useSearch as useQueryString } from "wouter";
 import { useData } from "../api/cache";
 import { inboxKinds } from "../api/enums";
 import { EntryDocument, InboxDocument, type EntryLineFragment } from "../api/generated/graphql";
@@ -16,11 +16,11 @@ import { Empty, Loaded, Missing } from "../ui/Loaded";
 import { Page } from "../ui/Page";
 import { useSearch } from "../ui/search";
 import { useSteadyRows } from "../ui/steady";
-import { words } from "../ui/words";
 import { Entry } from "./Entry";
 import { EntryDetail } from "./EntryDetail";
 import { isFolded } from "./folding";
 import { GroupScreen } from "./GroupScreen";
+import { badgesOf } from "./headline";
 
 /**
  * The open entry is the address's. The home page opens the oldest, and stays on it: what is under a
@@ -45,6 +45,14 @@ function useOpenEntry(listed: EntryLineFragment[]): [string, (id: string | undef
 export function InboxScreen() {
   const groupKey = useSearch().text("group");
   return groupKey ? <GroupScreen key={groupKey} groupKey={groupKey} /> : <EntriesScreen />;
+}
+
+/** Leaves a later page that has been cleared, and keeps the filters. */
+function FirstPage() {
+  const filters = new URLSearchParams(useQueryString());
+  filters.delete("after");
+  filters.delete("before");
+  return <Redirect to={filters.size > 0 ? `/?${filters.toString()}` : "/"} replace />;
 }
 
 function EntriesScreen() {
@@ -86,6 +94,10 @@ function EntriesScreen() {
     open(following?.id, (reachable[position]?.groupSize ?? 1) > 1 ? settledId : undefined);
   });
 
+  const paged = search.text("after") ?? search.text("before");
+  if (paged && entries.length === 0 && inbox.isFetchedAfterMount && !inbox.isPlaceholderData && !opened.isLoading) {
+    return <FirstPage />;
+  }
   return (
     <Page
       title="Inbox"
@@ -93,7 +105,7 @@ function EntriesScreen() {
       actions={
         <div className="filters">
           {factories && factories.length > 1 && <Filter name="factory" label="Factory" options={factories} />}
-          <Filter name="kind" label="Kind" options={inboxKinds} describe={words} />
+          <Filter name="kind" label="Kind" options={inboxKinds} describe={badgesOf} />
         </div>
       }
     >

@@ -3,6 +3,7 @@ import type { MemberFragment } from "../api/generated/graphql";
 import { Action } from "../runs/Action";
 import { Approvers } from "../runs/Approvers";
 import { partsOf, withWholeCause } from "../runs/failure";
+import { LapsedApprovals } from "../runs/LapsedApprovals";
 import { Badge, type Tone } from "../ui/Badge";
 import { Notice } from "../ui/Notice";
 import { Time } from "../ui/Time";
@@ -55,6 +56,7 @@ export function Member({ entry, result, included, onInclude }: Props) {
       )}
       <p className="text muted">{partsOf(withWholeCause(why, entry.failure)).summary}</p>
       {run?.heldProposal && <Action proposal={run.heldProposal} />}
+      {run && <LapsedApprovals run={run} />}
       {run?.approvers && <Approvers of={run.approvers} />}
       {repeats(run) && <Notice tone="bad">This may have been done before. Open it to approve it alone.</Notice>}
     </li>

@@ -29,6 +29,12 @@ const askByRecovery: Partial<Record<RecoveryAction, Ask>> = {
   FIX_CONFIGURATION: { label: "Fix", tone: "bad" },
 };
 
+/** The words on the badges that entries of a kind can have. */
+export function badgesOf(kind: InboxKind): string {
+  const others = kind === "PAUSED_RUN" ? Object.values(askByRecovery).map(({ label }) => label) : [];
+  return others.length > 0 ? `${askByKind[kind].label}: ${others.join(", ")}` : askByKind[kind].label;
+}
+
 const reasonByHold: Record<QueueHoldKind, string> = {
   QUOTA: "A quota is spent.",
   FAILURES: "Several cards failed alike.",
@@ -39,6 +45,7 @@ const reasonByHold: Record<QueueHoldKind, string> = {
 export function headlineOf({
   kind,
   summary,
+  settledAt,
   card,
   run,
   workOrder,
@@ -53,7 +60,8 @@ export function headlineOf({
     };
   }
   if (kind === "CAP_REACHED") return { ...askByKind[kind], title: "A cap on spending is reached", why: summary };
-  const paused = kind === "PAUSED_RUN" ? run : null;
+  // Once an entry is settled, its run may have stopped again for something else.
+  const paused = kind === "PAUSED_RUN" && !settledAt ? run : null;
   const stop = paused && !isCleared(paused) ? paused.stopContext : null;
   const title = card?.title ?? (kind === "PROPOSED_ITEMS" ? null : run?.task) ?? workOrder?.goal ?? summary;
   const subject = `"${title}" `;
@@ -63,7 +71,7 @@ export function headlineOf({
     why:
       stop?.message ??
       (summary.startsWith(subject)
-        ? summary.replace(subject, paused ? "The run " : card ? "The card " : "The order ")
+        ? summary.replace(subject, kind === "PAUSED_RUN" ? "The run " : card ? "The card " : "The order ")
         : summary),
   };
 }

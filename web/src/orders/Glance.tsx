@@ -18,6 +18,14 @@ export function Glance({ order }: { order: GlanceFragment }) {
   const holds = itemsIn(order, "QUEUED") > 0 ? order.factory.queues.flatMap(({ hold }) => hold ?? []) : [];
   return (
     <div className="stack">
+      {order.standstill && (
+        <Notice tone="warn">
+          <p className="text">{order.standstill.reason}</p>
+        </Notice>
+      )}
+      {order.status === "PAUSED" && (
+        <Notice tone="warn">This order is paused. Nothing in it goes on until it is resumed.</Notice>
+      )}
       <div className="tiles">
         <Needs order={order} holds={holds.length} />
         <Done order={order} />

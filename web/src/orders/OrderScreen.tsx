@@ -21,7 +21,9 @@ import { BudgetDialog, describeBudget } from "./budget";
 import { Glance, itemsIn } from "./Glance";
 import { Items, nameOfState } from "./Items";
 import { orderChoices } from "./orderChoices";
+import { OrderStatus } from "./OrderStatus";
 import { ProposedItems } from "./ProposedItems";
+import { ReplanRefusal } from "./ReplanRefusal";
 
 type Order = NonNullable<OrderQuery["workOrder"]>;
 
@@ -49,12 +51,13 @@ export function OrderScreen() {
         <Page
           title={order.goal}
           parent={parent}
-          badge={<Status of={order.status} />}
+          badge={<OrderStatus order={order} />}
           actions={order.endedAt ? <EraseOrder order={order} /> : <Controls order={order} />}
         >
           <div className="stack loose">
             <ErasedNotice erasure={order.erasure} />
             <Glance order={order} />
+            {!order.endedAt && <ReplanRefusal order={order} />}
             {order.toSettle.nodes.length > 0 && (
               <Section title="Proposed" about="The planner's new items wait until a person accepts or rejects them.">
                 <ProposedItems orderId={order.id} items={order.toSettle.nodes} />

@@ -6,7 +6,6 @@ import { orderStatuses } from "../api/enums";
 import { OrdersDocument } from "../api/generated/graphql";
 import { useCan } from "../app/caller";
 import { usePlace } from "../app/paths";
-import { Status } from "../ui/Badge";
 import { Filter } from "../ui/List";
 import { Empty } from "../ui/Loaded";
 import { Page } from "../ui/Page";
@@ -14,6 +13,7 @@ import { useSearch } from "../ui/search";
 import { PagedTable } from "../ui/Table";
 import { Time } from "../ui/Time";
 import { words } from "../ui/words";
+import { OrderStatus } from "./OrderStatus";
 import { Progress } from "./Progress";
 
 /** Each order's progress is counted by itself, so a page is short. */
@@ -49,7 +49,7 @@ export function OrdersScreen() {
         }
         main="Goal"
         columns={{
-          Status: (order) => <Status of={order.status} />,
+          Status: (order) => <OrderStatus order={order} />,
           Goal: (order) => (
             <Link className="clip" href={paths.order(order.id)}>
               {order.goal}

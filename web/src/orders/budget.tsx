@@ -6,7 +6,7 @@ import {
 } from "../api/generated/graphql";
 import { request } from "../api/request";
 import { FormDialog } from "../ui/Dialog";
-import { OpenedAt, TextField } from "../ui/fields";
+import { Checkbox, OpenedAt, TextField } from "../ui/fields";
 import type { FormValues } from "../ui/formValues";
 
 export function BudgetFields({ budget }: { budget?: BudgetFragment | null }) {
@@ -41,7 +41,12 @@ export function describeBudget(budget: BudgetFragment | null): string {
 export function BudgetDialog({ order, opener }: { order: OrderBudgetFragment; opener: string }) {
   const save = (values: FormValues) =>
     request(OrderBudgetSetDocument, {
-      input: { workOrderId: order.id, expectedVersion: values.expectedVersion, budget: readBudget(values) },
+      input: {
+        workOrderId: order.id,
+        expectedVersion: values.expectedVersion,
+        budget: readBudget(values),
+        retry: values.checked("retry"),
+      },
     });
   return (
     <FormDialog opener={opener} title="The order's budget" submit="Save" done="Saved" onSubmit={save}>
@@ -50,6 +55,7 @@ export function BudgetDialog({ order, opener }: { order: OrderBudgetFragment; op
       </OpenedAt>
       <p>An empty field sets no cap.</p>
       <BudgetFields budget={order.budget} />
+      <Checkbox name="retry" label="Retry the cards that a budget stopped, if there is now room" defaultChecked />
     </FormDialog>
   );
 }

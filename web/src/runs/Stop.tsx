@@ -10,6 +10,7 @@ import { Dispatches, Repeat } from "./Dispatch";
 import { Excerpt } from "./Excerpt";
 import { partsOf } from "./failure";
 import { certaintyOf, guidanceFor, isCleared } from "./guidance";
+import { LapsedApprovals } from "./LapsedApprovals";
 import { Observation } from "./Observation";
 import { dispatchesOf } from "./piece";
 
@@ -50,6 +51,7 @@ export function Stop({ run }: { run: StoppedRunFragment }) {
       {(run.heldProposal || stop.category === "POLICY") && (
         <StoppedAction held={run.heldProposal} attemptId={stop.attemptId ?? ""} />
       )}
+      <LapsedApprovals run={run} />
       {run.approvers && <Approvers of={run.approvers} />}
       {dispatches}
       {stop.attemptId && run.status === "PAUSED" && <Observation attemptId={stop.attemptId} />}

@@ -11,8 +11,8 @@ import {
 } from "../api/generated/graphql";
 import { request } from "../api/request";
 import { grantChoices } from "../grants/grantChoice";
+import { Draft } from "../inbox/Draft";
 import type { Choice } from "../ui/Choices";
-import { TextArea } from "../ui/fields";
 
 /** The two statements that a person can make about a claimed action, unless only its service's receipt is missing. */
 export function reconcileChoices(permit: PermitFragment): Choice[] {
@@ -25,8 +25,9 @@ export function reconcileChoices(permit: PermitFragment): Choice[] {
     done: "Reconciled",
     partial: true,
     fields: (
-      <TextArea
+      <Draft
         key={permit.id}
+        about={permit.id}
         name="note"
         label="How do you know?"
         hint="This is signed into the evidence."
@@ -66,7 +67,15 @@ export function recoveryChoices(run: StoppedRunFragment): Choice[] {
         label: "Decline",
         hint: "The run goes on without it",
         done: "Declined",
-        fields: <TextArea key="decline" name="message" label="What should the agent do instead?" required />,
+        fields: (
+          <Draft
+            key="decline"
+            about={key("DECLINE")}
+            name="message"
+            label="What should the agent do instead?"
+            required
+          />
+        ),
         onSubmit: (values) => request(RunDeclineDocument, { input: { ...stop, message: values.text("message") } }),
       },
     ],
@@ -76,7 +85,9 @@ export function recoveryChoices(run: StoppedRunFragment): Choice[] {
         label: "Answer",
         hint: "Send a message, and the run goes on",
         done: "Answered",
-        fields: <TextArea key="answer" name="message" label="Your message" rows={3} required autoFocus />,
+        fields: (
+          <Draft key="answer" about={key("CLARIFY")} name="message" label="Your message" rows={3} required autoFocus />
+        ),
         onSubmit: (values) => request(RunClarifyDocument, { input: { ...stop, message: values.text("message") } }),
       },
     ],

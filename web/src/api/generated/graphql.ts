@@ -95,6 +95,15 @@ export type BudgetInput = {
   tokens?: number | null | undefined;
 };
 
+/** What was done to a card. */
+export type CardActKind =
+  /** Its title or input was changed. */
+  | 'EDITED'
+  /** It was started again at its station. */
+  | 'RESTARTED'
+  /** It was sent a signal. */
+  | 'SIGNALLED';
+
 /** A card's new requirements. What is left out stays as it is. */
 export type CardEditInput = {
   /** The card's ID. */
@@ -813,6 +822,15 @@ export type SpecialistSetInput = {
   workflow: string;
 };
 
+/** What keeps an open order from starting anything. */
+export type StandstillKind =
+  /** A cap of its own budget is spent. */
+  | 'BUDGET_SPENT'
+  /** Its factory has reached a cap on its spending. */
+  | 'FACTORY_CAPPED'
+  /** Its factory is paused, alone or with all the others. */
+  | 'FACTORY_PAUSED';
+
 /** What a station does with a card. */
 export type StationKind =
   /** Opens child cards and waits for them. */
@@ -971,6 +989,8 @@ export type WorkOrderBudgetSetInput = {
   budget?: BudgetInput | null | undefined;
   /** Fails with `CONFLICT` unless this is the order's `budgetVersion`. */
   expectedVersion?: number | null | undefined;
+  /** If true, each card that a budget stopped, and for which there is now room, is retried as the caller's decision. */
+  retry?: boolean | null | undefined;
   /** The order's ID. */
   workOrderId: string;
 };
@@ -1128,7 +1148,11 @@ export type AllResumeMutation = { allResume: { __typename: 'AllPausePayload' } }
 
 export type CardLineFragment = { id: string, title: string, status: CardStatus, statusReason: string | null, workflow: string, station: string, updatedAt: string };
 
-export type CardPastFragment = { refusals: Array<{ destination: string, reason: string, createdAt: string }>, runs: { nodes: Array<{ id: string, kind: RunKind, status: RunStatus, task: string, station: string | null, queue: string | null, failureCode: string | null, createdAt: string, endedAt: string | null, stopContext: { reasonCode: string, message: string, recoveryAction: RecoveryAction } | null, unresolvedDispatches: Array<{ id: string }> }> } };
+export type CardActFragment = { kind: CardActKind, by: string | null, detail: string | null, createdAt: string };
+
+export type CardControlsFragment = { version: number, input: unknown, id: string, title: string, status: CardStatus, statusReason: string | null, workflow: string, station: string, updatedAt: string, controls: { editRefusal: string | null, restartRefusal: string | null, escalateRefusal: string | null, dropRefusal: string | null, signals: Array<string> } };
+
+export type CardPastFragment = { acts: Array<{ kind: CardActKind, by: string | null, detail: string | null, createdAt: string }>, refusals: Array<{ destination: string, reason: string, createdAt: string }>, runs: { nodes: Array<{ id: string, kind: RunKind, status: RunStatus, task: string, station: string | null, queue: string | null, failureCode: string | null, createdAt: string, endedAt: string | null, stopContext: { reasonCode: string, message: string, recoveryAction: RecoveryAction } | null, unresolvedDispatches: Array<{ id: string }> }> } };
 
 export type CardQueryVariables = Exact<{
   id: string;
@@ -1136,7 +1160,7 @@ export type CardQueryVariables = Exact<{
 
 
 export type CardQuery = { node:
-    | { version: number, input: unknown, artifacts: unknown, dueAt: string | null, createdAt: string, id: string, title: string, status: CardStatus, statusReason: string | null, workflow: string, station: string, updatedAt: string, editedBy: { name: string } | null, workOrder: { id: string, goal: string }, rootCard: { id: string }, parent: { id: string, title: string } | null, continuedAs: { id: string, goal: string, factory: { name: string } } | null }
+    | { artifacts: unknown, dueAt: string | null, createdAt: string, version: number, input: unknown, id: string, title: string, status: CardStatus, statusReason: string | null, workflow: string, station: string, updatedAt: string, children: { totalCount: number, nodes: Array<{ id: string, title: string, status: CardStatus, statusReason: string | null, workflow: string, station: string, updatedAt: string }> }, editedBy: { name: string } | null, workOrder: { id: string, goal: string }, rootCard: { id: string }, parent: { id: string, title: string } | null, continuedAs: { id: string, goal: string, factory: { name: string } } | null, controls: { editRefusal: string | null, restartRefusal: string | null, escalateRefusal: string | null, dropRefusal: string | null, signals: Array<string> } }
     | Record<PropertyKey, never>
    | null };
 
@@ -1148,7 +1172,7 @@ export type HistoryQueryVariables = Exact<{
 
 
 export type HistoryQuery = { node:
-    | { id: string, refusals: Array<{ destination: string, reason: string, createdAt: string }>, runs: { nodes: Array<{ id: string, kind: RunKind, status: RunStatus, task: string, station: string | null, queue: string | null, failureCode: string | null, createdAt: string, endedAt: string | null, stopContext: { reasonCode: string, message: string, recoveryAction: RecoveryAction } | null, unresolvedDispatches: Array<{ id: string }> }> } }
+    | { id: string, acts: Array<{ kind: CardActKind, by: string | null, detail: string | null, createdAt: string }>, refusals: Array<{ destination: string, reason: string, createdAt: string }>, runs: { nodes: Array<{ id: string, kind: RunKind, status: RunStatus, task: string, station: string | null, queue: string | null, failureCode: string | null, createdAt: string, endedAt: string | null, stopContext: { reasonCode: string, message: string, recoveryAction: RecoveryAction } | null, unresolvedDispatches: Array<{ id: string }> }> } }
     | Record<PropertyKey, never>
    | null, decisions: { nodes: Array<{ id: string, trigger: DecisionTrigger, tier: Tier, status: DecisionStatus, situation: string, failureCode: string | null, failureClass: FailureClass | null, supervisor: string | null, decidedBy: Decider | null, person: string | null, action: DecisionAction | null, destination: string | null, guidance: string | null, escalation: EscalationReason | null, reason: string | null, outcome: DecisionOutcome | null, createdAt: string, settledAt: string | null, card: { id: string, title: string } | null, rootCard: { id: string } | null, workOrder: { id: string, goal: string }, parent: { id: string } | null, run: { id: string } | null }> } };
 
@@ -1200,7 +1224,7 @@ export type CardSignalMutation = { cardSignal: { __typename: 'CardPayload' } };
 
 export type DecisionFragment = { id: string, trigger: DecisionTrigger, tier: Tier, status: DecisionStatus, situation: string, failureCode: string | null, failureClass: FailureClass | null, supervisor: string | null, decidedBy: Decider | null, person: string | null, action: DecisionAction | null, destination: string | null, guidance: string | null, escalation: EscalationReason | null, reason: string | null, outcome: DecisionOutcome | null, createdAt: string, settledAt: string | null, card: { id: string, title: string } | null, rootCard: { id: string } | null, workOrder: { id: string, goal: string }, parent: { id: string } | null, run: { id: string } | null };
 
-export type OpenDecisionFragment = { id: string, trigger: DecisionTrigger, tier: Tier, status: DecisionStatus, situation: string, failureCode: string | null, failureClass: FailureClass | null, supervisor: string | null, decidedBy: Decider | null, person: string | null, action: DecisionAction | null, destination: string | null, guidance: string | null, escalation: EscalationReason | null, reason: string | null, outcome: DecisionOutcome | null, createdAt: string, settledAt: string | null, options: Array<{ action: DecisionAction, destination: string | null }>, card: { id: string, title: string } | null, rootCard: { id: string } | null, workOrder: { id: string, goal: string }, parent: { id: string } | null, run: { id: string } | null };
+export type OpenDecisionFragment = { id: string, trigger: DecisionTrigger, tier: Tier, status: DecisionStatus, situation: string, failureCode: string | null, failureClass: FailureClass | null, supervisor: string | null, decidedBy: Decider | null, person: string | null, action: DecisionAction | null, destination: string | null, guidance: string | null, escalation: EscalationReason | null, reason: string | null, outcome: DecisionOutcome | null, createdAt: string, settledAt: string | null, workOrder: { replanRefusal: string | null, id: string, goal: string }, options: Array<{ action: DecisionAction, destination: string | null }>, card: { id: string, title: string } | null, rootCard: { id: string } | null, parent: { id: string } | null, run: { id: string } | null };
 
 export type DecisionsQueryVariables = Exact<{
   factory: string;
@@ -1220,7 +1244,7 @@ export type DecisionQueryVariables = Exact<{
 
 
 export type DecisionQuery = { node:
-    | { id: string, trigger: DecisionTrigger, tier: Tier, status: DecisionStatus, situation: string, failureCode: string | null, failureClass: FailureClass | null, supervisor: string | null, decidedBy: Decider | null, person: string | null, action: DecisionAction | null, destination: string | null, guidance: string | null, escalation: EscalationReason | null, reason: string | null, outcome: DecisionOutcome | null, createdAt: string, settledAt: string | null, options: Array<{ action: DecisionAction, destination: string | null }>, card: { id: string, title: string } | null, rootCard: { id: string } | null, workOrder: { id: string, goal: string }, parent: { id: string } | null, run: { id: string } | null }
+    | { id: string, trigger: DecisionTrigger, tier: Tier, status: DecisionStatus, situation: string, failureCode: string | null, failureClass: FailureClass | null, supervisor: string | null, decidedBy: Decider | null, person: string | null, action: DecisionAction | null, destination: string | null, guidance: string | null, escalation: EscalationReason | null, reason: string | null, outcome: DecisionOutcome | null, createdAt: string, settledAt: string | null, workOrder: { replanRefusal: string | null, id: string, goal: string }, options: Array<{ action: DecisionAction, destination: string | null }>, card: { id: string, title: string } | null, rootCard: { id: string } | null, parent: { id: string } | null, run: { id: string } | null }
     | Record<PropertyKey, never>
    | null };
 
@@ -1279,7 +1303,7 @@ export type FloorQueryVariables = Exact<{
 }>;
 
 
-export type FloorQuery = { factory: { name: string, paused: boolean, pausedItself: boolean, version: number, workflows: Array<{ name: string, intakes: Array<string>, stations: Array<{ name: string, kind: StationKind, roster: Array<string>, signal: string | null, calls: Array<string>, policy: string | null, next: string | null, routes: Array<string> }> }>, occupancy: Array<{ workflow: string, station: string, status: CardStatus, cards: number }> } | null, stopped: { nodes: Array<{ id: string, title: string, status: CardStatus, statusReason: string | null, workflow: string, station: string, updatedAt: string }> }, moving: { nodes: Array<{ id: string, title: string, status: CardStatus, statusReason: string | null, workflow: string, station: string, updatedAt: string }> }, queued: { nodes: Array<{ id: string, title: string, status: CardStatus, statusReason: string | null, workflow: string, station: string, updatedAt: string }> } };
+export type FloorQuery = { factory: { name: string, paused: boolean, pausedItself: boolean, version: number, workflows: Array<{ name: string, intakes: Array<string>, stations: Array<{ name: string, kind: StationKind, roster: Array<string>, signal: string | null, calls: Array<string>, policy: string | null, next: string | null, routes: Array<string> }> }>, occupancy: Array<{ workflow: string, station: string, status: CardStatus, cards: number }>, leadingCards: Array<{ id: string, title: string, status: CardStatus, statusReason: string | null, workflow: string, station: string, updatedAt: string }> } | null };
 
 export type FactoryBudgetQueryVariables = Exact<{
   factory: string;
@@ -1357,7 +1381,7 @@ export type LandingDismissMutationVariables = Exact<{
 
 export type LandingDismissMutation = { landingDismiss: { workOrder: { id: string } } };
 
-export type MemberFragment = { id: string, kind: InboxKind, summary: string, groupKey: string | null, groupSize: number, createdAt: string, settledAt: string | null, failure: { code: string, message: string } | null, decision: { id: string, trigger: DecisionTrigger, tier: Tier, status: DecisionStatus, situation: string, failureCode: string | null, failureClass: FailureClass | null, supervisor: string | null, decidedBy: Decider | null, person: string | null, action: DecisionAction | null, destination: string | null, guidance: string | null, escalation: EscalationReason | null, reason: string | null, outcome: DecisionOutcome | null, createdAt: string, settledAt: string | null, options: Array<{ action: DecisionAction, destination: string | null }>, card: { id: string, title: string } | null, rootCard: { id: string } | null, workOrder: { id: string, goal: string }, parent: { id: string } | null, run: { id: string } | null } | null, run: { id: string, task: string, policy: string | null, kind: RunKind, status: RunStatus, openRecoveries: Array<Recovery>, grantable: boolean, stopContext: { message: string, recoveryAction: RecoveryAction, id: string, category: StopCategory, source: StopSource, reasonCode: string, attemptId: string | null, dispatchCertainty: DispatchCertainty } | null, unresolvedDispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, grantId: string | null, promptAnswer: PromptAnswer | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> }>, approvers: { needed: string, missing: number, stillCan: Array<string>, refusal: string | null, approved: Array<{ by: string, at: string }> } | null, card: { id: string } | null, heldProposal: { action: string, arguments: unknown, actionDigest: string } | null, heldRepeats: { id: string, effect: Effect, service: string | null, approvedBy: string | null, grantId: string | null, promptAnswer: PromptAnswer | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, run: { id: string, factory: { name: string } }, proposal: { action: string, arguments: unknown, actionDigest: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> } | null, reconciledDispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, grantId: string | null, promptAnswer: PromptAnswer | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> }> } | null, factory: { name: string, paused: boolean }, card: { id: string, title: string, workflow: string, station: string, rootCard: { id: string } } | null, workOrder: { id: string, goal: string } | null, hold: { queue: string, kind: QueueHoldKind, cards: number, failure: { code: string, message: string } } | null };
+export type MemberFragment = { id: string, kind: InboxKind, summary: string, groupKey: string | null, groupSize: number, createdAt: string, settledAt: string | null, failure: { code: string, message: string } | null, decision: { id: string, trigger: DecisionTrigger, tier: Tier, status: DecisionStatus, situation: string, failureCode: string | null, failureClass: FailureClass | null, supervisor: string | null, decidedBy: Decider | null, person: string | null, action: DecisionAction | null, destination: string | null, guidance: string | null, escalation: EscalationReason | null, reason: string | null, outcome: DecisionOutcome | null, createdAt: string, settledAt: string | null, workOrder: { replanRefusal: string | null, id: string, goal: string }, options: Array<{ action: DecisionAction, destination: string | null }>, card: { id: string, title: string } | null, rootCard: { id: string } | null, parent: { id: string } | null, run: { id: string } | null } | null, run: { id: string, task: string, heldGist: string | null, policy: string | null, kind: RunKind, status: RunStatus, openRecoveries: Array<Recovery>, grantable: boolean, stopContext: { message: string, recoveryAction: RecoveryAction, id: string, category: StopCategory, source: StopSource, reasonCode: string, attemptId: string | null, dispatchCertainty: DispatchCertainty } | null, unresolvedDispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, grantId: string | null, promptAnswer: PromptAnswer | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> }>, lapsedApprovals: Array<{ by: string, at: string, reason: string }>, approvers: { needed: string, missing: number, stillCan: Array<string>, refusal: string | null, approved: Array<{ by: string, at: string }> } | null, card: { id: string } | null, heldProposal: { action: string, arguments: unknown, actionDigest: string } | null, heldRepeats: { id: string, effect: Effect, service: string | null, approvedBy: string | null, grantId: string | null, promptAnswer: PromptAnswer | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, run: { id: string, factory: { name: string } }, proposal: { action: string, arguments: unknown, actionDigest: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> } | null, reconciledDispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, grantId: string | null, promptAnswer: PromptAnswer | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> }> } | null, factory: { name: string, paused: boolean }, card: { id: string, title: string, workflow: string, station: string, rootCard: { id: string } } | null, workOrder: { id: string, goal: string } | null, hold: { queue: string, kind: QueueHoldKind, cards: number, failure: { code: string, message: string } } | null };
 
 export type InboxGroupQueryVariables = Exact<{
   key: string;
@@ -1365,7 +1389,7 @@ export type InboxGroupQueryVariables = Exact<{
 }>;
 
 
-export type InboxGroupQuery = { inbox: { totalCount: number, nodes: Array<{ id: string, kind: InboxKind, summary: string, groupKey: string | null, groupSize: number, createdAt: string, settledAt: string | null, failure: { code: string, message: string } | null, decision: { id: string, trigger: DecisionTrigger, tier: Tier, status: DecisionStatus, situation: string, failureCode: string | null, failureClass: FailureClass | null, supervisor: string | null, decidedBy: Decider | null, person: string | null, action: DecisionAction | null, destination: string | null, guidance: string | null, escalation: EscalationReason | null, reason: string | null, outcome: DecisionOutcome | null, createdAt: string, settledAt: string | null, options: Array<{ action: DecisionAction, destination: string | null }>, card: { id: string, title: string } | null, rootCard: { id: string } | null, workOrder: { id: string, goal: string }, parent: { id: string } | null, run: { id: string } | null } | null, run: { id: string, task: string, policy: string | null, kind: RunKind, status: RunStatus, openRecoveries: Array<Recovery>, grantable: boolean, stopContext: { message: string, recoveryAction: RecoveryAction, id: string, category: StopCategory, source: StopSource, reasonCode: string, attemptId: string | null, dispatchCertainty: DispatchCertainty } | null, unresolvedDispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, grantId: string | null, promptAnswer: PromptAnswer | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> }>, approvers: { needed: string, missing: number, stillCan: Array<string>, refusal: string | null, approved: Array<{ by: string, at: string }> } | null, card: { id: string } | null, heldProposal: { action: string, arguments: unknown, actionDigest: string } | null, heldRepeats: { id: string, effect: Effect, service: string | null, approvedBy: string | null, grantId: string | null, promptAnswer: PromptAnswer | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, run: { id: string, factory: { name: string } }, proposal: { action: string, arguments: unknown, actionDigest: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> } | null, reconciledDispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, grantId: string | null, promptAnswer: PromptAnswer | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> }> } | null, factory: { name: string, paused: boolean }, card: { id: string, title: string, workflow: string, station: string, rootCard: { id: string } } | null, workOrder: { id: string, goal: string } | null, hold: { queue: string, kind: QueueHoldKind, cards: number, failure: { code: string, message: string } } | null }> } };
+export type InboxGroupQuery = { inbox: { totalCount: number, nodes: Array<{ id: string, kind: InboxKind, summary: string, groupKey: string | null, groupSize: number, createdAt: string, settledAt: string | null, failure: { code: string, message: string } | null, decision: { id: string, trigger: DecisionTrigger, tier: Tier, status: DecisionStatus, situation: string, failureCode: string | null, failureClass: FailureClass | null, supervisor: string | null, decidedBy: Decider | null, person: string | null, action: DecisionAction | null, destination: string | null, guidance: string | null, escalation: EscalationReason | null, reason: string | null, outcome: DecisionOutcome | null, createdAt: string, settledAt: string | null, workOrder: { replanRefusal: string | null, id: string, goal: string }, options: Array<{ action: DecisionAction, destination: string | null }>, card: { id: string, title: string } | null, rootCard: { id: string } | null, parent: { id: string } | null, run: { id: string } | null } | null, run: { id: string, task: string, heldGist: string | null, policy: string | null, kind: RunKind, status: RunStatus, openRecoveries: Array<Recovery>, grantable: boolean, stopContext: { message: string, recoveryAction: RecoveryAction, id: string, category: StopCategory, source: StopSource, reasonCode: string, attemptId: string | null, dispatchCertainty: DispatchCertainty } | null, unresolvedDispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, grantId: string | null, promptAnswer: PromptAnswer | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> }>, lapsedApprovals: Array<{ by: string, at: string, reason: string }>, approvers: { needed: string, missing: number, stillCan: Array<string>, refusal: string | null, approved: Array<{ by: string, at: string }> } | null, card: { id: string } | null, heldProposal: { action: string, arguments: unknown, actionDigest: string } | null, heldRepeats: { id: string, effect: Effect, service: string | null, approvedBy: string | null, grantId: string | null, promptAnswer: PromptAnswer | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, run: { id: string, factory: { name: string } }, proposal: { action: string, arguments: unknown, actionDigest: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> } | null, reconciledDispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, grantId: string | null, promptAnswer: PromptAnswer | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> }> } | null, factory: { name: string, paused: boolean }, card: { id: string, title: string, workflow: string, station: string, rootCard: { id: string } } | null, workOrder: { id: string, goal: string } | null, hold: { queue: string, kind: QueueHoldKind, cards: number, failure: { code: string, message: string } } | null }> } };
 
 export type MemberApproveMutationVariables = Exact<{
   input: RunApproveInput;
@@ -1374,7 +1398,7 @@ export type MemberApproveMutationVariables = Exact<{
 
 export type MemberApproveMutation = { runApprove: { run: { status: RunStatus, stopContext: { id: string } | null } } };
 
-export type EntryLineFragment = { id: string, kind: InboxKind, summary: string, groupKey: string | null, groupSize: number, createdAt: string, settledAt: string | null, factory: { name: string, paused: boolean }, card: { id: string, title: string, workflow: string, station: string, rootCard: { id: string } } | null, workOrder: { id: string, goal: string } | null, hold: { queue: string, kind: QueueHoldKind, cards: number, failure: { code: string, message: string } } | null, run: { id: string, task: string, stopContext: { message: string, recoveryAction: RecoveryAction } | null, unresolvedDispatches: Array<{ id: string }> } | null };
+export type EntryLineFragment = { id: string, kind: InboxKind, summary: string, groupKey: string | null, groupSize: number, createdAt: string, settledAt: string | null, factory: { name: string, paused: boolean }, card: { id: string, title: string, workflow: string, station: string, rootCard: { id: string } } | null, workOrder: { id: string, goal: string } | null, hold: { queue: string, kind: QueueHoldKind, cards: number, failure: { code: string, message: string } } | null, run: { id: string, task: string, heldGist: string | null, stopContext: { message: string, recoveryAction: RecoveryAction } | null, unresolvedDispatches: Array<{ id: string }> } | null };
 
 export type InboxQueryVariables = Exact<{
   filter: InboxFilter;
@@ -1385,9 +1409,9 @@ export type InboxQueryVariables = Exact<{
 }>;
 
 
-export type InboxQuery = { inbox: { nodes: Array<{ id: string, kind: InboxKind, summary: string, groupKey: string | null, groupSize: number, createdAt: string, settledAt: string | null, factory: { name: string, paused: boolean }, card: { id: string, title: string, workflow: string, station: string, rootCard: { id: string } } | null, workOrder: { id: string, goal: string } | null, hold: { queue: string, kind: QueueHoldKind, cards: number, failure: { code: string, message: string } } | null, run: { id: string, task: string, stopContext: { message: string, recoveryAction: RecoveryAction } | null, unresolvedDispatches: Array<{ id: string }> } | null }>, pageInfo: { hasNextPage: boolean, hasPreviousPage: boolean, startCursor: string | null, endCursor: string | null } } };
+export type InboxQuery = { inbox: { nodes: Array<{ id: string, kind: InboxKind, summary: string, groupKey: string | null, groupSize: number, createdAt: string, settledAt: string | null, factory: { name: string, paused: boolean }, card: { id: string, title: string, workflow: string, station: string, rootCard: { id: string } } | null, workOrder: { id: string, goal: string } | null, hold: { queue: string, kind: QueueHoldKind, cards: number, failure: { code: string, message: string } } | null, run: { id: string, task: string, heldGist: string | null, stopContext: { message: string, recoveryAction: RecoveryAction } | null, unresolvedDispatches: Array<{ id: string }> } | null }>, pageInfo: { hasNextPage: boolean, hasPreviousPage: boolean, startCursor: string | null, endCursor: string | null } } };
 
-export type EntryFragment = { id: string, kind: InboxKind, summary: string, groupKey: string | null, groupSize: number, createdAt: string, settledAt: string | null, failure: { code: string, message: string } | null, hold: { queue: string, kind: QueueHoldKind, cards: number, since: string, nextTryAt: string | null, failedProbes: number, failure: { code: string, message: string }, probe: { id: string, task: string, status: RunStatus } | null } | null, decision: { id: string, trigger: DecisionTrigger, tier: Tier, status: DecisionStatus, situation: string, failureCode: string | null, failureClass: FailureClass | null, supervisor: string | null, decidedBy: Decider | null, person: string | null, action: DecisionAction | null, destination: string | null, guidance: string | null, escalation: EscalationReason | null, reason: string | null, outcome: DecisionOutcome | null, createdAt: string, settledAt: string | null, options: Array<{ action: DecisionAction, destination: string | null }>, card: { id: string, title: string } | null, rootCard: { id: string } | null, workOrder: { id: string, goal: string }, parent: { id: string } | null, run: { id: string } | null } | null, run: { id: string, task: string, policy: string | null, kind: RunKind, status: RunStatus, openRecoveries: Array<Recovery>, grantable: boolean, stopContext: { message: string, recoveryAction: RecoveryAction, id: string, category: StopCategory, source: StopSource, reasonCode: string, attemptId: string | null, dispatchCertainty: DispatchCertainty } | null, unresolvedDispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, grantId: string | null, promptAnswer: PromptAnswer | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> }>, approvers: { needed: string, missing: number, stillCan: Array<string>, refusal: string | null, approved: Array<{ by: string, at: string }> } | null, card: { id: string } | null, heldProposal: { action: string, arguments: unknown, actionDigest: string } | null, heldRepeats: { id: string, effect: Effect, service: string | null, approvedBy: string | null, grantId: string | null, promptAnswer: PromptAnswer | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, run: { id: string, factory: { name: string } }, proposal: { action: string, arguments: unknown, actionDigest: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> } | null, reconciledDispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, grantId: string | null, promptAnswer: PromptAnswer | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> }> } | null, dispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, grantId: string | null, promptAnswer: PromptAnswer | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> }>, unlanded: Array<{ id: string, key: string, title: string, card: { id: string } | null, landing: { status: LandingStatus, branch: string | null, files: Array<string>, blockedBy: Array<string> } | null }>, permit: { id: string, effect: Effect, service: string | null, approvedBy: string | null, grantId: string | null, promptAnswer: PromptAnswer | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> } | null, card: { id: string, title: string, workflow: string, station: string, runs: { nodes: Array<{ id: string, policy: string | null, kind: RunKind, status: RunStatus, openRecoveries: Array<Recovery>, grantable: boolean, approvers: { needed: string, missing: number, stillCan: Array<string>, refusal: string | null, approved: Array<{ by: string, at: string }> } | null, card: { id: string } | null, stopContext: { id: string, category: StopCategory, source: StopSource, reasonCode: string, message: string, recoveryAction: RecoveryAction, attemptId: string | null, dispatchCertainty: DispatchCertainty } | null, heldProposal: { action: string, arguments: unknown, actionDigest: string } | null, heldRepeats: { id: string, effect: Effect, service: string | null, approvedBy: string | null, grantId: string | null, promptAnswer: PromptAnswer | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, run: { id: string, factory: { name: string } }, proposal: { action: string, arguments: unknown, actionDigest: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> } | null, unresolvedDispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, grantId: string | null, promptAnswer: PromptAnswer | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> }>, reconciledDispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, grantId: string | null, promptAnswer: PromptAnswer | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> }> }> }, rootCard: { id: string } } | null, workOrder: { id: string, goal: string, status: WorkOrderStatus, replanRefusal: string | null, replansLeft: number, budgetVersion: number, toSettle: { nodes: Array<{ id: string, key: string, title: string, intake: string, dependsOn: Array<string>, guidance: string | null, covers: Array<{ key: string }> }> }, unmet: { totalCount: number }, proposed: { totalCount: number }, budget: { runs: number | null, steps: number | null, tokens: number | null, cost: string | null, time: string | null } | null } | null, factory: { name: string, paused: boolean } };
+export type EntryFragment = { id: string, kind: InboxKind, summary: string, groupKey: string | null, groupSize: number, createdAt: string, settledAt: string | null, settlement: { by: string | null, how: string } | null, failure: { code: string, message: string } | null, hold: { queue: string, kind: QueueHoldKind, cards: number, since: string, nextTryAt: string | null, failedProbes: number, failure: { code: string, message: string }, probe: { id: string, task: string, status: RunStatus } | null } | null, decision: { id: string, trigger: DecisionTrigger, tier: Tier, status: DecisionStatus, situation: string, failureCode: string | null, failureClass: FailureClass | null, supervisor: string | null, decidedBy: Decider | null, person: string | null, action: DecisionAction | null, destination: string | null, guidance: string | null, escalation: EscalationReason | null, reason: string | null, outcome: DecisionOutcome | null, createdAt: string, settledAt: string | null, workOrder: { replanRefusal: string | null, id: string, goal: string }, options: Array<{ action: DecisionAction, destination: string | null }>, card: { id: string, title: string } | null, rootCard: { id: string } | null, parent: { id: string } | null, run: { id: string } | null } | null, run: { id: string, task: string, heldGist: string | null, policy: string | null, kind: RunKind, status: RunStatus, openRecoveries: Array<Recovery>, grantable: boolean, stopContext: { message: string, recoveryAction: RecoveryAction, id: string, category: StopCategory, source: StopSource, reasonCode: string, attemptId: string | null, dispatchCertainty: DispatchCertainty } | null, unresolvedDispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, grantId: string | null, promptAnswer: PromptAnswer | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> }>, lapsedApprovals: Array<{ by: string, at: string, reason: string }>, approvers: { needed: string, missing: number, stillCan: Array<string>, refusal: string | null, approved: Array<{ by: string, at: string }> } | null, card: { id: string } | null, heldProposal: { action: string, arguments: unknown, actionDigest: string } | null, heldRepeats: { id: string, effect: Effect, service: string | null, approvedBy: string | null, grantId: string | null, promptAnswer: PromptAnswer | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, run: { id: string, factory: { name: string } }, proposal: { action: string, arguments: unknown, actionDigest: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> } | null, reconciledDispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, grantId: string | null, promptAnswer: PromptAnswer | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> }> } | null, dispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, grantId: string | null, promptAnswer: PromptAnswer | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> }>, unlanded: Array<{ id: string, key: string, title: string, card: { id: string } | null, landing: { status: LandingStatus, branch: string | null, files: Array<string>, blockedBy: Array<string> } | null }>, permit: { id: string, effect: Effect, service: string | null, approvedBy: string | null, grantId: string | null, promptAnswer: PromptAnswer | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> } | null, card: { id: string, title: string, workflow: string, station: string, runs: { nodes: Array<{ id: string, policy: string | null, kind: RunKind, status: RunStatus, openRecoveries: Array<Recovery>, grantable: boolean, lapsedApprovals: Array<{ by: string, at: string, reason: string }>, approvers: { needed: string, missing: number, stillCan: Array<string>, refusal: string | null, approved: Array<{ by: string, at: string }> } | null, card: { id: string } | null, stopContext: { id: string, category: StopCategory, source: StopSource, reasonCode: string, message: string, recoveryAction: RecoveryAction, attemptId: string | null, dispatchCertainty: DispatchCertainty } | null, heldProposal: { action: string, arguments: unknown, actionDigest: string } | null, heldRepeats: { id: string, effect: Effect, service: string | null, approvedBy: string | null, grantId: string | null, promptAnswer: PromptAnswer | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, run: { id: string, factory: { name: string } }, proposal: { action: string, arguments: unknown, actionDigest: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> } | null, unresolvedDispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, grantId: string | null, promptAnswer: PromptAnswer | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> }>, reconciledDispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, grantId: string | null, promptAnswer: PromptAnswer | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> }> }> }, rootCard: { id: string } } | null, workOrder: { id: string, goal: string, status: WorkOrderStatus, replanRefusal: string | null, replansLeft: number, budgetVersion: number, toSettle: { nodes: Array<{ id: string, key: string, title: string, intake: string, dependsOn: Array<string>, guidance: string | null, covers: Array<{ key: string }> }> }, unmet: { totalCount: number }, proposed: { totalCount: number }, budget: { runs: number | null, steps: number | null, tokens: number | null, cost: string | null, time: string | null } | null } | null, factory: { name: string, paused: boolean } };
 
 export type EntryQueryVariables = Exact<{
   id: string;
@@ -1395,7 +1419,7 @@ export type EntryQueryVariables = Exact<{
 
 
 export type EntryQuery = { node:
-    | { id: string, kind: InboxKind, summary: string, groupKey: string | null, groupSize: number, createdAt: string, settledAt: string | null, failure: { code: string, message: string } | null, hold: { queue: string, kind: QueueHoldKind, cards: number, since: string, nextTryAt: string | null, failedProbes: number, failure: { code: string, message: string }, probe: { id: string, task: string, status: RunStatus } | null } | null, decision: { id: string, trigger: DecisionTrigger, tier: Tier, status: DecisionStatus, situation: string, failureCode: string | null, failureClass: FailureClass | null, supervisor: string | null, decidedBy: Decider | null, person: string | null, action: DecisionAction | null, destination: string | null, guidance: string | null, escalation: EscalationReason | null, reason: string | null, outcome: DecisionOutcome | null, createdAt: string, settledAt: string | null, options: Array<{ action: DecisionAction, destination: string | null }>, card: { id: string, title: string } | null, rootCard: { id: string } | null, workOrder: { id: string, goal: string }, parent: { id: string } | null, run: { id: string } | null } | null, run: { id: string, task: string, policy: string | null, kind: RunKind, status: RunStatus, openRecoveries: Array<Recovery>, grantable: boolean, stopContext: { message: string, recoveryAction: RecoveryAction, id: string, category: StopCategory, source: StopSource, reasonCode: string, attemptId: string | null, dispatchCertainty: DispatchCertainty } | null, unresolvedDispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, grantId: string | null, promptAnswer: PromptAnswer | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> }>, approvers: { needed: string, missing: number, stillCan: Array<string>, refusal: string | null, approved: Array<{ by: string, at: string }> } | null, card: { id: string } | null, heldProposal: { action: string, arguments: unknown, actionDigest: string } | null, heldRepeats: { id: string, effect: Effect, service: string | null, approvedBy: string | null, grantId: string | null, promptAnswer: PromptAnswer | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, run: { id: string, factory: { name: string } }, proposal: { action: string, arguments: unknown, actionDigest: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> } | null, reconciledDispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, grantId: string | null, promptAnswer: PromptAnswer | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> }> } | null, dispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, grantId: string | null, promptAnswer: PromptAnswer | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> }>, unlanded: Array<{ id: string, key: string, title: string, card: { id: string } | null, landing: { status: LandingStatus, branch: string | null, files: Array<string>, blockedBy: Array<string> } | null }>, permit: { id: string, effect: Effect, service: string | null, approvedBy: string | null, grantId: string | null, promptAnswer: PromptAnswer | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> } | null, card: { id: string, title: string, workflow: string, station: string, runs: { nodes: Array<{ id: string, policy: string | null, kind: RunKind, status: RunStatus, openRecoveries: Array<Recovery>, grantable: boolean, approvers: { needed: string, missing: number, stillCan: Array<string>, refusal: string | null, approved: Array<{ by: string, at: string }> } | null, card: { id: string } | null, stopContext: { id: string, category: StopCategory, source: StopSource, reasonCode: string, message: string, recoveryAction: RecoveryAction, attemptId: string | null, dispatchCertainty: DispatchCertainty } | null, heldProposal: { action: string, arguments: unknown, actionDigest: string } | null, heldRepeats: { id: string, effect: Effect, service: string | null, approvedBy: string | null, grantId: string | null, promptAnswer: PromptAnswer | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, run: { id: string, factory: { name: string } }, proposal: { action: string, arguments: unknown, actionDigest: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> } | null, unresolvedDispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, grantId: string | null, promptAnswer: PromptAnswer | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> }>, reconciledDispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, grantId: string | null, promptAnswer: PromptAnswer | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> }> }> }, rootCard: { id: string } } | null, workOrder: { id: string, goal: string, status: WorkOrderStatus, replanRefusal: string | null, replansLeft: number, budgetVersion: number, toSettle: { nodes: Array<{ id: string, key: string, title: string, intake: string, dependsOn: Array<string>, guidance: string | null, covers: Array<{ key: string }> }> }, unmet: { totalCount: number }, proposed: { totalCount: number }, budget: { runs: number | null, steps: number | null, tokens: number | null, cost: string | null, time: string | null } | null } | null, factory: { name: string, paused: boolean } }
+    | { id: string, kind: InboxKind, summary: string, groupKey: string | null, groupSize: number, createdAt: string, settledAt: string | null, settlement: { by: string | null, how: string } | null, failure: { code: string, message: string } | null, hold: { queue: string, kind: QueueHoldKind, cards: number, since: string, nextTryAt: string | null, failedProbes: number, failure: { code: string, message: string }, probe: { id: string, task: string, status: RunStatus } | null } | null, decision: { id: string, trigger: DecisionTrigger, tier: Tier, status: DecisionStatus, situation: string, failureCode: string | null, failureClass: FailureClass | null, supervisor: string | null, decidedBy: Decider | null, person: string | null, action: DecisionAction | null, destination: string | null, guidance: string | null, escalation: EscalationReason | null, reason: string | null, outcome: DecisionOutcome | null, createdAt: string, settledAt: string | null, workOrder: { replanRefusal: string | null, id: string, goal: string }, options: Array<{ action: DecisionAction, destination: string | null }>, card: { id: string, title: string } | null, rootCard: { id: string } | null, parent: { id: string } | null, run: { id: string } | null } | null, run: { id: string, task: string, heldGist: string | null, policy: string | null, kind: RunKind, status: RunStatus, openRecoveries: Array<Recovery>, grantable: boolean, stopContext: { message: string, recoveryAction: RecoveryAction, id: string, category: StopCategory, source: StopSource, reasonCode: string, attemptId: string | null, dispatchCertainty: DispatchCertainty } | null, unresolvedDispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, grantId: string | null, promptAnswer: PromptAnswer | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> }>, lapsedApprovals: Array<{ by: string, at: string, reason: string }>, approvers: { needed: string, missing: number, stillCan: Array<string>, refusal: string | null, approved: Array<{ by: string, at: string }> } | null, card: { id: string } | null, heldProposal: { action: string, arguments: unknown, actionDigest: string } | null, heldRepeats: { id: string, effect: Effect, service: string | null, approvedBy: string | null, grantId: string | null, promptAnswer: PromptAnswer | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, run: { id: string, factory: { name: string } }, proposal: { action: string, arguments: unknown, actionDigest: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> } | null, reconciledDispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, grantId: string | null, promptAnswer: PromptAnswer | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> }> } | null, dispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, grantId: string | null, promptAnswer: PromptAnswer | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> }>, unlanded: Array<{ id: string, key: string, title: string, card: { id: string } | null, landing: { status: LandingStatus, branch: string | null, files: Array<string>, blockedBy: Array<string> } | null }>, permit: { id: string, effect: Effect, service: string | null, approvedBy: string | null, grantId: string | null, promptAnswer: PromptAnswer | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> } | null, card: { id: string, title: string, workflow: string, station: string, runs: { nodes: Array<{ id: string, policy: string | null, kind: RunKind, status: RunStatus, openRecoveries: Array<Recovery>, grantable: boolean, lapsedApprovals: Array<{ by: string, at: string, reason: string }>, approvers: { needed: string, missing: number, stillCan: Array<string>, refusal: string | null, approved: Array<{ by: string, at: string }> } | null, card: { id: string } | null, stopContext: { id: string, category: StopCategory, source: StopSource, reasonCode: string, message: string, recoveryAction: RecoveryAction, attemptId: string | null, dispatchCertainty: DispatchCertainty } | null, heldProposal: { action: string, arguments: unknown, actionDigest: string } | null, heldRepeats: { id: string, effect: Effect, service: string | null, approvedBy: string | null, grantId: string | null, promptAnswer: PromptAnswer | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, run: { id: string, factory: { name: string } }, proposal: { action: string, arguments: unknown, actionDigest: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> } | null, unresolvedDispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, grantId: string | null, promptAnswer: PromptAnswer | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> }>, reconciledDispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, grantId: string | null, promptAnswer: PromptAnswer | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> }> }> }, rootCard: { id: string } } | null, workOrder: { id: string, goal: string, status: WorkOrderStatus, replanRefusal: string | null, replansLeft: number, budgetVersion: number, toSettle: { nodes: Array<{ id: string, key: string, title: string, intake: string, dependsOn: Array<string>, guidance: string | null, covers: Array<{ key: string }> }> }, unmet: { totalCount: number }, proposed: { totalCount: number }, budget: { runs: number | null, steps: number | null, tokens: number | null, cost: string | null, time: string | null } | null } | null, factory: { name: string, paused: boolean } }
     | Record<PropertyKey, never>
    | null };
 
@@ -1415,7 +1439,9 @@ export type ItemRowFragment = { id: string, key: string, title: string, state: I
 
 export type EffortFragment = { runs: number, workedSeconds: number, runsWithoutTokens: number, runsWithoutCost: number, usage: { steps: number, unpricedSteps: number, inputTokens: number | null, cachedInputTokens: number | null, outputTokens: number | null, cost: string | null } };
 
-export type GlanceFragment = { id: string, erasure: { createdAt: string, by: string | null, finished: boolean } | null, landings: { landed: number, pullRequests: number, toLand: number }, states: Array<{ state: ItemState, items: number }>, concerns: Array<{ id: string, summary: string }>, effort: { runs: number, workedSeconds: number, runsWithoutTokens: number, runsWithoutCost: number, usage: { steps: number, unpricedSteps: number, inputTokens: number | null, cachedInputTokens: number | null, outputTokens: number | null, cost: string | null } }, budgetUse: Array<{ cap: string, limit: string, used: string, share: number, warning: string | null }>, factory: { queues: Array<{ hold: { id: string, summary: string } | null }> }, progress: { ordered: number, met: number, unmet: number } };
+export type OrderStatusFragment = { status: WorkOrderStatus, standstill: { kind: StandstillKind, reason: string } | null };
+
+export type GlanceFragment = { id: string, status: WorkOrderStatus, erasure: { createdAt: string, by: string | null, finished: boolean } | null, landings: { landed: number, pullRequests: number, toLand: number }, states: Array<{ state: ItemState, items: number }>, concerns: Array<{ id: string, summary: string }>, effort: { runs: number, workedSeconds: number, runsWithoutTokens: number, runsWithoutCost: number, usage: { steps: number, unpricedSteps: number, inputTokens: number | null, cachedInputTokens: number | null, outputTokens: number | null, cost: string | null } }, budgetUse: Array<{ cap: string, limit: string, used: string, share: number, warning: string | null }>, factory: { queues: Array<{ hold: { id: string, summary: string } | null }> }, standstill: { kind: StandstillKind, reason: string } | null, progress: { ordered: number, met: number, unmet: number } };
 
 export type OrderControlsFragment = { status: WorkOrderStatus, replanRefusal: string | null, replansLeft: number, id: string, budgetVersion: number, unmet: { totalCount: number }, proposed: { totalCount: number }, budget: { runs: number | null, steps: number | null, tokens: number | null, cost: string | null, time: string | null } | null };
 
@@ -1434,7 +1460,7 @@ export type OrdersQueryVariables = Exact<{
 }>;
 
 
-export type OrdersQuery = { workOrders: { nodes: Array<{ id: string, goal: string, status: WorkOrderStatus, createdAt: string, progress: { ordered: number, met: number, unmet: number } }>, pageInfo: { hasNextPage: boolean, hasPreviousPage: boolean, startCursor: string | null, endCursor: string | null } } };
+export type OrdersQuery = { workOrders: { nodes: Array<{ id: string, goal: string, createdAt: string, status: WorkOrderStatus, standstill: { kind: StandstillKind, reason: string } | null, progress: { ordered: number, met: number, unmet: number } }>, pageInfo: { hasNextPage: boolean, hasPreviousPage: boolean, startCursor: string | null, endCursor: string | null } } };
 
 export type OrderQueryVariables = Exact<{
   id: string;
@@ -1446,7 +1472,7 @@ export type OrderQueryVariables = Exact<{
 }>;
 
 
-export type OrderQuery = { workOrder: { goal: string, orderedBy: string | null, createdAt: string, endedAt: string | null, autonomy: Autonomy | null, status: WorkOrderStatus, replanRefusal: string | null, replansLeft: number, id: string, budgetVersion: number, factory: { planner: { autonomy: Autonomy }, queues: Array<{ hold: { id: string, summary: string } | null }> }, replans: Array<{ id: string, status: ReplanStatus, reason: string | null, createdAt: string, run: { id: string } | null, decision: { id: string } | null }>, toSettle: { nodes: Array<{ id: string, key: string, title: string, intake: string, dependsOn: Array<string>, guidance: string | null, covers: Array<{ key: string }> }> }, pressing: { nodes: Array<{ id: string, key: string, title: string, state: ItemState, gist: string | null, card: { id: string } | null, covers: Array<{ key: string }>, landing: { status: LandingStatus, url: string | null } | null, inboxEntry: { id: string } | null, effort: { runs: number, workedSeconds: number, runsWithoutTokens: number, runsWithoutCost: number, usage: { steps: number, unpricedSteps: number, inputTokens: number | null, cachedInputTokens: number | null, outputTokens: number | null, cost: string | null } } }> }, blocked: { nodes: Array<{ key: string, blockedBy: Array<string> }> }, page: { nodes: Array<{ id: string, key: string, title: string, state: ItemState, gist: string | null, card: { id: string } | null, covers: Array<{ key: string }>, landing: { status: LandingStatus, url: string | null } | null, inboxEntry: { id: string } | null, effort: { runs: number, workedSeconds: number, runsWithoutTokens: number, runsWithoutCost: number, usage: { steps: number, unpricedSteps: number, inputTokens: number | null, cachedInputTokens: number | null, outputTokens: number | null, cost: string | null } } }>, pageInfo: { hasNextPage: boolean, hasPreviousPage: boolean, startCursor: string | null, endCursor: string | null } }, unmet: { totalCount: number }, proposed: { totalCount: number }, erasure: { createdAt: string, by: string | null, finished: boolean } | null, landings: { landed: number, pullRequests: number, toLand: number }, states: Array<{ state: ItemState, items: number }>, concerns: Array<{ id: string, summary: string }>, effort: { runs: number, workedSeconds: number, runsWithoutTokens: number, runsWithoutCost: number, usage: { steps: number, unpricedSteps: number, inputTokens: number | null, cachedInputTokens: number | null, outputTokens: number | null, cost: string | null } }, budgetUse: Array<{ cap: string, limit: string, used: string, share: number, warning: string | null }>, budget: { runs: number | null, steps: number | null, tokens: number | null, cost: string | null, time: string | null } | null, progress: { ordered: number, met: number, unmet: number } } | null };
+export type OrderQuery = { workOrder: { goal: string, orderedBy: string | null, createdAt: string, endedAt: string | null, autonomy: Autonomy | null, status: WorkOrderStatus, replanRefusal: string | null, replansLeft: number, id: string, budgetVersion: number, factory: { planner: { autonomy: Autonomy }, queues: Array<{ hold: { id: string, summary: string } | null }> }, replans: Array<{ id: string, status: ReplanStatus, reason: string | null, createdAt: string, run: { id: string } | null, decision: { id: string } | null }>, toSettle: { nodes: Array<{ id: string, key: string, title: string, intake: string, dependsOn: Array<string>, guidance: string | null, covers: Array<{ key: string }> }> }, pressing: { nodes: Array<{ id: string, key: string, title: string, state: ItemState, gist: string | null, card: { id: string } | null, covers: Array<{ key: string }>, landing: { status: LandingStatus, url: string | null } | null, inboxEntry: { id: string } | null, effort: { runs: number, workedSeconds: number, runsWithoutTokens: number, runsWithoutCost: number, usage: { steps: number, unpricedSteps: number, inputTokens: number | null, cachedInputTokens: number | null, outputTokens: number | null, cost: string | null } } }> }, blocked: { nodes: Array<{ key: string, blockedBy: Array<string> }> }, page: { nodes: Array<{ id: string, key: string, title: string, state: ItemState, gist: string | null, card: { id: string } | null, covers: Array<{ key: string }>, landing: { status: LandingStatus, url: string | null } | null, inboxEntry: { id: string } | null, effort: { runs: number, workedSeconds: number, runsWithoutTokens: number, runsWithoutCost: number, usage: { steps: number, unpricedSteps: number, inputTokens: number | null, cachedInputTokens: number | null, outputTokens: number | null, cost: string | null } } }>, pageInfo: { hasNextPage: boolean, hasPreviousPage: boolean, startCursor: string | null, endCursor: string | null } }, unmet: { totalCount: number }, proposed: { totalCount: number }, erasure: { createdAt: string, by: string | null, finished: boolean } | null, landings: { landed: number, pullRequests: number, toLand: number }, states: Array<{ state: ItemState, items: number }>, concerns: Array<{ id: string, summary: string }>, effort: { runs: number, workedSeconds: number, runsWithoutTokens: number, runsWithoutCost: number, usage: { steps: number, unpricedSteps: number, inputTokens: number | null, cachedInputTokens: number | null, outputTokens: number | null, cost: string | null } }, budgetUse: Array<{ cap: string, limit: string, used: string, share: number, warning: string | null }>, budget: { runs: number | null, steps: number | null, tokens: number | null, cost: string | null, time: string | null } | null, standstill: { kind: StandstillKind, reason: string } | null, progress: { ordered: number, met: number, unmet: number } } | null };
 
 export type IntakesQueryVariables = Exact<{
   factory: string;
@@ -1574,7 +1600,7 @@ export type PermitFragment = { id: string, effect: Effect, service: string | nul
 
 export type RunLineFragment = { id: string, kind: RunKind, status: RunStatus, task: string, station: string | null, queue: string | null, failureCode: string | null, createdAt: string, endedAt: string | null, stopContext: { reasonCode: string, message: string, recoveryAction: RecoveryAction } | null, unresolvedDispatches: Array<{ id: string }> };
 
-export type StoppedRunFragment = { id: string, policy: string | null, kind: RunKind, status: RunStatus, openRecoveries: Array<Recovery>, grantable: boolean, approvers: { needed: string, missing: number, stillCan: Array<string>, refusal: string | null, approved: Array<{ by: string, at: string }> } | null, card: { id: string } | null, stopContext: { id: string, category: StopCategory, source: StopSource, reasonCode: string, message: string, recoveryAction: RecoveryAction, attemptId: string | null, dispatchCertainty: DispatchCertainty } | null, heldProposal: { action: string, arguments: unknown, actionDigest: string } | null, heldRepeats: { id: string, effect: Effect, service: string | null, approvedBy: string | null, grantId: string | null, promptAnswer: PromptAnswer | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, run: { id: string, factory: { name: string } }, proposal: { action: string, arguments: unknown, actionDigest: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> } | null, unresolvedDispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, grantId: string | null, promptAnswer: PromptAnswer | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> }>, reconciledDispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, grantId: string | null, promptAnswer: PromptAnswer | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> }> };
+export type StoppedRunFragment = { id: string, policy: string | null, kind: RunKind, status: RunStatus, openRecoveries: Array<Recovery>, grantable: boolean, lapsedApprovals: Array<{ by: string, at: string, reason: string }>, approvers: { needed: string, missing: number, stillCan: Array<string>, refusal: string | null, approved: Array<{ by: string, at: string }> } | null, card: { id: string } | null, stopContext: { id: string, category: StopCategory, source: StopSource, reasonCode: string, message: string, recoveryAction: RecoveryAction, attemptId: string | null, dispatchCertainty: DispatchCertainty } | null, heldProposal: { action: string, arguments: unknown, actionDigest: string } | null, heldRepeats: { id: string, effect: Effect, service: string | null, approvedBy: string | null, grantId: string | null, promptAnswer: PromptAnswer | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, run: { id: string, factory: { name: string } }, proposal: { action: string, arguments: unknown, actionDigest: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> } | null, unresolvedDispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, grantId: string | null, promptAnswer: PromptAnswer | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> }>, reconciledDispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, grantId: string | null, promptAnswer: PromptAnswer | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> }> };
 
 export type ApproversFragment = { needed: string, missing: number, stillCan: Array<string>, refusal: string | null, approved: Array<{ by: string, at: string }> };
 
@@ -1604,7 +1630,7 @@ export type RunQueryVariables = Exact<{
 }>;
 
 
-export type RunQuery = { run: { workspace: string | null, guidance: string | null, artifacts: unknown, id: string, kind: RunKind, status: RunStatus, task: string, station: string | null, queue: string | null, failureCode: string | null, createdAt: string, endedAt: string | null, policy: string | null, openRecoveries: Array<Recovery>, grantable: boolean, erasure: { createdAt: string, by: string | null, finished: boolean } | null, factory: { name: string, paused: boolean }, card: { id: string, title: string, workOrder: { id: string, status: WorkOrderStatus } } | null, decision: { id: string, trigger: DecisionTrigger, tier: Tier, status: DecisionStatus, situation: string, failureCode: string | null, failureClass: FailureClass | null, supervisor: string | null, decidedBy: Decider | null, person: string | null, action: DecisionAction | null, destination: string | null, guidance: string | null, escalation: EscalationReason | null, reason: string | null, outcome: DecisionOutcome | null, createdAt: string, settledAt: string | null, card: { id: string, title: string } | null, rootCard: { id: string } | null, workOrder: { id: string, goal: string }, parent: { id: string } | null, run: { id: string } | null } | null, usage: { steps: number, unpricedSteps: number, inputTokens: number | null, cachedInputTokens: number | null, outputTokens: number | null, cost: string | null }, messages: Array<{ kind: Recovery, text: string, author: string, createdAt: string }>, preparedInputs: Array<{ model: string, inputHash: string, prompt: string, promptVersion: number, instructionVersion: number, cuts: Array<string>, estimatedTokens: number, maxInputTokens: number, repair: boolean, tier: Tier | null, result: ModelCallResult | null, detail: string | null, responseId: string | null, settings: unknown, latencySeconds: number | null, input: string | null, reply: string | null, reasoning: string | null, memory: Array<{ name: string, version: number }>, usage: { steps: number, unpricedSteps: number, inputTokens: number | null, cachedInputTokens: number | null, outputTokens: number | null, cost: string | null } | null }>, attempts: { nodes: Array<{ id: string, outcome: AttemptOutcome, message: string | null, createdAt: string, proposal: { action: string, arguments: unknown, actionDigest: string } | null, guardian: { agent: string, judgment: Judgment | null, reason: string | null } | null, classification: { ruling: Ruling | null, rulingReason: string | null, effect: Effect | null, waived: string | null, verdict: Verdict | null, reason: string | null, stopContext: { category: StopCategory, reasonCode: string } | null }, permit: { id: string, effect: Effect, service: string | null, approvedBy: string | null, grantId: string | null, promptAnswer: PromptAnswer | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> } | null }>, pageInfo: { hasNextPage: boolean, hasPreviousPage: boolean, startCursor: string | null, endCursor: string | null } }, stopContext: { message: string, recoveryAction: RecoveryAction, id: string, category: StopCategory, source: StopSource, reasonCode: string, attemptId: string | null, dispatchCertainty: DispatchCertainty } | null, unresolvedDispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, grantId: string | null, promptAnswer: PromptAnswer | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> }>, approvers: { needed: string, missing: number, stillCan: Array<string>, refusal: string | null, approved: Array<{ by: string, at: string }> } | null, heldProposal: { action: string, arguments: unknown, actionDigest: string } | null, heldRepeats: { id: string, effect: Effect, service: string | null, approvedBy: string | null, grantId: string | null, promptAnswer: PromptAnswer | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, run: { id: string, factory: { name: string } }, proposal: { action: string, arguments: unknown, actionDigest: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> } | null, reconciledDispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, grantId: string | null, promptAnswer: PromptAnswer | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> }> } | null };
+export type RunQuery = { run: { workspace: string | null, guidance: string | null, artifacts: unknown, id: string, kind: RunKind, status: RunStatus, task: string, station: string | null, queue: string | null, failureCode: string | null, createdAt: string, endedAt: string | null, policy: string | null, openRecoveries: Array<Recovery>, grantable: boolean, erasure: { createdAt: string, by: string | null, finished: boolean } | null, factory: { name: string, paused: boolean }, card: { id: string, title: string, workOrder: { id: string, status: WorkOrderStatus } } | null, decision: { id: string, trigger: DecisionTrigger, tier: Tier, status: DecisionStatus, situation: string, failureCode: string | null, failureClass: FailureClass | null, supervisor: string | null, decidedBy: Decider | null, person: string | null, action: DecisionAction | null, destination: string | null, guidance: string | null, escalation: EscalationReason | null, reason: string | null, outcome: DecisionOutcome | null, createdAt: string, settledAt: string | null, card: { id: string, title: string } | null, rootCard: { id: string } | null, workOrder: { id: string, goal: string }, parent: { id: string } | null, run: { id: string } | null } | null, usage: { steps: number, unpricedSteps: number, inputTokens: number | null, cachedInputTokens: number | null, outputTokens: number | null, cost: string | null }, messages: Array<{ kind: Recovery, text: string, author: string, createdAt: string }>, preparedInputs: Array<{ model: string, inputHash: string, prompt: string, promptVersion: number, instructionVersion: number, cuts: Array<string>, estimatedTokens: number, maxInputTokens: number, repair: boolean, tier: Tier | null, result: ModelCallResult | null, detail: string | null, responseId: string | null, settings: unknown, latencySeconds: number | null, input: string | null, reply: string | null, reasoning: string | null, memory: Array<{ name: string, version: number }>, usage: { steps: number, unpricedSteps: number, inputTokens: number | null, cachedInputTokens: number | null, outputTokens: number | null, cost: string | null } | null }>, attempts: { nodes: Array<{ id: string, outcome: AttemptOutcome, message: string | null, createdAt: string, proposal: { action: string, arguments: unknown, actionDigest: string } | null, guardian: { agent: string, judgment: Judgment | null, reason: string | null } | null, classification: { ruling: Ruling | null, rulingReason: string | null, effect: Effect | null, waived: string | null, verdict: Verdict | null, reason: string | null, stopContext: { category: StopCategory, reasonCode: string } | null }, permit: { id: string, effect: Effect, service: string | null, approvedBy: string | null, grantId: string | null, promptAnswer: PromptAnswer | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> } | null }>, pageInfo: { hasNextPage: boolean, hasPreviousPage: boolean, startCursor: string | null, endCursor: string | null } }, stopContext: { message: string, recoveryAction: RecoveryAction, id: string, category: StopCategory, source: StopSource, reasonCode: string, attemptId: string | null, dispatchCertainty: DispatchCertainty } | null, unresolvedDispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, grantId: string | null, promptAnswer: PromptAnswer | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> }>, lapsedApprovals: Array<{ by: string, at: string, reason: string }>, approvers: { needed: string, missing: number, stillCan: Array<string>, refusal: string | null, approved: Array<{ by: string, at: string }> } | null, heldProposal: { action: string, arguments: unknown, actionDigest: string } | null, heldRepeats: { id: string, effect: Effect, service: string | null, approvedBy: string | null, grantId: string | null, promptAnswer: PromptAnswer | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, run: { id: string, factory: { name: string } }, proposal: { action: string, arguments: unknown, actionDigest: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> } | null, reconciledDispatches: Array<{ id: string, effect: Effect, service: string | null, approvedBy: string | null, grantId: string | null, promptAnswer: PromptAnswer | null, claimed: boolean, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, proposal: { action: string, arguments: unknown, actionDigest: string }, run: { id: string }, statement: { id: string, status: ReceiptStatus, author: string } | null, receipts: Array<{ id: string, source: ReceiptSource, status: ReceiptStatus, author: string, result: unknown, reference: string | null, note: string | null, createdAt: string }> }> } | null };
 
 export type ObservationQueryVariables = Exact<{
   id: string;
@@ -1875,6 +1901,36 @@ export const CardLineFragmentDoc = /*#__PURE__*/ new TypedDocumentString(`
   updatedAt
 }
     `, {"fragmentName":"CardLine"}) as unknown as TypedDocumentString<CardLineFragment, unknown>;
+export const CardControlsFragmentDoc = /*#__PURE__*/ new TypedDocumentString(`
+    fragment CardControls on Card {
+  ...CardLine
+  version
+  input
+  controls {
+    editRefusal
+    restartRefusal
+    escalateRefusal
+    dropRefusal
+    signals
+  }
+}
+    fragment CardLine on Card {
+  id
+  title
+  status
+  statusReason
+  workflow
+  station
+  updatedAt
+}`, {"fragmentName":"CardControls"}) as unknown as TypedDocumentString<CardControlsFragment, unknown>;
+export const CardActFragmentDoc = /*#__PURE__*/ new TypedDocumentString(`
+    fragment CardAct on CardAct {
+  kind
+  by
+  detail
+  createdAt
+}
+    `, {"fragmentName":"CardAct"}) as unknown as TypedDocumentString<CardActFragment, unknown>;
 export const RunLineFragmentDoc = /*#__PURE__*/ new TypedDocumentString(`
     fragment RunLine on Run {
   id
@@ -1898,6 +1954,9 @@ export const RunLineFragmentDoc = /*#__PURE__*/ new TypedDocumentString(`
     `, {"fragmentName":"RunLine"}) as unknown as TypedDocumentString<RunLineFragment, unknown>;
 export const CardPastFragmentDoc = /*#__PURE__*/ new TypedDocumentString(`
     fragment CardPast on Card {
+  acts {
+    ...CardAct
+  }
   refusals {
     destination
     reason
@@ -1909,7 +1968,13 @@ export const CardPastFragmentDoc = /*#__PURE__*/ new TypedDocumentString(`
     }
   }
 }
-    fragment RunLine on Run {
+    fragment CardAct on CardAct {
+  kind
+  by
+  detail
+  createdAt
+}
+fragment RunLine on Run {
   id
   kind
   status
@@ -2005,6 +2070,7 @@ export const EntryLineFragmentDoc = /*#__PURE__*/ new TypedDocumentString(`
   run {
     id
     task
+    heldGist
     stopContext {
       message
       recoveryAction
@@ -2057,6 +2123,9 @@ export const DecisionFragmentDoc = /*#__PURE__*/ new TypedDocumentString(`
 export const OpenDecisionFragmentDoc = /*#__PURE__*/ new TypedDocumentString(`
     fragment OpenDecision on Decision {
   ...Decision
+  workOrder {
+    replanRefusal
+  }
   options {
     action
     destination
@@ -2212,6 +2281,11 @@ export const StoppedRunFragmentDoc = /*#__PURE__*/ new TypedDocumentString(`
   status
   openRecoveries
   grantable
+  lapsedApprovals {
+    by
+    at
+    reason
+  }
   approvers {
     ...Approvers
   }
@@ -2350,6 +2424,9 @@ export const MemberFragmentDoc = /*#__PURE__*/ new TypedDocumentString(`
 }
 fragment OpenDecision on Decision {
   ...Decision
+  workOrder {
+    replanRefusal
+  }
   options {
     action
     destination
@@ -2392,6 +2469,7 @@ fragment EntryLine on InboxEntry {
   run {
     id
     task
+    heldGist
     stopContext {
       message
       recoveryAction
@@ -2446,6 +2524,11 @@ fragment StoppedRun on Run {
   status
   openRecoveries
   grantable
+  lapsedApprovals {
+    by
+    at
+    reason
+  }
   approvers {
     ...Approvers
   }
@@ -2595,6 +2678,10 @@ export const ItemFragmentDoc = /*#__PURE__*/ new TypedDocumentString(`
 export const EntryFragmentDoc = /*#__PURE__*/ new TypedDocumentString(`
     fragment Entry on InboxEntry {
   ...EntryLine
+  settlement {
+    by
+    how
+  }
   failure {
     code
     message
@@ -2672,6 +2759,9 @@ export const EntryFragmentDoc = /*#__PURE__*/ new TypedDocumentString(`
 }
 fragment OpenDecision on Decision {
   ...Decision
+  workOrder {
+    replanRefusal
+  }
   options {
     action
     destination
@@ -2728,6 +2818,7 @@ fragment EntryLine on InboxEntry {
   run {
     id
     task
+    heldGist
     stopContext {
       message
       recoveryAction
@@ -2836,6 +2927,11 @@ fragment StoppedRun on Run {
   status
   openRecoveries
   grantable
+  lapsedApprovals {
+    by
+    at
+    reason
+  }
   approvers {
     ...Approvers
   }
@@ -2952,6 +3048,15 @@ fragment Usage on Usage {
   outputTokens
   cost
 }`, {"fragmentName":"ItemRow"}) as unknown as TypedDocumentString<ItemRowFragment, unknown>;
+export const OrderStatusFragmentDoc = /*#__PURE__*/ new TypedDocumentString(`
+    fragment OrderStatus on WorkOrder {
+  status
+  standstill {
+    kind
+    reason
+  }
+}
+    `, {"fragmentName":"OrderStatus"}) as unknown as TypedDocumentString<OrderStatusFragment, unknown>;
 export const ErasureFragmentDoc = /*#__PURE__*/ new TypedDocumentString(`
     fragment Erasure on Erasure {
   createdAt
@@ -2971,6 +3076,7 @@ export const ProgressFragmentDoc = /*#__PURE__*/ new TypedDocumentString(`
 export const GlanceFragmentDoc = /*#__PURE__*/ new TypedDocumentString(`
     fragment Glance on WorkOrder {
   id
+  ...OrderStatus
   erasure {
     ...Erasure
   }
@@ -3019,6 +3125,13 @@ fragment Effort on Effort {
   runsWithoutCost
   usage {
     ...Usage
+  }
+}
+fragment OrderStatus on WorkOrder {
+  status
+  standstill {
+    kind
+    reason
   }
 }
 fragment Progress on WorkOrder {
@@ -3474,9 +3587,13 @@ export const CardDocument = /*#__PURE__*/ new TypedDocumentString(`
     query Card($id: ID!) {
   node(id: $id) {
     ... on Card {
-      ...CardLine
-      version
-      input
+      ...CardControls
+      children(last: 100) {
+        nodes {
+          ...CardLine
+        }
+        totalCount
+      }
       artifacts
       dueAt
       createdAt
@@ -3512,6 +3629,18 @@ export const CardDocument = /*#__PURE__*/ new TypedDocumentString(`
   workflow
   station
   updatedAt
+}
+fragment CardControls on Card {
+  ...CardLine
+  version
+  input
+  controls {
+    editRefusal
+    restartRefusal
+    escalateRefusal
+    dropRefusal
+    signals
+  }
 }`) as unknown as TypedDocumentString<CardQuery, CardQueryVariables>;
 export const HistoryDocument = /*#__PURE__*/ new TypedDocumentString(`
     query History($cardId: ID!, $decisions: DecisionFilter!, $steps: Int!) {
@@ -3527,7 +3656,16 @@ export const HistoryDocument = /*#__PURE__*/ new TypedDocumentString(`
     }
   }
 }
-    fragment CardPast on Card {
+    fragment CardAct on CardAct {
+  kind
+  by
+  detail
+  createdAt
+}
+fragment CardPast on Card {
+  acts {
+    ...CardAct
+  }
   refusals {
     destination
     reason
@@ -3772,6 +3910,9 @@ export const DecisionDocument = /*#__PURE__*/ new TypedDocumentString(`
 }
 fragment OpenDecision on Decision {
   ...Decision
+  workOrder {
+    replanRefusal
+  }
   options {
     action
     destination
@@ -3850,25 +3991,7 @@ export const FloorDocument = /*#__PURE__*/ new TypedDocumentString(`
     occupancy {
       ...Occupancy
     }
-  }
-  stopped: cards(
-    filter: {factory: $factory, status: [STUCK, PAUSED, SUPERSEDED]}
-    first: 100
-  ) {
-    nodes {
-      ...CardLine
-    }
-  }
-  moving: cards(
-    filter: {factory: $factory, status: [RUNNING, WAITING]}
-    first: 100
-  ) {
-    nodes {
-      ...CardLine
-    }
-  }
-  queued: cards(filter: {factory: $factory, status: [QUEUED]}, first: 100) {
-    nodes {
+    leadingCards {
       ...CardLine
     }
   }
@@ -4095,6 +4218,9 @@ export const InboxGroupDocument = /*#__PURE__*/ new TypedDocumentString(`
 }
 fragment OpenDecision on Decision {
   ...Decision
+  workOrder {
+    replanRefusal
+  }
   options {
     action
     destination
@@ -4150,6 +4276,7 @@ fragment EntryLine on InboxEntry {
   run {
     id
     task
+    heldGist
     stopContext {
       message
       recoveryAction
@@ -4204,6 +4331,11 @@ fragment StoppedRun on Run {
   status
   openRecoveries
   grantable
+  lapsedApprovals {
+    by
+    at
+    reason
+  }
   approvers {
     ...Approvers
   }
@@ -4317,6 +4449,7 @@ export const InboxDocument = /*#__PURE__*/ new TypedDocumentString(`
   run {
     id
     task
+    heldGist
     stopContext {
       message
       recoveryAction
@@ -4377,6 +4510,9 @@ export const EntryDocument = /*#__PURE__*/ new TypedDocumentString(`
 }
 fragment OpenDecision on Decision {
   ...Decision
+  workOrder {
+    replanRefusal
+  }
   options {
     action
     destination
@@ -4433,6 +4569,7 @@ fragment EntryLine on InboxEntry {
   run {
     id
     task
+    heldGist
     stopContext {
       message
       recoveryAction
@@ -4444,6 +4581,10 @@ fragment EntryLine on InboxEntry {
 }
 fragment Entry on InboxEntry {
   ...EntryLine
+  settlement {
+    by
+    how
+  }
   failure {
     code
     message
@@ -4581,6 +4722,11 @@ fragment StoppedRun on Run {
   status
   openRecoveries
   grantable
+  lapsedApprovals {
+    by
+    at
+    reason
+  }
   approvers {
     ...Approvers
   }
@@ -4649,7 +4795,7 @@ export const OrdersDocument = /*#__PURE__*/ new TypedDocumentString(`
     nodes {
       id
       goal
-      status
+      ...OrderStatus
       createdAt
       ...Progress
     }
@@ -4658,7 +4804,14 @@ export const OrdersDocument = /*#__PURE__*/ new TypedDocumentString(`
     }
   }
 }
-    fragment Progress on WorkOrder {
+    fragment OrderStatus on WorkOrder {
+  status
+  standstill {
+    kind
+    reason
+  }
+}
+fragment Progress on WorkOrder {
   progress {
     ordered
     met
@@ -4778,8 +4931,16 @@ fragment Effort on Effort {
     ...Usage
   }
 }
+fragment OrderStatus on WorkOrder {
+  status
+  standstill {
+    kind
+    reason
+  }
+}
 fragment Glance on WorkOrder {
   id
+  ...OrderStatus
   erasure {
     ...Erasure
   }
@@ -5205,6 +5366,11 @@ fragment StoppedRun on Run {
   status
   openRecoveries
   grantable
+  lapsedApprovals {
+    by
+    at
+    reason
+  }
   approvers {
     ...Approvers
   }
