@@ -19,7 +19,7 @@ func Check(run *ent.Run, recovery domain.Recovery, stopID string) error {
 	stop := ContextOf(run)
 	switch {
 	case run.Status != domain.RunPaused:
-		return refuse("%s; only a paused run can be recovered", whyNotPaused(run))
+		return refuse("%s", whyNotPaused(run))
 	case run.Held:
 		return refuse("the run's work order or factory is paused; resume that first")
 	case stop.Category == CategoryUnknown:
@@ -40,15 +40,14 @@ func whyNotPaused(run *ent.Run) string {
 	switch {
 	case run.Stop != nil && !run.Status.Live():
 		return "the run has already ended (" + strings.TrimSuffix(domain.Excerpt(run.Stop.Message), ".") + ")"
+	case !run.Status.Live():
+		return "the run has already ended (" + strings.ToLower(string(run.Status)) + ")"
 	case len(run.Messages) > run.EarlierMessages:
 		if last := run.Messages[len(run.Messages)-1]; verbs[last.Kind] != "" {
 			return "this was already " + verbs[last.Kind] + " by " + last.Author
 		}
 	}
-	if run.Status.Live() {
-		return "the run is going on, and waits for nobody"
-	}
-	return "the run has already ended"
+	return "the run is not paused, and waits for nobody"
 }
 
 // Open lists the recoveries that the caller may use on the run now.

@@ -78,7 +78,7 @@ func (s *Service) Revoke(ctx context.Context, runID string) (*ent.Run, error) {
 	return s.change(ctx, runID, func(ctx context.Context, tx *store.Tx, run *ent.Run) error {
 		switch {
 		case !run.Status.Live():
-			return fault.New(fault.RunNotActive, "the run has already ended (%s)", run.Status)
+			return fault.New(fault.RunNotActive, "%s", whyNotPaused(run))
 		case run.Kind != domain.WorkerRun:
 			return fault.New(fault.RecoveryNotAllowed, "only a worker's run can be revoked; settle the decision instead")
 		}

@@ -126,6 +126,7 @@ test("a decision about a spent budget leads to the budget, and then offers a ret
   await expect(page.getByRole("radio", { name: "Drop" })).toBeVisible();
   await press(page, "Change the budget");
   await page.getByRole("dialog").getByLabel("Runs").fill("5");
+  await page.getByLabel("Retry the cards").uncheck();
   await confirm(page, "Save");
   await press(page, "I have read it");
   await choose(page, "Retry");

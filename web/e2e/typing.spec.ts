@@ -287,7 +287,8 @@ test("no typing confirms a dialog", async ({ page, shop, visit }) => {
 });
 
 test("what was typed in a dialog is kept when a colleague ends its card", async ({ page, shop, server, visit }) => {
-  const { card } = await shop.stuck("Fix the login page");
+  await shop.order("Ship", { "Fix the login page": "build/implement" });
+  const { card } = (await shop.claim("coder")).run;
   await visit(`/factories/shop/cards/${card.id}`);
   await page.getByRole("button", { name: "Escalate" }).click();
   await page.keyboard.type("It cannot ");

@@ -59,7 +59,8 @@ func endings() []ending {
 		{domain.InboxWorkOrder, "order.resumed", "", "", "The work order was resumed.", true},
 		{domain.InboxWorkOrder, "order.paused", "", "", "The work order was paused.", true},
 		{domain.InboxWorkOrder, "replan.started", "", "", "The planner was asked to replan.", true},
-		{domain.InboxHeldQueue, "queue.resumed", "", "", "The queue was resumed.", true},
+		{domain.InboxHeldQueue, "queue.resumed", "reason", string(domain.EndedByPerson), "The queue was resumed.", true},
+		{domain.InboxHeldQueue, "queue.resumed", "", "", "The hold ended by itself.", false},
 		{domain.InboxCapReached, "cap.lifted", "", "", "The period turned, or the cap was raised.", false},
 	}
 }

@@ -44,6 +44,9 @@ function OpenNow({ decision }: { decision: OpenDecisionFragment }) {
   return (
     <Section title="Open now">
       <PieceDispatches permits={dispatches} />
+      {decision.options.some(({ action }) => action === "REPLAN") && decision.workOrder.replanRefusal && (
+        <p className="text muted">Replan is not open: {decision.workOrder.replanRefusal}.</p>
+      )}
       <Choices choices={[...dispatches.flatMap(reconcileChoices), ...decisionChoices(decision)]} />
     </Section>
   );

@@ -21,7 +21,8 @@ export function Entry({ entry, settled, open, onToggle, children }: Props) {
   const line = useRef<HTMLButtonElement>(null);
   const { label, tone, title, why } = headlineOf(entry);
   const grouped = !settled && entry.groupSize > 1;
-  const held = !settled && entry.kind === "PAUSED_RUN" && entry.run?.heldGist;
+  // A row that has only left the list keeps this line, and so its height.
+  const held = !entry.settledAt && entry.kind === "PAUSED_RUN" && entry.run?.heldGist;
   useEffect(() => {
     if (open) line.current?.scrollIntoView({ block: "nearest" });
   }, [open]);
