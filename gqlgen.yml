@@ -121,6 +121,10 @@ models:
   ItemStateCount: {model: github.com/andon/andon/internal/engine/report.StateCount}
   LandingCounts: {model: github.com/andon/andon/internal/engine/report.Landings}
   Effort: {model: github.com/andon/andon/internal/engine/report.Effort}
+  FactoryOverview: {model: github.com/andon/andon/internal/engine/report.Overview}
+  DayOfWork: {model: github.com/andon/andon/internal/engine/report.Day}
+  FailureCount: {model: github.com/andon/andon/internal/engine/report.FailureCount}
+  QuestionCount: {model: github.com/andon/andon/internal/engine/report.QuestionCount}
   CapUse: {model: github.com/andon/andon/internal/engine/report.CapUse}
   Standstill: {model: github.com/andon/andon/internal/engine/report.Standstill}
   StandstillKind: {model: github.com/andon/andon/internal/engine/report.StandstillKind}

@@ -15,23 +15,42 @@ import (
 // Feed names one of the live feeds.
 type Feed string
 
-// The five feeds.
+// The feeds.
 const (
 	FeedDecisions Feed = "decision"
 	FeedStops     Feed = "stop"
 	FeedAlerts    Feed = "alert"
 	FeedCards     Feed = "card"
 	FeedInbox     Feed = "inbox"
+	FeedOrders    Feed = "order"
+	FeedRuns      Feed = "run"
+	FeedFactories Feed = "factory"
 )
 
+var feedQueries = map[Feed]string{
+	FeedDecisions: decisionFeed_Operation,
+	FeedStops:     stopContextFeed_Operation,
+	FeedAlerts:    scanAlertFeed_Operation,
+	FeedCards:     cardFeed_Operation,
+	FeedInbox:     inboxFeed_Operation,
+	FeedOrders:    workOrderFeed_Operation,
+	FeedRuns:      runFeed_Operation,
+	FeedFactories: factoryFeed_Operation,
+}
+
+// Feeds lists every feed.
+func Feeds() []Feed { return slices.Sorted(maps.Keys(feedQueries)) }
+
 // FeedEvent is one change. Its Feed says which object is set; a stop has both Run and
-// StopContext. The object is never older than the event, but it may be newer.
+// StopContext, and a receipt has Run, Receipt and Permit. The object is never older than the event, but it may be newer.
 type FeedEvent struct {
 	Feed Feed `json:"feed"`
 	// Cursor resumes the watch from just after this event, with no gap or repeat in any of its
 	// feeds. That of a watch of several feeds holds a place in each, and only this package reads it.
 	Cursor string     `json:"cursor"`
 	Change FeedChange `json:"change"`
+	// Type says exactly what happened to an order, a run or a factory, such as "order.completed".
+	Type string `json:"type,omitempty"`
 
 	Decision    *Decision    `json:"decision,omitempty"`
 	Run         *Run         `json:"run,omitempty"`
@@ -39,11 +58,15 @@ type FeedEvent struct {
 	Alert       *ScanAlert   `json:"alert,omitempty"`
 	Card        *Card        `json:"card,omitempty"`
 	Entry       *InboxEntry  `json:"entry,omitempty"`
+	WorkOrder   *WorkOrder   `json:"workOrder,omitempty"`
+	Receipt     *Receipt     `json:"receipt,omitempty"`
+	Permit      *Permit      `json:"permit,omitempty"`
+	Factory     *Factory     `json:"factory,omitempty"`
 }
 
-// WatchOptions picks what to watch. Its zero value watches everything, from now.
+// WatchOptions picks what to watch. Its zero value watches every factory, from now.
 type WatchOptions struct {
-	// Feeds is empty for all five.
+	// Feeds is empty for decisions, stops, alerts, cards and the inbox.
 	Feeds   []Feed
 	Factory string
 	// After is the cursor of an event, or one from [Client.FeedCursor].
@@ -129,22 +152,15 @@ func (c *Client) subscriptions(ctx context.Context, options WatchOptions) (map[F
 			return nil, err
 		}
 	}
-	all := map[Feed]*subscription{
-		FeedDecisions: {Query: decisionFeed_Operation},
-		FeedStops:     {Query: stopContextFeed_Operation},
-		FeedAlerts:    {Query: scanAlertFeed_Operation},
-		FeedCards:     {Query: cardFeed_Operation},
-		FeedInbox:     {Query: inboxFeed_Operation},
-	}
 	if len(options.Feeds) == 0 {
-		options.Feeds = slices.Sorted(maps.Keys(all))
+		options.Feeds = []Feed{FeedAlerts, FeedCards, FeedDecisions, FeedInbox, FeedStops}
 	}
 	chosen := map[Feed]*subscription{}
 	for _, feed := range options.Feeds {
-		s, after := all[feed], placeIn(options.After, feed)
+		s, after := &subscription{Query: feedQueries[feed]}, placeIn(options.After, feed)
 		switch {
-		case s == nil:
-			return nil, fmt.Errorf("there is no feed %q", feed)
+		case s.Query == "":
+			return nil, fmt.Errorf("there is no feed %q; the feeds are %v", feed, Feeds())
 		case after == "":
 			return nil, &Error{Code: CodeInvalidInput, Message: fmt.Sprintf("the cursor has no place in the %s feed; use one from a watch of the same feeds", feed)}
 		}

@@ -2993,6 +2993,12 @@ type __factoryDiffInput struct {
 	Input FactoryDiffInput `json:"input"`
 }
 
+// __factoryFeedInput is used internally by genqlient
+type __factoryFeedInput struct {
+	Factory string `json:"factory,omitempty"`
+	After   string `json:"after,omitempty"`
+}
+
 // __factoryPauseInput is used internally by genqlient
 type __factoryPauseInput struct {
 	Factory string `json:"factory"`
@@ -3343,6 +3349,12 @@ type __runFailInput struct {
 	Input RunFailInput `json:"input"`
 }
 
+// __runFeedInput is used internally by genqlient
+type __runFeedInput struct {
+	Factory string `json:"factory,omitempty"`
+	After   string `json:"after,omitempty"`
+}
+
 // __runHeartbeatInput is used internally by genqlient
 type __runHeartbeatInput struct {
 	Input RunHeartbeatInput `json:"input"`
@@ -3450,6 +3462,12 @@ type __workOrderCreateInput struct {
 // __workOrderEraseInput is used internally by genqlient
 type __workOrderEraseInput struct {
 	Id string `json:"id"`
+}
+
+// __workOrderFeedInput is used internally by genqlient
+type __workOrderFeedInput struct {
+	Factory string `json:"factory,omitempty"`
+	After   string `json:"after,omitempty"`
 }
 
 // __workOrderPauseInput is used internally by genqlient
@@ -3712,6 +3730,27 @@ type factoryApplyResponse struct {
 type factoryDiffResponse struct {
 	// Checks a definition and lists what applying it would change.
 	FactoryDiff FactoryDiff `json:"factoryDiff"`
+}
+
+// factoryFeedEventFactoryEvent includes the requested fields of the GraphQL type FactoryEvent.
+// The GraphQL type's documentation follows.
+//
+// A change to a factory.
+type factoryFeedEventFactoryEvent struct {
+	// Pass this as `after` to resume from here.
+	Cursor string `json:"cursor"`
+	// What happened.
+	Change FeedChange `json:"change"`
+	// What happened, exactly, such as `factory.paused`. Later releases may add types.
+	Type string `json:"type"`
+	// The factory.
+	Factory Factory `json:"factory"`
+}
+
+// factoryFeedResponse is returned by factoryFeed on success.
+type factoryFeedResponse struct {
+	// Factories as they get versions, pause, reach caps and hold queues. Every event is `UPDATED`.
+	Event factoryFeedEventFactoryEvent `json:"event"`
 }
 
 // factoryPauseFactoryPauseFactoryPayload includes the requested fields of the GraphQL type FactoryPayload.
@@ -4678,6 +4717,32 @@ type runFailRunFailRunPayload struct {
 	Run Run `json:"run"`
 }
 
+// runFeedEventRunEvent includes the requested fields of the GraphQL type RunEvent.
+// The GraphQL type's documentation follows.
+//
+// A change to a run.
+type runFeedEventRunEvent struct {
+	// Pass this as `after` to resume from here.
+	Cursor string `json:"cursor"`
+	// What happened.
+	Change FeedChange `json:"change"`
+	// What happened, exactly, such as `action.approved`. Later releases may add types.
+	Type string `json:"type"`
+	// The run.
+	Run Run `json:"run"`
+	// The receipt, if the event is one.
+	Receipt *Receipt `json:"receipt"`
+	// The permit that the receipt is for.
+	Permit *Permit `json:"permit"`
+}
+
+// runFeedResponse is returned by runFeed on success.
+type runFeedResponse struct {
+	// Runs as they start, stop, go on and end, and the receipts for their actions. A factory's receipts are
+	// in the feed from the first subscription to it, until none has been open for as long as events are kept.
+	Event runFeedEventRunEvent `json:"event"`
+}
+
 // runHeartbeatResponse is returned by runHeartbeat on success.
 type runHeartbeatResponse struct {
 	// Keeps the lease. It succeeds on a paused run, and is `RUN_NOT_ACTIVE` on one that has ended.
@@ -4949,6 +5014,27 @@ type workOrderEraseResponse struct {
 type workOrderEraseWorkOrderEraseWorkOrderPayload struct {
 	// The order.
 	WorkOrder WorkOrder `json:"workOrder"`
+}
+
+// workOrderFeedEventWorkOrderEvent includes the requested fields of the GraphQL type WorkOrderEvent.
+// The GraphQL type's documentation follows.
+//
+// A change to a work order.
+type workOrderFeedEventWorkOrderEvent struct {
+	// Pass this as `after` to resume from here.
+	Cursor string `json:"cursor"`
+	// What happened.
+	Change FeedChange `json:"change"`
+	// What happened, exactly, such as `order.completed`. Later releases may add types.
+	Type string `json:"type"`
+	// The order.
+	WorkOrder WorkOrder `json:"workOrder"`
+}
+
+// workOrderFeedResponse is returned by workOrderFeed on success.
+type workOrderFeedResponse struct {
+	// Work orders as they are placed, paused, budgeted, replanned and ended.
+	Event workOrderFeedEventWorkOrderEvent `json:"event"`
 }
 
 // workOrderPauseResponse is returned by workOrderPause on success.
@@ -6373,6 +6459,75 @@ func factoryDiff(
 	)
 
 	return data_, err_
+}
+
+// The subscription executed by factoryFeed.
+const factoryFeed_Operation = `
+subscription factoryFeed ($factory: String, $after: FeedCursor) {
+	event: factoryFeed(factory: $factory, after: $after) {
+		cursor
+		change
+		type
+		factory {
+			... Factory
+		}
+	}
+}
+fragment Factory on Factory {
+	id
+	name
+	version
+	paused
+	pausedItself
+	createdAt
+}
+`
+
+// To unsubscribe, use [graphql.WebSocketClient.Unsubscribe]
+func factoryFeed(
+	ctx_ context.Context,
+	client_ graphql.WebSocketClient,
+	factory string,
+	after string,
+) (dataChan_ chan factoryFeedWsResponse, subscriptionID_ string, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "factoryFeed",
+		Query:  factoryFeed_Operation,
+		Variables: &__factoryFeedInput{
+			Factory: factory,
+			After:   after,
+		},
+	}
+
+	dataChan_ = make(chan factoryFeedWsResponse)
+	subscriptionID_, err_ = client_.Subscribe(req_, dataChan_, factoryFeedForwardData)
+
+	return dataChan_, subscriptionID_, err_
+}
+
+type factoryFeedWsResponse graphql.BaseResponse[*factoryFeedResponse]
+
+func factoryFeedForwardData(interfaceChan interface{}, jsonRawMsg json.RawMessage) error {
+	var gqlResp graphql.Response
+	var wsResp factoryFeedWsResponse
+	err := json.Unmarshal(jsonRawMsg, &gqlResp)
+	if err != nil {
+		return err
+	}
+	if len(gqlResp.Errors) == 0 {
+		err = json.Unmarshal(jsonRawMsg, &wsResp)
+		if err != nil {
+			return err
+		}
+	} else {
+		wsResp.Errors = gqlResp.Errors
+	}
+	dataChan_, ok := interfaceChan.(chan factoryFeedWsResponse)
+	if !ok {
+		return errors.New("failed to cast interface into 'chan factoryFeedWsResponse'")
+	}
+	dataChan_ <- wsResp
+	return nil
 }
 
 // The mutation executed by factoryPause.
@@ -13564,6 +13719,290 @@ func runFail(
 	return data_, err_
 }
 
+// The subscription executed by runFeed.
+const runFeed_Operation = `
+subscription runFeed ($factory: String, $after: FeedCursor) {
+	event: runFeed(factory: $factory, after: $after) {
+		cursor
+		change
+		type
+		run {
+			... Run
+		}
+		receipt {
+			... Receipt
+		}
+		permit {
+			... Permit
+		}
+	}
+}
+fragment Run on Run {
+	id
+	factory {
+		... FactoryRef
+	}
+	kind
+	status
+	task
+	card {
+		... Card
+	}
+	station
+	produces
+	isLast
+	queue
+	policy
+	workspace
+	contained
+	guidance
+	memory {
+		... Memory
+	}
+	messages {
+		... RunMessage
+	}
+	artifacts
+	lastFailure {
+		... Failure
+	}
+	claimNumber
+	leaseSeconds
+	leaseExpiresAt
+	silenceSeconds
+	failureCode
+	stopContext {
+		... StopContext
+	}
+	heldProposal {
+		... Proposal
+	}
+	unresolvedDispatches {
+		... Dispatch
+	}
+	openRecoveries
+	grantable
+	approvers {
+		... Approvers
+	}
+	usage {
+		... Usage
+	}
+	createdAt
+	endedAt
+	erasure {
+		... Erasure
+	}
+}
+fragment Receipt on Receipt {
+	id
+	source
+	status
+	author
+	result
+	reference
+	note
+	contradicts
+	createdAt
+}
+fragment Permit on Permit {
+	id
+	run {
+		id
+	}
+	proposal {
+		... Proposal
+	}
+	effect
+	service
+	approvedBy
+	grantId
+	promptAnswer
+	expiresAt
+	claimedAt
+	outcome
+	unresolved
+	disputed
+	receipts {
+		... Receipt
+	}
+}
+fragment FactoryRef on Factory {
+	name
+}
+fragment Card on Card {
+	id
+	factory {
+		... FactoryRef
+	}
+	workOrder {
+		... WorkOrderRef
+	}
+	rootCard {
+		... CardRef
+	}
+	parent {
+		... CardRef
+	}
+	title
+	status
+	statusReason
+	workflow
+	station
+	input
+	version
+	artifacts
+	dueAt
+	refusals {
+		... HandoffRefusal
+	}
+	deleted
+	createdAt
+	updatedAt
+}
+fragment Memory on Memory {
+	name
+	version
+	text
+}
+fragment RunMessage on RunMessage {
+	kind
+	text
+	actionDigest
+	author
+	createdAt
+}
+fragment Failure on Failure {
+	code
+	message
+	runId
+}
+fragment StopContext on StopContext {
+	id
+	version
+	category
+	source
+	reasonCode
+	message
+	recoveryAction
+	attemptId
+	observationId
+	dispatchCertainty
+	createdAt
+}
+fragment Proposal on Proposal {
+	action
+	arguments
+	actionDigest
+}
+fragment Dispatch on Permit {
+	id
+	proposal {
+		... Proposal
+	}
+	effect
+	service
+	approvedBy
+	promptAnswer
+	expiresAt
+	claimedAt
+	outcome
+	unresolved
+	disputed
+}
+fragment Approvers on Approvers {
+	needed
+	missing
+	approved {
+		... Approver
+	}
+	stillCan
+	refusal
+}
+fragment Usage on Usage {
+	steps
+	unpricedSteps
+	inputTokens
+	cachedInputTokens
+	outputTokens
+	cost
+}
+fragment Erasure on Erasure {
+	createdAt
+	by
+	finished
+}
+fragment WorkOrderRef on WorkOrder {
+	id
+	goal
+	status
+}
+fragment CardRef on Card {
+	id
+	title
+	status
+	statusReason
+	workflow
+	station
+}
+fragment HandoffRefusal on HandoffRefusal {
+	destination
+	reason
+	createdAt
+}
+fragment Approver on Approver {
+	by
+	at
+}
+`
+
+// To unsubscribe, use [graphql.WebSocketClient.Unsubscribe]
+func runFeed(
+	ctx_ context.Context,
+	client_ graphql.WebSocketClient,
+	factory string,
+	after string,
+) (dataChan_ chan runFeedWsResponse, subscriptionID_ string, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "runFeed",
+		Query:  runFeed_Operation,
+		Variables: &__runFeedInput{
+			Factory: factory,
+			After:   after,
+		},
+	}
+
+	dataChan_ = make(chan runFeedWsResponse)
+	subscriptionID_, err_ = client_.Subscribe(req_, dataChan_, runFeedForwardData)
+
+	return dataChan_, subscriptionID_, err_
+}
+
+type runFeedWsResponse graphql.BaseResponse[*runFeedResponse]
+
+func runFeedForwardData(interfaceChan interface{}, jsonRawMsg json.RawMessage) error {
+	var gqlResp graphql.Response
+	var wsResp runFeedWsResponse
+	err := json.Unmarshal(jsonRawMsg, &gqlResp)
+	if err != nil {
+		return err
+	}
+	if len(gqlResp.Errors) == 0 {
+		err = json.Unmarshal(jsonRawMsg, &wsResp)
+		if err != nil {
+			return err
+		}
+	} else {
+		wsResp.Errors = gqlResp.Errors
+	}
+	dataChan_, ok := interfaceChan.(chan runFeedWsResponse)
+	if !ok {
+		return errors.New("failed to cast interface into 'chan runFeedWsResponse'")
+	}
+	dataChan_ <- wsResp
+	return nil
+}
+
 // The mutation executed by runHeartbeat.
 const runHeartbeat_Operation = `
 mutation runHeartbeat ($input: RunHeartbeatInput!) {
@@ -15806,6 +16245,173 @@ func workOrderErase(
 	)
 
 	return data_, err_
+}
+
+// The subscription executed by workOrderFeed.
+const workOrderFeed_Operation = `
+subscription workOrderFeed ($factory: String, $after: FeedCursor) {
+	event: workOrderFeed(factory: $factory, after: $after) {
+		cursor
+		change
+		type
+		workOrder {
+			... WorkOrder
+		}
+	}
+}
+fragment WorkOrder on WorkOrder {
+	id
+	factory {
+		... FactoryRef
+	}
+	goal
+	orderedBy
+	ordererId
+	status
+	progress {
+		... WorkOrderProgress
+	}
+	partiallyMet
+	replanRefusal
+	replansLeft
+	replans {
+		... Replan
+	}
+	autonomy
+	budget {
+		... Budget
+	}
+	budgetVersion
+	usage {
+		... Usage
+	}
+	createdAt
+	endedAt
+	erasure {
+		... Erasure
+	}
+}
+fragment FactoryRef on Factory {
+	name
+}
+fragment WorkOrderProgress on WorkOrderProgress {
+	ordered
+	met
+	unmet
+}
+fragment Replan on Replan {
+	id
+	status
+	reason
+	decision {
+		... DecisionRef
+	}
+	run {
+		... RunRef
+	}
+	createdAt
+}
+fragment Budget on Budget {
+	runs
+	steps
+	tokens
+	cost
+	time
+}
+fragment Usage on Usage {
+	steps
+	unpricedSteps
+	inputTokens
+	cachedInputTokens
+	outputTokens
+	cost
+}
+fragment Erasure on Erasure {
+	createdAt
+	by
+	finished
+}
+fragment DecisionRef on Decision {
+	id
+	tier
+	status
+	supervisor
+	decidedBy
+	action
+	destination
+	escalation
+	reason
+}
+fragment RunRef on Run {
+	id
+	status
+	policy
+	failureCode
+	stopContext {
+		... StopContext
+	}
+	openRecoveries
+}
+fragment StopContext on StopContext {
+	id
+	version
+	category
+	source
+	reasonCode
+	message
+	recoveryAction
+	attemptId
+	observationId
+	dispatchCertainty
+	createdAt
+}
+`
+
+// To unsubscribe, use [graphql.WebSocketClient.Unsubscribe]
+func workOrderFeed(
+	ctx_ context.Context,
+	client_ graphql.WebSocketClient,
+	factory string,
+	after string,
+) (dataChan_ chan workOrderFeedWsResponse, subscriptionID_ string, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "workOrderFeed",
+		Query:  workOrderFeed_Operation,
+		Variables: &__workOrderFeedInput{
+			Factory: factory,
+			After:   after,
+		},
+	}
+
+	dataChan_ = make(chan workOrderFeedWsResponse)
+	subscriptionID_, err_ = client_.Subscribe(req_, dataChan_, workOrderFeedForwardData)
+
+	return dataChan_, subscriptionID_, err_
+}
+
+type workOrderFeedWsResponse graphql.BaseResponse[*workOrderFeedResponse]
+
+func workOrderFeedForwardData(interfaceChan interface{}, jsonRawMsg json.RawMessage) error {
+	var gqlResp graphql.Response
+	var wsResp workOrderFeedWsResponse
+	err := json.Unmarshal(jsonRawMsg, &gqlResp)
+	if err != nil {
+		return err
+	}
+	if len(gqlResp.Errors) == 0 {
+		err = json.Unmarshal(jsonRawMsg, &wsResp)
+		if err != nil {
+			return err
+		}
+	} else {
+		wsResp.Errors = gqlResp.Errors
+	}
+	dataChan_, ok := interfaceChan.(chan workOrderFeedWsResponse)
+	if !ok {
+		return errors.New("failed to cast interface into 'chan workOrderFeedWsResponse'")
+	}
+	dataChan_ <- wsResp
+	return nil
 }
 
 // The mutation executed by workOrderPause.

@@ -3,6 +3,7 @@
 package ent
 
 import (
+	"encoding/json"
 	"fmt"
 	"strings"
 	"time"
@@ -21,6 +22,10 @@ type Delivery struct {
 	Receiver string `json:"receiver,omitempty"`
 	// EntryID holds the value of the "entry_id" field.
 	EntryID string `json:"entry_id,omitempty"`
+	// Event holds the value of the "event" field.
+	Event string `json:"event,omitempty"`
+	// EventData holds the value of the "event_data" field.
+	EventData json.RawMessage `json:"event_data,omitempty"`
 	// Reminder holds the value of the "reminder" field.
 	Reminder bool `json:"reminder,omitempty"`
 	// Tries holds the value of the "tries" field.
@@ -43,11 +48,13 @@ func (*Delivery) scanValues(columns []string) ([]any, error) {
 	values := make([]any, len(columns))
 	for i := range columns {
 		switch columns[i] {
+		case delivery.FieldEventData:
+			values[i] = new([]byte)
 		case delivery.FieldReminder, delivery.FieldEnqueued:
 			values[i] = new(sql.NullBool)
 		case delivery.FieldTries:
 			values[i] = new(sql.NullInt64)
-		case delivery.FieldID, delivery.FieldReceiver, delivery.FieldEntryID, delivery.FieldFailure:
+		case delivery.FieldID, delivery.FieldReceiver, delivery.FieldEntryID, delivery.FieldEvent, delivery.FieldFailure:
 			values[i] = new(sql.NullString)
 		case delivery.FieldCreatedAt, delivery.FieldTriedAt, delivery.FieldDueAt:
 			values[i] = new(sql.NullTime)
@@ -83,6 +90,20 @@ func (_m *Delivery) assignValues(columns []string, values []any) error {
 				return fmt.Errorf("unexpected type %T for field entry_id", values[i])
 			} else if value.Valid {
 				_m.EntryID = value.String
+			}
+		case delivery.FieldEvent:
+			if value, ok := values[i].(*sql.NullString); !ok {
+				return fmt.Errorf("unexpected type %T for field event", values[i])
+			} else if value.Valid {
+				_m.Event = value.String
+			}
+		case delivery.FieldEventData:
+			if value, ok := values[i].(*[]byte); !ok {
+				return fmt.Errorf("unexpected type %T for field event_data", values[i])
+			} else if value != nil && len(*value) > 0 {
+				if err := json.Unmarshal(*value, &_m.EventData); err != nil {
+					return fmt.Errorf("unmarshal field event_data: %w", err)
+				}
 			}
 		case delivery.FieldReminder:
 			if value, ok := values[i].(*sql.NullBool); !ok {
@@ -162,6 +183,12 @@ func (_m *Delivery) String() string {
 	builder.WriteString(", ")
 	builder.WriteString("entry_id=")
 	builder.WriteString(_m.EntryID)
+	builder.WriteString(", ")
+	builder.WriteString("event=")
+	builder.WriteString(_m.Event)
+	builder.WriteString(", ")
+	builder.WriteString("event_data=")
+	builder.WriteString(fmt.Sprintf("%v", _m.EventData))
 	builder.WriteString(", ")
 	builder.WriteString("reminder=")
 	builder.WriteString(fmt.Sprintf("%v", _m.Reminder))

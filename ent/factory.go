@@ -43,6 +43,8 @@ type Factory struct {
 	Switches int `json:"switches,omitempty"`
 	// CatchUpAt holds the value of the "catch_up_at" field.
 	CatchUpAt *time.Time `json:"catch_up_at,omitempty"`
+	// FollowedUntil holds the value of the "followed_until" field.
+	FollowedUntil *time.Time `json:"followed_until,omitempty"`
 	// ScanDueAt holds the value of the "scan_due_at" field.
 	ScanDueAt time.Time `json:"scan_due_at,omitempty"`
 	// CreatedAt holds the value of the "created_at" field.
@@ -63,7 +65,7 @@ func (*Factory) scanValues(columns []string) ([]any, error) {
 			values[i] = new(sql.NullInt64)
 		case factory.FieldID, factory.FieldChainLink, factory.FieldName, factory.FieldVersionID:
 			values[i] = new(sql.NullString)
-		case factory.FieldCatchUpAt, factory.FieldScanDueAt, factory.FieldCreatedAt:
+		case factory.FieldCatchUpAt, factory.FieldFollowedUntil, factory.FieldScanDueAt, factory.FieldCreatedAt:
 			values[i] = new(sql.NullTime)
 		default:
 			values[i] = new(sql.UnknownType)
@@ -163,6 +165,13 @@ func (_m *Factory) assignValues(columns []string, values []any) error {
 				_m.CatchUpAt = new(time.Time)
 				*_m.CatchUpAt = value.Time
 			}
+		case factory.FieldFollowedUntil:
+			if value, ok := values[i].(*sql.NullTime); !ok {
+				return fmt.Errorf("unexpected type %T for field followed_until", values[i])
+			} else if value.Valid {
+				_m.FollowedUntil = new(time.Time)
+				*_m.FollowedUntil = value.Time
+			}
 		case factory.FieldScanDueAt:
 			if value, ok := values[i].(*sql.NullTime); !ok {
 				return fmt.Errorf("unexpected type %T for field scan_due_at", values[i])
@@ -239,6 +248,11 @@ func (_m *Factory) String() string {
 	builder.WriteString(", ")
 	if v := _m.CatchUpAt; v != nil {
 		builder.WriteString("catch_up_at=")
+		builder.WriteString(v.Format(time.ANSIC))
+	}
+	builder.WriteString(", ")
+	if v := _m.FollowedUntil; v != nil {
+		builder.WriteString("followed_until=")
 		builder.WriteString(v.Format(time.ANSIC))
 	}
 	builder.WriteString(", ")

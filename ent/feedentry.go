@@ -29,6 +29,10 @@ type FeedEntry struct {
 	Factory string `json:"factory,omitempty"`
 	// ObjectID holds the value of the "object_id" field.
 	ObjectID string `json:"object_id,omitempty"`
+	// Event holds the value of the "event" field.
+	Event string `json:"event,omitempty"`
+	// ReceiptID holds the value of the "receipt_id" field.
+	ReceiptID string `json:"receipt_id,omitempty"`
 	// Stop holds the value of the "stop" field.
 	Stop *domain.Stop `json:"stop,omitempty"`
 	// CreatedAt holds the value of the "created_at" field.
@@ -45,7 +49,7 @@ func (*FeedEntry) scanValues(columns []string) ([]any, error) {
 			values[i] = new([]byte)
 		case feedentry.FieldID, feedentry.FieldPosition:
 			values[i] = new(sql.NullInt64)
-		case feedentry.FieldTopic, feedentry.FieldChange, feedentry.FieldFactory, feedentry.FieldObjectID:
+		case feedentry.FieldTopic, feedentry.FieldChange, feedentry.FieldFactory, feedentry.FieldObjectID, feedentry.FieldEvent, feedentry.FieldReceiptID:
 			values[i] = new(sql.NullString)
 		case feedentry.FieldCreatedAt:
 			values[i] = new(sql.NullTime)
@@ -100,6 +104,18 @@ func (_m *FeedEntry) assignValues(columns []string, values []any) error {
 				return fmt.Errorf("unexpected type %T for field object_id", values[i])
 			} else if value.Valid {
 				_m.ObjectID = value.String
+			}
+		case feedentry.FieldEvent:
+			if value, ok := values[i].(*sql.NullString); !ok {
+				return fmt.Errorf("unexpected type %T for field event", values[i])
+			} else if value.Valid {
+				_m.Event = value.String
+			}
+		case feedentry.FieldReceiptID:
+			if value, ok := values[i].(*sql.NullString); !ok {
+				return fmt.Errorf("unexpected type %T for field receipt_id", values[i])
+			} else if value.Valid {
+				_m.ReceiptID = value.String
 			}
 		case feedentry.FieldStop:
 			if value, ok := values[i].(*[]byte); !ok {
@@ -160,6 +176,12 @@ func (_m *FeedEntry) String() string {
 	builder.WriteString(", ")
 	builder.WriteString("object_id=")
 	builder.WriteString(_m.ObjectID)
+	builder.WriteString(", ")
+	builder.WriteString("event=")
+	builder.WriteString(_m.Event)
+	builder.WriteString(", ")
+	builder.WriteString("receipt_id=")
+	builder.WriteString(_m.ReceiptID)
 	builder.WriteString(", ")
 	builder.WriteString("stop=")
 	builder.WriteString(fmt.Sprintf("%v", _m.Stop))

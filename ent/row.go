@@ -844,6 +844,7 @@ func (r *Delivery) RowID() string { return r.ID }
 // Snapshot implements Row.
 func (r *Delivery) Snapshot() Row {
 	snapshot := *r
+	snapshot.EventData = slices.Clone(r.EventData)
 	snapshot.TriedAt = clonePointer(r.TriedAt)
 	snapshot.DueAt = clonePointer(r.DueAt)
 	return &snapshot
@@ -864,6 +865,8 @@ func (r *Delivery) Cells() []Cell {
 		{delivery.FieldID, r.ID},
 		{delivery.FieldReceiver, string(r.Receiver)},
 		{delivery.FieldEntryID, string(r.EntryID)},
+		{delivery.FieldEvent, string(r.Event)},
+		{delivery.FieldEventData, document(r.EventData, r.EventData == nil)},
 		{delivery.FieldReminder, r.Reminder},
 		{delivery.FieldTries, int64(r.Tries)},
 		{delivery.FieldEnqueued, r.Enqueued},
@@ -883,6 +886,12 @@ func (r *Delivery) Changes(snapshot Row) (changed, expected []Cell) {
 	}
 	if r.EntryID != before.EntryID {
 		changed = append(changed, Cell{delivery.FieldEntryID, string(r.EntryID)})
+	}
+	if r.Event != before.Event {
+		changed = append(changed, Cell{delivery.FieldEvent, string(r.Event)})
+	}
+	if !reflect.DeepEqual(r.EventData, before.EventData) {
+		changed = append(changed, Cell{delivery.FieldEventData, document(r.EventData, r.EventData == nil)})
 	}
 	if r.Reminder != before.Reminder {
 		changed = append(changed, Cell{delivery.FieldReminder, r.Reminder})
@@ -975,6 +984,7 @@ func (r *Factory) Snapshot() Row {
 	snapshot.Holds = slices.Clone(r.Holds)
 	snapshot.CapHold = clonePointer(r.CapHold)
 	snapshot.CatchUpAt = clonePointer(r.CatchUpAt)
+	snapshot.FollowedUntil = clonePointer(r.FollowedUntil)
 	return &snapshot
 }
 
@@ -1003,6 +1013,7 @@ func (r *Factory) Cells() []Cell {
 		{factory.FieldCapHold, document(r.CapHold, r.CapHold == nil)},
 		{factory.FieldSwitches, int64(r.Switches)},
 		{factory.FieldCatchUpAt, nullable(r.CatchUpAt)},
+		{factory.FieldFollowedUntil, nullable(r.FollowedUntil)},
 		{factory.FieldScanDueAt, r.ScanDueAt},
 		{factory.FieldCreatedAt, r.CreatedAt},
 	}
@@ -1047,6 +1058,9 @@ func (r *Factory) Changes(snapshot Row) (changed, expected []Cell) {
 	}
 	if !reflect.DeepEqual(r.CatchUpAt, before.CatchUpAt) {
 		changed = append(changed, Cell{factory.FieldCatchUpAt, nullable(r.CatchUpAt)})
+	}
+	if !reflect.DeepEqual(r.FollowedUntil, before.FollowedUntil) {
+		changed = append(changed, Cell{factory.FieldFollowedUntil, nullable(r.FollowedUntil)})
 	}
 	if r.ScanDueAt != before.ScanDueAt {
 		changed = append(changed, Cell{factory.FieldScanDueAt, r.ScanDueAt})
@@ -1209,6 +1223,8 @@ func (r *FeedEntry) Cells() []Cell {
 		{feedentry.FieldChange, string(r.Change)},
 		{feedentry.FieldFactory, string(r.Factory)},
 		{feedentry.FieldObjectID, string(r.ObjectID)},
+		{feedentry.FieldEvent, string(r.Event)},
+		{feedentry.FieldReceiptID, string(r.ReceiptID)},
 		{feedentry.FieldStop, document(r.Stop, r.Stop == nil)},
 		{feedentry.FieldCreatedAt, r.CreatedAt},
 	}
@@ -1232,6 +1248,12 @@ func (r *FeedEntry) Changes(snapshot Row) (changed, expected []Cell) {
 	}
 	if r.ObjectID != before.ObjectID {
 		changed = append(changed, Cell{feedentry.FieldObjectID, string(r.ObjectID)})
+	}
+	if r.Event != before.Event {
+		changed = append(changed, Cell{feedentry.FieldEvent, string(r.Event)})
+	}
+	if r.ReceiptID != before.ReceiptID {
+		changed = append(changed, Cell{feedentry.FieldReceiptID, string(r.ReceiptID)})
 	}
 	if !reflect.DeepEqual(r.Stop, before.Stop) {
 		changed = append(changed, Cell{feedentry.FieldStop, document(r.Stop, r.Stop == nil)})

@@ -42,12 +42,54 @@ func (r subscriptionResolver) InboxFeed(ctx context.Context, factory *string, af
 	})
 }
 
-// subscribe is run in two ways. At first it tells the operation's follower what to follow. After
-// that it makes the event of one entry, reading the object after the entry so that the object
-// is never the older of the two.
+func (r subscriptionResolver) WorkOrderFeed(ctx context.Context, factory *string, after *feed.Cursor) (<-chan *model.WorkOrderEvent, error) {
+	return subscribe(ctx, r, domain.TopicOrders, factory, after, r.Store.Read.WorkOrder.Get, func(e *ent.FeedEntry, order *ent.WorkOrder) *model.WorkOrderEvent {
+		return &model.WorkOrderEvent{Cursor: feed.CursorOf(e), Change: e.Change, Type: e.Event, WorkOrder: order}
+	})
+}
+
+func (r subscriptionResolver) RunFeed(ctx context.Context, factory *string, after *feed.Cursor) (<-chan *model.RunEvent, error) {
+	return subscribeWith(ctx, r, domain.TopicRuns, factory, after, func(e *ent.FeedEntry) (event *model.RunEvent, err error) {
+		db := r.Store.Read
+		event = &model.RunEvent{Cursor: feed.CursorOf(e), Change: e.Change, Type: e.Event}
+		if event.Run, err = db.Run.Get(ctx, e.ObjectID); err != nil || e.ReceiptID == "" {
+			return event, err
+		}
+		if event.Receipt, err = db.Receipt.Get(ctx, e.ReceiptID); err != nil {
+			return nil, err
+		}
+		event.Permit, err = db.Permit.Get(ctx, event.Receipt.PermitID)
+		return event, err
+	})
+}
+
+func (r subscriptionResolver) FactoryFeed(ctx context.Context, factory *string, after *feed.Cursor) (<-chan *model.FactoryEvent, error) {
+	return subscribeWith(ctx, r, domain.TopicFactories, factory, after, func(e *ent.FeedEntry) (*model.FactoryEvent, error) {
+		current, err := r.Engine.Factories.Get(ctx, r.Store.Read, e.Factory)
+		return &model.FactoryEvent{Cursor: feed.CursorOf(e), Change: e.Change, Type: e.Event, Factory: current}, err
+	})
+}
+
+// subscribe is subscribeWith for an event that has one object.
 func subscribe[Object, Event any](
 	ctx context.Context, r subscriptionResolver, topic domain.Topic, factory *string, after *feed.Cursor,
 	get func(context.Context, string) (Object, error), event func(*ent.FeedEntry, Object) Event,
+) (<-chan Event, error) {
+	return subscribeWith(ctx, r, topic, factory, after, func(entry *ent.FeedEntry) (none Event, _ error) {
+		object, err := get(ctx, entry.ObjectID)
+		if err != nil {
+			return none, err
+		}
+		return event(entry, object), nil
+	})
+}
+
+// subscribeWith is run in two ways. At first it tells the operation's follower what to follow. After
+// that it makes the event of one entry, reading the object after the entry so that the object
+// is never the older of the two.
+func subscribeWith[Event any](
+	ctx context.Context, r subscriptionResolver, topic domain.Topic, factory *string, after *feed.Cursor,
+	read func(*ent.FeedEntry) (Event, error),
 ) (<-chan Event, error) {
 	events := make(chan Event, 1)
 	defer close(events)
@@ -55,9 +97,9 @@ func subscribe[Object, Event any](
 	if !rendering {
 		return events, ctx.Value(followerKey{}).(*follower).begin(ctx, r.resolver, topic, factory, after)
 	}
-	object, err := get(ctx, entry.ObjectID)
+	event, err := read(entry)
 	if err == nil {
-		events <- event(entry, object)
+		events <- event
 	}
 	return events, err
 }

@@ -63,7 +63,12 @@ func (f *follower) begin(ctx context.Context, r *resolver, topic domain.Topic, f
 	if f.at.audience, err = audienceOf(graphql.GetOperationContext(ctx), f.caller); err != nil {
 		return err
 	}
-	if f.entries, err = r.Hub.Subscribe(ctx, topic, after); err == nil {
+	if topic == domain.TopicRuns {
+		if err := r.FollowReceipts(ctx, f.sees); err != nil {
+			return err
+		}
+	}
+	if f.entries, err = r.Hub.Subscribe(ctx, topic, f.sees, after); err == nil {
 		f.at.cursor = f.entries.Position()
 	}
 	return err
@@ -105,9 +110,6 @@ func (f *follower) lead(ctx context.Context, s *step) (private *graphql.Response
 	defer f.steps.finish(f.at, s)
 	f.entries.SkipTo(f.at.cursor)
 	entry, err := f.entries.Next(ctx)
-	for err == nil && !f.sees(entry.Factory) {
-		entry, err = f.entries.Next(ctx)
-	}
 	if err != nil {
 		if s.reached = f.entries.Position(); ctx.Err() == nil {
 			s.response = failed(f.Public(ctx, err))

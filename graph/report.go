@@ -6,6 +6,7 @@ import (
 	"github.com/andon/andon/ent"
 	entitem "github.com/andon/andon/ent/item"
 	"github.com/andon/andon/internal/base/domain"
+	"github.com/andon/andon/internal/engine/factory"
 	"github.com/andon/andon/internal/engine/report"
 	"github.com/andon/andon/internal/engine/runs"
 )
@@ -119,6 +120,10 @@ func (workOrderItemResolver) Effort(ctx context.Context, item *ent.Item) (*repor
 	}
 	byPiece, err := loadersOf(ctx).pieceEffort.load(ctx, item.OrderID)
 	return new(byPiece[item.CardID]), err
+}
+
+func (r factoryResolver) Overview(ctx context.Context, f *factory.Current) (*report.Overview, error) {
+	return report.FactoryOverview(ctx, r.Store.Read, f.Name, r.Store.Now())
 }
 
 func (r runResolver) WorkedSeconds(_ context.Context, run *ent.Run) (float64, error) {

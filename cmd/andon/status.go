@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -89,16 +91,24 @@ the open orders and the last day, or more if the newest order ended before that.
 }
 
 func watchCommand() *cobra.Command {
-	var options client.WatchOptions
+	var (
+		options client.WatchOptions
+		feeds   []string
+	)
 	cmd := clientCommand(&cobra.Command{
 		Use:   "watch",
-		Short: "Follow decisions, stops, alerts, cards and the inbox, live",
-		Long: `Follow all five feeds until interrupted, reconnecting without a gap if the server goes away.
+		Short: "Follow work as it happens",
+		Long: `Follow feeds until interrupted, reconnecting without a gap if the server goes away. It follows
+decisions, stops, alerts, cards and the inbox, unless --feed chooses among those, orders, runs and factories.
 With --json each event is one line. Pass any event's cursor to --after to go on from there.`,
 		Example: `  andon watch --factory acme
+  andon watch --feed order,factory
   andon watch --json --after "$CURSOR"`,
 	}, func(ctx context.Context, c call) (err error) {
 		if err := requireFactory(ctx, c, options.Factory); err != nil {
+			return err
+		}
+		if options.Feeds, err = feedsNamed(feeds); err != nil {
 			return err
 		}
 		if options.After == "" {
@@ -120,7 +130,31 @@ With --json each event is one line. Pass any event's cursor to --after to go on 
 	})
 	factoryFlag(cmd, &options.Factory)
 	cmd.Flags().StringVar(&options.After, "after", "", "start after this `CURSOR` instead of now")
+	cmd.Flags().StringSliceVar(&feeds, "feed", nil, "follow these `FEEDS`: "+strings.Join(feedNames(), ", "))
 	return cmd
+}
+
+const allFeeds = "all"
+
+func feedNames() (names []string) {
+	for _, feed := range client.Feeds() {
+		names = append(names, string(feed))
+	}
+	return append(names, allFeeds)
+}
+
+func feedsNamed(names []string) (feeds []client.Feed, _ error) {
+	for _, name := range names {
+		switch {
+		case name == allFeeds:
+			feeds = append(feeds, client.Feeds()...)
+		case slices.Contains(feedNames(), name):
+			feeds = append(feeds, client.Feed(name))
+		default:
+			return nil, fmt.Errorf("there is no feed %.40q; choose from %s", name, strings.Join(feedNames(), ", "))
+		}
+	}
+	return feeds, nil
 }
 
 func (c call) reconnecting(cause error) { c.progress(view.Line("%s; reconnecting", cause)) }

@@ -15,6 +15,10 @@ const (
 	FieldReceiver = "receiver"
 	// FieldEntryID holds the string denoting the entry_id field in the database.
 	FieldEntryID = "entry_id"
+	// FieldEvent holds the string denoting the event field in the database.
+	FieldEvent = "event"
+	// FieldEventData holds the string denoting the event_data field in the database.
+	FieldEventData = "event_data"
 	// FieldReminder holds the string denoting the reminder field in the database.
 	FieldReminder = "reminder"
 	// FieldTries holds the string denoting the tries field in the database.
@@ -38,6 +42,8 @@ var Columns = []string{
 	FieldID,
 	FieldReceiver,
 	FieldEntryID,
+	FieldEvent,
+	FieldEventData,
 	FieldReminder,
 	FieldTries,
 	FieldEnqueued,
@@ -57,6 +63,11 @@ func ValidColumn(column string) bool {
 	return false
 }
 
+var (
+	// DefaultEvent holds the default value on creation for the "event" field.
+	DefaultEvent string
+)
+
 // OrderOption defines the ordering options for the Delivery queries.
 type OrderOption func(*sql.Selector)
 
@@ -73,6 +84,11 @@ func ByReceiver(opts ...sql.OrderTermOption) OrderOption {
 // ByEntryID orders the results by the entry_id field.
 func ByEntryID(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldEntryID, opts...).ToFunc()
+}
+
+// ByEvent orders the results by the event field.
+func ByEvent(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldEvent, opts...).ToFunc()
 }
 
 // ByReminder orders the results by the reminder field.

@@ -74,6 +74,11 @@ func EntryID(v string) predicate.Delivery {
 	return predicate.Delivery(sql.FieldEQ(FieldEntryID, v))
 }
 
+// Event applies equality check predicate on the "event" field. It's identical to EventEQ.
+func Event(v string) predicate.Delivery {
+	return predicate.Delivery(sql.FieldEQ(FieldEvent, v))
+}
+
 // Reminder applies equality check predicate on the "reminder" field. It's identical to ReminderEQ.
 func Reminder(v bool) predicate.Delivery {
 	return predicate.Delivery(sql.FieldEQ(FieldReminder, v))
@@ -237,6 +242,81 @@ func EntryIDEqualFold(v string) predicate.Delivery {
 // EntryIDContainsFold applies the ContainsFold predicate on the "entry_id" field.
 func EntryIDContainsFold(v string) predicate.Delivery {
 	return predicate.Delivery(sql.FieldContainsFold(FieldEntryID, v))
+}
+
+// EventEQ applies the EQ predicate on the "event" field.
+func EventEQ(v string) predicate.Delivery {
+	return predicate.Delivery(sql.FieldEQ(FieldEvent, v))
+}
+
+// EventNEQ applies the NEQ predicate on the "event" field.
+func EventNEQ(v string) predicate.Delivery {
+	return predicate.Delivery(sql.FieldNEQ(FieldEvent, v))
+}
+
+// EventIn applies the In predicate on the "event" field.
+func EventIn(vs ...string) predicate.Delivery {
+	return predicate.Delivery(sql.FieldIn(FieldEvent, vs...))
+}
+
+// EventNotIn applies the NotIn predicate on the "event" field.
+func EventNotIn(vs ...string) predicate.Delivery {
+	return predicate.Delivery(sql.FieldNotIn(FieldEvent, vs...))
+}
+
+// EventGT applies the GT predicate on the "event" field.
+func EventGT(v string) predicate.Delivery {
+	return predicate.Delivery(sql.FieldGT(FieldEvent, v))
+}
+
+// EventGTE applies the GTE predicate on the "event" field.
+func EventGTE(v string) predicate.Delivery {
+	return predicate.Delivery(sql.FieldGTE(FieldEvent, v))
+}
+
+// EventLT applies the LT predicate on the "event" field.
+func EventLT(v string) predicate.Delivery {
+	return predicate.Delivery(sql.FieldLT(FieldEvent, v))
+}
+
+// EventLTE applies the LTE predicate on the "event" field.
+func EventLTE(v string) predicate.Delivery {
+	return predicate.Delivery(sql.FieldLTE(FieldEvent, v))
+}
+
+// EventContains applies the Contains predicate on the "event" field.
+func EventContains(v string) predicate.Delivery {
+	return predicate.Delivery(sql.FieldContains(FieldEvent, v))
+}
+
+// EventHasPrefix applies the HasPrefix predicate on the "event" field.
+func EventHasPrefix(v string) predicate.Delivery {
+	return predicate.Delivery(sql.FieldHasPrefix(FieldEvent, v))
+}
+
+// EventHasSuffix applies the HasSuffix predicate on the "event" field.
+func EventHasSuffix(v string) predicate.Delivery {
+	return predicate.Delivery(sql.FieldHasSuffix(FieldEvent, v))
+}
+
+// EventEqualFold applies the EqualFold predicate on the "event" field.
+func EventEqualFold(v string) predicate.Delivery {
+	return predicate.Delivery(sql.FieldEqualFold(FieldEvent, v))
+}
+
+// EventContainsFold applies the ContainsFold predicate on the "event" field.
+func EventContainsFold(v string) predicate.Delivery {
+	return predicate.Delivery(sql.FieldContainsFold(FieldEvent, v))
+}
+
+// EventDataIsNil applies the IsNil predicate on the "event_data" field.
+func EventDataIsNil() predicate.Delivery {
+	return predicate.Delivery(sql.FieldIsNull(FieldEventData))
+}
+
+// EventDataNotNil applies the NotNil predicate on the "event_data" field.
+func EventDataNotNil() predicate.Delivery {
+	return predicate.Delivery(sql.FieldNotNull(FieldEventData))
 }
 
 // ReminderEQ applies the EQ predicate on the "reminder" field.

@@ -35,6 +35,8 @@ const (
 	FieldSwitches = "switches"
 	// FieldCatchUpAt holds the string denoting the catch_up_at field in the database.
 	FieldCatchUpAt = "catch_up_at"
+	// FieldFollowedUntil holds the string denoting the followed_until field in the database.
+	FieldFollowedUntil = "followed_until"
 	// FieldScanDueAt holds the string denoting the scan_due_at field in the database.
 	FieldScanDueAt = "scan_due_at"
 	// FieldCreatedAt holds the string denoting the created_at field in the database.
@@ -58,6 +60,7 @@ var Columns = []string{
 	FieldCapHold,
 	FieldSwitches,
 	FieldCatchUpAt,
+	FieldFollowedUntil,
 	FieldScanDueAt,
 	FieldCreatedAt,
 }
@@ -137,6 +140,11 @@ func BySwitches(opts ...sql.OrderTermOption) OrderOption {
 // ByCatchUpAt orders the results by the catch_up_at field.
 func ByCatchUpAt(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldCatchUpAt, opts...).ToFunc()
+}
+
+// ByFollowedUntil orders the results by the followed_until field.
+func ByFollowedUntil(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldFollowedUntil, opts...).ToFunc()
 }
 
 // ByScanDueAt orders the results by the scan_due_at field.

@@ -114,6 +114,11 @@ func CatchUpAt(v time.Time) predicate.Factory {
 	return predicate.Factory(sql.FieldEQ(FieldCatchUpAt, v))
 }
 
+// FollowedUntil applies equality check predicate on the "followed_until" field. It's identical to FollowedUntilEQ.
+func FollowedUntil(v time.Time) predicate.Factory {
+	return predicate.Factory(sql.FieldEQ(FieldFollowedUntil, v))
+}
+
 // ScanDueAt applies equality check predicate on the "scan_due_at" field. It's identical to ScanDueAtEQ.
 func ScanDueAt(v time.Time) predicate.Factory {
 	return predicate.Factory(sql.FieldEQ(FieldScanDueAt, v))
@@ -537,6 +542,56 @@ func CatchUpAtIsNil() predicate.Factory {
 // CatchUpAtNotNil applies the NotNil predicate on the "catch_up_at" field.
 func CatchUpAtNotNil() predicate.Factory {
 	return predicate.Factory(sql.FieldNotNull(FieldCatchUpAt))
+}
+
+// FollowedUntilEQ applies the EQ predicate on the "followed_until" field.
+func FollowedUntilEQ(v time.Time) predicate.Factory {
+	return predicate.Factory(sql.FieldEQ(FieldFollowedUntil, v))
+}
+
+// FollowedUntilNEQ applies the NEQ predicate on the "followed_until" field.
+func FollowedUntilNEQ(v time.Time) predicate.Factory {
+	return predicate.Factory(sql.FieldNEQ(FieldFollowedUntil, v))
+}
+
+// FollowedUntilIn applies the In predicate on the "followed_until" field.
+func FollowedUntilIn(vs ...time.Time) predicate.Factory {
+	return predicate.Factory(sql.FieldIn(FieldFollowedUntil, vs...))
+}
+
+// FollowedUntilNotIn applies the NotIn predicate on the "followed_until" field.
+func FollowedUntilNotIn(vs ...time.Time) predicate.Factory {
+	return predicate.Factory(sql.FieldNotIn(FieldFollowedUntil, vs...))
+}
+
+// FollowedUntilGT applies the GT predicate on the "followed_until" field.
+func FollowedUntilGT(v time.Time) predicate.Factory {
+	return predicate.Factory(sql.FieldGT(FieldFollowedUntil, v))
+}
+
+// FollowedUntilGTE applies the GTE predicate on the "followed_until" field.
+func FollowedUntilGTE(v time.Time) predicate.Factory {
+	return predicate.Factory(sql.FieldGTE(FieldFollowedUntil, v))
+}
+
+// FollowedUntilLT applies the LT predicate on the "followed_until" field.
+func FollowedUntilLT(v time.Time) predicate.Factory {
+	return predicate.Factory(sql.FieldLT(FieldFollowedUntil, v))
+}
+
+// FollowedUntilLTE applies the LTE predicate on the "followed_until" field.
+func FollowedUntilLTE(v time.Time) predicate.Factory {
+	return predicate.Factory(sql.FieldLTE(FieldFollowedUntil, v))
+}
+
+// FollowedUntilIsNil applies the IsNil predicate on the "followed_until" field.
+func FollowedUntilIsNil() predicate.Factory {
+	return predicate.Factory(sql.FieldIsNull(FieldFollowedUntil))
+}
+
+// FollowedUntilNotNil applies the NotNil predicate on the "followed_until" field.
+func FollowedUntilNotNil() predicate.Factory {
+	return predicate.Factory(sql.FieldNotNull(FieldFollowedUntil))
 }
 
 // ScanDueAtEQ applies the EQ predicate on the "scan_due_at" field.

@@ -21,6 +21,10 @@ const (
 	FieldFactory = "factory"
 	// FieldObjectID holds the string denoting the object_id field in the database.
 	FieldObjectID = "object_id"
+	// FieldEvent holds the string denoting the event field in the database.
+	FieldEvent = "event"
+	// FieldReceiptID holds the string denoting the receipt_id field in the database.
+	FieldReceiptID = "receipt_id"
 	// FieldStop holds the string denoting the stop field in the database.
 	FieldStop = "stop"
 	// FieldCreatedAt holds the string denoting the created_at field in the database.
@@ -37,6 +41,8 @@ var Columns = []string{
 	FieldChange,
 	FieldFactory,
 	FieldObjectID,
+	FieldEvent,
+	FieldReceiptID,
 	FieldStop,
 	FieldCreatedAt,
 }
@@ -50,6 +56,13 @@ func ValidColumn(column string) bool {
 	}
 	return false
 }
+
+var (
+	// DefaultEvent holds the default value on creation for the "event" field.
+	DefaultEvent string
+	// DefaultReceiptID holds the default value on creation for the "receipt_id" field.
+	DefaultReceiptID string
+)
 
 // OrderOption defines the ordering options for the FeedEntry queries.
 type OrderOption func(*sql.Selector)
@@ -82,6 +95,16 @@ func ByFactory(opts ...sql.OrderTermOption) OrderOption {
 // ByObjectID orders the results by the object_id field.
 func ByObjectID(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldObjectID, opts...).ToFunc()
+}
+
+// ByEvent orders the results by the event field.
+func ByEvent(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldEvent, opts...).ToFunc()
+}
+
+// ByReceiptID orders the results by the receipt_id field.
+func ByReceiptID(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldReceiptID, opts...).ToFunc()
 }
 
 // ByCreatedAt orders the results by the created_at field.

@@ -82,6 +82,16 @@ func ObjectID(v string) predicate.FeedEntry {
 	return predicate.FeedEntry(sql.FieldEQ(FieldObjectID, v))
 }
 
+// Event applies equality check predicate on the "event" field. It's identical to EventEQ.
+func Event(v string) predicate.FeedEntry {
+	return predicate.FeedEntry(sql.FieldEQ(FieldEvent, v))
+}
+
+// ReceiptID applies equality check predicate on the "receipt_id" field. It's identical to ReceiptIDEQ.
+func ReceiptID(v string) predicate.FeedEntry {
+	return predicate.FeedEntry(sql.FieldEQ(FieldReceiptID, v))
+}
+
 // CreatedAt applies equality check predicate on the "created_at" field. It's identical to CreatedAtEQ.
 func CreatedAt(v time.Time) predicate.FeedEntry {
 	return predicate.FeedEntry(sql.FieldEQ(FieldCreatedAt, v))
@@ -433,6 +443,136 @@ func ObjectIDEqualFold(v string) predicate.FeedEntry {
 // ObjectIDContainsFold applies the ContainsFold predicate on the "object_id" field.
 func ObjectIDContainsFold(v string) predicate.FeedEntry {
 	return predicate.FeedEntry(sql.FieldContainsFold(FieldObjectID, v))
+}
+
+// EventEQ applies the EQ predicate on the "event" field.
+func EventEQ(v string) predicate.FeedEntry {
+	return predicate.FeedEntry(sql.FieldEQ(FieldEvent, v))
+}
+
+// EventNEQ applies the NEQ predicate on the "event" field.
+func EventNEQ(v string) predicate.FeedEntry {
+	return predicate.FeedEntry(sql.FieldNEQ(FieldEvent, v))
+}
+
+// EventIn applies the In predicate on the "event" field.
+func EventIn(vs ...string) predicate.FeedEntry {
+	return predicate.FeedEntry(sql.FieldIn(FieldEvent, vs...))
+}
+
+// EventNotIn applies the NotIn predicate on the "event" field.
+func EventNotIn(vs ...string) predicate.FeedEntry {
+	return predicate.FeedEntry(sql.FieldNotIn(FieldEvent, vs...))
+}
+
+// EventGT applies the GT predicate on the "event" field.
+func EventGT(v string) predicate.FeedEntry {
+	return predicate.FeedEntry(sql.FieldGT(FieldEvent, v))
+}
+
+// EventGTE applies the GTE predicate on the "event" field.
+func EventGTE(v string) predicate.FeedEntry {
+	return predicate.FeedEntry(sql.FieldGTE(FieldEvent, v))
+}
+
+// EventLT applies the LT predicate on the "event" field.
+func EventLT(v string) predicate.FeedEntry {
+	return predicate.FeedEntry(sql.FieldLT(FieldEvent, v))
+}
+
+// EventLTE applies the LTE predicate on the "event" field.
+func EventLTE(v string) predicate.FeedEntry {
+	return predicate.FeedEntry(sql.FieldLTE(FieldEvent, v))
+}
+
+// EventContains applies the Contains predicate on the "event" field.
+func EventContains(v string) predicate.FeedEntry {
+	return predicate.FeedEntry(sql.FieldContains(FieldEvent, v))
+}
+
+// EventHasPrefix applies the HasPrefix predicate on the "event" field.
+func EventHasPrefix(v string) predicate.FeedEntry {
+	return predicate.FeedEntry(sql.FieldHasPrefix(FieldEvent, v))
+}
+
+// EventHasSuffix applies the HasSuffix predicate on the "event" field.
+func EventHasSuffix(v string) predicate.FeedEntry {
+	return predicate.FeedEntry(sql.FieldHasSuffix(FieldEvent, v))
+}
+
+// EventEqualFold applies the EqualFold predicate on the "event" field.
+func EventEqualFold(v string) predicate.FeedEntry {
+	return predicate.FeedEntry(sql.FieldEqualFold(FieldEvent, v))
+}
+
+// EventContainsFold applies the ContainsFold predicate on the "event" field.
+func EventContainsFold(v string) predicate.FeedEntry {
+	return predicate.FeedEntry(sql.FieldContainsFold(FieldEvent, v))
+}
+
+// ReceiptIDEQ applies the EQ predicate on the "receipt_id" field.
+func ReceiptIDEQ(v string) predicate.FeedEntry {
+	return predicate.FeedEntry(sql.FieldEQ(FieldReceiptID, v))
+}
+
+// ReceiptIDNEQ applies the NEQ predicate on the "receipt_id" field.
+func ReceiptIDNEQ(v string) predicate.FeedEntry {
+	return predicate.FeedEntry(sql.FieldNEQ(FieldReceiptID, v))
+}
+
+// ReceiptIDIn applies the In predicate on the "receipt_id" field.
+func ReceiptIDIn(vs ...string) predicate.FeedEntry {
+	return predicate.FeedEntry(sql.FieldIn(FieldReceiptID, vs...))
+}
+
+// ReceiptIDNotIn applies the NotIn predicate on the "receipt_id" field.
+func ReceiptIDNotIn(vs ...string) predicate.FeedEntry {
+	return predicate.FeedEntry(sql.FieldNotIn(FieldReceiptID, vs...))
+}
+
+// ReceiptIDGT applies the GT predicate on the "receipt_id" field.
+func ReceiptIDGT(v string) predicate.FeedEntry {
+	return predicate.FeedEntry(sql.FieldGT(FieldReceiptID, v))
+}
+
+// ReceiptIDGTE applies the GTE predicate on the "receipt_id" field.
+func ReceiptIDGTE(v string) predicate.FeedEntry {
+	return predicate.FeedEntry(sql.FieldGTE(FieldReceiptID, v))
+}
+
+// ReceiptIDLT applies the LT predicate on the "receipt_id" field.
+func ReceiptIDLT(v string) predicate.FeedEntry {
+	return predicate.FeedEntry(sql.FieldLT(FieldReceiptID, v))
+}
+
+// ReceiptIDLTE applies the LTE predicate on the "receipt_id" field.
+func ReceiptIDLTE(v string) predicate.FeedEntry {
+	return predicate.FeedEntry(sql.FieldLTE(FieldReceiptID, v))
+}
+
+// ReceiptIDContains applies the Contains predicate on the "receipt_id" field.
+func ReceiptIDContains(v string) predicate.FeedEntry {
+	return predicate.FeedEntry(sql.FieldContains(FieldReceiptID, v))
+}
+
+// ReceiptIDHasPrefix applies the HasPrefix predicate on the "receipt_id" field.
+func ReceiptIDHasPrefix(v string) predicate.FeedEntry {
+	return predicate.FeedEntry(sql.FieldHasPrefix(FieldReceiptID, v))
+}
+
+// ReceiptIDHasSuffix applies the HasSuffix predicate on the "receipt_id" field.
+func ReceiptIDHasSuffix(v string) predicate.FeedEntry {
+	return predicate.FeedEntry(sql.FieldHasSuffix(FieldReceiptID, v))
+}
+
+// ReceiptIDEqualFold applies the EqualFold predicate on the "receipt_id" field.
+func ReceiptIDEqualFold(v string) predicate.FeedEntry {
+	return predicate.FeedEntry(sql.FieldEqualFold(FieldReceiptID, v))
+}
+
+// ReceiptIDContainsFold applies the ContainsFold predicate on the "receipt_id" field.
+func ReceiptIDContainsFold(v string) predicate.FeedEntry {
+	return predicate.FeedEntry(sql.FieldContainsFold(FieldReceiptID, v))
 }
 
 // StopIsNil applies the IsNil predicate on the "stop" field.

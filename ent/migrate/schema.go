@@ -350,6 +350,8 @@ var (
 		{Name: "id", Type: field.TypeString, Size: 2147483647, Collation: "C"},
 		{Name: "receiver", Type: field.TypeString, Size: 2147483647, Collation: "C"},
 		{Name: "entry_id", Type: field.TypeString, Size: 2147483647, Collation: "C"},
+		{Name: "event", Type: field.TypeString, Size: 2147483647, Default: ""},
+		{Name: "event_data", Type: field.TypeJSON, Nullable: true, SchemaType: map[string]string{"postgres": "json"}},
 		{Name: "reminder", Type: field.TypeBool},
 		{Name: "tries", Type: field.TypeInt},
 		{Name: "enqueued", Type: field.TypeBool},
@@ -367,7 +369,7 @@ var (
 			{
 				Name:    "delivery_receiver_due_at",
 				Unique:  false,
-				Columns: []*schema.Column{DeliveriesColumns[1], DeliveriesColumns[9]},
+				Columns: []*schema.Column{DeliveriesColumns[1], DeliveriesColumns[11]},
 				Annotation: &entsql.IndexAnnotation{
 					Where: "due_at IS NOT NULL",
 				},
@@ -375,7 +377,7 @@ var (
 			{
 				Name:    "delivery_receiver_tried_at",
 				Unique:  false,
-				Columns: []*schema.Column{DeliveriesColumns[1], DeliveriesColumns[8]},
+				Columns: []*schema.Column{DeliveriesColumns[1], DeliveriesColumns[10]},
 			},
 		},
 	}
@@ -416,6 +418,7 @@ var (
 		{Name: "cap_hold", Type: field.TypeJSON, Nullable: true, SchemaType: map[string]string{"postgres": "json"}},
 		{Name: "switches", Type: field.TypeInt, Default: 0},
 		{Name: "catch_up_at", Type: field.TypeTime, Nullable: true},
+		{Name: "followed_until", Type: field.TypeTime, Nullable: true},
 		{Name: "scan_due_at", Type: field.TypeTime},
 		{Name: "created_at", Type: field.TypeTime},
 	}
@@ -475,6 +478,8 @@ var (
 		{Name: "change", Type: field.TypeString, Size: 2147483647},
 		{Name: "factory", Type: field.TypeString, Size: 2147483647},
 		{Name: "object_id", Type: field.TypeString, Size: 2147483647, Collation: "C"},
+		{Name: "event", Type: field.TypeString, Size: 2147483647, Default: ""},
+		{Name: "receipt_id", Type: field.TypeString, Size: 2147483647, Default: "", Collation: "C"},
 		{Name: "stop", Type: field.TypeJSON, Nullable: true, SchemaType: map[string]string{"postgres": "json"}},
 		{Name: "created_at", Type: field.TypeTime},
 	}
@@ -624,6 +629,11 @@ var (
 				Annotation: &entsql.IndexAnnotation{
 					Where: "settled_at IS NULL",
 				},
+			},
+			{
+				Name:    "inboxentry_factory_created_at_kind",
+				Unique:  false,
+				Columns: []*schema.Column{InboxEntriesColumns[1], InboxEntriesColumns[12], InboxEntriesColumns[2]},
 			},
 		},
 	}
@@ -1247,6 +1257,14 @@ var (
 				Name:    "run_factory_last_queue_released_at",
 				Unique:  false,
 				Columns: []*schema.Column{RunsColumns[6], RunsColumns[54], RunsColumns[55]},
+			},
+			{
+				Name:    "run_factory_ended_at",
+				Unique:  false,
+				Columns: []*schema.Column{RunsColumns[6], RunsColumns[79]},
+				Annotation: &entsql.IndexAnnotation{
+					Where: "ended_at IS NOT NULL",
+				},
 			},
 			{
 				Name:    "run_lease_expires_at",

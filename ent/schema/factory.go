@@ -25,8 +25,9 @@ func (Factory) Fields() []ent.Field {
 		addedFlag("paused_with_all"),
 		document[domain.Holds]("holds"), // here, since every change to a card reads this row anyway
 		document[*domain.CapHold]("cap_hold"),
-		addedCount("switches"),         // counts the changes that its live work catches up with afterwards
-		optionalInstant("catch_up_at"), // until it has, when to presume that job lost
+		addedCount("switches"),            // counts the changes that its live work catches up with afterwards
+		optionalInstant("catch_up_at"),    // until it has, when to presume that job lost
+		optionalInstant("followed_until"), // until then its receipts enter the feed
 		instant("scan_due_at"),
 		instant("created_at"),
 	}

@@ -21,6 +21,8 @@ func (FeedEntry) Fields() []ent.Field {
 		enum[domain.Change]("change"),
 		text("factory"),
 		key("object_id"),
+		addedText("event"), // what happened to an order, a run or a factory
+		addedKey("receipt_id"),
 		document[*domain.Stop]("stop"), // a run forgets its stop when it recovers
 		instant("created_at"),
 	}

@@ -160,5 +160,6 @@ func (InboxEntry) Indexes() []ent.Index {
 		index.Fields("group_key", "id").Annotations(open),
 		index.Fields("order_id", "run_id", "subject_id"),
 		index.Fields("factory", "reminded", "created_at").Annotations(open),
+		index.Fields("factory", "created_at", "kind"),
 	}
 }

@@ -1,6 +1,8 @@
 package schema
 
 import (
+	"encoding/json"
+
 	"entgo.io/ent"
 	"entgo.io/ent/dialect/entsql"
 	"entgo.io/ent/schema/index"
@@ -14,7 +16,9 @@ func (Delivery) Fields() []ent.Field {
 	return []ent.Field{
 		key("id"),
 		key("receiver"), // its name: a URL can be a secret
-		key("entry_id"),
+		key("entry_id"), // empty if it tells of an event
+		addedText("event"),
+		document[json.RawMessage]("event_data"), // names, codes and digests, as in a signed event
 		flag("reminder"),
 		count("tries"),   // those that were begun
 		flag("enqueued"), // a try is under way, and is taken for lost at due_at

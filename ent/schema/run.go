@@ -117,6 +117,7 @@ func (Run) Indexes() []ent.Index {
 		// A queue is read by created_at, so that no plan walks the primary key past every finished run.
 		index.Fields("factory", "status", "queue", "created_at", "id"),
 		index.Fields("factory", "last_queue", "released_at"),
+		index.Fields("factory", "ended_at").Annotations(entsql.IndexWhere("ended_at IS NOT NULL")),
 		index.Fields("lease_expires_at").Annotations(entsql.IndexWhere("lease_expires_at IS NOT NULL")),
 		index.Fields("review_at").Annotations(entsql.IndexWhere("review_at IS NOT NULL")),
 		index.Fields("silent_at").Annotations(entsql.IndexWhere("silent_at IS NOT NULL")),

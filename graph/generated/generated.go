@@ -156,6 +156,7 @@ type FactoryResolver interface {
 	BudgetUse(ctx context.Context, obj *factory.Current) ([]*report.PeriodUse, error)
 
 	LeadingCards(ctx context.Context, obj *factory.Current) ([]*ent.Card, error)
+	Overview(ctx context.Context, obj *factory.Current) (*report.Overview, error)
 
 	Queues(ctx context.Context, obj *factory.Current) ([]*work.Queue, error)
 	Tickets(ctx context.Context, obj *factory.Current, names []string) ([]*ent.Item, error)
@@ -363,6 +364,9 @@ type SubscriptionResolver interface {
 	ScanAlertFeed(ctx context.Context, factory *string, after *feed.Cursor) (<-chan *model.ScanAlertEvent, error)
 	CardFeed(ctx context.Context, factory *string, after *feed.Cursor) (<-chan *model.CardEvent, error)
 	InboxFeed(ctx context.Context, factory *string, after *feed.Cursor) (<-chan *model.InboxEvent, error)
+	WorkOrderFeed(ctx context.Context, factory *string, after *feed.Cursor) (<-chan *model.WorkOrderEvent, error)
+	RunFeed(ctx context.Context, factory *string, after *feed.Cursor) (<-chan *model.RunEvent, error)
+	FactoryFeed(ctx context.Context, factory *string, after *feed.Cursor) (<-chan *model.FactoryEvent, error)
 	RunLogFeed(ctx context.Context, runID string, after int64) (<-chan *runlog.Part, error)
 }
 type TokenResolver interface {
@@ -825,7 +829,7 @@ scalar Long
 "An opaque place in a connection."
 scalar Cursor
 
-"An opaque place in the feeds. One cursor serves all five."
+"An opaque place in the feeds. One cursor serves them all."
 scalar FeedCursor
 
 """
@@ -1744,6 +1748,30 @@ type Subscription {
     "Starts just after this cursor. Leave it out to start from now."
     after: FeedCursor
   ): InboxEvent! @needs(anyOf: [READ])
+  "Work orders as they are placed, paused, budgeted, replanned and ended."
+  workOrderFeed(
+    "Only this factory's events."
+    factory: String
+    "Starts just after this cursor. Leave it out to start from now."
+    after: FeedCursor
+  ): WorkOrderEvent! @needs(anyOf: [READ])
+  """
+  Runs as they start, stop, go on and end, and the receipts for their actions. A factory's receipts are
+  in the feed from the first subscription to it, until none has been open for as long as events are kept.
+  """
+  runFeed(
+    "Only this factory's events."
+    factory: String
+    "Starts just after this cursor. Leave it out to start from now."
+    after: FeedCursor
+  ): RunEvent! @needs(anyOf: [READ])
+  "Factories as they get versions, pause, reach caps and hold queues. Every event is ` + "`" + `UPDATED` + "`" + `."
+  factoryFeed(
+    "Only this factory's events."
+    factory: String
+    "Starts just after this cursor. Leave it out to start from now."
+    after: FeedCursor
+  ): FactoryEvent! @needs(anyOf: [READ])
 }
 
 "What an event reports."
@@ -1806,6 +1834,46 @@ type InboxEvent {
   change: FeedChange!
   "The entry."
   entry: InboxEntry!
+}
+
+"A change to a work order."
+type WorkOrderEvent {
+  "Pass this as ` + "`" + `after` + "`" + ` to resume from here."
+  cursor: FeedCursor!
+  "What happened."
+  change: FeedChange!
+  "What happened, exactly, such as ` + "`" + `order.completed` + "`" + `. Later releases may add types."
+  type: String!
+  "The order."
+  workOrder: WorkOrder!
+}
+
+"A change to a run."
+type RunEvent {
+  "Pass this as ` + "`" + `after` + "`" + ` to resume from here."
+  cursor: FeedCursor!
+  "What happened."
+  change: FeedChange!
+  "What happened, exactly, such as ` + "`" + `action.approved` + "`" + `. Later releases may add types."
+  type: String!
+  "The run."
+  run: Run!
+  "The receipt, if the event is one."
+  receipt: Receipt
+  "The permit that the receipt is for."
+  permit: Permit
+}
+
+"A change to a factory."
+type FactoryEvent {
+  "Pass this as ` + "`" + `after` + "`" + ` to resume from here."
+  cursor: FeedCursor!
+  "What happened."
+  change: FeedChange!
+  "What happened, exactly, such as ` + "`" + `factory.paused` + "`" + `. Later releases may add types."
+  type: String!
+  "The factory."
+  factory: Factory!
 }
 `, BuiltIn: false},
 	{Name: "../schema/gate.graphql", Input: `extend type Query {
@@ -3539,6 +3607,53 @@ type WorkOrderPayload {
   workOrder: WorkOrder!
 }
 `, BuiltIn: false},
+	{Name: "../schema/overview.graphql", Input: `extend type Factory {
+  "What it did in the last 14 days. Older history costs this nothing."
+  overview: FactoryOverview!
+}
+
+"What a factory has done lately."
+type FactoryOverview {
+  "Each of the last 14 days in UTC, ending with today."
+  days: [DayOfWork!]!
+  "The five commonest failures of those days' runs, the commonest first."
+  failures: [FailureCount!]!
+  "What came to the inbox in those days, the commonest first."
+  questions: [QuestionCount!]!
+}
+
+"The runs that ended on one day."
+type DayOfWork {
+  "When the day began."
+  since: Time!
+  "The workers' runs that completed."
+  completed: Int!
+  "The runs that failed."
+  failed: Int!
+  "What all of them used, those of supervisors too."
+  usage: Usage!
+}
+
+"The runs that failed with one code."
+type FailureCount {
+  "The failure's code."
+  code: String!
+  "How many failed so."
+  runs: Int!
+  "The last five, latest first."
+  latest: [Run!]!
+}
+
+"The inbox entries of one kind."
+type QuestionCount {
+  "Their kind."
+  kind: InboxKind!
+  "How many there were."
+  entries: Int!
+  "How many of them still wait."
+  waiting: Int!
+}
+`, BuiltIn: false},
 	{Name: "../schema/pause.graphql", Input: `extend type Query {
   "The pause of every factory, or null if there is none."
   allPause: AllPause @needs(anyOf: [READ])
@@ -5258,6 +5373,20 @@ func (ec *executionContext) childFields_Commits(ctx context.Context, field graph
 	return nil, fmt.Errorf("no field named %q was found under type Commits", field.Name)
 }
 
+func (ec *executionContext) childFields_DayOfWork(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "since":
+		return ec.fieldContext_DayOfWork_since(ctx, field)
+	case "completed":
+		return ec.fieldContext_DayOfWork_completed(ctx, field)
+	case "failed":
+		return ec.fieldContext_DayOfWork_failed(ctx, field)
+	case "usage":
+		return ec.fieldContext_DayOfWork_usage(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type DayOfWork", field.Name)
+}
+
 func (ec *executionContext) childFields_Decision(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "id":
@@ -5492,6 +5621,8 @@ func (ec *executionContext) childFields_Factory(ctx context.Context, field graph
 		return ec.fieldContext_Factory_capHold(ctx, field)
 	case "leadingCards":
 		return ec.fieldContext_Factory_leadingCards(ctx, field)
+	case "overview":
+		return ec.fieldContext_Factory_overview(ctx, field)
 	case "pausedItself":
 		return ec.fieldContext_Factory_pausedItself(ctx, field)
 	case "queues":
@@ -5538,6 +5669,32 @@ func (ec *executionContext) childFields_FactoryEdge(ctx context.Context, field g
 		return ec.fieldContext_FactoryEdge_node(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type FactoryEdge", field.Name)
+}
+
+func (ec *executionContext) childFields_FactoryEvent(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "cursor":
+		return ec.fieldContext_FactoryEvent_cursor(ctx, field)
+	case "change":
+		return ec.fieldContext_FactoryEvent_change(ctx, field)
+	case "type":
+		return ec.fieldContext_FactoryEvent_type(ctx, field)
+	case "factory":
+		return ec.fieldContext_FactoryEvent_factory(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type FactoryEvent", field.Name)
+}
+
+func (ec *executionContext) childFields_FactoryOverview(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "days":
+		return ec.fieldContext_FactoryOverview_days(ctx, field)
+	case "failures":
+		return ec.fieldContext_FactoryOverview_failures(ctx, field)
+	case "questions":
+		return ec.fieldContext_FactoryOverview_questions(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type FactoryOverview", field.Name)
 }
 
 func (ec *executionContext) childFields_FactoryPayload(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -5598,6 +5755,18 @@ func (ec *executionContext) childFields_Failure(ctx context.Context, field graph
 		return ec.fieldContext_Failure_runId(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Failure", field.Name)
+}
+
+func (ec *executionContext) childFields_FailureCount(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "code":
+		return ec.fieldContext_FailureCount_code(ctx, field)
+	case "runs":
+		return ec.fieldContext_FailureCount_runs(ctx, field)
+	case "latest":
+		return ec.fieldContext_FailureCount_latest(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type FailureCount", field.Name)
 }
 
 func (ec *executionContext) childFields_Grant(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -6094,6 +6263,18 @@ func (ec *executionContext) childFields_Proposal(ctx context.Context, field grap
 	return nil, fmt.Errorf("no field named %q was found under type Proposal", field.Name)
 }
 
+func (ec *executionContext) childFields_QuestionCount(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "kind":
+		return ec.fieldContext_QuestionCount_kind(ctx, field)
+	case "entries":
+		return ec.fieldContext_QuestionCount_entries(ctx, field)
+	case "waiting":
+		return ec.fieldContext_QuestionCount_waiting(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type QuestionCount", field.Name)
+}
+
 func (ec *executionContext) childFields_Queue(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "name":
@@ -6320,6 +6501,24 @@ func (ec *executionContext) childFields_RunEdge(ctx context.Context, field graph
 		return ec.fieldContext_RunEdge_node(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type RunEdge", field.Name)
+}
+
+func (ec *executionContext) childFields_RunEvent(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "cursor":
+		return ec.fieldContext_RunEvent_cursor(ctx, field)
+	case "change":
+		return ec.fieldContext_RunEvent_change(ctx, field)
+	case "type":
+		return ec.fieldContext_RunEvent_type(ctx, field)
+	case "run":
+		return ec.fieldContext_RunEvent_run(ctx, field)
+	case "receipt":
+		return ec.fieldContext_RunEvent_receipt(ctx, field)
+	case "permit":
+		return ec.fieldContext_RunEvent_permit(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type RunEvent", field.Name)
 }
 
 func (ec *executionContext) childFields_RunLeasePayload(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -7000,6 +7199,20 @@ func (ec *executionContext) childFields_WorkOrderEdge(ctx context.Context, field
 		return ec.fieldContext_WorkOrderEdge_node(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type WorkOrderEdge", field.Name)
+}
+
+func (ec *executionContext) childFields_WorkOrderEvent(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "cursor":
+		return ec.fieldContext_WorkOrderEvent_cursor(ctx, field)
+	case "change":
+		return ec.fieldContext_WorkOrderEvent_change(ctx, field)
+	case "type":
+		return ec.fieldContext_WorkOrderEvent_type(ctx, field)
+	case "workOrder":
+		return ec.fieldContext_WorkOrderEvent_workOrder(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type WorkOrderEvent", field.Name)
 }
 
 func (ec *executionContext) childFields_WorkOrderItem(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -8892,7 +9105,51 @@ func (ec *executionContext) field_Subscription_decisionFeed_args(ctx context.Con
 	return args, nil
 }
 
+func (ec *executionContext) field_Subscription_factoryFeed_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "factory",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["factory"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "after",
+		func(ctx context.Context, v any) (*feed.Cursor, error) {
+			return ec.unmarshalOFeedCursor2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋstorageᚋfeedᚐCursor(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["after"] = arg1
+	return args, nil
+}
+
 func (ec *executionContext) field_Subscription_inboxFeed_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "factory",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["factory"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "after",
+		func(ctx context.Context, v any) (*feed.Cursor, error) {
+			return ec.unmarshalOFeedCursor2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋstorageᚋfeedᚐCursor(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["after"] = arg1
+	return args, nil
+}
+
+func (ec *executionContext) field_Subscription_runFeed_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
 	var err error
 	args := map[string]any{}
 	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "factory",
@@ -8959,6 +9216,28 @@ func (ec *executionContext) field_Subscription_scanAlertFeed_args(ctx context.Co
 }
 
 func (ec *executionContext) field_Subscription_stopContextFeed_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "factory",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["factory"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "after",
+		func(ctx context.Context, v any) (*feed.Cursor, error) {
+			return ec.unmarshalOFeedCursor2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋstorageᚋfeedᚐCursor(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["after"] = arg1
+	return args, nil
+}
+
+func (ec *executionContext) field_Subscription_workOrderFeed_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
 	var err error
 	args := map[string]any{}
 	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "factory",
@@ -12425,6 +12704,107 @@ func (ec *executionContext) fieldContext_Commits_tip(_ context.Context, field gr
 	return graphql.NewScalarFieldContext("Commits", field, false, false, "String")
 }
 
+func (ec *executionContext) _DayOfWork_since(ctx context.Context, field graphql.CollectedField, obj *report.Day) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_DayOfWork_since(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Since, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v time.Time) graphql.Marshaler {
+			return ec.marshalNTime2timeᚐTime(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_DayOfWork_since(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("DayOfWork", field, false, false, "Time")
+}
+
+func (ec *executionContext) _DayOfWork_completed(ctx context.Context, field graphql.CollectedField, obj *report.Day) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_DayOfWork_completed(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Completed, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_DayOfWork_completed(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("DayOfWork", field, false, false, "Int")
+}
+
+func (ec *executionContext) _DayOfWork_failed(ctx context.Context, field graphql.CollectedField, obj *report.Day) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_DayOfWork_failed(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Failed, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_DayOfWork_failed(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("DayOfWork", field, false, false, "Int")
+}
+
+func (ec *executionContext) _DayOfWork_usage(ctx context.Context, field graphql.CollectedField, obj *report.Day) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_DayOfWork_usage(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Usage, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v domain.Usage) graphql.Marshaler {
+			return ec.marshalNUsage2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐUsage(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_DayOfWork_usage(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "DayOfWork",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Usage(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _Decision_id(ctx context.Context, field graphql.CollectedField, obj *ent.Decision) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -14598,6 +14978,38 @@ func (ec *executionContext) fieldContext_Factory_leadingCards(_ context.Context,
 	return fc, nil
 }
 
+func (ec *executionContext) _Factory_overview(ctx context.Context, field graphql.CollectedField, obj *factory.Current) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Factory_overview(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Factory().Overview(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *report.Overview) graphql.Marshaler {
+			return ec.marshalNFactoryOverview2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋreportᚐOverview(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Factory_overview(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Factory",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_FactoryOverview(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _Factory_pausedItself(ctx context.Context, field graphql.CollectedField, obj *factory.Current) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -14985,6 +15397,203 @@ func (ec *executionContext) fieldContext_FactoryEdge_node(_ context.Context, fie
 		IsResolver: false,
 		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.childFields_Factory(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _FactoryEvent_cursor(ctx context.Context, field graphql.CollectedField, obj *model.FactoryEvent) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_FactoryEvent_cursor(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Cursor, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v feed.Cursor) graphql.Marshaler {
+			return ec.marshalNFeedCursor2githubᚗcomᚋandonᚋandonᚋinternalᚋstorageᚋfeedᚐCursor(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_FactoryEvent_cursor(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("FactoryEvent", field, false, false, "FeedCursor")
+}
+
+func (ec *executionContext) _FactoryEvent_change(ctx context.Context, field graphql.CollectedField, obj *model.FactoryEvent) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_FactoryEvent_change(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Change, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v domain.Change) graphql.Marshaler {
+			return ec.marshalNFeedChange2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐChange(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_FactoryEvent_change(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("FactoryEvent", field, false, false, "FeedChange")
+}
+
+func (ec *executionContext) _FactoryEvent_type(ctx context.Context, field graphql.CollectedField, obj *model.FactoryEvent) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_FactoryEvent_type(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Type, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_FactoryEvent_type(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("FactoryEvent", field, false, false, "String")
+}
+
+func (ec *executionContext) _FactoryEvent_factory(ctx context.Context, field graphql.CollectedField, obj *model.FactoryEvent) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_FactoryEvent_factory(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Factory, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *factory.Current) graphql.Marshaler {
+			return ec.marshalNFactory2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋfactoryᚐCurrent(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_FactoryEvent_factory(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "FactoryEvent",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Factory(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _FactoryOverview_days(ctx context.Context, field graphql.CollectedField, obj *report.Overview) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_FactoryOverview_days(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Days, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*report.Day) graphql.Marshaler {
+			return ec.marshalNDayOfWork2ᚕᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋreportᚐDayᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_FactoryOverview_days(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "FactoryOverview",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_DayOfWork(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _FactoryOverview_failures(ctx context.Context, field graphql.CollectedField, obj *report.Overview) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_FactoryOverview_failures(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Failures, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*report.FailureCount) graphql.Marshaler {
+			return ec.marshalNFailureCount2ᚕᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋreportᚐFailureCountᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_FactoryOverview_failures(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "FactoryOverview",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_FailureCount(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _FactoryOverview_questions(ctx context.Context, field graphql.CollectedField, obj *report.Overview) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_FactoryOverview_questions(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Questions, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*report.QuestionCount) graphql.Marshaler {
+			return ec.marshalNQuestionCount2ᚕᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋreportᚐQuestionCountᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_FactoryOverview_questions(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "FactoryOverview",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QuestionCount(ctx, field)
 		},
 	}
 	return fc, nil
@@ -15387,6 +15996,84 @@ func (ec *executionContext) _Failure_runId(ctx context.Context, field graphql.Co
 }
 func (ec *executionContext) fieldContext_Failure_runId(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("Failure", field, false, false, "ID")
+}
+
+func (ec *executionContext) _FailureCount_code(ctx context.Context, field graphql.CollectedField, obj *report.FailureCount) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_FailureCount_code(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Code, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_FailureCount_code(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("FailureCount", field, false, false, "String")
+}
+
+func (ec *executionContext) _FailureCount_runs(ctx context.Context, field graphql.CollectedField, obj *report.FailureCount) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_FailureCount_runs(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Runs, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_FailureCount_runs(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("FailureCount", field, false, false, "Int")
+}
+
+func (ec *executionContext) _FailureCount_latest(ctx context.Context, field graphql.CollectedField, obj *report.FailureCount) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_FailureCount_latest(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Latest, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*ent.Run) graphql.Marshaler {
+			return ec.marshalNRun2ᚕᚖgithubᚗcomᚋandonᚋandonᚋentᚐRunᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_FailureCount_latest(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "FailureCount",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Run(ctx, field)
+		},
+	}
+	return fc, nil
 }
 
 func (ec *executionContext) _Grant_id(ctx context.Context, field graphql.CollectedField, obj *ent.Grant) (ret graphql.Marshaler) {
@@ -23028,6 +23715,75 @@ func (ec *executionContext) fieldContext_Query___schema(_ context.Context, field
 	return fc, nil
 }
 
+func (ec *executionContext) _QuestionCount_kind(ctx context.Context, field graphql.CollectedField, obj *report.QuestionCount) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QuestionCount_kind(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Kind, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v domain.InboxKind) graphql.Marshaler {
+			return ec.marshalNInboxKind2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐInboxKind(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QuestionCount_kind(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QuestionCount", field, false, false, "InboxKind")
+}
+
+func (ec *executionContext) _QuestionCount_entries(ctx context.Context, field graphql.CollectedField, obj *report.QuestionCount) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QuestionCount_entries(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Entries, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QuestionCount_entries(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QuestionCount", field, false, false, "Int")
+}
+
+func (ec *executionContext) _QuestionCount_waiting(ctx context.Context, field graphql.CollectedField, obj *report.QuestionCount) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QuestionCount_waiting(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Waiting, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QuestionCount_waiting(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QuestionCount", field, false, false, "Int")
+}
+
 func (ec *executionContext) _Queue_name(ctx context.Context, field graphql.CollectedField, obj *work.Queue) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -25360,6 +26116,171 @@ func (ec *executionContext) fieldContext_RunEdge_node(_ context.Context, field g
 		IsResolver: false,
 		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.childFields_Run(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _RunEvent_cursor(ctx context.Context, field graphql.CollectedField, obj *model.RunEvent) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_RunEvent_cursor(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Cursor, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v feed.Cursor) graphql.Marshaler {
+			return ec.marshalNFeedCursor2githubᚗcomᚋandonᚋandonᚋinternalᚋstorageᚋfeedᚐCursor(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_RunEvent_cursor(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("RunEvent", field, false, false, "FeedCursor")
+}
+
+func (ec *executionContext) _RunEvent_change(ctx context.Context, field graphql.CollectedField, obj *model.RunEvent) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_RunEvent_change(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Change, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v domain.Change) graphql.Marshaler {
+			return ec.marshalNFeedChange2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐChange(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_RunEvent_change(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("RunEvent", field, false, false, "FeedChange")
+}
+
+func (ec *executionContext) _RunEvent_type(ctx context.Context, field graphql.CollectedField, obj *model.RunEvent) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_RunEvent_type(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Type, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_RunEvent_type(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("RunEvent", field, false, false, "String")
+}
+
+func (ec *executionContext) _RunEvent_run(ctx context.Context, field graphql.CollectedField, obj *model.RunEvent) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_RunEvent_run(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Run, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *ent.Run) graphql.Marshaler {
+			return ec.marshalNRun2ᚖgithubᚗcomᚋandonᚋandonᚋentᚐRun(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_RunEvent_run(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "RunEvent",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Run(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _RunEvent_receipt(ctx context.Context, field graphql.CollectedField, obj *model.RunEvent) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_RunEvent_receipt(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Receipt, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *ent.Receipt) graphql.Marshaler {
+			return ec.marshalOReceipt2ᚖgithubᚗcomᚋandonᚋandonᚋentᚐReceipt(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_RunEvent_receipt(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "RunEvent",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Receipt(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _RunEvent_permit(ctx context.Context, field graphql.CollectedField, obj *model.RunEvent) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_RunEvent_permit(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Permit, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *ent.Permit) graphql.Marshaler {
+			return ec.marshalOPermit2ᚖgithubᚗcomᚋandonᚋandonᚋentᚐPermit(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_RunEvent_permit(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "RunEvent",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Permit(ctx, field)
 		},
 	}
 	return fc, nil
@@ -28432,6 +29353,138 @@ func (ec *executionContext) fieldContext_Subscription_inboxFeed(ctx context.Cont
 	return fc, nil
 }
 
+func (ec *executionContext) _Subscription_workOrderFeed(ctx context.Context, field graphql.CollectedField) (ret func(ctx context.Context) graphql.Marshaler) {
+	return graphql.ResolveFieldStream(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Subscription_workOrderFeed(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Subscription().WorkOrderFeed(ctx, fc.Args["factory"].(*string), fc.Args["after"].(*feed.Cursor))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *model.WorkOrderEvent) graphql.Marshaler {
+			return ec.marshalNWorkOrderEvent2ᚖgithubᚗcomᚋandonᚋandonᚋgraphᚋmodelᚐWorkOrderEvent(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Subscription_workOrderFeed(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Subscription",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_WorkOrderEvent(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Subscription_workOrderFeed_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Subscription_runFeed(ctx context.Context, field graphql.CollectedField) (ret func(ctx context.Context) graphql.Marshaler) {
+	return graphql.ResolveFieldStream(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Subscription_runFeed(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Subscription().RunFeed(ctx, fc.Args["factory"].(*string), fc.Args["after"].(*feed.Cursor))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *model.RunEvent) graphql.Marshaler {
+			return ec.marshalNRunEvent2ᚖgithubᚗcomᚋandonᚋandonᚋgraphᚋmodelᚐRunEvent(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Subscription_runFeed(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Subscription",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_RunEvent(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Subscription_runFeed_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Subscription_factoryFeed(ctx context.Context, field graphql.CollectedField) (ret func(ctx context.Context) graphql.Marshaler) {
+	return graphql.ResolveFieldStream(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Subscription_factoryFeed(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Subscription().FactoryFeed(ctx, fc.Args["factory"].(*string), fc.Args["after"].(*feed.Cursor))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *model.FactoryEvent) graphql.Marshaler {
+			return ec.marshalNFactoryEvent2ᚖgithubᚗcomᚋandonᚋandonᚋgraphᚋmodelᚐFactoryEvent(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Subscription_factoryFeed(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Subscription",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_FactoryEvent(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Subscription_factoryFeed_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _Subscription_runLogFeed(ctx context.Context, field graphql.CollectedField) (ret func(ctx context.Context) graphql.Marshaler) {
 	return graphql.ResolveFieldStream(
 		ctx,
@@ -31216,6 +32269,107 @@ func (ec *executionContext) _WorkOrderEdge_node(ctx context.Context, field graph
 func (ec *executionContext) fieldContext_WorkOrderEdge_node(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	fc = &graphql.FieldContext{
 		Object:     "WorkOrderEdge",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_WorkOrder(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _WorkOrderEvent_cursor(ctx context.Context, field graphql.CollectedField, obj *model.WorkOrderEvent) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_WorkOrderEvent_cursor(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Cursor, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v feed.Cursor) graphql.Marshaler {
+			return ec.marshalNFeedCursor2githubᚗcomᚋandonᚋandonᚋinternalᚋstorageᚋfeedᚐCursor(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_WorkOrderEvent_cursor(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("WorkOrderEvent", field, false, false, "FeedCursor")
+}
+
+func (ec *executionContext) _WorkOrderEvent_change(ctx context.Context, field graphql.CollectedField, obj *model.WorkOrderEvent) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_WorkOrderEvent_change(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Change, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v domain.Change) graphql.Marshaler {
+			return ec.marshalNFeedChange2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐChange(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_WorkOrderEvent_change(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("WorkOrderEvent", field, false, false, "FeedChange")
+}
+
+func (ec *executionContext) _WorkOrderEvent_type(ctx context.Context, field graphql.CollectedField, obj *model.WorkOrderEvent) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_WorkOrderEvent_type(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Type, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_WorkOrderEvent_type(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("WorkOrderEvent", field, false, false, "String")
+}
+
+func (ec *executionContext) _WorkOrderEvent_workOrder(ctx context.Context, field graphql.CollectedField, obj *model.WorkOrderEvent) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_WorkOrderEvent_workOrder(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.WorkOrder, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *ent.WorkOrder) graphql.Marshaler {
+			return ec.marshalNWorkOrder2ᚖgithubᚗcomᚋandonᚋandonᚋentᚐWorkOrder(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_WorkOrderEvent_workOrder(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "WorkOrderEvent",
 		Field:      field,
 		IsMethod:   false,
 		IsResolver: false,
@@ -38243,6 +39397,54 @@ func (ec *executionContext) _Commits(ctx context.Context, sel ast.SelectionSet, 
 	return out
 }
 
+var dayOfWorkImplementors = []string{"DayOfWork"}
+
+func (ec *executionContext) _DayOfWork(ctx context.Context, sel ast.SelectionSet, obj *report.Day) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, dayOfWorkImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("DayOfWork")
+		case "since":
+			out.Values[i] = ec._DayOfWork_since(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "completed":
+			out.Values[i] = ec._DayOfWork_completed(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "failed":
+			out.Values[i] = ec._DayOfWork_failed(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "usage":
+			out.Values[i] = ec._DayOfWork_usage(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
 var decisionImplementors = []string{"Decision", "Node"}
 
 func (ec *executionContext) _Decision(ctx context.Context, sel ast.SelectionSet, obj *ent.Decision) graphql.Marshaler {
@@ -38977,6 +40179,11 @@ func (ec *executionContext) _Factory(ctx context.Context, sel ast.SelectionSet, 
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
+		case "overview":
+			out.Values[i] = ec._Factory_overview(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
 		case "pausedItself":
 			out.Values[i] = ec._Factory_pausedItself(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -39123,6 +40330,97 @@ func (ec *executionContext) _FactoryEdge(ctx context.Context, sel ast.SelectionS
 			}
 		case "node":
 			out.Values[i] = ec._FactoryEdge_node(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var factoryEventImplementors = []string{"FactoryEvent"}
+
+func (ec *executionContext) _FactoryEvent(ctx context.Context, sel ast.SelectionSet, obj *model.FactoryEvent) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, factoryEventImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("FactoryEvent")
+		case "cursor":
+			out.Values[i] = ec._FactoryEvent_cursor(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "change":
+			out.Values[i] = ec._FactoryEvent_change(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "type":
+			out.Values[i] = ec._FactoryEvent_type(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "factory":
+			out.Values[i] = ec._FactoryEvent_factory(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var factoryOverviewImplementors = []string{"FactoryOverview"}
+
+func (ec *executionContext) _FactoryOverview(ctx context.Context, sel ast.SelectionSet, obj *report.Overview) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, factoryOverviewImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("FactoryOverview")
+		case "days":
+			out.Values[i] = ec._FactoryOverview_days(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "failures":
+			out.Values[i] = ec._FactoryOverview_failures(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "questions":
+			out.Values[i] = ec._FactoryOverview_questions(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
@@ -39339,6 +40637,49 @@ func (ec *executionContext) _Failure(ctx context.Context, sel ast.SelectionSet, 
 		case "runId":
 			out.Values[i] = ec._Failure_runId(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var failureCountImplementors = []string{"FailureCount"}
+
+func (ec *executionContext) _FailureCount(ctx context.Context, sel ast.SelectionSet, obj *report.FailureCount) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, failureCountImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("FailureCount")
+		case "code":
+			out.Values[i] = ec._FailureCount_code(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "runs":
+			out.Values[i] = ec._FailureCount_runs(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "latest":
+			out.Values[i] = ec._FailureCount_latest(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
 		default:
@@ -41637,6 +42978,49 @@ func (ec *executionContext) _Query(ctx context.Context, sel ast.SelectionSet) gr
 	return out
 }
 
+var questionCountImplementors = []string{"QuestionCount"}
+
+func (ec *executionContext) _QuestionCount(ctx context.Context, sel ast.SelectionSet, obj *report.QuestionCount) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, questionCountImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("QuestionCount")
+		case "kind":
+			out.Values[i] = ec._QuestionCount_kind(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "entries":
+			out.Values[i] = ec._QuestionCount_entries(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "waiting":
+			out.Values[i] = ec._QuestionCount_waiting(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
 var queueImplementors = []string{"Queue"}
 
 func (ec *executionContext) _Queue(ctx context.Context, sel ast.SelectionSet, obj *work.Queue) graphql.Marshaler {
@@ -42305,6 +43689,64 @@ func (ec *executionContext) _RunEdge(ctx context.Context, sel ast.SelectionSet, 
 		case "node":
 			out.Values[i] = ec._RunEdge_node(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var runEventImplementors = []string{"RunEvent"}
+
+func (ec *executionContext) _RunEvent(ctx context.Context, sel ast.SelectionSet, obj *model.RunEvent) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, runEventImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("RunEvent")
+		case "cursor":
+			out.Values[i] = ec._RunEvent_cursor(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "change":
+			out.Values[i] = ec._RunEvent_change(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "type":
+			out.Values[i] = ec._RunEvent_type(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "run":
+			out.Values[i] = ec._RunEvent_run(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "receipt":
+			out.Values[i] = ec._RunEvent_receipt(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "permit":
+			out.Values[i] = ec._RunEvent_permit(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
 				out.Invalids++
 			}
 		default:
@@ -43589,6 +45031,12 @@ func (ec *executionContext) _Subscription(ctx context.Context, sel ast.Selection
 		return ec._Subscription_cardFeed(ctx, fields[0])
 	case "inboxFeed":
 		return ec._Subscription_inboxFeed(ctx, fields[0])
+	case "workOrderFeed":
+		return ec._Subscription_workOrderFeed(ctx, fields[0])
+	case "runFeed":
+		return ec._Subscription_runFeed(ctx, fields[0])
+	case "factoryFeed":
+		return ec._Subscription_factoryFeed(ctx, fields[0])
 	case "runLogFeed":
 		return ec._Subscription_runLogFeed(ctx, fields[0])
 	default:
@@ -44580,6 +46028,54 @@ func (ec *executionContext) _WorkOrderEdge(ctx context.Context, sel ast.Selectio
 			}
 		case "node":
 			out.Values[i] = ec._WorkOrderEdge_node(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var workOrderEventImplementors = []string{"WorkOrderEvent"}
+
+func (ec *executionContext) _WorkOrderEvent(ctx context.Context, sel ast.SelectionSet, obj *model.WorkOrderEvent) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, workOrderEventImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("WorkOrderEvent")
+		case "cursor":
+			out.Values[i] = ec._WorkOrderEvent_cursor(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "change":
+			out.Values[i] = ec._WorkOrderEvent_change(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "type":
+			out.Values[i] = ec._WorkOrderEvent_type(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "workOrder":
+			out.Values[i] = ec._WorkOrderEvent_workOrder(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
@@ -45844,6 +47340,30 @@ func (ec *executionContext) marshalNCursor2string(ctx context.Context, sel ast.S
 	return res
 }
 
+func (ec *executionContext) marshalNDayOfWork2ᚕᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋreportᚐDayᚄ(ctx context.Context, sel ast.SelectionSet, v []*report.Day) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNDayOfWork2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋreportᚐDay(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalNDayOfWork2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋreportᚐDay(ctx context.Context, sel ast.SelectionSet, v *report.Day) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "DayOfWork!")
+		return graphql.Null
+	}
+	return ec._DayOfWork(ctx, sel, v)
+}
+
 func (ec *executionContext) marshalNDecision2ᚕᚖgithubᚗcomᚋandonᚋandonᚋentᚐDecisionᚄ(ctx context.Context, sel ast.SelectionSet, v []*ent.Decision) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
@@ -46220,9 +47740,25 @@ func (ec *executionContext) marshalNFactoryEdge2ᚕgithubᚗcomᚋseedᚑ2a761dc
 	return ret
 }
 
+func (ec *executionContext) marshalNFactoryEvent2ᚖgithubᚗcomᚋandonᚋandonᚋgraphᚋmodelᚐFactoryEvent(ctx context.Context, sel ast.SelectionSet, v *model.FactoryEvent) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "FactoryEvent!")
+		return graphql.Null
+	}
+	return ec._FactoryEvent(ctx, sel, v)
+}
+
 func (ec *executionContext) unmarshalNFactoryInput2githubᚗcomᚋandonᚋandonᚋgraphᚋmodelᚐFactoryInput(ctx context.Context, v any) (model.FactoryInput, error) {
 	res, err := ec.unmarshalInputFactoryInput(ctx, v)
 	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalNFactoryOverview2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋreportᚐOverview(ctx context.Context, sel ast.SelectionSet, v *report.Overview) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "FactoryOverview!")
+		return graphql.Null
+	}
+	return ec._FactoryOverview(ctx, sel, v)
 }
 
 func (ec *executionContext) marshalNFactoryPayload2ᚖgithubᚗcomᚋandonᚋandonᚋgraphᚋmodelᚐFactoryPayload(ctx context.Context, sel ast.SelectionSet, v *model.FactoryPayload) graphql.Marshaler {
@@ -46312,6 +47848,30 @@ func (ec *executionContext) marshalNFailureClass2githubᚗcomᚋandon�
 		graphql.AddInvalidNullFromMarshaler(ctx, "FailureClass!")
 	}
 	return res
+}
+
+func (ec *executionContext) marshalNFailureCount2ᚕᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋreportᚐFailureCountᚄ(ctx context.Context, sel ast.SelectionSet, v []*report.FailureCount) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNFailureCount2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋreportᚐFailureCount(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalNFailureCount2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋreportᚐFailureCount(ctx context.Context, sel ast.SelectionSet, v *report.FailureCount) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "FailureCount!")
+		return graphql.Null
+	}
+	return ec._FailureCount(ctx, sel, v)
 }
 
 func (ec *executionContext) unmarshalNFeedChange2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐChange(ctx context.Context, v any) (domain.Change, error) {
@@ -47002,6 +48562,30 @@ func (ec *executionContext) marshalNProposal2ᚖgithubᚗcomᚋandon�
 	return ec._Proposal(ctx, sel, v)
 }
 
+func (ec *executionContext) marshalNQuestionCount2ᚕᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋreportᚐQuestionCountᚄ(ctx context.Context, sel ast.SelectionSet, v []*report.QuestionCount) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNQuestionCount2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋreportᚐQuestionCount(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalNQuestionCount2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋreportᚐQuestionCount(ctx context.Context, sel ast.SelectionSet, v *report.QuestionCount) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "QuestionCount!")
+		return graphql.Null
+	}
+	return ec._QuestionCount(ctx, sel, v)
+}
+
 func (ec *executionContext) marshalNQueue2ᚕᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋworkᚐQueueᚄ(ctx context.Context, sel ast.SelectionSet, v []*work.Queue) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
@@ -47316,6 +48900,14 @@ func (ec *executionContext) marshalNRunEdge2ᚕgithubᚗcomᚋandonᚋ
 	}
 
 	return ret
+}
+
+func (ec *executionContext) marshalNRunEvent2ᚖgithubᚗcomᚋandonᚋandonᚋgraphᚋmodelᚐRunEvent(ctx context.Context, sel ast.SelectionSet, v *model.RunEvent) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "RunEvent!")
+		return graphql.Null
+	}
+	return ec._RunEvent(ctx, sel, v)
 }
 
 func (ec *executionContext) unmarshalNRunFailInput2githubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋworkᚐFailureReport(ctx context.Context, v any) (work.FailureReport, error) {
@@ -48229,6 +49821,14 @@ func (ec *executionContext) marshalNWorkOrderEdge2ᚕgithubᚗcomᚋseedᚑ2a761
 	}
 
 	return ret
+}
+
+func (ec *executionContext) marshalNWorkOrderEvent2ᚖgithubᚗcomᚋandonᚋandonᚋgraphᚋmodelᚐWorkOrderEvent(ctx context.Context, sel ast.SelectionSet, v *model.WorkOrderEvent) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "WorkOrderEvent!")
+		return graphql.Null
+	}
+	return ec._WorkOrderEvent(ctx, sel, v)
 }
 
 func (ec *executionContext) unmarshalNWorkOrderInput2githubᚗcomᚋandonᚋandonᚋgraphᚋmodelᚐWorkOrderInput(ctx context.Context, v any) (model.WorkOrderInput, error) {

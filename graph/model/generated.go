@@ -243,6 +243,18 @@ type FactoryDiffInput struct {
 	Factory *string `json:"factory,omitempty"`
 }
 
+// A change to a factory.
+type FactoryEvent struct {
+	// Pass this as `after` to resume from here.
+	Cursor feed.Cursor `json:"cursor"`
+	// What happened.
+	Change domain.Change `json:"change"`
+	// What happened, exactly, such as `factory.paused`. Later releases may add types.
+	Type string `json:"type"`
+	// The factory.
+	Factory *factory.Current `json:"factory"`
+}
+
 // Names a factory.
 type FactoryInput struct {
 	// The factory's name.
@@ -395,6 +407,22 @@ type RunApproveInput struct {
 	ActionDigest string `json:"actionDigest"`
 	// Refuses unless this is the run's current stop. It is needed to approve the same action a second time.
 	StopID *string `json:"stopId,omitempty"`
+}
+
+// A change to a run.
+type RunEvent struct {
+	// Pass this as `after` to resume from here.
+	Cursor feed.Cursor `json:"cursor"`
+	// What happened.
+	Change domain.Change `json:"change"`
+	// What happened, exactly, such as `action.approved`. Later releases may add types.
+	Type string `json:"type"`
+	// The run.
+	Run *ent.Run `json:"run"`
+	// The receipt, if the event is one.
+	Receipt *ent.Receipt `json:"receipt,omitempty"`
+	// The permit that the receipt is for.
+	Permit *ent.Permit `json:"permit,omitempty"`
 }
 
 // Narrows runs.
@@ -575,6 +603,18 @@ type WorkOrderBudgetSetInput struct {
 	ExpectedVersion *int `json:"expectedVersion,omitempty"`
 	// If true, each card that a budget stopped, and for which there is now room, is retried as the caller's decision.
 	Retry *bool `json:"retry,omitempty"`
+}
+
+// A change to a work order.
+type WorkOrderEvent struct {
+	// Pass this as `after` to resume from here.
+	Cursor feed.Cursor `json:"cursor"`
+	// What happened.
+	Change domain.Change `json:"change"`
+	// What happened, exactly, such as `order.completed`. Later releases may add types.
+	Type string `json:"type"`
+	// The order.
+	WorkOrder *ent.WorkOrder `json:"workOrder"`
 }
 
 // Narrows work orders.

@@ -91,6 +91,7 @@ func Open(ctx context.Context, config Config) (_ *Engine, err error) {
 	}
 	hooks := &config.Store.Hooks
 	hooks.Notify, hooks.Committed, hooks.Wake = notify.Hook(config.Receivers), e.Restore.NoteCommit, e.Waiters.Wake
+	hooks.Announce = feed.Announce(notify.EventHook(config.Receivers))
 	if hooks.Sign == nil {
 		hooks.Sign = e.Notary.Sign
 	}
@@ -138,7 +139,7 @@ func (e *Engine) wire() {
 	models.ReviewCap = e.Work.ReviewCap
 	e.Erase = &erase.Service{Store: db, Retention: config.WorkRetention, Logger: config.Logger}
 	e.Recovery = &recovery.Service{Store: db, Cards: e.Work}
-	e.Factories = &configure.Service{Registry: factories, Store: db, Work: e.Work, MaxBytes: config.MaxDefinitionBytes}
+	e.Factories = &configure.Service{Registry: factories, Store: db, Work: e.Work, MaxBytes: config.MaxDefinitionBytes, FeedRetention: config.FeedRetention}
 	e.Gate = &gate.Service{Store: db, Factories: factories, Restore: e.Restore, Inference: models, Work: e.Work}
 	e.Supervisor = &supervisor.Service{Ladder: ladder, Store: db, Factories: factories, Work: e.Work}
 

@@ -10,6 +10,9 @@ const (
 	TopicAlerts    Topic = "ALERTS"
 	TopicCards     Topic = "CARDS"
 	TopicInbox     Topic = "INBOX"
+	TopicOrders    Topic = "ORDERS"
+	TopicRuns      Topic = "RUNS"
+	TopicFactories Topic = "FACTORIES"
 )
 
 // Change is what a feed entry reports.

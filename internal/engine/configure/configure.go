@@ -5,6 +5,7 @@ package configure
 
 import (
 	"context"
+	"time"
 
 	"github.com/andon/andon/ent"
 	entfactory "github.com/andon/andon/ent/factory"
@@ -25,6 +26,8 @@ type Service struct {
 	Work  *work.Service
 	// MaxBytes caps a new definition.
 	MaxBytes int
+	// FeedRetention is how long a subscriber can stay away and still resume.
+	FeedRetention time.Duration
 }
 
 // change runs edit under the whole factory's lock. It passes nil if there is no such factory.

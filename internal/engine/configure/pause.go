@@ -160,5 +160,8 @@ func addFactory(ctx context.Context, tx *store.Tx, name string) (*factory.Curren
 	}
 	row := &ent.Factory{ID: domain.FactoryID.New(), Name: name, CreatedAt: tx.Now}
 	tx.Add(row)
+	if err := inheritFollowers(ctx, tx, row); err != nil {
+		return nil, err
+	}
 	return &factory.Current{Factory: row}, followAllPause(ctx, tx, row)
 }

@@ -30,7 +30,7 @@ func (r *Receiver) render(m message, now time.Time) (header http.Header, body []
 			header.Set("Authorization", "Bearer "+r.token)
 		}
 	case Webhook:
-		if body, err = json.Marshal(webhookEventOf(m)); err != nil {
+		if body, err = webhookBodyOf(m); err != nil {
 			return nil, nil, err
 		}
 		var signature string
@@ -42,10 +42,10 @@ func (r *Receiver) render(m message, now time.Time) (header http.Header, body []
 	return header, body, err
 }
 
-type webhookEvent struct {
-	Type      string       `json:"type"`
-	Timestamp time.Time    `json:"timestamp"`
-	Data      webhookEntry `json:"data"`
+type webhookEvent[Data any] struct {
+	Type      string    `json:"type"`
+	Timestamp time.Time `json:"timestamp"`
+	Data      Data      `json:"data"`
 }
 
 type webhookEntry struct {
@@ -63,17 +63,16 @@ type webhookEntry struct {
 	SettledAt   *time.Time       `json:"settledAt,omitzero"`
 }
 
-func webhookEventOf(m message) webhookEvent {
+func webhookBodyOf(m message) ([]byte, error) {
+	if m.isEvent() {
+		return eventBodyOf(m)
+	}
 	entry := m.entry
-	event := webhookEvent{Type: "inbox.opened", Timestamp: m.delivery.CreatedAt.UTC(), Data: webhookEntry{
+	return json.Marshal(webhookEvent[webhookEntry]{Type: inboxEvent(m.delivery.Reminder), Timestamp: m.delivery.CreatedAt.UTC(), Data: webhookEntry{
 		ID: entry.ID, URL: m.link, Factory: entry.Factory, Kind: entry.Kind, Summary: entry.Summary, Action: m.action,
 		WorkOrderID: entry.OrderID, CardID: entry.CardID, RunID: entry.RunID, DecisionID: entry.DecisionID,
 		CreatedAt: entry.CreatedAt.UTC(), SettledAt: entry.SettledAt,
-	}}
-	if m.delivery.Reminder {
-		event.Type = "inbox.reminded"
-	}
-	return event
+	}})
 }
 
 // slackMessage's Text is what a phone shows. Its flags are always false, and must be sent.

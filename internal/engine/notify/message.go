@@ -36,6 +36,9 @@ type message struct {
 
 // compose words one or more notices as one message.
 func (s *Service) compose(ctx context.Context, notices []notice) (m message, err error) {
+	if notices[0].isEvent() {
+		return message{notice: notices[0], link: *s.publicURL.Load()}, nil
+	}
 	groups, entries := groupsOf(notices)
 	m = message{notice: notices[0], entries: entries, headline: headlineOf(groups, entries), link: *s.publicURL.Load() + "/"}
 	if entries > 1 {

@@ -1,4 +1,5 @@
 // Package notify tells the operator's receivers of each new inbox entry and each reminder, at least once.
+// A webhook can also choose events of orders, runs and factories (event.go).
 //
 // A delivery is a row that commits with its entry. The sweep starts a job for each receiver that is
 // ready, and that job sends what waits for as long as it gets the receiver's turn (turn.go). So a
@@ -54,7 +55,7 @@ func (s *Service) LinkTo(publicURL string) { s.publicURL.Store(&publicURL) }
 func Hook(receivers []*Receiver) func(tx *store.Tx, entry *ent.InboxEntry, reminder bool) {
 	return func(tx *store.Tx, entry *ent.InboxEntry, reminder bool) {
 		for _, r := range receivers {
-			if !r.route.takes(entry) {
+			if !r.route.takes(entry, reminder) {
 				continue
 			}
 			due := tx.Now
@@ -115,7 +116,7 @@ func (s *Service) try(ctx context.Context, r *Receiver) (tried bool, _ error) {
 		}
 		first := notices[0]
 		s.logger.WarnContext(ctx, "cannot deliver a notification",
-			"receiver", r.key, "entry", first.entry.ID, "entries", m.entries, "try", first.delivery.Tries, "cause", result.failure)
+			"receiver", r.key, "entry", first.delivery.EntryID, "event", first.delivery.Event, "entries", m.entries, "try", first.delivery.Tries, "cause", result.failure)
 	}
 	return true, s.endTurn(context.WithoutCancel(ctx), r, notices, result)
 }

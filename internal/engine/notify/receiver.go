@@ -79,7 +79,7 @@ func ReadConfig(list *document.Value) []Config {
 
 // readReceiver repeats no URL or variable in a fault, since a secret may have been put there.
 func readReceiver(v *document.Value) Config {
-	fields := v.Fields("name", "format", "url", "urlEnv", "secretEnv", "timeout", "interval", "factories", "kinds")
+	fields := v.Fields("name", "format", "url", "urlEnv", "secretEnv", "timeout", "interval", "factories", "kinds", "events")
 	config := Config{
 		Name:      definition.ReadName(fields.Get("name")),
 		Format:    document.Keyword(fields.Require("format"), "", Webhook, Slack, Ntfy),
@@ -94,6 +94,9 @@ func readReceiver(v *document.Value) Config {
 		if _, err := parseURL(config.URL); err != nil {
 			fields.Get("url").Faultf("%v", err)
 		}
+	}
+	if config.Format.forPeople() {
+		fields.Refusef("events", "is only for a webhook; people are told of the inbox")
 	}
 	switch config.Format {
 	case Webhook:

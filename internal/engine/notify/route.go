@@ -11,23 +11,55 @@ import (
 	"github.com/andon/andon/internal/base/domain"
 	"github.com/andon/andon/internal/engine/inbox"
 	"github.com/andon/andon/internal/spec/definition"
+	"github.com/andon/andon/internal/storage/feed"
 )
 
 // Route says which entries a receiver is told of. A nil list narrows nothing.
 type Route struct {
 	Factories []string
 	Kinds     []domain.InboxKind
+	// Events are the types that a webhook has chosen. Nil stands for the inbox's two, and no others.
+	Events []string
 }
 
-func (r Route) takes(entry *ent.InboxEntry) bool {
-	return (r.Factories == nil || slices.Contains(r.Factories, entry.Factory)) && (r.Kinds == nil || slices.Contains(r.Kinds, entry.Kind))
+func (r Route) takes(entry *ent.InboxEntry, reminder bool) bool {
+	return admits(r.Factories, entry.Factory) && admits(r.Kinds, entry.Kind) && admits(r.Events, inboxEvent(reminder))
+}
+
+func (r Route) takesEvent(event feed.Event) bool {
+	return admits(r.Factories, event.Factory) && slices.Contains(r.Events, event.Type)
+}
+
+func admits[T comparable](list []T, value T) bool { return list == nil || slices.Contains(list, value) }
+
+func inboxEvent(reminder bool) string {
+	if reminder {
+		return "inbox.reminded"
+	}
+	return "inbox.opened"
 }
 
 func readRoute(fields document.Fields) Route {
 	return Route{
 		Factories: readSome(fields.Get("factories"), definition.ReadName),
 		Kinds:     readSome(fields.Get("kinds"), func(v *document.Value) domain.InboxKind { return document.Keyword(v, "", inbox.Kinds()...) }),
+		Events:    readEvents(fields.Get("events")),
 	}
+}
+
+func readEvents(list *document.Value) (events []string) {
+	if list.IsList() && len(list.Elements()) == 0 {
+		list.Faultf("is empty; name at least one, or remove it to be told of the inbox")
+	}
+	known := append(feed.EventTypes(), inboxEvent(false), inboxEvent(true))
+	for _, item := range list.Items() {
+		event := item.Prose()
+		if !slices.Contains(known, event) {
+			item.Faultf("%.60q is not a type of event%s", event, document.Suggest(event, known))
+		}
+		events = append(events, event)
+	}
+	return events
 }
 
 // readSome refuses an empty list, which could mean all or none.

@@ -19,11 +19,11 @@ const (
 	firstRetry = 5 * time.Second
 	// lastRetry also bounds what a receiver may ask for with Retry-After.
 	lastRetry = time.Hour
-	// tryFor is how long a webhook is tried after its entry has been settled.
+	// tryFor is how long a webhook is tried after its entry has been settled, or after its event.
 	tryFor = 3 * 24 * time.Hour
 )
 
-// notice is a delivery with the entry that it tells of.
+// notice is a delivery with the entry that it tells of. One that tells of an event has none.
 type notice struct {
 	delivery *ent.Delivery
 	entry    *ent.InboxEntry
@@ -61,7 +61,7 @@ func (s *Service) takeTurn(ctx context.Context, r *Receiver) (notices []notice, 
 		}
 		waiting, err := r.waiting(ctx, tx)
 		for _, n := range waiting {
-			if n.entry == nil || (n.entry.SettledAt != nil && r.format.forPeople()) {
+			if !r.needs(n) {
 				n.delivery.Enqueued, n.delivery.DueAt = false, nil
 				continue
 			}
@@ -72,6 +72,14 @@ func (s *Service) takeTurn(ctx context.Context, r *Receiver) (notices []notice, 
 		return err
 	})
 	return notices, err
+}
+
+// needs reports whether a notice is still worth sending. An event is not, if its webhook has become a receiver for people.
+func (r *Receiver) needs(n notice) bool {
+	if r.format.forPeople() {
+		return n.entry != nil && n.entry.SettledAt == nil
+	}
+	return n.entry != nil || n.isEvent()
 }
 
 // waiting loads a webhook's next delivery. For people it loads all that wait, due or not.
@@ -138,7 +146,11 @@ func (s *Service) endTurn(ctx context.Context, r *Receiver, notices []notice, re
 // record has a delivery that failed back off by itself, so that one which is always refused holds up no later one.
 func record(row *ent.Delivery, entry *ent.InboxEntry, result outcome, now time.Time) {
 	row.Enqueued, row.Failure, row.TriedAt, row.DueAt = false, result.failure, &now, nil
-	stale := entry.SettledAt != nil && now.Sub(*entry.SettledAt) > tryFor
+	over := &row.CreatedAt // An event is over as soon as it has happened.
+	if entry != nil {
+		over = entry.SettledAt
+	}
+	stale := over != nil && now.Sub(*over) > tryFor
 	if result.failure != "" && !result.gone && !stale {
 		row.DueAt = new(now.Add(min(backoff(row.Tries), lastRetry)))
 	}

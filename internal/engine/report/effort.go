@@ -65,14 +65,15 @@ func selectEffort(group string) func(*sql.Selector) {
 		started = "(metered OR (excused AND claim_number > 0 AND kind = '" + string(domain.WorkerRun) + "'))"
 		stopped = started + " AND (ended_at IS NOT NULL OR status = '" + string(domain.RunPaused) + "')"
 	)
-	count := func(name, condition string) string {
-		return sql.As(fmt.Sprintf("COUNT(CASE WHEN %s THEN 1 END)", condition), name)
-	}
 	return func(query *sql.Selector) {
 		budget.SelectUsage(query.GroupBy(group).Select(
-			sql.As(group, "key"), sql.As(sql.Sum(entrun.FieldWorked), "worked"), count("runs", started), count("charged", "metered"),
-			count("without_tokens", stopped+" AND input_tokens IS NULL AND output_tokens IS NULL"),
-			count("without_cost", stopped+" AND (cost IS NULL OR unpriced_steps > 0)"),
+			sql.As(group, "key"), sql.As(sql.Sum(entrun.FieldWorked), "worked"), countWhere("runs", started), countWhere("charged", "metered"),
+			countWhere("without_tokens", stopped+" AND input_tokens IS NULL AND output_tokens IS NULL"),
+			countWhere("without_cost", stopped+" AND (cost IS NULL OR unpriced_steps > 0)"),
 		))
 	}
+}
+
+func countWhere(name, condition string) string {
+	return sql.As(fmt.Sprintf("COUNT(CASE WHEN %s THEN 1 END)", condition), name)
 }

@@ -43,7 +43,7 @@ func RecordReceipt(ctx context.Context, tx *store.Tx, run *ent.Run, permit *ent.
 	resolve(run, permit)
 	run.OpenClaims += countOpen(permit) - countOpen(&before)
 
-	tx.Record(run.ID, fact, store.Data{
+	tx.RecordReceipt(run.ID, fact, receipt.ID, store.Data{
 		"permitId": permit.ID, "actionDigest": permit.ActionDigest, "source": receipt.Source, "author": receipt.Author, "status": status,
 		"outcome": permit.Outcome, "contradicts": receipt.Contradicts, "resultDigest": evidence.DigestJSON(receipt.Result),
 		"referenceDigest": evidence.Digest(receipt.Reference), "noteDigest": evidence.Digest(receipt.Note),

@@ -44,15 +44,17 @@ func publish(t *testing.T, w *World, topic domain.Topic, count int) {
 		return nil
 	}))
 	beforeLast := Must(engine.Hub.Head(t.Context()))(t) - 1
-	Must(Must(engine.Hub.Subscribe(t.Context(), topic, &beforeLast))(t).Next(t.Context()))(t)
+	Must(Must(engine.Hub.Subscribe(t.Context(), topic, everywhere, &beforeLast))(t).Next(t.Context()))(t)
 }
+
+func everywhere(string) bool { return true }
 
 const moreThanAHubKeeps = 5000
 
 func TestASubscriberFarBehindCatchesUpFromTheStoreOrIsToldThatItCannot(t *testing.T) {
 	EachWorld(t, shop, func(t *testing.T, w *World) {
 		hub := w.Server.Engine().Hub
-		slow, tooSlow := Must(hub.Subscribe(t.Context(), domain.TopicCards, nil))(t), Must(hub.Subscribe(t.Context(), domain.TopicCards, nil))(t)
+		slow, tooSlow := Must(hub.Subscribe(t.Context(), domain.TopicCards, everywhere, nil))(t), Must(hub.Subscribe(t.Context(), domain.TopicCards, everywhere, nil))(t)
 		publish(t, w, domain.TopicCards, moreThanAHubKeeps)
 		for i := range moreThanAHubKeeps {
 			require.Equal(t, strconv.Itoa(i), Must(slow.Next(t.Context()))(t).ObjectID)
@@ -68,7 +70,7 @@ func TestASubscriberFarBehindCatchesUpFromTheStoreOrIsToldThatItCannot(t *testin
 func TestAQuietTopicMissesNothingBesideABusyOne(t *testing.T) {
 	const events = 3
 	EachWorld(t, shop, func(t *testing.T, w *World) {
-		quiet := Must(w.Server.Engine().Hub.Subscribe(t.Context(), domain.TopicAlerts, nil))(t)
+		quiet := Must(w.Server.Engine().Hub.Subscribe(t.Context(), domain.TopicAlerts, everywhere, nil))(t)
 		received := make(chan feed.Cursor, events)
 		go func() {
 			defer close(received)

@@ -88,6 +88,8 @@ func subjectOf(event client.FeedEvent) string {
 		return string(event.Alert.Kind)
 	case client.FeedInbox:
 		return string(event.Entry.Kind)
+	case client.FeedOrders, client.FeedRuns, client.FeedFactories:
+		return event.Type
 	default:
 		return event.Card.Title
 	}

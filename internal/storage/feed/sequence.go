@@ -3,7 +3,6 @@ package feed
 import (
 	"context"
 	"fmt"
-	"time"
 
 	"github.com/andon/andon/ent"
 	"github.com/andon/andon/ent/feedentry"
@@ -14,8 +13,6 @@ const (
 	// headGauge is the last position given out, and floorGauge the last one pruned.
 	headGauge  store.SharedInt = "feed_head"
 	floorGauge store.SharedInt = "feed_floor"
-
-	pruneBatch = 5000
 )
 
 // A serial column would not do for positions: transactions commit out of order.
@@ -67,43 +64,6 @@ func Span(ctx context.Context, db *ent.Client) (floor, head int64, err error) {
 	return floor, head, err
 }
 
-// Prune forgets entries older than keep. A cursor from before them has expired.
-func (h *Hub) Prune(ctx context.Context, keep time.Duration) error {
-	for {
-		oldest, err := h.db.Read.FeedEntry.Query().Where(feedentry.PositionNotNil()).
-			Order(ent.Asc(feedentry.FieldPosition)).Limit(pruneBatch).
-			Select(feedentry.FieldPosition, feedentry.FieldCreatedAt).All(ctx)
-		if err != nil {
-			return err
-		}
-		var last int64
-		for _, entry := range oldest {
-			if h.db.Now().Sub(entry.CreatedAt) <= keep {
-				break
-			}
-			last = *entry.Position
-		}
-		if last == 0 {
-			return nil
-		}
-		if err := h.pruneThrough(ctx, last); err != nil {
-			return err
-		}
-	}
-}
-
-func (h *Hub) pruneThrough(ctx context.Context, position int64) error {
-	return h.db.Update(ctx, func(ctx context.Context, tx *store.Tx) error {
-		floor, err := floorGauge.Lock(ctx, tx)
-		if err != nil {
-			return err
-		}
-		floor.Reading = max(floor.Reading, position)
-		_, err = tx.FeedEntry.Delete(ctx, feedentry.PositionLTE(position))
-		return err
-	})
-}
-
 // ExpireCursors ends every cursor that has been given out, even by a later state of the database
 // that is now lost. Positions go on from the clock's microseconds, which no feed has kept pace with.
 func ExpireCursors(ctx context.Context, tx *store.Tx) error {
@@ -115,7 +75,11 @@ func ExpireCursors(ctx context.Context, tx *store.Tx) error {
 	if err != nil {
 		return err
 	}
+	itemized, err := itemizedGauge.Lock(ctx, tx)
+	if err != nil {
+		return err
+	}
 	head.Reading = max(head.Reading+1, tx.Now.UnixMicro())
-	floor.Reading = head.Reading
+	floor.Reading, itemized.Reading = head.Reading, 0
 	return nil
 }

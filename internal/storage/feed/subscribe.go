@@ -38,20 +38,22 @@ func errExpired() error {
 type Subscription struct {
 	hub      *Hub
 	topic    domain.Topic
+	sees     func(factory string) bool
 	position Cursor
 	// unread directly follow position.
 	unread []*ent.FeedEntry
 }
 
 // Subscribe follows a topic from just after a cursor, or from now if that is nil, until ctx ends.
-func (h *Hub) Subscribe(ctx context.Context, topic domain.Topic, after *Cursor) (*Subscription, error) {
-	position, err := h.start(ctx, after)
+// It passes over the factories that sees refuses.
+func (h *Hub) Subscribe(ctx context.Context, topic domain.Topic, sees func(factory string) bool, after *Cursor) (*Subscription, error) {
+	position, err := h.start(ctx, topic, sees, after)
 	if err != nil {
 		return nil, err
 	}
 	h.countSubscribers(1)
 	context.AfterFunc(ctx, func() { h.countSubscribers(-1) })
-	return &Subscription{hub: h, topic: topic, position: position}, nil
+	return &Subscription{hub: h, topic: topic, sees: sees, position: position}, nil
 }
 
 // Next waits for the topic's next entry, and never skips one. An error is ctx's, or means
@@ -61,7 +63,7 @@ func (s *Subscription) Next(ctx context.Context) (_ *ent.FeedEntry, err error) {
 		for len(s.unread) > 0 {
 			entry := s.unread[0]
 			s.position, s.unread = CursorOf(entry), s.unread[1:]
-			if entry.Topic == s.topic {
+			if entry.Topic == s.topic && s.sees(entry.Factory) {
 				return entry, nil
 			}
 		}
@@ -82,7 +84,7 @@ func (s *Subscription) SkipTo(position Cursor) {
 	}
 }
 
-func (h *Hub) start(ctx context.Context, after *Cursor) (Cursor, error) {
+func (h *Hub) start(ctx context.Context, topic domain.Topic, sees func(string) bool, after *Cursor) (Cursor, error) {
 	head, err := h.Head(ctx)
 	if err != nil || after == nil {
 		return head, err
@@ -90,9 +92,5 @@ func (h *Hub) start(ctx context.Context, after *Cursor) (Cursor, error) {
 	if *after > head {
 		return 0, fault.New(fault.InvalidInput, "the cursor %s lies beyond this database's feed; read feedCursor again", after)
 	}
-	floor, err := floorGauge.Read(ctx, h.db.Read)
-	if err == nil && *after < Cursor(floor) {
-		return 0, errExpired()
-	}
-	return *after, err
+	return h.skipPruned(ctx, topic, sees, *after)
 }

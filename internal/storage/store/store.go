@@ -42,6 +42,8 @@ type Config struct {
 type Hooks struct {
 	// Sign adds a transaction's facts to it as events, just before it commits.
 	Sign func(ctx context.Context, tx *Tx, facts []Fact) error
+	// Announce, if set, adds the feed entries and notifications that those facts call for.
+	Announce func(ctx context.Context, tx *Tx, facts []Fact) error
 	// Notify arranges, in an inbox entry's own transaction, for people to be told of it.
 	Notify func(tx *Tx, entry *ent.InboxEntry, reminder bool)
 	// Committed is told the last event of each transaction that has committed any.

@@ -68,6 +68,8 @@ type Fact struct {
 	Subject string
 	Type    string
 	Data    Data
+	// ReceiptID names the receipt that the fact is about, for the feed. It is not signed.
+	ReceiptID string
 }
 
 // Data is the JSON object that a fact reports. It holds names and codes, and digests in place of text.
@@ -76,6 +78,11 @@ type Data map[string]any
 // Record adds a fact to the chain of a subject that the transaction has locked.
 func (tx *Tx) Record(subject, factType string, data Data) {
 	tx.facts = append(tx.facts, Fact{Subject: subject, Type: factType, Data: data})
+}
+
+// RecordReceipt is [Tx.Record] for a fact that reports a receipt.
+func (tx *Tx) RecordReceipt(subject, factType, receiptID string, data Data) {
+	tx.facts = append(tx.facts, Fact{Subject: subject, Type: factType, Data: data, ReceiptID: receiptID})
 }
 
 // Enqueue adds a job that starts once the transaction has committed.
@@ -129,6 +136,11 @@ func (tx *Tx) commit(ctx context.Context, left func() error) error {
 	if len(tx.facts) > 0 {
 		if err := hooks.Sign(ctx, tx, tx.facts); err != nil {
 			return fmt.Errorf("sign events: %w", err)
+		}
+		if hooks.Announce != nil {
+			if err := hooks.Announce(ctx, tx, tx.facts); err != nil {
+				return fmt.Errorf("announce events: %w", err)
+			}
 		}
 	}
 	if err := tx.Flush(ctx); err != nil {

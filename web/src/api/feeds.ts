@@ -4,25 +4,30 @@ import { refresh } from "./cache";
 import {
   CardFeedDocument,
   DecisionFeedDocument,
+  FactoryFeedDocument,
   InboxFeedDocument,
   ScanAlertFeedDocument,
   StopContextFeedDocument,
+  WorkOrderFeedDocument,
   type CardFeedSubscription,
 } from "./generated/graphql";
 import type { GraphQLRefusal } from "./request";
 
+// Following runs would have every action write to the feed, for as long as anyone uses the dashboard.
 const feeds = [
   DecisionFeedDocument,
   StopContextFeedDocument,
   ScanAlertFeedDocument,
   CardFeedDocument,
   InboxFeedDocument,
+  WorkOrderFeedDocument,
+  FactoryFeedDocument,
 ];
 
 const restBetweenReadsMs = 300;
 const longestRetryMs = 5_000;
 const pingEveryMs = 10_000;
-/** Some changes, such as one to a definition or a token, are in no feed. */
+/** Some changes, such as one to a token, are in no feed. */
 const readUnpromptedEveryMs = 30_000;
 const forbidden = 4403;
 
@@ -48,7 +53,7 @@ function pacedRefresh(): () => void {
   };
 }
 
-/** Follows all five feeds from a cursor, through lost connections, until the returned function is called. */
+/** Follows the feeds from a cursor, through lost connections, until the returned function is called. */
 function follow(cursor: string, setConnected: (connected: boolean) => void): () => void {
   const changed = pacedRefresh();
   let following = true;
@@ -62,7 +67,7 @@ function follow(cursor: string, setConnected: (connected: boolean) => void): () 
     on: {
       connected(_socket, _payload, wasRetry) {
         setConnected(true);
-        if (wasRetry) changed(); // Reads may have failed meanwhile, and definitions have no feed.
+        if (wasRetry) changed(); // Reads may have failed meanwhile, and tokens have no feed.
       },
       closed(event) {
         clearTimeout(pongDue);

@@ -20,6 +20,7 @@ import { Page, Section } from "../ui/Page";
 import { words } from "../ui/words";
 import { CardCounts } from "./CardCounts";
 import { FactoryBudget } from "./FactoryBudget";
+import { Overview } from "./Overview";
 import { Totals } from "./Totals";
 import { GraphLegend, WorkflowGraph } from "./WorkflowGraph";
 
@@ -110,6 +111,7 @@ export function FactoryScreen() {
           actions={<PauseControl factory={name} paused={pausedItself} />}
         >
           <FactoryBudget factory={name} />
+          <Overview occupancy={occupancy} />
           <div className="row">
             <CardCounts counts={occupancy} />
             <GraphLegend />

@@ -30,6 +30,14 @@ func describe(event client.FeedEvent) (id, text string) {
 			code = cmp.Or(event.Run.FailureCode, code)
 		}
 		return event.Run.ID, joined(": ", quoted(event.Run.Task), gist(code, stop.Message))
+	case event.Receipt != nil:
+		return event.Run.ID, joined(": ", event.Type, quoted(event.Run.Task), fmt.Sprintf("%s %s", event.Permit.Proposal.Action, event.Receipt.Status))
+	case event.Run != nil:
+		return event.Run.ID, joined(": ", event.Type, quoted(event.Run.Task))
+	case event.WorkOrder != nil:
+		return event.WorkOrder.ID, joined(": ", event.Type, quoted(event.WorkOrder.Goal))
+	case event.Factory != nil:
+		return event.Factory.Name, fmt.Sprintf("%s: now at version %d", event.Type, event.Factory.Version)
 	case event.Alert != nil:
 		return event.Alert.ID, joined(": ", string(event.Alert.Kind), detail(event.Alert.Message))
 	case event.Card != nil:

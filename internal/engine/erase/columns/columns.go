@@ -144,7 +144,7 @@ var Tables = map[string][]Rule{
 	},
 	"feed_entries": {
 		erased("stop", func(r *ent.FeedEntry) { stop(r.Stop) }),
-		kept(identifiers, "object_id"), kept(names, "factory"), kept(codes, "topic change"),
+		kept(identifiers, "object_id receipt_id"), kept(names, "factory"), kept(codes, "topic change event"),
 	},
 	"grants": {
 		erased("pattern", func(r *ent.Grant) { value(&r.Pattern) }),
@@ -158,7 +158,7 @@ var Tables = map[string][]Rule{
 	},
 
 	"all_pauses":       {kept(notWork, "id author")},
-	"deliveries":       {kept(identifiers, "id entry_id"), kept(names, "receiver"), kept("Andon's own words about a receiver", "failure")},
+	"deliveries":       {kept(identifiers, "id entry_id"), kept(names, "receiver"), kept("Andon's own words about a receiver", "failure"), kept(codes, "event"), kept("what a signed event holds: names, codes and digests", "event_data")},
 	"events":           {kept(signed, "id subject type jws")},
 	"factory_totals":   {kept(identifiers, "id"), kept(figures, "spending")},
 	"factory_versions": {kept(notWork, "id factory definition instruction_versions author")},

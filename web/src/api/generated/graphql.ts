@@ -1121,6 +1121,20 @@ export type InboxFeedSubscriptionVariables = Exact<{
 
 export type InboxFeedSubscription = { event: { cursor: string } };
 
+export type WorkOrderFeedSubscriptionVariables = Exact<{
+  after?: string | null | undefined;
+}>;
+
+
+export type WorkOrderFeedSubscription = { event: { cursor: string } };
+
+export type FactoryFeedSubscriptionVariables = Exact<{
+  after?: string | null | undefined;
+}>;
+
+
+export type FactoryFeedSubscription = { event: { cursor: string } };
+
 export type SessionQueryVariables = Exact<{ [key: string]: never; }>;
 
 
@@ -1330,6 +1344,20 @@ export type FactoryResumeMutationVariables = Exact<{
 
 
 export type FactoryResumeMutation = { factoryResume: { __typename: 'FactoryPayload' } };
+
+export type FactoryHistoryQueryVariables = Exact<{
+  factory: string;
+}>;
+
+
+export type FactoryHistoryQuery = { factory: { overview: { days: Array<{ since: string, completed: number, failed: number, usage: { steps: number, unpricedSteps: number, inputTokens: number | null, cachedInputTokens: number | null, outputTokens: number | null, cost: string | null } }>, failures: Array<{ code: string, runs: number, latest: Array<{ id: string, task: string, endedAt: string | null }> }>, questions: Array<{ kind: InboxKind, entries: number, waiting: number }> } } | null };
+
+export type FactoryCrewQueryVariables = Exact<{
+  factory: string;
+}>;
+
+
+export type FactoryCrewQuery = { factory: { queues: Array<{ name: string, queued: number, running: number, hold: { summary: string } | null }>, workers: Array<{ name: string, queue: string, present: boolean }> } | null };
 
 export type TotalsQueryVariables = Exact<{
   factory: string;
@@ -3535,6 +3563,20 @@ export const InboxFeedDocument = /*#__PURE__*/ new TypedDocumentString(`
   }
 }
     `) as unknown as TypedDocumentString<InboxFeedSubscription, InboxFeedSubscriptionVariables>;
+export const WorkOrderFeedDocument = /*#__PURE__*/ new TypedDocumentString(`
+    subscription WorkOrderFeed($after: FeedCursor) {
+  event: workOrderFeed(after: $after) {
+    cursor
+  }
+}
+    `) as unknown as TypedDocumentString<WorkOrderFeedSubscription, WorkOrderFeedSubscriptionVariables>;
+export const FactoryFeedDocument = /*#__PURE__*/ new TypedDocumentString(`
+    subscription FactoryFeed($after: FeedCursor) {
+  event: factoryFeed(after: $after) {
+    cursor
+  }
+}
+    `) as unknown as TypedDocumentString<FactoryFeedSubscription, FactoryFeedSubscriptionVariables>;
 export const SessionDocument = /*#__PURE__*/ new TypedDocumentString(`
     query Session {
   me {
@@ -4076,6 +4118,62 @@ export const FactoryResumeDocument = /*#__PURE__*/ new TypedDocumentString(`
   }
 }
     `) as unknown as TypedDocumentString<FactoryResumeMutation, FactoryResumeMutationVariables>;
+export const FactoryHistoryDocument = /*#__PURE__*/ new TypedDocumentString(`
+    query FactoryHistory($factory: String!) {
+  factory(name: $factory) {
+    overview {
+      days {
+        since
+        completed
+        failed
+        usage {
+          ...Usage
+        }
+      }
+      failures {
+        code
+        runs
+        latest {
+          id
+          task
+          endedAt
+        }
+      }
+      questions {
+        kind
+        entries
+        waiting
+      }
+    }
+  }
+}
+    fragment Usage on Usage {
+  steps
+  unpricedSteps
+  inputTokens
+  cachedInputTokens
+  outputTokens
+  cost
+}`) as unknown as TypedDocumentString<FactoryHistoryQuery, FactoryHistoryQueryVariables>;
+export const FactoryCrewDocument = /*#__PURE__*/ new TypedDocumentString(`
+    query FactoryCrew($factory: String!) {
+  factory(name: $factory) {
+    queues {
+      name
+      queued
+      running
+      hold {
+        summary
+      }
+    }
+    workers {
+      name
+      queue
+      present
+    }
+  }
+}
+    `) as unknown as TypedDocumentString<FactoryCrewQuery, FactoryCrewQueryVariables>;
 export const TotalsDocument = /*#__PURE__*/ new TypedDocumentString(`
     query Totals($factory: String!) {
   factory(name: $factory) {

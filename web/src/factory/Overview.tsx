@@ -1,0 +1,221 @@
+import type { ReactNode } from "react";
+import { Link } from "wouter";
+import { readRarely, useData } from "../api/cache";
+import {
+  FactoryCrewDocument,
+  FactoryHistoryDocument,
+  type FactoryHistoryQuery,
+  type OccupancyFragment,
+} from "../api/generated/graphql";
+import { usePlace } from "../app/paths";
+import { Badge, toneOf } from "../ui/Badge";
+import { Notice } from "../ui/Notice";
+import { Time } from "../ui/Time";
+import { describeUsage, tokensOf } from "../ui/usage";
+import { count, words } from "../ui/words";
+import { DayBars } from "./DayBars";
+
+type History = NonNullable<FactoryHistoryQuery["factory"]>["overview"];
+
+const mostRows = 5;
+const sum = (amounts: number[]) => amounts.reduce((total, amount) => total + amount, 0);
+const inboxOf = (factory: string, kind: string) => `/?${new URLSearchParams({ factory, kind }).toString()}`;
+
+function Tile({ title, about, children }: { title: string; about: string; children: ReactNode }) {
+  return (
+    <section className="panel stack tight" aria-label={title}>
+      <div className="row spread">
+        <h2>{title}</h2>
+        <small>{about}</small>
+      </div>
+      {children}
+    </section>
+  );
+}
+
+function Rows({ none, children }: { none: string; children: ReactNode[] }) {
+  return children.length === 0 ? <p className="muted">{none}</p> : <ul className="tile-rows">{children}</ul>;
+}
+
+function WorkDone({ days }: History) {
+  const { paths } = usePlace();
+  return (
+    <Tile title="Work done" about={count(days.length, "day")}>
+      <p className="row">
+        <Link className="figure" href={`${paths.runs}?kind=WORKER&status=COMPLETED`}>
+          {count(sum(days.map((day) => day.completed)), "run")} completed
+        </Link>
+        <Link href={`${paths.runs}?status=FAILED`}>{sum(days.map((day) => day.failed)).toLocaleString()} failed</Link>
+      </p>
+      <DayBars
+        days={days.map(({ since, completed, failed }) => ({
+          since,
+          summary: `${completed} completed, ${failed} failed`,
+          parts: [
+            { label: "Completed", amount: completed, tone: "good" },
+            { label: "Failed", amount: failed, tone: "bad" },
+          ],
+        }))}
+      />
+    </Tile>
+  );
+}
+
+function Spent({ days }: History) {
+  const { paths } = usePlace();
+  const costs = days.map(({ usage }) => Number(usage.cost ?? 0));
+  const tokens = days.map(({ usage }) => tokensOf(usage) ?? 0);
+  const cost = sum(costs).toLocaleString(undefined, { minimumFractionDigits: 2, maximumFractionDigits: 4 });
+  const [figure = "None reported", ...rest] = [
+    ...(sum(costs) > 0 ? [`Cost ${cost}`] : []),
+    ...(sum(tokens) > 0 ? [count(sum(tokens), "token")] : []),
+  ];
+  const amounts = sum(costs) > 0 ? costs : tokens;
+  return (
+    <Tile title="Spent" about={`${count(days.length, "day")}, by runs that ended`}>
+      <p className="row">
+        <Link className="figure" href={paths.orders}>
+          {figure}
+        </Link>
+        <span className="muted">{rest}</span>
+      </p>
+      <DayBars
+        days={days.map(({ since, usage }, day) => ({
+          since,
+          summary: describeUsage(usage),
+          parts: [{ label: "Spent", amount: amounts[day] ?? 0, tone: "busy" }],
+        }))}
+      />
+    </Tile>
+  );
+}
+
+function Waiting({ occupancy }: { occupancy: OccupancyFragment[] }) {
+  const { paths } = usePlace();
+  const waiting = occupancy.filter(({ status }) => status !== "RUNNING").toSorted((a, b) => b.cards - a.cards);
+  const rest = sum(waiting.slice(mostRows).map(({ cards }) => cards));
+  const showCards = () => document.getElementById("cards")?.scrollIntoView();
+  return (
+    <Tile title="Where work waits" about="Now">
+      <Rows none="No card waits.">
+        {waiting.slice(0, mostRows).map(({ workflow, station, status, cards }) => {
+          const href = `${paths.home}?station=${workflow}/${station}&status=${status}`;
+          return (
+            <li key={href}>
+              <Link className="clip" href={href} onClick={showCards}>
+                {workflow}/{station}
+              </Link>
+              <Badge tone={toneOf(status)}>
+                {status.toLowerCase()}: {cards.toLocaleString()}
+              </Badge>
+            </li>
+          );
+        })}
+      </Rows>
+      {rest > 0 && <small>And {count(rest, "other card")}</small>}
+    </Tile>
+  );
+}
+
+function Queues() {
+  const { factory, paths } = usePlace();
+  const { data, error } = useData(FactoryCrewDocument, { factory });
+  const present = data?.factory?.workers.filter((worker) => worker.present) ?? [];
+  const queues = (data?.factory?.queues ?? [])
+    .map((queue) => ({ ...queue, workers: present.filter((worker) => worker.queue === queue.name) }))
+    .filter(({ hold, queued, running, workers }) => hold ?? queued + running + workers.length > 0)
+    .toSorted((a, b) => Number(b.hold !== null) - Number(a.hold !== null) || b.queued - a.queued);
+  return (
+    <Tile title="Queues and workers" about="Now">
+      <Rows none={data ? "No queue has work or a live worker." : (error?.message ?? "")}>
+        {queues.map(({ name, hold, queued, running, workers }) => (
+          <li key={name}>
+            <span className="clip" title={hold?.summary ?? workers.map((worker) => worker.name).join(", ")}>
+              <Link
+                href={hold ? inboxOf(factory, "HELD_QUEUE") : `${paths.runs}?status=${queued ? "QUEUED" : "RUNNING"}`}
+              >
+                {name}
+              </Link>{" "}
+              <small>
+                {queued.toLocaleString()} in line, {running.toLocaleString()} at work
+              </small>
+            </span>
+            {hold && <Badge tone="warn">Held</Badge>}
+            <Badge tone={workers.length > 0 ? "good" : "neutral"}>{count(workers.length, "worker")}</Badge>
+          </li>
+        ))}
+      </Rows>
+    </Tile>
+  );
+}
+
+function Failures({ days, failures }: History) {
+  const { paths } = usePlace();
+  return (
+    <Tile title="Commonest failures" about={count(days.length, "day")}>
+      <Rows none="No run failed.">
+        {failures.map(({ code, runs, latest }) => (
+          <li key={code}>
+            <details>
+              <summary>
+                {code} <small>{count(runs, "run")}</small>
+              </summary>
+              <ul className="tile-rows">
+                {latest.map(({ id, task, endedAt }) => (
+                  <li key={id}>
+                    <Link className="clip" href={paths.run(id)}>
+                      {task}
+                    </Link>
+                    <small>{endedAt && <Time at={endedAt} />}</small>
+                  </li>
+                ))}
+              </ul>
+              {runs > latest.length && <Link href={`${paths.runs}?status=FAILED`}>All failed runs</Link>}
+            </details>
+          </li>
+        ))}
+      </Rows>
+    </Tile>
+  );
+}
+
+function Questions({ days, questions }: History) {
+  const { factory } = usePlace();
+  return (
+    <Tile title="Commonest questions" about={count(days.length, "day")}>
+      <Rows none="Nothing needed a person.">
+        {questions.slice(0, mostRows).map(({ kind, entries, waiting }) => (
+          <li key={kind}>
+            <span className="clip">
+              <Link href={inboxOf(factory, kind)}>{words(kind)}</Link> <small>{count(entries, "time")}</small>
+            </span>
+            {waiting > 0 && <Badge tone="warn">{waiting.toLocaleString()} open</Badge>}
+          </li>
+        ))}
+      </Rows>
+    </Tile>
+  );
+}
+
+/** A factory's state at a glance. */
+export function Overview({ occupancy }: { occupancy: OccupancyFragment[] }) {
+  const { data, error } = useData(FactoryHistoryDocument, { factory: usePlace().factory }, readRarely);
+  const history = data?.factory?.overview;
+  return (
+    <>
+      {error && !history && (
+        <Notice tone="bad">
+          <p>The last days could not be loaded: {error.message}</p>
+        </Notice>
+      )}
+      <div className="overview">
+        {history && <WorkDone {...history} />}
+        {history && <Spent {...history} />}
+        <Waiting occupancy={occupancy} />
+        <Queues />
+        {history && <Failures {...history} />}
+        {history && <Questions {...history} />}
+      </div>
+    </>
+  );
+}
