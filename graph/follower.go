@@ -11,6 +11,7 @@ import (
 	"github.com/andon/andon/internal/engine/access"
 	"github.com/andon/andon/internal/storage/allowance"
 	"github.com/andon/andon/internal/storage/feed"
+	"github.com/andon/andon/internal/storage/store"
 )
 
 // follower drives one subscription. It keeps its own place in the feed, and takes an event
@@ -24,7 +25,9 @@ type follower struct {
 	execute graphql.OperationHandler
 	caller  access.Caller
 	factory *string
-	entries *feed.Subscription
+	// erasures is how many there had been when it began. It takes no frame from one that began before the last.
+	erasures int64
+	entries  *feed.Subscription
 	// sent, if set, gives back the room for the event that it rendered last.
 	sent func()
 	// log is set in place of entries for a subscription to a run's log.
@@ -61,6 +64,9 @@ func (f *follower) begin(ctx context.Context, r *resolver, topic domain.Topic, f
 		}
 	}
 	if f.at.audience, err = audienceOf(graphql.GetOperationContext(ctx), f.caller); err != nil {
+		return err
+	}
+	if f.erasures, err = store.Erasures.Read(ctx, r.Store.Read); err != nil {
 		return err
 	}
 	if topic == domain.TopicRuns {
@@ -118,7 +124,7 @@ func (f *follower) lead(ctx context.Context, s *step) (private *graphql.Response
 	}
 	s.reached = feed.CursorOf(entry) - 1
 	var (
-		key      = feedPlace{f.at.audience, feed.CursorOf(entry)}
+		key      = feedPlace{audience: f.at.audience, cursor: feed.CursorOf(entry), erasures: f.erasures}
 		response *graphql.Response
 		rendered int
 	)

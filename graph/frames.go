@@ -63,6 +63,8 @@ type frames struct {
 type feedPlace struct {
 	audience audience
 	cursor   feed.Cursor
+	// erasures is set only in the key of a frame, so that those who are up to date still share their steps.
+	erasures int64
 }
 
 // frame is the response to one event. It may be read once ready is closed.

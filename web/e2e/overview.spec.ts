@@ -34,6 +34,6 @@ test("a factory opens with its state at a glance, and shows a colleague's pause 
   });
   await page.goto(new URL("/factories/idle", page.url()).href);
   await expect(tile("Where work waits")).toContainText("No card waits.");
-  await shop.server.mutate("factoryPause", { factory: "idle" });
+  await shop.server.query('mutation { factoryPause(input: { factory: "idle" }) { __typename } }');
   await expect(page.getByText("Factory paused")).toBeVisible();
 });

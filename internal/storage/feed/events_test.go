@@ -120,3 +120,18 @@ func TestAQuietFeedKeepsItsCursorWhileOthersArePruned(t *testing.T) {
 		subscribe(t, w.Client, client.FeedCards, start).expectRefusal(client.CodeCursorExpired)
 	})
 }
+
+func TestAnOpenSubscriptionHasTheReceiptsOfANewFactory(t *testing.T) {
+	EachWorld(t, shop, func(t *testing.T, w *World) {
+		runs := subscribe(t, w.Client, client.FeedRuns, now(t, w.Client))
+		w.Place("a docs/write")
+		w.Claim("writer")
+		runs.expect("OPENED run.started")
+
+		w.Factory = w.Apply(strings.Replace(gated, "name: shop", "name: bank", 1)).Name
+		w.Place("b docs/write")
+		held := w.Claim("writer")
+		held.Report(held.Begin(client.Action{Name: "pay", Arguments: json.RawMessage(`{}`)}), client.ReceiptStatusSucceeded)
+		runs.expect("OPENED run.started", "UPDATED receipt.recorded")
+	})
+}

@@ -45,9 +45,16 @@ var ErrLogInUse = errors.New("a long read, such as a backup, keeps the write-ahe
 
 func (s *Store) isSQLite() bool { return s.backend.dialect == dialect.SQLite }
 
+// Erasures counts the calls of [Tx.OweScrub], by which a replica knows that what it has in memory may hold erased text.
+const Erasures SharedInt = "erasures"
+
 // OweScrub notes that text has been erased, so that [Store.ScrubSome] removes it from the files if nothing else does.
 func (tx *Tx) OweScrub(ctx context.Context) error {
-	if !tx.store.isSQLite() {
+	erasures, err := Erasures.Lock(ctx, tx)
+	if err != nil {
+		return err
+	}
+	if erasures.Reading++; !tx.store.isSQLite() {
 		return nil
 	}
 	owed, err := scrubOwed.Lock(ctx, tx)

@@ -1,6 +1,7 @@
 import type { ReactNode } from "react";
 import { Link } from "wouter";
 import { readRarely, useData } from "../api/cache";
+import { cardStatuses } from "../api/enums";
 import {
   FactoryCrewDocument,
   FactoryHistoryDocument,
@@ -65,7 +66,10 @@ function Spent({ days }: History) {
   const { paths } = usePlace();
   const costs = days.map(({ usage }) => Number(usage.cost ?? 0));
   const tokens = days.map(({ usage }) => tokensOf(usage) ?? 0);
-  const cost = sum(costs).toLocaleString(undefined, { minimumFractionDigits: 2, maximumFractionDigits: 4 });
+  const cost = sum(costs).toLocaleString(undefined, {
+    minimumFractionDigits: 2,
+    maximumFractionDigits: sum(costs) < 1 ? 4 : 2,
+  });
   const [figure = "None reported", ...rest] = [
     ...(sum(costs) > 0 ? [`Cost ${cost}`] : []),
     ...(sum(tokens) > 0 ? [count(sum(tokens), "token")] : []),
@@ -92,7 +96,9 @@ function Spent({ days }: History) {
 
 function Waiting({ occupancy }: { occupancy: OccupancyFragment[] }) {
   const { paths } = usePlace();
-  const waiting = occupancy.filter(({ status }) => status !== "RUNNING").toSorted((a, b) => b.cards - a.cards);
+  const waiting = occupancy
+    .filter(({ status }) => status !== "RUNNING")
+    .toSorted((a, b) => cardStatuses.indexOf(a.status) - cardStatuses.indexOf(b.status) || b.cards - a.cards);
   const rest = sum(waiting.slice(mostRows).map(({ cards }) => cards));
   const showCards = () => document.getElementById("cards")?.scrollIntoView();
   return (
