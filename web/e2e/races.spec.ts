@@ -62,11 +62,11 @@ test("an observation that could not be read arrives without any event", async ({
 
 test("a change that is in no feed arrives by itself", async ({ page, shop, visit }) => {
   await page.clock.install();
-  await visit("/factories/shop/settings/versions");
-  await expect(page.getByRole("region", { name: "Version 1" })).toBeVisible();
-  await shop.redefine({ "queue: medic": "queue: nurse" });
+  await visit("/tokens");
+  await expect(page.getByRole("table")).toBeVisible();
+  await shop.token("VIEWER", "latecomer");
   await page.clock.fastForward(30_000);
-  await expect(page.getByRole("region", { name: "Version 2" })).toBeVisible();
+  await expect(page.getByRole("table")).toContainText("latecomer");
 });
 
 test("a screen that can no longer be read says that it may be out of date", async ({ page, shop, visit }) => {
